@@ -1,0 +1,58 @@
+# Everything is built under $(BUILD). `make help` lists the targets.
+
+BUILD  ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+
+# CUDA is used when nvcc is found. `make NVCC=` builds the host backend alone.
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+NVCCFLAGS ?= -O3 -lineinfo
+CUDA_ARCHS ?= -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=[sm_90,compute_90]
+
+VERSION := $(shell sed -n 's/.*define FLAG_VERSION "\(.*\)"/\1/p' include/flag/types.h)
+SONAME  := libflag.so.0
+LIBRARY := $(BUILD)/lib/libflag.so
+
+WARNINGS := -Wall -Wextra $(WERROR)
+C_FLAGS  := -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS) -Wshadow -Wstrict-prototypes
+ifneq ($(NVCC),)
+CUDA_HOME ?= $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
+CUDA_LDFLAGS := -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64
+C_FLAGS += -DFLAG_WITH_CUDA -isystem $(CUDA_HOME)/include
+CUDA_FLAGS := -std=c++17 -Iinclude $(CUDA_ARCHS) $(addprefix -Xcompiler=,-fPIC $(WARNINGS)) \
+              $(if $(WERROR),-Werror=all-warnings)
+endif
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all deps install uninstall clean help FORCE
+
+# Objects depend on this record of the settings, so that a change of compiler or flags rebuilds them.
+SETTINGS := $(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(NVCC) $(CUDA_FLAGS) $(NVCCFLAGS)
+$(BUILD)/settings: FORCE | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	@echo "  CC    $<"
+	@$(CC) $(C_FLAGS) $(LOCAL_FLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.o: %.cu $(BUILD)/settings
+	@mkdir -p $(@D)
+	@echo "  NVCC  $<"
+	@$(NVCC) $(CUDA_FLAGS) $(addprefix -Xcompiler=,$(LOCAL_FLAGS)) $(NVCCFLAGS) -MMD -MP -c $< -o $@
+
+include flag/rules.mk
+-include drivers/rules.mk
+-include test/rules.mk
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+all: $(LIBRARY) ## build the library, the flag program and the per-variant drivers
+
+clean: ## remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | expand -t 14

@@ -1,0 +1,11 @@
+/* Host memory. The library allocates through these two alone, so a test can make each one fail. */
+#ifndef FLAG_HEAP_H
+#define FLAG_HEAP_H
+
+#include <stddef.h>
+
+/* Uninitialised memory aligned to a cache line, or NULL. */
+void *flag_heap_allocate(size_t bytes);
+void flag_heap_release(void *memory);
+
+#endif

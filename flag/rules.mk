@@ -1,0 +1,27 @@
+# libflag.so: the runtime, its backends, the variants and the algorithms.
+
+LIB_SOURCES := $(wildcard flag/*.c flag/*/*.c variants/*/*.c algorithms/*.c)
+ifneq ($(NVCC),)
+LIB_SOURCES += $(wildcard flag/cuda/*.cu)
+LIB_CUDA_LIBS := $(CUDA_LDFLAGS) -lcublas -lcudart -lstdc++
+endif
+LIB_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(LIB_SOURCES)))
+
+# libflame and BLIS are linked statically and hidden, so that their LAPACK and BLAS symbols cannot
+# clash with the user's.
+LIB_LIBS := -l:libflame.a -l:libblis.a -lz -lm -fopenmp -pthread $(LIB_CUDA_LIBS)
+
+# A variant sees the public headers alone.
+$(LIB_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Iflag
+$(filter $(BUILD)/obj/variants/%,$(LIB_OBJECTS)): LOCAL_FLAGS := -fvisibility=hidden
+
+$(LIBRARY).$(VERSION): $(LIB_OBJECTS) flag/exports.map
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=flag/exports.map \
+	    -Wl,--exclude-libs,ALL -Wl,-Bsymbolic-functions -Wl,--gc-sections \
+	    $(LIB_OBJECTS) $(LIB_LIBS) -o $@
+
+$(LIBRARY): $(LIBRARY).$(VERSION)
+	@ln -sf $(<F) $(@D)/$(SONAME)
+	@ln -sf $(SONAME) $@

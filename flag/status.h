@@ -1,0 +1,33 @@
+/* Recording errors. */
+#ifndef FLAG_INTERNAL_STATUS_H
+#define FLAG_INTERNAL_STATUS_H
+
+#include <flag.h>
+
+typedef struct flag_status {
+    FLAG_Error code;
+    FLAG_Dim index;
+    char message[512];
+} flag_status;
+
+/* Keeps "<call>: <message>" unless an earlier error is kept, and returns `code`. Works on a thread
+   without a context too. */
+FLAG_Error flag_fail(FLAG_Error code, const char *call, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Waits for the device and keeps any failure that it found. Returns that failure. */
+FLAG_Error flag_wait(FLAG_Context *context, const char *call);
+
+/* An algorithm runs inside a scope, which gives it a status of its own: whatever was kept before
+   is set aside, and comes back afterwards as the earlier error. */
+typedef struct flag_scope {
+    flag_status outer;
+    const char *outer_name;
+} flag_scope;
+
+flag_scope flag_scope_open(const char *name);
+
+/* Returns the algorithm's own status. The outermost scope waits, except in asynchronous mode. */
+FLAG_Error flag_scope_close(const flag_scope *scope);
+
+#endif

@@ -1,0 +1,16 @@
+/* FLAG: dense linear algebra on NVIDIA GPUs in the FLAME style. This is the header to include. */
+#ifndef FLAG_H
+#define FLAG_H
+
+#include "flag/blas.h"
+#include "flag/chol.h"
+#include "flag/context.h"
+#include "flag/market.h"
+#include "flag/object.h"
+#include "flag/partition.h"
+#include "flag/status.h"
+#include "flag/transfer.h"
+#include "flag/types.h"
+#include "flag/utility.h"
+
+#endif

@@ -1,0 +1,7 @@
+/* Matrix Market files. */
+#ifndef FLAG_MARKET_H
+#define FLAG_MARKET_H
+
+#include "types.h"
+
+#endif

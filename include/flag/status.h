@@ -1,0 +1,33 @@
+/* Errors. Each call returns its own outcome, and later calls work whatever came before. The
+   context also keeps the first error until FLAG_Status_clear, as a FILE does until clearerr, so a
+   variant checks nothing and ends with `return FLAG_Status();`.
+
+   A numerical failure happens on the device after the call that caused it has returned. It joins
+   the kept status at the next wait: in FLAG_Status, FLAG_Sync, or an algorithm like FLAG_Chol. */
+#ifndef FLAG_STATUS_H
+#define FLAG_STATUS_H
+
+#include "types.h"
+
+/* The first error since the last FLAG_Status_clear. Waits for the device, except in asynchronous
+   mode. */
+FLAG_API FLAG_Error FLAG_Status(void);
+
+/* Waits for the device in any mode, then returns the kept status. */
+FLAG_API FLAG_Error FLAG_Sync(void);
+
+/* The kept error in words: the call, the argument and the shapes. Empty if there is none. The
+   text lasts until FLAG_Status_clear or the end of the context. */
+FLAG_API const char *FLAG_Status_message(void);
+
+/* The column, counted from 1, of a kept numerical failure, and otherwise 0. It counts in the whole
+   matrix, never in a block that partitioning cut from it. */
+FLAG_API FLAG_Dim FLAG_Status_index(void);
+
+/* Forgets the kept error, and returns it. */
+FLAG_API FLAG_Error FLAG_Status_clear(void);
+
+/* A short, fixed description of a code. */
+FLAG_API const char *FLAG_Error_string(FLAG_Error error);
+
+#endif
