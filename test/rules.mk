@@ -1,0 +1,44 @@
+# The tests: every test/test_*.c is a cmocka program, and test/run runs them.
+
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/test_*.c))
+TEST_SUPPORT  := $(BUILD)/obj/test/support.a
+
+TEST_SUPPORT_SOURCES := $(wildcard test/support/*.c)
+TEST_LIBS := -lcmocka -lm -pthread
+ifneq ($(NVCC),)
+TEST_SUPPORT_SOURCES += $(wildcard test/support/*.cu)
+TEST_LIBS += $(CUDA_LDFLAGS) -lcudart -lstdc++
+endif
+
+# The programs find their libraries by relative paths, after LD_LIBRARY_PATH. With the copy of
+# cmocka beside them, a build folder runs on any machine.
+TEST_LDFLAGS := -Wl,--as-needed,--enable-new-dtags '-Wl,-rpath,$$ORIGIN:$$ORIGIN/../lib'
+TEST_SUBJECT := -L$(BUILD)/lib -lflag
+
+.PHONY: test test-programs
+
+test: test-programs ## run the tests on the host backend, and on the GPU if there is one
+	@test/run --build $(BUILD) $(TESTFLAGS)
+
+test-programs: all $(TEST_PROGRAMS) ## build the tests without running them
+
+$(TEST_SUPPORT): $(patsubst %,$(BUILD)/obj/%.o,$(basename $(TEST_SUPPORT_SOURCES)))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/test/libcmocka.so.0: $(BUILD)/settings
+	@mkdir -p $(@D)
+	@cp -L "$$($(CC) -print-file-name=libcmocka.so)" $@
+
+$(TEST_PROGRAMS): $(BUILD)/test/%: $(BUILD)/obj/test/%.o $(TEST_SUPPORT) \
+                  | $(LIBRARY) $(BUILD)/test/libcmocka.so.0
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) $< $(TEST_SUPPORT) $(TEST_SUBJECT) $(TEST_LIBS) -o $@
+
+# This one holds the library's objects, so that the linker can put its own allocators in between.
+TEST_WRAPPED := flag_heap_allocate flag_heap_release \
+                $(if $(NVCC),cudaMalloc cudaHostAlloc cudaMallocFromPoolAsync \
+                             cudaFree cudaFreeHost cudaFreeAsync)
+$(BUILD)/test/test_allocation: $(LIB_OBJECTS)
+$(BUILD)/test/test_allocation: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections \
+                                               $(TEST_WRAPPED:%=-Wl,--wrap=%)

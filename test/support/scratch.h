@@ -1,0 +1,23 @@
+/* Memory and objects that last until the end of the case, so that tests free nothing. */
+#ifndef TEST_SCRATCH_H
+#define TEST_SCRATCH_H
+
+#include <flag.h>
+
+/* Zeroed memory. */
+void *scratch_memory(size_t bytes);
+
+char *scratch_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* An object of the current context with undefined contents, and one on the given buffer. */
+FLAG_Obj scratch_object(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
+FLAG_Obj scratch_attached(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, void *buffer, FLAG_Dim rs,
+                          FLAG_Dim cs);
+
+/* Calls `release(resource)` at the end of the case, under the context that is current now. */
+void scratch_defer(void (*release)(void *), void *resource);
+
+/* Ends the case: releases all of the above, the newest first. The end of a library test does so. */
+void scratch_release(void);
+
+#endif
