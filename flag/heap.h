@@ -8,4 +8,8 @@
 void *flag_heap_allocate(size_t bytes);
 void flag_heap_release(void *memory);
 
+/* Bytes of physical memory: in all, and to be had now. */
+size_t flag_heap_total(void);
+size_t flag_heap_available(void);
+
 #endif

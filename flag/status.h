@@ -3,6 +3,7 @@
 #define FLAG_INTERNAL_STATUS_H
 
 #include <flag.h>
+#include <stdarg.h>
 
 typedef struct flag_status {
     FLAG_Error code;
@@ -14,8 +15,10 @@ typedef struct flag_status {
    without a context too. */
 FLAG_Error flag_fail(FLAG_Error code, const char *call, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
 
-/* Waits for the device and keeps any failure that it found. Returns that failure. */
+/* Waits for the device and keeps any numerical failure. Fails only if the wait itself does. */
 FLAG_Error flag_wait(FLAG_Context *context, const char *call);
 
 /* An algorithm runs inside a scope, which gives it a status of its own: whatever was kept before

@@ -41,8 +41,8 @@ FLAG_API FLAG_Error FLAG_Max_abs_value(FLAG_Obj A, FLAG_Obj norm);
    (FLAG_Set_seed), the number of random matrices since, and A's shape and precision alone. */
 FLAG_API FLAG_Error FLAG_Random_matrix(FLAG_Obj A);
 
-/* Writes the `uplo` triangle of a random, diagonally dominant, Hermitian positive definite matrix,
-   and leaves the other triangle as it is. */
+/* Writes the `uplo` triangle of a random Hermitian matrix, shifted by 2 sqrt(n) + 4 to make it
+   positive definite with a condition below 10 or so. The other triangle stays as it is. */
 FLAG_API FLAG_Error FLAG_Random_spd_matrix(FLAG_Uplo uplo, FLAG_Obj A);
 
 #endif

@@ -1,0 +1,52 @@
+/* The Cholesky factorization that users call, and its solve. */
+#include "call.h"
+
+/* The fused leaf overlaps its panels with its updates, so on a GPU the loop takes long steps. A
+   block that the CPU or an unblocked variant factors has to stay small. */
+enum { FUSED_BLOCK = 8192, SMALL_BLOCK = 256 };
+
+static FLAG_Dim block_size(void)
+{
+    const bool fused =
+        FLAG_Get_backend() == FLAG_BACKEND_CUDA && FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE;
+    return fused ? FUSED_BLOCK : SMALL_BLOCK;
+}
+
+/* The view of a square A whose lower triangle is its `uplo` one, as a matrix in its own right. */
+static FLAG_Obj as_lower(FLAG_Uplo uplo, FLAG_Obj A)
+{
+    const FLAG_Obj whole = FLAG_Obj_view(A, 0, 0, FLAG_Obj_length(A), FLAG_Obj_width(A));
+    return uplo == FLAG_LOWER_TRIANGULAR ? whole : FLAG_Obj_transposed(whole);
+}
+
+FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin(__func__);
+    flag_triangle(&call, uplo);
+    if (flag_check_square(&call, flag_matrix(&call, "A", A)))
+        FLAG_Chol_blk_var3(as_lower(uplo, A), block_size());
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Chol_solve(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin(__func__);
+    const bool lower = flag_triangle(&call, uplo) == REGION_LOWER;
+    const flag_view a = flag_matrix(&call, "A", A);
+    const flag_view b = flag_matrix(&call, "B", B);
+    const flag_view x = flag_matrix(&call, "X", X);
+    flag_check_square(&call, a);
+    flag_check_shapes(&call, b.m == a.m, "B must have the rows of A");
+    flag_check_shapes(&call, x.m == b.m && x.n == b.n, "X must have the shape of B");
+
+    if (flag_ok(&call)) {
+        const FLAG_Trans first = lower ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE;
+        const FLAG_Trans second = lower ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE;
+        FLAG_Copy(B, X);
+        FLAG_Trsm(FLAG_LEFT, uplo, first, FLAG_NONUNIT_DIAG, FLAG_ONE, A, X);
+        FLAG_Trsm(FLAG_LEFT, uplo, second, FLAG_NONUNIT_DIAG, FLAG_ONE, A, X);
+    }
+    return flag_scope_close(&scope);
+}

@@ -1,0 +1,69 @@
+/* The table of functions that a backend provides. */
+#ifndef FLAG_BACKEND_H
+#define FLAG_BACKEND_H
+
+#include <flag/context.h>
+
+#include "op.h"
+
+/* The device number of host memory. */
+enum { DEVICE_HOST = -1 };
+
+/* A backend at work for one context. */
+typedef struct flag_device {
+    const struct flag_backend *backend;
+    void *state; /* the backend's own */
+    int number;
+    FLAG_Kernels kernels;
+    char name[256];
+    char libraries[128];
+    const char *fault; /* the cause of the last error that a backend function returned */
+} flag_device;
+
+/* The first numerical failure since the last wait. */
+typedef struct flag_failure {
+    FLAG_Error code;
+    FLAG_Dim column; /* from 1 */
+} flag_failure;
+
+typedef enum flag_memory {
+    MEMORY_OBJECT,  /* lasts beyond the context, and any context may release it */
+    MEMORY_SCRATCH, /* taken and released in the order of the queued work */
+    MEMORY_STAGING  /* host memory that moves to and from the device quickly */
+} flag_memory;
+
+typedef enum flag_direction { UPLOAD, DOWNLOAD } flag_direction;
+
+typedef FLAG_Error flag_kernel(flag_device *device, const flag_op *op);
+
+typedef struct flag_backend {
+    FLAG_Backend id;
+    const char *name;
+
+    /* Life and ordering. `open` fills in the device, whose number it may be given. */
+    FLAG_Error (*open)(flag_device *device);
+    void (*close)(flag_device *device);
+    FLAG_Error (*activate)(flag_device *device); /* before the thread uses the device */
+    FLAG_Error (*wait)(flag_device *device, flag_failure *failure);
+    FLAG_Error (*set_stream)(flag_device *device, void *stream);
+    void *(*get_stream)(const flag_device *device);
+
+    /* Memory. `locate` gives the number of the device that holds an address. `move` queues a copy
+       between a host view and a device view of one shape, the host one stored by columns. */
+    void *(*allocate)(flag_device *device, flag_memory memory, size_t bytes);
+    void (*release)(flag_device *device, flag_memory memory, void *data);
+    FLAG_Error (*measure)(flag_device *device, size_t *free_bytes, size_t *total_bytes);
+    int (*locate)(const void *data);
+    FLAG_Error (*move)(flag_device *device, flag_direction direction, flag_view host,
+                       flag_view resident);
+
+    /* The operations of op.h. Each queues its work. */
+    flag_kernel *map, *reduce;
+    flag_kernel *gemm, *symm, *syrk, *syr2k, *trmm, *trsm;
+    flag_kernel *sqrt, *chol;
+} flag_backend;
+
+extern const flag_backend flag_host_backend;
+extern const flag_backend flag_cuda_backend; /* if FLAG_WITH_CUDA is defined */
+
+#endif

@@ -1,0 +1,139 @@
+/* Level 1 of the BLAS. */
+#include "product.h"
+#include "submit.h"
+
+FLAG_Error FLAG_Amax(FLAG_Obj x, FLAG_Obj index)
+{
+    flag_call call = flag_call_begin(__func__);
+    const flag_view a = flag_vector(&call, "x", x);
+    const flag_view c = flag_result(&call, "index", index, FLAG_INT);
+    flag_check_shapes(&call, a.m - 1 <= INT32_MAX, "the positions of x must fit in a FLAG_INT");
+    if (flag_is_empty(a))
+        return flag_submit_update(&call, OP_FILL, flag_value(0.0), c, REGION_ALL);
+    return flag_submit(&call, (flag_op){.kind = OP_AMAX, .a = a, .c = c});
+}
+
+FLAG_Error FLAG_Asum(FLAG_Obj x, FLAG_Obj sum)
+{
+    flag_call call = flag_call_begin(__func__);
+    return flag_submit_norm(&call, OP_ASUM, flag_vector(&call, "x", x), sum);
+}
+
+FLAG_Error FLAG_Nrm2(FLAG_Obj x, FLAG_Obj norm)
+{
+    flag_call call = flag_call_begin(__func__);
+    return flag_submit_norm(&call, OP_NORM_FROB, flag_vector(&call, "x", x), norm);
+}
+
+/* An operation on op(A) and B, element by element. A row may stand beside a column. */
+static flag_op pair(flag_call *call, flag_op_kind kind, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
+{
+    flag_op op = {.kind = kind};
+    op.a = kind == OP_AXPY ? flag_matrix(call, "A", A) : flag_array(call, "A", A);
+    op.a = flag_apply_trans(call, trans, op.a);
+    op.c = flag_array(call, "B", B);
+    if ((op.a.m == 1 || op.a.n == 1) && op.a.m != op.c.m)
+        op.a = flag_transposed(op.a);
+    flag_check_shapes(call, op.a.m == op.c.m && op.a.n == op.c.n, "the operands must conform");
+    return op;
+}
+
+static FLAG_Error axpy(const char *name, FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B)
+{
+    flag_call call = flag_call_begin(name);
+    flag_op op = pair(&call, OP_AXPY, trans, A, B);
+    op.alpha = flag_coefficient(&call, "alpha", alpha);
+    return flag_submit(&call, op);
+}
+
+FLAG_Error FLAG_Axpy(FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B)
+{
+    return axpy(__func__, FLAG_NO_TRANSPOSE, alpha, A, B);
+}
+
+FLAG_Error FLAG_Axpyt(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B)
+{
+    return axpy(__func__, trans, alpha, A, B);
+}
+
+FLAG_Error FLAG_Copy(FLAG_Obj A, FLAG_Obj B)
+{
+    flag_call call = flag_call_begin(__func__);
+    if (FLAG_Obj_datatype(A) != FLAG_CONSTANT)
+        return flag_submit(&call, pair(&call, OP_COPY, FLAG_NO_TRANSPOSE, A, B));
+
+    const flag_view b = flag_array(&call, "B", B);
+    flag_check_shapes(&call, b.m == 1 && b.n == 1, "a constant goes into one element");
+    return flag_submit_update(&call, OP_FILL, flag_coefficient(&call, "A", A), b, REGION_ALL);
+}
+
+FLAG_Error FLAG_Copyt(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
+{
+    flag_call call = flag_call_begin(__func__);
+    return flag_submit(&call, pair(&call, OP_COPY, trans, A, B));
+}
+
+FLAG_Error FLAG_Copyr(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_op op = pair(&call, OP_COPY, FLAG_NO_TRANSPOSE, A, B);
+    op.region = flag_triangle(&call, uplo);
+    return flag_submit(&call, op);
+}
+
+FLAG_Error FLAG_Swap(FLAG_Obj A, FLAG_Obj B)
+{
+    flag_call call = flag_call_begin(__func__);
+    return flag_submit(&call, pair(&call, OP_SWAP, FLAG_NO_TRANSPOSE, A, B));
+}
+
+static FLAG_Error dot(const char *name, FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y,
+                      FLAG_Obj beta, FLAG_Obj rho)
+{
+    flag_call call = flag_call_begin(name);
+    const flag_view a = flag_apply_conj(&call, conj, flag_vector(&call, "x", x));
+    const flag_view b = flag_vector(&call, "y", y);
+    const flag_view c = flag_result(&call, "rho", rho, a.type);
+    return flag_general_product(&call, alpha, flag_transposed(a), b, beta, c);
+}
+
+FLAG_Error FLAG_Dot(FLAG_Obj x, FLAG_Obj y, FLAG_Obj rho)
+{
+    return dot(__func__, FLAG_NO_CONJUGATE, FLAG_ONE, x, y, FLAG_ZERO, rho);
+}
+
+FLAG_Error FLAG_Dotc(FLAG_Conj conj, FLAG_Obj x, FLAG_Obj y, FLAG_Obj rho)
+{
+    return dot(__func__, conj, FLAG_ONE, x, y, FLAG_ZERO, rho);
+}
+
+FLAG_Error FLAG_Dots(FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLAG_Obj beta, FLAG_Obj rho)
+{
+    return dot(__func__, FLAG_NO_CONJUGATE, alpha, x, y, beta, rho);
+}
+
+FLAG_Error FLAG_Dotcs(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLAG_Obj beta,
+                      FLAG_Obj rho)
+{
+    return dot(__func__, conj, alpha, x, y, beta, rho);
+}
+
+static FLAG_Error scale(const char *name, flag_op_kind kind, FLAG_Obj alpha, FLAG_Obj A)
+{
+    flag_call call = flag_call_begin(name);
+    const flag_view a = flag_matrix(&call, "A", A);
+    const flag_scalar factor = flag_coefficient(&call, "alpha", alpha);
+    if (kind == OP_DIVIDE && FLAG_Obj_datatype(alpha) == FLAG_CONSTANT && flag_scalar_is(factor, 0))
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "alpha is zero");
+    return flag_submit_update(&call, kind, factor, a, REGION_ALL);
+}
+
+FLAG_Error FLAG_Scal(FLAG_Obj alpha, FLAG_Obj A)
+{
+    return scale(__func__, OP_SCALE, alpha, A);
+}
+
+FLAG_Error FLAG_Inv_scal(FLAG_Obj alpha, FLAG_Obj A)
+{
+    return scale(__func__, OP_DIVIDE, alpha, A);
+}

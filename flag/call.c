@@ -1,0 +1,262 @@
+#include "call.h"
+
+#include <inttypes.h>
+
+#include "element.h"
+#include "handle.h"
+
+static const char *type_name(FLAG_Datatype type)
+{
+    static const char *const names[] = {"FLAG_FLOAT",          "FLAG_DOUBLE", "FLAG_COMPLEX",
+                                        "FLAG_DOUBLE_COMPLEX", "FLAG_INT",    "FLAG_CONSTANT"};
+    return names[type - FLAG_FLOAT];
+}
+
+flag_call flag_call_begin(const char *name)
+{
+    flag_call call = {.name = name, .context = FLAG_Get_context()};
+    if (call.context == NULL) {
+        flag_fail(FLAG_ERROR_NOT_INITIALIZED, name, "call FLAG_Init on this thread first");
+        call.error = FLAG_ERROR_NOT_INITIALIZED;
+    } else {
+        flag_device *device = &call.context->device;
+        flag_check_backend(&call, device, device->backend->activate(device));
+    }
+    return call;
+}
+
+void flag_call_fail(flag_call *call, FLAG_Error code, const char *format, ...)
+{
+    if (!flag_ok(call))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    call->error = flag_vfail(code, call->name, format, arguments);
+    va_end(arguments);
+}
+
+bool flag_check_shapes(flag_call *call, bool holds, const char *rule)
+{
+    if (flag_ok(call) && !holds) {
+        char shapes[MOST_OPERANDS * 64] = "";
+        size_t used = 0;
+        for (int k = 0; k < call->operand_count; k++)
+            used +=
+                (size_t)snprintf(shapes + used, sizeof shapes - used,
+                                 "%s%s is %" PRId64 " x %" PRId64, k > 0 ? ", " : "",
+                                 call->operands[k].name, call->operands[k].m, call->operands[k].n);
+        flag_call_fail(call, FLAG_ERROR_SHAPE, "%s, but %s", rule, shapes);
+    }
+    return flag_ok(call);
+}
+
+bool flag_check_square(flag_call *call, flag_view a)
+{
+    return flag_check_shapes(call, a.m == a.n, "A must be square");
+}
+
+bool flag_check_pointer(flag_call *call, const char *name, const void *pointer)
+{
+    if (pointer == NULL)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "%s is NULL", name);
+    return pointer != NULL && flag_ok(call);
+}
+
+bool flag_check_backend(flag_call *call, const flag_device *device, FLAG_Error result)
+{
+    if (result != FLAG_SUCCESS)
+        flag_call_fail(call, result, "%s", device->fault);
+    return flag_ok(call);
+}
+
+bool flag_check_strides(flag_call *call, flag_view v)
+{
+    if (!flag_ok(call) || flag_is_empty(v))
+        return flag_ok(call);
+    const FLAG_Dim reach = INT64_MAX / 4 / flag_type_size(v.type);
+    const bool positive = v.rs >= 1 && v.cs >= 1;
+    const bool reachable = positive && v.rs <= reach / v.m && v.cs <= reach / v.n;
+    if (!reachable || ((v.m - 1) * v.rs >= v.cs && (v.n - 1) * v.cs >= v.rs))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "strides rs = %" PRId64 " and cs = %" PRId64 " cannot hold %" PRId64
+                       " x %" PRId64 " elements",
+                       v.rs, v.cs, v.m, v.n);
+    return flag_ok(call);
+}
+
+bool flag_check_constant(flag_call *call, const char *name, int value, int first, int last,
+                         const char *choices)
+{
+    if (value < first || value > last)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "%s is %d, not one of %s", name, value, choices);
+    return flag_ok(call);
+}
+
+/* Why a handle cannot be an operand on this device, or NULL. */
+static const char *unusable(flag_handle handle, int device)
+{
+    if (handle.type == FLAG_CONSTANT)
+        return "is a constant, which has no storage";
+    if (handle.base == NULL)
+        return "is not an object: it was never created, or came from a call that failed";
+    if (!flag_is_live(handle))
+        return "was freed";
+    if (handle.base->whole.data == NULL && !flag_is_empty(handle.base->whole))
+        return "has no buffer attached";
+    if (handle.base->device != device && handle.base->device != DEVICE_HOST)
+        return "lives on a GPU that this context does not use";
+    return NULL;
+}
+
+static flag_view nothing(void)
+{
+    return flag_dense(NULL, FLAG_DOUBLE, 0, 0);
+}
+
+static flag_view resolve(flag_call *call, const char *name, FLAG_Obj object)
+{
+    if (!flag_ok(call))
+        return nothing();
+    const flag_handle handle = flag_unwrap(object);
+    const int device = call->context->device.number;
+    const char *reason = unusable(handle, device);
+    if (reason != NULL) {
+        flag_call_fail(call, FLAG_ERROR_OBJECT, "%s %s", name, reason);
+        return nothing();
+    }
+    flag_view whole = handle.transposed ? flag_transposed(handle.base->whole) : handle.base->whole;
+    whole.foreign = handle.base->device != device;
+    return flag_block(whole, handle.start[ROWS], handle.start[COLS], handle.size[ROWS],
+                      handle.size[COLS]);
+}
+
+flag_view flag_object(flag_call *call, const char *name, FLAG_Obj object)
+{
+    const flag_view v = resolve(call, name, object);
+    if (call->operand_count < MOST_OPERANDS) {
+        call->operands[call->operand_count].name = name;
+        call->operands[call->operand_count].m = v.m;
+        call->operands[call->operand_count++].n = v.n;
+    }
+    return v;
+}
+
+flag_view flag_array(flag_call *call, const char *name, FLAG_Obj object)
+{
+    const flag_view v = flag_object(call, name, object);
+    if (call->type_source == NULL) {
+        call->type = v.type;
+        call->type_source = name;
+    } else if (v.type != call->type) {
+        flag_call_fail(call, FLAG_ERROR_TYPE, "%s is %s, but %s is %s", call->type_source,
+                       type_name(call->type), name, type_name(v.type));
+    }
+    return v;
+}
+
+flag_view flag_matrix(flag_call *call, const char *name, FLAG_Obj object)
+{
+    const flag_view v = flag_array(call, name, object);
+    if (v.type == FLAG_INT)
+        flag_call_fail(call, FLAG_ERROR_TYPE, "%s is FLAG_INT, not of a floating type", name);
+    return v;
+}
+
+flag_view flag_vector(flag_call *call, const char *name, FLAG_Obj object)
+{
+    flag_view v = flag_matrix(call, name, object);
+    if (v.m != 1 && v.n != 1 && (v.m > 0 || v.n > 0))
+        flag_call_fail(call, FLAG_ERROR_SHAPE,
+                       "%s must be a row or a column, but is %" PRId64 " x %" PRId64, name, v.m,
+                       v.n);
+    if (v.n != 1)
+        v = flag_transposed(v);
+    v.n = 1;
+    return v;
+}
+
+static void check_one_element(flag_call *call, const char *name, flag_view v)
+{
+    if (v.m != 1 || v.n != 1)
+        flag_call_fail(call, FLAG_ERROR_SHAPE, "%s must be 1 x 1, but is %" PRId64 " x %" PRId64,
+                       name, v.m, v.n);
+}
+
+flag_view flag_result(flag_call *call, const char *name, FLAG_Obj object, FLAG_Datatype type)
+{
+    const flag_view v = flag_object(call, name, object);
+    check_one_element(call, name, v);
+    if (flag_ok(call) && v.type != type)
+        flag_call_fail(call, FLAG_ERROR_TYPE, "%s must be %s, but is %s", name, type_name(type),
+                       type_name(v.type));
+    return v;
+}
+
+/* Whether a scalar is sure to be a value of the real, complex or integer kind of `type`. */
+static bool suits(flag_scalar s, FLAG_Datatype type)
+{
+    if (flag_type_is_complex(type))
+        return true;
+    if (s.stored.data != NULL)
+        return type == FLAG_INT ? s.stored.type == FLAG_INT : !flag_type_is_complex(s.stored.type);
+    if (type == FLAG_INT && !(s.re >= INT32_MIN && s.re <= INT32_MAX && s.re == (int32_t)s.re))
+        return false;
+    return s.im == 0.0;
+}
+
+static flag_scalar coefficient(flag_call *call, const char *name, FLAG_Obj object,
+                               FLAG_Datatype type)
+{
+    const flag_handle handle = flag_unwrap(object);
+    flag_scalar s = flag_value(handle.re);
+    s.im = handle.im;
+    if (handle.type != FLAG_CONSTANT) {
+        s.stored = resolve(call, name, object);
+        check_one_element(call, name, s.stored);
+    }
+    if (!suits(s, type))
+        flag_call_fail(call, FLAG_ERROR_TYPE, "%s must be %s", name,
+                       type == FLAG_INT ? "a 32-bit integer" : "real");
+    if (flag_ok(call) && s.stored.foreign) {
+        const double complex value = flag_scalar_value(s);
+        s = flag_value(creal(value));
+        s.im = cimag(value);
+    }
+    return s;
+}
+
+flag_scalar flag_coefficient(flag_call *call, const char *name, FLAG_Obj object)
+{
+    return coefficient(call, name, object, call->type);
+}
+
+flag_scalar flag_real_coefficient(flag_call *call, const char *name, FLAG_Obj object)
+{
+    return coefficient(call, name, object, flag_type_real(call->type));
+}
+
+flag_view flag_apply_trans(flag_call *call, FLAG_Trans trans, flag_view v)
+{
+    FLAG_CHECK_CONSTANT(call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+    if (trans == FLAG_TRANSPOSE || trans == FLAG_CONJ_TRANSPOSE)
+        v = flag_transposed(v);
+    return flag_conj_if(trans == FLAG_CONJ_TRANSPOSE || trans == FLAG_CONJ_NO_TRANSPOSE, v);
+}
+
+flag_view flag_apply_conj(flag_call *call, FLAG_Conj conj, flag_view v)
+{
+    FLAG_CHECK_CONSTANT(call, conj, FLAG_NO_CONJUGATE, FLAG_CONJUGATE);
+    return flag_conj_if(conj == FLAG_CONJUGATE, v);
+}
+
+flag_region flag_triangle(flag_call *call, FLAG_Uplo uplo)
+{
+    FLAG_CHECK_CONSTANT(call, uplo, FLAG_LOWER_TRIANGULAR, FLAG_UPPER_TRIANGULAR);
+    return uplo == FLAG_UPPER_TRIANGULAR ? REGION_UPPER : REGION_LOWER;
+}
+
+bool flag_is_right(flag_call *call, FLAG_Side side)
+{
+    FLAG_CHECK_CONSTANT(call, side, FLAG_LEFT, FLAG_RIGHT);
+    return side == FLAG_RIGHT;
+}

@@ -1,0 +1,78 @@
+/* Checking the arguments of a public call. After the first error, each function here does nothing
+   and returns an empty value, so a call reads straight down and looks at `error` once. */
+#ifndef FLAG_CALL_H
+#define FLAG_CALL_H
+
+#include "context.h"
+
+enum { MOST_OPERANDS = 4 };
+
+typedef struct flag_call {
+    const char *name;
+    FLAG_Context *context;
+    FLAG_Error error;
+    FLAG_Datatype type; /* of the first matrix, which the others must share */
+    const char *type_source;
+    int operand_count;
+    struct {
+        const char *name;
+        FLAG_Dim m, n;
+    } operands[MOST_OPERANDS];
+} flag_call;
+
+/* Fails unless the thread has a context. */
+flag_call flag_call_begin(const char *name);
+
+static inline bool flag_ok(const flag_call *call)
+{
+    return call->error == FLAG_SUCCESS;
+}
+
+void flag_call_fail(flag_call *call, FLAG_Error code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* ---- Conditions. Each returns whether the call is still sound. ---- */
+
+/* `rule` says what must hold. The message adds the shapes of the operands so far. */
+bool flag_check_shapes(flag_call *call, bool holds, const char *rule);
+bool flag_check_square(flag_call *call, flag_view a);
+bool flag_check_pointer(flag_call *call, const char *name, const void *pointer);
+bool flag_check_backend(flag_call *call, const flag_device *device, FLAG_Error result);
+
+/* That the caller's strides give each element of v its own address, within reach. */
+bool flag_check_strides(flag_call *call, flag_view v);
+
+bool flag_check_constant(flag_call *call, const char *name, int value, int first, int last,
+                         const char *choices);
+#define FLAG_CHECK_CONSTANT(call, value, first, last)                                              \
+    flag_check_constant(call, #value, (int)(value), first, last, #first " .. " #last)
+
+/* ---- Operands ---- */
+
+/* A live object of any type. */
+flag_view flag_object(flag_call *call, const char *name, FLAG_Obj object);
+
+/* One of the call's type, which may be FLAG_INT. */
+flag_view flag_array(flag_call *call, const char *name, FLAG_Obj object);
+
+/* One of the call's type, which is a floating one. */
+flag_view flag_matrix(flag_call *call, const char *name, FLAG_Obj object);
+
+/* The same with one row or one column, as a column. */
+flag_view flag_vector(flag_call *call, const char *name, FLAG_Obj object);
+
+/* A 1 x 1 object of the given type. */
+flag_view flag_result(flag_call *call, const char *name, FLAG_Obj object, FLAG_Datatype type);
+
+/* A scalar that can act on the call's type. Check the matrices first. */
+flag_scalar flag_coefficient(flag_call *call, const char *name, FLAG_Obj object);
+flag_scalar flag_real_coefficient(flag_call *call, const char *name, FLAG_Obj object);
+
+/* ---- Constants ---- */
+
+flag_view flag_apply_trans(flag_call *call, FLAG_Trans trans, flag_view v);
+flag_view flag_apply_conj(flag_call *call, FLAG_Conj conj, flag_view v);
+flag_region flag_triangle(flag_call *call, FLAG_Uplo uplo);
+bool flag_is_right(flag_call *call, FLAG_Side side);
+
+#endif

@@ -1,0 +1,29 @@
+/* The inside of a context. */
+#ifndef FLAG_INTERNAL_CONTEXT_H
+#define FLAG_INTERNAL_CONTEXT_H
+
+#include "backend.h"
+#include "status.h"
+
+enum { FLAG_COUNTERS = FLAG_COUNT_BYTES_DOWN - FLAG_COUNT_UPLOADS + 1 };
+
+struct FLAG_Context {
+    flag_device device;
+    flag_device cpu; /* the host backend, for the leaves of imp1 and imp2 */
+    char reason[256];
+
+    FLAG_Strategy strategy;
+    bool async;
+    uint64_t seed, random_matrices;
+    int64_t counts[FLAG_COUNTERS];
+
+    flag_status status;
+    const char *scope;     /* the name of the outermost running algorithm, or NULL */
+    const char *last_leaf; /* the call to name if a wait finds a numerical failure */
+    bool unchecked;        /* whether a leaf has been queued since the last wait */
+
+    void *staging;
+    size_t staging_bytes;
+};
+
+#endif

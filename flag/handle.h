@@ -1,0 +1,65 @@
+/* The inside of a FLAG_Obj. */
+#ifndef FLAG_HANDLE_H
+#define FLAG_HANDLE_H
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "backend.h"
+
+/* The storage that an object and its views share. */
+typedef struct flag_base {
+    _Atomic uint64_t serial; /* changes when the object is freed */
+    flag_view whole;
+    int device;
+    const flag_backend *owner; /* NULL if the memory is the caller's */
+    struct flag_base *next_spare;
+} flag_base;
+
+/* The dimensions of a matrix, to index the pairs below. */
+enum { ROWS, COLS };
+
+/* An end of a dimension. */
+typedef enum flag_end { END_NONE, END_FIRST, END_LAST } flag_end;
+
+/* A handle of zeros is no object. Its shape can be asked for without following `base`. */
+typedef struct flag_handle {
+    flag_base *base; /* NULL for a constant */
+    uint64_t serial;
+    FLAG_Dim size[2];
+    FLAG_Dim start[2];  /* in the base */
+    FLAG_Dim origin[2]; /* where, in the base, the matrix starts that this view was cut from */
+    double re, im;      /* of a constant */
+    FLAG_Datatype type;
+    uint8_t taken_from[2]; /* the flag_end that the last partitioning named */
+    bool transposed;
+    bool is_view;
+} flag_handle;
+
+_Static_assert(sizeof(flag_handle) <= sizeof(FLAG_Obj), "a handle must fit in a FLAG_Obj");
+
+static inline flag_handle flag_unwrap(FLAG_Obj object)
+{
+    flag_handle handle;
+    memcpy(&handle, &object, sizeof handle);
+    return handle;
+}
+
+static inline FLAG_Obj flag_wrap(flag_handle handle)
+{
+    FLAG_Obj object = {{0}};
+    memcpy(&object, &handle, sizeof handle);
+    return object;
+}
+
+static inline bool flag_is_live(flag_handle handle)
+{
+    return handle.base != NULL && handle.base->serial == handle.serial;
+}
+
+/* Bases are recycled and never returned to the system, so a stale handle can always be told from a
+   live one. `flag_base_take` gives NULL when memory runs out. */
+flag_base *flag_base_take(void);
+void flag_base_retire(flag_base *base);
+
+#endif

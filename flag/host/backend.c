@@ -1,0 +1,125 @@
+/* The host backend's table, memory and status. */
+#include <stdio.h>
+
+#include "heap.h"
+#include "host.h"
+
+static FLAG_Error open_cpu(flag_device *device)
+{
+    flag_failure *failure = flag_heap_allocate(sizeof *failure);
+    if (failure == NULL) {
+        device->fault = "out of memory";
+        return FLAG_ERROR_MEMORY;
+    }
+    *failure = (flag_failure){FLAG_SUCCESS, 0};
+    device->state = failure;
+    snprintf(device->name, sizeof device->name, "CPU");
+    snprintf(device->libraries, sizeof device->libraries, "BLIS %s, libflame",
+             flag_host_blis_version());
+    return FLAG_SUCCESS;
+}
+
+static void close_cpu(flag_device *device)
+{
+    flag_heap_release(device->state);
+}
+
+static FLAG_Error activate(flag_device *device)
+{
+    (void)device;
+    return FLAG_SUCCESS;
+}
+
+void flag_host_record(flag_device *device, FLAG_Error code, FLAG_Dim column)
+{
+    flag_failure *first = device->state;
+    if (first->code == FLAG_SUCCESS)
+        *first = (flag_failure){code, column};
+}
+
+static FLAG_Error take_failure(flag_device *device, flag_failure *failure)
+{
+    flag_failure *first = device->state;
+    *failure = *first;
+    *first = (flag_failure){FLAG_SUCCESS, 0};
+    return FLAG_SUCCESS;
+}
+
+static FLAG_Error set_stream(flag_device *device, void *stream)
+{
+    device->fault = "the host backend has no streams";
+    return stream == NULL ? FLAG_SUCCESS : FLAG_ERROR_ARGUMENT;
+}
+
+static void *get_stream(const flag_device *device)
+{
+    (void)device;
+    return NULL;
+}
+
+/* The system may promise more than it has, and end the process when the pages are touched. */
+static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
+{
+    (void)device, (void)memory;
+    return bytes <= flag_heap_total() ? flag_heap_allocate(bytes) : NULL;
+}
+
+static void release(flag_device *device, flag_memory memory, void *data)
+{
+    (void)device, (void)memory;
+    flag_heap_release(data);
+}
+
+static FLAG_Error measure(flag_device *device, size_t *free_bytes, size_t *total_bytes)
+{
+    (void)device;
+    *free_bytes = flag_heap_available();
+    *total_bytes = flag_heap_total();
+    return FLAG_SUCCESS;
+}
+
+static int locate(const void *data)
+{
+    (void)data;
+    return DEVICE_HOST;
+}
+
+static FLAG_Error move(flag_device *device, flag_direction direction, flag_view host,
+                       flag_view resident)
+{
+    const flag_op copy = {.kind = OP_COPY,
+                          .a = direction == UPLOAD ? host : resident,
+                          .c = direction == UPLOAD ? resident : host};
+    return flag_host_map(device, &copy);
+}
+
+const flag_backend flag_host_backend = {
+    .id = FLAG_BACKEND_HOST,
+    .name = "host",
+
+    .open = open_cpu,
+    .close = close_cpu,
+    .activate = activate,
+    .wait = take_failure,
+    .set_stream = set_stream,
+    .get_stream = get_stream,
+
+    .allocate = allocate,
+    .release = release,
+    .measure = measure,
+    .locate = locate,
+    .move = move,
+
+    .map = flag_host_map,
+    .reduce = flag_host_reduce,
+
+    .gemm = flag_host_product,
+    .symm = flag_host_product,
+    .syrk = flag_host_product,
+    .syr2k = flag_host_product,
+    .trmm = flag_host_product,
+    .trsm = flag_host_product,
+
+    .sqrt = flag_host_sqrt,
+    .chol = flag_host_chol,
+};

@@ -1,0 +1,90 @@
+/* Element-wise operations. Arithmetic is in double precision, rounded once on the way back. */
+#include <math.h>
+#include <string.h>
+
+#include "element.h"
+#include "host.h"
+#include "random.h"
+
+/* A real factor acts on each part alone, so that an infinity in one does not spoil the other. */
+static double complex times(double complex alpha, double complex x)
+{
+    return cimag(alpha) == 0.0 ? creal(alpha) * x : alpha * x;
+}
+
+static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim i, FLAG_Dim j)
+{
+    if (op->kind == OP_FILL)
+        return alpha;
+    if (op->kind == OP_RANDOM)
+        return flag_complex(flag_random_part(op->seed, op->c, i, j, 0),
+                            flag_random_part(op->seed, op->c, i, j, 1));
+
+    const double complex c = flag_load(op->c, i, j);
+    switch (op->kind) {
+    case OP_AXPY:
+        return alpha == 0.0 ? c : c + times(alpha, flag_load(op->a, i, j));
+    case OP_SCALE:
+        return alpha == 0.0 ? 0.0 : times(alpha, c);
+    case OP_DIVIDE:
+        return cimag(alpha) == 0.0 ? c / creal(alpha) : c / alpha;
+    case OP_SHIFT:
+        return c + alpha;
+    case OP_REAL_PART:
+        return creal(c);
+    default:
+        return flag_load(op->a, i, j);
+    }
+}
+
+/* Rows `first` to `last` - 1 of column j. Copies move bytes, and so keep every NaN as it is. */
+static void map_column(const flag_op *op, double complex alpha, FLAG_Dim first, FLAG_Dim last,
+                       FLAG_Dim j)
+{
+    const size_t size = (size_t)flag_type_size(op->c.type);
+    const bool copies = op->kind == OP_COPY && !op->a.conj;
+    if (copies && op->a.rs == 1 && op->c.rs == 1) {
+        memmove(flag_address(op->c, first, j), flag_address(op->a, first, j),
+                size * (size_t)(last - first));
+        return;
+    }
+    for (FLAG_Dim i = first; i < last; i++) {
+        if (copies) {
+            memmove(flag_address(op->c, i, j), flag_address(op->a, i, j), size);
+        } else if (op->kind == OP_SWAP) {
+            char held[sizeof(double complex)];
+            memcpy(held, flag_address(op->c, i, j), size);
+            memmove(flag_address(op->c, i, j), flag_address(op->a, i, j), size);
+            memcpy(flag_address(op->a, i, j), held, size);
+        } else {
+            flag_store(op->c, i, j, updated(op, alpha, i, j));
+        }
+    }
+}
+
+FLAG_Error flag_host_map(flag_device *device, const flag_op *op)
+{
+    (void)device;
+    const double complex alpha = flag_scalar_value(op->alpha);
+    const FLAG_Dim m = op->c.m;
+    const bool above = flag_region_holds(op->region, 0, 1);
+    const bool on = flag_region_holds(op->region, 0, 0);
+    const bool below = flag_region_holds(op->region, 1, 0);
+    for (FLAG_Dim j = 0; j < op->c.n; j++) {
+        const FLAG_Dim first = above ? 0 : j + !on;
+        const FLAG_Dim last = below ? m : flag_min(m, j + on);
+        if (first < last)
+            map_column(op, alpha, first, last, j);
+    }
+    return FLAG_SUCCESS;
+}
+
+FLAG_Error flag_host_sqrt(flag_device *device, const flag_op *op)
+{
+    const double pivot = creal(flag_load(op->c, 0, 0));
+    if (pivot > 0.0)
+        flag_store(op->c, 0, 0, sqrt(pivot));
+    else
+        flag_host_record(device, FLAG_ERROR_NOT_POSITIVE_DEFINITE, op->first_column + 1);
+    return FLAG_SUCCESS;
+}

@@ -1,0 +1,73 @@
+/* Reductions. These are plain loops because BLIS's norms drop a NaN. */
+#include <float.h>
+#include <math.h>
+
+#include "element.h"
+#include "host.h"
+
+_Static_assert(LDBL_MAX_EXP > 2 * DBL_MAX_EXP, "a sum of squares must not overflow");
+
+static double modulus(double complex x)
+{
+    if (cimag(x) == 0.0)
+        return fabs(creal(x));
+    return isnan(creal(x)) || isnan(cimag(x)) ? NAN : cabs(x);
+}
+
+static double sum_of_parts(double complex x)
+{
+    return fabs(creal(x)) + fabs(cimag(x));
+}
+
+/* Whether x replaces `best` in a maximum in which the first NaN wins. */
+static bool beats(long double x, long double best)
+{
+    return !isnan(best) && !(x <= best);
+}
+
+static FLAG_Dim position_of_largest(flag_view x)
+{
+    FLAG_Dim best = 0;
+    for (FLAG_Dim i = 1; i < x.m; i++)
+        if (beats(sum_of_parts(flag_load(x, i, 0)), sum_of_parts(flag_load(x, best, 0))))
+            best = i;
+    return best;
+}
+
+static long double norm_of_column(flag_op_kind kind, flag_view a, FLAG_Dim j)
+{
+    long double total = 0.0L;
+    for (FLAG_Dim i = 0; i < a.m; i++) {
+        const double complex x = flag_load(a, i, j);
+        if (kind == OP_ASUM)
+            total += sum_of_parts(x);
+        else if (kind == OP_NORM_FROB)
+            total += (long double)creal(x) * creal(x) + (long double)cimag(x) * cimag(x);
+        else if (kind == OP_NORM1)
+            total += modulus(x);
+        else if (beats(modulus(x), total))
+            total = modulus(x);
+    }
+    return total;
+}
+
+static double norm(flag_op_kind kind, flag_view a)
+{
+    long double total = 0.0L;
+    for (FLAG_Dim j = 0; j < a.n; j++) {
+        const long double column = norm_of_column(kind, a, j);
+        if (kind == OP_ASUM || kind == OP_NORM_FROB)
+            total += column;
+        else if (beats(column, total))
+            total = column;
+    }
+    return (double)(kind == OP_NORM_FROB ? sqrtl(total) : total);
+}
+
+FLAG_Error flag_host_reduce(flag_device *device, const flag_op *op)
+{
+    (void)device;
+    flag_store(op->c, 0, 0,
+               op->kind == OP_AMAX ? (double)position_of_largest(op->a) : norm(op->kind, op->a));
+    return FLAG_SUCCESS;
+}

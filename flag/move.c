@@ -1,0 +1,133 @@
+#include "move.h"
+
+#include "heap.h"
+#include "run.h"
+
+/* A host matrix that has to be rearranged passes through a buffer of about this size. */
+enum { REPACK_BYTES = 32 << 20 };
+
+static void count(FLAG_Context *context, flag_direction direction, flag_view v)
+{
+    const FLAG_Counter moves = direction == UPLOAD ? FLAG_COUNT_UPLOADS : FLAG_COUNT_DOWNLOADS;
+    const FLAG_Counter bytes = direction == UPLOAD ? FLAG_COUNT_BYTES_UP : FLAG_COUNT_BYTES_DOWN;
+    context->counts[moves - FLAG_COUNT_UPLOADS] += 1;
+    context->counts[bytes - FLAG_COUNT_UPLOADS] += (int64_t)flag_dense_bytes(v);
+}
+
+static void queue(flag_call *call, flag_direction direction, flag_view host, flag_view resident)
+{
+    flag_device *device = &call->context->device;
+    if (flag_ok(call))
+        flag_check_backend(call, device, device->backend->move(device, direction, host, resident));
+}
+
+static bool wait_for_device(flag_call *call)
+{
+    if (flag_ok(call))
+        call->error = flag_wait(call->context, call->name);
+    return flag_ok(call);
+}
+
+static void run(flag_call *call, const flag_op *op)
+{
+    flag_run(call, &call->context->cpu, op);
+}
+
+static void move_repacked(flag_call *call, flag_direction direction, flag_view host,
+                          flag_view resident)
+{
+    const FLAG_Dim column_bytes = host.m * flag_type_size(host.type);
+    const FLAG_Dim step = flag_min(host.n, flag_max(1, REPACK_BYTES / column_bytes));
+    void *buffer = flag_heap_allocate((size_t)(step * column_bytes));
+    if (buffer == NULL)
+        flag_call_fail(call, FLAG_ERROR_MEMORY, "no host memory to rearrange the buffer");
+
+    for (FLAG_Dim j = 0; j < host.n && flag_ok(call); j += step) {
+        const FLAG_Dim width = flag_min(step, host.n - j);
+        const flag_view packed = flag_dense(buffer, host.type, host.m, width);
+        const flag_view strip = flag_block(host, 0, j, host.m, width);
+        if (direction == UPLOAD)
+            run(call, &(flag_op){.kind = OP_COPY, .a = strip, .c = packed});
+        queue(call, direction, packed, flag_block(resident, 0, j, host.m, width));
+        wait_for_device(call);
+        if (direction == DOWNLOAD)
+            run(call, &(flag_op){.kind = OP_COPY,
+                                 .a = flag_conj_if(strip.conj, packed),
+                                 .c = flag_conj_if(strip.conj, strip)});
+    }
+    flag_heap_release(buffer);
+}
+
+/* Whether the elements of a row lie closer together than those of a column. */
+static bool runs_along_rows(flag_view v)
+{
+    return v.m == 1 ? v.cs == 1 : v.n > 1 && v.cs < v.rs;
+}
+
+void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_view resident)
+{
+    if (!flag_ok(call) || flag_is_empty(host))
+        return;
+    host = flag_conj_if(resident.conj, host);
+    resident.conj = false;
+    if (resident.foreign) {
+        const flag_view to = direction == UPLOAD ? resident : flag_conj_if(host.conj, host);
+        const flag_view from = direction == UPLOAD ? host : flag_conj_if(host.conj, resident);
+        run(call, &(flag_op){.kind = OP_COPY, .a = from, .c = to});
+        return;
+    }
+
+    count(call->context, direction, host);
+    if (runs_along_rows(resident)) {
+        host = flag_transposed(host);
+        resident = flag_transposed(resident);
+    }
+    if (host.conj || !flag_is_by_columns(host)) {
+        move_repacked(call, direction, host, resident);
+    } else {
+        queue(call, direction, host, resident);
+        wait_for_device(call);
+    }
+}
+
+/* Grows the staging buffer to at least `bytes`, once no queued copy uses the old one. */
+static void *staging(flag_call *call, size_t bytes)
+{
+    FLAG_Context *context = call->context;
+    flag_device *device = &context->device;
+    if (bytes > context->staging_bytes && wait_for_device(call)) {
+        if (context->staging != NULL)
+            device->backend->release(device, MEMORY_STAGING, context->staging);
+        context->staging = device->backend->allocate(device, MEMORY_STAGING, bytes);
+        context->staging_bytes = context->staging != NULL ? bytes : 0;
+        if (context->staging == NULL)
+            flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes of host memory for a block",
+                           bytes);
+    }
+    return context->staging;
+}
+
+void flag_run_on_cpu(flag_call *call, flag_op op)
+{
+    if (op.c.foreign) {
+        wait_for_device(call);
+        run(call, &op);
+        return;
+    }
+
+    const bool flipped = runs_along_rows(op.c);
+    const flag_view resident = flipped ? flag_transposed(op.c) : op.c;
+    const flag_view staged =
+        flag_dense(staging(call, flag_dense_bytes(resident)), op.c.type, resident.m, resident.n);
+    op.c = flipped ? flag_transposed(staged) : staged;
+
+    /* The upload needs no wait: the next use of the buffer queues behind it. */
+    queue(call, DOWNLOAD, staged, resident);
+    wait_for_device(call);
+    run(call, &op);
+    queue(call, UPLOAD, staged, resident);
+    if (flag_ok(call)) {
+        count(call->context, DOWNLOAD, staged);
+        count(call->context, UPLOAD, staged);
+    }
+}

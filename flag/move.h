@@ -1,0 +1,15 @@
+/* Counted traffic between host memory and the backend's. */
+#ifndef FLAG_MOVE_H
+#define FLAG_MOVE_H
+
+#include "call.h"
+
+/* Copies between two views of one shape, with any strides, and waits. One of them may be
+   conjugated. */
+void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_view resident);
+
+/* Runs an operation on c alone in host memory: c goes there and back through the context's staging
+   buffer. */
+void flag_run_on_cpu(flag_call *call, flag_op op);
+
+#endif

@@ -1,0 +1,177 @@
+/* Making and freeing objects. */
+#include <inttypes.h>
+
+#include "call.h"
+#include "handle.h"
+
+/* Long columns start on a boundary that suits the widest loads. */
+enum { COLUMN_ALIGNMENT = 128, SHORTEST_PADDED_COLUMN = 1024 };
+
+/* Small enough that no sum of offsets in bytes overflows. */
+static const FLAG_Dim MOST_BYTES = INT64_MAX / 8;
+
+static FLAG_Dim padded_length(FLAG_Dim m, FLAG_Dim n, FLAG_Dim element)
+{
+    const FLAG_Dim step = COLUMN_ALIGNMENT / element;
+    if (n <= 1 || m * element < SHORTEST_PADDED_COLUMN)
+        return flag_max(m, 1);
+    return (m + step - 1) / step * step;
+}
+
+/* A new object with no memory yet, or a handle of zeros. */
+static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    const flag_handle none = {0};
+    if (!FLAG_CHECK_CONSTANT(call, type, FLAG_FLOAT, FLAG_INT))
+        return none;
+    if (m < 0 || n < 0)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "the size %" PRId64 " x %" PRId64 " is negative",
+                       m, n);
+    else if (flag_max(m, 1) > MOST_BYTES / flag_type_size(type) / flag_max(n, 1))
+        flag_call_fail(call, FLAG_ERROR_MEMORY,
+                       "the size %" PRId64 " x %" PRId64 " overflows the address space", m, n);
+    if (!flag_ok(call))
+        return none;
+
+    flag_base *base = flag_base_take();
+    if (base == NULL) {
+        flag_call_fail(call, FLAG_ERROR_MEMORY, "no host memory for an object");
+        return none;
+    }
+    base->whole = flag_dense(NULL, type, m, n);
+    base->device = call->context->device.number;
+    base->owner = NULL;
+    return (flag_handle){.base = base, .serial = base->serial, .size = {m, n}, .type = type};
+}
+
+static flag_handle create(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    const flag_handle handle = describe(call, type, m, n);
+    if (handle.base == NULL || m == 0 || n == 0)
+        return handle;
+
+    flag_device *device = &call->context->device;
+    flag_view *whole = &handle.base->whole;
+    whole->cs = padded_length(m, n, flag_type_size(type));
+    const size_t bytes = (size_t)(whole->cs * n * flag_type_size(type));
+    whole->data = device->backend->allocate(device, MEMORY_OBJECT, bytes);
+    if (whole->data != NULL) {
+        handle.base->owner = device->backend;
+        return handle;
+    }
+
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    if (flag_check_backend(call, device,
+                           device->backend->measure(device, &free_bytes, &total_bytes)))
+        flag_call_fail(call, FLAG_ERROR_MEMORY,
+                       "a matrix of %" PRId64 " x %" PRId64 " needs %zu bytes, and %zu are free", m,
+                       n, bytes, free_bytes);
+    flag_base_retire(handle.base);
+    return (flag_handle){0};
+}
+
+static FLAG_Error deliver(const flag_call *call, flag_handle handle, FLAG_Obj *object)
+{
+    if (object != NULL)
+        *object = flag_wrap(handle);
+    return call->error;
+}
+
+FLAG_Error FLAG_Obj_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_check_pointer(&call, "A", A);
+    return deliver(&call, create(&call, type, m, n), A);
+}
+
+FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_check_pointer(&call, "A", A);
+    return deliver(&call, describe(&call, type, m, n), A);
+}
+
+static FLAG_Error create_like(const char *name, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B)
+{
+    flag_call call = flag_call_begin(name);
+    flag_check_pointer(&call, "B", B);
+    const flag_view a = flag_apply_trans(&call, trans, flag_object(&call, "A", A));
+    return deliver(&call, create(&call, a.type, a.m, a.n), B);
+}
+
+FLAG_Error FLAG_Obj_create_conf_to(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B)
+{
+    return create_like(__func__, trans, A, B);
+}
+
+FLAG_Error FLAG_Obj_create_copy_of(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B)
+{
+    FLAG_Error error = create_like(__func__, trans, A, B);
+    if (error != FLAG_SUCCESS)
+        return error;
+    error = FLAG_Copyt(trans, A, *B);
+    if (error != FLAG_SUCCESS)
+        FLAG_Obj_free(B);
+    return error;
+}
+
+/* The base of an object itself, as opposed to a view, or NULL. */
+static flag_base *own_base(flag_call *call, const FLAG_Obj *A)
+{
+    if (!flag_check_pointer(call, "A", A))
+        return NULL;
+    const flag_handle handle = flag_unwrap(*A);
+    if (!flag_is_live(handle))
+        flag_call_fail(call, FLAG_ERROR_OBJECT, "A was freed already, or never created");
+    else if (handle.is_view)
+        flag_call_fail(call, FLAG_ERROR_OBJECT, "A is a view; pass the object that it came from");
+    return flag_ok(call) ? handle.base : NULL;
+}
+
+FLAG_Error FLAG_Obj_attach_buffer(void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_base *base = own_base(&call, A);
+    if (base != NULL && base->owner != NULL)
+        flag_call_fail(&call, FLAG_ERROR_OBJECT,
+                       "A has memory of its own; make it with FLAG_Obj_create_without_buffer");
+    if (base == NULL || !flag_ok(&call) || flag_is_empty(base->whole))
+        return call.error;
+
+    flag_view whole = base->whole;
+    whole.data = buffer;
+    whole.rs = rs;
+    whole.cs = cs;
+    if (!flag_check_pointer(&call, "buffer", buffer) || !flag_check_strides(&call, whole))
+        return call.error;
+
+    /* A GPU loads a complex number in one piece, and a CPU in two. */
+    const int device = call.context->device.backend->locate(buffer);
+    const FLAG_Dim alignment =
+        flag_type_size(device == DEVICE_HOST ? flag_type_real(whole.type) : whole.type);
+    if ((uintptr_t)buffer % (uintptr_t)alignment != 0) {
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "buffer is not aligned to %" PRId64 " bytes",
+                       alignment);
+        return call.error;
+    }
+    base->whole = whole;
+    base->device = device;
+    return FLAG_SUCCESS;
+}
+
+FLAG_Error FLAG_Obj_free(FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_base *base = own_base(&call, A);
+    if (base == NULL)
+        return call.error;
+
+    /* Releasing memory waits by itself. The caller's memory needs the wait said. */
+    if (base->owner != NULL)
+        base->owner->release(NULL, MEMORY_OBJECT, base->whole.data);
+    else if (!call.context->async)
+        call.error = flag_wait(call.context, call.name);
+    flag_base_retire(base);
+    return deliver(&call, (flag_handle){0}, A);
+}

@@ -1,0 +1,59 @@
+/* One operation, in the few normal forms that backends implement. The public calls reach these by
+   transposing and conjugating views: level 2 is level 3 on vectors, and every side is the left. */
+#ifndef FLAG_OP_H
+#define FLAG_OP_H
+
+#include "view.h"
+
+/* Below, x' is the transpose, or the conjugate transpose if `hermitian` is set. */
+typedef enum flag_op_kind {
+    /* Element by element, over `region` of c */
+    OP_FILL,      /* c := alpha */
+    OP_COPY,      /* c := a */
+    OP_SWAP,      /* c, a := a, c */
+    OP_AXPY,      /* c := c + alpha a */
+    OP_SCALE,     /* c := alpha c; a zero alpha clears c */
+    OP_DIVIDE,    /* c := c / alpha */
+    OP_SHIFT,     /* c := c + alpha */
+    OP_REAL_PART, /* c := re(c) */
+    OP_RANDOM,    /* c := the random matrix of `seed` */
+
+    /* Reductions of a into a 1 x 1 c */
+    OP_AMAX,
+    OP_ASUM,
+    OP_NORM1,
+    OP_NORM_FROB,
+    OP_MAX_ABS,
+
+    /* Products. None has an empty operand, or an alpha known to be zero. */
+    OP_GEMM,  /* c := alpha a b + beta c */
+    OP_SYMM,  /* the same, where a = a' is stored in its lower triangle */
+    OP_SYRK,  /* lower triangle of c := alpha a a' + beta c */
+    OP_SYR2K, /* lower triangle of c := alpha a b' + (alpha a b')' + beta c */
+    OP_TRMM,  /* c := alpha a c, where a is triangular in `region` */
+    OP_TRSM,  /* c := alpha inv(a) c, likewise */
+
+    /* Leaves of factorizations. They record a failure at `first_column` plus its place in c. */
+    OP_SQRT, /* c := sqrt(re(c)), for a 1 x 1 c */
+    OP_CHOL  /* lower triangle of c := its Cholesky factor */
+} flag_op_kind;
+
+typedef struct flag_op {
+    flag_op_kind kind;
+    flag_view a, b; /* read; apart from c, except that an element-wise a may be c itself */
+    flag_view c;    /* written; never conjugated */
+    flag_scalar alpha, beta;
+    flag_region region;
+    bool hermitian; /* set for complex types alone */
+    bool unit_diagonal;
+    bool mirrored; /* a is c^T, and the region a strict triangle, so no element is in both */
+    FLAG_Dim first_column;
+    uint64_t seed;
+} flag_op;
+
+FLAG_INLINE bool flag_is_elementwise(flag_op_kind kind)
+{
+    return kind <= OP_RANDOM;
+}
+
+#endif

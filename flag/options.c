@@ -1,0 +1,131 @@
+/* The options and queries of the current context. */
+#include <string.h>
+
+#include "call.h"
+
+FLAG_Error FLAG_Set_strategy(FLAG_Strategy strategy)
+{
+    flag_call call = flag_call_begin(__func__);
+    if (FLAG_CHECK_CONSTANT(&call, strategy, FLAG_STRATEGY_DEVICE, FLAG_STRATEGY_IMP2))
+        call.context->strategy = strategy;
+    return call.error;
+}
+
+FLAG_Strategy FLAG_Get_strategy(void)
+{
+    const FLAG_Context *context = FLAG_Get_context();
+    return context != NULL ? context->strategy : FLAG_STRATEGY_DEVICE;
+}
+
+FLAG_Error FLAG_Set_kernels(FLAG_Kernels kernels)
+{
+    flag_call call = flag_call_begin(__func__);
+    if (FLAG_CHECK_CONSTANT(&call, kernels, FLAG_KERNELS_AUTO, FLAG_KERNELS_PORTABLE))
+        call.context->device.kernels = kernels;
+    return call.error;
+}
+
+FLAG_Kernels FLAG_Get_kernels(void)
+{
+    const FLAG_Context *context = FLAG_Get_context();
+    return context != NULL ? context->device.kernels : FLAG_KERNELS_AUTO;
+}
+
+FLAG_Error FLAG_Set_async(bool async)
+{
+    const flag_call call = flag_call_begin(__func__);
+    if (flag_ok(&call))
+        call.context->async = async;
+    return call.error;
+}
+
+bool FLAG_Get_async(void)
+{
+    const FLAG_Context *context = FLAG_Get_context();
+    return context != NULL && context->async;
+}
+
+FLAG_Error FLAG_Set_stream(void *stream)
+{
+    flag_call call = flag_call_begin(__func__);
+    if (flag_ok(&call)) {
+        flag_device *device = &call.context->device;
+        flag_check_backend(&call, device, device->backend->set_stream(device, stream));
+    }
+    return call.error;
+}
+
+void *FLAG_Get_stream(void)
+{
+    const FLAG_Context *context = FLAG_Get_context();
+    return context != NULL ? context->device.backend->get_stream(&context->device) : NULL;
+}
+
+FLAG_Error FLAG_Set_seed(uint64_t seed)
+{
+    const flag_call call = flag_call_begin(__func__);
+    if (flag_ok(&call)) {
+        call.context->seed = seed;
+        call.context->random_matrices = 0;
+    }
+    return call.error;
+}
+
+FLAG_Backend FLAG_Get_backend(void)
+{
+    const FLAG_Context *context = FLAG_Get_context();
+    return context != NULL ? context->device.backend->id : FLAG_BACKEND_AUTO;
+}
+
+const char *FLAG_Get_info(FLAG_Info what)
+{
+    if (what == FLAG_INFO_VERSION)
+        return FLAG_VERSION;
+
+    flag_call call = flag_call_begin(__func__);
+    if (!FLAG_CHECK_CONSTANT(&call, what, FLAG_INFO_VERSION, FLAG_INFO_LIBRARIES))
+        return "";
+    const flag_device *device = &call.context->device;
+    switch (what) {
+    case FLAG_INFO_BACKEND:
+        return device->backend->name;
+    case FLAG_INFO_REASON:
+        return call.context->reason;
+    case FLAG_INFO_DEVICE:
+        return device->name;
+    default:
+        return device->libraries;
+    }
+}
+
+FLAG_Error FLAG_Get_memory(size_t *free_bytes, size_t *total_bytes)
+{
+    flag_call call = flag_call_begin(__func__);
+    size_t available = 0;
+    size_t total = 0;
+    if (flag_ok(&call)) {
+        flag_device *device = &call.context->device;
+        flag_check_backend(&call, device, device->backend->measure(device, &available, &total));
+    }
+    if (free_bytes != NULL)
+        *free_bytes = available;
+    if (total_bytes != NULL)
+        *total_bytes = total;
+    return call.error;
+}
+
+int64_t FLAG_Get_count(FLAG_Counter counter)
+{
+    flag_call call = flag_call_begin(__func__);
+    if (!FLAG_CHECK_CONSTANT(&call, counter, FLAG_COUNT_UPLOADS, FLAG_COUNT_BYTES_DOWN))
+        return 0;
+    return call.context->counts[counter - FLAG_COUNT_UPLOADS];
+}
+
+FLAG_Error FLAG_Reset_counts(void)
+{
+    const flag_call call = flag_call_begin(__func__);
+    if (flag_ok(&call))
+        memset(call.context->counts, 0, sizeof call.context->counts);
+    return call.error;
+}

@@ -1,0 +1,31 @@
+#include "run.h"
+
+static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
+{
+    switch (kind) {
+    case OP_GEMM:
+        return backend->gemm;
+    case OP_SYMM:
+        return backend->symm;
+    case OP_SYRK:
+        return backend->syrk;
+    case OP_SYR2K:
+        return backend->syr2k;
+    case OP_TRMM:
+        return backend->trmm;
+    case OP_TRSM:
+        return backend->trsm;
+    case OP_SQRT:
+        return backend->sqrt;
+    case OP_CHOL:
+        return backend->chol;
+    default:
+        return flag_is_elementwise(kind) ? backend->map : backend->reduce;
+    }
+}
+
+void flag_run(flag_call *call, flag_device *device, const flag_op *op)
+{
+    if (flag_ok(call))
+        flag_check_backend(call, device, entry(device->backend, op->kind)(device, op));
+}

@@ -1,0 +1,10 @@
+/* Handing an operation to the entry of a backend's table that serves its kind. */
+#ifndef FLAG_RUN_H
+#define FLAG_RUN_H
+
+#include "call.h"
+
+/* Does nothing if the call has failed. The operands must be ready for the device, as op.h says. */
+void flag_run(flag_call *call, flag_device *device, const flag_op *op);
+
+#endif

@@ -1,0 +1,153 @@
+#include <inttypes.h>
+#include <stdarg.h>
+
+#include "call.h"
+
+/* For calls on a thread that has no context. */
+static _Thread_local flag_status stray;
+
+static flag_status *kept(void)
+{
+    FLAG_Context *context = FLAG_Get_context();
+    return context != NULL ? &context->status : &stray;
+}
+
+FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_list arguments)
+{
+    flag_status *status = kept();
+    if (status->code == FLAG_SUCCESS) {
+        const int used = snprintf(status->message, sizeof status->message, "%s: ", call);
+        vsnprintf(status->message + used, sizeof status->message - (size_t)used, format, arguments);
+        status->code = code;
+        status->index = 0;
+    }
+    return code;
+}
+
+FLAG_Error flag_fail(FLAG_Error code, const char *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    flag_vfail(code, call, format, arguments);
+    va_end(arguments);
+    return code;
+}
+
+static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char *call)
+{
+    flag_failure failure = {FLAG_SUCCESS, 0};
+    FLAG_Error fault = device->backend->activate(device);
+    if (fault == FLAG_SUCCESS)
+        fault = device->backend->wait(device, &failure);
+    if (fault != FLAG_SUCCESS)
+        return flag_fail(fault, call, "%s", device->fault);
+
+    if (failure.code != FLAG_SUCCESS && context->status.code == FLAG_SUCCESS) {
+        flag_fail(failure.code, context->last_leaf, "%s at column %" PRId64,
+                  FLAG_Error_string(failure.code), failure.column);
+        context->status.index = failure.column;
+    }
+    return FLAG_SUCCESS;
+}
+
+FLAG_Error flag_wait(FLAG_Context *context, const char *call)
+{
+    const FLAG_Error fault = collect(context, &context->device, call);
+    collect(context, &context->cpu, call);
+    context->unchecked = false;
+    return fault;
+}
+
+flag_scope flag_scope_open(const char *name)
+{
+    FLAG_Context *context = FLAG_Get_context();
+    flag_scope scope = {.outer_name = NULL};
+    if (context != NULL) {
+        /* A failure that is still on the device belongs to the earlier work. */
+        if (context->scope == NULL && !context->async && context->unchecked)
+            flag_wait(context, name);
+        scope.outer_name = context->scope;
+        if (context->scope == NULL)
+            context->scope = name;
+    }
+    scope.outer = *kept();
+    FLAG_Status_clear();
+    return scope;
+}
+
+FLAG_Error flag_scope_close(const flag_scope *scope)
+{
+    FLAG_Context *context = FLAG_Get_context();
+    if (context != NULL) {
+        if (scope->outer_name == NULL && !context->async)
+            flag_wait(context, context->scope);
+        context->scope = scope->outer_name;
+    }
+    const FLAG_Error own = kept()->code;
+    if (scope->outer.code != FLAG_SUCCESS)
+        *kept() = scope->outer;
+    return own;
+}
+
+FLAG_Error FLAG_Status(void)
+{
+    const flag_call call = flag_call_begin(__func__);
+    if (call.context != NULL && !call.context->async && call.context->scope == NULL)
+        flag_wait(call.context, call.name);
+    return kept()->code;
+}
+
+FLAG_Error FLAG_Sync(void)
+{
+    const flag_call call = flag_call_begin(__func__);
+    if (call.context != NULL)
+        flag_wait(call.context, call.name);
+    return kept()->code;
+}
+
+const char *FLAG_Status_message(void)
+{
+    return kept()->message;
+}
+
+FLAG_Dim FLAG_Status_index(void)
+{
+    return kept()->index;
+}
+
+FLAG_Error FLAG_Status_clear(void)
+{
+    flag_status *status = kept();
+    const FLAG_Error code = status->code;
+    status->code = FLAG_SUCCESS;
+    status->index = 0;
+    status->message[0] = '\0';
+    return code;
+}
+
+const char *FLAG_Error_string(FLAG_Error error)
+{
+    switch (error) {
+    case FLAG_SUCCESS:
+        return "success";
+    case FLAG_ERROR_NOT_INITIALIZED:
+        return "FLAG is not initialized on this thread";
+    case FLAG_ERROR_ARGUMENT:
+        return "an argument is not valid";
+    case FLAG_ERROR_OBJECT:
+        return "an object is not valid";
+    case FLAG_ERROR_SHAPE:
+        return "the shapes do not match";
+    case FLAG_ERROR_TYPE:
+        return "the datatypes do not match";
+    case FLAG_ERROR_MEMORY:
+        return "there is too little memory";
+    case FLAG_ERROR_BACKEND:
+        return "the backend failed";
+    case FLAG_ERROR_FILE:
+        return "a file cannot be read or written";
+    case FLAG_ERROR_NOT_POSITIVE_DEFINITE:
+        return "the matrix is not positive definite";
+    }
+    return "unknown error";
+}

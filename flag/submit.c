@@ -1,0 +1,113 @@
+#include "submit.h"
+
+#include "move.h"
+#include "run.h"
+
+/* Whether two views may share an element. Exact for blocks of one matrix with a unit stride. */
+static bool overlap(flag_view p, flag_view q)
+{
+    if (p.data == NULL || q.data == NULL)
+        return false;
+    if ((uintptr_t)p.data > (uintptr_t)q.data) {
+        const flag_view first = q;
+        q = p;
+        p = first;
+    }
+    if ((uintptr_t)flag_address(p, p.m - 1, p.n - 1) + (uintptr_t)flag_type_size(p.type) <=
+        (uintptr_t)q.data)
+        return false;
+
+    p = p.rs <= p.cs ? p : flag_transposed(p);
+    q = q.rs <= q.cs ? q : flag_transposed(q);
+    const FLAG_Dim distance = (char *)q.data - (char *)p.data;
+    if (p.type != q.type || p.cs != q.cs || distance % flag_type_size(p.type) != 0)
+        return true;
+
+    /* q starts within p's columns. It misses p only if it fits in the gap below them. */
+    const FLAG_Dim top = distance / flag_type_size(p.type) % p.cs;
+    return top <= (p.m - 1) * p.rs || top + (q.m - 1) * q.rs >= p.cs;
+}
+
+static bool same_elements(flag_view p, flag_view q)
+{
+    return p.data == q.data && p.m == q.m && p.n == q.n && p.rs == q.rs && p.cs == q.cs;
+}
+
+/* to := from as stored, where at most one of them is foreign. */
+static void copy(flag_call *call, flag_view from, flag_view to)
+{
+    from.conj = to.conj = false;
+    if (from.foreign)
+        flag_move(call, UPLOAD, from, to);
+    else if (to.foreign)
+        flag_move(call, DOWNLOAD, to, from);
+    else
+        flag_run(call, &call->context->device, &(flag_op){.kind = OP_COPY, .a = from, .c = to});
+}
+
+/* A copy of v in scratch memory, stored in the same order. */
+static flag_view stand_in(flag_call *call, flag_view v)
+{
+    flag_device *device = &call->context->device;
+    void *data = device->backend->allocate(device, MEMORY_SCRATCH, flag_dense_bytes(v));
+    if (data == NULL)
+        flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes for a copy of an operand",
+                       flag_dense_bytes(v));
+    const flag_view scratch = v.rs <= v.cs ? flag_dense(data, v.type, v.m, v.n)
+                                           : flag_transposed(flag_dense(data, v.type, v.n, v.m));
+    copy(call, v, scratch);
+    return flag_conj_if(v.conj, scratch);
+}
+
+FLAG_Error flag_submit(flag_call *call, flag_op op)
+{
+    if (!flag_ok(call) || flag_is_empty(op.c))
+        return call->error;
+    if (op.kind == OP_COPY && op.region == REGION_ALL && op.a.foreign != op.c.foreign) {
+        flag_move(call, op.a.foreign ? UPLOAD : DOWNLOAD, op.a.foreign ? op.a : op.c,
+                  op.a.foreign ? op.c : op.a);
+        return call->error;
+    }
+
+    const flag_op given = op;
+    const bool in_step = op.mirrored || (flag_is_elementwise(op.kind) && same_elements(op.a, op.c));
+    flag_view *const operands[] = {&op.c, &op.a, &op.b, &op.alpha.stored, &op.beta.stored};
+    enum { OPERANDS = sizeof operands / sizeof *operands };
+    void *scratch[OPERANDS] = {NULL};
+    for (int k = 0; k < OPERANDS && flag_ok(call); k++) {
+        flag_view *v = operands[k];
+        if (v == &op.a && in_step) {
+            op.a = flag_conj_if(op.a.conj, op.mirrored ? flag_transposed(op.c) : op.c);
+        } else if (v->data != NULL && (v->foreign || (v != &op.c && overlap(*v, op.c)))) {
+            *v = stand_in(call, *v);
+            scratch[k] = v->data;
+        }
+    }
+
+    flag_run(call, &call->context->device, &op);
+    if (op.kind == OP_SWAP && op.a.data != given.a.data && !in_step)
+        copy(call, op.a, given.a);
+    if (op.c.data != given.c.data)
+        copy(call, op.c, given.c);
+
+    flag_device *device = &call->context->device;
+    for (int k = 0; k < OPERANDS; k++)
+        if (scratch[k] != NULL)
+            device->backend->release(device, MEMORY_SCRATCH, scratch[k]);
+    return call->error;
+}
+
+FLAG_Error flag_submit_update(flag_call *call, flag_op_kind kind, flag_scalar alpha, flag_view c,
+                              flag_region region)
+{
+    return flag_submit(call, (flag_op){.kind = kind, .alpha = alpha, .c = c, .region = region});
+}
+
+FLAG_Error flag_submit_norm(flag_call *call, flag_op_kind kind, flag_view a, FLAG_Obj result)
+{
+    const flag_view c =
+        flag_result(call, kind == OP_ASUM ? "sum" : "norm", result, flag_type_real(a.type));
+    if (flag_is_empty(a))
+        return flag_submit_update(call, OP_FILL, flag_value(0.0), c, REGION_ALL);
+    return flag_submit(call, (flag_op){.kind = kind, .a = a, .c = c});
+}
