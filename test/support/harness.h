@@ -13,6 +13,17 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+#define FOR_EACH_UPLO(uplo)                                                                        \
+    for (FLAG_Uplo uplo = FLAG_LOWER_TRIANGULAR; (uplo) <= FLAG_UPPER_TRIANGULAR; (uplo)++)
+#define FOR_EACH_STRATEGY(strategy)                                                                \
+    for (FLAG_Strategy strategy = FLAG_STRATEGY_DEVICE; (strategy) <= FLAG_STRATEGY_IMP2;          \
+         (strategy)++)
+
+/* The host backend ignores the option, so it takes the first value alone. */
+#define FOR_EACH_KERNELS(kernels)                                                                  \
+    for (FLAG_Kernels kernels = FLAG_KERNELS_AUTO;                                                 \
+         (kernels) <= (on_gpu() ? FLAG_KERNELS_PORTABLE : FLAG_KERNELS_AUTO); (kernels)++)
+
 /* Defines a test that takes no state from cmocka. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

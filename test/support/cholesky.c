@@ -1,0 +1,84 @@
+#include "cholesky.h"
+
+#include <math.h>
+
+#include "element.h"
+#include "harness.h"
+#include "scratch.h"
+
+const method methods[METHOD_COUNT] = {
+    {"FLAG_Chol_unb_var1", FLAG_Chol_unb_var1, NULL},
+    {"FLAG_Chol_unb_var2", FLAG_Chol_unb_var2, NULL},
+    {"FLAG_Chol_unb_var3", FLAG_Chol_unb_var3, NULL},
+    {"FLAG_Chol_blk_var1", NULL, FLAG_Chol_blk_var1},
+    {"FLAG_Chol_blk_var2", NULL, FLAG_Chol_blk_var2},
+    {"FLAG_Chol_blk_var3", NULL, FLAG_Chol_blk_var3},
+    {"FLAG_Chol", NULL, NULL},
+};
+
+FLAG_Error factor(int which, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim nb)
+{
+    const method *how = &methods[which];
+    const bool lower = uplo == FLAG_LOWER_TRIANGULAR;
+    describe_case("%s, %s, %s, n %ld, nb %ld, strides %ld and %ld, strategy %d, kernels %d",
+                  how->name, type_name(FLAG_Obj_datatype(A)), lower ? "lower" : "upper",
+                  FLAG_Obj_length(A), nb, FLAG_Obj_row_stride(A), FLAG_Obj_col_stride(A),
+                  FLAG_Get_strategy(), FLAG_Get_kernels());
+    const FLAG_Obj L = lower ? A : FLAG_Obj_transposed(A);
+    if (how->unblocked != NULL)
+        return how->unblocked(L);
+    return how->blocked != NULL ? how->blocked(L, nb) : FLAG_Chol(uplo, A);
+}
+
+/* The eigenvalues of a random Hermitian matrix with parts in [-1, 1) stay near 1.7 sqrt(n). */
+static double definite_shift(FLAG_Dim n)
+{
+    return 2.5 * sqrt((double)n) + 2;
+}
+
+dense positive_definite(FLAG_Uplo uplo, FLAG_Dim n)
+{
+    const dense A = triangle_only(uplo, random_dense(n, n));
+    for (FLAG_Dim i = 0; i < n; i++)
+        at(A, i, i)->value = creal(at(A, i, i)->value) + definite_shift(n);
+    return A;
+}
+
+FLAG_Obj positive_definite_object(FLAG_Datatype type, FLAG_Dim n)
+{
+    const FLAG_Obj A = scratch_object(type, n, n);
+    assert_success(FLAG_Random_matrix(A));
+    assert_success(FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, A));
+    assert_success(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(definite_shift(n)), A));
+    return A;
+}
+
+void check_factor(FLAG_Uplo uplo, const operand *A, FLAG_Dim order)
+{
+    const dense F = triangular(uplo, FLAG_NONUNIT_DIAG, window(fetch(A), 0, 0, order, order));
+    for (FLAG_Dim i = 0; i < order; i++)
+        assert_that(creal(at(F, i, i)->value) > 0 && cimag(at(F, i, i)->value) == 0);
+
+    const dense H = op(FLAG_CONJ_TRANSPOSE, F);
+    const dense rebuilt = uplo == FLAG_LOWER_TRIANGULAR ? product(F, H) : product(H, F);
+    const dense original = hermitian(uplo, window(A->value, 0, 0, order, order));
+
+    /* Element by element, and then LAPACK's test, whose epsilon is the unit roundoff. */
+    assert_close("A against the product of its factors", A->type, original, rebuilt);
+    const double residual = one_norm(sum(rebuilt, scaled(-1, original)));
+    assert_that(residual <= THRESHOLD * (double)order * one_norm(original) * epsilon(A->type) / 2);
+}
+
+/* LAPACK's bound has a factor n, which at these sizes would hide a lost update. */
+void check_large_factor(FLAG_Uplo uplo, FLAG_Obj F, FLAG_Obj A)
+{
+    const bool lower = uplo == FLAG_LOWER_TRIANGULAR;
+    const double size = norm_by(FLAG_Norm_frob, A);
+    assert_success(FLAG_Triangularize(uplo, FLAG_NONUNIT_DIAG, F));
+    assert_success(FLAG_Gemm(lower ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE,
+                             lower ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, F, F,
+                             FLAG_ONE, A));
+    const double ratio = norm_by(FLAG_Norm_frob, A) / (size * epsilon(FLAG_Obj_datatype(A)));
+    if (!(ratio <= THRESHOLD))
+        fail_case("the residual is %g epsilons", ratio);
+}

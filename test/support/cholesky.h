@@ -1,0 +1,35 @@
+/* The ways to compute a Cholesky factor, matrices to factor, and checks of the result. */
+#ifndef TEST_CHOLESKY_H
+#define TEST_CHOLESKY_H
+
+#include "operand.h"
+
+/* A variant has one of the two functions; FLAG_Chol has neither. */
+typedef struct method {
+    const char *name;
+    FLAG_Error (*unblocked)(FLAG_Obj A);
+    FLAG_Error (*blocked)(FLAG_Obj A, FLAG_Dim nb);
+} method;
+
+enum { UNB_VAR1, UNB_VAR2, UNB_VAR3, BLK_VAR1, BLK_VAR2, BLK_VAR3, CHOL, METHOD_COUNT };
+extern const method methods[METHOD_COUNT];
+
+/* Names the case, with the context's options, and factors the `uplo` triangle. */
+FLAG_Error factor(int which, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim nb);
+
+/* The `uplo` triangle of a random positive definite matrix, with NaN in the other. It is well
+   conditioned, but its diagonal does not dominate, so every update shows in the factor. */
+dense positive_definite(FLAG_Uplo uplo, FLAG_Dim n);
+
+/* The same kind of matrix, whole, made by the library. */
+FLAG_Obj positive_definite_object(FLAG_Datatype type, FLAG_Dim n);
+
+/* By naive loops: the leading block of that order holds the factor of what A held, with a positive
+   diagonal, and nothing outside the triangle has changed. */
+void check_factor(FLAG_Uplo uplo, const operand *A, FLAG_Dim order);
+
+/* For large matrices, by the library's own FLAG_Gemm: F holds the factor of the whole matrix A.
+   Overwrites both. */
+void check_large_factor(FLAG_Uplo uplo, FLAG_Obj F, FLAG_Obj A);
+
+#endif

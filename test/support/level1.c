@@ -1,0 +1,143 @@
+/* The level-1 operations and their formulas. */
+#include "chance.h"
+#include "element.h"
+#include "formula.h"
+
+typedef struct pair {
+    operand *A, *B;
+} pair;
+
+/* Matrices with op(A) of B's shape or, now and then, vectors that need not lie the same way. */
+static pair conformal_pair(trial *t)
+{
+    const bool vectors = !transposes(t->trans) && chance_between(0, 2) == 0;
+    operand *(*const make)(trial *, dense) = vectors ? vector : matrix;
+    const FLAG_Dim n = vectors ? 1 : t->n;
+    operand *A = make(t, op_values(t, t->trans, t->m, n));
+    return (pair){A, make(t, any_values(t, t->m, n))};
+}
+
+static FLAG_Error amax(trial *t)
+{
+    const operand *x = vector(t, any_values(t, t->m, 1));
+    operand *index = result(t, FLAG_INT);
+    FLAG_Dim largest = 0;
+    for (FLAG_Dim i = 0; i < t->m; i++)
+        if (magnitude(at(x->value, i, 0)->value) > magnitude(at(x->value, largest, 0)->value))
+            largest = i;
+    expect(index, filled(1, 1, (double)largest));
+    return FLAG_Amax(x->view, index->view);
+}
+
+static FLAG_Error asum(trial *t)
+{
+    const operand *x = vector(t, any_values(t, t->m, 1));
+    operand *total = result(t, real_type(t->type));
+    long double magnitudes = 0;
+    for (FLAG_Dim i = 0; i < t->m; i++)
+        magnitudes += magnitude(at(x->value, i, 0)->value);
+    expect(total, measurement((double)magnitudes));
+    return FLAG_Asum(x->view, total->view);
+}
+
+static FLAG_Error nrm2(trial *t)
+{
+    const operand *x = vector(t, any_values(t, t->m, 1));
+    operand *norm = result(t, real_type(t->type));
+    expect(norm, measurement(frobenius_norm(x->value)));
+    return FLAG_Nrm2(x->view, norm->view);
+}
+
+static FLAG_Error axpy(trial *t)
+{
+    const pair p = conformal_pair(t);
+    const scalar alpha = any_scalar(t, t->alpha);
+    expect(p.B, sum(scaled(alpha.value, op(t->trans, p.A->value)), p.B->value));
+    return t->operation->takes & TRANS ? FLAG_Axpyt(t->trans, alpha.view, p.A->view, p.B->view)
+                                       : FLAG_Axpy(alpha.view, p.A->view, p.B->view);
+}
+
+static FLAG_Error copy(trial *t)
+{
+    const pair p = conformal_pair(t);
+    expect(p.B, op(t->trans, p.A->value));
+    return t->operation->takes & TRANS ? FLAG_Copyt(t->trans, p.A->view, p.B->view)
+                                       : FLAG_Copy(p.A->view, p.B->view);
+}
+
+static FLAG_Error copyr(trial *t)
+{
+    const operand *A = matrix(t, triangle_only(t->uplo, any_values(t, t->m, t->n)));
+    operand *B = matrix(t, any_values(t, t->m, t->n));
+    expect(B, spliced(t->uplo, A->value, B->value));
+    return FLAG_Copyr(t->uplo, A->view, B->view);
+}
+
+static FLAG_Error swap(trial *t)
+{
+    const pair p = conformal_pair(t);
+    expect(p.A, p.B->value);
+    expect(p.B, p.A->value);
+    return FLAG_Swap(p.A->view, p.B->view);
+}
+
+static dense inner_product(const trial *t, const operand *x, const operand *y)
+{
+    return product(op(FLAG_TRANSPOSE, conjugated(t->conj, x->value)), y->value);
+}
+
+static FLAG_Error dot(trial *t)
+{
+    const operand *x = vector(t, any_values(t, t->m, 1)), *y = vector(t, any_values(t, t->m, 1));
+    operand *rho = result(t, t->type);
+    expect(rho, inner_product(t, x, y));
+    return t->operation->takes & CONJ ? FLAG_Dotc(t->conj, x->view, y->view, rho->view)
+                                      : FLAG_Dot(x->view, y->view, rho->view);
+}
+
+static FLAG_Error dots(trial *t)
+{
+    const operand *x = vector(t, alpha_values(t, t->m, 1));
+    const operand *y = vector(t, alpha_values(t, t->m, 1));
+    operand *rho = matrix(t, beta_values(t, 1, 1));
+    const scalar alpha = any_scalar(t, t->alpha), beta = any_scalar(t, t->beta);
+    expect(rho, update(alpha, inner_product(t, x, y), beta, rho->value));
+    return t->operation->takes & CONJ
+               ? FLAG_Dotcs(t->conj, alpha.view, x->view, y->view, beta.view, rho->view)
+               : FLAG_Dots(alpha.view, x->view, y->view, beta.view, rho->view);
+}
+
+static FLAG_Error scal(trial *t)
+{
+    operand *A = matrix(t, alpha_values(t, t->m, t->n));
+    const scalar alpha = any_scalar(t, t->alpha);
+    expect(A, scaled(alpha.value, A->value));
+    return FLAG_Scal(alpha.view, A->view);
+}
+
+static FLAG_Error inv_scal(trial *t)
+{
+    operand *A = matrix(t, any_values(t, t->m, t->n));
+    const scalar alpha = any_scalar(t, t->alpha);
+    expect(A, scaled(1 / alpha.value, A->value));
+    return FLAG_Inv_scal(alpha.view, A->view);
+}
+
+const operation level1_operations[] = {
+    {"Amax", ANY_TYPE, amax},
+    {"Asum", 0, asum},
+    {"Nrm2", 0, nrm2},
+    {"Axpy", ALPHA, axpy},
+    {"Axpyt", TRANS | ALPHA, axpy},
+    {"Copy", INTEGERS, copy},
+    {"Copyt", TRANS | INTEGERS, copy},
+    {"Copyr", UPLO, copyr},
+    {"Swap", INTEGERS | DISJOINT, swap},
+    {"Dot", 0, dot},
+    {"Dotc", CONJ, dot},
+    {"Dots", ALPHA | BETA, dots},
+    {"Dotcs", CONJ | ALPHA | BETA, dots},
+    {"Scal", ALPHA | ANY_SHAPE | ANY_TYPE, scal},
+    {"Inv_scal", ANY_SHAPE | ANY_TYPE, inv_scal},
+    {0},
+};
