@@ -16,11 +16,6 @@ static void factor_and_check(int which, FLAG_Datatype type, FLAG_Uplo uplo, layo
     scratch_release();
 }
 
-static FLAG_Uplo any_uplo(void)
-{
-    return chance_coin() ? FLAG_LOWER_TRIANGULAR : FLAG_UPPER_TRIANGULAR;
-}
-
 /* A GPU stages host memory around each of a variant's many calls, which only small cases afford. */
 static layout backend_layout(void)
 {
@@ -47,8 +42,7 @@ TEST(tiny_matrices_in_every_layout)
         assert_success(FLAG_Set_strategy(strategy));
         for (int which = 0; which < METHOD_COUNT; which++)
             FOR_EACH_LAYOUT (where) {
-                const FLAG_Datatype type = FLAG_FLOAT + (unsigned)chance_between(0, 3);
-                factor_and_check(which, type, any_uplo(), where, (where + strategy) % 6, 2);
+                factor_and_check(which, any_type(), any_uplo(), where, (where + strategy) % 6, 2);
             }
     }
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "chance.h"
 #include "element.h"
 #include "harness.h"
 #include "scratch.h"
@@ -15,6 +16,11 @@ const method methods[METHOD_COUNT] = {
     {"FLAG_Chol_blk_var3", NULL, FLAG_Chol_blk_var3},
     {"FLAG_Chol", NULL, NULL},
 };
+
+FLAG_Uplo any_uplo(void)
+{
+    return chance_coin() ? FLAG_LOWER_TRIANGULAR : FLAG_UPPER_TRIANGULAR;
+}
 
 FLAG_Error factor(int which, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim nb)
 {

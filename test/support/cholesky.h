@@ -14,6 +14,8 @@ typedef struct method {
 enum { UNB_VAR1, UNB_VAR2, UNB_VAR3, BLK_VAR1, BLK_VAR2, BLK_VAR3, CHOL, METHOD_COUNT };
 extern const method methods[METHOD_COUNT];
 
+FLAG_Uplo any_uplo(void);
+
 /* Names the case, with the context's options, and factors the `uplo` triangle. */
 FLAG_Error factor(int which, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim nb);
 

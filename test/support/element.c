@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "chance.h"
 #include "scratch.h"
 
 static const uint32_t poison32[2] = {0x7fa0dead, 0x7fa0beef};
@@ -27,6 +28,11 @@ static const traits *traits_of(FLAG_Datatype type)
         {"int", sizeof(int32_t), FLAG_INT, 0, poison32},
     };
     return &table[type - FLAG_FLOAT];
+}
+
+FLAG_Datatype any_type(void)
+{
+    return (FLAG_Datatype)chance_between(FLAG_FLOAT, FLAG_DOUBLE_COMPLEX);
 }
 
 const char *type_name(FLAG_Datatype type)

@@ -8,6 +8,9 @@
 #define FOR_EACH_TYPE(type)                                                                        \
     for (FLAG_Datatype type = FLAG_FLOAT; (type) <= FLAG_DOUBLE_COMPLEX; (type)++)
 
+/* One of the four floating types, by chance. */
+FLAG_Datatype any_type(void);
+
 const char *type_name(FLAG_Datatype type);
 size_t type_size(FLAG_Datatype type);
 bool is_complex(FLAG_Datatype type);

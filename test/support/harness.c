@@ -32,8 +32,8 @@ int enter_test(void **state)
 int leave_test(void **state)
 {
     (void)state;
-    FLAG_Set_context(shared_context);
     scratch_release();
+    FLAG_Set_context(shared_context);
     if (FLAG_Sync() == FLAG_SUCCESS)
         return 0;
     print_error("the test left an error: %s\n", FLAG_Status_message());

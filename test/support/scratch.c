@@ -24,14 +24,12 @@ void scratch_defer(void (*release)(void *), void *resource)
 
 void scratch_release(void)
 {
-    FLAG_Context *const current = FLAG_Get_context();
     while (newest != NULL) {
         const debt due = *newest;
         free(newest);
         newest = due.older;
         FLAG_Set_context(due.context);
         due.release(due.resource);
-        FLAG_Set_context(current);
     }
 }
 
@@ -76,4 +74,17 @@ FLAG_Obj scratch_attached(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, void *buff
     scratch_defer(free_object, A);
     assert_success(FLAG_Obj_attach_buffer(buffer, rs, cs, A));
     return *A;
+}
+
+static void free_context(void *context)
+{
+    FLAG_Context_free(context);
+}
+
+FLAG_Context *scratch_context(FLAG_Backend backend)
+{
+    FLAG_Context *context = NULL;
+    assert_success(FLAG_Context_create(backend, -1, &context));
+    scratch_defer(free_context, context);
+    return context;
 }

@@ -14,10 +14,14 @@ FLAG_Obj scratch_object(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 FLAG_Obj scratch_attached(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, void *buffer, FLAG_Dim rs,
                           FLAG_Dim cs);
 
+/* A further context, which is not made current. */
+FLAG_Context *scratch_context(FLAG_Backend backend);
+
 /* Calls `release(resource)` at the end of the case, under the context that is current now. */
 void scratch_defer(void (*release)(void *), void *resource);
 
-/* Ends the case: releases all of the above, the newest first. The end of a library test does so. */
+/* Ends the case: releases all of the above, the newest first, and leaves the context of the oldest
+   current. The end of a library test does so. */
 void scratch_release(void);
 
 #endif

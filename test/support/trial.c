@@ -9,8 +9,7 @@
 
 enum { MAX_TESTS = 1024 };
 
-/* The operation with this number over all tables, or NULL. */
-static const operation *operation_number(size_t number)
+const operation *operation_number(size_t number)
 {
     const operation *const tables[] = {level1_operations, level2_operations, level3_operations,
                                        utility_operations};

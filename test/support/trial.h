@@ -40,6 +40,9 @@ typedef struct operation {
 extern const operation level1_operations[], level2_operations[], level3_operations[],
     utility_operations[];
 
+/* The operation with this number over all tables, or NULL. */
+const operation *operation_number(size_t number);
+
 const operation *find_operation(const char *name);
 
 struct trial {

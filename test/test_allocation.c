@@ -1,0 +1,191 @@
+/* Each allocation fails in turn. The linker puts the wrappers below between the library and its
+   allocators (see rules.mk). */
+#include <stdio.h>
+
+#include "support/harness.h"
+#include "support/scratch.h"
+
+enum { NONE = -1 };
+
+static long doomed = NONE; /* the number of the request that fails */
+static long requested;
+static long outstanding;
+
+static bool may_allocate(void)
+{
+    return requested++ != doomed;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker prescribes these names */
+void *__real_flag_heap_allocate(size_t bytes);
+void __real_flag_heap_release(void *memory);
+
+void *__wrap_flag_heap_allocate(size_t bytes)
+{
+    void *memory = may_allocate() ? __real_flag_heap_allocate(bytes) : NULL;
+    outstanding += memory != NULL;
+    return memory;
+}
+
+void __wrap_flag_heap_release(void *memory)
+{
+    outstanding -= memory != NULL;
+    __real_flag_heap_release(memory);
+}
+
+#ifdef FLAG_WITH_CUDA
+#include <cuda_runtime_api.h>
+
+#define WRAP_ALLOCATOR(name, parameters, arguments)                                                \
+    cudaError_t __real_##name parameters;                                                          \
+    cudaError_t __wrap_##name parameters                                                           \
+    {                                                                                              \
+        const cudaError_t error =                                                                  \
+            may_allocate() ? __real_##name arguments : cudaErrorMemoryAllocation;                  \
+        outstanding += error == cudaSuccess && *memory != NULL;                                    \
+        return error;                                                                              \
+    }
+
+#define WRAP_RELEASE(name, parameters, arguments)                                                  \
+    cudaError_t __real_##name parameters;                                                          \
+    cudaError_t __wrap_##name parameters                                                           \
+    {                                                                                              \
+        outstanding -= memory != NULL;                                                             \
+        return __real_##name arguments;                                                            \
+    }
+
+WRAP_ALLOCATOR(cudaMalloc, (void **memory, size_t bytes), (memory, bytes))
+WRAP_ALLOCATOR(cudaHostAlloc, (void **memory, size_t bytes, unsigned flags), (memory, bytes, flags))
+WRAP_ALLOCATOR(cudaMallocFromPoolAsync,
+               (void **memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream),
+               (memory, bytes, pool, stream))
+WRAP_RELEASE(cudaFree, (void *memory), (memory))
+WRAP_RELEASE(cudaFreeHost, (void *memory), (memory))
+WRAP_RELEASE(cudaFreeAsync, (void *memory, cudaStream_t stream), (memory, stream))
+#endif
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+enum { ORDER = 6 };
+
+typedef struct answer {
+    double parts[2 * 2 * ORDER * ORDER]; /* complex elements, with a gap after each */
+} answer;
+
+/* A user's program that needs every kind of memory. Like a variant, it checks nothing on its way.
+ */
+static FLAG_Error compute(answer *result)
+{
+    const FLAG_Datatype type = FLAG_DOUBLE_COMPLEX;
+    FLAG_Obj A, F, X, norm;
+    *result = (answer){{0}};
+    FLAG_Set_seed(1);
+    FLAG_Obj_create(type, ORDER, ORDER, &A);
+    FLAG_Obj_create(FLAG_DOUBLE, 1, 1, &norm);
+    FLAG_Obj_create_without_buffer(type, ORDER, ORDER, &X);
+    FLAG_Obj_attach_buffer(result->parts, 2, 2 * (FLAG_Dim)ORDER, &X);
+    FLAG_Random_matrix(X);
+    FLAG_Random_spd_matrix(FLAG_UPPER_TRIANGULAR, A);
+    FLAG_Hermitianize(FLAG_UPPER_TRIANGULAR, A);
+    FOR_EACH_STRATEGY (strategy) {
+        FLAG_Set_strategy(strategy);
+        FLAG_Obj_create_copy_of(FLAG_CONJ_TRANSPOSE, A, &F);
+        FLAG_Chol(FLAG_UPPER_TRIANGULAR, F);
+        if (strategy == FLAG_STRATEGY_DEVICE)
+            FLAG_Chol_solve(FLAG_UPPER_TRIANGULAR, F, X, X);
+        FLAG_Obj_free(&F);
+    }
+    FLAG_Norm_frob(A, norm);
+    FLAG_Gemm(FLAG_CONJ_NO_TRANSPOSE, FLAG_TRANSPOSE, norm, A, A, FLAG_ONE, A);
+    FLAG_Axpy(FLAG_ONE, A, X);
+    FILE *sink = tmpfile();
+    assert_that(sink != NULL);
+    FLAG_Obj_fshow(sink, "", FLAG_Obj_transposed(A), "%g", "");
+    fclose(sink);
+    FLAG_Obj_free(&X);
+    FLAG_Obj_free(&norm);
+    FLAG_Obj_free(&A);
+    return FLAG_Sync();
+}
+
+/* Returns whether the program made that many allocations. It must fail for want of memory, and
+   then work in the same context. */
+static bool fail_allocation(long number, const answer *right)
+{
+    FLAG_Context *context = NULL;
+    answer result;
+    describe_case("allocation %ld fails", number);
+    requested = 0;
+    doomed = number;
+    FLAG_Error error = FLAG_Context_create(FLAG_Get_backend(), -1, &context);
+    if (context != NULL) {
+        assert_success(FLAG_Set_context(context));
+        error = compute(&result);
+    }
+    doomed = NONE;
+
+    const bool reached = requested > number;
+    if (reached)
+        assert_error(error, FLAG_ERROR_MEMORY, "FLAG_");
+    else
+        assert_success(error);
+    assert_success(compute(&result));
+    assert_memory_equal(result.parts, right->parts, sizeof result.parts);
+    if (context != NULL)
+        assert_success(FLAG_Context_free(context));
+    return reached;
+}
+
+/* The first run fills what the library keeps for good. From there on nothing may pile up. */
+TEST(each_allocation_fails_in_turn)
+{
+    answer right;
+    assert_success(compute(&right));
+    const long kept = outstanding;
+    long number = 0;
+    for (bool reached = true; reached; number++) {
+        reached = fail_allocation(number, &right);
+        assert_that(outstanding == kept);
+    }
+    assert_that(number > 5);
+}
+
+/* Records of freed objects are used again, so it takes many objects to need a new one. */
+TEST(the_record_of_an_object_cannot_be_allocated)
+{
+    FLAG_Obj objects[64];
+    size_t made = 0;
+    FLAG_Error error = FLAG_SUCCESS;
+    doomed = requested;
+    while (made < COUNT(objects) && error == FLAG_SUCCESS)
+        error = FLAG_Obj_create_without_buffer(FLAG_FLOAT, 1, 1, &objects[made++]);
+    doomed = NONE;
+    assert_error(error, FLAG_ERROR_MEMORY, "FLAG_Obj_create_without_buffer");
+    assert_error(FLAG_Obj_free(&objects[--made]), FLAG_ERROR_OBJECT, "FLAG_Obj_free");
+    while (made > 0)
+        assert_success(FLAG_Obj_free(&objects[--made]));
+}
+
+TEST(asynchronous_factorizations_allocate_nothing_after_warm_up)
+{
+    const FLAG_Obj A = scratch_object(FLAG_DOUBLE, 300, 300);
+    assert_success(FLAG_Set_async(true));
+    for (int run = 0; run < 2; run++) {
+        requested = 0;
+        FOR_EACH_UPLO (uplo) {
+            assert_success(FLAG_Random_spd_matrix(uplo, A));
+            assert_success(FLAG_Chol(uplo, A));
+        }
+        assert_success(FLAG_Sync());
+    }
+    assert_int_equal(requested, 0);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(each_allocation_fails_in_turn),
+        library_test(the_record_of_an_object_cannot_be_allocated),
+        library_test(asynchronous_factorizations_allocate_nothing_after_warm_up),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}

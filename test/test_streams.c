@@ -1,0 +1,195 @@
+/* The caller's streams, graphs and device memory. */
+#include "support/cholesky.h"
+#include "support/harness.h"
+#include "support/scratch.h"
+
+#ifdef FLAG_WITH_CUDA
+#include "support/slow.h"
+
+#define assert_cuda(call) assert_int_equal(call, cudaSuccess)
+
+enum { ORDER = 500, ELEMENTS = ORDER * ORDER };
+
+static void free_device_memory(void *memory)
+{
+    cudaFree(memory);
+}
+
+static void destroy_stream(void *stream)
+{
+    cudaStreamDestroy(stream);
+}
+
+/* It does not wait for the default stream, nor that one for it. */
+static cudaStream_t new_stream(void)
+{
+    cudaStream_t stream = NULL;
+    assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    scratch_defer(destroy_stream, stream);
+    return stream;
+}
+
+static FLAG_Obj in_callers_memory(void)
+{
+    void *memory = NULL;
+    assert_cuda(cudaMalloc(&memory, ELEMENTS * sizeof(double)));
+    scratch_defer(free_device_memory, memory);
+    return scratch_attached(FLAG_DOUBLE, ORDER, ORDER, memory, 1, ORDER);
+}
+
+/* A context of its own on the caller's stream, a matrix A, and zeros in F. */
+typedef struct scene {
+    cudaStream_t stream, other_stream;
+    FLAG_Obj A, F;
+} scene;
+
+static cudaError_t slowly_fill(const scene *s, int milliseconds)
+{
+    return slow_copy(s->stream, milliseconds, FLAG_Obj_buffer_at_view(s->F),
+                     FLAG_Obj_buffer_at_view(s->A), ELEMENTS);
+}
+
+/* Ends with a warm-up, since loading a kernel may wait for the device. */
+static scene set_the_scene(void)
+{
+    scene s = {.stream = new_stream(), .other_stream = new_stream()};
+    assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
+    assert_success(FLAG_Set_stream(s.stream));
+    assert_ptr_equal(FLAG_Get_stream(), s.stream);
+    s.A = in_callers_memory();
+    s.F = in_callers_memory();
+    assert_success(FLAG_Copy(positive_definite_object(FLAG_DOUBLE, ORDER), s.A));
+    FOR_EACH_UPLO (uplo) {
+        assert_cuda(slowly_fill(&s, 0));
+        assert_success(FLAG_Chol(uplo, s.F));
+    }
+    assert_success(FLAG_Set(FLAG_ZERO, s.F));
+    assert_success(FLAG_Sync());
+    return s;
+}
+
+TEST(work_follows_a_slow_kernel_on_the_callers_stream)
+{
+    const scene s = set_the_scene();
+    FOR_EACH_STRATEGY (strategy) {
+        assert_success(FLAG_Set_strategy(strategy));
+        assert_success(FLAG_Set(FLAG_ZERO, s.F));
+        assert_cuda(slowly_fill(&s, 50));
+        assert_success(factor(CHOL, FLAG_LOWER_TRIANGULAR, s.F, 0));
+        check_large_factor(FLAG_LOWER_TRIANGULAR, s.F, duplicate(s.A));
+    }
+}
+
+TEST(a_download_follows_a_slow_kernel)
+{
+    const scene s = set_the_scene();
+    const dense A = contents(s.A);
+    assert_cuda(slowly_fill(&s, 50));
+    assert_close("F", FLAG_DOUBLE, contents(s.F), A);
+}
+
+TEST(work_on_a_new_stream_follows_that_on_the_old_one)
+{
+    const scene s = set_the_scene();
+    assert_cuda(slowly_fill(&s, 50));
+    assert_success(FLAG_Set_stream(s.other_stream));
+    assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, s.F));
+    check_large_factor(FLAG_LOWER_TRIANGULAR, s.F, s.A);
+}
+
+TEST(asynchronous_calls_return_while_the_stream_is_busy)
+{
+    const scene s = set_the_scene();
+    assert_success(FLAG_Set_async(true));
+    assert_cuda(slowly_fill(&s, 200));
+    assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, s.F));
+    assert_success(FLAG_Status());
+    assert_int_equal(cudaStreamQuery(s.stream), cudaErrorNotReady);
+    assert_success(FLAG_Sync());
+    assert_cuda(cudaStreamQuery(s.stream));
+    check_large_factor(FLAG_LOWER_TRIANGULAR, s.F, s.A);
+}
+
+TEST(scalars_on_the_device_are_not_read_back)
+{
+    const scene s = set_the_scene();
+    const FLAG_Obj alpha = FLAG_Obj_view(s.F, 0, 0, 1, 1), C = duplicate(s.A);
+    for (int milliseconds = 0; milliseconds <= 200; milliseconds += 200) {
+        assert_success(FLAG_Sync());
+        assert_cuda(slowly_fill(&s, milliseconds));
+        assert_success(FLAG_Inv_scal(alpha, C));
+        assert_success(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_TRANSPOSE, alpha, s.A, s.A, alpha, C));
+    }
+    assert_int_equal(cudaStreamQuery(s.stream), cudaErrorNotReady);
+}
+
+static void destroy_graph(void *graph)
+{
+    cudaGraphExecDestroy(graph);
+}
+
+static cudaGraphExec_t capture_chol(const scene *s, FLAG_Uplo uplo)
+{
+    cudaGraph_t graph = NULL;
+    assert_success(FLAG_Set_async(true));
+    assert_cuda(cudaStreamBeginCapture(s->stream, cudaStreamCaptureModeGlobal));
+    const FLAG_Error error = FLAG_Chol(uplo, s->F);
+    const cudaError_t ended = cudaStreamEndCapture(s->stream, &graph);
+    assert_success(error);
+    assert_cuda(ended);
+
+    cudaGraphExec_t runnable = NULL;
+    assert_cuda(cudaGraphInstantiate(&runnable, graph, 0));
+    scratch_defer(destroy_graph, runnable);
+    assert_cuda(cudaGraphDestroy(graph));
+    return runnable;
+}
+
+TEST(a_captured_factorization_replays_with_its_true_status)
+{
+    const scene s = set_the_scene();
+    FOR_EACH_UPLO (uplo) {
+        cudaGraphExec_t chol = capture_chol(&s, uplo);
+        for (int replay = 0; replay < 3; replay++) {
+            describe_case("uplo %d, replay %d", uplo, replay);
+            assert_success(FLAG_Copy(s.A, s.F));
+            assert_cuda(cudaGraphLaunch(chol, s.stream));
+            assert_success(FLAG_Sync());
+            check_large_factor(uplo, s.F, duplicate(s.A));
+
+            assert_success(FLAG_Copy(s.A, s.F));
+            assert_success(FLAG_Set(FLAG_MINUS_ONE, FLAG_Obj_view(s.F, 299, 299, 1, 1)));
+            assert_cuda(cudaGraphLaunch(chol, s.stream));
+            assert_error(FLAG_Sync(), FLAG_ERROR_NOT_POSITIVE_DEFINITE, "column 300");
+        }
+    }
+}
+
+TEST(attached_device_memory_is_used_in_place)
+{
+    const scene s = set_the_scene();
+    const double before[2] = {4, 7};
+    double after[2] = {0};
+    void *memory = FLAG_Obj_buffer_at_view(s.F);
+    assert_cuda(cudaMemcpyAsync(memory, before, sizeof before, cudaMemcpyHostToDevice, s.stream));
+    assert_success(FLAG_Reset_counts());
+    assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, FLAG_Obj_view(s.F, 0, 0, 1, 1)));
+    assert_cuda(cudaMemcpy(after, memory, sizeof after, cudaMemcpyDeviceToHost));
+    assert_that(after[0] == 2 && after[1] == 7);
+    assert_that(FLAG_Get_count(FLAG_COUNT_UPLOADS) + FLAG_Get_count(FLAG_COUNT_DOWNLOADS) == 0);
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        gpu_test(work_follows_a_slow_kernel_on_the_callers_stream),
+        gpu_test(a_download_follows_a_slow_kernel),
+        gpu_test(work_on_a_new_stream_follows_that_on_the_old_one),
+        gpu_test(asynchronous_calls_return_while_the_stream_is_busy),
+        gpu_test(scalars_on_the_device_are_not_read_back),
+        gpu_test(a_captured_factorization_replays_with_its_true_status),
+        gpu_test(attached_device_memory_is_used_in_place),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
