@@ -37,25 +37,19 @@ FLAG_Error factor(int which, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim nb)
 }
 
 /* The eigenvalues of a random Hermitian matrix with parts in [-1, 1) stay near 1.7 sqrt(n). */
-static double definite_shift(FLAG_Dim n)
-{
-    return 2.5 * sqrt((double)n) + 2;
-}
-
 dense positive_definite(FLAG_Uplo uplo, FLAG_Dim n)
 {
     const dense A = triangle_only(uplo, random_dense(n, n));
     for (FLAG_Dim i = 0; i < n; i++)
-        at(A, i, i)->value = creal(at(A, i, i)->value) + definite_shift(n);
+        at(A, i, i)->value = creal(at(A, i, i)->value) + 2.5 * sqrt((double)n) + 2;
     return A;
 }
 
 FLAG_Obj positive_definite_object(FLAG_Datatype type, FLAG_Dim n)
 {
     const FLAG_Obj A = scratch_object(type, n, n);
-    assert_success(FLAG_Random_matrix(A));
+    assert_success(FLAG_Random_spd_matrix(FLAG_LOWER_TRIANGULAR, A));
     assert_success(FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, A));
-    assert_success(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(definite_shift(n)), A));
     return A;
 }
 

@@ -52,6 +52,7 @@ int run_test_table(const struct CMUnitTest *tests, size_t count, int argc, char 
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     const int failures = _cmocka_run_group_tests(argv[0], tests, count, NULL, NULL);
+    scratch_release();
     if (shared_context != NULL && FLAG_Finalize() != FLAG_SUCCESS)
         return EXIT_FAILURE;
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
