@@ -1,15 +1,11 @@
 /* The Cholesky factorization that users call, and its solve. */
 #include "call.h"
 
-/* The fused leaf overlaps its panels with its updates, so on a GPU the loop takes long steps. A
-   block that the CPU or an unblocked variant factors has to stay small. */
-enum { FUSED_BLOCK = 8192, SMALL_BLOCK = 256 };
-
-static FLAG_Dim block_size(void)
+/* The fused leaf overlaps its panels with its updates, so the loop around it takes long steps. */
+static FLAG_Dim block_size(const FLAG_Context *context)
 {
-    const bool fused =
-        FLAG_Get_backend() == FLAG_BACKEND_CUDA && FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE;
-    return fused ? FUSED_BLOCK : SMALL_BLOCK;
+    return context->strategy == FLAG_STRATEGY_DEVICE ? context->device.leaf_size
+                                                     : context->cpu.leaf_size;
 }
 
 /* The view of a square A whose lower triangle is its `uplo` one, as a matrix in its own right. */
@@ -25,7 +21,7 @@ FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
     flag_call call = flag_call_begin(__func__);
     flag_triangle(&call, uplo);
     if (flag_check_square(&call, flag_matrix(&call, "A", A)))
-        FLAG_Chol_blk_var3(as_lower(uplo, A), block_size());
+        FLAG_Chol_blk_var3(as_lower(uplo, A), block_size(call.context));
     return flag_scope_close(&scope);
 }
 

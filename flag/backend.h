@@ -15,6 +15,7 @@ typedef struct flag_device {
     void *state; /* the backend's own */
     int number;
     FLAG_Kernels kernels;
+    FLAG_Dim leaf_size; /* the block size at which a loop around this device's leaves does best */
     char name[256];
     char libraries[128];
     const char *fault; /* the cause of the last error that a backend function returned */

@@ -4,6 +4,8 @@
 #include "heap.h"
 #include "host.h"
 
+enum { LEAF_SIZE = 256 };
+
 static FLAG_Error open_cpu(flag_device *device)
 {
     flag_failure *failure = flag_heap_allocate(sizeof *failure);
@@ -13,6 +15,7 @@ static FLAG_Error open_cpu(flag_device *device)
     }
     *failure = (flag_failure){FLAG_SUCCESS, 0};
     device->state = failure;
+    device->leaf_size = LEAF_SIZE;
     snprintf(device->name, sizeof device->name, "CPU");
     snprintf(device->libraries, sizeof device->libraries, "BLIS %s, libflame",
              flag_host_blis_version());

@@ -1,0 +1,227 @@
+/* The CUDA backend's table, and the life and ordering of a device. */
+#include <stdio.h>
+
+#include "gpu.h"
+#include "heap.h"
+
+enum {
+    CUBLAS_WORKSPACE_BYTES = 32 << 20, /* what cuBLAS recommends for Hopper */
+    RETAINED_SCRATCH_BYTES = 64 << 20,
+    LARGE_TILE_SHARED_BYTES = 227 << 10
+};
+
+FLAG_Error flag_gpu_check(flag_device *device, cudaError_t result)
+{
+    if (result == cudaSuccess)
+        return FLAG_SUCCESS;
+    (void)cudaGetLastError(); /* or the next launch would report it again */
+    device->fault = cudaGetErrorString(result);
+    return result == cudaErrorMemoryAllocation ? FLAG_ERROR_MEMORY : FLAG_ERROR_BACKEND;
+}
+
+FLAG_Error flag_gpu_check_cublas(flag_device *device, cublasStatus_t result)
+{
+    if (result == CUBLAS_STATUS_SUCCESS)
+        return FLAG_SUCCESS;
+    (void)cudaGetLastError();
+    device->fault = cublasGetStatusName(result);
+    return result == CUBLAS_STATUS_ALLOC_FAILED ? FLAG_ERROR_MEMORY : FLAG_ERROR_BACKEND;
+}
+
+static FLAG_Error activate(flag_device *device)
+{
+    int current = -1;
+    if (cudaGetDevice(&current) == cudaSuccess && current == device->number)
+        return FLAG_SUCCESS;
+    return flag_gpu_check(device, cudaSetDevice(device->number));
+}
+
+/* Setting a handle's stream resets its workspace. */
+static FLAG_Error use_stream(flag_device *device, cudaStream_t stream)
+{
+    flag_gpu *gpu = flag_gpu_of(device);
+    cublasStatus_t result = cublasSetStream(gpu->cublas, stream);
+    if (result == CUBLAS_STATUS_SUCCESS) {
+        gpu->stream = stream;
+        result = cublasSetWorkspace(gpu->cublas, gpu->cublas_workspace, CUBLAS_WORKSPACE_BYTES);
+    }
+    return flag_gpu_check_cublas(device, result);
+}
+
+static FLAG_Error identify(flag_device *device, flag_gpu *gpu)
+{
+    struct cudaDeviceProp properties;
+    int double_cost = 0;
+    cudaError_t result = device->number < 0 ? cudaGetDevice(&device->number) : cudaSuccess;
+    if (result == cudaSuccess)
+        result = cudaGetDeviceProperties(&properties, device->number);
+    if (result == cudaSuccess)
+        result = cudaDeviceGetAttribute(&double_cost, cudaDevAttrSingleToDoublePrecisionPerfRatio,
+                                        device->number);
+    if (result == cudaErrorInsufficientDriver) {
+        flag_gpu_check(device, result);
+        device->fault = "the NVIDIA driver is missing, or older than the CUDA runtime";
+        return FLAG_ERROR_BACKEND;
+    }
+    if (result != cudaSuccess)
+        return flag_gpu_check(device, result);
+    if (properties.major < 8) {
+        device->fault = "FLAG needs a GPU of compute capability 8.0 or later";
+        return FLAG_ERROR_BACKEND;
+    }
+
+    gpu->multiprocessors = properties.multiProcessorCount;
+    gpu->has_large_tiles =
+        properties.major >= 9 && properties.sharedMemPerBlockOptin >= LARGE_TILE_SHARED_BYTES;
+    gpu->has_fast_double = double_cost <= 2;
+    device->leaf_size = flag_gpu_leaf_size(gpu);
+    snprintf(device->name, sizeof device->name, "%s", properties.name);
+    return FLAG_SUCCESS;
+}
+
+static cudaError_t acquire(flag_gpu *gpu, int number)
+{
+    const struct cudaMemPoolProps pool = {.allocType = cudaMemAllocationTypePinned,
+                                          .location = {cudaMemLocationTypeDevice, number}};
+    uint64_t retained = RETAINED_SCRATCH_BYTES;
+
+    /* The stream is a blocking one, so that it follows the caller's work on the default stream. */
+    cudaError_t result = cudaSetDevice(number);
+    if (result == cudaSuccess)
+        result = cudaStreamCreate(&gpu->own_stream);
+    if (result == cudaSuccess)
+        result = cudaEventCreateWithFlags(&gpu->handover, cudaEventDisableTiming);
+    if (result == cudaSuccess)
+        result = cudaMemPoolCreate(&gpu->scratch, &pool);
+    if (result == cudaSuccess)
+        result = cudaMemPoolSetAttribute(gpu->scratch, cudaMemPoolAttrReleaseThreshold, &retained);
+    if (result == cudaSuccess)
+        result = cudaMalloc(&gpu->workspace, GPU_WORKSPACE_BYTES);
+    if (result == cudaSuccess)
+        result = cudaMalloc(&gpu->cublas_workspace, CUBLAS_WORKSPACE_BYTES);
+    if (result == cudaSuccess)
+        result = cudaHostAlloc((void **)&gpu->failure, sizeof *gpu->failure, cudaHostAllocMapped);
+    if (result == cudaSuccess)
+        *gpu->failure = (flag_failure){FLAG_SUCCESS, 0};
+    return result;
+}
+
+static void close_gpu(flag_device *device)
+{
+    flag_gpu *gpu = flag_gpu_of(device);
+    if (gpu->cublas != NULL)
+        cublasDestroy(gpu->cublas);
+    if (gpu->failure != NULL)
+        cudaFreeHost(gpu->failure);
+    if (gpu->cublas_workspace != NULL)
+        cudaFree(gpu->cublas_workspace);
+    if (gpu->workspace != NULL)
+        cudaFree(gpu->workspace);
+    if (gpu->scratch != NULL)
+        cudaMemPoolDestroy(gpu->scratch);
+    if (gpu->handover != NULL)
+        cudaEventDestroy(gpu->handover);
+    if (gpu->own_stream != NULL)
+        cudaStreamDestroy(gpu->own_stream);
+    flag_heap_release(gpu);
+}
+
+static void name_libraries(flag_device *device)
+{
+    int runtime = 0;
+    int cublas = 0;
+    cudaRuntimeGetVersion(&runtime);
+    cublasGetVersion(flag_gpu_of(device)->cublas, &cublas);
+    snprintf(device->libraries, sizeof device->libraries, "CUDA %d.%d, cuBLAS %d.%d.%d",
+             runtime / 1000, runtime % 1000 / 10, cublas / 10000, cublas / 100 % 100, cublas % 100);
+}
+
+static FLAG_Error open_gpu(flag_device *device)
+{
+    flag_gpu *gpu = flag_heap_allocate(sizeof *gpu);
+    if (gpu == NULL)
+        return flag_gpu_check(device, cudaErrorMemoryAllocation);
+    *gpu = (flag_gpu){0};
+    device->state = gpu;
+
+    FLAG_Error error = identify(device, gpu);
+    if (error == FLAG_SUCCESS)
+        error = flag_gpu_check(device, acquire(gpu, device->number));
+    if (error == FLAG_SUCCESS)
+        error = flag_gpu_check_cublas(device, cublasCreate(&gpu->cublas));
+    if (error == FLAG_SUCCESS)
+        error = use_stream(device, gpu->own_stream);
+    if (error == FLAG_SUCCESS)
+        name_libraries(device);
+    else
+        close_gpu(device);
+    return error;
+}
+
+static FLAG_Error wait_for_gpu(flag_device *device, flag_failure *failure)
+{
+    const flag_gpu *gpu = flag_gpu_of(device);
+    const FLAG_Error error = flag_gpu_check(device, cudaStreamSynchronize(gpu->stream));
+    if (error == FLAG_SUCCESS) {
+        *failure = *gpu->failure;
+        *gpu->failure = (flag_failure){FLAG_SUCCESS, 0};
+    }
+    return error;
+}
+
+static bool is_capturing(cudaStream_t stream)
+{
+    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    if (cudaStreamIsCapturing(stream, &status) == cudaSuccess)
+        return status != cudaStreamCaptureStatusNone;
+    return cudaGetLastError() == cudaErrorStreamCaptureImplicit;
+}
+
+/* A graph cannot depend on work outside it, so a capture takes no part in the handover. */
+static FLAG_Error set_stream(flag_device *device, void *stream)
+{
+    const flag_gpu *gpu = flag_gpu_of(device);
+    cudaError_t result = cudaSuccess;
+    if (stream != gpu->stream && !is_capturing(gpu->stream) && !is_capturing(stream)) {
+        result = cudaEventRecord(gpu->handover, gpu->stream);
+        if (result == cudaSuccess)
+            result = cudaStreamWaitEvent(stream, gpu->handover, 0);
+    }
+    return result == cudaSuccess ? use_stream(device, stream) : flag_gpu_check(device, result);
+}
+
+static void *get_stream(const flag_device *device)
+{
+    return flag_gpu_of(device)->stream;
+}
+
+const flag_backend flag_cuda_backend = {
+    .id = FLAG_BACKEND_CUDA,
+    .name = "cuda",
+
+    .open = open_gpu,
+    .close = close_gpu,
+    .activate = activate,
+    .wait = wait_for_gpu,
+    .set_stream = set_stream,
+    .get_stream = get_stream,
+
+    .allocate = flag_gpu_allocate,
+    .release = flag_gpu_release,
+    .measure = flag_gpu_measure,
+    .locate = flag_gpu_locate,
+    .move = flag_gpu_move,
+
+    .map = flag_gpu_map,
+    .reduce = flag_gpu_reduce,
+
+    .gemm = flag_gpu_gemm,
+    .symm = flag_gpu_cublas,
+    .syrk = flag_gpu_syrk,
+    .syr2k = flag_gpu_cublas,
+    .trmm = flag_gpu_cublas,
+    .trsm = flag_gpu_trsm,
+
+    .sqrt = flag_gpu_sqrt,
+    .chol = flag_gpu_tiled_chol,
+};

@@ -1,0 +1,128 @@
+/* The fused Cholesky leaf: a left-looking factorization by tiles, in one launch.
+
+   Blocks take the tiles of the lower triangle column by column. Each gathers its tile as
+   tile/solve.cuh describes, and then solves it or, on the diagonal, factors it. A block that is
+   ahead sums what is ready and waits for the rest, which is look-ahead without a schedule.
+
+   Each tile row has two counters: its finished columns left of the diagonal, and a bit for each
+   finished block row of its diagonal tile. So a solve starts while the factorization that it needs
+   is still under way, and the next diagonal tile starts on the solve's first columns. */
+#include "tile/solve.cuh"
+
+namespace flag
+{
+namespace
+{
+
+/* The named barriers of factor_tile. Number 0 is __syncthreads. */
+enum Barrier { FACTORED = 1, SOLVED = 2 };
+
+/* One warp tells the others, without waiting. `warps` counts all of them. */
+template <Barrier ID>
+FLAG_DEVICE void signal(int warps)
+{
+    asm volatile("bar.arrive %0, %1;" ::"n"(int(ID)), "r"(warps * WARP) : "memory");
+}
+
+template <Barrier ID>
+FLAG_DEVICE void await(int warps)
+{
+    asm volatile("bar.sync %0, %1;" ::"n"(int(ID)), "r"(warps * WARP) : "memory");
+}
+
+/* Factors the shared tile and stores it. Warp w owns block row w. For each earlier panel p it
+   updates its block while warp p factors, solves it once that block row is FACTORED, and takes it
+   off its own diagonal block. Warp p + 1 then says that its block row is SOLVED this far, which the
+   next updates need. The warp on the critical path thus never waits for a slower one. */
+template <class Shape>
+FLAG_PHASE void factor_tile(const Window<typename Shape::T> result, int *finished, FLAG_Dim first_column, flag_failure *failure)
+{
+    auto &tile = shared_as<SharedTile<Shape>>();
+    using W = typename Shape::W;
+    constexpr int CS = SharedTile<Shape>::CS;
+    const int panels = pieces(result.m, PANEL), w = warp();
+    if (w >= panels)
+        return;
+
+    W *diagonal = tile.block(w, w);
+#pragma unroll 1
+    for (int p = 0; p < w; p++) {
+        W *block = tile.block(w, p);
+        update_block<Shape, CS, CS>(block, tile.block(w, 0), tile.block(p, 0), p * PANEL);
+        await<FACTORED>(panels - p);
+        solve_block<CS, CS>(block, tile.block(p, p), tile.real_reciprocals + p * PANEL);
+        if (w == p + 1)
+            signal<SOLVED>(panels - w);
+        else
+            await<SOLVED>(panels - p - 1);
+        update_block<Shape, CS, CS>(diagonal, block, block, PANEL);
+    }
+
+    const int order = min(PANEL, result.m - w * PANEL);
+    const double pivot = factor_block<CS>(diagonal, tile.real_reciprocals + w * PANEL, order);
+    const unsigned bad = __ballot_sync(~0U, lane() < order && !(pivot > 0.0));
+    if (bad != 0 && lane() == 0)
+        record(failure, FLAG_ERROR_NOT_POSITIVE_DEFINITE, first_column + w * PANEL + __ffs(bad));
+    __syncwarp();
+    signal<FACTORED>(panels - w);
+
+    if (lane() < PANEL)
+        diagonal[lane() + lane() * CS] = make<W>(sqrt(pivot));
+    __syncwarp();
+#pragma unroll 1
+    for (int p = 0; p <= w; p++)
+        store_block<CS>(result, w * PANEL, p * PANEL, tile.block(w, p), true);
+    announce_bit(finished, w);
+}
+
+template <class Shape, bool BY_ROWS>
+__global__ void __launch_bounds__(TILE_THREADS, 1) chol_kernel(const flag_view a, FLAG_Dim first_column, int *counters, flag_failure *failure)
+{
+    if constexpr (is_compiled<Shape>) {
+        const Triangle l = {a, true, false};
+        const int tiles = pieces(a.m, Shape::SIZE);
+        int *progress = counters + 1, *factored = progress + tiles;
+
+        int j = 0, first_ticket = 0; /* of column j */
+        for (;;) {
+            const int ticket = next_ticket(counters);
+            for (; j < tiles && ticket >= first_ticket + tiles - j; j++)
+                first_ticket += tiles - j;
+            if (j == tiles)
+                return;
+            const int i = j + ticket - first_ticket;
+
+            gather_tile<Shape, BY_ROWS, BY_ROWS>(a, l, i, j, make<typename Shape::W>(1.0), i == j, [=] {
+                return i == j ? acquire(progress + i) : min(acquire(progress + i), acquire(progress + j));
+            });
+            if (i == j)
+                factor_tile<Shape>(tile_of<Shape>(a, j, j), factored + j, first_column + j * Shape::SIZE, failure);
+            else
+                solve_tile<Shape>(a, l, i, j, progress + i, [=] { return __ffs(~acquire(factored + j)) - 1; });
+        }
+    }
+}
+
+template <class Shape, bool BY_ROWS>
+FLAG_Error launch(flag_device *device, const flag_op &op)
+{
+    const flag_gpu *gpu = flag_gpu_of(device);
+    const FLAG_Dim tiles = pieces(op.c.m, Shape::SIZE);
+    const FLAG_Dim blocks = flag_min(tiles * (tiles + 1) / 2, gpu->multiprocessors);
+    const FLAG_Error error = clear_counters(device, 1 + 2 * tiles);
+    if (error != FLAG_SUCCESS)
+        return error;
+    return launch_tiles(device, chol_kernel<Shape, BY_ROWS>, blocks, sizeof(SolveMemory<Shape, BY_ROWS, BY_ROWS>), true, op.c, op.first_column, static_cast<int *>(gpu->workspace), gpu->failure);
+}
+
+} // namespace
+} // namespace flag
+
+FLAG_Error flag_gpu_tiled_chol(flag_device *device, const flag_op *op)
+{
+    using namespace flag;
+    return with_tile(device, op->c.type, [&](auto shape) {
+        using Shape = decltype(shape);
+        return runs_along_rows(op->c) ? launch<Shape, true>(device, *op) : launch<Shape, false>(device, *op);
+    });
+}

@@ -1,0 +1,64 @@
+/* The parts of the CUDA backend, and the state that they share. */
+#ifndef FLAG_GPU_H
+#define FLAG_GPU_H
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+
+#include "backend.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The stream orders the kernels, so each may use the workspace as it likes. */
+enum { GPU_WORKSPACE_BYTES = 1 << 20 };
+
+typedef struct flag_gpu {
+    cudaStream_t stream, own_stream;
+    cudaEvent_t handover; /* orders a new stream behind the old one */
+    cudaMemPool_t scratch;
+    cublasHandle_t cublas;
+    void *cublas_workspace;
+    void *workspace;
+    flag_failure *failure; /* host memory that kernels write, so reading it needs no copy */
+    int multiprocessors;
+    bool has_large_tiles; /* Hopper's matrix instruction and shared memory */
+    bool has_fast_double;
+} flag_gpu;
+
+static inline flag_gpu *flag_gpu_of(const flag_device *device)
+{
+    return (flag_gpu *)device->state;
+}
+
+/* Translate a result, and note its cause in the device. */
+FLAG_Error flag_gpu_check(flag_device *device, cudaError_t result);
+FLAG_Error flag_gpu_check_cublas(flag_device *device, cublasStatus_t result);
+
+/* memory.c */
+void *flag_gpu_allocate(flag_device *device, flag_memory memory, size_t bytes);
+void flag_gpu_release(flag_device *device, flag_memory memory, void *data);
+FLAG_Error flag_gpu_measure(flag_device *device, size_t *free_bytes, size_t *total_bytes);
+int flag_gpu_locate(const void *data);
+FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_view host,
+                         flag_view resident);
+
+/* Small kernels. The last two are OP_GEMM for a 1 x 1 c, and OP_GEMM or OP_SYRK of depth 1. */
+flag_kernel flag_gpu_map, flag_gpu_reduce, flag_gpu_sqrt, flag_gpu_dot, flag_gpu_rank_one;
+
+/* The kernels on tiles */
+flag_kernel flag_gpu_tiled_syrk, flag_gpu_tiled_trsm, flag_gpu_tiled_chol;
+
+/* Any product, by cuBLAS */
+flag_kernel flag_gpu_cublas;
+
+/* choice.c: the faster of the above for a shape */
+flag_kernel flag_gpu_gemm, flag_gpu_syrk, flag_gpu_trsm;
+FLAG_Dim flag_gpu_leaf_size(const flag_gpu *gpu);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

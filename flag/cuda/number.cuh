@@ -1,0 +1,121 @@
+/* Real and complex arithmetic under one set of names. Kernels compute in the wide type of their
+   element, which is double or its complex form, and round once when they store. */
+#pragma once
+
+#include <climits>
+#include <type_traits>
+
+#define FLAG_DEVICE __device__ __forceinline__
+
+namespace flag
+{
+
+template <class R>
+struct alignas(2 * sizeof(R)) Complex {
+    R re, im;
+};
+
+using Z = Complex<double>;
+
+template <class T>
+constexpr bool is_complex = false;
+template <class R>
+constexpr bool is_complex<Complex<R>> = true;
+
+template <class T>
+using Wide = std::conditional_t<is_complex<T>, Z, double>;
+
+/* -x by its sign bit, which keeps the floating-point units free for the tensor cores. */
+FLAG_DEVICE double negated(double x, bool wanted = true)
+{
+    return __hiloint2double(__double2hiint(x) ^ (wanted ? INT_MIN : 0), __double2loint(x));
+}
+
+/* clang-format off */
+FLAG_DEVICE double real(double x) { return x; }
+FLAG_DEVICE double real(Z x) { return x.re; }
+FLAG_DEVICE double imag(double) { return 0.0; }
+FLAG_DEVICE double imag(Z x) { return x.im; }
+FLAG_DEVICE double conj_if(bool, double x) { return x; }
+FLAG_DEVICE Z conj_if(bool conjugate, Z x) { return {x.re, negated(x.im, conjugate)}; }
+
+FLAG_DEVICE Z operator+(Z a, Z b) { return {a.re + b.re, a.im + b.im}; }
+FLAG_DEVICE Z operator-(Z a, Z b) { return {a.re - b.re, a.im - b.im}; }
+FLAG_DEVICE Z operator*(Z a, double b) { return {a.re * b, a.im * b}; }
+FLAG_DEVICE Z operator*(Z a, Z b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
+/* clang-format on */
+
+template <class W>
+FLAG_DEVICE bool is_zero(W x)
+{
+    return real(x) == 0.0 && imag(x) == 0.0;
+}
+
+/* The T with these parts; a real T drops the second. */
+template <class T>
+FLAG_DEVICE T make(double re, double im = 0.0)
+{
+    if constexpr (is_complex<T>)
+        return {decltype(T::re)(re), decltype(T::im)(im)};
+    else
+        return T(re);
+}
+
+template <class T>
+FLAG_DEVICE Wide<T> widen(T x)
+{
+    if constexpr (is_complex<T>)
+        return {x.re, x.im};
+    else
+        return x;
+}
+
+template <class T>
+FLAG_DEVICE T narrow(Wide<T> x)
+{
+    return make<T>(real(x), imag(x));
+}
+
+/* alpha x. A real alpha acts on each part alone, so an infinity in one does not spoil the other. */
+template <class W>
+FLAG_DEVICE W scaled(W alpha, W x)
+{
+    return imag(alpha) == 0.0 ? x * real(alpha) : alpha * x;
+}
+
+/* c - a conj(b) */
+FLAG_DEVICE double less_product(double c, double a, double b)
+{
+    return fma(-a, b, c);
+}
+
+FLAG_DEVICE Z less_product(Z c, Z a, Z b)
+{
+    return {fma(-a.im, b.im, fma(-a.re, b.re, c.re)), fma(a.re, b.im, fma(-a.im, b.re, c.im))};
+}
+
+/* Smith's division, which forms no square and so does not overflow before the quotient does. */
+FLAG_DEVICE Z operator/(Z a, Z b)
+{
+    if (b.im == 0.0)
+        return {a.re / b.re, a.im / b.re};
+    if (fabs(b.re) < fabs(b.im)) { /* multiply both by -i */
+        a = {a.im, -a.re};
+        b = {b.im, -b.re};
+    }
+    const double ratio = b.im / b.re;
+    const double divisor = b.re + b.im * ratio;
+    return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
+}
+
+FLAG_DEVICE double from_lane(double x, int lane)
+{
+    return __shfl_sync(~0U, x, lane);
+}
+
+FLAG_DEVICE Z from_lane(Z x, int lane)
+{
+    return {from_lane(x.re, lane), from_lane(x.im, lane)};
+}
+
+} // namespace flag

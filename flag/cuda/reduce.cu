@@ -1,0 +1,245 @@
+/* Reductions. Each thread folds a fixed set of elements, a block folds its threads' values as a
+   tree in shared memory with a barrier per level, and a second launch of one block folds the
+   blocks' values from the workspace. The order depends on the shape alone, and so do the bits.
+
+   A rule has a Value that is zero when empty, and says how to get one from an element of a, how
+   to merge two, and what to store in c. */
+#include "kernel.cuh"
+
+namespace flag
+{
+namespace
+{
+
+constexpr int THREADS = 256;
+constexpr int ELEMENTS_PER_THREAD = 16;
+constexpr int MOST_BLOCKS = 1024;
+
+template <class W>
+FLAG_DEVICE double modulus(W x)
+{
+    if (imag(x) == 0.0)
+        return fabs(real(x));
+    return isnan(real(x)) || isnan(imag(x)) ? nan("") : hypot(real(x), imag(x));
+}
+
+template <class W>
+FLAG_DEVICE double sum_of_parts(W x)
+{
+    return fabs(real(x)) + fabs(imag(x));
+}
+
+FLAG_DEVICE void store_real(const flag_view &c, double x)
+{
+    if (c.type == FLAG_FLOAT)
+        store<float>(c, 0, 0, x);
+    else
+        store<double>(c, 0, 0, x);
+}
+
+template <class T>
+struct Dot {
+    using Value = Wide<T>;
+
+    FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim)
+    {
+        return load<T>(op.a, i, 0) * load<T>(op.b, i, 0);
+    }
+    FLAG_DEVICE static Value merge(Value p, Value q)
+    {
+        return p + q;
+    }
+    FLAG_DEVICE static void finish(const flag_op &op, Value sum)
+    {
+        const Value alpha = value_of<Value>(op.alpha);
+        store<T>(op.c, 0, 0, blend(alpha, sum, value_of<Value>(op.beta), load<T>(op.c, 0, 0), false));
+    }
+};
+
+/* OP_ASUM or OP_MAX_ABS, in which a NaN wins. */
+template <class T, bool SUMS>
+struct Magnitudes {
+    using Value = double;
+
+    FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
+    {
+        return SUMS ? sum_of_parts(load<T>(op.a, i, j)) : modulus(load<T>(op.a, i, j));
+    }
+    FLAG_DEVICE static Value merge(Value p, Value q)
+    {
+        return SUMS ? p + q : isnan(p) || p > q ? p : q;
+    }
+    FLAG_DEVICE static void finish(const flag_op &op, Value total)
+    {
+        store_real(op.c, total);
+    }
+};
+
+template <class T>
+struct FirstLargest {
+    struct Value {
+        double size;
+        FLAG_Dim position;
+    };
+
+    FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim)
+    {
+        return {sum_of_parts(load<T>(op.a, i, 0)), i};
+    }
+    FLAG_DEVICE static Value merge(Value p, Value q)
+    {
+        if (p.size == q.size || (isnan(p.size) && isnan(q.size)))
+            return p.position < q.position ? p : q;
+        return isnan(p.size) || p.size > q.size ? p : q;
+    }
+    FLAG_DEVICE static void finish(const flag_op &op, Value best)
+    {
+        element<int32_t>(op.c, 0, 0) = int32_t(best.position);
+    }
+};
+
+/* Blue's method: tiny and huge numbers are scaled before they are squared, in sums of their own. */
+template <class T>
+struct SumOfSquares {
+    struct Value {
+        double tiny, middle, huge;
+    };
+    static constexpr double BOUND = 0x1p480, SCALE = 0x1p600;
+
+    FLAG_DEVICE static Value square(double x)
+    {
+        if (fabs(x) < 1 / BOUND)
+            return {(x * SCALE) * (x * SCALE), 0.0, 0.0};
+        if (fabs(x) > BOUND)
+            return {0.0, 0.0, (x / SCALE) * (x / SCALE)};
+        return {0.0, x * x, 0.0};
+    }
+    FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
+    {
+        const Wide<T> x = load<T>(op.a, i, j);
+        return merge(square(real(x)), square(imag(x)));
+    }
+    FLAG_DEVICE static Value merge(Value p, Value q)
+    {
+        return {p.tiny + q.tiny, p.middle + q.middle, p.huge + q.huge};
+    }
+    FLAG_DEVICE static void finish(const flag_op &op, Value sums)
+    {
+        const double lesser = hypot(sqrt(sums.tiny) / SCALE, sqrt(sums.middle));
+        store_real(op.c, isnan(lesser) ? lesser : hypot(lesser, sqrt(sums.huge) * SCALE));
+    }
+};
+
+/* Folds the values of the threads whose numbers are equal modulo `apart` into the first of them. */
+template <class Rule>
+FLAG_DEVICE typename Rule::Value fold_threads(typename Rule::Value value, int apart = 1)
+{
+    __shared__ typename Rule::Value values[THREADS];
+    for (int half = THREADS / 2; half >= apart; half /= 2) {
+        if (threadIdx.x >= half && threadIdx.x < 2 * half)
+            values[threadIdx.x] = value;
+        __syncthreads();
+        if (threadIdx.x < half)
+            value = Rule::merge(value, values[threadIdx.x + half]);
+    }
+    __syncthreads();
+    return value;
+}
+
+template <class Rule>
+__global__ void fold_elements(const flag_op op, typename Rule::Value *partials)
+{
+    typename Rule::Value value{};
+    for (FLAG_Dim k = blockIdx.x * THREADS + threadIdx.x; k < op.a.m * op.a.n; k += gridDim.x * THREADS)
+        value = Rule::merge(value, Rule::of(op, k % op.a.m, k / op.a.m));
+    value = fold_threads<Rule>(value);
+    if (threadIdx.x == 0 && gridDim.x == 1)
+        Rule::finish(op, value);
+    else if (threadIdx.x == 0)
+        partials[blockIdx.x] = value;
+}
+
+template <class Rule>
+__global__ void fold_partials(const flag_op op, const typename Rule::Value *partials, int count)
+{
+    typename Rule::Value value{};
+    for (int k = threadIdx.x; k < count; k += THREADS)
+        value = Rule::merge(value, partials[k]);
+    value = fold_threads<Rule>(value);
+    if (threadIdx.x == 0)
+        Rule::finish(op, value);
+}
+
+template <class Rule>
+FLAG_Error fold(flag_device *device, const flag_op &op)
+{
+    static_assert(MOST_BLOCKS * sizeof(typename Rule::Value) <= GPU_WORKSPACE_BYTES);
+    const flag_gpu *gpu = flag_gpu_of(device);
+    auto *partials = static_cast<typename Rule::Value *>(gpu->workspace);
+    const int blocks = flag_min(pieces(op.a.m * op.a.n, THREADS * ELEMENTS_PER_THREAD), MOST_BLOCKS);
+    fold_elements<Rule><<<blocks, THREADS, 0, gpu->stream>>>(op, partials);
+    if (blocks > 1)
+        fold_partials<Rule><<<1, THREADS, 0, gpu->stream>>>(op, partials, blocks);
+    return launched(device);
+}
+
+/* A block sums `width` columns at a time: one if they are contiguous, else a warp's worth. */
+template <class T>
+__global__ void sum_columns(const flag_view a, double *sums, int width)
+{
+    for (FLAG_Dim first = FLAG_Dim(blockIdx.x) * width; first < a.n; first += gridDim.x * width) {
+        const FLAG_Dim j = first + threadIdx.x % width;
+        double sum = 0.0;
+        for (FLAG_Dim i = threadIdx.x / width; i < a.m && j < a.n; i += THREADS / width)
+            sum += modulus(load<T>(a, i, j));
+        sum = fold_threads<Magnitudes<T, true>>(sum, width);
+        if (threadIdx.x < width && j < a.n)
+            sums[j] = sum;
+    }
+}
+
+template <class T>
+FLAG_Error largest_column_sum(flag_device *device, flag_op op)
+{
+    void *sums = flag_gpu_allocate(device, MEMORY_SCRATCH, op.a.n * sizeof(double));
+    if (sums == nullptr)
+        return FLAG_ERROR_MEMORY;
+    const int width = runs_along_rows(op.a) ? WARP : 1;
+    const int blocks = flag_min(pieces(op.a.n, width), 8 * MOST_BLOCKS);
+    sum_columns<T><<<blocks, THREADS, 0, flag_gpu_of(device)->stream>>>(op.a, static_cast<double *>(sums), width);
+    op.a = flag_dense(sums, FLAG_DOUBLE, op.a.n, 1);
+    const FLAG_Error error = fold<Magnitudes<double, false>>(device, op);
+    flag_gpu_release(device, MEMORY_SCRATCH, sums);
+    return error;
+}
+
+template <class T>
+FLAG_Error reduce(flag_device *device, flag_op op)
+{
+    if (op.kind == OP_NORM1)
+        return largest_column_sum<T>(device, op);
+    if (op.kind == OP_AMAX)
+        return fold<FirstLargest<T>>(device, op);
+    if (op.kind == OP_ASUM)
+        return fold<Magnitudes<T, true>>(device, op);
+    if (runs_along_rows(op.a))
+        op.a = flag_transposed(op.a);
+    return op.kind == OP_MAX_ABS ? fold<Magnitudes<T, false>>(device, op) : fold<SumOfSquares<T>>(device, op);
+}
+
+} // namespace
+} // namespace flag
+
+using namespace flag;
+
+FLAG_Error flag_gpu_reduce(flag_device *device, const flag_op *op)
+{
+    return with_type(op->a.type, [&](auto t) { return reduce<decltype(t)>(device, *op); });
+}
+
+FLAG_Error flag_gpu_dot(flag_device *device, const flag_op *op)
+{
+    flag_op columns = *op;
+    columns.a = flag_transposed(op->a);
+    return with_type(op->c.type, [&](auto t) { return fold<Dot<decltype(t)>>(device, columns); });
+}

@@ -1,0 +1,131 @@
+/* What one warp does to a PANEL x PANEL block in shared memory. Blocks are stored by columns, with
+   the strides that the templates name. Each function ends with the warp's writes visible to it. */
+#pragma once
+
+#include "mma.cuh"
+
+namespace flag
+{
+
+/* c -= x l^H, where x and l have PANEL rows and `depth` columns. */
+template <class Shape, int X_CS, int L_CS, class W>
+FLAG_DEVICE void update_block(W *c, const W *x, const W *l, int depth)
+{
+    static_assert(PANEL == MMA_M && PANEL == 2 * MMA_N);
+    W sums[2][4] = {};
+#pragma unroll 1
+    for (int panel = 0; panel < depth; panel += PANEL) {
+#pragma unroll
+        for (int k = panel; k < panel + PANEL; k += MMA_K) {
+            W a[4], b[2];
+            load_left<1, X_CS>(a, x + k * X_CS);
+#pragma unroll
+            for (int n = 0; n < 2; n++) {
+                load_right<1, L_CS>(b, l + n * MMA_N + k * L_CS, true);
+                mma<Shape::LARGE>(sums[n], a, b);
+            }
+        }
+    }
+#pragma unroll
+    for (int n = 0; n < 2; n++) {
+#pragma unroll
+        for (int e = 0; e < 4; e++) {
+            W &target = c[sum_row(e) + (n * MMA_N + sum_column(e)) * X_CS];
+            target = target - sums[n][e];
+        }
+    }
+    __syncwarp();
+}
+
+/* x := x inv(l)^H by substitution, a row to a lane. Reads l below its diagonal, and in place of the
+   diagonal the reciprocals of its conjugates. An inverted l would be faster, and not stable. */
+template <int X_CS, int L_CS, class W, class D>
+FLAG_DEVICE void solve_block(W *x, const W *l, const D *reciprocals)
+{
+    if (lane() < PANEL) {
+        W row[PANEL];
+#pragma unroll
+        for (int j = 0; j < PANEL; j++)
+            row[j] = x[lane() + j * X_CS];
+#pragma unroll
+        for (int j = 0; j < PANEL; j++) {
+            row[j] = row[j] * reciprocals[j];
+#pragma unroll
+            for (int k = j + 1; k < PANEL; k++)
+                row[k] = less_product(row[k], row[j], l[k + j * L_CS]);
+        }
+#pragma unroll
+        for (int j = 0; j < PANEL; j++)
+            x[lane() + j * X_CS] = row[j];
+    }
+    __syncwarp();
+}
+
+/* 1 / sqrt(x) to within an ulp. It has no branch, unlike rsqrt, so the compiler can fill its
+   latency with the rest of a column's work. */
+FLAG_DEVICE double reciprocal_root(double x)
+{
+    const auto estimate = [](double of) {
+        asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(of));
+        return of;
+    };
+    const double normal = estimate(x), subnormal = estimate(x * 0x1p128) * 0x1p64;
+    const double y = x < 0x1p-1000 ? subnormal : normal;
+    const double error = fma(-x * y, y, 1.0);
+    return isinf(x) ? y : fma(fma(0.375, error, 0.5), error * y, y);
+}
+
+/* Factors the first `order` rows of a diagonal block, a row to a lane. Leaves L below the diagonal
+   and the reciprocals of its diagonal, which is all that solve_block needs, and returns this lane's
+   pivot: the square of its diagonal element. */
+template <int CS, class W>
+FLAG_DEVICE double factor_block(W *a, double *reciprocals, int order)
+{
+    const int i = lane() % PANEL;
+    W row[PANEL];
+#pragma unroll
+    for (int j = 0; j < PANEL; j++)
+        row[j] = a[i + j * CS];
+    double pivot = i < order ? real(a[i + i * CS]) : 1.0;
+    double reciprocal = 0.0;
+    __syncwarp();
+
+#pragma unroll
+    for (int j = 0; j < PANEL; j++) {
+        const double scale = reciprocal_root(from_lane(pivot, j));
+        row[j] = row[j] * scale;
+        if (i == j)
+            reciprocal = scale;
+        if (i > j)
+            pivot = real(less_product(make<W>(pivot), row[j], row[j]));
+#pragma unroll
+        for (int k = j + 1; k < PANEL - 1; k++)
+            row[k] = less_product(row[k], row[j], from_lane(row[j], k));
+    }
+
+    if (lane() < PANEL) {
+        reciprocals[i] = reciprocal;
+#pragma unroll
+        for (int j = 0; j < PANEL - 1; j++)
+            a[i + j * CS] = row[j];
+    }
+    __syncwarp();
+    return pivot;
+}
+
+/* Copies the warp's block to (top, left) of a tile in global memory, as far as that exists and, if
+   the tile is a diagonal one, no further than its diagonal. */
+template <int CS, class T>
+FLAG_DEVICE void store_block(const Window<T> &tile, int top, int left, const Wide<T> *block, bool lower_only)
+{
+    const bool by_rows = tile.runs_along_rows();
+#pragma unroll
+    for (int e = 0; e < PANEL * PANEL; e += WARP) {
+        const int along = lane() % PANEL, across = (e + lane()) / PANEL;
+        const int i = by_rows ? across : along, j = by_rows ? along : across;
+        if (tile.holds(top + i, left + j) && (!lower_only || top + i >= left + j))
+            tile(top + i, left + j) = narrow<T>(block[i + j * CS]);
+    }
+}
+
+} // namespace flag

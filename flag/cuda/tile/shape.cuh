@@ -1,0 +1,129 @@
+/* The shapes of the tiled kernels, and how they are launched. */
+#pragma once
+
+#include "cuda/kernel.cuh"
+
+namespace flag
+{
+
+constexpr int TILE_WARPS = 8;
+constexpr int TILE_THREADS = TILE_WARPS * WARP;
+
+/* A tile is solved or factored in panels of this width, and a warp owns this many rows of it. */
+constexpr int PANEL = 16;
+
+#ifndef X_SLAB
+#define X_SLAB 32
+#endif
+#ifndef X_STAGES
+#define X_STAGES 3
+#endif
+
+/* A block of threads works on a tile of SIZE x SIZE elements. The large shape fills a Hopper
+   multiprocessor: its registers with sums, and its shared memory with a tile and a triangle. A
+   complex tile has half the side, which gives the same work for each byte loaded. */
+template <class Element, bool IS_LARGE>
+struct Tile {
+    using T = Element;
+    using W = Wide<T>;
+    static constexpr bool LARGE = IS_LARGE;
+    static constexpr int SIZE = (LARGE ? 128 : 64) / (is_complex<T> ? 2 : 1);
+    static constexpr int PANELS = SIZE / PANEL;
+
+    /* A product passes through shared memory in slabs of this depth, STAGES of them at a time. */
+    static constexpr int SLAB = LARGE ? X_SLAB : 16;
+    static constexpr int STAGES = X_STAGES;
+};
+
+/* The large shape has no code for older GPUs, which never launch it. */
+template <class Shape>
+constexpr bool is_compiled =
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+    !Shape::LARGE;
+#else
+    true;
+#endif
+
+/* Calls f with the Tile for a type on this device. */
+template <class F>
+FLAG_Error with_tile(const flag_device *device, FLAG_Datatype type, F f)
+{
+#ifdef X_ONLY
+    return f(Tile<X_ONLY, true>{});
+#else
+    const bool large = flag_gpu_of(device)->has_large_tiles && device->kernels != FLAG_KERNELS_PORTABLE;
+    return with_type(type, [&](auto t) {
+        return large ? f(Tile<decltype(t), true>{}) : f(Tile<decltype(t), false>{});
+    });
+#endif
+}
+
+/* Blocks that wait for each other are launched cooperatively, so that all of them run at once. */
+template <class... Parameters, class... Arguments>
+FLAG_Error launch_tiles(flag_device *device, void (*kernel)(Parameters...), FLAG_Dim blocks, size_t shared_bytes, bool cooperative, Arguments... arguments)
+{
+    cudaLaunchAttribute attribute = {};
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = cooperative;
+    const cudaLaunchConfig_t config = {dim3(blocks), dim3(TILE_THREADS), shared_bytes, flag_gpu_of(device)->stream, &attribute, 1};
+
+    cudaError_t result = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+    if (result == cudaSuccess)
+        result = cudaLaunchKernelEx(&config, kernel, arguments...);
+    return flag_gpu_check(device, result);
+}
+
+/* The part of a matrix that starts at a tile's corner. `m` and `n` are what exists of it there. */
+template <class T>
+struct Window {
+    T *data;
+    FLAG_Dim rs, cs;
+    int m, n;
+
+    FLAG_DEVICE T &operator()(int i, int j) const
+    {
+        T *address = data + i * rs + j * cs;
+        __builtin_assume(__isGlobal(address));
+        return *address;
+    }
+    FLAG_DEVICE bool holds(int i, int j) const
+    {
+        return i < m && j < n;
+    }
+    FLAG_DEVICE Window from(int i, int j) const
+    {
+        return {&(*this)(i, j), rs, cs, m - i, n - j};
+    }
+    FLAG_DEVICE bool runs_along_rows() const
+    {
+        return llabs(cs) < llabs(rs);
+    }
+};
+
+/* Tile (i, j) of a view. */
+template <class Shape>
+FLAG_DEVICE Window<typename Shape::T> tile_of(const flag_view &v, FLAG_Dim i, FLAG_Dim j)
+{
+    constexpr int SIZE = Shape::SIZE;
+    return {&element<typename Shape::T>(v, i * SIZE, j * SIZE), v.rs, v.cs, int(flag_min(SIZE, v.m - i * SIZE)), int(flag_min(SIZE, v.n - j * SIZE))};
+}
+
+FLAG_DEVICE int lane()
+{
+    return threadIdx.x % WARP;
+}
+
+FLAG_DEVICE int warp()
+{
+    return threadIdx.x / WARP;
+}
+
+/* The block's dynamic shared memory, as an S. */
+template <class S>
+FLAG_DEVICE S &shared_as()
+{
+    extern __shared__ __align__(16) unsigned char shared_bytes[];
+    return *reinterpret_cast<S *>(shared_bytes);
+}
+
+} // namespace flag
