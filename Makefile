@@ -6,7 +6,7 @@ CFLAGS ?= -O2 -g
 
 # CUDA is used when nvcc is found. `make NVCC=` builds the host backend alone.
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
-NVCCFLAGS ?= -O3 -lineinfo
+NVCCFLAGS ?= -O3 -Xfatbin=-compress-all
 CUDA_ARCHS ?= -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=[sm_90,compute_90]
 
 VERSION := $(shell sed -n 's/.*define FLAG_VERSION "\(.*\)"/\1/p' include/flag/types.h)
@@ -34,10 +34,14 @@ $(BUILD)/settings: FORCE | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' >$@
 
+define COMPILE_C
+@mkdir -p $(@D)
+@echo "  CC    $<"
+@$(CC) $(C_FLAGS) $(LOCAL_FLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+endef
+
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
-	@mkdir -p $(@D)
-	@echo "  CC    $<"
-	@$(CC) $(C_FLAGS) $(LOCAL_FLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(COMPILE_C)
 
 $(BUILD)/obj/%.o: %.cu $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -45,11 +49,44 @@ $(BUILD)/obj/%.o: %.cu $(BUILD)/settings
 	@$(NVCC) $(CUDA_FLAGS) $(addprefix -Xcompiler=,$(LOCAL_FLAGS)) $(NVCCFLAGS) -MMD -MP -c $< -o $@
 
 include flag/rules.mk
--include drivers/rules.mk
--include test/rules.mk
+include drivers/rules.mk
+include test/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 all: $(LIBRARY) ## build the library, the flag program and the per-variant drivers
+
+# LAPACK is the peer on the host, and the tests build a locale with a decimal comma.
+PACKAGES := gcc libc6-dev $(if $(NVCC),g++) pkg-config libblis-dev libflame-dev zlib1g-dev \
+            libjansson-dev libcmocka-dev liblapack3 locales
+
+deps: ## install the Debian or Ubuntu packages that are missing
+	@sh .ci/deps $(PACKAGES)
+
+# The installed tree has the layout of the build tree, in which files find each other by relative
+# paths.
+ROOT = $(DESTDIR)$(PREFIX)
+
+install: all ## install the headers, the library, the program and flag.pc under PREFIX
+	install -d '$(ROOT)/bin' '$(ROOT)/include/flag' '$(ROOT)/lib/pkgconfig'
+	install -m 644 include/flag.h '$(ROOT)/include'
+	install -m 644 include/flag/*.h '$(ROOT)/include/flag'
+	install -m 755 $(PROGRAM) '$(ROOT)/bin'
+	install -m 644 $(LIBRARY).$(VERSION) '$(ROOT)/lib'
+	ln -sf libflag.so.$(VERSION) '$(ROOT)/lib/$(SONAME)'
+	ln -sf $(SONAME) '$(ROOT)/lib/libflag.so'
+	$(if $(PLUGIN),install -D -m 644 -t '$(ROOT)/lib/flag' $(PLUGIN))
+	@printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$${prefix}/lib' 'includedir=$${prefix}/include' '' \
+	    'Name: FLAG' 'Description: Dense linear algebra on NVIDIA GPUs in the FLAME style' \
+	    'Version: $(VERSION)' 'Cflags: -I$${includedir}' \
+	    'Libs: -L$${libdir} -Wl,-rpath,$${libdir} -lflag' >'$(ROOT)/lib/pkgconfig/flag.pc'
+	@chmod 644 '$(ROOT)/lib/pkgconfig/flag.pc'
+	$(if $(filter /usr /usr/local,$(ROOT)),-ldconfig)
+
+uninstall: ## remove what install put under PREFIX
+	rm -f '$(ROOT)/bin/flag' '$(ROOT)/include/flag.h' '$(ROOT)/lib/pkgconfig/flag.pc' \
+	    '$(ROOT)/lib/libflag.so' '$(ROOT)/lib/$(SONAME)' '$(ROOT)/lib/libflag.so.$(VERSION)'
+	rm -f $(patsubst %,'$(ROOT)/%',$(wildcard include/flag/*.h) lib/flag/peers-cuda.so)
+	@rmdir '$(ROOT)/include/flag' '$(ROOT)/lib/flag' 2>/dev/null || true
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD)

@@ -1,0 +1,207 @@
+/* flag bench: FLAG's defaults beside their peers. */
+#include <fnmatch.h>
+#include <math.h>
+#include <string.h>
+
+#include "bench_cases.h"
+#include "command.h"
+#include "contender.h"
+#include "matrix.h"
+#include "residual.h"
+
+enum { ONLY, QUICK };
+
+/* Timed runs of each side. Short runs vary more and cost little, so they get more. */
+enum { FEW_RUNS = 3, USUAL_RUNS = 5, MANY_RUNS = 15 };
+static const double short_seconds = 0.005, long_seconds = 1;
+
+/* The extra device memory that FLAG may take: a share of the matrix, and a fixed part. */
+static const double allowed_share = 0.15, allowed_bytes = 256e6, megabyte = 1e6;
+
+static const Column columns[] = {
+    {"case", "case", -19, NULL},
+    {"flag_ms", "FLAG ms", 9, "%.3f"},
+    {"peer_ms", "peer ms", 9, "%.3f"},
+    {"ratio", "ratio", 6, "%.3f"},
+    {"floor", "floor", 5, "%.2f"},
+    {"goal", "goal", 4, "%.2f"},
+    {"reached", "reached", -7, NULL},
+    {"residual", "residual", 8, "%.2g"},
+    {"passed", "passed", -6, NULL},
+    {"extra_mb", "extra MB", 8, "%.0f"},
+    {"allowed_mb", "allowed", 7, "%.0f"},
+    {"peer", "peer", -1, NULL},
+    {0},
+};
+
+typedef struct Side {
+    Contender contender;
+    double seconds[MANY_RUNS];
+    double residual; /* the worst */
+} Side;
+
+static bool on_gpu(void)
+{
+    return FLAG_Get_backend() == FLAG_BACKEND_CUDA;
+}
+
+static double free_memory(void)
+{
+    size_t bytes = 0;
+    require(FLAG_Sync());
+    require(FLAG_Get_memory(&bytes, NULL));
+    return (double)bytes;
+}
+
+static void time_and_check(Side *side, int run)
+{
+    side->seconds[run] = contender_time(&side->contender);
+    side->residual = residual_worse(side->residual, contender_residual(&side->contender));
+}
+
+/* Times both sides in turn, on a new input each time. Returns the number of runs. */
+static int race(const BenchCase *bench, Side *flag, Side *peer, bool quick)
+{
+    int runs = FEW_RUNS;
+    for (int run = 0; run < runs; run++) {
+        progress("%s, run %d", bench->name, run + 1);
+        require(FLAG_Set_seed((uint64_t)run + 1));
+        bench->operation->randomize(flag->contender.problem->input);
+        time_and_check(flag, run);
+        time_and_check(peer, run);
+
+        const double seconds = fmin(flag->seconds[0], peer->seconds[0]);
+        if (!quick && seconds <= long_seconds)
+            runs = seconds < short_seconds ? MANY_RUNS : USUAL_RUNS;
+    }
+    return runs;
+}
+
+static const char *target_reached(double ratio, double floor, double goal)
+{
+    if (isnan(ratio) || isnan(floor))
+        return NULL;
+    return ratio >= goal ? "goal" : ratio >= floor ? "floor" : "neither";
+}
+
+/* Returns whether both sides passed their checks. Targets and memory concern the GPU alone. */
+static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *peer, int runs,
+                    double extra_bytes)
+{
+    const bool passed = residual_passes(flag->residual) && residual_passes(peer->residual);
+    const double flag_ms = 1e3 * median(flag->seconds, runs);
+    const double peer_ms = 1e3 * median(peer->seconds, runs);
+    const double ratio = passed ? peer_ms / flag_ms : NAN;
+    const bool targets = on_gpu() && bench->floor > 0;
+    const double floor = targets ? bench->floor : NAN, goal = targets ? bench->goal : NAN;
+    const double n = (double)bench->n;
+    const double allowed =
+        allowed_share * n * n * (double)FLAG_Obj_datatype_size(bench->type) + allowed_bytes;
+
+    /* clang-format off */
+    report_add(report, json_pack("{ss so ss so so so so ss? so so sb so si so so ss}",
+        "case",          bench->name,
+        "flag_ms",       report_number(flag_ms),
+        "peer",          peer->contender.name,
+        "peer_ms",       report_number(peer_ms),
+        "ratio",         report_number(ratio),
+        "floor",         report_number(floor),
+        "goal",          report_number(goal),
+        "reached",       target_reached(ratio, floor, goal),
+        "residual",      report_number(flag->residual),
+        "peer_residual", report_number(peer->residual),
+        "passed",        passed,
+        "gflops",        report_number(operation_flops(bench->operation,
+                                                       flag->contender.problem->A) / flag_ms / 1e6),
+        "runs",          runs,
+        "extra_mb",      report_number(on_gpu() ? extra_bytes / megabyte : NAN),
+        "allowed_mb",    report_number(on_gpu() ? allowed / megabyte : NAN),
+        "device",        FLAG_Get_info(FLAG_INFO_DEVICE)));
+    /* clang-format on */
+    return passed;
+}
+
+static bool run_case(Report *report, const BenchCase *bench, bool quick)
+{
+    progress("%s, warming up", bench->name);
+    Problem problem = problem_create(matrix_create(bench->type, bench->n, bench->n));
+    problem.uplo = bench->uplo;
+    problem.nb = bench->nb;
+    bench->operation->randomize(problem.input);
+
+    /* A new context has no workspace from earlier cases, so its first run shows all it needs. */
+    const double free_before = free_memory();
+    FLAG_Context *context = NULL;
+    require(FLAG_Context_create(FLAG_Get_backend(), -1, &context));
+    require(FLAG_Set_context(context));
+    Side flag = {.contender = contender_of_variant(bench->operation, &problem, &default_variant)};
+    contender_time(&flag.contender);
+    const double extra_bytes = free_before - free_memory();
+
+    Side peer = {.contender = contender_of_peer(bench->operation, &problem)};
+    const int runs = race(bench, &flag, &peer, quick);
+    const bool passed = add_row(report, bench, &flag, &peer, runs, extra_bytes);
+
+    contender_close(&peer.contender);
+    require(FLAG_Context_free(context));
+    problem_free(&problem);
+    return passed;
+}
+
+/* The cases that one pattern selects, as places in `bench_cases`. */
+static void select_cases(List *list, const char *option, const char *pattern, const void *context)
+{
+    const Suite wanted = *(const Suite *)context;
+    for (int k = 0; bench_cases[k].name; k++) {
+        if (strcmp(pattern, bench_cases[k].name) == 0) {
+            list_append(list, option, k);
+            return;
+        }
+    }
+
+    const int before = list->count;
+    for (int k = 0; bench_cases[k].name; k++) {
+        const char *name = bench_cases[k].name;
+        if ((bench_cases[k].suites & wanted) == wanted &&
+            (strstr(name, pattern) || fnmatch(pattern, name, 0) == 0))
+            list_append(list, option, k);
+    }
+    if (list->count == before)
+        refuse("%s: no %scase of the %s backend matches '%s'", option,
+               wanted & IN_QUICK ? "quick " : "", FLAG_Get_info(FLAG_INFO_BACKEND), pattern);
+}
+
+static ExitCode bench(const Arguments *arguments)
+{
+    command_start(arguments, true);
+    const char *only = arguments->option[ONLY];
+    const bool quick = arguments->option[QUICK];
+    const Suite wanted = (on_gpu() ? ON_GPU : ON_HOST) | (quick ? IN_QUICK : 0);
+    const List cases = list_parse("--only", only ? only : "*", select_cases, &wanted);
+
+    bool all_passed = true;
+    Report report = report_open(arguments->format, columns);
+    for (int k = 0; k < cases.count; k++)
+        all_passed &= run_case(&report, &bench_cases[cases.value[k]], quick);
+    report_close(&report);
+    return all_passed ? EXIT_DONE : EXIT_MATHEMATICS;
+}
+
+const Command bench_command = {
+    .name = "bench",
+    .operands = "",
+    .summary = "time FLAG beside cuSOLVER, or beside LAPACK on the host",
+    .details = "Times FLAG's defaults and their peers in turn, on new random input each time, and\n"
+               "checks every result. The ratio is the peer's median time over FLAG's. Its floor\n"
+               "and goal are targets for an H100. The host backend has smaller cases.",
+    .examples = "  flag bench --quick\n"
+                "  flag bench --only 'chol-d-*' --csv\n"
+                "  flag bench --only chol-d-1024,upper --json",
+    .options =
+        {
+            [ONLY] = {"only", 0, "PATTERN", "names, parts of names or wildcards, with commas"},
+            [QUICK] = {"quick", 0, NULL, "take three runs, and leave out the largest cases"},
+        },
+    .has_rows = true,
+    .main = bench,
+};

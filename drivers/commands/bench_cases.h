@@ -1,0 +1,22 @@
+/* The cases of flag bench. */
+#ifndef DRIVERS_BENCH_CASES_H
+#define DRIVERS_BENCH_CASES_H
+
+#include "operation.h"
+
+/* Where a case runs unless it is asked for by its full name. */
+typedef enum Suite { ON_GPU = 1, ON_HOST = 2, IN_QUICK = 4 } Suite;
+
+typedef struct BenchCase {
+    const char *name;
+    const Operation *operation;
+    FLAG_Datatype type;
+    FLAG_Uplo uplo;
+    FLAG_Dim n, nb;
+    double floor, goal; /* for the peer's time over FLAG's on an H100, or 0 */
+    Suite suites;
+} BenchCase;
+
+extern const BenchCase bench_cases[]; /* ends with a NULL name */
+
+#endif

@@ -1,0 +1,151 @@
+#include "contender.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "matrix.h"
+
+/* From the program's folder, in the build tree and once installed. */
+static const char plugin_path[] = "../lib/flag/peers-cuda.so";
+
+static const Peer *const *load_cuda_peers(void)
+{
+    char program[PATH_MAX], path[PATH_MAX + sizeof plugin_path];
+    if (!realpath("/proc/self/exe", program))
+        refuse("cannot find the program's own folder: %s", strerror(errno));
+    snprintf(path, sizeof path, "%.*s%s", (int)(basename(program) - program), program, plugin_path);
+
+    void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const Peer *const *peers = plugin ? dlsym(plugin, "cuda_peers") : NULL;
+    if (!peers)
+        refuse("cannot load the GPU peers, which need cuSOLVER: %s", dlerror());
+    return peers;
+}
+
+static const Peer *find_peer(const Operation *operation)
+{
+    const Peer *const *peer =
+        FLAG_Get_backend() == FLAG_BACKEND_CUDA ? load_cuda_peers() : lapack_peers;
+    for (; *peer; peer++)
+        if (strcmp((*peer)->operation, operation->name) == 0)
+            return *peer;
+    refuse("%s has no peer on the %s backend", operation->name, FLAG_Get_info(FLAG_INFO_BACKEND));
+}
+
+Contender contender_of_variant(const Operation *operation, const Problem *problem,
+                               const Variant *variant)
+{
+    Contender contender = {.operation = operation, .problem = problem, .variant = variant};
+    snprintf(contender.name, sizeof contender.name, "%s", variant->name);
+    return contender;
+}
+
+/* The best of a few runs, of which the first also warms up. Long runs need fewer. */
+static double time_form(Contender *contender)
+{
+    double best = contender_time(contender);
+    const int more = best > 1 ? 0 : best > 0.1 ? 1 : 3;
+    for (int k = 0; k < more && !contender->failed; k++)
+        best = fmin(best, contender_time(contender));
+    return best;
+}
+
+Contender contender_of_peer(const Operation *operation, const Problem *problem)
+{
+    Contender contender = {
+        .operation = operation, .problem = problem, .peer = find_peer(operation)};
+    const char *cause = contender.peer->open(problem, &contender.state);
+    if (cause)
+        refuse("cannot start the peer of %s: %s", operation->name, cause);
+
+    int best_form = 0;
+    double best = INFINITY;
+    for (int form = 0; contender.peer->choose(contender.state, form, contender.name); form++) {
+        const double seconds = time_form(&contender);
+        if (seconds < best) {
+            best = seconds;
+            best_form = form;
+        }
+    }
+    contender.peer->choose(contender.state, best_form, contender.name);
+    return contender;
+}
+
+void contender_close(Contender *contender)
+{
+    if (contender->peer)
+        contender->peer->close(contender->state);
+}
+
+/* Returns whether there is a result. */
+static bool compute(const Contender *contender)
+{
+    if (contender->peer) {
+        const char *cause = contender->peer->run(contender->state);
+        if (cause)
+            say("%s: %s", contender->name, cause);
+        return !cause;
+    }
+
+    const FLAG_Error error = contender->operation->run(contender->variant, contender->problem);
+    if (!is_numerical(error)) {
+        require(error);
+        return true;
+    }
+    say("%s: %s at column %lld", contender->name, FLAG_Error_string(error),
+        (long long)FLAG_Status_index());
+    FLAG_Status_clear();
+    return false;
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+double contender_time(Contender *contender)
+{
+    const Problem *problem = contender->problem;
+    void *host = contender->transfers ? matrix_download(problem->input) : NULL;
+    if (!host)
+        FLAG_Copy(problem->input, problem->A);
+    require(FLAG_Sync());
+
+    const double start = now();
+    if (host)
+        require(FLAG_Obj_set_from_buffer(host, &problem->A));
+    contender->failed = !compute(contender);
+    if (host)
+        require(FLAG_get_from_Obj(&problem->A, host));
+    const double seconds = now() - start;
+
+    free(host);
+    return contender->failed ? NAN : seconds;
+}
+
+double contender_residual(const Contender *contender)
+{
+    return contender->failed ? NAN : contender->operation->residual(contender->problem);
+}
+
+static int compare(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double median(double *values, int count)
+{
+    for (int k = 0; k < count; k++)
+        if (isnan(values[k]))
+            return NAN;
+    qsort(values, (size_t)count, sizeof *values, compare);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}

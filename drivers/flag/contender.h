@@ -1,0 +1,36 @@
+/* Timing. A contender is one way to compute an operation: a variant of FLAG's, or a peer. */
+#ifndef DRIVERS_CONTENDER_H
+#define DRIVERS_CONTENDER_H
+
+#include "operation.h"
+#include "peer.h"
+
+typedef struct Contender {
+    const Operation *operation;
+    const Problem *problem;
+    const Variant *variant; /* NULL for a peer */
+    const Peer *peer;
+    void *state;
+    char name[PEER_NAME_BYTES];
+    bool transfers; /* the matrix starts and ends in host memory */
+    bool failed;    /* the last run left no result */
+} Contender;
+
+Contender contender_of_variant(const Operation *operation, const Problem *problem,
+                               const Variant *variant);
+
+/* The backend's peer in its fastest form, warmed up. Refuses if there is none. */
+Contender contender_of_peer(const Operation *operation, const Problem *problem);
+void contender_close(Contender *contender);
+
+/* Runs once on a copy of the input, and returns the seconds from an idle device to the finished
+   result. A numerical failure is reported and gives NaN. */
+double contender_time(Contender *contender);
+
+/* The scaled residual of the last run, or NaN if it failed. */
+double contender_residual(const Contender *contender);
+
+/* Sorts the values. NaN if any of them is. */
+double median(double *values, int count);
+
+#endif

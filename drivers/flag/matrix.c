@@ -1,0 +1,149 @@
+#include "matrix.h"
+
+#include <complex.h>
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+const Choice type_names[] = {
+    {"s", FLAG_FLOAT}, {"d", FLAG_DOUBLE}, {"c", FLAG_COMPLEX}, {"z", FLAG_DOUBLE_COMPLEX}, {0}};
+const Choice uplo_names[] = {
+    {"lower", FLAG_LOWER_TRIANGULAR}, {"upper", FLAG_UPPER_TRIANGULAR}, {0}};
+
+/* The test for symmetry brings this many rows and columns to the host at a time. */
+enum { PANEL = 128 };
+
+FLAG_Obj matrix_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    FLAG_Obj A;
+    require(FLAG_Obj_create(type, m, n, &A));
+    return A;
+}
+
+FLAG_Obj matrix_read(const char *path)
+{
+    FLAG_Obj A;
+    progress("reading %s", path);
+    require(FLAG_Obj_read(path, &A));
+    return A;
+}
+
+static size_t count_elements(FLAG_Obj A)
+{
+    return (size_t)(FLAG_Obj_length(A) * FLAG_Obj_width(A));
+}
+
+void *matrix_download(FLAG_Obj A)
+{
+    void *buffer = allocate(count_elements(A), FLAG_Obj_datatype_size(FLAG_Obj_datatype(A)));
+    require(FLAG_get_from_Obj(&A, buffer));
+    return buffer;
+}
+
+/* Element k of a buffer in double precision. */
+static double complex load(const double *buffer, bool is_complex, size_t k)
+{
+    return is_complex ? buffer[2 * k] + buffer[2 * k + 1] * I : buffer[k];
+}
+
+static void store(void *buffer, FLAG_Datatype type, size_t k, double complex value)
+{
+    if (type == FLAG_FLOAT)
+        ((float *)buffer)[k] = (float)creal(value);
+    else if (type == FLAG_DOUBLE)
+        ((double *)buffer)[k] = creal(value);
+    else if (type == FLAG_COMPLEX)
+        ((float complex *)buffer)[k] = (float complex)value;
+    else
+        ((double complex *)buffer)[k] = value;
+}
+
+FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path)
+{
+    const FLAG_Obj B = matrix_create(type, FLAG_Obj_length(A), FLAG_Obj_width(A));
+    const bool is_complex = FLAG_Obj_is_complex(A);
+    if (type == FLAG_Obj_datatype(A)) {
+        require(FLAG_Copy(A, B));
+        return B;
+    }
+    if (is_complex && !FLAG_Obj_is_complex(B))
+        refuse("%s is complex, so its type must be c or z", path);
+    if (FLAG_Obj_datatype_proj_to_real(B) == FLAG_FLOAT &&
+        matrix_measure(FLAG_Max_abs_value, A) > FLT_MAX)
+        refuse("%s has entries too large for single precision", path);
+
+    const size_t count = count_elements(A);
+    double *from = matrix_download(A);
+    void *to = allocate(count, FLAG_Obj_datatype_size(type));
+    for (size_t k = 0; k < count; k++)
+        store(to, type, k, load(from, is_complex, k));
+    require(FLAG_Obj_set_from_buffer(to, &B));
+    free(from);
+    free(to);
+    return B;
+}
+
+/* Compares the first b columns of A with its first b rows. `scale` holds the square roots of the
+   diagonal's magnitudes: a difference of a few epsilon times scale[i] scale[j] is within the
+   rounding of the factorization itself, however the rows and columns are scaled. */
+static bool panel_is_hermitian(FLAG_Obj A, FLAG_Dim b, const double *scale, FLAG_Dim offset,
+                               const char *path)
+{
+    const FLAG_Dim n = FLAG_Obj_length(A);
+    const bool is_complex = FLAG_Obj_is_complex(A);
+    double *columns = matrix_download(FLAG_Obj_view(A, 0, 0, n, b));
+    double *rows = matrix_download(FLAG_Obj_view(A, 0, 0, b, n));
+
+    bool same = true;
+    for (FLAG_Dim j = 0; j < b && same; j++) {
+        for (FLAG_Dim i = j; i < n && same; i++) {
+            const double difference = cabs(load(columns, is_complex, (size_t)(i + j * n)) -
+                                           conj(load(rows, is_complex, (size_t)(j + i * b))));
+            const long long row = offset + i + 1, column = offset + j + 1;
+            same = difference <= 4 * DBL_EPSILON * scale[i] * scale[j];
+            if (!same)
+                say("%s is not %s, as Cholesky requires: entry (%lld, %lld) differs from %sentry "
+                    "(%lld, %lld) by %.3g",
+                    path, is_complex ? "Hermitian" : "symmetric", row, column,
+                    is_complex ? "the conjugate of " : "", column, row, difference);
+        }
+    }
+    free(columns);
+    free(rows);
+    return same;
+}
+
+static FLAG_Dim panel_width(FLAG_Dim rest)
+{
+    return rest < PANEL ? rest : PANEL;
+}
+
+bool matrix_is_hermitian(FLAG_Obj A, const char *path)
+{
+    const FLAG_Dim n = FLAG_Obj_length(A);
+    double *scale = allocate((size_t)n, sizeof *scale);
+    for (FLAG_Dim k = 0; k < n; k += PANEL) {
+        const FLAG_Dim b = panel_width(n - k);
+        double *block = matrix_download(FLAG_Obj_view(A, k, k, b, b));
+        for (FLAG_Dim i = 0; i < b; i++)
+            scale[k + i] = sqrt(cabs(load(block, FLAG_Obj_is_complex(A), (size_t)(i + i * b))));
+        free(block);
+    }
+
+    bool same = true;
+    for (FLAG_Dim k = 0; k < n && same; k += PANEL)
+        same = panel_is_hermitian(FLAG_Obj_view(A, k, k, n - k, n - k), panel_width(n - k),
+                                  scale + k, k, path);
+    free(scale);
+    return same;
+}
+
+double matrix_measure(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A)
+{
+    double value = 0;
+    FLAG_Obj norm = matrix_create(FLAG_Obj_datatype_proj_to_real(A), 1, 1);
+    require(measure(A, norm));
+    require(FLAG_Obj_get_scalar(norm, &value, NULL));
+    require(FLAG_Obj_free(&norm));
+    return value;
+}

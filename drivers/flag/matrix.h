@@ -1,0 +1,26 @@
+/* Reading, converting and measuring matrices. A failure ends the program. */
+#ifndef DRIVERS_MATRIX_H
+#define DRIVERS_MATRIX_H
+
+#include "list.h"
+
+/* The letters s, d, c and z, and the words lower and upper. */
+extern const Choice type_names[], uplo_names[];
+
+FLAG_Obj matrix_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
+FLAG_Obj matrix_read(const char *path);
+
+/* The elements of A in host memory, by columns, for free(). */
+void *matrix_download(FLAG_Obj A);
+
+/* A copy in another type of a matrix that was read from `path`. */
+FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path);
+
+/* Whether a square matrix that was read from `path` equals its conjugate transpose, up to the
+   rounding of its entries. If not, says where they differ. */
+bool matrix_is_hermitian(FLAG_Obj A, const char *path);
+
+/* The value of a measure such as FLAG_Norm1. */
+double matrix_measure(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A);
+
+#endif

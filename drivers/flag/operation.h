@@ -1,0 +1,64 @@
+/* Operations and their variants. An operation is a file in drivers/operations and an entry in
+   `operations`. Its variants are the files variants/OP/OP_blk_*.c and OP_unb_*.c, from which the
+   build makes the table `variants`. */
+#ifndef DRIVERS_OPERATION_H
+#define DRIVERS_OPERATION_H
+
+#include "problem.h"
+#include "program.h"
+
+typedef enum VariantKind { VARIANT_blk, VARIANT_unb, VARIANT_default } VariantKind;
+
+typedef struct Variant {
+    const char *operation; /* "chol" */
+    const char *name;      /* "blk_var3" */
+    const char *driver;    /* "chol_blk_var3" */
+    VariantKind kind;
+    union { /* one member for each operation and kind, so that the compiler checks signatures */
+        FLAG_Error (*chol_blk)(FLAG_Obj A, FLAG_Dim nb);
+        FLAG_Error (*chol_unb)(FLAG_Obj A);
+    } function;
+} Variant;
+
+typedef struct Operation {
+    const char *name;
+    const char *summary;
+    bool square;
+
+    /* The floating-point operations on a real matrix. */
+    double (*flops)(double m, double n);
+
+    /* Fills A with a random input. */
+    void (*randomize)(FLAG_Obj A);
+
+    /* Whether a matrix from a file is a valid input. If not, says why. */
+    bool (*accepts)(FLAG_Obj A, const char *path);
+
+    /* Overwrites problem->A with the result, and waits for it. */
+    FLAG_Error (*run)(const Variant *variant, const Problem *problem);
+
+    /* The scaled residual of that result, which it may overwrite. */
+    double (*residual)(const Problem *problem);
+} Operation;
+
+extern const Operation chol_operation, trsm_loop_operation;
+
+extern const Operation *const operations[]; /* ends with NULL */
+extern const Variant variants[];            /* ends with a NULL name */
+
+/* Stands for the algorithm that users call, such as FLAG_Chol. */
+extern const Variant default_variant;
+
+/* Refuses a name that is not in the table. */
+const Operation *operation_find(const char *name);
+
+bool operation_has(const Operation *operation, const Variant *variant);
+
+/* The real floating-point operations that the operation spends on A. */
+double operation_flops(const Operation *operation, FLAG_Obj A);
+
+/* A problem that takes `input` over. */
+Problem problem_create(FLAG_Obj input);
+void problem_free(Problem *problem);
+
+#endif

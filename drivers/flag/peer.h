@@ -1,0 +1,32 @@
+/* Peers: other libraries' routines for FLAG's operations. They load on demand, so the program
+   starts without them. Those for the GPU live in a plugin that exports `cuda_peers`. */
+#ifndef DRIVERS_PEER_H
+#define DRIVERS_PEER_H
+
+#include "problem.h"
+
+enum { PEER_NAME_BYTES = 128 };
+
+/* The functions that return a text give the cause of a failure, or NULL. */
+typedef struct Peer {
+    const char *operation;
+
+    /* Makes a state, with all the workspace that the problem needs. Even after a failure, the
+       state goes to `close`. */
+    const char *(*open)(const Problem *problem, void **state);
+
+    /* Switches to form 0, 1, ... of the routine, such as an interface or a number of threads, and
+       names it. Returns false after the last. */
+    bool (*choose)(void *state, int form, char name[static PEER_NAME_BYTES]);
+
+    /* Overwrites problem->A with the result, and waits for it. */
+    const char *(*run)(void *state);
+
+    void (*close)(void *state);
+} Peer;
+
+/* Each ends with NULL. */
+extern const Peer *const lapack_peers[];
+extern const Peer *const cuda_peers[];
+
+#endif

@@ -1,0 +1,15 @@
+/* The operands of one timed computation, as FLAG and its peers both see them. */
+#ifndef DRIVERS_PROBLEM_H
+#define DRIVERS_PROBLEM_H
+
+#include <flag.h>
+
+typedef struct Problem {
+    FLAG_Obj input;   /* never changed by a run */
+    FLAG_Obj A;       /* starts each run as a copy of the input, and ends as the result */
+    FLAG_Obj scratch; /* for the residual */
+    FLAG_Uplo uplo;
+    FLAG_Dim nb;
+} Problem;
+
+#endif

@@ -1,0 +1,70 @@
+#include "program.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool progress_shown;
+
+void progress_clear(void)
+{
+    if (progress_shown)
+        fputs("\r\033[K", stderr);
+    progress_shown = false;
+}
+
+static void print_message(const char *format, va_list arguments, const char *end)
+{
+    progress_clear();
+    fflush(stdout);
+    fputs("flag: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs(end, stderr);
+}
+
+void progress(const char *format, ...)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(format, arguments, " ...");
+    va_end(arguments);
+    progress_shown = true;
+}
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(format, arguments, "\n");
+    va_end(arguments);
+}
+
+void refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(format, arguments, "\n");
+    va_end(arguments);
+    _Exit(EXIT_REFUSED); /* without exit handlers, which would wait for a device that failed */
+}
+
+void require(FLAG_Error error)
+{
+    if (error)
+        refuse("%s", *FLAG_Status_message() ? FLAG_Status_message() : FLAG_Error_string(error));
+}
+
+bool is_numerical(FLAG_Error error)
+{
+    return error == FLAG_ERROR_NOT_POSITIVE_DEFINITE;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count > 0 ? count : 1, size);
+    if (!memory)
+        refuse("cannot allocate %.0f bytes of host memory", (double)count * (double)size);
+    return memory;
+}

@@ -1,0 +1,34 @@
+/* What every part of the program shares: exit codes, messages and memory. */
+#ifndef DRIVERS_PROGRAM_H
+#define DRIVERS_PROGRAM_H
+
+#include <flag.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+typedef enum ExitCode {
+    EXIT_DONE = 0,
+    EXIT_MATHEMATICS = 1, /* not positive definite, a failed check, ... */
+    EXIT_REFUSED = 2      /* bad usage, unreadable input or too little memory */
+} ExitCode;
+
+/* Prints a line on standard error. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints a line on standard error and exits with EXIT_REFUSED. */
+_Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Refuses with the library's message unless `error` is FLAG_SUCCESS. */
+void require(FLAG_Error error);
+
+/* Whether `error` is a property of the matrix, not a fault of the call. */
+bool is_numerical(FLAG_Error error);
+
+/* Shows what the program is doing, on a terminal only, until the next call or message. */
+void progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void progress_clear(void);
+
+/* Zeroed memory for `count` elements, for free(). Refuses when there is none. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+
+#endif

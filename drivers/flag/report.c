@@ -1,0 +1,134 @@
+#include "report.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "program.h"
+
+enum { CELL_BYTES = 512, KEY_WIDTH = 14 };
+
+json_t *report_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *made(json_t *result)
+{
+    if (!result)
+        refuse("cannot put the results together");
+    return result;
+}
+
+static void print_json(const json_t *value)
+{
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
+    putchar('\n');
+}
+
+/* A value in words for people, which may be put in `cell`. */
+static const char *as_text(const json_t *value, const char *format, char cell[static CELL_BYTES])
+{
+    if (json_is_string(value))
+        return json_string_value(value);
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "yes" : "NO";
+    if (json_is_integer(value))
+        snprintf(cell, CELL_BYTES, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_is_real(value))
+        snprintf(cell, CELL_BYTES, format, json_real_value(value));
+    return json_is_number(value) ? cell : "-";
+}
+
+/* Prints the titles when there is no row. */
+static void print_text_line(const Column *columns, const json_t *row)
+{
+    for (const Column *column = columns; column->key; column++) {
+        char cell[CELL_BYTES];
+        const bool last = !column[1].key;
+        printf("%*s%s", last && column->width < 0 ? 0 : column->width,
+               row ? as_text(json_object_get(row, column->key), column->format, cell)
+                   : column->title,
+               last ? "\n" : "  ");
+    }
+}
+
+static void print_csv_text(const char *text)
+{
+    if (!strpbrk(text, ",\"\r\n")) {
+        fputs(text, stdout);
+        return;
+    }
+    putchar('"');
+    for (; *text; text++) {
+        if (*text == '"')
+            putchar('"');
+        putchar(*text);
+    }
+    putchar('"');
+}
+
+static void print_csv_line(json_t *row, bool keys)
+{
+    const char *key = NULL, *separator = "";
+    json_t *value = NULL;
+    json_object_foreach(row, key, value)
+    {
+        fputs(separator, stdout);
+        separator = ",";
+        if (keys || json_is_string(value))
+            print_csv_text(keys ? key : json_string_value(value));
+        else if (!json_is_null(value))
+            json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(17));
+    }
+    putchar('\n');
+}
+
+Report report_open(Format format, const Column *columns)
+{
+    return (Report){format, columns, made(json_array())};
+}
+
+void report_add(Report *report, json_t *row)
+{
+    const bool first = json_array_size(report->rows) == 0;
+    if (json_array_append_new(report->rows, made(row)) != 0)
+        refuse("no memory for the results");
+
+    progress_clear();
+    if (report->format == FORMAT_TEXT) {
+        if (first)
+            print_text_line(report->columns, NULL);
+        print_text_line(report->columns, row);
+    } else if (report->format == FORMAT_CSV) {
+        if (first)
+            print_csv_line(row, true);
+        print_csv_line(row, false);
+    }
+    fflush(stdout);
+}
+
+void report_close(Report *report)
+{
+    progress_clear();
+    if (report->format == FORMAT_JSON)
+        print_json(report->rows);
+    json_decref(report->rows);
+}
+
+void report_record(Format format, json_t *record)
+{
+    made(record);
+    progress_clear();
+    if (format == FORMAT_JSON) {
+        print_json(record);
+    } else {
+        const char *key = NULL;
+        json_t *value = NULL;
+        json_object_foreach(record, key, value)
+        {
+            char cell[CELL_BYTES];
+            printf("%-*s%s\n", KEY_WIDTH, key, as_text(value, "%.3g", cell));
+        }
+    }
+    json_decref(record);
+}

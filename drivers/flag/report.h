@@ -1,0 +1,35 @@
+/* Results on standard output. A result is a JSON object, whichever way it is printed. */
+#ifndef DRIVERS_REPORT_H
+#define DRIVERS_REPORT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef enum Format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON } Format;
+
+/* A column of the text table. An array of them ends with a NULL key. */
+typedef struct Column {
+    const char *key;
+    const char *title;
+    int width;          /* negative to align left */
+    const char *format; /* for a real number */
+} Column;
+
+/* Text and CSV appear row by row, and JSON at the end. CSV and JSON hold every key. */
+typedef struct Report {
+    Format format;
+    const Column *columns;
+    json_t *rows;
+} Report;
+
+Report report_open(Format format, const Column *columns);
+void report_add(Report *report, json_t *row); /* takes the row over */
+void report_close(Report *report);
+
+/* Prints one result, as JSON or as a line per key, and frees it. */
+void report_record(Format format, json_t *record);
+
+/* A number, or null for Inf and NaN, which JSON lacks. */
+json_t *report_number(double value);
+
+#endif

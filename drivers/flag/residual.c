@@ -1,0 +1,92 @@
+#include "residual.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "matrix.h"
+
+enum { THRESHOLD = 30 };
+
+/* L L^H is formed by panels of this width, which skips the zeros above the diagonal. */
+enum { PANEL = 1024 };
+
+bool residual_passes(double residual)
+{
+    return residual < THRESHOLD;
+}
+
+double residual_worse(double a, double b)
+{
+    return isnan(a) || a > b ? a : b;
+}
+
+/* Returns the setting to restore. */
+static FLAG_Kernels use_cublas(void)
+{
+    const FLAG_Kernels before = FLAG_Get_kernels();
+    FLAG_Set_kernels(FLAG_KERNELS_CUBLAS);
+    return before;
+}
+
+static double norm(FLAG_Obj A)
+{
+    return matrix_measure(FLAG_Norm1, A);
+}
+
+/* |R| / (n a x eps), where R has n rows. A norm that overflowed proves nothing. */
+static double scaled(FLAG_Obj R, double a, double x)
+{
+    const double eps =
+        FLAG_Obj_datatype_proj_to_real(R) == FLAG_FLOAT ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
+    const double r = norm(R);
+    require(FLAG_Status());
+    if (!isfinite(a) || !isfinite(x))
+        return NAN;
+    return r == 0 ? 0 : (double)(r / ((long double)a * x * FLAG_Obj_length(R) * eps));
+}
+
+double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R)
+{
+    const FLAG_Kernels kernels = use_cublas();
+    const FLAG_Dim n = FLAG_Obj_length(A);
+    FLAG_Copy(A, R);
+    FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, L);
+    for (FLAG_Dim k = 0; k < n; k += PANEL)
+        FLAG_Herk(FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE,
+                  FLAG_Obj_view(L, k, k, n - k, n - k < PANEL ? n - k : PANEL), FLAG_ONE,
+                  FLAG_Obj_view(R, k, k, n - k, n - k));
+    FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, R);
+    FLAG_Set_kernels(kernels);
+    return scaled(R, norm(A), 1);
+}
+
+double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
+{
+    const FLAG_Kernels kernels = use_cublas();
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, B);
+    FLAG_Set_kernels(kernels);
+
+    const double a = norm(A);
+    double worst = 0;
+    for (FLAG_Dim j = 0; j < FLAG_Obj_width(B); j++) {
+        const FLAG_Obj r = FLAG_Obj_view(B, 0, j, FLAG_Obj_length(B), 1);
+        const FLAG_Obj x = FLAG_Obj_view(X, 0, j, FLAG_Obj_length(X), 1);
+        worst = residual_worse(worst, scaled(r, a, norm(x)));
+    }
+    return worst;
+}
+
+double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B, FLAG_Obj R)
+{
+    FLAG_Copy(L, R);
+    FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
+    const double l = norm(R);
+
+    const FLAG_Kernels kernels = use_cublas();
+    FLAG_Copy(X, R);
+    FLAG_Trmm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, L,
+              R);
+    FLAG_Axpy(FLAG_MINUS_ONE, B, R);
+    FLAG_Set_kernels(kernels);
+    return scaled(R, l, norm(X));
+}

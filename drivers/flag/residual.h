@@ -1,0 +1,24 @@
+/* Scaled residuals, as in LAPACK's tests. They are computed where the matrices live, and on a GPU
+   by cuBLAS, so that FLAG's kernels never vouch for themselves. */
+#ifndef DRIVERS_RESIDUAL_H
+#define DRIVERS_RESIDUAL_H
+
+#include "program.h"
+
+/* Whether a residual is below LAPACK's threshold of 30. NaN is not. */
+bool residual_passes(double residual);
+
+/* The larger of two residuals, or NaN if either is. */
+double residual_worse(double a, double b);
+
+/* |A - L L^H| / (n |A| eps) in the 1-norm, for the lower triangle of L. Zeros the other triangle,
+   and overwrites R, which is shaped like A. */
+double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R);
+
+/* The largest |b - A x| / (n |A| |x| eps) among the columns of B and X. Overwrites B. */
+double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
+
+/* |B - L X| / (n |L| |X| eps), for the lower triangle of L. Overwrites R, shaped like L and B. */
+double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B, FLAG_Obj R);
+
+#endif

@@ -1,0 +1,49 @@
+# The flag program, the driver of each variant, and the plugin with the GPU peers.
+
+PROGRAM := $(BUILD)/bin/flag
+PLUGIN  := $(if $(NVCC),$(BUILD)/lib/flag/peers-cuda.so)
+
+VARIANT_SOURCES := $(sort $(wildcard variants/*/*_blk_*.c variants/*/*_unb_*.c))
+VARIANT_DRIVERS := $(addprefix $(BUILD)/drivers/,$(basename $(notdir $(VARIANT_SOURCES))))
+VARIANT_TABLE   := $(BUILD)/obj/drivers/variants
+
+PROGRAM_SOURCES := $(wildcard $(addprefix drivers/,flag/*.c commands/*.c operations/*.c peers/*.c))
+PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/obj/%.o) $(VARIANT_TABLE).o
+PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/peers/cuda/*.c))
+
+# Linked statically, so that the program needs no package that the library does not.
+JSON_LIBS := -l:libjansson.a
+
+$(PROGRAM_OBJECTS) $(PLUGIN_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Idrivers/flag
+
+# The table changes when a variant comes or goes, which no file's date shows.
+$(VARIANT_TABLE).c: FORCE
+	@mkdir -p $(@D)
+	@sh drivers/variant-table $(VARIANT_SOURCES) >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(VARIANT_TABLE).o: $(VARIANT_TABLE).c $(BUILD)/settings
+	$(COMPILE_C)
+
+$(PROGRAM): $(PROGRAM_OBJECTS) $(LIBRARY)
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(PROGRAM_OBJECTS) -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' \
+	    -lflag $(JSON_LIBS) -ldl -lm -o $@
+
+# The program knows from the name of the link which variant to run.
+$(VARIANT_DRIVERS): | $(PROGRAM)
+	@mkdir -p $(@D)
+	@ln -sf ../bin/flag $@
+
+$(BUILD)/lib/flag/peers-cuda.so: $(PLUGIN_OBJECTS) $(LIBRARY)
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $(PLUGIN_OBJECTS) -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/..' \
+	    -lflag $(CUDA_LDFLAGS) -lcusolver -lcublas -lcudart -o $@
+
+all: $(PROGRAM) $(VARIANT_DRIVERS) $(PLUGIN)
+
+.PHONY: run
+run: all ## build, then time and check the Cholesky variants under each strategy
+	@$(PROGRAM) run chol
