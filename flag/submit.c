@@ -33,14 +33,21 @@ static bool same_elements(flag_view p, flag_view q)
     return p.data == q.data && p.m == q.m && p.n == q.n && p.rs == q.rs && p.cs == q.cs;
 }
 
+/* to := from, where exactly one of them is foreign. */
+static void move_across(flag_call *call, flag_view from, flag_view to)
+{
+    if (from.foreign)
+        flag_move(call, UPLOAD, from, to);
+    else
+        flag_move(call, DOWNLOAD, to, from);
+}
+
 /* to := from as stored, where at most one of them is foreign. */
 static void copy(flag_call *call, flag_view from, flag_view to)
 {
     from.conj = to.conj = false;
-    if (from.foreign)
-        flag_move(call, UPLOAD, from, to);
-    else if (to.foreign)
-        flag_move(call, DOWNLOAD, to, from);
+    if (from.foreign || to.foreign)
+        move_across(call, from, to);
     else
         flag_run(call, &call->context->device, &(flag_op){.kind = OP_COPY, .a = from, .c = to});
 }
@@ -64,15 +71,14 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
     if (!flag_ok(call) || flag_is_empty(op.c))
         return call->error;
     if (op.kind == OP_COPY && op.region == REGION_ALL && op.a.foreign != op.c.foreign) {
-        flag_move(call, op.a.foreign ? UPLOAD : DOWNLOAD, op.a.foreign ? op.a : op.c,
-                  op.a.foreign ? op.c : op.a);
+        move_across(call, op.a, op.c);
         return call->error;
     }
 
     const flag_op given = op;
     const bool in_step = op.mirrored || (flag_is_elementwise(op.kind) && same_elements(op.a, op.c));
-    flag_view *const operands[] = {&op.c, &op.a, &op.b, &op.alpha.stored, &op.beta.stored};
-    enum { OPERANDS = sizeof operands / sizeof *operands };
+    enum { OPERANDS = 5 };
+    flag_view *const operands[OPERANDS] = {&op.c, &op.a, &op.b, &op.alpha.stored, &op.beta.stored};
     void *scratch[OPERANDS] = {NULL};
     for (int k = 0; k < OPERANDS && flag_ok(call); k++) {
         flag_view *v = operands[k];
