@@ -83,7 +83,8 @@ static FLAG_Error compute(answer *result)
     FLAG_Obj_create(FLAG_DOUBLE, 1, 1, &norm);
     FLAG_Obj_create_without_buffer(type, ORDER, ORDER, &X);
     FLAG_Obj_attach_buffer(result->parts, 2, 2 * (FLAG_Dim)ORDER, &X);
-    FLAG_Random_matrix(X);
+    FLAG_Random_spd_matrix(FLAG_LOWER_TRIANGULAR, X);
+    FLAG_Chol(FLAG_LOWER_TRIANGULAR, X);
     FLAG_Random_spd_matrix(FLAG_UPPER_TRIANGULAR, A);
     FLAG_Hermitianize(FLAG_UPPER_TRIANGULAR, A);
     FOR_EACH_STRATEGY (strategy) {
