@@ -6,7 +6,7 @@
 #include "bench_cases.h"
 #include "command.h"
 #include "contender.h"
-#include "matrix.h"
+#include "list.h"
 #include "residual.h"
 
 enum { ONLY, QUICK };
@@ -124,10 +124,9 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
 static bool run_case(Report *report, const BenchCase *bench, bool quick)
 {
     progress("%s, warming up", bench->name);
-    Problem problem = problem_create(matrix_create(bench->type, bench->n, bench->n));
+    Problem problem = problem_create_random(bench->operation, bench->type, bench->n, bench->n);
     problem.uplo = bench->uplo;
     problem.nb = bench->nb;
-    bench->operation->randomize(problem.input);
 
     /* A new context has no workspace from earlier cases, so its first run shows all it needs. */
     const double free_before = free_memory();

@@ -187,10 +187,9 @@ static void run_peer(Sweep *sweep, const Problem *problem)
     contender_close(&contender);
 }
 
-/* Takes the input over. */
-static void run_input(Sweep *sweep, FLAG_Obj input)
+/* Frees the problem. */
+static void run_problem(Sweep *sweep, Problem problem)
 {
-    Problem problem = problem_create(input);
     for (int u = 0; u < sweep->uplos.count; u++) {
         problem.uplo = (FLAG_Uplo)sweep->uplos.value[u];
         for (int v = 0; v < sweep->variants.count; v++) {
@@ -208,10 +207,8 @@ static void run_random_inputs(Sweep *sweep, FLAG_Datatype type)
     for (int c = 0; c < sweep->columns.count; c++) {
         for (int r = 0; r == 0 || r < sweep->rows.count; r++) {
             const FLAG_Dim n = sweep->columns.value[c];
-            const FLAG_Obj A = matrix_create(type, sweep->rows.count ? sweep->rows.value[r] : n, n);
-            require(FLAG_Set_seed(0)); /* the same matrix, whatever ran before */
-            sweep->operation->randomize(A);
-            run_input(sweep, A);
+            const FLAG_Dim m = sweep->rows.count ? sweep->rows.value[r] : n;
+            run_problem(sweep, problem_create_random(sweep->operation, type, m, n));
         }
     }
 }
@@ -226,11 +223,13 @@ static void run_file(Sweep *sweep, const char *path, bool own_type)
         refuse("%s does not apply to %s", sweep->operation->name, path);
 
     if (own_type) {
-        run_input(sweep, A);
+        run_problem(sweep, problem_create(A));
         return;
     }
-    for (int t = 0; t < sweep->types.count; t++)
-        run_input(sweep, matrix_convert(A, (FLAG_Datatype)sweep->types.value[t], path));
+    for (int t = 0; t < sweep->types.count; t++) {
+        const FLAG_Datatype type = (FLAG_Datatype)sweep->types.value[t];
+        run_problem(sweep, problem_create(matrix_convert(A, type, path)));
+    }
     require(FLAG_Obj_free(&A));
 }
 

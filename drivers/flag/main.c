@@ -5,15 +5,15 @@
 #include "command.h"
 #include "operation.h"
 
-static const Command *const commands[] = {&info_command, &list_command, &run_command,
-                                          &solve_command, &bench_command};
+static const Command *const commands[] = {&info_command,  &list_command,  &run_command,
+                                          &solve_command, &bench_command, NULL};
 
 static void print_overview(FILE *file)
 {
     fputs("Usage: flag COMMAND [OPTIONS]\n\n"
           "Dense linear algebra on NVIDIA GPUs in the FLAME style.\n\nCommands:\n",
           file);
-    for (size_t k = 0; k < LENGTH(commands); k++)
+    for (size_t k = 0; commands[k]; k++)
         fprintf(file, "  %-8s%s\n", commands[k]->name, commands[k]->summary);
     fputs("\nEvery command takes --backend auto|cuda|host, --json, --help and --version.\n"
           "Exit codes: 0 done, 1 the mathematics failed, 2 bad usage, bad input or no memory.\n\n"
@@ -48,7 +48,7 @@ static ExitCode dispatch(int argc, char **argv)
     for (int at = 1; at < argc; at++) {
         if (argv[at][0] == '-' || strcmp(argv[at - 1], "--backend") == 0)
             continue;
-        for (size_t k = 0; k < LENGTH(commands); k++) {
+        for (size_t k = 0; commands[k]; k++) {
             if (strcmp(argv[at], commands[k]->name) == 0) {
                 memmove(argv + at, argv + at + 1, (size_t)(argc - at) * sizeof *argv);
                 return execute(commands[k], argc - 1, argv);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "matrix.h"
+
 const Operation *const operations[] = {&chol_operation, NULL};
 
 const Variant default_variant = {.name = "default", .kind = VARIANT_default};
@@ -25,11 +27,33 @@ double operation_flops(const Operation *operation, FLAG_Obj A)
     return FLAG_Obj_is_complex(A) ? 4 * real : real;
 }
 
+/* The host grants memory that it does not have, and ends the program when it is used. */
+static void require_room(int copies, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    size_t free_bytes = 0;
+    require(FLAG_Get_memory(&free_bytes, NULL));
+    const double needed = copies * (double)m * (double)n * (double)FLAG_Obj_datatype_size(type);
+    if (needed > (double)free_bytes)
+        refuse("to run and check a %lld x %lld problem takes %.0f more bytes, and %zu are free",
+               (long long)m, (long long)n, needed, free_bytes);
+}
+
 Problem problem_create(FLAG_Obj input)
 {
+    require_room(2, FLAG_Obj_datatype(input), FLAG_Obj_length(input), FLAG_Obj_width(input));
     Problem problem = {.input = input, .uplo = FLAG_LOWER_TRIANGULAR};
     require(FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, input, &problem.A));
     require(FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, input, &problem.scratch));
+    return problem;
+}
+
+Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FLAG_Dim m,
+                              FLAG_Dim n)
+{
+    require_room(3, type, m, n);
+    const Problem problem = problem_create(matrix_create(type, m, n));
+    require(FLAG_Set_seed(0));
+    operation->randomize(problem.input);
     return problem;
 }
 

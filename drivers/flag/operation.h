@@ -59,6 +59,11 @@ double operation_flops(const Operation *operation, FLAG_Obj A);
 
 /* A problem that takes `input` over. */
 Problem problem_create(FLAG_Obj input);
+
+/* A problem with a random input, which is the same whatever ran before. */
+Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FLAG_Dim m,
+                              FLAG_Dim n);
+
 void problem_free(Problem *problem);
 
 #endif

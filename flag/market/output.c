@@ -34,9 +34,18 @@ static int create_temporary(flag_output *output)
     return descriptor;
 }
 
+/* A name such as /dev/stdout may lead to a file that the shell opened to append to. */
+static bool is_standard_output(const char *path)
+{
+    struct stat named, standard;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+            named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
+}
+
 static int open_descriptor(flag_output *output, const char *path)
 {
-    if (strcmp(path, "-") == 0)
+    if (is_standard_output(path))
         return fflush(stdout) == 0 ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : -1;
 
     struct stat old;
