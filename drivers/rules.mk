@@ -42,6 +42,9 @@ $(BUILD)/lib/flag/peers-cuda.so: $(PLUGIN_OBJECTS) $(LIBRARY)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $(PLUGIN_OBJECTS) -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/..' \
 	    -lflag $(CUDA_LDFLAGS) -lcusolver -lcublas -lcudart -o $@
 
+# The tests of the program read its JSON.
+$(BUILD)/test/test_%: TEST_LIBS += $(JSON_LIBS)
+
 all: $(PROGRAM) $(VARIANT_DRIVERS) $(PLUGIN)
 
 .PHONY: run

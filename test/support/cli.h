@@ -1,0 +1,34 @@
+/* Running the flag program, and reading its JSON. */
+#ifndef TEST_CLI_H
+#define TEST_CLI_H
+
+#include <jansson.h>
+#include <string.h>
+
+#include "files.h"
+#include "harness.h"
+#include "scratch.h"
+#include "shell.h"
+
+typedef struct cli_result {
+    const char *output, *messages;
+    json_t *json; /* NULL unless the output is JSON */
+} cli_result;
+
+/* Runs a command line in the folder of scratch_path, with the built programs on the PATH. It must
+   exit with `status`. */
+cli_result cli(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The line exits with 2 on the host backend, prints no result, and has `cause` in its message. */
+void assert_refused(const char *line, const char *cause);
+
+/* Members of an object, which must be there with that type. */
+const char *text_of(const json_t *object, const char *key);
+double number_of(const json_t *object, const char *key);
+bool truth_of(const json_t *object, const char *key);
+bool is_null(const json_t *object, const char *key);
+
+/* One member of each row, with spaces between. Null is "-". */
+const char *column_of(const json_t *rows, const char *key);
+
+#endif

@@ -1,0 +1,153 @@
+/* flag solve. The small systems have factors and solutions that are exact in binary. */
+#include <stdlib.h>
+
+#include "support/cli.h"
+
+#define REAL BANNER("array real general")
+#define COMPLEX BANNER("array complex general")
+
+static void write_system(const char *A, const char *B)
+{
+    scratch_file("A.mtx", A);
+    scratch_file("B.mtx", B);
+}
+
+/* Zeros may come with either sign. */
+static void assert_solution(const char *A, const char *B, const char *X)
+{
+    write_system(A, B);
+    const json_t *result = cli(0, "flag solve A.mtx B.mtx -o X.mtx --json").json;
+    assert_string_equal(text_of(result, "status"), "ok");
+    assert_string_equal(text_of(result, "method"), "chol");
+    assert_that(number_of(result, "residual") == 0);
+    assert_string_equal(cli(0, "sed -E 's/-0( |$)/0\\1/g' X.mtx").output, X);
+}
+
+TEST(real_systems)
+{
+    assert_solution(REAL "2 2\n4\n2\n2\n5\n", REAL "2 3\n8\n12\n-4\n-2\n0\n0\n",
+                    REAL "2 3\n1\n2\n-1\n0\n0\n0\n");
+    assert_solution(REAL "0 0\n", REAL "0 1\n", REAL "0 1\n");
+}
+
+TEST(real_and_complex_mix)
+{
+    assert_solution(REAL "2 2\n4\n2\n2\n5\n", COMPLEX "2 1\n8 4\n12 2\n",
+                    COMPLEX "2 1\n1 1\n2 0\n");
+    assert_solution(BANNER("array complex hermitian") "2 2\n4 0\n0 2\n5 0\n", REAL "2 1\n16\n0\n",
+                    COMPLEX "2 1\n5 0\n0 -2\n");
+}
+
+TEST(pipes_and_the_default_right_hand_side)
+{
+    scratch_file("A.mtx", REAL "2 2\n4\n2\n2\n5\n");
+    assert_string_equal(cli(0, "gzip <A.mtx | flag solve - --method chol -o -").output,
+                        REAL "2 1\n1\n1\n");
+}
+
+TEST(standard_output_by_name_is_appended_to)
+{
+    scratch_file("A.mtx", REAL "1 1\n4\n");
+    const char *log = scratch_file("log", "earlier\n");
+    cli(0, "flag solve A.mtx -o /dev/stdout >>log");
+    assert_contains(file_text(log), "earlier\n" REAL "1 1\n1\nstatus        ok\n");
+}
+
+/* A failure leaves an older X.mtx as it was. */
+static cli_result assert_failure(int code, const char *status)
+{
+    const char *X = scratch_file("X.mtx", "old");
+    const cli_result result = cli(code, "flag solve A.mtx B.mtx -o X.mtx --json");
+    assert_string_equal(text_of(result.json, "status"), status);
+    assert_string_equal(file_text(X), "old");
+    return result;
+}
+
+TEST(not_positive_definite_names_the_column)
+{
+    write_system(BANNER("coordinate real symmetric") "3 3 3\n1 1 4\n2 2 -1\n3 3 9\n",
+                 REAL "3 1\n1\n1\n1\n");
+    const cli_result result = assert_failure(1, "not_positive_definite");
+    assert_that(number_of(result.json, "column") == 2 && is_null(result.json, "residual"));
+    assert_contains(result.messages, "A.mtx is not positive definite at column 2");
+}
+
+TEST(a_solution_that_overflows_is_no_success)
+{
+    write_system(REAL "1 1\n1e-300\n", REAL "1 2\n1e300\n1\n");
+    assert_failure(1, "inaccurate");
+}
+
+TEST(one_triangle_never_stands_for_the_matrix)
+{
+    /* Against the norm, the difference between the triangles is far below rounding. */
+    write_system(BANNER("coordinate real general") "3 3 4\n1 1 1e30\n2 2 2\n3 3 2\n2 3 1\n",
+                 REAL "3 1\n1\n1\n1\n");
+    const cli_result scaled = assert_failure(2, "not_hermitian");
+    assert_contains(scaled.messages, "entry (3, 2) differs from entry (2, 3) by 1");
+
+    write_system(BANNER("array complex symmetric") "2 2\n4 0\n0 1\n4 0\n", REAL "2 1\n1\n1\n");
+    assert_failure(2, "not_hermitian");
+
+    write_system(REAL "2 1\n1\n2\n", REAL "2 1\n1\n2\n");
+    const cli_result tall = assert_failure(2, "not_square");
+    assert_that(number_of(tall.json, "m") == 2 && number_of(tall.json, "n") == 1);
+
+    scratch_file("A.mtx", BANNER("coordinate real general") "300 300 1\n140 299 1\n");
+    const cli_result far = cli(2, "flag solve A.mtx");
+    assert_contains(far.messages, "entry (299, 140)");
+}
+
+TEST(triangles_may_differ_by_rounding)
+{
+    scratch_file("A.mtx", REAL "2 2\n1\n0.3\n0.30000000000000004\n1\n");
+    assert_that(number_of(cli(0, "flag solve A.mtx --json").json, "residual") < 30);
+}
+
+TEST(bad_input_is_refused)
+{
+    write_system(REAL "1 1\n4\n", REAL "2 1\n1\n2\n");
+    scratch_file("cut.mtx", REAL "2 2\n1\n");
+    assert_refused("flag solve", "usage: flag solve A.mtx");
+    assert_refused("flag solve absent.mtx", "absent.mtx: No such file");
+    assert_refused("flag solve cut.mtx --json", "cut.mtx:3: the file is truncated");
+    assert_refused("flag solve - <cut.mtx", "standard input:3");
+    assert_refused("flag solve A.mtx B.mtx", "A.mtx has 1 rows, but B.mtx has 2");
+    assert_refused("flag solve - - <A.mtx", "only one");
+    assert_refused("flag solve A.mtx --method magic", "'magic'");
+    assert_refused("flag solve A.mtx -o - --json", "standard output");
+    assert_refused("flag solve A.mtx -o absent/X.mtx", "cannot write absent/X.mtx");
+}
+
+TEST(outside_files_solve_if_they_are_positive_definite)
+{
+    for (const known_matrix *known = known_matrices(); known->path; known++) {
+        char *path = realpath(known->path, NULL);
+        scratch_defer(free, path);
+        assert_that(path != NULL);
+        if (known->positive_definite) {
+            const json_t *result = cli(0, "flag solve '%s' --json", path).json;
+            assert_that(number_of(result, "n") == known->n && number_of(result, "residual") < 30);
+        } else if (!on_gpu()) {
+            const json_t *result = cli(0, "! flag solve '%s' --method chol --json", path).json;
+            assert_contains(text_of(result, "status"), "not_");
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(real_systems),
+        library_test(real_and_complex_mix),
+        library_test(pipes_and_the_default_right_hand_side),
+        library_test(standard_output_by_name_is_appended_to),
+        library_test(not_positive_definite_names_the_column),
+        library_test(a_solution_that_overflows_is_no_success),
+        library_test(one_triangle_never_stands_for_the_matrix),
+        library_test(triangles_may_differ_by_rounding),
+        library_test(bad_input_is_refused),
+        library_test(outside_files_solve_if_they_are_positive_definite),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}

@@ -1,0 +1,95 @@
+/* make install, make uninstall and make deps. */
+#include <unistd.h>
+
+#include "support/cli.h"
+
+/* Runs a target on what is built already, whichever settings it was built with. */
+static void make(const char *target, const char *variables)
+{
+    require_program("make");
+    const bool plugin = access(build_path("lib/flag/peers-cuda.so"), F_OK) == 0;
+    must_run("MAKEFLAGS= make --old-file=all %s BUILD='%s' NVCC=%s %s", target, build_path("."),
+             plugin ? "nvcc" : "", variables);
+}
+
+TEST(the_installed_program_needs_nothing_from_the_checkout)
+{
+    make("install", scratch_text("DESTDIR='%s' PREFIX=/opt/flag", scratch_path("stage")));
+    const cli_result loaded = cli(0, "mv stage/opt/flag 'moved here' && ldd 'moved here/bin/flag'");
+    assert_contains(loaded.output, "moved here/bin/../lib/libflag.so.0");
+    assert_that(!strstr(loaded.output, build_path("")));
+
+    const cli_result run = cli(0, "'moved here/bin/flag' run chol -n 20 --variant 3 --peer --json");
+    assert_string_equal(column_of(run.json, "variant"), "blk_var3 blk_var3 blk_var3 peer");
+    assert_contains(file_text(scratch_path("moved here/lib/pkgconfig/flag.pc")),
+                    "prefix=/opt/flag\n");
+}
+
+TEST(a_users_program_builds_with_pkg_config)
+{
+    require_program("cc");
+    require_program("pkg-config");
+    make("install", scratch_text("PREFIX='%s'", scratch_path("usr")));
+    scratch_file("user.c", "#include <flag.h>\n"
+                           "int main(void) {\n"
+                           "    FLAG_Obj A;\n"
+                           "    return FLAG_Init() || FLAG_Obj_read(\"-\", &A) ||\n"
+                           "           FLAG_Chol(FLAG_LOWER_TRIANGULAR, A) ||\n"
+                           "           FLAG_Obj_write(\"-\", A) || FLAG_Obj_free(&A) ||\n"
+                           "           FLAG_Finalize();\n"
+                           "}\n");
+    scratch_file("A.mtx", BANNER("array real symmetric") "2 2\n4\n2\n5\n");
+#ifdef __SANITIZE_ADDRESS__
+    const char *sanitizers = "-fsanitize=address,undefined";
+#else
+    const char *sanitizers = "";
+#endif
+    const cli_result user =
+        cli(0,
+            "export PKG_CONFIG_PATH=usr/lib/pkgconfig && pkg-config --modversion flag && "
+            "cc -std=c11 %s user.c $(pkg-config --cflags --libs flag) -o user && ./user <A.mtx",
+            sanitizers);
+    assert_string_equal(user.output,
+                        FLAG_VERSION "\n" BANNER("array real general") "2 2\n2\n1\n2\n2\n");
+}
+
+TEST(uninstall_removes_its_own_files_and_no_others)
+{
+    const char *prefix = scratch_text("PREFIX='%s'", scratch_path("my prefix"));
+    make("install", prefix);
+    scratch_file("my prefix/include/flag/mine.h", "");
+    make("uninstall", prefix);
+    assert_string_equal(cli(0, "find 'my prefix' ! -type d").output,
+                        "my prefix/include/flag/mine.h\n");
+}
+
+/* Runs the script of make deps as a user who has the package "there", and whose sudo only echoes.
+ */
+static const char *deps(const char *packages)
+{
+    scratch_file("id", "#!/bin/sh\necho 1000\n");
+    scratch_file("sudo", "#!/bin/sh\necho sudo \"$@\"\n");
+    scratch_file("dpkg-query", "#!/bin/sh\n[ \"$3\" = there ] && echo installed\n");
+    cli(0, "chmod +x id sudo dpkg-query");
+    return must_run("PATH='%s':$PATH sh .ci/deps %s", scratch_path(""), packages);
+}
+
+TEST(deps_asks_for_root_only_for_what_is_missing)
+{
+    assert_string_equal(deps("there"), "");
+    const char *asked = deps("there absent");
+    assert_contains(asked, "sudo apt-get update");
+    assert_contains(asked, "--no-install-recommends absent\n");
+    assert_that(!strstr(asked, "there"));
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(the_installed_program_needs_nothing_from_the_checkout),
+        library_test(a_users_program_builds_with_pkg_config),
+        library_test(uninstall_removes_its_own_files_and_no_others),
+        library_test(deps_asks_for_root_only_for_what_is_missing),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
