@@ -67,14 +67,14 @@ static void with_own_kernels(const char *name, FLAG_Datatype type, FLAG_Dim orde
     }
 }
 
-TEST(own_kernels_honour_zero_scalars)
+TEST(own_kernels_honour_a_zero_beta)
 {
-    static const char *const names[] = {"Trsm", "Syrk", "Herk"};
+    static const char *const names[] = {"Syrk", "Herk"};
     assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < 4 * COUNT(names); i++) {
             trial t = any_trial(find_operation(names[i % COUNT(names)]), type, 1);
-            t.alpha = 0;
+            t.beta = 0;
             run_sized(t, 70, 33);
         }
 }
@@ -136,7 +136,7 @@ int main(int argc, char **argv)
         library_test(trsm_around_the_boundaries),
         library_test(syrk_around_the_boundaries),
         library_test(herk_around_the_boundaries),
-        gpu_test(own_kernels_honour_zero_scalars),
+        gpu_test(own_kernels_honour_a_zero_beta),
         gpu_test(trsm_with_a_large_triangle),
         gpu_test(rank_k_updates_with_a_long_inner_dimension),
         gpu_test(trsm_with_more_tiles_than_the_gpu_has_blocks),

@@ -9,11 +9,17 @@ enum {
     /* The tile product counts in an int. */
     MOST_TILED_DEPTH = 1 << 30,
 
-    /* A smaller result has too few tiles to fill the GPU. */
-    LEAST_TILED_SYRK = 1536,
+    /* cuBLAS is slow at shallow updates, and at deep ones as fast as the tile product. */
+    SHALLOW = 64,
+    DEEP = 512,
+
+    /* A tile of a solve reads a whole strip that no other needs. With a larger triangle and many
+       right-hand sides that strains the memory, and GEMM does better. */
+    MOST_UNSPLIT_TRIANGLE = 2048,
+    LEAST_SPLIT_WIDTH = 4096,
 
     /* With fewer right-hand sides a solve is bound by memory. */
-    LEAST_TILED_TRSM_WIDTH = 2
+    LEAST_TILED_WIDTH = 8
 };
 
 static bool is_tuned_for(const flag_gpu *gpu)
@@ -40,18 +46,60 @@ FLAG_Error flag_gpu_gemm(flag_device *device, const flag_op *op)
     return op->a.n == 1 ? flag_gpu_rank_one(device, op) : flag_gpu_cublas(device, op);
 }
 
+/* The tiles of a SYRK run in waves, and the last may leave most of the GPU idle. */
+static bool tiles_win_syrk(const flag_gpu *gpu, const flag_op *op)
+{
+    const FLAG_Dim side = flag_type_is_complex(op->c.type) ? LARGE_TILE / 2 : LARGE_TILE;
+    const FLAG_Dim rows = (op->c.m + side - 1) / side;
+    const FLAG_Dim tiles = rows * (rows + 1) / 2;
+    const FLAG_Dim waves = (tiles + gpu->multiprocessors - 1) / gpu->multiprocessors;
+    const double busy = (double)tiles / (double)(waves * gpu->multiprocessors);
+    return busy >= (op->a.n <= SHALLOW ? 0.5 : op->a.n < DEEP ? 0.55 : 0.9);
+}
+
 FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
 {
     if (op->a.n == 1 && device->kernels != FLAG_KERNELS_CUBLAS)
         return flag_gpu_rank_one(device, op);
-    if (op->a.n <= MOST_TILED_DEPTH && takes_tiles(device, op->c.n >= LEAST_TILED_SYRK))
+    if (op->a.n <= MOST_TILED_DEPTH && takes_tiles(device, tiles_win_syrk(flag_gpu_of(device), op)))
         return flag_gpu_tiled_syrk(device, op);
     return flag_gpu_cublas(device, op);
 }
 
+/* Solves with one half of the triangle, updates the other half's rows by GEMM, and solves those. */
+static FLAG_Error split_trsm(flag_device *device, const flag_op *op)
+{
+    const FLAG_Dim order = op->a.m;
+    const FLAG_Dim half = (order / 2 + LARGE_TILE - 1) / LARGE_TILE * LARGE_TILE;
+    const bool lower = op->region == REGION_LOWER;
+    const FLAG_Dim start[2] = {lower ? 0 : half, lower ? half : 0};
+    const FLAG_Dim size[2] = {lower ? half : order - half, lower ? order - half : half};
+
+    flag_op solves[2] = {*op, *op};
+    for (int k = 0; k < 2; k++) {
+        solves[k].a = flag_block(op->a, start[k], start[k], size[k], size[k]);
+        solves[k].c = flag_block(op->c, start[k], 0, size[k], op->c.n);
+    }
+    solves[1].alpha = flag_value(1.0);
+    const flag_op update = {.kind = OP_GEMM,
+                            .alpha = flag_value(-1.0),
+                            .a = flag_block(op->a, start[1], start[0], size[1], size[0]),
+                            .b = solves[0].c,
+                            .beta = op->alpha,
+                            .c = solves[1].c};
+
+    FLAG_Error error = flag_gpu_trsm(device, &solves[0]);
+    if (error == FLAG_SUCCESS)
+        error = flag_gpu_cublas(device, &update);
+    return error == FLAG_SUCCESS ? flag_gpu_trsm(device, &solves[1]) : error;
+}
+
 FLAG_Error flag_gpu_trsm(flag_device *device, const flag_op *op)
 {
-    if (takes_tiles(device, op->c.n >= LEAST_TILED_TRSM_WIDTH))
-        return flag_gpu_tiled_trsm(device, op);
-    return flag_gpu_cublas(device, op);
+    if (!takes_tiles(device, op->c.n >= LEAST_TILED_WIDTH))
+        return flag_gpu_cublas(device, op);
+    if (device->kernels == FLAG_KERNELS_AUTO && op->a.m > MOST_UNSPLIT_TRIANGLE &&
+        op->c.n >= LEAST_SPLIT_WIDTH)
+        return split_trsm(device, op);
+    return flag_gpu_tiled_trsm(device, op);
 }

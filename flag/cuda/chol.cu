@@ -35,7 +35,8 @@ FLAG_DEVICE void await(int warps)
    off its own diagonal block. Warp p + 1 then says that its block row is SOLVED this far, which the
    next updates need. The warp on the critical path thus never waits for a slower one. */
 template <class Shape>
-FLAG_PHASE void factor_tile(const Window<typename Shape::T> result, int *finished, FLAG_Dim first_column, flag_failure *failure)
+FLAG_PHASE void factor_tile(const Window<typename Shape::T> result, int *finished,
+                            FLAG_Dim first_column, flag_failure *failure)
 {
     auto &tile = shared_as<SharedTile<Shape>>();
     using W = typename Shape::W;
@@ -76,7 +77,8 @@ FLAG_PHASE void factor_tile(const Window<typename Shape::T> result, int *finishe
 }
 
 template <class Shape, bool BY_ROWS>
-__global__ void __launch_bounds__(TILE_THREADS, 1) chol_kernel(const flag_view a, FLAG_Dim first_column, int *counters, flag_failure *failure)
+__global__ void __launch_bounds__(TILE_THREADS, 1)
+    chol_kernel(const flag_view a, FLAG_Dim first_column, int *counters, flag_failure *failure)
 {
     if constexpr (is_compiled<Shape>) {
         const Triangle l = {a, true, false};
@@ -92,13 +94,17 @@ __global__ void __launch_bounds__(TILE_THREADS, 1) chol_kernel(const flag_view a
                 return;
             const int i = j + ticket - first_ticket;
 
-            gather_tile<Shape, BY_ROWS, BY_ROWS>(a, l, i, j, make<typename Shape::W>(1.0), i == j, [=] {
-                return i == j ? acquire(progress + i) : min(acquire(progress + i), acquire(progress + j));
-            });
+            gather_tile<Shape, BY_ROWS, BY_ROWS>(
+                a, l, i, j, make<typename Shape::W>(1.0), i == j, [=] {
+                    return i == j ? acquire(progress + i)
+                                  : min(acquire(progress + i), acquire(progress + j));
+                });
             if (i == j)
-                factor_tile<Shape>(tile_of<Shape>(a, j, j), factored + j, first_column + j * Shape::SIZE, failure);
+                factor_tile<Shape>(tile_of<Shape>(a, j, j), factored + j,
+                                   first_column + j * Shape::SIZE, failure);
             else
-                solve_tile<Shape>(a, l, i, j, progress + i, [=] { return __ffs(~acquire(factored + j)) - 1; });
+                solve_tile<Shape>(a, l, i, j, progress + i,
+                                  [=] { return __ffs(~acquire(factored + j)) - 1; });
         }
     }
 }
@@ -112,7 +118,9 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     const FLAG_Error error = clear_counters(device, 1 + 2 * tiles);
     if (error != FLAG_SUCCESS)
         return error;
-    return launch_tiles(device, chol_kernel<Shape, BY_ROWS>, blocks, sizeof(SolveMemory<Shape, BY_ROWS, BY_ROWS>), true, op.c, op.first_column, static_cast<int *>(gpu->workspace), gpu->failure);
+    return launch_tiles(device, chol_kernel<Shape, BY_ROWS>, blocks,
+                        sizeof(SolveMemory<Shape, BY_ROWS, BY_ROWS>), true, op.c, op.first_column,
+                        static_cast<int *>(gpu->workspace), gpu->failure);
 }
 
 } // namespace
@@ -123,6 +131,7 @@ FLAG_Error flag_gpu_tiled_chol(flag_device *device, const flag_op *op)
     using namespace flag;
     return with_tile(device, op->c.type, [&](auto shape) {
         using Shape = decltype(shape);
-        return runs_along_rows(op->c) ? launch<Shape, true>(device, *op) : launch<Shape, false>(device, *op);
+        return runs_along_rows(op->c) ? launch<Shape, true>(device, *op)
+                                      : launch<Shape, false>(device, *op);
     });
 }

@@ -44,8 +44,9 @@ __global__ void gather_scalars(const flag_scalar alpha, const flag_scalar beta, 
 template <class T>
 class Product
 {
-  public:
-    Product(flag_device *device, const flag_op &op) : device(device), handle(flag_gpu_of(device)->cublas), op(op)
+public:
+    Product(flag_device *device, const flag_op &op)
+        : device(device), handle(flag_gpu_of(device)->cublas), op(op)
     {
     }
 
@@ -75,7 +76,7 @@ class Product
         return error;
     }
 
-  private:
+private:
     using Blas = Routines<T>;
     using Element = typename Blas::Element;
     using Real = typename Blas::Real;
@@ -119,7 +120,8 @@ class Product
         }
         alpha = reinterpret_cast<const Element *>(both);
         beta = alpha + 1;
-        call(cublasSetPointerMode, on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
+        call(cublasSetPointerMode,
+             on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
     }
 
     void copy(flag_view from, flag_view to, flag_region region)
@@ -163,7 +165,8 @@ class Product
 
     static Operand as_transpose(flag_view v)
     {
-        return {static_cast<Element *>(v.data), flag_leading_dim(flag_transposed(v)), v.conj ? CUBLAS_OP_C : CUBLAS_OP_T};
+        return {static_cast<Element *>(v.data), flag_leading_dim(flag_transposed(v)),
+                v.conj ? CUBLAS_OP_C : CUBLAS_OP_T};
     }
 
     Operand plain(flag_view v, flag_region region = REGION_ALL)
@@ -199,10 +202,12 @@ class Product
         if (op.c.n == 1) {
             const Operand x = column(op.b), y = column(op.c);
             const flag_view stored = a.trans == CUBLAS_OP_N ? op.a : flag_transposed(op.a);
-            call(Blas::gemv, a.trans, stored.m, stored.n, alpha, a.data, a.ld, x.data, x.ld, beta, y.data, y.ld);
+            call(Blas::gemv, a.trans, stored.m, stored.n, alpha, a.data, a.ld, x.data, x.ld, beta,
+                 y.data, y.ld);
         } else {
             const Operand b = any(op.b), c = as_stored(op.c);
-            call(Blas::gemm, a.trans, b.trans, op.c.m, op.c.n, op.a.n, alpha, a.data, a.ld, b.data, b.ld, beta, c.data, c.ld);
+            call(Blas::gemm, a.trans, b.trans, op.c.m, op.c.n, op.a.n, alpha, a.data, a.ld, b.data,
+                 b.ld, beta, c.data, c.ld);
         }
     }
 
@@ -226,10 +231,12 @@ class Product
         const Operand a = takes_lower ? plain(lower, REGION_LOWER) : as_stored(upper);
         if (is_vector) {
             const Operand x = column(op.b), y = column(op.c);
-            call(op.hermitian ? Blas::hemv : Blas::symv, fill(takes_lower), op.c.m, alpha, a.data, a.ld, x.data, x.ld, beta, y.data, y.ld);
+            call(op.hermitian ? Blas::hemv : Blas::symv, fill(takes_lower), op.c.m, alpha, a.data,
+                 a.ld, x.data, x.ld, beta, y.data, y.ld);
         } else {
             const Operand b = plain(op.b), c = as_stored(op.c);
-            call(op.hermitian ? Blas::hemm : Blas::symm, side, fill(takes_lower), op.c.m, op.c.n, alpha, a.data, a.ld, b.data, b.ld, beta, c.data, c.ld);
+            call(op.hermitian ? Blas::hemm : Blas::symm, side, fill(takes_lower), op.c.m, op.c.n,
+                 alpha, a.data, a.ld, b.data, b.ld, beta, c.data, c.ld);
         }
     }
 
@@ -242,7 +249,9 @@ class Product
         const flag_view y = lower ? second : flag_conj_if(op.hermitian, op.a);
 
         /* Both factors take one `trans`, which conjugates just if the update is Hermitian. */
-        const auto fits_turned = [&](flag_view v) { return is_by_rows(v) && v.conj == op.hermitian; };
+        const auto fits_turned = [&](flag_view v) {
+            return is_by_rows(v) && v.conj == op.hermitian;
+        };
         const bool turned = fits_turned(x) && fits_turned(y);
         const Operand a = turned ? as_transpose(x) : plain(x);
         const Operand b = op.kind == OP_SYRK ? a : turned ? as_transpose(y) : plain(y);
@@ -250,13 +259,17 @@ class Product
         const auto *real_beta = reinterpret_cast<const Real *>(beta);
 
         if (op.kind == OP_SYRK && op.hermitian)
-            call(Blas::herk, fill(lower), a.trans, x.m, x.n, real_alpha, a.data, a.ld, real_beta, c.data, c.ld);
+            call(Blas::herk, fill(lower), a.trans, x.m, x.n, real_alpha, a.data, a.ld, real_beta,
+                 c.data, c.ld);
         else if (op.kind == OP_SYRK)
-            call(Blas::syrk, fill(lower), a.trans, x.m, x.n, alpha, a.data, a.ld, beta, c.data, c.ld);
+            call(Blas::syrk, fill(lower), a.trans, x.m, x.n, alpha, a.data, a.ld, beta, c.data,
+                 c.ld);
         else if (op.hermitian)
-            call(Blas::her2k, fill(lower), a.trans, x.m, x.n, alpha, a.data, a.ld, b.data, b.ld, real_beta, c.data, c.ld);
+            call(Blas::her2k, fill(lower), a.trans, x.m, x.n, alpha, a.data, a.ld, b.data, b.ld,
+                 real_beta, c.data, c.ld);
         else
-            call(Blas::syr2k, fill(lower), a.trans, x.m, x.n, alpha, a.data, a.ld, b.data, b.ld, beta, c.data, c.ld);
+            call(Blas::syr2k, fill(lower), a.trans, x.m, x.n, alpha, a.data, a.ld, b.data, b.ld,
+                 beta, c.data, c.ld);
     }
 
     void triangular()
@@ -273,11 +286,14 @@ class Product
         const Operand c = is_vector ? column(op.c) : as_stored(op.c);
 
         if (is_vector)
-            call(op.kind == OP_TRSM ? Blas::trsv : Blas::trmv, uplo, a.trans, diag, op.c.m, a.data, a.ld, c.data, c.ld);
+            call(op.kind == OP_TRSM ? Blas::trsv : Blas::trmv, uplo, a.trans, diag, op.c.m, a.data,
+                 a.ld, c.data, c.ld);
         else if (op.kind == OP_TRSM)
-            call(Blas::trsm, side, uplo, a.trans, diag, op.c.m, op.c.n, alpha, a.data, a.ld, c.data, c.ld);
+            call(Blas::trsm, side, uplo, a.trans, diag, op.c.m, op.c.n, alpha, a.data, a.ld, c.data,
+                 c.ld);
         else
-            call(Blas::trmm, side, uplo, a.trans, diag, op.c.m, op.c.n, alpha, a.data, a.ld, c.data, c.ld, c.data, c.ld);
+            call(Blas::trmm, side, uplo, a.trans, diag, op.c.m, op.c.n, alpha, a.data, a.ld, c.data,
+                 c.ld, c.data, c.ld);
     }
 };
 
@@ -286,5 +302,6 @@ class Product
 
 FLAG_Error flag_gpu_cublas(flag_device *device, const flag_op *op)
 {
-    return flag::with_type(op->c.type, [&](auto t) { return flag::Product<decltype(t)>(device, *op).run(); });
+    return flag::with_type(op->c.type,
+                           [&](auto t) { return flag::Product<decltype(t)>(device, *op).run(); });
 }

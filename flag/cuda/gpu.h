@@ -14,6 +14,9 @@ extern "C" {
 /* The stream orders the kernels, so each may use the workspace as it likes. */
 enum { GPU_WORKSPACE_BYTES = 1 << 20 };
 
+/* The side of a real tile on Hopper. */
+enum { LARGE_TILE = 128 };
+
 typedef struct flag_gpu {
     cudaStream_t stream, own_stream;
     cudaEvent_t handover; /* orders a new stream behind the old one */

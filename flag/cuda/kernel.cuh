@@ -90,7 +90,8 @@ FLAG_DEVICE W value_of(const flag_scalar &s)
 template <class W>
 FLAG_DEVICE W blend(W alpha, W product, W beta, W old, bool is_real)
 {
-    const W sum = scaled(alpha, is_zero(alpha) ? W{} : product) + scaled(beta, is_zero(beta) ? W{} : old);
+    const W sum =
+        scaled(alpha, is_zero(alpha) ? W{} : product) + scaled(beta, is_zero(beta) ? W{} : old);
     return is_real ? make<W>(real(sum)) : sum;
 }
 

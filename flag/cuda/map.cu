@@ -30,7 +30,8 @@ struct Map {
         case OP_REAL_PART:
             return make<W>(real(load<T>(op.c, i, j)));
         case OP_RANDOM:
-            return make<W>(flag_random_part(op.seed, op.c, i, j, 0), flag_random_part(op.seed, op.c, i, j, 1));
+            return make<W>(flag_random_part(op.seed, op.c, i, j, 0),
+                           flag_random_part(op.seed, op.c, i, j, 1));
         default:
             return load<T>(op.a, i, j);
         }
@@ -54,10 +55,12 @@ struct Map {
 
 template <class T>
 struct RankOne {
-    FLAG_DEVICE static void apply(const flag_op &op, Wide<T> alpha, Wide<T> beta, FLAG_Dim i, FLAG_Dim j)
+    FLAG_DEVICE static void apply(const flag_op &op, Wide<T> alpha, Wide<T> beta, FLAG_Dim i,
+                                  FLAG_Dim j)
     {
         const Wide<T> product = load<T>(op.a, i, 0) * load<T>(op.b, 0, j);
-        store<T>(op.c, i, j, blend(alpha, product, beta, load<T>(op.c, i, j), op.hermitian && i == j));
+        store<T>(op.c, i, j,
+                 blend(alpha, product, beta, load<T>(op.c, i, j), op.hermitian && i == j));
     }
 };
 
@@ -69,8 +72,10 @@ __global__ void for_each_element(const flag_op op, bool flipped)
     const Wide<T> beta = value_of<Wide<T>>(op.beta);
     const FLAG_Dim along = flipped ? op.c.n : op.c.m;
     const FLAG_Dim across = flipped ? op.c.m : op.c.n;
-    for (FLAG_Dim y = blockIdx.y * blockDim.y + threadIdx.y; y < across; y += gridDim.y * blockDim.y) {
-        for (FLAG_Dim x = blockIdx.x * blockDim.x + threadIdx.x; x < along; x += gridDim.x * blockDim.x) {
+    for (FLAG_Dim y = blockIdx.y * blockDim.y + threadIdx.y; y < across;
+         y += gridDim.y * blockDim.y) {
+        for (FLAG_Dim x = blockIdx.x * blockDim.x + threadIdx.x; x < along;
+             x += gridDim.x * blockDim.x) {
             const FLAG_Dim i = flipped ? y : x;
             const FLAG_Dim j = flipped ? x : y;
             if (flag_region_holds(op.region, i, j))
@@ -122,7 +127,8 @@ FLAG_Error flag_gpu_rank_one(flag_device *device, const flag_op *op)
         outer.b = flag_conj_if(op->hermitian, flag_transposed(op->a));
         outer.region = REGION_LOWER;
     }
-    return with_type(op->c.type, [&](auto t) { return launch<decltype(t), RankOne>(device, outer); });
+    return with_type(op->c.type,
+                     [&](auto t) { return launch<decltype(t), RankOne>(device, outer); });
 }
 
 FLAG_Error flag_gpu_sqrt(flag_device *device, const flag_op *op)

@@ -52,7 +52,8 @@ struct Dot {
     FLAG_DEVICE static void finish(const flag_op &op, Value sum)
     {
         const Value alpha = value_of<Value>(op.alpha);
-        store<T>(op.c, 0, 0, blend(alpha, sum, value_of<Value>(op.beta), load<T>(op.c, 0, 0), false));
+        store<T>(op.c, 0, 0,
+                 blend(alpha, sum, value_of<Value>(op.beta), load<T>(op.c, 0, 0), false));
     }
 };
 
@@ -150,7 +151,8 @@ template <class Rule>
 __global__ void fold_elements(const flag_op op, typename Rule::Value *partials)
 {
     typename Rule::Value value{};
-    for (FLAG_Dim k = blockIdx.x * THREADS + threadIdx.x; k < op.a.m * op.a.n; k += gridDim.x * THREADS)
+    for (FLAG_Dim k = blockIdx.x * THREADS + threadIdx.x; k < op.a.m * op.a.n;
+         k += gridDim.x * THREADS)
         value = Rule::merge(value, Rule::of(op, k % op.a.m, k / op.a.m));
     value = fold_threads<Rule>(value);
     if (threadIdx.x == 0 && gridDim.x == 1)
@@ -176,7 +178,8 @@ FLAG_Error fold(flag_device *device, const flag_op &op)
     static_assert(MOST_BLOCKS * sizeof(typename Rule::Value) <= GPU_WORKSPACE_BYTES);
     const flag_gpu *gpu = flag_gpu_of(device);
     auto *partials = static_cast<typename Rule::Value *>(gpu->workspace);
-    const int blocks = flag_min(pieces(op.a.m * op.a.n, THREADS * ELEMENTS_PER_THREAD), MOST_BLOCKS);
+    const int blocks =
+        flag_min(pieces(op.a.m * op.a.n, THREADS * ELEMENTS_PER_THREAD), MOST_BLOCKS);
     fold_elements<Rule><<<blocks, THREADS, 0, gpu->stream>>>(op, partials);
     if (blocks > 1)
         fold_partials<Rule><<<1, THREADS, 0, gpu->stream>>>(op, partials, blocks);
@@ -206,7 +209,8 @@ FLAG_Error largest_column_sum(flag_device *device, flag_op op)
         return FLAG_ERROR_MEMORY;
     const int width = runs_along_rows(op.a) ? WARP : 1;
     const int blocks = flag_min(pieces(op.a.n, width), 8 * MOST_BLOCKS);
-    sum_columns<T><<<blocks, THREADS, 0, flag_gpu_of(device)->stream>>>(op.a, static_cast<double *>(sums), width);
+    sum_columns<T><<<blocks, THREADS, 0, flag_gpu_of(device)->stream>>>(
+        op.a, static_cast<double *>(sums), width);
     op.a = flag_dense(sums, FLAG_DOUBLE, op.a.n, 1);
     const FLAG_Error error = fold<Magnitudes<double, false>>(device, op);
     flag_gpu_release(device, MEMORY_SCRATCH, sums);
@@ -224,7 +228,8 @@ FLAG_Error reduce(flag_device *device, flag_op op)
         return fold<Magnitudes<T, true>>(device, op);
     if (runs_along_rows(op.a))
         op.a = flag_transposed(op.a);
-    return op.kind == OP_MAX_ABS ? fold<Magnitudes<T, false>>(device, op) : fold<SumOfSquares<T>>(device, op);
+    return op.kind == OP_MAX_ABS ? fold<Magnitudes<T, false>>(device, op)
+                                 : fold<SumOfSquares<T>>(device, op);
 }
 
 } // namespace

@@ -47,7 +47,9 @@ __global__ void __launch_bounds__(TILE_THREADS, 1) syrk_kernel(const flag_op op)
 
         prefetch(tile_of<Shape>(op.c, i, j));
         Sums<Shape> sums = {};
-        shared_as<Pipeline<Shape, BY_ROWS, BY_ROWS>>().multiply(sums, strip_of<Shape>(op.a, i, 0, op.a.n), strip_of<Shape>(op.a, j, 0, op.a.n), op.hermitian);
+        shared_as<Pipeline<Shape, BY_ROWS, BY_ROWS>>().multiply(
+            sums, strip_of<Shape>(op.a, i, 0, op.a.n), strip_of<Shape>(op.a, j, 0, op.a.n),
+            op.hermitian);
 
         const W alpha = value_of<W>(op.alpha), beta = value_of<W>(op.beta);
         const Window<T> c = tile_of<Shape>(op.c, i, j).from(sums.top(), sums.left());
@@ -55,14 +57,19 @@ __global__ void __launch_bounds__(TILE_THREADS, 1) syrk_kernel(const flag_op op)
         const auto is_written = [&](int r, int s) { return c.holds(r, s) && below + r >= s; };
 #pragma unroll
         for (int n = 0; n < sums.COUNT; n++) {
-            sums.for_each([&](W &sum, int r, int s) {
-                const W old = is_written(r, s) ? widen(c(r, s)) : W{};
-                sum = blend(alpha, conj_if(op.a.conj, sum), beta, old, op.hermitian && below + r == s);
-            }, n, n + 1);
-            sums.for_each([&](W &sum, int r, int s) {
-                if (is_written(r, s))
-                    c(r, s) = narrow<T>(sum);
-            }, n, n + 1);
+            sums.for_each(
+                [&](W &sum, int r, int s) {
+                    const W old = is_written(r, s) ? widen(c(r, s)) : W{};
+                    sum = blend(alpha, conj_if(op.a.conj, sum), beta, old,
+                                op.hermitian && below + r == s);
+                },
+                n, n + 1);
+            sums.for_each(
+                [&](W &sum, int r, int s) {
+                    if (is_written(r, s))
+                        c(r, s) = narrow<T>(sum);
+                },
+                n, n + 1);
         }
     }
 }
@@ -71,7 +78,8 @@ template <class Shape, bool BY_ROWS>
 FLAG_Error launch(flag_device *device, const flag_op &op)
 {
     const FLAG_Dim tiles = pieces(op.c.m, Shape::SIZE);
-    return launch_tiles(device, syrk_kernel<Shape, BY_ROWS>, tiles * (tiles + 1) / 2, sizeof(Pipeline<Shape, BY_ROWS, BY_ROWS>), false, op);
+    return launch_tiles(device, syrk_kernel<Shape, BY_ROWS>, tiles * (tiles + 1) / 2,
+                        sizeof(Pipeline<Shape, BY_ROWS, BY_ROWS>), false, op);
 }
 
 } // namespace
@@ -82,6 +90,7 @@ FLAG_Error flag_gpu_tiled_syrk(flag_device *device, const flag_op *op)
     using namespace flag;
     return with_tile(device, op->c.type, [&](auto shape) {
         using Shape = decltype(shape);
-        return runs_along_rows(op->a) ? launch<Shape, true>(device, *op) : launch<Shape, false>(device, *op);
+        return runs_along_rows(op->a) ? launch<Shape, true>(device, *op)
+                                      : launch<Shape, false>(device, *op);
     });
 }

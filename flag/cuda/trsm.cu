@@ -8,7 +8,8 @@ namespace
 {
 
 template <class Shape, bool X_BY_ROWS, bool L_BY_ROWS>
-__global__ void __launch_bounds__(TILE_THREADS, 1) trsm_kernel(const flag_view x, const Triangle l, const flag_scalar scale, int *counters)
+__global__ void __launch_bounds__(TILE_THREADS, 1)
+    trsm_kernel(const flag_view x, const Triangle l, const flag_scalar scale, int *counters)
 {
     if constexpr (is_compiled<Shape>) {
         using W = typename Shape::W;
@@ -17,14 +18,9 @@ __global__ void __launch_bounds__(TILE_THREADS, 1) trsm_kernel(const flag_view x
         for (int t = next_ticket(counters); t < rows * columns; t = next_ticket(counters)) {
             const int i = t % rows, j = t / rows;
             const W alpha = value_of<W>(scale);
-            if (is_zero(alpha)) {
-                const Window<typename Shape::T> tile = tile_of<Shape>(x, i, j);
-                for (int e = threadIdx.x; e < tile.m * tile.n; e += TILE_THREADS)
-                    tile(e % tile.m, e / tile.m) = {};
-                continue;
-            }
             int *progress = counters + 1 + i;
-            gather_tile<Shape, X_BY_ROWS, L_BY_ROWS>(x, l, i, j, alpha, false, [=] { return acquire(progress); });
+            gather_tile<Shape, X_BY_ROWS, L_BY_ROWS>(x, l, i, j, alpha, false,
+                                                     [=] { return acquire(progress); });
             solve_tile<Shape>(x, l, i, j, progress, [] { return Shape::PANELS; });
         }
     }
@@ -42,7 +38,9 @@ FLAG_Error launch(flag_device *device, flag_view x, const Triangle &l, const fla
         const FLAG_Dim blocks = flag_min(rows * pieces(x.n, Shape::SIZE), gpu->multiprocessors);
         error = clear_counters(device, 1 + rows);
         if (error == FLAG_SUCCESS)
-            error = launch_tiles(device, trsm_kernel<Shape, X_BY_ROWS, L_BY_ROWS>, blocks, sizeof(SolveMemory<Shape, X_BY_ROWS, L_BY_ROWS>), true, part, l, alpha, static_cast<int *>(gpu->workspace));
+            error = launch_tiles(device, trsm_kernel<Shape, X_BY_ROWS, L_BY_ROWS>, blocks,
+                                 sizeof(SolveMemory<Shape, X_BY_ROWS, L_BY_ROWS>), true, part, l,
+                                 alpha, static_cast<int *>(gpu->workspace));
     }
     return error;
 }
@@ -64,7 +62,8 @@ FLAG_Error flag_gpu_tiled_trsm(flag_device *device, const flag_op *op)
     Triangle l = {op->a, op->a.conj, op->unit_diagonal};
     if (op->region == REGION_UPPER) { /* read backwards, an upper triangle is a lower one */
         x = with_columns_reversed(x);
-        l.view = flag_transposed(with_columns_reversed(flag_transposed(with_columns_reversed(l.view))));
+        l.view =
+            flag_transposed(with_columns_reversed(flag_transposed(with_columns_reversed(l.view))));
     }
     return with_tile(device, x.type, [&](auto shape) {
         using Shape = decltype(shape);

@@ -2,7 +2,7 @@
 
    op(A) is A, A^T, A^H or conj(A), as `trans` says. A vector is a row or a column, whichever it
    is. Matrices and vectors share one floating type. An input may overlap the output: it is read
-   first. With beta = 0 the output is not read, and with alpha = 0 the inputs are not.
+   first. With beta = 0 the output is not read, and with a constant alpha = 0 the inputs are not.
    A call with bad arguments writes nothing and returns FLAG_ERROR_SHAPE, _TYPE, _OBJECT or
    _ARGUMENT. The calls queue their work and do not wait for it. */
 #ifndef FLAG_BLAS_H

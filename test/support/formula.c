@@ -80,10 +80,16 @@ static scalar scalar_in(const operand *alpha)
     return (scalar){alpha->view, at(alpha->value, 0, 0)->value};
 }
 
+/* A zero alpha keeps the inputs from being read only if it is a constant. */
+static bool as_constant(const trial *t, double complex value)
+{
+    return (t->alpha == 0 && value == 0) || chance_coin();
+}
+
 scalar real_scalar(const trial *t, double complex value)
 {
     const double re = t->type == FLAG_INT ? trunc(creal(value)) : creal(value);
-    if (chance_coin())
+    if (as_constant(t, value))
         return (scalar){FLAG_Scalar(re), re};
     if (t->shared != NULL && !is_complex(t->type))
         return scalar_in(shared_block(t, false, 1, 1));
@@ -94,7 +100,7 @@ scalar any_scalar(const trial *t, double complex value)
 {
     if (!is_complex(t->type) || (cimag(value) == 0 && chance_coin()))
         return real_scalar(t, value);
-    if (chance_coin())
+    if (as_constant(t, value))
         return (scalar){FLAG_Scalar_complex(creal(value), cimag(value)), value};
     return scalar_in(t->shared != NULL ? shared_block(t, false, 1, 1)
                                        : place(t->type, layout_for(t), filled(1, 1, value)));

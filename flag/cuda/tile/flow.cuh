@@ -13,7 +13,8 @@ constexpr FLAG_Dim MOST_COUNTERS = GPU_WORKSPACE_BYTES / sizeof(int);
 inline FLAG_Error clear_counters(flag_device *device, FLAG_Dim count)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
-    return flag_gpu_check(device, cudaMemsetAsync(gpu->workspace, 0, count * sizeof(int), gpu->stream));
+    return flag_gpu_check(device,
+                          cudaMemsetAsync(gpu->workspace, 0, count * sizeof(int), gpu->stream));
 }
 
 /* Reads a counter, and with it everything that was written before it took that value. */
@@ -37,7 +38,8 @@ FLAG_DEVICE void announce_bit(int *counter, int bit)
 {
     __syncwarp();
     if (lane() == 0)
-        asm volatile("red.release.gpu.global.or.b32 [%0], %1;" ::"l"(counter), "r"(1 << bit) : "memory");
+        asm volatile("red.release.gpu.global.or.b32 [%0], %1;" ::"l"(counter), "r"(1 << bit)
+                     : "memory");
 }
 
 /* The result of f on thread 0, for the whole block. It is a barrier too. */

@@ -53,48 +53,50 @@ FLAG_DEVICE void mma_8x8x4(double &c0, double &c1, double a, double b)
         : "d"(a), "d"(b));
 }
 
-/* Hopper does the step in one instruction, at twice the rate of the four that older GPUs need. */
+/* A step of half the depth, in which a and b are two and one of a lane's registers. */
 template <bool HOPPER>
-FLAG_DEVICE void mma_real(double &c0, double &c1, double &c2, double &c3, double a0, double a1, double a2, double a3, double b0, double b1)
+FLAG_DEVICE void mma_shallow(double &c0, double &c1, double &c2, double &c3, double a0, double a1,
+                             double b)
 {
     if constexpr (HOPPER) {
-#if X_K4
-        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" : "+d"(c0), "+d"(c1), "+d"(c2), "+d"(c3) : "d"(a0), "d"(a1), "d"(b0));
-        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" : "+d"(c0), "+d"(c1), "+d"(c2), "+d"(c3) : "d"(a2), "d"(a3), "d"(b1));
-#else
-        asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, "
-            "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+            "{%0, %1, %2, %3};"
             : "+d"(c0), "+d"(c1), "+d"(c2), "+d"(c3)
-            : "d"(a0), "d"(a1), "d"(a2), "d"(a3), "d"(b0), "d"(b1));
-#endif
+            : "d"(a0), "d"(a1), "d"(b));
     } else {
-        mma_8x8x4(c0, c1, a0, b0);
-        mma_8x8x4(c2, c3, a1, b0);
-        mma_8x8x4(c0, c1, a2, b1);
-        mma_8x8x4(c2, c3, a3, b1);
+        mma_8x8x4(c0, c1, a0, b);
+        mma_8x8x4(c2, c3, a1, b);
     }
 }
 
+/* Hopper does the step in one instruction, at twice the rate of the four that older GPUs need. */
 template <bool HOPPER>
 FLAG_DEVICE void mma(double (&c)[4], const double (&a)[4], const double (&b)[2])
 {
-    mma_real<HOPPER>(c[0], c[1], c[2], c[3], a[0], a[1], a[2], a[3], b[0], b[1]);
+    if constexpr (HOPPER) {
+        asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, "
+            "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+            : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+            : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+    } else {
+        mma_shallow<false>(c[0], c[1], c[2], c[3], a[0], a[1], b[0]);
+        mma_shallow<false>(c[0], c[1], c[2], c[3], a[2], a[3], b[1]);
+    }
 }
 
-/* Adds part A of a times (b0, b1) to part C of c. */
-template <bool HOPPER, double Z::*C, double Z::*A>
-FLAG_DEVICE void mma_part(Z (&c)[4], const Z (&a)[4], double b0, double b1)
-{
-    mma_real<HOPPER>(c[0].*C, c[1].*C, c[2].*C, c[3].*C, a[0].*A, a[1].*A, a[2].*A, a[3].*A, b0, b1);
-}
-
+/* Two shallow steps yield 8 x 8 complex sums, by the real form of a product:
+       [ re c ]    [ re a ]          [ -im a ]
+       [ im c ] += [ im a ] re b  +  [  re a ] im b
+   The two parts of a number then stay in the neighbouring registers that they were loaded into. */
 template <bool HOPPER>
 FLAG_DEVICE void mma(Z (&c)[4], const Z (&a)[4], const Z (&b)[2])
 {
-    mma_part<HOPPER, &Z::re, &Z::re>(c, a, b[0].re, b[1].re);
-    mma_part<HOPPER, &Z::im, &Z::re>(c, a, b[0].im, b[1].im);
-    mma_part<HOPPER, &Z::re, &Z::im>(c, a, negated(b[0].im), negated(b[1].im));
-    mma_part<HOPPER, &Z::im, &Z::im>(c, a, b[0].re, b[1].re);
+#pragma unroll
+    for (int e = 0; e < 4; e++) {
+        Z &c0 = c[e % 2 * 2], &c1 = c[e % 2 * 2 + 1];
+        mma_shallow<HOPPER>(c0.re, c1.re, c0.im, c1.im, a[e].re, a[e].im, b[e / 2].re);
+        mma_shallow<HOPPER>(c0.re, c1.re, c0.im, c1.im, negated(a[e].im), a[e].re, b[e / 2].im);
+    }
 }
 
 } // namespace flag

@@ -116,7 +116,8 @@ FLAG_DEVICE double factor_block(W *a, double *reciprocals, int order)
 /* Copies the warp's block to (top, left) of a tile in global memory, as far as that exists and, if
    the tile is a diagonal one, no further than its diagonal. */
 template <int CS, class T>
-FLAG_DEVICE void store_block(const Window<T> &tile, int top, int left, const Wide<T> *block, bool lower_only)
+FLAG_DEVICE void store_block(const Window<T> &tile, int top, int left, const Wide<T> *block,
+                             bool lower_only)
 {
     const bool by_rows = tile.runs_along_rows();
 #pragma unroll

@@ -64,10 +64,12 @@ FLAG_DEVICE void copy_async(void *to, const void *from, bool exists)
     const unsigned address = __cvta_generic_to_shared(to);
     if constexpr (BYTES == 16)
         asm volatile("{ .reg .pred none; setp.eq.b32 none, %2, 0;"
-                     "cp.async.cg.shared.global [%0], [%1], 16, none; }" ::"r"(address), "l"(from), "r"(int(exists)));
+                     "cp.async.cg.shared.global [%0], [%1], 16, none; }" ::"r"(address),
+                     "l"(from), "r"(int(exists)));
     else
         asm volatile("{ .reg .pred none; setp.eq.b32 none, %2, 0;"
-                     "cp.async.ca.shared.global [%0], [%1], %3, none; }" ::"r"(address), "l"(from), "r"(int(exists)), "n"(BYTES));
+                     "cp.async.ca.shared.global [%0], [%1], %3, none; }" ::"r"(address),
+                     "l"(from), "r"(int(exists)), "n"(BYTES));
 }
 
 FLAG_DEVICE void commit_copies()
@@ -129,7 +131,9 @@ struct Slab {
             const FLAG_Dim across = BY_ROWS ? source.rs : source.cs;
 #pragma unroll
             for (int n = 0; n < LINES; n += APART)
-                copy_async<WIDTH * sizeof(T)>(slab.data + (line + n) * PITCH + place, corner + n * across, REGULAR ? remaining > 0 : n < lines);
+                copy_async<WIDTH * sizeof(T)>(slab.data + (line + n) * PITCH + place,
+                                              corner + n * across,
+                                              REGULAR ? remaining > 0 : n < lines);
             corner += Shape::SLAB * source.cs;
         }
     };
@@ -155,8 +159,10 @@ class Pipeline
         {
 #pragma unroll
             for (int n = 0; n < COUNT; n++) {
-                load_right<Right::RS, Right::CS>(y[n], b.from(Sums<Shape>::first_column() + n * MMA_N, k), conjugate);
-                load_left<Left::RS, Left::CS>(x[n], a.from(Sums<Shape>::first_row() + n * MMA_M, k));
+                load_right<Right::RS, Right::CS>(
+                    y[n], b.from(Sums<Shape>::first_column() + n * MMA_N, k), conjugate);
+                load_left<Left::RS, Left::CS>(x[n],
+                                              a.from(Sums<Shape>::first_row() + n * MMA_M, k));
             }
         }
 
@@ -186,7 +192,8 @@ class Pipeline
 
         Fragments fragments;
 #pragma unroll 1
-        for (int now = 0, vacant = STAGES - 1;; vacant = now, now = now + 1 < STAGES ? now + 1 : 0) {
+        for (int now = 0, vacant = STAGES - 1;;
+             vacant = now, now = now + 1 < STAGES ? now + 1 : 0) {
 #pragma unroll
             for (int k = 0; k < SLAB; k += MMA_K) {
                 fragments.load(left[now], right[now], k, conjugate);
@@ -208,9 +215,10 @@ class Pipeline
         fragments.add_to(sums);
     }
 
-  public:
+public:
     /* sums += a b^T, or a b^H. Every thread must be done with the buffers before, and is after. */
-    FLAG_DEVICE void multiply(Sums<Shape> &sums, const Window<T> &a, const Window<T> &b, bool conjugate)
+    FLAG_DEVICE void multiply(Sums<Shape> &sums, const Window<T> &a, const Window<T> &b,
+                              bool conjugate)
     {
         if (Left::is_regular(a) && Right::is_regular(b))
             run<true>(sums, a, b, conjugate);
@@ -221,7 +229,8 @@ class Pipeline
 
 /* Columns `first` to `last` - 1 of the rows of v that tile row i covers. */
 template <class Shape>
-FLAG_DEVICE Window<typename Shape::T> strip_of(const flag_view &v, FLAG_Dim i, FLAG_Dim first, FLAG_Dim last)
+FLAG_DEVICE Window<typename Shape::T> strip_of(const flag_view &v, FLAG_Dim i, FLAG_Dim first,
+                                               FLAG_Dim last)
 {
     Window<typename Shape::T> strip = tile_of<Shape>(v, i, 0);
     strip.data += first * v.cs;

@@ -27,7 +27,7 @@ struct Tile {
     using T = Element;
     using W = Wide<T>;
     static constexpr bool LARGE = IS_LARGE;
-    static constexpr int SIZE = (LARGE ? 128 : 64) / (is_complex<T> ? 2 : 1);
+    static constexpr int SIZE = LARGE_TILE / (LARGE ? 1 : 2) / (is_complex<T> ? 2 : 1);
     static constexpr int PANELS = SIZE / PANEL;
 
     /* A product passes through shared memory in slabs of this depth, STAGES of them at a time. */
@@ -51,7 +51,8 @@ FLAG_Error with_tile(const flag_device *device, FLAG_Datatype type, F f)
 #ifdef X_ONLY
     return f(Tile<X_ONLY, true>{});
 #else
-    const bool large = flag_gpu_of(device)->has_large_tiles && device->kernels != FLAG_KERNELS_PORTABLE;
+    const bool large =
+        flag_gpu_of(device)->has_large_tiles && device->kernels != FLAG_KERNELS_PORTABLE;
     return with_type(type, [&](auto t) {
         return large ? f(Tile<decltype(t), true>{}) : f(Tile<decltype(t), false>{});
     });
@@ -60,14 +61,17 @@ FLAG_Error with_tile(const flag_device *device, FLAG_Datatype type, F f)
 
 /* Blocks that wait for each other are launched cooperatively, so that all of them run at once. */
 template <class... Parameters, class... Arguments>
-FLAG_Error launch_tiles(flag_device *device, void (*kernel)(Parameters...), FLAG_Dim blocks, size_t shared_bytes, bool cooperative, Arguments... arguments)
+FLAG_Error launch_tiles(flag_device *device, void (*kernel)(Parameters...), FLAG_Dim blocks,
+                        size_t shared_bytes, bool cooperative, Arguments... arguments)
 {
     cudaLaunchAttribute attribute = {};
     attribute.id = cudaLaunchAttributeCooperative;
     attribute.val.cooperative = cooperative;
-    const cudaLaunchConfig_t config = {dim3(blocks), dim3(TILE_THREADS), shared_bytes, flag_gpu_of(device)->stream, &attribute, 1};
+    const cudaLaunchConfig_t config = {
+        dim3(blocks), dim3(TILE_THREADS), shared_bytes, flag_gpu_of(device)->stream, &attribute, 1};
 
-    cudaError_t result = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+    cudaError_t result =
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
     if (result == cudaSuccess)
         result = cudaLaunchKernelEx(&config, kernel, arguments...);
     return flag_gpu_check(device, result);
@@ -105,7 +109,8 @@ template <class Shape>
 FLAG_DEVICE Window<typename Shape::T> tile_of(const flag_view &v, FLAG_Dim i, FLAG_Dim j)
 {
     constexpr int SIZE = Shape::SIZE;
-    return {&element<typename Shape::T>(v, i * SIZE, j * SIZE), v.rs, v.cs, int(flag_min(SIZE, v.m - i * SIZE)), int(flag_min(SIZE, v.n - j * SIZE))};
+    return {&element<typename Shape::T>(v, i * SIZE, j * SIZE), v.rs, v.cs,
+            int(flag_min(SIZE, v.m - i * SIZE)), int(flag_min(SIZE, v.n - j * SIZE))};
 }
 
 FLAG_DEVICE int lane()

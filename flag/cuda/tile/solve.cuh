@@ -57,7 +57,8 @@ struct Triangle {
 /* Leaves alpha B(i, j) - X(i, :j) L(j, :j)^H in the shared tile, where B(i, j) is stored in X. Of a
    Hermitian tile it reads the lower triangle. `poll` counts the columns that are ready. */
 template <class Shape, bool X_BY_ROWS, bool L_BY_ROWS, class F>
-FLAG_PHASE void gather_tile(const flag_view x, const Triangle l, int i, int j, typename Shape::W alpha, bool hermitian, F poll)
+FLAG_PHASE void gather_tile(const flag_view x, const Triangle l, int i, int j,
+                            typename Shape::W alpha, bool hermitian, F poll)
 {
     auto &memory = shared_as<SolveMemory<Shape, X_BY_ROWS, L_BY_ROWS>>();
     using W = typename Shape::W;
@@ -71,8 +72,10 @@ FLAG_PHASE void gather_tile(const flag_view x, const Triangle l, int i, int j, t
 
     const int depth = j * Shape::SIZE;
     for (int done = 0; done < depth;) {
-        const int ready = min(depth, await_more(done, [&] { return poll() / Shape::SLAB * Shape::SLAB; }));
-        memory.pipeline.multiply(sums, strip_of<Shape>(x, i, done, ready), strip_of<Shape>(l.view, j, done, ready), l.conjugate);
+        const int ready =
+            min(depth, await_more(done, [&] { return poll() / Shape::SLAB * Shape::SLAB; }));
+        memory.pipeline.multiply(sums, strip_of<Shape>(x, i, done, ready),
+                                 strip_of<Shape>(l.view, j, done, ready), l.conjugate);
         done = ready;
     }
 
@@ -85,7 +88,8 @@ FLAG_PHASE void gather_tile(const flag_view x, const Triangle l, int i, int j, t
 /* Brings block rows `first` to `last` - 1 of L(j, j) to shared memory, one element of each block to
    a thread. All loads are under way before the first is needed. */
 template <class Shape>
-FLAG_DEVICE void load_triangle(SharedTile<Shape> &tile, const Triangle &l, int j, int first, int last)
+FLAG_DEVICE void load_triangle(SharedTile<Shape> &tile, const Triangle &l, int j, int first,
+                               int last)
 {
     using T = typename Shape::T;
     using W = typename Shape::W;
@@ -135,7 +139,8 @@ FLAG_PHASE void solve_tile(const flag_view x, const Triangle l, int i, int j, in
 #pragma unroll 1
         for (int p = done; p < ready && warp() * PANEL < result.m; p++) {
             typename Shape::W *block = tile.block(warp(), p);
-            update_block<Shape, CS, L_CS>(block, tile.block(warp(), 0), tile.l_block(p, 0), p * PANEL);
+            update_block<Shape, CS, L_CS>(block, tile.block(warp(), 0), tile.l_block(p, 0),
+                                          p * PANEL);
             solve_block<CS, L_CS>(block, tile.l_block(p, p), tile.reciprocals + p * PANEL);
             store_block<CS>(result, warp() * PANEL, p * PANEL, block, false);
         }
