@@ -148,6 +148,8 @@ const char *FLAG_Error_string(FLAG_Error error)
         return "a file cannot be read or written";
     case FLAG_ERROR_NOT_POSITIVE_DEFINITE:
         return "the matrix is not positive definite";
+    case FLAG_ERROR_SINGULAR:
+        return "the matrix is singular";
     }
     return "unknown error";
 }

@@ -36,9 +36,12 @@ FLAG_API FLAG_Error FLAG_Dots(FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLAG_Obj b
 FLAG_API FLAG_Error FLAG_Dotcs(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y,
                                FLAG_Obj beta, FLAG_Obj rho);
 
-/* A := alpha A, and A := A / alpha. Dividing by a constant 0 is an error. */
+/* A := alpha A, and A := A / alpha. The c forms can conjugate alpha. Dividing by a constant 0 is an
+ * error. */
 FLAG_API FLAG_Error FLAG_Scal(FLAG_Obj alpha, FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Scalc(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A);
 FLAG_API FLAG_Error FLAG_Inv_scal(FLAG_Obj alpha, FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Inv_scalc(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A);
 
 /* Exchanges the elements of A and B, also for FLAG_INT. */
 FLAG_API FLAG_Error FLAG_Swap(FLAG_Obj A, FLAG_Obj B);
@@ -63,9 +66,11 @@ FLAG_API FLAG_Error FLAG_Symv(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj A, FLAG_O
 FLAG_API FLAG_Error FLAG_Hemv(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj x, FLAG_Obj beta,
                               FLAG_Obj y);
 
-/* A := A + alpha x x^T, and A := A + alpha x x^H with a real alpha. */
+/* A := A + alpha x x^T, and A := A + alpha x x^H with a real alpha. FLAG_Herc can conjugate x. */
 FLAG_API FLAG_Error FLAG_Syr(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj A);
 FLAG_API FLAG_Error FLAG_Her(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Herc(FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x,
+                              FLAG_Obj A);
 
 /* A := A + alpha x y^T + alpha y x^T, and A := A + alpha x y^H + conj(alpha) y x^H. */
 FLAG_API FLAG_Error FLAG_Syr2(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLAG_Obj A);

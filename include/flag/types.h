@@ -25,15 +25,18 @@ typedef struct FLAG_Obj {
 /* What a call returns. Later releases may add codes. */
 typedef enum FLAG_Error {
     FLAG_SUCCESS = 0,
-    FLAG_ERROR_NOT_INITIALIZED = 1,        /* the thread has no context */
-    FLAG_ERROR_ARGUMENT = 2,               /* a bad constant, size or pointer */
-    FLAG_ERROR_OBJECT = 3,                 /* not a live object, or not one that the call takes */
-    FLAG_ERROR_SHAPE = 4,                  /* the operands' shapes do not match */
-    FLAG_ERROR_TYPE = 5,                   /* the operands' datatypes do not match */
-    FLAG_ERROR_MEMORY = 6,                 /* too little memory, or a size that overflows */
-    FLAG_ERROR_BACKEND = 7,                /* no such GPU, or CUDA reported a fault */
-    FLAG_ERROR_FILE = 8,                   /* a file cannot be read, parsed or written */
-    FLAG_ERROR_NOT_POSITIVE_DEFINITE = 100 /* see FLAG_Status_index */
+    FLAG_ERROR_NOT_INITIALIZED = 1, /* the thread has no context */
+    FLAG_ERROR_ARGUMENT = 2,        /* a bad constant, size or pointer */
+    FLAG_ERROR_OBJECT = 3,          /* not a live object, or not one that the call takes */
+    FLAG_ERROR_SHAPE = 4,           /* the operands' shapes do not match */
+    FLAG_ERROR_TYPE = 5,            /* the operands' datatypes do not match */
+    FLAG_ERROR_MEMORY = 6,          /* too little memory, or a size that overflows */
+    FLAG_ERROR_BACKEND = 7,         /* no such GPU, or CUDA reported a fault */
+    FLAG_ERROR_FILE = 8,            /* a file cannot be read, parsed or written */
+
+    /* Numerical failures count from 100. FLAG_Status_index says where. */
+    FLAG_ERROR_NOT_POSITIVE_DEFINITE = 100,
+    FLAG_ERROR_SINGULAR = 101
 } FLAG_Error;
 
 /* No two constants below share a value, so swapped arguments are reported. */

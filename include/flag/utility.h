@@ -30,6 +30,13 @@ FLAG_API FLAG_Error FLAG_Conjugate(FLAG_Obj A);
    FLAG_ERROR_NOT_POSITIVE_DEFINITE. Under imp1 and imp2, alpha goes to the CPU and back. */
 FLAG_API FLAG_Error FLAG_Sqrt(FLAG_Obj alpha);
 
+/* alpha := 1 / alpha or 1 / conj(alpha), for a 1 x 1 alpha. If that is zero or NaN, FLAG_Status
+   reports FLAG_ERROR_SINGULAR. Under imp1 and imp2, alpha goes to the CPU and back. */
+FLAG_API FLAG_Error FLAG_Invert(FLAG_Conj conj, FLAG_Obj alpha);
+
+/* alpha := |alpha|^2, for a 1 x 1 alpha. */
+FLAG_API FLAG_Error FLAG_Absolute_square(FLAG_Obj alpha);
+
 /* The largest column sum, the largest row sum, the Frobenius norm and the largest magnitude.
    `norm` is 1 x 1, of A's real type. A NaN in A gives NaN, and an empty A gives 0. */
 FLAG_API FLAG_Error FLAG_Norm1(FLAG_Obj A, FLAG_Obj norm);

@@ -1,0 +1,46 @@
+/* Inverses of triangular and of Hermitian positive definite matrices. Each call overwrites one
+   triangle of a square A, and neither reads nor changes the other. */
+#ifndef FLAG_INVERSE_H
+#define FLAG_INVERSE_H
+
+#include "types.h"
+
+/* A := inv(A), for a triangular A. A unit diagonal stays as it is stored. On FLAG_ERROR_SINGULAR,
+   FLAG_Status_index gives the first zero or NaN on the diagonal, and the triangle is undefined. */
+FLAG_API FLAG_Error FLAG_Trinv(FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Obj A);
+
+/* The lower triangle L := that of L^H L, or the upper triangle U := that of U U^H. */
+FLAG_API FLAG_Error FLAG_Ttmm(FLAG_Uplo uplo, FLAG_Obj A);
+
+/* A := inv(A), for a Hermitian positive definite A, by FLAG_Chol, FLAG_Trinv and FLAG_Ttmm. Fails
+   as FLAG_Chol does. */
+FLAG_API FLAG_Error FLAG_SPDinv(FLAG_Uplo uplo, FLAG_Obj A);
+
+/* ---- The variants. Each works on the lower triangle with its diagonal and returns FLAG_Status().
+   For the upper one, pass FLAG_Obj_transposed(A). Variant 4 of the inverse loses accuracy on a
+   matrix that is not well conditioned. ---- */
+
+FLAG_API FLAG_Error FLAG_Trinv_unb_var1(FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Trinv_unb_var2(FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Trinv_unb_var3(FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Trinv_unb_var4(FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Trinv_blk_var1(FLAG_Obj A, FLAG_Dim nb);
+FLAG_API FLAG_Error FLAG_Trinv_blk_var2(FLAG_Obj A, FLAG_Dim nb);
+FLAG_API FLAG_Error FLAG_Trinv_blk_var3(FLAG_Obj A, FLAG_Dim nb);
+FLAG_API FLAG_Error FLAG_Trinv_blk_var4(FLAG_Obj A, FLAG_Dim nb);
+
+FLAG_API FLAG_Error FLAG_Ttmm_unb_var1(FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Ttmm_unb_var2(FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Ttmm_unb_var3(FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Ttmm_blk_var1(FLAG_Obj A, FLAG_Dim nb);
+FLAG_API FLAG_Error FLAG_Ttmm_blk_var2(FLAG_Obj A, FLAG_Dim nb);
+FLAG_API FLAG_Error FLAG_Ttmm_blk_var3(FLAG_Obj A, FLAG_Dim nb);
+
+/* ---- For the diagonal block of a blocked variant, like FLAG_Chol_diag and FLAG_Chol_leaf. ---- */
+
+FLAG_API FLAG_Error FLAG_Trinv_diag(FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Trinv_leaf(FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Ttmm_diag(FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Ttmm_leaf(FLAG_Obj A);
+
+#endif

@@ -1,0 +1,62 @@
+/* Tracing: a record of what a context was asked to do, and of when and where it was done. It costs
+   nothing while it is off. It cannot run during the capture of a CUDA graph.
+
+   On a GPU, operations and ranges are NVTX ranges too, whether a trace is running or not. */
+#ifndef FLAG_TRACE_H
+#define FLAG_TRACE_H
+
+#include "types.h"
+
+typedef enum FLAG_Event_kind {
+    /* What the program asked for, in its order. These have arguments, and no times. */
+    FLAG_EVENT_REPART = 3000, /* the arguments are the new blocks, row by row: "00", "01", ... */
+    FLAG_EVENT_CALL,          /* a call on objects; arguments have their names in the headers */
+
+    /* What was done. These have times, and bear the name of the call that caused them. */
+    FLAG_EVENT_UPDATE, /* a BLAS or utility operation, or a piece of one */
+    FLAG_EVENT_LEAF,   /* a leaf of a factorization, such as FLAG_Sqrt or FLAG_Chol_leaf */
+    FLAG_EVENT_UPLOAD,
+    FLAG_EVENT_DOWNLOAD,
+    FLAG_EVENT_RANGE /* from FLAG_Trace_push to FLAG_Trace_pop */
+} FLAG_Event_kind;
+
+/* The library owns these two structs. Later releases may add members at the end, and kinds. */
+
+typedef struct FLAG_Event {
+    FLAG_Event_kind kind;
+    const char *name;
+    const char *range;     /* the innermost range around the event, or NULL */
+    const char *lane;      /* "CPU", or the name of a stream; NULL if the event has no times */
+    double start, seconds; /* the start counts from FLAG_Trace_start */
+    FLAG_Dim m, n;         /* the shape of what was written or moved */
+    int64_t bytes;         /* of a transfer */
+    int argument_count;
+} FLAG_Event;
+
+typedef struct FLAG_Argument {
+    const char *name;
+    int constant;            /* such as FLAG_LEFT, or 0 if the argument is an object */
+    const void *matrix;      /* equal for views of one object, and NULL for a constant scalar */
+    FLAG_Dim row, col, m, n; /* the view's offsets and shape */
+    double re, im;           /* of a constant scalar */
+} FLAG_Argument;
+
+/* Waits for the device, forgets any earlier trace, and starts to record. */
+FLAG_API FLAG_Error FLAG_Trace_start(void);
+
+/* Waits for the device and ends the recording. Fails with FLAG_ERROR_MEMORY if events were lost. */
+FLAG_API FLAG_Error FLAG_Trace_stop(void);
+
+/* Event k of a finished trace, from 0, and its argument j. Each gives NULL after the last. They
+   stay valid until the next FLAG_Trace_start or the end of the context. */
+FLAG_API const FLAG_Event *FLAG_Trace_event(FLAG_Dim k);
+FLAG_API const FLAG_Argument *FLAG_Trace_argument(const FLAG_Event *event, int j);
+
+/* Open and close a named range of calls. The name must last as long as the trace. */
+FLAG_API FLAG_Error FLAG_Trace_push(const char *name);
+FLAG_API FLAG_Error FLAG_Trace_pop(void);
+
+/* The range around the work of FLAG_Chol_diag and its like, under every strategy. */
+#define FLAG_RANGE_DIAGONAL "diagonal block"
+
+#endif
