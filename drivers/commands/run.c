@@ -1,48 +1,21 @@
 /* flag run: every combination of the chosen types, sizes, triangles, variants, strategies and
    block sizes, timed and checked. */
-#include <math.h>
 #include <string.h>
 
 #include "command.h"
-#include "contender.h"
 #include "matrix.h"
-#include "residual.h"
+#include "timing.h"
 
 enum { VARIANT, UNBLOCKED, DIAG, KERNELS, TYPE, UPLO, N, M, NB, INPUT, TRANSFERS, PEER };
-
-/* After a warm-up, runs go on until there are this many or they have taken this long. A warm-up of
-   over a second is its own measurement. */
-enum { MAX_RUNS = 5 };
-static const double enough_seconds = 0.1, long_seconds = 1;
 
 /* Stands for `default_variant` in a list of places in `variants`. */
 enum { DEFAULT = -1 };
 
-static const Choice strategy_names[] = {{"imp1", FLAG_STRATEGY_IMP1},
-                                        {"imp2", FLAG_STRATEGY_IMP2},
-                                        {"device", FLAG_STRATEGY_DEVICE},
-                                        {0}};
 static const Choice kernel_names[] = {{"auto", FLAG_KERNELS_AUTO},
                                       {"cublas", FLAG_KERNELS_CUBLAS},
                                       {"own", FLAG_KERNELS_OWN},
                                       {"portable", FLAG_KERNELS_PORTABLE},
                                       {0}};
-
-static const Column columns[] = {
-    {"op", "op", -4, NULL},
-    {"variant", "variant", -8, NULL},
-    {"diag", "diag", -6, NULL},
-    {"type", "type", -4, NULL},
-    {"uplo", "uplo", -5, NULL},
-    {"m", "m", 6, NULL},
-    {"n", "n", 6, NULL},
-    {"nb", "nb", 4, NULL},
-    {"seconds", "seconds", 9, "%.6f"},
-    {"gflops", "GFLOP/s", 8, "%.1f"},
-    {"residual", "residual", 8, "%.2g"},
-    {"passed", "passed", -1, NULL},
-    {0},
-};
 
 typedef struct Sweep {
     const Operation *operation;
@@ -118,50 +91,12 @@ static void parse_options(Sweep *sweep, const char *const *option)
 
 /* ---- Rows ---- */
 
-static double measure(Contender *contender)
-{
-    double seconds[MAX_RUNS] = {contender_time(contender)}, total = 0;
-    if (contender->failed || seconds[0] > long_seconds)
-        return seconds[0];
-    int runs = 0;
-    for (; runs < MAX_RUNS && total < enough_seconds; runs++)
-        total += seconds[runs] = contender_time(contender);
-    return median(seconds, runs);
-}
-
 static void add_row(Sweep *sweep, Contender *contender)
 {
-    const Problem *problem = contender->problem;
-    const Variant *variant = contender->variant;
-    const FLAG_Dim m = FLAG_Obj_length(problem->A), n = FLAG_Obj_width(problem->A);
-    const char *strategy = variant ? choice_name(FLAG_Get_strategy(), strategy_names) : NULL;
-    progress("%s %s %s, %lld x %lld", sweep->operation->name, contender->name,
-             given_or(strategy, "(peer)"), (long long)m, (long long)n);
-
     contender->transfers = sweep->transfers;
-    const double seconds = measure(contender), residual = contender_residual(contender);
-    const double flops = operation_flops(sweep->operation, problem->A);
-    sweep->all_passed &= residual_passes(residual);
-
-    /* clang-format off */
-    report_add(&sweep->report, json_pack("{ss ss ss? ss ss sI sI so so so so sb ss? sb ss}",
-        "op",        sweep->operation->name,
-        "variant",   variant ? variant->name : "peer",
-        "diag",      strategy,
-        "type",      choice_name(FLAG_Obj_datatype(problem->A), type_names),
-        "uplo",      choice_name(problem->uplo, uplo_names),
-        "m",         (json_int_t)m,
-        "n",         (json_int_t)n,
-        "nb",        variant && variant->kind == VARIANT_blk ? json_integer(problem->nb)
-                                                             : json_null(),
-        "seconds",   report_number(seconds),
-        "gflops",    report_number(flops / seconds / 1e9),
-        "residual",  report_number(residual),
-        "passed",    residual_passes(residual),
-        "peer",      variant ? NULL : contender->name,
-        "transfers", sweep->transfers,
-        "device",    FLAG_Get_info(FLAG_INFO_DEVICE)));
-    /* clang-format on */
+    json_t *row = timing_row(contender);
+    sweep->all_passed &= timing_passed(row);
+    report_add(&sweep->report, row);
 }
 
 static void run_variant(Sweep *sweep, Problem *problem, const Variant *variant)
@@ -239,7 +174,7 @@ static ExitCode run(const Arguments *arguments)
     command_start(arguments, true);
     parse_options(&sweep, arguments->option);
 
-    sweep.report = report_open(arguments->format, columns);
+    sweep.report = report_open(arguments->format, timing_columns);
     if (arguments->option[INPUT])
         run_file(&sweep, arguments->option[INPUT], !arguments->option[TYPE]);
     else

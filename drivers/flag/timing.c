@@ -1,0 +1,79 @@
+#include "timing.h"
+
+#include "matrix.h"
+#include "residual.h"
+
+/* After a warm-up, runs go on until there are this many or they have taken this long. A warm-up of
+   over a second is its own measurement. */
+enum { MAX_RUNS = 5 };
+static const double enough_seconds = 0.1, long_seconds = 1;
+
+const Choice strategy_names[] = {{"imp1", FLAG_STRATEGY_IMP1},
+                                 {"imp2", FLAG_STRATEGY_IMP2},
+                                 {"device", FLAG_STRATEGY_DEVICE},
+                                 {0}};
+
+const Column timing_columns[] = {
+    {"op", "op", -4, NULL},
+    {"variant", "variant", -8, NULL},
+    {"diag", "diag", -6, NULL},
+    {"type", "type", -4, NULL},
+    {"uplo", "uplo", -5, NULL},
+    {"m", "m", 6, NULL},
+    {"n", "n", 6, NULL},
+    {"nb", "nb", 4, NULL},
+    {"seconds", "seconds", 9, "%.6f"},
+    {"gflops", "GFLOP/s", 8, "%.1f"},
+    {"residual", "residual", 8, "%.2g"},
+    {"passed", "passed", -1, NULL},
+    {0},
+};
+
+static double measure(Contender *contender)
+{
+    double seconds[MAX_RUNS] = {contender_time(contender)}, total = 0;
+    if (contender->failed || seconds[0] > long_seconds)
+        return seconds[0];
+    int runs = 0;
+    for (; runs < MAX_RUNS && total < enough_seconds; runs++)
+        total += seconds[runs] = contender_time(contender);
+    return median(seconds, runs);
+}
+
+json_t *timing_row(Contender *contender)
+{
+    const Problem *problem = contender->problem;
+    const Variant *variant = contender->variant;
+    const FLAG_Dim m = FLAG_Obj_length(problem->A), n = FLAG_Obj_width(problem->A);
+    const char *strategy = variant ? choice_name(FLAG_Get_strategy(), strategy_names) : NULL;
+    progress("%s %s %s, %lld x %lld", contender->operation->name, contender->name,
+             strategy ? strategy : "(peer)", (long long)m, (long long)n);
+
+    const double seconds = measure(contender), residual = contender_residual(contender);
+    const double flops = operation_flops(contender->operation, problem->A);
+
+    /* clang-format off */
+    return json_pack("{ss ss ss? ss ss sI sI so so so so sb ss? sb ss}",
+        "op",        contender->operation->name,
+        "variant",   variant ? variant->name : "peer",
+        "diag",      strategy,
+        "type",      choice_name(FLAG_Obj_datatype(problem->A), type_names),
+        "uplo",      choice_name(problem->uplo, uplo_names),
+        "m",         (json_int_t)m,
+        "n",         (json_int_t)n,
+        "nb",        variant && variant->kind == VARIANT_blk ? json_integer(problem->nb)
+                                                             : json_null(),
+        "seconds",   report_number(seconds),
+        "gflops",    report_number(flops / seconds / 1e9),
+        "residual",  report_number(residual),
+        "passed",    residual_passes(residual),
+        "peer",      variant ? NULL : contender->name,
+        "transfers", contender->transfers,
+        "device",    FLAG_Get_info(FLAG_INFO_DEVICE));
+    /* clang-format on */
+}
+
+bool timing_passed(const json_t *row)
+{
+    return json_is_true(json_object_get(row, "passed"));
+}
