@@ -28,6 +28,12 @@ FLAG_Obj matrix_read(const char *path)
     return A;
 }
 
+void matrix_randomize_definite(FLAG_Obj A)
+{
+    require(FLAG_Random_spd_matrix(FLAG_LOWER_TRIANGULAR, A));
+    require(FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, A));
+}
+
 static size_t count_elements(FLAG_Obj A)
 {
     return (size_t)(FLAG_Obj_length(A) * FLAG_Obj_width(A));

@@ -21,6 +21,28 @@ bool operation_has(const Operation *operation, const Variant *variant)
     return strcmp(operation->name, variant->operation) == 0;
 }
 
+const Operation *operation_find_for_variant(const char *name)
+{
+    const Operation *operation = operation_find(name);
+    if (!operation->goal)
+        refuse("%s is composed of other operations and has no variants; see 'flag list'", name);
+    return operation;
+}
+
+bool operation_accepts_all(FLAG_Obj A, const char *path)
+{
+    (void)A;
+    (void)path;
+    return true;
+}
+
+FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *problem)
+{
+    const FLAG_Obj A = problem_as_lower(problem).A;
+    return variant->kind == VARIANT_blk ? variant->function.blk_A(A, problem->nb)
+                                        : variant->function.unb_A(A);
+}
+
 double operation_flops(const Operation *operation, FLAG_Obj A)
 {
     const double real = operation->flops((double)FLAG_Obj_length(A), (double)FLAG_Obj_width(A));
@@ -55,6 +77,18 @@ Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FL
     require(FLAG_Set_seed(0));
     operation->randomize(problem.input);
     return problem;
+}
+
+Problem problem_as_lower(const Problem *problem)
+{
+    Problem lower = *problem;
+    if (problem->uplo == FLAG_UPPER_TRIANGULAR) {
+        lower.input = FLAG_Obj_transposed(problem->input);
+        lower.A = FLAG_Obj_transposed(problem->A);
+        lower.scratch = FLAG_Obj_transposed(problem->scratch);
+        lower.uplo = FLAG_LOWER_TRIANGULAR;
+    }
+    return lower;
 }
 
 void problem_free(Problem *problem)

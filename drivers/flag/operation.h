@@ -14,9 +14,9 @@ typedef struct Variant {
     const char *name;      /* "blk_var3" */
     const char *driver;    /* "chol_blk_var3" */
     VariantKind kind;
-    union { /* one member for each operation and kind, so that the compiler checks signatures */
-        FLAG_Error (*chol_blk)(FLAG_Obj A, FLAG_Dim nb);
-        FLAG_Error (*chol_unb)(FLAG_Obj A);
+    union { /* named by the kind and the operands, so that the compiler checks signatures */
+        FLAG_Error (*blk_A)(FLAG_Obj A, FLAG_Dim nb);
+        FLAG_Error (*unb_A)(FLAG_Obj A);
     } function;
 } Variant;
 
@@ -24,6 +24,7 @@ typedef struct Operation {
     const char *name;
     const char *summary;
     bool square;
+    bool triangular; /* it reads and writes one triangle, and its variants the lower one */
 
     /* The floating-point operations on a real matrix. */
     double (*flops)(double m, double n);
@@ -39,9 +40,17 @@ typedef struct Operation {
 
     /* The scaled residual of that result, which it may overwrite. */
     double (*residual)(const Problem *problem);
+
+    /* For users' variants. `flag new` writes the goal and the hints into their comments. */
+    const char *goal;                          /* NULL if the operation has no variants */
+    const char *blocked_hint, *unblocked_hint; /* the call for the diagonal block */
+
+    /* The numerical failure that a zero on the diagonal causes in its column, or FLAG_SUCCESS. */
+    FLAG_Error zero_pivot;
 } Operation;
 
-extern const Operation chol_operation, trsm_loop_operation;
+extern const Operation chol_operation, trinv_operation, ttmm_operation, spdinv_operation,
+    trsm_loop_operation;
 
 extern const Operation *const operations[]; /* ends with NULL */
 extern const Variant variants[];            /* ends with a NULL name */
@@ -54,6 +63,15 @@ const Operation *operation_find(const char *name);
 
 bool operation_has(const Operation *operation, const Variant *variant);
 
+/* Refuses too an operation that takes no variants of the user's. */
+const Operation *operation_find_for_variant(const char *name);
+
+/* For the member `accepts` of an operation that takes every matrix. */
+bool operation_accepts_all(FLAG_Obj A, const char *path);
+
+/* Runs a blocked or unblocked variant whose one operand is the problem's triangle. */
+FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *problem);
+
 /* The real floating-point operations that the operation spends on A. */
 double operation_flops(const Operation *operation, FLAG_Obj A);
 
@@ -63,6 +81,9 @@ Problem problem_create(FLAG_Obj input);
 /* A problem with a random input, which is the same whatever ran before. */
 Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FLAG_Dim m,
                               FLAG_Dim n);
+
+/* The same problem with the views in which its triangle is the lower one. */
+Problem problem_as_lower(const Problem *problem);
 
 void problem_free(Problem *problem);
 

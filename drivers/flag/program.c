@@ -58,7 +58,7 @@ void require(FLAG_Error error)
 
 bool is_numerical(FLAG_Error error)
 {
-    return error == FLAG_ERROR_NOT_POSITIVE_DEFINITE;
+    return error >= FLAG_ERROR_NOT_POSITIVE_DEFINITE; /* the first of them */
 }
 
 void *allocate(size_t count, size_t size)

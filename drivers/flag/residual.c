@@ -33,6 +33,13 @@ static double norm(FLAG_Obj A)
     return matrix_measure(FLAG_Norm1, A);
 }
 
+/* R := the lower triangle of L, with zeros above it. */
+static void copy_lower(FLAG_Obj L, FLAG_Obj R)
+{
+    FLAG_Copy(L, R);
+    FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
+}
+
 /* |R| / (n a x eps), where R has n rows. A norm that overflowed proves nothing. */
 static double scaled(FLAG_Obj R, double a, double x)
 {
@@ -78,8 +85,7 @@ double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
 
 double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B, FLAG_Obj R)
 {
-    FLAG_Copy(L, R);
-    FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
+    copy_lower(L, R);
     const double l = norm(R);
 
     const FLAG_Kernels kernels = use_cublas();
@@ -89,4 +95,35 @@ double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B, FLAG_
     FLAG_Axpy(FLAG_MINUS_ONE, B, R);
     FLAG_Set_kernels(kernels);
     return scaled(R, l, norm(X));
+}
+
+double residual_of_triangular_inverse(FLAG_Obj L, FLAG_Obj X, FLAG_Obj R)
+{
+    copy_lower(L, R);
+    FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, X);
+    const double l = norm(R), x = norm(X);
+
+    const FLAG_Kernels kernels = use_cublas();
+    FLAG_Trmm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, L,
+              X);
+    FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_MINUS_ONE, X);
+    FLAG_Set_kernels(kernels);
+    return scaled(X, l, x);
+}
+
+double residual_of_hermitian_inverse(FLAG_Obj A, FLAG_Obj X, FLAG_Obj R)
+{
+    FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, X);
+    FLAG_Set_to_identity(R);
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, R);
+    return scaled(R, norm(A), norm(X));
+}
+
+double residual_of_triangular_product(FLAG_Obj L, FLAG_Obj C, FLAG_Obj R)
+{
+    copy_lower(L, R);
+    FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, C);
+    const double c = norm(C);
+    FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, R, R, FLAG_ONE, C);
+    return scaled(C, c, 1);
 }

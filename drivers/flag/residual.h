@@ -21,4 +21,13 @@ double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
 /* |B - L X| / (n |L| |X| eps), for the lower triangle of L. Overwrites R, shaped like L and B. */
 double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B, FLAG_Obj R);
 
+/* |I - L X| / (n |L| |X| eps), for the lower triangles of L and X. Overwrites X and R. */
+double residual_of_triangular_inverse(FLAG_Obj L, FLAG_Obj X, FLAG_Obj R);
+
+/* |I - A X| / (n |A| |X| eps), for the Hermitian X in a lower triangle. Overwrites X and R. */
+double residual_of_hermitian_inverse(FLAG_Obj A, FLAG_Obj X, FLAG_Obj R);
+
+/* |C - L^H L| / (n |C| eps), for the lower triangles of L and C. Overwrites C and R. */
+double residual_of_triangular_product(FLAG_Obj L, FLAG_Obj C, FLAG_Obj R);
+
 #endif

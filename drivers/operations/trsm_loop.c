@@ -1,6 +1,7 @@
 /* The benchmark's measure of what objects and partitioning cost: a blocked triangular solve in
    which every operation is one cuBLAS call. Its peer makes the same calls with raw pointers. The
    input serves both as L, with its lower triangle, and as the right-hand sides. */
+#include "matrix.h"
 #include "operation.h"
 #include "residual.h"
 
@@ -47,11 +48,6 @@ static double flops(double m, double n)
     return m * m * n;
 }
 
-static void randomize(FLAG_Obj A)
-{
-    chol_operation.randomize(A);
-}
-
 static FLAG_Error run(const Variant *variant, const Problem *problem)
 {
     (void)variant;
@@ -72,7 +68,7 @@ const Operation trsm_loop_operation = {
     .name = "trsm-loop",
     .square = true,
     .flops = flops,
-    .randomize = randomize,
+    .randomize = matrix_randomize_definite,
     .run = run,
     .residual = residual,
 };
