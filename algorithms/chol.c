@@ -1,27 +1,13 @@
 /* The Cholesky factorization that users call, and its solve. */
-#include "call.h"
-
-/* The fused leaf overlaps its panels with its updates, so the loop around it takes long steps. */
-static FLAG_Dim block_size(const FLAG_Context *context)
-{
-    return context->strategy == FLAG_STRATEGY_DEVICE ? context->device.leaf_size
-                                                     : context->cpu.leaf_size;
-}
-
-/* The view of a square A whose lower triangle is its `uplo` one, as a matrix in its own right. */
-static FLAG_Obj as_lower(FLAG_Uplo uplo, FLAG_Obj A)
-{
-    const FLAG_Obj whole = FLAG_Obj_view(A, 0, 0, FLAG_Obj_length(A), FLAG_Obj_width(A));
-    return uplo == FLAG_LOWER_TRIANGULAR ? whole : FLAG_Obj_transposed(whole);
-}
+#include "triangle.h"
 
 FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
 {
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
-    flag_triangle(&call, uplo);
-    if (flag_check_square(&call, flag_matrix(&call, "A", A)))
-        FLAG_Chol_blk_var3(as_lower(uplo, A), block_size(call.context));
+    const FLAG_Obj L = as_lower(&call, uplo, A);
+    if (flag_ok(&call))
+        FLAG_Chol_blk_var3(L, flag_leaf_size(call.context));
     return flag_scope_close(&scope);
 }
 

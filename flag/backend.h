@@ -35,6 +35,12 @@ typedef enum flag_memory {
 
 typedef enum flag_direction { UPLOAD, DOWNLOAD } flag_direction;
 
+/* A moment in a device's work. */
+typedef union flag_mark {
+    void *event;
+    double seconds;
+} flag_mark;
+
 typedef FLAG_Error flag_kernel(flag_device *device, const flag_op *op);
 
 typedef struct flag_backend {
@@ -58,10 +64,17 @@ typedef struct flag_backend {
     FLAG_Error (*move)(flag_device *device, flag_direction direction, flag_view host,
                        flag_view resident);
 
+    /* Time. `mark` queues a stamp, and `elapsed` compares two that the device has passed.
+       `annotate` opens a named range for profilers, or with NULL closes one. */
+    bool (*mark)(flag_device *device, flag_mark *mark);
+    double (*elapsed)(flag_mark from, flag_mark to);
+    void (*unmark)(flag_mark mark);
+    void (*annotate)(const char *name);
+
     /* The operations of op.h. Each queues its work. */
     flag_kernel *map, *reduce;
     flag_kernel *gemm, *symm, *syrk, *syr2k, *trmm, *trsm;
-    flag_kernel *sqrt, *chol;
+    flag_kernel *sqrt, *chol, *trinv, *ttmm;
 } flag_backend;
 
 extern const flag_backend flag_host_backend;

@@ -118,11 +118,13 @@ FLAG_Error FLAG_Dotcs(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FL
     return dot(__func__, conj, alpha, x, y, beta, rho);
 }
 
-static FLAG_Error scale(const char *name, flag_op_kind kind, FLAG_Obj alpha, FLAG_Obj A)
+static FLAG_Error scale(const char *name, flag_op_kind kind, FLAG_Conj conj, FLAG_Obj alpha,
+                        FLAG_Obj A)
 {
     flag_call call = flag_call_begin(name);
     const flag_view a = flag_matrix(&call, "A", A);
-    const flag_scalar factor = flag_coefficient(&call, "alpha", alpha);
+    const flag_scalar factor =
+        flag_conj_scalar(&call, conj, flag_coefficient(&call, "alpha", alpha));
     if (kind == OP_DIVIDE && FLAG_Obj_datatype(alpha) == FLAG_CONSTANT && flag_scalar_is(factor, 0))
         flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "alpha is zero");
     return flag_submit_update(&call, kind, factor, a, REGION_ALL);
@@ -130,10 +132,20 @@ static FLAG_Error scale(const char *name, flag_op_kind kind, FLAG_Obj alpha, FLA
 
 FLAG_Error FLAG_Scal(FLAG_Obj alpha, FLAG_Obj A)
 {
-    return scale(__func__, OP_SCALE, alpha, A);
+    return scale(__func__, OP_SCALE, FLAG_NO_CONJUGATE, alpha, A);
+}
+
+FLAG_Error FLAG_Scalc(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A)
+{
+    return scale(__func__, OP_SCALE, conj, alpha, A);
 }
 
 FLAG_Error FLAG_Inv_scal(FLAG_Obj alpha, FLAG_Obj A)
 {
-    return scale(__func__, OP_DIVIDE, alpha, A);
+    return scale(__func__, OP_DIVIDE, FLAG_NO_CONJUGATE, alpha, A);
+}
+
+FLAG_Error FLAG_Inv_scalc(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A)
+{
+    return scale(__func__, OP_DIVIDE, conj, alpha, A);
 }

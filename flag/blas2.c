@@ -65,11 +65,11 @@ FLAG_Error FLAG_Hemv(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj x, FLA
     return symv(__func__, HERMITIAN, uplo, alpha, A, x, beta, y);
 }
 
-static FLAG_Error syr(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, FLAG_Obj alpha,
-                      FLAG_Obj x, const FLAG_Obj *y, FLAG_Obj A)
+static FLAG_Error syr(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, FLAG_Conj conj,
+                      FLAG_Obj alpha, FLAG_Obj x, const FLAG_Obj *y, FLAG_Obj A)
 {
     flag_call call = flag_call_begin(name);
-    const flag_view a = flag_vector(&call, "x", x);
+    const flag_view a = flag_apply_conj(&call, conj, flag_vector(&call, "x", x));
     const flag_view b = y != NULL ? flag_vector(&call, "y", *y) : a;
     return flag_rank_update(&call, symmetry, uplo, alpha, a, y != NULL ? &b : NULL, FLAG_ONE,
                             flag_matrix(&call, "A", A));
@@ -77,22 +77,27 @@ static FLAG_Error syr(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, 
 
 FLAG_Error FLAG_Syr(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj A)
 {
-    return syr(__func__, SYMMETRIC, uplo, alpha, x, NULL, A);
+    return syr(__func__, SYMMETRIC, uplo, FLAG_NO_CONJUGATE, alpha, x, NULL, A);
 }
 
 FLAG_Error FLAG_Her(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj A)
 {
-    return syr(__func__, HERMITIAN, uplo, alpha, x, NULL, A);
+    return syr(__func__, HERMITIAN, uplo, FLAG_NO_CONJUGATE, alpha, x, NULL, A);
+}
+
+FLAG_Error FLAG_Herc(FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj A)
+{
+    return syr(__func__, HERMITIAN, uplo, conj, alpha, x, NULL, A);
 }
 
 FLAG_Error FLAG_Syr2(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLAG_Obj A)
 {
-    return syr(__func__, SYMMETRIC, uplo, alpha, x, &y, A);
+    return syr(__func__, SYMMETRIC, uplo, FLAG_NO_CONJUGATE, alpha, x, &y, A);
 }
 
 FLAG_Error FLAG_Her2(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLAG_Obj A)
 {
-    return syr(__func__, HERMITIAN, uplo, alpha, x, &y, A);
+    return syr(__func__, HERMITIAN, uplo, FLAG_NO_CONJUGATE, alpha, x, &y, A);
 }
 
 static FLAG_Error triangular(const char *name, flag_op_kind kind, FLAG_Uplo uplo, FLAG_Trans trans,

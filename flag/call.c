@@ -12,6 +12,17 @@ static const char *type_name(FLAG_Datatype type)
     return names[type - FLAG_FLOAT];
 }
 
+/* Whether to add an argument to the trace. A call gets its event with the first one. */
+static bool tracing(flag_call *call)
+{
+    if (!flag_ok(call) || !call->context->trace.on)
+        return false;
+    if (!call->traced)
+        flag_trace_note(call->context, FLAG_EVENT_CALL, call->name);
+    call->traced = true;
+    return true;
+}
+
 flag_call flag_call_begin(const char *name)
 {
     flag_call call = {.name = name, .context = FLAG_Get_context()};
@@ -89,6 +100,9 @@ bool flag_check_constant(flag_call *call, const char *name, int value, int first
 {
     if (value < first || value > last)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "%s is %d, not one of %s", name, value, choices);
+    if (value < FLAG_BACKEND_AUTO &&
+        tracing(call)) /* options are no arguments of a call on objects */
+        flag_trace_constant(call->context, name, value);
     return flag_ok(call);
 }
 
@@ -113,7 +127,7 @@ static flag_view nothing(void)
     return flag_dense(NULL, FLAG_DOUBLE, 0, 0);
 }
 
-static flag_view resolve(flag_call *call, const char *name, FLAG_Obj object)
+flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
 {
     if (!flag_ok(call))
         return nothing();
@@ -132,7 +146,9 @@ static flag_view resolve(flag_call *call, const char *name, FLAG_Obj object)
 
 flag_view flag_object(flag_call *call, const char *name, FLAG_Obj object)
 {
-    const flag_view v = resolve(call, name, object);
+    const flag_view v = flag_resolve(call, name, object);
+    if (tracing(call))
+        flag_trace_object(call->context, name, object);
     if (call->operand_count < MOST_OPERANDS) {
         call->operands[call->operand_count].name = name;
         call->operands[call->operand_count].m = v.m;
@@ -211,9 +227,11 @@ static flag_scalar coefficient(flag_call *call, const char *name, FLAG_Obj objec
     flag_scalar s = flag_value(handle.re);
     s.im = handle.im;
     if (handle.type != FLAG_CONSTANT) {
-        s.stored = resolve(call, name, object);
+        s.stored = flag_resolve(call, name, object);
         check_one_element(call, name, s.stored);
     }
+    if (tracing(call))
+        flag_trace_object(call->context, name, object);
     if (!suits(s, type))
         flag_call_fail(call, FLAG_ERROR_TYPE, "%s must be %s", name,
                        type == FLAG_INT ? "a 32-bit integer" : "real");
@@ -247,6 +265,13 @@ flag_view flag_apply_conj(flag_call *call, FLAG_Conj conj, flag_view v)
 {
     FLAG_CHECK_CONSTANT(call, conj, FLAG_NO_CONJUGATE, FLAG_CONJUGATE);
     return flag_conj_if(conj == FLAG_CONJUGATE, v);
+}
+
+flag_scalar flag_conj_scalar(flag_call *call, FLAG_Conj conj, flag_scalar s)
+{
+    s.stored = flag_apply_conj(call, conj, s.stored);
+    s.im = conj == FLAG_CONJUGATE ? -s.im : s.im;
+    return s;
 }
 
 flag_region flag_triangle(flag_call *call, FLAG_Uplo uplo)

@@ -13,6 +13,7 @@ typedef struct flag_call {
     FLAG_Error error;
     FLAG_Datatype type; /* of the first matrix, which the others must share */
     const char *type_source;
+    bool traced; /* whether the trace has an event for the call */
     int operand_count;
     struct {
         const char *name;
@@ -49,6 +50,9 @@ bool flag_check_constant(flag_call *call, const char *name, int value, int first
 
 /* ---- Operands ---- */
 
+/* The storage of a live object, with no note of it in messages or in the trace. */
+flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object);
+
 /* A live object of any type. */
 flag_view flag_object(flag_call *call, const char *name, FLAG_Obj object);
 
@@ -72,7 +76,14 @@ flag_scalar flag_real_coefficient(flag_call *call, const char *name, FLAG_Obj ob
 
 flag_view flag_apply_trans(flag_call *call, FLAG_Trans trans, flag_view v);
 flag_view flag_apply_conj(flag_call *call, FLAG_Conj conj, flag_view v);
+flag_scalar flag_conj_scalar(flag_call *call, FLAG_Conj conj, flag_scalar s);
 flag_region flag_triangle(flag_call *call, FLAG_Uplo uplo);
 bool flag_is_right(flag_call *call, FLAG_Side side);
+
+/* ---- Workspace ---- */
+
+/* A matrix for the length of a call, in the backend's scratch memory. FLAG_Obj_free ends it without
+   a wait. Gives a handle that every call refuses if this one has failed. */
+FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 
 #endif

@@ -70,9 +70,11 @@ static FLAG_Error create(const char *call, FLAG_Backend backend, int number, FLA
 static void destroy(FLAG_Context *context)
 {
     flag_device *device = &context->device;
-    flag_failure unread;
-    device->backend->activate(device);
-    device->backend->wait(device, &unread);
+    FLAG_Context *const before = current;
+    current = context; /* what its last wait finds ends with it */
+    flag_wait(context, __func__);
+    flag_trace_discard(context);
+    current = before;
     if (context->staging != NULL)
         device->backend->release(device, MEMORY_STAGING, context->staging);
     device->backend->close(device);

@@ -3,6 +3,7 @@
 #define FLAG_INTERNAL_CONTEXT_H
 
 #include "backend.h"
+#include "recorder.h"
 #include "status.h"
 
 enum { FLAG_COUNTERS = FLAG_COUNT_BYTES_DOWN - FLAG_COUNT_UPLOADS + 1 };
@@ -22,8 +23,18 @@ struct FLAG_Context {
     const char *last_leaf; /* the call to name if a wait finds a numerical failure */
     bool unchecked;        /* whether a leaf has been queued since the last wait */
 
+    flag_trace trace;
+
     void *staging;
     size_t staging_bytes;
 };
+
+/* The block size for the strategy in force. A fused leaf overlaps its own panels and updates, so
+   the loop around it takes long steps; the others need small blocks. */
+static inline FLAG_Dim flag_leaf_size(const FLAG_Context *context)
+{
+    return context->strategy == FLAG_STRATEGY_DEVICE ? context->device.leaf_size
+                                                     : context->cpu.leaf_size;
+}
 
 #endif

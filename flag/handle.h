@@ -13,6 +13,7 @@ typedef struct flag_base {
     flag_view whole;
     int device;
     const flag_backend *owner; /* NULL if the memory is the caller's */
+    flag_memory memory;
     struct flag_base *next_spare;
 } flag_base;
 

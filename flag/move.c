@@ -17,8 +17,12 @@ static void count(FLAG_Context *context, flag_direction direction, flag_view v)
 static void queue(flag_call *call, flag_direction direction, flag_view host, flag_view resident)
 {
     flag_device *device = &call->context->device;
-    if (flag_ok(call))
-        flag_check_backend(call, device, device->backend->move(device, direction, host, resident));
+    if (!flag_ok(call))
+        return;
+    const FLAG_Event_kind kind = direction == UPLOAD ? FLAG_EVENT_UPLOAD : FLAG_EVENT_DOWNLOAD;
+    const size_t span = flag_trace_begin(call->context, device, kind, call->name, host);
+    flag_check_backend(call, device, device->backend->move(device, direction, host, resident));
+    flag_trace_end(call->context, device, span);
 }
 
 static bool wait_for_device(flag_call *call)

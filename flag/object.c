@@ -22,9 +22,10 @@ static FLAG_Dim padded_length(FLAG_Dim m, FLAG_Dim n, FLAG_Dim element)
 static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
     const flag_handle none = {0};
-    if (!FLAG_CHECK_CONSTANT(call, type, FLAG_FLOAT, FLAG_INT))
-        return none;
-    if (m < 0 || n < 0)
+    if (FLAG_Obj_datatype_size(type) == 0)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "type is %d, not one of FLAG_FLOAT .. FLAG_INT",
+                       type);
+    else if (m < 0 || n < 0)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "the size %" PRId64 " x %" PRId64 " is negative",
                        m, n);
     else if (flag_max(m, 1) > MOST_BYTES / flag_type_size(type) / flag_max(n, 1))
@@ -44,7 +45,8 @@ static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLA
     return (flag_handle){.base = base, .serial = base->serial, .size = {m, n}, .type = type};
 }
 
-static flag_handle create(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
+                          FLAG_Dim n)
 {
     const flag_handle handle = describe(call, type, m, n);
     if (handle.base == NULL || m == 0 || n == 0)
@@ -54,9 +56,10 @@ static flag_handle create(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_
     flag_view *whole = &handle.base->whole;
     whole->cs = padded_length(m, n, flag_type_size(type));
     const size_t bytes = (size_t)(whole->cs * n * flag_type_size(type));
-    whole->data = device->backend->allocate(device, MEMORY_OBJECT, bytes);
+    whole->data = device->backend->allocate(device, memory, bytes);
     if (whole->data != NULL) {
         handle.base->owner = device->backend;
+        handle.base->memory = memory;
         return handle;
     }
 
@@ -82,7 +85,7 @@ FLAG_Error FLAG_Obj_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Obj 
 {
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
-    return deliver(&call, create(&call, type, m, n), A);
+    return deliver(&call, create(&call, MEMORY_OBJECT, type, m, n), A);
 }
 
 FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Obj *A)
@@ -92,12 +95,17 @@ FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim m, FLAG_D
     return deliver(&call, describe(&call, type, m, n), A);
 }
 
+FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    return flag_wrap(create(call, MEMORY_SCRATCH, type, m, n));
+}
+
 static FLAG_Error create_like(const char *name, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B)
 {
     flag_call call = flag_call_begin(name);
     flag_check_pointer(&call, "B", B);
     const flag_view a = flag_apply_trans(&call, trans, flag_object(&call, "A", A));
-    return deliver(&call, create(&call, a.type, a.m, a.n), B);
+    return deliver(&call, create(&call, MEMORY_OBJECT, a.type, a.m, a.n), B);
 }
 
 FLAG_Error FLAG_Obj_create_conf_to(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B)
@@ -169,8 +177,8 @@ FLAG_Error FLAG_Obj_free(FLAG_Obj *A)
 
     /* Releasing memory waits by itself. The caller's memory needs the wait said. */
     if (base->owner != NULL)
-        base->owner->release(NULL, MEMORY_OBJECT, base->whole.data);
-    else if (!call.context->async)
+        base->owner->release(&call.context->device, base->memory, base->whole.data);
+    else if (base->whole.data != NULL && !call.context->async)
         call.error = flag_wait(call.context, call.name);
     flag_base_retire(base);
     return deliver(&call, (flag_handle){0}, A);

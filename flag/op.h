@@ -34,8 +34,10 @@ typedef enum flag_op_kind {
     OP_TRSM,  /* c := alpha inv(a) c, likewise */
 
     /* Leaves of factorizations. They record a failure at `first_column` plus its place in c. */
-    OP_SQRT, /* c := sqrt(re(c)), for a 1 x 1 c */
-    OP_CHOL  /* lower triangle of c := its Cholesky factor */
+    OP_SQRT,  /* c := sqrt(re(c)), for a 1 x 1 c */
+    OP_CHOL,  /* lower triangle of c := its Cholesky factor */
+    OP_TRINV, /* lower triangle of c := its inverse */
+    OP_TTMM   /* lower triangle L of c := that of L^H L */
 } flag_op_kind;
 
 typedef struct flag_op {
@@ -54,6 +56,11 @@ typedef struct flag_op {
 FLAG_INLINE bool flag_is_elementwise(flag_op_kind kind)
 {
     return kind <= OP_RANDOM;
+}
+
+FLAG_INLINE bool flag_is_leaf(flag_op_kind kind)
+{
+    return kind >= OP_SQRT;
 }
 
 #endif

@@ -2,8 +2,8 @@
    matrix into a new grid. A dimension that is not partitioned has one part. */
 #include <inttypes.h>
 
+#include "context.h"
 #include "handle.h"
-#include "status.h"
 
 enum { MOST_PARTS = 3 };
 
@@ -166,6 +166,20 @@ static void check_step(grid *g, const FLAG_Dim block[2])
                       source[ROWS], source[COLS]);
 }
 
+static void trace_blocks(const grid *g)
+{
+    static const char *const names[] = {"00", "01", "02", "10", "11", "12", "20", "21", "22"};
+    FLAG_Context *context = FLAG_Get_context();
+    if (context == NULL || !context->trace.on)
+        return;
+    flag_trace_note(context, FLAG_EVENT_REPART, g->call);
+    const int cols = g->parts[COLS];
+    const int cells = g->parts[ROWS] * cols;
+    for (int k = 0; k < cells; k++) /* a lone dimension has one digit */
+        flag_trace_object(context, names[k] + (cells == MOST_PARTS),
+                          flag_wrap(cell(g, k / cols, k % cols)));
+}
+
 static FLAG_Error repart(grid g, const FLAG_Obj in[], FLAG_Dim mb, FLAG_Dim nb,
                          FLAG_Obj *const out[])
 {
@@ -180,7 +194,9 @@ static FLAG_Error repart(grid g, const FLAG_Obj in[], FLAG_Dim mb, FLAG_Dim nb,
             g.sizes[d][g.named[d] == END_FIRST ? 0 : 2] -= block[d];
         }
     }
-    return cut(&g, 3, out);
+    if (cut(&g, 3, out) == FLAG_SUCCESS)
+        trace_blocks(&g);
+    return g.error;
 }
 
 static FLAG_Error cont_with(grid g, const FLAG_Obj in[], FLAG_Obj *const out[])

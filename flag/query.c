@@ -107,7 +107,7 @@ size_t FLAG_Obj_datatype_size(FLAG_Datatype type)
 static flag_view storage(const char *name, FLAG_Obj A)
 {
     flag_call call = flag_call_begin(name);
-    const flag_view a = flag_object(&call, "A", A);
+    const flag_view a = flag_resolve(&call, "A", A);
     return flag_ok(&call) ? a : (flag_view){0};
 }
 

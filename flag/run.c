@@ -19,6 +19,10 @@ static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
         return backend->sqrt;
     case OP_CHOL:
         return backend->chol;
+    case OP_TRINV:
+        return backend->trinv;
+    case OP_TTMM:
+        return backend->ttmm;
     default:
         return flag_is_elementwise(kind) ? backend->map : backend->reduce;
     }
@@ -26,6 +30,10 @@ static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
 
 void flag_run(flag_call *call, flag_device *device, const flag_op *op)
 {
-    if (flag_ok(call))
-        flag_check_backend(call, device, entry(device->backend, op->kind)(device, op));
+    if (!flag_ok(call))
+        return;
+    const FLAG_Event_kind kind = flag_is_leaf(op->kind) ? FLAG_EVENT_LEAF : FLAG_EVENT_UPDATE;
+    const size_t span = flag_trace_begin(call->context, device, kind, call->name, op->c);
+    flag_check_backend(call, device, entry(device->backend, op->kind)(device, op));
+    flag_trace_end(call->context, device, span);
 }

@@ -43,10 +43,8 @@ FLAG_Error FLAG_Shift_diag(FLAG_Conj conj, FLAG_Obj sigma, FLAG_Obj A)
 {
     flag_call call = flag_call_begin(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
-    flag_scalar shift = flag_coefficient(&call, "sigma", sigma);
-    shift.stored = flag_apply_conj(&call, conj, shift.stored);
-    if (conj == FLAG_CONJUGATE)
-        shift.im = -shift.im;
+    const flag_scalar shift =
+        flag_conj_scalar(&call, conj, flag_coefficient(&call, "sigma", sigma));
     return flag_submit_update(&call, OP_SHIFT, shift, flag_diagonal(a), REGION_ALL);
 }
 

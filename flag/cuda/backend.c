@@ -212,6 +212,11 @@ const flag_backend flag_cuda_backend = {
     .locate = flag_gpu_locate,
     .move = flag_gpu_move,
 
+    .mark = flag_gpu_mark,
+    .elapsed = flag_gpu_elapsed,
+    .unmark = flag_gpu_unmark,
+    .annotate = flag_gpu_annotate,
+
     .map = flag_gpu_map,
     .reduce = flag_gpu_reduce,
 
@@ -224,4 +229,6 @@ const flag_backend flag_cuda_backend = {
 
     .sqrt = flag_gpu_sqrt,
     .chol = flag_gpu_tiled_chol,
+    .trinv = flag_gpu_triangle,
+    .ttmm = flag_gpu_triangle,
 };

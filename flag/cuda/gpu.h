@@ -47,11 +47,20 @@ int flag_gpu_locate(const void *data);
 FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_view host,
                          flag_view resident);
 
+/* clock.c */
+bool flag_gpu_mark(flag_device *device, flag_mark *mark);
+double flag_gpu_elapsed(flag_mark from, flag_mark to);
+void flag_gpu_unmark(flag_mark mark);
+void flag_gpu_annotate(const char *name);
+
 /* Small kernels. The last two are OP_GEMM for a 1 x 1 c, and OP_GEMM or OP_SYRK of depth 1. */
 flag_kernel flag_gpu_map, flag_gpu_reduce, flag_gpu_sqrt, flag_gpu_dot, flag_gpu_rank_one;
 
 /* The kernels on tiles */
 flag_kernel flag_gpu_tiled_syrk, flag_gpu_tiled_trsm, flag_gpu_tiled_chol;
+
+/* OP_TRINV and OP_TTMM */
+flag_kernel flag_gpu_triangle;
 
 /* Any product, by cuBLAS */
 flag_kernel flag_gpu_cublas;

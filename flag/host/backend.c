@@ -1,5 +1,6 @@
 /* The host backend's table, memory and status. */
 #include <stdio.h>
+#include <time.h>
 
 #include "heap.h"
 #include "host.h"
@@ -96,6 +97,30 @@ static FLAG_Error move(flag_device *device, flag_direction direction, flag_view 
     return flag_host_map(device, &copy);
 }
 
+static bool mark(flag_device *device, flag_mark *now)
+{
+    (void)device;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    now->seconds = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    return true;
+}
+
+static double elapsed(flag_mark from, flag_mark to)
+{
+    return to.seconds - from.seconds;
+}
+
+static void unmark(flag_mark stamp)
+{
+    (void)stamp;
+}
+
+static void annotate(const char *name)
+{
+    (void)name;
+}
+
 const flag_backend flag_host_backend = {
     .id = FLAG_BACKEND_HOST,
     .name = "host",
@@ -113,6 +138,11 @@ const flag_backend flag_host_backend = {
     .locate = locate,
     .move = move,
 
+    .mark = mark,
+    .elapsed = elapsed,
+    .unmark = unmark,
+    .annotate = annotate,
+
     .map = flag_host_map,
     .reduce = flag_host_reduce,
 
@@ -124,5 +154,7 @@ const flag_backend flag_host_backend = {
     .trsm = flag_host_product,
 
     .sqrt = flag_host_sqrt,
-    .chol = flag_host_chol,
+    .chol = flag_host_triangle,
+    .trinv = flag_host_triangle,
+    .ttmm = flag_host_triangle,
 };

@@ -1,8 +1,9 @@
-/* Factorizations by libflame. */
+/* Leaves by libflame. */
 #include <FLAME.h>
 
 #include <fenv.h>
 #include <limits.h>
+#include <math.h>
 #include <pthread.h>
 
 #include "element.h"
@@ -18,8 +19,8 @@ static void start_libflame(void)
     fesetenv(&environment);
 }
 
-/* Factors a matrix stored by columns. Gives the first bad pivot's column from 1, or 0. */
-static FLAG_Dim factor(FLA_Uplo uplo, flag_view a)
+/* Runs a leaf on a matrix stored by columns, and says whether libflame went through with it. */
+static bool run_libflame(flag_op_kind kind, FLA_Uplo uplo, flag_view a)
 {
     static const FLA_Datatype types[] = {FLA_FLOAT, FLA_DOUBLE, FLA_COMPLEX, FLA_DOUBLE_COMPLEX};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -28,17 +29,11 @@ static FLAG_Dim factor(FLA_Uplo uplo, flag_view a)
     FLA_Obj A;
     FLA_Obj_create_without_buffer(types[a.type - FLAG_FLOAT], (dim_t)a.m, (dim_t)a.n, &A);
     FLA_Obj_attach_buffer(a.data, 1, (dim_t)flag_leading_dim(a), &A);
-    const FLA_Error result = FLA_Chol(uplo, A);
+    const FLA_Error result = kind == OP_CHOL    ? FLA_Chol(uplo, A)
+                             : kind == OP_TRINV ? FLA_Trinv(uplo, FLA_NONUNIT_DIAG, A)
+                                                : FLA_Ttmm(uplo, A);
     FLA_Obj_free_without_buffer(&A);
-    if (result == FLA_SUCCESS)
-        return 0;
-
-    /* libflame stops at the bad pivot and leaves it in place, but its index is not always that
-       pivot's. Every pivot before it has become a positive square root. */
-    FLAG_Dim column = 0;
-    while (column < a.n - 1 && creal(flag_load(a, column, column)) > 0.0)
-        column++;
-    return column + 1;
+    return result == FLA_SUCCESS;
 }
 
 /* libflame computes offsets in an int. */
@@ -47,39 +42,67 @@ static bool suits_libflame(flag_view a)
     return flag_is_by_columns(a) && flag_leading_dim(a) <= INT_MAX / a.n;
 }
 
-FLAG_Error flag_host_chol(flag_device *device, const flag_op *op)
+/* Runs a leaf on the lower triangle of any view. */
+static FLAG_Error run_on_view(flag_device *device, flag_op_kind kind, flag_view a, bool *completed)
+{
+    if (suits_libflame(a)) {
+        *completed = run_libflame(kind, FLA_LOWER_TRIANGULAR, a);
+        return FLAG_SUCCESS;
+    }
+    if (suits_libflame(flag_transposed(a))) {
+        *completed = run_libflame(kind, FLA_UPPER_TRIANGULAR, flag_transposed(a));
+        return FLAG_SUCCESS;
+    }
+    const flag_view copy = flag_dense(flag_heap_allocate(flag_dense_bytes(a)), a.type, a.m, a.n);
+    if (copy.data == NULL) {
+        device->fault = "no memory for a copy of the block";
+        return FLAG_ERROR_MEMORY;
+    }
+    flag_host_map(device, &(flag_op){.kind = OP_COPY, .a = a, .c = copy, .region = REGION_LOWER});
+    *completed = run_libflame(kind, FLA_LOWER_TRIANGULAR, copy);
+    flag_host_map(device, &(flag_op){.kind = OP_COPY, .a = copy, .c = a, .region = REGION_LOWER});
+    flag_heap_release(copy.data);
+    return FLAG_SUCCESS;
+}
+
+/* Records a failure at the first element of c's diagonal that is NaN, or else not positive or zero,
+   as `code` demands. Returns whether there is one. */
+static bool record_bad_pivot(flag_device *device, const flag_op *op, FLAG_Error code)
+{
+    for (FLAG_Dim j = 0; j < op->c.n; j++) {
+        const double _Complex x = flag_load(op->c, j, j);
+        const double size =
+            code == FLAG_ERROR_SINGULAR ? fabs(creal(x)) + fabs(cimag(x)) : creal(x);
+        if (!(size > 0.0)) {
+            flag_host_record(device, code, op->first_column + j + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+FLAG_Error flag_host_triangle(flag_device *device, const flag_op *op)
 {
     const flag_view a = op->c;
-    const flag_view packed = flag_dense(NULL, a.type, a.m, a.n);
-    if (!suits_libflame(packed)) {
+    if (!suits_libflame(flag_dense(NULL, a.type, a.m, a.n))) {
         device->fault = "the block is too large for libflame; take a smaller block size";
         return FLAG_ERROR_ARGUMENT;
     }
+    if (op->kind == OP_TRINV && record_bad_pivot(device, op, FLAG_ERROR_SINGULAR))
+        return FLAG_SUCCESS;
 
+    /* The diagonal of a Hermitian matrix is real: the input of the one, the result of the other. */
     const flag_op real_diagonal = {.kind = OP_REAL_PART, .c = flag_diagonal(a)};
-    if (flag_type_is_complex(a.type))
+    if (op->kind == OP_CHOL)
+        flag_host_map(device, &real_diagonal);
+    bool completed = true;
+    const FLAG_Error error = run_on_view(device, op->kind, a, &completed);
+    if (op->kind == OP_TTMM)
         flag_host_map(device, &real_diagonal);
 
-    FLAG_Dim failed = 0;
-    if (suits_libflame(a)) {
-        failed = factor(FLA_LOWER_TRIANGULAR, a);
-    } else if (suits_libflame(flag_transposed(a))) {
-        failed = factor(FLA_UPPER_TRIANGULAR, flag_transposed(a));
-    } else {
-        const flag_view copy =
-            flag_dense(flag_heap_allocate(flag_dense_bytes(a)), a.type, a.m, a.n);
-        if (copy.data == NULL) {
-            device->fault = "no memory for a copy of the block";
-            return FLAG_ERROR_MEMORY;
-        }
-        flag_host_map(device,
-                      &(flag_op){.kind = OP_COPY, .a = a, .c = copy, .region = REGION_LOWER});
-        failed = factor(FLA_LOWER_TRIANGULAR, copy);
-        flag_host_map(device,
-                      &(flag_op){.kind = OP_COPY, .a = copy, .c = a, .region = REGION_LOWER});
-        flag_heap_release(copy.data);
-    }
-    if (failed > 0)
-        flag_host_record(device, FLAG_ERROR_NOT_POSITIVE_DEFINITE, op->first_column + failed);
-    return FLAG_SUCCESS;
+    /* Cholesky stops at the bad pivot and leaves it in place, but libflame's index is not always
+       that pivot's. Every pivot before it has become a positive square root. */
+    if (!completed)
+        record_bad_pivot(device, op, FLAG_ERROR_NOT_POSITIVE_DEFINITE);
+    return error;
 }

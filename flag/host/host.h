@@ -8,7 +8,7 @@ flag_kernel flag_host_map;     /* the element-wise kinds */
 flag_kernel flag_host_reduce;  /* the reductions */
 flag_kernel flag_host_product; /* the products, by BLIS */
 flag_kernel flag_host_sqrt;
-flag_kernel flag_host_chol; /* by libflame */
+flag_kernel flag_host_triangle; /* the other leaves, by libflame */
 
 const char *flag_host_blis_version(void);
 

@@ -9,7 +9,7 @@
 
 typedef enum FLAG_Event_kind {
     /* What the program asked for, in its order. These have arguments, and no times. */
-    FLAG_EVENT_REPART = 3000, /* the arguments are the new blocks, row by row: "00", "01", ... */
+    FLAG_EVENT_REPART = 3000, /* the new blocks, row by row: "00" to "22", or "0" to "2" */
     FLAG_EVENT_CALL,          /* a call on objects; arguments have their names in the headers */
 
     /* What was done. These have times, and bear the name of the call that caused them. */

@@ -1,0 +1,232 @@
+#include "recorder.h"
+
+#include "call.h"
+#include "handle.h"
+#include "heap.h"
+
+static const size_t NO_SPAN = SIZE_MAX;
+
+/* Makes room for one more element. A trace that has lost one records nothing further. */
+static bool reserve(flag_trace *trace, void **array, size_t count, size_t *capacity, size_t size)
+{
+    if (!trace->on || trace->incomplete)
+        return false;
+    if (count < *capacity)
+        return true;
+    const size_t larger = 2 * *capacity + 256;
+    void *grown = flag_heap_allocate(larger * size);
+    trace->incomplete = grown == NULL;
+    if (grown == NULL)
+        return false;
+    if (count > 0)
+        memcpy(grown, *array, count * size);
+    flag_heap_release(*array);
+    *array = grown;
+    *capacity = larger;
+    return true;
+}
+
+static flag_record *add_record(flag_trace *trace, FLAG_Event_kind kind, const char *name)
+{
+    void *records = trace->records;
+    if (!reserve(trace, &records, trace->record_count, &trace->record_capacity,
+                 sizeof(flag_record)))
+        return NULL;
+    trace->records = records;
+    flag_record *record = &trace->records[trace->record_count++];
+    const char *range = trace->depth > 0 ? trace->ranges[trace->depth - 1].name : NULL;
+    *record = (flag_record){.event = {.kind = kind, .name = name, .range = range},
+                            .first_argument = trace->argument_count};
+    return record;
+}
+
+static void add_argument(flag_trace *trace, FLAG_Argument argument)
+{
+    void *arguments = trace->arguments;
+    if (!reserve(trace, &arguments, trace->argument_count, &trace->argument_capacity,
+                 sizeof argument))
+        return;
+    trace->arguments = arguments;
+    trace->arguments[trace->argument_count++] = argument;
+    trace->records[trace->record_count - 1].event.argument_count++;
+}
+
+void flag_trace_note(FLAG_Context *context, FLAG_Event_kind kind, const char *name)
+{
+    add_record(&context->trace, kind, name);
+}
+
+void flag_trace_object(FLAG_Context *context, const char *name, FLAG_Obj object)
+{
+    const flag_handle handle = flag_unwrap(object);
+    add_argument(&context->trace, (FLAG_Argument){.name = name,
+                                                  .matrix = handle.base,
+                                                  .row = FLAG_Obj_row_offset(object),
+                                                  .col = FLAG_Obj_col_offset(object),
+                                                  .m = handle.size[ROWS],
+                                                  .n = handle.size[COLS],
+                                                  .re = handle.re,
+                                                  .im = handle.im});
+}
+
+void flag_trace_constant(FLAG_Context *context, const char *name, int value)
+{
+    add_argument(&context->trace, (FLAG_Argument){.name = name, .constant = value});
+}
+
+size_t flag_trace_begin(FLAG_Context *context, flag_device *device, FLAG_Event_kind kind,
+                        const char *name, flag_view v)
+{
+    context->device.backend->annotate(name);
+    flag_trace *trace = &context->trace;
+    flag_record *record = add_record(trace, kind, name);
+    if (record == NULL)
+        return NO_SPAN;
+    record->event.lane = device == &context->cpu ? "CPU" : "main";
+    record->event.m = v.m;
+    record->event.n = v.n;
+    if (kind == FLAG_EVENT_UPLOAD || kind == FLAG_EVENT_DOWNLOAD)
+        record->event.bytes = (int64_t)flag_dense_bytes(v);
+    if (device->backend->mark(device, &record->begin))
+        return trace->record_count - 1;
+    trace->incomplete = true;
+    return NO_SPAN;
+}
+
+void flag_trace_end(FLAG_Context *context, flag_device *device, size_t span)
+{
+    context->device.backend->annotate(NULL);
+    if (span == NO_SPAN)
+        return;
+    flag_record *record = &context->trace.records[span];
+    if (device->backend->mark(device, &record->end)) {
+        record->timer = device;
+    } else {
+        device->backend->unmark(record->begin);
+        context->trace.incomplete = true;
+    }
+}
+
+/* Ends the events of the ranges that are open, though not the ranges. */
+static void cut_ranges(FLAG_Context *context)
+{
+    flag_trace *trace = &context->trace;
+    for (int k = 0; k < trace->depth; k++) {
+        context->device.backend->annotate(trace->ranges[k].name); /* for the end to close */
+        flag_trace_end(context, &context->device, trace->ranges[k].span);
+        trace->ranges[k].span = NO_SPAN;
+    }
+}
+
+/* Turns marks into times. */
+static FLAG_Error finish(FLAG_Context *context, const char *call)
+{
+    flag_trace *trace = &context->trace;
+    cut_ranges(context);
+    const FLAG_Error error = flag_wait(context, call);
+    for (size_t k = 0; k < trace->record_count; k++) {
+        flag_record *record = &trace->records[k];
+        if (record->event.argument_count > 0)
+            record->arguments = trace->arguments + record->first_argument;
+        if (record->timer != NULL) {
+            const flag_backend *backend = record->timer->backend;
+            const flag_mark origin =
+                record->timer == &context->cpu ? trace->cpu_origin : trace->origin;
+            record->event.start = backend->elapsed(origin, record->begin);
+            record->event.seconds = backend->elapsed(record->begin, record->end);
+            backend->unmark(record->begin);
+            backend->unmark(record->end);
+        }
+    }
+    context->device.backend->unmark(trace->origin);
+    trace->on = false;
+    return error;
+}
+
+void flag_trace_discard(FLAG_Context *context)
+{
+    flag_trace *trace = &context->trace;
+    if (trace->on)
+        finish(context, __func__);
+    flag_heap_release(trace->records);
+    flag_heap_release(trace->arguments);
+    trace->records = NULL;
+    trace->arguments = NULL;
+    trace->record_count = trace->record_capacity = 0;
+    trace->argument_count = trace->argument_capacity = 0;
+    trace->incomplete = false;
+}
+
+FLAG_Error FLAG_Trace_start(void)
+{
+    const flag_call call = flag_call_begin(__func__);
+    if (!flag_ok(&call))
+        return call.error;
+    FLAG_Context *context = call.context;
+    flag_trace_discard(context);
+    const FLAG_Error error = flag_wait(context, call.name);
+    if (error != FLAG_SUCCESS)
+        return error;
+
+    /* The CPU's clock is read once the device has passed its own origin. */
+    flag_trace *trace = &context->trace;
+    if (!context->device.backend->mark(&context->device, &trace->origin))
+        return flag_fail(FLAG_ERROR_MEMORY, call.name, "no memory for a time stamp");
+    flag_wait(context, call.name);
+    context->cpu.backend->mark(&context->cpu, &trace->cpu_origin);
+    trace->on = true;
+    return FLAG_SUCCESS;
+}
+
+FLAG_Error FLAG_Trace_stop(void)
+{
+    flag_call call = flag_call_begin(__func__);
+    if (flag_ok(&call) && !call.context->trace.on)
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "no trace is running");
+    if (flag_ok(&call))
+        call.error = finish(call.context, call.name);
+    if (flag_ok(&call) && call.context->trace.incomplete)
+        flag_call_fail(&call, FLAG_ERROR_MEMORY, "memory ran out, and later events were lost");
+    return call.error;
+}
+
+const FLAG_Event *FLAG_Trace_event(FLAG_Dim k)
+{
+    const FLAG_Context *context = FLAG_Get_context();
+    if (context == NULL || context->trace.on || k < 0 || (size_t)k >= context->trace.record_count)
+        return NULL;
+    return &context->trace.records[k].event;
+}
+
+const FLAG_Argument *FLAG_Trace_argument(const FLAG_Event *event, int j)
+{
+    if (event == NULL || j < 0 || j >= event->argument_count)
+        return NULL;
+    return ((const flag_record *)event)->arguments + j;
+}
+
+FLAG_Error FLAG_Trace_push(const char *name)
+{
+    flag_call call = flag_call_begin(__func__);
+    if (!flag_check_pointer(&call, "name", name))
+        return call.error;
+    flag_trace *trace = &call.context->trace;
+    if (trace->depth == MOST_RANGES)
+        return flag_fail(FLAG_ERROR_ARGUMENT, call.name, "%d ranges are open already", MOST_RANGES);
+    trace->ranges[trace->depth].span = flag_trace_begin(call.context, &call.context->device,
+                                                        FLAG_EVENT_RANGE, name, (flag_view){0});
+    trace->ranges[trace->depth++].name = name;
+    return FLAG_SUCCESS;
+}
+
+FLAG_Error FLAG_Trace_pop(void)
+{
+    const flag_call call = flag_call_begin(__func__);
+    if (!flag_ok(&call))
+        return call.error;
+    flag_trace *trace = &call.context->trace;
+    if (trace->depth == 0)
+        return flag_fail(FLAG_ERROR_ARGUMENT, call.name, "no range is open");
+    flag_trace_end(call.context, &call.context->device, trace->ranges[--trace->depth].span);
+    return FLAG_SUCCESS;
+}

@@ -1,0 +1,48 @@
+/* The recording side of flag/trace.h. While no trace runs, each of these is a test of one flag,
+   but for the profiler's annotation. */
+#ifndef FLAG_RECORDER_H
+#define FLAG_RECORDER_H
+
+#include <flag.h>
+
+#include "backend.h"
+
+enum { MOST_RANGES = 32 };
+
+/* An event with what it takes to finish it. */
+typedef struct flag_record {
+    FLAG_Event event; /* first, so that a pointer to it is one to the record */
+    size_t first_argument;
+    const FLAG_Argument *arguments; /* once the trace is finished */
+    const flag_device *timer;       /* the device that made the marks, if it made both */
+    flag_mark begin, end;
+} flag_record;
+
+typedef struct flag_trace {
+    bool on, incomplete;
+    flag_record *records;
+    FLAG_Argument *arguments;
+    size_t record_count, record_capacity, argument_count, argument_capacity;
+    flag_mark origin, cpu_origin;
+
+    int depth; /* of the open ranges */
+    struct {
+        const char *name;
+        size_t span;
+    } ranges[MOST_RANGES];
+} flag_trace;
+
+/* Starts an event without times. Its arguments follow at once. */
+void flag_trace_note(FLAG_Context *context, FLAG_Event_kind kind, const char *name);
+void flag_trace_object(FLAG_Context *context, const char *name, FLAG_Obj object);
+void flag_trace_constant(FLAG_Context *context, const char *name, int value);
+
+/* Bracket work that a device does on, or moves to or from, the view v. */
+size_t flag_trace_begin(FLAG_Context *context, flag_device *device, FLAG_Event_kind kind,
+                        const char *name, flag_view v);
+void flag_trace_end(FLAG_Context *context, flag_device *device, size_t span);
+
+/* Ends any recording, and releases the trace. */
+void flag_trace_discard(FLAG_Context *context);
+
+#endif

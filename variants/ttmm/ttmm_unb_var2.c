@@ -1,0 +1,29 @@
+#include <flag.h>
+
+/* The lower triangle of L^H L. Invariant: ATL holds its part of the result,
+   and the rest of A is untouched. */
+FLAG_Error FLAG_Ttmm_unb_var2(FLAG_Obj A)
+{
+    FLAG_Obj ATL, ATR,    A00,  a01,     A02,
+             ABL, ABR,    a10t, alpha11, a12t,
+                          A20,  a21,     A22;
+
+    FLAG_Part_2x2(A, &ATL, &ATR,
+                     &ABL, &ABR, 0, 0, FLAG_TL);
+
+    while (FLAG_Obj_max_dim(ABR) > 0) {
+        FLAG_Repart_2x2_to_3x3(ATL, ATR,    &A00,  &a01,     &A02,
+                                            &a10t, &alpha11, &a12t,
+                               ABL, ABR,    &A20,  &a21,     &A22, 1, 1, FLAG_BR);
+
+        FLAG_Scalc(FLAG_CONJUGATE, alpha11, a10t);
+        FLAG_Gemvc(FLAG_TRANSPOSE, FLAG_CONJUGATE, FLAG_ONE, A20, a21, FLAG_ONE, a10t);
+        FLAG_Absolute_square(alpha11);
+        FLAG_Herk(FLAG_LOWER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_ONE, a21, FLAG_ONE, alpha11);
+
+        FLAG_Cont_with_3x3_to_2x2(&ATL, &ATR,    A00,  a01,     A02,
+                                                 a10t, alpha11, a12t,
+                                  &ABL, &ABR,    A20,  a21,     A22, FLAG_TL);
+    }
+    return FLAG_Status();
+}
