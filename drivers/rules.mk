@@ -13,6 +13,9 @@ PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/peers/cuda
 
 # Linked statically, so that the program needs no package that the library does not.
 JSON_LIBS := -l:libjansson.a
+CSV_LIBS  := -l:libcsv.a -l:libz.a
+
+PACKAGES += gnuplot-nox libcsv-dev
 
 $(PROGRAM_OBJECTS) $(PLUGIN_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Idrivers/flag
 
@@ -29,7 +32,7 @@ $(PROGRAM): $(PROGRAM_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(PROGRAM_OBJECTS) -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' \
-	    -lflag $(JSON_LIBS) -ldl -lm -o $@
+	    -lflag $(JSON_LIBS) $(CSV_LIBS) -ldl -lm -o $@
 
 # The program knows from the name of the link which variant to run.
 $(VARIANT_DRIVERS): | $(PROGRAM)

@@ -34,7 +34,8 @@ typedef struct Command {
     ExitCode (*main)(const Arguments *arguments);
 } Command;
 
-extern const Command info_command, list_command, run_command, solve_command, bench_command;
+extern const Command info_command, list_command, run_command, solve_command, bench_command,
+    plot_command, new_command, try_command;
 
 /* Reads argv[1] onwards. Exits after --help, --version or a mistake. */
 Arguments command_parse(const Command *command, int argc, char **argv);

@@ -1,0 +1,82 @@
+#include "chart.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "program.h"
+
+void label_append(Label label, const char *separator, const char *words)
+{
+    const size_t used = strlen(label);
+    const int wanted =
+        snprintf(label + used, LABEL_BYTES - used, "%s%s", used ? separator : "", words);
+    if (used + (size_t)wanted < LABEL_BYTES)
+        return;
+
+    /* The cut may have split a character of several bytes. */
+    for (size_t end = LABEL_BYTES - 1; end > used && (signed char)label[end - 1] < 0; end--)
+        label[end - 1] = '\0';
+}
+
+Chart *chart_create(const char *title, const char *x_label, const char *y_label)
+{
+    Chart *chart = allocate(1, sizeof *chart);
+    label_append(chart->title, "", title);
+    chart->x_label = x_label;
+    chart->y_label = y_label;
+    return chart;
+}
+
+static Series *find_series(Chart *chart, const char *label, Look look)
+{
+    for (int k = 0; k < chart->series_count; k++)
+        if (strcmp(chart->series[k].label, label) == 0)
+            return &chart->series[k];
+    if (chart->series_count == MAX_SERIES)
+        refuse("cannot draw more than %d curves in one chart", MAX_SERIES);
+
+    Series *series = &chart->series[chart->series_count++];
+    label_append(series->label, "", label);
+    series->look = look;
+    return series;
+}
+
+void chart_add(Chart *chart, const char *label, Look look, Point point)
+{
+    if (!isfinite(point.x) || !isfinite(point.y) || (chart->log_y && point.y <= 0))
+        return;
+    Series *series = find_series(chart, label, look);
+    Point *at = series->point, *const end = at + series->count;
+    while (at < end && at->x < point.x)
+        at++;
+    if (at < end && at->x == point.x) {
+        at->y = fmax(at->y, point.y);
+        return;
+    }
+    if (series->count++ == MAX_POINTS)
+        refuse("cannot draw more than %d points in one curve", MAX_POINTS);
+    memmove(at + 1, at, (size_t)(end - at) * sizeof *at);
+    *at = point;
+}
+
+void chart_add_bar(Chart *chart, const char *label, int colour, const char *name, double length)
+{
+    if (!isfinite(length))
+        return;
+    int place = 0;
+    while (place < chart->name_count && strcmp(chart->name[place], name) != 0)
+        place++;
+    if (place == MAX_POINTS)
+        refuse("cannot draw more than %d bars in one chart", MAX_POINTS);
+    if (place == chart->name_count)
+        label_append(chart->name[chart->name_count++], "", name);
+    chart_add(chart, label, (Look){.colour = colour}, (Point){place, length});
+}
+
+bool chart_has_curve(const Chart *chart)
+{
+    for (int k = 0; k < chart->series_count; k++)
+        if (chart->series[k].count > 1)
+            return true;
+    return false;
+}

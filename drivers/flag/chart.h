@@ -1,0 +1,60 @@
+/* Charts of lines or bars, which gnuplot draws. Their words may come from anywhere: they reach
+   gnuplot as text, never as commands. */
+#ifndef DRIVERS_CHART_H
+#define DRIVERS_CHART_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "text.h"
+
+enum { LABEL_BYTES = 160, MAX_SERIES = 96, MAX_POINTS = 1024 };
+
+typedef char Label[LABEL_BYTES];
+
+typedef enum Stroke { STROKE_JOINED, STROKE_MARKS, STROKE_LINE } Stroke;
+
+typedef struct Look {
+    int colour, pattern; /* from 0; a pattern is a kind of dash and of mark */
+    Stroke stroke;
+} Look;
+
+typedef struct Point {
+    double x, y;
+} Point;
+
+typedef struct Series {
+    Label label;
+    Look look;
+    int count;
+    Point point[MAX_POINTS]; /* by rising x */
+} Series;
+
+/* A chart with names has bars, which lie from left to right: x is the place of a name, y is a
+   length, and the series are stacked. A chart without names has lines. */
+typedef struct Chart {
+    Label title;
+    const char *x_label, *y_label;
+    bool log_y;
+    int series_count, name_count;
+    Series series[MAX_SERIES];
+    Label name[MAX_POINTS];
+} Chart;
+
+/* An empty chart, for free(). */
+Chart *chart_create(const char *title, const char *x_label, const char *y_label);
+
+/* Adds a point, unless it is not finite, to the series with that label. Of two points at one x the
+   higher stays. */
+void chart_add(Chart *chart, const char *label, Look look, Point point);
+
+/* Adds a length to the bar with that name. */
+void chart_add_bar(Chart *chart, const char *label, int colour, const char *name, double length);
+
+/* Whether some series has points at more than one x. */
+bool chart_has_curve(const Chart *chart);
+
+/* Adds `separator`, unless the label is empty, and `words`, as far as they fit. */
+void label_append(Label label, const char *separator, const char *words);
+
+#endif

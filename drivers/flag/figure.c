@@ -1,0 +1,320 @@
+#include "figure.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "gnuplot.h"
+#include "legend.h"
+#include "output.h"
+#include "program.h"
+
+enum { MAX_CHARTS = 3 };
+
+const char *const figure_numbers[] = {
+    "gflops", "ratio", "model_seconds",    "seconds",          "m",
+    "n",      "nb",    "diagonal_seconds", "transfer_seconds", "update_seconds",
+    NULL};
+const char *const figure_words[] = {"op",   "variant", "peer",   "diag", "type",
+                                    "uplo", "case",    "device", NULL};
+const char *const figure_truths[] = {"passed", "transfers", NULL};
+
+static const char speed[] = "GFLOP/s", size[] = "matrix size n", block_size[] = "block size nb";
+
+typedef struct Figure {
+    json_t *rows;
+    Legend legend;
+    Chart *chart[MAX_CHARTS];
+    int count;
+} Figure;
+
+#define FOR_EACH_ROW(row, figure)                                                                  \
+    for (size_t place = 0; ((row) = json_array_get((figure)->rows, place)); place++)
+
+static double number(const json_t *row, const char *key)
+{
+    const json_t *value = json_object_get(row, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+typedef struct Span {
+    double least, most; /* NaN if no row has the key */
+} Span;
+
+static Span span_of(const Figure *figure, const char *key)
+{
+    Span span = {NAN, NAN};
+    const json_t *row = NULL;
+    FOR_EACH_ROW(row, figure)
+    span = (Span){fmin(span.least, number(row, key)), fmax(span.most, number(row, key))};
+    return span;
+}
+
+static bool varies(const Figure *figure, const char *key)
+{
+    const Span span = span_of(figure, key);
+    return span.least < span.most;
+}
+
+static void append_number(Label label, const char *key, double value)
+{
+    Label words;
+    snprintf(words, sizeof words, "%s = %.0f", key, value);
+    if (!isnan(value))
+        label_append(label, ", ", words);
+}
+
+/* The title says what all rows share, then the chart's `n` and `nb` unless they are NaN. */
+static Chart *start_chart(const Figure *figure, const char *x_label, const char *y_label, double n,
+                          double nb)
+{
+    Chart *chart = chart_create(figure->legend.shared, x_label, y_label);
+    append_number(chart->title, "n", n);
+    append_number(chart->title, "nb", nb);
+    return chart;
+}
+
+static void keep_if(Figure *figure, Chart *chart, bool worth_drawing)
+{
+    if (worth_drawing && chart->series_count > 0)
+        figure->chart[figure->count++] = chart;
+    else
+        free(chart);
+}
+
+static double only_value(const Figure *figure, const char *key)
+{
+    return varies(figure, key) ? NAN : span_of(figure, key).most;
+}
+
+/* ---- flag run ---- */
+
+/* A contender that is alone gets a curve for each value of `key`. */
+static Look name_curve(Figure *figure, const json_t *row, const char *key, Label label)
+{
+    if (figure->legend.contenders > 1 || !varies(figure, key))
+        return legend_name(&figure->legend, row, label);
+    label[0] = '\0';
+    append_number(label, key, number(row, key));
+    return legend_look(&figure->legend, key, label);
+}
+
+static void draw_speed_by_size(Figure *figure)
+{
+    Chart *chart = start_chart(figure, size, speed, NAN, only_value(figure, "nb"));
+    if (figure->legend.contenders > 1 && varies(figure, "nb"))
+        label_append(chart->title, ", ", "best nb");
+    const json_t *row = NULL;
+    FOR_EACH_ROW(row, figure)
+    {
+        Label label;
+        const Look look = name_curve(figure, row, "nb", label);
+        chart_add(chart, label, look, (Point){number(row, "n"), number(row, "gflops")});
+    }
+    keep_if(figure, chart, varies(figure, "n"));
+}
+
+/* A contender that takes no block size is a level line. */
+static void draw_speed_by_block_size(Figure *figure)
+{
+    const Span nb = span_of(figure, "nb");
+    const double n =
+        figure->legend.contenders > 1 ? span_of(figure, "n").most : only_value(figure, "n");
+    Chart *chart = start_chart(figure, block_size, speed, n, NAN);
+    const json_t *row = NULL;
+    FOR_EACH_ROW(row, figure)
+    {
+        if (!isnan(n) && number(row, "n") != n)
+            continue;
+        Label label;
+        Look look = name_curve(figure, row, "n", label);
+        const bool level = isnan(number(row, "nb"));
+        look.stroke = level ? STROKE_LINE : STROKE_JOINED;
+        chart_add(chart, label, look,
+                  (Point){level ? nb.least : number(row, "nb"), number(row, "gflops")});
+        if (level)
+            chart_add(chart, label, look, (Point){nb.most, number(row, "gflops")});
+    }
+    keep_if(figure, chart, nb.least < nb.most);
+}
+
+static void draw_speed_bars(Figure *figure)
+{
+    Chart *chart =
+        start_chart(figure, "", speed, only_value(figure, "n"), only_value(figure, "nb"));
+    const json_t *row = NULL;
+    FOR_EACH_ROW(row, figure)
+    {
+        Label name;
+        legend_name(&figure->legend, row, name);
+        const bool peer = json_is_string(json_object_get(row, "peer"));
+        chart_add_bar(chart, peer ? "peer" : "FLAG", peer, name, number(row, "gflops"));
+    }
+    keep_if(figure, chart, true);
+}
+
+/* At the largest size: a curve for each part if the block size varies, and else stacked bars. */
+static void draw_breakdown(Figure *figure)
+{
+    static const struct {
+        const char *key, *name;
+    } parts[] = {{"diagonal_seconds", "diagonal blocks"},
+                 {"transfer_seconds", "transfers"},
+                 {"update_seconds", "updates"}};
+    const double n = span_of(figure, "n").most;
+    Chart *chart = start_chart(figure, block_size, "milliseconds", n, only_value(figure, "nb"));
+    const bool curves = chart->log_y = varies(figure, "nb");
+    const json_t *row = NULL;
+    FOR_EACH_ROW(row, figure)
+    {
+        for (int k = 0; k < (int)LENGTH(parts) && number(row, "n") == n; k++) {
+            Label label;
+            const Look look = {legend_name(&figure->legend, row, label).colour, .pattern = k};
+            const double time = 1e3 * number(row, parts[k].key);
+            if (curves) {
+                label_append(label, ": ", parts[k].name);
+                chart_add(chart, label, look, (Point){number(row, "nb"), time});
+            } else {
+                chart_add_bar(chart, parts[k].name, k, label, time);
+            }
+        }
+    }
+    keep_if(figure, chart, true);
+}
+
+static void draw_run(Figure *figure)
+{
+    draw_speed_by_size(figure);
+    draw_speed_by_block_size(figure);
+    if (figure->count == 0)
+        draw_speed_bars(figure);
+    draw_breakdown(figure);
+}
+
+/* ---- flag run transfer ---- */
+
+/* imp1 has no block size, so its cost is a level line. */
+static void draw_transfer(Figure *figure)
+{
+    const Span nb = span_of(figure, "nb");
+    Chart *chart =
+        start_chart(figure, block_size, "microseconds of transfers per column", NAN, NAN);
+    chart->log_y = true;
+    const json_t *row = NULL;
+    FOR_EACH_ROW(row, figure)
+    {
+        Label measured, model = "";
+        const Look look = legend_name(&figure->legend, row, measured);
+        label_append(model, "", measured);
+        label_append(measured, ", ", "measured");
+        label_append(model, ", ", "model");
+
+        const bool level = isnan(number(row, "nb"));
+        const double scale = 1e6 / number(row, "n");
+        const double ends[] = {level ? nb.least : number(row, "nb"), nb.most};
+        for (int k = 0; k <= level; k++) {
+            chart_add(chart, measured, (Look){look.colour, .stroke = STROKE_MARKS},
+                      (Point){ends[k], scale * number(row, "seconds")});
+            chart_add(chart, model, (Look){look.colour, .stroke = STROKE_LINE},
+                      (Point){ends[k], scale * number(row, "model_seconds")});
+        }
+    }
+    keep_if(figure, chart, true);
+}
+
+/* ---- flag bench ---- */
+
+/* A case such as chol-d-1024 is the point at 1024 of the curve chol-d. */
+static void draw_bench(Figure *figure)
+{
+    Chart *speeds = start_chart(figure, size, speed, NAN, NAN);
+    Chart *ratios = start_chart(figure, "", "the peer's time over FLAG's", NAN, NAN);
+    const json_t *row = NULL;
+    FOR_EACH_ROW(row, figure)
+    {
+        const char *words = json_string_value(json_object_get(row, "case"));
+        const double ratio = number(row, "ratio"), gflops = number(row, "gflops");
+        Label name = "";
+        label_append(name, "", words ? words : "");
+        chart_add_bar(ratios, ratio >= 1 ? "FLAG is faster" : "the peer is faster", ratio < 1, name,
+                      ratio);
+
+        char *const dash = strrchr(name, '-');
+        const double n = dash ? strtod(dash + 1, NULL) : 0;
+        if (n > 0) {
+            *dash = '\0';
+            const Look look = legend_look(&figure->legend, "case", name);
+            chart_add(speeds, name, look, (Point){n, gflops});
+            label_append(name, ", ", "peer");
+            chart_add(speeds, name, (Look){look.colour, .pattern = 1}, (Point){n, gflops / ratio});
+        }
+    }
+    keep_if(figure, speeds, chart_has_curve(speeds));
+    keep_if(figure, ratios, true);
+}
+
+/* ---- Any command ---- */
+
+/* Rows are of the first kind whose first key they have. They need a value for each of its keys. */
+typedef struct Kind {
+    const char *keys[2];
+    void (*draw)(Figure *figure);
+} Kind;
+
+static const Kind kinds[] = {{{"model_seconds", "n"}, draw_transfer},
+                             {{"ratio", "ratio"}, draw_bench},
+                             {{"gflops", "n"}, draw_run}};
+
+static const Kind *kind_of(const json_t *row)
+{
+    for (const Kind *kind = kinds; kind < kinds + LENGTH(kinds); kind++)
+        if (json_object_get(row, kind->keys[0]) && json_object_get(row, kind->keys[1]))
+            return kind;
+    refuse("nothing to draw: the rows of flag run have n and gflops, and those of flag bench have "
+           "ratio");
+}
+
+static json_t *usable_rows(const json_t *rows, const Kind *kind)
+{
+    json_t *usable = json_array();
+    for (size_t k = 0; k < json_array_size(rows); k++) {
+        json_t *row = json_array_get(rows, k);
+        if (!json_is_false(json_object_get(row, "passed")) && number(row, kind->keys[0]) >= 0 &&
+            number(row, kind->keys[1]) >= 0 && json_array_append(usable, row) != 0)
+            refuse("no memory for the plot");
+    }
+    const size_t left_out = json_array_size(rows) - json_array_size(usable);
+    if (left_out > 0)
+        say("the plot leaves out %zu of %zu rows, for a failed check or a missing value", left_out,
+            json_array_size(rows));
+    return usable;
+}
+
+void figure_check(const char *option, const char *path)
+{
+    output_check(option, path);
+    const char *extension = strrchr(path, '.');
+    if (!extension || strcasecmp(extension, ".svg") != 0)
+        refuse("%s: the picture is SVG, so the name '%s' must end in .svg", option, path);
+}
+
+void figure_save(const json_t *rows, const char *path)
+{
+    if (json_array_size(rows) == 0)
+        refuse("nothing to draw: there are no rows");
+    const Kind *kind = kind_of(json_array_get(rows, 0));
+    Figure figure = {.rows = usable_rows(rows, kind)};
+    figure.legend = legend_of(figure.rows);
+    kind->draw(&figure);
+    if (figure.count == 0)
+        refuse("nothing to draw: no row has a result");
+
+    const Text picture = gnuplot_draw(figure.chart, figure.count);
+    output_write(path, picture.bytes, picture.length);
+
+    free(picture.bytes);
+    for (int k = 0; k < figure.count; k++)
+        free(figure.chart[k]);
+    legend_free(&figure.legend);
+    json_decref(figure.rows);
+}

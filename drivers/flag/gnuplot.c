@@ -1,0 +1,284 @@
+#include "gnuplot.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "program.h"
+
+/* Sizes in pixels. The plotting area has margins for the title, the axes and the legend. */
+enum { AREA_WIDTH = 560, AREA_HEIGHT = 300, TOP = 44, BOTTOM = 64, LEFT = 88, LEGEND_SAMPLE = 80 };
+enum { LETTER_WIDTH = 8, LEGEND_ROW = 21, BAR_ROW = 26, MAX_TICS = 10 };
+
+/* An x axis that spans this factor is logarithmic. */
+static const double wide_span = 8;
+
+/* Okabe and Ito's colours, which colour-blind readers tell apart, without the pale yellow. */
+static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#333333", "#cc79a7",
+                                      "#e69f00", "#56b4e9", "#882255", "#999933"};
+static const int marks[] = {7, 5, 9, 13, 11, 6, 4, 8};
+
+/* The background is opaque, so the picture reads the same on light and dark pages. */
+static const char preamble[] = "set encoding utf8\n"
+                               "set terminal svg size %d,%d dynamic noenhanced"
+                               " font 'Helvetica,14' background '#ffffff'\n"
+                               "set multiplot\n";
+static const char common_settings[] = "reset\n"
+                                      "set border 3 linecolor '#555555'\n"
+                                      "set tics nomirror out scale 0.6,0 textcolor '#222222'\n"
+                                      "set style line 100 linecolor '#e2e2e2'\n"
+                                      "set key outside right top Left reverse samplen 3\n";
+
+/* ---- The script ---- */
+
+/* A string of letters and octal escapes alone, in which gnuplot finds no quote to end it and no
+   backquote or macro to expand. The label of a tic is also a format. */
+static void print_string(Text *script, const char *words, bool is_format)
+{
+    text_print(script, "\"");
+    for (const unsigned char *at = (const unsigned char *)words; *at; at++) {
+        const bool ends_cdata = *at == '>' && at > (const unsigned char *)words && at[-1] == ']';
+        if (ends_cdata) /* XML forbids "]]>", and gnuplot leaves it alone */
+            text_print(script, " ");
+        for (int copies = is_format && *at == '%' ? 2 : 1; copies > 0; copies--)
+            text_print(script, isalpha(*at) ? "%c" : "\\%03o", iscntrl(*at) ? ' ' : *at);
+    }
+    text_print(script, "\"");
+}
+
+static void set_words(Text *script, const char *setting, const char *words, const char *rest)
+{
+    text_print(script, "set %s ", setting);
+    print_string(script, words, false);
+    text_print(script, " %s\n", rest);
+}
+
+static int compare(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* The tics stand at the measured sizes, as many of them as have room. */
+static void set_x_axis(Text *script, const Chart *chart)
+{
+    double *const x = allocate((size_t)chart->series_count * MAX_POINTS, sizeof *x);
+    size_t count = 0;
+    for (int s = 0; s < chart->series_count; s++)
+        for (int k = 0; k < chart->series[s].count; k++)
+            x[count++] = chart->series[s].point[k].x;
+    qsort(x, count, sizeof *x, compare);
+
+    const double least = x[0], most = x[count - 1];
+    const bool logarithmic = least > 0 && most >= wide_span * least;
+    const double span = logarithmic ? log(most / least) : fmax(most - least, 1), rim = span / 30;
+    text_print(script, "%sset xrange [%.17g:%.17g]\nset xtics ('%.0f' %.17g",
+               logarithmic ? "set logscale x 2\n" : "",
+               logarithmic ? least / exp(rim) : least - rim,
+               logarithmic ? most * exp(rim) : most + rim, least, least);
+    for (size_t k = 1, last = 0; k < count; k++) {
+        if ((logarithmic ? log(x[k] / x[last]) : x[k] - x[last]) * (MAX_TICS + 1) >= span) {
+            text_print(script, ", '%.0f' %.17g", x[k], x[k]);
+            last = k;
+        }
+    }
+    text_print(script, ")\n");
+    free(x);
+}
+
+static void start_series(Text *script, const Series *series, bool first)
+{
+    text_print(script, "%s '-' title ", first ? "plot" : ",");
+    print_string(script, series->label, false);
+    text_print(script, " with ");
+}
+
+static const char *colour_of(const Series *series)
+{
+    return colours[(size_t)series->look.colour % LENGTH(colours)];
+}
+
+static void print_lines(Text *script, const Chart *chart)
+{
+    static const char *const styles[] = {
+        [STROKE_JOINED] = "linespoints", [STROKE_MARKS] = "points", [STROKE_LINE] = "lines"};
+    set_words(script, "xlabel", chart->x_label, "");
+    set_words(script, "ylabel", chart->y_label, "");
+    set_x_axis(script, chart);
+    text_print(script, "set grid xtics ytics linestyle 100\nset format y '%%g'\n%s\n",
+               chart->log_y ? "set logscale y" : "set yrange [0:*]");
+
+    for (int s = 0; s < chart->series_count; s++) {
+        const Series *series = &chart->series[s];
+        const size_t pattern =
+            (size_t)series->look.pattern + (size_t)series->look.colour / LENGTH(colours);
+        start_series(script, series, s == 0);
+        text_print(script, "%s linecolor '%s' linewidth 2 dashtype %zu",
+                   styles[series->look.stroke], colour_of(series), pattern + 1);
+        if (series->look.stroke != STROKE_LINE)
+            text_print(script, " pointtype %d pointsize 0.6", marks[pattern % LENGTH(marks)]);
+    }
+    text_print(script, "\n");
+    for (int s = 0; s < chart->series_count; s++) {
+        const Series *series = &chart->series[s];
+        for (int k = 0; k < series->count; k++)
+            text_print(script, "%.17g %.17g\n", series->point[k].x, series->point[k].y);
+        text_print(script, "e\n");
+    }
+}
+
+static void print_bars(Text *script, const Chart *chart)
+{
+    Text boxes = {0};
+    double end[MAX_POINTS] = {0}, longest = 0;
+    for (int s = 0; s < chart->series_count; s++) {
+        for (int k = 0; k < chart->series[s].count; k++) {
+            const Point bar = chart->series[s].point[k];
+            const double start = end[(int)bar.x];
+            longest = fmax(longest, end[(int)bar.x] += bar.y);
+            text_print(&boxes, "%.17g %g %.17g 0.35\n", start + bar.y / 2, bar.x, bar.y / 2);
+        }
+        text_print(&boxes, "e\n");
+    }
+
+    set_words(script, "xlabel", chart->y_label, "");
+    text_print(script,
+               "set grid xtics linestyle 100\nset style fill solid noborder\n"
+               "set xrange [0:%.17g]\nset yrange [%g:-0.7]\nset ytics scale 0 ()\n",
+               longest > 0 ? 1.12 * longest : 1, chart->name_count - 0.3);
+    for (int k = 0; k < chart->name_count; k++) {
+        text_print(script, "set ytics add (");
+        print_string(script, chart->name[k], true);
+        text_print(script, end[k] < 100 ? " %d)\nset label '%.3g'" : " %d)\nset label '%.0f'", k,
+                   end[k]);
+        text_print(script, " at %.17g,%d offset 0.5,0\n", end[k], k);
+    }
+    for (int s = 0; s < chart->series_count; s++) {
+        start_series(script, &chart->series[s], s == 0);
+        text_print(script, "boxxyerror linecolor '%s'", colour_of(&chart->series[s]));
+    }
+    text_print(script, "\n%s", boxes.bytes);
+    free(boxes.bytes);
+}
+
+/* ---- The layout ---- */
+
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static int width_of(const char *words)
+{
+    return LETTER_WIDTH * (int)strlen(words);
+}
+
+static int area_height(const Chart *chart)
+{
+    return larger(chart->name_count > 0 ? BAR_ROW * (chart->name_count + 1) : AREA_HEIGHT,
+                  LEGEND_ROW * (chart->series_count + 1));
+}
+
+static int left_margin(const Chart *chart)
+{
+    int margin = LEFT;
+    for (int k = 0; k < chart->name_count; k++)
+        margin = larger(margin, width_of(chart->name[k]) + 3 * LETTER_WIDTH);
+    return margin;
+}
+
+static int right_margin(const Chart *chart)
+{
+    int margin = 0;
+    for (int s = 0; s < chart->series_count; s++)
+        margin = larger(margin, LEGEND_SAMPLE + width_of(chart->series[s].label));
+    return margin;
+}
+
+static Text script_of(Chart *const *charts, int count)
+{
+    int width = 0, height = 0;
+    for (int k = 0; k < count; k++) {
+        width = larger(width, left_margin(charts[k]) + AREA_WIDTH + right_margin(charts[k]));
+        width = larger(width, width_of(charts[k]->title) + 4 * LETTER_WIDTH);
+        height += TOP + area_height(charts[k]) + BOTTOM;
+    }
+
+    Text script = {0};
+    text_print(&script, preamble, width, height);
+    double top = height - TOP;
+    for (int k = 0; k < count; k++) {
+        const Chart *chart = charts[k];
+        const double left = left_margin(chart), right = width - right_margin(chart);
+        const double bottom = top - area_height(chart);
+        text_print(&script, "%sset margins screen %g, screen %g, screen %g, screen %g\n",
+                   common_settings, left / width, right / width, bottom / height, top / height);
+        set_words(&script, "label 1", chart->title, "");
+        text_print(&script, "set label 1 at screen %g, screen %g font ',15'\n",
+                   2.0 * LETTER_WIDTH / width, (top + TOP / 2.0) / height);
+        (chart->name_count > 0 ? print_bars : print_lines)(&script, chart);
+        top = bottom - BOTTOM - TOP;
+    }
+    text_print(&script, "unset multiplot\n");
+    return script;
+}
+
+/* ---- The program ---- */
+
+static int memory_file(const Text *contents)
+{
+    const int file = memfd_create("gnuplot", MFD_CLOEXEC);
+    if (file < 0 || (contents && pwrite(file, contents->bytes, contents->length, 0) !=
+                                     (ssize_t)contents->length))
+        refuse("cannot pass the chart to gnuplot: %s", strerror(errno));
+    return file;
+}
+
+static Text read_back(int file)
+{
+    lseek(file, 0, SEEK_SET);
+    return text_of_descriptor(file, "gnuplot's output");
+}
+
+/* gnuplot gets its three standard streams and no file's name. Returns its exit status. */
+static int run_gnuplot(const int streams[static 3])
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int k = 0; k < 3; k++)
+        posix_spawn_file_actions_adddup2(&actions, streams[k], k);
+    char *const arguments[] = {"gnuplot", "--default-settings", NULL};
+    pid_t child = 0;
+    const int error = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        refuse("cannot run gnuplot, which draws the plots: %s. On Debian and Ubuntu, install "
+               "gnuplot-nox",
+               strerror(error));
+
+    int status = 0;
+    if (waitpid(child, &status, 0) < 0)
+        refuse("cannot wait for gnuplot: %s", strerror(errno));
+    return status;
+}
+
+Text gnuplot_draw(Chart *const *charts, int count)
+{
+    const Text script = script_of(charts, count);
+    const int streams[] = {memory_file(&script), memory_file(NULL), memory_file(NULL)};
+    const int status = run_gnuplot(streams);
+    close(streams[STDIN_FILENO]);
+    const Text picture = read_back(streams[STDOUT_FILENO]);
+    const Text messages = read_back(streams[STDERR_FILENO]);
+    if (status != 0 || !strstr(picture.bytes, "</svg>"))
+        refuse("gnuplot failed to draw the plot\n%s", messages.bytes);
+    free(messages.bytes);
+    free(script.bytes);
+    return picture;
+}

@@ -1,0 +1,10 @@
+/* Drawing charts with the program gnuplot. */
+#ifndef DRIVERS_GNUPLOT_H
+#define DRIVERS_GNUPLOT_H
+
+#include "chart.h"
+
+/* An SVG picture of the charts, one above the other. Each has a point at least. */
+Text gnuplot_draw(Chart *const *charts, int count);
+
+#endif

@@ -1,0 +1,126 @@
+#include "legend.h"
+
+#include <string.h>
+
+typedef enum Trait { OP, VARIANT, DIAG, TYPE, UPLO, ROWS, TRANSFERS, DEVICE, TRAITS } Trait;
+
+static const char *word(const json_t *row, const char *key)
+{
+    const char *text = json_string_value(json_object_get(row, key));
+    return text ? text : "";
+}
+
+static const char *type_in_words(const char *letter)
+{
+    static const char *const names[][2] = {
+        {"s", "float"}, {"d", "double"}, {"c", "complex"}, {"z", "double complex"}};
+    for (size_t k = 0; k < sizeof names / sizeof *names; k++)
+        if (strcmp(letter, names[k][0]) == 0)
+            return names[k][1];
+    return letter;
+}
+
+/* A peer may run in another form at each size, so only its library names it. */
+static void name_variant(const json_t *row, Label words)
+{
+    label_append(words, "", word(row, "variant"));
+    if (*words && *word(row, "peer")) {
+        words[0] = '\0';
+        label_append(words, "", word(row, "peer"));
+        words[strcspn(words, ",(")] = '\0';
+    }
+}
+
+/* Empty if the trait does not apply to the row. */
+static void describe(const json_t *row, Trait trait, Label words)
+{
+    static const char *const keys[TRAITS] = {
+        [OP] = "op", [DIAG] = "diag", [UPLO] = "uplo", [DEVICE] = "device"};
+    const json_t *m = json_object_get(row, "m");
+    words[0] = '\0';
+    if (keys[trait])
+        label_append(words, "", word(row, keys[trait]));
+    else if (trait == VARIANT)
+        name_variant(row, words);
+    else if (trait == TYPE)
+        label_append(words, "", type_in_words(word(row, "type")));
+    else if (trait == TRANSFERS && json_is_true(json_object_get(row, "transfers")))
+        label_append(words, "", "with transfers");
+    else if (trait == ROWS && json_is_number(m) && !json_equal(m, json_object_get(row, "n")))
+        snprintf(words, LABEL_BYTES, "m = %.0f", json_number_value(m));
+}
+
+/* The number of names that came to the group before this one. */
+static int place_of(Legend *legend, const char *group, const char *name)
+{
+    if (!json_object_get(legend->places, group))
+        json_object_set_new(legend->places, group, json_object());
+    json_t *names = json_object_get(legend->places, group);
+    if (!json_object_get(names, name))
+        json_object_set_new(names, name, json_integer((json_int_t)json_object_size(names)));
+    return (int)json_integer_value(json_object_get(names, name));
+}
+
+/* A peer has no strategy, which does not set the other rows' strategies apart. */
+static bool find_shared(const json_t *rows, Trait trait, Label shared)
+{
+    bool first = true;
+    for (size_t k = 0; k < json_array_size(rows); k++) {
+        Label words;
+        describe(json_array_get(rows, k), trait, words);
+        if (trait == DIAG && !*words)
+            continue;
+        if (!first && strcmp(words, shared) != 0)
+            return false;
+        memcpy(shared, words, sizeof words);
+        first = false;
+    }
+    return true;
+}
+
+Legend legend_of(const json_t *rows)
+{
+    Legend legend = {.places = json_object()};
+    for (Trait trait = 0; trait < TRAITS; trait++) {
+        Label shared = "";
+        if (!find_shared(rows, trait, shared))
+            legend.varying |= 1U << trait;
+        else if (*shared)
+            label_append(legend.shared, ", ", shared);
+    }
+    for (size_t k = 0; k < json_array_size(rows); k++) {
+        Label label;
+        legend_name(&legend, json_array_get(rows, k), label);
+        if (place_of(&legend, "labels", label) == legend.contenders)
+            legend.contenders++;
+    }
+    return legend;
+}
+
+void legend_free(Legend *legend)
+{
+    json_decref(legend->places);
+}
+
+Look legend_name(Legend *legend, const json_t *row, Label label)
+{
+    Label first = "", rest = "";
+    const unsigned traits = legend->varying ? legend->varying : 1U << VARIANT;
+    for (Trait trait = 0; trait < TRAITS; trait++) {
+        Label words;
+        describe(row, trait, words);
+        if ((traits >> trait & 1) && *words)
+            label_append(*first ? rest : first, ", ", words);
+    }
+    label[0] = '\0';
+    label_append(label, "", *first ? first : "FLAG");
+    if (*rest)
+        label_append(label, ", ", rest);
+    return (Look){place_of(legend, "colours", first),
+                  *rest ? place_of(legend, "patterns", rest) : 0, STROKE_JOINED};
+}
+
+Look legend_look(Legend *legend, const char *group, const char *name)
+{
+    return (Look){.colour = place_of(legend, group, name)};
+}
