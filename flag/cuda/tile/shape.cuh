@@ -12,13 +12,6 @@ constexpr int TILE_THREADS = TILE_WARPS * WARP;
 /* A tile is solved or factored in panels of this width, and a warp owns this many rows of it. */
 constexpr int PANEL = 16;
 
-#ifndef X_SLAB
-#define X_SLAB 32
-#endif
-#ifndef X_STAGES
-#define X_STAGES 3
-#endif
-
 /* A block of threads works on a tile of SIZE x SIZE elements. The large shape fills a Hopper
    multiprocessor: its registers with sums, and its shared memory with a tile and a triangle. A
    complex tile has half the side, which gives the same work for each byte loaded. */
@@ -31,8 +24,8 @@ struct Tile {
     static constexpr int PANELS = SIZE / PANEL;
 
     /* A product passes through shared memory in slabs of this depth, STAGES of them at a time. */
-    static constexpr int SLAB = LARGE ? X_SLAB : 16;
-    static constexpr int STAGES = X_STAGES;
+    static constexpr int SLAB = LARGE && is_complex<T> ? 32 : 16;
+    static constexpr int STAGES = LARGE && !is_complex<T> ? 4 : 3;
 };
 
 /* The large shape has no code for older GPUs, which never launch it. */
@@ -48,15 +41,11 @@ constexpr bool is_compiled =
 template <class F>
 FLAG_Error with_tile(const flag_device *device, FLAG_Datatype type, F f)
 {
-#ifdef X_ONLY
-    return f(Tile<X_ONLY, true>{});
-#else
     const bool large =
         flag_gpu_of(device)->has_large_tiles && device->kernels != FLAG_KERNELS_PORTABLE;
     return with_type(type, [&](auto t) {
         return large ? f(Tile<decltype(t), true>{}) : f(Tile<decltype(t), false>{});
     });
-#endif
 }
 
 /* Blocks that wait for each other are launched cooperatively, so that all of them run at once. */
