@@ -48,16 +48,17 @@ $(BUILD)/obj/%.o: %.cu $(BUILD)/settings
 	@echo "  NVCC  $<"
 	@$(NVCC) $(CUDA_FLAGS) $(addprefix -Xcompiler=,$(LOCAL_FLAGS)) $(NVCCFLAGS) -MMD -MP -c $< -o $@
 
+# What `make deps` installs; the rules below add to it. LAPACK is the peer on the host, and the tests
+# build a locale with a decimal comma.
+PACKAGES := gcc libc6-dev $(if $(NVCC),g++) pkg-config libblis-dev libflame-dev zlib1g-dev \
+            libjansson-dev libcmocka-dev liblapack3 locales
+
 include flag/rules.mk
 include drivers/rules.mk
 include test/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 all: $(LIBRARY) ## build the library, the flag program and the per-variant drivers
-
-# LAPACK is the peer on the host, and the tests build a locale with a decimal comma.
-PACKAGES := gcc libc6-dev $(if $(NVCC),g++) pkg-config libblis-dev libflame-dev zlib1g-dev \
-            libjansson-dev libcmocka-dev liblapack3 locales
 
 deps: ## install the Debian or Ubuntu packages that are missing
 	@sh .ci/deps $(PACKAGES)
@@ -66,27 +67,36 @@ deps: ## install the Debian or Ubuntu packages that are missing
 # paths.
 ROOT = $(DESTDIR)$(PREFIX)
 
-install: all ## install the headers, the library, the program and flag.pc under PREFIX
-	install -d '$(ROOT)/bin' '$(ROOT)/include/flag' '$(ROOT)/lib/pkgconfig'
+HEADERS := $(wildcard include/flag.h include/flag/*.h include/flag/flame/*.h)
+
+# $(call INSTALL_PC,file name,name,description,further quoted lines)
+define INSTALL_PC
+@printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$${prefix}/lib' 'includedir=$${prefix}/include' '' \
+    'Name: $2' 'Description: $3' 'Version: $(VERSION)' $4 >'$(ROOT)/lib/pkgconfig/$1.pc'
+@chmod 644 '$(ROOT)/lib/pkgconfig/$1.pc'
+endef
+FLAG_PC  = 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -Wl,-rpath,$${libdir} -lflag'
+FLAME_PC = 'Requires: flag = $(VERSION)' 'Cflags: -I$${includedir}/flag/flame' 'Libs: -lm'
+
+install: all ## install the headers, the library, the program and pkg-config's files under PREFIX
+	install -d '$(ROOT)/bin' '$(ROOT)/include/flag/flame' '$(ROOT)/lib/pkgconfig'
 	install -m 644 include/flag.h '$(ROOT)/include'
 	install -m 644 include/flag/*.h '$(ROOT)/include/flag'
+	install -m 644 include/flag/flame/*.h '$(ROOT)/include/flag/flame'
 	install -m 755 $(PROGRAM) '$(ROOT)/bin'
 	install -m 644 $(LIBRARY).$(VERSION) '$(ROOT)/lib'
 	ln -sf libflag.so.$(VERSION) '$(ROOT)/lib/$(SONAME)'
 	ln -sf $(SONAME) '$(ROOT)/lib/libflag.so'
 	$(if $(PLUGIN),install -D -m 644 -t '$(ROOT)/lib/flag' $(PLUGIN))
-	@printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$${prefix}/lib' 'includedir=$${prefix}/include' '' \
-	    'Name: FLAG' 'Description: Dense linear algebra on NVIDIA GPUs in the FLAME style' \
-	    'Version: $(VERSION)' 'Cflags: -I$${includedir}' \
-	    'Libs: -L$${libdir} -Wl,-rpath,$${libdir} -lflag' >'$(ROOT)/lib/pkgconfig/flag.pc'
-	@chmod 644 '$(ROOT)/lib/pkgconfig/flag.pc'
+	$(call INSTALL_PC,flag,FLAG,Dense linear algebra on NVIDIA GPUs in the FLAME style,$(FLAG_PC))
+	$(call INSTALL_PC,flag-flame,FLAG for FLAME/C,A FLAME.h that runs FLAME/C code on FLAG,$(FLAME_PC))
 	$(if $(filter /usr /usr/local,$(ROOT)),-ldconfig)
 
 uninstall: ## remove what install put under PREFIX
-	rm -f '$(ROOT)/bin/flag' '$(ROOT)/include/flag.h' '$(ROOT)/lib/pkgconfig/flag.pc' \
-	    '$(ROOT)/lib/libflag.so' '$(ROOT)/lib/$(SONAME)' '$(ROOT)/lib/libflag.so.$(VERSION)'
-	rm -f $(patsubst %,'$(ROOT)/%',$(wildcard include/flag/*.h) lib/flag/peers-cuda.so)
-	@rmdir '$(ROOT)/include/flag' '$(ROOT)/lib/flag' 2>/dev/null || true
+	rm -f $(patsubst %,'$(ROOT)/%',bin/flag $(HEADERS))
+	rm -f $(patsubst %,'$(ROOT)/lib/%',libflag.so $(SONAME) libflag.so.$(VERSION) \
+	    flag/peers-cuda.so pkgconfig/flag.pc pkgconfig/flag-flame.pc)
+	@rmdir $(patsubst %,'$(ROOT)/%',include/flag/flame include/flag lib/flag) 2>/dev/null || true
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
