@@ -4,7 +4,8 @@
 
 #include "matrix.h"
 
-const Operation *const operations[] = {&chol_operation, NULL};
+const Operation *const operations[] = {&chol_operation, &trinv_operation, &ttmm_operation,
+                                       &spdinv_operation, NULL};
 
 const Variant default_variant = {.name = "default", .kind = VARIANT_default};
 

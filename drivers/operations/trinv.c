@@ -1,0 +1,48 @@
+/* The inverse of a triangular matrix. */
+#include <math.h>
+
+#include "operation.h"
+#include "residual.h"
+
+static double flops(double m, double n)
+{
+    return m * (n * n + 2) / 3;
+}
+
+/* A random triangle has a 2-norm of up to about 1.4 sqrt(n), and an inverse that grows
+   exponentially with n. This shift tames the inverse, and still lets a wrong update show. */
+static void randomize(FLAG_Obj A)
+{
+    const double shift = 2 * sqrt((double)FLAG_Obj_length(A)) + 1;
+    require(FLAG_Random_matrix(A));
+    require(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(shift), A));
+}
+
+static FLAG_Error run(const Variant *variant, const Problem *problem)
+{
+    return variant->kind == VARIANT_default
+               ? FLAG_Trinv(problem->uplo, FLAG_NONUNIT_DIAG, problem->A)
+               : variant_run_on_triangle(variant, problem);
+}
+
+static double residual(const Problem *problem)
+{
+    const Problem lower = problem_as_lower(problem);
+    return residual_of_triangular_inverse(lower.input, lower.A, lower.scratch);
+}
+
+const Operation trinv_operation = {
+    .name = "trinv",
+    .summary = "inverse of a triangular matrix",
+    .square = true,
+    .triangular = true,
+    .flops = flops,
+    .randomize = randomize,
+    .accepts = operation_accepts_all,
+    .run = run,
+    .residual = residual,
+    .goal = "Overwrites the lower triangle L of A with inv(L).",
+    .blocked_hint = "FLAG_Trinv_diag(A11) inverts the diagonal block.",
+    .unblocked_hint = "FLAG_Invert(FLAG_NO_CONJUGATE, alpha11) inverts the diagonal element.",
+    .zero_pivot = FLAG_ERROR_SINGULAR,
+};

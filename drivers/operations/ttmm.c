@@ -1,0 +1,40 @@
+/* The product of a triangular matrix with its conjugate transpose. */
+#include "operation.h"
+#include "residual.h"
+
+static double flops(double m, double n)
+{
+    return m * (n + 1) * (2 * n + 1) / 6;
+}
+
+static void randomize(FLAG_Obj A)
+{
+    require(FLAG_Random_matrix(A));
+}
+
+static FLAG_Error run(const Variant *variant, const Problem *problem)
+{
+    return variant->kind == VARIANT_default ? FLAG_Ttmm(problem->uplo, problem->A)
+                                            : variant_run_on_triangle(variant, problem);
+}
+
+static double residual(const Problem *problem)
+{
+    const Problem lower = problem_as_lower(problem);
+    return residual_of_triangular_product(lower.input, lower.A, lower.scratch);
+}
+
+const Operation ttmm_operation = {
+    .name = "ttmm",
+    .summary = "product of a triangular matrix with its conjugate transpose",
+    .square = true,
+    .triangular = true,
+    .flops = flops,
+    .randomize = randomize,
+    .accepts = operation_accepts_all,
+    .run = run,
+    .residual = residual,
+    .goal = "Overwrites the lower triangle L of A with that of L^H L.",
+    .blocked_hint = "FLAG_Ttmm_diag(A11) does that to the diagonal block.",
+    .unblocked_hint = "FLAG_Absolute_square(alpha11) does that to the diagonal element.",
+};
