@@ -16,12 +16,7 @@ FLAG_Error FLAG_Chol_solve(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
     const bool lower = flag_triangle(&call, uplo) == REGION_LOWER;
-    const flag_view a = flag_matrix(&call, "A", A);
-    const flag_view b = flag_matrix(&call, "B", B);
-    const flag_view x = flag_matrix(&call, "X", X);
-    flag_check_square(&call, a);
-    flag_check_shapes(&call, b.m == a.m, "B must have the rows of A");
-    flag_check_shapes(&call, x.m == b.m && x.n == b.n, "X must have the shape of B");
+    flag_check_system(&call, A, B, X);
 
     if (flag_ok(&call)) {
         const FLAG_Trans first = lower ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE;

@@ -9,10 +9,15 @@
 /* The device number of host memory. */
 enum { DEVICE_HOST = -1 };
 
+/* How many signals a device has. */
+enum { MOST_SIGNALS = 32 };
+
 /* A backend at work for one context. */
 typedef struct flag_device {
     const struct flag_backend *backend;
-    void *state; /* the backend's own */
+    void *state;                      /* the backend's own */
+    const char *lane;                 /* its name in traces */
+    const struct flag_device *parent; /* set for a lane of high priority beside another device */
     int number;
     FLAG_Kernels kernels;
     FLAG_Dim leaf_size; /* the block size at which a loop around this device's leaves does best */
@@ -55,6 +60,11 @@ typedef struct flag_backend {
     FLAG_Error (*set_stream)(flag_device *device, void *stream);
     void *(*get_stream)(const flag_device *device);
 
+    /* Between a device and its parent, which share one record of failures. `signal` marks the end
+       of the work so far, and `await` puts later work behind the latest such mark of the other. */
+    FLAG_Error (*signal)(flag_device *device, int signal);
+    FLAG_Error (*await)(flag_device *device, const flag_device *other, int signal);
+
     /* Memory. `locate` gives the number of the device that holds an address. `move` queues a copy
        between a host view and a device view of one shape, the host one stored by columns. */
     void *(*allocate)(flag_device *device, flag_memory memory, size_t bytes);
@@ -74,7 +84,8 @@ typedef struct flag_backend {
     /* The operations of op.h. Each queues its work. */
     flag_kernel *map, *reduce;
     flag_kernel *gemm, *symm, *syrk, *syr2k, *trmm, *trsm;
-    flag_kernel *sqrt, *chol, *trinv, *ttmm;
+    flag_kernel *sqrt, *chol, *trinv, *ttmm, *lu;
+    flag_kernel *permute, *check;
 } flag_backend;
 
 extern const flag_backend flag_host_backend;

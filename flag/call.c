@@ -4,6 +4,7 @@
 
 #include "element.h"
 #include "handle.h"
+#include "hazard.h"
 
 static const char *type_name(FLAG_Datatype type)
 {
@@ -30,6 +31,7 @@ flag_call flag_call_begin(const char *name)
         flag_fail(FLAG_ERROR_NOT_INITIALIZED, name, "call FLAG_Init on this thread first");
         call.error = FLAG_ERROR_NOT_INITIALIZED;
     } else {
+        call.range = flag_trace_range(&call.context->trace);
         flag_device *device = &call.context->device;
         flag_check_backend(&call, device, device->backend->activate(device));
     }
@@ -191,6 +193,23 @@ flag_view flag_vector(flag_call *call, const char *name, FLAG_Obj object)
     return v;
 }
 
+flag_view flag_pivots(flag_call *call, FLAG_Obj p)
+{
+    const flag_view v = flag_object(call, "p", p);
+    if (v.type != FLAG_INT)
+        flag_call_fail(call, FLAG_ERROR_TYPE, "p must be FLAG_INT, but is %s", type_name(v.type));
+    flag_check_shapes(call, v.n == 1, "p must be a column");
+    return v;
+}
+
+flag_view flag_pivots_of(flag_call *call, FLAG_Obj p, flag_view a)
+{
+    const flag_view v = flag_pivots(call, p);
+    flag_check_shapes(call, v.m == flag_min(a.m, a.n), "p must be as long as the diagonal of A");
+    flag_check_shapes(call, a.m < INT32_MAX, "the rows of A must be countable in a FLAG_INT");
+    return v;
+}
+
 static void check_one_element(flag_call *call, const char *name, flag_view v)
 {
     if (v.m != 1 || v.n != 1)
@@ -251,6 +270,19 @@ flag_scalar flag_coefficient(flag_call *call, const char *name, FLAG_Obj object)
 flag_scalar flag_real_coefficient(flag_call *call, const char *name, FLAG_Obj object)
 {
     return coefficient(call, name, object, flag_type_real(call->type));
+}
+
+flag_view flag_check_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    const flag_view a = flag_matrix(call, "A", A);
+    const flag_view b = flag_matrix(call, "B", B);
+    const flag_view x = flag_matrix(call, "X", X);
+    flag_check_square(call, a);
+    flag_check_shapes(call, b.m == a.m, "B must have the rows of A");
+    flag_check_shapes(call, x.m == b.m && x.n == b.n, "X must have the shape of B");
+    if (flag_overlap(a, x))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "X overlaps A");
+    return a;
 }
 
 flag_view flag_apply_trans(flag_call *call, FLAG_Trans trans, flag_view v)

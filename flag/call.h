@@ -5,10 +5,11 @@
 
 #include "context.h"
 
-enum { MOST_OPERANDS = 4 };
+enum { MOST_OPERANDS = 6 };
 
 typedef struct flag_call {
     const char *name;
+    const char *range; /* of the trace, in which the call was made */
     FLAG_Context *context;
     FLAG_Error error;
     FLAG_Datatype type; /* of the first matrix, which the others must share */
@@ -65,12 +66,19 @@ flag_view flag_matrix(flag_call *call, const char *name, FLAG_Obj object);
 /* The same with one row or one column, as a column. */
 flag_view flag_vector(flag_call *call, const char *name, FLAG_Obj object);
 
+/* A column of FLAG_INT, with an element for each step of factoring `a` in the second form. */
+flag_view flag_pivots(flag_call *call, FLAG_Obj p);
+flag_view flag_pivots_of(flag_call *call, FLAG_Obj p, flag_view a);
+
 /* A 1 x 1 object of the given type. */
 flag_view flag_result(flag_call *call, const char *name, FLAG_Obj object, FLAG_Datatype type);
 
 /* A scalar that can act on the call's type. Check the matrices first. */
 flag_scalar flag_coefficient(flag_call *call, const char *name, FLAG_Obj object);
 flag_scalar flag_real_coefficient(flag_call *call, const char *name, FLAG_Obj object);
+
+/* A square A, with right-hand sides B and their solutions X. Gives A. */
+flag_view flag_check_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
 /* ---- Constants ---- */
 

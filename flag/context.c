@@ -56,6 +56,9 @@ static FLAG_Error create(const char *call, FLAG_Backend backend, int number, FLA
         last = &context->device;
         error = open_backend(context, backend, number);
         if (error == FLAG_SUCCESS) {
+            context->cpu.lane = "CPU";
+            context->device.lane = "main";
+            flag_plan_open(&context->plan);
             *result = context;
             return FLAG_SUCCESS;
         }
@@ -77,6 +80,7 @@ static void destroy(FLAG_Context *context)
     current = before;
     if (context->staging != NULL)
         device->backend->release(device, MEMORY_STAGING, context->staging);
+    flag_plan_close(&context->plan);
     device->backend->close(device);
     flag_host_backend.close(&context->cpu);
 

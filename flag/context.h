@@ -3,6 +3,7 @@
 #define FLAG_INTERNAL_CONTEXT_H
 
 #include "backend.h"
+#include "plan.h"
 #include "recorder.h"
 #include "status.h"
 
@@ -23,6 +24,7 @@ struct FLAG_Context {
     const char *last_leaf; /* the call to name if a wait finds a numerical failure */
     bool unchecked;        /* whether a leaf has been queued since the last wait */
 
+    flag_plan plan;
     flag_trace trace;
 
     void *staging;

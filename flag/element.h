@@ -4,6 +4,7 @@
 #define FLAG_ELEMENT_H
 
 #include <complex.h>
+#include <string.h>
 
 #include "view.h"
 
@@ -54,6 +55,18 @@ static inline void flag_store(flag_view v, FLAG_Dim i, FLAG_Dim j, double _Compl
         break;
     default:
         *(int32_t *)at = (int32_t)creal(value);
+    }
+}
+
+/* Exchanges the bytes of two elements, which may be the same one. */
+static inline void flag_exchange(void *p, void *q, FLAG_Datatype type)
+{
+    for (FLAG_Dim k = 0; k < flag_type_size(type); k += sizeof(uint32_t)) {
+        uint32_t words[2];
+        memcpy(&words[0], (char *)p + k, sizeof *words);
+        memcpy(&words[1], (char *)q + k, sizeof *words);
+        memcpy((char *)p + k, &words[1], sizeof *words);
+        memcpy((char *)q + k, &words[0], sizeof *words);
     }
 }
 

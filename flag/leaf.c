@@ -2,22 +2,27 @@
 #include "move.h"
 #include "submit.h"
 
-static FLAG_Error submit_leaf(flag_call *call, flag_op_kind kind, FLAG_Obj A, flag_view a)
+/* Notes that the device may have a failure to report. */
+static FLAG_Error expect_failure(const flag_call *call)
 {
-    if (!flag_ok(call) || flag_is_empty(a))
-        return call->error;
-
-    FLAG_Context *context = call->context;
-    const flag_op op = {.kind = kind, .c = a, .first_column = FLAG_Obj_col_offset(A)};
-    if (context->strategy == FLAG_STRATEGY_DEVICE)
-        flag_submit(call, op);
-    else
-        flag_run_on_cpu(call, op);
-    if (kind != OP_TTMM) {
+    if (flag_ok(call)) {
+        FLAG_Context *context = call->context;
         context->last_leaf = context->scope != NULL ? context->scope : call->name;
         context->unchecked = true;
     }
     return call->error;
+}
+
+static FLAG_Error submit_leaf(flag_call *call, FLAG_Obj A, flag_op op)
+{
+    if (!flag_ok(call) || flag_is_empty(op.c))
+        return call->error;
+    op.first_column = FLAG_Obj_col_offset(A);
+    if (call->context->strategy == FLAG_STRATEGY_DEVICE)
+        flag_submit(call, op);
+    else
+        flag_run_on_cpu(call, op);
+    return op.kind == OP_TTMM ? call->error : expect_failure(call);
 }
 
 static flag_view one_element(flag_call *call, FLAG_Obj alpha)
@@ -32,13 +37,13 @@ static FLAG_Error on_triangle(const char *name, flag_op_kind kind, FLAG_Obj A)
     flag_call call = flag_call_begin(name);
     const flag_view a = flag_matrix(&call, "A", A);
     flag_check_square(&call, a);
-    return submit_leaf(&call, kind, A, a);
+    return submit_leaf(&call, A, (flag_op){.kind = kind, .c = a});
 }
 
 FLAG_Error FLAG_Sqrt(FLAG_Obj alpha)
 {
     flag_call call = flag_call_begin(__func__);
-    return submit_leaf(&call, OP_SQRT, alpha, one_element(&call, alpha));
+    return submit_leaf(&call, alpha, (flag_op){.kind = OP_SQRT, .c = one_element(&call, alpha)});
 }
 
 FLAG_Error FLAG_Invert(FLAG_Conj conj, FLAG_Obj alpha)
@@ -48,7 +53,7 @@ FLAG_Error FLAG_Invert(FLAG_Conj conj, FLAG_Obj alpha)
     const flag_view taken = flag_apply_conj(&call, conj, a);
     if (taken.conj)
         flag_submit(&call, (flag_op){.kind = OP_COPY, .a = taken, .c = a});
-    return submit_leaf(&call, OP_TRINV, alpha, a);
+    return submit_leaf(&call, alpha, (flag_op){.kind = OP_TRINV, .c = a});
 }
 
 /* The square of a scalar needs no CPU, whatever the strategy. */
@@ -71,4 +76,44 @@ FLAG_Error FLAG_Trinv_leaf(FLAG_Obj A)
 FLAG_Error FLAG_Ttmm_leaf(FLAG_Obj A)
 {
     return on_triangle(__func__, OP_TTMM, A);
+}
+
+FLAG_Error FLAG_LU_piv_leaf(FLAG_Obj A, FLAG_Obj p)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_op op = {.kind = OP_LU, .c = flag_matrix(&call, "A", A), .pivoting = true};
+    op.a = flag_pivots_of(&call, p, op.c);
+    return submit_leaf(&call, A, op);
+}
+
+FLAG_Error FLAG_LU_nopiv_leaf(FLAG_Obj A)
+{
+    flag_call call = flag_call_begin(__func__);
+    return submit_leaf(&call, A, (flag_op){.kind = OP_LU, .c = flag_matrix(&call, "A", A)});
+}
+
+static FLAG_Error check_pivots(flag_call *call, FLAG_Obj A, flag_view a)
+{
+    flag_submit(
+        call,
+        (flag_op){.kind = OP_CHECK, .c = flag_diagonal(a), .first_column = FLAG_Obj_col_offset(A)});
+    return expect_failure(call);
+}
+
+FLAG_Error FLAG_Check_pivots(FLAG_Obj A)
+{
+    flag_call call = flag_call_begin(__func__);
+    return check_pivots(&call, A, flag_matrix(&call, "A", A));
+}
+
+FLAG_Error FLAG_Divide_by_pivot(FLAG_Obj alpha, FLAG_Obj x)
+{
+    flag_call call = flag_call_begin(__func__);
+    const flag_view a = one_element(&call, alpha);
+    const flag_op divide = {.kind = OP_DIVIDE,
+                            .alpha = {.stored = a},
+                            .c = flag_matrix(&call, "x", x),
+                            .pivoting = true};
+    check_pivots(&call, alpha, a);
+    return flag_submit(&call, divide);
 }

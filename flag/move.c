@@ -14,13 +14,13 @@ static void count(FLAG_Context *context, flag_direction direction, flag_view v)
     context->counts[bytes - FLAG_COUNT_UPLOADS] += (int64_t)flag_dense_bytes(v);
 }
 
-static void queue(flag_call *call, flag_direction direction, flag_view host, flag_view resident)
+static void queue(flag_call *call, flag_device *device, flag_direction direction, flag_view host,
+                  flag_view resident)
 {
-    flag_device *device = &call->context->device;
     if (!flag_ok(call))
         return;
     const FLAG_Event_kind kind = direction == UPLOAD ? FLAG_EVENT_UPLOAD : FLAG_EVENT_DOWNLOAD;
-    const size_t span = flag_trace_begin(call->context, device, kind, call->name, host);
+    const size_t span = flag_trace_begin(call, device, kind, host);
     flag_check_backend(call, device, device->backend->move(device, direction, host, resident));
     flag_trace_end(call->context, device, span);
 }
@@ -52,7 +52,8 @@ static void move_repacked(flag_call *call, flag_direction direction, flag_view h
         const flag_view strip = flag_block(host, 0, j, host.m, width);
         if (direction == UPLOAD)
             run(call, &(flag_op){.kind = OP_COPY, .a = strip, .c = packed});
-        queue(call, direction, packed, flag_block(resident, 0, j, host.m, width));
+        queue(call, &call->context->device, direction, packed,
+              flag_block(resident, 0, j, host.m, width));
         wait_for_device(call);
         if (direction == DOWNLOAD)
             run(call, &(flag_op){.kind = OP_COPY,
@@ -72,6 +73,7 @@ void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_v
 {
     if (!flag_ok(call) || flag_is_empty(host))
         return;
+    flag_plan_settle(call->context);
     host = flag_conj_if(resident.conj, host);
     resident.conj = false;
     if (resident.foreign) {
@@ -89,7 +91,7 @@ void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_v
     if (host.conj || !flag_is_by_columns(host)) {
         move_repacked(call, direction, host, resident);
     } else {
-        queue(call, direction, host, resident);
+        queue(call, &call->context->device, direction, host, resident);
         wait_for_device(call);
     }
 }
@@ -111,27 +113,45 @@ static void *staging(flag_call *call, size_t bytes)
     return context->staging;
 }
 
+/* A view's place in the staging buffer, in the order in which it is stored. */
+static flag_view staged_at(char *place, flag_view v)
+{
+    if (v.foreign || v.data == NULL)
+        return v;
+    return runs_along_rows(v) ? flag_transposed(flag_dense(place, v.type, v.n, v.m))
+                              : flag_dense(place, v.type, v.m, v.n);
+}
+
+static void move_staged(flag_call *call, flag_device *lane, flag_direction direction,
+                        flag_view staged, flag_view resident)
+{
+    if (resident.foreign || resident.data == NULL)
+        return;
+    const bool flipped = runs_along_rows(resident);
+    queue(call, lane, direction, flipped ? flag_transposed(staged) : staged,
+          flipped ? flag_transposed(resident) : resident);
+    if (flag_ok(call))
+        count(call->context, direction, staged);
+}
+
 void flag_run_on_cpu(flag_call *call, flag_op op)
 {
-    if (op.c.foreign) {
-        wait_for_device(call);
-        run(call, &op);
+    const size_t block_bytes = op.c.foreign ? 0 : flag_dense_bytes(op.c);
+    char *buffer = staging(call, block_bytes + flag_dense_bytes(op.a));
+    if (!flag_ok(call))
         return;
-    }
+    flag_op staged = op;
+    staged.c = staged_at(buffer, op.c);
+    staged.a = staged_at(buffer != NULL ? buffer + block_bytes : NULL, op.a);
 
-    const bool flipped = runs_along_rows(op.c);
-    const flag_view resident = flipped ? flag_transposed(op.c) : op.c;
-    const flag_view staged =
-        flag_dense(staging(call, flag_dense_bytes(resident)), op.c.type, resident.m, resident.n);
-    op.c = flipped ? flag_transposed(staged) : staged;
-
-    /* The upload needs no wait: the next use of the buffer queues behind it. */
-    queue(call, DOWNLOAD, staged, resident);
-    wait_for_device(call);
-    run(call, &op);
-    queue(call, UPLOAD, staged, resident);
-    if (flag_ok(call)) {
-        count(call->context, DOWNLOAD, staged);
-        count(call->context, UPLOAD, staged);
-    }
+    /* The CPU waits for the block's lane alone, so it works while the other does. The uploads need
+       no wait: the next use of the buffer queues behind them. */
+    flag_device *lane = flag_plan_admit(call, &op);
+    move_staged(call, lane, DOWNLOAD, staged.c, op.c);
+    if (flag_ok(call))
+        call->error = flag_wait_for(call->context, lane, call->name);
+    run(call, &staged);
+    move_staged(call, lane, UPLOAD, staged.c, op.c);
+    move_staged(call, lane, UPLOAD, staged.a, op.a);
+    flag_plan_issued(call, lane, &op);
 }

@@ -8,8 +8,8 @@
    conjugated. */
 void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_view resident);
 
-/* Runs an operation on c alone in host memory: c goes there and back through the context's staging
-   buffer. */
+/* Runs a leaf in host memory: c goes there and back through the context's staging buffer, and a, if
+   there is one, comes back with it. */
 void flag_run_on_cpu(flag_call *call, flag_op op);
 
 #endif

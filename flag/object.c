@@ -97,6 +97,8 @@ FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim m, FLAG_D
 
 FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
+    if (flag_ok(call))
+        flag_plan_settle(call->context); /* or the critical lane could get ahead of the memory */
     return flag_wrap(create(call, MEMORY_SCRATCH, type, m, n));
 }
 
@@ -175,6 +177,7 @@ FLAG_Error FLAG_Obj_free(FLAG_Obj *A)
     if (base == NULL)
         return call.error;
 
+    flag_plan_settle(call.context);
     /* Releasing memory waits by itself. The caller's memory needs the wait said. */
     if (base->owner != NULL)
         base->owner->release(&call.context->device, base->memory, base->whole.data);

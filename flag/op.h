@@ -13,9 +13,10 @@ typedef enum flag_op_kind {
     OP_SWAP,      /* c, a := a, c */
     OP_AXPY,      /* c := c + alpha a */
     OP_SCALE,     /* c := alpha c; a zero alpha clears c */
-    OP_DIVIDE,    /* c := c / alpha */
+    OP_DIVIDE,    /* c := c / alpha, unless alpha is zero and `pivoting` is set */
     OP_SHIFT,     /* c := c + alpha */
     OP_REAL_PART, /* c := re(c) */
+    OP_COUNT,     /* c(i, j) := c(i, j) + alpha (i + 1) */
     OP_RANDOM,    /* c := the random matrix of `seed` */
 
     /* Reductions of a into a 1 x 1 c */
@@ -33,9 +34,17 @@ typedef enum flag_op_kind {
     OP_TRMM,  /* c := alpha a c, where a is triangular in `region` */
     OP_TRSM,  /* c := alpha inv(a) c, likewise */
 
+    /* Exchanges rows j and j + a(j) of c, for each j from the first, or from the last if `reversed`
+     */
+    OP_PERMUTE,
+
+    /* Records a failure, as a leaf does, at the first zero or NaN of a column c. Writes nothing. */
+    OP_CHECK,
+
     /* Leaves of factorizations. They record a failure at `first_column` plus its place in c. */
     OP_SQRT,  /* c := sqrt(re(c)), for a 1 x 1 c */
     OP_CHOL,  /* lower triangle of c := its Cholesky factor */
+    OP_LU,    /* c := its LU factors, and a := their pivots if `pivoting` is set */
     OP_TRINV, /* lower triangle of c := its inverse */
     OP_TTMM   /* lower triangle L of c := that of L^H L */
 } flag_op_kind;
@@ -47,7 +56,7 @@ typedef struct flag_op {
     flag_scalar alpha, beta;
     flag_region region;
     bool hermitian; /* set for complex types alone */
-    bool unit_diagonal;
+    bool unit_diagonal, pivoting, reversed;
     bool mirrored; /* a is c^T, and the region a strict triangle, so no element is in both */
     FLAG_Dim first_column;
     uint64_t seed;
@@ -56,6 +65,11 @@ typedef struct flag_op {
 FLAG_INLINE bool flag_is_elementwise(flag_op_kind kind)
 {
     return kind <= OP_RANDOM;
+}
+
+FLAG_INLINE bool flag_writes_a(flag_op_kind kind)
+{
+    return kind == OP_SWAP || kind == OP_LU;
 }
 
 FLAG_INLINE bool flag_is_leaf(flag_op_kind kind)

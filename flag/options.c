@@ -20,8 +20,10 @@ FLAG_Strategy FLAG_Get_strategy(void)
 FLAG_Error FLAG_Set_kernels(FLAG_Kernels kernels)
 {
     flag_call call = flag_call_begin(__func__);
-    if (FLAG_CHECK_CONSTANT(&call, kernels, FLAG_KERNELS_AUTO, FLAG_KERNELS_PORTABLE))
+    if (FLAG_CHECK_CONSTANT(&call, kernels, FLAG_KERNELS_AUTO, FLAG_KERNELS_PORTABLE)) {
+        flag_plan_settle(call.context);
         call.context->device.kernels = kernels;
+    }
     return call.error;
 }
 
@@ -29,6 +31,22 @@ FLAG_Kernels FLAG_Get_kernels(void)
 {
     const FLAG_Context *context = FLAG_Get_context();
     return context != NULL ? context->device.kernels : FLAG_KERNELS_AUTO;
+}
+
+FLAG_Error FLAG_Set_lookahead(bool lookahead)
+{
+    const flag_call call = flag_call_begin(__func__);
+    if (flag_ok(&call)) {
+        flag_plan_settle(call.context);
+        call.context->plan.enabled = lookahead;
+    }
+    return call.error;
+}
+
+bool FLAG_Get_lookahead(void)
+{
+    const FLAG_Context *context = FLAG_Get_context();
+    return context == NULL || context->plan.enabled;
 }
 
 FLAG_Error FLAG_Set_async(bool async)
@@ -50,6 +68,7 @@ FLAG_Error FLAG_Set_stream(void *stream)
     flag_call call = flag_call_begin(__func__);
     if (flag_ok(&call)) {
         flag_device *device = &call.context->device;
+        flag_plan_settle(call.context);
         flag_check_backend(&call, device, device->backend->set_stream(device, stream));
     }
     return call.error;
@@ -57,8 +76,12 @@ FLAG_Error FLAG_Set_stream(void *stream)
 
 void *FLAG_Get_stream(void)
 {
-    const FLAG_Context *context = FLAG_Get_context();
-    return context != NULL ? context->device.backend->get_stream(&context->device) : NULL;
+    FLAG_Context *context = FLAG_Get_context();
+    if (context == NULL)
+        return NULL;
+    context->device.backend->activate(&context->device);
+    flag_plan_settle(context);
+    return context->device.backend->get_stream(&context->device);
 }
 
 FLAG_Error FLAG_Set_seed(uint64_t seed)

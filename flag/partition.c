@@ -166,10 +166,13 @@ static void check_step(grid *g, const FLAG_Dim block[2])
                       source[ROWS], source[COLS]);
 }
 
-static void trace_blocks(const grid *g)
+/* Tells the context that a step of a loop begins. */
+static void begin_step(const grid *g)
 {
     static const char *const names[] = {"00", "01", "02", "10", "11", "12", "20", "21", "22"};
     FLAG_Context *context = FLAG_Get_context();
+    if (context != NULL)
+        context->plan.in_loop = true;
     if (context == NULL || !context->trace.on)
         return;
     flag_trace_note(context, FLAG_EVENT_REPART, g->call);
@@ -195,8 +198,22 @@ static FLAG_Error repart(grid g, const FLAG_Obj in[], FLAG_Dim mb, FLAG_Dim nb,
         }
     }
     if (cut(&g, 3, out) == FLAG_SUCCESS)
-        trace_blocks(&g);
+        begin_step(&g);
     return g.error;
+}
+
+/* Tells the context that a loop is over if it has used up a dimension. */
+static void end_step(const grid *g)
+{
+    FLAG_Context *context = FLAG_Get_context();
+    for (int d = ROWS; d <= COLS && context != NULL; d++) {
+        if (g->named[d] != END_NONE && g->sizes[d][g->named[d] == END_FIRST] == 0) {
+            if (context->plan.forked)
+                context->device.backend->activate(&context->device);
+            flag_plan_settle(context);
+            context->plan.in_loop = false;
+        }
+    }
 }
 
 static FLAG_Error cont_with(grid g, const FLAG_Obj in[], FLAG_Obj *const out[])
@@ -215,6 +232,7 @@ static FLAG_Error cont_with(grid g, const FLAG_Obj in[], FLAG_Obj *const out[])
         else
             set_pair(&g, d, ENDLESS, 0);
     }
+    end_step(&g);
     return cut(&g, 2, out);
 }
 

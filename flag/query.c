@@ -113,6 +113,7 @@ static flag_view storage(const char *name, FLAG_Obj A)
 
 void *FLAG_Obj_buffer_at_view(FLAG_Obj A)
 {
+    FLAG_Get_stream(); /* the caller may be about to use the memory there */
     return storage(__func__, A).data;
 }
 

@@ -34,8 +34,7 @@ static flag_record *add_record(flag_trace *trace, FLAG_Event_kind kind, const ch
         return NULL;
     trace->records = records;
     flag_record *record = &trace->records[trace->record_count++];
-    const char *range = trace->depth > 0 ? trace->ranges[trace->depth - 1].name : NULL;
-    *record = (flag_record){.event = {.kind = kind, .name = name, .range = range},
+    *record = (flag_record){.event = {.kind = kind, .name = name, .range = flag_trace_range(trace)},
                             .first_argument = trace->argument_count};
     return record;
 }
@@ -74,15 +73,16 @@ void flag_trace_constant(FLAG_Context *context, const char *name, int value)
     add_argument(&context->trace, (FLAG_Argument){.name = name, .constant = value});
 }
 
-size_t flag_trace_begin(FLAG_Context *context, flag_device *device, FLAG_Event_kind kind,
-                        const char *name, flag_view v)
+size_t flag_trace_begin(const flag_call *call, flag_device *device, FLAG_Event_kind kind,
+                        flag_view v)
 {
-    context->device.backend->annotate(name);
-    flag_trace *trace = &context->trace;
-    flag_record *record = add_record(trace, kind, name);
+    call->context->device.backend->annotate(call->name);
+    flag_trace *trace = &call->context->trace;
+    flag_record *record = add_record(trace, kind, call->name);
     if (record == NULL)
         return NO_SPAN;
-    record->event.lane = device == &context->cpu ? "CPU" : "main";
+    record->event.range = call->range;
+    record->event.lane = device->lane;
     record->event.m = v.m;
     record->event.n = v.n;
     if (kind == FLAG_EVENT_UPLOAD || kind == FLAG_EVENT_DOWNLOAD)
@@ -213,8 +213,9 @@ FLAG_Error FLAG_Trace_push(const char *name)
     flag_trace *trace = &call.context->trace;
     if (trace->depth == MOST_RANGES)
         return flag_fail(FLAG_ERROR_ARGUMENT, call.name, "%d ranges are open already", MOST_RANGES);
-    trace->ranges[trace->depth].span = flag_trace_begin(call.context, &call.context->device,
-                                                        FLAG_EVENT_RANGE, name, (flag_view){0});
+    call.name = name;
+    trace->ranges[trace->depth].span =
+        flag_trace_begin(&call, &call.context->device, FLAG_EVENT_RANGE, (flag_view){0});
     trace->ranges[trace->depth++].name = name;
     return FLAG_SUCCESS;
 }

@@ -7,6 +7,8 @@
 
 #include "backend.h"
 
+struct flag_call;
+
 enum { MOST_RANGES = 32 };
 
 /* An event with what it takes to finish it. */
@@ -32,14 +34,20 @@ typedef struct flag_trace {
     } ranges[MOST_RANGES];
 } flag_trace;
 
+/* The innermost open range, or NULL. */
+static inline const char *flag_trace_range(const flag_trace *trace)
+{
+    return trace->depth > 0 ? trace->ranges[trace->depth - 1].name : NULL;
+}
+
 /* Starts an event without times. Its arguments follow at once. */
 void flag_trace_note(FLAG_Context *context, FLAG_Event_kind kind, const char *name);
 void flag_trace_object(FLAG_Context *context, const char *name, FLAG_Obj object);
 void flag_trace_constant(FLAG_Context *context, const char *name, int value);
 
 /* Bracket work that a device does on, or moves to or from, the view v. */
-size_t flag_trace_begin(FLAG_Context *context, flag_device *device, FLAG_Event_kind kind,
-                        const char *name, flag_view v);
+size_t flag_trace_begin(const struct flag_call *call, flag_device *device, FLAG_Event_kind kind,
+                        flag_view v);
 void flag_trace_end(FLAG_Context *context, flag_device *device, size_t span);
 
 /* Ends any recording, and releases the trace. */

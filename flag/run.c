@@ -23,6 +23,12 @@ static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
         return backend->trinv;
     case OP_TTMM:
         return backend->ttmm;
+    case OP_LU:
+        return backend->lu;
+    case OP_PERMUTE:
+        return backend->permute;
+    case OP_CHECK:
+        return backend->check;
     default:
         return flag_is_elementwise(kind) ? backend->map : backend->reduce;
     }
@@ -33,7 +39,7 @@ void flag_run(flag_call *call, flag_device *device, const flag_op *op)
     if (!flag_ok(call))
         return;
     const FLAG_Event_kind kind = flag_is_leaf(op->kind) ? FLAG_EVENT_LEAF : FLAG_EVENT_UPDATE;
-    const size_t span = flag_trace_begin(call->context, device, kind, call->name, op->c);
+    const size_t span = flag_trace_begin(call, device, kind, op->c);
     flag_check_backend(call, device, entry(device->backend, op->kind)(device, op));
     flag_trace_end(call->context, device, span);
 }

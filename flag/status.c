@@ -43,19 +43,32 @@ static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char
         return flag_fail(fault, call, "%s", device->fault);
 
     if (failure.code != FLAG_SUCCESS && context->status.code == FLAG_SUCCESS) {
-        flag_fail(failure.code, context->last_leaf, "%s at column %" PRId64,
-                  FLAG_Error_string(failure.code), failure.column);
-        context->status.index = failure.column;
+        if (failure.code == FLAG_ERROR_ARGUMENT) {
+            flag_fail(failure.code, "FLAG_Apply_pivots", "pivot %" PRId64 " is out of range",
+                      failure.column);
+        } else {
+            flag_fail(failure.code, context->last_leaf, "%s at column %" PRId64,
+                      FLAG_Error_string(failure.code), failure.column);
+            context->status.index = failure.column;
+        }
     }
     return FLAG_SUCCESS;
 }
 
+FLAG_Error flag_wait_for(FLAG_Context *context, flag_device *lane, const char *call)
+{
+    /* The CPU's last leaf came before anything that the device has yet to report. */
+    collect(context, &context->cpu, call);
+    return collect(context, lane, call);
+}
+
 FLAG_Error flag_wait(FLAG_Context *context, const char *call)
 {
-    const FLAG_Error fault = collect(context, &context->device, call);
-    collect(context, &context->cpu, call);
+    if (context->plan.forked)
+        context->device.backend->activate(&context->device);
+    flag_plan_settle(context);
     context->unchecked = false;
-    return fault;
+    return flag_wait_for(context, &context->device, call);
 }
 
 flag_scope flag_scope_open(const char *name)
@@ -63,6 +76,7 @@ flag_scope flag_scope_open(const char *name)
     FLAG_Context *context = FLAG_Get_context();
     flag_scope scope = {.outer_name = NULL};
     if (context != NULL) {
+        flag_plan_settle(context);
         /* A failure that is still on the device belongs to the earlier work. */
         if (context->scope == NULL && !context->async && context->unchecked)
             flag_wait(context, name);
@@ -81,6 +95,7 @@ FLAG_Error flag_scope_close(const flag_scope *scope)
     if (context != NULL) {
         if (scope->outer_name == NULL && !context->async)
             flag_wait(context, context->scope);
+        flag_plan_settle(context);
         context->scope = scope->outer_name;
     }
     const FLAG_Error own = kept()->code;
@@ -92,8 +107,12 @@ FLAG_Error flag_scope_close(const flag_scope *scope)
 FLAG_Error FLAG_Status(void)
 {
     const flag_call call = flag_call_begin(__func__);
-    if (call.context != NULL && !call.context->async && call.context->scope == NULL)
-        flag_wait(call.context, call.name);
+    if (call.context != NULL) {
+        flag_plan_settle(call.context);
+        call.context->plan.in_loop = false;
+        if (!call.context->async && call.context->scope == NULL)
+            flag_wait(call.context, call.name);
+    }
     return kept()->code;
 }
 

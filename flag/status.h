@@ -5,6 +5,8 @@
 #include <flag.h>
 #include <stdarg.h>
 
+struct flag_device;
+
 typedef struct flag_status {
     FLAG_Error code;
     FLAG_Dim index;
@@ -20,6 +22,9 @@ FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_
 
 /* Waits for the device and keeps any numerical failure. Fails only if the wait itself does. */
 FLAG_Error flag_wait(FLAG_Context *context, const char *call);
+
+/* The same for one lane, with the other left running. */
+FLAG_Error flag_wait_for(FLAG_Context *context, struct flag_device *lane, const char *call);
 
 /* An algorithm runs inside a scope, which gives it a status of its own: whatever was kept before
    is set aside, and comes back afterwards as the earlier error. */

@@ -1,32 +1,8 @@
 #include "submit.h"
 
+#include "hazard.h"
 #include "move.h"
 #include "run.h"
-
-/* Whether two views may share an element. Exact for blocks of one matrix with a unit stride. */
-static bool overlap(flag_view p, flag_view q)
-{
-    if (p.data == NULL || q.data == NULL)
-        return false;
-    if ((uintptr_t)p.data > (uintptr_t)q.data) {
-        const flag_view first = q;
-        q = p;
-        p = first;
-    }
-    if ((uintptr_t)flag_address(p, p.m - 1, p.n - 1) + (uintptr_t)flag_type_size(p.type) <=
-        (uintptr_t)q.data)
-        return false;
-
-    p = p.rs <= p.cs ? p : flag_transposed(p);
-    q = q.rs <= q.cs ? q : flag_transposed(q);
-    const FLAG_Dim distance = (char *)q.data - (char *)p.data;
-    if (p.type != q.type || p.cs != q.cs || distance % flag_type_size(p.type) != 0)
-        return true;
-
-    /* q starts within p's columns. It misses p only if it fits in the gap below them. */
-    const FLAG_Dim top = distance / flag_type_size(p.type) % p.cs;
-    return top <= (p.m - 1) * p.rs || top + (q.m - 1) * q.rs >= p.cs;
-}
 
 static bool same_elements(flag_view p, flag_view q)
 {
@@ -56,6 +32,7 @@ static void copy(flag_call *call, flag_view from, flag_view to)
 static flag_view stand_in(flag_call *call, flag_view v)
 {
     flag_device *device = &call->context->device;
+    flag_plan_settle(call->context);
     void *data = device->backend->allocate(device, MEMORY_SCRATCH, flag_dense_bytes(v));
     if (data == NULL)
         flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes for a copy of an operand",
@@ -80,23 +57,30 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
     enum { OPERANDS = 5 };
     flag_view *const operands[OPERANDS] = {&op.c, &op.a, &op.b, &op.alpha.stored, &op.beta.stored};
     void *scratch[OPERANDS] = {NULL};
+    bool copied = false;
     for (int k = 0; k < OPERANDS && flag_ok(call); k++) {
         flag_view *v = operands[k];
         if (v == &op.a && in_step) {
             op.a = flag_conj_if(op.a.conj, op.mirrored ? flag_transposed(op.c) : op.c);
-        } else if (v->data != NULL && (v->foreign || (v != &op.c && overlap(*v, op.c)))) {
+        } else if (v->data != NULL && (v->foreign || (v != &op.c && flag_overlap(*v, op.c)))) {
             *v = stand_in(call, *v);
             scratch[k] = v->data;
+            copied = true;
         }
     }
 
-    flag_run(call, &call->context->device, &op);
-    if (op.kind == OP_SWAP && op.a.data != given.a.data && !in_step)
+    /* Scratch memory lives in the order of the context's stream, and so its users run there. */
+    flag_device *device = &call->context->device;
+    flag_device *lane = copied || !flag_ok(call) ? device : flag_plan_admit(call, &op);
+    if (lane != NULL) {
+        flag_run(call, lane, &op);
+        flag_plan_issued(call, lane, &op);
+    }
+    if (flag_writes_a(op.kind) && op.a.data != given.a.data && !in_step)
         copy(call, op.a, given.a);
     if (op.c.data != given.c.data)
         copy(call, op.c, given.c);
 
-    flag_device *device = &call->context->device;
     for (int k = 0; k < OPERANDS; k++)
         if (scratch[k] != NULL)
             device->backend->release(device, MEMORY_SCRATCH, scratch[k]);

@@ -6,6 +6,7 @@
 #include "flag/chol.h"
 #include "flag/context.h"
 #include "flag/inverse.h"
+#include "flag/lu.h"
 #include "flag/market.h"
 #include "flag/object.h"
 #include "flag/partition.h"

@@ -79,16 +79,21 @@ static FLAG_Error identify(flag_device *device, flag_gpu *gpu)
     return FLAG_SUCCESS;
 }
 
-static cudaError_t acquire(flag_gpu *gpu, int number)
+static cudaError_t acquire(flag_gpu *gpu, int number, const flag_device *parent)
 {
     const struct cudaMemPoolProps pool = {.allocType = cudaMemAllocationTypePinned,
                                           .location = {cudaMemLocationTypeDevice, number}};
     uint64_t retained = RETAINED_SCRATCH_BYTES;
 
-    /* The stream is a blocking one, so that it follows the caller's work on the default stream. */
+    /* A context's stream is a blocking one, so that it follows the caller's work on the default
+       stream. A lane beside it has the highest priority, to which CUDA clamps any lower number. */
     cudaError_t result = cudaSetDevice(number);
     if (result == cudaSuccess)
-        result = cudaStreamCreate(&gpu->own_stream);
+        result = parent == NULL ? cudaStreamCreate(&gpu->own_stream)
+                                : cudaStreamCreateWithPriority(&gpu->own_stream,
+                                                               cudaStreamNonBlocking, INT8_MIN);
+    for (int k = 0; k < MOST_SIGNALS && result == cudaSuccess; k++)
+        result = cudaEventCreateWithFlags(&gpu->signals[k], cudaEventDisableTiming);
     if (result == cudaSuccess)
         result = cudaEventCreateWithFlags(&gpu->handover, cudaEventDisableTiming);
     if (result == cudaSuccess)
@@ -99,6 +104,10 @@ static cudaError_t acquire(flag_gpu *gpu, int number)
         result = cudaMalloc(&gpu->workspace, GPU_WORKSPACE_BYTES);
     if (result == cudaSuccess)
         result = cudaMalloc(&gpu->cublas_workspace, CUBLAS_WORKSPACE_BYTES);
+    if (parent != NULL) {
+        gpu->failure = flag_gpu_of(parent)->failure;
+        return result;
+    }
     if (result == cudaSuccess)
         result = cudaHostAlloc((void **)&gpu->failure, sizeof *gpu->failure, cudaHostAllocMapped);
     if (result == cudaSuccess)
@@ -111,7 +120,7 @@ static void close_gpu(flag_device *device)
     flag_gpu *gpu = flag_gpu_of(device);
     if (gpu->cublas != NULL)
         cublasDestroy(gpu->cublas);
-    if (gpu->failure != NULL)
+    if (gpu->failure != NULL && device->parent == NULL)
         cudaFreeHost(gpu->failure);
     if (gpu->cublas_workspace != NULL)
         cudaFree(gpu->cublas_workspace);
@@ -119,6 +128,8 @@ static void close_gpu(flag_device *device)
         cudaFree(gpu->workspace);
     if (gpu->scratch != NULL)
         cudaMemPoolDestroy(gpu->scratch);
+    for (int k = 0; k < MOST_SIGNALS && gpu->signals[k] != NULL; k++)
+        cudaEventDestroy(gpu->signals[k]);
     if (gpu->handover != NULL)
         cudaEventDestroy(gpu->handover);
     if (gpu->own_stream != NULL)
@@ -146,7 +157,7 @@ static FLAG_Error open_gpu(flag_device *device)
 
     FLAG_Error error = identify(device, gpu);
     if (error == FLAG_SUCCESS)
-        error = flag_gpu_check(device, acquire(gpu, device->number));
+        error = flag_gpu_check(device, acquire(gpu, device->number, device->parent));
     if (error == FLAG_SUCCESS)
         error = flag_gpu_check_cublas(device, cublasCreate(&gpu->cublas));
     if (error == FLAG_SUCCESS)
@@ -162,7 +173,7 @@ static FLAG_Error wait_for_gpu(flag_device *device, flag_failure *failure)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
     const FLAG_Error error = flag_gpu_check(device, cudaStreamSynchronize(gpu->stream));
-    if (error == FLAG_SUCCESS) {
+    if (error == FLAG_SUCCESS && gpu->failure->code != FLAG_SUCCESS) {
         *failure = *gpu->failure;
         *gpu->failure = (flag_failure){FLAG_SUCCESS, 0};
     }
@@ -195,6 +206,18 @@ static void *get_stream(const flag_device *device)
     return flag_gpu_of(device)->stream;
 }
 
+static FLAG_Error signal_lane(flag_device *device, int signal)
+{
+    const flag_gpu *gpu = flag_gpu_of(device);
+    return flag_gpu_check(device, cudaEventRecord(gpu->signals[signal], gpu->stream));
+}
+
+static FLAG_Error await_lane(flag_device *device, const flag_device *other, int signal)
+{
+    cudaEvent_t event = flag_gpu_of(other)->signals[signal];
+    return flag_gpu_check(device, cudaStreamWaitEvent(flag_gpu_of(device)->stream, event, 0));
+}
+
 const flag_backend flag_cuda_backend = {
     .id = FLAG_BACKEND_CUDA,
     .name = "cuda",
@@ -205,6 +228,9 @@ const flag_backend flag_cuda_backend = {
     .wait = wait_for_gpu,
     .set_stream = set_stream,
     .get_stream = get_stream,
+
+    .signal = signal_lane,
+    .await = await_lane,
 
     .allocate = flag_gpu_allocate,
     .release = flag_gpu_release,
@@ -231,4 +257,7 @@ const flag_backend flag_cuda_backend = {
     .chol = flag_gpu_tiled_chol,
     .trinv = flag_gpu_triangle,
     .ttmm = flag_gpu_triangle,
+    .lu = flag_gpu_lu,
+    .permute = flag_gpu_permute,
+    .check = flag_gpu_check_pivots,
 };

@@ -27,10 +27,10 @@ static bool is_tuned_for(const flag_gpu *gpu)
     return gpu->has_large_tiles && gpu->has_fast_double;
 }
 
-static bool takes_tiles(const flag_device *device, bool tiles_are_faster)
+static bool takes_own(const flag_device *device, bool own_is_faster)
 {
     if (device->kernels == FLAG_KERNELS_AUTO)
-        return tiles_are_faster && is_tuned_for(flag_gpu_of(device));
+        return own_is_faster && is_tuned_for(flag_gpu_of(device));
     return device->kernels != FLAG_KERNELS_CUBLAS;
 }
 
@@ -61,7 +61,7 @@ FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
 {
     if (op->a.n == 1 && device->kernels != FLAG_KERNELS_CUBLAS)
         return flag_gpu_rank_one(device, op);
-    if (op->a.n <= MOST_TILED_DEPTH && takes_tiles(device, tiles_win_syrk(flag_gpu_of(device), op)))
+    if (op->a.n <= MOST_TILED_DEPTH && takes_own(device, tiles_win_syrk(flag_gpu_of(device), op)))
         return flag_gpu_tiled_syrk(device, op);
     return flag_gpu_cublas(device, op);
 }
@@ -96,7 +96,9 @@ static FLAG_Error split_trsm(flag_device *device, const flag_op *op)
 
 FLAG_Error flag_gpu_trsm(flag_device *device, const flag_op *op)
 {
-    if (!takes_tiles(device, op->c.n >= LEAST_TILED_WIDTH))
+    if (flag_gpu_trsv_fits(op) && takes_own(device, true))
+        return flag_gpu_trsv(device, op);
+    if (!takes_own(device, op->c.n >= LEAST_TILED_WIDTH))
         return flag_gpu_cublas(device, op);
     if (device->kernels == FLAG_KERNELS_AUTO && op->a.m > MOST_UNSPLIT_TRIANGLE &&
         op->c.n >= LEAST_SPLIT_WIDTH)

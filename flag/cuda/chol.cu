@@ -114,13 +114,10 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
     const FLAG_Dim tiles = pieces(op.c.m, Shape::SIZE);
-    const FLAG_Dim blocks = flag_min(tiles * (tiles + 1) / 2, gpu->multiprocessors);
-    const FLAG_Error error = clear_counters(device, 1 + 2 * tiles);
-    if (error != FLAG_SUCCESS)
-        return error;
-    return launch_tiles(device, chol_kernel<Shape, BY_ROWS>, blocks,
-                        sizeof(SolveMemory<Shape, BY_ROWS, BY_ROWS>), true, op.c, op.first_column,
-                        static_cast<int *>(gpu->workspace), gpu->failure);
+    const Grid grid = {flag_min(tiles * (tiles + 1) / 2, gpu->multiprocessors), TILE_THREADS,
+                       sizeof(SolveMemory<Shape, BY_ROWS, BY_ROWS>), (1 + 2 * tiles) * sizeof(int)};
+    return launch_grid(device, chol_kernel<Shape, BY_ROWS>, grid, op.c, op.first_column,
+                       static_cast<int *>(gpu->workspace), gpu->failure);
 }
 
 } // namespace

@@ -17,9 +17,13 @@ enum { GPU_WORKSPACE_BYTES = 1 << 20 };
 /* The side of a real tile on Hopper. */
 enum { LARGE_TILE = 128 };
 
+/* The most that the fused LU panel takes: columns, and rows for each multiprocessor. */
+enum { LU_PANEL = 256, LU_MOST_ROWS_PER_BLOCK = 512 };
+
 typedef struct flag_gpu {
     cudaStream_t stream, own_stream;
     cudaEvent_t handover; /* orders a new stream behind the old one */
+    cudaEvent_t signals[MOST_SIGNALS];
     cudaMemPool_t scratch;
     cublasHandle_t cublas;
     void *cublas_workspace;
@@ -58,6 +62,13 @@ flag_kernel flag_gpu_map, flag_gpu_reduce, flag_gpu_sqrt, flag_gpu_dot, flag_gpu
 
 /* The kernels on tiles */
 flag_kernel flag_gpu_tiled_syrk, flag_gpu_tiled_trsm, flag_gpu_tiled_chol;
+
+/* OP_TRSM with one right-hand side, if it fits */
+flag_kernel flag_gpu_trsv;
+bool flag_gpu_trsv_fits(const flag_op *op);
+
+/* OP_LU; the same for a tall panel, with the rows left where they are; OP_PERMUTE; OP_CHECK */
+flag_kernel flag_gpu_lu, flag_gpu_lu_panel, flag_gpu_permute, flag_gpu_check_pivots;
 
 /* OP_TRINV and OP_TTMM */
 flag_kernel flag_gpu_triangle;

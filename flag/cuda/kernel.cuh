@@ -9,6 +9,16 @@ namespace flag
 
 constexpr int WARP = 32;
 
+FLAG_DEVICE int lane()
+{
+    return threadIdx.x % WARP;
+}
+
+FLAG_DEVICE int warp()
+{
+    return threadIdx.x / WARP;
+}
+
 /* Calls f with a value of the element type of a floating `type`. */
 template <class F>
 auto with_type(FLAG_Datatype type, F f)
@@ -39,6 +49,24 @@ __host__ __device__ constexpr FLAG_Dim pieces(FLAG_Dim size, FLAG_Dim piece)
 __host__ __device__ inline bool runs_along_rows(const flag_view &v)
 {
     return llabs(v.cs) < llabs(v.rs);
+}
+
+inline flag_view with_rows_reversed(flag_view v)
+{
+    v.data = flag_address(v, v.m - 1, 0);
+    v.rs = -v.rs;
+    return v;
+}
+
+/* The same OP_TRSM with a lower triangle, which is what an upper one is when read backwards. */
+inline flag_op as_lower_solve(flag_op op)
+{
+    if (op.region == REGION_UPPER) {
+        op.a = flag_transposed(with_rows_reversed(flag_transposed(with_rows_reversed(op.a))));
+        op.c = with_rows_reversed(op.c);
+        op.region = REGION_LOWER;
+    }
+    return op;
 }
 
 template <class T>

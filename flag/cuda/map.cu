@@ -24,7 +24,10 @@ struct Map {
         case OP_SCALE:
             return is_zero(alpha) ? W{} : scaled(alpha, load<T>(op.c, i, j));
         case OP_DIVIDE:
-            return load<T>(op.c, i, j) / alpha;
+            return op.pivoting && is_zero(alpha) ? load<T>(op.c, i, j)
+                                                 : load<T>(op.c, i, j) / alpha;
+        case OP_COUNT:
+            return load<T>(op.c, i, j) + alpha * double(i + 1);
         case OP_SHIFT:
             return load<T>(op.c, i, j) + alpha;
         case OP_REAL_PART:

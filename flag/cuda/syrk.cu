@@ -78,8 +78,9 @@ template <class Shape, bool BY_ROWS>
 FLAG_Error launch(flag_device *device, const flag_op &op)
 {
     const FLAG_Dim tiles = pieces(op.c.m, Shape::SIZE);
-    return launch_tiles(device, syrk_kernel<Shape, BY_ROWS>, tiles * (tiles + 1) / 2,
-                        sizeof(Pipeline<Shape, BY_ROWS, BY_ROWS>), false, op);
+    const Grid grid = {tiles * (tiles + 1) / 2, TILE_THREADS,
+                       sizeof(Pipeline<Shape, BY_ROWS, BY_ROWS>), 0};
+    return launch_grid(device, syrk_kernel<Shape, BY_ROWS>, grid, op);
 }
 
 } // namespace

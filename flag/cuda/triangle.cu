@@ -7,27 +7,6 @@ namespace flag
 namespace
 {
 
-constexpr int THREADS = 256;
-
-/* One block looks for the first bad element of a diagonal. Its threads meet in one shared word. */
-template <class T>
-__global__ void check_diagonal(const flag_view diagonal, FLAG_Dim first_column,
-                               flag_failure *failure)
-{
-    __shared__ long long first;
-    if (threadIdx.x == 0)
-        first = diagonal.m;
-    __syncthreads();
-    for (FLAG_Dim i = threadIdx.x; i < diagonal.m; i += THREADS) {
-        const Wide<T> x = load<T>(diagonal, i, 0);
-        if (is_zero(x) || isnan(real(x)) || isnan(imag(x)))
-            atomicMin(&first, i);
-    }
-    __syncthreads();
-    if (threadIdx.x == 0 && first < diagonal.m)
-        record(failure, FLAG_ERROR_SINGULAR, first_column + first + 1);
-}
-
 template <class T>
 __global__ void on_scalar(const flag_view c, bool invert)
 {
@@ -81,15 +60,17 @@ FLAG_Error through_scratch(flag_device *device, flag_op_kind kind, flag_view c)
 FLAG_Error flag_gpu_triangle(flag_device *device, const flag_op *op)
 {
     using namespace flag;
-    const flag_gpu *gpu = flag_gpu_of(device);
-    const FLAG_Error error = with_type(op->c.type, [&](auto t) {
-        using T = decltype(t);
-        if (op->kind == OP_TRINV)
-            check_diagonal<T><<<1, THREADS, 0, gpu->stream>>>(flag_diagonal(op->c),
-                                                              op->first_column, gpu->failure);
-        if (op->c.m == 1)
-            on_scalar<T><<<1, 1, 0, gpu->stream>>>(op->c, op->kind == OP_TRINV);
+    flag_op check = *op;
+    check.c = flag_diagonal(op->c);
+    const FLAG_Error error =
+        op->kind == OP_TRINV ? flag_gpu_check_pivots(device, &check) : FLAG_SUCCESS;
+    if (error != FLAG_SUCCESS)
+        return error;
+    if (op->c.m > 1)
+        return through_scratch(device, op->kind, op->c);
+    return with_type(op->c.type, [&](auto t) {
+        on_scalar<decltype(t)>
+            <<<1, 1, 0, flag_gpu_of(device)->stream>>>(op->c, op->kind == OP_TRINV);
         return launched(device);
     });
-    return error == FLAG_SUCCESS && op->c.m > 1 ? through_scratch(device, op->kind, op->c) : error;
 }

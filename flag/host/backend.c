@@ -9,6 +9,10 @@ enum { LEAF_SIZE = 256 };
 
 static FLAG_Error open_cpu(flag_device *device)
 {
+    if (device->parent != NULL) {
+        device->state = device->parent->state;
+        return FLAG_SUCCESS;
+    }
     flag_failure *failure = flag_heap_allocate(sizeof *failure);
     if (failure == NULL) {
         device->fault = "out of memory";
@@ -25,7 +29,8 @@ static FLAG_Error open_cpu(flag_device *device)
 
 static void close_cpu(flag_device *device)
 {
-    flag_heap_release(device->state);
+    if (device->parent == NULL)
+        flag_heap_release(device->state);
 }
 
 static FLAG_Error activate(flag_device *device)
@@ -59,6 +64,19 @@ static void *get_stream(const flag_device *device)
 {
     (void)device;
     return NULL;
+}
+
+/* Work is done by the time it is queued, so lanes have nothing to wait for. */
+static FLAG_Error signal_done(flag_device *device, int signal)
+{
+    (void)device, (void)signal;
+    return FLAG_SUCCESS;
+}
+
+static FLAG_Error await_done(flag_device *device, const flag_device *other, int signal)
+{
+    (void)other;
+    return signal_done(device, signal);
 }
 
 /* The system may promise more than it has, and end the process when the pages are touched. */
@@ -132,6 +150,9 @@ const flag_backend flag_host_backend = {
     .set_stream = set_stream,
     .get_stream = get_stream,
 
+    .signal = signal_done,
+    .await = await_done,
+
     .allocate = allocate,
     .release = release,
     .measure = measure,
@@ -157,4 +178,7 @@ const flag_backend flag_host_backend = {
     .chol = flag_host_triangle,
     .trinv = flag_host_triangle,
     .ttmm = flag_host_triangle,
+    .lu = flag_host_lu,
+    .permute = flag_host_permute,
+    .check = flag_host_check,
 };

@@ -3,10 +3,8 @@
 
 #include <fenv.h>
 #include <limits.h>
-#include <math.h>
 #include <pthread.h>
 
-#include "element.h"
 #include "heap.h"
 #include "host.h"
 
@@ -19,19 +17,37 @@ static void start_libflame(void)
     fesetenv(&environment);
 }
 
-/* Runs a leaf on a matrix stored by columns, and says whether libflame went through with it. */
-static bool run_libflame(flag_op_kind kind, FLA_Uplo uplo, flag_view a)
+static FLA_Obj attached(flag_view a)
 {
-    static const FLA_Datatype types[] = {FLA_FLOAT, FLA_DOUBLE, FLA_COMPLEX, FLA_DOUBLE_COMPLEX};
+    static const FLA_Datatype types[] = {FLA_FLOAT, FLA_DOUBLE, FLA_COMPLEX, FLA_DOUBLE_COMPLEX,
+                                         FLA_INT};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_libflame);
 
     FLA_Obj A;
     FLA_Obj_create_without_buffer(types[a.type - FLAG_FLOAT], (dim_t)a.m, (dim_t)a.n, &A);
     FLA_Obj_attach_buffer(a.data, 1, (dim_t)flag_leading_dim(a), &A);
-    const FLA_Error result = kind == OP_CHOL    ? FLA_Chol(uplo, A)
-                             : kind == OP_TRINV ? FLA_Trinv(uplo, FLA_NONUNIT_DIAG, A)
-                                                : FLA_Ttmm(uplo, A);
+    return A;
+}
+
+/* Runs a leaf on views stored by columns, and says whether libflame went through with it. */
+static bool run_libflame(const flag_op *op, FLA_Uplo uplo)
+{
+    FLA_Obj A = attached(op->c);
+    FLA_Error result = FLA_SUCCESS;
+    if (op->kind == OP_CHOL) {
+        result = FLA_Chol(uplo, A);
+    } else if (op->kind == OP_TRINV) {
+        result = FLA_Trinv(uplo, FLA_NONUNIT_DIAG, A);
+    } else if (op->kind == OP_TTMM) {
+        result = FLA_Ttmm(uplo, A);
+    } else if (op->pivoting) {
+        FLA_Obj p = attached(op->a);
+        result = FLA_LU_piv(A, p);
+        FLA_Obj_free_without_buffer(&p);
+    } else {
+        result = FLA_LU_nopiv(A);
+    }
     FLA_Obj_free_without_buffer(&A);
     return result == FLA_SUCCESS;
 }
@@ -39,55 +55,65 @@ static bool run_libflame(flag_op_kind kind, FLA_Uplo uplo, flag_view a)
 /* libflame computes offsets in an int. */
 static bool suits_libflame(flag_view a)
 {
-    return flag_is_by_columns(a) && flag_leading_dim(a) <= INT_MAX / a.n;
+    return a.data == NULL || (flag_is_by_columns(a) && flag_leading_dim(a) <= INT_MAX / a.n);
 }
 
-/* Runs a leaf on the lower triangle of any view. */
-static FLAG_Error run_on_view(flag_device *device, flag_op_kind kind, flag_view a, bool *completed)
+static void copy(flag_device *device, flag_view from, flag_view to, flag_region region)
 {
-    if (suits_libflame(a)) {
-        *completed = run_libflame(kind, FLA_LOWER_TRIANGULAR, a);
+    flag_host_map(device, &(flag_op){.kind = OP_COPY, .a = from, .c = to, .region = region});
+}
+
+/* Runs a leaf on any views. */
+static FLAG_Error run_on_views(flag_device *device, const flag_op *op, bool *completed)
+{
+    const flag_region region = op->kind == OP_LU ? REGION_ALL : REGION_LOWER;
+    flag_op fit = *op;
+    if (suits_libflame(op->c) && suits_libflame(op->a)) {
+        *completed = run_libflame(op, FLA_LOWER_TRIANGULAR);
         return FLAG_SUCCESS;
     }
-    if (suits_libflame(flag_transposed(a))) {
-        *completed = run_libflame(kind, FLA_UPPER_TRIANGULAR, flag_transposed(a));
+    fit.c = flag_transposed(op->c);
+    if (region == REGION_LOWER && suits_libflame(fit.c)) {
+        *completed = run_libflame(&fit, FLA_UPPER_TRIANGULAR);
         return FLAG_SUCCESS;
     }
-    const flag_view copy = flag_dense(flag_heap_allocate(flag_dense_bytes(a)), a.type, a.m, a.n);
-    if (copy.data == NULL) {
+    if (op->c.m > INT_MAX / op->c.n) {
+        device->fault = "the block is too large for libflame; take a smaller block size";
+        return FLAG_ERROR_ARGUMENT;
+    }
+
+    char *memory = flag_heap_allocate(flag_dense_bytes(op->c) + flag_dense_bytes(op->a));
+    if (memory == NULL) {
         device->fault = "no memory for a copy of the block";
         return FLAG_ERROR_MEMORY;
     }
-    flag_host_map(device, &(flag_op){.kind = OP_COPY, .a = a, .c = copy, .region = REGION_LOWER});
-    *completed = run_libflame(kind, FLA_LOWER_TRIANGULAR, copy);
-    flag_host_map(device, &(flag_op){.kind = OP_COPY, .a = copy, .c = a, .region = REGION_LOWER});
-    flag_heap_release(copy.data);
+    fit.c = flag_dense(memory, op->c.type, op->c.m, op->c.n);
+    fit.a = flag_dense(memory + flag_dense_bytes(op->c), FLAG_INT, op->a.m, op->a.n);
+    copy(device, op->c, fit.c, region);
+    *completed = run_libflame(&fit, FLA_LOWER_TRIANGULAR);
+    copy(device, fit.c, op->c, region);
+    copy(device, fit.a, op->a, REGION_ALL);
+    flag_heap_release(memory);
     return FLAG_SUCCESS;
 }
 
-/* Records a failure at the first element of c's diagonal that is NaN, or else not positive or zero,
-   as `code` demands. Returns whether there is one. */
 static bool record_bad_pivot(flag_device *device, const flag_op *op, FLAG_Error code)
 {
-    for (FLAG_Dim j = 0; j < op->c.n; j++) {
-        const double _Complex x = flag_load(op->c, j, j);
-        const double size =
-            code == FLAG_ERROR_SINGULAR ? fabs(creal(x)) + fabs(cimag(x)) : creal(x);
-        if (!(size > 0.0)) {
-            flag_host_record(device, code, op->first_column + j + 1);
-            return true;
-        }
-    }
-    return false;
+    return flag_host_record_pivot(device, code, flag_diagonal(op->c), op->first_column);
+}
+
+FLAG_Error flag_host_lu(flag_device *device, const flag_op *op)
+{
+    bool completed = true;
+    const FLAG_Error error = run_on_views(device, op, &completed);
+    if (error == FLAG_SUCCESS)
+        record_bad_pivot(device, op, FLAG_ERROR_SINGULAR);
+    return error;
 }
 
 FLAG_Error flag_host_triangle(flag_device *device, const flag_op *op)
 {
     const flag_view a = op->c;
-    if (!suits_libflame(flag_dense(NULL, a.type, a.m, a.n))) {
-        device->fault = "the block is too large for libflame; take a smaller block size";
-        return FLAG_ERROR_ARGUMENT;
-    }
     if (op->kind == OP_TRINV && record_bad_pivot(device, op, FLAG_ERROR_SINGULAR))
         return FLAG_SUCCESS;
 
@@ -96,7 +122,7 @@ FLAG_Error flag_host_triangle(flag_device *device, const flag_op *op)
     if (op->kind == OP_CHOL)
         flag_host_map(device, &real_diagonal);
     bool completed = true;
-    const FLAG_Error error = run_on_view(device, op->kind, a, &completed);
+    const FLAG_Error error = run_on_views(device, op, &completed);
     if (op->kind == OP_TTMM)
         flag_host_map(device, &real_diagonal);
 

@@ -8,11 +8,18 @@ flag_kernel flag_host_map;     /* the element-wise kinds */
 flag_kernel flag_host_reduce;  /* the reductions */
 flag_kernel flag_host_product; /* the products, by BLIS */
 flag_kernel flag_host_sqrt;
-flag_kernel flag_host_triangle; /* the other leaves, by libflame */
+flag_kernel flag_host_triangle, flag_host_lu; /* the other leaves, by libflame */
+
+flag_kernel flag_host_permute, flag_host_check;
 
 const char *flag_host_blis_version(void);
 
 /* Keeps a numerical failure for the next wait, unless there is an earlier one. */
 void flag_host_record(flag_device *device, FLAG_Error code, FLAG_Dim column);
+
+/* Records a failure at the first element of a column that is NaN, or else zero or not positive, as
+   `code` demands. Returns whether there is one. */
+bool flag_host_record_pivot(flag_device *device, FLAG_Error code, flag_view pivots,
+                            FLAG_Dim first_column);
 
 #endif

@@ -26,7 +26,11 @@ static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim 
         return alpha == 0.0 ? c : c + times(alpha, flag_load(op->a, i, j));
     case OP_SCALE:
         return alpha == 0.0 ? 0.0 : times(alpha, c);
+    case OP_COUNT:
+        return fmax(INT32_MIN, fmin(INT32_MAX, creal(c + alpha * (double)(i + 1))));
     case OP_DIVIDE:
+        if (op->pivoting && alpha == 0.0)
+            return c;
         return cimag(alpha) == 0.0 ? c / creal(alpha) : c / alpha;
     case OP_SHIFT:
         return c + alpha;
@@ -52,10 +56,7 @@ static void map_column(const flag_op *op, double complex alpha, FLAG_Dim first, 
         if (copies) {
             memmove(flag_address(op->c, i, j), flag_address(op->a, i, j), size);
         } else if (op->kind == OP_SWAP) {
-            char held[sizeof(double complex)];
-            memcpy(held, flag_address(op->c, i, j), size);
-            memmove(flag_address(op->c, i, j), flag_address(op->a, i, j), size);
-            memcpy(flag_address(op->a, i, j), held, size);
+            flag_exchange(flag_address(op->c, i, j), flag_address(op->a, i, j), op->c.type);
         } else {
             flag_store(op->c, i, j, updated(op, alpha, i, j));
         }

@@ -55,6 +55,11 @@ typedef enum FLAG_Kernels {
 FLAG_API FLAG_Error FLAG_Set_kernels(FLAG_Kernels kernels);
 FLAG_API FLAG_Kernels FLAG_Get_kernels(void);
 
+/* With look-ahead, a loop's next panel runs beside the rest of the update before it, on a second
+   stream. The results differ by rounding alone. On by default. */
+FLAG_API FLAG_Error FLAG_Set_lookahead(bool lookahead);
+FLAG_API bool FLAG_Get_lookahead(void);
+
 /* In asynchronous mode the algorithms and FLAG_Status return without waiting, and FLAG_Sync
    delivers numerical failures. Off by default. Transfers wait in either mode. */
 FLAG_API FLAG_Error FLAG_Set_async(bool async);
@@ -64,6 +69,8 @@ FLAG_API bool FLAG_Get_async(void);
    must outlive its use here. NULL is CUDA's default stream, and the only value that the host
    backend takes. */
 FLAG_API FLAG_Error FLAG_Set_stream(void *stream);
+
+/* The stream, with all work so far queued on it, also what look-ahead had held back. */
 FLAG_API void *FLAG_Get_stream(void);
 
 /* Restarts the sequence of random matrices. A new context starts at seed 0. */

@@ -10,13 +10,6 @@ namespace flag
 
 constexpr FLAG_Dim MOST_COUNTERS = GPU_WORKSPACE_BYTES / sizeof(int);
 
-inline FLAG_Error clear_counters(flag_device *device, FLAG_Dim count)
-{
-    const flag_gpu *gpu = flag_gpu_of(device);
-    return flag_gpu_check(device,
-                          cudaMemsetAsync(gpu->workspace, 0, count * sizeof(int), gpu->stream));
-}
-
 /* Reads a counter, and with it everything that was written before it took that value. */
 FLAG_DEVICE int acquire(const int *counter)
 {
@@ -25,11 +18,12 @@ FLAG_DEVICE int acquire(const int *counter)
     return value;
 }
 
-/* Sets a counter once the whole block's writes are done. Thread 0 stays free to poll. */
+/* Sets a counter, if there is one, once the whole block's writes are done. Thread 0 stays free to
+ * poll. */
 FLAG_DEVICE void announce(int *counter, int value)
 {
     __syncthreads();
-    if (threadIdx.x == TILE_THREADS - WARP)
+    if (threadIdx.x == TILE_THREADS - WARP && counter != nullptr)
         asm volatile("st.release.gpu.global.b32 [%0], %1;" ::"l"(counter), "r"(value) : "memory");
 }
 

@@ -1,7 +1,7 @@
-/* The shapes of the tiled kernels, and how they are launched. */
+/* The shapes of the tiled kernels. */
 #pragma once
 
-#include "cuda/kernel.cuh"
+#include "cuda/launch.cuh"
 
 namespace flag
 {
@@ -48,24 +48,6 @@ FLAG_Error with_tile(const flag_device *device, FLAG_Datatype type, F f)
     });
 }
 
-/* Blocks that wait for each other are launched cooperatively, so that all of them run at once. */
-template <class... Parameters, class... Arguments>
-FLAG_Error launch_tiles(flag_device *device, void (*kernel)(Parameters...), FLAG_Dim blocks,
-                        size_t shared_bytes, bool cooperative, Arguments... arguments)
-{
-    cudaLaunchAttribute attribute = {};
-    attribute.id = cudaLaunchAttributeCooperative;
-    attribute.val.cooperative = cooperative;
-    const cudaLaunchConfig_t config = {
-        dim3(blocks), dim3(TILE_THREADS), shared_bytes, flag_gpu_of(device)->stream, &attribute, 1};
-
-    cudaError_t result =
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
-    if (result == cudaSuccess)
-        result = cudaLaunchKernelEx(&config, kernel, arguments...);
-    return flag_gpu_check(device, result);
-}
-
 /* The part of a matrix that starts at a tile's corner. `m` and `n` are what exists of it there. */
 template <class T>
 struct Window {
@@ -100,24 +82,6 @@ FLAG_DEVICE Window<typename Shape::T> tile_of(const flag_view &v, FLAG_Dim i, FL
     constexpr int SIZE = Shape::SIZE;
     return {&element<typename Shape::T>(v, i * SIZE, j * SIZE), v.rs, v.cs,
             int(flag_min(SIZE, v.m - i * SIZE)), int(flag_min(SIZE, v.n - j * SIZE))};
-}
-
-FLAG_DEVICE int lane()
-{
-    return threadIdx.x % WARP;
-}
-
-FLAG_DEVICE int warp()
-{
-    return threadIdx.x / WARP;
-}
-
-/* The block's dynamic shared memory, as an S. */
-template <class S>
-FLAG_DEVICE S &shared_as()
-{
-    extern __shared__ __align__(16) unsigned char shared_bytes[];
-    return *reinterpret_cast<S *>(shared_bytes);
 }
 
 } // namespace flag

@@ -1,0 +1,82 @@
+/* The LU factorizations that users call, and their solves. */
+#include "call.h"
+
+/* A large matrix needs deep updates for the speed of GEMM, and hides its panels behind them. A
+   smaller one is bound by its panels, and does best with those that take one launch. */
+static FLAG_Dim block_size(const FLAG_Context *context, flag_view a)
+{
+    enum { NARROW = 256, WIDE = 512, LEAST_ORDER_FOR_WIDE = 12288, FOR_THE_CPU = 128 };
+    if (context->strategy != FLAG_STRATEGY_DEVICE || context->device.number == DEVICE_HOST)
+        return FOR_THE_CPU;
+    return flag_min(a.m, a.n) < LEAST_ORDER_FOR_WIDE ? NARROW : WIDE;
+}
+
+/* A as a matrix in its own right. */
+static FLAG_Obj whole(FLAG_Obj A)
+{
+    return FLAG_Obj_view(A, 0, 0, FLAG_Obj_length(A), FLAG_Obj_width(A));
+}
+
+FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin(__func__);
+    const flag_view a = flag_matrix(&call, "A", A);
+    flag_pivots_of(&call, p, a);
+    if (flag_ok(&call))
+        FLAG_LU_piv_blk_var5(whole(A), p, block_size(call.context, a));
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin(__func__);
+    const flag_view a = flag_matrix(&call, "A", A);
+    if (flag_ok(&call))
+        FLAG_LU_nopiv_blk_var5(whole(A), block_size(call.context, a));
+    return flag_scope_close(&scope);
+}
+
+/* A = P^T L U, so its transpose is U^T L^T P. */
+static FLAG_Error solve(const char *name, FLAG_Trans trans, FLAG_Obj A, const FLAG_Obj *p,
+                        FLAG_Obj B, FLAG_Obj X)
+{
+    const flag_scope scope = flag_scope_open(name);
+    flag_call call = flag_call_begin(name);
+    FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+    const flag_view a = flag_check_system(&call, A, B, X);
+    if (p != NULL)
+        flag_pivots_of(&call, *p, a);
+    if (!flag_ok(&call))
+        return flag_scope_close(&scope);
+
+    FLAG_Check_pivots(whole(A));
+    FLAG_Copy(B, X);
+    const bool transposed = trans == FLAG_TRANSPOSE || trans == FLAG_CONJ_TRANSPOSE;
+    if (transposed)
+        FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, FLAG_ONE, A, X);
+    else if (p != NULL)
+        FLAG_Apply_pivots(FLAG_LEFT, trans, *p, X);
+    FLAG_Trsm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, trans, FLAG_UNIT_DIAG, FLAG_ONE, A, X);
+    if (!transposed)
+        FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, FLAG_ONE, A, X);
+    else if (p != NULL)
+        FLAG_Apply_pivots(FLAG_LEFT, trans, *p, X);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_LU_piv_solve(FLAG_Obj A, FLAG_Obj p, FLAG_Obj B, FLAG_Obj X)
+{
+    return solve(__func__, FLAG_NO_TRANSPOSE, A, &p, B, X);
+}
+
+FLAG_Error FLAG_LU_piv_solvet(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p, FLAG_Obj B, FLAG_Obj X)
+{
+    return solve(__func__, trans, A, &p, B, X);
+}
+
+FLAG_Error FLAG_LU_nopiv_solve(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    return solve(__func__, FLAG_NO_TRANSPOSE, A, NULL, B, X);
+}

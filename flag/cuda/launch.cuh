@@ -1,0 +1,47 @@
+/* Launching kernels that need much shared memory, or whose blocks wait for each other. */
+#pragma once
+
+#include "kernel.cuh"
+
+namespace flag
+{
+
+struct Grid {
+    FLAG_Dim blocks;
+    int threads;
+    size_t shared_bytes;
+
+    /* The bytes of the workspace in which blocks meet. They start as zeros. If there are any, the
+       launch is cooperative, so that all blocks run at once. */
+    size_t meeting_bytes;
+};
+
+template <class... Parameters, class... Arguments>
+FLAG_Error launch_grid(flag_device *device, void (*kernel)(Parameters...), Grid grid,
+                       Arguments... arguments)
+{
+    const flag_gpu *gpu = flag_gpu_of(device);
+    cudaLaunchAttribute attribute = {};
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = grid.meeting_bytes > 0;
+    const cudaLaunchConfig_t config = {dim3(grid.blocks), dim3(grid.threads), grid.shared_bytes,
+                                       gpu->stream,       &attribute,         1};
+
+    cudaError_t result = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                              grid.shared_bytes);
+    if (result == cudaSuccess && grid.meeting_bytes > 0)
+        result = cudaMemsetAsync(gpu->workspace, 0, grid.meeting_bytes, gpu->stream);
+    if (result == cudaSuccess)
+        result = cudaLaunchKernelEx(&config, kernel, arguments...);
+    return flag_gpu_check(device, result);
+}
+
+/* The block's dynamic shared memory, as an S. */
+template <class S>
+FLAG_DEVICE S &shared_as()
+{
+    extern __shared__ __align__(16) unsigned char shared_bytes[];
+    return *reinterpret_cast<S *>(shared_bytes);
+}
+
+} // namespace flag

@@ -1,0 +1,50 @@
+/* Passing numbers between the blocks of a cooperative launch. A letter is one 16-byte word that
+   carries its own stamp, so it needs no flag and no fence, and takes one trip through the L2 cache.
+   The mailboxes lie in the workspace and are cleared before the launch; stamps count from 1. */
+#pragma once
+
+#include "kernel.cuh"
+
+namespace flag
+{
+
+struct alignas(16) Letter {
+    double value;
+    int note;
+    int stamp;
+};
+
+constexpr FLAG_Dim MOST_LETTERS = GPU_WORKSPACE_BYTES / sizeof(Letter);
+
+FLAG_DEVICE void post(Letter *box, Letter letter)
+{
+    asm volatile("{ .reg .b64 rest; .reg .b128 word;"
+                 "mov.b64 rest, {%2, %3}; mov.b128 word, {%1, rest};"
+                 "st.relaxed.gpu.global.b128 [%0], word; }" ::"l"(box),
+                 "l"(__double_as_longlong(letter.value)), "r"(letter.note), "r"(letter.stamp)
+                 : "memory");
+}
+
+FLAG_DEVICE Letter peek(const Letter *box)
+{
+    long long bits;
+    int note, stamp;
+    asm volatile("{ .reg .b64 rest; .reg .b128 word;"
+                 "ld.relaxed.gpu.global.b128 word, [%3];"
+                 "mov.b128 {%0, rest}, word; mov.b64 {%1, %2}, rest; }"
+                 : "=l"(bits), "=r"(note), "=r"(stamp)
+                 : "l"(box)
+                 : "memory");
+    return {__longlong_as_double(bits), note, stamp};
+}
+
+/* Waits for the letter with this stamp. */
+FLAG_DEVICE Letter collect(const Letter *box, int stamp)
+{
+    Letter letter = peek(box);
+    while (letter.stamp != stamp)
+        letter = peek(box);
+    return letter;
+}
+
+} // namespace flag

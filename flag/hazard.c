@@ -1,0 +1,51 @@
+#include "hazard.h"
+
+bool flag_overlap(flag_view p, flag_view q)
+{
+    if (p.data == NULL || q.data == NULL)
+        return false;
+    if ((uintptr_t)p.data > (uintptr_t)q.data) {
+        const flag_view first = q;
+        q = p;
+        p = first;
+    }
+    if ((uintptr_t)flag_address(p, p.m - 1, p.n - 1) + (uintptr_t)flag_type_size(p.type) <=
+        (uintptr_t)q.data)
+        return false;
+
+    p = p.rs <= p.cs ? p : flag_transposed(p);
+    q = q.rs <= q.cs ? q : flag_transposed(q);
+    const FLAG_Dim distance = (char *)q.data - (char *)p.data;
+    if (p.type != q.type || p.cs != q.cs || distance % flag_type_size(p.type) != 0)
+        return true;
+
+    /* q starts within p's columns. It misses p only if it fits in the gap below them. */
+    const FLAG_Dim top = distance / flag_type_size(p.type) % p.cs;
+    return top <= (p.m - 1) * p.rs || top + (q.m - 1) * q.rs >= p.cs;
+}
+
+static bool touches(const flag_op *op, flag_view v)
+{
+    return flag_overlap(op->a, v) || flag_overlap(op->b, v) || flag_overlap(op->c, v) ||
+           flag_overlap(op->alpha.stored, v) || flag_overlap(op->beta.stored, v);
+}
+
+static bool writes_into(const flag_op *writer, const flag_op *op)
+{
+    return touches(op, writer->c) || (flag_writes_a(writer->kind) && touches(op, writer->a));
+}
+
+bool flag_conflict(const flag_op *p, const flag_op *q)
+{
+    return writes_into(p, q) || writes_into(q, p);
+}
+
+FLAG_Dim flag_column_within(flag_view v, flag_view block)
+{
+    if (block.data == NULL)
+        return 0;
+    const FLAG_Dim distance = ((intptr_t)block.data - (intptr_t)v.data) / flag_type_size(v.type);
+    const FLAG_Dim stride = flag_max(v.rs, v.cs);
+    const FLAG_Dim within = (distance % stride + stride) % stride;
+    return v.rs <= v.cs ? (distance - within) / stride : within / v.cs;
+}

@@ -1,0 +1,18 @@
+/* Where views and operations get in each other's way. */
+#ifndef FLAG_HAZARD_H
+#define FLAG_HAZARD_H
+
+#include "op.h"
+
+/* Whether two views may share an element. It compares rectangles, and is exact for blocks of one
+   matrix with a unit stride. Other views overlap if their ranges of addresses do. */
+bool flag_overlap(flag_view p, flag_view q);
+
+/* Whether one operation may write what the other reads or writes. */
+bool flag_conflict(const flag_op *p, const flag_op *q);
+
+/* The column of v, or beyond its last, in which `block` starts if it lies in the same matrix, and
+   neither above v nor to its left. Otherwise, any number. */
+FLAG_Dim flag_column_within(flag_view v, flag_view block);
+
+#endif

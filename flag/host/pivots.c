@@ -1,0 +1,46 @@
+/* Checking pivots, and exchanging rows. */
+#include <math.h>
+
+#include "element.h"
+#include "host.h"
+
+bool flag_host_record_pivot(flag_device *device, FLAG_Error code, flag_view pivots,
+                            FLAG_Dim first_column)
+{
+    for (FLAG_Dim j = 0; j < pivots.m; j++) {
+        const double complex x = flag_load(pivots, j, 0);
+        const double size =
+            code == FLAG_ERROR_SINGULAR ? fabs(creal(x)) + fabs(cimag(x)) : creal(x);
+        if (!(size > 0.0)) {
+            flag_host_record(device, code, first_column + j + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+FLAG_Error flag_host_check(flag_device *device, const flag_op *op)
+{
+    flag_host_record_pivot(device, FLAG_ERROR_SINGULAR, op->c, op->first_column);
+    return FLAG_SUCCESS;
+}
+
+/* A few columns at a time, so that they stay in the cache through all the exchanges. */
+FLAG_Error flag_host_permute(flag_device *device, const flag_op *op)
+{
+    enum { STRIP = 32 };
+    const flag_view c = op->c;
+    for (FLAG_Dim first = 0; first < c.n; first += STRIP) {
+        const FLAG_Dim width = flag_min(STRIP, c.n - first);
+        for (FLAG_Dim step = 0; step < op->a.m; step++) {
+            const FLAG_Dim i = op->reversed ? op->a.m - 1 - step : step;
+            const FLAG_Dim offset = *(const int32_t *)flag_address(op->a, i, 0);
+            if (offset < 0 || offset >= c.m - i)
+                flag_host_record(device, FLAG_ERROR_ARGUMENT, i + 1);
+            else if (offset > 0)
+                for (FLAG_Dim j = first; j < first + width; j++)
+                    flag_exchange(flag_address(c, i, j), flag_address(c, i + offset, j), c.type);
+        }
+    }
+    return FLAG_SUCCESS;
+}

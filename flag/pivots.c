@@ -1,0 +1,29 @@
+/* Applying and converting pivots. */
+#include "submit.h"
+
+FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_Obj A)
+{
+    flag_call call = flag_call_begin(__func__);
+    const bool right = flag_is_right(&call, side);
+    FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+    flag_op op = {.kind = OP_PERMUTE, .a = flag_pivots(&call, p)};
+    op.reversed = trans == FLAG_TRANSPOSE || trans == FLAG_CONJ_TRANSPOSE;
+    op.c = flag_array(&call, "A", A);
+    if (right)
+        op.c = flag_transposed(op.c);
+    if (!flag_check_shapes(&call, op.a.m <= op.c.m,
+                           right ? "A needs a column for each pivot"
+                                 : "A needs a row for each pivot") ||
+        op.a.m == 0)
+        return call.error;
+    call.context->unchecked = true;
+    return flag_submit(&call, op);
+}
+
+FLAG_Error FLAG_Shift_pivots_to(FLAG_Pivot_type form, FLAG_Obj p)
+{
+    flag_call call = flag_call_begin(__func__);
+    FLAG_CHECK_CONSTANT(&call, form, FLAG_NATIVE_PIVOTS, FLAG_LAPACK_PIVOTS);
+    const flag_scalar sign = flag_value(form == FLAG_LAPACK_PIVOTS ? 1.0 : -1.0);
+    return flag_submit_update(&call, OP_COUNT, sign, flag_pivots(&call, p), REGION_ALL);
+}

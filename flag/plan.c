@@ -1,0 +1,195 @@
+#include "plan.h"
+
+#include "hazard.h"
+#include "run.h"
+
+/* A narrower leaf is over before a second lane would start. A wider one fills the GPU by itself. */
+enum { NARROWEST_LEAF = 16, WIDEST_LEAF = 2048 };
+
+void flag_plan_open(flag_plan *plan)
+{
+    plan->enabled = true;
+    plan->narrowest = NARROWEST_LEAF;
+    plan->widest = WIDEST_LEAF;
+}
+
+void flag_plan_close(flag_plan *plan)
+{
+    if (plan->critical.state != NULL)
+        plan->critical.backend->close(&plan->critical);
+}
+
+static flag_device *device_of(FLAG_Context *context, flag_lane_name lane)
+{
+    return lane == LANE_BULK ? &context->device : &context->plan.critical;
+}
+
+static flag_lane_name other(flag_lane_name lane)
+{
+    return lane == LANE_BULK ? LANE_CRITICAL : LANE_BULK;
+}
+
+/* Puts a lane behind the first `count` pieces of the other one. */
+static void follow(flag_call *call, flag_lane_name lane, uint64_t count)
+{
+    flag_lane *leader = &call->context->plan.lanes[other(lane)];
+    flag_device *device = device_of(call->context, lane);
+    if (count > leader->awaited) {
+        const int signal = (int)((count - 1) % MOST_SIGNALS);
+        flag_check_backend(
+            call, device,
+            device->backend->await(device, device_of(call->context, other(lane)), signal));
+        leader->awaited = count;
+    }
+}
+
+/* Puts a lane behind every piece of the other one that `op` conflicts with. */
+static void make_way(flag_call *call, flag_lane_name lane, const flag_op *op)
+{
+    const flag_lane *leader = &call->context->plan.lanes[other(lane)];
+    uint64_t count = leader->issued;
+    while (count > leader->awaited &&
+           !flag_conflict(&leader->pieces[(count - 1) % MOST_SIGNALS], op))
+        count--;
+    follow(call, lane, count);
+}
+
+/* Notes the piece that a lane was last given. The oldest makes room, once nothing can pass it. */
+static void note(flag_call *call, flag_lane_name lane, const flag_op *op)
+{
+    flag_lane *own = &call->context->plan.lanes[lane];
+    flag_device *device = device_of(call->context, lane);
+    if (own->issued - own->awaited == MOST_SIGNALS)
+        follow(call, other(lane), own->awaited + 1);
+    const int signal = (int)(own->issued++ % MOST_SIGNALS);
+    own->pieces[signal] = *op;
+    flag_check_backend(call, device, device->backend->signal(device, signal));
+}
+
+/* Its errors go to the kept status, under the name of the call that it came from. */
+static void issue(FLAG_Context *context, flag_lane_name lane, const flag_task *task, flag_op piece)
+{
+    if (flag_is_empty(piece.c))
+        return;
+    flag_call call = {.name = task->call, .range = task->range, .context = context};
+    make_way(&call, lane, &piece);
+    flag_run(&call, device_of(context, lane), &piece);
+    note(&call, lane, &piece);
+}
+
+/* Issues the part of a task that writes columns `first` to `last` - 1. */
+static void issue_columns(FLAG_Context *context, flag_lane_name lane, const flag_task *task,
+                          FLAG_Dim first, FLAG_Dim last)
+{
+    const flag_op *op = &task->op;
+    const FLAG_Dim width = last - first;
+    flag_op piece = *op;
+    if (op->kind == OP_SYRK) { /* a triangle, and the rectangle below it */
+        piece.a = flag_block(op->a, first, 0, width, op->a.n);
+        piece.c = flag_block(op->c, first, first, width, width);
+        issue(context, lane, task, piece);
+        piece.kind = OP_GEMM;
+        piece.b = flag_conj_if(op->hermitian, flag_transposed(piece.a));
+        piece.a = flag_block(op->a, last, 0, op->a.m - last, op->a.n);
+        piece.c = flag_block(op->c, last, first, op->c.m - last, width);
+        piece.hermitian = false;
+    } else {
+        piece.c = flag_block(op->c, 0, first, op->c.m, width);
+        if (op->kind == OP_GEMM)
+            piece.b = flag_block(op->b, 0, first, op->b.m, width);
+    }
+    issue(context, lane, task, piece);
+}
+
+static FLAG_Dim clamp(FLAG_Dim x, FLAG_Dim most)
+{
+    return flag_max(0, flag_min(x, most));
+}
+
+/* Empties the queue. The columns of `panel`, which may be empty, go to the critical lane. */
+static void release_waiting(FLAG_Context *context, flag_view panel)
+{
+    flag_plan *plan = &context->plan;
+    for (int k = 0; k < plan->waiting_count; k++) {
+        const flag_task *task = &plan->waiting[k];
+        const flag_view c = task->op.c;
+        const FLAG_Dim start = flag_column_within(c, panel);
+        const FLAG_Dim first = clamp(start, c.n);
+        const FLAG_Dim last = clamp(start + panel.n, c.n);
+        issue_columns(context, LANE_CRITICAL, task, first, last);
+        issue_columns(context, LANE_BULK, task, 0, first);
+        issue_columns(context, LANE_BULK, task, last, c.n);
+    }
+    plan->waiting_count = 0;
+}
+
+/* Starts the critical lane behind all that is on the bulk lane. */
+static bool fork_lanes(flag_call *call)
+{
+    FLAG_Context *context = call->context;
+    flag_plan *plan = &context->plan;
+    if (plan->critical.state == NULL) {
+        flag_device lane = {.backend = context->device.backend,
+                            .number = context->device.number,
+                            .parent = &context->device,
+                            .lane = "critical"};
+        if (!flag_check_backend(call, &lane, lane.backend->open(&lane)))
+            return false;
+        plan->critical = lane;
+    }
+    plan->critical.kernels = context->device.kernels;
+    note(call, LANE_BULK, &(flag_op){0});
+    follow(call, LANE_CRITICAL, plan->lanes[LANE_BULK].issued);
+    return true;
+}
+
+/* Whether an update's columns are independent, and run the way of the panel's. A solve from the
+   right has its view turned, and is work on the panel. */
+static bool can_wait(const flag_op *op, flag_view panel)
+{
+    const bool splits =
+        op->kind == OP_GEMM || op->kind == OP_SYRK || op->kind == OP_TRSM || op->kind == OP_PERMUTE;
+    return splits && op->c.rs == panel.rs && op->c.cs == panel.cs;
+}
+
+flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
+{
+    FLAG_Context *context = call->context;
+    flag_plan *plan = &context->plan;
+    const bool is_panel =
+        flag_is_leaf(op->kind) && op->c.n >= plan->narrowest && op->c.n <= plan->widest;
+    if (!plan->forked && is_panel && plan->enabled && plan->in_loop)
+        plan->forked = fork_lanes(call);
+    if (!plan->forked)
+        return &context->device;
+
+    if (can_wait(op, plan->panel)) {
+        if (plan->waiting_count == MOST_WAITING)
+            release_waiting(context, (flag_view){0});
+        plan->waiting[plan->waiting_count++] = (flag_task){*op, call->name, call->range};
+        return NULL;
+    }
+    if (is_panel)
+        plan->panel = op->c;
+    release_waiting(context, is_panel ? op->c : (flag_view){0});
+    make_way(call, LANE_CRITICAL, op);
+    return &plan->critical;
+}
+
+void flag_plan_issued(flag_call *call, flag_device *device, const flag_op *op)
+{
+    if (device == &call->context->plan.critical)
+        note(call, LANE_CRITICAL, op);
+}
+
+void flag_plan_settle(FLAG_Context *context)
+{
+    flag_plan *plan = &context->plan;
+    if (!plan->forked)
+        return;
+    flag_call call = {.name = "look-ahead", .context = context};
+    release_waiting(context, (flag_view){0});
+    follow(&call, LANE_BULK, plan->lanes[LANE_CRITICAL].issued);
+    plan->lanes[LANE_BULK].awaited = plan->lanes[LANE_BULK].issued; /* by the next fork */
+    plan->forked = false;
+}

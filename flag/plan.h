@@ -1,0 +1,60 @@
+/* Look-ahead for any loop over partitions.
+
+   From a loop's first leaf on, work runs on two lanes: the bulk lane, which is the context's
+   stream, and a critical one of high priority. Updates that split by column wait in a short queue.
+   The next leaf cuts them at its own columns. That strip goes to the critical lane, with the leaf
+   behind it, and the rest to the bulk lane, so the leaf overlaps the rest.
+
+   Pieces are issued in program order, and each waits for the last piece on the other lane that it
+   conflicts with. So the result is that of the sequential program wherever the cuts fall. They
+   depend on shapes alone. */
+#ifndef FLAG_PLAN_H
+#define FLAG_PLAN_H
+
+#include "backend.h"
+
+struct flag_call;
+
+enum { MOST_WAITING = 8 };
+
+typedef enum flag_lane_name { LANE_BULK, LANE_CRITICAL, LANES } flag_lane_name;
+
+/* An operation, with the names under which it appears in messages and traces. */
+typedef struct flag_task {
+    flag_op op;
+    const char *call, *range;
+} flag_task;
+
+/* Piece k is pieces[k % MOST_SIGNALS], and its end is the signal of that number. */
+typedef struct flag_lane {
+    flag_op pieces[MOST_SIGNALS];
+    uint64_t issued;
+    uint64_t awaited; /* how many of them the other lane is behind */
+} flag_lane;
+
+typedef struct flag_plan {
+    bool enabled;
+    FLAG_Dim narrowest, widest; /* the leaves that are worth it */
+
+    bool in_loop;
+    bool forked;     /* whether the critical lane is in use */
+    flag_view panel; /* the latest leaf's */
+    flag_device critical;
+    flag_lane lanes[LANES];
+    flag_task waiting[MOST_WAITING];
+    int waiting_count;
+} flag_plan;
+
+void flag_plan_open(flag_plan *plan);
+void flag_plan_close(flag_plan *plan);
+
+/* Gives the device that must run `op` now, or NULL if the plan keeps it for later. Once the work is
+   queued, tell the plan. */
+flag_device *flag_plan_admit(struct flag_call *call, const flag_op *op);
+void flag_plan_issued(struct flag_call *call, flag_device *device, const flag_op *op);
+
+/* Issues what waits and joins the lanes, so that all work so far is on the context's stream. It
+   does not wait for that work. */
+void flag_plan_settle(FLAG_Context *context);
+
+#endif

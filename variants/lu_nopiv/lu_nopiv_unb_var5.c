@@ -1,0 +1,27 @@
+#include <flag.h>
+
+/* Right-looking LU. Invariant: ATL, ATR and ABL hold their parts of L and U,
+   and ABR holds the Schur complement. */
+FLAG_Error FLAG_LU_nopiv_unb_var5(FLAG_Obj A)
+{
+    FLAG_Obj ATL, ATR,    A00,  a01,     A02,
+             ABL, ABR,    a10t, alpha11, a12t,
+                          A20,  a21,     A22;
+
+    FLAG_Part_2x2(A, &ATL, &ATR,
+                     &ABL, &ABR, 0, 0, FLAG_TL);
+
+    while (FLAG_Obj_min_dim(ABR) > 0) {
+        FLAG_Repart_2x2_to_3x3(ATL, ATR,    &A00,  &a01,     &A02,
+                                            &a10t, &alpha11, &a12t,
+                               ABL, ABR,    &A20,  &a21,     &A22, 1, 1, FLAG_BR);
+
+        FLAG_Divide_by_pivot(alpha11, a21);
+        FLAG_Ger(FLAG_MINUS_ONE, a21, a12t, A22);
+
+        FLAG_Cont_with_3x3_to_2x2(&ATL, &ATR,    A00,  a01,     A02,
+                                                 a10t, alpha11, a12t,
+                                  &ABL, &ABR,    A20,  a21,     A22, FLAG_TL);
+    }
+    return FLAG_Status();
+}
