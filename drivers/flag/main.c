@@ -5,9 +5,9 @@
 #include "command.h"
 #include "operation.h"
 
-static const Command *const commands[] = {
-    &info_command,  &list_command, &run_command, &solve_command,
-    &bench_command, &plot_command, NULL};
+static const Command *const commands[] = {&info_command,  &list_command, &run_command,
+                                          &new_command,   &try_command,  &solve_command,
+                                          &bench_command, &plot_command, NULL};
 
 static void print_overview(FILE *file)
 {

@@ -46,10 +46,15 @@ void *matrix_download(FLAG_Obj A)
     return buffer;
 }
 
-/* Element k of a buffer in double precision. */
-static double complex load(const double *buffer, bool is_complex, size_t k)
+double complex matrix_element(const void *buffer, FLAG_Datatype type, size_t k)
 {
-    return is_complex ? buffer[2 * k] + buffer[2 * k + 1] * I : buffer[k];
+    if (type == FLAG_FLOAT)
+        return ((const float *)buffer)[k];
+    if (type == FLAG_DOUBLE)
+        return ((const double *)buffer)[k];
+    if (type == FLAG_COMPLEX)
+        return ((const float complex *)buffer)[k];
+    return ((const double complex *)buffer)[k];
 }
 
 static void store(void *buffer, FLAG_Datatype type, size_t k, double complex value)
@@ -67,12 +72,12 @@ static void store(void *buffer, FLAG_Datatype type, size_t k, double complex val
 FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path)
 {
     const FLAG_Obj B = matrix_create(type, FLAG_Obj_length(A), FLAG_Obj_width(A));
-    const bool is_complex = FLAG_Obj_is_complex(A);
-    if (type == FLAG_Obj_datatype(A)) {
+    const FLAG_Datatype own_type = FLAG_Obj_datatype(A);
+    if (type == own_type) {
         require(FLAG_Copy(A, B));
         return B;
     }
-    if (is_complex && !FLAG_Obj_is_complex(B))
+    if (FLAG_Obj_is_complex(A) && !FLAG_Obj_is_complex(B))
         refuse("%s is complex, so its type must be c or z", path);
     if (FLAG_Obj_datatype_proj_to_real(B) == FLAG_FLOAT &&
         matrix_measure(FLAG_Max_abs_value, A) > FLT_MAX)
@@ -82,7 +87,7 @@ FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path)
     double *from = matrix_download(A);
     void *to = allocate(count, FLAG_Obj_datatype_size(type));
     for (size_t k = 0; k < count; k++)
-        store(to, type, k, load(from, is_complex, k));
+        store(to, type, k, matrix_element(from, own_type, k));
     require(FLAG_Obj_set_from_buffer(to, &B));
     free(from);
     free(to);
@@ -96,6 +101,7 @@ static bool panel_is_hermitian(FLAG_Obj A, FLAG_Dim b, const double *scale, FLAG
                                const char *path)
 {
     const FLAG_Dim n = FLAG_Obj_length(A);
+    const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const bool is_complex = FLAG_Obj_is_complex(A);
     double *columns = matrix_download(FLAG_Obj_view(A, 0, 0, n, b));
     double *rows = matrix_download(FLAG_Obj_view(A, 0, 0, b, n));
@@ -103,8 +109,8 @@ static bool panel_is_hermitian(FLAG_Obj A, FLAG_Dim b, const double *scale, FLAG
     bool same = true;
     for (FLAG_Dim j = 0; j < b && same; j++) {
         for (FLAG_Dim i = j; i < n && same; i++) {
-            const double difference = cabs(load(columns, is_complex, (size_t)(i + j * n)) -
-                                           conj(load(rows, is_complex, (size_t)(j + i * b))));
+            const double difference = cabs(matrix_element(columns, type, (size_t)(i + j * n)) -
+                                           conj(matrix_element(rows, type, (size_t)(j + i * b))));
             const long long row = offset + i + 1, column = offset + j + 1;
             same = difference <= 4 * DBL_EPSILON * scale[i] * scale[j];
             if (!same)
@@ -127,12 +133,13 @@ static FLAG_Dim panel_width(FLAG_Dim rest)
 bool matrix_is_hermitian(FLAG_Obj A, const char *path)
 {
     const FLAG_Dim n = FLAG_Obj_length(A);
+    const FLAG_Datatype type = FLAG_Obj_datatype(A);
     double *scale = allocate((size_t)n, sizeof *scale);
     for (FLAG_Dim k = 0; k < n; k += PANEL) {
         const FLAG_Dim b = panel_width(n - k);
         double *block = matrix_download(FLAG_Obj_view(A, k, k, b, b));
         for (FLAG_Dim i = 0; i < b; i++)
-            scale[k + i] = sqrt(cabs(load(block, FLAG_Obj_is_complex(A), (size_t)(i + i * b))));
+            scale[k + i] = sqrt(cabs(matrix_element(block, type, (size_t)(i + i * b))));
         free(block);
     }
 

@@ -16,6 +16,9 @@ void matrix_randomize_definite(FLAG_Obj A);
 /* The elements of A in host memory, by columns, for free(). */
 void *matrix_download(FLAG_Obj A);
 
+/* Element k of such a buffer. */
+double _Complex matrix_element(const void *buffer, FLAG_Datatype type, size_t k);
+
 /* A copy in another type of a matrix that was read from `path`. */
 FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path);
 

@@ -50,6 +50,16 @@ double operation_flops(const Operation *operation, FLAG_Obj A)
     return FLAG_Obj_is_complex(A) ? 4 * real : real;
 }
 
+const char *problem_default_size(void)
+{
+    return FLAG_Get_backend() == FLAG_BACKEND_CUDA ? "4096" : "1024";
+}
+
+const char *problem_default_block_size(void)
+{
+    return FLAG_Get_backend() == FLAG_BACKEND_CUDA ? "256" : "128";
+}
+
 /* The host grants memory that it does not have, and ends the program when it is used. */
 static void require_room(int copies, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {

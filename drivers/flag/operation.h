@@ -7,6 +7,8 @@
 #include "problem.h"
 #include "program.h"
 
+enum { MAX_OPERANDS = 3 };
+
 typedef enum VariantKind { VARIANT_blk, VARIANT_unb, VARIANT_default } VariantKind;
 
 typedef struct Variant {
@@ -42,6 +44,7 @@ typedef struct Operation {
     double (*residual)(const Problem *problem);
 
     /* For users' variants. `flag new` writes the goal and the hints into their comments. */
+    const char *operands[MAX_OPERANDS + 1];    /* their names, up to a NULL */
     const char *goal;                          /* NULL if the operation has no variants */
     const char *blocked_hint, *unblocked_hint; /* the call for the diagonal block */
 
@@ -74,6 +77,11 @@ FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *proble
 
 /* The real floating-point operations that the operation spends on A. */
 double operation_flops(const Operation *operation, FLAG_Obj A);
+
+/* The size and the block size that are timed when none is given, as the values of options. They
+   depend on the backend. */
+const char *problem_default_size(void);
+const char *problem_default_block_size(void);
 
 /* A problem that takes `input` over. */
 Problem problem_create(FLAG_Obj input);

@@ -1,7 +1,10 @@
 #include "program.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool progress_shown;
@@ -67,4 +70,15 @@ void *allocate(size_t count, size_t size)
     if (!memory)
         refuse("cannot allocate %.0f bytes of host memory", (double)count * (double)size);
     return memory;
+}
+
+char *program_relative_path(const char *relative)
+{
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program))
+        refuse("cannot find the program's own folder: %s", strerror(errno));
+    const size_t bytes = strlen(program) + strlen(relative) + 1;
+    char *path = allocate(bytes, 1);
+    snprintf(path, bytes, "%.*s%s", (int)(basename(program) - program), program, relative);
+    return path;
 }

@@ -31,4 +31,7 @@ void progress_clear(void);
 /* Zeroed memory for `count` elements, for free(). Refuses when there is none. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* A path that starts at the program's own folder, for free(). */
+char *program_relative_path(const char *relative) __attribute__((returns_nonnull));
+
 #endif

@@ -20,6 +20,17 @@ double residual_worse(double a, double b)
     return isnan(a) || a > b ? a : b;
 }
 
+static double unit_roundoff(FLAG_Obj A)
+{
+    return FLAG_Obj_datatype_proj_to_real(A) == FLAG_FLOAT ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
+}
+
+double residual_tolerance(FLAG_Obj A)
+{
+    return THRESHOLD * (double)FLAG_Obj_max_dim(A) * unit_roundoff(A) *
+           matrix_measure(FLAG_Max_abs_value, A);
+}
+
 /* Returns the setting to restore. */
 static FLAG_Kernels use_cublas(void)
 {
@@ -43,8 +54,7 @@ static void copy_lower(FLAG_Obj L, FLAG_Obj R)
 /* |R| / (n a x eps), where R has n rows. A norm that overflowed proves nothing. */
 static double scaled(FLAG_Obj R, double a, double x)
 {
-    const double eps =
-        FLAG_Obj_datatype_proj_to_real(R) == FLAG_FLOAT ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
+    const double eps = unit_roundoff(R);
     const double r = norm(R);
     require(FLAG_Status());
     if (!isfinite(a) || !isfinite(x))

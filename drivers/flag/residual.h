@@ -11,6 +11,10 @@ bool residual_passes(double residual);
 /* The larger of two residuals, or NaN if either is. */
 double residual_worse(double a, double b);
 
+/* 30 n eps max |a(i, j)|: how far an element may lie from that of A, if A is the right result of a
+   well-conditioned problem. */
+double residual_tolerance(FLAG_Obj A);
+
 /* |A - L L^H| / (n |A| eps) in the 1-norm, for the lower triangle of L. Zeros the other triangle,
    and overwrites R, which is shaped like A. */
 double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R);

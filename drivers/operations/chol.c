@@ -30,6 +30,7 @@ const Operation chol_operation = {
     .accepts = matrix_is_hermitian,
     .run = run,
     .residual = residual,
+    .operands = {"A"},
     .goal = "Overwrites the lower triangle of A with L, where A = L L^H.",
     .blocked_hint = "FLAG_Chol_diag(A11) factors the diagonal block.",
     .unblocked_hint = "FLAG_Sqrt(alpha11) factors the diagonal element.",

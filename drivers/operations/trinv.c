@@ -41,6 +41,7 @@ const Operation trinv_operation = {
     .accepts = operation_accepts_all,
     .run = run,
     .residual = residual,
+    .operands = {"A"},
     .goal = "Overwrites the lower triangle L of A with inv(L).",
     .blocked_hint = "FLAG_Trinv_diag(A11) inverts the diagonal block.",
     .unblocked_hint = "FLAG_Invert(FLAG_NO_CONJUGATE, alpha11) inverts the diagonal element.",

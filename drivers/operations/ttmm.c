@@ -34,6 +34,7 @@ const Operation ttmm_operation = {
     .accepts = operation_accepts_all,
     .run = run,
     .residual = residual,
+    .operands = {"A"},
     .goal = "Overwrites the lower triangle L of A with that of L^H L.",
     .blocked_hint = "FLAG_Ttmm_diag(A11) does that to the diagonal block.",
     .unblocked_hint = "FLAG_Absolute_square(alpha11) does that to the diagonal element.",

@@ -1,0 +1,179 @@
+/* flag new: a variant with its partitioning in place, and its updates left to the user. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "list.h"
+#include "source.h"
+
+enum { DIRECTION, UNBLOCKED };
+enum { FORWARD, BACKWARD };
+
+static const Choice direction_names[] = {{"forward", FORWARD}, {"backward", BACKWARD}, {0}};
+
+/* The quadrant that grows, and the one that shrinks. */
+static const char *const grows[] = {[FORWARD] = "TL", [BACKWARD] = "BR"};
+static const char *const shrinks[] = {[FORWARD] = "BR", [BACKWARD] = "TL"};
+
+/* The rows of the 3 x 3 partition, as values and as addresses. */
+typedef struct Notation {
+    const char *blocks[3], *addresses[3];
+    const char *step;
+} Notation;
+
+static const Notation notations[] = {
+    [VARIANT_blk] = {{"A00, A01, A02", "A10, A11, A12", "A20, A21, A22"},
+                     {"&A00, &A01, &A02", "&A10, &A11, &A12", "&A20, &A21, &A22"},
+                     "b, b"},
+    [VARIANT_unb] = {{"A00,  a01,     A02", "a10t, alpha11, a12t", "A20,  a21,     A22"},
+                     {"&A00,  &a01,     &A02", "&a10t, &alpha11, &a12t", "&A20,  &a21,     &A22"},
+                     "1, 1"},
+};
+
+/* C's keywords up to C23, and the macros and types that come with the compiler and with flag.h. */
+static const char taken_names[] =
+    " alignas alignof asm auto bool break case char const constexpr continue default do double else"
+    " enum extern false float for goto if inline int long nullptr register restrict return short"
+    " signed sizeof static static_assert struct switch thread_local true typedef typeof"
+    " typeof_unqual union unsigned void volatile while main linux unix offsetof va_list alloca"
+    " NULL EOF FILE BUFSIZ ";
+
+static bool has_affixes(const char *name, const char *prefix, const char *suffix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0 && strlen(name) >= strlen(suffix) &&
+           strcmp(name + strlen(name) - strlen(suffix), suffix) == 0;
+}
+
+static void require_free_name(const char *name)
+{
+    char word[NAME_BYTES + 2];
+    snprintf(word, sizeof word, " %s ", name);
+    if (has_affixes(name, "FLAG_", ""))
+        refuse("names that start with FLAG_ belong to the library; choose another");
+    if (strstr(taken_names, word) || dlsym(RTLD_DEFAULT, name) || has_affixes(name, "_", "") ||
+        has_affixes(name, "", "_t") || has_affixes(name, "", "_MAX"))
+        refuse("the name '%s' is taken or reserved by C or its libraries; choose another", name);
+}
+
+static Text variant_text(const Source *source, VariantKind kind, int direction)
+{
+    const Operation *operation = source->operation;
+    const Notation *notation = &notations[kind];
+    const char *const *blocks = notation->blocks, *const *addresses = notation->addresses;
+    const char *done = grows[direction], *rest = shrinks[direction];
+
+    Text text = {0};
+    text_print(&text,
+               "#include <flag.h>\n"
+               "\n"
+               "/* %s\n"
+               "   Invariant: say what ATL, ABL and ABR hold between iterations. */\n",
+               operation->goal);
+    source_print_signature(&text, source, kind);
+    text_print(&text,
+               "\n"
+               "{\n"
+               "    FLAG_Obj ATL, ATR,    %s,\n"
+               "             ABL, ABR,    %s,\n"
+               "                          %s;\n"
+               "\n"
+               "    FLAG_Part_2x2(A, &ATL, &ATR,\n"
+               "                     &ABL, &ABR, 0, 0, FLAG_%s);\n"
+               "\n"
+               "    while (FLAG_Obj_%s_dim(A%s) > 0) {\n",
+               blocks[0], blocks[1], blocks[2], done, operation->square ? "max" : "min", rest);
+    if (kind == VARIANT_blk)
+        text_print(&text, "        const FLAG_Dim b = FLAG_Block_size(A%s, nb);\n\n", rest);
+    text_print(&text,
+               "        FLAG_Repart_2x2_to_3x3(ATL, ATR,    %s,\n"
+               "                                            %s,\n"
+               "                               ABL, ABR,    %s, %s, FLAG_%s);\n"
+               "\n"
+               "        /* The updates that keep the invariant go here.\n"
+               "           %s */\n"
+               "\n"
+               "        FLAG_Cont_with_3x3_to_2x2(&ATL, &ATR,    %s,\n"
+               "                                                 %s,\n"
+               "                                  &ABL, &ABR,    %s, FLAG_%s);\n"
+               "    }\n"
+               "    return FLAG_Status();\n"
+               "}\n",
+               addresses[0], addresses[1], addresses[2], notation->step, rest,
+               kind == VARIANT_blk ? operation->blocked_hint : operation->unblocked_hint, blocks[0],
+               blocks[1], blocks[2], done);
+    return text;
+}
+
+static void write_new_file(const char *path, const Text *text)
+{
+    FILE *file = fopen(path, "wx");
+    if (!file && errno == EEXIST)
+        refuse("%s exists already; choose another name, or remove it first", path);
+    if (!file)
+        refuse("cannot write %s: %s", path, strerror(errno));
+
+    const bool written = fputs(text->bytes, file) >= 0;
+    if (fclose(file) != 0 || !written) {
+        const int cause = errno;
+        unlink(path);
+        refuse("cannot write %s: %s", path, strerror(cause));
+    }
+}
+
+static ExitCode new_variant(const Arguments *arguments)
+{
+    const Operation *operation = operation_find_for_variant(arguments->operand[0]);
+    const char *name = arguments->operand[1], *given = arguments->option[DIRECTION];
+    const int direction = given ? choice_value("--direction", given, direction_names) : FORWARD;
+    const VariantKind kind = arguments->option[UNBLOCKED] ? VARIANT_unb : VARIANT_blk;
+
+    Text path = {0};
+    text_print(&path, "%s%s", name, has_affixes(name, "", ".c") ? "" : ".c");
+    const Source source = source_of(operation, path.bytes);
+    require_free_name(source.name);
+
+    /* clang-format off */
+    json_t *record = arguments->format != FORMAT_JSON ? NULL : json_pack("{ss ss ss ss ss}",
+        "file",      path.bytes,
+        "op",        operation->name,
+        "variant",   source.name,
+        "kind",      kind == VARIANT_blk ? "blocked" : "unblocked",
+        "direction", choice_name(direction, direction_names));
+    /* clang-format on */
+    if (arguments->format == FORMAT_JSON && !record)
+        refuse("JSON cannot hold the path %s, which is not UTF-8", path.bytes);
+
+    const Text text = variant_text(&source, kind, direction);
+    write_new_file(path.bytes, &text);
+    if (record)
+        report_record(FORMAT_JSON, record);
+    else
+        printf("Wrote %s. Fill in its updates, then run\n    flag try %s --op %s\n", path.bytes,
+               path.bytes, operation->name);
+    free(text.bytes);
+    free(path.bytes);
+    return EXIT_DONE;
+}
+
+const Command new_command = {
+    .name = "new",
+    .operands = "OP NAME",
+    .min_operands = 2,
+    .max_operands = 2,
+    .summary = "write a variant that is ready to edit",
+    .details = "Writes NAME.c, a variant of an operation such as chol, with the partitioning in\n"
+               "place and the updates left to you. It never overwrites a file. 'flag try' checks\n"
+               "and times the variant.",
+    .examples = "  flag new chol my_chol\n"
+                "  flag new trinv my_trinv --direction backward --unblocked",
+    .options =
+        {
+            [DIRECTION] = {"direction", 0, "NAME",
+                           "forward from the top left, or backward (forward)"},
+            [UNBLOCKED] = {"unblocked", 0, NULL, "one row and column in each iteration"},
+        },
+    .main = new_variant,
+};

@@ -1,0 +1,119 @@
+#include "candidate.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "child.h"
+
+/* By default a call may take this long, and as long again as its work takes at this speed. */
+static const double base_seconds = 10, slowest_flops = 5e8;
+
+enum { LIBFLAME_SUCCESS = -1 };
+
+/* FLAG_TRY_BLK(R, yes, no) is `yes` if the function is a blocked variant that returns R. Only the
+   call of the right kind is ever made; the other has a null pointer, so that it compiles. */
+static const char shim[] =
+    "#include <flag.h>\n"
+    "#define FLAG_TRY_UNB(R, yes, no) \\\n"
+    "    _Generic(&FLAG_TRY_NAME, R (*)(FLAG_TRY_PARAMETERS): yes, default: no)\n"
+    "#define FLAG_TRY_NB(R, NB) R (*)(FLAG_TRY_PARAMETERS, NB)\n"
+    "#define FLAG_TRY_BLK(R, yes, no) _Generic(&FLAG_TRY_NAME, \\\n"
+    "    FLAG_TRY_NB(R, int): yes, FLAG_TRY_NB(R, unsigned): yes, \\\n"
+    "    FLAG_TRY_NB(R, long): yes, FLAG_TRY_NB(R, unsigned long): yes, \\\n"
+    "    FLAG_TRY_NB(R, long long): yes, FLAG_TRY_NB(R, unsigned long long): yes, default: no)\n"
+    "#define FLAG_TRY_IF(KIND, yes, no) KIND(FLAG_Error, yes, KIND(int, yes, no))\n"
+    "#define FLAG_TRY_FUNCTION(KIND) FLAG_TRY_IF(KIND, &FLAG_TRY_NAME, (int (*)(FLAG_Obj, ...))0)\n"
+    "_Static_assert(FLAG_TRY_IF(FLAG_TRY_BLK, 1, FLAG_TRY_IF(FLAG_TRY_UNB, 1, 0)), \"\");\n"
+    "const int flag_try_blocked = FLAG_TRY_IF(FLAG_TRY_BLK, 1, 0);\n"
+    "const int flag_try_returns_int = FLAG_TRY_BLK(int, 1, FLAG_TRY_UNB(int, 1, 0));\n"
+    "#ifdef FLAG_FLAME_H\n"
+    "const int flag_try_uses_flame = 1;\n"
+    "#else\n"
+    "const int flag_try_uses_flame = 0;\n"
+    "#endif\n"
+    "int flag_try_returned;\n"
+    "FLAG_Error flag_try_blk(FLAG_TRY_PARAMETERS, FLAG_Dim flag_try_nb) {\n"
+    "    flag_try_returned = FLAG_TRY_FUNCTION(FLAG_TRY_BLK)(FLAG_TRY_ARGUMENTS, flag_try_nb);\n"
+    "    return FLAG_Sync();\n"
+    "}\n"
+    "FLAG_Error flag_try_unb(FLAG_TRY_PARAMETERS) {\n"
+    "    flag_try_returned = FLAG_TRY_FUNCTION(FLAG_TRY_UNB)(FLAG_TRY_ARGUMENTS);\n"
+    "    return FLAG_Sync();\n"
+    "}\n";
+
+/* The operands get names that cannot hide the user's function. */
+static void define_operands(Text *text, const char *macro, const char *type, const Source *source)
+{
+    text_print(text, "#define %s", macro);
+    for (int k = 0; source->operation->operands[k]; k++)
+        text_print(text, "%s %s flag_try_%d", k > 0 ? "," : "", type, k);
+    text_print(text, "\n");
+}
+
+Text candidate_shim(const Source *source)
+{
+    Text text = {0};
+    text_print(&text, "#define FLAG_TRY_NAME %s\n", source->name);
+    define_operands(&text, "FLAG_TRY_PARAMETERS", "FLAG_Obj", source);
+    define_operands(&text, "FLAG_TRY_ARGUMENTS", "", source);
+    text_print(&text, "%s", shim);
+    return text;
+}
+
+static void *find(void *library, const char *symbol)
+{
+    void *address = dlsym(library, symbol);
+    if (!address)
+        refuse("cannot load the variant: %s", dlerror());
+    return address;
+}
+
+static bool holds(void *library, const char *symbol)
+{
+    return *(const int *)find(library, symbol);
+}
+
+Candidate candidate_load(const Source *source, int library, double timeout)
+{
+    Text path = {0};
+    text_print(&path, "/proc/self/fd/%d", library);
+    child_enter(&(Case){0}, timeout > 0 ? timeout : base_seconds); /* it may have constructors */
+    void *loaded = dlopen(path.bytes, RTLD_NOW | RTLD_LOCAL);
+    child_leave();
+    free(path.bytes);
+    if (!loaded)
+        refuse("cannot load %s: %s", source->path, dlerror());
+
+    const bool blocked = holds(loaded, "flag_try_blocked");
+    Candidate candidate = {
+        .variant = {.operation = source->operation->name,
+                    .name = source->name,
+                    .kind = blocked ? VARIANT_blk : VARIANT_unb},
+        .operation = source->operation,
+        .returned = find(loaded, "flag_try_returned"),
+        .timeout = timeout,
+    };
+    if (holds(loaded, "flag_try_returns_int"))
+        candidate.convention =
+            holds(loaded, "flag_try_uses_flame") ? RETURNS_LIBFLAME : RETURNS_INT;
+
+    /* The operation knows which member of the union this is. */
+    const void *const function = find(loaded, blocked ? "flag_try_blk" : "flag_try_unb");
+    memcpy(&candidate.variant.function, &function, sizeof function);
+    return candidate;
+}
+
+FLAG_Error candidate_run(const Candidate *candidate, const Case *where, const Problem *problem)
+{
+    const double work = operation_flops(candidate->operation, problem->A) / slowest_flops;
+    child_enter(where, candidate->timeout > 0 ? candidate->timeout : base_seconds + work);
+    const FLAG_Error error = candidate->operation->run(&candidate->variant, problem);
+    child_leave();
+    return error;
+}
+
+int candidate_success(const Candidate *candidate)
+{
+    return candidate->convention == RETURNS_LIBFLAME ? LIBFLAME_SUCCESS : FLAG_SUCCESS;
+}

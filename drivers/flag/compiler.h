@@ -1,0 +1,13 @@
+/* Compiling a user's variant with $CC. */
+#ifndef DRIVERS_COMPILER_H
+#define DRIVERS_COMPILER_H
+
+#include "source.h"
+
+enum { MAX_HELPER_FILES = 32 };
+
+/* Builds a shared object from the variant, its shim and the files that it calls, and returns it as
+   an open file that has no name. Refuses, with the cause, what does not build. */
+int compiler_build(const Source *source, char *const *helpers, int helper_count);
+
+#endif

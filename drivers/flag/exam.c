@@ -1,0 +1,171 @@
+#include "exam.h"
+
+#include <stdlib.h>
+
+#include "matrix.h"
+#include "trial.h"
+
+/* Everything tiny, then the neighbours of powers of two, where blocks and kernels have edges. */
+static const FLAG_Dim sizes[] = {0,  1,  2,  3,  4,  5,  6,  7,   8,   9,  13,
+                                 16, 17, 31, 32, 33, 64, 65, 127, 130, 259};
+static const FLAG_Dim block_sizes[] = {1, 2, 3, 5, 8, 16, 37, 64, 128, 512};
+static const FLAG_Strategy strategies[] = {FLAG_STRATEGY_DEVICE, FLAG_STRATEGY_IMP1,
+                                           FLAG_STRATEGY_IMP2};
+
+/* Longer loops cost time and show nothing new. */
+enum { MAX_ITERATIONS = 9 };
+
+/* Failures in the only block, inside a middle one, and in a short last one. */
+static const Case failing_cases[] = {
+    {.m = 1, .n = 1, .nb = 1, .zero_pivot = 1},
+    {.m = 7, .n = 7, .nb = 2, .zero_pivot = 4},
+    {.m = 35, .n = 35, .nb = 16, .zero_pivot = 35},
+};
+
+typedef struct Exam {
+    const Candidate *candidate;
+    Finding finding;
+    int cases;
+    bool warned;
+} Exam;
+
+static bool is_blocked(const Exam *exam)
+{
+    return exam->candidate->variant.kind == VARIANT_blk;
+}
+
+/* ---- Results ---- */
+
+/* Of the block sizes beyond n, the first stands for all. */
+static bool is_worth_trying(size_t b, FLAG_Dim n)
+{
+    return block_sizes[b] * MAX_ITERATIONS >= n && (b == 0 || block_sizes[b - 1] <= n);
+}
+
+static void check_size(Exam *exam, FLAG_Datatype type, FLAG_Dim n)
+{
+    Reference reference = reference_create(exam->candidate->operation, type, n, n);
+    for (size_t s = 0; s < LENGTH(strategies); s++) {
+        for (size_t b = 0; b < LENGTH(block_sizes); b++) {
+            if (is_blocked(exam) ? !is_worth_trying(b, n) : b > 0)
+                continue;
+            const Case where = {type, strategies[s], n, n, is_blocked(exam) ? block_sizes[b] : 0,
+                                0};
+            exam->finding = trial_result(exam->candidate, &reference, &where);
+            exam->cases++;
+            if (exam->finding.fault)
+                return; /* the child ends soon, and freeing may fail after an error */
+        }
+    }
+    reference_free(&reference);
+}
+
+/* Looks for a smaller failure among the sizes that were skipped since `passed`. */
+static void shrink(Exam *exam, FLAG_Dim passed)
+{
+    Case where = exam->finding.where;
+    for (FLAG_Dim n = passed + 1; n < exam->finding.where.n && !FLAG_Sync(); n++) {
+        where.m = where.n = n;
+        Reference reference = reference_create(exam->candidate->operation, where.type, n, n);
+        const Finding smaller = trial_result(exam->candidate, &reference, &where);
+        if (smaller.fault) {
+            free(exam->finding.lines.bytes);
+            exam->finding = smaller;
+            return;
+        }
+        reference_free(&reference);
+    }
+}
+
+static void check_results(Exam *exam, const List *types)
+{
+    for (size_t k = 0; k < LENGTH(sizes) && !exam->finding.fault; k++) {
+        progress("checking %s, n = %lld", exam->candidate->variant.name, (long long)sizes[k]);
+        for (int t = 0; t < types->count && !exam->finding.fault; t++)
+            check_size(exam, (FLAG_Datatype)types->value[t], sizes[k]);
+        if (exam->finding.fault && k > 0) {
+            shrink(exam, sizes[k - 1]);
+            finding_add(&exam->finding, FAULT_NONE, "That is the smallest size that fails.");
+        }
+    }
+}
+
+/* ---- Failures ---- */
+
+/* Code in the paper's style and in libflame's often ignores failures, and is to run unchanged. So
+   only a function that returns FLAG_Error is held to it. */
+static void judge_failure(Exam *exam, const Case *where, FLAG_Error kept)
+{
+    const Candidate *candidate = exam->candidate;
+    const FLAG_Error failure = candidate->operation->zero_pivot;
+    const bool libflame = candidate->convention == RETURNS_LIBFLAME;
+    const int returned = *candidate->returned;
+    const int due = libflame ? (int)where->zero_pivot - 1 : (int)failure;
+
+    if (returned != due && candidate->convention == RETURNS_STATUS) {
+        exam->finding.where = *where;
+        finding_add(&exam->finding, FAULT_WRONG_STATUS,
+                    "It must report that %s, but it returns %d: %s.", FLAG_Error_string(failure),
+                    returned, FLAG_Error_string((FLAG_Error)returned));
+        finding_add(&exam->finding, FAULT_WRONG_STATUS, "%s",
+                    kept ? "End it with 'return FLAG_Status();'."
+                         : "No failure is kept either: it clears the status, or no call of its "
+                           "checks the diagonal.");
+    } else if (returned != due && !exam->warned) {
+        say("warning: when %s in column %lld, %s returns %d and not %d", FLAG_Error_string(failure),
+            (long long)where->zero_pivot, candidate->variant.name, returned, due);
+        exam->warned = true;
+    } else if (!libflame && kept && FLAG_Status_index() != where->zero_pivot && !exam->warned) {
+        say("warning: when %s in column %lld, FLAG_Status_index gives %lld after %s",
+            FLAG_Error_string(failure), (long long)where->zero_pivot,
+            (long long)FLAG_Status_index(), candidate->variant.name);
+        exam->warned = true;
+    }
+}
+
+static void check_failure(Exam *exam, const Case *where)
+{
+    const Operation *operation = exam->candidate->operation;
+    Problem problem = problem_create_random(operation, where->type, where->m, where->n);
+    const FLAG_Dim k = where->zero_pivot - 1;
+    problem.nb = where->nb;
+    require(FLAG_Copy(problem.input, problem.A));
+    require(FLAG_Set(FLAG_ZERO, FLAG_Obj_view(problem.A, k, k, 1, 1)));
+    require(FLAG_Set_strategy(where->strategy));
+
+    const FLAG_Error kept = candidate_run(exam->candidate, where, &problem);
+    exam->cases++;
+    if (kept && !is_numerical(kept)) {
+        exam->finding = trial_error(where);
+        return;
+    }
+    judge_failure(exam, where, kept);
+    FLAG_Status_clear();
+    problem_free(&problem);
+}
+
+static void check_failures(Exam *exam, FLAG_Datatype type)
+{
+    for (size_t k = 0; k < LENGTH(failing_cases); k++) {
+        for (size_t s = 0; s < LENGTH(strategies) && !exam->finding.fault; s++) {
+            Case where = failing_cases[k];
+            where.type = type;
+            where.strategy = strategies[s];
+            if (!is_blocked(exam))
+                where.nb = 0;
+            check_failure(exam, &where);
+        }
+    }
+}
+
+Finding exam_run(const Candidate *candidate, const List *types)
+{
+    Exam exam = {.candidate = candidate};
+    check_results(&exam, types);
+    for (int t = 0; t < types->count && candidate->operation->zero_pivot; t++)
+        check_failures(&exam, (FLAG_Datatype)types->value[t]);
+    if (!exam.finding.fault)
+        say("%s passes all %d cases, with n from 0 to %lld", candidate->variant.name, exam.cases,
+            (long long)sizes[LENGTH(sizes) - 1]);
+    return exam.finding;
+}

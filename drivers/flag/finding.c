@@ -1,0 +1,81 @@
+#include "finding.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "matrix.h"
+#include "timing.h"
+
+enum { LINE_BYTES = 1024 };
+
+static const char *const fault_names[] = {
+    [FAULT_WRONG_RESULT] = "wrong_result",
+    [FAULT_STRAY_WRITE] = "stray_write",
+    [FAULT_STRAY_READ] = "stray_read",
+    [FAULT_ERROR] = "error",
+    [FAULT_WRONG_STATUS] = "wrong_status",
+    [FAULT_CRASH] = "crash",
+    [FAULT_EXIT] = "exit",
+    [FAULT_TIMEOUT] = "timeout",
+};
+
+void finding_add(Finding *finding, Fault fault, const char *format, ...)
+{
+    char line[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    text_print(&finding->lines, "\n  %s", line);
+    if (!finding->fault)
+        finding->fault = fault;
+}
+
+static void describe(Text *text, const Case *where)
+{
+    if (!where->type) {
+        text_print(text, "while it is loaded");
+        return;
+    }
+    text_print(text, "at ");
+    if (where->m != where->n)
+        text_print(text, "m = %lld, ", (long long)where->m);
+    text_print(text, "n = %lld", (long long)where->n);
+    if (where->nb)
+        text_print(text, ", nb = %lld", (long long)where->nb);
+    text_print(text, " (type %s, diag %s)", choice_name(where->type, type_names),
+               choice_name(where->strategy, strategy_names));
+    if (where->zero_pivot)
+        text_print(text, ", given a zero on the diagonal in column %lld",
+                   (long long)where->zero_pivot);
+}
+
+static json_t *size_if(bool known, FLAG_Dim size)
+{
+    return known ? json_integer(size) : json_null();
+}
+
+json_t *finding_row(Finding *finding, const char *name)
+{
+    const Case *where = &finding->where;
+    Text message = {0};
+    text_print(&message, "%s fails ", name);
+    describe(&message, where);
+    text_print(&message, ":%s", finding->lines.bytes);
+
+    /* clang-format off */
+    json_t *row = json_pack("{ss ss? ss? so so so sb ss ss}",
+        "variant", name,
+        "diag",    choice_name(where->strategy, strategy_names),
+        "type",    choice_name(where->type, type_names),
+        "m",       size_if(where->type, where->m),
+        "n",       size_if(where->type, where->n),
+        "nb",      size_if(where->nb, where->nb),
+        "passed",  false,
+        "fault",   fault_names[finding->fault],
+        "message", message.bytes);
+    /* clang-format on */
+    free(message.bytes);
+    free(finding->lines.bytes);
+    return row;
+}

@@ -1,0 +1,45 @@
+/* What `flag try` finds wrong with a variant, and in which case. */
+#ifndef DRIVERS_FINDING_H
+#define DRIVERS_FINDING_H
+
+#include <jansson.h>
+
+#include "program.h"
+#include "text.h"
+
+/* One call of the variant. */
+typedef struct Case {
+    FLAG_Datatype type;
+    FLAG_Strategy strategy;
+    FLAG_Dim m, n;
+    FLAG_Dim nb;         /* 0 for an unblocked variant */
+    FLAG_Dim zero_pivot; /* the column, from 1, whose diagonal element was zeroed; or 0 */
+} Case;
+
+typedef enum Fault {
+    FAULT_NONE,
+    FAULT_WRONG_RESULT,
+    FAULT_STRAY_WRITE,
+    FAULT_STRAY_READ,
+    FAULT_ERROR,
+    FAULT_WRONG_STATUS,
+    FAULT_CRASH,
+    FAULT_EXIT,
+    FAULT_TIMEOUT
+} Fault;
+
+typedef struct Finding {
+    Case where;  /* all zeros before the first call */
+    Fault fault; /* the first that was added */
+    Text lines;  /* each starts with a line break */
+} Finding;
+
+/* Starts a line about a fault. More of it may follow through text_print. */
+void finding_add(Finding *finding, Fault fault, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* The finding as members of a row: the case, `fault`, and a `message` about the variant `name`.
+   Frees the lines. */
+json_t *finding_row(Finding *finding, const char *name);
+
+#endif

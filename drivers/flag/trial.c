@@ -1,0 +1,335 @@
+#include "trial.h"
+
+#include <complex.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "history.h"
+#include "matrix.h"
+#include "residual.h"
+
+/* The view lies this far inside its matrix. An odd margin leaves the view unaligned. */
+enum { MARGIN = 3 };
+
+typedef enum Surroundings { NUMBERS, NANS } Surroundings;
+
+typedef struct Trial {
+    const Candidate *candidate;
+    const Reference *reference;
+    Case where;
+    bool backward; /* known once the trial was traced */
+} Trial;
+
+/* One call of the variant, with the matrix around its view in host memory. */
+typedef struct Run {
+    void *before, *after;
+    FLAG_Dim failed_column; /* of a numerical failure */
+    FLAG_Error error;
+    int returned;
+} Run;
+
+/* The elements that are amiss, and the first of them. Places count from the view's corner. */
+typedef struct Flaws {
+    FLAG_Dim count, i, j;
+} Flaws;
+
+/* ---- The reference ---- */
+
+Reference reference_create(const Operation *operation, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    Reference reference = {.problem = problem_create_random(operation, type, m, n)};
+    const Problem *problem = &reference.problem;
+    require(FLAG_Set_strategy(FLAG_STRATEGY_DEVICE));
+    require(FLAG_Copy(problem->input, problem->A));
+    require(operation->run(&default_variant, problem));
+    reference.result = matrix_download(problem->A);
+
+    if (operation->triangular)
+        require(FLAG_Triangularize(problem->uplo, FLAG_NONUNIT_DIAG, problem->A));
+    reference.tolerance = residual_tolerance(problem->A);
+    if (!residual_passes(operation->residual(problem)))
+        refuse("FLAG's own %s fails its check at n = %lld, so it cannot judge a variant",
+               operation->name, (long long)n);
+    return reference;
+}
+
+void reference_free(Reference *reference)
+{
+    problem_free(&reference->problem);
+    free(reference->result);
+}
+
+/* ---- Running ---- */
+
+static FLAG_Obj frame_input(const Trial *trial, Surroundings surroundings, Problem *problem)
+{
+    const Case *where = &trial->where;
+    const FLAG_Obj frame =
+        matrix_create(where->type, where->m + MARGIN + MARGIN, where->n + MARGIN + MARGIN);
+    problem->A = FLAG_Obj_view(frame, MARGIN, MARGIN, where->m, where->n);
+    require(surroundings == NANS ? FLAG_Set(FLAG_Scalar(NAN), frame) : FLAG_Random_matrix(frame));
+    if (surroundings == NANS && trial->candidate->operation->triangular)
+        require(FLAG_Copyr(problem->uplo, problem->input, problem->A));
+    else
+        require(FLAG_Copy(problem->input, problem->A));
+    return frame;
+}
+
+/* An error that is not numerical stays in the status, and leaves `after` NULL. */
+static Run run(const Trial *trial, Surroundings surroundings, bool traced)
+{
+    Problem problem = trial->reference->problem;
+    problem.nb = trial->where.nb;
+    FLAG_Obj frame = frame_input(trial, surroundings, &problem);
+    Run outcome = {.before = matrix_download(frame)};
+
+    require(FLAG_Set_strategy(trial->where.strategy));
+    if (traced)
+        require(FLAG_Trace_start());
+    outcome.error = candidate_run(trial->candidate, &trial->where, &problem);
+    outcome.returned = *trial->candidate->returned;
+    outcome.failed_column = FLAG_Status_index();
+    if (traced)
+        FLAG_Trace_stop(); /* if it fails, the finding has fewer details */
+
+    if (!outcome.error || is_numerical(outcome.error)) {
+        FLAG_Status_clear();
+        outcome.after = matrix_download(frame);
+    }
+    FLAG_Obj_free(&frame);
+    return outcome;
+}
+
+static void run_free(Run *outcome)
+{
+    free(outcome->before);
+    free(outcome->after);
+}
+
+/* ---- Looking at the elements ---- */
+
+static size_t place(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
+{
+    return (size_t)(i + MARGIN + (j + MARGIN) * (trial->where.m + MARGIN + MARGIN));
+}
+
+static bool is_inside(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
+{
+    return i >= 0 && i < trial->where.m && j >= 0 && j < trial->where.n;
+}
+
+static bool is_result(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
+{
+    return is_inside(trial, i, j) && (i >= j || !trial->candidate->operation->triangular);
+}
+
+static double complex found(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
+{
+    return matrix_element(outcome->after, trial->where.type, place(trial, i, j));
+}
+
+static double complex expected(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
+{
+    return matrix_element(trial->reference->result, trial->where.type,
+                          (size_t)(i + j * trial->where.m));
+}
+
+typedef bool Test(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j);
+
+static bool is_changed(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
+{
+    const size_t size = FLAG_Obj_datatype_size(trial->where.type), at = size * place(trial, i, j);
+    return memcmp((const char *)outcome->before + at, (const char *)outcome->after + at, size) != 0;
+}
+
+static bool is_changed_outside(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
+{
+    return !is_inside(trial, i, j) && is_changed(trial, outcome, i, j);
+}
+
+static bool is_changed_above(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
+{
+    return is_inside(trial, i, j) && !is_result(trial, i, j) && is_changed(trial, outcome, i, j);
+}
+
+static bool is_wrong(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
+{
+    if (!is_result(trial, i, j))
+        return false;
+    const double error = cabs(found(trial, outcome, i, j) - expected(trial, i, j));
+    return isnan(error) || error > trial->reference->tolerance;
+}
+
+static bool is_nan(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
+{
+    return is_result(trial, i, j) && isnan(cabs(found(trial, outcome, i, j)));
+}
+
+/* Goes by columns, from the corner at which the loop starts. */
+static Flaws search(const Trial *trial, const Run *outcome, Test *is_flawed)
+{
+    const FLAG_Dim m = trial->where.m, n = trial->where.n;
+    Flaws flaws = {0};
+    for (FLAG_Dim c = -MARGIN; c < n + MARGIN; c++) {
+        for (FLAG_Dim r = -MARGIN; r < m + MARGIN; r++) {
+            const FLAG_Dim i = trial->backward ? m - 1 - r : r, j = trial->backward ? n - 1 - c : c;
+            if (is_flawed(trial, outcome, i, j) && flaws.count++ == 0)
+                flaws = (Flaws){1, i, j};
+        }
+    }
+    return flaws;
+}
+
+static bool has(const Trial *trial, const Run *outcome, Test *is_flawed)
+{
+    return search(trial, outcome, is_flawed).count > 0;
+}
+
+static bool is_right(const Trial *trial, const Run *outcome)
+{
+    return !outcome->error && outcome->returned == candidate_success(trial->candidate) &&
+           !has(trial, outcome, is_wrong) && !has(trial, outcome, is_changed_above) &&
+           !has(trial, outcome, is_changed_outside);
+}
+
+/* ---- Telling what is wrong. Rows, columns and iterations count from 1. ---- */
+
+static void print_number(Text *text, double complex value, FLAG_Datatype type, int digits)
+{
+    text_print(text, "%.*g", digits, creal(value));
+    if (type == FLAG_COMPLEX || type == FLAG_DOUBLE_COMPLEX)
+        text_print(text, "%+.*gi", digits, cimag(value));
+}
+
+static void print_band(Text *text, const char *what, Band band)
+{
+    if (band.size == 1)
+        text_print(text, "%s %lld", what, (long long)band.start + 1);
+    else
+        text_print(text, "%ss %lld to %lld", what, (long long)band.start + 1,
+                   (long long)band.start + band.size);
+}
+
+static void tell_block(const Trial *trial, FLAG_Dim i, FLAG_Dim j, Finding *finding)
+{
+    const Case *where = &trial->where;
+    const Band rows = history_band(where, trial->backward, where->m, i);
+    const Band columns = history_band(where, trial->backward, where->n, j);
+    const int side = (i > j) - (i < j);
+    Text *text = &finding->lines;
+
+    finding_add(finding, FAULT_WRONG_RESULT, "The first wrong block has ");
+    print_band(text, "row", rows);
+    text_print(text, " and ");
+    print_band(text, "column", columns);
+    if (rows.iteration == columns.iteration)
+        text_print(text, ": it is %s in iteration %lld.", history_block_name(where, 1, 1),
+                   (long long)rows.iteration);
+    else
+        text_print(text, ": it lies in %s in iteration %lld, and in %s in iteration %lld.",
+                   history_block_name(where, 1 + side, 1), (long long)columns.iteration,
+                   history_block_name(where, 1, 1 - side), (long long)rows.iteration);
+}
+
+static void tell_wrong_result(const Trial *trial, const Run *outcome, Finding *finding)
+{
+    const Flaws wrong = search(trial, outcome, is_wrong);
+    if (wrong.count == 0)
+        return;
+    if (!has(trial, outcome, is_changed))
+        finding_add(finding, FAULT_WRONG_RESULT,
+                    "It leaves the matrix as it was. Are its updates still to be written?");
+    tell_block(trial, wrong.i, wrong.j, finding);
+
+    const double complex is = found(trial, outcome, wrong.i, wrong.j);
+    const double complex ought = expected(trial, wrong.i, wrong.j);
+    const int digits = cabs(is - ought) < 1e-4 * cabs(ought) ? 16 : 6;
+    finding_add(finding, FAULT_WRONG_RESULT, "Element (%lld, %lld) is ", (long long)wrong.i + 1,
+                (long long)wrong.j + 1);
+    print_number(&finding->lines, is, trial->where.type, digits);
+    text_print(&finding->lines, ", but should be ");
+    print_number(&finding->lines, ought, trial->where.type, digits);
+    text_print(&finding->lines, ".");
+    history_tell_writers(finding, wrong.i, wrong.j);
+}
+
+static void tell_stray_writes(const Trial *trial, const Run *outcome, Finding *finding)
+{
+    const Flaws outside = search(trial, outcome, is_changed_outside);
+    if (outside.count > 0)
+        finding_add(finding, FAULT_STRAY_WRITE,
+                    "It writes outside the matrix, first where element (%lld, %lld) would be.",
+                    (long long)outside.i + 1, (long long)outside.j + 1);
+
+    const Flaws above = search(trial, outcome, is_changed_above);
+    if (above.count > 0) {
+        finding_add(finding, FAULT_STRAY_WRITE,
+                    "It writes outside the lower triangle, first to element (%lld, %lld) in the "
+                    "upper one.",
+                    (long long)above.i + 1, (long long)above.j + 1);
+        history_tell_writers(finding, above.i, above.j);
+    }
+}
+
+static void tell_status(const Trial *trial, const Run *outcome, Finding *finding)
+{
+    const int success = candidate_success(trial->candidate);
+    if (outcome->error)
+        finding_add(finding, FAULT_WRONG_RESULT,
+                    "The input is sound, yet it finds in column %lld that %s.",
+                    (long long)outcome->failed_column, FLAG_Error_string(outcome->error));
+    else if (outcome->returned != success)
+        finding_add(finding, FAULT_WRONG_STATUS, "It returns %d, not %s, which is %d.",
+                    outcome->returned, success == FLAG_SUCCESS ? "FLAG_SUCCESS" : "FLA_SUCCESS",
+                    success);
+}
+
+/* Whether the NaNs around the operand have reached the result. */
+static bool has_read_nans(const Trial *trial, const Run *plain, const Run *amid_nans)
+{
+    return (amid_nans->error && !plain->error) ||
+           (has(trial, amid_nans, is_nan) && !has(trial, plain, is_nan));
+}
+
+static Finding diagnose(const Trial *trial, const Run *plain, const Run *amid_nans)
+{
+    Finding finding = {.where = trial->where};
+    const Run *bad = is_right(trial, plain) ? amid_nans : plain;
+    tell_stray_writes(trial, bad, &finding);
+    if (has_read_nans(trial, plain, amid_nans))
+        finding_add(&finding, FAULT_STRAY_READ,
+                    "It reads outside %s: NaNs that were put there reach the result.",
+                    trial->candidate->operation->triangular ? "the lower triangle" : "the matrix");
+    tell_wrong_result(trial, bad, &finding);
+    tell_status(trial, bad, &finding);
+    return finding;
+}
+
+Finding trial_error(const Case *where)
+{
+    Finding finding = {.where = *where};
+    finding_add(&finding, FAULT_ERROR, "%s", FLAG_Status_message());
+    FLAG_Status_clear();
+    return finding;
+}
+
+Finding trial_result(const Candidate *candidate, const Reference *reference, const Case *where)
+{
+    Trial trial = {.candidate = candidate, .reference = reference, .where = *where};
+    Finding finding = {.where = *where};
+    Run plain = run(&trial, NUMBERS, false);
+    Run amid_nans = plain.after ? run(&trial, NANS, false) : (Run){0};
+    if (!amid_nans.after) {
+        finding = trial_error(where);
+    } else if (!is_right(&trial, &plain) || !is_right(&trial, &amid_nans)) {
+        Run traced = run(&trial, NUMBERS, true);
+        FLAG_Status_clear();
+        trial.backward = history_is_backward();
+        finding = diagnose(&trial, &plain, &amid_nans);
+        run_free(&traced);
+    }
+    run_free(&plain);
+    run_free(&amid_nans);
+    return finding;
+}

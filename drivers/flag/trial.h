@@ -1,0 +1,24 @@
+/* One case of a user's variant, held against the library's own result. */
+#ifndef DRIVERS_TRIAL_H
+#define DRIVERS_TRIAL_H
+
+#include "candidate.h"
+
+/* An input, with the right result. */
+typedef struct Reference {
+    Problem problem;
+    void *result;     /* in host memory, by columns */
+    double tolerance; /* for each of its elements */
+} Reference;
+
+Reference reference_create(const Operation *operation, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
+void reference_free(Reference *reference);
+
+/* Runs the variant on a view amid numbers, which shows what it writes, and on one amid NaNs, which
+   shows what it reads. After FAULT_ERROR the device may be unusable. */
+Finding trial_result(const Candidate *candidate, const Reference *reference, const Case *where);
+
+/* The finding for a kept error that is not numerical. Clears the status. */
+Finding trial_error(const Case *where);
+
+#endif
