@@ -53,3 +53,8 @@ all: $(PROGRAM) $(VARIANT_DRIVERS) $(PLUGIN)
 .PHONY: run
 run: all ## build, then time and check the Cholesky variants under each strategy
 	@$(PROGRAM) run chol
+
+.PHONY: paper
+paper: all ## repeat the paper's experiments, with CSV files and plots in build/paper
+	@drivers/paper measure $(BUILD) $(BUILD)/paper
+	@drivers/paper plot $(BUILD) $(BUILD)/paper

@@ -6,10 +6,11 @@
 #include "bench_cases.h"
 #include "command.h"
 #include "contender.h"
+#include "figure.h"
 #include "list.h"
 #include "residual.h"
 
-enum { ONLY, QUICK };
+enum { ONLY, QUICK, PLOT };
 
 /* Timed runs of each side. Short runs vary more and cost little, so they get more. */
 enum { FEW_RUNS = 3, USUAL_RUNS = 5, MANY_RUNS = 15 };
@@ -172,6 +173,9 @@ static void select_cases(List *list, const char *option, const char *pattern, co
 
 static ExitCode bench(const Arguments *arguments)
 {
+    const char *plot = arguments->option[PLOT];
+    if (plot)
+        figure_check("--plot", plot);
     command_start(arguments, true);
     const char *only = arguments->option[ONLY];
     const bool quick = arguments->option[QUICK];
@@ -182,7 +186,10 @@ static ExitCode bench(const Arguments *arguments)
     Report report = report_open(arguments->format, columns);
     for (int k = 0; k < cases.count; k++)
         all_passed &= run_case(&report, &bench_cases[cases.value[k]], quick);
-    report_close(&report);
+    json_t *rows = report_finish(&report);
+    if (plot)
+        figure_save_results(rows, plot);
+    json_decref(rows);
     return all_passed ? EXIT_DONE : EXIT_MATHEMATICS;
 }
 
@@ -193,13 +200,14 @@ const Command bench_command = {
     .details = "Times FLAG's defaults and their peers in turn, on new random input each time, and\n"
                "checks every result. The ratio is the peer's median time over FLAG's. Its floor\n"
                "and goal are targets for an H100. The host backend has smaller cases.",
-    .examples = "  flag bench --quick\n"
+    .examples = "  flag bench --quick --plot bench.svg\n"
                 "  flag bench --only 'chol-d-*' --csv\n"
                 "  flag bench --only chol-d-1024,upper --json",
     .options =
         {
             [ONLY] = {"only", 0, "PATTERN", "names, parts of names or wildcards, with commas"},
             [QUICK] = {"quick", 0, NULL, "take three runs, and leave out the largest cases"},
+            [PLOT] = {"plot", 0, "F.svg", "draw the results with gnuplot"},
         },
     .has_rows = true,
     .main = bench,

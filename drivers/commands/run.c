@@ -3,29 +3,39 @@
 #include <string.h>
 
 #include "command.h"
+#include "figure.h"
 #include "matrix.h"
+#include "output.h"
+#include "sweep.h"
 #include "timing.h"
+#include "transfer.h"
 
-enum { VARIANT, UNBLOCKED, DIAG, KERNELS, TYPE, UPLO, N, M, NB, INPUT, TRANSFERS, PEER };
-
-/* Stands for `default_variant` in a list of places in `variants`. */
-enum { DEFAULT = -1 };
+enum {
+    VARIANT,
+    UNBLOCKED,
+    DIAG,
+    KERNELS,
+    TYPE,
+    UPLO,
+    N,
+    M,
+    NB,
+    INPUT,
+    TRANSFERS,
+    PEER,
+    RAW,
+    STEPS,
+    BREAKDOWN,
+    TRACE,
+    PLOT,
+    OPTIONS
+};
 
 static const Choice kernel_names[] = {{"auto", FLAG_KERNELS_AUTO},
                                       {"cublas", FLAG_KERNELS_CUBLAS},
                                       {"own", FLAG_KERNELS_OWN},
                                       {"portable", FLAG_KERNELS_PORTABLE},
                                       {0}};
-
-typedef struct Sweep {
-    const Operation *operation;
-    List variants, strategies, types, uplos, rows, columns, block_sizes;
-    bool unblocked, transfers, peer;
-    Report report;
-    bool all_passed;
-} Sweep;
-
-/* ---- Options ---- */
 
 static bool is_named(const Variant *variant, const char *item, VariantKind kind)
 {
@@ -40,25 +50,25 @@ static void parse_variant(List *list, const char *option, const char *item, cons
     const Sweep *sweep = context;
     const int before = list->count;
     if (strcmp(item, default_variant.name) == 0)
-        list_append(list, option, DEFAULT);
+        list_append(list, option, DEFAULT_VARIANT);
     for (int k = 0; variants[k].name; k++)
         if (operation_has(sweep->operation, &variants[k]) &&
             is_named(&variants[k], item, sweep->unblocked ? VARIANT_unb : VARIANT_blk))
             list_append(list, option, k);
-    if (list->count == before)
+    if (list->count == before && strcmp(item, "all") != 0)
         refuse("%s: %s has no variant '%s'; see 'flag list %s'", option, sweep->operation->name,
                item, sweep->operation->name);
-}
-
-static const char *given_or(const char *given, const char *otherwise)
-{
-    return given ? given : otherwise;
 }
 
 /* Without -m, the list of rows is empty and matrices are square. */
 static void parse_sizes(Sweep *sweep, const char *const *option)
 {
     const bool gpu = FLAG_Get_backend() == FLAG_BACKEND_CUDA;
+    const char *n = gpu ? "4096" : "1024", *nb = gpu ? "256" : "128";
+    if (option[STEPS]) {
+        n = sweep->unblocked ? "4" : "9";
+        nb = "3";
+    }
     if (option[INPUT] && (option[N] || option[M]))
         refuse("--input gives the size, so leave out -n and -m");
     if (option[M] && option[N] && sweep->operation->square && strcmp(option[M], option[N]) != 0)
@@ -67,121 +77,95 @@ static void parse_sizes(Sweep *sweep, const char *const *option)
     if (option[M] && !option[N])
         sweep->columns = list_of_numbers("-m", option[M], 0);
     else
-        sweep->columns = list_of_numbers("-n", given_or(option[N], gpu ? "4096" : "1024"), 0);
+        sweep->columns = list_of_numbers("-n", given_or(option[N], n), 0);
     if (option[M] && option[N] && !sweep->operation->square)
         sweep->rows = list_of_numbers("-m", option[M], 0);
-    sweep->block_sizes = list_of_numbers("--nb", given_or(option[NB], gpu ? "256" : "128"), 1);
+    sweep->block_sizes = list_of_numbers("--nb", given_or(option[NB], nb), 1);
+}
+
+/* An operation that is composed of others has its default alone. */
+static void parse_variants(Sweep *sweep, const char *const *option)
+{
+    const bool plain = option[UNBLOCKED] || option[STEPS] || option[RAW];
+    const char *names = given_or(option[VARIANT], plain ? "all" : "all,default");
+    sweep->variants = list_parse("--variant", names, parse_variant, sweep);
+    if (sweep->variants.count == 0 && sweep->unblocked)
+        refuse("%s has no unblocked variants", sweep->operation->name);
+    if (sweep->variants.count == 0)
+        list_append(&sweep->variants, "--variant", DEFAULT_VARIANT);
 }
 
 static void parse_options(Sweep *sweep, const char *const *option)
 {
     sweep->unblocked = option[UNBLOCKED];
+    sweep->input = option[INPUT];
+    sweep->keeps_type = !option[TYPE];
     sweep->transfers = option[TRANSFERS];
     sweep->peer = option[PEER];
-    sweep->variants =
-        list_parse("--variant", given_or(option[VARIANT], sweep->unblocked ? "all" : "all,default"),
-                   parse_variant, sweep);
-    sweep->strategies = list_of_choices("--diag", given_or(option[DIAG], "all"), strategy_names);
+    sweep->raw = option[RAW];
+    sweep->steps = option[STEPS];
+    sweep->breakdown = option[BREAKDOWN];
+    sweep->trace = option[TRACE];
+    if (sweep->raw && FLAG_Get_backend() != FLAG_BACKEND_CUDA)
+        refuse("--raw calls cuBLAS, so it needs the cuda backend");
+
+    const char *strategies = option[RAW] ? "imp2" : option[STEPS] ? "device" : "all";
+    const char *kernels = given_or(option[KERNELS], option[RAW] ? "cublas" : "auto");
+    parse_variants(sweep, option);
+    sweep->strategies =
+        list_of_choices("--diag", given_or(option[DIAG], strategies), strategy_names);
     sweep->types = list_of_choices("--type", given_or(option[TYPE], "d"), type_names);
     sweep->uplos = list_of_choices("--uplo", given_or(option[UPLO], "lower"), uplo_names);
     parse_sizes(sweep, option);
-    require(FLAG_Set_kernels(
-        (FLAG_Kernels)choice_value("--kernels", given_or(option[KERNELS], "auto"), kernel_names)));
+    require(FLAG_Set_kernels((FLAG_Kernels)choice_value("--kernels", kernels, kernel_names)));
 }
 
-/* ---- Rows ---- */
-
-static void add_row(Sweep *sweep, Contender *contender)
+static json_t *run_operation(const Arguments *arguments)
 {
-    contender->transfers = sweep->transfers;
-    json_t *row = timing_row(contender);
-    sweep->all_passed &= timing_passed(row);
-    report_add(&sweep->report, row);
+    Sweep sweep = {.operation = operation_find(arguments->operand[0])};
+    command_start(arguments, true);
+    parse_options(&sweep, arguments->option);
+    return sweep_run(&sweep, arguments->format);
 }
 
-static void run_variant(Sweep *sweep, Problem *problem, const Variant *variant)
+static json_t *run_transfer(const Arguments *arguments)
 {
-    const int block_sizes = variant->kind == VARIANT_blk ? sweep->block_sizes.count : 1;
-    Contender contender = contender_of_variant(sweep->operation, problem, variant);
-    for (int s = 0; s < sweep->strategies.count; s++) {
-        require(FLAG_Set_strategy((FLAG_Strategy)sweep->strategies.value[s]));
-        for (int b = 0; b < block_sizes; b++) {
-            problem->nb = sweep->block_sizes.value[b];
-            add_row(sweep, &contender);
-        }
-    }
-}
+    const char *const *option = arguments->option;
+    for (int k = 0; k < OPTIONS; k++)
+        if (option[k] && k != TYPE && k != N && k != NB && k != PLOT)
+            refuse("flag run transfer takes only --type, -n, --nb and --plot");
+    command_start(arguments, true);
 
-static void run_peer(Sweep *sweep, const Problem *problem)
-{
-    progress("finding the peer's best form");
-    Contender contender = contender_of_peer(sweep->operation, problem);
-    add_row(sweep, &contender);
-    if (sweep->report.format == FORMAT_TEXT)
-        say("the peer is %s", contender.name);
-    contender_close(&contender);
-}
-
-/* Frees the problem. */
-static void run_problem(Sweep *sweep, Problem problem)
-{
-    for (int u = 0; u < sweep->uplos.count; u++) {
-        problem.uplo = (FLAG_Uplo)sweep->uplos.value[u];
-        for (int v = 0; v < sweep->variants.count; v++) {
-            const FLAG_Dim place = sweep->variants.value[v];
-            run_variant(sweep, &problem, place == DEFAULT ? &default_variant : &variants[place]);
-        }
-        if (sweep->peer)
-            run_peer(sweep, &problem);
-    }
-    problem_free(&problem);
-}
-
-static void run_random_inputs(Sweep *sweep, FLAG_Datatype type)
-{
-    for (int c = 0; c < sweep->columns.count; c++) {
-        for (int r = 0; r == 0 || r < sweep->rows.count; r++) {
-            const FLAG_Dim n = sweep->columns.value[c];
-            const FLAG_Dim m = sweep->rows.count ? sweep->rows.value[r] : n;
-            run_problem(sweep, problem_create_random(sweep->operation, type, m, n));
-        }
-    }
-}
-
-static void run_file(Sweep *sweep, const char *path, bool own_type)
-{
-    FLAG_Obj A = matrix_read(path);
-    if (sweep->operation->square && FLAG_Obj_length(A) != FLAG_Obj_width(A))
-        refuse("%s is %lld x %lld, but %s takes square matrices", path,
-               (long long)FLAG_Obj_length(A), (long long)FLAG_Obj_width(A), sweep->operation->name);
-    if (!sweep->operation->accepts(A, path))
-        refuse("%s does not apply to %s", sweep->operation->name, path);
-
-    if (own_type) {
-        run_problem(sweep, problem_create(A));
-        return;
-    }
-    for (int t = 0; t < sweep->types.count; t++) {
-        const FLAG_Datatype type = (FLAG_Datatype)sweep->types.value[t];
-        run_problem(sweep, problem_create(matrix_convert(A, type, path)));
-    }
-    require(FLAG_Obj_free(&A));
+    const bool gpu = FLAG_Get_backend() == FLAG_BACKEND_CUDA;
+    const List n = list_of_numbers("-n", given_or(option[N], gpu ? "2048" : "512"), 2);
+    if (n.count > 1)
+        refuse("-n: flag run transfer takes one size");
+    List block_sizes = option[NB] ? list_of_numbers("--nb", option[NB], 1) : (List){0};
+    for (FLAG_Dim nb = n.value[0]; !option[NB] && nb >= 1; nb /= 2)
+        list_append(&block_sizes, "--nb", nb);
+    const int type = choice_value("--type", given_or(option[TYPE], "s"), type_names);
+    return transfer_run((FLAG_Datatype)type, n.value[0], &block_sizes, arguments->format);
 }
 
 static ExitCode run(const Arguments *arguments)
 {
-    Sweep sweep = {.operation = operation_find(arguments->operand[0]), .all_passed = true};
-    command_start(arguments, true);
-    parse_options(&sweep, arguments->option);
+    const char *plot = arguments->option[PLOT], *trace = arguments->option[TRACE];
+    if (plot)
+        figure_check("--plot", plot);
+    if (trace)
+        output_check("--trace", trace);
+    if (plot && trace && strcmp(plot, trace) == 0)
+        refuse("--plot and --trace need a file each");
 
-    sweep.report = report_open(arguments->format, timing_columns);
-    if (arguments->option[INPUT])
-        run_file(&sweep, arguments->option[INPUT], !arguments->option[TYPE]);
-    else
-        for (int t = 0; t < sweep.types.count; t++)
-            run_random_inputs(&sweep, (FLAG_Datatype)sweep.types.value[t]);
-    report_close(&sweep.report);
-    return sweep.all_passed ? EXIT_DONE : EXIT_MATHEMATICS;
+    const bool transfer = strcmp(arguments->operand[0], "transfer") == 0;
+    json_t *rows = transfer ? run_transfer(arguments) : run_operation(arguments);
+    bool all_passed = true;
+    for (size_t k = 0; k < json_array_size(rows); k++)
+        all_passed &= timing_passed(json_array_get(rows, k));
+    if (plot)
+        figure_save_results(rows, plot);
+    json_decref(rows);
+    return all_passed ? EXIT_DONE : EXIT_MATHEMATICS;
 }
 
 const Command run_command = {
@@ -192,11 +176,18 @@ const Command run_command = {
     .summary = "time and check the variants of an operation",
     .details = "Runs the variants of an operation, such as chol, in every combination of the\n"
                "options. Prints the time, the speed and the scaled residual, which passes below\n"
-               "30. A LIST has commas. SIZES is a list of numbers and ranges FROM:TO:STEP.",
-    .examples = "  flag run chol\n"
-                "  flag run chol --variant 1,3 --diag imp1,imp2 -n 512:2048:512 --csv\n"
-                "  flag run chol --variant default --diag device --type s,z --peer\n"
-                "  flag run chol --input A.mtx --nb 64,128",
+               "30. A LIST has commas. SIZES is a list of numbers and ranges FROM:TO:STEP.\n\n"
+               "flag run transfer fits the latency and the bandwidth of the bus to the transfers\n"
+               "of imp1 and imp2, and finds the block size at which the two cost the same.",
+    .examples =
+        "  flag run chol\n"
+        "  flag run chol --variant 1,3 --diag imp1,imp2 -n 512:2048:512 --csv\n"
+        "  flag run chol --variant default --diag device --type s,z --peer\n"
+        "  flag run chol --input A.mtx --nb 64,128\n"
+        "  flag run chol --variant 3 --steps\n"
+        "  flag run chol --variant 3 --diag imp1,imp2,device --breakdown --trace chol.json\n"
+        "  flag run chol --diag device -n 512:2048:512 --nb 64,128,256 --plot chol.svg\n"
+        "  flag run transfer",
     .options =
         {
             [VARIANT] = {"variant", 0, "LIST", "numbers, names, all or default (all,default)"},
@@ -211,6 +202,11 @@ const Command run_command = {
             [INPUT] = {"input", 0, "A.mtx", "use this matrix, not a random one"},
             [TRANSFERS] = {"transfers", 0, NULL, "time the way from host memory and back too"},
             [PEER] = {"peer", 0, NULL, "add a row for cuSOLVER, or for LAPACK on the host"},
+            [RAW] = {"raw", 0, NULL, "add rows for the variants written in raw cuBLAS calls"},
+            [STEPS] = {"steps", 0, NULL, "draw each iteration of a small matrix, with its updates"},
+            [BREAKDOWN] = {"breakdown", 0, NULL, "split the time: diagonal, transfers, updates"},
+            [TRACE] = {"trace", 0, "F.json", "write a timeline for Perfetto"},
+            [PLOT] = {"plot", 0, "F.svg", "draw the results with gnuplot"},
         },
     .has_rows = true,
     .main = run,

@@ -27,13 +27,16 @@ static const Peer *const *load_cuda_peers(void)
     return peers;
 }
 
-static const Peer *find_peer(const Operation *operation)
+static const Peer *find_peer(const Operation *operation, const Variant *variant)
 {
     const Peer *const *peer =
         FLAG_Get_backend() == FLAG_BACKEND_CUDA ? load_cuda_peers() : lapack_peers;
     for (; *peer; peer++)
-        if (strcmp((*peer)->operation, operation->name) == 0)
+        if (strcmp((*peer)->operation, operation->name) == 0 &&
+            strcmp((*peer)->variant ? (*peer)->variant : "", variant ? variant->name : "") == 0)
             return *peer;
+    if (variant)
+        refuse("%s %s has no form in raw cuBLAS calls", operation->name, variant->name);
     refuse("%s has no peer on the %s backend", operation->name, FLAG_Get_info(FLAG_INFO_BACKEND));
 }
 
@@ -55,14 +58,26 @@ static double time_form(Contender *contender)
     return best;
 }
 
-Contender contender_of_peer(const Operation *operation, const Problem *problem)
+static Contender open_peer(const Operation *operation, const Problem *problem,
+                           const Variant *variant)
 {
-    Contender contender = {
-        .operation = operation, .problem = problem, .peer = find_peer(operation)};
+    Contender contender = {operation, problem, variant, .peer = find_peer(operation, variant)};
     const char *cause = contender.peer->open(problem, &contender.state);
     if (cause)
         refuse("cannot start the peer of %s: %s", operation->name, cause);
+    contender.peer->choose(contender.state, 0, contender.name);
+    return contender;
+}
 
+Contender contender_of_raw_calls(const Operation *operation, const Problem *problem,
+                                 const Variant *variant)
+{
+    return open_peer(operation, problem, variant);
+}
+
+Contender contender_of_peer(const Operation *operation, const Problem *problem)
+{
+    Contender contender = open_peer(operation, problem, NULL);
     int best_form = 0;
     double best = INFINITY;
     for (int form = 0; contender.peer->choose(contender.state, form, contender.name); form++) {
@@ -110,13 +125,17 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-double contender_time(Contender *contender)
+static double run_once(Contender *contender, bool traced)
 {
     const Problem *problem = contender->problem;
     void *host = contender->transfers ? matrix_download(problem->input) : NULL;
     if (!host)
         FLAG_Copy(problem->input, problem->A);
     require(FLAG_Sync());
+    if (traced) {
+        require(FLAG_Reset_counts());
+        require(FLAG_Trace_start());
+    }
 
     const double start = now();
     if (host)
@@ -126,8 +145,20 @@ double contender_time(Contender *contender)
         require(FLAG_get_from_Obj(&problem->A, host));
     const double seconds = now() - start;
 
+    if (traced)
+        require(FLAG_Trace_stop());
     free(host);
     return contender->failed ? NAN : seconds;
+}
+
+double contender_time(Contender *contender)
+{
+    return run_once(contender, false);
+}
+
+double contender_trace(Contender *contender)
+{
+    return run_once(contender, true);
 }
 
 double contender_residual(const Contender *contender)

@@ -8,7 +8,7 @@
 typedef struct Contender {
     const Operation *operation;
     const Problem *problem;
-    const Variant *variant; /* NULL for a peer */
+    const Variant *variant; /* NULL for another library's routine */
     const Peer *peer;
     void *state;
     char name[PEER_NAME_BYTES];
@@ -21,11 +21,19 @@ Contender contender_of_variant(const Operation *operation, const Problem *proble
 
 /* The backend's peer in its fastest form, warmed up. Refuses if there is none. */
 Contender contender_of_peer(const Operation *operation, const Problem *problem);
+
+/* A blocked variant written with raw cuBLAS calls, for the problem's block size. Refuses if there
+   is none. */
+Contender contender_of_raw_calls(const Operation *operation, const Problem *problem,
+                                 const Variant *variant);
 void contender_close(Contender *contender);
 
 /* Runs once on a copy of the input, and returns the seconds from an idle device to the finished
    result. A numerical failure is reported and gives NaN. */
 double contender_time(Contender *contender);
+
+/* The same, and leaves the context with the trace and the counts of that run alone. */
+double contender_trace(Contender *contender);
 
 /* The scaled residual of the last run, or NaN if it failed. */
 double contender_residual(const Contender *contender);

@@ -28,9 +28,6 @@ typedef struct Figure {
     int count;
 } Figure;
 
-#define FOR_EACH_ROW(row, figure)                                                                  \
-    for (size_t place = 0; ((row) = json_array_get((figure)->rows, place)); place++)
-
 static double number(const json_t *row, const char *key)
 {
     const json_t *value = json_object_get(row, key);
@@ -44,9 +41,10 @@ typedef struct Span {
 static Span span_of(const Figure *figure, const char *key)
 {
     Span span = {NAN, NAN};
-    const json_t *row = NULL;
-    FOR_EACH_ROW(row, figure)
-    span = (Span){fmin(span.least, number(row, key)), fmax(span.most, number(row, key))};
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const double value = number(json_array_get(figure->rows, place), key);
+        span = (Span){fmin(span.least, value), fmax(span.most, value)};
+    }
     return span;
 }
 
@@ -104,9 +102,8 @@ static void draw_speed_by_size(Figure *figure)
     Chart *chart = start_chart(figure, size, speed, NAN, only_value(figure, "nb"));
     if (figure->legend.contenders > 1 && varies(figure, "nb"))
         label_append(chart->title, ", ", "best nb");
-    const json_t *row = NULL;
-    FOR_EACH_ROW(row, figure)
-    {
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const json_t *row = json_array_get(figure->rows, place);
         Label label;
         const Look look = name_curve(figure, row, "nb", label);
         chart_add(chart, label, look, (Point){number(row, "n"), number(row, "gflops")});
@@ -121,9 +118,8 @@ static void draw_speed_by_block_size(Figure *figure)
     const double n =
         figure->legend.contenders > 1 ? span_of(figure, "n").most : only_value(figure, "n");
     Chart *chart = start_chart(figure, block_size, speed, n, NAN);
-    const json_t *row = NULL;
-    FOR_EACH_ROW(row, figure)
-    {
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const json_t *row = json_array_get(figure->rows, place);
         if (!isnan(n) && number(row, "n") != n)
             continue;
         Label label;
@@ -142,9 +138,8 @@ static void draw_speed_bars(Figure *figure)
 {
     Chart *chart =
         start_chart(figure, "", speed, only_value(figure, "n"), only_value(figure, "nb"));
-    const json_t *row = NULL;
-    FOR_EACH_ROW(row, figure)
-    {
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const json_t *row = json_array_get(figure->rows, place);
         Label name;
         legend_name(&figure->legend, row, name);
         const bool peer = json_is_string(json_object_get(row, "peer"));
@@ -164,9 +159,8 @@ static void draw_breakdown(Figure *figure)
     const double n = span_of(figure, "n").most;
     Chart *chart = start_chart(figure, block_size, "milliseconds", n, only_value(figure, "nb"));
     const bool curves = chart->log_y = varies(figure, "nb");
-    const json_t *row = NULL;
-    FOR_EACH_ROW(row, figure)
-    {
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const json_t *row = json_array_get(figure->rows, place);
         for (int k = 0; k < (int)LENGTH(parts) && number(row, "n") == n; k++) {
             Label label;
             const Look look = {legend_name(&figure->legend, row, label).colour, .pattern = k};
@@ -200,9 +194,8 @@ static void draw_transfer(Figure *figure)
     Chart *chart =
         start_chart(figure, block_size, "microseconds of transfers per column", NAN, NAN);
     chart->log_y = true;
-    const json_t *row = NULL;
-    FOR_EACH_ROW(row, figure)
-    {
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const json_t *row = json_array_get(figure->rows, place);
         Label measured, model = "";
         const Look look = legend_name(&figure->legend, row, measured);
         label_append(model, "", measured);
@@ -213,7 +206,9 @@ static void draw_transfer(Figure *figure)
         const double scale = 1e6 / number(row, "n");
         const double ends[] = {level ? nb.least : number(row, "nb"), nb.most};
         for (int k = 0; k <= level; k++) {
-            chart_add(chart, measured, (Look){look.colour, .stroke = STROKE_MARKS},
+            chart_add(chart, measured,
+                      level ? (Look){look.colour, 1, STROKE_LINE}
+                            : (Look){look.colour, 0, STROKE_MARKS},
                       (Point){ends[k], scale * number(row, "seconds")});
             chart_add(chart, model, (Look){look.colour, .stroke = STROKE_LINE},
                       (Point){ends[k], scale * number(row, "model_seconds")});
@@ -229,9 +224,8 @@ static void draw_bench(Figure *figure)
 {
     Chart *speeds = start_chart(figure, size, speed, NAN, NAN);
     Chart *ratios = start_chart(figure, "", "the peer's time over FLAG's", NAN, NAN);
-    const json_t *row = NULL;
-    FOR_EACH_ROW(row, figure)
-    {
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const json_t *row = json_array_get(figure->rows, place);
         const char *words = json_string_value(json_object_get(row, "case"));
         const double ratio = number(row, "ratio"), gflops = number(row, "gflops");
         Label name = "";
@@ -317,4 +311,15 @@ void figure_save(const json_t *rows, const char *path)
         free(figure.chart[k]);
     legend_free(&figure.legend);
     json_decref(figure.rows);
+}
+
+void figure_save_results(const json_t *rows, const char *path)
+{
+    for (size_t k = 0; k < json_array_size(rows); k++) {
+        if (!json_is_false(json_object_get(json_array_get(rows, k), "passed"))) {
+            figure_save(rows, path);
+            return;
+        }
+    }
+    say("%s is not written, because no row passed its check", path);
 }

@@ -13,4 +13,7 @@ void figure_check(const char *option, const char *path);
 /* Rows that failed their check or lack a value are left out, and counted in a warning. */
 void figure_save(const json_t *rows, const char *path);
 
+/* The same for a command's own rows. If none passed its check, it only warns. */
+void figure_save_results(const json_t *rows, const char *path);
+
 #endif

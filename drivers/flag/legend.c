@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-typedef enum Trait { OP, VARIANT, DIAG, TYPE, UPLO, ROWS, TRANSFERS, DEVICE, TRAITS } Trait;
+typedef enum Trait { OP, VARIANT, RAW, DIAG, TYPE, UPLO, ROWS, TRANSFERS, DEVICE, TRAITS } Trait;
 
 static const char *word(const json_t *row, const char *key)
 {
@@ -20,15 +20,18 @@ static const char *type_in_words(const char *letter)
     return letter;
 }
 
-/* A peer may run in another form at each size, so only its library names it. */
+/* A peer may run in another form at each size, so only its first word, its library, names it. */
 static void name_variant(const json_t *row, Label words)
 {
-    label_append(words, "", word(row, "variant"));
-    if (*words && *word(row, "peer")) {
-        words[0] = '\0';
-        label_append(words, "", word(row, "peer"));
-        words[strcspn(words, ",(")] = '\0';
-    }
+    const bool peer = strcmp(word(row, "variant"), "peer") == 0 && *word(row, "peer");
+    label_append(words, "", word(row, peer ? "peer" : "variant"));
+    if (peer)
+        words[strcspn(words, " ")] = '\0';
+}
+
+static bool is_variant(const json_t *row)
+{
+    return *word(row, "variant") && strcmp(word(row, "variant"), "peer") != 0;
 }
 
 /* Empty if the trait does not apply to the row. */
@@ -42,6 +45,8 @@ static void describe(const json_t *row, Trait trait, Label words)
         label_append(words, "", word(row, keys[trait]));
     else if (trait == VARIANT)
         name_variant(row, words);
+    else if (trait == RAW && is_variant(row))
+        label_append(words, "", word(row, "peer"));
     else if (trait == TYPE)
         label_append(words, "", type_in_words(word(row, "type")));
     else if (trait == TRANSFERS && json_is_true(json_object_get(row, "transfers")))

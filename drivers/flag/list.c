@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *given_or(const char *given, const char *otherwise)
+{
+    return given ? given : otherwise;
+}
+
 void list_append(List *list, const char *option, FLAG_Dim value)
 {
     if (list->count == MAX_LIST)

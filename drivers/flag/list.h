@@ -29,6 +29,9 @@ List list_of_numbers(const char *option, const char *text, FLAG_Dim least);
 /* Items are names of choices, or "all". */
 List list_of_choices(const char *option, const char *text, const Choice *choices);
 
+/* An option's text, or its default. */
+const char *given_or(const char *given, const char *otherwise);
+
 /* Between one choice's name and its value. */
 int choice_value(const char *option, const char *name, const Choice *choices);
 const char *choice_name(int value, const Choice *choices);

@@ -11,6 +11,10 @@ enum { PEER_NAME_BYTES = 128 };
 typedef struct Peer {
     const char *operation;
 
+    /* NULL for a library's own routine. Otherwise the peer is that blocked variant under imp2,
+       written with raw pointers, and has one form. */
+    const char *variant;
+
     /* Makes a state, with all the workspace that the problem needs. Even after a failure, the
        state goes to `close`. */
     const char *(*open)(const Problem *problem, void **state);

@@ -85,34 +85,47 @@ static void print_csv_line(json_t *row, bool keys)
 
 Report report_open(Format format, const Column *columns)
 {
-    return (Report){format, columns, made(json_array())};
+    return (Report){format, columns, .rows = made(json_array())};
+}
+
+static void print_row(const Report *report, size_t k)
+{
+    json_t *row = json_array_get(report->rows, k);
+    if (report->format == FORMAT_TEXT) {
+        if (k == 0)
+            print_text_line(report->columns, NULL);
+        print_text_line(report->columns, row);
+    } else if (report->format == FORMAT_CSV) {
+        if (k == 0)
+            print_csv_line(row, true);
+        print_csv_line(row, false);
+    }
 }
 
 void report_add(Report *report, json_t *row)
 {
-    const bool first = json_array_size(report->rows) == 0;
     if (json_array_append_new(report->rows, made(row)) != 0)
         refuse("no memory for the results");
-
     progress_clear();
-    if (report->format == FORMAT_TEXT) {
-        if (first)
-            print_text_line(report->columns, NULL);
-        print_text_line(report->columns, row);
-    } else if (report->format == FORMAT_CSV) {
-        if (first)
-            print_csv_line(row, true);
-        print_csv_line(row, false);
-    }
+    if (!report->waits)
+        print_row(report, json_array_size(report->rows) - 1);
     fflush(stdout);
+}
+
+json_t *report_finish(Report *report)
+{
+    progress_clear();
+    for (size_t k = 0; report->waits && k < json_array_size(report->rows); k++)
+        print_row(report, k);
+    if (report->format == FORMAT_JSON)
+        print_json(report->rows);
+    fflush(stdout);
+    return report->rows;
 }
 
 void report_close(Report *report)
 {
-    progress_clear();
-    if (report->format == FORMAT_JSON)
-        print_json(report->rows);
-    json_decref(report->rows);
+    json_decref(report_finish(report));
 }
 
 void report_record(Format format, json_t *record)

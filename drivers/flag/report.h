@@ -20,11 +20,13 @@ typedef struct Report {
     Format format;
     const Column *columns;
     json_t *rows;
+    bool waits; /* all rows appear at the end, because other text comes between them */
 } Report;
 
 Report report_open(Format format, const Column *columns);
 void report_add(Report *report, json_t *row); /* takes the row over */
 void report_close(Report *report);
+json_t *report_finish(Report *report); /* closes it, and returns the rows for json_decref */
 
 /* Prints one result, as JSON or as a line per key, and frees it. */
 void report_record(Format format, json_t *record);

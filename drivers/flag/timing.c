@@ -25,7 +25,7 @@ const Column timing_columns[] = {
     {"seconds", "seconds", 9, "%.6f"},
     {"gflops", "GFLOP/s", 8, "%.1f"},
     {"residual", "residual", 8, "%.2g"},
-    {"passed", "passed", -1, NULL},
+    {"passed", "passed", -6, NULL},
     {0},
 };
 
@@ -67,7 +67,7 @@ json_t *timing_row(Contender *contender)
         "gflops",    report_number(flops / seconds / 1e9),
         "residual",  report_number(residual),
         "passed",    residual_passes(residual),
-        "peer",      variant ? NULL : contender->name,
+        "peer",      contender->peer ? contender->name : NULL,
         "transfers", contender->transfers,
         "device",    FLAG_Get_info(FLAG_INFO_DEVICE));
     /* clang-format on */

@@ -98,6 +98,6 @@ static const char *potrf_run(void *opaque)
     return info == 0 ? NULL : "the matrix is not positive definite";
 }
 
-static const Peer potrf_peer = {"chol", potrf_open, potrf_choose, potrf_run, free};
+static const Peer potrf_peer = {"chol", NULL, potrf_open, potrf_choose, potrf_run, free};
 
 const Peer *const lapack_peers[] = {&potrf_peer, NULL};

@@ -2,13 +2,26 @@
 #ifndef DRIVERS_PEERS_CUDA_PLUGIN_H
 #define DRIVERS_PEERS_CUDA_PLUGIN_H
 
+#include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
 #include "peer.h"
 
-extern const Peer cusolver_potrf_peer, cublas_trsm_loop_peer;
+extern const Peer cusolver_potrf_peer, cublas_trsm_loop_peer, cublas_chol_peers[3];
 
 /* The cause of a failure, or NULL. */
 const char *cuda_failure(cudaError_t error);
+const char *cublas_failure(cublasStatus_t status);
+
+/* A cuBLAS handle on FLAG's stream, with its own workspace. It starts as {0}, and goes to
+   blas_close even after a failure. */
+typedef struct Blas {
+    cublasHandle_t handle;
+    cudaStream_t stream;
+    void *workspace;
+} Blas;
+
+const char *blas_open(Blas *blas);
+void blas_close(Blas *blas);
 
 #endif

@@ -140,4 +140,4 @@ static void potrf_close(void *state)
     free(s);
 }
 
-const Peer cusolver_potrf_peer = {"chol", potrf_open, potrf_choose, potrf_run, potrf_close};
+const Peer cusolver_potrf_peer = {"chol", NULL, potrf_open, potrf_choose, potrf_run, potrf_close};

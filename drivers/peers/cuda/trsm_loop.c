@@ -1,25 +1,14 @@
 /* The cuBLAS calls that operations/trsm_loop.c makes through FLAG, with raw pointers. */
-#include <cublas_v2.h>
 #include <stdlib.h>
 
 #include "plugin.h"
 
-/* What cuBLAS recommends for Hopper, and more than it asks for on earlier GPUs. */
-enum { WORKSPACE_BYTES = 32 << 20 };
-
 typedef struct State {
-    cublasHandle_t handle;
-    cudaStream_t stream;
-    void *workspace;
+    Blas blas;
     int64_t n, nb, ldl, ldb;
     const double *L;
     double *B;
 } State;
-
-static const char *failure(cublasStatus_t status)
-{
-    return status == CUBLAS_STATUS_SUCCESS ? NULL : cublasGetStatusString(status);
-}
 
 static const char *loop_open(const Problem *problem, void **state)
 {
@@ -28,7 +17,6 @@ static const char *loop_open(const Problem *problem, void **state)
         return "out of host memory";
     if (FLAG_Obj_datatype(problem->A) != FLAG_DOUBLE || problem->nb < 1)
         return "the loop needs type d and a block size";
-    s->stream = FLAG_Get_stream();
     s->n = FLAG_Obj_length(problem->A);
     s->nb = problem->nb;
     s->L = FLAG_Obj_buffer_at_view(problem->input);
@@ -36,12 +24,7 @@ static const char *loop_open(const Problem *problem, void **state)
     s->B = FLAG_Obj_buffer_at_view(problem->A);
     s->ldb = FLAG_Obj_col_stride(problem->A);
 
-    const char *cause = cuda_failure(cudaMalloc(&s->workspace, WORKSPACE_BYTES));
-    if (!cause)
-        cause = failure(cublasCreate(&s->handle));
-    if (!cause)
-        cause = failure(cublasSetStream(s->handle, s->stream));
-    return cause ? cause : failure(cublasSetWorkspace(s->handle, s->workspace, WORKSPACE_BYTES));
+    return blas_open(&s->blas);
 }
 
 static bool loop_choose(void *state, int form, char name[static PEER_NAME_BYTES])
@@ -62,13 +45,14 @@ static const char *loop_run(void *state)
         const double *L11 = s->L + k + k * s->ldl;
         double *B1 = s->B + k;
 
-        status = cublasDtrsm_64(s->handle, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N,
-                                CUBLAS_DIAG_NON_UNIT, b, s->n, &one, L11, s->ldl, B1, s->ldb);
+        status =
+            cublasDtrsm_64(s->blas.handle, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N,
+                           CUBLAS_DIAG_NON_UNIT, b, s->n, &one, L11, s->ldl, B1, s->ldb);
         if (!status && rest > 0)
-            status = cublasDgemm_64(s->handle, CUBLAS_OP_N, CUBLAS_OP_N, rest, s->n, b, &minus_one,
-                                    L11 + b, s->ldl, B1, s->ldb, &one, B1 + b, s->ldb);
+            status = cublasDgemm_64(s->blas.handle, CUBLAS_OP_N, CUBLAS_OP_N, rest, s->n, b,
+                                    &minus_one, L11 + b, s->ldl, B1, s->ldb, &one, B1 + b, s->ldb);
     }
-    return status ? failure(status) : cuda_failure(cudaStreamSynchronize(s->stream));
+    return status ? cublas_failure(status) : cuda_failure(cudaStreamSynchronize(s->blas.stream));
 }
 
 static void loop_close(void *state)
@@ -76,10 +60,9 @@ static void loop_close(void *state)
     State *s = state;
     if (!s)
         return;
-    if (s->handle)
-        cublasDestroy(s->handle);
-    cudaFree(s->workspace);
+    blas_close(&s->blas);
     free(s);
 }
 
-const Peer cublas_trsm_loop_peer = {"trsm-loop", loop_open, loop_choose, loop_run, loop_close};
+const Peer cublas_trsm_loop_peer = {"trsm-loop", NULL,     loop_open,
+                                    loop_choose, loop_run, loop_close};

@@ -1,0 +1,180 @@
+#include "partition.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* A larger matrix is drawn to scale, with about this many marks to a side. */
+enum { MAX_MARKS = 16, PARTS = 3, MIDDLE = 1 };
+
+static const char *const marks[] = {[USE_NONE] = "·", [USE_READ] = "○", [USE_WRITTEN] = "●"};
+const char partition_legend[] = "● written, ○ read, · not used";
+
+bool view_equals(const FLAG_Argument *a, const FLAG_Argument *b)
+{
+    return view_contains(a, b) && view_contains(b, a);
+}
+
+bool view_contains(const FLAG_Argument *outer, const FLAG_Argument *inner)
+{
+    return outer->matrix == inner->matrix && outer->row <= inner->row && outer->col <= inner->col &&
+           inner->row + inner->m <= outer->row + outer->m &&
+           inner->col + inner->n <= outer->col + outer->n;
+}
+
+bool view_overlaps(const FLAG_Argument *a, const FLAG_Argument *b)
+{
+    return a->matrix == b->matrix && a->row < b->row + b->m && b->row < a->row + a->m &&
+           a->col < b->col + b->n && b->col < a->col + a->n;
+}
+
+bool view_is_empty(const FLAG_Argument *view)
+{
+    return view->m == 0 || view->n == 0;
+}
+
+Partition partition_of(const FLAG_Event *repartitioning, char letter)
+{
+    const int count = repartitioning->argument_count;
+    const FLAG_Argument *first = FLAG_Trace_argument(repartitioning, 0);
+    const FLAG_Argument *last = FLAG_Trace_argument(repartitioning, count - 1);
+    const int rows = strstr(repartitioning->name, "1x3") ? 1 : PARTS;
+    Partition partition = {rows, count / rows, repartitioning, *first, .letter = letter};
+    partition.whole.m = last->row + last->m - first->row;
+    partition.whole.n = last->col + last->n - first->col;
+
+    const FLAG_Argument *middle = partition_middle(&partition);
+    partition.unblocked =
+        (rows == 1 || middle->m == 1) && (partition.columns == 1 || middle->n == 1);
+    return partition;
+}
+
+const FLAG_Argument *partition_block(const Partition *partition, int k)
+{
+    return FLAG_Trace_argument(partition->event, k);
+}
+
+const FLAG_Argument *partition_middle(const Partition *partition)
+{
+    return partition_block(partition, partition->event->argument_count / 2);
+}
+
+bool partition_continues(const Partition *partition, const Partition *next)
+{
+    const FLAG_Argument *a = partition_middle(partition), *b = partition_middle(next);
+    const bool adjoins = partition->rows == PARTS
+                             ? a->row + a->m == b->row || b->row + b->m == a->row
+                             : a->col + a->n == b->col || b->col + b->n == a->col;
+    return adjoins && view_equals(&partition->whole, &next->whole) &&
+           partition->rows == next->rows && partition->columns == next->columns;
+}
+
+int partition_find(const Partition *partition, const FLAG_Argument *view)
+{
+    for (int k = 0; k < partition->event->argument_count; k++)
+        if (view_equals(partition_block(partition, k), view))
+            return k;
+    return NO_BLOCK;
+}
+
+Operand partition_operand(const Partition *partition, int k)
+{
+    static const char *const greek[] = {"alpha", "beta", "gamma", "delta", "epsilon"};
+    const bool thin = partition->unblocked;
+    const bool row = thin && partition->rows == PARTS && k / partition->columns == MIDDLE;
+    const bool column = thin && partition->columns == PARTS && k % PARTS == MIDDLE;
+    const size_t place = (size_t)(partition->letter - 'A');
+
+    Operand operand = {.view = partition_block(partition, k), .is_row = row && !column};
+    if (row && column && place < LENGTH(greek))
+        snprintf(operand.name, sizeof operand.name, "%s%s", greek[place], operand.view->name);
+    else
+        snprintf(operand.name, sizeof operand.name, "%c%s%s",
+                 row || column ? tolower(partition->letter) : partition->letter, operand.view->name,
+                 operand.is_row ? "t" : "");
+    return operand;
+}
+
+/* ---- The picture. Each block has its name in its top edge. ---- */
+
+static int marks_for(const Partition *partition, FLAG_Dim size)
+{
+    const FLAG_Dim m = partition->whole.m, n = partition->whole.n, side = m > n ? m : n;
+    return (int)(side <= MAX_MARKS ? size : (size * MAX_MARKS + side - 1) / side);
+}
+
+static int marks_across(const Partition *partition, int j)
+{
+    return marks_for(partition, partition_block(partition, j)->n);
+}
+
+static int column_width(const Partition *partition, int j)
+{
+    int width = 2 * marks_across(partition, j) + 1;
+    for (int i = 0; i < partition->rows; i++) {
+        const Operand block = partition_operand(partition, i * partition->columns + j);
+        const int named = (int)strlen(block.name) + 2;
+        width = named > width ? named : width;
+    }
+    return width;
+}
+
+static bool is_drawn(const Partition *partition, int i, int j)
+{
+    return !partition->lower_only || i >= j || partition->use[i * partition->columns + j];
+}
+
+/* The edge above the blocks of row i, or the bottom edge after the last row. */
+static void draw_edge(Text *text, const Partition *partition, int i, const char *const joints[3])
+{
+    const char *joint = joints[0];
+    for (int j = 0; j < partition->columns; j++) {
+        if (marks_across(partition, j) == 0)
+            continue;
+        const Operand block = i < partition->rows && is_drawn(partition, i, j)
+                                  ? partition_operand(partition, i * partition->columns + j)
+                                  : (Operand){0};
+        text_print(text, "%s─%s", joint, block.name);
+        for (int rest = column_width(partition, j) - 1 - (int)strlen(block.name); rest > 0; rest--)
+            text_print(text, "─");
+        joint = joints[1];
+    }
+    text_print(text, "%s\n", joints[2]);
+}
+
+static void draw_marks(Text *text, const Partition *partition, int i, int line)
+{
+    for (int j = 0; j < partition->columns; j++) {
+        const int count = marks_across(partition, j);
+        if (count == 0)
+            continue;
+        const int room = column_width(partition, j) - 2 * count;
+        text_print(text, "│%*s", room / 2, "");
+        for (int k = 0; k < count; k++) {
+            const bool above = partition->lower_only && i == j && k > line;
+            const Use use = partition->use[i * partition->columns + j];
+            text_print(text, " %s", above || !is_drawn(partition, i, j) ? " " : marks[use]);
+        }
+        text_print(text, "%*s", room - room / 2, "");
+    }
+    text_print(text, "│\n");
+}
+
+void partition_draw(Text *text, const Partition *partition)
+{
+    static const char *const top[] = {"┌", "┬", "┐"}, *const between[] = {"├", "┼", "┤"},
+                             *const bottom[] = {"└", "┴", "┘"};
+    if (view_is_empty(&partition->whole))
+        return;
+    const char *const *joints = top;
+    for (int i = 0; i < partition->rows; i++) {
+        const int lines =
+            marks_for(partition, partition_block(partition, i * partition->columns)->m);
+        if (lines == 0)
+            continue;
+        draw_edge(text, partition, i, joints);
+        for (int line = 0; line < lines; line++)
+            draw_marks(text, partition, i, line);
+        joints = between;
+    }
+    draw_edge(text, partition, partition->rows, bottom);
+}

@@ -1,0 +1,10 @@
+/* The steps of a traced run: each iteration's partition, beside the operations on its blocks. */
+#ifndef DRIVERS_STEPS_H
+#define DRIVERS_STEPS_H
+
+#include "operation.h"
+
+/* Prints the context's finished trace, which is of the operation's run on that problem. */
+void steps_print(FILE *file, const Operation *operation, const Problem *problem);
+
+#endif

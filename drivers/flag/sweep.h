@@ -1,0 +1,32 @@
+/* A sweep times and checks every combination of types, sizes, triangles, variants, strategies and
+   block sizes. */
+#ifndef DRIVERS_SWEEP_H
+#define DRIVERS_SWEEP_H
+
+#include "list.h"
+#include "operation.h"
+#include "report.h"
+#include "timeline.h"
+
+/* Stands for `default_variant` in a list of places in `variants`. */
+enum { DEFAULT_VARIANT = -1 };
+
+typedef struct Sweep {
+    const Operation *operation;
+    List variants, strategies, types, uplos, block_sizes;
+    List rows, columns; /* without rows, matrices are square */
+    const char *input;  /* a file that takes the place of random matrices, or NULL */
+    bool keeps_type;    /* of that file */
+    bool unblocked, transfers;
+    bool peer, raw;        /* further rows */
+    bool steps, breakdown; /* looks inside each row */
+    const char *trace;     /* the file for a timeline, or NULL */
+
+    Report report;
+    Timeline timeline;
+} Sweep;
+
+/* Prints the rows, and returns them for json_decref. */
+json_t *sweep_run(Sweep *sweep, Format format);
+
+#endif
