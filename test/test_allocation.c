@@ -93,6 +93,9 @@ static FLAG_Error compute(answer *result)
         FLAG_Chol(FLAG_UPPER_TRIANGULAR, F);
         if (strategy == FLAG_STRATEGY_DEVICE)
             FLAG_Chol_solve(FLAG_UPPER_TRIANGULAR, F, X, X);
+        FLAG_Trinv(FLAG_UPPER_TRIANGULAR, FLAG_UNIT_DIAG, F);
+        FLAG_Ttmm(FLAG_UPPER_TRIANGULAR, F);
+        FLAG_Axpy(FLAG_ONE, F, X);
         FLAG_Obj_free(&F);
     }
     FLAG_Norm_frob(A, norm);
@@ -181,12 +184,53 @@ TEST(asynchronous_factorizations_allocate_nothing_after_warm_up)
     assert_int_equal(requested, 0);
 }
 
+/* Returns the number of events that a trace of many small calls keeps. */
+static FLAG_Dim trace_calls(FLAG_Obj A, FLAG_Error outcome)
+{
+    enum { CALLS = 500 };
+    double sum = 0;
+    assert_success(FLAG_Trace_start());
+    for (int k = 0; k < CALLS; k++)
+        assert_success(k == 0 ? FLAG_Set(FLAG_ONE, A)
+                              : FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_ONE, A));
+    assert_success(FLAG_Obj_get_scalar(A, &sum, NULL));
+    assert_that(sum == CALLS);
+    if (outcome == FLAG_SUCCESS)
+        assert_success(FLAG_Trace_stop());
+    else
+        assert_error(FLAG_Trace_stop(), outcome, "FLAG_Trace_stop", "lost");
+
+    FLAG_Dim count = 0;
+    for (const FLAG_Event *event; (event = FLAG_Trace_event(count)) != NULL; count++)
+        for (int j = 0; j < event->argument_count; j++)
+            assert_that(FLAG_Trace_argument(event, j)->name != NULL);
+    return count;
+}
+
+TEST(a_trace_without_memory_loses_events_but_no_work)
+{
+    const FLAG_Obj A = scratch_object(FLAG_DOUBLE, 1, 1);
+    trace_calls(A, FLAG_SUCCESS);
+    requested = 0;
+    const FLAG_Dim all = trace_calls(A, FLAG_SUCCESS);
+    const long needed = requested, kept = outstanding;
+    assert_that(needed > 4);
+    for (long number = 0; number < needed; number++) {
+        describe_case("allocation %ld fails", number);
+        doomed = requested + number;
+        assert_that(trace_calls(A, FLAG_ERROR_MEMORY) < all);
+        doomed = NONE;
+    }
+    assert_that(trace_calls(A, FLAG_SUCCESS) == all && outstanding == kept);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(each_allocation_fails_in_turn),
         library_test(the_record_of_an_object_cannot_be_allocated),
         library_test(asynchronous_factorizations_allocate_nothing_after_warm_up),
+        library_test(a_trace_without_memory_loses_events_but_no_work),
     };
     return RUN_TESTS(tests, argc, argv);
 }

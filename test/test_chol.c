@@ -16,12 +16,6 @@ static void factor_and_check(int which, FLAG_Datatype type, FLAG_Uplo uplo, layo
     scratch_release();
 }
 
-/* A GPU stages host memory around each of a variant's many calls, which only small cases afford. */
-static layout backend_layout(void)
-{
-    return (layout)chance_between(0, ATTACHED_STRIDED);
-}
-
 TEST(every_method_strategy_type_and_triangle)
 {
     static const FLAG_Dim block_sizes[] = {1, 3, 8, 16, 17, 1000};

@@ -11,10 +11,7 @@
 
 static void assert_fails_at(FLAG_Error returned, FLAG_Dim column)
 {
-    const FLAG_Dim index = FLAG_Status_index();
-    assert_error(returned, FLAG_ERROR_NOT_POSITIVE_DEFINITE, "not positive definite",
-                 scratch_text("column %ld", column));
-    assert_that(index == column);
+    assert_failure(returned, FLAG_ERROR_NOT_POSITIVE_DEFINITE, column);
 }
 
 /* The columns before the failure hold their factor, and the other triangle is untouched. */

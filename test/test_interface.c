@@ -46,7 +46,9 @@ TEST(the_library_exports_what_the_headers_declare_and_nothing_else)
 TEST(each_header_compiles_alone_as_c11)
 {
     assert_string_equal(
-        output_of("cc", STRICTLY "-std=c11 -fsyntax-only -x c include/flag.h include/flag/*.h"),
+        output_of(
+            "cc", STRICTLY
+            "-std=c11 -fsyntax-only -x c include/flag.h include/flag/*.h include/flag/flame/*.h"),
         "");
 }
 
@@ -63,7 +65,7 @@ TEST(cpp_calls_the_functions_by_their_c_names)
 {
     const char *assembly = output_of(
         "c++", STRICTLY "-std=c++11 -S -o - -x c++ - <<END\n"
-                        "#include <flag.h>\n"
+                        "#include <flag.h>\n#include <flag/flame/FLAME.h>\n"
                         "FLAG_Error halve(FLAG_Obj A) { return FLAG_Scal(FLAG_ONE_HALF, A); }\n"
                         "END\n");
     assert_non_null(strstr(assembly, "\tFLAG_Scalar"));

@@ -2,38 +2,19 @@
 
 #include <math.h>
 
-#include "chance.h"
 #include "element.h"
 #include "harness.h"
 #include "scratch.h"
 
 const method methods[METHOD_COUNT] = {
-    {"FLAG_Chol_unb_var1", FLAG_Chol_unb_var1, NULL},
-    {"FLAG_Chol_unb_var2", FLAG_Chol_unb_var2, NULL},
-    {"FLAG_Chol_unb_var3", FLAG_Chol_unb_var3, NULL},
-    {"FLAG_Chol_blk_var1", NULL, FLAG_Chol_blk_var1},
-    {"FLAG_Chol_blk_var2", NULL, FLAG_Chol_blk_var2},
-    {"FLAG_Chol_blk_var3", NULL, FLAG_Chol_blk_var3},
-    {"FLAG_Chol", NULL, NULL},
+    UNBLOCKED(FLAG_Chol_unb_var1), UNBLOCKED(FLAG_Chol_unb_var2), UNBLOCKED(FLAG_Chol_unb_var3),
+    BLOCKED(FLAG_Chol_blk_var1),   BLOCKED(FLAG_Chol_blk_var2),   BLOCKED(FLAG_Chol_blk_var3),
+    ALGORITHM(FLAG_Chol),
 };
-
-FLAG_Uplo any_uplo(void)
-{
-    return chance_coin() ? FLAG_LOWER_TRIANGULAR : FLAG_UPPER_TRIANGULAR;
-}
 
 FLAG_Error factor(int which, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim nb)
 {
-    const method *how = &methods[which];
-    const bool lower = uplo == FLAG_LOWER_TRIANGULAR;
-    describe_case("%s, %s, %s, n %ld, nb %ld, strides %ld and %ld, strategy %d, kernels %d",
-                  how->name, type_name(FLAG_Obj_datatype(A)), lower ? "lower" : "upper",
-                  FLAG_Obj_length(A), nb, FLAG_Obj_row_stride(A), FLAG_Obj_col_stride(A),
-                  FLAG_Get_strategy(), FLAG_Get_kernels());
-    const FLAG_Obj L = lower ? A : FLAG_Obj_transposed(A);
-    if (how->unblocked != NULL)
-        return how->unblocked(L);
-    return how->blocked != NULL ? how->blocked(L, nb) : FLAG_Chol(uplo, A);
+    return apply(&methods[which], uplo, A, nb);
 }
 
 /* The eigenvalues of a random Hermitian matrix with parts in [-1, 1) stay near 1.7 sqrt(n). */

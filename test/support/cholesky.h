@@ -2,21 +2,13 @@
 #ifndef TEST_CHOLESKY_H
 #define TEST_CHOLESKY_H
 
+#include "method.h"
 #include "operand.h"
-
-/* A variant has one of the two functions; FLAG_Chol has neither. */
-typedef struct method {
-    const char *name;
-    FLAG_Error (*unblocked)(FLAG_Obj A);
-    FLAG_Error (*blocked)(FLAG_Obj A, FLAG_Dim nb);
-} method;
 
 enum { UNB_VAR1, UNB_VAR2, UNB_VAR3, BLK_VAR1, BLK_VAR2, BLK_VAR3, CHOL, METHOD_COUNT };
 extern const method methods[METHOD_COUNT];
 
-FLAG_Uplo any_uplo(void);
-
-/* Names the case, with the context's options, and factors the `uplo` triangle. */
+/* Applies the method with that number. */
 FLAG_Error factor(int which, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim nb);
 
 /* The `uplo` triangle of a random positive definite matrix, with NaN in the other. It is well

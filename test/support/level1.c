@@ -107,20 +107,27 @@ static FLAG_Error dots(trial *t)
                : FLAG_Dots(alpha.view, x->view, y->view, beta.view, rho->view);
 }
 
+static double complex conjugated_value(const trial *t, scalar alpha)
+{
+    return t->conj == FLAG_CONJUGATE ? conj(alpha.value) : alpha.value;
+}
+
 static FLAG_Error scal(trial *t)
 {
     operand *A = matrix(t, alpha_values(t, t->m, t->n));
     const scalar alpha = any_scalar(t, t->alpha);
-    expect(A, scaled(alpha.value, A->value));
-    return FLAG_Scal(alpha.view, A->view);
+    expect(A, scaled(conjugated_value(t, alpha), A->value));
+    return t->operation->takes & CONJ ? FLAG_Scalc(t->conj, alpha.view, A->view)
+                                      : FLAG_Scal(alpha.view, A->view);
 }
 
 static FLAG_Error inv_scal(trial *t)
 {
     operand *A = matrix(t, any_values(t, t->m, t->n));
     const scalar alpha = any_scalar(t, t->alpha);
-    expect(A, scaled(1 / alpha.value, A->value));
-    return FLAG_Inv_scal(alpha.view, A->view);
+    expect(A, scaled(1 / conjugated_value(t, alpha), A->value));
+    return t->operation->takes & CONJ ? FLAG_Inv_scalc(t->conj, alpha.view, A->view)
+                                      : FLAG_Inv_scal(alpha.view, A->view);
 }
 
 const operation level1_operations[] = {
@@ -138,6 +145,8 @@ const operation level1_operations[] = {
     {"Dots", ALPHA | BETA, dots},
     {"Dotcs", CONJ | ALPHA | BETA, dots},
     {"Scal", ALPHA | ANY_SHAPE | ANY_TYPE, scal},
+    {"Scalc", CONJ | ALPHA | ANY_SHAPE | ANY_TYPE, scal},
     {"Inv_scal", ANY_SHAPE | ANY_TYPE, inv_scal},
+    {"Inv_scalc", CONJ | ANY_SHAPE | ANY_TYPE, inv_scal},
     {0},
 };

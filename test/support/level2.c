@@ -43,7 +43,10 @@ static FLAG_Error syr(trial *t)
     const operand *x = vector(t, alpha_values(t, t->n, 1));
     operand *A = matrix(t, update_target(t, 1, any_values(t, t->n, t->n)));
     const scalar alpha = (is_hermitian(t) ? real_scalar : any_scalar)(t, t->alpha);
-    expect_update(t, rank_k(t, alpha, x->value, x->value), 1, A);
+    const dense taken = conjugated(t->conj, x->value);
+    expect_update(t, rank_k(t, alpha, taken, taken), 1, A);
+    if (t->operation->takes & CONJ)
+        return FLAG_Herc(t->uplo, t->conj, alpha.view, x->view, A->view);
     return (is_hermitian(t) ? FLAG_Her : FLAG_Syr)(t->uplo, alpha.view, x->view, A->view);
 }
 
@@ -83,6 +86,7 @@ const operation level2_operations[] = {
     {"Hemv", HERMITIAN | UPLO | ALPHA | BETA, symv},
     {"Syr", UPLO | ALPHA, syr},
     {"Her", HERMITIAN | UPLO | ALPHA, syr},
+    {"Herc", HERMITIAN | UPLO | CONJ | ALPHA, syr},
     {"Syr2", UPLO | ALPHA, syr2},
     {"Her2", HERMITIAN | UPLO | ALPHA, syr2},
     {"Trmv", UPLO | TRANS | DIAG, trmv},

@@ -55,6 +55,11 @@ layout any_layout(void)
     return (layout)chance_between(0, LAYOUT_COUNT - 1);
 }
 
+layout backend_layout(void)
+{
+    return (layout)chance_between(0, ATTACHED_STRIDED);
+}
+
 operand *newest_operand(void)
 {
     return newest;

@@ -28,6 +28,9 @@ typedef enum layout {
 const char *layout_name(layout where);
 layout any_layout(void);
 
+/* A GPU stages host memory around each of a variant's many calls, which only small cases afford. */
+layout backend_layout(void);
+
 typedef struct operand {
     FLAG_Obj view;
     FLAG_Datatype type;

@@ -57,6 +57,21 @@ static FLAG_Error conjugate(trial *t)
     return FLAG_Conjugate(A->view);
 }
 
+static FLAG_Error invert(trial *t)
+{
+    operand *alpha = matrix(t, any_values(t, 1, 1));
+    const double complex value = at(conjugated(t->conj, alpha->value), 0, 0)->value;
+    expect(alpha, scaled(1 / value, filled(1, 1, 1)));
+    return FLAG_Invert(t->conj, alpha->view);
+}
+
+static FLAG_Error absolute_square(trial *t)
+{
+    operand *alpha = matrix(t, any_values(t, 1, 1));
+    expect(alpha, product(conjugated(FLAG_CONJUGATE, alpha->value), alpha->value));
+    return FLAG_Absolute_square(alpha->view);
+}
+
 static FLAG_Error measure(trial *t, FLAG_Error (*call)(FLAG_Obj, FLAG_Obj), double (*naive)(dense))
 {
     const operand *A = matrix(t, any_values(t, t->m, t->n));
@@ -94,6 +109,8 @@ const operation utility_operations[] = {
     {"Hermitianize", HERMITIAN | UPLO | ANY_TYPE, symmetrize},
     {"Transpose", ANY_TYPE, transpose},
     {"Conjugate", ANY_SHAPE | ANY_TYPE, conjugate},
+    {"Invert", CONJ | ANY_TYPE, invert},
+    {"Absolute_square", ANY_TYPE, absolute_square},
     {"Norm1", ANY_SHAPE, norm1},
     {"Norm_inf", ANY_SHAPE, norm_inf},
     {"Norm_frob", ANY_SHAPE, norm_frob},
