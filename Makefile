@@ -55,6 +55,7 @@ PACKAGES := gcc libc6-dev $(if $(NVCC),g++) pkg-config libblis-dev libflame-dev 
 
 include flag/rules.mk
 include drivers/rules.mk
+include drivers/examples/rules.mk
 include test/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 

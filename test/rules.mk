@@ -4,7 +4,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/test_*.c))
 TEST_SUPPORT  := $(BUILD)/obj/test/support.a
 
 TEST_SUPPORT_SOURCES := $(wildcard test/support/*.c)
-TEST_LIBS := -lcmocka -lm -pthread
+TEST_LIBS := -lcmocka -ldl -lm -pthread
 ifneq ($(NVCC),)
 TEST_SUPPORT_SOURCES += $(wildcard test/support/*.cu)
 TEST_LIBS += $(CUDA_LDFLAGS) -lcudart -lstdc++
@@ -20,7 +20,7 @@ TEST_SUBJECT := -L$(BUILD)/lib -lflag
 test: test-programs ## run the tests on the host backend, and on the GPU if there is one
 	@test/run --build $(BUILD) $(TESTFLAGS)
 
-test-programs: all $(TEST_PROGRAMS) ## build the tests without running them
+test-programs: all examples $(TEST_PROGRAMS) ## build the tests without running them
 
 $(TEST_SUPPORT): $(patsubst %,$(BUILD)/obj/%.o,$(basename $(TEST_SUPPORT_SOURCES)))
 	@rm -f $@
@@ -42,3 +42,22 @@ TEST_WRAPPED := flag_heap_allocate flag_heap_release \
 $(BUILD)/test/test_allocation: $(LIB_OBJECTS)
 $(BUILD)/test/test_allocation: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections \
                                                $(TEST_WRAPPED:%=-Wl,--wrap=%)
+
+# The FLAME/C code in test/flame, once on FLAG and once on libflame. That is linked statically, so
+# the comparison also runs on a machine without it.
+FLAME_SOURCES := $(wildcard test/flame/*.c)
+FLAME_OBJECTS := $(FLAME_SOURCES:%.c=$(BUILD)/obj/%.o)
+$(FLAME_OBJECTS): LOCAL_FLAGS := -Iinclude/flag/flame
+
+$(BUILD)/test/flame-on-flag.so: $(FLAME_OBJECTS) | $(LIBRARY)
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) -shared $^ -L$(BUILD)/lib -lflag -o $@
+
+$(BUILD)/test/flame-on-libflame.so: $(wildcard test/flame/*.[ch]) $(BUILD)/settings
+	@mkdir -p $(@D)
+	@echo "  CC    $@"
+	@$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -fPIC -shared -Wl,--exclude-libs,ALL \
+	    $(FLAME_SOURCES) -l:libflame.a -l:libblis.a -lm -fopenmp -o $@
+
+$(BUILD)/test/test_flame: | $(BUILD)/test/flame-on-flag.so $(BUILD)/test/flame-on-libflame.so

@@ -39,18 +39,55 @@ TEST(a_users_program_builds_with_pkg_config)
                            "           FLAG_Finalize();\n"
                            "}\n");
     scratch_file("A.mtx", BANNER("array real symmetric") "2 2\n4\n2\n5\n");
-#ifdef __SANITIZE_ADDRESS__
-    const char *sanitizers = "-fsanitize=address,undefined";
-#else
-    const char *sanitizers = "";
-#endif
     const cli_result user =
         cli(0,
             "export PKG_CONFIG_PATH=usr/lib/pkgconfig && pkg-config --modversion flag && "
             "cc -std=c11 %s user.c $(pkg-config --cflags --libs flag) -o user && ./user <A.mtx",
-            sanitizers);
+            SANITIZER_FLAGS);
     assert_string_equal(user.output,
                         FLAG_VERSION "\n" BANNER("array real general") "2 2\n2\n1\n2\n2\n");
+}
+
+/* Installs, and builds a file as a user of libflame would, into the program "user". */
+static void build_with_flag_flame(const char *source)
+{
+    require_program("cc");
+    require_program("pkg-config");
+    make("install", scratch_text("PREFIX='%s'", scratch_path("usr")));
+    scratch_file("user.c", source);
+    cli(0,
+        "export PKG_CONFIG_PATH=usr/lib/pkgconfig && cc -std=c99 -Wall -Wextra -Werror %s user.c "
+        "$(pkg-config --cflags --libs flag-flame) -o user",
+        SANITIZER_FLAGS);
+}
+
+TEST(a_flame_program_builds_with_pkg_config)
+{
+    build_with_flag_flame(file_text("drivers/examples/08_flame.c"));
+    assert_contains(cli(0, "./user").output, "fails at column 1");
+    assert_contains(cli(0, "ldd user").output, "libflag.so.0");
+    const cli_result plain = cli(0, "PKG_CONFIG_PATH=usr/lib/pkgconfig pkg-config --cflags flag");
+    assert_that(!strstr(plain.output, "flag/flame"));
+}
+
+TEST(a_flame_program_cannot_finish_over_a_bad_argument)
+{
+    build_with_flag_flame("#include <FLAME.h>\n"
+                          "int main(void) {\n"
+                          "    FLA_Obj A;\n"
+                          "    FLA_Init();\n"
+                          "    const double start = FLA_Clock();\n"
+                          "    FLA_Obj_create(FLA_DOUBLE, 2, 3, 0, 0, &A);\n"
+                          "    FLA_Transpose(A);\n"
+                          "    FLA_Obj_free(&A);\n"
+                          "    if (fabs(FLA_Clock() - start) < 60) puts(\"so far\");\n"
+                          "    FLA_Finalize();\n"
+                          "    puts(\"and further\");\n"
+                          "}\n");
+    const cli_result shape = cli(1, "./user");
+    assert_string_equal(shape.output, "so far\n");
+    assert_contains(shape.messages, "FLAG_Transpose: A must be square, but A is 2 x 3");
+    assert_contains(cli(1, "FLAG_BACKEND=abacus ./user").messages, "FLAG_BACKEND");
 }
 
 TEST(uninstall_removes_its_own_files_and_no_others)
@@ -88,6 +125,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(the_installed_program_needs_nothing_from_the_checkout),
         library_test(a_users_program_builds_with_pkg_config),
+        library_test(a_flame_program_builds_with_pkg_config),
+        library_test(a_flame_program_cannot_finish_over_a_bad_argument),
         library_test(uninstall_removes_its_own_files_and_no_others),
         library_test(deps_asks_for_root_only_for_what_is_missing),
     };

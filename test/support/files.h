@@ -33,6 +33,13 @@ const known_matrix *known_matrices(void);
 /* Runs a command line, which must succeed, and returns its output. */
 const char *must_run(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* What a program needs on its compiler's command line to load the library of this build. */
+#ifdef __SANITIZE_ADDRESS__
+#define SANITIZER_FLAGS "-fsanitize=address,undefined"
+#else
+#define SANITIZER_FLAGS ""
+#endif
+
 /* Skips the test unless the machine has this program. */
 void require_program(const char *name);
 
