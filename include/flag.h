@@ -10,6 +10,7 @@
 #include "flag/market.h"
 #include "flag/object.h"
 #include "flag/partition.h"
+#include "flag/solve.h"
 #include "flag/status.h"
 #include "flag/trace.h"
 #include "flag/transfer.h"

@@ -36,7 +36,10 @@ typedef enum FLAG_Error {
 
     /* Numerical failures count from 100. FLAG_Status_index says where. */
     FLAG_ERROR_NOT_POSITIVE_DEFINITE = 100,
-    FLAG_ERROR_SINGULAR = 101
+    FLAG_ERROR_SINGULAR = 101,
+
+    /* The result is there, but the matrix is singular to working precision. It has no index. */
+    FLAG_WARNING_ILL_CONDITIONED = 102
 } FLAG_Error;
 
 /* No two constants below share a value, so swapped arguments are reported. */

@@ -1,0 +1,95 @@
+/* Solving a system in one call, and what factors tell about a matrix: its condition, determinant
+   and inverse. All matrices but B and X are square.
+
+   These calls decide on the CPU or return numbers to it, so they wait even in asynchronous mode and
+   cannot be captured in a graph. The one exception is FLAG_LU_piv_inverse. */
+#ifndef FLAG_SOLVE_H
+#define FLAG_SOLVE_H
+
+#include "types.h"
+
+/* Later releases may add methods. */
+typedef enum FLAG_Method {
+    FLAG_METHOD_AUTO = 1800, /* Cholesky if A equals A^H and is positive definite, and else LU */
+    FLAG_METHOD_CHOL,
+    FLAG_METHOD_LU
+} FLAG_Method;
+
+typedef enum FLAG_Refinement { FLAG_NO_REFINE = 1900, FLAG_REFINE } FLAG_Refinement;
+
+/* What FLAG_Solve found out. Its contents are private, and it needs no freeing. */
+typedef struct FLAG_Report {
+    uint64_t opaque[16];
+} FLAG_Report;
+
+/* X := inv(A) B, from the factors of a copy of A. Every method reads the whole of A. A and B stay
+   as they are, unless X is B. `report` may be NULL, and is otherwise filled whatever the outcome.
+
+   FLAG_WARNING_ILL_CONDITIONED        rcond is below the type's epsilon (2^-23 or 2^-52), so X is
+                                       computed but may have no correct digit
+   FLAG_ERROR_SINGULAR                 as from FLAG_LU_piv, and X is unchanged
+   FLAG_ERROR_NOT_POSITIVE_DEFINITE    as from FLAG_Chol, under FLAG_METHOD_CHOL; X is unchanged
+   FLAG_ERROR_ARGUMENT                 under FLAG_METHOD_CHOL, A and A^H differ beyond rounding */
+FLAG_API FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
+                               FLAG_Obj B, FLAG_Obj X, FLAG_Report *report);
+
+/* The method that solved the system or failed last; FLAG_METHOD_AUTO if none was tried. */
+FLAG_API FLAG_Method FLAG_Report_method(const FLAG_Report *report);
+
+/* Later releases may add figures. */
+typedef enum FLAG_Figure {
+    FLAG_FIGURE_RCOND = 2500,  /* as from FLAG_LU_rcond; 0 for a singular A */
+    FLAG_FIGURE_STEPS,         /* of refinement */
+    FLAG_FIGURE_BACKWARD_ERROR /* after refinement */
+} FLAG_Figure;
+
+/* NaN if the solve did not compute that figure. */
+FLAG_API double FLAG_Report_figure(const FLAG_Report *report, FLAG_Figure figure);
+
+/* ---- Condition. *rcond := an estimate of 1 / (|M| |inv(M)|) in the 1-norm, by the method of Hager
+   and Higham, from a few triangular solves. Rounding apart it is never too small, and seldom more
+   than 3 times too large. It is 0, and no error, after a zero or NaN pivot or an overflow, and 1
+   for an empty matrix. `norm` is |M|, a real scalar such as FLAG_Norm1 gives. ---- */
+
+/* M is op of the matrix whose factors FLAG_LU_piv or FLAG_LU_nopiv left in A. So a transpose, with
+   `norm` from FLAG_Norm_inf, gives that matrix's condition in the infinity norm. */
+FLAG_API FLAG_Error FLAG_LU_rcond(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj norm, double *rcond);
+
+/* M is the matrix whose factor FLAG_Chol left in A. */
+FLAG_API FLAG_Error FLAG_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, double *rcond);
+
+/* M is op(A), for a triangular A. */
+FLAG_API FLAG_Error FLAG_Triangular_rcond(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
+                                          FLAG_Obj A, double *rcond);
+
+/* ---- Iterative refinement in working precision. A is the matrix, F holds its factors, and X holds
+   solutions for B, which it must not overlap. The backward error of a column x is
+   |b - A x| / (|A| |x| + |b|) in the infinity norm. A column is corrected until that is at most
+   epsilon / 2 or fails to halve, 5 times at most, and a correction that does not lower it is
+   dropped. *steps and *error get the most corrections and the largest backward error of any column;
+   either pointer may be NULL. ---- */
+
+/* For the system with op(A). Fails like FLAG_LU_piv_solvet. */
+FLAG_API FLAG_Error FLAG_LU_piv_refine(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj F, FLAG_Obj p,
+                                       FLAG_Obj B, FLAG_Obj X, int *steps, double *error);
+
+/* Reads the `uplo` triangles of A and F. */
+FLAG_API FLAG_Error FLAG_Chol_refine(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj F, FLAG_Obj B, FLAG_Obj X,
+                                     int *steps, double *error);
+
+/* ---- Determinants and the inverse ---- */
+
+/* The determinant of the matrix whose factors are in A and p, as (*re + i *im) exp(*logdet). The
+   first part is a sign or a phase; `re` and `im` may be NULL. A zero pivot gives 0 and -Inf, a NaN
+   gives NaN, and neither is an error. */
+FLAG_API FLAG_Error FLAG_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, double *logdet, double *re,
+                                       double *im);
+
+/* The same from the factor that FLAG_Chol left in either triangle of A. The sign is 1. */
+FLAG_API FLAG_Error FLAG_Chol_logdet(FLAG_Obj A, double *logdet);
+
+/* A := the inverse of the matrix whose factors are in A and p. On FLAG_ERROR_SINGULAR,
+   FLAG_Status_index gives the first pivot that is zero or NaN, and A is undefined. */
+FLAG_API FLAG_Error FLAG_LU_piv_inverse(FLAG_Obj A, FLAG_Obj p);
+
+#endif
