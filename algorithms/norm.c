@@ -1,0 +1,87 @@
+#include "norm.h"
+
+#include "readback.h"
+
+enum { STRIP_WIDTH = 512 };
+
+typedef struct structure {
+    enum { TRIANGULAR, HERMITIAN, SKEW } kind;
+    FLAG_Uplo uplo;
+    FLAG_Diag diag;
+} structure;
+
+/* W := the columns from j on of the matrix for which A stands. */
+static void expand(structure s, FLAG_Obj A, FLAG_Dim j, FLAG_Obj W)
+{
+    const FLAG_Dim n = FLAG_Obj_length(W), b = FLAG_Obj_width(W);
+    const FLAG_Obj rows = FLAG_Obj_view(A, j, 0, b, n);
+    FLAG_Copy(FLAG_Obj_view(A, 0, j, n, b), W);
+    if (s.kind == SKEW) {
+        FLAG_Axpyt(FLAG_CONJ_TRANSPOSE, FLAG_MINUS_ONE, rows, W);
+        return;
+    }
+
+    const bool lower = s.uplo == FLAG_LOWER_TRIANGULAR;
+    const FLAG_Dim first = lower ? 0 : j + b, count = lower ? j : n - first;
+    const FLAG_Obj not_stored = FLAG_Obj_view(W, first, 0, count, b);
+    const FLAG_Obj on_diagonal = FLAG_Obj_view(W, j, 0, b, b);
+    if (s.kind == HERMITIAN) {
+        FLAG_Hermitianize(s.uplo, on_diagonal);
+        FLAG_Copyt(FLAG_CONJ_TRANSPOSE, FLAG_Obj_view(rows, 0, first, b, count), not_stored);
+    } else {
+        FLAG_Triangularize(s.uplo, s.diag, on_diagonal);
+        FLAG_Set(FLAG_ZERO, not_stored);
+    }
+}
+
+static double read_norm1(flag_call *call, FLAG_Obj A)
+{
+    FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
+    if (flag_ok(call))
+        FLAG_Norm1(A, norm);
+    const double value = flag_read_real(call, norm);
+    flag_workspace_free(&norm);
+    return value;
+}
+
+static double norm_by_strips(flag_call *call, structure s, FLAG_Obj A)
+{
+    const FLAG_Dim n = FLAG_Obj_length(A), strips = (n + STRIP_WIDTH - 1) / STRIP_WIDTH;
+    FLAG_Obj W = flag_workspace(call, call->type, n, flag_min(n, STRIP_WIDTH));
+    FLAG_Obj norms = flag_workspace(call, flag_type_real(call->type), 1, strips);
+    for (FLAG_Dim k = 0; k < strips && flag_ok(call); k++) {
+        const FLAG_Dim j = k * STRIP_WIDTH;
+        const FLAG_Obj strip = FLAG_Obj_view(W, 0, 0, n, flag_min(n - j, STRIP_WIDTH));
+        expand(s, A, j, strip);
+        FLAG_Norm1(strip, FLAG_Obj_view(norms, 0, k, 1, 1));
+    }
+    const double largest = read_norm1(call, norms);
+    flag_workspace_free(&norms);
+    flag_workspace_free(&W);
+    return largest;
+}
+
+double flag_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A)
+{
+    return read_norm1(call, flag_transposes(trans) ? FLAG_Obj_transposed(A) : A);
+}
+
+double flag_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
+                            FLAG_Obj A)
+{
+    if (flag_transposes(trans)) {
+        A = FLAG_Obj_transposed(A);
+        uplo = uplo == FLAG_LOWER_TRIANGULAR ? FLAG_UPPER_TRIANGULAR : FLAG_LOWER_TRIANGULAR;
+    }
+    return norm_by_strips(call, (structure){TRIANGULAR, uplo, diag}, A);
+}
+
+double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A)
+{
+    return norm_by_strips(call, (structure){.kind = HERMITIAN, .uplo = uplo}, A);
+}
+
+double flag_skew_norm(flag_call *call, FLAG_Obj A)
+{
+    return norm_by_strips(call, (structure){.kind = SKEW}, A);
+}

@@ -1,0 +1,26 @@
+/* 1-norms of the matrices for which a square A stands, with workspace for a strip of columns alone.
+   Each waits, and is NaN if the matrix holds one or the call fails. */
+#ifndef FLAG_ALGORITHMS_NORM_H
+#define FLAG_ALGORITHMS_NORM_H
+
+#include "call.h"
+
+/* Of op(A). */
+double flag_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A);
+
+/* Of op of the `uplo` triangle. */
+double flag_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
+                            FLAG_Obj A);
+
+/* Of the Hermitian matrix that is stored in the `uplo` triangle. */
+double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A);
+
+/* Of A - A^H. */
+double flag_skew_norm(flag_call *call, FLAG_Obj A);
+
+static inline bool flag_transposes(FLAG_Trans trans)
+{
+    return trans == FLAG_TRANSPOSE || trans == FLAG_CONJ_TRANSPOSE;
+}
+
+#endif

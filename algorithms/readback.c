@@ -1,0 +1,52 @@
+#include "readback.h"
+
+#include <math.h>
+
+#include "handle.h"
+#include "heap.h"
+#include "move.h"
+
+flag_scope flag_scope_open_idle(const char *name)
+{
+    FLAG_Context *context = FLAG_Get_context();
+    if (context != NULL)
+        flag_wait(context, name);
+    return flag_scope_open(name);
+}
+
+bool flag_catch_up(flag_call *call)
+{
+    if (flag_ok(call))
+        call->error = FLAG_Sync();
+    return flag_ok(call);
+}
+
+flag_view flag_read_back(flag_call *call, flag_view v)
+{
+    flag_view host = flag_dense(NULL, v.type, v.m, v.n);
+    if (flag_ok(call) && !flag_is_empty(v)) {
+        host.data = flag_heap_allocate(flag_dense_bytes(host));
+        if (host.data == NULL)
+            flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes of host memory for a vector",
+                           flag_dense_bytes(host));
+        flag_move(call, DOWNLOAD, host, v);
+    }
+    if (flag_catch_up(call))
+        return host;
+    flag_heap_release(host.data);
+    return flag_dense(NULL, v.type, 0, 0);
+}
+
+double flag_read_real(flag_call *call, FLAG_Obj alpha)
+{
+    double value = NAN;
+    if (flag_catch_up(call))
+        call->error = FLAG_Obj_get_scalar(alpha, &value, NULL);
+    return value;
+}
+
+void flag_workspace_free(FLAG_Obj *W)
+{
+    if (flag_is_live(flag_unwrap(*W)))
+        FLAG_Obj_free(W);
+}

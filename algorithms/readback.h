@@ -1,0 +1,30 @@
+/* For algorithms that look at numbers on the CPU, and so wait in any mode. */
+#ifndef FLAG_ALGORITHMS_READBACK_H
+#define FLAG_ALGORITHMS_READBACK_H
+
+#include <float.h>
+
+#include "call.h"
+
+/* Like flag_scope_open, but waits first: a failure of earlier work is never taken for its own. */
+flag_scope flag_scope_open_idle(const char *name);
+
+/* Waits, and makes any error that the scope has kept the call's. Returns whether there is none. */
+bool flag_catch_up(flag_call *call);
+
+/* A copy of v in host memory, whose `data` goes to flag_heap_release. Empty if the call fails. */
+flag_view flag_read_back(flag_call *call, flag_view v);
+
+/* The value of a real scalar, or NaN if the call fails. */
+double flag_read_real(flag_call *call, FLAG_Obj alpha);
+
+/* Ends a matrix from flag_workspace, if it was made. */
+void flag_workspace_free(FLAG_Obj *W);
+
+/* The gap between 1 and the next number. */
+static inline double flag_epsilon(FLAG_Datatype type)
+{
+    return flag_type_real(type) == FLAG_FLOAT ? FLT_EPSILON : DBL_EPSILON;
+}
+
+#endif
