@@ -37,9 +37,18 @@ bool operation_accepts_all(FLAG_Obj A, const char *path)
     return true;
 }
 
-FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *problem)
+/* The view of A in which the problem's triangle is the lower one. */
+static FLAG_Obj as_lower(const Problem *problem, FLAG_Obj A)
 {
-    const FLAG_Obj A = problem_as_lower(problem).A;
+    return problem->uplo == FLAG_LOWER_TRIANGULAR ? A : FLAG_Obj_transposed(A);
+}
+
+FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *problem,
+                                   FLAG_Error (*algorithm)(FLAG_Uplo uplo, FLAG_Obj A))
+{
+    if (variant->kind == VARIANT_default)
+        return algorithm(problem->uplo, problem->A);
+    const FLAG_Obj A = as_lower(problem, problem->A);
     return variant->kind == VARIANT_blk ? variant->function.blk_A(A, problem->nb)
                                         : variant->function.unb_A(A);
 }
@@ -90,16 +99,11 @@ Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FL
     return problem;
 }
 
-Problem problem_as_lower(const Problem *problem)
+double problem_triangle_residual(const Problem *problem,
+                                 double (*of_lower)(FLAG_Obj input, FLAG_Obj A, FLAG_Obj scratch))
 {
-    Problem lower = *problem;
-    if (problem->uplo == FLAG_UPPER_TRIANGULAR) {
-        lower.input = FLAG_Obj_transposed(problem->input);
-        lower.A = FLAG_Obj_transposed(problem->A);
-        lower.scratch = FLAG_Obj_transposed(problem->scratch);
-        lower.uplo = FLAG_LOWER_TRIANGULAR;
-    }
-    return lower;
+    return of_lower(as_lower(problem, problem->input), as_lower(problem, problem->A),
+                    as_lower(problem, problem->scratch));
 }
 
 void problem_free(Problem *problem)

@@ -72,8 +72,9 @@ const Operation *operation_find_for_variant(const char *name);
 /* For the member `accepts` of an operation that takes every matrix. */
 bool operation_accepts_all(FLAG_Obj A, const char *path);
 
-/* Runs a blocked or unblocked variant whose one operand is the problem's triangle. */
-FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *problem);
+/* Runs a variant whose one operand is the problem's triangle. `algorithm` is the default. */
+FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *problem,
+                                   FLAG_Error (*algorithm)(FLAG_Uplo uplo, FLAG_Obj A));
 
 /* The real floating-point operations that the operation spends on A. */
 double operation_flops(const Operation *operation, FLAG_Obj A);
@@ -90,8 +91,9 @@ Problem problem_create(FLAG_Obj input);
 Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FLAG_Dim m,
                               FLAG_Dim n);
 
-/* The same problem with the views in which its triangle is the lower one. */
-Problem problem_as_lower(const Problem *problem);
+/* Applies a residual for lower triangles to the problem's triangle. */
+double problem_triangle_residual(const Problem *problem,
+                                 double (*of_lower)(FLAG_Obj input, FLAG_Obj A, FLAG_Obj scratch));
 
 void problem_free(Problem *problem);
 

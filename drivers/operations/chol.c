@@ -10,14 +10,12 @@ static double flops(double m, double n)
 
 static FLAG_Error run(const Variant *variant, const Problem *problem)
 {
-    return variant->kind == VARIANT_default ? FLAG_Chol(problem->uplo, problem->A)
-                                            : variant_run_on_triangle(variant, problem);
+    return variant_run_on_triangle(variant, problem, FLAG_Chol);
 }
 
 static double residual(const Problem *problem)
 {
-    const Problem lower = problem_as_lower(problem);
-    return residual_of_cholesky(lower.input, lower.A, lower.scratch);
+    return problem_triangle_residual(problem, residual_of_cholesky);
 }
 
 const Operation chol_operation = {

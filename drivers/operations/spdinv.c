@@ -10,14 +10,12 @@ static double flops(double m, double n)
 
 static FLAG_Error run(const Variant *variant, const Problem *problem)
 {
-    (void)variant;
-    return FLAG_SPDinv(problem->uplo, problem->A);
+    return variant_run_on_triangle(variant, problem, FLAG_SPDinv);
 }
 
 static double residual(const Problem *problem)
 {
-    const Problem lower = problem_as_lower(problem);
-    return residual_of_hermitian_inverse(lower.input, lower.A, lower.scratch);
+    return problem_triangle_residual(problem, residual_of_hermitian_inverse);
 }
 
 const Operation spdinv_operation = {

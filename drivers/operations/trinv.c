@@ -18,17 +18,19 @@ static void randomize(FLAG_Obj A)
     require(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(shift), A));
 }
 
+static FLAG_Error invert(FLAG_Uplo uplo, FLAG_Obj A)
+{
+    return FLAG_Trinv(uplo, FLAG_NONUNIT_DIAG, A);
+}
+
 static FLAG_Error run(const Variant *variant, const Problem *problem)
 {
-    return variant->kind == VARIANT_default
-               ? FLAG_Trinv(problem->uplo, FLAG_NONUNIT_DIAG, problem->A)
-               : variant_run_on_triangle(variant, problem);
+    return variant_run_on_triangle(variant, problem, invert);
 }
 
 static double residual(const Problem *problem)
 {
-    const Problem lower = problem_as_lower(problem);
-    return residual_of_triangular_inverse(lower.input, lower.A, lower.scratch);
+    return problem_triangle_residual(problem, residual_of_triangular_inverse);
 }
 
 const Operation trinv_operation = {

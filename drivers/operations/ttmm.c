@@ -14,14 +14,12 @@ static void randomize(FLAG_Obj A)
 
 static FLAG_Error run(const Variant *variant, const Problem *problem)
 {
-    return variant->kind == VARIANT_default ? FLAG_Ttmm(problem->uplo, problem->A)
-                                            : variant_run_on_triangle(variant, problem);
+    return variant_run_on_triangle(variant, problem, FLAG_Ttmm);
 }
 
 static double residual(const Problem *problem)
 {
-    const Problem lower = problem_as_lower(problem);
-    return residual_of_triangular_product(lower.input, lower.A, lower.scratch);
+    return problem_triangle_residual(problem, residual_of_triangular_product);
 }
 
 const Operation ttmm_operation = {
