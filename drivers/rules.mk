@@ -48,6 +48,11 @@ $(BUILD)/lib/flag/peers-cuda.so: $(PLUGIN_OBJECTS) $(LIBRARY)
 # The tests of the program read its JSON.
 $(BUILD)/test/test_%: TEST_LIBS += $(JSON_LIBS)
 
+# This one prints the steps of loops of its own.
+STEPS_OBJECTS := $(patsubst %,$(BUILD)/obj/drivers/flag/%.o,steps partition notation text list program)
+$(BUILD)/test/test_cli_steps: $(STEPS_OBJECTS)
+$(BUILD)/test/test_cli_steps: TEST_LIBS += $(STEPS_OBJECTS) $(CSV_LIBS)
+
 all: $(PROGRAM) $(VARIANT_DRIVERS) $(PLUGIN)
 
 .PHONY: run

@@ -113,9 +113,9 @@ const Command plot_command = {
     .details = "Draws what flag run or flag bench printed with --csv or --json, as their option\n"
                "--plot does: speed against size and against block size. Several files make one\n"
                "picture, and - is standard input. It needs gnuplot.",
-    .examples = "  flag run chol -n 512:2048:512 --nb 64,128,256 --csv >chol.csv\n"
-                "  flag plot chol.csv -o chol.svg\n"
-                "  flag plot gpu.csv cpu.csv -o both.svg",
+    .examples = "  flag plot chol.csv -o chol.svg\n"
+                "  flag plot gpu.csv cpu.csv -o both.svg\n"
+                "  flag run chol -n 512:2048:512 --nb 64,128,256 --csv | flag plot - -o chol.svg",
     .options = {[OUTPUT] = {"output", 'o', "F.svg", "the picture, or - for standard output"}},
     .main = plot,
 };

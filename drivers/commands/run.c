@@ -63,8 +63,7 @@ static void parse_variant(List *list, const char *option, const char *item, cons
 /* Without -m, the list of rows is empty and matrices are square. */
 static void parse_sizes(Sweep *sweep, const char *const *option)
 {
-    const bool gpu = FLAG_Get_backend() == FLAG_BACKEND_CUDA;
-    const char *n = gpu ? "4096" : "1024", *nb = gpu ? "256" : "128";
+    const char *n = problem_default_size(), *nb = problem_default_block_size();
     if (option[STEPS]) {
         n = sweep->unblocked ? "4" : "9";
         nb = "3";

@@ -1,8 +1,6 @@
 #include "contender.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,12 +13,9 @@ static const char plugin_path[] = "../lib/flag/peers-cuda.so";
 
 static const Peer *const *load_cuda_peers(void)
 {
-    char program[PATH_MAX], path[PATH_MAX + sizeof plugin_path];
-    if (!realpath("/proc/self/exe", program))
-        refuse("cannot find the program's own folder: %s", strerror(errno));
-    snprintf(path, sizeof path, "%.*s%s", (int)(basename(program) - program), program, plugin_path);
-
+    char *path = program_relative_path(plugin_path);
     void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    free(path);
     const Peer *const *peers = plugin ? dlsym(plugin, "cuda_peers") : NULL;
     if (!peers)
         refuse("cannot load the GPU peers, which need cuSOLVER: %s", dlerror());

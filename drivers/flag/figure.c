@@ -224,6 +224,8 @@ static void draw_bench(Figure *figure)
 {
     Chart *speeds = start_chart(figure, size, speed, NAN, NAN);
     Chart *ratios = start_chart(figure, "", "the peer's time over FLAG's", NAN, NAN);
+    label_append(speeds->title, ": ", "FLAG and its peers");
+    label_append(ratios->title, ": ", "FLAG against its peers");
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         const json_t *row = json_array_get(figure->rows, place);
         const char *words = json_string_value(json_object_get(row, "case"));

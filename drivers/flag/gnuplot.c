@@ -13,7 +13,7 @@
 #include "program.h"
 
 /* Sizes in pixels. The plotting area has margins for the title, the axes and the legend. */
-enum { AREA_WIDTH = 560, AREA_HEIGHT = 300, TOP = 44, BOTTOM = 64, LEFT = 88, LEGEND_SAMPLE = 80 };
+enum { AREA_WIDTH = 560, AREA_HEIGHT = 300, TOP = 44, BOTTOM = 80, LEFT = 88, LEGEND_SAMPLE = 88 };
 enum { LETTER_WIDTH = 8, LEGEND_ROW = 21, BAR_ROW = 26, MAX_TICS = 10 };
 
 /* An x axis that spans this factor is logarithmic. */
@@ -33,30 +33,29 @@ static const char common_settings[] = "reset\n"
                                       "set border 3 linecolor '#555555'\n"
                                       "set tics nomirror out scale 0.6,0 textcolor '#222222'\n"
                                       "set style line 100 linecolor '#e2e2e2'\n"
-                                      "set key outside right top Left reverse samplen 3\n";
+                                      "set key left top Left reverse samplen 3\n";
 
 /* ---- The script ---- */
 
 /* A string of letters and octal escapes alone, in which gnuplot finds no quote to end it and no
-   backquote or macro to expand. The label of a tic is also a format. */
-static void print_string(Text *script, const char *words, bool is_format)
+   backquote or macro to expand. */
+static void print_string(Text *script, const char *words)
 {
     text_print(script, "\"");
     for (const unsigned char *at = (const unsigned char *)words; *at; at++) {
         const bool ends_cdata = *at == '>' && at > (const unsigned char *)words && at[-1] == ']';
         if (ends_cdata) /* XML forbids "]]>", and gnuplot leaves it alone */
             text_print(script, " ");
-        for (int copies = is_format && *at == '%' ? 2 : 1; copies > 0; copies--)
-            text_print(script, isalpha(*at) ? "%c" : "\\%03o", iscntrl(*at) ? ' ' : *at);
+        text_print(script, isalpha(*at) ? "%c" : "\\%03o", iscntrl(*at) ? ' ' : *at);
     }
     text_print(script, "\"");
 }
 
-static void set_words(Text *script, const char *setting, const char *words, const char *rest)
+static void set_words(Text *script, const char *setting, const char *words)
 {
     text_print(script, "set %s ", setting);
-    print_string(script, words, false);
-    text_print(script, " %s\n", rest);
+    print_string(script, words);
+    text_print(script, "\n");
 }
 
 static int compare(const void *left, const void *right)
@@ -95,7 +94,7 @@ static void set_x_axis(Text *script, const Chart *chart)
 static void start_series(Text *script, const Series *series, bool first)
 {
     text_print(script, "%s '-' title ", first ? "plot" : ",");
-    print_string(script, series->label, false);
+    print_string(script, series->label);
     text_print(script, " with ");
 }
 
@@ -108,8 +107,8 @@ static void print_lines(Text *script, const Chart *chart)
 {
     static const char *const styles[] = {
         [STROKE_JOINED] = "linespoints", [STROKE_MARKS] = "points", [STROKE_LINE] = "lines"};
-    set_words(script, "xlabel", chart->x_label, "");
-    set_words(script, "ylabel", chart->y_label, "");
+    set_words(script, "xlabel", chart->x_label);
+    set_words(script, "ylabel", chart->y_label);
     set_x_axis(script, chart);
     text_print(script, "set grid xtics ytics linestyle 100\nset format y '%%g'\n%s\n",
                chart->log_y ? "set logscale y" : "set yrange [0:*]");
@@ -147,16 +146,16 @@ static void print_bars(Text *script, const Chart *chart)
         text_print(&boxes, "e\n");
     }
 
-    set_words(script, "xlabel", chart->y_label, "");
+    set_words(script, "xlabel", chart->y_label);
     text_print(script,
                "set grid xtics linestyle 100\nset style fill solid noborder\n"
-               "set xrange [0:%.17g]\nset yrange [%g:-0.7]\nset ytics scale 0 ()\n",
+               "set xrange [0:%.17g]\nset yrange [%g:-0.7]\nunset ytics\n",
                longest > 0 ? 1.12 * longest : 1, chart->name_count - 0.3);
     for (int k = 0; k < chart->name_count; k++) {
-        text_print(script, "set ytics add (");
-        print_string(script, chart->name[k], true);
-        text_print(script, end[k] < 100 ? " %d)\nset label '%.3g'" : " %d)\nset label '%.0f'", k,
-                   end[k]);
+        text_print(script, "set label ");
+        print_string(script, chart->name[k]);
+        text_print(script, " at 0,%d right offset -1,0\n", k);
+        text_print(script, end[k] < 100 ? "set label '%.3g'" : "set label '%.0f'", end[k]);
         text_print(script, " at %.17g,%d offset 0.5,0\n", end[k], k);
     }
     for (int s = 0; s < chart->series_count; s++) {
@@ -219,7 +218,9 @@ static Text script_of(Chart *const *charts, int count)
         const double bottom = top - area_height(chart);
         text_print(&script, "%sset margins screen %g, screen %g, screen %g, screen %g\n",
                    common_settings, left / width, right / width, bottom / height, top / height);
-        set_words(&script, "label 1", chart->title, "");
+        text_print(&script, "set key at screen %g, screen %g\n", (right + LETTER_WIDTH) / width,
+                   top / height);
+        set_words(&script, "label 1", chart->title);
         text_print(&script, "set label 1 at screen %g, screen %g font ',15'\n",
                    2.0 * LETTER_WIDTH / width, (top + TOP / 2.0) / height);
         (chart->name_count > 0 ? print_bars : print_lines)(&script, chart);

@@ -121,8 +121,8 @@ Look legend_name(Legend *legend, const json_t *row, Label label)
     label_append(label, "", *first ? first : "FLAG");
     if (*rest)
         label_append(label, ", ", rest);
-    return (Look){place_of(legend, "colours", first),
-                  *rest ? place_of(legend, "patterns", rest) : 0, STROKE_JOINED};
+    return (Look){place_of(legend, "colours", first), place_of(legend, "patterns", rest),
+                  STROKE_JOINED};
 }
 
 Look legend_look(Legend *legend, const char *group, const char *name)

@@ -58,6 +58,7 @@ static const Formula formulas[] = {
     {"Axpy Axpyt ",         "B",   SUM,     .factor = {{"A", 0, "trans"}}},
     {"Copy Copyt ",         "B",   PRODUCT, .factor = {{"A", 0, "trans"}}},
     {"Scal ",               "A",   PRODUCT, .factor = {{"A", 0, NULL}}},
+    {"Scalc ",              "A",   PRODUCT, .factor = {{"alpha", 0, "conj"}, {"A", 0, NULL}}},
     {"Inv_scal Inv_scalc ", "A",   PRODUCT, .factor = {{"A", 0, NULL}, {"alpha", DIVISOR, "conj"}}},
 
     {"Sqrt ",            "alpha", PRODUCT, {{"alpha", 0, NULL}},   "sqrt(", ")"},
@@ -144,9 +145,21 @@ static const Formula *formula_of(const Call *call)
     return NULL;
 }
 
+/* A conjugation that goes by the plain name "conj" belongs to the argument before it. */
+static int option_of(const Call *call, Factor factor)
+{
+    if (!factor.option || find_argument(call, factor.option))
+        return constant_of(call, factor.option);
+    for (int j = 1; j < call->event->argument_count; j++)
+        if (strcmp(FLAG_Trace_argument(call->event, j - 1)->name, factor.argument) == 0 &&
+            strcmp(FLAG_Trace_argument(call->event, j)->name, "conj") == 0)
+            return FLAG_Trace_argument(call->event, j)->constant;
+    return 0;
+}
+
 static unsigned modifiers_of(const Call *call, Factor factor)
 {
-    const int option = constant_of(call, factor.option);
+    const int option = option_of(call, factor);
     const Operand *operand = operand_of(call, find_argument(call, factor.argument));
     unsigned modifiers = factor.modifiers;
     if (option == FLAG_TRANSPOSE || option == FLAG_CONJ_TRANSPOSE)
@@ -236,8 +249,12 @@ void notation_print(Text *text, const Call *call)
     }
     text_print(text, "%s(", call->event->name);
     for (int j = 0; j < call->event->argument_count; j++) {
+        const FLAG_Argument *argument = FLAG_Trace_argument(call->event, j);
+        const Operand *operand = operand_of(call, argument);
         text_print(text, "%s", j > 0 ? ", " : "");
-        print_argument(text, call, FLAG_Trace_argument(call->event, j));
+        if (!argument->constant && !(operand && strcmp(operand->name, argument->name) == 0))
+            text_print(text, "%s = ", argument->name);
+        print_argument(text, call, argument);
     }
     text_print(text, ")");
 }
@@ -247,9 +264,13 @@ bool notation_has_formula(const Call *call)
     return formula_of(call);
 }
 
+/* The headers name a call's output by the first of these names that it has. */
 const Operand *notation_output(const Call *call)
 {
+    static const char *const outputs[] = {"norm", "sum", "index", "X", "C", "B", "A"};
     const Formula *formula = formula_of(call);
-    return formula ? operand_of(call, find_argument(call, formula->output))
-                   : &call->operand[call->count - 1];
+    const Operand *output = formula ? operand_of(call, find_argument(call, formula->output)) : NULL;
+    for (size_t k = 0; !output && k < LENGTH(outputs); k++)
+        output = operand_of(call, find_argument(call, outputs[k]));
+    return output ? output : &call->operand[call->count - 1];
 }

@@ -26,7 +26,7 @@ void notation_print(Text *text, const Call *call);
 
 bool notation_has_formula(const Call *call);
 
-/* The operand that a call with operands overwrites; without a formula, the last one. */
+/* The operand that a call with operands overwrites. */
 const Operand *notation_output(const Call *call);
 
 #endif

@@ -11,6 +11,9 @@ static const char separators[] = ",;\t|";
 static const char *const missing_words[] = {"",    "-",    "NA",   "N/A", "#N/A",
                                             "NaN", "null", "None", NULL};
 
+static const char *const total_words[] = {"Total", "Total:",  "Totals", "Grand total",
+                                          "Sum",   "Average", NULL};
+
 static bool is_among(const char *word, const char *const *words)
 {
     while (*words && strcasecmp(word, *words) != 0)
@@ -165,10 +168,21 @@ static void add_row(Table *table, json_t *record)
     if (json_equal(cells, table->names) || (extent(cells) < width && *cell_at(cells, 0) == '#'))
         return;
     if (count < width || extent(cells) > width)
-        refuse("%s:%lld: the row has %zu fields, but the header has %zu", table->path,
-               line_of(record), count, width);
+        refuse("%s:%lld: the header has %zu fields, but this row has %zu", table->path,
+               line_of(record), width, count);
     append(table->records, json_incref(record));
     table->rows++;
+}
+
+/* A spreadsheet's line of totals below the data is no row of it. */
+static void drop_totals(Table *table)
+{
+    const json_t *last = json_array_get(table->records, table->rows - 1);
+    if (table->rows < 2 || !is_among(cell_at(cells_of(last), 0), total_words))
+        return;
+    say("%s:%lld: the row named %s is left out", table->path, line_of(last),
+        cell_at(cells_of(last), 0));
+    json_array_remove(table->records, --table->rows);
 }
 
 /* The mark that the numbers which read one way only agree on. */
@@ -208,6 +222,7 @@ Table table_parse(const Text *text, const char *path, const char *const *expecte
     table.columns = (int)extent(table.names);
     for (size_t k = split.header + 1; k < json_array_size(split.records); k++)
         add_row(&table, json_array_get(split.records, k));
+    drop_totals(&table);
     table.decimal_mark = find_decimal_mark(&table, split.separator);
     json_decref(split.records);
     return table;
