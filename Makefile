@@ -70,6 +70,12 @@ ROOT = $(DESTDIR)$(PREFIX)
 
 HEADERS := $(wildcard include/flag.h include/flag/*.h include/flag/flame/*.h)
 
+# For `flag try`.
+all: $(addprefix $(BUILD)/,$(HEADERS))
+
+$(BUILD)/include/%.h: include/%.h
+	@install -D -m 644 $< $@
+
 # $(call INSTALL_PC,file name,name,description,further quoted lines)
 define INSTALL_PC
 @printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$${prefix}/lib' 'includedir=$${prefix}/include' '' \

@@ -30,7 +30,7 @@ static flag_op pair(flag_call *call, flag_op_kind kind, FLAG_Trans trans, FLAG_O
 {
     flag_op op = {.kind = kind};
     op.a = kind == OP_AXPY ? flag_matrix(call, "A", A) : flag_array(call, "A", A);
-    op.a = flag_apply_trans(call, trans, op.a);
+    op.a = FLAG_APPLY_TRANS(call, trans, op.a);
     op.c = flag_array(call, "B", B);
     if ((op.a.m == 1 || op.a.n == 1) && op.a.m != op.c.m)
         op.a = flag_transposed(op.a);
@@ -91,7 +91,7 @@ static FLAG_Error dot(const char *name, FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj
                       FLAG_Obj beta, FLAG_Obj rho)
 {
     flag_call call = flag_call_begin(name);
-    const flag_view a = flag_apply_conj(&call, conj, flag_vector(&call, "x", x));
+    const flag_view a = FLAG_APPLY_CONJ(&call, conj, flag_vector(&call, "x", x));
     const flag_view b = flag_vector(&call, "y", y);
     const flag_view c = flag_result(&call, "rho", rho, a.type);
     return flag_general_product(&call, alpha, flag_transposed(a), b, beta, c);

@@ -5,8 +5,8 @@ static FLAG_Error gemv(const char *name, FLAG_Trans trans, FLAG_Conj conjx, FLAG
                        FLAG_Obj A, FLAG_Obj x, FLAG_Obj beta, FLAG_Obj y)
 {
     flag_call call = flag_call_begin(name);
-    const flag_view a = flag_apply_trans(&call, trans, flag_matrix(&call, "A", A));
-    const flag_view b = flag_apply_conj(&call, conjx, flag_vector(&call, "x", x));
+    const flag_view a = FLAG_APPLY_TRANS(&call, trans, flag_matrix(&call, "A", A));
+    const flag_view b = FLAG_APPLY_CONJ(&call, conjx, flag_vector(&call, "x", x));
     return flag_general_product(&call, alpha, a, b, beta, flag_vector(&call, "y", y));
 }
 
@@ -26,8 +26,8 @@ static FLAG_Error ger(const char *name, FLAG_Conj conjx, FLAG_Conj conjy, FLAG_O
                       FLAG_Obj x, FLAG_Obj y, FLAG_Obj A)
 {
     flag_call call = flag_call_begin(name);
-    const flag_view a = flag_apply_conj(&call, conjx, flag_vector(&call, "x", x));
-    const flag_view b = flag_apply_conj(&call, conjy, flag_vector(&call, "y", y));
+    const flag_view a = FLAG_APPLY_CONJ(&call, conjx, flag_vector(&call, "x", x));
+    const flag_view b = FLAG_APPLY_CONJ(&call, conjy, flag_vector(&call, "y", y));
     return flag_general_product(&call, alpha, a, flag_transposed(b), FLAG_ONE,
                                 flag_matrix(&call, "A", A));
 }
@@ -69,7 +69,7 @@ static FLAG_Error syr(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, 
                       FLAG_Obj alpha, FLAG_Obj x, const FLAG_Obj *y, FLAG_Obj A)
 {
     flag_call call = flag_call_begin(name);
-    const flag_view a = flag_apply_conj(&call, conj, flag_vector(&call, "x", x));
+    const flag_view a = FLAG_APPLY_CONJ(&call, conj, flag_vector(&call, "x", x));
     const flag_view b = y != NULL ? flag_vector(&call, "y", *y) : a;
     return flag_rank_update(&call, symmetry, uplo, alpha, a, y != NULL ? &b : NULL, FLAG_ONE,
                             flag_matrix(&call, "A", A));

@@ -5,10 +5,8 @@ FLAG_Error FLAG_Gemm(FLAG_Trans transa, FLAG_Trans transb, FLAG_Obj alpha, FLAG_
                      FLAG_Obj beta, FLAG_Obj C)
 {
     flag_call call = flag_call_begin(__func__);
-    FLAG_CHECK_CONSTANT(&call, transa, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
-    FLAG_CHECK_CONSTANT(&call, transb, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
-    const flag_view a = flag_apply_trans(&call, transa, flag_matrix(&call, "A", A));
-    const flag_view b = flag_apply_trans(&call, transb, flag_matrix(&call, "B", B));
+    const flag_view a = FLAG_APPLY_TRANS(&call, transa, flag_matrix(&call, "A", A));
+    const flag_view b = FLAG_APPLY_TRANS(&call, transb, flag_matrix(&call, "B", B));
     return flag_general_product(&call, alpha, a, b, beta, flag_matrix(&call, "C", C));
 }
 
@@ -38,8 +36,8 @@ static FLAG_Error syrk(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo,
                        FLAG_Obj alpha, FLAG_Obj A, const FLAG_Obj *B, FLAG_Obj beta, FLAG_Obj C)
 {
     flag_call call = flag_call_begin(name);
-    const flag_view a = flag_apply_trans(&call, trans, flag_matrix(&call, "A", A));
-    const flag_view b = B != NULL ? flag_apply_trans(&call, trans, flag_matrix(&call, "B", *B)) : a;
+    const flag_view a = FLAG_APPLY_TRANS(&call, trans, flag_matrix(&call, "A", A));
+    const flag_view b = B != NULL ? flag_op_of(trans, flag_matrix(&call, "B", *B)) : a;
     return flag_rank_update(&call, symmetry, uplo, alpha, a, B != NULL ? &b : NULL, beta,
                             flag_matrix(&call, "C", C));
 }

@@ -253,23 +253,23 @@ flag_scalar flag_real_coefficient(flag_call *call, const char *name, FLAG_Obj ob
     return coefficient(call, name, object, flag_type_real(call->type));
 }
 
-flag_view flag_apply_trans(flag_call *call, FLAG_Trans trans, flag_view v)
+flag_view flag_apply_trans(flag_call *call, const char *name, FLAG_Trans trans, flag_view v)
 {
-    FLAG_CHECK_CONSTANT(call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
-    if (trans == FLAG_TRANSPOSE || trans == FLAG_CONJ_TRANSPOSE)
-        v = flag_transposed(v);
-    return flag_conj_if(trans == FLAG_CONJ_TRANSPOSE || trans == FLAG_CONJ_NO_TRANSPOSE, v);
+    flag_check_constant(call, name, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE,
+                        "FLAG_NO_TRANSPOSE .. FLAG_CONJ_NO_TRANSPOSE");
+    return flag_op_of(trans, v);
 }
 
-flag_view flag_apply_conj(flag_call *call, FLAG_Conj conj, flag_view v)
+flag_view flag_apply_conj(flag_call *call, const char *name, FLAG_Conj conj, flag_view v)
 {
-    FLAG_CHECK_CONSTANT(call, conj, FLAG_NO_CONJUGATE, FLAG_CONJUGATE);
+    flag_check_constant(call, name, conj, FLAG_NO_CONJUGATE, FLAG_CONJUGATE,
+                        "FLAG_NO_CONJUGATE .. FLAG_CONJUGATE");
     return flag_conj_if(conj == FLAG_CONJUGATE, v);
 }
 
 flag_scalar flag_conj_scalar(flag_call *call, FLAG_Conj conj, flag_scalar s)
 {
-    s.stored = flag_apply_conj(call, conj, s.stored);
+    s.stored = FLAG_APPLY_CONJ(call, conj, s.stored);
     s.im = conj == FLAG_CONJUGATE ? -s.im : s.im;
     return s;
 }

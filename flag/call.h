@@ -74,8 +74,12 @@ flag_scalar flag_real_coefficient(flag_call *call, const char *name, FLAG_Obj ob
 
 /* ---- Constants ---- */
 
-flag_view flag_apply_trans(flag_call *call, FLAG_Trans trans, flag_view v);
-flag_view flag_apply_conj(flag_call *call, FLAG_Conj conj, flag_view v);
+/* The macros name the constant after the variable that holds it. */
+flag_view flag_apply_trans(flag_call *call, const char *name, FLAG_Trans trans, flag_view v);
+flag_view flag_apply_conj(flag_call *call, const char *name, FLAG_Conj conj, flag_view v);
+#define FLAG_APPLY_TRANS(call, trans, v) flag_apply_trans(call, #trans, trans, v)
+#define FLAG_APPLY_CONJ(call, conj, v) flag_apply_conj(call, #conj, conj, v)
+
 flag_scalar flag_conj_scalar(flag_call *call, FLAG_Conj conj, flag_scalar s);
 flag_region flag_triangle(flag_call *call, FLAG_Uplo uplo);
 bool flag_is_right(flag_call *call, FLAG_Side side);

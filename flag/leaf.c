@@ -45,7 +45,7 @@ FLAG_Error FLAG_Invert(FLAG_Conj conj, FLAG_Obj alpha)
 {
     flag_call call = flag_call_begin(__func__);
     const flag_view a = one_element(&call, alpha);
-    const flag_view taken = flag_apply_conj(&call, conj, a);
+    const flag_view taken = FLAG_APPLY_CONJ(&call, conj, a);
     if (taken.conj)
         flag_submit(&call, (flag_op){.kind = OP_COPY, .a = taken, .c = a});
     return submit_leaf(&call, OP_TRINV, alpha, a);

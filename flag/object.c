@@ -104,7 +104,7 @@ static FLAG_Error create_like(const char *name, FLAG_Trans trans, FLAG_Obj A, FL
 {
     flag_call call = flag_call_begin(name);
     flag_check_pointer(&call, "B", B);
-    const flag_view a = flag_apply_trans(&call, trans, flag_object(&call, "A", A));
+    const flag_view a = FLAG_APPLY_TRANS(&call, trans, flag_object(&call, "A", A));
     return deliver(&call, create(&call, MEMORY_OBJECT, a.type, a.m, a.n), B);
 }
 

@@ -77,9 +77,9 @@ FLAG_Error flag_triangular_product(flag_call *call, flag_op_kind kind, FLAG_Side
 {
     const bool right = flag_is_right(call, side);
     flag_op op = {.kind = kind, .region = flag_triangle(call, uplo), .beta = flag_value(0.0)};
-    op.a = flag_apply_trans(call, trans, right ? flag_transposed(a) : a);
+    op.a = FLAG_APPLY_TRANS(call, trans, right ? flag_transposed(a) : a);
     op.c = right ? flag_transposed(c) : c;
-    if (right != (trans == FLAG_TRANSPOSE || trans == FLAG_CONJ_TRANSPOSE))
+    if (right != flag_transposes(trans))
         op.region = flag_region_transposed(op.region);
     FLAG_CHECK_CONSTANT(call, diag, FLAG_NONUNIT_DIAG, FLAG_UNIT_DIAG);
     op.unit_diagonal = diag == FLAG_UNIT_DIAG;

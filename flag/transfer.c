@@ -10,7 +10,7 @@ static FLAG_Error move_block(flag_call *call, flag_direction direction, FLAG_Tra
 {
     const flag_view a = flag_object(call, "A", A);
     host.type = a.type;
-    const flag_view block = flag_apply_trans(call, trans, host);
+    const flag_view block = FLAG_APPLY_TRANS(call, trans, host);
     if (i < 0 || j < 0 || block.m < 0 || block.n < 0 || block.m > a.m - i || block.n > a.n - j)
         flag_call_fail(call, FLAG_ERROR_SHAPE,
                        "a block of %" PRId64 " x %" PRId64 " at (%" PRId64 ", %" PRId64

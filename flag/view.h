@@ -122,6 +122,18 @@ FLAG_INLINE flag_view flag_conj_if(bool conjugate, flag_view v)
     return v;
 }
 
+FLAG_INLINE bool flag_transposes(FLAG_Trans trans)
+{
+    return trans == FLAG_TRANSPOSE || trans == FLAG_CONJ_TRANSPOSE;
+}
+
+/* op(v) */
+FLAG_INLINE flag_view flag_op_of(FLAG_Trans trans, flag_view v)
+{
+    return flag_conj_if(trans == FLAG_CONJ_TRANSPOSE || trans == FLAG_CONJ_NO_TRANSPOSE,
+                        flag_transposes(trans) ? flag_transposed(v) : v);
+}
+
 /* The diagonal, as a column. */
 FLAG_INLINE flag_view flag_diagonal(flag_view v)
 {

@@ -17,8 +17,6 @@
 
 enum { MAX_CC_WORDS = 64, MAX_WORDS = MAX_CC_WORDS + MAX_HELPER_FILES + 32 };
 
-extern const char checkout_headers[]; /* from drivers/variant-table */
-
 /* The files of one build, in a temporary folder. */
 enum { ASSEMBLY, SHIM, OBJECT, LIBRARY, FILES };
 static const char *const file_names[FILES] = {"variant.s", "shim.c", "variant.o", "variant.so"};
@@ -55,35 +53,15 @@ static char *runtime_path(void)
     return (char *)library.dli_fname;
 }
 
-static bool take_headers(Build *build, const char *folder)
-{
-    Text header = {0};
-    text_print(&header, "%s/flag.h", folder);
-    const bool found = access(header.bytes, R_OK) == 0;
-    free(header.bytes);
-    if (found) {
-        text_print(&build->headers, "%s", folder);
-        text_print(&build->flame_headers, "%s/flag/flame", folder);
-    }
-    return found;
-}
-
-static bool take_headers_nearby(Build *build, const char *relative)
-{
-    char *folder = program_relative_path(relative);
-    const bool found = take_headers(build, folder);
-    free(folder);
-    return found;
-}
-
-/* Installed; or in the checkout, which may have moved with the build folder in it. */
+/* The build tree has a copy of the headers where an installed tree has them. */
 static void find_headers(Build *build)
 {
-    if (!take_headers_nearby(build, "../include") && !take_headers(build, checkout_headers) &&
-        !take_headers_nearby(build, "../../include") &&
-        !take_headers_nearby(build, "../../../include"))
-        refuse("cannot find FLAG's headers, which belong in %s",
-               program_relative_path("../include"));
+    char *folder = program_relative_path("../include");
+    if (access(folder, R_OK) != 0)
+        refuse("cannot find FLAG's headers, which belong in %s", folder);
+    text_print(&build->headers, "%s", folder);
+    text_print(&build->flame_headers, "%s/flag/flame", folder);
+    free(folder);
 }
 
 /* $CC may hold options too, with spaces between. */

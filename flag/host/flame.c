@@ -81,6 +81,20 @@ static bool record_bad_pivot(flag_device *device, const flag_op *op, FLAG_Error 
     return false;
 }
 
+/* libflame's Ttmm does not conjugate the diagonal. Turning each row until its diagonal element is
+   real leaves L^H L as it is. */
+static void turn_rows(flag_view a)
+{
+    for (FLAG_Dim i = 0; i < a.m; i++) {
+        const double _Complex pivot = flag_load(a, i, i);
+        if (cimag(pivot) == 0.0)
+            continue;
+        const double _Complex turn = conj(pivot) / cabs(pivot);
+        for (FLAG_Dim j = 0; j <= i; j++)
+            flag_store(a, i, j, turn * flag_load(a, i, j));
+    }
+}
+
 FLAG_Error flag_host_triangle(flag_device *device, const flag_op *op)
 {
     const flag_view a = op->c;
@@ -95,6 +109,8 @@ FLAG_Error flag_host_triangle(flag_device *device, const flag_op *op)
     const flag_op real_diagonal = {.kind = OP_REAL_PART, .c = flag_diagonal(a)};
     if (op->kind == OP_CHOL)
         flag_host_map(device, &real_diagonal);
+    if (op->kind == OP_TTMM)
+        turn_rows(a);
     bool completed = true;
     const FLAG_Error error = run_on_view(device, op->kind, a, &completed);
     if (op->kind == OP_TTMM)
