@@ -1,12 +1,8 @@
-/* Charts of lines or bars, which gnuplot draws. Their words may come from anywhere: they reach
-   gnuplot as text, never as commands. */
+/* Charts of lines or bars. */
 #ifndef DRIVERS_CHART_H
 #define DRIVERS_CHART_H
 
 #include <stdbool.h>
-#include <stddef.h>
-
-#include "text.h"
 
 enum { LABEL_BYTES = 160, MAX_SERIES = 96, MAX_POINTS = 1024 };
 

@@ -237,7 +237,7 @@ static void draw_bench(Figure *figure)
 
         char *const dash = strrchr(name, '-');
         const double n = dash ? strtod(dash + 1, NULL) : 0;
-        if (n > 0) {
+        if (dash && n > 0) {
             *dash = '\0';
             const Look look = legend_look(&figure->legend, "case", name);
             chart_add(speeds, name, look, (Point){n, gflops});

@@ -232,6 +232,14 @@ static bool keeps_within(const Loop *loop, const Call *call)
     return true;
 }
 
+static bool has_blocks_alone(const Loop *loop, Call call)
+{
+    for (int k = 0; k < call.count; k++)
+        if (!name_as_block(loop, &call.operand[k]))
+            return false;
+    return true;
+}
+
 /* A call on the whole matrix, such as FLAG_Trinv after FLAG_Chol, stands between loops. */
 static bool ends_loop(const Loop *loop, const Call *call)
 {
@@ -240,12 +248,15 @@ static bool ends_loop(const Loop *loop, const Call *call)
            !notation_has_formula(call);
 }
 
-/* Leaves the loops that the call is not part of. */
+/* Leaves the loops that the call is not part of. An empty block of the outer loop may lie on the
+   edge of the inner one, and so within it. */
 static void find_level(Steps *steps, const Call *call)
 {
     while (steps->depth > 1) {
         const Loop *loop = &steps->loop[steps->depth - 1];
-        if ((!loop->range || call->event->range) && keeps_within(loop, call))
+        const bool left_range = loop->range && !call->event->range;
+        const bool outer = has_blocks_alone(loop - 1, *call) && !has_blocks_alone(loop, *call);
+        if (!left_range && !outer && keeps_within(loop, call))
             break;
         steps->depth--;
     }
