@@ -73,8 +73,8 @@ TEST(every_variant_is_told_in_formulas)
     static const char *const operations_with_variants[] = {"chol", "trinv", "ttmm"};
     for (size_t k = 0; k < COUNT(operations_with_variants); k++) {
         for (int unblocked = 0; unblocked < 2; unblocked++) {
-            const char *steps = steps_of(
-                scratch_text("%s %s", operations_with_variants[k], unblocked ? "--unblocked" : ""));
+            const char *steps = steps_of(scratch_text("%s --type c %s", operations_with_variants[k],
+                                                      unblocked ? "--unblocked" : ""));
             assert_int_equal(occurrences(steps, " := "), occurrences(steps, "FLAG_"));
             assert_that(occurrences(steps, " := ") > 20);
         }

@@ -145,21 +145,9 @@ static const Formula *formula_of(const Call *call)
     return NULL;
 }
 
-/* A conjugation that goes by the plain name "conj" belongs to the argument before it. */
-static int option_of(const Call *call, Factor factor)
-{
-    if (!factor.option || find_argument(call, factor.option))
-        return constant_of(call, factor.option);
-    for (int j = 1; j < call->event->argument_count; j++)
-        if (strcmp(FLAG_Trace_argument(call->event, j - 1)->name, factor.argument) == 0 &&
-            strcmp(FLAG_Trace_argument(call->event, j)->name, "conj") == 0)
-            return FLAG_Trace_argument(call->event, j)->constant;
-    return 0;
-}
-
 static unsigned modifiers_of(const Call *call, Factor factor)
 {
-    const int option = option_of(call, factor);
+    const int option = constant_of(call, factor.option);
     const Operand *operand = operand_of(call, find_argument(call, factor.argument));
     unsigned modifiers = factor.modifiers;
     if (option == FLAG_TRANSPOSE || option == FLAG_CONJ_TRANSPOSE)
