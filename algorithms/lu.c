@@ -53,7 +53,7 @@ static FLAG_Error solve(const char *name, FLAG_Trans trans, FLAG_Obj A, const FL
 
     FLAG_Check_pivots(whole(A));
     FLAG_Copy(B, X);
-    const bool transposed = trans == FLAG_TRANSPOSE || trans == FLAG_CONJ_TRANSPOSE;
+    const bool transposed = flag_transposes(trans);
     if (transposed)
         FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, FLAG_ONE, A, X);
     else if (p != NULL)
