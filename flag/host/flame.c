@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <pthread.h>
 
-#include "heap.h"
 #include "host.h"
 
 /* FLA_Init switches on flush-to-zero and leaves it on. It is not counted and not thread-safe. */
@@ -55,7 +54,7 @@ static bool run_libflame(const flag_op *op, FLA_Uplo uplo)
 /* libflame computes offsets in an int. */
 static bool suits_libflame(flag_view a)
 {
-    return a.data == NULL || (flag_is_by_columns(a) && flag_leading_dim(a) <= INT_MAX / a.n);
+    return flag_is_by_columns(a) && flag_leading_dim(a) <= INT_MAX / a.n;
 }
 
 static void copy(flag_device *device, flag_view from, flag_view to, flag_region region)
@@ -63,38 +62,41 @@ static void copy(flag_device *device, flag_view from, flag_view to, flag_region 
     flag_host_map(device, &(flag_op){.kind = OP_COPY, .a = from, .c = to, .region = region});
 }
 
-/* Runs a leaf on any views. */
-static FLAG_Error run_on_views(flag_device *device, const flag_op *op, bool *completed)
+/* Runs a leaf on a copy of its block, which `fit` then describes. */
+static FLAG_Error run_on_copy(flag_device *device, flag_op *fit, bool *completed)
 {
-    const flag_region region = op->kind == OP_LU ? REGION_ALL : REGION_LOWER;
-    flag_op fit = *op;
-    if (suits_libflame(op->c) && suits_libflame(op->a)) {
-        *completed = run_libflame(op, FLA_LOWER_TRIANGULAR);
-        return FLAG_SUCCESS;
-    }
-    fit.c = flag_transposed(op->c);
-    if (region == REGION_LOWER && suits_libflame(fit.c)) {
-        *completed = run_libflame(&fit, FLA_UPPER_TRIANGULAR);
-        return FLAG_SUCCESS;
-    }
-    if (op->c.m > INT_MAX / op->c.n) {
+    const flag_view block = fit->c;
+    if (block.m > INT_MAX / block.n) {
         device->fault = "the block is too large for libflame; take a smaller block size";
         return FLAG_ERROR_ARGUMENT;
     }
-
-    char *memory = flag_heap_allocate(flag_dense_bytes(op->c) + flag_dense_bytes(op->a));
+    char *memory = flag_host_workspace(device, flag_dense_bytes(block) + flag_dense_bytes(fit->a));
     if (memory == NULL) {
         device->fault = "no memory for a copy of the block";
         return FLAG_ERROR_MEMORY;
     }
-    fit.c = flag_dense(memory, op->c.type, op->c.m, op->c.n);
-    fit.a = flag_dense(memory + flag_dense_bytes(op->c), FLAG_INT, op->a.m, op->a.n);
-    copy(device, op->c, fit.c, region);
-    *completed = run_libflame(&fit, FLA_LOWER_TRIANGULAR);
-    copy(device, fit.c, op->c, region);
-    copy(device, fit.a, op->a, REGION_ALL);
-    flag_heap_release(memory);
+    fit->c = flag_dense(memory, block.type, block.m, block.n);
+    fit->a = flag_dense(memory + flag_dense_bytes(block), FLAG_INT, fit->a.m, fit->a.n);
+    copy(device, block, fit->c, fit->kind == OP_LU ? REGION_ALL : REGION_LOWER);
+    *completed = run_libflame(fit, FLA_LOWER_TRIANGULAR);
     return FLAG_SUCCESS;
+}
+
+/* Runs a leaf on the lower triangle of any view. */
+static FLAG_Error run_on_triangle(flag_device *device, const flag_op *op, bool *completed)
+{
+    flag_op fit = *op;
+    const bool flipped = !suits_libflame(op->c);
+    fit.c = flipped ? flag_transposed(op->c) : op->c;
+    if (suits_libflame(fit.c)) {
+        *completed = run_libflame(&fit, flipped ? FLA_UPPER_TRIANGULAR : FLA_LOWER_TRIANGULAR);
+        return FLAG_SUCCESS;
+    }
+    fit = *op;
+    const FLAG_Error error = run_on_copy(device, &fit, completed);
+    if (error == FLAG_SUCCESS)
+        copy(device, fit.c, op->c, REGION_LOWER);
+    return error;
 }
 
 static bool record_bad_pivot(flag_device *device, const flag_op *op, FLAG_Error code)
@@ -102,13 +104,23 @@ static bool record_bad_pivot(flag_device *device, const flag_op *op, FLAG_Error 
     return flag_host_record_pivot(device, code, flag_diagonal(op->c), op->first_column);
 }
 
+/* libflame multiplies by the reciprocal of a pivot, which need not exist. That shows only
+   afterwards, so it gets a copy, and the plain loop can start again from the block. */
 FLAG_Error flag_host_lu(flag_device *device, const flag_op *op)
 {
+    flag_op fit = *op;
     bool completed = true;
-    const FLAG_Error error = run_on_views(device, op, &completed);
-    if (error == FLAG_SUCCESS)
+    const FLAG_Error error = run_on_copy(device, &fit, &completed);
+    if (error != FLAG_SUCCESS)
+        return error;
+    if (completed && flag_host_has_ordinary_pivots(fit.c)) {
+        copy(device, fit.c, op->c, REGION_ALL);
+        copy(device, fit.a, op->a, REGION_ALL);
+    } else {
+        flag_host_eliminate(device, op);
         record_bad_pivot(device, op, FLAG_ERROR_SINGULAR);
-    return error;
+    }
+    return FLAG_SUCCESS;
 }
 
 /* libflame's Ttmm does not conjugate the diagonal. Turning each row until its diagonal element is
@@ -138,7 +150,7 @@ FLAG_Error flag_host_triangle(flag_device *device, const flag_op *op)
     if (op->kind == OP_TTMM)
         turn_rows(a);
     bool completed = true;
-    const FLAG_Error error = run_on_views(device, op, &completed);
+    const FLAG_Error error = run_on_triangle(device, op, &completed);
     if (op->kind == OP_TTMM)
         flag_host_map(device, &real_diagonal);
 
