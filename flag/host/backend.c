@@ -7,19 +7,30 @@
 
 enum { LEAF_SIZE = 256 };
 
+typedef struct cpu {
+    flag_failure first;
+    void *workspace;
+    size_t workspace_bytes;
+} cpu;
+
+static cpu *cpu_of(const flag_device *device)
+{
+    return device->state;
+}
+
 static FLAG_Error open_cpu(flag_device *device)
 {
     if (device->parent != NULL) {
         device->state = device->parent->state;
         return FLAG_SUCCESS;
     }
-    flag_failure *failure = flag_heap_allocate(sizeof *failure);
-    if (failure == NULL) {
+    cpu *state = flag_heap_allocate(sizeof *state);
+    if (state == NULL) {
         device->fault = "out of memory";
         return FLAG_ERROR_MEMORY;
     }
-    *failure = (flag_failure){FLAG_SUCCESS, 0};
-    device->state = failure;
+    *state = (cpu){.first = {FLAG_SUCCESS, 0}};
+    device->state = state;
     device->leaf_size = LEAF_SIZE;
     snprintf(device->name, sizeof device->name, "CPU");
     snprintf(device->libraries, sizeof device->libraries, "BLIS %s, libflame",
@@ -29,8 +40,21 @@ static FLAG_Error open_cpu(flag_device *device)
 
 static void close_cpu(flag_device *device)
 {
-    if (device->parent == NULL)
+    if (device->parent == NULL) {
+        flag_heap_release(cpu_of(device)->workspace);
         flag_heap_release(device->state);
+    }
+}
+
+void *flag_host_workspace(flag_device *device, size_t bytes)
+{
+    cpu *state = cpu_of(device);
+    if (bytes > state->workspace_bytes) {
+        flag_heap_release(state->workspace);
+        state->workspace = flag_heap_allocate(bytes);
+        state->workspace_bytes = state->workspace != NULL ? bytes : 0;
+    }
+    return state->workspace;
 }
 
 static FLAG_Error activate(flag_device *device)
@@ -41,14 +65,14 @@ static FLAG_Error activate(flag_device *device)
 
 void flag_host_record(flag_device *device, FLAG_Error code, FLAG_Dim column)
 {
-    flag_failure *first = device->state;
+    flag_failure *first = &cpu_of(device)->first;
     if (first->code == FLAG_SUCCESS)
         *first = (flag_failure){code, column};
 }
 
 static FLAG_Error take_failure(flag_device *device, flag_failure *failure)
 {
-    flag_failure *first = device->state;
+    flag_failure *first = &cpu_of(device)->first;
     *failure = *first;
     *first = (flag_failure){FLAG_SUCCESS, 0};
     return FLAG_SUCCESS;

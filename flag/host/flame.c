@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <pthread.h>
 
+#include "element.h"
 #include "host.h"
 
 /* FLA_Init switches on flush-to-zero and leaves it on. It is not counted and not thread-safe. */

@@ -12,6 +12,15 @@ flag_kernel flag_host_triangle, flag_host_lu; /* the other leaves, by libflame *
 
 flag_kernel flag_host_permute, flag_host_check;
 
+/* LU without libflame. It records no failure. */
+flag_kernel flag_host_eliminate;
+
+/* Whether every element on the diagonal has a reciprocal, well within the normal numbers. */
+bool flag_host_has_ordinary_pivots(flag_view a);
+
+/* Memory that the device keeps for one operation at a time, or NULL. */
+void *flag_host_workspace(flag_device *device, size_t bytes);
+
 const char *flag_host_blis_version(void);
 
 /* Keeps a numerical failure for the next wait, unless there is an earlier one. */
