@@ -136,15 +136,6 @@ TEST(diagonal_block_routines)
             }
 }
 
-/* LAPACK's test of a solution: |b - A x| / (|A| |x| eps) for each right-hand side. */
-static void check_solution(FLAG_Datatype type, dense A, dense X, dense B)
-{
-    const dense R = sum(product(A, X), scaled(-1, B));
-    const double unit = THRESHOLD * one_norm(A) * epsilon(type) / 2;
-    for (FLAG_Dim j = 0; j < X.n; j++)
-        assert_that(one_norm(window(R, 0, j, R.m, 1)) <= unit * one_norm(window(X, 0, j, X.m, 1)));
-}
-
 static void solve_and_check(FLAG_Datatype type, FLAG_Uplo uplo, FLAG_Dim n, FLAG_Dim count,
                             bool in_place)
 {

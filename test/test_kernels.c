@@ -81,8 +81,10 @@ TEST(own_kernels_honour_a_zero_beta)
 
 TEST(trsm_with_a_large_triangle)
 {
+    static const FLAG_Dim orders[] = {385, 511, 512, 513, 700}; /* the kernel changes above 512 */
     FOR_EACH_TYPE (type)
-        with_own_kernels("Trsm", type, 700, 19);
+        for (size_t i = 0; i < COUNT(orders); i++)
+            with_own_kernels("Trsm", type, orders[i], chance_between(19, 70));
 }
 
 TEST(rank_k_updates_with_a_long_inner_dimension)

@@ -15,6 +15,8 @@
 
 #define FOR_EACH_UPLO(uplo)                                                                        \
     for (FLAG_Uplo uplo = FLAG_LOWER_TRIANGULAR; (uplo) <= FLAG_UPPER_TRIANGULAR; (uplo)++)
+#define FOR_EACH_TRANS(trans)                                                                      \
+    for (FLAG_Trans trans = FLAG_NO_TRANSPOSE; (trans) <= FLAG_CONJ_NO_TRANSPOSE; (trans)++)
 #define FOR_EACH_STRATEGY(strategy)                                                                \
     for (FLAG_Strategy strategy = FLAG_STRATEGY_DEVICE; (strategy) <= FLAG_STRATEGY_IMP2;          \
          (strategy)++)

@@ -193,6 +193,14 @@ void check_operands(void)
         assert_close(roll_call(A), A->type, fetch(A), A->expected);
 }
 
+void check_solution(FLAG_Datatype type, dense A, dense X, dense B)
+{
+    const dense R = sum(product(A, X), scaled(-1, B));
+    const double unit = THRESHOLD * one_norm(A) * epsilon(type) / 2;
+    for (FLAG_Dim j = 0; j < X.n; j++)
+        assert_that(one_norm(window(R, 0, j, R.m, 1)) <= unit * one_norm(window(X, 0, j, X.m, 1)));
+}
+
 double norm_by(FLAG_Error (*call)(FLAG_Obj, FLAG_Obj), FLAG_Obj A)
 {
     const FLAG_Obj norm = scratch_object(real_type(FLAG_Obj_datatype(A)), 1, 1);

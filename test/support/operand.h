@@ -57,6 +57,9 @@ void assert_close(const char *what, FLAG_Datatype type, dense actual, dense expe
 /* Holds every operand of the case against what is expected of it. */
 void check_operands(void);
 
+/* LAPACK's test of a solution: |b - A x| / (|A| |x| eps) for each right-hand side. */
+void check_solution(FLAG_Datatype type, dense A, dense X, dense B);
+
 /* The last operand placed in this case, or NULL. */
 operand *newest_operand(void);
 

@@ -1,0 +1,56 @@
+/* FLAG_Trsv around the edges of its kernel's tiles of 64, and with more tiles than blocks. */
+#include <math.h>
+
+#include "support/element.h"
+#include "support/scratch.h"
+#include "support/trial.h"
+
+TEST(every_case_around_the_boundaries)
+{
+    static const FLAG_Dim orders[] = {1, 63, 64, 65, 128, 300};
+    const operation *trsv = find_operation("Trsv");
+    FOR_EACH_TYPE (type)
+        for (int combination = 0; combination < combination_count(trsv); combination++)
+            for (size_t i = 0; i < COUNT(orders); i++) {
+                trial t = new_trial(trsv, type, combination, 1);
+                t.n = orders[i];
+                t.last_layout = ATTACHED_STRIDED;
+                run_trial(t);
+            }
+}
+
+/* Naive loops are slow at this size, so FLAG_Trmv takes the solution back. Both triangles of A are
+   well conditioned, with or without its diagonal. */
+TEST(every_case_of_a_large_triangle)
+{
+    const FLAG_Dim n = on_gpu() ? 9000 : 700;
+    const operation *trsv = find_operation("Trsv");
+    FOR_EACH_TYPE (type) {
+        const FLAG_Obj A = scratch_object(type, n, n), b = scratch_object(type, n, 1);
+        assert_success(FLAG_Random_matrix(A));
+        assert_success(FLAG_Random_matrix(b));
+        assert_success(FLAG_Scal(FLAG_Scalar(0.5 / sqrt((double)n)), A));
+        assert_success(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_TWO, A));
+        const double tolerance = THRESHOLD * epsilon(type) * norm_by(FLAG_Norm1, A);
+        for (int combination = 0; combination < combination_count(trsv); combination++) {
+            const trial t = new_trial(trsv, type, combination, 1);
+            describe_case("%s, uplo %d, trans %d, diag %d", type_name(type), t.uplo, t.trans,
+                          t.diag);
+            const FLAG_Obj x = duplicate(b);
+            assert_success(FLAG_Trsv(t.uplo, t.trans, t.diag, A, x));
+            assert_success(FLAG_Trmv(t.uplo, t.trans, t.diag, A, x));
+            assert_success(FLAG_Axpy(FLAG_MINUS_ONE, b, x));
+            assert_that(norm_by(FLAG_Max_abs_value, x) <= tolerance);
+        }
+        scratch_release();
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(every_case_around_the_boundaries),
+        library_test(every_case_of_a_large_triangle),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
