@@ -4,8 +4,9 @@
 
 #include "matrix.h"
 
-const Operation *const operations[] = {&chol_operation, &trinv_operation, &ttmm_operation,
-                                       &spdinv_operation, NULL};
+const Operation *const operations[] = {
+    &chol_operation,   &lu_operation, &lu_nopiv_operation, &trinv_operation, &ttmm_operation,
+    &spdinv_operation, NULL};
 
 const Variant default_variant = {.name = "default", .kind = VARIANT_default};
 
@@ -43,14 +44,18 @@ static FLAG_Obj as_lower(const Problem *problem, FLAG_Obj A)
     return problem->uplo == FLAG_LOWER_TRIANGULAR ? A : FLAG_Obj_transposed(A);
 }
 
+FLAG_Error variant_run_on(const Variant *variant, FLAG_Obj A, FLAG_Dim nb)
+{
+    return variant->kind == VARIANT_blk ? variant->function.blk_A(A, nb)
+                                        : variant->function.unb_A(A);
+}
+
 FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *problem,
                                    FLAG_Error (*algorithm)(FLAG_Uplo uplo, FLAG_Obj A))
 {
     if (variant->kind == VARIANT_default)
         return algorithm(problem->uplo, problem->A);
-    const FLAG_Obj A = as_lower(problem, problem->A);
-    return variant->kind == VARIANT_blk ? variant->function.blk_A(A, problem->nb)
-                                        : variant->function.unb_A(A);
+    return variant_run_on(variant, as_lower(problem, problem->A), problem->nb);
 }
 
 double operation_flops(const Operation *operation, FLAG_Obj A)
@@ -86,6 +91,7 @@ Problem problem_create(FLAG_Obj input)
     Problem problem = {.input = input, .uplo = FLAG_LOWER_TRIANGULAR};
     require(FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, input, &problem.A));
     require(FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, input, &problem.scratch));
+    problem.p = matrix_create(FLAG_INT, FLAG_Obj_min_dim(input), 1);
     return problem;
 }
 
@@ -110,5 +116,6 @@ void problem_free(Problem *problem)
 {
     require(FLAG_Obj_free(&problem->input));
     require(FLAG_Obj_free(&problem->A));
+    require(FLAG_Obj_free(&problem->p));
     require(FLAG_Obj_free(&problem->scratch));
 }

@@ -19,6 +19,8 @@ typedef struct Variant {
     union { /* named by the kind and the operands, so that the compiler checks signatures */
         FLAG_Error (*blk_A)(FLAG_Obj A, FLAG_Dim nb);
         FLAG_Error (*unb_A)(FLAG_Obj A);
+        FLAG_Error (*blk_A_p)(FLAG_Obj A, FLAG_Obj p, FLAG_Dim nb);
+        FLAG_Error (*unb_A_p)(FLAG_Obj A, FLAG_Obj p);
     } function;
 } Variant;
 
@@ -27,6 +29,7 @@ typedef struct Operation {
     const char *summary;
     bool square;
     bool triangular; /* it reads and writes one triangle, and its variants the lower one */
+    bool pivots;     /* problem->p is part of the result */
 
     /* The floating-point operations on a real matrix. */
     double (*flops)(double m, double n);
@@ -53,7 +56,7 @@ typedef struct Operation {
 } Operation;
 
 extern const Operation chol_operation, trinv_operation, ttmm_operation, spdinv_operation,
-    trsm_loop_operation;
+    lu_operation, lu_nopiv_operation, trsm_loop_operation;
 
 extern const Operation *const operations[]; /* ends with NULL */
 extern const Variant variants[];            /* ends with a NULL name */
@@ -71,6 +74,9 @@ const Operation *operation_find_for_variant(const char *name);
 
 /* For the member `accepts` of an operation that takes every matrix. */
 bool operation_accepts_all(FLAG_Obj A, const char *path);
+
+/* Runs a blocked or unblocked variant whose one operand is A. */
+FLAG_Error variant_run_on(const Variant *variant, FLAG_Obj A, FLAG_Dim nb);
 
 /* Runs a variant whose one operand is the problem's triangle. `algorithm` is the default. */
 FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *problem,

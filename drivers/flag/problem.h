@@ -7,6 +7,7 @@
 typedef struct Problem {
     FLAG_Obj input;   /* never changed by a run */
     FLAG_Obj A;       /* starts each run as a copy of the input, and ends as the result */
+    FLAG_Obj p;       /* min(m, n) pivots, for an operation that has them */
     FLAG_Obj scratch; /* for the residual */
     FLAG_Uplo uplo;
     FLAG_Dim nb;

@@ -7,7 +7,7 @@
 
 enum { THRESHOLD = 30 };
 
-/* L L^H is formed by panels of this width, which skips the zeros above the diagonal. */
+/* L L^H and L U are formed by panels of this width, which skips the zeros of the triangles. */
 enum { PANEL = 1024 };
 
 bool residual_passes(double residual)
@@ -51,15 +51,26 @@ static void copy_lower(FLAG_Obj L, FLAG_Obj R)
     FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
 }
 
-/* |R| / (n a x eps), where R has n rows. A norm that overflowed proves nothing. */
-static double scaled(FLAG_Obj R, double a, double x)
+/* |R| / (n a x eps). A norm that overflowed proves nothing. */
+static double scaled_by(FLAG_Obj R, FLAG_Dim n, double a, double x)
 {
     const double eps = unit_roundoff(R);
     const double r = norm(R);
     require(FLAG_Status());
     if (!isfinite(a) || !isfinite(x))
         return NAN;
-    return r == 0 ? 0 : (double)(r / ((long double)a * x * FLAG_Obj_length(R) * eps));
+    return r == 0 ? 0 : (double)(r / ((long double)a * x * n * eps));
+}
+
+/* The same, where R has n rows. */
+static double scaled(FLAG_Obj R, double a, double x)
+{
+    return scaled_by(R, FLAG_Obj_length(R), a, x);
+}
+
+static FLAG_Dim panel_width(FLAG_Dim rest)
+{
+    return rest < PANEL ? rest : PANEL;
 }
 
 double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R)
@@ -70,11 +81,44 @@ double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R)
     FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, L);
     for (FLAG_Dim k = 0; k < n; k += PANEL)
         FLAG_Herk(FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE,
-                  FLAG_Obj_view(L, k, k, n - k, n - k < PANEL ? n - k : PANEL), FLAG_ONE,
+                  FLAG_Obj_view(L, k, k, n - k, panel_width(n - k)), FLAG_ONE,
                   FLAG_Obj_view(R, k, k, n - k, n - k));
     FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, R);
     FLAG_Set_kernels(kernels);
     return scaled(R, norm(A), 1);
+}
+
+/* R := R - L U. Each panel of L moves to a matrix of its own, and leaves zeros under U. */
+static void subtract_lu(FLAG_Obj F, FLAG_Obj R)
+{
+    const FLAG_Dim m = FLAG_Obj_length(F), n = FLAG_Obj_width(F), steps = FLAG_Obj_min_dim(F);
+    FLAG_Obj panel = matrix_create(FLAG_Obj_datatype(F), m, panel_width(steps));
+    for (FLAG_Dim k = 0; k < steps; k += PANEL) {
+        const FLAG_Dim b = panel_width(steps - k);
+        const FLAG_Obj L = FLAG_Obj_view(panel, 0, 0, m - k, b);
+        FLAG_Copy(FLAG_Obj_view(F, k, k, m - k, b), L);
+        FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_UNIT_DIAG, FLAG_Obj_view(L, 0, 0, b, b));
+        FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, FLAG_Obj_view(F, k, k, b, b));
+        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, L,
+                  FLAG_Obj_view(F, k, k, b, n - k), FLAG_ONE, FLAG_Obj_view(R, k, k, m - k, n - k));
+    }
+    require(FLAG_Obj_free(&panel));
+}
+
+double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p, FLAG_Obj R)
+{
+    FLAG_Copy(A, R);
+    if (p)
+        FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, *p, R);
+    if (FLAG_Sync() == FLAG_ERROR_ARGUMENT) {
+        FLAG_Status_clear();
+        return NAN;
+    }
+
+    const FLAG_Kernels kernels = use_cublas();
+    subtract_lu(F, R);
+    FLAG_Set_kernels(kernels);
+    return scaled_by(R, FLAG_Obj_width(A), norm(A), 1);
 }
 
 double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)

@@ -19,6 +19,10 @@ double residual_tolerance(FLAG_Obj A);
    and overwrites R, which is shaped like A. */
 double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R);
 
+/* |P A - L U| / (n |A| eps), for n columns, the factors in F, and the pivots *p unless p is NULL.
+   NaN if a pivot is out of range. Overwrites F, and R, which is shaped like A. */
+double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p, FLAG_Obj R);
+
 /* The largest |b - A x| / (n |A| |x| eps) among the columns of B and X. Overwrites B. */
 double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
 
