@@ -18,9 +18,4 @@ double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A);
 /* Of A - A^H. */
 double flag_skew_norm(flag_call *call, FLAG_Obj A);
 
-static inline bool flag_transposes(FLAG_Trans trans)
-{
-    return trans == FLAG_TRANSPOSE || trans == FLAG_CONJ_TRANSPOSE;
-}
-
 #endif
