@@ -1,0 +1,121 @@
+/* The workspace of the calls of solve.h: how much they take, and that they cope without it. A copy
+   of the backend's table watches its allocator. */
+#include "../flag/context.h"
+#include "support/cholesky.h"
+#include "support/harness.h"
+#include "support/lu.h"
+#include "support/scratch.h"
+
+static const flag_backend *genuine;
+static long countdown; /* the request that finds it at 0 fails */
+static long held;
+static size_t bytes_asked;
+
+static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
+{
+    void *data = countdown-- == 0 ? NULL : genuine->allocate(device, memory, bytes);
+    held += data != NULL && memory == MEMORY_SCRATCH;
+    bytes_asked += bytes;
+    return data;
+}
+
+static void release(flag_device *device, flag_memory memory, void *data)
+{
+    held -= memory == MEMORY_SCRATCH;
+    genuine->release(device, memory, data);
+}
+
+typedef struct operands {
+    FLAG_Obj A, F, p, B, X;
+} operands;
+
+typedef FLAG_Error job(const operands *s);
+
+/* Runs a job in which the request of that number fails. A negative number spares them all. */
+static FLAG_Error watch(job *work, const operands *s, long doomed)
+{
+    static flag_backend watched;
+    flag_device *device = &FLAG_Get_context()->device;
+    genuine = device->backend;
+    watched = *genuine;
+    watched.allocate = allocate;
+    watched.release = release;
+    countdown = doomed;
+    bytes_asked = 0;
+
+    device->backend = &watched;
+    const FLAG_Error outcome = work(s);
+    device->backend = genuine;
+    assert_int_equal(held, 0);
+    return outcome;
+}
+
+static FLAG_Error solve_in_place(const operands *s)
+{
+    return FLAG_Solve(FLAG_METHOD_AUTO, FLAG_REFINE, s->A, s->X, s->X, NULL);
+}
+
+static FLAG_Error solve_by_lu(const operands *s)
+{
+    return FLAG_Solve(FLAG_METHOD_LU, FLAG_REFINE, s->A, s->B, s->X, NULL);
+}
+
+static FLAG_Error estimate(const operands *s)
+{
+    double rcond = 0;
+    return FLAG_Triangular_rcond(FLAG_UPPER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_UNIT_DIAG, s->F,
+                                 &rcond);
+}
+
+static FLAG_Error invert(const operands *s)
+{
+    return FLAG_LU_piv_inverse(s->F, s->p);
+}
+
+static operands make_operands(FLAG_Dim n)
+{
+    operands s = {.A = positive_definite_object(FLAG_FLOAT, n)};
+    s.F = duplicate(s.A);
+    s.p = pivots_object(s.F);
+    s.B = FLAG_Obj_view(s.A, 0, 0, n, 2);
+    s.X = duplicate(s.B);
+    assert_success(FLAG_LU_piv(s.F, s.p));
+    return s;
+}
+
+TEST(each_allocation_fails_in_turn_and_nothing_leaks)
+{
+    job *const jobs[] = {solve_in_place, solve_by_lu, estimate, invert};
+    for (size_t k = 0; k < COUNT(jobs); k++) {
+        for (long doomed = 0;; doomed++) {
+            describe_case("job %zu, allocation %ld fails", k, doomed);
+            const operands s = make_operands(6);
+            const FLAG_Error outcome = watch(jobs[k], &s, doomed);
+            if (countdown >= 0) {
+                assert_success(outcome);
+                assert_that(doomed > 0);
+                break;
+            }
+            assert_error(outcome, FLAG_ERROR_MEMORY, "FLAG_", "bytes");
+            assert_success(jobs[k](&s));
+            scratch_release();
+        }
+    }
+}
+
+TEST(the_inverse_takes_a_strip_of_columns_and_no_copy)
+{
+    enum { N = 1536, STRIP = 512 };
+    const operands s = make_operands(N);
+    assert_success(watch(invert, &s, -1));
+    assert_that(bytes_asked <= sizeof(float[N][STRIP]));
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(each_allocation_fails_in_turn_and_nothing_leaks),
+        library_test(the_inverse_takes_a_strip_of_columns_and_no_copy),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
