@@ -16,7 +16,7 @@
 
 static const FLAG_Dim orders[] = {1, 2, 3, 7, 31, 32, 33, 65};
 
-#define FOR_EACH_ORDER(n) for (const FLAG_Dim *n = orders; (n) < orders + COUNT(orders); (n)++)
+#define FOR_EACH_ORDER(n) for (const FLAG_Dim *(n) = orders; (n) < orders + COUNT(orders); (n)++)
 
 static dense identity(FLAG_Dim n)
 {
@@ -98,6 +98,17 @@ TEST(lu_estimates_are_near_the_condition_of_the_explicit_inverse)
             }
             scratch_release();
         }
+    }
+}
+
+/* The inverse is [10 1; 10i 0]. A gradient that lacks a conjugation misses its first column. */
+TEST(the_climb_follows_the_adjoint)
+{
+    const dense M = sum(MATRIX(2, 2, 0, 0, 1, 0), scaled(I, MATRIX(2, 2, 0, -0.1, 0, 1)));
+    FOR_EACH_TRANS (trans) {
+        const FLAG_Obj F = place(FLAG_DOUBLE_COMPLEX, any_layout(), op(trans, M))->view;
+        factored(F);
+        assert_that(fabs(22 * lu_rcond(trans, F, one_norm(M)) - 1) < 1e-14);
     }
 }
 
@@ -269,7 +280,7 @@ TEST(singular_factors_have_a_determinant_but_no_inverse)
 
 TEST(an_inverse_of_several_blocks_is_right_in_asynchronous_mode)
 {
-    enum { N = 1100 };
+    enum { N = 1030 };
     const FLAG_Obj A = scratch_object(FLAG_DOUBLE, N, N), R = scratch_object(FLAG_DOUBLE, N, N);
     assert_success(FLAG_Random_matrix(A));
     const FLAG_Obj X = duplicate(A), p = factored(X);
@@ -368,6 +379,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(lu_estimates_are_near_the_condition_of_the_explicit_inverse),
+        library_test(the_climb_follows_the_adjoint),
         library_test(cholesky_estimates_are_near_the_condition_of_the_explicit_inverse),
         library_test(triangular_estimates_are_near_the_condition_of_the_explicit_inverse),
         library_test(a_wide_triangle_of_ones_has_the_condition_2n),

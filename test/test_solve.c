@@ -285,6 +285,17 @@ TEST(a_correction_that_harms_is_dropped_and_nan_is_reported)
     assert_that(isnan(error));
 }
 
+/* The factors are useless, so the error is that of X as it was given. */
+TEST(the_backward_error_is_in_the_infinity_norm_of_op_a)
+{
+    const problem s = pose(FLAG_DOUBLE, MATRIX(2, 2, 5, 9, 1, 2), MATRIX(2, 1, 97, 22));
+    const FLAG_Obj F = place(FLAG_DOUBLE, ODD_ROWS, MATRIX(2, 2, 1e-9, 0, 0, 1e-9))->view;
+    const FLAG_Obj p = place(FLAG_INT, ODD_COLUMNS, filled(2, 1, 0))->view;
+    double error = NAN;
+    assert_success(FLAG_LU_piv_refine(PLAIN, s.A->view, F, p, s.B->view, s.X->view, NULL, &error));
+    assert_that(fabs(error * (14 * 7 + 97) - 1) < 1e-14);
+}
+
 TEST(bad_arguments_are_named_and_nothing_is_written)
 {
     problem s = pose(FLAG_DOUBLE, definite(3), random_dense(3, 3));
@@ -328,6 +339,7 @@ int main(int argc, char **argv)
         library_test(a_refined_solve_may_overwrite_b),
         library_test(refinement_goes_on_while_the_error_halves_and_five_times_at_most),
         library_test(a_correction_that_harms_is_dropped_and_nan_is_reported),
+        library_test(the_backward_error_is_in_the_infinity_norm_of_op_a),
         library_test(bad_arguments_are_named_and_nothing_is_written),
     };
     return RUN_TESTS(tests, argc, argv);
