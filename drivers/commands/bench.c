@@ -100,7 +100,7 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
         allowed_share * n * n * (double)FLAG_Obj_datatype_size(bench->type) + allowed_bytes;
 
     /* clang-format off */
-    report_add(report, json_pack("{ss so ss so so so so ss? so so sb so si so so ss}",
+    report_add(report, json_pack("{ss so ss so so so so ss? so so sb so so si so so ss}",
         "case",          bench->name,
         "flag_ms",       report_number(flag_ms),
         "peer",          peer->contender.name,
@@ -114,6 +114,7 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
         "passed",        passed,
         "gflops",        report_number(operation_flops(bench->operation,
                                                        flag->contender.problem->A) / flag_ms / 1e6),
+        "nb",            bench->nb ? json_integer(bench->nb) : json_null(),
         "runs",          runs,
         "extra_mb",      report_number(on_gpu() ? extra_bytes / megabyte : NAN),
         "allowed_mb",    report_number(on_gpu() ? allowed / megabyte : NAN),
@@ -134,7 +135,7 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
     FLAG_Context *context = NULL;
     require(FLAG_Context_create(FLAG_Get_backend(), -1, &context));
     require(FLAG_Set_context(context));
-    Side flag = {.contender = contender_of_variant(bench->operation, &problem, &default_variant)};
+    Side flag = {.contender = contender_of_variant(bench->operation, &problem, bench->variant)};
     contender_time(&flag.contender);
     const double extra_bytes = free_before - free_memory();
 

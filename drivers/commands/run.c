@@ -1,5 +1,5 @@
-/* flag run: every combination of the chosen types, sizes, triangles, variants, strategies and
-   block sizes, timed and checked. */
+/* flag run: every combination of the chosen types, sizes, triangles, variants, strategies,
+   look-ahead and block sizes, timed and checked. */
 #include <string.h>
 
 #include "command.h"
@@ -15,6 +15,7 @@ enum {
     UNBLOCKED,
     DIAG,
     KERNELS,
+    LOOKAHEAD,
     TYPE,
     UPLO,
     N,
@@ -36,6 +37,8 @@ static const Choice kernel_names[] = {{"auto", FLAG_KERNELS_AUTO},
                                       {"own", FLAG_KERNELS_OWN},
                                       {"portable", FLAG_KERNELS_PORTABLE},
                                       {0}};
+
+static const Choice switch_names[] = {{"on", true}, {"off", false}, {0}};
 
 static bool is_named(const Variant *variant, const char *item, VariantKind kind)
 {
@@ -94,6 +97,20 @@ static void parse_variants(Sweep *sweep, const char *const *option)
         list_append(&sweep->variants, "--variant", DEFAULT_VARIANT);
 }
 
+/* Look-ahead would split the calls of --steps and overlap the shares of --breakdown. The loops of
+   --raw have none, so by default their counterparts go without it too. */
+static void parse_lookahead(Sweep *sweep, const char *const *option)
+{
+    const bool sequential = option[STEPS] || option[BREAKDOWN];
+    const char *usual = sequential || option[RAW] ? "off" : "on";
+    sweep->lookaheads =
+        list_of_choices("--lookahead", given_or(option[LOOKAHEAD], usual), switch_names);
+    for (int k = 0; sequential && k < sweep->lookaheads.count; k++)
+        if (sweep->lookaheads.value[k])
+            refuse("%s needs look-ahead off; --trace shows a run with it",
+                   option[STEPS] ? "--steps" : "--breakdown");
+}
+
 static void parse_options(Sweep *sweep, const char *const *option)
 {
     sweep->unblocked = option[UNBLOCKED];
@@ -107,6 +124,8 @@ static void parse_options(Sweep *sweep, const char *const *option)
     sweep->trace = option[TRACE];
     if (sweep->raw && FLAG_Get_backend() != FLAG_BACKEND_CUDA)
         refuse("--raw calls cuBLAS, so it needs the cuda backend");
+    if (option[UPLO] && !sweep->operation->triangular)
+        refuse("%s works on the whole matrix, so leave out --uplo", sweep->operation->name);
 
     const char *strategies = option[RAW] ? "imp2" : option[STEPS] ? "device" : "all";
     const char *kernels = given_or(option[KERNELS], option[RAW] ? "cublas" : "auto");
@@ -116,6 +135,7 @@ static void parse_options(Sweep *sweep, const char *const *option)
     sweep->types = list_of_choices("--type", given_or(option[TYPE], "d"), type_names);
     sweep->uplos = list_of_choices("--uplo", given_or(option[UPLO], "lower"), uplo_names);
     parse_sizes(sweep, option);
+    parse_lookahead(sweep, option);
     require(FLAG_Set_kernels((FLAG_Kernels)choice_value("--kernels", kernels, kernel_names)));
 }
 
@@ -182,6 +202,7 @@ const Command run_command = {
         "  flag run chol\n"
         "  flag run chol --variant 1,3 --diag imp1,imp2 -n 512:2048:512 --csv\n"
         "  flag run chol --variant default --diag device --type s,z --peer\n"
+        "  flag run lu --variant 5 --diag device -m 2048 -n 512,2048 --lookahead on,off\n"
         "  flag run chol --input A.mtx --nb 64,128\n"
         "  flag run chol --variant 3 --steps\n"
         "  flag run chol --variant 3 --diag imp1,imp2,device --breakdown --trace chol.json\n"
@@ -193,6 +214,8 @@ const Command run_command = {
             [UNBLOCKED] = {"unblocked", 0, NULL, "numbers and 'all' mean the unblocked variants"},
             [DIAG] = {"diag", 0, "LIST", "diagonal-block strategies: imp1, imp2, device (all)"},
             [KERNELS] = {"kernels", 0, "NAME", "for TRSM and SYRK: auto, cublas, own or portable"},
+            [LOOKAHEAD] = {"lookahead", 0, "LIST",
+                           "on, off (on; off with --steps, --breakdown, --raw)"},
             [TYPE] = {"type", 0, "LIST", "s, d, c, z (d, or the type of the input)"},
             [UPLO] = {"uplo", 0, "LIST", "lower, upper (lower)"},
             [N] = {NULL, 'n', "SIZES", "columns (4096 on a GPU, 1024 on the host)"},

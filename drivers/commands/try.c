@@ -18,9 +18,10 @@ enum { OP, TYPE, DIAG, N, NB, TIMEOUT };
 enum { MAX_COLUMNS = 32 };
 
 /* Every row has these keys, in this order. */
-static const char *const keys[] = {
-    "op",     "variant",  "diag",   "type", "uplo",      "m",      "n",       "nb",    "seconds",
-    "gflops", "residual", "passed", "peer", "transfers", "device", "builtin", "fault", "message"};
+static const char *const keys[] = {"op",       "variant", "diag",  "type",      "uplo",
+                                   "m",        "n",       "nb",    "seconds",   "gflops",
+                                   "residual", "passed",  "peer",  "lookahead", "transfers",
+                                   "device",   "builtin", "fault", "message"};
 
 typedef struct Attempt {
     const Arguments *arguments;
@@ -114,7 +115,8 @@ static void check_and_time(void *context)
 {
     Attempt *attempt = context;
     command_start(attempt->arguments, true);
-    child_send(json_pack("{ss}", "device", FLAG_Get_info(FLAG_INFO_DEVICE)));
+    child_send(json_pack("{ss sb}", "device", FLAG_Get_info(FLAG_INFO_DEVICE), "lookahead",
+                         FLAG_Get_lookahead()));
     if (attempt->sizes.count == 0)
         attempt->sizes = list_of_numbers("-n", problem_default_size(), 0);
     if (attempt->block_sizes.count == 0)
@@ -152,9 +154,11 @@ static void open_report(Attempt *attempt)
     attempt->blank_row = json_object();
     for (size_t k = 0; k < LENGTH(keys); k++)
         json_object_set_new(attempt->blank_row, keys[k], json_null());
+    const Operation *operation = attempt->source.operation;
     json_object_update_new(attempt->blank_row,
-                           json_pack("{ss ss sb sb}", "op", attempt->source.operation->name, "uplo",
-                                     "lower", "transfers", false, "builtin", false));
+                           json_pack("{ss ss? sb sb}", "op", operation->name, "uplo",
+                                     operation->triangular ? "lower" : NULL, "transfers", false,
+                                     "builtin", false));
 }
 
 /* Members without a verdict hold for all the rows that follow. */

@@ -10,6 +10,7 @@ const Column breakdown_columns[] = {
     {"diag", "diag", -6, NULL},
     {"type", "type", -4, NULL},
     {"uplo", "uplo", -5, NULL},
+    {"m", "m", 5, NULL},
     {"n", "n", 5, NULL},
     {"nb", "nb", 4, NULL},
     {"seconds", "seconds", 8, "%.6f"},

@@ -43,11 +43,13 @@ Contender contender_of_variant(const Operation *operation, const Problem *proble
     return contender;
 }
 
-/* The best of a few runs, of which the first also warms up. Long runs need fewer. */
-static double time_form(Contender *contender)
+/* The best of a few runs, of which the first also warms up. Long runs need fewer, and just one when
+   an earlier form, which took `to_beat`, has warmed the library up. */
+static double time_form(Contender *contender, double to_beat)
 {
     double best = contender_time(contender);
-    const int more = best > 1 ? 0 : best > 0.1 ? 1 : 3;
+    const double long_seconds = isfinite(to_beat) && to_beat > 0.25 ? 0.25 : 2;
+    const int more = best > long_seconds ? 0 : best > 0.1 ? 1 : 3;
     for (int k = 0; k < more && !contender->failed; k++)
         best = fmin(best, contender_time(contender));
     return best;
@@ -76,7 +78,7 @@ Contender contender_of_peer(const Operation *operation, const Problem *problem)
     int best_form = 0;
     double best = INFINITY;
     for (int form = 0; contender.peer->choose(contender.state, form, contender.name); form++) {
-        const double seconds = time_form(&contender);
+        const double seconds = time_form(&contender, best);
         if (seconds < best) {
             best = seconds;
             best_form = form;
@@ -92,15 +94,28 @@ void contender_close(Contender *contender)
         contender->peer->close(contender->state);
 }
 
+static bool peer_succeeds(const Contender *contender, const char *(*step)(void *state))
+{
+    const char *cause = step(contender->state);
+    if (cause)
+        say("%s: %s", contender->name, cause);
+    return !cause;
+}
+
+/* Turns the peer's pivots into FLAG's. Returns whether it could. */
+static bool adopt_pivots(const Contender *contender)
+{
+    if (contender->peer->finish && !peer_succeeds(contender, contender->peer->finish))
+        return false;
+    require(FLAG_Shift_pivots_to(FLAG_NATIVE_PIVOTS, contender->problem->p));
+    return true;
+}
+
 /* Returns whether there is a result. */
 static bool compute(const Contender *contender)
 {
-    if (contender->peer) {
-        const char *cause = contender->peer->run(contender->state);
-        if (cause)
-            say("%s: %s", contender->name, cause);
-        return !cause;
-    }
+    if (contender->peer)
+        return peer_succeeds(contender, contender->peer->run);
 
     const FLAG_Error error = contender->operation->run(contender->variant, contender->problem);
     if (!is_numerical(error)) {
@@ -123,9 +138,12 @@ static double now(void)
 static double run_once(Contender *contender, bool traced)
 {
     const Problem *problem = contender->problem;
+    const bool pivots = contender->operation->pivots;
     void *host = contender->transfers ? matrix_download(problem->input) : NULL;
+    void *host_pivots = host && pivots ? matrix_download(problem->p) : NULL;
     if (!host)
         FLAG_Copy(problem->input, problem->A);
+    problem_spoil_pivots(problem);
     require(FLAG_Sync());
     if (traced) {
         require(FLAG_Reset_counts());
@@ -138,11 +156,16 @@ static double run_once(Contender *contender, bool traced)
     contender->failed = !compute(contender);
     if (host)
         require(FLAG_get_from_Obj(&problem->A, host));
+    if (host_pivots)
+        require(FLAG_get_from_Obj(&problem->p, host_pivots));
     const double seconds = now() - start;
 
     if (traced)
         require(FLAG_Trace_stop());
+    if (contender->peer && pivots && !contender->failed)
+        contender->failed = !adopt_pivots(contender);
     free(host);
+    free(host_pivots);
     return contender->failed ? NAN : seconds;
 }
 

@@ -2,7 +2,19 @@
 
 #include <string.h>
 
-typedef enum Trait { OP, VARIANT, RAW, DIAG, TYPE, UPLO, ROWS, TRANSFERS, DEVICE, TRAITS } Trait;
+typedef enum Trait {
+    OP,
+    VARIANT,
+    RAW,
+    DIAG,
+    LOOKAHEAD,
+    TYPE,
+    UPLO,
+    ROWS,
+    TRANSFERS,
+    DEVICE,
+    TRAITS
+} Trait;
 
 static const char *word(const json_t *row, const char *key)
 {
@@ -49,6 +61,8 @@ static void describe(const json_t *row, Trait trait, Label words)
         label_append(words, "", word(row, "peer"));
     else if (trait == TYPE)
         label_append(words, "", type_in_words(word(row, "type")));
+    else if (trait == LOOKAHEAD && json_is_false(json_object_get(row, "lookahead")))
+        label_append(words, "", "no look-ahead");
     else if (trait == TRANSFERS && json_is_true(json_object_get(row, "transfers")))
         label_append(words, "", "with transfers");
     else if (trait == ROWS && json_is_number(m) && !json_equal(m, json_object_get(row, "n")))
@@ -66,14 +80,16 @@ static int place_of(Legend *legend, const char *group, const char *name)
     return (int)json_integer_value(json_object_get(names, name));
 }
 
-/* A peer has no strategy, which does not set the other rows' strategies apart. */
+/* A peer has no strategy and no look-ahead, which does not set the other rows apart. */
 static bool find_shared(const json_t *rows, Trait trait, Label shared)
 {
     bool first = true;
     for (size_t k = 0; k < json_array_size(rows); k++) {
+        const json_t *row = json_array_get(rows, k);
         Label words;
-        describe(json_array_get(rows, k), trait, words);
-        if (trait == DIAG && !*words)
+        describe(row, trait, words);
+        if ((trait == DIAG && !*words) ||
+            (trait == LOOKAHEAD && !json_is_boolean(json_object_get(row, "lookahead"))))
             continue;
         if (!first && strcmp(words, shared) != 0)
             return false;

@@ -92,6 +92,7 @@ Problem problem_create(FLAG_Obj input)
     require(FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, input, &problem.A));
     require(FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, input, &problem.scratch));
     problem.p = matrix_create(FLAG_INT, FLAG_Obj_min_dim(input), 1);
+    problem_spoil_pivots(&problem);
     return problem;
 }
 
@@ -103,6 +104,11 @@ Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FL
     require(FLAG_Set_seed(0));
     operation->randomize(problem.input);
     return problem;
+}
+
+void problem_spoil_pivots(const Problem *problem)
+{
+    require(FLAG_Set(FLAG_Scalar(UNWRITTEN_PIVOT), problem->p));
 }
 
 double problem_triangle_residual(const Problem *problem,

@@ -97,6 +97,12 @@ Problem problem_create(FLAG_Obj input);
 Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FLAG_Dim m,
                               FLAG_Dim n);
 
+/* No pivot has this value. */
+enum { UNWRITTEN_PIVOT = -12345 };
+
+/* Fills p with it, so that no run gets credit for the pivots of an earlier one. */
+void problem_spoil_pivots(const Problem *problem);
+
 /* Applies a residual for lower triangles to the problem's triangle. */
 double problem_triangle_residual(const Problem *problem,
                                  double (*of_lower)(FLAG_Obj input, FLAG_Obj A, FLAG_Obj scratch));

@@ -27,6 +27,10 @@ typedef struct Peer {
     const char *(*run)(void *state);
 
     void (*close)(void *state);
+
+    /* After a run and outside its time, problem->p must hold LAPACK's pivots if the operation has
+       any. This puts them there, or is NULL if the run does. */
+    const char *(*finish)(void *state);
 } Peer;
 
 /* Each ends with NULL. */

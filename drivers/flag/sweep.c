@@ -15,10 +15,15 @@ static void describe(const json_t *row, Text *title)
 {
     static const char *const words[][2] = {
         {"op", ""}, {"variant", " "}, {"diag", ", "}, {"type", ", type "}, {"uplo", ", "}};
-    for (size_t k = 0; k < LENGTH(words); k++)
-        text_print(title, "%s%s", words[k][1],
-                   json_string_value(json_object_get(row, words[k][0])));
-    text_print(title, ", n = %lld", json_integer_value(json_object_get(row, "n")));
+    const json_t *m = json_object_get(row, "m"), *n = json_object_get(row, "n");
+    for (size_t k = 0; k < LENGTH(words); k++) {
+        const char *word = json_string_value(json_object_get(row, words[k][0]));
+        if (word)
+            text_print(title, "%s%s", words[k][1], word);
+    }
+    if (!json_equal(m, n))
+        text_print(title, ", m = %lld", json_integer_value(m));
+    text_print(title, ", n = %lld", json_integer_value(n));
     if (json_is_integer(json_object_get(row, "nb")))
         text_print(title, ", nb = %lld", json_integer_value(json_object_get(row, "nb")));
 }
@@ -29,6 +34,8 @@ static double look_inside(Sweep *sweep, Contender *contender, const json_t *row)
     const double seconds = contender_trace(contender);
     Text title = {0};
     describe(row, &title);
+    if (sweep->lookaheads.count > 1)
+        text_print(&title, ", look-ahead %s", FLAG_Get_lookahead() ? "on" : "off");
     if (sweep->trace)
         timeline_add(&sweep->timeline, title.bytes);
     if (sweep->steps) {
@@ -66,11 +73,13 @@ static void run_raw_calls(Sweep *sweep, Problem *problem, const Variant *variant
 static void run_variant(Sweep *sweep, Problem *problem, const Variant *variant)
 {
     const int block_sizes = variant->kind == VARIANT_blk ? sweep->block_sizes.count : 1;
+    const int lookaheads = sweep->lookaheads.count;
     Contender contender = contender_of_variant(sweep->operation, problem, variant);
     for (int s = 0; s < sweep->strategies.count; s++) {
         require(FLAG_Set_strategy((FLAG_Strategy)sweep->strategies.value[s]));
-        for (int b = 0; b < block_sizes; b++) {
-            problem->nb = sweep->block_sizes.value[b];
+        for (int k = 0; k < block_sizes * lookaheads; k++) {
+            problem->nb = sweep->block_sizes.value[k / lookaheads];
+            require(FLAG_Set_lookahead(sweep->lookaheads.value[k % lookaheads]));
             add_row(sweep, &contender);
         }
     }
@@ -135,12 +144,14 @@ static void run_file(Sweep *sweep, const char *path)
     require(FLAG_Obj_free(&A));
 }
 
-/* A variant and its raw calls differ in the column `peer` alone. */
+/* Adds the columns in which alone some rows differ, such as a variant's from its raw calls'. */
 static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS])
 {
     const Column *usual = sweep->breakdown ? breakdown_columns : timing_columns;
     while (usual->key)
         *columns++ = *usual++;
+    if (sweep->lookaheads.count > 1)
+        *columns++ = (Column){"lookahead", "look-ahead", -10, NULL};
     if (sweep->raw)
         *columns++ = (Column){"peer", "peer", -1, NULL};
     *columns = (Column){0};

@@ -1,5 +1,5 @@
-/* A sweep times and checks every combination of types, sizes, triangles, variants, strategies and
-   block sizes. */
+/* A sweep times and checks every combination of types, sizes, triangles, variants, strategies,
+   look-ahead and block sizes. */
 #ifndef DRIVERS_SWEEP_H
 #define DRIVERS_SWEEP_H
 
@@ -13,7 +13,7 @@ enum { DEFAULT_VARIANT = -1 };
 
 typedef struct Sweep {
     const Operation *operation;
-    List variants, strategies, types, uplos, block_sizes;
+    List variants, strategies, lookaheads, types, uplos, block_sizes;
     List rows, columns; /* without rows, matrices are square */
     const char *input;  /* a file that takes the place of random matrices, or NULL */
     bool keeps_type;    /* of that file */

@@ -14,7 +14,7 @@ const Choice strategy_names[] = {{"imp1", FLAG_STRATEGY_IMP1},
                                  {0}};
 
 const Column timing_columns[] = {
-    {"op", "op", -4, NULL},
+    {"op", "op", -8, NULL},
     {"variant", "variant", -8, NULL},
     {"diag", "diag", -6, NULL},
     {"type", "type", -4, NULL},
@@ -53,12 +53,13 @@ json_t *timing_row(Contender *contender)
     const double flops = operation_flops(contender->operation, problem->A);
 
     /* clang-format off */
-    return json_pack("{ss ss ss? ss ss sI sI so so so so sb ss? sb ss}",
+    return json_pack("{ss ss ss? ss ss? sI sI so so so so sb ss? so sb ss}",
         "op",        contender->operation->name,
         "variant",   variant ? variant->name : "peer",
         "diag",      strategy,
         "type",      choice_name(FLAG_Obj_datatype(problem->A), type_names),
-        "uplo",      choice_name(problem->uplo, uplo_names),
+        "uplo",      contender->operation->triangular ? choice_name(problem->uplo, uplo_names)
+                                                      : NULL,
         "m",         (json_int_t)m,
         "n",         (json_int_t)n,
         "nb",        variant && variant->kind == VARIANT_blk ? json_integer(problem->nb)
@@ -68,6 +69,7 @@ json_t *timing_row(Contender *contender)
         "residual",  report_number(residual),
         "passed",    residual_passes(residual),
         "peer",      contender->peer ? contender->name : NULL,
+        "lookahead", contender->peer ? json_null() : json_boolean(FLAG_Get_lookahead()),
         "transfers", contender->transfers,
         "device",    FLAG_Get_info(FLAG_INFO_DEVICE));
     /* clang-format on */

@@ -12,7 +12,7 @@ extern const Choice strategy_names[];
 /* The text table of these rows. */
 extern const Column timing_columns[];
 
-/* Times the contender under the context's strategy, and checks its result. The row is for
+/* Times the contender under the context's options, and checks its result. The row is for
    report_add. */
 json_t *timing_row(Contender *contender);
 

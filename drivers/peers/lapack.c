@@ -12,6 +12,7 @@ static const char *const libraries[] = {"libopenblas.so.0", "liblapack.so.3"};
 
 /* Fortran passes the length of a text after the other arguments. */
 typedef void Potrf(const char *uplo, const int *n, void *A, const int *ld, int *info, size_t);
+typedef void Getrf(const int *m, const int *n, void *A, const int *ld, int *pivots, int *info);
 
 typedef struct Lapack {
     void *library;
@@ -19,12 +20,13 @@ typedef struct Lapack {
     int threads;              /* the most that are worth trying */
 } Lapack;
 
-typedef struct PotrfState {
+typedef struct State {
     const Lapack *lapack;
     const Problem *problem;
-    char routine[16];
-    Potrf *potrf;
-} PotrfState;
+    char name[16];
+    void *routine;
+    int m, n, ld;
+} State;
 
 /* Loads the library once and for good, since it may have started threads. NULL if there is none. */
 static const Lapack *load(void)
@@ -45,59 +47,76 @@ static const Lapack *load(void)
     return &lapack;
 }
 
-/* Form k has half the threads of form k - 1. */
-static bool choose_threads(const Lapack *lapack, int form, const char *routine,
-                           char name[static PEER_NAME_BYTES])
+/* `variety` follows the routine in its name. */
+static const char *open_routine(const Problem *problem, const char *routine, const char *variety,
+                                void **opaque)
 {
-    const int threads = lapack->threads >> form;
+    const FLAG_Obj A = problem->A;
+    State *state = *opaque = allocate(1, sizeof *state);
+    *state = (State){load(), problem, .m = (int)FLAG_Obj_length(A), .n = (int)FLAG_Obj_width(A),
+                     .ld = (int)FLAG_Obj_col_stride(A)};
+    if (!state->lapack)
+        return "no LAPACK library loads; install libopenblas0, or name one in FLAG_LAPACK";
+    if (FLAG_Obj_width(A) > INT_MAX || FLAG_Obj_col_stride(A) > INT_MAX)
+        return "the matrix is too large for LAPACK's integers";
+
+    const char *type = choice_name(FLAG_Obj_datatype(A), type_names);
+    char symbol[16];
+    snprintf(symbol, sizeof symbol, "%s%s_", type, routine);
+    snprintf(state->name, sizeof state->name, "%s%s%s", type, routine, variety);
+    state->routine = dlsym(state->lapack->library, symbol);
+    return state->routine ? NULL : dlerror();
+}
+
+/* Form k has half the threads of form k - 1. */
+static bool choose_threads(void *opaque, int form, char name[static PEER_NAME_BYTES])
+{
+    const State *state = opaque;
+    const int threads = state->lapack->threads >> form;
     if (threads < 1)
         return false;
-    if (!lapack->set_threads) {
-        snprintf(name, PEER_NAME_BYTES, "LAPACK %s", routine);
+    if (!state->lapack->set_threads) {
+        snprintf(name, PEER_NAME_BYTES, "LAPACK %s", state->name);
         return true;
     }
-    lapack->set_threads(threads);
-    snprintf(name, PEER_NAME_BYTES, "OpenBLAS %s, %d thread%s", routine, threads,
+    state->lapack->set_threads(threads);
+    snprintf(name, PEER_NAME_BYTES, "OpenBLAS %s, %d thread%s", state->name, threads,
              threads == 1 ? "" : "s");
     return true;
 }
 
-static const char *potrf_open(const Problem *problem, void **opaque)
+static const char *potrf_open(const Problem *problem, void **state)
 {
-    PotrfState *state = *opaque = allocate(1, sizeof *state);
-    state->problem = problem;
-    state->lapack = load();
-    if (!state->lapack)
-        return "no LAPACK library loads; install libopenblas0, or name one in FLAG_LAPACK";
-    if (FLAG_Obj_col_stride(problem->A) > INT_MAX)
-        return "the matrix is too large for LAPACK's integers";
-
-    const char *type = choice_name(FLAG_Obj_datatype(problem->A), type_names);
-    char symbol[16];
-    snprintf(symbol, sizeof symbol, "%spotrf_", type);
-    snprintf(state->routine, sizeof state->routine, "%spotrf %s", type,
-             choice_name(problem->uplo, uplo_names));
-    state->potrf = dlsym(state->lapack->library, symbol);
-    return state->potrf ? NULL : dlerror();
-}
-
-static bool potrf_choose(void *opaque, int form, char name[static PEER_NAME_BYTES])
-{
-    const PotrfState *state = opaque;
-    return choose_threads(state->lapack, form, state->routine, name);
+    const bool lower = problem->uplo == FLAG_LOWER_TRIANGULAR;
+    return open_routine(problem, "potrf", lower ? " lower" : " upper", state);
 }
 
 static const char *potrf_run(void *opaque)
 {
-    const PotrfState *state = opaque;
-    const FLAG_Obj A = state->problem->A;
-    const int n = (int)FLAG_Obj_length(A), ld = (int)FLAG_Obj_col_stride(A);
+    const State *state = opaque;
+    Potrf *const potrf = state->routine;
     int info = 0;
-    state->potrf(state->problem->uplo == FLAG_LOWER_TRIANGULAR ? "L" : "U", &n,
-                 FLAG_Obj_buffer_at_view(A), &ld, &info, 1);
+    potrf(state->problem->uplo == FLAG_LOWER_TRIANGULAR ? "L" : "U", &state->n,
+          FLAG_Obj_buffer_at_view(state->problem->A), &state->ld, &info, 1);
     return info == 0 ? NULL : "the matrix is not positive definite";
 }
 
-static const Peer potrf_peer = {"chol", NULL, potrf_open, potrf_choose, potrf_run, free};
+static const char *getrf_open(const Problem *problem, void **state)
+{
+    return open_routine(problem, "getrf", "", state);
+}
 
-const Peer *const lapack_peers[] = {&potrf_peer, NULL};
+static const char *getrf_run(void *opaque)
+{
+    const State *state = opaque;
+    Getrf *const getrf = state->routine;
+    int info = 0;
+    getrf(&state->m, &state->n, FLAG_Obj_buffer_at_view(state->problem->A), &state->ld,
+          FLAG_Obj_buffer_at_view(state->problem->p), &info);
+    return info == 0 ? NULL : "the matrix is singular";
+}
+
+static const Peer potrf_peer = {"chol", NULL, potrf_open, choose_threads, potrf_run, free, NULL};
+static const Peer getrf_peer = {"lu", NULL, getrf_open, choose_threads, getrf_run, free, NULL};
+
+const Peer *const lapack_peers[] = {&potrf_peer, &getrf_peer, NULL};
