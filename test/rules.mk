@@ -43,6 +43,10 @@ $(BUILD)/test/test_allocation: $(LIB_OBJECTS)
 $(BUILD)/test/test_allocation: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections \
                                                $(TEST_WRAPPED:%=-Wl,--wrap=%)
 
+# So does this one, which reaches into the plan and puts a simulator in the backend's place.
+$(BUILD)/test/test_lanes: $(LIB_OBJECTS)
+$(BUILD)/test/test_lanes: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections
+
 # The FLAME/C code in test/flame, once on FLAG and once on libflame. That is linked statically, so
 # the comparison also runs on a machine without it.
 FLAME_SOURCES := $(wildcard test/flame/*.c)

@@ -71,6 +71,26 @@ typedef struct answer {
     double parts[2 * 2 * ORDER * ORDER]; /* complex elements, with a gap after each */
 } answer;
 
+/* X := X plus a solution by LU, with a matrix that is large enough for
+   look-ahead. */
+static void add_lu_solution(FLAG_Obj X)
+{
+    enum { BLOCK = 16, LARGE = 2 * BLOCK + ORDER };
+    FLAG_Obj A, p, B;
+    FLAG_Obj_create(FLAG_DOUBLE_COMPLEX, LARGE, LARGE, &A);
+    FLAG_Obj_create(FLAG_DOUBLE_COMPLEX, LARGE, ORDER, &B);
+    FLAG_Obj_create(FLAG_INT, LARGE, 1, &p);
+    FLAG_Random_matrix(A);
+    FLAG_Random_matrix(B);
+    FLAG_LU_piv_blk_var5(FLAG_Obj_transposed(A), p, BLOCK);
+    FLAG_LU_piv(A, p);
+    FLAG_LU_piv_solvet(FLAG_CONJ_TRANSPOSE, A, p, B, B);
+    FLAG_Axpy(FLAG_ONE, FLAG_Obj_view(B, 0, 0, ORDER, ORDER), X);
+    FLAG_Obj_free(&p);
+    FLAG_Obj_free(&B);
+    FLAG_Obj_free(&A);
+}
+
 /* A user's program that needs every kind of memory. Like a variant, it checks nothing on its way.
  */
 static FLAG_Error compute(answer *result)
@@ -97,6 +117,8 @@ static FLAG_Error compute(answer *result)
         FLAG_Ttmm(FLAG_UPPER_TRIANGULAR, F);
         FLAG_Axpy(FLAG_ONE, F, X);
         FLAG_Obj_free(&F);
+        if (strategy != FLAG_STRATEGY_IMP1)
+            add_lu_solution(X);
     }
     FLAG_Norm_frob(A, norm);
     FLAG_Gemm(FLAG_CONJ_NO_TRANSPOSE, FLAG_TRANSPOSE, norm, A, A, FLAG_ONE, A);
@@ -172,6 +194,7 @@ TEST(the_record_of_an_object_cannot_be_allocated)
 TEST(asynchronous_factorizations_allocate_nothing_after_warm_up)
 {
     const FLAG_Obj A = scratch_object(FLAG_DOUBLE, 300, 300);
+    const FLAG_Obj p = scratch_object(FLAG_INT, 300, 1), b = scratch_object(FLAG_DOUBLE, 300, 1);
     assert_success(FLAG_Set_async(true));
     for (int run = 0; run < 2; run++) {
         requested = 0;
@@ -179,6 +202,10 @@ TEST(asynchronous_factorizations_allocate_nothing_after_warm_up)
             assert_success(FLAG_Random_spd_matrix(uplo, A));
             assert_success(FLAG_Chol(uplo, A));
         }
+        assert_success(FLAG_Random_matrix(A));
+        assert_success(FLAG_Random_matrix(b));
+        assert_success(FLAG_LU_piv(A, p));
+        assert_success(FLAG_LU_piv_solve(A, p, b, b));
         assert_success(FLAG_Sync());
     }
     assert_int_equal(requested, 0);

@@ -2,6 +2,7 @@
 #include "support/chance.h"
 #include "support/cholesky.h"
 #include "support/element.h"
+#include "support/lu.h"
 #include "support/scratch.h"
 #include "support/trial.h"
 
@@ -103,6 +104,38 @@ TEST(factors_agree)
         }
 }
 
+/* The factors, and then the pivots. */
+static void lu_on(FLAG_Context *context, const lu_method *how, FLAG_Datatype type, dense A,
+                  dense results[2])
+{
+    assert_success(FLAG_Set_context(context));
+    const operand *F = place(type, ODD_COLUMNS, A), *p = place_pivots(how, ODD_COLUMNS, A);
+    assert_success(factor_lu(how, F->view, p->view, 32));
+    results[0] = fetch(F);
+    results[1] = fetch(p);
+}
+
+/* The pivots are the large diagonal, wherever its rows have gone, so rounding decides none. */
+TEST(lu_factors_and_pivots_agree)
+{
+    enum { ROWS = 90, COLUMNS = 70 };
+    const rivals contexts = open_rivals();
+    FOR_EACH_LU (how)
+        FOR_EACH_TYPE (type) {
+            const dense shuffle = filled(is_pivoting(how) ? ROWS : 0, 1, 0);
+            for (FLAG_Dim i = 0; i < shuffle.m; i++)
+                at(shuffle, i, 0)->value = (double)chance_between(0, ROWS - 1 - i);
+            const dense A =
+                permuted(FLAG_NO_TRANSPOSE, shuffle, lu_input(lu_named("nopiv"), ROWS, COLUMNS));
+            dense on_host[2], on_device[2];
+            lu_on(contexts.host, how, type, A, on_host);
+            lu_on(contexts.gpu, how, type, A, on_device);
+            const double distance = max_norm(sum(on_device[0], scaled(-1, on_host[0])));
+            assert_that(distance <= THRESHOLD * epsilon(type) * max_norm(on_host[0]));
+            assert_close("p", FLAG_INT, on_device[1], on_host[1]);
+        }
+}
+
 TEST(the_host_backend_refuses_objects_of_the_gpu)
 {
     const rivals contexts = open_rivals();
@@ -118,6 +151,7 @@ int main(int argc, char **argv)
         gpu_test(operations_agree),
         gpu_test(random_matrices_agree_bit_for_bit),
         gpu_test(factors_agree),
+        gpu_test(lu_factors_and_pivots_agree),
         gpu_test(the_host_backend_refuses_objects_of_the_gpu),
     };
     return RUN_TESTS(tests, argc, argv);

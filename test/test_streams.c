@@ -1,6 +1,7 @@
 /* The caller's streams, graphs and device memory. */
 #include "support/cholesky.h"
 #include "support/harness.h"
+#include "support/lu.h"
 #include "support/scratch.h"
 
 #ifdef FLAG_WITH_CUDA
@@ -8,7 +9,8 @@
 
 #define assert_cuda(call) assert_int_equal(call, cudaSuccess)
 
-enum { ORDER = 500, ELEMENTS = ORDER * ORDER };
+/* Large enough for an LU of several steps, with panels on several blocks of threads. */
+enum { ORDER = 1100, ELEMENTS = ORDER * ORDER };
 
 static void free_device_memory(void *memory)
 {
@@ -128,12 +130,16 @@ static void destroy_graph(void *graph)
     cudaGraphExecDestroy(graph);
 }
 
-static cudaGraphExec_t capture_chol(const scene *s, FLAG_Uplo uplo)
+static void begin_capture(const scene *s)
 {
-    cudaGraph_t graph = NULL;
     assert_success(FLAG_Set_async(true));
     assert_cuda(cudaStreamBeginCapture(s->stream, cudaStreamCaptureModeGlobal));
-    const FLAG_Error error = FLAG_Chol(uplo, s->F);
+}
+
+/* `error` is that of the captured calls. */
+static cudaGraphExec_t end_capture(const scene *s, FLAG_Error error)
+{
+    cudaGraph_t graph = NULL;
     const cudaError_t ended = cudaStreamEndCapture(s->stream, &graph);
     assert_success(error);
     assert_cuda(ended);
@@ -149,7 +155,8 @@ TEST(a_captured_factorization_replays_with_its_true_status)
 {
     const scene s = set_the_scene();
     FOR_EACH_UPLO (uplo) {
-        cudaGraphExec_t chol = capture_chol(&s, uplo);
+        begin_capture(&s);
+        cudaGraphExec_t chol = end_capture(&s, FLAG_Chol(uplo, s.F));
         for (int replay = 0; replay < 3; replay++) {
             describe_case("uplo %d, replay %d", uplo, replay);
             assert_success(FLAG_Copy(s.A, s.F));
@@ -161,6 +168,83 @@ TEST(a_captured_factorization_replays_with_its_true_status)
             assert_success(FLAG_Set(FLAG_MINUS_ONE, FLAG_Obj_view(s.F, 299, 299, 1, 1)));
             assert_cuda(cudaGraphLaunch(chol, s.stream));
             assert_error(FLAG_Sync(), FLAG_ERROR_NOT_POSITIVE_DEFINITE, "column 300");
+        }
+    }
+}
+
+/* The pivots and the sides of a system with the scene's matrix. */
+typedef struct equations {
+    FLAG_Obj p, B, X;
+} equations;
+
+static void draw_system(const scene *s, const equations *e)
+{
+    assert_success(FLAG_Random_matrix(s->A));
+    assert_success(FLAG_Random_matrix(e->B));
+    assert_success(FLAG_Copy(s->A, s->F));
+}
+
+static FLAG_Error solve_by_lu(const scene *s, const equations *e)
+{
+    FLAG_LU_piv(s->F, e->p);
+    FLAG_LU_piv_solve(s->F, e->p, e->B, e->X);
+    return FLAG_Status();
+}
+
+/* X is read first, and by the stream's owner, who knows nothing of a second lane. */
+static void check_system(const scene *s, const equations *e)
+{
+    double solution[ORDER];
+    assert_cuda(cudaMemcpyAsync(solution, FLAG_Obj_buffer_at_view(e->X), sizeof solution,
+                                cudaMemcpyDeviceToHost, s->stream));
+    assert_cuda(cudaStreamSynchronize(s->stream));
+    assert_success(FLAG_Sync());
+    check_solution(FLAG_DOUBLE, contents(s->A), from_rows(ORDER, 1, solution),
+                   contents(FLAG_Obj_view(e->B, 0, 0, ORDER, 1)));
+    check_large_lu(lu_named("piv"), s->F, e->p, s->A);
+}
+
+/* Ends with a warm-up too. */
+static equations set_up_equations(const scene *s, FLAG_Dim sides)
+{
+    const equations e = {pivots_object(s->A), scratch_object(FLAG_DOUBLE, ORDER, sides),
+                         scratch_object(FLAG_DOUBLE, ORDER, sides)};
+    assert_success(FLAG_Set_async(true));
+    draw_system(s, &e);
+    assert_success(solve_by_lu(s, &e));
+    assert_success(FLAG_Sync());
+    return e;
+}
+
+TEST(an_asynchronous_lu_and_solve_queue_behind_a_slow_kernel)
+{
+    const scene s = set_the_scene();
+    const equations e = set_up_equations(&s, 1);
+    assert_success(FLAG_Random_matrix(s.A));
+    assert_cuda(slowly_fill(&s, 200));
+    assert_success(solve_by_lu(&s, &e));
+    assert_int_equal(cudaStreamQuery(s.stream), cudaErrorNotReady);
+    check_system(&s, &e);
+}
+
+TEST(a_captured_lu_and_solve_replay_on_new_data)
+{
+    const scene s = set_the_scene();
+    for (FLAG_Dim sides = 1; sides <= 20; sides += 19) {
+        const equations e = set_up_equations(&s, sides);
+        begin_capture(&s);
+        cudaGraphExec_t solve = end_capture(&s, solve_by_lu(&s, &e));
+        for (FLAG_Dim replay = 0; replay < 3; replay++) {
+            describe_case("%ld right-hand sides, replay %ld", sides, replay);
+            draw_system(&s, &e);
+            assert_cuda(cudaGraphLaunch(solve, s.stream));
+            check_system(&s, &e);
+
+            const FLAG_Dim column = 100 + 400 * replay;
+            draw_system(&s, &e);
+            assert_success(FLAG_Set(FLAG_ZERO, FLAG_Obj_view(s.F, 0, column - 1, ORDER, 1)));
+            assert_cuda(cudaGraphLaunch(solve, s.stream));
+            assert_failure(FLAG_Sync(), FLAG_ERROR_SINGULAR, column);
         }
     }
 }
@@ -189,6 +273,8 @@ int main(int argc, char **argv)
         gpu_test(asynchronous_calls_return_while_the_stream_is_busy),
         gpu_test(scalars_on_the_device_are_not_read_back),
         gpu_test(a_captured_factorization_replays_with_its_true_status),
+        gpu_test(an_asynchronous_lu_and_solve_queue_behind_a_slow_kernel),
+        gpu_test(a_captured_lu_and_solve_replay_on_new_data),
         gpu_test(attached_device_memory_is_used_in_place),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -5,8 +5,6 @@
 #include "support/harness.h"
 #include "support/scratch.h"
 
-#define FOR_EACH_EVENT(k) for (FLAG_Dim k = 0; FLAG_Trace_event(k) != NULL; (k)++)
-
 /* Times on a GPU are single-precision milliseconds, from a clock with steps of a microsecond. */
 static const double TICK = 2e-6;
 

@@ -68,6 +68,11 @@ operand *vector(trial *t, dense value)
     return x;
 }
 
+operand *integers(trial *t, dense value)
+{
+    return enrol(t, place(FLAG_INT, layout_for(t), value));
+}
+
 operand *result(trial *t, FLAG_Datatype type)
 {
     if (type == t->type)

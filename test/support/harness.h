@@ -20,6 +20,7 @@
 #define FOR_EACH_STRATEGY(strategy)                                                                \
     for (FLAG_Strategy strategy = FLAG_STRATEGY_DEVICE; (strategy) <= FLAG_STRATEGY_IMP2;          \
          (strategy)++)
+#define FOR_EACH_EVENT(k) for (FLAG_Dim k = 0; FLAG_Trace_event(k) != NULL; (k)++)
 
 /* The host backend ignores the option, so it takes the first value alone. */
 #define FOR_EACH_KERNELS(kernels)                                                                  \

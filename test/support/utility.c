@@ -1,8 +1,10 @@
 /* The utility operations and their formulas. */
 #include <math.h>
 
+#include "chance.h"
 #include "element.h"
 #include "formula.h"
+#include "lu.h"
 
 static FLAG_Error set(trial *t)
 {
@@ -100,6 +102,18 @@ static FLAG_Error max_abs_value(trial *t)
     return measure(t, FLAG_Max_abs_value, max_norm);
 }
 
+static FLAG_Error apply_pivots(trial *t)
+{
+    const FLAG_Trans flip = t->side == FLAG_RIGHT ? FLAG_TRANSPOSE : FLAG_NO_TRANSPOSE;
+    const dense pivots = filled(t->k < t->m ? t->k : t->m, 1, 0);
+    for (FLAG_Dim i = 0; i < pivots.m; i++)
+        at(pivots, i, 0)->value = (double)chance_between(0, t->m - 1 - i);
+    const operand *p = integers(t, pivots);
+    operand *A = matrix(t, op(flip, any_values(t, t->m, t->n)));
+    expect(A, op(flip, permuted(t->trans, pivots, op(flip, A->value))));
+    return FLAG_Apply_pivots(t->side, t->trans, p->view, A->view);
+}
+
 const operation utility_operations[] = {
     {"Set", ALPHA | INTEGERS | ANY_SHAPE | ANY_TYPE, set},
     {"Set_to_identity", ANY_SHAPE | ANY_TYPE, set_to_identity},
@@ -115,5 +129,6 @@ const operation utility_operations[] = {
     {"Norm_inf", ANY_SHAPE, norm_inf},
     {"Norm_frob", ANY_SHAPE, norm_frob},
     {"Max_abs_value", ANY_SHAPE, max_abs_value},
+    {"Apply_pivots", SIDE | TRANS | INTEGERS | ANY_SHAPE | ANY_TYPE | DISJOINT, apply_pivots},
     {0},
 };

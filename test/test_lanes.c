@@ -1,0 +1,246 @@
+/* Look-ahead against sequential execution, with the lanes out of step: in the simulator's random
+   orders on the host backend, and behind slow kernels on a GPU. It holds the library's objects, so
+   that it can reach the plan (see rules.mk). */
+#include <stdlib.h>
+
+#include "../flag/context.h"
+#include "support/chance.h"
+#include "support/cholesky.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/lu.h"
+#include "support/program.h"
+#include "support/scratch.h"
+#include "support/simulator.h"
+
+#ifdef FLAG_WITH_CUDA
+#include "support/slow.h"
+#endif
+
+static flag_plan *plan(void)
+{
+    return &FLAG_Get_context()->plan;
+}
+
+static int enter_lanes(void **state)
+{
+    const int result = enter_test(state);
+    plan()->narrowest = 2;
+    if (!on_gpu())
+        simulator_install();
+    simulator_drop_await(NO_AWAIT);
+    return result;
+}
+
+#define lanes_test(function) cmocka_unit_test_setup_teardown(function, enter_lanes, leave_test)
+
+/* Holds up a lane of a GPU, without the plan's knowledge. */
+static void stall(const flag_device *lane, int milliseconds)
+{
+#ifdef FLAG_WITH_CUDA
+    if (on_gpu() && plan()->forked)
+        assert_int_equal(slow_copy(lane->backend->get_stream(lane), milliseconds, NULL, NULL, 0),
+                         cudaSuccess);
+#else
+    (void)lane, (void)milliseconds;
+#endif
+}
+
+static double distance(dense A, dense B)
+{
+    return max_norm(sum(A, scaled(-1, B)));
+}
+
+/* ---- Random programs ---- */
+
+static uint64_t longest_fork; /* the most pieces that the bulk lane got between a fork and a join */
+
+static void unsettle(void)
+{
+    static unsigned short dice[3];
+    static uint64_t before_fork;
+    if (nrand48(dice) % 12 == 0)
+        stall(nrand48(dice) % 2 ? &plan()->critical : &FLAG_Get_context()->device, 1);
+    const uint64_t issued = plan()->lanes[LANE_BULK].issued;
+    before_fork = plan()->forked ? before_fork : issued;
+    longest_fork = issued - before_fork > longest_fork ? issued - before_fork : longest_fork;
+}
+
+/* Pieces round differently from the whole, so only programs that damp a larger disturbance count.
+   A call out of order changes the result in its first digits. */
+TEST(random_programs_give_the_sequential_result)
+{
+    const double disturbance = 1e-13, tolerance = 1e-9;
+    const uint64_t programs = on_gpu() ? 40 : 300;
+    uint64_t counted = 0;
+    for (uint64_t seed = 1; seed <= programs; seed++) {
+        describe_case("seed %lu", seed);
+        assert_success(FLAG_Set_lookahead(false));
+        const dense expected = run_program(seed, 1, unsettle);
+        if (distance(run_program(seed, 1 + disturbance, unsettle), expected) <= tolerance) {
+            assert_success(FLAG_Set_lookahead(true));
+            const double error = distance(run_program(seed, 1, unsettle), expected);
+            if (!(error <= tolerance))
+                fail_case("the results differ by %g", error);
+            counted++;
+        }
+        scratch_release();
+    }
+    assert_that(counted > programs * 3 / 4);
+    assert_that(longest_fork > 2 * (uint64_t)MOST_SIGNALS);
+}
+
+/* ---- The variants ---- */
+
+static FLAG_Dim small_block_size(void)
+{
+    return chance_between(2, 9);
+}
+
+TEST(lu_variants)
+{
+    FOR_EACH_STRATEGY (strategy)
+        FOR_EACH_LU (how)
+            for (int round = 0; round < (on_gpu() ? 2 : 12) && is_blocked(how); round++) {
+                const FLAG_Dim m = chance_between(20, 70), n = chance_between(20, 70);
+                const operand *A = place(any_type(), backend_layout(), lu_input(how, m, n));
+                const operand *p = place_pivots(how, backend_layout(), A->value);
+                assert_success(FLAG_Set_strategy(strategy));
+                assert_success(factor_lu(how, A->view, p->view, small_block_size()));
+                check_lu(how, A, p);
+                scratch_release();
+            }
+}
+
+TEST(the_first_failure_wins_on_either_lane)
+{
+    FOR_EACH_STRATEGY (strategy)
+        FOR_EACH_LU (how) {
+            const FLAG_Obj A = lu_input_object(how, any_type(), 40, 40);
+            const FLAG_Dim first = chance_between(10, 25);
+            for (FLAG_Dim j = first; j < 40; j += 7)
+                assert_success(FLAG_Set(FLAG_ZERO, FLAG_Obj_view(A, 0, j, 40, 1)));
+            assert_success(FLAG_Set_strategy(strategy));
+            assert_failure(factor_lu(how, A, pivots_object(A), small_block_size()),
+                           FLAG_ERROR_SINGULAR, first + 1);
+            scratch_release();
+        }
+}
+
+static dense result_of(const method *how, FLAG_Datatype type, FLAG_Uplo uplo, dense A, FLAG_Dim nb,
+                       bool lookahead)
+{
+    const operand *F = place(type, backend_layout(), A);
+    assert_success(FLAG_Set_lookahead(lookahead));
+    assert_success(apply(how, uplo, F->view, nb));
+    return triangular(uplo, FLAG_NONUNIT_DIAG, fetch(F));
+}
+
+TEST(variants_on_triangles)
+{
+    static const method blocked[] = {BLOCKED(FLAG_Chol_blk_var1),  BLOCKED(FLAG_Chol_blk_var2),
+                                     BLOCKED(FLAG_Chol_blk_var3),  BLOCKED(FLAG_Trinv_blk_var1),
+                                     BLOCKED(FLAG_Trinv_blk_var2), BLOCKED(FLAG_Trinv_blk_var3),
+                                     BLOCKED(FLAG_Trinv_blk_var4), BLOCKED(FLAG_Ttmm_blk_var1),
+                                     BLOCKED(FLAG_Ttmm_blk_var2),  BLOCKED(FLAG_Ttmm_blk_var3)};
+    FOR_EACH_STRATEGY (strategy)
+        for (size_t i = 0; i < COUNT(blocked) * (on_gpu() ? 2 : 12); i++) {
+            const method *how = &blocked[i % COUNT(blocked)];
+            const FLAG_Datatype type = any_type();
+            const FLAG_Uplo uplo = any_uplo();
+            const dense A = positive_definite(uplo, chance_between(20, 70));
+            const FLAG_Dim nb = small_block_size();
+            assert_success(FLAG_Set_strategy(strategy));
+            const dense expected = result_of(how, type, uplo, A, nb, false);
+            assert_that(distance(result_of(how, type, uplo, A, nb, true), expected) <=
+                        THRESHOLD * epsilon(type) * max_norm(expected));
+            scratch_release();
+        }
+}
+
+static dense right_looking_lu(FLAG_Obj A, int64_t dropped_await)
+{
+    const FLAG_Obj p = pivots_object(A);
+    assert_success(FLAG_Set(FLAG_ZERO, p));
+    const FLAG_Obj F = duplicate(A);
+    assert_success(FLAG_Sync());
+    assert_success(FLAG_Scal(FLAG_TWO, F)); /* work for the fork to follow */
+    simulator_drop_await(dropped_await);
+    FLAG_LU_piv_blk_var5(F, p, 8);
+    FLAG_Status_clear();
+    return contents(F);
+}
+
+/* So the simulator can tell, and none of these awaits is idle. */
+TEST(the_simulator_catches_every_dropped_await)
+{
+    enum { ORDERS = 50 };
+    if (on_gpu())
+        skip();
+    const FLAG_Obj A = lu_input_object(lu_named("piv"), FLAG_DOUBLE, 48, 48);
+    const dense expected = right_looking_lu(A, NO_AWAIT);
+    const int64_t awaits = simulator_awaits();
+    assert_that(awaits > 6);
+    for (int64_t dropped = NO_AWAIT; dropped < awaits; dropped++) {
+        describe_case("await %ld of %ld is dropped", dropped, awaits);
+        bool caught = false;
+        for (int order = 0; order < ORDERS && !caught; order++)
+            caught = distance(right_looking_lu(A, dropped), expected) != 0;
+        assert_that(caught == (dropped != NO_AWAIT));
+    }
+}
+
+/* ---- Joining ---- */
+
+typedef enum ending { END_OF_LOOP, STATUS, GET_STREAM, ENDINGS } ending;
+
+/* Leaves a leaf on the critical lane and an update in the plan's queue. A becomes all ones. */
+static void run_one_step(FLAG_Obj A, ending end)
+{
+    FLAG_Obj AT, AB, A0, A1, A2;
+    FLAG_Part_2x1(A, &AT, &AB, 0, FLAG_TOP);
+    FLAG_Repart_2x1_to_3x1(AT, &A0, &A1, AB, &A2, FLAG_Obj_length(A), FLAG_BOTTOM);
+    assert_success(FLAG_LU_nopiv_leaf(FLAG_Obj_view(A, 0, 0, 2, 2)));
+    stall(&plan()->critical, 20);
+    assert_success(FLAG_LU_nopiv_leaf(FLAG_Obj_view(A, 0, 2, 2, 2)));
+    assert_success(FLAG_Trsm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_UNIT_DIAG,
+                             FLAG_ONE, FLAG_Obj_view(A, 0, 0, 2, 2), FLAG_Obj_view(A, 0, 4, 2, 2)));
+    assert_that(plan()->forked && plan()->waiting_count == 1);
+    if (end == END_OF_LOOP)
+        assert_success(FLAG_Cont_with_3x1_to_2x1(&AT, A0, A1, &AB, A2, FLAG_TOP));
+    else if (end == STATUS)
+        assert_success(FLAG_Status());
+    else
+        FLAG_Get_stream();
+}
+
+/* Waits for the context's stream alone, as its owner would, and looks through another context. */
+TEST(all_work_reaches_the_callers_stream)
+{
+    FLAG_Context *const own = FLAG_Get_context(), *onlooker = scratch_context(FLAG_Get_backend());
+    assert_success(FLAG_Set_async(true));
+    for (int i = 0; i < 8 * ENDINGS; i++) {
+        describe_case("ending %d", i % ENDINGS);
+        const dense start = MATRIX(2, 6, 1, 1, 1, 1, 1, 1, 1, 2, 1, 2, 2, 2);
+        const FLAG_Obj A = place(FLAG_DOUBLE, ALIGNED_COLUMNS, start)->view;
+        run_one_step(A, (ending)(i % ENDINGS));
+        assert_success(own->device.backend->wait(&own->device, &(flag_failure){0}));
+        assert_success(FLAG_Set_context(onlooker));
+        assert_close("A", FLAG_DOUBLE, contents(A), filled(2, 6, 1));
+        assert_success(FLAG_Set_context(own));
+        assert_success(FLAG_Status());
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        lanes_test(random_programs_give_the_sequential_result),
+        lanes_test(lu_variants),
+        lanes_test(the_first_failure_wins_on_either_lane),
+        lanes_test(variants_on_triangles),
+        lanes_test(the_simulator_catches_every_dropped_await),
+        lanes_test(all_work_reaches_the_callers_stream),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
