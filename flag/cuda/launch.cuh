@@ -14,6 +14,8 @@ struct Grid {
     /* The bytes of the workspace in which blocks meet. They start as zeros. If there are any, the
        launch is cooperative, so that all blocks run at once. */
     size_t meeting_bytes;
+
+    bool is_cluster = false; /* on Hopper, of up to 16 blocks */
 };
 
 template <class... Parameters, class... Arguments>
@@ -24,11 +26,17 @@ FLAG_Error launch_grid(flag_device *device, void (*kernel)(Parameters...), Grid 
     cudaLaunchAttribute attribute = {};
     attribute.id = cudaLaunchAttributeCooperative;
     attribute.val.cooperative = grid.meeting_bytes > 0;
+    if (grid.is_cluster) {
+        attribute.id = cudaLaunchAttributeClusterDimension;
+        attribute.val.clusterDim = {unsigned(grid.blocks), 1, 1};
+    }
     const cudaLaunchConfig_t config = {dim3(grid.blocks), dim3(grid.threads), grid.shared_bytes,
                                        gpu->stream,       &attribute,         1};
 
     cudaError_t result = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                               grid.shared_bytes);
+    if (result == cudaSuccess && grid.is_cluster)
+        result = cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
     if (result == cudaSuccess && grid.meeting_bytes > 0)
         result = cudaMemsetAsync(gpu->workspace, 0, grid.meeting_bytes, gpu->stream);
     if (result == cudaSuccess)

@@ -1,15 +1,15 @@
 /* The fused LU panel: up to LU_PANEL columns of a tall matrix in one launch, a row to a thread.
 
    The columns go in strips that fit in registers. For each column, a block finds its best row; its
-   first warp posts that candidate, together with the row, reads every block's, and leaves the
-   winner in shared memory. One barrier comes before that and one after. Rows do not move: a thread
-   tracks the position that LAPACK's exchanges would have given its row, and retires once that is a
-   pivot. The caller applies the pivots afterwards.
+   first warp takes that to an election among the blocks, and leaves the winner in shared memory.
+   One barrier comes before that and one after. Rows do not move: a thread tracks the position that
+   LAPACK's exchanges would have given its row, and retires once that is a pivot. The caller applies
+   the pivots afterwards.
 
    After a strip, every block solves the pivot rows' later columns for itself, and each thread
    updates its own row with them. */
+#include "election.cuh"
 #include "launch.cuh"
-#include "mailbox.cuh"
 
 namespace flag
 {
@@ -28,14 +28,6 @@ union alignas(16) Row {
     double parts[WARP];
 };
 
-/* The larger size wins, and then the earlier position. Sizes compare by their bits. */
-struct Candidate {
-    double size;
-    int position;
-};
-
-constexpr int NOWHERE = INT_MAX;
-
 template <class T>
 struct Shared {
     Row<T> offers[MOST_WARPS]; /* each warp's best row */
@@ -53,44 +45,6 @@ struct Shared {
     } u[LU_PANEL - STRIP<T>];
 };
 
-/* Two sets of mailboxes, used in turn. A block posts to one only when it has every other block's
-   letter from the other, and so knows that all have done with the first. */
-struct Mail {
-    Letter *boxes;
-
-    static constexpr int LETTERS_PER_BLOCK = 2 * (1 + WARP);
-
-    FLAG_DEVICE Letter *candidate(int column, int block) const
-    {
-        return boxes + 2 * gridDim.x * WARP + column % 2 * gridDim.x + block;
-    }
-    FLAG_DEVICE Letter *row(int column, int block) const
-    {
-        return boxes + (column % 2 * gridDim.x + block) * WARP + lane();
-    }
-};
-
-FLAG_DEVICE bool beats(Candidate p, Candidate q)
-{
-    const long long difference = __double_as_longlong(p.size) - __double_as_longlong(q.size);
-    return difference > 0 || (difference == 0 && p.position < q.position);
-}
-
-FLAG_DEVICE Candidate best_in_warp(Candidate own)
-{
-    const unsigned high = __double2hiint(own.size), low = __double2loint(own.size);
-    const unsigned best_high = __reduce_max_sync(~0U, high);
-    const unsigned best_low = __reduce_max_sync(~0U, high == best_high ? low : 0);
-    const bool is_best = high == best_high && low == best_low;
-    return {__hiloint2double(best_high, best_low),
-            __reduce_min_sync(~0U, is_best ? own.position : NOWHERE)};
-}
-
-FLAG_DEVICE int lane_of(Candidate best, Candidate own)
-{
-    return __ffs(__ballot_sync(~0U, own.position == best.position)) - 1;
-}
-
 /* |re| + |im|, with one pattern of bits for every NaN, above infinity's. */
 template <class W>
 FLAG_DEVICE double size_of(W x)
@@ -100,45 +54,30 @@ FLAG_DEVICE double size_of(W x)
 }
 
 /* The first warp's part of step j of a strip: from the warps' offers to the pivot row. */
-template <class T>
-FLAG_DEVICE void elect(Shared<T> &shared, Mail mail, int column, int j)
+template <class T, class E>
+FLAG_DEVICE void elect(Shared<T> &shared, const E &election, int column, int j)
 {
-    Candidate own =
-        lane() < blockDim.x / WARP ? shared.candidates[lane()] : Candidate{0.0, NOWHERE};
-    Candidate best = best_in_warp(own);
-    const int offer = lane_of(best, own);
-    Letter row = {shared.offers[offer].parts[lane()], shared.offered_rows[offer], column + 1};
+    const Candidate own = lane() < blockDim.x / WARP ? shared.candidates[lane()] : Candidate{};
+    const Candidate best = best_in_warp(own);
+    const int w = lane_of(best, own);
+    Offer winner = {best, shared.offered_rows[w], shared.offers[w].parts[lane()]};
 
     if (gridDim.x > 1) {
         /* The fences pass the updates before a strip on to the solves after it. */
         if (j == 0)
             __threadfence();
-        if (lane() == 0)
-            post(mail.candidate(column, blockIdx.x), {best.size, best.position, row.stamp});
-        post(mail.row(column, blockIdx.x), row);
-
-        int owner = 0;
-        own = {0.0, NOWHERE};
-        for (int block = lane(); block < gridDim.x; block += WARP) {
-            const Letter letter = collect(mail.candidate(column, block), row.stamp);
-            if (beats({letter.value, letter.note}, own)) {
-                own = {letter.value, letter.note};
-                owner = block;
-            }
-        }
-        best = best_in_warp(own);
-        row = collect(mail.row(column, __shfl_sync(~0U, owner, lane_of(best, own))), row.stamp);
+        winner = election.hold(column, winner);
         if (j == STRIP<T> - 1)
             __threadfence();
     }
 
     /* A row has been turned j places, so that its multipliers come last. */
     const int place = lane() + j * (WARP / STRIP<T>);
-    shared.pivot_row.parts[lane()] = place < WARP ? row.value : 0.0;
-    shared.diagonal[j].parts[place % WARP] = row.value;
+    shared.pivot_row.parts[lane()] = place < WARP ? winner.part : 0.0;
+    shared.diagonal[j].parts[place % WARP] = winner.part;
     if (lane() == 0) {
-        shared.pivot_position = best.position;
-        shared.pivot_rows[column] = row.note;
+        shared.pivot_position = winner.candidate.position;
+        shared.pivot_rows[column] = winner.row;
     }
 }
 
@@ -154,21 +93,23 @@ struct Place {
 
 /* Factors `width` columns from `first`, and stores the multipliers. The loop is not unrolled: each
    step turns the registers one place, so the current column is always the first. */
-template <class T>
-FLAG_DEVICE void factor_strip(Shared<T> &shared, const flag_op &op, Mail mail, Place &own,
+template <class T, class E>
+FLAG_DEVICE void factor_strip(Shared<T> &shared, const flag_op &op, const E &election, Place &own,
                               int first, int width, flag_failure *&failure)
 {
     using W = Wide<T>;
     W a[STRIP<T>];
+    const T *next = &element<T>(op.c, own.row, first);
+    const int present = own.is_active() ? width : 0;
 #pragma unroll
-    for (int k = 0; k < STRIP<T>; k++)
-        a[k] = own.is_active() && k < width ? widen(element<T>(op.c, own.row, first + k)) : W{};
+    for (int k = 0; k < STRIP<T>; k++, next += op.c.cs)
+        a[k] = widen(k < present ? *next : T{});
 
 #pragma unroll 1
     for (int column = first; column < first + width; column++) {
         a[0] = widen(narrow<T>(a[0]));
         const bool stands = op.pivoting ? own.is_active() : own.position == column;
-        const Candidate candidate = {stands ? size_of(a[0]) : 0.0, stands ? own.position : NOWHERE};
+        const Candidate candidate = stands ? Candidate{size_of(a[0]), own.position} : Candidate{};
         const Candidate best = best_in_warp(candidate);
         if (lane() == 0)
             shared.candidates[warp()] = best;
@@ -180,7 +121,7 @@ FLAG_DEVICE void factor_strip(Shared<T> &shared, const flag_op &op, Mail mail, P
         }
         __syncthreads();
         if (warp() == 0)
-            elect(shared, mail, column, column - first);
+            elect(shared, election, column, column - first);
         __syncthreads();
 
         const W pivot = shared.pivot_row.at[0];
@@ -224,7 +165,26 @@ FLAG_DEVICE void store_u(const Shared<T> &shared, const flag_view &a, int first,
     }
 }
 
-/* The strip's rows of U in the columns from `next` on, a column to a thread. */
+/* Brings the strip's pivot rows to shared memory, from column `next` on. */
+template <class T>
+FLAG_DEVICE void gather_u(Shared<T> &shared, const flag_view &a, int next)
+{
+    constexpr int BATCH = STRIP<T> / 2;
+    const int rest = a.n - next, i = threadIdx.x % STRIP<T>, apart = blockDim.x / STRIP<T>;
+    for (int first = threadIdx.x / STRIP<T>; first < rest; first += BATCH * apart) {
+        const T *from = &element<T>(a, shared.pivot_rows[next - STRIP<T> + i], next + first);
+        T held[BATCH];
+#pragma unroll
+        for (int k = 0; k < BATCH; k++, from += apart * a.cs)
+            held[k] = first + k * apart < rest ? *from : T{};
+#pragma unroll
+        for (int k = 0; k < BATCH; k++)
+            if (first + k * apart < rest)
+                shared.u[first + k * apart].at[i] = widen(held[k]);
+    }
+}
+
+/* Turns them into rows of U, a column to a thread. */
 template <class T>
 FLAG_DEVICE void solve_u(Shared<T> &shared, const flag_view &a, int next)
 {
@@ -232,7 +192,7 @@ FLAG_DEVICE void solve_u(Shared<T> &shared, const flag_view &a, int next)
         Wide<T> u[STRIP<T>];
 #pragma unroll
         for (int i = 0; i < STRIP<T>; i++)
-            u[i] = widen(element<T>(a, shared.pivot_rows[next - STRIP<T> + i], next + j));
+            u[i] = shared.u[j].at[i];
 #pragma unroll
         for (int i = 0; i < STRIP<T>; i++) {
 #pragma unroll
@@ -282,36 +242,59 @@ FLAG_DEVICE void update_row(const Shared<T> &shared, const flag_view &a, int row
     }
 }
 
-template <class T>
+template <class T, bool CLUSTERED>
 __global__ void __launch_bounds__(LU_MOST_ROWS_PER_BLOCK, 1)
-    panel_kernel(const flag_op op, Mail mail, flag_failure *failure)
+    panel_kernel(const flag_op op, void *workspace, flag_failure *failure)
 {
     Shared<T> &shared = shared_as<Shared<T>>();
+    const Election<CLUSTERED> election(workspace);
     const int row = blockIdx.x * blockDim.x + threadIdx.x;
     Place own = {row, row < op.c.m ? row : NOWHERE};
 
     for (int first = 0; first < op.c.n; first += STRIP<T>) {
         const int width = min(STRIP<T>, int(op.c.n) - first);
-        factor_strip(shared, op, mail, own, first, width, failure);
+        factor_strip(shared, op, election, own, first, width, failure);
         store_u(shared, op.c, first, width);
+        __syncthreads();
+        gather_u(shared, op.c, first + width);
         __syncthreads();
         solve_u(shared, op.c, first + width);
         __syncthreads();
         if (own.is_active() && first + width < op.c.n)
             update_row(shared, op.c, row, first + width);
     }
+    election.close();
 }
 
 /* More blocks share the updates better. Fewer agree sooner, and leave more of the GPU to the work
-   that look-ahead runs beside the panel. One block needs no mail at all. */
-int rows_per_block(FLAG_Dim rows, int multiprocessors)
+   that look-ahead runs beside the panel. */
+template <class T>
+FLAG_Error launch(flag_device *device, const flag_op &op)
 {
-    static const int single = getenv("X_SINGLE") ? atoi(getenv("X_SINGLE")) : 512;
-    static const int usual = getenv("X_BLOCKS") ? atoi(getenv("X_BLOCKS")) : 32;
+    const int MOST_ROWS_ALONE = getenv("X_SINGLE") ? atoi(getenv("X_SINGLE")) : 128;
+    const int MOST_ROWS_CLUSTERED = getenv("X_CLUSTER") ? atoi(getenv("X_CLUSTER")) : 4096;
+    const int USUAL_BLOCKS = getenv("X_BLOCKS") ? atoi(getenv("X_BLOCKS")) : 32;
+    const int CLUSTER_BLOCKS = getenv("X_CB") ? atoi(getenv("X_CB")) : ClusterElection::MOST_BLOCKS;
     constexpr int FEWEST_ROWS = 128;
-    const int blocks = rows <= single ? 1 : min(usual, multiprocessors);
-    const FLAG_Dim share = pieces(pieces(rows, blocks), FEWEST_ROWS) * FEWEST_ROWS;
-    return flag_min(share, LU_MOST_ROWS_PER_BLOCK);
+
+    const flag_gpu *gpu = flag_gpu_of(device);
+    const FLAG_Dim rows = op.c.m;
+    const bool clustered = gpu->has_large_tiles && device->kernels != FLAG_KERNELS_PORTABLE &&
+                           rows > MOST_ROWS_ALONE && rows <= MOST_ROWS_CLUSTERED;
+    const int wanted = rows <= MOST_ROWS_ALONE ? 1
+                       : clustered             ? CLUSTER_BLOCKS
+                                               : min(USUAL_BLOCKS, gpu->multiprocessors);
+    const FLAG_Dim share = pieces(pieces(rows, wanted), FEWEST_ROWS) * FEWEST_ROWS;
+
+    Grid grid = {};
+    grid.threads = flag_min(share, LU_MOST_ROWS_PER_BLOCK);
+    grid.blocks = pieces(rows, grid.threads);
+    grid.shared_bytes = sizeof(Shared<T>);
+    grid.meeting_bytes =
+        clustered || grid.blocks == 1 ? 0 : grid.blocks * GridElection::BYTES_PER_BLOCK;
+    grid.is_cluster = clustered;
+    return launch_grid(device, clustered ? panel_kernel<T, true> : panel_kernel<T, false>, grid, op,
+                       gpu->workspace, gpu->failure);
 }
 
 } // namespace
@@ -319,15 +302,6 @@ int rows_per_block(FLAG_Dim rows, int multiprocessors)
 
 FLAG_Error flag_gpu_lu_panel(flag_device *device, const flag_op *op)
 {
-    using namespace flag;
-    const flag_gpu *gpu = flag_gpu_of(device);
-    const int threads = rows_per_block(op->c.m, gpu->multiprocessors);
-    const FLAG_Dim blocks = pieces(op->c.m, threads);
-    const size_t mail_bytes = blocks > 1 ? blocks * Mail::LETTERS_PER_BLOCK * sizeof(Letter) : 0;
-    return with_type(op->c.type, [&](auto t) {
-        using T = decltype(t);
-        return launch_grid(device, panel_kernel<T>,
-                           {blocks, threads, sizeof(Shared<T>), mail_bytes}, *op,
-                           Mail{static_cast<Letter *>(gpu->workspace)}, gpu->failure);
-    });
+    return flag::with_type(op->c.type,
+                           [&](auto t) { return flag::launch<decltype(t)>(device, *op); });
 }
