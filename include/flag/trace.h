@@ -10,7 +10,7 @@
 typedef enum FLAG_Event_kind {
     /* What the program asked for, in its order. These have arguments, and no times. */
     FLAG_EVENT_REPART = 3000, /* the new blocks, row by row: "00" to "22", or "0" to "2" */
-    FLAG_EVENT_CALL,          /* a call on objects; arguments have their names in the headers */
+    FLAG_EVENT_CALL, /* a call on objects; find its arguments by their names in the headers */
 
     /* What was done. These have times, and bear the name of the call that caused them. */
     FLAG_EVENT_UPDATE, /* a BLAS or utility operation, or a piece of one */
@@ -37,7 +37,7 @@ typedef struct FLAG_Argument {
     const char *name;
     int constant;            /* such as FLAG_LEFT, or 0 if the argument is an object */
     const void *matrix;      /* equal for views of one object, and NULL for a constant scalar */
-    FLAG_Dim row, col, m, n; /* the view's offsets and shape */
+    FLAG_Dim row, col, m, n; /* the view's shape, at FLAG_Obj_row_offset and _col_offset */
     double re, im;           /* of a constant scalar */
 } FLAG_Argument;
 
