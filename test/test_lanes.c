@@ -190,6 +190,50 @@ TEST(the_simulator_catches_every_dropped_await)
     }
 }
 
+/* ---- The ring of signals ---- */
+
+/* Doubles x by an update, which goes to the bulk lane, or adds 1 on the critical lane. */
+static void change_on(flag_lane_name lane, FLAG_Obj x, FLAG_Obj unit)
+{
+    assert_success(lane == LANE_CRITICAL
+                       ? FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_ONE, x)
+                       : FLAG_Trsm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE,
+                                   FLAG_UNIT_DIAG, FLAG_TWO, unit, x));
+}
+
+static FLAG_Obj square_number(FLAG_Obj A, FLAG_Dim k)
+{
+    return FLAG_Obj_view(A, 0, 2 * k, 2, 2);
+}
+
+/* The two changes to x do not commute, and between them come `gap` pieces that leave it alone. */
+static void conflict_across(int gap, flag_lane_name first, flag_lane_name second)
+{
+    describe_case("lane %d goes first, with a gap of %d", first, gap);
+    const FLAG_Obj A = place(FLAG_DOUBLE, ALIGNED_COLUMNS, filled(2, 8, 0))->view;
+    const FLAG_Obj unit = square_number(A, 1), x = square_number(A, 2);
+    plan()->in_loop = true;
+    assert_success(FLAG_Ttmm_leaf(square_number(A, 0)));
+    change_on(LANE_CRITICAL, x, unit);
+    stall(first == LANE_BULK ? &FLAG_Get_context()->device : &plan()->critical, 2);
+    change_on(first, x, unit);
+    for (int k = 0; k < gap; k++)
+        change_on(first, square_number(A, 3), unit);
+    change_on(second, x, unit);
+    assert_success(FLAG_Status());
+    const double expected = first == LANE_BULK ? 1 * 2 + 1 : (1 + 1) * 2;
+    assert_close("x", FLAG_DOUBLE, contents(x), with_diagonal(expected, filled(2, 2, 0)));
+    scratch_release();
+}
+
+TEST(a_conflict_outlasts_the_ring_of_signals)
+{
+    for (int gap = MOST_SIGNALS - 2; gap <= 2 * MOST_SIGNALS + 2; gap++) {
+        conflict_across(gap, LANE_BULK, LANE_CRITICAL);
+        conflict_across(gap, LANE_CRITICAL, LANE_BULK);
+    }
+}
+
 /* ---- Joining ---- */
 
 typedef enum ending { END_OF_LOOP, STATUS, GET_STREAM, ENDINGS } ending;
@@ -200,11 +244,11 @@ static void run_one_step(FLAG_Obj A, ending end)
     FLAG_Obj AT, AB, A0, A1, A2;
     FLAG_Part_2x1(A, &AT, &AB, 0, FLAG_TOP);
     FLAG_Repart_2x1_to_3x1(AT, &A0, &A1, AB, &A2, FLAG_Obj_length(A), FLAG_BOTTOM);
-    assert_success(FLAG_LU_nopiv_leaf(FLAG_Obj_view(A, 0, 0, 2, 2)));
+    assert_success(FLAG_LU_nopiv_leaf(square_number(A, 0)));
     stall(&plan()->critical, 20);
-    assert_success(FLAG_LU_nopiv_leaf(FLAG_Obj_view(A, 0, 2, 2, 2)));
+    assert_success(FLAG_LU_nopiv_leaf(square_number(A, 1)));
     assert_success(FLAG_Trsm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_UNIT_DIAG,
-                             FLAG_ONE, FLAG_Obj_view(A, 0, 0, 2, 2), FLAG_Obj_view(A, 0, 4, 2, 2)));
+                             FLAG_ONE, square_number(A, 0), square_number(A, 2)));
     assert_that(plan()->forked && plan()->waiting_count == 1);
     if (end == END_OF_LOOP)
         assert_success(FLAG_Cont_with_3x1_to_2x1(&AT, A0, A1, &AB, A2, FLAG_TOP));
@@ -240,6 +284,7 @@ int main(int argc, char **argv)
         lanes_test(the_first_failure_wins_on_either_lane),
         lanes_test(variants_on_triangles),
         lanes_test(the_simulator_catches_every_dropped_await),
+        lanes_test(a_conflict_outlasts_the_ring_of_signals),
         lanes_test(all_work_reaches_the_callers_stream),
     };
     return RUN_TESTS(tests, argc, argv);

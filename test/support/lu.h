@@ -17,7 +17,7 @@ typedef struct lu_method {
 /* It ends with an entry without a name. */
 extern const lu_method lu_methods[];
 
-#define FOR_EACH_LU(how) for (const lu_method *how = lu_methods; (how)->name != NULL; (how)++)
+#define FOR_EACH_LU(how) for (const lu_method *(how) = lu_methods; (how)->name != NULL; (how)++)
 
 /* The method with that name, which follows "FLAG_LU_". */
 const lu_method *lu_named(const char *name);
