@@ -85,7 +85,7 @@ static int count_slices(const json_t *events, double process, const char *track,
 TEST(the_timeline_has_one_run_of_each_row)
 {
     const json_t *file = cli(0, "flag run chol --variant 3 --diag imp2,device -n 48 --nb 16 --peer "
-                                "--trace t.json >/dev/null && cat t.json")
+                                "--lookahead off --trace t.json >/dev/null && cat t.json")
                              .json;
     const json_t *events = json_object_get(file, "traceEvents");
     assert_contains(name_of(events, "process_name", "pid", 1), "chol blk_var3, imp2");
@@ -98,6 +98,42 @@ TEST(the_timeline_has_one_run_of_each_row)
     assert_int_equal(count_slices(events, 2, "main", "FLAG_Chol_leaf"), 3);
     assert_int_equal(count_slices(events, 2, "main", "upload"), 0);
     assert_int_equal(count_slices(events, 3, "main", "FLAG_Herk"), 0);
+}
+
+/* The nth slice of that name in a process, from 0. */
+static const json_t *slice_of(const json_t *events, double process, const char *name, int nth)
+{
+    for (size_t k = 0; k < json_array_size(events); k++) {
+        const json_t *event = json_array_get(events, k);
+        if (is(event, "name", name) && number_of(event, "pid") == process && nth-- == 0)
+            return event;
+    }
+    fail_case("process %g has too few slices of %s", process, name);
+}
+
+/* The two of a pair may be rounded apart, by as much as the GPU's clock. */
+static void assert_same_time(const json_t *a, const json_t *b)
+{
+    assert_that(fabs(number_of(a, "ts") - number_of(b, "ts")) <= 2);
+    assert_that(fabs(number_of(a, "dur") - number_of(b, "dur")) <= 2);
+}
+
+TEST(lookahead_puts_the_panels_on_a_track_of_their_own)
+{
+    const json_t *file = cli(0, "lu_blk_var5 --diag device -n 2048 --nb 256 --type s "
+                                "--lookahead on,off --trace t.json >/dev/null && cat t.json")
+                             .json;
+    const json_t *events = json_object_get(file, "traceEvents");
+    assert_contains(name_of(events, "process_name", "pid", 1), "nb = 256, look-ahead on");
+    assert_that(count_slices(events, 1, "critical", "FLAG_LU_piv_leaf") > 0);
+    assert_that(count_slices(events, 1, "main", "FLAG_Gemm") > 0);
+    assert_int_equal(count_slices(events, 1, FLAG_RANGE_DIAGONAL, FLAG_RANGE_DIAGONAL), 8);
+    for (int k = 0; k < 8; k++)
+        assert_same_time(slice_of(events, 1, FLAG_RANGE_DIAGONAL, k),
+                         slice_of(events, 1, "FLAG_LU_piv_leaf", k));
+
+    assert_int_equal(count_slices(events, 2, "main", "FLAG_LU_piv_leaf"), 8);
+    assert_int_equal(count_slices(events, 2, "main", "FLAG_Gemm"), 7);
 }
 
 TEST(the_timeline_appears_whole_or_not_at_all)
@@ -206,6 +242,7 @@ int main(int argc, char **argv)
         library_test(transfers_follow_the_papers_formulas),
         library_test(a_ragged_block_the_whole_matrix_and_a_peer),
         library_test(the_timeline_has_one_run_of_each_row),
+        library_test(lookahead_puts_the_panels_on_a_track_of_their_own),
         library_test(the_timeline_appears_whole_or_not_at_all),
         library_test(the_fit_predicts_a_crossover_and_two_blocks_enclose_the_measured_one),
         library_test(the_fit_as_text_and_its_limits),

@@ -3,16 +3,6 @@
 
 #include "support/cli.h"
 
-static const json_t *checked(const json_t *rows, size_t count)
-{
-    assert_int_equal(json_array_size(rows), count);
-    for (size_t k = 0; k < count; k++) {
-        const json_t *row = json_array_get(rows, k);
-        assert_that(truth_of(row, "passed") && number_of(row, "residual") < 30);
-    }
-    return rows;
-}
-
 static void assert_close(double value, double expected)
 {
     assert_that(fabs(value / expected - 1) < 1e-12);
@@ -20,7 +10,7 @@ static void assert_close(double value, double expected)
 
 TEST(the_table_has_every_variant_under_every_strategy)
 {
-    const json_t *rows = checked(cli(0, "flag run chol -n 100 --nb 32 --json").json, 12);
+    const json_t *rows = passed_rows(cli(0, "flag run chol -n 100 --nb 32 --json").json, 12);
     assert_string_equal(column_of(rows, "variant"),
                         "blk_var1 blk_var1 blk_var1 blk_var2 blk_var2 blk_var2 "
                         "blk_var3 blk_var3 blk_var3 default default default");
@@ -36,11 +26,11 @@ TEST(the_table_has_every_variant_under_every_strategy)
 
 TEST(types_triangles_and_the_peer)
 {
-    const json_t *rows =
-        checked(cli(0, "flag run chol --variant 2,unb_var1,default --diag device --type s,d,c,z "
-                       "--uplo lower,upper -n 37 --nb 8 --kernels own --peer --transfers --json")
-                    .json,
-                32);
+    const json_t *rows = passed_rows(
+        cli(0, "flag run chol --variant 2,unb_var1,default --diag device --type s,d,c,z "
+               "--uplo lower,upper -n 37 --nb 8 --kernels own --peer --transfers --json")
+            .json,
+        32);
     assert_contains(column_of(rows, "variant"), "blk_var2 unb_var1 default peer blk_var2");
     assert_contains(column_of(rows, "uplo"), "lower lower lower lower upper");
     assert_contains(column_of(rows, "type"), "s d d d d d d d d c");
@@ -51,7 +41,7 @@ TEST(types_triangles_and_the_peer)
 TEST(sizes_are_numbers_lists_and_ranges)
 {
     const json_t *rows =
-        checked(cli(0, "chol_blk_var3 --diag imp2 -n 0,1,10:35:10 --nb 4:8:4 --json").json, 10);
+        passed_rows(cli(0, "chol_blk_var3 --diag imp2 -n 0,1,10:35:10 --nb 4:8:4 --json").json, 10);
     assert_string_equal(column_of(rows, "n"), "0 0 1 1 10 10 20 20 30 30");
     assert_string_equal(column_of(rows, "nb"), "4 8 4 8 4 8 4 8 4 8");
     assert_string_equal(text_of(json_array_get(rows, 9), "variant"), "blk_var3");
@@ -70,7 +60,8 @@ TEST(unblocked_variants_as_csv)
 TEST(a_large_matrix_as_text)
 {
     const cli_result table = cli(0, "flag run chol --variant default --diag device -n 1100");
-    assert_contains(table.output, "seconds   GFLOP/s  residual  passed\nchol  default   device");
+    assert_contains(table.output,
+                    "seconds   GFLOP/s  residual  passed\nchol      default   device");
     assert_contains(table.output, "yes\n");
 }
 
@@ -78,7 +69,7 @@ TEST(input_from_a_file)
 {
     scratch_file("A.mtx", BANNER("array real symmetric") "2 2\n4\n2\n5\n");
     const json_t *rows =
-        checked(cli(0, "chol_unb_var2 --input A.mtx --type s,z --diag device --json").json, 2);
+        passed_rows(cli(0, "chol_unb_var2 --input A.mtx --type s,z --diag device --json").json, 2);
     assert_string_equal(column_of(rows, "type"), "s z");
     assert_string_equal(column_of(rows, "residual"), "0 0");
 }
@@ -143,7 +134,7 @@ static void assert_bench_row(const json_t *row)
 TEST(bench_compares_with_the_peer)
 {
     const char *only = on_gpu() ? "chol-d-1024,overhead" : "'chol-d-2?6,upper'";
-    const json_t *rows = checked(cli(0, "flag bench --only %s --json", only).json, 2);
+    const json_t *rows = passed_rows(cli(0, "flag bench --only %s --json", only).json, 2);
     assert_string_equal(column_of(rows, "case"), on_gpu() ? "chol-d-1024 api-overhead-d-4096"
                                                           : "chol-d-256 chol-upper-d-512");
     assert_contains(text_of(json_array_get(rows, 0), "peer"), "potrf lower");
@@ -156,28 +147,23 @@ TEST(bench_compares_with_the_peer)
 /* A LAPACK whose dpotrf is right but for the statement `fault`. */
 static const char *faulty_lapack(const char *fault)
 {
-    require_program("cc");
-    scratch_file("faulty.c",
-                 scratch_text("#include <math.h>\n"
-                              "#define A(i, j) a[(i) + (j) * *ld]\n"
-                              "void dpotrf_(char *uplo, int *n, double *a, int *ld, int *info) {\n"
-                              "  for (int j = 0; j < *n; j++) {\n"
-                              "    for (int k = 0; k < j; k++)\n"
-                              "      for (int i = j; i < *n; i++) A(i, j) -= A(i, k) * A(j, k);\n"
-                              "    double d = sqrt(A(j, j));\n"
-                              "    for (int i = j; i < *n; i++) A(i, j) /= d;\n"
-                              "  }\n"
-                              "  %s; *info = 0;\n"
-                              "}\n",
-                              fault));
-    cli(0, "cc -O1 -shared -fPIC faulty.c -lm -o faulty.so");
-    return "FLAG_LAPACK=./faulty.so FLAG_BACKEND=host";
+    return lapack_of(
+        scratch_text("void dpotrf_(char *uplo, int *n, double *a, int *ld, int *info) {\n"
+                     "  for (int j = 0; j < *n; j++) {\n"
+                     "    for (int k = 0; k < j; k++)\n"
+                     "      for (int i = j; i < *n; i++) A(i, j) -= A(i, k) * A(j, k);\n"
+                     "    double d = sqrt(A(j, j));\n"
+                     "    for (int i = j; i < *n; i++) A(i, j) /= d;\n"
+                     "  }\n"
+                     "  %s; *info = 0;\n"
+                     "}\n",
+                     fault));
 }
 
 TEST(a_wrong_result_fails_its_check_and_has_no_ratio)
 {
     const char *bench = "flag bench --quick --only chol-d-256 --json";
-    checked(cli(0, "%s %s", faulty_lapack(""), bench).json, 1);
+    passed_rows(cli(0, "%s %s", faulty_lapack(""), bench).json, 1);
 
     static const char *const faults[] = {"A(*n - 1, 1) += 1e-9", "A(*n - 1, 1) = NAN"};
     for (size_t k = 0; k < COUNT(faults); k++) {

@@ -1,4 +1,5 @@
 /* flag solve. The small systems have factors and solutions that are exact in binary. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "support/cli.h"
@@ -13,29 +14,82 @@ static void write_system(const char *A, const char *B)
 }
 
 /* Zeros may come with either sign. */
-static void assert_solution(const char *A, const char *B, const char *X)
+static void assert_solution(const char *method, const char *A, const char *B, const char *X)
 {
     write_system(A, B);
     const json_t *result = cli(0, "flag solve A.mtx B.mtx -o X.mtx --json").json;
     assert_string_equal(text_of(result, "status"), "ok");
-    assert_string_equal(text_of(result, "method"), "chol");
+    assert_string_equal(text_of(result, "method"), method);
+    assert_that(is_null(result, "warning") && number_of(result, "rcond") > 0.1);
     assert_that(number_of(result, "residual") == 0);
     assert_string_equal(cli(0, "sed -E 's/-0( |$)/0\\1/g' X.mtx").output, X);
 }
 
 TEST(real_systems)
 {
-    assert_solution(REAL "2 2\n4\n2\n2\n5\n", REAL "2 3\n8\n12\n-4\n-2\n0\n0\n",
+    assert_solution("chol", REAL "2 2\n4\n2\n2\n5\n", REAL "2 3\n8\n12\n-4\n-2\n0\n0\n",
                     REAL "2 3\n1\n2\n-1\n0\n0\n0\n");
-    assert_solution(REAL "0 0\n", REAL "0 1\n", REAL "0 1\n");
+    assert_solution("chol", REAL "0 0\n", REAL "0 1\n", REAL "0 1\n");
 }
 
 TEST(real_and_complex_mix)
 {
-    assert_solution(REAL "2 2\n4\n2\n2\n5\n", COMPLEX "2 1\n8 4\n12 2\n",
+    assert_solution("chol", REAL "2 2\n4\n2\n2\n5\n", COMPLEX "2 1\n8 4\n12 2\n",
                     COMPLEX "2 1\n1 1\n2 0\n");
-    assert_solution(BANNER("array complex hermitian") "2 2\n4 0\n0 2\n5 0\n", REAL "2 1\n16\n0\n",
-                    COMPLEX "2 1\n5 0\n0 -2\n");
+    assert_solution("chol", BANNER("array complex hermitian") "2 2\n4 0\n0 2\n5 0\n",
+                    REAL "2 1\n16\n0\n", COMPLEX "2 1\n5 0\n0 -2\n");
+}
+
+/* Cholesky gets as far as the second column of the symmetric one, and overwrites the first. */
+TEST(auto_falls_back_to_lu)
+{
+    assert_solution("lu", REAL "2 2\n4\n8\n8\n4\n", REAL "2 1\n20\n16\n", REAL "2 1\n1\n2\n");
+    assert_solution("lu", REAL "2 2\n0\n1\n2\n0\n", REAL "2 1\n6\n5\n", REAL "2 1\n5\n3\n");
+    assert_solution("lu", BANNER("array complex symmetric") "2 2\n0 0\n0 1\n0 0\n",
+                    REAL "2 1\n1\n2\n", COMPLEX "2 1\n0 -2\n0 -1\n");
+}
+
+/* |A| is 7 and |inv(A)| is 7 / 16. */
+TEST(each_method_reports_the_condition)
+{
+    scratch_file("A.mtx", REAL "2 2\n4\n2\n2\n5\n");
+    static const char *const methods[] = {"chol", "lu"};
+    for (size_t k = 0; k < COUNT(methods); k++) {
+        const json_t *result = cli(0, "flag solve A.mtx --method %s --json", methods[k]).json;
+        assert_string_equal(text_of(result, "method"), methods[k]);
+        assert_that(fabs(number_of(result, "rcond") - 16.0 / 49) < 1e-15);
+        assert_null(json_object_get(result, "iterations"));
+    }
+}
+
+TEST(a_matrix_singular_to_working_precision_is_solved_with_a_warning)
+{
+    scratch_file("A.mtx", REAL "2 2\n1\n1\n1\n1.0000000000000002\n");
+    const cli_result result = cli(0, "flag solve A.mtx --method lu -o X.mtx --json");
+    assert_string_equal(text_of(result.json, "status"), "ok");
+    assert_string_equal(text_of(result.json, "warning"), "ill_conditioned");
+    assert_contains(result.messages, "A.mtx is singular to working precision, with rcond 5.6e-17");
+    assert_non_null(file_text(scratch_path("X.mtx")));
+    assert_contains(cli(0, "flag solve A.mtx -o -").messages, "singular to working precision");
+}
+
+/* Wilkinson's matrix, whose last column doubles in each step of LU. */
+TEST(refinement_mends_the_growth_of_lu)
+{
+    enum { N = 40 };
+    const char *A = scratch_text("%s%d %d\n", REAL, N, N), *B = scratch_text("%s%d 1\n", REAL, N);
+    for (int j = 0; j < N; j++) {
+        for (int i = 0; i < N; i++)
+            A = scratch_text("%s%d\n", A, i == j || j == N - 1 ? 1 : i > j ? -1 : 0);
+        B = scratch_text("%s%.17g\n", B, sin(j + 1));
+    }
+    write_system(A, B);
+    assert_contains(cli(1, "flag solve A.mtx B.mtx").messages, "--refine");
+
+    const json_t *refined = cli(0, "flag solve A.mtx B.mtx --refine --json").json;
+    assert_that(number_of(refined, "iterations") >= 1);
+    assert_that(number_of(refined, "backward_error") < 1e-15);
+    assert_contains(cli(0, "flag solve A.mtx B.mtx --refine").output, "\nbackward_error ");
 }
 
 TEST(pipes_and_the_default_right_hand_side)
@@ -54,10 +108,11 @@ TEST(standard_output_by_name_is_appended_to)
 }
 
 /* A failure leaves an older X.mtx as it was. */
-static cli_result assert_failure(int code, const char *status)
+static cli_result assert_failure(const char *method, int code, const char *status)
 {
     const char *X = scratch_file("X.mtx", "old");
-    const cli_result result = cli(code, "flag solve A.mtx B.mtx -o X.mtx --json");
+    const cli_result result =
+        cli(code, "flag solve A.mtx B.mtx -o X.mtx --method %s --json", method);
     assert_string_equal(text_of(result.json, "status"), status);
     assert_string_equal(file_text(X), "old");
     return result;
@@ -67,15 +122,24 @@ TEST(not_positive_definite_names_the_column)
 {
     write_system(BANNER("coordinate real symmetric") "3 3 3\n1 1 4\n2 2 -1\n3 3 9\n",
                  REAL "3 1\n1\n1\n1\n");
-    const cli_result result = assert_failure(1, "not_positive_definite");
+    const cli_result result = assert_failure("chol", 1, "not_positive_definite");
     assert_that(number_of(result.json, "column") == 2 && is_null(result.json, "residual"));
     assert_contains(result.messages, "A.mtx is not positive definite at column 2");
+}
+
+TEST(singular_names_the_column)
+{
+    write_system(BANNER("array real symmetric") "3 3\n1\n1\n1\n1\n1\n1\n", REAL "3 1\n1\n1\n1\n");
+    const cli_result result = assert_failure("auto", 1, "singular");
+    assert_string_equal(text_of(result.json, "method"), "lu");
+    assert_that(number_of(result.json, "column") == 2 && number_of(result.json, "rcond") == 0);
+    assert_contains(result.messages, "A.mtx is singular at column 2");
 }
 
 TEST(a_solution_that_overflows_is_no_success)
 {
     write_system(REAL "1 1\n1e-300\n", REAL "1 2\n1e300\n1\n");
-    assert_failure(1, "inaccurate");
+    assert_failure("auto", 1, "inaccurate");
 }
 
 TEST(one_triangle_never_stands_for_the_matrix)
@@ -83,25 +147,25 @@ TEST(one_triangle_never_stands_for_the_matrix)
     /* Against the norm, the difference between the triangles is far below rounding. */
     write_system(BANNER("coordinate real general") "3 3 4\n1 1 1e30\n2 2 2\n3 3 2\n2 3 1\n",
                  REAL "3 1\n1\n1\n1\n");
-    const cli_result scaled = assert_failure(2, "not_hermitian");
+    const cli_result scaled = assert_failure("chol", 2, "not_hermitian");
     assert_contains(scaled.messages, "entry (3, 2) differs from entry (2, 3) by 1");
 
     write_system(BANNER("array complex symmetric") "2 2\n4 0\n0 1\n4 0\n", REAL "2 1\n1\n1\n");
-    assert_failure(2, "not_hermitian");
+    assert_failure("chol", 2, "not_hermitian");
 
     write_system(REAL "2 1\n1\n2\n", REAL "2 1\n1\n2\n");
-    const cli_result tall = assert_failure(2, "not_square");
+    const cli_result tall = assert_failure("auto", 2, "not_square");
     assert_that(number_of(tall.json, "m") == 2 && number_of(tall.json, "n") == 1);
 
     scratch_file("A.mtx", BANNER("coordinate real general") "300 300 1\n140 299 1\n");
-    const cli_result far = cli(2, "flag solve A.mtx");
+    const cli_result far = cli(2, "flag solve A.mtx --method chol");
     assert_contains(far.messages, "entry (299, 140)");
 }
 
 TEST(triangles_may_differ_by_rounding)
 {
     scratch_file("A.mtx", REAL "2 2\n1\n0.3\n0.30000000000000004\n1\n");
-    assert_that(number_of(cli(0, "flag solve A.mtx --json").json, "residual") < 30);
+    assert_that(number_of(cli(0, "flag solve A.mtx --method chol --json").json, "residual") < 30);
 }
 
 TEST(bad_input_is_refused)
@@ -119,19 +183,31 @@ TEST(bad_input_is_refused)
     assert_refused("flag solve A.mtx -o absent/X.mtx", "cannot write absent/X.mtx");
 }
 
-TEST(outside_files_solve_if_they_are_positive_definite)
+static void check_outside_file(const known_matrix *known, const char *path)
+{
+    const cli_result run = cli(0, "flag solve '%s' --json || test $? = 1", path);
+    if (strstr(known->path, "/Ragusa16.") || strstr(known->path, "/rza.")) {
+        assert_contains(run.messages, "is singular");
+        assert_that(strcmp(text_of(run.json, "status"), "singular") == 0 ||
+                    strcmp(text_of(run.json, "warning"), "ill_conditioned") == 0);
+        return;
+    }
+    assert_string_equal(text_of(run.json, "status"), "ok");
+    assert_string_equal(text_of(run.json, "method"), known->positive_definite ? "chol" : "lu");
+    assert_that(number_of(run.json, "n") == known->n && is_null(run.json, "warning"));
+    if (!known->positive_definite && !on_gpu())
+        assert_contains(
+            text_of(cli(0, "! flag solve '%s' --method chol --json", path).json, "status"), "not_");
+}
+
+TEST(outside_files_solve_unless_they_are_singular)
 {
     for (const known_matrix *known = known_matrices(); known->path; known++) {
         char *path = realpath(known->path, NULL);
         scratch_defer(free, path);
         assert_that(path != NULL);
-        if (known->positive_definite) {
-            const json_t *result = cli(0, "flag solve '%s' --json", path).json;
-            assert_that(number_of(result, "n") == known->n && number_of(result, "residual") < 30);
-        } else if (!on_gpu()) {
-            const json_t *result = cli(0, "! flag solve '%s' --method chol --json", path).json;
-            assert_contains(text_of(result, "status"), "not_");
-        }
+        if (known->m == known->n)
+            check_outside_file(known, path);
     }
 }
 
@@ -140,14 +216,19 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(real_systems),
         library_test(real_and_complex_mix),
+        library_test(auto_falls_back_to_lu),
+        library_test(each_method_reports_the_condition),
+        library_test(a_matrix_singular_to_working_precision_is_solved_with_a_warning),
+        library_test(refinement_mends_the_growth_of_lu),
         library_test(pipes_and_the_default_right_hand_side),
         library_test(standard_output_by_name_is_appended_to),
         library_test(not_positive_definite_names_the_column),
+        library_test(singular_names_the_column),
         library_test(a_solution_that_overflows_is_no_success),
         library_test(one_triangle_never_stands_for_the_matrix),
         library_test(triangles_may_differ_by_rounding),
         library_test(bad_input_is_refused),
-        library_test(outside_files_solve_if_they_are_positive_definite),
+        library_test(outside_files_solve_unless_they_are_singular),
     };
     return RUN_TESTS(tests, argc, argv);
 }

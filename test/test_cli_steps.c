@@ -70,7 +70,7 @@ TEST(the_strategies_show_their_transfers)
 
 TEST(every_variant_is_told_in_formulas)
 {
-    static const char *const operations_with_variants[] = {"chol", "trinv", "ttmm"};
+    static const char *const operations_with_variants[] = {"chol", "lu", "trinv", "ttmm"};
     for (size_t k = 0; k < COUNT(operations_with_variants); k++) {
         for (int unblocked = 0; unblocked < 2; unblocked++) {
             const char *steps = steps_of(scratch_text("%s --type c %s", operations_with_variants[k],
@@ -79,6 +79,25 @@ TEST(every_variant_is_told_in_formulas)
             assert_that(occurrences(steps, " := ") > 20);
         }
     }
+}
+
+TEST(lu_has_pivots_and_merged_blocks)
+{
+    const char *blocked = steps_of("lu --variant 5 -m 10 -n 7");
+    assert_contains(blocked, "lu blk_var5, device, type d, m = 10, n = 7, nb = 3");
+    assert_int_equal(occurrences(blocked, "Iteration"), 3);
+    assert_int_equal(occurrences(blocked, "AB1, p1 := lu(AB1) "), 3);
+    assert_int_equal(occurrences(blocked, "AB0 := P(p1) AB0 "), 3);
+
+    const char *unblocked = steps_of("lu --variant 4 --unblocked -m 4 -n 3");
+    assert_int_equal(occurrences(unblocked, "Iteration"), 3);
+    assert_int_equal(occurrences(unblocked, "pi1 := amax(aB1) "), 3);
+    assert_int_equal(occurrences(unblocked, "AB := P(pi1) AB "), 3);
+    assert_int_equal(occurrences(unblocked, "a21 := a21 / alpha11 "), 3);
+
+    const char *nested = steps_of("lu --variant 3 --diag imp1 -m 10 -n 9");
+    assert_int_equal(occurrences(nested, "AB1, by an unblocked loop"), 3);
+    assert_contains(steps_of("lu-nopiv --variant 5"), "A11 := lu(A11) ");
 }
 
 /* One block spans the matrix here, so only the calls between the loops tell them apart. */
@@ -163,6 +182,7 @@ int main(int argc, char **argv)
         library_test(unblocked_steps_have_vectors_and_scalars),
         library_test(the_strategies_show_their_transfers),
         library_test(every_variant_is_told_in_formulas),
+        library_test(lu_has_pivots_and_merged_blocks),
         library_test(loops_in_a_row_are_not_nested),
         library_test(any_size_is_drawn_and_json_stays_json),
         library_test(the_printer_follows_any_loop),

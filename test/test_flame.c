@@ -107,6 +107,34 @@ TEST(single_calls_agree_with_libflame)
             compare(groups[g], type, whole_positive_definite(9), 0);
 }
 
+/* A well-conditioned matrix with its rows out of order, so that each pivot is beyond doubt. */
+static dense shuffled(FLAG_Dim n)
+{
+    const dense ordered = whole_positive_definite(n), A = filled(n, n, 0);
+    FOR_EACH_ENTRY (i, j, A)
+        *at(A, i, j) = *at(ordered, (5 * i + 3) % n, j);
+    return A;
+}
+
+TEST(lu_and_its_pivots_agree_with_libflame)
+{
+    FOR_EACH_STRATEGY (strategy) {
+        assert_success(FLAG_Set_strategy(strategy));
+        FOR_EACH_TYPE (type) {
+            for (int form = 0; form < 4; form++)
+                compare("Apply_pivots", type, shuffled(13), form);
+            compare("LU_solves", type, whole_positive_definite(13), 0);
+        }
+        for (int nb = 0; nb <= 8; nb += 4) {
+            assert_that(compare("LU_piv", any_type(), shuffled(21), nb) == FLA_SUCCESS);
+            const dense A = shuffled(21);
+            for (FLAG_Dim i = 0; i < A.m; i++)
+                at(A, i, 20)->value = 0;
+            assert_that(compare("LU_piv", any_type(), A, nb) == 20);
+        }
+    }
+}
+
 /* No status is cleared here: each failure must leave the next call alone. */
 TEST(failures_agree_with_libflame)
 {
@@ -224,6 +252,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(variants_agree_with_libflame),
         library_test(single_calls_agree_with_libflame),
+        library_test(lu_and_its_pivots_agree_with_libflame),
         library_test(failures_agree_with_libflame),
         library_test(calls_that_cannot_be_compared),
         library_test(a_failure_counts_from_the_block_that_was_passed),

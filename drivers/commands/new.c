@@ -22,15 +22,26 @@ static const char *const shrinks[] = {[FORWARD] = "BR", [BACKWARD] = "TL"};
 typedef struct Notation {
     const char *blocks[3], *addresses[3];
     const char *step;
+    const char *pivot;           /* the middle part of p */
+    const char *merged, *merges; /* the views across blocks that pivoting needs */
 } Notation;
 
 static const Notation notations[] = {
     [VARIANT_blk] = {{"A00, A01, A02", "A10, A11, A12", "A20, A21, A22"},
                      {"&A00, &A01, &A02", "&A10, &A11, &A12", "&A20, &A21, &A22"},
-                     "b, b"},
+                     "b",
+                     "p1",
+                     "AB0, AB1, AB2",
+                     "        FLAG_Merge_2x1(A10, A20, &AB0);\n"
+                     "        FLAG_Merge_2x1(A11, A21, &AB1);\n"
+                     "        FLAG_Merge_2x1(A12, A22, &AB2);\n"},
     [VARIANT_unb] = {{"A00,  a01,     A02", "a10t, alpha11, a12t", "A20,  a21,     A22"},
                      {"&A00,  &a01,     &A02", "&a10t, &alpha11, &a12t", "&A20,  &a21,     &A22"},
-                     "1, 1"},
+                     "1",
+                     "pi1",
+                     "aB1, AB",
+                     "        FLAG_Merge_2x1(alpha11, a21, &aB1);\n"
+                     "        FLAG_Merge_1x2(ABL, ABR, &AB);\n"},
 };
 
 /* C's keywords up to C23, and the macros and types that come with the compiler and with flag.h. */
@@ -58,54 +69,116 @@ static void require_free_name(const char *name)
         refuse("the name '%s' is taken or reserved by C or its libraries; choose another", name);
 }
 
+/* ---- The text, part by part ---- */
+
+typedef struct Template {
+    const Operation *operation;
+    const Notation *notation;
+    VariantKind kind;
+    int direction;
+} Template;
+
+static void print_start(Text *text, const Template *form)
+{
+    const Notation *notation = form->notation;
+    text_print(text,
+               "    FLAG_Obj ATL, ATR,    %s,\n"
+               "             ABL, ABR,    %s,\n"
+               "                          %s;\n",
+               notation->blocks[0], notation->blocks[1], notation->blocks[2]);
+    if (form->operation->pivots)
+        text_print(text,
+                   "    FLAG_Obj pT,    p0,\n"
+                   "             pB,    %s,\n"
+                   "                    p2;\n"
+                   "    FLAG_Obj %s;\n",
+                   notation->pivot, notation->merged);
+    text_print(text,
+               "\n"
+               "    FLAG_Part_2x2(A, &ATL, &ATR,\n"
+               "                     &ABL, &ABR, 0, 0, FLAG_%s);\n",
+               grows[form->direction]);
+    if (form->operation->pivots)
+        text_print(text, "    FLAG_Part_2x1(p, &pT,\n"
+                         "                     &pB, 0, FLAG_TOP);\n");
+}
+
+static void print_repartitioning(Text *text, const Template *form)
+{
+    const Notation *notation = form->notation;
+    const char *const *addresses = notation->addresses;
+    const char *rest = shrinks[form->direction];
+    if (form->kind == VARIANT_blk)
+        text_print(text, "        const FLAG_Dim b = FLAG_Block_size(A%s, nb);\n\n", rest);
+    text_print(text,
+               "        FLAG_Repart_2x2_to_3x3(ATL, ATR,    %s,\n"
+               "                                            %s,\n"
+               "                               ABL, ABR,    %s, %s, %s, FLAG_%s);\n",
+               addresses[0], addresses[1], addresses[2], notation->step, notation->step, rest);
+    if (form->operation->pivots)
+        text_print(text,
+                   "        FLAG_Repart_2x1_to_3x1(pT,    &p0,\n"
+                   "                                      &%s,\n"
+                   "                               pB,    &p2, %s, FLAG_BOTTOM);\n"
+                   "\n"
+                   "%s",
+                   notation->pivot, notation->step, notation->merges);
+}
+
+static void print_hint(Text *text, const Template *form)
+{
+    const char *line =
+        form->kind == VARIANT_blk ? form->operation->blocked_hint : form->operation->unblocked_hint;
+    text_print(text, "\n        /* The updates that keep the invariant go here.");
+    for (int length; *line; line += length + (line[length] == '\n')) {
+        length = (int)strcspn(line, "\n");
+        text_print(text, "\n           %.*s", length, line);
+    }
+    text_print(text, " */\n\n");
+}
+
+static void print_continuation(Text *text, const Template *form)
+{
+    const char *const *blocks = form->notation->blocks;
+    text_print(text,
+               "        FLAG_Cont_with_3x3_to_2x2(&ATL, &ATR,    %s,\n"
+               "                                                 %s,\n"
+               "                                  &ABL, &ABR,    %s, FLAG_%s);\n",
+               blocks[0], blocks[1], blocks[2], grows[form->direction]);
+    if (form->operation->pivots)
+        text_print(text,
+                   "        FLAG_Cont_with_3x1_to_2x1(&pT,    p0,\n"
+                   "                                          %s,\n"
+                   "                                  &pB,    p2, FLAG_TOP);\n",
+                   form->notation->pivot);
+}
+
 static Text variant_text(const Source *source, VariantKind kind, int direction)
 {
     const Operation *operation = source->operation;
-    const Notation *notation = &notations[kind];
-    const char *const *blocks = notation->blocks, *const *addresses = notation->addresses;
-    const char *done = grows[direction], *rest = shrinks[direction];
-
+    const Template form = {operation, &notations[kind], kind, direction};
     Text text = {0};
     text_print(&text,
                "#include <flag.h>\n"
                "\n"
                "/* %s\n"
-               "   Invariant: say what ATL, ABL and ABR hold between iterations. */\n",
-               operation->goal);
+               "   Invariant: say what ATL, %sABL and ABR hold between iterations. */\n",
+               operation->goal, operation->triangular ? "" : "ATR, ");
     source_print_signature(&text, source, kind);
-    text_print(&text,
-               "\n"
-               "{\n"
-               "    FLAG_Obj ATL, ATR,    %s,\n"
-               "             ABL, ABR,    %s,\n"
-               "                          %s;\n"
-               "\n"
-               "    FLAG_Part_2x2(A, &ATL, &ATR,\n"
-               "                     &ABL, &ABR, 0, 0, FLAG_%s);\n"
-               "\n"
-               "    while (FLAG_Obj_%s_dim(A%s) > 0) {\n",
-               blocks[0], blocks[1], blocks[2], done, operation->square ? "max" : "min", rest);
-    if (kind == VARIANT_blk)
-        text_print(&text, "        const FLAG_Dim b = FLAG_Block_size(A%s, nb);\n\n", rest);
-    text_print(&text,
-               "        FLAG_Repart_2x2_to_3x3(ATL, ATR,    %s,\n"
-               "                                            %s,\n"
-               "                               ABL, ABR,    %s, %s, FLAG_%s);\n"
-               "\n"
-               "        /* The updates that keep the invariant go here.\n"
-               "           %s */\n"
-               "\n"
-               "        FLAG_Cont_with_3x3_to_2x2(&ATL, &ATR,    %s,\n"
-               "                                                 %s,\n"
-               "                                  &ABL, &ABR,    %s, FLAG_%s);\n"
-               "    }\n"
-               "    return FLAG_Status();\n"
-               "}\n",
-               addresses[0], addresses[1], addresses[2], notation->step, rest,
-               kind == VARIANT_blk ? operation->blocked_hint : operation->unblocked_hint, blocks[0],
-               blocks[1], blocks[2], done);
+    text_print(&text, "\n{\n");
+    print_start(&text, &form);
+    text_print(&text, "\n    while (FLAG_Obj_%s_dim(A%s) > 0) {\n",
+               operation->square ? "max" : "min", shrinks[direction]);
+    print_repartitioning(&text, &form);
+    print_hint(&text, &form);
+    print_continuation(&text, &form);
+    text_print(&text, "    }\n"
+                      "    return FLAG_Status();\n"
+                      "}\n");
     return text;
 }
+
+/* ---- The command ---- */
 
 static void write_new_file(const char *path, const Text *text)
 {
@@ -129,6 +202,9 @@ static ExitCode new_variant(const Arguments *arguments)
     const char *name = arguments->operand[1], *given = arguments->option[DIRECTION];
     const int direction = given ? choice_value("--direction", given, direction_names) : FORWARD;
     const VariantKind kind = arguments->option[UNBLOCKED] ? VARIANT_unb : VARIANT_blk;
+    if (operation->pivots && direction == BACKWARD)
+        refuse("%s finds its pivots from the top left, so its variants run forward",
+               operation->name);
 
     Text path = {0};
     text_print(&path, "%s%s", name, has_affixes(name, "", ".c") ? "" : ".c");
@@ -168,6 +244,7 @@ const Command new_command = {
                "place and the updates left to you. It never overwrites a file. 'flag try' checks\n"
                "and times the variant.",
     .examples = "  flag new chol my_chol\n"
+                "  flag new lu my_lu\n"
                 "  flag new trinv my_trinv --direction backward --unblocked",
     .options =
         {

@@ -63,7 +63,6 @@ static void parse_variant(List *list, const char *option, const char *item, cons
                item, sweep->operation->name);
 }
 
-/* Without -m, the list of rows is empty and matrices are square. */
 static void parse_sizes(Sweep *sweep, const char *const *option)
 {
     const char *n = problem_default_size(), *nb = problem_default_block_size();
@@ -73,15 +72,10 @@ static void parse_sizes(Sweep *sweep, const char *const *option)
     }
     if (option[INPUT] && (option[N] || option[M]))
         refuse("--input gives the size, so leave out -n and -m");
-    if (option[M] && option[N] && sweep->operation->square && strcmp(option[M], option[N]) != 0)
-        refuse("%s takes square matrices, so give -n alone", sweep->operation->name);
 
-    if (option[M] && !option[N])
-        sweep->columns = list_of_numbers("-m", option[M], 0);
-    else
-        sweep->columns = list_of_numbers("-n", given_or(option[N], n), 0);
-    if (option[M] && option[N] && !sweep->operation->square)
-        sweep->rows = list_of_numbers("-m", option[M], 0);
+    operation_parse_shapes(sweep->operation, option[M], option[N], &sweep->rows, &sweep->columns);
+    if (sweep->columns.count == 0)
+        sweep->columns = list_of_numbers("-n", n, 0);
     sweep->block_sizes = list_of_numbers("--nb", given_or(option[NB], nb), 1);
 }
 

@@ -1,16 +1,17 @@
 /* flag solve */
+#include <math.h>
 #include <string.h>
 
 #include "command.h"
 #include "matrix.h"
 #include "residual.h"
 
-enum { METHOD, OUTPUT };
+enum { METHOD, REFINE, OUTPUT };
 
 typedef struct System {
     const char *path; /* of A */
     FLAG_Obj A, B, X;
-    json_t *record; /* a method adds what it finds out */
+    json_t *record; /* each step adds what it finds out */
 } System;
 
 typedef struct Outcome {
@@ -18,43 +19,80 @@ typedef struct Outcome {
     ExitCode code;
 } Outcome;
 
-static const Outcome solved = {"ok", EXIT_DONE};
+static const Outcome solved = {"ok", EXIT_DONE}, not_hermitian = {"not_hermitian", EXIT_REFUSED};
 
-/* ---- Methods. Each overwrites X, leaves A and B as they are, and says why it fails. ---- */
+static const Choice method_names[] = {
+    {"auto", FLAG_METHOD_AUTO}, {"chol", FLAG_METHOD_CHOL}, {"lu", FLAG_METHOD_LU}, {0}};
 
-static Outcome solve_by_cholesky(const System *system)
+/* ---- Solving. This overwrites X, leaves A and B as they are, and says why it fails. ---- */
+
+static void note(const System *system, const char *key, json_t *value)
 {
-    const FLAG_Dim m = FLAG_Obj_length(system->A), n = FLAG_Obj_width(system->A);
-    if (m != n) {
-        say("%s is %lld x %lld, but Cholesky requires a square matrix", system->path, (long long)m,
-            (long long)n);
-        return (Outcome){"not_square", EXIT_REFUSED};
-    }
-    if (!matrix_is_hermitian(system->A, system->path))
-        return (Outcome){"not_hermitian", EXIT_REFUSED};
+    json_object_set_new(system->record, key, value);
+}
 
-    FLAG_Obj L;
-    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, system->A, &L));
-    FLAG_Error error = FLAG_Chol(FLAG_LOWER_TRIANGULAR, L);
-    if (!error)
-        error = FLAG_Chol_solve(FLAG_LOWER_TRIANGULAR, L, system->B, system->X);
-    require(FLAG_Obj_free(&L));
-    if (!is_numerical(error)) {
+static void note_report(const System *system, const FLAG_Report *report)
+{
+    const double steps = FLAG_Report_figure(report, FLAG_FIGURE_STEPS);
+    if (FLAG_Report_method(report) != FLAG_METHOD_AUTO)
+        note(system, "method", json_string(choice_name(FLAG_Report_method(report), method_names)));
+    note(system, "rcond", report_number(FLAG_Report_figure(report, FLAG_FIGURE_RCOND)));
+    if (isnan(steps))
+        return;
+    note(system, "iterations", json_integer((json_int_t)steps));
+    note(system, "backward_error",
+         report_number(FLAG_Report_figure(report, FLAG_FIGURE_BACKWARD_ERROR)));
+}
+
+static Outcome fail_at_column(const System *system, const char *status, const char *words)
+{
+    say("%s is %s at column %lld", system->path, words, (long long)FLAG_Status_index());
+    note(system, "column", json_integer(FLAG_Status_index()));
+    return (Outcome){status, EXIT_MATHEMATICS};
+}
+
+/* What the kept status of FLAG_Solve means for the user. */
+static Outcome explain(const System *system, FLAG_Error error, const FLAG_Report *report)
+{
+    switch (error) {
+    case FLAG_ERROR_NOT_POSITIVE_DEFINITE:
+        return fail_at_column(system, "not_positive_definite", "not positive definite");
+    case FLAG_ERROR_SINGULAR:
+        return fail_at_column(system, "singular", "singular");
+    case FLAG_ERROR_ARGUMENT:
+        say("%s: %s", system->path, FLAG_Status_message());
+        return not_hermitian;
+    case FLAG_WARNING_ILL_CONDITIONED:
+        say("warning: %s is singular to working precision, with rcond %.2g; the solution may have "
+            "no correct digit",
+            system->path, FLAG_Report_figure(report, FLAG_FIGURE_RCOND));
+        note(system, "warning", json_string("ill_conditioned"));
+        return solved;
+    default:
         require(error);
         return solved;
     }
-
-    const FLAG_Dim column = FLAG_Status_index();
-    FLAG_Status_clear();
-    say("%s is not positive definite at column %lld", system->path, (long long)column);
-    json_object_set_new(system->record, "column", json_integer(column));
-    return (Outcome){"not_positive_definite", EXIT_MATHEMATICS};
 }
 
-enum { CHOLESKY };
+static Outcome solve_by(const System *system, FLAG_Method method, FLAG_Refinement refinement)
+{
+    const FLAG_Dim m = FLAG_Obj_length(system->A), n = FLAG_Obj_width(system->A);
+    if (m != n) {
+        say("%s is %lld x %lld, but Cholesky and LU require a square matrix", system->path,
+            (long long)m, (long long)n);
+        return (Outcome){"not_square", EXIT_REFUSED};
+    }
+    if (method == FLAG_METHOD_CHOL && !matrix_is_hermitian(system->A, system->path))
+        return not_hermitian;
 
-static Outcome (*const methods[])(const System *system) = {[CHOLESKY] = solve_by_cholesky};
-static const Choice method_names[] = {{"chol", CHOLESKY}, {"auto", CHOLESKY}, {0}};
+    FLAG_Report report;
+    const FLAG_Error error =
+        FLAG_Solve(method, refinement, system->A, system->B, system->X, &report);
+    const Outcome outcome = explain(system, error, &report);
+    FLAG_Status_clear();
+    note_report(system, &report);
+    return outcome;
+}
 
 /* ---- The system ---- */
 
@@ -97,11 +135,11 @@ static System read_system(const char *a_path, const char *b_path)
 static Outcome check_solution(const System *system)
 {
     const double residual = residual_of_solution(system->A, system->X, system->B);
-    json_object_set_new(system->record, "residual", report_number(residual));
+    note(system, "residual", report_number(residual));
     if (residual_passes(residual))
         return solved;
     say("the solution fails its check, with a scaled residual of %g; it may lie outside the range "
-        "of double precision",
+        "of double precision, or need --refine",
         residual);
     return (Outcome){"inaccurate", EXIT_MATHEMATICS};
 }
@@ -112,7 +150,8 @@ static ExitCode solve(const Arguments *arguments)
     const char *b_path = arguments->operands > 1 ? arguments->operand[1] : NULL;
     const char *output = arguments->option[OUTPUT], *asked = arguments->option[METHOD];
     const bool piped = output && strcmp(output, "-") == 0;
-    const int method = choice_value("--method", asked ? asked : "auto", method_names);
+    const FLAG_Method method =
+        (FLAG_Method)choice_value("--method", asked ? asked : "auto", method_names);
     if (b_path && strcmp(a_path, "-") == 0 && strcmp(b_path, "-") == 0)
         refuse("only one of A and B can come from standard input");
     if (piped && arguments->format == FORMAT_JSON)
@@ -121,17 +160,20 @@ static ExitCode solve(const Arguments *arguments)
 
     System system = read_system(a_path, b_path);
     /* clang-format off */
-    system.record = json_pack("{sn ss sI sI sI sn}",
+    system.record = json_pack("{sn ss sI sI sI sn sn sn}",
         "status",
         "method", choice_name(method, method_names),
         "m",      (json_int_t)FLAG_Obj_length(system.A),
         "n",      (json_int_t)FLAG_Obj_width(system.A),
         "nrhs",   (json_int_t)FLAG_Obj_width(system.B),
-        "residual");
+        "residual",
+        "rcond",
+        "warning");
     /* clang-format on */
 
     progress("solving");
-    Outcome outcome = methods[method](&system);
+    Outcome outcome =
+        solve_by(&system, method, arguments->option[REFINE] ? FLAG_REFINE : FLAG_NO_REFINE);
     if (outcome.code == EXIT_DONE)
         outcome = check_solution(&system);
     if (outcome.code == EXIT_DONE && output) {
@@ -139,7 +181,7 @@ static ExitCode solve(const Arguments *arguments)
         require(FLAG_Obj_write(output, system.X));
     }
 
-    json_object_set_new(system.record, "status", json_string(outcome.status));
+    note(&system, "status", json_string(outcome.status));
     if (piped)
         json_decref(system.record);
     else
@@ -156,15 +198,19 @@ const Command solve_command = {
     .min_operands = 1,
     .max_operands = 2,
     .summary = "solve A X = B from Matrix Market files",
-    .details = "Solves A X = B for a symmetric or Hermitian positive definite A, and checks the\n"
-               "residual. B defaults to A times a vector of ones. The files are Matrix Market,\n"
-               "plain or gzipped, and - is standard input.",
+    .details =
+        "Solves A X = B for a square A, estimates its condition and checks the residual.\n"
+        "auto tries Cholesky if A is symmetric or Hermitian, and otherwise or after that LU.\n"
+        "B defaults to A times a vector of ones. The files are Matrix Market, plain or\n"
+        "gzipped, and - is standard input.",
     .examples = "  flag solve A.mtx\n"
                 "  flag solve A.mtx.gz B.mtx -o X.mtx --json\n"
+                "  flag solve A.mtx --method lu --refine\n"
                 "  flag solve - B.mtx -o - < A.mtx",
     .options =
         {
-            [METHOD] = {"method", 0, "NAME", "auto or chol (auto)"},
+            [METHOD] = {"method", 0, "NAME", "auto, chol or lu (auto)"},
+            [REFINE] = {"refine", 0, NULL, "improve the solution by iterative refinement"},
             [OUTPUT] = {"output", 'o', "X.mtx", "write the solution here; - is standard output"},
         },
     .main = solve,

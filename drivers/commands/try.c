@@ -14,7 +14,7 @@
 #include "timing.h"
 #include "trial.h"
 
-enum { OP, TYPE, DIAG, N, NB, TIMEOUT };
+enum { OP, TYPE, DIAG, N, M, NB, TIMEOUT };
 enum { MAX_COLUMNS = 32 };
 
 /* Every row has these keys, in this order. */
@@ -27,6 +27,7 @@ typedef struct Attempt {
     const Arguments *arguments;
     Source source;
     List types, strategies, sizes, block_sizes;
+    List rows; /* without any, matrices are square */
     double timeout;
     int library;
 
@@ -132,8 +133,11 @@ static void check_and_time(void *context)
         for (int k = 0; k < attempt->sizes.count; k++) {
             const FLAG_Datatype type = (FLAG_Datatype)attempt->types.value[t];
             const FLAG_Dim n = attempt->sizes.value[k];
-            time_problem(attempt, &candidate,
-                         problem_create_random(candidate.operation, type, n, n));
+            for (int r = 0; r == 0 || r < attempt->rows.count; r++) {
+                const FLAG_Dim m = attempt->rows.count ? attempt->rows.value[r] : n;
+                time_problem(attempt, &candidate,
+                             problem_create_random(candidate.operation, type, m, n));
+            }
         }
     }
 }
@@ -201,8 +205,8 @@ static void parse_options(Attempt *attempt, const char *const *option)
     attempt->types = list_of_choices("--type", option[TYPE] ? option[TYPE] : "d", type_names);
     attempt->strategies =
         list_of_choices("--diag", option[DIAG] ? option[DIAG] : "device", strategy_names);
-    if (option[N])
-        attempt->sizes = list_of_numbers("-n", option[N], 0);
+    operation_parse_shapes(attempt->source.operation, option[M], option[N], &attempt->rows,
+                           &attempt->sizes);
     if (option[NB])
         attempt->block_sizes = list_of_numbers("--nb", option[NB], 1);
     if (option[TIMEOUT])
@@ -240,13 +244,15 @@ const Command try_command = {
                "files that it calls. A wrong variant exits with 1, and gets a report.",
     .examples = "  flag try my_chol.c --op chol\n"
                 "  flag try my_chol.c --op chol --type s,z -n 1000,2000 --nb 64,128 --csv\n"
+                "  flag try my_lu.c --op lu -m 4000 -n 500\n"
                 "  flag try blocked.c unblocked.c --op trinv",
     .options =
         {
             [OP] = {"op", 0, "OP", "the operation that the variant computes"},
             [TYPE] = {"type", 0, "LIST", "types to check and time: s, d, c, z (d)"},
             [DIAG] = {"diag", 0, "LIST", "strategies to time: imp1, imp2, device (device)"},
-            [N] = {NULL, 'n', "SIZES", "sizes to time (4096 on a GPU, 1024 on the host)"},
+            [N] = {NULL, 'n', "SIZES", "columns to time (4096 on a GPU, 1024 on the host)"},
+            [M] = {NULL, 'm', "SIZES", "rows to time (as many as columns)"},
             [NB] = {"nb", 0, "SIZES", "block sizes to time (256 on a GPU, 128 on the host)"},
             [TIMEOUT] = {"timeout", 0, "SECONDS", "for one call (10, and 2 more for each GFLOP)"},
         },

@@ -12,6 +12,8 @@ static const FLAG_Dim block_sizes[] = {1, 2, 3, 5, 8, 16, 37, 64, 128, 512};
 static const FLAG_Strategy strategies[] = {FLAG_STRATEGY_DEVICE, FLAG_STRATEGY_IMP1,
                                            FLAG_STRATEGY_IMP2};
 
+typedef enum Shape { SQUARE, TALL, WIDE, SHAPES } Shape;
+
 /* Longer loops cost time and show nothing new. */
 enum { MAX_ITERATIONS = 9 };
 
@@ -42,15 +44,25 @@ static bool is_worth_trying(size_t b, FLAG_Dim n)
     return block_sizes[b] * MAX_ITERATIONS >= n && (b == 0 || block_sizes[b - 1] <= n);
 }
 
-static void check_size(Exam *exam, FLAG_Datatype type, FLAG_Dim n)
+/* Gives the case a diagonal of that size. The longer side is half as long again. */
+static void resize(Case *where, Shape shape, FLAG_Dim size)
 {
-    Reference reference = reference_create(exam->candidate->operation, type, n, n);
+    const FLAG_Dim longer = size + size / 2 + 1;
+    where->m = shape == TALL ? longer : size;
+    where->n = shape == WIDE ? longer : size;
+}
+
+static void check_size(Exam *exam, FLAG_Datatype type, Shape shape, FLAG_Dim size)
+{
+    Case where = {.type = type};
+    resize(&where, shape, size);
+    Reference reference = reference_create(exam->candidate->operation, type, where.m, where.n);
     for (size_t s = 0; s < LENGTH(strategies); s++) {
         for (size_t b = 0; b < LENGTH(block_sizes); b++) {
-            if (is_blocked(exam) ? !is_worth_trying(b, n) : b > 0)
+            if (is_blocked(exam) ? !is_worth_trying(b, size) : b > 0)
                 continue;
-            const Case where = {type, strategies[s], n, n, is_blocked(exam) ? block_sizes[b] : 0,
-                                0};
+            where.strategy = strategies[s];
+            where.nb = is_blocked(exam) ? block_sizes[b] : 0;
             exam->finding = trial_result(exam->candidate, &reference, &where);
             exam->cases++;
             if (exam->finding.fault)
@@ -64,9 +76,12 @@ static void check_size(Exam *exam, FLAG_Datatype type, FLAG_Dim n)
 static void shrink(Exam *exam, FLAG_Dim passed)
 {
     Case where = exam->finding.where;
-    for (FLAG_Dim n = passed + 1; n < exam->finding.where.n && !FLAG_Sync(); n++) {
-        where.m = where.n = n;
-        Reference reference = reference_create(exam->candidate->operation, where.type, n, n);
+    const Shape shape = where.m > where.n ? TALL : where.m < where.n ? WIDE : SQUARE;
+    for (FLAG_Dim size = passed + 1; size < case_steps(&exam->finding.where) && !FLAG_Sync();
+         size++) {
+        resize(&where, shape, size);
+        Reference reference =
+            reference_create(exam->candidate->operation, where.type, where.m, where.n);
         const Finding smaller = trial_result(exam->candidate, &reference, &where);
         if (smaller.fault) {
             free(exam->finding.lines.bytes);
@@ -79,10 +94,12 @@ static void shrink(Exam *exam, FLAG_Dim passed)
 
 static void check_results(Exam *exam, const List *types)
 {
+    const int shapes = exam->candidate->operation->square ? 1 : SHAPES;
     for (size_t k = 0; k < LENGTH(sizes) && !exam->finding.fault; k++) {
         progress("checking %s, n = %lld", exam->candidate->variant.name, (long long)sizes[k]);
-        for (int t = 0; t < types->count && !exam->finding.fault; t++)
-            check_size(exam, (FLAG_Datatype)types->value[t], sizes[k]);
+        for (int t = 0; t < types->count * shapes && !exam->finding.fault; t++)
+            check_size(exam, (FLAG_Datatype)types->value[t / shapes], (Shape)(t % shapes),
+                       sizes[k]);
         if (exam->finding.fault && k > 0) {
             shrink(exam, sizes[k - 1]);
             finding_add(&exam->finding, FAULT_NONE, "That is the smallest size that fails.");
@@ -130,7 +147,8 @@ static void check_failure(Exam *exam, const Case *where)
     const FLAG_Dim k = where->zero_pivot - 1;
     problem.nb = where->nb;
     require(FLAG_Copy(problem.input, problem.A));
-    require(FLAG_Set(FLAG_ZERO, FLAG_Obj_view(problem.A, k, k, 1, 1)));
+    require(FLAG_Set(FLAG_ZERO, where->zero_column ? FLAG_Obj_view(problem.A, 0, k, where->m, 1)
+                                                   : FLAG_Obj_view(problem.A, k, k, 1, 1)));
     require(FLAG_Set_strategy(where->strategy));
 
     const FLAG_Error kept = candidate_run(exam->candidate, where, &problem);
@@ -151,6 +169,7 @@ static void check_failures(Exam *exam, FLAG_Datatype type)
             Case where = failing_cases[k];
             where.type = type;
             where.strategy = strategies[s];
+            where.zero_column = !exam->candidate->operation->triangular;
             if (!is_blocked(exam))
                 where.nb = 0;
             check_failure(exam, &where);
@@ -165,7 +184,7 @@ Finding exam_run(const Candidate *candidate, const List *types)
     for (int t = 0; t < types->count && candidate->operation->zero_pivot; t++)
         check_failures(&exam, (FLAG_Datatype)types->value[t]);
     if (!exam.finding.fault)
-        say("%s passes all %d cases, with n from 0 to %lld", candidate->variant.name, exam.cases,
-            (long long)sizes[LENGTH(sizes) - 1]);
+        say("%s passes all %d cases, with %s from 0 to %lld", candidate->variant.name, exam.cases,
+            candidate->operation->square ? "n" : "min(m, n)", (long long)sizes[LENGTH(sizes) - 1]);
     return exam.finding;
 }

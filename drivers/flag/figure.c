@@ -17,7 +17,7 @@ const char *const figure_numbers[] = {
     NULL};
 const char *const figure_words[] = {"op",   "variant", "peer",   "diag", "type",
                                     "uplo", "case",    "device", NULL};
-const char *const figure_truths[] = {"passed", "transfers", NULL};
+const char *const figure_truths[] = {"passed", "lookahead", "transfers", NULL};
 
 static const char speed[] = "GFLOP/s", size[] = "matrix size n", block_size[] = "block size nb";
 

@@ -10,6 +10,7 @@ enum { LINE_BYTES = 1024 };
 
 static const char *const fault_names[] = {
     [FAULT_WRONG_RESULT] = "wrong_result",
+    [FAULT_WRONG_PIVOT] = "wrong_pivot",
     [FAULT_STRAY_WRITE] = "stray_write",
     [FAULT_STRAY_READ] = "stray_read",
     [FAULT_ERROR] = "error",
@@ -18,6 +19,11 @@ static const char *const fault_names[] = {
     [FAULT_EXIT] = "exit",
     [FAULT_TIMEOUT] = "timeout",
 };
+
+FLAG_Dim case_steps(const Case *where)
+{
+    return where->m < where->n ? where->m : where->n;
+}
 
 void finding_add(Finding *finding, Fault fault, const char *format, ...)
 {
@@ -46,7 +52,8 @@ static void describe(Text *text, const Case *where)
     text_print(text, " (type %s, diag %s)", choice_name(where->type, type_names),
                choice_name(where->strategy, strategy_names));
     if (where->zero_pivot)
-        text_print(text, ", given a zero on the diagonal in column %lld",
+        text_print(text, ", given %s in column %lld",
+                   where->zero_column ? "zeros" : "a zero on the diagonal",
                    (long long)where->zero_pivot);
 }
 

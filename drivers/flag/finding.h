@@ -14,11 +14,16 @@ typedef struct Case {
     FLAG_Dim m, n;
     FLAG_Dim nb;         /* 0 for an unblocked variant */
     FLAG_Dim zero_pivot; /* the column, from 1, whose diagonal element was zeroed; or 0 */
+    bool zero_column;    /* the rest of that column was zeroed too */
 } Case;
+
+/* The length of the diagonal. */
+FLAG_Dim case_steps(const Case *where);
 
 typedef enum Fault {
     FAULT_NONE,
     FAULT_WRONG_RESULT,
+    FAULT_WRONG_PIVOT,
     FAULT_STRAY_WRITE,
     FAULT_STRAY_READ,
     FAULT_ERROR,

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "partition.h"
+
 enum { PARTS = 3, BLOCKS = PARTS * PARTS, MIDDLE = BLOCKS / 2, MAX_WRITERS = 6 };
 
 static bool is_repart(const FLAG_Event *event)
@@ -19,15 +21,26 @@ bool history_is_backward(void)
     return false;
 }
 
-Band history_band(const Case *where, bool backward, FLAG_Dim size, FLAG_Dim k)
+/* The rows or columns of one iteration, which counts from 1. Iteration 0 stands for those of a
+   tall or wide matrix that lie beyond the diagonal. */
+typedef struct Band {
+    FLAG_Dim iteration, start, size;
+} Band;
+
+/* The band around row or column k, of `size`, in a loop with the case's block size. */
+static Band band_around(const Case *where, bool backward, FLAG_Dim size, FLAG_Dim k)
 {
     const FLAG_Dim nb = where->nb ? where->nb : 1;
-    const FLAG_Dim before = (backward ? size - 1 - k : k) / nb, done = before * nb;
-    const FLAG_Dim width = size - done < nb ? size - done : nb;
+    const FLAG_Dim steps = case_steps(where), place = backward ? size - 1 - k : k;
+    if (place >= steps)
+        return (Band){0, backward ? 0 : steps, size - steps};
+    const FLAG_Dim before = place / nb, done = before * nb;
+    const FLAG_Dim width = steps - done < nb ? steps - done : nb;
     return (Band){before + 1, backward ? size - done - width : done, width};
 }
 
-const char *history_block_name(const Case *where, int r, int c)
+/* The name of the block in row r and column c of the 3 x 3 partition: A21, or unblocked a21. */
+static const char *block_name(const Case *where, int r, int c)
 {
     static const char *const blocked[PARTS][PARTS] = {
         {"A00", "A01", "A02"}, {"A10", "A11", "A12"}, {"A20", "A21", "A22"}};
@@ -36,35 +49,47 @@ const char *history_block_name(const Case *where, int r, int c)
     return where->nb ? blocked[r][c] : unblocked[r][c];
 }
 
+static void print_band(Text *text, const char *what, Band band)
+{
+    if (band.size == 1)
+        text_print(text, "%s %lld", what, (long long)band.start + 1);
+    else
+        text_print(text, "%ss %lld to %lld", what, (long long)band.start + 1,
+                   (long long)band.start + band.size);
+}
+
+void history_tell_block(Finding *finding, FLAG_Dim i, FLAG_Dim j)
+{
+    const Case *where = &finding->where;
+    const bool backward = history_is_backward();
+    const Band rows = band_around(where, backward, where->m, i);
+    const Band columns = band_around(where, backward, where->n, j);
+    const int side = (i > j) - (i < j);
+    Text *text = &finding->lines;
+
+    finding_add(finding, FAULT_WRONG_RESULT, "The first wrong block has ");
+    print_band(text, "row", rows);
+    text_print(text, " and ");
+    print_band(text, "column", columns);
+    if (rows.iteration == columns.iteration)
+        text_print(text, ": it is %s in iteration %lld.", block_name(where, 1, 1),
+                   (long long)rows.iteration);
+    else if (!rows.iteration || !columns.iteration)
+        text_print(text, ": it lies in %s in iteration %lld.",
+                   block_name(where, 1 + (side > 0), 1 + (side < 0)),
+                   (long long)rows.iteration + columns.iteration);
+    else
+        text_print(text, ": it lies in %s in iteration %lld, and in %s in iteration %lld.",
+                   block_name(where, 1 + side, 1), (long long)columns.iteration,
+                   block_name(where, 1, 1 - side), (long long)rows.iteration);
+}
+
 /* Whether a Repart starts this iteration of the outer loop. */
 static bool starts(const FLAG_Event *repart, const Case *where, FLAG_Dim iteration)
 {
-    if (!is_repart(repart))
-        return false;
     const FLAG_Argument *middle = FLAG_Trace_argument(repart, MIDDLE);
-    const Band band = history_band(where, history_is_backward(), where->m, middle->row);
+    const Band band = band_around(where, history_is_backward(), where->m, middle->row);
     return band.iteration == iteration && band.start == middle->row && band.size == middle->m;
-}
-
-/* A call overwrites its last object. */
-static const FLAG_Argument *output_of(const FLAG_Event *call)
-{
-    for (int k = call->argument_count - 1; k >= 0; k--)
-        if (FLAG_Trace_argument(call, k)->matrix)
-            return FLAG_Trace_argument(call, k);
-    return NULL;
-}
-
-/* The place of a view among the blocks of a Repart, or -1. */
-static int block_of(const FLAG_Event *repart, const FLAG_Argument *view)
-{
-    for (int k = 0; repart && k < BLOCKS; k++) {
-        const FLAG_Argument *block = FLAG_Trace_argument(repart, k);
-        if (block->matrix == view->matrix && block->row == view->row && block->col == view->col &&
-            block->m == view->m && block->n == view->n)
-            return k;
-    }
-    return -1;
 }
 
 static bool covers(const FLAG_Argument *view, FLAG_Dim i, FLAG_Dim j)
@@ -77,7 +102,8 @@ static void print_call(Text *text, const FLAG_Event *call)
 {
     const char *leaf = strstr(call->name, "_leaf");
     if (leaf && call->range && strcmp(call->range, FLAG_RANGE_DIAGONAL) == 0)
-        text_print(text, "%.*s_diag", (int)(leaf - call->name), call->name);
+        text_print(text, "%.*s_%s", (int)(leaf - call->name), call->name,
+                   strstr(call->name, "_piv_") ? "panel" : "diag");
     else
         text_print(text, "%s", call->name);
 }
@@ -85,27 +111,36 @@ static void print_call(Text *text, const FLAG_Event *call)
 /* Returns whether the trace could be followed. */
 static bool list_writers(Text *list, const Case *where, FLAG_Dim i, FLAG_Dim j)
 {
-    const FLAG_Event *event = NULL, *repart = NULL;
+    const FLAG_Event *event = NULL;
+    Partition partition = {0};
     FLAG_Dim iteration = 0;
     int writers = 0;
     for (FLAG_Dim k = 0; (event = FLAG_Trace_event(k)); k++) {
-        if (event->kind == FLAG_EVENT_REPART && !starts(repart = event, where, ++iteration))
-            return false;
-        const FLAG_Argument *output = event->kind == FLAG_EVENT_CALL ? output_of(event) : NULL;
-        if (!output)
+        if (is_repart(event)) {
+            if (!starts(event, where, ++iteration))
+                return false;
+            partition = partition_of(event, 'A');
+            partition.unblocked = !where->nb;
+        }
+        const Call call = notation_call(event);
+        if (event->kind != FLAG_EVENT_CALL || call.count == 0)
             continue;
-        const int block = block_of(repart, output);
-        if (block < 0)
+        if (iteration == 0)
             return false;
-        if (!covers(output, i, j) || ++writers > MAX_WRITERS)
+        Operand output = *notation_output(&call);
+        if (output.view->matrix != partition.whole.matrix)
+            continue;
+        if (!partition_name(&partition, &output))
+            return false;
+        if (!covers(output.view, i, j) || ++writers > MAX_WRITERS)
             continue;
         text_print(list, "\n    iteration %lld: ", (long long)iteration);
         print_call(list, event);
-        text_print(list, " on %s", history_block_name(where, block / PARTS, block % PARTS));
+        text_print(list, " on %s", output.name);
     }
     if (writers > MAX_WRITERS)
         text_print(list, "\n    and %d more", writers - MAX_WRITERS);
-    return repart != NULL;
+    return iteration > 0;
 }
 
 void history_tell_writers(Finding *finding, FLAG_Dim i, FLAG_Dim j)

@@ -28,6 +28,11 @@ FLAG_Obj matrix_read(const char *path)
     return A;
 }
 
+void matrix_randomize(FLAG_Obj A)
+{
+    require(FLAG_Random_matrix(A));
+}
+
 void matrix_randomize_definite(FLAG_Obj A)
 {
     require(FLAG_Random_spd_matrix(FLAG_LOWER_TRIANGULAR, A));

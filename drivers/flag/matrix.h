@@ -10,6 +10,9 @@ extern const Choice type_names[], uplo_names[];
 FLAG_Obj matrix_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 FLAG_Obj matrix_read(const char *path);
 
+/* Fills A with numbers that are uniform in [-1, 1). */
+void matrix_randomize(FLAG_Obj A);
+
 /* Fills both triangles of A with a random Hermitian positive definite matrix. */
 void matrix_randomize_definite(FLAG_Obj A);
 

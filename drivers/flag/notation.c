@@ -11,7 +11,8 @@ typedef enum Modifier {
     INVERTED = 4,
     TRIANGLE = 8, /* the one that `uplo` names, or the lower one */
     VECTOR = 16,  /* counts as a column, whichever way it lies */
-    DIVISOR = 32
+    DIVISOR = 32,
+    PERMUTATION = 64 /* the one that the pivots make of rows */
 } Modifier;
 
 typedef struct Factor {
@@ -34,6 +35,7 @@ typedef struct Formula {
     Shape shape;
     Factor factor[2];
     const char *before, *after; /* a function around the factors */
+    const char *second_output;
 } Formula;
 
 /* clang-format off */
@@ -61,12 +63,18 @@ static const Formula formulas[] = {
     {"Scalc ",              "A",   PRODUCT, .factor = {{"alpha", 0, "conj"}, {"A", 0, NULL}}},
     {"Inv_scal Inv_scalc ", "A",   PRODUCT, .factor = {{"A", 0, NULL}, {"alpha", DIVISOR, "conj"}}},
 
-    {"Sqrt ",            "alpha", PRODUCT, {{"alpha", 0, NULL}},   "sqrt(", ")"},
-    {"Invert ",          "alpha", PRODUCT, {{"alpha", 0, "conj"}}, "1 / ",  ""},
-    {"Absolute_square ", "alpha", PRODUCT, {{"alpha", 0, NULL}},   "|",     "|^2"},
-    {"Chol_leaf ",       "A",     PRODUCT, {{"A", 0, NULL}},       "chol(", ")"},
+    {"Sqrt ",            "alpha", PRODUCT, {{"alpha", 0, NULL}},   "sqrt(", ")", NULL},
+    {"Invert ",          "alpha", PRODUCT, {{"alpha", 0, "conj"}}, "1 / ",  "", NULL},
+    {"Absolute_square ", "alpha", PRODUCT, {{"alpha", 0, NULL}},   "|",     "|^2", NULL},
+    {"Chol_leaf ",       "A",     PRODUCT, {{"A", 0, NULL}},       "chol(", ")", NULL},
     {"Trinv_leaf ",      "A",     PRODUCT, .factor = {{"A", TRIANGLE | INVERTED, NULL}}},
     {"Ttmm_leaf ",       "A",     PRODUCT, .factor = {{"A", TRIANGLE | ADJOINT, NULL}, {"A", TRIANGLE, NULL}}},
+
+    {"LU_nopiv_leaf ",   "A",     PRODUCT, {{"A", 0, NULL}}, "lu(",   ")", NULL},
+    {"LU_piv_leaf ",     "A",     PRODUCT, {{"A", 0, NULL}}, "lu(",   ")", "p"},
+    {"Amax ",            "index", PRODUCT, {{"x", 0, NULL}}, "amax(", ")", NULL},
+    {"Apply_pivots ",    "A",     PRODUCT, .factor = {{"p", PERMUTATION, "trans"}, {"A", 0, NULL}}},
+    {"Divide_by_pivot ", "x",     PRODUCT, .factor = {{"x", 0, NULL}, {"alpha", DIVISOR, NULL}}},
 };
 
 static const Choice constant_names[] = {
@@ -80,6 +88,15 @@ static const Choice constant_names[] = {
 /* clang-format on */
 
 /* ---- Arguments ---- */
+
+Call notation_call(const FLAG_Event *event)
+{
+    Call call = {.event = event};
+    for (int j = 0; j < event->argument_count && call.count < MAX_VIEWS; j++)
+        if (FLAG_Trace_argument(event, j)->matrix)
+            call.operand[call.count++].view = FLAG_Trace_argument(event, j);
+    return call;
+}
 
 static const FLAG_Argument *find_argument(const Call *call, const char *name)
 {
@@ -157,7 +174,10 @@ static unsigned modifiers_of(const Call *call, Factor factor)
         modifiers ^= CONJUGATED;
     if ((modifiers & VECTOR) && operand && operand->is_row)
         modifiers ^= TRANSPOSED;
-    return call->is_complex ? modifiers : modifiers & ~(unsigned)CONJUGATED;
+    if ((modifiers & PERMUTATION) && constant_of(call, "side") == FLAG_RIGHT)
+        modifiers ^= TRANSPOSED;
+    const bool is_complex = call->is_complex && !(modifiers & PERMUTATION);
+    return is_complex ? modifiers : modifiers & ~(unsigned)CONJUGATED;
 }
 
 /* As in FLAME, trilu and triuu are triangles with a unit diagonal. */
@@ -170,8 +190,10 @@ static void print_factor(Text *text, const Call *call, Factor factor)
         text_print(text, "%s%s(",
                    constant_of(call, "uplo") == FLAG_UPPER_TRIANGULAR ? "triu" : "tril",
                    constant_of(call, "diag") == FLAG_UNIT_DIAG ? "u" : "");
+    if (modifiers & PERMUTATION)
+        text_print(text, "P(");
     print_argument(text, call, find_argument(call, factor.argument));
-    text_print(text, "%s%s", modifiers & TRIANGLE ? ")" : "", conj ? ")" : "");
+    text_print(text, "%s%s", modifiers & (TRIANGLE | PERMUTATION) ? ")" : "", conj ? ")" : "");
 
     if (modifiers & (TRANSPOSED | INVERTED))
         text_print(text, "^%s%c", modifiers & INVERTED ? "-" : "",
@@ -211,7 +233,8 @@ static void print_formula(Text *text, const Call *call, const Formula *formula)
     const bool lies = formula->shape >= VECTOR_SUM && output->is_row;
     const bool reversed = lies || constant_of(call, "side") == FLAG_RIGHT;
 
-    text_print(text, "%s := ", output->name);
+    const Operand *second = operand_of(call, find_argument(call, formula->second_output));
+    text_print(text, "%s%s%s := ", output->name, second ? ", " : "", second ? second->name : "");
     if (adds) {
         print_coefficient(text, call, beta, true);
         text_print(text, "%s", output->name);

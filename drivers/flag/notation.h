@@ -21,6 +21,9 @@ typedef struct Call {
     Operand operand[MAX_VIEWS];
 } Call;
 
+/* The call of an event, with operands that have no names yet. */
+Call notation_call(const FLAG_Event *event);
+
 /* The call as a formula if it has one, and otherwise as its name and arguments. */
 void notation_print(Text *text, const Call *call);
 

@@ -31,6 +31,17 @@ const Operation *operation_find_for_variant(const char *name)
     return operation;
 }
 
+void operation_parse_shapes(const Operation *operation, const char *m, const char *n, List *rows,
+                            List *columns)
+{
+    if (m && n && operation->square && strcmp(m, n) != 0)
+        refuse("%s takes square matrices, so give -n alone", operation->name);
+    if (m || n)
+        *columns = n ? list_of_numbers("-n", n, 0) : list_of_numbers("-m", m, 0);
+    if (m && n && !operation->square)
+        *rows = list_of_numbers("-m", m, 0);
+}
+
 bool operation_accepts_all(FLAG_Obj A, const char *path)
 {
     (void)A;

@@ -4,6 +4,7 @@
 #ifndef DRIVERS_OPERATION_H
 #define DRIVERS_OPERATION_H
 
+#include "list.h"
 #include "problem.h"
 #include "program.h"
 
@@ -51,7 +52,7 @@ typedef struct Operation {
     const char *goal;                          /* NULL if the operation has no variants */
     const char *blocked_hint, *unblocked_hint; /* the call for the diagonal block */
 
-    /* The numerical failure that a zero on the diagonal causes in its column, or FLAG_SUCCESS. */
+    /* The numerical failure that a zero pivot causes in its column, or FLAG_SUCCESS. */
     FLAG_Error zero_pivot;
 } Operation;
 
@@ -71,6 +72,11 @@ bool operation_has(const Operation *operation, const Variant *variant);
 
 /* Refuses too an operation that takes no variants of the user's. */
 const Operation *operation_find_for_variant(const char *name);
+
+/* Fills the lists from the options -m and -n, either of which may be NULL. One alone gives the
+   order of square matrices, and then `rows` stays empty. */
+void operation_parse_shapes(const Operation *operation, const char *m, const char *n, List *rows,
+                            List *columns);
 
 /* For the member `accepts` of an operation that takes every matrix. */
 bool operation_accepts_all(FLAG_Obj A, const char *path);

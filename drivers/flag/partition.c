@@ -32,15 +32,23 @@ bool view_is_empty(const FLAG_Argument *view)
     return view->m == 0 || view->n == 0;
 }
 
+/* From the top left corner of one view to the bottom right corner of another. */
+static FLAG_Argument view_between(const FLAG_Argument *first, const FLAG_Argument *last)
+{
+    FLAG_Argument view = *first;
+    view.m = last->row + last->m - first->row;
+    view.n = last->col + last->n - first->col;
+    return view;
+}
+
 Partition partition_of(const FLAG_Event *repartitioning, char letter)
 {
     const int count = repartitioning->argument_count;
     const FLAG_Argument *first = FLAG_Trace_argument(repartitioning, 0);
     const FLAG_Argument *last = FLAG_Trace_argument(repartitioning, count - 1);
     const int rows = strstr(repartitioning->name, "1x3") ? 1 : PARTS;
-    Partition partition = {rows, count / rows, repartitioning, *first, .letter = letter};
-    partition.whole.m = last->row + last->m - first->row;
-    partition.whole.n = last->col + last->n - first->col;
+    Partition partition = {rows, count / rows, repartitioning, view_between(first, last),
+                           .letter = letter};
 
     const FLAG_Argument *middle = partition_middle(&partition);
     partition.unblocked =
@@ -85,6 +93,8 @@ Operand partition_operand(const Partition *partition, int k)
     const size_t place = (size_t)(partition->letter - 'A');
 
     Operand operand = {.view = partition_block(partition, k), .is_row = row && !column};
+    if (row && partition->letter == PIVOT_LETTER)
+        return (Operand){.view = operand.view, .name = "pi1"};
     if (row && column && place < LENGTH(greek))
         snprintf(operand.name, sizeof operand.name, "%s%s", greek[place], operand.view->name);
     else
@@ -92,6 +102,59 @@ Operand partition_operand(const Partition *partition, int k)
                  row || column ? tolower(partition->letter) : partition->letter, operand.view->name,
                  operand.is_row ? "t" : "");
     return operand;
+}
+
+/* Neighbouring parts of one dimension. */
+typedef struct Span {
+    int first, last;
+    const char *name;
+} Span;
+
+/* Empty blocks let several names fit a view, and then the first one here is taken. */
+static const Span row_spans[] = {{1, 2, "B"}, {1, 1, "1"}, {2, 2, "2"}, {0, 0, "0"}, {0, 1, "T"}};
+static const Span column_spans[] = {{1, 1, "1"}, {2, 2, "2"}, {0, 0, "0"},
+                                    {0, 2, ""},  {1, 2, "R"}, {0, 1, "L"}};
+
+static bool is_merged_from(const Partition *partition, const FLAG_Argument *view, const Span *rows,
+                           const Span *columns)
+{
+    const FLAG_Argument *first = partition_block(partition, rows->first * PARTS + columns->first);
+    const FLAG_Argument *last = partition_block(partition, rows->last * PARTS + columns->last);
+    const FLAG_Argument merged = view_between(first, last);
+    return view_equals(&merged, view);
+}
+
+/* A1 could be a row of blocks or a column, so a name has its rows, and leaves out its columns
+   only after T or B. */
+static bool name_as_merged(const Partition *partition, Operand *operand)
+{
+    for (const Span *rows = row_spans; rows < row_spans + LENGTH(row_spans); rows++) {
+        for (const Span *columns = column_spans; columns < column_spans + LENGTH(column_spans);
+             columns++) {
+            if ((rows->first == rows->last && !*columns->name) ||
+                !is_merged_from(partition, operand->view, rows, columns))
+                continue;
+            const bool vector =
+                partition->unblocked && columns->first == MIDDLE && columns->last == MIDDLE;
+            snprintf(operand->name, sizeof operand->name, "%c%s%s",
+                     vector ? tolower(partition->letter) : partition->letter, rows->name,
+                     columns->name);
+            operand->is_row = operand->view->m == 1 && operand->view->n != 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool partition_name(const Partition *partition, Operand *operand)
+{
+    const FLAG_Argument *view = operand->view;
+    const int found = partition_find(partition, view);
+    if (found == NO_BLOCK)
+        return partition->rows == partition->columns && name_as_merged(partition, operand);
+    *operand = partition_operand(partition, found);
+    operand->view = view;
+    return true;
 }
 
 /* ---- The picture. Each block has its name in its top edge. ---- */

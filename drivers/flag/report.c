@@ -5,7 +5,7 @@
 
 #include "program.h"
 
-enum { CELL_BYTES = 512, KEY_WIDTH = 14 };
+enum { CELL_BYTES = 512, KEY_WIDTH = 13 };
 
 json_t *report_number(double value)
 {
@@ -31,7 +31,7 @@ static const char *as_text(const json_t *value, const char *format, char cell[st
     if (json_is_string(value))
         return json_string_value(value);
     if (json_is_boolean(value))
-        return json_is_true(value) ? "yes" : "NO";
+        return json_is_true(value) ? "yes" : format ? format : "NO";
     if (json_is_integer(value))
         snprintf(cell, CELL_BYTES, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_is_real(value))
@@ -140,7 +140,7 @@ void report_record(Format format, json_t *record)
         json_object_foreach(record, key, value)
         {
             char cell[CELL_BYTES];
-            printf("%-*s%s\n", KEY_WIDTH, key, as_text(value, "%.3g", cell));
+            printf("%-*s %s\n", KEY_WIDTH, key, as_text(value, "%.3g", cell));
         }
     }
     json_decref(record);

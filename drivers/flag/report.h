@@ -12,7 +12,7 @@ typedef struct Column {
     const char *key;
     const char *title;
     int width;          /* negative to align left */
-    const char *format; /* for a real number */
+    const char *format; /* for a real number; for a truth, the word for false in place of NO */
 } Column;
 
 /* Text and CSV appear row by row, and JSON at the end. CSV and JSON hold every key. */

@@ -2,6 +2,7 @@
    starts that loop's next iteration, and one that lies within a block starts an inner loop. */
 #include "steps.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +23,7 @@ typedef struct Steps {
     bool triangular, is_complex;
     FLAG_Argument matrix[LETTERS]; /* the first view seen of A, B, ... */
     int matrices;
+    const void *pivots;   /* the matrix that goes by PIVOT_LETTER, or NULL */
     Loop loop[MAX_DEPTH]; /* from the outermost */
     int depth;
     Text lines; /* the operations that wait for their picture */
@@ -29,6 +31,8 @@ typedef struct Steps {
 
 static char letter_of(Steps *steps, const FLAG_Argument *view)
 {
+    if (view->matrix == steps->pivots)
+        return PIVOT_LETTER;
     int k = 0;
     while (k < steps->matrices && steps->matrix[k].matrix != view->matrix)
         k++;
@@ -37,6 +41,25 @@ static char letter_of(Steps *steps, const FLAG_Argument *view)
     if (k == steps->matrices)
         steps->matrix[steps->matrices++] = *view;
     return (char)('A' + k);
+}
+
+/* The headers call a vector of pivots p. */
+static const void *find_pivots(void)
+{
+    const FLAG_Event *event = NULL;
+    for (FLAG_Dim k = 0; (event = FLAG_Trace_event(k)); k++)
+        for (int j = 0; j < event->argument_count; j++)
+            if (strcmp(FLAG_Trace_argument(event, j)->name, "p") == 0)
+                return FLAG_Trace_argument(event, j)->matrix;
+    return NULL;
+}
+
+static bool name_as_block(const Loop *loop, Operand *operand)
+{
+    for (int k = 0; k < loop->count; k++)
+        if (partition_name(&loop->partition[k], operand))
+            return true;
+    return false;
 }
 
 /* ---- Printing ---- */
@@ -84,6 +107,8 @@ static void print_iteration(FILE *file, const Loop *loop, const char *lines)
     fprintf(file, "\nIteration %lld", loop->iteration);
     for (int k = 0; k < loop->count; k++) {
         const Partition *partition = &loop->partition[k];
+        if (partition->letter == PIVOT_LETTER)
+            continue;
         const Operand middle =
             partition_operand(partition, partition_find(partition, partition_middle(partition)));
         fprintf(file, "%s %s is %lld x %lld at (%lld, %lld)", k ? "," : ":", middle.name,
@@ -143,12 +168,8 @@ static void start_loop(Steps *steps, const Partition *partition, const char *ran
         steps->depth--;
     if (steps->depth > 0 && is_inside(&steps->loop[steps->depth - 1], partition, range)) {
         Loop *outer = &steps->loop[steps->depth - 1];
-        Operand block = {.name = "a block"};
-        for (int k = 0; k < outer->count; k++) {
-            const int found = partition_find(&outer->partition[k], &partition->whole);
-            if (found != NO_BLOCK)
-                block = partition_operand(&outer->partition[k], found);
-        }
+        Operand block = {.view = &partition->whole, .name = "a block"};
+        name_as_block(outer, &block);
         start_line(steps);
         text_print(&steps->lines, "%s, by %s loop of its own:\n", block.name,
                    partition->unblocked ? "an unblocked" : "a blocked");
@@ -190,27 +211,13 @@ static void add_partition(Steps *steps, const FLAG_Event *event)
 
 /* ---- Calls ---- */
 
-static bool name_as_block(const Loop *loop, Operand *operand)
-{
-    const FLAG_Argument *view = operand->view;
-    for (int k = 0; k < loop->count; k++) {
-        const int found = partition_find(&loop->partition[k], view);
-        if (found != NO_BLOCK) {
-            *operand = partition_operand(&loop->partition[k], found);
-            operand->view = view;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A view that is no block goes by its matrix's letter, and its first and last rows and columns. */
 static void name_by_place(Steps *steps, Operand *operand)
 {
     const FLAG_Argument *view = operand->view;
     const char letter = letter_of(steps, view);
     const bool whole = view->row == 0 && view->col == 0 &&
-                       (letter == '?' || view_equals(view, &steps->matrix[letter - 'A']));
+                       (!isupper(letter) || view_equals(view, &steps->matrix[letter - 'A']));
     operand->is_row = view->m == 1 && view->n != 1;
     snprintf(operand->name, sizeof operand->name, whole ? "%c" : "%c(%lld:%lld, %lld:%lld)", letter,
              (long long)view->row, (long long)(view->row + view->m - 1), (long long)view->col,
@@ -294,10 +301,8 @@ static void print_traffic(Text *line, FLAG_Dim k)
 
 static void add_call(Steps *steps, FLAG_Dim place)
 {
-    Call call = {.event = FLAG_Trace_event(place), .is_complex = steps->is_complex};
-    for (int j = 0; j < call.event->argument_count && call.count < MAX_VIEWS; j++)
-        if (FLAG_Trace_argument(call.event, j)->matrix)
-            call.operand[call.count++].view = FLAG_Trace_argument(call.event, j);
+    Call call = notation_call(FLAG_Trace_event(place));
+    call.is_complex = steps->is_complex;
     find_level(steps, &call);
 
     Loop *loop = steps->depth > 0 ? &steps->loop[steps->depth - 1] : NULL;
@@ -336,10 +341,13 @@ void steps_print(FILE *file, const Operation *operation, const Problem *problem)
     Steps *steps = allocate(1, sizeof *steps);
     steps->file = file;
     steps->triangular = operation->triangular;
+    steps->pivots = find_pivots();
     steps->is_complex = FLAG_Obj_is_complex(problem->A);
     text_append(&steps->lines, "", 0);
 
     fprintf(file, "%s\n", partition_legend);
+    if (steps->pivots)
+        fputs("AB1 is A11 over A21, and so on. P(p1) exchanges rows as the pivots p1 say.\n", file);
     if (operation->triangular && problem->uplo == FLAG_UPPER_TRIANGULAR)
         fputs(
             "The blocks are those of the transposed view, whose lower triangle is the upper one.\n",

@@ -151,7 +151,7 @@ static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS
     while (usual->key)
         *columns++ = *usual++;
     if (sweep->lookaheads.count > 1)
-        *columns++ = (Column){"lookahead", "look-ahead", -10, NULL};
+        *columns++ = (Column){"lookahead", "look-ahead", -10, "no"};
     if (sweep->raw)
         *columns++ = (Column){"peer", "peer", -1, NULL};
     *columns = (Column){0};

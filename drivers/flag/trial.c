@@ -7,6 +7,7 @@
 
 #include "history.h"
 #include "matrix.h"
+#include "pivoting.h"
 #include "residual.h"
 
 /* The view lies this far inside its matrix. An odd margin leaves the view unaligned. */
@@ -24,6 +25,9 @@ typedef struct Trial {
 /* One call of the variant, with the matrix around its view in host memory. */
 typedef struct Run {
     void *before, *after;
+    int32_t *pivots;        /* with their margins, or NULL if the operation has none */
+    double residual;        /* if it has */
+    FLAG_Dim shared_rows;   /* those that can be held against the reference */
     FLAG_Dim failed_column; /* of a numerical failure */
     FLAG_Error error;
     int returned;
@@ -33,32 +37,6 @@ typedef struct Run {
 typedef struct Flaws {
     FLAG_Dim count, i, j;
 } Flaws;
-
-/* ---- The reference ---- */
-
-Reference reference_create(const Operation *operation, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
-{
-    Reference reference = {.problem = problem_create_random(operation, type, m, n)};
-    const Problem *problem = &reference.problem;
-    require(FLAG_Set_strategy(FLAG_STRATEGY_DEVICE));
-    require(FLAG_Copy(problem->input, problem->A));
-    require(operation->run(&default_variant, problem));
-    reference.result = matrix_download(problem->A);
-
-    if (operation->triangular)
-        require(FLAG_Triangularize(problem->uplo, FLAG_NONUNIT_DIAG, problem->A));
-    reference.tolerance = residual_tolerance(problem->A);
-    if (!residual_passes(operation->residual(problem)))
-        refuse("FLAG's own %s fails its check at n = %lld, so it cannot judge a variant",
-               operation->name, (long long)n);
-    return reference;
-}
-
-void reference_free(Reference *reference)
-{
-    problem_free(&reference->problem);
-    free(reference->result);
-}
 
 /* ---- Running ---- */
 
@@ -76,13 +54,35 @@ static FLAG_Obj frame_input(const Trial *trial, Surroundings surroundings, Probl
     return frame;
 }
 
+static FLAG_Obj frame_pivots(Problem *problem)
+{
+    const FLAG_Dim steps = FLAG_Obj_length(problem->p);
+    const FLAG_Obj frame = problem->p = matrix_create(FLAG_INT, steps + MARGIN + MARGIN, 1);
+    problem_spoil_pivots(problem);
+    problem->p = FLAG_Obj_view(frame, MARGIN, 0, steps, 1);
+    return frame;
+}
+
+static size_t place(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
+{
+    return (size_t)(i + MARGIN + (j + MARGIN) * (trial->where.m + MARGIN + MARGIN));
+}
+
+static Factors factors_of(const Trial *trial, const Run *outcome)
+{
+    const size_t corner = place(trial, 0, 0) * FLAG_Obj_datatype_size(trial->where.type);
+    return (Factors){&trial->where, (const char *)outcome->after + corner,
+                     trial->where.m + MARGIN + MARGIN, outcome->pivots + MARGIN};
+}
+
 /* An error that is not numerical stays in the status, and leaves `after` NULL. */
 static Run run(const Trial *trial, Surroundings surroundings, bool traced)
 {
     Problem problem = trial->reference->problem;
     problem.nb = trial->where.nb;
     FLAG_Obj frame = frame_input(trial, surroundings, &problem);
-    Run outcome = {.before = matrix_download(frame)};
+    FLAG_Obj pivot_frame = frame_pivots(&problem);
+    Run outcome = {.before = matrix_download(frame), .shared_rows = trial->where.m};
 
     require(FLAG_Set_strategy(trial->where.strategy));
     if (traced)
@@ -97,7 +97,14 @@ static Run run(const Trial *trial, Surroundings surroundings, bool traced)
         FLAG_Status_clear();
         outcome.after = matrix_download(frame);
     }
+    if (outcome.after && trial->reference->pivots) {
+        outcome.pivots = matrix_download(pivot_frame);
+        outcome.residual = trial->candidate->operation->residual(&problem);
+        const Factors factors = factors_of(trial, &outcome);
+        outcome.shared_rows = pivoting_shared_rows(&factors, trial->reference->pivots);
+    }
     FLAG_Obj_free(&frame);
+    FLAG_Obj_free(&pivot_frame);
     return outcome;
 }
 
@@ -105,14 +112,10 @@ static void run_free(Run *outcome)
 {
     free(outcome->before);
     free(outcome->after);
+    free(outcome->pivots);
 }
 
 /* ---- Looking at the elements ---- */
-
-static size_t place(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
-{
-    return (size_t)(i + MARGIN + (j + MARGIN) * (trial->where.m + MARGIN + MARGIN));
-}
 
 static bool is_inside(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
 {
@@ -155,7 +158,7 @@ static bool is_changed_above(const Trial *trial, const Run *outcome, FLAG_Dim i,
 
 static bool is_wrong(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
 {
-    if (!is_result(trial, i, j))
+    if (!is_result(trial, i, j) || i >= outcome->shared_rows)
         return false;
     const double error = cabs(found(trial, outcome, i, j) - expected(trial, i, j));
     return isnan(error) || error > trial->reference->tolerance;
@@ -186,11 +189,29 @@ static bool has(const Trial *trial, const Run *outcome, Test *is_flawed)
     return search(trial, outcome, is_flawed).count > 0;
 }
 
+static bool writes_outside_pivots(const Trial *trial, const Run *outcome)
+{
+    const FLAG_Dim end = MARGIN + case_steps(&trial->where);
+    for (int k = 0; outcome->pivots && k < MARGIN; k++)
+        if (outcome->pivots[k] != UNWRITTEN_PIVOT || outcome->pivots[end + k] != UNWRITTEN_PIVOT)
+            return true;
+    return false;
+}
+
+/* Other pivots may be right too, and lead to other elements. */
+static bool has_right_result(const Trial *trial, const Run *outcome)
+{
+    if (!outcome->pivots)
+        return !has(trial, outcome, is_wrong);
+    const Factors factors = factors_of(trial, outcome);
+    return pivoting_is_sound(&factors) && residual_passes(outcome->residual);
+}
+
 static bool is_right(const Trial *trial, const Run *outcome)
 {
     return !outcome->error && outcome->returned == candidate_success(trial->candidate) &&
-           !has(trial, outcome, is_wrong) && !has(trial, outcome, is_changed_above) &&
-           !has(trial, outcome, is_changed_outside);
+           has_right_result(trial, outcome) && !writes_outside_pivots(trial, outcome) &&
+           !has(trial, outcome, is_changed_above) && !has(trial, outcome, is_changed_outside);
 }
 
 /* ---- Telling what is wrong. Rows, columns and iterations count from 1. ---- */
@@ -202,37 +223,7 @@ static void print_number(Text *text, double complex value, FLAG_Datatype type, i
         text_print(text, "%+.*gi", digits, cimag(value));
 }
 
-static void print_band(Text *text, const char *what, Band band)
-{
-    if (band.size == 1)
-        text_print(text, "%s %lld", what, (long long)band.start + 1);
-    else
-        text_print(text, "%ss %lld to %lld", what, (long long)band.start + 1,
-                   (long long)band.start + band.size);
-}
-
-static void tell_block(const Trial *trial, FLAG_Dim i, FLAG_Dim j, Finding *finding)
-{
-    const Case *where = &trial->where;
-    const Band rows = history_band(where, trial->backward, where->m, i);
-    const Band columns = history_band(where, trial->backward, where->n, j);
-    const int side = (i > j) - (i < j);
-    Text *text = &finding->lines;
-
-    finding_add(finding, FAULT_WRONG_RESULT, "The first wrong block has ");
-    print_band(text, "row", rows);
-    text_print(text, " and ");
-    print_band(text, "column", columns);
-    if (rows.iteration == columns.iteration)
-        text_print(text, ": it is %s in iteration %lld.", history_block_name(where, 1, 1),
-                   (long long)rows.iteration);
-    else
-        text_print(text, ": it lies in %s in iteration %lld, and in %s in iteration %lld.",
-                   history_block_name(where, 1 + side, 1), (long long)columns.iteration,
-                   history_block_name(where, 1, 1 - side), (long long)rows.iteration);
-}
-
-static void tell_wrong_result(const Trial *trial, const Run *outcome, Finding *finding)
+static void tell_wrong_element(const Trial *trial, const Run *outcome, Finding *finding)
 {
     const Flaws wrong = search(trial, outcome, is_wrong);
     if (wrong.count == 0)
@@ -240,7 +231,7 @@ static void tell_wrong_result(const Trial *trial, const Run *outcome, Finding *f
     if (!has(trial, outcome, is_changed))
         finding_add(finding, FAULT_WRONG_RESULT,
                     "It leaves the matrix as it was. Are its updates still to be written?");
-    tell_block(trial, wrong.i, wrong.j, finding);
+    history_tell_block(finding, wrong.i, wrong.j);
 
     const double complex is = found(trial, outcome, wrong.i, wrong.j);
     const double complex ought = expected(trial, wrong.i, wrong.j);
@@ -254,6 +245,19 @@ static void tell_wrong_result(const Trial *trial, const Run *outcome, Finding *f
     history_tell_writers(finding, wrong.i, wrong.j);
 }
 
+static void tell_wrong_result(const Trial *trial, const Run *outcome, Finding *finding)
+{
+    if (has_right_result(trial, outcome))
+        return;
+    tell_wrong_element(trial, outcome, finding);
+    if (!outcome->pivots)
+        return;
+    const Factors factors = factors_of(trial, outcome);
+    pivoting_tell(&factors, trial->reference->pivots, finding);
+    if (!finding->fault)
+        finding_add(finding, FAULT_WRONG_RESULT, "Its scaled residual is %.3g.", outcome->residual);
+}
+
 static void tell_stray_writes(const Trial *trial, const Run *outcome, Finding *finding)
 {
     const Flaws outside = search(trial, outcome, is_changed_outside);
@@ -261,6 +265,9 @@ static void tell_stray_writes(const Trial *trial, const Run *outcome, Finding *f
         finding_add(finding, FAULT_STRAY_WRITE,
                     "It writes outside the matrix, first where element (%lld, %lld) would be.",
                     (long long)outside.i + 1, (long long)outside.j + 1);
+    if (writes_outside_pivots(trial, outcome))
+        finding_add(finding, FAULT_STRAY_WRITE,
+                    "It writes outside p, which has min(m, n) elements.");
 
     const Flaws above = search(trial, outcome, is_changed_above);
     if (above.count > 0) {
@@ -310,6 +317,8 @@ Finding trial_error(const Case *where)
 {
     Finding finding = {.where = *where};
     finding_add(&finding, FAULT_ERROR, "%s", FLAG_Status_message());
+    if (strstr(FLAG_Status_message(), "out of range"))
+        pivoting_tell_convention(&finding);
     FLAG_Status_clear();
     return finding;
 }

@@ -3,16 +3,7 @@
 #define DRIVERS_TRIAL_H
 
 #include "candidate.h"
-
-/* An input, with the right result. */
-typedef struct Reference {
-    Problem problem;
-    void *result;     /* in host memory, by columns */
-    double tolerance; /* for each of its elements */
-} Reference;
-
-Reference reference_create(const Operation *operation, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
-void reference_free(Reference *reference);
+#include "reference.h"
 
 /* Runs the variant on a view amid numbers, which shows what it writes, and on one amid NaNs, which
    shows what it reads. After FAULT_ERROR the device may be unusable. */

@@ -1,6 +1,7 @@
 /* The LU factorization, with partial pivoting and without. */
 #include <math.h>
 
+#include "matrix.h"
 #include "operation.h"
 #include "residual.h"
 
@@ -12,11 +13,6 @@ static double flops(double m, double n)
 }
 
 /* ---- With partial pivoting ---- */
-
-static void randomize(FLAG_Obj A)
-{
-    require(FLAG_Random_matrix(A));
-}
 
 static FLAG_Error run(const Variant *variant, const Problem *problem)
 {
@@ -37,18 +33,19 @@ const Operation lu_operation = {
     .summary = "LU factorization with partial pivoting",
     .pivots = true,
     .flops = flops,
-    .randomize = randomize,
+    .randomize = matrix_randomize,
     .accepts = operation_accepts_all,
     .run = run,
     .residual = residual,
     .operands = {"A", "p"},
     .goal = "Overwrites A with L and U, and p with the pivots, where P A = L U.",
-    .blocked_hint = "FLAG_Merge_2x1(A11, A21, &AB1) joins the panel, FLAG_LU_piv_panel(AB1, p1)\n"
-                    "factors it, and FLAG_Apply_pivots exchanges the rows of the other columns.",
+    .blocked_hint = "FLAG_LU_piv_panel(AB1, p1) factors the panel, and\n"
+                    "FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, p1, AB2) exchanges the rows\n"
+                    "to its right. Those to its left, in AB0, need the same.",
     .unblocked_hint =
-        "FLAG_Merge_2x1(alpha11, a21, &aB1) joins the column, FLAG_Amax(aB1, pi1) finds\n"
-        "its pivot, FLAG_Apply_pivots exchanges the rows, and\n"
-        "FLAG_Divide_by_pivot(alpha11, a21) makes the multipliers.",
+        "FLAG_Amax(aB1, pi1) finds the pivot,\n"
+        "FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, pi1, AB) exchanges the rows,\n"
+        "and FLAG_Divide_by_pivot(alpha11, a21) makes the multipliers.",
     .zero_pivot = FLAG_ERROR_SINGULAR,
 };
 
@@ -59,7 +56,7 @@ const Operation lu_operation = {
 static void randomize_shifted(FLAG_Obj A)
 {
     const FLAG_Dim k = FLAG_Obj_min_dim(A);
-    randomize(A);
+    matrix_randomize(A);
     require(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(2 * sqrt((double)k) + 2),
                             FLAG_Obj_view(A, 0, 0, k, k)));
 }

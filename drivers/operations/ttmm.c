@@ -1,15 +1,11 @@
 /* The product of a triangular matrix with its conjugate transpose. */
+#include "matrix.h"
 #include "operation.h"
 #include "residual.h"
 
 static double flops(double m, double n)
 {
     return m * (n + 1) * (2 * n + 1) / 6;
-}
-
-static void randomize(FLAG_Obj A)
-{
-    require(FLAG_Random_matrix(A));
 }
 
 static FLAG_Error run(const Variant *variant, const Problem *problem)
@@ -28,7 +24,7 @@ const Operation ttmm_operation = {
     .square = true,
     .triangular = true,
     .flops = flops,
-    .randomize = randomize,
+    .randomize = matrix_randomize,
     .accepts = operation_accepts_all,
     .run = run,
     .residual = residual,

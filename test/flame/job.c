@@ -16,6 +16,9 @@ static int run( flame_job *job, FLA_Obj A, FLA_Obj B, FLA_Obj C )
   else if ( !strcmp( name, "Trinv_backward_blk" ) ) *code = Trinv_backward_blk( A, nb );
   else if ( !strcmp( name, "Gemm_by_panels" ) )     *code = Gemm_by_panels( A, B, C, nb );
   else if ( !strcmp( name, "Herk_by_rows" ) )       *code = Herk_by_rows( B, A, nb );
+  else if ( !strcmp( name, "LU_piv" ) )             *code = LU_piv( A, nb, job->answers );
+  else if ( !strcmp( name, "Apply_pivots" ) )       Call_Apply_pivots( A, B, nb );
+  else if ( !strcmp( name, "LU_solves" ) )          Call_LU_solves( A, B, C );
   else if ( !strcmp( name, "level1" ) )             Call_level1( A, B, C );
   else if ( !strcmp( name, "level2" ) )             Call_level2( A, B, C );
   else if ( !strcmp( name, "level3" ) )             Call_level3( A, B, C );

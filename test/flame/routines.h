@@ -9,6 +9,7 @@
 #define FLA_Chol_unb_external  FLA_Chol
 #define FLA_Trinv_unb_external FLA_Trinv
 #define FLA_Ttmm_unb_external  FLA_Ttmm
+#define FLA_LU_piv_unb_external FLA_LU_piv
 #endif
 
 /* Variants, in factorizations.c and products.c */
@@ -19,6 +20,11 @@ FLA_Error Trinv_unb( FLA_Obj A );
 FLA_Error Trinv_backward_blk( FLA_Obj A, int nb_alg );
 FLA_Error Gemm_by_panels( FLA_Obj A, FLA_Obj B, FLA_Obj C, int nb_alg );
 FLA_Error Herk_by_rows( FLA_Obj A, FLA_Obj C, int nb_alg );
+
+/* In lu.c */
+FLA_Error LU_piv( FLA_Obj A, int nb_alg, int *answers );
+void Call_Apply_pivots( FLA_Obj A, FLA_Obj B, int form );
+void Call_LU_solves( FLA_Obj A, FLA_Obj B, FLA_Obj C );
 
 /* The remaining calls, in calls.c. The matrices have an order of 6 at least. */
 void Call_level1( FLA_Obj A, FLA_Obj B, FLA_Obj C );

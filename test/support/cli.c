@@ -71,3 +71,22 @@ const char *column_of(const json_t *rows, const char *key)
     }
     return column + 1;
 }
+
+const json_t *passed_rows(const json_t *rows, size_t count)
+{
+    assert_int_equal(json_array_size(rows), count);
+    for (size_t k = 0; k < count; k++) {
+        const json_t *row = json_array_get(rows, k);
+        assert_that(truth_of(row, "passed") && number_of(row, "residual") < 30);
+    }
+    return rows;
+}
+
+const char *lapack_of(const char *code)
+{
+    require_program("cc");
+    scratch_file("lapack.c",
+                 scratch_text("#include <math.h>\n#define A(i, j) a[(i) + (j) * *ld]\n%s", code));
+    cli(0, "cc -O1 -shared -fPIC lapack.c -lm -o lapack.so");
+    return "FLAG_LAPACK=./lapack.so FLAG_BACKEND=host";
+}

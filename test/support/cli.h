@@ -31,4 +31,11 @@ bool is_null(const json_t *object, const char *key);
 /* One member of each row, with spaces between. Null is "-". */
 const char *column_of(const json_t *rows, const char *key);
 
+/* Returns the rows, which must be that many and have all passed their checks. */
+const json_t *passed_rows(const json_t *rows, size_t count);
+
+/* Builds a LAPACK from C code, in which A(i, j) is an element of the arguments `a` and `ld`.
+   Returns the variables that make it the peer. */
+const char *lapack_of(const char *code);
+
 #endif

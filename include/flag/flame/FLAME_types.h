@@ -13,6 +13,7 @@ typedef int FLA_Conj;
 typedef int FLA_Datatype;
 typedef int FLA_Diag;
 typedef int FLA_Error;
+typedef int FLA_Pivot_type;
 typedef int FLA_Quadrant;
 typedef int FLA_Side;
 typedef int FLA_Trans;
@@ -73,6 +74,9 @@ static inline FLA_Error flag_flame_code(FLAG_Error error)
 #define FLA_NONUNIT_DIAG FLAG_NONUNIT_DIAG
 #define FLA_UNIT_DIAG FLAG_UNIT_DIAG
 #define FLA_ZERO_DIAG FLAG_ZERO_DIAG
+
+#define FLA_NATIVE_PIVOTS FLAG_NATIVE_PIVOTS
+#define FLA_LAPACK_PIVOTS FLAG_LAPACK_PIVOTS
 
 #define FLA_THREE FLAG_Scalar(3.0)
 #define FLA_TWO FLAG_TWO

@@ -1,0 +1,18 @@
+/* The library's own result, against which a user's variant is held. */
+#ifndef DRIVERS_REFERENCE_H
+#define DRIVERS_REFERENCE_H
+
+#include "operation.h"
+
+/* An input, with the right result. */
+typedef struct Reference {
+    Problem problem;
+    void *result;     /* in host memory, by columns */
+    int32_t *pivots;  /* there too, if the operation has any */
+    double tolerance; /* for each of its elements */
+} Reference;
+
+Reference reference_create(const Operation *operation, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
+void reference_free(Reference *reference);
+
+#endif
