@@ -7,7 +7,7 @@ FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_
     const bool right = flag_is_right(&call, side);
     FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
     flag_op op = {.kind = OP_PERMUTE, .a = flag_pivots(&call, p)};
-    op.reversed = flag_transposes(trans);
+    op.reversed = flag_transposes(trans) != right; /* A P = (P^T A^T)^T */
     op.c = flag_array(&call, "A", A);
     if (right)
         op.c = flag_transposed(op.c);
@@ -16,6 +16,8 @@ FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_
                                  : "A needs a row for each pivot") ||
         op.a.m == 0)
         return call.error;
+    if (!call.context->unchecked)
+        call.context->last_leaf = call.context->scope;
     call.context->unchecked = true;
     return flag_submit(&call, op);
 }

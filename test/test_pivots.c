@@ -43,7 +43,7 @@ static void apply_and_check(FLAG_Datatype type, FLAG_Side side, FLAG_Trans trans
     const FLAG_Trans flip = side == FLAG_RIGHT ? FLAG_TRANSPOSE : FLAG_NO_TRANSPOSE;
     const operand *p = place(FLAG_INT, any_layout(), pivots);
     operand *A = place(type, any_layout(), op(flip, scaled(2e9, random_dense(lines, length))));
-    expect(A, op(flip, permuted(trans, pivots, op(flip, A->value))));
+    expect(A, permuted_on(side, trans, pivots, A->value));
     assert_success(FLAG_Apply_pivots(side, trans, p->view, A->view));
     check_operands();
     scratch_release();

@@ -174,8 +174,6 @@ static unsigned modifiers_of(const Call *call, Factor factor)
         modifiers ^= CONJUGATED;
     if ((modifiers & VECTOR) && operand && operand->is_row)
         modifiers ^= TRANSPOSED;
-    if ((modifiers & PERMUTATION) && constant_of(call, "side") == FLAG_RIGHT)
-        modifiers ^= TRANSPOSED;
     const bool is_complex = call->is_complex && !(modifiers & PERMUTATION);
     return is_complex ? modifiers : modifiers & ~(unsigned)CONJUGATED;
 }

@@ -27,9 +27,9 @@ FLAG_API FLAG_Error FLAG_LU_nopiv_solve(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
 /* ---- Pivots. These queue their work, like the BLAS. ---- */
 
-/* A := P A or P^T A on the left, and A := A P^T or A P on the right: without a transpose the
-   exchanges are made in order, on rows or on columns. A may be of any type. A pivot that is out of
-   range is skipped, and FLAG_Status reports FLAG_ERROR_ARGUMENT. */
+/* A := op(P) A on the left, or A op(P) on the right. P A makes the exchanges in order. A may be of
+   any type. A pivot that is out of range is skipped, and FLAG_Status reports FLAG_ERROR_ARGUMENT.
+ */
 FLAG_API FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_Obj A);
 
 typedef enum FLAG_Pivot_type { FLAG_NATIVE_PIVOTS = 1700, FLAG_LAPACK_PIVOTS } FLAG_Pivot_type;

@@ -121,6 +121,15 @@ dense permuted(FLAG_Trans trans, dense p, dense A)
     return B;
 }
 
+dense permuted_on(FLAG_Side side, FLAG_Trans trans, dense pivots, dense A)
+{
+    if (side == FLAG_LEFT)
+        return permuted(trans, pivots, A);
+    const bool plain = trans == FLAG_NO_TRANSPOSE || trans == FLAG_CONJ_NO_TRANSPOSE;
+    return op(FLAG_TRANSPOSE,
+              permuted(plain ? FLAG_TRANSPOSE : FLAG_NO_TRANSPOSE, pivots, op(FLAG_TRANSPOSE, A)));
+}
+
 /* A multiplier times its pivot is the candidate that it came from, and none beat the pivot. */
 static void check_multipliers(FLAG_Datatype type, dense L, dense U)
 {

@@ -39,6 +39,9 @@ FLAG_Obj pivots_object(FLAG_Obj A);
 /* P A, or P^T A, by naive loops. Fails if a pivot is out of range. */
 dense permuted(FLAG_Trans trans, dense p, dense A);
 
+/* op(P) A or A op(P) */
+dense permuted_on(FLAG_Side side, FLAG_Trans trans, dense pivots, dense A);
+
 /* By naive loops: A and p hold the factors and the pivots of what A held. */
 void check_lu(const lu_method *how, const operand *A, const operand *p);
 

@@ -110,7 +110,7 @@ static FLAG_Error apply_pivots(trial *t)
         at(pivots, i, 0)->value = (double)chance_between(0, t->m - 1 - i);
     const operand *p = integers(t, pivots);
     operand *A = matrix(t, op(flip, any_values(t, t->m, t->n)));
-    expect(A, op(flip, permuted(t->trans, pivots, op(flip, A->value))));
+    expect(A, permuted_on(t->side, t->trans, pivots, A->value));
     return FLAG_Apply_pivots(t->side, t->trans, p->view, A->view);
 }
 

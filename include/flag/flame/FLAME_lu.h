@@ -32,16 +32,7 @@ static inline FLA_Error FLA_LU_piv_unb_external(FLA_Obj A, FLA_Obj p)
 /* ---- Pivots. These do not wait. ---- */
 
 #define FLA_Shift_pivots_to(...) flag_flame_code(FLAG_Shift_pivots_to(__VA_ARGS__))
-
-/* On the right, libflame gives A P without a transpose, where FLAG gives A P^T. */
-static inline FLA_Error FLA_Apply_pivots(FLA_Side side, FLA_Trans trans, FLA_Obj p, FLA_Obj A)
-{
-    if (side == FLA_RIGHT && trans >= FLA_NO_TRANSPOSE && trans <= FLA_CONJ_NO_TRANSPOSE)
-        trans = trans == FLA_TRANSPOSE || trans == FLA_CONJ_TRANSPOSE ? FLA_NO_TRANSPOSE
-                                                                      : FLA_TRANSPOSE;
-    return flag_flame_code(FLAG_Apply_pivots((FLAG_Side)side, (FLAG_Trans)trans, p, A));
-}
-
+#define FLA_Apply_pivots(...) flag_flame_code(FLAG_Apply_pivots(__VA_ARGS__))
 #define FLA_Apply_pivots_unb_external FLA_Apply_pivots
 #define FLA_Apply_pivots_ln_unb_ext(p, A) FLA_Apply_pivots(FLA_LEFT, FLA_NO_TRANSPOSE, p, A)
 
