@@ -70,12 +70,15 @@ static FLAG_Error create(const char *call, FLAG_Backend backend, int number, FLA
     return error;
 }
 
-static void destroy(FLAG_Context *context)
+/* Returns what the last wait finds, which nobody could ask the context for any more. */
+static FLAG_Error destroy(const char *call, FLAG_Context *context)
 {
     flag_device *device = &context->device;
     FLAG_Context *const before = current;
-    current = context; /* what its last wait finds ends with it */
-    flag_wait(context, __func__);
+    current = context;
+    context->status.code = FLAG_SUCCESS;
+    flag_wait(context, call);
+    const flag_status last = context->status;
     flag_trace_discard(context);
     current = before;
     if (context->staging != NULL)
@@ -89,6 +92,7 @@ static void destroy(FLAG_Context *context)
     if (current == context)
         current = initial;
     flag_heap_release(context);
+    return last.code != FLAG_SUCCESS ? flag_keep(&last) : FLAG_SUCCESS;
 }
 
 static FLAG_Error backend_from_environment(const char *call, FLAG_Backend *backend)
@@ -125,9 +129,7 @@ FLAG_Error FLAG_Finalize(void)
 {
     if (initial == NULL)
         return flag_fail(FLAG_ERROR_NOT_INITIALIZED, __func__, "no FLAG_Init is left to undo");
-    if (--initial_users == 0)
-        destroy(initial);
-    return FLAG_SUCCESS;
+    return --initial_users == 0 ? destroy(__func__, initial) : FLAG_SUCCESS;
 }
 
 FLAG_Error FLAG_Context_create(FLAG_Backend backend, int device, FLAG_Context **context)
@@ -150,8 +152,7 @@ FLAG_Error FLAG_Context_free(FLAG_Context *context)
     if (context == initial)
         return flag_fail(FLAG_ERROR_ARGUMENT, __func__,
                          "context came from FLAG_Init; FLAG_Finalize ends it");
-    destroy(context);
-    return FLAG_SUCCESS;
+    return destroy(__func__, context);
 }
 
 FLAG_Error FLAG_Set_context(FLAG_Context *context)

@@ -21,7 +21,7 @@ struct FLAG_Context {
 
     flag_status status;
     const char *scope;     /* the name of the outermost running algorithm, or NULL */
-    const char *last_leaf; /* the call to name if a wait finds a numerical failure */
+    const char *last_leaf; /* the call to name for a numerical failure; NULL if in doubt */
     bool unchecked;        /* whether a leaf has been queued since the last wait */
 
     flag_plan plan;

@@ -7,7 +7,8 @@ static FLAG_Error expect_failure(const flag_call *call)
 {
     if (flag_ok(call)) {
         FLAG_Context *context = call->context;
-        context->last_leaf = context->scope != NULL ? context->scope : call->name;
+        const char *name = context->scope != NULL ? context->scope : call->name;
+        context->last_leaf = context->unchecked && context->last_leaf != name ? NULL : name;
         context->unchecked = true;
     }
     return call->error;

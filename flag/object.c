@@ -45,17 +45,17 @@ static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLA
     return (flag_handle){.base = base, .serial = base->serial, .size = {m, n}, .type = type};
 }
 
-static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
-                          FLAG_Dim n)
+/* Gives a described object its memory, in the strides that it has. */
+static flag_handle allocate(flag_call *call, flag_memory memory, flag_handle handle)
 {
-    const flag_handle handle = describe(call, type, m, n);
-    if (handle.base == NULL || m == 0 || n == 0)
+    if (handle.base == NULL || flag_is_empty(handle.base->whole))
         return handle;
 
     flag_device *device = &call->context->device;
     flag_view *whole = &handle.base->whole;
-    whole->cs = padded_length(m, n, flag_type_size(type));
-    const size_t bytes = (size_t)(whole->cs * n * flag_type_size(type));
+    const FLAG_Dim m = whole->m, n = whole->n;
+    const size_t bytes =
+        (size_t)(((m - 1) * whole->rs + (n - 1) * whole->cs + 1) * flag_type_size(whole->type));
     whole->data = device->backend->allocate(device, memory, bytes);
     if (whole->data != NULL) {
         handle.base->owner = device->backend;
@@ -74,6 +74,15 @@ static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype typ
     return (flag_handle){0};
 }
 
+static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
+                          FLAG_Dim n)
+{
+    const flag_handle handle = describe(call, type, m, n);
+    if (handle.base != NULL)
+        handle.base->whole.cs = padded_length(m, n, flag_type_size(type));
+    return allocate(call, memory, handle);
+}
+
 static FLAG_Error deliver(const flag_call *call, flag_handle handle, FLAG_Obj *object)
 {
     if (object != NULL)
@@ -86,6 +95,20 @@ FLAG_Error FLAG_Obj_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Obj 
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
     return deliver(&call, create(&call, MEMORY_OBJECT, type, m, n), A);
+}
+
+FLAG_Error FLAG_Obj_create_strided(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim rs,
+                                   FLAG_Dim cs, FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_check_pointer(&call, "A", A);
+    const flag_view whole = {.m = m, .n = n, .rs = rs, .cs = cs, .type = type};
+    if (m > 0 && n > 0)
+        flag_check_strides(&call, whole);
+    const flag_handle handle = describe(&call, type, m, n);
+    if (handle.base != NULL && !flag_is_empty(whole))
+        handle.base->whole = whole;
+    return deliver(&call, allocate(&call, MEMORY_OBJECT, handle), A);
 }
 
 FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Obj *A)

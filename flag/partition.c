@@ -140,24 +140,22 @@ static FLAG_Error part(grid g, FLAG_Obj A, FLAG_Dim mb, FLAG_Dim nb, FLAG_Obj *c
     return cut(&g, 2, out);
 }
 
-/* That the block fits in the named part, and takes something from it if there is something. */
+/* That the block fits in the named part, and takes something from it. */
 static void check_step(grid *g, const FLAG_Dim block[2])
 {
     FLAG_Dim source[2];
     FLAG_Dim taken[2];
     bool fits = true;
     bool advances = false;
-    bool finished = true;
     for (int d = ROWS; d <= COLS; d++) {
         source[d] = g->sizes[d][g->named[d] == END_LAST];
         taken[d] = g->named[d] == END_NONE ? source[d] : block[d];
         if (g->named[d] != END_NONE) {
             fits = fits && block[d] >= 0 && block[d] <= source[d];
             advances = advances || block[d] > 0;
-            finished = finished && source[d] == 0;
         }
     }
-    if (!fits || !(advances || finished))
+    if (!fits || !advances)
         g->error =
             flag_fail(FLAG_ERROR_ARGUMENT, g->call,
                       "a block of %" PRId64 " x %" PRId64 " %s the part of %" PRId64 " x %" PRId64

@@ -12,6 +12,14 @@ static flag_status *kept(void)
     return context != NULL ? &context->status : &stray;
 }
 
+/* Clears the kept status, and gives what it was. */
+static flag_status forget(void)
+{
+    const flag_status before = *kept();
+    *kept() = (flag_status){.code = FLAG_SUCCESS};
+    return before;
+}
+
 FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_list arguments)
 {
     flag_status *status = kept();
@@ -33,6 +41,13 @@ FLAG_Error flag_fail(FLAG_Error code, const char *call, const char *format, ...)
     return code;
 }
 
+FLAG_Error flag_keep(const flag_status *status)
+{
+    if (kept()->code == FLAG_SUCCESS)
+        *kept() = *status;
+    return status->code;
+}
+
 static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char *call)
 {
     flag_failure failure = {FLAG_SUCCESS, 0};
@@ -47,8 +62,8 @@ static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char
             flag_fail(failure.code, "FLAG_Apply_pivots", "pivot %" PRId64 " is out of range",
                       failure.column);
         } else {
-            flag_fail(failure.code, context->last_leaf, "%s at column %" PRId64,
-                      FLAG_Error_string(failure.code), failure.column);
+            flag_fail(failure.code, context->last_leaf != NULL ? context->last_leaf : call,
+                      "%s at column %" PRId64, FLAG_Error_string(failure.code), failure.column);
             context->status.index = failure.column;
         }
     }
@@ -84,8 +99,7 @@ flag_scope flag_scope_open(const char *name)
         if (context->scope == NULL)
             context->scope = name;
     }
-    scope.outer = *kept();
-    FLAG_Status_clear();
+    scope.outer = forget();
     return scope;
 }
 
@@ -136,12 +150,10 @@ FLAG_Dim FLAG_Status_index(void)
 
 FLAG_Error FLAG_Status_clear(void)
 {
-    flag_status *status = kept();
-    const FLAG_Error code = status->code;
-    status->code = FLAG_SUCCESS;
-    status->index = 0;
-    status->message[0] = '\0';
-    return code;
+    FLAG_Context *context = FLAG_Get_context();
+    if (context != NULL && context->unchecked && !context->async)
+        flag_wait(context, __func__);
+    return forget().code;
 }
 
 const char *FLAG_Error_string(FLAG_Error error)

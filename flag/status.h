@@ -20,6 +20,9 @@ FLAG_Error flag_fail(FLAG_Error code, const char *call, const char *format, ...)
 FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));
 
+/* The same for a status from another context. */
+FLAG_Error flag_keep(const flag_status *status);
+
 /* Waits for the device and keeps any numerical failure. Fails only if the wait itself does. */
 FLAG_Error flag_wait(FLAG_Context *context, const char *call);
 

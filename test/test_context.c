@@ -217,6 +217,33 @@ TEST(an_earlier_failure_is_not_blamed_on_a_later_algorithm)
     assert_error(FLAG_Status(), FLAG_ERROR_NOT_POSITIVE_DEFINITE, "FLAG_Chol_leaf", "column 2");
 }
 
+TEST(clearing_takes_a_failure_that_nobody_has_waited_for)
+{
+    assert_success(FLAG_Chol_diag(fails_at_column_two()));
+    assert_int_equal(FLAG_Status_clear(), FLAG_ERROR_NOT_POSITIVE_DEFINITE);
+    assert_success(FLAG_Sync());
+}
+
+TEST(a_failure_does_not_bear_the_name_of_a_later_call)
+{
+    const FLAG_Obj bad = fails_at_column_two(), good = fails_at_column_two();
+    assert_success(FLAG_Set_async(true));
+    assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, bad));
+    assert_success(FLAG_Trinv(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, good));
+    assert_error(FLAG_Sync(), FLAG_ERROR_NOT_POSITIVE_DEFINITE, "FLAG_Sync", "column 2");
+}
+
+TEST(the_end_of_a_context_delivers_its_last_failure)
+{
+    const FLAG_Obj bad = fails_at_column_two();
+    FLAG_Context *context = NULL;
+    assert_success(FLAG_Context_create(FLAG_Get_backend(), -1, &context));
+    assert_success(FLAG_Set_context(context));
+    assert_success(FLAG_Set_async(true));
+    assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, bad));
+    assert_error(FLAG_Context_free(context), FLAG_ERROR_NOT_POSITIVE_DEFINITE, "column 2");
+}
+
 TEST(each_code_has_its_own_description)
 {
     const char *texts[FLAG_ERROR_FILE + 3] = {FLAG_Error_string(FLAG_ERROR_NOT_POSITIVE_DEFINITE),
@@ -243,6 +270,9 @@ int main(int argc, char **argv)
         library_test(the_first_error_is_kept_and_later_calls_work),
         library_test(sync_delivers_the_first_failure_of_asynchronous_calls),
         library_test(an_earlier_failure_is_not_blamed_on_a_later_algorithm),
+        library_test(clearing_takes_a_failure_that_nobody_has_waited_for),
+        library_test(a_failure_does_not_bear_the_name_of_a_later_call),
+        library_test(the_end_of_a_context_delivers_its_last_failure),
         library_test(each_code_has_its_own_description),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -185,6 +185,23 @@ TEST(bad_buffers_are_refused)
     assert_success(FLAG_Obj_free(&A));
 }
 
+TEST(an_object_can_be_made_with_given_strides)
+{
+    static const FLAG_Dim strides[][2] = {{1, 201}, {3, 1}, {2, 500}};
+    FLAG_Obj A;
+    for (size_t i = 0; i < COUNT(strides); i++) {
+        assert_success(
+            FLAG_Obj_create_strided(FLAG_DOUBLE, 201, 3, strides[i][0], strides[i][1], &A));
+        assert_int_equal(FLAG_Obj_row_stride(A), strides[i][0]);
+        assert_int_equal(FLAG_Obj_col_stride(A), strides[i][1]);
+        assert_success(FLAG_Set(FLAG_TWO, A));
+        assert_that(norm_by(FLAG_Norm1, A) == 402);
+        assert_success(FLAG_Obj_free(&A));
+    }
+    assert_error(FLAG_Obj_create_strided(FLAG_DOUBLE, 201, 3, 1, 200, &A), FLAG_ERROR_ARGUMENT,
+                 "strides");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +215,7 @@ int main(int argc, char **argv)
         library_test(an_attached_buffer_stays_the_callers),
         library_test(two_objects_on_one_buffer_may_overlap),
         library_test(bad_buffers_are_refused),
+        library_test(an_object_can_be_made_with_given_strides),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -289,6 +289,15 @@ TEST(bad_cuts_and_strangers_are_refused)
     assert_error(FLAG_Merge_1x2(AT, AB, &C), FLAG_ERROR_SHAPE, "FLAG_Merge_1x2");
 }
 
+/* A loop that is bounded by the dimension that it does not cut comes to this. */
+TEST(an_empty_step_is_refused_when_nothing_is_left_too)
+{
+    FLAG_Obj AL, AR, A0, A1, A2;
+    assert_success(FLAG_Part_1x2(scratch_object(FLAG_FLOAT, 5, 3), &AL, &AR, 3, FLAG_LEFT));
+    assert_error(FLAG_Repart_1x2_to_1x3(AL, AR, &A0, &A1, &A2, 0, FLAG_RIGHT), FLAG_ERROR_ARGUMENT,
+                 "takes nothing");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -297,6 +306,7 @@ int main(int argc, char **argv)
         library_test(block_size_takes_what_is_left),
         library_test(a_failed_call_ends_every_loop_and_nothing_is_written),
         library_test(bad_cuts_and_strangers_are_refused),
+        library_test(an_empty_step_is_refused_when_nothing_is_left_too),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -110,7 +110,8 @@ private:
         const bool on_device = op.alpha.stored.data != nullptr || op.beta.stored.data != nullptr;
         T *both = on_device ? static_cast<T *>(flag_gpu_of(device)->workspace) : host_scalars;
         if (on_device) {
-            gather_scalars<<<1, 1, 0, flag_gpu_of(device)->stream>>>(op.alpha, op.beta, both);
+            if (error == FLAG_SUCCESS)
+                error = launch_kernel(device, gather_scalars<T>, 1, 1, op.alpha, op.beta, both);
         } else if constexpr (is_complex<T>) {
             both[0] = {Real(op.alpha.re), Real(op.alpha.im)};
             both[1] = {Real(op.beta.re), Real(op.beta.im)};

@@ -35,9 +35,13 @@ auto with_type(FLAG_Datatype type, F f)
     }
 }
 
-inline FLAG_Error launched(flag_device *device)
+/* Queues a kernel. Unlike cudaGetLastError, the result is never an older error of the caller's. */
+template <class... Parameters, class... Arguments>
+FLAG_Error launch_kernel(flag_device *device, void (*kernel)(Parameters...), dim3 blocks,
+                         dim3 threads, Arguments... arguments)
 {
-    return flag_gpu_check(device, cudaGetLastError());
+    const cudaLaunchConfig_t config = {blocks, threads, 0, flag_gpu_of(device)->stream, nullptr, 0};
+    return flag_gpu_check(device, cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
 __host__ __device__ constexpr FLAG_Dim pieces(FLAG_Dim size, FLAG_Dim piece)

@@ -271,19 +271,13 @@ __global__ void __launch_bounds__(LU_MOST_ROWS_PER_BLOCK, 1)
 template <class T>
 FLAG_Error launch(flag_device *device, const flag_op &op)
 {
-    const int MOST_ROWS_ALONE = getenv("X_SINGLE") ? atoi(getenv("X_SINGLE")) : 128;
-    const int MOST_ROWS_CLUSTERED = getenv("X_CLUSTER") ? atoi(getenv("X_CLUSTER")) : 4096;
-    const int USUAL_BLOCKS = getenv("X_BLOCKS") ? atoi(getenv("X_BLOCKS")) : 32;
-    const int CLUSTER_BLOCKS = getenv("X_CB") ? atoi(getenv("X_CB")) : ClusterElection::MOST_BLOCKS;
-    constexpr int FEWEST_ROWS = 128;
-
+    constexpr int FEWEST_ROWS = 128, MOST_ROWS_CLUSTERED = 4096, USUAL_BLOCKS = 32;
     const flag_gpu *gpu = flag_gpu_of(device);
     const FLAG_Dim rows = op.c.m;
     const bool clustered = gpu->has_large_tiles && device->kernels != FLAG_KERNELS_PORTABLE &&
-                           rows > MOST_ROWS_ALONE && rows <= MOST_ROWS_CLUSTERED;
-    const int wanted = rows <= MOST_ROWS_ALONE ? 1
-                       : clustered             ? CLUSTER_BLOCKS
-                                               : min(USUAL_BLOCKS, gpu->multiprocessors);
+                           rows > FEWEST_ROWS && rows <= MOST_ROWS_CLUSTERED;
+    const int wanted =
+        clustered ? ClusterElection::MOST_BLOCKS : min(USUAL_BLOCKS, gpu->multiprocessors);
     const FLAG_Dim share = pieces(pieces(rows, wanted), FEWEST_ROWS) * FEWEST_ROWS;
 
     Grid grid = {};

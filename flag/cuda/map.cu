@@ -97,8 +97,7 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     const dim3 threads = across < THREADS / WARP ? dim3(THREADS) : dim3(WARP, THREADS / WARP);
     const FLAG_Dim x = flag_min(pieces(along, threads.x), MOST_BLOCKS);
     const FLAG_Dim y = flag_min(pieces(across, threads.y), MOST_BLOCKS / x);
-    for_each_element<T, Rule><<<dim3(x, y), threads, 0, flag_gpu_of(device)->stream>>>(op, flipped);
-    return launched(device);
+    return launch_kernel(device, for_each_element<T, Rule>, dim3(x, y), threads, op, flipped);
 }
 
 template <class T>
@@ -138,7 +137,7 @@ FLAG_Error flag_gpu_sqrt(flag_device *device, const flag_op *op)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
     return with_type(op->c.type, [&](auto t) {
-        square_root<decltype(t)><<<1, 1, 0, gpu->stream>>>(op->c, op->first_column, gpu->failure);
-        return launched(device);
+        return launch_kernel(device, square_root<decltype(t)>, 1, 1, op->c, op->first_column,
+                             gpu->failure);
     });
 }

@@ -92,9 +92,8 @@ FLAG_Error flag_gpu_check_pivots(flag_device *device, const flag_op *op)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
     return with_type(op->c.type, [&](auto t) {
-        check_kernel<decltype(t)>
-            <<<1, THREADS, 0, gpu->stream>>>(op->c, op->first_column, gpu->failure);
-        return launched(device);
+        return launch_kernel(device, check_kernel<decltype(t)>, 1, THREADS, op->c, op->first_column,
+                             gpu->failure);
     });
 }
 
@@ -107,6 +106,5 @@ FLAG_Error flag_gpu_permute(flag_device *device, const flag_op *op)
                                     : permute_kernel<int4>;
     const int blocks =
         flag_min(pieces(op->c.n, COLUMNS), BLOCKS_PER_MULTIPROCESSOR * gpu->multiprocessors);
-    kernel<<<blocks, THREADS, 0, gpu->stream>>>(op->a, op->c, op->reversed, gpu->failure);
-    return launched(device);
+    return launch_kernel(device, kernel, blocks, THREADS, op->a, op->c, op->reversed, gpu->failure);
 }

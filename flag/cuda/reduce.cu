@@ -180,10 +180,11 @@ FLAG_Error fold(flag_device *device, const flag_op &op)
     auto *partials = static_cast<typename Rule::Value *>(gpu->workspace);
     const int blocks =
         flag_min(pieces(op.a.m * op.a.n, THREADS * ELEMENTS_PER_THREAD), MOST_BLOCKS);
-    fold_elements<Rule><<<blocks, THREADS, 0, gpu->stream>>>(op, partials);
-    if (blocks > 1)
-        fold_partials<Rule><<<1, THREADS, 0, gpu->stream>>>(op, partials, blocks);
-    return launched(device);
+    const FLAG_Error error =
+        launch_kernel(device, fold_elements<Rule>, blocks, THREADS, op, partials);
+    if (error != FLAG_SUCCESS || blocks == 1)
+        return error;
+    return launch_kernel(device, fold_partials<Rule>, 1, THREADS, op, partials, blocks);
 }
 
 /* A block sums `width` columns at a time: one if they are contiguous, else a warp's worth. */
@@ -209,10 +210,11 @@ FLAG_Error largest_column_sum(flag_device *device, flag_op op)
         return FLAG_ERROR_MEMORY;
     const int width = runs_along_rows(op.a) ? WARP : 1;
     const int blocks = flag_min(pieces(op.a.n, width), 8 * MOST_BLOCKS);
-    sum_columns<T><<<blocks, THREADS, 0, flag_gpu_of(device)->stream>>>(
-        op.a, static_cast<double *>(sums), width);
+    FLAG_Error error = launch_kernel(device, sum_columns<T>, blocks, THREADS, op.a,
+                                     static_cast<double *>(sums), width);
     op.a = flag_dense(sums, FLAG_DOUBLE, op.a.n, 1);
-    const FLAG_Error error = fold<Magnitudes<double, false>>(device, op);
+    if (error == FLAG_SUCCESS)
+        error = fold<Magnitudes<double, false>>(device, op);
     flag_gpu_release(device, MEMORY_SCRATCH, sums);
     return error;
 }

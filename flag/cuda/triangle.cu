@@ -69,8 +69,6 @@ FLAG_Error flag_gpu_triangle(flag_device *device, const flag_op *op)
     if (op->c.m > 1)
         return through_scratch(device, op->kind, op->c);
     return with_type(op->c.type, [&](auto t) {
-        on_scalar<decltype(t)>
-            <<<1, 1, 0, flag_gpu_of(device)->stream>>>(op->c, op->kind == OP_TRINV);
-        return launched(device);
+        return launch_kernel(device, on_scalar<decltype(t)>, 1, 1, op->c, op->kind == OP_TRINV);
     });
 }

@@ -17,15 +17,16 @@ typedef enum FLAG_Backend {
    (auto, cuda or host) chooses the backend. Calls nest: each needs its FLAG_Finalize. */
 FLAG_API FLAG_Error FLAG_Init(void);
 
-/* Undoes one FLAG_Init; the last waits for the device and ends the context. Free objects first. */
+/* Undoes one FLAG_Init; the last waits for the device and ends the context, and returns a failure
+ * that nobody had waited for. Free objects first. */
 FLAG_API FLAG_Error FLAG_Finalize(void);
 
 /* Makes a further context, without making it current. `device` is a CUDA device number, or -1 for
    the thread's current device. Objects pass freely between contexts of one backend and device. */
 FLAG_API FLAG_Error FLAG_Context_create(FLAG_Backend backend, int device, FLAG_Context **context);
 
-/* Waits for a context that FLAG_Context_create made, and ends it. If it was current, the context
-   of FLAG_Init, or none, takes its place. */
+/* Waits for a context that FLAG_Context_create made, and ends it in the same way. If it was
+   current, the context of FLAG_Init, or none, takes its place. */
 FLAG_API FLAG_Error FLAG_Context_free(FLAG_Context *context);
 
 /* Makes a context current on this thread. NULL leaves the thread without one. */
@@ -70,7 +71,9 @@ FLAG_API bool FLAG_Get_async(void);
    backend takes. */
 FLAG_API FLAG_Error FLAG_Set_stream(void *stream);
 
-/* The stream, with all work so far queued on it, also what look-ahead had held back. */
+/* The stream, with all work so far queued on it, also what look-ahead had held back. Inside a loop
+ * over partitions, call it before each launch of your own. A captured graph uses the context's
+ * workspace, so replay it on this stream. */
 FLAG_API void *FLAG_Get_stream(void);
 
 /* Restarts the sequence of random matrices. A new context starts at seed 0. */

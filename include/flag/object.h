@@ -8,6 +8,10 @@
    be padded. Fails with FLAG_ERROR_MEMORY, and leaves *A a handle that every call refuses. */
 FLAG_API FLAG_Error FLAG_Obj_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Obj *A);
 
+/* The same with the given strides, as for FLAG_Obj_attach_buffer. */
+FLAG_API FLAG_Error FLAG_Obj_create_strided(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim rs,
+                                            FLAG_Dim cs, FLAG_Obj *A);
+
 /* Makes B with the type of A and the shape of op(A). The second form also copies op(A). */
 FLAG_API FLAG_Error FLAG_Obj_create_conf_to(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B);
 FLAG_API FLAG_Error FLAG_Obj_create_copy_of(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B);
@@ -21,8 +25,9 @@ FLAG_API FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim 
    host memory goes to the device and back around each operation, which then waits. */
 FLAG_API FLAG_Error FLAG_Obj_attach_buffer(void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_Obj *A);
 
-/* Ends an object once its pending work is done. An attached buffer stays the caller's. Freeing a
-   view, freeing twice, and any later use of the object or its views fail with FLAG_ERROR_OBJECT. */
+/* Ends an object once its pending work is done. An attached buffer stays the caller's, and in
+   asynchronous mode may still be in use. Freeing a view, freeing twice, and any later use of the
+   object or its views fail with FLAG_ERROR_OBJECT. */
 FLAG_API FLAG_Error FLAG_Obj_free(FLAG_Obj *A);
 
 /* ---- Views. They share their elements with A, cost nothing and are never freed. ---- */
@@ -63,8 +68,8 @@ FLAG_API FLAG_Datatype FLAG_Obj_datatype_proj_to_real(FLAG_Obj A); /* the type o
 FLAG_API bool FLAG_Obj_is_complex(FLAG_Obj A);
 FLAG_API size_t FLAG_Obj_datatype_size(FLAG_Datatype type); /* bytes; 0 if it has no storage */
 
-/* The address of the view's first element and its strides, for the caller's own kernels. They
-   give NULL or 0, and keep an error, unless A is a live object. */
+/* The address of the view's first element and its strides, for the caller's own kernels on
+   FLAG_Get_stream(). They give NULL or 0, and keep an error, unless A is a live object. */
 FLAG_API void *FLAG_Obj_buffer_at_view(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_row_stride(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_col_stride(FLAG_Obj A);

@@ -4,7 +4,7 @@
    Repart cuts the middle block, of the given size, out of the named quadrant or side.
    Cont_with adds the middle block to the named quadrant or side. Merge joins neighbours.
 
-   A Repart fails if its block does not fit, or is empty while there is something left to take.
+   A Repart fails if its block does not fit, or has size 0 in each dimension that it cuts.
    A call that fails gives views that every operation refuses, and the Cont_with that receives them
    ends the loop: the part that was growing then has a huge size and the others have none. */
 #ifndef FLAG_PARTITION_H

@@ -3,7 +3,8 @@
    variant checks nothing and ends with `return FLAG_Status();`.
 
    A numerical failure happens on the device after the call that caused it has returned. It joins
-   the kept status at the next wait: in FLAG_Status, FLAG_Sync, or an algorithm like FLAG_Chol. */
+   the kept status, and takes its turn as an error, at the next wait: in FLAG_Status, FLAG_Sync, or
+   an algorithm like FLAG_Chol. */
 #ifndef FLAG_STATUS_H
 #define FLAG_STATUS_H
 
@@ -20,11 +21,13 @@ FLAG_API FLAG_Error FLAG_Sync(void);
    text lasts until FLAG_Status_clear or the end of the context. */
 FLAG_API const char *FLAG_Status_message(void);
 
-/* The column, counted from 1, of a kept numerical failure, and otherwise 0. It counts in the whole
-   matrix, never in a block that partitioning cut from it. */
+/* The column, counted from 1, of a kept numerical failure, and otherwise 0. It counts in the matrix
+ * that an algorithm was given, or that a variant's blocks were cut from. Like the message it stays
+ * that of the first error, so clear the status before trying again. */
 FLAG_API FLAG_Dim FLAG_Status_index(void);
 
-/* Forgets the kept error, and returns it. */
+/* Forgets the kept error, and returns it. That includes a failure that is still on the device,
+ * except in asynchronous mode, where FLAG_Sync must come first. */
 FLAG_API FLAG_Error FLAG_Status_clear(void);
 
 /* A short, fixed description of a code. */

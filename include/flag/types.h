@@ -19,7 +19,7 @@ typedef int64_t FLAG_Dim;
 
 /* A view on a matrix. Pass it by value; its contents are private. */
 typedef struct FLAG_Obj {
-    uint64_t opaque[12];
+    uint64_t opaque[16];
 } FLAG_Obj;
 
 /* What a call returns. Later releases may add codes. */

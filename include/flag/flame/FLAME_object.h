@@ -87,13 +87,14 @@ static inline FLA_Bool FLA_Obj_is_conformal_to(FLA_Trans trans, FLA_Obj A, FLA_O
 
 /* ---- Making and freeing ---- */
 
-/* The backend chooses the layout, whatever strides are asked for. */
+/* Strides of 0 leave the layout to the backend. */
 static inline FLA_Error FLA_Obj_create(FLA_Datatype type, dim_t m, dim_t n, dim_t rs, dim_t cs,
                                        FLA_Obj *A)
 {
-    (void)rs;
-    (void)cs;
-    return flag_flame_code(FLAG_Obj_create((FLAG_Datatype)type, (FLAG_Dim)m, (FLAG_Dim)n, A));
+    if (rs == 0 && cs == 0)
+        return flag_flame_code(FLAG_Obj_create((FLAG_Datatype)type, (FLAG_Dim)m, (FLAG_Dim)n, A));
+    return flag_flame_code(FLAG_Obj_create_strided((FLAG_Datatype)type, (FLAG_Dim)m, (FLAG_Dim)n,
+                                                   (FLAG_Dim)rs, (FLAG_Dim)cs, A));
 }
 
 #define FLA_Obj_create_conf_to(...) flag_flame_code(FLAG_Obj_create_conf_to(__VA_ARGS__))
