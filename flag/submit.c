@@ -43,6 +43,43 @@ static flag_view stand_in(flag_call *call, flag_view v)
     return flag_conj_if(v.conj, scratch);
 }
 
+enum { OPERANDS = 5 };
+
+/* Whether a is c itself or its mirror image, so that a kernel can take the two together. */
+static bool in_step(const flag_op *op)
+{
+    return op->mirrored || (flag_is_elementwise(op->kind) && same_elements(op->a, op->c));
+}
+
+/* Replaces the operands that the backend cannot take. Gives the number of copies made. */
+static int stage(flag_call *call, flag_op *op, void *copies[OPERANDS])
+{
+    flag_view *const operands[OPERANDS] = {&op->c, &op->a, &op->b, &op->alpha.stored,
+                                           &op->beta.stored};
+    const bool a_follows_c = in_step(op);
+    int count = 0;
+    for (int k = 0; k < OPERANDS && flag_ok(call); k++) {
+        flag_view *v = operands[k];
+        if (v == &op->a && a_follows_c) {
+            op->a = flag_conj_if(op->a.conj, op->mirrored ? flag_transposed(op->c) : op->c);
+        } else if (v->data != NULL && (v->foreign || (v != &op->c && flag_overlap(*v, op->c)))) {
+            *v = stand_in(call, *v);
+            if (v->data != NULL)
+                copies[count++] = v->data;
+        }
+    }
+    return count;
+}
+
+static void run_as_planned(flag_call *call, const flag_op *op)
+{
+    flag_device *lane = flag_plan_admit(call, op);
+    if (lane != NULL) {
+        flag_run(call, lane, op);
+        flag_plan_issued(call, lane, op);
+    }
+}
+
 FLAG_Error flag_submit(flag_call *call, flag_op op)
 {
     if (!flag_ok(call) || flag_is_empty(op.c))
@@ -52,38 +89,23 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
         return call->error;
     }
 
-    const flag_op given = op;
-    const bool in_step = op.mirrored || (flag_is_elementwise(op.kind) && same_elements(op.a, op.c));
-    enum { OPERANDS = 5 };
-    flag_view *const operands[OPERANDS] = {&op.c, &op.a, &op.b, &op.alpha.stored, &op.beta.stored};
-    void *scratch[OPERANDS] = {NULL};
-    bool copied = false;
-    for (int k = 0; k < OPERANDS && flag_ok(call); k++) {
-        flag_view *v = operands[k];
-        if (v == &op.a && in_step) {
-            op.a = flag_conj_if(op.a.conj, op.mirrored ? flag_transposed(op.c) : op.c);
-        } else if (v->data != NULL && (v->foreign || (v != &op.c && flag_overlap(*v, op.c)))) {
-            *v = stand_in(call, *v);
-            scratch[k] = v->data;
-            copied = true;
-        }
+    flag_op staged = op;
+    void *copies[OPERANDS];
+    int count = stage(call, &staged, copies);
+    if (count == 0 && flag_ok(call)) {
+        run_as_planned(call, &staged);
+        return call->error;
     }
 
     /* Scratch memory lives in the order of the context's stream, and so its users run there. */
     flag_device *device = &call->context->device;
-    flag_device *lane = copied || !flag_ok(call) ? device : flag_plan_admit(call, &op);
-    if (lane != NULL) {
-        flag_run(call, lane, &op);
-        flag_plan_issued(call, lane, &op);
-    }
-    if (flag_writes_a(op.kind) && op.a.data != given.a.data && !in_step)
-        copy(call, op.a, given.a);
-    if (op.c.data != given.c.data)
-        copy(call, op.c, given.c);
-
-    for (int k = 0; k < OPERANDS; k++)
-        if (scratch[k] != NULL)
-            device->backend->release(device, MEMORY_SCRATCH, scratch[k]);
+    flag_run(call, device, &staged);
+    if (flag_writes_a(op.kind) && staged.a.data != op.a.data && !in_step(&op))
+        copy(call, staged.a, op.a);
+    if (staged.c.data != op.c.data)
+        copy(call, staged.c, op.c);
+    while (count > 0)
+        device->backend->release(device, MEMORY_SCRATCH, copies[--count]);
     return call->error;
 }
 
