@@ -1,5 +1,7 @@
 /* FLAG_Trsm, FLAG_Syrk and FLAG_Herk under each FLAG_Kernels value, around the edges of the
    kernels' panels (16 columns) and tiles (32, 64 and 128). */
+#include <math.h>
+
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/scratch.h"
@@ -130,6 +132,33 @@ TEST(rank_k_updates_with_more_tiles_than_the_gpu_has_blocks)
             scratch_release();
         }
 }
+
+/* Above order 2048, a solve with many right-hand sides is split in halves around a GEMM. */
+TEST(trsm_that_is_split_agrees_with_cublas)
+{
+    const FLAG_Dim order = 2201, width = 4100;
+    const FLAG_Obj alpha = FLAG_Scalar_complex(0.5, -2);
+    const FLAG_Obj A = scratch_object(FLAG_DOUBLE_COMPLEX, order, order);
+    const FLAG_Obj start = scratch_object(FLAG_DOUBLE_COMPLEX, order, width);
+    const FLAG_Obj X = duplicate(start), answer = duplicate(start);
+    assert_success(FLAG_Random_matrix(A));
+    assert_success(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar((double)order), A));
+    assert_success(FLAG_Random_matrix(start));
+    FOR_EACH_UPLO (uplo)
+        for (FLAG_Trans trans = FLAG_NO_TRANSPOSE; trans <= FLAG_CONJ_NO_TRANSPOSE; trans++) {
+            describe_case("uplo %d, trans %d", uplo, trans);
+            for (int own = 0; own <= 1; own++) {
+                assert_success(FLAG_Set_kernels(own ? FLAG_KERNELS_AUTO : FLAG_KERNELS_CUBLAS));
+                assert_success(FLAG_Copy(start, own ? X : answer));
+                assert_success(FLAG_Trsm(FLAG_LEFT, uplo, trans, FLAG_NONUNIT_DIAG, alpha, A,
+                                         own ? X : answer));
+            }
+            const double rounding = sqrt((double)order) * epsilon(FLAG_DOUBLE_COMPLEX);
+            assert_success(FLAG_Axpy(FLAG_MINUS_ONE, answer, X));
+            assert_that(norm_by(FLAG_Max_abs_value, X) <=
+                        THRESHOLD * rounding * norm_by(FLAG_Max_abs_value, answer));
+        }
+}
 #endif
 
 int main(int argc, char **argv)
@@ -143,6 +172,7 @@ int main(int argc, char **argv)
         gpu_test(rank_k_updates_with_a_long_inner_dimension),
         gpu_test(trsm_with_more_tiles_than_the_gpu_has_blocks),
         gpu_test(rank_k_updates_with_more_tiles_than_the_gpu_has_blocks),
+        gpu_test(trsm_that_is_split_agrees_with_cublas),
     };
     return RUN_TESTS(tests, argc, argv);
 }
