@@ -20,7 +20,8 @@ typedef struct flag_device {
     const struct flag_device *parent; /* set for a lane of high priority beside another device */
     int number;
     FLAG_Kernels kernels;
-    FLAG_Dim leaf_size; /* the block size at which a loop around this device's leaves does best */
+    int thread_block[2]; /* the shape of OP_QR_STEPS's blocks, or zeros for the backend's own */
+    FLAG_Dim leaf_size;  /* the block size at which a loop around this device's leaves does best */
     char name[256];
     char libraries[128];
     const char *fault; /* the cause of the last error that a backend function returned */
@@ -85,6 +86,7 @@ typedef struct flag_backend {
     flag_kernel *map, *reduce;
     flag_kernel *gemm, *symm, *syrk, *syr2k, *trmm, *trsm;
     flag_kernel *sqrt, *chol, *trinv, *ttmm, *lu;
+    flag_kernel *qr, *qr_steps;
     flag_kernel *permute, *check;
 } flag_backend;
 

@@ -145,6 +145,18 @@ FLAG_Error FLAG_Inv_scal(FLAG_Obj alpha, FLAG_Obj A)
     return scale(__func__, OP_DIVIDE, FLAG_NO_CONJUGATE, alpha, A);
 }
 
+FLAG_Error FLAG_Apply_diag_matrix(FLAG_Side side, FLAG_Conj conj, FLAG_Obj x, FLAG_Obj A)
+{
+    flag_call call = flag_call_begin(__func__);
+    const bool right = flag_is_right(&call, side);
+    const flag_view d = FLAG_APPLY_CONJ(&call, conj, flag_vector(&call, "x", x));
+    const flag_view a = flag_matrix(&call, "A", A), c = right ? flag_transposed(a) : a;
+    flag_check_shapes(&call, d.m == c.m,
+                      right ? "x needs an element for each column of A"
+                            : "x needs an element for each row of A");
+    return flag_submit(&call, (flag_op){.kind = OP_SCALE_ROWS, .a = d, .c = c});
+}
+
 FLAG_Error FLAG_Inv_scalc(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A)
 {
     return scale(__func__, OP_DIVIDE, conj, alpha, A);

@@ -210,6 +210,22 @@ flag_view flag_pivots_of(flag_call *call, FLAG_Obj p, flag_view a)
     return v;
 }
 
+flag_view flag_some_taus(flag_call *call, FLAG_Obj t, flag_view a)
+{
+    const flag_view v = flag_matrix(call, "t", t);
+    flag_check_shapes(call, v.n == 1, "t must be a column");
+    flag_check_shapes(call, v.m <= flag_min(a.m, a.n),
+                      "t must be no longer than the diagonal of A");
+    return v;
+}
+
+flag_view flag_taus(flag_call *call, FLAG_Obj t, flag_view a)
+{
+    const flag_view v = flag_some_taus(call, t, a);
+    flag_check_shapes(call, v.m == flag_min(a.m, a.n), "t must be as long as the diagonal of A");
+    return v;
+}
+
 static void check_one_element(flag_call *call, const char *name, flag_view v)
 {
     if (v.m != 1 || v.n != 1)

@@ -23,7 +23,7 @@ static FLAG_Error submit_leaf(flag_call *call, FLAG_Obj A, flag_op op)
         flag_submit(call, op);
     else
         flag_run_on_cpu(call, op);
-    return op.kind == OP_TTMM ? call->error : expect_failure(call);
+    return op.kind == OP_TTMM || op.kind == OP_QR ? call->error : expect_failure(call);
 }
 
 static flag_view one_element(flag_call *call, FLAG_Obj alpha)
@@ -91,6 +91,14 @@ FLAG_Error FLAG_LU_nopiv_leaf(FLAG_Obj A)
 {
     flag_call call = flag_call_begin(__func__);
     return submit_leaf(&call, A, (flag_op){.kind = OP_LU, .c = flag_matrix(&call, "A", A)});
+}
+
+FLAG_Error FLAG_QR_leaf(FLAG_Obj A, FLAG_Obj t)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_op op = {.kind = OP_QR, .c = flag_matrix(&call, "A", A)};
+    op.a = flag_taus(&call, t, op.c);
+    return submit_leaf(&call, A, op);
 }
 
 static FLAG_Error check_pivots(flag_call *call, FLAG_Obj A, flag_view a)

@@ -8,16 +8,18 @@
 /* Below, x' is the transpose, or the conjugate transpose if `hermitian` is set. */
 typedef enum flag_op_kind {
     /* Element by element, over `region` of c */
-    OP_FILL,      /* c := alpha */
-    OP_COPY,      /* c := a */
-    OP_SWAP,      /* c, a := a, c */
-    OP_AXPY,      /* c := c + alpha a */
-    OP_SCALE,     /* c := alpha c; a zero alpha clears c */
-    OP_DIVIDE,    /* c := c / alpha, unless alpha is zero and `pivoting` is set */
-    OP_SHIFT,     /* c := c + alpha */
-    OP_REAL_PART, /* c := re(c) */
-    OP_COUNT,     /* c(i, j) := c(i, j) + alpha (i + 1) */
-    OP_RANDOM,    /* c := the random matrix of `seed` */
+    OP_FILL,       /* c := alpha */
+    OP_COPY,       /* c := a */
+    OP_SWAP,       /* c, a := a, c */
+    OP_AXPY,       /* c := c + alpha a */
+    OP_SCALE,      /* c := alpha c; a zero alpha clears c */
+    OP_DIVIDE,     /* c := c / alpha, unless alpha is zero and `pivoting` is set */
+    OP_SHIFT,      /* c := c + alpha */
+    OP_REAL_PART,  /* c := re(c) */
+    OP_COUNT,      /* c(i, j) := c(i, j) + alpha (i + 1) */
+    OP_SCALE_ROWS, /* c(i, j) := a(i) c(i, j), for a column a */
+    OP_UNIT_LOWER, /* c := a below the diagonal, ones on it and zeros above */
+    OP_RANDOM,     /* c := the random matrix of `seed` */
 
     /* Reductions of a into a 1 x 1 c */
     OP_AMAX,
@@ -38,6 +40,12 @@ typedef enum flag_op_kind {
      */
     OP_PERMUTE,
 
+    /* c := Q^H c, or Q c if `reversed`, for the reflectors below the diagonal of a, with tau b */
+    OP_REFLECT,
+
+    /* The first steps of the QR of c, a column at a time, with a := their tau */
+    OP_QR_STEPS,
+
     /* Records a failure, as a leaf does, at the first zero or NaN of a column c. Writes nothing. */
     OP_CHECK,
 
@@ -45,6 +53,7 @@ typedef enum flag_op_kind {
     OP_SQRT,  /* c := sqrt(re(c)), for a 1 x 1 c */
     OP_CHOL,  /* lower triangle of c := its Cholesky factor */
     OP_LU,    /* c := its LU factors, and a := their pivots if `pivoting` is set */
+    OP_QR,    /* c := its QR factors, and a := their tau; nothing if b is a FLAG_INT but 0 */
     OP_TRINV, /* lower triangle of c := its inverse */
     OP_TTMM   /* lower triangle L of c := that of L^H L */
 } flag_op_kind;
@@ -69,7 +78,7 @@ FLAG_INLINE bool flag_is_elementwise(flag_op_kind kind)
 
 FLAG_INLINE bool flag_writes_a(flag_op_kind kind)
 {
-    return kind == OP_SWAP || kind == OP_LU;
+    return kind == OP_SWAP || kind == OP_LU || kind == OP_QR || kind == OP_QR_STEPS;
 }
 
 FLAG_INLINE bool flag_is_leaf(flag_op_kind kind)

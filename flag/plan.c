@@ -1,5 +1,7 @@
 #include "plan.h"
 
+#include <string.h>
+
 #include "hazard.h"
 #include "run.h"
 
@@ -138,6 +140,8 @@ static bool fork_lanes(flag_call *call)
         plan->critical = lane;
     }
     plan->critical.kernels = context->device.kernels;
+    memcpy(plan->critical.thread_block, context->device.thread_block,
+           sizeof plan->critical.thread_block);
     note(call, LANE_BULK, &(flag_op){0});
     follow(call, LANE_CRITICAL, plan->lanes[LANE_BULK].issued);
     return true;
@@ -147,8 +151,8 @@ static bool fork_lanes(flag_call *call)
    right has its view turned, and is work on the panel. */
 static bool can_wait(const flag_op *op, flag_view panel)
 {
-    const bool splits =
-        op->kind == OP_GEMM || op->kind == OP_SYRK || op->kind == OP_TRSM || op->kind == OP_PERMUTE;
+    const bool splits = op->kind == OP_GEMM || op->kind == OP_SYRK || op->kind == OP_TRSM ||
+                        op->kind == OP_PERMUTE || op->kind == OP_REFLECT;
     return splits && op->c.rs == panel.rs && op->c.cs == panel.cs;
 }
 

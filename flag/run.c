@@ -1,5 +1,7 @@
 #include "run.h"
 
+#include "reflect.h"
+
 static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
 {
     switch (kind) {
@@ -25,6 +27,12 @@ static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
         return backend->ttmm;
     case OP_LU:
         return backend->lu;
+    case OP_QR:
+        return backend->qr;
+    case OP_QR_STEPS:
+        return backend->qr_steps;
+    case OP_REFLECT:
+        return flag_reflect;
     case OP_PERMUTE:
         return backend->permute;
     case OP_CHECK:

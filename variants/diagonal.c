@@ -43,3 +43,9 @@ FLAG_Error FLAG_LU_piv_panel(FLAG_Obj A, FLAG_Obj p)
 {
     return end(begin() ? FLAG_LU_piv_unb_var5(A, p) : FLAG_LU_piv_leaf(A, p));
 }
+
+FLAG_Error FLAG_QR_panel(FLAG_Obj A, FLAG_Obj t)
+{
+    begin();
+    return end(FLAG_QR_leaf(A, t));
+}

@@ -21,6 +21,8 @@ typedef struct Variant {
         FLAG_Error (*blk_A)(FLAG_Obj A, FLAG_Dim nb);
         FLAG_Error (*unb_A)(FLAG_Obj A);
         FLAG_Error (*blk_A_p)(FLAG_Obj A, FLAG_Obj p, FLAG_Dim nb);
+        FLAG_Error (*unb_A_t)(FLAG_Obj A, FLAG_Obj t);
+        FLAG_Error (*blk_A_t)(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb);
         FLAG_Error (*unb_A_p)(FLAG_Obj A, FLAG_Obj p);
     } function;
 } Variant;

@@ -26,6 +26,10 @@ struct Map {
         case OP_DIVIDE:
             return op.pivoting && is_zero(alpha) ? load<T>(op.c, i, j)
                                                  : load<T>(op.c, i, j) / alpha;
+        case OP_SCALE_ROWS:
+            return scaled(load<T>(op.a, i, 0), load<T>(op.c, i, j));
+        case OP_UNIT_LOWER:
+            return i > j ? load<T>(op.a, i, j) : make<W>(i == j);
         case OP_COUNT:
             return load<T>(op.c, i, j) + alpha * double(i + 1);
         case OP_SHIFT:

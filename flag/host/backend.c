@@ -203,6 +203,8 @@ const flag_backend flag_host_backend = {
     .trinv = flag_host_triangle,
     .ttmm = flag_host_triangle,
     .lu = flag_host_lu,
+    .qr = flag_host_qr,
+    .qr_steps = flag_host_qr_steps,
     .permute = flag_host_permute,
     .check = flag_host_check,
 };

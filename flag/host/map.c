@@ -16,6 +16,8 @@ static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim 
 {
     if (op->kind == OP_FILL)
         return alpha;
+    if (op->kind == OP_UNIT_LOWER)
+        return i > j ? flag_load(op->a, i, j) : (double)(i == j);
     if (op->kind == OP_RANDOM)
         return flag_complex(flag_random_part(op->seed, op->c, i, j, 0),
                             flag_random_part(op->seed, op->c, i, j, 1));
@@ -26,6 +28,8 @@ static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim 
         return alpha == 0.0 ? c : c + times(alpha, flag_load(op->a, i, j));
     case OP_SCALE:
         return alpha == 0.0 ? 0.0 : times(alpha, c);
+    case OP_SCALE_ROWS:
+        return times(flag_load(op->a, i, 0), c);
     case OP_COUNT:
         return fmax(INT32_MIN, fmin(INT32_MAX, creal(c + alpha * (double)(i + 1))));
     case OP_DIVIDE:

@@ -43,6 +43,9 @@ FLAG_API FLAG_Error FLAG_Scalc(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A);
 FLAG_API FLAG_Error FLAG_Inv_scal(FLAG_Obj alpha, FLAG_Obj A);
 FLAG_API FLAG_Error FLAG_Inv_scalc(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A);
 
+/* A := diag(x) A on the left, or A diag(x) on the right, where x may be conjugated. */
+FLAG_API FLAG_Error FLAG_Apply_diag_matrix(FLAG_Side side, FLAG_Conj conj, FLAG_Obj x, FLAG_Obj A);
+
 /* Exchanges the elements of A and B, also for FLAG_INT. */
 FLAG_API FLAG_Error FLAG_Swap(FLAG_Obj A, FLAG_Obj B);
 

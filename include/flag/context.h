@@ -56,6 +56,12 @@ typedef enum FLAG_Kernels {
 FLAG_API FLAG_Error FLAG_Set_kernels(FLAG_Kernels kernels);
 FLAG_API FLAG_Kernels FLAG_Get_kernels(void);
 
+/* The shape of the thread blocks of FLAG_QR_steps: x threads share a column, and a block takes y
+   columns. x is a power of two, and x y a multiple of 32 up to 1024. The default, 0 and 0, leaves
+   the choice to FLAG. The host backend ignores it. */
+FLAG_API FLAG_Error FLAG_Set_thread_block(int x, int y);
+FLAG_API FLAG_Error FLAG_Get_thread_block(int *x, int *y);
+
 /* With look-ahead, a loop's next panel runs beside the rest of the update before it, on a second
    stream. The results differ by rounding alone. On by default. */
 FLAG_API FLAG_Error FLAG_Set_lookahead(bool lookahead);

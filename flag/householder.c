@@ -1,0 +1,56 @@
+/* Making and applying Householder reflectors. */
+#include "submit.h"
+
+FLAG_Error FLAG_Househ(FLAG_Obj x, FLAG_Obj tau)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_op op = {.kind = OP_QR, .c = flag_vector(&call, "x", x)};
+    op.a = flag_result(&call, "tau", tau, op.c.type);
+    flag_check_shapes(&call, op.c.m > 0, "x must not be empty");
+    return flag_submit(&call, op);
+}
+
+FLAG_Error FLAG_QR_steps(FLAG_Obj A, FLAG_Obj t)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_op op = {.kind = OP_QR_STEPS, .c = flag_matrix(&call, "A", A)};
+    op.a = flag_some_taus(&call, t, op.c);
+    return op.a.m > 0 ? flag_submit(&call, op) : call.error;
+}
+
+/* The factors of an LQ are those of the QR of the transpose, with tau conjugated, and its Q is the
+   transpose of that one's. B op(Q) is the transpose of op(Q)^T B^T, and Q^T is conj(Q)^H. */
+static FLAG_Error apply(const char *name, bool by_rows, FLAG_Side side, FLAG_Trans trans,
+                        FLAG_Obj A, FLAG_Obj t, FLAG_Obj B)
+{
+    flag_call call = flag_call_begin(name);
+    const bool right = flag_is_right(&call, side);
+    FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+    const flag_view a = flag_matrix(&call, "A", A);
+    const flag_view tau = flag_some_taus(&call, t, a);
+    const flag_view b = flag_matrix(&call, "B", B);
+    const flag_view v = by_rows ? flag_transposed(a) : a, c = right ? flag_transposed(b) : b;
+    if (!flag_check_shapes(&call, c.m == v.m,
+                           right ? "B needs a column for each row of Q"
+                                 : "B needs a row for each column of Q") ||
+        tau.m == 0)
+        return call.error;
+
+    const bool adjoint = (flag_transposes(trans) != right) != by_rows;
+    const bool conj = (trans == FLAG_CONJ_TRANSPOSE || trans == FLAG_CONJ_NO_TRANSPOSE) != adjoint;
+    return flag_submit(&call, (flag_op){.kind = OP_REFLECT,
+                                        .a = flag_conj_if(conj, flag_block(v, 0, 0, v.m, tau.m)),
+                                        .b = flag_conj_if(conj != by_rows, tau),
+                                        .c = c,
+                                        .reversed = !adjoint});
+}
+
+FLAG_Error FLAG_QR_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj t, FLAG_Obj B)
+{
+    return apply(__func__, false, side, trans, A, t, B);
+}
+
+FLAG_Error FLAG_LQ_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj t, FLAG_Obj B)
+{
+    return apply(__func__, true, side, trans, A, t, B);
+}

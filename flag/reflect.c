@@ -1,0 +1,119 @@
+/* A block of reflectors acts on C as C - V X. Applying them one by one gives
+
+       x_j = tau_j (v_j^H C - the sum over earlier i of v_j^H v_i x_i),
+
+   which is a unit triangular system in the rows of diag(tau) V^H [V C]. So no triangular factor is
+   stored or inverted, and a tau of zero needs no care. */
+#include "reflect.h"
+
+enum {
+    /* V^H V costs as much as updating half as many columns as V has, so few columns get small
+       blocks. */
+    FEWEST_REFLECTORS = 64,
+    MOST_REFLECTORS = 512,
+
+    /* Each of the two parts of the scratch memory stays within this. */
+    SCRATCH_BYTES = 28 << 20
+};
+
+/* V in two parts: its first rows, copied with their ones and zeros, and any others in place. */
+typedef struct block {
+    flag_device *device;
+    FLAG_Error error;
+    flag_view head, tail;
+} block;
+
+static void run(block *v, flag_kernel *kernel, flag_op op)
+{
+    if (v->error == FLAG_SUCCESS && !flag_is_empty(op.c))
+        v->error = kernel(v->device, &op);
+}
+
+static void multiply(block *v, double alpha, flag_view a, flag_view b, double beta, flag_view c)
+{
+    const flag_op product = {.kind = OP_GEMM,
+                             .alpha = flag_value(alpha),
+                             .a = a,
+                             .b = b,
+                             .beta = flag_value(beta),
+                             .c = c};
+    if (a.n > 0)
+        run(v, v->device->backend->gemm, product);
+}
+
+/* w := V^H [top; bottom] */
+static void project(block *v, flag_view top, flag_view bottom, flag_view w)
+{
+    multiply(v, 1.0, flag_op_of(FLAG_CONJ_TRANSPOSE, v->head), top, 0.0, w);
+    multiply(v, 1.0, flag_op_of(FLAG_CONJ_TRANSPOSE, v->tail), bottom, 1.0, w);
+}
+
+static FLAG_Error apply_block(flag_device *device, const flag_op *op)
+{
+    const flag_backend *backend = device->backend;
+    const flag_view a = op->a, c = op->c;
+    const FLAG_Dim k = a.n, fitting = SCRATCH_BYTES / (k * flag_type_size(c.type));
+    const FLAG_Dim copied = a.m <= fitting ? a.m : k, rest = a.m - copied;
+    const FLAG_Dim passes = (c.n + fitting - 1) / fitting;
+    const FLAG_Dim width = passes == 1 ? c.n : ((c.n + passes - 1) / passes + 127) / 128 * 128;
+
+    const flag_view all = flag_dense(NULL, c.type, k, k + width + copied);
+    void *scratch = backend->allocate(device, MEMORY_SCRATCH, flag_dense_bytes(all));
+    if (scratch == NULL) {
+        device->fault = "no memory for a block of reflectors";
+        return FLAG_ERROR_MEMORY;
+    }
+    const flag_view system = flag_dense(scratch, c.type, k, k + width);
+    const flag_view triangle = flag_block(system, 0, 0, k, k);
+    block v = {.device = device,
+               .head = flag_dense(flag_address(system, 0, system.n), c.type, copied, k),
+               .tail = flag_block(a, copied, 0, rest, k)};
+
+    run(&v, backend->map,
+        (flag_op){.kind = OP_UNIT_LOWER, .a = flag_block(a, 0, 0, copied, k), .c = v.head});
+    if (k > 1)
+        project(&v, v.head, v.tail, triangle);
+    for (FLAG_Dim j = 0; j < c.n; j += width) {
+        const FLAG_Dim n = flag_min(width, c.n - j);
+        const flag_view top = flag_block(c, 0, j, copied, n);
+        const flag_view bottom = flag_block(c, copied, j, rest, n);
+        const flag_view x = flag_block(system, 0, k, k, n);
+        const flag_view unscaled = j == 0 && k > 1 ? flag_block(system, 0, 0, k, k + n) : x;
+        const flag_view tau = flag_conj_if(!op->reversed, op->b);
+
+        project(&v, top, bottom, x);
+        run(&v, backend->map, (flag_op){.kind = OP_SCALE_ROWS, .a = tau, .c = unscaled});
+        if (k > 1)
+            run(&v, backend->trsm,
+                (flag_op){.kind = OP_TRSM,
+                          .alpha = flag_value(1.0),
+                          .a = triangle,
+                          .c = x,
+                          .region = op->reversed ? REGION_UPPER : REGION_LOWER,
+                          .unit_diagonal = true});
+        multiply(&v, -1.0, v.head, x, 1.0, top);
+        multiply(&v, -1.0, v.tail, x, 1.0, bottom);
+    }
+    backend->release(device, MEMORY_SCRATCH, scratch);
+    return v.error;
+}
+
+FLAG_Error flag_reflect(flag_device *device, const flag_op *op)
+{
+    const FLAG_Dim count = op->a.n;
+    FLAG_Dim step = FEWEST_REFLECTORS;
+    while (step < MOST_REFLECTORS && step < op->c.n)
+        step *= 2;
+
+    FLAG_Error error = FLAG_SUCCESS;
+    const FLAG_Dim blocks = (count + step - 1) / step;
+    for (FLAG_Dim b = 0; b < blocks && error == FLAG_SUCCESS; b++) {
+        const FLAG_Dim j = (op->reversed ? blocks - 1 - b : b) * step;
+        flag_op part = *op;
+        part.a = flag_block(op->a, j, j, op->a.m - j, flag_min(step, count - j));
+        part.b = flag_block(op->b, j, 0, part.a.n, 1);
+        part.c = flag_block(op->c, j, 0, op->c.m - j, op->c.n);
+        error = apply_block(device, &part);
+    }
+    return error;
+}
