@@ -86,7 +86,7 @@ typedef struct flag_backend {
     flag_kernel *map, *reduce;
     flag_kernel *gemm, *symm, *syrk, *syr2k, *trmm, *trsm;
     flag_kernel *sqrt, *chol, *trinv, *ttmm, *lu;
-    flag_kernel *qr, *qr_steps;
+    flag_kernel *qr, *qr_steps, *norms;
     flag_kernel *permute, *check;
 } flag_backend;
 

@@ -46,6 +46,14 @@ typedef enum flag_op_kind {
     /* The first steps of the QR of c, a column at a time, with a := their tau */
     OP_QR_STEPS,
 
+    /* c(j) := the 2-norm of column j of a, for a real column c */
+    OP_COLUMN_NORMS,
+
+    /* With a = [V A], where V has the columns of b: the first row of A leaves the norms in the
+       first column of a real c. The second holds each norm as last computed in full. One that has
+       lost too many digits is computed again, from the other rows of A - V b^H. */
+    OP_DOWNDATE,
+
     /* Records a failure, as a leaf does, at the first zero or NaN of a column c. Writes nothing. */
     OP_CHECK,
 

@@ -31,6 +31,9 @@ static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
         return backend->qr;
     case OP_QR_STEPS:
         return backend->qr_steps;
+    case OP_COLUMN_NORMS:
+    case OP_DOWNDATE:
+        return backend->norms;
     case OP_REFLECT:
         return flag_reflect;
     case OP_PERMUTE:

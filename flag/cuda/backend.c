@@ -258,6 +258,7 @@ const flag_backend flag_cuda_backend = {
     .trinv = flag_gpu_triangle,
     .ttmm = flag_gpu_triangle,
     .lu = flag_gpu_lu,
+    .norms = flag_gpu_norms,
     .permute = flag_gpu_permute,
     .check = flag_gpu_check_pivots,
 };

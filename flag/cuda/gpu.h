@@ -70,6 +70,9 @@ bool flag_gpu_trsv_fits(const flag_op *op);
 /* OP_LU; the same for a tall panel, with the rows left where they are; OP_PERMUTE; OP_CHECK */
 flag_kernel flag_gpu_lu, flag_gpu_lu_panel, flag_gpu_permute, flag_gpu_check_pivots;
 
+/* OP_COLUMN_NORMS and OP_DOWNDATE */
+flag_kernel flag_gpu_norms;
+
 /* OP_TRINV and OP_TTMM */
 flag_kernel flag_gpu_triangle;
 

@@ -205,6 +205,7 @@ const flag_backend flag_host_backend = {
     .lu = flag_host_lu,
     .qr = flag_host_qr,
     .qr_steps = flag_host_qr_steps,
+    .norms = flag_host_norms,
     .permute = flag_host_permute,
     .check = flag_host_check,
 };

@@ -11,6 +11,7 @@ flag_kernel flag_host_sqrt;
 flag_kernel flag_host_triangle, flag_host_lu; /* the other leaves, by libflame */
 
 flag_kernel flag_host_qr, flag_host_qr_steps;
+flag_kernel flag_host_norms; /* OP_COLUMN_NORMS and OP_DOWNDATE */
 flag_kernel flag_host_permute, flag_host_check;
 
 /* LU without libflame. It records no failure. */
