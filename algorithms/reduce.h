@@ -1,0 +1,12 @@
+/* The first step of least squares: from A = Q R to a square system. */
+#ifndef FLAG_ALGORITHMS_REDUCE_H
+#define FLAG_ALGORITHMS_REDUCE_H
+
+#include "call.h"
+
+/* For an m x n A with m >= n: R := its n x n triangular factor, with zeros below the diagonal, and
+   C := the first n rows of Q^H B. The diagonal of R is real, of either sign. A and B stay as they
+   are. This runs within the caller's scope, and may wait. An error ends up in the call. */
+void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C);
+
+#endif
