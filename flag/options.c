@@ -33,6 +33,38 @@ FLAG_Kernels FLAG_Get_kernels(void)
     return context != NULL ? context->device.kernels : FLAG_KERNELS_AUTO;
 }
 
+static bool is_thread_block(int x, int y)
+{
+    enum { WARP = 32, MOST_THREADS = 1024 };
+    return x > 0 && y > 0 && (x & (x - 1)) == 0 && y <= MOST_THREADS / x && x * y % WARP == 0;
+}
+
+FLAG_Error FLAG_Set_thread_block(int x, int y)
+{
+    flag_call call = flag_call_begin(__func__);
+    if ((x != 0 || y != 0) && !is_thread_block(x, y))
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT,
+                       "x must be a power of two, and x y a multiple of 32 up to 1024, "
+                       "but x is %d and y is %d",
+                       x, y);
+    if (flag_ok(&call)) {
+        flag_plan_settle(call.context);
+        call.context->device.thread_block[0] = x;
+        call.context->device.thread_block[1] = y;
+    }
+    return call.error;
+}
+
+FLAG_Error FLAG_Get_thread_block(int *x, int *y)
+{
+    const flag_call call = flag_call_begin(__func__);
+    if (x != NULL)
+        *x = flag_ok(&call) ? call.context->device.thread_block[0] : 0;
+    if (y != NULL)
+        *y = flag_ok(&call) ? call.context->device.thread_block[1] : 0;
+    return call.error;
+}
+
 FLAG_Error FLAG_Set_lookahead(bool lookahead)
 {
     const flag_call call = flag_call_begin(__func__);

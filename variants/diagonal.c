@@ -46,6 +46,5 @@ FLAG_Error FLAG_LU_piv_panel(FLAG_Obj A, FLAG_Obj p)
 
 FLAG_Error FLAG_QR_panel(FLAG_Obj A, FLAG_Obj t)
 {
-    begin();
-    return end(FLAG_QR_leaf(A, t));
+    return end(begin() ? FLAG_QR_unb_var2(A, t) : FLAG_QR_leaf(A, t));
 }

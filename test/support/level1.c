@@ -130,6 +130,18 @@ static FLAG_Error inv_scal(trial *t)
                                       : FLAG_Inv_scal(alpha.view, A->view);
 }
 
+static FLAG_Error apply_diag_matrix(trial *t)
+{
+    const FLAG_Dim order = t->side == FLAG_LEFT ? t->m : t->n;
+    const operand *x = vector(t, any_values(t, order, 1));
+    operand *A = matrix(t, any_values(t, t->m, t->n));
+    const dense D = filled(order, order, 0), d = conjugated(t->conj, x->value);
+    for (FLAG_Dim i = 0; i < order; i++)
+        *at(D, i, i) = *at(d, i, 0);
+    expect(A, t->side == FLAG_LEFT ? product(D, A->value) : product(A->value, D));
+    return FLAG_Apply_diag_matrix(t->side, t->conj, x->view, A->view);
+}
+
 const operation level1_operations[] = {
     {"Amax", ANY_TYPE, amax},
     {"Asum", 0, asum},
@@ -148,5 +160,6 @@ const operation level1_operations[] = {
     {"Scalc", CONJ | ALPHA | ANY_SHAPE | ANY_TYPE, scal},
     {"Inv_scal", ANY_SHAPE | ANY_TYPE, inv_scal},
     {"Inv_scalc", CONJ | ANY_SHAPE | ANY_TYPE, inv_scal},
+    {"Apply_diag_matrix", SIDE | CONJ, apply_diag_matrix},
     {0},
 };

@@ -1,0 +1,45 @@
+#include <flag.h>
+
+/* Left-looking Householder QR. Invariant: ATL and ABL hold their parts of R and of
+   the reflectors, and the rest of A is untouched. */
+FLAG_Error FLAG_QR_blk_var1(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
+{
+    FLAG_Obj ATL, ATR,    A00, A01, A02,    tT,    t0,
+             ABL, ABR,    A10, A11, A12,    tB,    t1,
+                          A20, A21, A22,           t2;
+    FLAG_Obj A0, A1, AB1;
+
+    FLAG_Part_2x2(A, &ATL, &ATR,
+                     &ABL, &ABR, 0, 0, FLAG_TL);
+    FLAG_Part_2x1(t, &tT,
+                     &tB, 0, FLAG_TOP);
+
+    while (FLAG_Obj_min_dim(ABR) > 0) {
+        const FLAG_Dim b = FLAG_Block_size(ABR, nb);
+
+        FLAG_Repart_2x2_to_3x3(ATL, ATR,    &A00, &A01, &A02,
+                                            &A10, &A11, &A12,
+                               ABL, ABR,    &A20, &A21, &A22, b, b, FLAG_BR);
+        FLAG_Repart_2x1_to_3x1(tT,    &t0,
+                                      &t1,
+                               tB,    &t2, b, FLAG_BOTTOM);
+
+        FLAG_Merge_2x1(ATL, ABL, &A0);
+        FLAG_Merge_2x1(A11, A21, &AB1);
+        FLAG_Merge_2x1(A01, AB1, &A1);
+
+        FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, A0, t0, A1);
+        FLAG_QR_panel(AB1, t1);
+
+        FLAG_Cont_with_3x3_to_2x2(&ATL, &ATR,    A00, A01, A02,
+                                                 A10, A11, A12,
+                                  &ABL, &ABR,    A20, A21, A22, FLAG_TL);
+        FLAG_Cont_with_3x1_to_2x1(&tT,    t0,
+                                          t1,
+                                  &tB,    t2, FLAG_TOP);
+    }
+
+    /* What is left of a wide matrix */
+    FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, ATL, tT, ATR);
+    return FLAG_Status();
+}
