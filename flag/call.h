@@ -9,7 +9,7 @@ enum { MOST_OPERANDS = 6 };
 
 typedef struct flag_call {
     const char *name;
-    const char *range; /* of the trace, in which the call was made */
+    flag_range range; /* of the trace, in which the call was made */
     FLAG_Context *context;
     FLAG_Error error;
     FLAG_Datatype type; /* of the first matrix, which the others must share */

@@ -12,6 +12,7 @@
 #define FLAG_PLAN_H
 
 #include "backend.h"
+#include "recorder.h"
 
 struct flag_call;
 
@@ -22,7 +23,8 @@ typedef enum flag_lane_name { LANE_BULK, LANE_CRITICAL, LANES } flag_lane_name;
 /* An operation, with the names under which it appears in messages and traces. */
 typedef struct flag_task {
     flag_op op;
-    const char *call, *range;
+    const char *call;
+    flag_range range;
 } flag_task;
 
 /* Piece k is pieces[k % MOST_SIGNALS], and its end is the signal of that number. */

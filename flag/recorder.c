@@ -1,5 +1,7 @@
 #include "recorder.h"
 
+#include <math.h>
+
 #include "call.h"
 #include "handle.h"
 #include "heap.h"
@@ -34,8 +36,9 @@ static flag_record *add_record(flag_trace *trace, FLAG_Event_kind kind, const ch
         return NULL;
     trace->records = records;
     flag_record *record = &trace->records[trace->record_count++];
-    *record = (flag_record){.event = {.kind = kind, .name = name, .range = flag_trace_range(trace)},
-                            .first_argument = trace->argument_count};
+    *record =
+        (flag_record){.event = {.kind = kind, .name = name, .range = flag_trace_range(trace).name},
+                      .first_argument = trace->argument_count};
     return record;
 }
 
@@ -73,6 +76,13 @@ void flag_trace_constant(FLAG_Context *context, const char *name, int value)
     add_argument(&context->trace, (FLAG_Argument){.name = name, .constant = value});
 }
 
+/* The record of the range around an event, or NULL. */
+static flag_record *outer_of(const flag_trace *trace, const flag_record *record)
+{
+    const flag_range outer = record->outer;
+    return outer.name != NULL && outer.span != NO_SPAN ? &trace->records[outer.span] : NULL;
+}
+
 size_t flag_trace_begin(const flag_call *call, flag_device *device, FLAG_Event_kind kind,
                         flag_view v)
 {
@@ -81,7 +91,11 @@ size_t flag_trace_begin(const flag_call *call, flag_device *device, FLAG_Event_k
     flag_record *record = add_record(trace, kind, call->name);
     if (record == NULL)
         return NO_SPAN;
-    record->event.range = call->range;
+    record->outer = call->range;
+    if (call->context->plan.forked && kind != FLAG_EVENT_RANGE && device != &call->context->cpu)
+        for (flag_record *range = record; (range = outer_of(trace, range)) != NULL;)
+            range->displaced = true;
+    record->event.range = call->range.name;
     record->event.lane = device->lane;
     record->event.m = v.m;
     record->event.n = v.n;
@@ -118,6 +132,36 @@ static void cut_ranges(FLAG_Context *context)
     }
 }
 
+/* Widens a range, which has no times while it has no lane, to hold an event. */
+static void cover(FLAG_Event *range, const FLAG_Event *event)
+{
+    const double end = fmax(range->start + range->seconds, event->start + event->seconds);
+    if (range->lane == NULL || event->start < range->start) {
+        range->start = event->start;
+        range->lane = event->lane;
+    }
+    range->seconds = end - range->start;
+}
+
+/* A range's marks are on the context's stream, but look-ahead runs work later and on another. So
+   a displaced range gets the times of what is in it. The CPU's events stay out, since their clock
+   is another; its work on a block lies between two transfers. */
+static void fit_displaced_ranges(FLAG_Context *context)
+{
+    const flag_trace *trace = &context->trace;
+    for (size_t k = 0; k < trace->record_count; k++) {
+        flag_record *record = &trace->records[k];
+        if (record->displaced) {
+            record->event.lane = NULL;
+            record->event.start = record->event.seconds = 0;
+        } else if (record->timer != NULL && record->timer != &context->cpu) {
+            for (flag_record *range = record; (range = outer_of(trace, range)) != NULL;)
+                if (range->displaced)
+                    cover(&range->event, &record->event);
+        }
+    }
+}
+
 /* Turns marks into times. */
 static FLAG_Error finish(FLAG_Context *context, const char *call)
 {
@@ -138,6 +182,7 @@ static FLAG_Error finish(FLAG_Context *context, const char *call)
             backend->unmark(record->end);
         }
     }
+    fit_displaced_ranges(context);
     context->device.backend->unmark(trace->origin);
     trace->on = false;
     return error;

@@ -11,6 +11,12 @@ struct flag_call;
 
 enum { MOST_RANGES = 32 };
 
+/* A range, and the place of its record if the trace has one. Without a name it is no range. */
+typedef struct flag_range {
+    const char *name;
+    size_t span;
+} flag_range;
+
 /* An event with what it takes to finish it. */
 typedef struct flag_record {
     FLAG_Event event; /* first, so that a pointer to it is one to the record */
@@ -18,6 +24,8 @@ typedef struct flag_record {
     const FLAG_Argument *arguments; /* once the trace is finished */
     const flag_device *timer;       /* the device that made the marks, if it made both */
     flag_mark begin, end;
+    flag_range outer; /* the innermost range around an event with times */
+    bool displaced;   /* of a range: look-ahead took some of its work away from its marks */
 } flag_record;
 
 typedef struct flag_trace {
@@ -28,16 +36,13 @@ typedef struct flag_trace {
     flag_mark origin, cpu_origin;
 
     int depth; /* of the open ranges */
-    struct {
-        const char *name;
-        size_t span;
-    } ranges[MOST_RANGES];
+    flag_range ranges[MOST_RANGES];
 } flag_trace;
 
-/* The innermost open range, or NULL. */
-static inline const char *flag_trace_range(const flag_trace *trace)
+/* The innermost open range, if any. */
+static inline flag_range flag_trace_range(const flag_trace *trace)
 {
-    return trace->depth > 0 ? trace->ranges[trace->depth - 1].name : NULL;
+    return trace->depth > 0 ? trace->ranges[trace->depth - 1] : (flag_range){0};
 }
 
 /* Starts an event without times. Its arguments follow at once. */

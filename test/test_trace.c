@@ -1,4 +1,5 @@
 /* The trace of a context: its events, their arguments, ranges and times. */
+#include <math.h>
 #include <string.h>
 
 #include "support/cholesky.h"
@@ -140,13 +141,18 @@ static double end_of(const FLAG_Event *event)
     return event->start + event->seconds;
 }
 
+static bool is_on(const FLAG_Event *event, const char *lane)
+{
+    return event->lane != NULL && strcmp(event->lane, lane) == 0;
+}
+
 /* The CPU's clock is set against a GPU's only to within a wait, so each lane is checked alone. */
 TEST(work_on_a_lane_is_in_order_and_inside_its_range)
 {
     FOR_EACH_STRATEGY (strategy) {
         trace_cholesky(strategy, 200, 64);
         const FLAG_Event *range = NULL;
-        double free_from[2] = {0, 0}, busy = 0;
+        double free_from[3] = {0}, busy = 0;
         FOR_EACH_EVENT (k) {
             const FLAG_Event *e = FLAG_Trace_event(k);
             assert_that((e->lane == NULL) == (e->kind <= FLAG_EVENT_CALL));
@@ -154,16 +160,66 @@ TEST(work_on_a_lane_is_in_order_and_inside_its_range)
             range = e->kind == FLAG_EVENT_RANGE ? e : range;
             if (e->lane == NULL || e == range)
                 continue;
-            const bool on_cpu = strcmp(e->lane, "CPU") == 0;
-            assert_that(e->start >= free_from[on_cpu] - TICK);
-            free_from[on_cpu] = end_of(e);
+            const int lane = is_on(e, "CPU") ? 2 : is_on(e, "critical");
+            assert_that(e->start >= free_from[lane] - TICK);
+            free_from[lane] = end_of(e);
             busy += e->seconds;
-            if (e->range != NULL && !on_cpu)
+            if (e->range != NULL && !is_on(e, "CPU"))
                 assert_that(range != NULL && e->start >= range->start - TICK &&
                             end_of(e) <= end_of(range) + TICK);
         }
         assert_that(busy > 0 && busy < 30);
     }
+}
+
+static void assert_reaches(const FLAG_Event *range, double start, double end)
+{
+    assert_that(fabs(range->start - start) < 1e-9 && fabs(end_of(range) - end) < 1e-9);
+}
+
+/* Each update is issued after its range has closed, from within the next diagonal block's. */
+TEST(a_range_goes_with_the_work_that_lookahead_moves)
+{
+    const FLAG_Obj A = positive_definite_object(FLAG_DOUBLE, 192);
+    FLAG_Obj ATL, ATR, ABL, ABR, A00, A01, A02, A10, A11, A12, A20, A21, A22;
+    assert_success(FLAG_Set_strategy(FLAG_STRATEGY_DEVICE));
+    assert_success(FLAG_Trace_start());
+    FLAG_Part_2x2(A, &ATL, &ATR, &ABL, &ABR, 0, 0, FLAG_TL);
+    for (int step = 0; step < 3; step++) {
+        FLAG_Repart_2x2_to_3x3(ATL, ATR, &A00, &A01, &A02, &A10, &A11, &A12, ABL, ABR, &A20, &A21,
+                               &A22, 64, 64, FLAG_BR);
+        FLAG_Trace_push("step");
+        FLAG_Chol_diag(A11);
+        FLAG_Trsm(FLAG_RIGHT, FLAG_LOWER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+                  A11, A21);
+        FLAG_Trace_push("update");
+        FLAG_Syrk(FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A21, FLAG_ONE, A22);
+        FLAG_Trace_pop();
+        FLAG_Trace_pop();
+        FLAG_Cont_with_3x3_to_2x2(&ATL, &ATR, A00, A01, A02, A10, A11, A12, &ABL, &ABR, A20, A21,
+                                  A22, FLAG_TL);
+    }
+    assert_success(FLAG_Trace_stop());
+    assert_success(FLAG_Status());
+    assert_string_equal(names_of(FLAG_EVENT_UPDATE),
+                        "FLAG_Trsm@step FLAG_Syrk@update FLAG_Syrk@update FLAG_Syrk@update "
+                        "FLAG_Trsm@step FLAG_Syrk@update");
+
+    for (int step = 0; step < 3; step++) {
+        const FLAG_Event *leaf = nth(FLAG_EVENT_LEAF, step);
+        const FLAG_Event *diagonal = nth(FLAG_EVENT_RANGE, 3 * step + 1);
+        assert_that(is_on(leaf, "critical") && is_on(diagonal, "critical"));
+        assert_reaches(diagonal, leaf->start, end_of(leaf));
+    }
+
+    /* The first update is a strip of two pieces on the critical lane, and the rest. */
+    const FLAG_Event *rest = nth(FLAG_EVENT_UPDATE, 3), *last = nth(FLAG_EVENT_UPDATE, 5);
+    const double end = fmax(end_of(nth(FLAG_EVENT_UPDATE, 2)), end_of(rest));
+    assert_that(is_on(rest, "main"));
+    assert_reaches(nth(FLAG_EVENT_RANGE, 0), nth(FLAG_EVENT_LEAF, 0)->start, end);
+    assert_reaches(nth(FLAG_EVENT_RANGE, 2), fmin(nth(FLAG_EVENT_UPDATE, 1)->start, rest->start),
+                   end);
+    assert_reaches(nth(FLAG_EVENT_RANGE, 5), last->start, end_of(last));
 }
 
 TEST(ranges_nest)
@@ -278,6 +334,7 @@ int main(int argc, char **argv)
         library_test(arguments_tell_objects_and_scalars_apart),
         library_test(transfers_add_up_to_the_counters),
         library_test(work_on_a_lane_is_in_order_and_inside_its_range),
+        library_test(a_range_goes_with_the_work_that_lookahead_moves),
         library_test(ranges_nest),
         library_test(a_range_may_outlast_a_trace_at_either_end),
         library_test(a_trace_holds_only_what_its_context_did_between_start_and_stop),

@@ -78,32 +78,6 @@ static json_t *details_of(const FLAG_Event *event)
                      event->bytes ? json_integer(event->bytes) : NULL, "range", event->range);
 }
 
-static bool is_named(const char *name, const FLAG_Event *range)
-{
-    return name && strcmp(name, range->name) == 0;
-}
-
-/* The library times a range on the main stream, but look-ahead runs its work on another. So the
-   range that is event k goes from the start of its first operation to the end of its last. */
-static FLAG_Event fit_range(FLAG_Dim k)
-{
-    FLAG_Event range = *FLAG_Trace_event(k);
-    double start = INFINITY, end = 0;
-    for (const FLAG_Event *event; (event = FLAG_Trace_event(++k));) {
-        if (event->kind == FLAG_EVENT_RANGE && is_named(event->name, &range))
-            break;
-        if (!event->lane || !is_named(event->range, &range))
-            continue;
-        if (event->start < start) {
-            start = range.start = event->start;
-            range.lane = event->lane;
-        }
-        end = fmax(end, event->start + event->seconds);
-        range.seconds = end - start;
-    }
-    return range;
-}
-
 static void add_slice(Timeline *timeline, Track tracks[static MAX_TRACKS], const FLAG_Event *event)
 {
     const int k =
@@ -134,11 +108,9 @@ void timeline_add(Timeline *timeline, const char *title)
     timeline->runs++;
     add_name(timeline, "process_name", 0, title);
     const FLAG_Event *event = NULL;
-    for (FLAG_Dim k = 0; (event = FLAG_Trace_event(k)); k++) {
-        const FLAG_Event slice = event->kind == FLAG_EVENT_RANGE ? fit_range(k) : *event;
-        if (slice.lane)
-            add_slice(timeline, tracks, &slice);
-    }
+    for (FLAG_Dim k = 0; (event = FLAG_Trace_event(k)); k++)
+        if (event->lane)
+            add_slice(timeline, tracks, event);
 }
 
 void timeline_save(Timeline *timeline, const char *path)

@@ -52,7 +52,9 @@ FLAG_API FLAG_Error FLAG_Trace_stop(void);
 FLAG_API const FLAG_Event *FLAG_Trace_event(FLAG_Dim k);
 FLAG_API const FLAG_Argument *FLAG_Trace_argument(const FLAG_Event *event, int j);
 
-/* Open and close a named range of calls. The name must last as long as the trace. */
+/* Open and close a named range of calls. The name must last as long as the trace. A range is timed
+   on the context's stream. If look-ahead takes over any of its work, it reaches instead from the
+   start of its first operation on any stream to the end of its last, and has the first's lane. */
 FLAG_API FLAG_Error FLAG_Trace_push(const char *name);
 FLAG_API FLAG_Error FLAG_Trace_pop(void);
 
