@@ -179,24 +179,109 @@ static void check_fit(const json_t *rows, size_t fitted)
     assert_that(fabs(along_alpha) < 1e-9 && fabs(along_beta) < 1e-9);
 }
 
-TEST(the_fit_predicts_a_crossover_and_two_blocks_enclose_the_measured_one)
+/* The signs of alpha and beta, by Cramer's rule. */
+static bool fit_is_positive(const json_t *rows, size_t fitted)
 {
-    const json_t *rows = cli(0, "flag run transfer --type z -n 256 --nb 256,2,16 --json").json;
+    double cc = 0, cb = 0, bb = 0, c1 = 0, b1 = 0;
+    for (size_t k = 0; k < fitted; k++) {
+        const json_t *row = json_array_get(rows, k);
+        const double c = number_of(row, "transfer_count") / number_of(row, "seconds");
+        const double b = number_of(row, "transfer_bytes") / number_of(row, "seconds");
+        cc += c * c, cb += c * b, bb += b * b, c1 += c, b1 += b;
+    }
+    return bb * c1 > cb * b1 && cc * b1 > cb * c1;
+}
+
+/* A search gives up only at a limit: 12 blocks, none smaller, or 6 s with the next one. */
+static void check_limits(const json_t *rows, size_t fitted)
+{
     const json_t *imp1 = json_array_get(rows, 0);
-    assert_contains(column_of(rows, "nb"), "- 2 16 256 ");
-    assert_contains(column_of(rows, "transfer_count"), "512 256 32 2 ");
+    double spent = 0, per_byte = INFINITY, next = number_of(imp1, "predicted_nb");
+    for (size_t k = 0; k < json_array_size(rows); k++) {
+        const json_t *row = json_array_get(rows, k);
+        per_byte = fmin(per_byte, number_of(row, "seconds") / number_of(row, "transfer_bytes"));
+        if (k >= fitted) {
+            spent += number_of(row, "seconds");
+            next = number_of(row, "nb") * fmin(1.08 * per_column(imp1) / per_column(row), 4);
+        }
+    }
+    assert_that(json_array_size(rows) == fitted + 12 || next < 1 ||
+                spent + per_byte * 2 * 16 * (next + 1) * (next + 1) > 6);
+}
+
+/* Each block steps towards the crossover, and only the last may lie beyond it. Returns whether it
+   does. */
+static bool check_search(const json_t *rows, size_t fitted)
+{
+    const json_t *imp1 = json_array_get(rows, 0);
+    for (size_t k = fitted; k < json_array_size(rows); k++) {
+        const json_t *row = json_array_get(rows, k), *before = json_array_get(rows, k - 1);
+        const double a = number_of(before, "nb"), b = number_of(row, "nb");
+        assert_that(number_of(row, "transfer_bytes") == 2 * 16 * b * b);
+        if (k == fitted)
+            continue;
+        assert_that((per_column(before) < per_column(imp1)) == (a < b));
+        if ((per_column(row) < per_column(imp1)) == (b < a)) {
+            assert_int_equal(k + 1, json_array_size(rows));
+            assert_that(fmin(a, b) <= number_of(imp1, "measured_nb"));
+            assert_that(number_of(imp1, "measured_nb") <= fmax(a, b));
+            return true;
+        }
+    }
+    assert_that(is_null(imp1, "measured_nb"));
+    check_limits(rows, fitted);
+    return false;
+}
+
+/* Whatever the times are, the results must follow from them. Returns whether there is a measured
+   crossover. */
+static bool check_study(const char *variables)
+{
+    const cli_result result =
+        cli(0, "%s flag run transfer --type z -n 256 --nb 256,2,16 --json; echo status $? >&2",
+            variables);
+    const json_t *rows = result.json, *imp1 = json_array_get(rows, 0);
+    assert_contains(column_of(rows, "nb"), "- 2 16 256");
+    assert_contains(column_of(rows, "transfer_count"), "512 256 32 2");
+    if (!fit_is_positive(rows, 4)) {
+        assert_string_equal(column_of(rows, "predicted_nb"), "- - - -");
+        assert_contains(result.messages, "no positive latency and bandwidth");
+        assert_contains(result.messages, "status 1\n");
+        return false;
+    }
+
+    assert_contains(result.messages, "status 0\n");
     check_fit(rows, 4);
     const double crossover = number_of(imp1, "latency") * number_of(imp1, "bandwidth") / 16;
     assert_that(fabs(number_of(imp1, "predicted_nb") - fmax(1, crossover)) <= 0.5);
+    const bool found = check_search(rows, 4);
+    assert_that(found == (strstr(result.messages, "gave up") == NULL));
+    return found;
+}
 
-    const json_t *last = json_array_get(rows, json_array_size(rows) - 1);
-    const json_t *before = json_array_get(rows, json_array_size(rows) - 2);
-    const double a = number_of(before, "nb"), b = number_of(last, "nb");
-    assert_that(number_of(last, "transfer_bytes") == 2 * 16 * b * b);
-    assert_that((per_column(before) < per_column(imp1)) == (a < b));
-    assert_that((per_column(last) < per_column(imp1)) == (b < a));
-    assert_that(fmin(a, b) <= number_of(imp1, "measured_nb"));
-    assert_that(number_of(imp1, "measured_nb") <= fmax(a, b));
+/* On a GPU that others use, a transfer waits for their turns, and the crossover is out of reach. */
+TEST(the_fit_predicts_a_crossover_and_two_blocks_enclose_the_measured_one)
+{
+    assert_that(check_study("") || on_gpu());
+}
+
+/* By this clock, everything takes one to two milliseconds at random. */
+TEST(noise_gives_no_crossover_and_a_message)
+{
+    require_program("cc");
+    scratch_file("clock.c", "#include <stdlib.h>\n#include <time.h>\n"
+                            "int clock_gettime(clockid_t id, struct timespec *t) {\n"
+                            "  static long now; static unsigned seed;\n"
+                            "  if (!now) seed = atoi(getenv(\"SEED\"));\n"
+                            "  now += 1000000 + rand_r(&seed) % 1000000;\n"
+                            "  t->tv_sec = now / 1000000000; t->tv_nsec = now % 1000000000;\n"
+                            "  return 0;\n"
+                            "}\n");
+    cli(0, "cc -shared -fPIC clock.c -o clock.so");
+    for (int seed = 1; seed <= 8; seed++)
+        assert_that(!check_study(scratch_text("SEED=%d LD_PRELOAD=./clock.so FLAG_BACKEND=host "
+                                              "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0",
+                                              seed)));
 }
 
 TEST(the_fit_as_text_and_its_limits)
@@ -245,6 +330,7 @@ int main(int argc, char **argv)
         library_test(lookahead_puts_the_panels_on_a_track_of_their_own),
         library_test(the_timeline_appears_whole_or_not_at_all),
         library_test(the_fit_predicts_a_crossover_and_two_blocks_enclose_the_measured_one),
+        library_test(noise_gives_no_crossover_and_a_message),
         library_test(the_fit_as_text_and_its_limits),
         library_test(raw_calls_need_a_gpu),
         library_test(raw_calls_factor_as_the_variants_do),

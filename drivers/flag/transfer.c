@@ -12,7 +12,7 @@ enum { MAX_RUNS = 5 };
 static const double enough_seconds = 0.05;
 
 /* The search for the crossover aims a little beyond its estimate, to get a block on either side.
-   Its limits are on the number of blocks, and on the time that the model gives them in all. */
+   Its limits are on the number of blocks, and on the time of one round trip of each. */
 enum { MAX_PROBES = 12 };
 static const double overshoot = 1.08, longest_stride = 4, search_seconds = 6;
 
@@ -170,18 +170,29 @@ static double cost_ratio(const Study *study, const Sample *sample)
            (imp1->transfers.seconds / (double)imp1->n);
 }
 
-/* Looks for a block that is cheaper than imp1 and one that is dearer, and interpolates. */
+/* How long a block's round trip takes at the best bandwidth so far. The fit's is no guide: noise
+   can make it far higher than the bus's, and the predicted block far larger with it. */
+static double expected_seconds(const Study *study, double size)
+{
+    double per_byte = INFINITY;
+    for (const Sample *sample = study->sample; sample < study->sample + study->count; sample++)
+        per_byte = fmin(per_byte, sample->transfers.seconds / (double)sample->bytes);
+    return per_byte * 2 * size * size * element_bytes(study);
+}
+
+/* Looks for a block that is cheaper than imp1 and one that is dearer, and interpolates. The sizes
+   go one way until then, so however noisy the times, these two are the last. */
 static void search(Study *study)
 {
     const Sample *cheaper = NULL, *dearer = NULL;
     double size = study->predicted, seconds = 0;
     require(FLAG_Set_strategy(FLAG_STRATEGY_IMP2));
     while (!(cheaper && dearer) && size >= 1 && study->count < study->fitted + MAX_PROBES) {
-        seconds += model_seconds(study, 2, 2 * size * size * element_bytes(study));
-        if (seconds > search_seconds)
+        if (seconds + expected_seconds(study, size) > search_seconds)
             break;
         Sample *sample = &study->sample[study->count++];
         *sample = sample_block(study, size);
+        seconds += sample->transfers.seconds;
 
         const double ratio = cost_ratio(study, sample);
         *(ratio < 1 ? &cheaper : &dearer) = sample;
@@ -260,9 +271,10 @@ static void print_caveats(const Study *study)
         say("the times give no positive latency and bandwidth; take a larger -n, and block sizes "
             "that lie further apart");
     else if (isnan(study->measured))
-        say("no blocks on both sides of the crossover were found in %d tries and %.0f seconds; "
-            "with a wider --type they are smaller",
-            MAX_PROBES, search_seconds);
+        say("the search for the crossover gave up after %d blocks, with limits of %d blocks and "
+            "%.0f seconds; with a wider --type, and a device that nothing else uses, the blocks "
+            "are smaller",
+            study->count - study->fitted, MAX_PROBES, search_seconds);
 }
 
 static int by_block_size(const void *left, const void *right)
