@@ -6,8 +6,7 @@
 
 enum {
     CUBLAS_WORKSPACE_BYTES = 32 << 20, /* what cuBLAS recommends for Hopper */
-    RETAINED_SCRATCH_BYTES = 64 << 20,
-    LARGE_TILE_SHARED_BYTES = 227 << 10
+    RETAINED_SCRATCH_BYTES = 64 << 20
 };
 
 FLAG_Error flag_gpu_check(flag_device *device, cudaError_t result)
@@ -72,7 +71,7 @@ static FLAG_Error identify(flag_device *device, flag_gpu *gpu)
 
     gpu->multiprocessors = properties.multiProcessorCount;
     gpu->has_large_tiles =
-        properties.major >= 9 && properties.sharedMemPerBlockOptin >= LARGE_TILE_SHARED_BYTES;
+        properties.major >= 9 && properties.sharedMemPerBlockOptin >= HOPPER_SHARED_BYTES;
     gpu->has_fast_double = double_cost <= 2;
     device->leaf_size = flag_gpu_leaf_size(gpu);
     snprintf(device->name, sizeof device->name, "%s", properties.name);

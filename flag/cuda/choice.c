@@ -98,8 +98,13 @@ FLAG_Error flag_gpu_trsm(flag_device *device, const flag_op *op)
 {
     if (flag_gpu_trsv_fits(op) && takes_own(device, true))
         return flag_gpu_trsv(device, op);
+    if (op->a.m <= SMALL_TRIANGLE / (flag_gpu_runs_as_hopper(device) ? 1 : 2) &&
+        takes_own(device, true))
+        return flag_gpu_small_trsm(device, op);
     if (!takes_own(device, op->c.n >= LEAST_TILED_WIDTH))
         return flag_gpu_cublas(device, op);
+    if (op->a.m <= 1024)
+        return split_trsm(device, op);
     if (device->kernels == FLAG_KERNELS_AUTO && op->a.m > MOST_UNSPLIT_TRIANGLE &&
         op->c.n >= LEAST_SPLIT_WIDTH)
         return split_trsm(device, op);

@@ -17,19 +17,6 @@ namespace
 /* The named barriers of factor_tile. Number 0 is __syncthreads. */
 enum Barrier { FACTORED = 1, SOLVED = 2 };
 
-/* One warp tells the others, without waiting. `warps` counts all of them. */
-template <Barrier ID>
-FLAG_DEVICE void signal(int warps)
-{
-    asm volatile("bar.arrive %0, %1;" ::"n"(int(ID)), "r"(warps * WARP) : "memory");
-}
-
-template <Barrier ID>
-FLAG_DEVICE void await(int warps)
-{
-    asm volatile("bar.sync %0, %1;" ::"n"(int(ID)), "r"(warps * WARP) : "memory");
-}
-
 /* Factors the shared tile and stores it. Warp w owns block row w. For each earlier panel p it
    updates its block while warp p factors, solves it once that block row is FACTORED, and takes it
    off its own diagonal block. Warp p + 1 then says that its block row is SOLVED this far, which the

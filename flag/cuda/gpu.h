@@ -14,11 +14,14 @@ extern "C" {
 /* The stream orders the kernels, so each may use the workspace as it likes. */
 enum { GPU_WORKSPACE_BYTES = 1 << 20 };
 
-/* The side of a real tile on Hopper. */
-enum { LARGE_TILE = 128 };
+/* The shared memory that a block can have on Hopper, and the side of a real tile there. */
+enum { HOPPER_SHARED_BYTES = 227 << 10, LARGE_TILE = 128 };
 
-/* The most that the fused LU panel takes: columns, and rows for each multiprocessor. */
-enum { LU_PANEL = 256, LU_MOST_ROWS_PER_BLOCK = 512 };
+/* The largest order for flag_gpu_small_trsm. Older GPUs have the shared memory for half of it. */
+enum { SMALL_TRIANGLE = 256 };
+
+/* The most that a fused LU or QR panel takes. Each block needs a multiprocessor. */
+enum { PANEL_WIDTH = 128, PANEL_ROWS_PER_BLOCK = 512, PANEL_MOST_BLOCKS = 128 };
 
 typedef struct flag_gpu {
     cudaStream_t stream, own_stream;
@@ -37,6 +40,17 @@ typedef struct flag_gpu {
 static inline flag_gpu *flag_gpu_of(const flag_device *device)
 {
     return (flag_gpu *)device->state;
+}
+
+static inline bool flag_gpu_runs_as_hopper(const flag_device *device)
+{
+    return flag_gpu_of(device)->has_large_tiles && device->kernels != FLAG_KERNELS_PORTABLE;
+}
+
+static inline bool flag_gpu_panel_fits(const flag_device *device, flag_view a)
+{
+    const FLAG_Dim blocks = flag_min(flag_gpu_of(device)->multiprocessors, PANEL_MOST_BLOCKS);
+    return a.n <= a.m && a.n <= PANEL_WIDTH && a.m <= blocks * PANEL_ROWS_PER_BLOCK;
 }
 
 /* Translate a result, and note its cause in the device. */
@@ -63,8 +77,8 @@ flag_kernel flag_gpu_map, flag_gpu_reduce, flag_gpu_sqrt, flag_gpu_dot, flag_gpu
 /* The kernels on tiles */
 flag_kernel flag_gpu_tiled_syrk, flag_gpu_tiled_trsm, flag_gpu_tiled_chol;
 
-/* OP_TRSM with one right-hand side, if it fits */
-flag_kernel flag_gpu_trsv;
+/* OP_TRSM with a small triangle; with one right-hand side, if it fits */
+flag_kernel flag_gpu_small_trsm, flag_gpu_trsv;
 bool flag_gpu_trsv_fits(const flag_op *op);
 
 /* OP_LU; the same for a tall panel, with the rows left where they are; OP_PERMUTE; OP_CHECK */

@@ -4,10 +4,21 @@
 #include "gpu.h"
 #include "number.cuh"
 
+/* A phase of a kernel is a function of its own, so that the addresses of one do not take registers
+   from another. */
+#define FLAG_PHASE __device__ __noinline__
+
 namespace flag
 {
 
 constexpr int WARP = 32;
+
+/* Whether this is the code for Hopper or later. */
+#if __CUDA_ARCH__ >= 900
+constexpr bool IS_HOPPER = true;
+#else
+constexpr bool IS_HOPPER = false;
+#endif
 
 FLAG_DEVICE int lane()
 {

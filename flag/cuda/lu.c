@@ -43,10 +43,8 @@ static FLAG_Error factor_column(flag_device *device, const flag_op *op)
 FLAG_Error flag_gpu_lu(flag_device *device, const flag_op *op)
 {
     const flag_view a = op->c;
-    const FLAG_Dim most_rows =
-        (FLAG_Dim)flag_gpu_of(device)->multiprocessors * LU_MOST_ROWS_PER_BLOCK;
     FLAG_Error error = FLAG_SUCCESS;
-    if (a.n <= a.m && a.n <= LU_PANEL && a.m <= most_rows) {
+    if (flag_gpu_panel_fits(device, a)) {
         run(device, &error, flag_gpu_lu_panel, *op);
         permute(device, &error, op, a);
         return error;
@@ -54,7 +52,7 @@ FLAG_Error flag_gpu_lu(flag_device *device, const flag_op *op)
     if (a.n == 1)
         return factor_column(device, op);
 
-    const FLAG_Dim half = a.n > LU_PANEL ? (a.n / LU_PANEL + 1) / 2 * LU_PANEL : a.n / 2;
+    const FLAG_Dim half = a.n > PANEL_WIDTH ? (a.n / PANEL_WIDTH + 1) / 2 * PANEL_WIDTH : a.n / 2;
     const FLAG_Dim k = a.n > a.m ? a.m : half;
     const flag_op left = part_of(op, 0, k);
     const flag_op right = part_of(op, k, a.n - k);

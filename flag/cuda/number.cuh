@@ -23,6 +23,9 @@ template <class R>
 constexpr bool is_complex<Complex<R>> = true;
 
 template <class T>
+constexpr int PARTS = is_complex<T> ? 2 : 1;
+
+template <class T>
 using Wide = std::conditional_t<is_complex<T>, Z, double>;
 
 /* -x by its sign bit, which keeps the floating-point units free for the tensor cores. */
@@ -32,6 +35,7 @@ FLAG_DEVICE double negated(double x, bool wanted = true)
 }
 
 /* clang-format off */
+FLAG_DEVICE Z negated(Z x) { return {negated(x.re), negated(x.im)}; }
 FLAG_DEVICE double real(double x) { return x; }
 FLAG_DEVICE double real(Z x) { return x.re; }
 FLAG_DEVICE double imag(double) { return 0.0; }

@@ -6,7 +6,7 @@ namespace flag
 namespace
 {
 
-constexpr int BATCH = 256, THREADS = 2 * BATCH, COLUMNS = 8, BLOCKS_PER_MULTIPROCESSOR = 4;
+constexpr int BATCH = 256, THREADS = 2 * BATCH, COLUMNS = 8, MOST_BLOCKS = 4096;
 
 /* One block looks for the first bad element of a column. Its threads meet in one shared word. */
 template <class T>
@@ -26,14 +26,49 @@ __global__ void check_kernel(const flag_view pivots, FLAG_Dim first_column, flag
         record(failure, FLAG_ERROR_SINGULAR, first_column + first + 1);
 }
 
+/* A batch of exchanges, with its rows counted from the first that it exchanges. */
+struct Batch {
+    alignas(16) unsigned partners[BATCH];
+    int filled_by[BATCH];    /* the last earlier exchange that has this one's row as its partner */
+    int after[BATCH];        /* the last earlier exchange with the same partner */
+    bool is_followed[BATCH]; /* by a later one with the same partner */
+
+    /* Every thread of the block takes part. Those below `count` have an exchange. */
+    FLAG_DEVICE void link(int count)
+    {
+        const int k = threadIdx.x;
+        if (k < count) {
+            const unsigned partner = partners[k];
+            int last = -1;
+#pragma unroll 8
+            for (int j = 0; j < k; j++)
+                last = partners[j] == partner ? j : last;
+            after[k] = last;
+            if (last >= 0)
+                is_followed[last] = true;
+            if (partner > k && partner < count)
+                atomicMax(&filled_by[partner], k);
+        }
+        __syncthreads();
+    }
+
+    /* Which of the original rows lies in row k when its exchange comes. */
+    FLAG_DEVICE unsigned occupant(int k) const
+    {
+        while (filled_by[k] >= 0)
+            k = filled_by[k];
+        return k;
+    }
+};
+
 /* A batch of exchanges touches at most twice as many rows, and amounts to one gather. Each thread
-   takes one of those rows, and follows it back through the batch, in shared memory, to find where
-   its elements come from. A block then reads a few columns, passes a barrier, and writes them. */
+   takes one of those rows, and finds where its elements come from. A block then reads a few
+   columns, passes a barrier, and writes them. It ends soon, to let more urgent work in. */
 template <class Bits>
 __global__ void __launch_bounds__(THREADS)
     permute_kernel(const flag_view p, const flag_view c, bool reversed, flag_failure *failure)
 {
-    __shared__ unsigned partners[BATCH];
+    __shared__ Batch batch;
     const FLAG_Dim batches = pieces(p.m, BATCH);
     for (FLAG_Dim b = 0; b < batches; b++) {
         const FLAG_Dim top = (reversed ? batches - 1 - b : b) * BATCH;
@@ -42,7 +77,9 @@ __global__ void __launch_bounds__(THREADS)
         if (threadIdx.x < count) {
             const int offset = element<int32_t>(p, top + threadIdx.x, 0);
             stray = offset < 0 || offset >= c.m - top - threadIdx.x;
-            partners[threadIdx.x] = threadIdx.x + (stray ? 0 : offset);
+            batch.partners[threadIdx.x] = threadIdx.x + (stray ? 0 : offset);
+            batch.filled_by[threadIdx.x] = -1;
+            batch.is_followed[threadIdx.x] = false;
         }
         if (__syncthreads_or(stray) && blockIdx.x == 0) {
             for (int k = 0; k < count; k++) {
@@ -51,33 +88,31 @@ __global__ void __launch_bounds__(THREADS)
                 __syncthreads();
             }
         }
+        batch.link(count);
 
-        /* A row below the batch belongs to the first exchange that names it. */
-        const int own = threadIdx.x % BATCH;
-        const bool is_partner = threadIdx.x >= BATCH;
-        const unsigned end = own >= count ? 0 : is_partner ? partners[own] : own;
-        bool moves = own < count && (!is_partner || end >= count);
-        unsigned start = end;
-#pragma unroll 8
-        for (int k = count - 1; k >= 0; k--) {
-            const unsigned partner = partners[k];
-            start = start == k ? partner : start == partner ? k : start;
-            moves = moves && !(is_partner && k < own && partner == end);
+        /* A row below the batch belongs to the last exchange that names it. */
+        unsigned start = 0, end = 0;
+        if (const int k = threadIdx.x; k < count) {
+            start = batch.after[k] >= 0 ? batch.occupant(batch.after[k]) : batch.partners[k];
+            end = k;
+        } else if (const int j = k - count;
+                   j < count && batch.partners[j] >= count && !batch.is_followed[j]) {
+            start = batch.occupant(j);
+            end = batch.partners[j];
         }
-        moves = moves && start != end;
 
         const FLAG_Dim from = top + (reversed ? end : start), to = top + (reversed ? start : end);
         for (FLAG_Dim left = FLAG_Dim(blockIdx.x) * COLUMNS; left < c.n;
-             left += gridDim.x * COLUMNS) {
+             left += FLAG_Dim(gridDim.x) * COLUMNS) {
             Bits held[COLUMNS] = {};
 #pragma unroll
             for (int j = 0; j < COLUMNS; j++)
-                if (moves && left + j < c.n)
+                if (from != to && left + j < c.n)
                     held[j] = element<Bits>(c, from, left + j);
             __syncthreads();
 #pragma unroll
             for (int j = 0; j < COLUMNS; j++)
-                if (moves && left + j < c.n)
+                if (from != to && left + j < c.n)
                     element<Bits>(c, to, left + j) = held[j];
         }
     }
@@ -104,7 +139,7 @@ FLAG_Error flag_gpu_permute(flag_device *device, const flag_op *op)
     const auto kernel = size == 4   ? permute_kernel<int>
                         : size == 8 ? permute_kernel<int2>
                                     : permute_kernel<int4>;
-    const int blocks =
-        flag_min(pieces(op->c.n, COLUMNS), BLOCKS_PER_MULTIPROCESSOR * gpu->multiprocessors);
-    return launch_kernel(device, kernel, blocks, THREADS, op->a, op->c, op->reversed, gpu->failure);
+    const int blocks = flag_min(pieces(op->c.n, COLUMNS), MOST_BLOCKS);
+    const int threads = flag_min(pieces(2 * op->a.m, WARP) * WARP, THREADS);
+    return launch_kernel(device, kernel, blocks, threads, op->a, op->c, op->reversed, gpu->failure);
 }

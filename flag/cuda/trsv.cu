@@ -15,9 +15,6 @@ namespace
 constexpr int ROWS = 2 * WARP, SHARERS = 4, THREADS = ROWS * SHARERS, HELD = ROWS / SHARERS;
 
 template <class T>
-constexpr int PARTS = is_complex<T> ? 2 : 1;
-
-template <class T>
 struct Shared {
     Wide<T> diagonal[ROWS][ROWS + 1]; /* by columns; zero on and above the diagonal */
     Wide<T> reciprocals[ROWS], rest[ROWS];

@@ -36,6 +36,19 @@ FLAG_DEVICE void announce_bit(int *counter, int bit)
                      : "memory");
 }
 
+/* At a named barrier, one warp tells others, without waiting. `warps` counts all of them. */
+template <int ID>
+FLAG_DEVICE void signal(int warps)
+{
+    asm volatile("bar.arrive %0, %1;" ::"n"(ID), "r"(warps * WARP) : "memory");
+}
+
+template <int ID>
+FLAG_DEVICE void await(int warps)
+{
+    asm volatile("bar.sync %0, %1;" ::"n"(ID), "r"(warps * WARP) : "memory");
+}
+
 /* The result of f on thread 0, for the whole block. It is a barrier too. */
 template <class F>
 FLAG_DEVICE int from_first_thread(F f)

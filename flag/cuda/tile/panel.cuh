@@ -39,10 +39,10 @@ FLAG_DEVICE void update_block(W *c, const W *x, const W *l, int depth)
 
 /* x := x inv(l)^H by substitution, a row to a lane. Reads l below its diagonal, and in place of the
    diagonal the reciprocals of its conjugates. An inverted l would be faster, and not stable. */
-template <int X_CS, int L_CS, class W, class D>
+template <int X_CS, int L_CS, int ROWS = PANEL, class W, class D>
 FLAG_DEVICE void solve_block(W *x, const W *l, const D *reciprocals)
 {
-    if (lane() < PANEL) {
+    if (lane() < ROWS) {
         W row[PANEL];
 #pragma unroll
         for (int j = 0; j < PANEL; j++)

@@ -30,19 +30,13 @@ struct Tile {
 
 /* The large shape has no code for older GPUs, which never launch it. */
 template <class Shape>
-constexpr bool is_compiled =
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
-    !Shape::LARGE;
-#else
-    true;
-#endif
+constexpr bool is_compiled = IS_HOPPER || !Shape::LARGE;
 
 /* Calls f with the Tile for a type on this device. */
 template <class F>
 FLAG_Error with_tile(const flag_device *device, FLAG_Datatype type, F f)
 {
-    const bool large =
-        flag_gpu_of(device)->has_large_tiles && device->kernels != FLAG_KERNELS_PORTABLE;
+    const bool large = flag_gpu_runs_as_hopper(device);
     return with_type(type, [&](auto t) {
         return large ? f(Tile<decltype(t), true>{}) : f(Tile<decltype(t), false>{});
     });

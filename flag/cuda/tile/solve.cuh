@@ -9,10 +9,6 @@
 #include "panel.cuh"
 #include "product.cuh"
 
-/* A phase of a tile's work is a function of its own, so that the addresses of one do not take
-   registers from another: the product needs nearly all of them. */
-#define FLAG_PHASE __device__ __noinline__
-
 namespace flag
 {
 

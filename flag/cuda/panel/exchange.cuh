@@ -1,0 +1,188 @@
+/* How the blocks of a fused panel share a few numbers, once per column. In a round, boxes are
+   posted to numbered slots, and every block then gets all of them in its shared memory.
+
+   Rounds use two sets of slots in turn. Every block must post in every round, after a barrier that
+   ends its reading of the round before. A block that has all of one round thus knows that the set
+   of the round before is free everywhere. */
+#pragma once
+
+#include <cooperative_groups.h>
+
+#include "cuda/mailbox.cuh"
+
+namespace flag
+{
+
+struct alignas(16) Box {
+    int notes[4]; /* the first two travel */
+    double parts[WARP];
+
+    template <class W>
+    FLAG_DEVICE W &at(int k)
+    {
+        return reinterpret_cast<W *>(parts)[k];
+    }
+};
+
+/* Through the L2 cache, for a cooperative grid. */
+class GridExchange
+{
+public:
+    static constexpr int MOST_BLOCKS = PANEL_MOST_BLOCKS, SLOTS = MOST_BLOCKS + 1;
+    static constexpr size_t BYTES_PER_SLOT = 2 * WARP * sizeof(Letter);
+
+    struct Memory {
+        Box boxes[SLOTS];
+    };
+
+    FLAG_DEVICE GridExchange(Memory &memory, void *workspace)
+        : memory(memory), letters(static_cast<Letter *>(workspace))
+    {
+    }
+
+    /* The first `warps` warps post a box together, as far as its first PARTS parts. */
+    template <int PARTS>
+    FLAG_DEVICE void post(int slot, const Box &box, int) const
+    {
+        if (warp() == 0 && lane() < PARTS)
+            flag::post(letter(slot), {box.parts[lane()], box.notes[lane() % 2], round + 1});
+    }
+
+    /* All threads wait for the first `slots` boxes, and the round ends. */
+    template <int PARTS>
+    FLAG_DEVICE Box *await(int slots)
+    {
+        constexpr int BATCH = 3;
+        const int warps = blockDim.x / WARP;
+        for (int first = warp(); first < slots && lane() < PARTS; first += BATCH * warps) {
+            Letter held[BATCH];
+            for (bool missing = true; missing;) {
+                missing = false;
+#pragma unroll
+                for (int k = 0; k < BATCH; k++)
+                    held[k] = first + k * warps < slots ? peek(letter(first + k * warps))
+                                                        : Letter{0.0, 0, round + 1};
+#pragma unroll
+                for (int k = 0; k < BATCH; k++)
+                    missing = missing || held[k].stamp != round + 1;
+            }
+#pragma unroll
+            for (int k = 0, slot = first; k < BATCH; k++, slot += warps) {
+                if (slot < slots)
+                    memory.boxes[slot].parts[lane()] = held[k].value;
+                if (slot < slots && lane() < 2)
+                    memory.boxes[slot].notes[lane()] = held[k].note;
+            }
+        }
+        __syncthreads();
+        round++;
+        return memory.boxes;
+    }
+
+    /* A barrier for all blocks, which also orders their use of global memory. */
+    FLAG_DEVICE static void sync()
+    {
+        cooperative_groups::this_grid().sync();
+    }
+
+private:
+    Memory &memory;
+    Letter *const letters;
+    int round = 0;
+
+    FLAG_DEVICE Letter *letter(int slot) const
+    {
+        return letters + (2 * slot + (round & 1)) * WARP + lane();
+    }
+};
+
+/* The same from shared memory to shared memory, for a grid that is one cluster, on Hopper. A
+   barrier in each block counts the bytes that arrive. */
+class ClusterExchange
+{
+public:
+    static constexpr int MOST_BLOCKS = 16, SLOTS = MOST_BLOCKS + 1;
+
+    struct Memory {
+        Box boxes[2][SLOTS];
+        uint64_t arrived[2];
+    };
+
+#if __CUDA_ARCH__ >= 900
+    FLAG_DEVICE ClusterExchange(Memory &memory, void *) : memory(memory)
+    {
+        if (threadIdx.x < 2)
+            asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(
+                             address(memory.arrived + threadIdx.x))
+                         : "memory");
+        sync();
+    }
+
+    template <int PARTS>
+    FLAG_DEVICE void post(int slot, const Box &box, int warps) const
+    {
+        if (lane() >= bytes(PARTS) / sizeof(int4))
+            return;
+        const int4 piece = reinterpret_cast<const int4 *>(&box)[lane()];
+        const unsigned to = address(&memory.boxes[round & 1][slot]) + lane() * sizeof(int4);
+#pragma unroll 1
+        for (int block = warp(); block < gridDim.x; block += warps)
+            asm volatile("{ .reg .b32 to, barrier;"
+                         "mapa.shared::cluster.u32 to, %0, %2;"
+                         "mapa.shared::cluster.u32 barrier, %1, %2;"
+                         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32"
+                         "    [to], {%3, %4, %5, %6}, [barrier]; }" ::"r"(to),
+                         "r"(barrier()), "r"(block), "r"(piece.x), "r"(piece.y), "r"(piece.z),
+                         "r"(piece.w)
+                         : "memory");
+    }
+
+    template <int PARTS>
+    FLAG_DEVICE Box *await(int slots)
+    {
+        if (threadIdx.x == 0)
+            asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier()),
+                         "r"(slots * bytes(PARTS))
+                         : "memory");
+        for (int passed = 0; !passed;)
+            asm volatile("{ .reg .pred passed;"
+                         "mbarrier.try_wait.parity.shared::cta.b64 passed, [%1], %2;"
+                         "selp.b32 %0, 1, 0, passed; }"
+                         : "=r"(passed)
+                         : "r"(barrier()), "r"(round >> 1 & 1)
+                         : "memory");
+        return memory.boxes[round++ & 1];
+    }
+
+    /* One must come before a block ends, or its last box could still be on the way. */
+    FLAG_DEVICE static void sync()
+    {
+        cooperative_groups::this_cluster().sync();
+    }
+
+private:
+    Memory &memory;
+    int round = 0;
+
+    FLAG_DEVICE static constexpr int bytes(int parts)
+    {
+        return sizeof(Box::notes) + parts * sizeof(double);
+    }
+
+    FLAG_DEVICE static unsigned address(const void *shared)
+    {
+        return __cvta_generic_to_shared(shared);
+    }
+
+    FLAG_DEVICE unsigned barrier() const
+    {
+        return address(memory.arrived + (round & 1));
+    }
+#endif
+};
+
+/* A cluster has no code for older GPUs, which never launch one. */
+template <class Exchange>
+constexpr bool can_exchange = IS_HOPPER || std::is_same_v<Exchange, GridExchange>;
+
+} // namespace flag
