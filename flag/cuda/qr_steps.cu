@@ -1,0 +1,174 @@
+/* QR a column at a time, on two streams. The pivot kernel brings one column up to date and makes its
+   reflector, on the side stream. Meanwhile the update kernel applies the reflector before to the
+   columns beyond, on the main one. In both, the threads along x share a column. */
+#include "reflector.cuh"
+
+namespace flag
+{
+namespace
+{
+
+constexpr int MOST_THREADS = 1024, USUAL_X = 128, USUAL_Y = 2, BATCH = 4;
+
+/* The sum over the threads of a column. All threads of the block come here, and pass two barriers
+   if a column has several warps. */
+template <class W>
+FLAG_DEVICE W column_sum(W x)
+{
+    __shared__ W sums[MOST_THREADS / WARP];
+    const int thread = threadIdx.y * blockDim.x + threadIdx.x, warps = blockDim.x / WARP;
+    for (int distance = min(int(blockDim.x), WARP) / 2; distance > 0; distance /= 2)
+        x = x + from_lane(x, thread % WARP ^ distance);
+    if (warps <= 1)
+        return x;
+    if (thread % WARP == 0)
+        sums[thread / WARP] = x;
+    __syncthreads();
+    x = sums[threadIdx.y * warps + threadIdx.x % warps];
+    for (int distance = warps / 2; distance > 0; distance /= 2)
+        x = x + from_lane(x, thread % WARP ^ distance);
+    __syncthreads();
+    return x;
+}
+
+/* Calls f(i, x(i), y(i)) for this thread's rows below `rows`, with several loads under way. */
+template <class T, class F>
+FLAG_DEVICE void for_each_row(const T *x, const T *y, FLAG_Dim rs, FLAG_Dim rows, F f)
+{
+    for (FLAG_Dim top = threadIdx.x; top < rows; top += BATCH * blockDim.x) {
+        T held[BATCH][2] = {};
+#pragma unroll
+        for (int k = 0; k < BATCH; k++) {
+            if (const FLAG_Dim i = top + k * blockDim.x; i < rows) {
+                held[k][0] = x[i * rs];
+                held[k][1] = y[i * rs];
+            }
+        }
+#pragma unroll
+        for (int k = 0; k < BATCH; k++)
+            if (const FLAG_Dim i = top + k * blockDim.x; i < rows)
+                f(i, widen(held[k][0]), widen(held[k][1]));
+    }
+}
+
+/* Applies the reflector in the first column of `a` to column j, if there is one. */
+template <class T>
+FLAG_DEVICE void reflect(const flag_view &a, const T *tau, FLAG_Dim j)
+{
+    using W = Wide<T>;
+    T *const v = &element<T>(a, 0, 0), *const c = &element<T>(a, 0, j);
+    const FLAG_Dim rows = j < a.n ? a.m : 0;
+    const W scale = conj_if(true, widen(*tau)), one = make<W>(1.0);
+    W sum = {};
+    for_each_row(v, c, a.rs, rows, [&](FLAG_Dim i, W x, W y) { sum = plus_dot(sum, i == 0 ? one : x, y); });
+    const W share = scale * column_sum(sum);
+    for_each_row(v, c, a.rs, rows, [&](FLAG_Dim i, W x, W y) {
+        c[i * a.rs] = narrow<T>(less_multiple(y, i == 0 ? one : x, share));
+    });
+}
+
+template <class T>
+__global__ void __launch_bounds__(MOST_THREADS) update_kernel(const flag_view a, const T *tau, int first)
+{
+    reflect(a, tau, first + FLAG_Dim(blockIdx.x) * blockDim.y + threadIdx.y);
+}
+
+/* `a` starts at the reflector before, if `earlier` has its tau. */
+template <class T>
+__global__ void __launch_bounds__(MOST_THREADS) pivot_kernel(const flag_view a, const T *earlier, T *tau)
+{
+    using W = Wide<T>;
+    const int j = earlier != nullptr;
+    if (j > 0)
+        reflect(a, earlier, j);
+    __syncthreads();
+
+    T *const column = &element<T>(a, j, j);
+    const W head = widen(*column);
+    for (int exponent = 0;;) {
+        const double factor = power_of_two(exponent);
+        double squares = 0.0;
+        for_each_row(column, column, a.rs, a.m - j,
+                     [&](FLAG_Dim i, W x, W) { squares += i == 0 ? 0.0 : square(x * factor); });
+        squares = column_sum(squares);
+        exponent = better_exponent<T>(exponent, square(head * factor) + squares);
+        if (power_of_two(exponent) != factor)
+            continue;
+
+        const Reflector<W> h(head * factor, squares);
+        for_each_row(column, column, a.rs, a.m - j, [&](FLAG_Dim i, W x, W) {
+            column[i * a.rs] = narrow<T>(i == 0 ? make<W>(h.beta / factor) : x * factor * h.scale);
+        });
+        if (threadIdx.x == 0)
+            *tau = narrow<T>(h.tau);
+        return;
+    }
+}
+
+/* Each stream records its progress in an event of its own. After an error, nothing more is queued. */
+struct Streams {
+    enum Name { MAIN, SIDE };
+
+    const flag_gpu *gpu;
+    cudaError_t result = cudaSuccess;
+
+    cudaStream_t stream(Name name) const
+    {
+        return name == MAIN ? gpu->stream : gpu->side_stream;
+    }
+
+    void record(Name name)
+    {
+        if (result == cudaSuccess)
+            result = cudaEventRecord(gpu->progress[name], stream(name));
+    }
+
+    void follow_other(Name name)
+    {
+        if (result == cudaSuccess)
+            result = cudaStreamWaitEvent(stream(name), gpu->progress[1 - name], 0);
+    }
+
+    template <class... Parameters, class... Arguments>
+    void launch(Name name, void (*kernel)(Parameters...), FLAG_Dim blocks, dim3 threads, Arguments... arguments)
+    {
+        const cudaLaunchConfig_t config = {dim3(blocks), threads, 0, stream(name), nullptr, 0};
+        if (result == cudaSuccess && blocks > 0)
+            result = cudaLaunchKernelEx(&config, kernel, arguments...);
+    }
+};
+
+template <class T>
+FLAG_Error run_steps(flag_device *device, const flag_op &op)
+{
+    const flag_view a = op.c;
+    const int *shape = device->thread_block;
+    const dim3 threads = shape[0] > 0 ? dim3(shape[0], shape[1]) : dim3(USUAL_X, USUAL_Y);
+    const int pivot_threads = a.m <= MOST_THREADS ? MOST_THREADS / BATCH : MOST_THREADS;
+    const auto from = [&](FLAG_Dim j) { return flag_block(a, j, j, a.m - j, a.n - j); };
+    const auto tau = [&](FLAG_Dim j) { return j < 0 ? nullptr : static_cast<T *>(flag_address(op.a, j, 0)); };
+
+    Streams streams = {flag_gpu_of(device)};
+    streams.record(Streams::MAIN);
+    streams.follow_other(Streams::SIDE);
+    for (FLAG_Dim j = 0; j < op.a.m; j++) {
+        const bool is_last = j + 1 == op.a.m;
+        const int first = is_last ? 1 : 2;
+        streams.launch(Streams::SIDE, pivot_kernel<T>, 1, pivot_threads, from(flag_max(j - 1, 0)), tau(j - 1), tau(j));
+        streams.record(Streams::SIDE);
+        if (!is_last)
+            streams.follow_other(Streams::SIDE); /* the update before this step's */
+        streams.follow_other(Streams::MAIN);
+        streams.launch(Streams::MAIN, update_kernel<T>, pieces(a.n - j - first, threads.y), threads, from(j), tau(j), first);
+        streams.record(Streams::MAIN);
+    }
+    return flag_gpu_check(device, streams.result);
+}
+
+} // namespace
+} // namespace flag
+
+FLAG_Error flag_gpu_qr_steps(flag_device *device, const flag_op *op)
+{
+    return flag::with_type(op->c.type, [&](auto t) { return flag::run_steps<decltype(t)>(device, *op); });
+}
