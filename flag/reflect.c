@@ -16,7 +16,8 @@ enum {
     SCRATCH_BYTES = 28 << 20
 };
 
-/* V in two parts: its first rows, copied with their ones and zeros, and any others in place. */
+/* V in two parts: its first rows, copied with their ones and zeros, and any others in place. A
+   copy of all rows halves the number of products, which pays on a GPU. */
 typedef struct block {
     flag_device *device;
     FLAG_Error error;
@@ -53,7 +54,8 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
     const flag_backend *backend = device->backend;
     const flag_view a = op->a, c = op->c;
     const FLAG_Dim k = a.n, fitting = SCRATCH_BYTES / (k * flag_type_size(c.type));
-    const FLAG_Dim copied = a.m <= fitting ? a.m : k, rest = a.m - copied;
+    const FLAG_Dim most_copied = device->number == DEVICE_HOST ? 2 * k : fitting;
+    const FLAG_Dim copied = a.m <= most_copied ? a.m : k, rest = a.m - copied;
     const FLAG_Dim passes = (c.n + fitting - 1) / fitting;
     const FLAG_Dim width = passes == 1 ? c.n : ((c.n + passes - 1) / passes + 127) / 128 * 128;
 

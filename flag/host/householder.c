@@ -1,4 +1,5 @@
-/* QR by the textbook's loop, a column at a time. */
+/* QR by recursion on halves, down to the textbook's loop. libflame's differs from LAPACK's in tau,
+   in zero columns and in complex pivots, and is wrong on subnormal numbers. */
 #include <float.h>
 #include <math.h>
 
@@ -6,9 +7,25 @@
 #include "host.h"
 #include "reflect.h"
 
-/* Turns a column into its reflector, and returns tau. It works on the column scaled by a power of
-   two, so that no square leaves the range. */
-static double complex make_reflector(flag_view x)
+enum {
+    WIDEST_LOOP = 16,  /* the columns that the recursion leaves to the loop */
+    WIDEST_UPDATE = 32 /* the columns that one reflector meets at a time, and finds in the cache */
+};
+
+/* The sum of the squares of scale x, without the real part of its first element. */
+static double squares_beside_pivot(flag_view x, double scale)
+{
+    const double first = scale * cimag(flag_load(x, 0, 0));
+    long double squares = first * first;
+    for (FLAG_Dim i = 1; i < x.m; i++) {
+        const double complex element = scale * flag_load(x, i, 0);
+        squares += creal(element) * creal(element) + cimag(element) * cimag(element);
+    }
+    return (double)squares;
+}
+
+/* The power of two that brings the largest part of x near 1, or 0 if x needs no reflection. */
+static double safe_scale(flag_view x)
 {
     double largest = 0.0;
     bool is_done = cimag(flag_load(x, 0, 0)) == 0.0;
@@ -17,17 +34,23 @@ static double complex make_reflector(flag_view x)
         largest = fmax(largest, fmax(fabs(creal(element)), fabs(cimag(element))));
         is_done = is_done && (i == 0 || element == 0.0);
     }
-    if (is_done)
-        return 0.0;
+    return is_done ? 0.0 : ldexp(1.0, -ilogb(fmin(fmax(largest, DBL_MIN), DBL_MAX)));
+}
 
-    const double scale = ldexp(1.0, -ilogb(fmin(fmax(largest, DBL_MIN), DBL_MAX)));
-    long double squares = 0.0L;
-    for (FLAG_Dim i = 0; i < x.m; i++) {
-        const double complex element = scale * flag_load(x, i, 0);
-        squares += creal(element) * creal(element) + cimag(element) * cimag(element);
+/* Turns a column into its pivot and its reflector, and returns tau. */
+static double complex make_reflector(flag_view x)
+{
+    double complex alpha = flag_load(x, 0, 0);
+    double scale = 1.0, squares = squares_beside_pivot(x, scale);
+    if (!(squares >= DBL_MIN / DBL_EPSILON && squares + creal(alpha) * creal(alpha) <= DBL_MAX)) {
+        scale = safe_scale(x);
+        if (scale == 0.0)
+            return 0.0;
+        alpha *= scale;
+        squares = squares_beside_pivot(x, scale);
     }
-    const double complex alpha = scale * flag_load(x, 0, 0);
-    const double beta = -copysign(sqrt((double)squares), creal(alpha));
+
+    const double beta = -copysign(sqrt(squares + creal(alpha) * creal(alpha)), creal(alpha));
     const double complex factor = 1.0 / (alpha - beta);
     for (FLAG_Dim i = 1; i < x.m; i++)
         flag_store(x, i, 0, scale * flag_load(x, i, 0) * factor);
@@ -35,24 +58,73 @@ static double complex make_reflector(flag_view x)
     return (beta - alpha) / beta;
 }
 
+static void multiply(flag_device *device, double complex alpha, flag_view a, flag_view b,
+                     double beta, flag_view c)
+{
+    flag_host_product(device, &(flag_op){.kind = OP_GEMM,
+                                         .alpha = {.re = creal(alpha), .im = cimag(alpha)},
+                                         .a = a,
+                                         .b = b,
+                                         .beta = flag_value(beta),
+                                         .c = c});
+}
+
+/* c := (I - tau v v^H)^H c, where the pivot stands in the place of v's leading 1. */
+static void reflect(flag_device *device, flag_view v, double complex tau, flag_view c)
+{
+    double complex room[WIDEST_UPDATE];
+    const double complex pivot = flag_load(v, 0, 0);
+    flag_store(v, 0, 0, 1.0);
+    for (FLAG_Dim j = 0; j < c.n; j += WIDEST_UPDATE) {
+        const flag_view strip = flag_block(c, 0, j, c.m, flag_min(WIDEST_UPDATE, c.n - j));
+        const flag_view w = flag_dense(room, c.type, strip.n, 1);
+        multiply(device, 1.0, flag_transposed(strip), flag_conj_if(true, v), 0.0, w);
+        multiply(device, -conj(tau), v, flag_transposed(w), 1.0, strip);
+    }
+    flag_store(v, 0, 0, pivot);
+}
+
 FLAG_Error flag_host_qr_steps(flag_device *device, const flag_op *op)
 {
     const flag_view a = op->c;
-    FLAG_Error error = FLAG_SUCCESS;
-    for (FLAG_Dim j = 0; j < op->a.m && error == FLAG_SUCCESS; j++) {
-        const flag_op update = {.kind = OP_REFLECT,
-                                .a = flag_block(a, j, j, a.m - j, 1),
-                                .b = flag_block(op->a, j, 0, 1, 1),
-                                .c = flag_block(a, j, j + 1, a.m - j, a.n - j - 1)};
-        flag_store(update.b, 0, 0, make_reflector(update.a));
-        if (update.c.n > 0)
-            error = flag_reflect(device, &update);
+    for (FLAG_Dim j = 0; j < op->a.m; j++) {
+        const flag_view v = flag_block(a, j, j, a.m - j, 1);
+        const double complex tau = make_reflector(v);
+        flag_store(op->a, j, 0, tau);
+        if (tau != 0.0)
+            reflect(device, v, tau, flag_block(a, j, j + 1, v.m, a.n - j - 1));
     }
+    return FLAG_SUCCESS;
+}
+
+static FLAG_Error factor(flag_device *device, flag_view a, flag_view t)
+{
+    if (a.n <= WIDEST_LOOP || t.m <= 1)
+        return flag_host_qr_steps(device, &(flag_op){.kind = OP_QR_STEPS, .a = t, .c = a});
+
+    const FLAG_Dim k = flag_min(t.m, (t.m / 2 + WIDEST_LOOP - 1) / WIDEST_LOOP * WIDEST_LOOP);
+    const flag_op update = {.kind = OP_REFLECT,
+                            .a = flag_block(a, 0, 0, a.m, k),
+                            .b = flag_block(t, 0, 0, k, 1),
+                            .c = flag_block(a, 0, k, a.m, a.n - k)};
+    FLAG_Error error = factor(device, update.a, update.b);
+    if (error == FLAG_SUCCESS)
+        error = flag_reflect(device, &update);
+    if (error == FLAG_SUCCESS)
+        error =
+            factor(device, flag_block(a, k, k, a.m - k, a.n - k), flag_block(t, k, 0, t.m - k, 1));
     return error;
 }
 
 FLAG_Error flag_host_qr(flag_device *device, const flag_op *op)
 {
-    const bool skipped = op->b.data != NULL && flag_load(op->b, 0, 0) != 0.0;
-    return skipped ? FLAG_SUCCESS : flag_host_qr_steps(device, op);
+    if (op->b.data != NULL && flag_load(op->b, 0, 0) != 0.0)
+        return FLAG_SUCCESS;
+
+    /* The updates must run at once, even if the device has a table that queues its work. */
+    flag_device direct = *device;
+    direct.backend = &flag_host_backend;
+    const FLAG_Error error = factor(&direct, op->c, op->a);
+    device->fault = direct.fault;
+    return error;
 }
