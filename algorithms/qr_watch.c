@@ -2,10 +2,12 @@
 #include "call.h"
 
 /* Each step is an algorithm of its own, so that the watcher's calls behave as they do anywhere. */
-static FLAG_Error step(FLAG_Obj ABR, FLAG_Obj tau1)
+static FLAG_Error step(FLAG_Obj A, FLAG_Obj t, FLAG_Dim j)
 {
     const flag_scope scope = flag_scope_open("FLAG_QR_watch");
-    FLAG_QR_steps(ABR, tau1);
+    FLAG_Obj ATL, ATR, ABL, ABR;
+    FLAG_Part_2x2(A, &ATL, &ATR, &ABL, &ABR, j, j, FLAG_TL);
+    FLAG_QR_steps(ABR, FLAG_Obj_view(t, j, 0, 1, 1));
     return flag_scope_close(&scope);
 }
 
@@ -21,9 +23,7 @@ FLAG_Error FLAG_QR_watch(FLAG_Obj A, FLAG_Obj t, FLAG_QR_watcher *watcher, void 
     FLAG_Dim done = 0;
     bool goes_on = watcher != NULL;
     while (goes_on && done < most && flag_ok(&call)) {
-        FLAG_Obj ATL, ATR, ABL, ABR;
-        FLAG_Part_2x2(A, &ATL, &ATR, &ABL, &ABR, done, done, FLAG_TL);
-        call.error = step(ABR, FLAG_Obj_view(t, done, 0, 1, 1));
+        call.error = step(A, t, done);
         if (flag_ok(&call))
             goes_on = watcher(A, t, ++done, data);
     }

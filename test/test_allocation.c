@@ -10,9 +10,11 @@ enum { NONE = -1 };
 static long doomed = NONE; /* the number of the request that fails */
 static long requested;
 static long outstanding;
+static size_t largest; /* of the requests, in bytes */
 
-static bool may_allocate(void)
+static bool may_allocate(size_t bytes)
 {
+    largest = bytes > largest ? bytes : largest;
     return requested++ != doomed;
 }
 
@@ -22,7 +24,7 @@ void __real_flag_heap_release(void *memory);
 
 void *__wrap_flag_heap_allocate(size_t bytes)
 {
-    void *memory = may_allocate() ? __real_flag_heap_allocate(bytes) : NULL;
+    void *memory = may_allocate(bytes) ? __real_flag_heap_allocate(bytes) : NULL;
     outstanding += memory != NULL;
     return memory;
 }
@@ -41,7 +43,7 @@ void __wrap_flag_heap_release(void *memory)
     cudaError_t __wrap_##name parameters                                                           \
     {                                                                                              \
         const cudaError_t error =                                                                  \
-            may_allocate() ? __real_##name arguments : cudaErrorMemoryAllocation;                  \
+            may_allocate(bytes) ? __real_##name arguments : cudaErrorMemoryAllocation;             \
         outstanding += error == cudaSuccess && *memory != NULL;                                    \
         return error;                                                                              \
     }
@@ -133,9 +135,42 @@ static FLAG_Error compute(answer *result)
     return FLAG_Sync();
 }
 
+static bool go_on(FLAG_Obj A, FLAG_Obj t, FLAG_Dim steps, void *data)
+{
+    (void)A, (void)t, (void)data;
+    return steps < 2;
+}
+
+/* Another, with every kind of QR. Its panels are wide enough for look-ahead and for recursion. */
+static FLAG_Error compute_qr(answer *result)
+{
+    enum { BLOCK = 18, LARGE = 2 * BLOCK + ORDER };
+    FLAG_Obj A, t;
+    *result = (answer){{0}};
+    FLAG_Set_seed(1);
+    FLAG_Obj_create(FLAG_DOUBLE_COMPLEX, LARGE, LARGE, &A);
+    FLAG_Obj_create(FLAG_DOUBLE_COMPLEX, LARGE, 1, &t);
+    FLAG_Random_matrix(A);
+    FLAG_Set(FLAG_ZERO, t);
+    FLAG_Set_strategy(FLAG_STRATEGY_IMP2);
+    FLAG_QR(A, t);
+    FLAG_Set_strategy(FLAG_STRATEGY_DEVICE);
+    FLAG_QR_blk_var2(A, t, BLOCK);
+    FLAG_QR_watch(A, t, go_on, NULL, NULL);
+    FLAG_LQ(A, t);
+    FLAG_LQ_form_Q(A, t, A);
+    const FLAG_Obj corner = FLAG_Obj_view(A, LARGE - ORDER, LARGE - ORDER, ORDER, ORDER);
+    FLAG_get_from_Obj(&corner, result->parts);
+    FLAG_Obj_free(&t);
+    FLAG_Obj_free(&A);
+    return FLAG_Sync();
+}
+
+typedef FLAG_Error program(answer *result);
+
 /* Returns whether the program made that many allocations. It must fail for want of memory, and
    then work in the same context. */
-static bool fail_allocation(long number, const answer *right)
+static bool fail_allocation(program *run, long number, const answer *right)
 {
     FLAG_Context *context = NULL;
     answer result;
@@ -145,7 +180,7 @@ static bool fail_allocation(long number, const answer *right)
     FLAG_Error error = FLAG_Context_create(FLAG_Get_backend(), -1, &context);
     if (context != NULL) {
         assert_success(FLAG_Set_context(context));
-        error = compute(&result);
+        error = run(&result);
     }
     doomed = NONE;
 
@@ -154,7 +189,7 @@ static bool fail_allocation(long number, const answer *right)
         assert_error(error, FLAG_ERROR_MEMORY, "FLAG_");
     else
         assert_success(error);
-    assert_success(compute(&result));
+    assert_success(run(&result));
     assert_memory_equal(result.parts, right->parts, sizeof result.parts);
     if (context != NULL)
         assert_success(FLAG_Context_free(context));
@@ -162,17 +197,40 @@ static bool fail_allocation(long number, const answer *right)
 }
 
 /* The first run fills what the library keeps for good. From there on nothing may pile up. */
-TEST(each_allocation_fails_in_turn)
+static void fail_each_allocation(program *run)
 {
     answer right;
-    assert_success(compute(&right));
+    assert_success(run(&right));
     const long kept = outstanding;
     long number = 0;
     for (bool reached = true; reached; number++) {
-        reached = fail_allocation(number, &right);
+        reached = fail_allocation(run, number, &right);
         assert_that(outstanding == kept);
     }
     assert_that(number > 5);
+}
+
+TEST(each_allocation_fails_in_turn)
+{
+    fail_each_allocation(compute);
+}
+
+TEST(each_allocation_of_qr_fails_in_turn)
+{
+    fail_each_allocation(compute_qr);
+}
+
+TEST(the_workspace_of_a_long_qr_is_modest)
+{
+    const FLAG_Dim m = on_gpu() ? 1 << 26 : 1 << 22;
+    const FLAG_Obj A = scratch_object(FLAG_DOUBLE, m, 2), t = scratch_object(FLAG_DOUBLE, 1, 1);
+    const FLAG_Obj x = FLAG_Obj_view(A, 0, 0, m, 1), y = FLAG_Obj_view(A, 0, 1, m, 1);
+    assert_success(FLAG_Set(FLAG_ONE, A));
+    largest = 0;
+    assert_success(FLAG_QR(x, t));
+    assert_success(FLAG_QR_apply_Q(FLAG_LEFT, FLAG_TRANSPOSE, x, t, y));
+    assert_success(FLAG_QR_form_Q(x, t, x));
+    assert_that(largest <= (size_t)m * sizeof(double) / 4);
 }
 
 /* Records of freed objects are used again, so it takes many objects to need a new one. */
@@ -255,6 +313,8 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(each_allocation_fails_in_turn),
+        library_test(each_allocation_of_qr_fails_in_turn),
+        library_test(the_workspace_of_a_long_qr_is_modest),
         library_test(the_record_of_an_object_cannot_be_allocated),
         library_test(asynchronous_factorizations_allocate_nothing_after_warm_up),
         library_test(a_trace_without_memory_loses_events_but_no_work),

@@ -3,6 +3,7 @@
 #include "support/cholesky.h"
 #include "support/element.h"
 #include "support/lu.h"
+#include "support/qr.h"
 #include "support/scratch.h"
 #include "support/trial.h"
 
@@ -136,6 +137,30 @@ TEST(lu_factors_and_pivots_agree)
         }
 }
 
+/* The factors, and then the taus. */
+static void qr_on(FLAG_Context *context, const qr_method *how, FLAG_Datatype type, dense A,
+                  dense results[2])
+{
+    assert_success(FLAG_Set_context(context));
+    const operand *F = place(type, ODD_COLUMNS, A), *t = place_taus(type, ODD_COLUMNS, A);
+    assert_success(factor_qr(how, F->view, t->view, 32));
+    results[0] = fetch(F);
+    results[1] = fetch(t);
+}
+
+TEST(qr_factors_and_taus_agree)
+{
+    const rivals contexts = open_rivals();
+    FOR_EACH_QR (how)
+        FOR_EACH_TYPE (type) {
+            const dense A = chance_coin() ? steady_input(90, 70) : steady_input(70, 90);
+            dense on_host[2], on_device[2];
+            qr_on(contexts.host, how, type, A, on_host);
+            qr_on(contexts.gpu, how, type, A, on_device);
+            assert_same_factors(type, on_device[0], on_device[1], on_host[0], on_host[1]);
+        }
+}
+
 TEST(the_host_backend_refuses_objects_of_the_gpu)
 {
     const rivals contexts = open_rivals();
@@ -152,6 +177,7 @@ int main(int argc, char **argv)
         gpu_test(random_matrices_agree_bit_for_bit),
         gpu_test(factors_agree),
         gpu_test(lu_factors_and_pivots_agree),
+        gpu_test(qr_factors_and_taus_agree),
         gpu_test(the_host_backend_refuses_objects_of_the_gpu),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -10,6 +10,7 @@
 #include "support/harness.h"
 #include "support/lu.h"
 #include "support/program.h"
+#include "support/qr.h"
 #include "support/scratch.h"
 #include "support/simulator.h"
 
@@ -108,6 +109,23 @@ TEST(lu_variants)
                 assert_success(FLAG_Set_strategy(strategy));
                 assert_success(factor_lu(how, A->view, p->view, small_block_size()));
                 check_lu(how, A, p);
+                scratch_release();
+            }
+}
+
+/* The widest blocks make the host's leaf recurse. */
+TEST(qr_variants)
+{
+    FOR_EACH_STRATEGY (strategy)
+        FOR_EACH_QR (how)
+            for (int round = 0; round < (on_gpu() ? 2 : 12) && how->blocked != NULL; round++) {
+                const FLAG_Dim m = chance_between(20, 70), n = chance_between(20, 70);
+                const FLAG_Dim nb = round % 4 == 1 ? 20 : small_block_size();
+                const operand *A = place(any_type(), backend_layout(), random_dense(m, n));
+                const operand *t = place_taus(A->type, backend_layout(), A->value);
+                assert_success(FLAG_Set_strategy(strategy));
+                assert_success(factor_qr(how, A->view, t->view, nb));
+                check_qr(A, t);
                 scratch_release();
             }
 }
@@ -281,6 +299,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         lanes_test(random_programs_give_the_sequential_result),
         lanes_test(lu_variants),
+        lanes_test(qr_variants),
         lanes_test(the_first_failure_wins_on_either_lane),
         lanes_test(variants_on_triangles),
         lanes_test(the_simulator_catches_every_dropped_await),

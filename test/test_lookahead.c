@@ -5,6 +5,7 @@
 #include "support/cholesky.h"
 #include "support/harness.h"
 #include "support/lu.h"
+#include "support/qr.h"
 #include "support/scratch.h"
 
 static bool is_on(const FLAG_Event *event, FLAG_Event_kind kind, const char *lane)
@@ -53,6 +54,24 @@ TEST(under_imp2_the_panels_travel_on_the_critical_lane)
     assert_int_equal(columns_on("main", FLAG_EVENT_UPDATE, "FLAG_Gemm"), 64 + 32);
 }
 
+TEST(qr_cuts_its_updates_too)
+{
+    for (int on_cpu = 0; on_cpu <= 1; on_cpu++) {
+        const FLAG_Obj A = scratch_object(FLAG_DOUBLE, 150, 128), t = taus_object(A);
+        assert_success(FLAG_Random_matrix(A));
+        const FLAG_Obj F = duplicate(A);
+        assert_success(FLAG_Set_strategy(on_cpu ? FLAG_STRATEGY_IMP2 : FLAG_STRATEGY_DEVICE));
+        assert_success(FLAG_Trace_start());
+        assert_success(factor_qr(qr_named("QR_blk_var2"), F, t, 32));
+        assert_success(FLAG_Trace_stop());
+        check_large_qr(F, t, A);
+        assert_int_equal(columns_on(on_cpu ? "CPU" : "critical", FLAG_EVENT_LEAF, "FLAG_QR_leaf"),
+                         128);
+        assert_int_equal(columns_on("critical", FLAG_EVENT_UPDATE, "FLAG_QR_apply_Q"), 3 * 32);
+        assert_int_equal(columns_on("main", FLAG_EVENT_UPDATE, "FLAG_QR_apply_Q"), 64 + 32);
+    }
+}
+
 TEST(cholesky_looks_ahead_in_either_triangle)
 {
     FOR_EACH_UPLO (uplo) {
@@ -94,6 +113,36 @@ TEST(fifty_runs_give_the_same_bits)
         assert_that(norm_by(FLAG_Max_abs_value, F) == 0);
         assert_close("p", FLAG_INT, contents(p), pivots);
     }
+}
+
+/* The taus stand beside the matrix, so that one comparison takes both. */
+static void assert_qr_repeats(const char *name, FLAG_Dim m, FLAG_Dim n, int runs)
+{
+    const FLAG_Obj input = scratch_object(FLAG_DOUBLE, m, n + 1);
+    assert_success(FLAG_Random_matrix(input));
+    const FLAG_Obj first = duplicate(input), later = duplicate(input);
+    for (int run = 0; run < runs; run++) {
+        const FLAG_Obj both = run == 0 ? first : later;
+        const FLAG_Obj F = FLAG_Obj_view(both, 0, 0, m, n), t = FLAG_Obj_view(both, 0, n, n, 1);
+        assert_success(FLAG_Copy(input, both));
+        assert_success(factor_qr(qr_named(name), F, t, 0));
+        if (run == 0) {
+            check_large_qr(F, t, FLAG_Obj_view(input, 0, 0, m, n));
+        } else {
+            assert_success(FLAG_Axpy(FLAG_MINUS_ONE, first, later));
+            assert_that(norm_by(FLAG_Max_abs_value, later) == 0);
+        }
+    }
+    scratch_release();
+}
+
+TEST(runs_of_qr_give_the_same_bits)
+{
+    const FLAG_Dim unit = on_gpu() ? 250 : 25;
+    assert_qr_repeats("QR", 10 * unit, 10 * unit, 50);
+    assert_qr_repeats("QR", 200 * unit, 40, 20);
+    assert_qr_repeats("QR_leaf", 200 * unit, 40, 20);
+    assert_qr_repeats("QR_streams", 4 * unit, 3 * unit, 20);
 }
 
 #ifdef FLAG_WITH_CUDA
@@ -141,9 +190,11 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(each_update_is_cut_at_the_next_panel),
         library_test(under_imp2_the_panels_travel_on_the_critical_lane),
+        library_test(qr_cuts_its_updates_too),
         library_test(cholesky_looks_ahead_in_either_triangle),
         library_test(without_lookahead_there_is_one_lane),
         library_test(fifty_runs_give_the_same_bits),
+        library_test(runs_of_qr_give_the_same_bits),
         gpu_test(panels_overlap_updates),
         gpu_test(the_cpus_panels_overlap_the_gpus_updates),
     };

@@ -1,7 +1,9 @@
 /* The caller's streams, graphs and device memory. */
 #include "support/cholesky.h"
+#include "support/element.h"
 #include "support/harness.h"
 #include "support/lu.h"
+#include "support/qr.h"
 #include "support/scratch.h"
 
 #ifdef FLAG_WITH_CUDA
@@ -249,6 +251,80 @@ TEST(a_captured_lu_and_solve_replay_on_new_data)
     }
 }
 
+static const char *const queued_qrs[] = {"QR", "QR_streams"};
+
+/* The factors of F, and their Q. */
+typedef struct orthogonal {
+    const qr_method *how;
+    FLAG_Obj t, Q;
+} orthogonal;
+
+static FLAG_Error factor_and_form_q(const scene *s, const orthogonal *o)
+{
+    factor_qr(o->how, s->F, o->t, 0);
+    FLAG_QR_form_Q(s->F, o->t, o->Q);
+    return FLAG_Status();
+}
+
+/* Ends with a warm-up too. */
+static orthogonal set_up_qr(const scene *s, const char *name)
+{
+    const orthogonal o = {qr_named(name), taus_object(s->A), duplicate(s->A)};
+    assert_success(FLAG_Set_async(true));
+    assert_success(FLAG_Random_matrix(s->F));
+    assert_success(factor_and_form_q(s, &o));
+    assert_success(FLAG_Sync());
+    return o;
+}
+
+/* Q^T A is R. */
+static void check_factors_and_q(const scene *s, const orthogonal *o)
+{
+    const FLAG_Obj E = duplicate(s->F);
+    assert_success(FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, E));
+    assert_success(
+        FLAG_Gemm(FLAG_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, o->Q, s->A, FLAG_ONE, E));
+    assert_that(norm_by(FLAG_Norm1, E) <=
+                THRESHOLD * ORDER * epsilon(FLAG_DOUBLE) / 2 * norm_by(FLAG_Norm1, s->A));
+    check_large_qr(s->F, o->t, s->A);
+}
+
+/* A stream takes about a thousand launches before the caller must wait, so there are few steps. */
+TEST(an_asynchronous_qr_queues_behind_a_slow_kernel)
+{
+    const scene s = set_the_scene();
+    const FLAG_Dim widths[] = {400, 40};
+    assert_success(FLAG_Set_async(true));
+    for (size_t i = 0; i < COUNT(queued_qrs); i++) {
+        const FLAG_Obj F = FLAG_Obj_view(s.F, 0, 0, ORDER, widths[i]), t = taus_object(F);
+        for (int milliseconds = 0; milliseconds <= 200; milliseconds += 200) {
+            assert_success(FLAG_Random_matrix(s.A));
+            assert_success(FLAG_Sync());
+            assert_cuda(slowly_fill(&s, milliseconds));
+            assert_success(factor_qr(qr_named(queued_qrs[i]), F, t, 0));
+        }
+        assert_int_equal(cudaStreamQuery(s.stream), cudaErrorNotReady);
+        check_large_qr(F, t, FLAG_Obj_view(s.A, 0, 0, ORDER, widths[i]));
+    }
+}
+
+TEST(a_captured_qr_and_its_q_replay_on_new_data)
+{
+    const scene s = set_the_scene();
+    for (size_t i = 0; i < COUNT(queued_qrs); i++) {
+        const orthogonal o = set_up_qr(&s, queued_qrs[i]);
+        begin_capture(&s);
+        cudaGraphExec_t qr = end_capture(&s, factor_and_form_q(&s, &o));
+        for (int replay = 0; replay < 3; replay++) {
+            describe_case("FLAG_%s, replay %d", queued_qrs[i], replay);
+            assert_success(FLAG_Random_matrix(s.A));
+            assert_success(FLAG_Copy(s.A, s.F));
+            assert_cuda(cudaGraphLaunch(qr, s.stream));
+            check_factors_and_q(&s, &o);
+        }
+    }
+}
+
 TEST(attached_device_memory_is_used_in_place)
 {
     const scene s = set_the_scene();
@@ -275,6 +351,8 @@ int main(int argc, char **argv)
         gpu_test(a_captured_factorization_replays_with_its_true_status),
         gpu_test(an_asynchronous_lu_and_solve_queue_behind_a_slow_kernel),
         gpu_test(a_captured_lu_and_solve_replay_on_new_data),
+        gpu_test(an_asynchronous_qr_queues_behind_a_slow_kernel),
+        gpu_test(a_captured_qr_and_its_q_replay_on_new_data),
         gpu_test(attached_device_memory_is_used_in_place),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -137,13 +137,25 @@ static FLAG_Error apply_pivots(const world *w, shape s)
     return FLAG_Apply_pivots(s.side, s.trans, p, A);
 }
 
+/* The reflectors are far from unitary, and so they are short. */
+static FLAG_Error apply_q(const world *w, shape s)
+{
+    const FLAG_Dim order = s.k + s.m % THICKEST;
+    const FLAG_Obj A = input(w, order, s.k), t = input(w, s.k, 1);
+    const FLAG_Obj B = output_for_side(w, s, order);
+    return FLAG_QR_apply_Q(s.side, s.trans, A, t, B);
+}
+
 static FLAG_Error leaf(const world *w, shape s)
 {
     const FLAG_Dim width = s.k > 1 ? s.k : 2;
     if (chance_between(0, 3) == 0)
         return FLAG_Ttmm_leaf(output(w, width, width));
     const FLAG_Obj A = output(w, chance_between(width + 4, TALLEST), width);
-    return FLAG_LU_piv_leaf(A, somewhere_in(w->pivots, width, 1));
+    if (chance_coin())
+        return FLAG_LU_piv_leaf(A, somewhere_in(w->pivots, width, 1));
+    const FLAG_Obj t = block_in(&w->arenas[!w->target], width, 1);
+    return (chance_between(0, 3) > 0 ? FLAG_QR_leaf : FLAG_QR_steps)(A, t);
 }
 
 static FLAG_Error small_call(const world *w, shape s)
@@ -185,8 +197,8 @@ static FLAG_Error transfer(const world *w, shape s)
 static void make_a_call(world *w)
 {
     static FLAG_Error (*const calls[])(const world *, shape) = {
-        gemm,         gemm, rank_k_update, triangular_call, apply_pivots,
-        apply_pivots, leaf, leaf,          small_call};
+        gemm,    gemm, rank_k_update, triangular_call, apply_pivots, apply_pivots,
+        apply_q, leaf, leaf,          small_call};
     shape s;
     s.m = chance_between(1, LARGEST);
     s.n = chance_between(1, LARGEST);

@@ -125,7 +125,8 @@ void assert_columns_close(const char *what, FLAG_Datatype type, dense actual, de
                           dense size)
 {
     assert_that(actual.m == expected.m && actual.n == expected.n);
-    const double least = real_type(type) == FLAG_FLOAT ? FLT_MIN : DBL_MIN;
+    /* Among subnormal numbers, each reflector adds an error of a fixed size. */
+    const double least = (real_type(type) == FLAG_FLOAT ? FLT_MIN : DBL_MIN) * sqrt((double)size.n);
     const dense error = sum(actual, scaled(-1, expected));
     for (FLAG_Dim j = 0; j < error.n; j++) {
         const double ratio = column_norm(error, j) / fmax(column_norm(size, j), least);
