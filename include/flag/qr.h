@@ -2,7 +2,7 @@
    the upper triangle of A. Q = H1 H2 ... Hk, where Hj = I - t[j] v v^H, and v is 1 at row j, zero
    above, and column j of A below. t is k x 1, of A's type. The diagonal of R is real.
 
-   QR has no numerical failure: any finite matrix has the factors, and NaN spreads. */
+   QR has no numerical failure. Columns may have any scale short of overflow, and NaN spreads. */
 #ifndef FLAG_QR_H
 #define FLAG_QR_H
 
@@ -24,6 +24,8 @@ FLAG_API FLAG_Error FLAG_QR_form_Q(FLAG_Obj A, FLAG_Obj t, FLAG_Obj Q);
 FLAG_API FLAG_Error FLAG_LQ(FLAG_Obj A, FLAG_Obj t);
 FLAG_API FLAG_Error FLAG_LQ_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj t,
                                     FLAG_Obj B);
+
+/* Q := the first rows of that product. */
 FLAG_API FLAG_Error FLAG_LQ_form_Q(FLAG_Obj A, FLAG_Obj t, FLAG_Obj Q);
 
 /* ---- Step by step, a column at a time. On a GPU the next reflector is made on one stream while
@@ -37,7 +39,8 @@ FLAG_API FLAG_Error FLAG_QR_steps(FLAG_Obj A, FLAG_Obj t);
    A, and the reflector lies below it and in t[j]. Returns whether to go on. */
 typedef bool FLAG_QR_watcher(FLAG_Obj A, FLAG_Obj t, FLAG_Dim steps, void *data);
 
-/* The same steps, with a call of `watcher` after each. *steps, unless NULL, gets their number. */
+/* The same steps, with a call of `watcher` after each. *steps, unless NULL, gets their number.
+   The watcher may make any call. Only an error of the steps themselves is returned. */
 FLAG_API FLAG_Error FLAG_QR_watch(FLAG_Obj A, FLAG_Obj t, FLAG_QR_watcher *watcher, void *data,
                                   FLAG_Dim *steps);
 
