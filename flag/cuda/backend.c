@@ -91,6 +91,10 @@ static cudaError_t acquire(flag_gpu *gpu, int number, const flag_device *parent)
         result = parent == NULL ? cudaStreamCreate(&gpu->own_stream)
                                 : cudaStreamCreateWithPriority(&gpu->own_stream,
                                                                cudaStreamNonBlocking, INT8_MIN);
+    if (result == cudaSuccess)
+        result = cudaStreamCreateWithPriority(&gpu->side_stream, cudaStreamNonBlocking, INT8_MIN);
+    for (int k = 0; k < 2 && result == cudaSuccess; k++)
+        result = cudaEventCreateWithFlags(&gpu->progress[k], cudaEventDisableTiming);
     for (int k = 0; k < MOST_SIGNALS && result == cudaSuccess; k++)
         result = cudaEventCreateWithFlags(&gpu->signals[k], cudaEventDisableTiming);
     if (result == cudaSuccess)
@@ -131,6 +135,10 @@ static void close_gpu(flag_device *device)
         cudaEventDestroy(gpu->signals[k]);
     if (gpu->handover != NULL)
         cudaEventDestroy(gpu->handover);
+    for (int k = 0; k < 2 && gpu->progress[k] != NULL; k++)
+        cudaEventDestroy(gpu->progress[k]);
+    if (gpu->side_stream != NULL)
+        cudaStreamDestroy(gpu->side_stream);
     if (gpu->own_stream != NULL)
         cudaStreamDestroy(gpu->own_stream);
     flag_heap_release(gpu);
@@ -257,6 +265,8 @@ const flag_backend flag_cuda_backend = {
     .trinv = flag_gpu_triangle,
     .ttmm = flag_gpu_triangle,
     .lu = flag_gpu_lu,
+    .qr = flag_gpu_qr,
+    .qr_steps = flag_gpu_qr_steps,
     .norms = flag_gpu_norms,
     .permute = flag_gpu_permute,
     .check = flag_gpu_check_pivots,

@@ -13,6 +13,9 @@ enum {
     SHALLOW = 64,
     DEEP = 512,
 
+    MOST_GRAM_ORDER = 1024,
+    LEAST_GRAM_DEPTH = 4096,
+
     /* A tile of a solve reads a whole strip that no other needs. With a larger triangle and many
        right-hand sides that strains the memory, and GEMM does better. */
     MOST_UNSPLIT_TRIANGLE = 2048,
@@ -57,10 +60,43 @@ static bool tiles_win_syrk(const flag_gpu *gpu, const flag_op *op)
     return busy >= (op->a.n <= SHALLOW ? 0.5 : op->a.n < DEEP ? 0.55 : 0.9);
 }
 
+/* A small triangle of great depth has too few tiles for the GPU, and GEMM splits the depth. It
+   conjugates only what it transposes, so it may have to form the conjugate. */
+static FLAG_Error gram(flag_device *device, const flag_op *op)
+{
+    const bool flipped = op->hermitian && op->a.conj == flag_is_by_columns(op->a);
+    flag_op product = {.kind = OP_GEMM,
+                       .alpha = flag_value(1.0),
+                       .a = flag_conj_if(flipped, op->a),
+                       .b = flag_conj_if(flipped != op->hermitian, flag_transposed(op->a)),
+                       .beta = flag_value(0.0),
+                       .c = flag_dense(NULL, op->c.type, op->c.m, op->c.m)};
+    product.c.data = flag_gpu_allocate(device, MEMORY_SCRATCH, flag_dense_bytes(product.c));
+    if (product.c.data == NULL)
+        return FLAG_ERROR_MEMORY;
+    const flag_op steps[] = {
+        {.kind = OP_SCALE, .alpha = op->beta, .c = op->c, .region = REGION_LOWER},
+        {.kind = OP_AXPY,
+         .alpha = op->alpha,
+         .a = flag_conj_if(flipped, product.c),
+         .c = op->c,
+         .region = REGION_LOWER},
+        {.kind = OP_REAL_PART, .c = flag_diagonal(op->c)}};
+
+    FLAG_Error error = flag_gpu_gemm(device, &product);
+    for (int k = 0; k < (op->hermitian ? 3 : 2) && error == FLAG_SUCCESS; k++)
+        error = flag_gpu_map(device, &steps[k]);
+    flag_gpu_release(device, MEMORY_SCRATCH, product.c.data);
+    return error;
+}
+
 FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
 {
     if (op->a.n == 1 && device->kernels != FLAG_KERNELS_CUBLAS)
         return flag_gpu_rank_one(device, op);
+    if (device->kernels == FLAG_KERNELS_AUTO && op->c.m <= MOST_GRAM_ORDER &&
+        op->a.n >= LEAST_GRAM_DEPTH)
+        return gram(device, op);
     if (op->a.n <= MOST_TILED_DEPTH && takes_own(device, tiles_win_syrk(flag_gpu_of(device), op)))
         return flag_gpu_tiled_syrk(device, op);
     return flag_gpu_cublas(device, op);

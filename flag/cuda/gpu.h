@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 /* The stream orders the kernels, so each may use the workspace as it likes. */
-enum { GPU_WORKSPACE_BYTES = 1 << 20 };
+enum { GPU_WORKSPACE_BYTES = 4 << 20 };
 
 /* The shared memory that a block can have on Hopper, and the side of a real tile there. */
 enum { HOPPER_SHARED_BYTES = 227 << 10, LARGE_TILE = 128 };
@@ -23,9 +23,14 @@ enum { SMALL_TRIANGLE = 256 };
 /* The most that a fused LU or QR panel takes. Each block needs a multiprocessor. */
 enum { PANEL_WIDTH = 128, PANEL_ROWS_PER_BLOCK = 512, PANEL_MOST_BLOCKS = 128 };
 
+/* The columns that flag_gpu_qr_sweep takes in one pass. */
+enum { QR_SWEEP_WIDTH = 8 };
+
 typedef struct flag_gpu {
     cudaStream_t stream, own_stream;
     cudaEvent_t handover; /* orders a new stream behind the old one */
+    cudaStream_t side_stream; /* of high priority, for the pivots of OP_QR_STEPS */
+    cudaEvent_t progress[2];  /* of the stream and the side stream */
     cudaEvent_t signals[MOST_SIGNALS];
     cudaMemPool_t scratch;
     cublasHandle_t cublas;
@@ -51,6 +56,14 @@ static inline bool flag_gpu_panel_fits(const flag_device *device, flag_view a)
 {
     const FLAG_Dim blocks = flag_min(flag_gpu_of(device)->multiprocessors, PANEL_MOST_BLOCKS);
     return a.n <= a.m && a.n <= PANEL_WIDTH && a.m <= blocks * PANEL_ROWS_PER_BLOCK;
+}
+
+/* The columns that a recursive leaf factors first. */
+static inline FLAG_Dim flag_gpu_left_part(flag_view a)
+{
+    if (a.n > a.m)
+        return a.m;
+    return a.n > PANEL_WIDTH ? (a.n / PANEL_WIDTH + 1) / 2 * PANEL_WIDTH : a.n / 2;
 }
 
 /* Translate a result, and note its cause in the device. */
@@ -83,6 +96,9 @@ bool flag_gpu_trsv_fits(const flag_op *op);
 
 /* OP_LU; the same for a tall panel, with the rows left where they are; OP_PERMUTE; OP_CHECK */
 flag_kernel flag_gpu_lu, flag_gpu_lu_panel, flag_gpu_permute, flag_gpu_check_pivots;
+
+/* OP_QR; the same for a panel that fits; the same in one slower launch; OP_QR_STEPS */
+flag_kernel flag_gpu_qr, flag_gpu_qr_panel, flag_gpu_qr_sweep, flag_gpu_qr_steps;
 
 /* OP_COLUMN_NORMS and OP_DOWNDATE */
 flag_kernel flag_gpu_norms;

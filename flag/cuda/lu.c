@@ -52,8 +52,7 @@ FLAG_Error flag_gpu_lu(flag_device *device, const flag_op *op)
     if (a.n == 1)
         return factor_column(device, op);
 
-    const FLAG_Dim half = a.n > PANEL_WIDTH ? (a.n / PANEL_WIDTH + 1) / 2 * PANEL_WIDTH : a.n / 2;
-    const FLAG_Dim k = a.n > a.m ? a.m : half;
+    const FLAG_Dim k = flag_gpu_left_part(a);
     const flag_op left = part_of(op, 0, k);
     const flag_op right = part_of(op, k, a.n - k);
     const flag_view u12 = flag_block(a, 0, k, k, a.n - k);

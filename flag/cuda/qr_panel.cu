@@ -219,7 +219,7 @@ class Factorer
     int exponent = 0; /* the guess for the next column is what suited the last */
 
     /* From the warps' sums for column j of a strip to what they need in shared memory. */
-    FLAG_DEVICE void agree(int j)
+    FLAG_DEVICE void agree(int j, int width)
     {
         __syncthreads();
         Box *totals = shared.totals, *head_row = &shared.head_row;
@@ -241,7 +241,9 @@ class Factorer
             const double squares = from_lane(part, j * PARTS<T>);
             const W alpha = head_row->at<W>(j) * power_of_two(exponent);
             const Reflector<W> h(alpha, squares);
-            const W share = h.share_of(head_row->at<W>(k), element_of<W>(part, k));
+            const W first = head_row->at<W>(k), product = element_of<W>(part, k);
+            const W share = h.share_of(first, product);
+            const bool strictly = __ballot_sync(~0U, k > j && k < width && !is_ordinary(first, product)) != 0 && squares != 0.0;
             if (lane() < STRIP<T>) {
                 shared.factors.template at<W>(k) = k > j ? h.scale * share : W{};
                 shared.later.triangle[k][j] = share;
@@ -251,7 +253,7 @@ class Factorer
                 shared.head = h.head;
                 shared.scale = h.scale;
                 shared.beta = h.beta * power_of_two(-exponent);
-                shared.exponent = better_exponent<T>(exponent, square(alpha) + squares);
+                shared.exponent = better_exponent<T>(exponent, square(alpha) + squares, strictly);
             }
         }
         __syncthreads();
@@ -260,7 +262,7 @@ class Factorer
     /* Column j of the strip, which lies in the registers' column C. Its diagonal element is in row
        `diagonal` of the warp's. Returns false if the step must be tried again. */
     template <int C>
-    FLAG_DEVICE bool step(W (&a)[ROWS][COLUMNS], int j, int diagonal)
+    FLAG_DEVICE bool step(W (&a)[ROWS][COLUMNS], int j, int width, int diagonal)
     {
         const bool holds_column = lane() / 4 == j % 8;
         const int head = diagonal - lane() % 4;
@@ -301,7 +303,7 @@ class Factorer
         const int column = lane() % 4 / PARTS<T> * 8 + lane() / 4;
         shared.sums[warp()].parts[column * PARTS<T> + lane() % PARTS<T>] = sum_across_rows(parts);
 
-        agree(j);
+        agree(j, width);
         if (std::is_same_v<T, W> && shared.exponent != exponent) {
             exponent = shared.exponent;
             return false;
@@ -334,7 +336,7 @@ class Factorer
     {
 #pragma unroll 1
         for (int j = 8 * C; j < min(8 * C + 8, width);)
-            j += step<C>(a, j, first + j - top_row());
+            j += step<C>(a, j, width, first + j - top_row());
         if constexpr (C + 1 < COLUMNS)
             factor<C + 1>(a, first, width);
     }

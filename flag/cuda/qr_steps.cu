@@ -91,7 +91,7 @@ __global__ void __launch_bounds__(MOST_THREADS) pivot_kernel(const flag_view a, 
         for_each_row(column, column, a.rs, a.m - j,
                      [&](FLAG_Dim i, W x, W) { squares += i == 0 ? 0.0 : square(x * factor); });
         squares = column_sum(squares);
-        exponent = better_exponent<T>(exponent, square(head * factor) + squares);
+        exponent = better_exponent<T>(exponent, square(head * factor) + squares, false);
         if (power_of_two(exponent) != factor)
             continue;
 

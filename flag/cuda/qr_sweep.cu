@@ -136,7 +136,7 @@ public:
                     const W alpha = total.at<W>(GROUP) * factor;
                     const double squares = real(total.at<W>(0));
                     h = Reflector<W>(alpha, squares);
-                    exponent = better_exponent<T>(exponent, square(alpha) + squares);
+                    exponent = better_exponent<T>(exponent, square(alpha) + squares, true);
                 }
                 if (power_of_two(exponent) == factor) {
                     apply(j, factor, h, left, total);

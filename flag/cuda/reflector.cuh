@@ -22,15 +22,25 @@ FLAG_DEVICE double power_of_two(int exponent)
 }
 
 /* The exponent to scale by, given that this one led to a squared norm of `total`. It stays as it is
-   if the norm is near enough to 1, or cannot get there. Widened floats are always near enough. */
+   if the norm is near enough to 1, or cannot get there. Near enough is `strictly` so if the column
+   meets numbers at the ends of the range. Widened floats never do. */
 template <class T>
-FLAG_DEVICE int better_exponent(int exponent, double total)
+FLAG_DEVICE int better_exponent(int exponent, double total, bool strictly)
 {
     constexpr int MOST = 1020;
-    if (!std::is_same_v<T, Wide<T>> || !(total < 0x1p-40 || total > 0x1p40))
+    const bool is_far = strictly ? total < 0.25 || total > 4.0 : total < 0x1p-100 || total > 0x1p100;
+    if (!std::is_same_v<T, Wide<T>> || !is_far)
         return exponent;
     const int found = total == 0.0 ? -MOST : isinf(total) ? MOST : ilogb(total);
     return max(-MOST, min(exponent - found / 2, MOST));
+}
+
+/* Whether the head of a column, and the product of its tail with x, are far from those ends. */
+template <class W>
+FLAG_DEVICE bool is_ordinary(W first, W product)
+{
+    const double size = fabs(real(product)) + fabs(imag(product));
+    return size > 0x1p-900 && size + fabs(real(first)) + fabs(imag(first)) < 0x1p900;
 }
 
 /* All but tau refer to the scaled column. */
