@@ -1,12 +1,25 @@
 /* The QR and LQ factorizations that users call. */
-#include "call.h"
+#include "tall.h"
 
-static FLAG_Dim block_size(const FLAG_Context *context, flag_view a)
+static FLAG_Dim block_size(const FLAG_Context *context, FLAG_Obj A)
 {
     enum { NARROW = 128, WIDE = 512, LEAST_ORDER_FOR_WIDE = 12288, FOR_THE_CPU = 64 };
     if (context->strategy != FLAG_STRATEGY_DEVICE || context->device.number == DEVICE_HOST)
         return FOR_THE_CPU;
-    return flag_min(a.m, a.n) < LEAST_ORDER_FOR_WIDE ? NARROW : WIDE;
+    return FLAG_Obj_min_dim(A) < LEAST_ORDER_FOR_WIDE ? NARROW : WIDE;
+}
+
+void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t)
+{
+    FLAG_QR_blk_var2(A, t, block_size(call->context, A));
+}
+
+/* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. */
+bool flag_prefers_cholqr(const FLAG_Context *context, flag_view a)
+{
+    enum { LEAST_ROWS_PER_COLUMN = 8, LEAST_ROWS = 8192, MOST_COLUMNS = 1024 };
+    return context->strategy == FLAG_STRATEGY_DEVICE && flag_is_tall(a) &&
+           a.m >= LEAST_ROWS_PER_COLUMN * a.n && a.m >= LEAST_ROWS && a.n <= MOST_COLUMNS;
 }
 
 static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)
@@ -16,7 +29,11 @@ static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)
     const flag_view a = flag_matrix(&call, "A", A);
     flag_taus(&call, t, a);
     if (flag_ok(&call)) {
-        FLAG_QR_blk_var2(by_rows ? FLAG_Obj_transposed(A) : A, t, block_size(call.context, a));
+        const FLAG_Obj F = by_rows ? FLAG_Obj_transposed(A) : A;
+        if (flag_prefers_cholqr(call.context, by_rows ? flag_transposed(a) : a))
+            flag_cholqr(&call, F, t);
+        else
+            flag_blocked_qr(&call, F, t);
         if (by_rows)
             FLAG_Conjugate(t);
     }

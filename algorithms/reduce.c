@@ -1,24 +1,99 @@
+/* A and B pass through the workspace in strips of rows, so a tall system needs no copy of A. */
 #include "reduce.h"
 
+#include "gram.h"
 #include "readback.h"
+#include "tall.h"
 
-void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
+/* The rows of a strip of `width` columns. The strips are of one size, as far as that is possible:
+   enough to fill a GPU, and on the host what its cache holds. */
+static FLAG_Dim strip_length(const flag_call *call, FLAG_Obj A, FLAG_Dim width)
+{
+    enum { GPU_BYTES = 128 << 20, HOST_BYTES = 2 << 20, LEAST_ROWS_PER_COLUMN = 8 };
+    const FLAG_Dim m = FLAG_Obj_length(A), row = width * flag_type_size(FLAG_Obj_datatype(A));
+    const FLAG_Dim bytes = call->context->device.number == DEVICE_HOST ? HOST_BYTES : GPU_BYTES;
+    const FLAG_Dim most = flag_max(bytes / row, LEAST_ROWS_PER_COLUMN * FLAG_Obj_width(A));
+    const FLAG_Dim strips = (m + most - 1) / most;
+    return (m + strips - 1) / strips;
+}
+
+static FLAG_Obj rows_of(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
+{
+    return FLAG_Obj_view(A, first, 0, count, FLAG_Obj_width(A));
+}
+
+/* Sums Q1^H Q1 in R2 and Q1^H B in C. */
+static void project(flag_call *call, const flag_gram *gram, FLAG_Obj A, FLAG_Obj B, FLAG_Obj C)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), step = strip_length(call, A, n);
+    FLAG_Obj W = flag_workspace(call, FLAG_Obj_datatype(A), step, n);
+    for (FLAG_Dim i = 0; i < m && flag_ok(call); i += step) {
+        const FLAG_Dim rows = flag_min(step, m - i);
+        const FLAG_Obj Q1 = rows_of(W, 0, rows);
+        FLAG_Copy(rows_of(A, i, rows), Q1);
+        flag_gram_add_rows(gram, Q1);
+        FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, Q1, rows_of(B, i, rows),
+                  i > 0 ? FLAG_ONE : FLAG_ZERO, C);
+    }
+    flag_workspace_free(&W);
+}
+
+/* Returns whether the guard let it finish. */
+static bool by_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
+{
+    flag_gram gram = flag_gram_open(call, FLAG_Obj_datatype(A), FLAG_Obj_width(A));
+    if (flag_ok(call)) {
+        flag_gram_precondition(call, &gram, A);
+        project(call, &gram, A, B, C);
+        flag_gram_guard(call, &gram);
+    }
+    const bool passed = flag_gram_has_passed(call, &gram);
+    if (passed) {
+        flag_gram_finish(call, &gram);
+        FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_NONUNIT_DIAG,
+                  FLAG_ONE, gram.R2, C);
+        FLAG_Copy(gram.R1, R);
+        FLAG_Trmm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+                  gram.R2, R);
+    }
+    flag_gram_close(&gram);
+    return passed;
+}
+
+/* TSQR in a row: each strip is factored below the triangle of those before it. Invariant: the
+   first `kept` rows of F and Y are the R and C of the rows so far. */
+static void by_householder(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = FLAG_Obj_width(B);
-    FLAG_Obj F = flag_workspace(call, type, m, n), Y = flag_workspace(call, type, m, k);
+    const FLAG_Dim step = strip_length(call, A, n + k), room = flag_min(m, n + step);
+    FLAG_Obj F = flag_workspace(call, type, room, n), Y = flag_workspace(call, type, room, k);
     FLAG_Obj t = flag_workspace(call, type, n, 1);
+    for (FLAG_Dim i = 0, kept = 0; i < m && flag_ok(call); i += step, kept = n) {
+        const FLAG_Dim rows = flag_min(step, m - i);
+        const FLAG_Obj Fi = rows_of(F, 0, kept + rows), Yi = rows_of(Y, 0, kept + rows);
+        FLAG_Copy(rows_of(A, i, rows), rows_of(F, kept, rows));
+        FLAG_Copy(rows_of(B, i, rows), rows_of(Y, kept, rows));
+        flag_blocked_qr(call, Fi, t);
+        FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, Fi, t, Yi);
+        FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, rows_of(F, 0, n));
+    }
     if (flag_ok(call)) {
-        FLAG_Copy(A, F);
-        FLAG_Copy(B, Y);
-        FLAG_QR(F, t);
-        FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, F, t, Y);
-        FLAG_Copy(FLAG_Obj_view(F, 0, 0, n, n), R);
-        FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
-        FLAG_Copy(FLAG_Obj_view(Y, 0, 0, n, k), C);
-        call->error = FLAG_Status();
+        FLAG_Copy(rows_of(F, 0, n), R);
+        FLAG_Copy(rows_of(Y, 0, n), C);
     }
     flag_workspace_free(&t);
     flag_workspace_free(&Y);
     flag_workspace_free(&F);
+}
+
+void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
+{
+    const flag_view a = flag_resolve(call, "A", A);
+    if (flag_is_empty(a))
+        return;
+    if (!flag_prefers_cholqr(call->context, a) || !by_cholqr(call, A, B, R, C))
+        by_householder(call, A, B, R, C);
+    if (flag_ok(call))
+        call->error = FLAG_Status();
 }

@@ -87,7 +87,7 @@ typedef struct flag_backend {
     flag_kernel *gemm, *symm, *syrk, *syr2k, *trmm, *trsm;
     flag_kernel *sqrt, *chol, *trinv, *ttmm, *lu;
     flag_kernel *qr, *qr_steps, *norms;
-    flag_kernel *permute, *check;
+    flag_kernel *permute, *check, *guard;
 } flag_backend;
 
 extern const flag_backend flag_host_backend;

@@ -7,7 +7,7 @@
 
 /* Below, x' is the transpose, or the conjugate transpose if `hermitian` is set. */
 typedef enum flag_op_kind {
-    /* Element by element, over `region` of c */
+    /* Element by element, over `region` of c; nothing if b is a FLAG_INT but 0 */
     OP_FILL,       /* c := alpha */
     OP_COPY,       /* c := a */
     OP_SWAP,       /* c, a := a, c */
@@ -18,6 +18,7 @@ typedef enum flag_op_kind {
     OP_REAL_PART,  /* c := re(c) */
     OP_COUNT,      /* c(i, j) := c(i, j) + alpha (i + 1) */
     OP_SCALE_ROWS, /* c(i, j) := a(i) c(i, j), for a column a */
+    OP_SIGN_ROWS,  /* c(i, j) := alpha sign(re(a(i))) c(i, j), likewise */
     OP_UNIT_LOWER, /* c := a below the diagonal, ones on it and zeros above */
     OP_RANDOM,     /* c := the random matrix of `seed` */
 
@@ -54,6 +55,10 @@ typedef enum flag_op_kind {
        lost too many digits is computed again, from the other rows of A - V b^H. */
     OP_DOWNDATE,
 
+    /* Guards. A 1 x 1 FLAG_INT c := 1 if the upper triangle of a passes, and otherwise 0. */
+    OP_DIAGONAL_IN_RANGE, /* each real part on the diagonal is finite, and at least alpha */
+    OP_NEAR_IDENTITY,     /* it is within alpha of I, in the Frobenius norm */
+
     /* Records a failure, as a leaf does, at the first zero or NaN of a column c. Writes nothing. */
     OP_CHECK,
 
@@ -74,6 +79,8 @@ typedef struct flag_op {
     flag_region region;
     bool hermitian; /* set for complex types alone */
     bool unit_diagonal, pivoting, reversed;
+    bool quiet; /* OP_CHOL records no failure, and leaves a bad pivot, a zero or a NaN to show it */
+    bool shifted;  /* OP_LU, without pivoting, first turns each pivot p into p + sign(re(p)) */
     bool mirrored; /* a is c^T, and the region a strict triangle, so no element is in both */
     FLAG_Dim first_column;
     uint64_t seed;

@@ -40,6 +40,9 @@ static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
         return backend->permute;
     case OP_CHECK:
         return backend->check;
+    case OP_DIAGONAL_IN_RANGE:
+    case OP_NEAR_IDENTITY:
+        return backend->guard;
     default:
         return flag_is_elementwise(kind) ? backend->map : backend->reduce;
     }

@@ -5,8 +5,8 @@
 #include "heap.h"
 
 enum {
-    CUBLAS_WORKSPACE_BYTES = 32 << 20, /* what cuBLAS recommends for Hopper */
-    RETAINED_SCRATCH_BYTES = 64 << 20,
+    CUBLAS_WORKSPACE_BYTES = 32 << 20,  /* what cuBLAS recommends for Hopper */
+    RETAINED_SCRATCH_BYTES = 192 << 20, /* so that a strip of a tall system is not mapped anew */
     LARGE_TILE_SHARED_BYTES = 227 << 10
 };
 
@@ -261,4 +261,5 @@ const flag_backend flag_cuda_backend = {
     .norms = flag_gpu_norms,
     .permute = flag_gpu_permute,
     .check = flag_gpu_check_pivots,
+    .guard = flag_gpu_guard,
 };

@@ -62,7 +62,7 @@ FLAG_PHASE void factor_tile(const Window<typename Shape::T> result, int *finishe
     const int order = min(PANEL, result.m - w * PANEL);
     const double pivot = factor_block<CS>(diagonal, tile.real_reciprocals + w * PANEL, order);
     const unsigned bad = __ballot_sync(~0U, lane() < order && !(pivot > 0.0));
-    if (bad != 0 && lane() == 0)
+    if (bad != 0 && lane() == 0 && failure != nullptr)
         record(failure, FLAG_ERROR_NOT_POSITIVE_DEFINITE, first_column + w * PANEL + __ffs(bad));
     __syncwarp();
     signal<FACTORED>(panels - w);
@@ -117,7 +117,7 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     const Grid grid = {flag_min(tiles * (tiles + 1) / 2, gpu->multiprocessors), TILE_THREADS,
                        sizeof(SolveMemory<Shape, BY_ROWS, BY_ROWS>), (1 + 2 * tiles) * sizeof(int)};
     return launch_grid(device, chol_kernel<Shape, BY_ROWS>, grid, op.c, op.first_column,
-                       static_cast<int *>(gpu->workspace), gpu->failure);
+                       static_cast<int *>(gpu->workspace), op.quiet ? nullptr : gpu->failure);
 }
 
 } // namespace

@@ -73,6 +73,9 @@ flag_kernel flag_gpu_lu, flag_gpu_lu_panel, flag_gpu_permute, flag_gpu_check_piv
 /* OP_COLUMN_NORMS and OP_DOWNDATE */
 flag_kernel flag_gpu_norms;
 
+/* OP_DIAGONAL_IN_RANGE and OP_NEAR_IDENTITY */
+flag_kernel flag_gpu_guard;
+
 /* OP_TRINV and OP_TTMM */
 flag_kernel flag_gpu_triangle;
 

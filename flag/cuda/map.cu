@@ -28,6 +28,8 @@ struct Map {
                                                  : load<T>(op.c, i, j) / alpha;
         case OP_SCALE_ROWS:
             return scaled(load<T>(op.a, i, 0), load<T>(op.c, i, j));
+        case OP_SIGN_ROWS:
+            return scaled(alpha * copysign(1.0, real(load<T>(op.a, i, 0))), load<T>(op.c, i, j));
         case OP_UNIT_LOWER:
             return i > j ? load<T>(op.a, i, j) : make<W>(i == j);
         case OP_COUNT:
@@ -75,6 +77,8 @@ struct RankOne {
 template <class T, template <class> class Rule>
 __global__ void for_each_element(const flag_op op, bool flipped)
 {
+    if (flag_is_elementwise(op.kind) && op.b.data != nullptr && element<int32_t>(op.b, 0, 0) != 0)
+        return;
     const Wide<T> alpha = value_of<Wide<T>>(op.alpha);
     const Wide<T> beta = value_of<Wide<T>>(op.beta);
     const FLAG_Dim along = flipped ? op.c.n : op.c.m;

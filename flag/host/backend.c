@@ -208,4 +208,5 @@ const flag_backend flag_host_backend = {
     .norms = flag_host_norms,
     .permute = flag_host_permute,
     .check = flag_host_check,
+    .guard = flag_host_guard,
 };

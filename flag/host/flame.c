@@ -109,6 +109,8 @@ static bool record_bad_pivot(flag_device *device, const flag_op *op, FLAG_Error 
    afterwards, so it gets a copy, and the plain loop can start again from the block. */
 FLAG_Error flag_host_lu(flag_device *device, const flag_op *op)
 {
+    if (op->shifted)
+        return flag_host_eliminate(device, op);
     flag_op fit = *op;
     bool completed = true;
     const FLAG_Error error = run_on_copy(device, &fit, &completed);
@@ -157,7 +159,7 @@ FLAG_Error flag_host_triangle(flag_device *device, const flag_op *op)
 
     /* Cholesky stops at the bad pivot and leaves it in place, but libflame's index is not always
        that pivot's. Every pivot before it has become a positive square root. */
-    if (!completed)
+    if (!completed && !op->quiet)
         record_bad_pivot(device, op, FLAG_ERROR_NOT_POSITIVE_DEFINITE);
     return error;
 }

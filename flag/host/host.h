@@ -12,7 +12,10 @@ flag_kernel flag_host_triangle, flag_host_lu; /* the other leaves, by libflame *
 
 flag_kernel flag_host_qr, flag_host_qr_steps;
 flag_kernel flag_host_norms; /* OP_COLUMN_NORMS and OP_DOWNDATE */
-flag_kernel flag_host_permute, flag_host_check;
+flag_kernel flag_host_permute, flag_host_check, flag_host_guard;
+
+/* Whether the FLAG_INT b of an operation tells it to do nothing. */
+bool flag_host_skips(const flag_op *op);
 
 /* LU without libflame. It records no failure. */
 flag_kernel flag_host_eliminate;

@@ -30,6 +30,8 @@ static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim 
         return alpha == 0.0 ? 0.0 : times(alpha, c);
     case OP_SCALE_ROWS:
         return times(flag_load(op->a, i, 0), c);
+    case OP_SIGN_ROWS:
+        return times(copysign(1.0, creal(flag_load(op->a, i, 0))) * alpha, c);
     case OP_COUNT:
         return fmax(INT32_MIN, fmin(INT32_MAX, creal(c + alpha * (double)(i + 1))));
     case OP_DIVIDE:
@@ -70,6 +72,8 @@ static void map_column(const flag_op *op, double complex alpha, FLAG_Dim first, 
 FLAG_Error flag_host_map(flag_device *device, const flag_op *op)
 {
     (void)device;
+    if (flag_host_skips(op))
+        return FLAG_SUCCESS;
     const double complex alpha = flag_scalar_value(op->alpha);
     const FLAG_Dim m = op->c.m;
     const bool above = flag_region_holds(op->region, 0, 1);

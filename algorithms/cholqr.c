@@ -1,0 +1,56 @@
+/* Guarded CholeskyQR2. A becomes Q1 in place, as gram.h says. Q1 is then factored, by
+   reconstruction if it passes the guard and by Householder QR if not, and R1 joins its triangle. */
+#include "gram.h"
+#include "tall.h"
+
+static void choose_on_the_host(flag_call *call, const flag_gram *gram, FLAG_Obj Q1, FLAG_Obj t)
+{
+    if (flag_gram_has_passed(call, gram)) {
+        flag_gram_finish(call, gram);
+        flag_reconstruct(call, Q1, t, gram->R2);
+    } else if (flag_ok(call)) {
+        flag_blocked_qr(call, Q1, t);
+    }
+}
+
+/* Queues both ways. Unless Q1 has passed, its top rows change places with zeros during the
+   reconstruction, which then leaves it as it is. */
+static void choose_on_the_device(flag_call *call, const flag_gram *gram, FLAG_Obj Q1, FLAG_Obj t)
+{
+    const flag_view q = flag_resolve(call, "A", Q1);
+    const flag_op exchange = {.kind = OP_SWAP,
+                              .a = flag_resolve(call, "spare", gram->spare),
+                              .c = flag_block(q, 0, 0, q.n, q.n)};
+    flag_gram_finish(call, gram);
+    flag_gram_unless_passed(call, gram, exchange);
+    flag_reconstruct(call, Q1, t, gram->R2);
+    flag_gram_unless_passed(call, gram, exchange);
+    flag_gram_unless_passed(call, gram,
+                            (flag_op){.kind = OP_QR, .a = flag_resolve(call, "t", t), .c = q});
+}
+
+void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t)
+{
+    flag_gram gram = flag_gram_open(call, FLAG_Obj_datatype(A), FLAG_Obj_width(A));
+    if (flag_ok(call)) {
+        flag_gram_precondition(call, &gram, A);
+        flag_gram_add_rows(&gram, A);
+        flag_gram_guard(call, &gram);
+        (call->context->async ? choose_on_the_device : choose_on_the_host)(call, &gram, A, t);
+        flag_multiply_factors(A, gram.R1);
+    }
+    flag_gram_close(&gram);
+}
+
+FLAG_Error FLAG_QR_cholqr(FLAG_Obj A, FLAG_Obj t)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin(__func__);
+    const flag_view a = flag_matrix(&call, "A", A);
+    flag_taus(&call, t, a);
+    if (flag_ok(&call) && flag_is_tall(a))
+        flag_cholqr(&call, A, t);
+    else if (flag_ok(&call))
+        flag_blocked_qr(&call, A, t);
+    return flag_scope_close(&scope);
+}

@@ -1,0 +1,94 @@
+#include "gram.h"
+
+#include <math.h>
+
+#include "readback.h"
+#include "tall.h"
+
+/* An upper triangle within this of I's puts the eigenvalues of the Gram matrix in [1/2, 3/2]. */
+static const double MOST_DEPARTURE = 0.35;
+
+/* The matrices are stored by rows, which makes their triangles the lower ones of the kernels. */
+flag_gram flag_gram_open(flag_call *call, FLAG_Datatype type, FLAG_Dim n)
+{
+    flag_gram gram = {.storage = flag_workspace(call, type, n, 3 * n)};
+    gram.passed = flag_workspace(call, FLAG_INT, 1, 1);
+    if (flag_ok(call)) {
+        const FLAG_Obj by_rows = FLAG_Obj_transposed(gram.storage);
+        gram.R1 = FLAG_Obj_view(by_rows, 0, 0, n, n);
+        gram.R2 = FLAG_Obj_view(by_rows, n, 0, n, n);
+        gram.spare = FLAG_Obj_view(by_rows, 2 * n, 0, n, n);
+        FLAG_Set(FLAG_ZERO, gram.storage);
+    }
+    return gram;
+}
+
+void flag_gram_close(flag_gram *gram)
+{
+    flag_workspace_free(&gram->passed);
+    flag_workspace_free(&gram->storage);
+}
+
+static void test(flag_call *call, const flag_gram *gram, flag_op_kind kind, double bound,
+                 flag_view r)
+{
+    const flag_view passed = flag_resolve(call, "passed", gram->passed);
+    flag_submit(call, (flag_op){.kind = kind, .alpha = flag_value(bound), .a = r, .c = passed});
+}
+
+void flag_gram_unless_passed(flag_call *call, const flag_gram *gram, flag_op op)
+{
+    op.b = flag_resolve(call, "passed", gram->passed);
+    flag_submit(call, op);
+}
+
+/* The upper triangle of a unit lower one is that of I. */
+static void reset_unless_passed(flag_call *call, const flag_gram *gram, flag_view r)
+{
+    flag_gram_unless_passed(
+        call, gram, (flag_op){.kind = OP_UNIT_LOWER, .a = r, .c = r, .region = REGION_UPPER});
+}
+
+static void cholesky(flag_call *call, flag_view r)
+{
+    flag_submit_step(call, (flag_op){.kind = OP_CHOL, .c = flag_transposed(r), .quiet = true});
+}
+
+/* The shift outweighs the rounding errors in the Gram matrix, whatever the scale of each column.
+   Below `least`, underflow would add to them. */
+void flag_gram_precondition(flag_call *call, const flag_gram *gram, FLAG_Obj A)
+{
+    const flag_view r = flag_resolve(call, "R1", gram->R1);
+    const double epsilon = flag_epsilon(r.type), shift = (double)(2 * r.n + 16) * epsilon;
+    const double least = sqrt(flag_type_real(r.type) == FLAG_FLOAT ? FLT_MIN : DBL_MIN) / epsilon;
+
+    FLAG_Herk(FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_ONE, A, FLAG_ZERO, gram->R1);
+    flag_submit_update(call, OP_SCALE, flag_value(1.0 + shift), flag_diagonal(r), REGION_ALL);
+    cholesky(call, r);
+    test(call, gram, OP_DIAGONAL_IN_RANGE, least, r);
+    reset_unless_passed(call, gram, r);
+}
+
+void flag_gram_add_rows(const flag_gram *gram, FLAG_Obj rows)
+{
+    FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+              gram->R1, rows);
+    FLAG_Herk(FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_ONE, rows, FLAG_ONE, gram->R2);
+}
+
+void flag_gram_guard(flag_call *call, const flag_gram *gram)
+{
+    test(call, gram, OP_NEAR_IDENTITY, MOST_DEPARTURE, flag_resolve(call, "R2", gram->R2));
+}
+
+bool flag_gram_has_passed(flag_call *call, const flag_gram *gram)
+{
+    return flag_read_real(call, gram->passed) == 1.0;
+}
+
+void flag_gram_finish(flag_call *call, const flag_gram *gram)
+{
+    const flag_view r = flag_resolve(call, "R2", gram->R2);
+    cholesky(call, r);
+    reset_unless_passed(call, gram, r);
+}

@@ -1,0 +1,65 @@
+/* Householder reconstruction: the reflectors of a Q that was found without them.
+
+   Householder QR takes a Q with orthonormal columns to a diagonal S of signs, so Q - S = V U, where
+   V holds the reflectors and U is upper triangular with -S tau on its diagonal. That is an LU
+   factorization. It picks each sign on its way, against that of the pivot, so that no pivot is
+   below 1 and it needs no exchanges. Only the top n rows take part: the others are a solve. */
+#include "readback.h"
+#include "tall.h"
+
+static FLAG_Obj top_of(FLAG_Obj A)
+{
+    return FLAG_Obj_view(A, 0, 0, FLAG_Obj_width(A), FLAG_Obj_width(A));
+}
+
+static void divide(FLAG_Obj B, FLAG_Obj R)
+{
+    FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, R,
+              B);
+}
+
+/* R := U R */
+static void multiply(FLAG_Obj U, FLAG_Obj R)
+{
+    FLAG_Trmm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, U,
+              R);
+}
+
+/* Takes tau from the U in `top`, and puts S R in its place. */
+static void take_signs(flag_call *call, flag_view top, flag_view tau, flag_view r)
+{
+    flag_submit(call, (flag_op){.kind = OP_COPY, .a = flag_diagonal(top), .c = tau});
+    flag_submit(call, (flag_op){.kind = OP_COPY, .a = r, .c = top, .region = REGION_UPPER});
+    flag_submit(call, (flag_op){.kind = OP_SIGN_ROWS,
+                                .alpha = flag_value(-1.0),
+                                .a = tau,
+                                .c = top,
+                                .region = REGION_UPPER});
+    flag_submit(call,
+                (flag_op){.kind = OP_SIGN_ROWS, .alpha = flag_value(1.0), .a = tau, .c = tau});
+}
+
+void flag_reconstruct(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj R)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
+    FLAG_Obj storage = flag_workspace(call, FLAG_Obj_datatype(A), n, n);
+    if (!flag_ok(call))
+        return;
+    const FLAG_Obj AT = top_of(A), AB = FLAG_Obj_view(A, n, 0, m - n, n);
+    const FLAG_Obj UR = FLAG_Obj_transposed(storage);
+    const flag_view top = flag_resolve(call, "A", AT);
+
+    divide(AT, R);
+    flag_submit_step(call, (flag_op){.kind = OP_LU, .c = top, .shifted = true});
+    FLAG_Copy(R, UR);
+    multiply(AT, UR);
+    divide(AB, UR);
+    take_signs(call, top, flag_resolve(call, "t", t), flag_resolve(call, "R", R));
+    flag_workspace_free(&storage);
+}
+
+void flag_multiply_factors(FLAG_Obj A, FLAG_Obj R)
+{
+    multiply(top_of(A), R);
+    FLAG_Copyr(FLAG_UPPER_TRIANGULAR, R, top_of(A));
+}

@@ -1,0 +1,40 @@
+/* What the QR factorizations of tall matrices share. Each function runs within its caller's scope,
+   on arguments that have been checked. */
+#ifndef FLAG_ALGORITHMS_TALL_H
+#define FLAG_ALGORITHMS_TALL_H
+
+#include "move.h"
+#include "submit.h"
+
+/* Whether the tall methods apply to A. A single column is one reflector already. */
+static inline bool flag_is_tall(flag_view a)
+{
+    return a.n > 1 && a.m >= 2 * a.n;
+}
+
+/* Queues a leaf that records no failure: on the device or on the CPU, as the strategy says. */
+static inline void flag_submit_step(flag_call *call, flag_op leaf)
+{
+    if (call->context->strategy == FLAG_STRATEGY_DEVICE)
+        flag_submit(call, leaf);
+    else
+        flag_run_on_cpu(call, leaf);
+}
+
+/* qr.c: whether CholeskyQR2 is the fastest way for A, and the blocked variant at its best. */
+bool flag_prefers_cholqr(const FLAG_Context *context, flag_view a);
+void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t);
+
+/* cholqr.c */
+void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t);
+
+/* A, t := the QR factors of A, given a well-conditioned upper triangle R, with zeros below it,
+   that makes the columns of A inv(R) orthonormal. If R is I and the top n rows of A are zero, the
+   other rows stay as they are. */
+void flag_reconstruct(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj R);
+
+/* Turns the QR factors of A into those of A R, for an upper triangle R with zeros below it. R is
+   overwritten. */
+void flag_multiply_factors(FLAG_Obj A, FLAG_Obj R);
+
+#endif
