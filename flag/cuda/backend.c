@@ -6,7 +6,7 @@
 
 enum {
     CUBLAS_WORKSPACE_BYTES = 32 << 20, /* what cuBLAS recommends for Hopper */
-    RETAINED_SCRATCH_BYTES = 64 << 20
+    RETAINED_SCRATCH_BYTES = 192 << 20 /* so that a strip of a tall system is not mapped anew */
 };
 
 FLAG_Error flag_gpu_check(flag_device *device, cudaError_t result)
@@ -270,4 +270,5 @@ const flag_backend flag_cuda_backend = {
     .norms = flag_gpu_norms,
     .permute = flag_gpu_permute,
     .check = flag_gpu_check_pivots,
+    .guard = flag_gpu_guard,
 };

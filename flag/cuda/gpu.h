@@ -103,6 +103,9 @@ flag_kernel flag_gpu_qr, flag_gpu_qr_panel, flag_gpu_qr_sweep, flag_gpu_qr_steps
 /* OP_COLUMN_NORMS and OP_DOWNDATE */
 flag_kernel flag_gpu_norms;
 
+/* OP_DIAGONAL_IN_RANGE and OP_NEAR_IDENTITY */
+flag_kernel flag_gpu_guard;
+
 /* OP_TRINV and OP_TTMM */
 flag_kernel flag_gpu_triangle;
 

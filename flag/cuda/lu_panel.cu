@@ -113,6 +113,8 @@ class Row
     template <int LIVE>
     FLAG_DEVICE void offer(W (&a)[STRIP<T>], int column)
     {
+        if (op.shifted && position == column)
+            a[0] = a[0] + make<W>(copysign(1.0, real(a[0])));
         a[0] = widen(narrow<T>(a[0]));
         const int standing = op.pivoting || position == column ? position : NOWHERE;
         if (Candidate(a[0], standing).best_lane() == lane()) {

@@ -239,7 +239,7 @@ class Factorer
             const int k = lane() % STRIP<T>;
             const double part = sum_of(totals, gridDim.x);
             const double squares = from_lane(part, j * PARTS<T>);
-            const W alpha = head_row->at<W>(j) * power_of_two(exponent);
+            const W alpha = raised(head_row->at<W>(j), exponent);
             const Reflector<W> h(alpha, squares);
             const W first = head_row->at<W>(k), product = element_of<W>(part, k);
             const W share = h.share_of(first, product);
@@ -252,7 +252,7 @@ class Factorer
                 shared.later.tau[j] = h.tau;
                 shared.head = h.head;
                 shared.scale = h.scale;
-                shared.beta = h.beta * power_of_two(-exponent);
+                shared.beta = raised(h.beta, -exponent);
                 shared.exponent = better_exponent<T>(exponent, square(alpha) + squares, strictly);
             }
         }
@@ -284,7 +284,7 @@ class Factorer
         if (exponent != 0) {
 #pragma unroll
             for (int i = 0; i < ROWS; i++) {
-                x[i] = x[i] * power_of_two(exponent);
+                x[i] = raised(x[i], exponent);
                 squares = plus_dot(squares, x[i], x[i]);
             }
         }

@@ -86,18 +86,19 @@ __global__ void __launch_bounds__(MOST_THREADS) pivot_kernel(const flag_view a, 
     T *const column = &element<T>(a, j, j);
     const W head = widen(*column);
     for (int exponent = 0;;) {
-        const double factor = power_of_two(exponent);
+        const int guess = exponent;
+        const W alpha = raised(head, exponent);
         double squares = 0.0;
         for_each_row(column, column, a.rs, a.m - j,
-                     [&](FLAG_Dim i, W x, W) { squares += i == 0 ? 0.0 : square(x * factor); });
+                     [&](FLAG_Dim i, W x, W) { squares += i == 0 ? 0.0 : square(raised(x, exponent)); });
         squares = column_sum(squares);
-        exponent = better_exponent<T>(exponent, square(head * factor) + squares, false);
-        if (power_of_two(exponent) != factor)
+        exponent = better_exponent<T>(exponent, square(alpha) + squares, false);
+        if (exponent != guess)
             continue;
 
-        const Reflector<W> h(head * factor, squares);
+        const Reflector<W> h(alpha, squares);
         for_each_row(column, column, a.rs, a.m - j, [&](FLAG_Dim i, W x, W) {
-            column[i * a.rs] = narrow<T>(i == 0 ? make<W>(h.beta / factor) : x * factor * h.scale);
+            column[i * a.rs] = narrow<T>(i == 0 ? make<W>(raised(h.beta, -exponent)) : raised(x, exponent) * h.scale);
         });
         if (threadIdx.x == 0)
             *tau = narrow<T>(h.tau);

@@ -68,13 +68,13 @@ class Sweep
         return shared.total;
     }
 
-    /* For column j, scaled by `factor`, and the group from column `left`. */
-    FLAG_DEVICE Box &project(FLAG_Dim j, double factor, FLAG_Dim left)
+    /* For column j, scaled by 2^exponent, and the group from column `left`. */
+    FLAG_DEVICE Box &project(FLAG_Dim j, int exponent, FLAG_Dim left)
     {
         const int width = flag_min(GROUP, a.n - left);
         W sums[GROUP] = {};
         for (FLAG_Dim i = first_row_from(j + 1); i < a.m; i += apart) {
-            const W x = widen(element<T>(a, i, j)) * factor;
+            const W x = raised(widen(element<T>(a, i, j)), exponent);
             T row[GROUP];
 #pragma unroll
             for (int k = 0; k < GROUP; k++)
@@ -97,7 +97,7 @@ class Sweep
     }
 
     /* Column j itself is left for later, unless this is the last group. */
-    FLAG_DEVICE void apply(FLAG_Dim j, double factor, const Reflector<W> &h, FLAG_Dim left, Box &total)
+    FLAG_DEVICE void apply(FLAG_Dim j, int exponent, const Reflector<W> &h, FLAG_Dim left, Box &total)
     {
         const int start = left == j, width = flag_min(GROUP, a.n - left);
         W factors[GROUP];
@@ -105,7 +105,7 @@ class Sweep
         for (int k = 0; k < GROUP; k++)
             factors[k] = h.scale * h.share_of(total.at<W>(GROUP + k), total.at<W>(k));
         for (FLAG_Dim i = first_row_from(j); i < a.m; i += apart) {
-            const W x = i == j ? h.head : widen(element<T>(a, i, j)) * factor;
+            const W x = i == j ? h.head : raised(widen(element<T>(a, i, j)), exponent);
             T row[GROUP];
 #pragma unroll
             for (int k = 0; k < GROUP; k++)
@@ -115,7 +115,7 @@ class Sweep
                 if (k >= start && k < width)
                     store<T>(a, i, left + k, less_multiple(widen(row[k]), x, factors[k]));
             if (left + GROUP >= a.n)
-                store<T>(a, i, j, i == j ? make<W>(h.beta / factor) : x * h.scale);
+                store<T>(a, i, j, i == j ? make<W>(raised(h.beta, -exponent)) : x * h.scale);
         }
     }
 
@@ -130,16 +130,16 @@ public:
         for (FLAG_Dim j = 0; j < tau.m; j++) {
             Reflector<W> h;
             for (FLAG_Dim left = j; left < a.n;) {
-                const double factor = power_of_two(exponent);
-                Box &total = project(j, factor, left);
+                const int guess = exponent;
+                Box &total = project(j, exponent, left);
                 if (left == j) {
-                    const W alpha = total.at<W>(GROUP) * factor;
+                    const W alpha = raised(total.at<W>(GROUP), exponent);
                     const double squares = real(total.at<W>(0));
                     h = Reflector<W>(alpha, squares);
                     exponent = better_exponent<T>(exponent, square(alpha) + squares, true);
                 }
-                if (power_of_two(exponent) == factor) {
-                    apply(j, factor, h, left, total);
+                if (exponent == guess) {
+                    apply(j, exponent, h, left, total);
                     left += GROUP;
                 }
             }

@@ -15,10 +15,12 @@ FLAG_DEVICE double square(W x)
     return real(less_product(W{}, negated(x), x));
 }
 
-/* For exponents of normal numbers. */
-FLAG_DEVICE double power_of_two(int exponent)
+/* x 2^exponent, in two steps, since that power itself may be out of range. */
+template <class W>
+FLAG_DEVICE W raised(W x, int exponent)
 {
-    return __hiloint2double((1023 + exponent) << 20, 0);
+    const auto power = [](int e) { return __hiloint2double((1023 + e) << 20, 0); };
+    return x * power(exponent >> 1) * power(exponent - (exponent >> 1));
 }
 
 /* The exponent to scale by, given that this one led to a squared norm of `total`. It stays as it is
@@ -27,11 +29,11 @@ FLAG_DEVICE double power_of_two(int exponent)
 template <class T>
 FLAG_DEVICE int better_exponent(int exponent, double total, bool strictly)
 {
-    constexpr int MOST = 1020;
+    constexpr int MOST = 1080, OUT_OF_RANGE = 1024;
     const bool is_far = strictly ? total < 0.25 || total > 4.0 : total < 0x1p-100 || total > 0x1p100;
     if (!std::is_same_v<T, Wide<T>> || !is_far)
         return exponent;
-    const int found = total == 0.0 ? -MOST : isinf(total) ? MOST : ilogb(total);
+    const int found = total == 0.0 ? -OUT_OF_RANGE : isinf(total) ? OUT_OF_RANGE : ilogb(total);
     return max(-MOST, min(exponent - found / 2, MOST));
 }
 
