@@ -1,10 +1,10 @@
 /* CholeskyQR2 and TSQR: shapes, hard inputs, the guard's two ways, and failures. */
 #include <math.h>
 
-#include "../flag/context.h"
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/harness.h"
+#include "support/ledger.h"
 #include "support/qr.h"
 #include "support/scratch.h"
 #include "support/tall.h"
@@ -217,6 +217,17 @@ TEST(extreme_scales_are_as_accurate_as_any)
     }
 }
 
+TEST(squares_that_underflow_are_not_trusted)
+{
+    FOR_EACH_TYPE (type) {
+        const dense A = random_dense(ROWS, COLUMNS);
+        scale_column(A, 2, is_single(type) ? 1e-21 : 1e-158);
+        for (way how = WAITING; how <= QUEUED; how++)
+            assert_that(!was_reconstructed(check_way(how, "a tiny column", type, marked(A))));
+        scratch_release();
+    }
+}
+
 TEST(nan_and_infinity_spread_and_are_no_failure)
 {
     static const double values[] = {NAN, INFINITY};
@@ -275,46 +286,14 @@ TEST(bad_arguments_are_refused_before_any_write)
     check_operands();
 }
 
-/* The backend in use, with a scratch memory that refuses one request. */
-static struct {
-    const flag_backend *real;
-    flag_backend table;
-    long doomed, requested, outstanding;
-} stingy;
-
-static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
-{
-    if (memory == MEMORY_SCRATCH && stingy.requested++ == stingy.doomed)
-        return NULL;
-    stingy.outstanding += memory == MEMORY_SCRATCH;
-    return stingy.real->allocate(device, memory, bytes);
-}
-
-static void release(flag_device *device, flag_memory memory, void *data)
-{
-    stingy.outstanding -= memory == MEMORY_SCRATCH;
-    stingy.real->release(device, memory, data);
-}
-
 /* Returns whether there were that many requests. */
 static bool refuse_request(long number, way how, dense values)
 {
     const operand *A = place(FLAG_DOUBLE, ALIGNED_COLUMNS, values);
     const operand *t = place_taus(FLAG_DOUBLE, ALIGNED_COLUMNS, values);
-    flag_device *device = &FLAG_Get_context()->device;
-    stingy.real = device->backend;
-    stingy.table = *device->backend;
-    stingy.table.allocate = allocate;
-    stingy.table.release = release;
-    stingy.doomed = number;
-    stingy.requested = 0;
-
-    device->backend = &stingy.table;
+    ledger_open(number);
     const FLAG_Error error = factor(how, scratch_text("request %ld", number), A->view, t->view);
-    device->backend = stingy.real;
-
-    assert_that(stingy.outstanding == 0);
-    if (stingy.requested > number) {
+    if (ledger_close().requests > number) {
         assert_error(error, FLAG_ERROR_MEMORY, "FLAG_");
         return true;
     }
@@ -325,7 +304,6 @@ static bool refuse_request(long number, way how, dense values)
 
 TEST(each_request_for_workspace_fails_in_turn)
 {
-    assert_success(FLAG_Set_lookahead(false));
     for (int deficient = 0; deficient <= 1; deficient++) {
         FOR_EACH_WAY(how)
         {
@@ -351,6 +329,7 @@ int main(int argc, char **argv)
         library_test(graded_rows_and_a_zero_top_are_taken),
         library_test(the_scales_of_the_columns_do_not_trouble_the_guard),
         library_test(extreme_scales_are_as_accurate_as_any),
+        library_test(squares_that_underflow_are_not_trusted),
         library_test(nan_and_infinity_spread_and_are_no_failure),
         library_test(only_the_waiting_mode_reads_the_guard),
         library_test(a_failure_of_earlier_work_is_kept),

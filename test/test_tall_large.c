@@ -1,8 +1,7 @@
 /* Tall matrices at the sizes for which FLAG_QR picks CholeskyQR2. */
-#include <math.h>
-
 #include "support/element.h"
 #include "support/harness.h"
+#include "support/ledger.h"
 #include "support/qr.h"
 #include "support/scratch.h"
 #include "support/tall.h"
@@ -84,6 +83,16 @@ TEST(single_precision_holds_over_a_million_rows)
         check_qr_factors(FLAG_FLOAT, before, contents(A), contents(t));
         scratch_release();
     }
+}
+
+TEST(choleskyqr2_needs_no_copy)
+{
+    const FLAG_Dim m = on_gpu() ? 1000000 : 40000, n = 20;
+    const FLAG_Obj A = large_input(FLAG_DOUBLE, m, n, RANDOM), t = taus_object(A);
+    ledger_open(NO_REFUSAL);
+    const FLAG_Error error = FLAG_QR(A, t);
+    assert_that(ledger_close().largest_bytes < sizeof(double) * (size_t)(m * n) / 2);
+    assert_success(error);
 }
 
 TEST(the_same_input_gives_the_same_bits)
@@ -178,6 +187,7 @@ int main(int argc, char **argv)
         library_test(the_default_picks_by_shape_and_strategy),
         library_test(lq_picks_by_the_shape_of_the_transpose),
         library_test(single_precision_holds_over_a_million_rows),
+        library_test(choleskyqr2_needs_no_copy),
         library_test(the_same_input_gives_the_same_bits),
         gpu_test(the_shapes_of_the_benchmark_take_either_way),
         gpu_test(tsqr_takes_a_long_matrix),

@@ -101,7 +101,7 @@ static FLAG_Error queue_await(flag_device *device, const flag_device *other, int
 /* clang-format off */
 #define EVERY_KERNEL(DO)                                                                           \
     DO(map) DO(reduce) DO(gemm) DO(symm) DO(syrk) DO(syr2k) DO(trmm) DO(trsm)                      \
-    DO(sqrt) DO(chol) DO(trinv) DO(ttmm) DO(lu) DO(qr) DO(qr_steps) DO(norms)                     \
+    DO(sqrt) DO(chol) DO(trinv) DO(ttmm) DO(lu) DO(qr) DO(qr_steps) DO(norms)                      \
     DO(permute) DO(check) DO(guard)
 /* clang-format on */
 

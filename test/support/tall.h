@@ -4,7 +4,7 @@
 
 #include "dense.h"
 
-#define FOR_EACH_MODE(async) for (int async = 0; (async) <= 1; (async)++)
+#define FOR_EACH_MODE(async) for (int(async) = 0; (async) <= 1; (async)++)
 
 /* Random singular vectors, and singular values that fall evenly, in the logarithm, from 1 to
    1 / condition. */
