@@ -16,7 +16,8 @@ enum { ONLY, QUICK, PLOT };
 enum { FEW_RUNS = 3, USUAL_RUNS = 5, MANY_RUNS = 15 };
 static const double short_seconds = 0.005, long_seconds = 1;
 
-/* The extra device memory that FLAG may take: a share of the matrix, and a fixed part. */
+/* The extra device memory that FLAG may take: a share of the matrix, and a fixed part. A tall
+ * matrix may be copied besides. */
 static const double allowed_share = 0.15, allowed_bytes = 256e6, megabyte = 1e6;
 
 static const Column columns[] = {
@@ -66,8 +67,7 @@ static int race(const BenchCase *bench, Side *flag, Side *peer, bool quick)
     int runs = FEW_RUNS;
     for (int run = 0; run < runs; run++) {
         progress("%s, run %d", bench->name, run + 1);
-        require(FLAG_Set_seed((uint64_t)run + 1));
-        bench->operation->randomize(flag->contender.problem->input);
+        problem_randomize(bench->operation, flag->contender.problem, (uint64_t)run + 1);
         time_and_check(flag, run);
         time_and_check(peer, run);
 
@@ -95,9 +95,9 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
     const double ratio = passed ? peer_ms / flag_ms : NAN;
     const bool targets = on_gpu() && bench->floor > 0;
     const double floor = targets ? bench->floor : NAN, goal = targets ? bench->goal : NAN;
-    const double n = (double)bench->n;
-    const double allowed =
-        allowed_share * n * n * (double)FLAG_Obj_datatype_size(bench->type) + allowed_bytes;
+    const double bytes =
+        (double)(bench->m * bench->n) * (double)FLAG_Obj_datatype_size(bench->type);
+    const double allowed = (allowed_share + (bench->m > bench->n)) * bytes + allowed_bytes;
 
     /* clang-format off */
     report_add(report, json_pack("{ss so ss so so so so ss? so so sb so so si so so ss}",
@@ -126,7 +126,7 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
 static bool run_case(Report *report, const BenchCase *bench, bool quick)
 {
     progress("%s, warming up", bench->name);
-    Problem problem = problem_create_random(bench->operation, bench->type, bench->n, bench->n);
+    Problem problem = problem_create_random(bench->operation, bench->type, bench->m, bench->n);
     problem.uplo = bench->uplo;
     problem.nb = bench->nb;
 

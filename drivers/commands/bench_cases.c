@@ -2,9 +2,14 @@
 
 #include "textbook.h"
 
+static const Variant streams = {
+    .name = "streams", .kind = VARIANT_unb, .function.unb_A_t = FLAG_QR_streams};
+
 /* An operation and its variant. */
 #define CHOL &chol_operation, &default_variant
 #define LU &lu_operation, &default_variant
+#define QR &qr_operation, &default_variant
+#define QR_STREAMS &qr_operation, &streams
 #define TEXTBOOK_CHOL &chol_operation, &textbook_chol
 #define TEXTBOOK_LU &lu_operation, &textbook_lu
 #define TRSM_LOOP &trsm_loop_operation, &default_variant
@@ -17,36 +22,53 @@
 
 /* clang-format off */
 const BenchCase bench_cases[] = {
-    /* name                   what                          n    nb  floor goal */
-    {"chol-d-256",            CHOL,          D, LOWER,   256,    0, 0,    0,    ON_HOST | IN_QUICK},
-    {"chol-d-1024",           CHOL,          D, LOWER,  1024,    0, 0.9,  1.3,  ON_HOST | ON_GPU | IN_QUICK},
-    {"chol-d-2048",           CHOL,          D, LOWER,  2048,    0, 0,    0,    ON_HOST},
-    {"chol-d-4096",           CHOL,          D, LOWER,  4096,    0, 1.0,  1.5,  ON_GPU | IN_QUICK},
-    {"chol-d-8192",           CHOL,          D, LOWER,  8192,    0, 1.1,  1.5,  ON_GPU | IN_QUICK},
-    {"chol-d-16384",          CHOL,          D, LOWER, 16384,    0, 1.1,  1.35, ON_GPU},
-    {"chol-d-32768",          CHOL,          D, LOWER, 32768,    0, 1.1,  1.25, ON_GPU},
-    {"chol-upper-d-512",      CHOL,          D, UPPER,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
-    {"chol-upper-d-8192",     CHOL,          D, UPPER,  8192,    0, 1.7,  2.8,  ON_GPU | IN_QUICK},
-    {"chol-s-512",            CHOL,          S, LOWER,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
-    {"chol-s-8192",           CHOL,          S, LOWER,  8192,    0, 1.0,  1.5,  ON_GPU | IN_QUICK},
-    {"chol-z-512",            CHOL,          Z, LOWER,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
-    {"chol-z-8192",           CHOL,          Z, LOWER,  8192,    0, 1.0,  1.3,  ON_GPU | IN_QUICK},
-    {"lu-d-256",              LU,            D, LOWER,   256,    0, 0,    0,    ON_HOST | IN_QUICK},
-    {"lu-d-1024",             LU,            D, LOWER,  1024,    0, 1.5,  3.0,  ON_HOST | ON_GPU | IN_QUICK},
-    {"lu-d-2048",             LU,            D, LOWER,  2048,    0, 0,    0,    ON_HOST},
-    {"lu-d-4096",             LU,            D, LOWER,  4096,    0, 1.5,  3.0,  ON_GPU | IN_QUICK},
-    {"lu-d-8192",             LU,            D, LOWER,  8192,    0, 1.5,  2.8,  ON_GPU | IN_QUICK},
-    {"lu-d-16384",            LU,            D, LOWER, 16384,    0, 1.3,  2.0,  ON_GPU},
-    {"lu-d-32768",            LU,            D, LOWER, 32768,    0, 1.2,  1.5,  ON_GPU},
-    {"lu-s-512",              LU,            S, LOWER,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
-    {"lu-s-8192",             LU,            S, LOWER,  8192,    0, 1.5,  2.8,  ON_GPU | IN_QUICK},
-    {"lu-z-512",              LU,            Z, LOWER,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
-    {"lu-z-8192",             LU,            Z, LOWER,  8192,    0, 1.2,  1.8,  ON_GPU | IN_QUICK},
-    {"textbook-chol-d-512",   TEXTBOOK_CHOL, D, LOWER,   512,  128, 0,    0,    ON_HOST | IN_QUICK},
-    {"textbook-chol-d-16384", TEXTBOOK_CHOL, D, LOWER, 16384, 4096, 1.0,  1.25, ON_GPU},
-    {"textbook-lu-d-512",     TEXTBOOK_LU,   D, LOWER,   512,  128, 0,    0,    ON_HOST | IN_QUICK},
-    {"textbook-lu-d-16384",   TEXTBOOK_LU,   D, LOWER, 16384,  512, 1.2,  1.9,  ON_GPU},
-    {"api-overhead-d-4096",   TRSM_LOOP,     D, LOWER,  4096,  128, 0.98, 1.0,  ON_GPU | IN_QUICK},
+    /* name                   what                            m      n    nb  floor goal */
+    {"chol-d-256",            CHOL,          D, LOWER,     256,   256,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"chol-d-1024",           CHOL,          D, LOWER,    1024,  1024,    0, 0.9,  1.3,  ON_HOST | ON_GPU | IN_QUICK},
+    {"chol-d-2048",           CHOL,          D, LOWER,    2048,  2048,    0, 0,    0,    ON_HOST},
+    {"chol-d-4096",           CHOL,          D, LOWER,    4096,  4096,    0, 1.0,  1.5,  ON_GPU | IN_QUICK},
+    {"chol-d-8192",           CHOL,          D, LOWER,    8192,  8192,    0, 1.1,  1.5,  ON_GPU | IN_QUICK},
+    {"chol-d-16384",          CHOL,          D, LOWER,   16384, 16384,    0, 1.1,  1.35, ON_GPU},
+    {"chol-d-32768",          CHOL,          D, LOWER,   32768, 32768,    0, 1.1,  1.25, ON_GPU},
+    {"chol-upper-d-512",      CHOL,          D, UPPER,     512,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"chol-upper-d-8192",     CHOL,          D, UPPER,    8192,  8192,    0, 1.7,  2.8,  ON_GPU | IN_QUICK},
+    {"chol-s-512",            CHOL,          S, LOWER,     512,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"chol-s-8192",           CHOL,          S, LOWER,    8192,  8192,    0, 1.0,  1.5,  ON_GPU | IN_QUICK},
+    {"chol-z-512",            CHOL,          Z, LOWER,     512,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"chol-z-8192",           CHOL,          Z, LOWER,    8192,  8192,    0, 1.0,  1.3,  ON_GPU | IN_QUICK},
+    {"lu-d-256",              LU,            D, LOWER,     256,   256,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"lu-d-1024",             LU,            D, LOWER,    1024,  1024,    0, 1.5,  3.0,  ON_HOST | ON_GPU | IN_QUICK},
+    {"lu-d-2048",             LU,            D, LOWER,    2048,  2048,    0, 0,    0,    ON_HOST},
+    {"lu-d-4096",             LU,            D, LOWER,    4096,  4096,    0, 1.5,  3.0,  ON_GPU | IN_QUICK},
+    {"lu-d-8192",             LU,            D, LOWER,    8192,  8192,    0, 1.5,  2.8,  ON_GPU | IN_QUICK},
+    {"lu-d-16384",            LU,            D, LOWER,   16384, 16384,    0, 1.3,  2.0,  ON_GPU},
+    {"lu-d-32768",            LU,            D, LOWER,   32768, 32768,    0, 1.2,  1.5,  ON_GPU},
+    {"lu-s-512",              LU,            S, LOWER,     512,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"lu-s-8192",             LU,            S, LOWER,    8192,  8192,    0, 1.5,  2.8,  ON_GPU | IN_QUICK},
+    {"lu-z-512",              LU,            Z, LOWER,     512,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"lu-z-8192",             LU,            Z, LOWER,    8192,  8192,    0, 1.2,  1.8,  ON_GPU | IN_QUICK},
+    {"qr-d-256",              QR,            D, LOWER,     256,   256,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"qr-d-1024",             QR,            D, LOWER,    1024,  1024,    0, 1.5,  3.0,  ON_HOST | ON_GPU | IN_QUICK},
+    {"qr-d-4096",             QR,            D, LOWER,    4096,  4096,    0, 1.7,  3.0,  ON_GPU | IN_QUICK},
+    {"qr-d-8192",             QR,            D, LOWER,    8192,  8192,    0, 1.7,  3.0,  ON_GPU | IN_QUICK},
+    {"qr-d-16384",            QR,            D, LOWER,   16384, 16384,    0, 1.6,  2.4,  ON_GPU},
+    {"qr-d-32768",            QR,            D, LOWER,   32768, 32768,    0, 1.3,  1.6,  ON_GPU},
+    {"qr-s-512",              QR,            S, LOWER,     512,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"qr-s-8192",             QR,            S, LOWER,    8192,  8192,    0, 1.5,  3.0,  ON_GPU | IN_QUICK},
+    {"qr-z-512",              QR,            Z, LOWER,     512,   512,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"qr-z-8192",             QR,            Z, LOWER,    8192,  8192,    0, 1.2,  2.0,  ON_GPU | IN_QUICK},
+    {"qr-d-8000x32",          QR,            D, LOWER,    8000,    32,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"qr-d-31000x500",        QR,            D, LOWER,   31000,   500,    0, 2.5,  5.0,  ON_GPU | IN_QUICK},
+    {"qr-d-126000x500",       QR,            D, LOWER,  126000,   500,    0, 2.5,  4.5,  ON_GPU | IN_QUICK},
+    {"qr-d-1000000x32",       QR,            D, LOWER, 1000000,    32,    0, 3.0,  6.0,  ON_GPU | IN_QUICK},
+    {"qr-d-1000000x128",      QR,            D, LOWER, 1000000,   128,    0, 3.0,  6.0,  ON_GPU | IN_QUICK},
+    {"qr-streams-d-256",      QR_STREAMS,    D, LOWER,     256,   256,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"qr-streams-d-1024",     QR_STREAMS,    D, LOWER,    1024,  1024,    0, 0.4,  1.0,  ON_GPU | IN_QUICK},
+    {"textbook-chol-d-512",   TEXTBOOK_CHOL, D, LOWER,     512,   512,  128, 0,    0,    ON_HOST | IN_QUICK},
+    {"textbook-chol-d-16384", TEXTBOOK_CHOL, D, LOWER,   16384, 16384, 4096, 1.0,  1.25, ON_GPU},
+    {"textbook-lu-d-512",     TEXTBOOK_LU,   D, LOWER,     512,   512,  128, 0,    0,    ON_HOST | IN_QUICK},
+    {"textbook-lu-d-16384",   TEXTBOOK_LU,   D, LOWER,   16384, 16384,  512, 1.2,  1.9,  ON_GPU},
+    {"api-overhead-d-4096",   TRSM_LOOP,     D, LOWER,    4096,  4096,  128, 0.98, 1.0,  ON_GPU | IN_QUICK},
     {0},
 };
 /* clang-format on */

@@ -13,7 +13,7 @@ typedef struct BenchCase {
     const Variant *variant;
     FLAG_Datatype type;
     FLAG_Uplo uplo;
-    FLAG_Dim n, nb;
+    FLAG_Dim m, n, nb;
     double floor, goal; /* for the peer's time over FLAG's on an H100, or 0 */
     Suite suites;
 } BenchCase;

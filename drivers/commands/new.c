@@ -22,26 +22,41 @@ static const char *const shrinks[] = {[FORWARD] = "BR", [BACKWARD] = "TL"};
 typedef struct Notation {
     const char *blocks[3], *addresses[3];
     const char *step;
-    const char *pivot;           /* the middle part of p */
-    const char *merged, *merges; /* the views across blocks that pivoting needs */
 } Notation;
 
 static const Notation notations[] = {
     [VARIANT_blk] = {{"A00, A01, A02", "A10, A11, A12", "A20, A21, A22"},
                      {"&A00, &A01, &A02", "&A10, &A11, &A12", "&A20, &A21, &A22"},
-                     "b",
-                     "p1",
-                     "AB0, AB1, AB2",
+                     "b"},
+    [VARIANT_unb] = {{"A00,  a01,     A02", "a10t, alpha11, a12t", "A20,  a21,     A22"},
+                     {"&A00,  &a01,     &A02", "&a10t, &alpha11, &a12t", "&A20,  &a21,     &A22"},
+                     "1"},
+};
+
+/* An operand that is partitioned beside A, and the views across blocks that go with it. */
+typedef struct Vector {
+    char name;
+    const char *middle;
+    const char *merged, *merges;
+} Vector;
+
+static const Vector pivots[] = {
+    [VARIANT_blk] = {'p', "p1", "AB0, AB1, AB2",
                      "        FLAG_Merge_2x1(A10, A20, &AB0);\n"
                      "        FLAG_Merge_2x1(A11, A21, &AB1);\n"
                      "        FLAG_Merge_2x1(A12, A22, &AB2);\n"},
-    [VARIANT_unb] = {{"A00,  a01,     A02", "a10t, alpha11, a12t", "A20,  a21,     A22"},
-                     {"&A00,  &a01,     &A02", "&a10t, &alpha11, &a12t", "&A20,  &a21,     &A22"},
-                     "1",
-                     "pi1",
-                     "aB1, AB",
+    [VARIANT_unb] = {'p', "pi1", "aB1, AB",
                      "        FLAG_Merge_2x1(alpha11, a21, &aB1);\n"
                      "        FLAG_Merge_1x2(ABL, ABR, &AB);\n"},
+};
+
+static const Vector scalars[] = {
+    [VARIANT_blk] = {'t', "t1", "AB1, AB2",
+                     "        FLAG_Merge_2x1(A11, A21, &AB1);\n"
+                     "        FLAG_Merge_2x1(A12, A22, &AB2);\n"},
+    [VARIANT_unb] = {'t', "tau1", "aB1, AB2",
+                     "        FLAG_Merge_2x1(alpha11, a21, &aB1);\n"
+                     "        FLAG_Merge_2x1(a12t, A22, &AB2);\n"},
 };
 
 /* C's keywords up to C23, and the macros and types that come with the compiler and with flag.h. */
@@ -74,6 +89,7 @@ static void require_free_name(const char *name)
 typedef struct Template {
     const Operation *operation;
     const Notation *notation;
+    const Vector *vector; /* NULL if A is the only operand */
     VariantKind kind;
     int direction;
 } Template;
@@ -81,32 +97,36 @@ typedef struct Template {
 static void print_start(Text *text, const Template *form)
 {
     const Notation *notation = form->notation;
+    const Vector *v = form->vector;
     text_print(text,
                "    FLAG_Obj ATL, ATR,    %s,\n"
                "             ABL, ABR,    %s,\n"
                "                          %s;\n",
                notation->blocks[0], notation->blocks[1], notation->blocks[2]);
-    if (form->operation->pivots)
+    if (v)
         text_print(text,
-                   "    FLAG_Obj pT,    p0,\n"
-                   "             pB,    %s,\n"
-                   "                    p2;\n"
+                   "    FLAG_Obj %cT,    %c0,\n"
+                   "             %cB,    %s,\n"
+                   "                    %c2;\n"
                    "    FLAG_Obj %s;\n",
-                   notation->pivot, notation->merged);
+                   v->name, v->name, v->name, v->middle, v->name, v->merged);
     text_print(text,
                "\n"
                "    FLAG_Part_2x2(A, &ATL, &ATR,\n"
                "                     &ABL, &ABR, 0, 0, FLAG_%s);\n",
                grows[form->direction]);
-    if (form->operation->pivots)
-        text_print(text, "    FLAG_Part_2x1(p, &pT,\n"
-                         "                     &pB, 0, FLAG_TOP);\n");
+    if (v)
+        text_print(text,
+                   "    FLAG_Part_2x1(%c, &%cT,\n"
+                   "                     &%cB, 0, FLAG_TOP);\n",
+                   v->name, v->name, v->name);
 }
 
 static void print_repartitioning(Text *text, const Template *form)
 {
     const Notation *notation = form->notation;
     const char *const *addresses = notation->addresses;
+    const Vector *v = form->vector;
     const char *rest = shrinks[form->direction];
     if (form->kind == VARIANT_blk)
         text_print(text, "        const FLAG_Dim b = FLAG_Block_size(A%s, nb);\n\n", rest);
@@ -115,14 +135,14 @@ static void print_repartitioning(Text *text, const Template *form)
                "                                            %s,\n"
                "                               ABL, ABR,    %s, %s, %s, FLAG_%s);\n",
                addresses[0], addresses[1], addresses[2], notation->step, notation->step, rest);
-    if (form->operation->pivots)
+    if (v)
         text_print(text,
-                   "        FLAG_Repart_2x1_to_3x1(pT,    &p0,\n"
+                   "        FLAG_Repart_2x1_to_3x1(%cT,    &%c0,\n"
                    "                                      &%s,\n"
-                   "                               pB,    &p2, %s, FLAG_BOTTOM);\n"
+                   "                               %cB,    &%c2, %s, FLAG_BOTTOM);\n"
                    "\n"
                    "%s",
-                   notation->pivot, notation->step, notation->merges);
+                   v->name, v->name, v->middle, v->name, v->name, notation->step, v->merges);
 }
 
 static void print_hint(Text *text, const Template *form)
@@ -140,23 +160,27 @@ static void print_hint(Text *text, const Template *form)
 static void print_continuation(Text *text, const Template *form)
 {
     const char *const *blocks = form->notation->blocks;
+    const Vector *v = form->vector;
     text_print(text,
                "        FLAG_Cont_with_3x3_to_2x2(&ATL, &ATR,    %s,\n"
                "                                                 %s,\n"
                "                                  &ABL, &ABR,    %s, FLAG_%s);\n",
                blocks[0], blocks[1], blocks[2], grows[form->direction]);
-    if (form->operation->pivots)
+    if (v)
         text_print(text,
-                   "        FLAG_Cont_with_3x1_to_2x1(&pT,    p0,\n"
+                   "        FLAG_Cont_with_3x1_to_2x1(&%cT,    %c0,\n"
                    "                                          %s,\n"
-                   "                                  &pB,    p2, FLAG_TOP);\n",
-                   form->notation->pivot);
+                   "                                  &%cB,    %c2, FLAG_TOP);\n",
+                   v->name, v->name, v->middle, v->name, v->name);
 }
 
 static Text variant_text(const Source *source, VariantKind kind, int direction)
 {
     const Operation *operation = source->operation;
-    const Template form = {operation, &notations[kind], kind, direction};
+    const Vector *vector = operation->pivots       ? &pivots[kind]
+                           : operation->reflectors ? &scalars[kind]
+                                                   : NULL;
+    const Template form = {operation, &notations[kind], vector, kind, direction};
     Text text = {0};
     text_print(&text,
                "#include <flag.h>\n"
@@ -202,9 +226,9 @@ static ExitCode new_variant(const Arguments *arguments)
     const char *name = arguments->operand[1], *given = arguments->option[DIRECTION];
     const int direction = given ? choice_value("--direction", given, direction_names) : FORWARD;
     const VariantKind kind = arguments->option[UNBLOCKED] ? VARIANT_unb : VARIANT_blk;
-    if (operation->pivots && direction == BACKWARD)
-        refuse("%s finds its pivots from the top left, so its variants run forward",
-               operation->name);
+    if ((operation->pivots || operation->reflectors) && direction == BACKWARD)
+        refuse("%s finds its %s from the top left, so its variants run forward", operation->name,
+               operation->pivots ? "pivots" : "reflectors");
 
     Text path = {0};
     text_print(&path, "%s%s", name, has_affixes(name, "", ".c") ? "" : ".c");
@@ -245,6 +269,7 @@ const Command new_command = {
                "and times the variant.",
     .examples = "  flag new chol my_chol\n"
                 "  flag new lu my_lu\n"
+                "  flag new qr my_qr\n"
                 "  flag new trinv my_trinv --direction backward --unblocked",
     .options =
         {

@@ -1,5 +1,8 @@
 /* flag run: every combination of the chosen types, sizes, triangles, variants, strategies,
-   look-ahead and block sizes, timed and checked. */
+   look-ahead, block sizes and thread blocks, timed and checked. */
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
@@ -21,6 +24,7 @@ enum {
     N,
     M,
     NB,
+    THREADS,
     INPUT,
     TRANSFERS,
     PEER,
@@ -83,12 +87,42 @@ static void parse_sizes(Sweep *sweep, const char *const *option)
 static void parse_variants(Sweep *sweep, const char *const *option)
 {
     const bool plain = option[UNBLOCKED] || option[STEPS] || option[RAW];
-    const char *names = given_or(option[VARIANT], plain ? "all" : "all,default");
+    const char *usual = option[THREADS] ? "streams" : plain ? "all" : "all,default";
+    const char *names = given_or(option[VARIANT], usual);
+    if (option[THREADS] && sweep->operation != &qr_operation)
+        refuse("--threads is for the variant streams of qr");
     sweep->variants = list_parse("--variant", names, parse_variant, sweep);
     if (sweep->variants.count == 0 && sweep->unblocked)
         refuse("%s has no unblocked variants", sweep->operation->name);
     if (sweep->variants.count == 0)
         list_append(&sweep->variants, "--variant", DEFAULT_VARIANT);
+}
+
+/* Appends x and y. */
+static void parse_thread_block(List *list, const char *option, const char *item,
+                               const void *context)
+{
+    (void)context;
+    char *end = NULL;
+    const long x = isdigit((unsigned char)*item) ? strtol(item, &end, 10) : 0;
+    const long y =
+        x > 0 && *end == 'x' && isdigit((unsigned char)end[1]) ? strtol(end + 1, &end, 10) : 0;
+    if (y < 1 || *end || x > INT_MAX || y > INT_MAX)
+        refuse("%s: '%s' is not a shape such as 128x8", option, item);
+    if (FLAG_Set_thread_block((int)x, (int)y))
+        refuse("%s %s: %s", option, item, FLAG_Status_message());
+    require(FLAG_Set_thread_block(0, 0));
+    list_append(list, option, x);
+    list_append(list, option, y);
+}
+
+static void parse_threads(Sweep *sweep, const char *text)
+{
+    sweep->thread_blocks = list_parse("--threads", text, parse_thread_block, NULL);
+    for (int k = 0; k < sweep->variants.count; k++)
+        if (variant_takes_threads(sweep_variant(sweep, k)))
+            return;
+    refuse("--threads is for the variant streams, which --variant leaves out");
 }
 
 /* Look-ahead would split the calls of --steps and overlap the shares of --breakdown. The loops of
@@ -121,7 +155,9 @@ static void parse_options(Sweep *sweep, const char *const *option)
     if (option[UPLO] && !sweep->operation->triangular)
         refuse("%s works on the whole matrix, so leave out --uplo", sweep->operation->name);
 
-    const char *strategies = option[RAW] ? "imp2" : option[STEPS] ? "device" : "all";
+    const char *strategies = option[RAW]                        ? "imp2"
+                             : option[STEPS] || option[THREADS] ? "device"
+                                                                : "all";
     const char *kernels = given_or(option[KERNELS], option[RAW] ? "cublas" : "auto");
     parse_variants(sweep, option);
     sweep->strategies =
@@ -129,6 +165,8 @@ static void parse_options(Sweep *sweep, const char *const *option)
     sweep->types = list_of_choices("--type", given_or(option[TYPE], "d"), type_names);
     sweep->uplos = list_of_choices("--uplo", given_or(option[UPLO], "lower"), uplo_names);
     parse_sizes(sweep, option);
+    if (option[THREADS])
+        parse_threads(sweep, option[THREADS]);
     parse_lookahead(sweep, option);
     require(FLAG_Set_kernels((FLAG_Kernels)choice_value("--kernels", kernels, kernel_names)));
 }
@@ -197,6 +235,8 @@ const Command run_command = {
         "  flag run chol --variant 1,3 --diag imp1,imp2 -n 512:2048:512 --csv\n"
         "  flag run chol --variant default --diag device --type s,z --peer\n"
         "  flag run lu --variant 5 --diag device -m 2048 -n 512,2048 --lookahead on,off\n"
+        "  flag run qr --variant default,tsqr,cholqr --diag device -m 50000 -n 64 --peer\n"
+        "  flag run qr -n 1024 --threads 32x32,128x8,512x2 --plot threads.svg\n"
         "  flag run chol --input A.mtx --nb 64,128\n"
         "  flag run chol --variant 3 --steps\n"
         "  flag run chol --variant 3 --diag imp1,imp2,device --breakdown --trace chol.json\n"
@@ -215,6 +255,8 @@ const Command run_command = {
             [N] = {NULL, 'n', "SIZES", "columns (4096 on a GPU, 1024 on the host)"},
             [M] = {NULL, 'm', "SIZES", "rows (as many as columns)"},
             [NB] = {"nb", 0, "SIZES", "block sizes (256 on a GPU, 128 on the host)"},
+            [THREADS] = {"threads", 0, "LIST",
+                         "thread blocks of qr's variant streams, such as 128x8"},
             [INPUT] = {"input", 0, "A.mtx", "use this matrix, not a random one"},
             [TRANSFERS] = {"transfers", 0, NULL, "time the way from host memory and back too"},
             [PEER] = {"peer", 0, NULL, "add a row for cuSOLVER, or for LAPACK on the host"},

@@ -18,10 +18,10 @@ enum { OP, TYPE, DIAG, N, M, NB, TIMEOUT };
 enum { MAX_COLUMNS = 32 };
 
 /* Every row has these keys, in this order. */
-static const char *const keys[] = {"op",       "variant", "diag",  "type",      "uplo",
-                                   "m",        "n",       "nb",    "seconds",   "gflops",
-                                   "residual", "passed",  "peer",  "lookahead", "transfers",
-                                   "device",   "builtin", "fault", "message"};
+static const char *const keys[] = {"op",       "variant", "diag",    "type",      "uplo",
+                                   "m",        "n",       "nb",      "seconds",   "gflops",
+                                   "residual", "passed",  "peer",    "lookahead", "transfers",
+                                   "device",   "threads", "builtin", "fault",     "message"};
 
 typedef struct Attempt {
     const Arguments *arguments;
@@ -245,6 +245,7 @@ const Command try_command = {
     .examples = "  flag try my_chol.c --op chol\n"
                 "  flag try my_chol.c --op chol --type s,z -n 1000,2000 --nb 64,128 --csv\n"
                 "  flag try my_lu.c --op lu -m 4000 -n 500\n"
+                "  flag try my_qr.c --op qr --type d,z\n"
                 "  flag try blocked.c unblocked.c --op trinv",
     .options =
         {

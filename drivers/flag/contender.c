@@ -135,15 +135,30 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+/* An operand with its place in host memory, and the ways that it travels. */
+typedef struct Freight {
+    FLAG_Obj object;
+    bool up, down;
+    void *host;
+} Freight;
+
 static double run_once(Contender *contender, bool traced)
 {
     const Problem *problem = contender->problem;
-    const bool pivots = contender->operation->pivots;
-    void *host = contender->transfers ? matrix_download(problem->input) : NULL;
-    void *host_pivots = host && pivots ? matrix_download(problem->p) : NULL;
-    if (!host)
-        FLAG_Copy(problem->input, problem->A);
-    problem_spoil_pivots(problem);
+    const Operation *operation = contender->operation;
+    const bool solves = operation->right_side;
+    Freight freight[] = {
+        {problem->A, .up = true, .down = !solves},
+        {problem->p, .down = operation->pivots},
+        {problem->t, .down = operation->reflectors},
+        {problem->b, .up = solves},
+        {FLAG_Obj_view(problem->x, 0, 0, FLAG_Obj_width(problem->A), 1), .down = solves}};
+    const Freight *const end = freight + (contender->transfers ? LENGTH(freight) : 0);
+
+    FLAG_Copy(problem->input, problem->A);
+    problem_reset_vectors(operation, problem);
+    for (Freight *item = freight; item < end; item++)
+        item->host = item->up || item->down ? matrix_download(item->object) : NULL;
     require(FLAG_Sync());
     if (traced) {
         require(FLAG_Reset_counts());
@@ -151,21 +166,21 @@ static double run_once(Contender *contender, bool traced)
     }
 
     const double start = now();
-    if (host)
-        require(FLAG_Obj_set_from_buffer(host, &problem->A));
+    for (const Freight *item = freight; item < end; item++)
+        if (item->up)
+            require(FLAG_Obj_set_from_buffer(item->host, &item->object));
     contender->failed = !compute(contender);
-    if (host)
-        require(FLAG_get_from_Obj(&problem->A, host));
-    if (host_pivots)
-        require(FLAG_get_from_Obj(&problem->p, host_pivots));
+    for (const Freight *item = freight; item < end; item++)
+        if (item->down)
+            require(FLAG_get_from_Obj(&item->object, item->host));
     const double seconds = now() - start;
 
     if (traced)
         require(FLAG_Trace_stop());
-    if (contender->peer && pivots && !contender->failed)
+    if (contender->peer && operation->pivots && !contender->failed)
         contender->failed = !adopt_pivots(contender);
-    free(host);
-    free(host_pivots);
+    for (const Freight *item = freight; item < end; item++)
+        free(item->host);
     return contender->failed ? NAN : seconds;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "matrix.h"
+#include "residual.h"
 #include "trial.h"
 
 /* Everything tiny, then the neighbours of powers of two, where blocks and kernels have edges. */
@@ -140,15 +141,32 @@ static void judge_failure(Exam *exam, const Case *where, FLAG_Error kept)
     }
 }
 
+/* Where a zero pivot is no failure. */
+static void judge_result(Exam *exam, const Case *where, const Problem *problem, FLAG_Error kept)
+{
+    FLAG_Status_clear();
+    const double residual = exam->candidate->operation->residual(problem);
+    if (!kept && residual_passes(residual))
+        return;
+    exam->finding.where = *where;
+    if (kept)
+        finding_add(&exam->finding, FAULT_WRONG_STATUS, "It finds that %s.",
+                    FLAG_Error_string(kept));
+    else
+        finding_add(&exam->finding, FAULT_WRONG_RESULT, "Its scaled residual is %.3g.", residual);
+    finding_add(&exam->finding, FAULT_NONE,
+                "Every matrix has a QR factorization: a column of zeros gets tau = 0.");
+}
+
 static void check_failure(Exam *exam, const Case *where)
 {
     const Operation *operation = exam->candidate->operation;
     Problem problem = problem_create_random(operation, where->type, where->m, where->n);
     const FLAG_Dim k = where->zero_pivot - 1;
     problem.nb = where->nb;
+    require(FLAG_Set(FLAG_ZERO, where->zero_column ? FLAG_Obj_view(problem.input, 0, k, where->m, 1)
+                                                   : FLAG_Obj_view(problem.input, k, k, 1, 1)));
     require(FLAG_Copy(problem.input, problem.A));
-    require(FLAG_Set(FLAG_ZERO, where->zero_column ? FLAG_Obj_view(problem.A, 0, k, where->m, 1)
-                                                   : FLAG_Obj_view(problem.A, k, k, 1, 1)));
     require(FLAG_Set_strategy(where->strategy));
 
     const FLAG_Error kept = candidate_run(exam->candidate, where, &problem);
@@ -157,7 +175,10 @@ static void check_failure(Exam *exam, const Case *where)
         exam->finding = trial_error(where);
         return;
     }
-    judge_failure(exam, where, kept);
+    if (operation->zero_pivot)
+        judge_failure(exam, where, kept);
+    else
+        judge_result(exam, where, &problem, kept);
     FLAG_Status_clear();
     problem_free(&problem);
 }
@@ -181,7 +202,8 @@ Finding exam_run(const Candidate *candidate, const List *types)
 {
     Exam exam = {.candidate = candidate};
     check_results(&exam, types);
-    for (int t = 0; t < types->count && candidate->operation->zero_pivot; t++)
+    const bool zeros_matter = candidate->operation->zero_pivot || candidate->operation->reflectors;
+    for (int t = 0; t < types->count && zeros_matter; t++)
         check_failures(&exam, (FLAG_Datatype)types->value[t]);
     if (!exam.finding.fault)
         say("%s passes all %d cases, with %s from 0 to %lld", candidate->variant.name, exam.cases,

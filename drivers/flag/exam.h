@@ -6,7 +6,7 @@
 #include "list.h"
 
 /* Tries awkward sizes from the smallest up, with many block sizes, in each of the types and under
-   each strategy; then matrices on which the operation must fail. Stops at the first fault. */
+   each strategy; then matrices with a zero pivot. Stops at the first fault. */
 Finding exam_run(const Candidate *candidate, const List *types);
 
 #endif

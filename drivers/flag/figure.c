@@ -15,8 +15,8 @@ const char *const figure_numbers[] = {
     "gflops", "ratio", "model_seconds",    "seconds",          "m",
     "n",      "nb",    "diagonal_seconds", "transfer_seconds", "update_seconds",
     NULL};
-const char *const figure_words[] = {"op",   "variant", "peer",   "diag", "type",
-                                    "uplo", "case",    "device", NULL};
+const char *const figure_words[] = {"op",   "variant", "peer",   "diag",    "type",
+                                    "uplo", "case",    "device", "threads", NULL};
 const char *const figure_truths[] = {"passed", "lookahead", "transfers", NULL};
 
 static const char speed[] = "GFLOP/s", size[] = "matrix size n", block_size[] = "block size nb";
@@ -219,7 +219,8 @@ static void draw_transfer(Figure *figure)
 
 /* ---- flag bench ---- */
 
-/* A case such as chol-d-1024 is the point at 1024 of the curve chol-d. */
+/* A case such as chol-d-1024 is the point at 1024 of the curve chol-d. One such as qr-d-31000x500
+ * is on no curve. */
 static void draw_bench(Figure *figure)
 {
     Chart *speeds = start_chart(figure, size, speed, NAN, NAN);
@@ -236,8 +237,9 @@ static void draw_bench(Figure *figure)
                       ratio);
 
         char *const dash = strrchr(name, '-');
-        const double n = dash ? strtod(dash + 1, NULL) : 0;
-        if (dash && n > 0) {
+        char *end = NULL;
+        const double n = dash ? strtod(dash + 1, &end) : 0;
+        if (dash && n > 0 && !*end) {
             *dash = '\0';
             const Look look = legend_look(&figure->legend, "case", name);
             chart_add(speeds, name, look, (Point){n, gflops});

@@ -11,6 +11,7 @@ enum { LINE_BYTES = 1024 };
 static const char *const fault_names[] = {
     [FAULT_WRONG_RESULT] = "wrong_result",
     [FAULT_WRONG_PIVOT] = "wrong_pivot",
+    [FAULT_WRONG_REFLECTOR] = "wrong_reflector",
     [FAULT_STRAY_WRITE] = "stray_write",
     [FAULT_STRAY_READ] = "stray_read",
     [FAULT_ERROR] = "error",

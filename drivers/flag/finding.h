@@ -20,10 +20,20 @@ typedef struct Case {
 /* The length of the diagonal. */
 FLAG_Dim case_steps(const Case *where);
 
+/* What one call left behind, in host memory. */
+typedef struct Factors {
+    const Case *where;
+    const void *elements; /* by columns */
+    FLAG_Dim ld;
+    const int32_t *pivots; /* if the operation has any */
+    const void *scalars;   /* of its reflectors, likewise */
+} Factors;
+
 typedef enum Fault {
     FAULT_NONE,
     FAULT_WRONG_RESULT,
     FAULT_WRONG_PIVOT,
+    FAULT_WRONG_REFLECTOR,
     FAULT_STRAY_WRITE,
     FAULT_STRAY_READ,
     FAULT_ERROR,

@@ -103,7 +103,7 @@ static void print_call(Text *text, const FLAG_Event *call)
     const char *leaf = strstr(call->name, "_leaf");
     if (leaf && call->range && strcmp(call->range, FLAG_RANGE_DIAGONAL) == 0)
         text_print(text, "%.*s_%s", (int)(leaf - call->name), call->name,
-                   strstr(call->name, "_piv_") ? "panel" : "diag");
+                   strstr(call->name, "_piv_") || strstr(call->name, "_QR_") ? "panel" : "diag");
     else
         text_print(text, "%s", call->name);
 }

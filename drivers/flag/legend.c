@@ -8,6 +8,7 @@ typedef enum Trait {
     RAW,
     DIAG,
     LOOKAHEAD,
+    THREADS,
     TYPE,
     UPLO,
     ROWS,
@@ -59,6 +60,8 @@ static void describe(const json_t *row, Trait trait, Label words)
         name_variant(row, words);
     else if (trait == RAW && is_variant(row))
         label_append(words, "", word(row, "peer"));
+    else if (trait == THREADS && *word(row, "threads"))
+        snprintf(words, LABEL_BYTES, "%.32s threads", word(row, "threads"));
     else if (trait == TYPE)
         label_append(words, "", type_in_words(word(row, "type")));
     else if (trait == LOOKAHEAD && json_is_false(json_object_get(row, "lookahead")))

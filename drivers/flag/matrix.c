@@ -33,6 +33,17 @@ void matrix_randomize(FLAG_Obj A)
     require(FLAG_Random_matrix(A));
 }
 
+void matrix_randomize_positive(FLAG_Obj A)
+{
+    FLAG_Obj ones = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_max_dim(A), 1);
+    matrix_randomize(A);
+    require(FLAG_Set(FLAG_ONE, ones));
+    require(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_TRANSPOSE, FLAG_ONE_HALF,
+                      FLAG_Obj_view(ones, 0, 0, FLAG_Obj_length(A), 1),
+                      FLAG_Obj_view(ones, 0, 0, FLAG_Obj_width(A), 1), FLAG_ONE_HALF, A));
+    require(FLAG_Obj_free(&ones));
+}
+
 void matrix_randomize_definite(FLAG_Obj A)
 {
     require(FLAG_Random_spd_matrix(FLAG_LOWER_TRIANGULAR, A));
@@ -72,6 +83,24 @@ static void store(void *buffer, FLAG_Datatype type, size_t k, double complex val
         ((float complex *)buffer)[k] = (float complex)value;
     else
         ((double complex *)buffer)[k] = value;
+}
+
+/* By the method of Box and Muller, from the two parts of a uniform complex number. */
+void matrix_randomize_normal(FLAG_Obj A)
+{
+    const FLAG_Datatype type = FLAG_Obj_datatype(A);
+    const size_t count = count_elements(A);
+    FLAG_Obj U = matrix_create(FLAG_DOUBLE_COMPLEX, FLAG_Obj_length(A), FLAG_Obj_width(A));
+    matrix_randomize(U);
+    double complex *uniform = matrix_download(U);
+    void *normal = allocate(count, FLAG_Obj_datatype_size(type));
+    for (size_t k = 0; k < count; k++)
+        store(normal, type, k,
+              sqrt(-2 * log((1 - creal(uniform[k])) / 2)) * cos(M_PI * cimag(uniform[k])));
+    require(FLAG_Obj_set_from_buffer(normal, &A));
+    require(FLAG_Obj_free(&U));
+    free(uniform);
+    free(normal);
 }
 
 FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path)

@@ -13,6 +13,12 @@ FLAG_Obj matrix_read(const char *path);
 /* Fills A with numbers that are uniform in [-1, 1). */
 void matrix_randomize(FLAG_Obj A);
 
+/* The same, halved and shifted, so that the real parts are uniform in [0, 1). */
+void matrix_randomize_positive(FLAG_Obj A);
+
+/* Fills A with real numbers from the standard normal distribution. They are made on the CPU. */
+void matrix_randomize_normal(FLAG_Obj A);
+
 /* Fills both triangles of A with a random Hermitian positive definite matrix. */
 void matrix_randomize_definite(FLAG_Obj A);
 

@@ -12,7 +12,8 @@ typedef enum Modifier {
     TRIANGLE = 8, /* the one that `uplo` names, or the lower one */
     VECTOR = 16,  /* counts as a column, whichever way it lies */
     DIVISOR = 32,
-    PERMUTATION = 64 /* the one that the pivots make of rows */
+    PERMUTATION = 64, /* the one that the pivots make of rows */
+    REFLECTORS = 128  /* their product, with the scalars in t */
 } Modifier;
 
 typedef struct Factor {
@@ -75,6 +76,10 @@ static const Formula formulas[] = {
     {"Amax ",            "index", PRODUCT, {{"x", 0, NULL}}, "amax(", ")", NULL},
     {"Apply_pivots ",    "A",     PRODUCT, .factor = {{"p", PERMUTATION, "trans"}, {"A", 0, NULL}}},
     {"Divide_by_pivot ", "x",     PRODUCT, .factor = {{"x", 0, NULL}, {"alpha", DIVISOR, NULL}}},
+
+    {"QR_leaf QR_steps ", "A", PRODUCT, {{"A", 0, NULL}}, "qr(",     ")", "t"},
+    {"Househ ",           "x", PRODUCT, {{"x", 0, NULL}}, "househ(", ")", "tau"},
+    {"QR_apply_Q ",       "B", PRODUCT, .factor = {{"A", REFLECTORS, "trans"}, {"B", 0, NULL}}},
 };
 
 static const Choice constant_names[] = {
@@ -188,10 +193,15 @@ static void print_factor(Text *text, const Call *call, Factor factor)
         text_print(text, "%s%s(",
                    constant_of(call, "uplo") == FLAG_UPPER_TRIANGULAR ? "triu" : "tril",
                    constant_of(call, "diag") == FLAG_UNIT_DIAG ? "u" : "");
-    if (modifiers & PERMUTATION)
-        text_print(text, "P(");
+    if (modifiers & (PERMUTATION | REFLECTORS))
+        text_print(text, "%c(", modifiers & PERMUTATION ? 'P' : 'Q');
     print_argument(text, call, find_argument(call, factor.argument));
-    text_print(text, "%s%s", modifiers & (TRIANGLE | PERMUTATION) ? ")" : "", conj ? ")" : "");
+    if (modifiers & REFLECTORS) {
+        text_print(text, ", ");
+        print_argument(text, call, find_argument(call, "t"));
+    }
+    text_print(text, "%s%s", modifiers & (TRIANGLE | PERMUTATION | REFLECTORS) ? ")" : "",
+               conj ? ")" : "");
 
     if (modifiers & (TRANSPOSED | INVERTED))
         text_print(text, "^%s%c", modifiers & INVERTED ? "-" : "",

@@ -1,12 +1,13 @@
 #include "operation.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "matrix.h"
 
 const Operation *const operations[] = {
-    &chol_operation,   &lu_operation, &lu_nopiv_operation, &trinv_operation, &ttmm_operation,
-    &spdinv_operation, NULL};
+    &chol_operation,  &lu_operation,   &lu_nopiv_operation, &qr_operation,
+    &trinv_operation, &ttmm_operation, &spdinv_operation,   NULL};
 
 const Variant default_variant = {.name = "default", .kind = VARIANT_default};
 
@@ -21,6 +22,11 @@ const Operation *operation_find(const char *name)
 bool operation_has(const Operation *operation, const Variant *variant)
 {
     return strcmp(operation->name, variant->operation) == 0;
+}
+
+bool variant_takes_threads(const Variant *variant)
+{
+    return variant->kind == VARIANT_unb && variant->function.unb_A_t == FLAG_QR_streams;
 }
 
 const Operation *operation_find_for_variant(const char *name)
@@ -96,14 +102,31 @@ static void require_room(int copies, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
                (long long)m, (long long)n, needed, free_bytes);
 }
 
-Problem problem_create(FLAG_Obj input)
+static Problem create_around(FLAG_Obj input)
 {
-    require_room(2, FLAG_Obj_datatype(input), FLAG_Obj_length(input), FLAG_Obj_width(input));
+    const FLAG_Datatype type = FLAG_Obj_datatype(input);
     Problem problem = {.input = input, .uplo = FLAG_LOWER_TRIANGULAR};
     require(FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, input, &problem.A));
     require(FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, input, &problem.scratch));
     problem.p = matrix_create(FLAG_INT, FLAG_Obj_min_dim(input), 1);
-    problem_spoil_pivots(&problem);
+    problem.t = matrix_create(type, FLAG_Obj_min_dim(input), 1);
+    problem.b = matrix_create(type, FLAG_Obj_length(input), 1);
+    problem.x = matrix_create(type, FLAG_Obj_max_dim(input), 1);
+    return problem;
+}
+
+static void complete_input(const Operation *operation, const Problem *problem)
+{
+    if (operation->right_side)
+        operation->right_side(problem->input, problem->b);
+    problem_reset_vectors(operation, problem);
+}
+
+Problem problem_create(const Operation *operation, FLAG_Obj input)
+{
+    require_room(2, FLAG_Obj_datatype(input), FLAG_Obj_length(input), FLAG_Obj_width(input));
+    const Problem problem = create_around(input);
+    complete_input(operation, &problem);
     return problem;
 }
 
@@ -111,15 +134,29 @@ Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FL
                               FLAG_Dim n)
 {
     require_room(3, type, m, n);
-    const Problem problem = problem_create(matrix_create(type, m, n));
-    require(FLAG_Set_seed(0));
-    operation->randomize(problem.input);
+    const Problem problem = create_around(matrix_create(type, m, n));
+    problem_randomize(operation, &problem, 0);
     return problem;
 }
 
-void problem_spoil_pivots(const Problem *problem)
+void problem_randomize(const Operation *operation, const Problem *problem, uint64_t seed)
 {
-    require(FLAG_Set(FLAG_Scalar(UNWRITTEN_PIVOT), problem->p));
+    require(FLAG_Set_seed(seed));
+    operation->randomize(problem->input);
+    complete_input(operation, problem);
+}
+
+void problem_reset_vectors(const Operation *operation, const Problem *problem)
+{
+    if (operation->pivots)
+        require(FLAG_Set(FLAG_Scalar(UNWRITTEN_PIVOT), problem->p));
+    if (operation->reflectors)
+        require(FLAG_Set(FLAG_Scalar(NAN), problem->t));
+    if (operation->right_side) {
+        require(FLAG_Set(FLAG_Scalar(NAN), problem->x));
+        require(
+            FLAG_Copy(problem->b, FLAG_Obj_view(problem->x, 0, 0, FLAG_Obj_length(problem->b), 1)));
+    }
 }
 
 double problem_triangle_residual(const Problem *problem,
@@ -134,5 +171,8 @@ void problem_free(Problem *problem)
     require(FLAG_Obj_free(&problem->input));
     require(FLAG_Obj_free(&problem->A));
     require(FLAG_Obj_free(&problem->p));
+    require(FLAG_Obj_free(&problem->t));
+    require(FLAG_Obj_free(&problem->b));
+    require(FLAG_Obj_free(&problem->x));
     require(FLAG_Obj_free(&problem->scratch));
 }

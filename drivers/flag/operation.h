@@ -14,7 +14,7 @@ typedef enum VariantKind { VARIANT_blk, VARIANT_unb, VARIANT_default } VariantKi
 
 typedef struct Variant {
     const char *operation; /* "chol" */
-    const char *name;      /* "blk_var3" */
+    const char *name;      /* "blk_var3" or "streams" */
     const char *driver;    /* "chol_blk_var3" */
     VariantKind kind;
     union { /* named by the kind and the operands, so that the compiler checks signatures */
@@ -33,12 +33,17 @@ typedef struct Operation {
     bool square;
     bool triangular; /* it reads and writes one triangle, and its variants the lower one */
     bool pivots;     /* problem->p is part of the result */
+    bool reflectors; /* so is problem->t */
 
     /* The floating-point operations on a real matrix. */
     double (*flops)(double m, double n);
 
     /* Fills A with a random input. */
     void (*randomize)(FLAG_Obj A);
+
+    /* Fills b with a right-hand side for A. NULL unless the operation solves a system, whose result
+     * is problem->x. */
+    void (*right_side)(FLAG_Obj A, FLAG_Obj b);
 
     /* Whether a matrix from a file is a valid input. If not, says why. */
     bool (*accepts)(FLAG_Obj A, const char *path);
@@ -59,7 +64,7 @@ typedef struct Operation {
 } Operation;
 
 extern const Operation chol_operation, trinv_operation, ttmm_operation, spdinv_operation,
-    lu_operation, lu_nopiv_operation, trsm_loop_operation;
+    lu_operation, lu_nopiv_operation, qr_operation, trsm_loop_operation;
 
 extern const Operation *const operations[]; /* ends with NULL */
 extern const Variant variants[];            /* ends with a NULL name */
@@ -71,6 +76,9 @@ extern const Variant default_variant;
 const Operation *operation_find(const char *name);
 
 bool operation_has(const Operation *operation, const Variant *variant);
+
+/* Whether FLAG_Set_thread_block shapes its kernels. */
+bool variant_takes_threads(const Variant *variant);
 
 /* Refuses too an operation that takes no variants of the user's. */
 const Operation *operation_find_for_variant(const char *name);
@@ -99,17 +107,21 @@ const char *problem_default_size(void);
 const char *problem_default_block_size(void);
 
 /* A problem that takes `input` over. */
-Problem problem_create(FLAG_Obj input);
+Problem problem_create(const Operation *operation, FLAG_Obj input);
 
 /* A problem with a random input, which is the same whatever ran before. */
 Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FLAG_Dim m,
                               FLAG_Dim n);
 
+/* Gives the problem the random input of that seed. */
+void problem_randomize(const Operation *operation, const Problem *problem, uint64_t seed);
+
 /* No pivot has this value. */
 enum { UNWRITTEN_PIVOT = -12345 };
 
-/* Fills p with it, so that no run gets credit for the pivots of an earlier one. */
-void problem_spoil_pivots(const Problem *problem);
+/* Fills p with it and t with NaN, and starts x afresh, so that no run gets credit for the results
+ * of an earlier one. */
+void problem_reset_vectors(const Operation *operation, const Problem *problem);
 
 /* Applies a residual for lower triangles to the problem's triangle. */
 double problem_triangle_residual(const Problem *problem,

@@ -95,6 +95,8 @@ Operand partition_operand(const Partition *partition, int k)
     Operand operand = {.view = partition_block(partition, k), .is_row = row && !column};
     if (row && partition->letter == PIVOT_LETTER)
         return (Operand){.view = operand.view, .name = "pi1"};
+    if (row && partition->letter == TAU_LETTER)
+        return (Operand){.view = operand.view, .name = "tau1"};
     if (row && column && place < LENGTH(greek))
         snprintf(operand.name, sizeof operand.name, "%s%s", greek[place], operand.view->name);
     else

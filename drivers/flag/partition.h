@@ -4,7 +4,7 @@
 
 #include "notation.h"
 
-enum { MAX_BLOCKS = 9, NO_BLOCK = -1, PIVOT_LETTER = 'p' };
+enum { MAX_BLOCKS = 9, NO_BLOCK = -1, PIVOT_LETTER = 'p', TAU_LETTER = 't' };
 
 typedef enum Use { USE_NONE, USE_READ, USE_WRITTEN } Use;
 

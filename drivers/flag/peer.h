@@ -23,7 +23,7 @@ typedef struct Peer {
        names it. Returns false after the last. */
     bool (*choose)(void *state, int form, char name[static PEER_NAME_BYTES]);
 
-    /* Overwrites problem->A with the result, and waits for it. */
+    /* Overwrites the operands with the result, and waits for it. */
     const char *(*run)(void *state);
 
     void (*close)(void *state);

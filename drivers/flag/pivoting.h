@@ -5,14 +5,6 @@
 
 #include "finding.h"
 
-/* What one call left behind, in host memory. */
-typedef struct Factors {
-    const Case *where;
-    const void *elements; /* by columns */
-    FLAG_Dim ld;
-    const int32_t *pivots;
-} Factors;
-
 /* Whether each pivot is in range, and each multiplier within the bound of partial pivoting. */
 bool pivoting_is_sound(const Factors *factors);
 

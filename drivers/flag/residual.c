@@ -10,6 +10,10 @@ enum { THRESHOLD = 30 };
 /* L L^H and L U are formed by panels of this width, which skips the zeros of the triangles. */
 enum { PANEL = 1024 };
 
+/* Q R would cost more than the factorization, so it is applied to this many random columns, with
+ * this many reflectors at a time. */
+enum { PROBES = 8, REFLECTORS = 128 };
+
 bool residual_passes(double residual)
 {
     return residual < THRESHOLD;
@@ -105,20 +109,140 @@ static void subtract_lu(FLAG_Obj F, FLAG_Obj R)
     require(FLAG_Obj_free(&panel));
 }
 
+/* Returns whether the pivots were in range. */
+static bool exchange_rows(FLAG_Trans trans, const FLAG_Obj *p, FLAG_Obj A)
+{
+    if (p)
+        FLAG_Apply_pivots(FLAG_LEFT, trans, *p, A);
+    if (FLAG_Sync() != FLAG_ERROR_ARGUMENT)
+        return true;
+    FLAG_Status_clear();
+    return false;
+}
+
 double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p, FLAG_Obj R)
 {
     FLAG_Copy(A, R);
-    if (p)
-        FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, *p, R);
-    if (FLAG_Sync() == FLAG_ERROR_ARGUMENT) {
-        FLAG_Status_clear();
+    if (!exchange_rows(FLAG_NO_TRANSPOSE, p, R))
         return NAN;
-    }
 
     const FLAG_Kernels kernels = use_cublas();
     subtract_lu(F, R);
     FLAG_Set_kernels(kernels);
     return scaled_by(R, FLAG_Obj_width(A), norm(A), 1);
+}
+
+static double frobenius(FLAG_Obj A)
+{
+    return matrix_measure(FLAG_Norm_frob, A);
+}
+
+/* error / (s size eps). Without its limit, the order s of a tall matrix would let any result pass
+ * in single precision. */
+static double scaled_by_order(FLAG_Obj A, long double error, long double size)
+{
+    const double eps = unit_roundoff(A), order = fmin((double)FLAG_Obj_max_dim(A), 1 / sqrt(eps));
+    require(FLAG_Status());
+    if (!isfinite(size))
+        return NAN;
+    return error == 0 ? 0 : (double)(error / (size * order * eps));
+}
+
+static FLAG_Obj rows_of(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
+{
+    return FLAG_Obj_view(A, first, 0, count, FLAG_Obj_width(A));
+}
+
+/* W := Q W or Q^H W, without FLAG_QR_apply_Q. The reflectors in V, one after the other, subtract V
+ * Z from W, where Z solves a unit triangular system in diag(tau) V^H [V W]. Overwrites R's part of
+ * each V. */
+static void reflect(bool adjoint, FLAG_Obj F, FLAG_Obj t, FLAG_Obj W)
+{
+    const FLAG_Dim m = FLAG_Obj_length(F), steps = FLAG_Obj_min_dim(F), probes = FLAG_Obj_width(W);
+    const FLAG_Dim blocks = (steps + REFLECTORS - 1) / REFLECTORS;
+    FLAG_Obj room = matrix_create(FLAG_Obj_datatype(F), REFLECTORS, REFLECTORS + probes);
+    for (FLAG_Dim k = 0; k < blocks; k++) {
+        const FLAG_Dim j = (adjoint ? k : blocks - 1 - k) * REFLECTORS;
+        const FLAG_Dim b = steps - j < REFLECTORS ? steps - j : REFLECTORS;
+        const FLAG_Obj V = FLAG_Obj_view(F, j, j, m - j, b), WB = rows_of(W, j, m - j);
+        const FLAG_Obj G = FLAG_Obj_view(room, 0, 0, b, b),
+                       Z = FLAG_Obj_view(room, 0, b, b, probes);
+
+        FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_UNIT_DIAG, rows_of(V, 0, b));
+        FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, V, V, FLAG_ZERO, G);
+        FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, V, WB, FLAG_ZERO, Z);
+        FLAG_Apply_diag_matrix(FLAG_LEFT, adjoint ? FLAG_CONJUGATE : FLAG_NO_CONJUGATE,
+                               rows_of(t, j, b), FLAG_Obj_view(room, 0, 0, b, b + probes));
+        FLAG_Trsm(FLAG_LEFT, adjoint ? FLAG_LOWER_TRIANGULAR : FLAG_UPPER_TRIANGULAR,
+                  FLAG_NO_TRANSPOSE, FLAG_UNIT_DIAG, FLAG_ONE, G, Z);
+        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, V, Z, FLAG_ONE, WB);
+    }
+    require(FLAG_Obj_free(&room));
+}
+
+double residual_of_qr(FLAG_Obj A, FLAG_Obj F, FLAG_Obj t, const FLAG_Obj *p)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = FLAG_Obj_min_dim(A);
+    FLAG_Obj X = matrix_create(FLAG_Obj_datatype(A), n, PROBES);
+    FLAG_Obj W = matrix_create(FLAG_Obj_datatype(A), m, PROBES + PROBES);
+    const FLAG_Obj QRX = FLAG_Obj_view(W, 0, 0, m, PROBES);
+    const FLAG_Obj QY = FLAG_Obj_view(W, 0, PROBES, m, PROBES), Y = rows_of(X, 0, k);
+    const FLAG_Kernels kernels = use_cublas();
+
+    /* Y stands above zeros, so that it meets the columns of Q that span A. */
+    matrix_randomize(X);
+    FLAG_Set(FLAG_ZERO, W);
+    FLAG_Copy(Y, rows_of(QY, 0, k));
+    FLAG_Copy(Y, rows_of(QRX, 0, k));
+    FLAG_Trmm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+              FLAG_Obj_view(F, 0, 0, k, k), rows_of(QRX, 0, k));
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, FLAG_Obj_view(F, 0, k, k, n - k),
+              rows_of(X, k, n - k), FLAG_ONE, rows_of(QRX, 0, k));
+    reflect(false, F, t, W);
+
+    reflect(true, F, t, QY);
+    FLAG_Axpy(FLAG_MINUS_ONE, Y, rows_of(QY, 0, k));
+    const double skew = scaled_by_order(A, frobenius(QY), frobenius(Y));
+
+    const FLAG_Obj AX = QY;
+    const bool in_range = exchange_rows(FLAG_TRANSPOSE, p, X);
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, A, X, FLAG_ZERO, AX);
+    FLAG_Axpy(FLAG_MINUS_ONE, AX, QRX);
+    const double error = scaled_by_order(A, frobenius(QRX), frobenius(AX));
+
+    FLAG_Set_kernels(kernels);
+    require(FLAG_Obj_free(&X));
+    require(FLAG_Obj_free(&W));
+    return in_range ? residual_worse(skew, error) : NAN;
+}
+
+/* Each residual is scaled to norm 1 before it meets A, lest the product overflow or vanish. */
+double residual_of_least_squares(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
+    FLAG_Obj direction = matrix_create(FLAG_Obj_datatype(A), m, 1);
+    FLAG_Obj gradient = matrix_create(FLAG_Obj_datatype(A), n, 1);
+    const FLAG_Kernels kernels = use_cublas();
+    const long double a = frobenius(A);
+    double worst = 0;
+    for (FLAG_Dim j = 0; j < FLAG_Obj_width(B); j++) {
+        const FLAG_Obj b = FLAG_Obj_view(B, 0, j, m, 1), x = FLAG_Obj_view(X, 0, j, n, 1);
+        const long double size = a * (a * frobenius(x) + frobenius(b));
+        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, x, FLAG_ONE, b);
+
+        const double r = frobenius(b);
+        FLAG_Copy(b, direction);
+        if (r > 0)
+            FLAG_Inv_scal(FLAG_Scalar(r), direction);
+        FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, A, direction, FLAG_ZERO,
+                  gradient);
+        worst =
+            residual_worse(worst, scaled_by_order(A, (long double)r * frobenius(gradient), size));
+    }
+    FLAG_Set_kernels(kernels);
+    require(FLAG_Obj_free(&direction));
+    require(FLAG_Obj_free(&gradient));
+    return worst;
 }
 
 double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)

@@ -23,7 +23,16 @@ double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R);
    NaN if a pivot is out of range. Overwrites F, and R, which is shaped like A. */
 double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p, FLAG_Obj R);
 
-/* The largest |b - A x| / (n |A| |x| eps) among the columns of B and X. Overwrites B. */
+/* The larger of |(A P^T - Q R) X| / (s |A P^T X| eps) and |Y - Q^H Q Y| / (s |Y| eps) in the
+ * Frobenius norm, for the factors in F and t, the pivots *p unless p is NULL, and a few random
+ * columns X and Y. The order s is max(m, n), up to 1 / sqrt(eps). Overwrites F. */
+double residual_of_qr(FLAG_Obj A, FLAG_Obj F, FLAG_Obj t, const FLAG_Obj *p);
+
+/* The largest |A^H (b - A x)| / (s |A| (|A| |x| + |b|) eps) among the columns of B and X, with that
+ * norm and order. B := B - A X. */
+double residual_of_least_squares(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
+
+/* The largest |b - A x| / (n |A| |x| eps) among the columns of B and X. B := B - A X. */
 double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
 
 /* |B - L X| / (n |L| |X| eps), for the lower triangle of L. Overwrites R, shaped like L and B. */

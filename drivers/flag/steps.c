@@ -23,8 +23,8 @@ typedef struct Steps {
     bool triangular, is_complex;
     FLAG_Argument matrix[LETTERS]; /* the first view seen of A, B, ... */
     int matrices;
-    const void *pivots;   /* the matrix that goes by PIVOT_LETTER, or NULL */
-    Loop loop[MAX_DEPTH]; /* from the outermost */
+    const void *pivots, *taus; /* the matrices that go by PIVOT_LETTER and TAU_LETTER, or NULL */
+    Loop loop[MAX_DEPTH];      /* from the outermost */
     int depth;
     Text lines; /* the operations that wait for their picture */
 } Steps;
@@ -33,6 +33,8 @@ static char letter_of(Steps *steps, const FLAG_Argument *view)
 {
     if (view->matrix == steps->pivots)
         return PIVOT_LETTER;
+    if (view->matrix == steps->taus)
+        return TAU_LETTER;
     int k = 0;
     while (k < steps->matrices && steps->matrix[k].matrix != view->matrix)
         k++;
@@ -43,13 +45,13 @@ static char letter_of(Steps *steps, const FLAG_Argument *view)
     return (char)('A' + k);
 }
 
-/* The headers call a vector of pivots p. */
-static const void *find_pivots(void)
+/* The headers call a vector of pivots p, and the scalars of reflectors t. */
+static const void *find_vector(const char *name)
 {
     const FLAG_Event *event = NULL;
     for (FLAG_Dim k = 0; (event = FLAG_Trace_event(k)); k++)
         for (int j = 0; j < event->argument_count; j++)
-            if (strcmp(FLAG_Trace_argument(event, j)->name, "p") == 0)
+            if (strcmp(FLAG_Trace_argument(event, j)->name, name) == 0)
                 return FLAG_Trace_argument(event, j)->matrix;
     return NULL;
 }
@@ -107,7 +109,7 @@ static void print_iteration(FILE *file, const Loop *loop, const char *lines)
     fprintf(file, "\nIteration %lld", loop->iteration);
     for (int k = 0; k < loop->count; k++) {
         const Partition *partition = &loop->partition[k];
-        if (partition->letter == PIVOT_LETTER)
+        if (partition->letter == PIVOT_LETTER || partition->letter == TAU_LETTER)
             continue;
         const Operand middle =
             partition_operand(partition, partition_find(partition, partition_middle(partition)));
@@ -341,13 +343,17 @@ void steps_print(FILE *file, const Operation *operation, const Problem *problem)
     Steps *steps = allocate(1, sizeof *steps);
     steps->file = file;
     steps->triangular = operation->triangular;
-    steps->pivots = find_pivots();
+    steps->pivots = find_vector("p");
+    steps->taus = find_vector("t");
     steps->is_complex = FLAG_Obj_is_complex(problem->A);
     text_append(&steps->lines, "", 0);
 
     fprintf(file, "%s\n", partition_legend);
     if (steps->pivots)
         fputs("AB1 is A11 over A21, and so on. P(p1) exchanges rows as the pivots p1 say.\n", file);
+    if (steps->taus)
+        fputs("AB1 is A11 over A21, and so on. Q(AB1, t1) is the product of AB1's reflectors.\n",
+              file);
     if (operation->triangular && problem->uplo == FLAG_UPPER_TRIANGULAR)
         fputs(
             "The blocks are those of the transposed view, whose lower triangle is the upper one.\n",

@@ -13,8 +13,9 @@ enum { MAX_COLUMNS = 32 };
 /* Such as "chol blk_var3, imp2, type d, lower, n = 9, nb = 3". */
 static void describe(const json_t *row, Text *title)
 {
-    static const char *const words[][2] = {
-        {"op", ""}, {"variant", " "}, {"diag", ", "}, {"type", ", type "}, {"uplo", ", "}};
+    static const char *const words[][2] = {{"op", ""},     {"variant", " "},
+                                           {"diag", ", "}, {"type", ", type "},
+                                           {"uplo", ", "}, {"threads", ", threads "}};
     const json_t *m = json_object_get(row, "m"), *n = json_object_get(row, "n");
     for (size_t k = 0; k < LENGTH(words); k++) {
         const char *word = json_string_value(json_object_get(row, words[k][0]));
@@ -59,6 +60,20 @@ static void add_row(Sweep *sweep, Contender *contender)
     report_add(&sweep->report, row);
 }
 
+static void add_row_for_each_thread_block(Sweep *sweep, Contender *contender)
+{
+    if (sweep->thread_blocks.count == 0 || !variant_takes_threads(contender->variant)) {
+        add_row(sweep, contender);
+        return;
+    }
+    for (int k = 0; k < sweep->thread_blocks.count; k += 2) {
+        require(FLAG_Set_thread_block((int)sweep->thread_blocks.value[k],
+                                      (int)sweep->thread_blocks.value[k + 1]));
+        add_row(sweep, contender);
+    }
+    require(FLAG_Set_thread_block(0, 0));
+}
+
 static void run_raw_calls(Sweep *sweep, Problem *problem, const Variant *variant)
 {
     require(FLAG_Set_strategy(FLAG_STRATEGY_IMP2));
@@ -80,7 +95,7 @@ static void run_variant(Sweep *sweep, Problem *problem, const Variant *variant)
         for (int k = 0; k < block_sizes * lookaheads; k++) {
             problem->nb = sweep->block_sizes.value[k / lookaheads];
             require(FLAG_Set_lookahead(sweep->lookaheads.value[k % lookaheads]));
-            add_row(sweep, &contender);
+            add_row_for_each_thread_block(sweep, &contender);
         }
     }
     if (sweep->raw && variant->kind == VARIANT_blk)
@@ -97,16 +112,19 @@ static void run_peer(Sweep *sweep, const Problem *problem)
     contender_close(&contender);
 }
 
+const Variant *sweep_variant(const Sweep *sweep, int k)
+{
+    const FLAG_Dim place = sweep->variants.value[k];
+    return place == DEFAULT_VARIANT ? &default_variant : &variants[place];
+}
+
 /* Frees the problem. */
 static void run_problem(Sweep *sweep, Problem problem)
 {
     for (int u = 0; u < sweep->uplos.count; u++) {
         problem.uplo = (FLAG_Uplo)sweep->uplos.value[u];
-        for (int v = 0; v < sweep->variants.count; v++) {
-            const FLAG_Dim place = sweep->variants.value[v];
-            run_variant(sweep, &problem,
-                        place == DEFAULT_VARIANT ? &default_variant : &variants[place]);
-        }
+        for (int v = 0; v < sweep->variants.count; v++)
+            run_variant(sweep, &problem, sweep_variant(sweep, v));
         if (sweep->peer)
             run_peer(sweep, &problem);
     }
@@ -134,12 +152,12 @@ static void run_file(Sweep *sweep, const char *path)
         refuse("%s does not apply to %s", sweep->operation->name, path);
 
     if (sweep->keeps_type) {
-        run_problem(sweep, problem_create(A));
+        run_problem(sweep, problem_create(sweep->operation, A));
         return;
     }
     for (int t = 0; t < sweep->types.count; t++) {
         const FLAG_Datatype type = (FLAG_Datatype)sweep->types.value[t];
-        run_problem(sweep, problem_create(matrix_convert(A, type, path)));
+        run_problem(sweep, problem_create(sweep->operation, matrix_convert(A, type, path)));
     }
     require(FLAG_Obj_free(&A));
 }
@@ -152,6 +170,8 @@ static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS
         *columns++ = *usual++;
     if (sweep->lookaheads.count > 1)
         *columns++ = (Column){"lookahead", "look-ahead", -10, "no"};
+    if (sweep->thread_blocks.count > 0)
+        *columns++ = (Column){"threads", "threads", -7, NULL};
     if (sweep->raw)
         *columns++ = (Column){"peer", "peer", -1, NULL};
     *columns = (Column){0};

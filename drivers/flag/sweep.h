@@ -1,5 +1,5 @@
 /* A sweep times and checks every combination of types, sizes, triangles, variants, strategies,
-   look-ahead and block sizes. */
+   look-ahead, block sizes and thread blocks. */
 #ifndef DRIVERS_SWEEP_H
 #define DRIVERS_SWEEP_H
 
@@ -14,6 +14,7 @@ enum { DEFAULT_VARIANT = -1 };
 typedef struct Sweep {
     const Operation *operation;
     List variants, strategies, lookaheads, types, uplos, block_sizes;
+    List thread_blocks; /* x and y in turn, for the variants that take them; may be empty */
     List rows, columns; /* without rows, matrices are square */
     const char *input;  /* a file that takes the place of random matrices, or NULL */
     bool keeps_type;    /* of that file */
@@ -25,6 +26,9 @@ typedef struct Sweep {
     Report report;
     Timeline timeline;
 } Sweep;
+
+/* The variant that item k of the sweep's list stands for. */
+const Variant *sweep_variant(const Sweep *sweep, int k);
 
 /* Prints the rows, and returns them for json_decref. */
 json_t *sweep_run(Sweep *sweep, Format format);

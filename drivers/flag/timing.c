@@ -40,6 +40,14 @@ static double measure(Contender *contender)
     return median(seconds, runs);
 }
 
+/* Such as "128x8", or null for FLAG's own choice. */
+static json_t *thread_block(void)
+{
+    int x = 0, y = 0;
+    require(FLAG_Get_thread_block(&x, &y));
+    return x ? json_sprintf("%dx%d", x, y) : json_null();
+}
+
 json_t *timing_row(Contender *contender)
 {
     const Problem *problem = contender->problem;
@@ -53,7 +61,7 @@ json_t *timing_row(Contender *contender)
     const double flops = operation_flops(contender->operation, problem->A);
 
     /* clang-format off */
-    return json_pack("{ss ss ss? ss ss? sI sI so so so so sb ss? so sb ss}",
+    return json_pack("{ss ss ss? ss ss? sI sI so so so so sb ss? so sb ss so}",
         "op",        contender->operation->name,
         "variant",   variant ? variant->name : "peer",
         "diag",      strategy,
@@ -71,7 +79,8 @@ json_t *timing_row(Contender *contender)
         "peer",      contender->peer ? contender->name : NULL,
         "lookahead", contender->peer ? json_null() : json_boolean(FLAG_Get_lookahead()),
         "transfers", contender->transfers,
-        "device",    FLAG_Get_info(FLAG_INFO_DEVICE));
+        "device",    FLAG_Get_info(FLAG_INFO_DEVICE),
+        "threads",   thread_block());
     /* clang-format on */
 }
 

@@ -8,6 +8,7 @@
 #include "history.h"
 #include "matrix.h"
 #include "pivoting.h"
+#include "reflectors.h"
 #include "residual.h"
 
 /* The view lies this far inside its matrix. An odd margin leaves the view unaligned. */
@@ -25,10 +26,11 @@ typedef struct Trial {
 /* One call of the variant, with the matrix around its view in host memory. */
 typedef struct Run {
     void *before, *after;
-    int32_t *pivots;        /* with their margins, or NULL if the operation has none */
-    double residual;        /* if it has */
-    FLAG_Dim shared_rows;   /* those that can be held against the reference */
-    FLAG_Dim failed_column; /* of a numerical failure */
+    void *vector_before, *vector; /* p or t with its margins, or NULL if the operation has none */
+    double residual;              /* if it has */
+    FLAG_Dim shared_rows;         /* those that can be held against the reference */
+    FLAG_Dim shared_steps;        /* of a QR: those whose signs can */
+    FLAG_Dim failed_column;       /* of a numerical failure */
     FLAG_Error error;
     int returned;
 } Run;
@@ -54,13 +56,21 @@ static FLAG_Obj frame_input(const Trial *trial, Surroundings surroundings, Probl
     return frame;
 }
 
-static FLAG_Obj frame_pivots(Problem *problem)
+static FLAG_Obj frame_vector(const Operation *operation, Problem *problem)
 {
-    const FLAG_Dim steps = FLAG_Obj_length(problem->p);
-    const FLAG_Obj frame = problem->p = matrix_create(FLAG_INT, steps + MARGIN + MARGIN, 1);
-    problem_spoil_pivots(problem);
-    problem->p = FLAG_Obj_view(frame, MARGIN, 0, steps, 1);
+    FLAG_Obj *const vector = operation->reflectors ? &problem->t : &problem->p;
+    const FLAG_Dim steps = FLAG_Obj_length(*vector);
+    const FLAG_Obj frame = *vector =
+        matrix_create(FLAG_Obj_datatype(*vector), steps + MARGIN + MARGIN, 1);
+    problem_reset_vectors(operation, problem);
+    *vector = FLAG_Obj_view(frame, MARGIN, 0, steps, 1);
     return frame;
+}
+
+static size_t vector_element_bytes(const Trial *trial)
+{
+    return FLAG_Obj_datatype_size(trial->candidate->operation->reflectors ? trial->where.type
+                                                                          : FLAG_INT);
 }
 
 static size_t place(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
@@ -71,18 +81,26 @@ static size_t place(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
 static Factors factors_of(const Trial *trial, const Run *outcome)
 {
     const size_t corner = place(trial, 0, 0) * FLAG_Obj_datatype_size(trial->where.type);
+    const void *vector = (const char *)outcome->vector + MARGIN * vector_element_bytes(trial);
+    const bool reflectors = trial->candidate->operation->reflectors;
     return (Factors){&trial->where, (const char *)outcome->after + corner,
-                     trial->where.m + MARGIN + MARGIN, outcome->pivots + MARGIN};
+                     trial->where.m + MARGIN + MARGIN, .pivots = reflectors ? NULL : vector,
+                     .scalars = reflectors ? vector : NULL};
 }
 
 /* An error that is not numerical stays in the status, and leaves `after` NULL. */
 static Run run(const Trial *trial, Surroundings surroundings, bool traced)
 {
+    const Operation *operation = trial->candidate->operation;
     Problem problem = trial->reference->problem;
     problem.nb = trial->where.nb;
     FLAG_Obj frame = frame_input(trial, surroundings, &problem);
-    FLAG_Obj pivot_frame = frame_pivots(&problem);
-    Run outcome = {.before = matrix_download(frame), .shared_rows = trial->where.m};
+    FLAG_Obj vector_frame = frame_vector(operation, &problem);
+    Run outcome = {.before = matrix_download(frame),
+                   .shared_rows = trial->where.m,
+                   .shared_steps = case_steps(&trial->where)};
+    if (operation->pivots || operation->reflectors)
+        outcome.vector_before = matrix_download(vector_frame);
 
     require(FLAG_Set_strategy(trial->where.strategy));
     if (traced)
@@ -97,14 +115,17 @@ static Run run(const Trial *trial, Surroundings surroundings, bool traced)
         FLAG_Status_clear();
         outcome.after = matrix_download(frame);
     }
-    if (outcome.after && trial->reference->pivots) {
-        outcome.pivots = matrix_download(pivot_frame);
-        outcome.residual = trial->candidate->operation->residual(&problem);
+    if (outcome.after && outcome.vector_before) {
+        outcome.vector = matrix_download(vector_frame);
+        outcome.residual = operation->residual(&problem);
         const Factors factors = factors_of(trial, &outcome);
-        outcome.shared_rows = pivoting_shared_rows(&factors, trial->reference->pivots);
+        if (factors.pivots)
+            outcome.shared_rows = pivoting_shared_rows(&factors, trial->reference->pivots);
+        else
+            outcome.shared_steps = reflectors_shared_steps(&factors, trial->reference);
     }
     FLAG_Obj_free(&frame);
-    FLAG_Obj_free(&pivot_frame);
+    FLAG_Obj_free(&vector_frame);
     return outcome;
 }
 
@@ -112,7 +133,8 @@ static void run_free(Run *outcome)
 {
     free(outcome->before);
     free(outcome->after);
-    free(outcome->pivots);
+    free(outcome->vector_before);
+    free(outcome->vector);
 }
 
 /* ---- Looking at the elements ---- */
@@ -156,11 +178,19 @@ static bool is_changed_above(const Trial *trial, const Run *outcome, FLAG_Dim i,
     return is_inside(trial, i, j) && !is_result(trial, i, j) && is_changed(trial, outcome, i, j);
 }
 
+static bool may_differ_in_sign(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
+{
+    return trial->candidate->operation->reflectors && i >= outcome->shared_steps &&
+           j >= outcome->shared_steps;
+}
+
 static bool is_wrong(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
 {
-    if (!is_result(trial, i, j) || i >= outcome->shared_rows)
+    const bool any_sign = may_differ_in_sign(trial, outcome, i, j);
+    if (!is_result(trial, i, j) || i >= outcome->shared_rows || (any_sign && i > j))
         return false;
-    const double error = cabs(found(trial, outcome, i, j) - expected(trial, i, j));
+    const double complex is = found(trial, outcome, i, j), ought = expected(trial, i, j);
+    const double error = any_sign ? fabs(cabs(is) - cabs(ought)) : cabs(is - ought);
     return isnan(error) || error > trial->reference->tolerance;
 }
 
@@ -189,28 +219,28 @@ static bool has(const Trial *trial, const Run *outcome, Test *is_flawed)
     return search(trial, outcome, is_flawed).count > 0;
 }
 
-static bool writes_outside_pivots(const Trial *trial, const Run *outcome)
+static bool writes_outside_vector(const Trial *trial, const Run *outcome)
 {
-    const FLAG_Dim end = MARGIN + case_steps(&trial->where);
-    for (int k = 0; outcome->pivots && k < MARGIN; k++)
-        if (outcome->pivots[k] != UNWRITTEN_PIVOT || outcome->pivots[end + k] != UNWRITTEN_PIVOT)
-            return true;
-    return false;
+    const size_t size = vector_element_bytes(trial), margin = MARGIN * size;
+    const size_t end = margin + (size_t)case_steps(&trial->where) * size;
+    const char *before = outcome->vector_before, *after = outcome->vector;
+    return after &&
+           (memcmp(before, after, margin) != 0 || memcmp(before + end, after + end, margin) != 0);
 }
 
-/* Other pivots may be right too, and lead to other elements. */
+/* Other pivots or signs may be right too, and lead to other elements. */
 static bool has_right_result(const Trial *trial, const Run *outcome)
 {
-    if (!outcome->pivots)
+    if (!outcome->vector)
         return !has(trial, outcome, is_wrong);
     const Factors factors = factors_of(trial, outcome);
-    return pivoting_is_sound(&factors) && residual_passes(outcome->residual);
+    return (!factors.pivots || pivoting_is_sound(&factors)) && residual_passes(outcome->residual);
 }
 
 static bool is_right(const Trial *trial, const Run *outcome)
 {
     return !outcome->error && outcome->returned == candidate_success(trial->candidate) &&
-           has_right_result(trial, outcome) && !writes_outside_pivots(trial, outcome) &&
+           has_right_result(trial, outcome) && !writes_outside_vector(trial, outcome) &&
            !has(trial, outcome, is_changed_above) && !has(trial, outcome, is_changed_outside);
 }
 
@@ -241,7 +271,8 @@ static void tell_wrong_element(const Trial *trial, const Run *outcome, Finding *
     print_number(&finding->lines, is, trial->where.type, digits);
     text_print(&finding->lines, ", but should be ");
     print_number(&finding->lines, ought, trial->where.type, digits);
-    text_print(&finding->lines, ".");
+    text_print(&finding->lines, "%s.",
+               may_differ_in_sign(trial, outcome, wrong.i, wrong.j) ? ", up to its sign" : "");
     history_tell_writers(finding, wrong.i, wrong.j);
 }
 
@@ -250,12 +281,18 @@ static void tell_wrong_result(const Trial *trial, const Run *outcome, Finding *f
     if (has_right_result(trial, outcome))
         return;
     tell_wrong_element(trial, outcome, finding);
-    if (!outcome->pivots)
+    if (!outcome->vector)
         return;
     const Factors factors = factors_of(trial, outcome);
-    pivoting_tell(&factors, trial->reference->pivots, finding);
-    if (!finding->fault)
-        finding_add(finding, FAULT_WRONG_RESULT, "Its scaled residual is %.3g.", outcome->residual);
+    if (factors.pivots)
+        pivoting_tell(&factors, trial->reference->pivots, finding);
+    else
+        reflectors_tell(&factors, finding);
+    if (finding->fault)
+        return;
+    finding_add(finding, FAULT_WRONG_RESULT, "Its scaled residual is %.3g.", outcome->residual);
+    if (factors.scalars)
+        reflectors_tell_sign(&factors, trial->reference, finding);
 }
 
 static void tell_stray_writes(const Trial *trial, const Run *outcome, Finding *finding)
@@ -265,9 +302,10 @@ static void tell_stray_writes(const Trial *trial, const Run *outcome, Finding *f
         finding_add(finding, FAULT_STRAY_WRITE,
                     "It writes outside the matrix, first where element (%lld, %lld) would be.",
                     (long long)outside.i + 1, (long long)outside.j + 1);
-    if (writes_outside_pivots(trial, outcome))
+    if (writes_outside_vector(trial, outcome))
         finding_add(finding, FAULT_STRAY_WRITE,
-                    "It writes outside p, which has min(m, n) elements.");
+                    "It writes outside %s, which has min(m, n) elements.",
+                    trial->candidate->operation->operands[1]);
 
     const Flaws above = search(trial, outcome, is_changed_above);
     if (above.count > 0) {

@@ -1,6 +1,8 @@
 /* The peers of the host backend: the machine's LAPACK, loaded at run time. */
+#include <complex.h>
 #include <dlfcn.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +15,11 @@ static const char *const libraries[] = {"libopenblas.so.0", "liblapack.so.3"};
 /* Fortran passes the length of a text after the other arguments. */
 typedef void Potrf(const char *uplo, const int *n, void *A, const int *ld, int *info, size_t);
 typedef void Getrf(const int *m, const int *n, void *A, const int *ld, int *pivots, int *info);
+typedef void Geqrf(const int *m, const int *n, void *A, const int *ld, void *tau, void *work,
+                   const int *elements, int *info);
+typedef void Gels(const char *trans, const int *m, const int *n, const int *nrhs, void *A,
+                  const int *ld, void *B, const int *ldb, void *work, const int *elements,
+                  int *info, size_t);
 
 typedef struct Lapack {
     void *library;
@@ -26,6 +33,8 @@ typedef struct State {
     char name[16];
     void *routine;
     int m, n, ld;
+    void *work;
+    int elements; /* of that; -1 asks the routine how many it wants */
 } State;
 
 /* Loads the library once and for good, since it may have started threads. NULL if there is none. */
@@ -116,7 +125,70 @@ static const char *getrf_run(void *opaque)
     return info == 0 ? NULL : "the matrix is singular";
 }
 
-static const Peer potrf_peer = {"chol", NULL, potrf_open, choose_threads, potrf_run, free, NULL};
-static const Peer getrf_peer = {"lu", NULL, getrf_open, choose_threads, getrf_run, free, NULL};
+/* Opens a routine that takes workspace, and runs it once to ask how much. */
+static const char *open_with_workspace(const Problem *problem, const char *routine,
+                                       const char *(*run)(void *state), void **opaque)
+{
+    const FLAG_Datatype type = FLAG_Obj_datatype(problem->A);
+    const char *cause = open_routine(problem, routine, "", opaque);
+    if (cause)
+        return cause;
 
-const Peer *const lapack_peers[] = {&potrf_peer, &getrf_peer, NULL};
+    State *state = *opaque;
+    state->work = allocate(1, FLAG_Obj_datatype_size(type));
+    state->elements = -1;
+    cause = run(state);
+    state->elements = (int)fmin(creal(matrix_element(state->work, type, 0)) + 1, INT_MAX);
+    free(state->work);
+    state->work = allocate((size_t)state->elements, FLAG_Obj_datatype_size(type));
+    return cause;
+}
+
+static const char *geqrf_run(void *opaque)
+{
+    const State *state = opaque;
+    Geqrf *const geqrf = state->routine;
+    int info = 0;
+    if (state->m > 0 && state->n > 0)
+        geqrf(&state->m, &state->n, FLAG_Obj_buffer_at_view(state->problem->A), &state->ld,
+              FLAG_Obj_buffer_at_view(state->problem->t), state->work, &state->elements, &info);
+    return info == 0 ? NULL : "it refuses its arguments";
+}
+
+static const char *geqrf_open(const Problem *problem, void **state)
+{
+    return open_with_workspace(problem, "geqrf", geqrf_run, state);
+}
+
+static const char *gels_run(void *opaque)
+{
+    const State *state = opaque;
+    Gels *const gels = state->routine;
+    const int columns = 1, ldx = (int)FLAG_Obj_col_stride(state->problem->x);
+    int info = 0;
+    gels("N", &state->m, &state->n, &columns, FLAG_Obj_buffer_at_view(state->problem->A),
+         &state->ld, FLAG_Obj_buffer_at_view(state->problem->x), &ldx, state->work,
+         &state->elements, &info, 1);
+    return info == 0 ? NULL : "the matrix does not have full rank";
+}
+
+static const char *gels_open(const Problem *problem, void **state)
+{
+    return open_with_workspace(problem, "gels", gels_run, state);
+}
+
+static void close_routine(void *opaque)
+{
+    State *state = opaque;
+    free(state->work);
+    free(state);
+}
+
+/* clang-format off */
+static const Peer potrf_peer = {"chol",  NULL, potrf_open, choose_threads, potrf_run, close_routine, NULL},
+                  getrf_peer = {"lu",    NULL, getrf_open, choose_threads, getrf_run, close_routine, NULL},
+                  geqrf_peer = {"qr",    NULL, geqrf_open, choose_threads, geqrf_run, close_routine, NULL},
+                  gels_peer  = {"lstsq", NULL, gels_open,  choose_threads, gels_run,  close_routine, NULL};
+/* clang-format on */
+
+const Peer *const lapack_peers[] = {&potrf_peer, &getrf_peer, &geqrf_peer, &gels_peer, NULL};
