@@ -140,7 +140,7 @@ inline Grid panel_grid(const flag_device *device, FLAG_Dim rows, size_t shared_b
     grid.threads =
         flag_min(pieces(pieces(rows, wanted), FEWEST_ROWS) * FEWEST_ROWS, PANEL_ROWS_PER_BLOCK);
     grid.blocks = pieces(rows, grid.threads);
-    grid.shared_bytes = gpu->has_large_tiles ? HOPPER_SHARED_BYTES : shared_bytes;
+    grid.shared_bytes = gpu->has_large_tiles ? size_t(HOPPER_SHARED_BYTES) : shared_bytes;
     grid.meeting_bytes = grid.is_cluster ? 0 : (grid.blocks + 1) * GridExchange::BYTES_PER_SLOT;
     return grid;
 }
