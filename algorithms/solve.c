@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "hazard.h"
+#include "lstsq.h"
 #include "norm.h"
 #include "readback.h"
 
@@ -13,14 +14,14 @@ static const double SKEW_OF_ROUNDING = 32.0;
 /* The inside of a FLAG_Report. */
 typedef struct findings {
     FLAG_Method method;
-    double rcond, steps, backward_error;
+    double rcond, steps, backward_error, rank;
 } findings;
 
 _Static_assert(sizeof(findings) <= sizeof(FLAG_Report), "the findings must fit in a FLAG_Report");
 
 static findings no_findings(void)
 {
-    return (findings){FLAG_METHOD_AUTO, NAN, NAN, NAN};
+    return (findings){FLAG_METHOD_AUTO, NAN, NAN, NAN, NAN};
 }
 
 typedef struct solver {
@@ -129,33 +130,56 @@ static void solve_with_refinement(solver *s, FLAG_Obj B, FLAG_Obj X)
     flag_workspace_free(&kept);
 }
 
-FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A, FLAG_Obj B,
-                      FLAG_Obj X, FLAG_Report *report)
+static findings solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
+                             FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
-    const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin(__func__);
-    FLAG_CHECK_CONSTANT(&call, method, FLAG_METHOD_AUTO, FLAG_METHOD_LU);
-    FLAG_CHECK_CONSTANT(&call, refinement, FLAG_NO_REFINE, FLAG_REFINE);
-    const flag_view a = flag_check_system(&call, A, B, X);
-
-    solver s = {.call = &call, .A = A, .found = no_findings()};
-    s.F = flag_workspace(&call, a.type, a.m, a.n);
-    s.p = flag_workspace(&call, FLAG_INT, a.m, 1);
+    const flag_view a = flag_check_system(call, A, B, X);
+    solver s = {.call = call, .A = A, .found = no_findings()};
+    s.F = flag_workspace(call, a.type, a.m, a.n);
+    s.p = flag_workspace(call, FLAG_INT, a.m, 1);
     if (factor(&s, method)) {
         if (refinement == FLAG_REFINE)
             solve_with_refinement(&s, B, X);
         else
             substitute(&s, B, X);
     }
-    if (flag_catch_up(&call) && s.found.rcond < flag_epsilon(a.type))
-        flag_call_fail(&call, FLAG_WARNING_ILL_CONDITIONED, "%s: rcond is %.2g",
-                       FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), s.found.rcond);
     flag_workspace_free(&s.p);
     flag_workspace_free(&s.F);
+    return s.found;
+}
+
+static findings solve_by_qr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    findings found = no_findings();
+    flag_check_least_squares(call, A, B, X);
+    if (!flag_ok(call))
+        return found;
+    found.method = FLAG_METHOD_QR;
+    const FLAG_Dim rank =
+        flag_least_squares(call, A, B, X, FLAG_DEFAULT_TOLERANCE, NULL, &found.rcond);
+    if (flag_ok(call))
+        found.rank = (double)rank;
+    return found;
+}
+
+FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A, FLAG_Obj B,
+                      FLAG_Obj X, FLAG_Report *report)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin(__func__);
+    FLAG_CHECK_CONSTANT(&call, method, FLAG_METHOD_AUTO, FLAG_METHOD_QR);
+    FLAG_CHECK_CONSTANT(&call, refinement, FLAG_NO_REFINE, FLAG_REFINE);
+    const bool is_square = FLAG_Obj_length(A) == FLAG_Obj_width(A);
+    const findings found = method == FLAG_METHOD_QR || (method == FLAG_METHOD_AUTO && !is_square)
+                               ? solve_by_qr(&call, A, B, X)
+                               : solve_square(&call, method, refinement, A, B, X);
+    if (flag_catch_up(&call) && is_square && found.rcond < flag_epsilon(call.type))
+        flag_call_fail(&call, FLAG_WARNING_ILL_CONDITIONED, "%s: rcond is %.2g",
+                       FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), found.rcond);
 
     if (report != NULL) {
         *report = (FLAG_Report){{0}};
-        memcpy(report, &s.found, sizeof s.found);
+        memcpy(report, &found, sizeof found);
     }
     return flag_scope_close(&scope);
 }
@@ -187,6 +211,8 @@ double FLAG_Report_figure(const FLAG_Report *report, FLAG_Figure figure)
         return found.steps;
     case FLAG_FIGURE_BACKWARD_ERROR:
         return found.backward_error;
+    case FLAG_FIGURE_RANK:
+        return found.rank;
     }
     flag_fail(FLAG_ERROR_ARGUMENT, __func__, "figure is %d, not a FLAG_Figure", figure);
     return NAN;

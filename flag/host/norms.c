@@ -1,11 +1,52 @@
-/* The norms of columns. */
+/* The norms of columns. The squares are summed in long double, whose range holds them all. */
+#include <float.h>
+#include <math.h>
+
+#include "element.h"
 #include "host.h"
+
+/* Of column j of a - v f^H. */
+static double norm_of_difference(flag_view a, flag_view v, flag_view f, FLAG_Dim j)
+{
+    long double squares = 0.0L;
+    for (FLAG_Dim i = 0; i < a.m; i++) {
+        double complex x = flag_load(a, i, j);
+        for (FLAG_Dim k = 0; k < f.n; k++)
+            x -= flag_load(v, i, k) * conj(flag_load(f, j, k));
+        squares += (long double)creal(x) * creal(x) + (long double)cimag(x) * cimag(x);
+    }
+    return (double)sqrtl(squares);
+}
+
+/* The test is Drmac and Bujanovic's: the square has kept half of its digits. */
+static void downdate(const flag_op *op, FLAG_Dim j)
+{
+    const flag_view a = op->a, f = op->b, c = op->c;
+    const double norm = creal(flag_load(c, j, 0));
+    if (norm == 0.0)
+        return;
+    const double part = cabs(flag_load(a, 0, f.n + j)) / norm;
+    const double rest = norm * sqrt(fmax(0.0, (1.0 + part) * (1.0 - part)));
+    const double shrinkage = rest / creal(flag_load(c, j, 1));
+    if (shrinkage * shrinkage > sqrt(c.type == FLAG_FLOAT ? FLT_EPSILON : DBL_EPSILON)) {
+        flag_store(c, j, 0, rest);
+        return;
+    }
+    const double fresh = norm_of_difference(flag_block(a, 1, f.n, a.m - 1, c.m),
+                                            flag_block(a, 1, 0, a.m - 1, f.n), f, j);
+    flag_store(c, j, 0, fresh);
+    flag_store(c, j, 1, fresh);
+}
 
 FLAG_Error flag_host_norms(flag_device *device, const flag_op *op)
 {
-    for (FLAG_Dim j = 0; j < op->a.n; j++)
-        flag_host_reduce(device, &(flag_op){.kind = OP_NORM_FROB,
-                                            .a = flag_block(op->a, 0, j, op->a.m, 1),
-                                            .c = flag_block(op->c, j, 0, 1, 1)});
+    (void)device;
+    const flag_view none = {0};
+    for (FLAG_Dim j = 0; j < op->c.m; j++) {
+        if (op->kind == OP_DOWNDATE)
+            downdate(op, j);
+        else
+            flag_store(op->c, j, 0, norm_of_difference(op->a, none, none, j));
+    }
     return FLAG_SUCCESS;
 }

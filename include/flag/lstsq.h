@@ -5,19 +5,36 @@
 
 #include "types.h"
 
-/* As a tolerance, any negative number asks for the call's own. */
+/* As a tolerance, any negative number stands for 10 sqrt(k) epsilon, with k = min(m, n) and an
+   epsilon of 2^-23 or 2^-52. That suits exact data. For measured data, give their relative error.
+ */
 #define FLAG_DEFAULT_TOLERANCE (-1.0)
 
 /* A P^T = Q R, stored as qr.h says. Step j exchanges columns j and j + p[j], to bring forward the
-   first of those with the largest norm left. p is k x 1, of FLAG_INT. The steps stop early once
-   that norm is at most `tolerance` times the first one. *rank, unless NULL, gets their number. */
+   first of those with the largest norm left. p is k x 1, of FLAG_INT.
+
+   A step is not taken once that norm is at most `tolerance` times the first one, so a tolerance of
+   0 stops only when nothing but zeros is left. *rank, unless NULL, gets the number of steps, r.
+   Then A P^T = Q [R11 R12; 0 A22], where R11 is r x r, A22 is the partly reduced matrix in its
+   place in A, and t and p are 0 from r on. FLAG_QR_piv on A22 goes on. The pivots can overstate the
+   rank, on Kahan's matrix or when long sums round badly; the rank of FLAG_Lstsq is proof against
+   both.
+
+   A NaN or an infinity in A gives FLAG_ERROR_ARGUMENT, and leaves A, t and p undefined. */
 FLAG_API FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance,
                                 FLAG_Dim *rank);
 
 /* X := the solutions of least norm that minimize |B - A X|, column by column, for an m x n A of any
-   shape and rank. A and B stay as they are. `residuals` gets those norms: it is a vector of A's
-   real type with an element for each column of B. It and `rank` may be NULL. The rank is that of A
-   with its columns scaled to one norm, at `tolerance`. */
+   shape and rank. `residuals` gets those norms: it is a vector of A's real type with an element for
+   each column of B. It and `rank` may be NULL. A and B stay as they are, unless X overlaps B.
+
+   The rank is the number of singular values above `tolerance`, give or take a small factor, of A
+   with its columns scaled to norm 1. With m <= n it is also full if it is so with the rows scaled.
+   The scaling serves this decision alone: the norm that is least is that of X itself. A loss of
+   rank is no error. With a tolerance of 0, rounding errors count as data.
+
+   A NaN or an infinity in A gives FLAG_ERROR_ARGUMENT. One in B spreads to its own column's
+   results. X is unchanged after any failure. */
 FLAG_API FLAG_Error FLAG_Lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *rank,
                                const FLAG_Obj *residuals);
 

@@ -1,5 +1,5 @@
 /* Solving a system in one call, and what factors tell about a matrix: its condition, determinant
-   and inverse. All matrices but B and X are square.
+   and inverse. All matrices but B and X are square, except for least squares.
 
    These calls decide on the CPU or return numbers to it, so they wait even in asynchronous mode and
    cannot be captured in a graph. The one exception is FLAG_LU_piv_inverse. */
@@ -12,7 +12,8 @@
 typedef enum FLAG_Method {
     FLAG_METHOD_AUTO = 1800, /* Cholesky if A equals A^H and is positive definite, and else LU */
     FLAG_METHOD_CHOL,
-    FLAG_METHOD_LU
+    FLAG_METHOD_LU,
+    FLAG_METHOD_QR /* FLAG_Lstsq at its default tolerance; also AUTO's choice unless A is square */
 } FLAG_Method;
 
 typedef enum FLAG_Refinement { FLAG_NO_REFINE = 1900, FLAG_REFINE } FLAG_Refinement;
@@ -29,7 +30,11 @@ typedef struct FLAG_Report {
                                        computed but may have no correct digit
    FLAG_ERROR_SINGULAR                 as from FLAG_LU_piv, and X is unchanged
    FLAG_ERROR_NOT_POSITIVE_DEFINITE    as from FLAG_Chol, under FLAG_METHOD_CHOL; X is unchanged
-   FLAG_ERROR_ARGUMENT                 under FLAG_METHOD_CHOL, A and A^H differ beyond rounding */
+   FLAG_ERROR_ARGUMENT                 under FLAG_METHOD_CHOL, A and A^H differ beyond rounding
+
+   By QR, A may have any shape and rank, and X is the least-squares solution of least norm. It is
+   not refined. A square A that has lost rank gives the warning, and any other succeeds. A NaN or an
+   infinity in A gives FLAG_ERROR_ARGUMENT. */
 FLAG_API FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
                                FLAG_Obj B, FLAG_Obj X, FLAG_Report *report);
 
@@ -38,9 +43,11 @@ FLAG_API FLAG_Method FLAG_Report_method(const FLAG_Report *report);
 
 /* Later releases may add figures. */
 typedef enum FLAG_Figure {
-    FLAG_FIGURE_RCOND = 2500,  /* as from FLAG_LU_rcond; 0 for a singular A */
-    FLAG_FIGURE_STEPS,         /* of refinement */
-    FLAG_FIGURE_BACKWARD_ERROR /* after refinement */
+    FLAG_FIGURE_RCOND = 2500,   /* as from FLAG_LU_rcond, or by QR that of the triangular factor of
+                                   the scaled A; 0 unless the rank is full */
+    FLAG_FIGURE_STEPS,          /* of refinement */
+    FLAG_FIGURE_BACKWARD_ERROR, /* after refinement */
+    FLAG_FIGURE_RANK            /* by QR alone */
 } FLAG_Figure;
 
 /* NaN if the solve did not compute that figure. */

@@ -1,0 +1,94 @@
+#include "columns.h"
+
+#include <math.h>
+
+#include "element.h"
+#include "heap.h"
+#include "move.h"
+#include "readback.h"
+#include "submit.h"
+
+void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms)
+{
+    const flag_view a = flag_resolve(call, "A", A), v = flag_resolve(call, "norms", norms);
+    const flag_view c = v.n == 1 ? v : flag_transposed(v);
+    if (flag_is_empty(a))
+        flag_submit_update(call, OP_FILL, flag_value(0.0), c, REGION_ALL);
+    else
+        flag_submit(call, (flag_op){.kind = OP_COLUMN_NORMS, .a = a, .c = c});
+}
+
+/* In host memory, as from flag_read_back. */
+static flag_view read_norms(flag_call *call, FLAG_Obj A)
+{
+    FLAG_Obj norms = flag_workspace(call, flag_type_real(call->type), FLAG_Obj_width(A), 1);
+    flag_column_norms(call, A, norms);
+    const flag_view values = flag_read_back(call, flag_resolve(call, "workspace", norms));
+    flag_workspace_free(&norms);
+    return values;
+}
+
+/* d := the real `factors`, which lie in host memory and are released, and A := A diag(d). */
+static void scale(flag_call *call, FLAG_Obj A, FLAG_Obj d, flag_view factors)
+{
+    flag_view real_parts = flag_resolve(call, "workspace", d);
+    if (flag_type_is_complex(real_parts.type)) {
+        FLAG_Set(FLAG_ZERO, d);
+        real_parts.type = flag_type_real(real_parts.type);
+        real_parts.rs *= 2;
+        real_parts.cs *= 2;
+    }
+    if (flag_ok(call) && factors.m > 0) {
+        flag_move(call, UPLOAD, factors, real_parts);
+        FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, d, A);
+    }
+    flag_heap_release(factors.data);
+}
+
+/* It and its reciprocal are normal numbers of the type. */
+static double nearest_power_of_two(FLAG_Datatype type, double x)
+{
+    const double limit = 1 - (type == FLAG_FLOAT ? FLT_MIN_EXP : DBL_MIN_EXP);
+    return x > 0.0 ? ldexp(1.0, (int)fmax(-limit, fmin(limit, round(log2(x))))) : 1.0;
+}
+
+flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d)
+{
+    const flag_view norms = read_norms(call, A);
+    flag_extremes found = {INFINITY, 0.0};
+    bool is_finite = true;
+    for (FLAG_Dim j = 0; j < norms.m; j++) {
+        const double norm = creal(flag_load(norms, j, 0));
+        is_finite = is_finite && isfinite(norm);
+        found = (flag_extremes){fmin(found.least, norm), fmax(found.most, norm)};
+        flag_store(norms, j, 0, 1.0 / nearest_power_of_two(norms.type, norm));
+    }
+    scale(call, A, d, norms);
+    return is_finite && flag_ok(call) ? found : (flag_extremes){NAN, NAN};
+}
+
+void flag_unscale(flag_call *call, FLAG_Obj A, FLAG_Obj d)
+{
+    const flag_view factors = read_norms(call, FLAG_Obj_transposed(d));
+    for (FLAG_Dim j = 0; j < factors.m; j++)
+        flag_store(factors, j, 0, 1.0 / creal(flag_load(factors, j, 0)));
+    scale(call, A, d, factors);
+}
+
+void flag_clear_small_columns(flag_call *call, FLAG_Obj A, FLAG_Obj floors)
+{
+    FLAG_Obj mask = flag_workspace(call, call->type, FLAG_Obj_width(A), 1);
+    const flag_view norms = read_norms(call, A);
+    const flag_view least = flag_read_back(call, flag_resolve(call, "workspace", floors));
+    for (FLAG_Dim j = 0; j < least.m; j++)
+        flag_store(norms, j, 0, creal(flag_load(norms, j, 0)) > creal(flag_load(least, j, 0)));
+    flag_heap_release(least.data);
+    scale(call, A, mask, norms);
+    flag_workspace_free(&mask);
+}
+
+void flag_refuse_nonfinite(flag_call *call)
+{
+    flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                   "A holds a NaN or an infinity, or numbers whose norm overflows");
+}

@@ -1,0 +1,29 @@
+/* Measuring and scaling the columns of a matrix. For rows, pass the transposed view. */
+#ifndef FLAG_ALGORITHMS_COLUMNS_H
+#define FLAG_ALGORITHMS_COLUMNS_H
+
+#include "call.h"
+
+/* norms := the 2-norms of the columns of A, in a vector of its real type. It alone does not
+   wait. */
+void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms);
+
+/* The least and the greatest of some norms. Both are NaN if one is not finite or the call fails. */
+typedef struct flag_extremes {
+    double least, most;
+} flag_extremes;
+
+/* A := A diag(d), where d := the powers of two that bring the norms of the columns nearest to 1, as
+   far as the range of the type allows. d is a column of A's type. Gives the norms before. */
+flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d);
+
+/* Undoes that: A := A inv(diag(d)), and d := its reciprocals. */
+void flag_unscale(flag_call *call, FLAG_Obj A, FLAG_Obj d);
+
+/* Zeros each column of A whose norm is at most its element of the real column `floors`. */
+void flag_clear_small_columns(flag_call *call, FLAG_Obj A, FLAG_Obj floors);
+
+/* Fails the call for an A with a norm that is not finite. */
+void flag_refuse_nonfinite(flag_call *call);
+
+#endif

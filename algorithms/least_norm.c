@@ -1,0 +1,73 @@
+/* A short column needs a large unknown, and the least norm takes any chance to avoid one. If long
+   columns depend on each other, their rounding errors seem to offer that chance, and the result is
+   far off. So the longest columns go first, as in the method of Hough and Vavasis, and a column is
+   cleared once nothing but errors is left of it. Then none depends on a much shorter one. */
+#include "least_norm.h"
+
+#include "columns.h"
+#include "readback.h"
+
+/* The pivots fall by this much at most between two clearings. */
+static const double STAGE = 0x1p-4;
+
+void flag_solve_by_lq(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A);
+    const FLAG_Obj XT = FLAG_Obj_view(X, 0, 0, m, FLAG_Obj_width(X));
+    FLAG_Set(FLAG_ZERO, X);
+    FLAG_Copy(B, XT);
+    FLAG_Trsm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+              FLAG_Obj_view(A, 0, 0, m, m), XT);
+    FLAG_LQ_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, A, t, X);
+}
+
+/* A := Q^H A P^T, an upper trapezoid, and B := Q^H B. Gives the number of rows that got a pivot,
+   which is all of them unless `accuracy` is as large as a singular value of the scaled A. */
+static FLAG_Dim make_staircase(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj t, FLAG_Obj p,
+                               double accuracy)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
+    FLAG_Obj floors = flag_workspace(call, flag_type_real(call->type), n, 1);
+    flag_column_norms(call, A, floors);
+    FLAG_Scal(FLAG_Scalar(accuracy), floors);
+
+    FLAG_Dim j = 0;
+    for (FLAG_Dim steps = 1; j < m && steps > 0 && flag_ok(call); j += steps) {
+        const FLAG_Obj ABR = FLAG_Obj_view(A, j, j, m - j, n - j);
+        const FLAG_Obj pB = FLAG_Obj_view(p, j, 0, m - j, 1);
+        const FLAG_Obj floorsB = FLAG_Obj_view(floors, j, 0, n - j, 1);
+
+        flag_clear_small_columns(call, ABR, floorsB);
+        steps = 0;
+        if (flag_ok(call))
+            call->error = FLAG_QR_piv(ABR, FLAG_Obj_view(t, j, 0, m - j, 1), pB, STAGE, &steps);
+        FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, pB, FLAG_Obj_view(A, 0, j, j, n - j));
+        FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, pB, floorsB);
+    }
+    FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, A, t, B);
+    flag_workspace_free(&floors);
+    return j;
+}
+
+/* Dividing by the triangle leaves [I M], which is well conditioned whatever the scales. */
+void flag_solve_graded(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double accuracy)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
+    FLAG_Obj t = flag_workspace(call, call->type, m, 1), p = flag_workspace(call, FLAG_INT, m, 1);
+    const FLAG_Dim r = make_staircase(call, A, B, t, p, accuracy);
+    if (flag_ok(call)) {
+        const FLAG_Obj AT = FLAG_Obj_view(A, 0, 0, r, n), R = FLAG_Obj_view(A, 0, 0, r, r);
+        const FLAG_Obj BT = FLAG_Obj_view(B, 0, 0, r, FLAG_Obj_width(B));
+        const FLAG_Obj tT = FLAG_Obj_view(t, 0, 0, r, 1);
+        FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+                  R, FLAG_Obj_view(A, 0, r, r, n - r));
+        FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+                  R, BT);
+        FLAG_Set_to_identity(R);
+        FLAG_LQ(AT, tT);
+        flag_solve_by_lq(AT, tT, BT, X);
+        FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, p, X);
+    }
+    flag_workspace_free(&p);
+    flag_workspace_free(&t);
+}

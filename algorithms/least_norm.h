@@ -1,0 +1,13 @@
+/* The solution of least norm of A X = B, for an m x n A of rank m. */
+#ifndef FLAG_ALGORITHMS_LEAST_NORM_H
+#define FLAG_ALGORITHMS_LEAST_NORM_H
+
+#include "call.h"
+
+/* From the factors that FLAG_LQ left in A and t. */
+void flag_solve_by_lq(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X);
+
+/* For columns of any scales, each known to `accuracy` times its norm. This spoils A and B. */
+void flag_solve_graded(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double accuracy);
+
+#endif

@@ -1,0 +1,301 @@
+/* Least squares. Most matrices have full rank beyond doubt, and cost one QR or LQ and a test of its
+   triangle. For the others the work starts again, on a scaled copy and with column pivoting. */
+#include "lstsq.h"
+
+#include <math.h>
+
+#include "columns.h"
+#include "hazard.h"
+#include "least_norm.h"
+#include "rank.h"
+#include "readback.h"
+#include "reduce.h"
+
+/* For the error of flag_least_singular_value, and for norms that are only near 1. */
+static const double MARGIN = 8.0;
+
+/* Rows whose norms lie within this factor are not worth scaling. */
+static const double ALIKE = 8.0;
+
+typedef struct problem {
+    flag_call *call;
+    FLAG_Obj A, B;
+    FLAG_Obj X; /* workspace, apart from B */
+    FLAG_Dim m, n, count;
+    double tolerance;
+    FLAG_Dim rank;
+    double *rcond;
+} problem;
+
+static FLAG_Obj workspace(const problem *s, FLAG_Dim m, FLAG_Dim n)
+{
+    return flag_workspace(s->call, s->call->type, m, n);
+}
+
+static void note_full_rank(problem *s, FLAG_Obj R)
+{
+    s->rank = flag_min(s->m, s->n);
+    if (s->rcond != NULL)
+        FLAG_Triangular_rcond(FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, R,
+                              s->rcond);
+}
+
+/* X := diag(d) P^T inv(R) C, where p may be NULL. */
+static void substitute(const problem *s, FLAG_Obj R, FLAG_Obj C, const FLAG_Obj *p, FLAG_Obj d)
+{
+    FLAG_Copy(C, s->X);
+    FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, R,
+              s->X);
+    if (p != NULL)
+        FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, *p, s->X);
+    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, d, s->X);
+}
+
+/* ---- Full rank beyond doubt. Each way returns whether it has solved the problem. ---- */
+
+static double doubt(const problem *s)
+{
+    return MARGIN * s->tolerance + flag_noise(s->call->type, flag_max(s->m, s->n));
+}
+
+static bool solve_by_qr(problem *s)
+{
+    flag_call *call = s->call;
+    const double clear_of_underflow =
+        flag_type_real(call->type) == FLAG_FLOAT ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
+    FLAG_Obj R = workspace(s, s->n, s->n), C = workspace(s, s->n, s->count);
+    FLAG_Obj d = workspace(s, s->n, 1);
+    if (flag_ok(call))
+        flag_reduce_system(call, s->A, s->B, R, C);
+    const bool is_sure = flag_equilibrate(call, R, d).least > clear_of_underflow &&
+                         flag_least_singular_value(call, R) > doubt(s);
+    if (is_sure) {
+        note_full_rank(s, R);
+        substitute(s, R, C, NULL, d);
+    }
+    flag_workspace_free(&d);
+    flag_workspace_free(&C);
+    flag_workspace_free(&R);
+    return is_sure;
+}
+
+/* Scaling the rows changes no solution. Columns of different scales make L ill conditioned and
+   cost digits, which the careful way keeps. */
+static bool solve_by_lq(problem *s)
+{
+    flag_call *call = s->call;
+    FLAG_Obj WT = workspace(s, s->n, s->m), C = workspace(s, s->m, s->count);
+    FLAG_Obj d = workspace(s, s->m, 1), t = workspace(s, s->m, 1);
+    const FLAG_Obj W = FLAG_Obj_transposed(WT), LT = FLAG_Obj_view(WT, 0, 0, s->m, s->m);
+    FLAG_Copy(s->A, W);
+    const bool is_sure =
+        flag_equilibrate(call, WT, d).least > 0.0 && FLAG_LQ(W, t) == FLAG_SUCCESS &&
+        flag_least_singular_value(call, LT) > fmax(doubt(s), sqrt(flag_epsilon(call->type)));
+    if (is_sure) {
+        note_full_rank(s, LT);
+        FLAG_Copy(s->B, C);
+        FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, d, C);
+        flag_solve_by_lq(W, t, C, s->X);
+    }
+    flag_workspace_free(&t);
+    flag_workspace_free(&d);
+    flag_workspace_free(&C);
+    flag_workspace_free(&WT);
+    return is_sure;
+}
+
+/* ---- The careful way ---- */
+
+/* T y = C, with x = diag(d) y. T has min(m, n) rows, and p has room for n pivots. */
+typedef struct scaled {
+    FLAG_Obj T, C, d, p;
+} scaled;
+
+static void scale_columns(const problem *s, FLAG_Obj W, FLAG_Obj d)
+{
+    if (isnan(flag_equilibrate(s->call, W, d).most))
+        flag_refuse_nonfinite(s->call);
+}
+
+/* The rounding errors of a long sum can hide a dependence, so a first factor serves only to
+   subtract the other columns from each doubtful one: W P^T = V U, with U = [R11 R12; 0 I]. That
+   takes short sums, and the errors in the factor S of V are small beside what is left. Then T = S U
+   P. */
+static void reduce_twice(const problem *s, const scaled *y)
+{
+    flag_call *call = s->call;
+    const FLAG_Dim n = s->n;
+    FLAG_Obj W = workspace(s, s->m, n), U = workspace(s, n, n);
+    const FLAG_Obj no_B = FLAG_Obj_view(s->B, 0, 0, s->m, 0);
+    const FLAG_Obj no_C = FLAG_Obj_view(y->C, 0, 0, n, 0);
+    FLAG_Copy(s->A, W);
+    scale_columns(s, W, y->d);
+    if (flag_ok(call))
+        flag_reduce_system(call, W, no_B, U, no_C);
+    const FLAG_Dim r = flag_reveal_rank(call, U, no_C, y->p, doubt(s));
+    if (flag_ok(call)) {
+        FLAG_Set_to_identity(FLAG_Obj_view(U, r, r, n - r, n - r));
+        FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, y->p, W);
+        FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+                  U, W);
+        flag_reduce_system(call, W, s->B, y->T, y->C);
+        FLAG_Trmm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+                  U, y->T);
+        FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, y->p, y->T);
+    }
+    flag_workspace_free(&U);
+    flag_workspace_free(&W);
+}
+
+/* Scaled rows would weight a residual, so they serve only if there is none. Returns whether the
+   rows differ in scale, and the rank is m with them scaled. */
+static bool has_full_rank_by_rows(problem *s, const scaled *y)
+{
+    FLAG_Obj e = workspace(s, s->m, 1);
+    FLAG_Copy(s->A, y->T);
+    const flag_extremes rows = flag_equilibrate(s->call, FLAG_Obj_transposed(y->T), e);
+    if (rows.least > 0.0 && rows.most > ALIKE * rows.least) {
+        FLAG_Copy(s->B, y->C);
+        FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, e, y->C);
+        scale_columns(s, y->T, y->d);
+        s->rank = flag_reveal_rank(s->call, y->T, y->C, y->p, s->tolerance);
+    }
+    flag_workspace_free(&e);
+    return s->rank == s->m;
+}
+
+static void find_rank(problem *s, const scaled *y)
+{
+    if (s->m > s->n) {
+        reduce_twice(s, y);
+    } else if (has_full_rank_by_rows(s, y)) {
+        return;
+    } else {
+        FLAG_Copy(s->A, y->T);
+        FLAG_Copy(s->B, y->C);
+        scale_columns(s, y->T, y->d);
+    }
+    s->rank = flag_reveal_rank(s->call, y->T, y->C, y->p, s->tolerance);
+}
+
+/* The least norm is that of x, so the scaling has to go. */
+static void solve_trapezoid(const problem *s, const scaled *y)
+{
+    flag_call *call = s->call;
+    const FLAG_Obj T = FLAG_Obj_view(y->T, 0, 0, s->rank, s->n);
+    const double usual =
+        flag_tolerance(call, FLAG_DEFAULT_TOLERANCE, flag_resolve(call, "A", s->A));
+    const double least = flag_least_singular_value(call, FLAG_Obj_view(T, 0, 0, s->rank, s->rank));
+    FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, y->p, T);
+    flag_unscale(call, T, y->d);
+    flag_solve_graded(call, T, FLAG_Obj_view(y->C, 0, 0, s->rank, s->count), s->X,
+                      fmin(fmax(s->tolerance, usual), least / MARGIN));
+}
+
+static void solve_with_care(problem *s)
+{
+    const FLAG_Dim k = flag_min(s->m, s->n);
+    scaled y = {.T = workspace(s, k, s->n), .C = workspace(s, k, s->count)};
+    y.d = workspace(s, s->n, 1);
+    y.p = flag_workspace(s->call, FLAG_INT, s->n, 1);
+    if (flag_ok(s->call))
+        find_rank(s, &y);
+    if (flag_ok(s->call)) {
+        if (s->rank == k)
+            note_full_rank(s, FLAG_Obj_view(y.T, 0, 0, k, k));
+        if (s->rank == s->n)
+            substitute(s, y.T, y.C, &y.p, y.d);
+        else if (s->rank > 0)
+            solve_trapezoid(s, &y);
+        else
+            FLAG_Set(FLAG_ZERO, s->X);
+    }
+    flag_workspace_free(&y.p);
+    flag_workspace_free(&y.d);
+    flag_workspace_free(&y.C);
+    flag_workspace_free(&y.T);
+}
+
+/* ---- The calls ---- */
+
+static void solve(problem *s)
+{
+    if (s->m == 0 || s->n == 0) {
+        note_full_rank(s, FLAG_Obj_view(s->A, 0, 0, 0, 0));
+        FLAG_Set(FLAG_ZERO, s->X);
+    } else if (!(s->m >= s->n ? solve_by_qr(s) : solve_by_lq(s)) && flag_catch_up(s->call)) {
+        solve_with_care(s);
+    }
+}
+
+/* They are those of the X that the caller gets, whatever the rank left out. */
+static void measure_residuals(const problem *s, FLAG_Obj norms)
+{
+    FLAG_Obj R = workspace(s, s->m, s->count);
+    FLAG_Copy(s->B, R);
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, s->A, s->X, FLAG_ONE, R);
+    if (flag_catch_up(s->call) && s->count > 0)
+        flag_column_norms(s->call, R, norms);
+    flag_workspace_free(&R);
+}
+
+FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
+                            const FLAG_Obj *residuals, double *rcond)
+{
+    const flag_view a = flag_resolve(call, "A", A);
+    double full_rcond = 0.0;
+    problem s = {.call = call, .A = A, .B = B, .m = a.m, .n = a.n, .count = FLAG_Obj_width(B)};
+    s.rcond = rcond != NULL ? &full_rcond : NULL;
+    s.tolerance = flag_tolerance(call, tolerance, a);
+    s.X = workspace(&s, s.n, s.count);
+    if (flag_ok(call))
+        solve(&s);
+    if (residuals != NULL && flag_ok(call))
+        measure_residuals(&s, *residuals);
+    if (flag_catch_up(call))
+        FLAG_Copy(s.X, X);
+    if (flag_catch_up(call) && rcond != NULL)
+        *rcond = full_rcond;
+    flag_workspace_free(&s.X);
+    return s.rank;
+}
+
+flag_view flag_check_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    const flag_view a = flag_matrix(call, "A", A);
+    const flag_view b = flag_matrix(call, "B", B);
+    const flag_view x = flag_matrix(call, "X", X);
+    flag_check_shapes(call, b.m == a.m, "B must have the rows of A");
+    flag_check_shapes(call, x.m == a.n && x.n == b.n,
+                      "X needs a row for each column of A, and the columns of B");
+    flag_check_shapes(call, a.n < INT32_MAX, "the columns of A must be countable in a FLAG_INT");
+    if (flag_overlap(a, x))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "X overlaps A");
+    return a;
+}
+
+static void check_residuals(flag_call *call, FLAG_Obj residuals, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    const flag_view r = flag_object(call, "residuals", residuals), b = flag_resolve(call, "B", B);
+    if (r.type != flag_type_real(call->type))
+        flag_call_fail(call, FLAG_ERROR_TYPE, "residuals must have the real type of A");
+    flag_check_shapes(call, flag_min(r.m, r.n) <= 1 && r.m * r.n == b.n,
+                      "residuals must be a vector with an element for each column of B");
+    if (flag_overlap(r, flag_resolve(call, "A", A)) || flag_overlap(r, b) ||
+        flag_overlap(r, flag_resolve(call, "X", X)))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "residuals overlaps A, B or X");
+}
+
+FLAG_Error FLAG_Lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *rank,
+                      const FLAG_Obj *residuals)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin(__func__);
+    flag_check_least_squares(&call, A, B, X);
+    if (residuals != NULL)
+        check_residuals(&call, *residuals, A, B, X);
+    const FLAG_Dim found = flag_least_squares(&call, A, B, X, tolerance, residuals, NULL);
+    if (flag_ok(&call) && rank != NULL)
+        *rank = found;
+    return flag_scope_close(&scope);
+}

@@ -1,0 +1,22 @@
+/* Deciding the rank of a matrix whose columns have norms near 1. */
+#ifndef FLAG_ALGORITHMS_RANK_H
+#define FLAG_ALGORITHMS_RANK_H
+
+#include "call.h"
+
+/* A caller's tolerance for the matrix a, or the default for a negative one. Refuses NaN. */
+double flag_tolerance(flag_call *call, double tolerance, flag_view a);
+
+/* A bound on the singular values that rounding alone can give a QR factorization with m rows. */
+double flag_noise(FLAG_Datatype type, FLAG_Dim m);
+
+/* An estimate from above of the least singular value of the upper triangle of a square R. It is 0
+   after a zero pivot, a NaN or an overflow, and infinite for an empty R. */
+double flag_least_singular_value(flag_call *call, FLAG_Obj R);
+
+/* Gives the rank r of the m x n A, and overwrites its first r rows with those of Q^H A P^T: an
+   upper trapezoid whose triangle has no singular value as small as `tolerance`. What is left out of
+   the other rows is of that order. B := Q^H B in its first r rows, and p := the n pivots of P. */
+FLAG_Dim flag_reveal_rank(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj p, double tolerance);
+
+#endif

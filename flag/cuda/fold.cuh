@@ -1,0 +1,58 @@
+/* What reductions share: a block's tree, and a sum of squares that stays in range. */
+#pragma once
+
+#include "kernel.cuh"
+
+namespace flag
+{
+
+constexpr int FOLD_THREADS = 256;
+
+/* Folds the values of the threads whose numbers are equal modulo `apart`, a power of two, into the
+   first of them. They pass through shared memory, with a barrier per level. */
+template <class Rule>
+FLAG_DEVICE typename Rule::Value fold_threads(typename Rule::Value value, int apart = 1)
+{
+    __shared__ typename Rule::Value values[FOLD_THREADS];
+    for (int half = FOLD_THREADS / 2; half >= apart; half /= 2) {
+        if (threadIdx.x >= half && threadIdx.x < 2 * half)
+            values[threadIdx.x] = value;
+        __syncthreads();
+        if (threadIdx.x < half)
+            value = Rule::merge(value, values[threadIdx.x + half]);
+    }
+    __syncthreads();
+    return value;
+}
+
+/* Blue's method: tiny and huge numbers are scaled before they are squared, in sums of their own. */
+struct Squares {
+    struct Value {
+        double tiny, middle, huge;
+    };
+    static constexpr double BOUND = 0x1p480, SCALE = 0x1p600;
+
+    FLAG_DEVICE static Value square(double x)
+    {
+        if (fabs(x) < 1 / BOUND)
+            return {(x * SCALE) * (x * SCALE), 0.0, 0.0};
+        if (fabs(x) > BOUND)
+            return {0.0, 0.0, (x / SCALE) * (x / SCALE)};
+        return {0.0, x * x, 0.0};
+    }
+    FLAG_DEVICE static Value square(Z x)
+    {
+        return merge(square(x.re), square(x.im));
+    }
+    FLAG_DEVICE static Value merge(Value p, Value q)
+    {
+        return {p.tiny + q.tiny, p.middle + q.middle, p.huge + q.huge};
+    }
+    FLAG_DEVICE static double root(Value sums)
+    {
+        const double lesser = hypot(sqrt(sums.tiny) / SCALE, sqrt(sums.middle));
+        return isnan(lesser) ? lesser : hypot(lesser, sqrt(sums.huge) * SCALE);
+    }
+};
+
+} // namespace flag
