@@ -4,7 +4,8 @@ PROGRAM := $(BUILD)/bin/flag
 PLUGIN  := $(if $(NVCC),$(BUILD)/lib/flag/peers-cuda.so)
 
 VARIANT_SOURCES := $(sort $(wildcard variants/*/*_blk_*.c variants/*/*_unb_*.c))
-VARIANT_DRIVERS := $(addprefix $(BUILD)/drivers/,$(basename $(notdir $(VARIANT_SOURCES))))
+VARIANT_DRIVERS := $(addprefix $(BUILD)/drivers/,$(basename $(notdir $(VARIANT_SOURCES))) \
+                   qr_tsqr qr_cholqr)
 VARIANT_TABLE   := $(BUILD)/obj/drivers/variants
 
 PROGRAM_SOURCES := $(wildcard $(addprefix drivers/,flag/*.c commands/*.c operations/*.c peers/*.c))

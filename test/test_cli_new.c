@@ -12,6 +12,7 @@ TEST(every_form_compiles_without_warnings)
         for (size_t f = 0; f < COUNT(forms); f++)
             cli(0, "flag new %s v%zu_%zu %s", operations[k], k, f, forms[f]);
     cli(0, "flag new lu v_a && flag new lu v_b --unblocked && flag new lu-nopiv v_c");
+    cli(0, "flag new qr v_d && flag new qr v_e --unblocked");
     must_run(
         "cc -std=c11 -Wall -Wextra -Wshadow -pedantic -Werror -Iinclude -fsyntax-only '%s'v*.c",
         scratch_path(""));

@@ -154,7 +154,7 @@ TEST(one_triangle_never_stands_for_the_matrix)
     assert_failure("chol", 2, "not_hermitian");
 
     write_system(REAL "2 1\n1\n2\n", REAL "2 1\n1\n2\n");
-    const cli_result tall = assert_failure("auto", 2, "not_square");
+    const cli_result tall = assert_failure("lu", 2, "not_square");
     assert_that(number_of(tall.json, "m") == 2 && number_of(tall.json, "n") == 1);
 
     scratch_file("A.mtx", BANNER("coordinate real general") "300 300 1\n140 299 1\n");

@@ -10,6 +10,7 @@ static const Variant streams = {
 #define LU &lu_operation, &default_variant
 #define QR &qr_operation, &default_variant
 #define QR_STREAMS &qr_operation, &streams
+#define LSTSQ &lstsq_operation, &default_variant
 #define TEXTBOOK_CHOL &chol_operation, &textbook_chol
 #define TEXTBOOK_LU &lu_operation, &textbook_lu
 #define TRSM_LOOP &trsm_loop_operation, &default_variant
@@ -62,6 +63,8 @@ const BenchCase bench_cases[] = {
     {"qr-d-126000x500",       QR,            D, LOWER,  126000,   500,    0, 2.5,  4.5,  ON_GPU | IN_QUICK},
     {"qr-d-1000000x32",       QR,            D, LOWER, 1000000,    32,    0, 3.0,  6.0,  ON_GPU | IN_QUICK},
     {"qr-d-1000000x128",      QR,            D, LOWER, 1000000,   128,    0, 3.0,  6.0,  ON_GPU | IN_QUICK},
+    {"lstsq-d-8000x32",       LSTSQ,         D, LOWER,    8000,    32,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"lstsq-d-126000x500",    LSTSQ,         D, LOWER,  126000,   500,    0, 3.0,  6.0,  ON_GPU | IN_QUICK},
     {"qr-streams-d-256",      QR_STREAMS,    D, LOWER,     256,   256,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"qr-streams-d-1024",     QR_STREAMS,    D, LOWER,    1024,  1024,    0, 0.4,  1.0,  ON_GPU | IN_QUICK},
     {"textbook-chol-d-512",   TEXTBOOK_CHOL, D, LOWER,     512,   512,  128, 0,    0,    ON_HOST | IN_QUICK},

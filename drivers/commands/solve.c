@@ -11,6 +11,7 @@ enum { METHOD, REFINE, OUTPUT };
 typedef struct System {
     const char *path; /* of A */
     FLAG_Obj A, B, X;
+    FLAG_Dim rank;  /* of A; min(m, n) unless QR finds less */
     json_t *record; /* each step adds what it finds out */
 } System;
 
@@ -21,8 +22,11 @@ typedef struct Outcome {
 
 static const Outcome solved = {"ok", EXIT_DONE}, not_hermitian = {"not_hermitian", EXIT_REFUSED};
 
-static const Choice method_names[] = {
-    {"auto", FLAG_METHOD_AUTO}, {"chol", FLAG_METHOD_CHOL}, {"lu", FLAG_METHOD_LU}, {0}};
+static const Choice method_names[] = {{"auto", FLAG_METHOD_AUTO},
+                                      {"chol", FLAG_METHOD_CHOL},
+                                      {"lu", FLAG_METHOD_LU},
+                                      {"qr", FLAG_METHOD_QR},
+                                      {0}};
 
 /* ---- Solving. This overwrites X, leaves A and B as they are, and says why it fails. ---- */
 
@@ -44,11 +48,29 @@ static void note_report(const System *system, const FLAG_Report *report)
          report_number(FLAG_Report_figure(report, FLAG_FIGURE_BACKWARD_ERROR)));
 }
 
-static Outcome fail_at_column(const System *system, const char *status, const char *words)
+static Outcome fail_at_column(const System *system, const char *status, const char *words,
+                              const char *advice)
 {
-    say("%s is %s at column %lld", system->path, words, (long long)FLAG_Status_index());
+    say("%s is %s at column %lld%s", system->path, words, (long long)FLAG_Status_index(), advice);
     note(system, "column", json_integer(FLAG_Status_index()));
     return (Outcome){status, EXIT_MATHEMATICS};
+}
+
+/* Returns whether rank was lost. */
+static bool note_rank(System *system, const FLAG_Report *report)
+{
+    const double rank = FLAG_Report_figure(report, FLAG_FIGURE_RANK);
+    if (isnan(rank))
+        return false;
+    const FLAG_Dim full = FLAG_Obj_min_dim(system->A);
+    system->rank = (FLAG_Dim)rank;
+    note(system, "rank", json_integer(system->rank));
+    if (system->rank == full)
+        return false;
+    say("warning: %s has rank %lld, not %lld; of the many solutions, this one has the least norm",
+        system->path, (long long)system->rank, (long long)full);
+    note(system, "warning", json_string("rank_deficient"));
+    return true;
 }
 
 /* What the kept status of FLAG_Solve means for the user. */
@@ -56,9 +78,10 @@ static Outcome explain(const System *system, FLAG_Error error, const FLAG_Report
 {
     switch (error) {
     case FLAG_ERROR_NOT_POSITIVE_DEFINITE:
-        return fail_at_column(system, "not_positive_definite", "not positive definite");
+        return fail_at_column(system, "not_positive_definite", "not positive definite", "");
     case FLAG_ERROR_SINGULAR:
-        return fail_at_column(system, "singular", "singular");
+        return fail_at_column(system, "singular", "singular",
+                              "; --method qr finds the least-squares solution of least norm");
     case FLAG_ERROR_ARGUMENT:
         say("%s: %s", system->path, FLAG_Status_message());
         return not_hermitian;
@@ -74,21 +97,23 @@ static Outcome explain(const System *system, FLAG_Error error, const FLAG_Report
     }
 }
 
-static Outcome solve_by(const System *system, FLAG_Method method, FLAG_Refinement refinement)
+static Outcome solve_by(System *system, FLAG_Method method, FLAG_Refinement refinement)
 {
     const FLAG_Dim m = FLAG_Obj_length(system->A), n = FLAG_Obj_width(system->A);
-    if (m != n) {
-        say("%s is %lld x %lld, but Cholesky and LU require a square matrix", system->path,
-            (long long)m, (long long)n);
+    if (m != n && (method == FLAG_METHOD_CHOL || method == FLAG_METHOD_LU)) {
+        say("%s is %lld x %lld, but Cholesky and LU require a square matrix; use --method qr",
+            system->path, (long long)m, (long long)n);
         return (Outcome){"not_square", EXIT_REFUSED};
     }
     if (method == FLAG_METHOD_CHOL && !matrix_is_hermitian(system->A, system->path))
         return not_hermitian;
+    if (refinement == FLAG_REFINE && (m != n || method == FLAG_METHOD_QR))
+        say("warning: a solution by QR is not refined");
 
     FLAG_Report report;
     const FLAG_Error error =
         FLAG_Solve(method, refinement, system->A, system->B, system->X, &report);
-    const Outcome outcome = explain(system, error, &report);
+    const Outcome outcome = note_rank(system, &report) ? solved : explain(system, error, &report);
     FLAG_Status_clear();
     note_report(system, &report);
     return outcome;
@@ -126,16 +151,20 @@ static System read_system(const char *a_path, const char *b_path)
         make_complex(&system.A, a_path);
         make_complex(&system.B, b_path);
     }
+    system.rank = FLAG_Obj_min_dim(system.A);
     system.X = matrix_create(FLAG_Obj_datatype(system.A), FLAG_Obj_width(system.A),
                              FLAG_Obj_width(system.B));
     return system;
 }
 
-/* Overwrites B. */
+/* With a rank for each row, any B has an exact solution. Overwrites B. */
 static Outcome check_solution(const System *system)
 {
-    const double residual = residual_of_solution(system->A, system->X, system->B);
+    const double residual = system->rank == FLAG_Obj_length(system->A)
+                                ? residual_of_solution(system->A, system->X, system->B)
+                                : residual_of_least_squares(system->A, system->X, system->B);
     note(system, "residual", report_number(residual));
+    note(system, "residual_norm", report_number(matrix_measure(FLAG_Norm_frob, system->B)));
     if (residual_passes(residual))
         return solved;
     say("the solution fails its check, with a scaled residual of %g; it may lie outside the range "
@@ -160,13 +189,14 @@ static ExitCode solve(const Arguments *arguments)
 
     System system = read_system(a_path, b_path);
     /* clang-format off */
-    system.record = json_pack("{sn ss sI sI sI sn sn sn}",
+    system.record = json_pack("{sn ss sI sI sI sn sn sn sn}",
         "status",
         "method", choice_name(method, method_names),
         "m",      (json_int_t)FLAG_Obj_length(system.A),
         "n",      (json_int_t)FLAG_Obj_width(system.A),
         "nrhs",   (json_int_t)FLAG_Obj_width(system.B),
         "residual",
+        "residual_norm",
         "rcond",
         "warning");
     /* clang-format on */
@@ -197,19 +227,21 @@ const Command solve_command = {
     .operands = "A.mtx [B.mtx]",
     .min_operands = 1,
     .max_operands = 2,
-    .summary = "solve A X = B from Matrix Market files",
+    .summary = "solve A X = B, or least squares, from Matrix Market files",
     .details =
-        "Solves A X = B for a square A, estimates its condition and checks the residual.\n"
+        "Solves A X = B, estimates the condition of A and checks the residual. For a square A,\n"
         "auto tries Cholesky if A is symmetric or Hermitian, and otherwise or after that LU.\n"
+        "Any other A goes to QR, which finds its rank and the least-squares X of least norm.\n"
         "B defaults to A times a vector of ones. The files are Matrix Market, plain or\n"
         "gzipped, and - is standard input.",
     .examples = "  flag solve A.mtx\n"
                 "  flag solve A.mtx.gz B.mtx -o X.mtx --json\n"
                 "  flag solve A.mtx --method lu --refine\n"
+                "  flag solve singular.mtx B.mtx --method qr\n"
                 "  flag solve - B.mtx -o - < A.mtx",
     .options =
         {
-            [METHOD] = {"method", 0, "NAME", "auto, chol or lu (auto)"},
+            [METHOD] = {"method", 0, "NAME", "auto, chol, lu or qr (auto)"},
             [REFINE] = {"refine", 0, NULL, "improve the solution by iterative refinement"},
             [OUTPUT] = {"output", 'o', "X.mtx", "write the solution here; - is standard output"},
         },

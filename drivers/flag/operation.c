@@ -6,8 +6,8 @@
 #include "matrix.h"
 
 const Operation *const operations[] = {
-    &chol_operation,  &lu_operation,   &lu_nopiv_operation, &qr_operation,
-    &trinv_operation, &ttmm_operation, &spdinv_operation,   NULL};
+    &chol_operation,  &lu_operation,    &lu_nopiv_operation, &qr_operation,     &qr_piv_operation,
+    &lstsq_operation, &trinv_operation, &ttmm_operation,     &spdinv_operation, NULL};
 
 const Variant default_variant = {.name = "default", .kind = VARIANT_default};
 

@@ -64,7 +64,8 @@ typedef struct Operation {
 } Operation;
 
 extern const Operation chol_operation, trinv_operation, ttmm_operation, spdinv_operation,
-    lu_operation, lu_nopiv_operation, qr_operation, trsm_loop_operation;
+    lu_operation, lu_nopiv_operation, qr_operation, qr_piv_operation, lstsq_operation,
+    trsm_loop_operation;
 
 extern const Operation *const operations[]; /* ends with NULL */
 extern const Variant variants[];            /* ends with a NULL name */

@@ -113,7 +113,8 @@ typedef struct Span {
 } Span;
 
 /* Empty blocks let several names fit a view, and then the first one here is taken. */
-static const Span row_spans[] = {{1, 2, "B"}, {1, 1, "1"}, {2, 2, "2"}, {0, 0, "0"}, {0, 1, "T"}};
+static const Span row_spans[] = {{1, 2, "B"}, {1, 1, "1"}, {2, 2, "2"},
+                                 {0, 0, "0"}, {0, 1, "T"}, {0, 2, ""}};
 static const Span column_spans[] = {{1, 1, "1"}, {2, 2, "2"}, {0, 0, "0"},
                                     {0, 2, ""},  {1, 2, "R"}, {0, 1, "L"}};
 
@@ -126,14 +127,13 @@ static bool is_merged_from(const Partition *partition, const FLAG_Argument *view
     return view_equals(&merged, view);
 }
 
-/* A1 could be a row of blocks or a column, so a name has its rows, and leaves out its columns
-   only after T or B. */
+/* A1 is a column of blocks, so a name leaves out its columns only after T or B. */
 static bool name_as_merged(const Partition *partition, Operand *operand)
 {
     for (const Span *rows = row_spans; rows < row_spans + LENGTH(row_spans); rows++) {
         for (const Span *columns = column_spans; columns < column_spans + LENGTH(column_spans);
              columns++) {
-            if ((rows->first == rows->last && !*columns->name) ||
+            if ((!isupper((unsigned char)*rows->name) && !*columns->name) ||
                 !is_merged_from(partition, operand->view, rows, columns))
                 continue;
             const bool vector =

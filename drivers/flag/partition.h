@@ -31,8 +31,9 @@ int partition_find(const Partition *partition, const FLAG_Argument *view);
 /* Block k under its name: A21, or a21, a10t and alpha11 in an unblocked loop. */
 Operand partition_operand(const Partition *partition, int k);
 
-/* Names an operand that is a block, or blocks that were merged: AB1 is A11 over A21, and AB is the
-   rows from A11 down. Returns false, and leaves it as it is, if it is neither. */
+/* Names an operand that is a block, or blocks that were merged: AB1 is A11 over A21, A1 is A01 over
+ * that, and AB is the rows from A11 down. Returns false, and leaves it as it is, if it is neither.
+ */
 bool partition_name(const Partition *partition, Operand *operand);
 
 /* Adds the picture, whose lines are equally wide. */
