@@ -92,7 +92,7 @@ TEST(bad_files_are_refused_with_the_line_and_the_cause)
         {"n,gflops,op\n8,1,\"a\nb\"\n16,2", "bad.csv:4: the header has 3 fields"},
         {"n,gflops\n8,\"1\n16,2\n", "bad.csv:2: a quote opens and never closes"},
         {"n;gflops\n1.024;5\n", "bad.csv:2: '1.024' in column n may have"},
-        {"n,gflops,N\n8,1,9\n", "columns 1 and 3 are both named n"},
+        {"n,gflops,n\n8,1,9\n", "columns 1 and 3 are both named n"},
         {"n,gflops,passed\n8,1,perhaps\n", "neither true nor false"},
         {"[{\"n\": 8,\n\"gflops\"", "bad.csv:2:"},
     };

@@ -1,4 +1,5 @@
 /* flag plot: the picture of results that were saved as CSV or JSON. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,71 +9,102 @@
 
 enum { OUTPUT };
 
-typedef json_t *CellReader(const Table *table, size_t row, int column);
+typedef json_t *CellReader(Table *table, int column);
 
-static json_t *read_number(const Table *table, size_t row, int column)
+static _Noreturn void refuse_cell(const Table *table, int column, const char *fault)
 {
-    return report_number(table_number(table, row, column));
+    Text cell = {0};
+    table_show_cell(&cell, table, column);
+    refuse("%s is %s", cell.bytes, fault);
 }
 
-static json_t *read_words(const Table *table, size_t row, int column)
+static json_t *read_number(Table *table, int column)
 {
-    const char *text = table_text(table, row, column);
+    double value = 0;
+    if (!table_number(table, column, &value))
+        refuse_cell(table, column, "not a number");
+    return report_number(value);
+}
+
+static json_t *read_words(Table *table, int column)
+{
+    const char *text = table_text(table, column);
     return text ? json_string(text) : json_null();
 }
 
-static json_t *read_truth(const Table *table, size_t row, int column)
+static json_t *read_truth(Table *table, int column)
 {
     static const char *const words[][2] = {{"false", "true"}, {"no", "yes"}, {"0", "1"}};
-    const char *text = table_text(table, row, column);
+    const char *text = table_text(table, column);
     if (!text)
         return json_null();
     for (size_t k = 0; k < LENGTH(words); k++)
         for (int truth = 0; truth < 2; truth++)
             if (strcasecmp(text, words[k][truth]) == 0)
                 return json_boolean(truth);
-    refuse("%s:%lld: '%s' in column %d is neither true nor false", table->path,
-           table_line(table, row), text, column + 1);
+    refuse_cell(table, column, "neither true nor false");
 }
 
-static void copy_columns(const Table *table, const char *const *keys, CellReader *read,
-                         json_t *rows)
+static void copy_cells(Table *table, const char *const *keys, CellReader *read, json_t *row)
 {
     for (; *keys; keys++) {
         const int column = table_column(table, *keys);
-        for (size_t row = 0; column != NO_COLUMN && row < table->rows; row++)
-            if (json_object_set_new(json_array_get(rows, row), *keys, read(table, row, column)))
-                refuse("no memory for the rows of %s", table->path);
+        if (column != NO_COLUMN && json_object_set_new(row, *keys, read(table, column)) != 0)
+            refuse("no memory for the rows of %s", table->path);
     }
 }
 
-static json_t *rows_of_csv(const Text *text, const char *path)
+static void expect_numbers(Table *table)
+{
+    int *columns = allocate((size_t)table->columns, sizeof *columns), count = 0;
+    for (const char *const *key = figure_numbers; *key; key++)
+        if (table_column(table, *key) != NO_COLUMN)
+            columns[count++] = table_column(table, *key);
+    table_expect_numbers(table, columns, count);
+    free(columns);
+}
+
+static json_t *rows_of_csv(Lines *lines)
 {
     static const char *const expected[] = {"gflops", "ratio", "model_seconds", NULL};
-    Table table = table_parse(text, path, expected);
+    Table table = table_open(lines, expected);
+    expect_numbers(&table);
     json_t *rows = json_array();
-    for (size_t row = 0; row < table.rows; row++)
-        json_array_append_new(rows, json_object());
-    copy_columns(&table, figure_numbers, read_number, rows);
-    copy_columns(&table, figure_words, read_words, rows);
-    copy_columns(&table, figure_truths, read_truth, rows);
-    table_free(&table);
+    while (table_next(&table)) {
+        json_t *row = json_object();
+        copy_cells(&table, figure_numbers, read_number, row);
+        copy_cells(&table, figure_words, read_words, row);
+        copy_cells(&table, figure_truths, read_truth, row);
+        if (json_array_append_new(rows, row) != 0)
+            refuse("no memory for the rows of %s", table.path);
+    }
+    table_close(&table);
     return rows;
 }
 
-static json_t *rows_of_json(const Text *text, const char *path)
+static json_t *rows_of_json(Lines *lines)
 {
+    Text text = {0};
+    for (const Text *line; (line = lines_next(lines));)
+        text_print(&text, "%s%s", text.bytes ? "\n" : "", line->bytes);
     json_error_t error;
-    json_t *rows = json_loads(text->bytes, JSON_DECODE_INT_AS_REAL, &error);
+    json_t *rows = json_loads(text.bytes, JSON_DECODE_INT_AS_REAL, &error);
     if (!rows)
-        refuse("%s:%d: %s", path, error.line, error.text);
+        refuse("%s:%d: %s", lines_path(lines), error.line, error.text);
+    free(text.bytes);
     return rows;
 }
 
-static bool is_json(const char *text)
+/* Whether the first two letters, apart from blanks, open an array of objects. */
+static bool is_json(Lines *lines)
 {
-    char brace = 0;
-    return sscanf(text, " [ %c", &brace) == 1 && brace == '{';
+    const char *wanted = "[{", *at = "";
+    lines_mark(lines);
+    for (const Text *line; *wanted && !*at && (line = lines_next(lines));)
+        for (at = line->bytes; *wanted && (*at == *wanted || isblank((unsigned char)*at)); at++)
+            wanted += *at == *wanted;
+    lines_rewind(lines);
+    return !*wanted;
 }
 
 static ExitCode plot(const Arguments *arguments)
@@ -87,14 +119,14 @@ static ExitCode plot(const Arguments *arguments)
     json_t *rows = json_array();
     for (int k = 0; k < arguments->operands; k++) {
         const char *path = arguments->operand[k];
-        const Text text = text_of_file(path);
-        json_t *more = is_json(text.bytes) ? rows_of_json(&text, path) : rows_of_csv(&text, path);
+        Lines *lines = lines_open(path);
+        json_t *more = is_json(lines) ? rows_of_json(lines) : rows_of_csv(lines);
         if (json_array_size(more) == 0)
             refuse("%s has no rows", path);
         if (json_array_extend(rows, more) != 0)
             refuse("no memory for the rows of %s", path);
         json_decref(more);
-        free(text.bytes);
+        lines_close(lines);
     }
 
     figure_save(rows, output);

@@ -2,12 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../commands/fit.h"
 #include "command.h"
 #include "operation.h"
 
-static const Command *const commands[] = {&info_command,  &list_command, &run_command,
-                                          &new_command,   &try_command,  &solve_command,
-                                          &bench_command, &plot_command, NULL};
+static const Command *const commands[] = {
+    &info_command,  &list_command, &run_command,   &new_command,  &try_command,
+    &solve_command, &fit_command,  &bench_command, &plot_command, NULL};
 
 static void print_overview(FILE *file)
 {
@@ -21,6 +22,7 @@ static void print_overview(FILE *file)
           "Examples:\n"
           "  flag run chol\n"
           "  flag solve A.mtx B.mtx -o X.mtx\n"
+          "  flag fit DATA.csv --response y\n"
           "  flag run --help\n",
           file);
 }

@@ -1,246 +1,109 @@
 #include "table.h"
 
-#include <csv.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "numeral.h"
+#include "header.h"
 #include "program.h"
 
-static const char separators[] = ",;\t|";
-static const char *const missing_words[] = {"",    "-",    "NA",   "N/A", "#N/A",
-                                            "NaN", "null", "None", NULL};
+enum { MAX_BYTES_AHEAD = 1 << 22 };
 
-static const char *const total_words[] = {"Total", "Total:",  "Totals", "Grand total",
-                                          "Sum",   "Average", NULL};
+static const char *const missing_words[] = {"",    "-",    ".",   "?",    "NA",   "<NA>",
+                                            "N/A", "#N/A", "NaN", "null", "None", NULL};
 
-static bool is_among(const char *word, const char *const *words)
+static const char *const total_words[] = {"Total", "Total:",  "Totals", "Grand total", "Subtotal",
+                                          "Sum",   "Average", "Mean",   NULL};
+
+static const char comma_hint[] = "; a comma within a field needs quotes";
+
+/* ---- Records ---- */
+
+/* A table that was copied from Markdown ends with its fence. */
+static bool is_comment(const Table *table)
 {
-    while (*words && strcasecmp(word, *words) != 0)
-        words++;
-    return *words;
+    const char *first = table->row.cell[0];
+    return table->row.extent < table->named && (*first == '#' || strcmp(first, "```") == 0);
 }
 
-static json_t *cells_of(const json_t *record)
+/* Files that were joined repeat their header. */
+static bool is_header(const Table *table)
 {
-    return json_object_get(record, "cells");
-}
-
-static long long line_of(const json_t *record)
-{
-    return json_integer_value(json_object_get(record, "line"));
-}
-
-static const char *cell_at(const json_t *cells, size_t k)
-{
-    return k < json_array_size(cells) ? json_string_value(json_array_get(cells, k)) : "";
-}
-
-/* The number of cells up to the last that holds anything. */
-static size_t extent(const json_t *cells)
-{
-    size_t count = json_array_size(cells);
-    while (count > 0 && !*cell_at(cells, count - 1))
-        count--;
-    return count;
-}
-
-/* ---- From text to records ---- */
-
-typedef struct Split {
-    char separator;
-    json_t *records, *cells;
-    long long line, record_line; /* where the parser is, and where its record began */
-    bool open_quote;
-    size_t header, width; /* the header's place in `records` and its extent, or a width of 0 */
-} Split;
-
-static void append(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) != 0)
-        refuse("no memory for the table");
-}
-
-/* The bytes of the blank at `text`, or 0. */
-static size_t blank_at(const char *text)
-{
-    static const char hard_space[] = "\u00A0";
-    if (strncmp(text, hard_space, strlen(hard_space)) == 0)
-        return strlen(hard_space);
-    return *text == ' ' || *text == '\t' || *text == '\n';
-}
-
-static void end_cell(void *bytes, size_t count, void *context)
-{
-    const Split *split = context;
-    const char *start = count > 0 ? bytes : "";
-    while (blank_at(start))
-        start += blank_at(start);
-    const char *end = start;
-    for (const char *at = start; *at; at += blank_at(at) ? blank_at(at) : 1)
-        end = blank_at(at) ? end : at + 1;
-    append(split->cells, json_stringn(start, (size_t)(end - start)));
-}
-
-static void end_record(int terminator, void *context)
-{
-    (void)terminator;
-    Split *split = context;
-    if (extent(split->cells) > 0)
-        append(split->records,
-               json_pack("{sI sO}", "line", (json_int_t)split->record_line, "cells", split->cells));
-    json_decref(split->cells);
-    split->cells = json_array();
-    split->record_line = split->line + 1;
-}
-
-static int is_space(unsigned char letter)
-{
-    return letter == ' ';
-}
-
-static Split split_at(char separator, const Text *text)
-{
-    Split split = {separator, json_array(), json_array(), .line = 1, .record_line = 1};
-    struct csv_parser parser;
-    csv_init(&parser, CSV_APPEND_NULL | CSV_REPALL_NL);
-    csv_set_delim(&parser, (unsigned char)separator);
-    csv_set_space_func(&parser, is_space);
-    for (const char *at = text->bytes; *at; split.line++) {
-        const char *const end = strchrnul(at, '\n');
-        const size_t count = (size_t)(end - at) + (*end == '\n');
-        if (csv_parse(&parser, at, count, end_cell, end_record, &split) != count)
-            refuse("no memory for the table");
-        at += count;
-    }
-    csv_set_opts(&parser, CSV_APPEND_NULL | CSV_STRICT | CSV_STRICT_FINI);
-    split.open_quote = csv_fini(&parser, end_cell, end_record, &split) != 0;
-    csv_free(&parser);
-    json_decref(split.cells);
-    return split;
-}
-
-static void find_header(Split *split, const char *const *expected)
-{
-    for (split->header = 0; split->header < json_array_size(split->records); split->header++) {
-        const json_t *cells = cells_of(json_array_get(split->records, split->header));
-        for (size_t k = 0; k < json_array_size(cells); k++) {
-            if (is_among(cell_at(cells, k), expected)) {
-                split->width = extent(cells);
-                return;
-            }
-        }
-    }
-}
-
-/* The separator is the one that gives the widest header. */
-static Split split_best(const Text *text, const char *const *expected)
-{
-    Split best = {0};
-    for (const char *separator = separators; *separator; separator++) {
-        Split split = split_at(*separator, text);
-        find_header(&split, expected);
-        const bool better = split.width > best.width;
-        json_decref(better ? best.records : split.records);
-        best = better ? split : best;
-    }
-    return best;
-}
-
-/* ---- From records to rows ---- */
-
-/* R writes row names with no cell for them in the header. Its first row is named 1. */
-static bool has_unnamed_first_column(const Split *split)
-{
-    const size_t count = json_array_size(split->records);
-    for (size_t k = split->header + 1; k < count; k++)
-        if (extent(cells_of(json_array_get(split->records, k))) != split->width + 1)
+    for (int k = table->short_header; k < table->columns; k++)
+        if (strcmp(record_cell(&table->row, k - table->short_header), table->names[k]) != 0)
             return false;
-    return strcmp(cell_at(cells_of(json_array_get(split->records, split->header + 1)), 0), "1") ==
-           0;
+    return table->row.extent + table->short_header == table->named;
 }
 
-/* Leaves out comments, and the headers of files that were joined. */
-static void add_row(Table *table, json_t *record)
+bool table_peek(Table *table)
 {
-    const json_t *cells = cells_of(record);
-    const size_t width = (size_t)table->columns, count = json_array_size(cells);
-    if (json_equal(cells, table->names) || (extent(cells) < width && *cell_at(cells, 0) == '#'))
-        return;
-    if (count < width || extent(cells) > width)
-        refuse("%s:%lld: the header has %zu fields, but this row has %zu", table->path,
-               line_of(record), width, count);
-    append(table->records, json_incref(record));
-    table->rows++;
-}
-
-/* A spreadsheet's line of totals below the data is no row of it. */
-static void drop_totals(Table *table)
-{
-    const json_t *last = json_array_get(table->records, table->rows - 1);
-    if (table->rows < 2 || !is_among(cell_at(cells_of(last), 0), total_words))
-        return;
-    say("%s:%lld: the row named %s is left out", table->path, line_of(last),
-        cell_at(cells_of(last), 0));
-    json_array_remove(table->records, --table->rows);
-}
-
-/* The mark that the numbers which read one way only agree on. */
-static char find_decimal_mark(const Table *table, char separator)
-{
-    bool points = false, commas = false;
-    for (size_t row = 0; row < table->rows; row++) {
-        const json_t *cells = cells_of(json_array_get(table->records, row));
-        for (size_t k = 0; k < json_array_size(cells); k++) {
-            double value = 0;
-            const bool by_point = numeral_read(cell_at(cells, k), '.', &value);
-            const bool by_comma = numeral_read(cell_at(cells, k), ',', &value);
-            points |= by_point && !by_comma;
-            commas |= by_comma && !by_point;
-        }
+    while (record_read(&table->row, table->lines, table->separator)) {
+        if (table->row.open_quote)
+            refuse("%s:%lld: a quote opens and never closes", table->path, table->row.line);
+        if (!is_comment(table) && !is_header(table))
+            return true;
     }
-    if (points != commas)
-        return points ? '.' : ',';
-    return !commas && separator == ',' ? '.' : '\0';
+    return false;
 }
 
-Table table_parse(const Text *text, const char *path, const char *const *expected)
-{
-    const Split split = split_best(text, expected);
-    if (!split.records)
-        refuse("%s has no header with a column named %s", path, expected[0]);
-    if (split.open_quote)
-        refuse("%s:%lld: a quote opens and never closes", path, split.record_line);
+/* ---- The header ---- */
 
-    Table table = {
-        .path = path,
-        .names = json_incref(cells_of(json_array_get(split.records, split.header))),
-        .records = json_array(),
-    };
-    if (has_unnamed_first_column(&split))
-        json_array_insert_new(table.names, 0, json_string(""));
-    table.columns = (int)extent(table.names);
-    for (size_t k = split.header + 1; k < json_array_size(split.records); k++)
-        add_row(&table, json_array_get(split.records, k));
-    drop_totals(&table);
-    table.decimal_mark = find_decimal_mark(&table, split.separator);
-    json_decref(split.records);
+/* Leaves room for one more name. */
+static void keep_names(Table *table)
+{
+    table->columns = table->row.count;
+    table->named = table->row.extent;
+    for (int k = 0; k < table->columns; k++)
+        text_append(&table->name_bytes, table->row.cell[k], strlen(table->row.cell[k]) + 1);
+    table->names = allocate((size_t)table->columns + 1, sizeof *table->names);
+    const char *name = table->name_bytes.bytes;
+    for (int k = 0; k < table->columns; k++, name += strlen(name) + 1)
+        table->names[k] = name;
+}
+
+/* R writes row names with no cell for them in the header. A decimal comma without quotes makes rows
+   as long, so a bare number is a name only if it counts the rows. */
+static void detect_short_header(Table *table)
+{
+    const Record *row = &table->row;
+    lines_mark(table->lines);
+    table->short_header = table_peek(table) && row->extent == table->columns + 1 &&
+                          (row->first_quoted || !is_numeral(row->cell[0]) ||
+                           (table->columns > 1 && strcmp(row->cell[0], "1") == 0));
+    lines_rewind(table->lines);
+    if (!table->short_header)
+        return;
+    say("%s:%lld: the rows have one field more than the header; the first is taken for their names",
+        table->path, row->line);
+    memmove(table->names + 1, table->names, (size_t)table->columns * sizeof *table->names);
+    table->names[0] = "";
+    table->columns++;
+    table->named++;
+}
+
+Table table_open(Lines *lines, const char *const *expected)
+{
+    Table table = {.lines = lines, .path = lines_path(lines)};
+    table.separator = header_read(&table.row, lines, expected);
+    keep_names(&table);
+    detect_short_header(&table);
     return table;
 }
 
-void table_free(Table *table)
+void table_close(Table *table)
 {
-    json_decref(table->names);
-    json_decref(table->records);
+    record_free(&table->row);
+    free(table->names);
+    free(table->name_bytes.bytes);
+    free(table->doubt.bytes);
 }
 
-/* ---- Cells ---- */
-
-int table_column(const Table *table, const char *name)
+static int find_column(const Table *table, const char *name,
+                       int (*compare)(const char *, const char *))
 {
     int found = NO_COLUMN;
     for (int k = 0; k < table->columns; k++) {
-        if (strcasecmp(name, cell_at(table->names, (size_t)k)) != 0)
+        if (compare(name, table->names[k]) != 0)
             continue;
         if (found != NO_COLUMN)
             refuse("%s: columns %d and %d are both named %s", table->path, found + 1, k + 1, name);
@@ -249,35 +112,152 @@ int table_column(const Table *table, const char *name)
     return found;
 }
 
-long long table_line(const Table *table, size_t row)
+int table_column(const Table *table, const char *name)
 {
-    return line_of(json_array_get(table->records, row));
+    const int exact = find_column(table, name, strcmp);
+    return exact != NO_COLUMN ? exact : find_column(table, name, strcasecmp);
 }
 
-const char *table_text(const Table *table, size_t row, int column)
+/* ---- Rows ---- */
+
+/* The row's first word, if that makes it a spreadsheet's line of totals. */
+static const char *total_label(const Record *row)
 {
-    const char *text = cell_at(cells_of(json_array_get(table->records, row)), (size_t)column);
+    int k = 0;
+    while (!*row->cell[k])
+        k++;
+    for (const char *const *word = total_words; *word; word++)
+        if (strcasecmp(row->cell[k], *word) == 0)
+            return *word;
+    return NULL;
+}
+
+static bool only_totals_follow(Table *table)
+{
+    while (table_peek(table))
+        if (!total_label(&table->row))
+            return false;
+    return true;
+}
+
+/* Totals end the table only if no data follows any of them. Otherwise they may be names or
+   categories, and stay. */
+static bool read_data_row(Table *table)
+{
+    lines_mark(table->lines);
+    const bool found = table_peek(table);
+    const char *label = found && !table->keeps_totals ? total_label(&table->row) : NULL;
+    if (!label) {
+        lines_unmark(table->lines);
+        return found;
+    }
+
+    const long long line = table->row.line;
+    if (only_totals_follow(table)) {
+        say("warning: %s:%lld: the row named %s is left out%s", table->path, line, label,
+            table->row.line > line ? ", and so are the totals below it" : "");
+        return false;
+    }
+    say("warning: %s:%lld: the row named %s is taken as data, as are any more such, since data "
+        "follows it",
+        table->path, line, label);
+    table->keeps_totals = true;
+    lines_rewind(table->lines);
+    return table_peek(table);
+}
+
+/* Under a short header, bare numbers must rise. */
+static bool has_row_name(Table *table)
+{
+    const char *name = table->row.cell[0];
+    if (table->row.first_quoted || !is_numeral(name))
+        return true;
+    const double before = table->last_count;
+    table->last_count = strtod(name, NULL);
+    return table->last_count > before;
+}
+
+/* Empty fields may follow the last column. Between commas their number must not vary, or a comma in
+   a number could shift a row unseen. */
+static void check_padding(Table *table)
+{
+    const int fields = table->row.count > table->columns ? table->row.count : table->columns;
+    if (table->separator == ',' && table->fields > 0 && fields != table->fields)
+        refuse("%s:%lld: this row has %d fields, but those above have %d%s", table->path,
+               table->row.line, fields, table->fields, comma_hint);
+    table->fields = fields;
+}
+
+bool table_next(Table *table)
+{
+    if (!read_data_row(table))
+        return false;
+    const Record *row = &table->row;
+    const bool is_long =
+        row->extent > table->columns || (table->short_header && !has_row_name(table));
+    if (is_long || row->count < table->named)
+        refuse("%s:%lld: the header has %d fields, but this row has %d%s", table->path, row->line,
+               is_long ? table->columns - table->short_header : table->named, row->count,
+               is_long && table->separator == ',' ? comma_hint : "");
+    check_padding(table);
+    return true;
+}
+
+/* ---- Cells ---- */
+
+void table_expect_numbers(Table *table, const int *columns, int count)
+{
+    lines_mark(table->lines);
+    while (!table->shown && lines_bytes_ahead(table->lines) < MAX_BYTES_AHEAD &&
+           table_peek(table)) {
+        for (int k = 0; k < count; k++) {
+            double value = 0;
+            Mark mark = MARK_NONE;
+            if (numeral_read(record_cell(&table->row, columns[k]), MARK_NONE, &value, &mark) &&
+                mark != MARK_EITHER)
+                table->shown |= mark;
+        }
+    }
+    lines_rewind(table->lines);
+    table->assumed = !table->shown && table->separator == ',' ? MARK_POINT : table->shown;
+}
+
+const char *table_text(const Table *table, int column)
+{
+    const char *text = record_cell(&table->row, column);
     return is_among(text, missing_words) ? NULL : text;
 }
 
-double table_number(const Table *table, size_t row, int column)
+void table_show_cell(Text *text, const Table *table, int column)
 {
-    const char *text = table_text(table, row, column);
-    if (!text)
-        return NAN;
+    text_print(text, "%s:%lld: '", table->path, table->row.line);
+    text_show(text, record_cell(&table->row, column));
+    text_print(text, "' in column ");
+    text_show(text, table->names[column]);
+}
 
-    double with_point = 0, with_comma = 0;
-    const bool by_point = numeral_read(text, '.', &with_point);
-    const bool by_comma = numeral_read(text, ',', &with_comma);
-    const bool ambiguous = by_point && by_comma && with_point != with_comma;
-    if (ambiguous && table->decimal_mark)
-        return table->decimal_mark == '.' ? with_point : with_comma;
-    if (!ambiguous && (by_point || by_comma))
-        return by_point ? with_point : with_comma;
+/* A number such as 1,024 stands only while one decimal mark is assumed and no other is shown. */
+static void weigh_mark(Table *table, int column, Mark mark)
+{
+    if (mark != MARK_EITHER)
+        table->shown |= mark;
+    else if (!table->doubt.bytes)
+        table_show_cell(&table->doubt, table, column);
 
-    refuse("%s:%lld: '%s' in column %s %s", table->path, table_line(table, row), text,
-           cell_at(table->names, (size_t)column),
-           ambiguous ? "may have a decimal mark or a thousands mark; write it with more or fewer "
-                       "than three decimals"
-                     : "is not a number");
+    const Mark marks = table->assumed | table->shown;
+    if (table->doubt.bytes && (!table->assumed || marks == MARK_EITHER))
+        refuse("%s may have a decimal mark or a thousands mark%s; write it with more or fewer than "
+               "three decimals",
+               table->doubt.bytes, marks == MARK_EITHER ? ", as the file has both kinds" : "");
+}
+
+bool table_number(Table *table, int column, double *value)
+{
+    Mark mark = MARK_NONE;
+    if (numeral_read(record_cell(&table->row, column), table->assumed, value, &mark)) {
+        weigh_mark(table, column, mark);
+        return true;
+    }
+    *value = NAN;
+    return !table_text(table, column);
 }

@@ -1,38 +1,58 @@
-/* CSV files as people save them: with commas, semicolons or tabs, decimal commas, quoted fields,
-   title rows above the header, and a column of row names. A failure ends the program with the
-   file, the line and the cause. */
+/* CSV files as people save them, a row at a time: with commas, semicolons or tabs, decimal commas,
+   quoted fields, title rows above the header, and totals below the data. A failure ends the program
+   with the file, the line and the cause. */
 #ifndef DRIVERS_TABLE_H
 #define DRIVERS_TABLE_H
 
-#include <jansson.h>
-
-#include "text.h"
+#include "numeral.h"
+#include "record.h"
 
 enum { NO_COLUMN = -1 };
 
 typedef struct Table {
+    Lines *lines;
     const char *path;
     int columns;
-    size_t rows;
-    json_t *names;     /* of the columns */
-    json_t *records;   /* for each row, its "line" and its "cells" */
-    char decimal_mark; /* of a number that reads both ways, such as 1,024; 0 if nothing tells */
+    const char **names; /* empty for a column without one, such as R's row names */
+    Record row;
+
+    /* The reader's own state */
+    char separator;
+    Text name_bytes;
+    int named;           /* the columns up to the last with a name */
+    int fields;          /* of the rows so far */
+    bool short_header;   /* the file has no cell in its header for the first column */
+    double last_count;   /* under such a header, the last row's number if the rows are counted */
+    bool keeps_totals;   /* data was seen to follow one */
+    Mark assumed, shown; /* the decimal mark for 1,024 and the like, and all that numbers showed */
+    Text doubt;          /* the message for the first such number, should the marks disagree */
 } Table;
 
-/* Parses what text_of_file read from `path`. The header is the first row that has one of the
-   `expected` names, which end with NULL. */
-Table table_parse(const Text *text, const char *path, const char *const *expected);
-void table_free(Table *table);
+/* Reads the header: the row that has one of the `expected` names, which
+   end with NULL. */
+Table table_open(Lines *lines, const char *const *expected);
+void table_close(Table *table);
 
-/* The place of a column, in any letter case, or NO_COLUMN. */
+/* The place of a column, or NO_COLUMN. Letter case counts only among names that it tells apart. */
 int table_column(const Table *table, const char *name);
 
-long long table_line(const Table *table, size_t row);
+/* Before the first row: looks ahead in the columns of numbers for the file's decimal mark. */
+void table_expect_numbers(Table *table, const int *columns, int count);
 
-/* A cell without the spaces around it, or NULL for a missing value: empty, NA, null and so on. */
-const char *table_text(const Table *table, size_t row, int column);
+/* Goes to the next row, and returns whether there is one. */
+bool table_next(Table *table);
 
-/* NaN for a missing value. Refuses any other cell that is not a number. */
-double table_number(const Table *table, size_t row, int column);
+/* The same for looking ahead from a mark in the lines: it leaves the row unchecked, and no trace.
+ */
+bool table_peek(Table *table);
+
+/* A cell of that row, or NULL for a missing value: empty, NA, null and so on. */
+const char *table_text(const Table *table, int column);
+
+/* Returns whether the cell is a number, or is missing, which gives NaN. */
+bool table_number(Table *table, int column, double *value);
+
+/* Appends "FILE:LINE: 'CELL' in column NAME". */
+void table_show_cell(Text *text, const Table *table, int column);
 
 #endif

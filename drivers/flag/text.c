@@ -1,18 +1,15 @@
 #include "text.h"
 
+#include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <iconv.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "program.h"
 
-/* A byte of any of the encodings becomes at most UTF8_GROWTH bytes of UTF-8. */
-enum { CHUNK_BYTES = 1 << 16, UTF8_GROWTH = 3 };
+enum { CHUNK_BYTES = 1 << 16, MAX_SHOWN = 200 };
 
 void text_append(Text *text, const char *bytes, size_t count)
 {
@@ -41,6 +38,24 @@ void text_print(Text *text, const char *format, ...)
     free(piece);
 }
 
+void text_show(Text *text, const char *words)
+{
+    text_append(text, "", 0);
+    for (size_t k = 0; words[k]; k++) {
+        const unsigned char byte = (unsigned char)words[k];
+        if (k >= MAX_SHOWN && text_starts_letter(words[k])) {
+            text_print(text, "...");
+            return;
+        }
+        text_append(text, iscntrl(byte) ? " " : words + k, 1);
+    }
+}
+
+bool text_starts_letter(char byte)
+{
+    return ((unsigned char)byte & 0xC0) != 0x80;
+}
+
 Text text_of_descriptor(int descriptor, const char *name)
 {
     gzFile file = descriptor < 0 ? NULL : gzdopen(descriptor, "r");
@@ -59,61 +74,5 @@ Text text_of_descriptor(int descriptor, const char *name)
         refuse("cannot read %s: %s", name,
                error == Z_ERRNO ? strerror(errno) : "its gzip data is cut short or damaged");
     gzclose(file);
-    return text;
-}
-
-/* Returns whether the text was valid in that encoding, and so is now UTF-8. */
-static bool convert(Text *text, const char *encoding)
-{
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        refuse("cannot read %s text: %s", encoding, strerror(errno));
-
-    const size_t capacity = UTF8_GROWTH * text->length + 1;
-    char *const converted = allocate(capacity, 1), *from = text->bytes, *to = converted;
-    size_t unread = text->length, room = capacity - 1;
-    const bool valid = iconv(converter, &from, &unread, &to, &room) != (size_t)-1;
-    iconv_close(converter);
-    free(valid ? text->bytes : converted);
-    if (valid)
-        *text = (Text){converted, (size_t)(to - converted), capacity};
-    return valid;
-}
-
-/* UTF-16 shows by its byte-order mark, or by the zero half of its first letter. */
-static bool decode(Text *text)
-{
-    const char *const start = text->bytes;
-    if (text->length >= 2 && (memcmp(start, "\xFF\xFE", 2) == 0 || (start[0] && !start[1])))
-        return convert(text, "UTF-16LE");
-    if (text->length >= 2 && (memcmp(start, "\xFE\xFF", 2) == 0 || (!start[0] && start[1])))
-        return convert(text, "UTF-16BE");
-    return convert(text, "UTF-8") || convert(text, "WINDOWS-1252");
-}
-
-/* Files that were joined have a byte-order mark at each joint. DOS ends a file with Ctrl-Z. */
-static void normalize(Text *text)
-{
-    static const char mark[] = "\uFEFF", dos_end = '\x1A';
-    char *to = text->bytes;
-    for (const char *from = text->bytes; *from; from++) {
-        if (strncmp(from, mark, strlen(mark)) == 0)
-            from += strlen(mark) - 1;
-        else if (*from == '\r' && from[1] != '\n')
-            *to++ = '\n';
-        else if (*from != '\r' && *from != dos_end)
-            *to++ = *from;
-    }
-    *to = '\0';
-    text->length = (size_t)(to - text->bytes);
-}
-
-Text text_of_file(const char *path)
-{
-    const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
-    Text text = text_of_descriptor(descriptor, path);
-    if (!decode(&text) || strlen(text.bytes) != text.length)
-        refuse("%s is not text in UTF-8, UTF-16 or Windows-1252", path);
-    normalize(&text);
     return text;
 }

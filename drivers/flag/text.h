@@ -1,7 +1,8 @@
-/* Text that grows, and text files as people save them. A failure ends the program. */
+/* Text that grows. A failure ends the program. */
 #ifndef DRIVERS_TEXT_H
 #define DRIVERS_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Starts as {0}. Once anything was added, `bytes` ends with a NUL and is for free(). */
@@ -13,11 +14,13 @@ typedef struct Text {
 void text_append(Text *text, const char *bytes, size_t count);
 void text_print(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Appends words from a user's file for a terminal: without control characters, and cut if long. */
+void text_show(Text *text, const char *words);
+
+/* Whether a byte of UTF-8 is the first of its character. */
+bool text_starts_letter(char byte);
+
 /* All that remains in an open file, which it closes. gzip data is unpacked. */
 Text text_of_descriptor(int descriptor, const char *name);
-
-/* A file, or standard input for "-", as UTF-8 with LF line ends and no byte-order mark. It may be
-   gzipped, and in UTF-8, UTF-16 or Windows-1252. */
-Text text_of_file(const char *path);
 
 #endif

@@ -1,0 +1,263 @@
+/* The CSV reader, through flag fit on the host backend. */
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "support/cli.h"
+
+#define FIT "flag fit --backend host --json --response y "
+
+static const char clean[] = "y,größe,weight\n"
+                            "1200.5,3,0.25\n"
+                            "-13.25,5,1.5\n"
+                            "2450.75,1300,2.125\n"
+                            "18.5,21,-3.5\n"
+                            "99.125,8,4.75\n";
+
+/* The fit of what a command makes of the clean file. */
+static cli_result fit_of(const char *filter, const char *options)
+{
+    scratch_file("clean.csv", clean);
+    return cli(0, "{ %s; } <clean.csv | " FIT "- %s", filter, options);
+}
+
+TEST(files_as_people_save_them_give_the_same_fit)
+{
+    static const char *const forms[] = {
+        "sed 's/$/\\r/'",
+        "tr '\\n' '\\r'",
+        "printf '\\357\\273\\277%s\\032' \"$(cat)\"",
+        "tr , '\\t'",
+        "tr ,. ';,' | sed 's/1200/1.200/; s/1300/1.300/; 1i sep=;'",
+        "tr ,. ';,' | sed 's/1200/1\u00A0200/; s/1300/1 300/; s/-/\u2212/'",
+        "sed 's/[^,]*/\"&\"/g; y/./,/'",
+        "sed 's/1200.5/\"1,200.5\"/; s/1300/\"1,300\"/; s/2.125/2.125E+00/; s/0.25/+.25/'",
+        "sed 's/,/ , /g; s/$/,,/; G'",
+        "sed '1i Results, March\\nYear,2020\\nResponse,y\\n,,'",
+        "sed '4i # again\\ny,größe,weight'",
+        "awk '{ print (NR > 1 ? \"\\\"a \\\"\\\"\\n\" NR \"\\\"\" : \"\") \",\" $0 }'",
+        "echo '```csv'; cat; echo '```'",
+        "iconv -f UTF-8 -t UTF-16",
+        "iconv -f UTF-8 -t UTF-16BE | gzip",
+        "iconv -f UTF-8 -t WINDOWS-1252",
+    };
+    const char *expected = fit_of("cat", "").output;
+    for (size_t k = 0; k < COUNT(forms); k++) {
+        const cli_result result = fit_of(forms[k], "");
+        assert_that(strcmp(result.output, expected) == 0 && !*result.messages);
+    }
+}
+
+TEST(guesses_give_the_same_fit_and_are_told)
+{
+    static const char *const forms[][2] = {
+        {"awk '{ print (NR > 1 ? NR - 2 : \"\") \",\" $0 }'", "as with --ignore column1"},
+        {"awk '{ print (NR > 1 ? NR : \"Unnamed: 0\") \",\" $0 }'", "names of the rows"},
+        {"awk '{ print (NR > 1 ? \"car \" NR : \"model\") \",\" $0 }'", "as with --ignore model"},
+        {"awk '{ print (NR > 1 ? NR - 1 \",\" : \"\") $0 }'", "one field more"},
+        {"awk '{ print (NR > 1 ? \"\\\"\" 9 - NR \"\\\",\" : \"\") $0 }'", "one field more"},
+        {"awk '{ print (NR > 1 ? \"car \" NR \",\" : \"\") $0 }'", "one field more"},
+        {"sed '$a Total,1337,5.125'", "-:7: the row named Total is left out"},
+        {"sed 's/^/,/; $a Sum,1,2,3\\nAVERAGE,4,5,6'", "and so are the totals below it"},
+    };
+    const char *expected = fit_of("cat", "").output;
+    for (size_t k = 0; k < COUNT(forms); k++) {
+        const cli_result result = fit_of(forms[k][0], "");
+        assert_that(strcmp(result.output, expected) == 0);
+        assert_contains(result.messages, forms[k][1]);
+    }
+}
+
+TEST(doubtful_rows_stay_with_a_warning)
+{
+    const cli_result sums = fit_of("sed '$a 3755.625,1337,5.125'", "");
+    assert_contains(sums.messages, "the last row is the sum of the others");
+
+    const cli_result graded = fit_of(
+        "sed '1s/^/grade,/; 2,3s/^/Good,/; 4,$s/^/Average,/; 5s/Average/Poor/'", "--ignore grade");
+    assert_that(number_of(graded.json, "rows") == 5);
+    assert_contains(graded.messages, "-:4: the row named Average is taken as data");
+
+    const cli_result numbered = fit_of("sed '1c 0,1,2'", "--response 0");
+    assert_contains(numbered.messages, "-:1: these numbers are taken for the names");
+    const cli_result years = fit_of("sed '1c y,2019,2020'", "");
+    assert_that(number_of(years.json, "rank") == 3 && !*years.messages);
+}
+
+TEST(rows_with_missing_values_are_counted)
+{
+    const cli_result gaps = fit_of("sed '3i NA,1,1\\n2,,\\n3,4,#N/A'", "");
+    assert_contains(gaps.messages, "left out 3 of 8 rows for missing values (1 in größe, 2 in "
+                                   "weight, 1 in y), the first in line 3");
+    assert_that(number_of(gaps.json, "rows_left_out") == 3);
+    assert_that(number_of(gaps.json, "rss") == number_of(fit_of("cat", "").json, "rss"));
+
+    const cli_result ignored =
+        fit_of("sed 's/0.25$/NA/; s/1.5$/1,5\"/; y/,/;/; s/1;5/1,5/'", "--ignore weight");
+    assert_that(number_of(ignored.json, "rows") == 5 && !*ignored.messages);
+}
+
+/* With a predictor of 1, the coefficient is the response itself. */
+TEST(numbers_are_rounded_correctly)
+{
+    static const char *const numbers[] = {
+        "0.1",
+        "123456.789e-3",
+        "0.30000000000000004",
+        "9007199254740993",
+        "9007199254740993.000000000000000001",
+        "18446744073709551617",
+        "0.000000000000000000001234567890123",
+        "1e23",
+        "8.5e-30",
+        /* Rounding these to 64 bits first gives the wrong neighbour. */
+        "4.0552435551608359",
+        "7.4474010215795583",
+    };
+    for (size_t k = 0; k < COUNT(numbers); k++) {
+        const json_t *fit =
+            cli(0, "printf 'x,y\\n1,%s' | " FIT "- --no-intercept", numbers[k]).json;
+        assert_that(number_of(json_object_get(fit, "coefficients"), "x") ==
+                    strtod(numbers[k], NULL));
+    }
+}
+
+TEST(bad_files_are_refused_with_the_line_and_the_cause)
+{
+    static const char *const cases[][2] = {
+        {"", "no header with a column named y; it is empty"},
+        {"1,2\n3,4\n", "no header with a column named y; line 1 has 1, 2"},
+        {"a,b,c\n1,2,n\n3,4,y\n5,6,n\n", "no header with a column named y; line 1 has a, b, c"},
+        {"\"x,y\n1,2\n", "a quote opens in line 1 and never closes"},
+        {"y,a,x,b\n1,u,2,v\n", "bad.csv:2: 'u' in column a is not a number"},
+        {"y,a,x,b\n1,u,2,v\n", "--ignore a,b\n"},
+        {"y,x\n1,2\n\nhigh,3\n", "bad.csv:4: 'high' in column y is not a number\n"},
+        {"sex,y\nmale,1\nfemale,2\nmale,4\n", "--ignore sex"},
+        {"price,y\n$1,1\n$2,2\n$3,4\n", "--ignore price"},
+        {"x,y\nten,1\n11,2\n12,4\n", "'ten' in column x"},
+        {"y,x\n1,inf\n", "'inf' in column x"},
+        {"y,x\n1,1e309\n", "'1e309' in column x"},
+        {"y,x\n1,1e\n", "'1e' in column x"},
+        {"y,x\n1,12%\n", "'12%' in column x"},
+        {"y,x\n1,1.2.2020\n", "'1.2.2020' in column x"},
+        {"y,x\n1,1.234.5\n", "'1.234.5' in column x"},
+        {"y,x\n1,12 34\n", "'12 34' in column x"},
+        {"y,,x\n1,,3\n2,5,4\n", "bad.csv:3: column 2 has a value but no name"},
+        {"y,x,\n1,2,3\n2,5,4\n", "--ignore column3"},
+        {"y,x\n2,5,3\n3,5,4\n", "bad.csv:2: the header has 2 fields, but this row has 3"},
+        {"y,x\n1,5,3\n1,7,4\n", "bad.csv:3: the header has 2 fields, but this row has 3"},
+        {"y,x,z\n1,2,\n1,234,5,\n", "bad.csv:3: this row has 4 fields, but those above have 3"},
+        {"y,x,z\n1,2,3\n4,5", "bad.csv:3: the header has 3 fields, but this row has 2"},
+        {",y\n\"a,1\nb,2\n\"c\",3\n", "bad.csv:2: a quote opens and never closes"},
+        {"y;x\n1,024;5\n2;6\n", "bad.csv:2: '1,024' in column y may have a decimal mark or"},
+        {"y;x\n1,024;5,5\n2;6.5\n", "as the file has both kinds"},
+        {"y,x\n1,\x81\n", "bad.csv:2: this is not text"},
+    };
+    for (size_t k = 0; k < COUNT(cases); k++) {
+        scratch_file("bad.csv", cases[k][0]);
+        assert_refused(FIT "bad.csv", cases[k][1]);
+    }
+    scratch_file("clean.csv", clean);
+    assert_refused("gzip <clean.csv | head -c -4 | " FIT "-", "gzip data is cut short");
+    assert_refused("iconv -f UTF-8 -t UTF-16 clean.csv | head -c -3 | " FIT "-", "cut short");
+    assert_refused("printf 'y,x\\n1,2\\0003\\n' | " FIT "-", "-:2: this is not text");
+    assert_refused("printf 'id;y;x\\n1.5;1,024;5\\n' | " FIT "- --ignore id", "may have a decimal");
+    assert_refused("{ echo x,y; seq 1000 | sed 's/.*/a&,&/'; echo 7,8; } | " FIT "-",
+                   "-:1002: column 1 has a number below text");
+}
+
+/* Rows of an odd length put each of their letters at the end of some buffer. */
+TEST(buffers_end_anywhere_unseen)
+{
+    cli(0, "awk 'BEGIN { print \",x,y\"; for (i = 10000; i < 80000; i++)"
+           " printf \"\\\"é\\n😀\\\",%%d,%%d.5\\n\", i, 1000 + i %% 7 }' >long.csv");
+    const cli_result plain = cli(0, FIT "long.csv");
+    assert_that(number_of(plain.json, "rows") == 70000);
+    const char *saved = "sed 's/$/\\r/' | iconv -f UTF-8 -t UTF-16 | " FIT "-";
+    assert_string_equal(cli(0, "<long.csv %s", saved).output, plain.output);
+    assert_refused("echo a,b,1 | cat long.csv - | sed 's/$/\\r/' | " FIT "-", "-:140002: 'b'");
+}
+
+/* ---- Large files ---- */
+
+static void write_table(const char *name, int rows, int columns)
+{
+    FILE *file = fopen(scratch_path(name), "w");
+    assert_non_null(file);
+    for (int j = 1; j < columns; j++)
+        fprintf(file, "x%d,", j);
+    fputs("y\n", file);
+    uint32_t state = 1;
+    for (int k = 1; k <= rows * columns; k++) {
+        state = 1664525 * state + 1013904223;
+        fprintf(file, "0.%010u%c", state, k % columns ? ',' : '\n');
+    }
+    assert_that(fclose(file) == 0);
+}
+
+static double seconds_of_children(void)
+{
+    struct rusage usage;
+    assert_that(getrusage(RUSAGE_CHILDREN, &usage) == 0);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+/* The processor's time to read a table and refuse a bad last row. */
+static double seconds_to_load(int rows, int columns)
+{
+    write_table("large.csv", rows, columns);
+    const double before = seconds_of_children();
+    assert_refused("echo 1 >>large.csv; " FIT "large.csv", scratch_text("large.csv:%d:", rows + 2));
+    return seconds_of_children() - before;
+}
+
+/* Quadratic work would take 256 times as long. */
+TEST(time_is_linear_in_rows_and_in_columns)
+{
+    const double tick = 0.01;
+    assert_that(seconds_to_load(800000, 5) < 2 * 16 * (seconds_to_load(50000, 5) + tick));
+    assert_that(seconds_to_load(4, 160000) < 2 * 16 * (seconds_to_load(4, 10000) + tick));
+}
+
+/* The program reads the same rows twice from a pipe, and is measured after each time. */
+TEST(memory_is_that_of_the_numbers)
+{
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* its allocator copies and keeps what realloc would extend */
+#endif
+    const int rows = 40000, columns = 50;
+    write_table("large.csv", rows, columns);
+    const char *sizes =
+        cli(0, "mkfifo pipe; " FIT "pipe >/dev/null & for k in 1 2; do cat large.csv >&3;"
+               " awk '/^VmRSS/ { print $2 }' /proc/$!/status; done 3>pipe; wait $!")
+            .output;
+    char *second = NULL;
+    const double before = strtod(sizes, &second), bytes = 1024 * (strtod(second, NULL) - before);
+    assert_that(before > 0 && bytes < 1.3 * rows * columns * sizeof(double));
+}
+
+/* Only the start of the file takes room on the disk, and the rest is never read. */
+TEST(a_file_too_large_for_memory_is_refused_at_once)
+{
+    write_table("large.csv", 25000, 50);
+    const cli_result refused = cli(2, "truncate -s 8T large.csv && " FIT "large.csv");
+    assert_contains(refused.messages, "rows of 50 numbers need 54");
+    assert_contains(refused.messages, "bytes are free");
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(files_as_people_save_them_give_the_same_fit),
+        library_test(guesses_give_the_same_fit_and_are_told),
+        library_test(doubtful_rows_stay_with_a_warning),
+        library_test(rows_with_missing_values_are_counted),
+        library_test(numbers_are_rounded_correctly),
+        library_test(bad_files_are_refused_with_the_line_and_the_cause),
+        library_test(buffers_end_anywhere_unseen),
+        library_test(time_is_linear_in_rows_and_in_columns),
+        library_test(memory_is_that_of_the_numbers),
+        library_test(a_file_too_large_for_memory_is_refused_at_once),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
