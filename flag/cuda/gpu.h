@@ -28,7 +28,7 @@ enum { QR_SWEEP_WIDTH = 8 };
 
 typedef struct flag_gpu {
     cudaStream_t stream, own_stream;
-    cudaEvent_t handover; /* orders a new stream behind the old one */
+    cudaEvent_t handover;     /* orders a new stream behind the old one */
     cudaStream_t side_stream; /* of high priority, for the pivots of OP_QR_STEPS */
     cudaEvent_t progress[2];  /* of the stream and the side stream */
     cudaEvent_t signals[MOST_SIGNALS];

@@ -156,7 +156,7 @@ class Row
             const W l = is_zero(pivot) || is_zero(a[0]) ? a[0] : widen(narrow<T>(a[0] / pivot));
 #pragma unroll
             for (int k = 1; k < LIVE; k++)
-                a[k - 1] = less_product(a[k], l, conj_if(true, u.at<W>(k)));
+                a[k - 1] = less_multiple(a[k], l, u.at<W>(k));
             offer<LIVE>(a, column + 1);
 
             if (position != NOWHERE)
@@ -225,7 +225,7 @@ class Row
             element<int32_t>(op.a, column, 0) = own.notes[POSITION] - column;
         const W pivot = own.at<W>(0);
         const unsigned bad = __ballot_sync(~0U, !(fabs(real(pivot)) + fabs(imag(pivot)) > 0.0));
-        if (bad != 0 && lane() == 0)
+        if (bad != 0 && lane() == 0 && !op.shifted)
             record(failure, FLAG_ERROR_SINGULAR, op.first_column + first + __ffs(bad));
     }
 

@@ -98,6 +98,29 @@ FLAG_DEVICE Z less_product(Z c, Z a, Z b)
     return {fma(-a.im, b.im, fma(-a.re, b.re, c.re)), fma(a.re, b.im, fma(-a.im, b.re, c.im))};
 }
 
+/* c - a b */
+template <class W>
+FLAG_DEVICE W less_multiple(W c, W a, W b)
+{
+    if constexpr (is_complex<W>)
+        b.im = -b.im;
+    return less_product(c, a, b);
+}
+
+/* c + conj(a) b */
+template <class W>
+FLAG_DEVICE W plus_dot(W c, W a, W b)
+{
+    return less_product(c, b, make<W>(-real(a), -imag(a)));
+}
+
+/* |x|^2 */
+template <class W>
+FLAG_DEVICE double square(W x)
+{
+    return is_complex<W> ? fma(real(x), real(x), imag(x) * imag(x)) : real(x) * real(x);
+}
+
 /* Smith's division, which forms no square and so does not overflow before the quotient does. */
 FLAG_DEVICE Z operator/(Z a, Z b)
 {
@@ -110,6 +133,29 @@ FLAG_DEVICE Z operator/(Z a, Z b)
     const double ratio = b.im / b.re;
     const double divisor = b.re + b.im * ratio;
     return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
+}
+
+/* 1 / sqrt(x) to within an ulp. It has no branch, unlike rsqrt, so the compiler can fill its
+   latency with the rest of a column's work. */
+FLAG_DEVICE double reciprocal_root(double x)
+{
+    const auto estimate = [](double of) {
+        asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(of));
+        return of;
+    };
+    const double normal = estimate(x), subnormal = estimate(x * 0x1p128) * 0x1p64;
+    const double y = x < 0x1p-1000 ? subnormal : normal;
+    const double error = fma(-x * y, y, 1.0);
+    return isinf(x) ? y : fma(fma(0.375, error, 0.5), error * y, y);
+}
+
+/* 1 / x in the same way, for an x far from the ends of the range. */
+FLAG_DEVICE double reciprocal(double x)
+{
+    double y;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    const double error = fma(-x, y, 1.0);
+    return fma(fma(error, error, error), y, y);
 }
 
 FLAG_DEVICE double from_lane(double x, int lane)

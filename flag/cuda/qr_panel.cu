@@ -19,14 +19,15 @@ constexpr int TEAM = FEWEST_ROWS / WARP;
 
 /* V^H C is formed in chunks of MMA_N columns, stored as the tensor cores hold them. */
 template <class T>
-constexpr int CHUNK = STRIP<T> * MMA_N;
+constexpr int CHUNK = STRIP<T> *MMA_N;
 
 /* The workspace after the exchange's: V^H C in total, and then from each block. */
 template <class W>
 using Products = W[(PANEL_WIDTH - STRIP<W>)*STRIP<W>];
 
 constexpr size_t PRODUCTS_START = GridExchange::SLOTS * GridExchange::BYTES_PER_SLOT;
-static_assert(PRODUCTS_START + (1 + PANEL_MOST_BLOCKS) * sizeof(Products<Z>) <= GPU_WORKSPACE_BYTES);
+static_assert(PRODUCTS_START + (1 + PANEL_MOST_BLOCKS) * sizeof(Products<Z>) <=
+              GPU_WORKSPACE_BYTES);
 
 template <class W>
 struct Later {
@@ -45,9 +46,8 @@ struct Shared {
     Later<W> later;
     Box sums[MOST_WARPS], totals[TEAM];
     Box head_row; /* in the first block, the row of the diagonal element */
-    Box factors;  /* what each column loses of the current one */
-    W head, scale;
-    double beta;
+    Box factors;  /* what each later column loses of the current one, and the scale of that */
+    W top[STRIP<W>][STRIP<W> + 1]; /* the head rows, finished */
     int exponent;
     typename Exchange::Memory exchange;
 };
@@ -55,28 +55,36 @@ struct Shared {
 /* This lane's part of the sum of the boxes. */
 FLAG_DEVICE double sum_of(const Box *boxes, int count)
 {
-    double sums[4] = {};
-#pragma unroll 2
-    for (int first = 0; first < count; first += 4)
+    double sum = 0.0;
+#pragma unroll 1
+    for (const Box *box = boxes; box < boxes + count; box += 4) {
+        double held[4];
 #pragma unroll
         for (int k = 0; k < 4; k++)
-            sums[k] += first + k < count ? boxes[first + k].parts[lane()] : 0.0;
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+            held[k] = box + k < boxes + count ? box[k].parts[lane()] : 0.0;
+        sum += (held[0] + held[1]) + (held[2] + held[3]);
+    }
+    return sum;
 }
 
-/* Element k of a box of which each lane holds a part. */
+/* Element lane % STRIP of a box of which each lane holds a part. */
 template <class W>
-FLAG_DEVICE W element_of(double part, int k)
+FLAG_DEVICE W own_element(double part)
 {
     if constexpr (is_complex<W>)
-        return {from_lane(part, 2 * k), from_lane(part, 2 * k + 1)};
+        return {from_lane(part, 2 * lane()), from_lane(part, 2 * lane() + 1)};
     else
-        return from_lane(part, k);
+        return part;
 }
 
 /* Adds up four numbers over four neighbouring lanes. Lane k gets the sum of the k-th. */
-FLAG_DEVICE double sum_across_rows(const double (&p)[4])
+template <class W>
+FLAG_DEVICE double sum_across_rows(const W (&sums)[4 / PARTS<W>])
 {
+    double p[4];
+#pragma unroll
+    for (int k = 0; k < 4; k++)
+        p[k] = k % PARTS<W> == 0 ? real(sums[k / PARTS<W>]) : imag(sums[k / PARTS<W>]);
     const bool upper = lane() & 2, odd = lane() & 1;
     const double first = (upper ? p[2] : p[0]) + from_lane(upper ? p[0] : p[2], lane() ^ 2);
     const double second = (upper ? p[3] : p[1]) + from_lane(upper ? p[1] : p[3], lane() ^ 2);
@@ -100,7 +108,7 @@ struct Held {
         for (int c = 0; c < COLUMNS; c++)
 #pragma unroll
             for (int i = 0; i < ROWS; i++)
-                if (4 * i >= top && strip.holds(4 * i, 8 * c))
+                if (4 * i >= top - lane() % 4 && strip.holds(4 * i, 8 * c))
                     f(at[i][c], strip(4 * i, 8 * c));
     }
 };
@@ -158,7 +166,8 @@ FLAG_PHASE void project_rows(const Window<T> a, int diagonal, Wide<T> *products)
             W sum = {};
 #pragma unroll 1
             for (int w = 0; w < blockDim.x / WARP; w += 4)
-                sum = sum + ((chunks[w][e] + chunks[w + 1][e]) + (chunks[w + 2][e] + chunks[w + 3][e]));
+                sum = sum +
+                      ((chunks[w][e] + chunks[w + 1][e]) + (chunks[w + 2][e] + chunks[w + 3][e]));
             products[e] = conj_if(true, sum);
         }
     }
@@ -169,7 +178,8 @@ template <class W>
 FLAG_PHASE void add_products(Products<W> *products, int count)
 {
     constexpr int BATCH = 16;
-    for (int e = (warp() * gridDim.x + blockIdx.x) * WARP + lane(); e < count; e += gridDim.x * blockDim.x) {
+    for (int e = (warp() * gridDim.x + blockIdx.x) * WARP + lane(); e < count;
+         e += gridDim.x * blockDim.x) {
         W sum = {};
 #pragma unroll 1
         for (int first = 0; first < gridDim.x; first += BATCH) {
@@ -235,130 +245,135 @@ class Factorer
             totals = exchange.template await<WARP>(gridDim.x + 1);
             head_row = totals + gridDim.x;
         }
-        if (warp() == 0) {
+        if (warp() < 2) {
             const int k = lane() % STRIP<T>;
-            const double part = sum_of(totals, gridDim.x);
-            const double squares = from_lane(part, j * PARTS<T>);
-            const W alpha = raised(head_row->at<W>(j), exponent);
-            const Reflector<W> h(alpha, squares);
-            const W first = head_row->at<W>(k), product = element_of<W>(part, k);
-            const W share = h.share_of(first, product);
-            const bool strictly = __ballot_sync(~0U, k > j && k < width && !is_ordinary(first, product)) != 0 && squares != 0.0;
-            if (lane() < STRIP<T>) {
-                shared.factors.template at<W>(k) = k > j ? h.scale * share : W{};
+            const W alpha = raised(head_row->at<W>(j), exponent), first = head_row->at<W>(k);
+            const double part = sum_of(totals, gridDim.x), squares = from_lane(part, j * PARTS<T>);
+            const W product = own_element<W>(part);
+            if (warp() == 0 && lane() < STRIP<T>) {
+                const Reflector<W> h(alpha, squares);
+                const W share = h.share_of(first, product);
+                shared.factors.template at<W>(k) = k == j ? h.scale : h.scale * share;
                 shared.later.triangle[k][j] = share;
-            }
-            if (lane() == 0) {
-                shared.later.tau[j] = h.tau;
-                shared.head = h.head;
-                shared.scale = h.scale;
-                shared.beta = raised(h.beta, -exponent);
-                shared.exponent = better_exponent<T>(exponent, square(alpha) + squares, strictly);
+                shared.top[j][k] = k < j ? first : first - share;
+                if (k == j) {
+                    shared.top[j][j] = make<W>(raised(h.beta, -exponent));
+                    shared.later.tau[j] = h.tau;
+                }
+            } else if (warp() == 1 && is_scaled<T>) {
+                const bool is_extreme = k > j && k < width && !is_ordinary(first, product);
+                const bool strictly = __ballot_sync(~0U, is_extreme) != 0 && squares != 0.0;
+                if (lane() == 0)
+                    shared.exponent = better_exponent<T>(exponent, square(alpha) + squares, strictly);
             }
         }
         __syncthreads();
     }
 
-    /* Column j of the strip, which lies in the registers' column C. Its diagonal element is in row
-       `diagonal` of the warp's. Returns false if the step must be tried again. */
-    template <int C>
-    FLAG_DEVICE bool step(W (&a)[ROWS][COLUMNS], int j, int width, int diagonal)
+    /* Moves a row of the warp's to shared memory, and leaves zeros, which no later step changes. */
+    FLAG_DEVICE void retire(W (&a)[ROWS][COLUMNS], int row)
     {
-        const bool holds_column = lane() / 4 == j % 8;
-        const int head = diagonal - lane() % 4;
-        W x[ROWS];
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            if (row == 4 * i + lane() % 4) {
+#pragma unroll
+                for (int c = 0; c < COLUMNS; c++) {
+                    shared.head_row.template at<W>(8 * c + lane() / 4) = a[i][c];
+                    a[i][c] = W{};
+                }
+            }
+        }
+    }
+
+    /* Column j of the strip, which lies in the registers' column C. Returns false if the step must
+       be tried again. */
+    template <int C>
+    FLAG_DEVICE bool step(W (&a)[ROWS][COLUMNS], int j, int width)
+    {
+        const int beyond = lane() / 4 - (j - 8 * C); /* this lane's column C, counted from j */
+        W x[ROWS], sums[COLUMNS] = {};
 #pragma unroll
         for (int i = 0; i < ROWS; i++)
-            x[i] = from_lane(a[i][C], j % 8 * 4 + lane() % 4);
-        if (diagonal >= 0) {
-#pragma unroll
-            for (int i = 0; i < ROWS; i++) {
-                x[i] = 4 * i <= head ? W{} : x[i];
-#pragma unroll
-                for (int c = 0; c < COLUMNS; c++)
-                    if (4 * i == head)
-                        shared.head_row.template at<W>(8 * c + lane() / 4) = a[i][c];
-            }
-        }
-        W squares = {};
+            x[i] = from_lane(a[i][C], lane() - 4 * beyond);
         if (exponent != 0) {
 #pragma unroll
-            for (int i = 0; i < ROWS; i++) {
+            for (int i = 0; i < ROWS; i++)
                 x[i] = raised(x[i], exponent);
-                squares = plus_dot(squares, x[i], x[i]);
-            }
         }
-
-        double parts[4];
 #pragma unroll
-        for (int c = 0; c < COLUMNS; c++) {
-            W sum = {};
+        for (int i = 0; i < ROWS; i++)
+#pragma unroll
+            for (int c = 0; c < COLUMNS; c++)
+                sums[c] = plus_dot(sums[c], x[i], a[i][c]);
+        if (exponent != 0 && beyond == 0) {
+            sums[C] = W{};
 #pragma unroll
             for (int i = 0; i < ROWS; i++)
-                sum = plus_dot(sum, x[i], a[i][c]);
-            sum = c == C && holds_column && exponent != 0 ? squares : sum;
-            parts[c * PARTS<T> + PARTS<T> - 1] = imag(sum);
-            parts[c * PARTS<T>] = real(sum);
+                sums[C] = plus_dot(sums[C], x[i], x[i]);
         }
         const int column = lane() % 4 / PARTS<T> * 8 + lane() / 4;
-        shared.sums[warp()].parts[column * PARTS<T> + lane() % PARTS<T>] = sum_across_rows(parts);
+        shared.sums[warp()].parts[column * PARTS<T> + lane() % PARTS<T>] = sum_across_rows(sums);
 
         agree(j, width);
-        if (std::is_same_v<T, W> && shared.exponent != exponent) {
+        W factors[COLUMNS];
+#pragma unroll
+        for (int c = C; c < COLUMNS; c++)
+            factors[c] = shared.factors.template at<W>(8 * c + lane() / 4);
+        if (is_scaled<T> && shared.exponent != exponent) {
             exponent = shared.exponent;
             return false;
         }
-
-        if (holds_column) {
 #pragma unroll
-            for (int i = 0; i < ROWS; i++)
-                a[i][C] = 4 * i > head ? x[i] * shared.scale : 4 * i == head ? make<W>(shared.beta) : a[i][C];
-        }
-        if (diagonal >= 0) {
+        for (int i = 0; i < ROWS; i++) {
 #pragma unroll
-            for (int i = 0; i < ROWS; i++)
-                x[i] = 4 * i == head ? shared.head : x[i];
-        }
-#pragma unroll
-        for (int c = C; c < COLUMNS; c++) {
-            const W factor = shared.factors.template at<W>(8 * c + lane() / 4);
-            if (c > C || lane() / 4 > j % 8) {
-#pragma unroll
-                for (int i = 0; i < ROWS; i++)
-                    a[i][c] = less_multiple(a[i][c], x[i], factor);
-            }
+            for (int c = C; c < COLUMNS; c++)
+                if (c > C || beyond > 0)
+                    a[i][c] = less_multiple(a[i][c], x[i], factors[c]);
+            if (beyond == 0)
+                a[i][C] = x[i] * factors[C];
         }
         return true;
     }
 
+    /* `top` is the strip's first row, counted from the warp's. */
     template <int C = 0>
-    FLAG_DEVICE void factor(W (&a)[ROWS][COLUMNS], int first, int width)
+    FLAG_DEVICE void factor(W (&a)[ROWS][COLUMNS], int top, int width)
     {
 #pragma unroll 1
-        for (int j = 8 * C; j < min(8 * C + 8, width);)
-            j += step<C>(a, j, width, first + j - top_row());
+        for (int j = 8 * C; j < min(8 * C + 8, width); j++) {
+            if (unsigned(top) < WARP)
+                retire(a, top + j);
+            while (!step<C>(a, j, width)) {
+            }
+        }
         if constexpr (C + 1 < COLUMNS)
-            factor<C + 1>(a, first, width);
+            factor<C + 1>(a, top, width);
     }
 
     FLAG_DEVICE void factor_strip(int first, int width)
     {
         Held<T> a = {};
+        const int top = first - top_row();
         Window<T> strip = window_of<T>(op.c, top_row(), first);
-        a.for_each(strip, first - top_row(), [](W &held, T &stored) { held = widen(stored); });
-        factor(a.at, first, width);
+        a.for_each(strip, top, [](W &held, T &stored) { held = widen(stored); });
+        factor(a.at, top, width);
         asm volatile("" : "+l"(strip.data)); /* or all the addresses are kept from the load */
-        a.for_each(strip, first - top_row(), [](W &held, T &stored) { stored = narrow<T>(held); });
-        __syncwarp();
-        if (top_row() == 0 && lane() < width)
+        a.for_each(strip, top + width, [](W &held, T &stored) { stored = narrow<T>(held); });
+        if (unsigned(top) < WARP && lane() < width) {
             store<T>(op.a, first + lane(), 0, shared.later.tau[lane()]);
+#pragma unroll 4
+            for (int k = 0; k < width; k++)
+                strip(top + lane(), k) = narrow<T>(shared.top[lane()][k]);
+        }
+        __syncwarp();
     }
 
     FLAG_DEVICE void update(int first, Products<W> *products)
     {
         const int count = pieces(op.c.n - first - STRIP<T>, MMA_N) * CHUNK<T>;
         const int row = top_row() + lane();
-        project_rows(window_of<T>(op.c, top_row(), first), top_row() - first, products[1 + blockIdx.x]);
+        project_rows(window_of<T>(op.c, top_row(), first), top_row() - first,
+                     products[1 + blockIdx.x]);
         exchange.sync();
         add_products<W>(products, count);
         exchange.sync();
@@ -369,7 +384,8 @@ class Factorer
     }
 
 public:
-    FLAG_DEVICE Factorer(const flag_op &op, void *workspace) : op(op), exchange(shared.exchange, workspace)
+    FLAG_DEVICE Factorer(const flag_op &op, void *workspace)
+        : op(op), exchange(shared.exchange, workspace)
     {
     }
 
@@ -402,8 +418,9 @@ FLAG_Error flag_gpu_qr_panel(flag_device *device, const flag_op *op)
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
         const Grid grid = panel_grid(device, op->c.m, sizeof(Shared<Wide<T>, GridExchange>));
-        return launch_grid(
-            device, grid.is_cluster ? qr_panel_kernel<T, ClusterExchange> : qr_panel_kernel<T, GridExchange>,
-            grid, *op, static_cast<char *>(flag_gpu_of(device)->workspace));
+        return launch_grid(device,
+                           grid.is_cluster ? qr_panel_kernel<T, ClusterExchange>
+                                           : qr_panel_kernel<T, GridExchange>,
+                           grid, *op, static_cast<char *>(flag_gpu_of(device)->workspace));
     });
 }

@@ -1,6 +1,6 @@
-/* QR a column at a time, on two streams. The pivot kernel brings one column up to date and makes its
-   reflector, on the side stream. Meanwhile the update kernel applies the reflector before to the
-   columns beyond, on the main one. In both, the threads along x share a column. */
+/* QR a column at a time, on two streams. The pivot kernel brings one column up to date and makes
+   its reflector, on the side stream. Meanwhile the update kernel applies the reflector before to
+   the columns beyond, on the main one. In both, the threads along x share a column. */
 #include "reflector.cuh"
 
 namespace flag
@@ -60,7 +60,8 @@ FLAG_DEVICE void reflect(const flag_view &a, const T *tau, FLAG_Dim j)
     const FLAG_Dim rows = j < a.n ? a.m : 0;
     const W scale = conj_if(true, widen(*tau)), one = make<W>(1.0);
     W sum = {};
-    for_each_row(v, c, a.rs, rows, [&](FLAG_Dim i, W x, W y) { sum = plus_dot(sum, i == 0 ? one : x, y); });
+    for_each_row(v, c, a.rs, rows,
+                 [&](FLAG_Dim i, W x, W y) { sum = plus_dot(sum, i == 0 ? one : x, y); });
     const W share = scale * column_sum(sum);
     for_each_row(v, c, a.rs, rows, [&](FLAG_Dim i, W x, W y) {
         c[i * a.rs] = narrow<T>(less_multiple(y, i == 0 ? one : x, share));
@@ -68,14 +69,16 @@ FLAG_DEVICE void reflect(const flag_view &a, const T *tau, FLAG_Dim j)
 }
 
 template <class T>
-__global__ void __launch_bounds__(MOST_THREADS) update_kernel(const flag_view a, const T *tau, int first)
+__global__ void __launch_bounds__(MOST_THREADS)
+    update_kernel(const flag_view a, const T *tau, int first)
 {
     reflect(a, tau, first + FLAG_Dim(blockIdx.x) * blockDim.y + threadIdx.y);
 }
 
 /* `a` starts at the reflector before, if `earlier` has its tau. */
 template <class T>
-__global__ void __launch_bounds__(MOST_THREADS) pivot_kernel(const flag_view a, const T *earlier, T *tau)
+__global__ void __launch_bounds__(MOST_THREADS)
+    pivot_kernel(const flag_view a, const T *earlier, T *tau)
 {
     using W = Wide<T>;
     const int j = earlier != nullptr;
@@ -89,8 +92,9 @@ __global__ void __launch_bounds__(MOST_THREADS) pivot_kernel(const flag_view a, 
         const int guess = exponent;
         const W alpha = raised(head, exponent);
         double squares = 0.0;
-        for_each_row(column, column, a.rs, a.m - j,
-                     [&](FLAG_Dim i, W x, W) { squares += i == 0 ? 0.0 : square(raised(x, exponent)); });
+        for_each_row(column, column, a.rs, a.m - j, [&](FLAG_Dim i, W x, W) {
+            squares += i == 0 ? 0.0 : square(raised(x, exponent));
+        });
         squares = column_sum(squares);
         exponent = better_exponent<T>(exponent, square(alpha) + squares, false);
         if (exponent != guess)
@@ -98,7 +102,8 @@ __global__ void __launch_bounds__(MOST_THREADS) pivot_kernel(const flag_view a, 
 
         const Reflector<W> h(alpha, squares);
         for_each_row(column, column, a.rs, a.m - j, [&](FLAG_Dim i, W x, W) {
-            column[i * a.rs] = narrow<T>(i == 0 ? make<W>(raised(h.beta, -exponent)) : raised(x, exponent) * h.scale);
+            column[i * a.rs] = narrow<T>(i == 0 ? make<W>(raised(h.beta, -exponent))
+                                                : raised(x, exponent) * h.scale);
         });
         if (threadIdx.x == 0)
             *tau = narrow<T>(h.tau);
@@ -106,7 +111,8 @@ __global__ void __launch_bounds__(MOST_THREADS) pivot_kernel(const flag_view a, 
     }
 }
 
-/* Each stream records its progress in an event of its own. After an error, nothing more is queued. */
+/* Each stream records its progress in an event of its own. After an error, nothing more is queued.
+ */
 struct Streams {
     enum Name { MAIN, SIDE };
 
@@ -131,7 +137,8 @@ struct Streams {
     }
 
     template <class... Parameters, class... Arguments>
-    void launch(Name name, void (*kernel)(Parameters...), FLAG_Dim blocks, dim3 threads, Arguments... arguments)
+    void launch(Name name, void (*kernel)(Parameters...), FLAG_Dim blocks, dim3 threads,
+                Arguments... arguments)
     {
         const cudaLaunchConfig_t config = {dim3(blocks), threads, 0, stream(name), nullptr, 0};
         if (result == cudaSuccess && blocks > 0)
@@ -147,7 +154,9 @@ FLAG_Error run_steps(flag_device *device, const flag_op &op)
     const dim3 threads = shape[0] > 0 ? dim3(shape[0], shape[1]) : dim3(USUAL_X, USUAL_Y);
     const int pivot_threads = a.m <= MOST_THREADS ? MOST_THREADS / BATCH : MOST_THREADS;
     const auto from = [&](FLAG_Dim j) { return flag_block(a, j, j, a.m - j, a.n - j); };
-    const auto tau = [&](FLAG_Dim j) { return j < 0 ? nullptr : static_cast<T *>(flag_address(op.a, j, 0)); };
+    const auto tau = [&](FLAG_Dim j) {
+        return j < 0 ? nullptr : static_cast<T *>(flag_address(op.a, j, 0));
+    };
 
     Streams streams = {flag_gpu_of(device)};
     streams.record(Streams::MAIN);
@@ -155,12 +164,14 @@ FLAG_Error run_steps(flag_device *device, const flag_op &op)
     for (FLAG_Dim j = 0; j < op.a.m; j++) {
         const bool is_last = j + 1 == op.a.m;
         const int first = is_last ? 1 : 2;
-        streams.launch(Streams::SIDE, pivot_kernel<T>, 1, pivot_threads, from(flag_max(j - 1, 0)), tau(j - 1), tau(j));
+        streams.launch(Streams::SIDE, pivot_kernel<T>, 1, pivot_threads, from(flag_max(j - 1, 0)),
+                       tau(j - 1), tau(j));
         streams.record(Streams::SIDE);
         if (!is_last)
             streams.follow_other(Streams::SIDE); /* the update before this step's */
         streams.follow_other(Streams::MAIN);
-        streams.launch(Streams::MAIN, update_kernel<T>, pieces(a.n - j - first, threads.y), threads, from(j), tau(j), first);
+        streams.launch(Streams::MAIN, update_kernel<T>, pieces(a.n - j - first, threads.y), threads,
+                       from(j), tau(j), first);
         streams.record(Streams::MAIN);
     }
     return flag_gpu_check(device, streams.result);
@@ -171,5 +182,6 @@ FLAG_Error run_steps(flag_device *device, const flag_op &op)
 
 FLAG_Error flag_gpu_qr_steps(flag_device *device, const flag_op *op)
 {
-    return flag::with_type(op->c.type, [&](auto t) { return flag::run_steps<decltype(t)>(device, *op); });
+    return flag::with_type(op->c.type,
+                           [&](auto t) { return flag::run_steps<decltype(t)>(device, *op); });
 }

@@ -97,7 +97,8 @@ class Sweep
     }
 
     /* Column j itself is left for later, unless this is the last group. */
-    FLAG_DEVICE void apply(FLAG_Dim j, int exponent, const Reflector<W> &h, FLAG_Dim left, Box &total)
+    FLAG_DEVICE void apply(FLAG_Dim j, int exponent, const Reflector<W> &h, FLAG_Dim left,
+                           Box &total)
     {
         const int start = left == j, width = flag_min(GROUP, a.n - left);
         W factors[GROUP];
@@ -120,7 +121,8 @@ class Sweep
     }
 
 public:
-    FLAG_DEVICE Sweep(const flag_view &a, void *workspace) : a(a), exchange(shared.exchange, workspace)
+    FLAG_DEVICE Sweep(const flag_view &a, void *workspace)
+        : a(a), exchange(shared.exchange, workspace)
     {
     }
 
@@ -150,7 +152,8 @@ public:
 };
 
 template <class T>
-__global__ void __launch_bounds__(THREADS, 1) sweep_kernel(const __grid_constant__ flag_op op, void *workspace)
+__global__ void __launch_bounds__(THREADS, 1)
+    sweep_kernel(const __grid_constant__ flag_op op, void *workspace)
 {
     if (op.b.data == nullptr || element<int32_t>(op.b, 0, 0) == 0)
         Sweep<T>(op.c, workspace).run(op.a);
@@ -163,7 +166,8 @@ FLAG_Error flag_gpu_qr_sweep(flag_device *device, const flag_op *op)
 {
     using namespace flag;
     const flag_gpu *gpu = flag_gpu_of(device);
-    const FLAG_Dim blocks = flag_min(pieces(op->c.m, THREADS), min(gpu->multiprocessors, GridExchange::MOST_BLOCKS));
+    const FLAG_Dim blocks =
+        flag_min(pieces(op->c.m, THREADS), min(gpu->multiprocessors, GridExchange::MOST_BLOCKS));
     const Grid grid = {blocks, THREADS, sizeof(Shared), blocks * GridExchange::BYTES_PER_SLOT};
     return with_type(op->c.type, [&](auto t) {
         return launch_grid(device, sweep_kernel<decltype(t)>, grid, *op, gpu->workspace);

@@ -9,11 +9,9 @@
 namespace flag
 {
 
-template <class W>
-FLAG_DEVICE double square(W x)
-{
-    return real(less_product(W{}, negated(x), x));
-}
+/* Widened floats have room to spare. */
+template <class T>
+constexpr bool is_scaled = std::is_same_v<T, Wide<T>>;
 
 /* x 2^exponent, in two steps, since that power itself may be out of range. */
 template <class W>
@@ -25,13 +23,14 @@ FLAG_DEVICE W raised(W x, int exponent)
 
 /* The exponent to scale by, given that this one led to a squared norm of `total`. It stays as it is
    if the norm is near enough to 1, or cannot get there. Near enough is `strictly` so if the column
-   meets numbers at the ends of the range. Widened floats never do. */
+   meets numbers at the ends of the range. */
 template <class T>
 FLAG_DEVICE int better_exponent(int exponent, double total, bool strictly)
 {
     constexpr int MOST = 1080, OUT_OF_RANGE = 1024;
-    const bool is_far = strictly ? total < 0.25 || total > 4.0 : total < 0x1p-100 || total > 0x1p100;
-    if (!std::is_same_v<T, Wide<T>> || !is_far)
+    const bool is_far =
+        strictly ? total < 0.25 || total > 4.0 : total < 0x1p-100 || total > 0x1p100;
+    if (!is_scaled<T> || !is_far)
         return exponent;
     const int found = total == 0.0 ? -OUT_OF_RANGE : isinf(total) ? OUT_OF_RANGE : ilogb(total);
     return max(-MOST, min(exponent - found / 2, MOST));
@@ -48,26 +47,28 @@ FLAG_DEVICE bool is_ordinary(W first, W product)
 /* All but tau refer to the scaled column. */
 template <class W>
 struct Reflector {
-    W tau = {};
-    W head = {};  /* of the vector, before it is scaled to 1 */
-    W scale = {}; /* what does that */
-    double beta;  /* what alpha becomes */
+    W tau;
+    W head;      /* of the vector, before it is scaled to 1 */
+    W scale;     /* what does that */
+    double beta; /* what alpha becomes */
 
     Reflector() = default;
 
-    FLAG_DEVICE Reflector(W alpha, double squares) : beta(real(alpha))
+    FLAG_DEVICE Reflector(W alpha, double squares)
     {
-        if (squares == 0.0 && imag(alpha) == 0.0)
-            return;
-        beta = -copysign(sqrt(square(alpha) + squares), real(alpha));
+        const bool is_identity = squares == 0.0 && imag(alpha) == 0.0;
+        const double total = square(alpha) + squares, inverse = reciprocal_root(total);
+        const double rough = total * inverse;
+        const double norm = fma(fma(-rough, rough, total), 0.5 * inverse, rough);
+        beta = is_identity ? real(alpha) : -copysign(norm, real(alpha));
         head = alpha - make<W>(beta);
-        if constexpr (is_complex<W>) {
-            tau = head * (-1.0 / beta);
-            scale = conj_if(true, head) * (1.0 / square(head));
-        } else {
-            tau = -head / beta;
-            scale = 1.0 / head;
-        }
+        tau = head * copysign(inverse, real(alpha));
+        if constexpr (is_complex<W>)
+            scale = conj_if(true, head) * reciprocal(square(head));
+        else
+            scale = reciprocal(head);
+        if (is_identity)
+            tau = scale = W{};
     }
 
     /* conj(tau) v^H c, from the head of a column c and the product of x with its tail */
@@ -76,19 +77,5 @@ struct Reflector {
         return conj_if(true, tau) * (first + conj_if(true, scale) * product);
     }
 };
-
-/* sum + conj(x) y */
-template <class W>
-FLAG_DEVICE W plus_dot(W sum, W x, W y)
-{
-    return less_product(sum, negated(y), x);
-}
-
-/* y - x f */
-template <class W>
-FLAG_DEVICE W less_multiple(W y, W x, W f)
-{
-    return less_product(y, x, conj_if(true, f));
-}
 
 } // namespace flag

@@ -40,7 +40,8 @@ public:
     {
     }
 
-    /* The first `warps` warps post a box, or copies of it, together, as far as its first PARTS parts. */
+    /* The first `warps` warps post a box, or copies of it, together, as far as its first PARTS
+     * parts. */
     template <int PARTS>
     FLAG_DEVICE void post(int slot, const Box &box, int) const
     {

@@ -44,7 +44,7 @@ FLAG_PHASE void solve_system(int sides)
             own[k] = x[k];
 #pragma unroll
             for (int i = k + 1; i < STRIP<W>; i++)
-                x[i] = less_product(x[i], x[k], conj_if(true, columns[k][i]));
+                x[i] = less_multiple(x[i], x[k], columns[k][i]);
         }
     }
     __syncthreads();
@@ -130,13 +130,11 @@ FLAG_DEVICE Window<T> window_of(const flag_view &a, int i, int j)
    can, so that none of that work slows its multiprocessor. */
 inline Grid panel_grid(const flag_device *device, FLAG_Dim rows, size_t shared_bytes)
 {
-    constexpr int MOST_ROWS_ALONE = 256, MOST_ROWS_CLUSTERED = 8192, USUAL_BLOCKS = 32;
+    constexpr int MOST_ROWS_CLUSTERED = 8192, USUAL_BLOCKS = 32;
     const flag_gpu *gpu = flag_gpu_of(device);
     Grid grid = {};
     grid.is_cluster = flag_gpu_runs_as_hopper(device) && rows <= MOST_ROWS_CLUSTERED;
-    const int wanted = rows <= MOST_ROWS_ALONE ? 1
-                       : grid.is_cluster       ? ClusterExchange::MOST_BLOCKS
-                                               : min(USUAL_BLOCKS, gpu->multiprocessors);
+    const int wanted = grid.is_cluster ? ClusterExchange::MOST_BLOCKS : min(USUAL_BLOCKS, gpu->multiprocessors);
     grid.threads =
         flag_min(pieces(pieces(rows, wanted), FEWEST_ROWS) * FEWEST_ROWS, PANEL_ROWS_PER_BLOCK);
     grid.blocks = pieces(rows, grid.threads);

@@ -61,20 +61,6 @@ FLAG_DEVICE void solve_block(W *x, const W *l, const D *reciprocals)
     __syncwarp();
 }
 
-/* 1 / sqrt(x) to within an ulp. It has no branch, unlike rsqrt, so the compiler can fill its
-   latency with the rest of a column's work. */
-FLAG_DEVICE double reciprocal_root(double x)
-{
-    const auto estimate = [](double of) {
-        asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(of));
-        return of;
-    };
-    const double normal = estimate(x), subnormal = estimate(x * 0x1p128) * 0x1p64;
-    const double y = x < 0x1p-1000 ? subnormal : normal;
-    const double error = fma(-x * y, y, 1.0);
-    return isinf(x) ? y : fma(fma(0.375, error, 0.5), error * y, y);
-}
-
 /* Factors the first `order` rows of a diagonal block, a row to a lane. Leaves L below the diagonal
    and the reciprocals of its diagonal, which is all that solve_block needs, and returns this lane's
    pivot: the square of its diagonal element. */
@@ -87,7 +73,7 @@ FLAG_DEVICE double factor_block(W *a, double *reciprocals, int order)
     for (int j = 0; j < PANEL; j++)
         row[j] = a[i + j * CS];
     double pivot = i < order ? real(a[i + i * CS]) : 1.0;
-    double reciprocal = 0.0;
+    double own_scale = 0.0;
     __syncwarp();
 
 #pragma unroll
@@ -95,7 +81,7 @@ FLAG_DEVICE double factor_block(W *a, double *reciprocals, int order)
         const double scale = reciprocal_root(from_lane(pivot, j));
         row[j] = row[j] * scale;
         if (i == j)
-            reciprocal = scale;
+            own_scale = scale;
         if (i > j)
             pivot = real(less_product(make<W>(pivot), row[j], row[j]));
 #pragma unroll
@@ -104,7 +90,7 @@ FLAG_DEVICE double factor_block(W *a, double *reciprocals, int order)
     }
 
     if (lane() < PANEL) {
-        reciprocals[i] = reciprocal;
+        reciprocals[i] = own_scale;
 #pragma unroll
         for (int j = 0; j < PANEL - 1; j++)
             a[i + j * CS] = row[j];
