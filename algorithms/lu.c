@@ -1,15 +1,7 @@
 /* The LU factorizations that users call, and their solves. */
-#include "call.h"
+#include "panel.h"
 
-/* A large matrix needs deep updates for the speed of GEMM, and hides its panels behind them. A
-   smaller one is bound by its panels, and does best with those that take one launch. */
-static FLAG_Dim block_size(const FLAG_Context *context, flag_view a)
-{
-    enum { NARROW = 256, WIDE = 512, LEAST_ORDER_FOR_WIDE = 12288, FOR_THE_CPU = 128 };
-    if (context->strategy != FLAG_STRATEGY_DEVICE || context->device.number == DEVICE_HOST)
-        return FOR_THE_CPU;
-    return flag_min(a.m, a.n) < LEAST_ORDER_FOR_WIDE ? NARROW : WIDE;
-}
+enum { CPU_PANEL = 128, WIDEST_PANEL = 1024 };
 
 /* A as a matrix in its own right. */
 static FLAG_Obj whole(FLAG_Obj A)
@@ -24,7 +16,7 @@ FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
     const flag_view a = flag_matrix(&call, "A", A);
     flag_pivots_of(&call, p, a);
     if (flag_ok(&call))
-        FLAG_LU_piv_blk_var5(whole(A), p, block_size(call.context, a));
+        FLAG_LU_piv_blk_var5(whole(A), p, panel_width(call.context, A, CPU_PANEL, WIDEST_PANEL));
     return flag_scope_close(&scope);
 }
 
@@ -32,9 +24,9 @@ FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
 {
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
-    const flag_view a = flag_matrix(&call, "A", A);
+    flag_matrix(&call, "A", A);
     if (flag_ok(&call))
-        FLAG_LU_nopiv_blk_var5(whole(A), block_size(call.context, a));
+        FLAG_LU_nopiv_blk_var5(whole(A), panel_width(call.context, A, CPU_PANEL, WIDEST_PANEL));
     return flag_scope_close(&scope);
 }
 

@@ -1,17 +1,12 @@
 /* The QR and LQ factorizations that users call. */
+#include "panel.h"
 #include "tall.h"
 
-static FLAG_Dim block_size(const FLAG_Context *context, FLAG_Obj A)
-{
-    enum { NARROW = 128, WIDE = 512, LEAST_ORDER_FOR_WIDE = 12288, FOR_THE_CPU = 64 };
-    if (context->strategy != FLAG_STRATEGY_DEVICE || context->device.number == DEVICE_HOST)
-        return FOR_THE_CPU;
-    return FLAG_Obj_min_dim(A) < LEAST_ORDER_FOR_WIDE ? NARROW : WIDE;
-}
+enum { CPU_PANEL = 64, WIDEST_PANEL = 512 };
 
 void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
-    FLAG_QR_blk_var2(A, t, block_size(call->context, A));
+    FLAG_QR_blk_var2(A, t, panel_width(call->context, A, CPU_PANEL, WIDEST_PANEL));
 }
 
 /* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. */

@@ -69,38 +69,70 @@ static void note(flag_call *call, flag_lane_name lane, const flag_op *op)
 }
 
 /* Its errors go to the kept status, under the name of the call that it came from. */
-static void issue(FLAG_Context *context, flag_lane_name lane, const flag_task *task, flag_op piece)
+static void issue(FLAG_Context *context, flag_lane_name lane, const flag_task *piece)
 {
-    if (flag_is_empty(piece.c))
-        return;
-    flag_call call = {.name = task->call, .range = task->range, .context = context};
-    make_way(&call, lane, &piece);
-    flag_run(&call, device_of(context, lane), &piece);
-    note(&call, lane, &piece);
+    flag_call call = {.name = piece->call, .range = piece->range, .context = context};
+    make_way(&call, lane, &piece->op);
+    flag_run(&call, device_of(context, lane), &piece->op);
+    note(&call, lane, &piece->op);
 }
 
-/* Issues the part of a task that writes columns `first` to `last` - 1. */
-static void issue_columns(FLAG_Context *context, flag_lane_name lane, const flag_task *task,
-                          FLAG_Dim first, FLAG_Dim last)
+/* The bulk pieces of a release. They stand back for the critical ones that they do not conflict
+   with, which are short, and much slower if they must share the GPU. */
+typedef struct backlog {
+    flag_task pieces[4 * MOST_WAITING];
+    int count;
+    uint64_t critical; /* how many pieces of that lane they let go first */
+} backlog;
+
+static void clear(FLAG_Context *context, backlog *bulk)
+{
+    if (bulk->count > 0)
+        follow(&(flag_call){.name = "look-ahead", .context = context}, LANE_BULK, bulk->critical);
+    for (int k = 0; k < bulk->count; k++)
+        issue(context, LANE_BULK, &bulk->pieces[k]);
+    bulk->count = 0;
+}
+
+static void dispatch(FLAG_Context *context, backlog *bulk, flag_lane_name lane,
+                     const flag_task *piece)
+{
+    if (flag_is_empty(piece->op.c))
+        return;
+    if (lane == LANE_BULK) {
+        bulk->pieces[bulk->count++] = *piece;
+        return;
+    }
+    for (int k = 0; k < bulk->count; k++)
+        if (flag_conflict(&bulk->pieces[k].op, &piece->op))
+            clear(context, bulk);
+    issue(context, LANE_CRITICAL, piece);
+    bulk->critical = context->plan.lanes[LANE_CRITICAL].issued;
+}
+
+/* Dispatches the part of a task that writes columns `first` to `last` - 1. */
+static void dispatch_columns(FLAG_Context *context, backlog *bulk, flag_lane_name lane,
+                             const flag_task *task, FLAG_Dim first, FLAG_Dim last)
 {
     const flag_op *op = &task->op;
     const FLAG_Dim width = last - first;
-    flag_op piece = *op;
+    flag_task part = *task;
+    flag_op *piece = &part.op;
     if (op->kind == OP_SYRK) { /* a triangle, and the rectangle below it */
-        piece.a = flag_block(op->a, first, 0, width, op->a.n);
-        piece.c = flag_block(op->c, first, first, width, width);
-        issue(context, lane, task, piece);
-        piece.kind = OP_GEMM;
-        piece.b = flag_conj_if(op->hermitian, flag_transposed(piece.a));
-        piece.a = flag_block(op->a, last, 0, op->a.m - last, op->a.n);
-        piece.c = flag_block(op->c, last, first, op->c.m - last, width);
-        piece.hermitian = false;
+        piece->a = flag_block(op->a, first, 0, width, op->a.n);
+        piece->c = flag_block(op->c, first, first, width, width);
+        dispatch(context, bulk, lane, &part);
+        piece->kind = OP_GEMM;
+        piece->b = flag_conj_if(op->hermitian, flag_transposed(piece->a));
+        piece->a = flag_block(op->a, last, 0, op->a.m - last, op->a.n);
+        piece->c = flag_block(op->c, last, first, op->c.m - last, width);
+        piece->hermitian = false;
     } else {
-        piece.c = flag_block(op->c, 0, first, op->c.m, width);
+        piece->c = flag_block(op->c, 0, first, op->c.m, width);
         if (op->kind == OP_GEMM)
-            piece.b = flag_block(op->b, 0, first, op->b.m, width);
+            piece->b = flag_block(op->b, 0, first, op->b.m, width);
     }
-    issue(context, lane, task, piece);
+    dispatch(context, bulk, lane, &part);
 }
 
 static FLAG_Dim clamp(FLAG_Dim x, FLAG_Dim most)
@@ -112,16 +144,20 @@ static FLAG_Dim clamp(FLAG_Dim x, FLAG_Dim most)
 static void release_waiting(FLAG_Context *context, flag_view panel)
 {
     flag_plan *plan = &context->plan;
+    backlog bulk;
+    bulk.count = 0;
+    bulk.critical = 0;
     for (int k = 0; k < plan->waiting_count; k++) {
         const flag_task *task = &plan->waiting[k];
         const flag_view c = task->op.c;
         const FLAG_Dim start = flag_column_within(c, panel);
         const FLAG_Dim first = clamp(start, c.n);
         const FLAG_Dim last = clamp(start + panel.n, c.n);
-        issue_columns(context, LANE_CRITICAL, task, first, last);
-        issue_columns(context, LANE_BULK, task, 0, first);
-        issue_columns(context, LANE_BULK, task, last, c.n);
+        dispatch_columns(context, &bulk, LANE_CRITICAL, task, first, last);
+        dispatch_columns(context, &bulk, LANE_BULK, task, 0, first);
+        dispatch_columns(context, &bulk, LANE_BULK, task, last, c.n);
     }
+    clear(context, &bulk);
     plan->waiting_count = 0;
 }
 

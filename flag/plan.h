@@ -5,9 +5,9 @@
    The next leaf cuts them at its own columns. That strip goes to the critical lane, with the leaf
    behind it, and the rest to the bulk lane, so the leaf overlaps the rest.
 
-   Pieces are issued in program order, and each waits for the last piece on the other lane that it
-   conflicts with. So the result is that of the sequential program wherever the cuts fall. They
-   depend on shapes alone. */
+   Pieces that conflict are issued in program order, and each waits for the last such piece on the
+   other lane. So the result is that of the sequential program wherever the cuts fall. They depend
+   on shapes alone. */
 #ifndef FLAG_PLAN_H
 #define FLAG_PLAN_H
 

@@ -282,6 +282,7 @@ TEST(bad_requests_are_refused)
         {"x,y\n1,2\n", "--response ''", "--response COLUMN"},
         {"Title\nx;y\n1,5;2,5\n", "--response z", "column named z; line 2 has x, y"},
         {"x,y\n1,2\n", "--response y --ignore x,z", "no column named z; it has x, y"},
+        {"x,z,y\n1,2,3\n", "--response y --ignore x --ignore z", "give --ignore once"},
         {"x,y\n1,2\n", "--response y --ignore Y", "Y is the response"},
         {"x,y\n1,2\n", "--response y --ignore x --no-intercept", "nothing to fit"},
         {"x,y,x\n1,2,3\n", "--response y", "columns 1 and 3 are both named x"},

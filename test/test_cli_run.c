@@ -125,8 +125,8 @@ static void assert_bench_row(const json_t *row)
     assert_close(number_of(row, "ratio"), number_of(row, "peer_ms") / number_of(row, "flag_ms"));
     assert_that(number_of(row, "peer_residual") < 30);
     assert_string_equal(text_of(row, "device"), FLAG_Get_info(FLAG_INFO_DEVICE));
-    if (on_gpu())
-        assert_that(number_of(row, "extra_mb") >= 0 && number_of(row, "floor") > 0);
+    if (on_gpu()) /* other processes change the free memory, in either direction */
+        assert_that(isfinite(number_of(row, "extra_mb")) && number_of(row, "floor") > 0);
     else
         assert_that(is_null(row, "floor"));
 }

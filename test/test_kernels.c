@@ -83,7 +83,7 @@ TEST(own_kernels_honour_a_zero_beta)
 
 TEST(trsm_with_a_large_triangle)
 {
-    static const FLAG_Dim orders[] = {385, 511, 512, 513, 700}; /* the kernel changes above 512 */
+    static const FLAG_Dim orders[] = {255, 256, 257, 385, 513, 700}; /* it is split above 256 */
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(orders); i++)
             with_own_kernels("Trsm", type, orders[i], chance_between(19, 70));
@@ -93,6 +93,19 @@ TEST(rank_k_updates_with_a_long_inner_dimension)
 {
     FOR_EACH_TYPE (type)
         with_own_kernels("Herk", type, 40, 1100);
+}
+
+/* From a depth of 4096, a small triangle goes through GEMM. */
+TEST(gram_matrices)
+{
+    static const char *const names[] = {"Syrk", "Herk"};
+    FOR_EACH_TYPE (type)
+        for (size_t i = 0; i < 12 * COUNT(names); i++) {
+            trial t = any_trial(find_operation(names[i % COUNT(names)]), type, 1);
+            t.beta = i % 3 == 0 ? 0 : t.beta;
+            run_sized(t, chance_between(1, 9), 4100);
+            scratch_release();
+        }
 }
 
 /* An H100 runs 132 blocks at once. */
@@ -133,7 +146,7 @@ TEST(rank_k_updates_with_more_tiles_than_the_gpu_has_blocks)
         }
 }
 
-/* Above order 2048, a solve with many right-hand sides is split in halves around a GEMM. */
+/* A large triangle is split in halves around a GEMM, several times over. */
 TEST(trsm_that_is_split_agrees_with_cublas)
 {
     const FLAG_Dim order = 2201, width = 4100;
@@ -172,6 +185,7 @@ int main(int argc, char **argv)
         gpu_test(rank_k_updates_with_a_long_inner_dimension),
         gpu_test(trsm_with_more_tiles_than_the_gpu_has_blocks),
         gpu_test(rank_k_updates_with_more_tiles_than_the_gpu_has_blocks),
+        gpu_test(gram_matrices),
         gpu_test(trsm_that_is_split_agrees_with_cublas),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -98,8 +98,13 @@ Arguments command_parse(const Command *command, int argc, char **argv)
 {
     const Syntax syntax = syntax_of(command);
     const char *given[ALL_OPTIONS] = {0};
-    for (int found; (found = getopt_long(argc, argv, syntax.letters, syntax.names, NULL)) != -1;)
-        given[option_number(command, found, argv)] = optarg ? optarg : "";
+    for (int found; (found = getopt_long(argc, argv, syntax.letters, syntax.names, NULL)) != -1;) {
+        const int k = option_number(command, found, argv);
+        const Option *option = option_at(command, k);
+        if (given[k] && option->argument && strchr(option->argument, ','))
+            refuse("give --%s once, with commas between its items", option->name);
+        given[k] = optarg ? optarg : "";
+    }
 
     if (given[HELP])
         print_help(command);

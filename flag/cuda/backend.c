@@ -78,12 +78,29 @@ static FLAG_Error identify(flag_device *device, flag_gpu *gpu)
     return FLAG_SUCCESS;
 }
 
-static cudaError_t acquire(flag_gpu *gpu, int number, const flag_device *parent)
+/* What a device shares with the lane beside it. Neither may wait for the other to free scratch. */
+static cudaError_t acquire_shared(flag_gpu *gpu, int number)
 {
     const struct cudaMemPoolProps pool = {.allocType = cudaMemAllocationTypePinned,
                                           .location = {cudaMemLocationTypeDevice, number}};
     uint64_t retained = RETAINED_SCRATCH_BYTES;
+    int may_wait = false;
 
+    cudaError_t result = cudaMemPoolCreate(&gpu->scratch, &pool);
+    if (result == cudaSuccess)
+        result = cudaMemPoolSetAttribute(gpu->scratch, cudaMemPoolAttrReleaseThreshold, &retained);
+    if (result == cudaSuccess)
+        result = cudaMemPoolSetAttribute(gpu->scratch, cudaMemPoolReuseAllowInternalDependencies,
+                                         &may_wait);
+    if (result == cudaSuccess)
+        result = cudaHostAlloc((void **)&gpu->failure, sizeof *gpu->failure, cudaHostAllocMapped);
+    if (result == cudaSuccess)
+        *gpu->failure = (flag_failure){FLAG_SUCCESS, 0};
+    return result;
+}
+
+static cudaError_t acquire(flag_gpu *gpu, int number, const flag_device *parent)
+{
     /* A context's stream is a blocking one, so that it follows the caller's work on the default
        stream. A lane beside it has the highest priority, to which CUDA clamps any lower number. */
     cudaError_t result = cudaSetDevice(number);
@@ -100,21 +117,13 @@ static cudaError_t acquire(flag_gpu *gpu, int number, const flag_device *parent)
     if (result == cudaSuccess)
         result = cudaEventCreateWithFlags(&gpu->handover, cudaEventDisableTiming);
     if (result == cudaSuccess)
-        result = cudaMemPoolCreate(&gpu->scratch, &pool);
-    if (result == cudaSuccess)
-        result = cudaMemPoolSetAttribute(gpu->scratch, cudaMemPoolAttrReleaseThreshold, &retained);
-    if (result == cudaSuccess)
         result = cudaMalloc(&gpu->workspace, GPU_WORKSPACE_BYTES);
     if (result == cudaSuccess)
         result = cudaMalloc(&gpu->cublas_workspace, CUBLAS_WORKSPACE_BYTES);
-    if (parent != NULL) {
-        gpu->failure = flag_gpu_of(parent)->failure;
-        return result;
-    }
-    if (result == cudaSuccess)
-        result = cudaHostAlloc((void **)&gpu->failure, sizeof *gpu->failure, cudaHostAllocMapped);
-    if (result == cudaSuccess)
-        *gpu->failure = (flag_failure){FLAG_SUCCESS, 0};
+    if (parent == NULL)
+        return result == cudaSuccess ? acquire_shared(gpu, number) : result;
+    gpu->scratch = flag_gpu_of(parent)->scratch;
+    gpu->failure = flag_gpu_of(parent)->failure;
     return result;
 }
 
@@ -129,7 +138,7 @@ static void close_gpu(flag_device *device)
         cudaFree(gpu->cublas_workspace);
     if (gpu->workspace != NULL)
         cudaFree(gpu->workspace);
-    if (gpu->scratch != NULL)
+    if (gpu->scratch != NULL && device->parent == NULL)
         cudaMemPoolDestroy(gpu->scratch);
     for (int k = 0; k < MOST_SIGNALS && gpu->signals[k] != NULL; k++)
         cudaEventDestroy(gpu->signals[k]);

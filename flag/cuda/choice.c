@@ -13,16 +13,12 @@ enum {
     SHALLOW = 64,
     DEEP = 512,
 
+    /* A triangle this small has too few tiles for the GPU. */
     MOST_GRAM_ORDER = 1024,
     LEAST_GRAM_DEPTH = 4096,
 
-    /* A tile of a solve reads a whole strip that no other needs. With a larger triangle and many
-       right-hand sides that strains the memory, and GEMM does better. */
-    MOST_UNSPLIT_TRIANGLE = 2048,
-    LEAST_SPLIT_WIDTH = 4096,
-
-    /* With fewer right-hand sides a solve is bound by memory. */
-    LEAST_TILED_WIDTH = 8
+    /* With fewer right-hand sides a large solve is bound by launches. */
+    LEAST_SPLIT_WIDTH = 8
 };
 
 static bool is_tuned_for(const flag_gpu *gpu)
@@ -60,8 +56,8 @@ static bool tiles_win_syrk(const flag_gpu *gpu, const flag_op *op)
     return busy >= (op->a.n <= SHALLOW ? 0.5 : op->a.n < DEEP ? 0.55 : 0.9);
 }
 
-/* A small triangle of great depth has too few tiles for the GPU, and GEMM splits the depth. It
-   conjugates only what it transposes, so it may have to form the conjugate. */
+/* SYRK through GEMM, which shares out the depth. That conjugates only what it transposes, so it may
+ * have to form the conjugate. */
 static FLAG_Error gram(flag_device *device, const flag_op *op)
 {
     const bool flipped = op->hermitian && op->a.conj == flag_is_by_columns(op->a);
@@ -106,7 +102,8 @@ FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
 static FLAG_Error split_trsm(flag_device *device, const flag_op *op)
 {
     const FLAG_Dim order = op->a.m;
-    const FLAG_Dim half = (order / 2 + LARGE_TILE - 1) / LARGE_TILE * LARGE_TILE;
+    const FLAG_Dim half =
+        (order / 2 + SMALL_TRIANGLE / 2 - 1) / (SMALL_TRIANGLE / 2) * (SMALL_TRIANGLE / 2);
     const bool lower = op->region == REGION_LOWER;
     const FLAG_Dim start[2] = {lower ? 0 : half, lower ? half : 0};
     const FLAG_Dim size[2] = {lower ? half : order - half, lower ? order - half : half};
@@ -137,12 +134,7 @@ FLAG_Error flag_gpu_trsm(flag_device *device, const flag_op *op)
     if (op->a.m <= SMALL_TRIANGLE / (flag_gpu_runs_as_hopper(device) ? 1 : 2) &&
         takes_own(device, true))
         return flag_gpu_small_trsm(device, op);
-    if (!takes_own(device, op->c.n >= LEAST_TILED_WIDTH))
+    if (!takes_own(device, op->c.n >= LEAST_SPLIT_WIDTH))
         return flag_gpu_cublas(device, op);
-    if (op->a.m <= 1024)
-        return split_trsm(device, op);
-    if (device->kernels == FLAG_KERNELS_AUTO && op->a.m > MOST_UNSPLIT_TRIANGLE &&
-        op->c.n >= LEAST_SPLIT_WIDTH)
-        return split_trsm(device, op);
-    return flag_gpu_tiled_trsm(device, op);
+    return split_trsm(device, op);
 }

@@ -38,7 +38,7 @@ FLAG_PHASE void factor_tile(const Window<typename Shape::T> result, int *finishe
         W *block = tile.block(w, p);
         update_block<Shape, CS, CS>(block, tile.block(w, 0), tile.block(p, 0), p * PANEL);
         await<FACTORED>(panels - p);
-        solve_block<CS, CS>(block, tile.block(p, p), tile.real_reciprocals + p * PANEL);
+        solve_block<CS, CS>(block, tile.block(p, p), tile.reciprocals + p * PANEL);
         if (w == p + 1)
             signal<SOLVED>(panels - w);
         else
@@ -47,7 +47,7 @@ FLAG_PHASE void factor_tile(const Window<typename Shape::T> result, int *finishe
     }
 
     const int order = min(PANEL, result.m - w * PANEL);
-    const double pivot = factor_block<CS>(diagonal, tile.real_reciprocals + w * PANEL, order);
+    const double pivot = factor_block<CS>(diagonal, tile.reciprocals + w * PANEL, order);
     const unsigned bad = __ballot_sync(~0U, lane() < order && !(pivot > 0.0));
     if (bad != 0 && lane() == 0 && failure != nullptr)
         record(failure, FLAG_ERROR_NOT_POSITIVE_DEFINITE, first_column + w * PANEL + __ffs(bad));
@@ -68,7 +68,6 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
     chol_kernel(const flag_view a, FLAG_Dim first_column, int *counters, flag_failure *failure)
 {
     if constexpr (is_compiled<Shape>) {
-        const Triangle l = {a, true, false};
         const int tiles = pieces(a.m, Shape::SIZE);
         int *progress = counters + 1, *factored = progress + tiles;
 
@@ -81,16 +80,15 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
                 return;
             const int i = j + ticket - first_ticket;
 
-            gather_tile<Shape, BY_ROWS, BY_ROWS>(
-                a, l, i, j, make<typename Shape::W>(1.0), i == j, [=] {
-                    return i == j ? acquire(progress + i)
-                                  : min(acquire(progress + i), acquire(progress + j));
-                });
+            gather_tile<Shape, BY_ROWS>(a, i, j, [=] {
+                return i == j ? acquire(progress + i)
+                              : min(acquire(progress + i), acquire(progress + j));
+            });
             if (i == j)
                 factor_tile<Shape>(tile_of<Shape>(a, j, j), factored + j,
                                    first_column + j * Shape::SIZE, failure);
             else
-                solve_tile<Shape>(a, l, i, j, progress + i,
+                solve_tile<Shape>(a, i, j, progress + i,
                                   [=] { return __ffs(~acquire(factored + j)) - 1; });
         }
     }
@@ -102,7 +100,7 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     const flag_gpu *gpu = flag_gpu_of(device);
     const FLAG_Dim tiles = pieces(op.c.m, Shape::SIZE);
     const Grid grid = {flag_min(tiles * (tiles + 1) / 2, gpu->multiprocessors), TILE_THREADS,
-                       sizeof(SolveMemory<Shape, BY_ROWS, BY_ROWS>), (1 + 2 * tiles) * sizeof(int)};
+                       sizeof(SolveMemory<Shape, BY_ROWS>), (1 + 2 * tiles) * sizeof(int)};
     return launch_grid(device, chol_kernel<Shape, BY_ROWS>, grid, op.c, op.first_column,
                        static_cast<int *>(gpu->workspace), op.quiet ? nullptr : gpu->failure);
 }

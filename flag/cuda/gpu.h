@@ -88,7 +88,7 @@ void flag_gpu_annotate(const char *name);
 flag_kernel flag_gpu_map, flag_gpu_reduce, flag_gpu_sqrt, flag_gpu_dot, flag_gpu_rank_one;
 
 /* The kernels on tiles */
-flag_kernel flag_gpu_tiled_syrk, flag_gpu_tiled_trsm, flag_gpu_tiled_chol;
+flag_kernel flag_gpu_tiled_syrk, flag_gpu_tiled_chol;
 
 /* OP_TRSM with a small triangle; with one right-hand side, if it fits */
 flag_kernel flag_gpu_small_trsm, flag_gpu_trsv;

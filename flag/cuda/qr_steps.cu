@@ -8,7 +8,7 @@ namespace flag
 namespace
 {
 
-constexpr int MOST_THREADS = 1024, USUAL_X = 128, USUAL_Y = 2, BATCH = 4;
+constexpr int MOST_THREADS = 1024, USUAL_X = 64, USUAL_Y = 4, BATCH = 4;
 
 /* The sum over the threads of a column. All threads of the block come here, and pass two barriers
    if a column has several warps. */

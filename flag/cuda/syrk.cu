@@ -47,9 +47,9 @@ __global__ void __launch_bounds__(TILE_THREADS, 1) syrk_kernel(const flag_op op)
 
         prefetch(tile_of<Shape>(op.c, i, j));
         Sums<Shape> sums = {};
-        shared_as<Pipeline<Shape, BY_ROWS, BY_ROWS>>().multiply(
-            sums, strip_of<Shape>(op.a, i, 0, op.a.n), strip_of<Shape>(op.a, j, 0, op.a.n),
-            op.hermitian);
+        shared_as<Pipeline<Shape, BY_ROWS>>().multiply(sums, strip_of<Shape>(op.a, i, 0, op.a.n),
+                                                       strip_of<Shape>(op.a, j, 0, op.a.n),
+                                                       op.hermitian);
 
         const W alpha = value_of<W>(op.alpha), beta = value_of<W>(op.beta);
         const Window<T> c = tile_of<Shape>(op.c, i, j).from(sums.top(), sums.left());
@@ -78,8 +78,7 @@ template <class Shape, bool BY_ROWS>
 FLAG_Error launch(flag_device *device, const flag_op &op)
 {
     const FLAG_Dim tiles = pieces(op.c.m, Shape::SIZE);
-    const Grid grid = {tiles * (tiles + 1) / 2, TILE_THREADS,
-                       sizeof(Pipeline<Shape, BY_ROWS, BY_ROWS>), 0};
+    const Grid grid = {tiles * (tiles + 1) / 2, TILE_THREADS, sizeof(Pipeline<Shape, BY_ROWS>), 0};
     return launch_grid(device, syrk_kernel<Shape, BY_ROWS>, grid, op);
 }
 

@@ -1,70 +1,124 @@
-/* TRSM, as X L^T = alpha B with a lower L. Blocks take the tiles of X column by column and solve
-   each as tile/solve.cuh describes. A counter per tile row holds its finished columns. With a small
-   triangle there are no counters: a block has a tile row to itself, and waits for no other. */
-#include "tile/solve.cuh"
+/* TRSM with a small lower triangle. A block takes a few right-hand sides, and each warp holds PANEL
+   rows of them as sums of the tensor cores. The warps solve their rows in turn, in shared memory.
+   A barrier says that a warp has done so, and the later ones then take those rows off their own,
+   with a block of the triangle that they fetched while they waited. */
+#include "tile/flow.cuh"
+#include "tile/panel.cuh"
 
 namespace flag
 {
 namespace
 {
 
-template <class Shape, bool X_BY_ROWS, bool L_BY_ROWS>
-__global__ void __launch_bounds__(TILE_THREADS, 1)
-    trsm_kernel(const flag_view x, const Triangle l, const flag_scalar scale, int *counters)
+template <class T>
+constexpr int SIDES = WARP / PARTS<T>;
+
+template <class T>
+struct alignas(16) Stage {
+    using W = Wide<T>;
+    static constexpr int PITCH = padded<W>(SIDES<T>);
+
+    W x[PANEL * PITCH]; /* by rows */
+    W l[PANEL * PANEL]; /* the conjugate of the diagonal block, by columns */
+    W reciprocals[PANEL];
+};
+
+template <class T>
+FLAG_DEVICE void load_diagonal(Stage<T> &stage, const flag_view &l, int top, bool unit)
 {
-    if constexpr (is_compiled<Shape>) {
-        using W = typename Shape::W;
-        const int rows = pieces(x.m, Shape::SIZE), columns = pieces(x.n, Shape::SIZE);
-
-        const bool alone = counters == nullptr;
-
-        for (int t = alone ? blockIdx.x : next_ticket(counters); t < rows * columns;
-             t = alone ? t + rows : next_ticket(counters)) {
-            const int i = t % rows, j = t / rows;
-            int *progress = alone ? nullptr : counters + 1 + i;
-            gather_tile<Shape, X_BY_ROWS, L_BY_ROWS>(x, l, i, j, value_of<W>(scale), false, [=] {
-                return alone ? INT_MAX : acquire(progress);
-            });
-            solve_tile<Shape>(x, l, i, j, progress, [] { return Shape::PANELS; });
-        }
-    }
+    using W = Wide<T>;
+    constexpr int EACH = PANEL * PANEL / WARP;
+    const int i = lane() % PANEL, left = lane() / PANEL;
+    const bool exists = top + i < l.m;
+    T held[EACH];
+#pragma unroll
+    for (int k = 0; k < EACH; k++)
+        held[k] = exists && left + 2 * k < i ? element<T>(l, top + i, top + left + 2 * k) : T{};
+    const W diagonal = exists && !unit ? load<T>(l, top + i, top + i) : make<W>(1.0);
+#pragma unroll
+    for (int k = 0; k < EACH; k++)
+        stage.l[lane() + k * WARP] = conj_if(!l.conj, widen(held[k]));
+    if (lane() < PANEL)
+        stage.reciprocals[i] = make<W>(1.0) / diagonal;
 }
 
-template <class Shape, bool X_BY_ROWS, bool L_BY_ROWS>
-FLAG_Error launch(flag_device *device, flag_view x, const Triangle &l, const flag_scalar &alpha)
+template <class T>
+__global__ void __launch_bounds__(SMALL_TRIANGLE / PANEL * WARP, 1)
+    small_trsm_kernel(const flag_view l, const flag_view c, bool unit, const flag_scalar alpha)
 {
-    constexpr FLAG_Dim MOST_ROWS = (MOST_COUNTERS - 1) * Shape::SIZE, MOST_COLUMNS_ALONE = 512;
-    const flag_gpu *gpu = flag_gpu_of(device);
-    const bool alone = x.n <= MOST_COLUMNS_ALONE;
-    int *counters = alone ? nullptr : static_cast<int *>(gpu->workspace);
-    FLAG_Error error = FLAG_SUCCESS;
-    for (FLAG_Dim top = 0; top < x.m && error == FLAG_SUCCESS; top += MOST_ROWS) {
-        const flag_view part = flag_block(x, top, 0, flag_min(MOST_ROWS, x.m - top), x.n);
-        const FLAG_Dim rows = pieces(part.m, Shape::SIZE);
-        const FLAG_Dim sharing = flag_min(rows * pieces(x.n, Shape::SIZE), gpu->multiprocessors);
-        const Grid grid = {alone ? rows : sharing, TILE_THREADS,
-                           sizeof(SolveMemory<Shape, X_BY_ROWS, L_BY_ROWS>),
-                           alone ? 0 : (1 + rows) * sizeof(int)};
-        error = launch_grid(device, trsm_kernel<Shape, X_BY_ROWS, L_BY_ROWS>, grid, part, l, alpha,
-                            counters);
+    using W = Wide<T>;
+    constexpr int PITCH = Stage<T>::PITCH, TILES = SIDES<T> / MMA_N, STEPS = PANEL / MMA_K,
+                  SOLVED = 1;
+    Stage<T> *stages = &shared_as<Stage<T>>(), &own = stages[warp()];
+    const int warps = blockDim.x / WARP, row = warp() * PANEL + sum_row(0);
+    const FLAG_Dim left = FLAG_Dim(blockIdx.x) * SIDES<T> + sum_column(0);
+    const int rows = int(c.m) - row, columns = flag_min(SIDES<T>, c.n - left);
+    T *const corner = &element<T>(c, row, left);
+    W *const staged = own.x + sum_row(0) * PITCH + sum_column(0);
+
+    W sums[TILES][4];
+    const auto for_each = [&](auto f) {
+#pragma unroll
+        for (int n = 0; n < TILES; n++)
+#pragma unroll
+            for (int e = 0; e < 4; e++)
+                f(sums[n][e], e / 2 * 8, n * MMA_N + e % 2);
+    };
+    for_each([&](W &sum, int i, int j) {
+        sum = widen(i < rows && j < columns ? corner[i * c.rs + j * c.cs] : T{});
+    });
+    load_diagonal(own, l, warp() * PANEL, unit);
+    const W scale = value_of<W>(alpha);
+    for_each([&](W &sum, int, int) { sum = scaled(scale, sum); });
+
+    const T *next = &element<T>(l, row, lane() % 4);
+#pragma unroll 1
+    for (int s = 0; s < warp(); s++, next += PANEL * l.cs) {
+        T held[STEPS][4];
+#pragma unroll
+        for (int k = 0; k < STEPS; k++)
+#pragma unroll
+            for (int e = 0; e < 4; e++)
+                held[k][e] = e % 2 * 8 < rows
+                                 ? next[e % 2 * 8 * l.rs + (k * MMA_K + e / 2 * 4) * l.cs]
+                                 : T{};
+        await<SOLVED>(warps - s);
+#pragma unroll
+        for (int k = 0; k < STEPS; k++) {
+            W a[4], x[2];
+#pragma unroll
+            for (int e = 0; e < 4; e++)
+                a[e] = negated(conj_if(l.conj, widen(held[k][e])));
+#pragma unroll
+            for (int n = 0; n < TILES; n++) {
+                load_right<1, PITCH>(x, stages[s].x + k * MMA_K * PITCH + n * MMA_N, false);
+                mma<IS_HOPPER>(sums[n], a, x);
+            }
+        }
     }
-    return error;
+
+    for_each([&](W &sum, int i, int j) { staged[i * PITCH + j] = sum; });
+    __syncwarp();
+    solve_block<PITCH, PANEL, SIDES<T>>(own.x, own.l, own.reciprocals);
+    signal<SOLVED>(warps - warp());
+    for_each([&](W &, int i, int j) {
+        if (i < rows && j < columns)
+            corner[i * c.rs + j * c.cs] = narrow<T>(staged[i * PITCH + j]);
+    });
 }
 
 } // namespace
 } // namespace flag
 
-FLAG_Error flag_gpu_tiled_trsm(flag_device *device, const flag_op *op)
+FLAG_Error flag_gpu_small_trsm(flag_device *device, const flag_op *op)
 {
     using namespace flag;
     const flag_op lower = as_lower_solve(*op);
-    const flag_view x = flag_transposed(lower.c);
-    const Triangle l = {lower.a, lower.a.conj, op->unit_diagonal};
-    return with_tile(device, x.type, [&](auto shape) {
-        using Shape = decltype(shape);
-        const decltype(&launch<Shape, false, false>) by_layout[2][2] = {
-            {launch<Shape, false, false>, launch<Shape, false, true>},
-            {launch<Shape, true, false>, launch<Shape, true, true>}};
-        return by_layout[runs_along_rows(x)][runs_along_rows(l.view)](device, x, l, op->alpha);
+    const int warps = pieces(op->c.m, PANEL);
+    return with_type(op->c.type, [&](auto t) {
+        using T = decltype(t);
+        const Grid grid = {pieces(op->c.n, SIDES<T>), warps * WARP, warps * sizeof(Stage<T>), 0};
+        return launch_grid(device, small_trsm_kernel<T>, grid, lower.a, lower.c, op->unit_diagonal,
+                           op->alpha);
     });
 }

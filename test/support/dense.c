@@ -113,7 +113,7 @@ dense with_diagonal(double complex value, dense A)
 dense with_real_diagonal(dense A)
 {
     const dense B = copy_of(A);
-    for (FLAG_Dim i = 0; i < B.m; i++)
+    for (FLAG_Dim i = 0; i < B.m && i < B.n; i++)
         at(B, i, i)->value = creal(at(B, i, i)->value);
     return B;
 }

@@ -8,8 +8,6 @@
 namespace flag
 {
 
-constexpr FLAG_Dim MOST_COUNTERS = GPU_WORKSPACE_BYTES / sizeof(int);
-
 /* Reads a counter, and with it everything that was written before it took that value. */
 FLAG_DEVICE int acquire(const int *counter)
 {
@@ -18,12 +16,12 @@ FLAG_DEVICE int acquire(const int *counter)
     return value;
 }
 
-/* Sets a counter, if there is one, once the whole block's writes are done. Thread 0 stays free to
+/* Sets a counter once the whole block's writes are done. Thread 0 stays free to
  * poll. */
 FLAG_DEVICE void announce(int *counter, int value)
 {
     __syncthreads();
-    if (threadIdx.x == TILE_THREADS - WARP && counter != nullptr)
+    if (threadIdx.x == TILE_THREADS - WARP)
         asm volatile("st.release.gpu.global.b32 [%0], %1;" ::"l"(counter), "r"(value) : "memory");
 }
 

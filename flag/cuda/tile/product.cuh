@@ -1,4 +1,4 @@
-/* The tile product, which SYRK, TRSM and Cholesky share: one block adds A B^T to sums in its
+/* The tile product, which SYRK and Cholesky share: one block adds A B^T to sums in its
    registers, where A and B have a tile's rows and any depth.
 
    Slabs of A and B go to shared memory by asynchronous copies, a ring of STAGES buffers ahead of
@@ -139,30 +139,28 @@ struct Slab {
     };
 };
 
-template <class Shape, bool A_BY_ROWS, bool B_BY_ROWS>
+template <class Shape, bool BY_ROWS>
 class Pipeline
 {
     using T = typename Shape::T;
     using W = typename Shape::W;
-    using Left = Slab<Shape, A_BY_ROWS>;
-    using Right = Slab<Shape, B_BY_ROWS>;
+    using Buffer = Slab<Shape, BY_ROWS>;
     static constexpr int STAGES = Shape::STAGES, SLAB = Shape::SLAB, COUNT = Sums<Shape>::COUNT;
 
-    Left left[STAGES];
-    Right right[STAGES];
+    Buffer left[STAGES], right[STAGES];
 
     /* A warp's operands for one step of depth. */
     struct Fragments {
         W x[COUNT][4], y[COUNT][2];
 
-        FLAG_DEVICE void load(const Left &a, const Right &b, int k, bool conjugate)
+        FLAG_DEVICE void load(const Buffer &a, const Buffer &b, int k, bool conjugate)
         {
 #pragma unroll
             for (int n = 0; n < COUNT; n++) {
-                load_right<Right::RS, Right::CS>(
+                load_right<Buffer::RS, Buffer::CS>(
                     y[n], b.from(Sums<Shape>::first_column() + n * MMA_N, k), conjugate);
-                load_left<Left::RS, Left::CS>(x[n],
-                                              a.from(Sums<Shape>::first_row() + n * MMA_M, k));
+                load_left<Buffer::RS, Buffer::CS>(x[n],
+                                                  a.from(Sums<Shape>::first_row() + n * MMA_M, k));
             }
         }
 
@@ -179,8 +177,8 @@ class Pipeline
     template <bool REGULAR>
     FLAG_DEVICE void run(Sums<Shape> &sums, const Window<T> &a, const Window<T> &b, bool conjugate)
     {
-        typename Left::template Reader<REGULAR> from_a = {a};
-        typename Right::template Reader<REGULAR> from_b = {b};
+        typename Buffer::template Reader<REGULAR> from_a = {a};
+        typename Buffer::template Reader<REGULAR> from_b = {b};
         int unfetched = a.n;
 #pragma unroll 1
         for (int s = 0; s < STAGES - 1; s++, unfetched -= SLAB) {
@@ -220,7 +218,7 @@ public:
     FLAG_DEVICE void multiply(Sums<Shape> &sums, const Window<T> &a, const Window<T> &b,
                               bool conjugate)
     {
-        if (Left::is_regular(a) && Right::is_regular(b))
+        if (Buffer::is_regular(a) && Buffer::is_regular(b))
             run<true>(sums, a, b, conjugate);
         else
             run<false>(sums, a, b, conjugate);

@@ -1,8 +1,9 @@
-/* One tile of X L^H = B, left-looking: the steps that TRSM and Cholesky share.
+/* One tile of a Cholesky factor, left-looking.
 
-   The block gathers B less the products with the finished tiles to the left in its registers,
-   taking their columns as they are announced. The tile then moves to shared memory, where each warp
-   owns PANEL rows and solves them without a barrier against a triangle beside the tile. */
+   The block gathers the tile less the products with the finished tiles to the left in its
+   registers, taking their columns as they are announced. The tile then moves to shared memory,
+   where each warp owns PANEL rows and solves them without a barrier against a triangle beside the
+   tile. */
 #pragma once
 
 #include "flow.cuh"
@@ -20,10 +21,7 @@ struct SharedTile {
 
     alignas(16) W x[Shape::SIZE * CS];
     alignas(16) W l[L_BLOCKS * PANEL * L_CS]; /* block row after block row, up to the diagonal */
-    union {
-        W reciprocals[Shape::SIZE];
-        double real_reciprocals[Shape::SIZE];
-    };
+    double reciprocals[Shape::SIZE];
 
     FLAG_DEVICE W *block(int p, int q)
     {
@@ -37,41 +35,33 @@ struct SharedTile {
 };
 
 /* The tile takes the place of the product's buffers. */
-template <class Shape, bool X_BY_ROWS, bool L_BY_ROWS>
+template <class Shape, bool BY_ROWS>
 union SolveMemory {
-    Pipeline<Shape, X_BY_ROWS, L_BY_ROWS> pipeline;
+    Pipeline<Shape, BY_ROWS> pipeline;
     SharedTile<Shape> tile;
 };
 
-/* What of L counts: it is conjugated as the product would take it, and may have a unit diagonal. */
-struct Triangle {
-    flag_view view;
-    bool conjugate;
-    bool unit;
-};
-
-/* Leaves alpha B(i, j) - X(i, :j) L(j, :j)^H in the shared tile, where B(i, j) is stored in X. Of a
-   Hermitian tile it reads the lower triangle. `poll` counts the columns that are ready. */
-template <class Shape, bool X_BY_ROWS, bool L_BY_ROWS, class F>
-FLAG_PHASE void gather_tile(const flag_view x, const Triangle l, int i, int j,
-                            typename Shape::W alpha, bool hermitian, F poll)
+/* Leaves A(i, j) - L(i, :j) L(j, :j)^H in the shared tile. Of a diagonal tile it reads the lower
+   triangle. `poll` counts the columns that are ready. */
+template <class Shape, bool BY_ROWS, class F>
+FLAG_PHASE void gather_tile(const flag_view a, int i, int j, F poll)
 {
-    auto &memory = shared_as<SolveMemory<Shape, X_BY_ROWS, L_BY_ROWS>>();
+    auto &memory = shared_as<SolveMemory<Shape, BY_ROWS>>();
     using W = typename Shape::W;
     Sums<Shape> sums;
-    const Window<typename Shape::T> b = tile_of<Shape>(x, i, j).from(sums.top(), sums.left());
-    const int below = hermitian ? sums.top() - sums.left() : Shape::SIZE; /* the diagonal */
+    const Window<typename Shape::T> b = tile_of<Shape>(a, i, j).from(sums.top(), sums.left());
+    const int below = i == j ? sums.top() - sums.left() : Shape::SIZE; /* the diagonal */
     sums.for_each([&](W &sum, int r, int c) {
         sum = b.holds(r, c) && below + r >= c ? widen(b(r, c)) : W{};
     });
-    sums.for_each([&](W &sum, int, int) { sum = scaled(W{} - alpha, sum); });
+    sums.for_each([&](W &sum, int, int) { sum = negated(sum); });
 
     const int depth = j * Shape::SIZE;
     for (int done = 0; done < depth;) {
         const int ready =
             min(depth, await_more(done, [&] { return poll() / Shape::SLAB * Shape::SLAB; }));
-        memory.pipeline.multiply(sums, strip_of<Shape>(x, i, done, ready),
-                                 strip_of<Shape>(l.view, j, done, ready), l.conjugate);
+        memory.pipeline.multiply(sums, strip_of<Shape>(a, i, done, ready),
+                                 strip_of<Shape>(a, j, done, ready), true);
         done = ready;
     }
 
@@ -84,13 +74,12 @@ FLAG_PHASE void gather_tile(const flag_view x, const Triangle l, int i, int j,
 /* Brings block rows `first` to `last` - 1 of L(j, j) to shared memory, one element of each block to
    a thread. All loads are under way before the first is needed. */
 template <class Shape>
-FLAG_DEVICE void load_triangle(SharedTile<Shape> &tile, const Triangle &l, int j, int first,
+FLAG_DEVICE void load_triangle(SharedTile<Shape> &tile, const flag_view &a, int j, int first,
                                int last)
 {
     using T = typename Shape::T;
-    using W = typename Shape::W;
     static_assert(TILE_THREADS == PANEL * PANEL);
-    const Window<T> source = tile_of<Shape>(l.view, j, j);
+    const Window<T> source = tile_of<Shape>(a, j, j);
     const int along = threadIdx.x % PANEL, across = threadIdx.x / PANEL;
     const int r = source.runs_along_rows() ? across : along;
     const int c = source.runs_along_rows() ? along : across;
@@ -110,28 +99,25 @@ FLAG_DEVICE void load_triangle(SharedTile<Shape> &tile, const Triangle &l, int j
             held[p][q] = mine(p * PANEL, q * PANEL);
     });
     const int d = first * PANEL + threadIdx.x;
-    if (d < last * PANEL) {
-        const W diagonal = d < source.m && !l.unit ? widen(source(d, d)) : make<W>(1.0);
-        tile.reciprocals[d] = make<W>(1.0) / conj_if(l.conjugate, diagonal);
-    }
-    for_each_block([&](int p, int q) {
-        tile.l_block(p, q)[r + c * tile.L_CS] = conj_if(!l.conjugate, widen(held[p][q]));
-    });
+    if (d < last * PANEL)
+        tile.reciprocals[d] = d < source.m ? 1.0 / real(widen(source(d, d))) : 1.0;
+    for_each_block(
+        [&](int p, int q) { tile.l_block(p, q)[r + c * tile.L_CS] = widen(held[p][q]); });
     __syncthreads();
 }
 
-/* Solves the shared tile against L(j, j) and stores it as X(i, j). `poll` counts the block rows of
+/* Solves the shared tile against L(j, j) and stores it as L(i, j). `poll` counts the block rows of
    that triangle that are ready; the finished columns of tile row i go to `progress`. */
 template <class Shape, class F>
-FLAG_PHASE void solve_tile(const flag_view x, const Triangle l, int i, int j, int *progress, F poll)
+FLAG_PHASE void solve_tile(const flag_view a, int i, int j, int *progress, F poll)
 {
     auto &tile = shared_as<SharedTile<Shape>>();
     constexpr int CS = SharedTile<Shape>::CS, L_CS = SharedTile<Shape>::L_CS;
-    const Window<typename Shape::T> result = tile_of<Shape>(x, i, j);
+    const Window<typename Shape::T> result = tile_of<Shape>(a, i, j);
     const int panels = pieces(result.n, PANEL);
     for (int done = 0; done < panels;) {
         const int ready = min(panels, await_more(done, poll));
-        load_triangle(tile, l, j, done, ready);
+        load_triangle(tile, a, j, done, ready);
 #pragma unroll 1
         for (int p = done; p < ready && warp() * PANEL < result.m; p++) {
             typename Shape::W *block = tile.block(warp(), p);
