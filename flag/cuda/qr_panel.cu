@@ -232,14 +232,14 @@ class Factorer
     FLAG_DEVICE void agree(int j, int width)
     {
         __syncthreads();
-        Box *totals = shared.totals, *head_row = &shared.head_row;
+        Box *totals = shared.totals + warp() % TEAM, *head_row = &shared.head_row;
         if (warp() < TEAM) {
-            totals[warp()].parts[lane()] = sum_of(shared.sums, blockDim.x / WARP);
+            totals->parts[lane()] = sum_of(shared.sums, blockDim.x / WARP);
             __syncwarp();
         }
         if (gridDim.x > 1) {
             if (warp() < TEAM)
-                exchange.template post<WARP>(blockIdx.x, totals[warp()], TEAM);
+                exchange.template post<WARP>(blockIdx.x, *totals, TEAM);
             if (warp() < TEAM && blockIdx.x == 0)
                 exchange.template post<WARP>(gridDim.x, *head_row, TEAM);
             totals = exchange.template await<WARP>(gridDim.x + 1);
