@@ -52,19 +52,35 @@ static double nearest_power_of_two(FLAG_Datatype type, double x)
     return x > 0.0 ? ldexp(1.0, (int)fmax(-limit, fmin(limit, round(log2(x))))) : 1.0;
 }
 
-flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d)
+static flag_extremes extremes_of(const flag_call *call, flag_view norms)
 {
-    const flag_view norms = read_norms(call, A);
     flag_extremes found = {INFINITY, 0.0};
-    bool is_finite = true;
+    bool is_finite = flag_ok(call);
     for (FLAG_Dim j = 0; j < norms.m; j++) {
         const double norm = creal(flag_load(norms, j, 0));
         is_finite = is_finite && isfinite(norm);
         found = (flag_extremes){fmin(found.least, norm), fmax(found.most, norm)};
-        flag_store(norms, j, 0, 1.0 / nearest_power_of_two(norms.type, norm));
     }
+    return is_finite ? found : (flag_extremes){NAN, NAN};
+}
+
+flag_extremes flag_extreme_norms(flag_call *call, FLAG_Obj A)
+{
+    const flag_view norms = read_norms(call, A);
+    const flag_extremes found = extremes_of(call, norms);
+    flag_heap_release(norms.data);
+    return found;
+}
+
+flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d)
+{
+    const flag_view norms = read_norms(call, A);
+    const flag_extremes found = extremes_of(call, norms);
+    for (FLAG_Dim j = 0; j < norms.m; j++)
+        flag_store(norms, j, 0,
+                   1.0 / nearest_power_of_two(norms.type, creal(flag_load(norms, j, 0))));
     scale(call, A, d, norms);
-    return is_finite && flag_ok(call) ? found : (flag_extremes){NAN, NAN};
+    return found;
 }
 
 void flag_unscale(flag_call *call, FLAG_Obj A, FLAG_Obj d)
@@ -73,6 +89,15 @@ void flag_unscale(flag_call *call, FLAG_Obj A, FLAG_Obj d)
     for (FLAG_Dim j = 0; j < factors.m; j++)
         flag_store(factors, j, 0, 1.0 / creal(flag_load(factors, j, 0)));
     scale(call, A, d, factors);
+}
+
+flag_extremes flag_equilibrate_rows(flag_call *call, FLAG_Obj A, FLAG_Obj B)
+{
+    FLAG_Obj d = flag_workspace(call, call->type, FLAG_Obj_length(A), 1);
+    const flag_extremes found = flag_equilibrate(call, FLAG_Obj_transposed(A), d);
+    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, d, B);
+    flag_workspace_free(&d);
+    return found;
 }
 
 void flag_clear_small_columns(flag_call *call, FLAG_Obj A, FLAG_Obj floors)

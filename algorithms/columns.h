@@ -1,4 +1,4 @@
-/* Measuring and scaling the columns of a matrix. For rows, pass the transposed view. */
+/* Measuring and scaling the columns of a matrix. */
 #ifndef FLAG_ALGORITHMS_COLUMNS_H
 #define FLAG_ALGORITHMS_COLUMNS_H
 
@@ -13,12 +13,17 @@ typedef struct flag_extremes {
     double least, most;
 } flag_extremes;
 
+flag_extremes flag_extreme_norms(flag_call *call, FLAG_Obj A);
+
 /* A := A diag(d), where d := the powers of two that bring the norms of the columns nearest to 1, as
    far as the range of the type allows. d is a column of A's type. Gives the norms before. */
 flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d);
 
 /* Undoes that: A := A inv(diag(d)), and d := its reciprocals. */
 void flag_unscale(flag_call *call, FLAG_Obj A, FLAG_Obj d);
+
+/* Scales the rows of A in the same way, and those of B with them. */
+flag_extremes flag_equilibrate_rows(flag_call *call, FLAG_Obj A, FLAG_Obj B);
 
 /* Zeros each column of A whose norm is at most its element of the real column `floors`. */
 void flag_clear_small_columns(flag_call *call, FLAG_Obj A, FLAG_Obj floors);

@@ -4,11 +4,16 @@
    cleared once nothing but errors is left of it. Then none depends on a much shorter one. */
 #include "least_norm.h"
 
+#include <math.h>
+
 #include "columns.h"
 #include "readback.h"
 
 /* The pivots fall by this much at most between two clearings. */
 static const double STAGE = 0x1p-4;
+
+/* Each attempt clears columns that are so much larger than the one before did. */
+static const double RETRY = 16.0;
 
 void flag_solve_by_lq(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
 {
@@ -22,7 +27,7 @@ void flag_solve_by_lq(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
 }
 
 /* A := Q^H A P^T, an upper trapezoid, and B := Q^H B. Gives the number of rows that got a pivot,
-   which is all of them unless `accuracy` is as large as a singular value of the scaled A. */
+   which is all of them while `accuracy` is below the singular values of the scaled A. */
 static FLAG_Dim make_staircase(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj t, FLAG_Obj p,
                                double accuracy)
 {
@@ -49,25 +54,74 @@ static FLAG_Dim make_staircase(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj
     return j;
 }
 
-/* Dividing by the triangle leaves [I M], which is well conditioned whatever the scales. */
-void flag_solve_graded(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double accuracy)
+/* The rows are scaled, or products of short ones would underflow. If the scales differ by more than
+   the range of the type, the factors still lose what the short columns add to the long rows. The
+   residual has it, so a second pass follows. */
+static void solve_staircase(flag_call *call, FLAG_Obj S, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
+{
+    const FLAG_Dim m = FLAG_Obj_length(S), n = FLAG_Obj_width(S), count = FLAG_Obj_width(X);
+    FLAG_Obj FT = flag_workspace(call, call->type, n, m),
+             d = flag_workspace(call, call->type, m, 1);
+    FLAG_Obj R = flag_workspace(call, call->type, m, count);
+    FLAG_Obj Y = flag_workspace(call, call->type, n, count);
+    const FLAG_Obj F = FLAG_Obj_transposed(FT);
+    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, S);
+    FLAG_Copy(S, F);
+    flag_equilibrate(call, FT, d);
+    FLAG_LQ(F, t);
+    FLAG_Set(FLAG_ZERO, X);
+    for (int pass = 0; pass < 2; pass++) {
+        FLAG_Copy(B, R);
+        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, S, X, FLAG_ONE, R);
+        FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, d, R);
+        flag_solve_by_lq(F, t, R, Y);
+        FLAG_Axpy(FLAG_ONE, Y, X);
+    }
+    flag_workspace_free(&Y);
+    flag_workspace_free(&R);
+    flag_workspace_free(&d);
+    flag_workspace_free(&FT);
+}
+
+/* It spoils A and B. */
+static void attempt(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double accuracy)
 {
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
     FLAG_Obj t = flag_workspace(call, call->type, m, 1), p = flag_workspace(call, FLAG_INT, m, 1);
     const FLAG_Dim r = make_staircase(call, A, B, t, p, accuracy);
-    if (flag_ok(call)) {
-        const FLAG_Obj AT = FLAG_Obj_view(A, 0, 0, r, n), R = FLAG_Obj_view(A, 0, 0, r, r);
-        const FLAG_Obj BT = FLAG_Obj_view(B, 0, 0, r, FLAG_Obj_width(B));
-        const FLAG_Obj tT = FLAG_Obj_view(t, 0, 0, r, 1);
-        FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
-                  R, FLAG_Obj_view(A, 0, r, r, n - r));
-        FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
-                  R, BT);
-        FLAG_Set_to_identity(R);
-        FLAG_LQ(AT, tT);
-        flag_solve_by_lq(AT, tT, BT, X);
-        FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, p, X);
-    }
+    solve_staircase(call, FLAG_Obj_view(A, 0, 0, r, n), FLAG_Obj_view(t, 0, 0, r, 1),
+                    FLAG_Obj_view(B, 0, 0, r, FLAG_Obj_width(B)), X);
+    FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, p, X);
     flag_workspace_free(&p);
     flag_workspace_free(&t);
+}
+
+/* Whether a column of B - A X is longer than `bound` times that of B. R is workspace. */
+static bool misses(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, FLAG_Obj R, double bound)
+{
+    FLAG_Obj floors = flag_workspace(call, flag_type_real(call->type), FLAG_Obj_width(B), 1);
+    flag_column_norms(call, B, floors);
+    FLAG_Scal(FLAG_Scalar(bound), floors);
+    FLAG_Copy(B, R);
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, R);
+    flag_clear_small_columns(call, R, floors);
+    flag_workspace_free(&floors);
+    return flag_extreme_norms(call, R).most > 0.0;
+}
+
+/* Long columns that are ill conditioned among themselves magnify their errors, which can then pass
+   for a pivot. The residual shows that. */
+void flag_solve_graded(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double accuracy,
+                       double least)
+{
+    FLAG_Obj S = flag_workspace(call, call->type, FLAG_Obj_length(A), FLAG_Obj_width(A));
+    FLAG_Obj C = flag_workspace(call, call->type, FLAG_Obj_length(B), FLAG_Obj_width(B));
+    do {
+        FLAG_Copy(A, S);
+        FLAG_Copy(B, C);
+        attempt(call, S, C, X, fmin(accuracy, least / RETRY));
+        accuracy *= RETRY;
+    } while (accuracy < least && misses(call, A, B, X, C, accuracy / least));
+    flag_workspace_free(&C);
+    flag_workspace_free(&S);
 }

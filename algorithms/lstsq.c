@@ -14,8 +14,8 @@
 /* For the error of flag_least_singular_value, and for norms that are only near 1. */
 static const double MARGIN = 8.0;
 
-/* Rows whose norms lie within this factor are not worth scaling. */
-static const double ALIKE = 8.0;
+/* Norms that lie within this factor are not worth scaling. */
+static const double ALIKE = 16.0;
 
 typedef struct problem {
     flag_call *call;
@@ -30,6 +30,11 @@ typedef struct problem {
 static FLAG_Obj workspace(const problem *s, FLAG_Dim m, FLAG_Dim n)
 {
     return flag_workspace(s->call, s->call->type, m, n);
+}
+
+static bool are_alike(flag_extremes norms)
+{
+    return norms.most <= ALIKE * norms.least;
 }
 
 static void note_full_rank(problem *s, FLAG_Obj R)
@@ -79,26 +84,30 @@ static bool solve_by_qr(problem *s)
     return is_sure;
 }
 
-/* Scaling the rows changes no solution. Columns of different scales make L ill conditioned and
-   cost digits, which the careful way keeps. */
+/* The errors of LQ are small beside each row, but may swamp a short column. That does no harm if A
+   is well conditioned as it stands. */
+static bool is_sound(const problem *s, FLAG_Obj LT, flag_extremes rows)
+{
+    const double least = flag_least_singular_value(s->call, LT);
+    return least > doubt(s) &&
+           (ALIKE * least * rows.least > rows.most || are_alike(flag_extreme_norms(s->call, s->A)));
+}
+
+/* Scaling the rows changes no solution. */
 static bool solve_by_lq(problem *s)
 {
-    flag_call *call = s->call;
     FLAG_Obj WT = workspace(s, s->n, s->m), C = workspace(s, s->m, s->count);
-    FLAG_Obj d = workspace(s, s->m, 1), t = workspace(s, s->m, 1);
+    FLAG_Obj t = workspace(s, s->m, 1);
     const FLAG_Obj W = FLAG_Obj_transposed(WT), LT = FLAG_Obj_view(WT, 0, 0, s->m, s->m);
     FLAG_Copy(s->A, W);
-    const bool is_sure =
-        flag_equilibrate(call, WT, d).least > 0.0 && FLAG_LQ(W, t) == FLAG_SUCCESS &&
-        flag_least_singular_value(call, LT) > fmax(doubt(s), sqrt(flag_epsilon(call->type)));
+    FLAG_Copy(s->B, C);
+    const flag_extremes rows = flag_equilibrate_rows(s->call, W, C);
+    const bool is_sure = rows.least > 0.0 && FLAG_LQ(W, t) == FLAG_SUCCESS && is_sound(s, LT, rows);
     if (is_sure) {
         note_full_rank(s, LT);
-        FLAG_Copy(s->B, C);
-        FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, d, C);
         flag_solve_by_lq(W, t, C, s->X);
     }
     flag_workspace_free(&t);
-    flag_workspace_free(&d);
     flag_workspace_free(&C);
     flag_workspace_free(&WT);
     return is_sure;
@@ -147,35 +156,33 @@ static void reduce_twice(const problem *s, const scaled *y)
     flag_workspace_free(&W);
 }
 
-/* Scaled rows would weight a residual, so they serve only if there is none. Returns whether the
-   rows differ in scale, and the rank is m with them scaled. */
-static bool has_full_rank_by_rows(problem *s, const scaled *y)
+/* For m <= n. Gives the least singular value if the rank is m, and else 0. */
+static double factor_copy(problem *s, const scaled *y, bool scales_rows)
 {
-    FLAG_Obj e = workspace(s, s->m, 1);
+    flag_call *call = s->call;
     FLAG_Copy(s->A, y->T);
-    const flag_extremes rows = flag_equilibrate(s->call, FLAG_Obj_transposed(y->T), e);
-    if (rows.least > 0.0 && rows.most > ALIKE * rows.least) {
-        FLAG_Copy(s->B, y->C);
-        FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, e, y->C);
-        scale_columns(s, y->T, y->d);
-        s->rank = flag_reveal_rank(s->call, y->T, y->C, y->p, s->tolerance);
-    }
-    flag_workspace_free(&e);
-    return s->rank == s->m;
+    FLAG_Copy(s->B, y->C);
+    if (scales_rows)
+        flag_equilibrate_rows(call, y->T, y->C);
+    scale_columns(s, y->T, y->d);
+    s->rank = flag_reveal_rank(call, y->T, y->C, y->p, s->tolerance);
+    return s->rank < s->m ? 0.0
+                          : flag_least_singular_value(call, FLAG_Obj_view(y->T, 0, 0, s->m, s->m));
 }
 
+/* Scaled rows would weight a residual, so they serve only if there is none. They also let one
+   element of B swamp another, so they must improve the condition by much. */
 static void find_rank(problem *s, const scaled *y)
 {
     if (s->m > s->n) {
         reduce_twice(s, y);
-    } else if (has_full_rank_by_rows(s, y)) {
+        s->rank = flag_reveal_rank(s->call, y->T, y->C, y->p, s->tolerance);
         return;
-    } else {
-        FLAG_Copy(s->A, y->T);
-        FLAG_Copy(s->B, y->C);
-        scale_columns(s, y->T, y->d);
     }
-    s->rank = flag_reveal_rank(s->call, y->T, y->C, y->p, s->tolerance);
+    const double to_beat = ALIKE * factor_copy(s, y, false);
+    const flag_extremes rows = flag_extreme_norms(s->call, FLAG_Obj_transposed(s->A));
+    if (to_beat < 1.0 && rows.least > 0.0 && !are_alike(rows) && factor_copy(s, y, true) <= to_beat)
+        factor_copy(s, y, false);
 }
 
 /* The least norm is that of x, so the scaling has to go. */
@@ -189,7 +196,7 @@ static void solve_trapezoid(const problem *s, const scaled *y)
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, y->p, T);
     flag_unscale(call, T, y->d);
     flag_solve_graded(call, T, FLAG_Obj_view(y->C, 0, 0, s->rank, s->count), s->X,
-                      fmin(fmax(s->tolerance, usual), least / MARGIN));
+                      fmax(s->tolerance, usual), least);
 }
 
 static void solve_with_care(problem *s)

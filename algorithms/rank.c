@@ -50,7 +50,7 @@ static double iterate(flag_call *call, FLAG_Obj R, FLAG_Obj x)
     }
     const double growth = flag_read_real(call, norm);
     flag_workspace_free(&norm);
-    return growth;
+    return growth > 0.0 ? growth : INFINITY; /* NaN and 0 come of an earlier overflow */
 }
 
 double flag_least_singular_value(flag_call *call, FLAG_Obj R)
@@ -58,7 +58,7 @@ double flag_least_singular_value(flag_call *call, FLAG_Obj R)
     FLAG_Obj x = flag_workspace(call, call->type, FLAG_Obj_length(R), 1);
     const double growth = iterate(call, R, x);
     flag_workspace_free(&x);
-    return isnan(growth) ? 0.0 : 1.0 / growth;
+    return 1.0 / growth;
 }
 
 /* Where the largest element of a vector is. */

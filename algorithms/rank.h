@@ -11,7 +11,7 @@ double flag_tolerance(flag_call *call, double tolerance, flag_view a);
 double flag_noise(FLAG_Datatype type, FLAG_Dim m);
 
 /* An estimate from above of the least singular value of the upper triangle of a square R. It is 0
-   after a zero pivot, a NaN or an overflow, and infinite for an empty R. */
+   after a zero pivot, a NaN or an overflow. */
 double flag_least_singular_value(flag_call *call, FLAG_Obj R);
 
 /* Gives the rank r of the m x n A, and overwrites its first r rows with those of Q^H A P^T: an

@@ -1,10 +1,14 @@
-/* The workspace of the calls of solve.h: how much they take, and that they cope without it. A copy
-   of the backend's table watches its allocator. */
+/* The workspace of the calls of solve.h and lstsq.h: how much they take, and that they cope without
+   it. A copy of the backend's table watches its allocator. */
+#include <string.h>
+
 #include "../flag/context.h"
 #include "support/cholesky.h"
 #include "support/harness.h"
 #include "support/lu.h"
 #include "support/scratch.h"
+
+enum { ORDER = 6 };
 
 static const flag_backend *genuine;
 static long countdown; /* the request that finds it at 0 fails */
@@ -72,6 +76,44 @@ static FLAG_Error invert(const operands *s)
     return FLAG_LU_piv_inverse(s->F, s->p);
 }
 
+static FLAG_Error factor_with_pivoting(const operands *s)
+{
+    return FLAG_QR_piv(s->F, FLAG_Obj_view(s->X, 0, 0, ORDER, 1), s->p, 0.999, NULL);
+}
+
+/* On the first rows and columns of F. */
+static FLAG_Error fit(const operands *s, FLAG_Dim m, FLAG_Dim n, double tolerance)
+{
+    const FLAG_Obj norm = FLAG_Obj_view(s->X, 0, 1, 1, 1);
+    return FLAG_Lstsq(FLAG_Obj_view(s->F, 0, 0, m, n), FLAG_Obj_view(s->B, 0, 0, m, 1),
+                      FLAG_Obj_view(s->X, 0, 0, n, 1), tolerance, NULL, &norm);
+}
+
+static FLAG_Error solve_by_qr(const operands *s)
+{
+    return FLAG_Solve(FLAG_METHOD_QR, FLAG_NO_REFINE, s->A, s->B, s->X, NULL);
+}
+
+static FLAG_Error fit_wide(const operands *s)
+{
+    return fit(s, 2, 3, FLAG_DEFAULT_TOLERANCE);
+}
+
+static FLAG_Error fit_tall_of_rank_one(const operands *s)
+{
+    FLAG_Set(FLAG_ONE, s->F);
+    return fit(s, 3, 2, FLAG_DEFAULT_TOLERANCE);
+}
+
+/* Its rows differ in scale. */
+static FLAG_Error fit_wide_of_rank_one(const operands *s)
+{
+    FLAG_Set(FLAG_ONE, s->F);
+    FLAG_Set(FLAG_Scalar(100), FLAG_Obj_view(s->F, 0, 0, 1, 3));
+    FLAG_Set(FLAG_Scalar(1.1), FLAG_Obj_view(s->F, 1, 0, 1, 1));
+    return fit(s, 2, 3, 0.1);
+}
+
 static operands make_operands(FLAG_Dim n)
 {
     operands s = {.A = positive_definite_object(FLAG_FLOAT, n)};
@@ -85,18 +127,21 @@ static operands make_operands(FLAG_Dim n)
 
 TEST(each_allocation_fails_in_turn_and_nothing_leaks)
 {
-    job *const jobs[] = {solve_in_place, solve_by_lu, estimate, invert};
+    job *const jobs[] = {solve_in_place, solve_by_lu,          estimate,
+                         invert,         factor_with_pivoting, solve_by_qr,
+                         fit_wide,       fit_tall_of_rank_one, fit_wide_of_rank_one};
     for (size_t k = 0; k < COUNT(jobs); k++) {
         for (long doomed = 0;; doomed++) {
             describe_case("job %zu, allocation %ld fails", k, doomed);
-            const operands s = make_operands(6);
+            const operands s = make_operands(ORDER);
             const FLAG_Error outcome = watch(jobs[k], &s, doomed);
             if (countdown >= 0) {
                 assert_success(outcome);
                 assert_that(doomed > 0);
                 break;
             }
-            assert_error(outcome, FLAG_ERROR_MEMORY, "FLAG_", "bytes");
+            assert_error(outcome, FLAG_ERROR_MEMORY, "FLAG_",
+                         strstr(FLAG_Status_message(), "reflectors") ? "no memory" : "bytes");
             assert_success(jobs[k](&s));
             scratch_release();
         }
