@@ -112,6 +112,28 @@ void flag_clear_small_columns(flag_call *call, FLAG_Obj A, FLAG_Obj floors)
     flag_workspace_free(&mask);
 }
 
+void flag_weigh_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj X)
+{
+    FLAG_Obj d = flag_workspace(call, call->type, FLAG_Obj_width(A), 1);
+    scale(call, FLAG_Obj_transposed(X), d, read_norms(call, A));
+    flag_workspace_free(&d);
+}
+
+bool flag_misses(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double bound, FLAG_Obj size)
+{
+    FLAG_Obj R = flag_workspace(call, call->type, FLAG_Obj_length(B), FLAG_Obj_width(B));
+    FLAG_Copy(B, R);
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, R);
+    const flag_view norms = read_norms(call, R), sizes = read_norms(call, size);
+    bool misses = false;
+    for (FLAG_Dim j = 0; j < sizes.m && !misses; j++)
+        misses = creal(flag_load(norms, j, 0)) > bound * creal(flag_load(sizes, j, 0));
+    flag_heap_release(sizes.data);
+    flag_heap_release(norms.data);
+    flag_workspace_free(&R);
+    return misses;
+}
+
 void flag_refuse_nonfinite(flag_call *call)
 {
     flag_call_fail(call, FLAG_ERROR_ARGUMENT,

@@ -28,6 +28,12 @@ flag_extremes flag_equilibrate_rows(flag_call *call, FLAG_Obj A, FLAG_Obj B);
 /* Zeros each column of A whose norm is at most its element of the real column `floors`. */
 void flag_clear_small_columns(flag_call *call, FLAG_Obj A, FLAG_Obj floors);
 
+/* Multiplies each row of X by the norm of its column of A. */
+void flag_weigh_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj X);
+
+/* Whether some column of B - A X is longer than `bound` times the same column of `size`. */
+bool flag_misses(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double bound, FLAG_Obj size);
+
 /* Fails the call for an A with a norm that is not finite. */
 void flag_refuse_nonfinite(flag_call *call);
 

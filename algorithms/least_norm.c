@@ -96,19 +96,6 @@ static void attempt(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double 
     flag_workspace_free(&t);
 }
 
-/* Whether a column of B - A X is longer than `bound` times that of B. R is workspace. */
-static bool misses(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, FLAG_Obj R, double bound)
-{
-    FLAG_Obj floors = flag_workspace(call, flag_type_real(call->type), FLAG_Obj_width(B), 1);
-    flag_column_norms(call, B, floors);
-    FLAG_Scal(FLAG_Scalar(bound), floors);
-    FLAG_Copy(B, R);
-    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, R);
-    flag_clear_small_columns(call, R, floors);
-    flag_workspace_free(&floors);
-    return flag_extreme_norms(call, R).most > 0.0;
-}
-
 /* Long columns that are ill conditioned among themselves magnify their errors, which can then pass
    for a pivot. The residual shows that. */
 void flag_solve_graded(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double accuracy,
@@ -121,7 +108,7 @@ void flag_solve_graded(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, doub
         FLAG_Copy(B, C);
         attempt(call, S, C, X, fmin(accuracy, least / RETRY));
         accuracy *= RETRY;
-    } while (accuracy < least && misses(call, A, B, X, C, accuracy / least));
+    } while (accuracy < least && flag_misses(call, A, B, X, accuracy / least, B));
     flag_workspace_free(&C);
     flag_workspace_free(&S);
 }

@@ -56,6 +56,11 @@ static void substitute(const problem *s, FLAG_Obj R, FLAG_Obj C, const FLAG_Obj 
     FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, d, s->X);
 }
 
+static double usual_tolerance(const problem *s)
+{
+    return flag_tolerance(s->call, FLAG_DEFAULT_TOLERANCE, flag_resolve(s->call, "A", s->A));
+}
+
 /* ---- Full rank beyond doubt. Each way returns whether it has solved the problem. ---- */
 
 static double doubt(const problem *s)
@@ -84,16 +89,8 @@ static bool solve_by_qr(problem *s)
     return is_sure;
 }
 
-/* The errors of LQ are small beside each row, but may swamp a short column. That does no harm if A
-   is well conditioned as it stands. */
-static bool is_sound(const problem *s, FLAG_Obj LT, flag_extremes rows)
-{
-    const double least = flag_least_singular_value(s->call, LT);
-    return least > doubt(s) &&
-           (ALIKE * least * rows.least > rows.most || are_alike(flag_extreme_norms(s->call, s->A)));
-}
-
-/* Scaling the rows changes no solution. */
+/* On scaled rows. If the scales of the columns make L ill conditioned, it loses digits that the
+   careful way keeps. */
 static bool solve_by_lq(problem *s)
 {
     FLAG_Obj WT = workspace(s, s->n, s->m), C = workspace(s, s->m, s->count);
@@ -101,8 +98,11 @@ static bool solve_by_lq(problem *s)
     const FLAG_Obj W = FLAG_Obj_transposed(WT), LT = FLAG_Obj_view(WT, 0, 0, s->m, s->m);
     FLAG_Copy(s->A, W);
     FLAG_Copy(s->B, C);
-    const flag_extremes rows = flag_equilibrate_rows(s->call, W, C);
-    const bool is_sure = rows.least > 0.0 && FLAG_LQ(W, t) == FLAG_SUCCESS && is_sound(s, LT, rows);
+    flag_equilibrate_rows(s->call, W, C);
+    const double needed =
+        are_alike(flag_extreme_norms(s->call, W)) ? doubt(s) : fmax(doubt(s), 1.0 / ALIKE);
+    const bool is_sure =
+        FLAG_LQ(W, t) == FLAG_SUCCESS && flag_least_singular_value(s->call, LT) > needed;
     if (is_sure) {
         note_full_rank(s, LT);
         flag_solve_by_lq(W, t, C, s->X);
@@ -126,10 +126,12 @@ static void scale_columns(const problem *s, FLAG_Obj W, FLAG_Obj d)
         flag_refuse_nonfinite(s->call);
 }
 
-/* The rounding errors of a long sum can hide a dependence, so a first factor serves only to
-   subtract the other columns from each doubtful one: W P^T = V U, with U = [R11 R12; 0 I]. That
-   takes short sums, and the errors in the factor S of V are small beside what is left. Then T = S U
-   P. */
+/* The rounding errors of a long sum can hide a dependence. So a first factor serves only to
+   subtract the other columns from each doubtful one, which takes short sums:
+
+       W P^T = V U,  where U = [R11 R12; 0 I].
+
+   The errors in the factor S of V are small beside what is left of those columns, and T = S U P. */
 static void reduce_twice(const problem *s, const scaled *y)
 {
     flag_call *call = s->call;
@@ -156,33 +158,13 @@ static void reduce_twice(const problem *s, const scaled *y)
     flag_workspace_free(&W);
 }
 
-/* For m <= n. Gives the least singular value if the rank is m, and else 0. */
-static double factor_copy(problem *s, const scaled *y, bool scales_rows)
+static void scale_copies(const problem *s, const scaled *y, bool scales_rows)
 {
-    flag_call *call = s->call;
     FLAG_Copy(s->A, y->T);
     FLAG_Copy(s->B, y->C);
     if (scales_rows)
-        flag_equilibrate_rows(call, y->T, y->C);
+        flag_equilibrate_rows(s->call, y->T, y->C);
     scale_columns(s, y->T, y->d);
-    s->rank = flag_reveal_rank(call, y->T, y->C, y->p, s->tolerance);
-    return s->rank < s->m ? 0.0
-                          : flag_least_singular_value(call, FLAG_Obj_view(y->T, 0, 0, s->m, s->m));
-}
-
-/* Scaled rows would weight a residual, so they serve only if there is none. They also let one
-   element of B swamp another, so they must improve the condition by much. */
-static void find_rank(problem *s, const scaled *y)
-{
-    if (s->m > s->n) {
-        reduce_twice(s, y);
-        s->rank = flag_reveal_rank(s->call, y->T, y->C, y->p, s->tolerance);
-        return;
-    }
-    const double to_beat = ALIKE * factor_copy(s, y, false);
-    const flag_extremes rows = flag_extreme_norms(s->call, FLAG_Obj_transposed(s->A));
-    if (to_beat < 1.0 && rows.least > 0.0 && !are_alike(rows) && factor_copy(s, y, true) <= to_beat)
-        factor_copy(s, y, false);
 }
 
 /* The least norm is that of x, so the scaling has to go. */
@@ -190,23 +172,24 @@ static void solve_trapezoid(const problem *s, const scaled *y)
 {
     flag_call *call = s->call;
     const FLAG_Obj T = FLAG_Obj_view(y->T, 0, 0, s->rank, s->n);
-    const double usual =
-        flag_tolerance(call, FLAG_DEFAULT_TOLERANCE, flag_resolve(call, "A", s->A));
     const double least = flag_least_singular_value(call, FLAG_Obj_view(T, 0, 0, s->rank, s->rank));
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, y->p, T);
     flag_unscale(call, T, y->d);
     flag_solve_graded(call, T, FLAG_Obj_view(y->C, 0, 0, s->rank, s->count), s->X,
-                      fmax(s->tolerance, usual), least);
+                      fmax(s->tolerance, usual_tolerance(s)), least);
 }
 
-static void solve_with_care(problem *s)
+static void solve_with_care(problem *s, bool scales_rows)
 {
     const FLAG_Dim k = flag_min(s->m, s->n);
     scaled y = {.T = workspace(s, k, s->n), .C = workspace(s, k, s->count)};
     y.d = workspace(s, s->n, 1);
     y.p = flag_workspace(s->call, FLAG_INT, s->n, 1);
-    if (flag_ok(s->call))
-        find_rank(s, &y);
+    if (s->m > s->n)
+        reduce_twice(s, &y);
+    else
+        scale_copies(s, &y, scales_rows);
+    s->rank = flag_reveal_rank(s->call, y.T, y.C, y.p, s->tolerance);
     if (flag_ok(s->call)) {
         if (s->rank == k)
             note_full_rank(s, FLAG_Obj_view(y.T, 0, 0, k, k));
@@ -223,6 +206,64 @@ static void solve_with_care(problem *s)
     flag_workspace_free(&y.T);
 }
 
+/* ---- Full row rank. Scaling the rows then changes no solution, and keeps the long ones from
+   swamping the short. With a residual it would weight the equations. ---- */
+
+static double rounding(const problem *s)
+{
+    return usual_tolerance(s) + flag_noise(s->call->type, s->n);
+}
+
+/* Whether X solves a system whose columns are each within rounding of A's. */
+static bool suits_columns(const problem *s)
+{
+    FLAG_Obj shares = workspace(s, s->n, s->count);
+    FLAG_Copy(s->X, shares);
+    flag_weigh_by_columns(s->call, s->A, shares);
+    const bool misses = flag_misses(s->call, s->A, s->B, s->X, rounding(s), shares);
+    flag_workspace_free(&shares);
+    return !misses;
+}
+
+/* The same for rows. */
+static bool suits_rows(const problem *s)
+{
+    FLAG_Obj W = workspace(s, s->m, s->n), C = workspace(s, s->m, s->count);
+    FLAG_Copy(s->A, W);
+    FLAG_Copy(s->B, C);
+    flag_equilibrate_rows(s->call, W, C);
+    const bool misses = flag_misses(s->call, W, C, s->X, rounding(s), s->X);
+    flag_workspace_free(&C);
+    flag_workspace_free(&W);
+    return !misses;
+}
+
+/* A row may be short because its columns are. With it scaled, their huge unknowns swamp the others.
+ */
+static void try_unscaled_rows(const problem *s)
+{
+    problem plain = *s;
+    plain.X = workspace(s, s->n, s->count);
+    plain.rcond = NULL;
+    solve_with_care(&plain, false);
+    if (plain.rank == s->m && suits_rows(&plain))
+        FLAG_Copy(plain.X, s->X);
+    flag_workspace_free(&plain.X);
+}
+
+/* Returns whether it has solved the problem. */
+static bool solve_with_scaled_rows(problem *s)
+{
+    const flag_extremes rows = flag_extreme_norms(s->call, FLAG_Obj_transposed(s->A));
+    if (!(rows.least > 0.0))
+        return false;
+    if (!(s->m < s->n && solve_by_lq(s)) && !are_alike(rows))
+        solve_with_care(s, true);
+    if (s->rank == s->m && !are_alike(rows) && !suits_columns(s))
+        try_unscaled_rows(s);
+    return s->rank == s->m;
+}
+
 /* ---- The calls ---- */
 
 static void solve(problem *s)
@@ -230,9 +271,12 @@ static void solve(problem *s)
     if (s->m == 0 || s->n == 0) {
         note_full_rank(s, FLAG_Obj_view(s->A, 0, 0, 0, 0));
         FLAG_Set(FLAG_ZERO, s->X);
-    } else if (!(s->m >= s->n ? solve_by_qr(s) : solve_by_lq(s)) && flag_catch_up(s->call)) {
-        solve_with_care(s);
+        return;
     }
+    const bool is_done =
+        (s->m >= s->n && solve_by_qr(s)) || (s->m <= s->n && solve_with_scaled_rows(s));
+    if (!is_done && flag_catch_up(s->call))
+        solve_with_care(s, false);
 }
 
 /* They are those of the X that the caller gets, whatever the rank left out. */
@@ -262,7 +306,7 @@ FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
     if (flag_catch_up(call))
         FLAG_Copy(s.X, X);
     if (flag_catch_up(call) && rcond != NULL)
-        *rcond = full_rcond;
+        *rcond = s.rank == flag_min(s.m, s.n) ? full_rcond : 0.0;
     flag_workspace_free(&s.X);
     return s.rank;
 }

@@ -135,7 +135,7 @@ TEST(full_rank_costs_no_pivoting_and_no_matrix_crosses_the_bus)
     assert_success(FLAG_Random_matrix(b));
     assert_success(FLAG_Lstsq(A, b, x, DEFAULT, NULL, NULL));
     assert_success(FLAG_Lstsq(FLAG_Obj_transposed(A), x, b, DEFAULT, NULL, NULL));
-    assert_that(FLAG_Get_count(FLAG_COUNT_BYTES_DOWN) < 3 * (int64_t)sizeof(double[N]));
+    assert_that(FLAG_Get_count(FLAG_COUNT_BYTES_DOWN) < (int64_t)sizeof(double[M + 4 * N]));
 }
 
 TEST(bad_arguments_are_named_and_nothing_is_written)

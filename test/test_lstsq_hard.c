@@ -77,7 +77,8 @@ static void check_multiples(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim
                 at(y, group, 0)->value * (at(CT, j, group)->value / column_norm(CT, group));
         }
     }
-    assert_solutions(X, expected, THRESHOLD * epsilon(type) * (double)(m + n));
+    /* Scales within 16 of each other count as alike, and the least norm feels the square. */
+    assert_solutions(X, expected, THRESHOLD * epsilon(type) * 16 * 16);
     scratch_release();
 }
 
@@ -128,7 +129,7 @@ TEST(a_short_row_keeps_its_scale_if_the_columns_explain_it)
 
 TEST(rows_of_any_scale_leave_an_underdetermined_system_as_it_is)
 {
-    for (int k = 0; k < 40; k++) {
+    for (int k = 0; k < (on_gpu() ? 40 : 400); k++) {
         const FLAG_Datatype type = any_type();
         const FLAG_Dim m = chance_between(2, 9), n = m + chance_between(1, 5);
         const dense A = integer_factor(type, m, n), B = integer_factor(type, m, 2);

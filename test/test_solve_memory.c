@@ -114,6 +114,15 @@ static FLAG_Error fit_wide_of_rank_one(const operands *s)
     return fit(s, 2, 3, 0.1);
 }
 
+/* Its short row has a short column to itself, so both scalings are tried. */
+static FLAG_Error fit_wide_with_a_short_row(const operands *s)
+{
+    FLAG_Set(FLAG_Scalar(0.3), s->F);
+    FLAG_Set(FLAG_ZERO, FLAG_Obj_view(s->F, 1, 0, 1, 2));
+    FLAG_Set(FLAG_Scalar(1e-20), FLAG_Obj_view(s->F, 0, 2, 2, 1));
+    return fit(s, 2, 3, FLAG_DEFAULT_TOLERANCE);
+}
+
 static operands make_operands(FLAG_Dim n)
 {
     operands s = {.A = positive_definite_object(FLAG_FLOAT, n)};
@@ -127,9 +136,16 @@ static operands make_operands(FLAG_Dim n)
 
 TEST(each_allocation_fails_in_turn_and_nothing_leaks)
 {
-    job *const jobs[] = {solve_in_place, solve_by_lu,          estimate,
-                         invert,         factor_with_pivoting, solve_by_qr,
-                         fit_wide,       fit_tall_of_rank_one, fit_wide_of_rank_one};
+    job *const jobs[] = {solve_in_place,
+                         solve_by_lu,
+                         estimate,
+                         invert,
+                         factor_with_pivoting,
+                         solve_by_qr,
+                         fit_wide,
+                         fit_tall_of_rank_one,
+                         fit_wide_of_rank_one,
+                         fit_wide_with_a_short_row};
     for (size_t k = 0; k < COUNT(jobs); k++) {
         for (long doomed = 0;; doomed++) {
             describe_case("job %zu, allocation %ld fails", k, doomed);
