@@ -197,10 +197,14 @@ TEST(a_later_column_may_supply_what_kahans_matrix_lacks)
     check_hidden(FLAG_DOUBLE, A, N, 1 / cabs(at(K, N - 1, N - 1)->value));
 }
 
+/* The first column stands apart, and must stay. */
 TEST(an_inverse_that_overflows_is_a_loss_of_rank)
 {
-    enum { N = 500 };
-    check_hidden(FLAG_FLOAT, kahan(N, 0.17), N - 1, 1 / pow(1 - 0.17 * 0.17, N / 2.0));
+    enum { N = 560 };
+    const dense K = kahan(N, 0.17), A = filled(N + 1, N + 1, 0);
+    at(A, 0, 0)->value = 1;
+    assign(window(A, 1, 1, N, N), K);
+    check_hidden(FLAG_FLOAT, A, N, 1 / cabs(at(K, N - 1, N - 1)->value));
 }
 
 /* ---- Many rows ---- */

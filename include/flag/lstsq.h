@@ -17,7 +17,7 @@
    0 stops only when nothing but zeros is left. *rank, unless NULL, gets the number of steps, r.
    Then A P^T = Q [R11 R12; 0 A22], where R11 is r x r, A22 is the partly reduced matrix in its
    place in A, and t and p are 0 from r on. FLAG_QR_piv on A22 goes on. The pivots can overstate the
-   rank, on Kahan's matrix or when long sums round badly; the rank of FLAG_Lstsq is proof against
+   rank, on Kahan's matrix or when long sums round badly; FLAG_Lstsq guards against
    both.
 
    A NaN or an infinity in A gives FLAG_ERROR_ARGUMENT, and leaves A, t and p undefined. */
