@@ -152,14 +152,14 @@ TEST(a_square_system_may_have_both_kinds_of_scale)
 
 /* ---- Hidden dependence ---- */
 
-/* Its columns have norm 1 but for a shrinking that keeps them in order, and no pivot is small. */
+/* Its columns shrink to keep their order, but all round to the scale 1. No pivot is small. */
 static dense kahan(FLAG_Dim n, double c)
 {
     const dense K = filled(n, n, 0);
     FOR_EACH_ENTRY (i, j, K)
         if (i <= j)
-            at(K, i, j)->value =
-                pow(1 - c * c, (double)i / 2) * (i == j ? 1 : -c) * pow(1 - 1e-4, (double)j);
+            at(K, i, j)->value = pow(1 - c * c, (double)i / 2) * (i == j ? 1 : -c) *
+                                 exp2(0.45 - 0.9 * (double)j / (double)n);
     return K;
 }
 
@@ -202,7 +202,7 @@ TEST(an_inverse_that_overflows_is_a_loss_of_rank)
 {
     enum { N = 560 };
     const dense K = kahan(N, 0.17), A = filled(N + 1, N + 1, 0);
-    at(A, 0, 0)->value = 1;
+    at(A, 0, 0)->value = 1.4;
     assign(window(A, 1, 1, N, N), K);
     check_hidden(FLAG_FLOAT, A, N, 1 / cabs(at(K, N - 1, N - 1)->value));
 }

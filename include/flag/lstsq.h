@@ -6,8 +6,7 @@
 #include "types.h"
 
 /* As a tolerance, any negative number stands for 10 sqrt(k) epsilon, with k = min(m, n) and an
-   epsilon of 2^-23 or 2^-52. That suits exact data. For measured data, give their relative error.
- */
+   epsilon of 2^-23 or 2^-52. That suits exact data. Measured data need their relative error. */
 #define FLAG_DEFAULT_TOLERANCE (-1.0)
 
 /* A P^T = Q R, stored as qr.h says. Step j exchanges columns j and j + p[j], to bring forward the
@@ -17,8 +16,7 @@
    0 stops only when nothing but zeros is left. *rank, unless NULL, gets the number of steps, r.
    Then A P^T = Q [R11 R12; 0 A22], where R11 is r x r, A22 is the partly reduced matrix in its
    place in A, and t and p are 0 from r on. FLAG_QR_piv on A22 goes on. The pivots can overstate the
-   rank, on Kahan's matrix or when long sums round badly; FLAG_Lstsq guards against
-   both.
+   rank, on Kahan's matrix or when long sums round badly; FLAG_Lstsq guards against both.
 
    A NaN or an infinity in A gives FLAG_ERROR_ARGUMENT, and leaves A, t and p undefined. */
 FLAG_API FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance,
