@@ -12,8 +12,10 @@ enum {
     FEWEST_REFLECTORS = 64,
     MOST_REFLECTORS = 512,
 
-    /* Each of the two parts of the scratch memory stays within this. */
-    SCRATCH_BYTES = 28 << 20
+    /* Each of the two parts of the scratch memory takes a share of C's size, within bounds. */
+    SCRATCH_SHARE = 32,
+    LEAST_SCRATCH_BYTES = 28 << 20,
+    MOST_SCRATCH_BYTES = 64 << 20
 };
 
 /* V in two parts: its first rows, copied with their ones and zeros, and any others in place. A
@@ -53,7 +55,9 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
 {
     const flag_backend *backend = device->backend;
     const flag_view a = op->a, c = op->c;
-    const FLAG_Dim k = a.n, fitting = SCRATCH_BYTES / (k * flag_type_size(c.type));
+    const FLAG_Dim share = (FLAG_Dim)flag_dense_bytes(c) / SCRATCH_SHARE;
+    const FLAG_Dim bytes = flag_max(LEAST_SCRATCH_BYTES, flag_min(share, MOST_SCRATCH_BYTES));
+    const FLAG_Dim k = a.n, fitting = bytes / (k * flag_type_size(c.type));
     const FLAG_Dim most_copied = device->number == DEVICE_HOST ? 2 * k : fitting;
     const FLAG_Dim copied = a.m <= most_copied ? a.m : k, rest = a.m - copied;
     const FLAG_Dim passes = (c.n + fitting - 1) / fitting;

@@ -166,6 +166,25 @@ static FLAG_Error compute_qr(answer *result)
     return FLAG_Sync();
 }
 
+/* Another, with least squares of rank one: tall, and wide with rows of two scales. */
+static FLAG_Error compute_lstsq(answer *result)
+{
+    FLAG_Obj A, X;
+    *result = (answer){{0}};
+    FLAG_Obj_create(FLAG_DOUBLE, 3, 2, &A);
+    FLAG_Obj_create(FLAG_DOUBLE, 3, 2, &X);
+    FLAG_Set(FLAG_ONE, A);
+    FLAG_Set(FLAG_ONE, X);
+    FLAG_Set(FLAG_Scalar(100), FLAG_Obj_view(A, 0, 0, 3, 1));
+    const FLAG_Obj top = FLAG_Obj_view(X, 0, 0, 2, 2);
+    FLAG_Lstsq(A, X, top, FLAG_DEFAULT_TOLERANCE, NULL, NULL);
+    FLAG_Lstsq(FLAG_Obj_transposed(A), top, X, FLAG_DEFAULT_TOLERANCE, NULL, NULL);
+    FLAG_get_from_Obj(&X, result->parts);
+    FLAG_Obj_free(&X);
+    FLAG_Obj_free(&A);
+    return FLAG_Sync();
+}
+
 typedef FLAG_Error program(answer *result);
 
 /* Returns whether the program made that many allocations. It must fail for want of memory, and
@@ -218,6 +237,11 @@ TEST(each_allocation_fails_in_turn)
 TEST(each_allocation_of_qr_fails_in_turn)
 {
     fail_each_allocation(compute_qr);
+}
+
+TEST(each_allocation_of_least_squares_fails_in_turn)
+{
+    fail_each_allocation(compute_lstsq);
 }
 
 TEST(the_workspace_of_a_long_qr_is_modest)
@@ -314,6 +338,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(each_allocation_fails_in_turn),
         library_test(each_allocation_of_qr_fails_in_turn),
+        library_test(each_allocation_of_least_squares_fails_in_turn),
         library_test(the_workspace_of_a_long_qr_is_modest),
         library_test(the_record_of_an_object_cannot_be_allocated),
         library_test(asynchronous_factorizations_allocate_nothing_after_warm_up),

@@ -15,10 +15,7 @@ enum {
 
     /* A triangle this small has too few tiles for the GPU. */
     MOST_GRAM_ORDER = 1024,
-    LEAST_GRAM_DEPTH = 4096,
-
-    /* With fewer right-hand sides a large solve is bound by launches. */
-    LEAST_SPLIT_WIDTH = 8
+    LEAST_GRAM_DEPTH = 4096
 };
 
 static bool is_tuned_for(const flag_gpu *gpu)
@@ -129,12 +126,11 @@ static FLAG_Error split_trsm(flag_device *device, const flag_op *op)
 
 FLAG_Error flag_gpu_trsm(flag_device *device, const flag_op *op)
 {
-    if (flag_gpu_trsv_fits(op) && takes_own(device, true))
-        return flag_gpu_trsv(device, op);
-    if (op->a.m <= SMALL_TRIANGLE / (flag_gpu_runs_as_hopper(device) ? 1 : 2) &&
-        takes_own(device, true))
-        return flag_gpu_small_trsm(device, op);
-    if (!takes_own(device, op->c.n >= LEAST_SPLIT_WIDTH))
+    if (!takes_own(device, true))
         return flag_gpu_cublas(device, op);
+    if (flag_gpu_trsv_fits(op))
+        return flag_gpu_trsv(device, op);
+    if (op->a.m <= SMALL_TRIANGLE / (flag_gpu_runs_as_hopper(device) ? 1 : 2))
+        return flag_gpu_small_trsm(device, op);
     return split_trsm(device, op);
 }

@@ -4,14 +4,14 @@
 
    A rule has a Value that is zero when empty, and says how to get one from an element of a, how
    to merge two, and what to store in c. */
-#include "kernel.cuh"
+#include "fold.cuh"
 
 namespace flag
 {
 namespace
 {
 
-constexpr int THREADS = 256;
+constexpr int THREADS = FOLD_THREADS;
 constexpr int ELEMENTS_PER_THREAD = 16;
 constexpr int MOST_BLOCKS = 1024;
 
@@ -99,53 +99,17 @@ struct FirstLargest {
     }
 };
 
-/* Blue's method: tiny and huge numbers are scaled before they are squared, in sums of their own. */
 template <class T>
-struct SumOfSquares {
-    struct Value {
-        double tiny, middle, huge;
-    };
-    static constexpr double BOUND = 0x1p480, SCALE = 0x1p600;
-
-    FLAG_DEVICE static Value square(double x)
-    {
-        if (fabs(x) < 1 / BOUND)
-            return {(x * SCALE) * (x * SCALE), 0.0, 0.0};
-        if (fabs(x) > BOUND)
-            return {0.0, 0.0, (x / SCALE) * (x / SCALE)};
-        return {0.0, x * x, 0.0};
-    }
+struct SumOfSquares : Squares {
     FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
     {
-        const Wide<T> x = load<T>(op.a, i, j);
-        return merge(square(real(x)), square(imag(x)));
-    }
-    FLAG_DEVICE static Value merge(Value p, Value q)
-    {
-        return {p.tiny + q.tiny, p.middle + q.middle, p.huge + q.huge};
+        return square(load<T>(op.a, i, j));
     }
     FLAG_DEVICE static void finish(const flag_op &op, Value sums)
     {
-        const double lesser = hypot(sqrt(sums.tiny) / SCALE, sqrt(sums.middle));
-        store_real(op.c, isnan(lesser) ? lesser : hypot(lesser, sqrt(sums.huge) * SCALE));
+        store_real(op.c, root(sums));
     }
 };
-
-/* Folds the values of the threads whose numbers are equal modulo `apart` into the first of them. */
-template <class Rule>
-FLAG_DEVICE typename Rule::Value fold_threads(typename Rule::Value value, int apart = 1)
-{
-    __shared__ typename Rule::Value values[THREADS];
-    for (int half = THREADS / 2; half >= apart; half /= 2) {
-        if (threadIdx.x >= half && threadIdx.x < 2 * half)
-            values[threadIdx.x] = value;
-        __syncthreads();
-        if (threadIdx.x < half)
-            value = Rule::merge(value, values[threadIdx.x + half]);
-    }
-    __syncthreads();
-    return value;
-}
 
 template <class Rule>
 __global__ void fold_elements(const flag_op op, typename Rule::Value *partials)

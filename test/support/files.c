@@ -63,7 +63,10 @@ const char *data_path(const char *relative)
     const char *named = getenv("FLAG_TEST_DATA"), *data = named ? named : "../shared/data";
     if (access(data, R_OK) != 0)
         skip();
-    return scratch_text("%s/%s", data, relative);
+    const char *path = scratch_text("%s/%s", data, relative);
+    if (access(path, R_OK) != 0)
+        fail_case("the data lack %s", path);
+    return path;
 }
 
 static known_matrix parse_known(char *line)
