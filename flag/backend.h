@@ -88,6 +88,12 @@ typedef struct flag_backend {
     flag_kernel *sqrt, *chol, *trinv, *ttmm, *lu;
     flag_kernel *qr, *qr_steps, *norms;
     flag_kernel *permute, *check, *guard;
+
+    /* Their banded forms. `band_factor` has the leaves, and `band_sweep` OP_TRSM, OP_ELIMINATE and
+       OP_REFLECT. Those two take what `fuses_band` accepts. */
+    flag_kernel *band_map, *band_reduce, *band_gemm;
+    flag_kernel *band_factor, *band_sweep, *band_unswap, *band_solve;
+    bool (*fuses_band)(const flag_device *device, const flag_op *op);
 } flag_backend;
 
 extern const flag_backend flag_host_backend;

@@ -140,6 +140,15 @@ flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
         flag_call_fail(call, FLAG_ERROR_OBJECT, "%s %s", name, reason);
         return nothing();
     }
+    const bool is_stored = handle.size[ROWS] == 0 || handle.size[COLS] == 0 ||
+                           (handle.size[ROWS] - 1 <= flag_stored(handle, ROWS) &&
+                            handle.size[COLS] - 1 <= flag_stored(handle, COLS));
+    if (!is_stored && !call->takes_band) {
+        flag_call_fail(call, FLAG_ERROR_SHAPE,
+                       "%s, of %" PRId64 " x %" PRId64 ", reaches beyond the stored band", name,
+                       handle.size[ROWS], handle.size[COLS]);
+        return nothing();
+    }
     flag_view whole = handle.transposed ? flag_transposed(handle.base->whole) : handle.base->whole;
     whole.foreign = handle.base->device != device;
     return flag_block(whole, handle.start[ROWS], handle.start[COLS], handle.size[ROWS],

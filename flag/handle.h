@@ -7,18 +7,22 @@
 
 #include "backend.h"
 
+/* The dimensions of a matrix, to index the pairs below. Diagonals count from the main one: along
+   ROWS those below it, and along COLS those above. */
+enum { ROWS, COLS };
+
 /* The storage that an object and its views share. */
 typedef struct flag_base {
     _Atomic uint64_t serial; /* changes when the object is freed */
     flag_view whole;
+    FLAG_Dim stored[2];  /* the diagonals that have memory */
+    FLAG_Dim most_block; /* the largest block size whose corners those hold */
     int device;
     const flag_backend *owner; /* NULL if the memory is the caller's */
+    void *allocation;
     flag_memory memory;
     struct flag_base *next_spare;
 } flag_base;
-
-/* The dimensions of a matrix, to index the pairs below. */
-enum { ROWS, COLS };
 
 /* An end of a dimension. */
 typedef enum flag_end { END_NONE, END_FIRST, END_LAST } flag_end;
@@ -30,11 +34,12 @@ typedef struct flag_handle {
     FLAG_Dim size[2];
     FLAG_Dim start[2];  /* in the base */
     FLAG_Dim origin[2]; /* where, in the base, the matrix starts that this view was cut from */
+    FLAG_Dim band[2];   /* the diagonals of the base that count, if `is_band` */
     double re, im;      /* of a constant */
     FLAG_Datatype type;
     uint8_t taken_from[2]; /* the flag_end that the last partitioning named */
     bool transposed;
-    bool is_view;
+    bool is_view, is_band;
 } flag_handle;
 
 _Static_assert(sizeof(flag_handle) <= sizeof(FLAG_Obj), "a handle must fit in a FLAG_Obj");
@@ -56,6 +61,12 @@ static inline FLAG_Obj flag_wrap(flag_handle handle)
 static inline bool flag_is_live(flag_handle handle)
 {
     return handle.base != NULL && handle.base->serial == handle.serial;
+}
+
+/* The stored diagonals, counted from the main one of a live view. */
+static inline FLAG_Dim flag_stored(flag_handle view, int d)
+{
+    return view.base->stored[view.transposed ? 1 - d : d] - view.start[d] + view.start[1 - d];
 }
 
 /* Bases are recycled and never returned to the system, so a stale handle can always be told from a

@@ -1,8 +1,8 @@
 /* Making and freeing objects. */
 #include <inttypes.h>
 
-#include "call.h"
 #include "handle.h"
+#include "submit.h"
 
 /* Long columns start on a boundary that suits the widest loads. */
 enum { COLUMN_ALIGNMENT = 128, SHORTEST_PADDED_COLUMN = 1024 };
@@ -40,6 +40,7 @@ static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLA
         return none;
     }
     base->whole = flag_dense(NULL, type, m, n);
+    base->stored[ROWS] = base->stored[COLS] = base->most_block = MOST_BYTES;
     base->device = call->context->device.number;
     base->owner = NULL;
     return (flag_handle){.base = base, .serial = base->serial, .size = {m, n}, .type = type};
@@ -58,6 +59,7 @@ static flag_handle allocate(flag_call *call, flag_memory memory, flag_handle han
         (size_t)(((m - 1) * whole->rs + (n - 1) * whole->cs + 1) * flag_type_size(whole->type));
     whole->data = device->backend->allocate(device, memory, bytes);
     if (whole->data != NULL) {
+        handle.base->allocation = whole->data;
         handle.base->owner = device->backend;
         handle.base->memory = memory;
         return handle;
@@ -116,6 +118,53 @@ FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim m, FLAG_D
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
     return deliver(&call, describe(&call, type, m, n), A);
+}
+
+/* Blocks about as wide as the band at most double its memory. The stored diagonals end where such
+   blocks do. Both halves hold the wider one, which a Hermitian update takes as a square. */
+static flag_handle create_band(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                               FLAG_Dim kl, FLAG_Dim ku)
+{
+    enum { USUAL_BLOCK = 128, WIDE_BLOCK = 256, LEAST_WIDTH_FOR_WIDE = 2048 };
+    if (kl < 0 || ku < 0)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "the widths %" PRId64 " and %" PRId64 " must not be negative", kl, ku);
+    flag_handle handle = describe(call, type, m, n);
+    if (handle.base == NULL)
+        return handle;
+    kl = flag_min(kl, flag_max(m - 1, 0));
+    ku = flag_min(ku, flag_max(n - 1, 0));
+    FLAG_Dim block = kl + ku < LEAST_WIDTH_FOR_WIDE ? USUAL_BLOCK : WIDE_BLOCK;
+    while (block > 2 && block / 2 >= kl + ku)
+        block /= 2;
+    const FLAG_Dim below = (flag_max(kl, ku) + block - 1) / block * block + block - 1;
+    const FLAG_Dim above = (kl + ku + block - 1) / block * block + block - 1;
+
+    /* With a column stride of 1 less than that of the storage, rows run straight. */
+    flag_base *base = handle.base;
+    base->whole = flag_dense(NULL, type, m > 0 ? above + 1 + below : 0, n);
+    base->whole.cs = above + 1 + below;
+    handle = allocate(call, MEMORY_OBJECT, handle);
+    if (handle.base == NULL)
+        return handle;
+    flag_submit_update(call, OP_FILL, flag_value(0.0), base->whole, REGION_ALL);
+    base->whole = flag_block(base->whole, above, 0, m, n);
+    base->whole.cs--;
+    base->stored[ROWS] = below;
+    base->stored[COLS] = above;
+    base->most_block = block;
+    handle.band[ROWS] = kl;
+    handle.band[COLS] = ku;
+    handle.is_band = true;
+    return handle;
+}
+
+FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
+                                FLAG_Dim ku, FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_check_pointer(&call, "A", A);
+    return deliver(&call, create_band(&call, type, m, n, kl, ku), A);
 }
 
 FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
@@ -203,7 +252,7 @@ FLAG_Error FLAG_Obj_free(FLAG_Obj *A)
     flag_plan_settle(call.context);
     /* Releasing memory waits by itself. The caller's memory needs the wait said. */
     if (base->owner != NULL)
-        base->owner->release(&call.context->device, base->memory, base->whole.data);
+        base->owner->release(&call.context->device, base->memory, base->allocation);
     else if (base->whole.data != NULL && !call.context->async)
         call.error = flag_wait(call.context, call.name);
     flag_base_retire(base);

@@ -255,7 +255,7 @@ FLAG_Dim FLAG_Block_size(FLAG_Obj rest, FLAG_Dim nb)
     for (int d = ROWS; d <= COLS; d++)
         if (view.taken_from[d] != END_NONE || view.taken_from[1 - d] == END_NONE)
             nb = flag_min(nb, view.size[d]);
-    return nb;
+    return view.is_band && flag_is_live(view) ? flag_min(nb, view.base->most_block) : nb;
 }
 
 FLAG_Error FLAG_Part_2x2(FLAG_Obj A, FLAG_Obj *ATL, FLAG_Obj *ATR, FLAG_Obj *ABL, FLAG_Obj *ABR,

@@ -189,15 +189,15 @@ static bool can_wait(const flag_op *op, flag_view panel)
 {
     const bool splits = op->kind == OP_GEMM || op->kind == OP_SYRK || op->kind == OP_TRSM ||
                         op->kind == OP_PERMUTE || op->kind == OP_REFLECT;
-    return splits && op->c.rs == panel.rs && op->c.cs == panel.cs;
+    return splits && !op->banded && op->c.rs == panel.rs && op->c.cs == panel.cs;
 }
 
 flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
 {
     FLAG_Context *context = call->context;
     flag_plan *plan = &context->plan;
-    const bool is_panel =
-        flag_is_leaf(op->kind) && op->c.n >= plan->narrowest && op->c.n <= plan->widest;
+    const bool is_panel = flag_is_leaf(op->kind) && !op->banded && op->c.n >= plan->narrowest &&
+                          op->c.n <= plan->widest;
     if (!plan->forked && is_panel && plan->enabled && plan->in_loop)
         plan->forked = fork_lanes(call);
     if (!plan->forked)

@@ -35,6 +35,7 @@ FLAG_Obj FLAG_Obj_transposed(FLAG_Obj A)
         view.size[d] = a.size[1 - d];
         view.start[d] = a.start[1 - d];
         view.origin[d] = a.origin[1 - d];
+        view.band[d] = a.band[1 - d];
         view.taken_from[d] = a.taken_from[1 - d];
     }
     view.transposed = !a.transposed;

@@ -1,8 +1,8 @@
 # libflag.so: the runtime, its backends, the variants and the algorithms.
 
-LIB_SOURCES := $(filter-out flag/cuda/%,$(wildcard flag/*.c flag/*/*.c variants/*.c variants/*/*.c algorithms/*.c))
+LIB_SOURCES := $(filter-out flag/cuda/%,$(wildcard flag/*.c flag/*/*.c flag/host/*/*.c variants/*.c variants/*/*.c algorithms/*.c))
 ifneq ($(NVCC),)
-LIB_SOURCES += $(wildcard flag/cuda/*.c flag/cuda/*.cu)
+LIB_SOURCES += $(wildcard flag/cuda/*.c flag/cuda/*.cu flag/cuda/*/*.c flag/cuda/*/*.cu)
 LIB_CUDA_LIBS := $(CUDA_LDFLAGS) -lcublas -lcudart -lstdc++
 endif
 LIB_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(LIB_SOURCES)))

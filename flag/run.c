@@ -48,12 +48,33 @@ static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
     }
 }
 
+static flag_kernel *band_entry(const flag_backend *backend, flag_op_kind kind)
+{
+    switch (kind) {
+    case OP_GEMM:
+        return backend->band_gemm;
+    case OP_TRSM:
+    case OP_ELIMINATE:
+    case OP_REFLECT:
+        return backend->band_sweep;
+    case OP_UNSWAP:
+        return backend->band_unswap;
+    case OP_SOLVE:
+        return backend->band_solve;
+    default:
+        if (flag_is_leaf(kind))
+            return backend->band_factor;
+        return flag_is_elementwise(kind) ? backend->band_map : backend->band_reduce;
+    }
+}
+
 void flag_run(flag_call *call, flag_device *device, const flag_op *op)
 {
     if (!flag_ok(call))
         return;
     const FLAG_Event_kind kind = flag_is_leaf(op->kind) ? FLAG_EVENT_LEAF : FLAG_EVENT_UPDATE;
     const size_t span = flag_trace_begin(call, device, kind, op->c);
-    flag_check_backend(call, device, entry(device->backend, op->kind)(device, op));
+    flag_kernel *kernel = (op->banded ? band_entry : entry)(device->backend, op->kind);
+    flag_check_backend(call, device, kernel(device, op));
     flag_trace_end(call->context, device, span);
 }

@@ -2,6 +2,9 @@
 #ifndef FLAG_H
 #define FLAG_H
 
+#include "flag/band.h"
+#include "flag/band_factor.h"
+#include "flag/band_solve.h"
 #include "flag/blas.h"
 #include "flag/chol.h"
 #include "flag/context.h"

@@ -109,6 +109,11 @@ flag_kernel flag_gpu_guard;
 /* OP_TRINV and OP_TTMM */
 flag_kernel flag_gpu_triangle;
 
+/* The banded operations */
+flag_kernel flag_gpu_band_map, flag_gpu_band_reduce, flag_gpu_band_gemm, flag_gpu_band_factor,
+    flag_gpu_band_sweep, flag_gpu_band_unswap, flag_gpu_band_solve;
+bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op);
+
 /* Any product, by cuBLAS */
 flag_kernel flag_gpu_cublas;
 

@@ -209,4 +209,13 @@ const flag_backend flag_host_backend = {
     .permute = flag_host_permute,
     .check = flag_host_check,
     .guard = flag_host_guard,
+
+    .band_map = flag_host_band_map,
+    .band_reduce = flag_host_band_reduce,
+    .band_gemm = flag_host_band_gemm,
+    .band_factor = flag_host_band_factor,
+    .band_sweep = flag_host_band_sweep,
+    .band_unswap = flag_host_band_unswap,
+    .band_solve = flag_host_band_solve,
+    .fuses_band = flag_host_fuses_band,
 };

@@ -17,6 +17,11 @@ flag_kernel flag_host_permute, flag_host_check, flag_host_guard;
 /* Whether the FLAG_INT b of an operation tells it to do nothing. */
 bool flag_host_skips(const flag_op *op);
 
+/* The banded operations */
+flag_kernel flag_host_band_map, flag_host_band_reduce, flag_host_band_gemm, flag_host_band_factor,
+    flag_host_band_sweep, flag_host_band_unswap, flag_host_band_solve;
+bool flag_host_fuses_band(const flag_device *device, const flag_op *op);
+
 /* LU without libflame. It records no failure. */
 flag_kernel flag_host_eliminate;
 

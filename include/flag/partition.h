@@ -13,7 +13,7 @@
 #include "types.h"
 
 /* The size of the next block: nb, or what is left of `rest` along the dimensions in which it was
-   partitioned. An nb below 1 is an error and gives 0. */
+   partitioned, or what a band has room for. An nb below 1 is an error and gives 0. */
 FLAG_API FLAG_Dim FLAG_Block_size(FLAG_Obj rest, FLAG_Dim nb);
 
 /* clang-format off */

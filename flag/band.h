@@ -1,0 +1,41 @@
+/* Bands as operands of a call. */
+#ifndef FLAG_INTERNAL_BAND_H
+#define FLAG_INTERNAL_BAND_H
+
+#include "call.h"
+
+typedef struct flag_band {
+    flag_view whole;       /* the m x n matrix, of which only the stored diagonals may be touched */
+    FLAG_Dim kl, ku;       /* not negative, and no more than the matrix has */
+    FLAG_Dim below, above; /* the stored diagonals, at least as many */
+} flag_band;
+
+/* A band of the call's type. A dense matrix is a band of full width. */
+flag_band flag_band_matrix(flag_call *call, const char *name, FLAG_Obj object);
+
+/* That the storage has room for the fill of LU or QR. */
+bool flag_check_fill(flag_call *call, flag_band a);
+
+static inline flag_band flag_band_op_of(FLAG_Trans trans, flag_band a)
+{
+    const flag_view v = flag_op_of(trans, a.whole);
+    return flag_transposes(trans) ? (flag_band){v, a.ku, a.kl, a.above, a.below}
+                                  : (flag_band){v, a.kl, a.ku, a.below, a.above};
+}
+
+/* The rows and columns that diagonals -ku to kl reach. An operation must get no more, or its
+   operand would seem to overlap other objects. */
+static inline flag_view flag_band_reach(flag_view a, FLAG_Dim kl, FLAG_Dim ku)
+{
+    return flag_block(a, 0, 0, flag_min(a.m, a.n + kl), flag_min(a.n, a.m + ku));
+}
+
+/* Whether the context's backend has a kernel for a banded operation that beats a loop over blocks.
+ */
+static inline bool flag_band_is_fused(const flag_call *call, const flag_op *op)
+{
+    const flag_device *device = &call->context->device;
+    return flag_ok(call) && device->backend->fuses_band(device, op);
+}
+
+#endif

@@ -1,0 +1,8 @@
+#include "cuda/gpu.h"
+
+FLAG_Error flag_gpu_band_sweep(flag_device *device, const flag_op *op)
+{
+    (void)op;
+    device->fault = "not written yet";
+    return FLAG_ERROR_BACKEND;
+}
