@@ -6,7 +6,9 @@
 
    Each tile row has two counters: its finished columns left of the diagonal, and a bit for each
    finished block row of its diagonal tile. So a solve starts while the factorization that it needs
-   is still under way, and the next diagonal tile starts on the solve's first columns. */
+   is still under way, and the next diagonal tile starts on the solve's first columns.
+
+   A band is the same with the tiles that it reaches alone. */
 #include "tile/solve.cuh"
 
 namespace flag
@@ -65,22 +67,24 @@ FLAG_PHASE void factor_tile(const Window<typename Shape::T> result, int *finishe
 
 template <class Shape, bool BY_ROWS>
 __global__ void __launch_bounds__(TILE_THREADS, 1)
-    chol_kernel(const flag_view a, FLAG_Dim first_column, int *counters, flag_failure *failure)
+    chol_kernel(const flag_view a, int reach, FLAG_Dim first_column, int *counters,
+                flag_failure *failure)
 {
     if constexpr (is_compiled<Shape>) {
         const int tiles = pieces(a.m, Shape::SIZE);
         int *progress = counters + 1, *factored = progress + tiles;
 
+        const auto tiles_in = [=](int j) { return min(reach + 1, tiles - j); };
         int j = 0, first_ticket = 0; /* of column j */
         for (;;) {
             const int ticket = next_ticket(counters);
-            for (; j < tiles && ticket >= first_ticket + tiles - j; j++)
-                first_ticket += tiles - j;
+            for (; j < tiles && ticket >= first_ticket + tiles_in(j); j++)
+                first_ticket += tiles_in(j);
             if (j == tiles)
                 return;
             const int i = j + ticket - first_ticket;
 
-            gather_tile<Shape, BY_ROWS>(a, i, j, [=] {
+            gather_tile<Shape, BY_ROWS>(a, i, j, max(i - reach, 0), [=] {
                 return i == j ? acquire(progress + i)
                               : min(acquire(progress + i), acquire(progress + j));
             });
@@ -94,6 +98,13 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
     }
 }
 
+/* The diagonals of tiles below the main one. */
+template <class Shape>
+FLAG_Dim reach_of(const flag_op &op)
+{
+    return pieces(op.banded ? op.kl : op.c.m, Shape::SIZE);
+}
+
 template <class Shape, bool BY_ROWS>
 FLAG_Error launch(flag_device *device, const flag_op &op)
 {
@@ -101,12 +112,25 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     const FLAG_Dim tiles = pieces(op.c.m, Shape::SIZE);
     const Grid grid = {flag_min(tiles * (tiles + 1) / 2, gpu->multiprocessors), TILE_THREADS,
                        sizeof(SolveMemory<Shape, BY_ROWS>), (1 + 2 * tiles) * sizeof(int)};
-    return launch_grid(device, chol_kernel<Shape, BY_ROWS>, grid, op.c, op.first_column,
-                       static_cast<int *>(gpu->workspace), op.quiet ? nullptr : gpu->failure);
+    return launch_grid(device, chol_kernel<Shape, BY_ROWS>, grid, op.c, int(reach_of<Shape>(op)),
+                       op.first_column, static_cast<int *>(gpu->workspace),
+                       op.quiet ? nullptr : gpu->failure);
 }
 
 } // namespace
 } // namespace flag
+
+/* The corners of the tiles must be zeros that are stored, and the counters fit in the workspace. */
+bool flag_gpu_tiled_chol_fits(const flag_device *device, const flag_op *op)
+{
+    using namespace flag;
+    return with_tile(device, op->c.type, [&](auto shape) {
+        using Shape = decltype(shape);
+        const FLAG_Dim rows = flag_min((reach_of<Shape>(*op) + 1) * Shape::SIZE, op->c.m);
+        return rows - 1 <= op->kl + op->block &&
+               pieces(op->c.m, Shape::SIZE) < FLAG_Dim(GPU_WORKSPACE_BYTES / (2 * sizeof(int)));
+    });
+}
 
 FLAG_Error flag_gpu_tiled_chol(flag_device *device, const flag_op *op)
 {

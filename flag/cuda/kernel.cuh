@@ -30,6 +30,16 @@ FLAG_DEVICE int warp()
     return threadIdx.x / WARP;
 }
 
+/* The sum over a warp, in every lane. */
+template <class W>
+FLAG_DEVICE W warp_sum(W x)
+{
+#pragma unroll
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        x = x + from_lane(x, lane() ^ distance);
+    return x;
+}
+
 /* Calls f with a value of the element type of a floating `type`. */
 template <class F>
 auto with_type(FLAG_Datatype type, F f)

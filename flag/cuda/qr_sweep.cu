@@ -22,15 +22,6 @@ struct Shared {
     GridExchange::Memory exchange;
 };
 
-template <class W>
-FLAG_DEVICE W warp_sum(W x)
-{
-#pragma unroll
-    for (int distance = WARP / 2; distance > 0; distance /= 2)
-        x = x + from_lane(x, lane() ^ distance);
-    return x;
-}
-
 template <class T>
 class Sweep
 {

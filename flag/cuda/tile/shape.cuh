@@ -34,7 +34,7 @@ constexpr bool is_compiled = IS_HOPPER || !Shape::LARGE;
 
 /* Calls f with the Tile for a type on this device. */
 template <class F>
-FLAG_Error with_tile(const flag_device *device, FLAG_Datatype type, F f)
+auto with_tile(const flag_device *device, FLAG_Datatype type, F f)
 {
     const bool large = flag_gpu_runs_as_hopper(device);
     return with_type(type, [&](auto t) {

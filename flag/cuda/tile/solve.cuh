@@ -41,10 +41,10 @@ union SolveMemory {
     SharedTile<Shape> tile;
 };
 
-/* Leaves A(i, j) - L(i, :j) L(j, :j)^H in the shared tile. Of a diagonal tile it reads the lower
-   triangle. `poll` counts the columns that are ready. */
+/* Leaves A(i, j) - L(i, first:j) L(j, first:j)^H in the shared tile. Of a diagonal tile it reads
+   the lower triangle. `poll` counts the columns that are ready. */
 template <class Shape, bool BY_ROWS, class F>
-FLAG_PHASE void gather_tile(const flag_view a, int i, int j, F poll)
+FLAG_PHASE void gather_tile(const flag_view a, int i, int j, int first, F poll)
 {
     auto &memory = shared_as<SolveMemory<Shape, BY_ROWS>>();
     using W = typename Shape::W;
@@ -57,7 +57,7 @@ FLAG_PHASE void gather_tile(const flag_view a, int i, int j, F poll)
     sums.for_each([&](W &sum, int, int) { sum = negated(sum); });
 
     const int depth = j * Shape::SIZE;
-    for (int done = 0; done < depth;) {
+    for (int done = first * Shape::SIZE; done < depth;) {
         const int ready =
             min(depth, await_more(done, [&] { return poll() / Shape::SLAB * Shape::SLAB; }));
         memory.pipeline.multiply(sums, strip_of<Shape>(a, i, done, ready),
