@@ -1,4 +1,5 @@
 /* The CSV reader, through flag fit on the host backend. */
+#include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -81,6 +82,18 @@ TEST(doubtful_rows_stay_with_a_warning)
     assert_contains(numbered.messages, "-:1: these numbers are taken for the names");
     const cli_result years = fit_of("sed '1c y,2019,2020'", "");
     assert_that(number_of(years.json, "rank") == 3 && !*years.messages);
+}
+
+TEST(a_comma_that_nothing_explains_gets_one_warning)
+{
+    scratch_file("marks.csv", "x,y\n1.000,\"1,125\"\n2.000,\"2,250\"\n3.000,\"4,500\"\n");
+    const cli_result guessed = cli(0, FIT "marks.csv");
+    assert_contains(guessed.messages, ":2: '1,125' in column y is taken to have a thousands mark");
+    assert_that(!strstr(guessed.messages, "2,250"));
+    assert_that(fabs(number_of(json_object_get(guessed.json, "coefficients"), "x") - 1687.5) <
+                1e-9);
+    assert_string_equal(cli(0, "sed 's/3.000/3.0/' marks.csv | " FIT "-").messages, "");
+    assert_string_equal(cli(0, "sed 's/\"\\(.\\),/\"\\1./' marks.csv | " FIT "-").messages, "");
 }
 
 TEST(rows_with_missing_values_are_counted)
@@ -251,6 +264,7 @@ int main(int argc, char **argv)
         library_test(files_as_people_save_them_give_the_same_fit),
         library_test(guesses_give_the_same_fit_and_are_told),
         library_test(doubtful_rows_stay_with_a_warning),
+        library_test(a_comma_that_nothing_explains_gets_one_warning),
         library_test(rows_with_missing_values_are_counted),
         library_test(numbers_are_rounded_correctly),
         library_test(bad_files_are_refused_with_the_line_and_the_cause),

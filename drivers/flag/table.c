@@ -236,6 +236,20 @@ void table_show_cell(Text *text, const Table *table, int column)
     text_show(text, table->names[column]);
 }
 
+/* Between commas 1.024 is plain, but a spreadsheet of either kind writes "1,024". */
+static void tell_of_guess(Table *table, int column)
+{
+    if (table->shown || table->told_of_guess || !strchr(record_cell(&table->row, column), ','))
+        return;
+    Text cell = {0};
+    table_show_cell(&cell, table, column);
+    say("warning: %s is taken to have a thousands mark, as are any more such; if it has a decimal "
+        "comma, write it with more or fewer than three decimals",
+        cell.bytes);
+    free(cell.bytes);
+    table->told_of_guess = true;
+}
+
 /* A number such as 1,024 stands only while one decimal mark is assumed and no other is shown. */
 static void weigh_mark(Table *table, int column, Mark mark)
 {
@@ -249,6 +263,8 @@ static void weigh_mark(Table *table, int column, Mark mark)
         refuse("%s may have a decimal mark or a thousands mark%s; write it with more or fewer than "
                "three decimals",
                table->doubt.bytes, marks == MARK_EITHER ? ", as the file has both kinds" : "");
+    if (mark == MARK_EITHER)
+        tell_of_guess(table, column);
 }
 
 bool table_number(Table *table, int column, double *value)

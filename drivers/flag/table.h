@@ -26,6 +26,7 @@ typedef struct Table {
     bool keeps_totals;   /* data was seen to follow one */
     Mark assumed, shown; /* the decimal mark for 1,024 and the like, and all that numbers showed */
     Text doubt;          /* the message for the first such number, should the marks disagree */
+    bool told_of_guess;  /* that a comma marks thousands, although no number showed it */
 } Table;
 
 /* Reads the header: the row that has one of the `expected` names, which
