@@ -35,6 +35,9 @@ TEST(files_as_people_save_them_give_the_same_fit)
         "sed 's/,/ , /g; s/$/,,/; G'",
         "sed '1i Results, March\\nYear,2020\\nResponse,y\\n,,'",
         "sed '4i # again\\ny,größe,weight'",
+        "sed '1s/^/# /; 4i # y,größe,weight'",
+        "awk -F, -v OFS=, '{ print (NR > 1 ? \"\" : \"# \") $2, $3, $1 }'",
+        "sed '1i # y\\n# y, größe, weight'",
         "awk '{ print (NR > 1 ? \"\\\"a \\\"\\\"\\n\" NR \"\\\"\" : \"\") \",\" $0 }'",
         "echo '```csv'; cat; echo '```'",
         "iconv -f UTF-8 -t UTF-16",
@@ -66,6 +69,13 @@ TEST(guesses_give_the_same_fit_and_are_told)
         assert_that(strcmp(result.output, expected) == 0);
         assert_contains(result.messages, forms[k][1]);
     }
+}
+
+TEST(a_name_may_start_with_a_number_sign)
+{
+    const cli_result rooms = fit_of("sed '1c # of rooms,y,weight'", "");
+    assert_non_null(json_object_get(json_object_get(rooms.json, "coefficients"), "# of rooms"));
+    assert_contains(fit_of("sed '1s/^/# /'", "--response '# y'").output, "\"# y\"");
 }
 
 TEST(doubtful_rows_stay_with_a_warning)
@@ -263,6 +273,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(files_as_people_save_them_give_the_same_fit),
         library_test(guesses_give_the_same_fit_and_are_told),
+        library_test(a_name_may_start_with_a_number_sign),
         library_test(doubtful_rows_stay_with_a_warning),
         library_test(a_comma_that_nothing_explains_gets_one_warning),
         library_test(rows_with_missing_values_are_counted),

@@ -17,6 +17,11 @@ bool is_among(const char *word, const char *const *words)
     return *words;
 }
 
+const char *uncommented(const char *cell)
+{
+    return strncmp(cell, "# ", 2) == 0 && !strchr(cell + 2, ' ') ? cell + 2 : cell;
+}
+
 void show_names(Text *text, const char *const *names, int count)
 {
     int shown = 0;
@@ -61,7 +66,7 @@ static bool has_any(const Record *record, const char *const *names)
     for (int k = 0; k < record->extent; k++)
         if (is_among(record->cell[k], names))
             return true;
-    return false;
+    return record->extent > 1 && is_among(uncommented(record->cell[0]), names);
 }
 
 /* A title may hold the name too, so the search goes on to the first row with a number. Data may
@@ -130,6 +135,8 @@ char header_read(Record *header, Lines *lines, const char *const *expected)
     if (search.header.width == 0)
         refuse_headless(&search, header, lines, expected[0]);
     read_up_to(search.header, header, lines);
+    if (!is_among(header->cell[0], expected))
+        header->cell[0] = uncommented(header->cell[0]);
     if (count_numbers(header) == header->extent)
         say("warning: %s:%lld: these numbers are taken for the names of the columns, not for data",
             lines_path(lines), header->line);

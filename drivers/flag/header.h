@@ -8,6 +8,9 @@
    Returns the separator. If there is no such row, it refuses with the names that the file has. */
 char header_read(Record *header, Lines *lines, const char *const *expected);
 
+/* The first cell of a header, less the "# " that NumPy's savetxt puts before a name of one word. */
+const char *uncommented(const char *cell);
+
 /* In any letter case. The words end with NULL. */
 bool is_among(const char *word, const char *const *words);
 

@@ -29,9 +29,11 @@ static bool is_comment(const Table *table)
 /* Files that were joined repeat their header. */
 static bool is_header(const Table *table)
 {
-    for (int k = table->short_header; k < table->columns; k++)
-        if (strcmp(record_cell(&table->row, k - table->short_header), table->names[k]) != 0)
+    for (int k = table->short_header; k < table->columns; k++) {
+        const char *cell = record_cell(&table->row, k - table->short_header);
+        if (strcmp(uncommented(cell), uncommented(table->names[k])) != 0)
             return false;
+    }
     return table->row.extent + table->short_header == table->named;
 }
 
