@@ -114,6 +114,9 @@ TEST(rows_with_missing_values_are_counted)
     assert_that(number_of(gaps.json, "rows_left_out") == 3);
     assert_that(number_of(gaps.json, "rss") == number_of(fit_of("cat", "").json, "rss"));
 
+    const cli_result dumped = fit_of("sed '3i -nan,1,1\\n2,\\\\N,1'", "");
+    assert_that(number_of(dumped.json, "rows_left_out") == 2);
+
     const cli_result ignored =
         fit_of("sed 's/0.25$/NA/; s/1.5$/1,5\"/; y/,/;/; s/1;5/1,5/'", "--ignore weight");
     assert_that(number_of(ignored.json, "rows") == 5 && !*ignored.messages);

@@ -9,8 +9,8 @@
 
 enum { MAX_BYTES_AHEAD = 1 << 22 };
 
-static const char *const missing_words[] = {"",    "-",    ".",   "?",    "NA",   "<NA>",
-                                            "N/A", "#N/A", "NaN", "null", "None", NULL};
+static const char *const missing_words[] = {"",     "-",   ".",    "?",   "NA",   "<NA>", "N/A",
+                                            "#N/A", "NaN", "-nan", "\\N", "null", "None", NULL};
 
 static const char *const total_words[] = {"Total", "Total:",  "Totals", "Grand total", "Subtotal",
                                           "Sum",   "Average", "Mean",   NULL};
