@@ -58,7 +58,7 @@ static void substitute(const problem *s, FLAG_Obj R, FLAG_Obj C, const FLAG_Obj 
 
 static double usual_tolerance(const problem *s)
 {
-    return flag_tolerance(s->call, FLAG_DEFAULT_TOLERANCE, flag_resolve(s->call, "A", s->A));
+    return flag_tolerance(s->call, FLAG_RANK_TOLERANCE, flag_resolve(s->call, "A", s->A));
 }
 
 /* ---- Full rank beyond doubt. Each way returns whether it has solved the problem. ---- */

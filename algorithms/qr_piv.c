@@ -6,7 +6,6 @@
 
 #include "columns.h"
 #include "element.h"
-#include "hazard.h"
 #include "heap.h"
 #include "rank.h"
 #include "readback.h"
@@ -191,8 +190,7 @@ FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance, FLA
     const flag_scope scope = flag_scope_open_idle(__func__);
     flag_call call = flag_call_begin(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
-    if (flag_overlap(flag_taus(&call, t, a), a))
-        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "t overlaps A");
+    flag_taus(&call, t, a);
     flag_check_shapes(&call, flag_pivots(&call, p).m == flag_min(a.m, a.n),
                       "p must be as long as the diagonal of A");
     flag_check_shapes(&call, a.n < INT32_MAX, "the columns of A must be countable in a FLAG_INT");

@@ -156,7 +156,7 @@ static findings solve_by_qr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
         return found;
     found.method = FLAG_METHOD_QR;
     const FLAG_Dim rank =
-        flag_least_squares(call, A, B, X, FLAG_DEFAULT_TOLERANCE, NULL, &found.rcond);
+        flag_least_squares(call, A, B, X, FLAG_RANK_TOLERANCE, NULL, &found.rcond);
     if (flag_ok(call))
         found.rank = (double)rank;
     return found;

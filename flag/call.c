@@ -216,6 +216,8 @@ flag_view flag_some_taus(flag_call *call, FLAG_Obj t, flag_view a)
     flag_check_shapes(call, v.n == 1, "t must be a column");
     flag_check_shapes(call, v.m <= flag_min(a.m, a.n),
                       "t must be no longer than the diagonal of A");
+    if (flag_overlap(v, a))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "t overlaps A");
     return v;
 }
 

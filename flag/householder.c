@@ -1,4 +1,5 @@
 /* Making and applying Householder reflectors. */
+#include "hazard.h"
 #include "submit.h"
 
 FLAG_Error FLAG_Househ(FLAG_Obj x, FLAG_Obj tau)
@@ -7,6 +8,8 @@ FLAG_Error FLAG_Househ(FLAG_Obj x, FLAG_Obj tau)
     flag_op op = {.kind = OP_QR, .c = flag_vector(&call, "x", x)};
     op.a = flag_result(&call, "tau", tau, op.c.type);
     flag_check_shapes(&call, op.c.m > 0, "x must not be empty");
+    if (flag_overlap(op.a, op.c))
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "tau overlaps x");
     return flag_submit(&call, op);
 }
 

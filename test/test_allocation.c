@@ -177,8 +177,8 @@ static FLAG_Error compute_lstsq(answer *result)
     FLAG_Set(FLAG_ONE, X);
     FLAG_Set(FLAG_Scalar(100), FLAG_Obj_view(A, 0, 0, 3, 1));
     const FLAG_Obj top = FLAG_Obj_view(X, 0, 0, 2, 2);
-    FLAG_Lstsq(A, X, top, FLAG_DEFAULT_TOLERANCE, NULL, NULL);
-    FLAG_Lstsq(FLAG_Obj_transposed(A), top, X, FLAG_DEFAULT_TOLERANCE, NULL, NULL);
+    FLAG_Lstsq(A, X, top, FLAG_RANK_TOLERANCE, NULL, NULL);
+    FLAG_Lstsq(FLAG_Obj_transposed(A), top, X, FLAG_RANK_TOLERANCE, NULL, NULL);
     FLAG_get_from_Obj(&X, result->parts);
     FLAG_Obj_free(&X);
     FLAG_Obj_free(&A);

@@ -7,7 +7,7 @@
 #include "support/lstsq.h"
 #include "support/scratch.h"
 
-#define DEFAULT FLAG_DEFAULT_TOLERANCE
+#define DEFAULT FLAG_RANK_TOLERANCE
 
 static void check_known(FLAG_Datatype type, dense A, dense B, FLAG_Dim rank, dense X)
 {

@@ -12,7 +12,7 @@
 #include "support/qr.h"
 #include "support/scratch.h"
 
-#define DEFAULT FLAG_DEFAULT_TOLERANCE
+#define DEFAULT FLAG_RANK_TOLERANCE
 
 static bool is_single(FLAG_Datatype type)
 {

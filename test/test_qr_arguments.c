@@ -49,6 +49,8 @@ TEST(factorizations_refuse_and_write_nothing)
         assert_error(calls[i].call(threes(FLAG_INT, 5, 3), threes(FLAG_INT, 3, 1)), FLAG_ERROR_TYPE,
                      name, "floating");
         assert_error(calls[i].call(FLAG_ONE, t), FLAG_ERROR_OBJECT, name, "constant");
+        assert_error(calls[i].call(A, FLAG_Obj_view(A, 1, 2, 3, 1)), FLAG_ERROR_ARGUMENT, name,
+                     "t overlaps A");
     }
     assert_error(FLAG_QR_watch(A, t, NULL, NULL, NULL), FLAG_ERROR_ARGUMENT, "watcher is NULL");
     check_operands();
@@ -59,6 +61,8 @@ TEST(a_reflector_needs_a_vector)
     const FLAG_Obj x = doubles(4, 1), tau = doubles(1, 1);
     const char *name = "FLAG_Househ: ";
     assert_error(FLAG_Househ(doubles(4, 2), tau), FLAG_ERROR_SHAPE, name, "a row or a column");
+    assert_error(FLAG_Househ(x, FLAG_Obj_view(x, 3, 0, 1, 1)), FLAG_ERROR_ARGUMENT, name,
+                 "overlaps");
     assert_error(FLAG_Househ(doubles(0, 1), tau), FLAG_ERROR_SHAPE, name, "empty");
     assert_error(FLAG_Househ(x, doubles(2, 1)), FLAG_ERROR_SHAPE, name, "1 x 1");
     assert_error(FLAG_Househ(x, threes(FLAG_FLOAT, 1, 1)), FLAG_ERROR_TYPE, name, "tau");

@@ -8,7 +8,7 @@
 #include "support/qr.h"
 #include "support/scratch.h"
 
-#define DEFAULT FLAG_DEFAULT_TOLERANCE
+#define DEFAULT FLAG_RANK_TOLERANCE
 
 typedef struct factors {
     operand *A, *t, *p;

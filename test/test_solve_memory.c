@@ -96,13 +96,13 @@ static FLAG_Error solve_by_qr(const operands *s)
 
 static FLAG_Error fit_wide(const operands *s)
 {
-    return fit(s, 2, 3, FLAG_DEFAULT_TOLERANCE);
+    return fit(s, 2, 3, FLAG_RANK_TOLERANCE);
 }
 
 static FLAG_Error fit_tall_of_rank_one(const operands *s)
 {
     FLAG_Set(FLAG_ONE, s->F);
-    return fit(s, 3, 2, FLAG_DEFAULT_TOLERANCE);
+    return fit(s, 3, 2, FLAG_RANK_TOLERANCE);
 }
 
 /* Its rows differ in scale. */
@@ -120,7 +120,7 @@ static FLAG_Error fit_wide_with_a_short_row(const operands *s)
     FLAG_Set(FLAG_Scalar(0.3), s->F);
     FLAG_Set(FLAG_ZERO, FLAG_Obj_view(s->F, 1, 0, 1, 2));
     FLAG_Set(FLAG_Scalar(1e-20), FLAG_Obj_view(s->F, 0, 2, 2, 1));
-    return fit(s, 2, 3, FLAG_DEFAULT_TOLERANCE);
+    return fit(s, 2, 3, FLAG_RANK_TOLERANCE);
 }
 
 static operands make_operands(FLAG_Dim n)

@@ -13,7 +13,7 @@ FLAG_Obj regression_triangle(const Sample *sample, bool intercept);
 
 typedef struct Regression {
     FLAG_Dim terms, rank;
-    FLAG_Dim freedom; /* the rows less the rank */
+    FLAG_Dim freedom;     /* the rows less the rank */
     double *coefficients; /* of least norm */
     double *std_errors;   /* NaN where not estimable, and throughout without freedom */
     bool *estimable;      /* false for a term that is a combination of the others */

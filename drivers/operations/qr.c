@@ -95,8 +95,7 @@ static FLAG_Obj solution(const Problem *problem)
 static FLAG_Error run_lstsq(const Variant *variant, const Problem *problem)
 {
     (void)variant;
-    return FLAG_Lstsq(problem->A, problem->b, solution(problem), FLAG_DEFAULT_TOLERANCE, NULL,
-                      NULL);
+    return FLAG_Lstsq(problem->A, problem->b, solution(problem), FLAG_RANK_TOLERANCE, NULL, NULL);
 }
 
 static double residual_lstsq(const Problem *problem)

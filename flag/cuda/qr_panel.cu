@@ -264,7 +264,8 @@ class Factorer
                 const bool is_extreme = k > j && k < width && !is_ordinary(first, product);
                 const bool strictly = __ballot_sync(~0U, is_extreme) != 0 && squares != 0.0;
                 if (lane() == 0)
-                    shared.exponent = better_exponent<T>(exponent, square(alpha) + squares, strictly);
+                    shared.exponent =
+                        better_exponent<T>(exponent, square(alpha) + squares, strictly);
             }
         }
         __syncthreads();

@@ -7,6 +7,9 @@
 
 enum { LEAF_SIZE = 256 };
 
+/* Under libflame, BLIS may read a vector register's worth beyond a matrix. */
+enum { OVERREAD_BYTES = 64 };
+
 typedef struct cpu {
     flag_failure first;
     void *workspace;
@@ -51,7 +54,7 @@ void *flag_host_workspace(flag_device *device, size_t bytes)
     cpu *state = cpu_of(device);
     if (bytes > state->workspace_bytes) {
         flag_heap_release(state->workspace);
-        state->workspace = flag_heap_allocate(bytes);
+        state->workspace = flag_heap_allocate(bytes + OVERREAD_BYTES);
         state->workspace_bytes = state->workspace != NULL ? bytes : 0;
     }
     return state->workspace;

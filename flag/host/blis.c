@@ -121,6 +121,8 @@ FLAG_Error flag_host_product(flag_device *device, const flag_op *op)
     attach(op->b.data != NULL ? op->b : op->a, &o.b);
     attach(op->c, &o.c);
     bli_rntm_init(&o.threads);
+    if (op->c.type == FLAG_FLOAT) /* its kernels for unpacked operands read beyond their ends */
+        bli_rntm_disable_l3_sup(&o.threads);
     const double work = (double)op->c.m * (double)op->c.n * (double)op->a.n;
     bli_rntm_set_num_threads(
         work < LEAST_THREADED_WORK || omp_in_parallel() ? 1 : omp_get_max_threads(), &o.threads);

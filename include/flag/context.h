@@ -39,7 +39,7 @@ FLAG_API FLAG_Context *FLAG_Get_context(void);
 typedef enum FLAG_Strategy {
     FLAG_STRATEGY_DEVICE = 2100, /* by a fused kernel; nothing crosses the bus. The default */
     FLAG_STRATEGY_IMP1,          /* by an unblocked variant, with square roots on the CPU */
-    FLAG_STRATEGY_IMP2           /* on the CPU, by libflame */
+    FLAG_STRATEGY_IMP2           /* on the CPU, by libflame or BLIS */
 } FLAG_Strategy;
 
 FLAG_API FLAG_Error FLAG_Set_strategy(FLAG_Strategy strategy);
@@ -49,8 +49,8 @@ FLAG_API FLAG_Strategy FLAG_Get_strategy(void);
 typedef enum FLAG_Kernels {
     FLAG_KERNELS_AUTO = 2200, /* the faster of FLAG's kernel and cuBLAS. The default */
     FLAG_KERNELS_CUBLAS,      /* always cuBLAS */
-    FLAG_KERNELS_OWN,         /* always FLAG's kernels */
-    FLAG_KERNELS_PORTABLE     /* the same, in the form that GPUs before Hopper run */
+    FLAG_KERNELS_OWN,         /* FLAG's kernels, with cuBLAS between the parts of a large solve */
+    FLAG_KERNELS_PORTABLE     /* the same, and the leaves too, as GPUs before Hopper run them */
 } FLAG_Kernels;
 
 FLAG_API FLAG_Error FLAG_Set_kernels(FLAG_Kernels kernels);

@@ -7,7 +7,7 @@
 
 /* As a tolerance, any negative number stands for 10 sqrt(k) epsilon, with k = min(m, n) and an
    epsilon of 2^-23 or 2^-52. That suits exact data. Measured data need their relative error. */
-#define FLAG_DEFAULT_TOLERANCE (-1.0)
+#define FLAG_RANK_TOLERANCE (-1.0)
 
 /* A P^T = Q R, stored as qr.h says. Step j exchanges columns j and j + p[j], to bring forward the
    first of those with the largest norm left. p is k x 1, of FLAG_INT.
@@ -31,8 +31,8 @@ FLAG_API FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double toler
    The scaling serves this decision alone: the norm that is least is that of X itself. A loss of
    rank is no error. With a tolerance of 0, rounding errors count as data.
 
-   A NaN or an infinity in A gives FLAG_ERROR_ARGUMENT. One in B spreads to its own column's
-   results. X is unchanged after any failure. */
+   A NaN or an infinity in A gives FLAG_ERROR_ARGUMENT. One in B, or a norm there near overflow,
+   spreads to its own column's results. X is unchanged after any failure. */
 FLAG_API FLAG_Error FLAG_Lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *rank,
                                const FLAG_Obj *residuals);
 

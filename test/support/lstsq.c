@@ -40,7 +40,7 @@ static void check_residuals(const fit *s)
 fit must_fit(FLAG_Datatype type, dense A, dense B, FLAG_Dim rank)
 {
     fit s = pose_fit(type, A, B);
-    assert_success(call_lstsq(&s, FLAG_DEFAULT_TOLERANCE));
+    assert_success(call_lstsq(&s, FLAG_RANK_TOLERANCE));
     if (s.rank != rank)
         fail_case("the rank is %d, not %d", (int)s.rank, (int)rank);
     expect(s.X, fetch(s.X));

@@ -134,7 +134,8 @@ inline Grid panel_grid(const flag_device *device, FLAG_Dim rows, size_t shared_b
     const flag_gpu *gpu = flag_gpu_of(device);
     Grid grid = {};
     grid.is_cluster = flag_gpu_runs_as_hopper(device) && rows <= MOST_ROWS_CLUSTERED;
-    const int wanted = grid.is_cluster ? ClusterExchange::MOST_BLOCKS : min(USUAL_BLOCKS, gpu->multiprocessors);
+    const int wanted =
+        grid.is_cluster ? ClusterExchange::MOST_BLOCKS : min(USUAL_BLOCKS, gpu->multiprocessors);
     grid.threads =
         flag_min(pieces(pieces(rows, wanted), FEWEST_ROWS) * FEWEST_ROWS, PANEL_ROWS_PER_BLOCK);
     grid.blocks = pieces(rows, grid.threads);
