@@ -1,4 +1,5 @@
 /* The CSV reader, through flag fit on the host backend. */
+#include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -34,6 +35,9 @@ TEST(files_as_people_save_them_give_the_same_fit)
         "sed 's/,/ , /g; s/$/,,/; G'",
         "sed '1i Results, March\\nYear,2020\\nResponse,y\\n,,'",
         "sed '4i # again\\ny,größe,weight'",
+        "sed '1s/^/# /; 4i # y,größe,weight'",
+        "awk -F, -v OFS=, '{ print (NR > 1 ? \"\" : \"# \") $2, $3, $1 }'",
+        "sed '1i # y\\n# y, größe, weight'",
         "awk '{ print (NR > 1 ? \"\\\"a \\\"\\\"\\n\" NR \"\\\"\" : \"\") \",\" $0 }'",
         "echo '```csv'; cat; echo '```'",
         "iconv -f UTF-8 -t UTF-16",
@@ -67,6 +71,13 @@ TEST(guesses_give_the_same_fit_and_are_told)
     }
 }
 
+TEST(a_name_may_start_with_a_number_sign)
+{
+    const cli_result rooms = fit_of("sed '1c # of rooms,y,weight'", "");
+    assert_non_null(json_object_get(json_object_get(rooms.json, "coefficients"), "# of rooms"));
+    assert_contains(fit_of("sed '1s/^/# /'", "--response '# y'").output, "\"# y\"");
+}
+
 TEST(doubtful_rows_stay_with_a_warning)
 {
     const cli_result sums = fit_of("sed '$a 3755.625,1337,5.125'", "");
@@ -83,6 +94,18 @@ TEST(doubtful_rows_stay_with_a_warning)
     assert_that(number_of(years.json, "rank") == 3 && !*years.messages);
 }
 
+TEST(a_comma_that_nothing_explains_gets_one_warning)
+{
+    scratch_file("marks.csv", "x,y\n1.000,\"1,125\"\n2.000,\"2,250\"\n3.000,\"4,500\"\n");
+    const cli_result guessed = cli(0, FIT "marks.csv");
+    assert_contains(guessed.messages, ":2: '1,125' in column y is taken to have a thousands mark");
+    assert_that(!strstr(guessed.messages, "2,250"));
+    assert_that(fabs(number_of(json_object_get(guessed.json, "coefficients"), "x") - 1687.5) <
+                1e-9);
+    assert_string_equal(cli(0, "sed 's/3.000/3.0/' marks.csv | " FIT "-").messages, "");
+    assert_string_equal(cli(0, "sed 's/\"\\(.\\),/\"\\1./' marks.csv | " FIT "-").messages, "");
+}
+
 TEST(rows_with_missing_values_are_counted)
 {
     const cli_result gaps = fit_of("sed '3i NA,1,1\\n2,,\\n3,4,#N/A'", "");
@@ -90,6 +113,9 @@ TEST(rows_with_missing_values_are_counted)
                                    "weight, 1 in y), the first in line 3");
     assert_that(number_of(gaps.json, "rows_left_out") == 3);
     assert_that(number_of(gaps.json, "rss") == number_of(fit_of("cat", "").json, "rss"));
+
+    const cli_result dumped = fit_of("sed '3i -nan,1,1\\n2,\\\\N,1'", "");
+    assert_that(number_of(dumped.json, "rows_left_out") == 2);
 
     const cli_result ignored =
         fit_of("sed 's/0.25$/NA/; s/1.5$/1,5\"/; y/,/;/; s/1;5/1,5/'", "--ignore weight");
@@ -250,7 +276,9 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(files_as_people_save_them_give_the_same_fit),
         library_test(guesses_give_the_same_fit_and_are_told),
+        library_test(a_name_may_start_with_a_number_sign),
         library_test(doubtful_rows_stay_with_a_warning),
+        library_test(a_comma_that_nothing_explains_gets_one_warning),
         library_test(rows_with_missing_values_are_counted),
         library_test(numbers_are_rounded_correctly),
         library_test(bad_files_are_refused_with_the_line_and_the_cause),
