@@ -30,12 +30,28 @@ static inline flag_view flag_band_reach(flag_view a, FLAG_Dim kl, FLAG_Dim ku)
     return flag_block(a, 0, 0, flag_min(a.m, a.n + kl), flag_min(a.n, a.m + ku));
 }
 
-/* Whether the context's backend has a kernel for a banded operation that beats a loop over blocks.
- */
+/* Whether the backend has a kernel for a banded operation that beats a loop over blocks. */
 static inline bool flag_band_is_fused(const flag_call *call, const flag_op *op)
 {
     const flag_device *device = &call->context->device;
     return flag_ok(call) && device->backend->fuses_band(device, op);
 }
+
+/* Queues an element-wise operation on diagonals -ku to kl of c, and of a if it has one. */
+FLAG_Error flag_submit_on_band(flag_call *call, flag_op op, FLAG_Dim kl, FLAG_Dim ku);
+
+/* Zeros what is stored of a below diagonal kl, or above diagonal -ku. */
+void flag_band_clear_below(flag_call *call, flag_band a, FLAG_Dim kl);
+void flag_band_clear_above(flag_call *call, flag_band a, FLAG_Dim ku);
+
+/* As FLAG_Band_copy. */
+FLAG_Error flag_band_copy(flag_call *call, flag_band a, flag_band b);
+
+/* Queues a reduction of a into the 1 x 1 object `result`, as flag_submit_norm does. */
+FLAG_Error flag_band_norm(flag_call *call, flag_op_kind kind, flag_band a, FLAG_Obj result);
+
+/* A band of zeros, as flag_workspace gives a matrix. */
+FLAG_Obj flag_band_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                             FLAG_Dim kl, FLAG_Dim ku);
 
 #endif

@@ -1,6 +1,7 @@
 /* Making and freeing objects. */
 #include <inttypes.h>
 
+#include "band.h"
 #include "handle.h"
 #include "submit.h"
 
@@ -165,6 +166,14 @@ FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
     return deliver(&call, create_band(&call, type, m, n, kl, ku), A);
+}
+
+FLAG_Obj flag_band_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                             FLAG_Dim kl, FLAG_Dim ku)
+{
+    if (flag_ok(call))
+        flag_plan_settle(call->context);
+    return flag_wrap(create_band(call, type, m, n, kl, ku));
 }
 
 FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)

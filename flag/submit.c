@@ -51,6 +51,13 @@ static bool in_step(const flag_op *op)
     return op->mirrored || (flag_is_elementwise(op->kind) && same_elements(op->a, op->c));
 }
 
+/* Whether a is a band that overlaps c. No copy can stand in for it, because that would be dense. */
+static bool band_is_in_the_way(const flag_op *op)
+{
+    return op->banded && !flag_is_leaf(op->kind) && op->kind != OP_UNSWAP && !in_step(op) &&
+           flag_overlap(op->a, op->c);
+}
+
 /* Replaces the operands that the backend cannot take. Gives the number of copies made. */
 static int stage(flag_call *call, flag_op *op, void *copies[OPERANDS])
 {
@@ -82,9 +89,12 @@ static void run_as_planned(flag_call *call, const flag_op *op)
 
 FLAG_Error flag_submit(flag_call *call, flag_op op)
 {
+    if (band_is_in_the_way(&op))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "the result overlaps a band that is read");
     if (!flag_ok(call) || flag_is_empty(op.c))
         return call->error;
-    if (op.kind == OP_COPY && op.region == REGION_ALL && op.a.foreign != op.c.foreign) {
+    if (op.kind == OP_COPY && op.region == REGION_ALL && !op.banded &&
+        op.a.foreign != op.c.foreign) {
         move_across(call, op.a, op.c);
         return call->error;
     }

@@ -5,7 +5,8 @@
 #include "call.h"
 
 /* Queues the operation unless the call has failed or c is empty, and returns the call's outcome.
-   An operand that the backend cannot reach, or an input that overlaps c, is replaced by a copy. */
+   An operand that the backend cannot reach, or an input that overlaps c, is replaced by a copy.
+   A band that overlaps c fails the call. */
 FLAG_Error flag_submit(flag_call *call, flag_op op);
 
 /* Queues an element-wise operation that has c and alpha alone. */

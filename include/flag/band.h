@@ -30,9 +30,13 @@ FLAG_API FLAG_Error FLAG_Band_copy(FLAG_Obj A, FLAG_Obj B);
 /* Fills the band as FLAG_Random_matrix would. */
 FLAG_API FLAG_Error FLAG_Band_random(FLAG_Obj A);
 
-/* C := alpha op(A) B + beta C, for a band A and dense B and C, such as vectors. */
+/* C := alpha op(A) B + beta C, for a band A and dense B and C. */
 FLAG_API FLAG_Error FLAG_Gbmm(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B,
                               FLAG_Obj beta, FLAG_Obj C);
+
+/* The same for vectors, each a row or a column. */
+FLAG_API FLAG_Error FLAG_Gbmv(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj x,
+                              FLAG_Obj beta, FLAG_Obj y);
 
 /* As FLAG_Norm1. */
 FLAG_API FLAG_Error FLAG_Band_norm1(FLAG_Obj A, FLAG_Obj norm);

@@ -1,0 +1,26 @@
+/* Where a band lies in its matrix. Shared with the CUDA code. */
+#ifndef FLAG_BAND_SHAPE_H
+#define FLAG_BAND_SHAPE_H
+
+#include "view.h"
+
+/* Places `first` to `end` - 1 of a row or a column. */
+typedef struct flag_span {
+    FLAG_Dim first, end;
+} flag_span;
+
+/* The part of column j, of m rows, that lies on diagonals -ku to kl. With the widths exchanged it
+   is the part of a row. */
+FLAG_INLINE flag_span flag_band_span(FLAG_Dim m, FLAG_Dim kl, FLAG_Dim ku, FLAG_Dim j)
+{
+    const FLAG_Dim end = flag_min(m, j + kl + 1);
+    const flag_span span = {flag_min(flag_max(j - ku, 0), end), end};
+    return span;
+}
+
+FLAG_INLINE flag_view flag_part_of_column(flag_view v, flag_span rows, FLAG_Dim j)
+{
+    return flag_block(v, rows.first, j, rows.end - rows.first, 1);
+}
+
+#endif

@@ -1,0 +1,170 @@
+/* Filling, copying, measuring and multiplying by bands. */
+#include <math.h>
+
+#include "support/band.h"
+#include "support/chance.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/operand.h"
+#include "support/scratch.h"
+
+enum { CASES = 150 };
+
+/* A band of any type, shape and storage, as it is made or through a transposed view. */
+typedef struct sample {
+    FLAG_Datatype type;
+    FLAG_Dim m, n, kl, ku;
+    FLAG_Obj A;
+    dense value;
+} sample;
+
+static FLAG_Dim any_size(void)
+{
+    return chance_between(0, chance_coin() ? 6 : 150);
+}
+
+static FLAG_Dim any_width(void)
+{
+    return chance_between(0, chance_coin() ? 3 : 70);
+}
+
+static sample sample_of(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    sample s = {.type = type, .m = m, .n = n, .kl = any_width()};
+    s.ku = any_width();
+    const band_storage storage = chance_coin() ? BAND_STORAGE : FULL_STORAGE;
+    const bool turned = chance_coin();
+    describe_case("%s, %ld x %ld, kl %ld, ku %ld, %s%s", type_name(type), m, n, s.kl, s.ku,
+                  storage_name(storage), turned ? ", transposed" : "");
+    s.value = band_of(s.kl, s.ku, place(type, HOST_COLUMNS, random_dense(m, n))->value);
+    s.A = turned ? FLAG_Obj_transposed(
+                       place_band(type, storage, s.ku, s.kl, op(FLAG_TRANSPOSE, s.value)))
+                 : place_band(type, storage, s.kl, s.ku, s.value);
+    return s;
+}
+
+static sample any_sample(void)
+{
+    const FLAG_Datatype type = any_type();
+    const FLAG_Dim m = any_size();
+    return sample_of(type, m, chance_coin() ? m : any_size());
+}
+
+TEST(copy_keeps_the_band_of_the_target_and_zeros_the_rest)
+{
+    for (int k = 0; k < CASES; k++, scratch_release()) {
+        const sample a = any_sample();
+        operand *D = place(a.type, any_layout(), random_dense(a.m, a.n));
+        const sample b = sample_of(a.type, a.m, a.n);
+        assert_success(FLAG_Band_copy(a.A, b.A));
+        assert_success(FLAG_Band_copy(FLAG_Obj_as_band(b.A, b.kl + 1, b.ku + 1), D->view));
+        expect(D, band_of(b.kl, b.ku, a.value));
+
+        const operand *E = place(a.type, any_layout(), random_dense(a.m, a.n));
+        assert_success(FLAG_Band_copy(E->view, a.A));
+        assert_close("from dense", a.type, band_contents(a.A), band_of(a.kl, a.ku, E->value));
+        check_operands();
+    }
+}
+
+TEST(clearing_touches_one_side_beyond_the_band)
+{
+    for (int k = 0; k < CASES; k++, scratch_release()) {
+        const sample s = any_sample();
+        const FLAG_Dim kl = chance_between(0, s.kl), ku = chance_between(0, s.ku);
+        const bool lower = chance_coin();
+        const FLAG_Uplo side = lower ? FLAG_LOWER_TRIANGULAR : FLAG_UPPER_TRIANGULAR;
+        assert_success(FLAG_Band_clear_beyond(side, FLAG_Obj_as_band(s.A, kl, ku)));
+        assert_close("band", s.type, band_contents(s.A),
+                     band_of(lower ? kl : s.kl, lower ? s.ku : ku, s.value));
+
+        operand *D = place(s.type, any_layout(), random_dense(s.m, s.n));
+        assert_success(FLAG_Band_clear_beyond(side, FLAG_Obj_as_band(D->view, kl, ku)));
+        expect(D, band_of(lower ? kl : s.m, lower ? s.n : ku, D->value));
+        check_operands();
+    }
+}
+
+TEST(a_random_band_is_that_of_the_random_matrix)
+{
+    for (int k = 0; k < CASES; k++, scratch_release()) {
+        const sample s = any_sample();
+        const FLAG_Obj D = scratch_object(s.type, s.m, s.n);
+        operand *F = place(s.type, any_layout(), filled(s.m, s.n, NAN));
+        assert_success(FLAG_Set_seed((uint64_t)k));
+        assert_success(FLAG_Random_matrix(D));
+        assert_success(FLAG_Set_seed((uint64_t)k));
+        assert_success(FLAG_Band_random(s.A));
+        assert_success(FLAG_Set_seed((uint64_t)k));
+        assert_success(FLAG_Band_random(FLAG_Obj_as_band(F->view, s.kl, s.ku)));
+        assert_close("band", s.type, band_contents(s.A), band_of(s.kl, s.ku, contents(D)));
+        expect(F, band_within(s.kl, s.ku, contents(D), NAN));
+        check_operands();
+    }
+}
+
+TEST(the_norm_counts_the_band_alone)
+{
+    for (int k = 0; k < CASES; k++, scratch_release()) {
+        const sample s = any_sample();
+        const double wanted = one_norm(s.value);
+        assert_that(fabs(norm_by(FLAG_Band_norm1, s.A) - wanted) <=
+                    THRESHOLD * epsilon(s.type) * wanted);
+        if (s.m == 0 || s.n == 0)
+            continue;
+        const FLAG_Dim i = chance_between(0, FLAG_Obj_min_dim(s.A) - 1);
+        assert_success(FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(s.A, i, i, 1, 1)));
+        assert_that(isnan(norm_by(FLAG_Band_norm1, s.A)));
+    }
+}
+
+/* A scalar on the host or in an object, with the value that the library sees. */
+static FLAG_Obj any_scalar(FLAG_Datatype type, double complex *value)
+{
+    const double complex values[] = {0, 1, -1, 0.5, is_complex(type) ? 0.25 - 2 * I : -2};
+    *value = CHANCE_PICK(values);
+    return chance_coin() ? FLAG_Scalar_complex(creal(*value), cimag(*value))
+                         : place(type, any_layout(), filled(1, 1, *value))->view;
+}
+
+static FLAG_Obj either_way(FLAG_Obj x)
+{
+    return chance_coin() ? x : FLAG_Obj_transposed(x);
+}
+
+TEST(products_match_the_dense_ones)
+{
+    for (int k = 0; k < 2 * CASES; k++, scratch_release()) {
+        const sample s = any_sample();
+        const FLAG_Trans trans = chance_between(FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+        const dense A = op(trans, s.value);
+        const bool vectors = chance_coin();
+        const FLAG_Dim width = vectors ? 1 : chance_between(0, 11);
+        double complex alpha = 0, beta = 0;
+        const FLAG_Obj Alpha = any_scalar(s.type, &alpha), Beta = any_scalar(s.type, &beta);
+        const operand *B = place(s.type, any_layout(),
+                                 alpha == 0 ? filled(A.n, width, NAN) : random_dense(A.n, width));
+        operand *C = place(s.type, any_layout(),
+                           beta == 0 ? filled(A.m, width, NAN) : random_dense(A.m, width));
+        if (vectors) {
+            const FLAG_Obj x = either_way(B->view), y = either_way(C->view);
+            assert_success(FLAG_Gbmv(trans, Alpha, s.A, x, Beta, y));
+        } else {
+            assert_success(FLAG_Gbmm(trans, Alpha, s.A, B->view, Beta, C->view));
+        }
+        expect(C, sum(scaled(alpha, product(A, B->value)), scaled(beta, C->value)));
+        check_operands();
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(copy_keeps_the_band_of_the_target_and_zeros_the_rest),
+        library_test(clearing_touches_one_side_beyond_the_band),
+        library_test(a_random_band_is_that_of_the_random_matrix),
+        library_test(the_norm_counts_the_band_alone),
+        library_test(products_match_the_dense_ones),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
