@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "band.h"
 #include "element.h"
 #include "heap.h"
 #include "readback.h"
@@ -46,7 +47,7 @@ FLAG_Error FLAG_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, double *logdet, double *re
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
     flag_call call = flag_call_begin(__func__);
-    const flag_view a = flag_matrix(&call, "A", A);
+    const flag_view a = flag_band_matrix(&call, "A", A).whole;
     flag_check_square(&call, a);
     const flag_view pivots = flag_pivots_of(&call, p, a);
     flag_check_pointer(&call, "logdet", logdet);
@@ -66,7 +67,7 @@ FLAG_Error FLAG_Chol_logdet(FLAG_Obj A, double *logdet)
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
     flag_call call = flag_call_begin(__func__);
-    const flag_view a = flag_matrix(&call, "A", A);
+    const flag_view a = flag_band_matrix(&call, "A", A).whole;
     flag_check_square(&call, a);
     flag_check_pointer(&call, "logdet", logdet);
 

@@ -1,4 +1,7 @@
 /* The leaves of factorizations: on the device or on the CPU, as the strategy says. */
+#include "leaf.h"
+
+#include "band.h"
 #include "move.h"
 #include "submit.h"
 
@@ -14,7 +17,7 @@ static FLAG_Error expect_failure(const flag_call *call)
     return call->error;
 }
 
-static FLAG_Error submit_leaf(flag_call *call, FLAG_Obj A, flag_op op)
+FLAG_Error flag_submit_leaf(flag_call *call, FLAG_Obj A, flag_op op)
 {
     if (!flag_ok(call) || flag_is_empty(op.c))
         return call->error;
@@ -38,13 +41,13 @@ static FLAG_Error on_triangle(const char *name, flag_op_kind kind, FLAG_Obj A)
     flag_call call = flag_call_begin(name);
     const flag_view a = flag_matrix(&call, "A", A);
     flag_check_square(&call, a);
-    return submit_leaf(&call, A, (flag_op){.kind = kind, .c = a});
+    return flag_submit_leaf(&call, A, (flag_op){.kind = kind, .c = a});
 }
 
 FLAG_Error FLAG_Sqrt(FLAG_Obj alpha)
 {
     flag_call call = flag_call_begin(__func__);
-    return submit_leaf(&call, alpha, (flag_op){.kind = OP_SQRT, .c = one_element(&call, alpha)});
+    return flag_submit_leaf(&call, alpha, (flag_op){.kind = OP_SQRT, .c = one_element(&call, alpha)});
 }
 
 FLAG_Error FLAG_Invert(FLAG_Conj conj, FLAG_Obj alpha)
@@ -54,7 +57,7 @@ FLAG_Error FLAG_Invert(FLAG_Conj conj, FLAG_Obj alpha)
     const flag_view taken = FLAG_APPLY_CONJ(&call, conj, a);
     if (taken.conj)
         flag_submit(&call, (flag_op){.kind = OP_COPY, .a = taken, .c = a});
-    return submit_leaf(&call, alpha, (flag_op){.kind = OP_TRINV, .c = a});
+    return flag_submit_leaf(&call, alpha, (flag_op){.kind = OP_TRINV, .c = a});
 }
 
 /* The square of a scalar needs no CPU, whatever the strategy. */
@@ -84,13 +87,13 @@ FLAG_Error FLAG_LU_piv_leaf(FLAG_Obj A, FLAG_Obj p)
     flag_call call = flag_call_begin(__func__);
     flag_op op = {.kind = OP_LU, .c = flag_matrix(&call, "A", A), .pivoting = true};
     op.a = flag_pivots_of(&call, p, op.c);
-    return submit_leaf(&call, A, op);
+    return flag_submit_leaf(&call, A, op);
 }
 
 FLAG_Error FLAG_LU_nopiv_leaf(FLAG_Obj A)
 {
     flag_call call = flag_call_begin(__func__);
-    return submit_leaf(&call, A, (flag_op){.kind = OP_LU, .c = flag_matrix(&call, "A", A)});
+    return flag_submit_leaf(&call, A, (flag_op){.kind = OP_LU, .c = flag_matrix(&call, "A", A)});
 }
 
 FLAG_Error FLAG_QR_leaf(FLAG_Obj A, FLAG_Obj t)
@@ -98,7 +101,7 @@ FLAG_Error FLAG_QR_leaf(FLAG_Obj A, FLAG_Obj t)
     flag_call call = flag_call_begin(__func__);
     flag_op op = {.kind = OP_QR, .c = flag_matrix(&call, "A", A)};
     op.a = flag_taus(&call, t, op.c);
-    return submit_leaf(&call, A, op);
+    return flag_submit_leaf(&call, A, op);
 }
 
 static FLAG_Error check_pivots(flag_call *call, FLAG_Obj A, flag_view a)
@@ -112,7 +115,7 @@ static FLAG_Error check_pivots(flag_call *call, FLAG_Obj A, flag_view a)
 FLAG_Error FLAG_Check_pivots(FLAG_Obj A)
 {
     flag_call call = flag_call_begin(__func__);
-    return check_pivots(&call, A, flag_matrix(&call, "A", A));
+    return check_pivots(&call, A, flag_band_matrix(&call, "A", A).whole);
 }
 
 FLAG_Error FLAG_Divide_by_pivot(FLAG_Obj alpha, FLAG_Obj x)

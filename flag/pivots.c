@@ -1,5 +1,8 @@
 /* Applying and converting pivots. */
+#include <inttypes.h>
+
 #include "submit.h"
+#include "sweep.h"
 
 FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_Obj A)
 {
@@ -20,6 +23,27 @@ FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_
         call.context->last_leaf = call.context->scope;
     call.context->unchecked = true;
     return flag_submit(&call, op);
+}
+
+FLAG_Error FLAG_Band_LU_unswap(FLAG_Obj A, FLAG_Obj p, FLAG_Dim b)
+{
+    flag_call call = flag_call_begin(__func__);
+    const flag_band a = flag_band_matrix(&call, "A", A);
+    const flag_view pivots = flag_pivots_of(&call, p, a.whole);
+    flag_check_beside(&call, "p", pivots, a);
+    if (pivots.m == 0)
+        return call.error;
+    if (b < 1)
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "b is %" PRId64 "; the least is 1", b);
+    b = flag_min(b, pivots.m);
+    flag_check_shapes(&call, a.below >= flag_min(a.kl + b, a.whole.m) - 1,
+                      "A needs room for kl + b - 1 diagonals below the main one");
+    return flag_submit(&call, (flag_op){.kind = OP_UNSWAP,
+                                        .a = pivots,
+                                        .c = flag_band_reach(a.whole, a.kl, 0),
+                                        .banded = true,
+                                        .kl = a.kl,
+                                        .block = b});
 }
 
 FLAG_Error FLAG_Shift_pivots_to(FLAG_Pivot_type form, FLAG_Obj p)

@@ -1,0 +1,10 @@
+/* For algorithms that make a leaf of their own. */
+#ifndef FLAG_LEAF_H
+#define FLAG_LEAF_H
+
+#include "call.h"
+
+/* Runs a leaf on A where the strategy says, and leaves a numerical failure to FLAG_Status. */
+FLAG_Error flag_submit_leaf(flag_call *call, FLAG_Obj A, flag_op op);
+
+#endif
