@@ -42,6 +42,7 @@ typedef struct flag_gpu {
     void *workspace;
     flag_failure *failure; /* host memory that kernels write, so reading it needs no copy */
     int multiprocessors;
+    int cluster_blocks;   /* the most that a panel's cluster can have; 0 until the first one */
     bool has_large_tiles; /* Hopper's matrix instruction and shared memory */
     bool has_fast_double;
 } flag_gpu;

@@ -15,8 +15,21 @@ struct Grid {
        launch is cooperative, so that all blocks run at once. */
     size_t meeting_bytes;
 
-    bool is_cluster = false; /* on Hopper, of up to 16 blocks */
+    bool shared_varies = false; /* between launches of this kernel, which has no static share */
+    bool is_cluster = false;    /* on Hopper, of up to 16 blocks */
 };
+
+/* Lifts the limits that a kernel has by default. They hold for all threads of the process, so they
+   must be the same at each launch. */
+template <class Kernel>
+cudaError_t prepare(Kernel kernel, size_t shared_bytes, bool is_cluster)
+{
+    cudaError_t result =
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+    if (result == cudaSuccess && is_cluster)
+        result = cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+    return result;
+}
 
 template <class... Parameters, class... Arguments>
 FLAG_Error launch_grid(flag_device *device, void (*kernel)(Parameters...), Grid grid,
@@ -33,10 +46,9 @@ FLAG_Error launch_grid(flag_device *device, void (*kernel)(Parameters...), Grid 
     const cudaLaunchConfig_t config = {dim3(grid.blocks), dim3(grid.threads), grid.shared_bytes,
                                        gpu->stream,       &attribute,         1};
 
-    cudaError_t result = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              grid.shared_bytes);
-    if (result == cudaSuccess && grid.is_cluster)
-        result = cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+    const size_t most = gpu->has_large_tiles ? HOPPER_SHARED_BYTES : PORTABLE_SHARED_BYTES;
+    cudaError_t result =
+        prepare(kernel, grid.shared_varies ? most : grid.shared_bytes, grid.is_cluster);
     if (result == cudaSuccess && grid.meeting_bytes > 0)
         result = cudaMemsetAsync(gpu->workspace, 0, grid.meeting_bytes, gpu->stream);
     if (result == cudaSuccess)

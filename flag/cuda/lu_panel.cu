@@ -230,10 +230,8 @@ FLAG_Error flag_gpu_lu_panel(flag_device *device, const flag_op *op)
     const flag_gpu *gpu = flag_gpu_of(device);
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = panel_grid(device, op->c.m, sizeof(Shared<T, GridExchange>));
-        return launch_grid(device,
-                           grid.is_cluster ? panel_kernel<T, ClusterExchange>
-                                           : panel_kernel<T, GridExchange>,
-                           grid, *op, gpu->workspace, gpu->failure);
+        return launch_panel<sizeof(Shared<T, GridExchange>)>(
+            device, panel_kernel<T, ClusterExchange>, panel_kernel<T, GridExchange>, *op,
+            gpu->workspace, gpu->failure);
     });
 }

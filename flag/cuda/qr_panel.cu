@@ -418,10 +418,8 @@ FLAG_Error flag_gpu_qr_panel(flag_device *device, const flag_op *op)
     using namespace flag;
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = panel_grid(device, op->c.m, sizeof(Shared<Wide<T>, GridExchange>));
-        return launch_grid(device,
-                           grid.is_cluster ? qr_panel_kernel<T, ClusterExchange>
-                                           : qr_panel_kernel<T, GridExchange>,
-                           grid, *op, static_cast<char *>(flag_gpu_of(device)->workspace));
+        return launch_panel<sizeof(Shared<Wide<T>, GridExchange>)>(
+            device, qr_panel_kernel<T, ClusterExchange>, qr_panel_kernel<T, GridExchange>, *op,
+            static_cast<char *>(flag_gpu_of(device)->workspace));
     });
 }

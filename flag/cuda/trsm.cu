@@ -117,7 +117,8 @@ FLAG_Error flag_gpu_small_trsm(flag_device *device, const flag_op *op)
     const int warps = pieces(op->c.m, PANEL);
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = {pieces(op->c.n, SIDES<T>), warps * WARP, warps * sizeof(Stage<T>), 0};
+        const Grid grid = {pieces(op->c.n, SIDES<T>), warps * WARP, warps * sizeof(Stage<T>), 0,
+                           true};
         return launch_grid(device, small_trsm_kernel<T>, grid, lower.a, lower.c, op->unit_diagonal,
                            op->alpha);
     });

@@ -264,7 +264,8 @@ FLAG_Error flag_gpu_window(flag_device *device, const flag_op *op)
     const int warps = flag_max(1, flag_min(pieces(extent.beside, BATCH), MOST_WARPS));
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = {1, warps * WARP, size_t(capacity) * extent.height() * sizeof(T), 0};
+        const Grid grid = {1, warps * WARP, size_t(capacity) * extent.height() * sizeof(T), 0,
+                           true};
         const auto kernel = op->kind == OP_CHOL ? window_kernel<T, OP_CHOL>
                             : op->kind == OP_LU ? window_kernel<T, OP_LU>
                                                 : window_kernel<T, OP_QR>;

@@ -146,12 +146,14 @@ public:
                          "r"(slots * bytes(PARTS))
                          : "memory");
         for (int passed = 0; !passed;)
-            asm volatile("{ .reg .pred passed;"
-                         "mbarrier.try_wait.parity.shared::cta.b64 passed, [%1], %2;"
-                         "selp.b32 %0, 1, 0, passed; }"
-                         : "=r"(passed)
-                         : "r"(barrier()), "r"(round >> 1 & 1)
-                         : "memory");
+            asm volatile(
+                "{ .reg .pred passed;"
+                "mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 passed, [%1], %2;"
+                "selp.b32 %0, 1, 0, passed; }"
+                : "=r"(passed)
+                : "r"(barrier()), "r"(round >> 1 & 1)
+                : "memory");
+        asm volatile("fence.acquire.sync_restrict::shared::cluster.cluster;" ::: "memory");
         return memory.boxes[round++ & 1];
     }
 

@@ -125,23 +125,52 @@ FLAG_DEVICE Window<T> window_of(const flag_view &a, int i, int j)
     return {&element<T>(a, i, j), a.rs, a.cs, int(a.m) - i, int(a.n) - j};
 }
 
-/* More blocks share the updates better. Fewer agree sooner, and leave more of the GPU to the work
+/* Clusters of more than 8 blocks are not on every Hopper. */
+template <class Kernel>
+int cluster_blocks(flag_gpu *gpu, Kernel kernel)
+{
+    if (gpu->cluster_blocks == 0) {
+        const cudaLaunchConfig_t config = {dim3(ClusterExchange::MOST_BLOCKS),
+                                           dim3(PANEL_ROWS_PER_BLOCK),
+                                           HOPPER_SHARED_BYTES,
+                                           nullptr,
+                                           nullptr,
+                                           0};
+        int most = 1;
+        if (prepare(kernel, HOPPER_SHARED_BYTES, true) != cudaSuccess ||
+            cudaOccupancyMaxPotentialClusterSize(&most, kernel, &config) != cudaSuccess)
+            (void)cudaGetLastError();
+        gpu->cluster_blocks = max(1, min(most, ClusterExchange::MOST_BLOCKS));
+    }
+    return gpu->cluster_blocks;
+}
+
+/* Launches a panel in one of its two forms, of which the second needs SHARED_BYTES.
+
+   More blocks share the updates better. Fewer agree sooner, and leave more of the GPU to the work
    that look-ahead runs beside the panel. On Hopper a block claims all the shared memory that it
    can, so that none of that work slows its multiprocessor. */
-inline Grid panel_grid(const flag_device *device, FLAG_Dim rows, size_t shared_bytes)
+template <size_t SHARED_BYTES, class Kernel, class... Arguments>
+FLAG_Error launch_panel(flag_device *device, Kernel in_cluster, Kernel in_grid, const flag_op &op,
+                        Arguments... arguments)
 {
-    constexpr int MOST_ROWS_CLUSTERED = 8192, USUAL_BLOCKS = 32;
-    const flag_gpu *gpu = flag_gpu_of(device);
+    static_assert(SHARED_BYTES <= PORTABLE_SHARED_BYTES);
+    constexpr int USUAL_BLOCKS = 32;
+    flag_gpu *gpu = flag_gpu_of(device);
+    const bool is_hopper = flag_gpu_runs_as_hopper(device);
+    const int clustered = is_hopper ? cluster_blocks(gpu, in_cluster) : 0;
+    const FLAG_Dim rows = op.c.m;
+
     Grid grid = {};
-    grid.is_cluster = flag_gpu_runs_as_hopper(device) && rows <= MOST_ROWS_CLUSTERED;
-    const int wanted =
-        grid.is_cluster ? ClusterExchange::MOST_BLOCKS : min(USUAL_BLOCKS, gpu->multiprocessors);
+    grid.is_cluster = rows <= clustered * PANEL_ROWS_PER_BLOCK;
+    const int wanted = grid.is_cluster ? clustered : min(USUAL_BLOCKS, gpu->multiprocessors);
     grid.threads =
         flag_min(pieces(pieces(rows, wanted), FEWEST_ROWS) * FEWEST_ROWS, PANEL_ROWS_PER_BLOCK);
     grid.blocks = pieces(rows, grid.threads);
-    grid.shared_bytes = gpu->has_large_tiles ? size_t(HOPPER_SHARED_BYTES) : shared_bytes;
+    grid.shared_bytes = is_hopper ? size_t(HOPPER_SHARED_BYTES) : SHARED_BYTES;
+    grid.shared_varies = true;
     grid.meeting_bytes = grid.is_cluster ? 0 : (grid.blocks + 1) * GridExchange::BYTES_PER_SLOT;
-    return grid;
+    return launch_grid(device, grid.is_cluster ? in_cluster : in_grid, grid, op, arguments...);
 }
 
 } // namespace flag
