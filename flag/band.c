@@ -21,6 +21,7 @@ FLAG_Obj FLAG_Obj_as_band(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku)
     view.band[ROWS] = flag_min(kl, flag_max(view.size[ROWS] - 1, 0)) + shift;
     view.band[COLS] = flag_min(ku, flag_max(view.size[COLS] - 1, 0)) - shift;
     view.is_band = view.is_view = true;
+    view.is_block = false;
     return flag_wrap(view);
 }
 
@@ -29,19 +30,14 @@ bool FLAG_Obj_is_band(FLAG_Obj A)
     return flag_unwrap(A).is_band;
 }
 
-static FLAG_Dim width(flag_handle a, int d)
-{
-    return a.is_band ? a.band[d] - a.start[d] + a.start[1 - d] : flag_max(a.size[d] - 1, 0);
-}
-
 FLAG_Dim FLAG_Obj_lower_width(FLAG_Obj A)
 {
-    return width(flag_unwrap(A), ROWS);
+    return flag_width(flag_unwrap(A), ROWS);
 }
 
 FLAG_Dim FLAG_Obj_upper_width(FLAG_Obj A)
 {
-    return width(flag_unwrap(A), COLS);
+    return flag_width(flag_unwrap(A), COLS);
 }
 
 flag_band flag_band_matrix(flag_call *call, const char *name, FLAG_Obj object)
@@ -54,8 +50,8 @@ flag_band flag_band_matrix(flag_call *call, const char *name, FLAG_Obj object)
 
     const flag_handle a = flag_unwrap(object);
     const flag_band band = {.whole = whole,
-                            .kl = flag_min(width(a, ROWS), whole.m - 1),
-                            .ku = flag_min(width(a, COLS), whole.n - 1),
+                            .kl = flag_min(flag_width(a, ROWS), whole.m - 1),
+                            .ku = flag_min(flag_width(a, COLS), whole.n - 1),
                             .below = flag_min(flag_stored(a, ROWS), whole.m - 1),
                             .above = flag_min(flag_stored(a, COLS), whole.n - 1)};
     if (band.kl < 0 || band.ku < 0)
@@ -63,6 +59,14 @@ flag_band flag_band_matrix(flag_call *call, const char *name, FLAG_Obj object)
     else if (band.kl > band.below || band.ku > band.above)
         flag_call_fail(call, FLAG_ERROR_SHAPE, "%s is wider than the band that is stored", name);
     return flag_ok(call) ? band : (flag_band){.whole = flag_block(whole, 0, 0, 0, 0)};
+}
+
+bool flag_check_widths(flag_call *call, FLAG_Dim kl, FLAG_Dim ku)
+{
+    if (kl < 0 || ku < 0)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "the widths %" PRId64 " and %" PRId64 " must not be negative", kl, ku);
+    return flag_ok(call);
 }
 
 bool flag_check_fill(flag_call *call, flag_band a)

@@ -13,6 +13,8 @@ typedef struct flag_band {
 /* A band of the call's type. A dense matrix is a band of full width. */
 flag_band flag_band_matrix(flag_call *call, const char *name, FLAG_Obj object);
 
+bool flag_check_widths(flag_call *call, FLAG_Dim kl, FLAG_Dim ku);
+
 /* That the storage has room for the fill of LU or QR. */
 bool flag_check_fill(flag_call *call, flag_band a);
 
@@ -37,6 +39,14 @@ static inline bool flag_band_is_fused(const flag_call *call, const flag_op *op)
     return flag_ok(call) && device->backend->fuses_band(device, op);
 }
 
+/* The m x n matrix whose diagonals -ku and below are the rows of `storage`, as in LAPACK. */
+static inline flag_view flag_band_in(flag_view storage, FLAG_Dim m, FLAG_Dim n, FLAG_Dim ku)
+{
+    flag_view a = flag_block(storage, ku, 0, m, n);
+    a.cs -= a.rs;
+    return a;
+}
+
 /* Queues an element-wise operation on diagonals -ku to kl of c, and of a if it has one. */
 FLAG_Error flag_submit_on_band(flag_call *call, flag_op op, FLAG_Dim kl, FLAG_Dim ku);
 
@@ -49,6 +59,16 @@ FLAG_Error flag_band_copy(flag_call *call, flag_band a, flag_band b);
 
 /* Queues a reduction of a into the 1 x 1 object `result`, as flag_submit_norm does. */
 FLAG_Error flag_band_norm(flag_call *call, flag_op_kind kind, flag_band a, FLAG_Obj result);
+
+/* The same for the 1-norm of a - a^H, which is 0 just if a square a is Hermitian. */
+FLAG_Error flag_band_skew_norm(flag_call *call, flag_band a, FLAG_Obj result);
+
+/* Zeros in host memory for a in LAPACK's layout, up to the last column that it reaches. `data` goes
+   to flag_heap_release. Empty if the call fails. */
+flag_view flag_band_on_host(flag_call *call, flag_band a);
+
+/* As flag_move, for the band of a alone. */
+void flag_band_move(flag_call *call, flag_direction direction, flag_view host, flag_band a);
 
 /* A band of zeros, as flag_workspace gives a matrix. */
 FLAG_Obj flag_band_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,

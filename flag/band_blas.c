@@ -98,6 +98,25 @@ FLAG_Error FLAG_Band_norm1(FLAG_Obj A, FLAG_Obj norm)
     return flag_band_norm(&call, OP_NORM1, flag_band_matrix(&call, "A", A), norm);
 }
 
+FLAG_Error flag_band_skew_norm(flag_call *call, flag_band a, FLAG_Obj result)
+{
+    const FLAG_Dim n = a.whole.n, k = flag_max(a.kl, a.ku);
+    flag_check_square(call, a.whole);
+    FLAG_Obj W = flag_workspace(call, a.whole.type, 2 * k + 1, n);
+    if (!flag_ok(call))
+        return call->error;
+    const flag_band w = {flag_band_in(flag_resolve(call, "W", W), n, n, k), k, k, k, k};
+    flag_band_copy(call, a, w);
+    const flag_op subtract = {.kind = OP_AXPY,
+                              .alpha = flag_value(-1.0),
+                              .a = flag_op_of(FLAG_CONJ_TRANSPOSE, a.whole),
+                              .c = w.whole};
+    flag_submit_on_band(call, subtract, a.ku, a.kl);
+    flag_band_norm(call, OP_NORM1, w, result);
+    FLAG_Obj_free(&W);
+    return call->error;
+}
+
 static flag_band band_operand(flag_call *call, FLAG_Trans trans, FLAG_Obj A)
 {
     FLAG_CHECK_CONSTANT(call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);

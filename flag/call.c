@@ -129,6 +129,26 @@ static flag_view nothing(void)
     return flag_dense(NULL, FLAG_DOUBLE, 0, 0);
 }
 
+/* That the call can take this view of a band. Read as a dense matrix, a whole band would gain
+   whatever lies beyond it: fill, or in full storage anything. */
+static bool check_band(flag_call *call, const char *name, flag_handle view)
+{
+    const FLAG_Dim m = view.size[ROWS], n = view.size[COLS];
+    if (m == 0 || n == 0)
+        return true;
+    const bool is_full = flag_width(view, ROWS) >= m - 1 && flag_width(view, COLS) >= n - 1;
+    if (!call->takes_band && !view.is_block && !is_full)
+        flag_call_fail(call, FLAG_ERROR_SHAPE,
+                       "%s is a band, and this call is for dense matrices; see FLAG_Band_copy",
+                       name);
+    else if (call->takes_band ? flag_stored(view, ROWS) < 0 || flag_stored(view, COLS) < 0
+                              : !flag_is_stored(view))
+        flag_call_fail(call, FLAG_ERROR_SHAPE,
+                       "%s, of %" PRId64 " x %" PRId64 ", reaches beyond the stored band", name, m,
+                       n);
+    return flag_ok(call);
+}
+
 flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
 {
     if (!flag_ok(call))
@@ -140,15 +160,8 @@ flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
         flag_call_fail(call, FLAG_ERROR_OBJECT, "%s %s", name, reason);
         return nothing();
     }
-    const bool is_stored = handle.size[ROWS] == 0 || handle.size[COLS] == 0 ||
-                           (handle.size[ROWS] - 1 <= flag_stored(handle, ROWS) &&
-                            handle.size[COLS] - 1 <= flag_stored(handle, COLS));
-    if (!is_stored && !call->takes_band) {
-        flag_call_fail(call, FLAG_ERROR_SHAPE,
-                       "%s, of %" PRId64 " x %" PRId64 ", reaches beyond the stored band", name,
-                       handle.size[ROWS], handle.size[COLS]);
+    if (handle.is_band && !check_band(call, name, handle))
         return nothing();
-    }
     flag_view whole = handle.transposed ? flag_transposed(handle.base->whole) : handle.base->whole;
     whole.foreign = handle.base->device != device;
     return flag_block(whole, handle.start[ROWS], handle.start[COLS], handle.size[ROWS],

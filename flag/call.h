@@ -14,7 +14,7 @@ typedef struct flag_call {
     FLAG_Error error;
     FLAG_Datatype type; /* of the first matrix, which the others must share */
     const char *type_source;
-    bool takes_band; /* whether the next operand may reach beyond what is stored */
+    bool takes_band; /* whether the next operand may be a band */
     bool traced;     /* whether the trace has an event for the call */
     int operand_count;
     struct {

@@ -11,6 +11,9 @@
    ROWS those below it, and along COLS those above. */
 enum { ROWS, COLS };
 
+/* Small enough that no sum of offsets in bytes overflows. */
+static const FLAG_Dim MOST_BYTES = INT64_MAX / 8;
+
 /* The storage that an object and its views share. */
 typedef struct flag_base {
     _Atomic uint64_t serial; /* changes when the object is freed */
@@ -19,7 +22,6 @@ typedef struct flag_base {
     FLAG_Dim most_block; /* the largest block size whose corners those hold */
     int device;
     const flag_backend *owner; /* NULL if the memory is the caller's */
-    void *allocation;
     flag_memory memory;
     struct flag_base *next_spare;
 } flag_base;
@@ -40,6 +42,7 @@ typedef struct flag_handle {
     uint8_t taken_from[2]; /* the flag_end that the last partitioning named */
     bool transposed;
     bool is_view, is_band;
+    bool is_block; /* cut from a band, and so not the band itself */
 } flag_handle;
 
 _Static_assert(sizeof(flag_handle) <= sizeof(FLAG_Obj), "a handle must fit in a FLAG_Obj");
@@ -63,10 +66,31 @@ static inline bool flag_is_live(flag_handle handle)
     return handle.base != NULL && handle.base->serial == handle.serial;
 }
 
+/* The diagonals that count, from the main one of the view. */
+static inline FLAG_Dim flag_width(flag_handle view, int d)
+{
+    return view.is_band ? view.band[d] - view.start[d] + view.start[1 - d]
+                        : flag_max(view.size[d] - 1, 0);
+}
+
 /* The stored diagonals, counted from the main one of a live view. */
 static inline FLAG_Dim flag_stored(flag_handle view, int d)
 {
     return view.base->stored[view.transposed ? 1 - d : d] - view.start[d] + view.start[1 - d];
+}
+
+/* Whether every element of a live view has memory. */
+static inline bool flag_is_stored(flag_handle view)
+{
+    return view.size[ROWS] == 0 || view.size[COLS] == 0 ||
+           (view.size[ROWS] - 1 <= flag_stored(view, ROWS) &&
+            view.size[COLS] - 1 <= flag_stored(view, COLS));
+}
+
+/* Whether a handle is a live band, as opposed to a stored block of one. */
+static inline bool flag_counts_as_band(flag_handle view)
+{
+    return view.is_band && flag_is_live(view) && !(view.is_block && flag_is_stored(view));
 }
 
 /* Bases are recycled and never returned to the system, so a stale handle can always be told from a

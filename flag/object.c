@@ -1,44 +1,36 @@
 /* Making and freeing objects. */
-#include <inttypes.h>
+#include "object.h"
 
-#include "band.h"
-#include "handle.h"
-#include "submit.h"
+#include <inttypes.h>
 
 /* Long columns start on a boundary that suits the widest loads. */
 enum { COLUMN_ALIGNMENT = 128, SHORTEST_PADDED_COLUMN = 1024 };
 
-/* Small enough that no sum of offsets in bytes overflows. */
-static const FLAG_Dim MOST_BYTES = INT64_MAX / 8;
-
-static FLAG_Dim padded_length(FLAG_Dim m, FLAG_Dim n, FLAG_Dim element)
+FLAG_Dim flag_padded_length(FLAG_Dim m, FLAG_Dim n, FLAG_Datatype type)
 {
-    const FLAG_Dim step = COLUMN_ALIGNMENT / element;
-    if (n <= 1 || m * element < SHORTEST_PADDED_COLUMN)
+    const FLAG_Dim element = flag_type_size(type), step = COLUMN_ALIGNMENT / element;
+    if (n <= 1 || m < SHORTEST_PADDED_COLUMN / element)
         return flag_max(m, 1);
     return (m + step - 1) / step * step;
 }
 
-/* A new object with no memory yet, or a handle of zeros. */
-static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+bool flag_check_size(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
-    const flag_handle none = {0};
     if (FLAG_Obj_datatype_size(type) == 0)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "type is %d, not one of FLAG_FLOAT .. FLAG_INT",
                        type);
     else if (m < 0 || n < 0)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "the size %" PRId64 " x %" PRId64 " is negative",
                        m, n);
-    else if (flag_max(m, 1) > MOST_BYTES / flag_type_size(type) / flag_max(n, 1))
-        flag_call_fail(call, FLAG_ERROR_MEMORY,
-                       "the size %" PRId64 " x %" PRId64 " overflows the address space", m, n);
-    if (!flag_ok(call))
-        return none;
+    return flag_ok(call);
+}
 
-    flag_base *base = flag_base_take();
+flag_handle flag_describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    flag_base *base = flag_ok(call) ? flag_base_take() : NULL;
     if (base == NULL) {
         flag_call_fail(call, FLAG_ERROR_MEMORY, "no host memory for an object");
-        return none;
+        return (flag_handle){0};
     }
     base->whole = flag_dense(NULL, type, m, n);
     base->stored[ROWS] = base->stored[COLS] = base->most_block = MOST_BYTES;
@@ -47,34 +39,50 @@ static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLA
     return (flag_handle){.base = base, .serial = base->serial, .size = {m, n}, .type = type};
 }
 
-/* Gives a described object its memory, in the strides that it has. */
-static flag_handle allocate(flag_call *call, flag_memory memory, flag_handle handle)
+flag_handle flag_allocate(flag_call *call, flag_memory memory, flag_handle handle, FLAG_Dim count)
 {
-    if (handle.base == NULL || flag_is_empty(handle.base->whole))
-        return handle;
-
     flag_device *device = &call->context->device;
-    flag_view *whole = &handle.base->whole;
-    const FLAG_Dim m = whole->m, n = whole->n;
-    const size_t bytes =
-        (size_t)(((m - 1) * whole->rs + (n - 1) * whole->cs + 1) * flag_type_size(whole->type));
-    whole->data = device->backend->allocate(device, memory, bytes);
-    if (whole->data != NULL) {
-        handle.base->allocation = whole->data;
+    const size_t bytes = (size_t)(count * flag_type_size(handle.type));
+    handle.base->whole.data = device->backend->allocate(device, memory, bytes);
+    if (handle.base->whole.data != NULL) {
         handle.base->owner = device->backend;
         handle.base->memory = memory;
         return handle;
     }
 
+    char widths[64] = "";
+    if (handle.is_band)
+        snprintf(widths, sizeof widths, " with kl = %" PRId64 " and ku = %" PRId64,
+                 handle.band[ROWS], handle.band[COLS]);
     size_t free_bytes = 0;
     size_t total_bytes = 0;
     if (flag_check_backend(call, device,
                            device->backend->measure(device, &free_bytes, &total_bytes)))
         flag_call_fail(call, FLAG_ERROR_MEMORY,
-                       "a matrix of %" PRId64 " x %" PRId64 " needs %zu bytes, and %zu are free", m,
-                       n, bytes, free_bytes);
+                       "a %s of %" PRId64 " x %" PRId64 "%s needs %zu bytes, and %zu are free",
+                       handle.is_band ? "band" : "matrix", handle.size[ROWS], handle.size[COLS],
+                       widths, bytes, free_bytes);
     flag_base_retire(handle.base);
     return (flag_handle){0};
+}
+
+static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    if (flag_check_size(call, type, m, n) &&
+        flag_max(m, 1) > MOST_BYTES / flag_type_size(type) / flag_max(n, 1))
+        flag_call_fail(call, FLAG_ERROR_MEMORY,
+                       "the size %" PRId64 " x %" PRId64 " overflows the address space", m, n);
+    return flag_describe(call, type, m, n);
+}
+
+/* Gives a described matrix its memory, in the strides that it has. */
+static flag_handle allocate(flag_call *call, flag_memory memory, flag_handle handle)
+{
+    if (handle.base == NULL || flag_is_empty(handle.base->whole))
+        return handle;
+    const flag_view whole = handle.base->whole;
+    return flag_allocate(call, memory, handle,
+                         (whole.m - 1) * whole.rs + (whole.n - 1) * whole.cs + 1);
 }
 
 static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
@@ -82,7 +90,7 @@ static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype typ
 {
     const flag_handle handle = describe(call, type, m, n);
     if (handle.base != NULL)
-        handle.base->whole.cs = padded_length(m, n, flag_type_size(type));
+        handle.base->whole.cs = flag_padded_length(m, n, type);
     return allocate(call, memory, handle);
 }
 
@@ -121,61 +129,6 @@ FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim m, FLAG_D
     return deliver(&call, describe(&call, type, m, n), A);
 }
 
-/* Blocks about as wide as the band at most double its memory. The stored diagonals end where such
-   blocks do. Both halves hold the wider one, which a Hermitian update takes as a square. */
-static flag_handle create_band(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
-                               FLAG_Dim kl, FLAG_Dim ku)
-{
-    enum { USUAL_BLOCK = 128, WIDE_BLOCK = 256, LEAST_WIDTH_FOR_WIDE = 2048 };
-    if (kl < 0 || ku < 0)
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
-                       "the widths %" PRId64 " and %" PRId64 " must not be negative", kl, ku);
-    flag_handle handle = describe(call, type, m, n);
-    if (handle.base == NULL)
-        return handle;
-    kl = flag_min(kl, flag_max(m - 1, 0));
-    ku = flag_min(ku, flag_max(n - 1, 0));
-    FLAG_Dim block = kl + ku < LEAST_WIDTH_FOR_WIDE ? USUAL_BLOCK : WIDE_BLOCK;
-    while (block > 2 && block / 2 >= kl + ku)
-        block /= 2;
-    const FLAG_Dim below = (flag_max(kl, ku) + block - 1) / block * block + block - 1;
-    const FLAG_Dim above = (kl + ku + block - 1) / block * block + block - 1;
-
-    /* With a column stride of 1 less than that of the storage, rows run straight. */
-    flag_base *base = handle.base;
-    base->whole = flag_dense(NULL, type, m > 0 ? above + 1 + below : 0, n);
-    base->whole.cs = above + 1 + below;
-    handle = allocate(call, MEMORY_OBJECT, handle);
-    if (handle.base == NULL)
-        return handle;
-    flag_submit_update(call, OP_FILL, flag_value(0.0), base->whole, REGION_ALL);
-    base->whole = flag_block(base->whole, above, 0, m, n);
-    base->whole.cs--;
-    base->stored[ROWS] = below;
-    base->stored[COLS] = above;
-    base->most_block = block;
-    handle.band[ROWS] = kl;
-    handle.band[COLS] = ku;
-    handle.is_band = true;
-    return handle;
-}
-
-FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
-                                FLAG_Dim ku, FLAG_Obj *A)
-{
-    flag_call call = flag_call_begin(__func__);
-    flag_check_pointer(&call, "A", A);
-    return deliver(&call, create_band(&call, type, m, n, kl, ku), A);
-}
-
-FLAG_Obj flag_band_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
-                             FLAG_Dim kl, FLAG_Dim ku)
-{
-    if (flag_ok(call))
-        flag_plan_settle(call->context);
-    return flag_wrap(create_band(call, type, m, n, kl, ku));
-}
-
 FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
     if (flag_ok(call))
@@ -183,28 +136,31 @@ FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Di
     return flag_wrap(create(call, MEMORY_SCRATCH, type, m, n));
 }
 
-static FLAG_Error create_like(const char *name, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B)
+static FLAG_Error create_like(const char *name, FLAG_Trans trans, FLAG_Obj A, bool copy,
+                              FLAG_Obj *B)
 {
     flag_call call = flag_call_begin(name);
     flag_check_pointer(&call, "B", B);
+    if (flag_counts_as_band(flag_unwrap(A)))
+        return deliver(&call, flag_create_band_like(&call, trans, A, copy), B);
+
     const flag_view a = FLAG_APPLY_TRANS(&call, trans, flag_object(&call, "A", A));
-    return deliver(&call, create(&call, MEMORY_OBJECT, a.type, a.m, a.n), B);
+    if (deliver(&call, create(&call, MEMORY_OBJECT, a.type, a.m, a.n), B) != FLAG_SUCCESS || !copy)
+        return call.error;
+    const FLAG_Error error = FLAG_Copyt(trans, A, *B);
+    if (error != FLAG_SUCCESS)
+        FLAG_Obj_free(B);
+    return error;
 }
 
 FLAG_Error FLAG_Obj_create_conf_to(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B)
 {
-    return create_like(__func__, trans, A, B);
+    return create_like(__func__, trans, A, false, B);
 }
 
 FLAG_Error FLAG_Obj_create_copy_of(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B)
 {
-    FLAG_Error error = create_like(__func__, trans, A, B);
-    if (error != FLAG_SUCCESS)
-        return error;
-    error = FLAG_Copyt(trans, A, *B);
-    if (error != FLAG_SUCCESS)
-        FLAG_Obj_free(B);
-    return error;
+    return create_like(__func__, trans, A, true, B);
 }
 
 /* The base of an object itself, as opposed to a view, or NULL. */
@@ -261,7 +217,7 @@ FLAG_Error FLAG_Obj_free(FLAG_Obj *A)
     flag_plan_settle(call.context);
     /* Releasing memory waits by itself. The caller's memory needs the wait said. */
     if (base->owner != NULL)
-        base->owner->release(&call.context->device, base->memory, base->allocation);
+        base->owner->release(&call.context->device, base->memory, base->whole.data);
     else if (base->whole.data != NULL && !call.context->async)
         call.error = flag_wait(call.context, call.name);
     flag_base_retire(base);

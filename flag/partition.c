@@ -56,7 +56,7 @@ static flag_handle cell(const grid *g, int r, int c)
 {
     const int place[2] = {r, c};
     flag_handle view = g->whole;
-    view.is_view = true;
+    view.is_view = view.is_block = true;
     for (int d = ROWS; d <= COLS; d++) {
         for (int k = 0; k < place[d]; k++)
             view.start[d] += g->sizes[d][k];

@@ -23,7 +23,7 @@ FLAG_Obj FLAG_Obj_view(FLAG_Obj A, FLAG_Dim i, FLAG_Dim j, FLAG_Dim m, FLAG_Dim 
     view.origin[ROWS] = view.start[ROWS] += i;
     view.origin[COLS] = view.start[COLS] += j;
     view.taken_from[ROWS] = view.taken_from[COLS] = END_NONE;
-    view.is_view = true;
+    view.is_view = view.is_block = true;
     return flag_wrap(view);
 }
 
@@ -108,6 +108,7 @@ size_t FLAG_Obj_datatype_size(FLAG_Datatype type)
 static flag_view storage(const char *name, FLAG_Obj A)
 {
     flag_call call = flag_call_begin(name);
+    call.takes_band = true;
     const flag_view a = flag_resolve(&call, "A", A);
     return flag_ok(&call) ? a : (flag_view){0};
 }

@@ -2,7 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "band.h"
 #include "element.h"
+#include "handle.h"
 #include "heap.h"
 #include "move.h"
 
@@ -41,6 +43,22 @@ static void print_element(FILE *file, const char *format, FLAG_Datatype type, do
     }
 }
 
+static flag_view fetch_band(flag_call *call, FLAG_Obj A)
+{
+    const flag_band a = flag_band_matrix(call, "A", A);
+    flag_view copy = flag_dense(NULL, a.whole.type, a.whole.m, a.whole.n);
+    if (copy.m <= MOST_BYTES / flag_type_size(copy.type) / flag_max(copy.n, 1) &&
+        flag_dense_bytes(copy) <= flag_heap_available())
+        copy.data = flag_heap_allocate(flag_dense_bytes(copy));
+    if (copy.data == NULL) {
+        flag_call_fail(call, FLAG_ERROR_MEMORY, "no host memory for a dense copy of the band A");
+        return copy;
+    }
+    memset(copy.data, 0, flag_dense_bytes(copy));
+    flag_band_move(call, DOWNLOAD, copy, a);
+    return copy;
+}
+
 /* A copy of A in host memory, which the caller releases. */
 static flag_view fetch(flag_call *call, FLAG_Obj A)
 {
@@ -74,7 +92,8 @@ static FLAG_Error show(const char *name, FILE *file, const char *before, FLAG_Ob
                        "format is \"%s\"; it needs one conversion that suits A, such as %%g",
                        format);
 
-    const flag_view a = fetch(&call, A);
+    const flag_view a =
+        flag_counts_as_band(flag_unwrap(A)) ? fetch_band(&call, A) : fetch(&call, A);
     if (flag_ok(&call)) {
         fprintf(file, "%s\n", before);
         for (FLAG_Dim i = 0; i < a.m; i++) {

@@ -1,7 +1,9 @@
 /* Copies between the caller's buffers and objects. */
 #include <inttypes.h>
 
+#include "band.h"
 #include "element.h"
+#include "handle.h"
 #include "move.h"
 
 /* Moves between `host`, with `trans` applied, and the block of A at (i, j). */
@@ -22,6 +24,20 @@ static FLAG_Error move_block(flag_call *call, flag_direction direction, FLAG_Tra
     return call->error;
 }
 
+/* The buffer is dense. What lies beyond the band is passed over on the way up, and zero on the way
+   down. */
+static FLAG_Error move_band(flag_call *call, flag_direction direction, flag_view host, FLAG_Obj A)
+{
+    const flag_band a = flag_band_matrix(call, "A", A);
+    if (flag_is_empty(host) || !flag_check_pointer(call, "buffer", host.data) ||
+        !flag_check_strides(call, host))
+        return call->error;
+    if (direction == DOWNLOAD)
+        memset(host.data, 0, flag_dense_bytes(host));
+    flag_band_move(call, direction, host, a);
+    return call->error;
+}
+
 static FLAG_Error move_whole(const char *name, flag_direction direction, void *buffer,
                              const FLAG_Obj *A)
 {
@@ -30,6 +46,8 @@ static FLAG_Error move_whole(const char *name, flag_direction direction, void *b
         return call.error;
     const flag_view host =
         flag_dense(buffer, FLAG_Obj_datatype(*A), FLAG_Obj_length(*A), FLAG_Obj_width(*A));
+    if (flag_counts_as_band(flag_unwrap(*A)))
+        return move_band(&call, direction, host, *A);
     return move_block(&call, direction, FLAG_NO_TRANSPOSE, host, 0, 0, *A);
 }
 

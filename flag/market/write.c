@@ -1,6 +1,9 @@
 /* Writing an object as a Matrix Market array. */
 #include <locale.h>
 
+#include "band.h"
+#include "band_shape.h"
+#include "handle.h"
 #include "heap.h"
 #include "output.h"
 #include "status.h"
@@ -59,13 +62,46 @@ static FLAG_Error print_matrix(gzFile file, FLAG_Obj A)
     return error;
 }
 
+/* `storage` holds a in LAPACK's layout. */
+static void print_entries(gzFile file, flag_band a, flag_view storage)
+{
+    FLAG_Dim count = 0;
+    for (FLAG_Dim j = 0; j < storage.n; j++) {
+        const flag_span rows = flag_band_span(a.whole.m, a.kl, a.ku, j);
+        count += rows.end - rows.first;
+    }
+    bool written = gzprintf(file, "%%%%MatrixMarket matrix coordinate %s general\n%lld %lld %lld\n",
+                            flag_type_is_complex(storage.type) ? "complex" : "real",
+                            (long long)a.whole.m, (long long)a.whole.n, (long long)count) > 0;
+    for (FLAG_Dim j = 0; j < storage.n && written; j++) {
+        const flag_span rows = flag_band_span(a.whole.m, a.kl, a.ku, j);
+        for (FLAG_Dim i = rows.first; i < rows.end && written; i++)
+            written =
+                gzprintf(file, "%lld %lld ", (long long)i + 1, (long long)j + 1) > 0 &&
+                print_element(file, storage.type, storage.data, a.ku + i - j + j * storage.cs);
+    }
+}
+
+static FLAG_Error print_band(gzFile file, FLAG_Obj A)
+{
+    flag_call writing = flag_call_begin(call);
+    const flag_band a = flag_band_matrix(&writing, "A", A);
+    const flag_view storage = flag_band_on_host(&writing, a);
+    flag_band_move(&writing, DOWNLOAD, flag_band_in(storage, a.whole.m, storage.n, a.ku), a);
+    if (flag_ok(&writing))
+        print_entries(file, a, storage);
+    flag_heap_release(storage.data);
+    return writing.error;
+}
+
 static FLAG_Error print_in_c_locale(gzFile file, FLAG_Obj A)
 {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
         return flag_fail(FLAG_ERROR_MEMORY, call, "no memory for the C locale");
     locale_t callers = uselocale(plain);
-    const FLAG_Error error = print_matrix(file, A);
+    const FLAG_Error error =
+        flag_counts_as_band(flag_unwrap(A)) ? print_band(file, A) : print_matrix(file, A);
     uselocale(callers);
     freelocale(plain);
     return error;

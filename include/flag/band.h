@@ -1,14 +1,16 @@
 /* Band matrices. A band is a FLAG_Obj whose elements (i, j) count where -ku <= i - j <= kl, and are
-   zero elsewhere. It is partitioned like any object. A block that lies within its storage is an
-   ordinary view, and a call for dense matrices refuses any other with FLAG_ERROR_SHAPE. */
+   zero elsewhere. It is partitioned like any object, and a block that lies within its storage is an
+   ordinary view. A call for dense matrices refuses any other block, and the band itself, with
+   FLAG_ERROR_SHAPE. A result must not overlap a band that the call reads. */
 #ifndef FLAG_BAND_H
 #define FLAG_BAND_H
 
 #include "types.h"
 
-/* Makes an m x n band of zeros, in LAPACK's band storage. Beyond the band it has room for the kl
-   diagonals of fill of LU and QR, and for the corners of blocks. FLAG_Block_size keeps a loop's
-   blocks within that room. */
+/* Makes an m x n band of zeros, of a floating type, in LAPACK's band storage. Widths beyond m - 1
+   and n - 1 are cut to those. Beyond the band it has room for the kl diagonals of fill of LU and
+   QR, and for the corners of blocks. FLAG_Block_size keeps a loop's blocks within that room. Fails
+   as FLAG_Obj_create does. */
 FLAG_API FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
                                          FLAG_Dim ku, FLAG_Obj *A);
 
@@ -21,10 +23,24 @@ FLAG_API bool FLAG_Obj_is_band(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_lower_width(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_upper_width(FLAG_Obj A);
 
+/* Diagonals -ku to kl of A := buffer, and the reverse, where A(i, j) is buffer[ku + i - j + j * ld]
+   as in LAPACK. Nothing else is touched on either side. The diagonals may be a part of the band, or
+   take in the fill: the array of gbtrf has the widths kl and kl + ku. */
+FLAG_API FLAG_Error FLAG_Copy_buffer_to_band(FLAG_Dim kl, FLAG_Dim ku, const void *buffer,
+                                             FLAG_Dim ld, FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Copy_band_to_buffer(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku, void *buffer,
+                                             FLAG_Dim ld);
+
+/* A := the sum of `count` entries in host arrays: values[k], of A's type, at (rows[k], columns[k]),
+   counted from 0. An entry outside the band fails with FLAG_ERROR_ARGUMENT, and leaves A alone. */
+FLAG_API FLAG_Error FLAG_Copy_entries_to_band(FLAG_Dim count, const FLAG_Dim *rows,
+                                              const FLAG_Dim *columns, const void *values,
+                                              FLAG_Obj A);
+
 /* Zeros what is stored beyond the band on one side. A variant starts with this. */
 FLAG_API FLAG_Error FLAG_Band_clear_beyond(FLAG_Uplo side, FLAG_Obj A);
 
-/* B := A within the band of B, and zeros beyond. Either may be dense. */
+/* B := A within the band of B, and zeros in what B stores beyond. Either may be dense. */
 FLAG_API FLAG_Error FLAG_Band_copy(FLAG_Obj A, FLAG_Obj B);
 
 /* Fills the band as FLAG_Random_matrix would. */

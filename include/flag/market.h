@@ -10,7 +10,15 @@
    with FLAG_ERROR_MEMORY before any entry is read. After a failure there is nothing to free. */
 FLAG_API FLAG_Error FLAG_Obj_read(const char *path, FLAG_Obj *A);
 
-/* Writes A as a general array, with 17 significant digits. "-" is standard output, and a name that
+/* The same, but A is the narrowest band that holds the entries other than zeros. A band that does
+   not fit fails at the entry that widens it too far. */
+FLAG_API FLAG_Error FLAG_Obj_read_band(const char *path, FLAG_Obj *A);
+
+/* A band for a coordinate file with kl + ku + 1 <= min(m, n) / 4, and otherwise a dense matrix. */
+FLAG_API FLAG_Error FLAG_Obj_read_compact(const char *path, FLAG_Obj *A);
+
+/* Writes A as a general array, or a band as the coordinates of its diagonals, with 17 significant
+   digits. "-" is standard output, and a name that
    ends in .gz is gzipped. The file appears whole or not at all: after FLAG_ERROR_FILE an older
    file of that name is intact. Inf and NaN are written as such, though FLAG_Obj_read refuses them.
  */

@@ -12,7 +12,8 @@ FLAG_API FLAG_Error FLAG_Obj_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, 
 FLAG_API FLAG_Error FLAG_Obj_create_strided(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim rs,
                                             FLAG_Dim cs, FLAG_Obj *A);
 
-/* Makes B with the type of A and the shape of op(A). The second form also copies op(A). */
+/* Makes B with the type of A and the shape of op(A). The second form also copies op(A). Of a
+   band B is a band, and a copy takes along the fill of a factorization, unless it transposes. */
 FLAG_API FLAG_Error FLAG_Obj_create_conf_to(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B);
 FLAG_API FLAG_Error FLAG_Obj_create_copy_of(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj *B);
 
@@ -69,7 +70,8 @@ FLAG_API bool FLAG_Obj_is_complex(FLAG_Obj A);
 FLAG_API size_t FLAG_Obj_datatype_size(FLAG_Datatype type); /* bytes; 0 if it has no storage */
 
 /* The address of the view's first element and its strides, for the caller's own kernels on
-   FLAG_Get_stream(). They give NULL or 0, and keep an error, unless A is a live object. */
+   FLAG_Get_stream(). They give NULL or 0, and keep an error, unless A is a live object. In a band
+   they hold for the stored elements alone. */
 FLAG_API void *FLAG_Obj_buffer_at_view(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_row_stride(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_col_stride(FLAG_Obj A);

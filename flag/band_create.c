@@ -1,0 +1,131 @@
+/* Making bands. LAPACK's band storage is a matrix by columns whose column stride is 1 less than the
+   number of stored diagonals, so that each column starts where the one before it ends. */
+#include <inttypes.h>
+
+#include "band.h"
+#include "object.h"
+#include "submit.h"
+
+enum { USUAL_BLOCK = 128, WIDE_BLOCK = 256, LEAST_WIDTH_FOR_WIDE = 2048 };
+
+typedef struct layout {
+    FLAG_Dim kl, ku, block, below, above;
+    FLAG_Dim cs;
+    FLAG_Dim last_column, last_row; /* of the last element with memory */
+} layout;
+
+/* The diagonals that blocks touch when they cover a band of this width. */
+static FLAG_Dim with_corners(FLAG_Dim width, FLAG_Dim block)
+{
+    return (width + block - 1) / block * block + block - 1;
+}
+
+/* Blocks are about as wide as the band at most, which keeps their corners in proportion to it. The
+   lower half holds the wider of kl and ku, which a Hermitian update takes as a square. */
+static layout lay_out(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku)
+{
+    layout l = {.kl = flag_min(kl, flag_max(m - 1, 0)), .ku = flag_min(ku, flag_max(n - 1, 0))};
+    const FLAG_Dim width = l.kl + l.ku;
+    l.block = width < LEAST_WIDTH_FOR_WIDE ? USUAL_BLOCK : WIDE_BLOCK;
+    while (l.block > 2 && l.block / 2 >= width)
+        l.block /= 2;
+    l.below = with_corners(flag_max(l.kl, l.ku), l.block);
+    l.above = with_corners(width, l.block);
+    l.cs = flag_padded_length(flag_min(l.below + l.above, m), n, type);
+    l.last_column = flag_min(n - 1, m - 1 + l.above);
+    l.last_row = flag_min(m - 1, l.last_column + l.below);
+    return l;
+}
+
+double flag_band_bytes(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku)
+{
+    if (m == 0 || n == 0)
+        return 0.0;
+    const layout l = lay_out(type, flag_min(m, MOST_BYTES), flag_min(n, MOST_BYTES), kl, ku);
+    return ((double)l.last_column * (double)l.cs + (double)l.last_row + 1.0) *
+           (double)flag_type_size(type);
+}
+
+static bool check_request(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
+                          FLAG_Dim ku)
+{
+    if (type == FLAG_INT)
+        flag_call_fail(call, FLAG_ERROR_TYPE, "a band must be of a floating type, not FLAG_INT");
+    if (flag_check_size(call, type, m, n) && flag_check_widths(call, kl, ku) &&
+        (flag_max(m, n) > MOST_BYTES || flag_band_bytes(type, m, n, kl, ku) > (double)MOST_BYTES))
+        flag_call_fail(call, FLAG_ERROR_MEMORY,
+                       "a band of %" PRId64 " x %" PRId64 " with kl = %" PRId64 " and ku = %" PRId64
+                       " overflows the address space",
+                       m, n, kl, ku);
+    return flag_ok(call);
+}
+
+/* The band, or nothing if the call has failed since it was made. */
+static flag_handle keep_if_sound(const flag_call *call, flag_handle band)
+{
+    if (flag_ok(call) || band.base == NULL)
+        return band;
+    FLAG_Obj object = flag_wrap(band);
+    FLAG_Obj_free(&object);
+    return (flag_handle){0};
+}
+
+static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
+                          FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku)
+{
+    check_request(call, type, m, n, kl, ku);
+    flag_handle band = flag_describe(call, type, m, n);
+    if (band.base == NULL)
+        return band;
+
+    const layout l = lay_out(type, m, n, kl, ku);
+    band.is_band = true;
+    band.band[ROWS] = l.kl;
+    band.band[COLS] = l.ku;
+    band.base->stored[ROWS] = l.below;
+    band.base->stored[COLS] = l.above;
+    band.base->most_block = l.block;
+    band.base->whole.cs = l.cs;
+    if (flag_is_empty(band.base->whole))
+        return band;
+
+    const FLAG_Dim count = l.last_column * l.cs + l.last_row + 1;
+    band = flag_allocate(call, memory, band, count);
+    if (band.base != NULL)
+        flag_submit_update(call, OP_FILL, flag_value(0.0),
+                           flag_dense(band.base->whole.data, type, count, 1), REGION_ALL);
+    return keep_if_sound(call, band);
+}
+
+FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
+                                FLAG_Dim ku, FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_check_pointer(&call, "A", A);
+    const flag_handle band = create(&call, MEMORY_OBJECT, type, m, n, kl, ku);
+    if (A != NULL)
+        *A = flag_wrap(band);
+    return call.error;
+}
+
+FLAG_Obj flag_band_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                             FLAG_Dim kl, FLAG_Dim ku)
+{
+    if (flag_ok(call))
+        flag_plan_settle(call->context); /* or the critical lane could get ahead of the memory */
+    return flag_wrap(create(call, MEMORY_SCRATCH, type, m, n, kl, ku));
+}
+
+flag_handle flag_create_band_like(flag_call *call, FLAG_Trans trans, FLAG_Obj A, bool copy)
+{
+    FLAG_CHECK_CONSTANT(call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+    const flag_band a = flag_band_op_of(trans, flag_band_matrix(call, "A", A));
+    const flag_handle band =
+        create(call, MEMORY_OBJECT, a.whole.type, a.whole.m, a.whole.n, a.kl, a.ku);
+    if (band.base != NULL && copy) {
+        const FLAG_Dim ku = flag_transposes(trans) ? a.ku : flag_min(a.kl + a.ku, a.above);
+        flag_submit_on_band(call, (flag_op){.kind = OP_COPY, .a = a.whole, .c = band.base->whole},
+                            a.kl, ku);
+    }
+    return keep_if_sound(call, band);
+}

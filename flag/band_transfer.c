@@ -1,0 +1,157 @@
+/* Copies between host memory and bands. */
+#include <inttypes.h>
+
+#include "band.h"
+#include "element.h"
+#include "heap.h"
+#include "move.h"
+#include "run.h"
+
+/* A band travels in strips of columns, each packed into about this many bytes. */
+enum { STRIP_BYTES = 16 << 20 };
+
+/* The packed strip on its two sides of the bus. */
+typedef struct ferry {
+    flag_view near, far;
+} ferry;
+
+static void copy_on_host(flag_call *call, flag_view from, flag_view to, FLAG_Dim kl, FLAG_Dim ku)
+{
+    flag_run(call, &call->context->cpu,
+             &(flag_op){.kind = OP_COPY, .a = from, .c = to, .banded = true, .kl = kl, .ku = ku});
+}
+
+/* Moves b columns from column j on. Their rows start where the band does. */
+static void move_strip(flag_call *call, flag_direction direction, ferry f, flag_view host,
+                       flag_band a, FLAG_Dim j, FLAG_Dim b)
+{
+    const FLAG_Dim i = flag_max(j - a.ku, 0), m = flag_min(a.whole.m, j + b + a.kl) - i;
+    const FLAG_Dim kl = a.kl + (j - i), ku = a.ku - (j - i);
+    const flag_view outside = flag_block(host, i, j, m, b);
+    const flag_view inside = flag_block(a.whole, i, j, m, b);
+    const flag_view near = flag_band_in(f.near, m, b, ku), far = flag_band_in(f.far, m, b, ku);
+
+    f.near.n = f.far.n = b;
+    if (direction == UPLOAD) {
+        copy_on_host(call, outside, near, kl, ku);
+        flag_move(call, UPLOAD, f.near, f.far);
+        flag_submit_on_band(call, (flag_op){.kind = OP_COPY, .a = far, .c = inside}, kl, ku);
+    } else {
+        flag_submit_on_band(call, (flag_op){.kind = OP_COPY, .a = inside, .c = far}, kl, ku);
+        flag_move(call, DOWNLOAD, f.near, f.far);
+        copy_on_host(call, near, outside, kl, ku);
+    }
+}
+
+static flag_view zeros_on_host(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    flag_view v = flag_dense(NULL, type, m, n);
+    const double bytes = (double)m * (double)n * (double)flag_type_size(type);
+    if (flag_ok(call) && bytes <= (double)flag_heap_total())
+        v.data = flag_heap_allocate(flag_dense_bytes(v));
+    if (v.data == NULL) {
+        flag_call_fail(call, FLAG_ERROR_MEMORY, "no %.0f bytes of host memory for a band", bytes);
+        return flag_dense(NULL, type, 0, 0);
+    }
+    memset(v.data, 0, flag_dense_bytes(v));
+    return v;
+}
+
+static FLAG_Dim columns_reached(flag_band a)
+{
+    return flag_is_empty(a.whole) ? 0 : flag_band_reach(a.whole, a.kl, a.ku).n;
+}
+
+flag_view flag_band_on_host(flag_call *call, flag_band a)
+{
+    return zeros_on_host(call, a.whole.type, a.kl + a.ku + 1, columns_reached(a));
+}
+
+void flag_band_move(flag_call *call, flag_direction direction, flag_view host, flag_band a)
+{
+    const FLAG_Dim rows = a.kl + a.ku + 1, n = columns_reached(a);
+    if (!flag_ok(call) || n == 0)
+        return;
+    const FLAG_Datatype type = a.whole.type;
+    const FLAG_Dim step = flag_min(n, STRIP_BYTES / flag_type_size(type) / rows + 1);
+    FLAG_Obj W = flag_workspace(call, type, rows * step, 1);
+    if (!flag_ok(call))
+        return;
+    const ferry f = {zeros_on_host(call, type, rows, step),
+                     flag_dense(flag_resolve(call, "W", W).data, type, rows, step)};
+    for (FLAG_Dim j = 0; j < n && flag_ok(call); j += step)
+        move_strip(call, direction, f, host, a, j, flag_min(step, n - j));
+    flag_heap_release(f.near.data);
+    FLAG_Obj_free(&W);
+    if (direction == UPLOAD && flag_ok(call))
+        call->error = flag_wait(call->context, call->name);
+}
+
+static FLAG_Error move_diagonals(const char *name, flag_direction direction, FLAG_Dim kl,
+                                 FLAG_Dim ku, void *buffer, FLAG_Dim ld, FLAG_Obj A)
+{
+    flag_call call = flag_call_begin(name);
+    flag_band a = flag_band_matrix(&call, "A", A);
+    if (flag_check_widths(&call, kl, ku) && (ld <= kl || ld - kl <= ku))
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT,
+                       "ld is %" PRId64 ", but must be more than kl + ku = %" PRId64 " + %" PRId64,
+                       ld, kl, ku);
+    if (!flag_ok(&call) || flag_is_empty(a.whole))
+        return call.error;
+
+    a.kl = flag_min(kl, a.whole.m - 1);
+    a.ku = flag_min(ku, a.whole.n - 1);
+    if (a.kl > a.below || a.ku > a.above)
+        flag_call_fail(&call, FLAG_ERROR_SHAPE,
+                       "the widths %" PRId64 " and %" PRId64 " go beyond the %" PRId64
+                       " and %" PRId64 " diagonals that A stores",
+                       kl, ku, a.below, a.above);
+    const flag_view storage = flag_dense(buffer, call.type, ld, columns_reached(a));
+    if (flag_check_pointer(&call, "buffer", buffer) && flag_check_strides(&call, storage))
+        flag_band_move(&call, direction, flag_band_in(storage, a.whole.m, storage.n, ku), a);
+    return call.error;
+}
+
+FLAG_Error FLAG_Copy_buffer_to_band(FLAG_Dim kl, FLAG_Dim ku, const void *buffer, FLAG_Dim ld,
+                                    FLAG_Obj A)
+{
+    return move_diagonals(__func__, UPLOAD, kl, ku, (void *)buffer, ld, A);
+}
+
+FLAG_Error FLAG_Copy_band_to_buffer(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku, void *buffer, FLAG_Dim ld)
+{
+    return move_diagonals(__func__, DOWNLOAD, kl, ku, buffer, ld, A);
+}
+
+static bool check_entry(flag_call *call, flag_band a, FLAG_Dim k, FLAG_Dim i, FLAG_Dim j)
+{
+    if (i < 0 || i >= a.whole.m || j < 0 || j >= a.whole.n || i - j > a.kl || j - i > a.ku)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "entry %" PRId64 ", at (%" PRId64 ", %" PRId64 "), is outside A, a band of "
+                       "%" PRId64 " x %" PRId64 " with kl = %" PRId64 " and ku = %" PRId64,
+                       k, i, j, a.whole.m, a.whole.n, a.kl, a.ku);
+    return flag_ok(call);
+}
+
+FLAG_Error FLAG_Copy_entries_to_band(FLAG_Dim count, const FLAG_Dim *rows, const FLAG_Dim *columns,
+                                     const void *values, FLAG_Obj A)
+{
+    flag_call call = flag_call_begin(__func__);
+    const flag_band a = flag_band_matrix(&call, "A", A);
+    if (count < 0)
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "count is %" PRId64 "; the least is 0", count);
+    if (count > 0 && !(flag_check_pointer(&call, "rows", rows) &&
+                       flag_check_pointer(&call, "columns", columns) &&
+                       flag_check_pointer(&call, "values", values)))
+        return call.error;
+
+    const flag_view given = flag_dense((void *)values, call.type, count, 1);
+    const flag_view storage = flag_band_on_host(&call, a);
+    const flag_view sums = flag_band_in(storage, a.whole.m, storage.n, a.ku);
+    for (FLAG_Dim k = 0; k < count && check_entry(&call, a, k, rows[k], columns[k]); k++)
+        flag_store(sums, rows[k], columns[k],
+                   flag_load(sums, rows[k], columns[k]) + flag_load(given, k, 0));
+    flag_band_move(&call, UPLOAD, sums, a);
+    flag_heap_release(storage.data);
+    return call.error;
+}
