@@ -8,6 +8,7 @@
 #include "move.h"
 #include "norm.h"
 #include "readback.h"
+#include "system.h"
 
 enum { MOST_CLIMBS = 4 };
 
@@ -24,27 +25,29 @@ typedef struct product {
     triangle factors[2];
 } product;
 
+/* M, by what the estimate needs of it. */
+typedef struct inverse {
+    FLAG_Error (*apply)(const void *M, bool adjoint, FLAG_Obj x); /* inv(M) or inv(M^H), to x */
+    const void *M;
+    FLAG_Obj factors; /* of M's size, with the pivots on the diagonal if it `has_pivots` */
+    bool has_pivots;
+} inverse;
+
 typedef struct estimator {
     flag_call *call;
-    const product *M;
+    inverse of;
     FLAG_Obj resident; /* x, for the solves */
     flag_view x;       /* in host memory */
     double scale;      /* of each right-hand side */
     bool overflowed;
 } estimator;
 
-static FLAG_Trans adjoint_of(FLAG_Trans trans)
-{
-    if (flag_transposes(trans))
-        return trans == FLAG_TRANSPOSE ? FLAG_CONJ_NO_TRANSPOSE : FLAG_NO_TRANSPOSE;
-    return trans == FLAG_NO_TRANSPOSE ? FLAG_CONJ_TRANSPOSE : FLAG_TRANSPOSE;
-}
-
 /* ---- Vectors in host memory ---- */
 
 static double magnitude(flag_view x, FLAG_Dim i)
 {
-    return cabs(flag_load(x, i, 0));
+    const double complex element = flag_load(x, i, 0);
+    return cimag(element) == 0.0 ? fabs(creal(element)) : cabs(element);
 }
 
 static double norm1(flag_view x)
@@ -85,11 +88,8 @@ static double solve(estimator *e, bool adjoint)
     const double before = norm1(e->x);
     const flag_view resident = flag_resolve(e->call, "workspace", e->resident);
     flag_move(e->call, UPLOAD, e->x, resident);
-    for (int k = 0; k < e->M->count && flag_ok(e->call); k++) {
-        const triangle T = e->M->factors[adjoint ? e->M->count - 1 - k : k];
-        e->call->error = FLAG_Trsv(T.uplo, adjoint ? adjoint_of(T.trans) : T.trans, T.diag, e->M->A,
-                                   e->resident);
-    }
+    if (flag_ok(e->call))
+        e->call->error = e->of.apply(e->of.M, adjoint, e->resident);
     flag_move(e->call, DOWNLOAD, e->x, resident);
     const double after = norm1(e->x);
     e->overflowed = e->overflowed || !isfinite(after);
@@ -134,16 +134,15 @@ static double try_alternating(estimator *e)
 
 /* Right-hand sides of the size sqrt(norm) keep themselves, the solutions and the terms between far
    from both ends of the range, however M is scaled. */
-static void estimate(flag_call *call, const product *M, double norm, double *rcond)
+static void estimate(flag_call *call, inverse of, double norm, double *rcond)
 {
-    const flag_view pivots = flag_diagonal(flag_resolve(call, "A", M->A));
-    estimator e = {.call = call, .M = M, .scale = sqrt(norm)};
+    const flag_view pivots = flag_diagonal(flag_band_matrix(call, "A", of.factors).whole);
+    estimator e = {.call = call, .of = of, .scale = sqrt(norm)};
     e.resident = flag_workspace(call, call->type, pivots.m, 1);
     e.x = flag_read_back(call, pivots);
-    const bool unit = M->count == 1 && M->factors[0].diag == FLAG_UNIT_DIAG;
 
     double result = pivots.m == 0 ? 1.0 : 0.0;
-    if (e.x.m > 0 && norm > 0.0 && isfinite(norm) && (unit || are_regular_pivots(e.x))) {
+    if (e.x.m > 0 && norm > 0.0 && isfinite(norm) && (!of.has_pivots || are_regular_pivots(e.x))) {
         const double climbed = climb(&e);
         const double inverse_norm = fmax(climbed, try_alternating(&e));
         result = e.overflowed ? 0.0 : fmin(1.0, 1.0 / (norm * inverse_norm));
@@ -154,24 +153,52 @@ static void estimate(flag_call *call, const product *M, double norm, double *rco
     flag_workspace_free(&e.resident);
 }
 
-/* ---- The calls ---- */
+/* ---- The two kinds of M ---- */
 
-static bool check_operands(flag_call *call, FLAG_Obj A, const double *rcond)
+static FLAG_Error solve_with_triangles(const void *triangles, bool adjoint, FLAG_Obj x)
 {
-    flag_check_square(call, flag_matrix(call, "A", A));
-    return flag_check_pointer(call, "rcond", rcond);
+    const product *M = triangles;
+    FLAG_Error error = FLAG_SUCCESS;
+    for (int k = 0; k < M->count && error == FLAG_SUCCESS; k++) {
+        const triangle T = M->factors[adjoint ? M->count - 1 - k : k];
+        error = FLAG_Trsv(T.uplo, adjoint ? flag_adjoint_of(T.trans) : T.trans, T.diag, M->A, x);
+    }
+    return error;
 }
 
-static void estimate_from_factors(flag_call *call, const product *M, FLAG_Obj norm, double *rcond)
+static inverse of_product(const product *M)
 {
-    if (!check_operands(call, M->A, rcond))
+    const bool unit = M->count == 1 && M->factors[0].diag == FLAG_UNIT_DIAG;
+    return (inverse){solve_with_triangles, M, M->A, !unit};
+}
+
+static FLAG_Error solve_system(const void *M, bool adjoint, FLAG_Obj x)
+{
+    return flag_system_solve(M, adjoint, x, x);
+}
+
+static inverse of_system(const flag_system *M)
+{
+    return (inverse){solve_system, M, M->F, true};
+}
+
+void flag_system_rcond(flag_call *call, const flag_system *M, double norm, double *rcond)
+{
+    estimate(call, of_system(M), norm, rcond);
+}
+
+/* ---- The calls ---- */
+
+static void estimate_from_factors(flag_call *call, inverse of, FLAG_Obj norm, double *rcond)
+{
+    if (!flag_check_pointer(call, "rcond", rcond))
         return;
     flag_real_coefficient(call, "norm", norm);
     const double value = flag_read_real(call, norm);
     if (value < 0.0)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "norm is %g, but cannot be negative", value);
     else
-        estimate(call, M, value, rcond);
+        estimate(call, of, value, rcond);
 }
 
 /* Exchanging rows or columns changes neither norm, so the pivots play no part. */
@@ -183,7 +210,8 @@ FLAG_Error FLAG_LU_rcond(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj norm, double *rc
     const triangle L = {FLAG_LOWER_TRIANGULAR, trans, FLAG_UNIT_DIAG};
     const triangle U = {FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG};
     const product M = flag_transposes(trans) ? (product){A, 2, {U, L}} : (product){A, 2, {L, U}};
-    estimate_from_factors(&call, &M, norm, rcond);
+    flag_check_square(&call, flag_matrix(&call, "A", A));
+    estimate_from_factors(&call, of_product(&M), norm, rcond);
     return flag_scope_close(&scope);
 }
 
@@ -195,7 +223,8 @@ FLAG_Error FLAG_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, double *rc
     const triangle T = {uplo, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG};
     const triangle TH = {uplo, FLAG_CONJ_TRANSPOSE, FLAG_NONUNIT_DIAG};
     const product M = lower ? (product){A, 2, {T, TH}} : (product){A, 2, {TH, T}};
-    estimate_from_factors(&call, &M, norm, rcond);
+    flag_check_square(&call, flag_matrix(&call, "A", A));
+    estimate_from_factors(&call, of_product(&M), norm, rcond);
     return flag_scope_close(&scope);
 }
 
@@ -207,9 +236,36 @@ FLAG_Error FLAG_Triangular_rcond(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag dia
     flag_triangle(&call, uplo);
     FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
     FLAG_CHECK_CONSTANT(&call, diag, FLAG_NONUNIT_DIAG, FLAG_UNIT_DIAG);
-    if (check_operands(&call, A, rcond)) {
+    flag_check_square(&call, flag_matrix(&call, "A", A));
+    if (flag_check_pointer(&call, "rcond", rcond)) {
         const product M = {A, 1, {{uplo, trans, diag}}};
-        estimate(&call, &M, flag_triangular_norm(&call, uplo, trans, diag, A), rcond);
+        estimate(&call, of_product(&M), flag_triangular_norm(&call, uplo, trans, diag, A), rcond);
     }
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Band_LU_rcond(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p, FLAG_Obj norm,
+                              double *rcond)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin(__func__);
+    FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+    const flag_band a = flag_band_matrix(&call, "A", A);
+    flag_check_square(&call, a.whole);
+    flag_check_fill(&call, a);
+    flag_pivots_of(&call, p, a.whole);
+    const flag_system M = {.means = BY_BAND_LU, .trans = trans, .F = A, .p = p};
+    estimate_from_factors(&call, of_system(&M), norm, rcond);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Band_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, double *rcond)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin(__func__);
+    flag_triangle(&call, uplo);
+    flag_check_square(&call, flag_band_matrix(&call, "A", A).whole);
+    const flag_system M = {.means = BY_BAND_CHOL, .uplo = uplo, .F = A};
+    estimate_from_factors(&call, of_system(&M), norm, rcond);
     return flag_scope_close(&scope);
 }

@@ -12,4 +12,9 @@ flag_view flag_check_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG
 FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
                             const FLAG_Obj *residuals, double *rcond);
 
+/* The same for a band, at the default tolerance. One whose rank is in doubt
+   is made dense if it is small enough, and otherwise fails with FLAG_ERROR_SINGULAR. */
+FLAG_Dim flag_band_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double *rcond,
+                                 bool *stayed_band);
+
 #endif

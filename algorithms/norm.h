@@ -3,9 +3,9 @@
 #ifndef FLAG_ALGORITHMS_NORM_H
 #define FLAG_ALGORITHMS_NORM_H
 
-#include "call.h"
+#include "band.h"
 
-/* Of op(A). */
+/* Of op(A), which may be a band. */
 double flag_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A);
 
 /* Of op of the `uplo` triangle. */
@@ -17,5 +17,14 @@ double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A);
 
 /* Of A - A^H. */
 double flag_skew_norm(flag_call *call, FLAG_Obj A);
+
+/* The same for a band. It overwrites F, a band of A's widths from flag_band_workspace. */
+double flag_band_skew_norm(flag_call *call, FLAG_Obj A, FLAG_Obj F);
+
+/* Not a 1-norm, but the largest magnitude. */
+double flag_largest_in_band(flag_call *call, flag_band a);
+
+/* The narrowest band that holds a dense A, as a view. */
+FLAG_Obj flag_narrowest_band(flag_call *call, FLAG_Obj A);
 
 #endif

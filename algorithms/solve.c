@@ -2,10 +2,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "band_factor.h"
 #include "hazard.h"
 #include "lstsq.h"
 #include "norm.h"
 #include "readback.h"
+#include "system.h"
 
 /* How many epsilons of its norm a matrix may lie from its adjoint, and still be factored by
    Cholesky on request. */
@@ -24,36 +26,60 @@ static findings no_findings(void)
     return (findings){FLAG_METHOD_AUTO, NAN, NAN, NAN, NAN};
 }
 
+/* Whether the choice of the factorization is left to the library. */
+static bool is_open(FLAG_Method method)
+{
+    return method == FLAG_METHOD_AUTO || method == FLAG_METHOD_BAND;
+}
+
 typedef struct solver {
     flag_call *call;
-    FLAG_Obj A, F, p; /* F starts as a copy of A, and ends as its factors */
+    flag_system M; /* its F starts as a copy of A, and ends as the factors */
+    bool is_band;
     double norm;
     findings found;
 } solver;
 
 /* ---- Factoring. Each leaves a failure in the call. ---- */
 
+static bool copy_matrix(const solver *s)
+{
+    if (flag_ok(s->call))
+        s->call->error = (s->is_band ? FLAG_Band_copy : FLAG_Copy)(s->M.A, s->M.F);
+    return flag_ok(s->call);
+}
+
+static double skew_norm(const solver *s)
+{
+    if (!s->is_band)
+        return flag_skew_norm(s->call, s->M.F);
+    const double skew = flag_band_skew_norm(s->call, s->M.A, s->M.F);
+    return copy_matrix(s) ? skew : NAN;
+}
+
 static void factor_by_cholesky(solver *s)
 {
     s->found.method = FLAG_METHOD_CHOL;
-    FLAG_Chol(FLAG_LOWER_TRIANGULAR, s->F);
+    s->M.means = s->is_band ? BY_BAND_CHOL : BY_CHOL;
+    (s->is_band ? FLAG_Band_Chol : FLAG_Chol)(s->M.uplo, s->M.F);
     if (flag_catch_up(s->call))
-        FLAG_Chol_rcond(FLAG_LOWER_TRIANGULAR, s->F, FLAG_Scalar(s->norm), &s->found.rcond);
+        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
 }
 
 static void factor_by_lu(solver *s)
 {
     s->found.method = FLAG_METHOD_LU;
-    FLAG_LU_piv(s->F, s->p);
+    s->M.means = s->is_band ? BY_BAND_LU : BY_LU;
+    (s->is_band ? FLAG_Band_LU : FLAG_LU_piv)(s->M.F, s->M.p);
     if (flag_catch_up(s->call))
-        FLAG_LU_rcond(FLAG_NO_TRANSPOSE, s->F, FLAG_Scalar(s->norm), &s->found.rcond);
+        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
     else if (s->call->error == FLAG_ERROR_SINGULAR)
         s->found.rcond = 0.0;
 }
 
 static void factor_if_hermitian(solver *s)
 {
-    const double skew = flag_skew_norm(s->call, s->F);
+    const double skew = skew_norm(s);
     if (skew > SKEW_OF_ROUNDING * flag_epsilon(s->call->type) * s->norm)
         flag_call_fail(s->call, FLAG_ERROR_ARGUMENT,
                        "Cholesky needs a Hermitian A, but |A - A^H| is %.2g times |A|",
@@ -62,32 +88,44 @@ static void factor_if_hermitian(solver *s)
         factor_by_cholesky(s);
 }
 
+/* Forgets an attempt that failed with `code`, and returns whether there was one. */
+static bool take_back(const solver *s, FLAG_Error code)
+{
+    if (s->call->error != code)
+        return false;
+    FLAG_Status_clear(); /* that of this scope alone */
+    s->call->error = FLAG_SUCCESS;
+    return true;
+}
+
 static void factor_as_suits(solver *s)
 {
-    if (flag_skew_norm(s->call, s->F) == 0.0) {
+    if (skew_norm(s) == 0.0) {
         factor_by_cholesky(s);
-        if (s->call->error != FLAG_ERROR_NOT_POSITIVE_DEFINITE)
+        if (!take_back(s, FLAG_ERROR_NOT_POSITIVE_DEFINITE))
             return;
-        FLAG_Status_clear(); /* that of this scope alone */
-        s->call->error = FLAG_Copy(s->A, s->F);
+        copy_matrix(s);
     }
     if (flag_ok(s->call))
         factor_by_lu(s);
 }
 
-static bool factor(solver *s, FLAG_Method method)
+static bool factor(solver *s, FLAG_Method method, flag_band a)
 {
-    if (flag_ok(s->call))
-        FLAG_Copy(s->A, s->F);
-    s->norm = flag_general_norm(s->call, FLAG_NO_TRANSPOSE, s->F);
+    const FLAG_Dim n = a.whole.n;
+    s->M.F = s->is_band ? flag_band_workspace(s->call, a.whole.type, n, n, a.kl, a.ku)
+                        : flag_workspace(s->call, a.whole.type, n, n);
+    s->M.p = flag_workspace(s->call, FLAG_INT, n, 1);
+    copy_matrix(s);
+    s->norm = flag_general_norm(s->call, FLAG_NO_TRANSPOSE, s->M.F);
     if (!flag_ok(s->call))
         return false;
-    if (method == FLAG_METHOD_AUTO)
-        factor_as_suits(s);
-    else if (method == FLAG_METHOD_CHOL)
+    if (method == FLAG_METHOD_CHOL)
         factor_if_hermitian(s);
-    else
+    else if (method == FLAG_METHOD_LU)
         factor_by_lu(s);
+    else
+        factor_as_suits(s);
     return flag_catch_up(s->call);
 }
 
@@ -95,10 +133,7 @@ static bool factor(solver *s, FLAG_Method method)
 
 static bool substitute(const solver *s, FLAG_Obj B, FLAG_Obj X)
 {
-    if (s->found.method == FLAG_METHOD_CHOL)
-        FLAG_Chol_solve(FLAG_LOWER_TRIANGULAR, s->F, B, X);
-    else
-        FLAG_LU_piv_solve(s->F, s->p, B, X);
+    flag_system_solve(&s->M, false, B, X);
     return flag_catch_up(s->call);
 }
 
@@ -107,11 +142,7 @@ static void substitute_and_refine(solver *s, FLAG_Obj B, FLAG_Obj X)
     if (!substitute(s, B, X))
         return;
     int steps = 0;
-    double *error = &s->found.backward_error;
-    if (s->found.method == FLAG_METHOD_CHOL)
-        FLAG_Chol_refine(FLAG_LOWER_TRIANGULAR, s->A, s->F, B, X, &steps, error);
-    else
-        FLAG_LU_piv_refine(FLAG_NO_TRANSPOSE, s->A, s->F, s->p, B, X, &steps, error);
+    flag_system_refine(s->call, &s->M, B, X, &steps, &s->found.backward_error);
     if (flag_catch_up(s->call))
         s->found.steps = steps;
 }
@@ -133,30 +164,39 @@ static void solve_with_refinement(solver *s, FLAG_Obj B, FLAG_Obj X)
 static findings solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
                              FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
-    const flag_view a = flag_check_system(call, A, B, X);
-    solver s = {.call = call, .A = A, .found = no_findings()};
-    s.F = flag_workspace(call, a.type, a.m, a.n);
-    s.p = flag_workspace(call, FLAG_INT, a.m, 1);
-    if (factor(&s, method)) {
+    solver s = {.call = call,
+                .M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A},
+                .is_band = FLAG_Obj_is_band(A),
+                .found = no_findings()};
+    const flag_band a = s.is_band ? flag_check_band_system(call, A, B, X)
+                                  : (flag_band){.whole = flag_check_system(call, A, B, X)};
+    if (flag_check_square(call, a.whole) && factor(&s, method, a)) {
         if (refinement == FLAG_REFINE)
             solve_with_refinement(&s, B, X);
         else
             substitute(&s, B, X);
     }
-    flag_workspace_free(&s.p);
-    flag_workspace_free(&s.F);
+    flag_workspace_free(&s.M.p);
+    flag_workspace_free(&s.M.F);
+    if (s.is_band && is_open(method) && s.found.method != FLAG_METHOD_AUTO)
+        s.found.method = FLAG_METHOD_BAND;
     return s.found;
 }
 
-static findings solve_by_qr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+static findings solve_by_qr(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
     findings found = no_findings();
-    flag_check_least_squares(call, A, B, X);
+    bool as_band = FLAG_Obj_is_band(A);
+    if (as_band)
+        flag_check_band_system(call, A, B, X);
+    else
+        flag_check_least_squares(call, A, B, X);
     if (!flag_ok(call))
         return found;
-    found.method = FLAG_METHOD_QR;
     const FLAG_Dim rank =
-        flag_least_squares(call, A, B, X, FLAG_DEFAULT_TOLERANCE, NULL, &found.rcond);
+        as_band ? flag_band_least_squares(call, A, B, X, &found.rcond, &as_band)
+                : flag_least_squares(call, A, B, X, FLAG_DEFAULT_TOLERANCE, NULL, &found.rcond);
+    found.method = as_band && is_open(method) ? FLAG_METHOD_BAND : FLAG_METHOD_QR;
     if (flag_ok(call))
         found.rank = (double)rank;
     return found;
@@ -167,11 +207,13 @@ FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
     flag_call call = flag_call_begin(__func__);
-    FLAG_CHECK_CONSTANT(&call, method, FLAG_METHOD_AUTO, FLAG_METHOD_QR);
+    FLAG_CHECK_CONSTANT(&call, method, FLAG_METHOD_AUTO, FLAG_METHOD_BAND);
     FLAG_CHECK_CONSTANT(&call, refinement, FLAG_NO_REFINE, FLAG_REFINE);
+    if (method == FLAG_METHOD_BAND && !FLAG_Obj_is_band(A))
+        A = flag_narrowest_band(&call, A);
     const bool is_square = FLAG_Obj_length(A) == FLAG_Obj_width(A);
-    const findings found = method == FLAG_METHOD_QR || (method == FLAG_METHOD_AUTO && !is_square)
-                               ? solve_by_qr(&call, A, B, X)
+    const findings found = method == FLAG_METHOD_QR || (is_open(method) && !is_square)
+                               ? solve_by_qr(&call, method, A, B, X)
                                : solve_square(&call, method, refinement, A, B, X);
     if (flag_catch_up(&call) && is_square && found.rcond < flag_epsilon(call.type))
         flag_call_fail(&call, FLAG_WARNING_ILL_CONDITIONED, "%s: rcond is %.2g",

@@ -47,7 +47,8 @@ static FLAG_Error on_triangle(const char *name, flag_op_kind kind, FLAG_Obj A)
 FLAG_Error FLAG_Sqrt(FLAG_Obj alpha)
 {
     flag_call call = flag_call_begin(__func__);
-    return flag_submit_leaf(&call, alpha, (flag_op){.kind = OP_SQRT, .c = one_element(&call, alpha)});
+    return flag_submit_leaf(&call, alpha,
+                            (flag_op){.kind = OP_SQRT, .c = one_element(&call, alpha)});
 }
 
 FLAG_Error FLAG_Invert(FLAG_Conj conj, FLAG_Obj alpha)

@@ -13,7 +13,8 @@ typedef enum FLAG_Method {
     FLAG_METHOD_AUTO = 1800, /* Cholesky if A equals A^H and is positive definite, and else LU */
     FLAG_METHOD_CHOL,
     FLAG_METHOD_LU,
-    FLAG_METHOD_QR /* FLAG_Lstsq at its default tolerance; also AUTO's choice unless A is square */
+    FLAG_METHOD_QR,  /* FLAG_Lstsq at its default tolerance; AUTO's choice unless A is square */
+    FLAG_METHOD_BAND /* as AUTO, within the band, whose widths it finds if A is dense */
 } FLAG_Method;
 
 typedef enum FLAG_Refinement { FLAG_NO_REFINE = 1900, FLAG_REFINE } FLAG_Refinement;
@@ -34,7 +35,11 @@ typedef struct FLAG_Report {
 
    By QR, A may have any shape and rank, and X is the least-squares solution of least norm. It is
    not refined. A square A that has lost rank gives the warning, and any other succeeds. A NaN or an
-   infinity in A gives FLAG_ERROR_ARGUMENT. */
+   infinity in A gives FLAG_ERROR_ARGUMENT.
+
+   A band gets the band form of each method, and AUTO then reports FLAG_METHOD_BAND. Band QR needs
+   full rank. If that is in doubt, a band of up to 2^26 elements in all is made dense and reports
+   FLAG_METHOD_QR, and a larger one gives FLAG_ERROR_SINGULAR. */
 FLAG_API FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
                                FLAG_Obj B, FLAG_Obj X, FLAG_Report *report);
 
@@ -44,7 +49,7 @@ FLAG_API FLAG_Method FLAG_Report_method(const FLAG_Report *report);
 /* Later releases may add figures. */
 typedef enum FLAG_Figure {
     FLAG_FIGURE_RCOND = 2500,   /* as from FLAG_LU_rcond, or by QR that of the triangular factor of
-                                   the scaled A; 0 unless the rank is full */
+                                   the scaled A, or of a band as it is; 0 unless the rank is full */
     FLAG_FIGURE_STEPS,          /* of refinement */
     FLAG_FIGURE_BACKWARD_ERROR, /* after refinement */
     FLAG_FIGURE_RANK            /* by QR alone */
@@ -88,11 +93,11 @@ FLAG_API FLAG_Error FLAG_Chol_refine(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj F, FLA
 
 /* The determinant of the matrix whose factors are in A and p, as (*re + i *im) exp(*logdet). The
    first part is a sign or a phase; `re` and `im` may be NULL. A zero pivot gives 0 and -Inf, a NaN
-   gives NaN, and neither is an error. */
+   gives NaN, and neither is an error. A may be a band that FLAG_Band_LU has factored. */
 FLAG_API FLAG_Error FLAG_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, double *logdet, double *re,
                                        double *im);
 
-/* The same from the factor that FLAG_Chol left in either triangle of A. The sign is 1. */
+/* The same from the factor that FLAG_Chol or FLAG_Band_Chol left in either half of A. */
 FLAG_API FLAG_Error FLAG_Chol_logdet(FLAG_Obj A, double *logdet);
 
 /* A := the inverse of the matrix whose factors are in A and p. On FLAG_ERROR_SINGULAR,
