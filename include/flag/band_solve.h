@@ -1,14 +1,23 @@
-/* Solving a long, narrow band system in many parts at once. */
+/* Solving a band system in one call, and a long, narrow one in many parts at once. */
 #ifndef FLAG_BAND_SOLVE_H
 #define FLAG_BAND_SOLVE_H
 
 #include "types.h"
 
-/* X := inv(op(A)) B for a square band A, by the fastest way for its shape. A and B stay as they
-   are, unless X is B. Fails with FLAG_ERROR_SINGULAR. */
+/* X := inv(op(A)) B for a square band A: in parts if it is long and narrow and on a GPU, and
+   otherwise by FLAG_Band_LU on a copy. A and B stay as they are, unless X is B. Fails with
+   FLAG_ERROR_SINGULAR, as the way that it takes does, and then leaves no solution in X. */
 FLAG_API FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
-/* The same, always in parts. */
+/* The same, always in parts. kl + ku may be up to 64, or 32 for a complex type; a wider band fails
+   with FLAG_ERROR_SHAPE.
+
+   The equations are scaled to one size and reduced by reflectors, so the solve is backward stable
+   for every A. Unlike LU, it loses accuracy in X if the columns differ in size by many orders.
+
+   FLAG_ERROR_SINGULAR comes with the index of the first equation that is zero or not finite, or
+   else with that of an unknown whose pivot is zero, such as one with a column of zeros. Rounding
+   can hide any other dependence. */
 FLAG_API FLAG_Error FLAG_Band_solve_partitioned(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B,
                                                 FLAG_Obj X);
 

@@ -1,0 +1,88 @@
+/* The solve of a band system in one call. */
+#include <inttypes.h>
+
+#include "band_factor.h"
+#include "parts.h"
+#include "readback.h"
+#include "submit.h"
+
+/* LU sweeps along the band once, for any number of right-hand sides. The parts take a few short
+   steps for each level, but in every pass. */
+enum { LEAST_BLOCK_ROWS_PER_PASS = 32, MOST_PASSES = 64 };
+
+/* Gives A. */
+static flag_band check_system(flag_call *call, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    FLAG_CHECK_CONSTANT(call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+    const flag_band a = flag_check_band_system(call, A, B, X);
+    flag_check_square(call, a.whole);
+    return a;
+}
+
+static bool is_narrow(flag_band a)
+{
+    return a.kl + a.ku <= flag_widest_part(a.whole.type);
+}
+
+static bool parts_are_faster(const flag_call *call, flag_band a, FLAG_Dim sides)
+{
+    const FLAG_Dim passes = (sides + SIDES_PER_PASS - 1) / SIDES_PER_PASS;
+    const FLAG_Dim block_rows = a.whole.m / flag_part_width(a.kl, a.ku);
+    return call->context->device.backend->id == FLAG_BACKEND_CUDA && is_narrow(a) &&
+           passes <= flag_min(block_rows / LEAST_BLOCK_ROWS_PER_PASS, MOST_PASSES);
+}
+
+static void solve_in_parts(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
+{
+    const flag_view x = flag_resolve(call, "X", X);
+    if (flag_is_empty(x) || FLAG_Copy(B, X) != FLAG_SUCCESS)
+        return;
+    flag_submit(
+        call,
+        (flag_op){.kind = OP_SOLVE, .a = a.whole, .c = x, .banded = true, .kl = a.kl, .ku = a.ku});
+
+    FLAG_Context *context = call->context; /* which may now have a failure to report */
+    context->last_leaf =
+        context->unchecked && context->last_leaf != context->scope ? NULL : context->scope;
+    context->unchecked = true;
+}
+
+static void solve_by_lu(flag_call *call, FLAG_Trans trans, flag_band a, FLAG_Obj A, FLAG_Obj B,
+                        FLAG_Obj X)
+{
+    FLAG_Obj F = flag_band_workspace(call, call->type, a.whole.m, a.whole.n, a.kl, a.ku);
+    FLAG_Obj p = flag_workspace(call, FLAG_INT, a.whole.m, 1);
+    if (flag_ok(call) && FLAG_Band_copy(A, F) == FLAG_SUCCESS && FLAG_Band_LU(F, p) == FLAG_SUCCESS)
+        FLAG_Band_LU_solve(trans, F, p, B, X);
+    flag_workspace_free(&p);
+    flag_workspace_free(&F);
+}
+
+FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin(__func__);
+    const flag_band a = check_system(&call, trans, A, B, X);
+    if (!flag_ok(&call) || FLAG_Obj_length(X) == 0 || FLAG_Obj_width(X) == 0)
+        return flag_scope_close(&scope);
+    if (parts_are_faster(&call, a, FLAG_Obj_width(X)))
+        solve_in_parts(&call, flag_band_op_of(trans, a), B, X);
+    else
+        solve_by_lu(&call, trans, a, A, B, X);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Band_solve_partitioned(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin(__func__);
+    const flag_band a = check_system(&call, trans, A, B, X);
+    if (flag_ok(&call) && !is_narrow(a))
+        flag_call_fail(&call, FLAG_ERROR_SHAPE,
+                       "kl + ku is %" PRId64 ", and may be at most %" PRId64
+                       " for this type; FLAG_Band_solve takes any band",
+                       a.kl + a.ku, flag_widest_part(call.type));
+    if (flag_ok(&call))
+        solve_in_parts(&call, flag_band_op_of(trans, a), B, X);
+    return flag_scope_close(&scope);
+}
