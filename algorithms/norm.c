@@ -34,14 +34,20 @@ static void expand(structure s, FLAG_Obj A, FLAG_Dim j, FLAG_Obj W)
     }
 }
 
+/* Reads a workspace of one element, and ends it. */
+static double take_norm(flag_call *call, FLAG_Obj *norm)
+{
+    const double value = flag_read_real(call, *norm);
+    flag_workspace_free(norm);
+    return value;
+}
+
 static double read_norm1(flag_call *call, FLAG_Obj A)
 {
     FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
     if (flag_ok(call))
         (FLAG_Obj_is_band(A) ? FLAG_Band_norm1 : FLAG_Norm1)(A, norm);
-    const double value = flag_read_real(call, norm);
-    flag_workspace_free(&norm);
-    return value;
+    return take_norm(call, &norm);
 }
 
 static double norm_by_strips(flag_call *call, structure s, FLAG_Obj A)
@@ -83,29 +89,18 @@ double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A)
 
 double flag_skew_norm(flag_call *call, FLAG_Obj A)
 {
-    return norm_by_strips(call, (structure){.kind = SKEW}, A);
-}
-
-double flag_band_skew_norm(flag_call *call, FLAG_Obj A, FLAG_Obj F)
-{
-    const flag_band a = flag_band_matrix(call, "A", A);
-    const flag_band adjoint = flag_band_op_of(FLAG_CONJ_TRANSPOSE, a);
-    const FLAG_Obj S = FLAG_Obj_as_band(F, flag_max(a.kl, a.ku), flag_max(a.kl, a.ku));
-    const flag_band s = flag_band_matrix(call, "workspace", S);
-    const flag_op subtract = {
-        .kind = OP_AXPY, .alpha = flag_value(-1.0), .a = adjoint.whole, .c = s.whole};
-    flag_band_copy(call, a, s);
-    flag_submit_on_band(call, subtract, adjoint.kl, adjoint.ku);
-    return read_norm1(call, S);
+    if (!FLAG_Obj_is_band(A))
+        return norm_by_strips(call, (structure){.kind = SKEW}, A);
+    FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
+    flag_band_skew_norm(call, flag_band_matrix(call, "A", A), norm);
+    return take_norm(call, &norm);
 }
 
 double flag_largest_in_band(flag_call *call, flag_band a)
 {
     FLAG_Obj largest = flag_workspace(call, flag_type_real(call->type), 1, 1);
     flag_band_norm(call, OP_MAX_ABS, a, largest);
-    const double value = flag_read_real(call, largest);
-    flag_workspace_free(&largest);
-    return value;
+    return take_norm(call, &largest);
 }
 
 /* By bisection, on whether anything lies beyond a diagonal. A stays where it is. */

@@ -15,11 +15,8 @@ double flag_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans, F
 /* Of the Hermitian matrix that is stored in the `uplo` triangle. */
 double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A);
 
-/* Of A - A^H. */
+/* Of A - A^H, where A may be a band. */
 double flag_skew_norm(flag_call *call, FLAG_Obj A);
-
-/* The same for a band. It overwrites F, a band of A's widths from flag_band_workspace. */
-double flag_band_skew_norm(flag_call *call, FLAG_Obj A, FLAG_Obj F);
 
 /* Not a 1-norm, but the largest magnitude. */
 double flag_largest_in_band(flag_call *call, flag_band a);

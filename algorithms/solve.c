@@ -49,14 +49,6 @@ static bool copy_matrix(const solver *s)
     return flag_ok(s->call);
 }
 
-static double skew_norm(const solver *s)
-{
-    if (!s->is_band)
-        return flag_skew_norm(s->call, s->M.F);
-    const double skew = flag_band_skew_norm(s->call, s->M.A, s->M.F);
-    return copy_matrix(s) ? skew : NAN;
-}
-
 static void factor_by_cholesky(solver *s)
 {
     s->found.method = FLAG_METHOD_CHOL;
@@ -79,7 +71,7 @@ static void factor_by_lu(solver *s)
 
 static void factor_if_hermitian(solver *s)
 {
-    const double skew = skew_norm(s);
+    const double skew = flag_skew_norm(s->call, s->M.F);
     if (skew > SKEW_OF_ROUNDING * flag_epsilon(s->call->type) * s->norm)
         flag_call_fail(s->call, FLAG_ERROR_ARGUMENT,
                        "Cholesky needs a Hermitian A, but |A - A^H| is %.2g times |A|",
@@ -100,7 +92,7 @@ static bool take_back(const solver *s, FLAG_Error code)
 
 static void factor_as_suits(solver *s)
 {
-    if (skew_norm(s) == 0.0) {
+    if (flag_skew_norm(s->call, s->M.F) == 0.0) {
         factor_by_cholesky(s);
         if (!take_back(s, FLAG_ERROR_NOT_POSITIVE_DEFINITE))
             return;
