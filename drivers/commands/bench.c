@@ -21,12 +21,12 @@ static const double short_seconds = 0.005, long_seconds = 1;
 static const double allowed_share = 0.15, allowed_bytes = 256e6, megabyte = 1e6;
 
 static const Column columns[] = {
-    {"case", "case", -19, NULL},
+    {"case", "case", -23, NULL},
     {"flag_ms", "FLAG ms", 9, "%.3f"},
     {"peer_ms", "peer ms", 9, "%.3f"},
     {"ratio", "ratio", 6, "%.3f"},
     {"floor", "floor", 5, "%.2f"},
-    {"goal", "goal", 4, "%.2f"},
+    {"goal", "goal", 5, "%.2f"},
     {"reached", "reached", -7, NULL},
     {"residual", "residual", 8, "%.2g"},
     {"passed", "passed", -6, NULL},
@@ -39,6 +39,7 @@ static const Column columns[] = {
 typedef struct Side {
     Contender contender;
     double seconds[MANY_RUNS];
+    int runs;
     double residual; /* the worst */
 } Side;
 
@@ -55,27 +56,34 @@ static double free_memory(void)
     return (double)bytes;
 }
 
-static void time_and_check(Side *side, int run)
+static void time_and_check(Side *side)
 {
-    side->seconds[run] = contender_time(&side->contender);
+    side->seconds[side->runs++] = contender_time(&side->contender);
     side->residual = residual_worse(side->residual, contender_residual(&side->contender));
 }
 
-/* Times both sides in turn, on a new input each time. Returns the number of runs. */
-static int race(const BenchCase *bench, Side *flag, Side *peer, bool quick)
+static int runs_for(double seconds, bool quick)
 {
-    int runs = FEW_RUNS;
+    if (!quick && seconds <= long_seconds)
+        return seconds < short_seconds ? MANY_RUNS : USUAL_RUNS;
+    return FEW_RUNS;
+}
+
+/* Times both sides in turn, on a new input each time. The peer of a band may take many times as
+   long as FLAG, and then stops early. */
+static void race(const BenchCase *bench, Side *flag, Side *peer, bool quick)
+{
+    int runs = FEW_RUNS, peer_runs = FEW_RUNS;
     for (int run = 0; run < runs; run++) {
         progress("%s, run %d", bench->name, run + 1);
         problem_randomize(bench->operation, flag->contender.problem, (uint64_t)run + 1);
-        time_and_check(flag, run);
-        time_and_check(peer, run);
+        time_and_check(flag);
+        if (run < peer_runs)
+            time_and_check(peer);
 
-        const double seconds = fmin(flag->seconds[0], peer->seconds[0]);
-        if (!quick && seconds <= long_seconds)
-            runs = seconds < short_seconds ? MANY_RUNS : USUAL_RUNS;
+        runs = runs_for(fmin(flag->seconds[0], peer->seconds[0]), quick);
+        peer_runs = bench->operation->banded ? runs_for(peer->seconds[0], quick) : runs;
     }
-    return runs;
 }
 
 static const char *target_reached(double ratio, double floor, double goal)
@@ -86,17 +94,17 @@ static const char *target_reached(double ratio, double floor, double goal)
 }
 
 /* Returns whether both sides passed their checks. Targets and memory concern the GPU alone. */
-static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *peer, int runs,
+static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *peer,
                     double extra_bytes)
 {
     const bool passed = residual_passes(flag->residual) && residual_passes(peer->residual);
-    const double flag_ms = 1e3 * median(flag->seconds, runs);
-    const double peer_ms = 1e3 * median(peer->seconds, runs);
+    const double flag_ms = 1e3 * median(flag->seconds, flag->runs);
+    const double peer_ms = 1e3 * median(peer->seconds, peer->runs);
     const double ratio = passed ? peer_ms / flag_ms : NAN;
     const bool targets = on_gpu() && bench->floor > 0;
     const double floor = targets ? bench->floor : NAN, goal = targets ? bench->goal : NAN;
-    const double bytes =
-        (double)(bench->m * bench->n) * (double)FLAG_Obj_datatype_size(bench->type);
+    const FLAG_Dim rows = bench->operation->banded ? 3 * bench->k + 1 : bench->m;
+    const double bytes = (double)(rows * bench->n) * (double)FLAG_Obj_datatype_size(bench->type);
     const double allowed = (allowed_share + (bench->m > bench->n)) * bytes + allowed_bytes;
 
     /* clang-format off */
@@ -115,7 +123,7 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
         "gflops",        report_number(operation_flops(bench->operation,
                                                        flag->contender.problem->A) / flag_ms / 1e6),
         "nb",            bench->nb ? json_integer(bench->nb) : json_null(),
-        "runs",          runs,
+        "runs",          flag->runs,
         "extra_mb",      report_number(on_gpu() ? extra_bytes / megabyte : NAN),
         "allowed_mb",    report_number(on_gpu() ? allowed / megabyte : NAN),
         "device",        FLAG_Get_info(FLAG_INFO_DEVICE)));
@@ -126,7 +134,8 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
 static bool run_case(Report *report, const BenchCase *bench, bool quick)
 {
     progress("%s, warming up", bench->name);
-    Problem problem = problem_create_random(bench->operation, bench->type, bench->m, bench->n);
+    const Shape shape = {bench->m, bench->n, bench->k, bench->k};
+    Problem problem = problem_create_random(bench->operation, bench->type, shape);
     problem.uplo = bench->uplo;
     problem.nb = bench->nb;
 
@@ -140,8 +149,8 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
     const double extra_bytes = free_before - free_memory();
 
     Side peer = {.contender = contender_of_peer(bench->operation, &problem)};
-    const int runs = race(bench, &flag, &peer, quick);
-    const bool passed = add_row(report, bench, &flag, &peer, runs, extra_bytes);
+    race(bench, &flag, &peer, quick);
+    const bool passed = add_row(report, bench, &flag, &peer, extra_bytes);
 
     contender_close(&peer.contender);
     require(FLAG_Context_free(context));
@@ -200,9 +209,11 @@ const Command bench_command = {
     .summary = "time FLAG beside cuSOLVER, or beside LAPACK on the host",
     .details = "Times FLAG's defaults and their peers in turn, on new random input each time, and\n"
                "checks every result. The ratio is the peer's median time over FLAG's. Its floor\n"
-               "and goal are targets for an H100. The host backend has smaller cases.",
+               "and goal are targets for an H100. The host backend has smaller cases. The\n"
+               "peer of a band is LAPACK on the CPU, with either backend.",
     .examples = "  flag bench --quick --plot bench.svg\n"
                 "  flag bench --only 'chol-d-*' --csv\n"
+                "  flag bench --only band --quick\n"
                 "  flag bench --only chol-d-1024,upper --json",
     .options =
         {

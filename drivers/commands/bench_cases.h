@@ -14,6 +14,7 @@ typedef struct BenchCase {
     FLAG_Datatype type;
     FLAG_Uplo uplo;
     FLAG_Dim m, n, nb;
+    FLAG_Dim k;         /* kl and ku of a band */
     double floor, goal; /* for the peer's time over FLAG's on an H100, or 0 */
     Suite suites;
 } BenchCase;

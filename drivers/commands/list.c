@@ -3,7 +3,7 @@
 #include "operation.h"
 
 static const Column columns[] = {
-    {"op", "op", -8, NULL},
+    {"op", "op", -10, NULL},
     {"variant", "variant", -10, NULL},
     {"kind", "kind", -9, NULL},
     {"summary", "computes", -1, NULL},

@@ -143,7 +143,7 @@ const Command plot_command = {
     .max_operands = INT32_MAX,
     .summary = "draw saved results of run or bench",
     .details = "Draws what flag run or flag bench printed with --csv or --json, as their option\n"
-               "--plot does: speed against size and against block size. Several files make one\n"
+               "--plot does: speed against size, block size and bandwidth. Several files make one\n"
                "picture, and - is standard input. It needs gnuplot.",
     .examples = "  flag plot chol.csv -o chol.svg\n"
                 "  flag plot gpu.csv cpu.csv -o both.svg\n"

@@ -1,5 +1,5 @@
-/* flag run: every combination of the chosen types, sizes, triangles, variants, strategies,
-   look-ahead, block sizes and thread blocks, timed and checked. */
+/* flag run: every combination of the chosen types, shapes, storage, triangles, variants,
+ * strategies, look-ahead, block sizes and thread blocks, timed and checked. */
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -23,11 +23,15 @@ enum {
     UPLO,
     N,
     M,
+    KL,
+    KU,
+    STORAGE,
     NB,
     THREADS,
     INPUT,
     TRANSFERS,
     PEER,
+    COMPARE,
     RAW,
     STEPS,
     BREAKDOWN,
@@ -70,16 +74,19 @@ static void parse_variant(List *list, const char *option, const char *item, cons
 static void parse_sizes(Sweep *sweep, const char *const *option)
 {
     const char *n = problem_default_size(), *nb = problem_default_block_size();
+    const char *width = problem_default_width();
     if (option[STEPS]) {
         n = sweep->unblocked ? "4" : "9";
+        width = sweep->unblocked ? "1" : "3";
         nb = "3";
     }
     if (option[INPUT] && (option[N] || option[M]))
         refuse("--input gives the size, so leave out -n and -m");
+    if (option[INPUT] && (option[KL] || option[KU]))
+        refuse("--input gives the widths, so leave out --kl and --ku");
 
-    operation_parse_shapes(sweep->operation, option[M], option[N], &sweep->rows, &sweep->columns);
-    if (sweep->columns.count == 0)
-        sweep->columns = list_of_numbers("-n", n, 0);
+    sweep->shapes = shapes_parse(sweep->operation, option[M], option[N], option[KL], option[KU]);
+    shapes_complete(&sweep->shapes, sweep->operation, n, width);
     sweep->block_sizes = list_of_numbers("--nb", given_or(option[NB], nb), 1);
 }
 
@@ -87,7 +94,10 @@ static void parse_sizes(Sweep *sweep, const char *const *option)
 static void parse_variants(Sweep *sweep, const char *const *option)
 {
     const bool plain = option[UNBLOCKED] || option[STEPS] || option[RAW];
-    const char *usual = option[THREADS] ? "streams" : plain ? "all" : "all,default";
+    const char *usual = option[THREADS]             ? "streams"
+                        : option[COMPARE] && !plain ? "default"
+                        : plain                     ? "all"
+                                                    : "all,default";
     const char *names = given_or(option[VARIANT], usual);
     if (option[THREADS] && sweep->operation != &qr_operation)
         refuse("--threads is for the variant streams of qr");
@@ -146,6 +156,7 @@ static void parse_options(Sweep *sweep, const char *const *option)
     sweep->keeps_type = !option[TYPE];
     sweep->transfers = option[TRANSFERS];
     sweep->peer = option[PEER];
+    sweep->compare = option[COMPARE];
     sweep->raw = option[RAW];
     sweep->steps = option[STEPS];
     sweep->breakdown = option[BREAKDOWN];
@@ -154,15 +165,21 @@ static void parse_options(Sweep *sweep, const char *const *option)
         refuse("--raw calls cuBLAS, so it needs the cuda backend");
     if (option[UPLO] && !sweep->operation->triangular)
         refuse("%s works on the whole matrix, so leave out --uplo", sweep->operation->name);
+    if (option[STORAGE] && !sweep->operation->banded)
+        refuse("%s takes dense matrices, so leave out --storage", sweep->operation->name);
+    if (sweep->compare && !sweep->operation->dense)
+        refuse("--compare is for band-lu and band-chol");
 
-    const char *strategies = option[RAW]                        ? "imp2"
-                             : option[STEPS] || option[THREADS] ? "device"
-                                                                : "all";
+    const char *strategies = option[RAW]                                           ? "imp2"
+                             : option[STEPS] || option[THREADS] || option[COMPARE] ? "device"
+                                                                                   : "all";
     const char *kernels = given_or(option[KERNELS], option[RAW] ? "cublas" : "auto");
     parse_variants(sweep, option);
     sweep->strategies =
         list_of_choices("--diag", given_or(option[DIAG], strategies), strategy_names);
     sweep->types = list_of_choices("--type", given_or(option[TYPE], "d"), type_names);
+    sweep->storages =
+        list_of_choices("--storage", given_or(option[STORAGE], "band"), storage_names);
     sweep->uplos = list_of_choices("--uplo", given_or(option[UPLO], "lower"), uplo_names);
     parse_sizes(sweep, option);
     if (option[THREADS])
@@ -237,6 +254,8 @@ const Command run_command = {
         "  flag run lu --variant 5 --diag device -m 2048 -n 512,2048 --lookahead on,off\n"
         "  flag run qr --variant default,tsqr,cholqr --diag device -m 50000 -n 64 --peer\n"
         "  flag run qr -n 1024 --threads 32x32,128x8,512x2 --plot threads.svg\n"
+        "  flag run band-lu --diag device -n 4000 --kl 8,64 --ku 8 --storage band,full\n"
+        "  flag run band-lu --compare --type s -n 1024 --kl 16,64,256 --plot band.svg\n"
         "  flag run chol --input A.mtx --nb 64,128\n"
         "  flag run chol --variant 3 --steps\n"
         "  flag run chol --variant 3 --diag imp1,imp2,device --breakdown --trace chol.json\n"
@@ -254,12 +273,16 @@ const Command run_command = {
             [UPLO] = {"uplo", 0, "LIST", "lower, upper (lower)"},
             [N] = {NULL, 'n', "SIZES", "columns (4096 on a GPU, 1024 on the host)"},
             [M] = {NULL, 'm', "SIZES", "rows (as many as columns)"},
+            [KL] = {"kl", 0, "SIZES", "a band's lower widths (256 on a GPU, 64 on the host)"},
+            [KU] = {"ku", 0, "SIZES", "its upper widths (the same as the lower)"},
+            [STORAGE] = {"storage", 0, "LIST", "where it is factored: band, full (band)"},
             [NB] = {"nb", 0, "SIZES", "block sizes (256 on a GPU, 128 on the host)"},
             [THREADS] = {"threads", 0, "LIST",
                          "thread blocks of qr's variant streams, such as 128x8"},
             [INPUT] = {"input", 0, "A.mtx", "use this matrix, not a random one"},
             [TRANSFERS] = {"transfers", 0, NULL, "time the way from host memory and back too"},
-            [PEER] = {"peer", 0, NULL, "add a row for cuSOLVER, or for LAPACK on the host"},
+            [PEER] = {"peer", 0, NULL, "add a row for cuSOLVER, or LAPACK (host, bands)"},
+            [COMPARE] = {"compare", 0, NULL, "a band by GPU and CPU, each banded and full"},
             [RAW] = {"raw", 0, NULL, "add rows for the variants written in raw cuBLAS calls"},
             [STEPS] = {"steps", 0, NULL, "draw each iteration of a small matrix, with its updates"},
             [BREAKDOWN] = {"breakdown", 0, NULL, "split the time: diagonal, transfers, updates"},

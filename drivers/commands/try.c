@@ -11,11 +11,11 @@
 #include "compiler.h"
 #include "exam.h"
 #include "matrix.h"
+#include "shapes.h"
 #include "timing.h"
 #include "trial.h"
 
-enum { OP, TYPE, DIAG, N, M, NB, TIMEOUT };
-enum { MAX_COLUMNS = 32 };
+enum { OP, TYPE, DIAG, N, M, KL, KU, NB, TIMEOUT };
 
 /* Every row has these keys, in this order. */
 static const char *const keys[] = {"op",       "variant", "diag",    "type",      "uplo",
@@ -26,8 +26,8 @@ static const char *const keys[] = {"op",       "variant", "diag",    "type",    
 typedef struct Attempt {
     const Arguments *arguments;
     Source source;
-    List types, strategies, sizes, block_sizes;
-    List rows; /* without any, matrices are square */
+    List types, strategies, block_sizes;
+    Shapes shapes;
     double timeout;
     int library;
 
@@ -118,8 +118,8 @@ static void check_and_time(void *context)
     command_start(attempt->arguments, true);
     child_send(json_pack("{ss sb}", "device", FLAG_Get_info(FLAG_INFO_DEVICE), "lookahead",
                          FLAG_Get_lookahead()));
-    if (attempt->sizes.count == 0)
-        attempt->sizes = list_of_numbers("-n", problem_default_size(), 0);
+    shapes_complete(&attempt->shapes, attempt->source.operation, problem_default_size(),
+                    problem_default_width());
     if (attempt->block_sizes.count == 0)
         attempt->block_sizes = list_of_numbers("--nb", problem_default_block_size(), 1);
 
@@ -130,15 +130,11 @@ static void check_and_time(void *context)
         give_up(&candidate, finding);
 
     for (int t = 0; t < attempt->types.count; t++) {
-        for (int k = 0; k < attempt->sizes.count; k++) {
-            const FLAG_Datatype type = (FLAG_Datatype)attempt->types.value[t];
-            const FLAG_Dim n = attempt->sizes.value[k];
-            for (int r = 0; r == 0 || r < attempt->rows.count; r++) {
-                const FLAG_Dim m = attempt->rows.count ? attempt->rows.value[r] : n;
-                time_problem(attempt, &candidate,
-                             problem_create_random(candidate.operation, type, m, n));
-            }
-        }
+        const FLAG_Datatype type = (FLAG_Datatype)attempt->types.value[t];
+        for (FLAG_Dim k = 0; k < shapes_count(&attempt->shapes); k++)
+            time_problem(
+                attempt, &candidate,
+                problem_create_random(candidate.operation, type, shapes_at(&attempt->shapes, k)));
     }
 }
 
@@ -147,18 +143,18 @@ static void check_and_time(void *context)
 static void open_report(Attempt *attempt)
 {
     const int name_width = (int)strlen(attempt->source.name);
-    for (int k = 0; k < MAX_COLUMNS - 1 && timing_columns[k].key; k++) {
-        Column *column = &attempt->columns[k];
-        *column = timing_columns[k];
+    const Operation *operation = attempt->source.operation;
+    timing_copy_columns(operation, timing_columns, attempt->columns);
+    for (Column *column = attempt->columns; column->key; column++)
         if (strcmp(column->key, "variant") == 0 && -column->width < name_width)
             column->width = -name_width;
-    }
     attempt->report = report_open(attempt->arguments->format, attempt->columns);
 
     attempt->blank_row = json_object();
     for (size_t k = 0; k < LENGTH(keys); k++)
         json_object_set_new(attempt->blank_row, keys[k], json_null());
-    const Operation *operation = attempt->source.operation;
+    if (operation->banded)
+        json_object_update_new(attempt->blank_row, json_pack("{sn sn sn}", "kl", "ku", "storage"));
     json_object_update_new(attempt->blank_row,
                            json_pack("{ss ss? sb sb}", "op", operation->name, "uplo",
                                      operation->triangular ? "lower" : NULL, "transfers", false,
@@ -205,8 +201,8 @@ static void parse_options(Attempt *attempt, const char *const *option)
     attempt->types = list_of_choices("--type", option[TYPE] ? option[TYPE] : "d", type_names);
     attempt->strategies =
         list_of_choices("--diag", option[DIAG] ? option[DIAG] : "device", strategy_names);
-    operation_parse_shapes(attempt->source.operation, option[M], option[N], &attempt->rows,
-                           &attempt->sizes);
+    attempt->shapes =
+        shapes_parse(attempt->source.operation, option[M], option[N], option[KL], option[KU]);
     if (option[NB])
         attempt->block_sizes = list_of_numbers("--nb", option[NB], 1);
     if (option[TIMEOUT])
@@ -254,6 +250,8 @@ const Command try_command = {
             [DIAG] = {"diag", 0, "LIST", "strategies to time: imp1, imp2, device (device)"},
             [N] = {NULL, 'n', "SIZES", "columns to time (4096 on a GPU, 1024 on the host)"},
             [M] = {NULL, 'm', "SIZES", "rows to time (as many as columns)"},
+            [KL] = {"kl", 0, "SIZES", "a band's lower widths (256 on a GPU, 64 on the host)"},
+            [KU] = {"ku", 0, "SIZES", "its upper widths (the same as the lower)"},
             [NB] = {"nb", 0, "SIZES", "block sizes to time (256 on a GPU, 128 on the host)"},
             [TIMEOUT] = {"timeout", 0, "SECONDS", "for one call (10, and 2 more for each GFLOP)"},
         },

@@ -5,7 +5,7 @@
 #include "program.h"
 #include "report.h"
 
-enum { MAX_OPTIONS = 24 };
+enum { MAX_OPTIONS = 28 };
 
 typedef struct Option {
     const char *name;     /* the long form, or NULL */

@@ -22,11 +22,15 @@ static const Peer *const *load_cuda_peers(void)
     return peers;
 }
 
-static const Peer *find_peer(const Operation *operation, const Variant *variant)
+static const Peer *const *backend_peers(void)
 {
-    const Peer *const *peer =
-        FLAG_Get_backend() == FLAG_BACKEND_CUDA ? load_cuda_peers() : lapack_peers;
-    for (; *peer; peer++)
+    return FLAG_Get_backend() == FLAG_BACKEND_CUDA ? load_cuda_peers() : lapack_peers;
+}
+
+static const Peer *find_peer(const Peer *const *peers, const Operation *operation,
+                             const Variant *variant)
+{
+    for (const Peer *const *peer = peers; *peer; peer++)
         if (strcmp((*peer)->operation, operation->name) == 0 &&
             strcmp((*peer)->variant ? (*peer)->variant : "", variant ? variant->name : "") == 0)
             return *peer;
@@ -43,55 +47,15 @@ Contender contender_of_variant(const Operation *operation, const Problem *proble
     return contender;
 }
 
-/* The best of a few runs, of which the first also warms up. Long runs need fewer, and just one when
-   an earlier form, which took `to_beat`, has warmed the library up. */
-static double time_form(Contender *contender, double to_beat)
-{
-    double best = contender_time(contender);
-    const double long_seconds = isfinite(to_beat) && to_beat > 0.25 ? 0.25 : 2;
-    const int more = best > long_seconds ? 0 : best > 0.1 ? 1 : 3;
-    for (int k = 0; k < more && !contender->failed; k++)
-        best = fmin(best, contender_time(contender));
-    return best;
-}
-
-static Contender open_peer(const Operation *operation, const Problem *problem,
-                           const Variant *variant)
-{
-    Contender contender = {operation, problem, variant, .peer = find_peer(operation, variant)};
-    const char *cause = contender.peer->open(problem, &contender.state);
-    if (cause)
-        refuse("cannot start the peer of %s: %s", operation->name, cause);
-    contender.peer->choose(contender.state, 0, contender.name);
-    return contender;
-}
-
-Contender contender_of_raw_calls(const Operation *operation, const Problem *problem,
-                                 const Variant *variant)
-{
-    return open_peer(operation, problem, variant);
-}
-
-Contender contender_of_peer(const Operation *operation, const Problem *problem)
-{
-    Contender contender = open_peer(operation, problem, NULL);
-    int best_form = 0;
-    double best = INFINITY;
-    for (int form = 0; contender.peer->choose(contender.state, form, contender.name); form++) {
-        const double seconds = time_form(&contender, best);
-        if (seconds < best) {
-            best = seconds;
-            best_form = form;
-        }
-    }
-    contender.peer->choose(contender.state, best_form, contender.name);
-    return contender;
-}
-
 void contender_close(Contender *contender)
 {
     if (contender->peer)
         contender->peer->close(contender->state);
+}
+
+static bool runs_on_cpu(const Contender *contender)
+{
+    return contender->peer && contender->peer->prepare;
 }
 
 static bool peer_succeeds(const Contender *contender, const char *(*step)(void *state))
@@ -102,12 +66,13 @@ static bool peer_succeeds(const Contender *contender, const char *(*step)(void *
     return !cause;
 }
 
-/* Turns the peer's pivots into FLAG's. Returns whether it could. */
-static bool adopt_pivots(const Contender *contender)
+/* Gives the problem the peer's result, with FLAG's pivots. Returns whether it could. */
+static bool adopt_result(const Contender *contender)
 {
     if (contender->peer->finish && !peer_succeeds(contender, contender->peer->finish))
         return false;
-    require(FLAG_Shift_pivots_to(FLAG_NATIVE_PIVOTS, contender->problem->p));
+    if (contender->operation->pivots)
+        require(FLAG_Shift_pivots_to(FLAG_NATIVE_PIVOTS, contender->problem->p));
     return true;
 }
 
@@ -142,23 +107,33 @@ typedef struct Freight {
     void *host;
 } Freight;
 
-static double run_once(Contender *contender, bool traced)
+typedef enum Purpose { FOR_TIME, FOR_RESULT, FOR_TRACE } Purpose;
+
+static double run_once(Contender *contender, Purpose purpose)
 {
     const Problem *problem = contender->problem;
     const Operation *operation = contender->operation;
     const bool solves = operation->right_side;
+    const bool on_cpu = runs_on_cpu(contender), traced = purpose == FOR_TRACE;
+
+    /* Band storage comes back with its fill, and full storage travels whole. */
+    const bool packed = problem_storage(problem) == STORAGE_BAND;
+    const FLAG_Obj result = packed ? problem_band_result(operation, problem) : problem->store;
     Freight freight[] = {
-        {problem->A, .up = true, .down = !solves},
+        {operation->triangular ? result : problem->store, .up = true, .down = !solves && !packed},
+        {result, .down = !solves && packed},
         {problem->p, .down = operation->pivots},
         {problem->t, .down = operation->reflectors},
         {problem->b, .up = solves},
         {FLAG_Obj_view(problem->x, 0, 0, FLAG_Obj_width(problem->A), 1), .down = solves}};
-    const Freight *const end = freight + (contender->transfers ? LENGTH(freight) : 0);
+    const Freight *const end = freight + (contender->transfers && !on_cpu ? LENGTH(freight) : 0);
 
-    FLAG_Copy(problem->input, problem->A);
+    problem_reset_matrix(problem);
     problem_reset_vectors(operation, problem);
     for (Freight *item = freight; item < end; item++)
         item->host = item->up || item->down ? matrix_download(item->object) : NULL;
+    if (on_cpu)
+        contender->peer->prepare(contender->state);
     require(FLAG_Sync());
     if (traced) {
         require(FLAG_Reset_counts());
@@ -168,17 +143,17 @@ static double run_once(Contender *contender, bool traced)
     const double start = now();
     for (const Freight *item = freight; item < end; item++)
         if (item->up)
-            require(FLAG_Obj_set_from_buffer(item->host, &item->object));
+            matrix_set(item->object, item->host);
     contender->failed = !compute(contender);
     for (const Freight *item = freight; item < end; item++)
         if (item->down)
-            require(FLAG_get_from_Obj(&item->object, item->host));
+            matrix_get(item->object, item->host);
     const double seconds = now() - start;
 
     if (traced)
         require(FLAG_Trace_stop());
-    if (contender->peer && operation->pivots && !contender->failed)
-        contender->failed = !adopt_pivots(contender);
+    if (contender->peer && purpose != FOR_TIME && !contender->failed)
+        contender->failed = !adopt_result(contender);
     for (const Freight *item = freight; item < end; item++)
         free(item->host);
     return contender->failed ? NAN : seconds;
@@ -186,17 +161,112 @@ static double run_once(Contender *contender, bool traced)
 
 double contender_time(Contender *contender)
 {
-    return run_once(contender, false);
+    return run_once(contender, FOR_RESULT);
 }
 
 double contender_trace(Contender *contender)
 {
-    return run_once(contender, true);
+    return run_once(contender, FOR_TRACE);
 }
 
 double contender_residual(const Contender *contender)
 {
     return contender->failed ? NAN : contender->operation->residual(contender->problem);
+}
+
+/* ---- Peers ---- */
+
+static Contender open_peer(const Peer *peer, const Operation *operation, const Problem *problem)
+{
+    Contender contender = {operation, problem, .peer = peer};
+    const char *cause = peer->open(problem, &contender.state);
+    if (cause)
+        refuse("cannot start the peer of %s: %s", operation->name, cause);
+    peer->choose(contender.state, 0, contender.name);
+    return contender;
+}
+
+/* The best of a few runs, of which the first also warms up. Long runs need fewer, and just one when
+   an earlier form, which took `to_beat`, has warmed the library up. LAPACK has more forms than a
+   GPU's peer, and each gets less time. */
+static double time_form(Contender *contender, double to_beat)
+{
+    const double scale = runs_on_cpu(contender) ? 0.1 : 1;
+    double best = run_once(contender, FOR_TIME);
+    const double long_seconds = isfinite(to_beat) && to_beat > 0.25 * scale ? 0.25 * scale : 2;
+    const int more = best > long_seconds ? 0 : best > 0.1 * scale ? 1 : 3;
+    for (int k = 0; k < more && !contender->failed; k++)
+        best = fmin(best, run_once(contender, FOR_TIME));
+    return best;
+}
+
+/* LAPACK's forms have ever fewer threads, so none is worth waiting for after a far slower one. */
+static int find_best_form(Contender *contender)
+{
+    int best_form = 0;
+    double best = INFINITY;
+    for (int form = 0; contender->peer->choose(contender->state, form, contender->name); form++) {
+        const double seconds = time_form(contender, best);
+        if (seconds < best) {
+            best = seconds;
+            best_form = form;
+        } else if (runs_on_cpu(contender) && seconds > 0.1 && seconds > 1.25 * best) {
+            break;
+        }
+    }
+    return best_form;
+}
+
+/* Nearly all steps of a band are alike, so a short one of the same widths has the same best form.
+ */
+static int find_best_band_form(const Contender *contender)
+{
+    const double enough_flops = 4e9, enough_steps = 8192;
+    const Operation *operation = contender->operation;
+    const Shape shape = problem_shape(contender->problem);
+    const double kl = (double)shape.kl, filled = kl + (double)shape.ku;
+    const double steps = fmin(enough_steps, enough_flops / (operation->step_flops(kl, filled) + 1));
+    const double n = fmax(steps, 1.5 * filled);
+    const Shape shorter = {(FLAG_Dim)fmin(n, (double)shape.m), (FLAG_Dim)fmin(n, (double)shape.n),
+                           shape.kl, shape.ku};
+
+    Problem problem =
+        problem_create_random(operation, FLAG_Obj_datatype(contender->problem->A), shorter);
+    problem.uplo = contender->problem->uplo;
+    Contender stand_in = open_peer(contender->peer, operation, &problem);
+    const int form = find_best_form(&stand_in);
+    contender_close(&stand_in);
+    problem_free(&problem);
+    return form;
+}
+
+static Contender open_best(const Peer *const *peers, const Operation *operation,
+                           const Problem *problem)
+{
+    Contender contender = open_peer(find_peer(peers, operation, NULL), operation, problem);
+    const int form =
+        operation->banded ? find_best_band_form(&contender) : find_best_form(&contender);
+    contender.peer->choose(contender.state, form, contender.name);
+    return contender;
+}
+
+Contender contender_of_lapack(const Operation *operation, const Problem *problem)
+{
+    return open_best(lapack_peers, operation, problem);
+}
+
+Contender contender_of_peer(const Operation *operation, const Problem *problem)
+{
+    return open_best(operation->banded ? lapack_peers : backend_peers(), operation, problem);
+}
+
+Contender contender_of_raw_calls(const Operation *operation, const Problem *problem,
+                                 const Variant *variant)
+{
+    Contender contender =
+        open_peer(find_peer(backend_peers(), operation, variant), operation, problem);
+    contender.variant = variant;
+    return contender;
 }
 
 static int compare(const void *left, const void *right)

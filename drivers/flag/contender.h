@@ -19,8 +19,12 @@ typedef struct Contender {
 Contender contender_of_variant(const Operation *operation, const Problem *problem,
                                const Variant *variant);
 
-/* The backend's peer in its fastest form, warmed up. Refuses if there is none. */
+/* The backend's peer in its fastest form, warmed up, and for a band LAPACK's. Refuses if there is
+   none. */
 Contender contender_of_peer(const Operation *operation, const Problem *problem);
+
+/* The same from LAPACK on the CPU, whatever the backend. */
+Contender contender_of_lapack(const Operation *operation, const Problem *problem);
 
 /* A blocked variant written with raw cuBLAS calls, for the problem's block size. Refuses if there
    is none. */

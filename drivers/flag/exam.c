@@ -13,7 +13,7 @@ static const FLAG_Dim block_sizes[] = {1, 2, 3, 5, 8, 16, 37, 64, 128, 512};
 static const FLAG_Strategy strategies[] = {FLAG_STRATEGY_DEVICE, FLAG_STRATEGY_IMP1,
                                            FLAG_STRATEGY_IMP2};
 
-typedef enum Shape { SQUARE, TALL, WIDE, SHAPES } Shape;
+typedef enum Aspect { SQUARE, TALL, WIDE, ASPECTS } Aspect;
 
 /* Longer loops cost time and show nothing new. */
 enum { MAX_ITERATIONS = 9 };
@@ -46,17 +46,17 @@ static bool is_worth_trying(size_t b, FLAG_Dim n)
 }
 
 /* Gives the case a diagonal of that size. The longer side is half as long again. */
-static void resize(Case *where, Shape shape, FLAG_Dim size)
+static void resize(Case *where, Aspect aspect, FLAG_Dim size)
 {
     const FLAG_Dim longer = size + size / 2 + 1;
-    where->m = shape == TALL ? longer : size;
-    where->n = shape == WIDE ? longer : size;
+    where->m = aspect == TALL ? longer : size;
+    where->n = aspect == WIDE ? longer : size;
 }
 
-static void check_size(Exam *exam, FLAG_Datatype type, Shape shape, FLAG_Dim size)
+static void check_size(Exam *exam, FLAG_Datatype type, Aspect aspect, FLAG_Dim size)
 {
     Case where = {.type = type};
-    resize(&where, shape, size);
+    resize(&where, aspect, size);
     Reference reference = reference_create(exam->candidate->operation, type, where.m, where.n);
     for (size_t s = 0; s < LENGTH(strategies); s++) {
         for (size_t b = 0; b < LENGTH(block_sizes); b++) {
@@ -77,10 +77,10 @@ static void check_size(Exam *exam, FLAG_Datatype type, Shape shape, FLAG_Dim siz
 static void shrink(Exam *exam, FLAG_Dim passed)
 {
     Case where = exam->finding.where;
-    const Shape shape = where.m > where.n ? TALL : where.m < where.n ? WIDE : SQUARE;
+    const Aspect aspect = where.m > where.n ? TALL : where.m < where.n ? WIDE : SQUARE;
     for (FLAG_Dim size = passed + 1; size < case_steps(&exam->finding.where) && !FLAG_Sync();
          size++) {
-        resize(&where, shape, size);
+        resize(&where, aspect, size);
         Reference reference =
             reference_create(exam->candidate->operation, where.type, where.m, where.n);
         const Finding smaller = trial_result(exam->candidate, &reference, &where);
@@ -95,11 +95,11 @@ static void shrink(Exam *exam, FLAG_Dim passed)
 
 static void check_results(Exam *exam, const List *types)
 {
-    const int shapes = exam->candidate->operation->square ? 1 : SHAPES;
+    const int aspects = exam->candidate->operation->square ? 1 : ASPECTS;
     for (size_t k = 0; k < LENGTH(sizes) && !exam->finding.fault; k++) {
         progress("checking %s, n = %lld", exam->candidate->variant.name, (long long)sizes[k]);
-        for (int t = 0; t < types->count * shapes && !exam->finding.fault; t++)
-            check_size(exam, (FLAG_Datatype)types->value[t / shapes], (Shape)(t % shapes),
+        for (int t = 0; t < types->count * aspects && !exam->finding.fault; t++)
+            check_size(exam, (FLAG_Datatype)types->value[t / aspects], (Aspect)(t % aspects),
                        sizes[k]);
         if (exam->finding.fault && k > 0) {
             shrink(exam, sizes[k - 1]);
@@ -161,7 +161,8 @@ static void judge_result(Exam *exam, const Case *where, const Problem *problem, 
 static void check_failure(Exam *exam, const Case *where)
 {
     const Operation *operation = exam->candidate->operation;
-    Problem problem = problem_create_random(operation, where->type, where->m, where->n);
+    Problem problem =
+        problem_create_random(operation, where->type, (Shape){.m = where->m, .n = where->n});
     const FLAG_Dim k = where->zero_pivot - 1;
     problem.nb = where->nb;
     require(FLAG_Set(FLAG_ZERO, where->zero_column ? FLAG_Obj_view(problem.input, 0, k, where->m, 1)

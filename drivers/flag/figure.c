@@ -8,15 +8,25 @@
 #include "legend.h"
 #include "output.h"
 #include "program.h"
+#include "report.h"
 
-enum { MAX_CHARTS = 3 };
+enum { MAX_CHARTS = 4 };
 
-const char *const figure_numbers[] = {
-    "gflops", "ratio", "model_seconds",    "seconds",          "m",
-    "n",      "nb",    "diagonal_seconds", "transfer_seconds", "update_seconds",
-    NULL};
-const char *const figure_words[] = {"op",   "variant", "peer",   "diag",    "type",
-                                    "uplo", "case",    "device", "threads", NULL};
+const char *const figure_numbers[] = {"gflops",
+                                      "ratio",
+                                      "model_seconds",
+                                      "seconds",
+                                      "m",
+                                      "n",
+                                      "nb",
+                                      "diagonal_seconds",
+                                      "transfer_seconds",
+                                      "update_seconds",
+                                      "kl",
+                                      "ku",
+                                      NULL};
+const char *const figure_words[] = {"op",   "variant", "peer",    "diag",    "type", "uplo",
+                                    "case", "device",  "threads", "storage", "code", NULL};
 const char *const figure_truths[] = {"passed", "lookahead", "transfers", NULL};
 
 static const char speed[] = "GFLOP/s", size[] = "matrix size n", block_size[] = "block size nb";
@@ -24,6 +34,7 @@ static const char speed[] = "GFLOP/s", size[] = "matrix size n", block_size[] = 
 typedef struct Figure {
     json_t *rows;
     Legend legend;
+    const char *width_name; /* of the key "width" in the rows of bands */
     Chart *chart[MAX_CHARTS];
     int count;
 } Figure;
@@ -87,6 +98,16 @@ static double only_value(const Figure *figure, const char *key)
 
 /* ---- flag run ---- */
 
+/* The dense routines of a comparison are far slower than the rest. */
+static Chart *start_speed_chart(const Figure *figure, const char *x_label, double n, double nb)
+{
+    const bool compares = json_is_string(json_object_get(json_array_get(figure->rows, 0), "code"));
+    Chart *chart = start_chart(figure, x_label,
+                               compares ? "GFLOP/s, counting the band's work alone" : speed, n, nb);
+    chart->log_y = compares && *x_label;
+    return chart;
+}
+
 /* A contender that is alone gets a curve for each value of `key`. */
 static Look name_curve(Figure *figure, const json_t *row, const char *key, Label label)
 {
@@ -99,7 +120,7 @@ static Look name_curve(Figure *figure, const json_t *row, const char *key, Label
 
 static void draw_speed_by_size(Figure *figure)
 {
-    Chart *chart = start_chart(figure, size, speed, NAN, only_value(figure, "nb"));
+    Chart *chart = start_speed_chart(figure, size, NAN, only_value(figure, "nb"));
     if (figure->legend.contenders > 1 && varies(figure, "nb"))
         label_append(chart->title, ", ", "best nb");
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
@@ -111,13 +132,44 @@ static void draw_speed_by_size(Figure *figure)
     keep_if(figure, chart, varies(figure, "n"));
 }
 
+static void draw_speed_by_width(Figure *figure)
+{
+    const double n =
+        figure->legend.contenders > 1 ? span_of(figure, "n").most : only_value(figure, "n");
+    Chart *chart = start_speed_chart(figure, figure->width_name, n, only_value(figure, "nb"));
+    if (varies(figure, "nb"))
+        label_append(chart->title, ", ", "best nb");
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const json_t *row = json_array_get(figure->rows, place);
+        if (!isnan(n) && number(row, "n") != n)
+            continue;
+        Label label;
+        const Look look = name_curve(figure, row, "n", label);
+        chart_add(chart, label, look, (Point){number(row, "width"), number(row, "gflops")});
+    }
+    keep_if(figure, chart, chart_has_curve(chart));
+}
+
+/* The other charts show the widest band. A matrix that is too small for it has it in full. */
+static void keep_widest(Figure *figure)
+{
+    const double widest = span_of(figure, "width").most;
+    for (size_t place = json_array_size(figure->rows); place-- > 0;) {
+        const json_t *row = json_array_get(figure->rows, place);
+        if (number(row, "width") < fmin(widest, fmin(number(row, "m"), number(row, "n")) - 1))
+            json_array_remove(figure->rows, place);
+    }
+    if (!isnan(widest))
+        append_number(figure->legend.shared, strchr(figure->width_name, 'k'), widest);
+}
+
 /* A contender that takes no block size is a level line. */
 static void draw_speed_by_block_size(Figure *figure)
 {
     const Span nb = span_of(figure, "nb");
     const double n =
         figure->legend.contenders > 1 ? span_of(figure, "n").most : only_value(figure, "n");
-    Chart *chart = start_chart(figure, block_size, speed, n, NAN);
+    Chart *chart = start_speed_chart(figure, block_size, n, NAN);
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         const json_t *row = json_array_get(figure->rows, place);
         if (!isnan(n) && number(row, "n") != n)
@@ -136,8 +188,7 @@ static void draw_speed_by_block_size(Figure *figure)
 
 static void draw_speed_bars(Figure *figure)
 {
-    Chart *chart =
-        start_chart(figure, "", speed, only_value(figure, "n"), only_value(figure, "nb"));
+    Chart *chart = start_speed_chart(figure, "", only_value(figure, "n"), only_value(figure, "nb"));
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         const json_t *row = json_array_get(figure->rows, place);
         Label name;
@@ -178,11 +229,36 @@ static void draw_breakdown(Figure *figure)
 
 static void draw_run(Figure *figure)
 {
+    draw_speed_by_width(figure);
+    keep_widest(figure);
     draw_speed_by_size(figure);
     draw_speed_by_block_size(figure);
     if (figure->count == 0)
         draw_speed_bars(figure);
     draw_breakdown(figure);
+}
+
+/* Bands are drawn against one "width": kl, or ku if that alone varies. Unless the two are always
+   equal, the other one tells curves apart. */
+static void choose_width(Figure *figure)
+{
+    bool equal = true;
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const json_t *row = json_array_get(figure->rows, place);
+        equal &= !islessgreater(number(row, "kl"), number(row, "ku"));
+    }
+    const bool by_upper = varies(figure, "ku") && !varies(figure, "kl");
+    const char *key = by_upper ? "ku" : "kl", *other = by_upper ? "kl" : "ku";
+    figure->width_name = equal      ? "half-width kl = ku"
+                         : by_upper ? "upper width ku"
+                                    : "lower width kl";
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        json_t *row = json_array_get(figure->rows, place);
+        json_object_set_new(row, "width", report_number(number(row, key)));
+        if (!equal && !isnan(number(row, other)))
+            json_object_set_new(row, "other_width",
+                                json_sprintf("%s = %.0f", other, number(row, other)));
+    }
 }
 
 /* ---- flag run transfer ---- */
@@ -278,7 +354,7 @@ static json_t *usable_rows(const json_t *rows, const Kind *kind)
     for (size_t k = 0; k < json_array_size(rows); k++) {
         json_t *row = json_array_get(rows, k);
         if (!json_is_false(json_object_get(row, "passed")) && number(row, kind->keys[0]) >= 0 &&
-            number(row, kind->keys[1]) >= 0 && json_array_append(usable, row) != 0)
+            number(row, kind->keys[1]) >= 0 && json_array_append_new(usable, json_copy(row)) != 0)
             refuse("no memory for the plot");
     }
     const size_t left_out = json_array_size(rows) - json_array_size(usable);
@@ -302,6 +378,7 @@ void figure_save(const json_t *rows, const char *path)
         refuse("nothing to draw: there are no rows");
     const Kind *kind = kind_of(json_array_get(rows, 0));
     Figure figure = {.rows = usable_rows(rows, kind)};
+    choose_width(&figure);
     figure.legend = legend_of(figure.rows);
     kind->draw(&figure);
     if (figure.count == 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 typedef enum Trait {
+    CODE,
     OP,
     VARIANT,
     RAW,
@@ -12,6 +13,8 @@ typedef enum Trait {
     TYPE,
     UPLO,
     ROWS,
+    STORAGE,
+    OTHER_WIDTH,
     TRANSFERS,
     DEVICE,
     TRAITS
@@ -33,10 +36,14 @@ static const char *type_in_words(const char *letter)
     return letter;
 }
 
-/* A peer may run in another form at each size, so only its first word, its library, names it. */
+/* A peer may run in another form at each size, so only its first word, its library, names it. In a
+ * comparison the code does, and names FLAG's default too. */
 static void name_variant(const json_t *row, Label words)
 {
-    const bool peer = strcmp(word(row, "variant"), "peer") == 0 && *word(row, "peer");
+    const char *variant = word(row, "variant");
+    if (*word(row, "code") && (strcmp(variant, "peer") == 0 || strcmp(variant, "default") == 0))
+        return;
+    const bool peer = strcmp(variant, "peer") == 0 && *word(row, "peer");
     label_append(words, "", word(row, peer ? "peer" : "variant"));
     if (peer)
         words[strcspn(words, " ")] = '\0';
@@ -50,8 +57,9 @@ static bool is_variant(const json_t *row)
 /* Empty if the trait does not apply to the row. */
 static void describe(const json_t *row, Trait trait, Label words)
 {
-    static const char *const keys[TRAITS] = {
-        [OP] = "op", [DIAG] = "diag", [UPLO] = "uplo", [DEVICE] = "device"};
+    static const char *const keys[TRAITS] = {[CODE] = "code", [OTHER_WIDTH] = "other_width",
+                                             [OP] = "op",     [DIAG] = "diag",
+                                             [UPLO] = "uplo", [DEVICE] = "device"};
     const json_t *m = json_object_get(row, "m");
     words[0] = '\0';
     if (keys[trait])
@@ -68,6 +76,9 @@ static void describe(const json_t *row, Trait trait, Label words)
         label_append(words, "", "no look-ahead");
     else if (trait == TRANSFERS && json_is_true(json_object_get(row, "transfers")))
         label_append(words, "", "with transfers");
+    else if (trait == STORAGE && strcmp(word(row, "storage"), "full") == 0 &&
+             !strstr(word(row, "code"), "full"))
+        label_append(words, "", "full storage");
     else if (trait == ROWS && json_is_number(m) && !json_equal(m, json_object_get(row, "n")))
         snprintf(words, LABEL_BYTES, "m = %.0f", json_number_value(m));
 }

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "band.h"
+
 const Choice type_names[] = {
     {"s", FLAG_FLOAT}, {"d", FLAG_DOUBLE}, {"c", FLAG_COMPLEX}, {"z", FLAG_DOUBLE_COMPLEX}, {0}};
 const Choice uplo_names[] = {
@@ -18,6 +20,21 @@ FLAG_Obj matrix_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
     FLAG_Obj A;
     require(FLAG_Obj_create(type, m, n, &A));
     return A;
+}
+
+FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded)
+{
+    if (!banded)
+        return matrix_create(type, shape.m, shape.n);
+    FLAG_Obj A;
+    require(FLAG_Obj_create_band(type, shape.m, shape.n, shape.kl, shape.ku, &A));
+    return A;
+}
+
+Shape matrix_shape(FLAG_Obj A)
+{
+    return (Shape){FLAG_Obj_length(A), FLAG_Obj_width(A), FLAG_Obj_lower_width(A),
+                   FLAG_Obj_upper_width(A)};
 }
 
 FLAG_Obj matrix_read(const char *path)
@@ -52,13 +69,30 @@ void matrix_randomize_definite(FLAG_Obj A)
 
 static size_t count_elements(FLAG_Obj A)
 {
-    return (size_t)(FLAG_Obj_length(A) * FLAG_Obj_width(A));
+    return (size_t)((FLAG_Obj_is_band(A) ? band_diagonals(A) : FLAG_Obj_length(A)) *
+                    FLAG_Obj_width(A));
+}
+
+void matrix_get(FLAG_Obj A, void *buffer)
+{
+    const Shape shape = matrix_shape(A);
+    require(FLAG_Obj_is_band(A)
+                ? FLAG_Copy_band_to_buffer(A, shape.kl, shape.ku, buffer, band_diagonals(A))
+                : FLAG_get_from_Obj(&A, buffer));
+}
+
+void matrix_set(FLAG_Obj A, const void *buffer)
+{
+    const Shape shape = matrix_shape(A);
+    require(FLAG_Obj_is_band(A)
+                ? FLAG_Copy_buffer_to_band(shape.kl, shape.ku, buffer, band_diagonals(A), A)
+                : FLAG_Obj_set_from_buffer(buffer, &A));
 }
 
 void *matrix_download(FLAG_Obj A)
 {
     void *buffer = allocate(count_elements(A), FLAG_Obj_datatype_size(FLAG_Obj_datatype(A)));
-    require(FLAG_get_from_Obj(&A, buffer));
+    matrix_get(A, buffer);
     return buffer;
 }
 
@@ -85,6 +119,31 @@ static void store(void *buffer, FLAG_Datatype type, size_t k, double complex val
         ((double complex *)buffer)[k] = value;
 }
 
+/* A new buffer of another type. */
+static void *convert(const void *from, FLAG_Datatype own_type, size_t count, FLAG_Datatype type)
+{
+    void *to = allocate(count, FLAG_Obj_datatype_size(type));
+    for (size_t k = 0; k < count; k++)
+        store(to, type, k, matrix_element(from, own_type, k));
+    return to;
+}
+
+double complex *matrix_download_complex(FLAG_Obj A)
+{
+    void *own = matrix_download(A);
+    double complex *values =
+        convert(own, FLAG_Obj_datatype(A), count_elements(A), FLAG_DOUBLE_COMPLEX);
+    free(own);
+    return values;
+}
+
+void matrix_upload_complex(const double complex *values, FLAG_Obj A)
+{
+    void *own = convert(values, FLAG_DOUBLE_COMPLEX, count_elements(A), FLAG_Obj_datatype(A));
+    require(FLAG_Obj_set_from_buffer(own, &A));
+    free(own);
+}
+
 /* By the method of Box and Muller, from the two parts of a uniform complex number. */
 void matrix_randomize_normal(FLAG_Obj A)
 {
@@ -105,55 +164,87 @@ void matrix_randomize_normal(FLAG_Obj A)
 
 FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path)
 {
-    const FLAG_Obj B = matrix_create(type, FLAG_Obj_length(A), FLAG_Obj_width(A));
+    const FLAG_Obj B = matrix_create_shaped(type, matrix_shape(A), FLAG_Obj_is_band(A));
     const FLAG_Datatype own_type = FLAG_Obj_datatype(A);
     if (type == own_type) {
-        require(FLAG_Copy(A, B));
+        require(FLAG_Obj_is_band(A) ? FLAG_Band_copy(A, B) : FLAG_Copy(A, B));
         return B;
     }
     if (FLAG_Obj_is_complex(A) && !FLAG_Obj_is_complex(B))
         refuse("%s is complex, so its type must be c or z", path);
-    if (FLAG_Obj_datatype_proj_to_real(B) == FLAG_FLOAT &&
-        matrix_measure(FLAG_Max_abs_value, A) > FLT_MAX)
-        refuse("%s has entries too large for single precision", path);
 
     const size_t count = count_elements(A);
-    double *from = matrix_download(A);
-    void *to = allocate(count, FLAG_Obj_datatype_size(type));
-    for (size_t k = 0; k < count; k++)
-        store(to, type, k, matrix_element(from, own_type, k));
-    require(FLAG_Obj_set_from_buffer(to, &B));
+    const bool single = FLAG_Obj_datatype_proj_to_real(B) == FLAG_FLOAT;
+    void *from = matrix_download(A);
+    for (size_t k = 0; single && k < count; k++)
+        if (cabs(matrix_element(from, own_type, k)) > FLT_MAX)
+            refuse("%s has entries too large for single precision", path);
+    void *to = convert(from, own_type, count, type);
+    matrix_set(B, to);
     free(from);
     free(to);
     return B;
 }
 
+/* Compares entry (i, j) with entry (j, i). `scale` is the root of the product of the magnitudes on
+   the diagonal at i and j: a difference of a few epsilon times that is within the rounding of the
+   factorization itself, however the rows and columns are scaled. */
+static bool are_conjugates(FLAG_Obj A, const char *path, FLAG_Dim i, FLAG_Dim j,
+                           double complex below, double complex above, double scale)
+{
+    const double difference = cabs(below - conj(above));
+    if (difference <= 4 * DBL_EPSILON * scale)
+        return true;
+    const bool is_complex = FLAG_Obj_is_complex(A);
+    const long long row = i + 1, column = j + 1;
+    say("%s is not %s, as Cholesky requires: entry (%lld, %lld) differs from %sentry (%lld, %lld) "
+        "by %.3g",
+        path, is_complex ? "Hermitian" : "symmetric", row, column,
+        is_complex ? "the conjugate of " : "", column, row, difference);
+    return false;
+}
+
+static double complex band_element(FLAG_Obj A, const void *buffer, FLAG_Dim i, FLAG_Dim j)
+{
+    const FLAG_Dim row = FLAG_Obj_upper_width(A) + i - j, ld = band_diagonals(A);
+    return row < 0 || row >= ld
+               ? 0
+               : matrix_element(buffer, FLAG_Obj_datatype(A), (size_t)(row + j * ld));
+}
+
+static bool band_is_hermitian(FLAG_Obj A, const char *path)
+{
+    const Shape shape = matrix_shape(A);
+    const FLAG_Dim k = shape.kl > shape.ku ? shape.kl : shape.ku;
+    void *buffer = matrix_download(A);
+    bool same = true;
+    for (FLAG_Dim j = 0; j < shape.n && same; j++) {
+        const double root = sqrt(cabs(band_element(A, buffer, j, j)));
+        for (FLAG_Dim i = j; i <= j + k && i < shape.n && same; i++)
+            same = are_conjugates(A, path, i, j, band_element(A, buffer, i, j),
+                                  band_element(A, buffer, j, i),
+                                  root * sqrt(cabs(band_element(A, buffer, i, i))));
+    }
+    free(buffer);
+    return same;
+}
+
 /* Compares the first b columns of A with its first b rows. `scale` holds the square roots of the
-   diagonal's magnitudes: a difference of a few epsilon times scale[i] scale[j] is within the
-   rounding of the factorization itself, however the rows and columns are scaled. */
+   diagonal's magnitudes. */
 static bool panel_is_hermitian(FLAG_Obj A, FLAG_Dim b, const double *scale, FLAG_Dim offset,
                                const char *path)
 {
     const FLAG_Dim n = FLAG_Obj_length(A);
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
-    const bool is_complex = FLAG_Obj_is_complex(A);
     double *columns = matrix_download(FLAG_Obj_view(A, 0, 0, n, b));
     double *rows = matrix_download(FLAG_Obj_view(A, 0, 0, b, n));
 
     bool same = true;
-    for (FLAG_Dim j = 0; j < b && same; j++) {
-        for (FLAG_Dim i = j; i < n && same; i++) {
-            const double difference = cabs(matrix_element(columns, type, (size_t)(i + j * n)) -
-                                           conj(matrix_element(rows, type, (size_t)(j + i * b))));
-            const long long row = offset + i + 1, column = offset + j + 1;
-            same = difference <= 4 * DBL_EPSILON * scale[i] * scale[j];
-            if (!same)
-                say("%s is not %s, as Cholesky requires: entry (%lld, %lld) differs from %sentry "
-                    "(%lld, %lld) by %.3g",
-                    path, is_complex ? "Hermitian" : "symmetric", row, column,
-                    is_complex ? "the conjugate of " : "", column, row, difference);
-        }
-    }
+    for (FLAG_Dim j = 0; j < b && same; j++)
+        for (FLAG_Dim i = j; i < n && same; i++)
+            same = are_conjugates(
+                A, path, offset + i, offset + j, matrix_element(columns, type, (size_t)(i + j * n)),
+                matrix_element(rows, type, (size_t)(j + i * b)), scale[i] * scale[j]);
     free(columns);
     free(rows);
     return same;
@@ -166,6 +257,8 @@ static FLAG_Dim panel_width(FLAG_Dim rest)
 
 bool matrix_is_hermitian(FLAG_Obj A, const char *path)
 {
+    if (FLAG_Obj_is_band(A))
+        return band_is_hermitian(A, path);
     const FLAG_Dim n = FLAG_Obj_length(A);
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     double *scale = allocate((size_t)n, sizeof *scale);
@@ -183,6 +276,18 @@ bool matrix_is_hermitian(FLAG_Obj A, const char *path)
                                   scale + k, k, path);
     free(scale);
     return same;
+}
+
+void matrix_multiply(FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C)
+{
+    require(FLAG_Obj_is_band(A)
+                ? FLAG_Gbmm(FLAG_NO_TRANSPOSE, alpha, A, B, beta, C)
+                : FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, alpha, A, B, beta, C));
+}
+
+double matrix_norm(FLAG_Obj A)
+{
+    return matrix_measure(FLAG_Obj_is_band(A) ? FLAG_Band_norm1 : FLAG_Norm1, A);
 }
 
 double matrix_measure(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A)

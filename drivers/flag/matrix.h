@@ -3,11 +3,14 @@
 #define DRIVERS_MATRIX_H
 
 #include "list.h"
+#include "problem.h"
 
 /* The letters s, d, c and z, and the words lower and upper. */
 extern const Choice type_names[], uplo_names[];
 
 FLAG_Obj matrix_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
+FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded);
+Shape matrix_shape(FLAG_Obj A);
 FLAG_Obj matrix_read(const char *path);
 
 /* Fills A with numbers that are uniform in [-1, 1). */
@@ -22,11 +25,20 @@ void matrix_randomize_normal(FLAG_Obj A);
 /* Fills both triangles of A with a random Hermitian positive definite matrix. */
 void matrix_randomize_definite(FLAG_Obj A);
 
-/* The elements of A in host memory, by columns, for free(). */
+/* The elements of A in host memory, by columns, for free(). A band comes in LAPACK's band storage,
+   with kl + ku + 1 elements in each column. */
 void *matrix_download(FLAG_Obj A);
+
+/* Between A and such a buffer. */
+void matrix_get(FLAG_Obj A, void *buffer);
+void matrix_set(FLAG_Obj A, const void *buffer);
 
 /* Element k of such a buffer. */
 double _Complex matrix_element(const void *buffer, FLAG_Datatype type, size_t k);
+
+/* The same buffer in double complex, and the way back, which rounds to the type of A. */
+double _Complex *matrix_download_complex(FLAG_Obj A);
+void matrix_upload_complex(const double _Complex *values, FLAG_Obj A);
 
 /* A copy in another type of a matrix that was read from `path`. */
 FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path);
@@ -34,6 +46,10 @@ FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path);
 /* Whether a square matrix that was read from `path` equals its conjugate transpose, up to the
    rounding of its entries. If not, says where they differ. */
 bool matrix_is_hermitian(FLAG_Obj A, const char *path);
+
+/* C := alpha A B + beta C, and the 1-norm of A, which may be a band. */
+void matrix_multiply(FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C);
+double matrix_norm(FLAG_Obj A);
 
 /* The value of a measure such as FLAG_Norm1. */
 double matrix_measure(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A);

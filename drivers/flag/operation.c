@@ -5,9 +5,13 @@
 
 #include "matrix.h"
 
-const Operation *const operations[] = {
-    &chol_operation,  &lu_operation,    &lu_nopiv_operation, &qr_operation,     &qr_piv_operation,
-    &lstsq_operation, &trinv_operation, &ttmm_operation,     &spdinv_operation, NULL};
+const Operation *const operations[] = {&chol_operation,       &lu_operation,
+                                       &lu_nopiv_operation,   &qr_operation,
+                                       &qr_piv_operation,     &lstsq_operation,
+                                       &trinv_operation,      &ttmm_operation,
+                                       &spdinv_operation,     &band_lu_operation,
+                                       &band_chol_operation,  &band_qr_operation,
+                                       &band_solve_operation, NULL};
 
 const Variant default_variant = {.name = "default", .kind = VARIANT_default};
 
@@ -37,17 +41,6 @@ const Operation *operation_find_for_variant(const char *name)
     return operation;
 }
 
-void operation_parse_shapes(const Operation *operation, const char *m, const char *n, List *rows,
-                            List *columns)
-{
-    if (m && n && operation->square && strcmp(m, n) != 0)
-        refuse("%s takes square matrices, so give -n alone", operation->name);
-    if (m || n)
-        *columns = n ? list_of_numbers("-n", n, 0) : list_of_numbers("-m", m, 0);
-    if (m && n && !operation->square)
-        *rows = list_of_numbers("-m", m, 0);
-}
-
 bool operation_accepts_all(FLAG_Obj A, const char *path)
 {
     (void)A;
@@ -75,9 +68,22 @@ FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *proble
     return variant_run_on(variant, as_lower(problem, problem->A), problem->nb);
 }
 
+static double band_flops(const Operation *operation, FLAG_Obj A)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
+    const FLAG_Dim kl = FLAG_Obj_lower_width(A), filled = kl + FLAG_Obj_upper_width(A);
+    double sum = 0;
+    for (FLAG_Dim j = 1; j <= m && j <= n; j++)
+        sum += operation->step_flops((double)(kl < m - j ? kl : m - j),
+                                     (double)(filled < n - j ? filled : n - j));
+    return sum;
+}
+
 double operation_flops(const Operation *operation, FLAG_Obj A)
 {
-    const double real = operation->flops((double)FLAG_Obj_length(A), (double)FLAG_Obj_width(A));
+    const double real =
+        operation->banded ? band_flops(operation, A)
+                          : operation->flops((double)FLAG_Obj_length(A), (double)FLAG_Obj_width(A));
     return FLAG_Obj_is_complex(A) ? 4 * real : real;
 }
 
@@ -86,28 +92,82 @@ const char *problem_default_size(void)
     return FLAG_Get_backend() == FLAG_BACKEND_CUDA ? "4096" : "1024";
 }
 
+const char *problem_default_width(void)
+{
+    return FLAG_Get_backend() == FLAG_BACKEND_CUDA ? "256" : "64";
+}
+
 const char *problem_default_block_size(void)
 {
     return FLAG_Get_backend() == FLAG_BACKEND_CUDA ? "256" : "128";
 }
 
 /* The host grants memory that it does not have, and ends the program when it is used. */
-static void require_room(int copies, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+static void require_room(double elements, FLAG_Datatype type, Shape shape)
 {
     size_t free_bytes = 0;
     require(FLAG_Get_memory(&free_bytes, NULL));
-    const double needed = copies * (double)m * (double)n * (double)FLAG_Obj_datatype_size(type);
+    const double needed = elements * (double)FLAG_Obj_datatype_size(type);
     if (needed > (double)free_bytes)
         refuse("to run and check a %lld x %lld problem takes %.0f more bytes, and %zu are free",
-               (long long)m, (long long)n, needed, free_bytes);
+               (long long)shape.m, (long long)shape.n, needed, free_bytes);
+}
+
+/* Band storage has room for the fill, and for the corners of blocks that are about as wide. */
+static double input_elements(const Operation *operation, Shape shape)
+{
+    const double m = (double)shape.m, n = (double)shape.n;
+    const double kl = fmin((double)shape.kl, m), ku = fmin((double)shape.ku, n);
+    const double corners = 2 * fmin(kl + ku + 2, 256);
+    return n * (operation->banded ? kl + ku + fmax(kl, ku) + corners : m);
+}
+
+/* The matrix that is overwritten, and what its check takes. */
+static double work_elements(const Operation *operation, Shape shape)
+{
+    enum { VECTORS = 8 };
+    const double check = operation->banded ? VECTORS * fmax((double)shape.m, (double)shape.n)
+                                           : input_elements(operation, shape);
+    return input_elements(operation, shape) + check;
+}
+
+Shape problem_shape(const Problem *problem)
+{
+    return matrix_shape(problem->input);
+}
+
+Storage problem_storage(const Problem *problem)
+{
+    return FLAG_Obj_is_band(problem->store) ? STORAGE_BAND : STORAGE_FULL;
+}
+
+void problem_set_storage(const Operation *operation, Problem *problem, Storage storage)
+{
+    if (!operation->banded || storage == problem_storage(problem))
+        return;
+    const FLAG_Datatype type = FLAG_Obj_datatype(problem->input);
+    const Shape shape = problem_shape(problem);
+    require(FLAG_Obj_free(&problem->store));
+    if (storage == STORAGE_FULL)
+        require_room((double)shape.m * (double)shape.n, type, shape);
+    problem->store = matrix_create_shaped(type, shape, storage == STORAGE_BAND);
+    problem->A = FLAG_Obj_as_band(problem->store, shape.kl, shape.ku);
+}
+
+FLAG_Dim problem_block_size(const Problem *problem)
+{
+    const FLAG_Dim room = FLAG_Block_size(problem->A, problem->nb);
+    return room < FLAG_Obj_min_dim(problem->A) ? room : problem->nb;
 }
 
 static Problem create_around(FLAG_Obj input)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(input);
+    const Shape shape = matrix_shape(input);
+    const bool banded = FLAG_Obj_is_band(input);
     Problem problem = {.input = input, .uplo = FLAG_LOWER_TRIANGULAR};
-    require(FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, input, &problem.A));
-    require(FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, input, &problem.scratch));
+    problem.A = problem.store = matrix_create_shaped(type, shape, banded);
+    problem.scratch = matrix_create(type, banded ? 0 : shape.m, shape.n);
     problem.p = matrix_create(FLAG_INT, FLAG_Obj_min_dim(input), 1);
     problem.t = matrix_create(type, FLAG_Obj_min_dim(input), 1);
     problem.b = matrix_create(type, FLAG_Obj_length(input), 1);
@@ -124,17 +184,17 @@ static void complete_input(const Operation *operation, const Problem *problem)
 
 Problem problem_create(const Operation *operation, FLAG_Obj input)
 {
-    require_room(2, FLAG_Obj_datatype(input), FLAG_Obj_length(input), FLAG_Obj_width(input));
+    const Shape shape = matrix_shape(input);
+    require_room(work_elements(operation, shape), FLAG_Obj_datatype(input), shape);
     const Problem problem = create_around(input);
     complete_input(operation, &problem);
     return problem;
 }
 
-Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FLAG_Dim m,
-                              FLAG_Dim n)
+Problem problem_create_random(const Operation *operation, FLAG_Datatype type, Shape shape)
 {
-    require_room(3, type, m, n);
-    const Problem problem = create_around(matrix_create(type, m, n));
+    require_room(input_elements(operation, shape) + work_elements(operation, shape), type, shape);
+    const Problem problem = create_around(matrix_create_shaped(type, shape, operation->banded));
     problem_randomize(operation, &problem, 0);
     return problem;
 }
@@ -144,6 +204,21 @@ void problem_randomize(const Operation *operation, const Problem *problem, uint6
     require(FLAG_Set_seed(seed));
     operation->randomize(problem->input);
     complete_input(operation, problem);
+}
+
+void problem_reset_matrix(const Problem *problem)
+{
+    require(FLAG_Obj_is_band(problem->input) ? FLAG_Band_copy(problem->input, problem->A)
+                                             : FLAG_Copy(problem->input, problem->A));
+}
+
+FLAG_Obj problem_band_result(const Operation *operation, const Problem *problem)
+{
+    const Shape shape = problem_shape(problem);
+    if (!operation->triangular)
+        return FLAG_Obj_as_band(problem->A, shape.kl, shape.kl + shape.ku);
+    const bool lower = problem->uplo == FLAG_LOWER_TRIANGULAR;
+    return FLAG_Obj_as_band(problem->A, lower ? shape.kl : 0, lower ? 0 : shape.ku);
 }
 
 void problem_reset_vectors(const Operation *operation, const Problem *problem)
@@ -169,7 +244,7 @@ double problem_triangle_residual(const Problem *problem,
 void problem_free(Problem *problem)
 {
     require(FLAG_Obj_free(&problem->input));
-    require(FLAG_Obj_free(&problem->A));
+    require(FLAG_Obj_free(&problem->store));
     require(FLAG_Obj_free(&problem->p));
     require(FLAG_Obj_free(&problem->t));
     require(FLAG_Obj_free(&problem->b));

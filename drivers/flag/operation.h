@@ -31,12 +31,18 @@ typedef struct Operation {
     const char *name;
     const char *summary;
     bool square;
+    bool banded;     /* its matrix is a band */
     bool triangular; /* it reads and writes one triangle, and its variants the lower one */
     bool pivots;     /* problem->p is part of the result */
     bool reflectors; /* so is problem->t */
 
-    /* The floating-point operations on a real matrix. */
+    /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
+    const struct Operation *dense;
+
+    /* The floating-point operations on a real matrix. Those on a band are summed over its steps,
+       each of which reaches some rows below the diagonal and some columns to its right. */
     double (*flops)(double m, double n);
+    double (*step_flops)(double below, double right);
 
     /* Fills A with a random input. */
     void (*randomize)(FLAG_Obj A);
@@ -65,7 +71,8 @@ typedef struct Operation {
 
 extern const Operation chol_operation, trinv_operation, ttmm_operation, spdinv_operation,
     lu_operation, lu_nopiv_operation, qr_operation, qr_piv_operation, lstsq_operation,
-    trsm_loop_operation;
+    trsm_loop_operation, band_lu_operation, band_chol_operation, band_qr_operation,
+    band_solve_operation;
 
 extern const Operation *const operations[]; /* ends with NULL */
 extern const Variant variants[];            /* ends with a NULL name */
@@ -84,11 +91,6 @@ bool variant_takes_threads(const Variant *variant);
 /* Refuses too an operation that takes no variants of the user's. */
 const Operation *operation_find_for_variant(const char *name);
 
-/* Fills the lists from the options -m and -n, either of which may be NULL. One alone gives the
-   order of square matrices, and then `rows` stays empty. */
-void operation_parse_shapes(const Operation *operation, const char *m, const char *n, List *rows,
-                            List *columns);
-
 /* For the member `accepts` of an operation that takes every matrix. */
 bool operation_accepts_all(FLAG_Obj A, const char *path);
 
@@ -102,20 +104,35 @@ FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *proble
 /* The real floating-point operations that the operation spends on A. */
 double operation_flops(const Operation *operation, FLAG_Obj A);
 
-/* The size and the block size that are timed when none is given, as the values of options. They
-   depend on the backend. */
+/* The size, the width of a band and the block size that are timed when none is given, as the values
+ * of options. They depend on the backend. */
 const char *problem_default_size(void);
+const char *problem_default_width(void);
 const char *problem_default_block_size(void);
 
 /* A problem that takes `input` over. */
 Problem problem_create(const Operation *operation, FLAG_Obj input);
 
 /* A problem with a random input, which is the same whatever ran before. */
-Problem problem_create_random(const Operation *operation, FLAG_Datatype type, FLAG_Dim m,
-                              FLAG_Dim n);
+Problem problem_create_random(const Operation *operation, FLAG_Datatype type, Shape shape);
+
+/* Moves a band's A, which starts in band storage. Does nothing to a dense one. */
+void problem_set_storage(const Operation *operation, Problem *problem, Storage storage);
+
+Storage problem_storage(const Problem *problem);
+Shape problem_shape(const Problem *problem);
+
+/* problem->nb, or the largest block that its band has room for. */
+FLAG_Dim problem_block_size(const Problem *problem);
 
 /* Gives the problem the random input of that seed. */
 void problem_randomize(const Operation *operation, const Problem *problem, uint64_t seed);
+
+/* A := the input. */
+void problem_reset_matrix(const Problem *problem);
+
+/* The view of a band that holds a result: one half of it, or all of it with its fill. */
+FLAG_Obj problem_band_result(const Operation *operation, const Problem *problem);
 
 /* No pivot has this value. */
 enum { UNWRITTEN_PIVOT = -12345 };

@@ -1,5 +1,6 @@
 /* Peers: other libraries' routines for FLAG's operations. They load on demand, so the program
-   starts without them. Those for the GPU live in a plugin that exports `cuda_peers`. */
+   starts without them. Those for the GPU live in a plugin that exports `cuda_peers`. Those for the
+   CPU work on copies in host memory, so they can run beside either backend. */
 #ifndef DRIVERS_PEER_H
 #define DRIVERS_PEER_H
 
@@ -28,9 +29,12 @@ typedef struct Peer {
 
     void (*close)(void *state);
 
-    /* After a run and outside its time, problem->p must hold LAPACK's pivots if the operation has
-       any. This puts them there, or is NULL if the run does. */
+    /* After a run and outside its time, the problem must hold the result, with LAPACK's pivots if
+       the operation has any. This puts it there, or is NULL if the run does. */
     const char *(*finish)(void *state);
+
+    /* Before a run and outside its time, a peer on the CPU takes its copies. NULL for any other. */
+    void (*prepare)(void *state);
 } Peer;
 
 /* Each ends with NULL. */

@@ -4,14 +4,23 @@
 
 #include <flag.h>
 
+/* Where a band is factored. */
+typedef enum Storage { STORAGE_BAND, STORAGE_FULL } Storage;
+
+typedef struct Shape {
+    FLAG_Dim m, n;
+    FLAG_Dim kl, ku; /* for an operation on bands */
+} Shape;
+
 typedef struct Problem {
-    FLAG_Obj input;   /* never changed by a run */
+    FLAG_Obj input;   /* never changed by a run; a band is in band storage */
     FLAG_Obj A;       /* starts each run as a copy of the input, and ends as the result */
+    FLAG_Obj store;   /* the object that holds A: a dense one for a band in full storage */
     FLAG_Obj p;       /* min(m, n) pivots, for an operation that has them */
     FLAG_Obj t;       /* min(m, n) scalars of reflectors, likewise */
     FLAG_Obj b;       /* a right-hand side of m rows, likewise; never changed by a run */
     FLAG_Obj x;       /* max(m, n) rows: starts each run with b, and ends with the solution */
-    FLAG_Obj scratch; /* for the residual */
+    FLAG_Obj scratch; /* for the residual; empty for a band */
     FLAG_Uplo uplo;
     FLAG_Dim nb;
 } Problem;

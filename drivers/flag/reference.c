@@ -7,7 +7,8 @@
 
 Reference reference_create(const Operation *operation, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
-    Reference reference = {.problem = problem_create_random(operation, type, m, n)};
+    Reference reference = {.problem =
+                               problem_create_random(operation, type, (Shape){.m = m, .n = n})};
     const Problem *problem = &reference.problem;
     require(FLAG_Set_strategy(FLAG_STRATEGY_DEVICE));
     require(FLAG_Copy(problem->input, problem->A));

@@ -24,14 +24,14 @@ double residual_worse(double a, double b)
     return isnan(a) || a > b ? a : b;
 }
 
-static double unit_roundoff(FLAG_Obj A)
+double residual_roundoff(FLAG_Obj A)
 {
     return FLAG_Obj_datatype_proj_to_real(A) == FLAG_FLOAT ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
 }
 
 double residual_tolerance(FLAG_Obj A)
 {
-    return THRESHOLD * (double)FLAG_Obj_max_dim(A) * unit_roundoff(A) *
+    return THRESHOLD * (double)FLAG_Obj_max_dim(A) * residual_roundoff(A) *
            matrix_measure(FLAG_Max_abs_value, A);
 }
 
@@ -41,11 +41,6 @@ static FLAG_Kernels use_cublas(void)
     const FLAG_Kernels before = FLAG_Get_kernels();
     FLAG_Set_kernels(FLAG_KERNELS_CUBLAS);
     return before;
-}
-
-static double norm(FLAG_Obj A)
-{
-    return matrix_measure(FLAG_Norm1, A);
 }
 
 /* R := the lower triangle of L, with zeros above it. */
@@ -58,8 +53,8 @@ static void copy_lower(FLAG_Obj L, FLAG_Obj R)
 /* |R| / (n a x eps). A norm that overflowed proves nothing. */
 static double scaled_by(FLAG_Obj R, FLAG_Dim n, double a, double x)
 {
-    const double eps = unit_roundoff(R);
-    const double r = norm(R);
+    const double eps = residual_roundoff(R);
+    const double r = matrix_norm(R);
     require(FLAG_Status());
     if (!isfinite(a) || !isfinite(x))
         return NAN;
@@ -89,7 +84,7 @@ double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R)
                   FLAG_Obj_view(R, k, k, n - k, n - k));
     FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, R);
     FLAG_Set_kernels(kernels);
-    return scaled(R, norm(A), 1);
+    return scaled(R, matrix_norm(A), 1);
 }
 
 /* R := R - L U. Each panel of L moves to a matrix of its own, and leaves zeros under U. */
@@ -129,7 +124,7 @@ double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p, FLAG_Obj R)
     const FLAG_Kernels kernels = use_cublas();
     subtract_lu(F, R);
     FLAG_Set_kernels(kernels);
-    return scaled_by(R, FLAG_Obj_width(A), norm(A), 1);
+    return scaled_by(R, FLAG_Obj_width(A), matrix_norm(A), 1);
 }
 
 static double frobenius(FLAG_Obj A)
@@ -141,7 +136,8 @@ static double frobenius(FLAG_Obj A)
  * in single precision. */
 static double scaled_by_order(FLAG_Obj A, long double error, long double size)
 {
-    const double eps = unit_roundoff(A), order = fmin((double)FLAG_Obj_max_dim(A), 1 / sqrt(eps));
+    const double eps = residual_roundoff(A),
+                 order = fmin((double)FLAG_Obj_max_dim(A), 1 / sqrt(eps));
     require(FLAG_Status());
     if (!isfinite(size))
         return NAN;
@@ -248,15 +244,15 @@ double residual_of_least_squares(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
 double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
 {
     const FLAG_Kernels kernels = use_cublas();
-    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, B);
+    matrix_multiply(FLAG_MINUS_ONE, A, X, FLAG_ONE, B);
     FLAG_Set_kernels(kernels);
 
-    const double a = norm(A);
+    const double a = matrix_norm(A);
     double worst = 0;
     for (FLAG_Dim j = 0; j < FLAG_Obj_width(B); j++) {
         const FLAG_Obj r = FLAG_Obj_view(B, 0, j, FLAG_Obj_length(B), 1);
         const FLAG_Obj x = FLAG_Obj_view(X, 0, j, FLAG_Obj_length(X), 1);
-        worst = residual_worse(worst, scaled(r, a, norm(x)));
+        worst = residual_worse(worst, scaled(r, a, matrix_norm(x)));
     }
     return worst;
 }
@@ -264,7 +260,7 @@ double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
 double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B, FLAG_Obj R)
 {
     copy_lower(L, R);
-    const double l = norm(R);
+    const double l = matrix_norm(R);
 
     const FLAG_Kernels kernels = use_cublas();
     FLAG_Copy(X, R);
@@ -272,14 +268,14 @@ double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B, FLAG_
               R);
     FLAG_Axpy(FLAG_MINUS_ONE, B, R);
     FLAG_Set_kernels(kernels);
-    return scaled(R, l, norm(X));
+    return scaled(R, l, matrix_norm(X));
 }
 
 double residual_of_triangular_inverse(FLAG_Obj L, FLAG_Obj X, FLAG_Obj R)
 {
     copy_lower(L, R);
     FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, X);
-    const double l = norm(R), x = norm(X);
+    const double l = matrix_norm(R), x = matrix_norm(X);
 
     const FLAG_Kernels kernels = use_cublas();
     FLAG_Trmm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, L,
@@ -294,14 +290,14 @@ double residual_of_hermitian_inverse(FLAG_Obj A, FLAG_Obj X, FLAG_Obj R)
     FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, X);
     FLAG_Set_to_identity(R);
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, R);
-    return scaled(R, norm(A), norm(X));
+    return scaled(R, matrix_norm(A), matrix_norm(X));
 }
 
 double residual_of_triangular_product(FLAG_Obj L, FLAG_Obj C, FLAG_Obj R)
 {
     copy_lower(L, R);
     FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, C);
-    const double c = norm(C);
+    const double c = matrix_norm(C);
     FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, R, R, FLAG_ONE, C);
     return scaled(C, c, 1);
 }

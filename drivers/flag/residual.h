@@ -11,6 +11,9 @@ bool residual_passes(double residual);
 /* The larger of two residuals, or NaN if either is. */
 double residual_worse(double a, double b);
 
+/* eps: half the distance from 1 to the next number of A's type. */
+double residual_roundoff(FLAG_Obj A);
+
 /* 30 n eps max |a(i, j)|: how far an element may lie from that of A, if A is the right result of a
    well-conditioned problem. */
 double residual_tolerance(FLAG_Obj A);

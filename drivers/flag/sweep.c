@@ -3,12 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "band.h"
 #include "breakdown.h"
 #include "matrix.h"
 #include "steps.h"
 #include "timing.h"
-
-enum { MAX_COLUMNS = 32 };
 
 /* Such as "chol blk_var3, imp2, type d, lower, n = 9, nb = 3". */
 static void describe(const json_t *row, Text *title)
@@ -25,6 +24,11 @@ static void describe(const json_t *row, Text *title)
     if (!json_equal(m, n))
         text_print(title, ", m = %lld", json_integer_value(m));
     text_print(title, ", n = %lld", json_integer_value(n));
+    if (json_object_get(row, "kl"))
+        text_print(title, ", kl = %lld, ku = %lld, %s storage",
+                   json_integer_value(json_object_get(row, "kl")),
+                   json_integer_value(json_object_get(row, "ku")),
+                   json_string_value(json_object_get(row, "storage")));
     if (json_is_integer(json_object_get(row, "nb")))
         text_print(title, ", nb = %lld", json_integer_value(json_object_get(row, "nb")));
 }
@@ -49,10 +53,28 @@ static double look_inside(Sweep *sweep, Contender *contender, const json_t *row)
     return seconds;
 }
 
+/* Names the row as one of the four in a comparison. A dense routine is credited with the band's
+   work alone, so that the speeds compare as the times do. */
+static void add_comparison_keys(const Sweep *sweep, const Contender *contender, json_t *row)
+{
+    const bool gpu = FLAG_Get_backend() == FLAG_BACKEND_CUDA;
+    if (sweep->band) {
+        const double seconds = json_number_value(json_object_get(row, "seconds"));
+        const double flops = operation_flops(sweep->operation, sweep->band->input);
+        json_object_set_new(row, "op", json_string(sweep->operation->name));
+        json_object_set_new(row, "gflops", report_number(flops / seconds / 1e9));
+        timing_add_band_keys(row, problem_shape(sweep->band), STORAGE_FULL);
+    }
+    const char *side = contender->peer ? "CPU" : gpu ? "GPU" : "FLAG";
+    json_object_set_new(row, "code", json_sprintf("%s %s", side, sweep->band ? "full" : "banded"));
+}
+
 static void add_row(Sweep *sweep, Contender *contender)
 {
     contender->transfers = sweep->transfers;
     json_t *row = timing_row(contender);
+    if (sweep->compare)
+        add_comparison_keys(sweep, contender, row);
     const bool traced = !contender->peer && (sweep->steps || sweep->breakdown || sweep->trace);
     const double traced_seconds = traced ? look_inside(sweep, contender, row) : NAN;
     if (sweep->breakdown)
@@ -85,11 +107,12 @@ static void run_raw_calls(Sweep *sweep, Problem *problem, const Variant *variant
     }
 }
 
-static void run_variant(Sweep *sweep, Problem *problem, const Variant *variant)
+static void run_variant(Sweep *sweep, const Operation *operation, Problem *problem,
+                        const Variant *variant)
 {
     const int block_sizes = variant->kind == VARIANT_blk ? sweep->block_sizes.count : 1;
     const int lookaheads = sweep->lookaheads.count;
-    Contender contender = contender_of_variant(sweep->operation, problem, variant);
+    Contender contender = contender_of_variant(operation, problem, variant);
     for (int s = 0; s < sweep->strategies.count; s++) {
         require(FLAG_Set_strategy((FLAG_Strategy)sweep->strategies.value[s]));
         for (int k = 0; k < block_sizes * lookaheads; k++) {
@@ -102,12 +125,13 @@ static void run_variant(Sweep *sweep, Problem *problem, const Variant *variant)
         run_raw_calls(sweep, problem, variant);
 }
 
-static void run_peer(Sweep *sweep, const Problem *problem)
+static void run_peer(Sweep *sweep, const Operation *operation, const Problem *problem)
 {
     progress("finding the peer's best form");
-    Contender contender = contender_of_peer(sweep->operation, problem);
+    Contender contender = sweep->compare ? contender_of_lapack(operation, problem)
+                                         : contender_of_peer(operation, problem);
     add_row(sweep, &contender);
-    if (sweep->report.format == FORMAT_TEXT)
+    if (sweep->report.format == FORMAT_TEXT && !sweep->compare)
         say("the peer is %s", contender.name);
     contender_close(&contender);
 }
@@ -118,33 +142,49 @@ const Variant *sweep_variant(const Sweep *sweep, int k)
     return place == DEFAULT_VARIANT ? &default_variant : &variants[place];
 }
 
+/* FLAG's and LAPACK's dense routines, on the band with all its zeros. */
+static void run_dense(Sweep *sweep, const Problem *band)
+{
+    const Operation *dense = sweep->operation->dense;
+    Problem problem = problem_create(dense, band_expand(band->input));
+    problem.uplo = band->uplo;
+    sweep->band = band;
+    run_variant(sweep, dense, &problem, &default_variant);
+    run_peer(sweep, dense, &problem);
+    sweep->band = NULL;
+    problem_free(&problem);
+}
+
 /* Frees the problem. */
 static void run_problem(Sweep *sweep, Problem problem)
 {
+    const Operation *operation = sweep->operation;
     for (int u = 0; u < sweep->uplos.count; u++) {
         problem.uplo = (FLAG_Uplo)sweep->uplos.value[u];
-        for (int v = 0; v < sweep->variants.count; v++)
-            run_variant(sweep, &problem, sweep_variant(sweep, v));
-        if (sweep->peer)
-            run_peer(sweep, &problem);
+        for (int s = 0; s < sweep->storages.count; s++) {
+            problem_set_storage(operation, &problem, (Storage)sweep->storages.value[s]);
+            for (int v = 0; v < sweep->variants.count; v++)
+                run_variant(sweep, operation, &problem, sweep_variant(sweep, v));
+        }
+        problem_set_storage(operation, &problem, STORAGE_BAND);
+        if (sweep->peer || sweep->compare)
+            run_peer(sweep, operation, &problem);
+        if (sweep->compare)
+            run_dense(sweep, &problem);
     }
     problem_free(&problem);
 }
 
 static void run_random_inputs(Sweep *sweep, FLAG_Datatype type)
 {
-    for (int c = 0; c < sweep->columns.count; c++) {
-        for (int r = 0; r == 0 || r < sweep->rows.count; r++) {
-            const FLAG_Dim n = sweep->columns.value[c];
-            const FLAG_Dim m = sweep->rows.count ? sweep->rows.value[r] : n;
-            run_problem(sweep, problem_create_random(sweep->operation, type, m, n));
-        }
-    }
+    for (FLAG_Dim k = 0; k < shapes_count(&sweep->shapes); k++)
+        run_problem(sweep,
+                    problem_create_random(sweep->operation, type, shapes_at(&sweep->shapes, k)));
 }
 
 static void run_file(Sweep *sweep, const char *path)
 {
-    FLAG_Obj A = matrix_read(path);
+    FLAG_Obj A = sweep->operation->banded ? band_read(path) : matrix_read(path);
     if (sweep->operation->square && FLAG_Obj_length(A) != FLAG_Obj_width(A))
         refuse("%s is %lld x %lld, but %s takes square matrices", path,
                (long long)FLAG_Obj_length(A), (long long)FLAG_Obj_width(A), sweep->operation->name);
@@ -166,13 +206,14 @@ static void run_file(Sweep *sweep, const char *path)
 static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS])
 {
     const Column *usual = sweep->breakdown ? breakdown_columns : timing_columns;
-    while (usual->key)
-        *columns++ = *usual++;
+    columns = timing_copy_columns(sweep->operation, usual, columns);
+    if (sweep->compare)
+        *columns++ = (Column){"code", "code", -11, NULL};
     if (sweep->lookaheads.count > 1)
         *columns++ = (Column){"lookahead", "look-ahead", -10, "no"};
     if (sweep->thread_blocks.count > 0)
         *columns++ = (Column){"threads", "threads", -7, NULL};
-    if (sweep->raw)
+    if (sweep->raw || sweep->compare)
         *columns++ = (Column){"peer", "peer", -1, NULL};
     *columns = (Column){0};
 }

@@ -1,11 +1,10 @@
-/* A sweep times and checks every combination of types, sizes, triangles, variants, strategies,
-   look-ahead, block sizes and thread blocks. */
+/* A sweep times and checks every combination of types, shapes, storage, triangles, variants,
+ * strategies, look-ahead, block sizes and thread blocks. */
 #ifndef DRIVERS_SWEEP_H
 #define DRIVERS_SWEEP_H
 
-#include "list.h"
-#include "operation.h"
 #include "report.h"
+#include "shapes.h"
 #include "timeline.h"
 
 /* Stands for `default_variant` in a list of places in `variants`. */
@@ -13,16 +12,17 @@ enum { DEFAULT_VARIANT = -1 };
 
 typedef struct Sweep {
     const Operation *operation;
-    List variants, strategies, lookaheads, types, uplos, block_sizes;
+    List variants, strategies, lookaheads, types, storages, uplos, block_sizes;
     List thread_blocks; /* x and y in turn, for the variants that take them; may be empty */
-    List rows, columns; /* without rows, matrices are square */
-    const char *input;  /* a file that takes the place of random matrices, or NULL */
-    bool keeps_type;    /* of that file */
+    Shapes shapes;
+    const char *input; /* a file that takes the place of random matrices, or NULL */
+    bool keeps_type;   /* of that file */
     bool unblocked, transfers;
-    bool peer, raw;        /* further rows */
-    bool steps, breakdown; /* looks inside each row */
-    const char *trace;     /* the file for a timeline, or NULL */
+    bool peer, raw, compare; /* further rows */
+    bool steps, breakdown;   /* looks inside each row */
+    const char *trace;       /* the file for a timeline, or NULL */
 
+    const Problem *band; /* the one that the dense rows of a comparison stand for, or NULL */
     Report report;
     Timeline timeline;
 } Sweep;

@@ -1,5 +1,7 @@
 #include "timing.h"
 
+#include <string.h>
+
 #include "matrix.h"
 #include "residual.h"
 
@@ -12,6 +14,8 @@ const Choice strategy_names[] = {{"imp1", FLAG_STRATEGY_IMP1},
                                  {"imp2", FLAG_STRATEGY_IMP2},
                                  {"device", FLAG_STRATEGY_DEVICE},
                                  {0}};
+
+const Choice storage_names[] = {{"band", STORAGE_BAND}, {"full", STORAGE_FULL}, {0}};
 
 const Column timing_columns[] = {
     {"op", "op", -8, NULL},
@@ -28,6 +32,29 @@ const Column timing_columns[] = {
     {"passed", "passed", -6, NULL},
     {0},
 };
+
+static void widen(Column *column, const char *text)
+{
+    if (-column->width < (int)strlen(text))
+        column->width = -(int)strlen(text);
+}
+
+Column *timing_copy_columns(const Operation *operation, const Column *from,
+                            Column to[static MAX_COLUMNS])
+{
+    for (; from->key; from++) {
+        if (operation->banded && strcmp(from->key, "nb") == 0) {
+            *to++ = (Column){"kl", "kl", 4, NULL};
+            *to++ = (Column){"ku", "ku", 4, NULL};
+            *to++ = (Column){"storage", "storage", -7, NULL};
+        }
+        *to = *from;
+        if (strcmp(from->key, "op") == 0)
+            widen(to, operation->name);
+        to++;
+    }
+    return to;
+}
 
 static double measure(Contender *contender)
 {
@@ -61,7 +88,7 @@ json_t *timing_row(Contender *contender)
     const double flops = operation_flops(contender->operation, problem->A);
 
     /* clang-format off */
-    return json_pack("{ss ss ss? ss ss? sI sI so so so so sb ss? so sb ss so}",
+    json_t *row = json_pack("{ss ss ss? ss ss? sI sI so so so so sb ss? so sb ss so}",
         "op",        contender->operation->name,
         "variant",   variant ? variant->name : "peer",
         "diag",      strategy,
@@ -70,7 +97,7 @@ json_t *timing_row(Contender *contender)
                                                       : NULL,
         "m",         (json_int_t)m,
         "n",         (json_int_t)n,
-        "nb",        variant && variant->kind == VARIANT_blk ? json_integer(problem->nb)
+        "nb",        variant && variant->kind == VARIANT_blk ? json_integer(problem_block_size(problem))
                                                              : json_null(),
         "seconds",   report_number(seconds),
         "gflops",    report_number(flops / seconds / 1e9),
@@ -82,6 +109,16 @@ json_t *timing_row(Contender *contender)
         "device",    FLAG_Get_info(FLAG_INFO_DEVICE),
         "threads",   thread_block());
     /* clang-format on */
+    if (contender->operation->banded)
+        timing_add_band_keys(row, problem_shape(problem), problem_storage(problem));
+    return row;
+}
+
+void timing_add_band_keys(json_t *row, Shape shape, Storage storage)
+{
+    json_object_update_new(row, json_pack("{sI sI ss}", "kl", (json_int_t)shape.kl, "ku",
+                                          (json_int_t)shape.ku, "storage",
+                                          choice_name(storage, storage_names)));
 }
 
 bool timing_passed(const json_t *row)

@@ -9,12 +9,25 @@
 /* The words imp1, imp2 and device. */
 extern const Choice strategy_names[];
 
+/* The words band and full. */
+extern const Choice storage_names[];
+
+enum { MAX_COLUMNS = 32 };
+
 /* The text table of these rows. */
 extern const Column timing_columns[];
+
+/* Copies a table, with what the operation's rows have besides. Returns its end, which is not yet
+   marked. */
+Column *timing_copy_columns(const Operation *operation, const Column *from,
+                            Column to[static MAX_COLUMNS]);
 
 /* Times the contender under the context's options, and checks its result. The row is for
    report_add. */
 json_t *timing_row(Contender *contender);
+
+/* Adds the keys of a band to a row. */
+void timing_add_band_keys(json_t *row, Shape shape, Storage storage);
 
 bool timing_passed(const json_t *row);
 

@@ -83,7 +83,7 @@ static void sample_factorizations(Study *study, FLAG_Dim n, const List *block_si
 {
     static const Variant right_looking = {
         .name = "blk_var3", .kind = VARIANT_blk, .function.blk_A = FLAG_Chol_blk_var3};
-    Problem problem = problem_create_random(&chol_operation, study->type, n, n);
+    Problem problem = problem_create_random(&chol_operation, study->type, (Shape){.m = n, .n = n});
     Contender contender = contender_of_variant(&chol_operation, &problem, &right_looking);
 
     for (int k = -1; k < block_sizes->count; k++) {

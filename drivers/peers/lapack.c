@@ -1,4 +1,4 @@
-/* The peers of the host backend: the machine's LAPACK, loaded at run time. */
+/* The peers on the CPU: the machine's LAPACK, loaded at run time. */
 #include <complex.h>
 #include <dlfcn.h>
 #include <limits.h>
@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "band.h"
 #include "matrix.h"
 #include "peer.h"
 
@@ -20,6 +21,12 @@ typedef void Geqrf(const int *m, const int *n, void *A, const int *ld, void *tau
 typedef void Gels(const char *trans, const int *m, const int *n, const int *nrhs, void *A,
                   const int *ld, void *B, const int *ldb, void *work, const int *elements,
                   int *info, size_t);
+typedef void Gbtrf(const int *m, const int *n, const int *kl, const int *ku, void *A, const int *ld,
+                   int *pivots, int *info);
+typedef void Gbsv(const int *n, const int *kl, const int *ku, const int *nrhs, void *A,
+                  const int *ld, int *pivots, void *B, const int *ldb, int *info);
+typedef void Pbtrf(const char *uplo, const int *n, const int *k, void *A, const int *ld, int *info,
+                   size_t);
 
 typedef struct Lapack {
     void *library;
@@ -31,8 +38,11 @@ typedef struct State {
     const Lapack *lapack;
     const Problem *problem;
     char name[16];
+    const char *variety; /* follows the name */
     void *routine;
-    int m, n, ld;
+    int m, n, kl, ku, ld, ldx;
+    void *A, *p, *t, *x; /* the problem's operands in host memory */
+    bool upper;          /* the half of a Hermitian band that A holds */
     void *work;
     int elements; /* of that; -1 asks the routine how many it wants */
 } State;
@@ -56,25 +66,62 @@ static const Lapack *load(void)
     return &lapack;
 }
 
-/* `variety` follows the routine in its name. */
-static const char *open_routine(const Problem *problem, const char *routine, const char *variety,
+/* Each column of the matrix gets `ld` elements. */
+static const char *open_routine(const Problem *problem, const char *routine, FLAG_Dim ld,
                                 void **opaque)
 {
     const FLAG_Obj A = problem->A;
     State *state = *opaque = allocate(1, sizeof *state);
-    *state = (State){load(), problem, .m = (int)FLAG_Obj_length(A), .n = (int)FLAG_Obj_width(A),
-                     .ld = (int)FLAG_Obj_col_stride(A)};
+    *state = (State){load(), problem, .variety = ""};
     if (!state->lapack)
         return "no LAPACK library loads; install libopenblas0, or name one in FLAG_LAPACK";
-    if (FLAG_Obj_width(A) > INT_MAX || FLAG_Obj_col_stride(A) > INT_MAX)
+    if (FLAG_Obj_max_dim(A) > INT_MAX || ld > INT_MAX)
         return "the matrix is too large for LAPACK's integers";
+
+    state->m = (int)FLAG_Obj_length(A);
+    state->n = (int)FLAG_Obj_width(A);
+    state->kl = (int)FLAG_Obj_lower_width(A);
+    state->ku = (int)FLAG_Obj_upper_width(A);
+    state->ld = ld > 0 ? (int)ld : 1;
+    state->ldx = FLAG_Obj_max_dim(A) > 0 ? (int)FLAG_Obj_max_dim(A) : 1;
+    state->A = allocate((size_t)(ld * state->n), FLAG_Obj_datatype_size(FLAG_Obj_datatype(A)));
+    state->p = matrix_download(problem->p);
+    state->t = matrix_download(problem->t);
+    state->x = matrix_download(problem->x);
 
     const char *type = choice_name(FLAG_Obj_datatype(A), type_names);
     char symbol[16];
     snprintf(symbol, sizeof symbol, "%s%s_", type, routine);
-    snprintf(state->name, sizeof state->name, "%s%s%s", type, routine, variety);
+    snprintf(state->name, sizeof state->name, "%s%s", type, routine);
     state->routine = dlsym(state->lapack->library, symbol);
     return state->routine ? NULL : dlerror();
+}
+
+static void close_routine(void *opaque)
+{
+    State *state = opaque;
+    free(state->A);
+    free(state->p);
+    free(state->t);
+    free(state->x);
+    free(state->work);
+    free(state);
+}
+
+static void get_vectors(const State *state)
+{
+    matrix_get(state->problem->p, state->p);
+    matrix_get(state->problem->t, state->t);
+    matrix_get(state->problem->x, state->x);
+}
+
+static const char *set_vectors(void *opaque)
+{
+    const State *state = opaque;
+    matrix_set(state->problem->p, state->p);
+    matrix_set(state->problem->t, state->t);
+    matrix_set(state->problem->x, state->x);
+    return NULL;
 }
 
 /* Form k has half the threads of form k - 1. */
@@ -85,19 +132,44 @@ static bool choose_threads(void *opaque, int form, char name[static PEER_NAME_BY
     if (threads < 1)
         return false;
     if (!state->lapack->set_threads) {
-        snprintf(name, PEER_NAME_BYTES, "LAPACK %s", state->name);
+        snprintf(name, PEER_NAME_BYTES, "LAPACK %s%s", state->name, state->variety);
         return true;
     }
     state->lapack->set_threads(threads);
-    snprintf(name, PEER_NAME_BYTES, "OpenBLAS %s, %d thread%s", state->name, threads,
-             threads == 1 ? "" : "s");
+    snprintf(name, PEER_NAME_BYTES, "OpenBLAS %s%s, %d thread%s", state->name, state->variety,
+             threads, threads == 1 ? "" : "s");
     return true;
 }
 
-static const char *potrf_open(const Problem *problem, void **state)
+/* ---- Dense matrices, whose columns are padded as FLAG's are ---- */
+
+static const char *open_dense(const Problem *problem, const char *routine, void **state)
 {
-    const bool lower = problem->uplo == FLAG_LOWER_TRIANGULAR;
-    return open_routine(problem, "potrf", lower ? " lower" : " upper", state);
+    return open_routine(problem, routine, FLAG_Obj_col_stride(problem->A), state);
+}
+
+static void prepare_dense(void *opaque)
+{
+    const State *state = opaque;
+    require(FLAG_Copy_object_to_buffer(FLAG_NO_TRANSPOSE, 0, 0, state->problem->A, state->m,
+                                       state->n, state->A, 1, state->ld));
+    get_vectors(state);
+}
+
+static const char *finish_dense(void *opaque)
+{
+    const State *state = opaque;
+    require(FLAG_Copy_buffer_to_object(FLAG_NO_TRANSPOSE, state->m, state->n, state->A, 1,
+                                       state->ld, 0, 0, state->problem->A));
+    return set_vectors(opaque);
+}
+
+static const char *potrf_open(const Problem *problem, void **opaque)
+{
+    const char *cause = open_dense(problem, "potrf", opaque);
+    State *state = *opaque;
+    state->variety = problem->uplo == FLAG_LOWER_TRIANGULAR ? " lower" : " upper";
+    return cause;
 }
 
 static const char *potrf_run(void *opaque)
@@ -105,14 +177,14 @@ static const char *potrf_run(void *opaque)
     const State *state = opaque;
     Potrf *const potrf = state->routine;
     int info = 0;
-    potrf(state->problem->uplo == FLAG_LOWER_TRIANGULAR ? "L" : "U", &state->n,
-          FLAG_Obj_buffer_at_view(state->problem->A), &state->ld, &info, 1);
+    potrf(state->problem->uplo == FLAG_LOWER_TRIANGULAR ? "L" : "U", &state->n, state->A,
+          &state->ld, &info, 1);
     return info == 0 ? NULL : "the matrix is not positive definite";
 }
 
 static const char *getrf_open(const Problem *problem, void **state)
 {
-    return open_routine(problem, "getrf", "", state);
+    return open_dense(problem, "getrf", state);
 }
 
 static const char *getrf_run(void *opaque)
@@ -120,8 +192,7 @@ static const char *getrf_run(void *opaque)
     const State *state = opaque;
     Getrf *const getrf = state->routine;
     int info = 0;
-    getrf(&state->m, &state->n, FLAG_Obj_buffer_at_view(state->problem->A), &state->ld,
-          FLAG_Obj_buffer_at_view(state->problem->p), &info);
+    getrf(&state->m, &state->n, state->A, &state->ld, state->p, &info);
     return info == 0 ? NULL : "the matrix is singular";
 }
 
@@ -130,7 +201,7 @@ static const char *open_with_workspace(const Problem *problem, const char *routi
                                        const char *(*run)(void *state), void **opaque)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(problem->A);
-    const char *cause = open_routine(problem, routine, "", opaque);
+    const char *cause = open_dense(problem, routine, opaque);
     if (cause)
         return cause;
 
@@ -150,8 +221,8 @@ static const char *geqrf_run(void *opaque)
     Geqrf *const geqrf = state->routine;
     int info = 0;
     if (state->m > 0 && state->n > 0)
-        geqrf(&state->m, &state->n, FLAG_Obj_buffer_at_view(state->problem->A), &state->ld,
-              FLAG_Obj_buffer_at_view(state->problem->t), state->work, &state->elements, &info);
+        geqrf(&state->m, &state->n, state->A, &state->ld, state->t, state->work, &state->elements,
+              &info);
     return info == 0 ? NULL : "it refuses its arguments";
 }
 
@@ -164,11 +235,10 @@ static const char *gels_run(void *opaque)
 {
     const State *state = opaque;
     Gels *const gels = state->routine;
-    const int columns = 1, ldx = (int)FLAG_Obj_col_stride(state->problem->x);
+    const int columns = 1;
     int info = 0;
-    gels("N", &state->m, &state->n, &columns, FLAG_Obj_buffer_at_view(state->problem->A),
-         &state->ld, FLAG_Obj_buffer_at_view(state->problem->x), &ldx, state->work,
-         &state->elements, &info, 1);
+    gels("N", &state->m, &state->n, &columns, state->A, &state->ld, state->x, &state->ldx,
+         state->work, &state->elements, &info, 1);
     return info == 0 ? NULL : "the matrix does not have full rank";
 }
 
@@ -177,18 +247,122 @@ static const char *gels_open(const Problem *problem, void **state)
     return open_with_workspace(problem, "gels", gels_run, state);
 }
 
-static void close_routine(void *opaque)
+/* ---- General bands, with kl rows for the fill above them ---- */
+
+static const char *open_general_band(const Problem *problem, const char *routine, void **state)
+{
+    const FLAG_Dim kl = FLAG_Obj_lower_width(problem->A);
+    return open_routine(problem, routine, kl + band_diagonals(problem->A), state);
+}
+
+static void prepare_general_band(void *opaque)
+{
+    const State *state = opaque;
+    const FLAG_Obj A = state->problem->A;
+    char *below_fill =
+        (char *)state->A + (size_t)state->kl * FLAG_Obj_datatype_size(FLAG_Obj_datatype(A));
+    if (state->n > 0)
+        require(FLAG_Copy_band_to_buffer(A, state->kl, state->ku, below_fill, state->ld));
+    get_vectors(state);
+}
+
+static const char *gbtrf_open(const Problem *problem, void **state)
+{
+    return open_general_band(problem, "gbtrf", state);
+}
+
+static const char *gbtrf_run(void *opaque)
+{
+    const State *state = opaque;
+    Gbtrf *const gbtrf = state->routine;
+    int info = 0;
+    gbtrf(&state->m, &state->n, &state->kl, &state->ku, state->A, &state->ld, state->p, &info);
+    return info == 0 ? NULL : "the matrix is singular";
+}
+
+static const char *gbtrf_finish(void *opaque)
+{
+    const State *state = opaque;
+    require(FLAG_Copy_buffer_to_band(state->kl, state->kl + state->ku, state->A, state->ld,
+                                     state->problem->A));
+    return set_vectors(opaque);
+}
+
+static const char *gbsv_open(const Problem *problem, void **state)
+{
+    return open_general_band(problem, "gbsv", state);
+}
+
+static const char *gbsv_run(void *opaque)
+{
+    const State *state = opaque;
+    Gbsv *const gbsv = state->routine;
+    const int columns = 1;
+    int info = 0;
+    gbsv(&state->n, &state->kl, &state->ku, &columns, state->A, &state->ld, state->p, state->x,
+         &state->ldx, &info);
+    return info == 0 ? NULL : "the matrix is singular";
+}
+
+/* ---- Hermitian bands ---- */
+
+static const char *pbtrf_open(const Problem *problem, void **state)
+{
+    return open_routine(problem, "pbtrf", FLAG_Obj_lower_width(problem->A) + 1, state);
+}
+
+/* Each number of threads gets both halves. */
+static bool pbtrf_choose(void *opaque, int form, char name[static PEER_NAME_BYTES])
 {
     State *state = opaque;
-    free(state->work);
-    free(state);
+    state->upper = form % 2;
+    state->variety = state->upper ? " upper" : " lower";
+    return choose_threads(state, form / 2, name);
+}
+
+/* The problem's half. If LAPACK takes the other, it gets the transpose, whose factor is the
+   transposed one. */
+static FLAG_Obj half_of(const State *state)
+{
+    const FLAG_Obj A = state->problem->A;
+    const bool same = state->upper == (state->problem->uplo == FLAG_UPPER_TRIANGULAR);
+    return FLAG_Obj_as_band(same ? A : FLAG_Obj_transposed(A), state->upper ? 0 : state->kl,
+                            state->upper ? state->kl : 0);
+}
+
+static void pbtrf_prepare(void *opaque)
+{
+    const State *state = opaque;
+    matrix_get(half_of(state), state->A);
+}
+
+static const char *pbtrf_run(void *opaque)
+{
+    const State *state = opaque;
+    Pbtrf *const pbtrf = state->routine;
+    int info = 0;
+    pbtrf(state->upper ? "U" : "L", &state->n, &state->kl, state->A, &state->ld, &info, 1);
+    return info == 0 ? NULL : "the matrix is not positive definite";
+}
+
+static const char *pbtrf_finish(void *opaque)
+{
+    const State *state = opaque;
+    matrix_set(half_of(state), state->A);
+    return NULL;
 }
 
 /* clang-format off */
-static const Peer potrf_peer = {"chol",  NULL, potrf_open, choose_threads, potrf_run, close_routine, NULL},
-                  getrf_peer = {"lu",    NULL, getrf_open, choose_threads, getrf_run, close_routine, NULL},
-                  geqrf_peer = {"qr",    NULL, geqrf_open, choose_threads, geqrf_run, close_routine, NULL},
-                  gels_peer  = {"lstsq", NULL, gels_open,  choose_threads, gels_run,  close_routine, NULL};
+static const Peer peers[] = {
+    {"chol",       NULL, potrf_open, choose_threads, potrf_run, close_routine, finish_dense, prepare_dense},
+    {"lu",         NULL, getrf_open, choose_threads, getrf_run, close_routine, finish_dense, prepare_dense},
+    {"qr",         NULL, geqrf_open, choose_threads, geqrf_run, close_routine, finish_dense, prepare_dense},
+    {"lstsq",      NULL, gels_open,  choose_threads, gels_run,  close_routine, finish_dense, prepare_dense},
+    {"band-lu",    NULL, gbtrf_open, choose_threads, gbtrf_run, close_routine, gbtrf_finish, prepare_general_band},
+    {"band-solve", NULL, gbsv_open,  choose_threads, gbsv_run,  close_routine, set_vectors,  prepare_general_band},
+    {"band-chol",  NULL, pbtrf_open, pbtrf_choose,   pbtrf_run, close_routine, pbtrf_finish, pbtrf_prepare},
+};
 /* clang-format on */
 
-const Peer *const lapack_peers[] = {&potrf_peer, &getrf_peer, &geqrf_peer, &gels_peer, NULL};
+const Peer *const lapack_peers[] = {&peers[0], &peers[1], &peers[2], &peers[3],
+                                    &peers[4], &peers[5], &peers[6], NULL};

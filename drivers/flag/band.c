@@ -1,0 +1,87 @@
+#include "band.h"
+
+#include <math.h>
+
+#include "matrix.h"
+
+FLAG_Obj band_read(const char *path)
+{
+    FLAG_Obj A;
+    progress("reading %s", path);
+    require(FLAG_Obj_read_band(path, &A));
+    return A;
+}
+
+FLAG_Obj band_expand(FLAG_Obj A)
+{
+    const FLAG_Obj B = matrix_create_shaped(FLAG_Obj_datatype(A), matrix_shape(A), false);
+    require(FLAG_Band_copy(A, B));
+    return B;
+}
+
+FLAG_Dim band_diagonals(FLAG_Obj A)
+{
+    return FLAG_Obj_lower_width(A) + FLAG_Obj_upper_width(A) + 1;
+}
+
+/* Element (i, j) of a band lies i + j * column_step(A) elements after the first. */
+static FLAG_Dim column_step(FLAG_Obj A)
+{
+    return FLAG_Obj_col_stride(FLAG_Obj_view(A, 0, 0, 1, 1));
+}
+
+/* An m x n matrix on the memory of A, which starts `offset` elements after A's first. */
+static FLAG_Obj overlay(FLAG_Obj A, FLAG_Dim offset, FLAG_Dim m, FLAG_Dim n, FLAG_Dim rs,
+                        FLAG_Dim cs)
+{
+    const FLAG_Datatype type = FLAG_Obj_datatype(A);
+    char *const first = FLAG_Obj_buffer_at_view(FLAG_Obj_view(A, 0, 0, 1, 1));
+    FLAG_Obj B;
+    require(FLAG_Obj_create_without_buffer(type, m, n, &B));
+    require(FLAG_Obj_attach_buffer(first + offset * (FLAG_Dim)FLAG_Obj_datatype_size(type), rs, cs,
+                                   &B));
+    return B;
+}
+
+/* Sets the antidiagonals of `count` diagonal blocks of that order, from row and column `first` on.
+   Their value is well above the 2-norm of a random band, which is about 1.6 sqrt(kl + ku + 1). */
+static void set_large(FLAG_Obj A, FLAG_Dim first, FLAG_Dim order, FLAG_Dim count)
+{
+    if (order == 0 || count == 0)
+        return;
+    const FLAG_Dim cs = column_step(A);
+    FLAG_Obj large = overlay(A, first * (cs + 1) + order - 1, order, count, order > 1 ? cs - 1 : 1,
+                             order * (cs + 1));
+    require(FLAG_Set(FLAG_Scalar(3 * sqrt((double)band_diagonals(A)) + 2), large));
+    require(FLAG_Obj_free(&large));
+}
+
+void band_randomize(FLAG_Obj A)
+{
+    require(FLAG_Band_random(A));
+}
+
+void band_randomize_regular(FLAG_Obj A)
+{
+    const FLAG_Dim kl = FLAG_Obj_lower_width(A), ku = FLAG_Obj_upper_width(A);
+    const FLAG_Dim n = FLAG_Obj_min_dim(A), order = (kl < ku ? kl : ku) + 1;
+    band_randomize(A);
+    if (kl == ku)
+        return;
+    set_large(A, 0, order, n / order);
+    set_large(A, n - n % order, n % order, 1);
+}
+
+void band_randomize_definite(FLAG_Obj A)
+{
+    const FLAG_Dim n = FLAG_Obj_width(A), k = FLAG_Obj_lower_width(A);
+    band_randomize(A);
+    if (n == 0)
+        return;
+    FLAG_Obj diagonals = overlay(A, -k, 2 * k + 1, n, 1, column_step(A) + 1);
+    for (FLAG_Dim d = 1; d <= k; d++)
+        require(FLAG_Copyt(FLAG_CONJ_NO_TRANSPOSE, FLAG_Obj_view(diagonals, k + d, 0, 1, n - d),
+                           FLAG_Obj_view(diagonals, k - d, d, 1, n - d)));
+    require(FLAG_Obj_free(&diagonals));
+    set_large(A, 0, 1, n);
+}

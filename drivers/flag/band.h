@@ -1,0 +1,26 @@
+/* Making bands. A failure ends the program. */
+#ifndef DRIVERS_BAND_H
+#define DRIVERS_BAND_H
+
+#include "program.h"
+
+/* A file's matrix, as the narrowest band that holds it. */
+FLAG_Obj band_read(const char *path);
+
+/* A dense copy. */
+FLAG_Obj band_expand(FLAG_Obj A);
+
+/* kl + ku + 1 */
+FLAG_Dim band_diagonals(FLAG_Obj A);
+
+/* Fills a band in band storage with numbers that are uniform in [-1, 1). */
+void band_randomize(FLAG_Obj A);
+
+/* The same, unless kl and ku differ. Such a band would be singular to working precision, so each
+   row and column gets one large element, in places that still make LU exchange rows. */
+void band_randomize_regular(FLAG_Obj A);
+
+/* Fills both halves with a random Hermitian positive definite band. */
+void band_randomize_definite(FLAG_Obj A);
+
+#endif

@@ -1,0 +1,142 @@
+/* The factorizations of bands, and the solution of a band system. */
+#include "band.h"
+
+#include "band_residual.h"
+#include "matrix.h"
+#include "operation.h"
+
+/* ---- LU with partial pivoting ---- */
+
+static double flops_lu(double below, double right)
+{
+    return below * (2 * right + 1);
+}
+
+static FLAG_Error run_lu(const Variant *variant, const Problem *problem)
+{
+    return variant->kind == VARIANT_default ? FLAG_Band_LU(problem->A, problem->p)
+                                            : lu_operation.run(variant, problem);
+}
+
+static double residual_lu(const Problem *problem)
+{
+    return residual_of_band_lu(problem->input, problem->A, problem->p);
+}
+
+const Operation band_lu_operation = {
+    .name = "band-lu",
+    .summary = "LU factorization of a band, with partial pivoting",
+    .banded = true,
+    .pivots = true,
+    .dense = &lu_operation,
+    .step_flops = flops_lu,
+    .randomize = band_randomize_regular,
+    .accepts = operation_accepts_all,
+    .run = run_lu,
+    .residual = residual_lu,
+    .zero_pivot = FLAG_ERROR_SINGULAR,
+};
+
+/* ---- Cholesky ---- */
+
+static double flops_chol(double below, double right)
+{
+    (void)right;
+    return (below + 1) * (below + 1);
+}
+
+static FLAG_Error run_chol(const Variant *variant, const Problem *problem)
+{
+    return variant_run_on_triangle(variant, problem, FLAG_Band_Chol);
+}
+
+static double residual_chol(const Problem *problem)
+{
+    return residual_of_band_cholesky(problem->uplo, problem->input, problem->A);
+}
+
+const Operation band_chol_operation = {
+    .name = "band-chol",
+    .summary = "Cholesky factorization of a Hermitian positive definite band",
+    .banded = true,
+    .square = true,
+    .triangular = true,
+    .dense = &chol_operation,
+    .step_flops = flops_chol,
+    .randomize = band_randomize_definite,
+    .accepts = matrix_is_hermitian,
+    .run = run_chol,
+    .residual = residual_chol,
+    .zero_pivot = FLAG_ERROR_NOT_POSITIVE_DEFINITE,
+};
+
+/* ---- QR ---- */
+
+static double flops_qr(double below, double right)
+{
+    return (below + 1) * (4 * right + 3);
+}
+
+static FLAG_Error run_qr(const Variant *variant, const Problem *problem)
+{
+    return variant->kind == VARIANT_default ? FLAG_Band_QR(problem->A, problem->t)
+                                            : qr_operation.run(variant, problem);
+}
+
+static double residual_qr(const Problem *problem)
+{
+    return residual_of_band_qr(problem->input, problem->A, problem->t);
+}
+
+const Operation band_qr_operation = {
+    .name = "band-qr",
+    .summary = "Householder QR factorization of a band",
+    .banded = true,
+    .reflectors = true,
+    .step_flops = flops_qr,
+    .randomize = band_randomize,
+    .accepts = operation_accepts_all,
+    .run = run_qr,
+    .residual = residual_qr,
+};
+
+/* ---- Solving. Whatever the method, it is credited with the work of LU. ---- */
+
+static double flops_solve(double below, double right)
+{
+    return flops_lu(below, right) + 2 * (below + right) + 1;
+}
+
+/* The solution is random. That of a random b would be huge in a few places, and hide the others
+   from the check. */
+static void multiply_random(FLAG_Obj A, FLAG_Obj b)
+{
+    FLAG_Obj x = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_width(A), 1);
+    matrix_randomize(x);
+    require(FLAG_Gbmm(FLAG_NO_TRANSPOSE, FLAG_ONE, A, x, FLAG_ZERO, b));
+    require(FLAG_Obj_free(&x));
+}
+
+static FLAG_Error run_solve(const Variant *variant, const Problem *problem)
+{
+    (void)variant;
+    return FLAG_Band_solve(FLAG_NO_TRANSPOSE, problem->A, problem->b, problem->x);
+}
+
+static double residual_solve(const Problem *problem)
+{
+    return residual_of_band_solution(problem->input, problem->x, problem->b);
+}
+
+const Operation band_solve_operation = {
+    .name = "band-solve",
+    .summary = "solution of a band system for one right-hand side",
+    .banded = true,
+    .square = true,
+    .step_flops = flops_solve,
+    .randomize = band_randomize_regular,
+    .right_side = multiply_random,
+    .accepts = operation_accepts_all,
+    .run = run_solve,
+    .residual = residual_solve,
+};
