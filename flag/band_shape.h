@@ -1,8 +1,14 @@
-/* Where a band lies in its matrix. Shared with the CUDA code. */
+/* What the band kernels of both backends share. */
 #ifndef FLAG_BAND_SHAPE_H
 #define FLAG_BAND_SHAPE_H
 
-#include "view.h"
+#include "op.h"
+
+/* The element-wise kinds that have a banded form. OP_RANDOM counts places in the shape of a. */
+FLAG_INLINE bool flag_band_maps(flag_op_kind kind)
+{
+    return kind == OP_FILL || kind == OP_COPY || kind == OP_AXPY || kind == OP_RANDOM;
+}
 
 /* Places `first` to `end` - 1 of a row or a column. */
 typedef struct flag_span {

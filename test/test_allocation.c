@@ -2,6 +2,7 @@
    allocators (see rules.mk). */
 #include <stdio.h>
 
+#include "support/files.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 
@@ -185,6 +186,35 @@ static FLAG_Error compute_lstsq(answer *result)
     return FLAG_Sync();
 }
 
+/* Another, in which a band makes every journey. The file widens it twice, and then is not narrow.
+ */
+static FLAG_Error compute_band(answer *result)
+{
+    const char *path = scratch_file("A.mtx", BANNER("coordinate real general") "8 8 3\n1 1 1\n"
+                                                                               "2 1 2\n3 5 3\n");
+    const FLAG_Dim place = 7;
+    const double value = 4;
+    FLAG_Obj A, B, D;
+    *result = (answer){{0}};
+    FLAG_Obj_read_band(path, &A);
+    FLAG_Obj_read_compact(path, &D);
+    FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, A, &B);
+    FLAG_Copy_entries_to_band(1, &place, &place, &value, A);
+    FLAG_Gbmm(FLAG_TRANSPOSE, FLAG_ONE, B, D, FLAG_ONE, D);
+    FLAG_get_from_Obj(&D, result->parts);
+    FLAG_Copy_buffer_to_band(1, 0, result->parts, 2, A);
+    FLAG_Copy_band_to_buffer(A, 1, 2, result->parts + 64, 4);
+    FLAG_Obj_write(path, A);
+    FILE *sink = tmpfile();
+    assert_that(sink != NULL);
+    FLAG_Obj_fshow(sink, "", A, "%g", "");
+    fclose(sink);
+    FLAG_Obj_free(&D);
+    FLAG_Obj_free(&B);
+    FLAG_Obj_free(&A);
+    return FLAG_Sync();
+}
+
 typedef FLAG_Error program(answer *result);
 
 /* Returns whether the program made that many allocations. It must fail for want of memory, and
@@ -232,6 +262,11 @@ static void fail_each_allocation(program *run)
 TEST(each_allocation_fails_in_turn)
 {
     fail_each_allocation(compute);
+}
+
+TEST(each_allocation_of_a_band_fails_in_turn)
+{
+    fail_each_allocation(compute_band);
 }
 
 TEST(each_allocation_of_qr_fails_in_turn)
@@ -337,6 +372,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(each_allocation_fails_in_turn),
+        library_test(each_allocation_of_a_band_fails_in_turn),
         library_test(each_allocation_of_qr_fails_in_turn),
         library_test(each_allocation_of_least_squares_fails_in_turn),
         library_test(the_workspace_of_a_long_qr_is_modest),

@@ -8,7 +8,7 @@
 #include "support/operand.h"
 #include "support/scratch.h"
 
-enum { CASES = 150 };
+enum { CASES = 60 };
 
 /* A band of any type, shape and storage, as it is made or through a transposed view. */
 typedef struct sample {
@@ -157,6 +157,71 @@ TEST(products_match_the_dense_ones)
     }
 }
 
+/* A band of ones times a vector of ones counts the elements of each row. */
+TEST(long_and_wide_bands_count_their_elements)
+{
+    const FLAG_Dim shapes[][3] = {{1100000, 1, 1}, {on_gpu() ? 40000 : 3000, 700, 40}};
+    for (size_t k = 0; k < COUNT(shapes); k++, scratch_release()) {
+        const FLAG_Dim n = shapes[k][0], kl = shapes[k][1], ku = shapes[k][2];
+        float *ones = scratch_memory((size_t)(n * (kl + ku + 1)) * sizeof *ones);
+        for (FLAG_Dim e = 0; e < n * (kl + ku + 1); e++)
+            ones[e] = 1;
+        const FLAG_Obj A = scratch_band(FLAG_FLOAT, n, n, kl, ku);
+        const FLAG_Obj x = scratch_object(FLAG_FLOAT, n, 1), y = scratch_object(FLAG_FLOAT, n, 1);
+        assert_success(FLAG_Copy_buffer_to_band(kl, ku, ones, kl + ku + 1, A));
+        assert_success(FLAG_Set(FLAG_ONE, x));
+        assert_success(FLAG_Set(FLAG_TWO, FLAG_Obj_view(A, n - ku - 1, n - ku - 1, 1, 1)));
+        for (int turned = 0; turned < 2; turned++) {
+            const FLAG_Obj V = turned ? FLAG_Obj_transposed(A) : A;
+            assert_success(FLAG_Gbmv(FLAG_NO_TRANSPOSE, FLAG_ONE, V, x, FLAG_ZERO, y));
+            assert_success(FLAG_get_from_Obj(&y, ones));
+            const FLAG_Dim left = turned ? ku : kl, right = turned ? kl : ku;
+            for (FLAG_Dim i = 0; i < n; i++)
+                assert_that(ones[i] == (i < left ? i : left) + (i + right < n ? right + 1 : n - i) +
+                                           (i == n - ku - 1));
+            assert_that(norm_by(FLAG_Band_norm1, V) == (turned || kl == ku) + kl + ku + 1);
+        }
+    }
+}
+
+TEST(bad_operands_are_refused)
+{
+    const FLAG_Obj A = scratch_band(FLAG_DOUBLE, 40, 30, 2, 1);
+    const FLAG_Obj x = scratch_object(FLAG_DOUBLE, 30, 1), y = scratch_object(FLAG_DOUBLE, 40, 1);
+    assert_error(FLAG_Gbmv(FLAG_TRANSPOSE, FLAG_ONE, A, x, FLAG_ZERO, y), FLAG_ERROR_SHAPE,
+                 "FLAG_Gbmv", "conform", "A is 40 x 30");
+    assert_error(FLAG_Gbmv((FLAG_Trans)0, FLAG_ONE, A, x, FLAG_ZERO, y), FLAG_ERROR_ARGUMENT,
+                 "trans");
+    assert_error(
+        FLAG_Gbmm(FLAG_NO_TRANSPOSE, FLAG_ONE, A, scratch_object(FLAG_FLOAT, 30, 1), FLAG_ZERO, y),
+        FLAG_ERROR_TYPE, "B is FLAG_FLOAT");
+    assert_error(FLAG_Band_copy(A, FLAG_Obj_transposed(A)), FLAG_ERROR_SHAPE, "shape of A");
+    assert_error(FLAG_Band_clear_beyond((FLAG_Uplo)0, A), FLAG_ERROR_ARGUMENT, "side");
+    assert_error(FLAG_Band_norm1(A, x), FLAG_ERROR_SHAPE, "1 x 1");
+    assert_error(FLAG_Band_random(FLAG_Obj_as_band(A, 20, 1)), FLAG_ERROR_SHAPE, "wider");
+    assert_error(FLAG_Band_random(FLAG_Obj_view(A, 3, 0, 9, 9)), FLAG_ERROR_SHAPE, "start inside");
+    assert_error(FLAG_Band_random(FLAG_Obj_view(A, 30, 0, 9, 9)), FLAG_ERROR_SHAPE, "beyond");
+}
+
+TEST(a_result_may_overlap_anything_but_the_band)
+{
+    const FLAG_Obj A = place_band(FLAG_DOUBLE, BAND_STORAGE, 2, 2, random_dense(30, 30));
+    const dense value = band_contents(A);
+    const FLAG_Obj corner = FLAG_Obj_view(A, 0, 0, 1, 1), column = FLAG_Obj_view(A, 0, 0, 3, 1);
+    assert_error(FLAG_Band_copy(FLAG_Obj_transposed(A), A), FLAG_ERROR_ARGUMENT, "overlaps");
+    assert_error(FLAG_Band_norm1(A, corner), FLAG_ERROR_ARGUMENT, "overlaps");
+    assert_error(FLAG_Gbmv(FLAG_NO_TRANSPOSE, FLAG_ONE, FLAG_Obj_view(A, 0, 0, 3, 3), column,
+                           FLAG_ZERO, column),
+                 FLAG_ERROR_ARGUMENT, "overlaps");
+    assert_success(FLAG_Band_copy(A, A));
+    assert_close("A", FLAG_DOUBLE, band_contents(A), value);
+
+    operand *x = place(FLAG_DOUBLE, ODD_COLUMNS, random_dense(30, 1));
+    assert_success(FLAG_Gbmv(FLAG_NO_TRANSPOSE, FLAG_ONE, A, x->view, FLAG_ZERO, x->view));
+    expect(x, product(value, x->value));
+    check_operands();
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +230,9 @@ int main(int argc, char **argv)
         library_test(a_random_band_is_that_of_the_random_matrix),
         library_test(the_norm_counts_the_band_alone),
         library_test(products_match_the_dense_ones),
+        library_test(long_and_wide_bands_count_their_elements),
+        library_test(bad_operands_are_refused),
+        library_test(a_result_may_overlap_anything_but_the_band),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -4,7 +4,6 @@
 #include "host/host.h"
 #include "random.h"
 
-/* The shape of a gives each element its place in the sequence. */
 static void randomize(const flag_op *op, flag_span rows, FLAG_Dim j)
 {
     for (FLAG_Dim i = rows.first; i < rows.end; i++)
@@ -15,7 +14,7 @@ static void randomize(const flag_op *op, flag_span rows, FLAG_Dim j)
 
 FLAG_Error flag_host_band_map(flag_device *device, const flag_op *op)
 {
-    if (op->kind > OP_REAL_PART && op->kind != OP_RANDOM) {
+    if (!flag_band_maps(op->kind)) {
         device->fault = "the operation has no banded form";
         return FLAG_ERROR_BACKEND;
     }
