@@ -3,9 +3,9 @@
 #ifndef FLAG_ALGORITHMS_NORM_H
 #define FLAG_ALGORITHMS_NORM_H
 
-#include "call.h"
+#include "band.h"
 
-/* Of op(A). */
+/* Of op(A), which may be a band. */
 double flag_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A);
 
 /* Of op of the `uplo` triangle. */
@@ -15,7 +15,13 @@ double flag_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans, F
 /* Of the Hermitian matrix that is stored in the `uplo` triangle. */
 double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A);
 
-/* Of A - A^H. */
+/* Of A - A^H, where A may be a band. */
 double flag_skew_norm(flag_call *call, FLAG_Obj A);
+
+/* Not a 1-norm, but the largest magnitude. */
+double flag_largest_in_band(flag_call *call, flag_band a);
+
+/* The narrowest band that holds a dense A, as a view. */
+FLAG_Obj flag_narrowest_band(flag_call *call, FLAG_Obj A);
 
 #endif
