@@ -86,7 +86,7 @@ static void move_to(assembly *a, flag_view sums, void *memory)
     for (FLAG_Dim j = 0; j < a->sums.n; j++) {
         const flag_span rows = flag_band_span(sums.m, a->below, a->above, j);
         const flag_view part = flag_part_of_column(a->sums, rows, j);
-        if (!flag_is_empty(part))
+        if (part.data != NULL)
             memcpy(flag_address(sums, rows.first, j), part.data, flag_dense_bytes(part));
     }
     flag_heap_release(a->memory);
