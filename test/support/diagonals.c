@@ -41,23 +41,16 @@ diagonals shooting_matrix(FLAG_Dim n)
     return A;
 }
 
-/* The band's own storage is written through a dense object on the same memory. */
 FLAG_Obj place_diagonals(FLAG_Datatype type, diagonals A)
 {
-    const FLAG_Obj band = scratch_band(type, A.n, A.n, A.kl, A.ku);
-    if (A.n == 0)
-        return band;
-    const FLAG_Dim kl = FLAG_Obj_lower_width(band), ku = FLAG_Obj_upper_width(band);
-    const FLAG_Dim ld = kl + ku + 1;
-    void *image = scratch_memory((size_t)(ld * A.n) * type_size(type));
+    const FLAG_Dim ld = A.kl + A.ku + 1;
+    void *image = poisoned_buffer(type, ld * A.n + 1);
     FOR_EACH_ON_BAND (i, j, A) {
-        store(type, image, ku + i - j + j * ld, *on_band(A, i, j));
-        *on_band(A, i, j) = load(type, image, ku + i - j + j * ld);
+        store(type, image, A.ku + i - j + j * ld, *on_band(A, i, j));
+        *on_band(A, i, j) = load(type, image, A.ku + i - j + j * ld);
     }
-    const FLAG_Obj corner = FLAG_Obj_view(band, 0, 0, 1, 1);
-    char *top = (char *)FLAG_Obj_buffer_at_view(corner) - (size_t)ku * type_size(type);
-    FLAG_Obj stored = scratch_attached(type, ld, A.n, top, 1, FLAG_Obj_col_stride(corner) + 1);
-    assert_success(FLAG_Obj_set_from_buffer(image, &stored));
+    const FLAG_Obj band = scratch_band(type, A.n, A.n, A.kl, A.ku);
+    assert_success(FLAG_Copy_buffer_to_band(A.kl, A.ku, image, ld, band));
     return band;
 }
 
