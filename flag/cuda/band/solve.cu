@@ -54,9 +54,9 @@ __global__ void __launch_bounds__(SCALE_THREADS)
 /* ---- The way up ---- */
 
 /* Odd, so that a column meets every bank. */
-__host__ __device__ int shared_pitch(const flag_level &level)
+__host__ __device__ int shared_pitch(int width, int sides)
 {
-    return flag_max(2 * level.width + level.b.n, level.width + 3 * level.b.n) | 1;
+    return flag_max(2 * width + sides, width + 3 * sides) | 1;
 }
 
 template <class W>
@@ -66,7 +66,7 @@ struct Shared {
     /* w rows follow. */
     FLAG_DEVICE Rows<W> rows(const flag_level &level)
     {
-        return {reinterpret_cast<W *>(this + 1), shared_pitch(level)};
+        return {reinterpret_cast<W *>(this + 1), shared_pitch(level.width, level.b.n)};
     }
 };
 
@@ -272,10 +272,29 @@ __global__ void __launch_bounds__(MOST_MERGE_THREADS<W>, 1)
 }
 
 template <class W>
-Grid grid_of(const flag_level &level, FLAG_Dim runs)
+size_t room_for(int width, int sides)
 {
-    return {flag_min(runs, level.workers), merge_threads<W>(level.width),
-            sizeof(Shared<W>) + level.width * shared_pitch(level) * sizeof(W), 0};
+    return sizeof(Shared<W>) + width * shared_pitch(width, sides) * sizeof(W);
+}
+
+/* A kernel's allowance of shared memory is common to all threads of the process, so it is set to
+   the most that any of them may need. */
+template <class W, class Kernel, class... Arguments>
+FLAG_Error launch_level(flag_device *device, Kernel kernel, FLAG_Dim runs, const flag_level &level,
+                        Arguments... arguments)
+{
+    const size_t most = room_for<W>(flag_widest_part(level.a.type), SIDES_PER_PASS);
+    const cudaLaunchConfig_t config = {dim3(flag_min(runs, level.workers)),
+                                       dim3(merge_threads<W>(level.width)),
+                                       room_for<W>(level.width, level.b.n),
+                                       flag_gpu_of(device)->stream,
+                                       nullptr,
+                                       0};
+    cudaError_t result =
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most);
+    if (result == cudaSuccess)
+        result = cudaLaunchKernelEx(&config, kernel, level, arguments...);
+    return flag_gpu_check(device, result);
 }
 
 FLAG_Error scale_rows(flag_device *device, const flag_level *band)
@@ -296,8 +315,8 @@ FLAG_Error take_level(flag_device *device, const flag_level *level, const flag_l
 {
     return with_type(level->a.type, [&](auto t) {
         using T = decltype(t);
-        return launch_grid(device, level_kernel<T>, grid_of<Wide<T>>(*level, next->block_rows),
-                           *level, *next, IS_WAY_BACK);
+        return launch_level<Wide<T>>(device, level_kernel<T>, next->block_rows, *level, *next,
+                                     IS_WAY_BACK);
     });
 }
 
@@ -305,7 +324,7 @@ FLAG_Error solve_last(flag_device *device, const flag_level *last)
 {
     return with_type(last->a.type, [&](auto t) {
         using W = Wide<decltype(t)>;
-        return launch_grid(device, last_kernel<W>, grid_of<W>(*last, 1), *last);
+        return launch_level<W>(device, last_kernel<W>, 1, *last);
     });
 }
 
