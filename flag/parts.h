@@ -47,8 +47,8 @@ typedef struct flag_level {
     int depth;
 
     /* The same on every level */
-    FLAG_Dim order;
     int width, kl, ku;
+    FLAG_Dim order;
     double *scales; /* of the band's rows */
     flag_view tops; /* by rows, for each worker a run's [own z, next z, b, first z of the run] */
     FLAG_Dim tops_per_worker;
