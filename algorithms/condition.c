@@ -179,7 +179,8 @@ static FLAG_Error solve_system(const void *M, bool adjoint, FLAG_Obj x)
 
 static inverse of_system(const flag_system *M)
 {
-    return (inverse){solve_system, M, M->F, true};
+    const bool has_factors = M->means != BY_PARTS;
+    return (inverse){solve_system, M, has_factors ? M->F : M->A, has_factors};
 }
 
 void flag_system_rcond(flag_call *call, const flag_system *M, double norm, double *rcond)

@@ -6,12 +6,16 @@
 #include "hazard.h"
 #include "lstsq.h"
 #include "norm.h"
+#include "parts.h"
 #include "readback.h"
 #include "system.h"
 
 /* How many epsilons of its norm a matrix may lie from its adjoint, and still be factored by
    Cholesky on request. */
 static const double SKEW_OF_ROUNDING = 32.0;
+
+/* From here on a GPU solves a narrow band several times in parts before it has factored it once. */
+enum { LEAST_ROWS_FOR_PARTS = 4096 };
 
 /* The inside of a FLAG_Report. */
 typedef struct findings {
@@ -102,8 +106,29 @@ static void factor_as_suits(solver *s)
         factor_by_lu(s);
 }
 
+/* Returns whether the band needs no factors. One that is close to singular does: they show where,
+   and take no harm from columns of different sizes. */
+static bool prepare_parts(solver *s, flag_band a)
+{
+    const FLAG_Context *context = s->call->context;
+    if (context->device.number == DEVICE_HOST || context->strategy != FLAG_STRATEGY_DEVICE ||
+        a.whole.n < LEAST_ROWS_FOR_PARTS || a.kl + a.ku > flag_widest_part(a.whole.type))
+        return false;
+    double rcond = 0.0;
+    s->M.means = BY_PARTS;
+    flag_system_rcond(s->call, &s->M, flag_general_norm(s->call, FLAG_NO_TRANSPOSE, s->M.A),
+                      &rcond);
+    if (take_back(s, FLAG_ERROR_SINGULAR) || rcond < flag_epsilon(a.whole.type))
+        return false;
+    s->found.method = FLAG_METHOD_BAND;
+    s->found.rcond = rcond;
+    return true;
+}
+
 static bool factor(solver *s, FLAG_Method method, flag_band a)
 {
+    if (s->is_band && is_open(method) && prepare_parts(s, a))
+        return true;
     const FLAG_Dim n = a.whole.n;
     s->M.F = s->is_band ? flag_band_workspace(s->call, a.whole.type, n, n, a.kl, a.ku)
                         : flag_workspace(s->call, a.whole.type, n, n);

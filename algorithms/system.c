@@ -10,8 +10,10 @@ FLAG_Error flag_system_solve(const flag_system *M, bool adjoint, FLAG_Obj B, FLA
         return FLAG_LU_piv_solvet(trans, M->F, M->p, B, X);
     case BY_BAND_CHOL:
         return FLAG_Band_Chol_solve(M->uplo, M->F, B, X);
-    default:
+    case BY_BAND_LU:
         return FLAG_Band_LU_solve(trans, M->F, M->p, B, X);
+    default:
+        return FLAG_Band_solve(trans, M->A, B, X);
     }
 }
 

@@ -4,9 +4,10 @@
 
 #include "call.h"
 
-typedef enum flag_means { BY_CHOL, BY_LU, BY_BAND_CHOL, BY_BAND_LU } flag_means;
+typedef enum flag_means { BY_CHOL, BY_LU, BY_BAND_CHOL, BY_BAND_LU, BY_PARTS } flag_means;
 
-/* A matrix A with its factors F. Cholesky's use `uplo`, and LU's use p and stand for op(A). */
+/* A matrix A with its factors F. Cholesky's use `uplo`, and LU's use p and stand for op(A). A band
+   that is solved in parts has none. */
 typedef struct flag_system {
     flag_means means;
     FLAG_Uplo uplo;

@@ -2,6 +2,7 @@
    allocators (see rules.mk). */
 #include <stdio.h>
 
+#include "support/band.h"
 #include "support/files.h"
 #include "support/harness.h"
 #include "support/scratch.h"
@@ -215,6 +216,55 @@ static FLAG_Error compute_band(answer *result)
     return FLAG_Sync();
 }
 
+/* Another, with a band that is too wide for the host's plain loops. */
+static FLAG_Error factor_band(answer *result)
+{
+    enum { LENGTH = 70, WIDTH = 20, SIDES = 8 };
+    FLAG_Obj A, F, p, t, B, X;
+    *result = (answer){{0}};
+    FLAG_Set_seed(1);
+    FLAG_Obj_create_band(FLAG_DOUBLE, LENGTH, LENGTH, WIDTH, WIDTH, &A);
+    FLAG_Obj_create_band(FLAG_DOUBLE, LENGTH, LENGTH, WIDTH, WIDTH, &F);
+    FLAG_Obj_create(FLAG_INT, LENGTH, 1, &p);
+    FLAG_Obj_create(FLAG_DOUBLE, LENGTH, 1, &t);
+    FLAG_Obj_create(FLAG_DOUBLE, LENGTH, SIDES, &B);
+    FLAG_Obj_create(FLAG_DOUBLE, LENGTH, SIDES, &X);
+    FLAG_Band_random(A);
+    FLAG_Random_matrix(B);
+    FLAG_Set(FLAG_ZERO, p);
+    FLAG_Band_copy(A, F);
+    FLAG_Band_LU(F, p);
+    FLAG_Band_LU_solve(FLAG_TRANSPOSE, F, p, B, X);
+    FLAG_Band_copy(A, F);
+    FLAG_Band_QR(F, t);
+    FLAG_Band_QR_solve(F, t, X, X);
+    const FLAG_Obj corner = FLAG_Obj_view(X, 0, 0, ORDER, ORDER);
+    FLAG_get_from_Obj(&corner, result->parts);
+    FLAG_Obj *const objects[] = {&X, &B, &t, &p, &F, &A};
+    for (size_t k = 0; k < COUNT(objects); k++)
+        FLAG_Obj_free(objects[k]);
+    return FLAG_Sync();
+}
+
+/* Another, with each way of FLAG_Solve for a band: square, wide, and without full rank. */
+static FLAG_Error solve_bands(answer *result)
+{
+    FLAG_Obj A, X;
+    *result = (answer){{0}};
+    FLAG_Obj_create(FLAG_DOUBLE, 3, 3, &A);
+    FLAG_Obj_create(FLAG_DOUBLE, 3, 1, &X);
+    FLAG_Set(FLAG_ONE, A);
+    FLAG_Set(FLAG_ONE, X);
+    const FLAG_Obj band = FLAG_Obj_as_band(A, 1, 1), top = FLAG_Obj_view(X, 0, 0, 2, 1);
+    FLAG_Solve(FLAG_METHOD_AUTO, FLAG_REFINE, band, X, X, NULL);
+    FLAG_Solve(FLAG_METHOD_AUTO, FLAG_NO_REFINE, FLAG_Obj_view(band, 0, 0, 2, 3), top, X, NULL);
+    FLAG_Solve(FLAG_METHOD_BAND, FLAG_NO_REFINE, FLAG_Obj_view(A, 0, 0, 3, 2), X, top, NULL);
+    FLAG_get_from_Obj(&X, result->parts);
+    FLAG_Obj_free(&X);
+    FLAG_Obj_free(&A);
+    return FLAG_Sync();
+}
+
 typedef FLAG_Error program(answer *result);
 
 /* Returns whether the program made that many allocations. It must fail for want of memory, and
@@ -277,6 +327,28 @@ TEST(each_allocation_of_qr_fails_in_turn)
 TEST(each_allocation_of_least_squares_fails_in_turn)
 {
     fail_each_allocation(compute_lstsq);
+}
+
+TEST(each_allocation_of_a_band_solve_fails_in_turn)
+{
+    fail_each_allocation(factor_band);
+    fail_each_allocation(solve_bands);
+}
+
+TEST(a_long_band_is_solved_in_memory_of_its_own_size)
+{
+    const FLAG_Dim n = 100000;
+    const FLAG_Obj A = scratch_band(FLAG_DOUBLE, n, n, 1, 1), b = scratch_object(FLAG_DOUBLE, n, 1);
+    const FLAG_Obj x = scratch_object(FLAG_DOUBLE, n, 1);
+    double *diagonal = scratch_memory((size_t)n * sizeof *diagonal);
+    for (FLAG_Dim j = 0; j < n; j++)
+        diagonal[j] = 3;
+    assert_success(FLAG_Band_random(A));
+    assert_success(FLAG_Copy_buffer_to_band(0, 0, diagonal, 1, A));
+    assert_success(FLAG_Random_matrix(b));
+    largest = 0;
+    assert_success(FLAG_Solve(FLAG_METHOD_LU, FLAG_REFINE, A, b, x, NULL));
+    assert_that(largest <= (size_t)n * sizeof(double[8]));
 }
 
 TEST(the_workspace_of_a_long_qr_is_modest)
@@ -375,6 +447,8 @@ int main(int argc, char **argv)
         library_test(each_allocation_of_a_band_fails_in_turn),
         library_test(each_allocation_of_qr_fails_in_turn),
         library_test(each_allocation_of_least_squares_fails_in_turn),
+        library_test(each_allocation_of_a_band_solve_fails_in_turn),
+        library_test(a_long_band_is_solved_in_memory_of_its_own_size),
         library_test(the_workspace_of_a_long_qr_is_modest),
         library_test(the_record_of_an_object_cannot_be_allocated),
         library_test(asynchronous_factorizations_allocate_nothing_after_warm_up),

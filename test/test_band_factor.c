@@ -30,10 +30,10 @@ static void try_case(factorization kind, FLAG_Datatype type, band_storage storag
 TEST(every_form_and_strategy_on_odd_shapes)
 {
     static const band_size sizes[] = {
-        {0, 0, 0, 0},    {0, 4, 1, 1},   {4, 0, 1, 1},   {1, 1, 0, 0},   {1, 6, 0, 3},
-        {6, 1, 3, 0},    {9, 9, 0, 0},   {19, 19, 0, 4}, {19, 19, 4, 0}, {17, 17, 1, 1},
+        {0, 0, 0, 0},    {0, 4, 1, 1},    {4, 0, 1, 1},     {1, 1, 0, 0},   {1, 6, 0, 3},
+        {6, 1, 3, 0},    {9, 9, 0, 0},    {19, 19, 0, 4},   {19, 19, 4, 0}, {17, 17, 1, 1},
         {11, 11, 40, 2}, {11, 11, 2, 40}, {12, 12, 12, 12}, {24, 24, 7, 3}, {24, 24, 3, 7},
-        {30, 13, 5, 2},  {13, 24, 2, 5}, {20, 23, 6, 6}, {23, 20, 6, 6}, {45, 45, 30, 25}};
+        {30, 13, 5, 2},  {13, 24, 2, 5},  {20, 23, 6, 6},   {23, 20, 6, 6}, {45, 45, 30, 25}};
     FOR_EACH_FACTORIZATION (kind)
         FOR_EACH_FORM (form)
             FOR_EACH_STRATEGY (strategy)
@@ -69,9 +69,9 @@ TEST(widths_at_the_edges_of_kernels_and_blocks)
 
 TEST(long_bands)
 {
-    static const band_size sizes[] = {{5000, 5000, 1, 1},   {4001, 4001, 2, 2},  {3000, 3000, 0, 9},
-                                      {3000, 3000, 9, 0},   {3100, 3000, 5, 11}, {2500, 2600, 16, 16},
-                                      {2049, 2049, 33, 33}, {2000, 2000, 64, 48}};
+    static const band_size sizes[] = {
+        {5000, 5000, 1, 1},  {4001, 4001, 2, 2},   {3000, 3000, 0, 9},   {3000, 3000, 9, 0},
+        {3100, 3000, 5, 11}, {2500, 2600, 16, 16}, {2049, 2049, 33, 33}, {2000, 2000, 64, 48}};
     FOR_EACH_FACTORIZATION (kind)
         for (size_t k = 0; k < COUNT(sizes); k++) {
             FOR_EACH_KERNELS (kernels) {
@@ -141,9 +141,10 @@ TEST(each_update_is_confined_to_the_band_and_cut_at_the_next_panel)
                 assert_success(factor_band(&c, BY_BLOCKS, 32));
                 assert_success(FLAG_Trace_stop());
                 check_band_factors(&c);
-                assert_that(columns_on(on_cpu ? "CPU" : "critical", FLAG_EVENT_LEAF, leaves[kind]) ==
-                            256);
-                assert_that((columns_on("critical", FLAG_EVENT_DOWNLOAD, leaves[kind]) > 0) == on_cpu);
+                assert_that(
+                    columns_on(on_cpu ? "CPU" : "critical", FLAG_EVENT_LEAF, leaves[kind]) == 256);
+                assert_that((columns_on("critical", FLAG_EVENT_DOWNLOAD, leaves[kind]) > 0) ==
+                            on_cpu);
                 assert_that(columns_on("critical", FLAG_EVENT_UPDATE, updates[kind]) >= 7 * 32);
                 assert_that(columns_on("main", FLAG_EVENT_UPDATE, updates[kind]) == 5 * 64 + 32);
             }
@@ -280,7 +281,8 @@ TEST(a_column_of_nan_is_reported_and_the_pivots_stay_in_range)
 TEST(a_failure_counts_from_the_view_and_waits_for_the_sync)
 {
     for (size_t k = 0; k < COUNT(failing_widths); k++) {
-        const FLAG_Obj A = scratch_band(FLAG_DOUBLE, 400, 400, failing_widths[k], failing_widths[k]);
+        const FLAG_Obj A =
+            scratch_band(FLAG_DOUBLE, 400, 400, failing_widths[k], failing_widths[k]);
         const FLAG_Obj p = scratch_object(FLAG_INT, 300, 1);
         FLAG_Obj ATL, ATR, ABL, ABR;
         assert_success(FLAG_Part_2x2(A, &ATL, &ATR, &ABL, &ABR, 100, 100, FLAG_TL));
@@ -295,7 +297,8 @@ TEST(a_failure_counts_from_the_view_and_waits_for_the_sync)
 
 TEST(bad_arguments)
 {
-    const FLAG_Obj A = scratch_band(FLAG_DOUBLE, 50, 50, 2, 1), t = scratch_object(FLAG_DOUBLE, 50, 1);
+    const FLAG_Obj A = scratch_band(FLAG_DOUBLE, 50, 50, 2, 1),
+                   t = scratch_object(FLAG_DOUBLE, 50, 1);
     const FLAG_Obj p = scratch_object(FLAG_INT, 50, 1), few = FLAG_Obj_view(p, 0, 0, 49, 1);
     const FLAG_Obj full = scratch_object(FLAG_DOUBLE, 50, 50), cramped = FLAG_Obj_as_band(A, 5, 5);
     const FLAG_Obj column = FLAG_Obj_view(full, 0, 3, 50, 1);

@@ -11,9 +11,9 @@
 #include "support/scratch.h"
 
 static const band_size sizes[] = {
-    {0, 0, 0, 0},       {1, 1, 0, 0},       {40, 40, 0, 0},      {70, 70, 0, 5},
-    {70, 70, 5, 0},     {20, 20, 50, 50},   {700, 700, 1, 1},    {600, 600, 2, 2},
-    {513, 513, 16, 16}, {400, 400, 31, 7},  {400, 400, 32, 32},  {300, 300, 8, 33},
+    {0, 0, 0, 0},       {1, 1, 0, 0},       {40, 40, 0, 0},       {70, 70, 0, 5},
+    {70, 70, 5, 0},     {20, 20, 50, 50},   {700, 700, 1, 1},     {600, 600, 2, 2},
+    {513, 513, 16, 16}, {400, 400, 31, 7},  {400, 400, 32, 32},   {300, 300, 8, 33},
     {350, 350, 48, 48}, {300, 300, 64, 65}, {520, 520, 129, 127}, {650, 650, 300, 20}};
 
 static const FLAG_Dim counts[] = {1, 3, 40, 200};
@@ -75,7 +75,8 @@ TEST(lu_solves_with_every_type_and_op)
 /* On the host, the blocks of these come in several stretches. */
 TEST(long_solves)
 {
-    static const band_size long_sizes[] = {{5000, 5000, 1, 1}, {3000, 3000, 9, 14}, {2500, 2500, 40, 40}};
+    static const band_size long_sizes[] = {
+        {5000, 5000, 1, 1}, {3000, 3000, 9, 14}, {2500, 2500, 40, 40}};
     FOR_EACH_FACTORIZATION (kind)
         for (size_t k = 0; k < COUNT(long_sizes); k++) {
             const band_case c =
@@ -148,8 +149,8 @@ static void try_triangle(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag, FLAG_
     const bool lower = uplo == FLAG_LOWER_TRIANGULAR;
     const dense small = scaled(0.25 / sqrt((double)w + 1), random_dense(n, n));
     const dense stored = with_diagonal(diag == FLAG_UNIT_DIAG ? NAN : 1.5 + I, small);
-    const FLAG_Obj A = place_band(type, any_storage(), lower ? w : 3, lower ? 3 : w,
-                                  triangle_only(uplo, stored));
+    const FLAG_Obj A =
+        place_band(type, any_storage(), lower ? w : 3, lower ? 3 : w, triangle_only(uplo, stored));
     const diagonals T = diagonals_of(A, lower ? w : 0, lower ? 0 : w);
     for (FLAG_Dim j = 0; j < n && diag == FLAG_UNIT_DIAG; j++)
         *band_at(T, j, j) = 1;
@@ -203,7 +204,8 @@ TEST(q_from_either_side_with_every_op)
 /* The residual is built from the last columns of Q, so that the solution is known. */
 TEST(least_squares)
 {
-    static const band_size shapes[] = {{9, 0, 1, 1}, {400, 300, 2, 1}, {320, 300, 20, 9}, {420, 300, 150, 0}};
+    static const band_size shapes[] = {
+        {9, 0, 1, 1}, {400, 300, 2, 1}, {320, 300, 20, 9}, {420, 300, 150, 0}};
     FOR_EACH_TYPE (type)
         for (size_t k = 0; k < COUNT(shapes); k++) {
             const FLAG_Dim m = shapes[k].m, n = shapes[k].n, count = chance_coin() ? 1 : 12;
@@ -217,14 +219,16 @@ TEST(least_squares)
             const operand *B = place(type, backend_layout(), sum(fitted, residual));
             const FLAG_Obj top = FLAG_Obj_view(B->view, 0, 0, n, count);
             assert_success(solve_band(&c, FLAG_NO_TRANSPOSE, B->view, top));
-            check_band_product(type, FLAG_NO_TRANSPOSE, c.A, window(fetch(B), 0, 0, n, count), fitted);
+            check_band_product(type, FLAG_NO_TRANSPOSE, c.A, window(fetch(B), 0, 0, n, count),
+                               fitted);
             scratch_release();
         }
 }
 
 /* ---- Estimates and determinants, against those of the dense matrix ---- */
 
-static const band_size measured[] = {{1, 1, 0, 0}, {60, 60, 1, 1}, {61, 61, 7, 3}, {150, 150, 40, 40}};
+static const band_size measured[] = {
+    {1, 1, 0, 0}, {60, 60, 1, 1}, {61, 61, 7, 3}, {150, 150, 40, 40}};
 
 TEST(estimates_lie_within_a_factor_of_three)
 {
@@ -305,7 +309,8 @@ TEST(bad_arguments)
     assert_error(FLAG_Band_QR_solve(wide, few, few, b), FLAG_ERROR_SHAPE, "as many rows");
     assert_error(FLAG_Band_QR_solve(A, few, b, b), FLAG_ERROR_SHAPE, "FLAG_Band_QR_solve");
     assert_error(FLAG_Band_QR_apply_Q(FLAG_RIGHT, plain, A, t, b), FLAG_ERROR_SHAPE, "column");
-    assert_error(FLAG_Band_QR_apply_Q(FLAG_LEFT, plain, A, t, t), FLAG_ERROR_ARGUMENT, "overlaps t");
+    assert_error(FLAG_Band_QR_apply_Q(FLAG_LEFT, plain, A, t, t), FLAG_ERROR_ARGUMENT,
+                 "overlaps t");
     assert_error(FLAG_Band_QR_apply_Q(FLAG_LEFT, plain, A, t, inside), FLAG_ERROR_ARGUMENT,
                  "B overlaps A");
     assert_error(FLAG_Tbsm(lower, plain, FLAG_ZERO_DIAG, A, b), FLAG_ERROR_ARGUMENT, "diag");

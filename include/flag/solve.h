@@ -37,7 +37,8 @@ typedef struct FLAG_Report {
    not refined. A square A that has lost rank gives the warning, and any other succeeds. A NaN or an
    infinity in A gives FLAG_ERROR_ARGUMENT.
 
-   A band gets the band form of each method, and AUTO then reports FLAG_METHOD_BAND. Band QR needs
+   A band gets the band form of each method, and AUTO then reports FLAG_METHOD_BAND. On a GPU it
+   solves a long, narrow one by FLAG_Band_solve, unless that is close to singular. Band QR needs
    full rank. If that is in doubt, a band of up to 2^26 elements in all is made dense and reports
    FLAG_METHOD_QR, and a larger one gives FLAG_ERROR_SINGULAR. */
 FLAG_API FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,

@@ -123,8 +123,8 @@ static void set_amid_nan(const band_case *c, diagonals D)
     if (c->storage == FULL_STORAGE)
         assert_success(FLAG_Set(FLAG_Scalar(NAN), c->frame));
     else
-        set_diagonals(filled_band((band_size){size.m, size.n, size.kl + 1, factor_width(c) + 1}, NAN),
-                      c->F);
+        set_diagonals(
+            filled_band((band_size){size.m, size.n, size.kl + 1, factor_width(c) + 1}, NAN), c->F);
     set_diagonals(c->kind == BAND_CHOL ? half_of(c->uplo, D) : D, c->F);
 }
 

@@ -8,8 +8,7 @@
 typedef enum factorization { BAND_LU, BAND_CHOL, BAND_QR } factorization;
 typedef enum band_form { BY_ALGORITHM, BY_BLOCKS, BY_COLUMNS } band_form;
 
-#define FOR_EACH_FACTORIZATION(kind)                                                               \
-    for (factorization kind = BAND_LU; (kind) <= BAND_QR; (kind)++)
+#define FOR_EACH_FACTORIZATION(kind) for (factorization kind = BAND_LU; (kind) <= BAND_QR; (kind)++)
 #define FOR_EACH_FORM(form) for (band_form form = BY_ALGORITHM; (form) <= BY_COLUMNS; (form)++)
 
 typedef struct band_size {
@@ -79,7 +78,8 @@ FLAG_Error solve_band(const band_case *c, FLAG_Trans trans, FLAG_Obj B, FLAG_Obj
 /* Q B, for the Q that F and t hold. */
 dense band_q_times(diagonals F, dense t, dense B);
 
-/* The factors give back A, the pivots are those of partial pivoting, and nothing else has changed. */
+/* The factors give back A, the pivots are those of partial pivoting, and nothing else has changed.
+ */
 void check_band_factors(const band_case *c);
 
 /* Each column of op(A) X differs from that of B by rounding errors alone. */
