@@ -61,6 +61,7 @@ run: all ## build, then time and check the Cholesky variants under each strategy
 	@$(PROGRAM) run chol
 
 .PHONY: paper
-paper: all ## repeat the paper's experiments, with CSV files and plots in build/paper
+paper: all ## repeat the papers' experiments, with CSV files and plots in build/paper
 	@drivers/paper measure $(BUILD) $(BUILD)/paper
+	@drivers/paper band $(BUILD) $(BUILD)/paper
 	@drivers/paper plot $(BUILD) $(BUILD)/paper

@@ -59,6 +59,19 @@ static const Vector scalars[] = {
                      "        FLAG_Merge_2x1(a12t, A22, &AB2);\n"},
 };
 
+/* The part of ABR that a step in a band reaches: the rows of its 2 x 2 partition, and its panel. */
+typedef struct Window {
+    const char *blocks[2], *addresses[2];
+    const char *panel;
+} Window;
+
+static const Window windows[] = {
+    [VARIANT_blk] = {{"W11, W12", "W21, W22"}, {"&W11, &W12", "&W21, &W22"}, "WB1"},
+    [VARIANT_unb] = {{"omega11, w12t", "w21,     W22"},
+                     {"&omega11, &w12t", "&w21,     &W22"},
+                     "wB1"},
+};
+
 /* C's keywords up to C23, and the macros and types that come with the compiler and with flag.h. */
 static const char taken_names[] =
     " alignas alignof asm auto bool break case char const constexpr continue default do double else"
@@ -94,6 +107,41 @@ typedef struct Template {
     int direction;
 } Template;
 
+static void print_band_start(Text *text, const Template *form)
+{
+    const Window *window = &windows[form->kind];
+    const bool fills = !form->operation->triangular;
+    text_print(text, "    FLAG_Obj W, rest,     %s,", window->blocks[0]);
+    if (fills)
+        text_print(text, "    %s, WB2,", window->panel);
+    text_print(text,
+               "\n"
+               "                          %s;\n"
+               "    const FLAG_Dim kl = FLAG_Obj_lower_width(A)%s;\n"
+               "\n"
+               "    FLAG_Band_clear_beyond(FLAG_LOWER_TRIANGULAR, A);\n",
+               window->blocks[1], fills ? ", ku = FLAG_Obj_upper_width(A)" : "");
+    if (fills)
+        text_print(text, "    FLAG_Band_clear_beyond(FLAG_UPPER_TRIANGULAR, A);\n");
+}
+
+static void print_window(Text *text, const Template *form)
+{
+    const Window *window = &windows[form->kind];
+    const bool fills = !form->operation->triangular;
+    const char *b = form->notation->step;
+    text_print(text,
+               "\n"
+               "        /* The window W is all that this step reaches. */\n"
+               "        FLAG_Part_2x2(ABR, &W,    &rest,\n"
+               "                           &rest, &rest, %s + kl, %s + kl%s, FLAG_TL);\n"
+               "        FLAG_Part_2x2(W, %s,\n"
+               "                         %s, %s, %s, FLAG_TL);\n",
+               b, b, fills ? " + ku" : "", window->addresses[0], window->addresses[1], b, b);
+    if (fills)
+        text_print(text, "        FLAG_Part_1x2(W, &%s, &WB2, %s, FLAG_LEFT);\n", window->panel, b);
+}
+
 static void print_start(Text *text, const Template *form)
 {
     const Notation *notation = form->notation;
@@ -107,9 +155,12 @@ static void print_start(Text *text, const Template *form)
         text_print(text,
                    "    FLAG_Obj %cT,    %c0,\n"
                    "             %cB,    %s,\n"
-                   "                    %c2;\n"
-                   "    FLAG_Obj %s;\n",
-                   v->name, v->name, v->name, v->middle, v->name, v->merged);
+                   "                    %c2;\n",
+                   v->name, v->name, v->name, v->middle, v->name);
+    if (form->operation->banded)
+        print_band_start(text, form);
+    else if (v)
+        text_print(text, "    FLAG_Obj %s;\n", v->merged);
     text_print(text,
                "\n"
                "    FLAG_Part_2x2(A, &ATL, &ATR,\n"
@@ -139,10 +190,12 @@ static void print_repartitioning(Text *text, const Template *form)
         text_print(text,
                    "        FLAG_Repart_2x1_to_3x1(%cT,    &%c0,\n"
                    "                                      &%s,\n"
-                   "                               %cB,    &%c2, %s, FLAG_BOTTOM);\n"
-                   "\n"
-                   "%s",
-                   v->name, v->name, v->middle, v->name, v->name, notation->step, v->merges);
+                   "                               %cB,    &%c2, %s, FLAG_BOTTOM);\n",
+                   v->name, v->name, v->middle, v->name, v->name, notation->step);
+    if (form->operation->banded)
+        print_window(text, form);
+    else if (v)
+        text_print(text, "\n%s", v->merges);
 }
 
 static void print_hint(Text *text, const Template *form)
@@ -196,8 +249,10 @@ static Text variant_text(const Source *source, VariantKind kind, int direction)
     print_repartitioning(&text, &form);
     print_hint(&text, &form);
     print_continuation(&text, &form);
-    text_print(&text, "    }\n"
-                      "    return FLAG_Status();\n"
+    text_print(&text, "    }\n");
+    if (operation->banded && operation->pivots && kind == VARIANT_blk)
+        text_print(&text, "    FLAG_Band_LU_unswap(A, p, FLAG_Block_size(A, nb));\n");
+    text_print(&text, "    return FLAG_Status();\n"
                       "}\n");
     return text;
 }
@@ -229,6 +284,9 @@ static ExitCode new_variant(const Arguments *arguments)
     if ((operation->pivots || operation->reflectors) && direction == BACKWARD)
         refuse("%s finds its %s from the top left, so its variants run forward", operation->name,
                operation->pivots ? "pivots" : "reflectors");
+    if (operation->banded && direction == BACKWARD)
+        refuse("the window of %s moves from the top left, so its variants run forward",
+               operation->name);
 
     Text path = {0};
     text_print(&path, "%s%s", name, has_affixes(name, "", ".c") ? "" : ".c");
@@ -270,6 +328,7 @@ const Command new_command = {
     .examples = "  flag new chol my_chol\n"
                 "  flag new lu my_lu\n"
                 "  flag new qr my_qr\n"
+                "  flag new band-lu my_band\n"
                 "  flag new trinv my_trinv --direction backward --unblocked",
     .options =
         {

@@ -22,11 +22,9 @@ typedef struct Outcome {
 
 static const Outcome solved = {"ok", EXIT_DONE}, not_hermitian = {"not_hermitian", EXIT_REFUSED};
 
-static const Choice method_names[] = {{"auto", FLAG_METHOD_AUTO},
-                                      {"chol", FLAG_METHOD_CHOL},
-                                      {"lu", FLAG_METHOD_LU},
-                                      {"qr", FLAG_METHOD_QR},
-                                      {0}};
+static const Choice method_names[] = {{"auto", FLAG_METHOD_AUTO}, {"chol", FLAG_METHOD_CHOL},
+                                      {"lu", FLAG_METHOD_LU},     {"qr", FLAG_METHOD_QR},
+                                      {"band", FLAG_METHOD_BAND}, {0}};
 
 /* ---- Solving. This overwrites X, leaves A and B as they are, and says why it fails. ---- */
 
@@ -135,14 +133,23 @@ static FLAG_Obj row_sums(FLAG_Obj A)
     FLAG_Obj ones = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_width(A), 1);
     const FLAG_Obj b = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_length(A), 1);
     require(FLAG_Set(FLAG_ONE, ones));
-    require(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, A, ones, FLAG_ZERO, b));
+    matrix_multiply(FLAG_NO_TRANSPOSE, FLAG_ONE, A, ones, FLAG_ZERO, b);
     require(FLAG_Obj_free(&ones));
     return b;
 }
 
-static System read_system(const char *a_path, const char *b_path)
+/* The methods that have a dense algorithm's name get a dense matrix. */
+static FLAG_Obj read_for(FLAG_Method method, const char *path)
 {
-    System system = {.path = a_path, .A = matrix_read(a_path)};
+    return matrix_read_by(method == FLAG_METHOD_AUTO   ? FLAG_Obj_read_compact
+                          : method == FLAG_METHOD_BAND ? FLAG_Obj_read_band
+                                                       : FLAG_Obj_read,
+                          path);
+}
+
+static System read_system(FLAG_Method method, const char *a_path, const char *b_path)
+{
+    System system = {.path = a_path, .A = read_for(method, a_path)};
     system.B = b_path ? matrix_read(b_path) : row_sums(system.A);
     if (FLAG_Obj_length(system.B) != FLAG_Obj_length(system.A))
         refuse("%s has %lld rows, but %s has %lld", a_path, (long long)FLAG_Obj_length(system.A),
@@ -187,7 +194,7 @@ static ExitCode solve(const Arguments *arguments)
         refuse("-o - and --json both ask for standard output");
     command_start(arguments, true);
 
-    System system = read_system(a_path, b_path);
+    System system = read_system(method, a_path, b_path);
     /* clang-format off */
     system.record = json_pack("{sn ss sI sI sI sn sn sn sn}",
         "status",
@@ -200,6 +207,10 @@ static ExitCode solve(const Arguments *arguments)
         "rcond",
         "warning");
     /* clang-format on */
+    if (FLAG_Obj_is_band(system.A)) {
+        note(&system, "kl", json_integer(FLAG_Obj_lower_width(system.A)));
+        note(&system, "ku", json_integer(FLAG_Obj_upper_width(system.A)));
+    }
 
     progress("solving");
     Outcome outcome =
@@ -232,16 +243,19 @@ const Command solve_command = {
         "Solves A X = B, estimates the condition of A and checks the residual. For a square A,\n"
         "auto tries Cholesky if A is symmetric or Hermitian, and otherwise or after that LU.\n"
         "Any other A goes to QR, which finds its rank and the least-squares X of least norm.\n"
+        "band does the same within the band of A, and auto takes it for a narrow band in a\n"
+        "coordinate file.\n"
         "B defaults to A times a vector of ones. The files are Matrix Market, plain or\n"
         "gzipped, and - is standard input.",
     .examples = "  flag solve A.mtx\n"
                 "  flag solve A.mtx.gz B.mtx -o X.mtx --json\n"
                 "  flag solve A.mtx --method lu --refine\n"
+                "  flag solve A.mtx --method band\n"
                 "  flag solve singular.mtx B.mtx --method qr\n"
                 "  flag solve - B.mtx -o - < A.mtx",
     .options =
         {
-            [METHOD] = {"method", 0, "NAME", "auto, chol, lu or qr (auto)"},
+            [METHOD] = {"method", 0, "NAME", "auto, chol, lu, qr or band (auto)"},
             [REFINE] = {"refine", 0, NULL, "improve the solution by iterative refinement"},
             [OUTPUT] = {"output", 'o', "X.mtx", "write the solution here; - is standard output"},
         },

@@ -48,11 +48,11 @@ static _Noreturn void give_up(const Candidate *candidate, Finding finding)
 
 static Case case_of(const Candidate *candidate, const Problem *problem)
 {
-    return (Case){.type = FLAG_Obj_datatype(problem->A),
+    Case where = {.type = FLAG_Obj_datatype(problem->A),
                   .strategy = FLAG_Get_strategy(),
-                  .m = FLAG_Obj_length(problem->A),
-                  .n = FLAG_Obj_width(problem->A),
-                  .nb = candidate->variant.kind == VARIANT_blk ? problem->nb : 0};
+                  .nb = candidate->variant.kind == VARIANT_blk ? problem_block_size(problem) : 0};
+    case_take_shape(&where, candidate->operation, problem);
+    return where;
 }
 
 /* Takes the place of the operation's `run` for the variant that a Candidate starts with. */
@@ -66,15 +66,25 @@ static FLAG_Error run_watched(const Variant *variant, const Problem *problem)
     return error;
 }
 
-/* A variant that passed its checks can still be wrong at the size that is timed. */
+/* A variant that passed its checks can still be wrong at the size that is timed. A trial looks at
+   dense matrices, so a band gets only a few windows' length. */
 static _Noreturn void explain_failed_row(const Candidate *candidate, const Problem *problem)
 {
-    const Case where = case_of(candidate, problem);
-    const Reference reference =
-        reference_create(candidate->operation, where.type, where.m, where.n);
+    const Case timed = case_of(candidate, problem);
+    const FLAG_Dim enough = 2 * (timed.right + timed.nb + 1);
+    Shape shape = case_shape(&timed);
+    if (timed.banded) {
+        shape.m = shape.m < enough ? shape.m : enough;
+        shape.n = shape.n < enough ? shape.n : enough;
+    }
+    const Reference reference = reference_create(candidate->operation, timed.type, shape);
+    Case where = timed;
+    case_take_shape(&where, candidate->operation, &reference.problem);
     Finding finding = trial_result(candidate, &reference, &where);
-    if (!finding.fault)
+    if (!finding.fault) {
+        finding.where = timed;
         finding_add(&finding, FAULT_WRONG_RESULT, "Its residual is too large when it is timed.");
+    }
     give_up(candidate, finding);
 }
 
@@ -242,6 +252,7 @@ const Command try_command = {
                 "  flag try my_chol.c --op chol --type s,z -n 1000,2000 --nb 64,128 --csv\n"
                 "  flag try my_lu.c --op lu -m 4000 -n 500\n"
                 "  flag try my_qr.c --op qr --type d,z\n"
+                "  flag try my_band.c --op band-lu -n 2000 --kl 16,64\n"
                 "  flag try blocked.c unblocked.c --op trinv",
     .options =
         {

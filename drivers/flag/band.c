@@ -4,14 +4,6 @@
 
 #include "matrix.h"
 
-FLAG_Obj band_read(const char *path)
-{
-    FLAG_Obj A;
-    progress("reading %s", path);
-    require(FLAG_Obj_read_band(path, &A));
-    return A;
-}
-
 FLAG_Obj band_expand(FLAG_Obj A)
 {
     const FLAG_Obj B = matrix_create_shaped(FLAG_Obj_datatype(A), matrix_shape(A), false);

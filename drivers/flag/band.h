@@ -4,10 +4,7 @@
 
 #include "program.h"
 
-/* A file's matrix, as the narrowest band that holds it. */
-FLAG_Obj band_read(const char *path);
-
-/* A dense copy. */
+/* A dense copy of a band, or of a dense matrix. */
 FLAG_Obj band_expand(FLAG_Obj A);
 
 /* kl + ku + 1 */

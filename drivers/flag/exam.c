@@ -13,16 +13,26 @@ static const FLAG_Dim block_sizes[] = {1, 2, 3, 5, 8, 16, 37, 64, 128, 512};
 static const FLAG_Strategy strategies[] = {FLAG_STRATEGY_DEVICE, FLAG_STRATEGY_IMP1,
                                            FLAG_STRATEGY_IMP2};
 
+/* Those of a band. The strategies differ in the leaves alone, so a few widths try them all. */
+typedef struct Widths {
+    FLAG_Dim kl, ku;
+    bool every_strategy;
+} Widths;
+
+static const Widths widths[] = {{0, 0, false},  {1, 1, false},  {1, 0, false}, {0, 2, false},
+                                {2, 1, true},   {3, 5, false},  {8, 2, false}, {7, 17, false},
+                                {33, 30, true}, {65, 70, false}};
+
 typedef enum Aspect { SQUARE, TALL, WIDE, ASPECTS } Aspect;
 
 /* Longer loops cost time and show nothing new. */
-enum { MAX_ITERATIONS = 9 };
+enum { MAX_ITERATIONS = 9, MAX_WINDOWS = 4 };
 
 /* Failures in the only block, inside a middle one, and in a short last one. */
 static const Case failing_cases[] = {
     {.m = 1, .n = 1, .nb = 1, .zero_pivot = 1},
-    {.m = 7, .n = 7, .nb = 2, .zero_pivot = 4},
-    {.m = 35, .n = 35, .nb = 16, .zero_pivot = 35},
+    {.m = 7, .n = 7, .kl = 2, .ku = 2, .nb = 2, .zero_pivot = 4},
+    {.m = 35, .n = 35, .kl = 9, .ku = 9, .nb = 16, .zero_pivot = 35},
 };
 
 typedef struct Exam {
@@ -53,14 +63,16 @@ static void resize(Case *where, Aspect aspect, FLAG_Dim size)
     where->n = aspect == WIDE ? longer : size;
 }
 
-static void check_size(Exam *exam, FLAG_Datatype type, Aspect aspect, FLAG_Dim size)
+static void check_shape(Exam *exam, Case where, bool every_strategy)
 {
-    Case where = {.type = type};
-    resize(&where, aspect, size);
-    Reference reference = reference_create(exam->candidate->operation, type, where.m, where.n);
-    for (size_t s = 0; s < LENGTH(strategies); s++) {
+    const Operation *operation = exam->candidate->operation;
+    Reference reference = reference_create(operation, where.type, case_shape(&where));
+    case_take_shape(&where, operation, &reference.problem);
+    for (size_t s = 0; s < (every_strategy ? LENGTH(strategies) : 1); s++) {
         for (size_t b = 0; b < LENGTH(block_sizes); b++) {
-            if (is_blocked(exam) ? !is_worth_trying(b, size) : b > 0)
+            reference.problem.nb = block_sizes[b];
+            const bool has_room = problem_block_size(&reference.problem) == block_sizes[b];
+            if (is_blocked(exam) ? !has_room || !is_worth_trying(b, case_steps(&where)) : b > 0)
                 continue;
             where.strategy = strategies[s];
             where.nb = is_blocked(exam) ? block_sizes[b] : 0;
@@ -73,6 +85,25 @@ static void check_size(Exam *exam, FLAG_Datatype type, Aspect aspect, FLAG_Dim s
     reference_free(&reference);
 }
 
+/* A band is tried from when it fits in the matrix until it is a few windows long. */
+static void check_size(Exam *exam, FLAG_Datatype type, Aspect aspect, FLAG_Dim size)
+{
+    const Operation *operation = exam->candidate->operation;
+    Case where = {.type = type};
+    resize(&where, aspect, size);
+    if (!operation->banded) {
+        check_shape(exam, where, true);
+        return;
+    }
+    for (const Widths *w = widths; w < widths + LENGTH(widths) && !exam->finding.fault; w++) {
+        where.kl = w->kl;
+        where.ku = operation->triangular ? w->kl : w->ku;
+        if (where.kl <= where.m && where.ku <= where.n &&
+            size <= MAX_WINDOWS * (where.kl + where.ku + 1))
+            check_shape(exam, where, w->every_strategy);
+    }
+}
+
 /* Looks for a smaller failure among the sizes that were skipped since `passed`. */
 static void shrink(Exam *exam, FLAG_Dim passed)
 {
@@ -82,7 +113,8 @@ static void shrink(Exam *exam, FLAG_Dim passed)
          size++) {
         resize(&where, aspect, size);
         Reference reference =
-            reference_create(exam->candidate->operation, where.type, where.m, where.n);
+            reference_create(exam->candidate->operation, where.type, case_shape(&where));
+        case_take_shape(&where, exam->candidate->operation, &reference.problem);
         const Finding smaller = trial_result(exam->candidate, &reference, &where);
         if (smaller.fault) {
             free(exam->finding.lines.bytes);
@@ -158,16 +190,17 @@ static void judge_result(Exam *exam, const Case *where, const Problem *problem, 
                 "Every matrix has a QR factorization: a column of zeros gets tau = 0.");
 }
 
-static void check_failure(Exam *exam, const Case *where)
+static void check_failure(Exam *exam, Case *where)
 {
     const Operation *operation = exam->candidate->operation;
-    Problem problem =
-        problem_create_random(operation, where->type, (Shape){.m = where->m, .n = where->n});
+    Problem problem = problem_create_random(operation, where->type, case_shape(where));
+    case_take_shape(where, operation, &problem);
     const FLAG_Dim k = where->zero_pivot - 1;
+    const FLAG_Dim top = !where->zero_column ? k : k > where->ku ? k - where->ku : 0;
+    const FLAG_Dim bottom = where->zero_column ? case_last_row(where, k) : k;
     problem.nb = where->nb;
-    require(FLAG_Set(FLAG_ZERO, where->zero_column ? FLAG_Obj_view(problem.input, 0, k, where->m, 1)
-                                                   : FLAG_Obj_view(problem.input, k, k, 1, 1)));
-    require(FLAG_Copy(problem.input, problem.A));
+    require(FLAG_Set(FLAG_ZERO, FLAG_Obj_view(problem.input, top, k, bottom + 1 - top, 1)));
+    problem_reset_matrix(&problem);
     require(FLAG_Set_strategy(where->strategy));
 
     const FLAG_Error kept = candidate_run(exam->candidate, where, &problem);

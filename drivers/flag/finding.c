@@ -26,6 +26,27 @@ FLAG_Dim case_steps(const Case *where)
     return where->m < where->n ? where->m : where->n;
 }
 
+Shape case_shape(const Case *where)
+{
+    return (Shape){where->m, where->n, where->kl, where->ku};
+}
+
+FLAG_Dim case_last_row(const Case *where, FLAG_Dim j)
+{
+    return where->banded && j + where->kl < where->m ? j + where->kl : where->m - 1;
+}
+
+void case_take_shape(Case *where, const Operation *operation, const Problem *problem)
+{
+    const Shape shape = problem_shape(problem);
+    where->m = shape.m;
+    where->n = shape.n;
+    where->banded = operation->banded;
+    where->kl = shape.kl;
+    where->ku = shape.ku;
+    where->right = operation->triangular ? shape.kl : shape.kl + shape.ku;
+}
+
 void finding_add(Finding *finding, Fault fault, const char *format, ...)
 {
     char line[LINE_BYTES];
@@ -48,6 +69,8 @@ static void describe(Text *text, const Case *where)
     if (where->m != where->n)
         text_print(text, "m = %lld, ", (long long)where->m);
     text_print(text, "n = %lld", (long long)where->n);
+    if (where->banded)
+        text_print(text, ", kl = %lld, ku = %lld", (long long)where->kl, (long long)where->ku);
     if (where->nb)
         text_print(text, ", nb = %lld", (long long)where->nb);
     text_print(text, " (type %s, diag %s)", choice_name(where->type, type_names),
@@ -83,6 +106,8 @@ json_t *finding_row(Finding *finding, const char *name)
         "fault",   fault_names[finding->fault],
         "message", message.bytes);
     /* clang-format on */
+    if (where->banded)
+        timing_add_band_keys(row, case_shape(where), STORAGE_BAND);
     free(message.bytes);
     free(finding->lines.bytes);
     return row;

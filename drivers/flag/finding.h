@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "program.h"
+#include "operation.h"
 #include "text.h"
 
 /* One call of the variant. */
@@ -12,6 +12,9 @@ typedef struct Case {
     FLAG_Datatype type;
     FLAG_Strategy strategy;
     FLAG_Dim m, n;
+    bool banded;
+    FLAG_Dim kl, ku;
+    FLAG_Dim right;      /* the diagonals of U or R, which for Cholesky are those of L^H */
     FLAG_Dim nb;         /* 0 for an unblocked variant */
     FLAG_Dim zero_pivot; /* the column, from 1, whose diagonal element was zeroed; or 0 */
     bool zero_column;    /* the rest of that column was zeroed too */
@@ -19,6 +22,14 @@ typedef struct Case {
 
 /* The length of the diagonal. */
 FLAG_Dim case_steps(const Case *where);
+
+Shape case_shape(const Case *where);
+
+/* The last row that column j reaches. */
+FLAG_Dim case_last_row(const Case *where, FLAG_Dim j);
+
+/* Gives the case the sizes and widths of the problem. */
+void case_take_shape(Case *where, const Operation *operation, const Problem *problem);
 
 /* What one call left behind, in host memory. */
 typedef struct Factors {

@@ -23,20 +23,20 @@ bool history_is_backward(void)
 
 /* The rows or columns of one iteration, which counts from 1. Iteration 0 stands for those of a
    tall or wide matrix that lie beyond the diagonal. */
-typedef struct Band {
+typedef struct Stripe {
     FLAG_Dim iteration, start, size;
-} Band;
+} Stripe;
 
-/* The band around row or column k, of `size`, in a loop with the case's block size. */
-static Band band_around(const Case *where, bool backward, FLAG_Dim size, FLAG_Dim k)
+/* The stripe around row or column k, of `size`, in a loop with the case's block size. */
+static Stripe stripe_around(const Case *where, bool backward, FLAG_Dim size, FLAG_Dim k)
 {
     const FLAG_Dim nb = where->nb ? where->nb : 1;
     const FLAG_Dim steps = case_steps(where), place = backward ? size - 1 - k : k;
     if (place >= steps)
-        return (Band){0, backward ? 0 : steps, size - steps};
+        return (Stripe){0, backward ? 0 : steps, size - steps};
     const FLAG_Dim before = place / nb, done = before * nb;
     const FLAG_Dim width = steps - done < nb ? steps - done : nb;
-    return (Band){before + 1, backward ? size - done - width : done, width};
+    return (Stripe){before + 1, backward ? size - done - width : done, width};
 }
 
 /* The name of the block in row r and column c of the 3 x 3 partition: A21, or unblocked a21. */
@@ -49,28 +49,28 @@ static const char *block_name(const Case *where, int r, int c)
     return where->nb ? blocked[r][c] : unblocked[r][c];
 }
 
-static void print_band(Text *text, const char *what, Band band)
+static void print_stripe(Text *text, const char *what, Stripe stripe)
 {
-    if (band.size == 1)
-        text_print(text, "%s %lld", what, (long long)band.start + 1);
+    if (stripe.size == 1)
+        text_print(text, "%s %lld", what, (long long)stripe.start + 1);
     else
-        text_print(text, "%ss %lld to %lld", what, (long long)band.start + 1,
-                   (long long)band.start + band.size);
+        text_print(text, "%ss %lld to %lld", what, (long long)stripe.start + 1,
+                   (long long)stripe.start + stripe.size);
 }
 
 void history_tell_block(Finding *finding, FLAG_Dim i, FLAG_Dim j)
 {
     const Case *where = &finding->where;
     const bool backward = history_is_backward();
-    const Band rows = band_around(where, backward, where->m, i);
-    const Band columns = band_around(where, backward, where->n, j);
+    const Stripe rows = stripe_around(where, backward, where->m, i);
+    const Stripe columns = stripe_around(where, backward, where->n, j);
     const int side = (i > j) - (i < j);
     Text *text = &finding->lines;
 
     finding_add(finding, FAULT_WRONG_RESULT, "The first wrong block has ");
-    print_band(text, "row", rows);
+    print_stripe(text, "row", rows);
     text_print(text, " and ");
-    print_band(text, "column", columns);
+    print_stripe(text, "column", columns);
     if (rows.iteration == columns.iteration)
         text_print(text, ": it is %s in iteration %lld.", block_name(where, 1, 1),
                    (long long)rows.iteration);
@@ -88,8 +88,8 @@ void history_tell_block(Finding *finding, FLAG_Dim i, FLAG_Dim j)
 static bool starts(const FLAG_Event *repart, const Case *where, FLAG_Dim iteration)
 {
     const FLAG_Argument *middle = FLAG_Trace_argument(repart, MIDDLE);
-    const Band band = band_around(where, history_is_backward(), where->m, middle->row);
-    return band.iteration == iteration && band.start == middle->row && band.size == middle->m;
+    const Stripe stripe = stripe_around(where, history_is_backward(), where->m, middle->row);
+    return stripe.iteration == iteration && stripe.start == middle->row && stripe.size == middle->m;
 }
 
 static bool covers(const FLAG_Argument *view, FLAG_Dim i, FLAG_Dim j)
@@ -121,9 +121,12 @@ static bool list_writers(Text *list, const Case *where, FLAG_Dim i, FLAG_Dim j)
                 return false;
             partition = partition_of(event, 'A');
             partition.unblocked = !where->nb;
+            partition.window = (Window){where->banded, where->kl, where->right};
         }
         const Call call = notation_call(event);
         if (event->kind != FLAG_EVENT_CALL || call.count == 0)
+            continue;
+        if (strstr(event->name, "_Band_")) /* on the whole matrix, before or after the loop */
             continue;
         if (iteration == 0)
             return false;

@@ -37,12 +37,17 @@ Shape matrix_shape(FLAG_Obj A)
                    FLAG_Obj_upper_width(A)};
 }
 
-FLAG_Obj matrix_read(const char *path)
+FLAG_Obj matrix_read_by(FLAG_Error (*read)(const char *path, FLAG_Obj *A), const char *path)
 {
     FLAG_Obj A;
     progress("reading %s", path);
-    require(FLAG_Obj_read(path, &A));
+    require(read(path, &A));
     return A;
+}
+
+FLAG_Obj matrix_read(const char *path)
+{
+    return matrix_read_by(FLAG_Obj_read, path);
 }
 
 void matrix_randomize(FLAG_Obj A)
@@ -278,16 +283,29 @@ bool matrix_is_hermitian(FLAG_Obj A, const char *path)
     return same;
 }
 
-void matrix_multiply(FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C)
+void matrix_multiply(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta,
+                     FLAG_Obj C)
 {
-    require(FLAG_Obj_is_band(A)
-                ? FLAG_Gbmm(FLAG_NO_TRANSPOSE, alpha, A, B, beta, C)
-                : FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, alpha, A, B, beta, C));
+    require(FLAG_Obj_is_band(A) ? FLAG_Gbmm(trans, alpha, A, B, beta, C)
+                                : FLAG_Gemm(trans, FLAG_NO_TRANSPOSE, alpha, A, B, beta, C));
 }
 
 double matrix_norm(FLAG_Obj A)
 {
     return matrix_measure(FLAG_Obj_is_band(A) ? FLAG_Band_norm1 : FLAG_Norm1, A);
+}
+
+double matrix_frobenius(FLAG_Obj A)
+{
+    if (!FLAG_Obj_is_band(A))
+        return matrix_measure(FLAG_Norm_frob, A);
+    const size_t count = count_elements(A);
+    void *buffer = matrix_download(A);
+    double norm = 0;
+    for (size_t k = 0; k < count; k++)
+        norm = hypot(norm, cabs(matrix_element(buffer, FLAG_Obj_datatype(A), k)));
+    free(buffer);
+    return norm;
 }
 
 double matrix_measure(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A)

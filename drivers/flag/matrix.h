@@ -12,6 +12,7 @@ FLAG_Obj matrix_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded);
 Shape matrix_shape(FLAG_Obj A);
 FLAG_Obj matrix_read(const char *path);
+FLAG_Obj matrix_read_by(FLAG_Error (*read)(const char *path, FLAG_Obj *A), const char *path);
 
 /* Fills A with numbers that are uniform in [-1, 1). */
 void matrix_randomize(FLAG_Obj A);
@@ -47,9 +48,11 @@ FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path);
    rounding of its entries. If not, says where they differ. */
 bool matrix_is_hermitian(FLAG_Obj A, const char *path);
 
-/* C := alpha A B + beta C, and the 1-norm of A, which may be a band. */
-void matrix_multiply(FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C);
+/* C := alpha op(A) B + beta C, and the 1-norm and the Frobenius norm of A, which may be a band. */
+void matrix_multiply(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta,
+                     FLAG_Obj C);
 double matrix_norm(FLAG_Obj A);
+double matrix_frobenius(FLAG_Obj A);
 
 /* The value of a measure such as FLAG_Norm1. */
 double matrix_measure(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A);

@@ -148,8 +148,45 @@ static bool name_as_merged(const Partition *partition, Operand *operand)
     return false;
 }
 
+static bool name_in_window(const Partition *partition, Operand *operand)
+{
+    static const struct {
+        Span rows, columns;
+        const char *unblocked;
+    } parts[] = {{{1, 1, "1"}, {1, 1, "1"}, "omega11"}, {{2, 2, "2"}, {1, 1, "1"}, "w21"},
+                 {{1, 1, "1"}, {2, 2, "2"}, "w12t"},    {{2, 2, "2"}, {2, 2, "2"}, "W22"},
+                 {{1, 2, "B"}, {1, 1, "1"}, "wB1"},     {{1, 2, "B"}, {2, 2, "2"}, "WB2"},
+                 {{1, 2, ""}, {1, 2, ""}, "W"}};
+    const FLAG_Argument *middle = partition_middle(partition);
+    const FLAG_Argument *last = partition_block(partition, MAX_BLOCKS - 1);
+    const Window window = partition->window;
+    const FLAG_Dim row[] = {0, middle->row, last->row,
+                            last->row + (last->m < window.below ? last->m : window.below)};
+    const FLAG_Dim col[] = {0, middle->col, last->col,
+                            last->col + (last->n < window.right ? last->n : window.right)};
+    for (size_t k = 0; k < LENGTH(parts); k++) {
+        const Span rows = parts[k].rows, columns = parts[k].columns;
+        FLAG_Argument part = *middle;
+        part.row = row[rows.first];
+        part.col = col[columns.first];
+        part.m = row[rows.last + 1] - part.row;
+        part.n = col[columns.last + 1] - part.col;
+        if (!view_equals(&part, operand->view))
+            continue;
+        if (partition->unblocked)
+            snprintf(operand->name, sizeof operand->name, "%s", parts[k].unblocked);
+        else
+            snprintf(operand->name, sizeof operand->name, "W%s%s", rows.name, columns.name);
+        operand->is_row = partition->unblocked && rows.last == MIDDLE && columns.first > MIDDLE;
+        return true;
+    }
+    return false;
+}
+
 bool partition_name(const Partition *partition, Operand *operand)
 {
+    if (partition->window.banded && name_in_window(partition, operand))
+        return true;
     const FLAG_Argument *view = operand->view;
     const int found = partition_find(partition, view);
     if (found == NO_BLOCK)
@@ -206,6 +243,26 @@ static void draw_edge(Text *text, const Partition *partition, int i, const char 
     text_print(text, "%s\n", joints[2]);
 }
 
+/* Mark (r, c) of block (i, j). In a band nothing is used beyond the window, and nothing is drawn
+   beyond the reach of the factors. */
+static const char *mark_at(const Partition *partition, int i, int j, int r, int c)
+{
+    const FLAG_Argument *block = partition_block(partition, i * partition->columns + j);
+    const Use use = partition->use[i * partition->columns + j];
+    const Window window = partition->window;
+    if ((partition->lower_only && i == j && c > r) || !is_drawn(partition, i, j))
+        return " ";
+    if (!window.banded)
+        return marks[use];
+
+    const FLAG_Dim down = r * block->m / marks_for(partition, block->m);
+    const FLAG_Dim across = c * block->n / marks_for(partition, block->n);
+    const FLAG_Dim diagonal = block->row + down - block->col - across;
+    if (use && (i <= MIDDLE || down < window.below) && (j <= MIDDLE || across < window.right))
+        return marks[use];
+    return diagonal > window.below || -diagonal > window.right ? " " : marks[USE_NONE];
+}
+
 static void draw_marks(Text *text, const Partition *partition, int i, int line)
 {
     for (int j = 0; j < partition->columns; j++) {
@@ -214,11 +271,8 @@ static void draw_marks(Text *text, const Partition *partition, int i, int line)
             continue;
         const int room = column_width(partition, j) - 2 * count;
         text_print(text, "│%*s", room / 2, "");
-        for (int k = 0; k < count; k++) {
-            const bool above = partition->lower_only && i == j && k > line;
-            const Use use = partition->use[i * partition->columns + j];
-            text_print(text, " %s", above || !is_drawn(partition, i, j) ? " " : marks[use]);
-        }
+        for (int k = 0; k < count; k++)
+            text_print(text, " %s", mark_at(partition, i, j, line, k));
         text_print(text, "%*s", room - room / 2, "");
     }
     text_print(text, "│\n");

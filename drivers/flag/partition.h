@@ -8,6 +8,12 @@ enum { MAX_BLOCKS = 9, NO_BLOCK = -1, PIVOT_LETTER = 'p', TAU_LETTER = 't' };
 
 typedef enum Use { USE_NONE, USE_READ, USE_WRITTEN } Use;
 
+/* What a step in a band reaches beyond its diagonal block. */
+typedef struct Window {
+    bool banded;
+    FLAG_Dim below, right;
+} Window;
+
 typedef struct Partition {
     int rows, columns;       /* of blocks: 3 x 3, 3 x 1 or 1 x 3 */
     const FLAG_Event *event; /* its arguments are the blocks, row by row */
@@ -15,6 +21,7 @@ typedef struct Partition {
     char letter;
     bool unblocked;  /* its middle blocks are vectors and a scalar */
     bool lower_only; /* its picture leaves out the upper triangle, unless that is used */
+    Window window;
     Use use[MAX_BLOCKS];
 } Partition;
 
@@ -31,8 +38,9 @@ int partition_find(const Partition *partition, const FLAG_Argument *view);
 /* Block k under its name: A21, or a21, a10t and alpha11 in an unblocked loop. */
 Operand partition_operand(const Partition *partition, int k);
 
-/* Names an operand that is a block, or blocks that were merged: AB1 is A11 over A21, A1 is A01 over
- * that, and AB is the rows from A11 down. Returns false, and leaves it as it is, if it is neither.
+/* Names an operand that is a block, a part of a band's window W, or blocks that were merged: AB1 is
+ * A11 over A21, A1 is A01 over that, and AB is the rows from A11 down. Returns false, and leaves it
+ * as it is, if it is neither.
  */
 bool partition_name(const Partition *partition, Operand *operand);
 

@@ -18,7 +18,7 @@ typedef struct Multiplier {
 
 static bool is_in_range(const Case *where, FLAG_Dim j, FLAG_Dim pivot)
 {
-    return pivot >= 0 && j + pivot < where->m;
+    return pivot >= 0 && j + pivot <= case_last_row(where, j);
 }
 
 /* A complex pivot has the largest |re| + |im|, which is up to sqrt(2) times its modulus. */
@@ -33,7 +33,7 @@ static Multiplier find_large_multiplier(const Factors *factors)
     const Case *where = factors->where;
     Multiplier large = {0};
     for (FLAG_Dim j = 0; j < case_steps(where) && large.size == 0; j++) {
-        for (FLAG_Dim i = j + 1; i < where->m; i++) {
+        for (FLAG_Dim i = j + 1; i <= case_last_row(where, j); i++) {
             const double size =
                 cabs(matrix_element(factors->elements, where->type, (size_t)(i + j * factors->ld)));
             if (size > slack * bound(where) && size > large.size)
@@ -82,7 +82,7 @@ static void tell_pivot(const Case *where, long long j, long long is, long long o
     else
         finding_add(finding, FAULT_WRONG_PIVOT,
                     "Pivot %lld is %lld, outside its range of 0 to %lld, and should be %lld.",
-                    j + 1, is, (long long)where->m - 1 - j, ought);
+                    j + 1, is, (long long)case_last_row(where, j) - j, ought);
 
     if (is == j + ought || is == j + ought + 1)
         finding_add(finding, FAULT_NONE, "That is the number of the right row%s.",

@@ -2,26 +2,31 @@
 
 #include <stdlib.h>
 
+#include "band.h"
 #include "matrix.h"
 #include "residual.h"
 
-Reference reference_create(const Operation *operation, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+Reference reference_create(const Operation *operation, FLAG_Datatype type, Shape shape)
 {
-    Reference reference = {.problem =
-                               problem_create_random(operation, type, (Shape){.m = m, .n = n})};
+    Reference reference = {.problem = problem_create_random(operation, type, shape)};
     const Problem *problem = &reference.problem;
+    if (operation->banded && operation->pivots)
+        band_randomize(problem->input); /* short enough to be regular, and pivots reach further */
     require(FLAG_Set_strategy(FLAG_STRATEGY_DEVICE));
-    require(FLAG_Copy(problem->input, problem->A));
+    problem_reset_matrix(problem);
     require(operation->run(&default_variant, problem));
-    reference.result = matrix_download(problem->A);
-    reference.pivots = operation->pivots ? matrix_download(problem->p) : NULL;
 
+    FLAG_Obj result =
+        band_expand(operation->banded ? problem_band_result(operation, problem) : problem->A);
+    reference.result = matrix_download(result);
+    reference.pivots = operation->pivots ? matrix_download(problem->p) : NULL;
     if (operation->triangular)
-        require(FLAG_Triangularize(problem->uplo, FLAG_NONUNIT_DIAG, problem->A));
-    reference.tolerance = residual_tolerance(problem->A);
+        require(FLAG_Triangularize(problem->uplo, FLAG_NONUNIT_DIAG, result));
+    reference.tolerance = residual_tolerance(result);
+    require(FLAG_Obj_free(&result));
     if (!residual_passes(operation->residual(problem)))
         refuse("FLAG's own %s fails its check at n = %lld, so it cannot judge a variant",
-               operation->name, (long long)n);
+               operation->name, (long long)shape.n);
     return reference;
 }
 

@@ -7,12 +7,12 @@
 /* An input, with the right result. */
 typedef struct Reference {
     Problem problem;
-    void *result;     /* in host memory, by columns */
+    void *result;     /* in host memory, by columns, with all its zeros */
     int32_t *pivots;  /* there too, if the operation has any */
     double tolerance; /* for each of its elements */
 } Reference;
 
-Reference reference_create(const Operation *operation, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
+Reference reference_create(const Operation *operation, FLAG_Datatype type, Shape shape);
 void reference_free(Reference *reference);
 
 #endif

@@ -30,7 +30,7 @@ FLAG_Dim reflectors_shared_steps(const Factors *factors, const Reference *refere
 static double squared_norm(const Factors *factors, FLAG_Dim j)
 {
     double sum = 1;
-    for (FLAG_Dim i = j + 1; i < factors->where->m; i++)
+    for (FLAG_Dim i = j + 1; i <= case_last_row(factors->where, j); i++)
         sum += creal(conj(element(factors, i, j)) * element(factors, i, j));
     return sum;
 }

@@ -127,11 +127,6 @@ double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p, FLAG_Obj R)
     return scaled_by(R, FLAG_Obj_width(A), matrix_norm(A), 1);
 }
 
-static double frobenius(FLAG_Obj A)
-{
-    return matrix_measure(FLAG_Norm_frob, A);
-}
-
 /* error / (s size eps). Without its limit, the order s of a tall matrix would let any result pass
  * in single precision. */
 static double scaled_by_order(FLAG_Obj A, long double error, long double size)
@@ -198,13 +193,13 @@ double residual_of_qr(FLAG_Obj A, FLAG_Obj F, FLAG_Obj t, const FLAG_Obj *p)
 
     reflect(true, F, t, QY);
     FLAG_Axpy(FLAG_MINUS_ONE, Y, rows_of(QY, 0, k));
-    const double skew = scaled_by_order(A, frobenius(QY), frobenius(Y));
+    const double skew = scaled_by_order(A, matrix_frobenius(QY), matrix_frobenius(Y));
 
     const FLAG_Obj AX = QY;
     const bool in_range = exchange_rows(FLAG_TRANSPOSE, p, X);
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, A, X, FLAG_ZERO, AX);
     FLAG_Axpy(FLAG_MINUS_ONE, AX, QRX);
-    const double error = scaled_by_order(A, frobenius(QRX), frobenius(AX));
+    const double error = scaled_by_order(A, matrix_frobenius(QRX), matrix_frobenius(AX));
 
     FLAG_Set_kernels(kernels);
     require(FLAG_Obj_free(&X));
@@ -219,21 +214,20 @@ double residual_of_least_squares(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
     FLAG_Obj direction = matrix_create(FLAG_Obj_datatype(A), m, 1);
     FLAG_Obj gradient = matrix_create(FLAG_Obj_datatype(A), n, 1);
     const FLAG_Kernels kernels = use_cublas();
-    const long double a = frobenius(A);
+    const long double a = matrix_frobenius(A);
     double worst = 0;
     for (FLAG_Dim j = 0; j < FLAG_Obj_width(B); j++) {
         const FLAG_Obj b = FLAG_Obj_view(B, 0, j, m, 1), x = FLAG_Obj_view(X, 0, j, n, 1);
-        const long double size = a * (a * frobenius(x) + frobenius(b));
-        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, x, FLAG_ONE, b);
+        const long double size = a * (a * matrix_frobenius(x) + matrix_frobenius(b));
+        matrix_multiply(FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, x, FLAG_ONE, b);
 
-        const double r = frobenius(b);
+        const double r = matrix_frobenius(b);
         FLAG_Copy(b, direction);
         if (r > 0)
             FLAG_Inv_scal(FLAG_Scalar(r), direction);
-        FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, A, direction, FLAG_ZERO,
-                  gradient);
-        worst =
-            residual_worse(worst, scaled_by_order(A, (long double)r * frobenius(gradient), size));
+        matrix_multiply(FLAG_CONJ_TRANSPOSE, FLAG_ONE, A, direction, FLAG_ZERO, gradient);
+        worst = residual_worse(
+            worst, scaled_by_order(A, (long double)r * matrix_frobenius(gradient), size));
     }
     FLAG_Set_kernels(kernels);
     require(FLAG_Obj_free(&direction));
@@ -244,7 +238,7 @@ double residual_of_least_squares(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
 double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
 {
     const FLAG_Kernels kernels = use_cublas();
-    matrix_multiply(FLAG_MINUS_ONE, A, X, FLAG_ONE, B);
+    matrix_multiply(FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, B);
     FLAG_Set_kernels(kernels);
 
     const double a = matrix_norm(A);

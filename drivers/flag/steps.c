@@ -21,6 +21,7 @@ typedef struct Loop {
 typedef struct Steps {
     FILE *file;
     bool triangular, is_complex;
+    Window window;
     FLAG_Argument matrix[LETTERS]; /* the first view seen of A, B, ... */
     int matrices;
     const void *pivots, *taus; /* the matrices that go by PIVOT_LETTER and TAU_LETTER, or NULL */
@@ -188,6 +189,8 @@ static void add_partition(Steps *steps, const FLAG_Event *event)
     partition.letter = letter_of(steps, &partition.whole);
     partition.lower_only =
         steps->triangular && partition.letter == 'A' && partition.rows == partition.columns;
+    if (partition.letter == 'A' && partition.rows == partition.columns)
+        partition.window = steps->window;
 
     for (int level = steps->depth; level-- > 0;) {
         Loop *loop = &steps->loop[level];
@@ -195,6 +198,7 @@ static void add_partition(Steps *steps, const FLAG_Event *event)
             if (level == 0)
                 flush(steps);
             partition.unblocked = loop->partition[0].unblocked;
+            partition.window = loop->partition[0].window;
             *loop = (Loop){{partition}, 1, loop->iteration + 1, .range = loop->range};
             steps->depth = level + 1;
             return;
@@ -207,6 +211,8 @@ static void add_partition(Steps *steps, const FLAG_Event *event)
         partition.unblocked = loop->partition[0].unblocked;
         loop->partition[loop->count++] = partition;
     } else {
+        /* The loops inside a window are on dense blocks. */
+        partition.window.banded &= view_equals(&partition.whole, &steps->matrix[0]);
         start_loop(steps, &partition, event->range);
     }
 }
@@ -346,14 +352,21 @@ void steps_print(FILE *file, const Operation *operation, const Problem *problem)
     steps->pivots = find_vector("p");
     steps->taus = find_vector("t");
     steps->is_complex = FLAG_Obj_is_complex(problem->A);
+    if (operation->banded) {
+        const FLAG_Dim kl = FLAG_Obj_lower_width(problem->A), ku = FLAG_Obj_upper_width(problem->A);
+        steps->window = (Window){true, kl, operation->triangular ? kl : kl + ku};
+    }
     text_append(&steps->lines, "", 0);
 
     fprintf(file, "%s\n", partition_legend);
+    if (operation->banded)
+        fputs("W is the part of ABR that a step reaches, and W11 is A11.\n", file);
+    const char *merged = operation->banded ? "WB1 is W11 over W21" : "AB1 is A11 over A21";
     if (steps->pivots)
-        fputs("AB1 is A11 over A21, and so on. P(p1) exchanges rows as the pivots p1 say.\n", file);
+        fprintf(file, "%s, and so on. P(p1) exchanges rows as the pivots p1 say.\n", merged);
     if (steps->taus)
-        fputs("AB1 is A11 over A21, and so on. Q(AB1, t1) is the product of AB1's reflectors.\n",
-              file);
+        fprintf(file, "%s, and so on. Q(%.3s, t1) is the product of %.3s's reflectors.\n", merged,
+                merged, merged);
     if (operation->triangular && problem->uplo == FLAG_UPPER_TRIANGULAR)
         fputs(
             "The blocks are those of the transposed view, whose lower triangle is the upper one.\n",

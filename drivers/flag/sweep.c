@@ -184,7 +184,8 @@ static void run_random_inputs(Sweep *sweep, FLAG_Datatype type)
 
 static void run_file(Sweep *sweep, const char *path)
 {
-    FLAG_Obj A = sweep->operation->banded ? band_read(path) : matrix_read(path);
+    FLAG_Obj A =
+        matrix_read_by(sweep->operation->banded ? FLAG_Obj_read_band : FLAG_Obj_read, path);
     if (sweep->operation->square && FLAG_Obj_length(A) != FLAG_Obj_width(A))
         refuse("%s is %lld x %lld, but %s takes square matrices", path,
                (long long)FLAG_Obj_length(A), (long long)FLAG_Obj_width(A), sweep->operation->name);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "band.h"
 #include "history.h"
 #include "matrix.h"
 #include "pivoting.h"
@@ -42,9 +43,50 @@ typedef struct Flaws {
 
 /* ---- Running ---- */
 
+/* All that the factors of a band may reach. */
+static FLAG_Obj with_fill(const Case *where, FLAG_Obj A)
+{
+    return FLAG_Obj_as_band(A, where->kl, where->right);
+}
+
+static FLAG_Obj frame_band(const Trial *trial, Surroundings surroundings, Problem *problem)
+{
+    const Case *where = &trial->where;
+    const Shape shape = {where->m + MARGIN + MARGIN, where->n + MARGIN + MARGIN, where->kl,
+                         where->ku};
+    const FLAG_Obj frame = matrix_create_shaped(where->type, shape, surroundings == NUMBERS);
+    problem->A = FLAG_Obj_as_band(FLAG_Obj_view(frame, MARGIN, MARGIN, where->m, where->n),
+                                  where->kl, where->ku);
+    if (surroundings == NUMBERS) {
+        band_randomize(with_fill(where, frame));
+        problem_reset_matrix(problem);
+        return frame;
+    }
+
+    const FLAG_Dim ku = trial->candidate->operation->triangular ? 0 : where->ku;
+    void *input = matrix_download(FLAG_Obj_as_band(problem->input, where->kl, ku));
+    require(FLAG_Set(FLAG_Scalar(NAN), frame));
+    matrix_set(FLAG_Obj_as_band(problem->A, where->kl, ku), input);
+    free(input);
+    return frame;
+}
+
+/* The frame in host memory, as a dense matrix. */
+static void *picture_of(const Trial *trial, FLAG_Obj frame)
+{
+    if (!FLAG_Obj_is_band(frame))
+        return matrix_download(frame);
+    FLAG_Obj dense = band_expand(with_fill(&trial->where, frame));
+    void *elements = matrix_download(dense);
+    require(FLAG_Obj_free(&dense));
+    return elements;
+}
+
 static FLAG_Obj frame_input(const Trial *trial, Surroundings surroundings, Problem *problem)
 {
     const Case *where = &trial->where;
+    if (where->banded)
+        return frame_band(trial, surroundings, problem);
     const FLAG_Obj frame =
         matrix_create(where->type, where->m + MARGIN + MARGIN, where->n + MARGIN + MARGIN);
     problem->A = FLAG_Obj_view(frame, MARGIN, MARGIN, where->m, where->n);
@@ -96,7 +138,7 @@ static Run run(const Trial *trial, Surroundings surroundings, bool traced)
     problem.nb = trial->where.nb;
     FLAG_Obj frame = frame_input(trial, surroundings, &problem);
     FLAG_Obj vector_frame = frame_vector(operation, &problem);
-    Run outcome = {.before = matrix_download(frame),
+    Run outcome = {.before = picture_of(trial, frame),
                    .shared_rows = trial->where.m,
                    .shared_steps = case_steps(&trial->where)};
     if (operation->pivots || operation->reflectors)
@@ -113,7 +155,7 @@ static Run run(const Trial *trial, Surroundings surroundings, bool traced)
 
     if (!outcome.error || is_numerical(outcome.error)) {
         FLAG_Status_clear();
-        outcome.after = matrix_download(frame);
+        outcome.after = picture_of(trial, frame);
     }
     if (outcome.after && outcome.vector_before) {
         outcome.vector = matrix_download(vector_frame);
@@ -144,9 +186,16 @@ static bool is_inside(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
     return i >= 0 && i < trial->where.m && j >= 0 && j < trial->where.n;
 }
 
+static bool is_in_other_triangle(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
+{
+    return i < j && trial->candidate->operation->triangular;
+}
+
 static bool is_result(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
 {
-    return is_inside(trial, i, j) && (i >= j || !trial->candidate->operation->triangular);
+    const Case *where = &trial->where;
+    return is_inside(trial, i, j) && !is_in_other_triangle(trial, i, j) &&
+           (!where->banded || (i - j <= where->kl && j - i <= where->right));
 }
 
 static double complex found(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
@@ -175,7 +224,8 @@ static bool is_changed_outside(const Trial *trial, const Run *outcome, FLAG_Dim 
 
 static bool is_changed_above(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
 {
-    return is_inside(trial, i, j) && !is_result(trial, i, j) && is_changed(trial, outcome, i, j);
+    return is_inside(trial, i, j) && is_in_other_triangle(trial, i, j) &&
+           is_changed(trial, outcome, i, j);
 }
 
 static bool may_differ_in_sign(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
@@ -253,6 +303,26 @@ static void print_number(Text *text, double complex value, FLAG_Datatype type, i
         text_print(text, "%+.*gi", digits, cimag(value));
 }
 
+static bool is_wrong_in_upper_factor(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
+{
+    return i <= j && is_wrong(trial, outcome, i, j);
+}
+
+/* The two things that the loop of a band has, and that of a dense matrix has not. */
+static void tell_band_habits(const Trial *trial, const Run *outcome, Flaws wrong, Finding *finding)
+{
+    const Case *where = &trial->where;
+    if (wrong.j - wrong.i > where->ku)
+        finding_add(finding, FAULT_NONE,
+                    "That element is fill: the upper factor widens to kl + ku, and the window must "
+                    "reach that far.");
+    else if (trial->candidate->operation->pivots && where->nb > 1 &&
+             outcome->shared_rows == where->m && !has(trial, outcome, is_wrong_in_upper_factor))
+        finding_add(finding, FAULT_NONE,
+                    "U and the pivots are right. In a band the multipliers stay where they were "
+                    "made: FLAG_Band_LU_unswap takes them back after the loop.");
+}
+
 static void tell_wrong_element(const Trial *trial, const Run *outcome, Finding *finding)
 {
     const Flaws wrong = search(trial, outcome, is_wrong);
@@ -274,6 +344,8 @@ static void tell_wrong_element(const Trial *trial, const Run *outcome, Finding *
     text_print(&finding->lines, "%s.",
                may_differ_in_sign(trial, outcome, wrong.i, wrong.j) ? ", up to its sign" : "");
     history_tell_writers(finding, wrong.i, wrong.j);
+    if (trial->where.banded)
+        tell_band_habits(trial, outcome, wrong, finding);
 }
 
 static void tell_wrong_result(const Trial *trial, const Run *outcome, Finding *finding)
@@ -342,7 +414,12 @@ static Finding diagnose(const Trial *trial, const Run *plain, const Run *amid_na
     Finding finding = {.where = trial->where};
     const Run *bad = is_right(trial, plain) ? amid_nans : plain;
     tell_stray_writes(trial, bad, &finding);
-    if (has_read_nans(trial, plain, amid_nans))
+    if (has_read_nans(trial, plain, amid_nans) && trial->where.banded)
+        finding_add(&finding, FAULT_STRAY_READ,
+                    "It reads outside the %sband: NaNs that were put there reach the result.\n"
+                    "  FLAG_Band_clear_beyond zeros the corners of blocks, and the room for fill.",
+                    trial->candidate->operation->triangular ? "lower half of the " : "");
+    else if (has_read_nans(trial, plain, amid_nans))
         finding_add(&finding, FAULT_STRAY_READ,
                     "It reads outside %s: NaNs that were put there reach the result.",
                     trial->candidate->operation->triangular ? "the lower triangle" : "the matrix");

@@ -34,6 +34,15 @@ const Operation band_lu_operation = {
     .accepts = operation_accepts_all,
     .run = run_lu,
     .residual = residual_lu,
+    .operands = {"A", "p"},
+    .goal = "Overwrites the band A with L and U, and p with the pivots, as LAPACK's gbtrf does.",
+    .blocked_hint = "FLAG_LU_piv_panel(WB1, p1) factors the panel, and\n"
+                    "FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, p1, WB2) exchanges the rows\n"
+                    "to its right. Those to its left stay as they are.",
+    .unblocked_hint =
+        "FLAG_Amax(wB1, pi1) finds the pivot,\n"
+        "FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, pi1, W) exchanges the rows,\n"
+        "and FLAG_Divide_by_pivot(omega11, w21) makes the multipliers.",
     .zero_pivot = FLAG_ERROR_SINGULAR,
 };
 
@@ -67,6 +76,10 @@ const Operation band_chol_operation = {
     .accepts = matrix_is_hermitian,
     .run = run_chol,
     .residual = residual_chol,
+    .operands = {"A"},
+    .goal = "Overwrites the lower half of the band A with L, where A = L L^H.",
+    .blocked_hint = "FLAG_Chol_diag(W11) factors the diagonal block.",
+    .unblocked_hint = "FLAG_Sqrt(omega11) factors the diagonal element.",
     .zero_pivot = FLAG_ERROR_NOT_POSITIVE_DEFINITE,
 };
 
@@ -98,6 +111,14 @@ const Operation band_qr_operation = {
     .accepts = operation_accepts_all,
     .run = run_qr,
     .residual = residual_qr,
+    .operands = {"A", "t"},
+    .goal = "Overwrites the band A with R and the reflectors, and t with their scalars.",
+    .blocked_hint = "FLAG_QR_panel(WB1, t1) factors the panel, and\n"
+                    "FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, WB1, t1, WB2) applies its\n"
+                    "reflectors to the columns to its right.",
+    .unblocked_hint = "FLAG_Househ(wB1, tau1) makes the reflector, and\n"
+                      "FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, wB1, tau1, WB2) applies it\n"
+                      "to the columns to its right.",
 };
 
 /* ---- Solving. Whatever the method, it is credited with the work of LU. ---- */
