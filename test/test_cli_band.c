@@ -49,8 +49,9 @@ TEST(cholesky_runs_on_either_half_beside_its_peer)
 
 TEST(bench_has_bands_with_peers_on_the_cpu)
 {
-    const json_t *rows = rows_of(3, "flag bench --quick --json --only "
-                                    "band-lu-d-2000-k32,band-solve-d-20000-k8,band-chol-d-2000-k64");
+    const json_t *rows =
+        rows_of(3, "flag bench --quick --json --only "
+                   "band-lu-d-2000-k32,band-solve-d-20000-k8,band-chol-d-2000-k64");
     static const char *const peers[] = {"dgbtrf", "dgbsv", "dpbtrf"};
     for (size_t k = 0; k < COUNT(peers); k++) {
         const json_t *row = json_array_get(rows, k);
@@ -65,7 +66,8 @@ TEST(widths_are_lists_and_ranges_and_are_cut_to_the_matrix)
                                     "--kl 0:40:20 --ku 0,3" HOST);
     assert_string_equal(column_of(rows, "kl"), "0 0 20 20 29 29");
     assert_string_equal(column_of(rows, "ku"), "0 3 0 3 0 3");
-    rows = rows_of(6, "flag run band-lu --variant default --diag device --peer -n 0,1,9 --ku 2" HOST);
+    rows =
+        rows_of(6, "flag run band-lu --variant default --diag device --peer -n 0,1,9 --ku 2" HOST);
     assert_string_equal(column_of(rows, "kl"), "0 0 0 0 2 2");
 }
 
@@ -80,20 +82,22 @@ TEST(the_work_is_that_of_the_band)
 {
     const char *options = "--variant default --diag device -n 4 --kl 1" HOST;
     assert_that(flops_of(rows_of(1, scratch_text("flag run band-lu %s", options)), 0) == 5 + 5 + 3);
-    assert_that(flops_of(rows_of(1, scratch_text("flag run band-chol %s", options)), 0) == 3 * 4 + 1);
+    assert_that(flops_of(rows_of(1, scratch_text("flag run band-chol %s", options)), 0) ==
+                3 * 4 + 1);
 }
 
 TEST(a_file_gives_the_widths)
 {
     scratch_file("a.mtx", BANNER("coordinate real general") "4 4 7\n1 1 4\n2 2 4\n3 3 4\n4 4 4\n"
                                                             "3 1 1\n1 2 1\n4 3 2\n");
-    const json_t *rows =
-        rows_of(4, "flag run band-lu --input a.mtx --type s,z --diag device --unblocked --peer" HOST);
+    const json_t *rows = rows_of(
+        4, "flag run band-lu --input a.mtx --type s,z --diag device --unblocked --peer" HOST);
     assert_string_equal(column_of(rows, "kl"), "2 2 2 2");
     assert_string_equal(column_of(rows, "ku"), "1 1 1 1");
     assert_refused("flag run band-chol --input a.mtx", "entry (2, 1) differs from entry (1, 2)");
 
-    scratch_file("b.mtx", BANNER("coordinate real symmetric") "3 3 4\n1 1 4\n2 1 1\n2 2 4\n3 3 -1\n");
+    scratch_file("b.mtx",
+                 BANNER("coordinate real symmetric") "3 3 4\n1 1 4\n2 1 1\n2 2 4\n3 3 -1\n");
     assert_contains(cli(1, "flag run band-chol --input b.mtx" HOST).messages, "at column 3");
 }
 
@@ -116,30 +120,38 @@ TEST(mistakes_are_refused)
 static const char *spoilt(const char *routine, const char *parameters, const char *arguments,
                           const char *fault)
 {
-    return lapack_of(scratch_text(
-        "#include <dlfcn.h>\n"
-        "void %s_(%s) {\n"
-        "  void (*right)(%s) = dlsym(dlopen(\"liblapack.so.3\", RTLD_NOW), \"%s_\");\n"
-        "  right(%s); %s;\n"
-        "}\n",
-        routine, parameters, parameters, routine, arguments, fault));
+    return lapack_of(
+        scratch_text("#include <dlfcn.h>\n"
+                     "void %s_(%s) {\n"
+                     "  void (*right)(%s) = dlsym(dlopen(\"liblapack.so.3\", RTLD_NOW), \"%s_\");\n"
+                     "  right(%s); %s;\n"
+                     "}\n",
+                     routine, parameters, parameters, routine, arguments, fault));
 }
 
 static void assert_verdict(const char *lapack, const char *operation, bool right)
 {
-    const json_t *rows = cli(!right, "%s flag run %s --variant default --diag device -n 20000 "
-                                     "--kl 3 --peer --json", lapack, operation).json;
+    const json_t *rows = cli(!right,
+                             "%s flag run %s --variant default --diag device -n 20000 "
+                             "--kl 3 --peer --json",
+                             lapack, operation)
+                             .json;
     assert_that(truth_of(json_array_get(rows, 0), "passed"));
     assert_that(truth_of(json_array_get(rows, 1), "passed") == right);
 }
 
 TEST(one_wrong_element_anywhere_in_a_long_lu_is_found)
 {
-    static const char *const faults[] = {"", "A(6, 0) += 1e-7", "A(9, *n / 2) += 1e-7",
-                                         "A(0, *n - 1) += 1e-7", "A(7, 77) = NAN",
-                                         "p[500] = 501 + (p[500] == 501)", "p[500] = 505"};
+    static const char *const faults[] = {"",
+                                         "A(6, 0) += 1e-7",
+                                         "A(9, *n / 2) += 1e-7",
+                                         "A(0, *n - 1) += 1e-7",
+                                         "A(7, 77) = NAN",
+                                         "p[500] = 501 + (p[500] == 501)",
+                                         "p[500] = 505"};
     for (size_t k = 0; k < COUNT(faults); k++)
-        assert_verdict(spoilt("dgbtrf", "int *m, int *n, int *l, int *u, double *a, int *ld, int *p, int *i",
+        assert_verdict(spoilt("dgbtrf",
+                              "int *m, int *n, int *l, int *u, double *a, int *ld, int *p, int *i",
                               "m, n, l, u, a, ld, p, i", faults[k]),
                        "band-lu", k == 0);
 }
@@ -148,16 +160,20 @@ TEST(so_is_one_in_a_cholesky_factor_or_a_solution)
 {
     static const char *const faults[] = {"", "A(2, *n / 2) += 1e-7", "", "x[*n / 2] += 1e-7"};
     for (size_t k = 0; k < 2; k++) {
-        assert_verdict(spoilt("dpbtrf", "char *h, int *n, int *k, double *a, int *ld, int *i, long s",
+        assert_verdict(spoilt("dpbtrf",
+                              "char *h, int *n, int *k, double *a, int *ld, int *i, long s",
                               "h, n, k, a, ld, i, s", faults[k]),
                        "band-chol", k == 0);
-        assert_verdict(spoilt("dgbsv", "int *n, int *l, int *u, int *r, double *a, int *ld, int *p, double *x, int *ldx, int *i",
+        assert_verdict(spoilt("dgbsv",
+                              "int *n, int *l, int *u, int *r, double *a, int *ld, int *p, double "
+                              "*x, int *ldx, int *i",
                               "n, l, u, r, a, ld, p, x, ldx, i", faults[2 + k]),
                        "band-solve", k == 0);
     }
 }
 
-/* An OpenBLAS that is fast only in one half with 2 of its 8 threads, and notes the orders it gets. */
+/* An OpenBLAS that is fast only in one half with 2 of its 8 threads, and notes the orders it gets.
+ */
 TEST(the_peers_best_form_is_found_on_a_shorter_band)
 {
     static const char *const halves[] = {"Lower", "Upper"};
@@ -168,13 +184,17 @@ TEST(the_peers_best_form_is_found_on_a_shorter_band)
             "int openblas_get_num_threads(void) { return threads; }\n"
             "void openblas_set_num_threads(int t) { threads = t; }\n"
             "void zpbtrf_(char *h, int *n, int *k, void *a, int *ld, int *i, long s) {\n"
-            "  __typeof__(&zpbtrf_) right = dlsym(dlopen(\"liblapack.so.3\", RTLD_NOW), __func__);\n"
+            "  __typeof__(&zpbtrf_) right = dlsym(dlopen(\"liblapack.so.3\", RTLD_NOW), "
+            "__func__);\n"
             "  right(h, n, k, a, ld, i, s);\n"
             "  if (threads != 2 || *h != '%c') usleep(40000);\n"
             "  fprintf(stderr, \"<%%d %%d>\", *n, threads);\n"
-            "}\n", *halves[k]));
-        const cli_result result = cli(0, "%s flag run band-chol --variant default --diag device "
-                                         "--type z -n 9000 --kl 2 --peer --json", lapack);
+            "}\n",
+            *halves[k]));
+        const cli_result result = cli(0,
+                                      "%s flag run band-chol --variant default --diag device "
+                                      "--type z -n 9000 --kl 2 --peer --json",
+                                      lapack);
         assert_contains(text_of(json_array_get(passed_rows(result.json, 2), 1), "peer"),
                         scratch_text("%s, 2 threads", halves[k] + 1));
         assert_contains(result.messages, "<8192 8>");
@@ -186,7 +206,8 @@ TEST(the_peers_best_form_is_found_on_a_shorter_band)
 
 TEST(steps_show_the_window)
 {
-    const char *steps = cli(0, "flag run band-lu --steps -n 9 --kl 1 --ku 1 --nb 2 --backend host").output;
+    const char *steps =
+        cli(0, "flag run band-lu --steps -n 9 --kl 1 --ku 1 --nb 2 --backend host").output;
     assert_contains(steps, "W22 := W22 - W21 W12");
     assert_contains(steps, "│ ● ● │ ● ● ·         │");
     assert_contains(steps, "│     │ · · · ·       │");
@@ -195,8 +216,9 @@ TEST(steps_show_the_window)
 /* Two blocks of 8 x 8 go down and up, and so do the 5 diagonals of the lower half. */
 TEST(the_breakdown_counts_the_band_alone)
 {
-    const json_t *rows = rows_of(1, "flag run band-chol --variant 3 --diag imp2 -n 16 --kl 4 --nb 8 "
-                                    "--transfers --breakdown --trace t.json" HOST);
+    const json_t *rows =
+        rows_of(1, "flag run band-chol --variant 3 --diag imp2 -n 16 --kl 4 --nb 8 "
+                   "--transfers --breakdown --trace t.json" HOST);
     assert_that(number_of(json_array_get(rows, 0), "transfer_bytes") == 2 * 8 * (2 * 64 + 5 * 16));
     assert_contains(file_text(scratch_path("t.json")), "kl = 4, ku = 4, band storage");
 }
@@ -215,8 +237,11 @@ TEST(speed_is_drawn_against_the_width_that_varies_and_against_size_for_the_wides
 TEST(the_papers_comparison_runs_alone)
 {
     const char *paper = scratch_text("'%s/drivers/paper'", getcwd(scratch_memory(4096), 4096));
-    assert_string_equal(cli(0, "FLAG_BACKEND=host %s band '%s' out 64 && cd out && "
-                               "grep -c ',true,.*,CPU full$' *.csv", paper, build_path("")).output,
+    assert_string_equal(cli(0,
+                            "FLAG_BACKEND=host %s band '%s' out 64 && cd out && "
+                            "grep -c ',true,.*,CPU full$' *.csv",
+                            paper, build_path(""))
+                            .output,
                         "band-size.csv:4\nband-width.csv:4\n");
     require_program("gnuplot");
     cli(0, "%s plot '%s' out", paper, build_path(""));

@@ -50,7 +50,8 @@ TEST(a_band_that_needs_pivots_is_solved_for_a_complex_side)
     write_tridiagonal(4, 4, 1, 0, 1);
     scratch_file("b.mtx", BANNER("array complex general") "4 1\n2 0\n4 0\n6 0\n3 0\n");
     assert_band(cli(0, "flag solve a.mtx b.mtx --method band -o x.mtx --json").json, 1, 1);
-    assert_string_equal(cli(0, "tail -n 4 x.mtx | awk '{ printf \"%%g \", $1 }'").output, "1 2 3 4 ");
+    assert_string_equal(cli(0, "tail -n 4 x.mtx | awk '{ printf \"%%g \", $1 }'").output,
+                        "1 2 3 4 ");
 }
 
 TEST(only_auto_and_band_take_bands)
@@ -69,7 +70,7 @@ TEST(only_auto_and_band_take_bands)
 TEST(a_tall_band_gives_least_squares)
 {
     write_tridiagonal(41, 40, 1, 3, -1);
-    cli(0, "(echo '%%%%MatrixMarket matrix array real general'; echo 41 1; seq 41) >b.mtx");
+    scratch_file("b.mtx", BANNER("coordinate real general") "41 1 2\n1 1 5\n41 1 7\n");
     const json_t *record = solve(0, "a.mtx b.mtx");
     assert_band(record, 1, 1);
     const double dense = number_of(solve(0, "a.mtx b.mtx --method qr"), "residual_norm");

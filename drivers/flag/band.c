@@ -1,5 +1,6 @@
 #include "band.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "matrix.h"
@@ -64,16 +65,24 @@ void band_randomize_regular(FLAG_Obj A)
     set_large(A, n - n % order, n % order, 1);
 }
 
+/* Diagonal d of a square band, which lies below the main one if d is positive. */
+static FLAG_Obj diagonal(FLAG_Obj A, FLAG_Dim d)
+{
+    const FLAG_Dim cs = column_step(A);
+    return overlay(A, d > 0 ? d : -d * cs, 1, FLAG_Obj_width(A) - imaxabs(d), 1, cs + 1);
+}
+
+/* In asynchronous mode, freeing an overlay does not wait. */
 void band_randomize_definite(FLAG_Obj A)
 {
-    const FLAG_Dim n = FLAG_Obj_width(A), k = FLAG_Obj_lower_width(A);
     band_randomize(A);
-    if (n == 0)
-        return;
-    FLAG_Obj diagonals = overlay(A, -k, 2 * k + 1, n, 1, column_step(A) + 1);
-    for (FLAG_Dim d = 1; d <= k; d++)
-        require(FLAG_Copyt(FLAG_CONJ_NO_TRANSPOSE, FLAG_Obj_view(diagonals, k + d, 0, 1, n - d),
-                           FLAG_Obj_view(diagonals, k - d, d, 1, n - d)));
-    require(FLAG_Obj_free(&diagonals));
-    set_large(A, 0, 1, n);
+    require(FLAG_Set_async(true));
+    for (FLAG_Dim d = 1; d <= FLAG_Obj_lower_width(A); d++) {
+        FLAG_Obj below = diagonal(A, d), above = diagonal(A, -d);
+        require(FLAG_Copyt(FLAG_CONJ_NO_TRANSPOSE, below, above));
+        require(FLAG_Obj_free(&below));
+        require(FLAG_Obj_free(&above));
+    }
+    require(FLAG_Set_async(false));
+    set_large(A, 0, 1, FLAG_Obj_width(A));
 }

@@ -49,6 +49,14 @@ static void name_variant(const json_t *row, Label words)
         words[strcspn(words, " ")] = '\0';
 }
 
+/* The code of a comparison tells the usual storage of each routine. */
+static void name_storage(const json_t *row, Label words)
+{
+    const char *storage = word(row, "storage"), *code = word(row, "code");
+    if (*storage && !strstr(code, storage))
+        snprintf(words, LABEL_BYTES, "%.32s storage", storage);
+}
+
 static bool is_variant(const json_t *row)
 {
     return *word(row, "variant") && strcmp(word(row, "variant"), "peer") != 0;
@@ -76,9 +84,8 @@ static void describe(const json_t *row, Trait trait, Label words)
         label_append(words, "", "no look-ahead");
     else if (trait == TRANSFERS && json_is_true(json_object_get(row, "transfers")))
         label_append(words, "", "with transfers");
-    else if (trait == STORAGE && strcmp(word(row, "storage"), "full") == 0 &&
-             !strstr(word(row, "code"), "full"))
-        label_append(words, "", "full storage");
+    else if (trait == STORAGE)
+        name_storage(row, words);
     else if (trait == ROWS && json_is_number(m) && !json_equal(m, json_object_get(row, "n")))
         snprintf(words, LABEL_BYTES, "m = %.0f", json_number_value(m));
 }
