@@ -193,7 +193,10 @@ static void check_outside_file(const known_matrix *known, const char *path)
         return;
     }
     assert_string_equal(text_of(run.json, "status"), "ok");
-    assert_string_equal(text_of(run.json, "method"), known->positive_definite ? "chol" : "lu");
+    const bool narrow = 4 * (known->kl + known->ku + 1) <= known->n;
+    const char *dense = known->positive_definite ? "chol" : "lu";
+    assert_string_equal(text_of(run.json, "method"), narrow ? "band" : dense);
+    assert_that(!narrow || number_of(run.json, "ku") == known->ku);
     assert_that(number_of(run.json, "n") == known->n && is_null(run.json, "warning"));
     if (!known->positive_definite && !on_gpu())
         assert_contains(

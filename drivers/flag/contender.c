@@ -114,7 +114,7 @@ static double run_once(Contender *contender, Purpose purpose)
     const Problem *problem = contender->problem;
     const Operation *operation = contender->operation;
     const bool solves = operation->right_side;
-    const bool on_cpu = runs_on_cpu(contender), traced = purpose == FOR_TRACE;
+    const bool traced = purpose == FOR_TRACE;
 
     /* Band storage comes back with its fill, and full storage travels whole. */
     const bool packed = problem_storage(problem) == STORAGE_BAND;
@@ -126,13 +126,14 @@ static double run_once(Contender *contender, Purpose purpose)
         {problem->t, .down = operation->reflectors},
         {problem->b, .up = solves},
         {FLAG_Obj_view(problem->x, 0, 0, FLAG_Obj_width(problem->A), 1), .down = solves}};
-    const Freight *const end = freight + (contender->transfers && !on_cpu ? LENGTH(freight) : 0);
+    const bool ships = contender->transfers && !runs_on_cpu(contender);
+    const Freight *const end = freight + (ships ? LENGTH(freight) : 0);
 
     problem_reset_matrix(problem);
     problem_reset_vectors(operation, problem);
     for (Freight *item = freight; item < end; item++)
         item->host = item->up || item->down ? matrix_download(item->object) : NULL;
-    if (on_cpu)
+    if (contender->peer && contender->peer->prepare)
         contender->peer->prepare(contender->state);
     require(FLAG_Sync());
     if (traced) {
