@@ -214,7 +214,7 @@ static void check_like_dense(const problem *s, FLAG_Method way)
     const FLAG_Obj X = duplicate(s->X->view);
     FLAG_Dim rank = -1;
     assert_success(FLAG_Lstsq(place(s->c.type, ALIGNED_COLUMNS, unpacked_band(s->c.A))->view,
-                              s->B->view, X, FLAG_DEFAULT_TOLERANCE, &rank, NULL));
+                              s->B->view, X, FLAG_RANK_TOLERANCE, &rank, NULL));
     assert_that(FLAG_Report_method(&s->report) == way);
     assert_that(figure(s, FLAG_FIGURE_RANK) == (double)rank);
     const dense expected = contents(X);
