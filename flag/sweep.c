@@ -48,10 +48,8 @@ static void apply_panel(flag_call *call, flag_op panel)
 {
     const flag_view a = panel.a, c = panel.c;
     if (panel.kind == OP_REFLECT) {
-        flag_submit(
-            call,
-            (flag_op){
-                .kind = OP_REFLECT, .a = a, .b = panel.b, .c = c, .reversed = panel.reversed});
+        panel.banded = false;
+        flag_submit(call, panel);
         return;
     }
     const FLAG_Dim b = a.n;
@@ -78,8 +76,8 @@ static void apply_panel(flag_call *call, flag_op panel)
     }
 }
 
-/* Gives the stretch's band in `room`, whose columns are as long as a panel's. Each starts one row
-   further down in the matrix, which one spare column makes up for in every `room.m`. */
+/* Gives the stretch's band in `room`, whose columns need only be as long as a panel's: a column may
+   run on into the next, because the band moves down a row with each. */
 static flag_view copy_panels(flag_call *call, const flag_op *stretch, FLAG_Dim b, flag_view room)
 {
     flag_view copy = room;

@@ -145,7 +145,7 @@ TEST(each_update_is_confined_to_the_band_and_cut_at_the_next_panel)
                     columns_on(on_cpu ? "CPU" : "critical", FLAG_EVENT_LEAF, leaves[kind]) == 256);
                 assert_that((columns_on("critical", FLAG_EVENT_DOWNLOAD, leaves[kind]) > 0) ==
                             on_cpu);
-                assert_that(columns_on("critical", FLAG_EVENT_UPDATE, updates[kind]) >= 7 * 32);
+                assert_that(columns_on("critical", FLAG_EVENT_UPDATE, updates[kind]) >= 7L * 32);
                 assert_that(columns_on("main", FLAG_EVENT_UPDATE, updates[kind]) == 5 * 64 + 32);
             }
 }
