@@ -68,7 +68,7 @@ FLAG_Error FLAG_Band_QR(FLAG_Obj A, FLAG_Obj t)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
     const flag_band a = flag_band_matrix(&call, "A", A);
-    const flag_view taus = flag_taus(&call, t, a.whole);
+    const flag_view taus = flag_taus(&call, t, flag_band_reach(a.whole, a.kl, a.kl + a.ku));
     flag_check_fill(&call, a);
     if (flag_check_beside(&call, "t", taus, a) &&
         !fuse(&call, FLAG_UPPER_TRIANGULAR, whole(A), filling_leaf(OP_QR, a, taus)))
@@ -161,7 +161,7 @@ FLAG_Error FLAG_Band_QR_solve(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
     const flag_band a = flag_check_band_system(&call, A, B, X);
     flag_check_shapes(&call, a.whole.m >= a.whole.n, "A needs at least as many rows as columns");
     flag_check_fill(&call, a);
-    flag_taus(&call, t, a.whole);
+    flag_taus(&call, t, flag_band_reach(a.whole, a.kl, a.kl + a.ku));
 
     FLAG_Obj W = flag_workspace(&call, call.type, a.whole.m, FLAG_Obj_width(B));
     if (flag_ok(&call)) {

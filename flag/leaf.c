@@ -5,8 +5,7 @@
 #include "move.h"
 #include "submit.h"
 
-/* Notes that the device may have a failure to report. */
-static FLAG_Error expect_failure(const flag_call *call)
+FLAG_Error flag_expect_failure(const flag_call *call)
 {
     if (flag_ok(call)) {
         FLAG_Context *context = call->context;
@@ -26,7 +25,7 @@ FLAG_Error flag_submit_leaf(flag_call *call, FLAG_Obj A, flag_op op)
         flag_submit(call, op);
     else
         flag_run_on_cpu(call, op);
-    return op.kind == OP_TTMM || op.kind == OP_QR ? call->error : expect_failure(call);
+    return op.kind == OP_TTMM || op.kind == OP_QR ? call->error : flag_expect_failure(call);
 }
 
 static flag_view one_element(flag_call *call, FLAG_Obj alpha)
@@ -110,7 +109,7 @@ static FLAG_Error check_pivots(flag_call *call, FLAG_Obj A, flag_view a)
     flag_submit(
         call,
         (flag_op){.kind = OP_CHECK, .c = flag_diagonal(a), .first_column = FLAG_Obj_col_offset(A)});
-    return expect_failure(call);
+    return flag_expect_failure(call);
 }
 
 FLAG_Error FLAG_Check_pivots(FLAG_Obj A)

@@ -7,4 +7,7 @@
 /* Runs a leaf on A where the strategy says, and leaves a numerical failure to FLAG_Status. */
 FLAG_Error flag_submit_leaf(flag_call *call, FLAG_Obj A, flag_op op);
 
+/* Notes that the device may have a failure to report, and gives the error of the call. */
+FLAG_Error flag_expect_failure(const flag_call *call);
+
 #endif

@@ -12,6 +12,10 @@ enum {
     FEWEST_REFLECTORS = 64,
     MOST_REFLECTORS = 512,
 
+    /* On a GPU, the launches for a short block cost more than that. */
+    FEWEST_SHORT_REFLECTORS = 256,
+    MOST_SHORT_ROWS = 1 << 16,
+
     /* Each of the two parts of the scratch memory takes a share of C's size, within bounds. */
     SCRATCH_SHARE = 32,
     LEAST_SCRATCH_BYTES = 28 << 20,
@@ -107,7 +111,8 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
 FLAG_Error flag_reflect(flag_device *device, const flag_op *op)
 {
     const FLAG_Dim count = op->a.n;
-    FLAG_Dim step = FEWEST_REFLECTORS;
+    const bool is_short = device->number != DEVICE_HOST && op->a.m <= MOST_SHORT_ROWS;
+    FLAG_Dim step = is_short ? FEWEST_SHORT_REFLECTORS : FEWEST_REFLECTORS;
     while (step < MOST_REFLECTORS && step < op->c.n)
         step *= 2;
 

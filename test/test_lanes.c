@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "../flag/context.h"
+#include "support/band_factor.h"
 #include "support/chance.h"
 #include "support/cholesky.h"
 #include "support/element.h"
@@ -126,6 +127,22 @@ TEST(qr_variants)
                 assert_success(FLAG_Set_strategy(strategy));
                 assert_success(factor_qr(how, A->view, t->view, nb));
                 check_qr(A, t);
+                scratch_release();
+            }
+}
+
+TEST(band_variants)
+{
+    FOR_EACH_STRATEGY (strategy)
+        FOR_EACH_FACTORIZATION (kind)
+            for (int round = 0; round < (on_gpu() ? 2 : 12); round++) {
+                const FLAG_Dim m = chance_between(20, 70), n = chance_between(20, 70);
+                const FLAG_Dim kl = chance_between(0, 30), ku = chance_between(0, 30);
+                const diagonals A = regular_band(kind, (band_size){m, n, kl, ku});
+                const band_case c = place_case(kind, any_type(), any_storage(), A);
+                assert_success(FLAG_Set_strategy(strategy));
+                assert_success(factor_band(&c, BY_BLOCKS, small_block_size()));
+                check_band_factors(&c);
                 scratch_release();
             }
 }
@@ -300,6 +317,7 @@ int main(int argc, char **argv)
         lanes_test(random_programs_give_the_sequential_result),
         lanes_test(lu_variants),
         lanes_test(qr_variants),
+        lanes_test(band_variants),
         lanes_test(the_first_failure_wins_on_either_lane),
         lanes_test(variants_on_triangles),
         lanes_test(the_simulator_catches_every_dropped_await),

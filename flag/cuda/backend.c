@@ -285,7 +285,6 @@ const flag_backend flag_cuda_backend = {
     .band_reduce = flag_gpu_band_reduce,
     .band_gemm = flag_gpu_band_gemm,
     .band_factor = flag_gpu_band_factor,
-    .band_sweep = flag_gpu_band_sweep,
     .band_unswap = flag_gpu_band_unswap,
     .band_solve = flag_gpu_band_solve,
     .fuses_band = flag_gpu_fuses_band,

@@ -27,9 +27,6 @@ enum { PANEL_WIDTH = 128, PANEL_ROWS_PER_BLOCK = 512, PANEL_MOST_BLOCKS = 128 };
 /* The columns that flag_gpu_qr_sweep takes in one pass. */
 enum { QR_SWEEP_WIDTH = 8 };
 
-/* The widest band that flag_gpu_band_sweep takes. */
-enum { MOST_SWEPT_WIDTH = 511 };
-
 typedef struct flag_gpu {
     cudaStream_t stream, own_stream;
     cudaEvent_t handover;     /* orders a new stream behind the old one */
@@ -116,18 +113,13 @@ flag_kernel flag_gpu_triangle;
 
 /* The banded operations */
 flag_kernel flag_gpu_band_map, flag_gpu_band_reduce, flag_gpu_band_gemm, flag_gpu_band_factor,
-    flag_gpu_band_sweep, flag_gpu_band_unswap, flag_gpu_band_solve;
+    flag_gpu_band_unswap, flag_gpu_band_solve;
 bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op);
 
 /* The banded leaves in a sliding window, and whether an operation suits that or the tiles */
 flag_kernel flag_gpu_window;
 bool flag_gpu_window_fits(const flag_device *device, const flag_op *op);
 bool flag_gpu_tiled_chol_fits(const flag_device *device, const flag_op *op);
-
-static inline FLAG_Dim flag_gpu_swept_width(const flag_op *op)
-{
-    return op->region == REGION_UPPER ? op->ku : op->kl;
-}
 
 /* Any product, by cuBLAS */
 flag_kernel flag_gpu_cublas;

@@ -4,13 +4,9 @@
 
 enum {
     /* A window's step costs its area, and a loop's much the same at any narrow width. */
-    MOST_WINDOW_AREA = 6000,
-    LEAST_TILED_WIDTH = 17,
-
-    /* A sweep takes right-hand sides in waves, and a loop takes them all in its products. A very
-       narrow band has only small blocks for those. */
-    MOST_WAVES = 3,
-    ALWAYS_SWEPT_WIDTH = 64
+    MOST_LU_AREA = 1500,
+    MOST_OTHER_AREA = 4096,
+    LEAST_TILED_WIDTH = 17
 };
 
 static bool takes_tiles(const flag_device *device, const flag_op *op)
@@ -19,20 +15,15 @@ static bool takes_tiles(const flag_device *device, const flag_op *op)
            flag_gpu_tiled_chol_fits(device, op);
 }
 
-static bool takes_sweep(const flag_device *device, const flag_op *op)
-{
-    const FLAG_Dim width = flag_gpu_swept_width(op);
-    const FLAG_Dim wave =
-        flag_gpu_of(device)->multiprocessors * ((MOST_SWEPT_WIDTH + 1) / (width + 1));
-    return width <= ALWAYS_SWEPT_WIDTH || op->c.n <= MOST_WAVES * wave;
-}
-
+/* A solve by panels is as fast as one block that goes a column at a time, and scales better with
+   the right-hand sides. So no sweep is fused. */
 bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op)
 {
     if (!flag_is_leaf(op->kind))
-        return takes_sweep(device, op);
+        return false;
+    const FLAG_Dim most_area = op->kind == OP_LU ? MOST_LU_AREA : MOST_OTHER_AREA;
     return takes_tiles(device, op) ||
-           (flag_gpu_window_fits(device, op) && op->kl * (op->kl + op->ku) <= MOST_WINDOW_AREA);
+           (flag_gpu_window_fits(device, op) && op->kl * (op->kl + op->ku) <= most_area);
 }
 
 FLAG_Error flag_gpu_band_factor(flag_device *device, const flag_op *op)
