@@ -63,9 +63,8 @@ static bool can_be_dense(flag_view a)
 /* Returns whether the rank is clearly full. Otherwise X is unchanged. */
 static bool solve_if_full(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X, double *rcond)
 {
-    const double least = can_be_dense(a.whole)
-                             ? flag_tolerance(call, FLAG_RANK_TOLERANCE, a.whole)
-                             : LEAST_RCOND * flag_epsilon(call->type);
+    const double least = can_be_dense(a.whole) ? flag_tolerance(call, FLAG_RANK_TOLERANCE, a.whole)
+                                               : LEAST_RCOND * flag_epsilon(call->type);
     const bool is_wide = a.whole.m < a.whole.n;
     factors f = {0};
     *rcond = factor(call, is_wide ? flag_band_op_of(FLAG_CONJ_TRANSPOSE, a) : a, &f);

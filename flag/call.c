@@ -232,12 +232,18 @@ flag_view flag_pivots_of(flag_call *call, FLAG_Obj p, flag_view a)
     return v;
 }
 
-flag_view flag_some_taus(flag_call *call, FLAG_Obj t, flag_view a)
+flag_view flag_given_taus(flag_call *call, FLAG_Obj t, flag_view a)
 {
     const flag_view v = flag_matrix(call, "t", t);
     flag_check_shapes(call, v.n == 1, "t must be a column");
     flag_check_shapes(call, v.m <= flag_min(a.m, a.n),
                       "t must be no longer than the diagonal of A");
+    return v;
+}
+
+flag_view flag_some_taus(flag_call *call, FLAG_Obj t, flag_view a)
+{
+    const flag_view v = flag_given_taus(call, t, a);
     if (flag_overlap(v, a))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "t overlaps A");
     return v;

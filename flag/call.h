@@ -71,9 +71,11 @@ flag_view flag_vector(flag_call *call, const char *name, FLAG_Obj object);
 flag_view flag_pivots(flag_call *call, FLAG_Obj p);
 flag_view flag_pivots_of(flag_call *call, FLAG_Obj p, flag_view a);
 
-/* A column of the call's type, with an element for each step of the QR of `a`, or for its first. */
+/* A column of the call's type, with an element for each step of the QR of `a`, or for its first
+   steps. It must lie apart from `a`, which for a band is its reach, unless it is only read. */
 flag_view flag_taus(flag_call *call, FLAG_Obj t, flag_view a);
 flag_view flag_some_taus(flag_call *call, FLAG_Obj t, flag_view a);
+flag_view flag_given_taus(flag_call *call, FLAG_Obj t, flag_view a);
 
 /* A 1 x 1 object of the given type. */
 flag_view flag_result(flag_call *call, const char *name, FLAG_Obj object, FLAG_Datatype type);

@@ -27,7 +27,7 @@ FLAG_Error FLAG_QR_steps(FLAG_Obj A, FLAG_Obj t)
 static flag_op reflection(flag_call *call, bool by_rows, bool right, FLAG_Trans trans, flag_view a,
                           FLAG_Obj t, FLAG_Obj B)
 {
-    const flag_view tau = flag_some_taus(call, t, a);
+    const flag_view tau = flag_given_taus(call, t, a);
     const flag_view b = flag_matrix(call, "B", B);
     const flag_view v = by_rows ? flag_transposed(a) : a, c = right ? flag_transposed(b) : b;
     if (!flag_check_shapes(call, c.m == v.m,

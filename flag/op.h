@@ -62,8 +62,9 @@ typedef enum flag_op_kind {
     /* For `banded` operations alone, with the factors that LAPACK's gbtrf leaves in a band: */
     OP_ELIMINATE, /* c := inv(L) P c, or its transpose applied if `reversed`; a holds L, and b
                      pivots */
-    OP_UNSWAP, /* undoes, in each column of c, the later exchanges a of its block of `block`; redoes them if `reversed` */
-    OP_SOLVE,     /* c := inv(a) c in many parts at once; records a failure if a is singular */
+    OP_UNSWAP, /* undoes, in each column of c, the later exchanges a of its block of `block`; redoes
+                  them if `reversed` */
+    OP_SOLVE,  /* c := inv(a) c in many parts at once; records a failure if a is singular */
 
     /* Records a failure, as a leaf does, at the first zero or NaN of a column c. Writes nothing. */
     OP_CHECK,
@@ -89,8 +90,8 @@ typedef struct flag_op {
     bool shifted;  /* OP_LU, without pivoting, first turns each pivot p into p + sign(re(p)) */
     bool mirrored; /* a is c^T, and the region a strict triangle, so no element is in both */
 
-    /* The operation's matrix, which is a for those that apply it to c, counts on diagonals -ku to kl
-       alone, and nothing else is touched. These have that form:
+    /* The operation's matrix, which is a for those that apply it to c, counts on diagonals -ku to
+       kl alone, and nothing else is touched. These have that form:
        - OP_FILL, OP_COPY, OP_AXPY, OP_RANDOM with the shape of a, OP_NORM1 and OP_MAX_ABS;
        - OP_GEMM, OP_TRSM and OP_REFLECT;
        - OP_LU and OP_QR, where U or R fills kl diagonals more that start as zeros;

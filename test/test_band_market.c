@@ -156,8 +156,7 @@ TEST(a_bad_file_leaves_no_band)
 TEST(a_band_is_written_as_coordinates)
 {
     const char *path = scratch_path("A.mtx");
-    FOR_EACH_STORAGE(storage)
-    {
+    FOR_EACH_STORAGE (storage) {
         const dense value = MATRIX(2, 4, 1, 2, 9, 9, 9, 0, 0.5, 9);
         assert_success(FLAG_Obj_write(path, place_band(FLAG_FLOAT, storage, 0, 1, value)));
         assert_string_equal(file_text(path), GENERAL "2 4 4\n1 1 1\n1 2 2\n2 2 0\n2 3 0.5\n");

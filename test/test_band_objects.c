@@ -206,8 +206,7 @@ TEST(dense_calls_refuse_a_band_unless_it_is_full)
 {
     const FLAG_Obj b = scratch_object(FLAG_DOUBLE, 3, 1), p = scratch_object(FLAG_INT, 3, 1);
     const dense value = MATRIX(3, 3, 4, 2, 0, 2, 5, 2, 0, 2, 5);
-    FOR_EACH_STORAGE(storage)
-    {
+    FOR_EACH_STORAGE (storage) {
         const FLAG_Obj A = place_band(FLAG_DOUBLE, storage, 1, 1, value);
         assert_error(FLAG_Chol(FLAG_LOWER_TRIANGULAR, A), FLAG_ERROR_SHAPE, "A is a band");
         assert_error(FLAG_LU_piv(FLAG_Obj_transposed(A), p), FLAG_ERROR_SHAPE, "A is a band");

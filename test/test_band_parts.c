@@ -105,23 +105,24 @@ TEST(views_and_full_storage_are_solved_and_kept)
 {
     enum { ORDER = 60, KL = 4, KU = 4, CUT = 7, N = ORDER - 2 * CUT };
     for (size_t s = 0; s < COUNT(solvers); s++)
-        FOR_EACH_STORAGE(storage)
-    FOR_EACH_LAYOUT (where) {
-        const FLAG_Datatype type = any_type();
-        const FLAG_Trans trans = any_trans();
-        describe_case("solver %zu, %s, %s", s, storage_name(storage), layout_name(where));
-        const FLAG_Obj A = place_band(type, storage, KL, KU, random_dense(ORDER, ORDER));
-        const dense before = band_contents(A);
-        const operand *B = place(type, any_layout(), random_dense(N, 3));
-        const operand *X = place(type, where, filled(N, 3, 7));
+        FOR_EACH_STORAGE (storage)
+            FOR_EACH_LAYOUT (where) {
+                const FLAG_Datatype type = any_type();
+                const FLAG_Trans trans = any_trans();
+                describe_case("solver %zu, %s, %s", s, storage_name(storage), layout_name(where));
+                const FLAG_Obj A = place_band(type, storage, KL, KU, random_dense(ORDER, ORDER));
+                const dense before = band_contents(A);
+                const operand *B = place(type, any_layout(), random_dense(N, 3));
+                const operand *X = place(type, where, filled(N, 3, 7));
 
-        /* Off the diagonal, so its widths are 6 and 2. */
-        const FLAG_Obj block = FLAG_Obj_view(A, CUT, CUT + 2, N, N);
-        assert_success(solvers[s](trans, block, B->view, X->view));
-        check_solution(type, op(trans, window(before, CUT, CUT + 2, N, N)), fetch(X), B->value);
-        assert_that(max_norm(sum(band_contents(A), scaled(-1, before))) == 0);
-        scratch_release();
-    }
+                /* Off the diagonal, so its widths are 6 and 2. */
+                const FLAG_Obj block = FLAG_Obj_view(A, CUT, CUT + 2, N, N);
+                assert_success(solvers[s](trans, block, B->view, X->view));
+                check_solution(type, op(trans, window(before, CUT, CUT + 2, N, N)), fetch(X),
+                               B->value);
+                assert_that(max_norm(sum(band_contents(A), scaled(-1, before))) == 0);
+                scratch_release();
+            }
 }
 
 TEST(a_dense_matrix_in_any_layout_is_a_band)

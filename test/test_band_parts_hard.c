@@ -40,9 +40,9 @@ static double distance(dense X, dense Y)
 
 static diagonals tridiagonal(FLAG_Dim n, double beside, double middle)
 {
-    const diagonals A = zero_diagonals(n, 1, 1);
-    FOR_EACH_ON_BAND (i, j, A)
-        *on_band(A, i, j) = i == j ? middle : beside;
+    const diagonals A = filled_band((band_size){n, n, 1, 1}, 0);
+    FOR_EACH_IN_BAND (i, j, A)
+        *band_at(A, i, j) = i == j ? middle : beside;
     return A;
 }
 
@@ -53,7 +53,7 @@ TEST(zeros_on_the_diagonal_do_no_harm)
         assert_that(distance(X, MATRIX(4, 1, 1, 2, 3, 4)) <= THRESHOLD * epsilon(FLAG_DOUBLE));
 
         const diagonals A = tridiagonal(1000, 1, 0);
-        const dense B = random_real(A.n, 1);
+        const dense B = random_real(A.size.n, 1);
         assert_that(band_backward_error(PLAIN, A, solution(solvers[s], PLAIN, A, B), B, false) <=
                     THRESHOLD * epsilon(FLAG_DOUBLE) / 2);
     }
@@ -66,9 +66,9 @@ TEST(the_shooting_matrix_is_solved_stably)
         for (size_t k = 0; k < COUNT(orders); k++)
             for (FLAG_Trans trans = PLAIN; trans <= FLAG_TRANSPOSE; trans++) {
                 const diagonals A = shooting_matrix(orders[k]);
-                const dense B = random_real(A.n, 1), X = solution(solvers[s], trans, A, B);
+                const dense B = random_real(A.size.n, 1), X = solution(solvers[s], trans, A, B);
                 const double error = band_backward_error(trans, A, X, B, false);
-                describe_case("solver %zu, n %ld, trans %d: error %g", s, A.n, trans, error);
+                describe_case("solver %zu, n %ld, trans %d: error %g", s, A.size.n, trans, error);
                 assert_that(error < 1e-15);
                 scratch_release();
             }
@@ -85,8 +85,8 @@ TEST(a_matrix_of_extreme_scale_is_solved)
         for (size_t k = 0; k < COUNT(scales); k++) {
             describe_case("solver %zu, scale %g", s, scales[k]);
             const diagonals A = random_diagonals(ORDER, 5, 5);
-            FOR_EACH_ON_BAND (i, j, A)
-                *on_band(A, i, j) *= scales[k];
+            FOR_EACH_IN_BAND (i, j, A)
+                *band_at(A, i, j) *= scales[k];
             const dense B = scaled(chance_coin() ? scales[k] : 1, random_real(ORDER, 1));
             assert_that(band_backward_error(PLAIN, A, solution(solvers[s], PLAIN, A, B), B,
                                             false) <= THRESHOLD * epsilon(FLAG_DOUBLE) / 2);
@@ -100,8 +100,8 @@ TEST(powers_of_two_on_the_rows_change_no_bit)
     const dense powers = filled(ORDER, 1, 0);
     FOR_EACH_ENTRY (i, j, powers)
         at(powers, i, j)->value = ldexp(1, (int)chance_between(-900, 900));
-    FOR_EACH_ON_BAND (i, j, A)
-        *on_band(A, i, j) *= at(powers, i, 0)->value;
+    FOR_EACH_IN_BAND (i, j, A)
+        *band_at(A, i, j) *= at(powers, i, 0)->value;
     FOR_EACH_ENTRY (i, j, B)
         at(B, i, j)->value *= at(powers, i, 0)->value;
     assert_that(distance(solution(in_parts, PLAIN, A, B), X) == 0);
@@ -114,7 +114,7 @@ TEST(a_penalty_spoils_no_other_equation)
     const dense B = filled(ORDER, 1, 2);
     for (FLAG_Dim i = 0; i < ORDER; i++)
         if (i % 37 == 0 || i == ORDER - 1)
-            at(B, i, 0)->value = *on_band(A, i, i) = 1e30;
+            at(B, i, 0)->value = *band_at(A, i, i) = 1e30;
     for (size_t s = 0; s < COUNT(solvers); s++)
         assert_that(distance(solution(solvers[s], PLAIN, A, B), filled(ORDER, 1, 1)) <=
                     THRESHOLD * epsilon(FLAG_DOUBLE));
@@ -125,8 +125,8 @@ TEST(columns_whose_squares_underflow_are_solved)
     const double tiny = 0x1p-700;
     const diagonals A = random_diagonals(ORDER, 4, 5);
     const dense B = random_real(ORDER, 1), X = solution(in_parts, PLAIN, A, B);
-    FOR_EACH_ON_BAND (i, j, A)
-        *on_band(A, i, j) *= j % 7 == 0 ? tiny : 1;
+    FOR_EACH_IN_BAND (i, j, A)
+        *band_at(A, i, j) *= j % 7 == 0 ? tiny : 1;
     const dense Y = solution(in_parts, PLAIN, A, B);
     for (FLAG_Dim j = 0; j < ORDER; j += 7)
         at(Y, j, 0)->value *= tiny;
@@ -137,7 +137,7 @@ TEST(columns_whose_squares_underflow_are_solved)
 
 static FLAG_Error attempt(solver *solve, FLAG_Datatype type, diagonals A)
 {
-    const operand *X = place(type, ALIGNED_COLUMNS, random_dense(A.n, 1));
+    const operand *X = place(type, ALIGNED_COLUMNS, random_dense(A.size.n, 1));
     return solve(PLAIN, place_diagonals(type, A), X->view, X->view);
 }
 
@@ -152,8 +152,8 @@ TEST(a_column_of_zeros_is_named)
             const FLAG_Dim n = k % 2 == 0 ? ORDER : (ORDER + 15) / 16 * 16;
             const FLAG_Dim column = places[k] == ORDER - 1 ? n - 1 : places[k];
             const diagonals A = random_diagonals(n, 4, 4);
-            FOR_EACH_ON_BAND (i, j, A)
-                *on_band(A, i, j) *= j != column;
+            FOR_EACH_IN_BAND (i, j, A)
+                *band_at(A, i, j) *= j != column;
             assert_failure(attempt(solvers[s], any_type(), A), FLAG_ERROR_SINGULAR, column + 1);
         }
 }
@@ -165,9 +165,9 @@ TEST(a_row_that_is_zero_or_not_finite_is_named)
         const double factor = factors[k % COUNT(factors)];
         describe_case("row %ld times %g", places[k] + 1, factor);
         const diagonals A = random_diagonals(ORDER, 4, 4);
-        FOR_EACH_ON_BAND (i, j, A)
+        FOR_EACH_IN_BAND (i, j, A)
             if (i == places[k] && (factor == 0 || i == j))
-                *on_band(A, i, j) = factor;
+                *band_at(A, i, j) = factor;
         assert_failure(attempt(in_parts, any_type(), A), FLAG_ERROR_SINGULAR, places[k] + 1);
         if (!isinf(factor))
             assert_error(attempt(FLAG_Band_solve, any_type(), A), FLAG_ERROR_SINGULAR,
@@ -195,7 +195,7 @@ TEST(repeated_solves_give_the_same_bits)
 {
     const diagonals A = random_diagonals(on_gpu() ? 100000 : ORDER, 9, 9);
     const FLAG_Obj band = place_diagonals(FLAG_DOUBLE, A);
-    const FLAG_Obj B = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_real(A.n, 2))->view;
+    const FLAG_Obj B = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_real(A.size.n, 2))->view;
     const FLAG_Obj X = duplicate(B), Y = duplicate(B);
     assert_success(in_parts(PLAIN, band, B, X));
     for (int run = 0; run < 10; run++) {
@@ -209,7 +209,7 @@ TEST(each_request_for_memory_can_fail)
 {
     const diagonals A = random_diagonals(100, 3, 3);
     const FLAG_Obj band = place_diagonals(FLAG_DOUBLE, A);
-    const operand *B = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_real(A.n, 1));
+    const operand *B = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_real(A.size.n, 1));
     const FLAG_Obj X = duplicate(B->view);
     for (size_t s = 0; s < COUNT(solvers); s++) {
         ledger_open(NO_REFUSAL);
@@ -232,7 +232,7 @@ TEST(each_request_for_memory_can_fail)
 TEST(an_asynchronous_solve_leaves_its_failure_to_the_wait)
 {
     const diagonals A = tridiagonal(ORDER, 0, 2);
-    *on_band(A, 200, 200) = 0;
+    *band_at(A, 200, 200) = 0;
     const FLAG_Obj band = place_diagonals(FLAG_DOUBLE, A);
     const FLAG_Obj X = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_real(ORDER, 1))->view;
     assert_success(FLAG_Set_async(true));

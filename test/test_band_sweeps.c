@@ -225,6 +225,23 @@ TEST(least_squares)
         }
 }
 
+/* As a dense matrix this band would cover the memory of many other objects. */
+TEST(a_tall_band_overlaps_nothing_below_its_reach)
+{
+    const FLAG_Dim m = 100000, n = 6;
+    const FLAG_Obj A = scratch_band(FLAG_DOUBLE, m, n, 2, 1), B = scratch_object(FLAG_DOUBLE, m, 1);
+    assert_success(FLAG_Set(FLAG_ONE, B));
+    for (int k = 0; k < 20; k++) {
+        const FLAG_Obj t = scratch_object(FLAG_DOUBLE, n, 1), p = scratch_object(FLAG_INT, n, 1);
+        const FLAG_Obj X = scratch_object(FLAG_DOUBLE, n, 1);
+        assert_success(FLAG_Band_random(A));
+        assert_success(FLAG_Band_QR(A, t));
+        assert_success(FLAG_Band_QR_solve(A, t, B, X));
+        assert_success(FLAG_Gbmv(FLAG_TRANSPOSE, FLAG_ONE, A, B, FLAG_ZERO, X));
+        assert_success(FLAG_Band_LU(A, p));
+    }
+}
+
 /* ---- Estimates and determinants, against those of the dense matrix ---- */
 
 static const band_size measured[] = {
@@ -335,6 +352,7 @@ int main(int argc, char **argv)
         library_test(triangular_solves),
         library_test(q_from_either_side_with_every_op),
         library_test(least_squares),
+        library_test(a_tall_band_overlaps_nothing_below_its_reach),
         library_test(estimates_lie_within_a_factor_of_three),
         library_test(a_singular_band_has_no_condition_and_no_determinant),
         library_test(determinants),

@@ -14,23 +14,15 @@ static FLAG_Dim least(FLAG_Dim a, FLAG_Dim b)
     return a < b ? a : b;
 }
 
-/* ---- Bands in host memory ---- */
-
-diagonals filled_band(band_size size, double complex value)
+static diagonals half_of(FLAG_Uplo uplo, diagonals A)
 {
-    size.kl = least(size.kl, size.m > 0 ? size.m - 1 : 0);
-    size.ku = least(size.ku, size.n > 0 ? size.n - 1 : 0);
-    return (diagonals){size, filled(size.kl + size.ku + 1, size.n, value)};
-}
-
-diagonals random_band(band_size size)
-{
-    const diagonals A = filled_band(size, 0);
-    FOR_EACH_IN_BAND (i, j, A) {
-        const double re = chance_real();
-        *band_at(A, i, j) = re + chance_real() * I;
+    band_size size = A.size;
+    if (uplo == FLAG_LOWER_TRIANGULAR) {
+        size.ku = 0;
+        return (diagonals){size, window(A.rows, A.size.ku, 0, size.kl + 1, size.n)};
     }
-    return A;
+    size.kl = 0;
+    return (diagonals){size, window(A.rows, 0, 0, size.ku + 1, size.n)};
 }
 
 /* The random part has a 2-norm below `large` / 1.5 or so. */
@@ -50,58 +42,6 @@ diagonals regular_band(factorization kind, band_size size)
             if (i < j)
                 *band_at(A, i, j) = conj(*band_at(A, j, i));
     return A;
-}
-
-diagonals diagonals_of(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku)
-{
-    const FLAG_Datatype type = FLAG_Obj_datatype(A);
-    const diagonals D = filled_band((band_size){FLAG_Obj_length(A), FLAG_Obj_width(A), kl, ku}, 0);
-    void *buffer = scratch_memory((size_t)(D.rows.m * D.rows.n + 1) * type_size(type));
-    assert_success(FLAG_Copy_band_to_buffer(A, D.size.kl, D.size.ku, buffer, D.rows.m));
-    FOR_EACH_ENTRY (i, j, D.rows)
-        at(D.rows, i, j)->value = load(type, buffer, i + j * D.rows.m);
-    return D;
-}
-
-static void set_diagonals(diagonals D, FLAG_Obj A)
-{
-    const FLAG_Datatype type = FLAG_Obj_datatype(A);
-    void *buffer = scratch_memory((size_t)(D.rows.m * D.rows.n + 1) * type_size(type));
-    FOR_EACH_ENTRY (i, j, D.rows)
-        store(type, buffer, i + j * D.rows.m, at(D.rows, i, j)->value);
-    assert_success(FLAG_Copy_buffer_to_band(D.size.kl, D.size.ku, buffer, D.rows.m, A));
-}
-
-dense unpacked_band(diagonals A)
-{
-    const dense D = filled(A.size.m, A.size.n, 0);
-    FOR_EACH_IN_BAND (i, j, A)
-        at(D, i, j)->value = *band_at(A, i, j);
-    return D;
-}
-
-dense band_product(FLAG_Trans trans, diagonals A, dense X)
-{
-    const bool turned = transposes(trans);
-    const bool conjugate = trans == FLAG_CONJ_TRANSPOSE || trans == FLAG_CONJ_NO_TRANSPOSE;
-    const dense Y = filled(turned ? A.size.n : A.size.m, X.n, 0);
-    for (FLAG_Dim k = 0; k < X.n; k++)
-        FOR_EACH_IN_BAND (i, j, A) {
-            const double complex a = conjugate ? conj(*band_at(A, i, j)) : *band_at(A, i, j);
-            at(Y, turned ? j : i, k)->value += a * at(X, turned ? i : j, k)->value;
-        }
-    return Y;
-}
-
-static diagonals half_of(FLAG_Uplo uplo, diagonals A)
-{
-    band_size size = A.size;
-    if (uplo == FLAG_LOWER_TRIANGULAR) {
-        size.ku = 0;
-        return (diagonals){size, window(A.rows, A.size.ku, 0, size.kl + 1, size.n)};
-    }
-    size.kl = 0;
-    return (diagonals){size, window(A.rows, 0, 0, size.ku + 1, size.n)};
 }
 
 /* ---- Cases ---- */

@@ -4,6 +4,7 @@
 #define TEST_BAND_FACTOR_H
 
 #include "band.h"
+#include "diagonals.h"
 
 typedef enum factorization { BAND_LU, BAND_CHOL, BAND_QR } factorization;
 typedef enum band_form { BY_ALGORITHM, BY_BLOCKS, BY_COLUMNS } band_form;
@@ -11,42 +12,9 @@ typedef enum band_form { BY_ALGORITHM, BY_BLOCKS, BY_COLUMNS } band_form;
 #define FOR_EACH_FACTORIZATION(kind) for (factorization kind = BAND_LU; (kind) <= BAND_QR; (kind)++)
 #define FOR_EACH_FORM(form) for (band_form form = BY_ALGORITHM; (form) <= BY_COLUMNS; (form)++)
 
-typedef struct band_size {
-    FLAG_Dim m, n, kl, ku;
-} band_size;
-
-/* ---- Bands in host memory, in LAPACK's layout ---- */
-
-typedef struct diagonals {
-    band_size size;
-    dense rows;
-} diagonals;
-
-static inline double complex *band_at(diagonals A, FLAG_Dim i, FLAG_Dim j)
-{
-    return &at(A.rows, A.size.ku + i - j, j)->value;
-}
-
-#define FOR_EACH_IN_BAND(i, j, A)                                                                  \
-    for (FLAG_Dim j = 0; (j) < (A).size.n; (j)++)                                                  \
-        for (FLAG_Dim i = (j) > (A).size.ku ? (j) - (A).size.ku : 0;                               \
-             (i) < (A).size.m && (i) <= (j) + (A).size.kl; (i)++)
-
-/* With the widths cut to those that the matrix has. */
-diagonals filled_band(band_size size, double complex value);
-
-/* Uniform, so that LU exchanges rows at nearly every step. */
-diagonals random_band(band_size size);
-
 /* Well conditioned at any length. For Cholesky it is n x n, Hermitian and kl wide. Otherwise its
    large elements lie off the diagonal if both halves have room, so that LU must pivot. */
 diagonals regular_band(factorization kind, band_size size);
-
-diagonals diagonals_of(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku);
-dense unpacked_band(diagonals A);
-
-/* op(A) X */
-dense band_product(FLAG_Trans trans, diagonals A, dense X);
 
 /* ---- A band on its way through a factorization ---- */
 

@@ -1,26 +1,41 @@
-/* Square bands that are too long for a dense reference. */
+/* Bands in host memory, which may be too long for a dense reference. */
 #ifndef TEST_DIAGONALS_H
 #define TEST_DIAGONALS_H
 
 #include "dense.h"
 
-/* In LAPACK's band storage. */
+typedef struct band_size {
+    FLAG_Dim m, n, kl, ku;
+} band_size;
+
+/* In LAPACK's layout. */
 typedef struct diagonals {
-    FLAG_Dim n, kl, ku;
-    double complex *values;
+    band_size size;
+    dense rows;
 } diagonals;
 
-static inline double complex *on_band(diagonals A, FLAG_Dim i, FLAG_Dim j)
+static inline double complex *band_at(diagonals A, FLAG_Dim i, FLAG_Dim j)
 {
-    return &A.values[A.ku + i - j + j * (A.kl + A.ku + 1)];
+    return &at(A.rows, A.size.ku + i - j, j)->value;
 }
 
-#define FOR_EACH_ON_BAND(i, j, A)                                                                  \
-    for (FLAG_Dim j = 0; (j) < (A).n; (j)++)                                                       \
-        for (FLAG_Dim i = (j) > (A).ku ? (j) - (A).ku : 0; (i) < (A).n && (i) <= (j) + (A).kl;     \
-             (i)++)
+#define FOR_EACH_IN_BAND(i, j, A)                                                                  \
+    for (FLAG_Dim j = 0; (j) < (A).size.n; (j)++)                                                  \
+        for (FLAG_Dim i = (j) > (A).size.ku ? (j) - (A).size.ku : 0;                               \
+             (i) < (A).size.m && (i) <= (j) + (A).size.kl; (i)++)
 
-diagonals zero_diagonals(FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku);
+/* With the widths cut to those that the matrix has. */
+diagonals filled_band(band_size size, double complex value);
+
+/* Uniform, so that LU exchanges rows at nearly every step. */
+diagonals random_band(band_size size);
+
+diagonals diagonals_of(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku);
+void set_diagonals(diagonals D, FLAG_Obj A);
+dense unpacked_band(diagonals A);
+
+/* op(A) X */
+dense band_product(FLAG_Trans trans, diagonals A, dense X);
 
 /* Uniform if kl is ku. Otherwise the inverse of that would overflow, and one element of each row
    dominates: off the diagonal where the band allows. */
