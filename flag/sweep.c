@@ -9,7 +9,10 @@
 enum {
     GPU_PANEL = 256, /* the largest triangle, and the most exchanges, that take one launch */
     CPU_PANEL = 64,
-    GPU_STRETCH_BYTES = 64 << 20,
+
+    /* On a GPU the copy is as large as the band, within these bounds. */
+    LEAST_GPU_STRETCH_BYTES = 4 << 20,
+    MOST_GPU_STRETCH_BYTES = 64 << 20,
     CPU_STRETCH_BYTES = 1 << 20,
     ALIGNED_ELEMENTS = 32
 };
@@ -101,8 +104,11 @@ static void sweep_by_panels(flag_call *call, const flag_op *op)
     const bool on_cpu = call->context->device.number == DEVICE_HOST;
     const FLAG_Dim b = flag_min(on_cpu ? CPU_PANEL : GPU_PANEL, op->a.n);
     const FLAG_Dim ld = round_up(b + op->kl, ALIGNED_ELEMENTS);
-    const FLAG_Dim fitting =
-        (on_cpu ? CPU_STRETCH_BYTES : GPU_STRETCH_BYTES) / flag_type_size(op->c.type) / ld;
+    const FLAG_Dim element = flag_type_size(op->c.type);
+    const FLAG_Dim on_gpu =
+        flag_max(LEAST_GPU_STRETCH_BYTES,
+                 flag_min(op->a.n * (op->kl + 1) * element, MOST_GPU_STRETCH_BYTES));
+    const FLAG_Dim fitting = (on_cpu ? CPU_STRETCH_BYTES : on_gpu) / element / ld;
     const FLAG_Dim length = flag_min(round_up(flag_max(fitting, 1), b), op->a.n);
 
     FLAG_Obj W = flag_workspace(call, op->c.type, ld, length + length / ld + 1);

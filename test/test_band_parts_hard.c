@@ -221,7 +221,7 @@ TEST(each_request_for_memory_can_fail)
             ledger_open(refused);
             const FLAG_Error error = solvers[s](PLAIN, band, B->view, X);
             ledger_close();
-            assert_error(error, FLAG_ERROR_MEMORY, "FLAG_Band_");
+            assert_error(error, FLAG_ERROR_MEMORY, "FLAG_"); /* or a call inside it */
         }
         assert_success(solvers[s](PLAIN, band, B->view, X));
         assert_that(band_backward_error(PLAIN, A, contents(X), B->value, false) <=

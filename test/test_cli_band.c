@@ -29,7 +29,7 @@ TEST(lu_runs_in_both_storages_and_is_compared_four_ways)
                                      "CPU full",
                                      flag, flag, flag, flag, flag));
     assert_string_equal(column_of(rows, "storage"), "band band full full band full full");
-    assert_string_equal(column_of(rows, "nb"), "16 - 128 - - - -");
+    assert_string_equal(column_of(rows, "nb"), on_gpu() ? "16 - 256 - - - -" : "16 - 128 - - - -");
     assert_contains(text_of(json_array_get(rows, 4), "peer"), "sgbtrf");
     assert_contains(text_of(json_array_get(rows, 6), "peer"), "sgetrf");
     for (size_t k = 0; k < 7; k++) {
