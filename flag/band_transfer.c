@@ -7,8 +7,9 @@
 #include "move.h"
 #include "run.h"
 
-/* A band travels in strips of columns, each packed into about this many bytes. */
-enum { STRIP_BYTES = 16 << 20 };
+/* A band travels in packed strips of columns, of about this many bytes. Those that the CPU must
+   pack are the smaller, to stay in its cache. */
+enum { STRIP_BYTES = 16 << 20, PACKED_STRIP_BYTES = 1 << 20 };
 
 /* The packed strip on its two sides of the bus. */
 typedef struct ferry {
@@ -31,15 +32,18 @@ static void move_strip(flag_call *call, flag_direction direction, ferry f, flag_
     const flag_view inside = flag_block(a.whole, i, j, m, b);
     const flag_view near = flag_band_in(f.near, m, b, ku), far = flag_band_in(f.far, m, b, ku);
 
+    const bool packs = near.data != outside.data;
     f.near.n = f.far.n = b;
     if (direction == UPLOAD) {
-        copy_on_host(call, outside, near, kl, ku);
+        if (packs)
+            copy_on_host(call, outside, near, kl, ku);
         flag_move(call, UPLOAD, f.near, f.far);
         flag_submit_on_band(call, (flag_op){.kind = OP_COPY, .a = far, .c = inside}, kl, ku);
     } else {
         flag_submit_on_band(call, (flag_op){.kind = OP_COPY, .a = inside, .c = far}, kl, ku);
         flag_move(call, DOWNLOAD, f.near, f.far);
-        copy_on_host(call, near, outside, kl, ku);
+        if (packs)
+            copy_on_host(call, near, outside, kl, ku);
     }
 }
 
@@ -73,14 +77,26 @@ void flag_band_move(flag_call *call, flag_direction direction, flag_view host, f
     if (!flag_ok(call) || n == 0)
         return;
     const FLAG_Datatype type = a.whole.type;
-    const FLAG_Dim step = flag_min(n, STRIP_BYTES / flag_type_size(type) / rows + 1);
+    const FLAG_Dim column = rows * flag_type_size(type);
+    const FLAG_Dim step = flag_min(n, STRIP_BYTES / column + 1);
     FLAG_Obj W = flag_workspace(call, type, rows * step, 1);
     if (!flag_ok(call))
         return;
-    const ferry f = {zeros_on_host(call, type, rows, step),
+    const ferry f = {zeros_on_host(call, type, rows, flag_min(n, PACKED_STRIP_BYTES / column + 1)),
                      flag_dense(flag_resolve(call, "W", W).data, type, rows, step)};
-    for (FLAG_Dim j = 0; j < n && flag_ok(call); j += step)
-        move_strip(call, direction, f, host, a, j, flag_min(step, n - j));
+
+    /* The whole columns of an array without gaps are packed already. */
+    const bool is_packed = host.rs == 1 && host.cs == rows - 1 && !host.conj;
+    const FLAG_Dim whole_end = is_packed ? flag_min(n, a.whole.m - a.kl) : 0;
+    for (FLAG_Dim j = 0, b = 0; j < n && flag_ok(call); j += b) {
+        ferry own = f;
+        b = flag_min(f.near.n, n - j);
+        if (j >= a.ku && j < whole_end) {
+            own.near.data = flag_address(host, j - a.ku, j);
+            b = flag_min(step, whole_end - j);
+        }
+        move_strip(call, direction, own, host, a, j, b);
+    }
     flag_heap_release(f.near.data);
     FLAG_Obj_free(&W);
     if (direction == UPLOAD && flag_ok(call))
