@@ -6,6 +6,7 @@
 #include "flag/band_factor.h"
 #include "flag/band_solve.h"
 #include "flag/blas.h"
+#include "flag/block_lu.h"
 #include "flag/chol.h"
 #include "flag/context.h"
 #include "flag/inverse.h"
