@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include "../commands/fit.h"
+#include "../commands/lp.h"
 #include "command.h"
 #include "operation.h"
 
 static const Command *const commands[] = {
-    &info_command,  &list_command, &run_command,   &new_command,  &try_command,
-    &solve_command, &fit_command,  &bench_command, &plot_command, NULL};
+    &info_command, &list_command, &run_command,   &new_command,  &try_command, &solve_command,
+    &fit_command,  &lp_command,   &bench_command, &plot_command, NULL};
 
 static void print_overview(FILE *file)
 {
@@ -23,6 +24,7 @@ static void print_overview(FILE *file)
           "  flag run chol\n"
           "  flag solve A.mtx B.mtx -o X.mtx\n"
           "  flag fit DATA.csv --response y\n"
+          "  flag lp FILE.mps\n"
           "  flag run --help\n",
           file);
 }

@@ -1,0 +1,190 @@
+#include "card.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NUMBER_BYTES = 512, MAX_WORD_BYTES = 16 };
+
+/* The columns of each field in fixed form. From the 73rd on, cards carry a sequence number. */
+static const struct {
+    int first, last;
+} grid[FIELDS] = {{2, 3}, {5, 12}, {15, 22}, {25, 36}, {40, 47}, {50, 61}};
+enum { LAST_COLUMN = 72 };
+
+bool is_word(const char *text, const char *word)
+{
+    return strcasecmp(text, word) == 0;
+}
+
+bool is_one_of(const char *word, const char *list)
+{
+    char spaced[MAX_WORD_BYTES];
+    return snprintf(spaced, sizeof spaced, " %s ", word) < MAX_WORD_BYTES && !strchr(word, ' ') &&
+           strcasestr(list, spaced);
+}
+
+static bool fail(Card *card, const char *fault, const char *culprit)
+{
+    card->fault = fault;
+    card->culprit = culprit;
+    return false;
+}
+
+static bool starts_comment(const char *word, const Scope *scope)
+{
+    return *word == '$' && !json_object_get(scope->rows, word) &&
+           !json_object_get(scope->columns, word);
+}
+
+static bool bound_needs_number(const char *type)
+{
+    return !is_one_of(type, " FR MI PL BV ");
+}
+
+/* ---- Cutting ---- */
+
+/* Moves on to the start of a column. Returns whether it passed only spaces. */
+static bool advance(char **at, int *column, int goal)
+{
+    bool blank = true;
+    for (; **at && (*column < goal || !text_starts_letter(**at)); ++*at) {
+        blank &= **at == ' ';
+        *column += text_starts_letter(**at);
+    }
+    return blank;
+}
+
+static bool cut_by_columns(Card *card, const Scope *scope)
+{
+    static const char fault[] = "the line does not keep to the columns of the fixed form";
+    char *at = card->bytes.bytes;
+    if (strchr(at, '\t'))
+        return fail(card, fault, NULL);
+
+    int column = 1;
+    for (int k = 0; k < FIELDS; k++) {
+        if (!advance(&at, &column, grid[k].first))
+            return fail(card, fault, NULL);
+        char *const start = at + strspn(at, " ");
+        advance(&at, &column, grid[k].last + 1);
+        char *end = at;
+        const bool overflows = !advance(&at, &column, grid[k].last + 2);
+        while (end > start && end[-1] == ' ')
+            end--;
+        if (end > start) {
+            *end = '\0';
+            if ((k == KEY || k == SECOND_KEY) && starts_comment(start, scope))
+                return true;
+            card->field[k] = start;
+        }
+        if (overflows)
+            return fail(card, fault, NULL);
+    }
+    return advance(&at, &column, LAST_COLUMN + 1) || fail(card, fault, NULL);
+}
+
+/* The name of a set may be left out. */
+static bool lacks_name(char *const *word, int count, const Scope *scope)
+{
+    if (scope->section != SECTION_BOUNDS)
+        return scope->section > SECTION_COLUMNS && count % 2 == 0;
+    if (count == 3 && !bound_needs_number(word[0]))
+        return !json_object_get(scope->columns, word[2]) &&
+               json_object_get(scope->columns, word[1]);
+    return count <= 3;
+}
+
+static bool cut_by_blanks(Card *card, const Scope *scope)
+{
+    char *word[FIELDS], *rest = card->bytes.bytes;
+    int count = 0;
+    for (char *next; count < FIELDS && (next = strtok_r(rest, BLANKS, &rest));) {
+        if (count >= 2 && starts_comment(next, scope))
+            break;
+        word[count++] = next;
+    }
+    if (count == FIELDS)
+        return fail(card, "the line has too many fields", NULL);
+
+    const bool has_type = scope->section == SECTION_ROWS || scope->section == SECTION_BOUNDS;
+    const bool nameless = lacks_name(word, count, scope);
+    for (int k = 0, field = has_type ? TYPE : NAME; k < count; k++, field++) {
+        field += nameless && field == NAME;
+        card->field[field] = word[k];
+    }
+    return true;
+}
+
+/* ---- Checking ---- */
+
+/* A letter for each field that is there: the type, a name, or a number. */
+static bool has_layout(const Card *card, const char *layouts)
+{
+    char layout[] = "TNN1N1";
+    for (int k = 0; k < FIELDS; k++)
+        if (!*card->field[k])
+            layout[k] = '-';
+    return is_one_of(layout, layouts);
+}
+
+static bool check_layout(Card *card, Section section)
+{
+    if (section == SECTION_ROWS)
+        return has_layout(card, " TN---- ") || fail(card, "expected a type and a row", NULL);
+    if (section != SECTION_BOUNDS)
+        return has_layout(card, " -NN1-- -NN1N1 --N1-- --N1N1 ") ||
+               fail(card, "expected a name, and one or two rows with a number each", NULL);
+    return has_layout(card, " TNN1-- T-N1-- ") ||
+           (has_layout(card, " TNN--- T-N--- ") && !bound_needs_number(card->field[TYPE])) ||
+           fail(card, "expected a type, a set, a column and a number", NULL);
+}
+
+/* Takes Fortran's 1.5D+03, and Inf. */
+static bool read_number(Card *card, int k)
+{
+    const char *const text = card->field[k];
+    const size_t length = strlen(text);
+    const bool spelled = is_one_of(text + (*text == '+' || *text == '-'), " inf infinity ");
+    if (length >= MAX_NUMBER_BYTES || (!spelled && strspn(text, "+-.0123456789eEdD") < length))
+        return fail(card,
+                    strchr(text, ',') ? "is not a number; write a decimal point and no comma"
+                                      : "is not a number",
+                    text);
+
+    char digits[MAX_NUMBER_BYTES], *end = NULL;
+    char *const exponent = strpbrk(memcpy(digits, text, length + 1), "dD");
+    if (exponent)
+        *exponent = 'e';
+    card->value[k] = strtod(digits, &end);
+    if (*end)
+        return fail(card, "is not a number", text);
+    return spelled || isfinite(card->value[k]) || fail(card, "overflows double precision", text);
+}
+
+static bool check_pair(Card *card, int key, const Scope *scope)
+{
+    const char *const name = card->field[key];
+    const bool of_column = scope->section == SECTION_BOUNDS;
+    if (*name && !json_object_get(of_column ? scope->columns : scope->rows, name))
+        return fail(card, of_column ? "is not a name in COLUMNS" : "is not a name in ROWS", name);
+    return !*card->field[key + 1] || read_number(card, key + 1);
+}
+
+bool card_read(Card *card, const char *line, Form form, const Scope *scope)
+{
+    *card = (Card){.field = {"", "", "", "", "", ""}, .bytes = card->bytes};
+    card->bytes.length = 0;
+    text_append(&card->bytes, line, strlen(line));
+    return (form == FORM_FIXED ? cut_by_columns(card, scope) : cut_by_blanks(card, scope)) &&
+           check_layout(card, scope->section) && check_pair(card, KEY, scope) &&
+           check_pair(card, SECOND_KEY, scope);
+}
+
+bool cards_agree(const Card *first, const Card *second)
+{
+    for (int k = 0; k < FIELDS; k++)
+        if (strcmp(first->field[k], second->field[k]) != 0)
+            return false;
+    return true;
+}

@@ -1,0 +1,175 @@
+#include "deck.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "program.h"
+
+enum { MAX_CAUSE_BYTES = 256, MAX_TITLE_BYTES = 16, SEQUENCE_OFFSET = 72 };
+
+static const char *const titles[] = {"",        "NAME", "OBJSENSE", "OBJNAME", "ROWS",
+                                     "COLUMNS", "RHS",  "RANGES",   "BOUNDS",  "ENDATA"};
+static const char other_titles[] =
+    " QUADOBJ QMATRIX QSECTION QCMATRIX CSECTION SOS INDICATORS LAZYCONS USERCUTS GENCONS PWLOBJ ";
+
+/* ---- Messages ---- */
+
+static Text message(const Deck *deck, const char *name, const char *format, va_list arguments)
+{
+    char cause[MAX_CAUSE_BYTES];
+    vsnprintf(cause, sizeof cause, format, arguments);
+    Text text = {0};
+    text_print(&text, "%s:%lld: %s", lines_path(deck->lines), lines_number(deck->lines),
+               name ? "'" : "");
+    text_show(&text, name ? name : "");
+    text_print(&text, "%s%s", name ? "' " : "", cause);
+    return text;
+}
+
+void deck_warn(const Deck *deck, const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const Text text = message(deck, name, format, arguments);
+    va_end(arguments);
+    say("warning: %s", text.bytes);
+    free(text.bytes);
+}
+
+void deck_refuse(const Deck *deck, const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const Text text = message(deck, name, format, arguments);
+    va_end(arguments);
+    refuse("%s", text.bytes);
+}
+
+/* ---- Lines and titles ---- */
+
+/* The next line that is no comment and not blank, without blanks at its end. */
+static const char *next_line(Deck *deck)
+{
+    for (const Text *line; (line = lines_next(deck->lines));) {
+        size_t length = line->length;
+        while (length > 0 && strchr(BLANKS, line->bytes[length - 1]))
+            line->bytes[--length] = '\0';
+        if (strncmp(line->bytes, "*SENSE:Max", strlen("*SENSE:Max")) == 0)
+            deck->maximize_line = lines_number(deck->lines);
+        if (length > 0 && *line->bytes != '*')
+            return line->bytes;
+    }
+    return NULL;
+}
+
+static void enter(Deck *deck, Section section)
+{
+    const char *const title = titles[section];
+    const Section needed = section > SECTION_COLUMNS ? SECTION_COLUMNS : SECTION_ROWS;
+    if (deck->seen & 1U << section)
+        deck_refuse(deck, NULL, "a second %s section", title);
+    if (section > SECTION_ROWS && !(deck->seen & 1U << needed))
+        deck_refuse(deck, NULL, "%s must come before %s", titles[needed], title);
+    if (section == SECTION_OBJNAME && deck->seen & 1U << SECTION_ROWS)
+        deck_refuse(deck, NULL, "OBJNAME must come before ROWS");
+    deck->seen |= 1U << section;
+    deck->scope.section = section;
+}
+
+/* A title stands alone, or starts in the first column and has its data beside it. Returns what is
+   left of the line. */
+static const char *pass_title(Deck *deck, const char *line)
+{
+    const char *const start = line + strspn(line, BLANKS), *const end =
+                                                               start + strcspn(start, BLANKS);
+    const char *const rest = end + strspn(end, BLANKS);
+    const bool alone = !*rest || (start == line && rest - line >= SEQUENCE_OFFSET);
+    if (!alone && start != line && deck->seen)
+        return line;
+
+    char word[MAX_TITLE_BYTES];
+    snprintf(word, sizeof word, "%.*s", (int)(end - start), start);
+    for (Section section = SECTION_NAME; section <= SECTION_ENDATA; section++) {
+        if (is_word(word, titles[section]) && (alone || section < SECTION_ROWS)) {
+            enter(deck, section);
+            return alone ? "" : rest;
+        }
+    }
+    if (is_one_of(word, other_titles))
+        deck_refuse(deck, word, "is a section that plain linear programs do not have");
+    if (deck->scope.section == SECTION_NONE)
+        deck_refuse(deck, start, "is not how an MPS file starts; expected NAME or ROWS");
+    if (deck->scope.section == SECTION_NAME)
+        deck_refuse(deck, start, "is in no section; expected ROWS");
+    if (alone && start == line && deck->scope.section >= SECTION_ROWS)
+        deck_refuse(deck, start, "is not a section of an MPS file");
+    return line;
+}
+
+bool deck_next(Deck *deck)
+{
+    while (deck->scope.section != SECTION_ENDATA) {
+        const char *const line = next_line(deck);
+        if (!line)
+            deck_refuse(deck, NULL, "the file ends without ENDATA, so it may be cut short");
+        deck->line = pass_title(deck, line);
+        if (*deck->line && deck->scope.section != SECTION_NAME)
+            return true;
+    }
+    if (next_line(deck))
+        deck_warn(deck, NULL, "the text after ENDATA is left out");
+    while (lines_next(deck->lines)) /* gzip has its checksum at the end */
+        continue;
+    return false;
+}
+
+/* ---- The two forms ---- */
+
+static _Noreturn void refuse_card(const Deck *deck, const Card *card)
+{
+    if (deck->form_line == 0)
+        deck_refuse(deck, card->culprit, "%s", card->fault);
+    deck_refuse(deck, card->culprit, "%s (line %lld shows that the file is in %s form)",
+                card->fault, deck->form_line, deck->form == FORM_FIXED ? "fixed" : "free");
+}
+
+const Card *deck_card(Deck *deck)
+{
+    Card *const card = deck->card;
+    if (deck->form_line > 0) {
+        if (!card_read(&card[deck->form], deck->line, deck->form, &deck->scope))
+            refuse_card(deck, &card[deck->form]);
+        return &card[deck->form];
+    }
+
+    const bool as_fixed = card_read(&card[FORM_FIXED], deck->line, FORM_FIXED, &deck->scope);
+    const bool as_free = card_read(&card[FORM_FREE], deck->line, FORM_FREE, &deck->scope);
+    if (!as_fixed && !as_free)
+        refuse_card(deck, &card[card[FORM_FIXED].culprit ? FORM_FIXED : FORM_FREE]);
+    if (as_fixed && as_free && !cards_agree(&card[FORM_FIXED], &card[FORM_FREE]))
+        deck_refuse(deck, NULL,
+                    "the line means one thing in fixed form and another in free form; take the "
+                    "spaces out of its names, or put one space between its fields");
+    deck->form = as_fixed ? FORM_FIXED : FORM_FREE;
+    if (as_fixed != as_free)
+        deck->form_line = lines_number(deck->lines);
+    return &card[deck->form];
+}
+
+Deck deck_open(const char *path)
+{
+    const Deck deck = {lines_open(path), .scope = {SECTION_NONE, json_object(), json_object()}};
+    if (!deck.scope.rows || !deck.scope.columns)
+        refuse("no memory for the names in %s", path);
+    return deck;
+}
+
+void deck_close(Deck *deck)
+{
+    json_decref(deck->scope.rows);
+    json_decref(deck->scope.columns);
+    for (Form form = 0; form < FORMS; form++)
+        free(deck->card[form].bytes.bytes);
+    lines_close(deck->lines);
+}

@@ -1,0 +1,438 @@
+#include "mps.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "deck.h"
+
+/* Writers spell an infinite bound as 1e20, 1e30 or more. */
+static const double infinite = 1e20;
+
+/* The places of the N rows, which are not rows of the model. */
+enum { OBJECTIVE = -1, IGNORED = -2 };
+
+typedef struct Row {
+    char type;
+    double rhs, range;
+    bool has_rhs, has_range;
+    FLAG_Dim columns; /* how many there were at its last coefficient */
+} Row;
+
+typedef struct Column {
+    bool has_lower, has_upper;
+    bool marked, integer; /* between markers; so or by the type of a bound */
+} Column;
+
+/* Of the sets in a section the first counts. */
+typedef struct Set {
+    char *first;
+    bool in_other, warned;
+} Set;
+
+typedef struct Reader {
+    Deck deck;
+    Model model;
+    Row *rows, objective;
+    Column *columns;
+    Set sets[SECTION_ENDATA];
+    char *objective_name;
+    bool has_objective, has_sense, in_markers;
+    size_t free_bytes;
+} Reader;
+
+/* ---- Memory and names ---- */
+
+/* Makes room for one more element. An array is full when its count is 0 or a power of two. */
+static void *grow(void *array, FLAG_Dim count, size_t size)
+{
+    if (count & (count - 1))
+        return array;
+    const size_t bytes = (size_t)(count > 0 ? 2 * count : 1) * size;
+    void *const larger = realloc(array, bytes);
+    if (!larger)
+        refuse("cannot allocate %zu bytes of host memory", bytes);
+    return larger;
+}
+
+static char *copy_of(const char *text)
+{
+    const size_t bytes = strlen(text) + 1;
+    return memcpy(allocate(bytes, 1), text, bytes);
+}
+
+static void declare(const Reader *reader, json_t *names, const char *name, FLAG_Dim place)
+{
+    if (json_object_set_new_nocheck(names, name, json_integer(place)) != 0)
+        deck_refuse(&reader->deck, NULL, "no memory for the names up to here");
+}
+
+static FLAG_Dim place_of(const json_t *names, const char *name)
+{
+    return json_integer_value(json_object_get(names, name));
+}
+
+/* The matrix and the factors of a basis are the least that a solution takes. */
+static void check_size(const Reader *reader)
+{
+    const long long m = reader->model.m, n = reader->model.n;
+    const double bytes = (double)m * (double)(m + n) * sizeof(double);
+    if (m > FLAG_SIMPLEX_MOST_ROWS)
+        deck_refuse(&reader->deck, NULL,
+                    "more than %d rows, which is the limit for the dense factors of a basis",
+                    FLAG_SIMPLEX_MOST_ROWS);
+    if (bytes > (double)reader->free_bytes)
+        deck_refuse(&reader->deck, NULL,
+                    "the %lld rows and %lld columns up to here need at least %.0f bytes, and %zu "
+                    "bytes are free",
+                    m, n, bytes, reader->free_bytes);
+}
+
+/* ---- The objective, the rows and the columns ---- */
+
+static const char *first_word(const Deck *deck)
+{
+    return deck->line + strspn(deck->line, BLANKS);
+}
+
+static void read_sense(Reader *reader)
+{
+    const char *const word = first_word(&reader->deck);
+    if (reader->has_sense)
+        deck_refuse(&reader->deck, word, "is a second line in OBJSENSE");
+    reader->has_sense = true;
+    reader->model.maximize = is_one_of(word, " MAX MAXIMIZE MAXIMISE ");
+    if (!reader->model.maximize && !is_one_of(word, " MIN MINIMIZE MINIMISE "))
+        deck_refuse(&reader->deck, word, "is not MIN or MAX");
+}
+
+static void read_objective_name(Reader *reader)
+{
+    if (reader->objective_name)
+        deck_refuse(&reader->deck, first_word(&reader->deck), "is a second line in OBJNAME");
+    reader->objective_name = copy_of(first_word(&reader->deck));
+}
+
+static FLAG_Dim add_free_row(Reader *reader, const char *name)
+{
+    const char *const wanted = reader->objective_name;
+    if (reader->has_objective || (wanted && strcmp(name, wanted) != 0))
+        return IGNORED;
+    reader->has_objective = true;
+    return OBJECTIVE;
+}
+
+static FLAG_Dim add_row(Reader *reader, const char *name, char type)
+{
+    Model *const model = &reader->model;
+    const FLAG_Dim i = model->m++;
+    check_size(reader);
+    model->rows = grow(model->rows, i, sizeof *model->rows);
+    reader->rows = grow(reader->rows, i, sizeof *reader->rows);
+    model->rows[i] = (Variable){.name = copy_of(name)};
+    reader->rows[i] = (Row){.type = type};
+    return i;
+}
+
+static void read_row(Reader *reader)
+{
+    const Card *const card = deck_card(&reader->deck);
+    const char *const type = card->field[TYPE], *const name = card->field[NAME];
+    if (!is_one_of(type, " N E L G "))
+        deck_refuse(&reader->deck, type, "is not a type of row; expected N, E, L or G");
+    if (json_object_get(reader->deck.scope.rows, name))
+        deck_refuse(&reader->deck, name, "is the name of two rows");
+    declare(reader, reader->deck.scope.rows, name,
+            is_word(type, "N") ? add_free_row(reader, name)
+                               : add_row(reader, name, (char)toupper(*type)));
+}
+
+/* NULL for an N row that is not the objective. */
+static Row *row_at(Reader *reader, FLAG_Dim i)
+{
+    return i == IGNORED ? NULL : i == OBJECTIVE ? &reader->objective : &reader->rows[i];
+}
+
+static void add_column(Reader *reader, const char *name)
+{
+    if (!*name)
+        deck_refuse(&reader->deck, NULL, "the name of the column is missing");
+    if (json_object_get(reader->deck.scope.columns, name))
+        deck_refuse(&reader->deck, name, "came before; the lines of a column must stand together");
+    Model *const model = &reader->model;
+    const FLAG_Dim j = model->n++;
+    check_size(reader);
+    model->columns = grow(model->columns, j, sizeof *model->columns);
+    reader->columns = grow(reader->columns, j, sizeof *reader->columns);
+    model->columns[j] = (Variable){copy_of(name), .upper = INFINITY};
+    reader->columns[j] = (Column){.marked = reader->in_markers, .integer = reader->in_markers};
+    declare(reader, reader->deck.scope.columns, name, j);
+}
+
+static void add_coefficient(Reader *reader, const char *row_name, double value)
+{
+    Model *const model = &reader->model;
+    const FLAG_Dim i = place_of(reader->deck.scope.rows, row_name), j = model->n - 1;
+    Row *const row = row_at(reader, i);
+    if (!row)
+        return;
+    if (row->columns == model->n)
+        deck_refuse(&reader->deck, row_name, "comes twice in one column");
+    if (isinf(value))
+        deck_refuse(&reader->deck, row_name, "has an infinite coefficient");
+    row->columns = model->n;
+    if (i == OBJECTIVE) {
+        model->columns[j].cost = value;
+    } else if (value != 0) {
+        model->coefficients = grow(model->coefficients, model->nonzeros, sizeof(Coefficient));
+        model->coefficients[model->nonzeros++] = (Coefficient){i, j, value};
+    }
+}
+
+static void read_marker(Reader *reader)
+{
+    reader->in_markers = strcasestr(reader->deck.line, "'INTORG'") != NULL;
+    if (!reader->in_markers && !strcasestr(reader->deck.line, "'INTEND'"))
+        deck_refuse(&reader->deck, NULL, "a marker must be 'INTORG' or 'INTEND'");
+}
+
+/* In fixed form a line without a name goes on with the column above. */
+static void read_column(Reader *reader)
+{
+    const Model *const model = &reader->model;
+    const Card *const card = deck_card(&reader->deck);
+    const char *const name = card->field[NAME];
+    if (model->n == 0 || (*name && strcmp(name, model->columns[model->n - 1].name) != 0))
+        add_column(reader, name);
+    for (int key = KEY; key < FIELDS && *card->field[key]; key += 2)
+        add_coefficient(reader, card->field[key], card->value[key + 1]);
+}
+
+/* ---- Right-hand sides, ranges and bounds ---- */
+
+/* A line without a name goes on with the set above. */
+static bool is_in_first_set(Reader *reader, const char *name)
+{
+    Set *const set = &reader->sets[reader->deck.scope.section];
+    if (!set->first)
+        set->first = copy_of(name);
+    if (*name)
+        set->in_other = strcmp(name, set->first) != 0;
+    if (set->in_other && !set->warned)
+        deck_warn(&reader->deck, name, "is a second set in its section; only the first is used");
+    set->warned |= set->in_other;
+    return !set->in_other;
+}
+
+static double as_bound(double value)
+{
+    return fabs(value) >= infinite ? copysign(INFINITY, value) : value;
+}
+
+static void set_rhs(Reader *reader, Row *row, const char *name, double value)
+{
+    if (row->has_rhs)
+        deck_refuse(&reader->deck, name, "has two right-hand sides");
+    row->has_rhs = true;
+    row->rhs = as_bound(value);
+    if (isinf(row->rhs) && row->type != (value > 0 ? 'L' : 'G'))
+        deck_refuse(&reader->deck, name, "cannot have the infinite right-hand side %g", value);
+}
+
+static void set_range(Reader *reader, Row *row, const char *name, double value)
+{
+    if (row->has_range)
+        deck_refuse(&reader->deck, name, "has two ranges");
+    if (row == &reader->objective)
+        deck_warn(&reader->deck, name, "is the objective, so its range is left out");
+    row->has_range = true;
+    row->range = as_bound(value);
+}
+
+static void read_row_values(Reader *reader, void (*set)(Reader *, Row *, const char *, double))
+{
+    const Card *const card = deck_card(&reader->deck);
+    if (!is_in_first_set(reader, card->field[NAME]))
+        return;
+    for (int key = KEY; key < FIELDS && *card->field[key]; key += 2) {
+        Row *const row = row_at(reader, place_of(reader->deck.scope.rows, card->field[key]));
+        if (!row)
+            continue;
+        set(reader, row, card->field[key], card->value[key + 1]);
+        if (row->has_range && isinf(row->rhs))
+            deck_refuse(&reader->deck, card->field[key],
+                        "has a range and an infinite right-hand side");
+    }
+}
+
+static void set_bound(Reader *reader, const char *name, double *bound, bool *given, double value)
+{
+    if (*given && *bound != value)
+        deck_warn(&reader->deck, name, "had the bound %g, which becomes %g", *bound, value);
+    *bound = value;
+    *given = true;
+}
+
+static void read_bound(Reader *reader)
+{
+    const Card *const card = deck_card(&reader->deck);
+    const char *const type = card->field[TYPE], *const name = card->field[KEY];
+    if (is_one_of(type, " SC SI "))
+        deck_refuse(&reader->deck, name, "is semi-continuous, which no linear program can be");
+    if (!is_one_of(type, " LO UP FX FR MI PL BV LI UI "))
+        deck_refuse(&reader->deck, type,
+                    "is not a type of bound; expected LO, UP, FX, FR, MI, PL, BV, LI or UI");
+    if (!is_in_first_set(reader, card->field[NAME]))
+        return;
+
+    const FLAG_Dim j = place_of(reader->deck.scope.columns, name);
+    Variable *const x = &reader->model.columns[j];
+    Column *const column = &reader->columns[j];
+    const double value = as_bound(card->value[NUMBER]);
+    const bool binary = is_word(type, "BV"), endless = is_one_of(type, " FR MI PL ");
+    if (!is_one_of(type, " UP UI PL "))
+        set_bound(reader, name, &x->lower, &column->has_lower,
+                  binary    ? 0
+                  : endless ? -INFINITY
+                            : value);
+    if (!is_one_of(type, " LO LI MI "))
+        set_bound(reader, name, &x->upper, &column->has_upper,
+                  binary    ? 1
+                  : endless ? INFINITY
+                            : value);
+    if (x->lower == INFINITY || x->upper == -INFINITY)
+        deck_refuse(&reader->deck, name, "cannot have the infinite bound %g", card->value[NUMBER]);
+    column->integer |= is_one_of(type, " BV LI UI ");
+}
+
+/* ---- The whole ---- */
+
+static void settle_row(const Row *row, Variable *sum)
+{
+    const double width = row->has_range ? fabs(row->range) : row->type == 'E' ? 0 : INFINITY;
+    const bool downwards = row->type == 'L' || (row->type == 'E' && row->range < 0);
+    sum->lower = !downwards ? row->rhs : isinf(width) ? -INFINITY : row->rhs - width;
+    sum->upper = downwards ? row->rhs : isinf(width) ? INFINITY : row->rhs + width;
+}
+
+/* The columns that one warning is about. */
+typedef struct Tally {
+    long long count;
+    const char *first;
+} Tally;
+
+static void tally(Tally *kind, const Variable *x)
+{
+    if (kind->count++ == 0)
+        kind->first = x->name;
+}
+
+static void tell(const Reader *reader, Tally kind, const char *what)
+{
+    if (kind.count == 0)
+        return;
+    Text name = {0};
+    text_show(&name, kind.first);
+    say("warning: %s: %s (%lld of %lld columns, first '%s')", lines_path(reader->deck.lines), what,
+        kind.count, (long long)reader->model.n, name.bytes);
+    free(name.bytes);
+}
+
+static void settle_columns(const Reader *reader)
+{
+    Tally integer = {0}, binary = {0}, negative = {0}, crossed = {0};
+    for (FLAG_Dim j = 0; j < reader->model.n; j++) {
+        Variable *const x = &reader->model.columns[j];
+        const Column *const column = &reader->columns[j];
+        if (column->integer)
+            tally(&integer, x);
+        if (column->marked && !column->has_lower && !column->has_upper) {
+            x->upper = 1;
+            tally(&binary, x);
+        }
+        if (x->upper < 0 && !column->has_lower) {
+            x->lower = -INFINITY;
+            tally(&negative, x);
+        }
+        if (x->lower > x->upper)
+            tally(&crossed, x);
+    }
+    tell(reader, integer, "integer columns may take fractions, as the relaxation is solved");
+    tell(reader, binary, "an integer column without bounds is taken to lie in [0, 1]");
+    tell(reader, negative, "a negative upper bound and no lower one make the lower bound -Inf");
+    tell(reader, crossed, "a lower bound is above its upper bound");
+}
+
+static void settle_objective(Reader *reader)
+{
+    const char *const path = lines_path(reader->deck.lines);
+    const long long others = (long long)json_object_size(reader->deck.scope.rows) -
+                             reader->model.m - reader->has_objective;
+    if (!reader->has_objective && reader->objective_name)
+        deck_refuse(&reader->deck, reader->objective_name, "from OBJNAME is not an N row");
+    if (!reader->has_objective)
+        say("warning: %s has no N row, so the objective is 0", path);
+    if (others > 0 && !reader->objective_name)
+        say("warning: %s: the first of %lld N rows is the objective; OBJNAME picks another", path,
+            others + 1);
+    if (reader->deck.seen & 1U << SECTION_OBJSENSE && !reader->has_sense)
+        deck_refuse(&reader->deck, NULL, "OBJSENSE held neither MIN nor MAX");
+    if (reader->deck.maximize_line > 0 && !reader->has_sense)
+        say("warning: %s:%lld: a comment asks for the maximum, but without OBJSENSE MAX the "
+            "minimum is found",
+            path, reader->deck.maximize_line);
+    reader->model.constant = -reader->objective.rhs;
+}
+
+static void read_line(Reader *reader)
+{
+    const Section section = reader->deck.scope.section;
+    if (section == SECTION_OBJSENSE)
+        read_sense(reader);
+    else if (section == SECTION_OBJNAME)
+        read_objective_name(reader);
+    else if (section == SECTION_ROWS)
+        read_row(reader);
+    else if (section == SECTION_BOUNDS)
+        read_bound(reader);
+    else if (section != SECTION_COLUMNS)
+        read_row_values(reader, section == SECTION_RHS ? set_rhs : set_range);
+    else if (strcasestr(reader->deck.line, "'MARKER'"))
+        read_marker(reader);
+    else
+        read_column(reader);
+}
+
+Model mps_read(const char *path)
+{
+    Reader reader = {.deck = deck_open(path)};
+    require(FLAG_Get_memory(&reader.free_bytes, NULL));
+    progress("reading %s", path);
+    while (deck_next(&reader.deck))
+        read_line(&reader);
+
+    settle_objective(&reader);
+    settle_columns(&reader);
+    for (FLAG_Dim i = 0; i < reader.model.m; i++)
+        settle_row(&reader.rows[i], &reader.model.rows[i]);
+
+    for (size_t k = 0; k < LENGTH(reader.sets); k++)
+        free(reader.sets[k].first);
+    free(reader.objective_name);
+    free(reader.rows);
+    free(reader.columns);
+    deck_close(&reader.deck);
+    return reader.model;
+}
+
+void model_free(Model *model)
+{
+    for (FLAG_Dim i = 0; i < model->m; i++)
+        free(model->rows[i].name);
+    for (FLAG_Dim j = 0; j < model->n; j++)
+        free(model->columns[j].name);
+    free(model->rows);
+    free(model->columns);
+    free(model->coefficients);
+}
