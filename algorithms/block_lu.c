@@ -1,0 +1,275 @@
+/* The block-LU update: its life, its options, and factoring the basis. */
+#include "block_lu.h"
+
+#include <inttypes.h>
+
+#include "heap.h"
+#include "readback.h"
+
+enum { DEFAULT_LIMIT = 1024 };
+
+/* ---- Scopes ---- */
+
+/* Gives the mode as it was. */
+static bool set_async(bool async)
+{
+    FLAG_Context *context = FLAG_Get_context();
+    const bool before = context != NULL && context->async;
+    if (context != NULL)
+        context->async = async;
+    return before;
+}
+
+flag_scope flag_scope_open_queued(const char *name)
+{
+    const bool async = set_async(true);
+    const flag_scope scope = flag_scope_open(name);
+    set_async(async);
+    return scope;
+}
+
+FLAG_Error flag_scope_close_queued(const flag_scope *scope)
+{
+    const bool async = set_async(true);
+    const FLAG_Error own = flag_scope_close(scope);
+    set_async(async);
+    return own;
+}
+
+/* ---- Memory ---- */
+
+static FLAG_Obj create(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    FLAG_Obj A = {{0}};
+    if (flag_ok(call))
+        call->error = FLAG_Obj_create(type, m, n, &A);
+    return A;
+}
+
+static void *allocate(flag_call *call, FLAG_Dim count, size_t size)
+{
+    const size_t bytes = (size_t)flag_max(count, 1) * size;
+    void *memory = flag_ok(call) ? flag_heap_allocate(bytes) : NULL;
+    if (memory == NULL)
+        flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes of host memory", bytes);
+    return memory;
+}
+
+/* C is never larger than the basis. */
+static flag_border create_border(flag_call *call, const FLAG_Block_LU *lu, FLAG_Dim limit)
+{
+    const FLAG_Dim slots = flag_min(limit, lu->m) + MOST_SPENT;
+    flag_border border;
+    border.Y = create(call, lu->type, lu->m, slots);
+    border.Z = create(call, lu->type, lu->m, slots);
+    border.C = create(call, lu->type, slots, slots);
+    border.p = create(call, FLAG_INT, slots, 1);
+    border.W = create(call, lu->type, slots + lu->m, STRIP);
+    border.swaps = create(call, FLAG_INT, slots, 1);
+    return border;
+}
+
+static void free_border(flag_border *border)
+{
+    FLAG_Obj *const parts[] = {&border->Y, &border->Z, &border->C,
+                               &border->p, &border->W, &border->swaps};
+    for (size_t k = 0; k < sizeof parts / sizeof parts[0]; k++)
+        flag_workspace_free(parts[k]);
+}
+
+static FLAG_Block_LU *create_empty(flag_call *call, FLAG_Datatype type, FLAG_Dim m)
+{
+    FLAG_Block_LU *lu = allocate(call, 1, sizeof *lu);
+    if (lu == NULL)
+        return NULL;
+    *lu = (FLAG_Block_LU){.type = type, .m = m, .limit = DEFAULT_LIMIT, .refinement = FLAG_REFINE};
+    lu->B = create(call, type, m, m);
+    lu->B0.LU = create(call, type, m, m);
+    lu->B0.p = create(call, FLAG_INT, m, 1);
+    lu->spare.LU = create(call, type, m, m);
+    lu->spare.p = create(call, FLAG_INT, m, 1);
+    lu->border = create_border(call, lu, lu->limit);
+    lu->moves = create(call, FLAG_INT, m, 1);
+    lu->entering = create(call, type, m, 1);
+    lu->figures = create(call, flag_type_real(type), FIGURES, 1);
+    lu->R = create(call, type, m, STRIP);
+    lu->basic = allocate(call, m, sizeof *lu->basic);
+    lu->factored = allocate(call, m, sizeof *lu->factored);
+    lu->work = allocate(call, 2 * m, sizeof *lu->work);
+    return lu;
+}
+
+static void destroy(FLAG_Block_LU *lu)
+{
+    if (lu == NULL)
+        return;
+    FLAG_Obj *const parts[] = {&lu->B,     &lu->B0.LU,    &lu->B0.p,    &lu->spare.LU, &lu->spare.p,
+                               &lu->moves, &lu->entering, &lu->figures, &lu->R};
+    for (size_t k = 0; k < sizeof parts / sizeof parts[0]; k++)
+        flag_workspace_free(parts[k]);
+    free_border(&lu->border);
+    flag_heap_release(lu->basic);
+    flag_heap_release(lu->factored);
+    flag_heap_release(lu->work);
+    flag_heap_release(lu);
+}
+
+/* ---- Factoring ---- */
+
+/* Factors the matrix in the spare, and makes it B0 unless it is singular. */
+static bool adopt_spare(flag_call *call, FLAG_Block_LU *lu)
+{
+    const flag_basis_factors fresh = lu->spare;
+    const FLAG_Obj figure = flag_figure(lu, FIGURE_NORM);
+    FLAG_Norm1(fresh.LU, figure);
+    FLAG_LU_piv(fresh.LU, fresh.p);
+    const double norm = flag_read_real(call, figure);
+    double rcond = 0.0;
+    if (flag_ok(call))
+        call->error = FLAG_LU_rcond(FLAG_NO_TRANSPOSE, fresh.LU, FLAG_Scalar(norm), &rcond);
+    if (rcond < flag_epsilon(lu->type))
+        flag_call_fail(call, FLAG_ERROR_SINGULAR, "%s: rcond is %.2g",
+                       FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), rcond);
+    if (!flag_ok(call))
+        return false;
+
+    lu->spare = lu->B0;
+    lu->B0 = fresh;
+    lu->norm = norm;
+    lu->rcond = rcond;
+    lu->factorizations++;
+    lu->size = lu->slots = lu->packed = 0;
+    lu->has_moves = lu->is_lost = lu->has_entering = false;
+    return true;
+}
+
+static void enrol(FLAG_Block_LU *lu, FLAG_Dim j, FLAG_Dim label)
+{
+    lu->basic[j] = (flag_basic_column){.label = label, .origin = j, .slot = NONE};
+    lu->factored[j] = (flag_factored_column){.label = label, .slot = NONE};
+}
+
+static void start(flag_call *call, FLAG_Block_LU *lu, FLAG_Obj B, const FLAG_Dim *labels)
+{
+    FLAG_Copy(B, lu->spare.LU);
+    if (!adopt_spare(call, lu))
+        return;
+    call->error = FLAG_Copy(B, lu->B);
+    for (FLAG_Dim j = 0; j < lu->m; j++)
+        enrol(lu, j, labels != NULL ? labels[j] : j);
+}
+
+void flag_block_lu_refactor(flag_call *call, FLAG_Block_LU *lu, FLAG_Dim position, FLAG_Dim label)
+{
+    FLAG_Copy(lu->B, lu->spare.LU);
+    if (position != NONE)
+        FLAG_Copy(lu->entering, flag_column_of(lu->spare.LU, position));
+    if (!adopt_spare(call, lu))
+        return;
+    if (position != NONE)
+        FLAG_Copy(lu->entering, flag_column_of(lu->B, position));
+    for (FLAG_Dim j = 0; j < lu->m; j++)
+        enrol(lu, j, j == position ? label : lu->basic[j].label);
+}
+
+/* ---- The calls ---- */
+
+FLAG_Error FLAG_Block_LU_create(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_LU **lu)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin(__func__);
+    const flag_view b = flag_matrix(&call, "B", B);
+    flag_check_square(&call, b);
+    flag_check_pointer(&call, "lu", lu);
+    FLAG_Block_LU *made = create_empty(&call, b.type, b.m);
+    if (made != NULL && flag_ok(&call))
+        start(&call, made, B, labels);
+    if (!flag_catch_up(&call)) {
+        destroy(made);
+        made = NULL;
+    }
+    if (lu != NULL)
+        *lu = made;
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Block_LU_free(FLAG_Block_LU *lu)
+{
+    if (lu == NULL)
+        return FLAG_SUCCESS;
+    const flag_call call = flag_call_begin(__func__);
+    if (flag_ok(&call))
+        destroy(lu);
+    return call.error;
+}
+
+FLAG_Error FLAG_Block_LU_reset(FLAG_Block_LU *lu, FLAG_Obj B, const FLAG_Dim *labels)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin(__func__);
+    if (flag_check_pointer(&call, "lu", lu)) {
+        flag_matrix(&call, "the basis", lu->B);
+        const flag_view b = flag_matrix(&call, "B", B);
+        if (flag_check_shapes(&call, b.m == lu->m && b.n == lu->m, "B must have the basis's shape"))
+            start(&call, lu, B, labels);
+    }
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Block_LU_refactor(FLAG_Block_LU *lu)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin(__func__);
+    if (flag_check_pointer(&call, "lu", lu))
+        flag_block_lu_refactor(&call, lu, NONE, NONE);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Block_LU_set_limit(FLAG_Block_LU *lu, FLAG_Dim limit)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin(__func__);
+    if (limit < 0)
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "limit is %" PRId64 "; the least is 0", limit);
+    if (!flag_check_pointer(&call, "lu", lu))
+        return flag_scope_close(&scope);
+
+    flag_border border = create_border(&call, lu, limit);
+    if (flag_ok(&call) && lu->slots > 0)
+        flag_block_lu_refactor(&call, lu, NONE, NONE);
+    if (flag_ok(&call)) {
+        free_border(&lu->border);
+        lu->border = border;
+        lu->limit = limit;
+        lu->has_entering = false;
+    } else {
+        free_border(&border);
+    }
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Block_LU_set_refinement(FLAG_Block_LU *lu, FLAG_Refinement refinement)
+{
+    flag_call call = flag_call_begin(__func__);
+    FLAG_CHECK_CONSTANT(&call, refinement, FLAG_NO_REFINE, FLAG_REFINE);
+    if (flag_check_pointer(&call, "lu", lu))
+        lu->refinement = refinement;
+    return call.error;
+}
+
+static bool is_given(const char *name, const FLAG_Block_LU *lu)
+{
+    if (lu == NULL)
+        flag_fail(FLAG_ERROR_ARGUMENT, name, "lu is NULL");
+    return lu != NULL;
+}
+
+FLAG_Dim FLAG_Block_LU_size(const FLAG_Block_LU *lu)
+{
+    return is_given(__func__, lu) ? lu->size : 0;
+}
+
+FLAG_Dim FLAG_Block_LU_refactorizations(const FLAG_Block_LU *lu)
+{
+    return is_given(__func__, lu) ? lu->factorizations - 1 : 0;
+}

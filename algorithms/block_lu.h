@@ -1,0 +1,105 @@
+/* The inside of the block-LU update. With P B0 = L U for the factored basis B0, entering columns V,
+   and unit vectors E that hold the unknowns of the columns that left at zero,
+
+       ( P B0  P V )   ( L       ) ( U  Y )
+       ( E^T    0  ) = ( Z^T  -C ) (    I ),    L Y = P V,   U^T Z = E,   C = Z^T Y.
+
+   Each replacement borders this system, and the LU factors of C, by a row and a column, which are
+   its slot. The column is the one that enters. The row holds the one that leaves at zero, whether
+   that is of B0 or has a slot itself. Only a new column in the place of one of B0 needs a larger C.
+   The other three cases leave spent slots behind, and every so often those are packed away. */
+#ifndef FLAG_ALGORITHMS_BLOCK_LU_H
+#define FLAG_ALGORITHMS_BLOCK_LU_H
+
+#include "call.h"
+
+enum {
+    NONE = -1,       /* in the place of an index */
+    MOST_SPENT = 64, /* slots */
+    STRIP = 128      /* right-hand sides at a time */
+};
+
+/* What stands at a position of the basis. */
+typedef struct flag_basic_column {
+    FLAG_Dim label;
+    FLAG_Dim origin; /* its place in B0, or NONE */
+    FLAG_Dim slot;   /* its column of Y, or NONE if it has its unknown in B0 */
+} flag_basic_column;
+
+/* What has become of a column of B0. */
+typedef struct flag_factored_column {
+    FLAG_Dim label;
+    FLAG_Dim slot; /* its column of Z, or NONE */
+    bool absent;
+} flag_factored_column;
+
+typedef struct flag_basis_factors {
+    FLAG_Obj LU, p;
+} flag_basis_factors;
+
+/* All that has a row or a column for each slot. */
+typedef struct flag_border {
+    FLAG_Obj Y, Z;
+    FLAG_Obj C, p;  /* its factors, and pivots for the packed slots */
+    FLAG_Obj W;     /* a strip of unknowns: the slots', and below them B0's */
+    FLAG_Obj swaps; /* pivots for W, that take each slot's unknown to its position */
+} flag_border;
+
+/* Magnitudes that are read back: the largest of x and of a - B x, C's new pivot, and B's norm. */
+enum { FIGURE_SOLUTION, FIGURE_RESIDUAL, FIGURE_PIVOT, FIGURE_NORM, FIGURES };
+
+struct FLAG_Block_LU {
+    FLAG_Datatype type;
+    FLAG_Dim m;
+    FLAG_Dim limit;
+    FLAG_Refinement refinement;
+
+    FLAG_Obj B;
+    flag_basis_factors B0, spare; /* a basis is factored in the spare, in case it is refused */
+    double norm, rcond;           /* of B0 */
+    FLAG_Dim factorizations;
+
+    flag_border border;
+    FLAG_Dim size, slots,
+        packed;     /* the slots that C needs, that it has, and that it last began with */
+    FLAG_Obj moves; /* pivots that take the unknowns of B0 to their positions */
+    bool has_moves;
+    bool is_lost; /* packing has failed, so B must be factored before the next solve */
+
+    FLAG_Obj entering, figures;
+    bool has_entering;
+    FLAG_Obj R; /* a strip of residuals */
+
+    flag_basic_column *basic;
+    flag_factored_column *factored;
+    int32_t *work; /* 2 m */
+};
+
+static inline FLAG_Obj flag_column_of(FLAG_Obj A, FLAG_Dim j)
+{
+    return FLAG_Obj_view(A, 0, j, FLAG_Obj_length(A), 1);
+}
+
+static inline FLAG_Obj flag_first_columns(FLAG_Obj A, FLAG_Dim n)
+{
+    return FLAG_Obj_view(A, 0, 0, FLAG_Obj_length(A), n);
+}
+
+static inline FLAG_Obj flag_figure(const FLAG_Block_LU *lu, int figure)
+{
+    return FLAG_Obj_view(lu->figures, figure, 0, 1, 1);
+}
+
+/* Like flag_scope_open and flag_scope_close, but they wait in no mode. */
+flag_scope flag_scope_open_queued(const char *name);
+FLAG_Error flag_scope_close_queued(const flag_scope *scope);
+
+/* Factors B, with the entering column at `position` unless that is NONE, and starts again from it.
+   Changes nothing if the call fails. */
+void flag_block_lu_refactor(flag_call *call, FLAG_Block_LU *lu, FLAG_Dim position, FLAG_Dim label);
+
+/* Removes the spent slots, and factors C afresh with pivoting. Returns whether that succeeded, and
+   keeps no error. */
+bool flag_block_lu_pack(FLAG_Block_LU *lu);
+
+#endif

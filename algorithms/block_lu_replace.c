@@ -1,0 +1,141 @@
+/* The block-LU update: replacing a column. */
+#include "block_lu.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "element.h"
+#include "move.h"
+#include "readback.h"
+
+/* How many times its estimated error a pivot must be. */
+static const double PIVOT_MARGIN = 100.0;
+
+/* z := the column of Z, and c := the row of C, that hold the unknown of column j of B0 at zero. The
+   first j elements of z are zeros. */
+static void hold_factored(const FLAG_Block_LU *lu, FLAG_Dim j, FLAG_Obj z, FLAG_Obj c)
+{
+    FLAG_Obj UTL, UTR, UBL, UBR, YT, YB, zT, zB;
+    FLAG_Part_2x2(lu->B0.LU, &UTL, &UTR, &UBL, &UBR, j, j, FLAG_TL);
+    FLAG_Part_2x1(flag_first_columns(lu->border.Y, lu->slots + 1), &YT, &YB, j, FLAG_TOP);
+    FLAG_Part_2x1(z, &zT, &zB, j, FLAG_TOP);
+
+    FLAG_Set_to_identity(zB);
+    FLAG_Set(FLAG_ZERO, zT);
+    FLAG_Trsv(FLAG_UPPER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_NONUNIT_DIAG, UBR, zB);
+    FLAG_Gemv(FLAG_TRANSPOSE, FLAG_ONE, YB, zB, FLAG_ZERO, c);
+}
+
+/* The same for the unknown of a slot. */
+static void hold_slot(FLAG_Dim slot, FLAG_Obj z, FLAG_Obj c)
+{
+    FLAG_Set(FLAG_ZERO, z);
+    FLAG_Set(FLAG_ZERO, c);
+    FLAG_Set(FLAG_ONE, FLAG_Obj_view(c, 0, slot, 1, 1));
+}
+
+/* Fills in the row of the next slot, and borders the factors of C. The entering column has left
+   its part of U in c01. */
+static void border(const FLAG_Block_LU *lu, flag_basic_column leaving)
+{
+    const FLAG_Dim k = lu->slots;
+    FLAG_Obj C00, c01, c10t, gamma11, row;
+    FLAG_Part_2x2(FLAG_Obj_view(lu->border.C, 0, 0, k + 1, k + 1), &C00, &c01, &c10t, &gamma11, k,
+                  k, FLAG_TL);
+    FLAG_Merge_1x2(c10t, gamma11, &row);
+
+    const FLAG_Obj z = flag_column_of(lu->border.Z, k);
+    if (leaving.slot == NONE)
+        hold_factored(lu, leaving.origin, z, row);
+    else
+        hold_slot(leaving.slot, z, row);
+    FLAG_Trsv(FLAG_UPPER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_NONUNIT_DIAG, C00, c10t);
+    FLAG_Dots(FLAG_MINUS_ONE, c10t, c01, FLAG_ONE, gamma11);
+    FLAG_Max_abs_value(gamma11, flag_figure(lu, FIGURE_PIVOT));
+}
+
+/* The new pivot of C is, but for its sign, the element of x at the position, and the ratio of the
+   determinants of the two bases. A small one leads to a basis that is closer to singular, and a
+   large one away from such a basis, whose factors would spoil the solves with a better one. */
+static bool is_stable(flag_call *call, const FLAG_Block_LU *lu)
+{
+    double buffer[FIGURES] = {0};
+    const flag_view figures = flag_dense(buffer, flag_type_real(lu->type), FIGURES, 1);
+    flag_move(call, DOWNLOAD, figures, flag_resolve(call, "figures", lu->figures));
+    if (flag_ok(call))
+        call->error = FLAG_Status();
+
+    const double solution = creal(flag_load(figures, FIGURE_SOLUTION, 0));
+    const double residual = creal(flag_load(figures, FIGURE_RESIDUAL, 0));
+    const double pivot = creal(flag_load(figures, FIGURE_PIVOT, 0));
+    const double epsilon = flag_epsilon(lu->type), third = cbrt(epsilon);
+    const double backward_error = residual / lu->norm / solution;
+    const double error = fmax(backward_error, epsilon) / lu->rcond * solution;
+    return flag_ok(call) && backward_error <= third * third && pivot >= third * solution &&
+           pivot <= 1.0 / third && pivot >= PIVOT_MARGIN * error;
+}
+
+/* The absent column of B0 with that label, or NONE. */
+static FLAG_Dim returning(const FLAG_Block_LU *lu, FLAG_Dim label)
+{
+    for (FLAG_Dim j = 0; label >= 0 && j < lu->m; j++)
+        if (lu->factored[j].absent && lu->factored[j].label == label)
+            return j;
+    return NONE;
+}
+
+/* Takes the next slot into use. */
+static void commit(FLAG_Block_LU *lu, FLAG_Dim position, flag_basic_column entering)
+{
+    const FLAG_Dim slot = lu->slots++, row = FLAG_Obj_length(lu->border.swaps) + position;
+    FLAG_Set(FLAG_Scalar((double)(row - slot)), FLAG_Obj_view(lu->border.swaps, slot, 0, 1, 1));
+    FLAG_Copy(lu->entering, flag_column_of(lu->B, position));
+    lu->has_entering = false;
+
+    const flag_basic_column leaving = lu->basic[position];
+    if (leaving.slot == NONE)
+        lu->factored[leaving.origin].slot = slot;
+    if (leaving.origin != NONE)
+        lu->factored[leaving.origin].absent = true;
+    if (entering.origin != NONE)
+        lu->factored[entering.origin].absent = false;
+    lu->basic[position] = entering;
+}
+
+static void replace(flag_call *call, FLAG_Block_LU *lu, FLAG_Dim position, FLAG_Dim label)
+{
+    const flag_basic_column leaving = lu->basic[position];
+    const flag_basic_column entering = {label, returning(lu, label), lu->slots};
+    const FLAG_Dim size = lu->size + (leaving.origin != NONE) - (entering.origin != NONE);
+    if (size <= lu->limit) {
+        border(lu, leaving);
+        if (is_stable(call, lu)) {
+            commit(lu, position, entering);
+            lu->size = size;
+            if (lu->slots - size >= MOST_SPENT)
+                lu->is_lost = !flag_block_lu_pack(lu);
+            return;
+        }
+    }
+    if (flag_ok(call))
+        flag_block_lu_refactor(call, lu, position, label);
+}
+
+FLAG_Error FLAG_Block_LU_replace(FLAG_Block_LU *lu, FLAG_Dim position, FLAG_Dim label)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin(__func__);
+    if (!flag_check_pointer(&call, "lu", lu))
+        return flag_scope_close(&scope);
+
+    if (position < 0 || position >= lu->m)
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT,
+                       "position is %" PRId64 ", but the basis has %" PRId64 " columns", position,
+                       lu->m);
+    else if (!lu->has_entering)
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT,
+                       "no column is entering; call FLAG_Block_LU_enter first");
+    else
+        replace(&call, lu, position, label);
+    return flag_scope_close_queued(&scope);
+}
