@@ -49,6 +49,8 @@ typedef union flag_mark {
 
 typedef FLAG_Error flag_kernel(flag_device *device, const flag_op *op);
 
+struct flag_simplex_op;
+
 typedef struct flag_backend {
     FLAG_Backend id;
     const char *name;
@@ -94,6 +96,9 @@ typedef struct flag_backend {
     flag_kernel *band_map, *band_reduce, *band_gemm;
     flag_kernel *band_factor, *band_sweep, *band_unswap, *band_solve;
     bool (*fuses_band)(const flag_device *device, const flag_op *op);
+
+    /* The fused steps of solvers */
+    FLAG_Error (*simplex)(flag_device *device, const struct flag_simplex_op *op);
 } flag_backend;
 
 extern const flag_backend flag_host_backend;

@@ -65,3 +65,8 @@ $(BUILD)/test/flame-on-libflame.so: $(wildcard test/flame/*.[ch]) $(BUILD)/setti
 	    $(FLAME_SOURCES) -l:libflame.a -l:libblis.a -lm -fopenmp -o $@
 
 $(BUILD)/test/test_flame: | $(BUILD)/test/flame-on-flag.so $(BUILD)/test/flame-on-libflame.so
+
+# GLPK is the peer of the simplex method, and is linked statically for the same reason.
+PACKAGES += libglpk-dev libgmp-dev libltdl-dev libsuitesparse-dev
+$(BUILD)/test/test_simplex: TEST_LIBS += -l:libglpk.a -l:libamd.a -l:libcolamd.a \
+                                         -l:libsuitesparseconfig.a -l:libgmp.a -l:libltdl.a -lz -lm

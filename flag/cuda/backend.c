@@ -288,4 +288,6 @@ const flag_backend flag_cuda_backend = {
     .band_unswap = flag_gpu_band_unswap,
     .band_solve = flag_gpu_band_solve,
     .fuses_band = flag_gpu_fuses_band,
+
+    .simplex = flag_gpu_simplex,
 };

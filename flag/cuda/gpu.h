@@ -121,6 +121,9 @@ flag_kernel flag_gpu_window;
 bool flag_gpu_window_fits(const flag_device *device, const flag_op *op);
 bool flag_gpu_tiled_chol_fits(const flag_device *device, const flag_op *op);
 
+/* The steps of simplex.h */
+FLAG_Error flag_gpu_simplex(flag_device *device, const struct flag_simplex_op *op);
+
 /* Any product, by cuBLAS */
 flag_kernel flag_gpu_cublas;
 

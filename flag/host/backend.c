@@ -221,4 +221,6 @@ const flag_backend flag_host_backend = {
     .band_unswap = flag_host_band_unswap,
     .band_solve = flag_host_band_solve,
     .fuses_band = flag_host_fuses_band,
+
+    .simplex = flag_host_simplex,
 };

@@ -1,0 +1,263 @@
+#include "lp.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "heap.h"
+#include "move.h"
+
+enum { SCALING_PASSES = 4 };
+
+/* Keeps every unit, and every quotient of two, in range. */
+static const double MOST_EXPONENT = 250.0;
+
+/* The error that a sum may have: TOLERANCE, in the caller's units or the scaled ones if those are
+   smaller, and ROUNDING of its terms and of its unit, since terms that should be zeros are not. */
+static const double TOLERANCE = 1e-7, ROUNDING = 1e-11;
+
+static const double *column(const flag_lp *lp, FLAG_Dim j)
+{
+    return lp->A + j * lp->m;
+}
+
+/* ---- Scaling. While it lasts, `unit` holds exponents. ---- */
+
+/* The exponent of a scaled element. */
+static double exponent(const flag_lp *lp, FLAG_Dim i, FLAG_Dim j)
+{
+    return ilogb(column(lp, j)[i]) + lp->unit[j] - lp->unit[lp->n + i];
+}
+
+/* Centres the exponents of each row on 0. */
+static void balance_rows(const flag_lp *lp)
+{
+    double *count = lp->size;
+    for (FLAG_Dim i = 0; i < lp->m; i++)
+        lp->sum[i] = count[i] = 0.0;
+    for (FLAG_Dim j = 0; j < lp->n; j++)
+        for (FLAG_Dim i = 0; i < lp->m; i++)
+            if (column(lp, j)[i] != 0.0) {
+                lp->sum[i] += exponent(lp, i, j);
+                count[i]++;
+            }
+    for (FLAG_Dim i = 0; i < lp->m; i++)
+        lp->unit[lp->n + i] += round(lp->sum[i] / fmax(count[i], 1.0));
+}
+
+/* The same for each column, or at `last` brings its largest exponent to 0. */
+static void balance_columns(const flag_lp *lp, bool last)
+{
+    for (FLAG_Dim j = 0; j < lp->n; j++) {
+        double sum = 0.0, count = 0.0, largest = -INFINITY;
+        for (FLAG_Dim i = 0; i < lp->m; i++)
+            if (column(lp, j)[i] != 0.0) {
+                const double e = exponent(lp, i, j);
+                sum += e;
+                largest = fmax(largest, e);
+                count++;
+            }
+        if (count > 0.0)
+            lp->unit[j] -= last ? largest : round(sum / count);
+    }
+}
+
+/* The least shift after which the exponents of values[j] 2^(sign unit[j]) have 0 in their range.
+   More would let a few outliers, such as 1e30 for no bound, push the others below the tolerance. */
+static double common_shift(const flag_lp *lp, const double *values, int columns, double sign)
+{
+    const FLAG_Dim count = lp->n + lp->m;
+    double least = INFINITY, most = -INFINITY;
+    for (FLAG_Dim k = 0; k < columns * count; k++)
+        if (values[k] != 0.0 && isfinite(values[k])) {
+            const double e = ilogb(values[k]) + sign * lp->unit[k % count];
+            least = fmin(least, e);
+            most = fmax(most, e);
+        }
+    return least <= most ? fmin(fmax(0.0, least), most) : 0.0;
+}
+
+static double power_of_two(double e)
+{
+    return ldexp(1.0, (int)fmin(fmax(e, -MOST_EXPONENT), MOST_EXPONENT));
+}
+
+static void scale(flag_lp *lp)
+{
+    const FLAG_Dim count = lp->n + lp->m;
+    for (int pass = 1; pass <= SCALING_PASSES; pass++) {
+        balance_rows(lp);
+        balance_columns(lp, pass == SCALING_PASSES);
+    }
+    const double shift = common_shift(lp, lp->given[GIVEN_LOWER], 2, -1.0);
+    for (FLAG_Dim j = 0; j < count; j++)
+        lp->unit[j] += shift;
+    lp->cost_unit = power_of_two(common_shift(lp, lp->given[GIVEN_COST], 1, 1.0));
+    for (FLAG_Dim j = 0; j < count; j++) {
+        lp->unit[j] = power_of_two(lp->unit[j]);
+        lp->scaled[GIVEN_COST][j] = lp->given[GIVEN_COST][j] * (lp->unit[j] / lp->cost_unit);
+        lp->scaled[GIVEN_LOWER][j] = lp->given[GIVEN_LOWER][j] / lp->unit[j];
+        lp->scaled[GIVEN_UPPER][j] = lp->given[GIVEN_UPPER][j] / lp->unit[j];
+    }
+}
+
+/* ---- Reading ---- */
+
+/* Gives each array its place behind A, and zeros. */
+static void allocate(flag_call *call, flag_lp *lp)
+{
+    const FLAG_Dim m = lp->m, count = lp->n + m;
+    const size_t bytes = (size_t)(m * lp->n + (2 * GIVEN_COLUMNS + 2) * count + 2 * m + 1) * 8;
+    lp->A = flag_heap_allocate(bytes);
+    if (lp->A == NULL) {
+        flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes of host memory for the problem",
+                       bytes);
+        return;
+    }
+    memset(lp->A, 0, bytes);
+    for (int k = 0; k < GIVEN_COLUMNS; k++) {
+        lp->given[k] = lp->A + m * lp->n + k * count;
+        lp->scaled[k] = lp->given[k] + GIVEN_COLUMNS * count;
+    }
+    lp->unit = lp->scaled[GIVEN_UPPER] + count;
+    lp->x = lp->unit + count;
+    lp->y = lp->x + lp->n;
+    lp->sum = lp->y + m;
+    lp->size = lp->sum + m;
+}
+
+/* Copies v to `to`, whose columns are `apart`, and refuses what is not a number. */
+static void fetch(flag_call *call, const char *name, flag_view v, double *to, FLAG_Dim apart,
+                  bool may_be_infinite)
+{
+    flag_view host = flag_dense(to, FLAG_DOUBLE, v.m, v.n);
+    host.cs = apart;
+    flag_move(call, DOWNLOAD, host, v);
+    for (FLAG_Dim j = 0; j < v.n; j++)
+        for (FLAG_Dim i = 0; i < v.m && flag_ok(call); i++) {
+            const double element = to[i + j * apart];
+            if (isnan(element) || (isinf(element) && !may_be_infinite))
+                flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                               "%s has %s in row %" PRId64 ", column %" PRId64, name,
+                               isnan(element) ? "a NaN" : "an infinity", i + 1, j + 1);
+        }
+}
+
+flag_lp flag_lp_read(flag_call *call, flag_view a, flag_view c, flag_view row_bounds,
+                     flag_view bounds)
+{
+    flag_lp lp = {.m = a.m, .n = a.n};
+    allocate(call, &lp);
+    if (lp.A == NULL)
+        return lp;
+    const FLAG_Dim count = lp.n + lp.m;
+    double *lower = lp.given[GIVEN_LOWER], *upper = lp.given[GIVEN_UPPER];
+    fetch(call, "A", a, lp.A, lp.m, false);
+    fetch(call, "c", c, lp.given[GIVEN_COST], count, false);
+    fetch(call, "row_bounds", row_bounds, lower + lp.n, count, true);
+    fetch(call, "bounds", bounds, lower, count, true);
+    for (FLAG_Dim j = lp.n; j < count; j++) {
+        const double least = -upper[j];
+        upper[j] = -lower[j];
+        lower[j] = least;
+    }
+    if (flag_ok(call))
+        scale(&lp);
+    return lp;
+}
+
+void flag_lp_release(flag_lp *lp)
+{
+    flag_heap_release(lp->A);
+    lp->A = NULL;
+}
+
+bool flag_lp_has_crossed_bounds(const flag_lp *lp)
+{
+    for (FLAG_Dim j = 0; j < lp->n + lp->m; j++) {
+        const double lower = lp->given[GIVEN_LOWER][j], upper = lp->given[GIVEN_UPPER][j];
+        if (lower > upper || lower == INFINITY || upper == -INFINITY)
+            return true;
+    }
+    return false;
+}
+
+/* ---- Solutions ---- */
+
+void flag_lp_unscale(const flag_lp *lp)
+{
+    for (FLAG_Dim j = 0; j < lp->n; j++)
+        lp->x[j] = fmin(fmax(lp->x[j] * lp->unit[j], lp->given[GIVEN_LOWER][j]),
+                        lp->given[GIVEN_UPPER][j]);
+    for (FLAG_Dim i = 0; i < lp->m; i++)
+        lp->y[i] *= lp->cost_unit / lp->unit[lp->n + i];
+}
+
+/* A computed number, and the error that it may have. */
+typedef struct estimate {
+    double value, error;
+} estimate;
+
+static estimate sum_of(double sum, double magnitudes, double unit)
+{
+    return (estimate){sum, TOLERANCE * fmin(1.0, unit) + ROUNDING * (magnitudes + unit)};
+}
+
+/* Variable j, once flag_lp_is_feasible has summed the rows. */
+static estimate primal(const flag_lp *lp, FLAG_Dim j)
+{
+    if (j < lp->n)
+        return sum_of(lp->x[j], fabs(lp->x[j]), lp->unit[j]);
+    return sum_of(-lp->sum[j - lp->n], lp->size[j - lp->n], lp->unit[j]);
+}
+
+static estimate reduced_cost(const flag_lp *lp, FLAG_Dim j)
+{
+    double sum = j < lp->n ? lp->given[GIVEN_COST][j] : -lp->y[j - lp->n];
+    double magnitudes = fabs(sum);
+    for (FLAG_Dim i = 0; j < lp->n && i < lp->m; i++) {
+        sum -= column(lp, j)[i] * lp->y[i];
+        magnitudes += fabs(column(lp, j)[i] * lp->y[i]);
+    }
+    return sum_of(sum, magnitudes, lp->cost_unit / lp->unit[j]);
+}
+
+bool flag_lp_is_feasible(const flag_lp *lp)
+{
+    for (FLAG_Dim i = 0; i < lp->m; i++)
+        lp->sum[i] = lp->size[i] = 0.0;
+    for (FLAG_Dim j = 0; j < lp->n; j++)
+        for (FLAG_Dim i = 0; i < lp->m; i++) {
+            lp->sum[i] += column(lp, j)[i] * lp->x[j];
+            lp->size[i] += fabs(column(lp, j)[i] * lp->x[j]);
+        }
+    for (FLAG_Dim j = 0; j < lp->n + lp->m; j++) {
+        const estimate z = primal(lp, j);
+        if (!isfinite(z.error) || z.value < lp->given[GIVEN_LOWER][j] - z.error ||
+            z.value > lp->given[GIVEN_UPPER][j] + z.error)
+            return false;
+    }
+    return true;
+}
+
+bool flag_lp_is_optimal(const flag_lp *lp)
+{
+    if (!flag_lp_is_feasible(lp))
+        return false;
+    for (FLAG_Dim j = 0; j < lp->n + lp->m; j++) {
+        const estimate z = primal(lp, j), d = reduced_cost(lp, j);
+        const double room = d.value > 0.0 ? z.value - lp->given[GIVEN_LOWER][j]
+                                          : lp->given[GIVEN_UPPER][j] - z.value;
+        if (!isfinite(d.error) || (fabs(d.value) > d.error && room > z.error))
+            return false;
+    }
+    return true;
+}
+
+double flag_lp_objective(const flag_lp *lp)
+{
+    double sum = 0.0;
+    for (FLAG_Dim j = 0; j < lp->n; j++)
+        sum += lp->given[GIVEN_COST][j] * lp->x[j];
+    return sum;
+}

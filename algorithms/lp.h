@@ -1,0 +1,42 @@
+/* A linear program in host memory, with its scaling and the last word on its solution. Variables
+   are numbered as in flag/simplex.h: slack i is minus the activity of row i. */
+#ifndef FLAG_ALGORITHMS_LP_H
+#define FLAG_ALGORITHMS_LP_H
+
+#include "call.h"
+
+/* The columns of a table with a row for each variable. */
+enum { GIVEN_COST, GIVEN_LOWER, GIVEN_UPPER, GIVEN_COLUMNS };
+
+typedef struct flag_lp {
+    FLAG_Dim m, n;
+    double *A;                     /* by columns, without gaps */
+    double *given[GIVEN_COLUMNS];  /* as the caller has them */
+    double *scaled[GIVEN_COLUMNS]; /* the columns follow each other */
+
+    /* Powers of two. A variable is unit[j] times its scaled form, and so is the objective with
+       cost_unit. Scaled, A(i, j) is A(i, j) unit[j] / unit[n + i]. */
+    double *unit, cost_unit;
+
+    double *x, *y;      /* a solution */
+    double *sum, *size; /* scratch, for each row */
+} flag_lp;
+
+/* Copies, checks and scales the caller's operands. Release the program even if the call fails. */
+flag_lp flag_lp_read(flag_call *call, flag_view a, flag_view c, flag_view row_bounds,
+                     flag_view bounds);
+void flag_lp_release(flag_lp *lp);
+
+/* Whether the bounds of some variable or row leave it no value. */
+bool flag_lp_has_crossed_bounds(const flag_lp *lp);
+
+/* Turns x and y from the scaled problem's into the caller's, with x within its bounds. */
+void flag_lp_unscale(const flag_lp *lp);
+
+/* Whether x is feasible, and whether y then proves it optimal, in the caller's problem. */
+bool flag_lp_is_feasible(const flag_lp *lp);
+bool flag_lp_is_optimal(const flag_lp *lp);
+
+double flag_lp_objective(const flag_lp *lp);
+
+#endif

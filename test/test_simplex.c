@@ -1,0 +1,486 @@
+/* FLAG_Simplex, against known answers and against GLPK. */
+#include <glpk.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/chance.h"
+#include "support/files.h"
+#include "support/harness.h"
+#include "support/operand.h"
+#include "support/scratch.h"
+
+#define INF INFINITY
+
+static const double TOLERANCE = 1e-7;
+
+typedef struct problem {
+    dense A, c, rows, bounds;
+} problem;
+
+typedef struct answer {
+    FLAG_Simplex_outcome outcome;
+    double objective;
+    FLAG_Dim iterations;
+    dense x, y;
+} answer;
+
+static double get(dense A, FLAG_Dim i, FLAG_Dim j)
+{
+    return creal(at(A, i, j)->value);
+}
+
+static void set_bounds(dense bounds, FLAG_Dim i, double lower, double upper)
+{
+    at(bounds, i, 0)->value = lower;
+    at(bounds, i, 1)->value = upper;
+}
+
+static problem zeros(FLAG_Dim m, FLAG_Dim n)
+{
+    return (problem){filled(m, n, 0), filled(n, 1, 0), filled(m, 2, 0), filled(n, 2, 0)};
+}
+
+static FLAG_Obj object(dense A)
+{
+    return place(FLAG_DOUBLE, any_layout(), A)->view;
+}
+
+static FLAG_Error try_to_solve(problem p, FLAG_Dim limit, answer *a)
+{
+    const operand *x = place(FLAG_DOUBLE, any_layout(), filled(p.A.n, 1, 7));
+    const operand *y = place(FLAG_DOUBLE, any_layout(), filled(p.A.m, 1, 7));
+    const FLAG_Obj A = object(p.A), c = object(p.c);
+    const FLAG_Obj rows = object(p.rows), bounds = object(p.bounds);
+    const FLAG_Error error = FLAG_Simplex(A, c, rows, bounds, x->view, y->view, limit, &a->outcome,
+                                          &a->objective, &a->iterations);
+    a->x = fetch(x);
+    a->y = fetch(y);
+    return error;
+}
+
+/* The least of multiplier * z within bounds i, where a multiplier within the error counts as 0. */
+static double least_product(dense bounds, FLAG_Dim i, double multiplier, double error)
+{
+    const double bound = get(bounds, i, multiplier > 0 ? 0 : 1);
+    return fabs(multiplier) <= error && isinf(bound) ? 0.0 : multiplier * bound;
+}
+
+static void check_feasible(problem p, dense x)
+{
+    for (FLAG_Dim j = 0; j < p.A.n; j++)
+        assert_that(get(p.bounds, j, 0) <= get(x, j, 0) && get(x, j, 0) <= get(p.bounds, j, 1));
+    for (FLAG_Dim i = 0; i < p.A.m; i++) {
+        double sum = 0.0, size = 1.0;
+        for (FLAG_Dim j = 0; j < p.A.n; j++) {
+            sum += get(p.A, i, j) * get(x, j, 0);
+            size += fabs(get(p.A, i, j) * get(x, j, 0));
+        }
+        assert_that(fmax(get(p.rows, i, 0) - sum, sum - get(p.rows, i, 1)) <= TOLERANCE * size);
+    }
+}
+
+static bool is_near(double value, double expected)
+{
+    return fabs(value - expected) <= TOLERANCE * fmax(1.0, fabs(expected));
+}
+
+/* The bound that y puts on the objective must meet c^T x. */
+static void check_duality(problem p, const answer *a)
+{
+    double primal = 0.0, dual = 0.0;
+    for (FLAG_Dim i = 0; i < p.A.m; i++)
+        dual += least_product(p.rows, i, get(a->y, i, 0), TOLERANCE);
+    for (FLAG_Dim j = 0; j < p.A.n; j++) {
+        double reduced = get(p.c, j, 0), size = 1.0;
+        for (FLAG_Dim i = 0; i < p.A.m; i++) {
+            reduced -= get(p.A, i, j) * get(a->y, i, 0);
+            size += fabs(get(p.A, i, j) * get(a->y, i, 0));
+        }
+        primal += get(p.c, j, 0) * get(a->x, j, 0);
+        dual += least_product(p.bounds, j, reduced, TOLERANCE * size);
+    }
+    assert_that(is_near(primal, a->objective) && is_near(dual, a->objective));
+}
+
+static answer check(problem p, FLAG_Simplex_outcome outcome, double objective)
+{
+    answer a;
+    assert_success(try_to_solve(p, FLAG_SIMPLEX_DEFAULT_LIMIT, &a));
+    if (a.outcome != outcome ||
+        (outcome == FLAG_SIMPLEX_OPTIMAL && !is_near(a.objective, objective)))
+        fail_case("outcome %d with %.12g, not %d with %.12g", a.outcome, a.objective, outcome,
+                  objective);
+    if (outcome != FLAG_SIMPLEX_INFEASIBLE)
+        check_feasible(p, a.x);
+    if (outcome == FLAG_SIMPLEX_OPTIMAL)
+        check_duality(p, &a);
+    else
+        assert_close("y", FLAG_DOUBLE, a.y, filled(p.A.m, 1, 0));
+    return a;
+}
+
+/* ---- Known answers ---- */
+
+static problem textbook(void)
+{
+    return (problem){MATRIX(3, 2, 1, 0, 0, 2, 3, 2), MATRIX(2, 1, -3, -5),
+                     MATRIX(3, 2, -INF, 4, -INF, 12, -INF, 18), MATRIX(2, 2, 0, INF, 0, INF)};
+}
+
+TEST(a_textbook_problem_gives_its_primal_and_dual_values)
+{
+    const answer a = check(textbook(), FLAG_SIMPLEX_OPTIMAL, -36);
+    assert_that(is_near(get(a.x, 0, 0), 2) && is_near(get(a.x, 1, 0), 6));
+    assert_that(is_near(get(a.y, 0, 0), 0) && is_near(get(a.y, 1, 0), -1.5));
+    assert_that(is_near(get(a.y, 2, 0), -1) && a.iterations == 2);
+}
+
+TEST(the_limit_stops_at_a_feasible_point)
+{
+    for (FLAG_Dim limit = 0; limit <= 2; limit++) {
+        answer a;
+        assert_success(try_to_solve(textbook(), limit, &a));
+        assert_that(a.outcome == (limit < 2 ? FLAG_SIMPLEX_LIMIT : FLAG_SIMPLEX_OPTIMAL));
+        assert_that(a.iterations == limit);
+        check_feasible(textbook(), a.x);
+    }
+}
+
+static dense nonnegative(FLAG_Dim n)
+{
+    const dense bounds = filled(n, 2, 0);
+    assign(window(bounds, 0, 1, n, 1), filled(n, 1, INF));
+    return bounds;
+}
+
+TEST(the_examples_of_beale_and_kuhn_do_not_cycle)
+{
+    check((problem){MATRIX(3, 4, 0.25, -60, -0.04, 9, 0.5, -90, -0.02, 3, 0, 0, 1, 0),
+                    MATRIX(4, 1, -0.75, 150, -0.02, 6), MATRIX(3, 2, -INF, 0, -INF, 0, -INF, 1),
+                    nonnegative(4)},
+          FLAG_SIMPLEX_OPTIMAL, -0.05);
+    check((problem){MATRIX(3, 4, -2, -9, 1, 9, 1.0 / 3, 1, -1.0 / 3, -2, 2, 3, -1, -12),
+                    MATRIX(4, 1, -2, -3, 1, 12), MATRIX(3, 2, -INF, 0, -INF, 0, -INF, 2),
+                    nonnegative(4)},
+          FLAG_SIMPLEX_OPTIMAL, -2);
+}
+
+/* The largest reduced cost would visit all 2^n vertices. */
+TEST(the_cube_of_klee_and_minty_takes_few_steps)
+{
+    const int n = 16;
+    problem p = zeros(n, n);
+    p.bounds = nonnegative(n);
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j <= i; j++)
+            at(p.A, i, j)->value = j < i ? ldexp(2, i - j) : 1;
+        at(p.c, i, 0)->value = -ldexp(1, n - 1 - i);
+        set_bounds(p.rows, i, -INF, pow(5, i + 1));
+    }
+    assert_that(check(p, FLAG_SIMPLEX_OPTIMAL, -pow(5, n)).iterations < (FLAG_Dim)n * n);
+}
+
+TEST(problems_without_rows_or_columns_are_solved)
+{
+    check(zeros(0, 0), FLAG_SIMPLEX_OPTIMAL, 0);
+    problem p = zeros(2, 0);
+    check(p, FLAG_SIMPLEX_OPTIMAL, 0);
+    set_bounds(p.rows, 1, 1, 2);
+    check(p, FLAG_SIMPLEX_INFEASIBLE, 0);
+
+    p = zeros(0, 3);
+    p.c = MATRIX(3, 1, 1, -2, 0);
+    p.bounds = MATRIX(3, 2, -1, 5, -1, 5, -INF, INF);
+    check(p, FLAG_SIMPLEX_OPTIMAL, -11);
+    set_bounds(p.bounds, 1, 0, INF);
+    check(p, FLAG_SIMPLEX_UNBOUNDED, 0);
+}
+
+TEST(crossed_bounds_are_infeasible)
+{
+    const double pairs[][2] = {{1, 1 - 1e-15}, {INF, INF}, {-INF, -INF}, {INF, -INF}};
+    for (size_t k = 0; k < 2 * COUNT(pairs); k++) {
+        const problem p = textbook();
+        set_bounds(k % 2 ? p.rows : p.bounds, 1, pairs[k / 2][0], pairs[k / 2][1]);
+        check(p, FLAG_SIMPLEX_INFEASIBLE, 0);
+    }
+}
+
+TEST(the_units_of_a_problem_do_not_matter)
+{
+    const double factors[] = {1e-40, 1e-12, 1e12, 1e40};
+    for (size_t k = 0; k < COUNT(factors); k++) {
+        const double f = factors[k];
+        describe_case("factor %g", f);
+        problem p = textbook();
+        p.rows = MATRIX(3, 2, -INF, 4 * f, -INF, 12 * f, -INF, 18 * f);
+        p.c = MATRIX(2, 1, -3 / f, -5 / f);
+        check(p, FLAG_SIMPLEX_OPTIMAL, -36);
+        set_bounds(p.bounds, 1, 6.001 * f, INF);
+        check(p, FLAG_SIMPLEX_INFEASIBLE, 0);
+    }
+}
+
+TEST(huge_bounds_leave_small_ones_their_meaning)
+{
+    const problem p = textbook();
+    set_bounds(p.bounds, 0, -1e30, 1e30);
+    set_bounds(p.bounds, 1, -1e30, 1e30);
+    set_bounds(p.rows, 0, -1e30, 4);
+    answer a;
+    assert_success(try_to_solve(p, FLAG_SIMPLEX_DEFAULT_LIMIT, &a));
+    assert_that(a.outcome == FLAG_SIMPLEX_OPTIMAL && is_near(a.objective, -36));
+}
+
+/* ---- Bad input ---- */
+
+static void check_refusal(problem p, FLAG_Error code, const char *words)
+{
+    answer a;
+    assert_error(try_to_solve(p, FLAG_SIMPLEX_DEFAULT_LIMIT, &a), code, "FLAG_Simplex", words);
+    assert_close("x", FLAG_DOUBLE, a.x, filled(p.A.n, 1, 7));
+    assert_close("y", FLAG_DOUBLE, a.y, filled(p.A.m, 1, 7));
+}
+
+TEST(what_is_not_a_number_is_refused)
+{
+    const char *const messages[] = {"A has a NaN in row 2, column 1",
+                                    "c has a NaN",
+                                    "row_bounds has a NaN",
+                                    ": bounds has a NaN",
+                                    "A has an infinity",
+                                    "c has an infinity"};
+    for (size_t k = 0; k < COUNT(messages); k++) {
+        const problem p = textbook();
+        const dense parts[] = {p.A, p.c, p.rows, p.bounds};
+        at(parts[k % 4], 1, 0)->value = k < 4 ? NAN : -INF;
+        check_refusal(p, FLAG_ERROR_ARGUMENT, messages[k]);
+    }
+}
+
+TEST(bad_shapes_types_and_sizes_are_refused)
+{
+    problem p = textbook();
+    p.c = filled(3, 1, 0);
+    check_refusal(p, FLAG_ERROR_SHAPE, "each column");
+    p = textbook();
+    p.rows = filled(3, 1, 0);
+    check_refusal(p, FLAG_ERROR_SHAPE, "m x 2");
+    check_refusal(zeros(FLAG_SIMPLEX_MOST_ROWS + 1, 1), FLAG_ERROR_ARGUMENT, "32769 rows");
+
+    FLAG_Simplex_outcome outcome;
+    const FLAG_Obj F = scratch_object(FLAG_FLOAT, 1, 1);
+    const FLAG_Obj v = object(filled(1, 1, 1)), B = object(filled(1, 2, 1));
+    assert_error(FLAG_Simplex(F, v, B, B, v, v, 9, &outcome, NULL, NULL), FLAG_ERROR_TYPE,
+                 "FLAG_DOUBLE");
+    assert_error(FLAG_Simplex(v, v, B, B, v, v, 9, NULL, NULL, NULL), FLAG_ERROR_ARGUMENT,
+                 "outcome");
+}
+
+/* ---- GLPK ---- */
+
+static int kind_of_bounds(dense bounds, FLAG_Dim i)
+{
+    const double lower = get(bounds, i, 0), upper = get(bounds, i, 1);
+    if (isinf(lower))
+        return isinf(upper) ? GLP_FR : GLP_UP;
+    if (isinf(upper))
+        return GLP_LO;
+    return lower == upper ? GLP_FX : GLP_DB;
+}
+
+static FLAG_Simplex_outcome solve_by_glpk(problem p, double *objective)
+{
+    const int m = (int)p.A.m, n = (int)p.A.n;
+    int *indices = scratch_memory((size_t)(m + 1) * sizeof *indices);
+    double *values = scratch_memory((size_t)(m + 1) * sizeof *values);
+    glp_prob *peer = glp_create_prob();
+    glp_add_rows(peer, m);
+    glp_add_cols(peer, n);
+    for (int i = 0; i < m; i++)
+        glp_set_row_bnds(peer, i + 1, kind_of_bounds(p.rows, i), get(p.rows, i, 0),
+                         get(p.rows, i, 1));
+    for (int j = 0; j < n; j++) {
+        for (int i = 0; i < m; i++) {
+            indices[i + 1] = i + 1;
+            values[i + 1] = get(p.A, i, j);
+        }
+        glp_set_mat_col(peer, j + 1, m, indices, values);
+        glp_set_obj_coef(peer, j + 1, get(p.c, j, 0));
+        glp_set_col_bnds(peer, j + 1, kind_of_bounds(p.bounds, j), get(p.bounds, j, 0),
+                         get(p.bounds, j, 1));
+    }
+    const int error = glp_simplex(peer, NULL), status = glp_get_status(peer);
+    *objective = glp_get_obj_val(peer);
+    glp_delete_prob(peer);
+    assert_that(error == 0 && (status == GLP_OPT || status == GLP_NOFEAS || status == GLP_UNBND));
+    if (status == GLP_OPT)
+        return FLAG_SIMPLEX_OPTIMAL;
+    return status == GLP_NOFEAS ? FLAG_SIMPLEX_INFEASIBLE : FLAG_SIMPLEX_UNBOUNDED;
+}
+
+/* Bounds of any kind, which often hold with equality at `value`. */
+static void bound_around(dense bounds, FLAG_Dim i, double value)
+{
+    const double gaps[] = {0, 0, 0, 1, 3, INF, INF};
+    const double below = CHANCE_PICK(gaps), above = CHANCE_PICK(gaps);
+    set_bounds(bounds, i, value - below, value + above);
+}
+
+/* Small integers, repeated rows, and a degenerate point that is feasible unless `strays`. */
+static problem random_problem(FLAG_Dim m, FLAG_Dim n, bool strays)
+{
+    const problem p = zeros(m, n);
+    const dense point = filled(n, 1, 0);
+    const int64_t sparseness = chance_between(0, 4);
+    for (FLAG_Dim j = 0; j < n; j++) {
+        at(point, j, 0)->value = (double)chance_between(-2, 2);
+        at(p.c, j, 0)->value = (double)chance_between(-3, 3);
+        bound_around(p.bounds, j, get(point, j, 0));
+    }
+    for (FLAG_Dim i = 0; i < m; i++) {
+        const bool repeats = i > 0 && chance_between(0, 7) == 0;
+        double sum = strays ? (double)chance_between(-2, 2) : 0.0;
+        for (FLAG_Dim j = 0; j < n; j++) {
+            const int64_t element = chance_between(0, sparseness) == 0 ? chance_between(-4, 4) : 0;
+            at(p.A, i, j)->value = repeats ? -3 * get(p.A, i - 1, j) : (double)element;
+            sum += get(p.A, i, j) * get(point, j, 0);
+        }
+        bound_around(p.rows, i, sum);
+    }
+    return p;
+}
+
+static FLAG_Dim *random_order(FLAG_Dim count)
+{
+    FLAG_Dim *order = scratch_memory((size_t)count * sizeof *order);
+    for (FLAG_Dim k = 0; k < count; k++) {
+        const FLAG_Dim other = chance_between(0, k);
+        order[k] = order[other];
+        order[other] = k;
+    }
+    return order;
+}
+
+/* The same problem in another order, and in units of up to `decades` either way. */
+static problem disguised(problem p, double decades)
+{
+    const FLAG_Dim m = p.A.m, n = p.A.n, *row = random_order(m), *column = random_order(n);
+    const problem q = zeros(m, n);
+    for (FLAG_Dim j = 0; j < n; j++) {
+        const FLAG_Dim from = column[j];
+        const double f = pow(10, decades * chance_real());
+        for (FLAG_Dim i = 0; i < m; i++)
+            at(q.A, i, j)->value = f * get(p.A, row[i], from);
+        at(q.c, j, 0)->value = f * get(p.c, from, 0);
+        set_bounds(q.bounds, j, get(p.bounds, from, 0) / f, get(p.bounds, from, 1) / f);
+    }
+    for (FLAG_Dim i = 0; i < m; i++) {
+        const double f = pow(10, decades * chance_real());
+        for (FLAG_Dim j = 0; j < n; j++)
+            at(q.A, i, j)->value *= f;
+        set_bounds(q.rows, i, f * get(p.rows, row[i], 0), f * get(p.rows, row[i], 1));
+    }
+    return q;
+}
+
+TEST(random_problems_end_as_in_glpk)
+{
+    enum { CASES = 150 };
+    int seen[3] = {0};
+    for (int k = 0; k < CASES; k++) {
+        const int64_t most = k % 10 == 0 ? 70 : 14;
+        const FLAG_Dim m = chance_between(1, most), n = chance_between(1, most);
+        describe_case("problem %d, %d x %d", k, (int)m, (int)n);
+        const problem p = random_problem(m, n, k % 3 == 0);
+        double objective;
+        const FLAG_Simplex_outcome outcome = solve_by_glpk(p, &objective);
+        check(disguised(p, chance_coin() ? 0 : 4), outcome, objective);
+        seen[outcome - FLAG_SIMPLEX_OPTIMAL]++;
+        scratch_release();
+    }
+    for (size_t k = 0; k < COUNT(seen); k++)
+        assert_that(seen[k] >= CASES / 15);
+}
+
+/* ---- Netlib ---- */
+
+static double unbounded_if_huge(double bound)
+{
+    return fabs(bound) > 1e300 ? copysign(INF, bound) : bound;
+}
+
+static problem read_by_glpk(const char *path)
+{
+    glp_prob *peer = glp_create_prob();
+    assert_that(glp_read_mps(peer, GLP_MPS_DECK, NULL, path) == 0);
+    const int m = glp_get_num_rows(peer), n = glp_get_num_cols(peer);
+    int *indices = scratch_memory((size_t)(m + 1) * sizeof *indices);
+    double *values = scratch_memory((size_t)(m + 1) * sizeof *values);
+    const problem p = zeros(m, n);
+    for (int i = 0; i < m; i++)
+        set_bounds(p.rows, i, unbounded_if_huge(glp_get_row_lb(peer, i + 1)),
+                   unbounded_if_huge(glp_get_row_ub(peer, i + 1)));
+    for (int j = 0; j < n; j++) {
+        for (int k = glp_get_mat_col(peer, j + 1, indices, values); k > 0; k--)
+            at(p.A, indices[k] - 1, j)->value = values[k];
+        at(p.c, j, 0)->value = glp_get_obj_coef(peer, j + 1);
+        set_bounds(p.bounds, j, unbounded_if_huge(glp_get_col_lb(peer, j + 1)),
+                   unbounded_if_huge(glp_get_col_ub(peer, j + 1)));
+    }
+    glp_delete_prob(peer);
+    return p;
+}
+
+/* Steepest edges need fewer steps than the problem has rows and columns, or not many more. */
+static void check_netlib(const char *name, double optimum)
+{
+    describe_case("%s", name);
+    const problem p = read_by_glpk(data_path(scratch_text("mps/%s.mps", name)));
+    const answer a = check(disguised(p, 0), FLAG_SIMPLEX_OPTIMAL, optimum);
+    assert_that(a.iterations <= 3 * (p.A.m + p.A.n) / 2);
+    scratch_release();
+}
+
+TEST(netlib_problems_are_solved_in_any_order)
+{
+    check_netlib("afiro", -464.753142857143);
+    check_netlib("adlittle", 225494.963162383);
+    check_netlib("blend", -30.8121498458282);
+    check_netlib("boeing2", -315.018728015202);
+    check_netlib("capri", 2690.01291376816);
+    check_netlib("e226", -18.751929066);
+    check_netlib("forplan", -664.218961272207);
+    check_netlib("kb2", -1749.90012990619);
+}
+
+TEST(so_are_the_large_ones)
+{
+    require_gpu();
+    check_netlib("degen2", -1435.178);
+    check_netlib("25fv47", 5501.84588828675);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(a_textbook_problem_gives_its_primal_and_dual_values),
+        library_test(the_limit_stops_at_a_feasible_point),
+        library_test(the_examples_of_beale_and_kuhn_do_not_cycle),
+        library_test(the_cube_of_klee_and_minty_takes_few_steps),
+        library_test(problems_without_rows_or_columns_are_solved),
+        library_test(crossed_bounds_are_infeasible),
+        library_test(the_units_of_a_problem_do_not_matter),
+        library_test(huge_bounds_leave_small_ones_their_meaning),
+        library_test(what_is_not_a_number_is_refused),
+        library_test(bad_shapes_types_and_sizes_are_refused),
+        library_test(random_problems_end_as_in_glpk),
+        library_test(netlib_problems_are_solved_in_any_order),
+        library_test(so_are_the_large_ones),
+    };
+    glp_term_out(GLP_OFF);
+    const int status = RUN_TESTS(tests, argc, argv);
+    glp_free_env();
+    return status;
+}
