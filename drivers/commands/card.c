@@ -10,7 +10,7 @@ enum { MAX_NUMBER_BYTES = 512, MAX_WORD_BYTES = 16 };
 static const struct {
     int first, last;
 } grid[FIELDS] = {{2, 3}, {5, 12}, {15, 22}, {25, 36}, {40, 47}, {50, 61}};
-enum { LAST_COLUMN = 72 };
+enum { LAST_COLUMN = 72, SEQUENCE_BYTES = 8 };
 
 bool is_word(const char *text, const char *word)
 {
@@ -81,7 +81,8 @@ static bool cut_by_columns(Card *card, const Scope *scope)
         if (overflows)
             return fail(card, fault, NULL);
     }
-    return advance(&at, &column, LAST_COLUMN + 1) || fail(card, fault, NULL);
+    return (advance(&at, &column, LAST_COLUMN + 1) && strlen(at) <= SEQUENCE_BYTES) ||
+           fail(card, fault, NULL);
 }
 
 /* The name of a set may be left out. */
@@ -118,7 +119,7 @@ static bool cut_by_blanks(Card *card, const Scope *scope)
 
 /* ---- Checking ---- */
 
-/* A letter for each field that is there: the type, a name, or a number. */
+/* A layout has T for a type, N for a name, 1 for a number, and - for an empty field. */
 static bool has_layout(const Card *card, const char *layouts)
 {
     char layout[] = "TNN1N1";

@@ -85,7 +85,7 @@ static const char *pass_title(Deck *deck, const char *line)
                                                                start + strcspn(start, BLANKS);
     const char *const rest = end + strspn(end, BLANKS);
     const bool alone = !*rest || (start == line && rest - line >= SEQUENCE_OFFSET);
-    if (!alone && start != line && deck->seen)
+    if (!alone && start != line && deck->scope.section >= SECTION_ROWS)
         return line;
 
     char word[MAX_TITLE_BYTES];
