@@ -63,36 +63,38 @@ static void assert_interval(char type, const char *sections, double lower, doubl
 TEST(both_forms_are_read)
 {
     static const sample samples[] = {
-        {BODY RHS BOUNDS END, -7},
-        {BODY BOUNDS RHS END, -7},
-        {BODY "RHS\n cap 4\nBOUNDS\n UP y 3\n" END, -7},
-        {BODY "rhs\nRHS cap 0.4D+01 $ a comment\n* another\n  bounds\n up set y +3.\nendata", -7},
+        {BODY RHS BOUNDS END, -7, NULL},
+        {BODY BOUNDS RHS END, -7, NULL},
+        {BODY "RHS\n cap 4\nBOUNDS\n UP y 3\n" END, -7, NULL},
+        {BODY "rhs\nRHS cap 0.4D+01 $ a comment\n* another\n  bounds\n up set y +3.\nendata", -7,
+         NULL},
         {FIXED_BODY "RHS\n"
                     "    RHS 1     CAP 1               4.   $ a comment\n"
                     "BOUNDS\n"
                     " UP           X 2                 3.                                    "
                     "00000120\n" END,
-         -7},
+         -7, NULL},
         /* Columns count letters, not bytes. */
         {"ROWS\n N  COST\nCOLUMNS\n    é è       COST               -1.\n"
          "BOUNDS\n UP SET       é è                 7.\n" END,
-         -7},
+         -7, NULL},
         /* Free form that never leaves the second field of the fixed form. */
-        {"ROWS\n N  c\n L  $r\nCOLUMNS\n    x c -1\n    x $r 1\nRHS\n    b $r 7\n" END, -7},
+        {"ROWS\n N  c\n L  $r\nCOLUMNS\n    x c -1\n    x $r 1\nRHS\n    b $r 7\n" END, -7, NULL},
         /* Fixed form but for a number that is too long, and must not be cut. */
         {"ROWS\n N  COST\nCOLUMNS\n    X         COST      -7.000000000e+01\n"
          "BOUNDS\n UP SET       X                   1.\n" END,
-         -70},
+         -70, NULL},
     };
     assert_solved(samples, COUNT(samples));
 }
 
 TEST(files_are_read_as_people_save_them)
 {
-    static const char *const filters[] = {
-        "sed 's/$/\\r/'", "tr '\\n' '\\r'",        "tr ' ' '\\t'",
-        "sed G",          "sed 's/^ //; s/$/  /'", "head -c -1",
-        "gzip",           "iconv -t UTF-16",       "(printf '\\357\\273\\277'; cat)"};
+    static const char *const filters[] = {"sed 's/$/\\r/'",     "tr '\\n' '\\r'",
+                                          "tr ' ' '\\t'",       "sed G",
+                                          "sed 's/ /\u00A0/g'", "sed 's/^ //; s/$/  /'",
+                                          "head -c -1",         "gzip",
+                                          "iconv -t UTF-16",    "(printf '\\357\\273\\277'; cat)"};
     scratch_file("a.mps", BODY RHS BOUNDS END);
     const char *const clean = cli(0, LP "a.mps -o -").output;
     for (size_t k = 0; k < COUNT(filters); k++)
@@ -103,15 +105,15 @@ TEST(files_are_read_as_people_save_them)
 TEST(the_objective_has_a_sense_a_name_and_a_constant)
 {
     static const sample samples[] = {
-        {"NAME\nOBJSENSE\n    MAX\n" BODY RHS BOUNDS END, 0},
-        {"NAME a\n OBJSENSE Maximize\n" BODY RHS BOUNDS END, 0},
-        {"OBJSENSE\nMIN\n" BODY RHS BOUNDS END, -7},
+        {"NAME\nOBJSENSE\n    MAX\n" BODY RHS BOUNDS END, 0, NULL},
+        {"NAME a\n OBJSENSE Maximize\n" BODY RHS BOUNDS END, 0, NULL},
+        {"OBJSENSE\nMIN\n" BODY RHS BOUNDS END, -7, NULL},
         {"*SENSE:Maximize\n" BODY RHS BOUNDS END, -7, "a.mps:1: a comment asks for the maximum"},
-        {BODY RHS " b cost 10\n" BOUNDS END, -17},
-        {"OBJSENSE MAX\n" BODY RHS " b cost -10\n" END, 10},
+        {BODY RHS " b cost 10\n" BOUNDS END, -17, NULL},
+        {"OBJSENSE MAX\n" BODY RHS " b cost -10\n" END, 10, NULL},
         {BODY RHS "RANGES\n r cost 1\n" BOUNDS END, -7, "its range is left out"},
         {ROWS " N z\nCOLUMNS\n x z -5 cap 1\n x cost -1\n" RHS " b z 1\n" END, -4, "first of 2 N"},
-        {"OBJNAME\n z\n" ROWS " N z\nCOLUMNS\n x z -5 cap 1\n x cost -1\n" RHS END, -20},
+        {"OBJNAME\n z\n" ROWS " N z\nCOLUMNS\n x z -5 cap 1\n x cost -1\n" RHS END, -20, NULL},
         {"ROWS\n L cap\nCOLUMNS\n x cap 1\n" END, 0, "has no N row"},
     };
     assert_solved(samples, COUNT(samples));
@@ -180,7 +182,6 @@ TEST(a_choice_among_readings_gets_a_warning)
 TEST(a_fault_is_named_with_its_line)
 {
     static const char *const cases[][2] = {
-        {"", "0: the file ends without ENDATA"},
         {BODY RHS, "8: the file ends without ENDATA"},
         {"Minimize\n x + y\n", "1: 'Minimize' is not how an MPS file starts"},
         {"NAME a\n N cost\n", "2: 'N cost' is in no section"},
@@ -229,6 +230,7 @@ TEST(a_fault_is_named_with_its_line)
         scratch_file("a.mps", cases[k][0]);
         assert_refused(LP "a.mps", scratch_text("a.mps:%s", cases[k][1]));
     }
+    assert_refused(LP "/dev/null", "/dev/null is empty");
     assert_refused(LP "none.mps", "cannot read none.mps");
 }
 

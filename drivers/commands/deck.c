@@ -48,16 +48,29 @@ void deck_refuse(const Deck *deck, const char *name, const char *format, ...)
 
 /* ---- Lines and titles ---- */
 
-/* The next line that is no comment and not blank, without blanks at its end. */
+/* Drops the blanks at the end, and makes spaces of the no-break spaces that web pages leave. */
+static void tidy(char *line)
+{
+    static const char no_break[] = "\u00A0";
+    char *to = line;
+    for (const char *from = line; *from; to++) {
+        const bool is_space = *from == *no_break && from[1] == no_break[1];
+        *to = *(is_space ? " " : from);
+        from += is_space ? strlen(no_break) : 1;
+    }
+    while (to > line && strchr(BLANKS, to[-1]))
+        to--;
+    *to = '\0';
+}
+
+/* The next line that is no comment and not blank. */
 static const char *next_line(Deck *deck)
 {
     for (const Text *line; (line = lines_next(deck->lines));) {
-        size_t length = line->length;
-        while (length > 0 && strchr(BLANKS, line->bytes[length - 1]))
-            line->bytes[--length] = '\0';
+        tidy(line->bytes);
         if (strncmp(line->bytes, "*SENSE:Max", strlen("*SENSE:Max")) == 0)
             deck->maximize_line = lines_number(deck->lines);
-        if (length > 0 && *line->bytes != '*')
+        if (*line->bytes && *line->bytes != '*')
             return line->bytes;
     }
     return NULL;
@@ -111,6 +124,8 @@ bool deck_next(Deck *deck)
 {
     while (deck->scope.section != SECTION_ENDATA) {
         const char *const line = next_line(deck);
+        if (!line && !deck->seen)
+            refuse("%s is empty", lines_path(deck->lines));
         if (!line)
             deck_refuse(deck, NULL, "the file ends without ENDATA, so it may be cut short");
         deck->line = pass_title(deck, line);

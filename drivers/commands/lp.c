@@ -94,9 +94,10 @@ static void fill_levels(Solution *solution, const Model *model, FLAG_Obj x, FLAG
 static Solution solve(const Model *model, FLAG_Dim limit)
 {
     const FLAG_Dim m = model->m, n = model->n;
-    FLAG_Obj A = matrix_of(model);
-    FLAG_Obj R = table_of(model->rows, m, 1), C = table_of(model->columns, n, sense_of(model));
-    FLAG_Obj x = matrix_create(FLAG_DOUBLE, n, 1), y = matrix_create(FLAG_DOUBLE, m, 1);
+    const FLAG_Obj A = matrix_of(model);
+    const FLAG_Obj R = table_of(model->rows, m, 1),
+                   C = table_of(model->columns, n, sense_of(model));
+    const FLAG_Obj x = matrix_create(FLAG_DOUBLE, n, 1), y = matrix_create(FLAG_DOUBLE, m, 1);
 
     Solution solution = {0};
     double minimum = 0;
@@ -107,9 +108,9 @@ static Solution solve(const Model *model, FLAG_Dim limit)
     solution.objective = sense_of(model) * minimum + model->constant;
     fill_levels(&solution, model, x, y);
 
-    FLAG_Obj *const all[] = {&A, &R, &C, &x, &y};
+    FLAG_Obj all[] = {A, R, C, x, y};
     for (size_t k = 0; k < LENGTH(all); k++)
-        require(FLAG_Obj_free(all[k]));
+        require(FLAG_Obj_free(&all[k]));
     return solution;
 }
 
