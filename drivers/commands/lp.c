@@ -9,8 +9,6 @@
 #include "output.h"
 #include "text.h"
 
-#pragma weak FLAG_Simplex
-
 enum { OUTPUT, LIMIT };
 
 /* The matrix goes to the device in panels of about this many elements. */
