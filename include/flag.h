@@ -16,6 +16,7 @@
 #include "flag/object.h"
 #include "flag/partition.h"
 #include "flag/qr.h"
+#include "flag/quantile.h"
 #include "flag/simplex.h"
 #include "flag/solve.h"
 #include "flag/status.h"

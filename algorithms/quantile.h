@@ -1,0 +1,44 @@
+/* Quantile regression, as its two methods see it. They solve the dual program
+
+       maximize y^T d   where   Q^T d = 0   and   tau - 1 <= d <= tau,
+
+   whose multipliers are the coefficients. The matrices stay on the device. Vectors come back to the
+   CPU, which searches and selects among them. */
+#ifndef FLAG_ALGORITHMS_QUANTILE_H
+#define FLAG_ALGORITHMS_QUANTILE_H
+
+#include "call.h"
+
+typedef struct flag_quantile {
+    flag_call *call;
+    double tau;
+    FLAG_Dim m, p;   /* 0 < p <= m */
+    FLAG_Obj Q;      /* m x p, with columns that are nearly orthonormal */
+    FLAG_Obj W;      /* m x p, for the method */
+    FLAG_Obj v;      /* m x 1, for the two products below */
+    const double *y; /* scaled so that a typical element is near 1 */
+
+    FLAG_Obj coefficients; /* p x 1: those of least squares at first, and then the result */
+    double *d;             /* zeros at first, and then the result */
+    FLAG_Dim iterations;
+} flag_quantile;
+
+/* Each returns whether it has reached the optimum. */
+bool flag_quantile_interior(flag_quantile *q);
+bool flag_quantile_simplex(flag_quantile *q);
+
+/* Zeroed host memory for flag_heap_release, or NULL if the call fails. */
+void *flag_quantile_memory(flag_call *call, FLAG_Dim count, size_t size);
+
+/* Between an object of doubles and its columns in host memory. */
+void flag_quantile_put(flag_call *call, const double *values, FLAG_Obj A);
+void flag_quantile_get(flag_call *call, FLAG_Obj A, double *values);
+
+/* values := Q x, and x := Q^T values. */
+void flag_quantile_expand(const flag_quantile *q, FLAG_Obj x, double *values);
+void flag_quantile_project(const flag_quantile *q, const double *values, FLAG_Obj x);
+
+/* r := y - Q coefficients */
+void flag_quantile_residuals(const flag_quantile *q, double *r);
+
+#endif
