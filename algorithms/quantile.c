@@ -12,8 +12,9 @@
 #include "reduce.h"
 #include "weighted_median.h"
 
-/* The default takes the simplex method up to these sizes. */
-enum { FEW_ROWS = 5000, FEW_COLUMNS = 50 };
+/* The default takes the simplex method up to this width. Its steps grow with the columns, and
+   hardly with the rows. */
+enum { FEW_COLUMNS = 32 };
 
 /* Data that was saved with 15 digits is collinear only to within LEAST_TOLERANCE epsilons. The
    margin is for the error of flag_least_singular_value. */
@@ -206,10 +207,9 @@ FLAG_Error FLAG_Quantile_fit(FLAG_Quantile_method method, double tau, FLAG_Obj X
         flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "tau must lie strictly between 0 and 1");
     const flag_view x = check_operands(&call, X, y, beta, dual);
 
-    const bool is_small = x.m <= FEW_ROWS && x.n <= FEW_COLUMNS;
     FLAG_Quantile_result found = {.method = method};
     if (method == FLAG_QUANTILE_AUTO)
-        found.method = is_small ? FLAG_QUANTILE_SIMPLEX : FLAG_QUANTILE_INTERIOR;
+        found.method = x.n <= FEW_COLUMNS ? FLAG_QUANTILE_SIMPLEX : FLAG_QUANTILE_INTERIOR;
     if (flag_ok(&call))
         fit(&call, tau, X, y, beta, dual, &found);
     if (flag_catch_up(&call) && result != NULL)

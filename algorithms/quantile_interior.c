@@ -17,11 +17,11 @@
 enum { MOST_ITERATIONS = 500, MOST_SHIFTS = 6 };
 
 /* The share of the way to the boundary that a step takes. */
-static const double BOLDNESS = 0.9995;
+static const double BOLDNESS = 0.99;
 
-/* Bounds on the mean product. Below the first, the rounding errors of fresh residuals would shake
-   the iteration, so w - z stands for them. The second, times the nearer of tau and 1 - tau, ends it.
- */
+/* Bounds on the mean product over the lesser of tau and 1 - tau. Below the first, the rounding
+ * errors of fresh residuals would shake the iteration, so w - z stands for them. The second ends
+ * it. */
 static const double SETTLED = 1e-6, CONVERGED = 1e-15;
 
 /* The most that |Q^T d| / |d| may be at the end. */
@@ -68,8 +68,8 @@ static void start(const interior *it)
     for (FLAG_Dim i = 0; i < q->m; i++)
         it->rows[i] = (row){.a = 1.0 - q->tau,
                             .s = q->tau,
-                            .z = fmax(-it->r[i], 0.0) + spread * q->tau,
-                            .w = fmax(it->r[i], 0.0) + spread * (1.0 - q->tau)};
+                            .z = fmax(-it->r[i], 0.0) + spread,
+                            .w = fmax(it->r[i], 0.0) + spread};
 }
 
 /* After a step of these lengths. */
@@ -110,6 +110,14 @@ static bool factor(const interior *it)
     return false;
 }
 
+/* step := the solution for the right-hand side Q^T work, and work := Q step. */
+static void solve_normal_equations(const interior *it)
+{
+    flag_quantile_project(it->q, it->work, it->step);
+    FLAG_Chol_solve(FLAG_LOWER_TRIANGULAR, it->L, it->step, it->step);
+    flag_quantile_expand(it->q, it->step, it->work);
+}
+
 /* The length, up to t, at which x + length dx is still positive. */
 static double shorten(double t, double x, double dx)
 {
@@ -124,9 +132,7 @@ static lengths find_step(const interior *it)
         const row *x = &it->rows[i];
         it->work[i] = x->theta * pull_of(x, it->r[i]) + dual_of(x, q->tau);
     }
-    flag_quantile_project(q, it->work, it->step);
-    FLAG_Chol_solve(FLAG_LOWER_TRIANGULAR, it->L, it->step, it->step);
-    flag_quantile_expand(q, it->step, it->work);
+    solve_normal_equations(it);
 
     lengths t = {1.0, 1.0};
     for (FLAG_Dim i = 0; i < q->m; i++) {
@@ -162,10 +168,26 @@ static void advance(const interior *it, double mu)
     FLAG_Axpy(FLAG_Scalar(t.free), it->step, it->q->coefficients);
 }
 
+/* A step of refinement takes out what the last, ill-conditioned solve has left of Q^T d. */
+static void refine(const interior *it)
+{
+    const flag_quantile *q = it->q;
+    for (FLAG_Dim i = 0; i < q->m; i++)
+        it->work[i] = dual_of(&it->rows[i], q->tau);
+    solve_normal_equations(it);
+    for (FLAG_Dim i = 0; i < q->m; i++) {
+        row *x = &it->rows[i];
+        x->a -= x->theta * it->work[i];
+        x->s += x->theta * it->work[i];
+    }
+}
+
 /* Stores d, and returns whether it is feasible. */
 static bool finish(const interior *it)
 {
     const flag_quantile *q = it->q;
+    if (q->iterations > 0)
+        refine(it);
     double size = fmin(q->tau, 1.0 - q->tau), miss = 0.0;
     for (FLAG_Dim i = 0; i < q->m; i++) {
         q->d[i] = fmin(fmax(dual_of(&it->rows[i], q->tau), q->tau - 1.0), q->tau);
@@ -181,12 +203,13 @@ static bool finish(const interior *it)
 static bool iterate(const interior *it)
 {
     flag_quantile *q = it->q;
+    const double tail = fmin(q->tau, 1.0 - q->tau);
     start(it);
     for (; q->iterations < MOST_ITERATIONS; q->iterations++) {
         const double mu = mean_product(it, (lengths){0.0, 0.0});
-        if (mu <= CONVERGED * fmin(q->tau, 1.0 - q->tau))
+        if (mu <= CONVERGED * tail)
             return finish(it);
-        if (mu > SETTLED)
+        if (mu > SETTLED * tail)
             flag_quantile_residuals(q, it->r);
         else
             for (FLAG_Dim i = 0; i < q->m; i++)

@@ -153,6 +153,63 @@ TEST(engel_agrees_with_exact_arithmetic)
     assert_digits(number_of(engel.json, "rss"), 3033804.57711036, 13);
 }
 
+TEST(quantiles_of_engel_agree_with_r)
+{
+    static const char *const methods[] = {"simplex", "interior"};
+    const char *csv = file_text(data_path("csv/engel.csv"));
+    char *at = strchr(strstr(file_text(data_path("csv/reference.txt")), "## engel"), '\n');
+    for (int line = 0; line < 5; line++) {
+        const double tau = strtod(at, &at), intercept = strtod(at, &at), slope = strtod(at, &at);
+        const double objective = strtod(at, &at);
+        for (size_t k = 0; k < COUNT(methods); k++) {
+            describe_case("%s at %g", methods[k], tau);
+            const cli_result engel = fit_on(
+                line == 0 ? "" : "--backend host", csv,
+                scratch_text("--response foodexp --quantile %g --method %s", tau, methods[k]));
+            assert_digits(coefficient(engel, "intercept"), intercept, 12);
+            assert_digits(coefficient(engel, "income"), slope, 12);
+            assert_digits(number_of(engel.json, "objective"), objective, 13);
+            assert_string_equal(text_of(engel.json, "method"), methods[k]);
+        }
+    }
+}
+
+/* The median line is y = 1 + 2.125 x. */
+TEST(a_quantile_has_its_own_table_and_warnings)
+{
+    scratch_file("data.csv", line_csv);
+    const char *table =
+        cli(0, "flag fit data.csv --response y --quantile 0.5 --backend host").output;
+    assert_contains(table, "term              coefficient\n"
+                           "intercept                   1\n"
+                           "x                       2.125\n"
+                           "\n"
+                           "quantile                  0.5\n"
+                           "objective               1.875\n"
+                           "method                simplex\n");
+
+    const cli_result twice =
+        fit("x,twice,y\n0,0,1\n1,2,4\n2,4,4\n3,6,9\n4,8,9.5\n", "--quantile .5");
+    assert_that(coefficient(twice, "x") * coefficient(twice, "twice") == 0);
+    assert_digits(coefficient(twice, "x") + 2 * coefficient(twice, "twice"), 2.125, 13);
+    assert_contains(twice.messages, "the rank is 2 of 3; collinear: x, twice.");
+    assert_digits(coefficient(fit(line_csv, "--quantile 0.5 --no-intercept"), "x"), 2.375, 13);
+
+    scratch_file("data.csv", "x,y\n1e-200,1e200\n2e-200,3e200\n");
+    assert_contains(cli(1, "flag fit data.csv --response y --quantile 0.5 --backend host").messages,
+                    "overflows");
+}
+
+TEST(bench_has_quantile_regression_without_a_peer)
+{
+    const json_t *rows = passed_rows(cli(0, "flag bench --quick --json --only "
+                                            "quantile-simplex-120x90,quantile-interior-120x90")
+                                         .json,
+                                     2);
+    assert_string_equal(column_of(rows, "unit"), "ms ms");
+    assert_string_equal(column_of(rows, "ratio"), "- -");
+}
+
 TEST(collinear_columns_are_named_and_share_the_least_norm)
 {
     const cli_result twice = fit_on("", "x,twice,y\n0,0,1\n1,2,4\n2,4,4\n3,6,9\n4,8,9.5\n", "");
@@ -288,6 +345,11 @@ TEST(bad_requests_are_refused)
         {"x,y,x\n1,2,3\n", "--response y", "columns 1 and 3 are both named x"},
         {"x,y,y\n1,2,3\n", "--response y", "columns 2 and 3 are both named y"},
         {"intercept,y\n1,2\n", "--response y", "add --no-intercept or --ignore intercept"},
+        {line_csv, "--response y --quantile 0", "strictly between 0 and 1"},
+        {line_csv, "--response y --quantile 1", "strictly between 0 and 1"},
+        {line_csv, "--response y --quantile nan", "not 'nan'"},
+        {line_csv, "--response y --quantile 0.5 --method best", "interior"},
+        {line_csv, "--response y --method simplex", "add --quantile"},
         {"x,y\n", "--response y", "no rows below its header"},
         {"x,y\n,2\nNA,3\n", "--response y", "each of its 2 has a missing value (2 in x)"},
     };
@@ -308,6 +370,9 @@ int main(int argc, char **argv)
         library_test(nist_sets_come_within_a_digit_of_lapack),
         library_test(mtcars_agrees_with_r),
         library_test(engel_agrees_with_exact_arithmetic),
+        library_test(quantiles_of_engel_agree_with_r),
+        library_test(a_quantile_has_its_own_table_and_warnings),
+        library_test(bench_has_quantile_regression_without_a_peer),
         library_test(collinear_columns_are_named_and_share_the_least_norm),
         library_test(scale_and_offset_are_no_loss_of_rank),
         library_test(few_rows_give_the_least_norm_and_no_standard_errors),

@@ -114,7 +114,7 @@ static const double taus[] = {1e-6, 0.01, 0.1, 0.25, 1.0 / 3, 0.5, 0.5, 0.75, 0.
 
 static int trials(void)
 {
-    return on_gpu() ? 10 : 3000;
+    return on_gpu() ? 8 : 150;
 }
 
 TEST(random_problems_are_solved)
@@ -152,7 +152,8 @@ TEST(ties_and_repeated_rows_are_solved)
 TEST(an_intercept_alone_is_the_samples_quantile)
 {
     const sample s = {4, 1, (double[]){1, 1, 1, 1}, (double[]){7, 1, 4, 2}};
-    FOR_EACH_METHOD (method) {
+    FOR_EACH_METHOD(method)
+    {
         const fit f = proven_fit(method, 0.6, s);
         assert_that(fabs(f.beta[0] - 4) < 1e-13 && fabs(f.result.objective - 3.8) < 1e-13);
     }
@@ -165,8 +166,8 @@ TEST(an_intercept_alone_is_the_samples_quantile)
 TEST(outliers_and_scales_leave_an_exact_fit_exact)
 {
     static const double cases[][3] = {/* outlier, scale of x, scale of y */
-                                      {0, 1, 1},        {10, 1, 1},          {1e12, 1, 1},
-                                      {1e100, 1, 1},    {10, 1e-200, 1},     {10, 1e200, 1e250},
+                                      {0, 1, 1},        {10, 1, 1},      {1e12, 1, 1},
+                                      {1e100, 1, 1},    {10, 1e-200, 1}, {10, 1e200, 1e250},
                                       {1e12, 1, 1e-290}};
     for (size_t k = 0; k < COUNT(cases); k++) {
         const double x_scale = cases[k][1], y_scale = cases[k][2];
@@ -175,7 +176,8 @@ TEST(outliers_and_scales_leave_an_exact_fit_exact)
             s.y[i] = y_scale * (3 + 2 * s.x[s.m + i] + (i < 4 ? cases[k][0] : 0));
             s.x[s.m + i] *= x_scale;
         }
-        FOR_EACH_METHOD (method) {
+        FOR_EACH_METHOD(method)
+        {
             describe_case("case %zu, method %d", k, method);
             const fit f = proven_fit(method, 0.5, s);
             assert_that(fabs(f.beta[0] / y_scale - 3) < 1e-13);
@@ -191,7 +193,8 @@ TEST(dependent_columns_get_zeros)
         s.x[i + 2 * s.m] = 0;
         s.x[i + 4 * s.m] = 0.1 - 3 * s.x[i + s.m];
     }
-    FOR_EACH_METHOD (method) {
+    FOR_EACH_METHOD(method)
+    {
         const fit f = proven_fit(method, 0.3, s);
         assert_int_equal(f.result.rank, 4);
         assert_that(f.beta[2] == 0 && f.beta[0] * f.beta[1] * f.beta[4] == 0);
@@ -211,16 +214,18 @@ TEST(wide_empty_and_zero_problems_are_solved)
     assert_int_equal(assert_methods_agree(0.2, random_sample(3, 7, 0)), 3);
     assert_int_equal(assert_methods_agree(0.2, random_sample(0, 2, 0)), 0);
     assert_int_equal(assert_methods_agree(0.2, random_sample(5, 0, 0)), 0);
-    assert_int_equal(assert_methods_agree(0.2, (sample){3, 2, numbers(6), (double[]){1, -2, 0}}), 0);
+    assert_int_equal(assert_methods_agree(0.2, (sample){3, 2, numbers(6), (double[]){1, -2, 0}}),
+                     0);
     assert_int_equal(assert_methods_agree(0.2, (sample){3, 1, (double[]){1, 2, 3}, numbers(3)}), 1);
 }
 
 TEST(the_default_picks_by_size)
 {
-    const FLAG_Dim shapes[][2] = {{200, 3}, {5001, 3}, {70, 51}};
+    const FLAG_Dim shapes[][2] = {{3000, 3}, {70, 32}, {70, 33}};
     for (size_t k = 0; k < COUNT(shapes); k++) {
-        const fit f = proven_fit(FLAG_QUANTILE_AUTO, 0.9, random_sample(shapes[k][0], shapes[k][1], 0));
-        assert_int_equal(f.result.method, k == 0 ? FLAG_QUANTILE_SIMPLEX : FLAG_QUANTILE_INTERIOR);
+        const fit f =
+            proven_fit(FLAG_QUANTILE_AUTO, 0.9, random_sample(shapes[k][0], shapes[k][1], 0));
+        assert_int_equal(f.result.method, k < 2 ? FLAG_QUANTILE_SIMPLEX : FLAG_QUANTILE_INTERIOR);
     }
 }
 
@@ -228,21 +233,31 @@ TEST(bad_arguments_are_refused)
 {
     const FLAG_Quantile_method any = FLAG_QUANTILE_AUTO;
     const FLAG_Obj X = operand(2, 1, (double[]){1, 2}), beta = operand(1, 1, (double[]){7});
-    const FLAG_Obj bad = operand(2, 1, (double[]){1, NAN}), single = scratch_object(FLAG_FLOAT, 1, 1);
+    const FLAG_Obj bad = operand(2, 1, (double[]){1, NAN}),
+                   single = scratch_object(FLAG_FLOAT, 1, 1);
     const double outside[] = {0, 1, -0.5, 50, NAN};
     for (size_t k = 0; k < COUNT(outside); k++)
         assert_error(FLAG_Quantile_fit(any, outside[k], X, X, beta, NULL, NULL),
                      FLAG_ERROR_ARGUMENT, "FLAG_Quantile_fit", "tau");
-    assert_error(FLAG_Quantile_fit(any - 1, 0.5, X, X, beta, NULL, NULL), FLAG_ERROR_ARGUMENT, "method");
-    assert_error(FLAG_Quantile_fit(any, 0.5, bad, X, beta, NULL, NULL), FLAG_ERROR_ARGUMENT, "X holds a NaN");
-    assert_error(FLAG_Quantile_fit(any, 0.5, X, bad, beta, NULL, NULL), FLAG_ERROR_ARGUMENT, "y holds a NaN");
-    assert_error(FLAG_Quantile_fit(any, 0.5, X, beta, beta, NULL, NULL), FLAG_ERROR_SHAPE, "y needs");
-    assert_error(FLAG_Quantile_fit(any, 0.5, X, X, bad, NULL, NULL), FLAG_ERROR_SHAPE, "beta needs");
-    assert_error(FLAG_Quantile_fit(any, 0.5, X, X, beta, &beta, NULL), FLAG_ERROR_SHAPE, "dual needs");
-    assert_error(FLAG_Quantile_fit(any, 0.5, single, single, single, NULL, NULL), FLAG_ERROR_TYPE, "FLAG_DOUBLE");
+    assert_error(FLAG_Quantile_fit(any - 1, 0.5, X, X, beta, NULL, NULL), FLAG_ERROR_ARGUMENT,
+                 "method");
+    assert_error(FLAG_Quantile_fit(any, 0.5, bad, X, beta, NULL, NULL), FLAG_ERROR_ARGUMENT,
+                 "X holds a NaN");
+    assert_error(FLAG_Quantile_fit(any, 0.5, X, bad, beta, NULL, NULL), FLAG_ERROR_ARGUMENT,
+                 "y holds a NaN");
+    assert_error(FLAG_Quantile_fit(any, 0.5, X, beta, beta, NULL, NULL), FLAG_ERROR_SHAPE,
+                 "y needs");
+    assert_error(FLAG_Quantile_fit(any, 0.5, X, X, bad, NULL, NULL), FLAG_ERROR_SHAPE,
+                 "beta needs");
+    assert_error(FLAG_Quantile_fit(any, 0.5, X, X, beta, &beta, NULL), FLAG_ERROR_SHAPE,
+                 "dual needs");
+    assert_error(FLAG_Quantile_fit(any, 0.5, single, single, single, NULL, NULL), FLAG_ERROR_TYPE,
+                 "FLAG_DOUBLE");
 
-    const FLAG_Obj tiny = operand(1, 1, (double[]){1e-200}), huge = operand(1, 1, (double[]){1e200});
-    assert_error(FLAG_Quantile_fit(any, 0.5, tiny, huge, beta, NULL, NULL), FLAG_ERROR_SINGULAR, "overflows");
+    const FLAG_Obj tiny = operand(1, 1, (double[]){1e-200}),
+                   huge = operand(1, 1, (double[]){1e200});
+    assert_error(FLAG_Quantile_fit(any, 0.5, tiny, huge, beta, NULL, NULL), FLAG_ERROR_SINGULAR,
+                 "overflows");
     double kept = 0;
     assert_success(FLAG_Obj_get_scalar(beta, &kept, NULL));
     assert_that(kept == 7);

@@ -21,12 +21,12 @@ static const double short_seconds = 0.005, long_seconds = 1;
 static const double allowed_share = 0.15, allowed_bytes = 256e6, megabyte = 1e6;
 
 static const Column columns[] = {
-    {"case", "case", -23, NULL},
+    {"case", "case", -27, NULL},
     {"flag_ms", "FLAG ms", 9, "%.3f"},
     {"peer_ms", "peer ms", 9, "%.3f"},
     {"ratio", "ratio", 6, "%.3f"},
-    {"floor", "floor", 5, "%.2f"},
-    {"goal", "goal", 5, "%.2f"},
+    {"floor", "floor", 7, "%.2f"},
+    {"goal", "goal", 7, "%.2f"},
     {"reached", "reached", -7, NULL},
     {"residual", "residual", 8, "%.2g"},
     {"passed", "passed", -6, NULL},
@@ -70,7 +70,7 @@ static int runs_for(double seconds, bool quick)
 }
 
 /* Times both sides in turn, on a new input each time. The peer of a band may take many times as
-   long as FLAG, and then stops early. */
+   long as FLAG, and then stops early. `peer` is NULL for a case that has none. */
 static void race(const BenchCase *bench, Side *flag, Side *peer, bool quick)
 {
     int runs = FEW_RUNS, peer_runs = FEW_RUNS;
@@ -78,47 +78,53 @@ static void race(const BenchCase *bench, Side *flag, Side *peer, bool quick)
         progress("%s, run %d", bench->name, run + 1);
         problem_randomize(bench->operation, flag->contender.problem, (uint64_t)run + 1);
         time_and_check(flag);
-        if (run < peer_runs)
+        if (peer && run < peer_runs)
             time_and_check(peer);
 
-        runs = runs_for(fmin(flag->seconds[0], peer->seconds[0]), quick);
-        peer_runs = bench->operation->banded ? runs_for(peer->seconds[0], quick) : runs;
+        const double peer_seconds = peer ? peer->seconds[0] : INFINITY;
+        runs = runs_for(fmin(flag->seconds[0], peer_seconds), quick);
+        peer_runs = bench->operation->banded ? runs_for(peer_seconds, quick) : runs;
     }
 }
 
-static const char *target_reached(double ratio, double floor, double goal)
+/* For a figure of which more is better. */
+static const char *target_reached(double figure, double floor, double goal)
 {
-    if (isnan(ratio) || isnan(floor))
+    if (isnan(figure) || isnan(floor))
         return NULL;
-    return ratio >= goal ? "goal" : ratio >= floor ? "floor" : "neither";
+    return figure >= goal ? "goal" : figure >= floor ? "floor" : "neither";
 }
 
 /* Returns whether both sides passed their checks. Targets and memory concern the GPU alone. */
 static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *peer,
                     double extra_bytes)
 {
-    const bool passed = residual_passes(flag->residual) && residual_passes(peer->residual);
+    const bool passed =
+        residual_passes(flag->residual) && (!peer || residual_passes(peer->residual));
     const double flag_ms = 1e3 * median(flag->seconds, flag->runs);
-    const double peer_ms = 1e3 * median(peer->seconds, peer->runs);
+    const double peer_ms = peer ? 1e3 * median(peer->seconds, peer->runs) : NAN;
     const double ratio = passed ? peer_ms / flag_ms : NAN;
     const bool targets = on_gpu() && bench->floor > 0;
     const double floor = targets ? bench->floor : NAN, goal = targets ? bench->goal : NAN;
+    const char *reached = peer ? target_reached(ratio, floor, goal)
+                               : target_reached(passed ? -flag_ms : NAN, -floor, -goal);
     const FLAG_Dim rows = bench->operation->banded ? 3 * bench->k + 1 : bench->m;
     const double bytes = (double)(rows * bench->n) * (double)FLAG_Obj_datatype_size(bench->type);
     const double allowed = (allowed_share + (bench->m > bench->n)) * bytes + allowed_bytes;
 
     /* clang-format off */
-    report_add(report, json_pack("{ss so ss so so so so ss? so so sb so so si so so ss}",
+    report_add(report, json_pack("{ss so ss? so so ss so so ss? so so sb so so si so so ss}",
         "case",          bench->name,
         "flag_ms",       report_number(flag_ms),
-        "peer",          peer->contender.name,
+        "peer",          peer ? peer->contender.name : NULL,
         "peer_ms",       report_number(peer_ms),
         "ratio",         report_number(ratio),
+        "unit",          peer ? "ratio" : "ms",
         "floor",         report_number(floor),
         "goal",          report_number(goal),
-        "reached",       target_reached(ratio, floor, goal),
+        "reached",       reached,
         "residual",      report_number(flag->residual),
-        "peer_residual", report_number(peer->residual),
+        "peer_residual", report_number(peer ? peer->residual : NAN),
         "passed",        passed,
         "gflops",        report_number(operation_flops(bench->operation,
                                                        flag->contender.problem->A) / flag_ms / 1e6),
@@ -148,11 +154,14 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
     contender_time(&flag.contender);
     const double extra_bytes = free_before - free_memory();
 
-    Side peer = {.contender = contender_of_peer(bench->operation, &problem)};
-    race(bench, &flag, &peer, quick);
-    const bool passed = add_row(report, bench, &flag, &peer, extra_bytes);
+    Side other = {0}, *peer = bench_has_peer(bench) ? &other : NULL;
+    if (peer)
+        peer->contender = contender_of_peer(bench->operation, &problem);
+    race(bench, &flag, peer, quick);
+    const bool passed = add_row(report, bench, &flag, peer, extra_bytes);
 
-    contender_close(&peer.contender);
+    if (peer)
+        contender_close(&peer->contender);
     require(FLAG_Context_free(context));
     problem_free(&problem);
     return passed;
@@ -210,7 +219,8 @@ const Command bench_command = {
     .details = "Times FLAG's defaults and their peers in turn, on new random input each time, and\n"
                "checks every result. The ratio is the peer's median time over FLAG's. Its floor\n"
                "and goal are targets for an H100. The host backend has smaller cases. The\n"
-               "peer of a band is LAPACK on the CPU, with either backend.",
+               "peer of a band is LAPACK on the CPU, with either backend. Quantile\n"
+               "regression has no peer, and its targets are milliseconds.",
     .examples = "  flag bench --quick --plot bench.svg\n"
                 "  flag bench --only 'chol-d-*' --csv\n"
                 "  flag bench --only band --quick\n"

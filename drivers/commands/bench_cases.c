@@ -1,5 +1,6 @@
 #include "bench_cases.h"
 
+#include "bench_quantile.h"
 #include "textbook.h"
 
 static const Variant streams = {
@@ -17,6 +18,8 @@ static const Variant streams = {
 #define BAND_LU &band_lu_operation, &default_variant
 #define BAND_CHOL &band_chol_operation, &default_variant
 #define BAND_SOLVE &band_solve_operation, &default_variant
+#define SIMPLEX &quantile_operation, &quantile_simplex
+#define INTERIOR &quantile_operation, &quantile_interior
 
 #define LOWER FLAG_LOWER_TRIANGULAR
 #define UPPER FLAG_UPPER_TRIANGULAR
@@ -84,6 +87,15 @@ const BenchCase bench_cases[] = {
     {"band-solve-d-200000-k32",  BAND_SOLVE,    D, LOWER,  200000,  200000,    0,   32, 4.0,  15.0, ON_GPU | IN_QUICK},
     {"band-chol-d-2000-k64",     BAND_CHOL,     D, LOWER,    2000,    2000,    0,   64, 0,    0,    ON_HOST | IN_QUICK},
     {"band-chol-d-50000-k512",   BAND_CHOL,     D, LOWER,   50000,   50000,    0,  512, 5.0,  15.0, ON_GPU | IN_QUICK},
+    {"quantile-simplex-120x90",  SIMPLEX,       D, LOWER,     120,      90,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"quantile-interior-120x90", INTERIOR,      D, LOWER,     120,      90,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"quantile-simplex-2000x1500",  SIMPLEX,    D, LOWER,    2000,    1500,    0,    0, 5000, 1000, ON_GPU},
+    {"quantile-interior-2000x1500", INTERIOR,   D, LOWER,    2000,    1500,    0,    0, 150,  40,   ON_GPU | IN_QUICK},
     {0},
 };
 /* clang-format on */
+
+bool bench_has_peer(const BenchCase *bench)
+{
+    return bench->operation != &quantile_operation;
+}

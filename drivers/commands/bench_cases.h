@@ -15,9 +15,11 @@ typedef struct BenchCase {
     FLAG_Uplo uplo;
     FLAG_Dim m, n, nb;
     FLAG_Dim k;         /* kl and ku of a band */
-    double floor, goal; /* for the peer's time over FLAG's on an H100, or 0 */
+    double floor, goal; /* on an H100, or 0: the peer's time over FLAG's, or FLAG's ms if no peer */
     Suite suites;
 } BenchCase;
+
+bool bench_has_peer(const BenchCase *bench);
 
 extern const BenchCase bench_cases[]; /* ends with a NULL name */
 

@@ -7,13 +7,17 @@
 
 #include "header.h"
 #include "matrix.h"
+#include "numeral.h"
 #include "regression.h"
 
-enum { RESPONSE, IGNORE, NO_INTERCEPT };
+enum { RESPONSE, IGNORE, NO_INTERCEPT, QUANTILE, METHOD };
 
 enum { FIGURE_WIDTH = 16, FIGURE_DIGITS = 8 };
 
 static const char intercept_name[] = "intercept";
+
+static const Choice method_names[] = {
+    {"simplex", FLAG_QUANTILE_SIMPLEX}, {"interior", FLAG_QUANTILE_INTERIOR}, {0}};
 
 typedef struct Model {
     Sample sample;
@@ -55,7 +59,8 @@ static bool is_constant(const Sample *sample, int j)
     return true;
 }
 
-static void warn_of_dependence(const Model *model, const Regression *fit)
+/* `choice` says which of the equally good coefficients are given. */
+static void warn_of_dependence(const Model *model, const Regression *fit, const char *choice)
 {
     const char **dependent = allocate((size_t)model->terms, sizeof *dependent);
     const char **constant = allocate((size_t)model->terms, sizeof *constant);
@@ -75,9 +80,8 @@ static void warn_of_dependence(const Model *model, const Regression *fit)
     show_names(&text, dependent, dependents);
     text_print(&text, "%s", constants > 0 ? "; constant: " : "");
     show_names(&text, constant, constants);
-    say("warning: the rank is %lld of %d%s. The data does not determine these coefficients: they "
-        "are those of least norm, and have no standard errors",
-        (long long)fit->rank, model->terms, text.bytes);
+    say("warning: the rank is %lld of %d%s. The data does not determine these coefficients: %s",
+        (long long)fit->rank, model->terms, text.bytes, choice);
     free(text.bytes);
     free(dependent);
     free(constant);
@@ -86,7 +90,7 @@ static void warn_of_dependence(const Model *model, const Regression *fit)
 static void warn(const Model *model, const Regression *fit)
 {
     if (fit->rank < model->terms)
-        warn_of_dependence(model, fit);
+        warn_of_dependence(model, fit, "they are those of least norm, and have no standard errors");
     if (fit->freedom == 0)
         say("warning: the fit is exact and leaves no degree of freedom for standard errors");
     else if (isnan(fit->r_squared))
@@ -127,17 +131,22 @@ static void print_figure(const json_t *value)
     else if (json_is_real(value))
         printf("%*.*g", FIGURE_WIDTH, FIGURE_DIGITS, json_real_value(value));
     else
-        printf("%*s", FIGURE_WIDTH, "-");
+        printf("%*s", FIGURE_WIDTH, json_is_string(value) ? json_string_value(value) : "-");
 }
 
 static void print_table(const json_t *record)
 {
     static const char *const summary[][2] = {{"rss", "RSS"},
                                              {"r_squared", "R^2"},
+                                             {"quantile", "quantile"},
+                                             {"objective", "objective"},
+                                             {"method", "method"},
+                                             {"iterations", "iterations"},
                                              {"rank", "rank"},
                                              {"rows", "rows used"},
                                              {"rows_left_out", "rows left out"}};
     json_t *coefficients = json_object_get(record, "coefficients"), *value = NULL;
+    const json_t *errors = json_object_get(record, "std_errors");
     const char *name = NULL;
     int width = (int)strlen(summary[LENGTH(summary) - 1][1]);
     json_object_foreach(coefficients, name, value)
@@ -145,16 +154,22 @@ static void print_table(const json_t *record)
         width = print_name(name, 0) > width ? print_name(name, 0) : width;
     }
 
-    printf("%-*s%*s%*s\n", width, "term", FIGURE_WIDTH, "coefficient", FIGURE_WIDTH, "std. error");
+    printf("%-*s%*s", width, "term", FIGURE_WIDTH, "coefficient");
+    if (errors)
+        printf("%*s", FIGURE_WIDTH, "std. error");
+    putchar('\n');
     json_object_foreach(coefficients, name, value)
     {
         print_name(name, width);
         print_figure(value);
-        print_figure(json_object_get(json_object_get(record, "std_errors"), name));
+        if (errors)
+            print_figure(json_object_get(errors, name));
         putchar('\n');
     }
     putchar('\n');
     for (size_t k = 0; k < LENGTH(summary); k++) {
+        if (!json_object_get(record, summary[k][0]))
+            continue;
         print_name(summary[k][1], width);
         print_figure(json_object_get(record, summary[k][0]));
         putchar('\n');
@@ -171,7 +186,7 @@ static bool are_finite(const double *values, FLAG_Dim count)
     return true;
 }
 
-/* Adds its results to the record, and returns whether they lie within the range of a double. */
+/* Adds its results to the record, or says why there are none. Returns whether there are. */
 static bool fit_least_squares(const Model *model, json_t *record)
 {
     FLAG_Obj R = regression_triangle(&model->sample, model->intercept);
@@ -191,16 +206,79 @@ static bool fit_least_squares(const Model *model, json_t *record)
         /* clang-format on */
         if (json_object_update_new(record, results) != 0)
             refuse("no memory for the results");
+    } else {
+        say("%s: the fit overflows double precision; rescale the columns", model->sample.path);
     }
     regression_free(&fit);
     require(FLAG_Obj_free(&R));
     return finite;
 }
 
+/* ---- Quantile regression ---- */
+
+typedef struct Quantile {
+    double tau; /* 0 for least squares */
+    FLAG_Quantile_method method;
+} Quantile;
+
+static Quantile read_quantile(const Arguments *arguments)
+{
+    const char *tau = arguments->option[QUANTILE], *method = arguments->option[METHOD];
+    Quantile quantile = {0, FLAG_QUANTILE_AUTO};
+    Mark mark = MARK_NONE;
+    if (tau && !(numeral_read(tau, MARK_POINT, &quantile.tau, &mark) && quantile.tau > 0 &&
+                 quantile.tau < 1))
+        refuse("--quantile takes a number strictly between 0 and 1, such as 0.5 for the median, "
+               "not '%s'",
+               tau);
+    if (method && !tau)
+        refuse("--method is for quantile regression; add --quantile TAU");
+    if (method)
+        quantile.method = (FLAG_Quantile_method)choice_value("--method", method, method_names);
+    return quantile;
+}
+
+/* Least squares finds out which terms are involved. */
+static void warn_of_lost_rank(const Model *model, FLAG_Dim rank)
+{
+    FLAG_Obj R = regression_triangle(&model->sample, model->intercept);
+    Regression fit = regression_fit(R, (FLAG_Dim)model->sample.rows, model->intercept);
+    fit.rank = rank;
+    warn_of_dependence(model, &fit, "those that the others make needless are 0");
+    regression_free(&fit);
+    require(FLAG_Obj_free(&R));
+}
+
+/* Like fit_least_squares. */
+static bool fit_quantile(const Model *model, Quantile quantile, json_t *record)
+{
+    FLAG_Quantile_result fit;
+    double *coefficients =
+        regression_quantile(&model->sample, model->intercept, quantile.tau, quantile.method, &fit);
+    if (!coefficients)
+        return false;
+    if (fit.rank < model->terms)
+        warn_of_lost_rank(model, fit.rank);
+    /* clang-format off */
+    json_t *results = json_pack("{so sf sf ss sI sI}",
+        "coefficients", by_name(model, coefficients),
+        "quantile",     quantile.tau,
+        "objective",    fit.objective,
+        "method",       choice_name((int)fit.method, method_names),
+        "iterations",   (json_int_t)fit.iterations,
+        "rank",         (json_int_t)fit.rank);
+    /* clang-format on */
+    if (json_object_update_new(record, results) != 0)
+        refuse("no memory for the results");
+    free(coefficients);
+    return true;
+}
+
 static ExitCode fit(const Arguments *arguments)
 {
     if (!arguments->option[RESPONSE] || !*arguments->option[RESPONSE])
         refuse("name the column to explain with --response COLUMN; see 'flag fit --help'");
+    const Quantile quantile = read_quantile(arguments);
     command_start(arguments, true);
 
     Model model = read_model(arguments);
@@ -210,13 +288,12 @@ static ExitCode fit(const Arguments *arguments)
         "rows",          (json_int_t)model.sample.rows,
         "rows_left_out", (json_int_t)model.sample.left_out);
     /* clang-format on */
-    const bool fitted = fit_least_squares(&model, record);
+    const bool fitted = quantile.tau > 0 ? fit_quantile(&model, quantile, record)
+                                         : fit_least_squares(&model, record);
     progress_clear();
-    if (!fitted)
-        say("%s: the fit overflows double precision; rescale the columns", model.sample.path);
-    else if (arguments->format == FORMAT_JSON)
+    if (fitted && arguments->format == FORMAT_JSON)
         report_record(FORMAT_JSON, json_incref(record));
-    else
+    else if (fitted)
         print_table(record);
 
     json_decref(record);
@@ -230,18 +307,23 @@ const Command fit_command = {
     .operands = "DATA.csv --response COLUMN",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "fit a linear model to a CSV file by least squares",
+    .summary = "fit a linear model to a CSV file, by least squares or for a quantile",
     .details = "Fits the response to an intercept and all other columns by QR, and prints the\n"
                "coefficients, their standard errors, RSS, R^2 and the rank. Rows with a missing\n"
-               "value are left out. The file may be gzipped, and - is standard input.",
+               "value are left out. The file may be gzipped, and - is standard input.\n"
+               "With --quantile it fits that quantile of the response instead of its mean.",
     .examples = "  flag fit mtcars.csv --response mpg\n"
                 "  flag fit sales.csv.gz --response price --ignore id,city --json\n"
+                "  flag fit engel.csv --response foodexp --quantile 0.9\n"
                 "  flag fit - --response y --no-intercept < data.csv",
     .options =
         {
             [RESPONSE] = {"response", 0, "COLUMN", "the column to explain"},
             [IGNORE] = {"ignore", 0, "A,B", "leave these columns out"},
             [NO_INTERCEPT] = {"no-intercept", 0, NULL, "fit no constant term"},
+            [QUANTILE] = {"quantile", 0, "TAU",
+                          "fit this quantile, between 0 and 1; 0.5 is the median"},
+            [METHOD] = {"method", 0, "NAME", "simplex or interior; the default picks by size"},
         },
     .main = fit,
 };

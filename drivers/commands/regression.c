@@ -228,3 +228,31 @@ void regression_free(Regression *fit)
     free(fit->std_errors);
     free(fit->estimable);
 }
+
+/* ---- Quantiles ---- */
+
+double *regression_quantile(const Sample *sample, bool intercept, double tau,
+                            FLAG_Quantile_method method, FLAG_Quantile_result *result)
+{
+    const FLAG_Dim m = (FLAG_Dim)sample->rows, n = sample->columns - 1 + intercept;
+    FLAG_Obj A = matrix_create(FLAG_DOUBLE, m, n + 1), beta = matrix_create(FLAG_DOUBLE, n, 1);
+    require(FLAG_Set(FLAG_ONE, columns_of(A, 0, intercept)));
+    require(FLAG_Copy_buffer_to_object(FLAG_NO_TRANSPOSE, m, sample->columns, sample->values,
+                                       sample->columns, 1, 0, intercept, A));
+    progress("fitting the quantile");
+    const FLAG_Error error = FLAG_Quantile_fit(method, tau, columns_of(A, 0, n),
+                                               columns_of(A, n, 1), beta, NULL, result);
+
+    /* The values are finite, so only a norm that overflows can be refused. */
+    if (error == FLAG_ERROR_ARGUMENT || is_numerical(error)) {
+        say("%s: %s; try rescaling the columns, or another --method", sample->path,
+            FLAG_Status_message());
+        FLAG_Status_clear();
+    } else {
+        require(error);
+    }
+    double *coefficients = error == FLAG_SUCCESS ? matrix_download(beta) : NULL;
+    require(FLAG_Obj_free(&beta));
+    require(FLAG_Obj_free(&A));
+    return coefficients;
+}

@@ -1,5 +1,5 @@
-/* Linear regression by least squares. The terms of a model are the intercept, if there is one, and
-   then the predictors. A failure ends the program. */
+/* Linear regression. The terms of a model are the intercept, if there is one, and then the
+ * predictors. A failure ends the program. */
 #ifndef DRIVERS_REGRESSION_H
 #define DRIVERS_REGRESSION_H
 
@@ -25,5 +25,10 @@ typedef struct Regression {
 /* Fits the last column of such a triangle, from that many rows, to the other columns. */
 Regression regression_fit(FLAG_Obj R, FLAG_Dim rows, bool intercept);
 void regression_free(Regression *fit);
+
+/* Fits the quantile tau of the response. Returns the coefficients, for free(), or NULL after saying
+   why the mathematics failed. */
+double *regression_quantile(const Sample *sample, bool intercept, double tau,
+                            FLAG_Quantile_method method, FLAG_Quantile_result *result);
 
 #endif

@@ -6,7 +6,7 @@
 #include "types.h"
 
 typedef enum FLAG_Quantile_method {
-    FLAG_QUANTILE_AUTO = 3100, /* the simplex method for small problems, and otherwise the other */
+    FLAG_QUANTILE_AUTO = 3100, /* the simplex method up to 32 columns, and otherwise the other */
     FLAG_QUANTILE_SIMPLEX,     /* gives a vertex: a fit through as many rows as the rank */
     FLAG_QUANTILE_INTERIOR     /* gives a point amid the best fits, if there are several */
 } FLAG_Quantile_method;
