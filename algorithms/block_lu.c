@@ -5,6 +5,7 @@
 
 #include "heap.h"
 #include "readback.h"
+#include "submit.h"
 
 enum { DEFAULT_LIMIT = 1024 };
 
@@ -91,6 +92,8 @@ static FLAG_Block_LU *create_empty(flag_call *call, FLAG_Datatype type, FLAG_Dim
     lu->border = create_border(call, lu, lu->limit);
     lu->moves = create(call, FLAG_INT, m, 1);
     lu->entering = create(call, type, m, 1);
+    lu->solution = create(call, type, m, 1);
+    lu->probe = create(call, type, m, 1);
     lu->figures = create(call, flag_type_real(type), FIGURES, 1);
     lu->R = create(call, type, m, STRIP);
     lu->basic = allocate(call, m, sizeof *lu->basic);
@@ -103,8 +106,9 @@ static void destroy(FLAG_Block_LU *lu)
 {
     if (lu == NULL)
         return;
-    FLAG_Obj *const parts[] = {&lu->B,     &lu->B0.LU,    &lu->B0.p,    &lu->spare.LU, &lu->spare.p,
-                               &lu->moves, &lu->entering, &lu->figures, &lu->R};
+    FLAG_Obj *const parts[] = {&lu->B,       &lu->B0.LU,   &lu->B0.p,     &lu->spare.LU,
+                               &lu->spare.p, &lu->moves,   &lu->entering, &lu->solution,
+                               &lu->probe,   &lu->figures, &lu->R};
     for (size_t k = 0; k < sizeof parts / sizeof parts[0]; k++)
         flag_workspace_free(parts[k]);
     free_border(&lu->border);
@@ -115,6 +119,16 @@ static void destroy(FLAG_Block_LU *lu)
 }
 
 /* ---- Factoring ---- */
+
+/* Its random column takes nothing from the caller's sequence. */
+static void start_probe(flag_call *call, const FLAG_Block_LU *lu, flag_basis_factors fresh)
+{
+    const FLAG_Obj r = flag_column_of(lu->R, 0);
+    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = flag_resolve(call, "probe", r)});
+    FLAG_LU_piv_solve(fresh.LU, fresh.p, r, r);
+    if (flag_catch_up(call))
+        FLAG_Copy(r, lu->probe);
+}
 
 /* Factors the matrix in the spare, and makes it B0 unless it is singular. */
 static bool adopt_spare(flag_call *call, FLAG_Block_LU *lu)
@@ -130,6 +144,8 @@ static bool adopt_spare(flag_call *call, FLAG_Block_LU *lu)
     if (rcond < flag_epsilon(lu->type))
         flag_call_fail(call, FLAG_ERROR_SINGULAR, "%s: rcond is %.2g",
                        FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), rcond);
+    if (flag_ok(call))
+        start_probe(call, lu, fresh);
     if (!flag_ok(call))
         return false;
 

@@ -45,8 +45,9 @@ typedef struct flag_border {
     FLAG_Obj swaps; /* pivots for W, that take each slot's unknown to its position */
 } flag_border;
 
-/* Magnitudes that are read back: the largest of x and of a - B x, C's new pivot, and B's norm. */
-enum { FIGURE_SOLUTION, FIGURE_RESIDUAL, FIGURE_PIVOT, FIGURE_NORM, FIGURES };
+/* Magnitudes that are read back: the largest of x, of a - B x and of the probe, C's new pivot, and
+ * B's norm. */
+enum { FIGURE_SOLUTION, FIGURE_RESIDUAL, FIGURE_PROBE, FIGURE_PIVOT, FIGURE_NORM, FIGURES };
 
 struct FLAG_Block_LU {
     FLAG_Datatype type;
@@ -66,8 +67,10 @@ struct FLAG_Block_LU {
     bool has_moves;
     bool is_lost; /* packing has failed, so B must be factored before the next solve */
 
-    FLAG_Obj entering, figures;
+    FLAG_Obj entering, solution; /* a, and x = inv(B) a */
     bool has_entering;
+    FLAG_Obj probe; /* inv(B) times a random column, which grows as B drifts towards singular */
+    FLAG_Obj figures;
     FLAG_Obj R; /* a strip of residuals */
 
     flag_basic_column *basic;

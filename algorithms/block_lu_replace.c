@@ -8,8 +8,9 @@
 #include "move.h"
 #include "readback.h"
 
-/* How many times its estimated error a pivot must be. */
-static const double PIVOT_MARGIN = 100.0;
+/* How many times its estimated error a pivot must be, and how many times too small the probe may
+   make the condition. */
+static const double PIVOT_MARGIN = 4.0, PROBE_MARGIN = 25.0;
 
 /* z := the column of Z, and c := the row of C, that hold the unknown of column j of B0 at zero. The
    first j elements of z are zeros. */
@@ -67,10 +68,12 @@ static bool is_stable(flag_call *call, const FLAG_Block_LU *lu)
 
     const double solution = creal(flag_load(figures, FIGURE_SOLUTION, 0));
     const double residual = creal(flag_load(figures, FIGURE_RESIDUAL, 0));
+    const double probe = creal(flag_load(figures, FIGURE_PROBE, 0));
     const double pivot = creal(flag_load(figures, FIGURE_PIVOT, 0));
     const double epsilon = flag_epsilon(lu->type), third = cbrt(epsilon);
     const double backward_error = residual / lu->norm / solution;
-    const double error = fmax(backward_error, epsilon) / lu->rcond * solution;
+    const double condition = fmax(1.0 / lu->rcond, PROBE_MARGIN * lu->norm * probe);
+    const double error = fmax(backward_error, epsilon) * condition * solution;
     return flag_ok(call) && backward_error <= third * third && pivot >= third * solution &&
            pivot <= 1.0 / third && pivot >= PIVOT_MARGIN * error;
 }
@@ -84,12 +87,27 @@ static FLAG_Dim returning(const FLAG_Block_LU *lu, FLAG_Dim label)
     return NONE;
 }
 
+/* The new basis is the old one times an identity that has x at the position. */
+static void update_probe(const FLAG_Block_LU *lu, FLAG_Dim position)
+{
+    FLAG_Obj x0, xB, chi1, x2, g0, gB, gamma1, g2;
+    FLAG_Part_2x1(lu->solution, &x0, &xB, position, FLAG_TOP);
+    FLAG_Part_2x1(xB, &chi1, &x2, 1, FLAG_TOP);
+    FLAG_Part_2x1(lu->probe, &g0, &gB, position, FLAG_TOP);
+    FLAG_Part_2x1(gB, &gamma1, &g2, 1, FLAG_TOP);
+
+    FLAG_Inv_scal(chi1, gamma1);
+    FLAG_Gemv(FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, x0, gamma1, FLAG_ONE, g0);
+    FLAG_Gemv(FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, x2, gamma1, FLAG_ONE, g2);
+}
+
 /* Takes the next slot into use. */
 static void commit(FLAG_Block_LU *lu, FLAG_Dim position, flag_basic_column entering)
 {
     const FLAG_Dim slot = lu->slots++, row = FLAG_Obj_length(lu->border.swaps) + position;
     FLAG_Set(FLAG_Scalar((double)(row - slot)), FLAG_Obj_view(lu->border.swaps, slot, 0, 1, 1));
     FLAG_Copy(lu->entering, flag_column_of(lu->B, position));
+    update_probe(lu, position);
     lu->has_entering = false;
 
     const flag_basic_column leaving = lu->basic[position];

@@ -163,10 +163,12 @@ static void enter(const FLAG_Block_LU *lu, FLAG_Obj a, FLAG_Obj x)
     FLAG_Copy(s.W1, flag_column_of(lu->border.Y, lu->slots));
     FLAG_Copy(s.W2, FLAG_Obj_view(lu->border.C, 0, lu->slots, lu->slots, 1));
     backward(lu, &s);
+    FLAG_Copy(s.W1, lu->solution);
 
     const FLAG_Obj r = residual(lu, &s, FLAG_NO_TRANSPOSE, lu->entering);
     FLAG_Max_abs_value(s.W1, flag_figure(lu, FIGURE_SOLUTION));
     FLAG_Max_abs_value(r, flag_figure(lu, FIGURE_RESIDUAL));
+    FLAG_Max_abs_value(lu->probe, flag_figure(lu, FIGURE_PROBE));
     deliver(lu, &s, FLAG_NO_TRANSPOSE, r, x);
 }
 

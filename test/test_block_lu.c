@@ -358,6 +358,24 @@ TEST(a_large_residual_leads_to_refactoring)
     check_solves(&s, 1);
 }
 
+/* No one pivot is small enough to raise doubt, but together they leave so much noise in x that the
+   zero of a dependent column looks like a pivot. */
+TEST(a_basis_that_has_drifted_towards_singular_still_refuses_a_dependent_column)
+{
+    for (int round = 0; round < 10; round++) {
+        model s = model_of(FLAG_DOUBLE, random_dense(6, 10));
+        for (FLAG_Dim j = 0; j < 3; j++) {
+            set_pooled(&s, 6 + j, combination(&s, 0, 1e-4));
+            replace(&s, 0, 6 + j);
+        }
+        set_pooled(&s, 9, combination(&s, 0, 0));
+        assert_success(enter(&s, 9));
+        assert_error(FLAG_Block_LU_replace(s.lu, 0, 9), FLAG_ERROR_SINGULAR, "singular");
+        check_solves(&s, 1);
+        scratch_release();
+    }
+}
+
 TEST(a_singular_basis_is_refused_from_the_start)
 {
     model s = model_of(FLAG_DOUBLE, random_dense(2, 3));
@@ -423,10 +441,19 @@ TEST(no_call_takes_null_for_the_object)
 /* A copy of the backend's table, in which one request for memory or one LU fails. */
 static const flag_backend *genuine;
 static long countdown; /* the request that finds it at 0 fails */
+static long held;      /* blocks of memory */
 
 static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
 {
-    return countdown-- == 0 ? NULL : genuine->allocate(device, memory, bytes);
+    void *data = countdown-- == 0 ? NULL : genuine->allocate(device, memory, bytes);
+    held += data != NULL && memory == MEMORY_SCRATCH;
+    return data;
+}
+
+static void give_back(flag_device *device, flag_memory memory, void *data)
+{
+    held -= memory == MEMORY_SCRATCH;
+    genuine->release(device, memory, data);
 }
 
 static FLAG_Error factor(flag_device *device, const flag_op *op)
@@ -447,6 +474,7 @@ static void doom(long request, bool counts_memory)
     genuine = device->backend;
     watched = *genuine;
     watched.allocate = counts_memory ? allocate : genuine->allocate;
+    watched.release = counts_memory ? give_back : genuine->release;
     watched.lu = factor;
     countdown = request;
     device->backend = &watched;
@@ -457,7 +485,25 @@ static void doom(long request, bool counts_memory)
 static bool has_struck(void)
 {
     spare(&FLAG_Get_context()->device);
+    assert_that(held == 0);
     return countdown < 0;
+}
+
+TEST(creation_without_memory_gives_no_object)
+{
+    const FLAG_Obj B = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_dense(5, 5))->view;
+    long request = 0;
+    for (bool struck = true; struck; request++) {
+        FLAG_Block_LU *lu = NULL;
+        describe_case("request %ld fails", request);
+        doom(request, true);
+        const FLAG_Error outcome = FLAG_Block_LU_create(B, NULL, &lu);
+        struck = has_struck();
+        assert_that(outcome == FLAG_Status_clear() && struck == (lu == NULL));
+        assert_that(outcome == (struck ? FLAG_ERROR_MEMORY : FLAG_SUCCESS));
+        assert_success(FLAG_Block_LU_free(lu));
+    }
+    assert_that(request > 10);
 }
 
 TEST(a_call_without_memory_leaves_the_basis_as_it_was)
@@ -512,9 +558,11 @@ int main(int argc, char **argv)
         library_test(a_refused_column_can_take_another_position),
         library_test(solves_stay_accurate_into_and_out_of_a_nearly_singular_basis),
         library_test(a_large_residual_leads_to_refactoring),
+        library_test(a_basis_that_has_drifted_towards_singular_still_refuses_a_dependent_column),
         library_test(a_singular_basis_is_refused_from_the_start),
         library_test(bad_arguments_are_named_and_change_nothing),
         library_test(no_call_takes_null_for_the_object),
+        library_test(creation_without_memory_gives_no_object),
         library_test(a_call_without_memory_leaves_the_basis_as_it_was),
         library_test(if_c_cannot_be_factored_the_next_solve_factors_the_basis),
     };
