@@ -6,6 +6,7 @@
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/harness.h"
+#include "support/ledger.h"
 #include "support/lu.h"
 #include "support/scratch.h"
 
@@ -256,6 +257,7 @@ TEST(a_replacement_reads_back_once_and_a_solve_never)
 {
     model s = model_of(FLAG_DOUBLE, random_dense(10, 20));
     assert_success(FLAG_Reset_counts());
+    ledger_open(NO_REFUSAL);
     for (FLAG_Dim j = 0; j < 5; j++) {
         assert_success(enter(&s, 10 + j));
         assert_success(FLAG_Block_LU_btran(s.lu, s.x, s.x));
@@ -264,6 +266,8 @@ TEST(a_replacement_reads_back_once_and_a_solve_never)
         assert_success(FLAG_Block_LU_replace(s.lu, j, 10 + j));
         follow(&s, j, 10 + j);
     }
+    const ledger taken = ledger_close();
+    assert_that(on_gpu() || taken.requests == 0); /* a GPU's kernels may take scratch */
     assert_that(FLAG_Get_count(FLAG_COUNT_DOWNLOADS) == 5);
     assert_that(FLAG_Get_count(FLAG_COUNT_UPLOADS) == 0);
     check_solves(&s, 1);
@@ -340,7 +344,7 @@ TEST(solves_stay_accurate_into_and_out_of_a_nearly_singular_basis)
     }
 }
 
-/* Every pivot is fine here, but the columns of C are far apart in size from those of the basis. */
+/* Each pivot passes, but the way through bases close to singular has spoilt the factors of C. */
 TEST(a_large_residual_leads_to_refactoring)
 {
     model s = model_of(FLAG_DOUBLE, random_dense(6, 14));

@@ -1,6 +1,9 @@
 /* flag list */
+#include <string.h>
+
 #include "command.h"
 #include "operation.h"
+#include "replacement.h"
 
 static const Column columns[] = {
     {"op", "op", -10, NULL},
@@ -18,18 +21,31 @@ static void add_row(Report *report, const Operation *operation, const Variant *v
                                  "kind", kinds[variant->kind], "summary", operation->summary));
 }
 
+static void add_replacements(Report *report)
+{
+    for (const Choice *variant = replacement_variants; variant->name; variant++)
+        report_add(report,
+                   json_pack("{ss ss ss ss}", "op", REPLACEMENT_NAME, "variant", variant->name,
+                             "kind", "tuned", "summary", "B x = b after replacing a column of B"));
+}
+
 static ExitCode list(const Arguments *arguments)
 {
-    const Operation *only = arguments->operands ? operation_find(arguments->operand[0]) : NULL;
+    const char *only = arguments->operands ? arguments->operand[0] : NULL;
+    const bool has_replacements = !only || strcmp(only, REPLACEMENT_NAME) == 0;
+    if (!has_replacements)
+        operation_find(only);
     Report report = report_open(arguments->format, columns);
     for (const Operation *const *operation = operations; *operation; operation++) {
-        if (only && only != *operation)
+        if (only && strcmp(only, (*operation)->name) != 0)
             continue;
         add_row(&report, *operation, &default_variant);
         for (const Variant *variant = variants; variant->name; variant++)
             if (operation_has(*operation, variant))
                 add_row(&report, *operation, variant);
     }
+    if (has_replacements)
+        add_replacements(&report);
     report_close(&report);
     return EXIT_DONE;
 }

@@ -9,6 +9,7 @@
 #include "figure.h"
 #include "matrix.h"
 #include "output.h"
+#include "replacement.h"
 #include "sweep.h"
 #include "timing.h"
 #include "transfer.h"
@@ -28,6 +29,7 @@ enum {
     STORAGE,
     NB,
     THREADS,
+    UPDATES,
     INPUT,
     TRANSFERS,
     PEER,
@@ -191,6 +193,8 @@ static void parse_options(Sweep *sweep, const char *const *option)
 static json_t *run_operation(const Arguments *arguments)
 {
     Sweep sweep = {.operation = operation_find(arguments->operand[0])};
+    if (arguments->option[UPDATES])
+        refuse("--updates is for " REPLACEMENT_NAME);
     command_start(arguments, true);
     parse_options(&sweep, arguments->option);
     return sweep_run(&sweep, arguments->format);
@@ -215,6 +219,24 @@ static json_t *run_transfer(const Arguments *arguments)
     return transfer_run((FLAG_Datatype)type, n.value[0], &block_sizes, arguments->format);
 }
 
+static json_t *run_replacements(const Arguments *arguments)
+{
+    const char *const *option = arguments->option;
+    for (int k = 0; k < OPTIONS; k++)
+        if (option[k] && k != VARIANT && k != TYPE && k != N && k != UPDATES)
+            refuse("flag run " REPLACEMENT_NAME " takes only --variant, --type, -n and --updates");
+    command_start(arguments, true);
+
+    const List ways =
+        list_of_choices("--variant", given_or(option[VARIANT], "all"), replacement_variants);
+    const List types = list_of_choices("--type", given_or(option[TYPE], "d"), type_names);
+    const List n = list_of_numbers("-n", given_or(option[N], problem_default_size()), 1);
+    const List updates = list_of_numbers("--updates", given_or(option[UPDATES], "256"), 1);
+    if (updates.count > 1)
+        refuse("--updates takes one number");
+    return replacement_run(&types, &n, &ways, updates.value[0], arguments->format);
+}
+
 static ExitCode run(const Arguments *arguments)
 {
     const char *plot = arguments->option[PLOT], *trace = arguments->option[TRACE];
@@ -225,8 +247,10 @@ static ExitCode run(const Arguments *arguments)
     if (plot && trace && strcmp(plot, trace) == 0)
         refuse("--plot and --trace need a file each");
 
-    const bool transfer = strcmp(arguments->operand[0], "transfer") == 0;
-    json_t *rows = transfer ? run_transfer(arguments) : run_operation(arguments);
+    const char *name = arguments->operand[0];
+    json_t *rows = strcmp(name, "transfer") == 0         ? run_transfer(arguments)
+                   : strcmp(name, REPLACEMENT_NAME) == 0 ? run_replacements(arguments)
+                                                         : run_operation(arguments);
     bool all_passed = true;
     for (size_t k = 0; k < json_array_size(rows); k++)
         all_passed &= timing_passed(json_array_get(rows, k));
@@ -246,7 +270,9 @@ const Command run_command = {
                "options. Prints the time, the speed and the scaled residual, which passes below\n"
                "30. A LIST has commas. SIZES is a list of numbers and ranges FROM:TO:STEP.\n\n"
                "flag run transfer fits the latency and the bandwidth of the bus to the transfers\n"
-               "of imp1 and imp2, and finds the block size at which the two cost the same.",
+               "of imp1 and imp2, and finds the block size at which the two cost the same.\n\n"
+               "flag run block-lu times replacing a column of a basis and solving, by the\n"
+               "block-LU update and by refactoring.",
     .examples =
         "  flag run chol\n"
         "  flag run chol --variant 1,3 --diag imp1,imp2 -n 512:2048:512 --csv\n"
@@ -260,6 +286,7 @@ const Command run_command = {
         "  flag run chol --variant 3 --steps\n"
         "  flag run chol --variant 3 --diag imp1,imp2,device --breakdown --trace chol.json\n"
         "  flag run chol --diag device -n 512:2048:512 --nb 64,128,256 --plot chol.svg\n"
+        "  flag run block-lu -n 512,1024 --updates 100\n"
         "  flag run transfer",
     .options =
         {
@@ -279,6 +306,7 @@ const Command run_command = {
             [NB] = {"nb", 0, "SIZES", "block sizes (256 on a GPU, 128 on the host)"},
             [THREADS] = {"threads", 0, "LIST",
                          "thread blocks of qr's variant streams, such as 128x8"},
+            [UPDATES] = {"updates", 0, "COUNT", "columns that block-lu replaces (256)"},
             [INPUT] = {"input", 0, "A.mtx", "use this matrix, not a random one"},
             [TRANSFERS] = {"transfers", 0, NULL, "time the way from host memory and back too"},
             [PEER] = {"peer", 0, NULL, "add a row for cuSOLVER, or LAPACK (host, bands)"},

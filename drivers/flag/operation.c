@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "matrix.h"
+#include "replacement.h"
 
 const Operation *const operations[] = {&chol_operation,       &lu_operation,
                                        &lu_nopiv_operation,   &qr_operation,
@@ -35,8 +36,8 @@ bool variant_takes_threads(const Variant *variant)
 
 const Operation *operation_find_for_variant(const char *name)
 {
-    const Operation *operation = operation_find(name);
-    if (!operation->goal)
+    const Operation *operation = strcmp(name, REPLACEMENT_NAME) == 0 ? NULL : operation_find(name);
+    if (!operation || !operation->goal)
         refuse("%s is composed of other operations and has no variants; see 'flag list'", name);
     return operation;
 }
