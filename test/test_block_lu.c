@@ -349,11 +349,11 @@ TEST(a_large_residual_leads_to_refactoring)
 {
     model s = model_of(FLAG_DOUBLE, random_dense(6, 14));
     assert_success(FLAG_Block_LU_set_refinement(s.lu, FLAG_NO_REFINE));
-    for (FLAG_Dim j = 0; j < 4; j++) {
+    for (FLAG_Dim j = 0; j < 5; j++) {
         set_pooled(&s, 6 + j, combination(&s, 0, 1e-2));
         replace(&s, 0, 6 + j);
     }
-    for (FLAG_Dim j = 2; j >= 0; j--)
+    for (FLAG_Dim j = 3; j >= 0; j--)
         replace(&s, 0, 6 + j);
     replace(&s, 0, 0);
     replace(&s, 1, 13);
@@ -369,7 +369,7 @@ TEST(a_basis_that_has_drifted_towards_singular_still_refuses_a_dependent_column)
     for (int round = 0; round < 10; round++) {
         model s = model_of(FLAG_DOUBLE, random_dense(6, 10));
         for (FLAG_Dim j = 0; j < 3; j++) {
-            set_pooled(&s, 6 + j, combination(&s, 0, 1e-4));
+            set_pooled(&s, 6 + j, combination(&s, 0, 3e-4));
             replace(&s, 0, 6 + j);
         }
         set_pooled(&s, 9, combination(&s, 0, 0));
