@@ -93,7 +93,7 @@ static FLAG_Block_LU *create_empty(flag_call *call, FLAG_Datatype type, FLAG_Dim
     lu->moves = create(call, FLAG_INT, m, 1);
     lu->entering = create(call, type, m, 1);
     lu->solution = create(call, type, m, 1);
-    lu->probe = create(call, type, m, 1);
+    lu->probe = create(call, type, m, PROBES);
     lu->figures = create(call, flag_type_real(type), FIGURES, 1);
     lu->R = create(call, type, m, STRIP);
     lu->basic = allocate(call, m, sizeof *lu->basic);
@@ -120,14 +120,14 @@ static void destroy(FLAG_Block_LU *lu)
 
 /* ---- Factoring ---- */
 
-/* Its random column takes nothing from the caller's sequence. */
+/* Its random columns take nothing from the caller's sequence. */
 static void start_probe(flag_call *call, const FLAG_Block_LU *lu, flag_basis_factors fresh)
 {
-    const FLAG_Obj r = flag_column_of(lu->R, 0);
-    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = flag_resolve(call, "probe", r)});
-    FLAG_LU_piv_solve(fresh.LU, fresh.p, r, r);
+    const FLAG_Obj R = flag_first_columns(lu->R, PROBES);
+    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = flag_resolve(call, "probe", R)});
+    FLAG_LU_piv_solve(fresh.LU, fresh.p, R, R);
     if (flag_catch_up(call))
-        FLAG_Copy(r, lu->probe);
+        FLAG_Copy(R, lu->probe);
 }
 
 /* Factors the matrix in the spare, and makes it B0 unless it is singular. */

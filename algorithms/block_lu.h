@@ -15,6 +15,7 @@
 
 enum {
     NONE = -1,       /* in the place of an index */
+    PROBES = 4,      /* columns, of which hardly all will miss a direction by chance */
     MOST_SPENT = 64, /* slots */
     STRIP = 128      /* right-hand sides at a time */
 };
@@ -69,7 +70,7 @@ struct FLAG_Block_LU {
 
     FLAG_Obj entering, solution; /* a, and x = inv(B) a */
     bool has_entering;
-    FLAG_Obj probe; /* inv(B) times a random column, which grows as B drifts towards singular */
+    FLAG_Obj probe; /* inv(B) times random columns, which grows as B drifts towards singular */
     FLAG_Obj figures;
     FLAG_Obj R; /* a strip of residuals */
 

@@ -90,15 +90,15 @@ static FLAG_Dim returning(const FLAG_Block_LU *lu, FLAG_Dim label)
 /* The new basis is the old one times an identity that has x at the position. */
 static void update_probe(const FLAG_Block_LU *lu, FLAG_Dim position)
 {
-    FLAG_Obj x0, xB, chi1, x2, g0, gB, gamma1, g2;
+    FLAG_Obj x0, xB, chi1, x2, G0, GB, g1t, G2;
     FLAG_Part_2x1(lu->solution, &x0, &xB, position, FLAG_TOP);
     FLAG_Part_2x1(xB, &chi1, &x2, 1, FLAG_TOP);
-    FLAG_Part_2x1(lu->probe, &g0, &gB, position, FLAG_TOP);
-    FLAG_Part_2x1(gB, &gamma1, &g2, 1, FLAG_TOP);
+    FLAG_Part_2x1(lu->probe, &G0, &GB, position, FLAG_TOP);
+    FLAG_Part_2x1(GB, &g1t, &G2, 1, FLAG_TOP);
 
-    FLAG_Inv_scal(chi1, gamma1);
-    FLAG_Gemv(FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, x0, gamma1, FLAG_ONE, g0);
-    FLAG_Gemv(FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, x2, gamma1, FLAG_ONE, g2);
+    FLAG_Inv_scal(chi1, g1t);
+    FLAG_Ger(FLAG_MINUS_ONE, x0, g1t, G0);
+    FLAG_Ger(FLAG_MINUS_ONE, x2, g1t, G2);
 }
 
 /* Takes the next slot into use. */
