@@ -15,7 +15,7 @@ typedef struct flag_quantile {
     FLAG_Dim m, p;   /* 0 < p <= m */
     FLAG_Obj Q;      /* m x p, with columns that are nearly orthonormal */
     FLAG_Obj W;      /* m x p, for the method */
-    FLAG_Obj v;      /* m x 1, for the two products below */
+    FLAG_Obj v;      /* m x 1, through which the functions below move their vectors */
     const double *y; /* scaled so that a typical element is near 1 */
 
     FLAG_Obj coefficients; /* p x 1: those of least squares at first, and then the result */
@@ -37,6 +37,9 @@ void flag_quantile_get(flag_call *call, FLAG_Obj A, double *values);
 /* values := Q x, and x := Q^T values. */
 void flag_quantile_expand(const flag_quantile *q, FLAG_Obj x, double *values);
 void flag_quantile_project(const flag_quantile *q, const double *values, FLAG_Obj x);
+
+/* W := diag(weights) Q */
+void flag_quantile_weigh(const flag_quantile *q, const double *weights);
 
 /* r := y - Q coefficients */
 void flag_quantile_residuals(const flag_quantile *q, double *r);

@@ -92,9 +92,7 @@ static bool factor(const interior *it)
         x->theta = 1.0 / (x->z / x->a + x->w / x->s);
         it->work[i] = sqrt(x->theta);
     }
-    flag_quantile_put(q->call, it->work, q->v);
-    FLAG_Copy(q->Q, q->W);
-    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, q->v, q->W);
+    flag_quantile_weigh(q, it->work);
 
     double shift = 4.0 * DBL_EPSILON;
     for (int attempt = 0; attempt < MOST_SHIFTS && flag_catch_up(q->call); attempt++) {

@@ -8,6 +8,7 @@
    Letting go of row k moves the residuals along Q inv(B^T) e_k. As Q is orthonormal, the length of
    that edge is the norm of row k of inv(B), which a recurrence keeps for pricing. */
 #include <math.h>
+#include <string.h>
 
 #include "columns.h"
 #include "heap.h"
@@ -26,7 +27,8 @@ static const double RESIDUAL_NOISE = 8 * DBL_EPSILON, DUAL_NOISE = 64 * DBL_EPSI
                     LEAST_PIVOT = 1e-11;
 
 /* The start weighs a row by 1 / (its distance + this share of the mean distance). */
-static const double NEAR = 0.05;
+static const double NEAR = 0.005;
+enum { COLUMNS_PER_REFIT = 32, MOST_REFITS = 12 };
 
 enum { MOST_STEPS_PER_ROW = 50, NONE = -1 };
 
@@ -68,7 +70,7 @@ static double bound_for(const simplex *s, double side)
 
 /* ---- The start ---- */
 
-/* v := large for the rows that lie near the fit of least squares, moved to the quantile. */
+/* edge := weights that are large for the rows near the fit, moved to the quantile. */
 static void weigh_rows(const simplex *s)
 {
     const flag_quantile *q = s->q;
@@ -82,7 +84,20 @@ static void weigh_rows(const simplex *s)
         near += NEAR * fabs(s->r[i] - level) / (double)q->m;
     for (FLAG_Dim i = 0; i < q->m; i++)
         s->edge[i] = near / (near + fabs(s->r[i] - level));
+}
+
+/* Least squares again, weighted so that the squares of the residuals are nearly their losses. That
+   draws the fit toward the best one, for the price of a few steps. */
+static void refit(const simplex *s)
+{
+    const flag_quantile *q = s->q;
+    for (FLAG_Dim i = 0; i < q->m; i++)
+        s->edge[i] = sqrt(s->edge[i] * fabs(bound_for(s, s->r[i])));
+    flag_quantile_weigh(q, s->edge);
+    for (FLAG_Dim i = 0; i < q->m; i++)
+        s->edge[i] *= q->y[i];
     flag_quantile_put(q->call, s->edge, q->v);
+    FLAG_Lstsq(q->W, q->v, q->coefficients, FLAG_RANK_TOLERANCE, NULL, NULL);
 }
 
 /* Partial pivoting on the weighted rows picks near ones that are far from dependent. */
@@ -91,8 +106,11 @@ static void choose_basis(simplex *s)
     const flag_quantile *q = s->q;
     FLAG_Obj pivots = flag_workspace(q->call, FLAG_INT, q->p, 1);
     weigh_rows(s);
-    FLAG_Copy(q->Q, q->W);
-    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, q->v, q->W);
+    for (FLAG_Dim k = 0; k < flag_min(q->p / COLUMNS_PER_REFIT, MOST_REFITS); k++) {
+        refit(s);
+        weigh_rows(s);
+    }
+    flag_quantile_weigh(q, s->edge);
     FLAG_LU_piv(q->W, pivots);
 
     for (FLAG_Dim i = 0; i < q->m; i++)
@@ -123,15 +141,26 @@ static void measure_edges(const simplex *s)
 
 /* ---- Between rounds ---- */
 
-/* The coefficients and residuals of the basis, afresh. */
-static void interpolate(const simplex *s)
+/* Corrects the coefficients by the residuals in the basis, and renews the residuals. */
+static void correct(const simplex *s)
 {
     const flag_quantile *q = s->q;
+    const FLAG_Obj change = solved(s, DIRECTION, 1);
     for (FLAG_Dim k = 0; k < q->p; k++)
-        s->copy[k] = q->y[s->basis[k]];
-    flag_quantile_put(q->call, s->copy, q->coefficients);
-    FLAG_Block_LU_btran(s->lu, q->coefficients, q->coefficients);
+        s->copy[k] = s->r[s->basis[k]];
+    flag_quantile_put(q->call, s->copy, change);
+    FLAG_Block_LU_btran(s->lu, change, change);
+    FLAG_Axpy(FLAG_ONE, change, q->coefficients);
     flag_quantile_residuals(q, s->r);
+}
+
+/* The coefficients and residuals of the basis, afresh, with a step of refinement. */
+static void interpolate(const simplex *s)
+{
+    FLAG_Set(FLAG_ZERO, s->q->coefficients);
+    memcpy(s->r, s->q->y, (size_t)s->q->m * sizeof *s->r);
+    correct(s);
+    correct(s);
 }
 
 /* Puts each row outside the basis on the side of its residual, unless that is only rounding, and
@@ -263,7 +292,6 @@ static bool step(const simplex *s, descent way)
 static bool descend(const simplex *s)
 {
     flag_quantile *q = s->q;
-    find_duals(s);
     for (descent way = price(s); way.position != NONE; way = price(s))
         if (++q->iterations > MOST_STEPS_PER_ROW * q->m || !step(s, way))
             return false;
@@ -280,8 +308,12 @@ static bool solve(const simplex *s)
     measure_edges(s);
     interpolate(s);
     for (size_t round = 0; round < sizeof NUDGES / sizeof *NUDGES; round++) {
-        if (!take_sides(s, NUDGES[round]) && round > 0)
+        const bool has_changed = take_sides(s, NUDGES[round]);
+        find_duals(s);
+        if (round > 0 && !has_changed && price(s).position == NONE)
             break;
+        /* The first round takes nearly all steps, and the next one checks it with fresh factors. */
+        FLAG_Block_LU_set_refinement(s->lu, round == 0 ? FLAG_NO_REFINE : FLAG_REFINE);
         if (!descend(s))
             return false;
         FLAG_Block_LU_refactor(s->lu);

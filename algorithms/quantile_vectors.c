@@ -45,6 +45,13 @@ void flag_quantile_project(const flag_quantile *q, const double *values, FLAG_Ob
     FLAG_Gemv(FLAG_TRANSPOSE, FLAG_ONE, q->Q, q->v, FLAG_ZERO, x);
 }
 
+void flag_quantile_weigh(const flag_quantile *q, const double *weights)
+{
+    flag_quantile_put(q->call, weights, q->v);
+    FLAG_Copy(q->Q, q->W);
+    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, q->v, q->W);
+}
+
 void flag_quantile_residuals(const flag_quantile *q, double *r)
 {
     flag_quantile_expand(q, q->coefficients, r);

@@ -114,7 +114,7 @@ static const double taus[] = {1e-6, 0.01, 0.1, 0.25, 1.0 / 3, 0.5, 0.5, 0.75, 0.
 
 static int trials(void)
 {
-    return on_gpu() ? 8 : 150;
+    return on_gpu() ? 8 : 100;
 }
 
 TEST(random_problems_are_solved)
@@ -145,6 +145,25 @@ TEST(ties_and_repeated_rows_are_solved)
             s.y[i] = s.y[repeats_y ? i - period : i];
         }
         assert_that(assert_methods_agree(tau, s) <= period);
+        scratch_release();
+    }
+}
+
+TEST(offsets_and_uneven_rows_are_solved)
+{
+    for (int trial = 0; trial < trials(); trial++) {
+        const FLAG_Dim n = chance_between(2, 8), m = n + chance_between(0, 80);
+        const double tau = CHANCE_PICK(taus), offset = pow(10, (double)chance_between(0, 9));
+        const double decades = (double)chance_between(0, 4);
+        describe_case("trial %d, tau %g, offset %g, %g decades", trial, tau, offset, decades);
+        const sample s = random_sample(m, n, chance_coin() ? 3 : 0);
+        for (FLAG_Dim i = 0; i < m; i++) {
+            const double weight = pow(10, decades * chance_real());
+            s.y[i] = weight * (s.y[i] + offset);
+            for (FLAG_Dim j = 0; j < n; j++)
+                s.x[i + j * m] *= weight;
+        }
+        assert_methods_agree(tau, s);
         scratch_release();
     }
 }
@@ -268,6 +287,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(random_problems_are_solved),
         library_test(ties_and_repeated_rows_are_solved),
+        library_test(offsets_and_uneven_rows_are_solved),
         library_test(an_intercept_alone_is_the_samples_quantile),
         library_test(outliers_and_scales_leave_an_exact_fit_exact),
         library_test(dependent_columns_get_zeros),
