@@ -254,6 +254,14 @@ bool flag_lp_is_optimal(const flag_lp *lp)
     return true;
 }
 
+double flag_lp_sensitivity(const flag_lp *lp)
+{
+    double sum = 0.0;
+    for (FLAG_Dim i = 0; i < lp->m; i++)
+        sum += fabs(lp->y[i]) * (lp->size[i] + lp->unit[lp->n + i]);
+    return sum / lp->cost_unit;
+}
+
 double flag_lp_objective(const flag_lp *lp)
 {
     double sum = 0.0;

@@ -37,6 +37,10 @@ void flag_lp_unscale(const flag_lp *lp);
 bool flag_lp_is_feasible(const flag_lp *lp);
 bool flag_lp_is_optimal(const flag_lp *lp);
 
+/* After one of those two: how far the scaled objective that y prices could move if each row moved
+   by the size of its terms. */
+double flag_lp_sensitivity(const flag_lp *lp);
+
 double flag_lp_objective(const flag_lp *lp);
 
 #endif

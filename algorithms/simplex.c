@@ -10,7 +10,7 @@
 #include "tableau.h"
 
 /* For bounds and reduced costs of the scaled problem. It shrinks if the caller's problem needs. */
-static const double FIRST_TOLERANCE = 1e-9, TIGHTENING = 1e-2;
+static const double FIRST_TOLERANCE = 1e-9, FINE_TOLERANCE = 1e-13, TIGHTENING = 1e-2;
 
 /* A pivot this small beside its edge is taken only if no other edge leads down. */
 static const double SMALL_PIVOT = 1e-7;
@@ -18,10 +18,17 @@ static const double SMALL_PIVOT = 1e-7;
 /* Bounds are widened against cycling, and by less after each time that they were restored. */
 static const double FIRST_WIDENING = 1e-6, LAST_WIDENING = 1e-8;
 
+/* Rounding the data can leave a problem infeasible by far more than a rounding error. So before a
+   slight violation is believed, all bounds get a margin, and then wider ones. The first two are
+   relative to the violation's sensitivity. */
+static const double SLIGHT = 1e-7, UNCERTAIN = 1e-13, FIRST_MARGIN = 1e-13, LAST_MARGIN = 1e-10;
+
 enum {
-    LONGEST_STALL = 20,     /* steps of no length, before the bounds are widened */
-    REFRESH_INTERVAL = 256, /* steps, before the values are solved for again */
+    STRICT_CONFIRMATIONS = 4, /* after these, resting variables stay just outside their bounds */
+    LONGEST_STALL = 20,       /* steps of no length, before the bounds are widened */
+    REFRESH_INTERVAL = 256,   /* steps, before the values are solved for again */
     MOST_CONFIRMATIONS = 50,
+    MOST_RELAPSES = 100, /* and one for each row */
     MOST_TIGHTENINGS = 2
 };
 
@@ -29,6 +36,8 @@ typedef struct solver {
     flag_tableau tableau;
     const flag_lp *lp;
     FLAG_Dim iterations, limit;
+    FLAG_Dim relapses; /* from phase 2 into phase 1 */
+    bool was_feasible;
     int stall, confirmations, tightenings;
 
     /* Since the last move: */
@@ -60,6 +69,10 @@ static void move(solver *s, const flag_simplex_decision *d)
         return;
     }
     s->iterations++;
+    s->relapses += s->was_feasible && in_phase_1(s, d);
+    s->was_feasible = !in_phase_1(s, d);
+    if (s->relapses > MOST_RELAPSES + s->lp->m)
+        finish(s, FLAG_SIMPLEX_INACCURATE);
     s->confirmed = s->postponed = s->desperate = s->refused = false;
     s->stall = d->length > t->op.primal_tolerance ? 0 : s->stall + 1;
     if (s->stall == LONGEST_STALL) {
@@ -78,6 +91,7 @@ static void confirm(solver *s)
     if (++s->confirmations > MOST_CONFIRMATIONS)
         finish(s, FLAG_SIMPLEX_INACCURATE);
     t->op.widening = fmax(t->op.widening / 10, LAST_WIDENING);
+    t->op.leeway = s->confirmations > STRICT_CONFIRMATIONS ? t->op.primal_tolerance : 0.0;
     flag_tableau_step(t, SIMPLEX_RESTORE);
     flag_tableau_refresh(t);
     s->confirmed = true;
@@ -89,18 +103,28 @@ static void tighten(solver *s)
     if (++s->tightenings > MOST_TIGHTENINGS)
         finish(s, FLAG_SIMPLEX_INACCURATE);
     s->tableau.op.primal_tolerance *= TIGHTENING;
-    s->tableau.op.dual_tolerance *= TIGHTENING;
+    s->tableau.op.dual_tolerance = fmax(s->tableau.op.dual_tolerance * TIGHTENING, FINE_TOLERANCE);
     confirm(s);
 }
 
 /* Phase 1 can go no further. Violations that the caller's problem does not show are tolerated. */
 static void judge_violation(solver *s, const flag_simplex_decision *d)
 {
-    if (flag_lp_is_feasible(s->lp)) {
-        s->tableau.op.primal_tolerance = 2 * d->violation;
+    flag_simplex_op *op = &s->tableau.op;
+    const bool is_feasible = flag_lp_is_feasible(s->lp);
+    const double violation = d->violation / flag_lp_sensitivity(s->lp);
+    if (op->dual_tolerance > FINE_TOLERANCE) {
+        op->dual_tolerance = FINE_TOLERANCE; /* a gentle edge may be a long one */
+        confirm(s);
+    } else if (violation < SLIGHT && op->margin < LAST_MARGIN / 2) {
+        op->margin = fmax(10 * op->margin, FIRST_MARGIN);
+        confirm(s);
+    } else if (is_feasible) {
+        op->primal_tolerance = 2 * d->violation;
         confirm(s);
     } else {
-        const bool in_doubt = s->refused || d->violation <= FIRST_TOLERANCE;
+        const bool in_doubt =
+            s->refused || d->violation <= FIRST_TOLERANCE || !(violation > UNCERTAIN);
         finish(s, in_doubt ? FLAG_SIMPLEX_INACCURATE : FLAG_SIMPLEX_INFEASIBLE);
     }
 }

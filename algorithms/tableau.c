@@ -229,6 +229,19 @@ bool flag_tableau_move(flag_tableau *t, const flag_simplex_decision *decision)
     return true;
 }
 
+/* Without a step of refinement, large prices would spoil the small ones. */
+static void solve_for_prices(flag_tableau *t)
+{
+    if (!is_sound(t))
+        return;
+    const FLAG_Obj correction = of_rows(t, ALPHA, 1), prices = of_slacks(t, PRODUCTS, 1);
+    form_products(t);
+    flag_tableau_step(t, SIMPLEX_MISFIT);
+    FLAG_Block_LU_btran(t->lu, correction, correction);
+    FLAG_Axpy(FLAG_ONE, correction, prices);
+    FLAG_Gemv(FLAG_TRANSPOSE, FLAG_ONE, t->A, prices, FLAG_ZERO, of_structurals(t, PRODUCTS, 1));
+}
+
 void flag_tableau_refresh(flag_tableau *t)
 {
     if (is_sound(t) && is_refused(FLAG_Block_LU_refactor(t->lu))) {
@@ -237,6 +250,7 @@ void flag_tableau_refresh(flag_tableau *t)
     }
     flag_tableau_step(t, SIMPLEX_UNBAR);
     solve_for_values(t);
+    solve_for_prices(t);
 }
 
 void flag_tableau_read(const flag_tableau *t, const flag_lp *lp)

@@ -28,8 +28,8 @@ flag_simplex_decision flag_tableau_decide(flag_tableau *t);
 /* Carries out the last decision, unless the basis would become singular. */
 bool flag_tableau_move(flag_tableau *t, const flag_simplex_decision *decision);
 
-/* Factors the basis afresh, solves for its variables again, and lifts all bars. A basis that turns
-   out singular gives way to the slacks, at the same point. */
+/* Factors the basis afresh, solves for values and prices again, and lifts all bars. A basis that
+   turns out singular gives way to the slacks, at the same point. */
 void flag_tableau_refresh(flag_tableau *t);
 
 /* x and y := the point, and the prices of the last decision, unscaled. */

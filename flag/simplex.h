@@ -15,6 +15,7 @@ typedef enum flag_simplex_step {
     SIMPLEX_RESTORE, /* the true bounds return, and the other variables go within them */
     SIMPLEX_CORRECT, /* basic values := themselves - alpha */
     SIMPLEX_COST,    /* sets the phase, and the basic costs in it */
+    SIMPLEX_MISFIT,  /* alpha := the reduced costs of the basic variables, which should be zeros */
     SIMPLEX_PRICE,   /* picks the entering variable; column, alpha := its column */
     SIMPLEX_RATIO,   /* picks the leaving one, given alpha := inv(B) column */
     SIMPLEX_BAR,     /* keeps the entering variable from pricing until the next move */
@@ -61,6 +62,8 @@ typedef struct flag_simplex_op {
     flag_simplex_decision *decision;
 
     double primal_tolerance, dual_tolerance;
+    double margin;   /* by which the restored bounds lie outside the true ones, relatively */
+    double leeway;   /* a variable that rests this near to them is left where it is */
     double widening; /* the least relative amount */
     uint64_t seed;
     bool pivoted; /* whether the weights have yet to follow the last move */

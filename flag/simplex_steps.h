@@ -31,8 +31,11 @@ FLAG_TEAM flag_bid team_best(flag_bid bid);
 
 #define FOR_SHARE(i, count) for (FLAG_Dim i = team_rank(); (i) < (count); (i) += team_size())
 
-/* An element of alpha, or a sum, that is this small beside its scale counts as a rounding error. */
-#define SIMPLEX_NOISE 1e-11
+/* Sizes of an element of alpha beside the length of its edge: a poor pivot, what may be a rounding
+   error, and what is taken for one. */
+#define SIMPLEX_POOR 1e-5
+#define SIMPLEX_DOUBT 1e-11
+#define SIMPLEX_NOISE 1e-15
 
 FLAG_TEAM flag_bid bid_of(double merit, FLAG_Dim index)
 {
@@ -73,13 +76,11 @@ FLAG_TEAM double resting_cost(const flag_simplex_op *op, FLAG_Dim j)
 
 FLAG_TEAM void simplex_start(const flag_simplex_op *op)
 {
-    FOR_SHARE(j, op->A.n)
-    {
+    FOR_SHARE (j, op->A.n) {
         op->role[j] = ROLE_RESTING;
         op->weight[j] = 1.0 + op->weight[j] * op->weight[j];
     }
-    FOR_SHARE(i, op->A.m)
-    {
+    FOR_SHARE (i, op->A.m) {
         op->basis[i] = (int32_t)(op->A.n + i);
         op->role[op->A.n + i] = ROLE_BASIC;
         op->weight[op->A.n + i] = 1.0;
@@ -89,8 +90,7 @@ FLAG_TEAM void simplex_start(const flag_simplex_op *op)
 /* A fixed variable leaves the basis for good, and so is in no cycle. */
 FLAG_TEAM void simplex_widen(const flag_simplex_op *op)
 {
-    FOR_SHARE(i, op->A.m)
-    {
+    FOR_SHARE (i, op->A.m) {
         const FLAG_Dim j = op->basis[i];
         const double chance = (double)(flag_random_bits(op->seed, (uint64_t)j) >> 11) * 0x1p-53;
         const double amount = op->widening * (1.0 + chance) * (1.0 + fabs(op->value[j]));
@@ -101,35 +101,38 @@ FLAG_TEAM void simplex_widen(const flag_simplex_op *op)
     }
 }
 
+FLAG_TEAM double raised(double bound, double margin)
+{
+    return margin > 0.0 ? bound + margin * (1.0 + fabs(bound)) : bound;
+}
+
 FLAG_TEAM void simplex_restore(const flag_simplex_op *op)
 {
-    FOR_SHARE(j, variables(op))
-    {
-        op->lower[j] = op->true_lower[j];
-        op->upper[j] = op->true_upper[j];
-        if (op->role[j] != ROLE_BASIC)
-            op->value[j] = fmin(fmax(op->value[j], op->lower[j]), op->upper[j]);
+    FOR_SHARE (j, variables(op)) {
+        op->lower[j] = -raised(-op->true_lower[j], op->margin);
+        op->upper[j] = raised(op->true_upper[j], op->margin);
+        const double within = fmin(fmax(op->value[j], op->lower[j]), op->upper[j]);
+        if (op->role[j] != ROLE_BASIC && fabs(op->value[j] - within) > op->leeway)
+            op->value[j] = within;
     }
 }
 
 FLAG_TEAM void simplex_correct(const flag_simplex_op *op)
 {
-    FOR_SHARE(i, op->A.m)
-    op->value[op->basis[i]] -= op->alpha[i];
+    FOR_SHARE (i, op->A.m)
+        op->value[op->basis[i]] -= op->alpha[i];
 }
 
 FLAG_TEAM void simplex_cost(const flag_simplex_op *op)
 {
     flag_bid worst = bid_of(0.0, SIMPLEX_NONE);
-    FOR_SHARE(i, op->A.m)
-    {
+    FOR_SHARE (i, op->A.m) {
         const FLAG_Dim j = op->basis[i];
         const double violation = fmax(op->lower[j] - op->value[j], op->value[j] - op->upper[j]);
         worst = better_bid(worst, bid_of(violation, i));
     }
     const double violation = team_best(worst).merit;
-    FOR_SHARE(i, op->A.m)
-    {
+    FOR_SHARE (i, op->A.m) {
         const FLAG_Dim j = op->basis[i];
         op->sides[SIDE_COST][i] =
             violation > op->primal_tolerance ? side_of_bounds(op, j) : op->cost[j];
@@ -139,6 +142,12 @@ FLAG_TEAM void simplex_cost(const flag_simplex_op *op)
 }
 
 /* ---- Pricing by steepest edge ---- */
+
+FLAG_TEAM void simplex_misfit(const flag_simplex_op *op)
+{
+    FOR_SHARE (i, op->A.m)
+        op->alpha[i] = op->sides[SIDE_COST][i] - op->products[SIDE_COST][op->basis[i]];
+}
 
 FLAG_TEAM double reduced_cost(const flag_simplex_op *op, FLAG_Dim j)
 {
@@ -155,8 +164,7 @@ FLAG_TEAM void update_weight(const flag_simplex_op *op, FLAG_Dim j)
 FLAG_TEAM void simplex_price(const flag_simplex_op *op)
 {
     flag_bid steepest = bid_of(-1.0, SIMPLEX_NONE);
-    FOR_SHARE(j, variables(op))
-    {
+    FOR_SHARE (j, variables(op)) {
         if (op->role[j] != ROLE_RESTING)
             continue;
         if (op->pivoted && j != op->decision->leaving)
@@ -169,8 +177,7 @@ FLAG_TEAM void simplex_price(const flag_simplex_op *op)
     const FLAG_Dim q = team_best(steepest).index;
 
     const double *A = (const double *)op->A.data;
-    FOR_SHARE(i, op->A.m)
-    {
+    FOR_SHARE (i, op->A.m) {
         const double unit = q == op->A.n + i ? 1.0 : 0.0;
         op->column[i] = op->alpha[i] = q >= 0 && q < op->A.n ? A[i + q * op->A.cs] : unit;
     }
@@ -192,7 +199,8 @@ FLAG_TEAM double bound_ahead(const flag_simplex_op *op, FLAG_Dim j, bool rises)
     return rises == (side == 0.0) ? op->upper[j] : op->lower[j];
 }
 
-/* The step at which the variable in position i is `excess` beyond that bound. */
+/* The step at which the variable in position i is `excess` beyond that bound. One that is there
+   already still has a little room, or the least element of alpha could stop it. */
 FLAG_TEAM double step_to_bound(const flag_simplex_op *op, FLAG_Dim i, double excess, double noise)
 {
     const FLAG_Dim j = op->basis[i];
@@ -200,11 +208,27 @@ FLAG_TEAM double step_to_bound(const flag_simplex_op *op, FLAG_Dim i, double exc
     if (!(fabs(rate) > noise))
         return (double)INFINITY;
     const double gap = bound_ahead(op, j, rate > 0.0) - op->value[j];
-    return fmax(gap / rate + excess / fabs(rate), 0.0);
+    return fmax((rate > 0.0 ? gap : -gap) + excess, excess / 64) / fabs(rate);
+}
+
+FLAG_TEAM double longest_step(const flag_simplex_op *op, double noise)
+{
+    flag_bid nearest = bid_of(-(double)INFINITY, SIMPLEX_NONE);
+    FOR_SHARE (i, op->A.m)
+        nearest =
+            better_bid(nearest, bid_of(-step_to_bound(op, i, op->primal_tolerance / 2, noise), i));
+    return -team_best(nearest).merit;
+}
+
+/* Phase 1 passes over poor pivots if the violations that they cause cannot undo its gain. */
+FLAG_TEAM double negligible(const flag_simplex_op *op, double edge, double slope)
+{
+    const double harmless = in_phase_1(op) ? fabs(slope) / (2.0 * (double)op->A.m) : 0.0;
+    return fmax(SIMPLEX_NOISE * edge, fmin(SIMPLEX_POOR * edge, harmless));
 }
 
 /* The first pass finds the longest step that keeps within the tolerance, and the second the largest
-   pivot among the bounds that it passes. */
+   pivot among the bounds that it passes. Elements in doubt shorten a step, but end no ray. */
 FLAG_TEAM void simplex_ratio(const flag_simplex_op *op)
 {
     flag_simplex_decision *decision = op->decision;
@@ -213,29 +237,26 @@ FLAG_TEAM void simplex_ratio(const flag_simplex_op *op)
         return;
 
     double squares = 0.0, price = 0.0, scale = 0.0;
-    FOR_SHARE(i, op->A.m)
-    {
+    FOR_SHARE (i, op->A.m) {
         const double term = op->sides[SIDE_COST][i] * op->alpha[i];
         squares += op->alpha[i] * op->alpha[i];
         price += term;
         scale += fabs(term);
     }
-    const double weight = 1.0 + team_sum(squares), noise = SIMPLEX_NOISE * sqrt(weight);
+    const double weight = 1.0 + team_sum(squares), edge = sqrt(weight);
     const double slope = decision->direction * (resting_cost(op, q) - team_sum(price));
-    const double least_slope = fmax(SIMPLEX_NOISE * team_sum(scale), op->dual_tolerance / 2);
+    const double least_slope = op->dual_tolerance * fmax(team_sum(scale) / 100, 0.5);
 
-    flag_bid nearest = bid_of(-(double)INFINITY, SIMPLEX_NONE);
-    FOR_SHARE(i, op->A.m)
-    nearest =
-        better_bid(nearest, bid_of(-step_to_bound(op, i, op->primal_tolerance / 2, noise), i));
-    const double longest = -team_best(nearest).merit;
+    const double noise = negligible(op, edge, slope);
     const double room =
         decision->direction > 0.0 ? op->upper[q] - op->value[q] : op->value[q] - op->lower[q];
+    const double certain = fmin(room, longest_step(op, SIMPLEX_DOUBT * edge));
+    const double longest = certain < (double)INFINITY ? longest_step(op, noise) : certain;
 
     flag_bid largest = bid_of(0.0, SIMPLEX_NONE);
-    FOR_SHARE(i, op->A.m)
-    if (longest < room && step_to_bound(op, i, 0.0, noise) <= longest)
-        largest = better_bid(largest, bid_of(fabs(op->alpha[i]), i));
+    FOR_SHARE (i, op->A.m)
+        if (longest < room && step_to_bound(op, i, 0.0, noise) <= longest)
+            largest = better_bid(largest, bid_of(fabs(op->alpha[i]), i));
     const FLAG_Dim p = team_best(largest).index;
 
     if (team_rank() == 0) {
@@ -252,9 +273,9 @@ FLAG_TEAM void simplex_ratio(const flag_simplex_op *op)
 
 FLAG_TEAM void simplex_unbar(const flag_simplex_op *op)
 {
-    FOR_SHARE(j, variables(op))
-    if (op->role[j] == ROLE_BARRED)
-        op->role[j] = ROLE_RESTING;
+    FOR_SHARE (j, variables(op))
+        if (op->role[j] == ROLE_BARRED)
+            op->role[j] = ROLE_RESTING;
 }
 
 /* A step that has a length puts the leaving variable on its bound exactly. After one without, that
@@ -264,8 +285,7 @@ FLAG_TEAM void simplex_move(const flag_simplex_op *op)
     const flag_simplex_decision d = *op->decision;
     const FLAG_Dim q = d.entering;
     simplex_unbar(op);
-    FOR_SHARE(i, op->A.m)
-    {
+    FOR_SHARE (i, op->A.m) {
         const FLAG_Dim j = op->basis[i];
         const double change = -d.direction * d.length * op->alpha[i];
         const bool leaves = i == d.position;
@@ -306,6 +326,9 @@ FLAG_TEAM void flag_simplex_take(const flag_simplex_op *op)
         break;
     case SIMPLEX_COST:
         simplex_cost(op);
+        break;
+    case SIMPLEX_MISFIT:
+        simplex_misfit(op);
         break;
     case SIMPLEX_PRICE:
         simplex_price(op);

@@ -404,6 +404,51 @@ TEST(random_problems_end_as_in_glpk)
         assert_that(seen[k] >= CASES / 15);
 }
 
+/* Every row passes through the origin, so hundreds of steps have no length. */
+TEST(the_tip_of_a_cone_is_left_or_proved_optimal)
+{
+    for (FLAG_Dim n = 60; n <= 150; n += 45) {
+        problem p = zeros(120, n);
+        FOR_EACH_ENTRY (i, j, p.A) {
+            at(p.A, i, j)->value = (double)chance_between(-1, 1);
+            at(p.c, j, 0)->value = (double)chance_between(-3, 0);
+            set_bounds(p.rows, i, -INF, 0);
+            set_bounds(p.bounds, j, 0, 1);
+        }
+        double objective;
+        assert_that(solve_by_glpk(p, &objective) == FLAG_SIMPLEX_OPTIMAL);
+        check(p, FLAG_SIMPLEX_OPTIMAL, objective);
+    }
+}
+
+/* ---- Poor conditioning ---- */
+
+/* The best fit of |t - 0.4| at 60 points by a polynomial of degree 13, in the maximum norm. */
+static problem minimax(bool in_powers)
+{
+    const FLAG_Dim points = 60, n = 14;
+    const problem p = zeros(2 * points, n + 1);
+    at(p.c, n, 0)->value = 1;
+    FOR_EACH_ENTRY (i, j, p.A) {
+        const double t = floor((double)i / 2) / (double)(points - 1), f = fabs(t - 0.4);
+        const double term = in_powers ? pow(t, (double)j) : cos((double)j * acos(2 * t - 1));
+        at(p.A, i, j)->value = j < n ? term : i % 2 ? 1 : -1;
+        set_bounds(p.rows, i, i % 2 ? f : -INF, i % 2 ? INF : f);
+        set_bounds(p.bounds, j, -INF, INF);
+    }
+    return p;
+}
+
+/* The powers have a condition of 1e9, and Chebyshev's polynomials one near 1. */
+TEST(a_fit_in_powers_does_not_cycle_between_the_phases)
+{
+    double objective;
+    answer a;
+    assert_that(solve_by_glpk(minimax(false), &objective) == FLAG_SIMPLEX_OPTIMAL);
+    assert_success(try_to_solve(minimax(true), 2000, &a));
+    assert_that(a.outcome == FLAG_SIMPLEX_OPTIMAL && is_near(a.objective, objective));
+}
+
 /* ---- Netlib ---- */
 
 static double unbounded_if_huge(double bound)
@@ -476,6 +521,8 @@ int main(int argc, char **argv)
         library_test(what_is_not_a_number_is_refused),
         library_test(bad_shapes_types_and_sizes_are_refused),
         library_test(random_problems_end_as_in_glpk),
+        library_test(the_tip_of_a_cone_is_left_or_proved_optimal),
+        library_test(a_fit_in_powers_does_not_cycle_between_the_phases),
         library_test(netlib_problems_are_solved_in_any_order),
         library_test(so_are_the_large_ones),
     };
