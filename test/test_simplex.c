@@ -478,33 +478,33 @@ static problem read_by_glpk(const char *path)
     return p;
 }
 
-/* Steepest edges need fewer steps than the problem has rows and columns, or not many more. */
-static void check_netlib(const char *name, double optimum)
+/* With wrong weights the edges are not the steepest, and only the count of steps shows it. */
+static void check_netlib(const char *name, double optimum, FLAG_Dim most_steps)
 {
     describe_case("%s", name);
     const problem p = read_by_glpk(data_path(scratch_text("mps/%s.mps", name)));
     const answer a = check(disguised(p, 0), FLAG_SIMPLEX_OPTIMAL, optimum);
-    assert_that(a.iterations <= 3 * (p.A.m + p.A.n) / 2);
+    assert_that(a.iterations <= most_steps);
     scratch_release();
 }
 
 TEST(netlib_problems_are_solved_in_any_order)
 {
-    check_netlib("afiro", -464.753142857143);
-    check_netlib("adlittle", 225494.963162383);
-    check_netlib("blend", -30.8121498458282);
-    check_netlib("boeing2", -315.018728015202);
-    check_netlib("capri", 2690.01291376816);
-    check_netlib("e226", -18.751929066);
-    check_netlib("forplan", -664.218961272207);
-    check_netlib("kb2", -1749.90012990619);
+    check_netlib("afiro", -464.753142857143, 40);
+    check_netlib("adlittle", 225494.963162383, 115);
+    check_netlib("blend", -30.8121498458282, 120);
+    check_netlib("boeing2", -315.018728015202, 220);
+    check_netlib("capri", 2690.01291376816, 480);
+    check_netlib("e226", -18.751929066, 400);
+    check_netlib("forplan", -664.218961272207, 340);
+    check_netlib("kb2", -1749.90012990619, 65);
 }
 
 TEST(so_are_the_large_ones)
 {
     require_gpu();
-    check_netlib("degen2", -1435.178);
-    check_netlib("25fv47", 5501.84588828675);
+    check_netlib("degen2", -1435.178, 1150);
+    check_netlib("25fv47", 5501.84588828675, 2900);
 }
 
 int main(int argc, char **argv)
