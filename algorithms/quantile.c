@@ -94,7 +94,7 @@ static void run_method(flag_quantile *q, FLAG_Quantile_method method)
     const bool is_optimal =
         flag_catch_up(q->call) && (is_simplex ? flag_quantile_simplex : flag_quantile_interior)(q);
     if (flag_catch_up(q->call) && !is_optimal)
-        flag_call_fail(q->call, FLAG_ERROR_SINGULAR,
+        flag_call_fail(q->call, FLAG_ERROR_NO_CONVERGENCE,
                        "rounding or overflow kept the %s method from the optimum",
                        is_simplex ? "simplex" : "interior");
     flag_workspace_free(&q->W);
@@ -110,7 +110,7 @@ static double objective_of(const flag_quantile *q, FLAG_Obj X, FLAG_Obj y, FLAG_
     for (FLAG_Dim i = 0; i < q->m && flag_ok(q->call); i++)
         sum += r[i] * (r[i] > 0.0 ? q->tau : q->tau - 1.0);
     if (!isfinite(sum))
-        flag_call_fail(q->call, FLAG_ERROR_SINGULAR, "the fit overflows double precision");
+        flag_call_fail(q->call, FLAG_ERROR_NO_CONVERGENCE, "the fit overflows double precision");
     return sum;
 }
 

@@ -181,6 +181,8 @@ const char *FLAG_Error_string(FLAG_Error error)
         return "the matrix is not positive definite";
     case FLAG_ERROR_SINGULAR:
         return "the matrix is singular";
+    case FLAG_ERROR_NO_CONVERGENCE:
+        return "the method did not converge";
     case FLAG_WARNING_ILL_CONDITIONED:
         return "the matrix is singular to working precision";
     }

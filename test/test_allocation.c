@@ -187,6 +187,42 @@ static FLAG_Error compute_lstsq(answer *result)
     return FLAG_Sync();
 }
 
+/* Another, with both methods of quantile regression. */
+static FLAG_Error compute_quantile(answer *result)
+{
+    FLAG_Obj A;
+    *result = (answer){{0}};
+    FLAG_Set_seed(1);
+    FLAG_Obj_create(FLAG_DOUBLE, 12, 5, &A);
+    FLAG_Random_matrix(A);
+    const FLAG_Obj X = FLAG_Obj_view(A, 0, 0, 12, 2), y = FLAG_Obj_view(A, 0, 2, 12, 1);
+    const FLAG_Obj both = FLAG_Obj_view(A, 0, 3, 2, 2);
+    FLAG_Quantile_fit(FLAG_QUANTILE_SIMPLEX, 0.3, X, y, FLAG_Obj_view(A, 0, 3, 2, 1), NULL, NULL);
+    FLAG_Quantile_fit(FLAG_QUANTILE_INTERIOR, 0.3, X, y, FLAG_Obj_view(A, 0, 4, 2, 1), NULL, NULL);
+    FLAG_get_from_Obj(&both, result->parts);
+    FLAG_Obj_free(&A);
+    return FLAG_Sync();
+}
+
+/* Another, a linear program. Its columns are A, c, the bounds on rows and on x, and x and y. */
+static FLAG_Error compute_program(answer *result)
+{
+    double given[] = {1, 3, 2, 1, -3, -2, 0, 0, 4, 6, 0, 0, 9, 9, 0, 0, 0, 0};
+    FLAG_Obj P;
+    FLAG_Simplex_outcome outcome;
+    *result = (answer){{0}};
+    FLAG_Obj_create(FLAG_DOUBLE, 2, 9, &P);
+    FLAG_Obj_set_from_buffer(given, &P);
+    const FLAG_Obj both = FLAG_Obj_view(P, 0, 7, 2, 2);
+    FLAG_Simplex(FLAG_Obj_view(P, 0, 0, 2, 2), FLAG_Obj_view(P, 0, 2, 2, 1),
+                 FLAG_Obj_view(P, 0, 3, 2, 2), FLAG_Obj_view(P, 0, 5, 2, 2),
+                 FLAG_Obj_view(P, 0, 7, 2, 1), FLAG_Obj_view(P, 0, 8, 2, 1),
+                 FLAG_SIMPLEX_DEFAULT_LIMIT, &outcome, NULL, NULL);
+    FLAG_get_from_Obj(&both, result->parts);
+    FLAG_Obj_free(&P);
+    return FLAG_Sync();
+}
+
 /* Another, in which a band makes every journey. The file widens it twice, and then is not narrow.
  */
 static FLAG_Error compute_band(answer *result)
@@ -265,6 +301,27 @@ static FLAG_Error solve_bands(answer *result)
     return FLAG_Sync();
 }
 
+/* Another, with a basis that is updated and then factored again. */
+static FLAG_Error update_basis(answer *result)
+{
+    FLAG_Obj A;
+    FLAG_Block_LU *lu = NULL;
+    *result = (answer){{0}};
+    FLAG_Set_seed(1);
+    FLAG_Obj_create(FLAG_DOUBLE, ORDER, ORDER + 1, &A);
+    FLAG_Random_matrix(A);
+    const FLAG_Obj a = FLAG_Obj_view(A, 0, ORDER, ORDER, 1);
+    FLAG_Block_LU_create(FLAG_Obj_view(A, 0, 0, ORDER, ORDER), NULL, &lu);
+    FLAG_Block_LU_enter(lu, a, a);
+    FLAG_Block_LU_replace(lu, 0, ORDER);
+    FLAG_Block_LU_set_limit(lu, 2);
+    FLAG_Block_LU_btran(lu, a, a);
+    FLAG_get_from_Obj(&a, result->parts);
+    FLAG_Block_LU_free(lu);
+    FLAG_Obj_free(&A);
+    return FLAG_Sync();
+}
+
 typedef FLAG_Error program(answer *result);
 
 /* Returns whether the program made that many allocations. It must fail for want of memory, and
@@ -319,6 +376,11 @@ TEST(each_allocation_of_a_band_fails_in_turn)
     fail_each_allocation(compute_band);
 }
 
+TEST(each_allocation_of_a_block_lu_fails_in_turn)
+{
+    fail_each_allocation(update_basis);
+}
+
 TEST(each_allocation_of_qr_fails_in_turn)
 {
     fail_each_allocation(compute_qr);
@@ -327,6 +389,12 @@ TEST(each_allocation_of_qr_fails_in_turn)
 TEST(each_allocation_of_least_squares_fails_in_turn)
 {
     fail_each_allocation(compute_lstsq);
+}
+
+TEST(each_allocation_of_a_linear_program_fails_in_turn)
+{
+    fail_each_allocation(compute_program);
+    fail_each_allocation(compute_quantile);
 }
 
 TEST(each_allocation_of_a_band_solve_fails_in_turn)
@@ -445,8 +513,10 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(each_allocation_fails_in_turn),
         library_test(each_allocation_of_a_band_fails_in_turn),
+        library_test(each_allocation_of_a_block_lu_fails_in_turn),
         library_test(each_allocation_of_qr_fails_in_turn),
         library_test(each_allocation_of_least_squares_fails_in_turn),
+        library_test(each_allocation_of_a_linear_program_fails_in_turn),
         library_test(each_allocation_of_a_band_solve_fails_in_turn),
         library_test(a_long_band_is_solved_in_memory_of_its_own_size),
         library_test(the_workspace_of_a_long_qr_is_modest),

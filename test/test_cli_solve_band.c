@@ -30,19 +30,27 @@ static void assert_band(const json_t *record, int kl, int ku)
     assert_that(number_of(record, "residual") < 30);
 }
 
-/* The bound is 500 bytes a row, as for 500 MB at a million rows. This comes first, because the
-   system keeps only the peak of all children. A child starts with the size of this process, which
-   on a GPU is larger than that. */
+/* The system keeps only the peak of all children, so the test that asks for it comes first. */
+static long peak_bytes(void)
+{
+    struct rusage usage;
+    assert_int_equal(getrusage(RUSAGE_CHILDREN, &usage), 0);
+    return 1024 * usage.ru_maxrss;
+}
+
+/* With CUDA's libraries the program starts at up to 280 MB. So 220 bytes a row keep a million rows
+   under 500 MB. */
 TEST(a_long_tridiagonal_file_is_never_dense)
 {
     const long n = 200000;
     write_tridiagonal(n, n, 1, 3, -1);
+    cli(0, "flag info --backend host");
+    const long start = peak_bytes();
     assert_band(solve(0, "a.mtx"), 1, 1);
-#ifndef __SANITIZE_ADDRESS__
-    struct rusage usage;
-    assert_int_equal(getrusage(RUSAGE_CHILDREN, &usage), 0);
-    if (!on_gpu())
-        assert_in_range(1024 * usage.ru_maxrss, 24 * n, 500 * n);
+#ifdef __SANITIZE_ADDRESS__
+    (void)start;
+#else
+    assert_in_range(peak_bytes() - start, 0, 220 * n);
 #endif
 }
 

@@ -275,8 +275,8 @@ TEST(bad_arguments_are_refused)
 
     const FLAG_Obj tiny = operand(1, 1, (double[]){1e-200}),
                    huge = operand(1, 1, (double[]){1e200});
-    assert_error(FLAG_Quantile_fit(any, 0.5, tiny, huge, beta, NULL, NULL), FLAG_ERROR_SINGULAR,
-                 "overflows");
+    assert_error(FLAG_Quantile_fit(any, 0.5, tiny, huge, beta, NULL, NULL),
+                 FLAG_ERROR_NO_CONVERGENCE, "overflows");
     double kept = 0;
     assert_success(FLAG_Obj_get_scalar(beta, &kept, NULL));
     assert_that(kept == 7);

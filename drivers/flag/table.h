@@ -12,21 +12,21 @@ enum { NO_COLUMN = -1 };
 typedef struct Table {
     Lines *lines;
     const char *path;
-    int columns;
     const char **names; /* empty for a column without one, such as R's row names */
     Record row;
+    int columns;
 
     /* The reader's own state */
-    char separator;
+    int named; /* the columns up to the last with a name */
     Text name_bytes;
-    int named;           /* the columns up to the last with a name */
+    double last_count; /* under a short header, the last row's number if the rows are counted */
+    Text doubt;        /* the message for the first number like 1,024, should the marks disagree */
+    Mark assumed, shown; /* the decimal mark for such numbers, and all that numbers showed */
     int fields;          /* of the rows so far */
-    bool short_header;   /* the file has no cell in its header for the first column */
-    double last_count;   /* under such a header, the last row's number if the rows are counted */
-    bool keeps_totals;   /* data was seen to follow one */
-    Mark assumed, shown; /* the decimal mark for 1,024 and the like, and all that numbers showed */
-    Text doubt;          /* the message for the first such number, should the marks disagree */
-    bool told_of_guess;  /* that a comma marks thousands, although no number showed it */
+    char separator;
+    bool short_header;  /* the file has no cell in its header for the first column */
+    bool keeps_totals;  /* data was seen to follow one */
+    bool told_of_guess; /* that a comma marks thousands, although no number showed it */
 } Table;
 
 /* Reads the header: the row that has one of the `expected` names, which

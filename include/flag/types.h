@@ -39,7 +39,10 @@ typedef enum FLAG_Error {
     FLAG_ERROR_SINGULAR = 101,
 
     /* The result is there, but the matrix is singular to working precision. It has no index. */
-    FLAG_WARNING_ILL_CONDITIONED = 102
+    FLAG_WARNING_ILL_CONDITIONED = 102,
+
+    /* An iteration ended without its answer. It has no index. */
+    FLAG_ERROR_NO_CONVERGENCE = 103
 } FLAG_Error;
 
 /* No two constants below share a value, so swapped arguments are reported. */
