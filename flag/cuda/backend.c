@@ -36,15 +36,25 @@ static FLAG_Error activate(flag_device *device)
 }
 
 /* Setting a handle's stream resets its workspace. */
+FLAG_Error flag_gpu_take_cublas(flag_device *device)
+{
+    const flag_gpu *gpu = flag_gpu_of(device);
+    flag_gpu *owner = flag_gpu_of(device->parent != NULL ? device->parent : device);
+    if (owner->cublas_user == gpu)
+        return FLAG_SUCCESS;
+    cublasStatus_t result = cublasSetStream(gpu->cublas, gpu->stream);
+    if (result == CUBLAS_STATUS_SUCCESS)
+        result = cublasSetWorkspace(gpu->cublas, gpu->cublas_workspace, CUBLAS_WORKSPACE_BYTES);
+    owner->cublas_user = result == CUBLAS_STATUS_SUCCESS ? gpu : NULL;
+    return flag_gpu_check_cublas(device, result);
+}
+
 static FLAG_Error use_stream(flag_device *device, cudaStream_t stream)
 {
     flag_gpu *gpu = flag_gpu_of(device);
-    cublasStatus_t result = cublasSetStream(gpu->cublas, stream);
-    if (result == CUBLAS_STATUS_SUCCESS) {
-        gpu->stream = stream;
-        result = cublasSetWorkspace(gpu->cublas, gpu->cublas_workspace, CUBLAS_WORKSPACE_BYTES);
-    }
-    return flag_gpu_check_cublas(device, result);
+    gpu->stream = stream;
+    gpu->cublas_user = NULL;
+    return flag_gpu_take_cublas(device);
 }
 
 static FLAG_Error identify(flag_device *device, flag_gpu *gpu)
@@ -122,6 +132,7 @@ static cudaError_t acquire(flag_gpu *gpu, int number, const flag_device *parent)
         result = cudaMalloc(&gpu->cublas_workspace, CUBLAS_WORKSPACE_BYTES);
     if (parent == NULL)
         return result == cudaSuccess ? acquire_shared(gpu, number) : result;
+    gpu->cublas = flag_gpu_of(parent)->cublas;
     gpu->scratch = flag_gpu_of(parent)->scratch;
     gpu->failure = flag_gpu_of(parent)->failure;
     return result;
@@ -130,7 +141,9 @@ static cudaError_t acquire(flag_gpu *gpu, int number, const flag_device *parent)
 static void close_gpu(flag_device *device)
 {
     flag_gpu *gpu = flag_gpu_of(device);
-    if (gpu->cublas != NULL)
+    if (device->parent != NULL)
+        flag_gpu_of(device->parent)->cublas_user = NULL;
+    else if (gpu->cublas != NULL)
         cublasDestroy(gpu->cublas);
     if (gpu->failure != NULL && device->parent == NULL)
         cudaFreeHost(gpu->failure);
@@ -174,7 +187,7 @@ static FLAG_Error open_gpu(flag_device *device)
     FLAG_Error error = identify(device, gpu);
     if (error == FLAG_SUCCESS)
         error = flag_gpu_check(device, acquire(gpu, device->number, device->parent));
-    if (error == FLAG_SUCCESS)
+    if (error == FLAG_SUCCESS && device->parent == NULL)
         error = flag_gpu_check_cublas(device, cublasCreate(&gpu->cublas));
     if (error == FLAG_SUCCESS)
         error = use_stream(device, gpu->own_stream);

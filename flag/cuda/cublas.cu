@@ -52,6 +52,7 @@ public:
 
     FLAG_Error run()
     {
+        error = flag_gpu_take_cublas(device);
         const flag_view result = op.c;
         const bool is_update = op.kind == OP_SYRK || op.kind == OP_SYR2K;
         const flag_region written = is_update ? REGION_LOWER : REGION_ALL;

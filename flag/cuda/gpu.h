@@ -35,6 +35,8 @@ typedef struct flag_gpu {
     cudaEvent_t signals[MOST_SIGNALS];
     cudaMemPool_t scratch;
     cublasHandle_t cublas;
+    const struct flag_gpu
+        *cublas_user; /* the lane that the handle is set up for; kept by the parent */
     void *cublas_workspace;
     void *workspace;
     flag_failure *failure; /* host memory that kernels write, so reading it needs no copy */
@@ -71,6 +73,9 @@ static inline FLAG_Dim flag_gpu_left_part(flag_view a)
 /* Translate a result, and note its cause in the device. */
 FLAG_Error flag_gpu_check(flag_device *device, cudaError_t result);
 FLAG_Error flag_gpu_check_cublas(flag_device *device, cublasStatus_t result);
+
+/* Sets the handle of cuBLAS up for this device, unless it is. */
+FLAG_Error flag_gpu_take_cublas(flag_device *device);
 
 /* memory.c */
 void *flag_gpu_allocate(flag_device *device, flag_memory memory, size_t bytes);
