@@ -20,11 +20,6 @@ static FLAG_Obj columns_of(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
     return FLAG_Obj_view(A, 0, first, FLAG_Obj_length(A), count);
 }
 
-static FLAG_Obj rows_of(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
-{
-    return FLAG_Obj_view(A, first, 0, count, FLAG_Obj_width(A));
-}
-
 static FLAG_Obj copy_of(FLAG_Obj A)
 {
     FLAG_Obj copy;
@@ -63,7 +58,7 @@ static void load_rows(const Sample *sample, FLAG_Dim first, const double *shift,
 /* Adding a multiple of the column of ones to another column changes only the first row of R. */
 static void undo_shift(FLAG_Obj R, const double *shift)
 {
-    const FLAG_Obj top = rows_of(R, 0, 1);
+    const FLAG_Obj top = matrix_rows(R, 0, 1);
     double *row = matrix_download(top);
     for (FLAG_Dim j = 1; j < FLAG_Obj_width(R); j++)
         row[j] += row[0] * shift[j];
@@ -87,13 +82,13 @@ FLAG_Obj regression_triangle(const Sample *sample, bool intercept)
     for (FLAG_Dim done = 0, b; done < m; done += b) {
         progress("fitting, row %lld of %lld", (long long)done, (long long)m);
         b = smaller(room - k, m - done);
-        load_rows(sample, done, shift, rows_of(A, k, b));
-        require(FLAG_QR(rows_of(A, 0, k + b), t));
+        load_rows(sample, done, shift, matrix_rows(A, k, b));
+        require(FLAG_QR(matrix_rows(A, 0, k + b), t));
         k = smaller(m, n);
-        require(FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, rows_of(A, 0, k)));
+        require(FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, matrix_rows(A, 0, k)));
     }
 
-    const FLAG_Obj R = copy_of(rows_of(A, 0, k));
+    const FLAG_Obj R = copy_of(matrix_rows(A, 0, k));
     if (intercept)
         undo_shift(R, shift);
     require(FLAG_Obj_free(&A));
@@ -162,8 +157,8 @@ static void find_std_errors(Regression *fit, FLAG_Obj terms, double tolerance)
     FLAG_Obj R = copy_of(terms);
     double *norms = normalize_columns(R);
     FLAG_Dim *order = factor_with_pivoting(R);
-    invert_leading(rows_of(R, 0, r));
-    double *inverse = matrix_download(rows_of(R, 0, r));
+    invert_leading(matrix_rows(R, 0, r));
+    double *inverse = matrix_download(matrix_rows(R, 0, r));
 
     for (FLAG_Dim j = 0; j < n; j++)
         fit->std_errors[j] = NAN;
@@ -188,7 +183,7 @@ static void find_std_errors(Regression *fit, FLAG_Obj terms, double tolerance)
 /* The intercept takes up the first row, which holds the means. It would add only rounding. */
 static void measure_residual(Regression *fit, FLAG_Obj R, FLAG_Obj x, bool intercept)
 {
-    const FLAG_Obj centred = rows_of(R, intercept, FLAG_Obj_length(R) - intercept);
+    const FLAG_Obj centred = matrix_rows(R, intercept, FLAG_Obj_length(R) - intercept);
     FLAG_Obj r = copy_of(columns_of(centred, fit->terms, 1));
     const double variation = matrix_measure(FLAG_Nrm2, r);
     require(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE,

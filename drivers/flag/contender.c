@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "matrix.h"
 
@@ -93,13 +92,6 @@ static bool compute(const Contender *contender)
     return false;
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* An operand with its place in host memory, and the ways that it travels. */
 typedef struct Freight {
     FLAG_Obj object;
@@ -141,7 +133,7 @@ static double run_once(Contender *contender, Purpose purpose)
         require(FLAG_Trace_start());
     }
 
-    const double start = now();
+    const double start = clock_seconds();
     for (const Freight *item = freight; item < end; item++)
         if (item->up)
             matrix_set(item->object, item->host);
@@ -149,7 +141,7 @@ static double run_once(Contender *contender, Purpose purpose)
     for (const Freight *item = freight; item < end; item++)
         if (item->down)
             matrix_get(item->object, item->host);
-    const double seconds = now() - start;
+    const double seconds = clock_seconds() - start;
 
     if (traced)
         require(FLAG_Trace_stop());

@@ -50,6 +50,11 @@ FLAG_Obj matrix_read(const char *path)
     return matrix_read_by(FLAG_Obj_read, path);
 }
 
+FLAG_Obj matrix_rows(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
+{
+    return FLAG_Obj_view(A, first, 0, count, FLAG_Obj_width(A));
+}
+
 void matrix_randomize(FLAG_Obj A)
 {
     require(FLAG_Random_matrix(A));

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool progress_shown;
@@ -70,6 +71,13 @@ void *allocate(size_t count, size_t size)
     if (!memory)
         refuse("cannot allocate %.0f bytes of host memory", (double)count * (double)size);
     return memory;
+}
+
+double clock_seconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 char *program_relative_path(const char *relative)

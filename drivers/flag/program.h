@@ -1,4 +1,4 @@
-/* What every part of the program shares: exit codes, messages and memory. */
+/* What every part of the program shares: exit codes, messages, memory and time. */
 #ifndef DRIVERS_PROGRAM_H
 #define DRIVERS_PROGRAM_H
 
@@ -30,6 +30,9 @@ void progress_clear(void);
 
 /* Zeroed memory for `count` elements, for free(). Refuses when there is none. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* The time on a clock that never goes back. */
+double clock_seconds(void);
 
 /* A path that starts at the program's own folder, for free(). */
 char *program_relative_path(const char *relative) __attribute__((returns_nonnull));

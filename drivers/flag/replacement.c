@@ -1,7 +1,6 @@
 #include "replacement.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #include "matrix.h"
 #include "residual.h"
@@ -58,9 +57,7 @@ static FLAG_Obj first_basis(const Course *course)
 static double seconds_when_idle(void)
 {
     require(FLAG_Sync());
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    return clock_seconds();
 }
 
 /* ---- The course ---- */

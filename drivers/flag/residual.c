@@ -139,11 +139,6 @@ static double scaled_by_order(FLAG_Obj A, long double error, long double size)
     return error == 0 ? 0 : (double)(error / (size * order * eps));
 }
 
-static FLAG_Obj rows_of(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
-{
-    return FLAG_Obj_view(A, first, 0, count, FLAG_Obj_width(A));
-}
-
 /* W := Q W or Q^H W, without FLAG_QR_apply_Q. The reflectors in V, one after the other, subtract V
  * Z from W, where Z solves a unit triangular system in diag(tau) V^H [V W]. Overwrites R's part of
  * each V. */
@@ -155,15 +150,15 @@ static void reflect(bool adjoint, FLAG_Obj F, FLAG_Obj t, FLAG_Obj W)
     for (FLAG_Dim k = 0; k < blocks; k++) {
         const FLAG_Dim j = (adjoint ? k : blocks - 1 - k) * REFLECTORS;
         const FLAG_Dim b = steps - j < REFLECTORS ? steps - j : REFLECTORS;
-        const FLAG_Obj V = FLAG_Obj_view(F, j, j, m - j, b), WB = rows_of(W, j, m - j);
+        const FLAG_Obj V = FLAG_Obj_view(F, j, j, m - j, b), WB = matrix_rows(W, j, m - j);
         const FLAG_Obj G = FLAG_Obj_view(room, 0, 0, b, b),
                        Z = FLAG_Obj_view(room, 0, b, b, probes);
 
-        FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_UNIT_DIAG, rows_of(V, 0, b));
+        FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_UNIT_DIAG, matrix_rows(V, 0, b));
         FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, V, V, FLAG_ZERO, G);
         FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, V, WB, FLAG_ZERO, Z);
         FLAG_Apply_diag_matrix(FLAG_LEFT, adjoint ? FLAG_CONJUGATE : FLAG_NO_CONJUGATE,
-                               rows_of(t, j, b), FLAG_Obj_view(room, 0, 0, b, b + probes));
+                               matrix_rows(t, j, b), FLAG_Obj_view(room, 0, 0, b, b + probes));
         FLAG_Trsm(FLAG_LEFT, adjoint ? FLAG_LOWER_TRIANGULAR : FLAG_UPPER_TRIANGULAR,
                   FLAG_NO_TRANSPOSE, FLAG_UNIT_DIAG, FLAG_ONE, G, Z);
         FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, V, Z, FLAG_ONE, WB);
@@ -177,22 +172,22 @@ double residual_of_qr(FLAG_Obj A, FLAG_Obj F, FLAG_Obj t, const FLAG_Obj *p)
     FLAG_Obj X = matrix_create(FLAG_Obj_datatype(A), n, PROBES);
     FLAG_Obj W = matrix_create(FLAG_Obj_datatype(A), m, PROBES + PROBES);
     const FLAG_Obj QRX = FLAG_Obj_view(W, 0, 0, m, PROBES);
-    const FLAG_Obj QY = FLAG_Obj_view(W, 0, PROBES, m, PROBES), Y = rows_of(X, 0, k);
+    const FLAG_Obj QY = FLAG_Obj_view(W, 0, PROBES, m, PROBES), Y = matrix_rows(X, 0, k);
     const FLAG_Kernels kernels = use_cublas();
 
     /* Y stands above zeros, so that it meets the columns of Q that span A. */
     matrix_randomize(X);
     FLAG_Set(FLAG_ZERO, W);
-    FLAG_Copy(Y, rows_of(QY, 0, k));
-    FLAG_Copy(Y, rows_of(QRX, 0, k));
+    FLAG_Copy(Y, matrix_rows(QY, 0, k));
+    FLAG_Copy(Y, matrix_rows(QRX, 0, k));
     FLAG_Trmm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
-              FLAG_Obj_view(F, 0, 0, k, k), rows_of(QRX, 0, k));
+              FLAG_Obj_view(F, 0, 0, k, k), matrix_rows(QRX, 0, k));
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, FLAG_Obj_view(F, 0, k, k, n - k),
-              rows_of(X, k, n - k), FLAG_ONE, rows_of(QRX, 0, k));
+              matrix_rows(X, k, n - k), FLAG_ONE, matrix_rows(QRX, 0, k));
     reflect(false, F, t, W);
 
     reflect(true, F, t, QY);
-    FLAG_Axpy(FLAG_MINUS_ONE, Y, rows_of(QY, 0, k));
+    FLAG_Axpy(FLAG_MINUS_ONE, Y, matrix_rows(QY, 0, k));
     const double skew = scaled_by_order(A, matrix_frobenius(QY), matrix_frobenius(Y));
 
     const FLAG_Obj AX = QY;

@@ -118,7 +118,7 @@ static FLAG_Error factor(flag_device *device, flag_view a, flag_view t)
 
 FLAG_Error flag_host_qr(flag_device *device, const flag_op *op)
 {
-    if (op->b.data != NULL && flag_load(op->b, 0, 0) != 0.0)
+    if (flag_host_skips(op))
         return FLAG_SUCCESS;
 
     /* The updates must run at once, even if the device has a table that queues its work. */
