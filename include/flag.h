@@ -5,6 +5,7 @@
 #include "flag/band.h"
 #include "flag/band_factor.h"
 #include "flag/band_solve.h"
+#include "flag/batch.h"
 #include "flag/blas.h"
 #include "flag/block_lu.h"
 #include "flag/chol.h"
@@ -20,10 +21,13 @@
 #include "flag/simplex.h"
 #include "flag/solve.h"
 #include "flag/status.h"
+#include "flag/stepwise.h"
 #include "flag/tall.h"
 #include "flag/trace.h"
 #include "flag/transfer.h"
+#include "flag/tuning.h"
 #include "flag/types.h"
+#include "flag/update.h"
 #include "flag/utility.h"
 
 #endif

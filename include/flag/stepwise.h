@@ -1,0 +1,7 @@
+/* Stepwise regression. */
+#ifndef FLAG_STEPWISE_H
+#define FLAG_STEPWISE_H
+
+#include "types.h"
+
+#endif
