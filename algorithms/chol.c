@@ -1,13 +1,21 @@
 /* The Cholesky factorization that users call, and its solve. */
+#include "choice.h"
 #include "triangle.h"
+
+static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Dim nb) = {[VARIANT_1] = FLAG_Chol_blk_var1,
+                                                                  [VARIANT_2] = FLAG_Chol_blk_var2,
+                                                                  [VARIANT_3] = FLAG_Chol_blk_var3};
 
 FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
 {
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
-    if (flag_ok(&call))
-        FLAG_Chol_blk_var3(L, flag_leaf_size(call.context));
+    if (flag_ok(&call)) {
+        const flag_chosen chosen = flag_choose(call.context, FLAG_METHOD_CHOL, L);
+        variants[chosen.choice.variant](L, chosen.choice.nb);
+        flag_choice_end(call.context, &chosen);
+    }
     return flag_scope_close(&scope);
 }
 

@@ -1,7 +1,10 @@
 /* The LU factorizations that users call, and their solves. */
-#include "panel.h"
+#include "choice.h"
 
-enum { CPU_PANEL = 128, WIDEST_PANEL = 1024 };
+static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj p,
+                                      FLAG_Dim nb) = {[VARIANT_3] = FLAG_LU_piv_blk_var3,
+                                                      [VARIANT_4] = FLAG_LU_piv_blk_var4,
+                                                      [VARIANT_5] = FLAG_LU_piv_blk_var5};
 
 /* A as a matrix in its own right. */
 static FLAG_Obj whole(FLAG_Obj A)
@@ -15,8 +18,11 @@ FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
     flag_call call = flag_call_begin(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
     flag_pivots_of(&call, p, a);
-    if (flag_ok(&call))
-        FLAG_LU_piv_blk_var5(whole(A), p, panel_width(call.context, A, CPU_PANEL, WIDEST_PANEL));
+    if (flag_ok(&call)) {
+        const flag_chosen chosen = flag_choose(call.context, FLAG_METHOD_LU, A);
+        variants[chosen.choice.variant](whole(A), p, chosen.choice.nb);
+        flag_choice_end(call.context, &chosen);
+    }
     return flag_scope_close(&scope);
 }
 
@@ -26,7 +32,7 @@ FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
     flag_call call = flag_call_begin(__func__);
     flag_matrix(&call, "A", A);
     if (flag_ok(&call))
-        FLAG_LU_nopiv_blk_var5(whole(A), panel_width(call.context, A, CPU_PANEL, WIDEST_PANEL));
+        FLAG_LU_nopiv_blk_var5(whole(A), flag_default_choice(call.context, FLAG_METHOD_LU, A).nb);
     return flag_scope_close(&scope);
 }
 

@@ -1,20 +1,24 @@
 /* The QR and LQ factorizations that users call. */
-#include "panel.h"
+#include "choice.h"
 #include "tall.h"
-
-enum { CPU_PANEL = 64, WIDEST_PANEL = 512 };
 
 void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
-    FLAG_QR_blk_var2(A, t, panel_width(call->context, A, CPU_PANEL, WIDEST_PANEL));
+    FLAG_QR_blk_var2(A, t, flag_default_choice(call->context, FLAG_METHOD_QR, A).nb);
 }
 
-/* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. */
-bool flag_prefers_cholqr(const FLAG_Context *context, flag_view a)
+static void factor_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
-    enum { LEAST_ROWS_PER_COLUMN = 8, LEAST_ROWS = 8192, MOST_COLUMNS = 1024 };
-    return context->strategy == FLAG_STRATEGY_DEVICE && flag_is_tall(a) &&
-           a.m >= LEAST_ROWS_PER_COLUMN * a.n && a.m >= LEAST_ROWS && a.n <= MOST_COLUMNS;
+    static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj t,
+                                          FLAG_Dim nb) = {[VARIANT_1] = FLAG_QR_blk_var1,
+                                                          [VARIANT_2] = FLAG_QR_blk_var2,
+                                                          [VARIANT_TSQR] = FLAG_QR_tsqr};
+    const flag_chosen chosen = flag_choose(call->context, FLAG_METHOD_QR, A);
+    if (chosen.choice.variant == VARIANT_CHOLQR)
+        flag_cholqr(call, A, t);
+    else
+        variants[chosen.choice.variant](A, t, chosen.choice.nb);
+    flag_choice_end(call->context, &chosen);
 }
 
 static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)
@@ -24,11 +28,7 @@ static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)
     const flag_view a = flag_matrix(&call, "A", A);
     flag_taus(&call, t, a);
     if (flag_ok(&call)) {
-        const FLAG_Obj F = by_rows ? FLAG_Obj_transposed(A) : A;
-        if (flag_prefers_cholqr(call.context, by_rows ? flag_transposed(a) : a))
-            flag_cholqr(&call, F, t);
-        else
-            flag_blocked_qr(&call, F, t);
+        factor_by_columns(&call, by_rows ? FLAG_Obj_transposed(A) : A, t);
         if (by_rows)
             FLAG_Conjugate(t);
     }

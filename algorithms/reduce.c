@@ -1,6 +1,7 @@
 /* A and B pass through the workspace in strips of rows, so a tall system needs no copy of A. */
 #include "reduce.h"
 
+#include "choice.h"
 #include "gram.h"
 #include "readback.h"
 #include "tall.h"
@@ -92,7 +93,8 @@ void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLA
     const flag_view a = flag_resolve(call, "A", A);
     if (flag_is_empty(a))
         return;
-    if (!flag_prefers_cholqr(call->context, a) || !by_cholqr(call, A, B, R, C))
+    if (flag_default_choice(call->context, FLAG_METHOD_QR, A).variant != VARIANT_CHOLQR ||
+        !by_cholqr(call, A, B, R, C))
         by_householder(call, A, B, R, C);
     if (flag_ok(call))
         call->error = FLAG_Status();

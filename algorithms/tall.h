@@ -21,8 +21,7 @@ static inline void flag_submit_step(flag_call *call, flag_op leaf)
         flag_run_on_cpu(call, leaf);
 }
 
-/* qr.c: whether CholeskyQR2 is the fastest way for A, and the blocked variant at its best. */
-bool flag_prefers_cholqr(const FLAG_Context *context, flag_view a);
+/* qr.c: the blocked variant at its best. */
 void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t);
 
 /* cholqr.c */

@@ -43,6 +43,14 @@ static FLAG_Error open_backend(FLAG_Context *context, FLAG_Backend wanted, int n
     return open_device(&context->device, &flag_host_backend, DEVICE_HOST);
 }
 
+static void open_tuning(FLAG_Context *context)
+{
+    FLAG_Context *const before = current;
+    current = context;
+    flag_tuning_open(context);
+    current = before;
+}
+
 static FLAG_Error create(const char *call, FLAG_Backend backend, int number, FLAG_Context **result)
 {
     FLAG_Context *context = flag_heap_allocate(sizeof *context);
@@ -59,6 +67,7 @@ static FLAG_Error create(const char *call, FLAG_Backend backend, int number, FLA
             context->cpu.lane = "CPU";
             context->device.lane = "main";
             flag_plan_open(&context->plan);
+            open_tuning(context);
             *result = context;
             return FLAG_SUCCESS;
         }
@@ -83,6 +92,7 @@ static FLAG_Error destroy(const char *call, FLAG_Context *context)
     current = before;
     if (context->staging != NULL)
         device->backend->release(device, MEMORY_STAGING, context->staging);
+    flag_table_clear(&context->tuning.table);
     flag_plan_close(&context->plan);
     device->backend->close(device);
     flag_host_backend.close(&context->cpu);

@@ -6,6 +6,7 @@
 #include "plan.h"
 #include "recorder.h"
 #include "status.h"
+#include "tuning.h"
 
 enum { FLAG_COUNTERS = FLAG_COUNT_BYTES_DOWN - FLAG_COUNT_UPLOADS + 1 };
 
@@ -15,6 +16,7 @@ struct FLAG_Context {
     char reason[256];
 
     FLAG_Strategy strategy;
+    bool strategy_is_set, lookahead_is_set; /* by the user, who wins over the tuning table */
     bool async;
     uint64_t seed, random_matrices;
     int64_t counts[FLAG_COUNTERS];
@@ -26,6 +28,7 @@ struct FLAG_Context {
 
     flag_plan plan;
     flag_trace trace;
+    flag_tuning tuning;
 
     void *staging;
     size_t staging_bytes;

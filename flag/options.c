@@ -6,8 +6,10 @@
 FLAG_Error FLAG_Set_strategy(FLAG_Strategy strategy)
 {
     flag_call call = flag_call_begin(__func__);
-    if (FLAG_CHECK_CONSTANT(&call, strategy, FLAG_STRATEGY_DEVICE, FLAG_STRATEGY_IMP2))
+    if (FLAG_CHECK_CONSTANT(&call, strategy, FLAG_STRATEGY_DEVICE, FLAG_STRATEGY_IMP2)) {
         call.context->strategy = strategy;
+        call.context->strategy_is_set = true;
+    }
     return call.error;
 }
 
@@ -71,6 +73,7 @@ FLAG_Error FLAG_Set_lookahead(bool lookahead)
     if (flag_ok(&call)) {
         flag_plan_settle(call.context);
         call.context->plan.enabled = lookahead;
+        call.context->lookahead_is_set = true;
     }
     return call.error;
 }
@@ -138,7 +141,7 @@ const char *FLAG_Get_info(FLAG_Info what)
         return FLAG_VERSION;
 
     flag_call call = flag_call_begin(__func__);
-    if (!FLAG_CHECK_CONSTANT(&call, what, FLAG_INFO_VERSION, FLAG_INFO_LIBRARIES))
+    if (!FLAG_CHECK_CONSTANT(&call, what, FLAG_INFO_VERSION, FLAG_INFO_TUNING_WARNING))
         return "";
     const flag_device *device = &call.context->device;
     switch (what) {
@@ -148,6 +151,10 @@ const char *FLAG_Get_info(FLAG_Info what)
         return call.context->reason;
     case FLAG_INFO_DEVICE:
         return device->name;
+    case FLAG_INFO_TUNING:
+        return call.context->tuning.path;
+    case FLAG_INFO_TUNING_WARNING:
+        return call.context->tuning.warning.message;
     default:
         return device->libraries;
     }

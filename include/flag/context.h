@@ -33,7 +33,8 @@ FLAG_API FLAG_Error FLAG_Context_free(FLAG_Context *context);
 FLAG_API FLAG_Error FLAG_Set_context(FLAG_Context *context);
 FLAG_API FLAG_Context *FLAG_Get_context(void);
 
-/* ---- Options ---- */
+/* ---- Options. Until they are set, a tuning table may choose the strategy and the look-ahead of
+   a factorization; see tuning.h. ---- */
 
 /* Where diagonal blocks are factored. */
 typedef enum FLAG_Strategy {
@@ -95,7 +96,9 @@ typedef enum FLAG_Info {
     FLAG_INFO_BACKEND,        /* "cuda" or "host" */
     FLAG_INFO_REASON,         /* why that backend runs */
     FLAG_INFO_DEVICE,         /* the name of the GPU, or "CPU" */
-    FLAG_INFO_LIBRARIES       /* the libraries underneath, with their versions */
+    FLAG_INFO_LIBRARIES,      /* the libraries underneath, with their versions */
+    FLAG_INFO_TUNING,         /* the file of the tuning table in use; empty if there is none */
+    FLAG_INFO_TUNING_WARNING  /* why the user's tuning table could not be used; empty otherwise */
 } FLAG_Info;
 
 /* A text that lasts as long as the context. Empty after an error. */

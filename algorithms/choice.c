@@ -1,0 +1,120 @@
+#include "choice.h"
+
+/* ---- The built-in defaults. Those for a GPU were measured on an H100. ---- */
+
+/* On a GPU, a large matrix needs deep updates for the speed of GEMM, and hides its panels behind
+   them. A smaller one is bound by its panels, and does best with those that take one launch. */
+static FLAG_Dim panel_width(const FLAG_Context *context, flag_problem problem, FLAG_Dim on_the_cpu,
+                            FLAG_Dim widest)
+{
+    enum { NARROWEST = 128, MOST_PANELS = 32 };
+    if (context->strategy != FLAG_STRATEGY_DEVICE || context->device.number == DEVICE_HOST)
+        return on_the_cpu;
+    FLAG_Dim width = NARROWEST;
+    while (width < widest && width * MOST_PANELS < flag_min(problem.m, problem.n))
+        width *= 2;
+    return width;
+}
+
+/* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. */
+static bool prefers_cholqr(const FLAG_Context *context, flag_problem problem)
+{
+    enum { LEAST_ROWS_PER_COLUMN = 8, LEAST_ROWS = 8192, MOST_COLUMNS = 1024 };
+    return context->strategy == FLAG_STRATEGY_DEVICE &&
+           flag_variant_suits(VARIANT_CHOLQR, problem) && problem.n <= MOST_COLUMNS &&
+           problem.m >= LEAST_ROWS && problem.m >= LEAST_ROWS_PER_COLUMN * problem.n;
+}
+
+/* CholeskyQR2 comes with the block size of the Householder QR that may take over. */
+static flag_choice built_in(const FLAG_Context *context, flag_problem problem)
+{
+    enum { LU_ON_THE_CPU = 128, WIDEST_LU = 1024, QR_ON_THE_CPU = 64, WIDEST_QR = 512 };
+    flag_choice choice = {.strategy = context->strategy, .lookahead = context->plan.enabled};
+    if (problem.method == FLAG_METHOD_CHOL) {
+        choice.variant = VARIANT_3;
+        choice.nb = flag_leaf_size(context);
+    } else if (problem.method == FLAG_METHOD_LU) {
+        choice.variant = VARIANT_5;
+        choice.nb = panel_width(context, problem, LU_ON_THE_CPU, WIDEST_LU);
+    } else {
+        choice.variant = prefers_cholqr(context, problem) ? VARIANT_CHOLQR : VARIANT_2;
+        choice.nb = panel_width(context, problem, QR_ON_THE_CPU, WIDEST_QR);
+    }
+    return choice;
+}
+
+/* ---- The table ---- */
+
+/* A block size is good only under the strategy that it was measured with. */
+static bool applies(const FLAG_Context *context, const flag_choice *tuned, flag_problem problem)
+{
+    const bool may_differ = !context->strategy_is_set && !context->async;
+    return (may_differ || tuned->strategy == context->strategy) &&
+           flag_variant_suits(tuned->variant, problem);
+}
+
+static flag_choice choice_for(const FLAG_Context *context, flag_problem problem)
+{
+    const flag_tuned *entry = flag_table_find(&context->tuning.table, problem);
+    if (entry == NULL || !applies(context, &entry->choice, problem))
+        return built_in(context, problem);
+    flag_choice choice = entry->choice;
+    if (context->lookahead_is_set)
+        choice.lookahead = context->plan.enabled;
+    return choice;
+}
+
+static flag_problem problem_of(FLAG_Method method, FLAG_Obj A)
+{
+    return (flag_problem){method, FLAG_Obj_datatype(A), FLAG_Obj_length(A), FLAG_Obj_width(A)};
+}
+
+static void adopt(FLAG_Context *context, const flag_choice *choice)
+{
+    flag_plan_settle(context);
+    context->strategy = choice->strategy;
+    context->plan.enabled = choice->lookahead;
+}
+
+flag_choice flag_default_choice(const FLAG_Context *context, FLAG_Method method, FLAG_Obj A)
+{
+    return built_in(context, problem_of(method, A));
+}
+
+flag_chosen flag_choose(FLAG_Context *context, FLAG_Method method, FLAG_Obj A)
+{
+    const flag_chosen chosen = {
+        .choice = choice_for(context, problem_of(method, A)),
+        .outer = {.strategy = context->strategy, .lookahead = context->plan.enabled}};
+    adopt(context, &chosen.choice);
+    return chosen;
+}
+
+void flag_choice_end(FLAG_Context *context, const flag_chosen *chosen)
+{
+    adopt(context, &chosen->outer);
+}
+
+FLAG_Error FLAG_Tuning_get(FLAG_Method method, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                           const char **variant, FLAG_Dim *nb, FLAG_Strategy *strategy,
+                           bool *lookahead)
+{
+    flag_call call = flag_call_begin(__func__);
+    const flag_problem problem = {method, type, m, n};
+    if (flag_check_problem(&call, problem) && (m < 0 || n < 0))
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "m is %lld and n is %lld; the least is 0",
+                       (long long)m, (long long)n);
+    if (!flag_ok(&call))
+        return call.error;
+
+    const flag_choice choice = choice_for(call.context, problem);
+    if (variant != NULL)
+        *variant = flag_variant_names[choice.variant];
+    if (nb != NULL)
+        *nb = choice.variant == VARIANT_CHOLQR ? 0 : choice.nb;
+    if (strategy != NULL)
+        *strategy = choice.strategy;
+    if (lookahead != NULL)
+        *lookahead = choice.lookahead;
+    return FLAG_SUCCESS;
+}

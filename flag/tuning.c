@@ -1,0 +1,189 @@
+/* Where the user's table lies, and the public calls on a context's table. */
+#include "tuning.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#include "call.h"
+#include "tuning/file.h"
+
+enum { MODEL_BYTES = 256 };
+
+/* Asks the CPU itself, since /proc/cpuinfo can take milliseconds. */
+static void name_cpu(char name[static MODEL_BYTES])
+{
+#ifdef __x86_64__
+    unsigned brand[13] = {0};
+    for (unsigned k = 0, *part = brand; k < 3; k++, part += 4)
+        __get_cpuid(0x80000002 + k, part, part + 1, part + 2, part + 3);
+    snprintf(name, MODEL_BYTES, "cpu %s", (const char *)brand);
+#else
+    struct utsname system;
+    snprintf(name, MODEL_BYTES, "cpu %s", uname(&system) == 0 ? system.machine : "");
+#endif
+}
+
+/* "NVIDIA H100 80GB HBM3" is nvidia-h100-80gb-hbm3, in any locale. */
+static void name_model(const flag_device *device, char model[static MODEL_BYTES])
+{
+    if (device->number == DEVICE_HOST)
+        name_cpu(model);
+    else
+        snprintf(model, MODEL_BYTES, "%s", device->name);
+
+    char *end = model;
+    bool gap = false;
+    for (const char *from = model; *from != '\0'; from++) {
+        const char letter = (char)(*from >= 'A' && *from <= 'Z' ? *from - 'A' + 'a' : *from);
+        const bool kept = (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
+        if (kept && gap && end > model)
+            *end++ = '-';
+        if (kept)
+            *end++ = letter;
+        gap = !kept;
+    }
+    *end = '\0';
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value != NULL && *value != '\0' ? value : NULL;
+}
+
+/* Gives the path of the user's table, or returns why it has none. */
+static const char *locate(const flag_device *device, char path[static PATH_MAX])
+{
+    const char *chosen = variable("FLAG_TUNING"), *data = variable("XDG_DATA_HOME");
+    const char *root = variable("HOME"), *below = "/.local/share/flag/tuning";
+    if (chosen != NULL) {
+        if (strcmp(chosen, "off") == 0)
+            return "FLAG_TUNING is off";
+        root = chosen;
+        below = "";
+    } else if (data != NULL && *data == '/') {
+        root = data;
+        below = "/flag/tuning";
+    }
+    if (root == NULL)
+        return "neither FLAG_TUNING nor HOME is set";
+
+    char model[MODEL_BYTES];
+    name_model(device, model);
+    const int length = snprintf(path, PATH_MAX, "%s%s/%s.txt", root, below, model);
+    return length < PATH_MAX ? NULL : "its path is too long";
+}
+
+/* The file that a caller means. */
+static void resolve(flag_call *call, const char *given, char path[static PATH_MAX])
+{
+    if (!flag_ok(call))
+        return;
+    const char *cause = given == NULL ? locate(&call->context->device, path) : NULL;
+    if (cause != NULL)
+        flag_call_fail(call, FLAG_ERROR_FILE, "the user's tuning table has no place: %s", cause);
+    if (given != NULL && (*given == '\0' || strcmp(given, "-") == 0 ||
+                          snprintf(path, PATH_MAX, "%s", given) >= PATH_MAX))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "path must name a file");
+}
+
+static void clear(flag_tuning *tuning)
+{
+    flag_table_clear(&tuning->table);
+    tuning->path[0] = '\0';
+    tuning->warning = (flag_status){.code = FLAG_SUCCESS};
+}
+
+static FLAG_Error load(const char *call, flag_tuning *tuning, const char path[static PATH_MAX])
+{
+    flag_table table = {0};
+    const FLAG_Error error = flag_table_read(call, path, &table);
+    if (error == FLAG_SUCCESS) {
+        clear(tuning);
+        tuning->table = table;
+        snprintf(tuning->path, sizeof tuning->path, "%s", path);
+    }
+    return error;
+}
+
+void flag_tuning_open(FLAG_Context *context)
+{
+    char path[PATH_MAX];
+    if (locate(&context->device, path) != NULL || flag_table_is_missing(path))
+        return;
+    load("the tuning table is ignored", &context->tuning, path);
+    context->tuning.warning = context->status;
+    context->status = (flag_status){.code = FLAG_SUCCESS};
+}
+
+FLAG_Error FLAG_Tuning_load(const char *path)
+{
+    flag_call call = flag_call_begin(__func__);
+    char file[PATH_MAX];
+    resolve(&call, path, file);
+    return flag_ok(&call) ? load(call.name, &call.context->tuning, file) : call.error;
+}
+
+FLAG_Error FLAG_Tuning_clear(void)
+{
+    const flag_call call = flag_call_begin(__func__);
+    if (flag_ok(&call))
+        clear(&call.context->tuning);
+    return call.error;
+}
+
+FLAG_Error FLAG_Tuning_save(const char *path)
+{
+    flag_call call = flag_call_begin(__func__);
+    char file[PATH_MAX];
+    resolve(&call, path, file);
+    if (!flag_ok(&call))
+        return call.error;
+    flag_table *table = &call.context->tuning.table;
+    const FLAG_Error error = flag_table_merge(call.name, file, table);
+    for (size_t k = 0; k < table->count && error == FLAG_SUCCESS; k++)
+        table->entries[k].unsaved = false;
+    return error;
+}
+
+const char *FLAG_Tuning_variant(FLAG_Method method, int k)
+{
+    for (flag_variant variant = VARIANT_1; variant < NO_VARIANT && k >= 0; variant++)
+        if (flag_method_has(method, variant) && k-- == 0)
+            return flag_variant_names[variant];
+    return NULL;
+}
+
+bool flag_check_problem(flag_call *call, flag_problem problem)
+{
+    const FLAG_Method method = problem.method;
+    const FLAG_Datatype type = problem.type;
+    FLAG_CHECK_CONSTANT(call, method, FLAG_METHOD_CHOL, FLAG_METHOD_QR);
+    return FLAG_CHECK_CONSTANT(call, type, FLAG_FLOAT, FLAG_DOUBLE_COMPLEX);
+}
+
+FLAG_Error FLAG_Tuning_set(FLAG_Method method, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                           const char *variant, FLAG_Dim nb, FLAG_Strategy strategy, bool lookahead)
+{
+    flag_call call = flag_call_begin(__func__);
+    const flag_problem problem = {method, type, m, n};
+    flag_check_problem(&call, problem);
+    FLAG_CHECK_CONSTANT(&call, strategy, FLAG_STRATEGY_DEVICE, FLAG_STRATEGY_IMP2);
+    if (!flag_check_pointer(&call, "variant", variant))
+        return call.error;
+
+    const flag_variant named = flag_variant_named(variant);
+    const flag_tuned entry = {
+        problem, {named, named == VARIANT_CHOLQR ? 0 : nb, strategy, lookahead}, .unsaved = true};
+    const char *fault = flag_tuned_fault(&entry);
+    if (fault != NULL)
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "%.40s for %lld x %lld with nb = %lld: %s",
+                       variant, (long long)m, (long long)n, (long long)nb, fault);
+    else if (!flag_table_put(&call.context->tuning.table, entry))
+        flag_call_fail(&call, FLAG_ERROR_MEMORY, "no memory for the entry");
+    return call.error;
+}

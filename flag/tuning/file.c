@@ -1,0 +1,222 @@
+#include "file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "market/lines.h"
+#include "market/output.h"
+#include "status.h"
+
+#define BANNER "flag-tuning"
+
+/* Any new word or column needs a new version, and the old ones must go on being read. */
+enum { VERSION = 1 };
+
+enum { OP, TYPE, M, N, VARIANT, NB, DIAG, LOOKAHEAD, COLUMNS };
+
+/* The words for the constants from `first` on. */
+typedef struct vocabulary {
+    const char *column;
+    int first;
+    const char *words[5];
+} vocabulary;
+
+static const vocabulary methods = {"op", FLAG_METHOD_CHOL, {"chol", "lu", "qr"}},
+                        types = {"type", FLAG_FLOAT, {"s", "d", "c", "z"}},
+                        strategies = {"diag", FLAG_STRATEGY_DEVICE, {"device", "imp1", "imp2"}},
+                        switches = {"lookahead", false, {"off", "on"}};
+
+/* ---- Reading. The first fault of a line is the one that the status keeps. ---- */
+
+typedef struct reader {
+    flag_lines lines;
+    FLAG_Error error;
+} reader;
+
+static int read_word(reader *in, int column, const vocabulary *known)
+{
+    const char *word = in->lines.word[column];
+    for (int k = 0; known->words[k] != NULL; k++)
+        if (strcmp(word, known->words[k]) == 0)
+            return known->first + k;
+    in->error = flag_lines_fail(&in->lines, "'%.40s' is no value of %s", word, known->column);
+    return known->first;
+}
+
+static FLAG_Dim read_number(reader *in, int column)
+{
+    enum { MOST_DIGITS = 18 };
+    const char *word = in->lines.word[column];
+    const size_t digits = strspn(word, "0123456789");
+    if (word[digits] == '\0' && digits <= MOST_DIGITS)
+        return strtoll(word, NULL, 10);
+    in->error = flag_lines_fail(&in->lines, "'%.40s' is not a whole number of up to %d digits",
+                                word, MOST_DIGITS);
+    return 0;
+}
+
+/* Moves to the next line, and returns whether all is well. */
+static bool advance(reader *in)
+{
+    if (in->error == FLAG_SUCCESS)
+        in->error = flag_lines_next(&in->lines);
+    return in->error == FLAG_SUCCESS;
+}
+
+static void read_banner(reader *in)
+{
+    if (in->lines.count < 2 || strcmp(in->lines.word[0], BANNER) != 0) {
+        in->error = flag_lines_fail(&in->lines, "a tuning table starts with '" BANNER " VERSION'");
+        return;
+    }
+    const FLAG_Dim version = read_number(in, 1);
+    if (version != VERSION)
+        in->error = flag_lines_fail(
+            &in->lines, "the format has version %lld, and FLAG " FLAG_VERSION " knows version %d",
+            (long long)version, VERSION);
+}
+
+static void read_entry(reader *in, flag_table *table)
+{
+    if (in->lines.count != COLUMNS) {
+        in->error =
+            flag_lines_fail(&in->lines, "an entry has %d words, not %d", COLUMNS, in->lines.count);
+        return;
+    }
+    flag_tuned entry = {.choice.variant = flag_variant_named(in->lines.word[VARIANT])};
+    entry.problem.method = (FLAG_Method)read_word(in, OP, &methods);
+    entry.problem.type = (FLAG_Datatype)read_word(in, TYPE, &types);
+    entry.problem.m = read_number(in, M);
+    entry.problem.n = read_number(in, N);
+    const FLAG_Dim nb = read_number(in, NB);
+    entry.choice.nb = entry.choice.variant == VARIANT_CHOLQR ? 0 : nb;
+    entry.choice.strategy = (FLAG_Strategy)read_word(in, DIAG, &strategies);
+    entry.choice.lookahead = read_word(in, LOOKAHEAD, &switches);
+    if (in->error != FLAG_SUCCESS)
+        return;
+
+    const size_t before = table->count;
+    const char *fault = flag_tuned_fault(&entry);
+    if (fault != NULL)
+        in->error = flag_lines_fail(&in->lines, "%s", fault);
+    else if (!flag_table_put(table, entry))
+        in->error = flag_fail(FLAG_ERROR_MEMORY, in->lines.call, "%s: no memory to read it",
+                              in->lines.name);
+    else if (table->count == before)
+        in->error = flag_lines_fail(&in->lines, "an earlier entry has this op, type and shape");
+}
+
+static void read_lines(reader *in, flag_table *table)
+{
+    if (advance(in))
+        read_banner(in);
+    while (advance(in) && (in->lines.count != 1 || strcmp(in->lines.word[0], "end") != 0)) {
+        if (in->lines.count == 0)
+            in->error = flag_lines_fail(&in->lines, "the table is cut off before its line 'end'");
+        else
+            read_entry(in, table);
+    }
+    if (advance(in) && in->lines.count > 0)
+        in->error = flag_lines_fail(&in->lines, "there is text after the line 'end'");
+}
+
+bool flag_table_is_missing(const char *path)
+{
+    return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
+FLAG_Error flag_table_read(const char *call, const char *path, flag_table *table)
+{
+    struct stat file;
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode)) /* a pipe would never answer */
+        return flag_fail(FLAG_ERROR_FILE, call, "%s: it is not a regular file", path);
+
+    reader in;
+    in.error = flag_lines_open(&in.lines, path, call);
+    read_lines(&in, table);
+    flag_lines_close(&in.lines);
+    if (in.error != FLAG_SUCCESS)
+        flag_table_clear(table);
+    return in.error;
+}
+
+/* ---- Writing ---- */
+
+static const char *word_for(int value, const vocabulary *known)
+{
+    return known->words[value - known->first];
+}
+
+static FLAG_Error write_table(const char *call, const char *path, const flag_table *table)
+{
+    flag_output output;
+    const FLAG_Error error = flag_output_open(&output, path, call);
+    if (error == FLAG_SUCCESS) {
+        gzprintf(output.file, BANNER " %d\n%-4s %-4s %9s %9s  %-8s %7s  %-6s %s\n", VERSION, "% op",
+                 "type", "m", "n", "variant", "nb", "diag", "lookahead");
+        for (size_t k = 0; k < table->count; k++) {
+            const flag_problem problem = table->entries[k].problem;
+            const flag_choice choice = table->entries[k].choice;
+            gzprintf(output.file, "%-4s %-4s %9lld %9lld  %-8s %7lld  %-6s %s\n",
+                     word_for(problem.method, &methods), word_for(problem.type, &types),
+                     (long long)problem.m, (long long)problem.n, flag_variant_names[choice.variant],
+                     (long long)choice.nb, word_for(choice.strategy, &strategies),
+                     word_for(choice.lookahead, &switches));
+        }
+        gzputs(output.file, "end\n");
+    }
+    return flag_output_close(&output, error);
+}
+
+/* Makes the folders that lead to `name`. What fails here fails again when the file is opened. */
+static void make_folders(char *name)
+{
+    for (char *slash = strchr(name + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(name, ACCESSPERMS);
+        *slash = '/';
+    }
+}
+
+/* Waits for the turn to write. The lock is on a file of its own, since each writer replaces the
+   table. Returns a descriptor whose closing ends the turn, or -1 with errno set. */
+static int take_turn(const char *path)
+{
+    char name[PATH_MAX];
+    if (snprintf(name, sizeof name, "%s.lock", path) >= PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    make_folders(name);
+    const int lock = open(name, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    if (lock < 0 || TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) == 0)
+        return lock;
+    const int cause = errno;
+    close(lock);
+    errno = cause;
+    return -1;
+}
+
+FLAG_Error flag_table_merge(const char *call, const char *path, const flag_table *table)
+{
+    const int lock = take_turn(path);
+    if (lock < 0)
+        return flag_fail(FLAG_ERROR_FILE, call, "cannot write %s: %s", path, strerror(errno));
+
+    flag_table all = {0};
+    FLAG_Error error =
+        flag_table_is_missing(path) ? FLAG_SUCCESS : flag_table_read(call, path, &all);
+    for (size_t k = 0; k < table->count && error == FLAG_SUCCESS; k++)
+        if (table->entries[k].unsaved && !flag_table_put(&all, table->entries[k]))
+            error = flag_fail(FLAG_ERROR_MEMORY, call, "no memory to write %s", path);
+    if (error == FLAG_SUCCESS)
+        error = write_table(call, path, &all);
+    flag_table_clear(&all);
+    close(lock);
+    return error;
+}

@@ -1,0 +1,121 @@
+#include "table.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "heap.h"
+
+/* Entries at the powers of two leave no gap. */
+static const double reach = 1.5;
+
+const char *const flag_variant_names[NO_VARIANT] = {"blk_var1", "blk_var2", "blk_var3", "blk_var4",
+                                                    "blk_var5", "tsqr",     "cholqr"};
+
+flag_variant flag_variant_named(const char *name)
+{
+    flag_variant variant = VARIANT_1;
+    while (variant < NO_VARIANT && strcmp(name, flag_variant_names[variant]) != 0)
+        variant++;
+    return variant;
+}
+
+bool flag_method_has(FLAG_Method method, flag_variant variant)
+{
+    switch (method) {
+    case FLAG_METHOD_CHOL:
+        return variant <= VARIANT_3;
+    case FLAG_METHOD_LU:
+        return variant >= VARIANT_3 && variant <= VARIANT_5;
+    case FLAG_METHOD_QR:
+        return variant <= VARIANT_2 || variant == VARIANT_TSQR || variant == VARIANT_CHOLQR;
+    default:
+        return false;
+    }
+}
+
+bool flag_variant_suits(flag_variant variant, flag_problem problem)
+{
+    return variant < VARIANT_TSQR || (problem.n > 1 && problem.m / 2 >= problem.n);
+}
+
+const char *flag_tuned_fault(const flag_tuned *entry)
+{
+    const flag_problem problem = entry->problem;
+    if (problem.m < 1 || problem.n < 1)
+        return "m and n must be at least 1";
+    if (problem.method == FLAG_METHOD_CHOL && problem.m != problem.n)
+        return "Cholesky needs m = n";
+    if (!flag_method_has(problem.method, entry->choice.variant))
+        return "the operation has no such variant";
+    if (!flag_variant_suits(entry->choice.variant, problem))
+        return "tsqr and cholqr need m >= 2 n and n >= 2";
+    if (entry->choice.variant != VARIANT_CHOLQR && entry->choice.nb < 1)
+        return "the block size nb must be at least 1";
+    return NULL;
+}
+
+static bool precedes(flag_problem a, flag_problem b)
+{
+    if (a.method != b.method)
+        return a.method < b.method;
+    if (a.type != b.type)
+        return a.type < b.type;
+    return a.n != b.n ? a.n < b.n : a.m < b.m;
+}
+
+static bool grow(flag_table *table)
+{
+    const size_t room = table->room > 0 ? 2 * table->room : 64;
+    flag_tuned *entries = flag_heap_allocate(room * sizeof *entries);
+    if (entries == NULL)
+        return false;
+    if (table->count > 0)
+        memcpy(entries, table->entries, table->count * sizeof *entries);
+    flag_heap_release(table->entries);
+    table->entries = entries;
+    table->room = room;
+    return true;
+}
+
+/* Looks from the end, where each entry of a file belongs. */
+bool flag_table_put(flag_table *table, flag_tuned entry)
+{
+    size_t at = table->count;
+    while (at > 0 && !precedes(table->entries[at - 1].problem, entry.problem))
+        at--;
+    if (at == table->count || precedes(entry.problem, table->entries[at].problem)) {
+        if (table->count == table->room && !grow(table))
+            return false;
+        memmove(table->entries + at + 1, table->entries + at, (table->count++ - at) * sizeof entry);
+    }
+    table->entries[at] = entry;
+    return true;
+}
+
+static double ratio(FLAG_Dim a, FLAG_Dim b)
+{
+    return a > b ? (double)a / (double)b : (double)b / (double)a;
+}
+
+const flag_tuned *flag_table_find(const flag_table *table, flag_problem problem)
+{
+    const flag_tuned *nearest = NULL;
+    double least = INFINITY;
+    for (size_t k = 0; k < table->count && problem.m > 0 && problem.n > 0; k++) {
+        const flag_problem own = table->entries[k].problem;
+        if (own.method != problem.method || own.type != problem.type)
+            continue;
+        const double rows = ratio(own.m, problem.m), columns = ratio(own.n, problem.n);
+        if (rows <= reach && columns <= reach && rows * columns < least) {
+            nearest = &table->entries[k];
+            least = rows * columns;
+        }
+    }
+    return nearest;
+}
+
+void flag_table_clear(flag_table *table)
+{
+    flag_heap_release(table->entries);
+    *table = (flag_table){0};
+}
