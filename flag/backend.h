@@ -50,6 +50,7 @@ typedef union flag_mark {
 typedef FLAG_Error flag_kernel(flag_device *device, const flag_op *op);
 
 struct flag_simplex_op;
+struct flag_stepwise_op;
 
 typedef struct flag_backend {
     FLAG_Backend id;
@@ -99,6 +100,7 @@ typedef struct flag_backend {
 
     /* The fused steps of solvers */
     FLAG_Error (*simplex)(flag_device *device, const struct flag_simplex_op *op);
+    FLAG_Error (*stepwise)(flag_device *device, const struct flag_stepwise_op *op);
 } flag_backend;
 
 extern const flag_backend flag_host_backend;

@@ -1,7 +1,5 @@
-/* The steps of simplex.h, written once for a team of threads that shares out each loop. On the host
-   the team has one member, and on a GPU it is a block. A backend defines the first five functions.
-
-   The first member writes the decision, after a meeting that follows all reading of it. */
+/* The steps of simplex.h, for one team. Its first member writes the decision, after a meeting that
+   follows all reading of it. */
 #ifndef FLAG_SIMPLEX_STEPS_H
 #define FLAG_SIMPLEX_STEPS_H
 
@@ -9,45 +7,13 @@
 
 #include "random.h"
 #include "simplex.h"
-
-#ifdef __CUDACC__
-#define FLAG_TEAM static inline __device__
-#else
-#define FLAG_TEAM static inline
-#endif
-
-typedef struct flag_bid {
-    double merit;
-    FLAG_Dim index;
-} flag_bid;
-
-FLAG_TEAM FLAG_Dim team_rank(void);
-FLAG_TEAM FLAG_Dim team_size(void);
-
-/* These are meetings: every member gets the result, and sees what the others wrote before. */
-FLAG_TEAM void team_meet(void);
-FLAG_TEAM double team_sum(double term);
-FLAG_TEAM flag_bid team_best(flag_bid bid);
-
-#define FOR_SHARE(i, count) for (FLAG_Dim i = team_rank(); (i) < (count); (i) += team_size())
+#include "team.h"
 
 /* Sizes of an element of alpha beside the length of its edge: a poor pivot, what may be a rounding
    error, and what is taken for one. */
 #define SIMPLEX_POOR 1e-5
 #define SIMPLEX_DOUBT 1e-11
 #define SIMPLEX_NOISE 1e-15
-
-FLAG_TEAM flag_bid bid_of(double merit, FLAG_Dim index)
-{
-    const flag_bid bid = {merit, index};
-    return bid;
-}
-
-/* The first of equals wins, so the order of the comparisons does not matter. A NaN q loses. */
-FLAG_TEAM flag_bid better_bid(flag_bid p, flag_bid q)
-{
-    return q.merit > p.merit || (q.merit == p.merit && q.index < p.index) ? q : p;
-}
 
 FLAG_TEAM FLAG_Dim variables(const flag_simplex_op *op)
 {

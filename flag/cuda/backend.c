@@ -303,4 +303,5 @@ const flag_backend flag_cuda_backend = {
     .fuses_band = flag_gpu_fuses_band,
 
     .simplex = flag_gpu_simplex,
+    .stepwise = flag_gpu_stepwise,
 };

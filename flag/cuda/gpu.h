@@ -126,8 +126,9 @@ flag_kernel flag_gpu_window;
 bool flag_gpu_window_fits(const flag_device *device, const flag_op *op);
 bool flag_gpu_tiled_chol_fits(const flag_device *device, const flag_op *op);
 
-/* The steps of simplex.h */
+/* The steps of simplex.h and stepwise.h */
 FLAG_Error flag_gpu_simplex(flag_device *device, const struct flag_simplex_op *op);
+FLAG_Error flag_gpu_stepwise(flag_device *device, const struct flag_stepwise_op *op);
 
 /* Any product, by cuBLAS */
 flag_kernel flag_gpu_cublas;

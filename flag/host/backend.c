@@ -223,4 +223,5 @@ const flag_backend flag_host_backend = {
     .fuses_band = flag_host_fuses_band,
 
     .simplex = flag_host_simplex,
+    .stepwise = flag_host_stepwise,
 };

@@ -22,8 +22,9 @@ flag_kernel flag_host_band_map, flag_host_band_reduce, flag_host_band_gemm, flag
     flag_host_band_sweep, flag_host_band_unswap, flag_host_band_solve;
 bool flag_host_fuses_band(const flag_device *device, const flag_op *op);
 
-/* The steps of simplex.h */
+/* The steps of simplex.h and stepwise.h */
 FLAG_Error flag_host_simplex(flag_device *device, const struct flag_simplex_op *op);
+FLAG_Error flag_host_stepwise(flag_device *device, const struct flag_stepwise_op *op);
 
 /* LU without libflame. It records no failure. */
 flag_kernel flag_host_eliminate;

@@ -1,0 +1,42 @@
+/* What the parts of stepwise regression share. */
+#ifndef FLAG_ALGORITHMS_SELECTION_H
+#define FLAG_ALGORITHMS_SELECTION_H
+
+#include "call.h"
+
+/* The problem is kept scaled by powers of two, so that X's columns and y have norms near 1. */
+struct FLAG_Stepwise_path {
+    bool forward;
+    FLAG_Dim n, rank;
+    FLAG_Dim least; /* the kept columns that are not collinear */
+    double noise;   /* the rounding error of a component of y */
+    FLAG_Obj R, c;  /* the model of size s solves their first s rows and columns */
+
+    /* In host memory, each with n + 1 elements */
+    FLAG_Dim *order;
+    double *scales;    /* of the columns of [X y] */
+    double *residuals; /* the norms, by size */
+};
+
+/* The ways of choosing among the columns of R, for fitting c. Each lists its choices in `chosen`,
+   and returns their number: 0 if the call fails. */
+typedef struct flag_selection {
+    flag_call *call;
+    FLAG_Obj R, c;
+    double tolerance, noise;
+    FLAG_Dim *chosen;
+} flag_selection;
+
+/* The columns in the order in which they enter, until the others are collinear with them. The first
+   `leading` ones have their turn first. R has any shape. */
+FLAG_Dim flag_select_forward(const flag_selection *s, FLAG_Dim leading);
+
+/* The first columns to leave a square, nonsingular upper triangle R, in order: as many as rounding
+   leaves in no doubt by the update, and one by a batch. */
+typedef FLAG_Dim flag_elimination(const flag_selection *s);
+flag_elimination flag_eliminate_by_update, flag_eliminate_by_batch;
+
+/* W := inv(R)^T, for a square upper triangle R. A zero pivot gives infinities, and no error. */
+void flag_invert_transposed(FLAG_Obj R, FLAG_Obj W);
+
+#endif
