@@ -1,0 +1,289 @@
+/* Columns and rows for a QR factorization. The loops take Q as its transpose Qt, whose rows turn
+   with those of R. If the caller keeps no Q, Qt has no columns. */
+#include <inttypes.h>
+
+#include "absorb.h"
+#include "extend.h"
+#include "hazard.h"
+#include "readback.h"
+#include "window.h"
+
+/* An overlapping copy takes scratch memory for this many columns. */
+enum { SHIFT_BLOCK = 256 };
+
+static FLAG_Obj rows(FLAG_Obj A, FLAG_Dim i, FLAG_Dim m)
+{
+    return FLAG_Obj_view(A, i, 0, m, FLAG_Obj_width(A));
+}
+
+static FLAG_Obj columns(FLAG_Obj A, FLAG_Dim j, FLAG_Dim n)
+{
+    return FLAG_Obj_view(A, 0, j, FLAG_Obj_length(A), n);
+}
+
+/* All of A from element (i, j) on. */
+static FLAG_Obj corner(FLAG_Obj A, FLAG_Dim i, FLAG_Dim j)
+{
+    return FLAG_Obj_view(A, i, j, FLAG_Obj_length(A) - i, FLAG_Obj_width(A) - j);
+}
+
+/* Moves n columns of A, starting at the end that they move towards. */
+static void shift_columns(FLAG_Obj A, FLAG_Dim from, FLAG_Dim to, FLAG_Dim n)
+{
+    for (FLAG_Dim done = 0; done < n; done += SHIFT_BLOCK) {
+        const FLAG_Dim b = flag_min(SHIFT_BLOCK, n - done), j = to < from ? done : n - done - b;
+        FLAG_Copy(columns(A, from + j, b), columns(A, to + j, b));
+    }
+}
+
+static void clear_below_diagonal(FLAG_Obj R)
+{
+    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
+}
+
+/* ---- Arguments ---- */
+
+typedef struct factors {
+    flag_view q, r;
+    FLAG_Obj Qt;
+} factors;
+
+static factors check_factors(flag_call *call, const FLAG_Obj *Q, FLAG_Obj R)
+{
+    factors f = {.r = flag_matrix(call, "R", R)};
+    if (Q != NULL) {
+        f.q = flag_matrix(call, "Q", *Q);
+        flag_check_shapes(call, f.q.n == f.r.m && f.q.n <= f.q.m,
+                          "Q needs a column for each row of R, and at least as many rows");
+    }
+    if (flag_ok(call) && flag_overlap(f.q, f.r))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "Q overlaps R");
+    if (flag_ok(call))
+        f.Qt = Q != NULL ? FLAG_Obj_transposed(*Q) : columns(R, 0, 0);
+    return f;
+}
+
+static flag_view check_newcomer(flag_call *call, const factors *f, FLAG_Obj X)
+{
+    const flag_view x = flag_matrix(call, "X", X);
+    if (flag_ok(call) && (flag_overlap(x, f->q) || flag_overlap(x, f->r)))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "X overlaps Q or R");
+    return x;
+}
+
+static void check_place(flag_call *call, FLAG_Dim j, FLAG_Dim k, FLAG_Dim n)
+{
+    if (flag_ok(call) && (j < 0 || k < 0 || k > n || j > n - k))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "%" PRId64 " columns from j = %" PRId64 " do not lie within the %" PRId64
+                       " of R",
+                       k, j, n);
+}
+
+/* ---- Deleting columns ---- */
+
+/* Makes a triangle of an H with k diagonals below the main one. Invariant: HTL and HTR are final,
+   HBL is zero, and HBR has no more diagonals than H had. */
+static void sweep_down(flag_window *w, FLAG_Obj Qt, FLAG_Obj H, FLAG_Dim k)
+{
+    FLAG_Obj HTL, HTR, HBL, HBR, H00, H01, H02, H10, H11, H12, H20, H21, H22;
+    FLAG_Obj QT, QB, Q0, Q1, Q2, panel, rest;
+
+    FLAG_Part_2x2(H, &HTL, &HTR, &HBL, &HBR, 0, 0, FLAG_TL);
+    FLAG_Part_2x1(Qt, &QT, &QB, 0, FLAG_TOP);
+
+    while (FLAG_Obj_min_dim(HBR) > 0) {
+        const FLAG_Dim b = FLAG_Block_size(HBR, w->step);
+        const FLAG_Dim size = flag_min(b + k, FLAG_Obj_length(HBR));
+
+        FLAG_Repart_2x2_to_3x3(HTL, HTR, &H00, &H01, &H02, &H10, &H11, &H12, HBL, HBR, &H20, &H21,
+                               &H22, b, b, FLAG_BR);
+        FLAG_Repart_2x1_to_3x1(QT, &Q0, &Q1, QB, &Q2, b, FLAG_BOTTOM);
+        FLAG_Part_1x2(rows(HBR, 0, size), &panel, &rest, b, FLAG_LEFT);
+
+        flag_window_start(w, size, b);
+        FLAG_Copy(panel, w->P);
+        flag_window_reduce(w, b);
+        FLAG_Copy(w->P, panel);
+        flag_window_turn_factors(w, rows(QB, 0, size), rest);
+
+        FLAG_Cont_with_3x3_to_2x2(&HTL, &HTR, H00, H01, H02, H10, H11, H12, &HBL, &HBR, H20, H21,
+                                  H22, FLAG_TL);
+        FLAG_Cont_with_3x1_to_2x1(&QT, Q0, Q1, &QB, Q2, FLAG_TOP);
+    }
+}
+
+static void delete_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j, FLAG_Dim k)
+{
+    const FLAG_Dim r = FLAG_Obj_length(R), n = FLAG_Obj_width(R) - k, first = flag_min(j, r);
+    const FLAG_Obj H = corner(columns(R, 0, n), first, j);
+    const FLAG_Dim depth = FLAG_Obj_min_dim(H) > 0 ? flag_min(k, r - first) : 0;
+    flag_window w = flag_window_open(call, H, depth, FLAG_Obj_width(Qt));
+    if (flag_ok(call))
+        clear_below_diagonal(R);
+    if (flag_ok(call) && k > 0) {
+        shift_columns(R, j + k, j, n - j);
+        FLAG_Set(FLAG_ZERO, columns(R, n, k));
+        sweep_down(&w, corner(Qt, first, 0), H, depth);
+    }
+    flag_window_close(&w);
+}
+
+FLAG_Error FLAG_QR_delete_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLAG_Dim k)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin(__func__);
+    const factors f = check_factors(&call, Q, R);
+    check_place(&call, j, k, f.r.n);
+    if (flag_ok(&call))
+        delete_columns(&call, f.Qt, R, j, k);
+    return flag_scope_close(&scope);
+}
+
+/* ---- Inserting columns ---- */
+
+/* Makes a triangle of [C U], where U is upper trapezoidal and C ends at most k rows below U's
+   diagonal. Invariant: C ends k rows below UTL, and the rows after those are final. */
+static void sweep_up(flag_window *w, FLAG_Obj Qt, FLAG_Obj C, FLAG_Obj U)
+{
+    const FLAG_Dim k = FLAG_Obj_width(C), steps = FLAG_Obj_min_dim(U);
+    FLAG_Obj UTL, UTR, UBL, UBR, U00, U01, U02, U10, U11, U12, U20, U21, U22;
+    FLAG_Obj panel, rest, PL, PR;
+
+    FLAG_Part_2x2(U, &UTL, &UTR, &UBL, &UBR, steps, steps, FLAG_TL);
+
+    while (FLAG_Obj_min_dim(UTL) > 0) {
+        const FLAG_Dim b = FLAG_Block_size(UTL, w->step), i = FLAG_Obj_length(UTL) - b;
+        const FLAG_Dim size = flag_min(b + k, FLAG_Obj_length(U) - i);
+
+        FLAG_Repart_2x2_to_3x3(UTL, UTR, &U00, &U01, &U02, &U10, &U11, &U12, UBL, UBR, &U20, &U21,
+                               &U22, b, b, FLAG_TL);
+        FLAG_Part_1x2(rows(corner(U, i, i), 0, size), &panel, &rest, b, FLAG_LEFT);
+
+        flag_window_start(w, size, k + b);
+        FLAG_Part_1x2(w->P, &PL, &PR, k, FLAG_LEFT);
+        FLAG_Copy(rows(C, i, size), PL);
+        FLAG_Copy(panel, PR);
+        flag_window_reduce(w, k + b);
+        FLAG_Copy(PL, rows(C, i, size));
+        FLAG_Copy(PR, panel);
+        flag_window_turn_factors(w, rows(Qt, i, size), rest);
+
+        FLAG_Cont_with_3x3_to_2x2(&UTL, &UTR, U00, U01, U02, U10, U11, U12, &UBL, &UBR, U20, U21,
+                                  U22, FLAG_BR);
+    }
+}
+
+/* C := Q^H X, once a thin Q has grown beyond its n columns to span X. */
+static void find_coordinates(flag_call *call, FLAG_Obj Q, FLAG_Dim n, FLAG_Obj X, FLAG_Obj C)
+{
+    const FLAG_Dim growth = flag_max(FLAG_Obj_width(Q) - n, 0);
+    const FLAG_Dim missing = growth <= FLAG_Obj_width(X) ? growth : 0;
+    if (missing > 0)
+        flag_extend_basis(call, Q, columns(X, 0, missing), columns(C, 0, missing));
+    FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, Q, corner(X, 0, missing), FLAG_ZERO,
+              corner(C, 0, missing));
+}
+
+/* Makes a triangle of the rows of C in which the old R has only zeros. */
+static void fold_tail(FLAG_Obj Qt, FLAG_Obj C, FLAG_Obj t)
+{
+    FLAG_QR(C, t);
+    FLAG_QR_apply_Q(FLAG_LEFT, FLAG_TRANSPOSE, C, t, Qt);
+    clear_below_diagonal(C);
+}
+
+static void insert_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j, FLAG_Obj X)
+{
+    const FLAG_Dim r = FLAG_Obj_length(R), k = FLAG_Obj_width(X), n = FLAG_Obj_width(R) - k;
+    const FLAG_Dim first = flag_min(j, r), last = flag_min(n, r);
+    const FLAG_Obj U = corner(R, first, j + k);
+    FLAG_Obj C = flag_workspace(call, FLAG_Obj_datatype(R), r, k);
+    FLAG_Obj t = flag_workspace(call, FLAG_Obj_datatype(R), flag_min(r - last, k), 1);
+    flag_window w = flag_window_open(call, U, first < last ? k : 0, FLAG_Obj_width(Qt));
+
+    if (flag_ok(call) && FLAG_Obj_width(Qt) > 0)
+        find_coordinates(call, FLAG_Obj_transposed(Qt), n, X, C);
+    else if (flag_ok(call))
+        FLAG_Copy(X, C);
+    if (flag_ok(call) && FLAG_Status() == FLAG_SUCCESS) {
+        fold_tail(corner(Qt, last, 0), corner(C, last, 0), t);
+        clear_below_diagonal(columns(R, 0, n));
+        shift_columns(R, j, j + k, n - j);
+        sweep_up(&w, corner(Qt, first, 0), corner(C, first, 0), U);
+        FLAG_Copy(C, columns(R, j, k));
+    }
+    flag_window_close(&w);
+    flag_workspace_free(&t);
+    flag_workspace_free(&C);
+}
+
+FLAG_Error FLAG_QR_insert_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLAG_Obj X)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin(__func__);
+    const factors f = check_factors(&call, Q, R);
+    const flag_view x = check_newcomer(&call, &f, X);
+    if (Q != NULL) {
+        flag_check_shapes(&call, x.m == f.q.m, "X needs a row for each row of Q");
+        flag_check_shapes(&call, f.r.m == f.q.m || f.r.m == f.r.n,
+                          "Q or R must be square, and have room for the new columns");
+    } else {
+        flag_check_shapes(&call, x.m == f.r.m, "without Q, X stands for Q^H X and has R's rows");
+    }
+    check_place(&call, j, x.n, f.r.n);
+    if (flag_ok(&call) && x.n > 0)
+        insert_columns(&call, f.Qt, R, j, X);
+    else if (flag_ok(&call))
+        clear_below_diagonal(R);
+    return flag_scope_close(&scope);
+}
+
+/* ---- Appending rows ---- */
+
+/* For a square Q that grows with the k rows of X. They go on top of R, which leaves it k diagonals
+   too many:
+
+       [A]   [0 Q] [X]
+       [X] = [I 0] [R] */
+static void grow(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
+{
+    const FLAG_Dim k = FLAG_Obj_length(X), m = FLAG_Obj_length(R) - k;
+    flag_window w = flag_window_open(call, R, k, m + k);
+    if (flag_ok(call)) {
+        shift_columns(FLAG_Obj_transposed(Qt), 0, k, m);
+        shift_columns(FLAG_Obj_transposed(R), 0, k, m);
+        FLAG_Set(FLAG_ZERO, rows(Qt, 0, k));
+        FLAG_Set_to_identity(FLAG_Obj_view(Qt, 0, m, k, k));
+        FLAG_Copy(X, rows(R, 0, k));
+        sweep_down(&w, Qt, R, k);
+    }
+    flag_window_close(&w);
+}
+
+static void append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
+{
+    FLAG_Dim growth = 0;
+    clear_below_diagonal(R);
+    if (FLAG_Obj_width(Qt) > 0) {
+        const FLAG_Dim m = FLAG_Obj_width(Qt) - FLAG_Obj_length(X);
+        growth = flag_max(FLAG_Obj_length(R) - m, 0);
+        FLAG_Set(FLAG_ZERO, corner(Qt, 0, m));
+    }
+    if (growth > 0)
+        grow(call, columns(Qt, 0, FLAG_Obj_length(R)), R, rows(X, 0, growth));
+    flag_absorb_rows(call, Qt, R, FLAG_NO_TRANSPOSE, corner(X, growth, 0));
+}
+
+FLAG_Error FLAG_QR_append_rows(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Obj X)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin(__func__);
+    const factors f = check_factors(&call, Q, R);
+    const flag_view x = check_newcomer(&call, &f, X);
+    flag_check_shapes(&call, x.n == f.r.n, "X needs a column for each column of R");
+    flag_check_shapes(&call, Q == NULL || f.q.m >= x.m, "Q needs room for the rows of X");
+    if (flag_ok(&call))
+        append_rows(&call, f.Qt, R, X);
+    return flag_scope_close(&scope);
+}
