@@ -64,7 +64,7 @@ void flag_absorb_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans
     const FLAG_Datatype type = FLAG_Obj_datatype(R);
     const FLAG_Dim n = FLAG_Obj_width(R), m = FLAG_Obj_width(Qt);
     const FLAG_Dim k = flag_transposes(trans) ? FLAG_Obj_width(X) : FLAG_Obj_length(X);
-    const FLAG_Dim rank = flag_min(k, n), group = flag_min(rank, flag_window_best_rank(call, R));
+    const FLAG_Dim rank = flag_min(k, n), group = flag_min(rank, flag_window_best_rank(call));
     if (rank == 0)
         return;
 

@@ -1,27 +1,26 @@
 #include "window.h"
 
-#include "panel.h"
 #include "readback.h"
 #include "submit.h"
 
 enum { CPU_WINDOW = 32, GPU_WINDOW = 128, STRIP_BYTES = 32 << 20 };
 
 /* G costs a product of this depth however small k is, and a GPU needs it to save launches. */
-static FLAG_Dim least_size(const flag_call *call, FLAG_Obj R)
+static FLAG_Dim least_size(const flag_call *call)
 {
-    return panel_width(call->context, R, CPU_WINDOW, GPU_WINDOW);
+    return call->context->device.number == DEVICE_HOST ? CPU_WINDOW : GPU_WINDOW;
 }
 
-FLAG_Dim flag_window_best_rank(const flag_call *call, FLAG_Obj R)
+FLAG_Dim flag_window_best_rank(const flag_call *call)
 {
-    return 2 * least_size(call, R);
+    return 2 * least_size(call);
 }
 
 /* A step of at least k keeps the cost of the products linear in k. */
 flag_window flag_window_open(flag_call *call, FLAG_Obj R, FLAG_Dim k, FLAG_Dim m)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(R);
-    flag_window w = {.call = call, .step = flag_max(least_size(call, R) - k, k)};
+    flag_window w = {.call = call, .step = flag_max(least_size(call) - k, k)};
     const FLAG_Dim size = flag_max(flag_min(w.step, FLAG_Obj_min_dim(R)) + k, 1);
     const FLAG_Dim fitting = flag_max(STRIP_BYTES / (size * flag_type_size(type)), GPU_WINDOW);
     const FLAG_Dim length = flag_min(flag_max(FLAG_Obj_width(R), m), fitting);

@@ -26,7 +26,7 @@ static inline flag_rows flag_rows_of(FLAG_Obj A)
 }
 
 /* The rank beyond which an update does best in several sweeps. */
-FLAG_Dim flag_window_best_rank(const flag_call *call, FLAG_Obj R);
+FLAG_Dim flag_window_best_rank(const flag_call *call);
 
 /* For updates of R of a rank up to k, with a Q of m rows. Close it even if the call fails. */
 flag_window flag_window_open(flag_call *call, FLAG_Obj R, FLAG_Dim k, FLAG_Dim m);
