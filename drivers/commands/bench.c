@@ -219,8 +219,8 @@ const Command bench_command = {
     .details = "Times FLAG's defaults and their peers in turn, on new random input each time, and\n"
                "checks every result. The ratio is the peer's median time over FLAG's. Its floor\n"
                "and goal are targets for an H100. The host backend has smaller cases. The\n"
-               "peer of a band is LAPACK on the CPU, with either backend. Quantile\n"
-               "regression has no peer, and its targets are milliseconds.",
+               "peer of a band is LAPACK on the CPU, with either backend. Quantile and\n"
+               "stepwise regression have no peer, and their targets are milliseconds.",
     .examples = "  flag bench --quick --plot bench.svg\n"
                 "  flag bench --only 'chol-d-*' --csv\n"
                 "  flag bench --only band --quick\n"

@@ -1,6 +1,7 @@
 #include "bench_cases.h"
 
 #include "bench_quantile.h"
+#include "bench_stepwise.h"
 #include "textbook.h"
 
 static const Variant streams = {
@@ -20,6 +21,7 @@ static const Variant streams = {
 #define BAND_SOLVE &band_solve_operation, &default_variant
 #define SIMPLEX &quantile_operation, &quantile_simplex
 #define INTERIOR &quantile_operation, &quantile_interior
+#define STEPWISE &stepwise_operation, &default_variant
 
 #define LOWER FLAG_LOWER_TRIANGULAR
 #define UPPER FLAG_UPPER_TRIANGULAR
@@ -91,11 +93,14 @@ const BenchCase bench_cases[] = {
     {"quantile-interior-120x90", INTERIOR,      D, LOWER,     120,      90,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"quantile-simplex-2000x1500",  SIMPLEX,    D, LOWER,    2000,    1500,    0,    0, 5000, 1000, ON_GPU},
     {"quantile-interior-2000x1500", INTERIOR,   D, LOWER,    2000,    1500,    0,    0, 150,  40,   ON_GPU | IN_QUICK},
+    {"stepwise-200x120",         STEPWISE,      D, LOWER,     200,     120,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"stepwise-1000x600",        STEPWISE,      D, LOWER,    1000,     600,    0,    0, 30,   6,    ON_GPU | IN_QUICK},
+    {"stepwise-4000x2000",       STEPWISE,      D, LOWER,    4000,    2000,    0,    0, 200,  40,   ON_GPU | IN_QUICK},
     {0},
 };
 /* clang-format on */
 
 bool bench_has_peer(const BenchCase *bench)
 {
-    return bench->operation != &quantile_operation;
+    return bench->operation != &quantile_operation && bench->operation != &stepwise_operation;
 }
