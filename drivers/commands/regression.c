@@ -194,11 +194,16 @@ static void measure_residual(Regression *fit, FLAG_Obj R, FLAG_Obj x, bool inter
     require(FLAG_Obj_free(&r));
 }
 
+double regression_tolerance(FLAG_Dim rows, FLAG_Dim terms)
+{
+    return DBL_EPSILON * fmax(LEAST_TOLERANCE, fmax((double)rows, (double)terms));
+}
+
 Regression regression_fit(FLAG_Obj R, FLAG_Dim rows, bool intercept)
 {
     const FLAG_Dim n = FLAG_Obj_width(R) - 1;
     const FLAG_Obj terms = columns_of(R, 0, n), response = columns_of(R, n, 1);
-    const double tolerance = DBL_EPSILON * fmax(LEAST_TOLERANCE, fmax((double)rows, (double)n));
+    const double tolerance = regression_tolerance(rows, n);
     Regression fit = {
         .terms = n,
         .std_errors = allocate((size_t)n, sizeof *fit.std_errors),

@@ -22,7 +22,11 @@ typedef struct Regression {
     bool exact;           /* the residual is no more than rounding */
 } Regression;
 
-/* Fits the last column of such a triangle, from that many rows, to the other columns. */
+/* The tolerance for the rank of so many terms. */
+double regression_tolerance(FLAG_Dim rows, FLAG_Dim terms);
+
+/* Fits the last column of such a triangle, from that many rows, to the other columns. Those of some
+   predictors may have been taken out. */
 Regression regression_fit(FLAG_Obj R, FLAG_Dim rows, bool intercept);
 void regression_free(Regression *fit);
 

@@ -1,0 +1,29 @@
+/* The terms of a fit, and what there is to say about them. A failure ends the program. */
+#ifndef DRIVERS_FIT_MODEL_H
+#define DRIVERS_FIT_MODEL_H
+
+#include "regression.h"
+#include "report.h"
+
+typedef struct FitModel {
+    Sample sample;
+    bool intercept;
+    int terms;
+    const char **names; /* of the terms */
+    int *columns;       /* of the sample, for each term but the intercept */
+} FitModel;
+
+/* The intercept, if wanted, and all the predictors. It takes the sample over. */
+FitModel fit_model_of(Sample given, bool intercept);
+void fit_model_free(FitModel *model);
+
+/* `choice` says which of the equally good coefficients are given. */
+void warn_of_dependence(const FitModel *model, const Regression *fit, const char *choice);
+
+/* An object with a value for the name of each term. */
+json_t *by_term(const FitModel *model, const double *values);
+
+/* Takes `results` over, and adds their members to the record. */
+void add_results(json_t *record, json_t *results);
+
+#endif

@@ -1,0 +1,204 @@
+#include "fit_select.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "header.h"
+#include "matrix.h"
+
+static const Choice method_names[] = {{"backward", FLAG_STEPWISE_BACKWARD},
+                                      {"batched", FLAG_STEPWISE_BATCHED},
+                                      {"forward", FLAG_STEPWISE_FORWARD},
+                                      {0}};
+
+Selection selection_read(const char *rule, const char *method)
+{
+    Selection selection = {RULE_NONE, 0, FLAG_STEPWISE_BACKWARD};
+    if (!rule)
+        return selection;
+    if (strcasecmp(rule, "aic") == 0)
+        selection.rule = RULE_AIC;
+    else if (strcasecmp(rule, "bic") == 0)
+        selection.rule = RULE_BIC;
+    else if (*rule && !rule[strspn(rule, "0123456789")])
+        selection = (Selection){RULE_SIZE, strtoll(rule, NULL, 10), selection.method};
+    else
+        refuse("--select takes aic, bic or the number of predictors to keep, not '%s'", rule);
+    if (method)
+        selection.method = (FLAG_Stepwise_method)choice_value("--method", method, method_names);
+    return selection;
+}
+
+/* Sizes count the intercept here, as the library's do, and leave it out in the results. */
+typedef struct Search {
+    const FitModel *model;
+    FLAG_Stepwise_path *path;
+    bool forward;
+    FLAG_Dim rows, rank;
+    const char **ranked; /* the names of the terms, by their places in the path */
+} Search;
+
+static FLAG_Obj column_of(FLAG_Obj R, FLAG_Dim j)
+{
+    return FLAG_Obj_view(R, 0, j, FLAG_Obj_length(R), 1);
+}
+
+/* The response's first row holds its mean. That changes no model with an intercept, but a large one
+   would pass for a source of rounding errors. */
+static Search search_of(const FitModel *model, FLAG_Stepwise_method method, FLAG_Obj R)
+{
+    Search search = {model, .forward = method == FLAG_STEPWISE_FORWARD,
+                     .rows = (FLAG_Dim)model->sample.rows};
+    FLAG_Obj y;
+    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, column_of(R, model->terms), &y));
+    require(FLAG_Set(FLAG_ZERO, matrix_rows(y, 0, model->intercept)));
+    progress("selecting among %d predictors", model->terms - model->intercept);
+    require(FLAG_Stepwise(method, FLAG_Obj_view(R, 0, 0, FLAG_Obj_length(R), model->terms), y,
+                          model->intercept, regression_tolerance(search.rows, model->terms),
+                          &search.path));
+    require(FLAG_Obj_free(&y));
+
+    search.rank = FLAG_Stepwise_rank(search.path);
+    search.ranked = allocate((size_t)model->terms, sizeof *search.ranked);
+    for (int k = 0; k < model->terms; k++)
+        search.ranked[k] = model->names[FLAG_Stepwise_column(search.path, k)];
+    return search;
+}
+
+static double penalty_of(const Search *search, Rule rule)
+{
+    return rule == RULE_AIC ? 2 : log((double)search->rows);
+}
+
+static void warn_of_collinear(const Search *search)
+{
+    const int terms = search->model->terms;
+    Text names = {0};
+    show_names(&names, search->ranked + search->rank, terms - (int)search->rank);
+    say("warning: the rank is %lld of %d%s; collinear with earlier terms, and %s: %s",
+        (long long)search->rank, terms,
+        search->rows < terms ? ", as there are fewer rows than terms" : "",
+        search->forward ? "never added" : "dropped first", names.bytes);
+    free(names.bytes);
+}
+
+static FLAG_Dim choose_size(const Search *search, Selection selection)
+{
+    const bool intercept = search->model->intercept;
+    if (selection.rule == RULE_SIZE) {
+        if (selection.predictors + intercept <= search->rank)
+            return selection.predictors + intercept;
+        say("warning: the model has %lld of the %lld predictors asked for, as all others are "
+            "collinear with those",
+            (long long)(search->rank - intercept), selection.predictors);
+        return search->rank;
+    }
+    const FLAG_Dim size =
+        FLAG_Stepwise_stop(search->path, search->rows, penalty_of(search, selection.rule));
+    if (size == search->rows && size > intercept)
+        say("warning: AIC and BIC cannot judge a model with as many terms as rows; give the number "
+            "of predictors with --select K");
+    return size;
+}
+
+/* ---- Results ---- */
+
+static void append(json_t *array, json_t *element)
+{
+    if (json_array_append_new(array, element) != 0)
+        refuse("no memory for the results");
+}
+
+/* Of the terms at places first .. end - 1. */
+static json_t *names_of(const Search *search, FLAG_Dim first, FLAG_Dim end, bool reversed)
+{
+    json_t *names = json_array();
+    for (FLAG_Dim k = first; k < end; k++)
+        append(names, json_string(search->ranked[reversed ? first + end - 1 - k : k]));
+    return names;
+}
+
+static json_t *criterion_of(const Search *search, FLAG_Dim size, Rule rule)
+{
+    return report_number(
+        FLAG_Stepwise_criterion(search->path, size, search->rows, penalty_of(search, rule)));
+}
+
+static json_t *step_to(const Search *search, FLAG_Dim size, const char *term)
+{
+    /* clang-format off */
+    return json_pack("{ss? sI so so so}",
+        "term", term,
+        "size", (json_int_t)(size - search->model->intercept),
+        "rss",  report_number(FLAG_Stepwise_rss(search->path, size)),
+        "aic",  criterion_of(search, size, RULE_AIC),
+        "bic",  criterion_of(search, size, RULE_BIC));
+    /* clang-format on */
+}
+
+static json_t *steps_of(const Search *search)
+{
+    const FLAG_Dim least = search->model->intercept, most = search->model->terms;
+    json_t *steps = json_array();
+    append(steps, step_to(search, search->forward ? least : most, NULL));
+    for (FLAG_Dim k = least; search->forward && k < search->rank; k++)
+        append(steps, step_to(search, k + 1, search->ranked[k]));
+    for (FLAG_Dim k = most - 1; !search->forward && k >= least; k--)
+        append(steps, step_to(search, k, search->ranked[k]));
+    return steps;
+}
+
+static json_t *results_of(const Search *search, FLAG_Stepwise_method method, FLAG_Dim size)
+{
+    const FitModel *model = search->model;
+    /* clang-format off */
+    return json_pack("{ss sI so so* so so}",
+        "method",    choice_name((int)method, method_names),
+        "size",      (json_int_t)(size - model->intercept),
+        "dropped",   names_of(search, size, model->terms, true),
+        "added",     search->forward ? names_of(search, model->intercept, size, false) : NULL,
+        "collinear", names_of(search, search->rank, model->terms, true),
+        "path",      steps_of(search));
+    /* clang-format on */
+}
+
+/* ---- The chosen model ---- */
+
+/* Its terms keep the file's order. */
+static FLAG_Obj narrow(FitModel *model, FLAG_Obj R, const FLAG_Stepwise_path *path, FLAG_Dim size)
+{
+    const int all = model->terms;
+    bool *stays = allocate((size_t)all, sizeof *stays);
+    for (FLAG_Dim k = 0; k < size; k++)
+        stays[FLAG_Stepwise_column(path, k)] = true;
+    model->terms = 0;
+    for (int j = 0; j < all; j++) {
+        if (!stays[j])
+            continue;
+        require(FLAG_Copy(column_of(R, j), column_of(R, model->terms)));
+        model->columns[model->terms] = model->columns[j];
+        model->names[model->terms++] = model->names[j];
+    }
+    free(stays);
+    require(FLAG_Copy(column_of(R, all), column_of(R, size)));
+    return FLAG_Obj_view(R, 0, 0, FLAG_Obj_length(R), size + 1);
+}
+
+FLAG_Obj select_terms(FitModel *model, Selection selection, FLAG_Obj R, json_t *record)
+{
+    const int predictors = model->terms - model->intercept;
+    if (selection.predictors > predictors)
+        refuse("--select asks for more predictors than the %d of %s", predictors,
+               model->sample.path);
+    const Search search = search_of(model, selection.method, R);
+    if (search.rank < model->terms)
+        warn_of_collinear(&search);
+    const FLAG_Dim size = choose_size(&search, selection);
+    add_results(record, results_of(&search, selection.method, size));
+
+    const FLAG_Obj chosen = narrow(model, R, search.path, size);
+    free(search.ranked);
+    require(FLAG_Stepwise_free(search.path));
+    return chosen;
+}

@@ -1,0 +1,123 @@
+#include "fit_text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "program.h"
+#include "text.h"
+
+enum { FIGURE_WIDTH = 16, FIGURE_DIGITS = 8 };
+
+/* Prints a name in at least `width` letters. With a width of 0, it only returns their number. */
+static int print_name(const char *name, int width)
+{
+    Text shown = {0};
+    text_show(&shown, name);
+    int letters = 0;
+    for (size_t k = 0; k < shown.length; k++)
+        letters += text_starts_letter(shown.bytes[k]);
+    if (width > 0)
+        printf("%s%*s", shown.bytes, width - letters, "");
+    free(shown.bytes);
+    return letters;
+}
+
+static void print_figure(const json_t *value)
+{
+    if (json_is_integer(value))
+        printf("%*" JSON_INTEGER_FORMAT, FIGURE_WIDTH, json_integer_value(value));
+    else if (json_is_real(value))
+        printf("%*.*g", FIGURE_WIDTH, FIGURE_DIGITS, json_real_value(value));
+    else
+        printf("%*s", FIGURE_WIDTH, json_is_string(value) ? json_string_value(value) : "-");
+}
+
+static int wider(int width, const char *name)
+{
+    return print_name(name, 0) > width ? print_name(name, 0) : width;
+}
+
+static const char *term_of(const json_t *step)
+{
+    return json_string_value(json_object_get(step, "term"));
+}
+
+/* A path that drops terms starts with the collinear ones, and one that adds them has none. */
+static void print_path(const json_t *record)
+{
+    static const char *const figures[][2] = {
+        {"size", "size"}, {"rss", "RSS"}, {"aic", "AIC"}, {"bic", "BIC"}};
+    const json_t *path = json_object_get(record, "path");
+    const bool adds = json_object_get(record, "added");
+    const size_t collinear = adds ? 0 : json_array_size(json_object_get(record, "collinear"));
+    int width = (int)strlen("start");
+    for (size_t k = 1; k < json_array_size(path); k++)
+        width = wider(width, term_of(json_array_get(path, k)));
+
+    printf("%-*s", width + 2, "step");
+    for (size_t f = 0; f < LENGTH(figures); f++)
+        printf("%*s", FIGURE_WIDTH, figures[f][1]);
+    putchar('\n');
+    for (size_t k = 0; k < json_array_size(path); k++) {
+        const json_t *step = json_array_get(path, k);
+        printf("%c ", k == 0 ? ' ' : "-+"[adds]);
+        print_name(k == 0 ? "start" : term_of(step), width);
+        for (size_t f = 0; f < LENGTH(figures); f++)
+            print_figure(json_object_get(step, figures[f][0]));
+        if (k > 0 && k <= collinear)
+            printf("  collinear");
+        if (json_equal(json_object_get(step, "size"), json_object_get(record, "size")))
+            printf("  <- chosen");
+        putchar('\n');
+    }
+    putchar('\n');
+}
+
+static void print_model(const json_t *record)
+{
+    static const char *const summary[][2] = {{"rss", "RSS"},
+                                             {"r_squared", "R^2"},
+                                             {"quantile", "quantile"},
+                                             {"objective", "objective"},
+                                             {"method", "method"},
+                                             {"iterations", "iterations"},
+                                             {"rank", "rank"},
+                                             {"rows", "rows used"},
+                                             {"rows_left_out", "rows left out"}};
+    json_t *coefficients = json_object_get(record, "coefficients"), *value = NULL;
+    const json_t *errors = json_object_get(record, "std_errors");
+    const char *name = NULL;
+    int width = (int)strlen(summary[LENGTH(summary) - 1][1]);
+    json_object_foreach(coefficients, name, value)
+    {
+        width = wider(width, name);
+    }
+
+    printf("%-*s%*s", width, "term", FIGURE_WIDTH, "coefficient");
+    if (errors)
+        printf("%*s", FIGURE_WIDTH, "std. error");
+    putchar('\n');
+    json_object_foreach(coefficients, name, value)
+    {
+        print_name(name, width);
+        print_figure(value);
+        if (errors)
+            print_figure(json_object_get(errors, name));
+        putchar('\n');
+    }
+    putchar('\n');
+    for (size_t k = 0; k < LENGTH(summary); k++) {
+        if (!json_object_get(record, summary[k][0]))
+            continue;
+        print_name(summary[k][1], width);
+        print_figure(json_object_get(record, summary[k][0]));
+        putchar('\n');
+    }
+}
+
+void fit_print(const json_t *record)
+{
+    if (json_object_get(record, "path"))
+        print_path(record);
+    print_model(record);
+}
