@@ -101,10 +101,13 @@ FLAG_Dim flag_select_forward(const flag_selection *s, FLAG_Dim leading)
     return list_choices(s, books, books.m);
 }
 
+/* The side matters. Solving W R^T = I disturbs all columns of W by one map near I, which keeps the
+   relations among them. From the left each would have errors of its own, which grow as the square
+   of the condition. */
 void flag_invert_transposed(FLAG_Obj R, FLAG_Obj W)
 {
     FLAG_Set_to_identity(W);
-    FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, R, W);
+    FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, R, W);
 }
 
 /* When one of two nearly dependent columns leaves, the other's column of W collapses, and keeps the

@@ -267,6 +267,19 @@ TEST(a_close_choice_after_a_nearly_dependent_pair_is_right)
     }
 }
 
+/* Rounding decides which of a pair leaves first, and blurs RSS by epsilon times the condition. */
+TEST(many_nearly_dependent_pairs_are_eliminated_well)
+{
+    for (int trial = 0; trial < 10; trial++) {
+        const sample s = random_sample(24, 11);
+        for (FLAG_Dim j = 2; j < s.n; j += 2)
+            combine(s, j, 1, j - 1, 1e-10, j);
+        FOR_EACH_STEPWISE (method)
+            assert_greedy(path_of(method, s, 1), method == FLAG_STEPWISE_FORWARD, s, 1,
+                          1e10 * DBL_EPSILON * 30 * fresh_rss(s, NULL, 0, -1));
+    }
+}
+
 TEST(a_useless_column_is_dropped_by_aic)
 {
     const sample s = {4, 2, (double[]){1, 1, 1, 1, 1, -1, 1, -1, 1, 1, 3, 3}};
@@ -489,6 +502,7 @@ int main(int argc, char **argv)
         library_test(long_paths_are_found),
         library_test(the_update_and_the_batched_qr_agree),
         library_test(a_close_choice_after_a_nearly_dependent_pair_is_right),
+        library_test(many_nearly_dependent_pairs_are_eliminated_well),
         library_test(a_useless_column_is_dropped_by_aic),
         library_test(a_method_stops_at_the_first_step_that_does_not_pay),
         library_test(the_later_of_dependent_columns_goes_first),
