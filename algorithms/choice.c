@@ -43,6 +43,16 @@ static flag_choice built_in(const FLAG_Context *context, flag_problem problem)
     return choice;
 }
 
+/* A batch is a single leaf, which recurses where its members need that. */
+static flag_choice for_batch(FLAG_Method method, FLAG_Obj A)
+{
+    return (flag_choice){.variant = method == FLAG_METHOD_CHOL ? VARIANT_3
+                                    : method == FLAG_METHOD_LU ? VARIANT_5
+                                                               : VARIANT_2,
+                         .nb = flag_max(FLAG_Obj_min_dim(A), 1),
+                         .strategy = FLAG_STRATEGY_DEVICE};
+}
+
 /* ---- The table ---- */
 
 /* A block size is good only under the strategy that it was measured with. */
@@ -78,13 +88,14 @@ static void adopt(FLAG_Context *context, const flag_choice *choice)
 
 flag_choice flag_default_choice(const FLAG_Context *context, FLAG_Method method, FLAG_Obj A)
 {
-    return built_in(context, problem_of(method, A));
+    return FLAG_Obj_is_batch(A) ? for_batch(method, A) : built_in(context, problem_of(method, A));
 }
 
 flag_chosen flag_choose(FLAG_Context *context, FLAG_Method method, FLAG_Obj A)
 {
     const flag_chosen chosen = {
-        .choice = choice_for(context, problem_of(method, A)),
+        .choice = FLAG_Obj_is_batch(A) ? for_batch(method, A)
+                                       : choice_for(context, problem_of(method, A)),
         .outer = {.strategy = context->strategy, .lookahead = context->plan.enabled}};
     adopt(context, &chosen.choice);
     return chosen;

@@ -1,4 +1,5 @@
 /* The Cholesky factorization that users call, and its solve. */
+#include "batch.h"
 #include "choice.h"
 #include "triangle.h"
 
@@ -9,8 +10,9 @@ static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Dim nb) = {[VARIANT_1] = 
 FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
+    flag_clear_failures(&call, A);
     if (flag_ok(&call)) {
         const flag_chosen chosen = flag_choose(call.context, FLAG_METHOD_CHOL, L);
         variants[chosen.choice.variant](L, chosen.choice.nb);
@@ -22,7 +24,7 @@ FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
 FLAG_Error FLAG_Chol_solve(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const bool lower = flag_triangle(&call, uplo) == REGION_LOWER;
     flag_check_system(&call, A, B, X);
 

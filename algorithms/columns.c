@@ -31,13 +31,9 @@ static flag_view read_norms(flag_call *call, FLAG_Obj A)
 /* d := the real `factors`, which lie in host memory and are released, and A := A diag(d). */
 static void scale(flag_call *call, FLAG_Obj A, FLAG_Obj d, flag_view factors)
 {
-    flag_view real_parts = flag_resolve(call, "workspace", d);
-    if (flag_type_is_complex(real_parts.type)) {
+    const flag_view real_parts = flag_real_parts(flag_resolve(call, "workspace", d));
+    if (flag_ok(call) && FLAG_Obj_is_complex(d))
         FLAG_Set(FLAG_ZERO, d);
-        real_parts.type = flag_type_real(real_parts.type);
-        real_parts.rs *= 2;
-        real_parts.cs *= 2;
-    }
     if (flag_ok(call) && factors.m > 0) {
         flag_move(call, UPLOAD, factors, real_parts);
         FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, d, A);

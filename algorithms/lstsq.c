@@ -71,13 +71,11 @@ static double doubt(const problem *s)
 static bool solve_by_qr(problem *s)
 {
     flag_call *call = s->call;
-    const double clear_of_underflow =
-        flag_type_real(call->type) == FLAG_FLOAT ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
     FLAG_Obj R = workspace(s, s->n, s->n), C = workspace(s, s->n, s->count);
     FLAG_Obj d = workspace(s, s->n, 1);
     if (flag_ok(call))
         flag_reduce_system(call, s->A, s->B, R, C);
-    const bool is_sure = flag_equilibrate(call, R, d).least > clear_of_underflow &&
+    const bool is_sure = flag_equilibrate(call, R, d).least > flag_least_safe_norm(call->type) &&
                          flag_least_singular_value(call, R) > doubt(s);
     if (is_sure) {
         note_full_rank(s, R);
@@ -279,14 +277,13 @@ static void solve(problem *s)
         solve_with_care(s, false);
 }
 
-/* They are those of the X that the caller gets, whatever the rank left out. */
-static void measure_residuals(const problem *s, FLAG_Obj norms)
+void flag_measure_residuals(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, FLAG_Obj norms)
 {
-    FLAG_Obj R = workspace(s, s->m, s->count);
-    FLAG_Copy(s->B, R);
-    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, s->A, s->X, FLAG_ONE, R);
-    if (flag_catch_up(s->call) && s->count > 0)
-        flag_column_norms(s->call, R, norms);
+    FLAG_Obj R = flag_member_workspace(call, call->type, FLAG_Obj_length(B), FLAG_Obj_width(B));
+    FLAG_Copy(B, R);
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, R);
+    if (flag_catch_up(call) && FLAG_Obj_width(B) > 0)
+        flag_column_norms(call, R, norms);
     flag_workspace_free(&R);
 }
 
@@ -302,7 +299,7 @@ FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
     if (flag_ok(call))
         solve(&s);
     if (residuals != NULL && flag_ok(call))
-        measure_residuals(&s, *residuals);
+        flag_measure_residuals(call, A, B, s.X, *residuals);
     if (flag_catch_up(call))
         FLAG_Copy(s.X, X);
     if (flag_catch_up(call) && rcond != NULL)
@@ -320,18 +317,20 @@ flag_view flag_check_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG
     flag_check_shapes(call, x.m == a.n && x.n == b.n,
                       "X needs a row for each column of A, and the columns of B");
     flag_check_shapes(call, a.n < INT32_MAX, "the columns of A must be countable in a FLAG_INT");
+    flag_check_members(call, x);
     if (flag_overlap(a, x))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "X overlaps A");
     return a;
 }
 
-static void check_residuals(flag_call *call, FLAG_Obj residuals, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+void flag_check_residuals(flag_call *call, FLAG_Obj residuals, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_view r = flag_object(call, "residuals", residuals), b = flag_resolve(call, "B", B);
     if (r.type != flag_type_real(call->type))
         flag_call_fail(call, FLAG_ERROR_TYPE, "residuals must have the real type of A");
     flag_check_shapes(call, flag_min(r.m, r.n) <= 1 && r.m * r.n == b.n,
                       "residuals must be a vector with an element for each column of B");
+    flag_check_members(call, r);
     if (flag_overlap(r, flag_resolve(call, "A", A)) || flag_overlap(r, b) ||
         flag_overlap(r, flag_resolve(call, "X", X)))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "residuals overlaps A, B or X");
@@ -344,7 +343,7 @@ FLAG_Error FLAG_Lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG
     flag_call call = flag_call_begin(__func__);
     flag_check_least_squares(&call, A, B, X);
     if (residuals != NULL)
-        check_residuals(&call, *residuals, A, B, X);
+        flag_check_residuals(&call, *residuals, A, B, X);
     const FLAG_Dim found = flag_least_squares(&call, A, B, X, tolerance, residuals, NULL);
     if (flag_ok(&call) && rank != NULL)
         *rank = found;

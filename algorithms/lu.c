@@ -1,4 +1,5 @@
 /* The LU factorizations that users call, and their solves. */
+#include "batch.h"
 #include "choice.h"
 
 static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj p,
@@ -15,9 +16,10 @@ static FLAG_Obj whole(FLAG_Obj A)
 FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
     flag_pivots_of(&call, p, a);
+    flag_clear_failures(&call, A);
     if (flag_ok(&call)) {
         const flag_chosen chosen = flag_choose(call.context, FLAG_METHOD_LU, A);
         variants[chosen.choice.variant](whole(A), p, chosen.choice.nb);
@@ -29,8 +31,9 @@ FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
 FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     flag_matrix(&call, "A", A);
+    flag_clear_failures(&call, A);
     if (flag_ok(&call))
         FLAG_LU_nopiv_blk_var5(whole(A), flag_default_choice(call.context, FLAG_METHOD_LU, A).nb);
     return flag_scope_close(&scope);
@@ -41,7 +44,7 @@ static FLAG_Error solve(const char *name, FLAG_Trans trans, FLAG_Obj A, const FL
                         FLAG_Obj B, FLAG_Obj X)
 {
     const flag_scope scope = flag_scope_open(name);
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
     const flag_view a = flag_check_system(&call, A, B, X);
     if (p != NULL)

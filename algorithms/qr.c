@@ -1,4 +1,5 @@
 /* The QR and LQ factorizations that users call. */
+#include "batch.h"
 #include "choice.h"
 #include "tall.h"
 
@@ -24,9 +25,10 @@ static void factor_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj t)
 static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)
 {
     const flag_scope scope = flag_scope_open(name);
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = flag_matrix(&call, "A", A);
     flag_taus(&call, t, a);
+    flag_clear_failures(&call, A);
     if (flag_ok(&call)) {
         factor_by_columns(&call, by_rows ? FLAG_Obj_transposed(A) : A, t);
         if (by_rows)

@@ -23,7 +23,7 @@ bool flag_catch_up(flag_call *call)
 
 flag_view flag_read_back(flag_call *call, flag_view v)
 {
-    flag_view host = flag_dense(NULL, v.type, v.m, v.n);
+    flag_view host = flag_packed(NULL, v);
     if (flag_ok(call) && !flag_is_empty(v)) {
         host.data = flag_heap_allocate(flag_dense_bytes(host));
         if (host.data == NULL)

@@ -27,4 +27,10 @@ static inline double flag_epsilon(FLAG_Datatype type)
     return flag_type_real(type) == FLAG_FLOAT ? FLT_EPSILON : DBL_EPSILON;
 }
 
+/* A shorter column may lose digits to underflow. */
+static inline double flag_least_safe_norm(FLAG_Datatype type)
+{
+    return (flag_type_real(type) == FLAG_FLOAT ? FLT_MIN : DBL_MIN) / flag_epsilon(type);
+}
+
 #endif

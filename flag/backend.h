@@ -27,12 +27,6 @@ typedef struct flag_device {
     const char *fault; /* the cause of the last error that a backend function returned */
 } flag_device;
 
-/* The first numerical failure since the last wait. */
-typedef struct flag_failure {
-    FLAG_Error code;
-    FLAG_Dim column; /* from 1 */
-} flag_failure;
-
 typedef enum flag_memory {
     MEMORY_OBJECT,  /* lasts beyond the context, and any context may release it */
     MEMORY_SCRATCH, /* taken and released in the order of the queued work */
@@ -56,7 +50,8 @@ typedef struct flag_backend {
     FLAG_Backend id;
     const char *name;
 
-    /* Life and ordering. `open` fills in the device, whose number it may be given. */
+    /* Life and ordering. `open` fills in the device, whose number it may be given. `wait` gives
+       the first failure since the last wait. */
     FLAG_Error (*open)(flag_device *device);
     void (*close)(flag_device *device);
     FLAG_Error (*activate)(flag_device *device); /* before the thread uses the device */
@@ -97,6 +92,9 @@ typedef struct flag_backend {
     flag_kernel *band_map, *band_reduce, *band_gemm;
     flag_kernel *band_factor, *band_sweep, *band_unswap, *band_solve;
     bool (*fuses_band)(const flag_device *device, const flag_op *op);
+
+    /* Any operation that is not banded, on a batch. Of the members that fail, the first counts. */
+    flag_kernel *batch;
 
     /* The fused steps of solvers */
     FLAG_Error (*simplex)(flag_device *device, const struct flag_simplex_op *op);

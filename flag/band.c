@@ -12,6 +12,10 @@ FLAG_Obj FLAG_Obj_as_band(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku)
         flag_fail(FLAG_ERROR_OBJECT, __func__, "A is not a live object");
         return flag_wrap((flag_handle){0});
     }
+    if (view.is_batch) {
+        flag_fail(FLAG_ERROR_OBJECT, __func__, "A is a batch, whose members are dense");
+        return flag_wrap((flag_handle){0});
+    }
     if (kl < 0 || ku < 0) {
         flag_fail(FLAG_ERROR_ARGUMENT, __func__,
                   "the widths %" PRId64 " and %" PRId64 " must not be negative", kl, ku);

@@ -4,7 +4,7 @@
 
 FLAG_Error FLAG_Amax(FLAG_Obj x, FLAG_Obj index)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_vector(&call, "x", x);
     const flag_view c = flag_result(&call, "index", index, FLAG_INT);
     flag_check_shapes(&call, a.m - 1 <= INT32_MAX, "the positions of x must fit in a FLAG_INT");
@@ -15,13 +15,13 @@ FLAG_Error FLAG_Amax(FLAG_Obj x, FLAG_Obj index)
 
 FLAG_Error FLAG_Asum(FLAG_Obj x, FLAG_Obj sum)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit_norm(&call, OP_ASUM, flag_vector(&call, "x", x), sum);
 }
 
 FLAG_Error FLAG_Nrm2(FLAG_Obj x, FLAG_Obj norm)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit_norm(&call, OP_NORM_FROB, flag_vector(&call, "x", x), norm);
 }
 
@@ -40,7 +40,7 @@ static flag_op pair(flag_call *call, flag_op_kind kind, FLAG_Trans trans, FLAG_O
 
 static FLAG_Error axpy(const char *name, FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     flag_op op = pair(&call, OP_AXPY, trans, A, B);
     op.alpha = flag_coefficient(&call, "alpha", alpha);
     return flag_submit(&call, op);
@@ -58,7 +58,7 @@ FLAG_Error FLAG_Axpyt(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B)
 
 FLAG_Error FLAG_Copy(FLAG_Obj A, FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     if (FLAG_Obj_datatype(A) != FLAG_CONSTANT)
         return flag_submit(&call, pair(&call, OP_COPY, FLAG_NO_TRANSPOSE, A, B));
 
@@ -69,13 +69,13 @@ FLAG_Error FLAG_Copy(FLAG_Obj A, FLAG_Obj B)
 
 FLAG_Error FLAG_Copyt(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit(&call, pair(&call, OP_COPY, trans, A, B));
 }
 
 FLAG_Error FLAG_Copyr(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     flag_op op = pair(&call, OP_COPY, FLAG_NO_TRANSPOSE, A, B);
     op.region = flag_triangle(&call, uplo);
     return flag_submit(&call, op);
@@ -83,14 +83,14 @@ FLAG_Error FLAG_Copyr(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B)
 
 FLAG_Error FLAG_Swap(FLAG_Obj A, FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit(&call, pair(&call, OP_SWAP, FLAG_NO_TRANSPOSE, A, B));
 }
 
 static FLAG_Error dot(const char *name, FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y,
                       FLAG_Obj beta, FLAG_Obj rho)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = FLAG_APPLY_CONJ(&call, conj, flag_vector(&call, "x", x));
     const flag_view b = flag_vector(&call, "y", y);
     const flag_view c = flag_result(&call, "rho", rho, a.type);
@@ -121,7 +121,7 @@ FLAG_Error FLAG_Dotcs(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FL
 static FLAG_Error scale(const char *name, flag_op_kind kind, FLAG_Conj conj, FLAG_Obj alpha,
                         FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = flag_matrix(&call, "A", A);
     const flag_scalar factor =
         flag_conj_scalar(&call, conj, flag_coefficient(&call, "alpha", alpha));
@@ -147,7 +147,7 @@ FLAG_Error FLAG_Inv_scal(FLAG_Obj alpha, FLAG_Obj A)
 
 FLAG_Error FLAG_Apply_diag_matrix(FLAG_Side side, FLAG_Conj conj, FLAG_Obj x, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const bool right = flag_is_right(&call, side);
     const flag_view d = FLAG_APPLY_CONJ(&call, conj, flag_vector(&call, "x", x));
     const flag_view a = flag_matrix(&call, "A", A), c = right ? flag_transposed(a) : a;

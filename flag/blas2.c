@@ -4,7 +4,7 @@
 static FLAG_Error gemv(const char *name, FLAG_Trans trans, FLAG_Conj conjx, FLAG_Obj alpha,
                        FLAG_Obj A, FLAG_Obj x, FLAG_Obj beta, FLAG_Obj y)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = FLAG_APPLY_TRANS(&call, trans, flag_matrix(&call, "A", A));
     const flag_view b = FLAG_APPLY_CONJ(&call, conjx, flag_vector(&call, "x", x));
     return flag_general_product(&call, alpha, a, b, beta, flag_vector(&call, "y", y));
@@ -25,7 +25,7 @@ FLAG_Error FLAG_Gemvc(FLAG_Trans trans, FLAG_Conj conjx, FLAG_Obj alpha, FLAG_Ob
 static FLAG_Error ger(const char *name, FLAG_Conj conjx, FLAG_Conj conjy, FLAG_Obj alpha,
                       FLAG_Obj x, FLAG_Obj y, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = FLAG_APPLY_CONJ(&call, conjx, flag_vector(&call, "x", x));
     const flag_view b = FLAG_APPLY_CONJ(&call, conjy, flag_vector(&call, "y", y));
     return flag_general_product(&call, alpha, a, flag_transposed(b), FLAG_ONE,
@@ -46,7 +46,7 @@ FLAG_Error FLAG_Gerc(FLAG_Conj conjx, FLAG_Conj conjy, FLAG_Obj alpha, FLAG_Obj 
 static FLAG_Error symv(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, FLAG_Obj alpha,
                        FLAG_Obj A, FLAG_Obj x, FLAG_Obj beta, FLAG_Obj y)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = flag_matrix(&call, "A", A);
     const flag_view b = flag_vector(&call, "x", x);
     return flag_symmetric_product(&call, symmetry, FLAG_LEFT, uplo, alpha, a, b, beta,
@@ -68,7 +68,7 @@ FLAG_Error FLAG_Hemv(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj x, FLA
 static FLAG_Error syr(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, FLAG_Conj conj,
                       FLAG_Obj alpha, FLAG_Obj x, const FLAG_Obj *y, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = FLAG_APPLY_CONJ(&call, conj, flag_vector(&call, "x", x));
     const flag_view b = y != NULL ? flag_vector(&call, "y", *y) : a;
     return flag_rank_update(&call, symmetry, uplo, alpha, a, y != NULL ? &b : NULL, FLAG_ONE,
@@ -103,7 +103,7 @@ FLAG_Error FLAG_Her2(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLA
 static FLAG_Error triangular(const char *name, flag_op_kind kind, FLAG_Uplo uplo, FLAG_Trans trans,
                              FLAG_Diag diag, FLAG_Obj A, FLAG_Obj x)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = flag_matrix(&call, "A", A);
     return flag_triangular_product(&call, kind, FLAG_LEFT, uplo, trans, diag, FLAG_ONE, a,
                                    flag_vector(&call, "x", x));

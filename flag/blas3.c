@@ -4,7 +4,7 @@
 FLAG_Error FLAG_Gemm(FLAG_Trans transa, FLAG_Trans transb, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B,
                      FLAG_Obj beta, FLAG_Obj C)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = FLAG_APPLY_TRANS(&call, transa, flag_matrix(&call, "A", A));
     const flag_view b = FLAG_APPLY_TRANS(&call, transb, flag_matrix(&call, "B", B));
     return flag_general_product(&call, alpha, a, b, beta, flag_matrix(&call, "C", C));
@@ -13,7 +13,7 @@ FLAG_Error FLAG_Gemm(FLAG_Trans transa, FLAG_Trans transb, FLAG_Obj alpha, FLAG_
 static FLAG_Error symm(const char *name, flag_symmetry symmetry, FLAG_Side side, FLAG_Uplo uplo,
                        FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = flag_matrix(&call, "A", A);
     const flag_view b = flag_matrix(&call, "B", B);
     return flag_symmetric_product(&call, symmetry, side, uplo, alpha, a, b, beta,
@@ -35,7 +35,7 @@ FLAG_Error FLAG_Hemm(FLAG_Side side, FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj A,
 static FLAG_Error syrk(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, FLAG_Trans trans,
                        FLAG_Obj alpha, FLAG_Obj A, const FLAG_Obj *B, FLAG_Obj beta, FLAG_Obj C)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = FLAG_APPLY_TRANS(&call, trans, flag_matrix(&call, "A", A));
     const flag_view b = B != NULL ? flag_op_of(trans, flag_matrix(&call, "B", *B)) : a;
     return flag_rank_update(&call, symmetry, uplo, alpha, a, B != NULL ? &b : NULL, beta,
@@ -70,7 +70,7 @@ static FLAG_Error triangular(const char *name, flag_op_kind kind, FLAG_Side side
                              FLAG_Trans trans, FLAG_Diag diag, FLAG_Obj alpha, FLAG_Obj A,
                              FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = flag_matrix(&call, "A", A);
     return flag_triangular_product(&call, kind, side, uplo, trans, diag, alpha, a,
                                    flag_matrix(&call, "B", B));

@@ -38,6 +38,13 @@ flag_call flag_call_begin(const char *name)
     return call;
 }
 
+flag_call flag_call_begin_batched(const char *name)
+{
+    flag_call call = flag_call_begin(name);
+    call.takes_batches = true;
+    return call;
+}
+
 void flag_call_fail(flag_call *call, FLAG_Error code, const char *format, ...)
 {
     if (!flag_ok(call))
@@ -79,6 +86,14 @@ bool flag_check_backend(flag_call *call, const flag_device *device, FLAG_Error r
 {
     if (result != FLAG_SUCCESS)
         flag_call_fail(call, result, "%s", device->fault);
+    return flag_ok(call);
+}
+
+bool flag_check_members(flag_call *call, flag_view result)
+{
+    if (call->batch_source != NULL && !flag_is_batch(result))
+        flag_call_fail(call, FLAG_ERROR_SHAPE, "%s is a batch, so each result must be one too",
+                       call->batch_source);
     return flag_ok(call);
 }
 
@@ -149,6 +164,36 @@ static bool check_band(flag_call *call, const char *name, flag_handle view)
     return flag_ok(call);
 }
 
+static bool check_batch(flag_call *call, const char *name, flag_handle view)
+{
+    if (!call->takes_batches) {
+        flag_call_fail(call, FLAG_ERROR_OBJECT,
+                       "%s is a batch, and this call is for one matrix; see FLAG_Obj_member", name);
+    } else if (call->batch_source == NULL) {
+        call->batch_source = name;
+        call->members = view.count;
+    } else if (view.count != call->members) {
+        flag_call_fail(call, FLAG_ERROR_SHAPE, "%s has %" PRId64 " members, but %s has %" PRId32,
+                       call->batch_source, call->members, name, view.count);
+    }
+    return flag_ok(call);
+}
+
+/* The members of a base that a view has. Without any it has no address, and no offsets from it. */
+static flag_view members_of(flag_view whole, flag_handle view)
+{
+    flag_view members = flag_member(whole, view.first);
+    if (view.is_batch) {
+        members.count = view.count;
+        members.ms = whole.ms;
+    }
+    if (view.is_batch && view.count == 0) {
+        members.data = NULL;
+        members.rs = members.cs = 0;
+    }
+    return members;
+}
+
 flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
 {
     if (!flag_ok(call))
@@ -160,9 +205,12 @@ flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
         flag_call_fail(call, FLAG_ERROR_OBJECT, "%s %s", name, reason);
         return nothing();
     }
-    if (handle.is_band && !check_band(call, name, handle))
+    if ((handle.is_band && !check_band(call, name, handle)) ||
+        (handle.is_batch && !check_batch(call, name, handle)))
         return nothing();
-    flag_view whole = handle.transposed ? flag_transposed(handle.base->whole) : handle.base->whole;
+    flag_view whole = members_of(handle.base->whole, handle);
+    if (handle.transposed)
+        whole = flag_transposed(whole);
     whole.foreign = handle.base->device != device;
     return flag_block(whole, handle.start[ROWS], handle.start[COLS], handle.size[ROWS],
                       handle.size[COLS]);
@@ -224,9 +272,17 @@ flag_view flag_pivots(flag_call *call, FLAG_Obj p)
     return v;
 }
 
+/* That a part of the factors of `a` has members just if that has. */
+static void check_companion(flag_call *call, const char *name, flag_view v, flag_view a)
+{
+    if (flag_is_batch(v) != flag_is_batch(a))
+        flag_call_fail(call, FLAG_ERROR_SHAPE, "A and %s must both be batches, or neither", name);
+}
+
 flag_view flag_pivots_of(flag_call *call, FLAG_Obj p, flag_view a)
 {
     const flag_view v = flag_pivots(call, p);
+    check_companion(call, "p", v, a);
     flag_check_shapes(call, v.m == flag_min(a.m, a.n), "p must be as long as the diagonal of A");
     flag_check_shapes(call, a.m < INT32_MAX, "the rows of A must be countable in a FLAG_INT");
     return v;
@@ -235,6 +291,7 @@ flag_view flag_pivots_of(flag_call *call, FLAG_Obj p, flag_view a)
 flag_view flag_given_taus(flag_call *call, FLAG_Obj t, flag_view a)
 {
     const flag_view v = flag_matrix(call, "t", t);
+    check_companion(call, "t", v, a);
     flag_check_shapes(call, v.n == 1, "t must be a column");
     flag_check_shapes(call, v.m <= flag_min(a.m, a.n),
                       "t must be no longer than the diagonal of A");
@@ -300,7 +357,7 @@ static flag_scalar coefficient(flag_call *call, const char *name, FLAG_Obj objec
     if (!suits(s, type))
         flag_call_fail(call, FLAG_ERROR_TYPE, "%s must be %s", name,
                        type == FLAG_INT ? "a 32-bit integer" : "real");
-    if (flag_ok(call) && s.stored.foreign) {
+    if (flag_ok(call) && s.stored.foreign && !flag_is_batch(s.stored)) {
         const double complex value = flag_scalar_value(s);
         s = flag_value(creal(value));
         s.im = cimag(value);
@@ -326,6 +383,7 @@ flag_view flag_check_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
     flag_check_square(call, a);
     flag_check_shapes(call, b.m == a.m, "B must have the rows of A");
     flag_check_shapes(call, x.m == b.m && x.n == b.n, "X must have the shape of B");
+    flag_check_members(call, x);
     if (flag_overlap(a, x))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "X overlaps A");
     return a;

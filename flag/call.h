@@ -15,7 +15,10 @@ typedef struct flag_call {
     FLAG_Datatype type; /* of the first matrix, which the others must share */
     const char *type_source;
     bool takes_band; /* whether the next operand may be a band */
-    bool traced;     /* whether the trace has an event for the call */
+    bool takes_batches;
+    const char *batch_source; /* the first batch, whose number of members the others must share */
+    FLAG_Dim members;
+    bool traced; /* whether the trace has an event for the call */
     int operand_count;
     struct {
         const char *name;
@@ -25,6 +28,9 @@ typedef struct flag_call {
 
 /* Fails unless the thread has a context. */
 flag_call flag_call_begin(const char *name);
+
+/* The same for a call whose operands may be batches. */
+flag_call flag_call_begin_batched(const char *name);
 
 static inline bool flag_ok(const flag_call *call)
 {
@@ -41,6 +47,9 @@ bool flag_check_shapes(flag_call *call, bool holds, const char *rule);
 bool flag_check_square(flag_call *call, flag_view a);
 bool flag_check_pointer(flag_call *call, const char *name, const void *pointer);
 bool flag_check_backend(flag_call *call, const flag_device *device, FLAG_Error result);
+
+/* That a result is a batch if any operand so far is. */
+bool flag_check_members(flag_call *call, flag_view result);
 
 /* That the caller's strides give each element of v its own address, within reach. */
 bool flag_check_strides(flag_call *call, flag_view v);
@@ -104,5 +113,8 @@ bool flag_is_right(flag_call *call, FLAG_Side side);
 /* A matrix for the length of a call, in the backend's scratch memory. FLAG_Obj_free ends it without
    a wait. Gives a handle that every call refuses if this one has failed. */
 FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
+
+/* The same, with as many members as the call's batches if it has any. They keep no status. */
+FLAG_Obj flag_member_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 
 #endif

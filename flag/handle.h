@@ -23,6 +23,7 @@ typedef struct flag_base {
     int device;
     const flag_backend *owner; /* NULL if the memory is the caller's */
     flag_memory memory;
+    FLAG_Obj failures; /* of a batch that users hold: FLAG_INTs, with a flag_failure to a column */
     struct flag_base *next_spare;
 } flag_base;
 
@@ -34,14 +35,15 @@ typedef struct flag_handle {
     flag_base *base; /* NULL for a constant */
     uint64_t serial;
     FLAG_Dim size[2];
-    FLAG_Dim start[2];  /* in the base */
-    FLAG_Dim origin[2]; /* where, in the base, the matrix starts that this view was cut from */
-    FLAG_Dim band[2];   /* the diagonals of the base that count, if `is_band` */
-    double re, im;      /* of a constant */
+    FLAG_Dim start[2];    /* in the base */
+    FLAG_Dim origin[2];   /* where, in the base, the matrix starts that this view was cut from */
+    FLAG_Dim band[2];     /* the diagonals of the base that count, if `is_band` */
+    double re, im;        /* of a constant */
+    int32_t first, count; /* its members in the base, if `is_batch`; a lone member has `first` */
     FLAG_Datatype type;
     uint8_t taken_from[2]; /* the flag_end that the last partitioning named */
     bool transposed;
-    bool is_view, is_band;
+    bool is_view, is_band, is_batch;
     bool is_block; /* cut from a band, and so not the band itself */
 } flag_handle;
 

@@ -1,5 +1,19 @@
 #include "hazard.h"
 
+/* The address after a matrix, or after the first member of a batch. */
+static uintptr_t end_of(flag_view v)
+{
+    return (uintptr_t)v.data + (uintptr_t)(flag_extent(v) * flag_type_size(v.type));
+}
+
+/* Whether each member of q can meet only its own member of p, which starts first. */
+static bool keep_step(flag_view p, flag_view q)
+{
+    const FLAG_Dim step = p.ms * flag_type_size(p.type);
+    return step == q.ms * flag_type_size(q.type) &&
+           end_of(q) <= (uintptr_t)p.data + (uintptr_t)step;
+}
+
 bool flag_overlap(flag_view p, flag_view q)
 {
     if (p.data == NULL || q.data == NULL)
@@ -9,8 +23,11 @@ bool flag_overlap(flag_view p, flag_view q)
         q = p;
         p = first;
     }
-    if ((uintptr_t)flag_address(p, p.m - 1, p.n - 1) + (uintptr_t)flag_type_size(p.type) <=
-        (uintptr_t)q.data)
+    if (end_of(flag_member(p, flag_member_count(p) - 1)) <= (uintptr_t)q.data)
+        return false;
+    if ((flag_is_batch(p) || flag_is_batch(q)) && !keep_step(p, q))
+        return true;
+    if (end_of(p) <= (uintptr_t)q.data)
         return false;
 
     p = p.rs <= p.cs ? p : flag_transposed(p);

@@ -5,7 +5,7 @@
 
 FLAG_Error FLAG_Househ(FLAG_Obj x, FLAG_Obj tau)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     flag_op op = {.kind = OP_QR, .c = flag_vector(&call, "x", x)};
     op.a = flag_result(&call, "tau", tau, op.c.type);
     flag_check_shapes(&call, op.c.m > 0, "x must not be empty");
@@ -16,7 +16,7 @@ FLAG_Error FLAG_Househ(FLAG_Obj x, FLAG_Obj tau)
 
 FLAG_Error FLAG_QR_steps(FLAG_Obj A, FLAG_Obj t)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     flag_op op = {.kind = OP_QR_STEPS, .c = flag_matrix(&call, "A", A)};
     op.a = flag_some_taus(&call, t, op.c);
     return op.a.m > 0 ? flag_submit(&call, op) : call.error;
@@ -34,7 +34,7 @@ static flag_op reflection(flag_call *call, bool by_rows, bool right, FLAG_Trans 
                            right ? "B needs a column for each row of Q"
                                  : "B needs a row for each column of Q") ||
         tau.m == 0)
-        return (flag_op){.kind = OP_REFLECT};
+        return (flag_op){.kind = OP_REFLECT, .c = flag_block(c, 0, 0, 0, 0)};
 
     const bool adjoint = (flag_transposes(trans) != right) != by_rows;
     const bool conj = (trans == FLAG_CONJ_TRANSPOSE || trans == FLAG_CONJ_NO_TRANSPOSE) != adjoint;
@@ -48,7 +48,7 @@ static flag_op reflection(flag_call *call, bool by_rows, bool right, FLAG_Trans 
 static FLAG_Error apply(const char *name, bool by_rows, FLAG_Side side, FLAG_Trans trans,
                         FLAG_Obj A, FLAG_Obj t, FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const bool right = flag_is_right(&call, side);
     FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
     const flag_view a = flag_matrix(&call, "A", A);

@@ -2,6 +2,7 @@
 #include "leaf.h"
 
 #include "band.h"
+#include "batch.h"
 #include "move.h"
 #include "submit.h"
 
@@ -21,7 +22,8 @@ FLAG_Error flag_submit_leaf(flag_call *call, FLAG_Obj A, flag_op op)
     if (!flag_ok(call) || flag_is_empty(op.c))
         return call->error;
     op.first_column = FLAG_Obj_col_offset(A);
-    if (call->context->strategy == FLAG_STRATEGY_DEVICE)
+    op.failures = flag_failures_of(A);
+    if (call->context->strategy == FLAG_STRATEGY_DEVICE || flag_is_batch(op.c))
         flag_submit(call, op);
     else
         flag_run_on_cpu(call, op);
@@ -37,7 +39,7 @@ static flag_view one_element(flag_call *call, FLAG_Obj alpha)
 
 static FLAG_Error on_triangle(const char *name, flag_op_kind kind, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = flag_matrix(&call, "A", A);
     flag_check_square(&call, a);
     return flag_submit_leaf(&call, A, (flag_op){.kind = kind, .c = a});
@@ -45,14 +47,14 @@ static FLAG_Error on_triangle(const char *name, flag_op_kind kind, FLAG_Obj A)
 
 FLAG_Error FLAG_Sqrt(FLAG_Obj alpha)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit_leaf(&call, alpha,
                             (flag_op){.kind = OP_SQRT, .c = one_element(&call, alpha)});
 }
 
 FLAG_Error FLAG_Invert(FLAG_Conj conj, FLAG_Obj alpha)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = one_element(&call, alpha);
     const flag_view taken = FLAG_APPLY_CONJ(&call, conj, a);
     if (taken.conj)
@@ -63,7 +65,7 @@ FLAG_Error FLAG_Invert(FLAG_Conj conj, FLAG_Obj alpha)
 /* The square of a scalar needs no CPU, whatever the strategy. */
 FLAG_Error FLAG_Absolute_square(FLAG_Obj alpha)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit(&call, (flag_op){.kind = OP_TTMM, .c = one_element(&call, alpha)});
 }
 
@@ -84,7 +86,7 @@ FLAG_Error FLAG_Ttmm_leaf(FLAG_Obj A)
 
 FLAG_Error FLAG_LU_piv_leaf(FLAG_Obj A, FLAG_Obj p)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     flag_op op = {.kind = OP_LU, .c = flag_matrix(&call, "A", A), .pivoting = true};
     op.a = flag_pivots_of(&call, p, op.c);
     return flag_submit_leaf(&call, A, op);
@@ -92,13 +94,13 @@ FLAG_Error FLAG_LU_piv_leaf(FLAG_Obj A, FLAG_Obj p)
 
 FLAG_Error FLAG_LU_nopiv_leaf(FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit_leaf(&call, A, (flag_op){.kind = OP_LU, .c = flag_matrix(&call, "A", A)});
 }
 
 FLAG_Error FLAG_QR_leaf(FLAG_Obj A, FLAG_Obj t)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     flag_op op = {.kind = OP_QR, .c = flag_matrix(&call, "A", A)};
     op.a = flag_taus(&call, t, op.c);
     return flag_submit_leaf(&call, A, op);
@@ -106,26 +108,28 @@ FLAG_Error FLAG_QR_leaf(FLAG_Obj A, FLAG_Obj t)
 
 static FLAG_Error check_pivots(flag_call *call, FLAG_Obj A, flag_view a)
 {
-    flag_submit(
-        call,
-        (flag_op){.kind = OP_CHECK, .c = flag_diagonal(a), .first_column = FLAG_Obj_col_offset(A)});
+    flag_submit(call, (flag_op){.kind = OP_CHECK,
+                                .c = flag_diagonal(a),
+                                .first_column = FLAG_Obj_col_offset(A),
+                                .failures = flag_failures_of(A)});
     return flag_expect_failure(call);
 }
 
 FLAG_Error FLAG_Check_pivots(FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return check_pivots(&call, A, flag_band_matrix(&call, "A", A).whole);
 }
 
 FLAG_Error FLAG_Divide_by_pivot(FLAG_Obj alpha, FLAG_Obj x)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = one_element(&call, alpha);
     const flag_op divide = {.kind = OP_DIVIDE,
                             .alpha = {.stored = a},
                             .c = flag_matrix(&call, "x", x),
                             .pivoting = true};
+    flag_check_members(&call, divide.c);
     check_pivots(&call, alpha, a);
     return flag_submit(&call, divide);
 }

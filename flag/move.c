@@ -69,6 +69,54 @@ static bool runs_along_rows(flag_view v)
     return v.m == 1 ? v.cs == 1 : v.n > 1 && v.cs < v.rs;
 }
 
+/* Whether the members of a batch continue each other's columns, and the one matrix that they then
+   make. */
+static bool is_seamless(flag_view v)
+{
+    return flag_is_by_columns(v) && (v.n == 1 || v.ms == v.n * v.cs);
+}
+
+static flag_view side_by_side(flag_view v)
+{
+    v.cs = v.ms / v.n;
+    v.n *= v.count;
+    return flag_member(v, 0);
+}
+
+/* to := from as stored, unless they are one. */
+static void repack(flag_call *call, flag_device *device, flag_view from, flag_view to)
+{
+    from.conj = to.conj = false;
+    if (from.data != to.data)
+        flag_run(call, device, &(flag_op){.kind = OP_COPY, .a = from, .c = to});
+}
+
+/* A batch crosses the bus as one matrix. Either side that is none is packed into one. */
+static void move_members(flag_call *call, flag_direction direction, flag_view host,
+                         flag_view resident)
+{
+    flag_device *devices[] = {&call->context->cpu, &call->context->device};
+    const flag_view given[] = {host, resident};
+    const int from = direction == DOWNLOAD, to = !from;
+    flag_view ends[] = {host, resident};
+    for (int k = 0; k < 2; k++) {
+        if (!is_seamless(given[k])) {
+            const size_t bytes = flag_dense_bytes(host);
+            void *data = devices[k]->backend->allocate(devices[k], MEMORY_SCRATCH, bytes);
+            ends[k] = flag_conj_if(given[k].conj, flag_packed(data, host));
+            if (data == NULL)
+                flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes to pack a batch", bytes);
+        }
+    }
+    repack(call, devices[from], given[from], ends[from]);
+    if (flag_ok(call))
+        flag_move(call, direction, side_by_side(ends[0]), side_by_side(ends[1]));
+    repack(call, devices[to], ends[to], given[to]);
+    for (int k = 0; k < 2; k++)
+        if (ends[k].data != given[k].data && ends[k].data != NULL)
+            devices[k]->backend->release(devices[k], MEMORY_SCRATCH, ends[k].data);
+}
+
 void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_view resident)
 {
     if (!flag_ok(call) || flag_is_empty(host))
@@ -83,11 +131,15 @@ void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_v
         return;
     }
 
-    count(call->context, direction, host);
     if (runs_along_rows(resident)) {
         host = flag_transposed(host);
         resident = flag_transposed(resident);
     }
+    if (flag_is_batch(resident)) {
+        move_members(call, direction, host, resident);
+        return;
+    }
+    count(call->context, direction, host);
     if (host.conj || !flag_is_by_columns(host)) {
         move_repacked(call, direction, host, resident);
     } else {

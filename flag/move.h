@@ -4,7 +4,7 @@
 
 #include "call.h"
 
-/* Copies between two views of one shape, with any strides, and waits. One of them may be
+/* Copies between two views of one shape and count, with any strides, and waits. One of them may be
    conjugated. */
 void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_view resident);
 

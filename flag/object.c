@@ -36,6 +36,7 @@ flag_handle flag_describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_
     base->stored[ROWS] = base->stored[COLS] = base->most_block = MOST_BYTES;
     base->device = call->context->device.number;
     base->owner = NULL;
+    base->failures = flag_wrap((flag_handle){0});
     return (flag_handle){.base = base, .serial = base->serial, .size = {m, n}, .type = type};
 }
 
@@ -54,14 +55,18 @@ flag_handle flag_allocate(flag_call *call, flag_memory memory, flag_handle handl
     if (handle.is_band)
         snprintf(widths, sizeof widths, " with kl = %" PRId64 " and ku = %" PRId64,
                  handle.band[ROWS], handle.band[COLS]);
+    if (handle.is_batch)
+        snprintf(widths, sizeof widths, " with %" PRId32 " members", handle.count);
     size_t free_bytes = 0;
     size_t total_bytes = 0;
     if (flag_check_backend(call, device,
                            device->backend->measure(device, &free_bytes, &total_bytes)))
         flag_call_fail(call, FLAG_ERROR_MEMORY,
                        "a %s of %" PRId64 " x %" PRId64 "%s needs %zu bytes, and %zu are free",
-                       handle.is_band ? "band" : "matrix", handle.size[ROWS], handle.size[COLS],
-                       widths, bytes, free_bytes);
+                       handle.is_band    ? "band"
+                       : handle.is_batch ? "batch"
+                                         : "matrix",
+                       handle.size[ROWS], handle.size[COLS], widths, bytes, free_bytes);
     flag_base_retire(handle.base);
     return (flag_handle){0};
 }
@@ -80,13 +85,11 @@ static flag_handle allocate(flag_call *call, flag_memory memory, flag_handle han
 {
     if (handle.base == NULL || flag_is_empty(handle.base->whole))
         return handle;
-    const flag_view whole = handle.base->whole;
-    return flag_allocate(call, memory, handle,
-                         (whole.m - 1) * whole.rs + (whole.n - 1) * whole.cs + 1);
+    return flag_allocate(call, memory, handle, flag_extent(handle.base->whole));
 }
 
-static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
-                          FLAG_Dim n)
+flag_handle flag_create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
+                        FLAG_Dim n)
 {
     const flag_handle handle = describe(call, type, m, n);
     if (handle.base != NULL)
@@ -94,7 +97,7 @@ static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype typ
     return allocate(call, memory, handle);
 }
 
-static FLAG_Error deliver(const flag_call *call, flag_handle handle, FLAG_Obj *object)
+FLAG_Error flag_deliver(const flag_call *call, flag_handle handle, FLAG_Obj *object)
 {
     if (object != NULL)
         *object = flag_wrap(handle);
@@ -105,7 +108,7 @@ FLAG_Error FLAG_Obj_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Obj 
 {
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
-    return deliver(&call, create(&call, MEMORY_OBJECT, type, m, n), A);
+    return flag_deliver(&call, flag_create(&call, MEMORY_OBJECT, type, m, n), A);
 }
 
 FLAG_Error FLAG_Obj_create_strided(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim rs,
@@ -119,33 +122,36 @@ FLAG_Error FLAG_Obj_create_strided(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, F
     const flag_handle handle = describe(&call, type, m, n);
     if (handle.base != NULL && !flag_is_empty(whole))
         handle.base->whole = whole;
-    return deliver(&call, allocate(&call, MEMORY_OBJECT, handle), A);
+    return flag_deliver(&call, allocate(&call, MEMORY_OBJECT, handle), A);
 }
 
 FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Obj *A)
 {
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
-    return deliver(&call, describe(&call, type, m, n), A);
+    return flag_deliver(&call, describe(&call, type, m, n), A);
 }
 
 FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
     if (flag_ok(call))
         flag_plan_settle(call->context); /* or the critical lane could get ahead of the memory */
-    return flag_wrap(create(call, MEMORY_SCRATCH, type, m, n));
+    return flag_wrap(flag_create(call, MEMORY_SCRATCH, type, m, n));
 }
 
 static FLAG_Error create_like(const char *name, FLAG_Trans trans, FLAG_Obj A, bool copy,
                               FLAG_Obj *B)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     flag_check_pointer(&call, "B", B);
     if (flag_counts_as_band(flag_unwrap(A)))
-        return deliver(&call, flag_create_band_like(&call, trans, A, copy), B);
+        return flag_deliver(&call, flag_create_band_like(&call, trans, A, copy), B);
 
     const flag_view a = FLAG_APPLY_TRANS(&call, trans, flag_object(&call, "A", A));
-    if (deliver(&call, create(&call, MEMORY_OBJECT, a.type, a.m, a.n), B) != FLAG_SUCCESS || !copy)
+    const flag_handle made =
+        flag_is_batch(a) ? flag_create_batch(&call, MEMORY_OBJECT, a.type, a.m, a.n, a.count)
+                         : flag_create(&call, MEMORY_OBJECT, a.type, a.m, a.n);
+    if (flag_deliver(&call, made, B) != FLAG_SUCCESS || !copy)
         return call.error;
     const FLAG_Error error = FLAG_Copyt(trans, A, *B);
     if (error != FLAG_SUCCESS)
@@ -176,10 +182,29 @@ static flag_base *own_base(flag_call *call, const FLAG_Obj *A)
     return flag_ok(call) ? handle.base : NULL;
 }
 
+bool flag_check_buffer(flag_call *call, flag_view whole, int *device)
+{
+    if (!flag_check_pointer(call, "buffer", whole.data) || !flag_check_strides(call, whole))
+        return false;
+
+    /* A GPU loads a complex number in one piece, and a CPU in two. */
+    const int place = call->context->device.backend->locate(whole.data);
+    const FLAG_Dim alignment =
+        flag_type_size(place == DEVICE_HOST ? flag_type_real(whole.type) : whole.type);
+    if ((uintptr_t)whole.data % (uintptr_t)alignment != 0)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "buffer is not aligned to %" PRId64 " bytes",
+                       alignment);
+    else
+        *device = place;
+    return flag_ok(call);
+}
+
 FLAG_Error FLAG_Obj_attach_buffer(void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_Obj *A)
 {
     flag_call call = flag_call_begin(__func__);
     flag_base *base = own_base(&call, A);
+    if (base != NULL && flag_is_batch(base->whole))
+        flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is a batch; see FLAG_Obj_attach_batch");
     if (base != NULL && base->owner != NULL)
         flag_call_fail(&call, FLAG_ERROR_OBJECT,
                        "A has memory of its own; make it with FLAG_Obj_create_without_buffer");
@@ -190,21 +215,19 @@ FLAG_Error FLAG_Obj_attach_buffer(void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_O
     whole.data = buffer;
     whole.rs = rs;
     whole.cs = cs;
-    if (!flag_check_pointer(&call, "buffer", buffer) || !flag_check_strides(&call, whole))
-        return call.error;
+    if (flag_check_buffer(&call, whole, &base->device))
+        base->whole = whole;
+    return call.error;
+}
 
-    /* A GPU loads a complex number in one piece, and a CPU in two. */
-    const int device = call.context->device.backend->locate(buffer);
-    const FLAG_Dim alignment =
-        flag_type_size(device == DEVICE_HOST ? flag_type_real(whole.type) : whole.type);
-    if ((uintptr_t)buffer % (uintptr_t)alignment != 0) {
-        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "buffer is not aligned to %" PRId64 " bytes",
-                       alignment);
-        return call.error;
-    }
-    base->whole = whole;
-    base->device = device;
-    return FLAG_SUCCESS;
+void flag_destroy(flag_call *call, flag_base *base)
+{
+    const flag_handle failures = flag_unwrap(base->failures);
+    if (failures.base != NULL)
+        flag_destroy(call, failures.base);
+    if (base->owner != NULL)
+        base->owner->release(&call->context->device, base->memory, base->whole.data);
+    flag_base_retire(base);
 }
 
 FLAG_Error FLAG_Obj_free(FLAG_Obj *A)
@@ -216,10 +239,8 @@ FLAG_Error FLAG_Obj_free(FLAG_Obj *A)
 
     flag_plan_settle(call.context);
     /* Releasing memory waits by itself. The caller's memory needs the wait said. */
-    if (base->owner != NULL)
-        base->owner->release(&call.context->device, base->memory, base->whole.data);
-    else if (base->whole.data != NULL && !call.context->async)
+    if (base->owner == NULL && base->whole.data != NULL && !call.context->async)
         call.error = flag_wait(call.context, call.name);
-    flag_base_retire(base);
-    return deliver(&call, (flag_handle){0}, A);
+    flag_destroy(&call, base);
+    return flag_deliver(&call, (flag_handle){0}, A);
 }

@@ -1,5 +1,5 @@
-/* The steps of making an object, which dense matrices and bands share. After a failure of the call
-   they give a handle of zeros. */
+/* The steps of making an object, which dense matrices, bands and batches share. After a failure of
+   the call they give a handle of zeros. */
 #ifndef FLAG_INTERNAL_OBJECT_H
 #define FLAG_INTERNAL_OBJECT_H
 
@@ -17,6 +17,23 @@ flag_handle flag_describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_
 
 /* Gives a described object `count` elements of memory, or ends it. */
 flag_handle flag_allocate(flag_call *call, flag_memory memory, flag_handle handle, FLAG_Dim count);
+
+/* That a matrix can be attached, and the device that holds it. */
+bool flag_check_buffer(flag_call *call, flag_view whole, int *device);
+
+/* A new matrix. */
+flag_handle flag_create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
+                        FLAG_Dim n);
+
+/* A new batch. One in MEMORY_OBJECT keeps a status for each member. */
+flag_handle flag_create_batch(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
+                              FLAG_Dim n, FLAG_Dim count);
+
+/* Ends an object with the memory that it owns, which waits for pending work by itself. */
+void flag_destroy(flag_call *call, flag_base *base);
+
+/* Gives a handle to the caller, if there is a place for it, and returns the call's outcome. */
+FLAG_Error flag_deliver(const flag_call *call, flag_handle handle, FLAG_Obj *object);
 
 /* The bytes that FLAG_Obj_create_band takes, which may be more than any integer type holds. */
 double flag_band_bytes(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku);

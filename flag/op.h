@@ -3,7 +3,15 @@
 #ifndef FLAG_OP_H
 #define FLAG_OP_H
 
+#include "random.h"
 #include "view.h"
+
+/* A numerical failure. */
+typedef struct flag_failure {
+    FLAG_Error code;
+    int32_t member;  /* from 1, or 0 for a lone matrix */
+    FLAG_Dim column; /* from 1 */
+} flag_failure;
 
 /* Below, x' is the transpose, or the conjugate transpose if `hermitian` is set. */
 typedef enum flag_op_kind {
@@ -101,7 +109,25 @@ typedef struct flag_op {
 
     FLAG_Dim first_column;
     uint64_t seed;
+
+    /* If c is a batch, each member is an operation of its own, and its first failure is also kept
+       here, in the backend's memory. May be NULL. */
+    flag_failure *failures;
 } flag_op;
+
+/* The operation on member k. */
+FLAG_INLINE flag_op flag_member_op(const flag_op *op, FLAG_Dim k)
+{
+    flag_op member = *op;
+    member.a = flag_member(op->a, k);
+    member.b = flag_member(op->b, k);
+    member.c = flag_member(op->c, k);
+    member.alpha.stored = flag_member(op->alpha.stored, k);
+    member.beta.stored = flag_member(op->beta.stored, k);
+    member.seed = flag_random_bits(op->seed, (uint64_t)k);
+    member.failures = NULL;
+    return member;
+}
 
 FLAG_INLINE bool flag_is_elementwise(flag_op_kind kind)
 {

@@ -6,7 +6,7 @@
 
 FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const bool right = flag_is_right(&call, side);
     FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
     flag_op op = {.kind = OP_PERMUTE, .a = flag_pivots(&call, p)};
@@ -48,7 +48,7 @@ FLAG_Error FLAG_Band_LU_unswap(FLAG_Obj A, FLAG_Obj p, FLAG_Dim b)
 
 FLAG_Error FLAG_Shift_pivots_to(FLAG_Pivot_type form, FLAG_Obj p)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     FLAG_CHECK_CONSTANT(&call, form, FLAG_NATIVE_PIVOTS, FLAG_LAPACK_PIVOTS);
     const flag_scalar sign = flag_value(form == FLAG_LAPACK_PIVOTS ? 1.0 : -1.0);
     return flag_submit_update(&call, OP_COUNT, sign, flag_pivots(&call, p), REGION_ALL);

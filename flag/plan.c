@@ -196,6 +196,10 @@ flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
 {
     FLAG_Context *context = call->context;
     flag_plan *plan = &context->plan;
+    if (flag_is_batch(op->c)) { /* its leaves fill the device by themselves */
+        flag_plan_settle(context);
+        return &context->device;
+    }
     const bool is_panel = flag_is_leaf(op->kind) && !op->banded && op->c.n >= plan->narrowest &&
                           op->c.n <= plan->widest;
     if (!plan->forked && is_panel && plan->enabled && plan->in_loop)

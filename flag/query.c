@@ -107,7 +107,7 @@ size_t FLAG_Obj_datatype_size(FLAG_Datatype type)
 
 static flag_view storage(const char *name, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     call.takes_band = true;
     const flag_view a = flag_resolve(&call, "A", A);
     return flag_ok(&call) ? a : (flag_view){0};
@@ -127,4 +127,9 @@ FLAG_Dim FLAG_Obj_row_stride(FLAG_Obj A)
 FLAG_Dim FLAG_Obj_col_stride(FLAG_Obj A)
 {
     return storage(__func__, A).cs;
+}
+
+FLAG_Dim FLAG_Obj_member_stride(FLAG_Obj A)
+{
+    return storage(__func__, A).ms;
 }

@@ -68,13 +68,19 @@ static flag_kernel *band_entry(const flag_backend *backend, flag_op_kind kind)
     }
 }
 
+FLAG_Error flag_dispatch(flag_device *device, const flag_op *op)
+{
+    if (flag_is_batch(op->c))
+        return device->backend->batch(device, op);
+    return (op->banded ? band_entry : entry)(device->backend, op->kind)(device, op);
+}
+
 void flag_run(flag_call *call, flag_device *device, const flag_op *op)
 {
     if (!flag_ok(call))
         return;
     const FLAG_Event_kind kind = flag_is_leaf(op->kind) ? FLAG_EVENT_LEAF : FLAG_EVENT_UPDATE;
     const size_t span = flag_trace_begin(call, device, kind, op->c);
-    flag_kernel *kernel = (op->banded ? band_entry : entry)(device->backend, op->kind);
-    flag_check_backend(call, device, kernel(device, op));
+    flag_check_backend(call, device, flag_dispatch(device, op));
     flag_trace_end(call->context, device, span);
 }

@@ -4,7 +4,10 @@
 
 #include "call.h"
 
-/* Does nothing if the call has failed. The operands must be ready for the device, as op.h says. */
+flag_kernel flag_dispatch;
+
+/* The same within a call and its trace. Does nothing if the call has failed. The operands must be
+ * ready for the device, as op.h says. */
 void flag_run(flag_call *call, flag_device *device, const flag_op *op);
 
 #endif

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "call.h"
 
@@ -27,7 +28,7 @@ FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_
         const int used = snprintf(status->message, sizeof status->message, "%s: ", call);
         vsnprintf(status->message + used, sizeof status->message - (size_t)used, format, arguments);
         status->code = code;
-        status->index = 0;
+        status->index = status->member = 0;
     }
     return code;
 }
@@ -48,9 +49,18 @@ FLAG_Error flag_keep(const flag_status *status)
     return status->code;
 }
 
+void flag_blame_member(int32_t member)
+{
+    flag_status *status = kept();
+    const size_t used = strlen(status->message);
+    snprintf(status->message + used, sizeof status->message - used, " in member %" PRId32,
+             member - 1);
+    status->member = member;
+}
+
 static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char *call)
 {
-    flag_failure failure = {FLAG_SUCCESS, 0};
+    flag_failure failure = {.code = FLAG_SUCCESS};
     FLAG_Error fault = device->backend->activate(device);
     if (fault == FLAG_SUCCESS)
         fault = device->backend->wait(device, &failure);
@@ -66,6 +76,8 @@ static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char
                       "%s at column %" PRId64, FLAG_Error_string(failure.code), failure.column);
             context->status.index = failure.column;
         }
+        if (failure.member > 0)
+            flag_blame_member(failure.member);
     }
     return FLAG_SUCCESS;
 }
@@ -146,6 +158,11 @@ const char *FLAG_Status_message(void)
 FLAG_Dim FLAG_Status_index(void)
 {
     return kept()->index;
+}
+
+FLAG_Dim FLAG_Status_member(void)
+{
+    return kept()->member - 1;
 }
 
 FLAG_Error FLAG_Status_clear(void)

@@ -10,6 +10,7 @@ struct flag_device;
 typedef struct flag_status {
     FLAG_Error code;
     FLAG_Dim index;
+    int32_t member; /* as in a flag_failure */
     char message[512];
 } flag_status;
 
@@ -22,6 +23,9 @@ FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_
 
 /* The same for a status from another context. */
 FLAG_Error flag_keep(const flag_status *status);
+
+/* Names a member of a batch, counted from 1, in the error that has just been kept. */
+void flag_blame_member(int32_t member);
 
 /* Waits for the device and keeps any numerical failure. Fails only if the wait itself does. */
 FLAG_Error flag_wait(FLAG_Context *context, const char *call);

@@ -6,7 +6,8 @@
 
 static bool same_elements(flag_view p, flag_view q)
 {
-    return p.data == q.data && p.m == q.m && p.n == q.n && p.rs == q.rs && p.cs == q.cs;
+    return p.data == q.data && p.m == q.m && p.n == q.n && p.rs == q.rs && p.cs == q.cs &&
+           p.ms == q.ms;
 }
 
 /* to := from, where exactly one of them is foreign. */
@@ -37,8 +38,8 @@ static flag_view stand_in(flag_call *call, flag_view v)
     if (data == NULL)
         flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes for a copy of an operand",
                        flag_dense_bytes(v));
-    const flag_view scratch = v.rs <= v.cs ? flag_dense(data, v.type, v.m, v.n)
-                                           : flag_transposed(flag_dense(data, v.type, v.n, v.m));
+    const flag_view scratch = v.rs <= v.cs ? flag_packed(data, v)
+                                           : flag_transposed(flag_packed(data, flag_transposed(v)));
     copy(call, v, scratch);
     return flag_conj_if(v.conj, scratch);
 }
@@ -91,10 +92,13 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
 {
     if (band_is_in_the_way(&op))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "the result overlaps a band that is read");
+    flag_check_members(call, op.c);
+    if (flag_writes_a(op.kind) && op.a.data != NULL)
+        flag_check_members(call, op.a);
     if (!flag_ok(call) || flag_is_empty(op.c))
         return call->error;
     if (op.kind == OP_COPY && op.region == REGION_ALL && !op.banded &&
-        op.a.foreign != op.c.foreign) {
+        op.a.foreign != op.c.foreign && op.a.count == op.c.count) {
         move_across(call, op.a, op.c);
         return call->error;
     }

@@ -38,12 +38,23 @@ static FLAG_Error move_band(flag_call *call, flag_direction direction, flag_view
     return call->error;
 }
 
+/* The buffer holds one member after the other. */
+static FLAG_Error move_batch(flag_call *call, flag_direction direction, void *buffer, FLAG_Obj A)
+{
+    const flag_view a = flag_object(call, "A", A);
+    if (!flag_is_empty(a) && flag_check_pointer(call, "buffer", buffer))
+        flag_move(call, direction, flag_packed(buffer, a), a);
+    return call->error;
+}
+
 static FLAG_Error move_whole(const char *name, flag_direction direction, void *buffer,
                              const FLAG_Obj *A)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     if (!flag_check_pointer(&call, "A", A))
         return call.error;
+    if (FLAG_Obj_is_batch(*A))
+        return move_batch(&call, direction, buffer, *A);
     const flag_view host =
         flag_dense(buffer, FLAG_Obj_datatype(*A), FLAG_Obj_length(*A), FLAG_Obj_width(*A));
     if (flag_counts_as_band(flag_unwrap(*A)))

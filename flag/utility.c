@@ -25,7 +25,7 @@ static flag_region beyond(flag_call *call, FLAG_Uplo uplo)
 
 FLAG_Error FLAG_Set(FLAG_Obj alpha, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_array(&call, "A", A);
     return flag_submit_update(&call, OP_FILL, flag_coefficient(&call, "alpha", alpha), a,
                               REGION_ALL);
@@ -33,7 +33,7 @@ FLAG_Error FLAG_Set(FLAG_Obj alpha, FLAG_Obj A)
 
 FLAG_Error FLAG_Set_to_identity(FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_array(&call, "A", A);
     fill(&call, 0.0, a, REGION_ALL);
     return fill(&call, 1.0, flag_diagonal(a), REGION_ALL);
@@ -41,7 +41,7 @@ FLAG_Error FLAG_Set_to_identity(FLAG_Obj A)
 
 FLAG_Error FLAG_Shift_diag(FLAG_Conj conj, FLAG_Obj sigma, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
     const flag_scalar shift =
         flag_conj_scalar(&call, conj, flag_coefficient(&call, "sigma", sigma));
@@ -50,7 +50,7 @@ FLAG_Error FLAG_Shift_diag(FLAG_Conj conj, FLAG_Obj sigma, FLAG_Obj A)
 
 FLAG_Error FLAG_Triangularize(FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_array(&call, "A", A);
     FLAG_CHECK_CONSTANT(&call, diag, FLAG_NONUNIT_DIAG, FLAG_ZERO_DIAG);
     fill(&call, 0.0, a, beyond(&call, uplo));
@@ -61,7 +61,7 @@ FLAG_Error FLAG_Triangularize(FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Obj A)
 
 static FLAG_Error mirror(const char *name, bool hermitian, FLAG_Uplo uplo, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     flag_op op = {.kind = OP_COPY, .c = flag_array(&call, "A", A), .mirrored = true};
     op.a = flag_conj_if(hermitian, flag_transposed(op.c));
     op.region = beyond(&call, uplo);
@@ -82,7 +82,7 @@ FLAG_Error FLAG_Hermitianize(FLAG_Uplo uplo, FLAG_Obj A)
 
 FLAG_Error FLAG_Transpose(FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_array(&call, "A", A);
     flag_check_square(&call, a);
     return flag_submit(&call, (flag_op){.kind = OP_SWAP,
@@ -94,7 +94,7 @@ FLAG_Error FLAG_Transpose(FLAG_Obj A)
 
 FLAG_Error FLAG_Conjugate(FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
     if (!flag_type_is_complex(a.type))
         return call.error;
@@ -103,25 +103,25 @@ FLAG_Error FLAG_Conjugate(FLAG_Obj A)
 
 FLAG_Error FLAG_Norm1(FLAG_Obj A, FLAG_Obj norm)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit_norm(&call, OP_NORM1, flag_matrix(&call, "A", A), norm);
 }
 
 FLAG_Error FLAG_Norm_inf(FLAG_Obj A, FLAG_Obj norm)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit_norm(&call, OP_NORM1, flag_transposed(flag_matrix(&call, "A", A)), norm);
 }
 
 FLAG_Error FLAG_Norm_frob(FLAG_Obj A, FLAG_Obj norm)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit_norm(&call, OP_NORM_FROB, flag_matrix(&call, "A", A), norm);
 }
 
 FLAG_Error FLAG_Max_abs_value(FLAG_Obj A, FLAG_Obj norm)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_submit_norm(&call, OP_MAX_ABS, flag_matrix(&call, "A", A), norm);
 }
 
@@ -137,7 +137,7 @@ static FLAG_Error randomize(flag_call *call, flag_view a, flag_region region)
 
 FLAG_Error FLAG_Random_matrix(FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return randomize(&call, flag_matrix(&call, "A", A), REGION_ALL);
 }
 
@@ -146,7 +146,7 @@ FLAG_Error FLAG_Random_matrix(FLAG_Obj A)
    one from a right one. */
 FLAG_Error FLAG_Random_spd_matrix(FLAG_Uplo uplo, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
     flag_check_square(&call, a);
     randomize(&call, a, flag_triangle(&call, uplo));

@@ -17,6 +17,9 @@ typedef struct flag_view {
     FLAG_Datatype type;
     bool conj;    /* stands for the conjugates of the stored elements */
     bool foreign; /* host memory that the backend cannot reach; staged before the backend runs */
+
+    /* A batch has `count` members, `ms` elements apart. For a lone matrix both are 0. */
+    FLAG_Dim count, ms;
 } flag_view;
 
 /* A host value, or the element of `stored` if that has data. */
@@ -82,18 +85,52 @@ FLAG_INLINE FLAG_Dim flag_type_size(FLAG_Datatype type)
 /* An m x n matrix whose columns follow each other without gaps. */
 FLAG_INLINE flag_view flag_dense(void *data, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
-    const flag_view dense = {data, m, n, 1, flag_max(m, 1), type, false, false};
+    const flag_view dense = {data, m, n, 1, flag_max(m, 1), type, false, false, 0, 0};
     return dense;
+}
+
+FLAG_INLINE bool flag_is_batch(flag_view v)
+{
+    return v.ms != 0;
+}
+
+FLAG_INLINE FLAG_Dim flag_member_count(flag_view v)
+{
+    return flag_is_batch(v) ? v.count : 1;
+}
+
+/* The same with the type, the shape and the members of v. */
+FLAG_INLINE flag_view flag_packed(void *data, flag_view v)
+{
+    flag_view packed = flag_dense(data, v.type, v.m, v.n);
+    packed.count = v.count;
+    packed.ms = flag_is_batch(v) ? flag_max(v.m * v.n, 1) : 0;
+    return packed;
 }
 
 FLAG_INLINE size_t flag_dense_bytes(flag_view v)
 {
-    return (size_t)(v.m * v.n * flag_type_size(v.type));
+    return (size_t)(v.m * v.n * flag_member_count(v) * flag_type_size(v.type));
+}
+
+/* The elements from the first of a member to its last. */
+FLAG_INLINE FLAG_Dim flag_extent(flag_view v)
+{
+    return (v.m - 1) * v.rs + (v.n - 1) * v.cs + 1;
+}
+
+/* Member k as a lone matrix. A lone matrix serves as every member. */
+FLAG_INLINE flag_view flag_member(flag_view v, FLAG_Dim k)
+{
+    if (v.data != NULL)
+        v.data = (char *)v.data + k * v.ms * flag_type_size(v.type);
+    v.count = v.ms = 0;
+    return v;
 }
 
 FLAG_INLINE bool flag_is_empty(flag_view v)
 {
-    return v.m == 0 || v.n == 0;
+    return v.m == 0 || v.n == 0 || flag_member_count(v) == 0;
 }
 
 FLAG_INLINE void *flag_address(flag_view v, FLAG_Dim i, FLAG_Dim j)
@@ -109,9 +146,20 @@ FLAG_INLINE flag_view flag_block(flag_view v, FLAG_Dim i, FLAG_Dim j, FLAG_Dim m
     return v;
 }
 
+/* The real parts of the elements. */
+FLAG_INLINE flag_view flag_real_parts(flag_view v)
+{
+    const FLAG_Dim parts = flag_type_is_complex(v.type) ? 2 : 1;
+    v.type = flag_type_real(v.type);
+    v.rs *= parts;
+    v.cs *= parts;
+    v.ms *= parts;
+    return v;
+}
+
 FLAG_INLINE flag_view flag_transposed(flag_view v)
 {
-    const flag_view t = {v.data, v.n, v.m, v.cs, v.rs, v.type, v.conj, v.foreign};
+    const flag_view t = {v.data, v.n, v.m, v.cs, v.rs, v.type, v.conj, v.foreign, v.count, v.ms};
     return t;
 }
 

@@ -83,6 +83,20 @@ static void on_overlapping_operands(void **state)
     }
 }
 
+static void on_batches(void **state)
+{
+    const operation *what = *state;
+    const int count = combination_count(what);
+    for (int i = 0; i < 8 + count * (on_gpu() ? 2 : 1); i++) {
+        const FLAG_Datatype type = what->takes & INTEGERS && i % 5 == 0 ? FLAG_INT : any_type();
+        trial t = new_trial(what, type, i % count, i % 2 == 0 ? 45 : 4);
+        t.alpha = what->takes & ALPHA && i % 7 == 6 ? 0 : t.alpha;
+        t.beta = i % 5 == 4 ? 0 : t.beta;
+        place_in_any_batches();
+        run_trial(t);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const operation_test tests[] = {
@@ -91,6 +105,7 @@ int main(int argc, char **argv)
         {.test = library_test(with_zero_scalars), .needs = ALPHA},
         {.test = library_test(on_empty_operands)},
         {.test = library_test(on_overlapping_operands), .excludes = DISJOINT},
+        {.test = library_test(on_batches)},
     };
     return run_on_operations(tests, COUNT(tests), argc, argv);
 }

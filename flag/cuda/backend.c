@@ -105,7 +105,7 @@ static cudaError_t acquire_shared(flag_gpu *gpu, int number)
     if (result == cudaSuccess)
         result = cudaHostAlloc((void **)&gpu->failure, sizeof *gpu->failure, cudaHostAllocMapped);
     if (result == cudaSuccess)
-        *gpu->failure = (flag_failure){FLAG_SUCCESS, 0};
+        *gpu->failure = (flag_failure){.code = FLAG_SUCCESS};
     return result;
 }
 
@@ -204,7 +204,7 @@ static FLAG_Error wait_for_gpu(flag_device *device, flag_failure *failure)
     const FLAG_Error error = flag_gpu_check(device, cudaStreamSynchronize(gpu->stream));
     if (error == FLAG_SUCCESS && gpu->failure->code != FLAG_SUCCESS) {
         *failure = *gpu->failure;
-        *gpu->failure = (flag_failure){FLAG_SUCCESS, 0};
+        *gpu->failure = (flag_failure){.code = FLAG_SUCCESS};
     }
     return error;
 }
@@ -301,6 +301,8 @@ const flag_backend flag_cuda_backend = {
     .band_unswap = flag_gpu_band_unswap,
     .band_solve = flag_gpu_band_solve,
     .fuses_band = flag_gpu_fuses_band,
+
+    .batch = flag_gpu_batch,
 
     .simplex = flag_gpu_simplex,
     .stepwise = flag_gpu_stepwise,

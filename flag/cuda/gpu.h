@@ -130,6 +130,9 @@ bool flag_gpu_tiled_chol_fits(const flag_device *device, const flag_op *op);
 FLAG_Error flag_gpu_simplex(flag_device *device, const struct flag_simplex_op *op);
 FLAG_Error flag_gpu_stepwise(flag_device *device, const struct flag_stepwise_op *op);
 
+/* Any operation on a batch */
+flag_kernel flag_gpu_batch;
+
 /* Any product, by cuBLAS */
 flag_kernel flag_gpu_cublas;
 

@@ -55,6 +55,12 @@ FLAG_DEVICE bool is_zero(W x)
     return real(x) == 0.0 && imag(x) == 0.0;
 }
 
+template <class W>
+FLAG_DEVICE bool is_bad_pivot(W x)
+{
+    return is_zero(x) || isnan(real(x)) || isnan(imag(x));
+}
+
 /* The T with these parts; a real T drops the second. */
 template <class T>
 FLAG_DEVICE T make(double re, double im = 0.0)

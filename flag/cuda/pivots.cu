@@ -17,8 +17,7 @@ __global__ void check_kernel(const flag_view pivots, FLAG_Dim first_column, flag
         first = pivots.m;
     __syncthreads();
     for (FLAG_Dim i = threadIdx.x; i < pivots.m; i += THREADS) {
-        const Wide<T> x = load<T>(pivots, i, 0);
-        if (is_zero(x) || isnan(real(x)) || isnan(imag(x)))
+        if (is_bad_pivot(load<T>(pivots, i, 0)))
             atomicMin(&first, i);
     }
     __syncthreads();

@@ -4,6 +4,7 @@
 
 #include "heap.h"
 #include "host.h"
+#include "run.h"
 
 enum { LEAF_SIZE = 256 };
 
@@ -32,7 +33,7 @@ static FLAG_Error open_cpu(flag_device *device)
         device->fault = "out of memory";
         return FLAG_ERROR_MEMORY;
     }
-    *state = (cpu){.first = {FLAG_SUCCESS, 0}};
+    *state = (cpu){.first = {.code = FLAG_SUCCESS}};
     device->state = state;
     device->leaf_size = LEAF_SIZE;
     snprintf(device->name, sizeof device->name, "CPU");
@@ -66,18 +67,32 @@ static FLAG_Error activate(flag_device *device)
     return FLAG_SUCCESS;
 }
 
+FLAG_Error flag_host_run(flag_device *device, const flag_op *op)
+{
+    flag_device direct = *device;
+    direct.backend = &flag_host_backend;
+    const FLAG_Error error = flag_dispatch(&direct, op);
+    device->fault = direct.fault;
+    return error;
+}
+
+flag_failure *flag_host_failure(flag_device *device)
+{
+    return &cpu_of(device)->first;
+}
+
 void flag_host_record(flag_device *device, FLAG_Error code, FLAG_Dim column)
 {
     flag_failure *first = &cpu_of(device)->first;
     if (first->code == FLAG_SUCCESS)
-        *first = (flag_failure){code, column};
+        *first = (flag_failure){.code = code, .column = column};
 }
 
 static FLAG_Error take_failure(flag_device *device, flag_failure *failure)
 {
     flag_failure *first = &cpu_of(device)->first;
     *failure = *first;
-    *first = (flag_failure){FLAG_SUCCESS, 0};
+    *first = (flag_failure){.code = FLAG_SUCCESS};
     return FLAG_SUCCESS;
 }
 
@@ -221,6 +236,8 @@ const flag_backend flag_host_backend = {
     .band_unswap = flag_host_band_unswap,
     .band_solve = flag_host_band_solve,
     .fuses_band = flag_host_fuses_band,
+
+    .batch = flag_host_batch,
 
     .simplex = flag_host_simplex,
     .stepwise = flag_host_stepwise,

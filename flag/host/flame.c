@@ -111,9 +111,11 @@ FLAG_Error flag_host_lu(flag_device *device, const flag_op *op)
 {
     if (op->shifted)
         return flag_host_eliminate(device, op);
+    enum { FEWEST_ELEMENTS = 17 }; /* below that, libflame's checks take longer than the loop */
     flag_op fit = *op;
-    bool completed = true;
-    const FLAG_Error error = run_on_copy(device, &fit, &completed);
+    bool completed = false;
+    const FLAG_Error error =
+        op->c.m * op->c.n < FEWEST_ELEMENTS ? FLAG_SUCCESS : run_on_copy(device, &fit, &completed);
     if (error != FLAG_SUCCESS)
         return error;
     if (completed && flag_host_has_ordinary_pivots(fit.c)) {

@@ -26,6 +26,12 @@ bool flag_host_fuses_band(const flag_device *device, const flag_op *op);
 FLAG_Error flag_host_simplex(flag_device *device, const struct flag_simplex_op *op);
 FLAG_Error flag_host_stepwise(flag_device *device, const struct flag_stepwise_op *op);
 
+/* Any operation on a batch */
+flag_kernel flag_host_batch;
+
+/* Any operation, at once even if the device has a table that queues its work. */
+flag_kernel flag_host_run;
+
 /* LU without libflame. It records no failure. */
 flag_kernel flag_host_eliminate;
 
@@ -36,6 +42,9 @@ bool flag_host_has_ordinary_pivots(flag_view a);
 void *flag_host_workspace(flag_device *device, size_t bytes);
 
 const char *flag_host_blis_version(void);
+
+/* The failure that the next wait will give. */
+flag_failure *flag_host_failure(flag_device *device);
 
 /* Keeps a numerical failure for the next wait, unless there is an earlier one. */
 void flag_host_record(flag_device *device, FLAG_Error code, FLAG_Dim column);

@@ -5,7 +5,7 @@
 
 #include "element.h"
 #include "host.h"
-#include "reflect.h"
+#include "split.h"
 
 enum {
     WIDEST_LOOP = 16,  /* the columns that the recursion leaves to the loop */
@@ -97,34 +97,13 @@ FLAG_Error flag_host_qr_steps(flag_device *device, const flag_op *op)
     return FLAG_SUCCESS;
 }
 
-static FLAG_Error factor(flag_device *device, flag_view a, flag_view t)
-{
-    if (a.n <= WIDEST_LOOP || t.m <= 1)
-        return flag_host_qr_steps(device, &(flag_op){.kind = OP_QR_STEPS, .a = t, .c = a});
-
-    const FLAG_Dim k = flag_min(t.m, (t.m / 2 + WIDEST_LOOP - 1) / WIDEST_LOOP * WIDEST_LOOP);
-    const flag_op update = {.kind = OP_REFLECT,
-                            .a = flag_block(a, 0, 0, a.m, k),
-                            .b = flag_block(t, 0, 0, k, 1),
-                            .c = flag_block(a, 0, k, a.m, a.n - k)};
-    FLAG_Error error = factor(device, update.a, update.b);
-    if (error == FLAG_SUCCESS)
-        error = flag_reflect(device, &update);
-    if (error == FLAG_SUCCESS)
-        error =
-            factor(device, flag_block(a, k, k, a.m - k, a.n - k), flag_block(t, k, 0, t.m - k, 1));
-    return error;
-}
-
 FLAG_Error flag_host_qr(flag_device *device, const flag_op *op)
 {
     if (flag_host_skips(op))
         return FLAG_SUCCESS;
-
-    /* The updates must run at once, even if the device has a table that queues its work. */
-    flag_device direct = *device;
-    direct.backend = &flag_host_backend;
-    const FLAG_Error error = factor(&direct, op->c, op->a);
-    device->fault = direct.fault;
-    return error;
+    const FLAG_Dim steps = op->a.m;
+    if (op->c.n <= WIDEST_LOOP || steps <= 1)
+        return flag_host_qr_steps(device, op);
+    const FLAG_Dim half = (steps / 2 + WIDEST_LOOP - 1) / WIDEST_LOOP * WIDEST_LOOP;
+    return flag_split(device, op, flag_min(steps, half), flag_host_run);
 }

@@ -16,6 +16,11 @@ FLAG_API FLAG_Error FLAG_QR(FLAG_Obj A, FLAG_Obj t);
 FLAG_API FLAG_Error FLAG_QR_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj t,
                                     FLAG_Obj B);
 
+/* X := the least-squares solution for B, from the factors of a matrix with m >= n. X may be the
+   first rows of B. Fails with FLAG_ERROR_SINGULAR at a zero or NaN on the diagonal of R. It makes
+   no other test of the rank, as FLAG_Lstsq does. */
+FLAG_API FLAG_Error FLAG_QR_solve(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X);
+
 /* Q := the first columns of that product. Q has m rows and at most m columns, and may be A. */
 FLAG_API FLAG_Error FLAG_QR_form_Q(FLAG_Obj A, FLAG_Obj t, FLAG_Obj Q);
 

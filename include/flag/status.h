@@ -26,6 +26,9 @@ FLAG_API const char *FLAG_Status_message(void);
  * that of the first error, so clear the status before trying again. */
 FLAG_API FLAG_Dim FLAG_Status_index(void);
 
+/* The member of a batch, counted from 0, in which that failure lies, and otherwise -1. */
+FLAG_API FLAG_Dim FLAG_Status_member(void);
+
 /* Forgets the kept error, and returns it. That includes a failure that is still on the device,
  * except in asynchronous mode, where FLAG_Sync must come first. */
 FLAG_API FLAG_Error FLAG_Status_clear(void);

@@ -8,7 +8,8 @@
 #include "types.h"
 
 /* A := buffer and buffer := A, for any view. The buffer holds the columns without gaps. A band
-   takes its own elements from it, and gives zeros for the others. */
+   takes its own elements from it, and gives zeros for the others. The members of a batch follow
+   each other. */
 FLAG_API FLAG_Error FLAG_Obj_set_from_buffer(const void *buffer, const FLAG_Obj *A);
 FLAG_API FLAG_Error FLAG_get_from_Obj(const FLAG_Obj *A, void *buffer);
 

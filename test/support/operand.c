@@ -34,16 +34,22 @@ static const plan plans[LAYOUT_COUNT] = {
     [HOST_STRIDED] = {"host strided", HOST_MEMORY, true, 2, 3},
 };
 
+typedef struct crowd {
+    FLAG_Dim count, subject;
+} crowd;
+
 /* The frame has one spare line on each side of the view. Its element `offset + i * rs + j * cs` is
    the view's (i, j). */
 typedef struct frame {
     const plan *plan;
     FLAG_Dim line, lines, offset, rs, cs;
-    void *image;     /* the frame in host memory */
+    crowd crowd;
+    void *image;     /* the frames of all members in host memory */
     FLAG_Obj object; /* the frame itself, unless the image is */
 } frame;
 
 static operand *newest;
+static crowd next_crowd;
 
 const char *layout_name(layout where)
 {
@@ -70,6 +76,24 @@ static void forget(void *placed)
     newest = ((operand *)placed)->older;
 }
 
+static void disperse(void *unused)
+{
+    (void)unused;
+    next_crowd = (crowd){0};
+}
+
+void place_in_batches(FLAG_Dim count, FLAG_Dim subject)
+{
+    next_crowd = (crowd){count, subject};
+    scratch_defer(disperse, NULL);
+}
+
+void place_in_any_batches(void)
+{
+    const FLAG_Dim count = chance_between(1, 3);
+    place_in_batches(count, chance_between(0, count - 1));
+}
+
 static frame frame_around(const plan *p, FLAG_Dim m, FLAG_Dim n)
 {
     const FLAG_Dim used = p->margin + (p->by_rows ? n : m) * p->step;
@@ -80,28 +104,37 @@ static frame frame_around(const plan *p, FLAG_Dim m, FLAG_Dim n)
                    .lines = (p->by_rows ? m : n) + 2,
                    .offset = line + p->margin,
                    .rs = p->by_rows ? line : p->step,
-                   .cs = p->by_rows ? p->step : line};
+                   .cs = p->by_rows ? p->step : line,
+                   .crowd = next_crowd};
 }
 
-static FLAG_Dim position(const frame *f, FLAG_Dim i, FLAG_Dim j)
+static FLAG_Dim members(const frame *f)
 {
-    return f->offset + i * f->rs + j * f->cs;
+    return f->crowd.count > 0 ? f->crowd.count : 1;
+}
+
+static FLAG_Dim position(const frame *f, FLAG_Dim i, FLAG_Dim j, FLAG_Dim k)
+{
+    return f->offset + i * f->rs + j * f->cs + k * f->line * f->lines;
 }
 
 /* Hands the image to the library, and returns the view. */
 static FLAG_Obj install(frame *f, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
     const plan *p = f->plan;
+    const FLAG_Dim count = f->crowd.count, size = f->line * f->lines;
     char *memory = f->image;
     if (p->home != HOST_MEMORY) {
-        f->object = p->home == OBJECT ? scratch_object(type, f->line, f->lines)
-                                      : scratch_object(type, f->line * f->lines, 1);
+        f->object = p->home != OBJECT ? scratch_object(type, size * members(f), 1)
+                    : count > 0       ? scratch_batch(type, f->line, f->lines, count)
+                                      : scratch_object(type, f->line, f->lines);
         assert_success(FLAG_Obj_set_from_buffer(f->image, &f->object));
         memory = FLAG_Obj_buffer_at_view(f->object);
     }
+    memory += (size_t)f->offset * type_size(type);
     if (p->home != OBJECT)
-        return scratch_attached(type, m, n, memory + (size_t)f->offset * type_size(type), f->rs,
-                                f->cs);
+        return count > 0 ? scratch_attached_batch(type, m, n, count, memory, f->rs, f->cs, size)
+                         : scratch_attached(type, m, n, memory, f->rs, f->cs);
     return p->by_rows ? FLAG_Obj_transposed(FLAG_Obj_view(f->object, p->margin, 1, n, m))
                       : FLAG_Obj_view(f->object, p->margin, 1, m, n);
 }
@@ -110,11 +143,14 @@ operand *place(FLAG_Datatype type, layout where, dense value)
 {
     frame *f = scratch_memory(sizeof *f);
     *f = frame_around(&plans[where], value.m, value.n);
-    f->image = poisoned_buffer(type, f->line * f->lines);
+    f->image = poisoned_buffer(type, f->line * f->lines * members(f));
     const dense rounded = filled(value.m, value.n, 0);
     FOR_EACH_ENTRY (i, j, value) {
-        store(type, f->image, position(f, i, j), at(value, i, j)->value);
-        at(rounded, i, j)->value = load(type, f->image, position(f, i, j));
+        const double complex x = at(value, i, j)->value;
+        for (FLAG_Dim k = 0; k < members(f); k++)
+            store(type, f->image, position(f, i, j, k),
+                  k == f->crowd.subject ? x : x / (double)(k + 2));
+        at(rounded, i, j)->value = load(type, f->image, position(f, i, j, f->crowd.subject));
     }
     operand *A = scratch_memory(sizeof *A);
     *A = (operand){install(f, type, value.m, value.n), type, rounded, copy_of(rounded), f, newest};
@@ -151,7 +187,7 @@ static const char *roll_call(const operand *A)
 dense fetch(const operand *A)
 {
     const frame *f = A->frame;
-    const FLAG_Dim count = f->line * f->lines;
+    const FLAG_Dim count = f->line * f->lines * members(f);
     const size_t bytes = (size_t)count * type_size(A->type);
     void *now = scratch_memory(bytes);
     if (f->plan->home == HOST_MEMORY)
@@ -162,9 +198,9 @@ dense fetch(const operand *A)
     /* Once the elements that may hold numbers are poisoned again, nothing else may be left. */
     const dense actual = filled(A->value.m, A->value.n, 0);
     FOR_EACH_ENTRY (i, j, actual) {
-        at(actual, i, j)->value = load(A->type, now, position(f, i, j));
-        if (!isnan(creal(at(A->expected, i, j)->value)))
-            store(A->type, now, position(f, i, j), NAN);
+        at(actual, i, j)->value = load(A->type, now, position(f, i, j, f->crowd.subject));
+        for (FLAG_Dim k = 0; k < members(f) && !isnan(creal(at(A->expected, i, j)->value)); k++)
+            store(A->type, now, position(f, i, j, k), NAN);
     }
     for (FLAG_Dim e = 0; e < count; e++)
         if (!is_poison(A->type, now, e))

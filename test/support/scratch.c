@@ -76,6 +76,23 @@ FLAG_Obj scratch_attached(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, void *buff
     return *A;
 }
 
+FLAG_Obj scratch_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count)
+{
+    FLAG_Obj *A = scratch_memory(sizeof *A);
+    assert_success(FLAG_Obj_create_batch(type, m, n, count, A));
+    scratch_defer(free_object, A);
+    return *A;
+}
+
+FLAG_Obj scratch_attached_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count,
+                                void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_Dim ms)
+{
+    FLAG_Obj *A = scratch_memory(sizeof *A);
+    assert_success(FLAG_Obj_attach_batch(type, m, n, count, buffer, rs, cs, ms, A));
+    scratch_defer(free_object, A);
+    return *A;
+}
+
 static void free_context(void *context)
 {
     FLAG_Context_free(context);

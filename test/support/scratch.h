@@ -14,6 +14,11 @@ FLAG_Obj scratch_object(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 FLAG_Obj scratch_attached(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, void *buffer, FLAG_Dim rs,
                           FLAG_Dim cs);
 
+/* The same for batches. */
+FLAG_Obj scratch_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count);
+FLAG_Obj scratch_attached_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count,
+                                void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_Dim ms);
+
 /* A further context, which is not made current. */
 FLAG_Context *scratch_context(FLAG_Backend backend);
 

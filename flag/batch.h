@@ -1,0 +1,14 @@
+/* The failures that a batch keeps for its members. */
+#ifndef FLAG_INTERNAL_BATCH_H
+#define FLAG_INTERNAL_BATCH_H
+
+#include "call.h"
+
+/* Their place in the backend's memory, or NULL if A keeps none. */
+flag_failure *flag_failures_of(FLAG_Obj A);
+
+/* These do nothing unless A keeps failures. The second replaces that of member k, and waits. */
+void flag_clear_failures(flag_call *call, FLAG_Obj A);
+void flag_set_failure(flag_call *call, FLAG_Obj A, FLAG_Dim k, FLAG_Error code);
+
+#endif

@@ -1,0 +1,135 @@
+/* Making batches, and views of their members. */
+#include <inttypes.h>
+
+#include "batch.h"
+#include "object.h"
+
+/* A batch whose members follow each other without gaps, with no memory yet. */
+static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                            FLAG_Dim count)
+{
+    if (count < 0 || count > INT32_MAX)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "count is %" PRId64 ", not from 0 to 2^31 - 1",
+                       count);
+    if (flag_check_size(call, type, m, n) &&
+        flag_max(m, 1) > MOST_BYTES / flag_type_size(type) / flag_max(n, 1) / flag_max(count, 1))
+        flag_call_fail(call, FLAG_ERROR_MEMORY,
+                       "%" PRId64 " members of %" PRId64 " x %" PRId64
+                       " overflow the address space",
+                       count, m, n);
+    flag_handle batch = flag_describe(call, type, m, n);
+    if (batch.base != NULL) {
+        batch.is_batch = true;
+        batch.count = (int32_t)count;
+        batch.base->whole.count = count;
+        batch.base->whole.ms = flag_max(m * n, 1);
+    }
+    return batch;
+}
+
+static flag_handle add_failures(flag_call *call, flag_handle batch)
+{
+    if (batch.base == NULL)
+        return batch;
+    const FLAG_Dim words = sizeof(flag_failure) / sizeof(int32_t);
+    batch.base->failures =
+        flag_wrap(flag_create(call, MEMORY_OBJECT, FLAG_INT, words, batch.count));
+    flag_clear_failures(call, flag_wrap(batch));
+    if (flag_ok(call))
+        return batch;
+    flag_destroy(call, batch.base);
+    return (flag_handle){0};
+}
+
+flag_handle flag_create_batch(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
+                              FLAG_Dim n, FLAG_Dim count)
+{
+    flag_handle batch = describe(call, type, m, n, count);
+    if (batch.base != NULL && !flag_is_empty(batch.base->whole))
+        batch = flag_allocate(call, memory, batch, m * n * count);
+    return memory == MEMORY_OBJECT ? add_failures(call, batch) : batch;
+}
+
+FLAG_Obj flag_member_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    if (call->batch_source == NULL || !flag_ok(call))
+        return flag_workspace(call, type, m, n);
+    flag_plan_settle(call->context);
+    return flag_wrap(flag_create_batch(call, MEMORY_SCRATCH, type, m, n, call->members));
+}
+
+FLAG_Error FLAG_Obj_create_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count,
+                                 FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_check_pointer(&call, "A", A);
+    return flag_deliver(&call, flag_create_batch(&call, MEMORY_OBJECT, type, m, n, count), A);
+}
+
+static void attach(flag_call *call, flag_base *base, void *buffer, FLAG_Dim rs, FLAG_Dim cs,
+                   FLAG_Dim ms)
+{
+    flag_view *whole = &base->whole;
+    whole->data = buffer;
+    whole->rs = rs;
+    whole->cs = cs;
+    whole->ms = ms;
+    if (flag_check_buffer(call, *whole, &base->device) &&
+        (ms < flag_extent(*whole) || ms > MOST_BYTES / flag_type_size(whole->type) / whole->count))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "the stride ms = %" PRId64 " cannot hold %" PRId64 " members of %" PRId64
+                       " elements",
+                       ms, whole->count, flag_extent(*whole));
+}
+
+FLAG_Error FLAG_Obj_attach_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count,
+                                 void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_Dim ms, FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_check_pointer(&call, "A", A);
+    const flag_handle batch = describe(&call, type, m, n, count);
+    if (batch.base != NULL && !flag_is_empty(batch.base->whole))
+        attach(&call, batch.base, buffer, rs, cs, ms);
+    return flag_deliver(&call, add_failures(&call, batch), A);
+}
+
+static flag_handle some_members(const char *name, FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
+{
+    flag_handle view = flag_unwrap(A);
+    if (!flag_is_live(view) || !view.is_batch) {
+        flag_fail(FLAG_ERROR_OBJECT, name, "A is not a live batch");
+        return (flag_handle){0};
+    }
+    if (first < 0 || count < 0 || count > view.count - first) {
+        flag_fail(FLAG_ERROR_SHAPE, name,
+                  "%" PRId64 " members from number %" PRId64 " must lie in A, but A has %" PRId32,
+                  count, first, view.count);
+        return (flag_handle){0};
+    }
+    view.first += (int32_t)first;
+    view.count = (int32_t)count;
+    view.is_view = true;
+    return view;
+}
+
+FLAG_Obj FLAG_Obj_member(FLAG_Obj A, FLAG_Dim k)
+{
+    flag_handle view = some_members(__func__, A, k, 1);
+    view.is_batch = false;
+    return flag_wrap(view);
+}
+
+FLAG_Obj FLAG_Obj_members(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
+{
+    return flag_wrap(some_members(__func__, A, first, count));
+}
+
+bool FLAG_Obj_is_batch(FLAG_Obj A)
+{
+    return flag_unwrap(A).is_batch;
+}
+
+FLAG_Dim FLAG_Obj_member_count(FLAG_Obj A)
+{
+    return FLAG_Obj_is_batch(A) ? flag_unwrap(A).count : 1;
+}

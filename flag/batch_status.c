@@ -1,0 +1,75 @@
+#include "batch.h"
+
+#include "handle.h"
+#include "heap.h"
+#include "move.h"
+#include "submit.h"
+
+/* A column of FLAG_INT for each member of the view, or an empty matrix. */
+static flag_view records_of(FLAG_Obj A)
+{
+    const flag_handle view = flag_unwrap(A);
+    const flag_base *records =
+        view.is_batch && flag_is_live(view) ? flag_unwrap(view.base->failures).base : NULL;
+    if (records == NULL)
+        return flag_dense(NULL, FLAG_INT, 0, 0);
+    return flag_block(records->whole, 0, view.first, records->whole.m, view.count);
+}
+
+flag_failure *flag_failures_of(FLAG_Obj A)
+{
+    return records_of(A).data;
+}
+
+void flag_clear_failures(flag_call *call, FLAG_Obj A)
+{
+    flag_call lone = *call; /* the records are no batch */
+    lone.batch_source = NULL;
+    if (flag_failures_of(A) != NULL)
+        call->error =
+            flag_submit_update(&lone, OP_FILL, flag_value(0.0), records_of(A), REGION_ALL);
+}
+
+void flag_set_failure(flag_call *call, FLAG_Obj A, FLAG_Dim k, FLAG_Error code)
+{
+    flag_failure failure = {.code = code};
+    const flag_view record = records_of(FLAG_Obj_members(A, k, 1));
+    flag_move(call, UPLOAD, flag_packed(&failure, record), record);
+}
+
+static flag_call begin(const char *name, FLAG_Obj A)
+{
+    flag_call call = flag_call_begin_batched(name);
+    if (!flag_is_batch(flag_object(&call, "A", A)))
+        flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is not a batch");
+    return call;
+}
+
+FLAG_Error FLAG_Batch_status(FLAG_Obj A, FLAG_Error *codes, FLAG_Dim *indices)
+{
+    flag_call call = begin(__func__, A);
+    const flag_view records = records_of(A);
+    if (!flag_ok(&call) || flag_is_empty(records))
+        return call.error;
+    flag_failure *failures = flag_heap_allocate(flag_dense_bytes(records));
+    if (failures == NULL) {
+        flag_call_fail(&call, FLAG_ERROR_MEMORY, "no host memory for the members' failures");
+        return call.error;
+    }
+    flag_move(&call, DOWNLOAD, flag_packed(failures, records), records);
+    for (FLAG_Dim k = 0; k < records.n && flag_ok(&call); k++) {
+        if (codes != NULL)
+            codes[k] = failures[k].code;
+        if (indices != NULL)
+            indices[k] = failures[k].column;
+    }
+    flag_heap_release(failures);
+    return call.error;
+}
+
+FLAG_Error FLAG_Batch_status_clear(FLAG_Obj A)
+{
+    flag_call call = begin(__func__, A);
+    flag_clear_failures(&call, A);
+    return call.error;
+}

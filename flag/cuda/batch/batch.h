@@ -1,0 +1,34 @@
+/* The kernels for batches. Each takes all members in one launch. Those that can fail record that in
+   op->failures. */
+#ifndef FLAG_GPU_BATCH_H
+#define FLAG_GPU_BATCH_H
+
+#include "cuda/gpu.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The most rows or columns of a member, for all but flag_gpu_batch_map. */
+enum { LARGEST_MEMBER = 1024 };
+
+/* The element-wise kinds and OP_SQRT; the reductions, OP_COLUMN_NORMS and OP_CHECK; OP_PERMUTE */
+flag_kernel flag_gpu_batch_map, flag_gpu_batch_reduce, flag_gpu_batch_permute;
+
+/* OP_GEMM to OP_SYR2K; OP_TRMM and OP_TRSM; OP_REFLECT */
+flag_kernel flag_gpu_batch_product, flag_gpu_batch_triangle, flag_gpu_batch_reflect;
+
+/* The leaves, and the most columns that each takes with the rows and the type of c */
+flag_kernel flag_gpu_batch_chol, flag_gpu_batch_lu, flag_gpu_batch_qr;
+enum { WIDEST_BATCH_CHOL = 128 };
+FLAG_Dim flag_gpu_widest_batch_lu(flag_view c);
+FLAG_Dim flag_gpu_widest_batch_qr(flag_view c);
+
+/* Hands the failures in `fresh` on: each to op->failures, and the first to the device's record. */
+FLAG_Error flag_gpu_batch_report(flag_device *device, const flag_op *op, const flag_failure *fresh);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

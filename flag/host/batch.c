@@ -1,0 +1,22 @@
+/* Batches, a member at a time. */
+#include "host.h"
+
+FLAG_Error flag_host_batch(flag_device *device, const flag_op *op)
+{
+    flag_failure *record = flag_host_failure(device);
+    flag_failure first = *record;
+    FLAG_Error error = FLAG_SUCCESS;
+    for (FLAG_Dim k = 0; k < op->c.count && error == FLAG_SUCCESS; k++) {
+        const flag_op member = flag_member_op(op, k);
+        *record = (flag_failure){.code = FLAG_SUCCESS};
+        error = flag_host_run(device, &member);
+        if (record->code == FLAG_SUCCESS)
+            continue;
+        if (op->failures != NULL && op->failures[k].code == FLAG_SUCCESS)
+            op->failures[k] = *record;
+        if (first.code == FLAG_SUCCESS)
+            first = (flag_failure){record->code, (int32_t)k + 1, record->column};
+    }
+    *record = first;
+    return error;
+}

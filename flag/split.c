@@ -1,0 +1,74 @@
+#include "split.h"
+
+enum { MOST_STEPS = 6 };
+
+/* A step whose c is empty is passed over. */
+typedef struct steps {
+    flag_op op[MOST_STEPS];
+} steps;
+
+/* The part of the factorization that takes `width` columns from (k, k) on. */
+static flag_op part_of(const flag_op *op, FLAG_Dim k, FLAG_Dim width)
+{
+    flag_op part = *op;
+    part.c = flag_block(op->c, k, k, op->kind == OP_CHOL ? width : op->c.m - k, width);
+    part.first_column += k;
+    if (op->a.data != NULL)
+        part.a = flag_block(op->a, k, 0, flag_min(part.c.m, width), 1);
+    return part;
+}
+
+static flag_op solve(flag_view a, flag_view c, bool unit_diagonal)
+{
+    return (flag_op){.kind = OP_TRSM,
+                     .alpha = flag_value(1.0),
+                     .a = a,
+                     .c = c,
+                     .region = REGION_LOWER,
+                     .unit_diagonal = unit_diagonal};
+}
+
+static flag_op subtract(flag_op_kind kind, flag_view a, flag_view b, flag_view c)
+{
+    return (flag_op){.kind = kind,
+                     .alpha = flag_value(-1.0),
+                     .a = a,
+                     .b = b,
+                     .beta = flag_value(1.0),
+                     .c = c,
+                     .hermitian = kind == OP_SYRK && flag_type_is_complex(c.type)};
+}
+
+static flag_op permute(const flag_op *part, flag_view c)
+{
+    const bool has_pivots = part->pivoting && !flag_is_empty(part->c);
+    return has_pivots ? (flag_op){.kind = OP_PERMUTE, .a = part->a, .c = c} : (flag_op){0};
+}
+
+static steps steps_of(const flag_op *op, FLAG_Dim k)
+{
+    const flag_view a = op->c, none = {0};
+    const flag_op left = part_of(op, 0, k), right = part_of(op, k, a.n - k);
+    const flag_view a11 = flag_block(a, 0, 0, k, k), a12 = flag_block(a, 0, k, k, a.n - k);
+    const flag_view a21 = flag_block(a, k, 0, a.m - k, k), ax2 = flag_block(a, 0, k, a.m, a.n - k);
+    switch (op->kind) {
+    case OP_CHOL:
+        return (steps){{left, solve(flag_conj_if(true, a11), flag_transposed(a21), false),
+                        subtract(OP_SYRK, a21, none, right.c), right}};
+    case OP_LU:
+        return (steps){{left, permute(&left, ax2), solve(a11, a12, true),
+                        subtract(OP_GEMM, a21, a12, right.c), right, permute(&right, a21)}};
+    default:
+        return (steps){{left, {.kind = OP_REFLECT, .a = left.c, .b = left.a, .c = ax2}, right}};
+    }
+}
+
+FLAG_Error flag_split(flag_device *device, const flag_op *op, FLAG_Dim k, flag_kernel *run)
+{
+    const steps all = steps_of(op, k);
+    FLAG_Error error = FLAG_SUCCESS;
+    for (int s = 0; s < MOST_STEPS && error == FLAG_SUCCESS; s++)
+        if (!flag_is_empty(all.op[s].c))
+            error = run(device, &all.op[s]);
+    return error;
+}
