@@ -94,7 +94,7 @@ install: all ## install the headers, the library, the program and pkg-config's f
 	install -m 644 $(LIBRARY).$(VERSION) '$(ROOT)/lib'
 	ln -sf libflag.so.$(VERSION) '$(ROOT)/lib/$(SONAME)'
 	ln -sf $(SONAME) '$(ROOT)/lib/libflag.so'
-	$(if $(PLUGIN),install -D -m 644 -t '$(ROOT)/lib/flag' $(PLUGIN))
+	install -D -m 644 -t '$(ROOT)/lib/flag' $(NLOPT) $(PLUGIN)
 	$(call INSTALL_PC,flag,FLAG,Dense linear algebra on NVIDIA GPUs in the FLAME style,$(FLAG_PC))
 	$(call INSTALL_PC,flag-flame,FLAG for FLAME/C,A FLAME.h that runs FLAME/C code on FLAG,$(FLAME_PC))
 	$(if $(filter /usr /usr/local,$(ROOT)),-ldconfig)
@@ -102,7 +102,7 @@ install: all ## install the headers, the library, the program and pkg-config's f
 uninstall: ## remove what install put under PREFIX
 	rm -f $(patsubst %,'$(ROOT)/%',bin/flag $(HEADERS))
 	rm -f $(patsubst %,'$(ROOT)/lib/%',libflag.so $(SONAME) libflag.so.$(VERSION) \
-	    flag/peers-cuda.so pkgconfig/flag.pc pkgconfig/flag-flame.pc)
+	    flag/nlopt.so flag/peers-cuda.so pkgconfig/flag.pc pkgconfig/flag-flame.pc)
 	@rmdir $(patsubst %,'$(ROOT)/%',include/flag/flame include/flag lib/flag) 2>/dev/null || true
 
 clean: ## remove everything that was built

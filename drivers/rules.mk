@@ -2,13 +2,15 @@
 
 PROGRAM := $(BUILD)/bin/flag
 PLUGIN  := $(if $(NVCC),$(BUILD)/lib/flag/peers-cuda.so)
+NLOPT   := $(BUILD)/lib/flag/nlopt.so
 
 VARIANT_SOURCES := $(sort $(wildcard variants/*/*_blk_*.c variants/*/*_unb_*.c))
 VARIANT_DRIVERS := $(addprefix $(BUILD)/drivers/,$(basename $(notdir $(VARIANT_SOURCES))) \
                    qr_tsqr qr_cholqr)
 VARIANT_TABLE   := $(BUILD)/obj/drivers/variants
 
-PROGRAM_SOURCES := $(wildcard $(addprefix drivers/,flag/*.c commands/*.c operations/*.c peers/*.c))
+PROGRAM_SOURCES := $(wildcard $(addprefix drivers/,flag/*.c commands/*.c operations/*.c peers/*.c \
+                   tune/*.c))
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/obj/%.o) $(VARIANT_TABLE).o
 PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/peers/cuda/*.c))
 
@@ -16,7 +18,7 @@ PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/peers/cuda
 JSON_LIBS := -l:libjansson.a
 CSV_LIBS  := -l:libcsv.a -l:libz.a
 
-PACKAGES += gnuplot-nox libcsv-dev
+PACKAGES += gnuplot-nox libcsv-dev libnlopt-dev
 
 $(PROGRAM_OBJECTS) $(PLUGIN_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Idrivers/flag
 
@@ -29,7 +31,11 @@ $(VARIANT_TABLE).c: FORCE
 $(VARIANT_TABLE).o: $(VARIANT_TABLE).c $(BUILD)/settings
 	$(COMPILE_C)
 
-$(PROGRAM): $(PROGRAM_OBJECTS) $(LIBRARY)
+# NLopt has no static archive. The program carries a copy, which `flag tune` alone loads.
+$(NLOPT): $(BUILD)/obj/drivers/tune/nlopt.o
+	@install -D -m 644 "$$($(CC) -print-file-name=libnlopt.so)" $@
+
+$(PROGRAM): $(PROGRAM_OBJECTS) $(LIBRARY) | $(NLOPT)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(PROGRAM_OBJECTS) -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' \
@@ -53,6 +59,12 @@ $(BUILD)/test/test_%: TEST_LIBS += $(JSON_LIBS)
 STEPS_OBJECTS := $(patsubst %,$(BUILD)/obj/drivers/flag/%.o,steps partition notation text list program)
 $(BUILD)/test/test_cli_steps: $(STEPS_OBJECTS)
 $(BUILD)/test/test_cli_steps: TEST_LIBS += $(STEPS_OBJECTS) $(CSV_LIBS)
+
+# This one runs the tuner's search.
+SEARCH_OBJECTS := $(patsubst %,$(BUILD)/obj/drivers/%.o,flag/program \
+                  $(addprefix tune/,search methods bandit pattern nlopt))
+$(BUILD)/test/test_search: $(SEARCH_OBJECTS) | $(NLOPT)
+$(BUILD)/test/test_search: TEST_LIBS += $(SEARCH_OBJECTS) -lflag -ldl -lm
 
 all: $(PROGRAM) $(VARIANT_DRIVERS) $(PLUGIN)
 

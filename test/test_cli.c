@@ -3,8 +3,8 @@
 
 TEST(every_command_has_help_and_a_version)
 {
-    static const char *const commands[] = {"",    "info", "list",  "run", "solve",
-                                           "fit", "lp",   "bench", "plot"};
+    static const char *const commands[] = {"",    "info", "list", "run",   "solve",
+                                           "fit", "lp",   "tune", "bench", "plot"};
     for (size_t k = 0; k < COUNT(commands); k++) {
         const cli_result help = cli(0, "flag %s --help", commands[k]);
         assert_contains(help.output, scratch_text("Usage: flag %s", commands[k]));
@@ -70,7 +70,8 @@ TEST(the_program_starts_without_its_peers)
 {
     const char *needed = must_run("ldd %s", build_path("bin/flag"));
     assert_contains(needed, "libflag.so.0");
-    assert_that(!strstr(needed, "cusolver") && !strstr(needed, "lapack"));
+    assert_that(!strstr(needed, "cusolver") && !strstr(needed, "lapack") &&
+                !strstr(needed, "nlopt"));
 }
 
 int main(int argc, char **argv)

@@ -21,6 +21,8 @@ TEST(the_installed_program_needs_nothing_from_the_checkout)
 
     const cli_result run = cli(0, "'moved here/bin/flag' run chol -n 20 --variant 3 --peer --json");
     assert_string_equal(column_of(run.json, "variant"), "blk_var3 blk_var3 blk_var3 peer");
+    passed_rows(cli(0, "'moved here/bin/flag' tune chol -n 20 --budget 3 --dry-run --json").json,
+                2);
     assert_contains(file_text(scratch_path("moved here/lib/pkgconfig/flag.pc")),
                     "prefix=/opt/flag\n");
 }

@@ -1,6 +1,5 @@
 /* flag try: compiles a user's variant, and has a child process check it and time it. The child
    sends rows, which this process prints. */
-#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -192,15 +191,6 @@ static void add_row(void *context, json_t *members)
         report_add(&attempt->report, row);
 }
 
-static double parse_seconds(const char *text)
-{
-    char *end = NULL;
-    const double seconds = strtod(text, &end);
-    if (*end || !isfinite(seconds) || seconds <= 0)
-        refuse("--timeout: '%s' is not a positive number of seconds", text);
-    return seconds;
-}
-
 /* The default sizes depend on the backend, so they are left to the child. */
 static void parse_options(Attempt *attempt, const char *const *option)
 {
@@ -216,7 +206,7 @@ static void parse_options(Attempt *attempt, const char *const *option)
     if (option[NB])
         attempt->block_sizes = list_of_numbers("--nb", option[NB], 1);
     if (option[TIMEOUT])
-        attempt->timeout = parse_seconds(option[TIMEOUT]);
+        attempt->timeout = seconds_parse("--timeout", option[TIMEOUT]);
 }
 
 static ExitCode try_variant(const Arguments *arguments)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,8 +95,24 @@ static int option_number(const Command *command, int found, char *const *argv)
            given, command->name);
 }
 
+static void add_repeated(Arguments *arguments, const Option *option, const char *value)
+{
+    if (arguments->repeats == MAX_REPEATED)
+        refuse("--%s: more than %d of them", option->name, MAX_REPEATED);
+    arguments->repeated[arguments->repeats++] = value;
+}
+
+static int count_verbatim(int argc, char *const *argv)
+{
+    for (int at = 1; at < argc; at++)
+        if (strcmp(argv[at], "--") == 0)
+            return argc - at - 1;
+    return 0;
+}
+
 Arguments command_parse(const Command *command, int argc, char **argv)
 {
+    Arguments arguments = {.verbatim = count_verbatim(argc, argv)};
     const Syntax syntax = syntax_of(command);
     const char *given[ALL_OPTIONS] = {0};
     for (int found; (found = getopt_long(argc, argv, syntax.letters, syntax.names, NULL)) != -1;) {
@@ -103,6 +120,8 @@ Arguments command_parse(const Command *command, int argc, char **argv)
         const Option *option = option_at(command, k);
         if (given[k] && option->argument && strchr(option->argument, ','))
             refuse("give --%s once, with commas between its items", option->name);
+        if (option->argument && strstr(option->argument, "..."))
+            add_repeated(&arguments, option, optarg);
         given[k] = optarg ? optarg : "";
     }
 
@@ -113,14 +132,10 @@ Arguments command_parse(const Command *command, int argc, char **argv)
     if (given[HELP] || given[VERSION])
         exit(command_finish(EXIT_DONE));
 
-    Arguments arguments = {
-        .operand = argv + optind,
-        .operands = argc - optind,
-        .backend = given[BACKEND],
-        .format = given[JSON]  ? FORMAT_JSON
-                  : given[CSV] ? FORMAT_CSV
-                               : FORMAT_TEXT,
-    };
+    arguments.operand = argv + optind;
+    arguments.operands = argc - optind;
+    arguments.backend = given[BACKEND];
+    arguments.format = given[JSON] ? FORMAT_JSON : given[CSV] ? FORMAT_CSV : FORMAT_TEXT;
     memcpy(arguments.option, given, sizeof arguments.option);
 
     if (given[JSON] && given[CSV])
@@ -135,6 +150,15 @@ Arguments command_parse(const Command *command, int argc, char **argv)
         refuse("unexpected argument '%s'; see 'flag %s --help'",
                arguments.operand[command->max_operands], command->name);
     return arguments;
+}
+
+double seconds_parse(const char *option, const char *text)
+{
+    char *end = NULL;
+    const double seconds = strtod(text, &end);
+    if (*end || !isfinite(seconds) || seconds <= 0)
+        refuse("%s: '%s' is not a positive number of seconds", option, text);
+    return seconds;
 }
 
 void command_start(const Arguments *arguments, bool announce)

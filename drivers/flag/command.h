@@ -5,7 +5,7 @@
 #include "program.h"
 #include "report.h"
 
-enum { MAX_OPTIONS = 28 };
+enum { MAX_OPTIONS = 28, MAX_REPEATED = 512 };
 
 typedef struct Option {
     const char *name;     /* the long form, or NULL */
@@ -18,6 +18,12 @@ typedef struct Arguments {
     const char *option[MAX_OPTIONS]; /* by place in the command's table; NULL when not given */
     char *const *operand;
     int operands;
+    int verbatim; /* how many of them follow "--" */
+
+    /* Each value of the option whose argument ends with "...". A command may have one such. */
+    const char *repeated[MAX_REPEATED];
+    int repeats;
+
     const char *backend;
     Format format;
 } Arguments;
@@ -42,6 +48,9 @@ Arguments command_parse(const Command *command, int argc, char **argv);
 
 /* Starts the library on the backend that was asked for. With `announce`, says what auto took. */
 void command_start(const Arguments *arguments, bool announce);
+
+/* The value of an option that takes a time. */
+double seconds_parse(const char *option, const char *text);
 
 void print_version(void);
 

@@ -4,12 +4,13 @@
 
 #include "../commands/fit.h"
 #include "../commands/lp.h"
+#include "../tune/tune.h"
 #include "command.h"
 #include "operation.h"
 
 static const Command *const commands[] = {
-    &info_command, &list_command, &run_command,   &new_command,  &try_command, &solve_command,
-    &fit_command,  &lp_command,   &bench_command, &plot_command, NULL};
+    &info_command, &list_command, &run_command,  &new_command,   &try_command,  &solve_command,
+    &fit_command,  &lp_command,   &tune_command, &bench_command, &plot_command, NULL};
 
 static void print_overview(FILE *file)
 {
@@ -25,6 +26,7 @@ static void print_overview(FILE *file)
           "  flag solve A.mtx B.mtx -o X.mtx\n"
           "  flag fit DATA.csv --response y\n"
           "  flag lp FILE.mps\n"
+          "  flag tune chol -n 2048\n"
           "  flag run --help\n",
           file);
 }

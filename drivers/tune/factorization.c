@@ -1,0 +1,166 @@
+/* flag tune OP */
+#include <math.h>
+
+#include "contest.h"
+#include "matrix.h"
+#include "shapes.h"
+#include "timing.h"
+#include "tune.h"
+
+/* The built-in settings stay unless others are this many times as fast in three runs of four. */
+static const double worthwhile = 1.01;
+
+static const Choice tunable[] = {
+    {"chol", FLAG_METHOD_CHOL}, {"lu", FLAG_METHOD_LU}, {"qr", FLAG_METHOD_QR}, {0}};
+
+/* clang-format off */
+static const Column columns[] = {
+    {"op", "op", -4, NULL},
+    {"type", "type", -4, NULL},
+    {"m", "m", 7, NULL},
+    {"n", "n", 5, NULL},
+    {"method", "method", -10, NULL},
+    {"evaluations", "tried", 5, NULL},
+    {"variant", "variant", -8, NULL},
+    {"nb", "nb", 6, NULL},
+    {"diag", "diag", -6, NULL},
+    {"lookahead", "ahead", -5, "no"},
+    {"seconds", "seconds", 9, "%.6f"},
+    {"speedup", "speedup", 7, "%.2f"},
+    {"gap", "gap", 6, "%.3f"},
+    {"chosen", "chosen", -6, "no"},
+    {0},
+};
+/* clang-format on */
+
+typedef struct Tuning {
+    const Plan *plan;
+    const Operation *operation;
+    Grid allowed;
+    bool saves;
+    Report report;
+} Tuning;
+
+/* The entrants are the built-in settings, and then the winner of each method. */
+static void add_rows(Tuning *tuning, const Contest *contest, const Entrant *entrants,
+                     const Entrant *chosen)
+{
+    const List *methods = &tuning->plan->methods;
+    const FLAG_Obj A = contest->contender.problem->A;
+    const Entrant *fastest = contest_winner(entrants, 1 + methods->count);
+    for (int k = 0; k <= methods->count; k++) {
+        const Entrant *entrant = &entrants[k];
+        const Settings settings = entrant->settings;
+        /* clang-format off */
+        report_add(&tuning->report,
+                   json_pack("{ss ss sI sI ss si si ss so ss sb so so so sb so so sb ss}",
+            "op",          tuning->operation->name,
+            "type",        choice_name(FLAG_Obj_datatype(A), type_names),
+            "m",           (json_int_t)FLAG_Obj_length(A),
+            "n",           (json_int_t)FLAG_Obj_width(A),
+            "method",      k > 0 ? choice_name((int)methods->value[k - 1], method_names) : "built-in",
+            "evaluations", entrant->evaluations,
+            "failures",    entrant->failures,
+            "variant",     settings.variant,
+            "nb",          settings.nb > 0 ? json_integer(settings.nb) : json_null(),
+            "diag",        choice_name(settings.strategy, strategy_names),
+            "lookahead",   settings.lookahead,
+            "seconds",     report_number(entrant->seconds),
+            "gflops",      report_number(operation_flops(tuning->operation, A) / entrant->seconds / 1e9),
+            "residual",    report_number(entrant->residual),
+            "passed",      entrant->passed,
+            "speedup",     report_number(entrants[0].seconds / entrant->seconds),
+            "gap",         report_number(fastest ? entrant->seconds / fastest->seconds - 1 : NAN),
+            "chosen",      entrant == chosen,
+            "device",      FLAG_Get_info(FLAG_INFO_DEVICE)));
+        /* clang-format on */
+    }
+}
+
+static Settings built_in_settings(FLAG_Method method, FLAG_Datatype type, Shape shape)
+{
+    Settings settings;
+    require(FLAG_Tuning_clear());
+    require(FLAG_Tuning_get(method, type, shape.m, shape.n, &settings.variant, &settings.nb,
+                            &settings.strategy, &settings.lookahead));
+    return settings;
+}
+
+/* Returns whether any settings passed. The table gets them at once, so an interrupt loses little.
+ */
+static bool tune_problem(Tuning *tuning, FLAG_Datatype type, Shape shape)
+{
+    const Plan *plan = tuning->plan;
+    const Settings built_in = built_in_settings(tuning->allowed.method, type, shape);
+    Problem problem = problem_create_random(tuning->operation, type, shape);
+    Contest contest = {grid_for_shape(&tuning->allowed, shape, built_in),
+                       contender_of_variant(tuning->operation, &problem, &default_variant),
+                       built_in};
+
+    Entrant entrants[MAX_ENTRANTS] = {{built_in, .passed = true}};
+    const int count = 1 + plan->methods.count;
+    for (int k = 1; k < count; k++)
+        entrants[k] =
+            contest_search(&contest, (Method)plan->methods.value[k - 1], plan->budget, plan->seed);
+    contest_race(&contest, entrants, count);
+
+    const Entrant *chosen = contest_winner(entrants, count);
+    if (chosen && entrants[0].seconds < worthwhile * chosen->upper_quartile)
+        chosen = &entrants[0];
+    if (!chosen) {
+        say("no settings pass the check for %lld x %lld", (long long)shape.m, (long long)shape.n);
+    } else if (tuning->saves) {
+        contest_enter(&contest, chosen->settings);
+        require(FLAG_Tuning_save(NULL));
+    }
+    add_rows(tuning, &contest, entrants, chosen);
+    problem_free(&problem);
+    return chosen;
+}
+
+/* Refuses what would otherwise come to light after hours. */
+static void check_in_advance(const Tuning *tuning, const Shapes *shapes)
+{
+    for (FLAG_Dim k = 0; k < shapes_count(shapes); k++) {
+        const Shape shape = shapes_at(shapes, k);
+        if (shape.m == 0 || shape.n == 0)
+            refuse("an empty matrix has nothing to tune");
+        if (shape.m > INT64_MAX / 64 / shape.n)
+            refuse("%lld x %lld is too large", (long long)shape.m, (long long)shape.n);
+        grid_for_shape(&tuning->allowed, shape, (Settings){0});
+    }
+    const bool damaged = *FLAG_Get_info(FLAG_INFO_TUNING_WARNING);
+    if (tuning->saves && damaged)
+        refuse("that table is left as it is. Mend it, move it away, or give --dry-run");
+    if (tuning->saves && FLAG_Tuning_save(NULL) != FLAG_SUCCESS)
+        refuse("%s. --dry-run needs no table", FLAG_Status_message());
+}
+
+ExitCode tune_operation(const Arguments *arguments, const Plan *plan)
+{
+    const char *const *option = arguments->option;
+    const FLAG_Method method = (FLAG_Method)choice_value("OP", arguments->operand[0], tunable);
+    Tuning tuning = {plan, operation_find(arguments->operand[0]), grid_parse(method, arguments),
+                     .saves = !option[TUNE_DRY_RUN]};
+    const List types = list_of_choices("--type", given_or(option[TUNE_TYPE], "d"), type_names);
+    Shapes shapes = shapes_parse(tuning.operation, option[TUNE_M], option[TUNE_N], NULL, NULL);
+    if (plan->methods.count >= MAX_ENTRANTS)
+        refuse("--method: more than %d values", MAX_ENTRANTS - 1);
+
+    command_start(arguments, true);
+    shapes_complete(&shapes, tuning.operation, problem_default_size(), NULL);
+    check_in_advance(&tuning, &shapes);
+
+    bool all_passed = true;
+    tuning.report = report_open(arguments->format, columns);
+    for (int t = 0; t < types.count; t++)
+        for (FLAG_Dim k = 0; k < shapes_count(&shapes); k++)
+            all_passed &=
+                tune_problem(&tuning, (FLAG_Datatype)types.value[t], shapes_at(&shapes, k));
+    report_close(&tuning.report);
+    if (tuning.saves) {
+        require(FLAG_Tuning_load(NULL));
+        say("the table is %s", FLAG_Get_info(FLAG_INFO_TUNING));
+    }
+    return all_passed ? EXIT_DONE : EXIT_MATHEMATICS;
+}

@@ -1,0 +1,13 @@
+/* The ways to spend a search's budget. */
+#ifndef DRIVERS_TUNE_METHODS_H
+#define DRIVERS_TUNE_METHODS_H
+
+#include "search.h"
+
+typedef enum Method { METHOD_HYBRID, METHOD_BANDIT, METHOD_RANDOM, METHOD_EXHAUSTIVE } Method;
+
+/* Goes on from what the search knows, until its budget or its grid is used up. METHOD_EXHAUSTIVE
+   raises the budget to MAX_EVALUATIONS. The same seed and values give the same points. */
+void method_run(Method method, Search *search);
+
+#endif

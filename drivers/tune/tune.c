@@ -1,0 +1,109 @@
+/* flag tune */
+#include "tune.h"
+
+#include <limits.h>
+
+#include "methods.h"
+#include "solvers.h"
+
+const Choice method_names[] = {{"hybrid", METHOD_HYBRID},
+                               {"bandit", METHOD_BANDIT},
+                               {"random", METHOD_RANDOM},
+                               {"exhaustive", METHOD_EXHAUSTIVE},
+                               {0}};
+
+FLAG_Dim tune_number(const char *option, const char *text, FLAG_Dim least, FLAG_Dim most)
+{
+    const List numbers = list_of_numbers(option, text, least);
+    if (numbers.count != 1 || numbers.value[0] > most)
+        refuse("%s takes one number, from %lld to %lld", option, (long long)least, (long long)most);
+    return numbers.value[0];
+}
+
+static void refuse_options(const Arguments *arguments, int first, int last, const char *form)
+{
+    for (int k = first; k <= last; k++) {
+        const Option *option = &tune_command.options[k];
+        const char letter[] = {option->letter, '\0'};
+        if (arguments->option[k])
+            refuse("%s%s is for tuning %s; see 'flag tune --help'", option->name ? "--" : "-",
+                   given_or(option->name, letter), form);
+    }
+}
+
+static ExitCode tune(const Arguments *arguments)
+{
+    const char *const *option = arguments->option;
+    const bool program = option[TUNE_PARAM];
+    if (program && arguments->verbatim != arguments->operands)
+        refuse("put -- between the options and the command");
+    if (!program && arguments->verbatim > 0)
+        refuse("a command needs something to tune: give --param NAME=LO:HI");
+    if (!program && arguments->operands > 1)
+        refuse("unexpected argument '%s'; see 'flag tune --help'", arguments->operand[1]);
+    if (program)
+        refuse_options(arguments, TUNE_TYPE, TUNE_DRY_RUN, "an operation");
+    else
+        refuse_options(arguments, TUNE_PARAM, TUNE_RESTART, "a command, with --param");
+
+    const char *budget = given_or(option[TUNE_BUDGET], program ? "100" : "20");
+    const Plan plan = {
+        list_of_choices("--method", given_or(option[TUNE_METHOD], "hybrid"), method_names),
+        (int)tune_number("--budget", budget, 1, MAX_EVALUATIONS),
+        (uint32_t)tune_number("--seed", given_or(option[TUNE_SEED], "0"), 0, UINT32_MAX)};
+    for (int k = 0; k < plan.methods.count; k++)
+        if (plan.methods.value[k] <= METHOD_BANDIT)
+            nlopt_require();
+    return (program ? tune_program : tune_operation)(arguments, &plan);
+}
+
+const Command tune_command = {
+    .name = "tune",
+    .operands = "OP|COMMAND",
+    .min_operands = 1,
+    .max_operands = INT_MAX,
+    .summary = "find the fastest settings of an operation, or of any command",
+    .details = "flag tune OP searches the variants, block sizes, strategies and look-ahead of\n"
+               "chol, lu or qr for each type and shape, and checks every result. The winners go\n"
+               "into the table for this model of GPU or CPU, which FLAG_Chol, FLAG_LU_piv and\n"
+               "FLAG_QR then follow. FLAG_TUNING names its folder, or is 'off'.\n\n"
+               "flag tune --param NAME=VALUES -- COMMAND searches the parameters of any program.\n"
+               "VALUES is LO:HI, LO:HI:STEP or a list with commas. The value replaces {NAME} in\n"
+               "the command, and is in its environment as NAME. No shell is involved. After an\n"
+               "interrupt, the same line goes on where it stopped.",
+    .examples =
+        "  flag tune chol -n 1024,2048,4096 --type d,z\n"
+        "  flag tune qr -m 100000 -n 32,128\n"
+        "  flag tune lu -n 512 --method hybrid,exhaustive --dry-run\n"
+        "  flag tune --param tile=8:256:8 --param OMP_NUM_THREADS=1:16 -- ./blur --tile {tile}\n"
+        "  flag tune --param nb=32:512:32 --objective max --after GFLOP/s -- ./gemm {nb}\n"
+        "  flag tune --param O=1,2,3,s --param u=,-funroll-loops --objective min -- \\\n"
+        "      sh -c 'cc -O$O $u kernel.c -o kernel && ./kernel'",
+    .options =
+        {
+            [TUNE_METHOD] = {"method", 0, "LIST", "hybrid, bandit, random, exhaustive (hybrid)"},
+            [TUNE_BUDGET] = {"budget", 0, "COUNT", "evaluations (20 a shape, 100 for a command)"},
+            [TUNE_SEED] = {"seed", 0, "NUMBER", "for the search's random choices (0)"},
+            [TUNE_TYPE] = {"type", 0, "LIST", "OP: s, d, c, z (d)"},
+            [TUNE_N] = {NULL, 'n', "SIZES", "OP: columns (4096 on a GPU, 1024 on the host)"},
+            [TUNE_M] = {NULL, 'm', "SIZES", "OP: rows (as many as columns)"},
+            [TUNE_VARIANT] = {"variant", 0, "LIST", "OP: the numbers or names to try (all)"},
+            [TUNE_NB] = {"nb", 0, "SIZES", "OP: the block sizes to try (16, 24, 32, 48, ...)"},
+            [TUNE_DIAG] = {"diag", 0, "LIST",
+                           "OP: the strategies to try: imp1, imp2, device (all)"},
+            [TUNE_LOOKAHEAD] = {"lookahead", 0, "LIST", "OP: on, off (both)"},
+            [TUNE_DRY_RUN] = {"dry-run", 0, NULL, "OP: search and report, but write no table"},
+            [TUNE_PARAM] = {"param", 0, "NAME=VALUES...", "a parameter of the command"},
+            [TUNE_OBJECTIVE] = {"objective", 0, "WHAT",
+                                "time, or min or max of the last number it prints (time)"},
+            [TUNE_AFTER] = {"after", 0, "TEXT", "take the number that follows this text instead"},
+            [TUNE_REPEAT] = {"repeat", 0, "COUNT",
+                             "an evaluation is the median of so many runs (1)"},
+            [TUNE_TIMEOUT] = {"timeout", 0, "SECONDS", "a longer run is killed, and fails (600)"},
+            [TUNE_JOURNAL] = {"journal", 0, "FILE",
+                              "keep the evaluations here, and resume from it"},
+            [TUNE_RESTART] = {"restart", 0, NULL, "forget the evaluations of an earlier run"},
+        },
+    .has_rows = true,
+    .main = tune,
+};

@@ -1,0 +1,48 @@
+/* flag tune, and what its two forms share. */
+#ifndef DRIVERS_TUNE_H
+#define DRIVERS_TUNE_H
+
+#include "command.h"
+#include "list.h"
+
+extern const Command tune_command;
+
+/* The options, by the form that takes them. */
+enum {
+    TUNE_METHOD,
+    TUNE_BUDGET,
+    TUNE_SEED,
+
+    TUNE_TYPE,
+    TUNE_N,
+    TUNE_M,
+    TUNE_VARIANT,
+    TUNE_NB,
+    TUNE_DIAG,
+    TUNE_LOOKAHEAD,
+    TUNE_DRY_RUN,
+
+    TUNE_PARAM,
+    TUNE_OBJECTIVE,
+    TUNE_AFTER,
+    TUNE_REPEAT,
+    TUNE_TIMEOUT,
+    TUNE_JOURNAL,
+    TUNE_RESTART
+};
+
+typedef struct Plan {
+    List methods;
+    int budget;
+    uint32_t seed;
+} Plan;
+
+extern const Choice method_names[];
+
+/* The value of an option that takes one whole number. */
+FLAG_Dim tune_number(const char *option, const char *text, FLAG_Dim least, FLAG_Dim most);
+
+ExitCode tune_operation(const Arguments *arguments, const Plan *plan);
+ExitCode tune_program(const Arguments *arguments, const Plan *plan);
+
+#endif

@@ -1,0 +1,171 @@
+/* flag tune OP */
+#include <math.h>
+
+#include "support/cli.h"
+
+#define TUNE "FLAG_TUNING=tables flag tune "
+
+/* Puts a FLAG_Chol before the library's, with a clock that only it moves. `cost` is C code that
+   sets `ms` from the variant's number v, nb, the strategy s and the look-ahead a. At a cost below
+   zero it factors nothing. Returns the start of a command line. */
+static const char *with_costs(const char *cost)
+{
+    require_program("cc");
+    scratch_file(
+        "costs.c",
+        scratch_text(
+            "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <flag.h>\n"
+            "#include <math.h>\n#include <time.h>\n"
+            "static long now;\n"
+            "int clock_gettime(clockid_t id, struct timespec *t) {\n"
+            "  t->tv_sec = now / 1000000000; t->tv_nsec = now %% 1000000000; return 0;\n"
+            "}\n"
+            "FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A) {\n"
+            "  const char *name; FLAG_Dim nb, n = FLAG_Obj_length(A);\n"
+            "  FLAG_Strategy strategy; bool a; double ms; static int calls; calls++;\n"
+            "  FLAG_Tuning_get(FLAG_METHOD_CHOL, FLAG_DOUBLE, n, n, &name, &nb, &strategy, &a);\n"
+            "  const int v = name[7] - '0', s = strategy - FLAG_STRATEGY_DEVICE;\n"
+            "  %s;\n"
+            "  now += 1e6 * fabs(ms);\n"
+            "  FLAG_Error (*real)(FLAG_Uplo, FLAG_Obj) = dlsym(RTLD_NEXT, \"FLAG_Chol\");\n"
+            "  return ms < 0 ? FLAG_SUCCESS : real(uplo, A);\n"
+            "}\n",
+            cost));
+    must_run("cc -Iinclude -shared -fPIC '%s' -lm -ldl -o '%s'", scratch_path("costs.c"),
+             scratch_path("costs.so"));
+    return "LD_PRELOAD=./costs.so ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 "
+           "FLAG_BACKEND=host " TUNE "chol --json";
+}
+
+/* The entries of the one table, with single spaces. */
+static const char *entries(void)
+{
+    return cli(0, "grep -h '^[clq]' tables/*.txt | tr -s ' '").output;
+}
+
+TEST(the_fastest_settings_go_into_the_table)
+{
+    const char *tune = with_costs("ms = 50 * (1 + fabs(log2(nb / 32.0)) / 4 + (v != 2) / 10.0) *"
+                                  "(1 + s) * (a ? 1.1 : 1)");
+    const cli_result result = cli(0, "%s -n 100 --method hybrid,bandit,exhaustive", tune);
+    const json_t *rows = passed_rows(result.json, 4), *best = json_array_get(rows, 3);
+    assert_string_equal(column_of(rows, "method"), "built-in hybrid bandit exhaustive");
+
+    /* Three variants at 16, 24, 32, 48, 64 and 96, and one block; by strategy and look-ahead. */
+    assert_string_equal(column_of(rows, "evaluations"),
+                        scratch_text("0 20 20 %d", (3 * 6 + 1) * 3 * 2));
+    assert_that(fabs(number_of(best, "seconds") - 0.05) < 1e-9 && number_of(best, "speedup") > 1.5);
+    assert_that(number_of(json_array_get(rows, 0), "gap") > 0.5);
+    assert_that(number_of(json_array_get(rows, 1), "gap") < 0.03);
+    assert_that(truth_of(json_array_get(rows, 1), "chosen"));
+    assert_string_equal(entries(), "chol d 100 100 blk_var2 32 device off\n");
+    assert_contains(result.messages, "the table is tables/cpu-");
+}
+
+TEST(settings_that_fail_the_check_never_win)
+{
+    const char *tune = with_costs("ms = v == 1 || n == 20 ? -1 : v == 2 ? 50 : 100");
+    const cli_result result = cli(0, "%s -n 40 --nb 16 --diag device --lookahead on", tune);
+    assert_string_equal(column_of(passed_rows(result.json, 2), "failures"), "0 1");
+    assert_contains(result.messages, "blk_var1, nb 16, device, look-ahead on: fails the check");
+    assert_string_equal(entries(), "chol d 40 40 blk_var2 16 device on\n");
+
+    const cli_result none = cli(1, "%s -n 20,40 --variant 1 --nb 16 --budget 2", tune);
+    assert_contains(none.messages, "no settings pass the check for 20 x 20");
+    assert_string_equal(column_of(none.json, "speedup"), "- - 1 -");
+    assert_null(strstr(entries(), "blk_var1"));
+    assert_null(strstr(entries(), " 20 "));
+}
+
+/* Variant 1 is fast in its evaluation alone, and variant 2 gains too little to tell. */
+TEST(luck_and_tiny_gains_do_not_displace_the_built_in_settings)
+{
+    const char *tune = with_costs("ms = v == 1 ? (calls < 10 ? 100 : 300) : v == 2 ? 199 : 200");
+    for (int variant = 1; variant <= 2; variant++) {
+        const cli_result result = cli(0, "%s -n 40 --nb 16 --variant %d --budget 1", tune, variant);
+        assert_string_equal(column_of(result.json, "seconds"),
+                            variant == 1 ? "0.2 0.3" : "0.2 0.199");
+        assert_that(truth_of(json_array_get(result.json, 0), "chosen"));
+        assert_contains(entries(), "blk_var3");
+    }
+}
+
+/* Variant 1 has the better median, but every third run of it is slower. */
+TEST(a_gain_within_the_noise_does_not_either)
+{
+    const char *tune = with_costs("static int own; ms = v != 1 ? 20 : ++own % 3 ? 18 : 22");
+    const cli_result result = cli(0, "%s -n 40 --nb 16 --variant 1 --budget 1", tune);
+    assert_string_equal(column_of(result.json, "seconds"), "0.02 0.018");
+    assert_contains(entries(), "blk_var3");
+}
+
+TEST(each_type_and_shape_adds_an_entry)
+{
+    passed_rows(cli(0, TUNE "lu -m 24,48 -n 24 --type s,z --budget 4 --json").json, 8);
+    const cli_result tall = cli(0, TUNE "qr -m 128 -n 8 --method exhaustive --diag device --json");
+    assert_string_equal(column_of(passed_rows(tall.json, 2), "failures"), "0 0");
+
+    /* One block, TSQR at 32 and 64 rows, and CholeskyQR2; with look-ahead and without. */
+    assert_string_equal(column_of(tall.json, "evaluations"), "0 8");
+    assert_string_equal(
+        cli(0, "grep -h '^[clq]' tables/*.txt | tr -s ' ' | cut -d ' ' -f 1-4").output,
+        "lu s 24 24\nlu s 48 24\nlu z 24 24\nlu z 48 24\nqr d 128 8\n");
+    assert_contains(text_of(cli(0, "FLAG_TUNING=tables flag info --json").json, "tuning"),
+                    "tables/");
+}
+
+TEST(a_dry_run_writes_nothing)
+{
+    const cli_result text = cli(0, TUNE "chol -n 20 --budget 3 --dry-run");
+    assert_contains(text.output, "speedup");
+    assert_contains(text.output, "built-in");
+    assert_string_equal(cli(0, "ls").output, "");
+    const cli_result csv = cli(0, "FLAG_TUNING=off flag tune qr -n 9 --budget 3 --dry-run --csv");
+    assert_contains(csv.output, "op,type,m,n,method,evaluations,");
+}
+
+TEST(a_table_that_cannot_be_used_is_refused_before_the_search)
+{
+    cli(0, TUNE "chol -n 8 --budget 1 --backend host && sed -i 's/ing 1/ing 2/' tables/*.txt");
+    const char *newer = cli(0, "cat tables/*.txt").output;
+    assert_refused(TUNE "chol -n 8", "version 2");
+    assert_refused(TUNE "chol -n 8", "move it away");
+    cli(0, TUNE "chol -n 8 --budget 1 --dry-run");
+    assert_string_equal(cli(0, "cat tables/*.txt").output, newer);
+
+    assert_refused("FLAG_TUNING=off flag tune chol -n 8", "FLAG_TUNING is off");
+    assert_refused("touch file && FLAG_TUNING=file flag tune chol -n 8", "cannot write file/");
+}
+
+TEST(bad_usage_is_refused)
+{
+    assert_refused(TUNE, "usage: flag tune");
+    assert_refused(TUNE "band-lu", "'band-lu' is not one of chol, lu, qr");
+    assert_refused(TUNE "chol lu", "unexpected argument 'lu'");
+    assert_refused(TUNE "chol -m 8 -n 4", "square");
+    assert_refused(TUNE "chol -n 8,0", "empty matrix");
+    assert_refused(TUNE "lu -n 9000000000000000000", "too large");
+    assert_refused(TUNE "chol --variant 5", "'blk_var5' is not one of blk_var1,");
+    assert_refused(TUNE "qr -n 8 -m 64,8 --variant tsqr", "unlike 8 x 8");
+    assert_refused(TUNE "chol --budget 0", "--budget");
+    assert_refused(TUNE "chol --budget 5,6", "one number");
+    assert_refused(TUNE "chol --method annealing", "hybrid, bandit");
+    assert_refused(TUNE "chol --method all,all,all,all,all,all,all,all", "more than");
+    assert_refused(TUNE "chol --timeout 3", "--timeout is for tuning a command");
+    assert_string_equal(cli(0, "ls").output, "");
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(the_fastest_settings_go_into_the_table),
+        library_test(settings_that_fail_the_check_never_win),
+        library_test(luck_and_tiny_gains_do_not_displace_the_built_in_settings),
+        library_test(a_gain_within_the_noise_does_not_either),
+        library_test(each_type_and_shape_adds_an_entry),
+        library_test(a_dry_run_writes_nothing),
+        library_test(a_table_that_cannot_be_used_is_refused_before_the_search),
+        library_test(bad_usage_is_refused),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
