@@ -1,22 +1,14 @@
 /* FLAG_Simplex, against known answers and against GLPK. */
-#include <glpk.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "support/chance.h"
 #include "support/files.h"
+#include "support/glpk_peer.h"
 #include "support/harness.h"
 #include "support/operand.h"
 #include "support/scratch.h"
 
-#define INF INFINITY
-
 static const double TOLERANCE = 1e-7;
-
-typedef struct problem {
-    dense A, c, rows, bounds;
-} problem;
 
 typedef struct answer {
     FLAG_Simplex_outcome outcome;
@@ -24,22 +16,6 @@ typedef struct answer {
     FLAG_Dim iterations;
     dense x, y;
 } answer;
-
-static double get(dense A, FLAG_Dim i, FLAG_Dim j)
-{
-    return creal(at(A, i, j)->value);
-}
-
-static void set_bounds(dense bounds, FLAG_Dim i, double lower, double upper)
-{
-    at(bounds, i, 0)->value = lower;
-    at(bounds, i, 1)->value = upper;
-}
-
-static problem zeros(FLAG_Dim m, FLAG_Dim n)
-{
-    return (problem){filled(m, n, 0), filled(n, 1, 0), filled(m, 2, 0), filled(n, 2, 0)};
-}
 
 static FLAG_Obj object(dense A)
 {
@@ -170,7 +146,7 @@ TEST(the_examples_of_beale_and_kuhn_do_not_cycle)
 TEST(the_cube_of_klee_and_minty_takes_few_steps)
 {
     const int n = 16;
-    problem p = zeros(n, n);
+    problem p = zero_problem(n, n);
     p.bounds = nonnegative(n);
     for (int i = 0; i < n; i++) {
         for (int j = 0; j <= i; j++)
@@ -183,13 +159,13 @@ TEST(the_cube_of_klee_and_minty_takes_few_steps)
 
 TEST(problems_without_rows_or_columns_are_solved)
 {
-    check(zeros(0, 0), FLAG_SIMPLEX_OPTIMAL, 0);
-    problem p = zeros(2, 0);
+    check(zero_problem(0, 0), FLAG_SIMPLEX_OPTIMAL, 0);
+    problem p = zero_problem(2, 0);
     check(p, FLAG_SIMPLEX_OPTIMAL, 0);
     set_bounds(p.rows, 1, 1, 2);
     check(p, FLAG_SIMPLEX_INFEASIBLE, 0);
 
-    p = zeros(0, 3);
+    p = zero_problem(0, 3);
     p.c = MATRIX(3, 1, 1, -2, 0);
     p.bounds = MATRIX(3, 2, -1, 5, -1, 5, -INF, INF);
     check(p, FLAG_SIMPLEX_OPTIMAL, -11);
@@ -267,7 +243,7 @@ TEST(bad_shapes_types_and_sizes_are_refused)
     p = textbook();
     p.rows = filled(3, 1, 0);
     check_refusal(p, FLAG_ERROR_SHAPE, "m x 2");
-    check_refusal(zeros(FLAG_SIMPLEX_MOST_ROWS + 1, 1), FLAG_ERROR_ARGUMENT, "32769 rows");
+    check_refusal(zero_problem(FLAG_SIMPLEX_MOST_ROWS + 1, 1), FLAG_ERROR_ARGUMENT, "32769 rows");
 
     FLAG_Simplex_outcome outcome;
     const FLAG_Obj F = scratch_object(FLAG_FLOAT, 1, 1);
@@ -279,111 +255,6 @@ TEST(bad_shapes_types_and_sizes_are_refused)
 }
 
 /* ---- GLPK ---- */
-
-static int kind_of_bounds(dense bounds, FLAG_Dim i)
-{
-    const double lower = get(bounds, i, 0), upper = get(bounds, i, 1);
-    if (isinf(lower))
-        return isinf(upper) ? GLP_FR : GLP_UP;
-    if (isinf(upper))
-        return GLP_LO;
-    return lower == upper ? GLP_FX : GLP_DB;
-}
-
-static FLAG_Simplex_outcome solve_by_glpk(problem p, double *objective)
-{
-    const int m = (int)p.A.m, n = (int)p.A.n;
-    int *indices = scratch_memory((size_t)(m + 1) * sizeof *indices);
-    double *values = scratch_memory((size_t)(m + 1) * sizeof *values);
-    glp_prob *peer = glp_create_prob();
-    glp_add_rows(peer, m);
-    glp_add_cols(peer, n);
-    for (int i = 0; i < m; i++)
-        glp_set_row_bnds(peer, i + 1, kind_of_bounds(p.rows, i), get(p.rows, i, 0),
-                         get(p.rows, i, 1));
-    for (int j = 0; j < n; j++) {
-        for (int i = 0; i < m; i++) {
-            indices[i + 1] = i + 1;
-            values[i + 1] = get(p.A, i, j);
-        }
-        glp_set_mat_col(peer, j + 1, m, indices, values);
-        glp_set_obj_coef(peer, j + 1, get(p.c, j, 0));
-        glp_set_col_bnds(peer, j + 1, kind_of_bounds(p.bounds, j), get(p.bounds, j, 0),
-                         get(p.bounds, j, 1));
-    }
-    const int error = glp_simplex(peer, NULL), status = glp_get_status(peer);
-    *objective = glp_get_obj_val(peer);
-    glp_delete_prob(peer);
-    assert_that(error == 0 && (status == GLP_OPT || status == GLP_NOFEAS || status == GLP_UNBND));
-    if (status == GLP_OPT)
-        return FLAG_SIMPLEX_OPTIMAL;
-    return status == GLP_NOFEAS ? FLAG_SIMPLEX_INFEASIBLE : FLAG_SIMPLEX_UNBOUNDED;
-}
-
-/* Bounds of any kind, which often hold with equality at `value`. */
-static void bound_around(dense bounds, FLAG_Dim i, double value)
-{
-    const double gaps[] = {0, 0, 0, 1, 3, INF, INF};
-    const double below = CHANCE_PICK(gaps), above = CHANCE_PICK(gaps);
-    set_bounds(bounds, i, value - below, value + above);
-}
-
-/* Small integers, repeated rows, and a degenerate point that is feasible unless `strays`. */
-static problem random_problem(FLAG_Dim m, FLAG_Dim n, bool strays)
-{
-    const problem p = zeros(m, n);
-    const dense point = filled(n, 1, 0);
-    const int64_t sparseness = chance_between(0, 4);
-    for (FLAG_Dim j = 0; j < n; j++) {
-        at(point, j, 0)->value = (double)chance_between(-2, 2);
-        at(p.c, j, 0)->value = (double)chance_between(-3, 3);
-        bound_around(p.bounds, j, get(point, j, 0));
-    }
-    for (FLAG_Dim i = 0; i < m; i++) {
-        const bool repeats = i > 0 && chance_between(0, 7) == 0;
-        double sum = strays ? (double)chance_between(-2, 2) : 0.0;
-        for (FLAG_Dim j = 0; j < n; j++) {
-            const int64_t element = chance_between(0, sparseness) == 0 ? chance_between(-4, 4) : 0;
-            at(p.A, i, j)->value = repeats ? -3 * get(p.A, i - 1, j) : (double)element;
-            sum += get(p.A, i, j) * get(point, j, 0);
-        }
-        bound_around(p.rows, i, sum);
-    }
-    return p;
-}
-
-static FLAG_Dim *random_order(FLAG_Dim count)
-{
-    FLAG_Dim *order = scratch_memory((size_t)count * sizeof *order);
-    for (FLAG_Dim k = 0; k < count; k++) {
-        const FLAG_Dim other = chance_between(0, k);
-        order[k] = order[other];
-        order[other] = k;
-    }
-    return order;
-}
-
-/* The same problem in another order, and in units of up to `decades` either way. */
-static problem disguised(problem p, double decades)
-{
-    const FLAG_Dim m = p.A.m, n = p.A.n, *row = random_order(m), *column = random_order(n);
-    const problem q = zeros(m, n);
-    for (FLAG_Dim j = 0; j < n; j++) {
-        const FLAG_Dim from = column[j];
-        const double f = pow(10, decades * chance_real());
-        for (FLAG_Dim i = 0; i < m; i++)
-            at(q.A, i, j)->value = f * get(p.A, row[i], from);
-        at(q.c, j, 0)->value = f * get(p.c, from, 0);
-        set_bounds(q.bounds, j, get(p.bounds, from, 0) / f, get(p.bounds, from, 1) / f);
-    }
-    for (FLAG_Dim i = 0; i < m; i++) {
-        const double f = pow(10, decades * chance_real());
-        for (FLAG_Dim j = 0; j < n; j++)
-            at(q.A, i, j)->value *= f;
-        set_bounds(q.rows, i, f * get(p.rows, row[i], 0), f * get(p.rows, row[i], 1));
-    }
-    return q;
-}
 
 TEST(random_problems_end_as_in_glpk)
 {
@@ -408,7 +279,7 @@ TEST(random_problems_end_as_in_glpk)
 TEST(the_tip_of_a_cone_is_left_or_proved_optimal)
 {
     for (FLAG_Dim n = 60; n <= 150; n += 45) {
-        problem p = zeros(120, n);
+        problem p = zero_problem(120, n);
         FOR_EACH_ENTRY (i, j, p.A) {
             at(p.A, i, j)->value = (double)chance_between(-1, 1);
             at(p.c, j, 0)->value = (double)chance_between(-3, 0);
@@ -427,7 +298,7 @@ TEST(the_tip_of_a_cone_is_left_or_proved_optimal)
 static problem minimax(bool in_powers)
 {
     const FLAG_Dim points = 60, n = 14;
-    const problem p = zeros(2 * points, n + 1);
+    const problem p = zero_problem(2 * points, n + 1);
     at(p.c, n, 0)->value = 1;
     FOR_EACH_ENTRY (i, j, p.A) {
         const double t = floor((double)i / 2) / (double)(points - 1), f = fabs(t - 0.4);
@@ -450,33 +321,6 @@ TEST(a_fit_in_powers_does_not_cycle_between_the_phases)
 }
 
 /* ---- Netlib ---- */
-
-static double unbounded_if_huge(double bound)
-{
-    return fabs(bound) > 1e300 ? copysign(INF, bound) : bound;
-}
-
-static problem read_by_glpk(const char *path)
-{
-    glp_prob *peer = glp_create_prob();
-    assert_that(glp_read_mps(peer, GLP_MPS_DECK, NULL, path) == 0);
-    const int m = glp_get_num_rows(peer), n = glp_get_num_cols(peer);
-    int *indices = scratch_memory((size_t)(m + 1) * sizeof *indices);
-    double *values = scratch_memory((size_t)(m + 1) * sizeof *values);
-    const problem p = zeros(m, n);
-    for (int i = 0; i < m; i++)
-        set_bounds(p.rows, i, unbounded_if_huge(glp_get_row_lb(peer, i + 1)),
-                   unbounded_if_huge(glp_get_row_ub(peer, i + 1)));
-    for (int j = 0; j < n; j++) {
-        for (int k = glp_get_mat_col(peer, j + 1, indices, values); k > 0; k--)
-            at(p.A, indices[k] - 1, j)->value = values[k];
-        at(p.c, j, 0)->value = glp_get_obj_coef(peer, j + 1);
-        set_bounds(p.bounds, j, unbounded_if_huge(glp_get_col_lb(peer, j + 1)),
-                   unbounded_if_huge(glp_get_col_ub(peer, j + 1)));
-    }
-    glp_delete_prob(peer);
-    return p;
-}
 
 /* With wrong weights the edges are not the steepest, and only the count of steps shows it. */
 static void check_netlib(const char *name, double optimum, FLAG_Dim most_steps)
@@ -526,8 +370,5 @@ int main(int argc, char **argv)
         library_test(netlib_problems_are_solved_in_any_order),
         library_test(so_are_the_large_ones),
     };
-    glp_term_out(GLP_OFF);
-    const int status = RUN_TESTS(tests, argc, argv);
-    glp_free_env();
-    return status;
+    return RUN_TESTS(tests, argc, argv);
 }

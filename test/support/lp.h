@@ -1,0 +1,30 @@
+/* Linear programs as FLAG_Simplex takes them, and random ones. */
+#ifndef TEST_LP_H
+#define TEST_LP_H
+
+#include <math.h>
+
+#include "dense.h"
+
+#define INF INFINITY
+
+typedef struct problem {
+    dense A, c, rows, bounds;
+} problem;
+
+double get(dense A, FLAG_Dim i, FLAG_Dim j);
+void set_bounds(dense bounds, FLAG_Dim i, double lower, double upper);
+
+problem zero_problem(FLAG_Dim m, FLAG_Dim n);
+
+/* Small integers, repeated rows, and a degenerate point that is feasible unless `strays`. */
+problem random_problem(FLAG_Dim m, FLAG_Dim n, bool strays);
+
+/* The same, but each element of A and c has a scale of its own, of up to `decades` either way. No
+   choice of units undoes that. */
+problem rough_problem(FLAG_Dim m, FLAG_Dim n, bool strays, double decades);
+
+/* The same problem in another order, and in units of up to `decades` either way. */
+problem disguised(problem p, double decades);
+
+#endif
