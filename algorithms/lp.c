@@ -16,6 +16,10 @@ static const double MOST_EXPONENT = 250.0;
    smaller, and ROUNDING of its terms and of its unit, since terms that should be zeros are not. */
 static const double TOLERANCE = 1e-7, ROUNDING = 1e-11;
 
+/* In a sharp solution it is a share of its terms, and one of its unit. That is smaller for a
+   reduced cost, whose way may have no end, than for the value of a degenerate variable. */
+static const double SHARP = 1e-14, ZERO_VALUE = 1e-13, ZERO_COST = 1e-16;
+
 static const double *column(const flag_lp *lp, FLAG_Dim j)
 {
     return lp->A + j * lp->m;
@@ -107,7 +111,7 @@ static void scale(flag_lp *lp)
 static void allocate(flag_call *call, flag_lp *lp)
 {
     const FLAG_Dim m = lp->m, count = lp->n + m;
-    const size_t bytes = (size_t)(m * lp->n + (2 * GIVEN_COLUMNS + 2) * count + 2 * m + 1) * 8;
+    const size_t bytes = (size_t)(m * lp->n + (2 * GIVEN_COLUMNS + 3) * count + 2 * m + 1) * 8;
     lp->A = flag_heap_allocate(bytes);
     if (lp->A == NULL) {
         flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes of host memory for the problem",
@@ -122,7 +126,8 @@ static void allocate(flag_call *call, flag_lp *lp)
     lp->unit = lp->scaled[GIVEN_UPPER] + count;
     lp->x = lp->unit + count;
     lp->y = lp->x + lp->n;
-    lp->sum = lp->y + m;
+    lp->kept = lp->y + m;
+    lp->sum = lp->kept + count;
     lp->size = lp->sum + m;
 }
 
@@ -193,22 +198,29 @@ void flag_lp_unscale(const flag_lp *lp)
         lp->y[i] *= lp->cost_unit / lp->unit[lp->n + i];
 }
 
-/* A computed number, and the error that it may have. */
+/* A computed sum, with the magnitudes of its terms. */
 typedef struct estimate {
-    double value, error;
+    double value, magnitudes, unit;
 } estimate;
 
-static estimate sum_of(double sum, double magnitudes, double unit)
+static double rounding_of(estimate e)
 {
-    return (estimate){sum, TOLERANCE * fmin(1.0, unit) + ROUNDING * (magnitudes + unit)};
+    return ROUNDING * (e.magnitudes + e.unit);
+}
+
+static double error_of(estimate e, flag_lp_standard standard, double zero)
+{
+    if (standard == LP_SHARP)
+        return SHARP * e.magnitudes + zero * e.unit;
+    return TOLERANCE * fmin(1.0, e.unit) + rounding_of(e);
 }
 
 /* Variable j, once flag_lp_is_feasible has summed the rows. */
 static estimate primal(const flag_lp *lp, FLAG_Dim j)
 {
     if (j < lp->n)
-        return sum_of(lp->x[j], fabs(lp->x[j]), lp->unit[j]);
-    return sum_of(-lp->sum[j - lp->n], lp->size[j - lp->n], lp->unit[j]);
+        return (estimate){lp->x[j], fabs(lp->x[j]), lp->unit[j]};
+    return (estimate){-lp->sum[j - lp->n], lp->size[j - lp->n], lp->unit[j]};
 }
 
 static estimate reduced_cost(const flag_lp *lp, FLAG_Dim j)
@@ -219,10 +231,10 @@ static estimate reduced_cost(const flag_lp *lp, FLAG_Dim j)
         sum -= column(lp, j)[i] * lp->y[i];
         magnitudes += fabs(column(lp, j)[i] * lp->y[i]);
     }
-    return sum_of(sum, magnitudes, lp->cost_unit / lp->unit[j]);
+    return (estimate){sum, magnitudes, lp->cost_unit / lp->unit[j]};
 }
 
-bool flag_lp_is_feasible(const flag_lp *lp)
+bool flag_lp_is_feasible(const flag_lp *lp, flag_lp_standard standard)
 {
     for (FLAG_Dim i = 0; i < lp->m; i++)
         lp->sum[i] = lp->size[i] = 0.0;
@@ -233,25 +245,40 @@ bool flag_lp_is_feasible(const flag_lp *lp)
         }
     for (FLAG_Dim j = 0; j < lp->n + lp->m; j++) {
         const estimate z = primal(lp, j);
-        if (!isfinite(z.error) || z.value < lp->given[GIVEN_LOWER][j] - z.error ||
-            z.value > lp->given[GIVEN_UPPER][j] + z.error)
+        const double error = error_of(z, standard, ZERO_VALUE);
+        if (!isfinite(error) || z.value < lp->given[GIVEN_LOWER][j] - error ||
+            z.value > lp->given[GIVEN_UPPER][j] + error)
             return false;
     }
     return true;
 }
 
-bool flag_lp_is_optimal(const flag_lp *lp)
+/* How far the objective may lie from the bound that y puts on it. */
+static double allowed_gap(const flag_lp *lp)
 {
-    if (!flag_lp_is_feasible(lp))
+    double terms = fmin(1.0, lp->cost_unit);
+    for (FLAG_Dim j = 0; j < lp->n; j++)
+        terms += fabs(lp->given[GIVEN_COST][j] * lp->x[j]);
+    return TOLERANCE * terms + SHARP * lp->cost_unit * (1.0 + flag_lp_sensitivity(lp));
+}
+
+/* A gentle slope counts with the length of its way, and a slight violation with its price. */
+bool flag_lp_is_optimal(const flag_lp *lp, flag_lp_standard standard)
+{
+    if (!flag_lp_is_feasible(lp, standard))
         return false;
+    double gap = 0.0;
     for (FLAG_Dim j = 0; j < lp->n + lp->m; j++) {
         const estimate z = primal(lp, j), d = reduced_cost(lp, j);
         const double room = d.value > 0.0 ? z.value - lp->given[GIVEN_LOWER][j]
                                           : lp->given[GIVEN_UPPER][j] - z.value;
-        if (!isfinite(d.error) || (fabs(d.value) > d.error && room > z.error))
+        if (!isfinite(d.magnitudes) || (fabs(d.value) > error_of(d, standard, ZERO_COST) &&
+                                        room > error_of(z, standard, ZERO_VALUE)))
             return false;
+        if (fabs(d.value) > rounding_of(d))
+            gap += fabs(d.value * room);
     }
-    return true;
+    return gap <= allowed_gap(lp);
 }
 
 double flag_lp_sensitivity(const flag_lp *lp)

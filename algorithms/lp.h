@@ -18,7 +18,8 @@ typedef struct flag_lp {
        cost_unit. Scaled, A(i, j) is A(i, j) unit[j] / unit[n + i]. */
     double *unit, cost_unit;
 
-    double *x, *y;      /* a solution */
+    double *x, *y;      /* a solution; y follows x */
+    double *kept;       /* room for a copy of both */
     double *sum, *size; /* scratch, for each row */
 } flag_lp;
 
@@ -33,9 +34,14 @@ bool flag_lp_has_crossed_bounds(const flag_lp *lp);
 /* Turns x and y from the scaled problem's into the caller's, with x within its bounds. */
 void flag_lp_unscale(const flag_lp *lp);
 
-/* Whether x is feasible, and whether y then proves it optimal, in the caller's problem. */
-bool flag_lp_is_feasible(const flag_lp *lp);
-bool flag_lp_is_optimal(const flag_lp *lp);
+/* How far a row may miss its bounds, and a reduced cost its sign: by the tolerances that the caller
+   is promised, or by rounding errors alone. */
+typedef enum flag_lp_standard { LP_TOLERABLE, LP_SHARP } flag_lp_standard;
+
+/* Whether x is feasible, and whether y then proves it optimal, in the caller's problem. The proof
+   includes that all the misses together do not move the objective. */
+bool flag_lp_is_feasible(const flag_lp *lp, flag_lp_standard standard);
+bool flag_lp_is_optimal(const flag_lp *lp, flag_lp_standard standard);
 
 /* After one of those two: how far the scaled objective that y prices could move if each row moved
    by the size of its terms. */

@@ -10,7 +10,8 @@
 #include "tableau.h"
 
 /* For bounds and reduced costs of the scaled problem. It shrinks if the caller's problem needs. */
-static const double FIRST_TOLERANCE = 1e-9, FINE_TOLERANCE = 1e-13, TIGHTENING = 1e-2;
+static const double FIRST_TOLERANCE = 1e-9, FINE_TOLERANCE = 1e-13, FINEST_TOLERANCE = 1e-15;
+static const double PRIMAL_TIGHTENING = 1e-2, DUAL_TIGHTENING = 1e-3;
 
 /* A pivot this small beside its edge is taken only if no other edge leads down. */
 static const double SMALL_PIVOT = 1e-7;
@@ -45,6 +46,7 @@ typedef struct solver {
     bool postponed, desperate; /* a small pivot was passed over; any pivot will do */
     bool refused;              /* an edge led down to a singular basis */
 
+    bool has_kept; /* an optimum within the tolerances, in case no sharper one is reached */
     bool done;
     FLAG_Simplex_outcome outcome;
 } solver;
@@ -98,20 +100,44 @@ static void confirm(solver *s)
     s->desperate = s->refused = false;
 }
 
-static void tighten(solver *s)
+static size_t solution_bytes(const solver *s)
 {
-    if (++s->tightenings > MOST_TIGHTENINGS)
+    return (size_t)(s->lp->n + s->lp->m) * sizeof *s->lp->x;
+}
+
+static bool holds(const solver *s, bool is_ray, flag_lp_standard standard)
+{
+    return (is_ray ? flag_lp_is_feasible : flag_lp_is_optimal)(s->lp, standard);
+}
+
+/* Phase 2 can go no further. What the tolerances hide can be worth much, so they shrink until only
+   rounding errors are left, or as far as they can. */
+static void judge_point(solver *s, bool is_ray)
+{
+    flag_simplex_op *op = &s->tableau.op;
+    const bool is_tolerable = holds(s, is_ray, LP_TOLERABLE);
+    if (is_tolerable && !is_ray) {
+        memcpy(s->lp->kept, s->lp->x, solution_bytes(s));
+        s->has_kept = true;
+    }
+    if (s->tightenings < MOST_TIGHTENINGS && !(is_tolerable && holds(s, is_ray, LP_SHARP))) {
+        s->tightenings++;
+        if (!is_tolerable || !flag_lp_is_feasible(s->lp, LP_SHARP))
+            op->primal_tolerance *= PRIMAL_TIGHTENING;
+        op->dual_tolerance = fmax(op->dual_tolerance * DUAL_TIGHTENING, FINEST_TOLERANCE);
+        confirm(s);
+    } else if (is_tolerable) {
+        finish(s, is_ray ? FLAG_SIMPLEX_UNBOUNDED : FLAG_SIMPLEX_OPTIMAL);
+    } else {
         finish(s, FLAG_SIMPLEX_INACCURATE);
-    s->tableau.op.primal_tolerance *= TIGHTENING;
-    s->tableau.op.dual_tolerance = fmax(s->tableau.op.dual_tolerance * TIGHTENING, FINE_TOLERANCE);
-    confirm(s);
+    }
 }
 
 /* Phase 1 can go no further. Violations that the caller's problem does not show are tolerated. */
 static void judge_violation(solver *s, const flag_simplex_decision *d)
 {
     flag_simplex_op *op = &s->tableau.op;
-    const bool is_feasible = flag_lp_is_feasible(s->lp);
+    const bool is_feasible = flag_lp_is_feasible(s->lp, LP_TOLERABLE);
     const double violation = d->violation / flag_lp_sensitivity(s->lp);
     if (op->dual_tolerance > FINE_TOLERANCE) {
         op->dual_tolerance = FINE_TOLERANCE; /* a gentle edge may be a long one */
@@ -143,10 +169,8 @@ static void conclude(solver *s, const flag_simplex_decision *d)
         flag_tableau_read(&s->tableau, s->lp);
         if (in_phase_1(s, d))
             judge_violation(s, d);
-        else if (is_ray ? flag_lp_is_feasible(s->lp) : flag_lp_is_optimal(s->lp))
-            finish(s, is_ray ? FLAG_SIMPLEX_UNBOUNDED : FLAG_SIMPLEX_OPTIMAL);
         else
-            tighten(s);
+            judge_point(s, is_ray);
     }
 }
 
@@ -179,6 +203,11 @@ static void solve(flag_call *call, solver *s)
         iterate(s);
     flag_tableau_read(t, s->lp);
     flag_tableau_close(t);
+    const bool gave_up = s->outcome == FLAG_SIMPLEX_INACCURATE || s->outcome == FLAG_SIMPLEX_LIMIT;
+    if (gave_up && s->has_kept) {
+        memcpy(s->lp->x, s->lp->kept, solution_bytes(s));
+        s->outcome = FLAG_SIMPLEX_OPTIMAL;
+    }
     if (s->outcome != FLAG_SIMPLEX_OPTIMAL)
         memset(s->lp->y, 0, (size_t)s->lp->m * sizeof *s->lp->y);
 }

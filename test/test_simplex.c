@@ -142,6 +142,29 @@ TEST(the_examples_of_beale_and_kuhn_do_not_cycle)
           FLAG_SIMPLEX_OPTIMAL, -2);
 }
 
+/* Hall and McKinnon's example, in which steepest edges lead round a cycle of six steps. Their third
+   row makes some edges long. Scaling would undo that, so here it is repeated, and the last row and
+   the fixed columns of ones pin the other scales. */
+TEST(a_cycle_of_steepest_edges_is_broken)
+{
+    const FLAG_Dim m = 563, n = 44;
+    const dense rows = MATRIX(4, 4, 0.4, 0.2, -1.4, -0.2, -1.95, -0.35, 1.95, 0.1, 0, -0.25, 1.95,
+                              0.1, 0, 0, 0, 0.25);
+    problem p = zero_problem(m, n);
+    p.A = filled(m, n, 1);
+    for (FLAG_Dim i = 0; i < m; i++) {
+        assign(window(p.A, i, 0, 1, 4), window(rows, i < 2 ? i : 2 + (i == m - 1), 0, 1, 4));
+        set_bounds(p.rows, i, -INF, i < 2 ? 0 : INF);
+    }
+    assign(window(p.c, 0, 0, 4, 1), MATRIX(4, 1, -1, -1.75, 12.25, 0.5));
+    assign(window(p.bounds, 0, 1, 4, 1), filled(4, 1, 1));
+
+    answer a;
+    assert_success(try_to_solve(p, 60, &a));
+    assert_that(a.outcome == FLAG_SIMPLEX_OPTIMAL && is_near(a.objective, -1.25));
+    assert_that(a.iterations > 12); /* or the cycle was never entered */
+}
+
 /* The largest reduced cost would visit all 2^n vertices. */
 TEST(the_cube_of_klee_and_minty_takes_few_steps)
 {
@@ -320,6 +343,90 @@ TEST(a_fit_in_powers_does_not_cycle_between_the_phases)
     assert_that(a.outcome == FLAG_SIMPLEX_OPTIMAL && is_near(a.objective, objective));
 }
 
+/* ---- Poor scaling ---- */
+
+/* The prices are huge here, so a sum for the dual objective would be mostly rounding errors. */
+static void check_exactly(problem p)
+{
+    double objective;
+    answer a;
+    assert_success(try_to_solve(p, FLAG_SIMPLEX_DEFAULT_LIMIT, &a));
+    assert_int_equal(a.outcome, solve_exactly(p, &objective));
+    assert_that(a.outcome != FLAG_SIMPLEX_OPTIMAL || is_near(a.objective, objective));
+    check_feasible(p, a.x);
+}
+
+/* Each has a vertex with a reduced cost that is within the first tolerance, and of the wrong sign.
+ */
+TEST(a_gentle_slope_is_followed_to_its_end)
+{
+    check_exactly(
+        (problem){MATRIX(4, 3, 0.0019, 0, 0, 0, 2784, -8.4e-5, 0, 0, -28.76, 0.00033, 0, 0.0058),
+                  MATRIX(3, 1, -0.0018, -9.8e-5, -0.1565),
+                  MATRIX(4, 2, -344, INF, 22.66, INF, 102060.75, 102061.8, -INF, 1166),
+                  MATRIX(3, 2, -INF, 404, -INF, 8, -3548.72, -3548.69)});
+    check_exactly((problem){MATRIX(1, 3, 0x1p-10, -0x1p-14, 786432),
+                            MATRIX(3, 1, -196608, 0x1p-9, -0x3p-14), MATRIX(1, 2, 786430, INF),
+                            MATRIX(3, 2, 0, 1, -2, -1, -2, INF)});
+}
+
+/* Each has a better vertex that is infeasible by less than the first tolerance. */
+TEST(a_slight_violation_buys_nothing)
+{
+    check_exactly(
+        (problem){MATRIX(4, 2, 24576, -393216, -73728, 1179648, -0x1p-11, 0x1p-7, 8192, -0x3p-12),
+                  MATRIX(2, 1, 0x1p-9, 12288),
+                  MATRIX(4, 2, -49153, -49149, 147455, 147459, -1, 3, -16385, -16384),
+                  MATRIX(2, 2, -2, -2, -3, 0)});
+    check_exactly((problem){MATRIX(3, 4, 0, 0x1p-17, 4096, 0, 0, -524288, 0, 0, 0, 0, -393216, 0),
+                            MATRIX(4, 1, 0.75, -131072, -0x1p-18, 0),
+                            MATRIX(3, 2, -4096, -4096, -3, 3, 393216, 393216),
+                            MATRIX(4, 2, 1, 2, 0, 3, -4, -1, -2, 1)});
+}
+
+/* Returns whether there is a verdict, which must be the right one. */
+static bool decides_rough(uint64_t seed, int64_t most, double decades)
+{
+    describe_case("seed %d", (int)seed);
+    chance_seed(seed);
+    const FLAG_Dim m = chance_between(1, most), n = chance_between(1, most);
+    const problem p = rough_problem(m, n, seed % 3 == 0, decades);
+    answer a;
+    assert_success(try_to_solve(p, FLAG_SIMPLEX_DEFAULT_LIMIT, &a));
+    double objective;
+    const FLAG_Simplex_outcome outcome = solve_exactly(p, &objective);
+    assert_that(a.outcome == outcome || a.outcome == FLAG_SIMPLEX_INACCURATE);
+    assert_that(a.outcome != FLAG_SIMPLEX_OPTIMAL || is_near(a.objective, objective));
+    scratch_release();
+    return a.outcome == outcome;
+}
+
+TEST(rough_problems_end_as_in_exact_arithmetic)
+{
+    enum { CASES = 300 };
+    int verdicts = 0;
+    for (uint64_t seed = 0; seed < CASES; seed++)
+        verdicts += decides_rough(seed, 8, 4);
+    assert_that(verdicts >= CASES - 3);
+}
+
+/* Every vertex that the method reaches here has a violation whose price shows in the objective. */
+TEST(a_gap_to_the_dual_bound_is_no_optimum)
+{
+    decides_rough(7004, 4, 6);
+}
+
+TEST(an_optimum_is_kept_if_it_cannot_be_sharpened)
+{
+    const problem p = {filled(0, 2, 0), MATRIX(2, 1, 1, -3e-12), filled(0, 2, 0),
+                       MATRIX(2, 2, 0, 1, 0, 1)};
+    for (FLAG_Dim limit = 0; limit <= 1; limit++) {
+        answer a;
+        assert_success(try_to_solve(p, limit, &a));
+        assert_that(a.outcome == FLAG_SIMPLEX_OPTIMAL && get(a.x, 1, 0) == (double)limit);
+    }
+}
+
 /* ---- Netlib ---- */
 
 /* With wrong weights the edges are not the steepest, and only the count of steps shows it. */
@@ -357,6 +464,7 @@ int main(int argc, char **argv)
         library_test(a_textbook_problem_gives_its_primal_and_dual_values),
         library_test(the_limit_stops_at_a_feasible_point),
         library_test(the_examples_of_beale_and_kuhn_do_not_cycle),
+        library_test(a_cycle_of_steepest_edges_is_broken),
         library_test(the_cube_of_klee_and_minty_takes_few_steps),
         library_test(problems_without_rows_or_columns_are_solved),
         library_test(crossed_bounds_are_infeasible),
@@ -367,6 +475,11 @@ int main(int argc, char **argv)
         library_test(random_problems_end_as_in_glpk),
         library_test(the_tip_of_a_cone_is_left_or_proved_optimal),
         library_test(a_fit_in_powers_does_not_cycle_between_the_phases),
+        library_test(a_gentle_slope_is_followed_to_its_end),
+        library_test(a_slight_violation_buys_nothing),
+        library_test(rough_problems_end_as_in_exact_arithmetic),
+        library_test(a_gap_to_the_dual_bound_is_no_optimum),
+        library_test(an_optimum_is_kept_if_it_cannot_be_sharpened),
         library_test(netlib_problems_are_solved_in_any_order),
         library_test(so_are_the_large_ones),
     };
