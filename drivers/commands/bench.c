@@ -108,7 +108,9 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
     const double floor = targets ? bench->floor : NAN, goal = targets ? bench->goal : NAN;
     const char *reached = peer ? target_reached(ratio, floor, goal)
                                : target_reached(passed ? -flag_ms : NAN, -floor, -goal);
-    const FLAG_Dim rows = bench->operation->banded ? 3 * bench->k + 1 : bench->m;
+    const FLAG_Dim rows = bench->operation->banded
+                              ? 3 * bench->k + 1
+                              : bench->m * FLAG_Obj_member_count(flag->contender.problem->A);
     const double bytes = (double)(rows * bench->n) * (double)FLAG_Obj_datatype_size(bench->type);
     const double allowed = (allowed_share + (bench->m > bench->n)) * bytes + allowed_bytes;
 
@@ -140,7 +142,8 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
 static bool run_case(Report *report, const BenchCase *bench, bool quick)
 {
     progress("%s, warming up", bench->name);
-    const Shape shape = {bench->m, bench->n, bench->k, bench->k};
+    const Shape shape = {bench->m, bench->n, bench->k, bench->k,
+                         bench->operation->banded ? 0 : bench->k};
     Problem problem = problem_create_random(bench->operation, bench->type, shape);
     problem.uplo = bench->uplo;
     problem.nb = bench->nb;

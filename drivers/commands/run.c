@@ -27,6 +27,7 @@ enum {
     KL,
     KU,
     STORAGE,
+    BATCH,
     NB,
     THREADS,
     UPDATES,
@@ -62,10 +63,12 @@ static void parse_variant(List *list, const char *option, const char *item, cons
 {
     const Sweep *sweep = context;
     const int before = list->count;
+    const bool skips = sweep->batched && strcmp(item, "all") == 0;
     if (strcmp(item, default_variant.name) == 0)
         list_append(list, option, DEFAULT_VARIANT);
     for (int k = 0; variants[k].name; k++)
         if (operation_has(sweep->operation, &variants[k]) &&
+            (!skips || variant_takes_batches(&variants[k])) &&
             is_named(&variants[k], item, sweep->unblocked ? VARIANT_unb : VARIANT_blk))
             list_append(list, option, k);
     if (list->count == before && strcmp(item, "all") != 0)
@@ -77,6 +80,10 @@ static void parse_sizes(Sweep *sweep, const char *const *option)
 {
     const char *n = problem_default_size(), *nb = problem_default_block_size();
     const char *width = problem_default_width();
+    if (option[BATCH]) {
+        n = "32";
+        nb = "8";
+    }
     if (option[STEPS]) {
         n = sweep->unblocked ? "4" : "9";
         width = sweep->unblocked ? "1" : "3";
@@ -88,6 +95,8 @@ static void parse_sizes(Sweep *sweep, const char *const *option)
         refuse("--input gives the widths, so leave out --kl and --ku");
 
     sweep->shapes = shapes_parse(sweep->operation, option[M], option[N], option[KL], option[KU]);
+    if (option[BATCH])
+        sweep->shapes.members = list_of_numbers("--batch", option[BATCH], 1);
     shapes_complete(&sweep->shapes, sweep->operation, n, width);
     sweep->block_sizes = list_of_numbers("--nb", given_or(option[NB], nb), 1);
 }
@@ -151,9 +160,24 @@ static void parse_lookahead(Sweep *sweep, const char *const *option)
                    option[STEPS] ? "--steps" : "--breakdown");
 }
 
+static void check_batch(const Sweep *sweep, const char *const *option)
+{
+    if (!sweep->operation->batch_residual)
+        refuse("--batch is for chol, lu, lu-nopiv, qr and lstsq");
+    if (option[INPUT] || option[RAW])
+        refuse("--batch does not go with %s", option[INPUT] ? "--input" : "--raw");
+    for (int k = 0; k < sweep->strategies.count; k++)
+        if (sweep->strategies.value[k] != FLAG_STRATEGY_DEVICE)
+            refuse("the leaves of a batch run on the device, so leave out --diag");
+    for (int k = 0; k < sweep->variants.count; k++)
+        if (!variant_takes_batches(sweep_variant(sweep, k)))
+            refuse("%s is for one tall matrix, and takes no batch", sweep_variant(sweep, k)->name);
+}
+
 static void parse_options(Sweep *sweep, const char *const *option)
 {
     sweep->unblocked = option[UNBLOCKED];
+    sweep->batched = option[BATCH];
     sweep->input = option[INPUT];
     sweep->keeps_type = !option[TYPE];
     sweep->transfers = option[TRANSFERS];
@@ -172,9 +196,10 @@ static void parse_options(Sweep *sweep, const char *const *option)
     if (sweep->compare && !sweep->operation->dense)
         refuse("--compare is for band-lu and band-chol");
 
-    const char *strategies = option[RAW]                                           ? "imp2"
-                             : option[STEPS] || option[THREADS] || option[COMPARE] ? "device"
-                                                                                   : "all";
+    const char *strategies = option[RAW] ? "imp2"
+                             : option[STEPS] || option[THREADS] || option[COMPARE] || option[BATCH]
+                                 ? "device"
+                                 : "all";
     const char *kernels = given_or(option[KERNELS], option[RAW] ? "cublas" : "auto");
     parse_variants(sweep, option);
     sweep->strategies =
@@ -183,6 +208,8 @@ static void parse_options(Sweep *sweep, const char *const *option)
     sweep->storages =
         list_of_choices("--storage", given_or(option[STORAGE], "band"), storage_names);
     sweep->uplos = list_of_choices("--uplo", given_or(option[UPLO], "lower"), uplo_names);
+    if (option[BATCH])
+        check_batch(sweep, option);
     parse_sizes(sweep, option);
     if (option[THREADS])
         parse_threads(sweep, option[THREADS]);
@@ -282,6 +309,7 @@ const Command run_command = {
         "  flag run qr -n 1024 --threads 32x32,128x8,512x2 --plot threads.svg\n"
         "  flag run band-lu --diag device -n 4000 --kl 8,64 --ku 8 --storage band,full\n"
         "  flag run band-lu --compare --type s -n 1024 --kl 16,64,256 --plot band.svg\n"
+        "  flag run lu --batch 1000 -n 8,32,128 --variant default --peer\n"
         "  flag run chol --input A.mtx --nb 64,128\n"
         "  flag run chol --variant 3 --steps\n"
         "  flag run chol --variant 3 --diag imp1,imp2,device --breakdown --trace chol.json\n"
@@ -303,6 +331,7 @@ const Command run_command = {
             [KL] = {"kl", 0, "SIZES", "a band's lower widths (256 on a GPU, 64 on the host)"},
             [KU] = {"ku", 0, "SIZES", "its upper widths (the same as the lower)"},
             [STORAGE] = {"storage", 0, "LIST", "where it is factored: band, full (band)"},
+            [BATCH] = {"batch", 0, "COUNT", "so many matrices at once (then -n 32, --nb 8)"},
             [NB] = {"nb", 0, "SIZES", "block sizes (256 on a GPU, 128 on the host)"},
             [THREADS] = {"threads", 0, "LIST",
                          "thread blocks of qr's variant streams, such as 128x8"},

@@ -5,25 +5,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "batch.h"
 #include "matrix.h"
 
 /* From the program's folder, in the build tree and once installed. */
 static const char plugin_path[] = "../lib/flag/peers-cuda.so";
 
-static const Peer *const *load_cuda_peers(void)
+static const Peer *const *load_cuda_peers(const char *table)
 {
     char *path = program_relative_path(plugin_path);
     void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     free(path);
-    const Peer *const *peers = plugin ? dlsym(plugin, "cuda_peers") : NULL;
+    const Peer *const *peers = plugin ? dlsym(plugin, table) : NULL;
     if (!peers)
         refuse("cannot load the GPU peers, which need cuSOLVER: %s", dlerror());
     return peers;
 }
 
-static const Peer *const *backend_peers(void)
+static const Peer *const *backend_peers(const Problem *problem)
 {
-    return FLAG_Get_backend() == FLAG_BACKEND_CUDA ? load_cuda_peers() : lapack_peers;
+    if (FLAG_Get_backend() != FLAG_BACKEND_CUDA)
+        return lapack_peers;
+    return load_cuda_peers(FLAG_Obj_is_batch(problem->A) ? "cuda_batch_peers" : "cuda_peers");
 }
 
 static const Peer *find_peer(const Peer *const *peers, const Operation *operation,
@@ -164,7 +167,11 @@ double contender_trace(Contender *contender)
 
 double contender_residual(const Contender *contender)
 {
-    return contender->failed ? NAN : contender->operation->residual(contender->problem);
+    if (contender->failed)
+        return NAN;
+    return FLAG_Obj_is_batch(contender->problem->A)
+               ? batch_residual(contender->operation, contender->problem)
+               : contender->operation->residual(contender->problem);
 }
 
 /* ---- Peers ---- */
@@ -221,7 +228,7 @@ static int find_best_band_form(const Contender *contender)
     const double steps = fmin(enough_steps, enough_flops / (operation->step_flops(kl, filled) + 1));
     const double n = fmax(steps, 1.5 * filled);
     const Shape shorter = {(FLAG_Dim)fmin(n, (double)shape.m), (FLAG_Dim)fmin(n, (double)shape.n),
-                           shape.kl, shape.ku};
+                           shape.kl, shape.ku, 0};
 
     Problem problem =
         problem_create_random(operation, FLAG_Obj_datatype(contender->problem->A), shorter);
@@ -250,14 +257,14 @@ Contender contender_of_lapack(const Operation *operation, const Problem *problem
 
 Contender contender_of_peer(const Operation *operation, const Problem *problem)
 {
-    return open_best(operation->banded ? lapack_peers : backend_peers(), operation, problem);
+    return open_best(operation->banded ? lapack_peers : backend_peers(problem), operation, problem);
 }
 
 Contender contender_of_raw_calls(const Operation *operation, const Problem *problem,
                                  const Variant *variant)
 {
     Contender contender =
-        open_peer(find_peer(backend_peers(), operation, variant), operation, problem);
+        open_peer(find_peer(backend_peers(problem), operation, variant), operation, problem);
     contender.variant = variant;
     return contender;
 }

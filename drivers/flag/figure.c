@@ -24,6 +24,7 @@ const char *const figure_numbers[] = {"gflops",
                                       "update_seconds",
                                       "kl",
                                       "ku",
+                                      "batch",
                                       NULL};
 const char *const figure_words[] = {"op",   "variant", "peer",    "diag",    "type", "uplo",
                                     "case", "device",  "threads", "storage", "code", NULL};

@@ -28,7 +28,7 @@ FLAG_Dim case_steps(const Case *where)
 
 Shape case_shape(const Case *where)
 {
-    return (Shape){where->m, where->n, where->kl, where->ku};
+    return (Shape){where->m, where->n, where->kl, where->ku, 0};
 }
 
 FLAG_Dim case_last_row(const Case *where, FLAG_Dim j)

@@ -13,6 +13,7 @@ typedef enum Trait {
     TYPE,
     UPLO,
     ROWS,
+    BATCH,
     STORAGE,
     OTHER_WIDTH,
     TRANSFERS,
@@ -72,6 +73,9 @@ static void describe(const json_t *row, Trait trait, Label words)
     words[0] = '\0';
     if (keys[trait])
         label_append(words, "", word(row, keys[trait]));
+    else if (trait == BATCH && json_number_value(json_object_get(row, "batch")) > 0)
+        snprintf(words, LABEL_BYTES, "batch of %.0f",
+                 json_number_value(json_object_get(row, "batch")));
     else if (trait == VARIANT)
         name_variant(row, words);
     else if (trait == RAW && is_variant(row))

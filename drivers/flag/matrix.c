@@ -24,17 +24,22 @@ FLAG_Obj matrix_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 
 FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded)
 {
-    if (!banded)
-        return matrix_create(type, shape.m, shape.n);
     FLAG_Obj A;
-    require(FLAG_Obj_create_band(type, shape.m, shape.n, shape.kl, shape.ku, &A));
+    require(banded ? FLAG_Obj_create_band(type, shape.m, shape.n, shape.kl, shape.ku, &A)
+            : shape.members > 0 ? FLAG_Obj_create_batch(type, shape.m, shape.n, shape.members, &A)
+                                : FLAG_Obj_create(type, shape.m, shape.n, &A));
     return A;
+}
+
+FLAG_Obj matrix_create_beside(FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    return matrix_create_shaped(type, (Shape){m, n, .members = matrix_shape(A).members}, false);
 }
 
 Shape matrix_shape(FLAG_Obj A)
 {
     return (Shape){FLAG_Obj_length(A), FLAG_Obj_width(A), FLAG_Obj_lower_width(A),
-                   FLAG_Obj_upper_width(A)};
+                   FLAG_Obj_upper_width(A), FLAG_Obj_is_batch(A) ? FLAG_Obj_member_count(A) : 0};
 }
 
 FLAG_Obj matrix_read_by(FLAG_Error (*read)(const char *path, FLAG_Obj *A), const char *path)
@@ -80,7 +85,7 @@ void matrix_randomize_definite(FLAG_Obj A)
 static size_t count_elements(FLAG_Obj A)
 {
     return (size_t)((FLAG_Obj_is_band(A) ? band_diagonals(A) : FLAG_Obj_length(A)) *
-                    FLAG_Obj_width(A));
+                    FLAG_Obj_width(A) * FLAG_Obj_member_count(A));
 }
 
 void matrix_get(FLAG_Obj A, void *buffer)
@@ -159,7 +164,8 @@ void matrix_randomize_normal(FLAG_Obj A)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const size_t count = count_elements(A);
-    FLAG_Obj U = matrix_create(FLAG_DOUBLE_COMPLEX, FLAG_Obj_length(A), FLAG_Obj_width(A));
+    FLAG_Obj U =
+        matrix_create_beside(A, FLAG_DOUBLE_COMPLEX, FLAG_Obj_length(A), FLAG_Obj_width(A));
     matrix_randomize(U);
     double complex *uniform = matrix_download(U);
     void *normal = allocate(count, FLAG_Obj_datatype_size(type));

@@ -10,6 +10,10 @@ extern const Choice type_names[], uplo_names[];
 
 FLAG_Obj matrix_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded);
+
+/* A dense matrix, or a batch with as many members if A is one. */
+FLAG_Obj matrix_create_beside(FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
+
 Shape matrix_shape(FLAG_Obj A);
 FLAG_Obj matrix_read(const char *path);
 FLAG_Obj matrix_read_by(FLAG_Error (*read)(const char *path, FLAG_Obj *A), const char *path);

@@ -34,6 +34,12 @@ bool variant_takes_threads(const Variant *variant)
     return variant->kind == VARIANT_unb && variant->function.unb_A_t == FLAG_QR_streams;
 }
 
+bool variant_takes_batches(const Variant *variant)
+{
+    return variant->kind == VARIANT_blk ? variant->function.blk_A_t != FLAG_QR_tsqr
+                                        : variant->function.unb_A_t != FLAG_QR_cholqr;
+}
+
 const Operation *operation_find_for_variant(const char *name)
 {
     const Operation *operation = strcmp(name, REPLACEMENT_NAME) == 0 ? NULL : operation_find(name);
@@ -85,7 +91,7 @@ double operation_flops(const Operation *operation, FLAG_Obj A)
     const double real =
         operation->banded ? band_flops(operation, A)
                           : operation->flops((double)FLAG_Obj_length(A), (double)FLAG_Obj_width(A));
-    return FLAG_Obj_is_complex(A) ? 4 * real : real;
+    return (FLAG_Obj_is_complex(A) ? 4 * real : real) * (double)FLAG_Obj_member_count(A);
 }
 
 const char *problem_default_size(void)
@@ -108,7 +114,8 @@ static void require_room(double elements, FLAG_Datatype type, Shape shape)
 {
     size_t free_bytes = 0;
     require(FLAG_Get_memory(&free_bytes, NULL));
-    const double needed = elements * (double)FLAG_Obj_datatype_size(type);
+    const double needed =
+        elements * (double)FLAG_Obj_datatype_size(type) * fmax((double)shape.members, 1);
     if (needed > (double)free_bytes)
         refuse("to run and check a %lld x %lld problem takes %.0f more bytes, and %zu are free",
                (long long)shape.m, (long long)shape.n, needed, free_bytes);
@@ -126,10 +133,10 @@ static double input_elements(const Operation *operation, Shape shape)
 /* The matrix that is overwritten, and what its check takes. */
 static double work_elements(const Operation *operation, Shape shape)
 {
-    enum { VECTORS = 8 };
+    enum { VECTORS = 8, BATCH_CHECK = 4 };
     const double check = operation->banded ? VECTORS * fmax((double)shape.m, (double)shape.n)
                                            : input_elements(operation, shape);
-    return input_elements(operation, shape) + check;
+    return input_elements(operation, shape) + (shape.members > 0 ? BATCH_CHECK * check : check);
 }
 
 Shape problem_shape(const Problem *problem)
@@ -168,11 +175,11 @@ static Problem create_around(FLAG_Obj input)
     const bool banded = FLAG_Obj_is_band(input);
     Problem problem = {.input = input, .uplo = FLAG_LOWER_TRIANGULAR};
     problem.A = problem.store = matrix_create_shaped(type, shape, banded);
-    problem.scratch = matrix_create(type, banded ? 0 : shape.m, shape.n);
-    problem.p = matrix_create(FLAG_INT, FLAG_Obj_min_dim(input), 1);
-    problem.t = matrix_create(type, FLAG_Obj_min_dim(input), 1);
-    problem.b = matrix_create(type, FLAG_Obj_length(input), 1);
-    problem.x = matrix_create(type, FLAG_Obj_max_dim(input), 1);
+    problem.scratch = matrix_create_beside(input, type, banded ? 0 : shape.m, shape.n);
+    problem.p = matrix_create_beside(input, FLAG_INT, FLAG_Obj_min_dim(input), 1);
+    problem.t = matrix_create_beside(input, type, FLAG_Obj_min_dim(input), 1);
+    problem.b = matrix_create_beside(input, type, FLAG_Obj_length(input), 1);
+    problem.x = matrix_create_beside(input, type, FLAG_Obj_max_dim(input), 1);
     return problem;
 }
 

@@ -60,6 +60,9 @@ typedef struct Operation {
     /* The scaled residual of that result, which it may overwrite. */
     double (*residual)(const Problem *problem);
 
+    /* The worst among the members of a batch, whose result it keeps. NULL unless it takes those. */
+    double (*batch_residual)(const Problem *problem);
+
     /* For users' variants. `flag new` writes the goal and the hints into their comments. */
     const char *operands[MAX_OPERANDS + 1];    /* their names, up to a NULL */
     const char *goal;                          /* NULL if the operation has no variants */
@@ -87,6 +90,8 @@ bool operation_has(const Operation *operation, const Variant *variant);
 
 /* Whether FLAG_Set_thread_block shapes its kernels. */
 bool variant_takes_threads(const Variant *variant);
+
+bool variant_takes_batches(const Variant *variant);
 
 /* Refuses too an operation that takes no variants of the user's. */
 const Operation *operation_find_for_variant(const char *name);

@@ -1,6 +1,6 @@
 /* Peers: other libraries' routines for FLAG's operations. They load on demand, so the program
-   starts without them. Those for the GPU live in a plugin that exports `cuda_peers`. Those for the
-   CPU work on copies in host memory, so they can run beside either backend. */
+   starts without them. Those for the GPU live in a plugin that exports its two tables. Those for
+   the CPU work on copies in host memory, so they can run beside either backend. */
 #ifndef DRIVERS_PEER_H
 #define DRIVERS_PEER_H
 
@@ -39,6 +39,6 @@ typedef struct Peer {
 
 /* Each ends with NULL. */
 extern const Peer *const lapack_peers[];
-extern const Peer *const cuda_peers[];
+extern const Peer *const cuda_peers[], *const cuda_batch_peers[];
 
 #endif

@@ -9,9 +9,11 @@ typedef enum Storage { STORAGE_BAND, STORAGE_FULL } Storage;
 
 typedef struct Shape {
     FLAG_Dim m, n;
-    FLAG_Dim kl, ku; /* for an operation on bands */
+    FLAG_Dim kl, ku;  /* for an operation on bands */
+    FLAG_Dim members; /* of a batch, or 0 */
 } Shape;
 
+/* For a batch, all of its objects are batches. */
 typedef struct Problem {
     FLAG_Obj input;   /* never changed by a run; a band is in band storage */
     FLAG_Obj A;       /* starts each run as a copy of the input, and ends as the result */

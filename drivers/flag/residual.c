@@ -104,8 +104,7 @@ static void subtract_lu(FLAG_Obj F, FLAG_Obj R)
     require(FLAG_Obj_free(&panel));
 }
 
-/* Returns whether the pivots were in range. */
-static bool exchange_rows(FLAG_Trans trans, const FLAG_Obj *p, FLAG_Obj A)
+bool residual_exchange_rows(FLAG_Trans trans, const FLAG_Obj *p, FLAG_Obj A)
 {
     if (p)
         FLAG_Apply_pivots(FLAG_LEFT, trans, *p, A);
@@ -118,7 +117,7 @@ static bool exchange_rows(FLAG_Trans trans, const FLAG_Obj *p, FLAG_Obj A)
 double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p, FLAG_Obj R)
 {
     FLAG_Copy(A, R);
-    if (!exchange_rows(FLAG_NO_TRANSPOSE, p, R))
+    if (!residual_exchange_rows(FLAG_NO_TRANSPOSE, p, R))
         return NAN;
 
     const FLAG_Kernels kernels = use_cublas();
@@ -191,7 +190,7 @@ double residual_of_qr(FLAG_Obj A, FLAG_Obj F, FLAG_Obj t, const FLAG_Obj *p)
     const double skew = scaled_by_order(A, matrix_frobenius(QY), matrix_frobenius(Y));
 
     const FLAG_Obj AX = QY;
-    const bool in_range = exchange_rows(FLAG_TRANSPOSE, p, X);
+    const bool in_range = residual_exchange_rows(FLAG_TRANSPOSE, p, X);
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, A, X, FLAG_ZERO, AX);
     FLAG_Axpy(FLAG_MINUS_ONE, AX, QRX);
     const double error = scaled_by_order(A, matrix_frobenius(QRX), matrix_frobenius(AX));

@@ -18,6 +18,9 @@ double residual_roundoff(FLAG_Obj A);
    well-conditioned problem. */
 double residual_tolerance(FLAG_Obj A);
 
+/* A := op(P) A, unless p is NULL. Returns whether the pivots were in range. */
+bool residual_exchange_rows(FLAG_Trans trans, const FLAG_Obj *p, FLAG_Obj A);
+
 /* |A - L L^H| / (n |A| eps) in the 1-norm, for the lower triangle of L. Zeros the other triangle,
    and overwrites R, which is shaped like A. */
 double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R);

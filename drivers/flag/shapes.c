@@ -40,7 +40,7 @@ static FLAG_Dim choices(const List *list)
 FLAG_Dim shapes_count(const Shapes *shapes)
 {
     return choices(&shapes->columns) * choices(&shapes->rows) * choices(&shapes->lower) *
-           choices(&shapes->upper);
+           choices(&shapes->upper) * choices(&shapes->members);
 }
 
 /* Takes the last digit off *k, a number whose digits are places in the lists. -1 if it is empty. */
@@ -53,7 +53,8 @@ static FLAG_Dim take(const List *list, FLAG_Dim *k)
 
 Shape shapes_at(const Shapes *shapes, FLAG_Dim k)
 {
+    const FLAG_Dim members = take(&shapes->members, &k);
     const FLAG_Dim ku = take(&shapes->upper, &k), kl = take(&shapes->lower, &k);
     const FLAG_Dim m = take(&shapes->rows, &k), n = take(&shapes->columns, &k);
-    return (Shape){m < 0 ? n : m, n, kl, ku < 0 ? kl : ku};
+    return (Shape){m < 0 ? n : m, n, kl, ku < 0 ? kl : ku, members < 0 ? 0 : members};
 }

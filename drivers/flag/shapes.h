@@ -1,4 +1,4 @@
-/* The matrices that the options -m, -n, --kl and --ku ask for. */
+/* The matrices that the options -m, -n, --kl, --ku and --batch ask for. */
 #ifndef DRIVERS_SHAPES_H
 #define DRIVERS_SHAPES_H
 
@@ -6,7 +6,7 @@
 
 /* Without rows the matrices are square, and without upper widths kl = ku. */
 typedef struct Shapes {
-    List rows, columns, lower, upper;
+    List rows, columns, lower, upper, members;
 } Shapes;
 
 /* Any of the options may be NULL. One of a pair stands for both. */

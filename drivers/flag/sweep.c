@@ -29,6 +29,8 @@ static void describe(const json_t *row, Text *title)
                    json_integer_value(json_object_get(row, "kl")),
                    json_integer_value(json_object_get(row, "ku")),
                    json_string_value(json_object_get(row, "storage")));
+    if (json_object_get(row, "batch"))
+        text_print(title, ", batch of %lld", json_integer_value(json_object_get(row, "batch")));
     if (json_is_integer(json_object_get(row, "nb")))
         text_print(title, ", nb = %lld", json_integer_value(json_object_get(row, "nb")));
 }
@@ -210,6 +212,8 @@ static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS
     columns = timing_copy_columns(sweep->operation, usual, columns);
     if (sweep->compare)
         *columns++ = (Column){"code", "code", -11, NULL};
+    if (sweep->shapes.members.count > 0)
+        *columns++ = (Column){"batch", "batch", 7, NULL};
     if (sweep->lookaheads.count > 1)
         *columns++ = (Column){"lookahead", "look-ahead", -10, "no"};
     if (sweep->thread_blocks.count > 0)

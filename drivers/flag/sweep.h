@@ -17,7 +17,7 @@ typedef struct Sweep {
     Shapes shapes;
     const char *input; /* a file that takes the place of random matrices, or NULL */
     bool keeps_type;   /* of that file */
-    bool unblocked, transfers;
+    bool unblocked, batched, transfers;
     bool peer, raw, compare; /* further rows */
     bool steps, breakdown;   /* looks inside each row */
     const char *trace;       /* the file for a timeline, or NULL */

@@ -111,6 +111,8 @@ json_t *timing_row(Contender *contender)
     /* clang-format on */
     if (contender->operation->banded)
         timing_add_band_keys(row, problem_shape(problem), problem_storage(problem));
+    if (FLAG_Obj_is_batch(problem->A))
+        json_object_set_new(row, "batch", json_integer(FLAG_Obj_member_count(problem->A)));
     return row;
 }
 

@@ -53,7 +53,7 @@ static FLAG_Obj frame_band(const Trial *trial, Surroundings surroundings, Proble
 {
     const Case *where = &trial->where;
     const Shape shape = {where->m + MARGIN + MARGIN, where->n + MARGIN + MARGIN, where->kl,
-                         where->ku};
+                         where->ku, 0};
     const FLAG_Obj frame = matrix_create_shaped(where->type, shape, surroundings == NUMBERS);
     problem->A = FLAG_Obj_as_band(FLAG_Obj_view(frame, MARGIN, MARGIN, where->m, where->n),
                                   where->kl, where->ku);

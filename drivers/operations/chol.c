@@ -1,4 +1,5 @@
 /* The Cholesky factorization. */
+#include "batch.h"
 #include "matrix.h"
 #include "operation.h"
 #include "residual.h"
@@ -28,6 +29,7 @@ const Operation chol_operation = {
     .accepts = matrix_is_hermitian,
     .run = run,
     .residual = residual,
+    .batch_residual = batch_residual_of_cholesky,
     .operands = {"A"},
     .goal = "Overwrites the lower triangle of A with L, where A = L L^H.",
     .blocked_hint = "FLAG_Chol_diag(A11) factors the diagonal block.",

@@ -1,6 +1,7 @@
 /* The LU factorization, with partial pivoting and without. */
 #include <math.h>
 
+#include "batch.h"
 #include "matrix.h"
 #include "operation.h"
 #include "residual.h"
@@ -37,6 +38,7 @@ const Operation lu_operation = {
     .accepts = operation_accepts_all,
     .run = run,
     .residual = residual,
+    .batch_residual = batch_residual_of_lu,
     .operands = {"A", "p"},
     .goal = "Overwrites A with L and U, and p with the pivots, where P A = L U.",
     .blocked_hint = "FLAG_LU_piv_panel(AB1, p1) factors the panel, and\n"
@@ -80,6 +82,7 @@ const Operation lu_nopiv_operation = {
     .accepts = operation_accepts_all,
     .run = run_nopiv,
     .residual = residual_nopiv,
+    .batch_residual = batch_residual_of_lu_nopiv,
     .operands = {"A"},
     .goal = "Overwrites A with L and U, where A = L U and L has a unit diagonal.",
     .blocked_hint = "FLAG_LU_nopiv_diag(A11) factors the diagonal block.",

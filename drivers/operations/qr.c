@@ -1,6 +1,7 @@
 /* The QR factorization, without column pivoting and with it, and least squares. */
 #include <math.h>
 
+#include "batch.h"
 #include "matrix.h"
 #include "operation.h"
 #include "residual.h"
@@ -37,6 +38,7 @@ const Operation qr_operation = {
     .accepts = operation_accepts_all,
     .run = run,
     .residual = residual,
+    .batch_residual = batch_residual_of_qr,
     .operands = {"A", "t"},
     .goal = "Overwrites A with R and the reflectors, and t with their scalars, where A = Q R.",
     .blocked_hint = "FLAG_QR_panel(AB1, t1) factors the panel, and\n"
@@ -79,7 +81,7 @@ const Operation qr_piv_operation = {
 static void observe(FLAG_Obj A, FLAG_Obj b)
 {
     const FLAG_Dim n = FLAG_Obj_width(A);
-    FLAG_Obj beta = matrix_create(FLAG_Obj_datatype(A), n, 1);
+    FLAG_Obj beta = matrix_create_beside(A, FLAG_Obj_datatype(A), n, 1);
     matrix_randomize_positive(beta);
     matrix_randomize_normal(b);
     require(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, A, beta,
@@ -95,7 +97,8 @@ static FLAG_Obj solution(const Problem *problem)
 static FLAG_Error run_lstsq(const Variant *variant, const Problem *problem)
 {
     (void)variant;
-    return FLAG_Lstsq(problem->A, problem->b, solution(problem), FLAG_RANK_TOLERANCE, NULL, NULL);
+    return (FLAG_Obj_is_batch(problem->A) ? FLAG_Batch_lstsq : FLAG_Lstsq)(
+        problem->A, problem->b, solution(problem), FLAG_RANK_TOLERANCE, NULL, NULL);
 }
 
 static double residual_lstsq(const Problem *problem)
@@ -116,4 +119,5 @@ const Operation lstsq_operation = {
     .accepts = operation_accepts_all,
     .run = run_lstsq,
     .residual = residual_lstsq,
+    .batch_residual = batch_residual_of_least_squares,
 };

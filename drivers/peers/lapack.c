@@ -40,6 +40,7 @@ typedef struct State {
     char name[16];
     const char *variety; /* follows the name */
     void *routine;
+    const char *(*run)(void *state); /* calls it on one dense matrix */
     int m, n, kl, ku, ld, ldx;
     void *A, *p, *t, *x; /* the problem's operands in host memory */
     bool upper;          /* the half of a Hermitian band that A holds */
@@ -84,7 +85,8 @@ static const char *open_routine(const Problem *problem, const char *routine, FLA
     state->ku = (int)FLAG_Obj_upper_width(A);
     state->ld = ld > 0 ? (int)ld : 1;
     state->ldx = FLAG_Obj_max_dim(A) > 0 ? (int)FLAG_Obj_max_dim(A) : 1;
-    state->A = allocate((size_t)(ld * state->n), FLAG_Obj_datatype_size(FLAG_Obj_datatype(A)));
+    state->A = allocate((size_t)(ld * state->n * FLAG_Obj_member_count(A)),
+                        FLAG_Obj_datatype_size(FLAG_Obj_datatype(A)));
     state->p = matrix_download(problem->p);
     state->t = matrix_download(problem->t);
     state->x = matrix_download(problem->x);
@@ -143,33 +145,57 @@ static bool choose_threads(void *opaque, int form, char name[static PEER_NAME_BY
 
 /* ---- Dense matrices, whose columns are padded as FLAG's are ---- */
 
-static const char *open_dense(const Problem *problem, const char *routine, void **state)
+static const char *open_dense(const Problem *problem, const char *routine,
+                              const char *(*run)(void *state), void **opaque)
 {
-    return open_routine(problem, routine, FLAG_Obj_col_stride(problem->A), state);
+    const char *cause = open_routine(problem, routine, FLAG_Obj_col_stride(problem->A), opaque);
+    ((State *)*opaque)->run = run;
+    return cause;
+}
+
+/* The next member's place in the copy of an object. */
+static void *after(void *member, FLAG_Obj A)
+{
+    return (char *)member + (size_t)(FLAG_Obj_length(A) * FLAG_Obj_width(A)) *
+                                FLAG_Obj_datatype_size(FLAG_Obj_datatype(A));
+}
+
+/* The members of a batch take turns. */
+static const char *run_dense(void *opaque)
+{
+    State member = *(const State *)opaque;
+    const Problem *problem = member.problem;
+    const char *cause = member.run(&member);
+    for (FLAG_Dim k = 1; k < FLAG_Obj_member_count(problem->A) && !cause; k++) {
+        member.A = after(member.A, problem->A);
+        member.p = after(member.p, problem->p);
+        member.t = after(member.t, problem->t);
+        member.x = after(member.x, problem->x);
+        cause = member.run(&member);
+    }
+    return cause;
 }
 
 static void prepare_dense(void *opaque)
 {
     const State *state = opaque;
-    require(FLAG_Copy_object_to_buffer(FLAG_NO_TRANSPOSE, 0, 0, state->problem->A, state->m,
-                                       state->n, state->A, 1, state->ld));
+    if (FLAG_Obj_is_batch(state->problem->A))
+        matrix_get(state->problem->A, state->A);
+    else
+        require(FLAG_Copy_object_to_buffer(FLAG_NO_TRANSPOSE, 0, 0, state->problem->A, state->m,
+                                           state->n, state->A, 1, state->ld));
     get_vectors(state);
 }
 
 static const char *finish_dense(void *opaque)
 {
     const State *state = opaque;
-    require(FLAG_Copy_buffer_to_object(FLAG_NO_TRANSPOSE, state->m, state->n, state->A, 1,
-                                       state->ld, 0, 0, state->problem->A));
+    if (FLAG_Obj_is_batch(state->problem->A))
+        matrix_set(state->problem->A, state->A);
+    else
+        require(FLAG_Copy_buffer_to_object(FLAG_NO_TRANSPOSE, state->m, state->n, state->A, 1,
+                                           state->ld, 0, 0, state->problem->A));
     return set_vectors(opaque);
-}
-
-static const char *potrf_open(const Problem *problem, void **opaque)
-{
-    const char *cause = open_dense(problem, "potrf", opaque);
-    State *state = *opaque;
-    state->variety = problem->uplo == FLAG_LOWER_TRIANGULAR ? " lower" : " upper";
-    return cause;
 }
 
 static const char *potrf_run(void *opaque)
@@ -182,9 +208,12 @@ static const char *potrf_run(void *opaque)
     return info == 0 ? NULL : "the matrix is not positive definite";
 }
 
-static const char *getrf_open(const Problem *problem, void **state)
+static const char *potrf_open(const Problem *problem, void **opaque)
 {
-    return open_dense(problem, "getrf", state);
+    const char *cause = open_dense(problem, "potrf", potrf_run, opaque);
+    State *state = *opaque;
+    state->variety = problem->uplo == FLAG_LOWER_TRIANGULAR ? " lower" : " upper";
+    return cause;
 }
 
 static const char *getrf_run(void *opaque)
@@ -196,12 +225,17 @@ static const char *getrf_run(void *opaque)
     return info == 0 ? NULL : "the matrix is singular";
 }
 
+static const char *getrf_open(const Problem *problem, void **state)
+{
+    return open_dense(problem, "getrf", getrf_run, state);
+}
+
 /* Opens a routine that takes workspace, and runs it once to ask how much. */
 static const char *open_with_workspace(const Problem *problem, const char *routine,
                                        const char *(*run)(void *state), void **opaque)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(problem->A);
-    const char *cause = open_dense(problem, routine, opaque);
+    const char *cause = open_dense(problem, routine, run, opaque);
     if (cause)
         return cause;
 
@@ -354,10 +388,10 @@ static const char *pbtrf_finish(void *opaque)
 
 /* clang-format off */
 static const Peer peers[] = {
-    {"chol",       NULL, potrf_open, choose_threads, potrf_run, close_routine, finish_dense, prepare_dense},
-    {"lu",         NULL, getrf_open, choose_threads, getrf_run, close_routine, finish_dense, prepare_dense},
-    {"qr",         NULL, geqrf_open, choose_threads, geqrf_run, close_routine, finish_dense, prepare_dense},
-    {"lstsq",      NULL, gels_open,  choose_threads, gels_run,  close_routine, finish_dense, prepare_dense},
+    {"chol",       NULL, potrf_open, choose_threads, run_dense, close_routine, finish_dense, prepare_dense},
+    {"lu",         NULL, getrf_open, choose_threads, run_dense, close_routine, finish_dense, prepare_dense},
+    {"qr",         NULL, geqrf_open, choose_threads, run_dense, close_routine, finish_dense, prepare_dense},
+    {"lstsq",      NULL, gels_open,  choose_threads, run_dense, close_routine, finish_dense, prepare_dense},
     {"band-lu",    NULL, gbtrf_open, choose_threads, gbtrf_run, close_routine, gbtrf_finish, prepare_general_band},
     {"band-solve", NULL, gbsv_open,  choose_threads, gbsv_run,  close_routine, set_vectors,  prepare_general_band},
     {"band-chol",  NULL, pbtrf_open, pbtrf_choose,   pbtrf_run, close_routine, pbtrf_finish, pbtrf_prepare},
