@@ -174,6 +174,27 @@ TEST(a_captured_factorization_replays_with_its_true_status)
     }
 }
 
+TEST(a_captured_batch_replays_with_each_members_status)
+{
+    const scene s = set_the_scene();
+    const FLAG_Obj A = scratch_batch(FLAG_DOUBLE, 40, 40, 3);
+    assert_success(FLAG_Set_to_identity(A));
+    assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, A));
+    begin_capture(&s);
+    cudaGraphExec_t chol = end_capture(&s, FLAG_Chol(FLAG_LOWER_TRIANGULAR, A));
+    for (FLAG_Dim bad = 0; bad < 3; bad++) {
+        FLAG_Dim columns[3];
+        assert_success(FLAG_Set_to_identity(A));
+        assert_success(FLAG_Set(FLAG_ZERO, FLAG_Obj_view(FLAG_Obj_member(A, bad), 36, 36, 1, 1)));
+        assert_cuda(cudaGraphLaunch(chol, s.stream));
+        assert_error(FLAG_Sync(), FLAG_ERROR_NOT_POSITIVE_DEFINITE,
+                     scratch_text("column 37 in member %ld", bad));
+        assert_success(FLAG_Batch_status(A, NULL, columns));
+        for (FLAG_Dim k = 0; k < 3; k++)
+            assert_int_equal(columns[k], k == bad ? 37 : 0);
+    }
+}
+
 /* The pivots and the sides of a system with the scene's matrix. */
 typedef struct equations {
     FLAG_Obj p, B, X;
@@ -349,6 +370,7 @@ int main(int argc, char **argv)
         gpu_test(asynchronous_calls_return_while_the_stream_is_busy),
         gpu_test(scalars_on_the_device_are_not_read_back),
         gpu_test(a_captured_factorization_replays_with_its_true_status),
+        gpu_test(a_captured_batch_replays_with_each_members_status),
         gpu_test(an_asynchronous_lu_and_solve_queue_behind_a_slow_kernel),
         gpu_test(a_captured_lu_and_solve_replay_on_new_data),
         gpu_test(an_asynchronous_qr_queues_behind_a_slow_kernel),

@@ -49,8 +49,6 @@ static const Choice kernel_names[] = {{"auto", FLAG_KERNELS_AUTO},
                                       {"portable", FLAG_KERNELS_PORTABLE},
                                       {0}};
 
-static const Choice switch_names[] = {{"on", true}, {"off", false}, {0}};
-
 static bool is_named(const Variant *variant, const char *item, VariantKind kind)
 {
     const char *number = strstr(variant->name, "_var");

@@ -17,6 +17,8 @@ const Choice strategy_names[] = {{"imp1", FLAG_STRATEGY_IMP1},
 
 const Choice storage_names[] = {{"band", STORAGE_BAND}, {"full", STORAGE_FULL}, {0}};
 
+const Choice switch_names[] = {{"on", true}, {"off", false}, {0}};
+
 const Column timing_columns[] = {
     {"op", "op", -8, NULL},
     {"variant", "variant", -8, NULL},

@@ -12,6 +12,9 @@ extern const Choice strategy_names[];
 /* The words band and full. */
 extern const Choice storage_names[];
 
+/* The words on and off. */
+extern const Choice switch_names[];
+
 enum { MAX_COLUMNS = 32 };
 
 /* The text table of these rows. */

@@ -10,8 +10,6 @@
 /* More blocks than this are never fastest, and take long to time. */
 enum { MOST_BLOCKS = 256, NARROWEST = 16 };
 
-static const Choice switch_names[] = {{"on", true}, {"off", false}, {0}};
-
 bool settings_are_equal(Settings a, Settings b)
 {
     return strcmp(a.variant, b.variant) == 0 && a.nb == b.nb && a.strategy == b.strategy &&

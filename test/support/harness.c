@@ -51,6 +51,7 @@ void run_on_gpu(void **state)
 
 int run_test_table(const struct CMUnitTest *tests, size_t count, int argc, char **argv)
 {
+    setenv("FLAG_TUNING", "off", true);
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     const int failures = _cmocka_run_group_tests(argv[0], tests, count, NULL, NULL);
