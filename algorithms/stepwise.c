@@ -26,8 +26,7 @@ typedef struct search {
     FLAG_Dim *chosen, *wanted, *place;
 } search;
 
-/* Zeros for `count` elements and one more. */
-static void *host_array(flag_call *call, FLAG_Dim count, size_t size)
+void *flag_selection_array(flag_call *call, FLAG_Dim count, size_t size)
 {
     const size_t bytes = (size_t)(count + 1) * size;
     void *array = flag_ok(call) ? flag_heap_allocate(bytes) : NULL;
@@ -203,13 +202,13 @@ static void find_path(search *s, FLAG_Stepwise_method method, FLAG_Obj X, FLAG_O
     flag_call *call = s->call;
     FLAG_Stepwise_path *path = s->path;
     const FLAG_Dim n = path->n;
-    path->order = host_array(call, n, sizeof *path->order);
-    path->scales = host_array(call, n, sizeof *path->scales);
-    path->residuals = host_array(call, n, sizeof *path->residuals);
-    s->host_pivots = host_array(call, n, sizeof *s->host_pivots);
-    s->chosen = host_array(call, n, sizeof *s->chosen);
-    s->wanted = host_array(call, n, sizeof *s->wanted);
-    s->place = host_array(call, n, sizeof *s->place);
+    path->order = flag_selection_array(call, n, sizeof *path->order);
+    path->scales = flag_selection_array(call, n, sizeof *path->scales);
+    path->residuals = flag_selection_array(call, n, sizeof *path->residuals);
+    s->host_pivots = flag_selection_array(call, n, sizeof *s->host_pivots);
+    s->chosen = flag_selection_array(call, n, sizeof *s->chosen);
+    s->wanted = flag_selection_array(call, n, sizeof *s->wanted);
+    s->place = flag_selection_array(call, n, sizeof *s->place);
     s->pivots = flag_workspace(call, FLAG_INT, n, 1);
     FLAG_Obj A = flag_workspace(call, FLAG_DOUBLE, FLAG_Obj_length(X), n + 1);
 
@@ -255,7 +254,7 @@ FLAG_Error FLAG_Stepwise(FLAG_Stepwise_method method, FLAG_Obj X, FLAG_Obj y, FL
     const flag_view x = check_problem(&call, X, y, kept, tolerance);
 
     const double size = (double)flag_max(x.m, x.n);
-    search s = {.call = &call, .path = host_array(&call, 0, sizeof *s.path)};
+    search s = {.call = &call, .path = flag_selection_array(&call, 0, sizeof *s.path)};
     s.tolerance = tolerance < 0.0 ? DBL_EPSILON * fmax(USUAL_TOLERANCE, size)
                                   : fmax(tolerance, LEAST_TOLERANCE * DBL_EPSILON);
     if (s.path != NULL) {

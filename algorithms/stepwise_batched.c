@@ -1,25 +1,57 @@
-/* A step of backward elimination that factors every candidate model. */
+/* A step of backward elimination that factors every candidate model, in batches. The candidates
+   must be of one size, so none gains from the zeros of the triangle. */
 #include "selection.h"
 
 #include <math.h>
 
 #include "heap.h"
+#include "object.h"
 #include "readback.h"
 #include "stepwise.h"
 
-/* scores(j) := the part of c that the columns of R other than j miss, with either sign. It is the
-   last element of the triangular factor of those columns and c. */
-static void score_candidates(const flag_selection *s, FLAG_Obj scores)
+/* The members of a batch: enough to fill a GPU, and on the host what its cache holds. */
+static FLAG_Dim group_size(const flag_call *call, FLAG_Dim n)
 {
-    const FLAG_Dim n = FLAG_Obj_width(s->R);
-    FLAG_Obj A = flag_workspace(s->call, FLAG_DOUBLE, n, n);
-    FLAG_Obj t = flag_workspace(s->call, FLAG_DOUBLE, n, 1);
-    for (FLAG_Dim j = 0; j < n && flag_ok(s->call); j++) {
-        FLAG_Copy(s->R, A);
-        FLAG_Copy(FLAG_Obj_view(s->R, 0, n - 1, n, 1), FLAG_Obj_view(A, 0, j, n, 1));
-        FLAG_Copy(s->c, FLAG_Obj_view(A, 0, n - 1, n, 1));
-        FLAG_QR(A, t);
-        FLAG_Copy(FLAG_Obj_view(A, n - 1, n - 1, 1, 1), FLAG_Obj_view(scores, j, 0, 1, 1));
+    enum { GPU_BYTES = 128 << 20, HOST_BYTES = 256 << 10 };
+    const FLAG_Dim bytes = call->context->device.number == DEVICE_HOST ? HOST_BYTES : GPU_BYTES;
+    return flag_min(n, flag_max(1, bytes / flag_type_size(FLAG_DOUBLE) / n / n));
+}
+
+static FLAG_Obj batch_workspace(flag_call *call, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count)
+{
+    if (flag_ok(call))
+        flag_plan_settle(call->context);
+    return flag_wrap(flag_create_batch(call, MEMORY_SCRATCH, FLAG_DOUBLE, m, n, count));
+}
+
+static FLAG_Obj column_of(FLAG_Obj A, FLAG_Dim j)
+{
+    return FLAG_Obj_view(A, 0, j, FLAG_Obj_length(A), 1);
+}
+
+/* Member k of A := the columns of R other than first + k, and then c. The last element of its
+   triangular factor is the part of c that those columns miss, with either sign: their score. */
+static void score_group(const flag_selection *s, FLAG_Dim first, FLAG_Obj A, FLAG_Obj t,
+                        double *scores)
+{
+    const FLAG_Dim last = FLAG_Obj_width(A) - 1;
+    const FLAG_Obj corners = FLAG_Obj_view(A, last, last, 1, 1);
+    FLAG_Copy(s->R, A);
+    for (FLAG_Dim k = 0; k < FLAG_Obj_member_count(A); k++)
+        FLAG_Copy(column_of(s->R, last), column_of(FLAG_Obj_member(A, k), first + k));
+    FLAG_Copy(s->c, column_of(A, last));
+    FLAG_QR(A, t);
+    if (flag_catch_up(s->call))
+        s->call->error = FLAG_get_from_Obj(&corners, scores + first);
+}
+
+static void score_candidates(const flag_selection *s, FLAG_Dim n, double *scores)
+{
+    const FLAG_Dim group = group_size(s->call, n);
+    FLAG_Obj A = batch_workspace(s->call, n, n, group), t = batch_workspace(s->call, n, 1, group);
+    for (FLAG_Dim first = 0; first < n && flag_ok(s->call); first += group) {
+        const FLAG_Dim count = flag_min(group, n - first);
+        score_group(s, first, FLAG_Obj_members(A, 0, count), FLAG_Obj_members(t, 0, count), scores);
     }
     flag_workspace_free(&t);
     flag_workspace_free(&A);
@@ -39,11 +71,12 @@ static FLAG_Dim weakest(const double *scores, FLAG_Dim n, double noise)
 
 FLAG_Dim flag_eliminate_by_batch(const flag_selection *s)
 {
-    FLAG_Obj scores = flag_workspace(s->call, FLAG_DOUBLE, FLAG_Obj_width(s->R), 1);
-    score_candidates(s, scores);
-    const flag_view host = flag_read_back(s->call, flag_resolve(s->call, "workspace", scores));
-    s->chosen[0] = weakest(host.data, host.m, s->noise);
-    flag_heap_release(host.data);
-    flag_workspace_free(&scores);
+    const FLAG_Dim n = FLAG_Obj_width(s->R);
+    double *scores = flag_selection_array(s->call, n, sizeof *scores);
+    if (scores == NULL)
+        return 0;
+    score_candidates(s, n, scores);
+    s->chosen[0] = weakest(scores, n, s->noise);
+    flag_heap_release(scores);
     return flag_ok(s->call) ? 1 : 0;
 }

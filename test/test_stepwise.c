@@ -235,9 +235,10 @@ static void assert_variants_agree(sample s)
                     1e-9 * FLAG_Stepwise_rss(update, size));
 }
 
+/* On the host the first steps have several groups of candidates. */
 TEST(the_update_and_the_batched_qr_agree)
 {
-    assert_variants_agree(random_sample(100, 36));
+    assert_variants_agree(random_sample(100, 44));
 
     const sample powers = random_sample(60, 9);
     for (FLAG_Dim j = 2; j < powers.n; j++)
@@ -459,6 +460,10 @@ TEST(bad_problems_are_refused)
     assert_error(FLAG_Stepwise(any, X, operand(4, 1, NULL), 0, -1, &path), FLAG_ERROR_SHAPE,
                  "y needs");
     assert_error(FLAG_Stepwise(any, single, single, 0, -1, &path), FLAG_ERROR_TYPE, "FLAG_DOUBLE");
+    FLAG_Obj batch;
+    assert_success(FLAG_Obj_create_batch(FLAG_DOUBLE, 5, 3, 2, &batch));
+    assert_error(FLAG_Stepwise(any, batch, y, 0, -1, &path), FLAG_ERROR_OBJECT, "batch");
+    assert_success(FLAG_Obj_free(&batch));
     FOR_EACH_STEPWISE (method) {
         const FLAG_Obj bad = operand(5, 1, (double[]){1, 2, chance_coin() ? NAN : INFINITY, 4, 5});
         assert_error(FLAG_Stepwise(method, X, bad, 0, -1, &path), FLAG_ERROR_ARGUMENT, "NaN");

@@ -27,8 +27,9 @@ typedef struct FLAG_Stepwise_path FLAG_Stepwise_path;
    earlier columns of X when going backward, and the model so far when going forward. A negative
    tolerance stands for 2^-52 max(256, m, n), and none counts as less than 2^-48.
 
-   Takes a copy of X and a square of order min(m, n), and the path keeps another. A NaN or an
-   infinity gives FLAG_ERROR_ARGUMENT. Any failure sets *path to NULL. */
+   The workspace is a copy of X and one of its triangular factor, and the path keeps another of the
+   factor. The batched method takes its candidates in groups of up to 128 MiB, or one at a time. A
+   NaN or an infinity gives FLAG_ERROR_ARGUMENT. Any failure sets *path to NULL. */
 FLAG_API FLAG_Error FLAG_Stepwise(FLAG_Stepwise_method method, FLAG_Obj X, FLAG_Obj y,
                                   FLAG_Dim kept, double tolerance, FLAG_Stepwise_path **path);
 
