@@ -16,7 +16,6 @@ typedef struct problem {
     flag_call *call;
     FLAG_Obj A, B, X;
     double tolerance;
-    FLAG_Dim *ranks;
 } problem;
 
 static FLAG_Obj workspace(const problem *s, FLAG_Dim m, FLAG_Dim n)
@@ -95,7 +94,7 @@ static FLAG_Dim solve_alone(const problem *s, FLAG_Dim k)
     return rank;
 }
 
-static void solve(const problem *s)
+static void solve(const problem *s, FLAG_Dim *ranks)
 {
     flag_call *call = s->call;
     FLAG_Obj growth = flag_member_workspace(call, flag_type_real(call->type), 1, 1);
@@ -105,8 +104,8 @@ static void solve(const problem *s)
     for (FLAG_Dim k = 0; k < growths.count && flag_ok(call); k++) {
         const bool is_sure = creal(flag_load(flag_member(growths, k), 0, 0)) * doubt(s) < 1.0;
         const FLAG_Dim rank = is_sure ? FLAG_Obj_min_dim(s->A) : solve_alone(s, k);
-        if (s->ranks != NULL)
-            s->ranks[k] = rank;
+        if (ranks != NULL)
+            ranks[k] = rank;
     }
     flag_heap_release(growths.data);
     flag_workspace_free(&growth);
@@ -124,11 +123,11 @@ FLAG_Error FLAG_Batch_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance
         flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "X overlaps B");
     if (residuals != NULL)
         flag_check_residuals(&call, *residuals, A, B, X);
-    const problem s = {&call, A, B, X, flag_tolerance(&call, tolerance, a), ranks};
+    const problem s = {&call, A, B, X, flag_tolerance(&call, tolerance, a)};
 
     flag_clear_failures(&call, A);
     if (flag_ok(&call))
-        solve(&s);
+        solve(&s, ranks);
     if (residuals != NULL && flag_ok(&call)) {
         const flag_scope apart = flag_scope_open(__func__); /* from the members' failures */
         flag_measure_residuals(&call, A, B, X, *residuals);

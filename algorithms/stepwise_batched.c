@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "heap.h"
-#include "object.h"
 #include "readback.h"
 #include "stepwise.h"
 
@@ -15,13 +14,6 @@ static FLAG_Dim group_size(const flag_call *call, FLAG_Dim n)
     enum { GPU_BYTES = 128 << 20, HOST_BYTES = 256 << 10 };
     const FLAG_Dim bytes = call->context->device.number == DEVICE_HOST ? HOST_BYTES : GPU_BYTES;
     return flag_min(n, flag_max(1, bytes / flag_type_size(FLAG_DOUBLE) / n / n));
-}
-
-static FLAG_Obj batch_workspace(flag_call *call, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count)
-{
-    if (flag_ok(call))
-        flag_plan_settle(call->context);
-    return flag_wrap(flag_create_batch(call, MEMORY_SCRATCH, FLAG_DOUBLE, m, n, count));
 }
 
 static FLAG_Obj column_of(FLAG_Obj A, FLAG_Dim j)
@@ -48,7 +40,8 @@ static void score_group(const flag_selection *s, FLAG_Dim first, FLAG_Obj A, FLA
 static void score_candidates(const flag_selection *s, FLAG_Dim n, double *scores)
 {
     const FLAG_Dim group = group_size(s->call, n);
-    FLAG_Obj A = batch_workspace(s->call, n, n, group), t = batch_workspace(s->call, n, 1, group);
+    FLAG_Obj A = flag_batch_workspace(s->call, FLAG_DOUBLE, n, n, group);
+    FLAG_Obj t = flag_batch_workspace(s->call, FLAG_DOUBLE, n, 1, group);
     for (FLAG_Dim first = 0; first < n && flag_ok(s->call); first += group) {
         const FLAG_Dim count = flag_min(group, n - first);
         score_group(s, first, FLAG_Obj_members(A, 0, count), FLAG_Obj_members(t, 0, count), scores);

@@ -114,7 +114,11 @@ bool flag_is_right(flag_call *call, FLAG_Side side);
    a wait. Gives a handle that every call refuses if this one has failed. */
 FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 
-/* The same, with as many members as the call's batches if it has any. They keep no status. */
+/* The same for a batch, whose members keep no status. */
+FLAG_Obj flag_batch_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                              FLAG_Dim count);
+
+/* A batch like the call's if it has any, and otherwise a matrix. */
 FLAG_Obj flag_member_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 
 #endif

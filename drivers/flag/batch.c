@@ -7,14 +7,23 @@
 #include "matrix.h"
 #include "residual.h"
 
+static FLAG_Obj last_of(FLAG_Obj A)
+{
+    return FLAG_Obj_member(A, FLAG_Obj_member_count(A) - 1);
+}
+
 double batch_residual(const Operation *operation, const Problem *problem)
 {
     const double worst = operation->batch_residual(problem);
-    Problem last = *problem;
-    FLAG_Obj *const objects[] = {&last.input, &last.A, &last.store, &last.p,
-                                 &last.t,     &last.b, &last.x,     &last.scratch};
-    for (size_t k = 0; k < LENGTH(objects); k++)
-        *objects[k] = FLAG_Obj_member(*objects[k], FLAG_Obj_member_count(problem->A) - 1);
+    const Problem last = {.input = last_of(problem->input),
+                          .A = last_of(problem->A),
+                          .store = last_of(problem->store),
+                          .p = last_of(problem->p),
+                          .t = last_of(problem->t),
+                          .b = last_of(problem->b),
+                          .x = last_of(problem->x),
+                          .scratch = last_of(problem->scratch),
+                          .uplo = problem->uplo};
     return residual_worse(worst, operation->residual(&last));
 }
 
