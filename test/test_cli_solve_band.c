@@ -95,6 +95,14 @@ TEST(a_singular_band_names_its_column)
     assert_that(number_of(record, "column") == 41);
 }
 
+TEST(a_long_band_that_has_lost_rank_names_no_column)
+{
+    write_tridiagonal(9001, 9000, 0, 0, 1);
+    const json_t *record = solve(1, "a.mtx");
+    assert_string_equal(text_of(record, "status"), "singular");
+    assert_null(json_object_get(record, "column"));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +111,7 @@ int main(int argc, char **argv)
         library_test(only_auto_and_band_take_bands),
         library_test(a_tall_band_gives_least_squares),
         library_test(a_singular_band_names_its_column),
+        library_test(a_long_band_that_has_lost_rank_names_no_column),
     };
     return RUN_TESTS(tests, argc, argv);
 }

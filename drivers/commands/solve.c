@@ -54,6 +54,15 @@ static Outcome fail_at_column(const System *system, const char *status, const ch
     return (Outcome){status, EXIT_MATHEMATICS};
 }
 
+/* The QR of a band finds that rank is lost, but not where. */
+static Outcome fail_for_rank(const System *system, const FLAG_Report *report)
+{
+    say("%s has lost rank, or has columns of very different sizes: as a band its rcond is %.2g; "
+        "--method qr makes it dense, and finds the least-squares solution of least norm",
+        system->path, FLAG_Report_figure(report, FLAG_FIGURE_RCOND));
+    return (Outcome){"singular", EXIT_MATHEMATICS};
+}
+
 /* Returns whether rank was lost. */
 static bool note_rank(System *system, const FLAG_Report *report)
 {
@@ -78,6 +87,8 @@ static Outcome explain(const System *system, FLAG_Error error, const FLAG_Report
     case FLAG_ERROR_NOT_POSITIVE_DEFINITE:
         return fail_at_column(system, "not_positive_definite", "not positive definite", "");
     case FLAG_ERROR_SINGULAR:
+        if (FLAG_Status_index() == 0)
+            return fail_for_rank(system, report);
         return fail_at_column(system, "singular", "singular",
                               "; --method qr finds the least-squares solution of least norm");
     case FLAG_ERROR_ARGUMENT:
