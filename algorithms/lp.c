@@ -20,6 +20,10 @@ static const double TOLERANCE = 1e-7, ROUNDING = 1e-11;
    reduced cost, whose way may have no end, than for the value of a degenerate variable. */
 static const double SHARP = 1e-14, ZERO_VALUE = 1e-13, ZERO_COST = 1e-16;
 
+/* A proof of no solution is tried without the elements below each of these shares of the largest,
+   which may be noise in the place of zeros. */
+static const double NOISES[] = {0.0, 1e-24, 1e-18, 1e-15, 1e-13, 1e-11};
+
 static const double *column(const flag_lp *lp, FLAG_Dim j)
 {
     return lp->A + j * lp->m;
@@ -111,7 +115,7 @@ static void scale(flag_lp *lp)
 static void allocate(flag_call *call, flag_lp *lp)
 {
     const FLAG_Dim m = lp->m, count = lp->n + m;
-    const size_t bytes = (size_t)(m * lp->n + (2 * GIVEN_COLUMNS + 3) * count + 2 * m + 1) * 8;
+    const size_t bytes = (size_t)(m * lp->n + (2 * GIVEN_COLUMNS + 4) * count + m + 1) * 8;
     lp->A = flag_heap_allocate(bytes);
     if (lp->A == NULL) {
         flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes of host memory for the problem",
@@ -127,7 +131,8 @@ static void allocate(flag_call *call, flag_lp *lp)
     lp->x = lp->unit + count;
     lp->y = lp->x + lp->n;
     lp->kept = lp->y + m;
-    lp->sum = lp->kept + count;
+    lp->ray = lp->kept + count;
+    lp->sum = lp->ray + lp->n;
     lp->size = lp->sum + m;
 }
 
@@ -215,7 +220,18 @@ static double error_of(estimate e, flag_lp_standard standard, double zero)
     return TOLERANCE * fmin(1.0, e.unit) + rounding_of(e);
 }
 
-/* Variable j, once flag_lp_is_feasible has summed the rows. */
+static void sum_rows(const flag_lp *lp, const double *x)
+{
+    for (FLAG_Dim i = 0; i < lp->m; i++)
+        lp->sum[i] = lp->size[i] = 0.0;
+    for (FLAG_Dim j = 0; j < lp->n; j++)
+        for (FLAG_Dim i = 0; i < lp->m; i++) {
+            lp->sum[i] += column(lp, j)[i] * x[j];
+            lp->size[i] += fabs(column(lp, j)[i] * x[j]);
+        }
+}
+
+/* Variable j, once the rows are summed for x. */
 static estimate primal(const flag_lp *lp, FLAG_Dim j)
 {
     if (j < lp->n)
@@ -223,9 +239,10 @@ static estimate primal(const flag_lp *lp, FLAG_Dim j)
     return (estimate){-lp->sum[j - lp->n], lp->size[j - lp->n], lp->unit[j]};
 }
 
-static estimate reduced_cost(const flag_lp *lp, FLAG_Dim j)
+/* Of variable j, if it had this cost. */
+static estimate reduced_cost(const flag_lp *lp, FLAG_Dim j, double cost)
 {
-    double sum = j < lp->n ? lp->given[GIVEN_COST][j] : -lp->y[j - lp->n];
+    double sum = j < lp->n ? cost : -lp->y[j - lp->n];
     double magnitudes = fabs(sum);
     for (FLAG_Dim i = 0; j < lp->n && i < lp->m; i++) {
         sum -= column(lp, j)[i] * lp->y[i];
@@ -236,13 +253,7 @@ static estimate reduced_cost(const flag_lp *lp, FLAG_Dim j)
 
 bool flag_lp_is_feasible(const flag_lp *lp, flag_lp_standard standard)
 {
-    for (FLAG_Dim i = 0; i < lp->m; i++)
-        lp->sum[i] = lp->size[i] = 0.0;
-    for (FLAG_Dim j = 0; j < lp->n; j++)
-        for (FLAG_Dim i = 0; i < lp->m; i++) {
-            lp->sum[i] += column(lp, j)[i] * lp->x[j];
-            lp->size[i] += fabs(column(lp, j)[i] * lp->x[j]);
-        }
+    sum_rows(lp, lp->x);
     for (FLAG_Dim j = 0; j < lp->n + lp->m; j++) {
         const estimate z = primal(lp, j);
         const double error = error_of(z, standard, ZERO_VALUE);
@@ -265,11 +276,11 @@ static double allowed_gap(const flag_lp *lp)
 /* A gentle slope counts with the length of its way, and a slight violation with its price. */
 bool flag_lp_is_optimal(const flag_lp *lp, flag_lp_standard standard)
 {
-    if (!flag_lp_is_feasible(lp, standard))
+    if (!flag_lp_is_feasible(lp, standard) || !isfinite(flag_lp_objective(lp)))
         return false;
     double gap = 0.0;
     for (FLAG_Dim j = 0; j < lp->n + lp->m; j++) {
-        const estimate z = primal(lp, j), d = reduced_cost(lp, j);
+        const estimate z = primal(lp, j), d = reduced_cost(lp, j, lp->given[GIVEN_COST][j]);
         const double room = d.value > 0.0 ? z.value - lp->given[GIVEN_LOWER][j]
                                           : lp->given[GIVEN_UPPER][j] - z.value;
         if (!isfinite(d.magnitudes) || (fabs(d.value) > error_of(d, standard, ZERO_COST) &&
@@ -295,4 +306,81 @@ double flag_lp_objective(const flag_lp *lp)
     for (FLAG_Dim j = 0; j < lp->n; j++)
         sum += lp->given[GIVEN_COST][j] * lp->x[j];
     return sum;
+}
+
+/* ---- Proofs that there is no solution. Only the terms of a sum excuse its error, and not its
+   unit: along a way without end, the least true slope tells. ---- */
+
+static double bound_toward(const flag_lp *lp, FLAG_Dim j, double direction)
+{
+    return lp->given[direction > 0.0 ? GIVEN_UPPER : GIVEN_LOWER][j];
+}
+
+/* v(k) is unit(k)^power times its scaled form. */
+static void drop_noise(double *v, const double *unit, double power, FLAG_Dim count, double share)
+{
+    double largest = 0.0;
+    for (FLAG_Dim k = 0; k < count; k++)
+        largest = fmax(largest, fabs(v[k]) / pow(unit[k], power));
+    for (FLAG_Dim k = 0; k < count; k++)
+        if (fabs(v[k]) / pow(unit[k], power) < share * largest)
+            v[k] = 0.0;
+}
+
+/* y^T [A I] z is 0 for a solution z, so its largest value within the bounds cannot be negative. */
+static bool prices_exclude_all(const flag_lp *lp)
+{
+    double most = 0.0, magnitudes = 0.0;
+    for (FLAG_Dim j = 0; j < lp->n + lp->m; j++) {
+        const estimate d = reduced_cost(lp, j, 0.0);
+        if (!isfinite(d.magnitudes))
+            return false;
+        if (fabs(d.value) > SHARP * d.magnitudes) {
+            const double term = -d.value * bound_toward(lp, j, -d.value);
+            most += term;
+            magnitudes += fabs(term);
+        }
+    }
+    return most < -SHARP * magnitudes;
+}
+
+bool flag_lp_is_infeasible(const flag_lp *lp)
+{
+    for (FLAG_Dim i = 0; i < lp->m; i++)
+        if (isinf(bound_toward(lp, lp->n + i, lp->y[i])))
+            lp->y[i] = 0.0;
+    for (size_t k = 0; k < sizeof NOISES / sizeof *NOISES; k++) {
+        drop_noise(lp->y, lp->unit + lp->n, -1.0, lp->m, NOISES[k]);
+        if (prices_exclude_all(lp))
+            return true;
+    }
+    return false;
+}
+
+static bool ray_falls_freely(const flag_lp *lp)
+{
+    sum_rows(lp, lp->ray);
+    for (FLAG_Dim i = 0; i < lp->m; i++)
+        if (!isfinite(lp->size[i]) || (fabs(lp->sum[i]) > SHARP * lp->size[i] &&
+                                       isfinite(bound_toward(lp, lp->n + i, -lp->sum[i]))))
+            return false;
+    double slope = 0.0, magnitudes = 0.0;
+    for (FLAG_Dim j = 0; j < lp->n; j++) {
+        slope += lp->given[GIVEN_COST][j] * lp->ray[j];
+        magnitudes += fabs(lp->given[GIVEN_COST][j] * lp->ray[j]);
+    }
+    return slope < -SHARP * magnitudes;
+}
+
+bool flag_lp_is_unbounded(const flag_lp *lp)
+{
+    for (FLAG_Dim j = 0; j < lp->n; j++)
+        if (isfinite(bound_toward(lp, j, lp->ray[j])))
+            lp->ray[j] = 0.0;
+    for (size_t k = 0; k < sizeof NOISES / sizeof *NOISES; k++) {
+        drop_noise(lp->ray, lp->unit, 1.0, lp->n, NOISES[k]);
+        if (ray_falls_freely(lp))
+            return true;
+    }
+    return false;
 }

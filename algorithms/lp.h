@@ -20,6 +20,7 @@ typedef struct flag_lp {
 
     double *x, *y;      /* a solution; y follows x */
     double *kept;       /* room for a copy of both */
+    double *ray;        /* a direction for x */
     double *sum, *size; /* scratch, for each row */
 } flag_lp;
 
@@ -46,6 +47,12 @@ bool flag_lp_is_optimal(const flag_lp *lp, flag_lp_standard standard);
 /* After one of those two: how far the scaled objective that y prices could move if each row moved
    by the size of its terms. */
 double flag_lp_sensitivity(const flag_lp *lp);
+
+/* Whether y, as phase 1 leaves it, combines the rows into one that no x within its bounds can meet,
+   and whether the objective falls without end along the ray. Each proof holds for the caller's
+   problem but for rounding errors in the elements of A, and zeros the noise in its vector. */
+bool flag_lp_is_infeasible(const flag_lp *lp);
+bool flag_lp_is_unbounded(const flag_lp *lp);
 
 double flag_lp_objective(const flag_lp *lp);
 

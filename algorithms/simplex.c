@@ -151,8 +151,16 @@ static void judge_violation(solver *s, const flag_simplex_decision *d)
     } else {
         const bool in_doubt =
             s->refused || d->violation <= FIRST_TOLERANCE || !(violation > UNCERTAIN);
-        finish(s, in_doubt ? FLAG_SIMPLEX_INACCURATE : FLAG_SIMPLEX_INFEASIBLE);
+        const bool is_proved = !in_doubt && flag_lp_is_infeasible(s->lp);
+        finish(s, is_proved ? FLAG_SIMPLEX_INFEASIBLE : FLAG_SIMPLEX_INACCURATE);
     }
+}
+
+/* The ratio test lets no tiny element end an edge, though it may be a true one. */
+static bool is_endless(solver *s, const flag_simplex_decision *d)
+{
+    flag_tableau_read_ray(&s->tableau, d, s->lp);
+    return flag_lp_is_unbounded(s->lp);
 }
 
 /* No edge leads down, or one does so without end. */
@@ -165,6 +173,8 @@ static void conclude(solver *s, const flag_simplex_decision *d)
         flag_tableau_refresh(&s->tableau);
     } else if (!s->confirmed) {
         confirm(s);
+    } else if (is_ray && !is_endless(s, d)) {
+        flag_tableau_step(&s->tableau, SIMPLEX_BAR);
     } else {
         flag_tableau_read(&s->tableau, s->lp);
         if (in_phase_1(s, d))

@@ -5,7 +5,8 @@
 #include "submit.h"
 
 /* The columns of by_variable, after those of the scaled problem, and of by_row. */
-enum { LOWER = GIVEN_COLUMNS, UPPER, VALUE, WEIGHT, PRODUCTS, BY_VARIABLE = PRODUCTS + SIDES };
+enum { LOWER = GIVEN_COLUMNS, UPPER, VALUE, WEIGHT, SAVED, PRODUCTS };
+enum { BY_VARIABLE = PRODUCTS + SIDES };
 enum { COLUMN = SIDES, ALPHA, BY_ROW };
 
 enum { DECISION_WORDS = sizeof(flag_simplex_decision) / sizeof(int32_t) };
@@ -23,6 +24,11 @@ static FLAG_Obj of_structurals(const flag_tableau *t, int first, int count)
 static FLAG_Obj of_slacks(const flag_tableau *t, int first, int count)
 {
     return FLAG_Obj_view(t->by_variable, t->op.A.n, first, t->op.A.m, count);
+}
+
+static FLAG_Obj of_variables(const flag_tableau *t, int column)
+{
+    return FLAG_Obj_view(t->by_variable, 0, column, t->op.A.n + t->op.A.m, 1);
 }
 
 static flag_view view(const flag_tableau *t, FLAG_Obj object)
@@ -144,7 +150,7 @@ static void take_slack_basis(flag_tableau *t)
 }
 
 /* Takes inv(B) [A I] z off the basic variables, twice over for the errors of the first time. */
-static void solve_for_values(flag_tableau *t)
+static void correct_values(flag_tableau *t)
 {
     for (int pass = 0; pass < 2 && is_sound(t); pass++) {
         const FLAG_Obj residual = of_rows(t, ALPHA, 1);
@@ -154,6 +160,11 @@ static void solve_for_values(flag_tableau *t)
         FLAG_Block_LU_ftran(t->lu, residual, residual);
         flag_tableau_step(t, SIMPLEX_CORRECT);
     }
+}
+
+static void solve_for_values(flag_tableau *t)
+{
+    correct_values(t);
     flag_tableau_step(t, SIMPLEX_COST);
 }
 
@@ -262,4 +273,22 @@ void flag_tableau_read(const flag_tableau *t, const flag_lp *lp)
     flag_move(t->call, DOWNLOAD, flag_dense(lp->y, FLAG_DOUBLE, lp->m, 1),
               view(t, of_slacks(t, PRODUCTS + SIDE_COST, 1)));
     flag_lp_unscale(lp);
+}
+
+/* An edge is the point that the basis gives when all variables but the entering one rest at 0. */
+void flag_tableau_read_ray(flag_tableau *t, const flag_simplex_decision *decision,
+                           const flag_lp *lp)
+{
+    if (!is_sound(t))
+        return;
+    const FLAG_Obj values = of_variables(t, VALUE), saved = of_variables(t, SAVED);
+    FLAG_Copy(values, saved);
+    FLAG_Set(FLAG_ZERO, values);
+    FLAG_Set(FLAG_Scalar(decision->direction), FLAG_Obj_view(values, decision->entering, 0, 1, 1));
+    correct_values(t);
+    flag_move(t->call, DOWNLOAD, flag_dense(lp->ray, FLAG_DOUBLE, lp->n, 1),
+              view(t, of_structurals(t, VALUE, 1)));
+    FLAG_Copy(saved, values);
+    for (FLAG_Dim j = 0; j < lp->n; j++)
+        lp->ray[j] *= lp->unit[j];
 }

@@ -35,4 +35,8 @@ void flag_tableau_refresh(flag_tableau *t);
 /* x and y := the point, and the prices of the last decision, unscaled. */
 void flag_tableau_read(const flag_tableau *t, const flag_lp *lp);
 
+/* ray := the edge of that decision, solved for afresh and unscaled. */
+void flag_tableau_read_ray(flag_tableau *t, const flag_simplex_decision *decision,
+                           const flag_lp *lp);
+
 #endif

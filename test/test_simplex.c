@@ -408,6 +408,7 @@ TEST(rough_problems_end_as_in_exact_arithmetic)
     for (uint64_t seed = 0; seed < CASES; seed++)
         verdicts += decides_rough(seed, 8, 4);
     assert_that(verdicts >= CASES - 3);
+    decides_rough(844, 16, 4); /* only a tiny element ends an edge */
 }
 
 /* Every vertex that the method reaches here has a violation whose price shows in the objective. */

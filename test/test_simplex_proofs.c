@@ -1,0 +1,59 @@
+/* FLAG_Simplex gives no verdict that it cannot prove. */
+#include "support/harness.h"
+#include "support/lp.h"
+#include "support/operand.h"
+
+static FLAG_Obj placed(dense A)
+{
+    return place(FLAG_DOUBLE, any_layout(), A)->view;
+}
+
+/* For two variables that are not negative. */
+static FLAG_Simplex_outcome outcome_of(dense A, dense c, dense rows)
+{
+    const FLAG_Obj x = placed(filled(2, 1, 0)), y = placed(filled(A.m, 1, 0));
+    FLAG_Simplex_outcome outcome;
+    assert_success(FLAG_Simplex(placed(A), placed(c), placed(rows),
+                                placed(MATRIX(2, 2, 0, INF, 0, INF)), x, y,
+                                FLAG_SIMPLEX_DEFAULT_LIMIT, &outcome, NULL, NULL));
+    return outcome;
+}
+
+/* The optimum lies far away, where two rows meet that are nearly parallel. */
+static void check_wedges(dense c, dense rows, FLAG_Simplex_outcome if_parallel)
+{
+    assert_int_equal(outcome_of(MATRIX(2, 2, 1, -1, -1, 1), c, rows), if_parallel);
+    for (int bits = 30; bits <= 44; bits += 2) {
+        describe_case("an angle of 2^-%d", bits);
+        const dense A = MATRIX(2, 2, 1, -1, -1, 1 + ldexp(1, -bits));
+        const FLAG_Simplex_outcome outcome = outcome_of(A, c, rows);
+        assert_that(outcome == FLAG_SIMPLEX_OPTIMAL || outcome == FLAG_SIMPLEX_INACCURATE);
+    }
+}
+
+TEST(a_long_edge_is_no_ray)
+{
+    check_wedges(MATRIX(2, 1, -1, 0), MATRIX(2, 2, -INF, 0, -INF, 1), FLAG_SIMPLEX_UNBOUNDED);
+}
+
+TEST(a_distant_solution_is_not_denied)
+{
+    check_wedges(MATRIX(2, 1, 1, 0), MATRIX(2, 2, 0, INF, 1, INF), FLAG_SIMPLEX_INFEASIBLE);
+}
+
+TEST(an_objective_that_overflows_is_no_optimum)
+{
+    assert_int_equal(
+        outcome_of(MATRIX(1, 2, 1, 1), MATRIX(2, 1, -1e300, -1), MATRIX(1, 2, -INF, 1e300)),
+        FLAG_SIMPLEX_INACCURATE);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(a_long_edge_is_no_ray),
+        library_test(a_distant_solution_is_not_denied),
+        library_test(an_objective_that_overflows_is_no_optimum),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
