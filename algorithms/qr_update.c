@@ -283,6 +283,8 @@ FLAG_Error FLAG_QR_append_rows(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Obj X)
     const flag_view x = check_newcomer(&call, &f, X);
     flag_check_shapes(&call, x.n == f.r.n, "X needs a column for each column of R");
     flag_check_shapes(&call, Q == NULL || f.q.m >= x.m, "Q needs room for the rows of X");
+    flag_check_shapes(&call, Q == NULL || f.r.m >= flag_min(f.q.m, f.r.n),
+                      "a wide R needs a square Q, with room for the new rows");
     if (flag_ok(&call))
         append_rows(&call, f.Qt, R, X);
     return flag_scope_close(&scope);

@@ -354,6 +354,8 @@ TEST(bad_columns_and_rows_are_refused)
     name = "FLAG_QR_append_rows: ";
     assert_error(FLAG_QR_append_rows(&Q, R, x), FLAG_ERROR_SHAPE, name, "a column for");
     assert_error(FLAG_QR_append_rows(&Q, R, doubles(7, 4)), FLAG_ERROR_SHAPE, name, "room");
+    assert_error(FLAG_QR_append_rows(&Q, doubles(4, 5), doubles(2, 5)), FLAG_ERROR_SHAPE, name,
+                 "room for the new rows", "R is 4 x 5");
     assert_error(FLAG_QR_append_rows(NULL, R, F), FLAG_ERROR_TYPE, name, "X is FLAG_FLOAT");
     assert_error(FLAG_QR_append_rows(NULL, R, R), FLAG_ERROR_ARGUMENT, name, "X overlaps");
     check_operands();

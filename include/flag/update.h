@@ -35,8 +35,9 @@ FLAG_API FLAG_Error FLAG_QR_delete_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_D
    stays orthonormal. With a NULL Q, pass Q^H X for X: it has the rows of R, and Q must span X. */
 FLAG_API FLAG_Error FLAG_QR_insert_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLAG_Obj X);
 
-/* Puts the k x n X below the m x n A. Q has m + k rows. If it has more than m columns, the old Q is
-   m x m. With a NULL Q all rows of R count, so a zero R stands for an A without rows. */
+/* Puts the k x n X below the m x n A. Q has m + k rows, and at least min(m + k, n) columns. If it
+   has more than m, the old Q is m x m. With a NULL Q all rows of R count, so a zero R stands for an
+   A without rows. */
 FLAG_API FLAG_Error FLAG_QR_append_rows(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Obj X);
 
 #endif
