@@ -1,9 +1,11 @@
 /* Where the user's table lies, and the public calls on a context's table. */
 #include "tuning.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
@@ -110,12 +112,22 @@ static FLAG_Error load(const char *call, flag_tuning *tuning, const char path[st
     return error;
 }
 
+/* A home that cannot be entered has no table, whereas a fault in FLAG_TUNING is worth a warning. */
 void flag_tuning_open(FLAG_Context *context)
 {
+    static const char call[] = "the tuning table is ignored";
+    const char *chosen = variable("FLAG_TUNING");
     char path[PATH_MAX];
-    if (locate(&context->device, path) != NULL || flag_table_is_missing(path))
+    if (locate(&context->device, path) != NULL)
         return;
-    load("the tuning table is ignored", &context->tuning, path);
+    const int cause = access(path, F_OK) == 0 ? 0 : errno;
+    if (cause == ENOENT || (cause != 0 && chosen == NULL))
+        return;
+    if (cause == ENOTDIR)
+        flag_fail(FLAG_ERROR_FILE, call, "FLAG_TUNING must be a folder or 'off', unlike %s",
+                  chosen);
+    else
+        load(call, &context->tuning, path);
     context->tuning.warning = context->status;
     context->status = (flag_status){.code = FLAG_SUCCESS};
 }

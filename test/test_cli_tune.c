@@ -15,7 +15,7 @@ static const char *with_costs(const char *cost)
         "costs.c",
         scratch_text(
             "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <flag.h>\n"
-            "#include <math.h>\n#include <time.h>\n"
+            "#include <math.h>\n#include <stdlib.h>\n#include <time.h>\n"
             "static long now;\n"
             "int clock_gettime(clockid_t id, struct timespec *t) {\n"
             "  t->tv_sec = now / 1000000000; t->tv_nsec = now %% 1000000000; return 0;\n"
@@ -70,7 +70,7 @@ TEST(settings_that_fail_the_check_never_win)
     assert_contains(result.messages, "blk_var1, nb 16, device, look-ahead on: fails the check");
     assert_string_equal(entries(), "chol d 40 40 blk_var2 16 device on\n");
 
-    const cli_result none = cli(1, "%s -n 20,40 --variant 1 --nb 16 --budget 2", tune);
+    const cli_result none = cli(1, "rm tables/*; %s -n 20,40 --variant 1 --nb 16 --budget 2", tune);
     assert_contains(none.messages, "no settings pass the check for 20 x 20");
     assert_string_equal(column_of(none.json, "speedup"), "- - 1 -");
     assert_null(strstr(entries(), "blk_var1"));
@@ -97,6 +97,35 @@ TEST(a_gain_within_the_noise_does_not_either)
     const cli_result result = cli(0, "%s -n 40 --nb 16 --variant 1 --budget 1", tune);
     assert_string_equal(column_of(result.json, "seconds"), "0.02 0.018");
     assert_contains(entries(), "blk_var3");
+}
+
+/* Variant 2 outlasts a slower one and one that gains too little, but not its own failure. */
+TEST(an_entry_stays_until_other_settings_beat_it)
+{
+    const char *tune = with_costs("ms = v == 1 ? atoi(getenv(\"ONE\")) :"
+                                  "     v == 3 ? 400 : getenv(\"BROKEN\") ? -1 : 200");
+    static const char *const steps[][4] = {
+        {"ONE=0", "2", "built-in hybrid", "blk_var2"},
+        {"ONE=300", "1", "built-in table hybrid", "blk_var2"},
+        {"ONE=199", "1", "built-in table hybrid", "blk_var2"},
+        {"ONE=300 BROKEN=", "1", "built-in table hybrid", "blk_var1"},
+        {"ONE=300", "2", "built-in table hybrid", "blk_var2"}};
+    for (size_t k = 0; k < COUNT(steps); k++) {
+        const char *const *step = steps[k];
+        const json_t *rows =
+            cli(0, "%s %s -n 8 --nb 4 --variant %s --budget 1", step[0], tune, step[1]).json;
+        assert_string_equal(column_of(rows, "method"), step[2]);
+        assert_contains(entries(), step[3]);
+    }
+}
+
+TEST(the_rows_are_printed_though_the_table_cannot_be_saved)
+{
+    const char *tune =
+        with_costs("ms = 50; if (calls == 1) system(\"sed -i /end/d tables/*.txt\")");
+    const cli_result result = cli(2, "%s -n 8 --budget 1", tune);
+    assert_string_equal(column_of(result.json, "method"), "built-in hybrid");
+    assert_contains(result.messages, "cut off");
 }
 
 TEST(each_type_and_shape_adds_an_entry)
@@ -129,12 +158,14 @@ TEST(a_table_that_cannot_be_used_is_refused_before_the_search)
     cli(0, TUNE "chol -n 8 --budget 1 --backend host && sed -i 's/ing 1/ing 2/' tables/*.txt");
     const char *newer = cli(0, "cat tables/*.txt").output;
     assert_refused(TUNE "chol -n 8", "version 2");
-    assert_refused(TUNE "chol -n 8", "move it away");
+    assert_refused(TUNE "chol -n 8", "move a damaged table away");
     cli(0, TUNE "chol -n 8 --budget 1 --dry-run");
     assert_string_equal(cli(0, "cat tables/*.txt").output, newer);
 
     assert_refused("FLAG_TUNING=off flag tune chol -n 8", "FLAG_TUNING is off");
-    assert_refused("touch file && FLAG_TUNING=file flag tune chol -n 8", "cannot write file/");
+    assert_refused("touch file && FLAG_TUNING=file flag tune chol -n 8", "must be a folder");
+    assert_refused("touch file && FLAG_TUNING= XDG_DATA_HOME=$PWD/file flag tune chol -n 8",
+                   "cannot write");
 }
 
 TEST(bad_usage_is_refused)
@@ -162,6 +193,8 @@ int main(int argc, char **argv)
         library_test(settings_that_fail_the_check_never_win),
         library_test(luck_and_tiny_gains_do_not_displace_the_built_in_settings),
         library_test(a_gain_within_the_noise_does_not_either),
+        library_test(an_entry_stays_until_other_settings_beat_it),
+        library_test(the_rows_are_printed_though_the_table_cannot_be_saved),
         library_test(each_type_and_shape_adds_an_entry),
         library_test(a_dry_run_writes_nothing),
         library_test(a_table_that_cannot_be_used_is_refused_before_the_search),

@@ -1,8 +1,11 @@
 /* Tuning tables: what the factorizations make of them, and their files. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/fsuid.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "support/cholesky.h"
 #include "support/cli.h"
@@ -242,6 +245,35 @@ TEST(saving_merges_new_entries_with_the_file)
     assert_string_equal(chol_choice(1000), "blk_var3 6 device on");
 }
 
+TEST(whatever_is_saved_can_be_loaded)
+{
+    start_afresh("off");
+    FLAG_Dim nb = 0;
+    assert_success(set_chol(INT64_MAX, INT64_MAX));
+    assert_success(FLAG_Tuning_save(scratch_path("table.txt")));
+    assert_success(FLAG_Tuning_load(scratch_path("table.txt")));
+    assert_success(FLAG_Tuning_get(FLAG_METHOD_CHOL, FLAG_DOUBLE, INT64_MAX, INT64_MAX, NULL, &nb,
+                                   NULL, NULL));
+    assert_that(nb == INT64_MAX);
+}
+
+/* As after `sudo flag tune`. Root, whom no permission stops, saves as another user. */
+TEST(a_lock_file_that_cannot_be_written_still_serves)
+{
+    enum { NOBODY = 65534 };
+    start_afresh("off");
+    cli(0, "mkdir -m 777 open && touch open/table.txt.lock && chmod 444 open/table.txt.lock");
+    assert_success(set_chol(100, 7));
+    const int home = open(".", O_RDONLY);
+    assert_int_equal(chdir(scratch_path("open")), 0);
+    setfsuid(NOBODY);
+    const FLAG_Error error = FLAG_Tuning_save("table.txt");
+    setfsuid(geteuid());
+    assert_that(fchdir(home) == 0 && close(home) == 0);
+    assert_success(error);
+    assert_contains(file_text(scratch_path("open/table.txt")), "blk_var1");
+}
+
 enum { WRITERS = 4, ENTRIES_EACH = 20 };
 
 typedef struct writer {
@@ -311,7 +343,7 @@ TEST(a_damaged_table_gives_a_warning_and_the_defaults_and_is_kept)
         {"flag-tuning 1\n" ENTRY "lu d 1 1 blk_var1 1 imp1 on\nend\n", ":3: the operation has no"},
         {"flag-tuning 1\n" ENTRY "qr d 1 1 blk_var1 0 imp1 on\nend\n", ":3: the block size"},
         {"flag-tuning 1\n" ENTRY "qr d 1 1 blk_var1 -8 imp1 on\nend\n", ":3: '-8' is not"},
-        {"flag-tuning 1\nqr d 99999999999999999999 1 blk_var1 8 imp1 on\nend\n", "18 digits"},
+        {"flag-tuning 1\nqr d 99999999999999999999 1 blk_var1 8 imp1 on\nend\n", "to 2^63 - 1"},
     };
     start_afresh("off");
     const char *built_in = chol_choice(100), *folder = scratch_path("");
@@ -379,6 +411,10 @@ TEST(the_users_table_has_its_place)
     assert_string_equal(table_in_use("FLAG_TUNING=.local/share/flag/tuning"), name);
     assert_string_equal(table_in_use("XDG_DATA_HOME=$PWD/other"), "");
     assert_string_equal(table_in_use("FLAG_TUNING=off"), "");
+
+    cli(0, "ln -s closed closed");
+    assert_string_equal(table_in_use("HOME=$PWD/closed"), "");
+    assert_contains(cli(0, "FLAG_TUNING='%s' flag info", path).messages, "must be a folder");
 }
 
 TEST(the_benchmark_reads_no_table)
@@ -399,6 +435,8 @@ int main(int argc, char **argv)
         library_test(a_tuned_call_reports_its_failure_and_restores_the_options),
         library_test(bad_arguments_are_refused),
         library_test(saving_merges_new_entries_with_the_file),
+        library_test(whatever_is_saved_can_be_loaded),
+        library_test(a_lock_file_that_cannot_be_written_still_serves),
         library_test(writers_at_the_same_time_lose_nothing),
         library_test(a_damaged_table_gives_a_warning_and_the_defaults_and_is_kept),
         library_test(a_table_that_an_editor_saved_opens),

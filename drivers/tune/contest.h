@@ -20,7 +20,8 @@ typedef struct Entrant {
     double seconds, residual;
     double upper_quartile; /* of its seconds in the last race */
     bool passed;
-    int evaluations, failures; /* of the search that found it */
+    const char *origin;        /* the method that found it, or where else it comes from */
+    int evaluations, failures; /* of that search */
 } Entrant;
 
 /* Makes the settings the table's entry for the problem. */

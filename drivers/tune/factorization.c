@@ -7,8 +7,10 @@
 #include "timing.h"
 #include "tune.h"
 
-/* The built-in settings stay unless others are this many times as fast in three runs of four. */
+/* The settings in use stay unless others are this many times as fast in three runs of four. */
 static const double worthwhile = 1.01;
+
+enum { MAX_HOLDERS = 2 }; /* the built-in settings, and the table's */
 
 static const Choice tunable[] = {
     {"chol", FLAG_METHOD_CHOL}, {"lu", FLAG_METHOD_LU}, {"qr", FLAG_METHOD_QR}, {0}};
@@ -41,14 +43,13 @@ typedef struct Tuning {
     Report report;
 } Tuning;
 
-/* The entrants are the built-in settings, and then the winner of each method. */
-static void add_rows(Tuning *tuning, const Contest *contest, const Entrant *entrants,
+/* The first entrant has the built-in settings. */
+static void add_rows(Tuning *tuning, const Contest *contest, const Entrant *entrants, int count,
                      const Entrant *chosen)
 {
-    const List *methods = &tuning->plan->methods;
     const FLAG_Obj A = contest->contender.problem->A;
-    const Entrant *fastest = contest_winner(entrants, 1 + methods->count);
-    for (int k = 0; k <= methods->count; k++) {
+    const Entrant *fastest = contest_winner(entrants, count);
+    for (int k = 0; k < count; k++) {
         const Entrant *entrant = &entrants[k];
         const Settings settings = entrant->settings;
         /* clang-format off */
@@ -58,7 +59,7 @@ static void add_rows(Tuning *tuning, const Contest *contest, const Entrant *entr
             "type",        choice_name(FLAG_Obj_datatype(A), type_names),
             "m",           (json_int_t)FLAG_Obj_length(A),
             "n",           (json_int_t)FLAG_Obj_width(A),
-            "method",      k > 0 ? choice_name((int)methods->value[k - 1], method_names) : "built-in",
+            "method",      entrant->origin,
             "evaluations", entrant->evaluations,
             "failures",    entrant->failures,
             "variant",     settings.variant,
@@ -77,13 +78,34 @@ static void add_rows(Tuning *tuning, const Contest *contest, const Entrant *entr
     }
 }
 
-static Settings built_in_settings(FLAG_Method method, FLAG_Datatype type, Shape shape)
+/* By the context's table, which this then empties. */
+static Settings take_settings(FLAG_Method method, FLAG_Datatype type, Shape shape)
 {
     Settings settings;
-    require(FLAG_Tuning_clear());
     require(FLAG_Tuning_get(method, type, shape.m, shape.n, &settings.variant, &settings.nb,
                             &settings.strategy, &settings.lookahead));
+    require(FLAG_Tuning_clear());
     return settings;
+}
+
+/* The first `holders` entrants are in use, and the last of those has the best right to stay. */
+static const Entrant *choose(const Entrant *entrants, int holders, int count)
+{
+    const Entrant *fastest = contest_winner(entrants, count);
+    for (int k = holders - 1; fastest && k >= 0; k--)
+        if (entrants[k].seconds < worthwhile * fastest->upper_quartile)
+            return &entrants[k];
+    return fastest;
+}
+
+/* The rows are the only record of the search if this fails. */
+static void save(Tuning *tuning, const Contest *contest, Settings settings)
+{
+    contest_enter(contest, settings);
+    const FLAG_Error error = FLAG_Tuning_save(NULL);
+    if (error != FLAG_SUCCESS)
+        report_close(&tuning->report);
+    require(error);
 }
 
 /* Returns whether any settings passed. The table gets them at once, so an interrupt loses little.
@@ -91,29 +113,33 @@ static Settings built_in_settings(FLAG_Method method, FLAG_Datatype type, Shape 
 static bool tune_problem(Tuning *tuning, FLAG_Datatype type, Shape shape)
 {
     const Plan *plan = tuning->plan;
-    const Settings built_in = built_in_settings(tuning->allowed.method, type, shape);
+    require(FLAG_Tuning_clear());
+    if (FLAG_Tuning_load(NULL) != FLAG_SUCCESS) /* a dry run needs none */
+        FLAG_Status_clear();
+    const Settings tuned = take_settings(tuning->allowed.method, type, shape);
+    const Settings built_in = take_settings(tuning->allowed.method, type, shape);
     Problem problem = problem_create_random(tuning->operation, type, shape);
     Contest contest = {grid_for_shape(&tuning->allowed, shape, built_in),
                        contender_of_variant(tuning->operation, &problem, &default_variant),
                        built_in};
 
-    Entrant entrants[MAX_ENTRANTS] = {{built_in, .passed = true}};
-    const int count = 1 + plan->methods.count;
-    for (int k = 1; k < count; k++)
-        entrants[k] =
-            contest_search(&contest, (Method)plan->methods.value[k - 1], plan->budget, plan->seed);
+    Entrant entrants[MAX_ENTRANTS] = {{built_in, .passed = true, .origin = "built-in"},
+                                      {tuned, .passed = true, .origin = "table"}};
+    const int holders = settings_are_equal(tuned, built_in) ? 1 : MAX_HOLDERS;
+    int count = holders;
+    for (int k = 0; k < plan->methods.count; k++, count++) {
+        const Method method = (Method)plan->methods.value[k];
+        entrants[count] = contest_search(&contest, method, plan->budget, plan->seed);
+        entrants[count].origin = choice_name(method, method_names);
+    }
     contest_race(&contest, entrants, count);
 
-    const Entrant *chosen = contest_winner(entrants, count);
-    if (chosen && entrants[0].seconds < worthwhile * chosen->upper_quartile)
-        chosen = &entrants[0];
-    if (!chosen) {
+    const Entrant *chosen = choose(entrants, holders, count);
+    add_rows(tuning, &contest, entrants, count, chosen);
+    if (!chosen)
         say("no settings pass the check for %lld x %lld", (long long)shape.m, (long long)shape.n);
-    } else if (tuning->saves) {
-        contest_enter(&contest, chosen->settings);
-        require(FLAG_Tuning_save(NULL));
-    }
-    add_rows(tuning, &contest, entrants, chosen);
+    else if (tuning->saves)
+        save(tuning, &contest, chosen->settings);
     problem_free(&problem);
     return chosen;
 }
@@ -131,7 +157,7 @@ static void check_in_advance(const Tuning *tuning, const Shapes *shapes)
     }
     const bool damaged = *FLAG_Get_info(FLAG_INFO_TUNING_WARNING);
     if (tuning->saves && damaged)
-        refuse("that table is left as it is. Mend it, move it away, or give --dry-run");
+        refuse("nothing is tuned. Mend that, move a damaged table away, or give --dry-run");
     if (tuning->saves && FLAG_Tuning_save(NULL) != FLAG_SUCCESS)
         refuse("%s. --dry-run needs no table", FLAG_Status_message());
 }
@@ -144,8 +170,8 @@ ExitCode tune_operation(const Arguments *arguments, const Plan *plan)
                      .saves = !option[TUNE_DRY_RUN]};
     const List types = list_of_choices("--type", given_or(option[TUNE_TYPE], "d"), type_names);
     Shapes shapes = shapes_parse(tuning.operation, option[TUNE_M], option[TUNE_N], NULL, NULL);
-    if (plan->methods.count >= MAX_ENTRANTS)
-        refuse("--method: more than %d values", MAX_ENTRANTS - 1);
+    if (plan->methods.count > MAX_ENTRANTS - MAX_HOLDERS)
+        refuse("--method: more than %d values", MAX_ENTRANTS - MAX_HOLDERS);
 
     command_start(arguments, true);
     shapes_complete(&shapes, tuning.operation, problem_default_size(), NULL);

@@ -50,13 +50,13 @@ static int read_word(reader *in, int column, const vocabulary *known)
 
 static FLAG_Dim read_number(reader *in, int column)
 {
-    enum { MOST_DIGITS = 18 };
     const char *word = in->lines.word[column];
-    const size_t digits = strspn(word, "0123456789");
-    if (word[digits] == '\0' && digits <= MOST_DIGITS)
-        return strtoll(word, NULL, 10);
-    in->error = flag_lines_fail(&in->lines, "'%.40s' is not a whole number of up to %d digits",
-                                word, MOST_DIGITS);
+    errno = 0;
+    const FLAG_Dim number = strtoll(word, NULL, 10);
+    if (word[strspn(word, "0123456789")] == '\0' && errno == 0)
+        return number;
+    in->error =
+        flag_lines_fail(&in->lines, "'%.40s' is not a whole number from 0 to 2^63 - 1", word);
     return 0;
 }
 
@@ -125,11 +125,6 @@ static void read_lines(reader *in, flag_table *table)
         in->error = flag_lines_fail(&in->lines, "there is text after the line 'end'");
 }
 
-bool flag_table_is_missing(const char *path)
-{
-    return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
-}
-
 FLAG_Error flag_table_read(const char *call, const char *path, flag_table *table)
 {
     struct stat file;
@@ -193,7 +188,9 @@ static int take_turn(const char *path)
         return -1;
     }
     make_folders(name);
-    const int lock = open(name, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    int lock = open(name, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    if (lock < 0 && errno == EACCES) /* another user's; NFS alone needs it open for writing */
+        lock = open(name, O_RDONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
     if (lock < 0 || TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) == 0)
         return lock;
     const int cause = errno;
@@ -209,8 +206,8 @@ FLAG_Error flag_table_merge(const char *call, const char *path, const flag_table
         return flag_fail(FLAG_ERROR_FILE, call, "cannot write %s: %s", path, strerror(errno));
 
     flag_table all = {0};
-    FLAG_Error error =
-        flag_table_is_missing(path) ? FLAG_SUCCESS : flag_table_read(call, path, &all);
+    const bool missing = access(path, F_OK) != 0 && errno == ENOENT;
+    FLAG_Error error = missing ? FLAG_SUCCESS : flag_table_read(call, path, &all);
     for (size_t k = 0; k < table->count && error == FLAG_SUCCESS; k++)
         if (table->entries[k].unsaved && !flag_table_put(&all, table->entries[k]))
             error = flag_fail(FLAG_ERROR_MEMORY, call, "no memory to write %s", path);

@@ -4,9 +4,6 @@
 
 #include "table.h"
 
-/* Whether there is nothing at the path, as opposed to something that cannot be read. */
-bool flag_table_is_missing(const char *path);
-
 /* Fills an empty table, and leaves it empty on an error. */
 FLAG_Error flag_table_read(const char *call, const char *path, flag_table *table);
 
