@@ -154,8 +154,6 @@ TEST(both_methods_beat_random_search)
         print_message("%-13s hybrid %.1f%% (%d), bandit %.1f%% (%d), random %.1f%%\n", kind->name,
                       100 * median[METHOD_HYBRID], wins[METHOD_HYBRID], 100 * median[METHOD_BANDIT],
                       wins[METHOD_BANDIT], 100 * median[METHOD_RANDOM]);
-        // D     printf("   p90 %.1f %.1f %.1f\n",
-        // 100*regrets[0][SEEDS*9/10],100*regrets[1][SEEDS*9/10],100*regrets[2][SEEDS*9/10]);
         describe_case("%s", kind->name);
         for (Method method = METHOD_HYBRID; method < METHOD_RANDOM; method++)
             assert_that(median[method] < median[METHOD_RANDOM] / 2 && 4 * wins[method] > 3 * SEEDS);
@@ -259,6 +257,24 @@ TEST(a_search_repeats_itself_and_counts_what_it_recalls)
     }
 }
 
+TEST(a_random_search_that_resumes_draws_what_it_would_have)
+{
+    problem p;
+    set_up(&p, &families[1], 5);
+    Search whole = search_open(&p.objective, 20, 0), resumed = search_open(&p.objective, 20, 0);
+    method_run(METHOD_RANDOM, &whole);
+    for (int k = 0; k < 10; k++) {
+        const Point point = search_point(&whole, whole.evaluations[k]);
+        search_recall(&resumed, &point, 1);
+    }
+    method_run(METHOD_RANDOM, &resumed);
+    for (int k = 0; k < 20; k++)
+        assert_memory_equal(resumed.evaluations[k]->at, whole.evaluations[k]->at,
+                            whole.evaluations[k]->bytes);
+    search_close(&whole);
+    search_close(&resumed);
+}
+
 TEST(the_bandit_favours_recent_gains_and_forgets_old_ones)
 {
     Bandit bandit = {0};
@@ -285,6 +301,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_solver_takes_the_same_path_with_pauses),
         cmocka_unit_test(a_small_grid_is_measured_once_and_the_search_ends),
         cmocka_unit_test(a_search_repeats_itself_and_counts_what_it_recalls),
+        cmocka_unit_test(a_random_search_that_resumes_draws_what_it_would_have),
         cmocka_unit_test(the_bandit_favours_recent_gains_and_forgets_old_ones),
     };
     return RUN_TESTS(tests, argc, argv);

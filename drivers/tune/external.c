@@ -27,6 +27,7 @@ typedef struct Experiment {
     Objective objective;
     Search search;
     Journal journal;
+    Text units; /* those that have followed the printed number, each within quotes */
 } Experiment;
 
 /* Between a score and the value that the search minimizes, either way. */
@@ -68,6 +69,35 @@ static char **environment_with(json_t *values)
     return environment;
 }
 
+/* Each NAME=VALUE, followed by `end`. For free(). */
+static char *assignments(json_t *values, char end)
+{
+    Text text = {0};
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach(values, name, value)
+    {
+        char *word = value_text(value);
+        text_print(&text, "%s=%s%c", name, word, end);
+        free(word);
+    }
+    return text.bytes;
+}
+
+static void report_interrupt(const Experiment *experiment)
+{
+    const Search *search = &experiment->search;
+    say("interrupted after %d evaluations, which are in %s. The same line goes on from there",
+        search->count, experiment->journal.path);
+    if (isfinite(search->least)) {
+        json_t *values = parameters_at(&experiment->parameters, &search->best);
+        char *best = assignments(values, ' ');
+        say("%sis the best so far, with %.10g", best, signed_for(experiment, search->least));
+        free(best);
+        json_decref(values);
+    }
+}
+
 /* An interrupt ends the program by its signal. After a suspension the run starts again. */
 static Outcome run_to_its_end(const Experiment *experiment, char *const *command,
                               char *const *environment)
@@ -77,51 +107,47 @@ static Outcome run_to_its_end(const Experiment *experiment, char *const *command
         if (outcome.ending != ENDED_BY_USER)
             return outcome;
         if (outcome.code != SIGTSTP)
-            say("interrupted after %d evaluations, which are in %s. The same line goes on from "
-                "there",
-                experiment->search.count, experiment->journal.path);
+            report_interrupt(experiment);
         outcome_free(&outcome);
         raise(outcome.code);
     }
 }
 
+static _Noreturn void refuse_program(Experiment *experiment, int cause)
+{
+    if (experiment->search.count == 0)
+        journal_close(&experiment->journal);
+    refuse("cannot run %s: %s", experiment->arguments->operand[0], strerror(cause));
+}
+
+/* A program that scales its units would have 1.2 s win over 950 ms. */
+static void note_unit(Experiment *experiment, const char *unit)
+{
+    Text quoted = {0}, *units = &experiment->units;
+    text_print(&quoted, "'%s'", unit);
+    if (*unit && !(units->bytes && strstr(units->bytes, quoted.bytes)))
+        text_print(units, "%s%s", units->bytes ? ", " : "", quoted.bytes);
+    free(quoted.bytes);
+}
+
 /* The median score, or NaN with the cause of the first run that fails. */
-static double run_repeatedly(const Experiment *experiment, char *const *command,
-                             char *const *environment, Text *failure)
+static double run_repeatedly(Experiment *experiment, char *const *command, char *const *environment,
+                             Text *failure)
 {
     const char *program = experiment->arguments->operand[0];
-    double scores[MAX_REPEATS];
+    double values[MAX_REPEATS];
     for (int k = 0; k < experiment->repeats; k++) {
         Outcome outcome = run_to_its_end(experiment, command, environment);
         if (outcome.ending == NEVER_STARTED && *command && strcmp(*command, program) == 0)
-            refuse("cannot run %s: %s", program, strerror(outcome.code));
-        scores[k] = score_of(&outcome, experiment->goal, experiment->after, failure);
+            refuse_program(experiment, outcome.code);
+        const Score score = score_of(&outcome, experiment->goal, experiment->after, failure);
         outcome_free(&outcome);
-        if (isnan(scores[k]))
+        if (isnan(score.value))
             return NAN;
+        note_unit(experiment, score.unit);
+        values[k] = score.value;
     }
-    return median(scores, experiment->repeats);
-}
-
-static void report_failure(char *const *environment, int parameters, const char *cause)
-{
-    Text line = {0};
-    for (int k = 0; k < parameters; k++)
-        text_print(&line, "%s ", environment[k]);
-    say("%sfailed: %s", line.bytes, cause);
-    free(line.bytes);
-}
-
-/* A program's messages may be in any encoding. */
-static json_t *failure_in_json(Text *failure)
-{
-    if (!failure->bytes)
-        return json_null();
-    json_t *text = json_string(failure->bytes);
-    for (char *byte = failure->bytes; !text && *byte; byte++)
-        if ((unsigned char)*byte > '~')
-            *byte = '?';
-    return text ? text : json_string(failure->bytes);
+    return median(values, experiment->repeats);
 }
 
 static double measure(const Point *point, void *data)
@@ -140,11 +166,14 @@ static double measure(const Point *point, void *data)
     char **environment = environment_with(values);
     Text failure = {0};
     const double score = run_repeatedly(experiment, command, environment, &failure);
-    if (failure.bytes)
-        report_failure(environment, experiment->parameters.count, failure.bytes);
+    if (failure.bytes) {
+        char *point_text = assignments(values, ' ');
+        say("%sfailed: %s", point_text, failure.bytes);
+        free(point_text);
+    }
     journal_add(&experiment->journal,
                 json_pack("{so so so}", "parameters", values, "value", report_number(score),
-                          "failure", failure_in_json(&failure)));
+                          "failure", journal_text(failure.bytes)));
     free(failure.bytes);
     words_free(environment);
     words_free(command);
@@ -206,20 +235,25 @@ static void describe_objective(Experiment *experiment, Method method)
                MAX_EVALUATIONS, points);
 }
 
-static void resume(Experiment *experiment)
+/* All that the values depend on. */
+static json_t *subject_of(const Experiment *experiment)
 {
     const Arguments *arguments = experiment->arguments;
-    Text subject = {0};
-    text_print(&subject, "%s %d %d %s\n", choice_name(experiment->goal, goal_names),
-               experiment->repeats, arguments->repeats, given_or(experiment->after, ""));
-    for (int k = 0; k < arguments->repeats; k++)
-        text_append(&subject, arguments->repeated[k], strlen(arguments->repeated[k]) + 1);
+    json_t *command = json_array(), *parameters = json_array();
     for (int k = 0; k < arguments->operands; k++)
-        text_append(&subject, arguments->operand[k], strlen(arguments->operand[k]) + 1);
+        json_array_append_new(command, journal_text(arguments->operand[k]));
+    for (int k = 0; k < arguments->repeats; k++)
+        json_array_append_new(parameters, journal_text(arguments->repeated[k]));
+    return json_pack("{so so ss so si}", "command", command, "param", parameters, "objective",
+                     choice_name(experiment->goal, goal_names), "after",
+                     journal_text(experiment->after), "repeat", experiment->repeats);
+}
+
+static void resume(Experiment *experiment)
+{
+    const char *const *option = experiment->arguments->option;
     Journal *journal = &experiment->journal;
-    *journal =
-        journal_open(arguments->option[TUNE_JOURNAL], &subject, arguments->option[TUNE_RESTART]);
-    free(subject.bytes);
+    *journal = journal_open(option[TUNE_JOURNAL], subject_of(experiment), option[TUNE_RESTART]);
 
     for (size_t k = 0; k < json_array_size(journal->trials); k++) {
         const json_t *trial = json_array_get(journal->trials, k);
@@ -240,17 +274,28 @@ static void resume(Experiment *experiment)
 
 /* ---- After it ---- */
 
+/* The signs that the search has followed the wrong number. */
+static void point_out_doubts(const Experiment *experiment)
+{
+    const Search *search = &experiment->search;
+    int ties = 0;
+    for (int k = 0; k < search->count; k++)
+        ties += isfinite(search->least) && search->evaluations[k]->value == search->least;
+    if (ties > 1 && ties == search->count - search->failures)
+        say("warning: every evaluation gave %.10g. If that is the wrong number, --after chooses "
+            "another",
+            signed_for(experiment, search->least));
+    if (experiment->units.bytes && strchr(experiment->units.bytes, ','))
+        say("warning: the numbers were followed by %s, and were compared without regard to units",
+            experiment->units.bytes);
+}
+
 static void print_best(const Experiment *experiment, json_t *best)
 {
     const Search *search = &experiment->search;
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach(best, name, value)
-    {
-        char *text = value_text(value);
-        printf("%s=%s\n", name, text);
-        free(text);
-    }
+    char *lines = assignments(best, '\n');
+    fputs(lines, stdout);
+    free(lines);
     printf("\n%-13s %.10g\n", experiment->goal == GOAL_TIME ? "seconds" : "value",
            signed_for(experiment, search->least));
     printf("evaluations   %d\nfailures      %d\n", search->count, search->failures);
@@ -263,7 +308,8 @@ static ExitCode report(const Experiment *experiment, Method method)
     json_t *best = found ? parameters_at(&experiment->parameters, &search->best) : json_null();
     progress_clear();
     if (!found)
-        say("all %d evaluations failed", search->count);
+        say("every evaluation failed");
+    point_out_doubts(experiment);
     if (experiment->arguments->format == FORMAT_JSON) {
         /* clang-format off */
         report_record(FORMAT_JSON, json_pack("{ss ss ss sO so si si sO}",
@@ -299,6 +345,7 @@ ExitCode tune_program(const Arguments *arguments, const Plan *plan)
     const ExitCode code = report(&experiment, method);
 
     journal_close(&experiment.journal);
+    free(experiment.units.bytes);
     search_close(&experiment.search);
     parameters_free(&experiment.parameters);
     return code;

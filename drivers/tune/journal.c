@@ -12,21 +12,24 @@
 
 #include "program.h"
 
-/* The first line is {BANNER: VERSION, "subject": a hash}. */
+/* The first line is {BANNER: VERSION} with the members of the subject. */
 #define BANNER "flag-journal"
 enum { VERSION = 1 };
 
-static const uint64_t no_bytes = UINT64_C(0xCBF29CE484222325);
-
-/* FNV-1a */
-static uint64_t hash_more(uint64_t hash, const char *bytes, size_t count)
+/* FNV-1a, of the header and the working folder. */
+static uint64_t hash_of(const json_t *header)
 {
-    for (size_t k = 0; k < count; k++)
-        hash = (hash ^ (unsigned char)bytes[k]) * UINT64_C(0x100000001B3);
+    char folder[PATH_MAX], *line = json_dumps(header, JSON_COMPACT);
+    const char *const parts[] = {line, getcwd(folder, sizeof folder)};
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (size_t k = 0; k < LENGTH(parts); k++)
+        for (const char *byte = parts[k]; byte && *byte; byte++)
+            hash = (hash ^ (unsigned char)*byte) * UINT64_C(0x100000001B3);
+    free(line);
     return hash;
 }
 
-static char *temporary_path(uint64_t subject)
+static char *temporary_path(const json_t *header)
 {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     Text path = {0};
@@ -37,10 +40,7 @@ static char *temporary_path(uint64_t subject)
     else
         refuse("HOME is not set, so give the evaluations a place with --journal FILE");
 
-    char folder[PATH_MAX];
-    if (getcwd(folder, sizeof folder))
-        subject = hash_more(subject, folder, strlen(folder));
-    text_print(&path, "/flag/journals/%016" PRIx64 ".jsonl", subject);
+    text_print(&path, "/flag/journals/%016" PRIx64 ".jsonl", hash_of(header));
     for (char *slash = path.bytes; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
         mkdir(path.bytes, S_IRWXU); /* a failure shows when the file is opened */
@@ -62,56 +62,105 @@ static void write_line(const Journal *journal, const json_t *value)
     free(line);
 }
 
-static void check_header(const Journal *journal, const json_t *header, const json_t *expected,
-                         bool restart)
+static void check_version(const Journal *journal, const json_t *header, bool restart)
 {
     const json_t *version = json_object_get(header, BANNER);
     if (!version)
         refuse("%s is not a journal of flag tune, and is left as it is", journal->path);
     if (!restart && json_integer_value(version) != VERSION)
         refuse("%s is a journal of a later release; --restart empties it", journal->path);
-    if (!restart && !json_equal(header, expected))
-        refuse("%s is the journal of another command, other parameters or another objective; "
-               "--restart empties it",
-               journal->path);
 }
 
-/* Returns how many bytes to keep. A last line that is cut short was being written when the program
-   ended. */
-static size_t read_trials(Journal *journal, const Text *text, const json_t *expected, bool restart)
+static void check_subject(const Journal *journal, const json_t *header, json_t *expected)
 {
-    size_t start = 0;
-    for (int number = 1; start < text->length; number++) {
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach(expected, key, value)
+    {
+        const json_t *found = json_object_get(header, key);
+        if (!json_equal(found, value))
+            refuse("%s is the journal of another search, whose \"%s\" is %s; --restart empties it",
+                   journal->path, key, found ? json_dumps(found, JSON_ENCODE_ANY) : "missing");
+    }
+}
+
+/* Reads the lines from `start` on, and returns how many bytes to keep. A last line that is cut
+   short was being written when the program ended. */
+static size_t read_trials(Journal *journal, const Text *text, size_t start)
+{
+    for (int number = 2; start < text->length; number++) {
         const char *line = text->bytes + start, *end = memchr(line, '\n', text->length - start);
         const size_t length = end ? (size_t)(end - line) : text->length - start;
         json_t *value = json_loadb(line, length, 0, NULL);
-        if (number == 1)
-            check_header(journal, value, expected, restart);
-        else if (json_is_object(value))
+        const bool is_trial = json_is_object(value);
+        if (is_trial)
             json_array_append(journal->trials, value);
-        else if (!end)
-            return start;
-        else if (strspn(line, " \t\r") < length)
+        json_decref(value);
+        if (!is_trial && !end)
+            break;
+        if (!is_trial && strspn(line, " \t\r") < length)
             refuse("%s:%d: the line is damaged; delete it, or give --restart", journal->path,
                    number);
-        json_decref(value);
-        if (restart)
-            return 0;
         start += length + (end != NULL);
     }
     return start;
 }
 
-Journal journal_open(const char *path, const Text *subject, bool restart)
+/* Returns how many bytes to keep, which are none if there is no trial among them. */
+static size_t read_journal(Journal *journal, const Text *text, json_t *expected, bool restart)
 {
-    const uint64_t hash = hash_more(no_bytes, subject->bytes, subject->length);
-    Journal journal = {.path = path ? strdup(path) : temporary_path(hash),
+    static const char order_mark[] = "\uFEFF";
+    if (text->length == 0)
+        return 0;
+    const size_t start =
+        strncmp(text->bytes, order_mark, strlen(order_mark)) == 0 ? strlen(order_mark) : 0;
+    const size_t end = strcspn(text->bytes, "\n");
+    json_t *header = json_loadb(text->bytes + start, end - start, 0, NULL);
+    check_version(journal, header, restart);
+    const size_t kept = restart ? 0 : read_trials(journal, text, end + 1);
+    const bool has_trials = json_array_size(journal->trials) > 0;
+    if (has_trials)
+        check_subject(journal, header, expected);
+    json_decref(header);
+    return has_trials ? kept : 0;
+}
+
+/* Never in the place of a standard stream that is closed, whose text would go into the file. */
+static int open_to_append(const char *path)
+{
+    const int first = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
+    if (first < 0 || first > STDERR_FILENO)
+        return first;
+    const int second = fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(first);
+    return second;
+}
+
+json_t *journal_text(const char *text)
+{
+    json_t *string = text ? json_string(text) : json_null();
+    if (string)
+        return string;
+    Text escaped = {0};
+    for (const unsigned char *byte = (const unsigned char *)text; byte && *byte; byte++)
+        text_print(&escaped, *byte > '~' ? "\\x%02x" : "%c", *byte);
+    string = json_string(escaped.bytes);
+    free(escaped.bytes);
+    return string;
+}
+
+Journal journal_open(const char *path, json_t *subject, bool restart)
+{
+    json_t *header = json_pack("{si}", BANNER, VERSION);
+    if (json_object_update_new(header, subject) != 0)
+        refuse("no memory for the journal");
+    Journal journal = {.path = path ? strdup(path) : temporary_path(header),
                        .temporary = !path,
                        .trials = json_array()};
     if (!journal.path || !journal.trials)
         refuse("no memory for the journal");
     struct stat file;
-    journal.descriptor = open(journal.path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
+    journal.descriptor = open_to_append(journal.path);
     if (journal.descriptor < 0 || fstat(journal.descriptor, &file) != 0)
         refuse_to_write(&journal);
     if (!S_ISREG(file.st_mode))
@@ -119,13 +168,10 @@ Journal journal_open(const char *path, const Text *subject, bool restart)
     if (flock(journal.descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         refuse("another flag tune is at work on %s", journal.path);
 
-    char name[sizeof hash * 2 + 1];
-    snprintf(name, sizeof name, "%016" PRIx64, hash);
-    json_t *header = json_pack("{si ss}", BANNER, VERSION, "subject", name);
     Text text = text_of_descriptor(dup(journal.descriptor), journal.path);
     if (text.length != (size_t)file.st_size)
         refuse("--journal: %s is compressed, and cannot be added to", journal.path);
-    const size_t kept = read_trials(&journal, &text, header, restart);
+    const size_t kept = read_journal(&journal, &text, header, restart);
     if (ftruncate(journal.descriptor, (off_t)kept) != 0 ||
         (kept > 0 && text.bytes[kept - 1] != '\n' && write(journal.descriptor, "\n", 1) != 1))
         refuse_to_write(&journal);

@@ -13,15 +13,18 @@ typedef struct Journal {
     json_t *trials; /* those of the file, in their order */
 } Journal;
 
-/* `subject` is all that the values depend on; a journal of another subject is refused, unless the
-   search is to `restart`. Without a path, each subject and working folder has a temporary journal
-   in the user's state folder. */
-Journal journal_open(const char *path, const Text *subject, bool restart);
+/* Takes over `subject`, an object with all that the values depend on. A journal with trials of
+   another subject is refused, unless the search is to `restart`. Without a path, each subject and
+   working folder has a temporary journal in the user's state folder. */
+Journal journal_open(const char *path, json_t *subject, bool restart);
+
+/* A new JSON string, or null for NULL. Text that is not UTF-8 gets \xNN for bytes beyond ASCII. */
+json_t *journal_text(const char *text);
 
 /* Takes the trial over. */
 void journal_add(Journal *journal, json_t *trial);
 
-/* For a search that is complete. */
+/* For a search that is complete, or has no trials to lose. */
 void journal_close(Journal *journal);
 
 #endif

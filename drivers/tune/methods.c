@@ -22,12 +22,16 @@ static int at_most(int most, int value)
     return value < most ? value : most;
 }
 
-/* Returns false if no point is new. */
+/* Returns false if no point is new. A search that resumes first draws all its old points again. */
 static bool draw_new_point(Search *search, Point *point)
 {
     *point = (Point){0};
-    for (int k = 0; k < search->objective->axes; k++)
-        point->at[k] = search_draw(search, search->objective->axis[k].levels);
+    for (int draws = 0; draws <= 2 * search->count; draws++) {
+        for (int k = 0; k < search->objective->axes; k++)
+            point->at[k] = search_draw(search, search->objective->axis[k].levels);
+        if (!search_knows(search, point))
+            return true;
+    }
     return search_find_new(search, point);
 }
 

@@ -1,13 +1,14 @@
 #include "parameter.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "program.h"
 #include "text.h"
 
-enum { MOST_DIGITS = 15, MOST_LEVELS = 1000000000 };
+enum { MOST_DIGITS = 15, MOST_LEVELS = 1000000000, MOST_ITEMS = 4096 };
 
 static const char digits[] = "0123456789";
 
@@ -49,6 +50,12 @@ static void parse_range(Parameter *parameter, const char *text)
     parameter->axis.levels = (int)levels;
 }
 
+static bool is_number(const char *text)
+{
+    char *end = NULL;
+    return isfinite(strtod(text, &end)) && end > text && !*end;
+}
+
 /* A whole number if it would be written just so, and otherwise a text. */
 static json_t *item_value(const char *item)
 {
@@ -75,19 +82,37 @@ static void parse_list(Parameter *parameter, char *items)
     for (int k = 0; items; k++) {
         const char *item = strsep(&items, ",");
         json_t *value = item_value(item);
+        if (k == MOST_ITEMS)
+            refuse("--param %s: a list has up to %d values", parameter->name, MOST_ITEMS);
         if (place_in(parameter->list, value) >= 0)
             refuse("--param %s: '%s' is there twice", parameter->name, item);
         if (json_array_append_new(parameter->list, value) != 0)
             refuse("--param %s: the values must be UTF-8", parameter->name);
 
-        char *end = NULL;
-        const double number = strtod(item, &end);
-        const bool is_number = end > item && !*end;
-        rising &= is_number && (k == 0 || number > before);
-        falling &= is_number && (k == 0 || number < before);
+        const double number = strtod(item, NULL);
+        rising &= is_number(item) && (k == 0 || number > before);
+        falling &= is_number(item) && (k == 0 || number < before);
         before = number;
     }
     parameter->axis = (Axis){(int)json_array_size(parameter->list), !rising && !falling};
+}
+
+/* A list of whole numbers and ranges. */
+static void parse_ranges(Parameter *parameter, char *items)
+{
+    Text all = {0};
+    while (items) {
+        const char *item = strsep(&items, ",");
+        Parameter range = {.name = parameter->name};
+        if (strchr(item, ':'))
+            parse_range(&range, item);
+        else
+            text_print(&all, ",%s", item);
+        for (int k = 0; k < range.axis.levels && k <= MOST_ITEMS; k++)
+            text_print(&all, ",%" JSON_INTEGER_FORMAT, range.first + k * range.step);
+    }
+    parse_list(parameter, all.bytes + 1);
+    free(all.bytes);
 }
 
 void parameters_add(Parameters *parameters, const char *text)
@@ -106,7 +131,11 @@ void parameters_add(Parameters *parameters, const char *text)
             refuse("--param %s is there twice", parameter->name);
 
     char *values = parameter->name + length + 1;
-    if (strchr(values, ','))
+    const bool numeric = *values && values[strspn(values, "-0123456789:,")] == '\0';
+    const bool listed = strchr(values, ',');
+    if (listed && numeric && strchr(values, ':'))
+        parse_ranges(parameter, values);
+    else if (listed || is_number(values))
         parse_list(parameter, values);
     else
         parse_range(parameter, values);

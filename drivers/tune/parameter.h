@@ -18,7 +18,7 @@ typedef struct Parameters {
     Parameter parameter[MAX_AXES];
 } Parameters;
 
-/* Adds NAME=LO:HI, NAME=LO:HI:STEP or NAME=A,B,... */
+/* Adds NAME=LO:HI, NAME=LO:HI:STEP NAME=NUMBER or NAME=A,B,... */
 void parameters_add(Parameters *parameters, const char *text);
 void parameters_free(Parameters *parameters);
 

@@ -1,4 +1,4 @@
-/* One run of a user's command, in a process group of its own that is killed at the end. */
+/* One run of a user's command, of which no process is left at the end. */
 #ifndef DRIVERS_TUNE_PROCESS_H
 #define DRIVERS_TUNE_PROCESS_H
 
@@ -19,7 +19,8 @@ typedef struct Outcome {
     Text output, messages; /* all of standard output and error, or at least their last megabyte */
 } Outcome;
 
-/* The command's standard input is empty. `environment` is its whole environment. */
+/* The command's standard input is empty, and it has no terminal. `environment` is its whole
+   environment. */
 Outcome process_run(char *const *command, char *const *environment, double timeout);
 void outcome_free(Outcome *outcome);
 

@@ -52,9 +52,14 @@ static const Evaluation *look_up(const Search *search, const Point *point)
     return found ? *found : NULL;
 }
 
+bool search_knows(const Search *search, const Point *point)
+{
+    return look_up(search, point);
+}
+
 void search_recall(Search *search, const Point *point, double value)
 {
-    if (search->count == MAX_EVALUATIONS || look_up(search, point))
+    if (search->count == MAX_EVALUATIONS || search_knows(search, point))
         return;
     Evaluation *evaluation = evaluation_at(search->objective, *point);
     evaluation->value = isfinite(value) ? value : INFINITY;
@@ -94,7 +99,7 @@ bool search_find_new(const Search *search, Point *point)
 {
     const Objective *objective = search->objective;
     const Point first = *point;
-    while (look_up(search, point)) {
+    while (search_knows(search, point)) {
         for (int k = objective->axes - 1; k >= 0 && ++point->at[k] == objective->axis[k].levels;
              k--)
             point->at[k] = 0;

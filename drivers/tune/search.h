@@ -52,6 +52,8 @@ typedef struct Search {
 Search search_open(const Objective *objective, int budget, uint32_t seed);
 void search_close(Search *search);
 
+bool search_knows(const Search *search, const Point *point);
+
 /* The value at a point. One that is new is measured, unless the search is paused: then NaN. */
 double search_value(Search *search, const Point *point);
 
