@@ -14,6 +14,9 @@
 /* In epsilons. Data that was saved with 15 digits is collinear only to within USUAL_TOLERANCE. */
 enum { USUAL_TOLERANCE = 256, LEAST_TOLERANCE = 16, NOISE_PER_ROOT = 16, LEAST_NOISE = 64 };
 
+/* The share of y, beyond the kept columns, for which one QR is enough. */
+static const double LEAST_UNEXPLAINED = 0x1p-10;
+
 typedef struct search {
     flag_call *call;
     FLAG_Stepwise_path *path;
@@ -54,21 +57,66 @@ static void download(flag_call *call, FLAG_Obj x, double *values)
         call->error = FLAG_get_from_Obj(&x, values);
 }
 
-/* T := the top of A, after A := [X y] is scaled and factored. */
-static void reduce(search *s, FLAG_Obj X, FLAG_Obj y, FLAG_Obj A)
+/* A := [X y] */
+static void gather(FLAG_Obj X, FLAG_Obj y, FLAG_Obj A)
 {
-    flag_call *call = s->call;
-    const FLAG_Dim m = FLAG_Obj_length(X), n = s->path->n;
-    FLAG_Obj scales = flag_workspace(call, FLAG_DOUBLE, n + 1, 1);
+    const FLAG_Dim m = FLAG_Obj_length(X), n = FLAG_Obj_width(X);
     FLAG_Copy(X, FLAG_Obj_view(A, 0, 0, m, n));
     FLAG_Copy(y, FLAG_Obj_view(A, 0, n, m, 1));
+}
+
+static double norm_of(flag_call *call, FLAG_Obj x)
+{
+    return flag_extreme_norms(call, x).most;
+}
+
+/* The column of y := itself plus alpha times the first columns of A times b. */
+static void add_fit(FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj b)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A);
+    FLAG_Gemv(FLAG_NO_TRANSPOSE, alpha, FLAG_Obj_view(A, 0, 0, m, FLAG_Obj_length(b)), b, FLAG_ONE,
+              FLAG_Obj_view(A, 0, FLAG_Obj_width(A) - 1, m, 1));
+}
+
+/* If the kept columns explain nearly all of y, as with a large mean, the errors of long sums swamp
+   the rest. So their fit is taken off y, which needs only short sums, and put back into T. */
+static void reduce_again(const search *s, FLAG_Obj X, FLAG_Obj y, FLAG_Obj A, FLAG_Obj scales,
+                         FLAG_Dim kept)
+{
+    flag_call *call = s->call;
+    const FLAG_Dim rows = FLAG_Obj_length(s->T);
+    const FLAG_Obj c = FLAG_Obj_view(s->T, 0, s->path->n, rows, 1);
+    FLAG_Obj b = flag_workspace(call, FLAG_DOUBLE, kept, 1);
+    FLAG_Lstsq(FLAG_Obj_view(s->T, 0, 0, rows, kept), c, b, s->tolerance, NULL, NULL);
+    if (flag_catch_up(call)) {
+        gather(X, y, A);
+        FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, scales, A);
+        add_fit(FLAG_MINUS_ONE, A, b);
+        triangulate(call, A);
+        const double of_short_sums = LEAST_NOISE * DBL_EPSILON * fmax(1.0, norm_of(call, b));
+        s->path->noise = fmin(s->path->noise, s->path->noise * norm_of(call, c) + of_short_sums);
+        add_fit(FLAG_ONE, s->T, b);
+    }
+    flag_workspace_free(&b);
+}
+
+/* T := the top of A, after A := [X y] is scaled and factored. */
+static void reduce(search *s, FLAG_Obj X, FLAG_Obj y, FLAG_Obj A, FLAG_Dim kept)
+{
+    flag_call *call = s->call;
+    const FLAG_Dim n = s->path->n, rows = flag_min(FLAG_Obj_length(X), n + 1);
+    FLAG_Obj scales = flag_workspace(call, FLAG_DOUBLE, n + 1, 1);
+    gather(X, y, A);
     if (isnan(flag_equilibrate(call, A, scales).most))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "X or y holds a NaN or an infinity, or numbers whose norm overflows");
     download(call, scales, s->path->scales);
-    flag_workspace_free(&scales);
     triangulate(call, A);
-    s->T = FLAG_Obj_view(A, 0, 0, flag_min(m, n + 1), n + 1);
+    s->T = FLAG_Obj_view(A, 0, 0, rows, n + 1);
+    if (kept > 0 && kept < rows &&
+        norm_of(call, FLAG_Obj_view(s->T, kept, n, rows - kept, 1)) < LEAST_UNEXPLAINED)
+        reduce_again(s, X, y, A, scales, kept);
+    flag_workspace_free(&scales);
 }
 
 /* The choice among `count` columns of T from `first`, in a model that has those before them. */
@@ -213,7 +261,7 @@ static void find_path(search *s, FLAG_Stepwise_method method, FLAG_Obj X, FLAG_O
     FLAG_Obj A = flag_workspace(call, FLAG_DOUBLE, FLAG_Obj_length(X), n + 1);
 
     if (flag_ok(call))
-        reduce(s, X, y, A);
+        reduce(s, X, y, A, kept);
     if (flag_catch_up(call))
         rank_columns(s, method, kept);
     if (flag_catch_up(call))

@@ -500,6 +500,28 @@ TEST(bad_queries_are_refused)
     assert_that(kept == 7);
 }
 
+TEST(a_large_mean_hides_no_predictor)
+{
+    enum { ROWS = 40000 };
+    const sample s = random_sample(ROWS, 4);
+    for (int is_exact = 0; is_exact <= 1; is_exact++) {
+        for (FLAG_Dim i = 0; i < ROWS; i++)
+            column(s, 4)[i] =
+                1.7e12 + column(s, 2)[i] + 2 * column(s, 3)[i] + (is_exact ? 0 : chance_real());
+        FOR_EACH_STEPWISE (method) {
+            const path_t path = path_of(method, s, 1);
+            const FLAG_Obj beta = operand(4, 1, NULL);
+            double values[4];
+            assert_order(path, 0, 3, 2, 1);
+            assert_int_equal(FLAG_Stepwise_stop(path, ROWS, log(ROWS)), 3);
+            assert_success(FLAG_Stepwise_coefficients(path, 3, beta));
+            assert_success(FLAG_get_from_Obj(&beta, values));
+            assert_that(fabs(values[0] - 1.7e12) < 0.02 && fabs(values[3] - 2) < 0.02);
+            assert_that(fabs(FLAG_Stepwise_rss(path, 0) / (ROWS * 1.7e12 * 1.7e12) - 1) < 1e-9);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -520,6 +542,7 @@ int main(int argc, char **argv)
         library_test(a_step_reads_nothing_back),
         library_test(bad_problems_are_refused),
         library_test(bad_queries_are_refused),
+        library_test(a_large_mean_hides_no_predictor),
     };
     return RUN_TESTS(tests, argc, argv);
 }
