@@ -7,12 +7,6 @@ static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj p,
                                                       [VARIANT_4] = FLAG_LU_piv_blk_var4,
                                                       [VARIANT_5] = FLAG_LU_piv_blk_var5};
 
-/* A as a matrix in its own right. */
-static FLAG_Obj whole(FLAG_Obj A)
-{
-    return FLAG_Obj_view(A, 0, 0, FLAG_Obj_length(A), FLAG_Obj_width(A));
-}
-
 FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
 {
     const flag_scope scope = flag_scope_open(__func__);
@@ -22,7 +16,7 @@ FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
     flag_clear_failures(&call, A);
     if (flag_ok(&call)) {
         const flag_chosen chosen = flag_choose(call.context, FLAG_METHOD_LU, A);
-        variants[chosen.choice.variant](whole(A), p, chosen.choice.nb);
+        variants[chosen.choice.variant](flag_in_its_own_right(A), p, chosen.choice.nb);
         flag_choice_end(call.context, &chosen);
     }
     return flag_scope_close(&scope);
@@ -35,7 +29,8 @@ FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
     flag_matrix(&call, "A", A);
     flag_clear_failures(&call, A);
     if (flag_ok(&call))
-        FLAG_LU_nopiv_blk_var5(whole(A), flag_default_choice(call.context, FLAG_METHOD_LU, A).nb);
+        FLAG_LU_nopiv_blk_var5(flag_in_its_own_right(A),
+                               flag_default_choice(call.context, FLAG_METHOD_LU, A).nb);
     return flag_scope_close(&scope);
 }
 
@@ -52,7 +47,7 @@ static FLAG_Error solve(const char *name, FLAG_Trans trans, FLAG_Obj A, const FL
     if (!flag_ok(&call))
         return flag_scope_close(&scope);
 
-    FLAG_Check_pivots(whole(A));
+    FLAG_Check_pivots(flag_in_its_own_right(A));
     FLAG_Copy(B, X);
     const bool transposed = flag_transposes(trans);
     if (transposed)

@@ -11,7 +11,7 @@ static inline FLAG_Obj as_lower(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A)
     const bool lower = flag_triangle(call, uplo) == REGION_LOWER;
     if (!flag_check_square(call, flag_matrix(call, "A", A)))
         return A;
-    const FLAG_Obj whole = FLAG_Obj_view(A, 0, 0, FLAG_Obj_length(A), FLAG_Obj_width(A));
+    const FLAG_Obj whole = flag_in_its_own_right(A);
     return lower ? whole : FLAG_Obj_transposed(whole);
 }
 

@@ -96,6 +96,12 @@ flag_scalar flag_real_coefficient(flag_call *call, const char *name, FLAG_Obj ob
 /* A square A, with right-hand sides B and their solutions X. Gives A. */
 flag_view flag_check_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
+/* A view of all of A, from which the columns of failures count. */
+static inline FLAG_Obj flag_in_its_own_right(FLAG_Obj A)
+{
+    return FLAG_Obj_view(A, 0, 0, FLAG_Obj_length(A), FLAG_Obj_width(A));
+}
+
 /* ---- Constants ---- */
 
 /* The macros name the constant after the variable that holds it. */

@@ -18,6 +18,12 @@ static inline double _Complex flag_complex(double re, double im)
     return number.value;
 }
 
+/* A real factor acts on each part alone, so that an infinity in one does not spoil the other. */
+static inline double _Complex flag_times(double _Complex alpha, double _Complex x)
+{
+    return cimag(alpha) == 0.0 ? creal(alpha) * x : alpha * x;
+}
+
 static inline double _Complex flag_load(flag_view v, FLAG_Dim i, FLAG_Dim j)
 {
     const void *at = flag_address(v, i, j);

@@ -6,12 +6,6 @@
 #include "host.h"
 #include "random.h"
 
-/* A real factor acts on each part alone, so that an infinity in one does not spoil the other. */
-static double complex times(double complex alpha, double complex x)
-{
-    return cimag(alpha) == 0.0 ? creal(alpha) * x : alpha * x;
-}
-
 static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim i, FLAG_Dim j)
 {
     if (op->kind == OP_FILL)
@@ -25,13 +19,13 @@ static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim 
     const double complex c = flag_load(op->c, i, j);
     switch (op->kind) {
     case OP_AXPY:
-        return alpha == 0.0 ? c : c + times(alpha, flag_load(op->a, i, j));
+        return alpha == 0.0 ? c : c + flag_times(alpha, flag_load(op->a, i, j));
     case OP_SCALE:
-        return alpha == 0.0 ? 0.0 : times(alpha, c);
+        return alpha == 0.0 ? 0.0 : flag_times(alpha, c);
     case OP_SCALE_ROWS:
-        return times(flag_load(op->a, i, 0), c);
+        return flag_times(flag_load(op->a, i, 0), c);
     case OP_SIGN_ROWS:
-        return times(copysign(1.0, creal(flag_load(op->a, i, 0))) * alpha, c);
+        return flag_times(copysign(1.0, creal(flag_load(op->a, i, 0))) * alpha, c);
     case OP_COUNT:
         return fmax(INT32_MIN, fmin(INT32_MAX, creal(c + alpha * (double)(i + 1))));
     case OP_DIVIDE:

@@ -3,19 +3,13 @@
 #include "element.h"
 #include "host/host.h"
 
-/* A real factor acts on each part alone, so that an infinity in one does not spoil the other. */
-static double complex times(double complex alpha, double complex x)
-{
-    return cimag(alpha) == 0.0 ? creal(alpha) * x : alpha * x;
-}
-
 /* Element (i, j) of a b. */
 static double complex inner_product(const flag_op *op, FLAG_Dim i, FLAG_Dim j)
 {
     const flag_span columns = flag_band_span(op->a.n, op->ku, op->kl, i);
     double complex sum = 0.0;
     for (FLAG_Dim p = columns.first; p < columns.end; p++)
-        sum += times(flag_load(op->a, i, p), flag_load(op->b, p, j));
+        sum += flag_times(flag_load(op->a, i, p), flag_load(op->b, p, j));
     return sum;
 }
 
@@ -25,8 +19,10 @@ FLAG_Error flag_host_band_gemm(flag_device *device, const flag_op *op)
     const double complex alpha = flag_scalar_value(op->alpha), beta = flag_scalar_value(op->beta);
     for (FLAG_Dim j = 0; j < op->c.n; j++) {
         for (FLAG_Dim i = 0; i < op->c.m; i++) {
-            const double complex added = alpha == 0.0 ? 0.0 : times(alpha, inner_product(op, i, j));
-            const double complex kept = beta == 0.0 ? 0.0 : times(beta, flag_load(op->c, i, j));
+            const double complex added =
+                alpha == 0.0 ? 0.0 : flag_times(alpha, inner_product(op, i, j));
+            const double complex kept =
+                beta == 0.0 ? 0.0 : flag_times(beta, flag_load(op->c, i, j));
             flag_store(op->c, i, j, added + kept);
         }
     }
