@@ -136,6 +136,9 @@ static const char *unusable(flag_handle handle, int device)
         return "has no buffer attached";
     if (handle.base->device != device && handle.base->device != DEVICE_HOST)
         return "lives on a GPU that this context does not use";
+    const flag_base *failures = handle.is_batch ? flag_unwrap(handle.base->failures).base : NULL;
+    if (failures != NULL && failures->device != device)
+        return "is a batch that keeps its status on another device than this context's";
     return NULL;
 }
 

@@ -84,6 +84,8 @@ TEST(a_lone_input_serves_every_member)
         ASSERT_HOLDS(C, -1, 99, 199);
         assert_success(FLAG_Copy(FLAG_Obj_view(x, 0, 0, 1, 1), C));
         ASSERT_HOLDS(C, 2, 2, 2);
+        assert_success(FLAG_Divide_by_pivot(FLAG_Obj_view(x, 1, 0, 1, 1), C));
+        ASSERT_HOLDS(C, -2, -2, -2);
     }
 }
 
@@ -226,6 +228,18 @@ TEST(calls_for_one_matrix_refuse_a_batch)
     assert_error(FLAG_Status(), FLAG_ERROR_OBJECT, "batch");
 }
 
+#ifdef FLAG_WITH_CUDA
+TEST(a_batch_stays_with_the_device_of_its_status)
+{
+    double buffer[] = {4, 9};
+    const FLAG_Obj A = scratch_attached_batch(FLAG_DOUBLE, 1, 1, 2, buffer, 1, 1, 1);
+    assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_HOST)));
+    assert_error(FLAG_Chol(FLAG_LOWER_TRIANGULAR, A), FLAG_ERROR_OBJECT, "another device");
+    assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, FLAG_Obj_member(A, 1)));
+    assert_that(buffer[0] == 4 && buffer[1] == 3);
+}
+#endif
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +254,7 @@ int main(int argc, char **argv)
         library_test(bad_sizes_and_strides_are_refused),
         library_test(operands_that_do_not_match_are_refused_before_any_write),
         library_test(calls_for_one_matrix_refuse_a_batch),
+        gpu_test(a_batch_stays_with_the_device_of_its_status),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -1,5 +1,7 @@
 /* Every BLAS and utility operation against naive loops. Layouts, sizes and the forms of scalars are
    drawn by chance; types and options are exhausted. */
+#include <string.h>
+
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/trial.h"
@@ -91,6 +93,7 @@ static void on_batches(void **state)
         const FLAG_Datatype type = what->takes & INTEGERS && i % 5 == 0 ? FLAG_INT : any_type();
         trial t = new_trial(what, type, i % count, i % 2 == 0 ? 45 : 4);
         t.alpha = what->takes & ALPHA && i % 7 == 6 ? 0 : t.alpha;
+        t.m = i == 3 && !(what->takes & UPLO) && strcmp(what->name, "Transpose") != 0 ? 1100 : t.m;
         t.beta = i % 5 == 4 ? 0 : t.beta;
         place_in_any_batches();
         run_trial(t);

@@ -18,7 +18,8 @@ FLAG_API FLAG_Error FLAG_Obj_create_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_D
                                           FLAG_Dim count, FLAG_Obj *A);
 
 /* The same in the caller's memory, as with FLAG_Obj_attach_buffer: element (i, j) of member k is
-   buffer[i * rs + j * cs + k * ms]. A member must end before the next one starts. */
+   buffer[i * rs + j * cs + k * ms]. A member must end before the next one starts. The members'
+   status takes memory of the backend, so this call and FLAG_Obj_free may wait for the device. */
 FLAG_API FLAG_Error FLAG_Obj_attach_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
                                           FLAG_Dim count, void *buffer, FLAG_Dim rs, FLAG_Dim cs,
                                           FLAG_Dim ms, FLAG_Obj *A);

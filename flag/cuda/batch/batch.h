@@ -9,8 +9,9 @@
 extern "C" {
 #endif
 
-/* The most rows or columns of a member, for all but flag_gpu_batch_map. */
-enum { LARGEST_MEMBER = 1024 };
+/* The most rows of a member that the leaves and OP_REFLECT hold. All kernels but flag_gpu_batch_map
+   take operands of up to its square in elements. */
+enum { TALLEST_MEMBER = 1024 };
 
 /* The element-wise kinds and OP_SQRT; the reductions, OP_COLUMN_NORMS and OP_CHECK; OP_PERMUTE */
 flag_kernel flag_gpu_batch_map, flag_gpu_batch_reduce, flag_gpu_batch_permute;

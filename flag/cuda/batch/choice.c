@@ -29,16 +29,25 @@ static FLAG_Error run_leaf(flag_device *device, const flag_op *op, flag_kernel *
     return flag_split(device, op, flag_min(op->c.m, panels / 2 * widest), run);
 }
 
+/* One thread may have to go along a whole row or column. */
 static bool is_small(flag_view v)
 {
-    return v.m <= LARGEST_MEMBER && v.n <= LARGEST_MEMBER;
+    enum { LONGEST = 1 << 14 };
+    return flag_max(v.m, v.n) <= LONGEST && v.m * v.n <= (FLAG_Dim)TALLEST_MEMBER * TALLEST_MEMBER;
+}
+
+static bool shares_a_launch(const flag_op *op)
+{
+    const bool is_held = flag_is_leaf(op->kind) || op->kind == OP_REFLECT;
+    return is_small(op->a) && is_small(op->b) && is_small(op->c) &&
+           (!is_held || op->c.m <= TALLEST_MEMBER);
 }
 
 static FLAG_Error run(flag_device *device, const flag_op *op)
 {
     if (flag_is_elementwise(op->kind) || op->kind == OP_SQRT)
         return flag_gpu_batch_map(device, op);
-    if (!is_small(op->a) || !is_small(op->c))
+    if (!shares_a_launch(op))
         return run_in_turn(device, op);
     switch (op->kind) {
     case OP_AMAX:

@@ -19,7 +19,7 @@ template <class W>
 using Sizes =
     Sheets<Sheet<W, 1, 1, 8>, Sheet<W, 1, 1, 32>, Sheet<W, 2, 4, 16>, Sheet<W, 4, 8, 16 / PARTS<W>>,
            Sheet<W, 8, 8, 8 / PARTS<W>>, Sheet<W, 16, 8, 4 / PARTS<W>>,
-           Sheet<W, LARGEST_MEMBER / WARP, 8, 2 / PARTS<W>>>;
+           Sheet<W, TALLEST_MEMBER / WARP, 8, 2 / PARTS<W>>>;
 
 /* wanted ? x : y, by words. The compiler would turn a chain of plain choices into an index, and
    move the registers to memory for it. */

@@ -12,7 +12,7 @@ namespace
 {
 
 /* A thread's rows, which are passed over a chunk at a time where the reflector is zero. */
-constexpr int HELD = LARGEST_MEMBER / WARP, CHUNK = 8;
+constexpr int HELD = TALLEST_MEMBER / WARP, CHUNK = 8;
 
 template <class W>
 constexpr int MOST_THREADS = 512 / PARTS<W>;
