@@ -94,10 +94,6 @@ static inline FLAG_Obj flag_figure(const FLAG_Block_LU *lu, int figure)
     return FLAG_Obj_view(lu->figures, figure, 0, 1, 1);
 }
 
-/* Like flag_scope_open and flag_scope_close, but they wait in no mode. */
-flag_scope flag_scope_open_queued(const char *name);
-FLAG_Error flag_scope_close_queued(const flag_scope *scope);
-
 /* Factors B, with the entering column at `position` unless that is NONE, and starts again from it.
    Changes nothing if the call fails. */
 void flag_block_lu_refactor(flag_call *call, FLAG_Block_LU *lu, FLAG_Dim position, FLAG_Dim label);

@@ -130,6 +130,32 @@ FLAG_Error flag_scope_close(const flag_scope *scope)
     return own;
 }
 
+/* Gives the mode as it was. */
+static bool set_async(bool async)
+{
+    FLAG_Context *context = FLAG_Get_context();
+    const bool before = context != NULL && context->async;
+    if (context != NULL)
+        context->async = async;
+    return before;
+}
+
+flag_scope flag_scope_open_queued(const char *name)
+{
+    const bool async = set_async(true);
+    const flag_scope scope = flag_scope_open(name);
+    set_async(async);
+    return scope;
+}
+
+FLAG_Error flag_scope_close_queued(const flag_scope *scope)
+{
+    const bool async = set_async(true);
+    const FLAG_Error own = flag_scope_close(scope);
+    set_async(async);
+    return own;
+}
+
 FLAG_Error FLAG_Status(void)
 {
     const flag_call call = flag_call_begin(__func__);

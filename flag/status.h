@@ -45,4 +45,8 @@ flag_scope flag_scope_open(const char *name);
 /* Returns the algorithm's own status. The outermost scope waits, except in asynchronous mode. */
 FLAG_Error flag_scope_close(const flag_scope *scope);
 
+/* Like flag_scope_open and flag_scope_close, but they wait in no mode. */
+flag_scope flag_scope_open_queued(const char *name);
+FLAG_Error flag_scope_close_queued(const flag_scope *scope);
+
 #endif
