@@ -176,6 +176,7 @@ TEST(bad_usage_is_refused)
     assert_refused(TUNE "chol -m 8 -n 4", "square");
     assert_refused(TUNE "chol -n 8,0", "empty matrix");
     assert_refused(TUNE "lu -n 9000000000000000000", "too large");
+    assert_refused(TUNE "chol -n 8,3000000", "more bytes");
     assert_refused(TUNE "chol --variant 5", "'blk_var5' is not one of blk_var1,");
     assert_refused(TUNE "qr -n 8 -m 64,8 --variant tsqr", "unlike 8 x 8");
     assert_refused(TUNE "chol --budget 0", "--budget");

@@ -199,9 +199,14 @@ Problem problem_create(const Operation *operation, FLAG_Obj input)
     return problem;
 }
 
-Problem problem_create_random(const Operation *operation, FLAG_Datatype type, Shape shape)
+void problem_require_room(const Operation *operation, FLAG_Datatype type, Shape shape)
 {
     require_room(input_elements(operation, shape) + work_elements(operation, shape), type, shape);
+}
+
+Problem problem_create_random(const Operation *operation, FLAG_Datatype type, Shape shape)
+{
+    problem_require_room(operation, type, shape);
     const Problem problem = create_around(matrix_create_shaped(type, shape, operation->banded));
     problem_randomize(operation, &problem, 0);
     return problem;

@@ -145,7 +145,7 @@ static bool tune_problem(Tuning *tuning, FLAG_Datatype type, Shape shape)
 }
 
 /* Refuses what would otherwise come to light after hours. */
-static void check_in_advance(const Tuning *tuning, const Shapes *shapes)
+static void check_in_advance(const Tuning *tuning, const List *types, const Shapes *shapes)
 {
     for (FLAG_Dim k = 0; k < shapes_count(shapes); k++) {
         const Shape shape = shapes_at(shapes, k);
@@ -153,6 +153,8 @@ static void check_in_advance(const Tuning *tuning, const Shapes *shapes)
             refuse("an empty matrix has nothing to tune");
         if (shape.m > INT64_MAX / 64 / shape.n)
             refuse("%lld x %lld is too large", (long long)shape.m, (long long)shape.n);
+        for (int t = 0; t < types->count; t++)
+            problem_require_room(tuning->operation, (FLAG_Datatype)types->value[t], shape);
         grid_for_shape(&tuning->allowed, shape, (Settings){0});
     }
     const bool damaged = *FLAG_Get_info(FLAG_INFO_TUNING_WARNING);
@@ -175,7 +177,7 @@ ExitCode tune_operation(const Arguments *arguments, const Plan *plan)
 
     command_start(arguments, true);
     shapes_complete(&shapes, tuning.operation, problem_default_size(), NULL);
-    check_in_advance(&tuning, &shapes);
+    check_in_advance(&tuning, &types, &shapes);
 
     bool all_passed = true;
     tuning.report = report_open(arguments->format, columns);
