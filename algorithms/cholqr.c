@@ -48,7 +48,7 @@ FLAG_Error FLAG_QR_cholqr(FLAG_Obj A, FLAG_Obj t)
     flag_call call = flag_call_begin(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
     flag_taus(&call, t, a);
-    if (flag_ok(&call) && flag_is_tall(a))
+    if (flag_ok(&call) && flag_is_tall(a.m, a.n))
         flag_cholqr(&call, A, t);
     else if (flag_ok(&call))
         flag_blocked_qr(&call, A, t);

@@ -6,12 +6,6 @@
 #include "move.h"
 #include "submit.h"
 
-/* Whether the tall methods apply to A. A single column is one reflector already. */
-static inline bool flag_is_tall(flag_view a)
-{
-    return a.n > 1 && a.m >= 2 * a.n;
-}
-
 /* Queues a leaf that records no failure: on the device or on the CPU, as the strategy says. */
 static inline void flag_submit_step(flag_call *call, flag_op leaf)
 {

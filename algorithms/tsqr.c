@@ -76,7 +76,7 @@ FLAG_Error FLAG_QR_tsqr(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
     if (nb < 1)
         flag_call_fail(&call, FLAG_ERROR_ARGUMENT,
                        "the block size nb is %" PRId64 "; the least is 1", nb);
-    if (flag_ok(&call) && flag_is_tall(a))
+    if (flag_ok(&call) && flag_is_tall(a.m, a.n))
         tsqr(&call, A, t, nb);
     else if (flag_ok(&call))
         flag_blocked_qr(&call, A, t);

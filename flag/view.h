@@ -128,6 +128,12 @@ FLAG_INLINE flag_view flag_member(flag_view v, FLAG_Dim k)
     return v;
 }
 
+/* Whether the tall methods of QR apply. A single column is one reflector already. */
+FLAG_INLINE bool flag_is_tall(FLAG_Dim m, FLAG_Dim n)
+{
+    return n > 1 && m / 2 >= n;
+}
+
 FLAG_INLINE bool flag_is_empty(flag_view v)
 {
     return v.m == 0 || v.n == 0 || flag_member_count(v) == 0;

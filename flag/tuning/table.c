@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "heap.h"
+#include "view.h"
 
 /* Entries at the powers of two leave no gap. */
 static const double reach = 1.5;
@@ -35,7 +36,7 @@ bool flag_method_has(FLAG_Method method, flag_variant variant)
 
 bool flag_variant_suits(flag_variant variant, flag_problem problem)
 {
-    return variant < VARIANT_TSQR || (problem.n > 1 && problem.m / 2 >= problem.n);
+    return variant < VARIANT_TSQR || flag_is_tall(problem.m, problem.n);
 }
 
 const char *flag_tuned_fault(const flag_tuned *entry)
