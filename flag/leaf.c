@@ -130,8 +130,6 @@ FLAG_Error FLAG_Divide_by_pivot(FLAG_Obj alpha, FLAG_Obj x)
                             .c = flag_matrix(&call, "x", x),
                             .pivoting = true};
     flag_check_members(&call, divide.c);
-    flag_call check = call; /* a lone pivot is no result, whatever x is */
-    check.batch_source = NULL;
-    call.error = check_pivots(&check, alpha, a);
+    check_pivots(&call, alpha, a);
     return flag_submit(&call, divide);
 }

@@ -92,7 +92,8 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
 {
     if (band_is_in_the_way(&op))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "the result overlaps a band that is read");
-    flag_check_members(call, op.c);
+    if (op.kind != OP_CHECK) /* whose c is only read */
+        flag_check_members(call, op.c);
     if (flag_writes_a(op.kind) && op.a.data != NULL)
         flag_check_members(call, op.a);
     if (!flag_ok(call) || flag_is_empty(op.c))
