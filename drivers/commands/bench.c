@@ -1,6 +1,7 @@
 /* flag bench: FLAG's defaults beside their peers. */
 #include <fnmatch.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench_cases.h"
@@ -198,6 +199,7 @@ static ExitCode bench(const Arguments *arguments)
     const char *plot = arguments->option[PLOT];
     if (plot)
         figure_check("--plot", plot);
+    setenv("FLAG_TUNING", "off", true); /* the targets are for the built-in defaults */
     command_start(arguments, true);
     const char *only = arguments->option[ONLY];
     const bool quick = arguments->option[QUICK];

@@ -34,8 +34,6 @@ static void print_overview(FILE *file)
 static ExitCode execute(const Command *command, int argc, char **argv)
 {
     const Arguments arguments = command_parse(command, argc, argv);
-    if (command == &bench_command) /* its targets are for the built-in defaults */
-        setenv("FLAG_TUNING", "off", true);
     return command->main(&arguments);
 }
 
