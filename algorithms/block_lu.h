@@ -12,6 +12,7 @@
 #define FLAG_ALGORITHMS_BLOCK_LU_H
 
 #include "call.h"
+#include "slice.h"
 
 enum {
     NONE = -1,       /* in the place of an index */
@@ -78,16 +79,6 @@ struct FLAG_Block_LU {
     flag_factored_column *factored;
     int32_t *work; /* 2 m */
 };
-
-static inline FLAG_Obj flag_column_of(FLAG_Obj A, FLAG_Dim j)
-{
-    return FLAG_Obj_view(A, 0, j, FLAG_Obj_length(A), 1);
-}
-
-static inline FLAG_Obj flag_first_columns(FLAG_Obj A, FLAG_Dim n)
-{
-    return FLAG_Obj_view(A, 0, 0, FLAG_Obj_length(A), n);
-}
 
 static inline FLAG_Obj flag_figure(const FLAG_Block_LU *lu, int figure)
 {

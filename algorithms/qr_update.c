@@ -6,20 +6,11 @@
 #include "extend.h"
 #include "hazard.h"
 #include "readback.h"
+#include "slice.h"
 #include "window.h"
 
 /* An overlapping copy takes scratch memory for this many columns. */
 enum { SHIFT_BLOCK = 256 };
-
-static FLAG_Obj rows(FLAG_Obj A, FLAG_Dim i, FLAG_Dim m)
-{
-    return FLAG_Obj_view(A, i, 0, m, FLAG_Obj_width(A));
-}
-
-static FLAG_Obj columns(FLAG_Obj A, FLAG_Dim j, FLAG_Dim n)
-{
-    return FLAG_Obj_view(A, 0, j, FLAG_Obj_length(A), n);
-}
 
 /* All of A from element (i, j) on. */
 static FLAG_Obj corner(FLAG_Obj A, FLAG_Dim i, FLAG_Dim j)
@@ -32,7 +23,7 @@ static void shift_columns(FLAG_Obj A, FLAG_Dim from, FLAG_Dim to, FLAG_Dim n)
 {
     for (FLAG_Dim done = 0; done < n; done += SHIFT_BLOCK) {
         const FLAG_Dim b = flag_min(SHIFT_BLOCK, n - done), j = to < from ? done : n - done - b;
-        FLAG_Copy(columns(A, from + j, b), columns(A, to + j, b));
+        FLAG_Copy(flag_columns_at(A, from + j, b), flag_columns_at(A, to + j, b));
     }
 }
 
@@ -59,7 +50,7 @@ static factors check_factors(flag_call *call, const FLAG_Obj *Q, FLAG_Obj R)
     if (flag_ok(call) && flag_overlap(f.q, f.r))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "Q overlaps R");
     if (flag_ok(call))
-        f.Qt = Q != NULL ? FLAG_Obj_transposed(*Q) : columns(R, 0, 0);
+        f.Qt = Q != NULL ? FLAG_Obj_transposed(*Q) : flag_columns_at(R, 0, 0);
     return f;
 }
 
@@ -99,13 +90,13 @@ static void sweep_down(flag_window *w, FLAG_Obj Qt, FLAG_Obj H, FLAG_Dim k)
         FLAG_Repart_2x2_to_3x3(HTL, HTR, &H00, &H01, &H02, &H10, &H11, &H12, HBL, HBR, &H20, &H21,
                                &H22, b, b, FLAG_BR);
         FLAG_Repart_2x1_to_3x1(QT, &Q0, &Q1, QB, &Q2, b, FLAG_BOTTOM);
-        FLAG_Part_1x2(rows(HBR, 0, size), &panel, &rest, b, FLAG_LEFT);
+        FLAG_Part_1x2(flag_rows_at(HBR, 0, size), &panel, &rest, b, FLAG_LEFT);
 
         flag_window_start(w, size, b);
         FLAG_Copy(panel, w->P);
         flag_window_reduce(w, b);
         FLAG_Copy(w->P, panel);
-        flag_window_turn_factors(w, rows(QB, 0, size), rest);
+        flag_window_turn_factors(w, flag_rows_at(QB, 0, size), rest);
 
         FLAG_Cont_with_3x3_to_2x2(&HTL, &HTR, H00, H01, H02, H10, H11, H12, &HBL, &HBR, H20, H21,
                                   H22, FLAG_TL);
@@ -116,14 +107,14 @@ static void sweep_down(flag_window *w, FLAG_Obj Qt, FLAG_Obj H, FLAG_Dim k)
 static void delete_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j, FLAG_Dim k)
 {
     const FLAG_Dim r = FLAG_Obj_length(R), n = FLAG_Obj_width(R) - k, first = flag_min(j, r);
-    const FLAG_Obj H = corner(columns(R, 0, n), first, j);
+    const FLAG_Obj H = corner(flag_columns_at(R, 0, n), first, j);
     const FLAG_Dim depth = FLAG_Obj_min_dim(H) > 0 ? flag_min(k, r - first) : 0;
     flag_window w = flag_window_open(call, H, depth, FLAG_Obj_width(Qt));
     if (flag_ok(call))
         clear_below_diagonal(R);
     if (flag_ok(call) && k > 0) {
         shift_columns(R, j + k, j, n - j);
-        FLAG_Set(FLAG_ZERO, columns(R, n, k));
+        FLAG_Set(FLAG_ZERO, flag_columns_at(R, n, k));
         sweep_down(&w, corner(Qt, first, 0), H, depth);
     }
     flag_window_close(&w);
@@ -158,16 +149,16 @@ static void sweep_up(flag_window *w, FLAG_Obj Qt, FLAG_Obj C, FLAG_Obj U)
 
         FLAG_Repart_2x2_to_3x3(UTL, UTR, &U00, &U01, &U02, &U10, &U11, &U12, UBL, UBR, &U20, &U21,
                                &U22, b, b, FLAG_TL);
-        FLAG_Part_1x2(rows(corner(U, i, i), 0, size), &panel, &rest, b, FLAG_LEFT);
+        FLAG_Part_1x2(flag_rows_at(corner(U, i, i), 0, size), &panel, &rest, b, FLAG_LEFT);
 
         flag_window_start(w, size, k + b);
         FLAG_Part_1x2(w->P, &PL, &PR, k, FLAG_LEFT);
-        FLAG_Copy(rows(C, i, size), PL);
+        FLAG_Copy(flag_rows_at(C, i, size), PL);
         FLAG_Copy(panel, PR);
         flag_window_reduce(w, k + b);
-        FLAG_Copy(PL, rows(C, i, size));
+        FLAG_Copy(PL, flag_rows_at(C, i, size));
         FLAG_Copy(PR, panel);
-        flag_window_turn_factors(w, rows(Qt, i, size), rest);
+        flag_window_turn_factors(w, flag_rows_at(Qt, i, size), rest);
 
         FLAG_Cont_with_3x3_to_2x2(&UTL, &UTR, U00, U01, U02, U10, U11, U12, &UBL, &UBR, U20, U21,
                                   U22, FLAG_BR);
@@ -180,7 +171,7 @@ static void find_coordinates(flag_call *call, FLAG_Obj Q, FLAG_Dim n, FLAG_Obj X
     const FLAG_Dim growth = flag_max(FLAG_Obj_width(Q) - n, 0);
     const FLAG_Dim missing = growth <= FLAG_Obj_width(X) ? growth : 0;
     if (missing > 0)
-        flag_extend_basis(call, Q, columns(X, 0, missing), columns(C, 0, missing));
+        flag_extend_basis(call, Q, flag_columns_at(X, 0, missing), flag_columns_at(C, 0, missing));
     FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, Q, corner(X, 0, missing), FLAG_ZERO,
               corner(C, 0, missing));
 }
@@ -208,10 +199,10 @@ static void insert_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j,
         FLAG_Copy(X, C);
     if (flag_ok(call) && FLAG_Status() == FLAG_SUCCESS) {
         fold_tail(corner(Qt, last, 0), corner(C, last, 0), t);
-        clear_below_diagonal(columns(R, 0, n));
+        clear_below_diagonal(flag_columns_at(R, 0, n));
         shift_columns(R, j, j + k, n - j);
         sweep_up(&w, corner(Qt, first, 0), corner(C, first, 0), U);
-        FLAG_Copy(C, columns(R, j, k));
+        FLAG_Copy(C, flag_columns_at(R, j, k));
     }
     flag_window_close(&w);
     flag_workspace_free(&t);
@@ -253,9 +244,9 @@ static void grow(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
     if (flag_ok(call)) {
         shift_columns(FLAG_Obj_transposed(Qt), 0, k, m);
         shift_columns(FLAG_Obj_transposed(R), 0, k, m);
-        FLAG_Set(FLAG_ZERO, rows(Qt, 0, k));
+        FLAG_Set(FLAG_ZERO, flag_rows_at(Qt, 0, k));
         FLAG_Set_to_identity(FLAG_Obj_view(Qt, 0, m, k, k));
-        FLAG_Copy(X, rows(R, 0, k));
+        FLAG_Copy(X, flag_rows_at(R, 0, k));
         sweep_down(&w, Qt, R, k);
     }
     flag_window_close(&w);
@@ -271,7 +262,7 @@ static void append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
         FLAG_Set(FLAG_ZERO, corner(Qt, 0, m));
     }
     if (growth > 0)
-        grow(call, columns(Qt, 0, FLAG_Obj_length(R)), R, rows(X, 0, growth));
+        grow(call, flag_columns_at(Qt, 0, FLAG_Obj_length(R)), R, flag_rows_at(X, 0, growth));
     flag_absorb_rows(call, Qt, R, FLAG_NO_TRANSPOSE, corner(X, growth, 0));
 }
 

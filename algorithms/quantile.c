@@ -10,6 +10,7 @@
 #include "rank.h"
 #include "readback.h"
 #include "reduce.h"
+#include "slice.h"
 #include "weighted_median.h"
 
 /* The default takes the simplex method up to this width. Its steps grow with the columns, and
@@ -25,11 +26,6 @@ typedef struct span {
     FLAG_Obj Q, R, scales, pivots;
     FLAG_Dim rank;
 } span;
-
-static FLAG_Obj left_of(FLAG_Obj A, FLAG_Dim n)
-{
-    return FLAG_Obj_view(A, 0, 0, FLAG_Obj_length(A), n);
-}
 
 static FLAG_Obj corner_of(const span *s)
 {
@@ -49,18 +45,19 @@ static void find_span(flag_call *call, FLAG_Obj X, span *s)
         return;
 
     if (m >= n)
-        flag_reduce_system(call, s->Q, left_of(s->Q, 0), s->R, left_of(s->R, 0));
+        flag_reduce_system(call, s->Q, flag_first_columns(s->Q, 0), s->R,
+                           flag_first_columns(s->R, 0));
     else
         FLAG_Copy(s->Q, s->R);
     if (m >= n && flag_least_singular_value(call, s->R) > MARGIN * tolerance)
         s->rank = n;
     else
-        s->rank = flag_reveal_rank(call, s->R, left_of(s->R, 0), s->pivots, tolerance);
+        s->rank = flag_reveal_rank(call, s->R, flag_first_columns(s->R, 0), s->pivots, tolerance);
     if (!flag_catch_up(call))
         return;
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, s->pivots, s->Q);
     FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
-              corner_of(s), left_of(s->Q, s->rank));
+              corner_of(s), flag_first_columns(s->Q, s->rank));
 }
 
 /* Divides y by a power of two near the median magnitude of its elements other than 0, which no
@@ -125,7 +122,7 @@ static void fit_in_span(flag_quantile *q, const span *s, FLAG_Obj X, FLAG_Obj y,
     q->y = values;
     q->d = values + q->m;
     q->p = s->rank;
-    q->Q = left_of(s->Q, q->p);
+    q->Q = flag_first_columns(s->Q, q->p);
     q->coefficients = FLAG_Obj_view(b, 0, 0, q->p, 1);
     FLAG_Copy(y, q->v);
     flag_quantile_get(call, q->v, values);

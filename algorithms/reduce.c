@@ -4,6 +4,7 @@
 #include "choice.h"
 #include "gram.h"
 #include "readback.h"
+#include "slice.h"
 #include "tall.h"
 
 /* The rows of a strip of `width` columns. The strips are of one size, as far as that is possible:
@@ -18,11 +19,6 @@ static FLAG_Dim strip_length(const flag_call *call, FLAG_Obj A, FLAG_Dim width)
     return (m + strips - 1) / strips;
 }
 
-static FLAG_Obj rows_of(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
-{
-    return FLAG_Obj_view(A, first, 0, count, FLAG_Obj_width(A));
-}
-
 /* Sums Q1^H Q1 in R2 and Q1^H B in C. */
 static void project(flag_call *call, const flag_gram *gram, FLAG_Obj A, FLAG_Obj B, FLAG_Obj C)
 {
@@ -30,10 +26,10 @@ static void project(flag_call *call, const flag_gram *gram, FLAG_Obj A, FLAG_Obj
     FLAG_Obj W = flag_workspace(call, FLAG_Obj_datatype(A), step, n);
     for (FLAG_Dim i = 0; i < m && flag_ok(call); i += step) {
         const FLAG_Dim rows = flag_min(step, m - i);
-        const FLAG_Obj Q1 = rows_of(W, 0, rows);
-        FLAG_Copy(rows_of(A, i, rows), Q1);
+        const FLAG_Obj Q1 = flag_rows_at(W, 0, rows);
+        FLAG_Copy(flag_rows_at(A, i, rows), Q1);
         flag_gram_add_rows(gram, Q1);
-        FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, Q1, rows_of(B, i, rows),
+        FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, Q1, flag_rows_at(B, i, rows),
                   i > 0 ? FLAG_ONE : FLAG_ZERO, C);
     }
     flag_workspace_free(&W);
@@ -72,16 +68,16 @@ static void by_householder(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, 
     FLAG_Obj t = flag_workspace(call, type, n, 1);
     for (FLAG_Dim i = 0, kept = 0; i < m && flag_ok(call); i += step, kept = n) {
         const FLAG_Dim rows = flag_min(step, m - i);
-        const FLAG_Obj Fi = rows_of(F, 0, kept + rows), Yi = rows_of(Y, 0, kept + rows);
-        FLAG_Copy(rows_of(A, i, rows), rows_of(F, kept, rows));
-        FLAG_Copy(rows_of(B, i, rows), rows_of(Y, kept, rows));
+        const FLAG_Obj Fi = flag_rows_at(F, 0, kept + rows), Yi = flag_rows_at(Y, 0, kept + rows);
+        FLAG_Copy(flag_rows_at(A, i, rows), flag_rows_at(F, kept, rows));
+        FLAG_Copy(flag_rows_at(B, i, rows), flag_rows_at(Y, kept, rows));
         flag_blocked_qr(call, Fi, t);
         FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, Fi, t, Yi);
-        FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, rows_of(F, 0, n));
+        FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, flag_rows_at(F, 0, n));
     }
     if (flag_ok(call)) {
-        FLAG_Copy(rows_of(F, 0, n), R);
-        FLAG_Copy(rows_of(Y, 0, n), C);
+        FLAG_Copy(flag_rows_at(F, 0, n), R);
+        FLAG_Copy(flag_rows_at(Y, 0, n), C);
     }
     flag_workspace_free(&t);
     flag_workspace_free(&Y);

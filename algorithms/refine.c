@@ -7,6 +7,7 @@
 #include "heap.h"
 #include "norm.h"
 #include "readback.h"
+#include "slice.h"
 #include "system.h"
 
 enum { MOST_STEPS = 5, STRIP_WIDTH = 128 };
@@ -27,11 +28,6 @@ typedef struct strip {
 /* The rows of `norms`. */
 enum { OF_R, OF_Y, OF_B, NORMS };
 
-static FLAG_Obj column(FLAG_Obj A, FLAG_Dim j)
-{
-    return FLAG_Obj_view(A, 0, j, FLAG_Obj_length(A), 1);
-}
-
 /* R := B - A Y. Returns the norms of the unfinished columns, as flag_read_back does. */
 static flag_view measure(flag_call *call, const flag_system *M, const strip *s)
 {
@@ -41,7 +37,7 @@ static flag_view measure(flag_call *call, const flag_system *M, const strip *s)
     const FLAG_Obj measured[NORMS] = {[OF_R] = s->R, [OF_Y] = s->Y, [OF_B] = s->B};
     for (FLAG_Dim j = 0; j < FLAG_Obj_width(s->B); j++)
         for (int k = 0; k < NORMS && !s->finished[j]; k++)
-            FLAG_Max_abs_value(column(measured[k], j), FLAG_Obj_view(s->norms, k, j, 1, 1));
+            FLAG_Max_abs_value(flag_column_of(measured[k], j), FLAG_Obj_view(s->norms, k, j, 1, 1));
     return flag_read_back(call, flag_resolve(call, "workspace", s->norms));
 }
 
@@ -69,7 +65,7 @@ static bool judge(flag_call *call, const flag_system *M, strip *s, int step)
         if (step == 0 || error < before)
             s->columns[j] = (progress){step, error};
         if (step > 0 && error < before)
-            FLAG_Copy(column(s->Y, j), column(s->X, j));
+            FLAG_Copy(flag_column_of(s->Y, j), flag_column_of(s->X, j));
         s->finished[j] = !(error > flag_epsilon(call->type) / 2 && error <= before / 2);
         goes_on = goes_on || !s->finished[j];
     }

@@ -6,6 +6,7 @@
 
 #include "heap.h"
 #include "readback.h"
+#include "slice.h"
 #include "stepwise.h"
 
 /* The members of a batch: enough to fill a GPU, and on the host what its cache holds. */
@@ -14,11 +15,6 @@ static FLAG_Dim group_size(const flag_call *call, FLAG_Dim n)
     enum { GPU_BYTES = 128 << 20, HOST_BYTES = 256 << 10 };
     const FLAG_Dim bytes = call->context->device.number == DEVICE_HOST ? HOST_BYTES : GPU_BYTES;
     return flag_min(n, flag_max(1, bytes / flag_type_size(FLAG_DOUBLE) / n / n));
-}
-
-static FLAG_Obj column_of(FLAG_Obj A, FLAG_Dim j)
-{
-    return FLAG_Obj_view(A, 0, j, FLAG_Obj_length(A), 1);
 }
 
 /* Member k of A := the columns of R other than first + k, and then c. The last element of its
@@ -30,8 +26,8 @@ static void score_group(const flag_selection *s, FLAG_Dim first, FLAG_Obj A, FLA
     const FLAG_Obj corners = FLAG_Obj_view(A, last, last, 1, 1);
     FLAG_Copy(s->R, A);
     for (FLAG_Dim k = 0; k < FLAG_Obj_member_count(A); k++)
-        FLAG_Copy(column_of(s->R, last), column_of(FLAG_Obj_member(A, k), first + k));
-    FLAG_Copy(s->c, column_of(A, last));
+        FLAG_Copy(flag_column_of(s->R, last), flag_column_of(FLAG_Obj_member(A, k), first + k));
+    FLAG_Copy(s->c, flag_column_of(A, last));
     FLAG_QR(A, t);
     if (flag_catch_up(s->call))
         s->call->error = FLAG_get_from_Obj(&corners, scores + first);

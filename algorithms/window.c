@@ -1,6 +1,7 @@
 #include "window.h"
 
 #include "readback.h"
+#include "slice.h"
 #include "submit.h"
 
 enum { CPU_WINDOW = 32, GPU_WINDOW = 128, STRIP_BYTES = 32 << 20 };
@@ -70,11 +71,6 @@ void flag_window_reduce(const flag_window *w, FLAG_Dim steps)
                                    .region = REGION_UPPER});
 }
 
-static FLAG_Obj columns(FLAG_Obj A, FLAG_Dim j, FLAG_Dim n)
-{
-    return FLAG_Obj_view(A, 0, j, FLAG_Obj_length(A), n);
-}
-
 /* The host backend copies far faster down the columns of a view. */
 static void copy_as_stored(bool by_rows, FLAG_Obj A, FLAG_Obj B)
 {
@@ -95,10 +91,12 @@ void flag_window_turn(const flag_window *w, FLAG_Trans trans, flag_rows from, fl
         const FLAG_Obj S = FLAG_Obj_view(strip, 0, 0, FLAG_Obj_length(w->G), b);
         FLAG_Part_2x1(S, &ST, &SB, FLAG_Obj_length(from.top), FLAG_TOP);
 
-        copy_as_stored(by_rows, columns(from.top, j, b), ST);
-        copy_as_stored(by_rows, columns(from.bottom, j, b), SB);
-        FLAG_Gemm(trans, FLAG_NO_TRANSPOSE, FLAG_ONE, GT, S, FLAG_ZERO, columns(to.top, j, b));
-        FLAG_Gemm(trans, FLAG_NO_TRANSPOSE, FLAG_ONE, GB, S, FLAG_ZERO, columns(to.bottom, j, b));
+        copy_as_stored(by_rows, flag_columns_at(from.top, j, b), ST);
+        copy_as_stored(by_rows, flag_columns_at(from.bottom, j, b), SB);
+        FLAG_Gemm(trans, FLAG_NO_TRANSPOSE, FLAG_ONE, GT, S, FLAG_ZERO,
+                  flag_columns_at(to.top, j, b));
+        FLAG_Gemm(trans, FLAG_NO_TRANSPOSE, FLAG_ONE, GB, S, FLAG_ZERO,
+                  flag_columns_at(to.bottom, j, b));
     }
 }
 

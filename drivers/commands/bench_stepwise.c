@@ -19,11 +19,6 @@ static void observe(FLAG_Obj A, FLAG_Obj b)
     lstsq_operation.right_side(A, b);
 }
 
-static FLAG_Obj columns_of(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
-{
-    return FLAG_Obj_view(A, 0, first, FLAG_Obj_length(A), count);
-}
-
 static FLAG_Error run(const Variant *variant, const Problem *problem)
 {
     (void)variant;
@@ -56,7 +51,7 @@ static bool arrange(const Problem *problem, FLAG_Obj F, FLAG_Obj x)
     FLAG_Dim k = 0;
     for (; k < n && order[k] >= 0 && order[k] < n && !seen[order[k]]; k++) {
         seen[order[k]] = true;
-        require(FLAG_Copy(columns_of(problem->input, order[k], 1), columns_of(F, k, 1)));
+        require(FLAG_Copy(matrix_columns(problem->input, order[k], 1), matrix_columns(F, k, 1)));
         require(FLAG_Copy(matrix_rows(problem->x, order[k], 1), matrix_rows(x, k, 1)));
     }
     free(seen);
@@ -71,7 +66,7 @@ static double coefficient_residual(const Problem *problem, FLAG_Obj F, FLAG_Obj 
     FLAG_Obj r;
     require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, problem->b, &r));
     const double scaled =
-        residual_of_least_squares(columns_of(F, 0, size), matrix_rows(x, 0, size), r);
+        residual_of_least_squares(matrix_columns(F, 0, size), matrix_rows(x, 0, size), r);
     require(FLAG_Obj_free(&r));
     return matrix_norm(matrix_rows(x, size, n - size)) == 0 ? scaled : NAN;
 }

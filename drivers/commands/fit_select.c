@@ -39,11 +39,6 @@ typedef struct Search {
     const char **ranked; /* the names of the terms, by their places in the path */
 } Search;
 
-static FLAG_Obj column_of(FLAG_Obj R, FLAG_Dim j)
-{
-    return FLAG_Obj_view(R, 0, j, FLAG_Obj_length(R), 1);
-}
-
 /* The response's first row holds its mean. That changes no model with an intercept, but a large one
    would pass for a source of rounding errors. */
 static Search search_of(const FitModel *model, FLAG_Stepwise_method method, FLAG_Obj R)
@@ -51,7 +46,7 @@ static Search search_of(const FitModel *model, FLAG_Stepwise_method method, FLAG
     Search search = {model, .forward = method == FLAG_STEPWISE_FORWARD,
                      .rows = (FLAG_Dim)model->sample.rows};
     FLAG_Obj y;
-    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, column_of(R, model->terms), &y));
+    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, matrix_columns(R, model->terms, 1), &y));
     require(FLAG_Set(FLAG_ZERO, matrix_rows(y, 0, model->intercept)));
     progress("selecting among %d predictors", model->terms - model->intercept);
     require(FLAG_Stepwise(method, FLAG_Obj_view(R, 0, 0, FLAG_Obj_length(R), model->terms), y,
@@ -176,12 +171,12 @@ static FLAG_Obj narrow(FitModel *model, FLAG_Obj R, const FLAG_Stepwise_path *pa
     for (int j = 0; j < all; j++) {
         if (!stays[j])
             continue;
-        require(FLAG_Copy(column_of(R, j), column_of(R, model->terms)));
+        require(FLAG_Copy(matrix_columns(R, j, 1), matrix_columns(R, model->terms, 1)));
         model->columns[model->terms] = model->columns[j];
         model->names[model->terms++] = model->names[j];
     }
     free(stays);
-    require(FLAG_Copy(column_of(R, all), column_of(R, size)));
+    require(FLAG_Copy(matrix_columns(R, all, 1), matrix_columns(R, size, 1)));
     return FLAG_Obj_view(R, 0, 0, FLAG_Obj_length(R), size + 1);
 }
 

@@ -15,11 +15,6 @@ static FLAG_Dim smaller(FLAG_Dim a, FLAG_Dim b)
     return a < b ? a : b;
 }
 
-static FLAG_Obj columns_of(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
-{
-    return FLAG_Obj_view(A, 0, first, FLAG_Obj_length(A), count);
-}
-
 static FLAG_Obj copy_of(FLAG_Obj A)
 {
     FLAG_Obj copy;
@@ -140,7 +135,7 @@ static FLAG_Dim *factor_with_pivoting(FLAG_Obj A)
 static void invert_leading(FLAG_Obj R)
 {
     const FLAG_Dim r = FLAG_Obj_length(R);
-    const FLAG_Obj R11 = columns_of(R, 0, r), R12 = columns_of(R, r, FLAG_Obj_width(R) - r);
+    const FLAG_Obj R11 = matrix_columns(R, 0, r), R12 = matrix_columns(R, r, FLAG_Obj_width(R) - r);
     require(FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG,
                       FLAG_ONE, R11, R12));
     require(FLAG_Trinv(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, R11));
@@ -184,10 +179,10 @@ static void find_std_errors(Regression *fit, FLAG_Obj terms, double tolerance)
 static void measure_residual(Regression *fit, FLAG_Obj R, FLAG_Obj x, bool intercept)
 {
     const FLAG_Obj centred = matrix_rows(R, intercept, FLAG_Obj_length(R) - intercept);
-    FLAG_Obj r = copy_of(columns_of(centred, fit->terms, 1));
+    FLAG_Obj r = copy_of(matrix_columns(centred, fit->terms, 1));
     const double variation = matrix_measure(FLAG_Nrm2, r);
     require(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE,
-                      columns_of(centred, 0, fit->terms), x, FLAG_ONE, r));
+                      matrix_columns(centred, 0, fit->terms), x, FLAG_ONE, r));
     fit->residual = fit->freedom > 0 ? fmin(matrix_measure(FLAG_Nrm2, r), variation) : 0;
     const double unexplained = fit->residual / variation;
     fit->r_squared = (1 - unexplained) * (1 + unexplained);
@@ -202,7 +197,7 @@ double regression_tolerance(FLAG_Dim rows, FLAG_Dim terms)
 Regression regression_fit(FLAG_Obj R, FLAG_Dim rows, bool intercept)
 {
     const FLAG_Dim n = FLAG_Obj_width(R) - 1;
-    const FLAG_Obj terms = columns_of(R, 0, n), response = columns_of(R, n, 1);
+    const FLAG_Obj terms = matrix_columns(R, 0, n), response = matrix_columns(R, n, 1);
     const double tolerance = regression_tolerance(rows, n);
     Regression fit = {
         .terms = n,
@@ -236,12 +231,12 @@ double *regression_quantile(const Sample *sample, bool intercept, double tau,
 {
     const FLAG_Dim m = (FLAG_Dim)sample->rows, n = sample->columns - 1 + intercept;
     FLAG_Obj A = matrix_create(FLAG_DOUBLE, m, n + 1), beta = matrix_create(FLAG_DOUBLE, n, 1);
-    require(FLAG_Set(FLAG_ONE, columns_of(A, 0, intercept)));
+    require(FLAG_Set(FLAG_ONE, matrix_columns(A, 0, intercept)));
     require(FLAG_Copy_buffer_to_object(FLAG_NO_TRANSPOSE, m, sample->columns, sample->values,
                                        sample->columns, 1, 0, intercept, A));
     progress("fitting the quantile");
-    const FLAG_Error error = FLAG_Quantile_fit(method, tau, columns_of(A, 0, n),
-                                               columns_of(A, n, 1), beta, NULL, result);
+    const FLAG_Error error = FLAG_Quantile_fit(method, tau, matrix_columns(A, 0, n),
+                                               matrix_columns(A, n, 1), beta, NULL, result);
 
     /* The values are finite, so only a norm that overflows can be refused. */
     if (error == FLAG_ERROR_ARGUMENT || is_numerical(error)) {

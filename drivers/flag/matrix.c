@@ -60,6 +60,11 @@ FLAG_Obj matrix_rows(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
     return FLAG_Obj_view(A, first, 0, count, FLAG_Obj_width(A));
 }
 
+FLAG_Obj matrix_columns(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)
+{
+    return FLAG_Obj_view(A, 0, first, FLAG_Obj_length(A), count);
+}
+
 void matrix_randomize(FLAG_Obj A)
 {
     require(FLAG_Random_matrix(A));

@@ -18,8 +18,9 @@ Shape matrix_shape(FLAG_Obj A);
 FLAG_Obj matrix_read(const char *path);
 FLAG_Obj matrix_read_by(FLAG_Error (*read)(const char *path, FLAG_Obj *A), const char *path);
 
-/* A view of `count` rows of A. */
+/* A view of `count` rows, or columns, of A. */
 FLAG_Obj matrix_rows(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count);
+FLAG_Obj matrix_columns(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count);
 
 /* Fills A with numbers that are uniform in [-1, 1). */
 void matrix_randomize(FLAG_Obj A);

@@ -44,11 +44,6 @@ typedef struct Outcome {
     double seconds;
 } Outcome;
 
-static FLAG_Obj column(FLAG_Obj A, FLAG_Dim j)
-{
-    return FLAG_Obj_view(A, 0, j, FLAG_Obj_length(A), 1);
-}
-
 static FLAG_Obj first_basis(const Course *course)
 {
     return FLAG_Obj_view(course->pool, 0, 0, course->n, course->n);
@@ -76,8 +71,9 @@ static void choose_steps(const Course *course, FLAG_Dim waiting)
     for (FLAG_Dim k = 0; k < course->count; k++) {
         FLAG_Dim *next = &labels[course->n + k % waiting];
         double position = 0;
-        require(FLAG_Block_LU_enter(lu, column(course->pool, *next), column(course->X, k)));
-        require(FLAG_Amax(column(course->X, k), index));
+        require(FLAG_Block_LU_enter(lu, matrix_columns(course->pool, *next, 1),
+                                    matrix_columns(course->X, k, 1)));
+        require(FLAG_Amax(matrix_columns(course->X, k, 1), index));
         require(FLAG_Obj_get_scalar(index, &position, NULL));
         const Step step = course->steps[k] = (Step){*next, (FLAG_Dim)position};
         require(FLAG_Block_LU_replace(lu, step.position, step.label));
@@ -114,7 +110,8 @@ static void course_free(Course *course)
 static void take_step(const Course *course, FLAG_Dim k, FLAG_Obj B)
 {
     const Step step = course->steps[k];
-    require(FLAG_Copy(column(course->pool, step.label), column(B, step.position)));
+    require(FLAG_Copy(matrix_columns(course->pool, step.label, 1),
+                      matrix_columns(B, step.position, 1)));
 }
 
 /* ---- The ways through it ---- */
@@ -129,9 +126,10 @@ static Outcome by_updating(const Course *course, FLAG_Refinement refinement)
     const double start = seconds_when_idle();
     for (FLAG_Dim k = 0; k < outcome.count; k++) {
         const Step step = course->steps[k];
-        require(FLAG_Block_LU_enter(lu, column(course->pool, step.label), column(course->X, k)));
+        require(FLAG_Block_LU_enter(lu, matrix_columns(course->pool, step.label, 1),
+                                    matrix_columns(course->X, k, 1)));
         require(FLAG_Block_LU_replace(lu, step.position, step.label));
-        require(FLAG_Block_LU_ftran(lu, course->b, column(course->X, k)));
+        require(FLAG_Block_LU_ftran(lu, course->b, matrix_columns(course->X, k, 1)));
         if (FLAG_Block_LU_size(lu) > outcome.largest_c)
             outcome.largest_c = FLAG_Block_LU_size(lu);
     }
@@ -154,7 +152,7 @@ static Outcome by_refactoring(const Course *course)
         take_step(course, k, B);
         require(FLAG_Copy(B, F));
         require(FLAG_LU_piv(F, p));
-        require(FLAG_LU_piv_solve(F, p, course->b, column(course->X, k)));
+        require(FLAG_LU_piv_solve(F, p, course->b, matrix_columns(course->X, k, 1)));
     }
     const double seconds = seconds_when_idle() - start;
 
@@ -176,7 +174,7 @@ static double residual_of_course(const Course *course, FLAG_Dim count)
     for (FLAG_Dim k = 0; k < count; k++) {
         take_step(course, k, B);
         require(FLAG_Copy(course->b, r));
-        worst = residual_worse(worst, residual_of_solution(B, column(course->X, k), r));
+        worst = residual_worse(worst, residual_of_solution(B, matrix_columns(course->X, k, 1), r));
     }
     require(FLAG_Obj_free(&r));
     require(FLAG_Obj_free(&B));
