@@ -56,6 +56,16 @@ static FLAG_Obj operand(FLAG_Dim m, FLAG_Dim n, const double *values)
     return A;
 }
 
+static sample orthonormal_sample(FLAG_Dim m, FLAG_Dim n)
+{
+    const sample s = random_sample(m, n);
+    const FLAG_Obj Q = operand(m, n, s.values), t = scratch_object(FLAG_DOUBLE, n, 1);
+    assert_success(FLAG_QR(Q, t));
+    assert_success(FLAG_QR_form_Q(Q, t, Q));
+    assert_success(FLAG_get_from_Obj(&Q, s.values));
+    return s;
+}
+
 static void free_path(void *path)
 {
     assert_success(FLAG_Stepwise_free(path));
@@ -209,11 +219,7 @@ TEST(long_paths_are_found)
     const FLAG_Dim sizes[] = {127, 129, on_gpu() ? 1200 : 260};
     for (size_t k = 0; k < COUNT(sizes); k++) {
         const FLAG_Dim n = sizes[k], m = n + 3;
-        const sample s = random_sample(m, n);
-        const FLAG_Obj Q = operand(m, n, s.values), t = scratch_object(FLAG_DOUBLE, n, 1);
-        assert_success(FLAG_QR(Q, t));
-        assert_success(FLAG_QR_form_Q(Q, t, Q));
-        assert_success(FLAG_get_from_Obj(&Q, s.values));
+        const sample s = orthonormal_sample(m, n);
         FLAG_Dim *order = scratch_memory((size_t)n * sizeof *order);
         for (FLAG_Dim place = 0; place < n; place++) {
             order[place] = place * 7 % n;
@@ -252,11 +258,7 @@ TEST(the_update_and_the_batched_qr_agree)
 TEST(a_close_choice_after_a_nearly_dependent_pair_is_right)
 {
     for (int trial = 0; trial < 20; trial++) {
-        const sample s = random_sample(12, 5);
-        const FLAG_Obj Q = operand(12, 5, s.values), t = scratch_object(FLAG_DOUBLE, 5, 1);
-        assert_success(FLAG_QR(Q, t));
-        assert_success(FLAG_QR_form_Q(Q, t, Q));
-        assert_success(FLAG_get_from_Obj(&Q, s.values));
+        const sample s = orthonormal_sample(12, 5);
         combine(s, 5, 1, 1, trial % 2 == 0 ? 1 + 1e-8 : 1 - 1e-8, 3);
         combine(s, 5, 1, 5, 3, 4);
         combine(s, 2, 1, 1, 1e-12, 2);
@@ -510,12 +512,9 @@ TEST(a_large_mean_hides_no_predictor)
                 1.7e12 + column(s, 2)[i] + 2 * column(s, 3)[i] + (is_exact ? 0 : chance_real());
         FOR_EACH_STEPWISE (method) {
             const path_t path = path_of(method, s, 1);
-            const FLAG_Obj beta = operand(4, 1, NULL);
-            double values[4];
+            const double *values = coefficients_of(path, 4, 3);
             assert_order(path, 0, 3, 2, 1);
             assert_int_equal(FLAG_Stepwise_stop(path, ROWS, log(ROWS)), 3);
-            assert_success(FLAG_Stepwise_coefficients(path, 3, beta));
-            assert_success(FLAG_get_from_Obj(&beta, values));
             assert_that(fabs(values[0] - 1.7e12) < 0.02 && fabs(values[3] - 2) < 0.02);
             assert_that(fabs(FLAG_Stepwise_rss(path, 0) / (ROWS * 1.7e12 * 1.7e12) - 1) < 1e-9);
         }
