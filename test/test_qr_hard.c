@@ -181,6 +181,16 @@ HARD_CASE(a_matrix_of_ones)
     checked(how, type, filled(600, 30, 1));
 }
 
+/* The same, but with a zero at the head of each column, so that the error alone makes the norm. */
+HARD_CASE(a_single_row_below_zeros)
+{
+    for (int round = 0; round < 4; round++) {
+        const dense A = filled(38, 37, 0);
+        assign(window(A, A.m - 1, 0, 1, A.n), random_dense(1, A.n));
+        checked(how, type, A);
+    }
+}
+
 HARD_CASE(a_triangle_with_a_real_diagonal_is_its_own_r)
 {
     const dense R = triangular(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, random_dense(45, 40));
@@ -241,6 +251,7 @@ int main(int argc, char **argv)
         library_test(rows_of_very_different_scales),
         library_test(zero_and_repeated_columns),
         library_test(a_matrix_of_ones),
+        library_test(a_single_row_below_zeros),
         library_test(a_triangle_with_a_real_diagonal_is_its_own_r),
         library_test(nan_and_infinity_reach_the_pivot_and_are_no_error),
         library_test(a_very_long_column_of_ones),

@@ -13,6 +13,10 @@ namespace flag
 template <class T>
 constexpr bool is_scaled = std::is_same_v<T, Wide<T>>;
 
+/* But what rounding leaves of dependent columns shrinks with each step that they spend in wide
+   registers. A squared norm below this is zero in single precision, and no scaled column has it. */
+constexpr double NEGLIGIBLE = 0x1p-600;
+
 /* x 2^exponent, in two steps, since that power itself may be out of range. */
 template <class W>
 FLAG_DEVICE W raised(W x, int exponent)
@@ -56,8 +60,8 @@ struct Reflector {
 
     FLAG_DEVICE Reflector(W alpha, double squares)
     {
-        const bool is_identity = squares == 0.0 && imag(alpha) == 0.0;
         const double total = square(alpha) + squares, inverse = reciprocal_root(total);
+        const bool is_identity = (squares == 0.0 && imag(alpha) == 0.0) || total < NEGLIGIBLE;
         const double rough = total * inverse;
         const double norm = fma(fma(-rough, rough, total), 0.5 * inverse, rough);
         beta = is_identity ? real(alpha) : -copysign(norm, real(alpha));
