@@ -26,11 +26,15 @@ struct Candidate {
         low = bits == NOT_A_NUMBER ? 0 : __double2loint(size);
     }
 
+    FLAG_DEVICE uint64_t size() const
+    {
+        return uint64_t(high) << 32 | low;
+    }
+
+    /* It has no branch, on which the lanes would part. */
     FLAG_DEVICE bool beats(const Candidate &other) const
     {
-        return high != other.high ? high > other.high
-               : low != other.low ? low > other.low
-                                  : position < other.position;
+        return (size() > other.size()) | ((size() == other.size()) & (position < other.position));
     }
 
     /* The lane that holds the warp's best. The high words nearly always decide. */
