@@ -66,6 +66,7 @@ TEST(one_wrong_member_fails_the_check)
 
 TEST(a_plot_tells_the_batches_apart)
 {
+    require_program("gnuplot");
     cli(0, "flag run chol --batch 2,3 -n 2,4 --variant default --csv >rows.csv");
     cli(0, "flag plot rows.csv -o rows.svg && grep 'batch of 2' rows.svg && grep 'batch of 3' "
            "rows.svg");
