@@ -1,26 +1,32 @@
 #include "choice.h"
 
-/* ---- The built-in defaults. Those for a GPU were measured on an H100. ---- */
+/* ---- The built-in defaults. Those for a GPU are what `flag tune` found on an H100. ---- */
 
 /* On a GPU, a large matrix needs deep updates for the speed of GEMM, and hides its panels behind
    them. A smaller one is bound by its panels, and does best with those that take one launch. */
 static FLAG_Dim panel_width(const FLAG_Context *context, flag_problem problem, FLAG_Dim on_the_cpu,
                             FLAG_Dim widest)
 {
-    enum { NARROWEST = 128, MOST_PANELS = 32 };
+    static const struct {
+        FLAG_Dim most_steps, width;
+    } found[] = {{3072, 128}, {8192, 256}, {12288, 512}};
     if (context->strategy != FLAG_STRATEGY_DEVICE || context->device.number == DEVICE_HOST)
         return on_the_cpu;
-    FLAG_Dim width = NARROWEST;
-    while (width < widest && width * MOST_PANELS < flag_min(problem.m, problem.n))
-        width *= 2;
-    return width;
+    for (size_t k = 0; k < sizeof found / sizeof *found; k++)
+        if (flag_min(problem.m, problem.n) <= found[k].most_steps)
+            return found[k].width;
+    return widest;
 }
 
-/* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. */
+/* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. A
+   GPU's fused panel is faster still while it needs a single strip and few blocks. */
 static bool prefers_cholqr(const FLAG_Context *context, flag_problem problem)
 {
     enum { LEAST_ROWS_PER_COLUMN = 8, LEAST_ROWS = 8192, MOST_COLUMNS = 1024 };
-    return context->strategy == FLAG_STRATEGY_DEVICE &&
+    enum { STRIP_COLUMNS = 32, STRIP_ROWS = 32768 };
+    const bool is_strip = context->device.number != DEVICE_HOST && problem.n <= STRIP_COLUMNS &&
+                          problem.m <= STRIP_ROWS;
+    return context->strategy == FLAG_STRATEGY_DEVICE && !is_strip &&
            flag_variant_suits(VARIANT_CHOLQR, problem) && problem.n <= MOST_COLUMNS &&
            problem.m >= LEAST_ROWS && problem.m >= LEAST_ROWS_PER_COLUMN * problem.n;
 }
