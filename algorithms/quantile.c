@@ -64,7 +64,7 @@ static void find_span(flag_call *call, FLAG_Obj X, span *s)
    outlier can move. Gives that power. */
 static double normalize(flag_call *call, double *y, FLAG_Dim m)
 {
-    flag_weighted *sizes = flag_quantile_memory(call, m, sizeof *sizes);
+    flag_weighted *sizes = flag_host_array(call, m, sizeof *sizes);
     FLAG_Dim count = 0;
     for (FLAG_Dim i = 0; i < m && flag_ok(call); i++) {
         if (!isfinite(y[i]))
@@ -102,7 +102,7 @@ static double objective_of(const flag_quantile *q, FLAG_Obj X, FLAG_Obj y, FLAG_
 {
     FLAG_Copy(y, q->v);
     FLAG_Gemv(FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, X, beta, FLAG_ONE, q->v);
-    flag_quantile_get(q->call, q->v, r);
+    flag_get_doubles(q->call, q->v, r);
     double sum = 0.0;
     for (FLAG_Dim i = 0; i < q->m && flag_ok(q->call); i++)
         sum += r[i] * (r[i] > 0.0 ? q->tau : q->tau - 1.0);
@@ -116,7 +116,7 @@ static void fit_in_span(flag_quantile *q, const span *s, FLAG_Obj X, FLAG_Obj y,
                         FLAG_Quantile_result *result)
 {
     flag_call *call = q->call;
-    double *values = flag_quantile_memory(call, q->m, 2 * sizeof *values);
+    double *values = flag_host_array(call, q->m, 2 * sizeof *values);
     if (values == NULL)
         return;
     q->y = values;
@@ -125,7 +125,7 @@ static void fit_in_span(flag_quantile *q, const span *s, FLAG_Obj X, FLAG_Obj y,
     q->Q = flag_first_columns(s->Q, q->p);
     q->coefficients = FLAG_Obj_view(b, 0, 0, q->p, 1);
     FLAG_Copy(y, q->v);
-    flag_quantile_get(call, q->v, values);
+    flag_get_doubles(call, q->v, values);
     const double unit = normalize(call, values, q->m);
 
     FLAG_Set(FLAG_ZERO, b);
@@ -142,7 +142,7 @@ static void fit_in_span(flag_quantile *q, const span *s, FLAG_Obj X, FLAG_Obj y,
     result->objective = objective_of(q, X, y, b, values);
     result->rank = q->p;
     result->iterations = q->iterations;
-    flag_quantile_put(call, q->d, q->v);
+    flag_put_doubles(call, q->d, q->v);
     flag_heap_release(values);
 }
 

@@ -7,7 +7,7 @@
 #ifndef FLAG_ALGORITHMS_QUANTILE_H
 #define FLAG_ALGORITHMS_QUANTILE_H
 
-#include "call.h"
+#include "readback.h"
 
 typedef struct flag_quantile {
     flag_call *call;
@@ -26,13 +26,6 @@ typedef struct flag_quantile {
 /* Each returns whether it has reached the optimum. */
 bool flag_quantile_interior(flag_quantile *q);
 bool flag_quantile_simplex(flag_quantile *q);
-
-/* Zeroed host memory for flag_heap_release, or NULL if the call fails. */
-void *flag_quantile_memory(flag_call *call, FLAG_Dim count, size_t size);
-
-/* Between an object of doubles and its columns in host memory. */
-void flag_quantile_put(flag_call *call, const double *values, FLAG_Obj A);
-void flag_quantile_get(flag_call *call, FLAG_Obj A, double *values);
 
 /* values := Q x, and x := Q^T values. */
 void flag_quantile_expand(const flag_quantile *q, FLAG_Obj x, double *values);

@@ -192,7 +192,7 @@ static bool finish(const interior *it)
         size = hypot(size, q->d[i]);
     }
     flag_quantile_project(q, q->d, it->step);
-    flag_quantile_get(q->call, it->step, it->work);
+    flag_get_doubles(q->call, it->step, it->work);
     for (FLAG_Dim j = 0; j < q->p; j++)
         miss = hypot(miss, it->work[j]);
     return miss <= MOST_INFEASIBILITY * size;
@@ -223,9 +223,9 @@ bool flag_quantile_interior(flag_quantile *q)
 {
     interior it = {.q = q, .L = flag_workspace(q->call, FLAG_DOUBLE, q->p, q->p)};
     it.step = flag_workspace(q->call, FLAG_DOUBLE, q->p, 1);
-    it.rows = flag_quantile_memory(q->call, q->m, sizeof *it.rows);
-    it.r = flag_quantile_memory(q->call, q->m, sizeof *it.r);
-    it.work = flag_quantile_memory(q->call, q->m, sizeof *it.work);
+    it.rows = flag_host_array(q->call, q->m, sizeof *it.rows);
+    it.r = flag_host_array(q->call, q->m, sizeof *it.r);
+    it.work = flag_host_array(q->call, q->m, sizeof *it.work);
     const bool is_optimal = flag_ok(q->call) && iterate(&it);
     flag_heap_release(it.work);
     flag_heap_release(it.r);

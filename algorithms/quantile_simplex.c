@@ -96,7 +96,7 @@ static void refit(const simplex *s)
     flag_quantile_weigh(q, s->edge);
     for (FLAG_Dim i = 0; i < q->m; i++)
         s->edge[i] *= q->y[i];
-    flag_quantile_put(q->call, s->edge, q->v);
+    flag_put_doubles(q->call, s->edge, q->v);
     FLAG_Lstsq(q->W, q->v, q->coefficients, FLAG_RANK_TOLERANCE, NULL, NULL);
 }
 
@@ -115,11 +115,11 @@ static void choose_basis(simplex *s)
 
     for (FLAG_Dim i = 0; i < q->m; i++)
         s->edge[i] = (double)i;
-    flag_quantile_put(q->call, s->edge, q->v);
+    flag_put_doubles(q->call, s->edge, q->v);
     FLAG_Copy(q->Q, q->W);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, pivots, q->W);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, pivots, q->v);
-    flag_quantile_get(q->call, top_of(s, q->v), s->edge);
+    flag_get_doubles(q->call, top_of(s, q->v), s->edge);
     for (FLAG_Dim k = 0; k < q->p; k++)
         s->basis[k] = (FLAG_Dim)s->edge[k];
     if (flag_catch_up(q->call))
@@ -134,7 +134,7 @@ static void measure_edges(const simplex *s)
     FLAG_Set_to_identity(inverse);
     FLAG_Block_LU_btran(s->lu, inverse, inverse);
     flag_column_norms(q->call, inverse, norms);
-    flag_quantile_get(q->call, norms, s->weights);
+    flag_get_doubles(q->call, norms, s->weights);
     for (FLAG_Dim k = 0; k < q->p; k++)
         s->weights[k] *= s->weights[k];
 }
@@ -148,7 +148,7 @@ static void correct(const simplex *s)
     const FLAG_Obj change = solved(s, DIRECTION, 1);
     for (FLAG_Dim k = 0; k < q->p; k++)
         s->copy[k] = s->r[s->basis[k]];
-    flag_quantile_put(q->call, s->copy, change);
+    flag_put_doubles(q->call, s->copy, change);
     FLAG_Block_LU_btran(s->lu, change, change);
     FLAG_Axpy(FLAG_ONE, change, q->coefficients);
     flag_quantile_residuals(q, s->r);
@@ -188,7 +188,7 @@ static void find_duals(const simplex *s)
     const FLAG_Obj duals = solved(s, DUALS, 1);
     flag_quantile_project(s->q, s->q->d, duals);
     FLAG_Block_LU_ftran(s->lu, duals, duals);
-    flag_quantile_get(s->q->call, duals, s->duals);
+    flag_get_doubles(s->q->call, duals, s->duals);
     for (FLAG_Dim k = 0; k < s->q->p; k++)
         s->duals[k] = -s->duals[k];
 }
@@ -280,7 +280,7 @@ static bool step(const simplex *s, descent way)
     FLAG_Block_LU_ftran(s->lu, both, both);
     FLAG_Block_LU_enter(s->lu, FLAG_Obj_transposed(FLAG_Obj_view(q->Q, row, 0, 1, q->p)),
                         solved(s, ENTERING, 1));
-    flag_quantile_get(q->call, s->solved, s->copy);
+    flag_get_doubles(q->call, s->solved, s->copy);
     update_prices(s, way.position);
     s->basis[way.position] = row;
     FLAG_Block_LU_replace(s->lu, way.position, row);
@@ -329,13 +329,13 @@ bool flag_quantile_simplex(flag_quantile *q)
 {
     flag_call *call = q->call;
     simplex s = {.q = q, .solved = flag_workspace(call, FLAG_DOUBLE, q->p, SOLVED_COLUMNS)};
-    s.basis = flag_quantile_memory(call, q->p, sizeof *s.basis);
-    s.duals = flag_quantile_memory(call, q->p, sizeof *s.duals);
-    s.weights = flag_quantile_memory(call, q->p, sizeof *s.weights);
-    s.copy = flag_quantile_memory(call, q->p * SOLVED_COLUMNS, sizeof *s.copy);
-    s.r = flag_quantile_memory(call, q->m, sizeof *s.r);
-    s.edge = flag_quantile_memory(call, q->m, sizeof *s.edge);
-    s.crossings = flag_quantile_memory(call, q->m, sizeof *s.crossings);
+    s.basis = flag_host_array(call, q->p, sizeof *s.basis);
+    s.duals = flag_host_array(call, q->p, sizeof *s.duals);
+    s.weights = flag_host_array(call, q->p, sizeof *s.weights);
+    s.copy = flag_host_array(call, q->p * SOLVED_COLUMNS, sizeof *s.copy);
+    s.r = flag_host_array(call, q->m, sizeof *s.r);
+    s.edge = flag_host_array(call, q->m, sizeof *s.edge);
+    s.crossings = flag_host_array(call, q->m, sizeof *s.crossings);
     if (flag_ok(call))
         choose_basis(&s);
     const bool is_optimal = flag_catch_up(call) && solve(&s);

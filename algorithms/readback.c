@@ -1,6 +1,7 @@
 #include "readback.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "handle.h"
 #include "heap.h"
@@ -43,6 +44,34 @@ double flag_read_real(flag_call *call, FLAG_Obj alpha)
     if (flag_catch_up(call))
         call->error = FLAG_Obj_get_scalar(alpha, &value, NULL);
     return value;
+}
+
+void *flag_host_array(flag_call *call, FLAG_Dim count, size_t size)
+{
+    size_t bytes = 0;
+    void *memory = NULL;
+    if (flag_ok(call) && !__builtin_mul_overflow(flag_max(count, 1), size, &bytes))
+        memory = flag_heap_allocate(bytes);
+    if (memory != NULL)
+        return memset(memory, 0, bytes);
+    flag_call_fail(call, FLAG_ERROR_MEMORY, "no host memory for a vector");
+    return NULL;
+}
+
+static void move(flag_call *call, flag_direction direction, void *values, FLAG_Obj A)
+{
+    const flag_view a = flag_resolve(call, "workspace", A);
+    flag_move(call, direction, flag_dense(values, FLAG_DOUBLE, a.m, a.n), a);
+}
+
+void flag_put_doubles(flag_call *call, const double *values, FLAG_Obj A)
+{
+    move(call, UPLOAD, (void *)values, A);
+}
+
+void flag_get_doubles(flag_call *call, FLAG_Obj A, double *values)
+{
+    move(call, DOWNLOAD, values, A);
 }
 
 void flag_workspace_free(FLAG_Obj *W)

@@ -18,6 +18,13 @@ flag_view flag_read_back(flag_call *call, flag_view v);
 /* The value of a real scalar, or NaN if the call fails. */
 double flag_read_real(flag_call *call, FLAG_Obj alpha);
 
+/* Zeroed host memory for flag_heap_release, or NULL if the call fails. */
+void *flag_host_array(flag_call *call, FLAG_Dim count, size_t size);
+
+/* Between an object of doubles and its columns in host memory. */
+void flag_put_doubles(flag_call *call, const double *values, FLAG_Obj A);
+void flag_get_doubles(flag_call *call, FLAG_Obj A, double *values);
+
 /* Ends a matrix from flag_workspace, if it was made. */
 void flag_workspace_free(FLAG_Obj *W);
 
