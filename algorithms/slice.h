@@ -24,4 +24,10 @@ static inline FLAG_Obj flag_first_columns(FLAG_Obj A, FLAG_Dim n)
     return flag_columns_at(A, 0, n);
 }
 
+/* A vector that is a row or a column. */
+static inline FLAG_Obj flag_as_column(FLAG_Obj v)
+{
+    return FLAG_Obj_width(v) == 1 ? v : FLAG_Obj_transposed(v);
+}
+
 #endif

@@ -43,6 +43,8 @@ typedef union flag_mark {
 
 typedef FLAG_Error flag_kernel(flag_device *device, const flag_op *op);
 
+struct flag_cg_kernels;
+struct flag_cg_op;
 struct flag_simplex_op;
 struct flag_stepwise_op;
 
@@ -99,6 +101,12 @@ typedef struct flag_backend {
     /* The fused steps of solvers */
     FLAG_Error (*simplex)(flag_device *device, const struct flag_simplex_op *op);
     FLAG_Error (*stepwise)(flag_device *device, const struct flag_stepwise_op *op);
+    FLAG_Error (*cg)(flag_device *device, const struct flag_cg_op *op);
+
+    /* By the chosen teaching kernel: OP_AXPY on columns, or c := a b as an OP_GEMM for a column b,
+       where a is square or a single row. */
+    FLAG_Error (*teach)(flag_device *device, const struct flag_cg_kernels *kernels,
+                        const flag_op *op);
 } flag_backend;
 
 extern const flag_backend flag_host_backend;

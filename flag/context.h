@@ -3,6 +3,7 @@
 #define FLAG_INTERNAL_CONTEXT_H
 
 #include "backend.h"
+#include "cg.h"
 #include "plan.h"
 #include "recorder.h"
 #include "status.h"
@@ -18,6 +19,7 @@ struct FLAG_Context {
     FLAG_Strategy strategy;
     bool strategy_is_set, lookahead_is_set; /* by the user, who wins over the tuning table */
     bool async;
+    flag_cg_kernels cg_kernels; /* zeros until they are set */
     uint64_t seed, random_matrices;
     int64_t counts[FLAG_COUNTERS];
 

@@ -24,6 +24,7 @@ typedef enum flag_op_kind {
     OP_DIVIDE,     /* c := c / alpha, unless alpha is zero and `pivoting` is set */
     OP_SHIFT,      /* c := c + alpha */
     OP_REAL_PART,  /* c := re(c) */
+    OP_RECIPROCAL, /* c := 1 / re(c) */
     OP_COUNT,      /* c(i, j) := c(i, j) + alpha (i + 1) */
     OP_SCALE_ROWS, /* c(i, j) := a(i) c(i, j), for a column a */
     OP_SIGN_ROWS,  /* c(i, j) := alpha sign(re(a(i))) c(i, j), likewise */

@@ -226,6 +226,8 @@ const char *FLAG_Error_string(FLAG_Error error)
         return "the matrix is singular";
     case FLAG_ERROR_NO_CONVERGENCE:
         return "the method did not converge";
+    case FLAG_ERROR_INFEASIBLE:
+        return "the constraints cannot be met";
     case FLAG_WARNING_ILL_CONDITIONED:
         return "the matrix is singular to working precision";
     }

@@ -66,6 +66,13 @@ $(BUILD)/test/flame-on-libflame.so: $(wildcard test/flame/*.[ch]) $(BUILD)/setti
 
 $(BUILD)/test/test_flame: | $(BUILD)/test/flame-on-flag.so $(BUILD)/test/flame-on-libflame.so
 
+# NLopt is the peer of SLSQP, and has no static archive.
+$(BUILD)/test/libnlopt.so.0: $(NLOPT)
+	@install -D -m 644 $< $@
+
+$(BUILD)/test/test_slsqp: | $(BUILD)/test/libnlopt.so.0
+$(BUILD)/test/test_slsqp: TEST_LIBS += -lnlopt
+
 # GLPK is the peer of the simplex method, and is linked statically for the same reason.
 PACKAGES += libglpk-dev libgmp-dev libltdl-dev libsuitesparse-dev
 $(BUILD)/test/test_simplex: TEST_LIBS += -l:libglpk.a -l:libamd.a -l:libcolamd.a \

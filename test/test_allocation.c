@@ -161,6 +161,12 @@ TEST(each_allocation_of_stepwise_regression_fails_in_turn)
     fail_each_allocation(compute_paths);
 }
 
+TEST(each_allocation_of_an_iterative_solver_fails_in_turn)
+{
+    fail_each_allocation(compute_cg);
+    fail_each_allocation(compute_constrained);
+}
+
 TEST(a_long_band_is_solved_in_memory_of_its_own_size)
 {
     const FLAG_Dim n = 100000;
@@ -279,6 +285,7 @@ int main(int argc, char **argv)
         library_test(each_allocation_of_a_batch_fails_in_turn),
         library_test(each_allocation_of_an_update_fails_in_turn),
         library_test(each_allocation_of_stepwise_regression_fails_in_turn),
+        library_test(each_allocation_of_an_iterative_solver_fails_in_turn),
         library_test(a_long_band_is_solved_in_memory_of_its_own_size),
         library_test(the_workspace_of_a_long_qr_is_modest),
         library_test(the_record_of_an_object_cannot_be_allocated),

@@ -35,6 +35,8 @@ struct Map {
             return load<T>(op.c, i, j) + alpha;
         case OP_REAL_PART:
             return make<W>(real(load<T>(op.c, i, j)));
+        case OP_RECIPROCAL:
+            return make<W>(1.0 / real(load<T>(op.c, i, j)));
         case OP_RANDOM:
             return make<W>(flag_random_part(op.seed, op.c, i, j, 0),
                            flag_random_part(op.seed, op.c, i, j, 1));

@@ -241,4 +241,6 @@ const flag_backend flag_host_backend = {
 
     .simplex = flag_host_simplex,
     .stepwise = flag_host_stepwise,
+    .cg = flag_host_cg,
+    .teach = flag_host_teach,
 };

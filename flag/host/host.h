@@ -22,9 +22,12 @@ flag_kernel flag_host_band_map, flag_host_band_reduce, flag_host_band_gemm, flag
     flag_host_band_sweep, flag_host_band_unswap, flag_host_band_solve;
 bool flag_host_fuses_band(const flag_device *device, const flag_op *op);
 
-/* The steps of simplex.h and stepwise.h */
+/* The steps of simplex.h, stepwise.h and cg.h */
 FLAG_Error flag_host_simplex(flag_device *device, const struct flag_simplex_op *op);
 FLAG_Error flag_host_stepwise(flag_device *device, const struct flag_stepwise_op *op);
+FLAG_Error flag_host_cg(flag_device *device, const struct flag_cg_op *op);
+FLAG_Error flag_host_teach(flag_device *device, const struct flag_cg_kernels *kernels,
+                           const flag_op *op);
 
 /* Any operation on a batch */
 flag_kernel flag_host_batch;

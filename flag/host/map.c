@@ -36,6 +36,8 @@ static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim 
         return c + alpha;
     case OP_REAL_PART:
         return creal(c);
+    case OP_RECIPROCAL:
+        return 1.0 / creal(c);
     default:
         return flag_load(op->a, i, j);
     }

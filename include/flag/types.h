@@ -42,7 +42,10 @@ typedef enum FLAG_Error {
     FLAG_WARNING_ILL_CONDITIONED = 102,
 
     /* An iteration ended without its answer. It has no index. */
-    FLAG_ERROR_NO_CONVERGENCE = 103
+    FLAG_ERROR_NO_CONVERGENCE = 103,
+
+    /* No point that meets the constraints was found. It has no index. */
+    FLAG_ERROR_INFEASIBLE = 104
 } FLAG_Error;
 
 /* No two constants below share a value, so swapped arguments are reported. */

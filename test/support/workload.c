@@ -316,3 +316,66 @@ FLAG_Error compute_paths(answer *result)
     FLAG_Tuning_clear();
     return FLAG_Sync();
 }
+
+/* By the fused steps on the caller's memory, and then by a teaching kernel. */
+FLAG_Error compute_cg(answer *result)
+{
+    double a[] = {4, 1, 0, 3};
+    FLAG_Obj A, V;
+    *result = (answer){{0}};
+    FLAG_Obj_create_without_buffer(FLAG_DOUBLE, 2, 2, &A);
+    FLAG_Obj_attach_buffer(a, 1, 2, &A);
+    FLAG_Obj_create(FLAG_DOUBLE, 2, 3, &V);
+    FLAG_Set(FLAG_ONE, V);
+    for (int k = 1; k >= 0; k--) {
+        FLAG_Set_CG_kernels(k ? FLAG_GEMV_BY_ROW : FLAG_GEMV_FUSED, FLAG_DOT_BLAS, 32);
+        FLAG_CG(FLAG_LOWER_TRIANGULAR, FLAG_JACOBI, A, FLAG_Obj_view(V, 0, 2, 2, 1),
+                FLAG_Obj_view(V, 0, k, 2, 1), 1e-9, FLAG_CG_DEFAULT_LIMIT, NULL, NULL);
+    }
+    FLAG_get_from_Obj(&V, result->parts);
+    FLAG_Obj_free(&V);
+    FLAG_Obj_free(&A);
+    return FLAG_Sync();
+}
+
+/* The sum of x, less 1. */
+static double plane(unsigned n, const double *x, double *gradient, void *data)
+{
+    (void)n, (void)data;
+    if (gradient != NULL)
+        gradient[0] = gradient[1] = 1;
+    return x[0] + x[1] - 1;
+}
+
+static double bowl(unsigned n, const double *x, double *gradient, void *data)
+{
+    (void)n, (void)data;
+    if (gradient != NULL) {
+        gradient[0] = 2 * x[0];
+        gradient[1] = 2 * x[1];
+    }
+    return x[0] * x[0] + x[1] * x[1];
+}
+
+/* With dependent equalities, non-negative unknowns, and one step of SLSQP. */
+FLAG_Error compute_constrained(answer *result)
+{
+    FLAG_Obj A;
+    FLAG_NLP *problem = NULL;
+    *result = (answer){{0}};
+    FLAG_Obj_create(FLAG_DOUBLE, 2, 5, &A);
+    FLAG_Set(FLAG_ONE, A);
+    FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_ONE, A);
+    const FLAG_Obj M = FLAG_Obj_view(A, 0, 0, 2, 2), C = FLAG_Obj_view(A, 0, 2, 2, 2);
+    const FLAG_Obj x = FLAG_Obj_view(A, 0, 4, 2, 1);
+    FLAG_LSE(M, x, C, x, x, NULL);
+    FLAG_NNLS(M, x, x, NULL);
+    FLAG_get_from_Obj(&x, result->parts);
+    FLAG_Obj_free(&A);
+    FLAG_NLP_create(2, bowl, NULL, &problem);
+    FLAG_NLP_add_equality(problem, plane, NULL, 0);
+    FLAG_NLP_set_bounds(problem, (const double[]){0.75, -1}, NULL);
+    FLAG_SLSQP(problem, result->parts + 2, NULL);
+    FLAG_NLP_free(problem);
+    return FLAG_Sync();
+}

@@ -1,0 +1,98 @@
+/* Conjugate gradients as a textbook has it, on the kernels of FLAG_Set_CG_kernels. */
+#include "descent.h"
+#include "readback.h"
+#include "slice.h"
+
+/* c := a b, or c := c + alpha a */
+static void teach(const flag_descent *cg, flag_op op)
+{
+    flag_call *call = cg->call;
+    flag_device *device = &call->context->device;
+    if (!flag_ok(call))
+        return;
+    const size_t span = flag_trace_begin(call, device, FLAG_EVENT_UPDATE, op.c);
+    flag_check_backend(call, device,
+                       device->backend->teach(device, &call->context->cg_kernels, &op));
+    flag_trace_end(call->context, device, span);
+}
+
+static flag_view view_of(const flag_descent *cg, FLAG_Obj A)
+{
+    return flag_resolve(cg->call, "workspace", A);
+}
+
+static void multiply(const flag_descent *cg, flag_view a, FLAG_Obj b, FLAG_Obj c)
+{
+    teach(cg, (flag_op){.kind = OP_GEMM,
+                        .alpha = flag_value(1.0),
+                        .a = a,
+                        .b = view_of(cg, b),
+                        .beta = flag_value(0.0),
+                        .c = view_of(cg, c)});
+}
+
+/* y := A x */
+static void gemv(const flag_descent *cg, FLAG_Obj x, FLAG_Obj y)
+{
+    if (cg->call->context->cg_kernels.gemv == FLAG_GEMV_BLAS)
+        FLAG_Hemv(cg->uplo, FLAG_ONE, cg->A, x, FLAG_ZERO, y);
+    else
+        multiply(cg, view_of(cg, cg->A), x, y);
+}
+
+/* re(x^H y), by way of the 1 x 1 `room`. */
+static double dot(const flag_descent *cg, FLAG_Obj x, FLAG_Obj y, FLAG_Obj room)
+{
+    if (cg->call->context->cg_kernels.dot == FLAG_DOT_BLAS)
+        FLAG_Dotc(FLAG_CONJUGATE, x, y, room);
+    else
+        multiply(cg, flag_op_of(FLAG_CONJ_TRANSPOSE, view_of(cg, x)), y, room);
+    return flag_read_real(cg->call, room);
+}
+
+/* y := y + alpha x */
+static void axpy(const flag_descent *cg, double alpha, FLAG_Obj x, FLAG_Obj y)
+{
+    if (cg->call->context->cg_kernels.dot == FLAG_DOT_BLAS)
+        FLAG_Axpy(FLAG_Scalar(alpha), x, y);
+    else
+        teach(cg, (flag_op){.kind = OP_AXPY,
+                            .alpha = flag_value(alpha),
+                            .a = view_of(cg, x),
+                            .c = view_of(cg, y)});
+}
+
+/* Gives D r, for which it may use `room`. */
+static FLAG_Obj precondition(const flag_descent *cg, FLAG_Obj room)
+{
+    if (cg->op.D.data == NULL)
+        return cg->r;
+    FLAG_Copy(cg->r, room);
+    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, cg->D, room);
+    return room;
+}
+
+flag_cg_state flag_descend_by_textbook(const flag_descent *cg, FLAG_Dim limit)
+{
+    const FLAG_Obj x = cg->x, r = cg->r, p = cg->p, q = flag_column_of(cg->Q, 0);
+    const FLAG_Obj scalar = FLAG_Obj_view(cg->Q, 0, 1, 1, 1);
+
+    for (flag_cg_state state = {0};; state.steps++) {
+        const FLAG_Obj z = precondition(cg, q);
+        const double rho = dot(cg, r, z, scalar);
+        const double squares = cg->op.D.data == NULL ? rho : dot(cg, r, r, scalar);
+        state.verdict = flag_cg_judge(&cg->op, squares, rho);
+        if (state.verdict != CG_GOES_ON || (FLAG_Dim)state.steps == limit)
+            return state;
+
+        FLAG_Scal(FLAG_Scalar(state.steps > 0 ? rho / state.rho : 0.0), p);
+        axpy(cg, 1.0, z, p);
+        gemv(cg, p, q);
+        const double curvature = dot(cg, p, q, scalar);
+        if (!flag_cg_is_sound(curvature))
+            return (flag_cg_state){rho, state.steps, CG_BROKE_DOWN};
+        axpy(cg, rho / curvature * cg->op.unit, p, x);
+        axpy(cg, -rho / curvature, q, r);
+        state.rho = rho;
+    }
+}
