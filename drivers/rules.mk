@@ -10,7 +10,7 @@ VARIANT_DRIVERS := $(addprefix $(BUILD)/drivers/,$(basename $(notdir $(VARIANT_S
 VARIANT_TABLE   := $(BUILD)/obj/drivers/variants
 
 PROGRAM_SOURCES := $(wildcard $(addprefix drivers/,flag/*.c commands/*.c operations/*.c peers/*.c \
-                   tune/*.c))
+                   studies/*.c tune/*.c))
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/obj/%.o) $(VARIANT_TABLE).o
 PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/peers/cuda/*.c))
 
@@ -20,7 +20,7 @@ CSV_LIBS  := -l:libcsv.a -l:libz.a
 
 PACKAGES += gnuplot-nox libcsv-dev libnlopt-dev
 
-$(PROGRAM_OBJECTS) $(PLUGIN_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Idrivers/flag
+$(PROGRAM_OBJECTS) $(PLUGIN_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Idrivers/flag -Idrivers/studies
 
 # The table changes when a variant comes or goes, which no file's date shows.
 $(VARIANT_TABLE).c: FORCE
@@ -31,8 +31,8 @@ $(VARIANT_TABLE).c: FORCE
 $(VARIANT_TABLE).o: $(VARIANT_TABLE).c $(BUILD)/settings
 	$(COMPILE_C)
 
-# NLopt has no static archive. The program carries a copy, which `flag tune` alone loads.
-$(NLOPT): $(BUILD)/obj/drivers/tune/nlopt.o
+# NLopt has no static archive. The program carries a copy, which it loads on demand.
+$(NLOPT): $(BUILD)/obj/drivers/flag/nlopt_calls.o
 	@install -D -m 644 "$$($(CC) -print-file-name=libnlopt.so)" $@
 
 $(PROGRAM): $(PROGRAM_OBJECTS) $(LIBRARY) | $(NLOPT)
@@ -61,7 +61,7 @@ $(BUILD)/test/test_cli_steps: $(STEPS_OBJECTS)
 $(BUILD)/test/test_cli_steps: TEST_LIBS += $(STEPS_OBJECTS) $(CSV_LIBS)
 
 # This one runs the tuner's search.
-SEARCH_OBJECTS := $(patsubst %,$(BUILD)/obj/drivers/%.o,flag/program \
+SEARCH_OBJECTS := $(patsubst %,$(BUILD)/obj/drivers/%.o,flag/program flag/nlopt_calls \
                   $(addprefix tune/,search methods bandit pattern nlopt))
 $(BUILD)/test/test_search: $(SEARCH_OBJECTS) | $(NLOPT)
 $(BUILD)/test/test_search: TEST_LIBS += $(SEARCH_OBJECTS) -lflag -ldl -lm

@@ -10,6 +10,7 @@
 #include "figure.h"
 #include "list.h"
 #include "residual.h"
+#include "sqp_race.h"
 
 enum { ONLY, QUICK, PLOT };
 
@@ -42,6 +43,7 @@ typedef struct Side {
     double seconds[MANY_RUNS];
     int runs;
     double residual; /* the worst */
+    bool is_capped;  /* it was stopped without a result, so the true ratio is higher */
 } Side;
 
 static bool on_gpu(void)
@@ -59,7 +61,8 @@ static double free_memory(void)
 
 static void time_and_check(Side *side)
 {
-    side->seconds[side->runs++] = contender_time(&side->contender);
+    const double seconds = contender_time(&side->contender);
+    side->seconds[side->runs++] = seconds / contender_steps(&side->contender);
     side->residual = residual_worse(side->residual, contender_residual(&side->contender));
 }
 
@@ -96,12 +99,25 @@ static const char *target_reached(double figure, double floor, double goal)
     return figure >= goal ? "goal" : figure >= floor ? "floor" : "neither";
 }
 
-/* Returns whether both sides passed their checks. Targets and memory concern the GPU alone. */
-static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *peer,
-                    double extra_bytes)
+/* NaN where a figure does not apply. */
+typedef struct Cost {
+    double flops, extra_bytes, allowed_bytes;
+} Cost;
+
+static Cost cost_of(const BenchCase *bench, FLAG_Obj A, double extra_bytes)
 {
-    const bool passed =
-        residual_passes(flag->residual) && (!peer || residual_passes(peer->residual));
+    const FLAG_Dim rows =
+        bench->operation->banded ? 3 * bench->k + 1 : bench->m * FLAG_Obj_member_count(A);
+    const double bytes = (double)(rows * bench->n) * (double)FLAG_Obj_datatype_size(bench->type);
+    return (Cost){operation_flops(bench->operation, A), extra_bytes,
+                  (allowed_share + (bench->m > bench->n)) * bytes + allowed_bytes};
+}
+
+/* Returns whether both sides passed their checks. Targets and memory concern the GPU alone. */
+static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *peer, Cost cost)
+{
+    const bool passed = residual_passes(flag->residual) &&
+                        (!peer || peer->is_capped || residual_passes(peer->residual));
     const double flag_ms = 1e3 * median(flag->seconds, flag->runs);
     const double peer_ms = peer ? 1e3 * median(peer->seconds, peer->runs) : NAN;
     const double ratio = passed ? peer_ms / flag_ms : NAN;
@@ -109,11 +125,6 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
     const double floor = targets ? bench->floor : NAN, goal = targets ? bench->goal : NAN;
     const char *reached = peer ? target_reached(ratio, floor, goal)
                                : target_reached(passed ? -flag_ms : NAN, -floor, -goal);
-    const FLAG_Dim rows = bench->operation->banded
-                              ? 3 * bench->k + 1
-                              : bench->m * FLAG_Obj_member_count(flag->contender.problem->A);
-    const double bytes = (double)(rows * bench->n) * (double)FLAG_Obj_datatype_size(bench->type);
-    const double allowed = (allowed_share + (bench->m > bench->n)) * bytes + allowed_bytes;
 
     /* clang-format off */
     report_add(report, json_pack("{ss so ss? so so ss so so ss? so so sb so so si so so ss}",
@@ -129,19 +140,38 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
         "residual",      report_number(flag->residual),
         "peer_residual", report_number(peer ? peer->residual : NAN),
         "passed",        passed,
-        "gflops",        report_number(operation_flops(bench->operation,
-                                                       flag->contender.problem->A) / flag_ms / 1e6),
+        "gflops",        report_number(cost.flops / flag_ms / 1e6),
         "nb",            bench->nb ? json_integer(bench->nb) : json_null(),
         "runs",          flag->runs,
-        "extra_mb",      report_number(on_gpu() ? extra_bytes / megabyte : NAN),
-        "allowed_mb",    report_number(on_gpu() ? allowed / megabyte : NAN),
+        "extra_mb",      report_number(on_gpu() ? cost.extra_bytes / megabyte : NAN),
+        "allowed_mb",    report_number(on_gpu() ? cost.allowed_bytes / megabyte : NAN),
         "device",        FLAG_Get_info(FLAG_INFO_DEVICE)));
     /* clang-format on */
     return passed;
 }
 
+/* NLopt is far too slow to run more than once. */
+static bool run_nonlinear_case(Report *report, const BenchCase *bench)
+{
+    Nonlinear problem = nonlinear_create(bench->n);
+    int runs = 0;
+    const SqpRun ours = sqp_time_flag(&problem, SQP_DEFAULT, &runs);
+    const SqpRun theirs = sqp_by_nlopt(&problem, seconds_parse("the cap", SQP_PEER_SECONDS));
+    nonlinear_free(&problem);
+
+    Side flag = {.runs = runs, .residual = ours.residual};
+    for (int run = 0; run < runs; run++)
+        flag.seconds[run] = ours.seconds;
+    Side peer = {.seconds = {theirs.seconds}, 1, theirs.residual, theirs.is_capped};
+    snprintf(peer.contender.name, sizeof peer.contender.name, SQP_PEER "%s",
+             theirs.is_capped ? ", stopped unfinished at " SQP_PEER_SECONDS " s" : "");
+    return add_row(report, bench, &flag, &peer, (Cost){NAN, NAN, NAN});
+}
+
 static bool run_case(Report *report, const BenchCase *bench, bool quick)
 {
+    if (!bench->operation)
+        return run_nonlinear_case(report, bench);
     progress("%s, warming up", bench->name);
     const Shape shape = {bench->m, bench->n, bench->k, bench->k,
                          bench->operation->banded ? 0 : bench->k};
@@ -162,7 +192,7 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
     if (peer)
         peer->contender = contender_of_peer(bench->operation, &problem);
     race(bench, &flag, peer, quick);
-    const bool passed = add_row(report, bench, &flag, peer, extra_bytes);
+    const bool passed = add_row(report, bench, &flag, peer, cost_of(bench, problem.A, extra_bytes));
 
     if (peer)
         contender_close(&peer->contender);
@@ -225,7 +255,8 @@ const Command bench_command = {
                "checks every result. The ratio is the peer's median time over FLAG's. Its floor\n"
                "and goal are targets for an H100. The host backend has smaller cases. The\n"
                "peer of a band is LAPACK on the CPU, with either backend. Quantile and\n"
-               "stepwise regression have no peer, and their targets are milliseconds.",
+               "stepwise regression have no peer, and their targets are milliseconds. The\n"
+               "times of cg are for one step. The peer of slsqp is NLopt, for up to a minute.",
     .examples = "  flag bench --quick --plot bench.svg\n"
                 "  flag bench --only 'chol-d-*' --csv\n"
                 "  flag bench --only band --quick\n"

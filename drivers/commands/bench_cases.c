@@ -19,6 +19,8 @@ static const Variant streams = {
 #define BAND_LU &band_lu_operation, &default_variant
 #define BAND_CHOL &band_chol_operation, &default_variant
 #define BAND_SOLVE &band_solve_operation, &default_variant
+#define CG &cg_operation, &default_variant
+#define SLSQP NULL, NULL
 #define SIMPLEX &quantile_operation, &quantile_simplex
 #define INTERIOR &quantile_operation, &quantile_interior
 #define STEPWISE &stepwise_operation, &default_variant
@@ -98,6 +100,11 @@ const BenchCase bench_cases[] = {
     {"batch-qr-d-16-count200",      QR,         D, LOWER,      16,      16,    0,   200, 0,   0,    ON_HOST | IN_QUICK},
     {"batch-qr-d-32-count10000",    QR,         D, LOWER,      32,      32,    0, 10000, 3.0, 8.0,  ON_GPU | IN_QUICK},
     {"batch-qr-d-128-count1000",    QR,         D, LOWER,     128,     128,    0,  1000, 8.0, 20.0, ON_GPU | IN_QUICK},
+    {"cg-d-500",                 CG,            D, LOWER,     500,     500,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"cg-d-2500",                CG,            D, LOWER,    2500,    2500,    0,    0, 1.5,  3.0,  ON_GPU | IN_QUICK},
+    {"cg-d-10000",               CG,            D, LOWER,   10000,   10000,    0,    0, 1.1,  1.4,  ON_GPU | IN_QUICK},
+    {"slsqp-d-100",              SLSQP,         D, LOWER,      50,     100,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"slsqp-d-1250",             SLSQP,         D, LOWER,     625,    1250,    0,    0, 10.0, 50.0, ON_GPU},
     {"quantile-simplex-120x90",  SIMPLEX,       D, LOWER,     120,      90,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"quantile-interior-120x90", INTERIOR,      D, LOWER,     120,      90,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"quantile-simplex-2000x1500",  SIMPLEX,    D, LOWER,    2000,    1500,    0,    0, 5000, 1000, ON_GPU},
@@ -111,5 +118,7 @@ const BenchCase bench_cases[] = {
 
 bool bench_has_peer(const BenchCase *bench)
 {
+    if (bench->operation == &cg_operation)
+        return FLAG_Get_backend() == FLAG_BACKEND_CUDA;
     return bench->operation != &quantile_operation && bench->operation != &stepwise_operation;
 }

@@ -9,7 +9,7 @@ typedef enum Suite { ON_GPU = 1, ON_HOST = 2, IN_QUICK = 4 } Suite;
 
 typedef struct BenchCase {
     const char *name;
-    const Operation *operation;
+    const Operation *operation; /* NULL for the nonlinear program */
     const Variant *variant;
     FLAG_Datatype type;
     FLAG_Uplo uplo;

@@ -3,7 +3,7 @@
 
 #include "command.h"
 #include "operation.h"
-#include "replacement.h"
+#include "study.h"
 
 static const Column columns[] = {
     {"op", "op", -10, NULL},
@@ -21,19 +21,17 @@ static void add_row(Report *report, const Operation *operation, const Variant *v
                                  "kind", kinds[variant->kind], "summary", operation->summary));
 }
 
-static void add_replacements(Report *report)
+static void add_study(Report *report, const Study *study)
 {
-    for (const Choice *variant = replacement_variants; variant->name; variant++)
-        report_add(report,
-                   json_pack("{ss ss ss ss}", "op", REPLACEMENT_NAME, "variant", variant->name,
-                             "kind", "tuned", "summary", "B x = b after replacing a column of B"));
+    for (const Choice *variant = study->variants; variant && variant->name; variant++)
+        report_add(report, json_pack("{ss ss ss ss}", "op", study->name, "variant", variant->name,
+                                     "kind", "tuned", "summary", study->summary));
 }
 
 static ExitCode list(const Arguments *arguments)
 {
     const char *only = arguments->operands ? arguments->operand[0] : NULL;
-    const bool has_replacements = !only || strcmp(only, REPLACEMENT_NAME) == 0;
-    if (!has_replacements)
+    if (only && !study_find(only))
         operation_find(only);
     Report report = report_open(arguments->format, columns);
     for (const Operation *const *operation = operations; *operation; operation++) {
@@ -44,8 +42,9 @@ static ExitCode list(const Arguments *arguments)
             if (operation_has(*operation, variant))
                 add_row(&report, *operation, variant);
     }
-    if (has_replacements)
-        add_replacements(&report);
+    for (const Study *study = studies; study->name; study++)
+        if (!only || strcmp(only, study->name) == 0)
+            add_study(&report, study);
     report_close(&report);
     return EXIT_DONE;
 }

@@ -9,39 +9,10 @@
 #include "figure.h"
 #include "matrix.h"
 #include "output.h"
-#include "replacement.h"
+#include "run_options.h"
+#include "study.h"
 #include "sweep.h"
 #include "timing.h"
-#include "transfer.h"
-
-enum {
-    VARIANT,
-    UNBLOCKED,
-    DIAG,
-    KERNELS,
-    LOOKAHEAD,
-    TYPE,
-    UPLO,
-    N,
-    M,
-    KL,
-    KU,
-    STORAGE,
-    BATCH,
-    NB,
-    THREADS,
-    UPDATES,
-    INPUT,
-    TRANSFERS,
-    PEER,
-    COMPARE,
-    RAW,
-    STEPS,
-    BREAKDOWN,
-    TRACE,
-    PLOT,
-    OPTIONS
-};
 
 static const Choice kernel_names[] = {{"auto", FLAG_KERNELS_AUTO},
                                       {"cublas", FLAG_KERNELS_CUBLAS},
@@ -109,7 +80,7 @@ static void parse_variants(Sweep *sweep, const char *const *option)
                                                     : "all,default";
     const char *names = given_or(option[VARIANT], usual);
     if (option[THREADS] && sweep->operation != &qr_operation)
-        refuse("--threads is for the variant streams of qr");
+        refuse("--threads is for the variant streams of qr, and for cg");
     sweep->variants = list_parse("--variant", names, parse_variant, sweep);
     if (sweep->variants.count == 0 && sweep->unblocked)
         refuse("%s has no unblocked variants", sweep->operation->name);
@@ -219,47 +190,14 @@ static json_t *run_operation(const Arguments *arguments)
 {
     Sweep sweep = {.operation = operation_find(arguments->operand[0])};
     if (arguments->option[UPDATES])
-        refuse("--updates is for " REPLACEMENT_NAME);
+        refuse("--updates is for block-lu");
+    if (arguments->option[DOT])
+        refuse("--dot is for cg");
+    if (arguments->option[TIMEOUT])
+        refuse("--timeout is for slsqp");
     command_start(arguments, true);
     parse_options(&sweep, arguments->option);
     return sweep_run(&sweep, arguments->format);
-}
-
-static json_t *run_transfer(const Arguments *arguments)
-{
-    const char *const *option = arguments->option;
-    for (int k = 0; k < OPTIONS; k++)
-        if (option[k] && k != TYPE && k != N && k != NB && k != PLOT)
-            refuse("flag run transfer takes only --type, -n, --nb and --plot");
-    command_start(arguments, true);
-
-    const bool gpu = FLAG_Get_backend() == FLAG_BACKEND_CUDA;
-    const List n = list_of_numbers("-n", given_or(option[N], gpu ? "2048" : "512"), 2);
-    if (n.count > 1)
-        refuse("-n: flag run transfer takes one size");
-    List block_sizes = option[NB] ? list_of_numbers("--nb", option[NB], 1) : (List){0};
-    for (FLAG_Dim nb = n.value[0]; !option[NB] && nb >= 1; nb /= 2)
-        list_append(&block_sizes, "--nb", nb);
-    const int type = choice_value("--type", given_or(option[TYPE], "s"), type_names);
-    return transfer_run((FLAG_Datatype)type, n.value[0], &block_sizes, arguments->format);
-}
-
-static json_t *run_replacements(const Arguments *arguments)
-{
-    const char *const *option = arguments->option;
-    for (int k = 0; k < OPTIONS; k++)
-        if (option[k] && k != VARIANT && k != TYPE && k != N && k != UPDATES)
-            refuse("flag run " REPLACEMENT_NAME " takes only --variant, --type, -n and --updates");
-    command_start(arguments, true);
-
-    const List ways =
-        list_of_choices("--variant", given_or(option[VARIANT], "all"), replacement_variants);
-    const List types = list_of_choices("--type", given_or(option[TYPE], "d"), type_names);
-    const List n = list_of_numbers("-n", given_or(option[N], problem_default_size()), 1);
-    const List updates = list_of_numbers("--updates", given_or(option[UPDATES], "256"), 1);
-    if (updates.count > 1)
-        refuse("--updates takes one number");
-    return replacement_run(&types, &n, &ways, updates.value[0], arguments->format);
 }
 
 static ExitCode run(const Arguments *arguments)
@@ -272,10 +210,8 @@ static ExitCode run(const Arguments *arguments)
     if (plot && trace && strcmp(plot, trace) == 0)
         refuse("--plot and --trace need a file each");
 
-    const char *name = arguments->operand[0];
-    json_t *rows = strcmp(name, "transfer") == 0         ? run_transfer(arguments)
-                   : strcmp(name, REPLACEMENT_NAME) == 0 ? run_replacements(arguments)
-                                                         : run_operation(arguments);
+    const Study *study = study_find(arguments->operand[0]);
+    json_t *rows = study ? study_run(study, arguments) : run_operation(arguments);
     bool all_passed = true;
     for (size_t k = 0; k < json_array_size(rows); k++)
         all_passed &= timing_passed(json_array_get(rows, k));
@@ -291,13 +227,16 @@ const Command run_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "time and check the variants of an operation",
-    .details = "Runs the variants of an operation, such as chol, in every combination of the\n"
-               "options. Prints the time, the speed and the scaled residual, which passes below\n"
-               "30. A LIST has commas. SIZES is a list of numbers and ranges FROM:TO:STEP.\n\n"
-               "flag run transfer fits the latency and the bandwidth of the bus to the transfers\n"
-               "of imp1 and imp2, and finds the block size at which the two cost the same.\n\n"
-               "flag run block-lu times replacing a column of a basis and solving, by the\n"
-               "block-LU update and by refactoring.",
+    .details =
+        "Runs the variants of an operation, such as chol, in every combination of the\n"
+        "options. Prints the time, the speed and the scaled residual, which passes below\n"
+        "30. A LIST has commas. SIZES is a list of numbers and ranges FROM:TO:STEP.\n\n"
+        "flag run transfer fits the latency and the bandwidth of the bus to the transfers\n"
+        "of imp1 and imp2, and finds the block size at which the two cost the same.\n\n"
+        "flag run block-lu times replacing a column of a basis and solving, by the\n"
+        "block-LU update and by refactoring.\n\n"
+        "flag run cg times a step of conjugate gradients by kernel and threads per block.\n\n"
+        "flag run slsqp solves a dense nonlinear program, with --peer beside NLopt.",
     .examples =
         "  flag run chol\n"
         "  flag run chol --variant 1,3 --diag imp1,imp2 -n 512:2048:512 --csv\n"
@@ -313,6 +252,8 @@ const Command run_command = {
         "  flag run chol --variant 3 --diag imp1,imp2,device --breakdown --trace chol.json\n"
         "  flag run chol --diag device -n 512:2048:512 --nb 64,128,256 --plot chol.svg\n"
         "  flag run block-lu -n 512,1024 --updates 100\n"
+        "  flag run cg -n 2500 --variant row,shared,default --threads 16,128\n"
+        "  flag run slsqp -n 200 --peer --breakdown\n"
         "  flag run transfer",
     .options =
         {
@@ -332,7 +273,9 @@ const Command run_command = {
             [BATCH] = {"batch", 0, "COUNT", "so many matrices at once (then -n 32, --nb 8)"},
             [NB] = {"nb", 0, "SIZES", "block sizes (256 on a GPU, 128 on the host)"},
             [THREADS] = {"threads", 0, "LIST",
-                         "thread blocks of qr's variant streams, such as 128x8"},
+                         "thread blocks: as 128x8 for qr's streams, or 128 for cg"},
+            [DOT] = {"dot", 0, "NAME", "for cg's teaching kernels: atomic, reduced or blas"},
+            [TIMEOUT] = {"timeout", 0, "SECONDS", "after which slsqp stops its peer (60)"},
             [UPDATES] = {"updates", 0, "COUNT", "columns that block-lu replaces (256)"},
             [INPUT] = {"input", 0, "A.mtx", "use this matrix, not a random one"},
             [TRANSFERS] = {"transfers", 0, NULL, "time the way from host memory and back too"},

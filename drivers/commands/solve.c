@@ -5,8 +5,12 @@
 #include "command.h"
 #include "matrix.h"
 #include "residual.h"
+#include "solve_cg.h"
 
-enum { METHOD, REFINE, OUTPUT };
+enum { METHOD, REFINE, TOLERANCE, ITERATIONS, PRECONDITIONER, OUTPUT };
+
+/* Beside those of FLAG_Solve. */
+enum { METHOD_CG = -1 };
 
 typedef struct System {
     const char *path; /* of A */
@@ -22,9 +26,13 @@ typedef struct Outcome {
 
 static const Outcome solved = {"ok", EXIT_DONE}, not_hermitian = {"not_hermitian", EXIT_REFUSED};
 
-static const Choice method_names[] = {{"auto", FLAG_METHOD_AUTO}, {"chol", FLAG_METHOD_CHOL},
-                                      {"lu", FLAG_METHOD_LU},     {"qr", FLAG_METHOD_QR},
-                                      {"band", FLAG_METHOD_BAND}, {0}};
+static const Choice method_names[] = {{"auto", FLAG_METHOD_AUTO},
+                                      {"chol", FLAG_METHOD_CHOL},
+                                      {"lu", FLAG_METHOD_LU},
+                                      {"qr", FLAG_METHOD_QR},
+                                      {"band", FLAG_METHOD_BAND},
+                                      {"cg", METHOD_CG},
+                                      {0}};
 
 /* ---- Solving. This overwrites X, leaves A and B as they are, and says why it fails. ---- */
 
@@ -128,6 +136,22 @@ static Outcome solve_by(System *system, FLAG_Method method, FLAG_Refinement refi
     return outcome;
 }
 
+static Outcome solve_by_cg(const System *system, const CgSettings *settings)
+{
+    if (FLAG_Obj_length(system->A) != FLAG_Obj_width(system->A)) {
+        say("%s is %lld x %lld, but conjugate gradients require a square matrix; use --method qr",
+            system->path, (long long)FLAG_Obj_length(system->A),
+            (long long)FLAG_Obj_width(system->A));
+        return (Outcome){"not_square", EXIT_REFUSED};
+    }
+    if (!matrix_is_hermitian(system->A, system->path))
+        return not_hermitian;
+    const CgResult result = cg_solve(settings, system->path, system->A, system->B, system->X);
+    note(system, "iterations", json_integer(result.iterations));
+    note(system, "relative_residual", report_number(result.residual));
+    return result.failure ? (Outcome){result.failure, EXIT_MATHEMATICS} : solved;
+}
+
 /* ---- The system ---- */
 
 static void make_complex(FLAG_Obj *A, const char *path)
@@ -150,15 +174,15 @@ static FLAG_Obj row_sums(FLAG_Obj A)
 }
 
 /* The methods that have a dense algorithm's name get a dense matrix. */
-static FLAG_Obj read_for(FLAG_Method method, const char *path)
+static FLAG_Obj read_for(int method, const char *path)
 {
-    return matrix_read_by(method == FLAG_METHOD_AUTO   ? FLAG_Obj_read_compact
-                          : method == FLAG_METHOD_BAND ? FLAG_Obj_read_band
-                                                       : FLAG_Obj_read,
+    return matrix_read_by(method == FLAG_METHOD_AUTO || method == METHOD_CG ? FLAG_Obj_read_compact
+                          : method == FLAG_METHOD_BAND                      ? FLAG_Obj_read_band
+                                                                            : FLAG_Obj_read,
                           path);
 }
 
-static System read_system(FLAG_Method method, const char *a_path, const char *b_path)
+static System read_system(int method, const char *a_path, const char *b_path)
 {
     System system = {.path = a_path, .A = read_for(method, a_path)};
     system.B = b_path ? matrix_read(b_path) : row_sums(system.A);
@@ -175,15 +199,16 @@ static System read_system(FLAG_Method method, const char *a_path, const char *b_
     return system;
 }
 
-/* With a rank for each row, any B has an exact solution. Overwrites B. */
-static Outcome check_solution(const System *system)
+/* With a rank for each row, any B has an exact solution. The user's own tolerance
+   takes the place of the check. Overwrites B. */
+static Outcome check_solution(const System *system, bool has_tolerance)
 {
     const double residual = system->rank == FLAG_Obj_length(system->A)
                                 ? residual_of_solution(system->A, system->X, system->B)
                                 : residual_of_least_squares(system->A, system->X, system->B);
     note(system, "residual", report_number(residual));
     note(system, "residual_norm", report_number(matrix_measure(FLAG_Norm_frob, system->B)));
-    if (residual_passes(residual))
+    if (has_tolerance || residual_passes(residual))
         return solved;
     say("the solution fails its check, with a scaled residual of %g; it may lie outside the range "
         "of double precision, or need --refine",
@@ -197,8 +222,14 @@ static ExitCode solve(const Arguments *arguments)
     const char *b_path = arguments->operands > 1 ? arguments->operand[1] : NULL;
     const char *output = arguments->option[OUTPUT], *asked = arguments->option[METHOD];
     const bool piped = output && strcmp(output, "-") == 0;
-    const FLAG_Method method =
-        (FLAG_Method)choice_value("--method", asked ? asked : "auto", method_names);
+    const int method = choice_value("--method", asked ? asked : "auto", method_names);
+    const char *const *option = arguments->option;
+    if (method != METHOD_CG && (option[TOLERANCE] || option[ITERATIONS] || option[PRECONDITIONER]))
+        refuse("--tolerance, --iterations and --preconditioner are for --method cg");
+    if (method == METHOD_CG && option[REFINE])
+        refuse("--refine needs factors; for --method cg, give a smaller --tolerance");
+    const CgSettings settings =
+        cg_parse(option[TOLERANCE], option[ITERATIONS], option[PRECONDITIONER]);
     if (b_path && strcmp(a_path, "-") == 0 && strcmp(b_path, "-") == 0)
         refuse("only one of A and B can come from standard input");
     if (piped && arguments->format == FORMAT_JSON)
@@ -224,10 +255,11 @@ static ExitCode solve(const Arguments *arguments)
     }
 
     progress("solving");
-    Outcome outcome =
-        solve_by(&system, method, arguments->option[REFINE] ? FLAG_REFINE : FLAG_NO_REFINE);
+    Outcome outcome = method == METHOD_CG ? solve_by_cg(&system, &settings)
+                                          : solve_by(&system, (FLAG_Method)method,
+                                                     option[REFINE] ? FLAG_REFINE : FLAG_NO_REFINE);
     if (outcome.code == EXIT_DONE)
-        outcome = check_solution(&system);
+        outcome = check_solution(&system, arguments->option[TOLERANCE]);
     if (outcome.code == EXIT_DONE && output) {
         progress_clear();
         require(FLAG_Obj_write(output, system.X));
@@ -255,19 +287,25 @@ const Command solve_command = {
         "auto tries Cholesky if A is symmetric or Hermitian, and otherwise or after that LU.\n"
         "Any other A goes to QR, which finds its rank and the least-squares X of least norm.\n"
         "band does the same within the band of A, and auto takes it for a narrow band in a\n"
-        "coordinate file.\n"
+        "coordinate file. cg is conjugate gradients, for a positive definite A.\n"
         "B defaults to A times a vector of ones. The files are Matrix Market, plain or\n"
         "gzipped, and - is standard input.",
     .examples = "  flag solve A.mtx\n"
                 "  flag solve A.mtx.gz B.mtx -o X.mtx --json\n"
                 "  flag solve A.mtx --method lu --refine\n"
                 "  flag solve A.mtx --method band\n"
+                "  flag solve A.mtx --method cg --tolerance 1e-8\n"
                 "  flag solve singular.mtx B.mtx --method qr\n"
                 "  flag solve - B.mtx -o - < A.mtx",
     .options =
         {
-            [METHOD] = {"method", 0, "NAME", "auto, chol, lu, qr or band (auto)"},
+            [METHOD] = {"method", 0, "NAME", "auto, chol, lu, qr, band or cg (auto)"},
             [REFINE] = {"refine", 0, NULL, "improve the solution by iterative refinement"},
+            [TOLERANCE] = {"tolerance", 0, "T",
+                           "cg: for |b - A x| / |b| (as accurate as a factorization)"},
+            [ITERATIONS] = {"iterations", 0, "COUNT",
+                            "cg: the most for each column of B (100 + 10 n)"},
+            [PRECONDITIONER] = {"preconditioner", 0, "NAME", "cg: jacobi or none (jacobi)"},
             [OUTPUT] = {"output", 'o', "X.mtx", "write the solution here; - is standard output"},
         },
     .main = solve,

@@ -89,8 +89,11 @@ static bool compute(const Contender *contender)
         require(error);
         return true;
     }
-    say("%s: %s at column %lld", contender->name, FLAG_Error_string(error),
-        (long long)FLAG_Status_index());
+    if (FLAG_Status_index() > 0)
+        say("%s: %s at column %lld", contender->name, FLAG_Error_string(error),
+            (long long)FLAG_Status_index());
+    else
+        say("%s: %s", contender->name, FLAG_Status_message());
     FLAG_Status_clear();
     return false;
 }
@@ -163,6 +166,14 @@ double contender_time(Contender *contender)
 double contender_trace(Contender *contender)
 {
     return run_once(contender, FOR_TRACE);
+}
+
+double contender_steps(const Contender *contender)
+{
+    double steps = 1;
+    if (contender->operation->iterates && !contender->failed)
+        require(FLAG_Obj_get_scalar(matrix_rows(contender->problem->p, 0, 1), &steps, NULL));
+    return fmax(steps, 1);
 }
 
 double contender_residual(const Contender *contender)

@@ -39,6 +39,9 @@ double contender_time(Contender *contender);
 /* The same, and leaves the context with the trace and the counts of that run alone. */
 double contender_trace(Contender *contender);
 
+/* The iterations of the last run, or 1 unless the operation has any. */
+double contender_steps(const Contender *contender);
+
 /* The scaled residual of the last run, or NaN if it failed. */
 double contender_residual(const Contender *contender);
 

@@ -25,6 +25,8 @@ const char *const figure_numbers[] = {"gflops",
                                       "kl",
                                       "ku",
                                       "batch",
+                                      "block_threads",
+                                      "step_seconds",
                                       NULL};
 const char *const figure_words[] = {"op",   "variant", "peer",    "diag",    "type", "uplo",
                                     "case", "device",  "threads", "storage", "code", NULL};
@@ -294,6 +296,34 @@ static void draw_transfer(Figure *figure)
     keep_if(figure, chart, true);
 }
 
+/* ---- flag run cg ---- */
+
+/* A kernel that chooses its own threads is a level line. */
+static void draw_steps_by_threads(Figure *figure)
+{
+    const Span threads = span_of(figure, "block_threads");
+    Chart *chart = start_chart(figure, "threads per block", "milliseconds per step",
+                               only_value(figure, "n"), NAN);
+    chart->log_y = true;
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const json_t *row = json_array_get(figure->rows, place);
+        Label label;
+        Look look = legend_name(&figure->legend, row, label);
+        if (varies(figure, "n")) {
+            append_number(label, "n", number(row, "n"));
+            look.pattern += number(row, "n") < span_of(figure, "n").most;
+        }
+        const double own = number(row, "block_threads"), time = 1e3 * number(row, "step_seconds");
+        look.stroke = isnan(own) ? STROKE_LINE : STROKE_JOINED;
+        chart_add(chart, label, look, (Point){isnan(own) ? threads.least : own, time});
+        if (isnan(own))
+            chart_add(chart, label, look, (Point){threads.most, time});
+    }
+    keep_if(figure, chart, threads.least < threads.most);
+    if (figure->count == 0)
+        draw_run(figure);
+}
+
 /* ---- flag bench ---- */
 
 /* A case such as chol-d-1024 is the point at 1024 of the curve chol-d. One such as qr-d-31000x500
@@ -337,6 +367,7 @@ typedef struct Kind {
 } Kind;
 
 static const Kind kinds[] = {{{"model_seconds", "n"}, draw_transfer},
+                             {{"step_seconds", "n"}, draw_steps_by_threads},
                              {{"ratio", "ratio"}, draw_bench},
                              {{"gflops", "n"}, draw_run}};
 

@@ -218,7 +218,8 @@ static bool are_conjugates(FLAG_Obj A, const char *path, FLAG_Dim i, FLAG_Dim j,
         return true;
     const bool is_complex = FLAG_Obj_is_complex(A);
     const long long row = i + 1, column = j + 1;
-    say("%s is not %s, as Cholesky requires: entry (%lld, %lld) differs from %sentry (%lld, %lld) "
+    say("%s is not %s, as the method requires: entry (%lld, %lld) differs from %sentry (%lld, "
+        "%lld) "
         "by %.3g",
         path, is_complex ? "Hermitian" : "symmetric", row, column,
         is_complex ? "the conjugate of " : "", column, row, difference);

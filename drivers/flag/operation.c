@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "matrix.h"
-#include "replacement.h"
+#include "study.h"
 
 const Operation *const operations[] = {&chol_operation,       &lu_operation,
                                        &lu_nopiv_operation,   &qr_operation,
@@ -42,7 +42,7 @@ bool variant_takes_batches(const Variant *variant)
 
 const Operation *operation_find_for_variant(const char *name)
 {
-    const Operation *operation = strcmp(name, REPLACEMENT_NAME) == 0 ? NULL : operation_find(name);
+    const Operation *operation = study_find(name) ? NULL : operation_find(name);
     if (!operation || !operation->goal)
         refuse("%s is composed of other operations and has no variants; see 'flag list'", name);
     return operation;

@@ -35,6 +35,7 @@ typedef struct Operation {
     bool triangular; /* it reads and writes one triangle, and its variants the lower one */
     bool pivots;     /* problem->p is part of the result */
     bool reflectors; /* so is problem->t */
+    bool iterates;   /* a run leaves the number of its steps in the first element of problem->p */
 
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
     const struct Operation *dense;
@@ -75,7 +76,7 @@ typedef struct Operation {
 extern const Operation chol_operation, trinv_operation, ttmm_operation, spdinv_operation,
     lu_operation, lu_nopiv_operation, qr_operation, qr_piv_operation, lstsq_operation,
     trsm_loop_operation, band_lu_operation, band_chol_operation, band_qr_operation,
-    band_solve_operation;
+    band_solve_operation, cg_operation;
 
 extern const Operation *const operations[]; /* ends with NULL */
 extern const Variant variants[];            /* ends with a NULL name */

@@ -27,4 +27,16 @@ typedef struct Problem {
     FLAG_Dim nb;
 } Problem;
 
+/* The |b - A x| / |b| at which an iteration ends. */
+static inline double problem_tolerance(const Problem *problem)
+{
+    return FLAG_Obj_datatype_proj_to_real(problem->A) == FLAG_FLOAT ? 1e-5 : 1e-8;
+}
+
+/* How it says that it took so many steps. */
+static inline FLAG_Error problem_set_steps(const Problem *problem, FLAG_Dim steps)
+{
+    return FLAG_Set(FLAG_Scalar((double)steps), FLAG_Obj_view(problem->p, 0, 0, 1, 1));
+}
+
 #endif

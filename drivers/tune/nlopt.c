@@ -2,59 +2,14 @@
 
    NLopt cannot be suspended. After a pause a local solver starts again from the same point, and
    retraces its path at no cost, since the search knows all the values on it. */
-#include <dlfcn.h>
 #include <math.h>
-#include <nlopt.h>
-#include <stdlib.h>
 
+#include "nlopt_calls.h"
 #include "program.h"
 #include "solvers.h"
 
-/* From the program's folder. The build puts the library that goes with nlopt.h there. */
-static const char library_path[] = "../lib/flag/nlopt.so";
-
 /* DIRECT computes with the values, so a failure needs a finite one. */
 static const double worst = 1e100;
-
-static struct {
-    __typeof__(nlopt_create) *create;
-    __typeof__(nlopt_destroy) *destroy;
-    __typeof__(nlopt_set_min_objective) *set_min_objective;
-    __typeof__(nlopt_set_lower_bounds) *set_lower_bounds;
-    __typeof__(nlopt_set_upper_bounds) *set_upper_bounds;
-    __typeof__(nlopt_set_initial_step) *set_initial_step;
-    __typeof__(nlopt_set_xtol_abs1) *set_xtol_abs1;
-    __typeof__(nlopt_set_maxeval) *set_maxeval;
-    __typeof__(nlopt_force_stop) *force_stop;
-    __typeof__(nlopt_optimize) *optimize;
-} nlopt;
-
-static void *symbol(void *library, const char *name)
-{
-    void *address = library ? dlsym(library, name) : NULL;
-    if (!address)
-        refuse("cannot load NLopt, which the methods hybrid and bandit need: %s", dlerror());
-    return address;
-}
-
-void nlopt_require(void)
-{
-    if (nlopt.optimize)
-        return;
-    char *path = program_relative_path(library_path);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    free(path);
-    nlopt.create = symbol(library, "nlopt_create");
-    nlopt.destroy = symbol(library, "nlopt_destroy");
-    nlopt.set_min_objective = symbol(library, "nlopt_set_min_objective");
-    nlopt.set_lower_bounds = symbol(library, "nlopt_set_lower_bounds");
-    nlopt.set_upper_bounds = symbol(library, "nlopt_set_upper_bounds");
-    nlopt.set_initial_step = symbol(library, "nlopt_set_initial_step");
-    nlopt.set_xtol_abs1 = symbol(library, "nlopt_set_xtol_abs1");
-    nlopt.set_maxeval = symbol(library, "nlopt_set_maxeval");
-    nlopt.force_stop = symbol(library, "nlopt_force_stop");
-    nlopt.optimize = symbol(library, "nlopt_optimize");
-}
 
 typedef struct Run {
     Search *search;

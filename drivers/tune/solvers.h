@@ -17,10 +17,8 @@ typedef bool LocalSolver(Search *search, Descent *descent);
 /* pattern.c */
 LocalSolver pattern_search;
 
-/* nlopt.c. The library is loaded at the first call, or by nlopt_require, which refuses without it.
- */
+/* nlopt.c */
 LocalSolver nelder_mead, subplex;
 void direct(Search *search);
-void nlopt_require(void);
 
 #endif

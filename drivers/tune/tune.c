@@ -4,7 +4,7 @@
 #include <limits.h>
 
 #include "methods.h"
-#include "solvers.h"
+#include "nlopt_calls.h"
 
 const Choice method_names[] = {{"hybrid", METHOD_HYBRID},
                                {"bandit", METHOD_BANDIT},

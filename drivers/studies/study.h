@@ -1,0 +1,24 @@
+/* Studies: what flag run times beside the operations, each with options and rows of its own. */
+#ifndef DRIVERS_STUDY_H
+#define DRIVERS_STUDY_H
+
+#include "command.h"
+#include "list.h"
+
+typedef struct Study {
+    const char *name;
+    const char *summary;
+    const Choice *variants; /* NULL if it has none to list */
+    unsigned options;       /* a bit for each that it takes */
+    json_t *(*run)(const char *const *option, Format format);
+} Study;
+
+extern const Study studies[]; /* ends with a NULL name */
+
+/* NULL if there is none of that name. */
+const Study *study_find(const char *name);
+
+/* Prints the rows, and returns them for json_decref. */
+json_t *study_run(const Study *study, const Arguments *arguments);
+
+#endif
