@@ -77,7 +77,7 @@ flag_cg_state flag_descend_by_textbook(const flag_descent *cg, FLAG_Dim limit)
     const FLAG_Obj x = cg->x, r = cg->r, p = cg->p, q = flag_column_of(cg->Q, 0);
     const FLAG_Obj scalar = FLAG_Obj_view(cg->Q, 0, 1, 1, 1);
 
-    for (flag_cg_state state = {0};; state.steps++) {
+    for (flag_cg_state state = {0};;) {
         const FLAG_Obj z = precondition(cg, q);
         const double rho = dot(cg, r, z, scalar);
         const double squares = cg->op.D.data == NULL ? rho : dot(cg, r, r, scalar);
@@ -94,5 +94,6 @@ flag_cg_state flag_descend_by_textbook(const flag_descent *cg, FLAG_Dim limit)
         axpy(cg, rho / curvature * cg->op.unit, p, x);
         axpy(cg, -rho / curvature, q, r);
         state.rho = rho;
+        state.steps++;
     }
 }

@@ -19,11 +19,11 @@ static FLAG_Dim panel_width(const FLAG_Context *context, flag_problem problem, F
 }
 
 /* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. A
-   GPU's fused panel is faster still while it needs a single strip and few blocks. */
+   GPU's fused panel is faster still while the matrix is a single strip of it. */
 static bool prefers_cholqr(const FLAG_Context *context, flag_problem problem)
 {
     enum { LEAST_ROWS_PER_COLUMN = 8, LEAST_ROWS = 8192, MOST_COLUMNS = 1024 };
-    enum { STRIP_COLUMNS = 32, STRIP_ROWS = 32768 };
+    enum { STRIP_COLUMNS = 32, STRIP_ROWS = 65536 };
     const bool is_strip = context->device.number != DEVICE_HOST && problem.n <= STRIP_COLUMNS &&
                           problem.m <= STRIP_ROWS;
     return context->strategy == FLAG_STRATEGY_DEVICE && !is_strip &&

@@ -339,7 +339,7 @@ FLAG_Error FLAG_SLSQP(FLAG_NLP *problem, double *x, double *objective)
     flag_nlp_forget(problem);
     problem->is_running = true;
     problem->is_stopped = false;
-    if (flag_ok(&call))
+    if (vectors != NULL)
         solve(&v, x, objective);
     problem->is_running = false;
     flag_heap_release(vectors);

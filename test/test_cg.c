@@ -181,7 +181,7 @@ TEST(the_fused_steps_leave_everything_on_the_device)
          (gemv) <= FLAG_GEMV_BLAS && FLAG_Set_CG_kernels(gemv, FLAG_DOT_BLAS, 1) == FLAG_SUCCESS;  \
          (gemv)++)
 
-static dense diagonal_of(FLAG_Dim n, int distinct)
+static dense diagonal_of(FLAG_Dim n, FLAG_Dim distinct)
 {
     const dense A = filled(n, n, 0);
     for (FLAG_Dim i = 0; i < n; i++)

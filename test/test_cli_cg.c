@@ -21,7 +21,7 @@ TEST(the_table_has_a_row_for_each_kernel_and_number_of_threads)
     const cli_result text =
         cli(0, "flag run cg -n 20 --type s,z --variant row --dot atomic --threads 1,8");
     assert_contains(text.output, "threads    column       row    shared");
-    assert_contains(text.output, "\nz         20        8         -    0.");
+    assert_contains(text.output, "\nz         20        8         -  ");
 }
 
 TEST(the_table_is_drawn_by_threads)

@@ -32,7 +32,7 @@ static outcome check_solution(const nonlinear *p, const double *solution)
     return o;
 }
 
-#define POINT(...) ((const double[]){__VA_ARGS__})
+#define POINT(...) ((const double[MOST_UNKNOWNS]){__VA_ARGS__})
 
 /* ---- Scales ---- */
 
