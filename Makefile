@@ -57,6 +57,7 @@ include flag/rules.mk
 include drivers/rules.mk
 include drivers/examples/rules.mk
 include test/rules.mk
+-include drivers/mpi/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 all: $(LIBRARY) ## build the library, the flag program and the per-variant drivers
