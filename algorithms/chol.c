@@ -1,6 +1,7 @@
 /* The Cholesky factorization that users call, and its solve. */
 #include "batch.h"
 #include "choice.h"
+#include "guest.h"
 #include "triangle.h"
 
 static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Dim nb) = {[VARIANT_1] = FLAG_Chol_blk_var1,
@@ -13,11 +14,13 @@ FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
     flag_call call = flag_call_begin_batched(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
     flag_clear_failures(&call, A);
+    flag_guest l = flag_guest_enter(&call, L, REGION_LOWER);
     if (flag_ok(&call)) {
         const flag_chosen chosen = flag_choose(call.context, FLAG_METHOD_CHOL, L);
-        variants[chosen.choice.variant](L, chosen.choice.nb);
+        variants[chosen.choice.variant](l.stay, chosen.choice.nb);
         flag_choice_end(call.context, &chosen);
     }
+    flag_guest_leave(&call, &l);
     return flag_scope_close(&scope);
 }
 

@@ -1,6 +1,7 @@
 /* The LU factorizations that users call, and their solves. */
 #include "batch.h"
 #include "choice.h"
+#include "guest.h"
 
 static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj p,
                                       FLAG_Dim nb) = {[VARIANT_3] = FLAG_LU_piv_blk_var3,
@@ -14,11 +15,15 @@ FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
     const flag_view a = flag_matrix(&call, "A", A);
     flag_pivots_of(&call, p, a);
     flag_clear_failures(&call, A);
+    flag_guest factors = flag_guest_enter(&call, A, REGION_ALL);
+    flag_guest pivots = flag_guest_enter(&call, p, REGION_ALL);
     if (flag_ok(&call)) {
         const flag_chosen chosen = flag_choose(call.context, FLAG_METHOD_LU, A);
-        variants[chosen.choice.variant](flag_in_its_own_right(A), p, chosen.choice.nb);
+        variants[chosen.choice.variant](factors.stay, pivots.stay, chosen.choice.nb);
         flag_choice_end(call.context, &chosen);
     }
+    flag_guest_leave(&call, &factors);
+    flag_guest_leave(&call, &pivots);
     return flag_scope_close(&scope);
 }
 

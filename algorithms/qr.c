@@ -1,6 +1,7 @@
 /* The QR and LQ factorizations that users call. */
 #include "batch.h"
 #include "choice.h"
+#include "guest.h"
 #include "tall.h"
 
 void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t)
@@ -29,11 +30,16 @@ static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)
     const flag_view a = flag_matrix(&call, "A", A);
     flag_taus(&call, t, a);
     flag_clear_failures(&call, A);
+    flag_guest factors = flag_guest_enter(&call, A, REGION_ALL);
+    flag_guest taus = flag_guest_enter(&call, t, REGION_ALL);
     if (flag_ok(&call)) {
-        factor_by_columns(&call, by_rows ? FLAG_Obj_transposed(A) : A, t);
+        factor_by_columns(&call, by_rows ? FLAG_Obj_transposed(factors.stay) : factors.stay,
+                          taus.stay);
         if (by_rows)
-            FLAG_Conjugate(t);
+            FLAG_Conjugate(taus.stay);
     }
+    flag_guest_leave(&call, &factors);
+    flag_guest_leave(&call, &taus);
     return flag_scope_close(&scope);
 }
 

@@ -12,6 +12,9 @@ enum { DEVICE_HOST = -1 };
 /* How many signals a device has. */
 enum { MOST_SIGNALS = 32 };
 
+/* From this size on, a move is worth several threads, or leaving half of it out. */
+enum { LARGE_MOVE_BYTES = 4 << 20 };
+
 /* A backend at work for one context. */
 typedef struct flag_device {
     const struct flag_backend *backend;
@@ -74,6 +77,11 @@ typedef struct flag_backend {
     int (*locate)(const void *data);
     FLAG_Error (*move)(flag_device *device, flag_direction direction, flag_view host,
                        flag_view resident);
+
+    /* The same for REGION_LOWER or REGION_UPPER of views that are both stored by columns. An upload
+       may spoil the rest of the device's. NULL if the device works on host memory. */
+    FLAG_Error (*move_triangle)(flag_device *device, flag_direction direction, flag_view host,
+                                flag_view resident, flag_region region);
 
     /* Time. `mark` queues a stamp, and `elapsed` compares two that the device has passed.
        `annotate` opens a named range for profilers, or with NULL closes one. */

@@ -148,6 +148,34 @@ void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_v
     }
 }
 
+void flag_move_region(flag_call *call, flag_direction direction, flag_view host, flag_view resident,
+                      flag_region region)
+{
+    if (runs_along_rows(resident)) {
+        host = flag_transposed(host);
+        resident = flag_transposed(resident);
+        region = flag_region_transposed(region);
+    }
+    const bool is_plain = flag_is_by_columns(host) && flag_is_by_columns(resident) && !host.conj &&
+                          !resident.conj && !resident.foreign && !flag_is_batch(resident);
+    if (!flag_ok(call) || !is_plain || flag_dense_bytes(host) < LARGE_MOVE_BYTES ||
+        (region != REGION_LOWER && region != REGION_UPPER) || host.m != host.n ||
+        call->context->device.backend->move_triangle == NULL) {
+        flag_move(call, direction, host, resident);
+        return;
+    }
+    flag_device *device = &call->context->device;
+    flag_plan_settle(call->context);
+    const flag_view triangle = flag_dense(NULL, host.type, host.m * (host.m + 1) / 2, 1);
+    count(call->context, direction, triangle);
+    const FLAG_Event_kind kind = direction == UPLOAD ? FLAG_EVENT_UPLOAD : FLAG_EVENT_DOWNLOAD;
+    const size_t span = flag_trace_begin(call, device, kind, triangle);
+    flag_check_backend(call, device,
+                       device->backend->move_triangle(device, direction, host, resident, region));
+    flag_trace_end(call->context, device, span);
+    wait_for_device(call);
+}
+
 /* Grows the staging buffer to at least `bytes`, once no queued copy uses the old one. */
 static void *staging(flag_call *call, size_t bytes)
 {

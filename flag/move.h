@@ -8,6 +8,11 @@
    conjugated. */
 void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_view resident);
 
+/* The same where only a region matters. Outside it, an upload may spoil `resident`. A download may
+   write there what an upload of the same views and region had read. */
+void flag_move_region(flag_call *call, flag_direction direction, flag_view host, flag_view resident,
+                      flag_region region);
+
 /* Runs a leaf in host memory: c goes there and back through the context's staging buffer, and a, if
    there is one, comes back with it. */
 void flag_run_on_cpu(flag_call *call, flag_op op);

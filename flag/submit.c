@@ -10,27 +10,37 @@ static bool same_elements(flag_view p, flag_view q)
            p.ms == q.ms;
 }
 
-/* to := from, where exactly one of them is foreign. */
-static void move_across(flag_call *call, flag_view from, flag_view to)
+/* to := from in the region at least, where exactly one of them is foreign. */
+static void move_across(flag_call *call, flag_view from, flag_view to, flag_region region)
 {
     if (from.foreign)
-        flag_move(call, UPLOAD, from, to);
+        flag_move_region(call, UPLOAD, from, to, region);
     else
-        flag_move(call, DOWNLOAD, to, from);
+        flag_move_region(call, DOWNLOAD, to, from, region);
 }
 
-/* to := from as stored, where at most one of them is foreign. */
-static void copy(flag_call *call, flag_view from, flag_view to)
+/* The same as stored, where at most one of them is foreign. */
+static void copy(flag_call *call, flag_view from, flag_view to, flag_region region)
 {
     from.conj = to.conj = false;
     if (from.foreign || to.foreign)
-        move_across(call, from, to);
+        move_across(call, from, to, region);
     else
         flag_run(call, &call->context->device, &(flag_op){.kind = OP_COPY, .a = from, .c = to});
 }
 
+/* The part of a or c that need cross the bus. */
+static flag_region part_used(const flag_op *op, const flag_view *v)
+{
+    const bool is_triangular = op->kind == OP_TRSM || op->kind == OP_TRMM;
+    const bool is_copied = op->kind == OP_COPY && !op->mirrored && !flag_overlap(op->a, op->c);
+    if (!op->banded && ((is_triangular && v == &op->a) || is_copied))
+        return op->region;
+    return REGION_ALL;
+}
+
 /* A copy of v in scratch memory, stored in the same order. */
-static flag_view stand_in(flag_call *call, flag_view v)
+static flag_view stand_in(flag_call *call, flag_view v, flag_region region)
 {
     flag_device *device = &call->context->device;
     flag_plan_settle(call->context);
@@ -40,7 +50,7 @@ static flag_view stand_in(flag_call *call, flag_view v)
                        flag_dense_bytes(v));
     const flag_view scratch = v.rs <= v.cs ? flag_packed(data, v)
                                            : flag_transposed(flag_packed(data, flag_transposed(v)));
-    copy(call, v, scratch);
+    copy(call, v, scratch, region);
     return flag_conj_if(v.conj, scratch);
 }
 
@@ -65,13 +75,14 @@ static int stage(flag_call *call, flag_op *op, void *copies[OPERANDS])
     flag_view *const operands[OPERANDS] = {&op->c, &op->a, &op->b, &op->alpha.stored,
                                            &op->beta.stored};
     const bool a_follows_c = in_step(op);
+    const flag_region parts[OPERANDS] = {part_used(op, &op->c), part_used(op, &op->a)};
     int count = 0;
     for (int k = 0; k < OPERANDS && flag_ok(call); k++) {
         flag_view *v = operands[k];
         if (v == &op->a && a_follows_c) {
             op->a = flag_conj_if(op->a.conj, op->mirrored ? flag_transposed(op->c) : op->c);
         } else if (v->data != NULL && (v->foreign || (v != &op->c && flag_overlap(*v, op->c)))) {
-            *v = stand_in(call, *v);
+            *v = stand_in(call, *v, parts[k]);
             if (v->data != NULL)
                 copies[count++] = v->data;
         }
@@ -100,7 +111,7 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
         return call->error;
     if (op.kind == OP_COPY && op.region == REGION_ALL && !op.banded &&
         op.a.foreign != op.c.foreign && op.a.count == op.c.count) {
-        move_across(call, op.a, op.c);
+        move_across(call, op.a, op.c, REGION_ALL);
         return call->error;
     }
 
@@ -116,9 +127,9 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
     flag_device *device = &call->context->device;
     flag_run(call, device, &staged);
     if (flag_writes_a(op.kind) && staged.a.data != op.a.data && !in_step(&op))
-        copy(call, staged.a, op.a);
+        copy(call, staged.a, op.a, REGION_ALL);
     if (staged.c.data != op.c.data)
-        copy(call, staged.c, op.c);
+        copy(call, staged.c, op.c, part_used(&op, &op.c));
     while (count > 0)
         device->backend->release(device, MEMORY_SCRATCH, copies[--count]);
     return call->error;

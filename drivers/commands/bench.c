@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench_cases.h"
+#include "bench_host.h"
 #include "command.h"
 #include "contender.h"
 #include "figure.h"
@@ -178,6 +179,9 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
     Problem problem = problem_create_random(bench->operation, bench->type, shape);
     problem.uplo = bench->uplo;
     problem.nb = bench->nb;
+    const bool from_host = bench->operation == &chol_from_host_operation;
+    if (from_host)
+        problem_move_to_host(&problem);
 
     /* A new context has no workspace from earlier cases, so its first run shows all it needs. */
     const double free_before = free_memory();
@@ -197,6 +201,8 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
     if (peer)
         contender_close(&peer->contender);
     require(FLAG_Context_free(context));
+    if (from_host)
+        problem_leave_host(&problem);
     problem_free(&problem);
     return passed;
 }

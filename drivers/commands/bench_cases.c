@@ -1,5 +1,6 @@
 #include "bench_cases.h"
 
+#include "bench_host.h"
 #include "bench_quantile.h"
 #include "bench_stepwise.h"
 #include "textbook.h"
@@ -16,6 +17,7 @@ static const Variant streams = {
 #define TEXTBOOK_CHOL &chol_operation, &textbook_chol
 #define TEXTBOOK_LU &lu_operation, &textbook_lu
 #define TRSM_LOOP &trsm_loop_operation, &default_variant
+#define FROM_HOST &chol_from_host_operation, &default_variant
 #define BAND_LU &band_lu_operation, &default_variant
 #define BAND_CHOL &band_chol_operation, &default_variant
 #define BAND_SOLVE &band_solve_operation, &default_variant
@@ -82,6 +84,8 @@ const BenchCase bench_cases[] = {
     {"textbook-lu-d-512",        TEXTBOOK_LU,   D, LOWER,     512,     512,  128,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"textbook-lu-d-16384",      TEXTBOOK_LU,   D, LOWER,   16384,   16384,  512,    0, 1.2,  1.9,  ON_GPU},
     {"api-overhead-d-4096",      TRSM_LOOP,     D, LOWER,    4096,    4096,  128,    0, 0.98, 1.0,  ON_GPU | IN_QUICK},
+    {"chol-from-host-d-2048",    FROM_HOST,     D, LOWER,    2048,    2048,    0,    0, 0,    0,    ON_GPU | IN_QUICK},
+    {"chol-from-host-d-16384",   FROM_HOST,     D, LOWER,   16384,   16384,    0,    0, 2.5,  6.0,  ON_GPU},
     {"band-lu-d-2000-k32",       BAND_LU,       D, LOWER,    2000,    2000,    0,   32, 0,    0,    ON_HOST | IN_QUICK},
     {"band-lu-d-100000-k128",    BAND_LU,       D, LOWER,  100000,  100000,    0,  128, 2.5,  6.0,  ON_GPU | IN_QUICK},
     {"band-lu-d-50000-k512",     BAND_LU,       D, LOWER,   50000,   50000,    0,  512, 5.0,  12.0, ON_GPU},

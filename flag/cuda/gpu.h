@@ -27,6 +27,15 @@ enum { PANEL_WIDTH = 128, PANEL_ROWS_PER_BLOCK = 512, PANEL_MOST_BLOCKS = 128 };
 /* The columns that flag_gpu_qr_sweep takes in one pass. */
 enum { QR_SWEEP_WIDTH = 8 };
 
+/* The most threads that carry pageable memory across the bus. */
+enum { MOST_FERRY_THREADS = 8 };
+
+/* Pinned memory of one of them, in two halves with an event each. It is made when first needed. */
+typedef struct flag_boat {
+    char *memory;
+    cudaEvent_t crossed[2];
+} flag_boat;
+
 typedef struct flag_gpu {
     cudaStream_t stream, own_stream;
     cudaEvent_t handover;     /* orders a new stream behind the old one */
@@ -40,6 +49,7 @@ typedef struct flag_gpu {
     void *cublas_workspace;
     void *workspace;
     flag_failure *failure; /* host memory that kernels write, so reading it needs no copy */
+    flag_boat boats[MOST_FERRY_THREADS];
     int multiprocessors;
     int cluster_blocks;   /* the most that a panel's cluster can have; 0 until the first one */
     bool has_large_tiles; /* Hopper's matrix instruction and shared memory */
@@ -84,6 +94,16 @@ FLAG_Error flag_gpu_measure(flag_device *device, size_t *free_bytes, size_t *tot
 int flag_gpu_locate(const void *data);
 FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_view host,
                          flag_view resident);
+
+/* ferry.c: a move between views that are stored by columns, through pinned memory. The host's part
+   of it is done on return. */
+FLAG_Error flag_gpu_ferry(flag_device *device, flag_direction direction, flag_view host,
+                          flag_view resident, flag_region region);
+void flag_gpu_close_ferry(flag_gpu *gpu);
+
+/* For views that are stored by columns. */
+cudaError_t flag_gpu_copy_columns(flag_view from, flag_view to, enum cudaMemcpyKind kind,
+                                  cudaStream_t stream);
 
 /* clock.c */
 bool flag_gpu_mark(flag_device *device, flag_mark *mark);

@@ -43,9 +43,9 @@ int flag_gpu_locate(const void *data)
     return on_gpu ? place.device : DEVICE_HOST;
 }
 
-/* Copies between views that are both stored by columns. CUDA takes a pitch only below 2 GiB. */
-static cudaError_t copy_columns(flag_view from, flag_view to, enum cudaMemcpyKind kind,
-                                cudaStream_t stream)
+/* CUDA takes a pitch only below 2 GiB. */
+cudaError_t flag_gpu_copy_columns(flag_view from, flag_view to, enum cudaMemcpyKind kind,
+                                  cudaStream_t stream)
 {
     const size_t element = (size_t)flag_type_size(to.type);
     const size_t column = (size_t)to.m * element;
@@ -64,6 +64,15 @@ static cudaError_t copy_columns(flag_view from, flag_view to, enum cudaMemcpyKin
     return result;
 }
 
+/* CUDA stages pageable memory with one thread, which is several times slower than the bus. */
+static bool needs_ferry(flag_view host)
+{
+    struct cudaPointerAttributes place;
+    return flag_dense_bytes(host) >= LARGE_MOVE_BYTES &&
+           cudaPointerGetAttributes(&place, host.data) == cudaSuccess &&
+           place.type == cudaMemoryTypeUnregistered;
+}
+
 FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_view host,
                          flag_view resident)
 {
@@ -72,13 +81,16 @@ FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_vie
         direction == UPLOAD ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
     const flag_view from = direction == UPLOAD ? host : resident;
     const flag_view to = direction == UPLOAD ? resident : host;
+    if (flag_is_by_columns(resident) && needs_ferry(host))
+        return flag_gpu_ferry(device, direction, host, resident, REGION_ALL);
     if (flag_is_by_columns(resident))
-        return flag_gpu_check(device, copy_columns(from, to, kind, stream));
+        return flag_gpu_check(device, flag_gpu_copy_columns(from, to, kind, stream));
 
     /* A column with gaps is a row of one-element columns. */
     cudaError_t result = cudaSuccess;
     for (FLAG_Dim j = 0; j < to.n && result == cudaSuccess; j++)
-        result = copy_columns(flag_transposed(flag_block(from, 0, j, to.m, 1)),
-                              flag_transposed(flag_block(to, 0, j, to.m, 1)), kind, stream);
+        result =
+            flag_gpu_copy_columns(flag_transposed(flag_block(from, 0, j, to.m, 1)),
+                                  flag_transposed(flag_block(to, 0, j, to.m, 1)), kind, stream);
     return flag_gpu_check(device, result);
 }

@@ -9,6 +9,7 @@ typedef struct State {
     Solver solver;
     Interface interface;
     cublasFillMode_t uplo;
+    void *host; /* where the matrix starts and ends, unless that is the device */
 } State;
 
 static const char *measure_workspace(Solver *s, cublasFillMode_t uplo)
@@ -27,7 +28,9 @@ static const char *potrf_open(const Problem *problem, void **opaque)
         return "out of host memory";
     state->uplo =
         problem->uplo == FLAG_LOWER_TRIANGULAR ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
-    const char *cause = solver_open(&state->solver, problem->A);
+    void *const matrix = FLAG_Obj_buffer_at_view(problem->A);
+    state->host = matrix != FLAG_Obj_buffer_at_view(problem->store) ? matrix : NULL;
+    const char *cause = solver_open(&state->solver, problem->store);
     if (!cause)
         cause = measure_workspace(&state->solver, state->uplo);
     return cause ? cause : solver_allocate(&state->solver);
@@ -39,8 +42,9 @@ static bool potrf_choose(void *opaque, int form, char name[static PEER_NAME_BYTE
     if (form >= INTERFACES || (form == TYPED && state->solver.elements < 0))
         return false;
     state->interface = (Interface)form;
-    snprintf(name, PEER_NAME_BYTES, "cusolver %s %s", form == GENERIC ? "Xpotrf" : "potrf",
-             state->uplo == CUBLAS_FILL_MODE_LOWER ? "lower" : "upper");
+    snprintf(name, PEER_NAME_BYTES, "cusolver %s %s%s", form == GENERIC ? "Xpotrf" : "potrf",
+             state->uplo == CUBLAS_FILL_MODE_LOWER ? "lower" : "upper",
+             state->host ? ", with cudaMemcpy" : "");
     return true;
 }
 
@@ -56,6 +60,20 @@ static const char *potrf_run(void *opaque)
                                            s->host_work, s->host_bytes, s->info));
 }
 
+static const char *potrf_run_from_host(void *opaque)
+{
+    const State *state = opaque;
+    const Solver *s = &state->solver;
+    const size_t bytes = (size_t)s->n * (size_t)s->n * s->element_bytes;
+    if (s->ld != s->n)
+        return "the copy takes an order that needs no padding";
+    const char *cause = cuda_failure(cudaMemcpy(s->A, state->host, bytes, cudaMemcpyHostToDevice));
+    if (!cause)
+        cause = potrf_run(opaque);
+    return cause ? cause
+                 : cuda_failure(cudaMemcpy(state->host, s->A, bytes, cudaMemcpyDeviceToHost));
+}
+
 static void potrf_close(void *opaque)
 {
     State *state = opaque;
@@ -69,3 +87,9 @@ const Peer cusolver_potrf_peer = {.operation = "chol",
                                   .choose = potrf_choose,
                                   .run = potrf_run,
                                   .close = potrf_close};
+
+const Peer cusolver_potrf_from_host_peer = {.operation = "chol-from-host",
+                                            .open = potrf_open,
+                                            .choose = potrf_choose,
+                                            .run = potrf_run_from_host,
+                                            .close = potrf_close};

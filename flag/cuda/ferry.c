@@ -1,0 +1,172 @@
+/* Large copies between pageable memory and the GPU. The matrix is cut into loads, which several
+   threads take in turn. Each thread has a pinned buffer of two halves, and packs or unpacks one
+   while the other crosses the bus. All copies go to the device's stream, and so keep its order. */
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "gpu.h"
+
+enum { LOAD_BYTES = 2 << 20 };
+
+typedef struct crossing {
+    const flag_device *device;
+    flag_direction direction;
+    flag_view host, resident;
+    flag_region region;
+    FLAG_Dim rows, columns; /* of a load */
+    FLAG_Dim per_strip, loads;
+    _Atomic FLAG_Dim next;
+} crossing;
+
+typedef struct ferryman {
+    crossing *crossing;
+    const flag_boat *boat;
+    pthread_t thread;
+    cudaError_t result;
+} ferryman;
+
+/* A block of the matrix, as it lies in a half of the buffer. */
+typedef struct load {
+    FLAG_Dim top, left;
+    flag_view packed;
+} load;
+
+/* Narrows rows *top to *end - 1 to those in which some of these columns meet the region. */
+static void trim(flag_region region, FLAG_Dim left, FLAG_Dim width, FLAG_Dim *top, FLAG_Dim *end)
+{
+    *top = region == REGION_LOWER ? flag_max(*top, left) : *top;
+    *end = region == REGION_UPPER ? flag_min(*end, left + width) : *end;
+}
+
+/* It is empty after the last. */
+static load next_load(crossing *c, char *half)
+{
+    for (FLAG_Dim k = c->next++; k < c->loads; k = c->next++) {
+        const FLAG_Dim left = k / c->per_strip * c->columns;
+        const FLAG_Dim width = flag_min(c->columns, c->host.n - left);
+        FLAG_Dim top = k % c->per_strip * c->rows, end = flag_min(top + c->rows, c->host.m);
+        trim(c->region, left, width, &top, &end);
+        if (top < end)
+            return (load){top, left, flag_dense(half, c->host.type, end - top, width)};
+    }
+    return (load){0};
+}
+
+/* Between the matrix in host memory and the buffer. */
+static void repack(const crossing *c, load l)
+{
+    for (FLAG_Dim j = 0; j < l.packed.n; j++) {
+        FLAG_Dim top = l.top, end = l.top + l.packed.m;
+        trim(c->region, l.left + j, 1, &top, &end);
+        if (top >= end)
+            continue;
+        void *outside = flag_address(c->host, top, l.left + j);
+        void *inside = flag_address(l.packed, top - l.top, j);
+        memcpy(c->direction == UPLOAD ? inside : outside, c->direction == UPLOAD ? outside : inside,
+               (size_t)((end - top) * flag_type_size(c->host.type)));
+    }
+}
+
+static cudaError_t send_off(const crossing *c, load l, cudaEvent_t crossed)
+{
+    cudaStream_t stream = flag_gpu_of(c->device)->stream;
+    const flag_view block = flag_block(c->resident, l.top, l.left, l.packed.m, l.packed.n);
+    const cudaError_t result =
+        c->direction == UPLOAD
+            ? flag_gpu_copy_columns(l.packed, block, cudaMemcpyHostToDevice, stream)
+            : flag_gpu_copy_columns(block, l.packed, cudaMemcpyDeviceToHost, stream);
+    return result == cudaSuccess ? cudaEventRecord(crossed, stream) : result;
+}
+
+/* A half is free once its last load has crossed and, on the way down, has been unpacked. */
+static void *work(void *argument)
+{
+    ferryman *f = argument;
+    crossing *c = f->crossing;
+    load afloat[2] = {0};
+    f->result = cudaSetDevice(c->device->number);
+    for (int half = 0; f->result == cudaSuccess; half = !half) {
+        f->result = cudaEventSynchronize(f->boat->crossed[half]);
+        if (f->result != cudaSuccess)
+            break;
+        if (c->direction == DOWNLOAD)
+            repack(c, afloat[half]);
+        afloat[half] = next_load(c, f->boat->memory + (size_t)half * LOAD_BYTES);
+        if (c->direction == UPLOAD)
+            repack(c, afloat[half]);
+        if (afloat[half].packed.n > 0)
+            f->result = send_off(c, afloat[half], f->boat->crossed[half]);
+        else if (afloat[!half].packed.n == 0)
+            break;
+    }
+    return NULL;
+}
+
+/* ---- The crew ---- */
+
+static cudaError_t launch_boat(flag_boat *boat)
+{
+    cudaError_t result = cudaSuccess;
+    for (int half = 0; half < 2 && result == cudaSuccess; half++)
+        if (boat->crossed[half] == NULL)
+            result = cudaEventCreateWithFlags(&boat->crossed[half], cudaEventDisableTiming);
+    if (result == cudaSuccess && boat->memory == NULL)
+        result =
+            cudaHostAlloc((void **)&boat->memory, 2 * (size_t)LOAD_BYTES, cudaHostAllocDefault);
+    return result;
+}
+
+void flag_gpu_close_ferry(flag_gpu *gpu)
+{
+    for (flag_boat *boat = gpu->boats; boat < gpu->boats + MOST_FERRY_THREADS; boat++) {
+        if (boat->memory != NULL)
+            cudaFreeHost(boat->memory);
+        for (int half = 0; half < 2 && boat->crossed[half] != NULL; half++)
+            cudaEventDestroy(boat->crossed[half]);
+    }
+}
+
+/* The handle of the per-thread stream would mean another one to each of them. */
+static int crew_for(const crossing *c)
+{
+    cpu_set_t cpus;
+    if (flag_gpu_of(c->device)->stream == cudaStreamPerThread ||
+        sched_getaffinity(0, sizeof cpus, &cpus) != 0)
+        return 1;
+    return (int)flag_min(flag_min(CPU_COUNT(&cpus), MOST_FERRY_THREADS), (c->loads + 1) / 2);
+}
+
+FLAG_Error flag_gpu_ferry(flag_device *device, flag_direction direction, flag_view host,
+                          flag_view resident, flag_region region)
+{
+    const FLAG_Dim elements = LOAD_BYTES / flag_type_size(host.type);
+    crossing c = {device, direction, host, resident, region, .rows = flag_min(host.m, elements)};
+    c.columns = elements / c.rows;
+    c.per_strip = (host.m + c.rows - 1) / c.rows;
+    c.loads = c.per_strip * ((host.n + c.columns - 1) / c.columns);
+
+    ferryman crew[MOST_FERRY_THREADS] = {0};
+    const int wanted = crew_for(&c);
+    cudaError_t result = cudaSuccess;
+    for (int k = 0; k < wanted && result == cudaSuccess; k++) {
+        crew[k] = (ferryman){&c, &flag_gpu_of(device)->boats[k], .result = cudaSuccess};
+        result = launch_boat(&flag_gpu_of(device)->boats[k]);
+    }
+    if (result != cudaSuccess || wanted < 1)
+        return flag_gpu_check(device, result);
+
+    /* The others take over the share of a thread that cannot start. */
+    int started = 1;
+    while (started < wanted &&
+           pthread_create(&crew[started].thread, NULL, work, &crew[started]) == 0)
+        started++;
+    work(&crew[0]);
+    for (int k = 0; k < started; k++) {
+        if (k > 0)
+            pthread_join(crew[k].thread, NULL);
+        result = result == cudaSuccess ? crew[k].result : result;
+    }
+    return flag_gpu_check(device, result);
+}
