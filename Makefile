@@ -55,9 +55,11 @@ PACKAGES := gcc libc6-dev $(if $(NVCC),g++) pkg-config libblis-dev libflame-dev 
 
 include flag/rules.mk
 include drivers/rules.mk
+include drivers/lapack/rules.mk
 include drivers/examples/rules.mk
 include test/rules.mk
 -include drivers/mpi/rules.mk
+include drivers/package/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 all: $(LIBRARY) ## build the library, the flag program and the per-variant drivers
@@ -86,15 +88,14 @@ endef
 FLAG_PC  = 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -Wl,-rpath,$${libdir} -lflag'
 FLAME_PC = 'Requires: flag = $(VERSION)' 'Cflags: -I$${includedir}/flag/flame' 'Libs: -lm'
 
-install: all ## install the headers, the library, the program and pkg-config's files under PREFIX
+install: all ## install the headers, the libraries, the program and their package files under PREFIX
 	install -d '$(ROOT)/bin' '$(ROOT)/include/flag/flame' '$(ROOT)/lib/pkgconfig'
 	install -m 644 include/flag.h '$(ROOT)/include'
 	install -m 644 include/flag/*.h '$(ROOT)/include/flag'
 	install -m 644 include/flag/flame/*.h '$(ROOT)/include/flag/flame'
 	install -m 755 $(PROGRAM) '$(ROOT)/bin'
-	install -m 644 $(LIBRARY).$(VERSION) '$(ROOT)/lib'
-	ln -sf libflag.so.$(VERSION) '$(ROOT)/lib/$(SONAME)'
-	ln -sf $(SONAME) '$(ROOT)/lib/libflag.so'
+	install -m 644 $(LIBRARY).$(VERSION) $(DROP_IN).$(VERSION) '$(ROOT)/lib'
+	cp -P $(foreach link,$(LIBRARY) $(DROP_IN),$(link) $(link).0) '$(ROOT)/lib'
 	install -D -m 644 -t '$(ROOT)/lib/flag' $(NLOPT) $(PLUGIN)
 	$(call INSTALL_PC,flag,FLAG,Dense linear algebra on NVIDIA GPUs in the FLAME style,$(FLAG_PC))
 	$(call INSTALL_PC,flag-flame,FLAG for FLAME/C,A FLAME.h that runs FLAME/C code on FLAG,$(FLAME_PC))
@@ -102,7 +103,8 @@ install: all ## install the headers, the library, the program and pkg-config's f
 
 uninstall: ## remove what install put under PREFIX
 	rm -f $(patsubst %,'$(ROOT)/%',bin/flag $(HEADERS))
-	rm -f $(patsubst %,'$(ROOT)/lib/%',libflag.so $(SONAME) libflag.so.$(VERSION) \
+	rm -f $(patsubst %,'$(ROOT)/lib/%',$(foreach name,libflag.so libflag_lapack.so,$(name) $(name).0 \
+	    $(name).$(VERSION)) \
 	    flag/nlopt.so flag/peers-cuda.so pkgconfig/flag.pc pkgconfig/flag-flame.pc)
 	@rmdir $(patsubst %,'$(ROOT)/%',include/flag/flame include/flag lib/flag) 2>/dev/null || true
 

@@ -15,12 +15,22 @@ endif
 TEST_LDFLAGS := -Wl,--as-needed,--enable-new-dtags '-Wl,-rpath,$$ORIGIN:$$ORIGIN/../lib'
 TEST_SUBJECT := -L$(BUILD)/lib -lflag
 
-.PHONY: test test-programs
+.PHONY: test test-programs test-lapack test-packages
 
 test: test-programs ## run the tests on the host backend, and on the GPU if there is one
 	@test/run --build $(BUILD) $(TESTFLAGS)
 
 test-programs: all examples $(TEST_PROGRAMS) ## build the tests without running them
+
+test-lapack: all ## run LAPACK's own tests through the drop-in, which takes minutes
+	@test/lapack $(BUILD) sdcz stock blocked
+
+test-packages: ## build, install and try a clone, a source archive and a Debian package
+	@test/packages
+
+PACKAGES += liblapack-test cmake dpkg-dev git groff-base
+$(BUILD)/test/test_lapack: | $(DROP_IN)
+$(BUILD)/test/test_lapack: TEST_LIBS += -lflag_lapack
 
 $(TEST_SUPPORT): $(patsubst %,$(BUILD)/obj/%.o,$(basename $(TEST_SUPPORT_SOURCES)))
 	@rm -f $@

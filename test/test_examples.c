@@ -37,13 +37,14 @@ static void release_paths(void *paths)
 TEST(each_example_prints_what_its_last_comment_says)
 {
     glob_t *sources = scratch_memory(sizeof *sources);
-    assert_that(glob("drivers/examples/*.c", 0, NULL, sources) == 0);
+    assert_that(
+        glob(on_gpu() ? "drivers/examples/*.c*" : "drivers/examples/*.c", 0, NULL, sources) == 0);
     scratch_defer(release_paths, sources);
     for (size_t k = 0; k < sources->gl_pathc; k++) {
         const char *text = source_of(sources->gl_pathv[k]), *name = basename(sources->gl_pathv[k]);
         const char *promised = next_between(&text, "/* Output:\n", "*/");
         const cli_result run =
-            cli(0, "'%s/%.*s'", build_path("examples"), (int)strlen(name) - 2, name);
+            cli(0, "'%s/%.*s'", build_path("examples"), (int)strcspn(name, "."), name);
         assert_that(promised != NULL && *promised != '\0');
         assert_string_equal(run.output, promised);
         assert_string_equal(run.messages, "");

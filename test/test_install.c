@@ -92,6 +92,59 @@ TEST(a_flame_program_cannot_finish_over_a_bad_argument)
     assert_contains(cli(1, "FLAG_BACKEND=abacus ./user").messages, "FLAG_BACKEND");
 }
 
+TEST(cmake_finds_the_libraries_wherever_they_are_moved)
+{
+    require_program("cmake");
+    make("install", scratch_text("DESTDIR='%s' PREFIX=/opt/flag", scratch_path("stage")));
+    scratch_file("user.c", file_text("drivers/examples/08_flame.c"));
+    scratch_file("CMakeLists.txt", "cmake_minimum_required(VERSION 3.13)\n"
+                                   "project(user C)\n"
+                                   "find_package(flag 99 QUIET)\n"
+                                   "if(flag_FOUND)\n    message(FATAL_ERROR too-new)\nendif()\n"
+                                   "find_package(flag 0.1 REQUIRED)\n"
+                                   "add_executable(user user.c)\n"
+                                   "target_link_libraries(user flag::flame flag::lapack)\n");
+    cli(0,
+        "export MAKEFLAGS= && cmake -S . -B out -DCMAKE_PREFIX_PATH=\"$PWD/stage/opt/flag\" "
+        "-DCMAKE_C_FLAGS='%s' && cmake --build out",
+        SANITIZER_FLAGS);
+    assert_contains(cli(0, "out/user").output, "fails at column 1");
+}
+
+TEST(the_manual_page_has_every_command_and_option)
+{
+    require_program("groff");
+    make("install", scratch_text("PREFIX='%s'", scratch_path("usr")));
+    const cli_result page =
+        cli(0, "groff -man -ww -Tascii -P-cbou -rLL=200n usr/share/man/man1/flag.1");
+    assert_string_equal(page.messages, "");
+    assert_contains(page.output, "flag plot RESULTS");
+    assert_contains(page.output, "-o, --output X.mtx");
+    assert_contains(page.output, "flag bench --only 'chol-d-*' --csv");
+}
+
+/* The last word is the one to complete. */
+static const char *completed(const char *words)
+{
+    return cli(0,
+               "bash -c '. usr/share/bash-completion/completions/flag; COMP_WORDS=(flag %s); "
+               "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _flag flag \"${COMP_WORDS[-1]}\" "
+               "\"${COMP_WORDS[-2]}\"; echo -n \"${COMPREPLY[*]}\"'",
+               words)
+        .output;
+}
+
+TEST(the_shell_completes_commands_options_and_operations)
+{
+    make("install", scratch_text("PREFIX='%s'", scratch_path("usr")));
+    assert_string_equal(completed("t"), "try tune");
+    assert_string_equal(completed("solve --o"), "--output");
+    assert_string_equal(completed("run lu"), "lu lu-nopiv");
+    assert_string_equal(completed("run qr --variant t"), "tsqr");
+    assert_string_equal(completed("solve --method c"), "chol cg");
+    assert_string_equal(completed("solve A"), "");
+}
+
 TEST(uninstall_removes_its_own_files_and_no_others)
 {
     const char *prefix = scratch_text("PREFIX='%s'", scratch_path("my prefix"));
@@ -129,6 +182,9 @@ int main(int argc, char **argv)
         library_test(a_users_program_builds_with_pkg_config),
         library_test(a_flame_program_builds_with_pkg_config),
         library_test(a_flame_program_cannot_finish_over_a_bad_argument),
+        library_test(cmake_finds_the_libraries_wherever_they_are_moved),
+        library_test(the_manual_page_has_every_command_and_option),
+        library_test(the_shell_completes_commands_options_and_operations),
         library_test(uninstall_removes_its_own_files_and_no_others),
         library_test(deps_asks_for_root_only_for_what_is_missing),
     };

@@ -1,0 +1,51 @@
+/* potrf, potrs and posv. Only the triangle crosses the bus. */
+#include "routines.h"
+
+bool potrf(Routine *routine, POTRF_TAKES)
+{
+    Job job = job_for(routine, (Size){*n, *n, *n}, info);
+    job_demand(&job, 1, is_one_of(uplo, "UL"));
+    job_demand(&job, 2, *n >= 0);
+    job_demand(&job, 4, *lda >= at_least_1(*n));
+    if (job_begin(&job, *n == 0)) {
+        FLAG_Chol(uplo_of(uplo), job_attach(&job, a, *n, *n, *lda));
+        job_is_sound(info);
+    }
+    return job_end(&job);
+}
+
+static bool solve(Routine *routine, bool factors, POTRS_TAKES)
+{
+    Job job = job_for(routine, (Size){*n, *n, factors ? *n : *nrhs}, info);
+    job_demand(&job, 1, is_one_of(uplo, "UL"));
+    job_demand(&job, 2, *n >= 0);
+    job_demand(&job, 3, *nrhs >= 0);
+    job_demand(&job, 5, *lda >= at_least_1(*n));
+    job_demand(&job, 7, *ldb >= at_least_1(*n));
+    if (job_begin(&job, *n == 0 || (*nrhs == 0 && !factors))) {
+        const FLAG_Uplo half = uplo_of(uplo);
+        const FLAG_Obj given = job_attach(&job, a, *n, *n, *lda);
+        const FLAG_Obj A = job_create(&job, routine->type, *n, *n);
+        const FLAG_Obj B = job_upload(&job, b, *n, *nrhs, *ldb);
+        FLAG_Copyr(half, given, A);
+        if (factors)
+            FLAG_Chol(half, A);
+        if (job_is_sound(info) && *info == 0)
+            FLAG_Chol_solve(half, A, B, B);
+        if (factors && FLAG_Sync() == FLAG_SUCCESS)
+            FLAG_Copyr(half, A, given);
+        if (*info == 0)
+            download(B, b, *ldb);
+    }
+    return job_end(&job);
+}
+
+bool potrs(Routine *routine, POTRS_TAKES)
+{
+    return solve(routine, false, POTRS_GIVES);
+}
+
+bool posv(Routine *routine, POTRS_TAKES)
+{
+    return solve(routine, true, POTRS_GIVES);
+}

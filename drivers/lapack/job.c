@@ -1,0 +1,209 @@
+#include "job.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "next.h"
+
+/* As LAPACKE has it for a lack of workspace. */
+enum { NO_LIBRARY_COULD = -1010 };
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the job writes it */
+Job job_for(Routine *routine, Size size, int *info)
+{
+    return (Job){.routine = routine, .size = size, .info = info};
+}
+
+void job_demand(Job *job, int argument, bool holds)
+{
+    if (!holds && job->bad_argument == 0)
+        job->bad_argument = argument;
+}
+
+bool is_one_of(const char *option, const char *letters)
+{
+    const int letter = *option >= 'a' && *option <= 'z' ? *option - 'a' + 'A' : *option;
+    return letter != 0 && strchr(letters, letter);
+}
+
+/* ---- Where it runs ---- */
+
+/* Returns whether there is a LAPACK to pass it on to. */
+static bool pass_on(Job *job, const char *cause)
+{
+    Routine *routine = job->routine;
+    if (!routine->next) {
+        char symbol[16];
+        snprintf(symbol, sizeof symbol, "%s_", routine->name);
+        routine->next = next_symbol(symbol);
+    }
+    if (cause != job->cause)
+        snprintf(job->cause, sizeof job->cause, "%s", cause);
+    return job->is_passed_on = routine->next != NULL;
+}
+
+static void give_up(Job *job, const char *cause)
+{
+    if (pass_on(job, cause))
+        return;
+    fprintf(stderr, "flag-lapack: %s failed, and there is no other LAPACK: %s\n",
+            job->routine->name, job->cause);
+    *job->info = NO_LIBRARY_COULD;
+}
+
+/* It needs the work of a square problem of the least order, and enough of it for each element that
+   crosses the bus. */
+static bool is_worth_it(Size size)
+{
+    enum { THINNEST = 16 };
+    const double order = settings()->least_order;
+    const double m = fmax(size.m, 0), n = fmax(size.n, 0), k = fmax(size.k, 0);
+    return m * n * k >= order * order * order && fmin(m, fmin(n, k)) * THINNEST >= order;
+}
+
+static void release(Job *job)
+{
+    while (job->object_count > 0)
+        FLAG_Obj_free(&job->objects[--job->object_count]);
+    pool_return(job->loan);
+    job->loan = NULL;
+}
+
+bool job_begin(Job *job, bool is_trivial)
+{
+    if (!is_worth_it(job->size) && pass_on(job, "too small to gain"))
+        return false;
+    *job->info = -job->bad_argument;
+    if (job->bad_argument > 0)
+        next_xerbla(job->routine->name, job->bad_argument);
+    if (job->bad_argument > 0 || is_trivial)
+        return false;
+
+    job->loan = pool_borrow(job->cause, sizeof job->cause);
+    if (!job->loan)
+        give_up(job, job->cause);
+    else if (FLAG_Get_backend() == FLAG_BACKEND_HOST && !settings()->order_is_set &&
+             pass_on(job, "there is no GPU"))
+        release(job);
+    return job->loan != NULL;
+}
+
+bool job_end(Job *job)
+{
+    const char *place = job->loan ? FLAG_Get_info(FLAG_INFO_BACKEND) : "nothing to compute";
+    if (job->loan && FLAG_Sync() != FLAG_SUCCESS)
+        give_up(job, FLAG_Status_message());
+    if (settings()->verbose)
+        fprintf(stderr, "flag-lapack: %s %d x %d x %d: %s (%s)\n", job->routine->name, job->size.m,
+                job->size.n, job->size.k, job->is_passed_on ? "next LAPACK" : "FLAG",
+                job->is_passed_on || *job->info == NO_LIBRARY_COULD ? job->cause : place);
+    if (job->loan)
+        release(job);
+    return !job->is_passed_on;
+}
+
+bool job_stays(const Job *job)
+{
+    return !job->is_passed_on && job->bad_argument == 0;
+}
+
+/* A float is rounded up, or the caller would allocate too little. */
+void job_advise(const Job *job, void *work, int least)
+{
+    enum { BLOCK = 64 };
+    if (!job_stays(job))
+        return;
+    const double best = fmax(least, fmin(((double)least + BLOCK + 1) * BLOCK, 0x1p30));
+    const FLAG_Datatype type = job->routine->type;
+    memset(work, 0, FLAG_Obj_datatype_size(type));
+    if (type == FLAG_FLOAT || type == FLAG_COMPLEX)
+        *(float *)work = (float)best >= best ? (float)best : nextafterf((float)best, INFINITY);
+    else
+        *(double *)work = best;
+}
+
+bool job_is_sound(int *column)
+{
+    const FLAG_Error error = FLAG_Sync();
+    *column = (int)FLAG_Status_index();
+    if (error >= FLAG_ERROR_NOT_POSITIVE_DEFINITE)
+        FLAG_Status_clear();
+    return error == FLAG_SUCCESS || error >= FLAG_ERROR_NOT_POSITIVE_DEFINITE;
+}
+
+/* ---- Objects ---- */
+
+static FLAG_Obj keep(Job *job, FLAG_Error error, const FLAG_Obj *A)
+{
+    if (error == FLAG_SUCCESS)
+        job->objects[job->object_count++] = *A;
+    return *A;
+}
+
+FLAG_Obj job_create(Job *job, FLAG_Datatype type, int m, int n)
+{
+    FLAG_Obj A;
+    return keep(job, FLAG_Obj_create(type, m, n, &A), &A);
+}
+
+FLAG_Obj job_create_band(Job *job, int m, int n, int kl, int ku)
+{
+    FLAG_Obj A;
+    return keep(job, FLAG_Obj_create_band(job->routine->type, m, n, kl, ku, &A), &A);
+}
+
+FLAG_Obj job_attach(Job *job, const void *array, int m, int n, int ld)
+{
+    FLAG_Obj A;
+    const FLAG_Error error = FLAG_Obj_create_without_buffer(job->routine->type, m, n, &A);
+    if (error == FLAG_SUCCESS)
+        FLAG_Obj_attach_buffer((void *)array, 1, ld, &A);
+    return keep(job, error, &A);
+}
+
+FLAG_Obj job_upload(Job *job, const void *array, int m, int n, int ld)
+{
+    const FLAG_Obj A = job_create(job, job->routine->type, m, n);
+    FLAG_Copy_buffer_to_object(FLAG_NO_TRANSPOSE, m, n, array, 1, ld, 0, 0, A);
+    return A;
+}
+
+void download(FLAG_Obj A, void *array, int ld)
+{
+    if (FLAG_Sync() == FLAG_SUCCESS)
+        FLAG_Copy_object_to_buffer(FLAG_NO_TRANSPOSE, 0, 0, A, FLAG_Obj_length(A),
+                                   FLAG_Obj_width(A), array, 1, ld);
+}
+
+FLAG_Obj job_upload_pivots(Job *job, const int *pivots, int count)
+{
+    const FLAG_Obj p = job_create(job, FLAG_INT, count, 1);
+    FLAG_Obj_set_from_buffer(pivots, &p);
+    FLAG_Shift_pivots_to(FLAG_NATIVE_PIVOTS, p);
+    return p;
+}
+
+void download_pivots(FLAG_Obj p, int *pivots)
+{
+    FLAG_Shift_pivots_to(FLAG_LAPACK_PIVOTS, p);
+    download(p, pivots, at_least_1((int)FLAG_Obj_length(p)));
+}
+
+int job_first_zero(const Job *job, const void *diagonal, int count, size_t stride)
+{
+    const FLAG_Datatype type = job->routine->type;
+    const bool is_complex = type == FLAG_COMPLEX || type == FLAG_DOUBLE_COMPLEX;
+    for (int j = 0; j < count; j++) {
+        const float *single = job_element(job, diagonal, (size_t)j * stride);
+        const double *twice = (const void *)single;
+        if (type == FLAG_FLOAT || type == FLAG_COMPLEX ? single[0] == 0 && single[is_complex] == 0
+                                                       : twice[0] == 0 && twice[is_complex] == 0)
+            return j + 1;
+    }
+    return 0;
+}
+
+void *job_element(const Job *job, const void *array, size_t index)
+{
+    return (char *)array + index * FLAG_Obj_datatype_size(job->routine->type);
+}

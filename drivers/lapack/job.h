@@ -1,0 +1,93 @@
+/* One call of a LAPACK routine: its checks, its choice between FLAG and the next LAPACK, and its
+   objects. A routine writes the caller's arrays last, so that after any failure of FLAG's the next
+   LAPACK can still take over. */
+#ifndef LAPACK_JOB_H
+#define LAPACK_JOB_H
+
+#include "pool.h"
+
+typedef struct Routine {
+    const char *name;
+    FLAG_Datatype type;
+    void *_Atomic next; /* in the next LAPACK, once that has been needed */
+} Routine;
+
+/* The call takes about m n k operations. */
+typedef struct Size {
+    int m, n, k;
+} Size;
+
+enum { MOST_OBJECTS = 10 };
+
+typedef struct Job {
+    Routine *routine;
+    Size size;
+    int *info;
+    int bad_argument; /* the first, counted from 1 */
+    bool is_passed_on;
+    char cause[512]; /* of that */
+    Loan *loan;
+    FLAG_Obj objects[MOST_OBJECTS];
+    int object_count;
+} Job;
+
+Job job_for(Routine *routine, Size size, int *info);
+
+/* Notes that the argument is bad unless the condition holds. */
+void job_demand(Job *job, int argument, bool holds);
+
+/* Whether an option is one of the capital `letters`, in either case. */
+bool is_one_of(const char *option, const char *letters);
+
+static inline int at_least_1(int n)
+{
+    return n > 1 ? n : 1;
+}
+
+static inline int lesser(int m, int n)
+{
+    return m < n ? m : n;
+}
+
+/* Returns whether there is work for FLAG, whose context is then current. With `is_trivial` there is
+   none, beyond the checks. */
+bool job_begin(Job *job, bool is_trivial);
+
+/* Returns whether the call is done. Otherwise it must go to routine->next. */
+bool job_end(Job *job);
+
+/* Whether the arguments are good and the call is FLAG's. */
+bool job_stays(const Job *job);
+
+/* work[0] := a length that lets the next LAPACK run at full speed too, if the job stays. FLAG
+   itself uses none. `least` is the routine's minimum. */
+void job_advise(const Job *job, void *work, int least);
+
+/* Waits, and returns whether all has gone well. A numerical failure counts as that: its column goes
+   to *column, which otherwise gets 0. */
+bool job_is_sound(int *column);
+
+/* ---- Objects, which last until the end of the job ---- */
+
+FLAG_Obj job_create(Job *job, FLAG_Datatype type, int m, int n);
+FLAG_Obj job_create_band(Job *job, int m, int n, int kl, int ku);
+
+/* The caller's array itself, and a copy of it on the device. */
+FLAG_Obj job_attach(Job *job, const void *array, int m, int n, int ld);
+FLAG_Obj job_upload(Job *job, const void *array, int m, int n, int ld);
+
+/* array := A, if all has gone well. */
+void download(FLAG_Obj A, void *array, int ld);
+
+/* LAPACK's pivots, in FLAG's form, and the way back, which overwrites p. */
+FLAG_Obj job_upload_pivots(Job *job, const int *pivots, int count);
+void download_pivots(FLAG_Obj p, int *pivots);
+
+/* The place, from 1, of the first zero in a diagonal in host memory, or 0. Unlike FLAG, LAPACK
+   takes no NaN for one. */
+int job_first_zero(const Job *job, const void *diagonal, int count, size_t stride);
+
+/* The address of an element of the routine's type. */
+void *job_element(const Job *job, const void *array, size_t index);
+
+#endif

@@ -1,0 +1,121 @@
+/* A context is dear, so threads share a pool, which grows to the number of calls that run at once.
+   It is never emptied: at exit, CUDA may be gone already. */
+#include "pool.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Below this order a CPU is done before the matrix has been to a GPU and back. */
+enum { USUAL_LEAST_ORDER = 1024 };
+
+static Settings chosen = {.least_order = USUAL_LEAST_ORDER, .backend = FLAG_BACKEND_AUTO};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Loan *idle;
+static bool has_used_gpu, is_forked;
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* CUDA does not survive a fork. */
+static void enter_child(void)
+{
+    is_forked = has_used_gpu;
+    drop_lock();
+}
+
+static const char *variable(const char *name)
+{
+    const char *text = getenv(name);
+    return text && *text ? text : NULL;
+}
+
+static void read_settings(void)
+{
+    const char *order = variable("FLAG_LAPACK_MIN_N"), *verbose = variable("FLAG_LAPACK_VERBOSE");
+    const char *backend = variable("FLAG_BACKEND");
+    chosen.verbose = verbose && strcmp(verbose, "0") != 0;
+    chosen.order_is_set = order && !order[strspn(order, "0123456789")];
+    if (chosen.order_is_set)
+        chosen.least_order = (double)strtoull(order, NULL, 10);
+    else if (order)
+        fprintf(stderr,
+                "flag-lapack: FLAG_LAPACK_MIN_N is '%s', not a whole number; it is ignored\n",
+                order);
+    if (backend && strcmp(backend, "cuda") == 0)
+        chosen.backend = FLAG_BACKEND_CUDA;
+    else if (backend && strcmp(backend, "host") == 0)
+        chosen.backend = FLAG_BACKEND_HOST;
+    else if (backend && strcmp(backend, "auto") != 0)
+        fprintf(stderr,
+                "flag-lapack: FLAG_BACKEND is '%s', not auto, cuda or host; it is ignored\n",
+                backend);
+    pthread_atfork(take_lock, drop_lock, enter_child);
+}
+
+const Settings *settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    return &chosen;
+}
+
+/* With no context current, an error is the thread's own, and not that of the caller's context. The
+   anchor keeps CUDA's block for small objects from being unmapped after each call. */
+static Loan *open_loan(char *cause, size_t size)
+{
+    Loan *loan = calloc(1, sizeof *loan);
+    snprintf(cause, size, "no host memory");
+    FLAG_Set_context(NULL);
+    if (loan && FLAG_Context_create(settings()->backend, -1, &loan->context) != FLAG_SUCCESS) {
+        snprintf(cause, size, "%s", FLAG_Status_message());
+        FLAG_Status_clear();
+        free(loan);
+        return NULL;
+    }
+    if (loan) {
+        FLAG_Set_context(loan->context);
+        FLAG_Obj_create(FLAG_INT, 1, 1, &loan->anchor);
+        take_lock();
+        has_used_gpu |= FLAG_Get_backend() == FLAG_BACKEND_CUDA;
+        drop_lock();
+    }
+    return loan;
+}
+
+Loan *pool_borrow(char *cause, size_t size)
+{
+    if (is_forked) {
+        snprintf(cause, size, "the GPU was started before a fork");
+        return NULL;
+    }
+    FLAG_Context *outer = FLAG_Get_context();
+    take_lock();
+    Loan *loan = idle;
+    idle = loan ? loan->next : NULL;
+    drop_lock();
+    if (!loan)
+        loan = open_loan(cause, size);
+    if (loan)
+        loan->outer = outer;
+    FLAG_Set_context(loan ? loan->context : outer);
+    return loan;
+}
+
+void pool_return(Loan *loan)
+{
+    FLAG_Status_clear();
+    FLAG_Set_context(loan->outer);
+    take_lock();
+    loan->next = idle;
+    idle = loan;
+    drop_lock();
+}

@@ -1,0 +1,213 @@
+/* The LAPACK drop-in in this process, with everything sent through FLAG. LAPACK's own tests cover
+   the mathematics and the checks of arguments. These cover what they leave out. */
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "support/cli.h"
+#include "support/element.h"
+
+void dpotrf_(const char *uplo, const int *n, double *a, const int *lda, int *info);
+void dposv_(const char *uplo, const int *n, const int *nrhs, double *a, const int *lda, double *b,
+            const int *ldb, int *info);
+void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *ipiv, double *b,
+            const int *ldb, int *info);
+void dgetrs_(const char *trans, const int *n, const int *nrhs, const double *a, const int *lda,
+             const int *ipiv, double *b, const int *ldb, int *info);
+void dgbtrf_(const int *m, const int *n, const int *kl, const int *ku, double *ab, const int *ldab,
+             int *ipiv, int *info);
+void dgels_(const char *trans, const int *m, const int *n, const int *nrhs, double *a,
+            const int *lda, double *b, const int *ldb, double *work, const int *lwork, int *info);
+void sgeqrf_(const int *m, const int *n, float *a, const int *lda, float *tau, float *work,
+             const int *lwork, int *info);
+
+#define INT(value) (&(const int){value})
+
+TEST(lapacks_own_programs_pass)
+{
+    const char *report =
+        must_run("test/lapack '%s' %s small 2>&1", build_path("."), on_gpu() ? "sz" : "sdcz");
+    if (strstr(report, "0 passed"))
+        skip();
+    assert_contains(report, " 0 failed, 0 skipped");
+}
+
+TEST(only_an_exact_zero_pivot_is_reported)
+{
+    double ones[] = {1, 1, 1, 1, 1, 1, 1, 1, 1}, b[] = {1, 2, 3};
+    int pivots[3], info = 0;
+    dgesv_(INT(3), INT(1), ones, INT(3), pivots, b, INT(3), &info);
+    assert_that(info == 2 && b[0] == 1 && b[2] == 3 && ones[4] == 0 && pivots[2] == 3);
+    dgetrs_("n", INT(3), INT(1), ones, INT(3), pivots, b, INT(3), &info);
+    assert_that(info == 0 && !isfinite(b[2]));
+
+    double spoilt[] = {NAN, 1, 2, 3}, band[] = {NAN, NAN};
+    dgesv_(INT(2), INT(1), spoilt, INT(2), pivots, ones, INT(2), &info);
+    assert_that(info == 0 && isnan(ones[0]));
+    dgbtrf_(INT(2), INT(2), INT(0), INT(0), band, INT(1), pivots, &info);
+    assert_int_equal(info, 0);
+    spoilt[0] = NAN;
+    dpotrf_("L", INT(2), spoilt, INT(2), &info);
+    assert_int_equal(info, 1);
+}
+
+TEST(least_squares_reports_a_lost_rank_and_leaves_the_residual)
+{
+    double a[] = {1, 1, 1, 0, 0, 0}, b[] = {1, 2, 6}, work[4];
+    int info = 0;
+    dgels_("N", INT(3), INT(2), INT(1), a, INT(3), b, INT(3), work, INT(4), &info);
+    assert_int_equal(info, 2);
+
+    double column[] = {1, 1, 1}, c[] = {1, 2, 6};
+    dgels_("N", INT(3), INT(1), INT(1), column, INT(3), c, INT(3), work, INT(4), &info);
+    assert_that(info == 0 && fabs(c[0] - 3) < 1e-14 &&
+                fabs(c[1] * c[1] + c[2] * c[2] - 14) < 1e-13);
+    dgels_("T", INT(3), INT(0), INT(1), column, INT(3), c, INT(3), work, INT(4), &info);
+    assert_that(info == 0 && c[0] == 0 && c[2] == 0);
+}
+
+TEST(a_workspace_query_touches_nothing_and_is_never_too_small)
+{
+    const int n = (1 << 30) + 1;
+    float length = 0;
+    int info = -1;
+    sgeqrf_(INT(2), &n, NULL, INT(2), NULL, &length, INT(-1), &info);
+    assert_that(info == 0 && (double)length >= n && length < 0x1p31);
+}
+
+/* It is large enough for a GPU to take the triangle alone, on several threads. */
+TEST(the_other_triangle_and_the_gaps_stay_as_they_are)
+{
+    const int n = on_gpu() ? 1501 : 150, ld = n + 3;
+    for (int k = 0; k < 4; k++) {
+        const bool is_lower = k % 2;
+        double *a = poisoned_buffer(FLAG_DOUBLE, (FLAG_Dim)ld * n),
+               *b = scratch_memory(sizeof *b * n);
+        for (int j = 0; j < n; j++) {
+            b[j] = j + 1;
+            for (int i = j; i < n; i++)
+                a[is_lower ? i + j * ld : j + i * ld] = j + 1;
+        }
+        int info = -1;
+        if (k < 2)
+            dpotrf_(is_lower ? "l" : "U", &n, a, &ld, &info);
+        else
+            dposv_(is_lower ? "Lower" : "u", &n, INT(1), a, &ld, b, &n, &info);
+        assert_that(info == 0 && (k < 2 || (b[0] == 0 && b[n - 1] == 1)));
+        for (int e = 0; e < ld * n; e++) {
+            const int i = e % ld, j = e / ld;
+            const bool is_used = i < n && (is_lower ? i >= j : i <= j);
+            assert_that(is_used ? a[e] == 1 : is_poison(FLAG_DOUBLE, a, e));
+        }
+    }
+}
+
+TEST(the_callers_context_and_its_status_are_left_alone)
+{
+    FLAG_Context *const own = FLAG_Get_context();
+    const FLAG_Error kept = FLAG_Set_strategy((FLAG_Strategy)0);
+    double a[] = {-1};
+    int info = 0;
+    dpotrf_("U", INT(1), a, INT(1), &info);
+    assert_that(info == 1 && FLAG_Get_context() == own);
+    assert_error(kept, FLAG_ERROR_ARGUMENT, "FLAG_Set_strategy");
+}
+
+/* Each thread's systems have solutions of its own, and every other one is singular. */
+static void *solve_many(void *number)
+{
+    const double own = *(const int *)number;
+    for (int round = 0; round < 10; round++) {
+        double a[] = {0, round % 2 ? 0 : 2, 1, 4}, b[] = {own, 6 * own};
+        int pivots[2], info = -1;
+        dgesv_(INT(2), INT(1), a, INT(2), pivots, b, INT(2), &info);
+        if (round % 2 ? info != 1 : info != 0 || b[0] != own || b[1] != own || pivots[0] != 2)
+            return NULL;
+    }
+    return number;
+}
+
+TEST(threads_call_at_once)
+{
+    enum { THREADS = 8 };
+    pthread_t threads[THREADS];
+    int numbers[THREADS], right = 0;
+    for (int k = 0; k < THREADS; k++) {
+        numbers[k] = k + 1;
+        assert_that(pthread_create(&threads[k], NULL, solve_many, &numbers[k]) == 0);
+    }
+    for (int k = 0; k < THREADS; k++) {
+        void *result = NULL;
+        pthread_join(threads[k], &result);
+        right += result != NULL;
+    }
+    assert_int_equal(right, THREADS);
+}
+
+/* ---- Where calls go. The next LAPACK is a stand-in that touches nothing, and answers 77. ---- */
+
+/* The program factors a zero matrix of the order in its argument, and prints info. */
+static void build_user(const char *declaration, const char *libraries)
+{
+    lapack_of(
+        "void dgetrf_(int *m, int *n, double *a, int *ld, int *p, int *info) { *info = 77; }");
+    scratch_file("user.c",
+                 scratch_text("#include <dlfcn.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+                              "typedef void getrf(int *, int *, double *, int *, int *, int *);\n"
+                              "int main(int argc, char **argv) {\n"
+                              "    static double a[1100 * 1100];\n"
+                              "    static int p[1100];\n"
+                              "    int n = atoi(argv[argc - 1]), info = 0;\n"
+                              "    %s;\n"
+                              "    dgetrf_(&n, &n, a, &n, p, &info);\n"
+                              "    return printf(\"%%d\", info) < 0;\n"
+                              "}\n",
+                              declaration));
+    cli(0, "cc %s user.c -L'%s' -Wl,-rpath,'%s' -Wl,--no-as-needed %s -o user", SANITIZER_FLAGS,
+        build_path("lib"), build_path("lib"), libraries);
+}
+
+static void assert_route(const char *settings, int order, const char *info, const char *route)
+{
+    const cli_result run = cli(0, "FLAG_LAPACK_VERBOSE=1 %s ./user %d", settings, order);
+    assert_string_equal(run.output, info);
+    assert_contains(run.messages, route);
+}
+
+TEST(what_is_too_small_or_too_large_goes_to_the_next_lapack)
+{
+    build_user("getrf dgetrf_", "-lflag_lapack ./lapack.so");
+    assert_route("FLAG_LAPACK_MIN_N=", 1023, "77",
+                 "dgetrf 1023 x 1023 x 1023: next LAPACK (too small");
+    assert_route("FLAG_LAPACK_MIN_N=", 1024, on_gpu() ? "1" : "77",
+                 on_gpu() ? "FLAG (cuda)" : "no GPU");
+    assert_route("FLAG_LAPACK_MIN_N=8", 8, "1", "8 x 8 x 8: FLAG (");
+    assert_route("FLAG_LAPACK_MIN_N=0", 3000000, "77", "next LAPACK (FLAG_Obj_create: a matrix");
+    assert_route("FLAG_LAPACK_MIN_N=8k", 8, "77", "not a whole number");
+    assert_string_equal(cli(0, "FLAG_BACKEND=host ./user 8").messages, "");
+}
+
+/* As NumPy, R and Octave load theirs. */
+TEST(a_lapack_that_was_loaded_privately_is_found)
+{
+    build_user("getrf dgetrf_; dlopen(\"./lapack.so\", RTLD_NOW | RTLD_LOCAL)",
+               "-lflag_lapack -ldl");
+    assert_route("FLAG_LAPACK_MIN_N=", 8, "77", "next LAPACK");
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(lapacks_own_programs_pass),
+        library_test(only_an_exact_zero_pivot_is_reported),
+        library_test(least_squares_reports_a_lost_rank_and_leaves_the_residual),
+        library_test(a_workspace_query_touches_nothing_and_is_never_too_small),
+        library_test(the_other_triangle_and_the_gaps_stay_as_they_are),
+        library_test(the_callers_context_and_its_status_are_left_alone),
+        library_test(threads_call_at_once),
+        library_test(what_is_too_small_or_too_large_goes_to_the_next_lapack),
+        library_test(a_lapack_that_was_loaded_privately_is_found),
+    };
+    setenv("FLAG_LAPACK_MIN_N", "0", true);
+    return RUN_TESTS(tests, argc, argv);
+}
