@@ -75,31 +75,34 @@ TEST(a_workspace_query_touches_nothing_and_is_never_too_small)
     assert_that(info == 0 && (double)length >= n && length < 0x1p31);
 }
 
-/* It is large enough for a GPU to take the triangle alone, on several threads. */
-TEST(the_other_triangle_and_the_gaps_stay_as_they_are)
+/* The matrix min(i, j), whose factor is all ones, with its last column as the right-hand side. It
+   is large enough for a GPU to take the triangle alone, on several threads. */
+static void factor_a_triangle(bool is_lower, bool solves)
 {
     const int n = on_gpu() ? 1501 : 150, ld = n + 3;
-    for (int k = 0; k < 4; k++) {
-        const bool is_lower = k % 2;
-        double *a = poisoned_buffer(FLAG_DOUBLE, (FLAG_Dim)ld * n),
-               *b = scratch_memory(sizeof *b * n);
-        for (int j = 0; j < n; j++) {
-            b[j] = j + 1;
-            for (int i = j; i < n; i++)
-                a[is_lower ? i + j * ld : j + i * ld] = j + 1;
-        }
-        int info = -1;
-        if (k < 2)
-            dpotrf_(is_lower ? "l" : "U", &n, a, &ld, &info);
-        else
-            dposv_(is_lower ? "Lower" : "u", &n, INT(1), a, &ld, b, &n, &info);
-        assert_that(info == 0 && (k < 2 || (b[0] == 0 && b[n - 1] == 1)));
-        for (int e = 0; e < ld * n; e++) {
-            const int i = e % ld, j = e / ld;
-            const bool is_used = i < n && (is_lower ? i >= j : i <= j);
-            assert_that(is_used ? a[e] == 1 : is_poison(FLAG_DOUBLE, a, e));
-        }
+    double *a = poisoned_buffer(FLAG_DOUBLE, (FLAG_Dim)ld * n), *b = scratch_memory(sizeof *b * n);
+    for (int j = 0; j < n; j++) {
+        b[j] = j + 1;
+        for (int i = j; i < n; i++)
+            a[is_lower ? i + j * ld : j + i * ld] = j + 1;
     }
+    int info = -1;
+    if (solves)
+        dposv_(is_lower ? "Lower" : "u", &n, INT(1), a, &ld, b, &n, &info);
+    else
+        dpotrf_(is_lower ? "l" : "U", &n, a, &ld, &info);
+    assert_that(info == 0 && (!solves || (b[0] == 0 && b[n - 1] == 1)));
+    for (int e = 0; e < ld * n; e++) {
+        const int i = e % ld, j = e / ld;
+        const bool is_used = i < n && (is_lower ? i >= j : i <= j);
+        assert_that(is_used ? a[e] == 1 : is_poison(FLAG_DOUBLE, a, e));
+    }
+}
+
+TEST(the_other_triangle_and_the_gaps_stay_as_they_are)
+{
+    for (int k = 0; k < 4; k++)
+        factor_a_triangle(k % 2, k / 2);
 }
 
 TEST(the_callers_context_and_its_status_are_left_alone)
