@@ -199,6 +199,16 @@ FLAG_Error FLAG_Status_clear(void)
     return forget().code;
 }
 
+FLAG_Error FLAG_Status_keep(FLAG_Error error, FLAG_Dim index, const char *message)
+{
+    if (error == FLAG_SUCCESS)
+        return error;
+    flag_status status = {.code = error, .index = index};
+    snprintf(status.message, sizeof status.message, "%s",
+             message != NULL ? message : FLAG_Error_string(error));
+    return flag_keep(&status);
+}
+
 const char *FLAG_Error_string(FLAG_Error error)
 {
     switch (error) {

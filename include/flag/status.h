@@ -33,6 +33,11 @@ FLAG_API FLAG_Dim FLAG_Status_member(void);
  * except in asynchronous mode, where FLAG_Sync must come first. */
 FLAG_API FLAG_Error FLAG_Status_clear(void);
 
+/* Keeps an error of the caller's own, unless an earlier one is kept, and returns `error`. For
+   libraries built on FLAG. The message is copied, up to 511 bytes; NULL stands for
+   FLAG_Error_string(error). FLAG_SUCCESS keeps nothing. */
+FLAG_API FLAG_Error FLAG_Status_keep(FLAG_Error error, FLAG_Dim index, const char *message);
+
 /* A short, fixed description of a code. */
 FLAG_API const char *FLAG_Error_string(FLAG_Error error);
 
