@@ -14,6 +14,12 @@ static const double PENALTY_GROWTH = 100.0;
 /* So many rounding errors of a constraint are forgiven once no step helps. */
 static const double LENIENT = 128.0;
 
+/* An element of the gradient raises the tolerance of the others by this factor at most. */
+static const double MOST_SPREAD = 1e3;
+
+/* The share of its terms that f may have lost to rounding, if a step has failed. */
+static const double ROUGHNESS = 0x1p-23;
+
 enum {
     MOST_RAISES = 5,
     MOST_IDLE_STEPS = 10, /* in a row that lower neither the merit nor the error */
@@ -27,12 +33,15 @@ typedef struct solver {
     double *step;
     double optimality, gap; /* what the multipliers leave of that, and of complementarity */
 
+    double first_f;
+    bool has_gained;  /* whether any step has visibly lowered the merit */
     double curvature; /* along the last step */
-    bool is_fresh;    /* whether B is still a multiple of I */
+    double most_curvature;
+    bool is_fresh; /* whether B is still a multiple of I */
     int idle_steps, short_steps, raises;
     double least_error;
-    FLAG_Dim failed_at; /* the iteration of the last failed step */
-    double failed_error;
+    FLAG_Dim failed_at;               /* the iteration of the last failed step */
+    double failed_error, rough_error; /* there, and where f was last taken to be rough */
     double relaxed_above; /* the subproblem stays relaxed while the violation is above this */
 } solver;
 
@@ -73,13 +82,27 @@ static bool is_stationary(const solver *v, double slope)
     return error_of(v) <= v->s.problem->tolerance * slope;
 }
 
-/* For a point from which no step helps. The guess may have been a solution already, or the
-   objective so large that its gradient cannot be resolved any further. */
+/* A steep cost on one unknown, which a constraint holds, says nothing of the others. */
+static bool is_each_stationary(const solver *v)
+{
+    const flag_sqp *s = &v->s;
+    for (FLAG_Dim j = 0; j < s->n; j++) {
+        const double slope = fmax(fabs(s->at.g[j]), fmin(s->first_slope, 1.0));
+        if (fabs(v->gradient[j] + s->proposal.nu[j]) > s->problem->tolerance * MOST_SPREAD * slope)
+            return false;
+    }
+    return true;
+}
+
+/* For a point from which no step helps. The guess may have been a solution already, or close to
+   one, or the objective so large that its gradient cannot be resolved any further. */
 static bool is_as_good_as_it_gets(const solver *v)
 {
     const flag_sqp *s = &v->s;
     const double nearby = fmin(s->first_slope, v->curvature * flag_sqp_size(s));
-    return is_feasible(v, LENIENT) && is_stationary(v, fmax(flag_sqp_slope(s), fmax(nearby, 1.0)));
+    const double least = v->has_gained ? fmin(v->most_curvature * flag_sqp_size(s), 1.0) : 1.0;
+    return is_feasible(v, LENIENT) &&
+           is_stationary(v, fmax(flag_sqp_slope(s), fmax(nearby, least)));
 }
 
 /* ---- The subproblem ---- */
@@ -87,9 +110,10 @@ static bool is_as_good_as_it_gets(const solver *v)
 /* A free step then has the size of x, whatever the scale of f. */
 static void reset(solver *v)
 {
-    const flag_sqp *s = &v->s;
+    flag_sqp *s = &v->s;
     flag_model_reset(&s->model, flag_sqp_slope(s) / flag_sqp_size(s));
     memset(s->weights, 0, (size_t)s->m * sizeof *s->weights);
+    s->roughness = 0.0;
     v->is_fresh = true;
     v->idle_steps = v->short_steps = 0;
     v->least_error = INFINITY;
@@ -139,6 +163,7 @@ static void learn(solver *v)
         v->step[j] = s->at.x[j] - s->trial.x[j];
     }
     v->curvature = flag_dot(s->n, v->step, change) / flag_dot(s->n, v->step, v->step);
+    v->most_curvature = fmax(v->most_curvature, v->curvature);
     if (v->is_fresh && isnormal(v->curvature) && v->curvature > 0.0)
         flag_model_reset(&s->model, v->curvature);
     v->is_fresh = false;
@@ -165,9 +190,24 @@ static bool advance(solver *v)
     v->short_steps = is_short ? v->short_steps + 1 : 0;
     v->idle_steps = stride.is_visible ? 0 : v->idle_steps + 1;
     v->least_error = stride.is_visible ? error : v->least_error;
+    v->has_gained |= stride.is_visible;
     s->iterations++;
     flag_sqp_arrive(s);
     learn(v);
+    return true;
+}
+
+/* After a step has failed. The terms of f may cancel, so that its errors hide the last gains, which
+   the gradient still shows. Returns whether it is worth going on by that, with the same B. */
+static bool allow_for_roughness(solver *v)
+{
+    flag_sqp *s = &v->s;
+    if (s->roughness > 0.0 || !is_feasible(v, LENIENT) || !(error_of(v) < v->rough_error / 2))
+        return false;
+    const double size = flag_sqp_size(s), bowl = v->most_curvature * size * size;
+    s->roughness = ROUGHNESS * (fabs(s->at.f) + fmin(bowl, fabs(v->first_f)));
+    v->rough_error = error_of(v);
+    v->idle_steps = v->short_steps = 0;
     return true;
 }
 
@@ -202,20 +242,20 @@ static ending iterate(solver *v)
     flag_sqp *s = &v->s;
     const FLAG_Dim limit = s->problem->limit >= 0 ? s->problem->limit : 1000 + 10 * s->n;
     v->failed_at = INT32_MIN;
-    v->failed_error = INFINITY;
+    v->failed_error = v->rough_error = INFINITY;
     for (reset(v); flag_ok(s->call) && !s->problem->is_stopped;) {
         v->optimality = NAN;
         if (propose(v)) {
             measure_optimality(v);
             const bool is_at_rest = is_stationary(v, flag_sqp_slope(s));
-            if (is_at_rest && is_feasible(v, 1.0))
+            if (is_at_rest && is_each_stationary(v) && is_feasible(v, 1.0))
                 return SOLVED;
             if (s->iterations == limit)
                 return LIMITED;
             if (!(is_at_rest && s->penalty > 0.0 && !is_feasible(v, LENIENT)) && advance(v))
                 continue;
         }
-        if (!s->problem->is_stopped && !recover(v))
+        if (!s->problem->is_stopped && !allow_for_roughness(v) && !recover(v))
             return is_as_good_as_it_gets(v) ? SOLVED : STALLED;
     }
     return INTERRUPTED;
@@ -276,6 +316,7 @@ static void solve(solver *v, double *x, double *objective)
     flag_sqp_arrive(s);
     const double slope = flag_largest(s->n, s->at.g);
     s->first_slope = slope > 0.0 ? slope : 1.0;
+    v->first_f = s->at.f;
     const ending end = iterate(v);
     if (flag_catch_up(s->call))
         keep_results(v, x, objective);

@@ -22,6 +22,7 @@ typedef struct flag_sqp {
     /* The merit of a point is f plus its violations, each times its weight. While the subproblem is
        relaxed, it is instead f plus their squares times half of the penalty. */
     double *weights, penalty;
+    double roughness; /* errors of f beyond those that its value and its gradient show, or 0 */
 
     FLAG_Dim iterations, evaluations;
 } flag_sqp;

@@ -126,8 +126,9 @@ static bool correct(const flag_sqp *s)
 flag_stride flag_sqp_search(flag_sqp *s)
 {
     weigh_constraints(s);
-    const double start = merit_of(s, &s->at), slope = predicted_change(s),
-                 noise = noise_of_merit(s);
+    const double start = merit_of(s, &s->at), slope = predicted_change(s);
+    const double noise =
+        noise_of_merit(s) + (-SUFFICIENT * slope <= s->roughness ? s->roughness : 0.0);
     const double violation = flag_sqp_worst(s, &s->at);
     const double ceiling = violation + s->steepness * flag_sqp_size(s);
     const bool is_blind = -SUFFICIENT * slope <= noise;

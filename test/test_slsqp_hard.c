@@ -71,6 +71,40 @@ TEST(the_scales_of_the_functions_do_not_matter)
     }
 }
 
+FORMULA(steep_wall)
+{
+    c[0] = -x[1];
+    return scale * x[1] + 100 * (x[3] - x[2] * x[2]) * (x[3] - x[2] * x[2]) +
+           (1 - x[2]) * (1 - x[2]);
+}
+
+TEST(a_steep_cost_on_one_unknown_does_not_hide_the_others)
+{
+    scale = 1e9;
+    for (unsigned kind = 0; kind < 3; kind++) {
+        const double *lower = kind == 0 ? BOUNDS(0, -9, -9) : NULL;
+        const outcome o = solve(&(nonlinear){
+            "a steep wall", steep_wall, 3, kind == 1, kind == 2, 0, {1, -1.2, 1}, lower, NULL});
+        assert_success(o.error);
+        assert_that(fabs(o.objective) < 1e-8);
+    }
+}
+
+FORMULA(rounded_valley)
+{
+    const double complex f = valley(x, c);
+    return (f + 1e10) - 1e10;
+}
+
+TEST(terms_of_the_objective_may_cancel)
+{
+    scale = 1;
+    for (int start = -8; start < 0; start++)
+        check_solution(
+            &(nonlinear){"a rounded valley", rounded_valley, 2, 0, 0, 0, {start, 1}, NULL, NULL},
+            POINT(1, 1));
+}
+
 FORMULA(far_bowl)
 {
     c[0] = x[1] * x[1] - x[2] * x[2] / 4;
@@ -234,9 +268,11 @@ TEST(a_wrong_derivative_or_an_unbounded_objective_is_no_success)
     assert_error(FLAG_SLSQP(p->problem, &x, NULL), FLAG_ERROR_NO_CONVERGENCE, "derivatives");
     assert_that(fabs(x - 30) < 1e-9 && p->calls < 100);
 
-    scale = 1;
-    assert_error(solve(&(nonlinear){"a line", line, 1, 0, 0, 0, {0}, NULL, NULL}).error,
-                 FLAG_ERROR_NO_CONVERGENCE, "FLAG_SLSQP");
+    for (int exponent = -12; exponent <= 0; exponent += 12) {
+        scale = pow(10, exponent);
+        assert_error(solve(&(nonlinear){"a line", line, 1, 0, 0, 0, {0}, NULL, NULL}).error,
+                     FLAG_ERROR_NO_CONVERGENCE, "FLAG_SLSQP");
+    }
 }
 
 static double meddling_barrier(unsigned n, const double *x, double *gradient, void *data)
@@ -336,6 +372,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(a_line_of_any_slope_ends_on_its_bound),
         library_test(the_scales_of_the_functions_do_not_matter),
+        library_test(a_steep_cost_on_one_unknown_does_not_hide_the_others),
+        library_test(terms_of_the_objective_may_cancel),
         library_test(a_distant_solution_is_reached_within_huge_bounds),
         library_test(a_constraint_may_start_without_a_gradient_or_stand_twice),
         library_test(an_inconsistent_subproblem_is_overcome),
