@@ -364,6 +364,21 @@ TEST(bad_arguments_are_refused_before_any_write)
     assert_close("x", FLAG_DOUBLE, contents(x), filled(3, 1, 7));
 }
 
+/* One descent gains no more digits than a double has. */
+TEST(a_distant_guess_takes_several_descents)
+{
+    const FLAG_Obj A = scratch_object(FLAG_DOUBLE, 2, 2), b = scratch_object(FLAG_DOUBLE, 2, 1),
+                   x = scratch_object(FLAG_DOUBLE, 2, 1);
+    double found[2] = {1e30, -3e30};
+    assert_success(FLAG_Obj_set_from_buffer((double[]){2, 1, 1, 3}, &A));
+    assert_success(FLAG_Obj_set_from_buffer((double[]){3, 4}, &b));
+    assert_success(FLAG_Obj_set_from_buffer(found, &x));
+    assert_success(FLAG_CG(FLAG_LOWER_TRIANGULAR, FLAG_NO_PRECONDITIONER, A, b, x, 1e-12,
+                           FLAG_CG_DEFAULT_LIMIT, NULL, NULL));
+    assert_success(FLAG_get_from_Obj(&x, found));
+    assert_that(fabs(found[0] - 1) < 1e-11 && fabs(found[1] - 1) < 1e-11);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -381,6 +396,7 @@ int main(int argc, char **argv)
         library_test(an_operator_takes_the_steps_of_its_matrix),
         library_test(an_operator_that_fails_ends_the_solve),
         library_test(bad_arguments_are_refused_before_any_write),
+        library_test(a_distant_guess_takes_several_descents),
     };
     return RUN_TESTS(tests, argc, argv);
 }
