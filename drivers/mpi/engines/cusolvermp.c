@@ -197,31 +197,38 @@ static void measure(void *state, flag_job *job, flag_report *report)
         CUDA(cudaStreamSynchronize, self->stream);
 }
 
-static bool launch(const solver *self, const flag_job *job, flag_report *report)
+static void launch(const solver *self, const flag_job *job, flag_report *report)
 {
     switch (job->task) {
     case TASK_CHOL:
-        return SOLVER(cusolverMpPotrf, self->handle, POTRF, WORK, self->info);
+        SOLVER(cusolverMpPotrf, self->handle, POTRF, WORK, self->info);
+        break;
     case TASK_CHOL_SOLVE:
-        return SOLVER(cusolverMpPotrs, self->handle, POTRS, WORK, self->info);
+        SOLVER(cusolverMpPotrs, self->handle, POTRS, WORK, self->info);
+        break;
     case TASK_LU:
-        return SOLVER(cusolverMpGetrf, self->handle, GETRF, WORK, self->info);
+        SOLVER(cusolverMpGetrf, self->handle, GETRF, WORK, self->info);
+        break;
     case TASK_LU_SOLVE:
-        return SOLVER(cusolverMpGetrs, self->handle, GETRS, WORK, self->info);
+        SOLVER(cusolverMpGetrs, self->handle, GETRS, WORK, self->info);
+        break;
     case TASK_LSTSQ:
-        return SOLVER(cusolverMpGels, self->handle, GELS, WORK, self->info);
+        SOLVER(cusolverMpGels, self->handle, GELS, WORK, self->info);
+        break;
     }
-    return false;
 }
 
 static int run(void *state, const flag_job *job, flag_report *report)
 {
     const solver *self = state;
-    const bool launched = launch(self, job, report);
+    const flag_report before = *report;
+    launch(self, job, report);
     int info = 0;
     /* Even a failed routine may have queued work, which must end before its workspace does. */
-    if (CUDA(cudaStreamSynchronize, self->stream) && launched)
+    if (CUDA(cudaStreamSynchronize, self->stream))
         CUDA(cudaMemcpy, &info, self->info, sizeof info, cudaMemcpyDeviceToHost);
+    if (info > 0) /* the matrix's fault, which cuSOLVERMp also reports as an internal error */
+        *report = before;
     return info;
 }
 
