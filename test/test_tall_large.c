@@ -41,26 +41,30 @@ static void check_default(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, input kind
     scratch_release();
 }
 
+/* On a GPU, the fused panel takes a narrow matrix of up to STRIP rows. */
+enum { STRIP = 65536, TALL = STRIP + 1 };
+
 TEST(the_default_picks_by_shape_and_strategy)
 {
     FOR_EACH_TYPE (type) {
         FOR_EACH_MODE(async)
         {
             assert_success(FLAG_Set_async(async));
-            check_default(type, 40000, 12, RANDOM, true);
-            check_default(type, 40000, 12, REPEATED, false);
+            check_default(type, TALL, 12, RANDOM, true);
+            check_default(type, TALL, 12, REPEATED, false);
+            check_default(type, STRIP, 12, RANDOM, !on_gpu());
             check_default(type, 90, 60, RANDOM, false);
         }
     }
     assert_success(FLAG_Set_strategy(FLAG_STRATEGY_IMP2));
-    check_default(FLAG_DOUBLE, 40000, 12, RANDOM, false);
+    check_default(FLAG_DOUBLE, TALL, 12, RANDOM, false);
 }
 
 TEST(lq_picks_by_the_shape_of_the_transpose)
 {
     FOR_EACH_TYPE (type) {
-        const FLAG_Obj A = large_input(type, 40000, 12, RANDOM), t = taus_object(A);
-        const FLAG_Obj F = scratch_object(type, 12, 40000), back = duplicate(A);
+        const FLAG_Obj A = large_input(type, TALL, 12, RANDOM), t = taus_object(A);
+        const FLAG_Obj F = scratch_object(type, 12, TALL), back = duplicate(A);
         assert_success(FLAG_Copyt(FLAG_TRANSPOSE, A, F));
         assert_success(FLAG_LQ(F, t));
         assert_that(was_reconstructed(t));
