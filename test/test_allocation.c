@@ -1,5 +1,7 @@
 /* Each allocation fails in turn. The linker puts the wrappers below between the library and its
    allocators (see rules.mk). */
+#include <malloc.h>
+
 #include "support/band.h"
 #include "support/harness.h"
 #include "support/scratch.h"
@@ -167,6 +169,30 @@ TEST(each_allocation_of_an_iterative_solver_fails_in_turn)
     fail_each_allocation(compute_constrained);
 }
 
+static void run_mixed_programs(size_t count)
+{
+    static workload *const programs[] = {
+        compute,       compute_qr,           compute_lstsq,       compute_quantile, compute_program,
+        compute_band,  compute_band_factors, solve_bands,         update_basis,     compute_updates,
+        compute_batch, compute_cg,           compute_constrained, compute_paths};
+    answer result;
+    for (size_t k = 0; k < count; k++) /* each round has another stride */
+        assert_success(programs[k * (k / COUNT(programs) + 1) % COUNT(programs)](&result));
+}
+
+/* Each program makes more than ten calls. The C library's count also sees CUDA's events and graphs,
+   and may swing by what its allocator keeps at hand. */
+TEST(ten_thousand_mixed_operations_leak_nothing)
+{
+    enum { WARM_UP = 200, PROGRAMS = 1000, SWING_BYTES = 64 << 10 };
+    run_mixed_programs(WARM_UP);
+    const long kept = outstanding;
+    const size_t used = mallinfo2().uordblks;
+    run_mixed_programs(PROGRAMS);
+    assert_that(outstanding == kept);
+    assert_in_range(mallinfo2().uordblks, 0, used + SWING_BYTES);
+}
+
 TEST(a_long_band_is_solved_in_memory_of_its_own_size)
 {
     const FLAG_Dim n = 100000;
@@ -286,6 +312,7 @@ int main(int argc, char **argv)
         library_test(each_allocation_of_an_update_fails_in_turn),
         library_test(each_allocation_of_stepwise_regression_fails_in_turn),
         library_test(each_allocation_of_an_iterative_solver_fails_in_turn),
+        library_test(ten_thousand_mixed_operations_leak_nothing),
         library_test(a_long_band_is_solved_in_memory_of_its_own_size),
         library_test(the_workspace_of_a_long_qr_is_modest),
         library_test(the_record_of_an_object_cannot_be_allocated),
