@@ -58,6 +58,7 @@ include drivers/rules.mk
 include drivers/lapack/rules.mk
 include drivers/examples/rules.mk
 include test/rules.mk
+include test/fuzz/rules.mk
 -include drivers/mpi/rules.mk
 include drivers/package/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
