@@ -152,6 +152,20 @@ TEST(an_inconsistent_subproblem_is_overcome)
                    POINT(3));
 }
 
+/* Maratos's effect: a whole step along the tangent raises both f and the violation. */
+FORMULA(ring)
+{
+    c[0] = x[1] * x[1] + x[2] * x[2] - 1;
+    return scale * c[0] - x[1];
+}
+
+TEST(steps_follow_a_curved_constraint)
+{
+    scale = 1000;
+    check_solution(&(nonlinear){"a ring", ring, 2, 1, 0, 0, {cos(2), sin(2)}, NULL, NULL},
+                   POINT(1, 0));
+}
+
 FORMULA(slab)
 {
     c[0] = 0.1 * x[1] + 0.7 * x[2] - 0.3;
@@ -377,6 +391,7 @@ int main(int argc, char **argv)
         library_test(a_distant_solution_is_reached_within_huge_bounds),
         library_test(a_constraint_may_start_without_a_gradient_or_stand_twice),
         library_test(an_inconsistent_subproblem_is_overcome),
+        library_test(steps_follow_a_curved_constraint),
         library_test(opposite_inequalities_and_equal_bounds_leave_room),
         library_test(an_infeasible_problem_ends_at_its_least_violation),
         library_test(a_step_to_where_a_function_is_not_defined_is_shortened),
