@@ -71,20 +71,20 @@ FLAG_API FLAG_Error FLAG_Dist_gather(FLAG_Grid *grid, int root, const FLAG_Dist 
 
 /* Overwrites the lower triangle of a square A with L, where A = L L^H. Only that triangle needs to
    be set. On FLAG_ERROR_NOT_POSITIVE_DEFINITE, FLAG_Status_index gives the column. */
-FLAG_API FLAG_Error FLAG_Dist_chol(FLAG_Grid *grid, FLAG_Dist *A);
+FLAG_API FLAG_Error FLAG_Dist_Chol(FLAG_Grid *grid, FLAG_Dist *A);
 
 /* B := the solution of L L^H X = B, for the factor in A. */
-FLAG_API FLAG_Error FLAG_Dist_chol_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *B);
+FLAG_API FLAG_Error FLAG_Dist_Chol_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *B);
 
 /* P A = L U for a square A, which keeps its pivots. On FLAG_ERROR_SINGULAR, FLAG_Status_index gives
    the first pivot that is zero. A NaN or an infinity in A gives FLAG_ERROR_ARGUMENT. */
-FLAG_API FLAG_Error FLAG_Dist_lu(FLAG_Grid *grid, FLAG_Dist *A);
+FLAG_API FLAG_Error FLAG_Dist_LU(FLAG_Grid *grid, FLAG_Dist *A);
 
-/* B := the solution, from the factors that a successful FLAG_Dist_lu left in A. */
-FLAG_API FLAG_Error FLAG_Dist_lu_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *B);
+/* B := the solution, from the factors that a successful FLAG_Dist_LU left in A. */
+FLAG_API FLAG_Error FLAG_Dist_LU_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *B);
 
 /* The first n rows of B := the X that minimizes |B - A X|, for an m x n A of full rank with m >= n.
-   A and the rest of B are overwritten. Fails like FLAG_Dist_lu, for a zero on the diagonal of R.
+   A and the rest of B are overwritten. Fails like FLAG_Dist_LU, for a zero on the diagonal of R.
    Unlike FLAG_Lstsq, it does not notice columns that are dependent only up to rounding. */
 FLAG_API FLAG_Error FLAG_Dist_lstsq(FLAG_Grid *grid, FLAG_Dist *A, FLAG_Dist *B);
 

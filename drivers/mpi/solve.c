@@ -43,7 +43,7 @@ static bool check_right_side(flag_collective *call, const FLAG_Dist *A, const FL
     return true;
 }
 
-FLAG_Error FLAG_Dist_chol(FLAG_Grid *grid, FLAG_Dist *A)
+FLAG_Error FLAG_Dist_Chol(FLAG_Grid *grid, FLAG_Dist *A)
 {
     flag_collective call = flag_begin(__func__, grid);
     if (check_square(&call, grid, A) && flag_agree(&call)) {
@@ -53,7 +53,7 @@ FLAG_Error FLAG_Dist_chol(FLAG_Grid *grid, FLAG_Dist *A)
     return flag_end(&call);
 }
 
-FLAG_Error FLAG_Dist_chol_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *B)
+FLAG_Error FLAG_Dist_Chol_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *B)
 {
     flag_collective call = flag_begin(__func__, grid);
     if (check_square(&call, grid, A) && check_right_side(&call, A, B) && flag_agree(&call)) {
@@ -73,7 +73,7 @@ static void make_pivots(flag_collective *call, FLAG_Dist *A)
         flag_note(call, FLAG_Set(FLAG_ZERO, A->pivots));
 }
 
-FLAG_Error FLAG_Dist_lu(FLAG_Grid *grid, FLAG_Dist *A)
+FLAG_Error FLAG_Dist_LU(FLAG_Grid *grid, FLAG_Dist *A)
 {
     flag_collective call = flag_begin(__func__, grid);
     if (check_square(&call, grid, A) && flag_agree(&call)) {
@@ -89,10 +89,10 @@ static bool check_lu(flag_collective *call, const FLAG_Grid *grid, const FLAG_Di
 {
     return check_square(call, grid, A) &&
            (A->holds_lu || flag_report_error(&call->report, FLAG_ERROR_OBJECT,
-                                             "A does not hold the factors of FLAG_Dist_lu"));
+                                             "A does not hold the factors of FLAG_Dist_LU"));
 }
 
-FLAG_Error FLAG_Dist_lu_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *B)
+FLAG_Error FLAG_Dist_LU_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *B)
 {
     flag_collective call = flag_begin(__func__, grid);
     if (check_lu(&call, grid, A) && check_right_side(&call, A, B) && flag_agree(&call)) {

@@ -17,7 +17,7 @@ static void check_lack_of_memory(FLAG_Grid *grid, flag_engine *engine)
     const FLAG_Obj a = random_matrix(FLAG_DOUBLE, 12, 12);
     FLAG_Dist *A = scattered(grid, a, 4);
     engine->measure = measure_greedily;
-    expect_error(FLAG_Dist_lu(grid, A), FLAG_ERROR_MEMORY, 0, "are free");
+    expect_error(FLAG_Dist_LU(grid, A), FLAG_ERROR_MEMORY, 0, "are free");
     engine->measure = real->measure;
     expect(distance(gathered(grid, A), a) == 0);
 }

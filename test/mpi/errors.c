@@ -25,8 +25,8 @@ void test_bad_grids(void)
         expect_error(FLAG_Grid_create(MPI_COMM_WORLD, ON_LAST(size, 1), ON_LAST(1, size), &grid),
                      FLAG_ERROR_ARGUMENT, 0, "the ranks differ in rows");
     expect(grid == NULL);
-    expect_error(FLAG_Dist_chol(NULL, NULL), FLAG_ERROR_ARGUMENT, 0,
-                 "FLAG_Dist_chol: grid is NULL");
+    expect_error(FLAG_Dist_Chol(NULL, NULL), FLAG_ERROR_ARGUMENT, 0,
+                 "FLAG_Dist_Chol: grid is NULL");
     expect_success(FLAG_Grid_free(NULL));
 }
 
@@ -54,20 +54,20 @@ static void check_operands(FLAG_Grid *grid)
     describe_case("bad operands");
     FLAG_Dist *A = some_matrix(grid, FLAG_DOUBLE, N, N, NB);
     FLAG_Dist *wide = some_matrix(grid, FLAG_DOUBLE, N, N + 1, NB);
-    expect_error(FLAG_Dist_chol(grid, ON_LAST(NULL, A)), FLAG_ERROR_OBJECT, 0, "A is not a live");
-    expect_error(FLAG_Dist_lu(grid, ON_LAST(wide, A)), FLAG_ERROR_SHAPE, 0, "A is 10 x 11");
+    expect_error(FLAG_Dist_Chol(grid, ON_LAST(NULL, A)), FLAG_ERROR_OBJECT, 0, "A is not a live");
+    expect_error(FLAG_Dist_LU(grid, ON_LAST(wide, A)), FLAG_ERROR_SHAPE, 0, "A is 10 x 11");
     expect_error(FLAG_Dist_lstsq(grid, wide, A), FLAG_ERROR_SHAPE, 0, "must not be wide");
     expect_error(FLAG_Dist_lstsq(grid, A, ON_LAST(A, wide)), FLAG_ERROR_ARGUMENT, 0, "not be A");
-    expect_error(FLAG_Dist_lu_solve(grid, A, wide), FLAG_ERROR_OBJECT, 0, "does not hold");
-    expect_error(FLAG_Dist_chol_solve(grid, A, some_matrix(grid, FLAG_FLOAT, N, 1, NB)),
+    expect_error(FLAG_Dist_LU_solve(grid, A, wide), FLAG_ERROR_OBJECT, 0, "does not hold");
+    expect_error(FLAG_Dist_Chol_solve(grid, A, some_matrix(grid, FLAG_FLOAT, N, 1, NB)),
                  FLAG_ERROR_TYPE, 0, "the type of A");
-    expect_error(FLAG_Dist_chol_solve(grid, A, some_matrix(grid, FLAG_DOUBLE, N + 1, 1, NB)),
+    expect_error(FLAG_Dist_Chol_solve(grid, A, some_matrix(grid, FLAG_DOUBLE, N + 1, 1, NB)),
                  FLAG_ERROR_SHAPE, 0, "the 10 rows of A, but has 11");
-    expect_error(FLAG_Dist_chol_solve(grid, A, some_matrix(grid, FLAG_DOUBLE, N, 1, NB + 1)),
+    expect_error(FLAG_Dist_Chol_solve(grid, A, some_matrix(grid, FLAG_DOUBLE, N, 1, NB + 1)),
                  FLAG_ERROR_SHAPE, 0, "the block size 4 of A, but has 5");
     if (rank == last_rank)
         FLAG_Dist_free(A);
-    expect_error(FLAG_Dist_lu(grid, A), FLAG_ERROR_OBJECT, 0, "A is not a live");
+    expect_error(FLAG_Dist_LU(grid, A), FLAG_ERROR_OBJECT, 0, "A is not a live");
 }
 
 static void check_transfers(FLAG_Grid *grid)
@@ -90,13 +90,13 @@ static void check_disagreement(FLAG_Grid *grid)
     const FLAG_Obj whole = random_matrix(FLAG_DOUBLE, N, N);
     FLAG_Dist *A = scattered(grid, whole, NB), *B = scattered(grid, whole, NB), *C = NULL;
     char culprit[32];
-    snprintf(culprit, sizeof culprit, "FLAG_Dist_lu: on rank %d, A", last_rank);
-    expect_error(FLAG_Dist_lu(grid, ON_LAST(NULL, A)), FLAG_ERROR_OBJECT, 0, culprit);
+    snprintf(culprit, sizeof culprit, "FLAG_Dist_LU: on rank %d, A", last_rank);
+    expect_error(FLAG_Dist_LU(grid, ON_LAST(NULL, A)), FLAG_ERROR_OBJECT, 0, culprit);
     expect_error(FLAG_Dist_create(grid, FLAG_DOUBLE, N, ON_LAST(N + 1, N), NB, &C),
                  FLAG_ERROR_ARGUMENT, 0, "the ranks differ in n, from 10 to 11");
-    expect_error(FLAG_Dist_lu(grid, ON_LAST(B, A)), FLAG_ERROR_ARGUMENT, 0, "which matrix A is");
+    expect_error(FLAG_Dist_LU(grid, ON_LAST(B, A)), FLAG_ERROR_ARGUMENT, 0, "which matrix A is");
     expect_error(FLAG_Dist_gather(grid, rank, A, &whole), FLAG_ERROR_ARGUMENT, 0, "differ in root");
-    expect_error(ON_LAST(FLAG_Grid_free(grid), FLAG_Dist_lu(grid, A)), FLAG_ERROR_ARGUMENT, 0,
+    expect_error(ON_LAST(FLAG_Grid_free(grid), FLAG_Dist_LU(grid, A)), FLAG_ERROR_ARGUMENT, 0,
                  "different calls");
 }
 
@@ -106,16 +106,16 @@ static void check_kept_errors(FLAG_Grid *grid)
     FLAG_Dist *A = some_matrix(grid, FLAG_DOUBLE, N, N, NB);
     expect_success(FLAG_Grid_status(grid));
     FLAG_Status_keep(ON_LAST(FLAG_ERROR_FILE, FLAG_SUCCESS), 0, "my own words");
-    expect(FLAG_Dist_lu(grid, A) == FLAG_SUCCESS);
+    expect(FLAG_Dist_LU(grid, A) == FLAG_SUCCESS);
     expect_error(FLAG_Grid_status(grid), FLAG_ERROR_FILE, 0, "my own words");
 
     FLAG_Status_keep(FLAG_ERROR_SINGULAR, 3, NULL);
-    expect(FLAG_Dist_chol(grid, NULL) == FLAG_ERROR_OBJECT);
+    expect(FLAG_Dist_Chol(grid, NULL) == FLAG_ERROR_OBJECT);
     expect_error(FLAG_Status(), FLAG_ERROR_SINGULAR, 3, "the matrix is singular");
 
     FLAG_Context *context = FLAG_Get_context();
     FLAG_Set_context(ON_LAST(NULL, context));
-    expect_error(FLAG_Dist_lu(grid, A), FLAG_ERROR_NOT_INITIALIZED, 0, "not initialized");
+    expect_error(FLAG_Dist_LU(grid, A), FLAG_ERROR_NOT_INITIALIZED, 0, "not initialized");
     FLAG_Set_context(context);
 }
 

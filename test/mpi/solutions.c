@@ -32,8 +32,8 @@ static void check_chol(FLAG_Grid *grid, shape s)
     describe("chol", s);
     const FLAG_Obj a = definite_matrix(s.type, s.n), b = random_matrix(s.type, s.n, s.sides);
     FLAG_Dist *A = scattered(grid, a, s.nb), *B = scattered(grid, b, s.nb);
-    expect_success(FLAG_Dist_chol(grid, A));
-    expect_success(FLAG_Dist_chol_solve(grid, A, B));
+    expect_success(FLAG_Dist_Chol(grid, A));
+    expect_success(FLAG_Dist_Chol_solve(grid, A, B));
 
     FLAG_Chol(FLAG_LOWER_TRIANGULAR, a);
     FLAG_Chol_solve(FLAG_LOWER_TRIANGULAR, a, b, b);
@@ -62,8 +62,8 @@ static void check_lu(FLAG_Grid *grid, shape s)
     const FLAG_Obj b = copy_of(x);
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, a, x, FLAG_ZERO, b);
     FLAG_Dist *A = scattered(grid, a, s.nb), *B = scattered(grid, b, s.nb);
-    expect_success(FLAG_Dist_lu(grid, A));
-    expect_success(FLAG_Dist_lu_solve(grid, A, B));
+    expect_success(FLAG_Dist_LU(grid, A));
+    expect_success(FLAG_Dist_LU_solve(grid, A, B));
     expect(is_close(gathered(grid, B), x));
 }
 
@@ -100,9 +100,9 @@ static void check_indefinite(FLAG_Grid *grid, FLAG_Datatype type, double value)
     const FLAG_Obj a = definite_matrix(type, N);
     FLAG_Set(FLAG_Scalar(value), FLAG_Obj_view(a, BAD, BAD, 1, 1));
     FLAG_Dist *A = scattered(grid, a, NB), *B = scattered(grid, random_matrix(type, N, 1), NB);
-    expect_error(FLAG_Dist_chol_solve(grid, A, B), FLAG_ERROR_NOT_POSITIVE_DEFINITE, BAD + 1, "");
-    expect_error(FLAG_Dist_chol(grid, A), FLAG_ERROR_NOT_POSITIVE_DEFINITE, BAD + 1,
-                 "FLAG_Dist_chol: the matrix is not positive definite at column 28");
+    expect_error(FLAG_Dist_Chol_solve(grid, A, B), FLAG_ERROR_NOT_POSITIVE_DEFINITE, BAD + 1, "");
+    expect_error(FLAG_Dist_Chol(grid, A), FLAG_ERROR_NOT_POSITIVE_DEFINITE, BAD + 1,
+                 "FLAG_Dist_Chol: the matrix is not positive definite at column 28");
 }
 
 static void check_singular(FLAG_Grid *grid, FLAG_Datatype type)
@@ -112,13 +112,13 @@ static void check_singular(FLAG_Grid *grid, FLAG_Datatype type)
     FLAG_Set(FLAG_ZERO, FLAG_Obj_view(a, 0, 9, N, 1));
     FLAG_Set(FLAG_ZERO, FLAG_Obj_view(a, 0, 17, N, 1));
     FLAG_Dist *A = scattered(grid, a, NB), *B = scattered(grid, random_matrix(type, N, 1), NB);
-    expect_error(FLAG_Dist_lu(grid, A), FLAG_ERROR_SINGULAR, 10, "singular at column 10");
-    expect_error(FLAG_Dist_lu_solve(grid, A, B), FLAG_ERROR_OBJECT, 0, "does not hold the factors");
+    expect_error(FLAG_Dist_LU(grid, A), FLAG_ERROR_SINGULAR, 10, "singular at column 10");
+    expect_error(FLAG_Dist_LU_solve(grid, A, B), FLAG_ERROR_OBJECT, 0, "does not hold the factors");
     expect_error(FLAG_Dist_lstsq(grid, scattered(grid, a, NB), B), FLAG_ERROR_SINGULAR, 10, "");
 
     FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(a, BAD, 9, 1, 1));
     A = scattered(grid, a, NB);
-    expect_error(FLAG_Dist_lu(grid, A), FLAG_ERROR_ARGUMENT, 0, "NaN");
+    expect_error(FLAG_Dist_LU(grid, A), FLAG_ERROR_ARGUMENT, 0, "NaN");
     expect_error(FLAG_Dist_lstsq(grid, A, B), FLAG_ERROR_ARGUMENT, 0, "NaN");
 }
 

@@ -32,8 +32,8 @@ static void solve(FLAG_Grid *grid, int rank)
 
     FLAG_Obj x;
     FLAG_Obj_create(FLAG_DOUBLE, N, 1, &x);
-    if (FLAG_Grid_status(grid) == FLAG_SUCCESS && FLAG_Dist_chol(grid, A) == FLAG_SUCCESS &&
-        FLAG_Dist_chol_solve(grid, A, b) == FLAG_SUCCESS &&
+    if (FLAG_Grid_status(grid) == FLAG_SUCCESS && FLAG_Dist_Chol(grid, A) == FLAG_SUCCESS &&
+        FLAG_Dist_Chol_solve(grid, A, b) == FLAG_SUCCESS &&
         FLAG_Dist_gather(grid, 0, b, &x) == FLAG_SUCCESS && rank == 0)
         FLAG_Obj_show("x starts with", FLAG_Obj_view(x, 0, 0, 1, 1), "%g", "");
     FLAG_Obj_free(&x);

@@ -39,11 +39,11 @@ static FLAG_Error solve(FLAG_Grid *grid, const problem *p)
 {
     if (p->op == LSTSQ)
         return FLAG_Dist_lstsq(grid, p->A, p->b);
-    const FLAG_Error error = p->op == CHOL ? FLAG_Dist_chol(grid, p->A) : FLAG_Dist_lu(grid, p->A);
+    const FLAG_Error error = p->op == CHOL ? FLAG_Dist_Chol(grid, p->A) : FLAG_Dist_LU(grid, p->A);
     if (error != FLAG_SUCCESS)
         return error;
-    return p->op == CHOL ? FLAG_Dist_chol_solve(grid, p->A, p->b)
-                         : FLAG_Dist_lu_solve(grid, p->A, p->b);
+    return p->op == CHOL ? FLAG_Dist_Chol_solve(grid, p->A, p->b)
+                         : FLAG_Dist_LU_solve(grid, p->A, p->b);
 }
 
 /* Collective calls end together, so one rank's clock serves for all. */
