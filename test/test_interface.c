@@ -1,5 +1,6 @@
 /* What a user's compiler and linker see: the headers, and the names in libflag.so. */
 #include <string.h>
+#include <unistd.h>
 
 #include "support/harness.h"
 #include "support/scratch.h"
@@ -41,6 +42,23 @@ TEST(the_library_exports_what_the_headers_declare_and_nothing_else)
     assert_string_equal(exported, declared);
 }
 
+/* A released name is a promise, so the list in test/exports.txt may only grow. */
+TEST(the_libraries_export_the_listed_names)
+{
+    static const char *const libraries[] = {"libflag.so", "libflag_lapack.so", "libflag_mpi.so"};
+    for (size_t k = 0; k < COUNT(libraries); k++) {
+        const char *path = build_path(scratch_text("lib/%s", libraries[k]));
+        if (strstr(libraries[k], "mpi") != NULL && access(path, F_OK) != 0)
+            continue;
+        const char *exported = output_of(
+            "nm", scratch_text("--dynamic --defined-only '%s' | cut -d ' ' -f 3 | sort", path));
+        const char *listed =
+            output_of("sed", scratch_text("-n 's/^%s //p' test/exports.txt | sort", libraries[k]));
+        assert_that(*listed != '\0');
+        assert_string_equal(exported, listed);
+    }
+}
+
 #define STRICTLY "-Wall -Wextra -Wpedantic -Werror -Iinclude "
 
 TEST(each_header_compiles_alone_as_c11)
@@ -76,6 +94,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_library_has_a_soname_and_needs_no_lapack),
         cmocka_unit_test(the_library_exports_what_the_headers_declare_and_nothing_else),
+        cmocka_unit_test(the_libraries_export_the_listed_names),
         cmocka_unit_test(each_header_compiles_alone_as_c11),
         cmocka_unit_test(the_headers_include_nothing_of_the_backends),
         cmocka_unit_test(cpp_calls_the_functions_by_their_c_names),
