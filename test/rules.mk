@@ -28,7 +28,7 @@ test-lapack: all ## run LAPACK's own tests through the drop-in, which takes minu
 test-packages: ## build, install and try a clone, a source archive and a Debian package
 	@test/packages
 
-PACKAGES += liblapack-test cmake dpkg-dev git groff-base
+PACKAGES += liblapack-test libblas3 cmake dpkg-dev git groff-base
 $(BUILD)/test/test_lapack: | $(DROP_IN)
 $(BUILD)/test/test_lapack: TEST_LIBS += -lflag_lapack
 
