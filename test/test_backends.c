@@ -100,8 +100,8 @@ TEST(factors_agree)
             const dense A = positive_definite(uplo, 70);
             const dense on_host = factor_on(contexts.host, which, type, uplo, A);
             const dense on_device = factor_on(contexts.gpu, which, type, uplo, A);
-            const double distance = max_norm(sum(on_device, scaled(-1, on_host)));
-            assert_that(distance <= THRESHOLD * epsilon(type) * max_norm(on_host));
+            assert_that(distance(on_device, on_host) <=
+                        THRESHOLD * epsilon(type) * max_norm(on_host));
         }
 }
 
@@ -131,8 +131,8 @@ TEST(lu_factors_and_pivots_agree)
             dense on_host[2], on_device[2];
             lu_on(contexts.host, how, type, A, on_host);
             lu_on(contexts.gpu, how, type, A, on_device);
-            const double distance = max_norm(sum(on_device[0], scaled(-1, on_host[0])));
-            assert_that(distance <= THRESHOLD * epsilon(type) * max_norm(on_host[0]));
+            assert_that(distance(on_device[0], on_host[0]) <=
+                        THRESHOLD * epsilon(type) * max_norm(on_host[0]));
             assert_close("p", FLAG_INT, on_device[1], on_host[1]);
         }
 }

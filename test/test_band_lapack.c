@@ -1,11 +1,11 @@
 /* Bands against the machine's LAPACK: the factors are the same, and pass either way. */
-#include <dlfcn.h>
 #include <math.h>
 
 #include "support/band_factor.h"
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/harness.h"
+#include "support/lapack.h"
 #include "support/operand.h"
 #include "support/scratch.h"
 
@@ -18,22 +18,6 @@ typedef void pbtrf_routine(const char *uplo, const int *n, const int *kd, void *
                            int *info, size_t uplo_length);
 typedef void pbtrs_routine(const char *uplo, const int *n, const int *kd, const int *nrhs, void *ab,
                            const int *ld, void *b, const int *ldb, int *info, size_t uplo_length);
-
-/* The library stays loaded, as its threads may outlive a call. A machine without it skips the test.
- */
-static void *routine(FLAG_Datatype type, const char *stem)
-{
-    static void *library;
-    if (library == NULL)
-        library = dlopen("liblapack.so.3", RTLD_NOW | RTLD_LOCAL);
-    if (library == NULL)
-        skip();
-    const char *name = scratch_text("%c%s_", "sdcz"[type - FLAG_FLOAT], stem);
-    void *address = dlsym(library, name);
-    if (address == NULL)
-        fail_case("LAPACK has no %s", name);
-    return address;
-}
 
 /* A band as LAPACK takes it. `upper` counts the fill too. */
 typedef struct array {
@@ -76,11 +60,11 @@ static array factored_by_lapack(const band_case *c)
     int info = -1;
     if (c->kind == BAND_LU) {
         gbtrf_routine *gbtrf = NULL;
-        *(void **)&gbtrf = routine(c->type, "gbtrf");
+        *(void **)&gbtrf = lapack_routine(c->type, "gbtrf");
         gbtrf(&a.m, &a.n, &a.kl, &a.ku, a.ab, &a.ld, a.ipiv, &info);
     } else {
         pbtrf_routine *pbtrf = NULL;
-        *(void **)&pbtrf = routine(c->type, "pbtrf");
+        *(void **)&pbtrf = lapack_routine(c->type, "pbtrf");
         pbtrf(uplo_letter(c), &a.n, &kd, a.ab, &a.ld, &info, 1);
     }
     assert_int_equal(info, 0);
@@ -96,12 +80,12 @@ static dense solved_by_lapack(const band_case *c, array a, FLAG_Trans trans, den
     int info = -1;
     if (c->kind == BAND_LU) {
         gbtrs_routine *gbtrs = NULL;
-        *(void **)&gbtrs = routine(c->type, "gbtrs");
+        *(void **)&gbtrs = lapack_routine(c->type, "gbtrs");
         const char *letter = trans == FLAG_NO_TRANSPOSE ? "N" : trans == FLAG_TRANSPOSE ? "T" : "C";
         gbtrs(letter, &a.n, &a.kl, &a.ku, &count, a.ab, &a.ld, a.ipiv, b, &a.n, &info, 1);
     } else {
         pbtrs_routine *pbtrs = NULL;
-        *(void **)&pbtrs = routine(c->type, "pbtrs");
+        *(void **)&pbtrs = lapack_routine(c->type, "pbtrs");
         pbtrs(uplo_letter(c), &a.n, &kd, &count, a.ab, &a.ld, b, &a.n, &info, 1);
     }
     assert_int_equal(info, 0);

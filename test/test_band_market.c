@@ -14,16 +14,11 @@
 
 typedef FLAG_Error reader(const char *path, FLAG_Obj *A);
 
-static void free_object(void *object)
-{
-    FLAG_Obj_free(object);
-}
-
 static FLAG_Obj read_by(reader *read, const char *path)
 {
     FLAG_Obj *A = scratch_memory(sizeof *A);
     assert_success(read(path, A));
-    scratch_defer(free_object, A);
+    scratch_own(A);
     return *A;
 }
 

@@ -12,16 +12,6 @@
 
 enum { CASES = 60 };
 
-static FLAG_Dim least(FLAG_Dim a, FLAG_Dim b)
-{
-    return a < b ? a : b;
-}
-
-static void free_object(void *object)
-{
-    FLAG_Obj_free(object);
-}
-
 typedef struct sample {
     FLAG_Datatype type;
     FLAG_Dim m, n, kl, ku;
@@ -120,7 +110,7 @@ TEST(a_copy_of_a_band_is_a_band)
         assert_success(FLAG_Obj_create_conf_to(trans, A, &made[0]));
         assert_success(FLAG_Obj_create_copy_of(trans, A, &made[1]));
         for (int e = 0; e < 2; e++) {
-            scratch_defer(free_object, &made[e]);
+            scratch_own(&made[e]);
             assert_that(FLAG_Obj_is_band(made[e]));
             assert_that(s.m * s.n == 0 ||
                         (FLAG_Obj_lower_width(made[e]) == FLAG_Obj_lower_width(V) &&

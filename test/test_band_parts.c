@@ -120,7 +120,7 @@ TEST(views_and_full_storage_are_solved_and_kept)
                 assert_success(solvers[s](trans, block, B->view, X->view));
                 check_solution(type, op(trans, window(before, CUT, CUT + 2, N, N)), fetch(X),
                                B->value);
-                assert_that(max_norm(sum(band_contents(A), scaled(-1, before))) == 0);
+                assert_that(distance(band_contents(A), before) == 0);
                 scratch_release();
             }
 }

@@ -33,11 +33,6 @@ static dense random_real(FLAG_Dim m, FLAG_Dim n)
     return B;
 }
 
-static double distance(dense X, dense Y)
-{
-    return max_norm(sum(X, scaled(-1, Y)));
-}
-
 static diagonals tridiagonal(FLAG_Dim n, double beside, double middle)
 {
     const diagonals A = filled_band((band_size){n, n, 1, 1}, 0);

@@ -170,8 +170,7 @@ TEST(q_acts_from_either_side)
             assert_success(FLAG_QR(A->view, t->view));
             assert_success(
                 FLAG_QR_apply_Q(right ? FLAG_RIGHT : FLAG_LEFT, trans, A->view, t->view, B->view));
-            const dense Q =
-                op(trans, times_q(fetch(A), fetch(t), with_diagonal(1, filled(m, m, 0))));
+            const dense Q = op(trans, times_q(fetch(A), fetch(t), identity(m, m)));
             const dense expected = right ? product(B->value, Q) : product(Q, B->value);
             assert_columns_close("B", type, op(flip, fetch(B)), op(flip, expected),
                                  op(flip, B->value));

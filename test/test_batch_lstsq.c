@@ -46,7 +46,7 @@ TEST(members_of_full_rank_are_solved_together)
             expect(f.X, filled(n, 2, 0));
             expect(f.residuals, filled(f.residuals->value.m, f.residuals->value.n, 0));
             const dense X = fetch(f.X), norms = fetch(f.residuals);
-            const dense R = sum(f.B->value, scaled(-1, product(f.A->value, X)));
+            const dense R = difference(f.B->value, product(f.A->value, X));
             assert_solutions(X, pseudo_solved(f.A->value, f.B->value), error);
             for (FLAG_Dim j = 0; j < 2; j++)
                 assert_that(cabs(norms.entries[j].value - column_norm(R, j)) <=
@@ -89,7 +89,7 @@ TEST(each_member_gets_its_own_rank_and_status)
                     continue;
                 }
                 assert_solutions(x, expected[k], THRESHOLD * epsilon(type));
-                const double right = column_norm(sum(b, scaled(-1, product(A[k], expected[k]))), 0);
+                const double right = column_norm(difference(b, product(A[k], expected[k])), 0);
                 assert_that(fabs(norm - right) <= THRESHOLD * epsilon(type));
             }
         }

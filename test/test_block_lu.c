@@ -132,7 +132,7 @@ static void check_solves(const model *s, FLAG_Dim n)
         check_solution(type, M, got, A->value);
         double rcond = 0;
         assert_success(FLAG_LU_rcond(trans, F, FLAG_Scalar(one_norm(M)), &rcond));
-        const double gap = one_norm(sum(got, scaled(-1, contents(fresh))));
+        const double gap = one_norm(difference(got, contents(fresh)));
         assert_that(gap * rcond <= THRESHOLD * epsilon(type) * one_norm(got));
     }
 }
@@ -246,7 +246,7 @@ TEST(without_refinement_two_thirds_of_the_digits_stay)
         const FLAG_Obj a = FLAG_Obj_view(s.pool->view, 0, label, 30, 1);
         assert_success((step % 2 ? FLAG_Block_LU_btran : FLAG_Block_LU_ftran)(s.lu, a, s.x));
         const dense x = contents(s.x), M = step % 2 ? op(FLAG_TRANSPOSE, s.B) : s.B;
-        const double residual = one_norm(sum(product(M, x), scaled(-1, pooled(&s, label))));
+        const double residual = one_norm(difference(product(M, x), pooled(&s, label)));
         assert_that(residual <= pow(epsilon(FLAG_DOUBLE), 2.0 / 3) * one_norm(M) * one_norm(x));
         replace(&s, chance_between(0, 29), label);
     }

@@ -47,7 +47,7 @@ static outcome solve(FLAG_Preconditioner how, FLAG_Obj A, dense b, double tolera
 
 static double relative_residual(dense A, dense x, dense b)
 {
-    return frobenius_norm(sum(b, scaled(-1, product(A, x)))) / frobenius_norm(b);
+    return frobenius_norm(difference(b, product(A, x))) / frobenius_norm(b);
 }
 
 /* Solves with the object, which holds the `uplo` half of the whole A, from a random guess. */

@@ -50,7 +50,7 @@ TEST(a_zero_pivot_fails)
 
 static dense identity_with_nan(void)
 {
-    const dense A = with_diagonal(1, filled(300, 300, 0));
+    const dense A = identity(300, 300);
     at(A, 199, 199)->value = NAN;
     return A;
 }
@@ -128,7 +128,7 @@ TEST(huge_and_tiny_matrices_factor)
 {
     FOR_EACH_TYPE (type)
         for (int sign = -1; sign <= 1; sign += 2) {
-            const double scale = ldexp(1, sign * (real_type(type) == FLAG_FLOAT ? 90 : 900));
+            const double scale = ldexp(1, sign * (is_single(type) ? 90 : 900));
             const FLAG_Uplo uplo = any_uplo();
             const operand *A =
                 place(type, ODD_COLUMNS, scaled(scale, positive_definite(uplo, 140)));

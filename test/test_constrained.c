@@ -28,11 +28,6 @@ static dense reals(FLAG_Dim m, FLAG_Dim n)
     return rounded(FLAG_DOUBLE, random_dense(m, n));
 }
 
-static dense minus(dense A, dense B)
-{
-    return sum(A, scaled(-1, B));
-}
-
 static dense row_of(dense A, FLAG_Dim i)
 {
     return window(A, i, 0, 1, A.n);
@@ -66,7 +61,7 @@ static dense check_program(FLAG_Datatype type, program p)
     const double tolerance = THRESHOLD * (double)(p.A.n + 1) * epsilon(type);
     const double size = frobenius_norm(a.x),
                  misfit = frobenius_norm(p.A) * size + frobenius_norm(p.b);
-    const dense misses = minus(product(p.C, a.x), p.d);
+    const dense misses = difference(product(p.C, a.x), p.d);
     double scale = frobenius_norm(p.A) * misfit;
     for (FLAG_Dim i = 0; i < p.C.m; i++) {
         const double complex miss = at(misses, i, 0)->value, l = at(a.multipliers, i, 0)->value;
@@ -77,8 +72,8 @@ static dense check_program(FLAG_Datatype type, program p)
         assert_that(i < p.equalities || creal(l) >= 0);
         scale += cabs(l) * length;
     }
-    const dense gradient = sum(product(op(FLAG_CONJ_TRANSPOSE, p.A), minus(product(p.A, a.x), p.b)),
-                               product(op(FLAG_CONJ_TRANSPOSE, p.C), a.multipliers));
+    const dense gradient = sum(product(adjoint(p.A), difference(product(p.A, a.x), p.b)),
+                               product(adjoint(p.C), a.multipliers));
     if (!(frobenius_norm(gradient) <= tolerance * scale))
         fail_case("the gradient is %g of its terms", frobenius_norm(gradient) / scale);
     return a.x;
@@ -101,19 +96,14 @@ TEST(equalities_hold_in_every_type_and_shape)
         }
 }
 
-static dense identity(FLAG_Dim n)
-{
-    return with_diagonal(1, filled(n, n, 0));
-}
-
 TEST(the_nearest_point_of_a_plane_has_its_multiplier)
 {
-    const program p = {identity(3), MATRIX(3, 1, 1, 2, 3), MATRIX(1, 3, 1, 1, 1), MATRIX(1, 1, 3),
-                       1};
+    const program p = {identity(3, 3), MATRIX(3, 1, 1, 2, 3), MATRIX(1, 3, 1, 1, 1),
+                       MATRIX(1, 1, 3), 1};
     const answer a = solve(FLAG_DOUBLE, p);
     assert_success(a.error);
-    assert_that(max_norm(minus(a.x, MATRIX(3, 1, 0, 1, 2))) < 1e-14);
-    assert_that(max_norm(minus(a.multipliers, MATRIX(1, 1, 1))) < 1e-14);
+    assert_that(distance(a.x, MATRIX(3, 1, 0, 1, 2)) < 1e-14);
+    assert_that(distance(a.multipliers, MATRIX(1, 1, 1)) < 1e-14);
 }
 
 TEST(dependent_equalities_are_solved_or_found_to_contradict)
@@ -193,9 +183,9 @@ TEST(inequalities_that_leave_no_room_differ_from_a_contradiction)
 
 TEST(a_distant_target_costs_the_constraints_no_digits)
 {
-    const program p = {identity(2), MATRIX(2, 1, 1e12, 3e12), MATRIX(2, 2, 1, 1, -1, 2),
+    const program p = {identity(2, 2), MATRIX(2, 1, 1e12, 3e12), MATRIX(2, 2, 1, 1, -1, 2),
                        MATRIX(2, 1, 0.3, 0.3), 0};
-    assert_that(max_norm(minus(check_program(FLAG_DOUBLE, p), MATRIX(2, 1, 0.1, 0.2))) < 1e-15);
+    assert_that(distance(check_program(FLAG_DOUBLE, p), MATRIX(2, 1, 0.1, 0.2)) < 1e-15);
 }
 
 TEST(the_scale_of_the_objective_or_of_an_unknown_does_not_matter)
@@ -206,7 +196,7 @@ TEST(the_scale_of_the_objective_or_of_an_unknown_does_not_matter)
         const double s = pow(1e200, sign);
         const answer a = solve(FLAG_DOUBLE, (program){scaled(s, p.A), scaled(s, p.b), p.C, p.d, 0});
         assert_success(a.error);
-        assert_that(max_norm(minus(a.x, x)) < 1e-12);
+        assert_that(distance(a.x, x) < 1e-12);
     }
     const answer a = solve(FLAG_DOUBLE, (program){MATRIX(2, 2, 1e-20, 0, 0, 1), MATRIX(2, 1, 1, 5),
                                                   MATRIX(1, 2, 0, 1), MATRIX(1, 1, 2), 0});
@@ -222,7 +212,7 @@ static dense check_nonnegative(dense A, dense b)
     double claimed = NAN;
     assert_success(FLAG_NNLS(place(FLAG_DOUBLE, any_layout(), A)->view,
                              place(FLAG_DOUBLE, any_layout(), b)->view, x->view, &claimed));
-    const dense X = fetch(x), r = minus(b, product(A, X)),
+    const dense X = fetch(x), r = difference(b, product(A, X)),
                 slopes = product(op(FLAG_TRANSPOSE, A), r);
     double size = frobenius_norm(b);
     FLAG_Dim positive = 0;
@@ -277,7 +267,7 @@ TEST(a_blurred_signal_is_restored)
         at(A, i, j)->value = exp(-pow((double)(i - j - 10), 2) / 50);
     at(x, 20, 0)->value = at(x, 57, 0)->value = at(x, 80, 0)->value = 1;
     check_nonnegative(A, sum(product(A, x), scaled(1e-3, reals(120, 1))));
-    assert_that(max_norm(minus(check_nonnegative(A, product(A, x)), x)) < 1e-6);
+    assert_that(distance(check_nonnegative(A, product(A, x)), x) < 1e-6);
 }
 
 TEST(columns_enter_and_leave_in_blocks)

@@ -18,11 +18,6 @@ static const FLAG_Dim orders[] = {1, 2, 3, 7, 31, 32, 33, 65};
 
 #define FOR_EACH_ORDER(n) for (const FLAG_Dim *(n) = orders; (n) < orders + COUNT(orders); (n)++)
 
-static dense identity(FLAG_Dim n)
-{
-    return with_diagonal(1, filled(n, n, 0));
-}
-
 /* Overwrites A with its factors, and returns the pivots. */
 static FLAG_Obj factored(FLAG_Obj A)
 {
@@ -35,7 +30,7 @@ static FLAG_Obj factored(FLAG_Obj A)
 static dense inverted(const operand *A, FLAG_Obj p)
 {
     assert_success(FLAG_LU_piv_inverse(A->view, p));
-    const dense X = fetch(A), R = sum(product(X, A->value), scaled(-1, identity(X.n)));
+    const dense X = fetch(A), R = difference(product(X, A->value), identity(X.n, X.n));
     assert_that(one_norm(R) <= THRESHOLD * epsilon(A->type) * one_norm(A->value) * one_norm(X));
     return X;
 }
@@ -120,7 +115,7 @@ TEST(cholesky_estimates_are_near_the_condition_of_the_explicit_inverse)
             FOR_EACH_UPLO (uplo) {
                 describe_case("%s, n = %d, uplo %d", type_name(type), (int)*n, uplo);
                 const dense S = with_a_small_row(hermitian(uplo, positive_definite(uplo, *n)));
-                const dense M = with_a_small_row(op(FLAG_CONJ_TRANSPOSE, S));
+                const dense M = with_a_small_row(adjoint(S));
                 const operand *whole = place(type, ODD_COLUMNS, M);
                 const operand *A = place(type, any_layout(), triangle_only(uplo, M));
                 assert_success(FLAG_Chol(uplo, A->view));
@@ -135,10 +130,11 @@ TEST(cholesky_estimates_are_near_the_condition_of_the_explicit_inverse)
 static void check_triangle(FLAG_Datatype type, FLAG_Dim n, FLAG_Uplo uplo, FLAG_Diag diag)
 {
     describe_case("%s, n = %d, uplo %d, diag %d", type_name(type), (int)n, uplo, diag);
-    dense stored = sum(scaled(1 / sqrt((double)n), random_dense(n, n)), scaled(2 + I, identity(n)));
+    dense stored =
+        sum(scaled(1 / sqrt((double)n), random_dense(n, n)), scaled(2 + I, identity(n, n)));
     stored = diag == FLAG_UNIT_DIAG ? with_diagonal(NAN, stored) : with_a_small_row(stored);
     const operand *A = place(type, any_layout(), triangle_only(uplo, stored));
-    const dense T = triangular(uplo, diag, A->value), X = solved(uplo, T, identity(n));
+    const dense T = triangular(uplo, diag, A->value), X = solved(uplo, T, identity(n, n));
     FOR_EACH_TRANS (trans)
         assert_estimates(type, triangular_rcond(uplo, trans, diag, A->view),
                          rcond_of(op(trans, T), op(trans, X)));
@@ -191,7 +187,7 @@ static void assert_diagonal_has(FLAG_Datatype type, dense D, double rcond)
 
 static double near_the_top(FLAG_Datatype type)
 {
-    return real_type(type) == FLAG_FLOAT ? 1e36 : 1e306;
+    return is_single(type) ? 1e36 : 1e306;
 }
 
 TEST(scaling_changes_no_estimate)
@@ -202,7 +198,7 @@ TEST(scaling_changes_no_estimate)
         for (size_t k = 0; k < COUNT(scales); k++) {
             describe_case("%s, scale %g", type_name(type), scales[k]);
             const double complex factor = scales[k] * (is_complex(type) ? 0.6 + 0.8 * I : -1);
-            assert_diagonal_has(type, scaled(factor, identity(40)), 1);
+            assert_diagonal_has(type, scaled(factor, identity(40, 40)), 1);
             assert_diagonal_has(type, scaled(factor, MATRIX(2, 2, 1, 0, 0, 16)), 1.0 / 16);
         }
     }
@@ -216,13 +212,13 @@ TEST(bad_pivots_and_overflow_give_zero_and_no_error)
         for (size_t k = 0; k < COUNT(pivots); k++)
             assert_diagonal_has(type, MATRIX(3, 3, 1, 0, 0, 0, pivots[k], 0, 0, 0, 1), 0);
         assert_diagonal_has(type, MATRIX(2, 2, huge, 0, 0, 1 / huge), 0);
-        assert_diagonal_has(type, identity(0), 1);
+        assert_diagonal_has(type, identity(0, 0), 1);
 
         const operand *steep = place(type, any_layout(), with_diagonal(1, filled(60, 60, -1e6)));
         assert_that(triangular_rcond(UPPER, PLAIN, FLAG_UNIT_DIAG, steep->view) == 0);
         const operand *holed = place(type, any_layout(), MATRIX(2, 2, 1, 0, NAN, 1));
         assert_that(lu_rcond(PLAIN, holed->view, 1) == 0);
-        assert_that(lu_rcond(PLAIN, place(type, any_layout(), identity(2))->view, NAN) == 0);
+        assert_that(lu_rcond(PLAIN, place(type, any_layout(), identity(2, 2))->view, NAN) == 0);
     }
 }
 
@@ -296,7 +292,7 @@ TEST(an_inverse_of_several_blocks_is_right_in_asynchronous_mode)
 
 TEST(bad_arguments_are_named_and_nothing_is_written)
 {
-    const FLAG_Obj A = place(FLAG_DOUBLE, ODD_ROWS, identity(3))->view, p = factored(A);
+    const FLAG_Obj A = place(FLAG_DOUBLE, ODD_ROWS, identity(3, 3))->view, p = factored(A);
     const FLAG_Obj wide = FLAG_Obj_view(A, 0, 0, 2, 3), short_p = FLAG_Obj_view(p, 0, 0, 2, 1);
     double out = 7;
     assert_error(FLAG_LU_rcond(PLAIN, wide, FLAG_ONE, &out), FLAG_ERROR_SHAPE, "square", "2 x 3");

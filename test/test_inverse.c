@@ -85,7 +85,7 @@ static void check_result(task what, FLAG_Uplo uplo, const operand *A)
         assert_inverses(A->type, hermitian(uplo, A->value), hermitian(uplo, result));
         return;
     }
-    const dense H = op(FLAG_CONJ_TRANSPOSE, T);
+    const dense H = adjoint(T);
     const dense square = uplo == FLAG_LOWER_TRIANGULAR ? product(H, T) : product(T, H);
     assert_close("the product", A->type, result, triangle_only(uplo, square));
 }

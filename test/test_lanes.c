@@ -48,11 +48,6 @@ static void stall(const flag_device *lane, int milliseconds)
 #endif
 }
 
-static double distance(dense A, dense B)
-{
-    return max_norm(sum(A, scaled(-1, B)));
-}
-
 /* ---- Random programs ---- */
 
 static uint64_t longest_fork; /* the most pieces that the bulk lane got between a fork and a join */

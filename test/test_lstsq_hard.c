@@ -14,11 +14,6 @@
 
 #define DEFAULT FLAG_RANK_TOLERANCE
 
-static bool is_single(FLAG_Datatype type)
-{
-    return real_type(type) == FLAG_FLOAT;
-}
-
 static dense diagonal_of_scales(FLAG_Dim n, int most_exponent)
 {
     const dense D = filled(n, n, 0);
@@ -166,8 +161,7 @@ static dense kahan(FLAG_Dim n, double c)
 /* With b = A A^H z, the solution A^H z has no part in any direction that is nearly null. */
 static void check_hidden(FLAG_Datatype type, dense A, FLAG_Dim rank, double condition)
 {
-    const dense x =
-        product(op(FLAG_CONJ_TRANSPOSE, A), place(type, HOST_COLUMNS, random_dense(A.m, 1))->value);
+    const dense x = product(adjoint(A), place(type, HOST_COLUMNS, random_dense(A.m, 1))->value);
     assert_solutions(must_fit(type, A, product(A, x), rank).X->expected, x,
                      THRESHOLD * epsilon(type) * condition);
 }

@@ -63,11 +63,6 @@ TEST(calls_on_pivots_refuse_and_write_nothing)
     check_operands();
 }
 
-static void assert_fails(FLAG_Error returned)
-{
-    assert_that(returned != FLAG_SUCCESS && FLAG_Status_clear() == returned);
-}
-
 TEST(every_method_ends_with_an_error)
 {
     FOR_EACH_STRATEGY (strategy)

@@ -50,11 +50,6 @@ static void by_methods(selection which, hard_case *run)
     }                                                                                              \
     static void name##_by(const lu_method *how, FLAG_Datatype type)
 
-static dense identity(FLAG_Dim m, FLAG_Dim n)
-{
-    return with_diagonal(1, filled(m, n, 0));
-}
-
 static FLAG_Dim pivot_number(factors f, FLAG_Dim k)
 {
     return (FLAG_Dim)creal(at(fetch(f.p), k, 0)->value);
@@ -161,7 +156,7 @@ HARD_CASE(complex_candidates_count_by_the_sum_of_their_parts, PIVOTING)
 /* The reciprocal of the first overflows, and the squares of the others leave the range. */
 HARD_CASE(pivots_at_the_ends_of_the_range, PIVOTING)
 {
-    const bool single = real_type(type) == FLAG_FLOAT;
+    const bool single = is_single(type);
     const double least = single ? FLT_MIN : DBL_MIN;
     const double sizes[] = {least / 1024, least * 1024, 1 / least / 2};
     for (size_t i = 0; i < COUNT(sizes); i++) {

@@ -18,16 +18,11 @@
 #define SYMMETRIC BANNER("coordinate real symmetric")
 #define ARRAY BANNER("array real general")
 
-static void free_object(void *object)
-{
-    FLAG_Obj_free(object);
-}
-
 static FLAG_Obj read_object(const char *path)
 {
     FLAG_Obj *A = scratch_memory(sizeof *A);
     assert_success(FLAG_Obj_read(path, A));
-    scratch_defer(free_object, A);
+    scratch_own(A);
     return *A;
 }
 

@@ -80,11 +80,6 @@ TEST(blocked_variants_with_every_kernel)
     }
 }
 
-static dense adjoint(dense A)
-{
-    return op(FLAG_CONJ_TRANSPOSE, A);
-}
-
 /* LAPACK's LQ is the QR of the conjugate transpose. */
 static void check_lq(FLAG_Datatype type, layout where, FLAG_Dim m, FLAG_Dim n)
 {
@@ -153,7 +148,7 @@ static void assert_unchanged(const operand *A)
 
 static dense whole_q(reflectors h)
 {
-    const dense Q = times_q(h.F, h.t->value, with_diagonal(1, filled(h.F.m, h.F.m, 0)));
+    const dense Q = times_q(h.F, h.t->value, identity(h.F.m, h.F.m));
     return h.by_rows ? adjoint(Q) : Q;
 }
 
@@ -209,7 +204,7 @@ static void form_and_check(FLAG_Datatype type, bool by_rows, FLAG_Dim order, FLA
     FLAG_Error (*const form)(FLAG_Obj, FLAG_Obj, FLAG_Obj) =
         by_rows ? FLAG_LQ_form_Q : FLAG_QR_form_Q;
     const reflectors h = any_reflectors(type, by_rows, order, k);
-    const dense expected = times_q(h.F, h.t->value, with_diagonal(1, filled(order, n, 0)));
+    const dense expected = times_q(h.F, h.t->value, identity(order, n));
     describe_case("%s of order %ld with %ld reflectors, %s, %ld lines", by_rows ? "LQ" : "QR",
                   order, k, type_name(type), n);
 

@@ -106,11 +106,6 @@ TEST(forming_q_refuses_and_writes_nothing)
     check_operands();
 }
 
-static void assert_fails(FLAG_Error returned)
-{
-    assert_that(returned != FLAG_SUCCESS && FLAG_Status_clear() == returned);
-}
-
 TEST(every_method_ends_with_an_error)
 {
     FOR_EACH_STRATEGY (strategy)

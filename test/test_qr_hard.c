@@ -87,13 +87,13 @@ static double scale_number(FLAG_Datatype type, int number)
 {
     static const double scales[][SCALES] = {{1e200, 1e-200, 1e-310, 1e150, 1e-150, 1e153, 1e-159},
                                             {1e30, 1e-30, 1e-41, 1e17, 1e-17, 2e18, 1e-21}};
-    return scales[real_type(type) == FLAG_FLOAT][number];
+    return scales[is_single(type)][number];
 }
 
 /* A subnormal number is as good as its last few bits. */
 static void assert_size(FLAG_Datatype type, double complex pivot, double size)
 {
-    const double last_bit = real_type(type) == FLAG_FLOAT ? 0x1p-149 : 0x1p-1074;
+    const double last_bit = is_single(type) ? 0x1p-149 : 0x1p-1074;
     if (!(fabs(cabs(pivot) - size) <= THRESHOLD * epsilon(type) * size + 2 * last_bit))
         fail_case("the pivot is %.17g, and its size should be %.17g", creal(pivot), size);
 }
@@ -110,7 +110,7 @@ HARD_CASE(columns_at_the_ends_of_the_range)
 /* The first element less the pivot is beyond the range. */
 HARD_CASE(a_column_whose_norm_is_near_overflow)
 {
-    const double s = real_type(type) == FLAG_FLOAT ? 6e37 : 3e307;
+    const double s = is_single(type) ? 6e37 : 3e307;
     const factors f = factored(how, type, pair(3 * s, 4 * s));
     assert_close("A", type, f.F, scaled(1, pair(-5 * s, 0.5)));
     assert_close("t", type, f.t, scaled(1, MATRIX(1, 1, 1.6)));
@@ -122,7 +122,7 @@ HARD_CASE(what_is_left_of_a_later_column_is_at_an_end_of_the_range)
     for (size_t i = 0; i < COUNT(panels); i++)
         for (int number = 0; number < EXTREME_SCALES; number++) {
             const double s = scale_number(type, number);
-            const dense A = with_diagonal(1, filled(panels[i][0], panels[i][1], 0));
+            const dense A = identity(panels[i][0], panels[i][1]);
             const FLAG_Dim j = chance_between(1, A.n - 1);
             assign(window(A, 0, j, j, 1), filled(j, 1, 1));
             at(A, j, j)->value = 3 * s;

@@ -1,9 +1,8 @@
 /* QR and LQ against the machine's LAPACK: the factors are the same, and pass either way. */
-#include <dlfcn.h>
-
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/harness.h"
+#include "support/lapack.h"
 #include "support/qr.h"
 #include "support/scratch.h"
 
@@ -18,22 +17,9 @@ typedef void form_routine(const int *m, const int *n, const int *k, void *a, con
 
 static const int work_size = 1 << 14;
 
-/* The routine for a general or a unitary matrix. The library stays loaded, as its threads may
-   outlive a call. A machine without it skips the test. */
-static void *routine(FLAG_Datatype type, bool is_unitary, const char *suffix)
+static void *routine_for_q(FLAG_Datatype type, const char *suffix)
 {
-    static void *library;
-    if (library == NULL)
-        library = dlopen("liblapack.so.3", RTLD_NOW | RTLD_LOCAL);
-    if (library == NULL)
-        skip();
-    const char *kind = is_complex(type) ? "un" : "or";
-    const char *name =
-        scratch_text("%c%s%s_", "sdcz"[type - FLAG_FLOAT], is_unitary ? kind : "ge", suffix);
-    void *address = dlsym(library, name);
-    if (address == NULL)
-        fail_case("LAPACK has no %s", name);
-    return address;
+    return lapack_routine(type, scratch_text("%s%s", is_complex(type) ? "un" : "or", suffix));
 }
 
 /* A matrix as LAPACK takes it. */
@@ -89,7 +75,7 @@ static void on_every_shape(void (*compare)(factors f))
 static void compare_factors(factors f)
 {
     factor_routine *const call =
-        (factor_routine *)routine(f.type, false, f.by_rows ? "lqf" : "qrf");
+        (factor_routine *)lapack_routine(f.type, f.by_rows ? "gelqf" : "geqrf");
     const array a = packed(f.type, f.A->value), tau = packed(f.type, f.t->value);
     const FLAG_Trans turn = f.by_rows ? FLAG_TRANSPOSE : FLAG_NO_TRANSPOSE;
     int info = -1;
@@ -106,7 +92,7 @@ TEST(the_factors_are_those_of_geqrf_and_gelqf)
 
 static void compare_product(factors f, FLAG_Side side, FLAG_Trans trans)
 {
-    apply_routine *const call = (apply_routine *)routine(f.type, true, f.by_rows ? "mlq" : "mqr");
+    apply_routine *const call = (apply_routine *)routine_for_q(f.type, f.by_rows ? "mlq" : "mqr");
     const array a = packed(f.type, fetch(f.A)), tau = packed(f.type, fetch(f.t));
     const FLAG_Trans turn = side == FLAG_LEFT ? FLAG_NO_TRANSPOSE : FLAG_TRANSPOSE;
     const operand *B =
@@ -140,7 +126,7 @@ TEST(ormqr_and_ormlq_take_our_factors)
 /* Q takes the place of the reflectors, of which some are left out. */
 static void compare_q(factors f)
 {
-    form_routine *const call = (form_routine *)routine(f.type, true, f.by_rows ? "glq" : "gqr");
+    form_routine *const call = (form_routine *)routine_for_q(f.type, f.by_rows ? "glq" : "gqr");
     const FLAG_Dim order = f.t->value.m;
     const FLAG_Dim m = f.by_rows ? order : f.A->value.m, n = f.by_rows ? f.A->value.n : order;
     const array q = packed(f.type, window(fetch(f.A), 0, 0, m, n));

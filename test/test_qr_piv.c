@@ -161,7 +161,7 @@ TEST(norms_that_cancel_are_computed_again)
 TEST(no_square_leaves_the_range)
 {
     FOR_EACH_TYPE (type) {
-        const double far = real_type(type) == FLAG_FLOAT ? 1e25 : 1e200;
+        const double far = is_single(type) ? 1e25 : 1e200;
         assert_int_equal(factor_and_check(type, scaled(far, of_rank(type, 9, 8, 5)), DEFAULT).rank,
                          5);
         assert_int_equal(

@@ -17,13 +17,6 @@ static void check_by_loops(const char *name, FLAG_Datatype type, FLAG_Dim m, FLA
     scratch_release();
 }
 
-static FLAG_Obj random_object(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
-{
-    const FLAG_Obj A = scratch_object(type, m, n);
-    assert_success(FLAG_Random_matrix(A));
-    return A;
-}
-
 /* A copy that is stored by columns or by rows, by chance. */
 static FLAG_Obj any_duplicate(FLAG_Obj A)
 {

@@ -50,7 +50,7 @@ static dense indefinite(FLAG_Dim n)
 /* The largest of any column, by naive loops. */
 static double backward_error(dense A, dense X, dense B)
 {
-    const dense R = sum(B, scaled(-1, product(A, X)));
+    const dense R = difference(B, product(A, X));
     double worst = 0;
     for (FLAG_Dim j = 0; j < B.n; j++) {
         const double size = infinity_norm(A) * max_norm(window(X, 0, j, X.m, 1)) +
@@ -197,7 +197,7 @@ TEST(no_matrix_crosses_the_bus)
 /* Wilkinson's matrix is well conditioned, but the last column of U doubles with each row. */
 static dense with_large_growth(FLAG_Datatype type)
 {
-    const FLAG_Dim n = real_type(type) == FLAG_FLOAT ? 20 : 45;
+    const FLAG_Dim n = is_single(type) ? 20 : 45;
     const dense A = triangular(LOWER, FLAG_UNIT_DIAG, filled(n, n, -1));
     for (FLAG_Dim i = 0; i < n; i++)
         at(A, i, n - 1)->value = 1 + (chance_real() + I * chance_real()) / 4;

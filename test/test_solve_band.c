@@ -218,7 +218,7 @@ static void check_like_dense(const problem *s, FLAG_Method way)
     assert_that(FLAG_Report_method(&s->report) == way);
     assert_that(figure(s, FLAG_FIGURE_RANK) == (double)rank);
     const dense expected = contents(X);
-    assert_that(max_norm(sum(fetch(s->X), scaled(-1, expected))) <=
+    assert_that(distance(fetch(s->X), expected) <=
                 THRESHOLD * epsilon(s->c.type) * max_norm(expected));
 }
 

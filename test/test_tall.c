@@ -60,11 +60,6 @@ static void check_steady(way how, FLAG_Datatype type, layout where, FLAG_Dim m, 
     scratch_release();
 }
 
-static bool is_single(FLAG_Datatype type)
-{
-    return real_type(type) == FLAG_FLOAT;
-}
-
 /* ---- Shapes and views ---- */
 
 TEST(every_shape_gets_the_factors_of_householder_qr)

@@ -23,13 +23,6 @@ static FLAG_Dim rows_for(FLAG_Datatype type)
     return (FLAG_Dim)(bytes / (COLUMNS * type_size(type))) | 1;
 }
 
-static FLAG_Obj random_object(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
-{
-    const FLAG_Obj A = scratch_object(type, m, n);
-    assert_success(FLAG_Random_matrix(A));
-    return A;
-}
-
 static FLAG_Obj times(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
 {
     const FLAG_Dim m = transposes(trans) ? FLAG_Obj_width(A) : FLAG_Obj_length(A);
@@ -78,13 +71,13 @@ static bool solve(const tall_system *s, FLAG_Obj X)
 
 static double poor_condition(FLAG_Datatype type)
 {
-    return real_type(type) == FLAG_FLOAT ? 1e4 : 1e9;
+    return is_single(type) ? 1e4 : 1e9;
 }
 
 TEST(a_consistent_system_loses_no_more_than_its_condition)
 {
     FOR_EACH_TYPE (type) {
-        const double fair = real_type(type) == FLAG_FLOAT ? 10 : 1e6;
+        const double fair = is_single(type) ? 10 : 1e6;
         const double conditions[] = {1, fair, poor_condition(type)};
         for (size_t k = 0; k < COUNT(conditions); k++) {
             const tall_system s = new_system(type, rows_for(type), conditions[k]);

@@ -10,11 +10,6 @@
 
 static const FLAG_Uplo LOWER = FLAG_LOWER_TRIANGULAR, UPPER = FLAG_UPPER_TRIANGULAR;
 
-static dense adjoint(dense A)
-{
-    return op(FLAG_CONJ_TRANSPOSE, A);
-}
-
 static dense outer(dense X)
 {
     return product(X, adjoint(X));
@@ -48,7 +43,7 @@ static dense fresh_factor(FLAG_Datatype type, dense M)
    elements of `size` that it lies between. That is LAPACK's test, at any scale of the rows. */
 static void check_product(FLAG_Datatype type, dense L, dense M, dense size, double steps)
 {
-    const dense E = sum(outer(L), scaled(-1, M));
+    const dense E = difference(outer(L), M);
     const double unit = THRESHOLD * sqrt(steps) * epsilon(type);
     FOR_EACH_ENTRY (i, j, E) {
         const double scale = sqrt(cabs(at(size, i, i)->value)) * sqrt(cabs(at(size, j, j)->value));
@@ -90,11 +85,6 @@ static void check_refusal(FLAG_Datatype type, FLAG_Uplo uplo, dense L, dense X, 
     assert_that(memcmp(before, after, (size_t)count * type_size(type)) == 0);
 }
 
-static dense identity(FLAG_Dim n)
-{
-    return with_diagonal(1, filled(n, n, 0));
-}
-
 static dense random_factor(FLAG_Datatype type, FLAG_Dim n)
 {
     return fresh_factor(type, positive_definite(LOWER, n));
@@ -127,8 +117,8 @@ TEST(both_agree_with_a_fresh_factorization)
             const dense larger = change(type, uplo, L, 1, X);
             const dense fresh = fresh_factor(type, sum(outer(L), outer(X)));
             const double bound = THRESHOLD * epsilon(type) * frobenius_norm(fresh);
-            assert_that(frobenius_norm(sum(larger, scaled(-1, fresh))) <= bound);
-            assert_that(max_norm(sum(change(type, uplo, larger, -1, X), scaled(-1, L))) <= bound);
+            assert_that(frobenius_norm(difference(larger, fresh)) <= bound);
+            assert_that(distance(change(type, uplo, larger, -1, X), L) <= bound);
             scratch_release();
         }
 }
@@ -141,7 +131,7 @@ TEST(every_strategy_and_the_asynchronous_mode_serve)
             assert_success(FLAG_Set_strategy(strategy));
             assert_success(FLAG_Set_async(uplo == UPPER));
             change(FLAG_COMPLEX, uplo, change(FLAG_COMPLEX, uplo, L, 1, X), -1, X);
-            check_refusal(FLAG_COMPLEX, uplo, identity(2), MATRIX(2, 1, 0, 2), 2);
+            check_refusal(FLAG_COMPLEX, uplo, identity(2, 2), MATRIX(2, 1, 0, 2), 2);
             scratch_release();
         }
 }
@@ -181,8 +171,8 @@ TEST(a_factor_may_start_as_zero_or_with_negative_pivots)
 TEST(the_scales_of_the_rows_do_not_matter)
 {
     FOR_EACH_TYPE (type) {
-        const double decades = real_type(type) == FLAG_FLOAT ? 25 : 140;
-        const dense D = identity(40);
+        const double decades = is_single(type) ? 25 : 140;
+        const dense D = identity(40, 40);
         for (FLAG_Dim i = 0; i < D.m; i++)
             at(D, i, i)->value = pow(10, decades * chance_real());
         const dense L = product(D, random_factor(type, 40)), X = product(D, random_dense(40, 2));
@@ -225,9 +215,9 @@ TEST(a_failed_downdate_names_its_column_and_keeps_the_factor)
 {
     FOR_EACH_TYPE (type)
         FOR_EACH_UPLO (uplo) {
-            check_refusal(type, uplo, identity(2), MATRIX(2, 1, 2, 0), 1);
-            check_refusal(type, uplo, identity(2), MATRIX(2, 2, 0, 0, 0.8, 0.8), 2);
-            check_refusal(type, uplo, identity(2), MATRIX(2, 3, 0.1, 0, 0, 0.6, 0.6, 0.6), 2);
+            check_refusal(type, uplo, identity(2, 2), MATRIX(2, 1, 2, 0), 1);
+            check_refusal(type, uplo, identity(2, 2), MATRIX(2, 2, 0, 0, 0.8, 0.8), 2);
+            check_refusal(type, uplo, identity(2, 2), MATRIX(2, 3, 0.1, 0, 0, 0.6, 0.6, 0.6), 2);
             check_refusal(type, uplo, MATRIX(2, 2, 1, 0, 1, 0), MATRIX(2, 1, 0, 0), 2);
 
             const double spoilers[] = {100, NAN, INFINITY};
@@ -249,7 +239,7 @@ TEST(a_failed_downdate_names_its_column_and_keeps_the_factor)
 TEST(a_downdate_onto_the_boundary_fails)
 {
     FOR_EACH_TYPE (type) {
-        check_refusal(type, LOWER, identity(2), MATRIX(2, 1, 1, 0), 1);
+        check_refusal(type, LOWER, identity(2, 2), MATRIX(2, 1, 1, 0), 1);
         check_refusal(type, LOWER, MATRIX(1, 1, 49), MATRIX(1, 1, 49), 1);
         check_refusal(type, UPPER, MATRIX(2, 2, 5, 0, 0, 5), MATRIX(2, 1, 3, 4), 2);
         for (int trial = 0; trial < 50; trial++) {
@@ -265,7 +255,7 @@ TEST(a_downdate_onto_the_boundary_fails)
 
 TEST(a_nan_spreads_in_an_update)
 {
-    const operand *A = place_factor(FLAG_DOUBLE, ODD_COLUMNS, LOWER, identity(3));
+    const operand *A = place_factor(FLAG_DOUBLE, ODD_COLUMNS, LOWER, identity(3, 3));
     assert_success(
         FLAG_Chol_update(LOWER, A->view, place(A->type, ODD_ROWS, MATRIX(3, 1, 1, NAN, 1))->view));
     assert_that(isnan(creal(at(contents(A->view), 2, 2)->value)));
@@ -290,7 +280,7 @@ TEST(errors_grow_slowly_in_a_long_chain)
 
 TEST(bad_arguments_are_refused)
 {
-    const FLAG_Obj A = place(FLAG_DOUBLE, ODD_COLUMNS, identity(3))->view;
+    const FLAG_Obj A = place(FLAG_DOUBLE, ODD_COLUMNS, identity(3, 3))->view;
     const FLAG_Obj X = place(FLAG_DOUBLE, ODD_COLUMNS, filled(3, 2, 0.1))->view;
     const FLAG_Obj F = place(FLAG_FLOAT, ODD_COLUMNS, filled(3, 2, 0.1))->view;
     for (int down = 0; down <= 1; down++) {

@@ -14,11 +14,6 @@ typedef struct factors {
     int updates;
 } factors;
 
-static FLAG_Dim least(FLAG_Dim a, FLAG_Dim b)
-{
-    return a < b ? a : b;
-}
-
 static dense upper(dense R)
 {
     return triangular(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
@@ -73,11 +68,11 @@ static void check(factors f)
 {
     const double bound = THRESHOLD * sqrt((double)(f.A.m + f.updates)) * epsilon(f.type) / 2;
     assert_close("R", f.type, f.R, with_real_diagonal(upper(f.R)));
-    const dense E = sum(product(f.Q, f.R), scaled(-1, f.A));
+    const dense E = difference(product(f.Q, f.R), f.A);
     for (FLAG_Dim j = 0; j < E.n; j++)
         if (!(column_norm(E, j) <= bound * column_norm(f.A, j)))
             fail_case("column %ld is off by %g", j, column_norm(E, j) / column_norm(f.A, j));
-    const dense gram = product(op(FLAG_CONJ_TRANSPOSE, f.Q), f.Q);
+    const dense gram = product(adjoint(f.Q), f.Q);
     const double departure = max_norm(sum(gram, with_diagonal(-1, filled(gram.m, gram.n, 0))));
     if (!(departure <= bound))
         fail_case("Q^H Q is %g from the identity", departure);
@@ -200,8 +195,7 @@ TEST(dependent_columns_leave_q_orthonormal)
 {
     FOR_EACH_TYPE (type)
         for (int kind = 0; kind < 3; kind++) {
-            const dense starts[] = {random_dense(20, 6), with_diagonal(1, filled(20, 6, 0)),
-                                    filled(20, 6, 1)};
+            const dense starts[] = {random_dense(20, 6), identity(20, 6), filled(20, 6, 1)};
             factors f = factored(type, starts[kind], false);
             const dense A = f.A, x = random_dense(20, 1), mixed = product(A, random_dense(6, 3));
             const dense newcomers[] = {
@@ -240,7 +234,7 @@ TEST(the_scales_of_the_columns_do_not_matter)
     FOR_EACH_TYPE (type) {
         const dense A = random_dense(45, 38);
         for (FLAG_Dim j = 0; j < A.n; j++) {
-            const double decades = (real_type(type) == FLAG_FLOAT ? 28 : 280) * chance_real();
+            const double decades = (is_single(type) ? 28 : 280) * chance_real();
             assign(columns(A, j, 1), scaled(pow(10, decades), columns(A, j, 1)));
         }
         const factors f = factored(type, window(A, 0, 3, 42, 35), false);
@@ -303,7 +297,7 @@ TEST(r_alone_takes_columns_in_the_coordinates_of_q)
     FOR_EACH_TYPE (type) {
         const factors f = factored(type, random_dense(90, 34), true);
         const dense X = place(type, HOST_COLUMNS, random_dense(90, 2))->value;
-        const operand *C = place(type, any_layout(), product(op(FLAG_CONJ_TRANSPOSE, f.Q), X));
+        const operand *C = place(type, any_layout(), product(adjoint(f.Q), X));
         const operand *R = place_R(f, 90, 36);
         assert_success(FLAG_QR_insert_columns(NULL, R->view, 0, C->view));
         check_alone(type, window(fetch(R), 0, 0, 36, 36), beside(X, f.A));

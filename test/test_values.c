@@ -20,11 +20,6 @@ static const struct {
     {"FLAG_Max_abs_value", FLAG_Max_abs_value, max_norm},
 };
 
-static bool is_single(FLAG_Datatype type)
-{
-    return real_type(type) == FLAG_FLOAT;
-}
-
 /* Among subnormal numbers, each term may be off by a whole step. */
 static void check_norms(FLAG_Datatype type, dense values)
 {
@@ -163,11 +158,6 @@ static dense next_random(FLAG_Datatype type, layout where, FLAG_Dim m, FLAG_Dim 
     const operand *A = place(type, where, filled(m, n, 7));
     assert_success(FLAG_Random_matrix(A->view));
     return fetch(A);
-}
-
-static double distance(dense A, dense B)
-{
-    return max_norm(sum(A, scaled(-1, B)));
 }
 
 TEST(random_matrices_depend_on_the_seed_and_their_number_alone)

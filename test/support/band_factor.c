@@ -9,11 +9,6 @@
 #include "operand.h"
 #include "scratch.h"
 
-static FLAG_Dim least(FLAG_Dim a, FLAG_Dim b)
-{
-    return a < b ? a : b;
-}
-
 static diagonals half_of(FLAG_Uplo uplo, diagonals A)
 {
     band_size size = A.size;
@@ -194,7 +189,7 @@ static double band_norm(FLAG_Trans trans, diagonals A)
 /* LAPACK's scaling, with the root of the width in place of the order. */
 void check_band_product(FLAG_Datatype type, FLAG_Trans trans, diagonals A, dense X, dense B)
 {
-    const dense R = sum(B, scaled(-1, band_product(trans, A, X)));
+    const dense R = difference(B, band_product(trans, A, X));
     const double unit = epsilon(type) * sqrt((double)A.rows.m) * band_norm(trans, A);
     for (FLAG_Dim k = 0; k < X.n; k++) {
         const double error = max_norm(window(R, 0, k, R.m, 1));
@@ -207,7 +202,7 @@ void check_band_product(FLAG_Datatype type, FLAG_Trans trans, diagonals A, dense
 /* Every column of a small matrix, and otherwise two mixtures. */
 static dense probes(FLAG_Dim n)
 {
-    return n <= 24 ? with_diagonal(1, filled(n, n, 0)) : random_dense(n, 2);
+    return n <= 24 ? identity(n, n) : random_dense(n, 2);
 }
 
 static dense factors_times(const band_case *c, diagonals F, dense X)

@@ -40,13 +40,13 @@ void check_factor(FLAG_Uplo uplo, const operand *A, FLAG_Dim order)
     for (FLAG_Dim i = 0; i < order; i++)
         assert_that(creal(at(F, i, i)->value) > 0 && cimag(at(F, i, i)->value) == 0);
 
-    const dense H = op(FLAG_CONJ_TRANSPOSE, F);
+    const dense H = adjoint(F);
     const dense rebuilt = uplo == FLAG_LOWER_TRIANGULAR ? product(F, H) : product(H, F);
     const dense original = hermitian(uplo, window(A->value, 0, 0, order, order));
 
     /* Element by element, and then LAPACK's test, whose epsilon is the unit roundoff. */
     assert_close("A against the product of its factors", A->type, original, rebuilt);
-    const double residual = one_norm(sum(rebuilt, scaled(-1, original)));
+    const double residual = one_norm(difference(rebuilt, original));
     assert_that(residual <= THRESHOLD * (double)order * one_norm(original) * epsilon(A->type) / 2);
 }
 

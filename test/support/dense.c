@@ -30,6 +30,11 @@ dense filled(FLAG_Dim m, FLAG_Dim n, double complex value)
     return A;
 }
 
+dense identity(FLAG_Dim m, FLAG_Dim n)
+{
+    return with_diagonal(1, filled(m, n, 0));
+}
+
 dense random_dense(FLAG_Dim m, FLAG_Dim n)
 {
     const dense A = zeros(m, n);
@@ -81,6 +86,11 @@ dense op(FLAG_Trans trans, dense A)
         *at(B, i, j) = (entry){conjugate ? conj(a.value) : a.value, a.gauge};
     }
     return B;
+}
+
+dense adjoint(dense A)
+{
+    return op(FLAG_CONJ_TRANSPOSE, A);
 }
 
 dense conjugated(FLAG_Conj conj, dense A)
@@ -166,6 +176,11 @@ static void add_multiple(FLAG_Dim m, const entry *x, entry beta, entry *y)
     }
 }
 
+dense difference(dense A, dense B)
+{
+    return sum(A, scaled(-1, B));
+}
+
 dense product(dense A, dense B)
 {
     assert_that(A.n == B.m);
@@ -229,4 +244,9 @@ double frobenius_norm(dense A)
         squares += re * re + im * im;
     }
     return (double)sqrtl(squares);
+}
+
+double distance(dense A, dense B)
+{
+    return max_norm(difference(A, B));
 }

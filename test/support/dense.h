@@ -31,6 +31,7 @@ static inline entry *at(dense A, FLAG_Dim i, FLAG_Dim j)
 double magnitude(double complex value);
 
 dense filled(FLAG_Dim m, FLAG_Dim n, double complex value);
+dense identity(FLAG_Dim m, FLAG_Dim n);
 dense random_dense(FLAG_Dim m, FLAG_Dim n);
 dense from_rows(FLAG_Dim m, FLAG_Dim n, const double *values);
 #define MATRIX(m, n, ...) from_rows(m, n, (const double[(m) * (n)]){__VA_ARGS__})
@@ -41,6 +42,7 @@ void assign(dense to, dense from);
 
 dense copy_of(dense A);
 dense op(FLAG_Trans trans, dense A);
+dense adjoint(dense A);
 dense conjugated(FLAG_Conj conj, dense A);
 bool transposes(FLAG_Trans trans);
 
@@ -61,6 +63,7 @@ dense hermitian(FLAG_Uplo uplo, dense A);
 /* As in the BLAS, a zero alpha gives zeros whatever A holds. */
 dense scaled(double complex alpha, dense A);
 dense sum(dense A, dense B);
+dense difference(dense A, dense B);
 dense product(dense A, dense B);
 
 /* inv(T) B by substitution, for a T with zeros outside its `uplo` triangle. */
@@ -71,5 +74,8 @@ double one_norm(dense A);
 double infinity_norm(dense A);
 double frobenius_norm(dense A);
 double max_norm(dense A);
+
+/* The largest magnitude in A - B. */
+double distance(dense A, dense B);
 
 #endif

@@ -45,6 +45,11 @@ size_t type_size(FLAG_Datatype type)
     return traits_of(type)->size;
 }
 
+bool is_single(FLAG_Datatype type)
+{
+    return real_type(type) == FLAG_FLOAT;
+}
+
 FLAG_Datatype real_type(FLAG_Datatype type)
 {
     return traits_of(type)->real;

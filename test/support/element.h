@@ -14,6 +14,7 @@ FLAG_Datatype any_type(void);
 const char *type_name(FLAG_Datatype type);
 size_t type_size(FLAG_Datatype type);
 bool is_complex(FLAG_Datatype type);
+bool is_single(FLAG_Datatype type);
 FLAG_Datatype real_type(FLAG_Datatype type);
 
 /* The gap between 1 and the next number. */

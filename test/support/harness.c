@@ -105,6 +105,11 @@ void assert_success_at(const char *file, int line, FLAG_Error returned)
         fail_case_at(file, line, "%s: %s", FLAG_Error_string(returned), FLAG_Status_message());
 }
 
+bool is_kept_error(FLAG_Error returned)
+{
+    return returned != FLAG_SUCCESS && FLAG_Status_clear() == returned;
+}
+
 void assert_error_at(const char *file, int line, FLAG_Error returned, FLAG_Error code,
                      const char *const *words)
 {

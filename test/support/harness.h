@@ -13,6 +13,11 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+static inline FLAG_Dim least(FLAG_Dim a, FLAG_Dim b)
+{
+    return a < b ? a : b;
+}
+
 #define FOR_EACH_UPLO(uplo)                                                                        \
     for (FLAG_Uplo uplo = FLAG_LOWER_TRIANGULAR; (uplo) <= FLAG_UPPER_TRIANGULAR; (uplo)++)
 #define FOR_EACH_TRANS(trans)                                                                      \
@@ -67,6 +72,10 @@ _Noreturn void fail_case_at(const char *file, int line, const char *format, ...)
 
 #define assert_success(call) assert_success_at(__FILE__, __LINE__, call)
 void assert_success_at(const char *file, int line, FLAG_Error returned);
+
+/* The call returned some error, which is also kept. Clears the status. */
+#define assert_fails(call) assert_that(is_kept_error(call))
+bool is_kept_error(FLAG_Error returned);
 
 /* The call returned `code`, which is also kept, with a message that holds each of the strings that
    follow (one at least). Clears the status. */

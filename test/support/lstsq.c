@@ -26,7 +26,7 @@ FLAG_Error call_lstsq(fit *s, double tolerance)
 
 static void check_residuals(const fit *s)
 {
-    const dense R = sum(s->B->value, scaled(-1, product(s->A->value, s->X->expected)));
+    const dense R = difference(s->B->value, product(s->A->value, s->X->expected));
     const dense expected = copy_of(s->residuals->value);
     for (FLAG_Dim j = 0; j < R.n; j++) {
         entry *norm = expected.n == 1 ? at(expected, j, 0) : at(expected, 0, j);
@@ -90,15 +90,15 @@ dense pseudo_solved(dense A, dense B)
 {
     if (A.m >= A.n)
         return normal_solved(A, B, true);
-    const dense AH = op(FLAG_CONJ_TRANSPOSE, A);
+    const dense AH = adjoint(A);
     return product(AH, normal_solved(AH, B, false));
 }
 
 void assert_solutions(dense X, dense expected, double error)
 {
-    const dense difference = sum(X, scaled(-1, expected));
+    const dense errors = difference(X, expected);
     for (FLAG_Dim j = 0; j < X.n; j++)
-        if (!(column_norm(difference, j) <= error * column_norm(expected, j)))
+        if (!(column_norm(errors, j) <= error * column_norm(expected, j)))
             fail_case("solution %d has a relative error of %.2g, above %.2g", (int)j,
-                      column_norm(difference, j) / column_norm(expected, j), error);
+                      column_norm(errors, j) / column_norm(expected, j), error);
 }

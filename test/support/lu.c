@@ -154,7 +154,7 @@ void check_lu(const lu_method *how, const operand *A, const operand *p)
     const dense U = triangular(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, window(F, 0, 0, k, F.n));
     const dense PA = permuted(FLAG_NO_TRANSPOSE, fetch(p), A->value), LU = product(L, U);
     assert_close("P A against L U", A->type, PA, LU);
-    check_lapack_residual(A->type, one_norm(sum(LU, scaled(-1, PA))), F.n, one_norm(PA));
+    check_lapack_residual(A->type, one_norm(difference(LU, PA)), F.n, one_norm(PA));
     if (is_pivoting(how))
         check_multipliers(A->type, L, U);
 }

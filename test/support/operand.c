@@ -231,7 +231,7 @@ void check_operands(void)
 
 void check_solution(FLAG_Datatype type, dense A, dense X, dense B)
 {
-    const dense R = sum(product(A, X), scaled(-1, B));
+    const dense R = difference(product(A, X), B);
     const double unit = THRESHOLD * one_norm(A) * epsilon(type) / 2;
     for (FLAG_Dim j = 0; j < X.n; j++)
         assert_that(one_norm(window(R, 0, j, R.m, 1)) <= unit * one_norm(window(X, 0, j, X.m, 1)));

@@ -126,8 +126,8 @@ void assert_columns_close(const char *what, FLAG_Datatype type, dense actual, de
 {
     assert_that(actual.m == expected.m && actual.n == expected.n);
     /* Among subnormal numbers, each reflector adds an error of a fixed size. */
-    const double least = (real_type(type) == FLAG_FLOAT ? FLT_MIN : DBL_MIN) * sqrt((double)size.n);
-    const dense error = sum(actual, scaled(-1, expected));
+    const double least = (is_single(type) ? FLT_MIN : DBL_MIN) * sqrt((double)size.n);
+    const dense error = difference(actual, expected);
     for (FLAG_Dim j = 0; j < error.n; j++) {
         const double ratio = column_norm(error, j) / fmax(column_norm(size, j), least);
         if (!(ratio <= tolerance(type, error.m)))
@@ -139,7 +139,7 @@ void assert_same_factors(FLAG_Datatype type, dense F, dense t, dense expected_F,
 {
     assert_columns_close("A", type, F, expected_F, expected_F);
     assert_that(t.m == expected_t.m);
-    assert_that(max_norm(sum(t, scaled(-1, expected_t))) <= tolerance(type, F.m));
+    assert_that(distance(t, expected_t) <= tolerance(type, F.m));
 }
 
 /* LAPACK's pivot has the sign that avoids cancellation, and this is what follows. */

@@ -58,12 +58,24 @@ static void free_object(void *object)
     FLAG_Obj_free(object);
 }
 
+void scratch_own(FLAG_Obj *A)
+{
+    scratch_defer(free_object, A);
+}
+
 FLAG_Obj scratch_object(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
     FLAG_Obj *A = scratch_memory(sizeof *A);
     assert_success(FLAG_Obj_create(type, m, n, A));
-    scratch_defer(free_object, A);
+    scratch_own(A);
     return *A;
+}
+
+FLAG_Obj random_object(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    const FLAG_Obj A = scratch_object(type, m, n);
+    assert_success(FLAG_Random_matrix(A));
+    return A;
 }
 
 FLAG_Obj scratch_attached(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, void *buffer, FLAG_Dim rs,
@@ -71,7 +83,7 @@ FLAG_Obj scratch_attached(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, void *buff
 {
     FLAG_Obj *A = scratch_memory(sizeof *A);
     assert_success(FLAG_Obj_create_without_buffer(type, m, n, A));
-    scratch_defer(free_object, A);
+    scratch_own(A);
     assert_success(FLAG_Obj_attach_buffer(buffer, rs, cs, A));
     return *A;
 }
@@ -80,7 +92,7 @@ FLAG_Obj scratch_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim coun
 {
     FLAG_Obj *A = scratch_memory(sizeof *A);
     assert_success(FLAG_Obj_create_batch(type, m, n, count, A));
-    scratch_defer(free_object, A);
+    scratch_own(A);
     return *A;
 }
 
@@ -89,7 +101,7 @@ FLAG_Obj scratch_attached_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG
 {
     FLAG_Obj *A = scratch_memory(sizeof *A);
     assert_success(FLAG_Obj_attach_batch(type, m, n, count, buffer, rs, cs, ms, A));
-    scratch_defer(free_object, A);
+    scratch_own(A);
     return *A;
 }
 

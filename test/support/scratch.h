@@ -19,6 +19,12 @@ FLAG_Obj scratch_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim coun
 FLAG_Obj scratch_attached_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count,
                                 void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_Dim ms);
 
+/* An object that FLAG_Random_matrix has filled. */
+FLAG_Obj random_object(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
+
+/* Frees an object at the end of the case. Its handle must last as long. */
+void scratch_own(FLAG_Obj *A);
+
 /* A further context, which is not made current. */
 FLAG_Context *scratch_context(FLAG_Backend backend);
 

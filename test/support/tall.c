@@ -23,7 +23,7 @@ dense with_condition(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, double conditio
     const dense values = filled(n, n, 0);
     for (FLAG_Dim j = 0; j < n; j++)
         at(values, j, j)->value = pow(condition, -(double)j / (double)(n - 1));
-    return turned(type, m, op(FLAG_CONJ_TRANSPOSE, turned(type, n, values)));
+    return turned(type, m, adjoint(turned(type, n, values)));
 }
 
 dense like_kahan(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)

@@ -17,7 +17,7 @@ static FLAG_Error set(trial *t)
 static FLAG_Error set_to_identity(trial *t)
 {
     operand *A = matrix(t, filled(t->m, t->n, NAN));
-    expect(A, with_diagonal(1, filled(t->m, t->n, 0)));
+    expect(A, identity(t->m, t->n));
     return FLAG_Set_to_identity(A->view);
 }
 
