@@ -10,6 +10,7 @@
 #include "contender.h"
 #include "figure.h"
 #include "list.h"
+#include "order.h"
 #include "residual.h"
 #include "sqp_race.h"
 

@@ -279,18 +279,3 @@ Contender contender_of_raw_calls(const Operation *operation, const Problem *prob
     contender.variant = variant;
     return contender;
 }
-
-static int compare(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-double median(double *values, int count)
-{
-    for (int k = 0; k < count; k++)
-        if (isnan(values[k]))
-            return NAN;
-    qsort(values, (size_t)count, sizeof *values, compare);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}

@@ -45,7 +45,4 @@ double contender_steps(const Contender *contender);
 /* The scaled residual of the last run, or NaN if it failed. */
 double contender_residual(const Contender *contender);
 
-/* Sorts the values. NaN if any of them is. */
-double median(double *values, int count);
-
 #endif

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "order.h"
 #include "program.h"
 
 /* Sizes in pixels. The plotting area has margins for the title, the axes and the legend. */
@@ -58,12 +59,6 @@ static void set_words(Text *script, const char *setting, const char *words)
     text_print(script, "\n");
 }
 
-static int compare(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* The tics stand at the measured sizes, as many of them as have room. */
 static void set_x_axis(Text *script, const Chart *chart)
 {
@@ -72,7 +67,7 @@ static void set_x_axis(Text *script, const Chart *chart)
     for (int s = 0; s < chart->series_count; s++)
         for (int k = 0; k < chart->series[s].count; k++)
             x[count++] = chart->series[s].point[k].x;
-    qsort(x, count, sizeof *x, compare);
+    sort_ascending(x, count);
 
     const double least = x[0], most = x[count - 1];
     const bool logarithmic = least > 0 && most >= wide_span * least;

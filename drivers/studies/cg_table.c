@@ -4,6 +4,7 @@
 
 #include "contender.h"
 #include "matrix.h"
+#include "order.h"
 #include "residual.h"
 
 const Choice cg_variants[] = {{"default", FLAG_GEMV_FUSED},    {"cublas", FLAG_GEMV_BLAS},

@@ -13,6 +13,7 @@
 
 #include "contender.h"
 #include "nlopt_calls.h"
+#include "order.h"
 #include "residual.h"
 
 const Choice sqp_variants[] = {{"default", SQP_DEFAULT}, {"streams", SQP_STREAMS}, {0}};

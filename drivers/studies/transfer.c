@@ -5,6 +5,7 @@
 
 #include "breakdown.h"
 #include "matrix.h"
+#include "order.h"
 #include "timing.h"
 
 /* A sample is the median of up to MAX_RUNS runs, which stop once they have taken this long. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "order.h"
 #include "residual.h"
 #include "timing.h"
 

@@ -8,6 +8,7 @@
 #include "contender.h"
 #include "journal.h"
 #include "methods.h"
+#include "order.h"
 #include "parameter.h"
 #include "score.h"
 #include "tune.h"
