@@ -6,6 +6,7 @@
 #include "support/band.h"
 #include "support/chance.h"
 #include "support/files.h"
+#include "support/growth.h"
 #include "support/harness.h"
 #include "support/operand.h"
 #include "support/scratch.h"
@@ -165,6 +166,23 @@ TEST(a_band_is_written_as_coordinates)
     assert_string_equal(file_text(path), GENERAL "0 2 0\n");
 }
 
+/* The first column comes down an entry at a time, so the band grows with each. */
+static void write_widening(int n)
+{
+    must_run("{ printf '%%s' '%s%d %d %d\n'; seq -f '%%.0f 1 1' %d; } >'%s'", GENERAL, n, 8, n, n,
+             scratch_path("large.mtx"));
+}
+
+static void read_widening(int n)
+{
+    assert_that(has_widths(read_by(FLAG_Obj_read_band, scratch_path("large.mtx")), n - 1, 0));
+}
+
+TEST(time_is_linear_in_entries_that_widen_the_band)
+{
+    assert_linear_time(write_widening, read_widening, 10000);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +193,7 @@ int main(int argc, char **argv)
         library_test(what_cannot_fit_is_refused_as_soon_as_that_is_known),
         library_test(a_bad_file_leaves_no_band),
         library_test(a_band_is_written_as_coordinates),
+        library_test(time_is_linear_in_entries_that_widen_the_band),
     };
     return RUN_TESTS(tests, argc, argv);
 }

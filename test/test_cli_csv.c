@@ -1,9 +1,9 @@
 /* The CSV reader, through flag fit on the host backend. */
 #include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "support/cli.h"
+#include "support/growth.h"
 
 #define FIT "flag fit --backend host --json --response y "
 
@@ -220,29 +220,34 @@ static void write_table(const char *name, int rows, int columns)
     assert_that(fclose(file) == 0);
 }
 
-static double seconds_of_children(void)
+/* Each has a bad last row, so that nothing is fitted. */
+static void write_long_table(int rows)
 {
-    struct rusage usage;
-    assert_that(getrusage(RUSAGE_CHILDREN, &usage) == 0);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+    write_table("large.csv", rows, 5);
+    cli(0, "echo 1 >>large.csv");
 }
 
-/* The processor's time to read a table and refuse a bad last row. */
-static double seconds_to_load(int rows, int columns)
+static void write_wide_table(int columns)
 {
-    write_table("large.csv", rows, columns);
-    const double before = seconds_of_children();
-    assert_refused("echo 1 >>large.csv; " FIT "large.csv", scratch_text("large.csv:%d:", rows + 2));
-    return seconds_of_children() - before;
+    write_table("large.csv", 4, columns);
+    cli(0, "echo 1 >>large.csv");
 }
 
-/* Quadratic work would take 256 times as long. */
+static void read_long_table(int rows)
+{
+    assert_refused(FIT "large.csv", scratch_text("large.csv:%d:", rows + 2));
+}
+
+static void read_wide_table(int columns)
+{
+    (void)columns;
+    assert_refused(FIT "large.csv", "large.csv:6:");
+}
+
 TEST(time_is_linear_in_rows_and_in_columns)
 {
-    const double tick = 0.01;
-    assert_that(seconds_to_load(800000, 5) < 2 * 16 * (seconds_to_load(50000, 5) + tick));
-    assert_that(seconds_to_load(4, 160000) < 2 * 16 * (seconds_to_load(4, 10000) + tick));
+    assert_linear_time(write_long_table, read_long_table, 50000);
+    assert_linear_time(write_wide_table, read_wide_table, 10000);
 }
 
 /* The program reads the same rows twice from a pipe, and is measured after each time. */

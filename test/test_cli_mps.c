@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "support/cli.h"
+#include "support/growth.h"
 
 #define LP "flag lp --backend host "
 
@@ -242,6 +243,25 @@ TEST(too_many_rows_are_refused_before_the_columns)
                 strstr(result.messages, "bytes are free"));
 }
 
+/* The bounds look each column up by its name. Without ENDATA nothing is solved. */
+static void write_columns(int count)
+{
+    cli(0,
+        "{ printf '" ROWS "COLUMNS\n'; seq -f ' x%%.0f cost -1 cap 1' %d;"
+        " echo BOUNDS; seq -f ' UP set x%%.0f 3' %d -1 1; } >large.mps",
+        count, count);
+}
+
+static void read_columns(int count)
+{
+    assert_refused(LP "large.mps", scratch_text(":%d: the file ends without", 2 * count + 5));
+}
+
+TEST(time_is_linear_in_the_columns)
+{
+    assert_linear_time(write_columns, read_columns, 8000);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +273,7 @@ int main(int argc, char **argv)
         library_test(a_choice_among_readings_gets_a_warning),
         library_test(a_fault_is_named_with_its_line),
         library_test(too_many_rows_are_refused_before_the_columns),
+        library_test(time_is_linear_in_the_columns),
     };
     return RUN_TESTS(tests, argc, argv);
 }

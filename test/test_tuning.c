@@ -9,6 +9,7 @@
 
 #include "support/cholesky.h"
 #include "support/cli.h"
+#include "support/growth.h"
 #include "support/lu.h"
 #include "support/qr.h"
 
@@ -338,6 +339,8 @@ TEST(a_damaged_table_gives_a_warning_and_the_defaults_and_is_kept)
         {"flag-tuning 1\n" ENTRY, ":2: the table is cut off"},
         {"flag-tuning 1\nchol d 100 100 blk_var2 2", ":2: an entry has 8 words, not 6"},
         {"flag-tuning 1\n" ENTRY ENTRY "end\n", ":3: an earlier entry"},
+        {"flag-tuning 1\n" ENTRY "lu d 1 1 blk_var3 1 imp1 on\n\n" ENTRY ENTRY "end\n",
+         ":5: an earlier entry"},
         {"flag-tuning 1\nend\n" ENTRY, ":3: there is text after"},
         {"flag-tuning 1\n" ENTRY "fft d 1 1 blk_var1 1 imp1 on\nend\n", ":3: 'fft' is no value"},
         {"flag-tuning 1\n" ENTRY "lu d 1 1 blk_var1 1 imp1 on\nend\n", ":3: the operation has no"},
@@ -425,6 +428,26 @@ TEST(the_benchmark_reads_no_table)
     assert_null(strstr(cli(2, "FLAG_TUNING=. flag bench --only none").messages, "warning"));
 }
 
+static void write_backwards(int count)
+{
+    cli(0,
+        "{ echo flag-tuning 1; seq %d -1 1 | sed 's/.*/chol d & & blk_var1 & imp1 on/'; echo end; }"
+        " >large.txt",
+        count);
+}
+
+static void load_backwards(int count)
+{
+    assert_success(FLAG_Tuning_load(scratch_path("large.txt")));
+    assert_string_equal(chol_choice(count / 2), scratch_text("blk_var1 %d imp1 on", count / 2));
+}
+
+TEST(time_is_linear_in_entries_of_any_order)
+{
+    start_afresh("off");
+    assert_linear_time(write_backwards, load_backwards, 5000);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -442,6 +465,7 @@ int main(int argc, char **argv)
         library_test(a_table_that_an_editor_saved_opens),
         library_test(the_users_table_has_its_place),
         library_test(the_benchmark_reads_no_table),
+        library_test(time_is_linear_in_entries_of_any_order),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -88,7 +88,8 @@ static void read_entry(reader *in, flag_table *table)
             flag_lines_fail(&in->lines, "an entry has %d words, not %d", COLUMNS, in->lines.count);
         return;
     }
-    flag_tuned entry = {.choice.variant = flag_variant_named(in->lines.word[VARIANT])};
+    flag_tuned entry = {.choice.variant = flag_variant_named(in->lines.word[VARIANT]),
+                        .line = in->lines.number};
     entry.problem.method = (FLAG_Method)read_word(in, OP, &methods);
     entry.problem.type = (FLAG_Datatype)read_word(in, TYPE, &types);
     entry.problem.m = read_number(in, M);
@@ -100,15 +101,12 @@ static void read_entry(reader *in, flag_table *table)
     if (in->error != FLAG_SUCCESS)
         return;
 
-    const size_t before = table->count;
     const char *fault = flag_tuned_fault(&entry);
     if (fault != NULL)
         in->error = flag_lines_fail(&in->lines, "%s", fault);
-    else if (!flag_table_put(table, entry))
+    else if (!flag_table_append(table, entry))
         in->error = flag_fail(FLAG_ERROR_MEMORY, in->lines.call, "%s: no memory to read it",
                               in->lines.name);
-    else if (table->count == before)
-        in->error = flag_lines_fail(&in->lines, "an earlier entry has this op, type and shape");
 }
 
 static void read_lines(reader *in, flag_table *table)
@@ -123,6 +121,12 @@ static void read_lines(reader *in, flag_table *table)
     }
     if (advance(in) && in->lines.count > 0)
         in->error = flag_lines_fail(&in->lines, "there is text after the line 'end'");
+
+    const FLAG_Dim repeat = in->error == FLAG_SUCCESS ? flag_table_sort(table) : 0;
+    if (repeat > 0) {
+        in->lines.number = repeat;
+        in->error = flag_lines_fail(&in->lines, "an earlier entry has this op, type and shape");
+    }
 }
 
 FLAG_Error flag_table_read(const char *call, const char *path, flag_table *table)

@@ -1,6 +1,7 @@
 #include "table.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "heap.h"
@@ -78,7 +79,6 @@ static bool grow(flag_table *table)
     return true;
 }
 
-/* Looks from the end, where each entry of a file belongs. */
 bool flag_table_put(flag_table *table, flag_tuned entry)
 {
     size_t at = table->count;
@@ -91,6 +91,33 @@ bool flag_table_put(flag_table *table, flag_tuned entry)
     }
     table->entries[at] = entry;
     return true;
+}
+
+bool flag_table_append(flag_table *table, flag_tuned entry)
+{
+    if (table->count == table->room && !grow(table))
+        return false;
+    table->entries[table->count++] = entry;
+    return true;
+}
+
+static int by_problem_and_line(const void *left, const void *right)
+{
+    const flag_tuned *a = left, *b = right;
+    const int order = precedes(b->problem, a->problem) - precedes(a->problem, b->problem);
+    return order != 0 ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+FLAG_Dim flag_table_sort(flag_table *table)
+{
+    flag_tuned *const entries = table->entries;
+    if (table->count > 0)
+        qsort(entries, table->count, sizeof *entries, by_problem_and_line);
+    FLAG_Dim repeat = 0;
+    for (size_t k = 1; k < table->count; k++)
+        if (!precedes(entries[k - 1].problem, entries[k].problem))
+            repeat = repeat == 0 ? entries[k].line : flag_min(repeat, entries[k].line);
+    return repeat;
 }
 
 static double ratio(FLAG_Dim a, FLAG_Dim b)

@@ -36,6 +36,7 @@ typedef struct flag_tuned {
     flag_problem problem;
     flag_choice choice;
     bool unsaved;
+    FLAG_Dim line; /* of the file that it was read from */
 } flag_tuned;
 
 /* Starts as {0}. The entries are in order of their problems, which differ. */
@@ -56,6 +57,12 @@ const char *flag_tuned_fault(const flag_tuned *entry);
 
 /* Adds an entry, or replaces the one for its problem. Returns whether there was memory for it. */
 bool flag_table_put(flag_table *table, flag_tuned entry);
+
+/* For filling a table at once: adds an entry at the end, out of order, if there is memory. */
+bool flag_table_append(flag_table *table, flag_tuned entry);
+
+/* Then restores the order. Returns the first line that repeats a problem, or 0 if none does. */
+FLAG_Dim flag_table_sort(flag_table *table);
 
 /* The nearest entry that is near enough, or NULL. */
 const flag_tuned *flag_table_find(const flag_table *table, flag_problem problem);
