@@ -157,6 +157,20 @@ TEST(bars_breakdowns_and_benchmarks_are_drawn)
     assert_contains(words_of("b.svg"), "|chol-d, peer|");
 }
 
+/* The label is turned, so its letters lie to the left of its anchor. */
+TEST(long_numbers_leave_room_for_the_label_of_their_axis)
+{
+    static const char *const speeds[] = {"49000", "1600000", "0.00016"};
+    require_program("gnuplot");
+    for (size_t k = 0; k < COUNT(speeds); k++) {
+        const cli_result anchor = cli(0,
+                                      "printf 'n,gflops\\n1,%s\\n2,%s\\n' | flag plot - -o - |"
+                                      " sed -n 's/.*translate(\\(.*\\)) rotate.*/\\1/p'",
+                                      speeds[k], speeds[k]);
+        assert_that(strtod(anchor.output, NULL) >= 14);
+    }
+}
+
 TEST(names_stay_text)
 {
     require_program("gnuplot");
@@ -204,6 +218,7 @@ int main(int argc, char **argv)
         library_test(results_outlive_a_missing_or_failing_gnuplot),
         library_test(a_run_has_axes_and_a_legend_and_its_saved_rows_draw_the_same),
         library_test(bars_breakdowns_and_benchmarks_are_drawn),
+        library_test(long_numbers_leave_room_for_the_label_of_their_axis),
         library_test(names_stay_text),
         library_test(the_papers_experiments_run_without_a_gpu),
     };

@@ -13,8 +13,9 @@
 #include "order.h"
 #include "program.h"
 
-/* Sizes in pixels. The plotting area has margins for the title, the axes and the legend. */
-enum { AREA_WIDTH = 560, AREA_HEIGHT = 300, TOP = 44, BOTTOM = 80, LEFT = 88, LEGEND_SAMPLE = 88 };
+/* Sizes in pixels. The plotting area has margins for the title, the axes and the legend. The
+   left one holds tics as long as 1.25e+06. */
+enum { AREA_WIDTH = 560, AREA_HEIGHT = 300, TOP = 44, BOTTOM = 80, LEFT = 128, LEGEND_SAMPLE = 88 };
 enum { LETTER_WIDTH = 8, LEGEND_ROW = 21, BAR_ROW = 26, MAX_TICS = 10 };
 
 /* An x axis that spans this factor is logarithmic. */
