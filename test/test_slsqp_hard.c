@@ -56,6 +56,32 @@ TEST(a_line_of_any_slope_ends_on_its_bound)
     }
 }
 
+FORMULA(line_to_a_wall)
+{
+    c[0] = x[1] - scale;
+    return -x[1];
+}
+
+/* Along a line B shrinks, so the Lagrangian's gradient is small some way before the wall. */
+TEST(a_multiplier_does_not_excuse_a_slack)
+{
+    const double tolerance = 0.05;
+    for (int wall = 2; wall < 48; wall++) {
+        scale = wall;
+        for (unsigned is_row = 0; is_row <= 1; is_row++) {
+            const double *upper = is_row ? NULL : BOUNDS(scale);
+            FLAG_NLP *problem =
+                nlp_of(&(nonlinear){"a wall", line_to_a_wall, 1, 0, is_row, 0, {0}, NULL, upper});
+            double x = 0, mu = 0, nu = 0;
+            assert_success(FLAG_NLP_set_tolerance(problem, tolerance));
+            assert_success(FLAG_SLSQP(problem, &x, NULL));
+            assert_success(FLAG_NLP_get_multipliers(problem, NULL, &mu, &nu));
+            assert_that(mu + nu >= 1 - tolerance);
+            assert_that((mu + nu) * (scale - x) <= tolerance * fmax(1, x));
+        }
+    }
+}
+
 FORMULA(valley)
 {
     c[0] = (x[1] * x[1] + x[2] * x[2] - 4) / scale;
@@ -385,6 +411,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(a_line_of_any_slope_ends_on_its_bound),
+        library_test(a_multiplier_does_not_excuse_a_slack),
         library_test(the_scales_of_the_functions_do_not_matter),
         library_test(a_steep_cost_on_one_unknown_does_not_hide_the_others),
         library_test(terms_of_the_objective_may_cancel),
