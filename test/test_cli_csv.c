@@ -276,6 +276,27 @@ TEST(a_file_too_large_for_memory_is_refused_at_once)
     assert_contains(refused.messages, "bytes are free");
 }
 
+static cli_result fit_named_rows(const char *rows)
+{
+    scratch_file("a.csv", scratch_text("id,x,y,note\n%s", rows));
+    return cli(0, FIT "a.csv --ignore id,note");
+}
+
+TEST(a_row_with_a_hash_is_neither_dropped_nor_taken_in_silence)
+{
+    const cli_result named = fit_named_rows("#1,1,2,ok\n#2,2,5,\n# a note,,,\n#3,3,5,\n");
+    assert_that(number_of(named.json, "rows") == 3);
+    assert_that(fabs(number_of(json_object_get(named.json, "coefficients"), "x") - 1.5) < 1e-14);
+    assert_string_equal(named.messages, "");
+
+    const cli_result mixed = fit_named_rows("a,1,2,\n# b,2,5,\n# c,2,5\nd,3,5,\n");
+    assert_that(number_of(mixed.json, "rows") == 3);
+    assert_contains(mixed.messages, "a.csv:3: the row starts with # but has every field");
+
+    scratch_file("a.csv", "x,y\n1,2\n#N/A,\n2,5\n3,5\n");
+    assert_that(number_of(cli(0, FIT "a.csv").json, "rows_left_out") == 1);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +312,7 @@ int main(int argc, char **argv)
         library_test(time_is_linear_in_rows_and_in_columns),
         library_test(memory_is_that_of_the_numbers),
         library_test(a_file_too_large_for_memory_is_refused_at_once),
+        library_test(a_row_with_a_hash_is_neither_dropped_nor_taken_in_silence),
     };
     return RUN_TESTS(tests, argc, argv);
 }

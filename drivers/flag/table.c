@@ -20,10 +20,18 @@ static const char comma_hint[] = "; a comma within a field needs quotes";
 /* ---- Records ---- */
 
 /* A table that was copied from Markdown ends with its fence. */
+static bool looks_like_comment(const Record *row)
+{
+    const char *first = row->cell[0];
+    return (*first == '#' && !is_among(first, missing_words)) || strcmp(first, "```") == 0;
+}
+
+/* With all its fields a row may be data with a name like #2, unless a spreadsheet has padded it. */
 static bool is_comment(const Table *table)
 {
-    const char *first = table->row.cell[0];
-    return table->row.extent < table->named && (*first == '#' || strcmp(first, "```") == 0);
+    const Record *row = &table->row;
+    return looks_like_comment(row) &&
+           (row->count < table->named || (row->extent == 1 && table->named > 1));
 }
 
 /* Files that were joined repeat their header. */
@@ -190,6 +198,20 @@ static void check_padding(Table *table)
     table->fields = fields;
 }
 
+/* If all rows start with #, none has been commented out. */
+static void tell_of_hashes(Table *table)
+{
+    const bool told = table->hashed_line > 0 && table->has_unhashed;
+    if (!looks_like_comment(&table->row) || table->row.first_quoted)
+        table->has_unhashed = true;
+    else if (table->hashed_line == 0)
+        table->hashed_line = table->row.line;
+    if (!told && table->hashed_line > 0 && table->has_unhashed)
+        say("warning: %s:%lld: the row starts with # but has every field, so it is taken as data, "
+            "as are any more such",
+            table->path, table->hashed_line);
+}
+
 bool table_next(Table *table)
 {
     if (!read_data_row(table))
@@ -202,6 +224,7 @@ bool table_next(Table *table)
                is_long ? table->columns - table->short_header : table->named, row->count,
                is_long && table->separator == ',' ? comma_hint : "");
     check_padding(table);
+    tell_of_hashes(table);
     return true;
 }
 

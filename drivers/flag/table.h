@@ -21,9 +21,11 @@ typedef struct Table {
     Text name_bytes;
     double last_count; /* under a short header, the last row's number if the rows are counted */
     Text doubt;        /* the message for the first number like 1,024, should the marks disagree */
-    Mark assumed, shown; /* the decimal mark for such numbers, and all that numbers showed */
-    int fields;          /* of the rows so far */
+    Mark assumed, shown;   /* the decimal mark for such numbers, and all that numbers showed */
+    int fields;            /* of the rows so far */
+    long long hashed_line; /* the first row of data that starts with #, or 0 */
     char separator;
+    bool has_unhashed;  /* some row of data does not */
     bool short_header;  /* the file has no cell in its header for the first column */
     bool keeps_totals;  /* data was seen to follow one */
     bool told_of_guess; /* that a comma marks thousands, although no number showed it */
