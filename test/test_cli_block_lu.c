@@ -22,7 +22,7 @@ TEST(it_is_listed_and_takes_its_own_options_alone)
     assert_refused("flag run block-lu --updates 0", "--updates");
     assert_refused("flag run block-lu --updates 4,8", "one number");
     assert_refused("flag run lu --updates 4", "is for block-lu");
-    assert_refused("flag new block-lu mine", "has no variants");
+    assert_refused("flag new block-lu mine", "takes no variant of yours");
 }
 
 int main(int argc, char **argv)

@@ -59,7 +59,7 @@ TEST(bad_names_and_options_are_refused)
     assert_refused("flag new chol FLAG_Chol", "belong to the library");
     assert_refused("flag new chol", "usage: flag new OP NAME");
     assert_refused("flag new fft v", "unknown operation 'fft'");
-    assert_refused("flag new spdinv v", "has no variants");
+    assert_refused("flag new spdinv v", "takes no variant of yours");
     assert_refused("flag new chol v --direction up", "not one of forward, backward");
     assert_refused("flag new chol absent/v", "cannot write absent/v.c");
     assert_string_equal(cli(0, "ls").output, "");

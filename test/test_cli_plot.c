@@ -208,6 +208,19 @@ TEST(the_papers_experiments_run_without_a_gpu)
     assert_contains(words_of("out/transfer.svg"), "|imp2, model|");
 }
 
+TEST(files_with_the_same_settings_stay_apart)
+{
+    echo_the_script();
+    scratch_file("old.csv", "n,gflops,case\n8,1,x-8\n16,2,x-16\n");
+    scratch_file("new.csv", "n,gflops,case\n8,30,x-8\n16,40,x-16\n");
+    const char *plot = "PATH=$PWD:$PATH flag plot old.csv new.csv -o -";
+    assert_contains(cli(0, "%s", plot).output, "\n8 1\n16 2\ne\n8 30\n16 40\ne\n");
+    assert_contains(script_of("cat old.csv new.csv").messages, "of which the fastest is drawn");
+
+    cli(0, "sed -i '1s/$/,ratio/; 2,$s/$/,2/' old.csv new.csv");
+    assert_contains(cli(0, "%s", plot).output, "\n8 1\n16 2\ne\n8 0.5\n16 1\ne\n8 30\n16 40\ne\n");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +234,7 @@ int main(int argc, char **argv)
         library_test(long_numbers_leave_room_for_the_label_of_their_axis),
         library_test(names_stay_text),
         library_test(the_papers_experiments_run_without_a_gpu),
+        library_test(files_with_the_same_settings_stay_apart),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -149,7 +149,7 @@ TEST(bad_usage_is_refused)
 {
     write_variant("chol", CHOL_UPDATES);
     assert_refused("flag try v.c", "--op chol");
-    assert_refused("flag try v.c --op spdinv", "has no variants");
+    assert_refused("flag try v.c --op spdinv", "takes no variant of yours");
     assert_refused("flag try absent.c --op chol", "cannot read absent.c");
     assert_refused("mkdir folder.c; flag try folder.c --op chol", "not a plain file");
     assert_refused("flag try v.cpp --op chol", "must end in .c");

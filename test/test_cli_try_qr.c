@@ -101,7 +101,7 @@ TEST(a_column_of_zeros_is_no_failure)
 TEST(what_does_not_apply_is_refused)
 {
     assert_refused("flag new qr v --direction backward", "run forward");
-    assert_refused("flag new lstsq v", "has no variants");
+    assert_refused("flag new lstsq v", "takes no variant of yours");
     write_variant("chol", CHOL_UPDATES);
     assert_refused("flag try v.c --op qr", "FLAG_Obj A, FLAG_Obj t");
 }

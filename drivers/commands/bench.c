@@ -270,7 +270,7 @@ const Command bench_command = {
                 "  flag bench --only chol-d-1024,upper --json",
     .options =
         {
-            [ONLY] = {"only", 0, "PATTERN", "names, parts of names or wildcards, with commas"},
+            [ONLY] = {"only", 0, "LIST", "names, parts of names or wildcards, with commas"},
             [QUICK] = {"quick", 0, NULL, "take three runs, and leave out the largest cases"},
             [PLOT] = {"plot", 0, "F.svg", "draw the results with gnuplot"},
         },

@@ -142,7 +142,8 @@ static ExitCode fit(const Arguments *arguments)
         sample_read(arguments->operand[0], arguments->option[RESPONSE], arguments->option[IGNORE]),
         !arguments->option[NO_INTERCEPT]);
     /* clang-format off */
-    json_t *record = json_pack("{ss sI sI}",
+    json_t *record = json_pack("{ss ss sI sI}",
+        "status",        "ok",
         "response",      model.sample.names[model.sample.columns - 1],
         "rows",          (json_int_t)model.sample.rows,
         "rows_left_out", (json_int_t)model.sample.left_out);
@@ -150,7 +151,9 @@ static ExitCode fit(const Arguments *arguments)
     const bool fitted = quantile.tau > 0 ? fit_quantile(&model, quantile, record)
                                          : fit_least_squares(&model, selection, record);
     progress_clear();
-    if (fitted && arguments->format == FORMAT_JSON)
+    if (!fitted)
+        json_object_set_new(record, "status", json_string("failed"));
+    if (arguments->format == FORMAT_JSON)
         report_record(FORMAT_JSON, json_incref(record));
     else if (fitted)
         fit_print(record);

@@ -16,16 +16,19 @@ static const Column columns[] = {
 static void add_row(Report *report, const Operation *operation, const Variant *variant)
 {
     static const char *const kinds[] = {
-        [VARIANT_blk] = "blocked", [VARIANT_unb] = "unblocked", [VARIANT_default] = "tuned"};
+        [VARIANT_blk] = "blocked", [VARIANT_unb] = "unblocked", [VARIANT_default] = "default"};
     report_add(report, json_pack("{ss ss ss ss}", "op", operation->name, "variant", variant->name,
                                  "kind", kinds[variant->kind], "summary", operation->summary));
 }
 
 static void add_study(Report *report, const Study *study)
 {
-    for (const Choice *variant = study->variants; variant && variant->name; variant++)
-        report_add(report, json_pack("{ss ss ss ss}", "op", study->name, "variant", variant->name,
-                                     "kind", "tuned", "summary", study->summary));
+    const Choice *variant = study->variants;
+    do
+        report_add(report, json_pack("{ss ss? ss ss}", "op", study->name, "variant",
+                                     variant ? variant->name : NULL, "kind", "study", "summary",
+                                     study->summary));
+    while (variant && (++variant)->name);
 }
 
 static ExitCode list(const Arguments *arguments)

@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "figure.h"
+#include "output.h"
 #include "table.h"
 
 enum { OUTPUT };
@@ -107,12 +108,43 @@ static bool is_json(Lines *lines)
     return !*wanted;
 }
 
+/* What a row has measured, without the results. Returns a text for free(). */
+static char *settings_of(const json_t *row)
+{
+    static const char *const sizes[] = {"m", "n", "nb", "kl", "ku", "batch", "block_threads", NULL};
+    static const char *const switches[] = {"lookahead", "transfers", NULL};
+    Text text = {0};
+    for (const char *const *key = sizes; *key; key++)
+        text_print(&text, "%.17g,", json_number_value(json_object_get(row, *key)));
+    for (const char *const *key = switches; *key; key++)
+        text_print(&text, "%d,", json_is_true(json_object_get(row, *key)));
+    for (const char *const *key = figure_words; *key; key++) {
+        const char *word = json_string_value(json_object_get(row, *key));
+        text_print(&text, "%s,", word ? word : "");
+    }
+    return text.bytes;
+}
+
+/* A chart keeps the fastest of such rows, which would hide a change between two files. */
+static bool has_repeats(const json_t *rows)
+{
+    json_t *seen = json_object();
+    for (size_t k = 0; k < json_array_size(rows); k++) {
+        char *settings = settings_of(json_array_get(rows, k));
+        json_object_set_new_nocheck(seen, settings, json_null());
+        free(settings);
+    }
+    const bool repeats = json_object_size(seen) < json_array_size(rows);
+    json_decref(seen);
+    return repeats;
+}
+
 static ExitCode plot(const Arguments *arguments)
 {
     const char *output = arguments->option[OUTPUT];
     if (!output)
         refuse("name the picture with -o F.svg; see 'flag plot --help'");
-    const bool to_file = strcmp(output, "-") != 0;
+    const bool to_file = !output_is_piped(output, arguments->format);
     if (to_file)
         figure_check("-o", output);
 
@@ -123,14 +155,21 @@ static ExitCode plot(const Arguments *arguments)
         json_t *more = is_json(lines) ? rows_of_json(lines) : rows_of_csv(lines);
         if (json_array_size(more) == 0)
             refuse("%s has no rows", path);
+        for (size_t place = 0; place < json_array_size(more); place++)
+            json_object_set_new(json_array_get(more, place), "file", json_string_nocheck(path));
+        if (has_repeats(more))
+            say("warning: %s has rows with the same settings, of which the fastest is drawn", path);
         if (json_array_extend(rows, more) != 0)
             refuse("no memory for the rows of %s", path);
         json_decref(more);
         lines_close(lines);
     }
 
+    if (arguments->operands == 1 || !has_repeats(rows))
+        for (size_t place = 0; place < json_array_size(rows); place++)
+            json_object_del(json_array_get(rows, place), "file");
     figure_save(rows, output);
-    if (to_file && arguments->format == FORMAT_JSON)
+    if (arguments->format == FORMAT_JSON)
         report_record(FORMAT_JSON, json_pack("{sI}", "rows", (json_int_t)json_array_size(rows)));
     json_decref(rows);
     return EXIT_DONE;

@@ -88,6 +88,14 @@ static void parse_variants(Sweep *sweep, const char *const *option)
         list_append(&sweep->variants, "--variant", DEFAULT_VARIANT);
 }
 
+static void warn_if_unused(const Sweep *sweep, const char *option, VariantKind kind)
+{
+    for (int k = 0; k < sweep->variants.count; k++)
+        if (sweep_variant(sweep, k)->kind == kind)
+            return;
+    say("warning: %s has no effect on these variants", option);
+}
+
 /* Appends x and y. */
 static void parse_thread_block(List *list, const char *option, const char *item,
                                const void *context)
@@ -182,6 +190,10 @@ static void parse_options(Sweep *sweep, const char *const *option)
     parse_sizes(sweep, option);
     if (option[THREADS])
         parse_threads(sweep, option[THREADS]);
+    if (option[NB])
+        warn_if_unused(sweep, "--nb", VARIANT_blk);
+    if (option[UNBLOCKED])
+        warn_if_unused(sweep, "--unblocked", VARIANT_unb);
     parse_lookahead(sweep, option);
     require(FLAG_Set_kernels((FLAG_Kernels)choice_value("--kernels", kernels, kernel_names)));
 }
@@ -207,6 +219,8 @@ static ExitCode run(const Arguments *arguments)
         figure_check("--plot", plot);
     if (trace)
         output_check("--trace", trace);
+    if (trace && arguments->option[INPUT])
+        output_spare("--trace", trace, arguments->option[INPUT]);
     if (plot && trace && strcmp(plot, trace) == 0)
         refuse("--plot and --trace need a file each");
 
@@ -270,7 +284,7 @@ const Command run_command = {
             [KL] = {"kl", 0, "SIZES", "a band's lower widths (256 on a GPU, 64 on the host)"},
             [KU] = {"ku", 0, "SIZES", "its upper widths (the same as the lower)"},
             [STORAGE] = {"storage", 0, "LIST", "where it is factored: band, full (band)"},
-            [BATCH] = {"batch", 0, "COUNT", "so many matrices at once (then -n 32, --nb 8)"},
+            [BATCH] = {"batch", 0, "SIZES", "so many matrices at once (then -n 32, --nb 8)"},
             [NB] = {"nb", 0, "SIZES", "block sizes (256 on a GPU, 128 on the host)"},
             [THREADS] = {"threads", 0, "LIST",
                          "thread blocks: as 128x8 for qr's streams, or 128 for cg"},

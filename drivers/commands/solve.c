@@ -4,6 +4,7 @@
 
 #include "command.h"
 #include "matrix.h"
+#include "output.h"
 #include "residual.h"
 #include "solve_cg.h"
 
@@ -221,7 +222,7 @@ static ExitCode solve(const Arguments *arguments)
     const char *a_path = arguments->operand[0];
     const char *b_path = arguments->operands > 1 ? arguments->operand[1] : NULL;
     const char *output = arguments->option[OUTPUT], *asked = arguments->option[METHOD];
-    const bool piped = output && strcmp(output, "-") == 0;
+    const bool piped = output_is_piped(output, arguments->format);
     const int method = choice_value("--method", asked ? asked : "auto", method_names);
     const char *const *option = arguments->option;
     if (method != METHOD_CG && (option[TOLERANCE] || option[ITERATIONS] || option[PRECONDITIONER]))
@@ -232,8 +233,10 @@ static ExitCode solve(const Arguments *arguments)
         cg_parse(option[TOLERANCE], option[ITERATIONS], option[PRECONDITIONER]);
     if (b_path && strcmp(a_path, "-") == 0 && strcmp(b_path, "-") == 0)
         refuse("only one of A and B can come from standard input");
-    if (piped && arguments->format == FORMAT_JSON)
-        refuse("-o - and --json both ask for standard output");
+    if (output && !piped) {
+        output_check("-o", output);
+        output_spare("-o", output, a_path);
+    }
     command_start(arguments, true);
 
     System system = read_system(method, a_path, b_path);

@@ -95,6 +95,25 @@ static int option_number(const Command *command, int found, char *const *argv)
            given, command->name);
 }
 
+/* getopt_long takes any start of a name, whose meaning a new option would change. */
+static void require_whole_name(const Command *command, const Option *option, char *const *argv)
+{
+    const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+    const size_t length = strcspn(word, "=");
+    if (length != strlen("--") + strlen(option->name))
+        refuse("unknown option %.*s; see 'flag %s --help'", (int)length, word, command->name);
+}
+
+/* Of other options the last counts, but a second list would seem to add to the first. */
+static void refuse_second_list(const Option *option)
+{
+    const char *value = option->argument ? option->argument : "";
+    const char letter[] = {option->letter, '\0'};
+    if (strchr(value, ',') || strcmp(value, "LIST") == 0 || strcmp(value, "SIZES") == 0)
+        refuse("give %s%s once, with commas between its items", option->name ? "--" : "-",
+               option->name ? option->name : letter);
+}
+
 static void add_repeated(Arguments *arguments, const Option *option, const char *value)
 {
     if (arguments->repeats == MAX_REPEATED)
@@ -118,8 +137,10 @@ Arguments command_parse(const Command *command, int argc, char **argv)
     for (int found; (found = getopt_long(argc, argv, syntax.letters, syntax.names, NULL)) != -1;) {
         const int k = option_number(command, found, argv);
         const Option *option = option_at(command, k);
-        if (given[k] && option->argument && strchr(option->argument, ','))
-            refuse("give --%s once, with commas between its items", option->name);
+        if (found >= LONG_FORM)
+            require_whole_name(command, option, argv);
+        if (given[k])
+            refuse_second_list(option);
         if (option->argument && strstr(option->argument, "..."))
             add_repeated(&arguments, option, optarg);
         given[k] = optarg ? optarg : "";
@@ -161,10 +182,15 @@ double seconds_parse(const char *option, const char *text)
     return seconds;
 }
 
-void command_start(const Arguments *arguments, bool announce)
+void command_pass_backend(const Arguments *arguments)
 {
     if (arguments->backend && setenv("FLAG_BACKEND", arguments->backend, true) != 0)
         refuse("cannot choose the backend: %s", strerror(errno));
+}
+
+void command_start(const Arguments *arguments, bool announce)
+{
+    command_pass_backend(arguments);
     require(FLAG_Init());
 
     const char *asked = getenv("FLAG_BACKEND"), *taken = FLAG_Get_info(FLAG_INFO_BACKEND);

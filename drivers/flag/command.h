@@ -46,6 +46,9 @@ extern const Command info_command, list_command, run_command, solve_command, ben
 /* Reads argv[1] onwards. Exits after --help, --version or a mistake. */
 Arguments command_parse(const Command *command, int argc, char **argv);
 
+/* Puts --backend in the environment, for the library and for programs that this one runs. */
+void command_pass_backend(const Arguments *arguments);
+
 /* Starts the library on the backend that was asked for. With `announce`, says what auto took. */
 void command_start(const Arguments *arguments, bool announce);
 

@@ -22,11 +22,11 @@ static const Peer *const *load_cuda_peers(const char *table)
     return peers;
 }
 
-static const Peer *const *backend_peers(const Problem *problem)
+static const Peer *const *backend_peers(bool batched)
 {
     if (FLAG_Get_backend() != FLAG_BACKEND_CUDA)
         return lapack_peers;
-    return load_cuda_peers(FLAG_Obj_is_batch(problem->A) ? "cuda_batch_peers" : "cuda_peers");
+    return load_cuda_peers(batched ? "cuda_batch_peers" : "cuda_peers");
 }
 
 static const Peer *find_peer(const Peer *const *peers, const Operation *operation,
@@ -266,16 +266,27 @@ Contender contender_of_lapack(const Operation *operation, const Problem *problem
     return open_best(lapack_peers, operation, problem);
 }
 
+static const Peer *const *peers_of(const Operation *operation, bool batched)
+{
+    return operation->banded ? lapack_peers : backend_peers(batched);
+}
+
+void contender_require_peer(const Operation *operation, bool batched)
+{
+    find_peer(peers_of(operation, batched), operation, NULL);
+}
+
 Contender contender_of_peer(const Operation *operation, const Problem *problem)
 {
-    return open_best(operation->banded ? lapack_peers : backend_peers(problem), operation, problem);
+    return open_best(peers_of(operation, FLAG_Obj_is_batch(problem->A)), operation, problem);
 }
 
 Contender contender_of_raw_calls(const Operation *operation, const Problem *problem,
                                  const Variant *variant)
 {
     Contender contender =
-        open_peer(find_peer(backend_peers(problem), operation, variant), operation, problem);
+        open_peer(find_peer(backend_peers(FLAG_Obj_is_batch(problem->A)), operation, variant),
+                  operation, problem);
     contender.variant = variant;
     return contender;
 }

@@ -30,6 +30,9 @@ Contender contender_of_lapack(const Operation *operation, const Problem *problem
    is none. */
 Contender contender_of_raw_calls(const Operation *operation, const Problem *problem,
                                  const Variant *variant);
+/* Refuses an operation that has no peer. */
+void contender_require_peer(const Operation *operation, bool batched);
+
 void contender_close(Contender *contender);
 
 /* Runs once on a copy of the input, and returns the seconds from an idle device to the finished

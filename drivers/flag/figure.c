@@ -338,8 +338,10 @@ static void draw_bench(Figure *figure)
         const json_t *row = json_array_get(figure->rows, place);
         const char *words = json_string_value(json_object_get(row, "case"));
         const double ratio = number(row, "ratio"), gflops = number(row, "gflops");
+        const char *file = json_string_value(json_object_get(row, "file"));
         Label name = "";
-        label_append(name, "", words ? words : "");
+        label_append(name, "", file ? file : "");
+        label_append(name, ": ", words ? words : "");
         chart_add_bar(ratios, ratio >= 1 ? "FLAG is faster" : "the peer is faster", ratio < 1, name,
                       ratio);
 

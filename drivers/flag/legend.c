@@ -18,6 +18,7 @@ typedef enum Trait {
     OTHER_WIDTH,
     TRANSFERS,
     DEVICE,
+    SOURCE,
     TRAITS
 } Trait;
 
@@ -66,9 +67,9 @@ static bool is_variant(const json_t *row)
 /* Empty if the trait does not apply to the row. */
 static void describe(const json_t *row, Trait trait, Label words)
 {
-    static const char *const keys[TRAITS] = {[CODE] = "code", [OTHER_WIDTH] = "other_width",
-                                             [OP] = "op",     [DIAG] = "diag",
-                                             [UPLO] = "uplo", [DEVICE] = "device"};
+    static const char *const keys[TRAITS] = {
+        [CODE] = "code", [OTHER_WIDTH] = "other_width", [OP] = "op",      [DIAG] = "diag",
+        [UPLO] = "uplo", [DEVICE] = "device",           [SOURCE] = "file"};
     const json_t *m = json_object_get(row, "m");
     words[0] = '\0';
     if (keys[trait])

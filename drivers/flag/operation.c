@@ -44,7 +44,7 @@ const Operation *operation_find_for_variant(const char *name)
 {
     const Operation *operation = study_find(name) ? NULL : operation_find(name);
     if (!operation || !operation->goal)
-        refuse("%s is composed of other operations and has no variants; see 'flag list'", name);
+        refuse("%s is composed of other operations, and takes no variant of yours", name);
     return operation;
 }
 

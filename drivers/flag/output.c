@@ -1,12 +1,14 @@
 #include "output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "program.h"
 
@@ -17,10 +19,47 @@ static void resolve(const char *path, char target[static PATH_MAX])
         refuse("cannot write %s: %s", path, strerror(ENAMETOOLONG));
 }
 
+static bool are_one_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* A name such as /dev/stdout may lead to a file that the shell opened to append to. */
+static FILE *standard_stream(const char *path)
+{
+    struct stat named, standard;
+    if (strcmp(path, "-") == 0)
+        return stdout;
+    for (int k = STDOUT_FILENO; k <= STDERR_FILENO; k++)
+        if (stat(path, &named) == 0 && fstat(k, &standard) == 0 && are_one_file(&named, &standard))
+            return k == STDOUT_FILENO ? stdout : stderr;
+    return NULL;
+}
+
+void output_spare(const char *option, const char *path, const char *input)
+{
+    struct stat written, source;
+    const bool found =
+        strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &source) == 0 : stat(input, &source) == 0;
+    if (found && S_ISREG(source.st_mode) && stat(path, &written) == 0 &&
+        are_one_file(&written, &source))
+        refuse("%s: %s is the input, which would be lost", option, path);
+}
+
+bool output_is_piped(const char *path, Format format)
+{
+    const bool piped = path && strcmp(path, "-") == 0;
+    if (piped && format == FORMAT_JSON)
+        refuse("-o - and --json both ask for standard output");
+    return piped;
+}
+
 void output_check(const char *option, const char *path)
 {
     if (!*path || strcmp(path, "-") == 0)
         refuse("%s needs the name of a file", option);
+    if (standard_stream(path))
+        return;
     struct stat file;
     const bool exists = stat(path, &file) == 0;
     if (exists ? S_ISDIR(file.st_mode) : path[strlen(path) - 1] == '/')
@@ -33,12 +72,14 @@ void output_check(const char *option, const char *path)
         refuse("%s: cannot write %s: %s", option, path, strerror(errno));
 }
 
-static bool write_and_close(FILE *file, const char *bytes, size_t count)
+static bool write_and_close(int descriptor, const char *path, const char *bytes, size_t count)
 {
+    const char *suffix = strrchr(path, '.');
+    gzFile file = gzdopen(descriptor, suffix && strcmp(suffix, ".gz") == 0 ? "w" : "wT");
     if (!file)
         return false;
-    const bool written = fwrite(bytes, 1, count, file) == count;
-    return fclose(file) == 0 && written;
+    const bool written = gzfwrite(bytes, 1, count, file) == count;
+    return gzclose(file) == Z_OK && written;
 }
 
 static mode_t mode_of_new_files(void)
@@ -57,7 +98,7 @@ static void replace(const char *path, mode_t mode, const char *bytes, size_t cou
     if (descriptor < 0)
         refuse("cannot write %s: %s", path, strerror(errno));
 
-    if (!write_and_close(fdopen(descriptor, "w"), bytes, count) || chmod(draft, mode) != 0 ||
+    if (!write_and_close(descriptor, path, bytes, count) || chmod(draft, mode) != 0 ||
         rename(draft, target) != 0) {
         const int cause = errno;
         unlink(draft);
@@ -68,12 +109,13 @@ static void replace(const char *path, mode_t mode, const char *bytes, size_t cou
 void output_write(const char *path, const char *bytes, size_t count)
 {
     struct stat file;
-    if (strcmp(path, "-") == 0)
-        fwrite(bytes, 1, count, stdout);
+    FILE *const standard = standard_stream(path);
+    if (standard)
+        fwrite(bytes, 1, count, standard);
     else if (stat(path, &file) != 0)
         replace(path, mode_of_new_files(), bytes, count);
     else if (S_ISREG(file.st_mode))
         replace(path, file.st_mode & ACCESSPERMS, bytes, count);
-    else if (!write_and_close(fopen(path, "w"), bytes, count))
+    else if (!write_and_close(open(path, O_WRONLY | O_CLOEXEC), path, bytes, count))
         refuse("cannot write %s: %s", path, strerror(errno));
 }

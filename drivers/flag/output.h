@@ -2,12 +2,20 @@
 #ifndef DRIVERS_OUTPUT_H
 #define DRIVERS_OUTPUT_H
 
-#include <stddef.h>
+#include "report.h"
 
 /* Refuses a path that cannot be written, before time is spent on what it is to hold. */
 void output_check(const char *option, const char *path);
 
-/* Replaces the file. A pipe or a device is written in place, and "-" is standard output. */
+/* Refuses a path that leads to the file `input`, for which "-" is standard input. */
+void output_spare(const char *option, const char *path, const char *input);
+
+/* Whether the value of -o, which may be NULL, asks for standard output. Refuses that beside JSON.
+ */
+bool output_is_piped(const char *path, Format format);
+
+/* Replaces the file, and gzips it if its name ends in .gz. A pipe, a device or a standard stream is
+   written in place, and "-" is standard output. */
 void output_write(const char *path, const char *bytes, size_t count);
 
 #endif

@@ -223,8 +223,20 @@ static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS
     *columns = (Column){0};
 }
 
+/* A refusal on the way would lose the rows before it. */
+static void check_in_advance(const Sweep *sweep)
+{
+    if (sweep->peer)
+        contender_require_peer(sweep->operation, sweep->batched);
+    for (int t = 0; t < sweep->types.count && !sweep->input; t++)
+        for (FLAG_Dim k = 0; k < shapes_count(&sweep->shapes); k++)
+            problem_require_room(sweep->operation, (FLAG_Datatype)sweep->types.value[t],
+                                 shapes_at(&sweep->shapes, k));
+}
+
 json_t *sweep_run(Sweep *sweep, Format format)
 {
+    check_in_advance(sweep);
     Column columns[MAX_COLUMNS];
     choose_columns(sweep, columns);
     sweep->report = report_open(format, columns);

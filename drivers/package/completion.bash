@@ -31,11 +31,10 @@ _flag_choices() {
         *' --kernels') echo auto cublas own portable ;;
         *' --variant') _flag_variants "$flag" ;;
         'solve --method') echo auto chol lu qr band cg ;;
-        'fit --method') echo simplex interior ;;
+        'fit --method') echo backward batched forward simplex interior ;;
         'tune --method') echo hybrid bandit random exhaustive ;;
         'tune tune') echo chol lu qr ;;
-        'run run') _flag_operations "$flag" && echo transfer ;;
-        'list list' | 'new new' | 'try --op') _flag_operations "$flag" ;;
+        'run run' | 'list list' | 'new new' | 'try --op') _flag_operations "$flag" ;;
         esac
     fi
 }

@@ -55,6 +55,8 @@ static json_t *run_cg(const char *const *option, Format format)
             refuse("--threads: a block has at most %d", MOST_BLOCK_THREADS);
     if (option[DOT])
         table.dot = (FLAG_CG_dot)choice_value("--dot", option[DOT], cg_dots);
+    if ((option[DOT] || option[THREADS]) && strcmp(given_or(option[VARIANT], ""), "default") == 0)
+        say("warning: --dot and --threads have no effect on the default");
     if (table.peer && !on_gpu())
         refuse("the peer of cg calls cuBLAS, so it needs the cuda backend");
     return cg_table_run(&table, format);
@@ -76,7 +78,8 @@ static json_t *run_slsqp(const char *const *option, Format format)
 #define BIT(option) (1U << (option))
 
 const Study studies[] = {
-    {"transfer", NULL, NULL, BIT(TYPE) | BIT(N) | BIT(NB) | BIT(PLOT), run_transfer},
+    {"transfer", "the latency and the bandwidth of the bus", NULL,
+     BIT(TYPE) | BIT(N) | BIT(NB) | BIT(PLOT), run_transfer},
     {REPLACEMENT_NAME, "B x = b after replacing a column of B", replacement_variants,
      BIT(VARIANT) | BIT(TYPE) | BIT(N) | BIT(UPDATES), run_replacements},
     {"cg", "A x = b by conjugate gradients", cg_variants,

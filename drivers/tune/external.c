@@ -197,8 +197,9 @@ static void parse_options(Experiment *experiment)
     experiment->timeout = seconds_parse("--timeout", given_or(option[TUNE_TIMEOUT], "600"));
     if (experiment->after && (experiment->goal == GOAL_TIME || !*experiment->after))
         refuse("--after needs a text, and --objective min or max");
-    if (arguments->format == FORMAT_CSV || arguments->backend)
-        refuse("%s is for tuning an operation", arguments->backend ? "--backend" : "--csv");
+    if (arguments->format == FORMAT_CSV)
+        refuse("--csv is for tuning an operation");
+    command_pass_backend(arguments);
 }
 
 /* A misspelt {NAME} would have the search chase noise. */

@@ -35,18 +35,23 @@ static int create_temporary(flag_output *output)
 }
 
 /* A name such as /dev/stdout may lead to a file that the shell opened to append to. */
-static bool is_standard_output(const char *path)
+static FILE *standard_stream(const char *path)
 {
     struct stat named, standard;
-    return strcmp(path, "-") == 0 ||
-           (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
-            named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
+    if (strcmp(path, "-") == 0)
+        return stdout;
+    for (int k = STDOUT_FILENO; k <= STDERR_FILENO; k++)
+        if (stat(path, &named) == 0 && fstat(k, &standard) == 0 &&
+            named.st_dev == standard.st_dev && named.st_ino == standard.st_ino)
+            return k == STDOUT_FILENO ? stdout : stderr;
+    return NULL;
 }
 
 static int open_descriptor(flag_output *output, const char *path)
 {
-    if (is_standard_output(path))
-        return fflush(stdout) == 0 ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : -1;
+    FILE *const standard = standard_stream(path);
+    if (standard != NULL)
+        return fflush(standard) == 0 ? fcntl(fileno(standard), F_DUPFD_CLOEXEC, 0) : -1;
 
     struct stat old;
     if (stat(path, &old) != 0) {

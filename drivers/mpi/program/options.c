@@ -151,9 +151,12 @@ bool parse_options(int argc, char **argv, options *chosen)
     const char *backend = getenv("FLAG_BACKEND");
     if (backend == NULL || *backend == '\0')
         backend = "auto";
-    for (int key; (key = getopt_long(argc, argv, ":m:n:h", known, NULL)) != -1;)
-        if (!read_option(key, argv[optind - 1], &backend, chosen))
+    for (int key, at = -1; (key = getopt_long(argc, argv, ":m:n:h", known, &at)) != -1; at = -1) {
+        const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+        const bool is_cut = at >= 0 && strcspn(word, "=") != strlen("--") + strlen(known[at].name);
+        if (!read_option(is_cut ? '?' : key, word, &backend, chosen))
             return false;
+    }
     return chosen->help || chosen->version ||
            (read_backend(backend, chosen) && read_operation(argc - optind, argv + optind, chosen));
 }
