@@ -9,8 +9,11 @@ VARIANT_DRIVERS := $(addprefix $(BUILD)/drivers/,$(basename $(notdir $(VARIANT_S
                    qr_tsqr qr_cholqr)
 VARIANT_TABLE   := $(BUILD)/obj/drivers/variants
 
-PROGRAM_SOURCES := $(wildcard $(addprefix drivers/,flag/*.c commands/*.c operations/*.c peers/*.c \
-                   studies/*.c tune/*.c))
+# The first of the program's folders lend their headers to all.
+LENDING_FOLDERS := $(addprefix drivers/,flag measure plot readers studies trace try)
+PROGRAM_FOLDERS := $(LENDING_FOLDERS) $(addprefix drivers/,commands operations peers tune)
+PROGRAM_HEADERS := $(LENDING_FOLDERS:%=-I%)
+PROGRAM_SOURCES := $(wildcard $(PROGRAM_FOLDERS:%=%/*.c))
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/obj/%.o) $(VARIANT_TABLE).o
 PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/peers/cuda/*.c))
 
@@ -20,7 +23,7 @@ CSV_LIBS  := -l:libcsv.a -l:libz.a
 
 PACKAGES += gnuplot-nox libcsv-dev libnlopt-dev
 
-$(PROGRAM_OBJECTS) $(PLUGIN_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Idrivers/flag -Idrivers/studies
+$(PROGRAM_OBJECTS) $(PLUGIN_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden $(PROGRAM_HEADERS)
 
 # The table changes when a variant comes or goes, which no file's date shows.
 $(VARIANT_TABLE).c: FORCE
@@ -56,7 +59,9 @@ $(BUILD)/lib/flag/peers-cuda.so: $(PLUGIN_OBJECTS) $(LIBRARY)
 $(BUILD)/test/test_%: TEST_LIBS += $(JSON_LIBS)
 
 # This one prints the steps of loops of its own.
-STEPS_OBJECTS := $(patsubst %,$(BUILD)/obj/drivers/flag/%.o,steps partition notation text list program)
+STEPS_OBJECTS := $(patsubst %,$(BUILD)/obj/drivers/%.o,$(addprefix flag/,text list program) \
+                 $(addprefix trace/,steps partition notation))
+$(BUILD)/obj/test/test_cli_steps.o: LOCAL_FLAGS := $(PROGRAM_HEADERS)
 $(BUILD)/test/test_cli_steps: $(STEPS_OBJECTS)
 $(BUILD)/test/test_cli_steps: TEST_LIBS += $(STEPS_OBJECTS) $(CSV_LIBS)
 

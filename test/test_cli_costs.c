@@ -298,7 +298,7 @@ TEST(the_fit_as_text_and_its_limits)
     assert_contains(blind.messages, "no positive latency and bandwidth");
 
     assert_refused("flag run transfer --variant 1", "takes only");
-    assert_refused("flag run transfer -n 8,16", "one size");
+    assert_refused("flag run transfer -n 8,16", "-n takes one number");
     assert_refused("flag run transfer -n 1", "from 2 up");
     assert_refused("flag run transfer --type s,d", "not one of");
 }

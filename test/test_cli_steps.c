@@ -1,5 +1,5 @@
 /* flag run --steps, and its printer on loops of other shapes. */
-#include "../drivers/flag/steps.h"
+#include "../drivers/trace/steps.h"
 #include "support/cli.h"
 
 static int occurrences(const char *text, const char *part)

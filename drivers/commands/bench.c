@@ -48,11 +48,6 @@ typedef struct Side {
     bool is_capped;  /* it was stopped without a result, so the true ratio is higher */
 } Side;
 
-static bool on_gpu(void)
-{
-    return FLAG_Get_backend() == FLAG_BACKEND_CUDA;
-}
-
 static double free_memory(void)
 {
     size_t bytes = 0;
@@ -123,7 +118,7 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
     const double flag_ms = 1e3 * median(flag->seconds, flag->runs);
     const double peer_ms = peer ? 1e3 * median(peer->seconds, peer->runs) : NAN;
     const double ratio = passed ? peer_ms / flag_ms : NAN;
-    const bool targets = on_gpu() && bench->floor > 0;
+    const bool targets = uses_gpu() && bench->floor > 0;
     const double floor = targets ? bench->floor : NAN, goal = targets ? bench->goal : NAN;
     const char *reached = peer ? target_reached(ratio, floor, goal)
                                : target_reached(passed ? -flag_ms : NAN, -floor, -goal);
@@ -145,8 +140,8 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
         "gflops",        report_number(cost.flops / flag_ms / 1e6),
         "nb",            bench->nb ? json_integer(bench->nb) : json_null(),
         "runs",          flag->runs,
-        "extra_mb",      report_number(on_gpu() ? cost.extra_bytes / megabyte : NAN),
-        "allowed_mb",    report_number(on_gpu() ? cost.allowed_bytes / megabyte : NAN),
+        "extra_mb",      report_number(uses_gpu() ? cost.extra_bytes / megabyte : NAN),
+        "allowed_mb",    report_number(uses_gpu() ? cost.allowed_bytes / megabyte : NAN),
         "device",        FLAG_Get_info(FLAG_INFO_DEVICE)));
     /* clang-format on */
     return passed;
@@ -240,7 +235,7 @@ static ExitCode bench(const Arguments *arguments)
     command_start(arguments, true);
     const char *only = arguments->option[ONLY];
     const bool quick = arguments->option[QUICK];
-    const Suite wanted = (on_gpu() ? ON_GPU : ON_HOST) | (quick ? IN_QUICK : 0);
+    const Suite wanted = (uses_gpu() ? ON_GPU : ON_HOST) | (quick ? IN_QUICK : 0);
     const List cases = list_parse("--only", only ? only : "*", select_cases, &wanted);
 
     bool all_passed = true;

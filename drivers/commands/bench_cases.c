@@ -123,6 +123,6 @@ const BenchCase bench_cases[] = {
 bool bench_has_peer(const BenchCase *bench)
 {
     if (bench->operation == &cg_operation)
-        return FLAG_Get_backend() == FLAG_BACKEND_CUDA;
+        return uses_gpu();
     return bench->operation != &quantile_operation && bench->operation != &stepwise_operation;
 }

@@ -1,9 +1,8 @@
 /* flag fit */
-#include "fit.h"
-
 #include <math.h>
 #include <stdlib.h>
 
+#include "command.h"
 #include "fit_model.h"
 #include "fit_select.h"
 #include "fit_text.h"

@@ -1,9 +1,8 @@
 /* flag lp */
-#include "lp.h"
-
 #include <stdlib.h>
 #include <string.h>
 
+#include "command.h"
 #include "matrix.h"
 #include "mps.h"
 #include "output.h"

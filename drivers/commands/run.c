@@ -164,7 +164,7 @@ static void parse_options(Sweep *sweep, const char *const *option)
     sweep->steps = option[STEPS];
     sweep->breakdown = option[BREAKDOWN];
     sweep->trace = option[TRACE];
-    if (sweep->raw && FLAG_Get_backend() != FLAG_BACKEND_CUDA)
+    if (sweep->raw && !uses_gpu())
         refuse("--raw calls cuBLAS, so it needs the cuda backend");
     if (option[UPLO] && !sweep->operation->triangular)
         refuse("%s works on the whole matrix, so leave out --uplo", sweep->operation->name);

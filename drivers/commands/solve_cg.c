@@ -20,12 +20,8 @@ CgSettings cg_parse(const char *tolerance, const char *limit, const char *precon
         if (*end || !(settings.tolerance > 0 && settings.tolerance < 1))
             refuse("--tolerance: '%s' is not a number between 0 and 1", tolerance);
     }
-    if (limit) {
-        const List counts = list_of_numbers("--iterations", limit, 0);
-        if (counts.count > 1)
-            refuse("--iterations takes one number");
-        settings.limit = counts.value[0];
-    }
+    if (limit)
+        settings.limit = one_number("--iterations", limit, 0, INT64_MAX);
     return settings;
 }
 

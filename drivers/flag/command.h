@@ -41,7 +41,7 @@ typedef struct Command {
 } Command;
 
 extern const Command info_command, list_command, run_command, solve_command, bench_command,
-    plot_command, new_command, try_command;
+    plot_command, new_command, try_command, fit_command, lp_command, tune_command;
 
 /* Reads argv[1] onwards. Exits after --help, --version or a mistake. */
 Arguments command_parse(const Command *command, int argc, char **argv);

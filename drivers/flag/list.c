@@ -89,3 +89,13 @@ List list_of_choices(const char *option, const char *text, const Choice *choices
 {
     return list_parse(option, text, parse_choice, choices);
 }
+
+FLAG_Dim one_number(const char *option, const char *text, FLAG_Dim least, FLAG_Dim most)
+{
+    const List numbers = list_of_numbers(option, text, least);
+    if (numbers.count != 1)
+        refuse("%s takes one number", option);
+    if (numbers.value[0] > most)
+        refuse("%s takes one number, from %lld to %lld", option, (long long)least, (long long)most);
+    return numbers.value[0];
+}

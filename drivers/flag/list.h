@@ -26,6 +26,9 @@ List list_parse(const char *option, const char *text, ItemParser *parse, const v
 /* Items are numbers from `least` up, or ranges FROM:TO:STEP. */
 List list_of_numbers(const char *option, const char *text, FLAG_Dim least);
 
+/* The value of an option that takes one whole number. */
+FLAG_Dim one_number(const char *option, const char *text, FLAG_Dim least, FLAG_Dim most);
+
 /* Items are names of choices, or "all". */
 List list_of_choices(const char *option, const char *text, const Choice *choices);
 

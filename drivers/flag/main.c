@@ -2,9 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../commands/fit.h"
-#include "../commands/lp.h"
-#include "../tune/tune.h"
 #include "command.h"
 #include "operation.h"
 

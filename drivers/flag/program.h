@@ -21,6 +21,11 @@ _Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 
 /* Refuses with the library's message unless `error` is FLAG_SUCCESS. */
 void require(FLAG_Error error);
 
+static inline bool uses_gpu(void)
+{
+    return FLAG_Get_backend() == FLAG_BACKEND_CUDA;
+}
+
 /* Whether `error` is a property of the matrix, not a fault of the call. */
 bool is_numerical(FLAG_Error error);
 

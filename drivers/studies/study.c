@@ -12,21 +12,15 @@
 #include "text.h"
 #include "transfer.h"
 
-static bool on_gpu(void)
-{
-    return FLAG_Get_backend() == FLAG_BACKEND_CUDA;
-}
-
 static json_t *run_transfer(const char *const *option, Format format)
 {
-    const List n = list_of_numbers("-n", given_or(option[N], on_gpu() ? "2048" : "512"), 2);
-    if (n.count > 1)
-        refuse("-n: flag run transfer takes one size");
+    const FLAG_Dim n =
+        one_number("-n", given_or(option[N], uses_gpu() ? "2048" : "512"), 2, INT64_MAX);
     List block_sizes = option[NB] ? list_of_numbers("--nb", option[NB], 1) : (List){0};
-    for (FLAG_Dim nb = n.value[0]; !option[NB] && nb >= 1; nb /= 2)
+    for (FLAG_Dim nb = n; !option[NB] && nb >= 1; nb /= 2)
         list_append(&block_sizes, "--nb", nb);
     const int type = choice_value("--type", given_or(option[TYPE], "s"), type_names);
-    return transfer_run((FLAG_Datatype)type, n.value[0], &block_sizes, format);
+    return transfer_run((FLAG_Datatype)type, n, &block_sizes, format);
 }
 
 static json_t *run_replacements(const char *const *option, Format format)
@@ -35,19 +29,19 @@ static json_t *run_replacements(const char *const *option, Format format)
         list_of_choices("--variant", given_or(option[VARIANT], "all"), replacement_variants);
     const List types = list_of_choices("--type", given_or(option[TYPE], "d"), type_names);
     const List n = list_of_numbers("-n", given_or(option[N], problem_default_size()), 1);
-    const List updates = list_of_numbers("--updates", given_or(option[UPDATES], "256"), 1);
-    if (updates.count > 1)
-        refuse("--updates takes one number");
-    return replacement_run(&types, &n, &ways, updates.value[0], format);
+    const FLAG_Dim updates =
+        one_number("--updates", given_or(option[UPDATES], "256"), 1, INT64_MAX);
+    return replacement_run(&types, &n, &ways, updates, format);
 }
 
 /* The host has no blocks of threads, so one number of them says all. */
 static json_t *run_cg(const char *const *option, Format format)
 {
-    const char *threads = on_gpu() ? "1,2,4,8,16,32,64,128,256,512,1024" : "32";
+    const char *threads = uses_gpu() ? "1,2,4,8,16,32,64,128,256,512,1024" : "32";
     CgTable table = {.peer = option[PEER]};
     table.types = list_of_choices("--type", given_or(option[TYPE], "d"), type_names);
-    table.orders = list_of_numbers("-n", given_or(option[N], on_gpu() ? "2500,10000" : "1000"), 1);
+    table.orders =
+        list_of_numbers("-n", given_or(option[N], uses_gpu() ? "2500,10000" : "1000"), 1);
     table.variants = list_of_choices("--variant", given_or(option[VARIANT], "all"), cg_variants);
     table.threads = list_of_numbers("--threads", given_or(option[THREADS], threads), 1);
     for (int k = 0; k < table.threads.count; k++)
@@ -57,7 +51,7 @@ static json_t *run_cg(const char *const *option, Format format)
         table.dot = (FLAG_CG_dot)choice_value("--dot", option[DOT], cg_dots);
     if ((option[DOT] || option[THREADS]) && strcmp(given_or(option[VARIANT], ""), "default") == 0)
         say("warning: --dot and --threads have no effect on the default");
-    if (table.peer && !on_gpu())
+    if (table.peer && !uses_gpu())
         refuse("the peer of cg calls cuBLAS, so it needs the cuda backend");
     return cg_table_run(&table, format);
 }
@@ -66,7 +60,7 @@ static json_t *run_slsqp(const char *const *option, Format format)
 {
     SqpRace race = {.breakdown = option[BREAKDOWN]};
     race.orders =
-        list_of_numbers("-n", given_or(option[N], on_gpu() ? "640,1250,1728,2240" : "200"), 2);
+        list_of_numbers("-n", given_or(option[N], uses_gpu() ? "640,1250,1728,2240" : "200"), 2);
     race.variants = list_of_choices("--variant", given_or(option[VARIANT], "all"), sqp_variants);
     if (option[TIMEOUT] && !option[PEER])
         refuse("--timeout is for the peer, so add --peer");

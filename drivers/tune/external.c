@@ -193,7 +193,7 @@ static void parse_options(Experiment *experiment)
         (Goal)choice_value("--objective", given_or(option[TUNE_OBJECTIVE], "time"), goal_names);
     experiment->after = option[TUNE_AFTER];
     experiment->repeats =
-        (int)tune_number("--repeat", given_or(option[TUNE_REPEAT], "1"), 1, MAX_REPEATS);
+        (int)one_number("--repeat", given_or(option[TUNE_REPEAT], "1"), 1, MAX_REPEATS);
     experiment->timeout = seconds_parse("--timeout", given_or(option[TUNE_TIMEOUT], "600"));
     if (experiment->after && (experiment->goal == GOAL_TIME || !*experiment->after))
         refuse("--after needs a text, and --objective min or max");

@@ -12,14 +12,6 @@ const Choice method_names[] = {{"hybrid", METHOD_HYBRID},
                                {"exhaustive", METHOD_EXHAUSTIVE},
                                {0}};
 
-FLAG_Dim tune_number(const char *option, const char *text, FLAG_Dim least, FLAG_Dim most)
-{
-    const List numbers = list_of_numbers(option, text, least);
-    if (numbers.count != 1 || numbers.value[0] > most)
-        refuse("%s takes one number, from %lld to %lld", option, (long long)least, (long long)most);
-    return numbers.value[0];
-}
-
 static void refuse_options(const Arguments *arguments, int first, int last, const char *form)
 {
     for (int k = first; k <= last; k++) {
@@ -49,8 +41,8 @@ static ExitCode tune(const Arguments *arguments)
     const char *budget = given_or(option[TUNE_BUDGET], program ? "100" : "20");
     const Plan plan = {
         list_of_choices("--method", given_or(option[TUNE_METHOD], "hybrid"), method_names),
-        (int)tune_number("--budget", budget, 1, MAX_EVALUATIONS),
-        (uint32_t)tune_number("--seed", given_or(option[TUNE_SEED], "0"), 0, UINT32_MAX)};
+        (int)one_number("--budget", budget, 1, MAX_EVALUATIONS),
+        (uint32_t)one_number("--seed", given_or(option[TUNE_SEED], "0"), 0, UINT32_MAX)};
     for (int k = 0; k < plan.methods.count; k++)
         if (plan.methods.value[k] <= METHOD_BANDIT)
             nlopt_require();

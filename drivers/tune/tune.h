@@ -5,8 +5,6 @@
 #include "command.h"
 #include "list.h"
 
-extern const Command tune_command;
-
 /* The options, by the form that takes them. */
 enum {
     TUNE_METHOD,
@@ -38,9 +36,6 @@ typedef struct Plan {
 } Plan;
 
 extern const Choice method_names[];
-
-/* The value of an option that takes one whole number. */
-FLAG_Dim tune_number(const char *option, const char *text, FLAG_Dim least, FLAG_Dim most);
 
 ExitCode tune_operation(const Arguments *arguments, const Plan *plan);
 ExitCode tune_program(const Arguments *arguments, const Plan *plan);

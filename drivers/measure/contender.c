@@ -24,7 +24,7 @@ static const Peer *const *load_cuda_peers(const char *table)
 
 static const Peer *const *backend_peers(bool batched)
 {
-    if (FLAG_Get_backend() != FLAG_BACKEND_CUDA)
+    if (!uses_gpu())
         return lapack_peers;
     return load_cuda_peers(batched ? "cuda_batch_peers" : "cuda_peers");
 }

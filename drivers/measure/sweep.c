@@ -59,7 +59,6 @@ static double look_inside(Sweep *sweep, Contender *contender, const json_t *row)
    work alone, so that the speeds compare as the times do. */
 static void add_comparison_keys(const Sweep *sweep, const Contender *contender, json_t *row)
 {
-    const bool gpu = FLAG_Get_backend() == FLAG_BACKEND_CUDA;
     if (sweep->band) {
         const double seconds = json_number_value(json_object_get(row, "seconds"));
         const double flops = operation_flops(sweep->operation, sweep->band->input);
@@ -67,7 +66,7 @@ static void add_comparison_keys(const Sweep *sweep, const Contender *contender, 
         json_object_set_new(row, "gflops", report_number(flops / seconds / 1e9));
         timing_add_band_keys(row, problem_shape(sweep->band), STORAGE_FULL);
     }
-    const char *side = contender->peer ? "CPU" : gpu ? "GPU" : "FLAG";
+    const char *side = contender->peer ? "CPU" : uses_gpu() ? "GPU" : "FLAG";
     json_object_set_new(row, "code", json_sprintf("%s %s", side, sweep->band ? "full" : "banded"));
 }
 

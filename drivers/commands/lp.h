@@ -1,8 +1,0 @@
-#ifndef DRIVERS_LP_H
-#define DRIVERS_LP_H
-
-#include "command.h"
-
-extern const Command lp_command;
-
-#endif
