@@ -19,15 +19,6 @@ static FLAG_Obj create(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim
     return A;
 }
 
-static void *allocate(flag_call *call, FLAG_Dim count, size_t size)
-{
-    const size_t bytes = (size_t)flag_max(count, 1) * size;
-    void *memory = flag_ok(call) ? flag_heap_allocate(bytes) : NULL;
-    if (memory == NULL)
-        flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes of host memory", bytes);
-    return memory;
-}
-
 /* C is never larger than the basis. */
 static flag_border create_border(flag_call *call, const FLAG_Block_LU *lu, FLAG_Dim limit)
 {
@@ -52,7 +43,7 @@ static void free_border(flag_border *border)
 
 static FLAG_Block_LU *create_empty(flag_call *call, FLAG_Datatype type, FLAG_Dim m)
 {
-    FLAG_Block_LU *lu = allocate(call, 1, sizeof *lu);
+    FLAG_Block_LU *lu = flag_host_array(call, 1, sizeof *lu);
     if (lu == NULL)
         return NULL;
     *lu = (FLAG_Block_LU){.type = type, .m = m, .limit = DEFAULT_LIMIT, .refinement = FLAG_REFINE};
@@ -68,9 +59,9 @@ static FLAG_Block_LU *create_empty(flag_call *call, FLAG_Datatype type, FLAG_Dim
     lu->probe = create(call, type, m, PROBES);
     lu->figures = create(call, flag_type_real(type), FIGURES, 1);
     lu->R = create(call, type, m, STRIP);
-    lu->basic = allocate(call, m, sizeof *lu->basic);
-    lu->factored = allocate(call, m, sizeof *lu->factored);
-    lu->work = allocate(call, 2 * m, sizeof *lu->work);
+    lu->basic = flag_host_array(call, m, sizeof *lu->basic);
+    lu->factored = flag_host_array(call, m, sizeof *lu->factored);
+    lu->work = flag_host_array(call, 2 * m, sizeof *lu->work);
     return lu;
 }
 

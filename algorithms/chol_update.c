@@ -24,6 +24,7 @@ static FLAG_Obj as_upper(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj X
     const FLAG_Obj L = as_lower(call, uplo, A);
     const flag_view x = flag_matrix(call, "X", X);
     flag_check_shapes(call, x.m == FLAG_Obj_length(A), "X needs a row for each row of A");
+    flag_check_apart(call, "X", x, "A", flag_resolve(call, "A", A));
     return flag_ok(call) ? FLAG_Obj_transposed(L) : A;
 }
 

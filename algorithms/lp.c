@@ -85,8 +85,9 @@ static double common_shift(const flag_lp *lp, const double *values, int columns,
     return least <= most ? fmin(fmax(0.0, least), most) : 0.0;
 }
 
-static double power_of_two(double e)
+static double power_of_two(flag_lp *lp, double e)
 {
+    lp->is_clamped |= fabs(e) > MOST_EXPONENT;
     return ldexp(1.0, (int)fmin(fmax(e, -MOST_EXPONENT), MOST_EXPONENT));
 }
 
@@ -100,9 +101,9 @@ static void scale(flag_lp *lp)
     const double shift = common_shift(lp, lp->given[GIVEN_LOWER], 2, -1.0);
     for (FLAG_Dim j = 0; j < count; j++)
         lp->unit[j] += shift;
-    lp->cost_unit = power_of_two(common_shift(lp, lp->given[GIVEN_COST], 1, 1.0));
+    lp->cost_unit = power_of_two(lp, common_shift(lp, lp->given[GIVEN_COST], 1, 1.0));
     for (FLAG_Dim j = 0; j < count; j++) {
-        lp->unit[j] = power_of_two(lp->unit[j]);
+        lp->unit[j] = power_of_two(lp, lp->unit[j]);
         lp->scaled[GIVEN_COST][j] = lp->given[GIVEN_COST][j] * (lp->unit[j] / lp->cost_unit);
         lp->scaled[GIVEN_LOWER][j] = lp->given[GIVEN_LOWER][j] / lp->unit[j];
         lp->scaled[GIVEN_UPPER][j] = lp->given[GIVEN_UPPER][j] / lp->unit[j];
@@ -208,6 +209,12 @@ typedef struct estimate {
     double value, magnitudes, unit;
 } estimate;
 
+/* A unit that was kept in range may be far larger than its variable, and so excuses no error. */
+static double trusted(const flag_lp *lp, double unit)
+{
+    return lp->is_clamped ? 0.0 : unit;
+}
+
 static double rounding_of(estimate e)
 {
     return ROUNDING * (e.magnitudes + e.unit);
@@ -235,8 +242,8 @@ static void sum_rows(const flag_lp *lp, const double *x)
 static estimate primal(const flag_lp *lp, FLAG_Dim j)
 {
     if (j < lp->n)
-        return (estimate){lp->x[j], fabs(lp->x[j]), lp->unit[j]};
-    return (estimate){-lp->sum[j - lp->n], lp->size[j - lp->n], lp->unit[j]};
+        return (estimate){lp->x[j], fabs(lp->x[j]), trusted(lp, lp->unit[j])};
+    return (estimate){-lp->sum[j - lp->n], lp->size[j - lp->n], trusted(lp, lp->unit[j])};
 }
 
 /* Of variable j, if it had this cost. */
@@ -248,7 +255,7 @@ static estimate reduced_cost(const flag_lp *lp, FLAG_Dim j, double cost)
         sum -= column(lp, j)[i] * lp->y[i];
         magnitudes += fabs(column(lp, j)[i] * lp->y[i]);
     }
-    return (estimate){sum, magnitudes, lp->cost_unit / lp->unit[j]};
+    return (estimate){sum, magnitudes, trusted(lp, lp->cost_unit / lp->unit[j])};
 }
 
 bool flag_lp_is_feasible(const flag_lp *lp, flag_lp_standard standard)

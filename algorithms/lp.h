@@ -17,6 +17,7 @@ typedef struct flag_lp {
     /* Powers of two. A variable is unit[j] times its scaled form, and so is the objective with
        cost_unit. Scaled, A(i, j) is A(i, j) unit[j] / unit[n + i]. */
     double *unit, cost_unit;
+    bool is_clamped; /* some unit would have left the range */
 
     double *x, *y;      /* a solution; y follows x */
     double *kept;       /* room for a copy of both */

@@ -318,8 +318,7 @@ flag_view flag_check_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG
                       "X needs a row for each column of A, and the columns of B");
     flag_check_shapes(call, a.n < INT32_MAX, "the columns of A must be countable in a FLAG_INT");
     flag_check_members(call, x);
-    if (flag_overlap(a, x))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "X overlaps A");
+    flag_check_apart(call, "X", x, "A", a);
     return a;
 }
 

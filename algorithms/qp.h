@@ -19,6 +19,7 @@ typedef struct flag_qp {
     FLAG_Dim equalities;
     bool is_regular; /* A is known to have full rank, however ill-conditioned */
     double size;     /* d has the rounding errors of products of N with a vector of this norm */
+    double doubt; /* inequalities may miss by so many times more, if they contradict each other */
 
     FLAG_Obj x, multipliers;
     bool *binds; /* for each inequality: a guess, and then whether its multiplier is positive */

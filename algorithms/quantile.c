@@ -178,8 +178,7 @@ static flag_view check_operands(flag_call *call, FLAG_Obj X, FLAG_Obj y, FLAG_Ob
                                 const FLAG_Obj *dual)
 {
     const flag_view x = flag_matrix(call, "X", X);
-    if (x.type != FLAG_DOUBLE)
-        flag_call_fail(call, FLAG_ERROR_TYPE, "X must be of FLAG_DOUBLE");
+    flag_check_doubles(call, "X", x);
     const flag_view response = flag_vector(call, "y", y), b = flag_vector(call, "beta", beta);
     flag_check_shapes(call, response.m == x.m, "y needs an element for each row of X");
     flag_check_shapes(call, b.m == x.n, "beta needs an element for each column of X");

@@ -1,5 +1,6 @@
 #include "readback.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -54,7 +55,8 @@ void *flag_host_array(flag_call *call, FLAG_Dim count, size_t size)
         memory = flag_heap_allocate(bytes);
     if (memory != NULL)
         return memset(memory, 0, bytes);
-    flag_call_fail(call, FLAG_ERROR_MEMORY, "no host memory for a vector");
+    flag_call_fail(call, FLAG_ERROR_MEMORY, "no host memory for %" PRId64 " elements of %zu bytes",
+                   count, size);
     return NULL;
 }
 

@@ -18,10 +18,6 @@ struct FLAG_Stepwise_path {
     double *residuals; /* the norms, by size */
 };
 
-/* Zeros in host memory for `count` elements and one more, for flag_heap_release. NULL if the call
-   fails. */
-void *flag_selection_array(flag_call *call, FLAG_Dim count, size_t size);
-
 /* The ways of choosing among the columns of R, for fitting c. Each lists its choices in `chosen`,
    and returns their number: 0 if the call fails. */
 typedef struct flag_selection {

@@ -224,8 +224,7 @@ static void solve(flag_call *call, solver *s)
 
 static void check_size(flag_call *call, flag_view a)
 {
-    if (flag_ok(call) && a.type != FLAG_DOUBLE)
-        flag_call_fail(call, FLAG_ERROR_TYPE, "A must be FLAG_DOUBLE");
+    flag_check_doubles(call, "A", a);
     if (flag_ok(call) && a.m > FLAG_SIMPLEX_MOST_ROWS)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "A has %" PRId64 " rows, but the dense factors of the basis allow %d", a.m,
@@ -250,6 +249,7 @@ FLAG_Error FLAG_Simplex(FLAG_Obj A, FLAG_Obj c, FLAG_Obj row_bounds, FLAG_Obj bo
                       "c and x need an element for each column of A, and y one for each row");
     flag_check_shapes(&call, rows.m == a.m && rows.n == 2 && columns.m == a.n && columns.n == 2,
                       "for an m x n A, row_bounds must be m x 2 and bounds n x 2");
+    flag_check_apart(&call, "x", primal, "y", dual);
     if (!flag_check_pointer(&call, "outcome", outcome))
         return flag_scope_close(&scope);
 

@@ -29,16 +29,6 @@ typedef struct search {
     FLAG_Dim *chosen, *wanted, *place;
 } search;
 
-void *flag_selection_array(flag_call *call, FLAG_Dim count, size_t size)
-{
-    const size_t bytes = (size_t)(count + 1) * size;
-    void *array = flag_ok(call) ? flag_heap_allocate(bytes) : NULL;
-    if (array != NULL)
-        return memset(array, 0, bytes);
-    flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes of host memory for the path", bytes);
-    return NULL;
-}
-
 /* ---- The triangle ---- */
 
 /* A := the R of its QR factorization. */
@@ -250,13 +240,13 @@ static void find_path(search *s, FLAG_Stepwise_method method, FLAG_Obj X, FLAG_O
     flag_call *call = s->call;
     FLAG_Stepwise_path *path = s->path;
     const FLAG_Dim n = path->n;
-    path->order = flag_selection_array(call, n, sizeof *path->order);
-    path->scales = flag_selection_array(call, n, sizeof *path->scales);
-    path->residuals = flag_selection_array(call, n, sizeof *path->residuals);
-    s->host_pivots = flag_selection_array(call, n, sizeof *s->host_pivots);
-    s->chosen = flag_selection_array(call, n, sizeof *s->chosen);
-    s->wanted = flag_selection_array(call, n, sizeof *s->wanted);
-    s->place = flag_selection_array(call, n, sizeof *s->place);
+    path->order = flag_host_array(call, n + 1, sizeof *path->order);
+    path->scales = flag_host_array(call, n + 1, sizeof *path->scales);
+    path->residuals = flag_host_array(call, n + 1, sizeof *path->residuals);
+    s->host_pivots = flag_host_array(call, n + 1, sizeof *s->host_pivots);
+    s->chosen = flag_host_array(call, n + 1, sizeof *s->chosen);
+    s->wanted = flag_host_array(call, n + 1, sizeof *s->wanted);
+    s->place = flag_host_array(call, n + 1, sizeof *s->place);
     s->pivots = flag_workspace(call, FLAG_INT, n, 1);
     FLAG_Obj A = flag_workspace(call, FLAG_DOUBLE, FLAG_Obj_length(X), n + 1);
 
@@ -279,8 +269,7 @@ static flag_view check_problem(flag_call *call, FLAG_Obj X, FLAG_Obj y, FLAG_Dim
                                double tolerance)
 {
     const flag_view x = flag_matrix(call, "X", X);
-    if (x.type != FLAG_DOUBLE)
-        flag_call_fail(call, FLAG_ERROR_TYPE, "X must be of FLAG_DOUBLE");
+    flag_check_doubles(call, "X", x);
     const flag_view response = flag_vector(call, "y", y);
     flag_check_shapes(call, response.m == x.m, "y needs an element for each row of X");
     flag_check_shapes(call, x.n < INT32_MAX, "the columns of X must be countable in a FLAG_INT");
@@ -302,7 +291,7 @@ FLAG_Error FLAG_Stepwise(FLAG_Stepwise_method method, FLAG_Obj X, FLAG_Obj y, FL
     const flag_view x = check_problem(&call, X, y, kept, tolerance);
 
     const double size = (double)flag_max(x.m, x.n);
-    search s = {.call = &call, .path = flag_selection_array(&call, 0, sizeof *s.path)};
+    search s = {.call = &call, .path = flag_host_array(&call, 1, sizeof *s.path)};
     s.tolerance = tolerance < 0.0 ? DBL_EPSILON * fmax(USUAL_TOLERANCE, size)
                                   : fmax(tolerance, LEAST_TOLERANCE * DBL_EPSILON);
     if (s.path != NULL) {

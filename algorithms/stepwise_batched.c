@@ -61,7 +61,7 @@ static FLAG_Dim weakest(const double *scores, FLAG_Dim n, double noise)
 FLAG_Dim flag_eliminate_by_batch(const flag_selection *s)
 {
     const FLAG_Dim n = FLAG_Obj_width(s->R);
-    double *scores = flag_selection_array(s->call, n, sizeof *scores);
+    double *scores = flag_host_array(s->call, n + 1, sizeof *scores);
     if (scores == NULL)
         return 0;
     score_candidates(s, n, scores);

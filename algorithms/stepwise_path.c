@@ -82,8 +82,7 @@ FLAG_Error FLAG_Stepwise_coefficients(const FLAG_Stepwise_path *path, FLAG_Dim s
     flag_call call = flag_call_begin(__func__);
     if (check_size(&call, path, size)) {
         const flag_view b = flag_vector(&call, "beta", beta);
-        if (b.type != FLAG_DOUBLE)
-            flag_call_fail(&call, FLAG_ERROR_TYPE, "beta must be of FLAG_DOUBLE");
+        flag_check_doubles(&call, "beta", b);
         if (flag_check_shapes(&call, b.m == path->n, "beta needs an element for each column of X"))
             solve_model(&call, path, flag_min(size, path->rank), beta);
     }

@@ -75,6 +75,21 @@ bool flag_check_square(flag_call *call, flag_view a)
     return flag_check_shapes(call, a.m == a.n, "A must be square");
 }
 
+bool flag_check_doubles(flag_call *call, const char *name, flag_view v)
+{
+    if (v.type != FLAG_DOUBLE)
+        flag_call_fail(call, FLAG_ERROR_TYPE, "%s must be of FLAG_DOUBLE", name);
+    return flag_ok(call);
+}
+
+bool flag_check_apart(flag_call *call, const char *name, flag_view v, const char *other,
+                      flag_view w)
+{
+    if (flag_ok(call) && flag_overlap(v, w))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "%s overlaps %s", name, other);
+    return flag_ok(call);
+}
+
 bool flag_check_pointer(flag_call *call, const char *name, const void *pointer)
 {
     if (pointer == NULL)
@@ -387,8 +402,7 @@ flag_view flag_check_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
     flag_check_shapes(call, b.m == a.m, "B must have the rows of A");
     flag_check_shapes(call, x.m == b.m && x.n == b.n, "X must have the shape of B");
     flag_check_members(call, x);
-    if (flag_overlap(a, x))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "X overlaps A");
+    flag_check_apart(call, "X", x, "A", a);
     return a;
 }
 

@@ -45,6 +45,9 @@ void flag_call_fail(flag_call *call, FLAG_Error code, const char *format, ...)
 /* `rule` says what must hold. The message adds the shapes of the operands so far. */
 bool flag_check_shapes(flag_call *call, bool holds, const char *rule);
 bool flag_check_square(flag_call *call, flag_view a);
+bool flag_check_doubles(flag_call *call, const char *name, flag_view v);
+bool flag_check_apart(flag_call *call, const char *name, flag_view v, const char *other,
+                      flag_view w);
 bool flag_check_pointer(flag_call *call, const char *name, const void *pointer);
 bool flag_check_backend(flag_call *call, const flag_device *device, FLAG_Error result);
 

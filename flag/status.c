@@ -13,6 +13,14 @@ static flag_status *kept(void)
     return context != NULL ? &context->status : &stray;
 }
 
+/* Whether `code` takes the place of a status: the first error stays, but outranks a warning. */
+static bool displaces(FLAG_Error code, const flag_status *status)
+{
+    const FLAG_Error warning = FLAG_WARNING_ILL_CONDITIONED;
+    return code != FLAG_SUCCESS &&
+           (status->code == FLAG_SUCCESS || (status->code == warning && code != warning));
+}
+
 /* Clears the kept status, and gives what it was. */
 static flag_status forget(void)
 {
@@ -24,7 +32,7 @@ static flag_status forget(void)
 FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_list arguments)
 {
     flag_status *status = kept();
-    if (status->code == FLAG_SUCCESS) {
+    if (displaces(code, status)) {
         const int used = snprintf(status->message, sizeof status->message, "%s: ", call);
         vsnprintf(status->message + used, sizeof status->message - (size_t)used, format, arguments);
         status->code = code;
@@ -44,7 +52,7 @@ FLAG_Error flag_fail(FLAG_Error code, const char *call, const char *format, ...)
 
 FLAG_Error flag_keep(const flag_status *status)
 {
-    if (kept()->code == FLAG_SUCCESS)
+    if (displaces(status->code, kept()))
         *kept() = *status;
     return status->code;
 }
@@ -67,7 +75,7 @@ static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char
     if (fault != FLAG_SUCCESS)
         return flag_fail(fault, call, "%s", device->fault);
 
-    if (failure.code != FLAG_SUCCESS && context->status.code == FLAG_SUCCESS) {
+    if (displaces(failure.code, &context->status)) {
         if (failure.code == FLAG_ERROR_ARGUMENT) {
             flag_fail(failure.code, "FLAG_Apply_pivots", "pivot %" PRId64 " is out of range",
                       failure.column);
@@ -125,7 +133,7 @@ FLAG_Error flag_scope_close(const flag_scope *scope)
         context->scope = scope->outer_name;
     }
     const FLAG_Error own = kept()->code;
-    if (scope->outer.code != FLAG_SUCCESS)
+    if (scope->outer.code != FLAG_SUCCESS && !displaces(own, &scope->outer))
         *kept() = scope->outer;
     return own;
 }

@@ -311,6 +311,53 @@ TEST(bad_arguments_are_refused)
     }
 }
 
+/* (-1, 0) alone meets the constraints. */
+TEST(a_single_feasible_point_is_found_whatever_the_scales_of_the_unknowns)
+{
+    for (int exponent = 0; exponent <= 3; exponent++) {
+        const double s = pow(10, exponent);
+        describe_case("A is diag(%g, %g)", s, 1 / s);
+        const answer a = solve(
+            FLAG_DOUBLE, (program){MATRIX(2, 2, s, 0, 0, 1 / s), MATRIX(2, 1, 0, -2),
+                                   MATRIX(3, 2, -1, 0, 1, 2, 0, -2), MATRIX(3, 1, 1, -1, 0), 0});
+        assert_success(a.error);
+        assert_that(distance(a.x, MATRIX(2, 1, -1, 0)) < 1e-8);
+    }
+}
+
+/* The wedge x1 >= 1 + |x2|. */
+TEST(an_ill_conditioned_objective_gives_the_solution_or_says_that_it_cannot)
+{
+    for (int exponent = 0; exponent <= 20; exponent += 2) {
+        describe_case("A is diag(1, 1e-%d)", exponent);
+        const answer a = solve(
+            FLAG_DOUBLE, (program){MATRIX(2, 2, 1, 0, 0, pow(10, -exponent)), MATRIX(2, 1, 0, 0),
+                                   MATRIX(2, 2, -1, 1, -1, -1), MATRIX(2, 1, -1, -1), 0});
+        if (a.error == FLAG_SUCCESS || exponent <= 6)
+            assert_that(a.error == FLAG_SUCCESS && distance(a.x, MATRIX(2, 1, 1, 0)) < 1e-7);
+        else
+            assert_error(a.error, FLAG_ERROR_NO_CONVERGENCE, "ill-conditioned");
+    }
+}
+
+TEST(a_solution_that_overflows_or_overlaps_its_multipliers_is_refused)
+{
+    const dense b = MATRIX(2, 1, 1e200, 1e200), C = MATRIX(1, 2, 1, 0), d = MATRIX(1, 1, 1);
+    for (int equalities = 0; equalities <= 1; equalities++)
+        assert_error(
+            solve(FLAG_DOUBLE, (program){scaled(1e-200, identity(2, 2)), b, C, d, equalities})
+                .error,
+            FLAG_ERROR_NO_CONVERGENCE, "overflows");
+
+    const FLAG_Obj tiny = place(FLAG_DOUBLE, any_layout(), MATRIX(1, 1, 1e-200))->view;
+    const FLAG_Obj huge = place(FLAG_DOUBLE, any_layout(), MATRIX(1, 1, 1e200))->view;
+    const operand *x = place(FLAG_DOUBLE, any_layout(), d);
+    assert_error(FLAG_NNLS(tiny, huge, x->view, NULL), FLAG_ERROR_NO_CONVERGENCE, "overflows");
+    assert_error(FLAG_LSE(huge, huge, huge, huge, x->view, &x->view), FLAG_ERROR_ARGUMENT,
+                 "x overlaps multipliers");
+    assert_close("x", FLAG_DOUBLE, fetch(x), d);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -327,6 +374,9 @@ int main(int argc, char **argv)
         library_test(a_blurred_signal_is_restored),
         library_test(columns_enter_and_leave_in_blocks),
         library_test(bad_arguments_are_refused),
+        library_test(a_single_feasible_point_is_found_whatever_the_scales_of_the_unknowns),
+        library_test(an_ill_conditioned_objective_gives_the_solution_or_says_that_it_cannot),
+        library_test(a_solution_that_overflows_or_overlaps_its_multipliers_is_refused),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -1,5 +1,6 @@
 /* FLAG_Simplex, against known answers and against GLPK. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "support/chance.h"
 #include "support/files.h"
@@ -273,8 +274,10 @@ TEST(bad_shapes_types_and_sizes_are_refused)
     const FLAG_Obj v = object(filled(1, 1, 1)), B = object(filled(1, 2, 1));
     assert_error(FLAG_Simplex(F, v, B, B, v, v, 9, &outcome, NULL, NULL), FLAG_ERROR_TYPE,
                  "FLAG_DOUBLE");
-    assert_error(FLAG_Simplex(v, v, B, B, v, v, 9, NULL, NULL, NULL), FLAG_ERROR_ARGUMENT,
-                 "outcome");
+    assert_error(FLAG_Simplex(v, v, B, B, v, duplicate(v), 9, NULL, NULL, NULL),
+                 FLAG_ERROR_ARGUMENT, "outcome");
+    assert_error(FLAG_Simplex(v, v, B, B, v, v, 9, &outcome, NULL, NULL), FLAG_ERROR_ARGUMENT,
+                 "x overlaps y");
 }
 
 /* ---- GLPK ---- */
@@ -459,6 +462,26 @@ TEST(so_are_the_large_ones)
     check_netlib("25fv47", 5501.84588828675, 2900);
 }
 
+/* Scaling stops short of these factors. The optimum is at (3, 0.5). */
+TEST(a_row_or_a_cost_beyond_the_scaling_gives_no_false_optimum)
+{
+    for (int exponent = -300; exponent <= 300; exponent += 30)
+        for (int in_costs = 0; in_costs <= 1; in_costs++) {
+            const double s = in_costs ? 1 : pow(10, exponent), t = in_costs ? pow(10, exponent) : 1;
+            problem p = zero_problem(1, 2);
+            p.A = MATRIX(1, 2, s, 2 * s);
+            p.c = MATRIX(2, 1, -t, -t);
+            p.rows = MATRIX(1, 2, -INF, 4 * s);
+            p.bounds = MATRIX(2, 2, 0, 3, 0, 9);
+            answer a;
+            describe_case("the row times %g, and the costs times %g", s, t);
+            assert_success(try_to_solve(p, FLAG_SIMPLEX_DEFAULT_LIMIT, &a));
+            if (a.outcome != FLAG_SIMPLEX_INACCURATE || abs(exponent) <= 60)
+                assert_that(a.outcome == FLAG_SIMPLEX_OPTIMAL &&
+                            distance(a.x, MATRIX(2, 1, 3, 0.5)) < 1e-7);
+        }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -483,6 +506,7 @@ int main(int argc, char **argv)
         library_test(an_optimum_is_kept_if_it_cannot_be_sharpened),
         library_test(netlib_problems_are_solved_in_any_order),
         library_test(so_are_the_large_ones),
+        library_test(a_row_or_a_cost_beyond_the_scaling_gives_no_false_optimum),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -326,6 +326,30 @@ TEST(bad_arguments_are_named_and_nothing_is_written)
     assert_error(FLAG_Status(), FLAG_ERROR_ARGUMENT, "figure is 0");
 }
 
+static void raise_the_warning(void)
+{
+    const FLAG_Obj A = place(FLAG_DOUBLE, ALIGNED_COLUMNS, MATRIX(2, 2, 1, 0, 0, 1e-30))->view;
+    assert_that(FLAG_Solve(FLAG_METHOD_LU, FLAG_NO_REFINE, A, A, duplicate(A), NULL) ==
+                FLAG_WARNING_ILL_CONDITIONED);
+}
+
+TEST(a_warning_hides_no_error)
+{
+    const FLAG_Obj A = place(FLAG_DOUBLE, ALIGNED_COLUMNS, MATRIX(2, 2, 1, 0, 0, -1))->view;
+    for (int as_variant = 0; as_variant <= 1; as_variant++) {
+        raise_the_warning();
+        as_variant ? FLAG_Chol_blk_var3(duplicate(A), 1)
+                   : FLAG_Chol(FLAG_LOWER_TRIANGULAR, duplicate(A));
+        raise_the_warning();
+        assert_that(FLAG_Status_index() == 2);
+        assert_error(FLAG_Status(), FLAG_ERROR_NOT_POSITIVE_DEFINITE, "column 2");
+    }
+    raise_the_warning();
+    assert_error(FLAG_Copy(A, FLAG_Obj_view(A, 0, 0, 1, 1)), FLAG_ERROR_SHAPE, "FLAG_Copy");
+    raise_the_warning();
+    assert_error(FLAG_Status_keep(FLAG_ERROR_FILE, 0, "mine"), FLAG_ERROR_FILE, "mine");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -341,6 +365,7 @@ int main(int argc, char **argv)
         library_test(a_correction_that_harms_is_dropped_and_nan_is_reported),
         library_test(the_backward_error_is_in_the_infinity_norm_of_op_a),
         library_test(bad_arguments_are_named_and_nothing_is_written),
+        library_test(a_warning_hides_no_error),
     };
     return RUN_TESTS(tests, argc, argv);
 }

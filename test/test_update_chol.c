@@ -297,6 +297,17 @@ TEST(bad_arguments_are_refused)
     check_operands();
 }
 
+TEST(vectors_inside_the_factor_are_refused)
+{
+    const operand *A = place(FLAG_DOUBLE, any_layout(), MATRIX(2, 2, 2, 0, 1, 3));
+    const FLAG_Obj X = FLAG_Obj_view(A->view, 0, 0, 2, 1);
+    assert_error(FLAG_Chol_update(FLAG_LOWER_TRIANGULAR, A->view, X), FLAG_ERROR_ARGUMENT,
+                 "X overlaps A");
+    assert_error(FLAG_Chol_downdate(FLAG_LOWER_TRIANGULAR, A->view, X), FLAG_ERROR_ARGUMENT,
+                 "X overlaps A");
+    check_operands();
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -313,6 +324,7 @@ int main(int argc, char **argv)
         library_test(a_nan_spreads_in_an_update),
         library_test(errors_grow_slowly_in_a_long_chain),
         library_test(bad_arguments_are_refused),
+        library_test(vectors_inside_the_factor_are_refused),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -10,8 +10,8 @@
 
 #include "types.h"
 
-/* The first error since the last FLAG_Status_clear. Waits for the device, except in asynchronous
-   mode. */
+/* The first error since the last FLAG_Status_clear, or without one the first warning. Waits for the
+   device, except in asynchronous mode. */
 FLAG_API FLAG_Error FLAG_Status(void);
 
 /* Waits for the device in any mode, then returns the kept status. */

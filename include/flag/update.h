@@ -1,6 +1,6 @@
 /* Updates of Cholesky and QR factors in place, at O(k) operations for each element of the factors.
-   X is never changed. A call with a bad argument writes nothing, but one that runs out of memory
-   midway leaves the factors undefined. */
+   X is never changed, and must lie apart from the factors. A call with a bad argument writes
+   nothing, but one that runs out of memory midway leaves the factors undefined. */
 #ifndef FLAG_UPDATE_H
 #define FLAG_UPDATE_H
 
