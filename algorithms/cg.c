@@ -185,9 +185,9 @@ FLAG_Error FLAG_CG(FLAG_Uplo uplo, FLAG_Preconditioner preconditioner, FLAG_Obj 
     const FLAG_CG_gemv gemv = FLAG_Obj_is_band(A) ? 0 : call.context->cg_kernels.gemv;
     flag_descent cg = {.call = &call, .A = A, .uplo = uplo, .op = {.A = l.whole, .width = l.kl}};
     FLAG_Obj copy = {{0}};
-    if (l.whole.foreign || gemv > FLAG_GEMV_BLAS)
-        copy = copy_matrix(&cg, FLAG_Obj_is_band(A), gemv > FLAG_GEMV_BLAS);
-    job.by_textbook = gemv > FLAG_GEMV_FUSED;
+    if (l.whole.foreign || gemv > FLAG_CG_GEMV_BLAS)
+        copy = copy_matrix(&cg, FLAG_Obj_is_band(A), gemv > FLAG_CG_GEMV_BLAS);
+    job.by_textbook = gemv > FLAG_CG_GEMV_FUSED;
     if (preconditioner == FLAG_JACOBI)
         job.diagonal = flag_diagonal(cg.op.A);
     solve(&cg, &job);

@@ -34,7 +34,7 @@ static void multiply(const flag_descent *cg, flag_view a, FLAG_Obj b, FLAG_Obj c
 /* y := A x */
 static void gemv(const flag_descent *cg, FLAG_Obj x, FLAG_Obj y)
 {
-    if (cg->call->context->cg_kernels.gemv == FLAG_GEMV_BLAS)
+    if (cg->call->context->cg_kernels.gemv == FLAG_CG_GEMV_BLAS)
         FLAG_Hemv(cg->uplo, FLAG_ONE, cg->A, x, FLAG_ZERO, y);
     else
         multiply(cg, view_of(cg, cg->A), x, y);
@@ -43,7 +43,7 @@ static void gemv(const flag_descent *cg, FLAG_Obj x, FLAG_Obj y)
 /* re(x^H y), by way of the 1 x 1 `room`. */
 static double dot(const flag_descent *cg, FLAG_Obj x, FLAG_Obj y, FLAG_Obj room)
 {
-    if (cg->call->context->cg_kernels.dot == FLAG_DOT_BLAS)
+    if (cg->call->context->cg_kernels.dot == FLAG_CG_DOT_BLAS)
         FLAG_Dotc(FLAG_CONJUGATE, x, y, room);
     else
         multiply(cg, flag_op_of(FLAG_CONJ_TRANSPOSE, view_of(cg, x)), y, room);
@@ -53,7 +53,7 @@ static double dot(const flag_descent *cg, FLAG_Obj x, FLAG_Obj y, FLAG_Obj room)
 /* y := y + alpha x */
 static void axpy(const flag_descent *cg, double alpha, FLAG_Obj x, FLAG_Obj y)
 {
-    if (cg->call->context->cg_kernels.dot == FLAG_DOT_BLAS)
+    if (cg->call->context->cg_kernels.dot == FLAG_CG_DOT_BLAS)
         FLAG_Axpy(FLAG_Scalar(alpha), x, y);
     else
         teach(cg, (flag_op){.kind = OP_AXPY,

@@ -22,7 +22,7 @@ void flag_nlp_forget(FLAG_NLP *problem)
         problem->figures[k] = NAN;
 }
 
-FLAG_Error FLAG_NLP_create(unsigned n, FLAG_Function *objective, void *data, FLAG_NLP **problem)
+FLAG_Error FLAG_NLP_create(unsigned n, FLAG_NLP_function *objective, void *data, FLAG_NLP **problem)
 {
     flag_call call = {.name = __func__};
     if (!flag_check_pointer(&call, "problem", problem))
@@ -110,28 +110,29 @@ static FLAG_Error add(const char *name, FLAG_NLP *problem, bool are_equalities,
     return FLAG_SUCCESS;
 }
 
-FLAG_Error FLAG_NLP_add_equality(FLAG_NLP *problem, FLAG_Function *h, void *data, double tolerance)
+FLAG_Error FLAG_NLP_add_equality(FLAG_NLP *problem, FLAG_NLP_function *h, void *data,
+                                 double tolerance)
 {
     return add(__func__, problem, true, &(flag_constraints){.one = h, .data = data, .count = 1},
                &tolerance);
 }
 
-FLAG_Error FLAG_NLP_add_inequality(FLAG_NLP *problem, FLAG_Function *c, void *data,
+FLAG_Error FLAG_NLP_add_inequality(FLAG_NLP *problem, FLAG_NLP_function *c, void *data,
                                    double tolerance)
 {
     return add(__func__, problem, false, &(flag_constraints){.one = c, .data = data, .count = 1},
                &tolerance);
 }
 
-FLAG_Error FLAG_NLP_add_equalities(FLAG_NLP *problem, unsigned m, FLAG_Functions *h, void *data,
-                                   const double *tolerances)
+FLAG_Error FLAG_NLP_add_equalities(FLAG_NLP *problem, unsigned m, FLAG_NLP_vector_function *h,
+                                   void *data, const double *tolerances)
 {
     return add(__func__, problem, true, &(flag_constraints){.many = h, .data = data, .count = m},
                tolerances);
 }
 
-FLAG_Error FLAG_NLP_add_inequalities(FLAG_NLP *problem, unsigned m, FLAG_Functions *c, void *data,
-                                     const double *tolerances)
+FLAG_Error FLAG_NLP_add_inequalities(FLAG_NLP *problem, unsigned m, FLAG_NLP_vector_function *c,
+                                     void *data, const double *tolerances)
 {
     return add(__func__, problem, false, &(flag_constraints){.many = c, .data = data, .count = m},
                tolerances);

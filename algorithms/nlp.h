@@ -9,8 +9,8 @@ enum { NLP_FIGURES = FLAG_NLP_OPTIMALITY - FLAG_NLP_ITERATIONS + 1 };
 /* Constraints that were added together. They have one of the two functions. */
 typedef struct flag_constraints {
     struct flag_constraints *next;
-    FLAG_Function *one;
-    FLAG_Functions *many;
+    FLAG_NLP_function *one;
+    FLAG_NLP_vector_function *many;
     void *data;
     unsigned count;
     double tolerances[];
@@ -18,7 +18,7 @@ typedef struct flag_constraints {
 
 struct FLAG_NLP {
     FLAG_Dim n, equalities, constraints;
-    FLAG_Function *objective;
+    FLAG_NLP_function *objective;
     void *data;
     flag_constraints *groups;
     double tolerance;

@@ -142,7 +142,8 @@ double FLAG_Stepwise_criterion(const FLAG_Stepwise_path *path, FLAG_Dim size, FL
            2.0 * (double)observations * log(path->scales[path->n]);
 }
 
-FLAG_Dim FLAG_Stepwise_stop(const FLAG_Stepwise_path *path, FLAG_Dim observations, double penalty)
+FLAG_Dim FLAG_Stepwise_stop_size(const FLAG_Stepwise_path *path, FLAG_Dim observations,
+                                 double penalty)
 {
     flag_call call = flag_call_begin(__func__);
     if (!check_path(&call, path) || !check_criterion(&call, observations, penalty))

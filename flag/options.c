@@ -71,9 +71,9 @@ FLAG_Error FLAG_Set_CG_kernels(FLAG_CG_gemv gemv, FLAG_CG_dot dot, int threads)
 {
     enum { MOST_THREADS = 1024 };
     flag_call call = flag_call_begin(__func__);
-    if (FLAG_CHECK_CONSTANT(&call, gemv, FLAG_GEMV_FUSED, FLAG_GEMV_SHARED) &&
-        gemv != FLAG_GEMV_FUSED) {
-        FLAG_CHECK_CONSTANT(&call, dot, FLAG_DOT_BLAS, FLAG_DOT_REDUCED);
+    if (FLAG_CHECK_CONSTANT(&call, gemv, FLAG_CG_GEMV_FUSED, FLAG_CG_GEMV_SHARED) &&
+        gemv != FLAG_CG_GEMV_FUSED) {
+        FLAG_CHECK_CONSTANT(&call, dot, FLAG_CG_DOT_BLAS, FLAG_CG_DOT_REDUCED);
         if (threads < 1 || threads > MOST_THREADS)
             flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "threads is %d, not from 1 to %d", threads,
                            MOST_THREADS);

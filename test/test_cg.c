@@ -149,8 +149,8 @@ TEST(large_systems_are_solved_with_the_same_bits_each_time)
 TEST(every_choice_of_kernels_solves)
 {
     static const int threads[] = {1, 7, 32, 100, 1024};
-    for (FLAG_CG_gemv gemv = FLAG_GEMV_BLAS; gemv <= FLAG_GEMV_SHARED; gemv++)
-        for (FLAG_CG_dot dot = FLAG_DOT_BLAS; dot <= FLAG_DOT_REDUCED; dot++)
+    for (FLAG_CG_gemv gemv = FLAG_CG_GEMV_BLAS; gemv <= FLAG_CG_GEMV_SHARED; gemv++)
+        for (FLAG_CG_dot dot = FLAG_CG_DOT_BLAS; dot <= FLAG_CG_DOT_REDUCED; dot++)
             FOR_EACH_TYPE (type) {
                 assert_success(FLAG_Set_CG_kernels(gemv, dot, CHANCE_PICK(threads)));
                 check_dense(type, type == FLAG_FLOAT ? 1 : chance_between(40, 140));
@@ -162,23 +162,24 @@ TEST(the_fused_steps_leave_everything_on_the_device)
     const FLAG_Dim n = 300;
     const FLAG_Obj A = object_of(FLAG_DOUBLE, definite_band(n, n, FLAG_DOUBLE));
     const FLAG_Obj b = object_of(FLAG_DOUBLE, random_dense(n, 1));
-    for (FLAG_CG_gemv gemv = FLAG_GEMV_FUSED; gemv <= FLAG_GEMV_BLAS; gemv++) {
+    for (FLAG_CG_gemv gemv = FLAG_CG_GEMV_FUSED; gemv <= FLAG_CG_GEMV_BLAS; gemv++) {
         const FLAG_Obj x = object_of(FLAG_DOUBLE, filled(n, 1, 0));
         FLAG_Dim steps = 0;
-        assert_success(FLAG_Set_CG_kernels(gemv, FLAG_DOT_BLAS, 1));
+        assert_success(FLAG_Set_CG_kernels(gemv, FLAG_CG_DOT_BLAS, 1));
         assert_success(FLAG_Reset_counts());
         assert_success(FLAG_CG(lower, FLAG_JACOBI, A, b, x, 1e-12, NO_LIMIT, &steps, NULL));
         assert_that(steps > 20 && FLAG_Get_count(FLAG_COUNT_UPLOADS) == 0);
-        assert_that(gemv == FLAG_GEMV_FUSED ? FLAG_Get_count(FLAG_COUNT_BYTES_DOWN) <= 48
-                                            : FLAG_Get_count(FLAG_COUNT_DOWNLOADS) > 2 * steps);
+        assert_that(gemv == FLAG_CG_GEMV_FUSED ? FLAG_Get_count(FLAG_COUNT_BYTES_DOWN) <= 48
+                                               : FLAG_Get_count(FLAG_COUNT_DOWNLOADS) > 2 * steps);
     }
 }
 
 /* ---- Convergence, by the fused steps and by the textbook's ---- */
 
 #define FOR_EACH_ITERATION(gemv)                                                                   \
-    for (FLAG_CG_gemv gemv = FLAG_GEMV_FUSED;                                                      \
-         (gemv) <= FLAG_GEMV_BLAS && FLAG_Set_CG_kernels(gemv, FLAG_DOT_BLAS, 1) == FLAG_SUCCESS;  \
+    for (FLAG_CG_gemv gemv = FLAG_CG_GEMV_FUSED;                                                   \
+         (gemv) <= FLAG_CG_GEMV_BLAS &&                                                            \
+         FLAG_Set_CG_kernels(gemv, FLAG_CG_DOT_BLAS, 1) == FLAG_SUCCESS;                           \
          (gemv)++)
 
 static dense diagonal_of(FLAG_Dim n, FLAG_Dim distinct)
@@ -359,8 +360,10 @@ TEST(bad_arguments_are_refused_before_any_write)
     assert_error(FLAG_CG_operator(NULL, NULL, NULL, b, x, 0, 0, NULL, NULL), bad, "apply");
     assert_error(FLAG_CG_operator(multiply, NULL, &two, b, x, 0, 0, NULL, NULL), FLAG_ERROR_SHAPE,
                  "diagonal");
-    assert_error(FLAG_Set_CG_kernels(FLAG_GEMV_BY_ROW, FLAG_DOT_ATOMIC, 1025), bad, "threads");
-    assert_error(FLAG_Set_CG_kernels((FLAG_CG_gemv)FLAG_DOT_BLAS, FLAG_DOT_BLAS, 1), bad, "gemv");
+    assert_error(FLAG_Set_CG_kernels(FLAG_CG_GEMV_BY_ROW, FLAG_CG_DOT_ATOMIC, 1025), bad,
+                 "threads");
+    assert_error(FLAG_Set_CG_kernels((FLAG_CG_gemv)FLAG_CG_DOT_BLAS, FLAG_CG_DOT_BLAS, 1), bad,
+                 "gemv");
     assert_close("x", FLAG_DOUBLE, contents(x), filled(3, 1, 7));
 }
 

@@ -258,7 +258,7 @@ static void release(void *problem)
     FLAG_NLP_free(problem);
 }
 
-static probe *new_probe(FLAG_Function *objective)
+static probe *new_probe(FLAG_NLP_function *objective)
 {
     probe *p = scratch_memory(sizeof *p);
     p->sign = 1;

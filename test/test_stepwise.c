@@ -288,7 +288,7 @@ TEST(a_useless_column_is_dropped_by_aic)
     const sample s = {4, 2, (double[]){1, 1, 1, 1, 1, -1, 1, -1, 1, 1, 3, 3}};
     FOR_EACH_STEPWISE (method) {
         const path_t path = path_of(method, s, 1);
-        assert_int_equal(FLAG_Stepwise_stop(path, 4, 2), 1);
+        assert_int_equal(FLAG_Stepwise_stop_size(path, 4, 2), 1);
         const double *beta = coefficients_of(path, 2, 1);
         assert_that(fabs(beta[0] - 2) <= 8 * DBL_EPSILON && beta[1] == 0);
         assert_that(fabs(FLAG_Stepwise_rss(path, 1) - 4) <= 32 * DBL_EPSILON);
@@ -304,15 +304,15 @@ TEST(a_method_stops_at_the_first_step_that_does_not_pay)
     const path_t backward = path_of(FLAG_STEPWISE_BACKWARD, s, 0);
     assert_that(FLAG_Stepwise_criterion(backward, 0, 3, 3) <
                 FLAG_Stepwise_criterion(backward, 2, 3, 3));
-    assert_int_equal(FLAG_Stepwise_stop(backward, 3, 3), 2);
-    assert_int_equal(FLAG_Stepwise_stop(backward, 3, 5), 0);
-    assert_int_equal(FLAG_Stepwise_stop(path_of(FLAG_STEPWISE_BACKWARD, s, 1), 3, 5), 1);
+    assert_int_equal(FLAG_Stepwise_stop_size(backward, 3, 3), 2);
+    assert_int_equal(FLAG_Stepwise_stop_size(backward, 3, 5), 0);
+    assert_int_equal(FLAG_Stepwise_stop_size(path_of(FLAG_STEPWISE_BACKWARD, s, 1), 3, 5), 1);
 
     const path_t forward = path_of(FLAG_STEPWISE_FORWARD, s, 0);
     assert_that(FLAG_Stepwise_criterion(forward, 2, 3, 2) <
                 FLAG_Stepwise_criterion(forward, 0, 3, 2));
-    assert_int_equal(FLAG_Stepwise_stop(forward, 3, 2), 0);
-    assert_int_equal(FLAG_Stepwise_stop(forward, 3, 0), 2);
+    assert_int_equal(FLAG_Stepwise_stop_size(forward, 3, 2), 0);
+    assert_int_equal(FLAG_Stepwise_stop_size(forward, 3, 0), 2);
 }
 
 TEST(the_later_of_dependent_columns_goes_first)
@@ -328,7 +328,7 @@ TEST(the_later_of_dependent_columns_goes_first)
         const path_t path = path_of(method, s, 3);
         assert_int_equal(FLAG_Stepwise_rank(path), 6);
         assert_order(path, 0, 1);
-        assert_int_equal(FLAG_Stepwise_stop(path, 30, 1e6), 2);
+        assert_int_equal(FLAG_Stepwise_stop_size(path, 30, 1e6), 2);
         assert_that(FLAG_Stepwise_criterion(path, 11, 30, 2) ==
                     FLAG_Stepwise_criterion(path, 6, 30, 2));
         assert_models(path, s, 1e6 * rounding(s));
@@ -376,12 +376,12 @@ TEST(the_units_of_the_columns_do_not_matter)
         assert_that(fabs(FLAG_Stepwise_rss(path, 3) * 1e60 - FLAG_Stepwise_rss(plain, 3)) <= 1e-12);
     }
 
-    const FLAG_Dim stop = FLAG_Stepwise_stop(path_of(FLAG_STEPWISE_BACKWARD, s, 1), 25, 0.5);
+    const FLAG_Dim stop = FLAG_Stepwise_stop_size(path_of(FLAG_STEPWISE_BACKWARD, s, 1), 25, 0.5);
     combine(s, s.n, 1e200, s.n, 0, 0);
     const path_t huge = path_of(FLAG_STEPWISE_BACKWARD, s, 1);
     assert_that(isinf(FLAG_Stepwise_rss(huge, 3)));
     assert_that(isfinite(FLAG_Stepwise_criterion(huge, 3, 25, 2)));
-    assert_int_equal(FLAG_Stepwise_stop(huge, 25, 0.5), stop);
+    assert_int_equal(FLAG_Stepwise_stop_size(huge, 25, 0.5), stop);
 }
 
 TEST(an_exact_fit_keeps_the_columns_that_it_needs)
@@ -391,13 +391,13 @@ TEST(an_exact_fit_keeps_the_columns_that_it_needs)
     FOR_EACH_STEPWISE (method) {
         const path_t path = path_of(method, s, 1);
         assert_order(path, 0, 6, 2, 1, 3, 4, 5, 7, 8);
-        assert_int_equal(FLAG_Stepwise_stop(path, 40, 2), 3);
+        assert_int_equal(FLAG_Stepwise_stop_size(path, 40, 2), 3);
     }
     combine(s, 9, 0, 0, 0, 0);
     FOR_EACH_STEPWISE (method) {
         const path_t path = path_of(method, s, 1);
         assert_order(path, 0, 1, 2, 3, 4, 5, 6, 7, 8);
-        assert_int_equal(FLAG_Stepwise_stop(path, 40, 2), 1);
+        assert_int_equal(FLAG_Stepwise_stop_size(path, 40, 2), 1);
         assert_that(FLAG_Stepwise_rss(path, 0) == 0);
     }
 }
@@ -425,7 +425,7 @@ TEST(empty_problems_have_paths)
         assert_models(no_rows, random_sample(0, 3), 0);
         const sample s = random_sample(4, 0);
         assert_models(path_of(method, s, 0), s, rounding(s));
-        assert_int_equal(FLAG_Stepwise_stop(path_of(method, random_sample(0, 0), 0), 1, 2), 0);
+        assert_int_equal(FLAG_Stepwise_stop_size(path_of(method, random_sample(0, 0), 0), 1, 2), 0);
     }
 }
 
@@ -487,7 +487,7 @@ TEST(bad_queries_are_refused)
     assert_refused(isnan(FLAG_Stepwise_rss(path, 2)), "size is 2");
     assert_refused(isnan(FLAG_Stepwise_criterion(path, -1, 1, 2)), "size is -1");
     assert_refused(isnan(FLAG_Stepwise_criterion(path, 0, 0, 2)), "observations");
-    assert_refused(FLAG_Stepwise_stop(path, 1, NAN) == -1, "penalty");
+    assert_refused(FLAG_Stepwise_stop_size(path, 1, NAN) == -1, "penalty");
 
     const FLAG_Obj beta = operand(1, 1, (double[]){7});
     assert_error(FLAG_Stepwise_coefficients(NULL, 0, beta), FLAG_ERROR_ARGUMENT, "path");
@@ -514,7 +514,7 @@ TEST(a_large_mean_hides_no_predictor)
             const path_t path = path_of(method, s, 1);
             const double *values = coefficients_of(path, 4, 3);
             assert_order(path, 0, 3, 2, 1);
-            assert_int_equal(FLAG_Stepwise_stop(path, ROWS, log(ROWS)), 3);
+            assert_int_equal(FLAG_Stepwise_stop_size(path, ROWS, log(ROWS)), 3);
             assert_that(fabs(values[0] - 1.7e12) < 0.02 && fabs(values[3] - 2) < 0.02);
             assert_that(fabs(FLAG_Stepwise_rss(path, 0) / (ROWS * 1.7e12 * 1.7e12) - 1) < 1e-9);
         }

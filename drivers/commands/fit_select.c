@@ -90,7 +90,7 @@ static FLAG_Dim choose_size(const Search *search, Selection selection)
         return search->rank;
     }
     const FLAG_Dim size =
-        FLAG_Stepwise_stop(search->path, search->rows, penalty_of(search, selection.rule));
+        FLAG_Stepwise_stop_size(search->path, search->rows, penalty_of(search, selection.rule));
     if (size == search->rows && size > intercept)
         say("warning: AIC and BIC cannot judge a model with as many terms as rows; give the number "
             "of predictors with --select K");

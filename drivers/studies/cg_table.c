@@ -7,12 +7,14 @@
 #include "order.h"
 #include "residual.h"
 
-const Choice cg_variants[] = {{"default", FLAG_GEMV_FUSED},    {"cublas", FLAG_GEMV_BLAS},
-                              {"column", FLAG_GEMV_BY_COLUMN}, {"row", FLAG_GEMV_BY_ROW},
-                              {"shared", FLAG_GEMV_SHARED},    {0}};
+const Choice cg_variants[] = {{"default", FLAG_CG_GEMV_FUSED},    {"cublas", FLAG_CG_GEMV_BLAS},
+                              {"column", FLAG_CG_GEMV_BY_COLUMN}, {"row", FLAG_CG_GEMV_BY_ROW},
+                              {"shared", FLAG_CG_GEMV_SHARED},    {0}};
 
-const Choice cg_dots[] = {
-    {"blas", FLAG_DOT_BLAS}, {"atomic", FLAG_DOT_ATOMIC}, {"reduced", FLAG_DOT_REDUCED}, {0}};
+const Choice cg_dots[] = {{"blas", FLAG_CG_DOT_BLAS},
+                          {"atomic", FLAG_CG_DOT_ATOMIC},
+                          {"reduced", FLAG_CG_DOT_REDUCED},
+                          {0}};
 
 /* As text, a line has the milliseconds of all kernels with one number of threads. */
 static const Column columns[] = {
@@ -76,8 +78,9 @@ static json_t *row_of(Contender *contender, const char *variant, FLAG_CG_dot dot
 static json_t *row_of_variant(const CgTable *table, const Problem *problem, FLAG_CG_gemv gemv,
                               int threads)
 {
-    const FLAG_CG_dot usual = gemv == FLAG_GEMV_BY_COLUMN ? FLAG_DOT_ATOMIC : FLAG_DOT_REDUCED;
-    const FLAG_CG_dot dot = !threads ? FLAG_DOT_BLAS : table->dot ? table->dot : usual;
+    const FLAG_CG_dot usual =
+        gemv == FLAG_CG_GEMV_BY_COLUMN ? FLAG_CG_DOT_ATOMIC : FLAG_CG_DOT_REDUCED;
+    const FLAG_CG_dot dot = !threads ? FLAG_CG_DOT_BLAS : table->dot ? table->dot : usual;
     require(FLAG_Set_CG_kernels(gemv, dot, threads ? threads : 1));
     Contender contender = contender_of_variant(&cg_operation, problem, &default_variant);
     return row_of(&contender, choice_name(gemv, cg_variants), threads ? dot : 0, threads);
@@ -89,7 +92,7 @@ static json_t *rows_with(const CgTable *table, const Problem *problem, int threa
     json_t *rows = json_array();
     for (int v = 0; v < table->variants.count; v++) {
         const FLAG_CG_gemv gemv = (FLAG_CG_gemv)table->variants.value[v];
-        if ((gemv > FLAG_GEMV_BLAS) == (threads > 0))
+        if ((gemv > FLAG_CG_GEMV_BLAS) == (threads > 0))
             json_array_append_new(rows, row_of_variant(table, problem, gemv, threads));
     }
     if (table->peer && threads == 0) {

@@ -21,8 +21,8 @@ Nonlinear nonlinear_create(FLAG_Dim n);
 void nonlinear_free(Nonlinear *problem);
 
 /* With the problem as their data. */
-FLAG_Function nonlinear_objective;
-FLAG_Functions nonlinear_equalities;
+FLAG_NLP_function nonlinear_objective;
+FLAG_NLP_vector_function nonlinear_equalities;
 
 /* The largest distance from the solution, in units of 1e-6. A method that goes by the
    objective's value can resolve no more than a few of those. */

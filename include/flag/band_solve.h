@@ -6,7 +6,8 @@
 
 /* X := inv(op(A)) B for a square band A: in parts if it is long and narrow and on a GPU, and
    otherwise by FLAG_Band_LU on a copy. A and B stay as they are, unless X is B. Fails with
-   FLAG_ERROR_SINGULAR, as the way that it takes does, and then leaves no solution in X. */
+   FLAG_ERROR_SINGULAR, as the way that it takes does, and then leaves no solution in X. Under LU
+   a NaN in A that reaches no pivot spreads to X without an error. */
 FLAG_API FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
 /* The same, always in parts. kl + ku may be up to 64, or 32 for a complex type; a wider band fails

@@ -3,9 +3,11 @@
    batch as it is.
 
    The BLAS, the utilities, pivots, and Cholesky, LU and QR with their variants and solves act on
-   each member. A call's batches have the same number of members, and then its results are batches.
-   An input or a scalar may be a lone matrix, which serves all members. Other calls refuse a batch
-   with FLAG_ERROR_OBJECT. Under every strategy the leaves of a batch run on the device. */
+   each member, and so do the variants of the inverses. A call's batches have the same number of
+   members, and then its results are batches. An input or a scalar may be a lone matrix, which
+   serves all members. Other algorithms, among them those that form Q and those for tall matrices,
+   refuse a batch with FLAG_ERROR_OBJECT. Under every strategy the leaves of a batch run on the
+   device. */
 #ifndef FLAG_BATCH_H
 #define FLAG_BATCH_H
 
@@ -17,14 +19,16 @@
 FLAG_API FLAG_Error FLAG_Obj_create_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
                                           FLAG_Dim count, FLAG_Obj *A);
 
-/* The same in the caller's memory, as with FLAG_Obj_attach_buffer: element (i, j) of member k is
-   buffer[i * rs + j * cs + k * ms]. A member must end before the next one starts. The members'
-   status takes memory of the backend, so this call and FLAG_Obj_free may wait for the device. */
+/* The same in the caller's memory. Unlike FLAG_Obj_attach_buffer it makes *A, whose element (i, j)
+   of member k is buffer[i * rs + j * cs + k * ms]. A member must end before the next one starts.
+   The members' status takes memory of the backend, so this call and FLAG_Obj_free may wait for the
+   device. */
 FLAG_API FLAG_Error FLAG_Obj_attach_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
                                           FLAG_Dim count, void *buffer, FLAG_Dim rs, FLAG_Dim cs,
                                           FLAG_Dim ms, FLAG_Obj *A);
 
-/* Views: member k, counted from 0, as a lone matrix; and some members as a batch. */
+/* Views: member k, counted from 0, as a lone matrix, whose calls leave the member's status alone;
+   and some members as a batch. */
 FLAG_API FLAG_Obj FLAG_Obj_member(FLAG_Obj A, FLAG_Dim k);
 FLAG_API FLAG_Obj FLAG_Obj_members(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count);
 
@@ -47,8 +51,8 @@ FLAG_API FLAG_Error FLAG_Batch_status_clear(FLAG_Obj A);
 
 /* FLAG_Lstsq for each member of a batch A. `ranks` has an element for each, and `residuals` is a
    batch; either may be NULL. Members whose rank is full beyond doubt are solved together, by QR or
-   LQ, and the others one by one. A member with a NaN or an infinity gets FLAG_ERROR_ARGUMENT as its
-   status and rank 0, and NaN as its results. X overlaps neither A nor B. */
+   LQ, and the others one by one. A member of A with a NaN or an infinity gets FLAG_ERROR_ARGUMENT
+   as its status and rank 0, and NaN as its results. X overlaps neither A nor B. */
 FLAG_API FLAG_Error FLAG_Batch_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
                                      FLAG_Dim *ranks, const FLAG_Obj *residuals);
 

@@ -16,7 +16,7 @@ typedef enum FLAG_Preconditioner {
 
 /* Improves the guess in the vector x until |b - A x| <= tolerance |b| in the 2-norm. Success means
    that b - A x was computed afresh and met that. A is dense or a band, and only its `uplo` triangle
-   is read. A zero b gives x = 0 at once.
+   is read. A zero b gives x = 0 at once, whatever x held.
 
    *iterations gets the number of steps, and *residual the last |b - A x| / |b|. Either pointer may
    be NULL. After these two failures x holds the last iterate:
@@ -30,7 +30,8 @@ FLAG_API FLAG_Error FLAG_CG(FLAG_Uplo uplo, FLAG_Preconditioner preconditioner, 
                             FLAG_Dim *iterations, double *residual);
 
 /* y := A x, for two columns in the backend's memory, by FLAG's calls or on FLAG_Get_stream(). It
-   need not wait. An error, returned or kept, ends the solve. */
+   need not wait, and its calls are asynchronous, so they return before a numerical failure is
+   known. An error, returned or kept, ends the solve. */
 typedef FLAG_Error FLAG_Operator(FLAG_Obj x, FLAG_Obj y, void *data);
 
 /* FLAG_CG for an A that `apply` stands for. `diagonal` is NULL, or a vector with the diagonal of A
@@ -43,21 +44,21 @@ FLAG_API FLAG_Error FLAG_CG_operator(FLAG_Operator *apply, void *data, const FLA
    scalars back. Those that use atomic additions give other bits from run to run. ---- */
 
 typedef enum FLAG_CG_gemv {
-    FLAG_GEMV_FUSED = 3300, /* the whole iteration in one kernel. The default */
-    FLAG_GEMV_BLAS,         /* FLAG_Hemv, which on a GPU is cuBLAS */
+    FLAG_CG_GEMV_FUSED = 3300, /* the whole iteration in one kernel. The default */
+    FLAG_CG_GEMV_BLAS,         /* FLAG_Hemv, which on a GPU is cuBLAS */
 
     /* These work on a full copy of A that is stored by rows. */
-    FLAG_GEMV_BY_COLUMN, /* a thread for each column, with atomic additions */
-    FLAG_GEMV_BY_ROW,    /* a thread for each row */
-    FLAG_GEMV_SHARED /* a block for each strip of columns, with its part of x in shared memory */
+    FLAG_CG_GEMV_BY_COLUMN, /* a thread for each column, with atomic additions */
+    FLAG_CG_GEMV_BY_ROW,    /* a thread for each row */
+    FLAG_CG_GEMV_SHARED /* a block for each strip of columns, with its part of x in shared memory */
 } FLAG_CG_gemv;
 
 typedef enum FLAG_CG_dot {
-    FLAG_DOT_BLAS = 3400, /* FLAG_Dotc and FLAG_Axpy */
+    FLAG_CG_DOT_BLAS = 3400, /* FLAG_Dotc and FLAG_Axpy */
 
     /* These come with an axpy that has a thread for each element. */
-    FLAG_DOT_ATOMIC, /* an atomic addition for each element */
-    FLAG_DOT_REDUCED /* a tree in each block, and an atomic addition for each block */
+    FLAG_CG_DOT_ATOMIC, /* an atomic addition for each element */
+    FLAG_CG_DOT_REDUCED /* a tree in each block, and an atomic addition for each block */
 } FLAG_CG_dot;
 
 /* Chooses the kernels of FLAG_CG for a dense A, with 1 to 1024 threads in a block. The fused one

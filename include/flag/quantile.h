@@ -15,6 +15,7 @@ typedef struct FLAG_Quantile_result {
     double objective; /* of the beta that is returned */
     FLAG_Dim rank, iterations;
     FLAG_Quantile_method method; /* the one that ran */
+    int64_t reserved[8];         /* room for later releases, which keeps the size */
 } FLAG_Quantile_result;
 
 /* beta := coefficients that minimize the sum of tau r over the positive residuals r = y - X beta,

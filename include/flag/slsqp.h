@@ -10,16 +10,16 @@
 #include "types.h"
 
 /* Gives the value at x. Unless `gradient` is NULL, it also fills that with the n derivatives. */
-typedef double FLAG_Function(unsigned n, const double *x, double *gradient, void *data);
+typedef double FLAG_NLP_function(unsigned n, const double *x, double *gradient, void *data);
 
 /* The same for m functions. The derivative of function i by x[j] is gradient[i * n + j]. */
-typedef void FLAG_Functions(unsigned m, double *values, unsigned n, const double *x,
-                            double *gradient, void *data);
+typedef void FLAG_NLP_vector_function(unsigned m, double *values, unsigned n, const double *x,
+                                      double *gradient, void *data);
 
 typedef struct FLAG_NLP FLAG_NLP;
 
 /* Makes a problem in n >= 1 unknowns, without constraints. *problem is NULL after a failure. */
-FLAG_API FLAG_Error FLAG_NLP_create(unsigned n, FLAG_Function *objective, void *data,
+FLAG_API FLAG_Error FLAG_NLP_create(unsigned n, FLAG_NLP_function *objective, void *data,
                                     FLAG_NLP **problem);
 
 /* NULL is allowed. */
@@ -31,14 +31,16 @@ FLAG_API FLAG_Error FLAG_NLP_set_bounds(FLAG_NLP *problem, const double *lower,
 
 /* Each adds one constraint or m of them. A solution may violate one by its tolerance, or by the
    rounding errors of its value if those are larger. NULL tolerances are zeros. */
-FLAG_API FLAG_Error FLAG_NLP_add_equality(FLAG_NLP *problem, FLAG_Function *h, void *data,
+FLAG_API FLAG_Error FLAG_NLP_add_equality(FLAG_NLP *problem, FLAG_NLP_function *h, void *data,
                                           double tolerance);
-FLAG_API FLAG_Error FLAG_NLP_add_inequality(FLAG_NLP *problem, FLAG_Function *c, void *data,
+FLAG_API FLAG_Error FLAG_NLP_add_inequality(FLAG_NLP *problem, FLAG_NLP_function *c, void *data,
                                             double tolerance);
-FLAG_API FLAG_Error FLAG_NLP_add_equalities(FLAG_NLP *problem, unsigned m, FLAG_Functions *h,
-                                            void *data, const double *tolerances);
-FLAG_API FLAG_Error FLAG_NLP_add_inequalities(FLAG_NLP *problem, unsigned m, FLAG_Functions *c,
-                                              void *data, const double *tolerances);
+FLAG_API FLAG_Error FLAG_NLP_add_equalities(FLAG_NLP *problem, unsigned m,
+                                            FLAG_NLP_vector_function *h, void *data,
+                                            const double *tolerances);
+FLAG_API FLAG_Error FLAG_NLP_add_inequalities(FLAG_NLP *problem, unsigned m,
+                                              FLAG_NLP_vector_function *c, void *data,
+                                              const double *tolerances);
 
 /* For the gradient of the Lagrangian, relative to that of f. The default is 1e-8. */
 FLAG_API FLAG_Error FLAG_NLP_set_tolerance(FLAG_NLP *problem, double tolerance);

@@ -61,7 +61,7 @@ FLAG_API double FLAG_Stepwise_criterion(const FLAG_Stepwise_path *path, FLAG_Dim
 
 /* The size at which the method stops if each step must lower that criterion, as in R's step().
    It has all the kept columns but the collinear ones. A later model may have a lower criterion. */
-FLAG_API FLAG_Dim FLAG_Stepwise_stop(const FLAG_Stepwise_path *path, FLAG_Dim observations,
-                                     double penalty);
+FLAG_API FLAG_Dim FLAG_Stepwise_stop_size(const FLAG_Stepwise_path *path, FLAG_Dim observations,
+                                          double penalty);
 
 #endif

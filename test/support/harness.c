@@ -23,7 +23,7 @@ int enter_test(void **state)
     assert_success(FLAG_Set_strategy(FLAG_STRATEGY_DEVICE));
     assert_success(FLAG_Set_kernels(FLAG_KERNELS_AUTO));
     assert_success(FLAG_Set_thread_block(0, 0));
-    assert_success(FLAG_Set_CG_kernels(FLAG_GEMV_FUSED, FLAG_DOT_BLAS, 0));
+    assert_success(FLAG_Set_CG_kernels(FLAG_CG_GEMV_FUSED, FLAG_CG_DOT_BLAS, 0));
     assert_success(FLAG_Set_lookahead(true));
     assert_success(FLAG_Set_async(false));
     assert_success(FLAG_Set_seed(0));

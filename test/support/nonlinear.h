@@ -26,8 +26,8 @@ typedef struct nonlinear {
 extern const nonlinear classics[];
 
 /* In NLopt's form, with the problem as their data. */
-FLAG_Function objective_of;
-FLAG_Functions equalities_of, inequalities_of;
+FLAG_NLP_function objective_of;
+FLAG_NLP_vector_function equalities_of, inequalities_of;
 
 /* It lasts until the end of the case. */
 FLAG_NLP *nlp_of(const nonlinear *p);

@@ -328,7 +328,7 @@ FLAG_Error compute_cg(answer *result)
     FLAG_Obj_create(FLAG_DOUBLE, 2, 3, &V);
     FLAG_Set(FLAG_ONE, V);
     for (int k = 1; k >= 0; k--) {
-        FLAG_Set_CG_kernels(k ? FLAG_GEMV_BY_ROW : FLAG_GEMV_FUSED, FLAG_DOT_BLAS, 32);
+        FLAG_Set_CG_kernels(k ? FLAG_CG_GEMV_BY_ROW : FLAG_CG_GEMV_FUSED, FLAG_CG_DOT_BLAS, 32);
         FLAG_CG(FLAG_LOWER_TRIANGULAR, FLAG_JACOBI, A, FLAG_Obj_view(V, 0, 2, 2, 1),
                 FLAG_Obj_view(V, 0, k, 2, 1), 1e-9, FLAG_CG_DEFAULT_LIMIT, NULL, NULL);
     }

@@ -111,10 +111,10 @@ auto kernel_for(const flag_cg_kernels &chosen, const flag_op &op)
     if (op.kind == OP_AXPY)
         return axpy<T>;
     if (op.c.m == 1)
-        return chosen.dot == FLAG_DOT_ATOMIC ? dot_atomic<T> : dot_reduced<T>;
-    if (chosen.gemv == FLAG_GEMV_BY_COLUMN)
+        return chosen.dot == FLAG_CG_DOT_ATOMIC ? dot_atomic<T> : dot_reduced<T>;
+    if (chosen.gemv == FLAG_CG_GEMV_BY_COLUMN)
         return gemv_by_column<T>;
-    return chosen.gemv == FLAG_GEMV_BY_ROW ? gemv_by_row<T> : gemv_shared<T>;
+    return chosen.gemv == FLAG_CG_GEMV_BY_ROW ? gemv_by_row<T> : gemv_shared<T>;
 }
 
 } // namespace
