@@ -11,7 +11,7 @@ enum { GPU_BLOCK = 128, CPU_BLOCK = 64 };
 /* The largest block whose corners lie in the storage, when the factors are kl and ku wide. */
 static FLAG_Dim block_size(const flag_call *call, flag_band a, FLAG_Dim kl, FLAG_Dim ku)
 {
-    FLAG_Dim b = call->context->device.number == DEVICE_HOST ? CPU_BLOCK : GPU_BLOCK;
+    FLAG_Dim b = flag_is_host(call->context) ? CPU_BLOCK : GPU_BLOCK;
     if (a.below < a.whole.m - 1)
         b = flag_min(b, a.below - kl + 1);
     if (a.above < a.whole.n - 1)

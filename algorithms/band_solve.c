@@ -29,7 +29,7 @@ static bool parts_are_faster(const flag_call *call, flag_band a, FLAG_Dim sides)
 {
     const FLAG_Dim passes = (sides + SIDES_PER_PASS - 1) / SIDES_PER_PASS;
     const FLAG_Dim block_rows = a.whole.m / flag_part_width(a.kl, a.ku);
-    return call->context->device.backend->id == FLAG_BACKEND_CUDA && is_narrow(a) &&
+    return !flag_is_host(call->context) && is_narrow(a) &&
            passes <= flag_min(block_rows / LEAST_BLOCK_ROWS_PER_PASS, MOST_PASSES);
 }
 

@@ -10,7 +10,7 @@ static FLAG_Dim panel_width(const FLAG_Context *context, flag_problem problem, F
     static const struct {
         FLAG_Dim most_steps, width;
     } found[] = {{3072, 128}, {8192, 256}, {12288, 512}};
-    if (context->strategy != FLAG_STRATEGY_DEVICE || context->device.number == DEVICE_HOST)
+    if (context->strategy != FLAG_STRATEGY_DEVICE || flag_is_host(context))
         return on_the_cpu;
     for (size_t k = 0; k < sizeof found / sizeof *found; k++)
         if (flag_min(problem.m, problem.n) <= found[k].most_steps)
@@ -24,8 +24,8 @@ static bool prefers_cholqr(const FLAG_Context *context, flag_problem problem)
 {
     enum { LEAST_ROWS_PER_COLUMN = 8, LEAST_ROWS = 8192, MOST_COLUMNS = 1024 };
     enum { STRIP_COLUMNS = 32, STRIP_ROWS = 65536 };
-    const bool is_strip = context->device.number != DEVICE_HOST && problem.n <= STRIP_COLUMNS &&
-                          problem.m <= STRIP_ROWS;
+    const bool is_strip =
+        !flag_is_host(context) && problem.n <= STRIP_COLUMNS && problem.m <= STRIP_ROWS;
     return context->strategy == FLAG_STRATEGY_DEVICE && !is_strip &&
            flag_variant_suits(VARIANT_CHOLQR, problem) && problem.n <= MOST_COLUMNS &&
            problem.m >= LEAST_ROWS && problem.m >= LEAST_ROWS_PER_COLUMN * problem.n;

@@ -13,7 +13,7 @@ static FLAG_Dim strip_length(const flag_call *call, FLAG_Obj A, FLAG_Dim width)
 {
     enum { GPU_BYTES = 128 << 20, HOST_BYTES = 2 << 20, LEAST_ROWS_PER_COLUMN = 8 };
     const FLAG_Dim m = FLAG_Obj_length(A), row = width * flag_type_size(FLAG_Obj_datatype(A));
-    const FLAG_Dim bytes = call->context->device.number == DEVICE_HOST ? HOST_BYTES : GPU_BYTES;
+    const FLAG_Dim bytes = flag_is_host(call->context) ? HOST_BYTES : GPU_BYTES;
     const FLAG_Dim most = flag_max(bytes / row, LEAST_ROWS_PER_COLUMN * FLAG_Obj_width(A));
     const FLAG_Dim strips = (m + most - 1) / most;
     return (m + strips - 1) / strips;

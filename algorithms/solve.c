@@ -111,7 +111,7 @@ static void factor_as_suits(solver *s)
 static bool prepare_parts(solver *s, flag_band a)
 {
     const FLAG_Context *context = s->call->context;
-    if (context->device.number == DEVICE_HOST || context->strategy != FLAG_STRATEGY_DEVICE ||
+    if (flag_is_host(context) || context->strategy != FLAG_STRATEGY_DEVICE ||
         a.whole.n < LEAST_ROWS_FOR_PARTS || a.kl + a.ku > flag_widest_part(a.whole.type))
         return false;
     double rcond = 0.0;

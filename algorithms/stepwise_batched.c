@@ -13,7 +13,7 @@
 static FLAG_Dim group_size(const flag_call *call, FLAG_Dim n)
 {
     enum { GPU_BYTES = 128 << 20, HOST_BYTES = 256 << 10 };
-    const FLAG_Dim bytes = call->context->device.number == DEVICE_HOST ? HOST_BYTES : GPU_BYTES;
+    const FLAG_Dim bytes = flag_is_host(call->context) ? HOST_BYTES : GPU_BYTES;
     return flag_min(n, flag_max(1, bytes / flag_type_size(FLAG_DOUBLE) / n / n));
 }
 

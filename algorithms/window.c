@@ -9,7 +9,7 @@ enum { CPU_WINDOW = 32, GPU_WINDOW = 128, STRIP_BYTES = 32 << 20 };
 /* G costs a product of this depth however small k is, and a GPU needs it to save launches. */
 static FLAG_Dim least_size(const flag_call *call)
 {
-    return call->context->device.number == DEVICE_HOST ? CPU_WINDOW : GPU_WINDOW;
+    return flag_is_host(call->context) ? CPU_WINDOW : GPU_WINDOW;
 }
 
 FLAG_Dim flag_window_best_rank(const flag_call *call)

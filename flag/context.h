@@ -44,4 +44,9 @@ static inline FLAG_Dim flag_leaf_size(const FLAG_Context *context)
                                                      : context->cpu.leaf_size;
 }
 
+static inline bool flag_is_host(const FLAG_Context *context)
+{
+    return context->device.number == DEVICE_HOST;
+}
+
 #endif
