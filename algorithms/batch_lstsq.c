@@ -119,8 +119,8 @@ FLAG_Error FLAG_Batch_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance
     const flag_view a = flag_check_least_squares(&call, A, B, X);
     if (!flag_is_batch(a))
         flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is not a batch; see FLAG_Lstsq");
-    if (flag_overlap(flag_resolve(&call, "B", B), flag_resolve(&call, "X", X)))
-        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "X overlaps B");
+    const flag_view b = flag_resolve(&call, "B", B);
+    flag_check_apart(&call, "X", flag_resolve(&call, "X", X), "B", b);
     if (residuals != NULL)
         flag_check_residuals(&call, *residuals, A, B, X);
     const problem s = {&call, A, B, X, flag_tolerance(&call, tolerance, a)};

@@ -25,8 +25,7 @@ static request check_request(flag_call *call, FLAG_Obj b, FLAG_Obj x, double tol
 {
     const flag_view given = flag_vector(call, "b", b), sought = flag_vector(call, "x", x);
     flag_check_shapes(call, sought.m == given.m, "x must be as long as b");
-    if (flag_overlap(given, sought))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "x overlaps b");
+    flag_check_apart(call, "x", sought, "b", given);
     if (!(tolerance >= 0.0))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "tolerance is %g; the least is 0", tolerance);
     return (request){.b = flag_as_column(b),

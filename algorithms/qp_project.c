@@ -67,9 +67,8 @@ static bool pose_dual(projection *p, bool is_lenient)
     double *f = p->of[WORK];
     p->unit = 0.0;
     for (FLAG_Dim j = 0; j < p->count; j++) {
-        f[j] = is_decided(p, j) ? 0.0
-                                : p->of[VIOLATION][j] -
-                                      (is_lenient ? (1.0 + p->qp->doubt) * slack_of(p, j) : 0.0);
+        const double eased = is_lenient ? (1.0 + p->qp->doubt) * slack_of(p, j) : 0.0;
+        f[j] = is_decided(p, j) ? 0.0 : p->of[VIOLATION][j] - eased;
         p->unit = f[j] > 0.0 ? fmax(p->unit, f[j] / p->of[LENGTH][j]) : p->unit;
     }
     if (p->unit == 0.0)

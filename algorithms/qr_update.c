@@ -47,8 +47,7 @@ static factors check_factors(flag_call *call, const FLAG_Obj *Q, FLAG_Obj R)
         flag_check_shapes(call, f.q.n == f.r.m && f.q.n <= f.q.m,
                           "Q needs a column for each row of R, and at least as many rows");
     }
-    if (flag_ok(call) && flag_overlap(f.q, f.r))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "Q overlaps R");
+    flag_check_apart(call, "Q", f.q, "R", f.r);
     if (flag_ok(call))
         f.Qt = Q != NULL ? FLAG_Obj_transposed(*Q) : flag_columns_at(R, 0, 0);
     return f;

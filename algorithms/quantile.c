@@ -187,8 +187,7 @@ static flag_view check_operands(flag_call *call, FLAG_Obj X, FLAG_Obj y, FLAG_Ob
     if (dual != NULL) {
         const flag_view d = flag_vector(call, "dual", *dual);
         flag_check_shapes(call, d.m == x.m, "dual needs an element for each row of X");
-        if (flag_overlap(d, b))
-            flag_call_fail(call, FLAG_ERROR_ARGUMENT, "dual overlaps beta");
+        flag_check_apart(call, "dual", d, "beta", b);
     }
     return x;
 }

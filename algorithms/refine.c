@@ -125,10 +125,8 @@ static flag_view check_operands(flag_call *call, const flag_system *M, FLAG_Obj 
     const flag_view f = flag_matrix(call, "F", M->F);
     flag_check_shapes(call, f.m == a.m && f.n == a.n, "F must have the shape of A");
     const flag_view x = flag_resolve(call, "X", X);
-    if (flag_overlap(x, f))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "X overlaps F");
-    if (flag_overlap(x, flag_resolve(call, "B", B)))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "X overlaps B");
+    flag_check_apart(call, "X", x, "F", f);
+    flag_check_apart(call, "X", x, "B", flag_resolve(call, "B", B));
     return f;
 }
 

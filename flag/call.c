@@ -319,8 +319,7 @@ flag_view flag_given_taus(flag_call *call, FLAG_Obj t, flag_view a)
 flag_view flag_some_taus(flag_call *call, FLAG_Obj t, flag_view a)
 {
     const flag_view v = flag_given_taus(call, t, a);
-    if (flag_overlap(v, a))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "t overlaps A");
+    flag_check_apart(call, "t", v, "A", a);
     return v;
 }
 

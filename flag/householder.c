@@ -9,8 +9,7 @@ FLAG_Error FLAG_Househ(FLAG_Obj x, FLAG_Obj tau)
     flag_op op = {.kind = OP_QR, .c = flag_vector(&call, "x", x)};
     op.a = flag_result(&call, "tau", tau, op.c.type);
     flag_check_shapes(&call, op.c.m > 0, "x must not be empty");
-    if (flag_overlap(op.a, op.c))
-        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "tau overlaps x");
+    flag_check_apart(&call, "tau", op.a, "x", op.c);
     return flag_submit(&call, op);
 }
 
@@ -74,8 +73,7 @@ FLAG_Error FLAG_Band_QR_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_Obj A, FL
     const flag_band a = flag_band_matrix(&call, "A", A);
     flag_op op = reflection(&call, false, right, trans, a.whole, t, B);
     flag_check_beside(&call, "B", op.c, a);
-    if (flag_overlap(op.b, op.c))
-        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "B overlaps t");
+    flag_check_apart(&call, "B", op.c, "t", op.b);
     op.kl = a.kl;
     op.a = flag_band_reach(op.a, a.kl, 0);
     op.c = flag_block(op.c, 0, 0, op.a.m, op.c.n);

@@ -101,7 +101,7 @@ static flag_view copy_panels(flag_call *call, const flag_op *stretch, FLAG_Dim b
 
 static void sweep_by_panels(flag_call *call, const flag_op *op)
 {
-    const bool on_cpu = call->context->device.number == DEVICE_HOST;
+    const bool on_cpu = flag_is_host(call->context);
     const FLAG_Dim b = flag_min(on_cpu ? CPU_PANEL : GPU_PANEL, op->a.n);
     const FLAG_Dim ld = round_up(b + op->kl, ALIGNED_ELEMENTS);
     const FLAG_Dim element = flag_type_size(op->c.type);
@@ -143,8 +143,7 @@ FLAG_Error flag_sweep(flag_call *call, flag_op op)
 
 bool flag_check_beside(flag_call *call, const char *name, flag_view v, flag_band a)
 {
-    if (flag_overlap(flag_band_reach(a.whole, a.kl, a.kl + a.ku), v))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "%s overlaps A", name);
+    flag_check_apart(call, name, v, "A", flag_band_reach(a.whole, a.kl, a.kl + a.ku));
     return flag_ok(call);
 }
 

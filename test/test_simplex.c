@@ -431,6 +431,26 @@ TEST(an_optimum_is_kept_if_it_cannot_be_sharpened)
     }
 }
 
+/* Scaling stops short of these factors. The optimum is at (3, 0.5). */
+TEST(a_row_or_a_cost_beyond_the_scaling_gives_no_false_optimum)
+{
+    for (int exponent = -300; exponent <= 300; exponent += 30)
+        for (int in_costs = 0; in_costs <= 1; in_costs++) {
+            const double s = in_costs ? 1 : pow(10, exponent), t = in_costs ? pow(10, exponent) : 1;
+            problem p = zero_problem(1, 2);
+            p.A = MATRIX(1, 2, s, 2 * s);
+            p.c = MATRIX(2, 1, -t, -t);
+            p.rows = MATRIX(1, 2, -INF, 4 * s);
+            p.bounds = MATRIX(2, 2, 0, 3, 0, 9);
+            answer a;
+            describe_case("the row times %g, and the costs times %g", s, t);
+            assert_success(try_to_solve(p, FLAG_SIMPLEX_DEFAULT_LIMIT, &a));
+            if (a.outcome != FLAG_SIMPLEX_INACCURATE || abs(exponent) <= 60)
+                assert_that(a.outcome == FLAG_SIMPLEX_OPTIMAL &&
+                            distance(a.x, MATRIX(2, 1, 3, 0.5)) < 1e-7);
+        }
+}
+
 /* ---- Netlib ---- */
 
 /* With wrong weights the edges are not the steepest, and only the count of steps shows it. */
@@ -460,26 +480,6 @@ TEST(so_are_the_large_ones)
     require_gpu();
     check_netlib("degen2", -1435.178, 1150);
     check_netlib("25fv47", 5501.84588828675, 2900);
-}
-
-/* Scaling stops short of these factors. The optimum is at (3, 0.5). */
-TEST(a_row_or_a_cost_beyond_the_scaling_gives_no_false_optimum)
-{
-    for (int exponent = -300; exponent <= 300; exponent += 30)
-        for (int in_costs = 0; in_costs <= 1; in_costs++) {
-            const double s = in_costs ? 1 : pow(10, exponent), t = in_costs ? pow(10, exponent) : 1;
-            problem p = zero_problem(1, 2);
-            p.A = MATRIX(1, 2, s, 2 * s);
-            p.c = MATRIX(2, 1, -t, -t);
-            p.rows = MATRIX(1, 2, -INF, 4 * s);
-            p.bounds = MATRIX(2, 2, 0, 3, 0, 9);
-            answer a;
-            describe_case("the row times %g, and the costs times %g", s, t);
-            assert_success(try_to_solve(p, FLAG_SIMPLEX_DEFAULT_LIMIT, &a));
-            if (a.outcome != FLAG_SIMPLEX_INACCURATE || abs(exponent) <= 60)
-                assert_that(a.outcome == FLAG_SIMPLEX_OPTIMAL &&
-                            distance(a.x, MATRIX(2, 1, 3, 0.5)) < 1e-7);
-        }
 }
 
 int main(int argc, char **argv)

@@ -191,10 +191,8 @@ static ExitCode lp(const Arguments *arguments)
     const char *const path = arguments->operand[0], *const output = arguments->option[OUTPUT];
     const FLAG_Dim limit = limit_of(arguments->option[LIMIT]);
     const bool piped = output_is_piped(output, arguments->format);
-    if (output && !piped) {
-        output_check("-o", output);
-        output_spare("-o", output, path);
-    }
+    if (output && !piped)
+        output_check("-o", output, path);
     command_start(arguments, true);
 
     Model model = mps_read(path);

@@ -218,9 +218,7 @@ static ExitCode run(const Arguments *arguments)
     if (plot)
         figure_check("--plot", plot);
     if (trace)
-        output_check("--trace", trace);
-    if (trace && arguments->option[INPUT])
-        output_spare("--trace", trace, arguments->option[INPUT]);
+        output_check("--trace", trace, arguments->option[INPUT]);
     if (plot && trace && strcmp(plot, trace) == 0)
         refuse("--plot and --trace need a file each");
 

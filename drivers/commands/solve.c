@@ -233,10 +233,8 @@ static ExitCode solve(const Arguments *arguments)
         cg_parse(option[TOLERANCE], option[ITERATIONS], option[PRECONDITIONER]);
     if (b_path && strcmp(a_path, "-") == 0 && strcmp(b_path, "-") == 0)
         refuse("only one of A and B can come from standard input");
-    if (output && !piped) {
-        output_check("-o", output);
-        output_spare("-o", output, a_path);
-    }
+    if (output && !piped)
+        output_check("-o", output, a_path);
     command_start(arguments, true);
 
     System system = read_system(method, a_path, b_path);

@@ -36,7 +36,7 @@ static FILE *standard_stream(const char *path)
     return NULL;
 }
 
-void output_spare(const char *option, const char *path, const char *input)
+static void spare_input(const char *option, const char *path, const char *input)
 {
     struct stat written, source;
     const bool found =
@@ -54,10 +54,12 @@ bool output_is_piped(const char *path, Format format)
     return piped;
 }
 
-void output_check(const char *option, const char *path)
+void output_check(const char *option, const char *path, const char *input)
 {
     if (!*path || strcmp(path, "-") == 0)
         refuse("%s needs the name of a file", option);
+    if (input)
+        spare_input(option, path, input);
     if (standard_stream(path))
         return;
     struct stat file;

@@ -4,11 +4,9 @@
 
 #include "report.h"
 
-/* Refuses a path that cannot be written, before time is spent on what it is to hold. */
-void output_check(const char *option, const char *path);
-
-/* Refuses a path that leads to the file `input`, for which "-" is standard input. */
-void output_spare(const char *option, const char *path, const char *input);
+/* Refuses a path that cannot be written, before time is spent on what it is to hold. So it does
+   one that leads to the file `input`, which may be NULL, or "-" for standard input. */
+void output_check(const char *option, const char *path, const char *input);
 
 /* Whether the value of -o, which may be NULL, asks for standard output. Refuses that beside JSON.
  */

@@ -400,7 +400,7 @@ static json_t *usable_rows(const json_t *rows, const Kind *kind)
 
 void figure_check(const char *option, const char *path)
 {
-    output_check(option, path);
+    output_check(option, path, NULL);
     const char *extension = strrchr(path, '.');
     if (!extension || strcasecmp(extension, ".svg") != 0)
         refuse("%s: the picture is SVG, so the name '%s' must end in .svg", option, path);
