@@ -1,8 +1,13 @@
 #include "norm.h"
 
 #include "readback.h"
+#include "submit.h"
 
 enum { STRIP_WIDTH = 512 };
+
+/* How many epsilons of its norm a matrix may lie from its adjoint, and still be factored by
+   Cholesky on request. */
+static const double SKEW_OF_ROUNDING = 32.0;
 
 typedef struct structure {
     enum { TRIANGULAR, HERMITIAN, SKEW } kind;
@@ -94,6 +99,23 @@ double flag_skew_norm(flag_call *call, FLAG_Obj A)
     FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
     flag_band_skew_norm(call, flag_band_matrix(call, "A", A), norm);
     return take_norm(call, &norm);
+}
+
+bool flag_is_hermitian(flag_call *call, FLAG_Obj A)
+{
+    FLAG_Obj skew = flag_workspace(call, flag_type_real(call->type), 1, 1);
+    flag_submit_norm(call, OP_MAX_SKEW, flag_resolve(call, "A", A), skew);
+    return take_norm(call, &skew) == 0.0;
+}
+
+bool flag_check_hermitian(flag_call *call, FLAG_Obj A, double norm)
+{
+    const double skew = flag_skew_norm(call, A);
+    if (skew > SKEW_OF_ROUNDING * flag_epsilon(call->type) * norm)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "Cholesky needs a Hermitian A, but |A - A^H| is %.2g times |A|",
+                       skew / norm);
+    return flag_ok(call);
 }
 
 double flag_largest_in_band(flag_call *call, flag_band a)

@@ -18,6 +18,12 @@ double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A);
 /* Of A - A^H, where A may be a band. */
 double flag_skew_norm(flag_call *call, FLAG_Obj A);
 
+/* Whether a dense A equals A^H, from one pass over it. */
+bool flag_is_hermitian(flag_call *call, FLAG_Obj A);
+
+/* Fails the call unless A, whose norm is given, is Hermitian but for rounding. It may be a band. */
+bool flag_check_hermitian(flag_call *call, FLAG_Obj A, double norm);
+
 /* Not a 1-norm, but the largest magnitude. */
 double flag_largest_in_band(flag_call *call, flag_band a);
 

@@ -23,6 +23,15 @@ bool flag_catch_up(flag_call *call)
     return flag_ok(call);
 }
 
+bool flag_take_back(flag_call *call, FLAG_Error code)
+{
+    if (call->error != code)
+        return false;
+    FLAG_Status_clear(); /* that of this scope alone */
+    call->error = FLAG_SUCCESS;
+    return true;
+}
+
 flag_view flag_read_back(flag_call *call, flag_view v)
 {
     flag_view host = flag_packed(NULL, v);

@@ -12,6 +12,9 @@ flag_scope flag_scope_open_idle(const char *name);
 /* Waits, and makes any error that the scope has kept the call's. Returns whether there is none. */
 bool flag_catch_up(flag_call *call);
 
+/* Forgets an attempt that failed with `code`, and returns whether there was one. */
+bool flag_take_back(flag_call *call, FLAG_Error code);
+
 /* A copy of v in host memory, whose `data` goes to flag_heap_release. Empty if the call fails. */
 flag_view flag_read_back(flag_call *call, flag_view v);
 

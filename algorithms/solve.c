@@ -1,34 +1,15 @@
-/* The solve in one call, and its report. */
-#include <math.h>
-#include <string.h>
-
+/* The solve in one call. */
 #include "band_factor.h"
 #include "hazard.h"
 #include "lstsq.h"
 #include "norm.h"
 #include "parts.h"
 #include "readback.h"
+#include "report.h"
 #include "system.h"
-
-/* How many epsilons of its norm a matrix may lie from its adjoint, and still be factored by
-   Cholesky on request. */
-static const double SKEW_OF_ROUNDING = 32.0;
 
 /* From here on a GPU solves a narrow band several times in parts before it has factored it once. */
 enum { LEAST_ROWS_FOR_PARTS = 4096 };
-
-/* The inside of a FLAG_Report. */
-typedef struct findings {
-    FLAG_Method method;
-    double rcond, steps, backward_error, rank;
-} findings;
-
-_Static_assert(sizeof(findings) <= sizeof(FLAG_Report), "the findings must fit in a FLAG_Report");
-
-static findings no_findings(void)
-{
-    return (findings){FLAG_METHOD_AUTO, NAN, NAN, NAN, NAN};
-}
 
 /* Whether the choice of the factorization is left to the library. */
 static bool is_open(FLAG_Method method)
@@ -41,7 +22,7 @@ typedef struct solver {
     flag_system M; /* its F starts as a copy of A, and ends as the factors */
     bool is_band;
     double norm;
-    findings found;
+    flag_findings found;
 } solver;
 
 /* ---- Factoring. Each leaves a failure in the call. ---- */
@@ -73,32 +54,11 @@ static void factor_by_lu(solver *s)
         s->found.rcond = 0.0;
 }
 
-static void factor_if_hermitian(solver *s)
-{
-    const double skew = flag_skew_norm(s->call, s->M.F);
-    if (skew > SKEW_OF_ROUNDING * flag_epsilon(s->call->type) * s->norm)
-        flag_call_fail(s->call, FLAG_ERROR_ARGUMENT,
-                       "Cholesky needs a Hermitian A, but |A - A^H| is %.2g times |A|",
-                       skew / s->norm);
-    if (flag_ok(s->call))
-        factor_by_cholesky(s);
-}
-
-/* Forgets an attempt that failed with `code`, and returns whether there was one. */
-static bool take_back(const solver *s, FLAG_Error code)
-{
-    if (s->call->error != code)
-        return false;
-    FLAG_Status_clear(); /* that of this scope alone */
-    s->call->error = FLAG_SUCCESS;
-    return true;
-}
-
 static void factor_as_suits(solver *s)
 {
     if (flag_skew_norm(s->call, s->M.F) == 0.0) {
         factor_by_cholesky(s);
-        if (!take_back(s, FLAG_ERROR_NOT_POSITIVE_DEFINITE))
+        if (!flag_take_back(s->call, FLAG_ERROR_NOT_POSITIVE_DEFINITE))
             return;
         copy_matrix(s);
     }
@@ -118,7 +78,7 @@ static bool prepare_parts(solver *s, flag_band a)
     s->M.means = BY_PARTS;
     flag_system_rcond(s->call, &s->M, flag_general_norm(s->call, FLAG_NO_TRANSPOSE, s->M.A),
                       &rcond);
-    if (take_back(s, FLAG_ERROR_SINGULAR) || rcond < flag_epsilon(a.whole.type))
+    if (flag_take_back(s->call, FLAG_ERROR_SINGULAR) || rcond < flag_epsilon(a.whole.type))
         return false;
     s->found.method = FLAG_METHOD_BAND;
     s->found.rcond = rcond;
@@ -137,12 +97,12 @@ static bool factor(solver *s, FLAG_Method method, flag_band a)
     s->norm = flag_general_norm(s->call, FLAG_NO_TRANSPOSE, s->M.F);
     if (!flag_ok(s->call))
         return false;
-    if (method == FLAG_METHOD_CHOL)
-        factor_if_hermitian(s);
+    if (is_open(method))
+        factor_as_suits(s);
     else if (method == FLAG_METHOD_LU)
         factor_by_lu(s);
-    else
-        factor_as_suits(s);
+    else if (flag_check_hermitian(s->call, s->M.F, s->norm))
+        factor_by_cholesky(s);
     return flag_catch_up(s->call);
 }
 
@@ -178,13 +138,13 @@ static void solve_with_refinement(solver *s, FLAG_Obj B, FLAG_Obj X)
     flag_workspace_free(&kept);
 }
 
-static findings solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
-                             FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+static flag_findings solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
+                                  FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
     solver s = {.call = call,
                 .M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A},
                 .is_band = FLAG_Obj_is_band(A),
-                .found = no_findings()};
+                .found = flag_no_findings()};
     const flag_band a = s.is_band ? flag_check_band_system(call, A, B, X)
                                   : (flag_band){.whole = flag_check_system(call, A, B, X)};
     if (flag_check_square(call, a.whole) && factor(&s, method, a)) {
@@ -200,9 +160,10 @@ static findings solve_square(flag_call *call, FLAG_Method method, FLAG_Refinemen
     return s.found;
 }
 
-static findings solve_by_qr(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+static flag_findings solve_by_qr(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B,
+                                 FLAG_Obj X)
 {
-    findings found = no_findings();
+    flag_findings found = flag_no_findings();
     bool as_band = FLAG_Obj_is_band(A);
     if (as_band)
         flag_check_band_system(call, A, B, X);
@@ -229,50 +190,12 @@ FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A
     if (method == FLAG_METHOD_BAND && !FLAG_Obj_is_band(A))
         A = flag_narrowest_band(&call, A);
     const bool is_square = FLAG_Obj_length(A) == FLAG_Obj_width(A);
-    const findings found = method == FLAG_METHOD_QR || (is_open(method) && !is_square)
-                               ? solve_by_qr(&call, method, A, B, X)
-                               : solve_square(&call, method, refinement, A, B, X);
+    const flag_findings found = method == FLAG_METHOD_QR || (is_open(method) && !is_square)
+                                    ? solve_by_qr(&call, method, A, B, X)
+                                    : solve_square(&call, method, refinement, A, B, X);
     if (flag_catch_up(&call) && is_square && found.rcond < flag_epsilon(call.type))
         flag_call_fail(&call, FLAG_WARNING_ILL_CONDITIONED, "%s: rcond is %.2g",
                        FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), found.rcond);
-
-    if (report != NULL) {
-        *report = (FLAG_Report){{0}};
-        memcpy(report, &found, sizeof found);
-    }
+    flag_report_fill(report, found);
     return flag_scope_close(&scope);
-}
-
-/* ---- The report. Reading it needs no context. ---- */
-
-static findings unwrap(const char *name, const FLAG_Report *report)
-{
-    findings found = no_findings();
-    if (report != NULL)
-        memcpy(&found, report, sizeof found);
-    else
-        flag_fail(FLAG_ERROR_ARGUMENT, name, "report is NULL");
-    return found;
-}
-
-FLAG_Method FLAG_Report_method(const FLAG_Report *report)
-{
-    return unwrap(__func__, report).method;
-}
-
-double FLAG_Report_figure(const FLAG_Report *report, FLAG_Figure figure)
-{
-    const findings found = unwrap(__func__, report);
-    switch (figure) {
-    case FLAG_FIGURE_RCOND:
-        return found.rcond;
-    case FLAG_FIGURE_STEPS:
-        return found.steps;
-    case FLAG_FIGURE_BACKWARD_ERROR:
-        return found.backward_error;
-    case FLAG_FIGURE_RANK:
-        return found.rank;
-    }
-    flag_fail(FLAG_ERROR_ARGUMENT, __func__, "figure is %d, not a FLAG_Figure", figure);
-    return NAN;
 }

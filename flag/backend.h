@@ -25,6 +25,11 @@ typedef struct flag_device {
     FLAG_Kernels kernels;
     int thread_block[2]; /* the shape of OP_QR_STEPS's blocks, or zeros for the backend's own */
     FLAG_Dim leaf_size;  /* the block size at which a loop around this device's leaves does best */
+
+    /* Products in single precision may run on half-precision tensor cores, which needs elements of
+       moderate size. */
+    bool rough;
+
     char name[256];
     char libraries[128];
     const char *fault; /* the cause of the last error that a backend function returned */
@@ -91,7 +96,7 @@ typedef struct flag_backend {
     void (*annotate)(const char *name);
 
     /* The operations of op.h. Each queues its work. */
-    flag_kernel *map, *reduce;
+    flag_kernel *map, *convert, *reduce;
     flag_kernel *gemm, *symm, *syrk, *syr2k, *trmm, *trsm;
     flag_kernel *sqrt, *chol, *trinv, *ttmm, *lu;
     flag_kernel *qr, *qr_steps, *norms;

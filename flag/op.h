@@ -37,6 +37,16 @@ typedef enum flag_op_kind {
     OP_NORM1,
     OP_NORM_FROB,
     OP_MAX_ABS,
+    OP_MAX_SKEW, /* the largest magnitude in a - a^H */
+
+    /* c(j) := the sum or the largest of b(i) |a(i, j)|, for columns b and c of doubles. A b without
+       data stands for ones. A NaN wins. */
+    OP_COLUMN_SUMS,
+    OP_COLUMN_MAXIMA,
+
+    /* `region` of c := a, from one precision to the other. If b has data, it holds two columns of
+       doubles, and c(i, j) := b(i, 0) a(i, j) b(j, 1). */
+    OP_CONVERT,
 
     /* Products. None has an empty operand, or an alpha known to be zero. */
     OP_GEMM,  /* c := alpha a b + beta c */

@@ -176,6 +176,7 @@ static bool fork_lanes(flag_call *call)
         plan->critical = lane;
     }
     plan->critical.kernels = context->device.kernels;
+    plan->critical.rough = context->device.rough;
     memcpy(plan->critical.thread_block, context->device.thread_block,
            sizeof plan->critical.thread_block);
     note(call, LANE_BULK, &(flag_op){0});

@@ -34,6 +34,8 @@ static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
     case OP_COLUMN_NORMS:
     case OP_DOWNDATE:
         return backend->norms;
+    case OP_CONVERT:
+        return backend->convert;
     case OP_REFLECT:
         return flag_reflect;
     case OP_PERMUTE:

@@ -144,6 +144,12 @@ FLAG_INLINE void *flag_address(flag_view v, FLAG_Dim i, FLAG_Dim j)
     return (char *)v.data + (i * v.rs + j * v.cs) * flag_type_size(v.type);
 }
 
+/* An element of a view of doubles, or 1 if it has no data. */
+FLAG_INLINE double flag_weight(flag_view v, FLAG_Dim i, FLAG_Dim j)
+{
+    return v.data != NULL ? ((const double *)v.data)[i * v.rs + j * v.cs] : 1.0;
+}
+
 FLAG_INLINE flag_view flag_block(flag_view v, FLAG_Dim i, FLAG_Dim j, FLAG_Dim m, FLAG_Dim n)
 {
     v.data = m > 0 && n > 0 ? flag_address(v, i, j) : NULL;

@@ -1,6 +1,7 @@
 /* The CUDA backend's table, and the life and ordering of a device. */
 #include <stdio.h>
 
+#include "convert.h"
 #include "gpu.h"
 #include "heap.h"
 
@@ -275,6 +276,7 @@ const flag_backend flag_cuda_backend = {
     .annotate = flag_gpu_annotate,
 
     .map = flag_gpu_map,
+    .convert = flag_gpu_convert,
     .reduce = flag_gpu_reduce,
 
     .gemm = flag_gpu_gemm,

@@ -207,6 +207,7 @@ const flag_backend flag_host_backend = {
     .annotate = annotate,
 
     .map = flag_host_map,
+    .convert = flag_host_convert,
     .reduce = flag_host_reduce,
 
     .gemm = flag_host_product,

@@ -5,6 +5,7 @@
 #include "backend.h"
 
 flag_kernel flag_host_map;     /* the element-wise kinds */
+flag_kernel flag_host_convert; /* OP_CONVERT */
 flag_kernel flag_host_reduce;  /* the reductions */
 flag_kernel flag_host_product; /* the products, by BLIS */
 flag_kernel flag_host_sqrt;

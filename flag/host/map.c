@@ -84,6 +84,18 @@ FLAG_Error flag_host_map(flag_device *device, const flag_op *op)
     return FLAG_SUCCESS;
 }
 
+FLAG_Error flag_host_convert(flag_device *device, const flag_op *op)
+{
+    (void)device;
+    for (FLAG_Dim j = 0; j < op->c.n; j++) {
+        const double right = flag_weight(op->b, j, 1);
+        for (FLAG_Dim i = 0; i < op->c.m; i++)
+            if (flag_region_holds(op->region, i, j))
+                flag_store(op->c, i, j, flag_weight(op->b, i, 0) * flag_load(op->a, i, j) * right);
+    }
+    return FLAG_SUCCESS;
+}
+
 FLAG_Error flag_host_sqrt(flag_device *device, const flag_op *op)
 {
     const double pivot = creal(flag_load(op->c, 0, 0));

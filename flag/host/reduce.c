@@ -64,10 +64,52 @@ static double norm(flag_op_kind kind, flag_view a)
     return (double)(kind == OP_NORM_FROB ? sqrtl(total) : total);
 }
 
+static double largest_skew(flag_view a)
+{
+    double largest = 0.0;
+    for (FLAG_Dim j = 0; j < a.n; j++) {
+        for (FLAG_Dim i = j; i < a.m; i++) {
+            const double skew = modulus(flag_load(a, i, j) - conj(flag_load(a, j, i)));
+            if (beats(skew, largest))
+                largest = skew;
+        }
+    }
+    return largest;
+}
+
+static double weighted_norm(const flag_op *op, FLAG_Dim j)
+{
+    double total = 0.0;
+    for (FLAG_Dim i = 0; i < op->a.m; i++) {
+        const double size = flag_weight(op->b, i, 0) * modulus(flag_load(op->a, i, j));
+        if (op->kind == OP_COLUMN_SUMS)
+            total += size;
+        else if (beats(size, total))
+            total = size;
+    }
+    return total;
+}
+
+/* Element j of c. */
+static double reduced(const flag_op *op, FLAG_Dim j)
+{
+    switch (op->kind) {
+    case OP_AMAX:
+        return (double)position_of_largest(op->a);
+    case OP_MAX_SKEW:
+        return largest_skew(op->a);
+    case OP_COLUMN_SUMS:
+    case OP_COLUMN_MAXIMA:
+        return weighted_norm(op, j);
+    default:
+        return norm(op->kind, op->a);
+    }
+}
+
 FLAG_Error flag_host_reduce(flag_device *device, const flag_op *op)
 {
     (void)device;
-    flag_store(op->c, 0, 0,
-               op->kind == OP_AMAX ? (double)position_of_largest(op->a) : norm(op->kind, op->a));
+    for (FLAG_Dim j = 0; j < op->c.m; j++)
+        flag_store(op->c, j, 0, reduced(op, j));
     return FLAG_SUCCESS;
 }

@@ -19,7 +19,7 @@ typedef enum FLAG_Method {
 
 typedef enum FLAG_Refinement { FLAG_NO_REFINE = 1900, FLAG_REFINE } FLAG_Refinement;
 
-/* What FLAG_Solve found out. Its contents are private, and it needs no freeing. */
+/* What a solve found out. Its contents are private, and it needs no freeing. */
 typedef struct FLAG_Report {
     uint64_t opaque[16];
 } FLAG_Report;
@@ -44,6 +44,17 @@ typedef struct FLAG_Report {
 FLAG_API FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
                                FLAG_Obj B, FLAG_Obj X, FLAG_Report *report);
 
+/* The same for a dense, square A of FLAG_DOUBLE or FLAG_DOUBLE_COMPLEX, by FLAG_METHOD_AUTO, _CHOL
+   or _LU, in mixed precision. It factors an equilibrated copy of A in single precision, which on a
+   GPU may use half-precision tensor cores. It then refines X in double precision, until the
+   backward error is at most epsilon, or at most (4 + sqrt(n)) epsilon and no longer halves.
+
+   If the factorization fails, refinement stalls, or the equilibrated A shows signs of being
+   singular, the call falls back: its outcome and its report are those of FLAG_Solve with
+   FLAG_REFINE. Otherwise it estimates no rcond, and gives no warning. */
+FLAG_API FLAG_Error FLAG_Solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
+                                     FLAG_Report *report);
+
 /* The method that solved the system or failed last; FLAG_METHOD_AUTO if none was tried. */
 FLAG_API FLAG_Method FLAG_Report_method(const FLAG_Report *report);
 
@@ -53,7 +64,8 @@ typedef enum FLAG_Figure {
                                    the scaled A, or of a band as it is; 0 unless the rank is full */
     FLAG_FIGURE_STEPS,          /* of refinement */
     FLAG_FIGURE_BACKWARD_ERROR, /* after refinement */
-    FLAG_FIGURE_RANK            /* by QR alone */
+    FLAG_FIGURE_RANK,           /* by QR alone */
+    FLAG_FIGURE_FELL_BACK       /* 1 if FLAG_Solve_mixed factored in double precision, else 0 */
 } FLAG_Figure;
 
 /* NaN if the solve did not compute that figure. */

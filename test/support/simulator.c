@@ -102,7 +102,7 @@ static FLAG_Error queue_await(flag_device *device, const flag_device *other, int
 #define EVERY_KERNEL(DO)                                                                           \
     DO(map) DO(reduce) DO(gemm) DO(symm) DO(syrk) DO(syr2k) DO(trmm) DO(trsm)                      \
     DO(sqrt) DO(chol) DO(trinv) DO(ttmm) DO(lu) DO(qr) DO(qr_steps) DO(norms)                      \
-    DO(permute) DO(check) DO(guard)                                                                 \
+    DO(permute) DO(check) DO(guard) DO(convert)                                                    \
     DO(band_map) DO(band_reduce) DO(band_gemm) DO(band_factor) DO(band_sweep) DO(band_unswap)      \
     DO(band_solve) DO(batch)
 /* clang-format on */

@@ -1,0 +1,76 @@
+/* The solve in mixed precision, and its way back to double precision. */
+#include "gcr.h"
+#include "guest.h"
+#include "readback.h"
+#include "report.h"
+#include "submit.h"
+
+/* A singular system has solutions for some right-hand sides, but none for a random one. */
+static bool solves_at_random(flag_call *call, const flag_rough *rough)
+{
+    FLAG_Obj b = flag_workspace(call, call->type, FLAG_Obj_length(rough->M.A), 1);
+    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = flag_resolve(call, "workspace", b)});
+    if (flag_ok(call))
+        flag_rough_scale_rows(rough, ROW_SIZES, b);
+    const bool is_solved = flag_ok(call) && flag_gcr(call, rough, b, b, &(flag_effort){0});
+    flag_workspace_free(&b);
+    return is_solved;
+}
+
+/* X is written once every column is solved, since it may be B. */
+static bool refine(flag_call *call, const flag_rough *rough, FLAG_Obj B, FLAG_Obj X,
+                   flag_findings *found)
+{
+    FLAG_Obj Y = flag_workspace(call, call->type, FLAG_Obj_length(B), FLAG_Obj_width(B));
+    flag_effort effort;
+    const bool is_solved = flag_ok(call) && flag_gcr(call, rough, B, Y, &effort);
+    if (is_solved) {
+        FLAG_Copy(Y, X);
+        found->method = rough->M.means == BY_CHOL ? FLAG_METHOD_CHOL : FLAG_METHOD_LU;
+        found->steps = effort.steps;
+        found->backward_error = effort.error;
+    }
+    flag_workspace_free(&Y);
+    return is_solved;
+}
+
+/* Leaves no workspace behind, and no status unless the call has failed. */
+static bool attempt(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
+                    flag_findings *found)
+{
+    flag_guest a = flag_guest_enter(call, A, REGION_ALL);
+    flag_rough rough;
+    const bool is_solved = flag_rough_factor(call, method, a.stay, &rough) &&
+                           (!rough.has_small_pivot || solves_at_random(call, &rough)) &&
+                           refine(call, &rough, B, X, found);
+    flag_rough_free(&rough);
+    flag_workspace_free(&a.copy);
+    return is_solved;
+}
+
+static flag_findings fall_back(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    FLAG_Report report;
+    FLAG_Solve(method, FLAG_REFINE, A, B, X, &report);
+    flag_findings found = flag_report_findings(&report);
+    found.fell_back = 1.0;
+    return found;
+}
+
+FLAG_Error FLAG_Solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
+                            FLAG_Report *report)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin(__func__);
+    FLAG_CHECK_CONSTANT(&call, method, FLAG_METHOD_AUTO, FLAG_METHOD_LU);
+    if (flag_type_real(flag_check_system(&call, A, B, X).type) != FLAG_DOUBLE)
+        flag_call_fail(&call, FLAG_ERROR_TYPE, "A must be of FLAG_DOUBLE or FLAG_DOUBLE_COMPLEX");
+
+    flag_findings found = flag_no_findings();
+    found.fell_back = 0.0;
+    if (flag_ok(&call) && !attempt(&call, method, A, B, X, &found) && flag_catch_up(&call))
+        found = fall_back(method, A, B, X);
+    flag_catch_up(&call);
+    flag_report_fill(report, found);
+    return flag_scope_close(&scope);
+}

@@ -1,0 +1,20 @@
+/* The inside of a FLAG_Report. */
+#ifndef FLAG_ALGORITHMS_REPORT_H
+#define FLAG_ALGORITHMS_REPORT_H
+
+#include <flag.h>
+
+typedef struct flag_findings {
+    FLAG_Method method;
+    double rcond, steps, backward_error, rank, fell_back;
+} flag_findings;
+
+/* No method, and NaN for every figure. */
+flag_findings flag_no_findings(void);
+
+/* Does nothing if `report` is NULL. */
+void flag_report_fill(FLAG_Report *report, flag_findings found);
+
+flag_findings flag_report_findings(const FLAG_Report *report);
+
+#endif

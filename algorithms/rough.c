@@ -1,0 +1,196 @@
+#include "rough.h"
+
+#include <math.h>
+
+#include "columns.h"
+#include "element.h"
+#include "heap.h"
+#include "move.h"
+#include "norm.h"
+#include "readback.h"
+#include "submit.h"
+
+/* The products inside a fused leaf use no half precision, so most of the work must lie outside. */
+enum { WIDEST_CHOLESKY_BLOCK = 2048 };
+
+/* Rounding leaves a singular matrix of order n with a pivot below about n times the first of these.
+   No pivot from the second on is taken for that. */
+static const double NOISE_PER_ROW = 0x1p-16, SOUND_PIVOT = 0.25;
+
+static flag_view view_of(flag_call *call, FLAG_Obj A)
+{
+    return flag_resolve(call, "workspace", A);
+}
+
+/* Of the magnitudes in a column. */
+static flag_extremes extremes(flag_call *call, FLAG_Obj column)
+{
+    return flag_extreme_norms(call, FLAG_Obj_transposed(column));
+}
+
+/* ---- The scales. A zero row or column gets an infinite one, and fails the factorization. ---- */
+
+/* The real parts of `sums` := |A| weights. */
+static void sum_rows(flag_call *call, const flag_rough *rough, flag_view weights, FLAG_Obj sums)
+{
+    flag_submit(call, (flag_op){.kind = OP_COLUMN_SUMS,
+                                .a = flag_transposed(flag_resolve(call, "A", rough->M.A)),
+                                .b = weights,
+                                .c = flag_real_parts(view_of(call, sums))});
+}
+
+static void invert(flag_call *call, const flag_rough *rough, flag_scale from, flag_scale to)
+{
+    const FLAG_Obj result = flag_rough_scale(rough, to);
+    FLAG_Copy(flag_rough_scale(rough, from), result);
+    flag_submit(call, (flag_op){.kind = OP_RECIPROCAL, .c = view_of(call, result)});
+}
+
+/* The rows by their sums, and then the columns by their largest elements. */
+static void scale_rows_then_columns(flag_call *call, const flag_rough *rough, FLAG_Obj sums)
+{
+    FLAG_Copy(sums, flag_rough_scale(rough, ROW_SIZES));
+    invert(call, rough, ROW_SIZES, ROW_SCALES);
+    flag_submit(call, (flag_op){.kind = OP_COLUMN_MAXIMA,
+                                .a = flag_resolve(call, "A", rough->M.A),
+                                .b = flag_rough_weights(call, rough, ROW_SCALES),
+                                .c = flag_rough_weights(call, rough, COLUMN_SIZES)});
+    invert(call, rough, COLUMN_SIZES, COLUMN_SCALES);
+}
+
+/* To a diagonal of ones. Returns whether that of A is positive. */
+static bool scale_symmetrically(flag_call *call, const flag_rough *rough)
+{
+    const flag_view sizes = view_of(call, flag_rough_scale(rough, ROW_SIZES));
+    const flag_view diagonal = flag_diagonal(flag_resolve(call, "A", rough->M.A));
+    flag_submit(call, (flag_op){.kind = OP_COPY, .a = diagonal, .c = sizes});
+
+    const flag_view roots = flag_read_back(call, sizes);
+    bool is_positive = true;
+    for (FLAG_Dim i = 0; i < roots.m && is_positive; i++) {
+        const double element = creal(flag_load(roots, i, 0));
+        is_positive = element > 0.0;
+        flag_store(roots, i, 0, sqrt(fabs(element)));
+    }
+    flag_move(call, UPLOAD, roots, sizes);
+    flag_heap_release(roots.data);
+
+    invert(call, rough, ROW_SIZES, ROW_SCALES);
+    invert(call, rough, ROW_SIZES, COLUMN_SCALES);
+    FLAG_Copy(flag_rough_scale(rough, ROW_SIZES), flag_rough_scale(rough, COLUMN_SIZES));
+    return is_positive && flag_ok(call);
+}
+
+/* It takes a pass over A only if the scales differ. */
+static double scaled_norm(flag_call *call, const flag_rough *rough, FLAG_Obj work)
+{
+    const flag_extremes r = extremes(call, flag_rough_scale(rough, ROW_SCALES));
+    const flag_extremes c = extremes(call, flag_rough_scale(rough, COLUMN_SCALES));
+    if (r.most / r.least * (c.most / c.least) <= 2.0)
+        return r.least * rough->norm * c.least;
+    FLAG_Set(FLAG_ZERO, work);
+    sum_rows(call, rough, flag_rough_weights(call, rough, COLUMN_SCALES), work);
+    flag_rough_scale_rows(rough, ROW_SCALES, work);
+    return extremes(call, work).most;
+}
+
+/* ---- The factors ---- */
+
+static void allow_half_precision(FLAG_Context *context, bool allowed)
+{
+    flag_plan_settle(context);
+    context->device.rough = allowed;
+}
+
+static void convert_and_factor(flag_call *call, const flag_rough *rough)
+{
+    const flag_system *M = &rough->M;
+    const FLAG_Obj both = flag_columns_at(rough->scales, ROW_SCALES, 2);
+    flag_submit(call, (flag_op){.kind = OP_CONVERT,
+                                .a = flag_resolve(call, "A", M->A),
+                                .b = flag_real_parts(view_of(call, both)),
+                                .c = view_of(call, M->F),
+                                .region = M->means == BY_CHOL ? REGION_LOWER : REGION_ALL});
+    if (!flag_ok(call))
+        return;
+    allow_half_precision(call->context, true);
+    if (M->means == BY_CHOL)
+        FLAG_Chol_blk_var3(M->F, flag_min(flag_leaf_size(call->context), WIDEST_CHOLESKY_BLOCK));
+    else
+        FLAG_LU_piv(M->F, M->p);
+    allow_half_precision(call->context, false);
+}
+
+/* Returns whether the pivots are finite, and neither zero nor, for Cholesky, negative. */
+static bool factor(flag_call *call, flag_rough *rough, flag_means means, FLAG_Obj work)
+{
+    rough->M.means = means;
+    convert_and_factor(call, rough);
+    flag_submit(call, (flag_op){.kind = OP_CONVERT,
+                                .a = flag_diagonal(view_of(call, rough->M.F)),
+                                .c = view_of(call, work)});
+    const double least = extremes(call, work).least;
+    flag_take_back(call, means == BY_CHOL ? FLAG_ERROR_NOT_POSITIVE_DEFINITE : FLAG_ERROR_SINGULAR);
+
+    const double noise = fmin(NOISE_PER_ROW * (double)FLAG_Obj_length(work), SOUND_PIVOT);
+    rough->has_small_pivot = (means == BY_CHOL ? least * least : least) < noise;
+    return least > 0.0;
+}
+
+/* Under FLAG_METHOD_CHOL, any other matrix fails the call. */
+static bool suits_cholesky(flag_call *call, FLAG_Method method, const flag_rough *rough)
+{
+    if (method == FLAG_METHOD_LU)
+        return false;
+    return flag_is_hermitian(call, rough->M.A) ||
+           (method == FLAG_METHOD_CHOL && flag_check_hermitian(call, rough->M.A, rough->norm));
+}
+
+static bool factor_as_suits(flag_call *call, FLAG_Method method, flag_rough *rough, FLAG_Obj sums,
+                            FLAG_Obj work)
+{
+    if (suits_cholesky(call, method, rough) && scale_symmetrically(call, rough) &&
+        factor(call, rough, BY_CHOL, work))
+        return true;
+    if (method == FLAG_METHOD_CHOL || !flag_ok(call))
+        return false;
+    scale_rows_then_columns(call, rough, sums);
+    return factor(call, rough, BY_LU, work);
+}
+
+bool flag_rough_factor(flag_call *call, FLAG_Method method, FLAG_Obj A, flag_rough *rough)
+{
+    const FLAG_Dim n = FLAG_Obj_length(A);
+    const FLAG_Datatype single = flag_type_is_complex(call->type) ? FLAG_COMPLEX : FLAG_FLOAT;
+    *rough = (flag_rough){.M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A}};
+    rough->M.F = flag_workspace(call, single, n, n);
+    rough->M.p = flag_workspace(call, FLAG_INT, n, 1);
+    rough->scales = flag_workspace(call, call->type, n, SCALES + 2);
+    if (!flag_ok(call))
+        return false;
+
+    const FLAG_Obj sums = flag_column_of(rough->scales, SCALES);
+    const FLAG_Obj work = flag_column_of(rough->scales, SCALES + 1);
+    FLAG_Set(FLAG_ZERO, rough->scales);
+    sum_rows(call, rough, (flag_view){0}, sums);
+    rough->norm = extremes(call, sums).most;
+    if (isnan(rough->norm) || !factor_as_suits(call, method, rough, sums, work))
+        return false;
+    rough->scaled_norm = scaled_norm(call, rough, work);
+    return flag_ok(call);
+}
+
+void flag_rough_free(flag_rough *rough)
+{
+    flag_workspace_free(&rough->scales);
+    flag_workspace_free(&rough->M.p);
+    flag_workspace_free(&rough->M.F);
+}
+
+void flag_rough_solve(flag_call *call, const flag_rough *rough, FLAG_Obj R, FLAG_Obj W, FLAG_Obj Z)
+{
+    flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = view_of(call, R), .c = view_of(call, W)});
+    flag_system_solve(&rough->M, false, W, W);
+    flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = view_of(call, W), .c = view_of(call, Z)});
+    flag_rough_scale_rows(rough, COLUMN_SCALES, Z);
+}

@@ -1,0 +1,46 @@
+/* A system in double precision with rough factors: those of diag(r) A diag(c) in single precision,
+   where the scales r and c bring the largest element of each column to about 1. */
+#ifndef FLAG_ALGORITHMS_ROUGH_H
+#define FLAG_ALGORITHMS_ROUGH_H
+
+#include "slice.h"
+#include "system.h"
+
+/* The columns of `scales`: r, c and their reciprocals. They are real, but of A's type. */
+typedef enum flag_scale { ROW_SCALES, COLUMN_SCALES, ROW_SIZES, COLUMN_SIZES, SCALES } flag_scale;
+
+typedef struct flag_rough {
+    flag_system M;
+    FLAG_Obj scales;    /* with two more columns of workspace */
+    double norm;        /* of A, in the infinity norm */
+    double scaled_norm; /* the same of diag(r) A diag(c), or as little as half of it */
+    bool has_small_pivot;
+} flag_rough;
+
+/* Chooses between Cholesky and LU as FLAG_Solve does. Returns whether there are factors; a
+   numerical failure does not fail the call. flag_rough_free follows in either case. */
+bool flag_rough_factor(flag_call *call, FLAG_Method method, FLAG_Obj A, flag_rough *rough);
+void flag_rough_free(flag_rough *rough);
+
+/* Z := about inv(diag(r) A) R, for an R in the range of single precision. W is workspace of that
+   shape, and of the factors' type. */
+void flag_rough_solve(flag_call *call, const flag_rough *rough, FLAG_Obj R, FLAG_Obj W, FLAG_Obj Z);
+
+static inline FLAG_Obj flag_rough_scale(const flag_rough *rough, flag_scale scale)
+{
+    return flag_column_of(rough->scales, scale);
+}
+
+/* The same as a column of doubles. */
+static inline flag_view flag_rough_weights(flag_call *call, const flag_rough *rough,
+                                           flag_scale scale)
+{
+    return flag_real_parts(flag_resolve(call, "workspace", flag_rough_scale(rough, scale)));
+}
+
+static inline void flag_rough_scale_rows(const flag_rough *rough, flag_scale scale, FLAG_Obj X)
+{
+    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, flag_rough_scale(rough, scale), X);
+}
+
+#endif
