@@ -39,7 +39,7 @@ typedef struct strip {
     FLAG_Obj B, units;     /* the right-hand sides, times powers of two */
     FLAG_Obj state, fresh; /* solutions and corrections, each on top of its residual */
     FLAG_Obj history;      /* a cycle's corrections of each column; the lower halves orthonormal */
-    FLAG_Obj single, coefficients, norms;
+    FLAG_Obj single, coefficients, length, norms;
     column columns[STRIP_WIDTH];
 } strip;
 
@@ -158,23 +158,24 @@ static void subtract_and_scale(const strip *s, FLAG_Obj pairs)
     flag_rough_scale_rows(s->rough, ROW_SCALES, lower(pairs));
 }
 
-/* Makes the fresh correction of column j its k-th, and takes as much of it as is best. */
+/* Takes from the pair v whatever the corrections in Z can take from its lower half. */
+static void project(const strip *s, FLAG_Obj Z, FLAG_Obj v)
+{
+    const FLAG_Obj h = flag_rows_at(s->coefficients, 0, FLAG_Obj_width(Z));
+    FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, lower(Z), lower(v), FLAG_ZERO, h);
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, Z, h, FLAG_ONE, v);
+}
+
+/* Makes the fresh correction of column j its k-th. The earlier ones serve again, since no later one
+   can remove what rounding has left of the residual in their directions. */
 static void correct(const strip *s, FLAG_Dim j, int k)
 {
-    const FLAG_Obj earlier = flag_columns_at(s->history, j * CYCLE, k);
-    const FLAG_Obj z = flag_column_of(s->history, j * CYCLE + k), x = flag_column_of(s->state, j);
-    const FLAG_Obj h = flag_rows_at(s->coefficients, 0, k);
-    const FLAG_Obj alpha = flag_rows_at(s->coefficients, k, 1);
-    const FLAG_Obj length = FLAG_Obj_view(s->norms, j, SCALED + OF_R, 1, 1);
-
+    const FLAG_Obj Z = flag_columns_at(s->history, j * CYCLE, k + 1), z = flag_column_of(Z, k);
     FLAG_Copy(flag_column_of(s->fresh, j), z);
-    FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, lower(earlier), lower(z), FLAG_ZERO,
-              h);
-    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, earlier, h, FLAG_ONE, z);
-    FLAG_Nrm2(lower(z), length);
-    FLAG_Inv_scal(length, z);
-    FLAG_Dotcs(FLAG_CONJUGATE, FLAG_MINUS_ONE, lower(z), lower(x), FLAG_ZERO, alpha);
-    FLAG_Axpy(alpha, z, x);
+    project(s, flag_first_columns(Z, k), z);
+    FLAG_Nrm2(lower(z), s->length);
+    FLAG_Inv_scal(s->length, z);
+    project(s, Z, flag_column_of(s->state, j));
 }
 
 static void step(strip *s, int k)
@@ -245,12 +246,13 @@ static bool solve_strip(flag_call *call, const flag_rough *rough, FLAG_Obj B, FL
     s.history = flag_workspace(call, call->type, 2 * n, width * CYCLE);
     s.single = flag_workspace(call, FLAG_Obj_datatype(rough->M.F), n, width);
     s.coefficients = flag_workspace(call, call->type, CYCLE, 1);
+    s.length = flag_workspace(call, FLAG_DOUBLE, 1, 1);
     s.norms = flag_workspace(call, FLAG_DOUBLE, width, NORMS);
     if (flag_ok(call))
         start(&s, B);
     const bool is_solved = flag_ok(call) && iterate(&s) && finish(&s, X, effort);
 
-    FLAG_Obj *const made[] = {&s.norms, &s.coefficients, &s.single, &s.history,
+    FLAG_Obj *const made[] = {&s.norms, &s.length, &s.coefficients, &s.single, &s.history,
                               &s.fresh, &s.state,        &s.units,  &s.B};
     for (size_t k = 0; k < sizeof made / sizeof *made; k++)
         flag_workspace_free(made[k]);
