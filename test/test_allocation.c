@@ -148,6 +148,11 @@ TEST(each_allocation_of_a_band_solve_fails_in_turn)
     fail_each_allocation(solve_bands);
 }
 
+TEST(each_allocation_of_a_mixed_solve_fails_in_turn)
+{
+    fail_each_allocation(solve_mixed);
+}
+
 TEST(each_allocation_of_a_batch_fails_in_turn)
 {
     fail_each_allocation(compute_batch);
@@ -308,6 +313,7 @@ int main(int argc, char **argv)
         library_test(each_allocation_of_least_squares_fails_in_turn),
         library_test(each_allocation_of_a_linear_program_fails_in_turn),
         library_test(each_allocation_of_a_band_solve_fails_in_turn),
+        library_test(each_allocation_of_a_mixed_solve_fails_in_turn),
         library_test(each_allocation_of_a_batch_fails_in_turn),
         library_test(each_allocation_of_an_update_fails_in_turn),
         library_test(each_allocation_of_stepwise_regression_fails_in_turn),

@@ -228,6 +228,27 @@ FLAG_Error solve_bands(answer *result)
     return FLAG_Sync();
 }
 
+/* By Cholesky, by LU with a small pivot, and falling back. */
+FLAG_Error solve_mixed(answer *result)
+{
+    static const double shifts[] = {2, -1e-5, 1e-12};
+    FLAG_Obj A, X;
+    *result = (answer){{0}};
+    FLAG_Set_seed(1);
+    FLAG_Obj_create(FLAG_DOUBLE, 2, 2, &A);
+    FLAG_Obj_create(FLAG_DOUBLE, 2, 1, &X);
+    FLAG_Random_matrix(X);
+    for (size_t k = 0; k < COUNT(shifts); k++) {
+        FLAG_Set(FLAG_ONE, A);
+        FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(shifts[k]), A);
+        FLAG_Solve_mixed(FLAG_METHOD_AUTO, A, X, X, NULL);
+    }
+    FLAG_get_from_Obj(&X, result->parts);
+    FLAG_Obj_free(&X);
+    FLAG_Obj_free(&A);
+    return FLAG_Sync();
+}
+
 /* With a basis that is updated and then factored again. */
 FLAG_Error update_basis(answer *result)
 {
