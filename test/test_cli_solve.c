@@ -92,6 +92,33 @@ TEST(refinement_mends_the_growth_of_lu)
     assert_contains(cli(0, "flag solve A.mtx B.mtx --refine").output, "\nbackward_error ");
 }
 
+TEST(mixed_precision_says_its_steps_and_whether_it_fell_back)
+{
+    scratch_file("A.mtx", BANNER("coordinate real general") "4 4 4\n1 1 3\n2 2 -7\n3 3 1\n4 4 9\n");
+    scratch_file("B.mtx", REAL "4 1\n0.1\n0.2\n0.3\n0.4\n");
+    const json_t *result = cli(0, "flag solve A.mtx B.mtx --mixed --json").json;
+    assert_string_equal(text_of(result, "method"), "lu");
+    assert_that(!truth_of(result, "fell_back") && is_null(result, "rcond"));
+    assert_that(number_of(result, "iterations") >= 1);
+    assert_that(number_of(result, "backward_error") < 1e-15);
+
+    scratch_file("A.mtx", REAL "2 2\n1\n1\n1\n1.000000000001\n");
+    result = cli(0, "flag solve A.mtx --mixed --method chol --json").json;
+    assert_that(truth_of(result, "fell_back") && number_of(result, "rcond") < 1e-12);
+
+    assert_refused("flag solve A.mtx --mixed --method qr", "--method auto, chol or lu");
+    assert_refused("flag solve A.mtx --mixed --refine", "always refines");
+    assert_contains(cli(2, "flag solve B.mtx --mixed").messages, "without --mixed");
+}
+
+TEST(bench_sets_mixed_precision_beside_double)
+{
+    const cli_result own =
+        cli(0, "flag bench --quick --json --only mixed-chol-d-256,mixed-lu-d-256");
+    assert_contains(text_of(json_array_get(passed_rows(own.json, 2), 1), "peer"), "double");
+    assert_null(strstr(own.messages, "fell back"));
+}
+
 TEST(pipes_and_the_default_right_hand_side)
 {
     scratch_file("A.mtx", REAL "2 2\n4\n2\n2\n5\n");
@@ -223,6 +250,8 @@ int main(int argc, char **argv)
         library_test(each_method_reports_the_condition),
         library_test(a_matrix_singular_to_working_precision_is_solved_with_a_warning),
         library_test(refinement_mends_the_growth_of_lu),
+        library_test(mixed_precision_says_its_steps_and_whether_it_fell_back),
+        library_test(bench_sets_mixed_precision_beside_double),
         library_test(pipes_and_the_default_right_hand_side),
         library_test(standard_output_by_name_is_appended_to),
         library_test(not_positive_definite_names_the_column),

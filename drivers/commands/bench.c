@@ -165,6 +165,15 @@ static bool run_nonlinear_case(Report *report, const BenchCase *bench)
     return add_row(report, bench, &flag, &peer, (Cost){NAN, NAN, NAN});
 }
 
+static Contender warm_peer(const BenchCase *bench, const Problem *problem)
+{
+    if (!bench_rival(bench))
+        return contender_of_peer(bench->operation, problem);
+    Contender rival = contender_of_variant(bench->operation, problem, bench_rival(bench));
+    contender_time(&rival);
+    return rival;
+}
+
 static bool run_case(Report *report, const BenchCase *bench, bool quick)
 {
     if (!bench->operation)
@@ -190,7 +199,7 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
 
     Side other = {0}, *peer = bench_has_peer(bench) ? &other : NULL;
     if (peer)
-        peer->contender = contender_of_peer(bench->operation, &problem);
+        peer->contender = warm_peer(bench, &problem);
     race(bench, &flag, peer, quick);
     const bool passed = add_row(report, bench, &flag, peer, cost_of(bench, problem.A, extra_bytes));
 
@@ -258,7 +267,8 @@ const Command bench_command = {
                "and goal are targets for an H100. The host backend has smaller cases. The\n"
                "peer of a band is LAPACK on the CPU, with either backend. Quantile and\n"
                "stepwise regression have no peer, and their targets are milliseconds. The\n"
-               "times of cg are for one step. The peer of slsqp is NLopt, for up to a minute.",
+               "times of cg are for one step. The peer of slsqp is NLopt, for up to a minute.\n"
+               "That of mixed-chol and mixed-lu is FLAG's own solve in double precision.",
     .examples = "  flag bench --quick --plot bench.svg\n"
                 "  flag bench --only 'chol-d-*' --csv\n"
                 "  flag bench --only band --quick\n"

@@ -1,6 +1,7 @@
 #include "bench_cases.h"
 
 #include "bench_host.h"
+#include "bench_mixed.h"
 #include "bench_quantile.h"
 #include "bench_stepwise.h"
 #include "textbook.h"
@@ -18,6 +19,9 @@ static const Variant streams = {
 #define TEXTBOOK_LU &lu_operation, &textbook_lu
 #define TRSM_LOOP &trsm_loop_operation, &default_variant
 #define FROM_HOST &chol_from_host_operation, &default_variant
+#define MIXED_CHOL &mixed_chol_operation, &default_variant
+#define MIXED_LU &mixed_lu_operation, &default_variant
+#define MIXED_GESV &mixed_gesv_operation, &default_variant
 #define BAND_LU &band_lu_operation, &default_variant
 #define BAND_CHOL &band_chol_operation, &default_variant
 #define BAND_SOLVE &band_solve_operation, &default_variant
@@ -86,6 +90,16 @@ const BenchCase bench_cases[] = {
     {"api-overhead-d-4096",      TRSM_LOOP,     D, LOWER,    4096,    4096,  128,    0, 0.98, 1.0,  ON_GPU | IN_QUICK},
     {"chol-from-host-d-2048",    FROM_HOST,     D, LOWER,    2048,    2048,    0,    0, 0,    0,    ON_GPU | IN_QUICK},
     {"chol-from-host-d-16384",   FROM_HOST,     D, LOWER,   16384,   16384,    0,    0, 2.5,  6.0,  ON_GPU},
+    {"mixed-chol-d-256",         MIXED_CHOL,    D, LOWER,     256,     256,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"mixed-chol-d-8192",        MIXED_CHOL,    D, LOWER,    8192,    8192,    0,    0, 0,    0,    ON_GPU | IN_QUICK},
+    {"mixed-chol-d-16384",       MIXED_CHOL,    D, LOWER,   16384,   16384,    0,    0, 0,    0,    ON_GPU},
+    {"mixed-chol-d-32768",       MIXED_CHOL,    D, LOWER,   32768,   32768,    0,    0, 0,    0,    ON_GPU},
+    {"mixed-lu-d-256",           MIXED_LU,      D, LOWER,     256,     256,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"mixed-lu-d-8192",          MIXED_LU,      D, LOWER,    8192,    8192,    0,    0, 0,    0,    ON_GPU | IN_QUICK},
+    {"mixed-lu-d-16384",         MIXED_LU,      D, LOWER,   16384,   16384,    0,    0, 0,    0,    ON_GPU},
+    {"mixed-lu-d-32768",         MIXED_LU,      D, LOWER,   32768,   32768,    0,    0, 0,    0,    ON_GPU},
+    {"mixed-gesv-d-8192",        MIXED_GESV,    D, LOWER,    8192,    8192,    0,    0, 0,    0,    ON_GPU | IN_QUICK},
+    {"mixed-gesv-d-16384",       MIXED_GESV,    D, LOWER,   16384,   16384,    0,    0, 0,    0,    ON_GPU},
     {"band-lu-d-2000-k32",       BAND_LU,       D, LOWER,    2000,    2000,    0,   32, 0,    0,    ON_HOST | IN_QUICK},
     {"band-lu-d-100000-k128",    BAND_LU,       D, LOWER,  100000,  100000,    0,  128, 2.5,  6.0,  ON_GPU | IN_QUICK},
     {"band-lu-d-50000-k512",     BAND_LU,       D, LOWER,   50000,   50000,    0,  512, 5.0,  12.0, ON_GPU},
@@ -125,4 +139,11 @@ bool bench_has_peer(const BenchCase *bench)
     if (bench->operation == &cg_operation)
         return uses_gpu();
     return bench->operation != &quantile_operation && bench->operation != &stepwise_operation;
+}
+
+const Variant *bench_rival(const BenchCase *bench)
+{
+    const bool has_one =
+        bench->operation == &mixed_chol_operation || bench->operation == &mixed_lu_operation;
+    return has_one ? &double_solve : NULL;
 }

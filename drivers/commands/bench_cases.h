@@ -21,6 +21,9 @@ typedef struct BenchCase {
 
 bool bench_has_peer(const BenchCase *bench);
 
+/* The variant of FLAG's own that takes the place of the peer, or NULL. */
+const Variant *bench_rival(const BenchCase *bench);
+
 extern const BenchCase bench_cases[]; /* ends with a NULL name */
 
 #endif

@@ -8,10 +8,13 @@
 #include "residual.h"
 #include "solve_cg.h"
 
-enum { METHOD, REFINE, TOLERANCE, ITERATIONS, PRECONDITIONER, OUTPUT };
+enum { METHOD, REFINE, MIXED, TOLERANCE, ITERATIONS, PRECONDITIONER, OUTPUT };
 
 /* Beside those of FLAG_Solve. */
 enum { METHOD_CG = -1 };
+
+/* How a method with factors gets its accuracy. */
+typedef enum Manner { PLAIN, REFINED, IN_MIXED_PRECISION } Manner;
 
 typedef struct System {
     const char *path; /* of A */
@@ -45,9 +48,12 @@ static void note(const System *system, const char *key, json_t *value)
 static void note_report(const System *system, const FLAG_Report *report)
 {
     const double steps = FLAG_Report_figure(report, FLAG_FIGURE_STEPS);
+    const double fell_back = FLAG_Report_figure(report, FLAG_FIGURE_FELL_BACK);
     if (FLAG_Report_method(report) != FLAG_METHOD_AUTO)
         note(system, "method", json_string(choice_name(FLAG_Report_method(report), method_names)));
     note(system, "rcond", report_number(FLAG_Report_figure(report, FLAG_FIGURE_RCOND)));
+    if (!isnan(fell_back))
+        note(system, "fell_back", json_boolean(fell_back == 1));
     if (isnan(steps))
         return;
     note(system, "iterations", json_integer((json_int_t)steps));
@@ -115,22 +121,25 @@ static Outcome explain(const System *system, FLAG_Error error, const FLAG_Report
     }
 }
 
-static Outcome solve_by(System *system, FLAG_Method method, FLAG_Refinement refinement)
+static Outcome solve_by(System *system, FLAG_Method method, Manner manner)
 {
     const FLAG_Dim m = FLAG_Obj_length(system->A), n = FLAG_Obj_width(system->A);
-    if (m != n && (method == FLAG_METHOD_CHOL || method == FLAG_METHOD_LU)) {
-        say("%s is %lld x %lld, but Cholesky and LU require a square matrix; use --method qr",
-            system->path, (long long)m, (long long)n);
+    const bool mixed = manner == IN_MIXED_PRECISION;
+    if (m != n && (mixed || method == FLAG_METHOD_CHOL || method == FLAG_METHOD_LU)) {
+        say("%s is %lld x %lld, but Cholesky and LU require a square matrix; use --method qr%s",
+            system->path, (long long)m, (long long)n, mixed ? " without --mixed" : "");
         return (Outcome){"not_square", EXIT_REFUSED};
     }
     if (method == FLAG_METHOD_CHOL && !matrix_is_hermitian(system->A, system->path))
         return not_hermitian;
-    if (refinement == FLAG_REFINE && (m != n || method == FLAG_METHOD_QR))
+    if (manner == REFINED && (m != n || method == FLAG_METHOD_QR))
         say("warning: a solution by QR is not refined");
 
     FLAG_Report report;
+    const FLAG_Refinement refinement = manner == REFINED ? FLAG_REFINE : FLAG_NO_REFINE;
     const FLAG_Error error =
-        FLAG_Solve(method, refinement, system->A, system->B, system->X, &report);
+        mixed ? FLAG_Solve_mixed(method, system->A, system->B, system->X, &report)
+              : FLAG_Solve(method, refinement, system->A, system->B, system->X, &report);
     const Outcome outcome = note_rank(system, &report) ? solved : explain(system, error, &report);
     FLAG_Status_clear();
     note_report(system, &report);
@@ -174,18 +183,21 @@ static FLAG_Obj row_sums(FLAG_Obj A)
     return b;
 }
 
-/* The methods that have a dense algorithm's name get a dense matrix. */
-static FLAG_Obj read_for(int method, const char *path)
+/* The methods that have a dense algorithm's name get a dense matrix, and so does mixed precision.
+ */
+static FLAG_Obj read_for(int method, Manner manner, const char *path)
 {
+    if (manner == IN_MIXED_PRECISION)
+        return matrix_read_by(FLAG_Obj_read, path);
     return matrix_read_by(method == FLAG_METHOD_AUTO || method == METHOD_CG ? FLAG_Obj_read_compact
                           : method == FLAG_METHOD_BAND                      ? FLAG_Obj_read_band
                                                                             : FLAG_Obj_read,
                           path);
 }
 
-static System read_system(int method, const char *a_path, const char *b_path)
+static System read_system(int method, Manner manner, const char *a_path, const char *b_path)
 {
-    System system = {.path = a_path, .A = read_for(method, a_path)};
+    System system = {.path = a_path, .A = read_for(method, manner, a_path)};
     system.B = b_path ? matrix_read(b_path) : row_sums(system.A);
     if (FLAG_Obj_length(system.B) != FLAG_Obj_length(system.A))
         refuse("%s has %lld rows, but %s has %lld", a_path, (long long)FLAG_Obj_length(system.A),
@@ -217,6 +229,19 @@ static Outcome check_solution(const System *system, bool has_tolerance)
     return (Outcome){"inaccurate", EXIT_MATHEMATICS};
 }
 
+static Manner manner_of(const char *const *option, int method)
+{
+    if (method == METHOD_CG && option[REFINE])
+        refuse("--refine needs factors; for --method cg, give a smaller --tolerance");
+    if (!option[MIXED])
+        return option[REFINE] ? REFINED : PLAIN;
+    if (method != FLAG_METHOD_AUTO && method != FLAG_METHOD_CHOL && method != FLAG_METHOD_LU)
+        refuse("--mixed is for --method auto, chol or lu");
+    if (option[REFINE])
+        refuse("--mixed always refines; leave --refine out");
+    return IN_MIXED_PRECISION;
+}
+
 static ExitCode solve(const Arguments *arguments)
 {
     const char *a_path = arguments->operand[0];
@@ -227,8 +252,7 @@ static ExitCode solve(const Arguments *arguments)
     const char *const *option = arguments->option;
     if (method != METHOD_CG && (option[TOLERANCE] || option[ITERATIONS] || option[PRECONDITIONER]))
         refuse("--tolerance, --iterations and --preconditioner are for --method cg");
-    if (method == METHOD_CG && option[REFINE])
-        refuse("--refine needs factors; for --method cg, give a smaller --tolerance");
+    const Manner manner = manner_of(option, method);
     const CgSettings settings =
         cg_parse(option[TOLERANCE], option[ITERATIONS], option[PRECONDITIONER]);
     if (b_path && strcmp(a_path, "-") == 0 && strcmp(b_path, "-") == 0)
@@ -237,7 +261,7 @@ static ExitCode solve(const Arguments *arguments)
         output_check("-o", output, a_path);
     command_start(arguments, true);
 
-    System system = read_system(method, a_path, b_path);
+    System system = read_system(method, manner, a_path, b_path);
     /* clang-format off */
     system.record = json_pack("{sn ss sI sI sI sn sn sn sn}",
         "status",
@@ -257,8 +281,7 @@ static ExitCode solve(const Arguments *arguments)
 
     progress("solving");
     Outcome outcome = method == METHOD_CG ? solve_by_cg(&system, &settings)
-                                          : solve_by(&system, (FLAG_Method)method,
-                                                     option[REFINE] ? FLAG_REFINE : FLAG_NO_REFINE);
+                                          : solve_by(&system, (FLAG_Method)method, manner);
     if (outcome.code == EXIT_DONE)
         outcome = check_solution(&system, arguments->option[TOLERANCE]);
     if (outcome.code == EXIT_DONE && output) {
@@ -294,6 +317,7 @@ const Command solve_command = {
     .examples = "  flag solve A.mtx\n"
                 "  flag solve A.mtx.gz B.mtx -o X.mtx --json\n"
                 "  flag solve A.mtx --method lu --refine\n"
+                "  flag solve A.mtx --mixed\n"
                 "  flag solve A.mtx --method band\n"
                 "  flag solve A.mtx --method cg --tolerance 1e-8\n"
                 "  flag solve singular.mtx B.mtx --method qr\n"
@@ -302,6 +326,7 @@ const Command solve_command = {
         {
             [METHOD] = {"method", 0, "NAME", "auto, chol, lu, qr, band or cg (auto)"},
             [REFINE] = {"refine", 0, NULL, "improve the solution by iterative refinement"},
+            [MIXED] = {"mixed", 0, NULL, "factor in low precision, and refine to double accuracy"},
             [TOLERANCE] = {"tolerance", 0, "T",
                            "cg: for |b - A x| / |b| (as accurate as a factorization)"},
             [ITERATIONS] = {"iterations", 0, "COUNT",

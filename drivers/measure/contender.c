@@ -7,6 +7,7 @@
 
 #include "batch.h"
 #include "matrix.h"
+#include "residual.h"
 
 /* From the program's folder, in the build tree and once installed. */
 static const char plugin_path[] = "../lib/flag/peers-cuda.so";
@@ -208,6 +209,8 @@ static double time_form(Contender *contender, double to_beat)
     const int more = best > long_seconds ? 0 : best > 0.1 * scale ? 1 : 3;
     for (int k = 0; k < more && !contender->failed; k++)
         best = fmin(best, run_once(contender, FOR_TIME));
+    if (contender->operation->may_miss && !residual_passes(contender_residual(contender)))
+        return INFINITY;
     return best;
 }
 

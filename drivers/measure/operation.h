@@ -36,6 +36,7 @@ typedef struct Operation {
     bool pivots;     /* problem->p is part of the result */
     bool reflectors; /* so is problem->t */
     bool iterates;   /* a run leaves the number of its steps in the first element of problem->p */
+    bool may_miss;   /* a form of its peer may miss the accuracy, and then does not compete */
 
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
     const struct Operation *dense;
