@@ -209,11 +209,12 @@ static void start(strip *s, FLAG_Obj B)
 
 static bool iterate(strip *s)
 {
+    const FLAG_Dim directions = flag_min(CYCLE, FLAG_Obj_length(s->B));
     while (judge(s, true)) {
         int k = 0;
         do
             step(s, k++);
-        while (judge(s, false) && k < CYCLE);
+        while (judge(s, false) && k < directions);
         if (!flag_ok(s->call) || any_is(s, FAILED))
             return false;
         FLAG_Copy(s->B, lower(s->state));

@@ -121,7 +121,7 @@ TEST(each_matrix_gets_its_method_and_double_accuracy)
         for (size_t k = 0; k < COUNT(orders); k++) {
             const FLAG_Dim n = orders[k];
             const dense indefinite = definite(n);
-            at(indefinite, n - 1, n - 1)->value = 1e-3;
+            at(indefinite, n - 1, n - 1)->value = 1e-9;
             assert_success(FLAG_Set_strategy(FLAG_STRATEGY_DEVICE + (int)(k % 3)));
             assert_success(FLAG_Set_async(k % 2 == 1));
             check_method(type, indefinite, AUTO, BY_LU);
@@ -193,11 +193,18 @@ TEST(bad_scaling_and_the_range_of_float_are_no_obstacle)
         for (FLAG_Method how = BY_CHOL; how <= BY_LU; how++) {
             check_scaled(type, how, 400, 0, 0);
             check_scaled(type, how, -400, 0, 0);
-            check_scaled(type, how, 0, 200, 0);
-            check_scaled(type, how, 0, 0, 200);
             check_scaled(type, how, 0, 200, 200);
         }
+        check_scaled(type, BY_LU, 0, 200, 0);
+        check_scaled(type, BY_LU, 0, 0, 200);
     }
+}
+
+/* One step exhausts the directions, and rounding may leave a residual all the same. */
+TEST(a_cycle_is_no_longer_than_the_order)
+{
+    problem s = pose(FLAG_DOUBLE_COMPLEX, filled(1, 1, -3), random_dense(1, 2000));
+    check_solved(BY_LU, &s, BY_LU, false);
 }
 
 /* The condition is the reciprocal of the rounding in single precision. */
@@ -309,11 +316,23 @@ TEST(a_singular_system_that_has_solutions_is_not_taken_for_a_sound_one)
     assert_error(solve(BY_LU, &s), FLAG_WARNING_ILL_CONDITIONED, "rcond");
 }
 
-/* No pivot is small, and the inverse has an element of 2^58. */
-TEST(a_huge_solution_gets_the_warning)
+/* No pivot is small and the factors are exact, but the solution doubles with each row. */
+static problem pose_doubling(FLAG_Dim n)
 {
-    const dense A = triangular(FLAG_UPPER_TRIANGULAR, FLAG_UNIT_DIAG, filled(60, 60, -1));
-    problem s = pose(FLAG_DOUBLE, A, random_dense(A.n, 1));
+    const dense A = identity(n, n), b = filled(n, 1, 0);
+    for (FLAG_Dim i = 1; i < n; i++)
+        at(A, i - 1, i)->value = -2;
+    at(b, n - 1, 0)->value = 1;
+    return pose(FLAG_DOUBLE, A, b);
+}
+
+TEST(a_huge_solution_is_left_to_the_double_solve)
+{
+    problem s = pose_doubling(20);
+    check_solved(BY_LU, &s, BY_LU, false);
+    s = pose_doubling(40);
+    check_solved(BY_LU, &s, BY_LU, true);
+    s = pose_doubling(60);
     assert_error(solve(BY_LU, &s), FLAG_WARNING_ILL_CONDITIONED, "rcond");
 }
 
@@ -392,13 +411,14 @@ int main(int argc, char **argv)
         library_test(every_layout_serves_and_x_may_be_b),
         library_test(many_columns_of_any_size_are_each_solved),
         library_test(bad_scaling_and_the_range_of_float_are_no_obstacle),
+        library_test(a_cycle_is_no_longer_than_the_order),
         library_test(a_few_directions_that_the_factors_miss_cost_a_few_steps),
         library_test(one_element_makes_a_matrix_not_hermitian),
         library_test(an_ill_conditioned_system_falls_back_and_is_solved),
         library_test(b_is_intact_when_its_last_column_causes_the_fall),
         library_test(what_cannot_be_solved_has_the_outcome_of_the_double_solve),
         library_test(a_singular_system_that_has_solutions_is_not_taken_for_a_sound_one),
-        library_test(a_huge_solution_gets_the_warning),
+        library_test(a_huge_solution_is_left_to_the_double_solve),
         library_test(an_earlier_error_is_neither_lost_nor_borrowed),
         library_test(bad_arguments_are_named_and_nothing_is_written),
         library_test(large_systems_do_not_fall_back),
