@@ -253,10 +253,10 @@ static bool solve_strip(flag_call *call, const flag_rough *rough, FLAG_Obj B, FL
         start(&s, B);
     const bool is_solved = flag_ok(call) && iterate(&s) && finish(&s, X, effort);
 
-    FLAG_Obj *const made[] = {&s.norms, &s.length, &s.coefficients, &s.single, &s.history,
-                              &s.fresh, &s.state,  &s.units,        &s.B};
+    FLAG_Obj made[] = {s.norms, s.length, s.coefficients, s.single, s.history,
+                       s.fresh, s.state,  s.units,        s.B};
     for (size_t k = 0; k < sizeof made / sizeof *made; k++)
-        flag_workspace_free(made[k]);
+        flag_workspace_free(&made[k]);
     return is_solved;
 }
 
