@@ -1,0 +1,59 @@
+/* A block of whole warps as a team. At a meeting each warp merges its values by shuffles and leaves
+   the result in shared memory. One barrier publishes those, and a second keeps the next meeting
+   from overwriting them. */
+#pragma once
+
+#include "kernel.cuh"
+#include "team.h"
+
+namespace flag
+{
+
+constexpr int MOST_TEAM_WARPS = 8;
+
+template <class Value, class Merge>
+FLAG_DEVICE Value merge_warps(Value of_warp, Merge merge)
+{
+    __shared__ Value values[MOST_TEAM_WARPS];
+    if (lane() == 0)
+        values[warp()] = of_warp;
+    __syncthreads();
+    Value merged = values[0];
+#pragma unroll
+    for (int k = 1; k < MOST_TEAM_WARPS; k++)
+        if (k * WARP < blockDim.x)
+            merged = merge(merged, values[k]);
+    __syncthreads();
+    return merged;
+}
+
+} // namespace flag
+
+FLAG_TEAM FLAG_Dim team_rank(void)
+{
+    return threadIdx.x;
+}
+
+FLAG_TEAM FLAG_Dim team_size(void)
+{
+    return blockDim.x;
+}
+
+FLAG_TEAM void team_meet(void)
+{
+    __syncthreads();
+}
+
+FLAG_TEAM double team_sum(double term)
+{
+    return flag::merge_warps(flag::warp_sum(term), [](double p, double q) { return p + q; });
+}
+
+FLAG_TEAM flag_bid team_best(flag_bid bid)
+{
+#pragma unroll
+    for (int distance = flag::WARP / 2; distance > 0; distance /= 2)
+        bid = better_bid(bid, bid_of(__shfl_xor_sync(~0U, bid.merit, distance),
+                                     __shfl_xor_sync(~0U, bid.index, distance)));
+    return flag::merge_warps(bid, [](flag_bid p, flag_bid q) { return better_bid(p, q); });
+}
