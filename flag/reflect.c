@@ -55,6 +55,15 @@ static void project(block *v, flag_view top, flag_view bottom, flag_view w)
     multiply(v, 1.0, flag_op_of(FLAG_CONJ_TRANSPOSE, v->tail), bottom, 1.0, w);
 }
 
+/* Whether C goes on where V ends, as within a factorization. One product then serves both. It takes
+   V as stored, with R on top, but R meets only zeros in the sums below the diagonal. */
+static bool is_adjoining(const flag_op *op)
+{
+    const flag_view a = op->a, c = op->c;
+    return !op->reversed && !a.conj && a.rs == c.rs && a.cs == c.cs &&
+           flag_address(a, 0, a.n) == c.data;
+}
+
 static FLAG_Error apply_block(flag_device *device, const flag_op *op)
 {
     const flag_backend *backend = device->backend;
@@ -81,7 +90,8 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
 
     run(&v, backend->map,
         (flag_op){.kind = OP_UNIT_LOWER, .a = flag_block(a, 0, 0, copied, k), .c = v.head});
-    if (k > 1)
+    const bool joins = k > 1 && is_adjoining(op);
+    if (k > 1 && !joins)
         project(&v, v.head, v.tail, triangle);
     for (FLAG_Dim j = 0; j < c.n; j += width) {
         const FLAG_Dim n = flag_min(width, c.n - j);
@@ -91,7 +101,11 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
         const flag_view unscaled = j == 0 && k > 1 ? flag_block(system, 0, 0, k, k + n) : x;
         const flag_view tau = flag_conj_if(!op->reversed, op->b);
 
-        project(&v, top, bottom, x);
+        if (joins && j == 0)
+            project(&v, flag_block(a, 0, 0, copied, k + n), flag_block(a, copied, 0, rest, k + n),
+                    unscaled);
+        else
+            project(&v, top, bottom, x);
         run(&v, backend->map, (flag_op){.kind = OP_SCALE_ROWS, .a = tau, .c = unscaled});
         if (k > 1)
             run(&v, backend->trsm,
