@@ -37,7 +37,7 @@ void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t)
         flag_gram_add_rows(&gram, A);
         flag_gram_guard(call, &gram);
         (call->context->async ? choose_on_the_device : choose_on_the_host)(call, &gram, A, t);
-        flag_multiply_factors(A, gram.R1);
+        flag_multiply_factors(call, A, gram.R1);
     }
     flag_gram_close(&gram);
 }

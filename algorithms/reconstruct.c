@@ -5,6 +5,7 @@
    factorization. It picks each sign on its way, against that of the pivot, so that no pivot is
    below 1 and it needs no exchanges. Only the top n rows take part: the others are a solve. */
 #include "readback.h"
+#include "slice.h"
 #include "tall.h"
 
 static FLAG_Obj top_of(FLAG_Obj A)
@@ -18,11 +19,12 @@ static void divide(FLAG_Obj B, FLAG_Obj R)
               B);
 }
 
-/* R := U R */
-static void multiply(FLAG_Obj U, FLAG_Obj R)
+/* UR := U R, with the upper triangle of U. A GPU does that several times as fast by GEMM. */
+static void multiply(FLAG_Obj U, FLAG_Obj R, FLAG_Obj spare, FLAG_Obj UR)
 {
-    FLAG_Trmm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, U,
-              R);
+    FLAG_Copy(U, spare);
+    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, spare);
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, spare, R, FLAG_ZERO, UR);
 }
 
 /* Takes tau from the U in `top`, and puts S R in its place. */
@@ -42,24 +44,29 @@ static void take_signs(flag_call *call, flag_view top, flag_view tau, flag_view 
 void flag_reconstruct(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj R)
 {
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
-    FLAG_Obj storage = flag_workspace(call, FLAG_Obj_datatype(A), n, n);
+    FLAG_Obj storage = flag_workspace(call, FLAG_Obj_datatype(A), n, 2 * n);
     if (!flag_ok(call))
         return;
     const FLAG_Obj AT = top_of(A), AB = FLAG_Obj_view(A, n, 0, m - n, n);
-    const FLAG_Obj UR = FLAG_Obj_transposed(storage);
+    const FLAG_Obj UR = FLAG_Obj_transposed(flag_columns_at(storage, n, n));
     const flag_view top = flag_resolve(call, "A", AT);
 
     divide(AT, R);
     flag_submit_step(call, (flag_op){.kind = OP_LU, .c = top, .shifted = true});
-    FLAG_Copy(R, UR);
-    multiply(AT, UR);
+    multiply(AT, R, flag_first_columns(storage, n), UR);
     divide(AB, UR);
     take_signs(call, top, flag_resolve(call, "t", t), flag_resolve(call, "R", R));
     flag_workspace_free(&storage);
 }
 
-void flag_multiply_factors(FLAG_Obj A, FLAG_Obj R)
+void flag_multiply_factors(flag_call *call, FLAG_Obj A, FLAG_Obj R)
 {
-    multiply(top_of(A), R);
-    FLAG_Copyr(FLAG_UPPER_TRIANGULAR, R, top_of(A));
+    const FLAG_Dim n = FLAG_Obj_width(A);
+    FLAG_Obj storage = flag_workspace(call, FLAG_Obj_datatype(A), n, 2 * n);
+    if (!flag_ok(call))
+        return;
+    const FLAG_Obj UR = flag_columns_at(storage, n, n);
+    multiply(top_of(A), R, flag_first_columns(storage, n), UR);
+    FLAG_Copyr(FLAG_UPPER_TRIANGULAR, UR, top_of(A));
+    flag_workspace_free(&storage);
 }

@@ -49,9 +49,7 @@ static bool by_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_
         flag_gram_finish(call, &gram);
         FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_NONUNIT_DIAG,
                   FLAG_ONE, gram.R2, C);
-        FLAG_Copy(gram.R1, R);
-        FLAG_Trmm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
-                  gram.R2, R);
+        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, gram.R2, gram.R1, FLAG_ZERO, R);
     }
     flag_gram_close(&gram);
     return passed;

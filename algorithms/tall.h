@@ -26,8 +26,7 @@ void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t);
    other rows stay as they are. */
 void flag_reconstruct(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj R);
 
-/* Turns the QR factors of A into those of A R, for an upper triangle R with zeros below it. R is
-   overwritten. */
-void flag_multiply_factors(FLAG_Obj A, FLAG_Obj R);
+/* Turns the QR factors of A into those of A R, for an upper triangle R with zeros below it. */
+void flag_multiply_factors(flag_call *call, FLAG_Obj A, FLAG_Obj R);
 
 #endif

@@ -61,7 +61,7 @@ static void tsqr(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
     if (flag_ok(call)) {
         FLAG_Set_to_identity(identity);
         flag_reconstruct(call, A, t, identity);
-        flag_multiply_factors(A, R);
+        flag_multiply_factors(call, A, R);
     }
     flag_workspace_free(&identity);
     flag_workspace_free(&R);
