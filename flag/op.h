@@ -56,8 +56,8 @@ typedef enum flag_op_kind {
     OP_TRMM,  /* c := alpha a c, where a is triangular in `region` */
     OP_TRSM,  /* c := alpha inv(a) c, likewise */
 
-    /* Exchanges rows j and j + a(j) of c, for each j from the first, or from the last if `reversed`
-     */
+    /* Exchanges rows j and j + a(j) of c, for each j from the first, or from the last if
+       `reversed`. For one with a `block`, see stairs.h. */
     OP_PERMUTE,
 
     /* c := Q^H c, or Q c if `reversed`, for the reflectors below the diagonal of a, with tau b */

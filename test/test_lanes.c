@@ -2,6 +2,7 @@
    orders on the host backend, and behind slow kernels on a GPU. It holds the library's objects, so
    that it can reach the plan (see rules.mk). */
 #include <stdlib.h>
+#include <string.h>
 
 #include "../flag/context.h"
 #include "support/band_factor.h"
@@ -28,6 +29,7 @@ static int enter_lanes(void **state)
 {
     const int result = enter_test(state);
     plan()->narrowest = 2;
+    plan()->least_stair = 1;
     if (!on_gpu())
         simulator_install();
     simulator_drop_await(NO_AWAIT);
@@ -107,6 +109,28 @@ TEST(lu_variants)
                 check_lu(how, A, p);
                 scratch_release();
             }
+}
+
+/* Each of five steps has exchanges on the right, of 40, 32, ... columns, and as many on the left.
+ */
+TEST(the_exchanges_left_of_the_panels_are_made_in_one_pass)
+{
+    const lu_method *how = lu_named("piv_blk_var5");
+    for (int put_off = 0; put_off <= 1; put_off++) {
+        const operand *A = place(any_type(), ALIGNED_COLUMNS, lu_input(how, 48, 48));
+        const operand *p = place_pivots(how, ALIGNED_COLUMNS, A->value);
+        plan()->least_stair = 8 * 48 + !put_off;
+        assert_success(FLAG_Trace_start());
+        assert_success(factor_lu(how, A->view, p->view, 8));
+        assert_success(FLAG_Trace_stop());
+        FLAG_Dim columns = 0;
+        FOR_EACH_EVENT (k)
+            if (strcmp(FLAG_Trace_event(k)->name, "FLAG_Apply_pivots") == 0 &&
+                FLAG_Trace_event(k)->kind == FLAG_EVENT_UPDATE)
+                columns += FLAG_Trace_event(k)->n;
+        assert_int_equal(columns, 120 + (put_off ? 40 : 120));
+        check_lu(how, A, p);
+    }
 }
 
 /* The widest blocks make the host's leaf recurse. */
@@ -311,6 +335,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         lanes_test(random_programs_give_the_sequential_result),
         lanes_test(lu_variants),
+        lanes_test(the_exchanges_left_of_the_panels_are_made_in_one_pass),
         lanes_test(qr_variants),
         lanes_test(band_variants),
         lanes_test(the_first_failure_wins_on_either_lane),

@@ -3,6 +3,7 @@
 
 #include "element.h"
 #include "host.h"
+#include "stairs.h"
 
 bool flag_host_record_pivot(flag_device *device, FLAG_Error code, flag_view pivots,
                             FLAG_Dim first_column)
@@ -26,7 +27,7 @@ FLAG_Error flag_host_check(flag_device *device, const flag_op *op)
 }
 
 /* A few columns at a time, so that they stay in the cache through all the exchanges. */
-FLAG_Error flag_host_permute(flag_device *device, const flag_op *op)
+static void exchange_rows(flag_device *device, const flag_op *op)
 {
     enum { STRIP = 32 };
     const flag_view c = op->c;
@@ -41,6 +42,14 @@ FLAG_Error flag_host_permute(flag_device *device, const flag_op *op)
                 for (FLAG_Dim j = first; j < first + width; j++)
                     flag_exchange(flag_address(c, i, j), flag_address(c, i + offset, j), c.type);
         }
+    }
+}
+
+FLAG_Error flag_host_permute(flag_device *device, const flag_op *op)
+{
+    for (FLAG_Dim s = 0; s < flag_stair_count(op); s++) {
+        const flag_op stair = flag_stair(op, s);
+        exchange_rows(device, &stair);
     }
     return FLAG_SUCCESS;
 }
