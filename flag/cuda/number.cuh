@@ -113,6 +113,13 @@ FLAG_DEVICE W less_multiple(W c, W a, W b)
     return less_product(c, a, b);
 }
 
+/* c + a b */
+template <class W>
+FLAG_DEVICE W plus_multiple(W c, W a, W b)
+{
+    return less_multiple(c, make<W>(-real(a), -imag(a)), b);
+}
+
 /* c + conj(a) b */
 template <class W>
 FLAG_DEVICE W plus_dot(W c, W a, W b)

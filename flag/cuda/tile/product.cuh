@@ -1,4 +1,4 @@
-/* The tile product, which SYRK and Cholesky share: one block adds A B^T to sums in its
+/* The tile product, which GEMM, SYRK and Cholesky share: one block adds A B^T to sums in its
    registers, where A and B have a tile's rows and any depth.
 
    Slabs of A and B go to shared memory by asynchronous copies, a ring of STAGES buffers ahead of
@@ -139,46 +139,69 @@ struct Slab {
     };
 };
 
-template <class Shape, bool BY_ROWS>
+template <class Shape, bool A_BY_ROWS, bool B_BY_ROWS = A_BY_ROWS>
 class Pipeline
 {
     using T = typename Shape::T;
     using W = typename Shape::W;
-    using Buffer = Slab<Shape, BY_ROWS>;
+    using Left = Slab<Shape, A_BY_ROWS>;
+    using Right = Slab<Shape, B_BY_ROWS>;
     static constexpr int STAGES = Shape::STAGES, SLAB = Shape::SLAB, COUNT = Sums<Shape>::COUNT;
 
-    Buffer left[STAGES], right[STAGES];
+    Left left[STAGES];
+    Right right[STAGES];
 
     /* A warp's operands for one step of depth. */
     struct Fragments {
         W x[COUNT][4], y[COUNT][2];
 
-        FLAG_DEVICE void load(const Buffer &a, const Buffer &b, int k, bool conjugate)
+        FLAG_DEVICE void load_x(int m, const Left &a, int k)
         {
-#pragma unroll
-            for (int n = 0; n < COUNT; n++) {
-                load_right<Buffer::RS, Buffer::CS>(
-                    y[n], b.from(Sums<Shape>::first_column() + n * MMA_N, k), conjugate);
-                load_left<Buffer::RS, Buffer::CS>(x[n],
-                                                  a.from(Sums<Shape>::first_row() + n * MMA_M, k));
-            }
+            load_left<Left::RS, Left::CS>(x[m], a.from(Sums<Shape>::first_row() + m * MMA_M, k));
         }
 
-        FLAG_DEVICE void add_to(Sums<Shape> &sums) const
+        FLAG_DEVICE static void load_y(W (&to)[2], int n, const Right &b, int k, bool conjugate)
+        {
+            load_right<Right::RS, Right::CS>(to, b.from(Sums<Shape>::first_column() + n * MMA_N, k),
+                                             conjugate);
+        }
+
+        FLAG_DEVICE void add_row(Sums<Shape> &sums, int m) const
         {
 #pragma unroll
-            for (int m = 0; m < COUNT; m++)
+            for (int n = 0; n < COUNT; n++)
+                mma<Shape::LARGE>(sums.at[m][n], x[m], y[n]);
+        }
+
+        /* Multiplies, and takes the next step's operands as registers come free. Every row of
+           products needs all of y, so that has a second set. `meanwhile` follows the first row. */
+        template <class F>
+        FLAG_DEVICE void add_and_load(Sums<Shape> &sums, const Left &a, const Right &b, int k,
+                                      bool conjugate, F meanwhile)
+        {
+            W next[COUNT][2];
 #pragma unroll
-                for (int n = 0; n < COUNT; n++)
-                    mma<Shape::LARGE>(sums.at[m][n], x[m], y[n]);
+            for (int m = 0; m < COUNT; m++) {
+                load_y(next[m], m, b, k, conjugate);
+                add_row(sums, m);
+                load_x(m, a, k);
+                if (m == 0)
+                    meanwhile();
+            }
+#pragma unroll
+            for (int n = 0; n < COUNT; n++) {
+                y[n][0] = next[n][0];
+                y[n][1] = next[n][1];
+            }
         }
     };
 
-    template <bool REGULAR>
-    FLAG_DEVICE void run(Sums<Shape> &sums, const Window<T> &a, const Window<T> &b, bool conjugate)
+    template <bool REGULAR, class F>
+    FLAG_DEVICE void run(Sums<Shape> &sums, const Window<T> &a, const Window<T> &b, bool conjugate,
+                         F meanwhile)
     {
-        typename Buffer::template Reader<REGULAR> from_a = {a};
-        typename Buffer::template Reader<REGULAR> from_b = {b};
+        typename Left::template Reader<REGULAR> from_a = {a};
+        typename Right::template Reader<REGULAR> from_b = {b};
         int unfetched = a.n;
 #pragma unroll 1
         for (int s = 0; s < STAGES - 1; s++, unfetched -= SLAB) {
@@ -187,41 +210,50 @@ class Pipeline
             commit_copies();
         }
         await_copies<STAGES - 2>();
+        meanwhile();
 
         Fragments fragments;
-#pragma unroll 1
-        for (int now = 0, vacant = STAGES - 1;;
-             vacant = now, now = now + 1 < STAGES ? now + 1 : 0) {
 #pragma unroll
-            for (int k = 0; k < SLAB; k += MMA_K) {
-                fragments.load(left[now], right[now], k, conjugate);
-                if (k == 0)
-                    from_a.fetch(left[vacant], unfetched);
-                if (k == MMA_K)
-                    from_b.fetch(right[vacant], unfetched);
-                if (k + MMA_K < SLAB)
-                    fragments.add_to(sums);
+        for (int n = 0; n < COUNT; n++) {
+            fragments.load_y(fragments.y[n], n, right[0], 0, conjugate);
+            fragments.load_x(n, left[0], 0);
+        }
+        const auto go_through = [&](int now, int vacant, int first) {
+#pragma unroll
+            for (int k = first; k < SLAB; k += MMA_K) {
+                fragments.add_and_load(sums, left[now], right[now], k, conjugate, [&] {
+                    if (k == first)
+                        from_a.fetch(left[vacant], unfetched);
+                    if (k == MMA_K)
+                        from_b.fetch(right[vacant], unfetched);
+                });
             }
             commit_copies();
             await_copies<STAGES - 2>();
             unfetched -= SLAB;
-            if (unfetched <= -(STAGES - 1) * SLAB)
-                break;
-            fragments.add_to(sums);
-        }
+        };
+        go_through(0, STAGES - 1, MMA_K);
+#pragma unroll 1
+        for (int now = 1, vacant = 0; unfetched > -(STAGES - 1) * SLAB;
+             vacant = now, now = now + 1 < STAGES ? now + 1 : 0)
+            go_through(now, vacant, 0);
         await_copies<0>();
-        fragments.add_to(sums);
+#pragma unroll
+        for (int m = 0; m < COUNT; m++)
+            fragments.add_row(sums, m);
     }
 
 public:
-    /* sums += a b^T, or a b^H. Every thread must be done with the buffers before, and is after. */
+    /* sums += a b^T, or a b^H. Every thread must be done with the buffers before, and is after.
+       `meanwhile` is called once the first slab has arrived. */
+    template <class F>
     FLAG_DEVICE void multiply(Sums<Shape> &sums, const Window<T> &a, const Window<T> &b,
-                              bool conjugate)
+                              bool conjugate, F meanwhile)
     {
-        if (Buffer::is_regular(a) && Buffer::is_regular(b))
-            run<true>(sums, a, b, conjugate);
+        if (Left::is_regular(a) && Right::is_regular(b))
+            run<true>(sums, a, b, conjugate, meanwhile);
         else
-            run<false>(sums, a, b, conjugate);
+            run<false>(sums, a, b, conjugate, meanwhile);
     }
 };
 

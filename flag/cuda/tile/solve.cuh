@@ -17,7 +17,12 @@ template <class Shape>
 struct SharedTile {
     using W = typename Shape::W;
     static constexpr int CS = padded<W>(Shape::SIZE), L_CS = padded<W>(PANEL);
-    static constexpr int L_BLOCKS = Shape::PANELS * (Shape::PANELS + 1) / 2;
+
+    /* The triangle's later block rows take the place of the EARLY ones. That leaves room for an L1
+       cache, through which the copies from a matrix that is not aligned must pass. */
+    static constexpr int EARLY = Shape::PANELS < 6 ? Shape::PANELS : 6;
+    static constexpr int L_BLOCKS = EARLY * (EARLY + 1) / 2;
+    static_assert(Shape::PANELS * (Shape::PANELS + 1) / 2 <= 2 * L_BLOCKS);
 
     alignas(16) W x[Shape::SIZE * CS];
     alignas(16) W l[L_BLOCKS * PANEL * L_CS]; /* block row after block row, up to the diagonal */
@@ -30,7 +35,7 @@ struct SharedTile {
 
     FLAG_DEVICE W *l_block(int p, int q)
     {
-        return l + (p * (p + 1) / 2 + q) * PANEL * L_CS;
+        return l + (p * (p + 1) / 2 - (p < EARLY ? 0 : L_BLOCKS) + q) * PANEL * L_CS;
     }
 };
 
@@ -61,7 +66,7 @@ FLAG_PHASE void gather_tile(const flag_view a, int i, int j, int first, F poll)
         const int ready =
             min(depth, await_more(done, [&] { return poll() / Shape::SLAB * Shape::SLAB; }));
         memory.pipeline.multiply(sums, strip_of<Shape>(a, i, done, ready),
-                                 strip_of<Shape>(a, j, done, ready), true);
+                                 strip_of<Shape>(a, j, done, ready), true, [] {});
         done = ready;
     }
 
@@ -116,7 +121,8 @@ FLAG_PHASE void solve_tile(const flag_view a, int i, int j, int *progress, F pol
     const Window<typename Shape::T> result = tile_of<Shape>(a, i, j);
     const int panels = pieces(result.n, PANEL);
     for (int done = 0; done < panels;) {
-        const int ready = min(panels, await_more(done, poll));
+        const int fitting = done < tile.EARLY ? min(panels, tile.EARLY) : panels;
+        const int ready = min(fitting, await_more(done, poll));
         load_triangle(tile, a, j, done, ready);
 #pragma unroll 1
         for (int p = done; p < ready && warp() * PANEL < result.m; p++) {
