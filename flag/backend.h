@@ -27,7 +27,7 @@ typedef struct flag_device {
     FLAG_Dim leaf_size;  /* the block size at which a loop around this device's leaves does best */
 
     /* Products in single precision may run on half-precision tensor cores, which needs elements of
-       moderate size. */
+       moderate size. OP_SYRK may then spoil the other triangle. */
     bool rough;
 
     char name[256];

@@ -1,5 +1,5 @@
-/* FLAG_Trsm, FLAG_Syrk and FLAG_Herk under each FLAG_Kernels value, around the edges of the
-   kernels' panels (16 columns) and tiles (32, 64 and 128). */
+/* FLAG_Gemm, FLAG_Syrk, FLAG_Herk and FLAG_Trsm under each FLAG_Kernels value, around the edges of
+   the kernels' panels (16 columns) and tiles (32, 64 and 128). */
 #include <math.h>
 
 #include "support/chance.h"
@@ -69,9 +69,23 @@ static void with_own_kernels(const char *name, FLAG_Datatype type, FLAG_Dim orde
     }
 }
 
+TEST(gemm_around_the_boundaries)
+{
+    const operation *gemm = find_operation("Gemm");
+    for (FLAG_Kernels kernels = FLAG_KERNELS_OWN; kernels <= FLAG_KERNELS_PORTABLE; kernels++)
+        FOR_EACH_TYPE (type)
+            for (int i = 0; i < combination_count(gemm); i++) {
+                trial t = new_trial(gemm, type, i, 1);
+                t.beta = chance_coin() ? 1 : t.beta;
+                t.alpha = chance_coin() ? -1 : t.alpha;
+                assert_success(FLAG_Set_kernels(kernels));
+                run_sized(t, near_a_boundary(192), near_a_boundary(192));
+            }
+}
+
 TEST(own_kernels_honour_a_zero_beta)
 {
-    static const char *const names[] = {"Syrk", "Herk"};
+    static const char *const names[] = {"Gemm", "Syrk", "Herk"};
     assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < 4 * COUNT(names); i++) {
@@ -95,7 +109,7 @@ TEST(rank_k_updates_with_a_long_inner_dimension)
         with_own_kernels("Herk", type, 40, 1100);
 }
 
-/* From a depth of 4096, a small triangle goes through GEMM. */
+/* From a depth of 4096, a triangle that is much smaller than a tile goes through GEMM. */
 TEST(gram_matrices)
 {
     static const char *const names[] = {"Syrk", "Herk"};
@@ -112,7 +126,18 @@ TEST(gram_matrices)
 TEST(trsm_with_more_tiles_than_the_gpu_has_blocks)
 {
     FOR_EACH_TYPE (type)
-        with_own_kernels("Trsm", type, 18, (is_complex(type) ? 64 : 128) * 135 + 1);
+        with_own_kernels("Trsm", type, 18, (is_complex(type) ? 32 : 64) * 135 + 1);
+}
+
+/* ---- Naive loops are slow at the sizes from here on, so cuBLAS answers. ---- */
+
+/* Overwrites X. */
+static void assert_agrees(FLAG_Obj X, FLAG_Obj answer, double epsilons)
+{
+    const double rounding = epsilons * epsilon(FLAG_Obj_datatype(X));
+    assert_success(FLAG_Axpy(FLAG_MINUS_ONE, answer, X));
+    assert_that(norm_by(FLAG_Max_abs_value, X) <=
+                THRESHOLD * rounding * norm_by(FLAG_Max_abs_value, answer));
 }
 
 static FLAG_Obj updated_by(FLAG_Kernels kernels, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj start)
@@ -124,53 +149,94 @@ static FLAG_Obj updated_by(FLAG_Kernels kernels, FLAG_Uplo uplo, FLAG_Obj A, FLA
     return C;
 }
 
-/* A triangle of 17 x 17 tiles has 153. Naive loops are slow at this size, so cuBLAS answers. */
+/* A triangle of 17 x 17 tiles has 153, and the last of them share out the depth. */
 TEST(rank_k_updates_with_more_tiles_than_the_gpu_has_blocks)
 {
-    const FLAG_Dim n = 17 * 128 + 3, k = 150;
+    const FLAG_Dim n = 16 * 128 + 3, k = 450;
     FOR_EACH_TYPE (type)
         FOR_EACH_UPLO (uplo) {
-            const FLAG_Obj A = scratch_object(type, n, k), start = scratch_object(type, n, n);
-            assert_success(FLAG_Random_matrix(A));
-            assert_success(FLAG_Random_matrix(start));
+            const FLAG_Obj A = random_object(type, n, k), start = random_object(type, n, n);
             const FLAG_Obj answer = updated_by(FLAG_KERNELS_CUBLAS, uplo, A, start);
-            const double tolerance =
-                THRESHOLD * epsilon(type) * norm_by(FLAG_Max_abs_value, answer);
             FOR_EACH_KERNELS (kernels) {
                 describe_case("%s, uplo %d, kernels %d", type_name(type), uplo, kernels);
-                const FLAG_Obj C = updated_by(kernels, uplo, A, start);
-                assert_success(FLAG_Axpy(FLAG_MINUS_ONE, answer, C));
-                assert_that(norm_by(FLAG_Max_abs_value, C) <= tolerance);
+                assert_agrees(updated_by(kernels, uplo, A, start), answer, 1);
             }
             scratch_release();
         }
 }
 
+/* op(A) has that shape, and A starts `offset` rows into its columns. */
+static FLAG_Obj random_factor(FLAG_Datatype type, FLAG_Trans trans, FLAG_Dim m, FLAG_Dim n,
+                              FLAG_Dim offset)
+{
+    const bool turned = trans == FLAG_TRANSPOSE || trans == FLAG_CONJ_TRANSPOSE;
+    const FLAG_Dim rows = turned ? n : m, columns = turned ? m : n;
+    return FLAG_Obj_view(random_object(type, rows + offset, columns), offset, 0, rows, columns);
+}
+
+TEST(general_products_with_more_tiles_than_the_gpu_has_blocks)
+{
+    const FLAG_Dim m = 13 * 128 + 5, n = 10 * 128 + 1, k = 448;
+    FOR_EACH_TYPE (type)
+        FOR_EACH_TRANS (transa)
+            FOR_EACH_TRANS (transb) {
+                const FLAG_Obj A = random_factor(type, transa, m, k, chance_between(0, 1));
+                const FLAG_Obj B = random_factor(type, transb, k, n, chance_between(0, 1));
+                const FLAG_Obj start = random_object(type, m, n), answer = duplicate(start);
+                const FLAG_Obj beta = chance_coin() ? FLAG_ONE : FLAG_TWO;
+                assert_success(FLAG_Set_kernels(FLAG_KERNELS_CUBLAS));
+                assert_success(FLAG_Gemm(transa, transb, FLAG_MINUS_TWO, A, B, beta, answer));
+                FOR_EACH_KERNELS (kernels) {
+                    describe_case("%s, trans %d and %d, kernels %d", type_name(type), transa,
+                                  transb, kernels);
+                    const FLAG_Obj C = duplicate(start);
+                    assert_success(FLAG_Set_kernels(kernels));
+                    assert_success(FLAG_Gemm(transa, transb, FLAG_MINUS_TWO, A, B, beta, C));
+                    assert_agrees(C, answer, 1);
+                }
+                scratch_release();
+            }
+}
+
+/* The triangle is close to I, so that it serves with either diagonal. */
+static void solve_both_ways(FLAG_Datatype type, FLAG_Side side, FLAG_Dim order, FLAG_Dim sides)
+{
+    const bool left = side == FLAG_LEFT;
+    const FLAG_Obj alpha = is_complex(type) ? FLAG_Scalar_complex(0.5, -2) : FLAG_TWO;
+    const FLAG_Obj A = random_object(type, order, order);
+    const FLAG_Obj start = random_object(type, left ? order : sides, left ? sides : order);
+    const FLAG_Obj X = duplicate(start), answer = duplicate(start);
+    assert_success(FLAG_Scal(FLAG_Scalar(0.5 / (double)order), A));
+    assert_success(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(1.5), A));
+    FOR_EACH_UPLO (uplo)
+        FOR_EACH_TRANS (trans) {
+            const FLAG_Diag diag = chance_coin() ? FLAG_UNIT_DIAG : FLAG_NONUNIT_DIAG;
+            describe_case("%s, order %ld, side %d, uplo %d, trans %d, diag %d", type_name(type),
+                          order, side, uplo, trans, diag);
+            for (int own = 0; own <= 1; own++) {
+                assert_success(FLAG_Set_kernels(own ? FLAG_KERNELS_OWN : FLAG_KERNELS_CUBLAS));
+                assert_success(FLAG_Copy(start, own ? X : answer));
+                assert_success(FLAG_Trsm(side, uplo, trans, diag, alpha, A, own ? X : answer));
+            }
+            assert_agrees(X, answer, sqrt((double)order));
+        }
+    scratch_release();
+}
+
 /* A large triangle is split in halves around a GEMM, several times over. */
 TEST(trsm_that_is_split_agrees_with_cublas)
 {
-    const FLAG_Dim order = 2201, width = 4100;
-    const FLAG_Obj alpha = FLAG_Scalar_complex(0.5, -2);
-    const FLAG_Obj A = scratch_object(FLAG_DOUBLE_COMPLEX, order, order);
-    const FLAG_Obj start = scratch_object(FLAG_DOUBLE_COMPLEX, order, width);
-    const FLAG_Obj X = duplicate(start), answer = duplicate(start);
-    assert_success(FLAG_Random_matrix(A));
-    assert_success(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar((double)order), A));
-    assert_success(FLAG_Random_matrix(start));
-    FOR_EACH_UPLO (uplo)
-        for (FLAG_Trans trans = FLAG_NO_TRANSPOSE; trans <= FLAG_CONJ_NO_TRANSPOSE; trans++) {
-            describe_case("uplo %d, trans %d", uplo, trans);
-            for (int own = 0; own <= 1; own++) {
-                assert_success(FLAG_Set_kernels(own ? FLAG_KERNELS_AUTO : FLAG_KERNELS_CUBLAS));
-                assert_success(FLAG_Copy(start, own ? X : answer));
-                assert_success(FLAG_Trsm(FLAG_LEFT, uplo, trans, FLAG_NONUNIT_DIAG, alpha, A,
-                                         own ? X : answer));
-            }
-            const double rounding = sqrt((double)order) * epsilon(FLAG_DOUBLE_COMPLEX);
-            assert_success(FLAG_Axpy(FLAG_MINUS_ONE, answer, X));
-            assert_that(norm_by(FLAG_Max_abs_value, X) <=
-                        THRESHOLD * rounding * norm_by(FLAG_Max_abs_value, answer));
-        }
+    solve_both_ways(FLAG_DOUBLE_COMPLEX, FLAG_LEFT, 2201, 4100);
+}
+
+/* From 16384 right-hand sides on, a warp holds them whole. Here some warps take several turns. */
+TEST(trsm_with_many_right_hand_sides)
+{
+    static const FLAG_Dim orders[] = {1, 7, 16, 17, 32, 33, 64, 65, 127, 128, 129, 300};
+    FOR_EACH_TYPE (type)
+        for (size_t i = 0; i < COUNT(orders); i++)
+            solve_both_ways(type, chance_coin() ? FLAG_LEFT : FLAG_RIGHT, orders[i],
+                            chance_between(34000, 36000));
 }
 #endif
 
@@ -180,13 +246,16 @@ int main(int argc, char **argv)
         library_test(trsm_around_the_boundaries),
         library_test(syrk_around_the_boundaries),
         library_test(herk_around_the_boundaries),
+        gpu_test(gemm_around_the_boundaries),
         gpu_test(own_kernels_honour_a_zero_beta),
         gpu_test(trsm_with_a_large_triangle),
         gpu_test(rank_k_updates_with_a_long_inner_dimension),
         gpu_test(trsm_with_more_tiles_than_the_gpu_has_blocks),
         gpu_test(rank_k_updates_with_more_tiles_than_the_gpu_has_blocks),
+        gpu_test(general_products_with_more_tiles_than_the_gpu_has_blocks),
         gpu_test(gram_matrices),
         gpu_test(trsm_that_is_split_agrees_with_cublas),
+        gpu_test(trsm_with_many_right_hand_sides),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -76,6 +76,31 @@ TEST(many_pivots_with_repeated_partners)
             }
 }
 
+#ifdef FLAG_WITH_CUDA
+/* Long columns with many pivots move whole, and a copy that is stored by rows does not. The longer
+   ones of double complex outgrow the shared memory. */
+TEST(many_pivots_on_many_long_columns)
+{
+    enum { COLUMNS = 2050 };
+    FOR_EACH_TYPE (type)
+        for (pattern kind = 0; kind < PATTERN_COUNT; kind++) {
+            const FLAG_Dim rows = kind % 2 == 0 ? 15001 : 2100, count = chance_between(700, 2100);
+            const FLAG_Trans trans = chance_coin() ? FLAG_NO_TRANSPOSE : FLAG_TRANSPOSE;
+            describe_case("%s, pattern %d, trans %d", type_name(type), kind, trans);
+            const operand *p = place(FLAG_INT, backend_layout(), random_pivots(kind, count, rows));
+            const FLAG_Obj A = scratch_object(type, rows, COLUMNS);
+            const FLAG_Obj by_rows = FLAG_Obj_transposed(scratch_object(type, COLUMNS, rows));
+            assert_success(FLAG_Random_matrix(A));
+            assert_success(FLAG_Copy(A, by_rows));
+            assert_success(FLAG_Apply_pivots(FLAG_LEFT, trans, p->view, A));
+            assert_success(FLAG_Apply_pivots(FLAG_LEFT, trans, p->view, by_rows));
+            assert_success(FLAG_Axpy(FLAG_MINUS_ONE, by_rows, A));
+            assert_that(norm_by(FLAG_Max_abs_value, A) == 0);
+            scratch_release();
+        }
+}
+#endif
+
 TEST(a_pivot_out_of_range_is_skipped_and_reported)
 {
     enum { ROWS = 700, PIVOTS = 600 };
@@ -159,6 +184,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(every_type_side_and_transpose),
         library_test(many_pivots_with_repeated_partners),
+        gpu_test(many_pivots_on_many_long_columns),
         library_test(a_pivot_out_of_range_is_skipped_and_reported),
         library_test(pivots_convert_to_those_of_lapack_and_back),
         library_test(checking_finds_the_first_zero_or_nan_on_the_diagonal),

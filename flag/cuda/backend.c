@@ -1,7 +1,6 @@
 /* The CUDA backend's table, and the life and ordering of a device. */
 #include <stdio.h>
 
-#include "convert.h"
 #include "gpu.h"
 #include "heap.h"
 

@@ -1,6 +1,7 @@
-/* Which code runs a product: a kernel of ours or cuBLAS. The bounds come from measurements on an
-   H100. Other GPUs use cuBLAS unless the caller asks otherwise. */
+/* Which code runs an operation: one of our kernels, or cuBLAS. The bounds come from measurements on
+   an H100. Other GPUs use cuBLAS for products unless the caller asks otherwise. */
 #include "gpu.h"
+#include "stairs.h"
 
 enum {
     LEAF_SIZE = 8192,
@@ -9,13 +10,24 @@ enum {
     /* The tile product counts in an int. */
     MOST_TILED_DEPTH = 1 << 30,
 
-    /* cuBLAS is slow at shallow updates, and at deep ones as fast as the tile product. */
-    SHALLOW = 64,
-    DEEP = 512,
+    /* A product with fewer multiplications is over before a tile is. */
+    LEAST_TILED_SYRK = 1 << 25,
+    LEAST_TILED_GEMM = 1 << 29,
 
-    /* A triangle this small has too few tiles for the GPU. */
+    /* In a deep product with a narrow or small result, it matters how the depth is shared out. */
+    DEEP = 4096,
+    NARROW = 512,
     MOST_GRAM_ORDER = 1024,
-    LEAST_GRAM_DEPTH = 4096
+
+    /* Below this size in any dimension, splitting into halves costs more than it gains. */
+    LEAST_ROUGH_SIZE = 256,
+
+    /* Fewer right-hand sides do not give each multiprocessor a block of the wide solve. */
+    LEAST_WIDE_SIDES = 16384,
+
+    /* Whole columns move faster if they are long and many, and one row in so many has a pivot. */
+    LEAST_SCATTERED_SIZE = 2048,
+    MOST_ROWS_PER_PIVOT = 24
 };
 
 static bool is_tuned_for(const flag_gpu *gpu)
@@ -35,22 +47,62 @@ FLAG_Dim flag_gpu_leaf_size(const flag_gpu *gpu)
     return is_tuned_for(gpu) ? LEAF_SIZE : PORTABLE_LEAF_SIZE;
 }
 
+/* ---- Products ---- */
+
+static bool takes_rough(const flag_device *device, const flag_op *op)
+{
+    return device->rough && flag_min(flag_min(op->c.m, op->c.n), op->a.n) >= LEAST_ROUGH_SIZE &&
+           flag_gpu_rough_fits(op);
+}
+
+static bool takes_tiles(const flag_device *device, const flag_op *op, bool are_faster)
+{
+    return op->a.n <= MOST_TILED_DEPTH && takes_own(device, are_faster);
+}
+
+static double multiplications(const flag_op *op)
+{
+    return (double)op->c.m * (double)op->c.n * (double)op->a.n;
+}
+
+/* Whether each line starts on a pair of elements. If not, cuBLAS loses a third of its speed. */
+static bool is_aligned(flag_view v)
+{
+    return (uintptr_t)v.data % (uintptr_t)(2 * flag_type_size(v.type)) == 0 &&
+           flag_max(v.rs, v.cs) % 2 == 0;
+}
+
+/* A deep product with a narrow result has few tiles, and cuBLAS leaves their last wave as it is. */
+static bool tiles_win_gemm(const flag_op *op)
+{
+    const FLAG_Dim side = flag_min(op->c.m, op->c.n);
+    if (flag_type_real(op->c.type) != FLAG_DOUBLE || side < LARGE_TILE ||
+        multiplications(op) < LEAST_TILED_GEMM)
+        return false;
+    const bool is_narrow = side <= NARROW && flag_max(op->c.m, op->c.n) >= DEEP;
+    return !is_aligned(op->a) || !is_aligned(op->b) || !is_aligned(op->c) ||
+           (op->c.type == FLAG_DOUBLE && is_narrow && op->a.n >= DEEP && side % LARGE_TILE == 0);
+}
+
 FLAG_Error flag_gpu_gemm(flag_device *device, const flag_op *op)
 {
     if (op->c.m == 1 && op->c.n == 1)
         return flag_gpu_dot(device, op);
-    return op->a.n == 1 ? flag_gpu_rank_one(device, op) : flag_gpu_cublas(device, op);
+    if (op->a.n == 1)
+        return flag_gpu_rank_one(device, op);
+    if (takes_rough(device, op))
+        return flag_gpu_rough_product(device, op);
+    if (flag_min(op->c.m, op->c.n) > 1 && takes_tiles(device, op, tiles_win_gemm(op)))
+        return flag_gpu_tiled_product(device, op);
+    return flag_gpu_cublas(device, op);
 }
 
-/* The tiles of a SYRK run in waves, and the last may leave most of the GPU idle. */
-static bool tiles_win_syrk(const flag_gpu *gpu, const flag_op *op)
+/* Whether the tiles of a triangle cover little more than its square does. */
+static bool fills_tiles(flag_view c)
 {
-    const FLAG_Dim side = flag_type_is_complex(op->c.type) ? LARGE_TILE / 2 : LARGE_TILE;
-    const FLAG_Dim rows = (op->c.m + side - 1) / side;
-    const FLAG_Dim tiles = rows * (rows + 1) / 2;
-    const FLAG_Dim waves = (tiles + gpu->multiprocessors - 1) / gpu->multiprocessors;
-    const double busy = (double)tiles / (double)(waves * gpu->multiprocessors);
-    return busy >= (op->a.n <= SHALLOW ? 0.5 : op->a.n < DEEP ? 0.55 : 0.9);
+    const FLAG_Dim side = flag_type_is_complex(c.type) ? LARGE_TILE / 2 : LARGE_TILE;
+    const FLAG_Dim covered = (c.m + side - 1) / side * side;
+    return 2 * covered * (covered + side) <= 5 * c.m * c.m;
 }
 
 /* SYRK through GEMM, which shares out the depth. That conjugates only what it transposes, so it may
@@ -87,20 +139,22 @@ FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
 {
     if (op->a.n == 1 && device->kernels != FLAG_KERNELS_CUBLAS)
         return flag_gpu_rank_one(device, op);
-    if (device->kernels == FLAG_KERNELS_AUTO && op->c.m <= MOST_GRAM_ORDER &&
-        op->a.n >= LEAST_GRAM_DEPTH)
+    if (takes_rough(device, op))
+        return flag_gpu_rough_product(device, op);
+    if (takes_tiles(device, op, fills_tiles(op->c) && multiplications(op) >= LEAST_TILED_SYRK))
+        return flag_gpu_tiled_product(device, op);
+    if (device->kernels == FLAG_KERNELS_AUTO && op->c.m <= MOST_GRAM_ORDER && op->a.n >= DEEP)
         return gram(device, op);
-    if (op->a.n <= MOST_TILED_DEPTH && takes_own(device, tiles_win_syrk(flag_gpu_of(device), op)))
-        return flag_gpu_tiled_syrk(device, op);
     return flag_gpu_cublas(device, op);
 }
 
+/* ---- Solves ---- */
+
 /* Solves with one half of the triangle, updates the other half's rows by GEMM, and solves those. */
-static FLAG_Error split_trsm(flag_device *device, const flag_op *op)
+static FLAG_Error split_trsm(flag_device *device, const flag_op *op, FLAG_Dim unit)
 {
     const FLAG_Dim order = op->a.m;
-    const FLAG_Dim half =
-        (order / 2 + SMALL_TRIANGLE / 2 - 1) / (SMALL_TRIANGLE / 2) * (SMALL_TRIANGLE / 2);
+    const FLAG_Dim half = (order / 2 + unit - 1) / unit * unit;
     const bool lower = op->region == REGION_LOWER;
     const FLAG_Dim start[2] = {lower ? 0 : half, lower ? half : 0};
     const FLAG_Dim size[2] = {lower ? half : order - half, lower ? order - half : half};
@@ -120,7 +174,7 @@ static FLAG_Error split_trsm(flag_device *device, const flag_op *op)
 
     FLAG_Error error = flag_gpu_trsm(device, &solves[0]);
     if (error == FLAG_SUCCESS)
-        error = flag_gpu_cublas(device, &update);
+        error = flag_gpu_gemm(device, &update);
     return error == FLAG_SUCCESS ? flag_gpu_trsm(device, &solves[1]) : error;
 }
 
@@ -130,7 +184,28 @@ FLAG_Error flag_gpu_trsm(flag_device *device, const flag_op *op)
         return flag_gpu_cublas(device, op);
     if (flag_gpu_trsv_fits(op))
         return flag_gpu_trsv(device, op);
+    const FLAG_Dim widest = WIDE_TRIANGLE / (flag_type_is_complex(op->c.type) ? 2 : 1);
+    if (op->c.n >= LEAST_WIDE_SIDES)
+        return op->a.m <= widest ? flag_gpu_wide_trsm(device, op) : split_trsm(device, op, widest);
     if (op->a.m <= SMALL_TRIANGLE / (flag_gpu_runs_as_hopper(device) ? 1 : 2))
         return flag_gpu_small_trsm(device, op);
-    return split_trsm(device, op);
+    return split_trsm(device, op, SMALL_TRIANGLE / 2);
+}
+
+/* ---- Exchanges ---- */
+
+FLAG_Error flag_gpu_permute(flag_device *device, const flag_op *op)
+{
+    const flag_view c = op->c;
+    const FLAG_Dim stairs = flag_stair_count(op);
+    const bool is_dense =
+        flag_min(c.m, c.n) >= LEAST_SCATTERED_SIZE && c.m <= MOST_ROWS_PER_PIVOT * op->a.m;
+    if ((stairs > 1 || is_dense) && flag_gpu_scatter_fits(op))
+        return flag_gpu_scatter(device, op);
+    FLAG_Error error = FLAG_SUCCESS;
+    for (FLAG_Dim s = 0; s < stairs && error == FLAG_SUCCESS; s++) {
+        const flag_op stair = flag_stair(op, s);
+        error = flag_gpu_gather(device, &stair);
+    }
+    return error;
 }

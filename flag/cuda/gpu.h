@@ -21,6 +21,9 @@ enum { HOPPER_SHARED_BYTES = 227 << 10, PORTABLE_SHARED_BYTES = 99 << 10, LARGE_
 /* The largest order for flag_gpu_small_trsm. Older GPUs have the shared memory for half of it. */
 enum { SMALL_TRIANGLE = 256 };
 
+/* The largest real order for flag_gpu_wide_trsm. The complex one is half of it. */
+enum { WIDE_TRIANGLE = 128 };
+
 /* The most that a fused LU or QR panel takes. Each block needs a multiprocessor. */
 enum { PANEL_WIDTH = 128, PANEL_ROWS_PER_BLOCK = 512, PANEL_MOST_BLOCKS = 128 };
 
@@ -112,17 +115,26 @@ void flag_gpu_unmark(flag_mark mark);
 void flag_gpu_annotate(const char *name);
 
 /* Small kernels. The last two are OP_GEMM for a 1 x 1 c, and OP_GEMM or OP_SYRK of depth 1. */
-flag_kernel flag_gpu_map, flag_gpu_reduce, flag_gpu_sqrt, flag_gpu_dot, flag_gpu_rank_one;
+flag_kernel flag_gpu_map, flag_gpu_convert, flag_gpu_reduce, flag_gpu_sqrt, flag_gpu_dot,
+    flag_gpu_rank_one;
 
-/* The kernels on tiles */
-flag_kernel flag_gpu_tiled_syrk, flag_gpu_tiled_chol;
+/* The kernels on tiles: OP_GEMM and OP_SYRK; OP_CHOL */
+flag_kernel flag_gpu_tiled_product, flag_gpu_tiled_chol;
 
-/* OP_TRSM with a small triangle; with one right-hand side, if it fits */
-flag_kernel flag_gpu_small_trsm, flag_gpu_trsv;
+/* OP_GEMM and OP_SYRK for a `rough` device, if they fit */
+flag_kernel flag_gpu_rough_product;
+bool flag_gpu_rough_fits(const flag_op *op);
+
+/* OP_TRSM with a small triangle; with many right-hand sides too; with one, if it fits */
+flag_kernel flag_gpu_small_trsm, flag_gpu_wide_trsm, flag_gpu_trsv;
 bool flag_gpu_trsv_fits(const flag_op *op);
 
-/* OP_LU; the same for a tall panel, with the rows left where they are; OP_PERMUTE; OP_CHECK */
-flag_kernel flag_gpu_lu, flag_gpu_lu_panel, flag_gpu_permute, flag_gpu_check_pivots;
+/* OP_LU; the same for a tall panel, with the rows left where they are; OP_CHECK */
+flag_kernel flag_gpu_lu, flag_gpu_lu_panel, flag_gpu_check_pivots;
+
+/* OP_PERMUTE without stairs; the same by whole columns, with or without, if it fits */
+flag_kernel flag_gpu_gather, flag_gpu_scatter;
+bool flag_gpu_scatter_fits(const flag_op *op);
 
 /* OP_QR; the same for a panel that fits; the same in one slower launch; OP_QR_STEPS */
 flag_kernel flag_gpu_qr, flag_gpu_qr_panel, flag_gpu_qr_sweep, flag_gpu_qr_steps;
@@ -160,7 +172,7 @@ flag_kernel flag_gpu_batch;
 flag_kernel flag_gpu_cublas;
 
 /* choice.c: the faster of the above for a shape */
-flag_kernel flag_gpu_gemm, flag_gpu_syrk, flag_gpu_trsm;
+flag_kernel flag_gpu_gemm, flag_gpu_syrk, flag_gpu_trsm, flag_gpu_permute;
 FLAG_Dim flag_gpu_leaf_size(const flag_gpu *gpu);
 
 #ifdef __cplusplus

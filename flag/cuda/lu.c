@@ -1,4 +1,6 @@
-/* The LU leaf: recursion on the columns, down to what the fused panel takes. */
+/* The LU leaf: recursion on the columns, down to what the fused panel takes. Each panel's exchanges
+   go across the whole leaf at once, which the parts carry as their b. That takes fewer launches
+   than the exchanges of the recursion would. */
 #include "gpu.h"
 #include "run.h"
 #include "split.h"
@@ -10,10 +12,13 @@ static void run(flag_device *device, FLAG_Error *error, flag_kernel *kernel, fla
         *error = kernel(device, &op);
 }
 
-static void permute(flag_device *device, FLAG_Error *error, const flag_op *part, flag_view c)
+static void exchange_rows(flag_device *device, FLAG_Error *error, const flag_op *part)
 {
+    const flag_view leaf = part->b;
+    const flag_view rows = flag_block(leaf, leaf.m - part->c.m, 0, part->c.m, leaf.n);
     if (part->pivoting)
-        run(device, error, flag_gpu_permute, (flag_op){.kind = OP_PERMUTE, .a = part->a, .c = c});
+        run(device, error, flag_gpu_permute,
+            (flag_op){.kind = OP_PERMUTE, .a = part->a, .c = rows});
 }
 
 /* A column too tall for the fused panel. */
@@ -23,7 +28,7 @@ static FLAG_Error factor_column(flag_device *device, const flag_op *op)
     const flag_view below = flag_block(op->c, 1, 0, op->c.m - 1, 1);
     FLAG_Error error = FLAG_SUCCESS;
     run(device, &error, flag_gpu_reduce, (flag_op){.kind = OP_AMAX, .a = op->c, .c = op->a});
-    permute(device, &error, op, op->c);
+    exchange_rows(device, &error, op);
     run(device, &error, flag_gpu_check_pivots,
         (flag_op){.kind = OP_CHECK, .c = pivot, .first_column = op->first_column});
     run(device, &error, flag_gpu_map,
@@ -31,15 +36,23 @@ static FLAG_Error factor_column(flag_device *device, const flag_op *op)
     return error;
 }
 
-FLAG_Error flag_gpu_lu(flag_device *device, const flag_op *op)
+static FLAG_Error take_step(flag_device *device, const flag_op *op)
 {
     const flag_view a = op->c;
-    FLAG_Error error = FLAG_SUCCESS;
+    if (op->kind != OP_LU)
+        return op->kind == OP_PERMUTE ? FLAG_SUCCESS : flag_dispatch(device, op);
     if (flag_gpu_panel_fits(device, a)) {
-        run(device, &error, flag_gpu_lu_panel, *op);
-        permute(device, &error, op, a);
+        FLAG_Error error = flag_gpu_lu_panel(device, op);
+        exchange_rows(device, &error, op);
         return error;
     }
     return a.n == 1 ? factor_column(device, op)
-                    : flag_split(device, op, flag_gpu_left_part(a), flag_dispatch);
+                    : flag_split(device, op, flag_gpu_left_part(a), take_step);
+}
+
+FLAG_Error flag_gpu_lu(flag_device *device, const flag_op *op)
+{
+    flag_op whole = *op;
+    whole.b = op->c;
+    return take_step(device, &whole);
 }

@@ -131,7 +131,7 @@ FLAG_Error flag_gpu_check_pivots(flag_device *device, const flag_op *op)
     });
 }
 
-FLAG_Error flag_gpu_permute(flag_device *device, const flag_op *op)
+FLAG_Error flag_gpu_gather(flag_device *device, const flag_op *op)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
     const FLAG_Dim size = flag_type_size(op->c.type);

@@ -46,11 +46,12 @@ typedef enum FLAG_Strategy {
 FLAG_API FLAG_Error FLAG_Set_strategy(FLAG_Strategy strategy);
 FLAG_API FLAG_Strategy FLAG_Get_strategy(void);
 
-/* Which code runs FLAG_Trsm, FLAG_Syrk and FLAG_Herk on the GPU. The host backend ignores it. */
+/* Which code runs FLAG_Gemm, FLAG_Syrk, FLAG_Herk and FLAG_Trsm on the GPU. The host backend
+   ignores it. */
 typedef enum FLAG_Kernels {
     FLAG_KERNELS_AUTO = 2200, /* the faster of FLAG's kernel and cuBLAS. The default */
     FLAG_KERNELS_CUBLAS,      /* always cuBLAS */
-    FLAG_KERNELS_OWN,         /* FLAG's kernels, with cuBLAS between the parts of a large solve */
+    FLAG_KERNELS_OWN,         /* FLAG's kernels, with cuBLAS for products with a vector */
     FLAG_KERNELS_PORTABLE     /* the same, and the leaves too, as GPUs before Hopper run them */
 } FLAG_Kernels;
 

@@ -155,7 +155,7 @@ FLAG_Error launch_panel(flag_device *device, Kernel in_cluster, Kernel in_grid, 
                         Arguments... arguments)
 {
     static_assert(SHARED_BYTES <= PORTABLE_SHARED_BYTES);
-    constexpr int USUAL_BLOCKS = 32;
+    constexpr int USUAL_BLOCKS = 32, LONE_ROWS = 256;
     flag_gpu *gpu = flag_gpu_of(device);
     const bool is_hopper = flag_gpu_runs_as_hopper(device);
     const int clustered = is_hopper ? cluster_blocks(gpu, in_cluster) : 0;
@@ -163,7 +163,9 @@ FLAG_Error launch_panel(flag_device *device, Kernel in_cluster, Kernel in_grid, 
 
     Grid grid = {};
     grid.is_cluster = rows <= clustered * PANEL_ROWS_PER_BLOCK;
-    const int wanted = grid.is_cluster ? clustered : min(USUAL_BLOCKS, gpu->multiprocessors);
+    const int wanted = rows <= LONE_ROWS ? 1
+                       : grid.is_cluster ? clustered
+                                         : min(USUAL_BLOCKS, gpu->multiprocessors);
     grid.threads =
         flag_min(pieces(pieces(rows, wanted), FEWEST_ROWS) * FEWEST_ROWS, PANEL_ROWS_PER_BLOCK);
     grid.blocks = pieces(rows, grid.threads);
