@@ -18,6 +18,15 @@ static FLAG_Dim panel_width(const FLAG_Context *context, flag_problem problem, F
     return widest;
 }
 
+/* A GPU is quicker with one large leaf of a real matrix than with a step to a short one. */
+static FLAG_Dim cholesky_width(const FLAG_Context *context, flag_problem problem)
+{
+    const FLAG_Dim leaf = flag_leaf_size(context);
+    const bool stretches = context->strategy == FLAG_STRATEGY_DEVICE && !flag_is_host(context) &&
+                           !flag_type_is_complex(problem.type);
+    return stretches && problem.n > leaf && problem.n <= leaf + 3 * leaf / 4 ? 2 * leaf : leaf;
+}
+
 /* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. A
    GPU's fused panel is faster still while the matrix is a single strip of it. */
 static bool prefers_cholqr(const FLAG_Context *context, flag_problem problem)
@@ -38,7 +47,7 @@ static flag_choice built_in(const FLAG_Context *context, flag_problem problem)
     flag_choice choice = {.strategy = context->strategy, .lookahead = context->plan.enabled};
     if (problem.method == FLAG_METHOD_CHOL) {
         choice.variant = VARIANT_3;
-        choice.nb = flag_leaf_size(context);
+        choice.nb = cholesky_width(context, problem);
     } else if (problem.method == FLAG_METHOD_LU) {
         choice.variant = VARIANT_5;
         choice.nb = panel_width(context, problem, LU_ON_THE_CPU, WIDEST_LU);
