@@ -21,7 +21,7 @@ enum { FEW_RUNS = 3, USUAL_RUNS = 5, MANY_RUNS = 15 };
 static const double short_seconds = 0.005, long_seconds = 1;
 
 /* The extra device memory that FLAG may take: a share of the matrix, and a fixed part. A tall
- * matrix may be copied besides. */
+   matrix may be copied besides, and a mixed solve has its copy in single precision. */
 static const double allowed_share = 0.15, allowed_bytes = 256e6, megabyte = 1e6;
 
 static const Column columns[] = {
@@ -106,8 +106,9 @@ static Cost cost_of(const BenchCase *bench, FLAG_Obj A, double extra_bytes)
     const FLAG_Dim rows =
         bench->operation->banded ? 3 * bench->k + 1 : bench->m * FLAG_Obj_member_count(A);
     const double bytes = (double)(rows * bench->n) * (double)FLAG_Obj_datatype_size(bench->type);
+    const double copies = bench_is_mixed(bench) ? 0.5 : bench->m > bench->n;
     return (Cost){operation_flops(bench->operation, A), extra_bytes,
-                  (allowed_share + (bench->m > bench->n)) * bytes + allowed_bytes};
+                  (allowed_share + copies) * bytes + allowed_bytes};
 }
 
 /* Returns whether both sides passed their checks. Targets and memory concern the GPU alone. */

@@ -84,9 +84,9 @@ const BenchCase bench_cases[] = {
     {"qr-streams-d-256",         QR_STREAMS,    D, LOWER,     256,     256,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"qr-streams-d-1024",        QR_STREAMS,    D, LOWER,    1024,    1024,    0,    0, 0.4,  1.0,  ON_GPU | IN_QUICK},
     {"textbook-chol-d-512",      TEXTBOOK_CHOL, D, LOWER,     512,     512,  128,    0, 0,    0,    ON_HOST | IN_QUICK},
-    {"textbook-chol-d-16384",    TEXTBOOK_CHOL, D, LOWER,   16384,   16384, 4096,    0, 1.0,  1.25, ON_GPU},
+    {"textbook-chol-d-16384",    TEXTBOOK_CHOL, D, LOWER,   16384,   16384, 8192,    0, 1.0,  1.25, ON_GPU},
     {"textbook-lu-d-512",        TEXTBOOK_LU,   D, LOWER,     512,     512,  128,    0, 0,    0,    ON_HOST | IN_QUICK},
-    {"textbook-lu-d-16384",      TEXTBOOK_LU,   D, LOWER,   16384,   16384,  512,    0, 1.2,  1.9,  ON_GPU},
+    {"textbook-lu-d-16384",      TEXTBOOK_LU,   D, LOWER,   16384,   16384, 1024,    0, 1.2,  1.9,  ON_GPU},
     {"api-overhead-d-4096",      TRSM_LOOP,     D, LOWER,    4096,    4096,  128,    0, 0.98, 1.0,  ON_GPU | IN_QUICK},
     {"chol-from-host-d-2048",    FROM_HOST,     D, LOWER,    2048,    2048,    0,    0, 0,    0,    ON_GPU | IN_QUICK},
     {"chol-from-host-d-16384",   FROM_HOST,     D, LOWER,   16384,   16384,    0,    0, 2.5,  6.0,  ON_GPU},
@@ -146,4 +146,9 @@ const Variant *bench_rival(const BenchCase *bench)
     const bool has_one =
         bench->operation == &mixed_chol_operation || bench->operation == &mixed_lu_operation;
     return has_one ? &double_solve : NULL;
+}
+
+bool bench_is_mixed(const BenchCase *bench)
+{
+    return bench_rival(bench) != NULL || bench->operation == &mixed_gesv_operation;
 }

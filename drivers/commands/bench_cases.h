@@ -24,6 +24,8 @@ bool bench_has_peer(const BenchCase *bench);
 /* The variant of FLAG's own that takes the place of the peer, or NULL. */
 const Variant *bench_rival(const BenchCase *bench);
 
+bool bench_is_mixed(const BenchCase *bench);
+
 extern const BenchCase bench_cases[]; /* ends with a NULL name */
 
 #endif
