@@ -31,6 +31,7 @@ typedef struct column {
     int solves;
     double first, confirmed; /* its errors after the first solve, and at the last true residual */
     double backward_error;
+    bool is_zero; /* its right-hand side */
 } column;
 
 typedef struct strip {
@@ -138,7 +139,9 @@ static bool judge(strip *s, bool is_true_residual)
         if (c->phase != RUNNING && !(c->phase == PAUSED && is_true_residual))
             continue;
         const sizes scaled = sizes_of(norms, j, SCALED, s->rough->scaled_norm);
-        c->backward_error = backward_error(sizes_of(norms, j, GIVEN, s->rough->norm));
+        const sizes given = sizes_of(norms, j, GIVEN, s->rough->norm);
+        c->is_zero = given.b == 0.0L;
+        c->backward_error = backward_error(given);
         const double error = fmax(c->backward_error, backward_error(scaled));
         if (isinf(error) || scaled.ax > MOST_GROWTH * scaled.b)
             c->phase = FAILED;
@@ -223,16 +226,20 @@ static bool iterate(strip *s)
     return flag_ok(s->call) && !any_is(s, FAILED);
 }
 
-/* Returns whether the solutions are finite in the units of the caller. */
+/* Returns whether the solutions neither overflow nor underflow in the units of the caller. */
 static bool finish(const strip *s, FLAG_Obj X, flag_effort *effort)
 {
-    for (FLAG_Dim j = 0; j < FLAG_Obj_width(X); j++) {
-        effort->steps = (int)flag_max(effort->steps, s->columns[j].solves - 1);
-        effort->error = fmax(effort->error, s->columns[j].backward_error);
-    }
+    const double least = flag_least_safe_norm(FLAG_DOUBLE);
     FLAG_Copy(upper(s->state), X);
     flag_unscale(s->call, X, s->units);
-    return !isnan(flag_extreme_norms(s->call, X).most);
+    for (FLAG_Dim j = 0; j < FLAG_Obj_width(X); j++) {
+        const column *c = &s->columns[j];
+        effort->steps = (int)flag_max(effort->steps, c->solves - 1);
+        effort->error = fmax(effort->error, c->backward_error);
+        if (!c->is_zero && !(flag_extreme_norms(s->call, flag_column_of(X, j)).least >= least))
+            return false;
+    }
+    return true;
 }
 
 static bool solve_strip(flag_call *call, const flag_rough *rough, FLAG_Obj B, FLAG_Obj X,

@@ -336,6 +336,17 @@ TEST(a_huge_solution_is_left_to_the_double_solve)
     assert_error(solve(BY_LU, &s), FLAG_WARNING_ILL_CONDITIONED, "rcond");
 }
 
+/* The second solution is 1e-400, and so zero. */
+TEST(a_solution_that_underflows_gets_its_true_error)
+{
+    problem s = pose(FLAG_DOUBLE, MATRIX(2, 2, 2e200, 1e200, 1e200, 3e200), filled(2, 1, 1));
+    check_solved(BY_LU, &s, BY_LU, false);
+    s = pose(FLAG_DOUBLE, s.A->value, filled(2, 1, 1e-200));
+    assert_success(solve(BY_LU, &s));
+    assert_that(figure(&s, FLAG_FIGURE_FELL_BACK) == 1);
+    assert_that(figure(&s, FLAG_FIGURE_BACKWARD_ERROR) == 1);
+}
+
 /* In asynchronous mode the earlier failure is still on the device when the solve starts. */
 TEST(an_earlier_error_is_neither_lost_nor_borrowed)
 {
@@ -419,6 +430,7 @@ int main(int argc, char **argv)
         library_test(what_cannot_be_solved_has_the_outcome_of_the_double_solve),
         library_test(a_singular_system_that_has_solutions_is_not_taken_for_a_sound_one),
         library_test(a_huge_solution_is_left_to_the_double_solve),
+        library_test(a_solution_that_underflows_gets_its_true_error),
         library_test(an_earlier_error_is_neither_lost_nor_borrowed),
         library_test(bad_arguments_are_named_and_nothing_is_written),
         library_test(large_systems_do_not_fall_back),

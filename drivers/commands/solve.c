@@ -183,8 +183,7 @@ static FLAG_Obj row_sums(FLAG_Obj A)
     return b;
 }
 
-/* The methods that have a dense algorithm's name get a dense matrix, and so does mixed precision.
- */
+/* Mixed precision gets a dense matrix, as do the methods that have a dense algorithm's name. */
 static FLAG_Obj read_for(int method, Manner manner, const char *path)
 {
     if (manner == IN_MIXED_PRECISION)

@@ -51,7 +51,8 @@ FLAG_API FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, F
 
    If the factorization fails, refinement stalls, or the equilibrated A shows signs of being
    singular, the call falls back: its outcome and its report are those of FLAG_Solve with
-   FLAG_REFINE. Otherwise it estimates no rcond, and gives no warning. */
+   FLAG_REFINE. Otherwise it estimates no rcond and gives no warning, and a success by Cholesky
+   does not prove that A is positive definite. */
 FLAG_API FLAG_Error FLAG_Solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
                                      FLAG_Report *report);
 
