@@ -107,6 +107,7 @@ typedef struct flag_op {
     bool unit_diagonal, pivoting, reversed;
     bool quiet; /* OP_CHOL records no failure, and leaves a bad pivot, a zero or a NaN to show it */
     bool shifted;  /* OP_LU, without pivoting, first turns each pivot p into p + sign(re(p)) */
+    bool below_r;  /* the a of OP_REFLECT is a panel as its leaf left it, with R on top */
     bool mirrored; /* a is c^T, and the region a strict triangle, so no element is in both */
 
     /* The operation's matrix, which is a for those that apply it to c, counts on diagonals -ku to

@@ -253,7 +253,9 @@ flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
     if (can_wait(op, plan->panel)) {
         if (plan->waiting_count == MOST_WAITING)
             release_waiting(context, (flag_view){0});
-        plan->waiting[plan->waiting_count++] = (flag_task){*op, call->name, call->range};
+        flag_task *task = &plan->waiting[plan->waiting_count++];
+        *task = (flag_task){*op, call->name, call->range};
+        task->op.below_r = op->kind == OP_REFLECT && op->a.data == plan->panel.data;
         return NULL;
     }
     if (is_panel)

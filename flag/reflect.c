@@ -55,12 +55,13 @@ static void project(block *v, flag_view top, flag_view bottom, flag_view w)
     multiply(v, 1.0, flag_op_of(FLAG_CONJ_TRANSPOSE, v->tail), bottom, 1.0, w);
 }
 
-/* Whether C goes on where V ends, as within a factorization. One product then serves both. It takes
-   V as stored, with R on top, but R meets only zeros in the sums below the diagonal. */
+/* Whether C goes on where V ends, within a factorization. One product then serves both. It takes V
+   as stored, but in the sums below the diagonal the R on top meets only zeros. Other callers may
+   keep a NaN there. */
 static bool is_adjoining(const flag_op *op)
 {
     const flag_view a = op->a, c = op->c;
-    return !op->reversed && !a.conj && a.rs == c.rs && a.cs == c.cs &&
+    return op->below_r && !op->reversed && !a.conj && a.rs == c.rs && a.cs == c.cs &&
            flag_address(a, 0, a.n) == c.data;
 }
 

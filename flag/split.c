@@ -59,7 +59,9 @@ static steps steps_of(const flag_op *op, FLAG_Dim k)
         return (steps){{left, permute(&left, ax2), solve(a11, a12, true),
                         subtract(OP_GEMM, a21, a12, right.c), right, permute(&right, a21)}};
     default:
-        return (steps){{left, {.kind = OP_REFLECT, .a = left.c, .b = left.a, .c = ax2}, right}};
+        return (steps){{left,
+                        {.kind = OP_REFLECT, .a = left.c, .b = left.a, .c = ax2, .below_r = true},
+                        right}};
     }
 }
 

@@ -239,6 +239,22 @@ TEST(a_very_long_column_of_ones)
         }
 }
 
+/* B lies right behind A, as it does in a factorization. */
+TEST(applying_q_reads_nothing_above_the_reflectors)
+{
+    FOR_EACH_TYPE (type) {
+        const FLAG_Obj both = random_object(type, 9, 6), A = FLAG_Obj_view(both, 0, 0, 9, 4);
+        const FLAG_Obj B = FLAG_Obj_view(both, 0, 4, 9, 2), apart = duplicate(B),
+                       t = taus_object(A);
+        assert_success(FLAG_QR(A, t));
+        assert_success(FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, A, t, apart));
+        assert_success(FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(A, 0, 0, 1, 4)));
+        assert_success(FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, A, t, B));
+        assert_success(FLAG_Axpy(FLAG_MINUS_ONE, apart, B));
+        assert_that(norm_by(FLAG_Max_abs_value, B) <= THRESHOLD * epsilon(type));
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +271,7 @@ int main(int argc, char **argv)
         library_test(a_triangle_with_a_real_diagonal_is_its_own_r),
         library_test(nan_and_infinity_reach_the_pivot_and_are_no_error),
         library_test(a_very_long_column_of_ones),
+        library_test(applying_q_reads_nothing_above_the_reflectors),
     };
     return RUN_TESTS(tests, argc, argv);
 }
