@@ -18,13 +18,13 @@ static FLAG_Dim panel_width(const FLAG_Context *context, flag_problem problem, F
     return widest;
 }
 
-/* A GPU is quicker with one large leaf of a real matrix than with a step to a short one. */
+/* On a GPU, a real matrix of less than two leaves is quicker as one. */
 static FLAG_Dim cholesky_width(const FLAG_Context *context, flag_problem problem)
 {
-    const FLAG_Dim leaf = flag_leaf_size(context);
+    const FLAG_Dim leaf = flag_leaf_size(context), largest_whole = leaf * 7 / 4;
     const bool stretches = context->strategy == FLAG_STRATEGY_DEVICE && !flag_is_host(context) &&
                            !flag_type_is_complex(problem.type);
-    return stretches && problem.n > leaf && problem.n <= leaf + 3 * leaf / 4 ? 2 * leaf : leaf;
+    return stretches && problem.n > leaf && problem.n <= largest_whole ? largest_whole : leaf;
 }
 
 /* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. A

@@ -105,8 +105,8 @@ static bool fills_tiles(flag_view c)
     return 2 * covered * (covered + side) <= 5 * c.m * c.m;
 }
 
-/* SYRK through GEMM, which shares out the depth. That conjugates only what it transposes, so it may
- * have to form the conjugate. */
+/* SYRK through GEMM, which shares out the depth. cuBLAS conjugates only what it transposes, so this
+   may have to form the conjugate. */
 static FLAG_Error gram(flag_device *device, const flag_op *op)
 {
     const bool flipped = op->hermitian && op->a.conj == flag_is_by_columns(op->a);
@@ -198,9 +198,8 @@ FLAG_Error flag_gpu_permute(flag_device *device, const flag_op *op)
 {
     const flag_view c = op->c;
     const FLAG_Dim stairs = flag_stair_count(op);
-    const bool is_dense =
-        flag_min(c.m, c.n) >= LEAST_SCATTERED_SIZE && c.m <= MOST_ROWS_PER_PIVOT * op->a.m;
-    if ((stairs > 1 || is_dense) && flag_gpu_scatter_fits(op))
+    const bool is_large = stairs > 1 || flag_min(c.m, c.n) >= LEAST_SCATTERED_SIZE;
+    if (is_large && c.m <= MOST_ROWS_PER_PIVOT * op->a.m && flag_gpu_scatter_fits(op))
         return flag_gpu_scatter(device, op);
     FLAG_Error error = FLAG_SUCCESS;
     for (FLAG_Dim s = 0; s < stairs && error == FLAG_SUCCESS; s++) {

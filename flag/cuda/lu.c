@@ -36,6 +36,7 @@ static FLAG_Error factor_column(flag_device *device, const flag_op *op)
     return error;
 }
 
+/* It passes over the exchanges of the recursion, which the panels have made. */
 static FLAG_Error take_step(flag_device *device, const flag_op *op)
 {
     const flag_view a = op->c;

@@ -70,6 +70,7 @@ __global__ void split_kernel(const flag_view v, const Halves to)
                 f(n, i, k);
         }
     };
+    constexpr int LOW_TERM = IS_LEFT ? 1 : 0;
     float2 held[LINES];
     for_each([&](int n, FLAG_Dim i, FLAG_Dim k) {
         held[n] = {part_of<T, IS_LEFT>(v, i, k),
@@ -82,7 +83,7 @@ __global__ void split_kernel(const flag_view v, const Halves to)
 #pragma unroll
         for (int term = 0; term < TERMS; term++)
             *reinterpret_cast<__half2 *>(to.data + i * to.rs + (term * to.depth + k) * to.cs) =
-                term == IS_LEFT ? low : high;
+                term == LOW_TERM ? low : high;
     });
 }
 
