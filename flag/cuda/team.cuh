@@ -1,6 +1,9 @@
 /* A block of whole warps as a team. At a meeting each warp merges its values by shuffles and leaves
    the result in shared memory. One barrier publishes those, and a second keeps the next meeting
-   from overwriting them. */
+   from overwriting them.
+
+   The file that includes this one first sets TEAM_WARPS. Loops are quicker with a constant stride.
+ */
 #pragma once
 
 #include "kernel.cuh"
@@ -9,20 +12,19 @@
 namespace flag
 {
 
-constexpr int MOST_TEAM_WARPS = 8;
+constexpr int TEAM_THREADS = TEAM_WARPS * WARP;
 
 template <class Value, class Merge>
 FLAG_DEVICE Value merge_warps(Value of_warp, Merge merge)
 {
-    __shared__ Value values[MOST_TEAM_WARPS];
+    __shared__ Value values[TEAM_WARPS];
     if (lane() == 0)
         values[warp()] = of_warp;
     __syncthreads();
     Value merged = values[0];
 #pragma unroll
-    for (int k = 1; k < MOST_TEAM_WARPS; k++)
-        if (k * WARP < blockDim.x)
-            merged = merge(merged, values[k]);
+    for (int k = 1; k < TEAM_WARPS; k++)
+        merged = merge(merged, values[k]);
     __syncthreads();
     return merged;
 }
@@ -36,7 +38,7 @@ FLAG_TEAM FLAG_Dim team_rank(void)
 
 FLAG_TEAM FLAG_Dim team_size(void)
 {
-    return blockDim.x;
+    return flag::TEAM_THREADS;
 }
 
 FLAG_TEAM void team_meet(void)
