@@ -18,7 +18,7 @@ static FLAG_Dim panel_width(const FLAG_Context *context, flag_problem problem, F
     return widest;
 }
 
-/* On a GPU, a real matrix of less than two leaves is quicker as one. */
+/* On a GPU, a real matrix of up to 7/4 leaves is quicker as a single one. */
 static FLAG_Dim cholesky_width(const FLAG_Context *context, flag_problem problem)
 {
     const FLAG_Dim leaf = flag_leaf_size(context), largest_whole = leaf * 7 / 4;

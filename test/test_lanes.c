@@ -111,8 +111,7 @@ TEST(lu_variants)
             }
 }
 
-/* Each of five steps has exchanges on the right, of 40, 32, ... columns, and as many on the left.
- */
+/* The five steps exchange 40, 32, ... columns on the right, and 8, 16, ... on the left. */
 TEST(the_exchanges_left_of_the_panels_are_made_in_one_pass)
 {
     const lu_method *how = lu_named("piv_blk_var5");

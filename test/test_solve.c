@@ -7,36 +7,14 @@
 #include "support/harness.h"
 #include "support/lu.h"
 #include "support/scratch.h"
+#include "support/system.h"
 
 #define LOWER FLAG_LOWER_TRIANGULAR
 #define PLAIN FLAG_NO_TRANSPOSE
 
-typedef struct problem {
-    operand *A, *B, *X;
-    FLAG_Report report;
-} problem;
-
-static problem pose(FLAG_Datatype type, dense A, dense B)
-{
-    problem s = {.A = place(type, any_layout(), A)};
-    s.B = place(type, any_layout(), B);
-    s.X = place(type, any_layout(), filled(B.m, B.n, 7));
-    return s;
-}
-
 static FLAG_Error solve(FLAG_Method how, FLAG_Refinement refinement, problem *s)
 {
     return FLAG_Solve(how, refinement, s->A->view, s->B->view, s->X->view, &s->report);
-}
-
-static double figure(const problem *s, FLAG_Figure which)
-{
-    return FLAG_Report_figure(&s->report, which);
-}
-
-static dense definite(FLAG_Dim n)
-{
-    return hermitian(LOWER, positive_definite(LOWER, n));
 }
 
 /* Cholesky fails at the last column, when it has overwritten all the others. */

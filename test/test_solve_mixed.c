@@ -7,6 +7,7 @@
 #include "support/element.h"
 #include "support/harness.h"
 #include "support/scratch.h"
+#include "support/system.h"
 
 #define AUTO FLAG_METHOD_AUTO
 #define BY_CHOL FLAG_METHOD_CHOL
@@ -16,32 +17,9 @@
     for (FLAG_Datatype type = FLAG_DOUBLE; (type) <= FLAG_DOUBLE_COMPLEX;                          \
          (type) += FLAG_DOUBLE_COMPLEX - FLAG_DOUBLE)
 
-typedef struct problem {
-    operand *A, *B, *X;
-    FLAG_Report report;
-} problem;
-
-static problem pose(FLAG_Datatype type, dense A, dense B)
-{
-    problem s = {.A = place(type, any_layout(), A)};
-    s.B = place(type, any_layout(), B);
-    s.X = place(type, any_layout(), filled(B.m, B.n, 7));
-    return s;
-}
-
 static FLAG_Error solve(FLAG_Method how, problem *s)
 {
     return FLAG_Solve_mixed(how, s->A->view, s->B->view, s->X->view, &s->report);
-}
-
-static double figure(const problem *s, FLAG_Figure which)
-{
-    return FLAG_Report_figure(&s->report, which);
-}
-
-static dense definite(FLAG_Dim n)
-{
-    return hermitian(FLAG_LOWER_TRIANGULAR, positive_definite(FLAG_LOWER_TRIANGULAR, n));
 }
 
 static dense suited_to(FLAG_Method how, FLAG_Dim n)

@@ -1,0 +1,20 @@
+/* A system A X = B for the solves in one call, with its report. */
+#ifndef TEST_SYSTEM_H
+#define TEST_SYSTEM_H
+
+#include "operand.h"
+
+typedef struct problem {
+    operand *A, *B, *X;
+    FLAG_Report report;
+} problem;
+
+/* Each operand gets a layout by chance, and X starts as sevens. */
+problem pose(FLAG_Datatype type, dense A, dense B);
+
+double figure(const problem *s, FLAG_Figure which);
+
+/* A positive definite matrix with both of its triangles. */
+dense definite(FLAG_Dim n);
+
+#endif
