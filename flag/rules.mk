@@ -8,8 +8,9 @@ endif
 LIB_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(LIB_SOURCES)))
 
 # libflame and BLIS are linked statically and hidden, so that their LAPACK and BLAS symbols cannot
-# clash with the user's.
-LIB_LIBS := -l:libflame.a -l:libblis.a -lz -lm -fopenmp -pthread $(LIB_CUDA_LIBS)
+# clash with the user's. For the wrapper, see flag/host/blis_cpu.c.
+LIB_LIBS := -l:libflame.a -l:libblis.a -Wl,--wrap=bli_cpuid_query_id -lz -lm -fopenmp -pthread \
+            $(LIB_CUDA_LIBS)
 
 # A variant sees the public headers alone.
 $(LIB_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Iflag

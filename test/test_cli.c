@@ -57,6 +57,20 @@ TEST(auto_says_what_it_took)
     assert_string_equal(chosen.messages, "");
 }
 
+TEST(a_processor_with_avx2_gets_vector_kernels)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        const cli_result run =
+            cli(0, "env -u BLIS_ARCH_TYPE BLIS_ARCH_DEBUG=1 flag run chol -n 2 --backend host");
+        assert_contains(run.messages, "sub-configuration");
+        assert_null(strstr(run.messages, "generic"));
+        return;
+    }
+#endif
+    skip();
+}
+
 TEST(list_shows_the_variants)
 {
     const json_t *rows = cli(0, "flag list chol --json").json;
@@ -82,6 +96,7 @@ int main(int argc, char **argv)
         library_test(info_describes_the_backend),
         library_test(the_option_chooses_the_backend_over_the_environment),
         library_test(auto_says_what_it_took),
+        library_test(a_processor_with_avx2_gets_vector_kernels),
         library_test(list_shows_the_variants),
         library_test(the_program_starts_without_its_peers),
     };
