@@ -38,11 +38,14 @@ $(VARIANT_TABLE).o: $(VARIANT_TABLE).c $(BUILD)/settings
 $(NLOPT): $(BUILD)/obj/drivers/flag/nlopt_calls.o
 	@install -D -m 644 "$$($(CC) -print-file-name=libnlopt.so)" $@
 
-$(PROGRAM): $(PROGRAM_OBJECTS) $(LIBRARY) | $(NLOPT)
+# The library writes its files in the same way, but does not export how.
+DRAFT := $(BUILD)/obj/flag/draft.o
+
+$(PROGRAM): $(PROGRAM_OBJECTS) $(DRAFT) $(LIBRARY) | $(NLOPT)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) $(PROGRAM_OBJECTS) -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' \
-	    -lflag $(JSON_LIBS) $(CSV_LIBS) -ldl -lm -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(PROGRAM_OBJECTS) $(DRAFT) -L$(BUILD)/lib \
+	    -Wl,-rpath,'$$ORIGIN/../lib' -lflag $(JSON_LIBS) $(CSV_LIBS) -ldl -lm -o $@
 
 # The program knows from the name of the link which variant to run.
 $(VARIANT_DRIVERS): | $(PROGRAM)

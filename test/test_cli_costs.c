@@ -147,12 +147,16 @@ TEST(the_timeline_appears_whole_or_not_at_all)
                                    "flag run chol --variant 3 --diag imp1 -n 20 --trace t.json");
     assert_contains(full.output, "blk_var3");
     assert_contains(full.messages, "cannot write t.json");
-    assert_string_equal(cli(0, "ls; cat t.json").output, "t.json\nold");
+    assert_string_equal(cli(0, "ls -A -I .messages; cat t.json").output, "t.json\nold");
 
     const cli_result link =
         cli(0, "ln -s t.json link && flag run chol -n 0 --trace link >/dev/null "
                "&& test -L link && cat t.json");
     assert_that(json_is_array(json_object_get(link.json, "traceEvents")));
+
+    cli(0, "long=$(printf %%0255d 0) && ln -s $long ahead && "
+           "flag run chol -n 0 --trace ahead && test -L ahead && test -s $long");
+    assert_refused("ln -s nowhere/t.json lost && flag run chol --trace lost", "cannot write lost");
 }
 
 /* ---- The model of the bus ---- */

@@ -314,6 +314,19 @@ TEST(writing_keeps_links_and_permissions)
     assert_string_equal(must_run("stat -c %%a %s; readlink %s", path, link), "600\nA.mtx\n");
 }
 
+TEST(writing_follows_links_to_a_new_file)
+{
+    const FLAG_Obj A = read_object(scratch_file("A.mtx", clean));
+    must_run("cd %s && mkdir d && ln -s d/next first && ln -s \"$PWD/d/last\" d/next && "
+             "ln -s new.mtx d/last && ln -s loop loop && ln -s nowhere/B.mtx lost",
+             scratch_path(""));
+    assert_success(FLAG_Obj_write(scratch_path("first"), A));
+    assert_string_equal(file_text(scratch_path("d/new.mtx")), ARRAY "2 2\n1.5\n-2\n0\n0\n");
+    assert_error(FLAG_Obj_write(scratch_path("loop"), A), FLAG_ERROR_FILE, "symbolic links");
+    assert_error(FLAG_Obj_write(scratch_path("lost"), A), FLAG_ERROR_FILE, "No such file");
+    assert_string_equal(must_run("find %s -type l | wc -l", scratch_path("")), "5\n");
+}
+
 static void restore_locale(void *unused)
 {
     (void)unused;
@@ -393,6 +406,7 @@ int main(int argc, char **argv)
         library_test(each_type_is_written_with_17_digits),
         library_test(a_failed_write_keeps_the_old_file),
         library_test(writing_keeps_links_and_permissions),
+        library_test(writing_follows_links_to_a_new_file),
         library_test(the_locale_changes_nothing),
         library_test(outside_files_match_their_reference),
     };

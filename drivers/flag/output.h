@@ -8,8 +8,8 @@
    one that leads to the file `input`, which may be NULL, or "-" for standard input. */
 void output_check(const char *option, const char *path, const char *input);
 
-/* Whether the value of -o, which may be NULL, asks for standard output. Refuses that beside JSON.
- */
+/* Whether the value of -o, which may be NULL, asks for standard output. Refuses that beside
+   JSON. */
 bool output_is_piped(const char *path, Format format);
 
 /* Replaces the file, and gzips it if its name ends in .gz. A pipe, a device or a standard stream is

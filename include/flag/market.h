@@ -18,10 +18,9 @@ FLAG_API FLAG_Error FLAG_Obj_read_band(const char *path, FLAG_Obj *A);
 FLAG_API FLAG_Error FLAG_Obj_read_compact(const char *path, FLAG_Obj *A);
 
 /* Writes A as a general array, or a band as the coordinates of its diagonals, with 17 significant
-   digits. "-" is standard output, and a name that
-   ends in .gz is gzipped. The file appears whole or not at all: after FLAG_ERROR_FILE an older
-   file of that name is intact. Inf and NaN are written as such, though FLAG_Obj_read refuses them.
- */
+   digits. "-" is standard output, and a name that ends in .gz is gzipped. The file appears whole or
+   not at all: after FLAG_ERROR_FILE an older file of that name is intact. A symbolic link is
+   followed. Inf and NaN are written as such, though FLAG_Obj_read refuses them. */
 FLAG_API FLAG_Error FLAG_Obj_write(const char *path, FLAG_Obj A);
 
 #endif

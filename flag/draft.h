@@ -1,0 +1,29 @@
+/* An output file that appears whole or not at all. It is written under a temporary name beside its
+   destination and then renamed. Standard streams, devices and pipes are written directly, and "-"
+   is standard output. Each call returns 0 or a value of errno.
+
+   This needs nothing else of the library, so the flag program links a copy. */
+#ifndef FLAG_DRAFT_H
+#define FLAG_DRAFT_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <zlib.h>
+
+typedef struct flag_draft {
+    int descriptor;
+    gzFile file; /* write here; it compresses if the name ends in .gz */
+    char destination[PATH_MAX];
+    char temporary[PATH_MAX]; /* empty when writing directly */
+} flag_draft;
+
+/* Whether the path could be written. It touches nothing. */
+int flag_draft_check(const char *path);
+
+/* Close the draft whatever this returns. */
+int flag_draft_open(flag_draft *draft, const char *path);
+
+/* Puts the file in place if it is to be kept and no write has failed. */
+int flag_draft_close(flag_draft *draft, bool keep);
+
+#endif
