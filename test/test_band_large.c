@@ -3,16 +3,13 @@
 
 #include "support/band_factor.h"
 #include "support/element.h"
+#include "support/graph.h"
 #include "support/harness.h"
 #include "support/method.h"
 #include "support/operand.h"
 #include "support/scratch.h"
 
 #ifdef FLAG_WITH_CUDA
-#include <cuda_runtime_api.h>
-
-#define assert_cuda(call) assert_int_equal(call, cudaSuccess)
-
 /* A square band with its factors, of which the case has the size alone in host memory. */
 typedef struct problem {
     band_case c;
@@ -128,16 +125,6 @@ TEST(the_hybrid)
     try_size(3000, 700, 3, 1);
 }
 
-static void destroy_stream(void *stream)
-{
-    cudaStreamDestroy(stream);
-}
-
-static void destroy_graph(void *graph)
-{
-    cudaGraphExecDestroy(graph);
-}
-
 static FLAG_Error factor_and_solve(const problem *s, FLAG_Obj B, FLAG_Obj X)
 {
     const FLAG_Error error = factor_band(&s->c, BY_ALGORITHM, 0);
@@ -150,16 +137,8 @@ static void replay(const problem *s, cudaStream_t stream, FLAG_Dim count)
     assert_success(factor_and_solve(s, B, X));
     assert_success(FLAG_Sync());
 
-    cudaGraph_t graph = NULL;
-    cudaGraphExec_t runnable = NULL;
-    assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    const FLAG_Error error = factor_and_solve(s, B, X);
-    const cudaError_t ended = cudaStreamEndCapture(stream, &graph);
-    assert_success(error);
-    assert_cuda(ended);
-    assert_cuda(cudaGraphInstantiate(&runnable, graph, 0));
-    scratch_defer(destroy_graph, runnable);
-    assert_cuda(cudaGraphDestroy(graph));
+    begin_capture(stream);
+    cudaGraphExec_t runnable = end_capture(stream, factor_and_solve(s, B, X));
 
     assert_success(FLAG_Band_copy(s->A, s->c.F));
     assert_success(FLAG_Set(FLAG_ZERO, X));
@@ -177,9 +156,7 @@ static void replay(const problem *s, cudaStream_t stream, FLAG_Dim count)
 
 TEST(a_captured_factorization_and_solve_replay_with_their_true_status)
 {
-    cudaStream_t stream = NULL;
-    assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    scratch_defer(destroy_stream, stream);
+    cudaStream_t stream = scratch_stream();
     assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
     assert_success(FLAG_Set_stream(stream));
     assert_success(FLAG_Set_async(true));

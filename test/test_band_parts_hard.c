@@ -5,6 +5,7 @@
 #include "support/chance.h"
 #include "support/diagonals.h"
 #include "support/element.h"
+#include "support/graph.h"
 #include "support/harness.h"
 #include "support/ledger.h"
 #include "support/method.h"
@@ -238,10 +239,6 @@ TEST(an_asynchronous_solve_leaves_its_failure_to_the_wait)
 }
 
 #ifdef FLAG_WITH_CUDA
-#include <cuda_runtime_api.h>
-
-#define assert_cuda(call) assert_int_equal(call, cudaSuccess)
-
 typedef struct equations {
     FLAG_Obj A, B, X;
 } equations;
@@ -285,11 +282,6 @@ TEST(the_longest_systems_take_little_memory)
     }
 }
 
-static void destroy_graph(void *graph)
-{
-    cudaGraphExecDestroy(graph);
-}
-
 TEST(a_captured_solve_replays_on_new_data)
 {
     assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
@@ -297,17 +289,8 @@ TEST(a_captured_solve_replays_on_new_data)
     assert_success(FLAG_Band_solve(PLAIN, e.A, e.B, e.X));
 
     cudaStream_t stream = FLAG_Get_stream();
-    cudaGraph_t graph = NULL;
-    assert_success(FLAG_Set_async(true));
-    assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    const FLAG_Error captured = FLAG_Band_solve(PLAIN, e.A, e.B, e.X);
-    const cudaError_t ended = cudaStreamEndCapture(stream, &graph);
-    assert_success(captured);
-    assert_cuda(ended);
-    cudaGraphExec_t runnable = NULL;
-    assert_cuda(cudaGraphInstantiate(&runnable, graph, 0));
-    scratch_defer(destroy_graph, runnable);
-    assert_cuda(cudaGraphDestroy(graph));
+    begin_capture(stream);
+    cudaGraphExec_t runnable = end_capture(stream, FLAG_Band_solve(PLAIN, e.A, e.B, e.X));
 
     for (FLAG_Dim replay = 0; replay < 3; replay++) {
         describe_case("replay %ld", replay);

@@ -113,8 +113,8 @@ static void replace_by_chance(model *s)
     follow(s, position, label);
 }
 
-/* FTRAN and BTRAN have small residuals, and agree with a fresh LU as far as the condition allows.
- */
+/* FTRAN and BTRAN have small residuals, and agree with a fresh LU as far as the condition
+   allows. */
 static void check_solves(const model *s, FLAG_Dim n)
 {
     const FLAG_Datatype type = s->pool->type;
@@ -442,57 +442,6 @@ TEST(no_call_takes_null_for_the_object)
     assert_success(FLAG_Block_LU_free(NULL));
 }
 
-/* A copy of the backend's table, in which one request for memory or one LU fails. */
-static const flag_backend *genuine;
-static long countdown; /* the request that finds it at 0 fails */
-static long held;      /* blocks of memory */
-
-static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
-{
-    void *data = countdown-- == 0 ? NULL : genuine->allocate(device, memory, bytes);
-    held += data != NULL && memory == MEMORY_SCRATCH;
-    return data;
-}
-
-static void give_back(flag_device *device, flag_memory memory, void *data)
-{
-    held -= memory == MEMORY_SCRATCH;
-    genuine->release(device, memory, data);
-}
-
-static FLAG_Error factor(flag_device *device, const flag_op *op)
-{
-    device->fault = "no memory for an LU";
-    return countdown-- == 0 ? FLAG_ERROR_MEMORY : genuine->lu(device, op);
-}
-
-static void spare(void *device)
-{
-    ((flag_device *)device)->backend = genuine;
-}
-
-static void doom(long request, bool counts_memory)
-{
-    static flag_backend watched;
-    flag_device *device = &FLAG_Get_context()->device;
-    genuine = device->backend;
-    watched = *genuine;
-    watched.allocate = counts_memory ? allocate : genuine->allocate;
-    watched.release = counts_memory ? give_back : genuine->release;
-    watched.lu = factor;
-    countdown = request;
-    device->backend = &watched;
-    scratch_defer(spare, device);
-}
-
-/* Ends that, and returns whether the request has come. */
-static bool has_struck(void)
-{
-    spare(&FLAG_Get_context()->device);
-    assert_that(held == 0);
-    return countdown < 0;
-}
-
 TEST(creation_without_memory_gives_no_object)
 {
     const FLAG_Obj B = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_dense(5, 5))->view;
@@ -500,9 +449,9 @@ TEST(creation_without_memory_gives_no_object)
     for (bool struck = true; struck; request++) {
         FLAG_Block_LU *lu = NULL;
         describe_case("request %ld fails", request);
-        doom(request, true);
+        ledger_open(request);
         const FLAG_Error outcome = FLAG_Block_LU_create(B, NULL, &lu);
-        struck = has_struck();
+        struck = ledger_close().requests > request;
         assert_that(outcome == FLAG_Status_clear() && struck == (lu == NULL));
         assert_that(outcome == (struck ? FLAG_ERROR_MEMORY : FLAG_SUCCESS));
         assert_success(FLAG_Block_LU_free(lu));
@@ -520,10 +469,10 @@ TEST(a_call_without_memory_leaves_the_basis_as_it_was)
             replace(&s, 0, 5);
             assert_success(enter(&s, 6));
             describe_case("job %d, request %ld fails", job, request);
-            doom(request, true);
+            ledger_open(request);
             const FLAG_Error outcome =
                 job == 0 ? FLAG_Block_LU_set_limit(s.lu, 3) : FLAG_Block_LU_replace(s.lu, 1, 6);
-            struck = has_struck();
+            struck = ledger_close().requests > request;
             assert_that(outcome == FLAG_Status_clear());
             assert_that(outcome == (struck ? FLAG_ERROR_MEMORY : FLAG_SUCCESS));
             if (struck)
@@ -533,15 +482,42 @@ TEST(a_call_without_memory_leaves_the_basis_as_it_was)
     }
 }
 
+/* A copy of the backend's table, whose LU fails once and puts the real table back. */
+static const flag_backend *genuine;
+
+static void restore_backend(void *device)
+{
+    ((flag_device *)device)->backend = genuine;
+}
+
+static FLAG_Error refuse_lu(flag_device *device, const flag_op *op)
+{
+    (void)op;
+    restore_backend(device);
+    device->fault = "no memory for an LU";
+    return FLAG_ERROR_MEMORY;
+}
+
+static void doom_next_lu(flag_device *device)
+{
+    static flag_backend failing;
+    genuine = device->backend;
+    failing = *genuine;
+    failing.lu = refuse_lu;
+    device->backend = &failing;
+    scratch_defer(restore_backend, device);
+}
+
 TEST(if_c_cannot_be_factored_the_next_solve_factors_the_basis)
 {
     model s = model_of(FLAG_DOUBLE, random_dense(5, 7));
     for (FLAG_Dim step = 0; step < 64; step++)
         replace(&s, 0, 5 + step % 2);
     assert_success(enter(&s, 5));
-    doom(0, false);
+    flag_device *device = &FLAG_Get_context()->device;
+    doom_next_lu(device);
     assert_success(FLAG_Block_LU_replace(s.lu, 0, 5));
-    assert_that(has_struck());
+    assert_that(device->backend == genuine);
     follow(&s, 0, 5);
     check_solves(&s, 1);
     assert_that(FLAG_Block_LU_refactorizations(s.lu) == 1);

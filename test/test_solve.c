@@ -25,21 +25,6 @@ static dense indefinite(FLAG_Dim n)
     return A;
 }
 
-/* The largest of any column, by naive loops. */
-static double backward_error(dense A, dense X, dense B)
-{
-    const dense R = difference(B, product(A, X));
-    double worst = 0;
-    for (FLAG_Dim j = 0; j < B.n; j++) {
-        const double size = infinity_norm(A) * max_norm(window(X, 0, j, X.m, 1)) +
-                            max_norm(window(B, 0, j, B.m, 1));
-        const double residual = max_norm(window(R, 0, j, R.m, 1));
-        assert_that(isfinite(residual));
-        worst = fmax(worst, residual / size);
-    }
-    return worst;
-}
-
 /* ---- FLAG_Solve ---- */
 
 static void check_method(FLAG_Datatype type, dense A, FLAG_Method asked, FLAG_Method taken)
@@ -93,6 +78,8 @@ TEST(one_element_makes_a_matrix_not_hermitian)
                                        FLAG_Obj_view(A, places[k][0], places[k][1], 1, 1)));
         assert_error(FLAG_Solve(FLAG_METHOD_CHOL, FLAG_NO_REFINE, A, none, none, NULL),
                      FLAG_ERROR_ARGUMENT, "FLAG_Solve", "Hermitian");
+        assert_success(FLAG_Solve(FLAG_METHOD_AUTO, FLAG_NO_REFINE, A, none, none, &report));
+        assert_that(FLAG_Report_method(&report) == FLAG_METHOD_LU);
     }
     assert_success(FLAG_Solve(FLAG_METHOD_AUTO, FLAG_NO_REFINE, S, none, none, &report));
     assert_that(FLAG_Report_method(&report) == FLAG_METHOD_CHOL);

@@ -1,58 +1,20 @@
 /* The workspace of the calls of solve.h and lstsq.h: how much they take, and that they cope without
-   it. A copy of the backend's table watches its allocator. */
+   it. */
 #include <string.h>
 
-#include "../flag/context.h"
 #include "support/cholesky.h"
 #include "support/harness.h"
+#include "support/ledger.h"
 #include "support/lu.h"
 #include "support/scratch.h"
 
 enum { ORDER = 6 };
-
-static const flag_backend *genuine;
-static long countdown; /* the request that finds it at 0 fails */
-static long held;
-static size_t bytes_asked;
-
-static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
-{
-    void *data = countdown-- == 0 ? NULL : genuine->allocate(device, memory, bytes);
-    held += data != NULL && memory == MEMORY_SCRATCH;
-    bytes_asked += bytes;
-    return data;
-}
-
-static void release(flag_device *device, flag_memory memory, void *data)
-{
-    held -= memory == MEMORY_SCRATCH;
-    genuine->release(device, memory, data);
-}
 
 typedef struct operands {
     FLAG_Obj A, F, p, B, X;
 } operands;
 
 typedef FLAG_Error job(const operands *s);
-
-/* Runs a job in which the request of that number fails. A negative number spares them all. */
-static FLAG_Error watch(job *work, const operands *s, long doomed)
-{
-    static flag_backend watched;
-    flag_device *device = &FLAG_Get_context()->device;
-    genuine = device->backend;
-    watched = *genuine;
-    watched.allocate = allocate;
-    watched.release = release;
-    countdown = doomed;
-    bytes_asked = 0;
-
-    device->backend = &watched;
-    const FLAG_Error outcome = work(s);
-    device->backend = genuine;
-    assert_int_equal(held, 0);
-    return outcome;
-}
 
 static FLAG_Error solve_in_place(const operands *s)
 {
@@ -150,8 +112,9 @@ TEST(each_allocation_fails_in_turn_and_nothing_leaks)
         for (long doomed = 0;; doomed++) {
             describe_case("job %zu, allocation %ld fails", k, doomed);
             const operands s = make_operands(ORDER);
-            const FLAG_Error outcome = watch(jobs[k], &s, doomed);
-            if (countdown >= 0) {
+            ledger_open(doomed);
+            const FLAG_Error outcome = jobs[k](&s);
+            if (ledger_close().requests <= doomed) {
                 assert_success(outcome);
                 assert_that(doomed > 0);
                 break;
@@ -168,8 +131,10 @@ TEST(the_inverse_takes_a_strip_of_columns_and_no_copy)
 {
     enum { N = 1536, STRIP = 512 };
     const operands s = make_operands(N);
-    assert_success(watch(invert, &s, -1));
-    assert_that(bytes_asked <= sizeof(float[N][STRIP]));
+    ledger_open(NO_REFUSAL);
+    const FLAG_Error outcome = invert(&s);
+    assert_that(ledger_close().total_bytes <= sizeof(float[N][STRIP]));
+    assert_success(outcome);
 }
 
 int main(int argc, char **argv)

@@ -40,25 +40,6 @@ static dense with_small_eigenvalues(FLAG_Dim n, FLAG_Dim count, double least)
     return hermitian(FLAG_LOWER_TRIANGULAR, product(W, adjoint(V)));
 }
 
-/* The largest of any column, with sums in long double. */
-static double backward_error(dense A, dense X, dense B)
-{
-    const long double norm = infinity_norm(A);
-    double worst = 0;
-    for (FLAG_Dim j = 0; j < B.n; j++) {
-        const long double size =
-            norm * max_norm(window(X, 0, j, X.m, 1)) + max_norm(window(B, 0, j, B.m, 1));
-        for (FLAG_Dim i = 0; i < B.m; i++) {
-            long double complex r = at(B, i, j)->value;
-            for (FLAG_Dim k = 0; k < A.n; k++)
-                r -= (long double complex)at(A, i, k)->value * at(X, k, j)->value;
-            assert_that(isfinite(cabsl(r)));
-            worst = fmax(worst, r == 0 ? 0 : (double)(cabsl(r) / size));
-        }
-    }
-    return worst;
-}
-
 /* Gives X. Nothing else has changed. */
 static dense check_solved(FLAG_Method asked, problem *s, FLAG_Method taken, bool falls_back)
 {

@@ -1,6 +1,7 @@
 /* The caller's streams, graphs and device memory. */
 #include "support/cholesky.h"
 #include "support/element.h"
+#include "support/graph.h"
 #include "support/harness.h"
 #include "support/lu.h"
 #include "support/qr.h"
@@ -9,28 +10,12 @@
 #ifdef FLAG_WITH_CUDA
 #include "support/slow.h"
 
-#define assert_cuda(call) assert_int_equal(call, cudaSuccess)
-
 /* Large enough for an LU of several steps, with panels on several blocks of threads. */
 enum { ORDER = 1100, ELEMENTS = ORDER * ORDER };
 
 static void free_device_memory(void *memory)
 {
     cudaFree(memory);
-}
-
-static void destroy_stream(void *stream)
-{
-    cudaStreamDestroy(stream);
-}
-
-/* It does not wait for the default stream, nor that one for it. */
-static cudaStream_t new_stream(void)
-{
-    cudaStream_t stream = NULL;
-    assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    scratch_defer(destroy_stream, stream);
-    return stream;
 }
 
 static FLAG_Obj in_callers_memory(void)
@@ -56,7 +41,7 @@ static cudaError_t slowly_fill(const scene *s, int milliseconds)
 /* Ends with a warm-up, since loading a kernel may wait for the device. */
 static scene set_the_scene(void)
 {
-    scene s = {.stream = new_stream(), .other_stream = new_stream()};
+    scene s = {.stream = scratch_stream(), .other_stream = scratch_stream()};
     assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
     assert_success(FLAG_Set_stream(s.stream));
     assert_ptr_equal(FLAG_Get_stream(), s.stream);
@@ -127,38 +112,12 @@ TEST(scalars_on_the_device_are_not_read_back)
     assert_int_equal(cudaStreamQuery(s.stream), cudaErrorNotReady);
 }
 
-static void destroy_graph(void *graph)
-{
-    cudaGraphExecDestroy(graph);
-}
-
-static void begin_capture(const scene *s)
-{
-    assert_success(FLAG_Set_async(true));
-    assert_cuda(cudaStreamBeginCapture(s->stream, cudaStreamCaptureModeGlobal));
-}
-
-/* `error` is that of the captured calls. */
-static cudaGraphExec_t end_capture(const scene *s, FLAG_Error error)
-{
-    cudaGraph_t graph = NULL;
-    const cudaError_t ended = cudaStreamEndCapture(s->stream, &graph);
-    assert_success(error);
-    assert_cuda(ended);
-
-    cudaGraphExec_t runnable = NULL;
-    assert_cuda(cudaGraphInstantiate(&runnable, graph, 0));
-    scratch_defer(destroy_graph, runnable);
-    assert_cuda(cudaGraphDestroy(graph));
-    return runnable;
-}
-
 TEST(a_captured_factorization_replays_with_its_true_status)
 {
     const scene s = set_the_scene();
     FOR_EACH_UPLO (uplo) {
-        begin_capture(&s);
-        cudaGraphExec_t chol = end_capture(&s, FLAG_Chol(uplo, s.F));
+        begin_capture(s.stream);
+        cudaGraphExec_t chol = end_capture(s.stream, FLAG_Chol(uplo, s.F));
         for (int replay = 0; replay < 3; replay++) {
             describe_case("uplo %d, replay %d", uplo, replay);
             assert_success(FLAG_Copy(s.A, s.F));
@@ -180,8 +139,8 @@ TEST(a_captured_batch_replays_with_each_members_status)
     const FLAG_Obj A = scratch_batch(FLAG_DOUBLE, 40, 40, 3);
     assert_success(FLAG_Set_to_identity(A));
     assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, A));
-    begin_capture(&s);
-    cudaGraphExec_t chol = end_capture(&s, FLAG_Chol(FLAG_LOWER_TRIANGULAR, A));
+    begin_capture(s.stream);
+    cudaGraphExec_t chol = end_capture(s.stream, FLAG_Chol(FLAG_LOWER_TRIANGULAR, A));
     for (FLAG_Dim bad = 0; bad < 3; bad++) {
         FLAG_Dim columns[3];
         assert_success(FLAG_Set_to_identity(A));
@@ -255,8 +214,8 @@ TEST(a_captured_lu_and_solve_replay_on_new_data)
     const scene s = set_the_scene();
     for (FLAG_Dim sides = 1; sides <= 20; sides += 19) {
         const equations e = set_up_equations(&s, sides);
-        begin_capture(&s);
-        cudaGraphExec_t solve = end_capture(&s, solve_by_lu(&s, &e));
+        begin_capture(s.stream);
+        cudaGraphExec_t solve = end_capture(s.stream, solve_by_lu(&s, &e));
         for (FLAG_Dim replay = 0; replay < 3; replay++) {
             describe_case("%ld right-hand sides, replay %ld", sides, replay);
             draw_system(&s, &e);
@@ -334,8 +293,8 @@ TEST(a_captured_qr_and_its_q_replay_on_new_data)
     const scene s = set_the_scene();
     for (size_t i = 0; i < COUNT(queued_qrs); i++) {
         const orthogonal o = set_up_qr(&s, queued_qrs[i]);
-        begin_capture(&s);
-        cudaGraphExec_t qr = end_capture(&s, factor_and_form_q(&s, &o));
+        begin_capture(s.stream);
+        cudaGraphExec_t qr = end_capture(s.stream, factor_and_form_q(&s, &o));
         for (int replay = 0; replay < 3; replay++) {
             describe_case("FLAG_%s, replay %d", queued_qrs[i], replay);
             assert_success(FLAG_Random_matrix(s.A));

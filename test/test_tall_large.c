@@ -1,5 +1,6 @@
 /* Tall matrices at the sizes for which FLAG_QR picks CholeskyQR2. */
 #include "support/element.h"
+#include "support/graph.h"
 #include "support/harness.h"
 #include "support/ledger.h"
 #include "support/qr.h"
@@ -115,10 +116,6 @@ TEST(the_same_input_gives_the_same_bits)
 }
 
 #ifdef FLAG_WITH_CUDA
-#include <cuda_runtime_api.h>
-
-#define assert_cuda(call) assert_int_equal(call, cudaSuccess)
-
 TEST(the_shapes_of_the_benchmark_take_either_way)
 {
     static const FLAG_Dim shapes[][2] = {
@@ -141,27 +138,6 @@ TEST(tsqr_takes_a_long_matrix)
     check_large_qr(F, t, A);
 }
 
-static void destroy_graph(void *graph)
-{
-    cudaGraphExecDestroy(graph);
-}
-
-static cudaGraphExec_t captured_qr(cudaStream_t stream, FLAG_Obj F, FLAG_Obj t)
-{
-    cudaGraph_t graph = NULL;
-    assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    const FLAG_Error error = FLAG_QR(F, t);
-    const cudaError_t ended = cudaStreamEndCapture(stream, &graph);
-    assert_success(error);
-    assert_cuda(ended);
-
-    cudaGraphExec_t runnable = NULL;
-    assert_cuda(cudaGraphInstantiate(&runnable, graph, 0));
-    scratch_defer(destroy_graph, runnable);
-    assert_cuda(cudaGraphDestroy(graph));
-    return runnable;
-}
-
 TEST(each_replay_of_a_graph_makes_its_own_choice)
 {
     enum { M = 40000, N = 70 };
@@ -173,7 +149,8 @@ TEST(each_replay_of_a_graph_makes_its_own_choice)
     assert_success(FLAG_Sync());
 
     cudaStream_t stream = FLAG_Get_stream();
-    cudaGraphExec_t qr = captured_qr(stream, F, t);
+    begin_capture(stream);
+    cudaGraphExec_t qr = end_capture(stream, FLAG_QR(F, t));
     for (size_t k = 0; k < COUNT(inputs); k++) {
         const FLAG_Obj A = large_input(FLAG_DOUBLE, M, N, inputs[k]);
         assert_success(FLAG_Copy(A, F));

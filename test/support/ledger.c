@@ -9,13 +9,12 @@ static long doomed, outstanding;
 
 static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
 {
-    if (memory == MEMORY_SCRATCH) {
-        if (account.requests++ == doomed)
-            return NULL;
-        outstanding++;
-        if (bytes > account.largest_bytes)
-            account.largest_bytes = bytes;
-    }
+    if (account.requests++ == doomed)
+        return NULL;
+    outstanding += memory == MEMORY_SCRATCH;
+    account.total_bytes += bytes;
+    if (bytes > account.largest_bytes)
+        account.largest_bytes = bytes;
     return real->allocate(device, memory, bytes);
 }
 

@@ -1,4 +1,4 @@
-/* Keeps account of the current context's scratch memory, and can refuse one request for it. */
+/* Keeps account of the current context's requests for memory, and can refuse one. */
 #ifndef TEST_LEDGER_H
 #define TEST_LEDGER_H
 
@@ -8,13 +8,13 @@ enum { NO_REFUSAL = -1 };
 
 typedef struct ledger {
     long requests;
-    size_t largest_bytes;
+    size_t largest_bytes, total_bytes;
 } ledger;
 
 /* `refused` is the number of the request that fails, from 0. Look-ahead is off from here on. */
 void ledger_open(long refused);
 
-/* Fails the case unless all that was taken has been released. */
+/* Fails the case unless all scratch memory that was taken has been released. */
 ledger ledger_close(void);
 
 #endif

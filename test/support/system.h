@@ -17,4 +17,8 @@ double figure(const problem *s, FLAG_Figure which);
 /* A positive definite matrix with both of its triangles. */
 dense definite(FLAG_Dim n);
 
+/* The largest |b - A x| / (|A| |x| + |b|) of any column, in the infinity norm and in long double.
+   Fails the case if a residual is not finite. */
+double backward_error(dense A, dense X, dense B);
+
 #endif
