@@ -92,7 +92,8 @@ double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A)
     return norm_by_strips(call, (structure){.kind = HERMITIAN, .uplo = uplo}, A);
 }
 
-double flag_skew_norm(flag_call *call, FLAG_Obj A)
+/* Of A - A^H. */
+static double skew_norm(flag_call *call, FLAG_Obj A)
 {
     if (!FLAG_Obj_is_band(A))
         return norm_by_strips(call, (structure){.kind = SKEW}, A);
@@ -103,6 +104,8 @@ double flag_skew_norm(flag_call *call, FLAG_Obj A)
 
 bool flag_is_hermitian(flag_call *call, FLAG_Obj A)
 {
+    if (FLAG_Obj_is_band(A))
+        return skew_norm(call, A) == 0.0;
     FLAG_Obj skew = flag_workspace(call, flag_type_real(call->type), 1, 1);
     flag_submit_norm(call, OP_MAX_SKEW, flag_resolve(call, "A", A), skew);
     return take_norm(call, &skew) == 0.0;
@@ -110,7 +113,7 @@ bool flag_is_hermitian(flag_call *call, FLAG_Obj A)
 
 bool flag_check_hermitian(flag_call *call, FLAG_Obj A, double norm)
 {
-    const double skew = flag_skew_norm(call, A);
+    const double skew = skew_norm(call, A);
     if (skew > SKEW_OF_ROUNDING * flag_epsilon(call->type) * norm)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "Cholesky needs a Hermitian A, but |A - A^H| is %.2g times |A|",

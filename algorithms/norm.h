@@ -15,10 +15,7 @@ double flag_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans, F
 /* Of the Hermitian matrix that is stored in the `uplo` triangle. */
 double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A);
 
-/* Of A - A^H, where A may be a band. */
-double flag_skew_norm(flag_call *call, FLAG_Obj A);
-
-/* Whether a dense A equals A^H, from one pass over it. */
+/* Whether A equals A^H. It may be a band. */
 bool flag_is_hermitian(flag_call *call, FLAG_Obj A);
 
 /* Fails the call unless A, whose norm is given, is Hermitian but for rounding. It may be a band. */

@@ -56,7 +56,7 @@ static void factor_by_lu(solver *s)
 
 static void factor_as_suits(solver *s)
 {
-    if (flag_skew_norm(s->call, s->M.F) == 0.0) {
+    if (flag_is_hermitian(s->call, s->M.F)) {
         factor_by_cholesky(s);
         if (!flag_take_back(s->call, FLAG_ERROR_NOT_POSITIVE_DEFINITE))
             return;
