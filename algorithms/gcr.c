@@ -229,17 +229,20 @@ static bool iterate(strip *s)
 /* Returns whether the solutions neither overflow nor underflow in the units of the caller. */
 static bool finish(const strip *s, FLAG_Obj X, flag_effort *effort)
 {
-    const double least = flag_least_safe_norm(FLAG_DOUBLE);
     FLAG_Copy(upper(s->state), X);
     flag_unscale(s->call, X, s->units);
-    for (FLAG_Dim j = 0; j < FLAG_Obj_width(X); j++) {
+    measure(s, GIVEN + OF_X, X, (flag_view){0});
+    const flag_view norms = flag_read_back(s->call, flag_resolve(s->call, "workspace", s->norms));
+    bool are_in_range = flag_ok(s->call);
+    for (FLAG_Dim j = 0; j < norms.m; j++) {
         const column *c = &s->columns[j];
+        const double size = creal(flag_load(norms, j, GIVEN + OF_X));
+        are_in_range &= c->is_zero || (isfinite(size) && size >= flag_least_safe_norm(FLAG_DOUBLE));
         effort->steps = (int)flag_max(effort->steps, c->solves - 1);
         effort->error = fmax(effort->error, c->backward_error);
-        if (!c->is_zero && !(flag_extreme_norms(s->call, flag_column_of(X, j)).least >= least))
-            return false;
     }
-    return true;
+    flag_heap_release(norms.data);
+    return are_in_range;
 }
 
 static bool solve_strip(flag_call *call, const flag_rough *rough, FLAG_Obj B, FLAG_Obj X,
