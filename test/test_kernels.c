@@ -199,8 +199,10 @@ TEST(general_products_with_more_tiles_than_the_gpu_has_blocks)
 }
 
 /* The triangle is close to I, so that it serves with either diagonal. */
-static void solve_both_ways(FLAG_Datatype type, FLAG_Side side, FLAG_Dim order, FLAG_Dim sides)
+static void solve_in_each_way(FLAG_Datatype type, FLAG_Side side, FLAG_Dim order, FLAG_Dim sides)
 {
+    static const FLAG_Kernels choices[] = {FLAG_KERNELS_CUBLAS, FLAG_KERNELS_AUTO,
+                                           FLAG_KERNELS_OWN};
     const bool left = side == FLAG_LEFT;
     const FLAG_Obj alpha = is_complex(type) ? FLAG_Scalar_complex(0.5, -2) : FLAG_TWO;
     const FLAG_Obj A = random_object(type, order, order);
@@ -213,12 +215,14 @@ static void solve_both_ways(FLAG_Datatype type, FLAG_Side side, FLAG_Dim order, 
             const FLAG_Diag diag = chance_coin() ? FLAG_UNIT_DIAG : FLAG_NONUNIT_DIAG;
             describe_case("%s, order %ld, side %d, uplo %d, trans %d, diag %d", type_name(type),
                           order, side, uplo, trans, diag);
-            for (int own = 0; own <= 1; own++) {
-                assert_success(FLAG_Set_kernels(own ? FLAG_KERNELS_OWN : FLAG_KERNELS_CUBLAS));
-                assert_success(FLAG_Copy(start, own ? X : answer));
-                assert_success(FLAG_Trsm(side, uplo, trans, diag, alpha, A, own ? X : answer));
+            for (size_t k = 0; k < COUNT(choices); k++) {
+                const FLAG_Obj result = k == 0 ? answer : X;
+                assert_success(FLAG_Set_kernels(choices[k]));
+                assert_success(FLAG_Copy(start, result));
+                assert_success(FLAG_Trsm(side, uplo, trans, diag, alpha, A, result));
+                if (k > 0)
+                    assert_agrees(X, answer, sqrt((double)order));
             }
-            assert_agrees(X, answer, sqrt((double)order));
         }
     scratch_release();
 }
@@ -226,7 +230,7 @@ static void solve_both_ways(FLAG_Datatype type, FLAG_Side side, FLAG_Dim order, 
 /* A large triangle is split in halves around a GEMM, several times over. */
 TEST(trsm_that_is_split_agrees_with_cublas)
 {
-    solve_both_ways(FLAG_DOUBLE_COMPLEX, FLAG_LEFT, 2201, 4100);
+    solve_in_each_way(FLAG_DOUBLE_COMPLEX, FLAG_LEFT, 2201, 4100);
 }
 
 /* From 16384 right-hand sides on, a warp holds them whole. Here some warps take several turns. */
@@ -235,8 +239,8 @@ TEST(trsm_with_many_right_hand_sides)
     static const FLAG_Dim orders[] = {1, 7, 16, 17, 32, 33, 64, 65, 127, 128, 129, 300};
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(orders); i++)
-            solve_both_ways(type, chance_coin() ? FLAG_LEFT : FLAG_RIGHT, orders[i],
-                            chance_between(34000, 36000));
+            solve_in_each_way(type, chance_coin() ? FLAG_LEFT : FLAG_RIGHT, orders[i],
+                              chance_between(34000, 36000));
 }
 #endif
 
