@@ -15,12 +15,19 @@ endif
 TEST_LDFLAGS := -Wl,--as-needed,--enable-new-dtags '-Wl,-rpath,$$ORIGIN:$$ORIGIN/../lib'
 TEST_SUBJECT := -L$(BUILD)/lib -lflag
 
-.PHONY: test test-programs test-lapack test-packages
+COMPUTE_SANITIZER = $(if $(NVCC),$(CUDA_HOME)/bin/compute-sanitizer --error-exitcode 1,\
+                         $(error this needs the CUDA toolkit and a GPU))
+
+.PHONY: test test-programs test-kernels test-lapack test-packages
 
 test: test-programs ## run the tests on the host backend, and on the GPU if there is one
 	@test/run --build $(BUILD) $(TESTFLAGS)
 
 test-programs: all examples $(TEST_PROGRAMS) ## build the tests without running them
+
+test-kernels: $(BUILD)/test/test_tour ## run compute-sanitizer's memcheck and racecheck on every kernel
+	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool memcheck --report-api-errors no $<
+	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool racecheck $<
 
 test-lapack: all ## run LAPACK's own tests through the drop-in, which takes minutes
 	@test/lapack $(BUILD) sdcz stock blocked

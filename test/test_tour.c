@@ -1,0 +1,475 @@
+/* A tour of the kernels for compute-sanitizer, which is too slow for the whole suite. It launches
+   each kernel in each type a few times, on small operands that still span several tiles or blocks,
+   and checks the results. */
+#include <math.h>
+
+#include "../flag/context.h"
+#include "support/band_factor.h"
+#include "support/chance.h"
+#include "support/cholesky.h"
+#include "support/element.h"
+#include "support/lu.h"
+#include "support/qr.h"
+#include "support/scratch.h"
+#include "support/system.h"
+#include "support/trial.h"
+
+#ifdef FLAG_WITH_CUDA
+/* Hopper's and the portable ones. */
+#define FOR_EACH_OWN_KERNELS(kernels)                                                              \
+    for (FLAG_Kernels kernels = FLAG_KERNELS_OWN;                                                  \
+         (kernels) <= FLAG_KERNELS_PORTABLE && FLAG_Set_kernels(kernels) == FLAG_SUCCESS;          \
+         (kernels)++)
+
+static const FLAG_Trans PLAIN = FLAG_NO_TRANSPOSE;
+
+/* ---- The BLAS ---- */
+
+static trial sized(const operation *what, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim k)
+{
+    trial t = any_trial(what, type, 1);
+    t.m = m;
+    t.n = n;
+    t.k = k;
+    t.last_layout = ATTACHED_STRIDED;
+    return t;
+}
+
+static void try_each_operation(FLAG_Dim members)
+{
+    for (size_t i = 0; operation_number(i) != NULL; i++) {
+        const operation *what = operation_number(i);
+        const FLAG_Datatype last = what->takes & INTEGERS ? FLAG_INT : FLAG_DOUBLE_COMPLEX;
+        for (FLAG_Datatype type = FLAG_FLOAT; type <= last; type++) {
+            place_in_batches(members, members / 2);
+            run_trial(sized(what, type, 37, 35, 19));
+        }
+    }
+}
+
+TEST(operations)
+{
+    try_each_operation(0);
+}
+
+TEST(reductions_over_several_blocks)
+{
+    static const char *const names[] = {"Amax", "Asum", "Nrm2", "Dot", "Max_abs_value"};
+    FOR_EACH_TYPE (type)
+        for (size_t i = 0; i < COUNT(names); i++)
+            run_trial(sized(find_operation(names[i]), type, 9000, 2, 1));
+}
+
+static void try_product(FLAG_Datatype type, const layout where[2], FLAG_Dim m, FLAG_Dim n,
+                        FLAG_Dim k)
+{
+    describe_case("%s, kernels %d, %s by %s", type_name(type), FLAG_Get_kernels(),
+                  layout_name(where[0]), layout_name(where[1]));
+    const operand *A = place(type, where[0], random_dense(m, k));
+    const operand *B = place(type, where[1], random_dense(k, n));
+    operand *C = place(type, ODD_COLUMNS, random_dense(m, n));
+    expect(C, sum(product(A->value, B->value), C->value));
+    assert_success(FLAG_Gemm(PLAIN, PLAIN, FLAG_ONE, A->view, B->view, FLAG_ONE, C->view));
+    check_operands();
+}
+
+/* The depth is cut into slices. */
+TEST(tiled_products)
+{
+    static const layout layouts[][2] = {
+        {ALIGNED_COLUMNS, ODD_ROWS}, {ODD_COLUMNS, ALIGNED_COLUMNS}, {ALIGNED_ROWS, ODD_COLUMNS}};
+    FOR_EACH_OWN_KERNELS (kernels)
+        FOR_EACH_TYPE (type)
+            for (size_t i = 0; i < COUNT(layouts); i++) {
+                try_product(type, layouts[i], 131, 19, 410);
+                scratch_release();
+            }
+}
+
+TEST(tiled_updates)
+{
+    FOR_EACH_OWN_KERNELS (kernels)
+        FOR_EACH_TYPE (type)
+            run_trial(sized(find_operation("Herk"), type, 131, 131, 40));
+}
+
+/* The mixed solve, which alone asks for these, would need an order of thousands. */
+TEST(products_in_half_precision)
+{
+    FLAG_Context *context = scratch_context(FLAG_BACKEND_CUDA);
+    assert_success(FLAG_Set_context(context));
+    context->device.rough = true;
+    for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_COMPLEX; type += 2)
+        try_product(type, (const layout[]){ODD_COLUMNS, ODD_ROWS}, 259, 257, 261);
+}
+
+TEST(triangular_solves)
+{
+    static const FLAG_Dim shapes[][2] = {{140, 1}, {50, 35}, {7, 16385}, {35, 16385}};
+    FOR_EACH_TYPE (type)
+        for (size_t i = 0; i < COUNT(shapes); i++) {
+            trial t = sized(find_operation("Trsm"), type, shapes[i][0], shapes[i][1], 1);
+            t.side = FLAG_LEFT;
+            run_trial(t);
+        }
+}
+
+TEST(many_exchanges_in_long_columns)
+{
+    enum { N = 2048, PIVOTS = 100 };
+    static const FLAG_Datatype types[] = {FLAG_FLOAT, FLAG_DOUBLE, FLAG_DOUBLE_COMPLEX};
+    const dense offsets = filled(PIVOTS, 1, 0);
+    for (FLAG_Dim i = 0; i < PIVOTS; i++)
+        at(offsets, i, 0)->value = (double)chance_between(0, N - 1 - i);
+    const FLAG_Obj p = place(FLAG_INT, ALIGNED_COLUMNS, offsets)->view;
+    for (size_t i = 0; i < COUNT(types); i++) {
+        const FLAG_Obj A = random_object(types[i], N, N), last = FLAG_Obj_view(A, 0, N - 2, N, 2);
+        const dense expected = permuted(PLAIN, offsets, contents(last));
+        assert_success(FLAG_Apply_pivots(FLAG_LEFT, PLAIN, p, A));
+        assert_close("P A", types[i], contents(last), expected);
+    }
+}
+
+/* ---- Dense factorizations. These helpers serve batches too. ---- */
+
+static void try_chol(int which, FLAG_Datatype type, FLAG_Uplo uplo, FLAG_Dim n)
+{
+    const operand *A = place(type, ALIGNED_COLUMNS, positive_definite(uplo, n));
+    assert_success(factor(which, uplo, A->view, 0));
+    check_factor(uplo, A, n);
+    scratch_release();
+}
+
+static void try_lu(const char *name, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    const lu_method *how = lu_named(name);
+    const operand *A = place(type, ODD_COLUMNS, lu_input(how, m, n));
+    const operand *p = place_pivots(how, ODD_COLUMNS, A->value);
+    assert_success(factor_lu(how, A->view, p->view, 0));
+    check_lu(how, A, p);
+    scratch_release();
+}
+
+static void try_qr(const qr_method *how, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    const operand *A = place(type, ODD_COLUMNS, random_dense(m, n));
+    const operand *t = place_taus(type, ODD_COLUMNS, A->value);
+    assert_success(factor_qr(how, A->view, t->view, 0));
+    check_qr(A, t);
+    scratch_release();
+}
+
+TEST(cholesky)
+{
+    FOR_EACH_OWN_KERNELS (kernels)
+        FOR_EACH_TYPE (type)
+            FOR_EACH_UPLO (uplo)
+                try_chol(CHOL, type, uplo, is_complex(type) ? 135 : 263);
+}
+
+TEST(lu_panels)
+{
+    FOR_EACH_OWN_KERNELS (kernels)
+        FOR_EACH_TYPE (type)
+            try_lu("piv", type, 300, 40);
+}
+
+TEST(qr_panels)
+{
+    FOR_EACH_OWN_KERNELS (kernels)
+        FOR_EACH_TYPE (type)
+            try_qr(qr_named("QR_leaf"), type, 300, 40);
+}
+
+TEST(factorizations_by_columns)
+{
+    FOR_EACH_TYPE (type) {
+        try_chol(UNB_VAR3, type, any_uplo(), 3);
+        try_lu("piv_unb_var5", type, 40, 3);
+        try_qr(qr_named("QR_streams"), type, 300, 4);
+    }
+}
+
+/* The longest matrix is too tall for a panel. */
+TEST(tall_qr)
+{
+    const qr_method cholqr = {.name = "QR_cholqr", .whole = FLAG_QR_cholqr};
+    FOR_EACH_TYPE (type) {
+        try_qr(&cholqr, type, 300, 35);
+        try_qr(qr_named("QR_leaf"), type, 65600, 3);
+    }
+}
+
+/* The columns are close to each other, so their norms must be computed again. */
+TEST(qr_with_pivoting)
+{
+    enum { M = 9000, N = 4 };
+    FOR_EACH_TYPE (type) {
+        describe_case("%s", type_name(type));
+        const dense noise = scaled(is_single(type) ? 1e-3 : 1e-6, random_dense(M, N));
+        const operand *A = place(type, ODD_COLUMNS, sum(filled(M, N, 1), noise));
+        const operand *t = place_taus(type, ODD_COLUMNS, A->value);
+        const operand *p = place(FLAG_INT, ODD_COLUMNS, filled(N, 1, 0));
+        assert_success(FLAG_QR_piv(A->view, t->view, p->view, 0, NULL));
+        check_qr_factors(type, permuted_on(FLAG_RIGHT, FLAG_TRANSPOSE, fetch(p), A->value),
+                         fetch(A), fetch(t));
+        scratch_release();
+    }
+}
+
+TEST(inverses)
+{
+    FOR_EACH_TYPE (type)
+        for (FLAG_Dim n = 1; n <= 36; n += 35) {
+            describe_case("%s, order %ld", type_name(type), n);
+            const FLAG_Uplo uplo = any_uplo();
+            const operand *A = place(type, ODD_COLUMNS, definite(n));
+            assert_success(FLAG_SPDinv(uplo, A->view));
+            check_solution(type, A->value, hermitian(uplo, contents(A->view)), identity(n, n));
+            scratch_release();
+        }
+}
+
+TEST(solves_in_one_call)
+{
+    FOR_EACH_TYPE (type) {
+        describe_case("%s", type_name(type));
+        problem s = pose(type, definite(70), random_dense(70, 1));
+        assert_success(
+            FLAG_Solve(FLAG_METHOD_AUTO, FLAG_REFINE, s.A->view, s.B->view, s.X->view, &s.report));
+        assert_that(FLAG_Report_method(&s.report) == FLAG_METHOD_CHOL);
+        check_solution(type, s.A->value, fetch(s.X), s.B->value);
+        scratch_release();
+    }
+}
+
+TEST(mixed_precision)
+{
+    enum { N = 70 };
+    for (FLAG_Datatype type = FLAG_DOUBLE; type <= FLAG_DOUBLE_COMPLEX; type += 2) {
+        describe_case("%s", type_name(type));
+        problem s = pose(type, random_dense(N, N), random_dense(N, 1));
+        assert_success(
+            FLAG_Solve_mixed(FLAG_METHOD_LU, s.A->view, s.B->view, s.X->view, &s.report));
+        assert_that(figure(&s, FLAG_FIGURE_FELL_BACK) == 0);
+        check_solution(type, s.A->value, fetch(s.X), s.B->value);
+        scratch_release();
+    }
+}
+
+/* ---- Bands ---- */
+
+TEST(band_products_and_norms)
+{
+    FOR_EACH_TYPE (type)
+        for (FLAG_Dim sides = 1; sides <= 5; sides += 4) {
+            describe_case("%s, %ld sides", type_name(type), sides);
+            const diagonals D = random_band((band_size){300, 290, 7, 40});
+            const FLAG_Obj A = place_diagonals(type, D);
+            const operand *X = place(type, ODD_COLUMNS, random_dense(290, sides));
+            const operand *B = place(type, ODD_COLUMNS, filled(300, sides, 0));
+            assert_success(FLAG_Gbmm(PLAIN, FLAG_ONE, A, X->view, FLAG_ZERO, B->view));
+            check_band_product(type, PLAIN, D, X->value, fetch(B));
+            const double norm = one_norm(unpacked_band(D));
+            assert_that(fabs(norm_by(FLAG_Band_norm1, A) - norm) <=
+                        THRESHOLD * epsilon(type) * norm);
+            scratch_release();
+        }
+}
+
+/* In a window, and then by tiles or panels. */
+TEST(band_factorizations)
+{
+    static const band_size sizes[] = {{70, 70, 5, 4}, {150, 150, 50, 50}};
+    FOR_EACH_FACTORIZATION (kind)
+        FOR_EACH_TYPE (type)
+            for (size_t i = 0; i < COUNT(sizes); i++) {
+                const band_case c =
+                    factored_case(kind, type, BAND_STORAGE, regular_band(kind, sizes[i]));
+                check_band_factors(&c);
+                scratch_release();
+            }
+}
+
+TEST(a_band_found_in_a_dense_matrix)
+{
+    enum { N = 40 };
+    FOR_EACH_TYPE (type) {
+        describe_case("%s", type_name(type));
+        const dense A = with_diagonal(10, band_of(2, 3, random_dense(N, N)));
+        const problem s = pose(type, A, random_dense(N, 1));
+        assert_success(
+            FLAG_Solve(FLAG_METHOD_BAND, FLAG_NO_REFINE, s.A->view, s.B->view, s.X->view, NULL));
+        check_solution(type, s.A->value, fetch(s.X), s.B->value);
+        scratch_release();
+    }
+}
+
+TEST(bands_in_parts)
+{
+    enum { N = 300 };
+    FOR_EACH_TYPE (type)
+        for (FLAG_Dim half = 3; half <= 15; half += 12) {
+            describe_case("%s, half-width %ld", type_name(type), half);
+            const diagonals A = random_diagonals(N, half, half);
+            const operand *B = place(type, ODD_COLUMNS, random_dense(N, 2));
+            assert_success(
+                FLAG_Band_solve_partitioned(PLAIN, place_diagonals(type, A), B->view, B->view));
+            check_band_product(type, PLAIN, A, fetch(B), B->value);
+            scratch_release();
+        }
+}
+
+/* ---- Batches ---- */
+
+TEST(batched_operations)
+{
+    try_each_operation(3);
+}
+
+/* One size for each kernel. A real and a complex one serve both precisions. */
+TEST(batched_factorizations)
+{
+    static const FLAG_Dim orders[] = {7, 20, 35, 70}, lengths[] = {140, 270, 530};
+    for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_DOUBLE_COMPLEX; type += 3) {
+        for (size_t i = 0; i < COUNT(orders); i++) {
+            place_in_batches(2, 1);
+            try_chol(CHOL, type, any_uplo(), orders[i]);
+            place_in_batches(2, 1);
+            try_lu("piv", type, orders[i], least(orders[i], 40));
+            place_in_batches(2, 1);
+            try_qr(qr_named("QR"), type, orders[i], least(orders[i], 40));
+        }
+        for (size_t i = 0; i < COUNT(lengths); i++) {
+            place_in_batches(2, 1);
+            try_lu("piv", type, lengths[i], 10);
+            place_in_batches(2, 1);
+            try_qr(qr_named("QR"), type, lengths[i], 20);
+        }
+    }
+}
+
+TEST(batched_factorizations_by_columns)
+{
+    FOR_EACH_TYPE (type) {
+        place_in_batches(2, 1);
+        try_chol(UNB_VAR3, type, any_uplo(), 3);
+        place_in_batches(2, 1);
+        try_lu("piv_unb_var5", type, 40, 3);
+    }
+}
+
+/* ---- Solvers ---- */
+
+/* A is close to a multiple of I, so that few steps do. */
+static void try_cg(FLAG_Datatype type, FLAG_Dim width)
+{
+    enum { N = 150 };
+    const double tolerance = 500 * epsilon(type);
+    const dense A = with_diagonal(1e4, band_of(width, width, definite(N)));
+    const problem s = pose(type, A, random_dense(N, 1));
+    const FLAG_Obj matrix = width < N ? FLAG_Obj_as_band(s.A->view, width, width) : s.A->view;
+    assert_success(FLAG_Set(FLAG_ZERO, s.X->view));
+    assert_success(FLAG_CG(any_uplo(), FLAG_JACOBI, matrix, s.B->view, s.X->view, tolerance,
+                           FLAG_CG_DEFAULT_LIMIT, NULL, NULL));
+    const dense residual = difference(s.B->value, product(s.A->value, fetch(s.X)));
+    assert_that(frobenius_norm(residual) <=
+                (tolerance + THRESHOLD * epsilon(type)) * frobenius_norm(s.B->value));
+    scratch_release();
+}
+
+TEST(fused_conjugate_gradients)
+{
+    FOR_EACH_TYPE (type) {
+        describe_case("%s", type_name(type));
+        try_cg(type, 40);
+        try_cg(type, 150);
+    }
+}
+
+TEST(teaching_kernels)
+{
+    for (FLAG_CG_gemv gemv = FLAG_CG_GEMV_BY_COLUMN; gemv <= FLAG_CG_GEMV_SHARED; gemv++)
+        FOR_EACH_TYPE (type) {
+            describe_case("%s, gemv %d", type_name(type), gemv);
+            const bool is_atomic = gemv == FLAG_CG_GEMV_BY_ROW;
+            assert_success(FLAG_Set_CG_kernels(
+                gemv, is_atomic ? FLAG_CG_DOT_ATOMIC : FLAG_CG_DOT_REDUCED, 70));
+            try_cg(type, 150);
+        }
+}
+
+static FLAG_Obj doubles(dense A)
+{
+    return place(FLAG_DOUBLE, ODD_COLUMNS, A)->view;
+}
+
+/* Each row bounds the sum of its own unknowns, which reach across several warps. All cost 1 but the
+   last of each row, whose gain is the number of the row. */
+TEST(simplex_steps)
+{
+    enum { M = 3, N = 300 };
+    const dense A = filled(M, N, 0), c = filled(N, 1, 1), bounds = filled(N, 2, 0);
+    for (FLAG_Dim j = 0; j < N; j++) {
+        at(A, j % M, j)->value = 1;
+        at(bounds, j, 1)->value = INFINITY;
+    }
+    assign(window(c, N - M, 0, M, 1), MATRIX(M, 1, -1, -2, -3));
+    FLAG_Simplex_outcome outcome;
+    double objective = NAN;
+    assert_success(FLAG_Simplex(doubles(A), doubles(c), doubles(MATRIX(M, 2, 1, 2, 1, 2, 1, 2)),
+                                doubles(bounds), doubles(c), doubles(filled(M, 1, 0)),
+                                FLAG_SIMPLEX_DEFAULT_LIMIT, &outcome, &objective, NULL));
+    assert_that(outcome == FLAG_SIMPLEX_OPTIMAL && fabs(objective + 12) <= 1e-9);
+}
+
+/* y is one column of X, plus a tenth of another. */
+TEST(stepwise_steps)
+{
+    enum { M = 60, N = 40, STRONG = 17, WEAK = 35 };
+    const dense X = random_dense(M, N);
+    const dense y = sum(window(X, 0, STRONG, M, 1), scaled(0.1, window(X, 0, WEAK, M, 1)));
+    for (FLAG_Stepwise_method how = FLAG_STEPWISE_BACKWARD; how <= FLAG_STEPWISE_FORWARD;
+         how += 2) {
+        FLAG_Stepwise_path *path = NULL;
+        assert_success(FLAG_Stepwise(how, doubles(X), doubles(y), 0, -1, &path));
+        const FLAG_Dim first = FLAG_Stepwise_column(path, 0), next = FLAG_Stepwise_column(path, 1);
+        assert_success(FLAG_Stepwise_free(path));
+        assert_that(first == STRONG && next == WEAK);
+    }
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        gpu_test(operations),
+        gpu_test(reductions_over_several_blocks),
+        gpu_test(tiled_products),
+        gpu_test(tiled_updates),
+        gpu_test(products_in_half_precision),
+        gpu_test(triangular_solves),
+        gpu_test(many_exchanges_in_long_columns),
+        gpu_test(cholesky),
+        gpu_test(lu_panels),
+        gpu_test(qr_panels),
+        gpu_test(factorizations_by_columns),
+        gpu_test(tall_qr),
+        gpu_test(qr_with_pivoting),
+        gpu_test(inverses),
+        gpu_test(solves_in_one_call),
+        gpu_test(mixed_precision),
+        gpu_test(band_products_and_norms),
+        gpu_test(band_factorizations),
+        gpu_test(a_band_found_in_a_dense_matrix),
+        gpu_test(bands_in_parts),
+        gpu_test(batched_operations),
+        gpu_test(batched_factorizations),
+        gpu_test(batched_factorizations_by_columns),
+        gpu_test(fused_conjugate_gradients),
+        gpu_test(teaching_kernels),
+        gpu_test(simplex_steps),
+        gpu_test(stepwise_steps),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
