@@ -236,8 +236,8 @@ static bool suits_rows(const problem *s)
     return !misses;
 }
 
-/* A row may be short because its columns are. With it scaled, their huge unknowns swamp the others.
- */
+/* A row may be short because its columns are. With it scaled, their huge unknowns swamp the
+   others. */
 static void try_unscaled_rows(const problem *s)
 {
     problem plain = *s;

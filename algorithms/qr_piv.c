@@ -1,7 +1,7 @@
 /* QR with column pivoting, blocked as by Quintana-Orti, Sun and Bischof. The choice of a pivot
    needs only the newest row of R, so a panel leaves the other rows of the later columns as they
-   are, and owes them V F^H, for its reflectors V. The CPU sees nothing but each panel's diagonal.
- */
+   are, and owes them V F^H, for its reflectors V. The CPU sees nothing but each panel's
+   diagonal. */
 #include <math.h>
 
 #include "columns.h"

@@ -18,8 +18,8 @@
 #include "weighted_median.h"
 
 /* Ties would let the method cycle, so each round moves the residuals off 0 by random amounts of
-   this size. The next one takes them back, and mends what they have changed. The last is rounding.
- */
+   this size. The next one takes them back, and mends what they have changed. The last is
+   rounding. */
 static const double NUDGES[] = {1e-10, 1e-12, 1e-14, 1e-16};
 
 /* Rounding, relative to the size of a residual's terms, to |edge| |d|, and to |edge|. */

@@ -212,8 +212,8 @@ static bool allow_for_roughness(solver *v)
 }
 
 /* After a step has failed. It forgets B, and then trades the objective for feasibility, which is
-   what constraints with almost dependent gradients need. Returns whether anything is left to try.
- */
+   what constraints with almost dependent gradients need. Returns whether anything is left to
+   try. */
 static bool recover(solver *v)
 {
     flag_sqp *s = &v->s;

@@ -118,8 +118,8 @@ static void upload(const flag_tableau *t, const flag_lp *lp)
     FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, of_slacks(t, WEIGHT, 1), t->A);
 }
 
-/* Solves take longer as the Schur complement grows, and the cost of a factorization with the rows.
- */
+/* Solves take longer as the Schur complement grows, and the cost of a factorization with the
+   rows. */
 static FLAG_Dim most_updates(FLAG_Dim m)
 {
     return flag_min(flag_max(m / 8, 32), 1024);

@@ -172,8 +172,8 @@ TEST(so_is_one_in_a_cholesky_factor_or_a_solution)
     }
 }
 
-/* An OpenBLAS that is fast only in one half with 2 of its 8 threads, and notes the orders it gets.
- */
+/* An OpenBLAS that is fast only in one half with 2 of its 8 threads, and notes the orders it
+   gets. */
 TEST(the_peers_best_form_is_found_on_a_shorter_band)
 {
     static const char *const halves[] = {"Lower", "Upper"};

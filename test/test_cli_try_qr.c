@@ -7,8 +7,8 @@
 #define BLOCKED PANEL APPLY(AB1, t1)
 #define HOUSEHOLDER "FLAG_Househ(aB1, tau1);"
 
-/* Where a21 is empty, FLAG reflects nothing. A tau of 2 is as right, and turns R's last row round.
- */
+/* Where a21 is empty, FLAG reflects nothing. A tau of 2 is as right, and turns R's last row
+   round. */
 #define OTHER_SIGN                                                                                 \
     "if (FLAG_Obj_length(a21) == 0) { FLAG_Set(FLAG_TWO, tau1); FLAG_Scal(FLAG_MINUS_ONE, "        \
     "alpha11); }"

@@ -1,5 +1,5 @@
-/* The code that people learn from: the examples, and the C blocks of the README and the tutorial.
- */
+/* The code that people learn from: the examples, and the C blocks of the README and the
+   tutorial. */
 #include <dlfcn.h>
 #include <glob.h>
 #include <libgen.h>

@@ -155,8 +155,8 @@ TEST(uninstall_removes_its_own_files_and_no_others)
                         "my prefix/include/flag/mine.h\n");
 }
 
-/* Runs the script of make deps as a user who has the package "there", and whose sudo only echoes.
- */
+/* Runs the script of make deps as a user who has the package "there", and whose sudo only
+   echoes. */
 static const char *deps(const char *packages)
 {
     scratch_file("id", "#!/bin/sh\necho 1000\n");

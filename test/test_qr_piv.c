@@ -34,8 +34,8 @@ static double norm_left(dense F, FLAG_Dim rank, FLAG_Dim step, FLAG_Dim j)
     return column_norm(window(F, step, j, (j < rank ? j + 1 : F.m) - step, 1), 0);
 }
 
-/* The factors give A back, and each pivot was the largest. Downdated norms keep half their digits.
- */
+/* The factors give A back, and each pivot was the largest. Downdated norms keep half their
+   digits. */
 static void check_factors(const factors *s)
 {
     const FLAG_Datatype type = s->A->type;

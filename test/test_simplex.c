@@ -359,8 +359,8 @@ static void check_exactly(problem p)
     check_feasible(p, a.x);
 }
 
-/* Each has a vertex with a reduced cost that is within the first tolerance, and of the wrong sign.
- */
+/* Each has a vertex with a reduced cost that is within the first tolerance, and of the wrong
+   sign. */
 TEST(a_gentle_slope_is_followed_to_its_end)
 {
     check_exactly(

@@ -143,8 +143,8 @@ static void invert_leading(FLAG_Obj R)
 
 /* Pivoting brings forward a basis R11 of the columns, and W = inv(R11) R12 gives the others in that
    basis. Let s be the norm of row i of inv(R11). Without basis column i, column j would miss the
-   span by |W(i, j)| / s. If none does, coefficient i is estimable, with the standard error sigma s.
- */
+   span by |W(i, j)| / s. If none does, coefficient i is estimable, with the standard error sigma
+   s. */
 static void find_std_errors(Regression *fit, FLAG_Obj terms, double tolerance)
 {
     const double sigma = fit->freedom > 0 ? fit->residual / sqrt((double)fit->freedom) : NAN;

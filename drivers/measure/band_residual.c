@@ -86,8 +86,8 @@ typedef struct Step {
     const void *extra; /* its pivot, or its tau */
 } Step;
 
-/* Undoes a step in y, which starts at the step's row. Returns how far the step is from a valid one.
- */
+/* Undoes a step in y, which starts at the step's row. Returns how far the step is from a valid
+   one. */
 typedef double Undo(Step step, double complex *y);
 
 static double undo_elimination(Step step, double complex *y)

@@ -231,8 +231,8 @@ static int find_best_form(Contender *contender)
     return best_form;
 }
 
-/* Nearly all steps of a band are alike, so a short one of the same widths has the same best form.
- */
+/* Nearly all steps of a band are alike, so a short one of the same widths has the same best
+   form. */
 static int find_best_band_form(const Contender *contender)
 {
     const double enough_flops = 4e9, enough_steps = 8192;

@@ -8,8 +8,8 @@
 typedef enum Mark { MARK_NONE = 0, MARK_POINT = 1, MARK_COMMA = 2, MARK_EITHER = 3 } Mark;
 
 /* Returns whether the whole text is a finite number. *value is correctly rounded, and *shown is
-   what the text shows. If it reads either way, the decimal mark is the comma only if so `assumed`.
- */
+   what the text shows. If it reads either way, the decimal mark is the comma only if so
+   `assumed`. */
 bool numeral_read(const char *text, Mark assumed, double *value, Mark *shown);
 
 bool is_numeral(const char *text);

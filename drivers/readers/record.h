@@ -1,5 +1,5 @@
-/* The records of a CSV file: a line, or several if a quoted field holds line ends, cut into cells.
- */
+/* The records of a CSV file: a line, or several if a quoted field holds line ends, cut into
+   cells. */
 #ifndef DRIVERS_RECORD_H
 #define DRIVERS_RECORD_H
 

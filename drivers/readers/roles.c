@@ -52,8 +52,8 @@ static bool ignore_name(const Table *table, const char *name, Role *roles)
     return found;
 }
 
-/* A name may hold commas, so an item runs to the first comma at which it is one. Returns its end.
- */
+/* A name may hold commas, so an item runs to the first comma at which it is one. Returns its
+   end. */
 static const char *ignore_item(const Table *table, const char *item, Role *roles)
 {
     for (const char *end = strchrnul(item, ',');; end = strchrnul(end + 1, ',')) {

@@ -45,8 +45,8 @@ void table_expect_numbers(Table *table, const int *columns, int count);
 /* Goes to the next row, and returns whether there is one. */
 bool table_next(Table *table);
 
-/* The same for looking ahead from a mark in the lines: it leaves the row unchecked, and no trace.
- */
+/* The same for looking ahead from a mark in the lines: it leaves the row unchecked, and no
+   trace. */
 bool table_peek(Table *table);
 
 /* A cell of that row, or NULL for a missing value: empty, NA, null and so on. */

@@ -108,8 +108,8 @@ static void save(Tuning *tuning, const Contest *contest, Settings settings)
     require(error);
 }
 
-/* Returns whether any settings passed. The table gets them at once, so an interrupt loses little.
- */
+/* Returns whether any settings passed. The table gets them at once, so an interrupt loses
+   little. */
 static bool tune_problem(Tuning *tuning, FLAG_Datatype type, Shape shape)
 {
     const Plan *plan = tuning->plan;

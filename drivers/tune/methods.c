@@ -75,8 +75,8 @@ typedef struct Arm {
     double least; /* the search's, at the end of the arm's last turn */
 } Arm;
 
-/* Works until the pause, and starts anew whenever it converges. Returns false if no point is left.
- */
+/* Works until the pause, and starts anew whenever it converges. Returns false if no point is
+   left. */
 static bool take_turn(Search *search, Arm *arm)
 {
     if (search->least < arm->least) /* another arm has found a better point */

@@ -2,8 +2,7 @@
    the result in shared memory. One barrier publishes those, and a second keeps the next meeting
    from overwriting them.
 
-   The file that includes this one first sets TEAM_WARPS. Loops are quicker with a constant stride.
- */
+   The including file first sets TEAM_WARPS, since loops are quicker with a constant stride. */
 #pragma once
 
 #include "kernel.cuh"

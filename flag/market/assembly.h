@@ -1,5 +1,5 @@
-/* The matrix that a file's entries add up to. It starts dense, or as a band that widens with them.
- */
+/* The matrix that a file's entries add up to. It starts dense, or as a band that widens with
+   them. */
 #ifndef FLAG_MARKET_ASSEMBLY_H
 #define FLAG_MARKET_ASSEMBLY_H
 

@@ -28,8 +28,8 @@ FLAG_API FLAG_Error FLAG_LU_nopiv_solve(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 /* ---- Pivots. These queue their work, like the BLAS. ---- */
 
 /* A := op(P) A on the left, or A op(P) on the right. P A makes the exchanges in order. A may be of
-   any type. A pivot that is out of range is skipped, and FLAG_Status reports FLAG_ERROR_ARGUMENT.
- */
+   any type. A pivot that is out of range is skipped, and FLAG_Status reports
+   FLAG_ERROR_ARGUMENT. */
 FLAG_API FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_Obj A);
 
 typedef enum FLAG_Pivot_type { FLAG_NATIVE_PIVOTS = 1700, FLAG_LAPACK_PIVOTS } FLAG_Pivot_type;

@@ -46,8 +46,8 @@ FLAG_Error solve_band(const band_case *c, FLAG_Trans trans, FLAG_Obj B, FLAG_Obj
 /* Q B, for the Q that F and t hold. */
 dense band_q_times(diagonals F, dense t, dense B);
 
-/* The factors give back A, the pivots are those of partial pivoting, and nothing else has changed.
- */
+/* The factors give back A, the pivots are those of partial pivoting, and nothing else has
+   changed. */
 void check_band_factors(const band_case *c);
 
 /* Each column of op(A) X differs from that of B by rounding errors alone. */

@@ -62,8 +62,8 @@ dense integer_factor(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 
 typedef long double complex wide;
 
-/* By the normal equations and elimination, which cost a well-conditioned A few of the spare bits.
- */
+/* By the normal equations and elimination, which cost a well-conditioned A few of the spare
+   bits. */
 static dense normal_solved(dense A, dense B, bool projects)
 {
     const FLAG_Dim n = A.n, width = n + B.n;

@@ -150,8 +150,7 @@ FLAG_Error compute_program(answer *result)
     return FLAG_Sync();
 }
 
-/* A band makes every journey. The file widens it twice, and then is not narrow.
- */
+/* A band makes every journey. The file widens it twice, and then is not narrow. */
 FLAG_Error compute_band(answer *result)
 {
     const char *path = scratch_file("A.mtx", BANNER("coordinate real general") "8 8 3\n1 1 1\n"
