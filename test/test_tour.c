@@ -12,6 +12,7 @@
 #include "support/qr.h"
 #include "support/scratch.h"
 #include "support/system.h"
+#include "support/tall.h"
 #include "support/trial.h"
 
 #ifdef FLAG_WITH_CUDA
@@ -190,14 +191,28 @@ TEST(factorizations_by_columns)
     }
 }
 
-/* The longest matrix is too tall for a panel. */
-TEST(tall_qr)
+TEST(columns_too_tall_for_a_panel)
 {
-    const qr_method cholqr = {.name = "QR_cholqr", .whole = FLAG_QR_cholqr};
-    FOR_EACH_TYPE (type) {
-        try_qr(&cholqr, type, 300, 35);
+    FOR_EACH_TYPE (type)
         try_qr(qr_named("QR_leaf"), type, 65600, 3);
-    }
+}
+
+/* The guards let the first matrix through, and stop the one with a repeated column. */
+TEST(guards_of_choleskyqr2)
+{
+    enum { M = 300, N = 35 };
+    FOR_EACH_TYPE (type)
+        for (int repeats = 0; repeats <= 1; repeats++) {
+            describe_case("%s, repeats %d", type_name(type), repeats);
+            const dense value = random_dense(M, N);
+            assign(window(value, 0, N - 1 - repeats, M, 1), window(value, 0, N - 1, M, 1));
+            const operand *A = place(type, ODD_COLUMNS, marked(value));
+            const operand *t = place_taus(type, ODD_COLUMNS, A->value);
+            assert_success(FLAG_QR_cholqr(A->view, t->view));
+            assert_that(was_reconstructed(t->view) == !repeats);
+            check_qr(A, t);
+            scratch_release();
+        }
 }
 
 /* The columns are close to each other, so their norms must be computed again. */
@@ -228,6 +243,16 @@ TEST(inverses)
             check_solution(type, A->value, hermitian(uplo, contents(A->view)), identity(n, n));
             scratch_release();
         }
+}
+
+TEST(checks_of_pivots)
+{
+    const dense T = identity(40, 40);
+    at(T, 36, 36)->value = at(T, 38, 38)->value = 0;
+    FOR_EACH_TYPE (type) {
+        const FLAG_Obj A = place(type, ODD_COLUMNS, T)->view;
+        assert_failure(FLAG_Trinv(any_uplo(), FLAG_NONUNIT_DIAG, A), FLAG_ERROR_SINGULAR, 37);
+    }
 }
 
 TEST(solves_in_one_call)
@@ -454,9 +479,11 @@ int main(int argc, char **argv)
         gpu_test(lu_panels),
         gpu_test(qr_panels),
         gpu_test(factorizations_by_columns),
-        gpu_test(tall_qr),
+        gpu_test(columns_too_tall_for_a_panel),
+        gpu_test(guards_of_choleskyqr2),
         gpu_test(qr_with_pivoting),
         gpu_test(inverses),
+        gpu_test(checks_of_pivots),
         gpu_test(solves_in_one_call),
         gpu_test(mixed_precision),
         gpu_test(band_products_and_norms),
