@@ -442,6 +442,31 @@ TEST(no_call_takes_null_for_the_object)
     assert_success(FLAG_Block_LU_free(NULL));
 }
 
+static flag_kernel *genuine_lu;
+
+static FLAG_Error lu_unless(bool fails, flag_device *device, const flag_op *op)
+{
+    device->fault = "no memory for an LU";
+    return fails ? FLAG_ERROR_MEMORY : genuine_lu(device, op);
+}
+
+static FLAG_Error lu_as_a_request(flag_device *device, const flag_op *op)
+{
+    return lu_unless(ledger_refuses(), device, op);
+}
+
+/* Opens the ledger, with another LU in the backend's table until it is closed. */
+static void doom(long request, flag_kernel *lu)
+{
+    static flag_backend watched;
+    ledger_open(request);
+    flag_device *device = &FLAG_Get_context()->device;
+    watched = *device->backend;
+    genuine_lu = watched.lu;
+    watched.lu = lu;
+    device->backend = &watched;
+}
+
 TEST(creation_without_memory_gives_no_object)
 {
     const FLAG_Obj B = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_dense(5, 5))->view;
@@ -449,7 +474,7 @@ TEST(creation_without_memory_gives_no_object)
     for (bool struck = true; struck; request++) {
         FLAG_Block_LU *lu = NULL;
         describe_case("request %ld fails", request);
-        ledger_open(request);
+        doom(request, lu_as_a_request);
         const FLAG_Error outcome = FLAG_Block_LU_create(B, NULL, &lu);
         struck = ledger_close().requests > request;
         assert_that(outcome == FLAG_Status_clear() && struck == (lu == NULL));
@@ -469,7 +494,7 @@ TEST(a_call_without_memory_leaves_the_basis_as_it_was)
             replace(&s, 0, 5);
             assert_success(enter(&s, 6));
             describe_case("job %d, request %ld fails", job, request);
-            ledger_open(request);
+            doom(request, lu_as_a_request);
             const FLAG_Error outcome =
                 job == 0 ? FLAG_Block_LU_set_limit(s.lu, 3) : FLAG_Block_LU_replace(s.lu, 1, 6);
             struck = ledger_close().requests > request;
@@ -482,30 +507,11 @@ TEST(a_call_without_memory_leaves_the_basis_as_it_was)
     }
 }
 
-/* A copy of the backend's table, whose LU fails once and puts the real table back. */
-static const flag_backend *genuine;
+static long lu_count;
 
-static void restore_backend(void *device)
+static FLAG_Error lu_but_the_first(flag_device *device, const flag_op *op)
 {
-    ((flag_device *)device)->backend = genuine;
-}
-
-static FLAG_Error refuse_lu(flag_device *device, const flag_op *op)
-{
-    (void)op;
-    restore_backend(device);
-    device->fault = "no memory for an LU";
-    return FLAG_ERROR_MEMORY;
-}
-
-static void doom_next_lu(flag_device *device)
-{
-    static flag_backend failing;
-    genuine = device->backend;
-    failing = *genuine;
-    failing.lu = refuse_lu;
-    device->backend = &failing;
-    scratch_defer(restore_backend, device);
+    return lu_unless(lu_count++ == 0, device, op);
 }
 
 TEST(if_c_cannot_be_factored_the_next_solve_factors_the_basis)
@@ -514,10 +520,11 @@ TEST(if_c_cannot_be_factored_the_next_solve_factors_the_basis)
     for (FLAG_Dim step = 0; step < 64; step++)
         replace(&s, 0, 5 + step % 2);
     assert_success(enter(&s, 5));
-    flag_device *device = &FLAG_Get_context()->device;
-    doom_next_lu(device);
-    assert_success(FLAG_Block_LU_replace(s.lu, 0, 5));
-    assert_that(device->backend == genuine);
+    doom(NO_REFUSAL, lu_but_the_first);
+    const FLAG_Error outcome = FLAG_Block_LU_replace(s.lu, 0, 5);
+    ledger_close();
+    assert_success(outcome);
+    assert_that(lu_count > 0);
     follow(&s, 0, 5);
     check_solves(&s, 1);
     assert_that(FLAG_Block_LU_refactorizations(s.lu) == 1);

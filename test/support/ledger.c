@@ -7,9 +7,14 @@ static const flag_backend *real;
 static ledger account;
 static long doomed, outstanding;
 
+bool ledger_refuses(void)
+{
+    return account.requests++ == doomed;
+}
+
 static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
 {
-    if (account.requests++ == doomed)
+    if (ledger_refuses())
         return NULL;
     outstanding += memory == MEMORY_SCRATCH;
     account.total_bytes += bytes;

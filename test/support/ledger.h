@@ -2,6 +2,7 @@
 #ifndef TEST_LEDGER_H
 #define TEST_LEDGER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { NO_REFUSAL = -1 };
@@ -13,6 +14,9 @@ typedef struct ledger {
 
 /* `refused` is the number of the request that fails, from 0. Look-ahead is off from here on. */
 void ledger_open(long refused);
+
+/* Counts a request that the allocator does not see, and returns whether it is to fail. */
+bool ledger_refuses(void);
 
 /* Fails the case unless all scratch memory that was taken has been released. */
 ledger ledger_close(void);
