@@ -9,27 +9,21 @@
 #include "support/qr.h"
 #include "support/scratch.h"
 
-static void try_chol(int which, FLAG_Datatype type, FLAG_Dim n, FLAG_Dim nb)
+static void try_batched_chol(int which, FLAG_Datatype type, FLAG_Dim n, FLAG_Dim nb)
 {
     const FLAG_Uplo uplo = any_uplo();
     place_in_any_batches();
-    const operand *A = place(type, backend_layout(), positive_definite(uplo, n));
-    assert_success(factor(which, uplo, A->view, nb));
-    check_factor(uplo, A, n);
-    scratch_release();
+    try_chol(which, type, uplo, backend_layout(), n, nb);
 }
 
-static void try_lu(const lu_method *how, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim nb)
+static void try_batched_lu(const lu_method *how, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                           FLAG_Dim nb)
 {
     place_in_any_batches();
-    const operand *A = place(type, backend_layout(), lu_input(how, m, n));
-    const operand *p = place_pivots(how, backend_layout(), A->value);
-    assert_success(factor_lu(how, A->view, p->view, nb));
-    check_lu(how, A, p);
-    scratch_release();
+    try_lu(how, type, backend_layout(), m, n, nb);
 }
 
-static void try_qr(const qr_method *how, FLAG_Datatype type, dense value, FLAG_Dim nb)
+static void try_batched_qr(const qr_method *how, FLAG_Datatype type, dense value, FLAG_Dim nb)
 {
     place_in_any_batches();
     const operand *A = place(type, backend_layout(), value);
@@ -47,11 +41,11 @@ TEST(every_variant_runs_on_a_batch)
             const FLAG_Dim nb = chance_between(2, 17);
             assert_success(FLAG_Set_strategy(strategy));
             for (int which = 0; which < METHOD_COUNT; which++)
-                try_chol(which, type, n, nb);
+                try_batched_chol(which, type, n, nb);
             FOR_EACH_LU (how)
-                try_lu(how, type, m, n, nb);
+                try_batched_lu(how, type, m, n, nb);
             FOR_EACH_QR (how)
-                try_qr(how, type, random_dense(m, n), nb);
+                try_batched_qr(how, type, random_dense(m, n), nb);
         }
     }
 }
@@ -69,10 +63,10 @@ TEST(members_of_every_size_are_factored)
             if (!on_gpu() && type != FLAG_FLOAT + s % 4)
                 continue;
             if (m == n)
-                try_chol(CHOL, type, n, 0);
-            try_lu(lu_named("piv"), type, m, n, 0);
-            try_lu(lu_named("nopiv"), type, m, n, 0);
-            try_qr(qr_named("QR"), type, random_dense(m, n), 0);
+                try_batched_chol(CHOL, type, n, 0);
+            try_batched_lu(lu_named("piv"), type, m, n, 0);
+            try_batched_lu(lu_named("nopiv"), type, m, n, 0);
+            try_batched_qr(qr_named("QR"), type, random_dense(m, n), 0);
         }
     }
 }
@@ -84,7 +78,7 @@ TEST(columns_and_pivots_may_have_any_scale)
         const dense A = random_dense(40, COUNT(scales));
         FOR_EACH_ENTRY (i, j, A)
             at(A, i, j)->value *= scales[j];
-        try_qr(qr_named("QR"), type, A, 0);
+        try_batched_qr(qr_named("QR"), type, A, 0);
 
         for (int exponent = -1040; exponent <= 1020; exponent += 2060) {
             const double unit = ldexp(1, exponent);

@@ -7,15 +7,6 @@
 #include "support/harness.h"
 #include "support/scratch.h"
 
-static void factor_and_check(int which, FLAG_Datatype type, FLAG_Uplo uplo, layout where,
-                             FLAG_Dim n, FLAG_Dim nb)
-{
-    const operand *A = place(type, where, positive_definite(uplo, n));
-    assert_success(factor(which, uplo, A->view, nb));
-    check_factor(uplo, A, n);
-    scratch_release();
-}
-
 TEST(every_method_strategy_type_and_triangle)
 {
     static const FLAG_Dim block_sizes[] = {1, 3, 8, 16, 17, 1000};
@@ -25,7 +16,7 @@ TEST(every_method_strategy_type_and_triangle)
             FOR_EACH_TYPE (type)
                 FOR_EACH_UPLO (uplo) {
                     const FLAG_Dim n = chance_between(17, 35), nb = CHANCE_PICK(block_sizes);
-                    factor_and_check(which, type, uplo, backend_layout(), n, nb);
+                    try_chol(which, type, uplo, backend_layout(), n, nb);
                 }
     }
 }
@@ -36,7 +27,7 @@ TEST(tiny_matrices_in_every_layout)
         assert_success(FLAG_Set_strategy(strategy));
         for (int which = 0; which < METHOD_COUNT; which++)
             FOR_EACH_LAYOUT (where) {
-                factor_and_check(which, any_type(), any_uplo(), where, (where + strategy) % 6, 2);
+                try_chol(which, any_type(), any_uplo(), where, (where + strategy) % 6, 2);
             }
     }
 }
@@ -51,7 +42,7 @@ TEST(blocked_variants_with_every_kernel)
                 FOR_EACH_UPLO (uplo) {
                     const FLAG_Dim nb = CHANCE_PICK(block_sizes);
                     const FLAG_Dim n = (nb < 128 ? 2 : 1) * nb + chance_between(0, 33);
-                    factor_and_check(which, type, uplo, backend_layout(), n, nb);
+                    try_chol(which, type, uplo, backend_layout(), n, nb);
                 }
     }
 }
@@ -63,7 +54,7 @@ static void around_the_boundaries(FLAG_Dim largest)
             for (FLAG_Dim boundary = 1; boundary <= largest; boundary *= 2)
                 for (FLAG_Dim n = boundary - 1; n <= boundary + 1; n++) {
                     const layout where = chance_coin() ? ALIGNED_COLUMNS : any_layout();
-                    factor_and_check(CHOL, type, uplo, where, n, 0);
+                    try_chol(CHOL, type, uplo, where, n, 0);
                 }
 }
 
@@ -72,8 +63,7 @@ TEST(chol_around_the_boundaries)
     around_the_boundaries(256);
 }
 
-static void factor_and_check_large(int which, FLAG_Datatype type, FLAG_Uplo uplo, FLAG_Dim n,
-                                   FLAG_Dim nb)
+static void try_chol_large(int which, FLAG_Datatype type, FLAG_Uplo uplo, FLAG_Dim n, FLAG_Dim nb)
 {
     const FLAG_Obj A = positive_definite_object(type, n), F = duplicate(A);
     assert_success(factor(which, uplo, F, nb));
@@ -88,7 +78,7 @@ TEST(several_large_blocks)
         assert_success(FLAG_Set_strategy(strategies[i]));
         for (int which = BLK_VAR1; which <= CHOL; which++)
             FOR_EACH_TYPE (type)
-                factor_and_check_large(which, type, any_uplo(), 601, 256);
+                try_chol_large(which, type, any_uplo(), 601, 256);
     }
 }
 
@@ -105,7 +95,7 @@ TEST(more_tiles_than_the_gpu_has_blocks)
         assert_success(FLAG_Set_kernels(kernels));
         FOR_EACH_TYPE (type)
             FOR_EACH_UPLO (uplo)
-                factor_and_check_large(CHOL, type, uplo, 2300 + chance_between(0, 3), 0);
+                try_chol_large(CHOL, type, uplo, 2300 + chance_between(0, 3), 0);
     }
 }
 
@@ -113,8 +103,7 @@ TEST(chol_takes_more_than_one_step)
 {
     FOR_EACH_TYPE (type)
         FOR_EACH_UPLO (uplo)
-            factor_and_check_large(CHOL, type, uplo, uplo == FLAG_LOWER_TRIANGULAR ? 9001 : 9000,
-                                   0);
+            try_chol_large(CHOL, type, uplo, uplo == FLAG_LOWER_TRIANGULAR ? 9001 : 9000, 0);
 }
 #endif
 

@@ -63,22 +63,19 @@ TEST(herk_around_the_boundaries)
 #ifdef FLAG_WITH_CUDA
 static void with_own_kernels(const char *name, FLAG_Datatype type, FLAG_Dim order, FLAG_Dim other)
 {
-    for (FLAG_Kernels kernels = FLAG_KERNELS_OWN; kernels <= FLAG_KERNELS_PORTABLE; kernels++) {
-        assert_success(FLAG_Set_kernels(kernels));
+    FOR_EACH_OWN_KERNELS (kernels)
         run_sized(any_trial(find_operation(name), type, 1), order, other);
-    }
 }
 
 TEST(gemm_around_the_boundaries)
 {
     const operation *gemm = find_operation("Gemm");
-    for (FLAG_Kernels kernels = FLAG_KERNELS_OWN; kernels <= FLAG_KERNELS_PORTABLE; kernels++)
+    FOR_EACH_OWN_KERNELS (kernels)
         FOR_EACH_TYPE (type)
             for (int i = 0; i < combination_count(gemm); i++) {
                 trial t = new_trial(gemm, type, i, 1);
                 t.beta = chance_coin() ? 1 : t.beta;
                 t.alpha = chance_coin() ? -1 : t.alpha;
-                assert_success(FLAG_Set_kernels(kernels));
                 run_sized(t, near_a_boundary(192), near_a_boundary(192));
             }
 }

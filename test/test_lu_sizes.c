@@ -11,12 +11,7 @@ static const char *const leaves[] = {"piv_leaf", "nopiv_leaf"};
 
 static void check_by_loops(const char *name, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
-    const lu_method *how = lu_named(name);
-    const operand *A = place(type, backend_layout(), lu_input(how, m, n));
-    const operand *p = place_pivots(how, backend_layout(), A->value);
-    assert_success(factor_lu(how, A->view, p->view, 0));
-    check_lu(how, A, p);
-    scratch_release();
+    try_lu(lu_named(name), type, backend_layout(), m, n, 0);
 }
 
 /* The matrix is stored by columns or by rows, by chance. */

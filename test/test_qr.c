@@ -7,17 +7,6 @@
 #include "support/qr.h"
 #include "support/scratch.h"
 
-static void factor_and_check(const qr_method *how, FLAG_Datatype type, layout where, FLAG_Dim m,
-                             FLAG_Dim n, FLAG_Dim nb)
-{
-    const operand *A = place(type, where, random_dense(m, n));
-    const layout of_taus = where < HOST_COLUMNS ? backend_layout() : any_layout();
-    const operand *t = place_taus(type, of_taus, A->value);
-    assert_success(factor_qr(how, A->view, t->view, nb));
-    check_qr(A, t);
-    scratch_release();
-}
-
 TEST(every_method_strategy_type_and_shape)
 {
     static const FLAG_Dim block_sizes[] = {1, 3, 8, 16, 17, 1000};
@@ -28,8 +17,8 @@ TEST(every_method_strategy_type_and_shape)
                 const FLAG_Dim k = chance_between(17, 35), more = k + chance_between(1, 20);
                 const FLAG_Dim shapes[][2] = {{k, k}, {more, k}, {k, more}};
                 for (size_t i = 0; i < COUNT(shapes); i++)
-                    factor_and_check(how, type, backend_layout(), shapes[i][0], shapes[i][1],
-                                     CHANCE_PICK(block_sizes));
+                    try_qr(how, type, backend_layout(), shapes[i][0], shapes[i][1],
+                           CHANCE_PICK(block_sizes));
             }
     }
 }
@@ -45,7 +34,7 @@ TEST(tiny_and_empty_matrices_in_every_layout)
             const FLAG_Dim first = chance_between(0, LAYOUT_COUNT - 1);
             FOR_EACH_LAYOUT (where) {
                 const FLAG_Dim *shape = tiny_shapes[(first + where) % LAYOUT_COUNT];
-                factor_and_check(how, any_type(), where, shape[0], shape[1], 2);
+                try_qr(how, any_type(), where, shape[0], shape[1], 2);
             }
         }
     }
@@ -58,7 +47,7 @@ static void run_blocked_variants(void)
         if (how->blocked != NULL)
             FOR_EACH_TYPE (type) {
                 const FLAG_Dim m = chance_between(67, 110), n = chance_between(67, 110);
-                factor_and_check(how, type, backend_layout(), m, n, CHANCE_PICK(block_sizes));
+                try_qr(how, type, backend_layout(), m, n, CHANCE_PICK(block_sizes));
             }
 }
 

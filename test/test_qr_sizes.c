@@ -10,11 +10,7 @@
 
 static void check_by_loops(const char *name, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
-    const operand *A = place(type, backend_layout(), random_dense(m, n));
-    const operand *t = place_taus(type, backend_layout(), A->value);
-    assert_success(factor_qr(qr_named(name), A->view, t->view, 0));
-    check_qr(A, t);
-    scratch_release();
+    try_qr(qr_named(name), type, backend_layout(), m, n, 0);
 }
 
 /* A copy that is stored by columns or by rows, by chance. */

@@ -13,10 +13,6 @@
 #define BY_CHOL FLAG_METHOD_CHOL
 #define BY_LU FLAG_METHOD_LU
 
-#define FOR_EACH_DOUBLE_TYPE(type)                                                                 \
-    for (FLAG_Datatype type = FLAG_DOUBLE; (type) <= FLAG_DOUBLE_COMPLEX;                          \
-         (type) += FLAG_DOUBLE_COMPLEX - FLAG_DOUBLE)
-
 static FLAG_Error solve(FLAG_Method how, problem *s)
 {
     return FLAG_Solve_mixed(how, s->A->view, s->B->view, s->X->view, &s->report);

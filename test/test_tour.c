@@ -16,12 +16,6 @@
 #include "support/trial.h"
 
 #ifdef FLAG_WITH_CUDA
-/* Hopper's and the portable ones. */
-#define FOR_EACH_OWN_KERNELS(kernels)                                                              \
-    for (FLAG_Kernels kernels = FLAG_KERNELS_OWN;                                                  \
-         (kernels) <= FLAG_KERNELS_PORTABLE && FLAG_Set_kernels(kernels) == FLAG_SUCCESS;          \
-         (kernels)++)
-
 static const FLAG_Trans PLAIN = FLAG_NO_TRANSPOSE;
 
 /* ---- The BLAS ---- */
@@ -131,70 +125,43 @@ TEST(many_exchanges_in_long_columns)
     }
 }
 
-/* ---- Dense factorizations. These helpers serve batches too. ---- */
-
-static void try_chol(int which, FLAG_Datatype type, FLAG_Uplo uplo, FLAG_Dim n)
-{
-    const operand *A = place(type, ALIGNED_COLUMNS, positive_definite(uplo, n));
-    assert_success(factor(which, uplo, A->view, 0));
-    check_factor(uplo, A, n);
-    scratch_release();
-}
-
-static void try_lu(const char *name, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
-{
-    const lu_method *how = lu_named(name);
-    const operand *A = place(type, ODD_COLUMNS, lu_input(how, m, n));
-    const operand *p = place_pivots(how, ODD_COLUMNS, A->value);
-    assert_success(factor_lu(how, A->view, p->view, 0));
-    check_lu(how, A, p);
-    scratch_release();
-}
-
-static void try_qr(const qr_method *how, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
-{
-    const operand *A = place(type, ODD_COLUMNS, random_dense(m, n));
-    const operand *t = place_taus(type, ODD_COLUMNS, A->value);
-    assert_success(factor_qr(how, A->view, t->view, 0));
-    check_qr(A, t);
-    scratch_release();
-}
+/* ---- Dense factorizations ---- */
 
 TEST(cholesky)
 {
     FOR_EACH_OWN_KERNELS (kernels)
         FOR_EACH_TYPE (type)
             FOR_EACH_UPLO (uplo)
-                try_chol(CHOL, type, uplo, is_complex(type) ? 135 : 263);
+                try_chol(CHOL, type, uplo, ALIGNED_COLUMNS, is_complex(type) ? 135 : 263, 0);
 }
 
 TEST(lu_panels)
 {
     FOR_EACH_OWN_KERNELS (kernels)
         FOR_EACH_TYPE (type)
-            try_lu("piv", type, 300, 40);
+            try_lu(lu_named("piv"), type, ODD_COLUMNS, 300, 40, 0);
 }
 
 TEST(qr_panels)
 {
     FOR_EACH_OWN_KERNELS (kernels)
         FOR_EACH_TYPE (type)
-            try_qr(qr_named("QR_leaf"), type, 300, 40);
+            try_qr(qr_named("QR_leaf"), type, ODD_COLUMNS, 300, 40, 0);
 }
 
 TEST(factorizations_by_columns)
 {
     FOR_EACH_TYPE (type) {
-        try_chol(UNB_VAR3, type, any_uplo(), 3);
-        try_lu("piv_unb_var5", type, 40, 3);
-        try_qr(qr_named("QR_streams"), type, 300, 4);
+        try_chol(UNB_VAR3, type, any_uplo(), ALIGNED_COLUMNS, 3, 0);
+        try_lu(lu_named("piv_unb_var5"), type, ODD_COLUMNS, 40, 3, 0);
+        try_qr(qr_named("QR_streams"), type, ODD_COLUMNS, 300, 4, 0);
     }
 }
 
 TEST(columns_too_tall_for_a_panel)
 {
     FOR_EACH_TYPE (type)
-        try_qr(qr_named("QR_leaf"), type, 65600, 3);
+        try_qr(qr_named("QR_leaf"), type, ODD_COLUMNS, 65600, 3, 0);
 }
 
 /* The guards let the first matrix through, and stop the one with a repeated column. */
@@ -271,7 +238,7 @@ TEST(solves_in_one_call)
 TEST(mixed_precision)
 {
     enum { N = 70 };
-    for (FLAG_Datatype type = FLAG_DOUBLE; type <= FLAG_DOUBLE_COMPLEX; type += 2) {
+    FOR_EACH_DOUBLE_TYPE (type) {
         describe_case("%s", type_name(type));
         problem s = pose(type, random_dense(N, N), random_dense(N, 1));
         assert_success(
@@ -359,17 +326,17 @@ TEST(batched_factorizations)
     for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_DOUBLE_COMPLEX; type += 3) {
         for (size_t i = 0; i < COUNT(orders); i++) {
             place_in_batches(2, 1);
-            try_chol(CHOL, type, any_uplo(), orders[i]);
+            try_chol(CHOL, type, any_uplo(), ALIGNED_COLUMNS, orders[i], 0);
             place_in_batches(2, 1);
-            try_lu("piv", type, orders[i], least(orders[i], 40));
+            try_lu(lu_named("piv"), type, ODD_COLUMNS, orders[i], least(orders[i], 40), 0);
             place_in_batches(2, 1);
-            try_qr(qr_named("QR"), type, orders[i], least(orders[i], 40));
+            try_qr(qr_named("QR"), type, ODD_COLUMNS, orders[i], least(orders[i], 40), 0);
         }
         for (size_t i = 0; i < COUNT(lengths); i++) {
             place_in_batches(2, 1);
-            try_lu("piv", type, lengths[i], 10);
+            try_lu(lu_named("piv"), type, ODD_COLUMNS, lengths[i], 10, 0);
             place_in_batches(2, 1);
-            try_qr(qr_named("QR"), type, lengths[i], 20);
+            try_qr(qr_named("QR"), type, ODD_COLUMNS, lengths[i], 20, 0);
         }
     }
 }
@@ -378,9 +345,9 @@ TEST(batched_factorizations_by_columns)
 {
     FOR_EACH_TYPE (type) {
         place_in_batches(2, 1);
-        try_chol(UNB_VAR3, type, any_uplo(), 3);
+        try_chol(UNB_VAR3, type, any_uplo(), ALIGNED_COLUMNS, 3, 0);
         place_in_batches(2, 1);
-        try_lu("piv_unb_var5", type, 40, 3);
+        try_lu(lu_named("piv_unb_var5"), type, ODD_COLUMNS, 40, 3, 0);
     }
 }
 

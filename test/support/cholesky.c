@@ -63,3 +63,11 @@ void check_large_factor(FLAG_Uplo uplo, FLAG_Obj F, FLAG_Obj A)
     if (!(ratio <= THRESHOLD))
         fail_case("the residual is %g epsilons", ratio);
 }
+
+void try_chol(int which, FLAG_Datatype type, FLAG_Uplo uplo, layout where, FLAG_Dim n, FLAG_Dim nb)
+{
+    const operand *A = place(type, where, positive_definite(uplo, n));
+    assert_success(factor(which, uplo, A->view, nb));
+    check_factor(uplo, A, n);
+    scratch_release();
+}

@@ -22,6 +22,9 @@ FLAG_Obj positive_definite_object(FLAG_Datatype type, FLAG_Dim n);
    diagonal, and nothing outside the triangle has changed. */
 void check_factor(FLAG_Uplo uplo, const operand *A, FLAG_Dim order);
 
+/* Factors a random matrix, checks it in that way, and ends the case. */
+void try_chol(int which, FLAG_Datatype type, FLAG_Uplo uplo, layout where, FLAG_Dim n, FLAG_Dim nb);
+
 /* For large matrices, by the library's own FLAG_Gemm: F holds the factor of the whole matrix A.
    Overwrites both. */
 void check_large_factor(FLAG_Uplo uplo, FLAG_Obj F, FLAG_Obj A);

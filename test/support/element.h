@@ -7,6 +7,9 @@
 
 #define FOR_EACH_TYPE(type)                                                                        \
     for (FLAG_Datatype type = FLAG_FLOAT; (type) <= FLAG_DOUBLE_COMPLEX; (type)++)
+#define FOR_EACH_DOUBLE_TYPE(type)                                                                 \
+    for (FLAG_Datatype type = FLAG_DOUBLE; (type) <= FLAG_DOUBLE_COMPLEX;                          \
+         (type) += FLAG_DOUBLE_COMPLEX - FLAG_DOUBLE)
 
 /* One of the four floating types, by chance. */
 FLAG_Datatype any_type(void);

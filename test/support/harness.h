@@ -32,6 +32,12 @@ static inline FLAG_Dim least(FLAG_Dim a, FLAG_Dim b)
     for (FLAG_Kernels kernels = FLAG_KERNELS_AUTO;                                                 \
          (kernels) <= (on_gpu() ? FLAG_KERNELS_PORTABLE : FLAG_KERNELS_AUTO); (kernels)++)
 
+/* Sets FLAG's own kernels, and then the portable ones. */
+#define FOR_EACH_OWN_KERNELS(kernels)                                                              \
+    for (FLAG_Kernels kernels = FLAG_KERNELS_OWN;                                                  \
+         (kernels) <= FLAG_KERNELS_PORTABLE && (assert_success(FLAG_Set_kernels(kernels)), true);  \
+         (kernels)++)
+
 /* Defines a test that takes no state from cmocka. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

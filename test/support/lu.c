@@ -183,3 +183,14 @@ void check_large_lu(const lu_method *how, FLAG_Obj F, FLAG_Obj p, FLAG_Obj A)
         fail_case("the largest residual is %g units", ratio);
     assert_success(FLAG_Status());
 }
+
+void try_lu(const lu_method *how, FLAG_Datatype type, layout where, FLAG_Dim m, FLAG_Dim n,
+            FLAG_Dim nb)
+{
+    const operand *A = place(type, where, lu_input(how, m, n));
+    const layout of_pivots = where < HOST_COLUMNS ? backend_layout() : any_layout();
+    const operand *p = place_pivots(how, of_pivots, A->value);
+    assert_success(factor_lu(how, A->view, p->view, nb));
+    check_lu(how, A, p);
+    scratch_release();
+}

@@ -45,6 +45,10 @@ dense permuted_on(FLAG_Side side, FLAG_Trans trans, dense pivots, dense A);
 /* By naive loops: A and p hold the factors and the pivots of what A held. */
 void check_lu(const lu_method *how, const operand *A, const operand *p);
 
+/* Factors a random matrix, checks it in that way, and ends the case. */
+void try_lu(const lu_method *how, FLAG_Datatype type, layout where, FLAG_Dim m, FLAG_Dim n,
+            FLAG_Dim nb);
+
 /* For large matrices, by the library's own FLAG_Gemm: F and p hold those of A. */
 void check_large_lu(const lu_method *how, FLAG_Obj F, FLAG_Obj p, FLAG_Obj A);
 

@@ -216,3 +216,14 @@ void check_large_qr(FLAG_Obj F, FLAG_Obj t, FLAG_Obj A)
         fail_case("Q R is off by %g of the norm of A", residual / norm);
     assert_success(FLAG_Status());
 }
+
+void try_qr(const qr_method *how, FLAG_Datatype type, layout where, FLAG_Dim m, FLAG_Dim n,
+            FLAG_Dim nb)
+{
+    const operand *A = place(type, where, random_dense(m, n));
+    const layout of_taus = where < HOST_COLUMNS ? backend_layout() : any_layout();
+    const operand *t = place_taus(type, of_taus, A->value);
+    assert_success(factor_qr(how, A->view, t->view, nb));
+    check_qr(A, t);
+    scratch_release();
+}

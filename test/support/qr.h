@@ -56,6 +56,10 @@ void check_qr_factors(FLAG_Datatype type, dense A, dense F, dense t);
 /* The same for what the operands hold, against what A held. */
 void check_qr(const operand *A, const operand *t);
 
+/* Factors a random matrix, checks it in that way, and ends the case. */
+void try_qr(const qr_method *how, FLAG_Datatype type, layout where, FLAG_Dim m, FLAG_Dim n,
+            FLAG_Dim nb);
+
 /* ---- For large matrices, by the library's own FLAG_Gemm ---- */
 
 /* Q^H Q = I */
