@@ -18,6 +18,9 @@ TEST_SUBJECT := -L$(BUILD)/lib -lflag
 COMPUTE_SANITIZER = $(if $(NVCC),$(CUDA_HOME)/bin/compute-sanitizer --error-exitcode 1,\
                          $(error this needs the CUDA toolkit and a GPU))
 
+# racecheck reports hazards within these kernels of cuBLAS, also in a program without FLAG.
+CUBLAS_HAZARDS := (syr|her)2k_._c?f32.*_cublas
+
 .PHONY: test test-programs test-kernels test-lapack test-packages
 
 test: test-programs ## run the tests on the host backend, and on the GPU if there is one
@@ -27,7 +30,8 @@ test-programs: all examples $(TEST_PROGRAMS) ## build the tests without running 
 
 test-kernels: $(BUILD)/test/test_tour ## run compute-sanitizer's memcheck and racecheck on every kernel
 	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool memcheck --report-api-errors no $<
-	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool racecheck $<
+	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool racecheck \
+	    --kernel-name-exclude 'regex=$(CUBLAS_HAZARDS)' $<
 
 test-lapack: all ## run LAPACK's own tests through the drop-in, which takes minutes
 	@test/lapack $(BUILD) sdcz stock blocked
