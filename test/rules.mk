@@ -28,8 +28,9 @@ test: test-programs ## run the tests on the host backend, and on the GPU if ther
 
 test-programs: all examples $(TEST_PROGRAMS) ## build the tests without running them
 
-test-kernels: $(BUILD)/test/test_tour ## run compute-sanitizer's memcheck and racecheck on every kernel
+test-kernels: $(BUILD)/test/test_tour ## run compute-sanitizer's memcheck, synccheck and racecheck on every kernel
 	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool memcheck --report-api-errors no $<
+	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool synccheck $<
 	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool racecheck \
 	    --kernel-name-exclude 'regex=$(CUBLAS_HAZARDS)' $<
 

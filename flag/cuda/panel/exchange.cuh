@@ -80,10 +80,13 @@ public:
         return memory.boxes;
     }
 
-    /* A barrier for all blocks, which also orders their use of global memory. */
+    /* A barrier for all blocks, which also orders their use of global memory. The warp that waits
+       for the grid can come out split. Without the block's own barrier, the compiler then gives
+       that warp a copy of the calls that follow, which synccheck takes for divergence. */
     FLAG_DEVICE static void sync()
     {
         cooperative_groups::this_grid().sync();
+        __syncthreads();
     }
 
 private:
