@@ -74,7 +74,7 @@ TEST(members_of_every_size_are_factored)
 TEST(columns_and_pivots_may_have_any_scale)
 {
     static const double scales[] = {1e200, 1e-200, 1e-300, 1e300, 0, 1};
-    for (FLAG_Datatype type = FLAG_DOUBLE; type <= FLAG_DOUBLE_COMPLEX; type += 2) {
+    FOR_EACH_DOUBLE_TYPE (type) {
         const dense A = random_dense(40, COUNT(scales));
         FOR_EACH_ENTRY (i, j, A)
             at(A, i, j)->value *= scales[j];

@@ -102,12 +102,8 @@ TEST(lu_variants)
         FOR_EACH_LU (how)
             for (int round = 0; round < (on_gpu() ? 2 : 12) && is_blocked(how); round++) {
                 const FLAG_Dim m = chance_between(20, 70), n = chance_between(20, 70);
-                const operand *A = place(any_type(), backend_layout(), lu_input(how, m, n));
-                const operand *p = place_pivots(how, backend_layout(), A->value);
                 assert_success(FLAG_Set_strategy(strategy));
-                assert_success(factor_lu(how, A->view, p->view, small_block_size()));
-                check_lu(how, A, p);
-                scratch_release();
+                try_lu(how, any_type(), backend_layout(), m, n, small_block_size());
             }
 }
 
@@ -140,12 +136,8 @@ TEST(qr_variants)
             for (int round = 0; round < (on_gpu() ? 2 : 12) && how->blocked != NULL; round++) {
                 const FLAG_Dim m = chance_between(20, 70), n = chance_between(20, 70);
                 const FLAG_Dim nb = round % 4 == 1 ? 20 : small_block_size();
-                const operand *A = place(any_type(), backend_layout(), random_dense(m, n));
-                const operand *t = place_taus(A->type, backend_layout(), A->value);
                 assert_success(FLAG_Set_strategy(strategy));
-                assert_success(factor_qr(how, A->view, t->view, nb));
-                check_qr(A, t);
-                scratch_release();
+                try_qr(how, any_type(), backend_layout(), m, n, nb);
             }
 }
 

@@ -92,7 +92,7 @@ TEST(a_consistent_system_loses_no_more_than_its_condition)
 /* Unlike a consistent system, this shows a row that is lost or counted twice. */
 TEST(the_residual_is_orthogonal_to_the_columns)
 {
-    for (FLAG_Datatype type = FLAG_DOUBLE; type <= FLAG_DOUBLE_COMPLEX; type += 2) {
+    FOR_EACH_DOUBLE_TYPE (type) {
         for (int poor = 0; poor <= 1; poor++) {
             const tall_system s =
                 new_system(type, rows_for(type), poor ? poor_condition(type) : 10);
