@@ -26,7 +26,7 @@ static FLAG_Error solve_mixed(FLAG_Method method, const Problem *problem)
     FLAG_Report report;
     const FLAG_Error error = FLAG_Solve_mixed(method, problem->A, problem->b, problem->x, &report);
     if (FLAG_Report_figure(&report, FLAG_FIGURE_FELL_BACK) == 1)
-        say("warning: a solve in mixed precision fell back to double precision");
+        warning("a solve in mixed precision fell back to double precision");
     return error;
 }
 

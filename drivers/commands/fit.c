@@ -21,11 +21,11 @@ static void warn(const FitModel *model, const Regression *fit)
     if (fit->rank < model->terms)
         warn_of_dependence(model, fit, "they are those of least norm, and have no standard errors");
     if (fit->freedom == 0)
-        say("warning: the fit is exact and leaves no degree of freedom for standard errors");
+        warning("the fit is exact and leaves no degree of freedom for standard errors");
     else if (isnan(fit->r_squared))
-        say("warning: the response is constant, so R^2 is not defined");
+        warning("the response is constant, so R^2 is not defined");
     else if (fit->exact)
-        say("warning: the fit is exact, so RSS and the standard errors show only rounding");
+        warning("the fit is exact, so RSS and the standard errors show only rounding");
 }
 
 static bool are_finite(const double *values, FLAG_Dim count)

@@ -64,8 +64,8 @@ void warn_of_dependence(const FitModel *model, const Regression *fit, const char
     show_names(&text, dependent, dependents);
     text_print(&text, "%s", constants > 0 ? "; constant: " : "");
     show_names(&text, constant, constants);
-    say("warning: the rank is %lld of %d%s. The data does not determine these coefficients: %s",
-        (long long)fit->rank, model->terms, text.bytes, choice);
+    warning("the rank is %lld of %d%s. The data does not determine these coefficients: %s",
+            (long long)fit->rank, model->terms, text.bytes, choice);
     free(text.bytes);
     free(dependent);
     free(constant);

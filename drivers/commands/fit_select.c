@@ -71,10 +71,10 @@ static void warn_of_collinear(const Search *search)
     const int terms = search->model->terms;
     Text names = {0};
     show_names(&names, search->ranked + search->rank, terms - (int)search->rank);
-    say("warning: the rank is %lld of %d%s; collinear with earlier terms, and %s: %s",
-        (long long)search->rank, terms,
-        search->rows < terms ? ", as there are fewer rows than terms" : "",
-        search->forward ? "never added" : "dropped first", names.bytes);
+    warning("the rank is %lld of %d%s; collinear with earlier terms, and %s: %s",
+            (long long)search->rank, terms,
+            search->rows < terms ? ", as there are fewer rows than terms" : "",
+            search->forward ? "never added" : "dropped first", names.bytes);
     free(names.bytes);
 }
 
@@ -84,16 +84,16 @@ static FLAG_Dim choose_size(const Search *search, Selection selection)
     if (selection.rule == RULE_SIZE) {
         if (selection.predictors + intercept <= search->rank)
             return selection.predictors + intercept;
-        say("warning: the model has %lld of the %lld predictors asked for, as all others are "
-            "collinear with those",
-            (long long)(search->rank - intercept), selection.predictors);
+        warning("the model has %lld of the %lld predictors asked for, as all others are "
+                "collinear with those",
+                (long long)(search->rank - intercept), selection.predictors);
         return search->rank;
     }
     const FLAG_Dim size =
         FLAG_Stepwise_stop_size(search->path, search->rows, penalty_of(search, selection.rule));
     if (size == search->rows && size > intercept)
-        say("warning: AIC and BIC cannot judge a model with as many terms as rows; give the number "
-            "of predictors with --select K");
+        warning("AIC and BIC cannot judge a model with as many terms as rows; give the number "
+                "of predictors with --select K");
     return size;
 }
 

@@ -158,7 +158,7 @@ static ExitCode plot(const Arguments *arguments)
         for (size_t place = 0; place < json_array_size(more); place++)
             json_object_set_new(json_array_get(more, place), "file", json_string_nocheck(path));
         if (has_repeats(more))
-            say("warning: %s has rows with the same settings, of which the fastest is drawn", path);
+            warning("%s has rows with the same settings, of which the fastest is drawn", path);
         if (json_array_extend(rows, more) != 0)
             refuse("no memory for the rows of %s", path);
         json_decref(more);

@@ -93,7 +93,7 @@ static void warn_if_unused(const Sweep *sweep, const char *option, VariantKind k
     for (int k = 0; k < sweep->variants.count; k++)
         if (sweep_variant(sweep, k)->kind == kind)
             return;
-    say("warning: %s has no effect on these variants", option);
+    warning("%s has no effect on these variants", option);
 }
 
 /* Appends x and y. */

@@ -89,8 +89,8 @@ static bool note_rank(System *system, const FLAG_Report *report)
     note(system, "rank", json_integer(system->rank));
     if (system->rank == full)
         return false;
-    say("warning: %s has rank %lld, not %lld; of the many solutions, this one has the least norm",
-        system->path, (long long)system->rank, (long long)full);
+    warning("%s has rank %lld, not %lld; of the many solutions, this one has the least norm",
+            system->path, (long long)system->rank, (long long)full);
     note(system, "warning", json_string("rank_deficient"));
     return true;
 }
@@ -110,9 +110,9 @@ static Outcome explain(const System *system, FLAG_Error error, const FLAG_Report
         say("%s: %s", system->path, FLAG_Status_message());
         return not_hermitian;
     case FLAG_WARNING_ILL_CONDITIONED:
-        say("warning: %s is singular to working precision, with rcond %.2g; the solution may have "
-            "no correct digit",
-            system->path, FLAG_Report_figure(report, FLAG_FIGURE_RCOND));
+        warning("%s is singular to working precision, with rcond %.2g; the solution may have "
+                "no correct digit",
+                system->path, FLAG_Report_figure(report, FLAG_FIGURE_RCOND));
         note(system, "warning", json_string("ill_conditioned"));
         return solved;
     default:
@@ -133,7 +133,7 @@ static Outcome solve_by(System *system, FLAG_Method method, Manner manner)
     if (method == FLAG_METHOD_CHOL && !matrix_is_hermitian(system->A, system->path))
         return not_hermitian;
     if (manner == REFINED && (m != n || method == FLAG_METHOD_QR))
-        say("warning: a solution by QR is not refined");
+        warning("a solution by QR is not refined");
 
     FLAG_Report report;
     const FLAG_Refinement refinement = manner == REFINED ? FLAG_REFINE : FLAG_NO_REFINE;

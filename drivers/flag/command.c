@@ -198,7 +198,7 @@ void command_start(const Arguments *arguments, bool announce)
         say("using the %s backend (%s): %s", taken, FLAG_Get_info(FLAG_INFO_DEVICE),
             FLAG_Get_info(FLAG_INFO_REASON));
     if (*FLAG_Get_info(FLAG_INFO_TUNING_WARNING))
-        say("warning: %s", FLAG_Get_info(FLAG_INFO_TUNING_WARNING));
+        warning("%s", FLAG_Get_info(FLAG_INFO_TUNING_WARNING));
 }
 
 ExitCode command_finish(ExitCode code)

@@ -17,11 +17,11 @@ void progress_clear(void)
     progress_shown = false;
 }
 
-static void print_message(const char *format, va_list arguments, const char *end)
+static void print_message(const char *start, const char *format, va_list arguments, const char *end)
 {
     progress_clear();
     fflush(stdout);
-    fputs("flag: ", stderr);
+    fprintf(stderr, "flag: %s", start);
     vfprintf(stderr, format, arguments);
     fputs(end, stderr);
 }
@@ -32,7 +32,7 @@ void progress(const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    print_message(format, arguments, " ...");
+    print_message("", format, arguments, " ...");
     va_end(arguments);
     progress_shown = true;
 }
@@ -41,7 +41,15 @@ void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_message(format, arguments, "\n");
+    print_message("", format, arguments, "\n");
+    va_end(arguments);
+}
+
+void warning(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message("warning: ", format, arguments, "\n");
     va_end(arguments);
 }
 
@@ -49,7 +57,7 @@ void refuse(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_message(format, arguments, "\n");
+    print_message("", format, arguments, "\n");
     va_end(arguments);
     _Exit(EXIT_REFUSED); /* without exit handlers, which would wait for a device that failed */
 }

@@ -15,6 +15,9 @@ typedef enum ExitCode {
 /* Prints a line on standard error. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The same for a result that deserves doubt. The line starts with "warning: ". */
+void warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Prints a line on standard error and exits with EXIT_REFUSED. */
 _Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

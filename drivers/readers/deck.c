@@ -33,7 +33,7 @@ void deck_warn(const Deck *deck, const char *name, const char *format, ...)
     va_start(arguments, format);
     const Text text = message(deck, name, format, arguments);
     va_end(arguments);
-    say("warning: %s", text.bytes);
+    warning("%s", text.bytes);
     free(text.bytes);
 }
 

@@ -138,7 +138,7 @@ char header_read(Record *header, Lines *lines, const char *const *expected)
     if (!is_among(header->cell[0], expected))
         header->cell[0] = uncommented(header->cell[0]);
     if (count_numbers(header) == header->extent)
-        say("warning: %s:%lld: these numbers are taken for the names of the columns, not for data",
-            lines_path(lines), header->line);
+        warning("%s:%lld: these numbers are taken for the names of the columns, not for data",
+                lines_path(lines), header->line);
     return search.header.separator;
 }

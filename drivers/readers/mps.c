@@ -334,8 +334,8 @@ static void tell(const Reader *reader, Tally kind, const char *what)
         return;
     Text name = {0};
     text_show(&name, kind.first);
-    say("warning: %s: %s (%lld of %lld columns, first '%s')", lines_path(reader->deck.lines), what,
-        kind.count, (long long)reader->model.n, name.bytes);
+    warning("%s: %s (%lld of %lld columns, first '%s')", lines_path(reader->deck.lines), what,
+            kind.count, (long long)reader->model.n, name.bytes);
     free(name.bytes);
 }
 
@@ -372,16 +372,16 @@ static void settle_objective(Reader *reader)
     if (!reader->has_objective && reader->objective_name)
         deck_refuse(&reader->deck, reader->objective_name, "from OBJNAME is not an N row");
     if (!reader->has_objective)
-        say("warning: %s has no N row, so the objective is 0", path);
+        warning("%s has no N row, so the objective is 0", path);
     if (others > 0 && !reader->objective_name)
-        say("warning: %s: the first of %lld N rows is the objective; OBJNAME picks another", path,
-            others + 1);
+        warning("%s: the first of %lld N rows is the objective; OBJNAME picks another", path,
+                others + 1);
     if (reader->deck.seen & 1U << SECTION_OBJSENSE && !reader->has_sense)
         deck_refuse(&reader->deck, NULL, "OBJSENSE held neither MIN nor MAX");
     if (reader->deck.maximize_line > 0 && !reader->has_sense)
-        say("warning: %s:%lld: a comment asks for the maximum, but without OBJSENSE MAX the "
-            "minimum is found",
-            path, reader->deck.maximize_line);
+        warning("%s:%lld: a comment asks for the maximum, but without OBJSENSE MAX the "
+                "minimum is found",
+                path, reader->deck.maximize_line);
     reader->model.constant = -reader->objective.rhs;
 }
 

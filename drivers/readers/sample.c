@@ -167,9 +167,9 @@ static void tell_missing(const Loader *loader)
         refuse("%s has no usable row: each of its %zu has a missing value (%s); --ignore leaves "
                "columns out",
                sample->path, sample->left_out, counts.bytes);
-    say("warning: %s: left out %zu of %zu rows for missing values (%s), the first in line %lld",
-        sample->path, sample->left_out, sample->rows + sample->left_out, counts.bytes,
-        loader->first_gap);
+    warning("%s: left out %zu of %zu rows for missing values (%s), the first in line %lld",
+            sample->path, sample->left_out, sample->rows + sample->left_out, counts.bytes,
+            loader->first_gap);
     free(counts.bytes);
 }
 
@@ -208,7 +208,7 @@ Sample sample_read(const char *path, const char *response, const char *ignore)
     if (loader.sample.rows == 0)
         refuse("%s has no rows below its header", path);
     if (ends_with_sums(&loader.sample))
-        say("warning: %s: the last row is the sum of the others, yet is taken as data", path);
+        warning("%s: the last row is the sum of the others, yet is taken as data", path);
 
     free(loader.roles);
     free(loader.source);

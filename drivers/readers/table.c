@@ -164,13 +164,13 @@ static bool read_data_row(Table *table)
 
     const long long line = table->row.line;
     if (only_totals_follow(table)) {
-        say("warning: %s:%lld: the row named %s is left out%s", table->path, line, label,
-            table->row.line > line ? ", and so are the totals below it" : "");
+        warning("%s:%lld: the row named %s is left out%s", table->path, line, label,
+                table->row.line > line ? ", and so are the totals below it" : "");
         return false;
     }
-    say("warning: %s:%lld: the row named %s is taken as data, as are any more such, since data "
-        "follows it",
-        table->path, line, label);
+    warning("%s:%lld: the row named %s is taken as data, as are any more such, since data "
+            "follows it",
+            table->path, line, label);
     table->keeps_totals = true;
     lines_rewind(table->lines);
     return table_peek(table);
@@ -207,9 +207,9 @@ static void tell_of_hashes(Table *table)
     else if (table->hashed_line == 0)
         table->hashed_line = table->row.line;
     if (!told && table->hashed_line > 0 && table->has_unhashed)
-        say("warning: %s:%lld: the row starts with # but has every field, so it is taken as data, "
-            "as are any more such",
-            table->path, table->hashed_line);
+        warning("%s:%lld: the row starts with # but has every field, so it is taken as data, "
+                "as are any more such",
+                table->path, table->hashed_line);
 }
 
 bool table_next(Table *table)
@@ -268,9 +268,9 @@ static void tell_of_guess(Table *table, int column)
         return;
     Text cell = {0};
     table_show_cell(&cell, table, column);
-    say("warning: %s is taken to have a thousands mark, as are any more such; if it has a decimal "
-        "comma, write it with more or fewer than three decimals",
-        cell.bytes);
+    warning("%s is taken to have a thousands mark, as are any more such; if it has a decimal "
+            "comma, write it with more or fewer than three decimals",
+            cell.bytes);
     free(cell.bytes);
     table->told_of_guess = true;
 }

@@ -50,7 +50,7 @@ static json_t *run_cg(const char *const *option, Format format)
     if (option[DOT])
         table.dot = (FLAG_CG_dot)choice_value("--dot", option[DOT], cg_dots);
     if ((option[DOT] || option[THREADS]) && strcmp(given_or(option[VARIANT], ""), "default") == 0)
-        say("warning: --dot and --threads have no effect on the default");
+        warning("--dot and --threads have no effect on the default");
     if (table.peer && !uses_gpu())
         refuse("the peer of cg calls cuBLAS, so it needs the cuda backend");
     return cg_table_run(&table, format);

@@ -162,13 +162,13 @@ static void judge_failure(Exam *exam, const Case *where, FLAG_Error kept)
                          : "No failure is kept either: it clears the status, or no call of its "
                            "checks the diagonal.");
     } else if (returned != due && !exam->warned) {
-        say("warning: when %s in column %lld, %s returns %d and not %d", FLAG_Error_string(failure),
-            (long long)where->zero_pivot, candidate->variant.name, returned, due);
+        warning("when %s in column %lld, %s returns %d and not %d", FLAG_Error_string(failure),
+                (long long)where->zero_pivot, candidate->variant.name, returned, due);
         exam->warned = true;
     } else if (!libflame && kept && FLAG_Status_index() != where->zero_pivot && !exam->warned) {
-        say("warning: when %s in column %lld, FLAG_Status_index gives %lld after %s",
-            FLAG_Error_string(failure), (long long)where->zero_pivot,
-            (long long)FLAG_Status_index(), candidate->variant.name);
+        warning("when %s in column %lld, FLAG_Status_index gives %lld after %s",
+                FLAG_Error_string(failure), (long long)where->zero_pivot,
+                (long long)FLAG_Status_index(), candidate->variant.name);
         exam->warned = true;
     }
 }

@@ -284,12 +284,12 @@ static void point_out_doubts(const Experiment *experiment)
     for (int k = 0; k < search->count; k++)
         ties += isfinite(search->least) && search->evaluations[k]->value == search->least;
     if (ties > 1 && ties == search->count - search->failures)
-        say("warning: every evaluation gave %.10g. If that is the wrong number, --after chooses "
-            "another",
-            signed_for(experiment, search->least));
+        warning("every evaluation gave %.10g. If that is the wrong number, --after chooses "
+                "another",
+                signed_for(experiment, search->least));
     if (experiment->units.bytes && strchr(experiment->units.bytes, ','))
-        say("warning: the numbers were followed by %s, and were compared without regard to units",
-            experiment->units.bytes);
+        warning("the numbers were followed by %s, and were compared without regard to units",
+                experiment->units.bytes);
 }
 
 static void print_best(const Experiment *experiment, json_t *best)
