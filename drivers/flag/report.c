@@ -1,9 +1,10 @@
 #include "report.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "program.h"
+#include "quote.h"
 
 enum { CELL_BYTES = 512, KEY_WIDTH = 13 };
 
@@ -54,17 +55,10 @@ static void print_text_line(const Column *columns, const json_t *row)
 
 static void print_csv_text(const char *text)
 {
-    if (!strpbrk(text, ",\"\r\n")) {
-        fputs(text, stdout);
-        return;
-    }
-    putchar('"');
-    for (; *text; text++) {
-        if (*text == '"')
-            putchar('"');
-        putchar(*text);
-    }
-    putchar('"');
+    Text field = {0};
+    quote_csv_if_needed(&field, text);
+    fputs(field.bytes, stdout);
+    free(field.bytes);
 }
 
 static void print_csv_line(json_t *row, bool keys)

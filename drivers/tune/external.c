@@ -10,6 +10,7 @@
 #include "methods.h"
 #include "order.h"
 #include "parameter.h"
+#include "quote.h"
 #include "score.h"
 #include "tune.h"
 
@@ -174,7 +175,7 @@ static double measure(const Point *point, void *data)
     }
     journal_add(&experiment->journal,
                 json_pack("{so so so}", "parameters", values, "value", report_number(score),
-                          "failure", journal_text(failure.bytes)));
+                          "failure", quote_json(failure.bytes)));
     free(failure.bytes);
     words_free(environment);
     words_free(command);
@@ -243,12 +244,12 @@ static json_t *subject_of(const Experiment *experiment)
     const Arguments *arguments = experiment->arguments;
     json_t *command = json_array(), *parameters = json_array();
     for (int k = 0; k < arguments->operands; k++)
-        json_array_append_new(command, journal_text(arguments->operand[k]));
+        json_array_append_new(command, quote_json(arguments->operand[k]));
     for (int k = 0; k < arguments->repeats; k++)
-        json_array_append_new(parameters, journal_text(arguments->repeated[k]));
+        json_array_append_new(parameters, quote_json(arguments->repeated[k]));
     return json_pack("{so so ss so si}", "command", command, "param", parameters, "objective",
                      choice_name(experiment->goal, goal_names), "after",
-                     journal_text(experiment->after), "repeat", experiment->repeats);
+                     quote_json(experiment->after), "repeat", experiment->repeats);
 }
 
 static void resume(Experiment *experiment)

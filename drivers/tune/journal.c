@@ -136,19 +136,6 @@ static int open_to_append(const char *path)
     return second;
 }
 
-json_t *journal_text(const char *text)
-{
-    json_t *string = text ? json_string(text) : json_null();
-    if (string)
-        return string;
-    Text escaped = {0};
-    for (const unsigned char *byte = (const unsigned char *)text; byte && *byte; byte++)
-        text_print(&escaped, *byte > '~' ? "\\x%02x" : "%c", *byte);
-    string = json_string(escaped.bytes);
-    free(escaped.bytes);
-    return string;
-}
-
 Journal journal_open(const char *path, json_t *subject, bool restart)
 {
     json_t *header = json_pack("{si}", BANNER, VERSION);

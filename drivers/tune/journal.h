@@ -18,9 +18,6 @@ typedef struct Journal {
    working folder has a temporary journal in the user's state folder. */
 Journal journal_open(const char *path, json_t *subject, bool restart);
 
-/* A new JSON string, or null for NULL. Text that is not UTF-8 gets \xNN for bytes beyond ASCII. */
-json_t *journal_text(const char *text);
-
 /* Takes the trial over. */
 void journal_add(Journal *journal, json_t *trial);
 
