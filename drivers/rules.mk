@@ -38,13 +38,13 @@ $(VARIANT_TABLE).o: $(VARIANT_TABLE).c $(BUILD)/settings
 $(NLOPT): $(BUILD)/obj/drivers/flag/nlopt_calls.o
 	@install -D -m 644 "$$($(CC) -print-file-name=libnlopt.so)" $@
 
-# The library writes its files in the same way, but does not export how.
-DRAFT := $(BUILD)/obj/flag/draft.o
+# The library reads and writes its files in the same way, but does not export how.
+FILE_OBJECTS := $(patsubst %,$(BUILD)/obj/flag/%.o,draft market/number)
 
-$(PROGRAM): $(PROGRAM_OBJECTS) $(DRAFT) $(LIBRARY) | $(NLOPT)
+$(PROGRAM): $(PROGRAM_OBJECTS) $(FILE_OBJECTS) $(LIBRARY) | $(NLOPT)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) $(PROGRAM_OBJECTS) $(DRAFT) -L$(BUILD)/lib \
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(PROGRAM_OBJECTS) $(FILE_OBJECTS) -L$(BUILD)/lib \
 	    -Wl,-rpath,'$$ORIGIN/../lib' -lflag $(JSON_LIBS) $(CSV_LIBS) -ldl -lm -o $@
 
 # The program knows from the name of the link which variant to run.

@@ -1,22 +1,18 @@
 #include "numeral.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "program.h"
 
-enum { MAX_DIGITS = 400, GROUP = 3, MAX_EXPONENT = 99999, EXACT_DIGITS = 19 };
+enum { MAX_BYTES = 400, GROUP = 3 };
 
-/* The digits of a number without its marks, times a power of ten. */
+/* A number without its sign, as strtod reads it. */
 typedef struct Decimal {
-    char digits[MAX_DIGITS + sizeof "e-1234567890"];
-    int count, exponent;
-    uint64_t whole; /* the digits as a number, if they are at most EXACT_DIGITS after any zeros */
+    char text[MAX_BYTES + sizeof ".e-"];
+    int length;
 } Decimal;
-
-/* ---- Reading ---- */
 
 static bool is_digit(char letter)
 {
@@ -35,17 +31,18 @@ static int read_sign(const char **text)
     return !skip(text, "+") && (skip(text, "-") || skip(text, "\u2212")) ? -1 : 1;
 }
 
+static void put(Decimal *decimal, char letter)
+{
+    decimal->text[decimal->length++] = letter;
+}
+
 static int read_digits(const char **text, Decimal *decimal)
 {
     const char *const start = *text, *at = start;
-    int count = decimal->count;
-    uint64_t whole = decimal->whole;
-    for (; is_digit(*at) && count < MAX_DIGITS; at++) {
-        decimal->digits[count++] = *at;
-        whole = 10 * whole + (uint64_t)(*at - '0');
-    }
-    decimal->count = count;
-    decimal->whole = whole;
+    int length = decimal->length;
+    while (is_digit(*at) && length < MAX_BYTES)
+        decimal->text[length++] = *at++;
+    decimal->length = length;
     *text = at;
     return (int)(at - start);
 }
@@ -75,13 +72,9 @@ static bool read_exponent(const char **text, Decimal *decimal)
 {
     if (!skip(text, "e") && !skip(text, "E"))
         return true;
-    const int sign = read_sign(text);
-    const bool found = is_digit(**text);
-    int size = 0;
-    for (; is_digit(**text); ++*text)
-        size = size < MAX_EXPONENT ? 10 * size + (**text - '0') : size;
-    decimal->exponent += sign * size;
-    return found;
+    put(decimal, 'e');
+    put(decimal, read_sign(text) < 0 ? '-' : '+');
+    return read_digits(text, decimal) > 0;
 }
 
 static Mark mark_of(char letter)
@@ -92,64 +85,43 @@ static Mark mark_of(char letter)
 }
 
 /* Returns whether the text is a number without a sign. */
-static bool read_decimal(const char *text, Mark assumed, Decimal *decimal, Mark *shown)
+static bool read_decimal(const char *const start, Mark assumed, Decimal *decimal, Mark *shown)
 {
+    const char *text = start;
     const int leading = read_digits(&text, decimal);
-    const bool may_group = leading >= 1 && leading <= GROUP && decimal->digits[0] != '0';
+    const bool may_group = leading >= 1 && leading <= GROUP && *start != '0';
     const Mark group = may_group ? mark_of(read_groups(&text, decimal)) : MARK_NONE;
     const Mark mark = mark_of(*text);
-    const bool lone_group = group && !mark && decimal->count == leading + GROUP;
+    const bool lone_group = group && !mark && decimal->length == leading + GROUP;
 
+    bool has_fraction = mark;
     *shown = group ? MARK_EITHER ^ group : mark;
-    if (mark) {
-        text++;
-        decimal->exponent = -read_digits(&text, decimal);
-    } else if (lone_group) { /* 1.024, or 1.024e3, in which the mark is surely the decimal one */
+    if (lone_group) { /* 1.024, or 1.024e3, in which the mark is surely the decimal one */
         *shown = *text ? group : MARK_EITHER;
-        if (*text || (group == MARK_COMMA) == (assumed == MARK_COMMA))
-            decimal->exponent = -GROUP;
+        has_fraction = *text || (group == MARK_COMMA) == (assumed == MARK_COMMA);
     }
-    return decimal->count > 0 && !(group & mark) && read_exponent(&text, decimal) && !*text;
-}
-
-/* ---- Rounding ---- */
-
-/* With 64 bits of precision the digits and the power are exact, so only their product or quotient
-   rounds. Rounding that again goes wrong only if it lies midway between two doubles. */
-static bool round_quickly(const Decimal *decimal, double *value)
-{
-    static const long double powers[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
-                                         1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
-                                         1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
-                                         1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
-    const size_t size = (size_t)abs(decimal->exponent);
-    if (LDBL_MANT_DIG < 64 || size >= LENGTH(powers))
-        return false;
-    for (int k = 0; k < decimal->count - EXACT_DIGITS; k++)
-        if (decimal->digits[k] != '0')
-            return false;
-
-    const long double wide =
-        decimal->exponent < 0 ? decimal->whole / powers[size] : decimal->whole * powers[size];
-    *value = (double)wide;
-    const long double mirrored = wide + (wide - *value);
-    return mirrored != (double)mirrored || wide == *value;
+    if (lone_group && has_fraction) {
+        text = start + leading;
+        decimal->length = leading;
+    }
+    int digits = leading;
+    if (has_fraction) {
+        text++;
+        put(decimal, '.');
+        digits += read_digits(&text, decimal);
+    }
+    return digits > 0 && !(group & mark) && read_exponent(&text, decimal) && !*text;
 }
 
 bool numeral_read(const char *text, Mark assumed, double *value, Mark *shown)
 {
-    Decimal decimal; /* clearing its digits would take longer than reading them */
-    decimal.count = decimal.exponent = 0;
-    decimal.whole = 0;
+    Decimal decimal; /* clearing its text would take longer than reading it */
+    decimal.length = 0;
     const int sign = read_sign(&text);
     if (!read_decimal(text, assumed, &decimal, shown))
         return false;
-    if (!round_quickly(&decimal, value)) {
-        snprintf(decimal.digits + decimal.count, sizeof decimal.digits - MAX_DIGITS, "e%d",
-                 decimal.exponent);
-        *value = strtod(decimal.digits, NULL);
-    }
-    *value *= sign;
+    put(&decimal, '\0');
+    *value = sign * strtod(decimal.text, NULL);
     return isfinite(*value);
 }
 

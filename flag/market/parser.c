@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "number.h"
 #include "status.h"
 
 static const char *const formats[] = {"array", "coordinate", NULL};
@@ -43,34 +44,10 @@ static FLAG_Error parse_index(const flag_market *market, const char *word, const
     return FLAG_SUCCESS;
 }
 
-/* Copies a number into C's notation. Fortran writes its exponent with a D, and drops the letter
-   when the exponent has three digits: 0.5D+03, 0.5+103. */
-static void from_fortran(const char *word, char number[static FLAG_LINE_BYTES + 1])
-{
-    const size_t length = strlen(word);
-    memcpy(number, word, length + 1);
-
-    const size_t end = strcspn(word + 1, "dDeE+-") + 1;
-    if (word[end] == 'd' || word[end] == 'D') {
-        number[end] = 'e';
-    } else if ((word[end] == '+' || word[end] == '-') && length - end == 4 && strchr(word, '.')) {
-        number[end] = 'e';
-        memcpy(number + end + 1, word + end, length - end + 1);
-    }
-}
-
 static FLAG_Error parse_value(const flag_market *market, const char *word, double *value)
 {
-    char number[FLAG_LINE_BYTES + 1];
-    from_fortran(word, number);
-
-    char *end = NULL;
-    *value = strtod_l(number, &end, market->locale);
-    if (*end != '\0' || strpbrk(word, "xX"))
-        return flag_lines_fail(&market->lines, "'%.40s' is not a number%s", word,
-                               *end == ',' ? ": write a decimal point, and no commas" : "");
-    if (!isfinite(*value))
-        return flag_lines_fail(&market->lines, "'%.40s' is not finite in double precision", word);
+    if (flag_number_read(word, value) != NUMBER_FINITE)
+        return flag_lines_fail(&market->lines, "'%.40s' %s", word, flag_number_fault(word));
     if (market->field == FLAG_FIELD_INTEGER && *value != trunc(*value))
         return flag_lines_fail(&market->lines, "'%.40s' is not an integer, as the banner says",
                                word);
