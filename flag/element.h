@@ -24,6 +24,11 @@ static inline double _Complex flag_times(double _Complex alpha, double _Complex 
     return cimag(alpha) == 0.0 ? creal(alpha) * x : alpha * x;
 }
 
+static inline double _Complex flag_quotient(double _Complex x, double _Complex divisor)
+{
+    return cimag(divisor) == 0.0 ? x / creal(divisor) : x / divisor;
+}
+
 static inline double _Complex flag_load(flag_view v, FLAG_Dim i, FLAG_Dim j)
 {
     const void *at = flag_address(v, i, j);

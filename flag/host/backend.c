@@ -215,11 +215,11 @@ const flag_backend flag_host_backend = {
     .syrk = flag_host_product,
     .syr2k = flag_host_product,
     .trmm = flag_host_product,
-    .trsm = flag_host_product,
+    .trsm = flag_host_trsm,
 
     .sqrt = flag_host_sqrt,
     .chol = flag_host_triangle,
-    .trinv = flag_host_triangle,
+    .trinv = flag_host_trinv,
     .ttmm = flag_host_triangle,
     .lu = flag_host_lu,
     .qr = flag_host_qr,

@@ -137,3 +137,10 @@ FLAG_Error flag_host_product(flag_device *device, const flag_op *op)
         triangular(op, &o);
     return FLAG_SUCCESS;
 }
+
+void flag_host_subtract_product(flag_device *device, flag_view a, flag_view b, flag_view c)
+{
+    const flag_scalar alpha = flag_value(-1.0), beta = flag_value(1.0);
+    flag_host_product(
+        device, &(flag_op){.kind = OP_GEMM, .alpha = alpha, .a = a, .b = b, .beta = beta, .c = c});
+}

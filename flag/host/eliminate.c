@@ -9,7 +9,8 @@ bool flag_host_has_ordinary_pivots(flag_view a)
 {
     const double least = flag_type_real(a.type) == FLAG_FLOAT ? FLT_MIN : DBL_MIN;
     for (FLAG_Dim j = 0; j < flag_min(a.m, a.n); j++) {
-        const double size = cabs(flag_load(a, j, j));
+        const double complex pivot = flag_load(a, j, j);
+        const double size = fabs(creal(pivot)) + fabs(cimag(pivot));
         if (!(size >= 4 * least && size <= 1 / (4 * least)))
             return false;
     }
@@ -37,12 +38,8 @@ FLAG_Error flag_host_eliminate(flag_device *device, const flag_op *op)
                                          .c = multipliers,
                                          .pivoting = true});
         if (below > 0 && beside > 0)
-            flag_host_product(device, &(flag_op){.kind = OP_GEMM,
-                                                 .alpha = flag_value(-1.0),
-                                                 .a = multipliers,
-                                                 .b = flag_block(a, k, k + 1, 1, beside),
-                                                 .beta = flag_value(1.0),
-                                                 .c = flag_block(a, k + 1, k + 1, below, beside)});
+            flag_host_subtract_product(device, multipliers, flag_block(a, k, k + 1, 1, beside),
+                                       flag_block(a, k + 1, k + 1, below, beside));
     }
     return FLAG_SUCCESS;
 }

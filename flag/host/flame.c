@@ -145,8 +145,6 @@ static void turn_rows(flag_view a)
 FLAG_Error flag_host_triangle(flag_device *device, const flag_op *op)
 {
     const flag_view a = op->c;
-    if (op->kind == OP_TRINV && record_bad_pivot(device, op, FLAG_ERROR_SINGULAR))
-        return FLAG_SUCCESS;
 
     /* The diagonal of a Hermitian matrix is real: the input of the one, the result of the other. */
     const flag_op real_diagonal = {.kind = OP_REAL_PART, .c = flag_diagonal(a)};

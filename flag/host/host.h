@@ -10,6 +10,10 @@ flag_kernel flag_host_reduce;  /* the reductions */
 flag_kernel flag_host_product; /* the products, by BLIS */
 flag_kernel flag_host_sqrt;
 flag_kernel flag_host_triangle, flag_host_lu; /* the other leaves, by libflame */
+flag_kernel flag_host_trsm, flag_host_trinv;  /* for any diagonal, around those two */
+
+/* c := c - a b */
+void flag_host_subtract_product(flag_device *device, flag_view a, flag_view b, flag_view c);
 
 flag_kernel flag_host_qr, flag_host_qr_steps;
 flag_kernel flag_host_norms; /* OP_COLUMN_NORMS and OP_DOWNDATE */

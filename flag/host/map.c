@@ -31,7 +31,7 @@ static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim 
     case OP_DIVIDE:
         if (op->pivoting && alpha == 0.0)
             return c;
-        return cimag(alpha) == 0.0 ? c / creal(alpha) : c / alpha;
+        return flag_quotient(c, alpha);
     case OP_SHIFT:
         return c + alpha;
     case OP_REAL_PART:

@@ -35,14 +35,6 @@ static void clear(flag_device *device, flag_view c)
     flag_host_map(device, &(flag_op){.kind = OP_FILL, .alpha = flag_value(0.0), .c = c});
 }
 
-/* c := c - a b */
-static void subtract(flag_device *device, flag_view a, flag_view b, flag_view c)
-{
-    const flag_scalar alpha = flag_value(-1.0), beta = flag_value(1.0);
-    flag_host_product(
-        device, &(flag_op){.kind = OP_GEMM, .alpha = alpha, .a = a, .b = b, .beta = beta, .c = c});
-}
-
 /* Reflects the rows so that their first w columns are triangular. */
 static void eliminate(flag_device *device, const flag_level *level, flag_view rows)
 {
@@ -201,8 +193,8 @@ static FLAG_Error substitute(flag_device *device, const flag_level *level, const
         for (FLAG_Dim i = run.end - 1; i > run.first; i--) {
             const flag_view top = block_row(level, level->tops, i - run.first - 1);
             const flag_view z = columns(level, top, SIDES);
-            subtract(device, columns(level, top, FIRST), first, z);
-            subtract(device, columns(level, top, NEXT), later, z);
+            flag_host_subtract_product(device, columns(level, top, FIRST), first, z);
+            flag_host_subtract_product(device, columns(level, top, NEXT), later, z);
             divide(top, z);
             deliver(level, run, i, z);
             later = z;

@@ -22,9 +22,7 @@ static inline void divide(flag_view c, double complex divisor)
 {
     for (FLAG_Dim k = 0; k < c.n; k++)
         for (FLAG_Dim i = 0; i < c.m; i++)
-            flag_store(c, i, k,
-                       cimag(divisor) == 0.0 ? flag_load(c, i, k) / creal(divisor)
-                                             : flag_load(c, i, k) / divisor);
+            flag_store(c, i, k, flag_quotient(flag_load(c, i, k), divisor));
 }
 
 /* Below the first row, column k of c loses x v. */
