@@ -32,9 +32,8 @@ static FLAG_Dim cholesky_width(const FLAG_Context *context, flag_problem problem
 static bool prefers_cholqr(const FLAG_Context *context, flag_problem problem)
 {
     enum { LEAST_ROWS_PER_COLUMN = 8, LEAST_ROWS = 8192, MOST_COLUMNS = 1024 };
-    enum { STRIP_COLUMNS = 32, STRIP_ROWS = 65536 };
-    const bool is_strip =
-        !flag_is_host(context) && problem.n <= STRIP_COLUMNS && problem.m <= STRIP_ROWS;
+    enum { STRIP_COLUMNS = 32 };
+    const bool is_strip = problem.n <= STRIP_COLUMNS && problem.m <= context->device.panel_rows;
     return context->strategy == FLAG_STRATEGY_DEVICE && !is_strip &&
            flag_variant_suits(VARIANT_CHOLQR, problem) && problem.n <= MOST_COLUMNS &&
            problem.m >= LEAST_ROWS && problem.m >= LEAST_ROWS_PER_COLUMN * problem.n;

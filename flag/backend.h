@@ -25,6 +25,8 @@ typedef struct flag_device {
     FLAG_Kernels kernels;
     int thread_block[2]; /* the shape of OP_QR_STEPS's blocks, or zeros for the backend's own */
     FLAG_Dim leaf_size;  /* the block size at which a loop around this device's leaves does best */
+    FLAG_Dim panel_rows; /* the most that a fused LU or QR panel takes; 0 if there is none */
+    bool has_slow_double;
 
     /* Products in single precision may run on half-precision tensor cores, which needs elements of
        moderate size. OP_SYRK may then spoil the other triangle. */

@@ -176,6 +176,12 @@ const char *FLAG_Get_info(FLAG_Info what)
     }
 }
 
+bool FLAG_Has_fast_double(void)
+{
+    const flag_call call = flag_call_begin(__func__);
+    return flag_ok(&call) && !call.context->device.has_slow_double;
+}
+
 FLAG_Error FLAG_Get_memory(size_t *free_bytes, size_t *total_bytes)
 {
     flag_call call = flag_call_begin(__func__);

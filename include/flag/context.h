@@ -108,6 +108,10 @@ FLAG_API const char *FLAG_Get_info(FLAG_Info what);
 /* The memory in which objects are made. Either pointer may be NULL. */
 FLAG_API FLAG_Error FLAG_Get_memory(size_t *free_bytes, size_t *total_bytes);
 
+/* Whether double precision runs at half the rate of single or better, as on the host and on GPUs
+   for data centres. Most others run it at 1/32 or 1/64 of that rate. */
+FLAG_API bool FLAG_Has_fast_double(void);
+
 /* Traffic between the CPU and objects. The host backend counts the same moves as a GPU would. */
 typedef enum FLAG_Counter {
     FLAG_COUNT_UPLOADS = 2400,
