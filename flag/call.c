@@ -16,7 +16,7 @@ static const char *type_name(FLAG_Datatype type)
 /* Whether to add an argument to the trace. A call gets its event with the first one. */
 static bool tracing(flag_call *call)
 {
-    if (!flag_ok(call) || !call->context->trace.on)
+    if (!flag_ok(call) || !call->context->trace.on || call->is_query)
         return false;
     if (!call->traced)
         flag_trace_note(call->context, FLAG_EVENT_CALL, call->name);
@@ -42,6 +42,13 @@ flag_call flag_call_begin_batched(const char *name)
 {
     flag_call call = flag_call_begin(name);
     call.takes_batches = true;
+    return call;
+}
+
+flag_call flag_call_begin_query(const char *name)
+{
+    flag_call call = flag_call_begin_batched(name);
+    call.is_query = true;
     return call;
 }
 

@@ -18,6 +18,7 @@ typedef struct flag_call {
     bool takes_batches;
     const char *batch_source; /* the first batch, whose number of members the others must share */
     FLAG_Dim members;
+    bool is_query;
     bool traced; /* whether the trace has an event for the call */
     int operand_count;
     struct {
@@ -31,6 +32,9 @@ flag_call flag_call_begin(const char *name);
 
 /* The same for a call whose operands may be batches. */
 flag_call flag_call_begin_batched(const char *name);
+
+/* The same for one that only looks at their shapes, and so has no place in the trace. */
+flag_call flag_call_begin_query(const char *name);
 
 static inline bool flag_ok(const flag_call *call)
 {

@@ -106,6 +106,30 @@ FLAG_Error FLAG_QR_leaf(FLAG_Obj A, FLAG_Obj t)
     return flag_submit_leaf(&call, A, op);
 }
 
+/* A refusal is the error of the variant that asked. */
+static FLAG_Obj unless_refused(const flag_call *call, FLAG_Obj A)
+{
+    if (flag_ok(call))
+        return A;
+    flag_note_variant();
+    return (FLAG_Obj){{0}};
+}
+
+FLAG_Obj FLAG_Matching_pivots(FLAG_Obj A, FLAG_Obj p)
+{
+    flag_call call = flag_call_begin_query(__func__);
+    flag_pivots_of(&call, p, flag_band_matrix(&call, "A", A).whole);
+    return unless_refused(&call, A);
+}
+
+FLAG_Obj FLAG_Matching_taus(FLAG_Obj A, FLAG_Obj t)
+{
+    flag_call call = flag_call_begin_query(__func__);
+    const flag_band a = flag_band_matrix(&call, "A", A);
+    flag_taus(&call, t, flag_band_reach(a.whole, a.kl, a.kl + a.ku));
+    return unless_refused(&call, A);
+}
+
 static FLAG_Error check_pivots(flag_call *call, FLAG_Obj A, flag_view a)
 {
     flag_submit(call, (flag_op){.kind = OP_CHECK,

@@ -133,6 +133,8 @@ static FLAG_Error part(grid g, FLAG_Obj A, FLAG_Dim mb, FLAG_Dim nb, FLAG_Obj *c
         g.error = flag_fail(FLAG_ERROR_ARGUMENT, g.call, "the size %" PRId64 " is negative",
                             flag_min(mb, nb));
     join(&g, 1, &A);
+    if (g.error != FLAG_SUCCESS)
+        flag_note_variant(); /* whose loop will take no step */
     for (int d = ROWS; d <= COLS && g.error == FLAG_SUCCESS; d++) {
         const FLAG_Dim size = g.sizes[d][0];
         if (g.named[d] != END_NONE)
@@ -186,6 +188,7 @@ static FLAG_Error repart(grid g, const FLAG_Obj in[], FLAG_Dim mb, FLAG_Dim nb,
                          FLAG_Obj *const out[])
 {
     const FLAG_Dim block[2] = {mb, nb};
+    flag_note_step_begun();
     join(&g, 2, in);
     if (g.error == FLAG_SUCCESS)
         check_step(&g, block);
@@ -232,6 +235,7 @@ static FLAG_Error cont_with(grid g, const FLAG_Obj in[], FLAG_Obj *const out[])
             set_pair(&g, d, ENDLESS, 0);
     }
     end_step(&g);
+    flag_note_step_ended();
     return cut(&g, 2, out);
 }
 

@@ -6,11 +6,25 @@
 
 /* For calls on a thread that has no context. */
 static _Thread_local flag_status stray;
+static _Thread_local flag_sequel stray_sequel;
 
 static flag_status *kept(void)
 {
     FLAG_Context *context = FLAG_Get_context();
     return context != NULL ? &context->status : &stray;
+}
+
+static flag_sequel *sequel(void)
+{
+    FLAG_Context *context = FLAG_Get_context();
+    return context != NULL ? &context->sequel : &stray_sequel;
+}
+
+/* Whether the call in hand is the program's own: neither an algorithm's nor a loop's. */
+static bool is_outermost(void)
+{
+    const FLAG_Context *context = FLAG_Get_context();
+    return (context == NULL || context->scope == NULL) && sequel()->open_steps == 0;
 }
 
 /* Whether `code` takes the place of a status: the first error stays, but outranks a warning. */
@@ -26,19 +40,49 @@ static flag_status forget(void)
 {
     const flag_status before = *kept();
     *kept() = (flag_status){.code = FLAG_SUCCESS};
+    *sequel() = (flag_sequel){.open_steps = 0};
     return before;
+}
+
+/* Whether a later error would hide what matters more: an error behind a warning, or the lack of
+   memory behind the object that could not be made. */
+static bool would_hide(FLAG_Error later, FLAG_Error first)
+{
+    return (later == FLAG_WARNING_ILL_CONDITIONED && first != later) ||
+           (later == FLAG_ERROR_OBJECT && first == FLAG_ERROR_MEMORY);
+}
+
+/* Keeps an error, or notes it as a later one. */
+static void record(const flag_status *status)
+{
+    flag_sequel *after = sequel();
+    if (displaces(status->code, kept()) ||
+        (after->is_handled && status->code != FLAG_WARNING_ILL_CONDITIONED)) {
+        *kept() = *status;
+        after->described.code = after->unreported.code = FLAG_SUCCESS;
+        after->is_reported = after->is_handled = false;
+    } else if (after->is_handled || !would_hide(status->code, kept()->code)) {
+        after->described = *status;
+    }
+}
+
+FLAG_Error flag_keep(const flag_status *status)
+{
+    if (status->code == FLAG_SUCCESS)
+        return FLAG_SUCCESS;
+    record(status);
+    flag_sequel *after = sequel();
+    if (after->is_reported && displaces(status->code, &after->unreported))
+        after->unreported = *status;
+    return status->code;
 }
 
 FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_list arguments)
 {
-    flag_status *status = kept();
-    if (displaces(code, status)) {
-        const int used = snprintf(status->message, sizeof status->message, "%s: ", call);
-        vsnprintf(status->message + used, sizeof status->message - (size_t)used, format, arguments);
-        status->code = code;
-        status->index = status->member = 0;
-    }
-    return code;
+    flag_status status = {.code = code};
+    const int used = snprintf(status.message, sizeof status.message, "%s: ", call);
+    vsnprintf(status.message + used, sizeof status.message - (size_t)used, format, arguments);
+    return flag_keep(&status);
 }
 
 FLAG_Error flag_fail(FLAG_Error code, const char *call, const char *format, ...)
@@ -50,20 +94,33 @@ FLAG_Error flag_fail(FLAG_Error code, const char *call, const char *format, ...)
     return code;
 }
 
-FLAG_Error flag_keep(const flag_status *status)
+static void blame_member(flag_status *status, int32_t member)
 {
-    if (displaces(status->code, kept()))
-        *kept() = *status;
-    return status->code;
-}
-
-void flag_blame_member(int32_t member)
-{
-    flag_status *status = kept();
     const size_t used = strlen(status->message);
     snprintf(status->message + used, sizeof status->message - used, " in member %" PRId32,
              member - 1);
     status->member = member;
+}
+
+void flag_blame_member(int32_t member)
+{
+    blame_member(kept(), member);
+}
+
+static void keep_failure(flag_failure failure, const char *call)
+{
+    flag_status status = {.code = failure.code};
+    if (failure.code == FLAG_ERROR_ARGUMENT) {
+        snprintf(status.message, sizeof status.message,
+                 "FLAG_Apply_pivots: pivot %" PRId64 " is out of range", failure.column);
+    } else {
+        snprintf(status.message, sizeof status.message, "%s: %s at column %" PRId64, call,
+                 FLAG_Error_string(failure.code), failure.column);
+        status.index = failure.column;
+    }
+    if (failure.member > 0)
+        blame_member(&status, failure.member);
+    flag_keep(&status);
 }
 
 static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char *call)
@@ -74,19 +131,8 @@ static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char
         fault = device->backend->wait(device, &failure);
     if (fault != FLAG_SUCCESS)
         return flag_fail(fault, call, "%s", device->fault);
-
-    if (displaces(failure.code, &context->status)) {
-        if (failure.code == FLAG_ERROR_ARGUMENT) {
-            flag_fail(failure.code, "FLAG_Apply_pivots", "pivot %" PRId64 " is out of range",
-                      failure.column);
-        } else {
-            flag_fail(failure.code, context->last_leaf != NULL ? context->last_leaf : call,
-                      "%s at column %" PRId64, FLAG_Error_string(failure.code), failure.column);
-            context->status.index = failure.column;
-        }
-        if (failure.member > 0)
-            flag_blame_member(failure.member);
-    }
+    if (failure.code != FLAG_SUCCESS)
+        keep_failure(failure, context->last_leaf != NULL ? context->last_leaf : call);
     return FLAG_SUCCESS;
 }
 
@@ -119,6 +165,7 @@ flag_scope flag_scope_open(const char *name)
         if (context->scope == NULL)
             context->scope = name;
     }
+    scope.outer_sequel = *sequel();
     scope.outer = forget();
     return scope;
 }
@@ -132,10 +179,14 @@ FLAG_Error flag_scope_close(const flag_scope *scope)
         flag_plan_settle(context);
         context->scope = scope->outer_name;
     }
-    const FLAG_Error own = kept()->code;
-    if (scope->outer.code != FLAG_SUCCESS && !displaces(own, &scope->outer))
-        *kept() = scope->outer;
-    return own;
+    const flag_status own = *kept();
+    *kept() = scope->outer;
+    *sequel() = scope->outer_sequel;
+    if (own.code == FLAG_SUCCESS || !is_outermost())
+        return flag_keep(&own);
+    record(&own);
+    sequel()->is_reported |= sequel()->described.code == FLAG_SUCCESS;
+    return own.code;
 }
 
 /* Gives the mode as it was. */
@@ -164,6 +215,63 @@ FLAG_Error flag_scope_close_queued(const flag_scope *scope)
     return own;
 }
 
+void flag_note_variant(void)
+{
+    sequel()->in_variant = true;
+}
+
+void flag_note_step_begun(void)
+{
+    flag_note_variant();
+    sequel()->open_steps++;
+}
+
+void flag_note_step_ended(void)
+{
+    if (sequel()->open_steps > 0)
+        sequel()->open_steps--;
+}
+
+/* Notes that the program has been told of the errors so far. */
+static void note_report(void)
+{
+    flag_sequel *after = sequel();
+    after->is_reported = kept()->code != FLAG_SUCCESS;
+    after->unreported.code = FLAG_SUCCESS;
+    after->in_variant = false;
+}
+
+static void note_handling(void)
+{
+    if (is_outermost()) {
+        note_report();
+        sequel()->is_handled = sequel()->is_reported;
+    }
+}
+
+/* The kept error, which is then the one described. */
+static FLAG_Error report_kept(void)
+{
+    sequel()->described.code = FLAG_SUCCESS;
+    if (is_outermost())
+        note_report();
+    return kept()->code;
+}
+
+/* A variant's own error goes before one that was reported earlier. Without any, it still returns
+   the earlier one, on which its input may depend, unless that has been handled. */
+static FLAG_Error report_variant(void)
+{
+    flag_sequel *after = sequel();
+    const FLAG_Error own = after->unreported.code;
+    if (own == FLAG_SUCCESS && !after->is_handled)
+        return report_kept();
+    if (own != FLAG_SUCCESS)
+        after->described = after->unreported;
+    note_report();
+    return own;
+}
+
 FLAG_Error FLAG_Status(void)
 {
     const flag_call call = flag_call_begin(__func__);
@@ -173,7 +281,7 @@ FLAG_Error FLAG_Status(void)
         if (!call.context->async && call.context->scope == NULL)
             flag_wait(call.context, call.name);
     }
-    return kept()->code;
+    return sequel()->in_variant && is_outermost() ? report_variant() : report_kept();
 }
 
 FLAG_Error FLAG_Sync(void)
@@ -181,22 +289,34 @@ FLAG_Error FLAG_Sync(void)
     const flag_call call = flag_call_begin(__func__);
     if (call.context != NULL)
         flag_wait(call.context, call.name);
-    return kept()->code;
+    if (call.context != NULL && call.context->async && kept()->index > 0)
+        note_handling(); /* asynchronous calls have no other way to return a failure */
+    return report_kept();
+}
+
+static const flag_status *described(void)
+{
+    return sequel()->described.code != FLAG_SUCCESS ? &sequel()->described : kept();
 }
 
 const char *FLAG_Status_message(void)
 {
-    return kept()->message;
+    note_handling();
+    return described()->message;
 }
 
 FLAG_Dim FLAG_Status_index(void)
 {
-    return kept()->index;
+    if (described()->index > 0)
+        note_handling();
+    return described()->index;
 }
 
 FLAG_Dim FLAG_Status_member(void)
 {
-    return kept()->member - 1;
+    if (described()->member > 0)
+        note_handling();
+    return described()->member - 1;
 }
 
 FLAG_Error FLAG_Status_clear(void)

@@ -14,6 +14,16 @@ typedef struct flag_status {
     char message[512];
 } flag_status;
 
+/* What has happened since the kept error. */
+typedef struct flag_sequel {
+    flag_status described;  /* the later error that was last returned, or FLAG_SUCCESS */
+    flag_status unreported; /* the first error since the last report, or FLAG_SUCCESS */
+    bool is_reported;       /* a call that waits has returned the kept error to the program */
+    bool is_handled;        /* the program has also asked for an error's message or place */
+    bool in_variant;        /* a variant has begun since the last report */
+    FLAG_Dim open_steps;    /* Reparts whose Cont_with is still to come */
+} flag_sequel;
+
 /* Keeps "<call>: <message>" unless an earlier error is kept, and returns `code`. Works on a thread
    without a context too. */
 FLAG_Error flag_fail(FLAG_Error code, const char *call, const char *format, ...)
@@ -27,6 +37,12 @@ FLAG_Error flag_keep(const flag_status *status);
 /* Names a member of a batch, counted from 1, in the error that has just been kept. */
 void flag_blame_member(int32_t member);
 
+/* From the calls that variants make. They tell the FLAG_Status that ends an outermost variant from
+   the program's own, and from that of a variant within a step of another. */
+void flag_note_variant(void);
+void flag_note_step_begun(void);
+void flag_note_step_ended(void);
+
 /* Waits for the device and keeps any numerical failure. Fails only if the wait itself does. */
 FLAG_Error flag_wait(FLAG_Context *context, const char *call);
 
@@ -37,6 +53,7 @@ FLAG_Error flag_wait_for(FLAG_Context *context, struct flag_device *lane, const 
    is set aside, and comes back afterwards as the earlier error. */
 typedef struct flag_scope {
     flag_status outer;
+    flag_sequel outer_sequel;
     const char *outer_name;
 } flag_scope;
 

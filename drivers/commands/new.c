@@ -107,7 +107,7 @@ typedef struct Template {
     int direction;
 } Template;
 
-static void print_band_start(Text *text, const Template *form)
+static void print_band_declarations(Text *text, const Template *form)
 {
     const Window *window = &windows[form->kind];
     const bool fills = !form->operation->triangular;
@@ -117,11 +117,14 @@ static void print_band_start(Text *text, const Template *form)
     text_print(text,
                "\n"
                "                          %s;\n"
-               "    const FLAG_Dim kl = FLAG_Obj_lower_width(A)%s;\n"
-               "\n"
-               "    FLAG_Band_clear_beyond(FLAG_LOWER_TRIANGULAR, A);\n",
+               "    const FLAG_Dim kl = FLAG_Obj_lower_width(A)%s;\n",
                window->blocks[1], fills ? ", ku = FLAG_Obj_upper_width(A)" : "");
-    if (fills)
+}
+
+static void print_band_start(Text *text, const Template *form)
+{
+    text_print(text, "\n    FLAG_Band_clear_beyond(FLAG_LOWER_TRIANGULAR, A);\n");
+    if (!form->operation->triangular)
         text_print(text, "    FLAG_Band_clear_beyond(FLAG_UPPER_TRIANGULAR, A);\n");
 }
 
@@ -158,9 +161,14 @@ static void print_start(Text *text, const Template *form)
                    "                    %c2;\n",
                    v->name, v->name, v->name, v->middle, v->name);
     if (form->operation->banded)
-        print_band_start(text, form);
+        print_band_declarations(text, form);
     else if (v)
         text_print(text, "    FLAG_Obj %s;\n", v->merged);
+    if (v)
+        text_print(text, "\n    A = FLAG_Matching_%s(A, %c);\n",
+                   form->operation->pivots ? "pivots" : "taus", v->name);
+    if (form->operation->banded)
+        print_band_start(text, form);
     text_print(text,
                "\n"
                "    FLAG_Part_2x2(A, &ATL, &ATR,\n"

@@ -16,6 +16,11 @@
    partitioned, or what a band has room for. An nb below 1 is an error and gives 0. */
 FLAG_API FLAG_Dim FLAG_Block_size(FLAG_Obj rest, FLAG_Dim nb);
 
+/* A, if p is a column of FLAG_INT, or t one of A's type, as long as its diagonal. Otherwise the
+   call fails, so a variant that starts with it writes nothing. A may be a band. */
+FLAG_API FLAG_Obj FLAG_Matching_pivots(FLAG_Obj A, FLAG_Obj p);
+FLAG_API FLAG_Obj FLAG_Matching_taus(FLAG_Obj A, FLAG_Obj t);
+
 /* clang-format off */
 FLAG_API FLAG_Error FLAG_Part_2x2(FLAG_Obj A, FLAG_Obj *ATL, FLAG_Obj *ATR,
                                               FLAG_Obj *ABL, FLAG_Obj *ABR,

@@ -2,6 +2,10 @@
    context also keeps the first error until FLAG_Status_clear, as a FILE does until clearerr, so a
    variant checks nothing and ends with `return FLAG_Status();`.
 
+   The message, the index and the member describe the error that was last returned. Asking for one
+   of them, outside any loop over partitions, marks the kept error as handled: it stays, but the
+   next error takes its place. So does a FLAG_Sync that returns a failure of asynchronous calls.
+
    A numerical failure happens on the device after the call that caused it has returned. It joins
    the kept status, and takes its turn as an error, at the next wait: in FLAG_Status, FLAG_Sync, or
    an algorithm like FLAG_Chol. */
@@ -10,20 +14,21 @@
 
 #include "types.h"
 
-/* The first error since the last FLAG_Status_clear, or without one the first warning. Waits for the
-   device, except in asynchronous mode. */
+/* The kept error, or without one the first warning. Waits for the device, except in asynchronous
+   mode. At the end of a variant, that is right after an outermost loop over partitions, the
+   variant's own error goes before one that an algorithm or FLAG_Status has already returned, and a
+   handled one is left out. */
 FLAG_API FLAG_Error FLAG_Status(void);
 
 /* Waits for the device in any mode, then returns the kept status. */
 FLAG_API FLAG_Error FLAG_Sync(void);
 
-/* The kept error in words: the call, the argument and the shapes. Empty if there is none. The
-   text lasts until FLAG_Status_clear or the end of the context. */
+/* The error in words: the call, the argument and the shapes. Empty if none is kept. The text lasts
+   until the next error, FLAG_Status_clear or the end of the context. */
 FLAG_API const char *FLAG_Status_message(void);
 
-/* The column, counted from 1, of a kept numerical failure, and otherwise 0. It counts in the matrix
- * that an algorithm was given, or that a variant's blocks were cut from. Like the message it stays
- * that of the first error, so clear the status before trying again. */
+/* The column, counted from 1, of a numerical failure, and otherwise 0. It counts in the matrix that
+   an algorithm was given, or that a variant's blocks were cut from. */
 FLAG_API FLAG_Dim FLAG_Status_index(void);
 
 /* The member of a batch, counted from 0, in which that failure lies, and otherwise -1. */
@@ -33,7 +38,7 @@ FLAG_API FLAG_Dim FLAG_Status_member(void);
  * except in asynchronous mode, where FLAG_Sync must come first. */
 FLAG_API FLAG_Error FLAG_Status_clear(void);
 
-/* Keeps an error of the caller's own, unless an earlier one is kept, and returns `error`. For
+/* Keeps an error of the caller's like one of FLAG's, and returns `error`. For
    libraries built on FLAG. The message is copied, up to 511 bytes; NULL stands for
    FLAG_Error_string(error). FLAG_SUCCESS keeps nothing. */
 FLAG_API FLAG_Error FLAG_Status_keep(FLAG_Error error, FLAG_Dim index, const char *message);

@@ -11,6 +11,8 @@ FLAG_Error FLAG_Band_LU_blk_var5(FLAG_Obj A, FLAG_Obj p, FLAG_Dim nb)
                           W21, W22;
     const FLAG_Dim kl = FLAG_Obj_lower_width(A), ku = FLAG_Obj_upper_width(A);
 
+    A = FLAG_Matching_pivots(A, p);
+
     FLAG_Band_clear_beyond(FLAG_LOWER_TRIANGULAR, A);
     FLAG_Band_clear_beyond(FLAG_UPPER_TRIANGULAR, A);
 

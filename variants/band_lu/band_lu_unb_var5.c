@@ -11,6 +11,8 @@ FLAG_Error FLAG_Band_LU_unb_var5(FLAG_Obj A, FLAG_Obj p)
                           w21,     W22;
     const FLAG_Dim kl = FLAG_Obj_lower_width(A), ku = FLAG_Obj_upper_width(A);
 
+    A = FLAG_Matching_pivots(A, p);
+
     FLAG_Band_clear_beyond(FLAG_UPPER_TRIANGULAR, A);
 
     FLAG_Part_2x2(A, &ATL, &ATR,

@@ -10,6 +10,8 @@ FLAG_Error FLAG_Band_QR_unb_var2(FLAG_Obj A, FLAG_Obj t)
     FLAG_Obj W, rest,     wB1, WB2;
     const FLAG_Dim kl = FLAG_Obj_lower_width(A), ku = FLAG_Obj_upper_width(A);
 
+    A = FLAG_Matching_taus(A, t);
+
     FLAG_Band_clear_beyond(FLAG_UPPER_TRIANGULAR, A);
 
     FLAG_Part_2x2(A, &ATL, &ATR,

@@ -9,6 +9,8 @@ FLAG_Error FLAG_LU_piv_blk_var4(FLAG_Obj A, FLAG_Obj p, FLAG_Dim nb)
                           A20, A21, A22,           p2;
     FLAG_Obj AB0, AB1, AB2;
 
+    A = FLAG_Matching_pivots(A, p);
+
     FLAG_Part_2x2(A, &ATL, &ATR,
                      &ABL, &ABR, 0, 0, FLAG_TL);
     FLAG_Part_2x1(p, &pT,

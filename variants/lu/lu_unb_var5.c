@@ -9,6 +9,8 @@ FLAG_Error FLAG_LU_piv_unb_var5(FLAG_Obj A, FLAG_Obj p)
                           A20,  a21,     A22,            p2;
     FLAG_Obj aB1, AB;
 
+    A = FLAG_Matching_pivots(A, p);
+
     FLAG_Part_2x2(A, &ATL, &ATR,
                      &ABL, &ABR, 0, 0, FLAG_TL);
     FLAG_Part_2x1(p, &pT,

@@ -9,6 +9,8 @@ FLAG_Error FLAG_QR_blk_var2(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
                           A20, A21, A22,           t2;
     FLAG_Obj AB1, AB2;
 
+    A = FLAG_Matching_taus(A, t);
+
     FLAG_Part_2x2(A, &ATL, &ATR,
                      &ABL, &ABR, 0, 0, FLAG_TL);
     FLAG_Part_2x1(t, &tT,

@@ -9,6 +9,8 @@ FLAG_Error FLAG_QR_unb_var2(FLAG_Obj A, FLAG_Obj t)
                           A20,  a21,     A22,            t2;
     FLAG_Obj aB1, AB2;
 
+    A = FLAG_Matching_taus(A, t);
+
     FLAG_Part_2x2(A, &ATL, &ATR,
                      &ABL, &ABR, 0, 0, FLAG_TL);
     FLAG_Part_2x1(t, &tT,
