@@ -19,7 +19,8 @@ PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/peers/cuda
 
 # Linked statically, so that the program needs no package that the library does not.
 JSON_LIBS := -l:libjansson.a
-CSV_LIBS  := -l:libcsv.a -l:libz.a
+CSV_LIBS  := -l:libcsv.a
+FILE_LIBS := -l:libunistring.a -l:libz.a
 
 PACKAGES += gnuplot-nox libcsv-dev libnlopt-dev
 
@@ -39,13 +40,14 @@ $(NLOPT): $(BUILD)/obj/drivers/flag/nlopt_calls.o
 	@install -D -m 644 "$$($(CC) -print-file-name=libnlopt.so)" $@
 
 # The library reads and writes its files in the same way, but does not export how.
-FILE_OBJECTS := $(patsubst %,$(BUILD)/obj/flag/%.o,draft market/number)
+FILE_OBJECTS := $(patsubst %,$(BUILD)/obj/flag/%.o,draft \
+                $(addprefix market/,lines encoding encoding_wide number))
 
 $(PROGRAM): $(PROGRAM_OBJECTS) $(FILE_OBJECTS) $(LIBRARY) | $(NLOPT)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(PROGRAM_OBJECTS) $(FILE_OBJECTS) -L$(BUILD)/lib \
-	    -Wl,-rpath,'$$ORIGIN/../lib' -lflag $(JSON_LIBS) $(CSV_LIBS) -ldl -lm -o $@
+	    -Wl,-rpath,'$$ORIGIN/../lib' -lflag $(JSON_LIBS) $(CSV_LIBS) $(FILE_LIBS) -ldl -lm -o $@
 
 # The program knows from the name of the link which variant to run.
 $(VARIANT_DRIVERS): | $(PROGRAM)

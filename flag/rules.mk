@@ -1,6 +1,7 @@
 # libflag.so: the runtime, its backends, the variants and the algorithms.
 
-LIB_SOURCES := $(filter-out flag/cuda/%,$(wildcard flag/*.c flag/*/*.c flag/host/*/*.c variants/*.c variants/*/*.c algorithms/*.c))
+LIB_SOURCES := $(filter-out flag/cuda/%,$(wildcard flag/*.c flag/*/*.c flag/*/*.cpp flag/host/*/*.c \
+               variants/*.c variants/*/*.c algorithms/*.c))
 ifneq ($(NVCC),)
 LIB_SOURCES += $(wildcard flag/cuda/*.c flag/cuda/*.cu flag/cuda/*/*.c flag/cuda/*/*.cu)
 LIB_CUDA_LIBS := $(CUDA_LDFLAGS) -lcublas -lcudart -lstdc++
@@ -9,8 +10,17 @@ LIB_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(LIB_SOURCES)))
 
 # libflame and BLIS are linked statically and hidden, so that their LAPACK and BLAS symbols cannot
 # clash with the user's. For the wrapper, see flag/host/blis_cpu.c.
-LIB_LIBS := -l:libflame.a -l:libblis.a -Wl,--wrap=bli_cpuid_query_id -lz -lm -fopenmp -pthread \
-            $(LIB_CUDA_LIBS)
+LIB_LIBS := -l:libflame.a -l:libblis.a -Wl,--wrap=bli_cpuid_query_id -l:libunistring.a \
+            -lz -lm -fopenmp -pthread $(LIB_CUDA_LIBS)
+
+# For the encodings of text, see flag/market/encoding.h.
+PACKAGES += g++ libunistring-dev rapidjson-dev
+
+$(BUILD)/obj/%.o: %.cpp $(BUILD)/settings
+	@mkdir -p $(@D)
+	@echo "  C++   $<"
+	@$(CC) -std=c++11 -fno-exceptions $(WARNINGS) $(LOCAL_FLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -MMD -MP \
+	    -c $< -o $@
 
 # A variant sees the public headers alone.
 $(LIB_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Iflag

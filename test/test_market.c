@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <uchar.h>
 #include <unistd.h>
 
 #include "support/dense.h"
@@ -103,6 +102,17 @@ TEST(every_format_field_and_symmetry)
          COMPLEX(2, 2, 0, 1 + 2 * I, 1 - 2 * I, 0)},
         {ARRAY "1 6\n1.5D+02\n-.25d-1\n+3.\n0.5+103\n1e-310\n1E2\n",
          REAL(1, 6, 150, -0.025, 3, 0.5e103, 1e-310, 100)},
+        {BANNER("array unsigned-integer general") "1 2\n7\n18446744073709551615\n",
+         REAL(1, 2, 7, 0x1p64)},
+        {BANNER("coordinate double symmetric") "2 2 1\n2 1 0.1\n", REAL(2, 2, 0, 0.1, 0.1, 0)},
+        {BANNER("array float general") "1 1\n1E-1\n", REAL(1, 1, 0.1)},
+        {"%%MatrixMarket vector array real general\n3\n4\n5\n6\n", REAL(3, 1, 4, 5, 6)},
+        {"%%MatrixMarket vector coordinate complex general\n3 1\n2 4 5\n",
+         COMPLEX(3, 1, 0, 4 + 5 * I, 0)},
+        {BANNER("array real skew-symmetric") "3 3\n0\n1\n2\n0\n3\n0\n",
+         REAL(3, 3, 0, -1, -2, 1, 0, -3, 2, 3, 0)},
+        {BANNER("array real skew-symmetric") "3 3\n0\n1\n2\n",
+         REAL(3, 3, 0, 0, -1, 0, 0, -2, 1, 2, 0)},
         {GENERAL "2 1 0\n", REAL(2, 1, 0, 0)},
         {ARRAY "0 3\n", REAL(0, 3, 0)},
     };
@@ -124,6 +134,7 @@ TEST(files_as_people_save_them)
         "%%matrixmarket MATRIX\tCoordinate REAL General \n\t2\t2 2\n1  1\t1.5 \n2\xC2\xA0 1 "
         "-2\n\x1A",
         "\n" GENERAL "% caf\xE9\n\n2 2 2 % sizes\n\n1 1 1.5\n  % more\n2 1 -2\n\n\n% the end",
+        "\xEF\xBB\xBF" GENERAL "% \x81\x40 in Shift JIS\n2 2 2\n1\xA0 1 1.5\n2 1 -2\xA0",
         scratch_text("%s%%%100000s\n2 2 2\n1 1 1.5\n2 1 -2\n", GENERAL, "a long comment"),
     };
     for (size_t k = 0; k < COUNT(texts); k++) {
@@ -132,18 +143,21 @@ TEST(files_as_people_save_them)
     }
 }
 
-TEST(utf16_in_both_byte_orders)
+TEST(wide_encodings_with_and_without_a_byte_order_mark)
 {
-    static const char16_t text[] = u"\uFEFF" GENERAL "% \u010A\r\n2 2 2\r\n1 1 1.5\r\n2 1 -2\r\n";
-    for (int first = 0; first <= 8; first += 8) {
-        FILE *file = fopen(scratch_path("A.mtx"), "w");
-        assert_that(file != NULL);
-        for (const char16_t *unit = text; *unit; unit++) {
-            fputc(*unit >> first & 0xFF, file);
-            fputc(*unit >> (8 - first) & 0xFF, file);
-        }
-        fclose(file);
-        assert_reads_as(scratch_path("A.mtx"), &clean_matrix);
+    const char *const encodings[] = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
+    const char *path = scratch_path("A.mtx");
+    for (size_t k = 0; k < 2 * COUNT(encodings); k++) {
+        const char *text = scratch_text("%s%s%% \u010A\r\n2 2 2\r\n1 1 1.5\r\n2 1 -2\r\n",
+                                        k % 2 ? "\uFEFF" : "", GENERAL);
+        describe_case("%s: %s", encodings[k / 2], text);
+        must_run("iconv -f UTF-8 -t %s %s >%s", encodings[k / 2], scratch_file("plain", text),
+                 path);
+        assert_reads_as(path, &clean_matrix);
+
+        FLAG_Obj A;
+        must_run("truncate -s -1 %s", path);
+        assert_error(FLAG_Obj_read(path, &A), FLAG_ERROR_FILE, path, "cut short");
     }
 }
 
@@ -156,9 +170,9 @@ TEST(gzip_whole_cut_and_damaged)
 
     /* The last eight bytes are the checksum and the length: every entry is there without them. */
     must_run("gzip <%s | head -c -4 >%s", plain, path);
-    assert_error(FLAG_Obj_read(path, &A), FLAG_ERROR_FILE, path, "truncated");
+    assert_error(FLAG_Obj_read(path, &A), FLAG_ERROR_FILE, path, "gzip data is cut short");
     must_run("{ gzip <%s | head -c -8; printf 12345678; } >%s", plain, path);
-    assert_error(FLAG_Obj_read(path, &A), FLAG_ERROR_FILE, path, "gzip", "check");
+    assert_error(FLAG_Obj_read(path, &A), FLAG_ERROR_FILE, path, "gzip", "damaged");
 }
 
 TEST(a_bad_file_names_its_line_and_cause)
@@ -206,7 +220,12 @@ TEST(a_bad_file_names_its_line_and_cause)
         {SYMMETRIC "2 2 2\n2 1 1\n1 2 1\n", 4, "line 3"},
         {BANNER("coordinate real skew-symmetric") "2 2 1\n1 1 1\n", 3, "must be zero"},
         {BANNER("array complex hermitian") "1 1\n1 1\n", 3, "must be real"},
-        {scratch_text("%s1 1\n%05000d\n", ARRAY, 1), 3, "longer"},
+        {BANNER("array unsigned-integer general") "1 1\n-1\n", 3, "not an unsigned integer"},
+        {BANNER("array real skew-symmetric") "2 2\n0\n1\n2\n", 5, "must be zero"},
+        {BANNER("array real skew-symmetric") "3 3\n0\n1\n2\n0\n", 6, "after 4 of 6"},
+        {"%%MatrixMarket vector coordinate real general\n3 1\n2 1 4\n", 3, "'ROW VALUE'"},
+        {GENERAL "900 900 3\n1 9 1e308\n1 9 1e308\n2 2 1\n", 4, "overflows"},
+        {ARRAY "1 1\n1\xE9", 3, "'1?\?' is not a number"},
     };
     for (size_t k = 0; k < COUNT(cases); k++) {
         FLAG_Obj A;
@@ -225,6 +244,46 @@ TEST(a_size_that_cannot_fit_is_refused_from_the_header)
         FLAG_ERROR_MEMORY, "A.mtx:2", "needs 72000000000000 bytes", "bytes are free");
     assert_error(FLAG_Obj_read(scratch_file("A.mtx", ARRAY "4294967296 4294967296\n"), &A),
                  FLAG_ERROR_MEMORY, "needs 147573952589676412928 bytes");
+}
+
+static long peak_bytes(void)
+{
+    struct rusage usage;
+    assert_that(getrusage(RUSAGE_SELF, &usage) == 0);
+    return 1024 * usage.ru_maxrss;
+}
+
+/* The entries of the last file lie on different pages of the matrix. */
+TEST(a_bad_file_takes_no_memory_for_the_size_that_it_claims)
+{
+    const char *const files[] = {
+        "printf '%s' '" ARRAY "8000 8000\n1\n'",
+        "printf '%s' '" BANNER("array real symmetric") "8000 8000\n1\nx\n' | gzip",
+        "printf '%s' '" GENERAL "8000 8000 1\n8000 1 1\n1 8000 1\n'",
+        "printf '%s' '" GENERAL "8000 8000 999999\n'; for i in $(seq 1 512 8000); do "
+        "seq -f \"$i %.0f 1\" 8000; done"};
+    FLAG_Error (*const readers[])(const char *, FLAG_Obj *) = {FLAG_Obj_read, FLAG_Obj_read_band,
+                                                               FLAG_Obj_read_compact};
+    const char *path = scratch_path("A.mtx");
+    const long before = peak_bytes();
+    for (size_t k = 0; k < COUNT(files); k++) {
+        describe_case("%s", files[k]);
+        must_run("{ %s; } >%s", files[k], path);
+        for (size_t r = 0; r < COUNT(readers); r++) {
+            FLAG_Obj A;
+            assert_error(readers[r](path, &A), FLAG_ERROR_FILE, "A.mtx");
+        }
+        assert_that(peak_bytes() - before < 100000000);
+    }
+}
+
+TEST(zeros_take_no_host_memory)
+{
+    const long before = peak_bytes();
+    const FLAG_Obj A = read_object(scratch_file("A.mtx", GENERAL "12000 12000 1\n12000 1 2.5\n"));
+    assert_that(peak_bytes() - before < (long)bytes_of(A) / 2);
+    const double *corner = elements_of(FLAG_Obj_view(A, 11998, 0, 2, 2));
+    assert_that(corner[0] == 0 && corner[1] == 2.5 && corner[2] == 0 && corner[3] == 0);
 }
 
 TEST(bad_paths_and_arguments)
@@ -399,10 +458,12 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(every_format_field_and_symmetry),
         library_test(files_as_people_save_them),
-        library_test(utf16_in_both_byte_orders),
+        library_test(wide_encodings_with_and_without_a_byte_order_mark),
         library_test(gzip_whole_cut_and_damaged),
         library_test(a_bad_file_names_its_line_and_cause),
         library_test(a_size_that_cannot_fit_is_refused_from_the_header),
+        library_test(a_bad_file_takes_no_memory_for_the_size_that_it_claims),
+        library_test(zeros_take_no_host_memory),
         library_test(bad_paths_and_arguments),
         library_test(writing_and_reading_keeps_every_bit),
         library_test(each_type_is_written_with_17_digits),

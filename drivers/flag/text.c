@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
+#include <unistd.h>
 
 #include "program.h"
 
@@ -58,21 +58,14 @@ bool text_starts_letter(char byte)
 
 Text text_of_descriptor(int descriptor, const char *name)
 {
-    gzFile file = descriptor < 0 ? NULL : gzdopen(descriptor, "r");
-    if (!file)
-        refuse("cannot read %s: %s", name, strerror(errno));
-
     Text text = {0};
     text_append(&text, "", 0);
     char chunk[CHUNK_BYTES];
-    for (int count; (count = gzread(file, chunk, sizeof chunk)) > 0;)
+    for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(descriptor, chunk, sizeof chunk)));) {
+        if (count < 0)
+            refuse("cannot read %s: %s", name, strerror(errno));
         text_append(&text, chunk, (size_t)count);
-
-    int error = Z_OK;
-    gzerror(file, &error);
-    if (error != Z_OK)
-        refuse("cannot read %s: %s", name,
-               error == Z_ERRNO ? strerror(errno) : "its gzip data is cut short or damaged");
-    gzclose(file);
+    }
+    close(descriptor);
     return text;
 }

@@ -20,7 +20,7 @@ void text_show(Text *text, const char *words);
 /* Whether a byte of UTF-8 is the first of its character. */
 bool text_starts_letter(char byte);
 
-/* All that remains in an open file, which it closes. gzip data is unpacked. */
+/* The bytes that remain in an open file, undecoded. It closes the file. */
 Text text_of_descriptor(int descriptor, const char *name);
 
 #endif

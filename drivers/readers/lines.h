@@ -1,11 +1,11 @@
-/* The lines of a text file as people save it, one at a time: plain or gzipped, in UTF-8, UTF-16 or
-   Windows-1252, with LF, CRLF or CR. A failure ends the program. */
+/* The lines of a text file, as the library reads them, but a failure ends the program. */
 #ifndef DRIVERS_LINES_H
 #define DRIVERS_LINES_H
 
+#include "../../flag/market/lines.h"
 #include "text.h"
 
-enum { MAX_LINE_BYTES = 1 << 26 };
+enum { MAX_LINE_BYTES = FLAG_MAX_LINE_BYTES };
 
 typedef struct Lines Lines;
 
@@ -20,11 +20,8 @@ const Text *lines_next(Lines *lines);
 const char *lines_path(const Lines *lines);
 long long lines_number(const Lines *lines); /* of the last line given */
 
-/* The part of the file that was given, from 0 to 1. It stays 0 for a pipe. */
+/* These are the library's flag_lines_share and so on. */
 double lines_share(const Lines *lines);
-
-/* Looking ahead. The lines after the mark stay in memory until it is taken away, and after a
-   rewind they come again. */
 void lines_mark(Lines *lines);
 size_t lines_bytes_ahead(const Lines *lines);
 void lines_unmark(Lines *lines);

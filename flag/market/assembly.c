@@ -1,6 +1,8 @@
 #include "assembly.h"
 
 #include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "band.h"
 #include "band_shape.h"
@@ -10,25 +12,65 @@
 /* A narrow band has no more than one diagonal for this many rows and columns. */
 enum { NARROWNESS = 4 };
 
+/* Entries wait in a list until the file has ended, or has shown one for this many bytes of the
+   matrix. */
+enum { BYTES_PER_ENTRY = 512 };
+
+typedef struct entry_list {
+    flag_entry *entries;
+    size_t count, capacity;
+} entry_list;
+
 typedef struct assembly {
     flag_storage storage;
+    size_t device_free, host_free; /* bytes, at the start */
+    FLAG_Dim entries, kl, ku;      /* so far */
+    entry_list waiting;
+    bool has_room;         /* the sums can take every entry so far */
     flag_view sums;        /* in host memory: the matrix, or the columns that its band reaches */
     void *memory;          /* that holds them, unless the object does */
-    FLAG_Dim kl, ku;       /* of the entries so far */
     FLAG_Dim below, above; /* the diagonals that a band has memory for */
-    FLAG_Obj object;       /* made at once if dense, and at the end for a band */
+    FLAG_Obj object;       /* made with the sums if dense, and at the end for a band */
 } assembly;
+
+static bool on_host(void)
+{
+    return FLAG_Get_backend() == FLAG_BACKEND_HOST;
+}
 
 static FLAG_Datatype type_of(const flag_market *market)
 {
     return market->field == FLAG_FIELD_COMPLEX ? FLAG_DOUBLE_COMPLEX : FLAG_DOUBLE;
 }
 
-/* ---- Memory. Sizes are doubles, because a header may ask for more than any integer holds. ---- */
+/* ---- Sizes. Bytes are doubles, because a header may ask for more than any integer holds. ---- */
 
-static double bytes_of(const flag_market *market, double m, double n)
+/* Room for `width` diagonals on one side, of `most`. It grows by half at least, so that a file
+   which widens with every line is still copied only a few times. */
+static FLAG_Dim grown(FLAG_Dim room, FLAG_Dim width, FLAG_Dim most)
 {
-    return m * n * (double)flag_type_size(type_of(market));
+    return width <= room ? room : flag_min(flag_max(width, room + room / 2), most);
+}
+
+typedef struct band_room {
+    FLAG_Dim below, above, columns;
+} band_room;
+
+static band_room next_room(const flag_market *market, const assembly *a)
+{
+    const FLAG_Dim m = market->m, n = market->n, above = grown(a->above, a->ku, n - 1);
+    const FLAG_Dim columns = m == 0 ? 0 : n - above > m ? m + above : n;
+    return (band_room){grown(a->below, a->kl, m - 1), above, columns};
+}
+
+/* Of the sums that the entries so far need. */
+static double sum_bytes(const flag_market *market, const assembly *a)
+{
+    const double element = (double)flag_type_size(type_of(market));
+    if (a->storage == STORAGE_DENSE)
+        return (double)market->m * (double)market->n * element;
+    const band_room room = next_room(market, a);
+    return ((double)room.below + (double)room.above + 1.0) * (double)room.columns * element;
 }
 
 static FLAG_Error check_fit(const flag_market *market, const assembly *a, double needed,
@@ -43,41 +85,73 @@ static FLAG_Error check_fit(const flag_market *market, const assembly *a, double
     else
         snprintf(what, sizeof what, "band of %lld x %lld with kl = %lld and ku = %lld", m, n,
                  (long long)a->kl, (long long)a->ku);
-    return flag_fail(FLAG_ERROR_MEMORY, market->lines.call,
+    return flag_fail(FLAG_ERROR_MEMORY, market->words.call,
                      "%s:%lld: a %s needs %.0f bytes of %s memory, and %zu bytes are free",
-                     market->lines.name, (long long)market->lines.number, what, needed, memory,
+                     market->words.name, (long long)market->words.line, what, needed, memory,
                      free_bytes);
 }
 
-/* That the object fits, and with it the sums. */
-static FLAG_Error check_room(const flag_market *market, const assembly *a, double object_bytes,
-                             double sum_bytes)
+/* That the object fits, and with it the sums. On the host backend a dense object is its sums. */
+static FLAG_Error check_room(const flag_market *market, const assembly *a)
 {
-    const bool on_host = FLAG_Get_backend() == FLAG_BACKEND_HOST;
-    size_t free_bytes = 0;
-    FLAG_Error error = FLAG_Get_memory(&free_bytes, NULL);
-    if (!error && !on_host)
-        error = check_fit(market, a, object_bytes, free_bytes, "device");
-    if (!error)
-        error = check_fit(market, a, sum_bytes + (on_host ? object_bytes : 0.0),
-                          flag_heap_available(), "host");
-    return error;
+    const bool dense = a->storage == STORAGE_DENSE;
+    const double sums = sum_bytes(market, a);
+    const double object =
+        dense ? sums : flag_band_bytes(type_of(market), market->m, market->n, a->kl, a->ku);
+    if (on_host())
+        return check_fit(market, a, dense ? object : object + sums, a->host_free, "host");
+    const FLAG_Error error = check_fit(market, a, object, a->device_free, "device");
+    return error ? error : check_fit(market, a, sums, a->host_free, "host");
+}
+
+static bool stays_a_band(const flag_market *market, const assembly *a)
+{
+    return a->storage == STORAGE_BAND ||
+           (a->storage == STORAGE_COMPACT && market->format == FLAG_COORDINATE &&
+            a->kl < flag_min(market->m, market->n) / NARROWNESS - a->ku);
+}
+
+/* Takes note of an entry that lies so many diagonals below the main one. It allocates nothing. */
+static FLAG_Error widen(const flag_market *market, assembly *a, FLAG_Dim diagonal)
+{
+    a->kl = flag_max(a->kl, diagonal);
+    a->ku = flag_max(a->ku, -diagonal);
+    if (!stays_a_band(market, a))
+        a->storage = STORAGE_DENSE;
+    a->has_room &= a->storage != STORAGE_DENSE && a->kl <= a->below && a->ku <= a->above;
+    return a->has_room ? FLAG_SUCCESS : check_room(market, a);
+}
+
+/* ---- Memory ---- */
+
+static FLAG_Error fail_to_allocate(const flag_market *market, size_t bytes)
+{
+    return flag_fail(FLAG_ERROR_MEMORY, market->words.call,
+                     "%s: cannot allocate %zu bytes of host memory", market->words.name, bytes);
 }
 
 static FLAG_Error allocate(const flag_market *market, flag_view *v)
 {
     v->data = flag_heap_allocate(flag_dense_bytes(*v));
-    if (!v->data)
-        return flag_fail(FLAG_ERROR_MEMORY, market->lines.call,
-                         "%s: cannot allocate %zu bytes of host memory", market->lines.name,
-                         flag_dense_bytes(*v));
-    return FLAG_SUCCESS;
+    return v->data ? FLAG_SUCCESS : fail_to_allocate(market, flag_dense_bytes(*v));
 }
 
+/* Sets a matrix by columns to zero, with the gaps between them. Its whole pages go back to the
+   system, which supplies zeros when they are next touched. */
 static void clear(flag_view v)
 {
-    for (FLAG_Dim j = 0; j < v.n && v.m > 0; j++)
-        memset(flag_address(v, 0, j), 0, (size_t)(v.m * flag_type_size(v.type)));
+    if (flag_is_empty(v))
+        return;
+    char *const start = v.data;
+    const size_t bytes = (size_t)((v.n - 1) * v.cs + v.m) * (size_t)flag_type_size(v.type);
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), head = -(uintptr_t)start % page;
+    const size_t whole = bytes > head ? (bytes - head) / page * page : 0;
+    if (whole == 0 || madvise(start + head, whole, MADV_DONTNEED) != 0) {
+        memset(start, 0, bytes);
+        return;
+    }
+    memset(start, 0, head);
+    memset(start + head + whole, 0, bytes - head - whole);
 }
 
 /* Takes the band so far into new sums, which are zeros. */
@@ -94,95 +168,101 @@ static void move_to(assembly *a, flag_view sums, void *memory)
     a->sums = sums;
 }
 
-/* ---- Growing ---- */
-
-/* On the host backend the object itself takes the sums. */
-static FLAG_Error become_dense(const flag_market *market, assembly *a)
+static FLAG_Error make_dense_sums(const flag_market *market, assembly *a)
 {
-    const bool on_host = FLAG_Get_backend() == FLAG_BACKEND_HOST;
-    const double bytes = bytes_of(market, (double)market->m, (double)market->n);
-    a->storage = STORAGE_DENSE;
-    FLAG_Error error = check_room(market, a, bytes, on_host ? 0.0 : bytes);
-    if (!error)
-        error = FLAG_Obj_create(type_of(market), market->m, market->n, &a->object);
+    FLAG_Error error = FLAG_Obj_create(type_of(market), market->m, market->n, &a->object);
     if (error)
         return error;
 
     flag_view sums = flag_dense(NULL, type_of(market), market->m, market->n);
-    if (on_host) {
+    if (on_host()) {
         sums.data = FLAG_Obj_buffer_at_view(a->object);
         sums.cs = FLAG_Obj_col_stride(a->object);
     } else if ((error = allocate(market, &sums))) {
         return error;
     }
     clear(sums);
-    move_to(a, sums, on_host ? NULL : sums.data);
+    move_to(a, sums, on_host() ? NULL : sums.data);
     return FLAG_SUCCESS;
 }
 
-/* Room for `width` diagonals on one side, of `most`. It grows by half at least, so that a file
-   which widens with every line is still copied only a few times. */
-static FLAG_Dim grown(FLAG_Dim room, FLAG_Dim width, FLAG_Dim most)
+static FLAG_Error make_band_sums(const flag_market *market, assembly *a)
 {
-    return width <= room ? room : flag_min(flag_max(width, room + room / 2), most);
-}
-
-static FLAG_Error widen(const flag_market *market, assembly *a)
-{
-    const FLAG_Dim m = market->m, n = market->n;
-    const FLAG_Dim below = grown(a->below, a->kl, m - 1), above = grown(a->above, a->ku, n - 1);
-    const FLAG_Dim columns = m == 0 ? 0 : n - above > m ? m + above : n;
-    FLAG_Error error =
-        check_room(market, a, flag_band_bytes(type_of(market), m, n, a->kl, a->ku),
-                   bytes_of(market, (double)below + (double)above + 1.0, (double)columns));
+    const band_room room = next_room(market, a);
+    flag_view storage =
+        flag_dense(NULL, type_of(market), room.below + room.above + 1, room.columns);
+    const FLAG_Error error = allocate(market, &storage);
     if (error)
         return error;
-    flag_view storage = flag_dense(NULL, type_of(market), below + above + 1, columns);
-    if ((error = allocate(market, &storage)))
-        return error;
     clear(storage);
-    move_to(a, flag_band_in(storage, m, columns, above), storage.data);
-    a->below = below;
-    a->above = above;
+    move_to(a, flag_band_in(storage, market->m, room.columns, room.above), storage.data);
+    a->below = room.below;
+    a->above = room.above;
     return FLAG_SUCCESS;
-}
-
-static bool stays_a_band(const flag_market *market, const assembly *a)
-{
-    return a->storage == STORAGE_BAND ||
-           (a->storage == STORAGE_COMPACT && market->format == FLAG_COORDINATE &&
-            a->kl < flag_min(market->m, market->n) / NARROWNESS - a->ku);
-}
-
-static FLAG_Error make_room(const flag_market *market, assembly *a, FLAG_Dim i, FLAG_Dim j)
-{
-    a->kl = flag_max(a->kl, i - j);
-    a->ku = flag_max(a->ku, j - i);
-    if (!stays_a_band(market, a))
-        return become_dense(market, a);
-    return a->memory && a->kl <= a->below && a->ku <= a->above ? FLAG_SUCCESS : widen(market, a);
 }
 
 /* ---- Reading ---- */
 
-static FLAG_Error add_entry(const flag_market *market, flag_entry entry, void *storage)
+static FLAG_Error add(const flag_market *market, flag_view sums, flag_entry entry)
+{
+    const double value[2] = {entry.re, entry.im};
+    double *element = flag_address(sums, entry.i, entry.j);
+    for (int k = 0; k < (sums.type == FLAG_DOUBLE ? 1 : 2); k++) {
+        element[k] += value[k];
+        if (!isfinite(element[k]))
+            return flag_fail(FLAG_ERROR_FILE, market->words.call,
+                             "%s:%lld: the sum of the repeated entries overflows",
+                             market->words.name, (long long)entry.line);
+    }
+    return FLAG_SUCCESS;
+}
+
+static FLAG_Error postpone(const flag_market *market, entry_list *list, flag_entry entry)
+{
+    if (list->count == list->capacity) {
+        const size_t capacity = 2 * list->capacity + 1;
+        flag_entry *const larger = flag_heap_allocate(capacity * sizeof entry);
+        if (!larger)
+            return fail_to_allocate(market, capacity * sizeof entry);
+        if (list->count > 0)
+            memcpy(larger, list->entries, list->count * sizeof entry);
+        flag_heap_release(list->entries);
+        *list = (entry_list){larger, list->count, capacity};
+    }
+    list->entries[list->count++] = entry;
+    return FLAG_SUCCESS;
+}
+
+/* Makes sums that have room for the waiting entries, and adds those in their order. */
+static FLAG_Error add_waiting(const flag_market *market, assembly *a)
+{
+    FLAG_Error error =
+        a->storage == STORAGE_DENSE ? make_dense_sums(market, a) : make_band_sums(market, a);
+    for (size_t k = 0; k < a->waiting.count && !error; k++)
+        error = add(market, a->sums, a->waiting.entries[k]);
+    flag_heap_release(a->waiting.entries);
+    a->waiting = (entry_list){0};
+    a->has_room = true;
+    return error;
+}
+
+static FLAG_Error take_entry(const flag_market *market, flag_entry entry, void *storage)
 {
     assembly *a = storage;
     if (entry.re == 0.0 && entry.im == 0.0)
         return FLAG_SUCCESS;
-    const FLAG_Error error =
-        a->storage == STORAGE_DENSE ? FLAG_SUCCESS : make_room(market, a, entry.i, entry.j);
+    a->entries++;
+    FLAG_Error error =
+        a->storage == STORAGE_DENSE ? FLAG_SUCCESS : widen(market, a, entry.i - entry.j);
     if (error)
         return error;
+    if (a->has_room)
+        return add(market, a->sums, entry);
 
-    const double value[2] = {entry.re, entry.im};
-    double *element = flag_address(a->sums, entry.i, entry.j);
-    for (int k = 0; k < (a->sums.type == FLAG_DOUBLE ? 1 : 2); k++) {
-        element[k] += value[k];
-        if (!isfinite(element[k]))
-            return flag_lines_fail(&market->lines, "the sum of the repeated entries overflows");
-    }
-    return FLAG_SUCCESS;
+    error = postpone(market, &a->waiting, entry);
+    if (!error && (double)a->entries * BYTES_PER_ENTRY >= sum_bytes(market, a))
+        error = add_waiting(market, a);
+    return error;
 }
 
 static FLAG_Error upload(const flag_market *market, assembly *a)
@@ -193,7 +273,7 @@ static FLAG_Error upload(const flag_market *market, assembly *a)
         FLAG_Obj_create_band(type_of(market), market->m, market->n, a->kl, a->ku, &a->object);
     if (error)
         return error;
-    flag_call call = flag_call_begin(market->lines.call);
+    flag_call call = flag_call_begin(market->words.call);
     flag_band_move(&call, UPLOAD, a->sums, flag_band_matrix(&call, "A", a->object));
     return call.error;
 }
@@ -201,11 +281,17 @@ static FLAG_Error upload(const flag_market *market, assembly *a)
 FLAG_Error flag_assemble(flag_market *market, flag_storage storage, FLAG_Obj *A)
 {
     assembly a = {.storage = storage};
-    FLAG_Error error = make_room(market, &a, 0, 0);
+    FLAG_Error error = FLAG_Get_memory(&a.device_free, NULL);
+    a.host_free = on_host() ? a.device_free : flag_heap_available();
     if (!error)
-        error = flag_market_read(market, add_entry, &a);
+        error = widen(market, &a, 0);
+    if (!error)
+        error = flag_market_read(market, take_entry, &a);
+    if (!error && !a.has_room)
+        error = add_waiting(market, &a);
     if (!error)
         error = upload(market, &a);
+    flag_heap_release(a.waiting.entries);
     flag_heap_release(a.memory);
     if (error && flag_is_live(flag_unwrap(a.object)))
         FLAG_Obj_free(&a.object);

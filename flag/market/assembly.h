@@ -1,5 +1,5 @@
-/* The matrix that a file's entries add up to. It starts dense, or as a band that widens with
-   them. */
+/* The matrix that a file's entries add up to: dense, or a band that widens with them. The memory
+   that it touches is in proportion to the entries read, whatever size the header claims. */
 #ifndef FLAG_MARKET_ASSEMBLY_H
 #define FLAG_MARKET_ASSEMBLY_H
 

@@ -2,158 +2,270 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
+#include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "status.h"
+#include "encoding.h"
 
-enum { NO_BREAK_SPACE = 0xA0, BYTE_ORDER_MARK = 0xFEFF, DOS_END_OF_FILE = 0x1A };
+enum { CHUNK_BYTES = 1 << 16 };
 
-FLAG_Error flag_lines_fail(const flag_lines *lines, const char *format, ...)
+/* ---- Faults. Each of these returns false. ---- */
+
+static bool fail(flag_lines *lines, const char *fault)
 {
-    char cause[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    return flag_fail(FLAG_ERROR_FILE, lines->call, "%s:%lld: %s", lines->name,
-                     (long long)lines->number, cause);
+    lines->fault = fault;
+    return false;
 }
 
-/* Takes the next byte if it is `expected`. */
-static bool accept_byte(gzFile file, int expected)
+static bool fail_by_errno(flag_lines *lines)
 {
-    const int byte = gzgetc(file);
-    if (byte != expected && byte != EOF)
-        gzungetc(byte, file);
-    return byte == expected;
+    lines->out_of_memory = errno == ENOMEM;
+    return fail(lines, strerror(errno));
 }
 
-static flag_encoding read_encoding(gzFile file)
+static bool fail_in_line(flag_lines *lines, const char *fault)
 {
-    if (accept_byte(file, 0xFF) && accept_byte(file, 0xFE))
-        return FLAG_UTF16_LITTLE;
-    if (accept_byte(file, 0xFE) && accept_byte(file, 0xFF))
-        return FLAG_UTF16_BIG;
-    return FLAG_BYTES;
+    lines->fault_line = lines->place.number + 1;
+    return fail(lines, fault);
 }
 
-FLAG_Error flag_lines_open(flag_lines *lines, const char *path, const char *call)
+static bool fail_as_binary(flag_lines *lines)
 {
-    const bool standard = strcmp(path, "-") == 0;
-    *lines = (flag_lines){.call = call, .name = standard ? "standard input" : path};
+    return fail_in_line(lines, "this is not text in UTF-8, UTF-16 or Windows-1252");
+}
 
-    const int descriptor =
-        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return flag_fail(FLAG_ERROR_FILE, call, "%s: %s", lines->name, strerror(errno));
-    lines->file = gzdopen(descriptor, "r");
-    if (!lines->file) {
-        close(descriptor);
-        return flag_fail(FLAG_ERROR_MEMORY, call, "%s: no memory to read it", lines->name);
+/* ---- Bytes ---- */
+
+static bool reserve(flag_lines *lines, flag_bytes *bytes, size_t more)
+{
+    if (bytes->length + more < bytes->capacity)
+        return true;
+    const size_t capacity = 2 * (bytes->length + more) + 1;
+    char *const larger = realloc(bytes->start, capacity);
+    if (!larger)
+        return fail_by_errno(lines);
+    bytes->start = larger;
+    bytes->capacity = capacity;
+    return true;
+}
+
+static void lengthen(flag_bytes *bytes, size_t count)
+{
+    bytes->length += count;
+    bytes->start[bytes->length] = '\0';
+}
+
+static bool append(flag_lines *lines, flag_bytes *bytes, const char *more, size_t count)
+{
+    if (!reserve(lines, bytes, count))
+        return false;
+    memcpy(bytes->start + bytes->length, more, count);
+    lengthen(bytes, count);
+    return true;
+}
+
+static void drop_first(flag_bytes *bytes, size_t count)
+{
+    bytes->length -= count;
+    memmove(bytes->start, bytes->start + count, bytes->length + 1);
+}
+
+/* ---- The buffer ---- */
+
+static bool read_chunk(flag_lines *lines)
+{
+    flag_bytes *const chunk = &lines->chunk;
+    const int count =
+        gzread(lines->file, chunk->start + chunk->length, (unsigned)(CHUNK_BYTES - chunk->length));
+    int error = Z_OK;
+    gzerror(lines->file, &error);
+    if (error == Z_ERRNO || error == Z_MEM_ERROR)
+        return fail_by_errno(lines);
+    if (error != Z_OK)
+        return fail(lines, "its gzip data is cut short or damaged");
+    lengthen(chunk, (size_t)count);
+    return true;
+}
+
+/* Moves the chunk to the buffer, but for a wide character that is not yet whole. */
+static bool take_chunk(flag_lines *lines)
+{
+    flag_bytes *const chunk = &lines->chunk, *const buffer = &lines->buffer;
+    if (!lines->wide) {
+        const size_t count = chunk->length;
+        chunk->length = 0;
+        return append(lines, buffer, chunk->start, count);
     }
-    lines->encoding = read_encoding(lines->file);
-    return FLAG_SUCCESS;
+    size_t left = chunk->length, room = 2 * left;
+    if (!reserve(lines, buffer, room))
+        return false;
+    char *from = chunk->start, *const end = buffer->start + buffer->length, *to = end;
+    iconv(lines->wide, &from, &left, &to, &room);
+    lengthen(buffer, (size_t)(to - end));
+    drop_first(chunk, chunk->length - left);
+    return to > end || fail(lines, "its UTF-16 or UTF-32 text is cut short or damaged");
+}
+
+static void drop_past_lines(flag_lines *lines)
+{
+    const size_t past = lines->marked ? lines->mark.offset : lines->place.offset;
+    if (past == 0)
+        return;
+    drop_first(&lines->buffer, past);
+    lines->dropped += past;
+    lines->place.offset -= past;
+    lines->mark.offset = 0;
+}
+
+/* Adds to the buffer. Returns false at the end of the file, or after a fault. */
+static bool fill(flag_lines *lines)
+{
+    drop_past_lines(lines);
+    return read_chunk(lines) && lines->chunk.length > 0 && take_chunk(lines);
+}
+
+static size_t bytes_left(const flag_lines *lines)
+{
+    return lines->buffer.length - lines->place.offset;
+}
+
+/* ---- The file ---- */
+
+static bool open_file(flag_lines *lines, const char *path)
+{
+    const int descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                  : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_by_errno(lines);
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        lines->file_bytes = (double)status.st_size;
+    lines->file = gzdopen(descriptor, "r");
+    if (lines->file)
+        return true;
+    close(descriptor);
+    return fail_by_errno(lines);
+}
+
+static bool open_converter(flag_lines *lines)
+{
+    const char *const encoding = flag_wide_encoding(lines->chunk.start, lines->chunk.length);
+    iconv_t converter = encoding ? iconv_open("UTF-8", encoding) : NULL;
+    if ((intptr_t)converter == -1)
+        return fail(lines, "iconv has no converter for its encoding");
+    lines->wide = converter;
+    return true;
+}
+
+bool flag_lines_open(flag_lines *lines, const char *path)
+{
+    *lines = (flag_lines){0};
+    return reserve(lines, &lines->chunk, CHUNK_BYTES) && open_file(lines, path) &&
+           read_chunk(lines) && open_converter(lines) && take_chunk(lines);
 }
 
 void flag_lines_close(flag_lines *lines)
 {
     if (lines->file)
         gzclose(lines->file);
-    lines->file = NULL;
+    if (lines->wide)
+        iconv_close(lines->wide);
+    free(lines->chunk.start);
+    free(lines->buffer.start);
+    free(lines->line.start);
+    *lines = (flag_lines){0};
 }
 
-/* The next character or EOF. Of UTF-8, only what counts as blank is decoded. */
-static int next_character(const flag_lines *lines)
+/* ---- Lines ---- */
+
+/* The length of the next line, once the buffer holds it and both bytes of a CRLF. DOS ends a file
+   with Ctrl-Z. */
+static size_t find_end(flag_lines *lines)
 {
-    const int first = gzgetc(lines->file);
-    if (lines->encoding == FLAG_BYTES) {
-        if (first == 0xC2 && accept_byte(lines->file, NO_BREAK_SPACE))
-            return NO_BREAK_SPACE;
-        if (first == 0xEF && accept_byte(lines->file, 0xBB) && accept_byte(lines->file, 0xBF))
-            return BYTE_ORDER_MARK;
-        return first;
-    }
-    const int second = gzgetc(lines->file);
-    if (first == EOF || second == EOF)
-        return first == EOF ? EOF : '?';
-    return lines->encoding == FLAG_UTF16_LITTLE ? second << 8 | first : first << 8 | second;
-}
-
-/* The character as a line holds it: a space, printable ASCII, or '?', which no parser accepts. */
-static char plain(int character)
-{
-    if (character >= ' ' && character <= '~')
-        return (char)character;
-    const bool blank = character == '\t' || character == '\f' || character == '\v' ||
-                       character == NO_BREAK_SPACE || character == BYTE_ORDER_MARK ||
-                       character == DOS_END_OF_FILE;
-    return blank ? ' ' : '?';
-}
-
-/* Tells the true end of the file from a failure to read it. */
-static FLAG_Error check_end(const flag_lines *lines)
-{
-    int code = Z_OK;
-    const char *message = gzerror(lines->file, &code);
-    if (code == Z_OK)
-        return FLAG_SUCCESS;
-    if (code == Z_BUF_ERROR)
-        return flag_lines_fail(lines, "the gzip data is truncated");
-
-    /* zlib puts its own name for the file before the cause. */
-    const char *cause = strstr(message, ": ");
-    return flag_lines_fail(lines, "cannot read %s: %s", code == Z_ERRNO ? "it" : "the gzip data",
-                           cause ? cause + 2 : message);
-}
-
-/* Reads one line into `text`. A percent sign starts a comment unless `banner` is set. */
-static FLAG_Error read_line(flag_lines *lines, bool banner, bool *at_end)
-{
-    int character = next_character(lines);
-    if (character == '\n' && lines->after_return)
-        character = next_character(lines);
-    *at_end = character == EOF;
-    if (!*at_end || lines->number == 0)
-        lines->number++;
-
     size_t length = 0;
-    bool comment = false;
-    for (; character != EOF && character != '\n' && character != '\r';
-         character = next_character(lines)) {
-        comment = comment || (character == '%' && !banner);
-        if (comment)
-            continue;
-        if (length == sizeof lines->text - 1)
-            return flag_lines_fail(lines, "the line is longer than %zu characters", length);
-        lines->text[length++] = plain(character);
-    }
-    lines->text[length] = '\0';
-    lines->after_return = character == '\r';
-    return character == EOF ? check_end(lines) : FLAG_SUCCESS;
+    do
+        length += strcspn(lines->buffer.start + lines->place.offset + length, "\r\n\x1A");
+    while (length <= FLAG_MAX_LINE_BYTES && length + 2 > bytes_left(lines) && fill(lines));
+    return length;
 }
 
-static void split_words(flag_lines *lines)
+static bool is_ascii(const flag_bytes *bytes)
 {
-    char *rest = NULL;
-    lines->count = 0;
-    for (char *word = strtok_r(lines->text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        if (lines->count < FLAG_LINE_WORDS)
-            lines->word[lines->count] = word;
-        lines->count++;
-    }
+    unsigned char all = 0;
+    for (size_t k = 0; k < bytes->length; k++)
+        all |= (unsigned char)bytes->start[k];
+    return all < 0x80;
 }
 
-FLAG_Error flag_lines_next(flag_lines *lines)
+/* Files that were joined may differ in their encoding, and have a byte-order mark at each joint. */
+static bool decode_line(flag_lines *lines)
 {
-    const bool banner = lines->number == 0;
-    bool at_end = false;
-    do {
-        const FLAG_Error error = read_line(lines, banner, &at_end);
-        if (error)
-            return error;
-        split_words(lines);
-    } while (lines->count == 0 && !at_end);
-    return FLAG_SUCCESS;
+    static const char order_mark[] = "\uFEFF";
+    char *const text = flag_to_utf8(lines->line.start);
+    if (!text)
+        return errno == EILSEQ ? fail_as_binary(lines) : fail_by_errno(lines);
+    lines->line.length = 0;
+    const char *rest = text;
+    for (const char *next; (next = strstr(rest, order_mark)); rest = next + strlen(order_mark))
+        append(lines, &lines->line, rest, (size_t)(next - rest));
+    append(lines, &lines->line, rest, strlen(rest));
+    free(text);
+    return !lines->fault;
+}
+
+bool flag_lines_next(flag_lines *lines)
+{
+    const size_t length = lines->fault ? 0 : find_end(lines);
+    if (lines->fault || bytes_left(lines) == 0)
+        return false;
+    if (length > FLAG_MAX_LINE_BYTES)
+        return fail_in_line(lines, "the line is longer than 64 MiB");
+    const char *const start = lines->buffer.start + lines->place.offset, *const end =
+                                                                             start + length;
+    const bool has_end = length < bytes_left(lines);
+    if (has_end && *end == '\0')
+        return fail_as_binary(lines);
+
+    const char *const comment = lines->comment ? memchr(start, lines->comment, length) : NULL;
+    lines->line.length = 0;
+    if (!append(lines, &lines->line, start, comment ? (size_t)(comment - start) : length) ||
+        (!is_ascii(&lines->line) && !decode_line(lines)))
+        return false;
+    lines->place.offset += length + (end[0] == '\r' && end[1] == '\n' ? 2 : has_end);
+    lines->place.number++;
+    return true;
+}
+
+double flag_lines_share(const flag_lines *lines)
+{
+    const size_t given = lines->dropped + lines->place.offset;
+    if (lines->file_bytes == 0 || given == 0)
+        return 0;
+    return (double)gzoffset(lines->file) / lines->file_bytes * (double)given /
+           (double)(given + bytes_left(lines));
+}
+
+void flag_lines_mark(flag_lines *lines)
+{
+    lines->mark = lines->place;
+    lines->marked = true;
+}
+
+size_t flag_lines_bytes_ahead(const flag_lines *lines)
+{
+    return lines->place.offset - lines->mark.offset;
+}
+
+void flag_lines_unmark(flag_lines *lines)
+{
+    lines->marked = false;
+}
+
+void flag_lines_rewind(flag_lines *lines)
+{
+    lines->place = lines->mark;
+    lines->marked = false;
 }

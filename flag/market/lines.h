@@ -1,36 +1,61 @@
-/* The lines of a text file as people save it: gzipped or not, in UTF-8 or UTF-16, with any line
-   ends. Comments, which run from a % to the end of the line, are dropped below the first line. */
+/* The lines of a text file as people save it, one at a time: plain or gzipped, in UTF-8, UTF-16,
+   UTF-32 or Windows-1252, with LF, CRLF or CR. Every reader of the library and of the program
+   starts here, so this uses nothing else of the library. */
 #ifndef FLAG_MARKET_LINES_H
 #define FLAG_MARKET_LINES_H
 
-#include <flag.h>
+#include <iconv.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <zlib.h>
 
-enum { FLAG_LINE_BYTES = 4096, FLAG_LINE_WORDS = 8 };
+enum { FLAG_MAX_LINE_BYTES = 1 << 26 };
 
-typedef enum flag_encoding { FLAG_BYTES, FLAG_UTF16_LITTLE, FLAG_UTF16_BIG } flag_encoding;
+/* Bytes that grow, with a NUL after them. */
+typedef struct flag_bytes {
+    char *start;
+    size_t length, capacity;
+} flag_bytes;
+
+typedef struct flag_place {
+    size_t offset;    /* of the next line in the buffer */
+    long long number; /* of the last line given, from 1 */
+} flag_place;
 
 typedef struct flag_lines {
-    const char *call; /* the public function, for messages */
-    const char *name;
+    flag_bytes line; /* in UTF-8, without its end or a byte-order mark; the caller may change it */
+    flag_place place;
+    char comment; /* if the caller sets this, the rest of a line is dropped from there, undecoded */
+
+    const char *fault;    /* why the reading has stopped, or NULL */
+    long long fault_line; /* 0 if the fault is the whole file's */
+    bool out_of_memory;
+
     gzFile file;
-    flag_encoding encoding;
-    bool after_return;                 /* the last character was a carriage return */
-    FLAG_Dim number;                   /* of the current line, from 1 */
-    int count;                         /* words on that line; 0 at the end of the file */
-    const char *word[FLAG_LINE_WORDS]; /* the first few of them */
-    char text[FLAG_LINE_BYTES];
+    double file_bytes; /* 0 for a pipe */
+    iconv_t wide;      /* from UTF-16 or UTF-32, or NULL */
+    flag_bytes chunk;  /* read, but not yet in the buffer */
+    flag_bytes buffer; /* a stretch of the file, converted if that is wide */
+    size_t dropped;    /* the bytes before it */
+    flag_place mark;
+    bool marked;
 } flag_lines;
 
-/* "-" is standard input. Close the lines whatever this returns. */
-FLAG_Error flag_lines_open(flag_lines *lines, const char *path, const char *call);
+/* "-" is standard input. Returns false after a fault. Close the lines in either case. */
+bool flag_lines_open(flag_lines *lines, const char *path);
 void flag_lines_close(flag_lines *lines);
 
-/* Moves to the next line that holds a word, or to the end of the file. */
-FLAG_Error flag_lines_next(flag_lines *lines);
+/* Moves to the next line. Returns false after the last, or after a fault. */
+bool flag_lines_next(flag_lines *lines);
 
-/* Keeps FLAG_ERROR_FILE with "<file>:<line>: <message>", and returns it. */
-FLAG_Error flag_lines_fail(const flag_lines *lines, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+/* The part of the file that was given, from 0 to 1. It stays 0 for a pipe. */
+double flag_lines_share(const flag_lines *lines);
+
+/* Looking ahead. The lines after the mark stay in memory until it is taken away, and after a
+   rewind they come again. */
+void flag_lines_mark(flag_lines *lines);
+size_t flag_lines_bytes_ahead(const flag_lines *lines);
+void flag_lines_unmark(flag_lines *lines);
+void flag_lines_rewind(flag_lines *lines);
 
 #endif

@@ -4,15 +4,19 @@
 
 #include <locale.h>
 
-#include "lines.h"
+#include "words.h"
 
 typedef enum flag_format { FLAG_ARRAY, FLAG_COORDINATE } flag_format;
 
+/* The last three are those of SciPy and fast_matrix_market. */
 typedef enum flag_field {
     FLAG_FIELD_REAL,
     FLAG_FIELD_COMPLEX,
     FLAG_FIELD_INTEGER,
-    FLAG_FIELD_PATTERN
+    FLAG_FIELD_PATTERN,
+    FLAG_FIELD_UNSIGNED_INTEGER,
+    FLAG_FIELD_DOUBLE,
+    FLAG_FIELD_FLOAT
 } flag_field;
 
 typedef enum flag_symmetry {
@@ -26,14 +30,17 @@ typedef enum flag_symmetry {
 typedef struct flag_entry {
     FLAG_Dim i, j;
     double re, im;
+    FLAG_Dim line;
 } flag_entry;
 
 typedef struct flag_market {
-    flag_lines lines;
+    flag_words words;
     locale_t locale; /* the C locale */
+    bool is_vector;  /* a column, whose sizes and entries name no columns */
     flag_format format;
     flag_field field;
     flag_symmetry symmetry;
+    bool omits_diagonal; /* as a skew-symmetric array should */
     FLAG_Dim m, n;
     FLAG_Dim stored;     /* entries in the file */
     FLAG_Dim below_line; /* the first line with an entry below the diagonal, or 0 */

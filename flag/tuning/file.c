@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "market/lines.h"
 #include "market/output.h"
+#include "market/words.h"
 #include "status.h"
 
 #define BANNER "flag-tuning"
@@ -34,29 +34,29 @@ static const vocabulary methods = {"op", FLAG_METHOD_CHOL, {"chol", "lu", "qr"}}
 /* ---- Reading. The first fault of a line is the one that the status keeps. ---- */
 
 typedef struct reader {
-    flag_lines lines;
+    flag_words words;
     FLAG_Error error;
 } reader;
 
 static int read_word(reader *in, int column, const vocabulary *known)
 {
-    const char *word = in->lines.word[column];
+    const char *word = in->words.word[column];
     for (int k = 0; known->words[k] != NULL; k++)
         if (strcmp(word, known->words[k]) == 0)
             return known->first + k;
-    in->error = flag_lines_fail(&in->lines, "'%.40s' is no value of %s", word, known->column);
+    in->error = flag_words_fail(&in->words, "'%.40s' is no value of %s", word, known->column);
     return known->first;
 }
 
 static FLAG_Dim read_number(reader *in, int column)
 {
-    const char *word = in->lines.word[column];
+    const char *word = in->words.word[column];
     errno = 0;
     const FLAG_Dim number = strtoll(word, NULL, 10);
     if (word[strspn(word, "0123456789")] == '\0' && errno == 0)
         return number;
     in->error =
-        flag_lines_fail(&in->lines, "'%.40s' is not a whole number from 0 to 2^63 - 1", word);
+        flag_words_fail(&in->words, "'%.40s' is not a whole number from 0 to 2^63 - 1", word);
     return 0;
 }
 
@@ -64,32 +64,32 @@ static FLAG_Dim read_number(reader *in, int column)
 static bool advance(reader *in)
 {
     if (in->error == FLAG_SUCCESS)
-        in->error = flag_lines_next(&in->lines);
+        in->error = flag_words_next(&in->words);
     return in->error == FLAG_SUCCESS;
 }
 
 static void read_banner(reader *in)
 {
-    if (in->lines.count < 2 || strcmp(in->lines.word[0], BANNER) != 0) {
-        in->error = flag_lines_fail(&in->lines, "a tuning table starts with '" BANNER " VERSION'");
+    if (in->words.count < 2 || strcmp(in->words.word[0], BANNER) != 0) {
+        in->error = flag_words_fail(&in->words, "a tuning table starts with '" BANNER " VERSION'");
         return;
     }
     const FLAG_Dim version = read_number(in, 1);
     if (version != VERSION)
-        in->error = flag_lines_fail(
-            &in->lines, "the format has version %lld, and FLAG " FLAG_VERSION " knows version %d",
+        in->error = flag_words_fail(
+            &in->words, "the format has version %lld, and FLAG " FLAG_VERSION " knows version %d",
             (long long)version, VERSION);
 }
 
 static void read_entry(reader *in, flag_table *table)
 {
-    if (in->lines.count != COLUMNS) {
+    if (in->words.count != COLUMNS) {
         in->error =
-            flag_lines_fail(&in->lines, "an entry has %d words, not %d", COLUMNS, in->lines.count);
+            flag_words_fail(&in->words, "an entry has %d words, not %d", COLUMNS, in->words.count);
         return;
     }
-    flag_tuned entry = {.choice.variant = flag_variant_named(in->lines.word[VARIANT]),
-                        .line = in->lines.number};
+    flag_tuned entry = {.choice.variant = flag_variant_named(in->words.word[VARIANT]),
+                        .line = in->words.line};
     entry.problem.method = (FLAG_Method)read_word(in, OP, &methods);
     entry.problem.type = (FLAG_Datatype)read_word(in, TYPE, &types);
     entry.problem.m = read_number(in, M);
@@ -103,29 +103,29 @@ static void read_entry(reader *in, flag_table *table)
 
     const char *fault = flag_tuned_fault(&entry);
     if (fault != NULL)
-        in->error = flag_lines_fail(&in->lines, "%s", fault);
+        in->error = flag_words_fail(&in->words, "%s", fault);
     else if (!flag_table_append(table, entry))
-        in->error = flag_fail(FLAG_ERROR_MEMORY, in->lines.call, "%s: no memory to read it",
-                              in->lines.name);
+        in->error = flag_fail(FLAG_ERROR_MEMORY, in->words.call, "%s: no memory to read it",
+                              in->words.name);
 }
 
 static void read_lines(reader *in, flag_table *table)
 {
     if (advance(in))
         read_banner(in);
-    while (advance(in) && (in->lines.count != 1 || strcmp(in->lines.word[0], "end") != 0)) {
-        if (in->lines.count == 0)
-            in->error = flag_lines_fail(&in->lines, "the table is cut off before its line 'end'");
+    while (advance(in) && (in->words.count != 1 || strcmp(in->words.word[0], "end") != 0)) {
+        if (in->words.count == 0)
+            in->error = flag_words_fail(&in->words, "the table is cut off before its line 'end'");
         else
             read_entry(in, table);
     }
-    if (advance(in) && in->lines.count > 0)
-        in->error = flag_lines_fail(&in->lines, "there is text after the line 'end'");
+    if (advance(in) && in->words.count > 0)
+        in->error = flag_words_fail(&in->words, "there is text after the line 'end'");
 
     const FLAG_Dim repeat = in->error == FLAG_SUCCESS ? flag_table_sort(table) : 0;
     if (repeat > 0) {
-        in->lines.number = repeat;
-        in->error = flag_lines_fail(&in->lines, "an earlier entry has this op, type and shape");
+        in->words.line = repeat;
+        in->error = flag_words_fail(&in->words, "an earlier entry has this op, type and shape");
     }
 }
 
@@ -136,9 +136,9 @@ FLAG_Error flag_table_read(const char *call, const char *path, flag_table *table
         return flag_fail(FLAG_ERROR_FILE, call, "%s: it is not a regular file", path);
 
     reader in;
-    in.error = flag_lines_open(&in.lines, path, call);
+    in.error = flag_words_open(&in.words, path, call);
     read_lines(&in, table);
-    flag_lines_close(&in.lines);
+    flag_words_close(&in.words);
     if (in.error != FLAG_SUCCESS)
         flag_table_clear(table);
     return in.error;
