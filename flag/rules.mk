@@ -19,7 +19,7 @@ PACKAGES += g++ libunistring-dev rapidjson-dev
 $(BUILD)/obj/%.o: %.cpp $(BUILD)/settings
 	@mkdir -p $(@D)
 	@echo "  C++   $<"
-	@$(CC) -std=c++11 -fno-exceptions $(WARNINGS) $(LOCAL_FLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -MMD -MP \
+	@$(CC) -std=c++11 -fno-exceptions -fno-rtti $(WARNINGS) $(LOCAL_FLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -MMD -MP \
 	    -c $< -o $@
 
 # A variant sees the public headers alone.
