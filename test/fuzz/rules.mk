@@ -19,5 +19,6 @@ test-programs: $(BUILD)/obj/test/fuzz/readers.o
 
 $(BUILD)/readers: $(FUZZ_OBJECTS) $(LIB_OBJECTS)
 	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(FUZZ_WRAPPED:%=-Wl,--wrap=%) -Wl,--gc-sections \
+	@$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -fsanitize-link-c++-runtime $^ \
+	    $(FUZZ_WRAPPED:%=-Wl,--wrap=%) -Wl,--gc-sections \
 	    $(JSON_LIBS) $(CSV_LIBS) $(subst -fopenmp,-l:libgomp.so.1,$(LIB_LIBS)) -o $@
