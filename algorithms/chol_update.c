@@ -131,10 +131,8 @@ static bool is_definite(const downdate *d, FLAG_Dim n)
     FLAG_Copy(d->S, d->trial);
     FLAG_Shift_diag(FLAG_NO_CONJUGATE, d->margin, d->trial);
     factor_quietly(d, d->trial);
-    flag_submit(d->call, (flag_op){.kind = OP_DIAGONAL_IN_RANGE,
-                                   .alpha = flag_value(FLT_MIN),
-                                   .a = flag_resolve(d->call, "S", d->trial),
-                                   .c = flag_resolve(d->call, "passed", d->passed)});
+    flag_submit_guard(d->call, OP_DIAGONAL_IN_RANGE, FLT_MIN, flag_resolve(d->call, "S", d->trial),
+                      d->passed);
     return flag_read_real(d->call, d->passed) == 1.0;
 }
 

@@ -8,8 +8,10 @@ static void choose_on_the_host(flag_call *call, const flag_gram *gram, FLAG_Obj 
     if (flag_gram_has_passed(call, gram)) {
         flag_gram_finish(call, gram);
         flag_reconstruct(call, Q1, t, gram->R2);
+        flag_multiply_factors(call, Q1, gram->R1, NULL);
     } else if (flag_ok(call)) {
         flag_blocked_qr(call, Q1, t);
+        flag_multiply_factors(call, Q1, gram->R1, &gram->has_R1);
     }
 }
 
@@ -22,11 +24,12 @@ static void choose_on_the_device(flag_call *call, const flag_gram *gram, FLAG_Ob
                               .a = flag_resolve(call, "spare", gram->spare),
                               .c = flag_block(q, 0, 0, q.n, q.n)};
     flag_gram_finish(call, gram);
-    flag_gram_unless_passed(call, gram, exchange);
+    flag_submit_unless(call, gram->passed, exchange);
     flag_reconstruct(call, Q1, t, gram->R2);
-    flag_gram_unless_passed(call, gram, exchange);
-    flag_gram_unless_passed(call, gram,
-                            (flag_op){.kind = OP_QR, .a = flag_resolve(call, "t", t), .c = q});
+    flag_submit_unless(call, gram->passed, exchange);
+    flag_submit_unless(call, gram->passed,
+                       (flag_op){.kind = OP_QR, .a = flag_resolve(call, "t", t), .c = q});
+    flag_multiply_factors(call, Q1, gram->R1, &gram->has_R1);
 }
 
 void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t)
@@ -37,7 +40,6 @@ void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t)
         flag_gram_add_rows(&gram, A);
         flag_gram_guard(call, &gram);
         (call->context->async ? choose_on_the_device : choose_on_the_host)(call, &gram, A, t);
-        flag_multiply_factors(call, A, gram.R1);
     }
     flag_gram_close(&gram);
 }

@@ -12,12 +12,14 @@ static const double MOST_DEPARTURE = 0.35;
 flag_gram flag_gram_open(flag_call *call, FLAG_Datatype type, FLAG_Dim n)
 {
     flag_gram gram = {.storage = flag_workspace(call, type, n, 3 * n)};
-    gram.passed = flag_workspace(call, FLAG_INT, 1, 1);
+    gram.flags = flag_workspace(call, FLAG_INT, 2, 1);
     if (flag_ok(call)) {
         const FLAG_Obj by_rows = FLAG_Obj_transposed(gram.storage);
         gram.R1 = FLAG_Obj_view(by_rows, 0, 0, n, n);
         gram.R2 = FLAG_Obj_view(by_rows, n, 0, n, n);
         gram.spare = FLAG_Obj_view(by_rows, 2 * n, 0, n, n);
+        gram.has_R1 = FLAG_Obj_view(gram.flags, 0, 0, 1, 1);
+        gram.passed = FLAG_Obj_view(gram.flags, 1, 0, 1, 1);
         FLAG_Set(FLAG_ZERO, gram.storage);
     }
     return gram;
@@ -25,28 +27,15 @@ flag_gram flag_gram_open(flag_call *call, FLAG_Datatype type, FLAG_Dim n)
 
 void flag_gram_close(flag_gram *gram)
 {
-    flag_workspace_free(&gram->passed);
+    flag_workspace_free(&gram->flags);
     flag_workspace_free(&gram->storage);
 }
 
-static void test(flag_call *call, const flag_gram *gram, flag_op_kind kind, double bound,
-                 flag_view r)
-{
-    const flag_view passed = flag_resolve(call, "passed", gram->passed);
-    flag_submit(call, (flag_op){.kind = kind, .alpha = flag_value(bound), .a = r, .c = passed});
-}
-
-void flag_gram_unless_passed(flag_call *call, const flag_gram *gram, flag_op op)
-{
-    op.b = flag_resolve(call, "passed", gram->passed);
-    flag_submit(call, op);
-}
-
 /* The upper triangle of a unit lower one is that of I. */
-static void reset_unless_passed(flag_call *call, const flag_gram *gram, flag_view r)
+static void reset_unless(flag_call *call, FLAG_Obj flag, flag_view r)
 {
-    flag_gram_unless_passed(
-        call, gram, (flag_op){.kind = OP_UNIT_LOWER, .a = r, .c = r, .region = REGION_UPPER});
+    flag_submit_unless(call, flag,
+                       (flag_op){.kind = OP_UNIT_LOWER, .a = r, .c = r, .region = REGION_UPPER});
 }
 
 static void cholesky(flag_call *call, flag_view r)
@@ -65,8 +54,8 @@ void flag_gram_precondition(flag_call *call, const flag_gram *gram, FLAG_Obj A)
     FLAG_Herk(FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_ONE, A, FLAG_ZERO, gram->R1);
     flag_submit_update(call, OP_SCALE, flag_value(1.0 + shift), flag_diagonal(r), REGION_ALL);
     cholesky(call, r);
-    test(call, gram, OP_DIAGONAL_IN_RANGE, least, r);
-    reset_unless_passed(call, gram, r);
+    flag_submit_guard(call, OP_DIAGONAL_IN_RANGE, least, r, gram->has_R1);
+    reset_unless(call, gram->has_R1, r);
 }
 
 void flag_gram_add_rows(const flag_gram *gram, FLAG_Obj rows)
@@ -78,7 +67,8 @@ void flag_gram_add_rows(const flag_gram *gram, FLAG_Obj rows)
 
 void flag_gram_guard(flag_call *call, const flag_gram *gram)
 {
-    test(call, gram, OP_NEAR_IDENTITY, MOST_DEPARTURE, flag_resolve(call, "R2", gram->R2));
+    flag_submit_guard(call, OP_NEAR_IDENTITY, MOST_DEPARTURE, flag_resolve(call, "R2", gram->R2),
+                      gram->passed);
 }
 
 bool flag_gram_has_passed(flag_call *call, const flag_gram *gram)
@@ -90,5 +80,5 @@ void flag_gram_finish(flag_call *call, const flag_gram *gram)
 {
     const flag_view r = flag_resolve(call, "R2", gram->R2);
     cholesky(call, r);
-    reset_unless_passed(call, gram, r);
+    reset_unless(call, gram->passed, r);
 }

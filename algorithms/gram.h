@@ -11,10 +11,11 @@
 #include "call.h"
 
 typedef struct flag_gram {
-    FLAG_Obj R1, R2;  /* upper triangles, with zeros below */
-    FLAG_Obj spare;   /* n x n, for the caller */
-    FLAG_Obj passed;  /* the last guard's verdict: a 1 x 1 FLAG_INT */
-    FLAG_Obj storage; /* of the matrices */
+    FLAG_Obj R1, R2;         /* upper triangles, with zeros below */
+    FLAG_Obj spare;          /* n x n, for the caller */
+    FLAG_Obj has_R1;         /* whether R1 is more than I: a 1 x 1 FLAG_INT */
+    FLAG_Obj passed;         /* the guard's verdict, likewise */
+    FLAG_Obj storage, flags; /* of the matrices, and of those two */
 } flag_gram;
 
 /* The workspace for n columns, with zeros in all three matrices. */
@@ -32,9 +33,6 @@ void flag_gram_guard(flag_call *call, const flag_gram *gram);
 
 /* Waits, and reads `passed`. False if the call fails. */
 bool flag_gram_has_passed(flag_call *call, const flag_gram *gram);
-
-/* Queues an operation that the device leaves out if `passed` is set. */
-void flag_gram_unless_passed(flag_call *call, const flag_gram *gram, flag_op op);
 
 /* Turns the sum into R2, or into I if it has not passed. */
 void flag_gram_finish(flag_call *call, const flag_gram *gram);

@@ -59,14 +59,19 @@ void flag_reconstruct(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj R)
     flag_workspace_free(&storage);
 }
 
-void flag_multiply_factors(flag_call *call, FLAG_Obj A, FLAG_Obj R)
+void flag_multiply_factors(flag_call *call, FLAG_Obj A, FLAG_Obj R, const FLAG_Obj *is_needed)
 {
     const FLAG_Dim n = FLAG_Obj_width(A);
     FLAG_Obj storage = flag_workspace(call, FLAG_Obj_datatype(A), n, 2 * n);
     if (!flag_ok(call))
         return;
-    const FLAG_Obj UR = flag_columns_at(storage, n, n);
-    multiply(top_of(A), R, flag_first_columns(storage, n), UR);
+    const FLAG_Obj U = flag_first_columns(storage, n), UR = flag_columns_at(storage, n, n);
+    multiply(top_of(A), R, U, UR);
+    if (is_needed != NULL)
+        flag_submit_unless(call, *is_needed,
+                           (flag_op){.kind = OP_SWAP,
+                                     .a = flag_resolve(call, "U", U),
+                                     .c = flag_resolve(call, "UR", UR)});
     FLAG_Copyr(FLAG_UPPER_TRIANGULAR, UR, top_of(A));
     flag_workspace_free(&storage);
 }

@@ -15,6 +15,21 @@ static inline void flag_submit_step(flag_call *call, flag_op leaf)
         flag_run_on_cpu(call, leaf);
 }
 
+/* Queues a guard of op.h on a, with its verdict in the 1 x 1 FLAG_INT `flag`. */
+static inline void flag_submit_guard(flag_call *call, flag_op_kind kind, double bound, flag_view a,
+                                     FLAG_Obj flag)
+{
+    const flag_view verdict = flag_resolve(call, "flag", flag);
+    flag_submit(call, (flag_op){.kind = kind, .alpha = flag_value(bound), .a = a, .c = verdict});
+}
+
+/* Queues an operation that the device leaves out if such a flag is set. */
+static inline void flag_submit_unless(flag_call *call, FLAG_Obj flag, flag_op op)
+{
+    op.b = flag_resolve(call, "flag", flag);
+    flag_submit(call, op);
+}
+
 /* qr.c: the blocked variant at its best. */
 void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t);
 
@@ -26,7 +41,8 @@ void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t);
    other rows stay as they are. */
 void flag_reconstruct(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj R);
 
-/* Turns the QR factors of A into those of A R, for an upper triangle R with zeros below it. */
-void flag_multiply_factors(flag_call *call, FLAG_Obj A, FLAG_Obj R);
+/* Turns the QR factors of A into those of A R, for an upper triangle R with zeros below it. If
+   `is_needed` is a flag that is not set, R is I, and a NaN in the factors stays in its column. */
+void flag_multiply_factors(flag_call *call, FLAG_Obj A, FLAG_Obj R, const FLAG_Obj *is_needed);
 
 #endif

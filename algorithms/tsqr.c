@@ -1,8 +1,10 @@
 /* TSQR. Each block of rows has its own QR, Ai = Qi Si. The stack of the triangles Si is a shorter
    matrix with the same R, and block i of its Q, multiplied by Qi, is block i of A's. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "readback.h"
+#include "slice.h"
 #include "tall.h"
 
 /* A stack is at least this many times shorter than the matrix that it comes from. */
@@ -52,17 +54,48 @@ static void orthonormalize(flag_call *call, FLAG_Obj A, FLAG_Obj R, FLAG_Dim nb)
     flag_workspace_free(&S);
 }
 
+/* Element j of `is_finite` := whether the columns of A up to j are. */
+static void find_finite_columns(flag_call *call, FLAG_Obj A, FLAG_Obj is_finite)
+{
+    const FLAG_Dim n = FLAG_Obj_width(A);
+    FLAG_Obj norms = flag_workspace(call, flag_type_real(FLAG_Obj_datatype(A)), n, n);
+    const flag_view d = flag_resolve(call, "workspace", norms);
+    flag_submit(
+        call,
+        (flag_op){.kind = OP_COLUMN_NORMS, .a = flag_resolve(call, "A", A), .c = flag_diagonal(d)});
+    for (FLAG_Dim j = 0; j < n && flag_ok(call); j++)
+        flag_submit_guard(call, OP_DIAGONAL_IN_RANGE, 0.0, flag_block(d, 0, 0, j + 1, j + 1),
+                          flag_rows_at(is_finite, j, 1));
+    flag_workspace_free(&norms);
+}
+
+static void fill_other_columns(flag_call *call, double value, FLAG_Obj A, FLAG_Obj is_finite)
+{
+    for (FLAG_Dim j = 0; j < FLAG_Obj_width(A) && flag_ok(call); j++)
+        flag_submit_unless(call, flag_rows_at(is_finite, j, 1),
+                           (flag_op){.kind = OP_FILL,
+                                     .alpha = flag_value(value),
+                                     .c = flag_resolve(call, "A", flag_column_of(A, j))});
+}
+
+/* Every reflector takes part in every column of Q. So the columns from the first NaN or infinity
+   on are zero meanwhile, or they would spoil those before them. */
 static void tsqr(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const FLAG_Dim n = FLAG_Obj_width(A);
     FLAG_Obj R = flag_workspace(call, type, n, n), identity = flag_workspace(call, type, n, n);
+    FLAG_Obj is_finite = flag_workspace(call, FLAG_INT, n, 1);
+    find_finite_columns(call, A, is_finite);
+    fill_other_columns(call, 0.0, A, is_finite);
     orthonormalize(call, A, R, flag_max(nb, LEAST_ROWS_PER_COLUMN * n));
     if (flag_ok(call)) {
         FLAG_Set_to_identity(identity);
         flag_reconstruct(call, A, t, identity);
-        flag_multiply_factors(call, A, R);
+        flag_multiply_factors(call, A, R, NULL);
     }
+    fill_other_columns(call, NAN, A, is_finite);
+    flag_workspace_free(&is_finite);
     flag_workspace_free(&identity);
     flag_workspace_free(&R);
 }

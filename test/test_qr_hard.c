@@ -209,11 +209,28 @@ HARD_CASE(nan_and_infinity_reach_the_pivot_and_are_no_error)
         at(A, chance_between(j, A.m - 1), j)->value = intruders[i % 2];
         const factors f = factored(how, type, A);
         assert_that(!isfinite(creal(at(f.F, j, j)->value)));
-        if (i / 2 == 0)
-            check_qr_factors(type, window(f.A, 0, 0, A.m, j), window(f.F, 0, 0, A.m, j),
-                             window(f.t, 0, 0, j, 1));
+        check_qr_factors(type, window(f.A, 0, 0, A.m, j), window(f.F, 0, 0, A.m, j),
+                         window(f.t, 0, 0, j, 1));
     }
     assert_that(isnan(creal(at(factored(how, type, filled(600, 18, NAN)).F, 0, 0)->value)));
+}
+
+/* FLAG_QR takes CholeskyQR2 for this shape, and a GPU its TRSM for many right-hand sides. */
+TEST(a_nan_in_a_tall_matrix_spares_the_columns_before_it)
+{
+    enum { ROWS = 16400, COLUMNS = 36, BAD = 5 };
+    for (int async = 0; async <= 1; async++) {
+        const dense input = random_dense(ROWS, COLUMNS);
+        at(input, ROWS / 2, BAD)->value = NAN;
+        const operand *given = place(FLAG_DOUBLE, ALIGNED_COLUMNS, input);
+        const FLAG_Obj A = duplicate(given->view), t = scratch_object(FLAG_DOUBLE, COLUMNS, 1);
+        assert_success(FLAG_Set_async(async));
+        describe_case("async %d", async);
+        assert_success(FLAG_QR(A, t));
+        check_qr_factors(FLAG_DOUBLE, window(given->value, 0, 0, ROWS, BAD),
+                         window(contents(A), 0, 0, ROWS, BAD), window(contents(t), 0, 0, BAD, 1));
+        scratch_release();
+    }
 }
 
 /* In single precision a plain sum of the squares would stop growing at 2^24. */
@@ -270,6 +287,7 @@ int main(int argc, char **argv)
         library_test(a_single_row_below_zeros),
         library_test(a_triangle_with_a_real_diagonal_is_its_own_r),
         library_test(nan_and_infinity_reach_the_pivot_and_are_no_error),
+        library_test(a_nan_in_a_tall_matrix_spares_the_columns_before_it),
         library_test(a_very_long_column_of_ones),
         library_test(applying_q_reads_nothing_above_the_reflectors),
     };

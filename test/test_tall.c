@@ -223,18 +223,23 @@ TEST(squares_that_underflow_are_not_trusted)
     }
 }
 
-TEST(nan_and_infinity_spread_and_are_no_failure)
+TEST(nan_and_infinity_spread_to_later_columns_alone)
 {
+    enum { BAD = 4 };
     static const double values[] = {NAN, INFINITY};
     FOR_EACH_TYPE (type) {
         for (int k = 0; k < 4; k++) {
             FOR_EACH_WAY(how)
             {
                 const dense input = random_dense(ROWS, COLUMNS);
-                at(input, k < 2 ? 1 : ROWS - 1, 4)->value = values[k % 2];
-                const FLAG_Obj A = duplicate(place(type, ALIGNED_COLUMNS, input)->view);
-                assert_success(factor(how, "not finite", A, taus_object(A)));
-                assert_that(!isfinite(creal(at(contents(A), COLUMNS - 1, COLUMNS - 1)->value)));
+                at(input, k < 2 ? 1 : ROWS - 1, BAD)->value = values[k % 2];
+                const operand *given = place(type, ALIGNED_COLUMNS, input);
+                const FLAG_Obj A = duplicate(given->view), t = taus_object(A);
+                assert_success(factor(how, "not finite", A, t));
+                const dense F = contents(A);
+                assert_that(!isfinite(creal(at(F, COLUMNS - 1, COLUMNS - 1)->value)));
+                check_qr_factors(type, window(given->value, 0, 0, ROWS, BAD),
+                                 window(F, 0, 0, ROWS, BAD), window(contents(t), 0, 0, BAD, 1));
                 scratch_release();
             }
         }
@@ -325,7 +330,7 @@ int main(int argc, char **argv)
         library_test(the_scales_of_the_columns_do_not_trouble_the_guard),
         library_test(extreme_scales_are_as_accurate_as_any),
         library_test(squares_that_underflow_are_not_trusted),
-        library_test(nan_and_infinity_spread_and_are_no_failure),
+        library_test(nan_and_infinity_spread_to_later_columns_alone),
         library_test(only_the_waiting_mode_reads_the_guard),
         library_test(a_failure_of_earlier_work_is_kept),
         library_test(bad_arguments_are_refused_before_any_write),
