@@ -2,15 +2,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+enum { MOST_LINKS = 40, COPY_BYTES = 1 << 30 };
 
 /* ---- Where a path leads ---- */
+
+static bool are_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 /* A name such as /dev/stdout may lead to a file that the shell opened to append to. */
 static FILE *standard_stream(const char *path)
@@ -19,8 +26,7 @@ static FILE *standard_stream(const char *path)
     if (strcmp(path, "-") == 0)
         return stdout;
     for (int k = STDOUT_FILENO; k <= STDERR_FILENO; k++)
-        if (stat(path, &named) == 0 && fstat(k, &standard) == 0 &&
-            named.st_dev == standard.st_dev && named.st_ino == standard.st_ino)
+        if (stat(path, &named) == 0 && fstat(k, &standard) == 0 && are_same(&named, &standard))
             return k == STDOUT_FILENO ? stdout : stderr;
     return NULL;
 }
@@ -30,6 +36,11 @@ static int folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? (int)(slash - path) + 1 : 0;
+}
+
+static void name_folder(const char *path, char folder[static PATH_MAX])
+{
+    snprintf(folder, PATH_MAX, "%.*s.", folder_length(path), path);
 }
 
 /* The name of a file that is yet to be made, behind any symbolic links. */
@@ -63,36 +74,132 @@ static int locate(const char *path, char destination[static PATH_MAX], struct st
 
 int flag_draft_check(const char *path)
 {
-    char folder[PATH_MAX] = "";
-    const int cause = standard_stream(path) ? 0 : locate(path, folder, &(struct stat){0});
-    if (cause != 0 || folder[0] == '\0')
+    char destination[PATH_MAX] = "", folder[PATH_MAX];
+    const int cause = standard_stream(path) ? 0 : locate(path, destination, &(struct stat){0});
+    if (cause != 0 || destination[0] == '\0')
         return cause;
-    folder[folder_length(folder)] = '\0';
-    return access(folder[0] != '\0' ? folder : ".", W_OK) == 0 ? 0 : errno;
+    name_folder(destination, folder);
+    return access(folder, W_OK) == 0 ? 0 : errno;
+}
+
+/* Finds a regular file and gives "", or finds the folder of a new one and gives its name there. */
+static const char *identify(const char *path, struct stat *found, char name[static PATH_MAX])
+{
+    if (stat(path, found) == 0)
+        return S_ISREG(found->st_mode) ? "" : NULL;
+    if (name_new_file(path, name) != 0)
+        return NULL;
+    char folder[PATH_MAX];
+    name_folder(name, folder);
+    return stat(folder, found) == 0 ? name + folder_length(name) : NULL;
+}
+
+bool flag_draft_same_file(const char *one, const char *other)
+{
+    struct stat found[2];
+    char names[2][PATH_MAX];
+    const char *a = identify(one, &found[0], names[0]), *b = identify(other, &found[1], names[1]);
+    return a != NULL && b != NULL && are_same(&found[0], &found[1]) && strcmp(a, b) == 0;
+}
+
+/* ---- Files without a name, which vanish with the process however it ends ---- */
+
+/* Signals wait while there is a temporary name. Returns the mask to restore. */
+static sigset_t block_signals(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+/* Gives the file `source` a new name, or makes a file of that name. Returns -1 with errno set if
+   it fails, and otherwise 0 or the new file's descriptor. */
+typedef int maker(const char *name, int source);
+
+static int make_link(const char *name, int source)
+{
+    char self[32];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", source);
+    return linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+}
+
+static int make_empty(const char *name, int source)
+{
+    (void)source;
+    return open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+}
+
+/* Does so under a name that is free in the destination's folder. */
+static int make_temporary(const flag_draft *draft, maker *make, char name[static PATH_MAX])
+{
+    int made = -1;
+    unsigned attempt = 0;
+    do {
+        if (snprintf(name, PATH_MAX, "%.*s.flag-%d-%u.tmp", folder_length(draft->destination),
+                     draft->destination, (int)getpid(), attempt++) >= PATH_MAX)
+            errno = ENAMETOOLONG;
+        else
+            made = make(name, draft->descriptor);
+    } while (made < 0 && errno == EEXIST);
+    return made;
+}
+
+/* Returns a descriptor, or -1 with errno set. Some file systems, such as NFS, lack O_TMPFILE. */
+static int create_unnamed(const flag_draft *draft)
+{
+    char name[PATH_MAX];
+    name_folder(draft->destination, name);
+    int descriptor = open(name, O_TMPFILE | O_RDWR | O_CLOEXEC, DEFFILEMODE);
+    if (descriptor >= 0)
+        return descriptor;
+
+    const sigset_t before = block_signals();
+    descriptor = make_temporary(draft, make_empty, name);
+    if (descriptor >= 0)
+        unlink(name);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return descriptor;
+}
+
+/* With its permissions. Closes the copy. */
+static int copy_file(int source, int copy)
+{
+    struct stat file;
+    if (fstat(source, &file) == 0)
+        fchmod(copy, file.st_mode & ACCESSPERMS);
+    off_t done = 0;
+    ssize_t sent = 1;
+    while (sent > 0)
+        sent = sendfile(copy, source, &done, COPY_BYTES);
+    const int cause = sent == 0 && fsync(copy) == 0 ? 0 : errno;
+    close(copy);
+    return cause;
+}
+
+/* A link cannot replace a file, and a file that has lost its name can only be copied. */
+static int put_in_place(const flag_draft *draft)
+{
+    if (make_link(draft->destination, draft->descriptor) == 0)
+        return 0;
+    char name[PATH_MAX];
+    int cause = 0;
+    if (make_temporary(draft, make_link, name) != 0) {
+        const int copy = make_temporary(draft, make_empty, name);
+        if (copy < 0)
+            return errno;
+        cause = copy_file(draft->descriptor, copy);
+    }
+    if (cause == 0 && rename(name, draft->destination) != 0)
+        cause = errno;
+    if (cause != 0)
+        unlink(name);
+    return cause;
 }
 
 /* ---- Writing ---- */
 
-/* Makes a new file in the destination's folder. Returns its descriptor, or -1 with errno set. */
-static int create_temporary(flag_draft *draft)
-{
-    int descriptor = -1;
-    unsigned attempt = 0;
-    do {
-        if (snprintf(draft->temporary, PATH_MAX, "%.*s.flag-%d-%u.tmp",
-                     folder_length(draft->destination), draft->destination, (int)getpid(),
-                     attempt++) >= PATH_MAX)
-            errno = ENAMETOOLONG;
-        else
-            descriptor = open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (descriptor < 0 && errno == EEXIST);
-
-    if (descriptor < 0)
-        draft->temporary[0] = '\0';
-    return descriptor;
-}
-
-/* Likewise. A new file takes the permissions of the one that it replaces. */
+/* Returns -1 with errno set if it fails. A file takes the permissions of the one it replaces. */
 static int open_descriptor(flag_draft *draft, const char *path)
 {
     FILE *const standard = standard_stream(path);
@@ -105,7 +212,7 @@ static int open_descriptor(flag_draft *draft, const char *path)
         return -1;
     if (draft->destination[0] == '\0')
         return open(path, O_WRONLY | O_CLOEXEC);
-    const int descriptor = create_temporary(draft);
+    const int descriptor = create_unnamed(draft);
     if (descriptor >= 0 && S_ISREG(old.st_mode))
         fchmod(descriptor, old.st_mode & ACCESSPERMS);
     return descriptor;
@@ -116,7 +223,7 @@ int flag_draft_open(flag_draft *draft, const char *path)
     *draft = (flag_draft){0};
     draft->descriptor = open_descriptor(draft, path);
 
-    /* zlib closes a descriptor of its own, and the first stays open for fsync. */
+    /* zlib closes a descriptor of its own, and the first keeps the file. */
     const int copy = draft->descriptor < 0 ? -1 : fcntl(draft->descriptor, F_DUPFD_CLOEXEC, 0);
     if (copy < 0)
         return errno;
@@ -137,15 +244,21 @@ static int close_file(gzFile file)
     return errno != 0 ? errno : EIO;
 }
 
+static int commit(const flag_draft *draft)
+{
+    if (fsync(draft->descriptor) != 0)
+        return errno;
+    const sigset_t before = block_signals();
+    const int cause = put_in_place(draft);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return cause;
+}
+
 int flag_draft_close(flag_draft *draft, bool keep)
 {
-    const bool is_temporary = draft->temporary[0] != '\0';
     int cause = draft->file != NULL ? close_file(draft->file) : 0;
-    if (is_temporary && keep && cause == 0 &&
-        (fsync(draft->descriptor) != 0 || rename(draft->temporary, draft->destination) != 0))
-        cause = errno;
-    if (is_temporary && (!keep || cause != 0))
-        unlink(draft->temporary);
+    if (keep && cause == 0 && draft->destination[0] != '\0')
+        cause = commit(draft);
     if (draft->descriptor >= 0)
         close(draft->descriptor);
     return cause;

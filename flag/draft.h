@@ -1,6 +1,7 @@
-/* An output file that appears whole or not at all. It is written under a temporary name beside its
-   destination and then renamed. Standard streams, devices and pipes are written directly, and "-"
-   is standard output. Each call returns 0 or a value of errno.
+/* An output file that appears whole or not at all. It has no name until it is complete, so an
+   interrupt leaves nothing behind, and no handler is needed. Standard streams, devices and pipes
+   are written directly, and "-" is standard output. A call that can fail returns 0 or a value of
+   errno.
 
    This needs nothing else of the library, so the flag program links a copy. */
 #ifndef FLAG_DRAFT_H
@@ -12,13 +13,15 @@
 
 typedef struct flag_draft {
     int descriptor;
-    gzFile file; /* write here; it compresses if the name ends in .gz */
-    char destination[PATH_MAX];
-    char temporary[PATH_MAX]; /* empty when writing directly */
+    gzFile file;                /* write here; it compresses if the name ends in .gz */
+    char destination[PATH_MAX]; /* empty when writing directly */
 } flag_draft;
 
 /* Whether the path could be written. It touches nothing. */
 int flag_draft_check(const char *path);
+
+/* Whether two paths lead to one regular file, which may be yet to be made. */
+bool flag_draft_same_file(const char *one, const char *other);
 
 /* Close the draft whatever this returns. */
 int flag_draft_open(flag_draft *draft, const char *path);

@@ -95,7 +95,12 @@ TEST(the_program_explains_its_usage)
 {
     require_engine();
     assert_contains(cli(0, "flag-mpi --help").output, "mpirun -n 4 flag-mpi");
-    assert_refused(LAUNCH "-n 1 flag-mpi lu -n 12x", "-n takes a positive number: 12x");
+    assert_contains(cli(0, "flag-mpi --version").output, "flag-mpi " FLAG_VERSION "\n");
+    const char *once = cli(2, LAUNCH "-n 2 flag-mpi lu -n 12x").messages;
+    assert_contains(once, "flag-mpi: -n: '12x' is not a whole number");
+    assert_null(strstr(strstr(once, "flag-mpi:") + 1, "flag-mpi:"));
+    assert_refused(LAUNCH "-n 1 flag-mpi lu --rep 2",
+                   "unknown option --rep; see 'flag-mpi --help'");
     assert_refused(LAUNCH "-n 2 flag-mpi lu --grid 3x1", "a grid of 3 x 1");
 }
 
@@ -145,6 +150,7 @@ TEST(a_caller_can_keep_an_error)
     assert_string_equal(FLAG_Status_message(), "");
     FLAG_Status_keep(FLAG_ERROR_SINGULAR, 7, "mine: 100%s");
     assert_int_equal(FLAG_Status_keep(FLAG_ERROR_FILE, 0, "later"), FLAG_ERROR_FILE);
+    assert_int_equal(FLAG_Status(), FLAG_ERROR_SINGULAR);
     assert_that(FLAG_Status_index() == 7 && FLAG_Status_member() == -1);
     assert_error(FLAG_Status(), FLAG_ERROR_SINGULAR, "mine: 100%s");
     assert_error(FLAG_Status_keep(FLAG_ERROR_MEMORY, 0, NULL), FLAG_ERROR_MEMORY, "little memory");

@@ -12,6 +12,7 @@
 #include "list.h"
 #include "order.h"
 #include "residual.h"
+#include "room.h"
 #include "sqp_race.h"
 
 enum { ONLY, QUICK, PLOT };
@@ -175,14 +176,28 @@ static Contender warm_peer(const BenchCase *bench, const Problem *problem)
     return rival;
 }
 
+static Shape shape_of(const BenchCase *bench)
+{
+    return (Shape){bench->m, bench->n, bench->k, bench->k, bench->operation->banded ? 0 : bench->k};
+}
+
+static void require_room(const BenchCase *bench)
+{
+    const Operation *operation = bench->operation;
+    if (!operation)
+        return;
+    const bool host_copy =
+        operation == &chol_from_host_operation ||
+        (bench_has_peer(bench) && !bench_rival(bench) && contender_peer_is_lapack(operation));
+    room_require_problem(operation, bench->type, shape_of(bench), (Needs){.host_copy = host_copy});
+}
+
 static bool run_case(Report *report, const BenchCase *bench, bool quick)
 {
     if (!bench->operation)
         return run_nonlinear_case(report, bench);
     progress("%s, warming up", bench->name);
-    const Shape shape = {bench->m, bench->n, bench->k, bench->k,
-                         bench->operation->banded ? 0 : bench->k};
-    Problem problem = problem_create_random(bench->operation, bench->type, shape);
+    Problem problem = problem_create_random(bench->operation, bench->type, shape_of(bench));
     problem.uplo = bench->uplo;
     problem.nb = bench->nb;
     const bool from_host = bench->operation == &chol_from_host_operation;
@@ -247,6 +262,8 @@ static ExitCode bench(const Arguments *arguments)
     const bool quick = arguments->option[QUICK];
     const Suite wanted = (uses_gpu() ? ON_GPU : ON_HOST) | (quick ? IN_QUICK : 0);
     const List cases = list_parse("--only", only ? only : "*", select_cases, &wanted);
+    for (int k = 0; k < cases.count; k++)
+        require_room(&bench_cases[cases.value[k]]);
 
     bool all_passed = true;
     Report report = report_open(arguments->format, columns);

@@ -1,5 +1,6 @@
 /* flag info */
 #include "command.h"
+#include "quote.h"
 
 static ExitCode info(const Arguments *arguments)
 {
@@ -9,15 +10,15 @@ static ExitCode info(const Arguments *arguments)
     const char *table = FLAG_Get_info(FLAG_INFO_TUNING);
 
     /* clang-format off */
-    report_record(arguments->format, json_pack("{ss ss ss ss sI sI ss ss?}",
+    report_record(arguments->format, json_pack("{ss ss so so sI sI so so}",
         "version",     FLAG_Get_info(FLAG_INFO_VERSION),
         "backend",     FLAG_Get_info(FLAG_INFO_BACKEND),
-        "reason",      FLAG_Get_info(FLAG_INFO_REASON),
-        "device",      FLAG_Get_info(FLAG_INFO_DEVICE),
+        "reason",      quote_json(FLAG_Get_info(FLAG_INFO_REASON)),
+        "device",      quote_json(FLAG_Get_info(FLAG_INFO_DEVICE)),
         "free_bytes",  (json_int_t)free_bytes,
         "total_bytes", (json_int_t)total_bytes,
-        "libraries",   FLAG_Get_info(FLAG_INFO_LIBRARIES),
-        "tuning",      *table ? table : NULL));
+        "libraries",   quote_json(FLAG_Get_info(FLAG_INFO_LIBRARIES)),
+        "tuning",      quote_json(*table ? table : NULL)));
     /* clang-format on */
     return EXIT_DONE;
 }

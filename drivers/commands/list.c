@@ -60,6 +60,7 @@ const Command list_command = {
     .details = "Lists the variants that 'flag run' takes, of one operation or of all.",
     .examples = "  flag list\n"
                 "  flag list chol --json",
+    .takes_words = true,
     .has_rows = true,
     .main = list,
 };

@@ -6,6 +6,7 @@
 #include "command.h"
 #include "figure.h"
 #include "output.h"
+#include "quote.h"
 #include "table.h"
 
 enum { OUTPUT };
@@ -29,8 +30,7 @@ static json_t *read_number(Table *table, int column)
 
 static json_t *read_words(Table *table, int column)
 {
-    const char *text = table_text(table, column);
-    return text ? json_string(text) : json_null();
+    return quote_json(table_text(table, column));
 }
 
 static json_t *read_truth(Table *table, int column)
@@ -156,7 +156,7 @@ static ExitCode plot(const Arguments *arguments)
         if (json_array_size(more) == 0)
             refuse("%s has no rows", path);
         for (size_t place = 0; place < json_array_size(more); place++)
-            json_object_set_new(json_array_get(more, place), "file", json_string_nocheck(path));
+            json_object_set_new(json_array_get(more, place), "file", quote_json(path));
         if (has_repeats(more))
             warning("%s has rows with the same settings, of which the fastest is drawn", path);
         if (json_array_extend(rows, more) != 0)

@@ -1,7 +1,5 @@
 /* flag run: every combination of the chosen types, shapes, storage, triangles, variants,
  * strategies, look-ahead, block sizes and thread blocks, timed and checked. */
-#include <ctype.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,17 +99,12 @@ static void parse_thread_block(List *list, const char *option, const char *item,
                                const void *context)
 {
     (void)context;
-    char *end = NULL;
-    const long x = isdigit((unsigned char)*item) ? strtol(item, &end, 10) : 0;
-    const long y =
-        x > 0 && *end == 'x' && isdigit((unsigned char)end[1]) ? strtol(end + 1, &end, 10) : 0;
-    if (y < 1 || *end || x > INT_MAX || y > INT_MAX)
-        refuse("%s: '%s' is not a shape such as 128x8", option, item);
-    if (FLAG_Set_thread_block((int)x, (int)y))
+    const Pair block = one_pair(option, item, "128x8");
+    if (FLAG_Set_thread_block(block.x, block.y))
         refuse("%s %s: %s", option, item, FLAG_Status_message());
     require(FLAG_Set_thread_block(0, 0));
-    list_append(list, option, x);
-    list_append(list, option, y);
+    list_append(list, option, block.x);
+    list_append(list, option, block.y);
 }
 
 static void parse_threads(Sweep *sweep, const char *text)
@@ -215,12 +208,11 @@ static json_t *run_operation(const Arguments *arguments)
 static ExitCode run(const Arguments *arguments)
 {
     const char *plot = arguments->option[PLOT], *trace = arguments->option[TRACE];
+    output_spare(arguments->option[INPUT]);
     if (plot)
         figure_check("--plot", plot);
     if (trace)
-        output_check("--trace", trace, arguments->option[INPUT]);
-    if (plot && trace && strcmp(plot, trace) == 0)
-        refuse("--plot and --trace need a file each");
+        output_check("--trace", trace, NULL);
 
     const Study *study = study_find(arguments->operand[0]);
     json_t *rows = study ? study_run(study, arguments) : run_operation(arguments);
@@ -300,6 +292,7 @@ const Command run_command = {
             [TRACE] = {"trace", 0, "F.json", "write a timeline for Perfetto"},
             [PLOT] = {"plot", 0, "F.svg", "draw the results with gnuplot"},
         },
+    .takes_words = true,
     .has_rows = true,
     .main = run,
 };

@@ -10,6 +10,7 @@
 #include "compiler.h"
 #include "exam.h"
 #include "matrix.h"
+#include "room.h"
 #include "shapes.h"
 #include "timing.h"
 #include "trial.h"
@@ -131,6 +132,10 @@ static void check_and_time(void *context)
                     problem_default_width());
     if (attempt->block_sizes.count == 0)
         attempt->block_sizes = list_of_numbers("--nb", problem_default_block_size(), 1);
+    for (int t = 0; t < attempt->types.count; t++)
+        for (FLAG_Dim k = 0; k < shapes_count(&attempt->shapes); k++)
+            room_require_problem(attempt->source.operation, (FLAG_Datatype)attempt->types.value[t],
+                                 shapes_at(&attempt->shapes, k), (Needs){0});
 
     const Candidate candidate =
         candidate_load(&attempt->source, attempt->library, attempt->timeout);
@@ -214,8 +219,8 @@ static ExitCode try_variant(const Arguments *arguments)
     Attempt attempt = {.arguments = arguments, .all_passed = true};
     parse_options(&attempt, arguments->option);
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, there would be no exit status to wait for */
-    attempt.library =
-        compiler_build(&attempt.source, arguments->operand + 1, arguments->operands - 1);
+    attempt.library = compiler_build(&attempt.source, arguments->operand + 1,
+                                     arguments->operands - 1, arguments->format);
 
     open_report(&attempt);
     Finding ending = child_run(check_and_time, add_row, &attempt);

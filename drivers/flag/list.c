@@ -2,8 +2,12 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+const Choice type_names[] = {
+    {"s", FLAG_FLOAT}, {"d", FLAG_DOUBLE}, {"c", FLAG_COMPLEX}, {"z", FLAG_DOUBLE_COMPLEX}, {0}};
 
 const char *given_or(const char *given, const char *otherwise)
 {
@@ -15,6 +19,14 @@ void list_append(List *list, const char *option, FLAG_Dim value)
     if (list->count == MAX_LIST)
         refuse("%s: more than %d values", option, MAX_LIST);
     list->value[list->count++] = value;
+}
+
+FLAG_Dim list_largest(const List *list)
+{
+    FLAG_Dim largest = 0;
+    for (int k = 0; k < list->count; k++)
+        largest = list->value[k] > largest ? list->value[k] : largest;
+    return largest;
 }
 
 List list_parse(const char *option, const char *text, ItemParser *parse, const void *context)
@@ -98,4 +110,15 @@ FLAG_Dim one_number(const char *option, const char *text, FLAG_Dim least, FLAG_D
     if (numbers.value[0] > most)
         refuse("%s takes one number, from %lld to %lld", option, (long long)least, (long long)most);
     return numbers.value[0];
+}
+
+Pair one_pair(const char *option, const char *text, const char *example)
+{
+    char *end = NULL;
+    const long x = isdigit((unsigned char)*text) ? strtol(text, &end, 10) : 0;
+    const long y =
+        x > 0 && *end == 'x' && isdigit((unsigned char)end[1]) ? strtol(end + 1, &end, 10) : 0;
+    if (y < 1 || *end || x > INT_MAX || y > INT_MAX)
+        refuse("%s: '%s' is not a shape such as %s", option, text, example);
+    return (Pair){(int)x, (int)y};
 }

@@ -17,7 +17,11 @@ typedef struct Choice {
     int value;
 } Choice;
 
+extern const Choice type_names[]; /* s, d, c and z */
+
 void list_append(List *list, const char *option, FLAG_Dim value);
+
+FLAG_Dim list_largest(const List *list); /* or 0, if that is larger */
 
 /* Gives each of the comma-separated items of `text` to `parse`, which appends to the list. */
 typedef void ItemParser(List *list, const char *option, const char *item, const void *context);
@@ -28,6 +32,12 @@ List list_of_numbers(const char *option, const char *text, FLAG_Dim least);
 
 /* The value of an option that takes one whole number. */
 FLAG_Dim one_number(const char *option, const char *text, FLAG_Dim least, FLAG_Dim most);
+
+/* Two positive numbers with an x between, as in the example. */
+typedef struct Pair {
+    int x, y;
+} Pair;
+Pair one_pair(const char *option, const char *text, const char *example);
 
 /* Items are names of choices, or "all". */
 List list_of_choices(const char *option, const char *text, const Choice *choices);

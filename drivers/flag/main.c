@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "command.h"
+#include "interrupt.h"
 #include "operation.h"
+#include "output.h"
 
 static const Command *const commands[] = {
     &info_command, &list_command, &run_command,  &new_command,   &try_command,  &solve_command,
@@ -31,6 +33,9 @@ static void print_overview(FILE *file)
 static ExitCode execute(const Command *command, int argc, char **argv)
 {
     const Arguments arguments = command_parse(command, argc, argv);
+    for (int k = 0; k < arguments.operands && !command->takes_words; k++)
+        output_spare(arguments.operand[k]);
+    output_reserve_standard(arguments.format);
     return command->main(&arguments);
 }
 
@@ -70,8 +75,19 @@ static ExitCode dispatch(int argc, char **argv)
     return help ? EXIT_DONE : EXIT_REFUSED;
 }
 
+/* Results that are complete still appear if, say, their plot cannot be drawn. */
+static void refuse_after_results(const char *message)
+{
+    report_flush();
+    say("%s", message);
+}
+
 int main(int argc, char **argv)
 {
+    on_warning(report_warning);
+    on_refusal(refuse_after_results);
+    interrupts_to_this_thread();
+
     const char *name = argc > 0 ? basename(argv[0]) : "";
     for (const Variant *variant = variants; variant->name; variant++)
         if (strcmp(name, variant->driver) == 0)

@@ -1,20 +1,53 @@
 #include "output.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "../../flag/draft.h"
 #include "program.h"
 
-static void spare_input(const char *option, const char *path, const char *input)
+/* A file that the command reads or writes. */
+typedef struct Use {
+    const char *option; /* that names an output; NULL for an input */
+    const char *path;
+    const struct Use *earlier;
+} Use;
+
+static const Use *latest;
+
+static void refuse_clash(const Use *one, const Use *other)
 {
-    struct stat written, source;
-    const bool found =
-        strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &source) == 0 : stat(input, &source) == 0;
-    if (found && S_ISREG(source.st_mode) && stat(path, &written) == 0 &&
-        written.st_dev == source.st_dev && written.st_ino == source.st_ino)
-        refuse("%s: %s is the input, which would be lost", option, path);
+    const Use *output = one->option ? one : other;
+    if (!output->option || !flag_draft_same_file(one->path, other->path))
+        return;
+    if (!one->option || !other->option)
+        refuse("%s: %s is the input, which would be lost", output->option, output->path);
+    if (strcmp(one->option, other->option) != 0)
+        refuse("%s and %s need a file each", one->option, other->option);
+}
+
+static void add_use(const char *option, const char *path)
+{
+    Use *use = allocate(1, sizeof *use);
+    *use = (Use){option, path, latest};
+    for (const Use *other = latest; other; other = other->earlier)
+        refuse_clash(other, use);
+    latest = use;
+}
+
+void output_spare(const char *input)
+{
+    if (!input)
+        return;
+    const char *path = strcmp(input, "-") == 0 ? "/dev/stdin" : input;
+    if (flag_draft_same_file(path, "/dev/stdout"))
+        refuse("standard output leads to %s, which is the input", path);
+    add_use(NULL, path);
+}
+
+void output_reserve_standard(Format format)
+{
+    if (format != FORMAT_TEXT)
+        add_use(format == FORMAT_JSON ? "--json" : "--csv", "/dev/stdout");
 }
 
 bool output_is_piped(const char *path, Format format)
@@ -29,8 +62,8 @@ void output_check(const char *option, const char *path, const char *input)
 {
     if (!*path || strcmp(path, "-") == 0)
         refuse("%s needs the name of a file", option);
-    if (input)
-        spare_input(option, path, input);
+    output_spare(input);
+    add_use(option, path);
     const int cause = flag_draft_check(path);
     if (cause != 0)
         refuse("%s: cannot write %s: %s", option, path, strerror(cause));

@@ -4,8 +4,15 @@
 
 #include "report.h"
 
-/* Refuses a path that cannot be written, before time is spent on what it is to hold. So it does
-   one that leads to the file `input`, which may be NULL, or "-" for standard input. */
+/* Keeps every output, earlier or later, from replacing a file that is read. "-" is standard input,
+   and NULL is nothing. The program does this for a command's operands. The path must last. */
+void output_spare(const char *input);
+
+/* Keeps other outputs out of a file to which JSON or CSV is printed. */
+void output_reserve_standard(Format format);
+
+/* Refuses a path that cannot be written, before time is spent on what it is to hold. So it does one
+   that leads to an input or to another option's output. It spares `input` first. */
 void output_check(const char *option, const char *path, const char *input);
 
 /* Whether the value of -o, which may be NULL, asks for standard output. Refuses that beside

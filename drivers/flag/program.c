@@ -8,7 +8,12 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { LONGEST_REFUSAL = 1 << 16 };
+
+const char *program_name = "flag";
+
 static bool progress_shown;
+static Listener *warning_listener, *refusal_listener;
 
 void progress_clear(void)
 {
@@ -17,11 +22,11 @@ void progress_clear(void)
     progress_shown = false;
 }
 
-static void print_message(const char *start, const char *format, va_list arguments, const char *end)
+static void print_message(const char *format, va_list arguments, const char *end)
 {
     progress_clear();
     fflush(stdout);
-    fprintf(stderr, "flag: %s", start);
+    fprintf(stderr, "%s: ", program_name);
     vfprintf(stderr, format, arguments);
     fputs(end, stderr);
 }
@@ -32,7 +37,7 @@ void progress(const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    print_message("", format, arguments, " ...");
+    print_message(format, arguments, " ...");
     va_end(arguments);
     progress_shown = true;
 }
@@ -41,25 +46,56 @@ void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_message("", format, arguments, "\n");
+    print_message(format, arguments, "\n");
     va_end(arguments);
+}
+
+void on_warning(Listener *listener)
+{
+    warning_listener = listener;
+}
+
+void on_refusal(Listener *listener)
+{
+    refusal_listener = listener;
 }
 
 void warning(const char *format, ...)
 {
+    char *message = NULL;
     va_list arguments;
     va_start(arguments, format);
-    print_message("warning: ", format, arguments, "\n");
+    const int length = vasprintf(&message, format, arguments);
     va_end(arguments);
+    if (length < 0)
+        refuse("cannot allocate host memory for a warning");
+    say("warning: %s", message);
+    if (warning_listener)
+        warning_listener(message);
+    free(message);
 }
 
 void refuse(const char *format, ...)
 {
+    static char message[LONGEST_REFUSAL]; /* since memory may be what is lacking */
     va_list arguments;
     va_start(arguments, format);
-    print_message("", format, arguments, "\n");
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+
+    Listener *const listener = refusal_listener;
+    refusal_listener = NULL; /* it may refuse in its turn */
+    if (listener)
+        listener(message);
+    else
+        say("%s", message);
     _Exit(EXIT_REFUSED); /* without exit handlers, which would wait for a device that failed */
+}
+
+void flush_output(void)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        refuse("cannot write to standard output: %s", strerror(errno));
 }
 
 void require(FLAG_Error error)

@@ -12,14 +12,25 @@ typedef enum ExitCode {
     EXIT_REFUSED = 2      /* bad usage, unreadable input or too little memory */
 } ExitCode;
 
+extern const char *program_name; /* starts each message */
+
 /* Prints a line on standard error. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The same for a result that deserves doubt. The line starts with "warning: ". */
+/* The same for a result that deserves doubt. The line starts with "warning: ", and the rest goes
+   into the JSON too. */
 void warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Prints a line on standard error and exits with EXIT_REFUSED. */
 _Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A listener gets each warning after it is printed, or a refusal in place of its being printed. */
+typedef void Listener(const char *message);
+void on_warning(Listener *listener);
+void on_refusal(Listener *listener);
+
+/* Refuses if anything that was printed on standard output is lost. */
+void flush_output(void);
 
 /* Refuses with the library's message unless `error` is FLAG_SUCCESS. */
 void require(FLAG_Error error);

@@ -13,18 +13,58 @@ json_t *report_number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static json_t *made(json_t *result)
+static json_t *made(json_t *value)
 {
-    if (!result)
+    if (!value)
         refuse("cannot put the results together");
-    return result;
+    return value;
 }
 
-static void print_json(const json_t *value)
+/* ---- JSON, which waits for the last warning ---- */
+
+static json_t *warnings; /* as keys, which keep their order and are not repeated */
+static json_t *result;
+
+void report_warning(const char *message)
 {
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
-    putchar('\n');
+    json_t *const text = quote_json(message);
+    if (!warnings)
+        warnings = made(json_object());
+    if (json_object_set_new(warnings, json_string_value(text), text) != 0)
+        refuse("no memory for the results");
 }
+
+static void add_warnings(json_t *object)
+{
+    json_t *const list = made(json_array());
+    const char *key = NULL;
+    json_t *text = NULL;
+    json_object_foreach(warnings, key, text)
+    {
+        json_array_append(list, text);
+    }
+    if (json_object_set_new(object, "warnings", list) != 0 ||
+        json_array_size(list) != json_object_size(warnings))
+        refuse("no memory for the results");
+}
+
+void report_flush(void)
+{
+    json_t *const whole = result;
+    if (!whole)
+        return;
+    result = NULL;
+    if (json_is_object(whole))
+        add_warnings(whole);
+    for (size_t k = 0; k < json_array_size(whole); k++)
+        add_warnings(json_array_get(whole, k));
+    progress_clear();
+    json_dumpf(whole, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
+    putchar('\n');
+    json_decref(whole);
+}
+
+/* ---- Text and CSV ---- */
 
 /* A value in words for people, which may be put in `cell`. */
 static const char *as_text(const json_t *value, const char *format, char cell[static CELL_BYTES])
@@ -77,6 +117,8 @@ static void print_csv_line(json_t *row, bool keys)
     putchar('\n');
 }
 
+/* ---- Reports and records ---- */
+
 Report report_open(Format format, const Column *columns)
 {
     return (Report){format, columns, .rows = made(json_array())};
@@ -112,7 +154,7 @@ json_t *report_finish(Report *report)
     for (size_t k = 0; report->waits && k < json_array_size(report->rows); k++)
         print_row(report, k);
     if (report->format == FORMAT_JSON)
-        print_json(report->rows);
+        result = json_incref(report->rows);
     fflush(stdout);
     return report->rows;
 }
@@ -127,7 +169,7 @@ void report_record(Format format, json_t *record)
     made(record);
     progress_clear();
     if (format == FORMAT_JSON) {
-        print_json(record);
+        result = json_incref(record);
     } else {
         const char *key = NULL;
         json_t *value = NULL;

@@ -15,7 +15,7 @@ typedef struct Column {
     const char *format; /* for a real number; for a truth, the word for false in place of NO */
 } Column;
 
-/* Text and CSV appear row by row, and JSON at the end. CSV and JSON hold every key. */
+/* Text and CSV appear row by row, and JSON at report_flush. CSV and JSON hold every key. */
 typedef struct Report {
     Format format;
     const Column *columns;
@@ -30,6 +30,13 @@ json_t *report_finish(Report *report); /* closes it, and returns the rows for js
 
 /* Prints one result, as JSON or as a line per key, and frees it. */
 void report_record(Format format, json_t *record);
+
+/* Keeps a warning for the JSON. */
+void report_warning(const char *message);
+
+/* Prints the JSON of the closed report or the record, if there is any. The record, or each row,
+   gets all warnings so far under "warnings". */
+void report_flush(void);
 
 /* A number, or null for Inf and NaN, which JSON lacks. */
 json_t *report_number(double value);

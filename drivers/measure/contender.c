@@ -65,7 +65,7 @@ static bool peer_succeeds(const Contender *contender, const char *(*step)(void *
 {
     const char *cause = step(contender->state);
     if (cause)
-        say("%s: %s", contender->name, cause);
+        warning("%s: %s", contender->name, cause);
     return !cause;
 }
 
@@ -91,10 +91,10 @@ static bool compute(const Contender *contender)
         return true;
     }
     if (FLAG_Status_index() > 0)
-        say("%s: %s at column %lld", contender->name, FLAG_Error_string(error),
-            (long long)FLAG_Status_index());
+        warning("%s: %s at column %lld", contender->name, FLAG_Error_string(error),
+                (long long)FLAG_Status_index());
     else
-        say("%s: %s", contender->name, FLAG_Status_message());
+        warning("%s: %s", contender->name, FLAG_Status_message());
     FLAG_Status_clear();
     return false;
 }
@@ -269,9 +269,14 @@ Contender contender_of_lapack(const Operation *operation, const Problem *problem
     return open_best(lapack_peers, operation, problem);
 }
 
+bool contender_peer_is_lapack(const Operation *operation)
+{
+    return operation->banded || !uses_gpu();
+}
+
 static const Peer *const *peers_of(const Operation *operation, bool batched)
 {
-    return operation->banded ? lapack_peers : backend_peers(batched);
+    return contender_peer_is_lapack(operation) ? lapack_peers : backend_peers(batched);
 }
 
 void contender_require_peer(const Operation *operation, bool batched)

@@ -30,6 +30,9 @@ Contender contender_of_lapack(const Operation *operation, const Problem *problem
    is none. */
 Contender contender_of_raw_calls(const Operation *operation, const Problem *problem,
                                  const Variant *variant);
+
+bool contender_peer_is_lapack(const Operation *operation);
+
 /* Refuses an operation that has no peer. */
 void contender_require_peer(const Operation *operation, bool batched);
 

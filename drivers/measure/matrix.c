@@ -7,8 +7,6 @@
 
 #include "band.h"
 
-const Choice type_names[] = {
-    {"s", FLAG_FLOAT}, {"d", FLAG_DOUBLE}, {"c", FLAG_COMPLEX}, {"z", FLAG_DOUBLE_COMPLEX}, {0}};
 const Choice uplo_names[] = {
     {"lower", FLAG_LOWER_TRIANGULAR}, {"upper", FLAG_UPPER_TRIANGULAR}, {0}};
 

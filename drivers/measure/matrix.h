@@ -5,8 +5,7 @@
 #include "list.h"
 #include "problem.h"
 
-/* The letters s, d, c and z, and the words lower and upper. */
-extern const Choice type_names[], uplo_names[];
+extern const Choice uplo_names[]; /* lower and upper */
 
 FLAG_Obj matrix_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded);

@@ -120,9 +120,6 @@ const char *problem_default_block_size(void);
 /* A problem that takes `input` over. */
 Problem problem_create(const Operation *operation, FLAG_Obj input);
 
-/* Refuses a problem that the free memory cannot hold. */
-void problem_require_room(const Operation *operation, FLAG_Datatype type, Shape shape);
-
 /* A problem with a random input, which is the same whatever ran before. */
 Problem problem_create_random(const Operation *operation, FLAG_Datatype type, Shape shape);
 

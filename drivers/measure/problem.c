@@ -3,6 +3,7 @@
 
 #include "matrix.h"
 #include "operation.h"
+#include "room.h"
 
 const char *problem_default_size(void)
 {
@@ -17,36 +18,6 @@ const char *problem_default_width(void)
 const char *problem_default_block_size(void)
 {
     return uses_gpu() ? "256" : "128";
-}
-
-/* The host grants memory that it does not have, and ends the program when it is used. */
-static void require_room(double elements, FLAG_Datatype type, Shape shape)
-{
-    size_t free_bytes = 0;
-    require(FLAG_Get_memory(&free_bytes, NULL));
-    const double needed =
-        elements * (double)FLAG_Obj_datatype_size(type) * fmax((double)shape.members, 1);
-    if (needed > (double)free_bytes)
-        refuse("to run and check a %lld x %lld problem takes %.0f more bytes, and %zu are free",
-               (long long)shape.m, (long long)shape.n, needed, free_bytes);
-}
-
-/* Band storage has room for the fill, and for the corners of blocks that are about as wide. */
-static double input_elements(const Operation *operation, Shape shape)
-{
-    const double m = (double)shape.m, n = (double)shape.n;
-    const double kl = fmin((double)shape.kl, m), ku = fmin((double)shape.ku, n);
-    const double corners = 2 * fmin(kl + ku + 2, 256);
-    return n * (operation->banded ? kl + ku + fmax(kl, ku) + corners : m);
-}
-
-/* The matrix that is overwritten, and what its check takes. */
-static double work_elements(const Operation *operation, Shape shape)
-{
-    enum { VECTORS = 8, BATCH_CHECK = 4 };
-    const double check = operation->banded ? VECTORS * fmax((double)shape.m, (double)shape.n)
-                                           : input_elements(operation, shape);
-    return input_elements(operation, shape) + (shape.members > 0 ? BATCH_CHECK * check : check);
 }
 
 Shape problem_shape(const Problem *problem)
@@ -66,8 +37,6 @@ void problem_set_storage(const Operation *operation, Problem *problem, Storage s
     const FLAG_Datatype type = FLAG_Obj_datatype(problem->input);
     const Shape shape = problem_shape(problem);
     require(FLAG_Obj_free(&problem->store));
-    if (storage == STORAGE_FULL)
-        require_room((double)shape.m * (double)shape.n, type, shape);
     problem->store = matrix_create_shaped(type, shape, storage == STORAGE_BAND);
     problem->A = FLAG_Obj_as_band(problem->store, shape.kl, shape.ku);
 }
@@ -102,21 +71,16 @@ static void complete_input(const Operation *operation, const Problem *problem)
 
 Problem problem_create(const Operation *operation, FLAG_Obj input)
 {
-    const Shape shape = matrix_shape(input);
-    require_room(work_elements(operation, shape), FLAG_Obj_datatype(input), shape);
+    room_require_problem(operation, FLAG_Obj_datatype(input), matrix_shape(input),
+                         (Needs){.has_input = true});
     const Problem problem = create_around(input);
     complete_input(operation, &problem);
     return problem;
 }
 
-void problem_require_room(const Operation *operation, FLAG_Datatype type, Shape shape)
-{
-    require_room(input_elements(operation, shape) + work_elements(operation, shape), type, shape);
-}
-
 Problem problem_create_random(const Operation *operation, FLAG_Datatype type, Shape shape)
 {
-    problem_require_room(operation, type, shape);
+    room_require_problem(operation, type, shape, (Needs){0});
     const Problem problem = create_around(matrix_create_shaped(type, shape, operation->banded));
     problem_randomize(operation, &problem, 0);
     return problem;

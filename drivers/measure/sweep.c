@@ -6,6 +6,7 @@
 #include "band.h"
 #include "breakdown.h"
 #include "matrix.h"
+#include "room.h"
 #include "steps.h"
 #include "timing.h"
 
@@ -183,6 +184,17 @@ static void run_random_inputs(Sweep *sweep, FLAG_Datatype type)
                     problem_create_random(sweep->operation, type, shapes_at(&sweep->shapes, k)));
 }
 
+static void require_room(const Sweep *sweep, FLAG_Datatype type, Shape shape)
+{
+    const bool peer_on_cpu = sweep->peer && contender_peer_is_lapack(sweep->operation);
+    Needs needs = {.has_input = sweep->input && sweep->keeps_type,
+                   .dense = sweep->compare,
+                   .host_copy = sweep->transfers || sweep->compare || peer_on_cpu};
+    for (int s = 0; s < sweep->storages.count; s++)
+        needs.full_storage |= sweep->storages.value[s] == STORAGE_FULL;
+    room_require_problem(sweep->operation, type, shape, needs);
+}
+
 static void run_file(Sweep *sweep, const char *path)
 {
     FLAG_Obj A =
@@ -190,6 +202,10 @@ static void run_file(Sweep *sweep, const char *path)
     if (sweep->operation->square && FLAG_Obj_length(A) != FLAG_Obj_width(A))
         refuse("%s is %lld x %lld, but %s takes square matrices", path,
                (long long)FLAG_Obj_length(A), (long long)FLAG_Obj_width(A), sweep->operation->name);
+    for (int t = 0; t < sweep->types.count; t++)
+        require_room(
+            sweep, sweep->keeps_type ? FLAG_Obj_datatype(A) : (FLAG_Datatype)sweep->types.value[t],
+            matrix_shape(A));
     if (!sweep->operation->accepts(A, path))
         refuse("%s does not apply to %s", sweep->operation->name, path);
 
@@ -229,8 +245,7 @@ static void check_in_advance(const Sweep *sweep)
         contender_require_peer(sweep->operation, sweep->batched);
     for (int t = 0; t < sweep->types.count && !sweep->input; t++)
         for (FLAG_Dim k = 0; k < shapes_count(&sweep->shapes); k++)
-            problem_require_room(sweep->operation, (FLAG_Datatype)sweep->types.value[t],
-                                 shapes_at(&sweep->shapes, k));
+            require_room(sweep, (FLAG_Datatype)sweep->types.value[t], shapes_at(&sweep->shapes, k));
 }
 
 json_t *sweep_run(Sweep *sweep, Format format)

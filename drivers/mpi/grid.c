@@ -124,7 +124,8 @@ FLAG_Error FLAG_Grid_status(FLAG_Grid *grid)
 {
     flag_collective call = flag_begin(__func__, grid);
     if (call.had_error && flag_fine(&call)) {
-        flag_report_error(&call.report, FLAG_Sync(), "%s", FLAG_Status_message());
+        const FLAG_Error kept = FLAG_Sync(); /* first, so that the message describes it */
+        flag_report_error(&call.report, kept, "%s", FLAG_Status_message());
         call.report.index = FLAG_Status_index();
     }
     return flag_end(&call);

@@ -51,6 +51,7 @@ MPI_WORKER_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/mpi/*.c))
 $(MPI_OBJ)/%.o $(BUILD)/obj/test/mpi/%.o: LOCAL_FLAGS = \
     -fvisibility=hidden $(MPI_CFLAGS) $(INNER_FLAGS)
 $(MPI_OBJ)/engines/%.o $(BUILD)/obj/test/mpi/%.o: INNER_FLAGS = -Idrivers/mpi
+$(MPI_OBJ)/program/%.o: INNER_FLAGS = -Idrivers/flag
 
 $(MPI_LIBRARY).$(VERSION): $(MPI_LIB_OBJECTS) flag/exports.map | $(LIBRARY)
 	@echo "  LINK  $@"
@@ -81,7 +82,14 @@ $(FETCHED)/include/cusolverMp.h: | $(filter deps,$(MAKECMDGOALS))
 	@PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --only-binary=:all: \
 	    --target $(BUILD)/cusolvermp '$(CUSOLVERMP_PACKAGE)' $(if $(SYSTEM_NCCL),,'$(NCCL_PACKAGE)')
 
-$(MPI_OBJ)/engines/cusolvermp.o: $(CUSOLVERMP)/include/cusolverMp.h
+# The header of an old release may not even compile, so this reads the version from its text.
+$(MPI_OBJ)/engines/cusolvermp.o: drivers/mpi/engines/cusolvermp.c $(BUILD)/settings \
+                                 $(CUSOLVERMP)/include/cusolverMp.h
+	@if grep -Ec 'define CUSOLVERMP_VER_(MAJOR +0|MINOR +[0-6])\b' \
+	    '$(CUSOLVERMP)/include/cusolverMp.h' | grep -qx 2; then \
+	    echo "FLAG needs cuSOLVERMp 0.7 or later, and $(CUSOLVERMP) holds an older one." \
+	         "Without CUSOLVERMP, make cusolvermp fetches one that serves." >&2; exit 1; fi
+	$(COMPILE_C)
 $(MPI_OBJ)/engines/cusolvermp.o: INNER_FLAGS = -Idrivers/mpi $(MP_FOLDERS:%=-isystem %/include)
 
 # The plugin names what cuSOLVERMp needs of the toolkit, so that its own search path finds them.
@@ -93,7 +101,7 @@ $(BUILD)/lib/flag/mpi-cusolvermp.so: ENGINE_LIBS = \
 cusolvermp: $(BUILD)/lib/flag/mpi-cusolvermp.so
 endif
 
-$(MPI_PROGRAM): $(MPI_PROGRAM_OBJECTS)
+$(MPI_PROGRAM): $(MPI_PROGRAM_OBJECTS) $(patsubst %,$(BUILD)/obj/drivers/flag/%.o,arguments list program)
 $(MPI_EXAMPLE): $(MPI_OBJ)/examples/solve.o
 $(MPI_WORKER): $(MPI_WORKER_OBJECTS)
 $(MPI_PROGRAM) $(MPI_EXAMPLE) $(MPI_WORKER): | $(MPI_LIBRARY)

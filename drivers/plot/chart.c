@@ -1,21 +1,27 @@
 #include "chart.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "program.h"
+#include "text.h"
 
 void label_append(Label label, const char *separator, const char *words)
 {
-    const size_t used = strlen(label);
-    const int wanted =
-        snprintf(label + used, LABEL_BYTES - used, "%s%s", used ? separator : "", words);
-    if (used + (size_t)wanted < LABEL_BYTES)
-        return;
-
-    /* The cut may have split a character of several bytes. */
-    for (size_t end = LABEL_BYTES - 1; end > used && (signed char)label[end - 1] < 0; end--)
-        label[end - 1] = '\0';
+    Text whole = {0};
+    text_print(&whole, "%s%s%s", label, *label ? separator : "", words);
+    if (whole.length < LABEL_BYTES) {
+        memcpy(label, whole.bytes, whole.length + 1);
+    } else {
+        int kept = LABEL_BYTES - (int)sizeof "... #12345678";
+        while (kept > 0 && !text_starts_letter(whole.bytes[kept]))
+            kept--;
+        snprintf(label, LABEL_BYTES, "%.*s... #%08x", kept, whole.bytes,
+                 (uint32_t)crc32_z(0, (const Bytef *)whole.bytes, whole.length));
+    }
+    free(whole.bytes);
 }
 
 Chart *chart_create(const char *title, const char *x_label, const char *y_label)

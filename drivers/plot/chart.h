@@ -50,7 +50,8 @@ void chart_add_bar(Chart *chart, const char *label, int colour, const char *name
 /* Whether some series has points at more than one x. */
 bool chart_has_curve(const Chart *chart);
 
-/* Adds `separator`, unless the label is empty, and `words`, as far as they fit. */
+/* Adds `separator`, unless the label is empty, and `words`, which are UTF-8. What does not fit
+   gives way to a checksum, so that long labels stay apart. */
 void label_append(Label label, const char *separator, const char *words);
 
 #endif

@@ -393,17 +393,17 @@ static json_t *usable_rows(const json_t *rows, const Kind *kind)
     }
     const size_t left_out = json_array_size(rows) - json_array_size(usable);
     if (left_out > 0)
-        say("the plot leaves out %zu of %zu rows, for a failed check or a missing value", left_out,
-            json_array_size(rows));
+        warning("the plot leaves out %zu of %zu rows, for a failed check or a missing value",
+                left_out, json_array_size(rows));
     return usable;
 }
 
 void figure_check(const char *option, const char *path)
 {
-    output_check(option, path, NULL);
     const char *extension = strrchr(path, '.');
     if (!extension || strcasecmp(extension, ".svg") != 0)
         refuse("%s: the picture is SVG, so the name '%s' must end in .svg", option, path);
+    output_check(option, path, NULL);
 }
 
 void figure_save(const json_t *rows, const char *path)
@@ -436,5 +436,5 @@ void figure_save_results(const json_t *rows, const char *path)
             return;
         }
     }
-    say("%s is not written, because no row passed its check", path);
+    warning("%s is not written, because no row passed its check", path);
 }

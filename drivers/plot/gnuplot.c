@@ -6,10 +6,10 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "memory_file.h"
 #include "order.h"
 #include "program.h"
 
@@ -39,16 +39,26 @@ static const char common_settings[] = "reset\n"
 
 /* ---- The script ---- */
 
+/* XML forbids these two characters, even as entities. */
+static bool is_noncharacter(const char *at)
+{
+    return strncmp(at, "\xEF\xBF\xBE", 3) == 0 || strncmp(at, "\xEF\xBF\xBF", 3) == 0;
+}
+
 /* A string of letters and octal escapes alone, in which gnuplot finds no quote to end it and no
    backquote or macro to expand. */
 static void print_string(Text *script, const char *words)
 {
     text_print(script, "\"");
-    for (const unsigned char *at = (const unsigned char *)words; *at; at++) {
-        const bool ends_cdata = *at == '>' && at > (const unsigned char *)words && at[-1] == ']';
-        if (ends_cdata) /* XML forbids "]]>", and gnuplot leaves it alone */
-            text_print(script, " ");
-        text_print(script, isalpha(*at) ? "%c" : "\\%03o", iscntrl(*at) ? ' ' : *at);
+    for (const char *at = words; *at; at++) {
+        unsigned char byte = (unsigned char)*at;
+        if (is_noncharacter(at)) {
+            byte = '?';
+            at += 2;
+        }
+        if (byte == '>' && at > words && at[-1] == ']')
+            text_print(script, " "); /* XML forbids "]]>", and gnuplot leaves it alone */
+        text_print(script, isalpha(byte) ? "%c" : "\\%03o", iscntrl(byte) ? ' ' : byte);
     }
     text_print(script, "\"");
 }
@@ -228,21 +238,6 @@ static Text script_of(Chart *const *charts, int count)
 
 /* ---- The program ---- */
 
-static int memory_file(const Text *contents)
-{
-    const int file = memfd_create("gnuplot", MFD_CLOEXEC);
-    if (file < 0 || (contents && pwrite(file, contents->bytes, contents->length, 0) !=
-                                     (ssize_t)contents->length))
-        refuse("cannot pass the chart to gnuplot: %s", strerror(errno));
-    return file;
-}
-
-static Text read_back(int file)
-{
-    lseek(file, 0, SEEK_SET);
-    return text_of_descriptor(file, "gnuplot's output");
-}
-
 /* gnuplot gets its three standard streams and no file's name. Returns its exit status. */
 static int run_gnuplot(const int streams[static 3])
 {
@@ -268,11 +263,12 @@ static int run_gnuplot(const int streams[static 3])
 Text gnuplot_draw(Chart *const *charts, int count)
 {
     const Text script = script_of(charts, count);
-    const int streams[] = {memory_file(&script), memory_file(NULL), memory_file(NULL)};
+    const int streams[] = {memory_file_create(&script), memory_file_create(NULL),
+                           memory_file_create(NULL)};
     const int status = run_gnuplot(streams);
     close(streams[STDIN_FILENO]);
-    const Text picture = read_back(streams[STDOUT_FILENO]);
-    const Text messages = read_back(streams[STDERR_FILENO]);
+    const Text picture = memory_file_read(streams[STDOUT_FILENO], "gnuplot's picture");
+    const Text messages = memory_file_read(streams[STDERR_FILENO], "gnuplot's messages");
     if (status != 0 || !strstr(picture.bytes, "</svg>"))
         refuse("gnuplot failed to draw the plot\n%s", messages.bytes);
     free(messages.bytes);

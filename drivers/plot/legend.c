@@ -51,12 +51,18 @@ static void name_variant(const json_t *row, Label words)
         words[strcspn(words, " ")] = '\0';
 }
 
+static void name_with_noun(Label words, const char *name, const char *noun)
+{
+    label_append(words, "", name);
+    label_append(words, " ", noun);
+}
+
 /* The code of a comparison tells the usual storage of each routine. */
 static void name_storage(const json_t *row, Label words)
 {
     const char *storage = word(row, "storage"), *code = word(row, "code");
     if (*storage && !strstr(code, storage))
-        snprintf(words, LABEL_BYTES, "%.32s storage", storage);
+        name_with_noun(words, storage, "storage");
 }
 
 static bool is_variant(const json_t *row)
@@ -82,7 +88,7 @@ static void describe(const json_t *row, Trait trait, Label words)
     else if (trait == RAW && is_variant(row))
         label_append(words, "", word(row, "peer"));
     else if (trait == THREADS && *word(row, "threads"))
-        snprintf(words, LABEL_BYTES, "%.32s threads", word(row, "threads"));
+        name_with_noun(words, word(row, "threads"), "threads");
     else if (trait == TYPE)
         label_append(words, "", type_in_words(word(row, "type")));
     else if (trait == LOOKAHEAD && json_is_false(json_object_get(row, "lookahead")))

@@ -6,6 +6,7 @@
 #include "matrix.h"
 #include "order.h"
 #include "residual.h"
+#include "room.h"
 
 const Choice cg_variants[] = {{"default", FLAG_CG_GEMV_FUSED},    {"cublas", FLAG_CG_GEMV_BLAS},
                               {"column", FLAG_CG_GEMV_BY_COLUMN}, {"row", FLAG_CG_GEMV_BY_ROW},
@@ -124,6 +125,10 @@ static void print_rows(Report *report, const json_t *rows)
 
 json_t *cg_table_run(const CgTable *table, Format format)
 {
+    const FLAG_Dim n = list_largest(&table->orders);
+    for (int t = 0; t < table->types.count; t++)
+        room_require_problem(&cg_operation, (FLAG_Datatype)table->types.value[t],
+                             (Shape){.m = n, .n = n}, (Needs){0});
     if (format == FORMAT_TEXT)
         say("the times are milliseconds for each step");
     Report report = report_open(format, columns);

@@ -4,6 +4,7 @@
 
 #include "matrix.h"
 #include "residual.h"
+#include "room.h"
 
 typedef enum Way { UPDATE, UNREFINED, REFACTOR } Way;
 
@@ -83,6 +84,15 @@ static void choose_steps(const Course *course, FLAG_Dim waiting)
     free(labels);
     require(FLAG_Obj_free(&index));
     require(FLAG_Block_LU_free(lu));
+}
+
+/* The pool, X, the steps, and the copies of the basis that a way through the course makes. */
+static void require_room(FLAG_Datatype type, FLAG_Dim n, FLAG_Dim count)
+{
+    enum { BASES = 3 };
+    const double width = BASES * (double)n + 1.5 * (double)count;
+    room_require((Shape){.m = n, .n = n}, (double)n * width * (double)FLAG_Obj_datatype_size(type),
+                 (double)count * (double)(sizeof(Step) + sizeof(FLAG_Dim)));
 }
 
 static Course course_create(FLAG_Datatype type, FLAG_Dim n, FLAG_Dim count)
@@ -213,16 +223,18 @@ static json_t *row_of(const Course *course, Way way)
     /* clang-format on */
 }
 
-json_t *replacement_run(const List *types, const List *orders, const List *variants, FLAG_Dim count,
+json_t *replacement_run(const List *types, const List *orders, const List *ways, FLAG_Dim count,
                         Format format)
 {
+    for (int t = 0; t < types->count; t++)
+        require_room((FLAG_Datatype)types->value[t], list_largest(orders), count);
     Report report = report_open(format, columns);
     for (int t = 0; t < types->count; t++) {
         for (int k = 0; k < orders->count; k++) {
             progress("choosing the replacements");
             Course course = course_create((FLAG_Datatype)types->value[t], orders->value[k], count);
-            for (int v = 0; v < variants->count; v++)
-                report_add(&report, row_of(&course, (Way)variants->value[v]));
+            for (int v = 0; v < ways->count; v++)
+                report_add(&report, row_of(&course, (Way)ways->value[v]));
             course_free(&course);
         }
     }

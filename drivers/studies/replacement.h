@@ -13,7 +13,7 @@ extern const Choice replacement_variants[];
 
 /* Makes `count` replacements for each type, order and variant. Prints the rows, and returns them
    for json_decref. */
-json_t *replacement_run(const List *types, const List *orders, const List *variants, FLAG_Dim count,
+json_t *replacement_run(const List *types, const List *orders, const List *ways, FLAG_Dim count,
                         Format format);
 
 #endif

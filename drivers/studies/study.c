@@ -66,6 +66,10 @@ static json_t *run_slsqp(const char *const *option, Format format)
         refuse("--timeout is for the peer, so add --peer");
     if (option[PEER])
         race.cap = seconds_parse("--timeout", given_or(option[TIMEOUT], SQP_PEER_SECONDS));
+
+    /* Making the largest problem costs little beside solving it, and refuses one too large. */
+    Nonlinear largest = nonlinear_create(list_largest(&race.orders));
+    nonlinear_free(&largest);
     return sqp_race_run(&race, format);
 }
 

@@ -264,15 +264,17 @@ static void print_summary(const Study *study)
 static void print_caveats(const Study *study)
 {
     if (FLAG_Get_backend() == FLAG_BACKEND_HOST)
-        say("the host backend has no bus, so these transfers are copies in memory");
+        warning("the host backend has no bus, so these transfers are copies in memory");
     if (study->sample[study->count - 1].transfers.count > 2 && study->count > study->fitted)
-        say("blocks above %.0f MiB crossed the bus in tiles, one after the other",
-            tile_bytes / (1 << 20));
+        warning("blocks above %.0f MiB crossed the bus in tiles, one after the other",
+                tile_bytes / (1 << 20));
     if (isnan(study->alpha))
-        say("the times give no positive latency and bandwidth; take a larger -n, and block sizes "
+        warning(
+            "the times give no positive latency and bandwidth; take a larger -n, and block sizes "
             "that lie further apart");
     else if (isnan(study->measured))
-        say("the search for the crossover gave up after %d blocks, with limits of %d blocks and "
+        warning(
+            "the search for the crossover gave up after %d blocks, with limits of %d blocks and "
             "%.0f seconds; with a wider --type, and a device that nothing else uses, the blocks "
             "are smaller",
             study->count - study->fitted, MAX_PROBES, search_seconds);

@@ -13,6 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "quote.h"
+#include "report.h"
+
 enum { MESSAGE_BYTES = 1 << 16, TICK_MILLISECONDS = 20 };
 
 /* Memory that both processes see. Writing here costs a timed call nothing that shows. */
@@ -57,11 +60,17 @@ void child_finish(void)
     _Exit(EXIT_DONE); /* without exit handlers, which may be the user's */
 }
 
+static void send_warning(const char *message)
+{
+    child_send(json_pack("{so}", "warning", quote_json(message)));
+}
+
 /* The child dies with its parent, dies plainly of a fault, and leaves no core file. */
 static void prepare_child(void)
 {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    on_warning(send_warning);
     for (size_t k = 0; k < LENGTH(faults); k++)
         signal(faults[k], SIG_DFL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -78,8 +87,13 @@ static bool receive(ChildListener *listen, void *context)
     char bytes[MESSAGE_BYTES];
     const ssize_t count = recv(channel, bytes, sizeof bytes, MSG_DONTWAIT);
     json_t *message = count > 0 ? json_loadb(bytes, (size_t)count, 0, NULL) : NULL;
-    if (message)
+    const char *doubt = json_string_value(json_object_get(message, "warning"));
+    if (doubt) {
+        report_warning(doubt);
+        json_decref(message);
+    } else if (message) {
         listen(context, message);
+    }
     return count > 0;
 }
 

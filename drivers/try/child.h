@@ -10,7 +10,7 @@ typedef void ChildListener(void *context, json_t *message); /* takes the message
 
 /* Does the work in a child, whose standard output goes to standard error, and passes each of its
    messages to `listen`. The finding says how the child came to grief, if it did. If the child
-   refuses its work, so does the parent. */
+   refuses its work, so does the parent, and its warnings go into the parent's JSON. */
 Finding child_run(ChildWork *work, ChildListener *listen, void *context);
 
 /* ---- For the child ---- */

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "candidate.h"
+#include "memory_file.h"
 
 enum { MAX_CC_WORDS = 64, MAX_WORDS = MAX_CC_WORDS + MAX_HELPER_FILES + 32 };
 
@@ -23,6 +24,7 @@ static const char *const file_names[FILES] = {"variant.s", "shim.c", "variant.o"
 
 typedef struct Build {
     const Source *source;
+    Format format;
     char *word[MAX_WORDS]; /* the start of every command line */
     int words;
     char *runtime; /* the path of libflag */
@@ -115,6 +117,16 @@ static void close_folder(Build *build)
 
 /* ---- The steps. Each returns whether it succeeded. ---- */
 
+/* What a compiler prints, and yet succeeds, is a warning. Closes the file. */
+static void pass_on_messages(int file)
+{
+    const Text messages = memory_file_read(file, "the compiler's messages");
+    fputs(messages.bytes, stderr);
+    if (messages.length > 0)
+        report_warning(messages.bytes);
+    free(messages.bytes);
+}
+
 /* Runs the compiler with more words, which end with NULL. Unless it is `quiet`, all that it prints
    goes to standard error. */
 static bool compile(Build *build, bool quiet, char *const *more)
@@ -124,6 +136,9 @@ static bool compile(Build *build, bool quiet, char *const *more)
 
     posix_spawn_file_actions_t streams;
     posix_spawn_file_actions_init(&streams);
+    const int messages = build->format == FORMAT_JSON && !quiet ? memory_file_create(NULL) : -1;
+    if (messages >= 0)
+        posix_spawn_file_actions_adddup2(&streams, messages, STDERR_FILENO);
     if (quiet)
         posix_spawn_file_actions_addopen(&streams, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_adddup2(&streams, STDERR_FILENO, STDOUT_FILENO);
@@ -141,7 +156,10 @@ static bool compile(Build *build, bool quiet, char *const *more)
     if (error)
         text_print(&build->failure, "cannot run the compiler %s: %s; name one in CC",
                    build->word[0], strerror(error));
-    return !error && waitpid(compiler, &status, 0) == compiler && status == 0;
+    const bool succeeded = !error && waitpid(compiler, &status, 0) == compiler && status == 0;
+    if (messages >= 0)
+        pass_on_messages(messages);
+    return succeeded;
 }
 
 /* The file alone, so that the compiler's messages are about nothing else. */
@@ -261,12 +279,12 @@ static void release(Build *build)
     free(build->cc.bytes);
 }
 
-int compiler_build(const Source *source, char *const *helpers, int helper_count)
+int compiler_build(const Source *source, char *const *helpers, int helper_count, Format format)
 {
     require_readable(source->path);
     for (int k = 0; k < helper_count; k++)
         require_readable(helpers[k]);
-    Build build = {.source = source, .runtime = runtime_path()};
+    Build build = {.source = source, .format = format, .runtime = runtime_path()};
     find_headers(&build);
     start_command_line(&build);
 

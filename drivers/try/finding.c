@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "matrix.h"
+#include "quote.h"
 #include "timing.h"
 
 enum { LINE_BYTES = 1024 };
@@ -95,7 +96,7 @@ json_t *finding_row(Finding *finding, const char *name)
     text_print(&message, ":%s", finding->lines.bytes);
 
     /* clang-format off */
-    json_t *row = json_pack("{ss ss? ss? so so so sb ss ss}",
+    json_t *row = json_pack("{ss ss? ss? so so so sb ss so}",
         "variant", name,
         "diag",    choice_name(where->strategy, strategy_names),
         "type",    choice_name(where->type, type_names),
@@ -104,7 +105,7 @@ json_t *finding_row(Finding *finding, const char *name)
         "nb",      size_if(where->nb, where->nb),
         "passed",  false,
         "fault",   fault_names[finding->fault],
-        "message", message.bytes);
+        "message", quote_json(message.bytes));
     /* clang-format on */
     if (where->banded)
         timing_add_band_keys(row, case_shape(where), STORAGE_BAND);

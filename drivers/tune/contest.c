@@ -37,7 +37,7 @@ static void warm_up(Contest *contest, Entrant *entrant)
     entrant->residual = contender_residual(contender);
     entrant->passed = residual_passes(entrant->residual);
     if (!entrant->passed && !contender->failed)
-        say("%s: fails the check, with a residual of %.2g", contender->name, entrant->residual);
+        warning("%s: fails the check, with a residual of %.2g", contender->name, entrant->residual);
 }
 
 /* ---- The race ---- */

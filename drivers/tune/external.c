@@ -101,14 +101,16 @@ static void report_interrupt(const Experiment *experiment)
 }
 
 /* An interrupt ends the program by its signal. After a suspension the run starts again. */
-static Outcome run_to_its_end(const Experiment *experiment, char *const *command,
+static Outcome run_to_its_end(Experiment *experiment, char *const *command,
                               char *const *environment)
 {
     for (;;) {
         Outcome outcome = process_run(command, environment, experiment->timeout);
         if (outcome.ending != ENDED_BY_USER)
             return outcome;
-        if (outcome.code != SIGTSTP)
+        if (outcome.code != SIGTSTP && experiment->search.count == 0)
+            journal_close(&experiment->journal);
+        else if (outcome.code != SIGTSTP)
             report_interrupt(experiment);
         outcome_free(&outcome);
         raise(outcome.code);
@@ -170,7 +172,7 @@ static double measure(const Point *point, void *data)
     const double score = run_repeatedly(experiment, command, environment, &failure);
     if (failure.bytes) {
         char *point_text = assignments(values, ' ');
-        say("%sfailed: %s", point_text, failure.bytes);
+        warning("%sfailed: %s", point_text, failure.bytes);
         free(point_text);
     }
     journal_add(&experiment->journal,
@@ -217,8 +219,8 @@ static void point_out_unused(const Experiment *experiment)
             used |= strstr(arguments->operand[w], braced.bytes) ||
                     strstr(arguments->operand[w], variable.bytes);
         if (!used)
-            say("the command has no %s, so it gets %s in its environment alone", braced.bytes,
-                name);
+            warning("the command has no %s, so it gets %s in its environment alone", braced.bytes,
+                    name);
         free(variable.bytes);
         free(braced.bytes);
     }

@@ -3,6 +3,7 @@
 
 #include "contest.h"
 #include "matrix.h"
+#include "room.h"
 #include "shapes.h"
 #include "timing.h"
 #include "tune.h"
@@ -137,7 +138,8 @@ static bool tune_problem(Tuning *tuning, FLAG_Datatype type, Shape shape)
     const Entrant *chosen = choose(entrants, holders, count);
     add_rows(tuning, &contest, entrants, count, chosen);
     if (!chosen)
-        say("no settings pass the check for %lld x %lld", (long long)shape.m, (long long)shape.n);
+        warning("no settings pass the check for %lld x %lld", (long long)shape.m,
+                (long long)shape.n);
     else if (tuning->saves)
         save(tuning, &contest, chosen->settings);
     problem_free(&problem);
@@ -154,7 +156,8 @@ static void check_in_advance(const Tuning *tuning, const List *types, const Shap
         if (shape.m > INT64_MAX / 64 / shape.n)
             refuse("%lld x %lld is too large", (long long)shape.m, (long long)shape.n);
         for (int t = 0; t < types->count; t++)
-            problem_require_room(tuning->operation, (FLAG_Datatype)types->value[t], shape);
+            room_require_problem(tuning->operation, (FLAG_Datatype)types->value[t], shape,
+                                 (Needs){0});
         grid_for_shape(&tuning->allowed, shape, (Settings){0});
     }
     const bool damaged = *FLAG_Get_info(FLAG_INFO_TUNING_WARNING);

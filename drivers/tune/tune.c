@@ -96,6 +96,7 @@ const Command tune_command = {
                               "keep the evaluations here, and resume from it"},
             [TUNE_RESTART] = {"restart", 0, NULL, "forget the evaluations of an earlier run"},
         },
+    .takes_words = true,
     .has_rows = true,
     .main = tune,
 };

@@ -7,6 +7,9 @@
 
 #include "engine.h"
 
+/* Releases before 0.7 make their grid from a communicator of CAL's, not NCCL's. */
+enum { OLDEST_VERSION = 700 };
+
 typedef struct solver {
     cudaStream_t stream; /* its own, since cuSOLVERMp cannot take the default one */
     int *info;           /* on the device */
@@ -72,6 +75,17 @@ static bool solver_ok(flag_report *report, const char *step, cusolverStatus_t st
 #define NCCL(function, ...) nccl_ok(report, #function, function(__VA_ARGS__))
 #define SOLVER(function, ...) solver_ok(report, #function, function(__VA_ARGS__))
 
+/* All releases have one soname, so the loader takes any. */
+static void check_version(const solver *self, flag_report *report)
+{
+    int version = 0;
+    if (SOLVER(cusolverMpGetVersion, self->handle, &version) && version < OLDEST_VERSION)
+        flag_report_error(
+            report, FLAG_ERROR_BACKEND,
+            "cuSOLVERMp 0.%d.%d is loaded, but FLAG needs 0.%d or later; see LD_LIBRARY_PATH",
+            version / 100, version % 100, OLDEST_VERSION / 100);
+}
+
 static void *open_engine(flag_report *report)
 {
     if (atomic_flag_test_and_set(&in_use)) {
@@ -86,8 +100,9 @@ static void *open_engine(flag_report *report)
     }
     int device = 0;
     if (CUDA(cudaGetDevice, &device) && CUDA(cudaStreamCreate, &self->stream) &&
-        CUDA(cudaMalloc, (void **)&self->info, sizeof *self->info))
-        SOLVER(cusolverMpCreate, &self->handle, device, self->stream);
+        CUDA(cudaMalloc, (void **)&self->info, sizeof *self->info) &&
+        SOLVER(cusolverMpCreate, &self->handle, device, self->stream))
+        check_version(self, report);
     return self;
 }
 

@@ -4,8 +4,6 @@
 
 #include "problem.h"
 
-enum { EXIT_DONE, EXIT_MATHEMATICS, EXIT_USAGE };
-
 static const double RESIDUAL_LIMIT = 30; /* LAPACK's */
 
 static int rank_in(MPI_Comm comm)
@@ -81,13 +79,13 @@ static void print_json(const FLAG_Grid *grid, const problem *p, double seconds, 
 {
     printf("{\"op\": \"%s\", \"type\": \"%s\", \"m\": %" PRId64 ", \"n\": %" PRId64
            ", \"nb\": %" PRId64 ", \"engine\": \"%s\", \"grid_rows\": %d, \"grid_cols\": %d, ",
-           operation_names[p->op], type_names[p->type - FLAG_FLOAT], p->m, p->n,
-           FLAG_Dist_block_size(p->A), FLAG_Grid_engine(grid), FLAG_Grid_rows(grid),
+           choice_name((int)p->op, operation_names), choice_name((int)p->type, type_names), p->m,
+           p->n, FLAG_Dist_block_size(p->A), FLAG_Grid_engine(grid), FLAG_Grid_rows(grid),
            FLAG_Grid_cols(grid));
     print_json_number("seconds", seconds);
     print_json_number("gflops", flops_of(p) / seconds / 1e9);
     print_json_number("residual", residual);
-    printf("\"passed\": %s}\n", residual < RESIDUAL_LIMIT ? "true" : "false");
+    printf("\"passed\": %s, \"warnings\": []}\n", residual < RESIDUAL_LIMIT ? "true" : "false");
 }
 
 static void print_table(const FLAG_Grid *grid, const problem *p, double seconds, double residual)
@@ -96,18 +94,23 @@ static void print_table(const FLAG_Grid *grid, const problem *p, double seconds,
            "residual\n");
     printf("%-5s %-4s %9" PRId64 " %9" PRId64 " %5" PRId64 "  %-10s %4d x %d %10.4g %10.1f %9.2g  "
            "%s\n",
-           operation_names[p->op], type_names[p->type - FLAG_FLOAT], p->m, p->n,
-           FLAG_Dist_block_size(p->A), FLAG_Grid_engine(grid), FLAG_Grid_rows(grid),
+           choice_name((int)p->op, operation_names), choice_name((int)p->type, type_names), p->m,
+           p->n, FLAG_Dist_block_size(p->A), FLAG_Grid_engine(grid), FLAG_Grid_rows(grid),
            FLAG_Grid_cols(grid), seconds, flops_of(p) / seconds / 1e9, residual,
            residual < RESIDUAL_LIMIT ? "ok" : "FAILED");
+}
+
+static void say_once(const char *message)
+{
+    if (rank_in(MPI_COMM_WORLD) == 0)
+        say("%s", message);
 }
 
 /* Prints the kept error, and returns its exit code. */
 static int complain(FLAG_Error error)
 {
-    if (rank_in(MPI_COMM_WORLD) == 0)
-        fprintf(stderr, "flag-mpi: %s\n", FLAG_Status_message());
-    return error >= FLAG_ERROR_NOT_POSITIVE_DEFINITE ? EXIT_MATHEMATICS : EXIT_USAGE;
+    say_once(FLAG_Status_message());
+    return is_numerical(error) ? EXIT_MATHEMATICS : EXIT_REFUSED;
 }
 
 static int check_and_print(FLAG_Grid *grid, const problem *p, double seconds, bool json)
@@ -138,7 +141,8 @@ static int run(const options *chosen)
 {
     FLAG_Context *context = make_context(chosen->backend);
     FLAG_Grid *grid = NULL;
-    const FLAG_Error error = FLAG_Grid_create(MPI_COMM_WORLD, chosen->rows, chosen->cols, &grid);
+    const FLAG_Error error =
+        FLAG_Grid_create(MPI_COMM_WORLD, chosen->grid.x, chosen->grid.y, &grid);
     const int status = error == FLAG_SUCCESS ? run_on(grid, chosen) : complain(error);
     FLAG_Grid_free(grid);
     if (context != NULL)
@@ -146,21 +150,25 @@ static int run(const options *chosen)
     return status;
 }
 
+/* All ranks find the same mistake, and none may end before it is printed. */
+static void refuse_usage(const char *message)
+{
+    MPI_Init(NULL, NULL);
+    say_once(message);
+    MPI_Finalize();
+}
+
 int main(int argc, char **argv)
 {
-    options chosen;
-    const bool understood = parse_options(argc, argv, &chosen);
-    int status = EXIT_DONE;
-    if (understood && (chosen.help || chosen.version)) {
-        fputs(chosen.help ? usage : "flag-mpi " FLAG_VERSION "\n", stdout);
-    } else {
-        MPI_Init(NULL, NULL);
-        status = understood ? run(&chosen) : complain(FLAG_ERROR_ARGUMENT);
-        fflush(stdout); /* before another rank's exit code has mpirun end this one */
-        MPI_Finalize();
-    }
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    fprintf(stderr, "flag-mpi: cannot write the output\n");
-    return EXIT_USAGE;
+    program_name = "flag-mpi";
+    on_refusal(refuse_usage);
+    const options chosen = parse_options(argc, argv);
+    on_refusal(NULL);
+
+    MPI_Init(NULL, NULL);
+    const int status = run(&chosen);
+    fflush(stdout); /* before another rank's exit code has mpirun end this one */
+    MPI_Finalize();
+    flush_output();
+    return status;
 }

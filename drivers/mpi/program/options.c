@@ -1,162 +1,69 @@
 #include "options.h"
 
-#include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
-const char usage[] =
-    "Usage: mpirun -n RANKS flag-mpi chol|lu|lstsq [OPTION]...\n"
-    "\n"
-    "Solves a random problem that is spread over the ranks, and checks the solution.\n"
-    "\n"
-    "  -n N                the columns of the matrix (default: 2048)\n"
-    "  -m M                its rows, for lstsq (default: 2 N)\n"
-    "  --nb NB             the side of a block (default: the engine's)\n"
-    "  --grid ROWSxCOLS    the arrangement of the ranks (default: as square as can be)\n"
-    "  --type s|d|c|z      the datatype (default: d)\n"
-    "  --repeat K          report the fastest of K runs (default: 2)\n"
-    "  --backend auto|cuda|host\n"
-    "                      cuSOLVERMp with a GPU for each rank, or ScaLAPACK (also FLAG_BACKEND)\n"
-    "  --json              print JSON\n"
-    "  --help, --version\n"
-    "\n"
-    "Examples:\n"
-    "  mpirun -n 4 flag-mpi chol -n 20000\n"
-    "  mpirun -n 4 flag-mpi lstsq -m 100000 -n 500 --grid 4x1 --type z --json\n"
-    "\n"
-    "Exit codes: 0 done; 1 the mathematics or its check failed; 2 bad usage or too little "
-    "memory.\n";
+#include "arguments.h"
 
-const char *const operation_names[] = {"chol", "lu", "lstsq", NULL};
-const char *const type_names[] = {"s", "d", "c", "z", NULL};
-static const char *const backend_names[] = {"auto", "cuda", "host", NULL};
+enum { N, M, NB, GRID, TYPE, REPEAT };
 
-static bool refuse(const char *rule, const char *given)
+const Choice operation_names[] = {{"chol", CHOL}, {"lu", LU}, {"lstsq", LSTSQ}, {0}};
+
+static const Command command = {
+    .name = "",
+    .operands = "chol|lu|lstsq",
+    .min_operands = 1,
+    .max_operands = 1,
+    .details = "Solves a random problem that is spread over the ranks of mpirun, and checks the\n"
+               "solution. The cuda backend is cuSOLVERMp with a GPU for each rank, and the host\n"
+               "backend is ScaLAPACK.\n\n"
+               "Exit codes: 0 done; 1 the mathematics or its check failed; 2 bad usage or too\n"
+               "little memory.",
+    .examples = "  mpirun -n 4 flag-mpi chol -n 20000\n"
+                "  mpirun -n 4 flag-mpi lstsq -m 100000 -n 500 --grid 4x1 --type z --json",
+    .options =
+        {
+            [N] = {NULL, 'n', "N", "the columns of the matrix (2048)"},
+            [M] = {NULL, 'm', "M", "its rows, for lstsq (2 N)"},
+            [NB] = {"nb", 0, "NB", "the side of a block (the engine's)"},
+            [GRID] = {"grid", 0, "ROWSxCOLS", "the arrangement of the ranks (as square as can be)"},
+            [TYPE] = {"type", 0, "s|d|c|z", "the datatype (d)"},
+            [REPEAT] = {"repeat", 0, "K", "report the fastest of K runs (2)"},
+        },
+};
+
+static FLAG_Dim count_or(const char *option, const char *text, FLAG_Dim otherwise)
 {
-    char message[256];
-    snprintf(message, sizeof message, "%s%s%.80s; try --help", rule, *given ? ": " : "", given);
-    FLAG_Status_keep(FLAG_ERROR_ARGUMENT, 0, message);
-    return false;
+    return text ? one_number(option, text, 1, INT_MAX) : otherwise;
 }
 
-static bool read_name(const char *text, const char *const *names, const char *rule, int *position)
+static FLAG_Backend backend_of(const Arguments *arguments)
 {
-    for (*position = 0; names[*position] != NULL; ++*position)
-        if (strcmp(text, names[*position]) == 0)
-            return true;
-    return refuse(rule, text);
+    const char *variable = getenv("FLAG_BACKEND");
+    const char *name = given_or(arguments->backend, variable && *variable ? variable : "auto");
+    return (FLAG_Backend)choice_value("FLAG_BACKEND", name, backend_names);
 }
 
-/* A positive int that is followed by `last`, or 0. */
-static int count_before(const char *text, char last)
+options parse_options(int argc, char **argv)
 {
-    char *end = NULL;
-    const long long value = strtoll(text, &end, 10);
-    return *end == last && value > 0 && value <= INT_MAX ? (int)value : 0;
-}
-
-static bool read_count(const char *text, const char *rule, FLAG_Dim *count)
-{
-    *count = count_before(text, '\0');
-    return *count > 0 || refuse(rule, text);
-}
-
-static bool read_grid(const char *text, options *chosen)
-{
-    const char *cross = strchr(text, 'x');
-    chosen->rows = count_before(text, 'x');
-    chosen->cols = cross != NULL ? count_before(cross + 1, '\0') : 0;
-    return (chosen->rows > 0 && chosen->cols > 0) || refuse("--grid takes a shape like 2x4", text);
-}
-
-static bool read_backend(const char *text, options *chosen)
-{
-    int k = 0;
-    const bool known = read_name(text, backend_names, "the backend must be auto, cuda or host", &k);
-    chosen->backend = (FLAG_Backend)(FLAG_BACKEND_AUTO + k);
-    return known;
-}
-
-static bool read_type(const char *text, options *chosen)
-{
-    int k = 0;
-    const bool known = read_name(text, type_names, "--type takes s, d, c or z", &k);
-    chosen->type = (FLAG_Datatype)(FLAG_FLOAT + k);
-    return known;
-}
-
-/* `word` is the last one that getopt has passed. */
-static bool read_option(int key, const char *word, const char **backend, options *chosen)
-{
-    switch (key) {
-    case 'm':
-        return read_count(optarg, "-m takes a positive number", &chosen->m);
-    case 'n':
-        return read_count(optarg, "-n takes a positive number", &chosen->n);
-    case 'b':
-        return read_count(optarg, "--nb takes a positive number", &chosen->nb);
-    case 'r':
-        return read_count(optarg, "--repeat takes a positive number", &chosen->repeat);
-    case 'g':
-        return read_grid(optarg, chosen);
-    case 't':
-        return read_type(optarg, chosen);
-    case 'B':
-        *backend = optarg;
-        return true;
-    case 'j':
-        return chosen->json = true;
-    case 'h':
-        return chosen->help = true;
-    case 'v':
-        return chosen->version = true;
-    case ':':
-        return refuse("an option lacks its value", word);
-    default:
-        return refuse("unknown option", word);
-    }
-}
-
-static bool read_operation(int count, char *const *words, options *chosen)
-{
-    int k = 0;
-    if (count > 1)
-        return refuse("there is a word too many", words[1]);
-    if (!read_name(count > 0 ? words[0] : "", operation_names,
-                   "the operation must be chol, lu or lstsq", &k))
-        return false;
-    chosen->op = (operation)k;
-    if (chosen->m == 0)
-        chosen->m = chosen->op == LSTSQ ? 2 * chosen->n : chosen->n;
-    if (chosen->op != LSTSQ && chosen->m != chosen->n)
-        return refuse("-m is for lstsq alone", "");
-    if (chosen->m > INT_MAX)
-        return refuse("there are too many rows", "");
-    return chosen->m >= chosen->n || refuse("-m must not be less than -n", "");
-}
-
-bool parse_options(int argc, char **argv, options *chosen)
-{
-    static const struct option known[] = {{"nb", required_argument, NULL, 'b'},
-                                          {"grid", required_argument, NULL, 'g'},
-                                          {"type", required_argument, NULL, 't'},
-                                          {"repeat", required_argument, NULL, 'r'},
-                                          {"backend", required_argument, NULL, 'B'},
-                                          {"json", no_argument, NULL, 'j'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {"version", no_argument, NULL, 'v'},
-                                          {0}};
-    *chosen = (options){.type = FLAG_DOUBLE, .n = 2048, .repeat = 2};
-    const char *backend = getenv("FLAG_BACKEND");
-    if (backend == NULL || *backend == '\0')
-        backend = "auto";
-    for (int key, at = -1; (key = getopt_long(argc, argv, ":m:n:h", known, &at)) != -1; at = -1) {
-        const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
-        const bool is_cut = at >= 0 && strcspn(word, "=") != strlen("--") + strlen(known[at].name);
-        if (!read_option(is_cut ? '?' : key, word, &backend, chosen))
-            return false;
-    }
-    return chosen->help || chosen->version ||
-           (read_backend(backend, chosen) && read_operation(argc - optind, argv + optind, chosen));
+    const Arguments arguments = command_parse(&command, argc, argv);
+    const char *const *option = arguments.option;
+    options chosen = {
+        .op = (operation)choice_value("the operation", arguments.operand[0], operation_names),
+        .type = (FLAG_Datatype)choice_value("--type", given_or(option[TYPE], "d"), type_names),
+        .backend = backend_of(&arguments),
+        .n = count_or("-n", option[N], 2048),
+        .nb = count_or("--nb", option[NB], 0),
+        .repeat = count_or("--repeat", option[REPEAT], 2),
+        .grid = option[GRID] ? one_pair("--grid", option[GRID], "2x4") : (Pair){0},
+        .json = arguments.format == FORMAT_JSON,
+    };
+    chosen.m = count_or("-m", option[M], chosen.op == LSTSQ ? 2 * chosen.n : chosen.n);
+    if (chosen.op != LSTSQ && chosen.m != chosen.n)
+        refuse("-m is for lstsq alone");
+    if (chosen.m > INT_MAX)
+        refuse("there are too many rows");
+    if (chosen.m < chosen.n)
+        refuse("-m must not be less than -n");
+    return chosen;
 }

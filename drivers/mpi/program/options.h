@@ -2,7 +2,7 @@
 #ifndef FLAG_MPI_OPTIONS_H
 #define FLAG_MPI_OPTIONS_H
 
-#include <flag.h>
+#include "list.h"
 
 typedef enum operation { CHOL, LU, LSTSQ } operation;
 
@@ -11,14 +11,13 @@ typedef struct options {
     FLAG_Datatype type;
     FLAG_Backend backend;
     FLAG_Dim m, n, nb, repeat;
-    int rows, cols;
-    bool json, help, version;
+    Pair grid; /* rows and columns, or zeros */
+    bool json;
 } options;
 
-extern const char usage[];
-extern const char *const operation_names[], *const type_names[];
+extern const Choice operation_names[];
 
-/* Returns false for bad usage, which it keeps in FLAG's status. */
-bool parse_options(int argc, char **argv, options *chosen);
+/* Exits after --help or --version, and refuses a mistake. */
+options parse_options(int argc, char **argv);
 
 #endif
