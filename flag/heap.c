@@ -1,11 +1,13 @@
 #include "heap.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+
+#include "quota.h"
 
 enum { CACHE_LINE = 64 };
+
+/* For less, reading the limits would take longer than filling the memory. */
+enum { LEAST_CHECKED_BYTES = 8 << 20 };
 
 void *flag_heap_allocate(size_t bytes)
 {
@@ -18,29 +20,23 @@ void flag_heap_release(void *memory)
     free(memory);
 }
 
-static size_t pages(int which)
+static flag_quota limits(void)
 {
-    return (size_t)sysconf(which) * (size_t)sysconf(_SC_PAGESIZE);
+    return flag_quota_least(flag_ulimit_quota(), flag_cgroup_quota("/proc/self"));
 }
 
 size_t flag_heap_total(void)
 {
-    return pages(_SC_PHYS_PAGES);
+    return flag_quota_least(flag_machine_quota(), limits()).total;
 }
 
-/* Linux's MemAvailable counts the file cache, which is free for the asking. */
 size_t flag_heap_available(void)
 {
-    static const char key[] = "MemAvailable:";
-    size_t bytes = pages(_SC_AVPHYS_PAGES);
-    FILE *file = fopen("/proc/meminfo", "re");
-    if (file == NULL)
-        return bytes;
+    return flag_quota_least(flag_machine_quota(), limits()).available;
+}
 
-    char line[128];
-    while (fgets(line, sizeof line, file) != NULL)
-        if (strncmp(line, key, sizeof key - 1) == 0)
-            bytes = (size_t)strtoull(line + sizeof key - 1, NULL, 10) * 1024;
-    fclose(file);
-    return bytes;
+bool flag_heap_can_hold(size_t bytes)
+{
+    return bytes < LEAST_CHECKED_BYTES ||
+           (bytes <= flag_machine_quota().total && bytes <= limits().available);
 }

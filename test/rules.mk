@@ -41,7 +41,7 @@ test-packages: ## build, install and try a clone, a source archive and a Debian 
 	@test/packages
 
 PACKAGES += liblapack-test libblas3 cmake dpkg-dev git groff-base
-$(BUILD)/test/test_lapack: | $(DROP_IN)
+$(BUILD)/test/test_lapack $(BUILD)/test/test_lapack_next: | $(DROP_IN)
 $(BUILD)/test/test_lapack: TEST_LIBS += -lflag_lapack
 
 $(TEST_SUPPORT): $(patsubst %,$(BUILD)/obj/%.o,$(basename $(TEST_SUPPORT_SOURCES)))
@@ -68,6 +68,13 @@ $(BUILD)/test/test_allocation: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--
 # So does this one, which reaches into the plan and puts a simulator in the backend's place.
 $(BUILD)/test/test_lanes: $(LIB_OBJECTS)
 $(BUILD)/test/test_lanes: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections
+
+# This one shows the reader of cgroups a made-up /proc.
+$(BUILD)/test/test_quota: $(BUILD)/obj/flag/quota.o
+$(BUILD)/test/test_quota: TEST_SUBJECT += $(BUILD)/obj/flag/quota.o
+
+$(BUILD)/test/test_threads: private TEST_LIBS += -fopenmp
+$(BUILD)/obj/test/test_threads.o: LOCAL_FLAGS := -fopenmp
 
 # The FLAME/C code in test/flame, once on FLAG and once on libflame. That is linked statically, so
 # the comparison also runs on a machine without it.

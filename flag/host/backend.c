@@ -55,7 +55,8 @@ void *flag_host_workspace(flag_device *device, size_t bytes)
     cpu *state = cpu_of(device);
     if (bytes > state->workspace_bytes) {
         flag_heap_release(state->workspace);
-        state->workspace = flag_heap_allocate(bytes + OVERREAD_BYTES);
+        state->workspace =
+            flag_heap_can_hold(bytes) ? flag_heap_allocate(bytes + OVERREAD_BYTES) : NULL;
         state->workspace_bytes = state->workspace != NULL ? bytes : 0;
     }
     return state->workspace;
@@ -121,11 +122,10 @@ static FLAG_Error await_done(flag_device *device, const flag_device *other, int 
     return signal_done(device, signal);
 }
 
-/* The system may promise more than it has, and end the process when the pages are touched. */
 static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
 {
     (void)device, (void)memory;
-    return bytes <= flag_heap_total() ? flag_heap_allocate(bytes) : NULL;
+    return flag_heap_can_hold(bytes) ? flag_heap_allocate(bytes) : NULL;
 }
 
 static void release(flag_device *device, flag_memory memory, void *data)
