@@ -7,13 +7,29 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static flag_base *spares;
 
-flag_base *flag_base_take(void)
+static void take_lock(void)
 {
     pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* A child must not inherit the lock from a thread that it does not have. */
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+flag_base *flag_base_take(void)
+{
+    take_lock();
     flag_base *base = spares;
     if (base != NULL)
         spares = base->next_spare;
-    pthread_mutex_unlock(&lock);
+    drop_lock();
 
     if (base == NULL) {
         base = flag_heap_allocate(sizeof *base);
@@ -26,8 +42,8 @@ flag_base *flag_base_take(void)
 void flag_base_retire(flag_base *base)
 {
     base->serial++;
-    pthread_mutex_lock(&lock);
+    take_lock();
     base->next_spare = spares;
     spares = base;
-    pthread_mutex_unlock(&lock);
+    drop_lock();
 }

@@ -1,17 +1,18 @@
 /* Products by BLIS, whose objects take any strides and a conjugate, as views do. */
 #include <blis.h> /* before any system header */
 
-#include <omp.h>
-
 #include "element.h"
 #include "host.h"
-
-/* Below this many multiplications, starting threads costs more than it saves. */
-static const double LEAST_THREADED_WORK = 1e8;
 
 const char *flag_host_blis_version(void)
 {
     return bli_info_get_version_str();
+}
+
+void flag_host_serialize_blas(void)
+{
+    bli_thread_set_num_threads(1);
+    bli_thread_set_ways(1, 1, 1, 1, 1);
 }
 
 static num_t blis_type(FLAG_Datatype type)
@@ -114,6 +115,8 @@ FLAG_Error flag_host_product(flag_device *device, const flag_op *op)
     if (flag_scalar_value(op->alpha) == 0.0)
         return flag_host_map(device, &scale);
 
+    const flag_host_threads threads =
+        flag_host_take_threads((double)op->c.m * (double)op->c.n * (double)op->a.n);
     operands o = {.vector = op->c.n == 1};
     set_scalar(flag_scalar_value(op->alpha), op->c.type, &o.alpha);
     set_scalar(flag_scalar_value(op->beta), op->c.type, &o.beta);
@@ -123,9 +126,7 @@ FLAG_Error flag_host_product(flag_device *device, const flag_op *op)
     bli_rntm_init(&o.threads);
     if (op->c.type == FLAG_FLOAT) /* its kernels for unpacked operands read beyond their ends */
         bli_rntm_disable_l3_sup(&o.threads);
-    const double work = (double)op->c.m * (double)op->c.n * (double)op->a.n;
-    bli_rntm_set_num_threads(
-        work < LEAST_THREADED_WORK || omp_in_parallel() ? 1 : omp_get_max_threads(), &o.threads);
+    bli_rntm_set_num_threads(threads.count, &o.threads);
 
     if (op->kind == OP_GEMM)
         general(op, &o);
@@ -135,6 +136,7 @@ FLAG_Error flag_host_product(flag_device *device, const flag_op *op)
         rank_update(op, &o);
     else
         triangular(op, &o);
+    flag_host_return_threads(threads);
     return FLAG_SUCCESS;
 }
 

@@ -13,6 +13,7 @@ static void start_libflame(void)
 {
     fenv_t environment;
     fegetenv(&environment);
+    flag_host_serialize_blas();
     FLA_Init();
     fesetenv(&environment);
 }
@@ -33,6 +34,7 @@ static FLA_Obj attached(flag_view a)
 /* Runs a leaf on views stored by columns, and says whether libflame went through with it. */
 static bool run_libflame(const flag_op *op, FLA_Uplo uplo)
 {
+    const flag_host_threads one = flag_host_take_threads(0.0);
     FLA_Obj A = attached(op->c);
     FLA_Error result = FLA_SUCCESS;
     if (op->kind == OP_CHOL) {
@@ -49,6 +51,7 @@ static bool run_libflame(const flag_op *op, FLA_Uplo uplo)
         result = FLA_LU_nopiv(A);
     }
     FLA_Obj_free_without_buffer(&A);
+    flag_host_return_threads(one);
     return result == FLA_SUCCESS;
 }
 

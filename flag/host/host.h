@@ -51,6 +51,19 @@ void *flag_host_workspace(flag_device *device, size_t bytes);
 
 const char *flag_host_blis_version(void);
 
+/* Keeps libflame's calls of the BLAS on one thread, whatever the environment tells BLIS. */
+void flag_host_serialize_blas(void);
+
+typedef struct flag_host_threads {
+    int count;
+    bool were_dynamic;
+} flag_host_threads;
+
+/* These go around each use of BLIS or libflame, and do not nest. The first gives the threads that
+   are worth `work` multiplications, and that OpenMP is sure to deliver. */
+flag_host_threads flag_host_take_threads(double work);
+void flag_host_return_threads(flag_host_threads threads);
+
 /* The failure that the next wait will give. */
 flag_failure *flag_host_failure(flag_device *device);
 
