@@ -16,6 +16,18 @@ void dgetrs_(const char *trans, const int *n, const int *nrhs, const double *a, 
              const int *ipiv, double *b, const int *ldb, int *info);
 void dgbtrf_(const int *m, const int *n, const int *kl, const int *ku, double *ab, const int *ldab,
              int *ipiv, int *info);
+void dgbtrs_(const char *trans, const int *n, const int *kl, const int *ku, const int *nrhs,
+             const double *ab, const int *ldab, const int *ipiv, double *b, const int *ldb,
+             int *info);
+void dgbsv_(const int *n, const int *kl, const int *ku, const int *nrhs, double *ab,
+            const int *ldab, int *ipiv, double *b, const int *ldb, int *info);
+void dpotrs_(const char *uplo, const int *n, const int *nrhs, const double *a, const int *lda,
+             double *b, const int *ldb, int *info);
+void dpbtrs_(const char *uplo, const int *n, const int *kd, const int *nrhs, const double *ab,
+             const int *ldab, double *b, const int *ldb, int *info);
+void zgels_(const char *trans, const int *m, const int *n, const int *nrhs, double complex *a,
+            const int *lda, double complex *b, const int *ldb, double complex *work,
+            const int *lwork, int *info);
 void dgels_(const char *trans, const int *m, const int *n, const int *nrhs, double *a,
             const int *lda, double *b, const int *ldb, double *work, const int *lwork, int *info);
 void sgeqrf_(const int *m, const int *n, float *a, const int *lda, float *tau, float *work,
@@ -49,6 +61,66 @@ TEST(only_an_exact_zero_pivot_is_reported)
     spoilt[0] = NAN;
     dpotrf_("L", INT(2), spoilt, INT(2), &info);
     assert_int_equal(info, 1);
+}
+
+/* Each factor is diag(d, 2), and b = (1, 8). Zero times infinity may spoil what follows d. */
+static void check_solves_with(double d)
+{
+    const double dense[] = {d, 0, 0, 2}, band[] = {d, 2};
+    const int pivots[] = {1, 2};
+    double x[4][2] = {{1, 8}, {1, 8}, {1, 8}, {1, 8}};
+    int info[4] = {-1, -1, -1, -1};
+    dgetrs_("N", INT(2), INT(1), dense, INT(2), pivots, x[0], INT(2), &info[0]);
+    dgbtrs_("N", INT(2), INT(0), INT(0), INT(1), band, INT(1), pivots, x[1], INT(2), &info[1]);
+    dpotrs_("L", INT(2), INT(1), dense, INT(2), x[2], INT(2), &info[2]);
+    dpbtrs_("U", INT(2), INT(0), INT(1), band, INT(1), x[3], INT(2), &info[3]);
+    for (int k = 0; k < 4; k++)
+        assert_that(info[k] == 0 && !isfinite(x[k][0]));
+    assert_that(x[0][1] == 4 && x[1][1] == 4);
+}
+
+TEST(a_zero_or_a_nan_is_no_error_in_a_solve)
+{
+    check_solves_with(0.0);
+    check_solves_with(NAN);
+
+    double band[] = {NAN, 2}, b[] = {1, 8};
+    int pivots[2], info = -1;
+    dgbsv_(INT(2), INT(0), INT(0), INT(1), band, INT(1), pivots, b, INT(2), &info);
+    assert_that(info == 0 && isnan(b[0]) && b[1] == 4);
+}
+
+/* [4 2; 2 5] X = [4 2; 2 -3], times the scale, by each driver. */
+static void check_drivers_at(double s)
+{
+    double a[3][4], band[] = {0, 0, 4 * s, 2 * s, 0, 2 * s, 5 * s, 0}, x[4][4], work[4];
+    int pivots[2], info[4];
+    for (int k = 0; k < 3; k++)
+        memcpy(a[k], (double[]){4 * s, 2 * s, 2 * s, 5 * s}, sizeof a[k]);
+    for (int k = 0; k < 4; k++)
+        memcpy(x[k], (double[]){4 * s, 2 * s, 2 * s, -3 * s}, sizeof x[k]);
+    dgesv_(INT(2), INT(2), a[0], INT(2), pivots, x[0], INT(2), &info[0]);
+    dposv_("L", INT(2), INT(2), a[1], INT(2), x[1], INT(2), &info[1]);
+    dgels_("N", INT(2), INT(2), INT(2), a[2], INT(2), x[2], INT(2), work, INT(4), &info[2]);
+    dgbsv_(INT(2), INT(1), INT(1), INT(2), band, INT(4), pivots, x[3], INT(2), &info[3]);
+    for (int k = 0; k < 4; k++) {
+        describe_case("driver %d at %g", k, s);
+        const double error =
+            fabs(x[k][0] - 1) + fabs(x[k][1]) + fabs(x[k][2] - 1) + fabs(x[k][3] + 1);
+        assert_that(info[k] == 0 && error < 1e-14);
+    }
+}
+
+TEST(the_drivers_work_at_both_ends_of_the_range)
+{
+    check_drivers_at(0x1p-1060);
+    check_drivers_at(0x1p1021);
+
+    const double complex huge = 0x1.8p1023 * (1 + I); /* its modulus overflows */
+    double complex a[] = {huge, huge}, b[] = {huge / 2, huge / 4}, work[2];
+    int info = -1;
+    zgels_("N", INT(2), INT(1), INT(1), a, INT(2), b, INT(2), work, INT(2), &info);
+    assert_that(info == 0 && cabs(b[0] - 0.375) < 1e-15);
 }
 
 TEST(least_squares_reports_a_lost_rank_and_leaves_the_residual)
@@ -153,7 +225,8 @@ TEST(threads_call_at_once)
 static void build_user(const char *declaration, const char *libraries)
 {
     lapack_of(
-        "void dgetrf_(int *m, int *n, double *a, int *ld, int *p, int *info) { *info = 77; }");
+        "void dgetrf_(int *m, int *n, double *a, int *ld, int *p, int *info) { *info = 77; }\n"
+        "void sgetrf_(int *m, int *n, float *a, int *ld, int *p, int *info) { *info = 77; }");
     scratch_file("user.c",
                  scratch_text("#include <dlfcn.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
                               "typedef void getrf(int *, int *, double *, int *, int *, int *);\n"
@@ -190,6 +263,20 @@ TEST(what_is_too_small_or_too_large_goes_to_the_next_lapack)
     assert_string_equal(cli(0, "FLAG_BACKEND=host ./user 8").messages, "");
 }
 
+#ifdef FLAG_WITH_CUDA
+TEST(slow_double_precision_stays_on_the_cpu)
+{
+    build_user("getrf dgetrf_", "-lflag_lapack ./lapack.so");
+    assert_route("FLAG_CUDA_PROPERTIES=slow_double FLAG_LAPACK_MIN_N=", 1024, "77",
+                 "next LAPACK (the GPU is slow in double precision)");
+    assert_route("FLAG_CUDA_PROPERTIES=slow_double FLAG_LAPACK_MIN_N=1024", 1024, "1",
+                 "FLAG (cuda)");
+
+    build_user("getrf sgetrf_;\n#define dgetrf_ sgetrf_\n", "-lflag_lapack ./lapack.so");
+    assert_route("FLAG_CUDA_PROPERTIES=slow_double FLAG_LAPACK_MIN_N=", 1024, "1", "FLAG (cuda)");
+}
+#endif
+
 /* As NumPy, R and Octave load theirs. */
 TEST(a_lapack_that_was_loaded_privately_is_found)
 {
@@ -203,12 +290,15 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(lapacks_own_programs_pass),
         library_test(only_an_exact_zero_pivot_is_reported),
+        library_test(a_zero_or_a_nan_is_no_error_in_a_solve),
+        library_test(the_drivers_work_at_both_ends_of_the_range),
         library_test(least_squares_reports_a_lost_rank_and_leaves_the_residual),
         library_test(a_workspace_query_touches_nothing_and_is_never_too_small),
         library_test(the_other_triangle_and_the_gaps_stay_as_they_are),
         library_test(the_callers_context_and_its_status_are_left_alone),
         library_test(threads_call_at_once),
         library_test(what_is_too_small_or_too_large_goes_to_the_next_lapack),
+        gpu_test(slow_double_precision_stays_on_the_cpu),
         library_test(a_lapack_that_was_loaded_privately_is_found),
     };
     setenv("FLAG_LAPACK_MIN_N", "0", true);

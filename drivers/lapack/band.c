@@ -57,7 +57,7 @@ static void factor(Job *job, const FLAG_Obj *B, GBTRF_TAKES)
                                (size_t)*ldab);
 }
 
-bool gbtrf(Routine *routine, GBTRF_TAKES)
+bool gbtrf(const Routine *routine, GBTRF_TAKES)
 {
     Job job = job_for(routine, size_of_factoring(lesser(*m, *n), *kl, *ku), info);
     job_demand(&job, 1, *m >= 0);
@@ -79,7 +79,7 @@ static void check_system(Job *job, int before, Int n, Int kl, Int ku, Int nrhs, 
     job_demand(job, before + 9, *ldb >= at_least_1(*n));
 }
 
-bool gbtrs(Routine *routine, GBTRS_TAKES)
+bool gbtrs(const Routine *routine, GBTRS_TAKES)
 {
     Job job = job_for(routine, (Size){*n, size_of_factoring(*n, *kl, *ku).n, *nrhs}, info);
     job_demand(&job, 1, is_one_of(trans, "NTC"));
@@ -95,7 +95,7 @@ bool gbtrs(Routine *routine, GBTRS_TAKES)
     return job_end(&job);
 }
 
-bool gbsv(Routine *routine, GBSV_TAKES)
+bool gbsv(const Routine *routine, GBSV_TAKES)
 {
     Job job = job_for(routine, size_of_factoring(*n, *kl, *ku), info);
     check_system(&job, 0, n, kl, ku, nrhs, ldab, ldb);
@@ -118,7 +118,7 @@ static FLAG_Obj upload_half(Job *job, Option uplo, int n, int kd, const void *ab
     return A;
 }
 
-bool pbtrf(Routine *routine, PBTRF_TAKES)
+bool pbtrf(const Routine *routine, PBTRF_TAKES)
 {
     Job job = job_for(routine, size_of_factoring(*n, *kd, 0), info);
     job_demand(&job, 1, is_one_of(uplo, "UL"));
@@ -135,7 +135,7 @@ bool pbtrf(Routine *routine, PBTRF_TAKES)
     return job_end(&job);
 }
 
-bool pbtrs(Routine *routine, PBTRS_TAKES)
+bool pbtrs(const Routine *routine, PBTRS_TAKES)
 {
     Job job = job_for(routine, (Size){*n, lesser(*kd, *n), *nrhs}, info);
     job_demand(&job, 1, is_one_of(uplo, "UL"));
@@ -146,7 +146,9 @@ bool pbtrs(Routine *routine, PBTRS_TAKES)
     job_demand(&job, 8, *ldb >= at_least_1(*n));
     if (job_begin(&job, *n == 0 || *nrhs == 0)) {
         const FLAG_Obj B = job_upload(&job, b, *n, *nrhs, *ldb);
-        FLAG_Band_Chol_solve(uplo_of(uplo), upload_half(&job, uplo, *n, *kd, ab, *ldab), B, B);
+        const FLAG_Obj A = upload_half(&job, uplo, *n, *kd, ab, *ldab);
+        for (int step = 0; step < 2; step++)
+            FLAG_Tbsm(uplo_of(uplo), cholesky_step(uplo, step), FLAG_NONUNIT_DIAG, A, B);
         download(B, b, *ldb);
     }
     return job_end(&job);

@@ -1,7 +1,7 @@
 /* potrf, potrs and posv. Only the triangle crosses the bus. */
 #include "routines.h"
 
-bool potrf(Routine *routine, POTRF_TAKES)
+bool potrf(const Routine *routine, POTRF_TAKES)
 {
     Job job = job_for(routine, (Size){*n, *n, *n}, info);
     job_demand(&job, 1, is_one_of(uplo, "UL"));
@@ -14,7 +14,7 @@ bool potrf(Routine *routine, POTRF_TAKES)
     return job_end(&job);
 }
 
-static bool solve(Routine *routine, bool factors, POTRS_TAKES)
+static bool solve(const Routine *routine, bool factors, POTRS_TAKES)
 {
     Job job = job_for(routine, (Size){*n, *n, factors ? *n : *nrhs}, info);
     job_demand(&job, 1, is_one_of(uplo, "UL"));
@@ -31,7 +31,9 @@ static bool solve(Routine *routine, bool factors, POTRS_TAKES)
         if (factors)
             FLAG_Chol(half, A);
         if (job_is_sound(info) && *info == 0)
-            FLAG_Chol_solve(half, A, B, B);
+            for (int step = 0; step < 2; step++)
+                FLAG_Trsm(FLAG_LEFT, half, cholesky_step(uplo, step), FLAG_NONUNIT_DIAG, FLAG_ONE,
+                          A, B);
         if (factors && FLAG_Sync() == FLAG_SUCCESS)
             FLAG_Copyr(half, A, given);
         if (*info == 0)
@@ -40,12 +42,12 @@ static bool solve(Routine *routine, bool factors, POTRS_TAKES)
     return job_end(&job);
 }
 
-bool potrs(Routine *routine, POTRS_TAKES)
+bool potrs(const Routine *routine, POTRS_TAKES)
 {
     return solve(routine, false, POTRS_GIVES);
 }
 
-bool posv(Routine *routine, POTRS_TAKES)
+bool posv(const Routine *routine, POTRS_TAKES)
 {
     return solve(routine, true, POTRS_GIVES);
 }

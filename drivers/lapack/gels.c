@@ -1,5 +1,6 @@
 /* gels: least squares, or the solution of least norm, for a matrix of full rank or its adjoint. */
 #include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "routines.h"
@@ -17,8 +18,9 @@ static double bring_into_range(FLAG_Obj A, double largest)
 {
     const bool is_single = FLAG_Obj_datatype_proj_to_real(A) == FLAG_FLOAT;
     const double least = is_single ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
+    const double most = is_single ? FLT_MAX : DBL_MAX; /* which a modulus may exceed */
     const double factor = largest > 0 && largest < least ? least / largest
-                          : largest > 1 / least          ? 1 / least / largest
+                          : largest > 1 / least          ? 1 / least / fmin(largest, most)
                                                          : 1;
     if (factor != 1)
         FLAG_Scal(FLAG_Scalar(factor), A);
@@ -74,7 +76,7 @@ static void solve(Job *job, Option trans, int m, int n, void *a, int lda, void *
         download(B, b, ldb);
 }
 
-bool gels(Routine *routine, GELS_TAKES)
+bool gels(const Routine *routine, GELS_TAKES)
 {
     const int k = lesser(*m, *n), rows = *m > *n ? *m : *n;
     const long wanted = (long)k + (k > *nrhs ? k : *nrhs);

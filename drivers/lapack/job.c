@@ -3,13 +3,24 @@
 #include <math.h>
 #include <string.h>
 
-#include "next.h"
-
 /* As LAPACKE has it for a lack of workspace. */
 enum { NO_LIBRARY_COULD = -1010 };
 
+static bool is_verbose(void)
+{
+    return settings()->verbose && !next_is_probing();
+}
+
+bool job_is_possible(const Routine *routine)
+{
+    if (routine->next.has_64_bit_integers && is_verbose())
+        fprintf(stderr, "flag-lapack: %s: next LAPACK (its integers have 64 bits)\n",
+                routine->name);
+    return !routine->next.has_64_bit_integers;
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): the job writes it */
-Job job_for(Routine *routine, Size size, int *info)
+Job job_for(const Routine *routine, Size size, int *info)
 {
     return (Job){.routine = routine, .size = size, .info = info};
 }
@@ -31,15 +42,9 @@ bool is_one_of(const char *option, const char *letters)
 /* Returns whether there is a LAPACK to pass it on to. */
 static bool pass_on(Job *job, const char *cause)
 {
-    Routine *routine = job->routine;
-    if (!routine->next) {
-        char symbol[16];
-        snprintf(symbol, sizeof symbol, "%s_", routine->name);
-        routine->next = next_symbol(symbol);
-    }
     if (cause != job->cause)
         snprintf(job->cause, sizeof job->cause, "%s", cause);
-    return job->is_passed_on = routine->next != NULL;
+    return job->is_passed_on = job->routine->next.function != NULL;
 }
 
 static void give_up(Job *job, const char *cause)
@@ -61,6 +66,16 @@ static bool is_worth_it(Size size)
     return m * n * k >= order * order * order && fmin(m, fmin(n, k)) * THINNEST >= order;
 }
 
+/* Passes the job on, if it can, where the current context would be slower. */
+static bool leaves_to_the_cpu(Job *job)
+{
+    const FLAG_Datatype type = job->routine->type;
+    if (FLAG_Get_backend() == FLAG_BACKEND_HOST)
+        return pass_on(job, "there is no GPU");
+    return (type == FLAG_DOUBLE || type == FLAG_DOUBLE_COMPLEX) && !FLAG_Has_fast_double() &&
+           pass_on(job, "the GPU is slow in double precision");
+}
+
 static void release(Job *job)
 {
     while (job->object_count > 0)
@@ -75,15 +90,14 @@ bool job_begin(Job *job, bool is_trivial)
         return false;
     *job->info = -job->bad_argument;
     if (job->bad_argument > 0)
-        next_xerbla(job->routine->name, job->bad_argument);
+        next_xerbla(job->routine->next, job->routine->name, job->bad_argument);
     if (job->bad_argument > 0 || is_trivial)
         return false;
 
     job->loan = pool_borrow(job->cause, sizeof job->cause);
     if (!job->loan)
         give_up(job, job->cause);
-    else if (FLAG_Get_backend() == FLAG_BACKEND_HOST && !settings()->order_is_set &&
-             pass_on(job, "there is no GPU"))
+    else if (!settings()->order_is_set && leaves_to_the_cpu(job))
         release(job);
     return job->loan != NULL;
 }
@@ -93,7 +107,7 @@ bool job_end(Job *job)
     const char *place = job->loan ? FLAG_Get_info(FLAG_INFO_BACKEND) : "nothing to compute";
     if (job->loan && FLAG_Sync() != FLAG_SUCCESS)
         give_up(job, FLAG_Status_message());
-    if (settings()->verbose)
+    if (is_verbose())
         fprintf(stderr, "flag-lapack: %s %d x %d x %d: %s (%s)\n", job->routine->name, job->size.m,
                 job->size.n, job->size.k, job->is_passed_on ? "next LAPACK" : "FLAG",
                 job->is_passed_on || *job->info == NO_LIBRARY_COULD ? job->cause : place);

@@ -4,12 +4,13 @@
 #ifndef LAPACK_JOB_H
 #define LAPACK_JOB_H
 
+#include "next.h"
 #include "pool.h"
 
 typedef struct Routine {
     const char *name;
     FLAG_Datatype type;
-    void *_Atomic next; /* in the next LAPACK, once that has been needed */
+    Next next;
 } Routine;
 
 /* The call takes about m n k operations. */
@@ -20,7 +21,7 @@ typedef struct Size {
 enum { MOST_OBJECTS = 10 };
 
 typedef struct Job {
-    Routine *routine;
+    const Routine *routine;
     Size size;
     int *info;
     int bad_argument; /* the first, counted from 1 */
@@ -31,7 +32,10 @@ typedef struct Job {
     int object_count;
 } Job;
 
-Job job_for(Routine *routine, Size size, int *info);
+/* Whether the caller's integers are ours. If not, the call must go on unread. */
+bool job_is_possible(const Routine *routine);
+
+Job job_for(const Routine *routine, Size size, int *info);
 
 /* Notes that the argument is bad unless the condition holds. */
 void job_demand(Job *job, int argument, bool holds);

@@ -29,7 +29,7 @@ static void factor(Job *job, const FLAG_Obj *B, GETRF_TAKES)
         *info = job_first_zero(job, a, lesser(*m, *n), (size_t)*lda + 1);
 }
 
-bool getrf(Routine *routine, GETRF_TAKES)
+bool getrf(const Routine *routine, GETRF_TAKES)
 {
     Job job = job_for(routine, (Size){*m, *n, lesser(*m, *n)}, info);
     job_demand(&job, 1, *m >= 0);
@@ -49,7 +49,7 @@ static void check_system(Job *job, int before, Int n, Int nrhs, Int lda, Int ldb
     job_demand(job, before + 7, *ldb >= at_least_1(*n));
 }
 
-bool getrs(Routine *routine, GETRS_TAKES)
+bool getrs(const Routine *routine, GETRS_TAKES)
 {
     Job job = job_for(routine, (Size){*n, *n, *nrhs}, info);
     job_demand(&job, 1, is_one_of(trans, "NTC"));
@@ -63,7 +63,7 @@ bool getrs(Routine *routine, GETRS_TAKES)
     return job_end(&job);
 }
 
-bool gesv(Routine *routine, GESV_TAKES)
+bool gesv(const Routine *routine, GESV_TAKES)
 {
     Job job = job_for(routine, (Size){*n, *n, *n}, info);
     check_system(&job, 0, n, nrhs, lda, ldb);

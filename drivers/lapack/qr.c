@@ -1,7 +1,7 @@
 /* geqrf, and orgqr and ormqr with their complex namesakes. */
 #include "routines.h"
 
-bool geqrf(Routine *routine, GEQRF_TAKES)
+bool geqrf(const Routine *routine, GEQRF_TAKES)
 {
     const int k = lesser(*m, *n), least = *m > 0 ? at_least_1(*n) : 1;
     Job job = job_for(routine, (Size){*m, *n, k}, info);
@@ -20,7 +20,7 @@ bool geqrf(Routine *routine, GEQRF_TAKES)
     return job_end(&job);
 }
 
-bool orgqr(Routine *routine, ORGQR_TAKES)
+bool orgqr(const Routine *routine, ORGQR_TAKES)
 {
     Job job = job_for(routine, (Size){*m, *n, *k}, info);
     job_demand(&job, 1, *m >= 0);
@@ -37,7 +37,7 @@ bool orgqr(Routine *routine, ORGQR_TAKES)
     return job_end(&job);
 }
 
-bool ormqr(Routine *routine, ORMQR_TAKES)
+bool ormqr(const Routine *routine, ORMQR_TAKES)
 {
     const bool is_left = is_one_of(side, "L");
     const int order = is_left ? *m : *n, least = at_least_1(is_left ? *n : *m);

@@ -46,21 +46,21 @@ typedef const int *Int;
 #define PBTRS_GIVES uplo, n, kd, nrhs, ab, ldab, b, ldb, info
 /* clang-format on */
 
-bool potrf(Routine *routine, POTRF_TAKES);
-bool potrs(Routine *routine, POTRS_TAKES);
-bool posv(Routine *routine, POTRS_TAKES);
-bool getrf(Routine *routine, GETRF_TAKES);
-bool getrs(Routine *routine, GETRS_TAKES);
-bool gesv(Routine *routine, GESV_TAKES);
-bool geqrf(Routine *routine, GEQRF_TAKES);
-bool orgqr(Routine *routine, ORGQR_TAKES);
-bool ormqr(Routine *routine, ORMQR_TAKES);
-bool gels(Routine *routine, GELS_TAKES);
-bool gbtrf(Routine *routine, GBTRF_TAKES);
-bool gbtrs(Routine *routine, GBTRS_TAKES);
-bool gbsv(Routine *routine, GBSV_TAKES);
-bool pbtrf(Routine *routine, PBTRF_TAKES);
-bool pbtrs(Routine *routine, PBTRS_TAKES);
+bool potrf(const Routine *routine, POTRF_TAKES);
+bool potrs(const Routine *routine, POTRS_TAKES);
+bool posv(const Routine *routine, POTRS_TAKES);
+bool getrf(const Routine *routine, GETRF_TAKES);
+bool getrs(const Routine *routine, GETRS_TAKES);
+bool gesv(const Routine *routine, GESV_TAKES);
+bool geqrf(const Routine *routine, GEQRF_TAKES);
+bool orgqr(const Routine *routine, ORGQR_TAKES);
+bool ormqr(const Routine *routine, ORMQR_TAKES);
+bool gels(const Routine *routine, GELS_TAKES);
+bool gbtrf(const Routine *routine, GBTRF_TAKES);
+bool gbtrs(const Routine *routine, GBTRS_TAKES);
+bool gbsv(const Routine *routine, GBSV_TAKES);
+bool pbtrf(const Routine *routine, PBTRF_TAKES);
+bool pbtrs(const Routine *routine, PBTRS_TAKES);
 
 /* As the length of the workspace, it asks for the best one. */
 enum { QUERY = -1 };
@@ -74,6 +74,13 @@ static inline bool is_plain_or_adjoint(const Routine *routine, Option trans)
 static inline FLAG_Uplo uplo_of(Option uplo)
 {
     return is_one_of(uplo, "U") ? FLAG_UPPER_TRIANGULAR : FLAG_LOWER_TRIANGULAR;
+}
+
+/* How step 0 or 1 of a solve takes a Cholesky factor. FLAG's solve in one call would not do: in
+   LAPACK a zero or a NaN is no error. */
+static inline FLAG_Trans cholesky_step(Option uplo, int step)
+{
+    return is_one_of(uplo, "L") == (step == 0) ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE;
 }
 
 static inline FLAG_Trans trans_of(Option trans)

@@ -1,0 +1,158 @@
+/* The drop-in before LAPACKs of other kinds. Each is a stand-in that answers with its own number.
+ */
+#include "support/cli.h"
+
+#define GETRF "void dgetrf_(INT *m, INT *n, double *a, INT *ld, INT *p, INT *info)"
+#define GESV                                                                                       \
+    "void dgesv_(INT *n, INT *k, double *a, INT *ld, INT *p, double *b, INT *ldb, INT *info)"
+#define HEADERS "#include <dlfcn.h>\n#include <setjmp.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+
+/* Prints the info and the last pivot of diag(1, 1), which FLAG gives as "0 2". */
+#define FACTOR                                                                                     \
+    GETRF ";\nvoid factor(void) {\n"                                                               \
+          "    INT n = 2, p[2] = {-1, -1}, info = -1;\n"                                           \
+          "    dgetrf_(&n, &n, (double[]){1, 0, 0, 1}, &n, p, &info);\n"                           \
+          "    printf(\"%ld %ld;\", (long)info, (long)p[1]);\n"                                    \
+          "}\n"
+#define USER FACTOR "int main(void) { factor(); }"
+
+#define ANSWERS(number) GETRF " { *info = " #number "; }\n"
+#define FORWARD "((typeof(dgetrf_) *)dlsym(RTLD_DEFAULT, \"dgetrf_\"))(m, n, a, ld, p, info);"
+
+static void compile(const char *output, const char *integer, const char *code, const char *options)
+{
+    require_program("cc");
+    scratch_file("code.c", scratch_text(HEADERS "%s", code));
+    cli(0,
+        "cc -D_GNU_SOURCE -DINT=%s -fPIC code.c -L'%s' -Wl,-rpath,'%s',--no-as-needed %s -ldl -o "
+        "%s",
+        integer, build_path("lib"), build_path("lib"), options, output);
+}
+
+static void build_library(const char *name, const char *integer, const char *code,
+                          const char *needs)
+{
+    compile(name, integer, code, scratch_text("-shared %s", needs));
+}
+
+static void build_program(const char *integer, const char *code, const char *needs)
+{
+    compile("user", integer, code, scratch_text("%s %s", SANITIZER_FLAGS, needs));
+}
+
+/* Runs the program with the drop-in preloaded, and a liblapack.so.3 that answers 3. */
+static cli_result run_user(const char *least_order)
+{
+    build_library("liblapack.so.3", "int", ANSWERS(3), "");
+    return cli(0,
+               "ASAN_OPTIONS=verify_asan_link_order=0 LD_LIBRARY_PATH=.:$LD_LIBRARY_PATH "
+               "FLAG_LAPACK_VERBOSE=1 FLAG_LAPACK_MIN_N=%s LD_PRELOAD='%s' ./user",
+               least_order, build_path("lib/libflag_lapack.so"));
+}
+
+TEST(a_lapack_with_64_bit_integers_keeps_all_calls)
+{
+    build_library("wide.so", "long", ANSWERS(64), "");
+    build_program("long", USER, "./wide.so");
+    const cli_result run = run_user("0");
+    assert_string_equal(run.output, "64 -1;");
+    assert_string_equal(run.messages,
+                        "flag-lapack: dgetrf: next LAPACK (its integers have 64 bits)\n");
+}
+
+TEST(each_module_keeps_its_own_lapack)
+{
+    build_library("wide.so", "long", ANSWERS(64), "");
+    build_library("narrow.so", "int", ANSWERS(32), "");
+    build_library("first.so", "int", FACTOR, "./narrow.so");
+    build_library("second.so", "long", FACTOR, "./wide.so");
+    build_program(
+        "int",
+        "int main(void) {\n"
+        "    void (*first)(void) = dlsym(dlopen(\"./first.so\", RTLD_NOW), \"factor\");\n"
+        "    void (*second)(void) = dlsym(dlopen(\"./second.so\", RTLD_NOW), \"factor\");\n"
+        "    first(), second(), first(), second();\n"
+        "}",
+        "");
+    assert_string_equal(run_user("").output, "32 -1;64 -1;32 -1;64 -1;");
+    assert_string_equal(run_user("0").output, "0 2;64 -1;0 2;64 -1;");
+}
+
+TEST(a_program_on_the_drop_in_alone_ignores_a_modules_integers)
+{
+    build_library("wide.so", "long", ANSWERS(64), "");
+    build_program("int", FACTOR "int main(void) { dlopen(\"./wide.so\", RTLD_NOW); factor(); }",
+                  "-lflag_lapack");
+    assert_string_equal(run_user("").output, "3 -1;");
+    assert_string_equal(run_user("0").output, "0 2;");
+}
+
+TEST(a_lapack_that_forwards_back_is_passed_over)
+{
+    build_library("forward.so", "int", GETRF " { " FORWARD " }", "");
+    build_program("int", USER, "./forward.so");
+    assert_string_equal(run_user("").output, "3 -1;");
+    assert_string_equal(run_user("0").output, "0 2;");
+
+    build_library("narrow.so", "int", ANSWERS(32), "");
+    build_program("int", USER, "./forward.so ./narrow.so");
+    assert_string_equal(run_user("").output, "32 -1;");
+}
+
+TEST(flag_takes_a_call_that_keeps_coming_back)
+{
+    build_library("forward.so", "int", GETRF " { *info = 0; if (*n > 0) " FORWARD " }", "");
+    build_program("int", USER, "./forward.so");
+    assert_string_equal(run_user("").output, "0 2;");
+}
+
+TEST(the_next_lapack_may_call_its_own_routines)
+{
+    static const char *const integers[] = {"int", "long"};
+    for (size_t k = 0; k < COUNT(integers); k++) {
+        build_library("lapack.so", integers[k],
+                      ANSWERS(77) GESV " { dgetrf_(n, n, a, ld, p, info); }", "");
+        build_program(integers[k],
+                      GESV ";\nint main(void) {\n"
+                           "    INT n = 1, p, info = -1;\n"
+                           "    dgesv_(&n, &n, (double[]){1}, &n, &p, (double[]){1}, &n, &info);\n"
+                           "    printf(\"%ld\", (long)info);\n"
+                           "}",
+                      "./lapack.so");
+        const cli_result run = run_user("");
+        assert_string_equal(run.output, "77");
+        assert_contains(run.messages, "flag-lapack: dgetrf");
+        assert_null(strstr(run.messages, "0 x 0"));
+    }
+}
+
+/* As the xerbla of R and of Octave do. */
+TEST(calls_that_never_return_are_no_recursion)
+{
+    build_library("lapack.so", "int",
+                  "jmp_buf escape;\n" GETRF " { *info = 77; if (*n < 0) longjmp(escape, 1); }", "");
+    build_program("int",
+                  FACTOR
+                  "extern jmp_buf escape;\nint main(void) {\n"
+                  "    for (volatile int k = 0; k < 100; k++)\n"
+                  "        if (!setjmp(escape))\n"
+                  "            dgetrf_(&(int){-1}, &(int){-1}, 0, &(int){1}, 0, &(int){0});\n"
+                  "    factor();\n"
+                  "}",
+                  "./lapack.so");
+    assert_string_equal(run_user("").output, "77 -1;");
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(a_lapack_with_64_bit_integers_keeps_all_calls),
+        library_test(each_module_keeps_its_own_lapack),
+        library_test(a_program_on_the_drop_in_alone_ignores_a_modules_integers),
+        library_test(a_lapack_that_forwards_back_is_passed_over),
+        library_test(flag_takes_a_call_that_keeps_coming_back),
+        library_test(the_next_lapack_may_call_its_own_routines),
+        library_test(calls_that_never_return_are_no_recursion),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
