@@ -112,8 +112,7 @@ FLAG_API FLAG_Error FLAG_Her2k(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Obj alpha,
                                FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C);
 
 /* B := alpha op(A) B on the left, or alpha B op(A) on the right, for a triangular A. FLAG_Trsm has
-   inv(op(A)) in its place; as in any BLAS, a zero on the diagonal gives Inf or NaN, not an error.
-   So may an element whose reciprocal overflows, here and in the solves with factors. */
+   inv(op(A)) in its place; as in any BLAS, a zero on the diagonal gives Inf or NaN, not an error. */
 FLAG_API FLAG_Error FLAG_Trmm(FLAG_Side side, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
                               FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B);
 FLAG_API FLAG_Error FLAG_Trsm(FLAG_Side side, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
