@@ -4,6 +4,9 @@
 
 #include "call.h"
 
+/* In epsilons. Data that was saved with 15 digits is collinear only to within this. */
+enum { USUAL_TOLERANCE = 256 };
+
 /* The problem is kept scaled by powers of two, so that X's columns and y have norms near 1. */
 struct FLAG_Stepwise_path {
     bool forward;
@@ -14,9 +17,19 @@ struct FLAG_Stepwise_path {
 
     /* In host memory, each with n + 1 elements */
     FLAG_Dim *order;
-    double *scales;    /* of the columns of [X y] */
+    int *exponents;    /* of the scales of the columns of [X y] */
+    double *offsets;   /* the multiples of the first scaled column that the others lack */
     double *residuals; /* the norms, by size */
 };
+
+/* Whether the first column of X is constant, and another is nearly so. T is the triangular factor
+   of the scaled X. */
+bool flag_has_offsets(flag_call *call, FLAG_Obj X, FLAG_Obj T);
+
+/* Takes the offsets off such columns of A, the scaled X, and notes them in the path. Under a
+   tolerance of the caller's, `usual_tolerance` is 0, and the columns keep their scales. */
+void flag_remove_offsets(flag_call *call, FLAG_Obj A, double usual_tolerance,
+                         FLAG_Stepwise_path *path);
 
 /* The ways of choosing among the columns of R, for fitting c. Each lists its choices in `chosen`,
    and returns their number: 0 if the call fails. */

@@ -11,8 +11,8 @@
 #include "move.h"
 #include "readback.h"
 
-/* In epsilons. Data that was saved with 15 digits is collinear only to within USUAL_TOLERANCE. */
-enum { USUAL_TOLERANCE = 256, LEAST_TOLERANCE = 16, NOISE_PER_ROOT = 16, LEAST_NOISE = 64 };
+/* In epsilons */
+enum { LEAST_TOLERANCE = 16, NOISE_PER_ROOT = 16, LEAST_NOISE = 64 };
 
 /* The share of y, beyond the kept columns, for which one QR is enough. */
 static const double LEAST_UNEXPLAINED = 0x1p-10;
@@ -22,6 +22,8 @@ typedef struct search {
     FLAG_Stepwise_path *path;
     FLAG_Obj T; /* column j is that of path->order[j], and the last is y's */
     double tolerance;
+    bool is_usual; /* that tolerance */
+    bool has_offsets;
 
     /* With an element for each column */
     FLAG_Obj pivots;
@@ -47,12 +49,34 @@ static void download(flag_call *call, FLAG_Obj x, double *values)
         call->error = FLAG_get_from_Obj(&x, values);
 }
 
-/* A := [X y] */
-static void gather(FLAG_Obj X, FLAG_Obj y, FLAG_Obj A)
+/* Scales the columns of A, and adds to their exponents. Gives the least norm before. */
+static double equilibrate(const search *s, FLAG_Obj A)
+{
+    flag_call *call = s->call;
+    FLAG_Obj d = flag_workspace(call, FLAG_DOUBLE, FLAG_Obj_width(A), 1);
+    const flag_extremes norms = flag_equilibrate(call, A, d);
+    if (isnan(norms.most))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "X or y holds a NaN or an infinity, or numbers whose norm overflows");
+    const flag_view scales = flag_read_back(call, flag_resolve(call, "workspace", d));
+    for (FLAG_Dim j = 0; j < scales.m; j++)
+        s->path->exponents[j] += ilogb(((const double *)scales.data)[j]);
+    flag_heap_release(scales.data);
+    flag_workspace_free(&d);
+    return norms.least;
+}
+
+/* A := [X y], scaled and without offsets. A subnormal column takes two scalings. */
+static void gather(const search *s, FLAG_Obj X, FLAG_Obj y, FLAG_Obj A)
 {
     const FLAG_Dim m = FLAG_Obj_length(X), n = FLAG_Obj_width(X);
     FLAG_Copy(X, FLAG_Obj_view(A, 0, 0, m, n));
     FLAG_Copy(y, FLAG_Obj_view(A, 0, n, m, 1));
+    memset(s->path->exponents, 0, (size_t)(n + 1) * sizeof *s->path->exponents);
+    if (equilibrate(s, A) < DBL_MIN)
+        equilibrate(s, A);
+    if (s->has_offsets)
+        flag_remove_offsets(s->call, A, s->is_usual ? s->tolerance : 0.0, s->path);
 }
 
 static double norm_of(flag_call *call, FLAG_Obj x)
@@ -70,8 +94,7 @@ static void add_fit(FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj b)
 
 /* If the kept columns explain nearly all of y, as with a large mean, the errors of long sums swamp
    the rest. So their fit is taken off y, which needs only short sums, and put back into T. */
-static void reduce_again(const search *s, FLAG_Obj X, FLAG_Obj y, FLAG_Obj A, FLAG_Obj scales,
-                         FLAG_Dim kept)
+static void reduce_again(const search *s, FLAG_Obj X, FLAG_Obj y, FLAG_Obj A, FLAG_Dim kept)
 {
     flag_call *call = s->call;
     const FLAG_Dim rows = FLAG_Obj_length(s->T);
@@ -79,8 +102,7 @@ static void reduce_again(const search *s, FLAG_Obj X, FLAG_Obj y, FLAG_Obj A, FL
     FLAG_Obj b = flag_workspace(call, FLAG_DOUBLE, kept, 1);
     FLAG_Lstsq(FLAG_Obj_view(s->T, 0, 0, rows, kept), c, b, s->tolerance, NULL, NULL);
     if (flag_catch_up(call)) {
-        gather(X, y, A);
-        FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, scales, A);
+        gather(s, X, y, A);
         add_fit(FLAG_MINUS_ONE, A, b);
         triangulate(call, A);
         const double of_short_sums = LEAST_NOISE * DBL_EPSILON * fmax(1.0, norm_of(call, b));
@@ -95,18 +117,17 @@ static void reduce(search *s, FLAG_Obj X, FLAG_Obj y, FLAG_Obj A, FLAG_Dim kept)
 {
     flag_call *call = s->call;
     const FLAG_Dim n = s->path->n, rows = flag_min(FLAG_Obj_length(X), n + 1);
-    FLAG_Obj scales = flag_workspace(call, FLAG_DOUBLE, n + 1, 1);
-    gather(X, y, A);
-    if (isnan(flag_equilibrate(call, A, scales).most))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
-                       "X or y holds a NaN or an infinity, or numbers whose norm overflows");
-    download(call, scales, s->path->scales);
+    gather(s, X, y, A);
     triangulate(call, A);
     s->T = FLAG_Obj_view(A, 0, 0, rows, n + 1);
+    s->has_offsets = kept > 0 && flag_has_offsets(call, X, s->T);
+    if (s->has_offsets) {
+        gather(s, X, y, A);
+        triangulate(call, A);
+    }
     if (kept > 0 && kept < rows &&
         norm_of(call, FLAG_Obj_view(s->T, kept, n, rows - kept, 1)) < LEAST_UNEXPLAINED)
-        reduce_again(s, X, y, A, scales, kept);
-    flag_workspace_free(&scales);
+        reduce_again(s, X, y, A, kept);
 }
 
 /* The choice among `count` columns of T from `first`, in a model that has those before them. */
@@ -241,7 +262,8 @@ static void find_path(search *s, FLAG_Stepwise_method method, FLAG_Obj X, FLAG_O
     FLAG_Stepwise_path *path = s->path;
     const FLAG_Dim n = path->n;
     path->order = flag_host_array(call, n + 1, sizeof *path->order);
-    path->scales = flag_host_array(call, n + 1, sizeof *path->scales);
+    path->exponents = flag_host_array(call, n + 1, sizeof *path->exponents);
+    path->offsets = flag_host_array(call, n + 1, sizeof *path->offsets);
     path->residuals = flag_host_array(call, n + 1, sizeof *path->residuals);
     s->host_pivots = flag_host_array(call, n + 1, sizeof *s->host_pivots);
     s->chosen = flag_host_array(call, n + 1, sizeof *s->chosen);
@@ -292,8 +314,9 @@ FLAG_Error FLAG_Stepwise(FLAG_Stepwise_method method, FLAG_Obj X, FLAG_Obj y, FL
 
     const double size = (double)flag_max(x.m, x.n);
     search s = {.call = &call, .path = flag_host_array(&call, 1, sizeof *s.path)};
-    s.tolerance = tolerance < 0.0 ? DBL_EPSILON * fmax(USUAL_TOLERANCE, size)
-                                  : fmax(tolerance, LEAST_TOLERANCE * DBL_EPSILON);
+    s.is_usual = tolerance < 0.0;
+    s.tolerance = s.is_usual ? DBL_EPSILON * fmax(USUAL_TOLERANCE, size)
+                             : fmax(tolerance, LEAST_TOLERANCE * DBL_EPSILON);
     if (s.path != NULL) {
         s.path->forward = method == FLAG_STEPWISE_FORWARD;
         s.path->n = x.n;

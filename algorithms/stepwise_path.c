@@ -16,7 +16,8 @@ FLAG_Error FLAG_Stepwise_free(FLAG_Stepwise_path *path)
     flag_workspace_free(&path->c);
     flag_workspace_free(&path->R);
     flag_heap_release(path->residuals);
-    flag_heap_release(path->scales);
+    flag_heap_release(path->offsets);
+    flag_heap_release(path->exponents);
     flag_heap_release(path->order);
     flag_heap_release(path);
     return FLAG_SUCCESS;
@@ -49,13 +50,16 @@ static void unscale(flag_call *call, const FLAG_Stepwise_path *path, FLAG_Dim si
     const flag_view host = flag_read_back(call, flag_resolve(call, "workspace", b));
     if (host.data == NULL)
         return;
-    const double *by_place = host.data;
-    double *by_column = flag_address(host, 0, 1);
+    double *by_place = host.data, *by_column = flag_address(host, 0, 1);
+    for (FLAG_Dim k = 1; k < size; k++)
+        by_place[0] -= path->offsets[path->order[k]] * by_place[k];
     for (FLAG_Dim k = 0; k < size; k++) {
         const FLAG_Dim j = path->order[k];
-        by_column[j] = ldexp(by_place[k], ilogb(path->scales[j]) - ilogb(path->scales[path->n]));
+        by_column[j] = ldexp(by_place[k], path->exponents[j] - path->exponents[path->n]);
         if (!isfinite(by_column[j]))
             flag_call_fail(call, FLAG_ERROR_NO_CONVERGENCE, "the fit overflows double precision");
+        if (by_column[j] == 0.0 && fabs(by_place[k]) > path->noise)
+            flag_call_fail(call, FLAG_ERROR_NO_CONVERGENCE, "the fit underflows double precision");
     }
     FLAG_Obj_set_from_buffer(host.data, &b);
     flag_heap_release(host.data);
@@ -111,7 +115,8 @@ double FLAG_Stepwise_rss(const FLAG_Stepwise_path *path, FLAG_Dim size)
     flag_call call = flag_call_begin(__func__);
     if (!check_size(&call, path, size))
         return NAN;
-    const double residual = path->residuals[flag_min(size, path->rank)] / path->scales[path->n];
+    const double residual =
+        ldexp(path->residuals[flag_min(size, path->rank)], -path->exponents[path->n]);
     return residual * residual;
 }
 
@@ -139,7 +144,7 @@ double FLAG_Stepwise_criterion(const FLAG_Stepwise_path *path, FLAG_Dim size, FL
     if (!check_size(&call, path, size) || !check_criterion(&call, observations, penalty))
         return NAN;
     return scaled_criterion(path, flag_min(size, path->rank), (double)observations, penalty) -
-           2.0 * (double)observations * log(path->scales[path->n]);
+           2.0 * (double)observations * path->exponents[path->n] * log(2.0);
 }
 
 FLAG_Dim FLAG_Stepwise_stop_size(const FLAG_Stepwise_path *path, FLAG_Dim observations,

@@ -521,6 +521,66 @@ TEST(a_large_mean_hides_no_predictor)
     }
 }
 
+/* Column 2 counts from an offset, in whole numbers or in the last digits of fractions. */
+TEST(a_predictor_with_a_huge_offset_keeps_its_slope)
+{
+    const double offsets[][2] = {{1.7e15, 10}, {-8e15, 1}, {1.7e9, 0x1p-17}};
+    for (size_t k = 0; k < COUNT(offsets); k++) {
+        const double offset = offsets[k][0], step = offsets[k][1];
+        const sample s = random_sample(12, 4), moved = random_sample(12, 4);
+        for (FLAG_Dim i = 0; i < s.m; i++) {
+            column(s, 0)[i] = 3;
+            column(s, 2)[i] = step * (double)i;
+            column(s, 4)[i] += 2 * (double)i + 5 * column(s, 3)[i];
+        }
+        memcpy(moved.values, s.values, (size_t)(s.m * (s.n + 1)) * sizeof(double));
+        for (FLAG_Dim i = 0; i < s.m; i++)
+            column(moved, 2)[i] += offset;
+        FOR_EACH_STEPWISE (method) {
+            const path_t plain = path_of(method, s, 1), path = path_of(method, moved, 1);
+            assert_int_equal(FLAG_Stepwise_rank(path), 4);
+            assert_ranking(path, order_of(plain, 4), 4);
+            double *expected = coefficients_of(plain, 4, 3);
+            const double *beta = coefficients_of(path, 4, 3);
+            expected[0] -= offset / 3 * expected[2];
+            for (FLAG_Dim j = 0; j < s.n; j++)
+                assert_that(fabs(beta[j] - expected[j]) <= 1e-12 * fabs(expected[j]));
+            assert_that(fabs(FLAG_Stepwise_rss(path, 3) / FLAG_Stepwise_rss(plain, 3) - 1) < 1e-12);
+        }
+    }
+}
+
+/* Column 2 is constant but for its last bit, and column 3 is column 1 in another unit. */
+TEST(the_rounding_of_an_offset_is_no_predictor)
+{
+    const sample s = random_sample(30, 4);
+    for (FLAG_Dim i = 0; i < s.m; i++) {
+        column(s, 1)[i] += 1.7e9;
+        column(s, 2)[i] = chance_coin() ? 0.3 : nextafter(0.3, 1);
+        column(s, 3)[i] = column(s, 1)[i] / 60;
+    }
+    FOR_EACH_STEPWISE (method) {
+        const path_t path = path_of(method, s, 2);
+        assert_int_equal(FLAG_Stepwise_rank(path), 2);
+        assert_order(path, 0, 1, 2, 3);
+    }
+}
+
+TEST(subnormal_data_gets_its_fit_or_a_failure)
+{
+    const double u = 3 * DBL_TRUE_MIN;
+    const sample s = {4, 2, (double[]){u, 0, 0, u, 0, u, 0, u, 2 * u, 5 * u, u, 7 * u}};
+    FOR_EACH_STEPWISE (method) {
+        const path_t path = path_of(method, s, 0);
+        const double *beta = coefficients_of(path, 2, FLAG_Stepwise_stop_size(path, 4, 2));
+        assert_that(fabs(beta[0] - 2) < 1e-14 && fabs(beta[1] - 5) < 1e-14);
+    }
+    const path_t path =
+        path_of(FLAG_STEPWISE_BACKWARD, (sample){1, 1, (double[]){1e200, 1e-200}}, 0);
+    assert_error(FLAG_Stepwise_coefficients(path, 1, operand(1, 1, NULL)),
+                 FLAG_ERROR_NO_CONVERGENCE, "underflows");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -542,6 +602,9 @@ int main(int argc, char **argv)
         library_test(bad_problems_are_refused),
         library_test(bad_queries_are_refused),
         library_test(a_large_mean_hides_no_predictor),
+        library_test(a_predictor_with_a_huge_offset_keeps_its_slope),
+        library_test(the_rounding_of_an_offset_is_no_predictor),
+        library_test(subnormal_data_gets_its_fit_or_a_failure),
     };
     return RUN_TESTS(tests, argc, argv);
 }

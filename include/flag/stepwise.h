@@ -27,6 +27,10 @@ typedef struct FLAG_Stepwise_path FLAG_Stepwise_path;
    earlier columns of X when going backward, and the model so far when going forward. A negative
    tolerance stands for 2^-52 max(256, m, n), and none counts as less than 2^-48.
 
+   If the first column is kept and constant, columns that are nearly multiples of it, such as times,
+   lose their offsets first. Under a negative tolerance they are then collinear only to within their
+   own rounding, and whole numbers have none.
+
    The workspace is a copy of X and one of its triangular factor, and the path keeps another of the
    factor. The batched method takes its candidates in groups of up to 128 MiB, or one at a time. A
    NaN or an infinity gives FLAG_ERROR_ARGUMENT. Any failure sets *path to NULL. */
@@ -38,7 +42,8 @@ FLAG_API FLAG_Error FLAG_Stepwise_free(FLAG_Stepwise_path *path);
 
 /* beta := the coefficients of the model of that size, in a vector of FLAG_DOUBLE with an element
    for each column of X. Collinear columns and those outside the model get 0. If a coefficient
-   overflows, the call fails with FLAG_ERROR_NO_CONVERGENCE and beta is unchanged. */
+   overflows, or underflows to 0, the call fails with FLAG_ERROR_NO_CONVERGENCE and beta is
+   unchanged. */
 FLAG_API FLAG_Error FLAG_Stepwise_coefficients(const FLAG_Stepwise_path *path, FLAG_Dim size,
                                                FLAG_Obj beta);
 
@@ -50,7 +55,8 @@ FLAG_API FLAG_Dim FLAG_Stepwise_rank(const FLAG_Stepwise_path *path);
 /* The column of X at a place in the ranking. Both count from 0. */
 FLAG_API FLAG_Dim FLAG_Stepwise_column(const FLAG_Stepwise_path *path, FLAG_Dim place);
 
-/* The residual sum of squares of the model of that size. */
+/* The residual sum of squares of the model of that size. Unlike the criterion it is rounded to
+   infinity or 0 for residuals beyond about 1e154 or 1e-162. */
 FLAG_API double FLAG_Stepwise_rss(const FLAG_Stepwise_path *path, FLAG_Dim size);
 
 /* N log(RSS / N) + penalty min(size, rank), for N observations: m, unless [X y] is a triangular
