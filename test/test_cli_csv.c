@@ -60,13 +60,12 @@ TEST(guesses_give_the_same_fit_and_are_told)
         {"awk '{ print (NR > 1 ? NR - 1 \",\" : \"\") $0 }'", "one field more"},
         {"awk '{ print (NR > 1 ? \"\\\"\" 9 - NR \"\\\",\" : \"\") $0 }'", "one field more"},
         {"awk '{ print (NR > 1 ? \"car \" NR \",\" : \"\") $0 }'", "one field more"},
-        {"sed '$a Total,1337,5.125'", "-:7: the row named Total is left out"},
-        {"sed 's/^/,/; $a Sum,1,2,3\\nAVERAGE,4,5,6'", "and so are the totals below it"},
     };
-    const char *expected = fit_of("cat", "").output;
+    const double rss = number_of(fit_of("cat", "").json, "rss");
     for (size_t k = 0; k < COUNT(forms); k++) {
         const cli_result result = fit_of(forms[k][0], "");
-        assert_that(strcmp(result.output, expected) == 0);
+        assert_that(number_of(result.json, "rss") == rss);
+        assert_contains(result.messages, "warning: ");
         assert_contains(result.messages, forms[k][1]);
     }
 }
@@ -78,32 +77,74 @@ TEST(a_name_may_start_with_a_number_sign)
     assert_contains(fit_of("sed '1s/^/# /'", "--response '# y'").output, "\"# y\"");
 }
 
-TEST(doubtful_rows_stay_with_a_warning)
+TEST(a_header_of_numbers_gets_a_warning)
 {
-    const cli_result sums = fit_of("sed '$a 3755.625,1337,5.125'", "");
-    assert_contains(sums.messages, "the last row is the sum of the others");
-
-    const cli_result graded = fit_of(
-        "sed '1s/^/grade,/; 2,3s/^/Good,/; 4,$s/^/Average,/; 5s/Average/Poor/'", "--ignore grade");
-    assert_that(number_of(graded.json, "rows") == 5);
-    assert_contains(graded.messages, "-:4: the row named Average is taken as data");
-
     const cli_result numbered = fit_of("sed '1c 0,1,2'", "--response 0");
     assert_contains(numbered.messages, "-:1: these numbers are taken for the names");
     const cli_result years = fit_of("sed '1c y,2019,2020'", "");
     assert_that(number_of(years.json, "rank") == 3 && !*years.messages);
 }
 
-TEST(a_comma_that_nothing_explains_gets_one_warning)
+static void assert_slope(cli_result result, double slope)
+{
+    const double found = number_of(json_object_get(result.json, "coefficients"), "x");
+    assert_that(fabs(found - slope) < 1e-12 * fabs(slope));
+}
+
+TEST(a_mark_that_nothing_explains_needs_the_option)
 {
     scratch_file("marks.csv", "x,y\n1.000,\"1,125\"\n2.000,\"2,250\"\n3.000,\"4,500\"\n");
-    const cli_result guessed = cli(0, FIT "marks.csv");
-    assert_contains(guessed.messages, ":2: '1,125' in column y is taken to have a thousands mark");
-    assert_that(!strstr(guessed.messages, "2,250"));
-    assert_that(fabs(number_of(json_object_get(guessed.json, "coefficients"), "x") - 1687.5) <
-                1e-9);
-    assert_string_equal(cli(0, "sed 's/3.000/3.0/' marks.csv | " FIT "-").messages, "");
-    assert_string_equal(cli(0, "sed 's/\"\\(.\\),/\"\\1./' marks.csv | " FIT "-").messages, "");
+    assert_refused(FIT "marks.csv", ":2: '1,125' in column y may have a decimal mark or a "
+                                    "thousands mark; give the decimal mark with --decimal");
+    assert_slope(cli(0, FIT "marks.csv --decimal ."), 1687.5);
+    assert_slope(cli(0, FIT "marks.csv --decimal ,"), 1.6875e-3);
+    assert_slope(cli(0, "sed 's/3.000/3.0/' marks.csv | " FIT "-"), 1687.5);
+    assert_slope(cli(0, "sed 's/\"\\(.\\),/\"\\1./' marks.csv | " FIT "-"), 1.6875);
+
+    scratch_file("tabs.tsv", "x\ty\n1\t2.125\n2\t3.250\n3\t6.375\n");
+    assert_refused(FIT "tabs.tsv", "--decimal");
+    assert_slope(cli(0, FIT "tabs.tsv --decimal point"), 2.125);
+    assert_slope(cli(0, FIT "tabs.tsv --decimal comma"), 2125);
+    assert_refused("echo '4\t7.5' | cat tabs.tsv - | " FIT "- --decimal ,",
+                   "-:5: '7.5' in column y is not written with the decimal comma");
+    assert_refused(FIT "tabs.tsv --decimal ';'", "--decimal takes . or ,");
+}
+
+TEST(true_and_false_are_one_and_zero)
+{
+    static const char *const words[][2] = {
+        {"True", "False"}, {"TRUE", "FALSE"}, {"true", "\"false\""}, {"WAHR", "FALSCH"}};
+    for (size_t k = 0; k < COUNT(words); k++) {
+        const char *yes = words[k][0], *no = words[k][1];
+        assert_slope(cli(0, "printf 'x,y\\n%s,7\\n%s,3' | " FIT "-", yes, no), 4);
+        assert_slope(cli(0, "printf 'x,y\\n1,%s\\n2,NA\\n5,%s\\n5,0' | " FIT "-", yes, no), -0.25);
+    }
+}
+
+/* Each hint replaces the --ignore before it, until there is a fit. */
+TEST(hints_lead_to_a_fit)
+{
+    static const char *const files[] = {
+        "x,a,b,y\n1,u,1,1\n2,u,v,3\n4,u,2,7\n",
+        "x,a,\"a,b\",y\n1,0,u,1\n2,1,u,3\n4,0,u,7\n",
+        "x,it's $HOME,two words,y\n1,u,u,1\n2,u,u,3\n4,u,u,7\n",
+        "x,\"two\nlines\",\",\",y\n1,u,u,1\n2,u,u,3\n4,u,u,7\n",
+        "x,x,x,Y,y\n1,u,5,u,1\n2,u,5,u,3\n4,u,5,u,7\n",
+        "x,,column2,COLUMN02,y\n1,u,0,0,1\n2,u,0,0,3\n4,u,0,0,7\n",
+        "x,note,intercept,gap,y\n1,u,1,,1\n2,u,1,,3\n4,u,1,,7\n",
+    };
+    enum { MOST_HINTS = 3 };
+    for (size_t k = 0; k < COUNT(files); k++) {
+        scratch_file("names.csv", files[k]);
+        const cli_result result = cli(
+            0,
+            "hint=; for k in $(seq %d); do eval \"" FIT "names.csv $hint\" >/dev/null 2>said &&"
+            " break; hint=$(grep -o -e '--ignore .*' said); done; eval \"" FIT "names.csv $hint\"",
+            MOST_HINTS);
+        describe_case("%s", files[k]);
+        assert_slope(result, 2);
+    }
+    assert_null(strstr(cli(2, "printf 'x,y\\n,\\n1,' | " FIT "-").messages, "--ignore"));
 }
 
 TEST(rows_with_missing_values_are_counted)
@@ -274,6 +315,7 @@ TEST(a_file_too_large_for_memory_is_refused_at_once)
     const cli_result refused = cli(2, "truncate -s 8T large.csv && " FIT "large.csv");
     assert_contains(refused.messages, "rows of 50 numbers need 54");
     assert_contains(refused.messages, "bytes are free");
+    assert_contains(cli(2, FIT "large.csv --quantile 0.5").messages, "numbers need 21");
 }
 
 static cli_result fit_named_rows(const char *rows)
@@ -303,8 +345,10 @@ int main(int argc, char **argv)
         library_test(files_as_people_save_them_give_the_same_fit),
         library_test(guesses_give_the_same_fit_and_are_told),
         library_test(a_name_may_start_with_a_number_sign),
-        library_test(doubtful_rows_stay_with_a_warning),
-        library_test(a_comma_that_nothing_explains_gets_one_warning),
+        library_test(a_header_of_numbers_gets_a_warning),
+        library_test(a_mark_that_nothing_explains_needs_the_option),
+        library_test(true_and_false_are_one_and_zero),
+        library_test(hints_lead_to_a_fit),
         library_test(rows_with_missing_values_are_counted),
         library_test(numbers_are_rounded_correctly),
         library_test(bad_files_are_refused_with_the_line_and_the_cause),

@@ -254,11 +254,107 @@ TEST(scale_and_offset_are_no_loss_of_rank)
     assert_term(times, "x", 2.2, sqrt(4.6 / 3 / 10));
 
     scratch_file("a.csv", "x,y\n1e-300,1e300\n2e-300,3e300\n3e-300,2e300\n");
-    scratch_file("b.csv", "x,y\n1.7e308,1\n-1.7e308,2\n1.7e308,4\n");
+    scratch_file("b.csv", "x,y\n1e300,1e-300\n2e300,3e-300\n3e300,2e-300\n");
     for (const char *name = "ab"; *name; name++) {
         const cli_result beyond = cli(1, "flag fit %c.csv --response y --backend host", *name);
         assert_contains(beyond.messages, "overflows double precision");
         assert_string_equal(beyond.output, "");
+        cli(1, "flag fit %c.csv --response y --backend host --quantile 0.5", *name);
+    }
+}
+
+TEST(data_at_the_ends_of_the_range_gets_its_fit)
+{
+    const cli_result wide = fit("x,y\n-1.6e308,1e307\n-8e307,4e307\n0,4e307\n8e307,9e307\n"
+                                "1.6e308,9.5e307\n",
+                                "");
+    assert_term(wide, "x", 2.2 / 8, sqrt(4.6 / 3 / 10) / 8);
+    assert_term(wide, "intercept", 5.5e307, sqrt(4.6 / 3 / 5) * 1e307);
+    assert_contains(wide.messages, "RSS is too large");
+
+    /* In units of the least double. */
+    const char *least = "x,y\n0,1e-323\n5e-324,4e-323\n1e-323,4e-323\n1.5e-323,9e-323\n"
+                        "2e-323,9.4e-323\n";
+    assert_term(fit(least, ""), "x", 4.4, 2 * sqrt(4.6 / 3 / 10));
+    assert_term(fit(least, "--select aic"), "x", 4.4, 2 * sqrt(4.6 / 3 / 10));
+    assert_digits(coefficient(fit(least, "--quantile 0.5"), "x"), 4.25, 12);
+    assert_that(is_null(fit(least, "").json, "rss"));
+}
+
+/* The textbook's line, with x after a prefix and before a suffix, and with other columns. */
+static const char *line_at(const char *prefix, const char *suffix, const char *const more[6])
+{
+    static const char *const y[] = {"1", "4", "4", "9", "9.5"};
+    const char *csv = scratch_text("x,y%s\n", more ? more[0] : "");
+    for (int i = 0; i < 5; i++)
+        csv =
+            scratch_text("%s%s%d%s,%s%s\n", csv, prefix, i, suffix, y[i], more ? more[i + 1] : "");
+    return csv;
+}
+
+TEST(a_predictor_with_a_huge_offset_keeps_its_slope)
+{
+    static const struct {
+        const char *prefix, *suffix;
+        double offset, step;
+    } times[] = {
+        {"17000000000000", "00", 1.7e16, 100},    {"170000000000000000", "", 1.7e18, 1},
+        {"-900000000000000", "", -9e15, -1},      {"1700000000.0000", "0", 1.7e9, 1e-5},
+        {"1700000000.00000000", "", 1.7e9, 1e-9}, {"1.0000000000", "e-200", 1e-200, 1e-211}};
+    for (size_t k = 0; k < COUNT(times); k++) {
+        const char *csv = line_at(times[k].prefix, times[k].suffix, NULL);
+        const double step = times[k].step, steps = times[k].offset / step;
+        for (int selects = 0; selects <= 1; selects++) {
+            const cli_result line = fit(csv, selects ? "--select aic" : "");
+            describe_case("%s", csv);
+            assert_term(line, "x", 2.2 / step, sqrt(4.6 / 3 / 10) / fabs(step));
+            assert_term(line, "intercept", 1.1 - 2.2 * steps, sqrt(4.6 / 3 / 10) * (steps + 2));
+            assert_digits(number_of(line.json, "rss"), 4.6, 13);
+            assert_string_equal(line.messages, "");
+        }
+        const cli_result median = fit(csv, "--quantile 0.5");
+        assert_digits(coefficient(median, "x"), 2.125 / step, 12);
+        assert_digits(coefficient(median, "intercept"), 1 - 2.125 * steps, 12);
+        assert_digits(number_of(median.json, "objective"), 1.875, 12);
+    }
+}
+
+TEST(an_offset_keeps_its_slope_beside_a_constant_column)
+{
+    const char *csv =
+        line_at("170000000000000", "", (const char *const[]){",c", ",2", ",2", ",2", ",2", ",2"});
+    const cli_result own = fit(csv, "--no-intercept"), both = fit(csv, "");
+    assert_term(own, "x", 2.2, sqrt(4.6 / 3 / 10));
+    assert_term(own, "c", -1.1 * 1.7e15, sqrt(4.6 / 3 / 10) * 0.85e15);
+    assert_digits(number_of(own.json, "r_squared"), 1 - 4.6 / 204.25, 13);
+    assert_term(both, "x", 2.2, sqrt(4.6 / 3 / 10));
+    assert_term(both, "c", -0.88 * 1.7e15, NAN);
+    assert_contains(both.messages, "the rank is 2 of 3; collinear: intercept, c;");
+}
+
+TEST(a_response_with_a_huge_offset_keeps_its_residuals)
+{
+    const cli_result line = fit("x,y\n0,1700000000000000010\n1,1700000000000000040\n"
+                                "2,1700000000000000040\n3,1700000000000000090\n"
+                                "4,1700000000000000095\n",
+                                "");
+    assert_term(line, "x", 22, sqrt(460.0 / 3 / 10));
+    assert_string_equal(line.messages, "");
+}
+
+TEST(the_rounding_of_an_offset_is_no_predictor)
+{
+    static const char *const columns[][6] = {
+        {",c", ",0.3", ",0.30000000000000004", ",0.3", ",0.29999999999999993", ",0.3"},
+        {",c", ",28333333.3333333", ",28333333.35", ",28333333.3666667", ",28333333.3833333",
+         ",28333333.4"}};
+    for (size_t k = 0; k < COUNT(columns); k++) {
+        const char *csv = line_at("170000000", "", columns[k]);
+        const cli_result line = fit(csv, "");
+        assert_that(number_of(line.json, "rank") == 2);
+        assert_digits(number_of(line.json, "rss"), 4.6, 5);
+        assert_digits(coefficient(fit(csv, "--select aic"), "x"), 2.2, 12);
+        assert_that(number_of(fit(csv, "--quantile 0.5").json, "rank") == 2);
     }
 }
 
@@ -269,6 +365,10 @@ TEST(few_rows_give_the_least_norm_and_no_standard_errors)
     assert_term(wide, "b", 3, NAN);
     assert_that(fabs(coefficient(wide, "a")) < 1e-14 && number_of(wide.json, "rss") == 0);
     assert_contains(wide.messages, "the rank is 2 of 3, as there are fewer rows than terms");
+
+    const cli_result late = fit("a,t,y\n-7,1700000000000088,-50\n5,1700000000000006,-950\n", "");
+    assert_digits(coefficient(late, "a"), -75, 12);
+    assert_digits(coefficient(late, "t"), -575 / 1.7e15, 10);
 
     const cli_result square = fit("x,y\n1,3\n2,5\n", "");
     assert_term(square, "x", 2, NAN);
@@ -375,6 +475,11 @@ int main(int argc, char **argv)
         library_test(bench_has_quantile_regression_without_a_peer),
         library_test(collinear_columns_are_named_and_share_the_least_norm),
         library_test(scale_and_offset_are_no_loss_of_rank),
+        library_test(data_at_the_ends_of_the_range_gets_its_fit),
+        library_test(a_predictor_with_a_huge_offset_keeps_its_slope),
+        library_test(an_offset_keeps_its_slope_beside_a_constant_column),
+        library_test(a_response_with_a_huge_offset_keeps_its_residuals),
+        library_test(the_rounding_of_an_offset_is_no_predictor),
         library_test(few_rows_give_the_least_norm_and_no_standard_errors),
         library_test(exact_fits_say_so),
         library_test(every_block_of_rows_counts),

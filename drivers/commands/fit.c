@@ -1,24 +1,33 @@
 /* flag fit */
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "command.h"
 #include "fit_model.h"
 #include "fit_select.h"
 #include "fit_text.h"
-#include "matrix.h"
-#include "numeral.h"
+#include "list.h"
+#include "quote.h"
 
-enum { RESPONSE, IGNORE, NO_INTERCEPT, SELECT, QUANTILE, METHOD };
+enum { RESPONSE, IGNORE, DECIMAL, NO_INTERCEPT, SELECT, QUANTILE, METHOD };
+
+/* Of the data, which a quantile needs where the objects are. */
+enum { QUANTILE_COPIES = 3 };
 
 static const Choice method_names[] = {
     {"simplex", FLAG_QUANTILE_SIMPLEX}, {"interior", FLAG_QUANTILE_INTERIOR}, {0}};
+
+static void say_out_of_range(const FitModel *model)
+{
+    say("%s: the fit overflows double precision, or underflows it; rescale the columns",
+        model->sample.path);
+}
 
 /* ---- Least squares ---- */
 
 static void warn(const FitModel *model, const Regression *fit)
 {
-    if (fit->rank < model->terms)
+    if (fit->rank < model->design.terms)
         warn_of_dependence(model, fit, "they are those of least norm, and have no standard errors");
     if (fit->freedom == 0)
         warning("the fit is exact and leaves no degree of freedom for standard errors");
@@ -26,44 +35,34 @@ static void warn(const FitModel *model, const Regression *fit)
         warning("the response is constant, so R^2 is not defined");
     else if (fit->exact)
         warning("the fit is exact, so RSS and the standard errors show only rounding");
-}
-
-static bool are_finite(const double *values, FLAG_Dim count)
-{
-    for (FLAG_Dim k = 0; k < count; k++)
-        if (!isfinite(values[k]))
-            return false;
-    return true;
+    if (fit->residual > 0 && fit->residual * fit->residual == 0)
+        warning("RSS is too small for double precision; the other figures hold");
+    else if (isinf(fit->residual * fit->residual))
+        warning("RSS is too large for double precision; the other figures hold");
 }
 
 /* Adds its results to the record, or says why there are none. Returns whether there are. */
-static bool fit_least_squares(FitModel *model, Selection selection, json_t *record)
+static bool fit_least_squares(FitModel *model, Selection selection, FLAG_Obj R, json_t *record)
 {
-    FLAG_Obj R = regression_triangle(&model->sample, model->intercept);
-    Regression fit = {0};
-    if (isfinite(matrix_measure(FLAG_Norm_frob, R))) {
-        const FLAG_Obj chosen =
-            selection.rule == RULE_NONE ? R : select_terms(model, selection, R, record);
-        fit = regression_fit(chosen, (FLAG_Dim)model->sample.rows, model->intercept);
-    }
-    const bool finite = fit.coefficients && are_finite(fit.coefficients, fit.terms);
-    if (finite) {
+    const FLAG_Obj chosen =
+        selection.rule == RULE_NONE ? R : select_terms(model, selection, R, record);
+    Regression fit = regression_fit(&model->design, chosen);
+    if (fit.in_range) {
         warn(model, &fit);
         /* clang-format off */
         json_t *results = json_pack("{so so so so sI}",
             "coefficients", by_term(model, fit.coefficients),
             "std_errors",   by_term(model, fit.std_errors),
-            "rss",          report_number(fit.residual * fit.residual),
+            "rss",          sum_of_squares(fit.residual),
             "r_squared",    report_number(fit.r_squared),
             "rank",         (json_int_t)fit.rank);
         /* clang-format on */
         add_results(record, results);
     } else {
-        say("%s: the fit overflows double precision; rescale the columns", model->sample.path);
+        say_out_of_range(model);
     }
     regression_free(&fit);
-    require(FLAG_Obj_free(&R));
-    return finite;
+    return fit.in_range;
 }
 
 /* ---- Quantile regression ---- */
@@ -88,39 +87,55 @@ static Quantile read_quantile(const Arguments *arguments)
     return quantile;
 }
 
-/* Least squares finds out which terms are involved. */
-static void warn_of_lost_rank(const FitModel *model, FLAG_Dim rank)
+static void add_quantile(const FitModel *model, const Regression *fit, double tau,
+                         const FLAG_Quantile_result *result, json_t *record)
 {
-    FLAG_Obj R = regression_triangle(&model->sample, model->intercept);
-    Regression fit = regression_fit(R, (FLAG_Dim)model->sample.rows, model->intercept);
-    fit.rank = rank;
-    warn_of_dependence(model, &fit, "those that the others make needless are 0");
-    regression_free(&fit);
-    require(FLAG_Obj_free(&R));
-}
-
-/* Like fit_least_squares. */
-static bool fit_quantile(const FitModel *model, Quantile quantile, json_t *record)
-{
-    FLAG_Quantile_result fit;
-    double *coefficients =
-        regression_quantile(&model->sample, model->intercept, quantile.tau, quantile.method, &fit);
-    if (!coefficients)
-        return false;
-    if (fit.rank < model->terms)
-        warn_of_lost_rank(model, fit.rank);
+    if (fit->rank < model->design.terms)
+        warn_of_dependence(model, fit, "those that the others make needless are 0");
     /* clang-format off */
     json_t *results = json_pack("{so sf sf ss sI sI}",
-        "coefficients", by_term(model, coefficients),
-        "quantile",     quantile.tau,
-        "objective",    fit.objective,
-        "method",       choice_name((int)fit.method, method_names),
-        "iterations",   (json_int_t)fit.iterations,
-        "rank",         (json_int_t)fit.rank);
+        "coefficients", by_term(model, fit->coefficients),
+        "quantile",     tau,
+        "objective",    result->objective,
+        "method",       choice_name((int)result->method, method_names),
+        "iterations",   (json_int_t)result->iterations,
+        "rank",         (json_int_t)fit->rank);
     /* clang-format on */
     add_results(record, results);
-    free(coefficients);
-    return true;
+}
+
+/* Like fit_least_squares, which also finds it the independent terms. */
+static bool fit_quantile(const FitModel *model, Quantile quantile, FLAG_Obj R, json_t *record)
+{
+    Regression fit = regression_fit(&model->design, R);
+    FLAG_Quantile_result result;
+    const FLAG_Error error =
+        regression_quantile(&model->design, quantile.tau, quantile.method, &fit, &result);
+    if (is_numerical(error)) {
+        say("%s: %s; try another --method", model->sample.path, FLAG_Status_message());
+        FLAG_Status_clear();
+    } else {
+        require(error);
+        if (fit.in_range)
+            add_quantile(model, &fit, quantile.tau, &result, record);
+        else
+            say_out_of_range(model);
+    }
+    regression_free(&fit);
+    return error == FLAG_SUCCESS && fit.in_range;
+}
+
+/* ---- The command ---- */
+
+static Mark read_decimal(const char *mark)
+{
+    if (!mark)
+        return MARK_NONE;
+    if (strcmp(mark, ".") == 0 || strcasecmp(mark, "point") == 0)
+        return MARK_POINT;
+    if (strcmp(mark, ",") != 0 && strcasecmp(mark, "comma") != 0)
+        refuse("--decimal takes . or , (or point or comma), not '%s'", mark);
+    return MARK_COMMA;
 }
 
 static ExitCode fit(const Arguments *arguments)
@@ -135,20 +150,25 @@ static ExitCode fit(const Arguments *arguments)
             "--method is for a quantile or a selection; add --quantile TAU or --select aic|bic|K");
     const Quantile quantile = read_quantile(arguments);
     const Selection selection = selection_read(rule, method);
+    SampleOptions options = {arguments->option[RESPONSE], arguments->option[IGNORE],
+                             read_decimal(arguments->option[DECIMAL]),
+                             .intercept = !arguments->option[NO_INTERCEPT]};
     command_start(arguments, true);
+    options.extra_copies = quantile.tau > 0 && !uses_gpu() ? QUANTILE_COPIES : 0;
 
-    FitModel model = fit_model_of(
-        sample_read(arguments->operand[0], arguments->option[RESPONSE], arguments->option[IGNORE]),
-        !arguments->option[NO_INTERCEPT]);
+    const Sample sample = sample_read(arguments->operand[0], options);
+    FitModel model = fit_model_of(sample, options.intercept, selection.rule == RULE_NONE);
     /* clang-format off */
-    json_t *record = json_pack("{ss ss sI sI}",
+    json_t *record = json_pack("{ss so sI sI}",
         "status",        "ok",
-        "response",      model.sample.names[model.sample.columns - 1],
-        "rows",          (json_int_t)model.sample.rows,
-        "rows_left_out", (json_int_t)model.sample.left_out);
+        "response",      quote_json(sample.names[sample.numbers.columns - 1]),
+        "rows",          (json_int_t)sample.numbers.rows,
+        "rows_left_out", (json_int_t)sample.left_out);
     /* clang-format on */
-    const bool fitted = quantile.tau > 0 ? fit_quantile(&model, quantile, record)
-                                         : fit_least_squares(&model, selection, record);
+    FLAG_Obj R = design_triangle(&model.design);
+    const bool fitted = quantile.tau > 0 ? fit_quantile(&model, quantile, R, record)
+                                         : fit_least_squares(&model, selection, R, record);
+    require(FLAG_Obj_free(&R));
     progress_clear();
     if (!fitted)
         json_object_set_new(record, "status", json_string("failed"));
@@ -170,7 +190,8 @@ const Command fit_command = {
     .summary = "fit a linear model to a CSV file, by least squares or for a quantile",
     .details = "Fits the response to an intercept and all other columns by QR, and prints the\n"
                "coefficients, their standard errors, RSS, R^2 and the rank. Rows with a missing\n"
-               "value are left out. The file may be gzipped, and - is standard input.\n"
+               "value are left out, and so are totals and other summaries of the rows above.\n"
+               "True and false are 1 and 0. The file may be gzipped, and - is standard input.\n"
                "With --select it drops predictors one at a time, prints that path, and fits the\n"
                "model at which AIC or BIC stops falling, or the one with K predictors.\n"
                "With --quantile it fits that quantile of the response instead of its mean.",
@@ -184,6 +205,7 @@ const Command fit_command = {
         {
             [RESPONSE] = {"response", 0, "COLUMN", "the column to explain"},
             [IGNORE] = {"ignore", 0, "A,B", "leave these columns out"},
+            [DECIMAL] = {"decimal", 0, "MARK", "the file's decimal mark, . or ,"},
             [NO_INTERCEPT] = {"no-intercept", 0, NULL, "fit no constant term"},
             [SELECT] = {"select", 0, "aic|bic|K", "choose the predictors stepwise"},
             [QUANTILE] = {"quantile", 0, "TAU",

@@ -4,17 +4,18 @@
 
 #include "regression.h"
 #include "report.h"
+#include "sample.h"
 
 typedef struct FitModel {
     Sample sample;
     bool intercept;
-    int terms;
-    const char **names; /* of the terms */
-    int *columns;       /* of the sample, for each term but the intercept */
+    Design design;
+    const char **names; /* of its terms */
 } FitModel;
 
-/* The intercept, if wanted, and all the predictors. It takes the sample over. */
-FitModel fit_model_of(Sample given, bool intercept);
+/* The intercept, if wanted, and all the predictors, which may `all_stay`. It takes the sample
+   over. */
+FitModel fit_model_of(Sample sample, bool intercept, bool all_stay);
 void fit_model_free(FitModel *model);
 
 /* `choice` says which of the equally good coefficients are given. */
@@ -22,6 +23,9 @@ void warn_of_dependence(const FitModel *model, const Regression *fit, const char
 
 /* An object with a value for the name of each term. */
 json_t *by_term(const FitModel *model, const double *values);
+
+/* The square of a residual in the units of the data, or null if that is out of range. */
+json_t *sum_of_squares(double residual);
 
 /* Takes `results` over, and adds their members to the record. */
 void add_results(json_t *record, json_t *results);

@@ -6,6 +6,7 @@
 
 #include "header.h"
 #include "matrix.h"
+#include "quote.h"
 
 static const Choice method_names[] = {{"backward", FLAG_STEPWISE_BACKWARD},
                                       {"batched", FLAG_STEPWISE_BATCHED},
@@ -39,24 +40,18 @@ typedef struct Search {
     const char **ranked; /* the names of the terms, by their places in the path */
 } Search;
 
-/* The response's first row holds its mean. That changes no model with an intercept, but a large one
-   would pass for a source of rounding errors. */
 static Search search_of(const FitModel *model, FLAG_Stepwise_method method, FLAG_Obj R)
 {
-    Search search = {model, .forward = method == FLAG_STEPWISE_FORWARD,
-                     .rows = (FLAG_Dim)model->sample.rows};
-    FLAG_Obj y;
-    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, matrix_columns(R, model->terms, 1), &y));
-    require(FLAG_Set(FLAG_ZERO, matrix_rows(y, 0, model->intercept)));
-    progress("selecting among %d predictors", model->terms - model->intercept);
-    require(FLAG_Stepwise(method, FLAG_Obj_view(R, 0, 0, FLAG_Obj_length(R), model->terms), y,
-                          model->intercept, regression_tolerance(search.rows, model->terms),
-                          &search.path));
-    require(FLAG_Obj_free(&y));
+    Search search = {model, .forward = method == FLAG_STEPWISE_FORWARD, .rows = model->design.rows};
+    FLAG_Obj X = design_for_rank(&model->design, R);
+    progress("selecting among %d predictors", model->design.terms - model->intercept);
+    require(FLAG_Stepwise(method, X, matrix_columns(R, model->design.terms, 1), model->intercept,
+                          design_tolerance(&model->design), &search.path));
+    require(FLAG_Obj_free(&X));
 
     search.rank = FLAG_Stepwise_rank(search.path);
-    search.ranked = allocate((size_t)model->terms, sizeof *search.ranked);
-    for (int k = 0; k < model->terms; k++)
+    search.ranked = allocate((size_t)model->design.terms, sizeof *search.ranked);
+    for (int k = 0; k < model->design.terms; k++)
         search.ranked[k] = model->names[FLAG_Stepwise_column(search.path, k)];
     return search;
 }
@@ -68,7 +63,7 @@ static double penalty_of(const Search *search, Rule rule)
 
 static void warn_of_collinear(const Search *search)
 {
-    const int terms = search->model->terms;
+    const int terms = search->model->design.terms;
     Text names = {0};
     show_names(&names, search->ranked + search->rank, terms - (int)search->rank);
     warning("the rank is %lld of %d%s; collinear with earlier terms, and %s: %s",
@@ -110,23 +105,26 @@ static json_t *names_of(const Search *search, FLAG_Dim first, FLAG_Dim end, bool
 {
     json_t *names = json_array();
     for (FLAG_Dim k = first; k < end; k++)
-        append(names, json_string(search->ranked[reversed ? first + end - 1 - k : k]));
+        append(names, quote_json(search->ranked[reversed ? first + end - 1 - k : k]));
     return names;
 }
 
+/* The response's scale adds to the logarithm of every RSS. */
 static json_t *criterion_of(const Search *search, FLAG_Dim size, Rule rule)
 {
     return report_number(
-        FLAG_Stepwise_criterion(search->path, size, search->rows, penalty_of(search, rule)));
+        FLAG_Stepwise_criterion(search->path, size, search->rows, penalty_of(search, rule)) +
+        2 * (double)search->rows * log(design_unscale(&search->model->design, 1)));
 }
 
 static json_t *step_to(const Search *search, FLAG_Dim size, const char *term)
 {
+    const double residual = sqrt(FLAG_Stepwise_rss(search->path, size));
     /* clang-format off */
-    return json_pack("{ss? sI so so so}",
-        "term", term,
+    return json_pack("{so sI so so so}",
+        "term", quote_json(term),
         "size", (json_int_t)(size - search->model->intercept),
-        "rss",  report_number(FLAG_Stepwise_rss(search->path, size)),
+        "rss",  sum_of_squares(design_unscale(&search->model->design, residual)),
         "aic",  criterion_of(search, size, RULE_AIC),
         "bic",  criterion_of(search, size, RULE_BIC));
     /* clang-format on */
@@ -134,7 +132,7 @@ static json_t *step_to(const Search *search, FLAG_Dim size, const char *term)
 
 static json_t *steps_of(const Search *search)
 {
-    const FLAG_Dim least = search->model->intercept, most = search->model->terms;
+    const FLAG_Dim least = search->model->intercept, most = search->model->design.terms;
     json_t *steps = json_array();
     append(steps, step_to(search, search->forward ? least : most, NULL));
     for (FLAG_Dim k = least; search->forward && k < search->rank; k++)
@@ -151,9 +149,9 @@ static json_t *results_of(const Search *search, FLAG_Stepwise_method method, FLA
     return json_pack("{ss sI so so* so so}",
         "method",    choice_name((int)method, method_names),
         "size",      (json_int_t)(size - model->intercept),
-        "dropped",   names_of(search, size, model->terms, true),
+        "dropped",   names_of(search, size, model->design.terms, true),
         "added",     search->forward ? names_of(search, model->intercept, size, false) : NULL,
-        "collinear", names_of(search, search->rank, model->terms, true),
+        "collinear", names_of(search, search->rank, model->design.terms, true),
         "path",      steps_of(search));
     /* clang-format on */
 }
@@ -163,18 +161,19 @@ static json_t *results_of(const Search *search, FLAG_Stepwise_method method, FLA
 /* Its terms keep the file's order. */
 static FLAG_Obj narrow(FitModel *model, FLAG_Obj R, const FLAG_Stepwise_path *path, FLAG_Dim size)
 {
-    const int all = model->terms;
+    const int all = model->design.terms;
     bool *stays = allocate((size_t)all, sizeof *stays);
     for (FLAG_Dim k = 0; k < size; k++)
         stays[FLAG_Stepwise_column(path, k)] = true;
-    model->terms = 0;
-    for (int j = 0; j < all; j++) {
+    for (int j = 0, k = 0; j < all; j++) {
         if (!stays[j])
             continue;
-        require(FLAG_Copy(matrix_columns(R, j, 1), matrix_columns(R, model->terms, 1)));
-        model->columns[model->terms] = model->columns[j];
-        model->names[model->terms++] = model->names[j];
+        require(FLAG_Copy(matrix_columns(R, j, 1), matrix_columns(R, k, 1)));
+        model->names[k++] = model->names[j];
     }
+    const Design chosen = design_subset(&model->design, stays);
+    design_free(&model->design);
+    model->design = chosen;
     free(stays);
     require(FLAG_Copy(matrix_columns(R, all, 1), matrix_columns(R, size, 1)));
     return FLAG_Obj_view(R, 0, 0, FLAG_Obj_length(R), size + 1);
@@ -182,12 +181,12 @@ static FLAG_Obj narrow(FitModel *model, FLAG_Obj R, const FLAG_Stepwise_path *pa
 
 FLAG_Obj select_terms(FitModel *model, Selection selection, FLAG_Obj R, json_t *record)
 {
-    const int predictors = model->terms - model->intercept;
+    const int predictors = model->design.terms - model->intercept;
     if (selection.predictors > predictors)
         refuse("--select asks for more predictors than the %d of %s", predictors,
                model->sample.path);
     const Search search = search_of(model, selection.method, R);
-    if (search.rank < model->terms)
+    if (search.rank < model->design.terms)
         warn_of_collinear(&search);
     const FLAG_Dim size = choose_size(&search, selection);
     add_results(record, results_of(&search, selection.method, size));

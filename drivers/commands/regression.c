@@ -1,134 +1,92 @@
 #include "regression.h"
 
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "matrix.h"
 
-/* The rows go to the device in blocks of about BLOCK_ELEMENTS. Data that was saved with 15 digits
-   is collinear only to within LEAST_TOLERANCE epsilons. */
-enum { BLOCK_ELEMENTS = 1 << 20, LEAST_TOLERANCE = 256, EXACT_TOLERANCE = 16 };
+/* In epsilons of the response's variation, and as a divisor of its noise. */
+enum { EXACT_TOLERANCE = 16 };
 
-static FLAG_Dim smaller(FLAG_Dim a, FLAG_Dim b)
+static double norm_of(FLAG_Obj x)
 {
-    return a < b ? a : b;
+    return matrix_measure(FLAG_Nrm2, x);
 }
 
-static FLAG_Obj copy_of(FLAG_Obj A)
+/* The coefficient of term k is `value` in the design's units, where `noise` is as good as 0. */
+static void set_coefficient(Regression *fit, const Design *design, int k, double value,
+                            double noise)
 {
-    FLAG_Obj copy;
-    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, A, &copy));
-    return copy;
+    fit->coefficients[k] = design_unscale_coefficient(design, k, value);
+    if (!isfinite(fit->coefficients[k]) || (fit->coefficients[k] == 0 && fabs(value) > noise))
+        fit->in_range = false;
 }
 
-/* ---- From the sample to a triangle ---- */
+/* ---- A basis of the terms ---- */
 
-/* Measured from the first row, so that a constant column has its exact value as its mean. */
-static void find_means(const Sample *sample, double *means)
+/* With the terms divided by `norms`, pivoting brings forward a basis R11 of them. The best fits are
+   then the z with [I W] z = x, where W = inv(R11) R12. */
+typedef struct Basis {
+    const Design *design;
+    FLAG_Dim rank;
+    int *order; /* the term at each place */
+    double *norms;
+    double *table;   /* [inv(R11), W, x], by columns */
+    double *lengths; /* the norms of the rows of inv(R11) */
+    double residual;
+} Basis;
+
+static double *entry(const Basis *basis, FLAG_Dim i, FLAG_Dim j)
 {
-    const size_t n = (size_t)sample->columns;
-    const double *first = sample->values, weight = 1 / (double)sample->rows;
-    for (size_t i = 0; i < sample->rows; i++)
-        for (size_t j = 0; j < n; j++)
-            means[j] += weight * (sample->values[i * n + j] - first[j]);
-    for (size_t j = 0; j < n; j++)
-        means[j] += first[j];
+    return &basis->table[i + j * basis->rank];
 }
 
-/* A := rows of the sample from `first` on, less `shift`, after a column of ones if A has room. */
-static void load_rows(const Sample *sample, FLAG_Dim first, const double *shift, FLAG_Obj A)
+/* Divides the terms in R by their norms for the rank. Returns those, for free(). */
+static double *normalize_terms(const Design *design, FLAG_Obj R)
 {
-    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), ones = n - sample->columns;
-    double *block = allocate((size_t)(m * n), sizeof *block);
-    for (FLAG_Dim i = 0; i < m; i++) {
-        const double *row = sample->values + (first + i) * sample->columns;
-        for (FLAG_Dim j = 0; j < n; j++)
-            block[i + j * m] = j < ones ? 1 : row[j - ones] - shift[j];
-    }
-    require(FLAG_Obj_set_from_buffer(block, &A));
-    free(block);
-}
-
-/* Adding a multiple of the column of ones to another column changes only the first row of R. */
-static void undo_shift(FLAG_Obj R, const double *shift)
-{
-    const FLAG_Obj top = matrix_rows(R, 0, 1);
-    double *row = matrix_download(top);
-    for (FLAG_Dim j = 1; j < FLAG_Obj_width(R); j++)
-        row[j] += row[0] * shift[j];
-    require(FLAG_Obj_set_from_buffer(row, &top));
-    free(row);
-}
-
-/* Each block of rows is factored below the triangle of those before it. With an intercept the
-   columns are centred first, so that large means cost the slopes no digits. */
-FLAG_Obj regression_triangle(const Sample *sample, bool intercept)
-{
-    const FLAG_Dim m = (FLAG_Dim)sample->rows, n = sample->columns + intercept;
-    const FLAG_Dim room = smaller(m, 2 * n + BLOCK_ELEMENTS / n);
-    double *shift = allocate((size_t)n, sizeof *shift);
-    if (intercept)
-        find_means(sample, shift + 1);
-
-    FLAG_Obj A = matrix_create(FLAG_DOUBLE, room, n);
-    FLAG_Obj t = matrix_create(FLAG_DOUBLE, smaller(m, n), 1);
-    FLAG_Dim k = 0; /* the rows of the triangle */
-    for (FLAG_Dim done = 0, b; done < m; done += b) {
-        progress("fitting, row %lld of %lld", (long long)done, (long long)m);
-        b = smaller(room - k, m - done);
-        load_rows(sample, done, shift, matrix_rows(A, k, b));
-        require(FLAG_QR(matrix_rows(A, 0, k + b), t));
-        k = smaller(m, n);
-        require(FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, matrix_rows(A, 0, k)));
-    }
-
-    const FLAG_Obj R = copy_of(matrix_rows(A, 0, k));
-    if (intercept)
-        undo_shift(R, shift);
-    require(FLAG_Obj_free(&A));
-    require(FLAG_Obj_free(&t));
-    free(shift);
-    return R;
-}
-
-/* ---- Standard errors ---- */
-
-/* Divides each column of A that is not zero by its norm. Returns the norms, for free(). */
-static double *normalize_columns(FLAG_Obj A)
-{
-    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
-    double *a = matrix_download(A), *norms = allocate((size_t)n, sizeof *norms);
-    for (FLAG_Dim j = 0; j < n; j++) {
+    const FLAG_Dim m = FLAG_Obj_length(R);
+    FLAG_Obj A = design_for_rank(design, R);
+    double *a = matrix_download(A), *r = matrix_download(R);
+    double *norms = allocate((size_t)design->terms, sizeof *norms);
+    for (FLAG_Dim j = 0; j < design->terms; j++) {
         for (FLAG_Dim i = 0; i < m; i++)
             norms[j] = hypot(norms[j], a[i + j * m]);
-        for (FLAG_Dim i = 0; i < m && norms[j] > 0; i++)
-            a[i + j * m] /= norms[j];
+        norms[j] = norms[j] > 0 ? norms[j] : 1;
+        for (FLAG_Dim i = 0; i < m; i++)
+            r[i + j * m] /= norms[j];
     }
-    require(FLAG_Obj_set_from_buffer(a, &A));
+    matrix_set(R, r);
+    free(r);
     free(a);
+    require(FLAG_Obj_free(&A));
     return norms;
 }
 
-/* A P^T = Q R in place. Returns the column that went to each place, for free(). */
-static FLAG_Dim *factor_with_pivoting(FLAG_Obj A)
+/* R := Q^T R, with the terms in the order of the pivots. */
+static void factor_with_pivoting(Basis *basis, FLAG_Obj R)
 {
-    const FLAG_Dim n = FLAG_Obj_width(A), k = FLAG_Obj_min_dim(A);
+    const int n = basis->design->terms;
+    const FLAG_Obj A = matrix_columns(R, 0, n);
+    const FLAG_Dim k = FLAG_Obj_min_dim(A);
     FLAG_Obj t = matrix_create(FLAG_DOUBLE, k, 1), p = matrix_create(FLAG_INT, k, 1);
-    require(FLAG_QR_piv(A, t, p, 0, NULL));
-    int *pivots = matrix_download(p);
-    FLAG_Dim *order = allocate((size_t)n, sizeof *order);
-    for (FLAG_Dim j = 0; j < n; j++)
+    require(FLAG_QR_piv(A, t, p, design_tolerance(basis->design), &basis->rank));
+    require(FLAG_QR_apply_Q(FLAG_LEFT, FLAG_TRANSPOSE, A, t, matrix_columns(R, n, 1)));
+    require(FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG,
+                               matrix_rows(A, 0, basis->rank)));
+    int *pivots = matrix_download(p), *order = allocate((size_t)n, sizeof *order);
+    for (int j = 0; j < n; j++)
         order[j] = j;
     for (FLAG_Dim j = 0; j < k; j++) {
-        const FLAG_Dim other = order[j + pivots[j]];
+        const int other = order[j + pivots[j]];
         order[j + pivots[j]] = order[j];
         order[j] = other;
     }
+    basis->order = order;
     free(pivots);
     require(FLAG_Obj_free(&t));
     require(FLAG_Obj_free(&p));
-    return order;
 }
 
 /* [R11 R12] := [inv(R11), inv(R11) R12], for a square R11. */
@@ -141,79 +99,208 @@ static void invert_leading(FLAG_Obj R)
     require(FLAG_Trinv(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, R11));
 }
 
-/* Pivoting brings forward a basis R11 of the columns, and W = inv(R11) R12 gives the others in that
-   basis. Let s be the norm of row i of inv(R11). Without basis column i, column j would miss the
-   span by |W(i, j)| / s. If none does, coefficient i is estimable, with the standard error sigma
-   s. */
-static void find_std_errors(Regression *fit, FLAG_Obj terms, double tolerance)
+static double row_length(const Basis *basis, FLAG_Dim i)
 {
-    const double sigma = fit->freedom > 0 ? fit->residual / sqrt((double)fit->freedom) : NAN;
-    const FLAG_Dim r = fit->rank, n = fit->terms;
-    FLAG_Obj R = copy_of(terms);
-    double *norms = normalize_columns(R);
-    FLAG_Dim *order = factor_with_pivoting(R);
+    double length = 0;
+    for (FLAG_Dim j = 0; j < basis->rank; j++)
+        length = hypot(length, *entry(basis, i, j));
+    return length;
+}
+
+/* Without basic term i, term j would miss the span by |W(i, j)| / lengths[i]. Where that is only
+   rounding, W gets a zero. */
+static Basis basis_of(const Design *design, FLAG_Obj triangle)
+{
+    FLAG_Obj R;
+    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, triangle, &R));
+    Basis basis = {design, .norms = normalize_terms(design, R)};
+    factor_with_pivoting(&basis, R);
+    const FLAG_Dim r = basis.rank;
+    basis.residual = norm_of(FLAG_Obj_view(R, r, design->terms, FLAG_Obj_length(R) - r, 1));
     invert_leading(matrix_rows(R, 0, r));
-    double *inverse = matrix_download(matrix_rows(R, 0, r));
-
-    for (FLAG_Dim j = 0; j < n; j++)
-        fit->std_errors[j] = NAN;
-    for (FLAG_Dim i = 0; i < r; i++) {
-        double s = 0, use = 0;
-        for (FLAG_Dim j = i; j < r; j++)
-            s = hypot(s, inverse[i + j * r]);
-        for (FLAG_Dim j = r; j < n; j++)
-            use = fmax(use, fabs(inverse[i + j * r]));
-        fit->estimable[order[i]] = use <= tolerance * s;
-        if (fit->estimable[order[i]])
-            fit->std_errors[order[i]] = sigma / norms[order[i]] * s;
-    }
-    free(inverse);
-    free(order);
-    free(norms);
+    basis.table = matrix_download(matrix_rows(R, 0, r));
     require(FLAG_Obj_free(&R));
+
+    const double tolerance = design_tolerance(design);
+    basis.lengths = allocate((size_t)r, sizeof *basis.lengths);
+    for (FLAG_Dim i = 0; i < r; i++) {
+        basis.lengths[i] = row_length(&basis, i);
+        for (FLAG_Dim j = r; j < design->terms; j++)
+            if (fabs(*entry(&basis, i, j)) <= tolerance * basis.lengths[i])
+                *entry(&basis, i, j) = 0;
+    }
+    return basis;
 }
 
-/* ---- The fit ---- */
-
-/* The intercept takes up the first row, which holds the means. It would add only rounding. */
-static void measure_residual(Regression *fit, FLAG_Obj R, FLAG_Obj x, bool intercept)
+static void basis_free(Basis *basis)
 {
-    const FLAG_Obj centred = matrix_rows(R, intercept, FLAG_Obj_length(R) - intercept);
-    FLAG_Obj r = copy_of(matrix_columns(centred, fit->terms, 1));
-    const double variation = matrix_measure(FLAG_Nrm2, r);
-    require(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE,
-                      matrix_columns(centred, 0, fit->terms), x, FLAG_ONE, r));
-    fit->residual = fit->freedom > 0 ? fmin(matrix_measure(FLAG_Nrm2, r), variation) : 0;
-    const double unexplained = fit->residual / variation;
-    fit->r_squared = (1 - unexplained) * (1 + unexplained);
-    require(FLAG_Obj_free(&r));
+    free(basis->order);
+    free(basis->norms);
+    free(basis->table);
+    free(basis->lengths);
 }
 
-double regression_tolerance(FLAG_Dim rows, FLAG_Dim terms)
+/* Makes the row of the constant term, at place q, that of the data with its offsets. The term is
+   basic, being orthogonal to the others. */
+static void undo_centring(const Basis *basis, FLAG_Dim q)
 {
-    return DBL_EPSILON * fmax(LEAST_TOLERANCE, fmax((double)rows, (double)terms));
+    const Design *design = basis->design;
+    const FLAG_Dim r = basis->rank, n = design->terms;
+    double *offsets = allocate((size_t)n + 1, sizeof *offsets);
+    for (FLAG_Dim j = 0; j < n; j++)
+        offsets[j] = design_offset(design, basis->order[j]) / basis->norms[basis->order[j]];
+    offsets[n] = design_offset(design, design->terms);
+
+    const double norm = basis->norms[design->constant], tolerance = design_tolerance(design);
+    for (FLAG_Dim j = 0; j <= n; j++) {
+        double rest = j < r ? 0 : offsets[j], size = fabs(rest);
+        for (FLAG_Dim i = 0; i < r; i++) {
+            rest -= offsets[i] * *entry(basis, i, j);
+            size += *entry(basis, i, j) != 0 ? fabs(offsets[i]) * basis->lengths[i] : 0;
+        }
+        const bool is_rounding = j >= r && j < n && fabs(rest) <= tolerance * size;
+        *entry(basis, q, j) += is_rounding ? 0 : norm * rest;
+    }
+    basis->lengths[q] = row_length(basis, q);
+    free(offsets);
 }
 
-Regression regression_fit(FLAG_Obj R, FLAG_Dim rows, bool intercept)
-{
-    const FLAG_Dim n = FLAG_Obj_width(R) - 1;
-    const FLAG_Obj terms = matrix_columns(R, 0, n), response = matrix_columns(R, n, 1);
-    const double tolerance = regression_tolerance(rows, n);
-    Regression fit = {
-        .terms = n,
-        .std_errors = allocate((size_t)n, sizeof *fit.std_errors),
-        .estimable = allocate((size_t)n, sizeof *fit.estimable),
-    };
+/* ---- Least squares ---- */
 
-    FLAG_Obj x = matrix_create(FLAG_DOUBLE, n, 1);
-    require(FLAG_Lstsq(terms, response, x, tolerance, &fit.rank, NULL));
-    fit.coefficients = matrix_download(x);
-    fit.freedom = rows - fit.rank;
-    measure_residual(&fit, R, x, intercept);
+static bool is_estimable(const Basis *basis, FLAG_Dim i)
+{
+    for (FLAG_Dim j = basis->rank; j < basis->design->terms; j++)
+        if (*entry(basis, i, j) != 0)
+            return false;
+    return true;
+}
+
+/* Row i of [I W x], for coefficients in the units of the data, and scaled to stay in range. Its
+   elements go to `row`, a stride apart, by their terms. */
+static void write_equation(const Basis *basis, FLAG_Dim i, double *row, FLAG_Dim stride)
+{
+    const Design *design = basis->design;
+    const FLAG_Dim n = design->terms;
+    int top = INT_MIN;
+    for (FLAG_Dim j = 0; j < n; j++) {
+        const int k = basis->order[j];
+        row[k * stride] = (j < basis->rank ? i == j : *entry(basis, i, j)) * basis->norms[k];
+        if (row[k * stride] != 0 && design->term[k].exponent > top)
+            top = design->term[k].exponent;
+    }
+    row[n * stride] = *entry(basis, i, n);
+    for (FLAG_Dim k = 0; k <= n; k++)
+        row[k * stride] = ldexp(row[k * stride], design->term[k].exponent - top);
+}
+
+/* The coefficients that the data does not determine := those of least norm. */
+static void choose_least_norm(Regression *fit, const Basis *basis)
+{
+    const FLAG_Dim r = basis->rank, n = basis->design->terms;
+    double *equations = allocate((size_t)(r * (n + 1)), sizeof *equations);
+    FLAG_Dim count = 0;
+    for (FLAG_Dim i = 0; i < r; i++)
+        if (!fit->estimable[basis->order[i]])
+            write_equation(basis, i, equations + count++, r);
+    for (FLAG_Dim i = 0; i < count; i++)
+        fit->in_range = fit->in_range && isfinite(equations[i + n * r]);
+
+    FLAG_Obj E = matrix_create(FLAG_DOUBLE, r, n + 1), x = matrix_create(FLAG_DOUBLE, n, 1);
+    matrix_set(E, equations);
+    if (count > 0 && fit->in_range) {
+        require(FLAG_Lstsq(FLAG_Obj_view(E, 0, 0, count, n), FLAG_Obj_view(E, 0, n, count, 1), x, 0,
+                           NULL, NULL));
+        double *least = matrix_download(x);
+        for (FLAG_Dim k = 0; k < n; k++) {
+            fit->coefficients[k] = fit->estimable[k] ? fit->coefficients[k] : least[k];
+            fit->in_range = fit->in_range && isfinite(least[k]);
+        }
+        free(least);
+    }
     require(FLAG_Obj_free(&x));
+    require(FLAG_Obj_free(&E));
+    free(equations);
+}
 
-    find_std_errors(&fit, terms, tolerance);
-    fit.exact = fit.residual <= EXACT_TOLERANCE * DBL_EPSILON * matrix_measure(FLAG_Nrm2, response);
+/* The fit passes through the means. If a term with a huge offset has taken the constant's part, its
+   tiny coefficient is right only beside the others, and gets its own digits from that. */
+static void pass_through_means(Regression *fit, const Design *design)
+{
+    const Term *term = design->term;
+    double miss = design_offset(design, design->terms);
+    int largest = design->constant;
+    for (int k = 0; k < design->terms; k++) {
+        miss -= (k == design->constant ? 1 : design_offset(design, k)) *
+                ldexp(fit->coefficients[k], term[k].exponent - term[design->terms].exponent);
+        if (!fit->estimable[k] && term[k].origin != 0 && term[k].exponent > term[largest].exponent)
+            largest = k;
+    }
+    if (largest != design->constant)
+        fit->coefficients[largest] +=
+            design_unscale_coefficient(design, largest, miss / design_offset(design, largest));
+}
+
+/* `rounding` is that of the residual. */
+static void find_coefficients(Regression *fit, const Basis *basis, double rounding)
+{
+    const Design *design = basis->design;
+    const double sigma = fit->freedom > 0 ? basis->residual / sqrt((double)fit->freedom) : NAN;
+    for (int k = 0; k < design->terms; k++)
+        fit->std_errors[k] = NAN;
+    for (FLAG_Dim i = 0; i < basis->rank; i++) {
+        const int k = basis->order[i];
+        const double sensitivity = basis->lengths[i] / basis->norms[k];
+        fit->basic[k] = true;
+        fit->estimable[k] = is_estimable(basis, i);
+        if (!fit->estimable[k])
+            continue;
+        set_coefficient(fit, design, k, *entry(basis, i, design->terms) / basis->norms[k],
+                        rounding * sensitivity);
+        fit->std_errors[k] = design_unscale_coefficient(design, k, sigma * sensitivity);
+        fit->in_range = fit->in_range && !isinf(fit->std_errors[k]);
+    }
+    if (basis->rank < design->terms)
+        choose_least_norm(fit, basis);
+    if (design->constant != NO_TERM && !fit->estimable[design->constant])
+        pass_through_means(fit, design);
+}
+
+/* The norm that R^2 compares with: about the mean under an intercept, and otherwise about 0. */
+static double baseline_of(const Design *design, double variation)
+{
+    const Term *response = &design->term[design->terms];
+    if (design->constant == NO_TERM || design->term[design->constant].column == ONES)
+        return variation;
+    return hypot(variation, sqrt((double)design->rows) * (response->origin + response->centre));
+}
+
+Regression regression_fit(const Design *design, FLAG_Obj R)
+{
+    Basis basis = basis_of(design, R);
+    for (FLAG_Dim i = 0; i < basis.rank; i++)
+        if (basis.order[i] == design->constant)
+            undo_centring(&basis, i);
+
+    const size_t n = (size_t)design->terms;
+    const double variation = norm_of(matrix_columns(R, design->terms, 1));
+    const double rounding = EXACT_TOLERANCE * DBL_EPSILON * variation +
+                            sqrt((double)design->rows) * design->term[n].noise / EXACT_TOLERANCE;
+    const double residual = fmin(basis.residual, variation);
+    const double unexplained = residual / baseline_of(design, variation);
+    Regression fit = {
+        .rank = basis.rank,
+        .freedom = design->rows - basis.rank,
+        .coefficients = allocate(n, sizeof *fit.coefficients),
+        .std_errors = allocate(n, sizeof *fit.std_errors),
+        .estimable = allocate(n, sizeof *fit.estimable),
+        .basic = allocate(n, sizeof *fit.basic),
+        .residual = design_unscale(design, residual),
+        .r_squared = (1 - unexplained) * (1 + unexplained),
+        .exact = residual <= rounding,
+        .in_range = true,
+    };
+    find_coefficients(&fit, &basis, rounding);
+    basis_free(&basis);
     return fit;
 }
 
@@ -222,32 +309,46 @@ void regression_free(Regression *fit)
     free(fit->coefficients);
     free(fit->std_errors);
     free(fit->estimable);
+    free(fit->basic);
 }
 
 /* ---- Quantiles ---- */
 
-double *regression_quantile(const Sample *sample, bool intercept, double tau,
-                            FLAG_Quantile_method method, FLAG_Quantile_result *result)
+/* From those of the basic terms, in `beta`. */
+static void set_quantile_coefficients(Regression *fit, const Design *design, const Design *basic,
+                                      FLAG_Obj beta)
 {
-    const FLAG_Dim m = (FLAG_Dim)sample->rows, n = sample->columns - 1 + intercept;
-    FLAG_Obj A = matrix_create(FLAG_DOUBLE, m, n + 1), beta = matrix_create(FLAG_DOUBLE, n, 1);
-    require(FLAG_Set(FLAG_ONE, matrix_columns(A, 0, intercept)));
-    require(FLAG_Copy_buffer_to_object(FLAG_NO_TRANSPOSE, m, sample->columns, sample->values,
-                                       sample->columns, 1, 0, intercept, A));
+    double *values = matrix_download(beta), constant = design_offset(basic, basic->terms);
+    for (int j = 0; j < basic->terms; j++)
+        constant -= design_offset(basic, j) * values[j];
+    if (basic->constant != NO_TERM)
+        values[basic->constant] += constant;
+    fit->in_range = true;
+    for (int k = 0, j = 0; k < design->terms; k++)
+        set_coefficient(fit, design, k, fit->basic[k] ? values[j++] : 0, design_tolerance(design));
+    free(values);
+}
+
+FLAG_Error regression_quantile(const Design *design, double tau, FLAG_Quantile_method method,
+                               Regression *fit, FLAG_Quantile_result *result)
+{
+    Design basic = design_subset(design, fit->basic);
+    design_forget_means(&basic);
+    const FLAG_Dim n = basic.terms;
+    FLAG_Obj A = matrix_create(FLAG_DOUBLE, basic.rows, n + 1);
+    FLAG_Obj beta = matrix_create(FLAG_DOUBLE, n, 1);
+    design_load(&basic, 0, A);
     progress("fitting the quantile");
     const FLAG_Error error = FLAG_Quantile_fit(method, tau, matrix_columns(A, 0, n),
                                                matrix_columns(A, n, 1), beta, NULL, result);
-
-    /* The values are finite, so only a norm that overflows can be refused. */
-    if (error == FLAG_ERROR_ARGUMENT || is_numerical(error)) {
-        say("%s: %s; try rescaling the columns, or another --method", sample->path,
-            FLAG_Status_message());
-        FLAG_Status_clear();
-    } else {
-        require(error);
+    if (error == FLAG_SUCCESS) {
+        set_quantile_coefficients(fit, design, &basic, beta);
+        result->objective = design_unscale(design, result->objective);
+        fit->in_range = fit->in_range && isfinite(result->objective);
+        fit->rank = result->rank;
     }
-    double *coefficients = error == FLAG_SUCCESS ? matrix_download(beta) : NULL;
     require(FLAG_Obj_free(&beta));
     require(FLAG_Obj_free(&A));
-    return coefficients;
+    design_free(&basic);
+    return error;
 }

@@ -12,7 +12,8 @@ static const char separators[] = ",;\t|";
 
 bool is_among(const char *word, const char *const *words)
 {
-    while (*words && strcasecmp(word, *words) != 0)
+    const char small = 'a' ^ 'A'; /* the first letters settle most comparisons */
+    while (*words && ((*word | small) != (**words | small) || strcasecmp(word, *words) != 0))
         words++;
     return *words;
 }

@@ -14,14 +14,6 @@ enum { MAX_ROWS_AHEAD = 1000, MAX_BYTES_AHEAD = 1 << 22 };
 static const char *const row_name_titles[] = {"",     "row.names",  "rownames",
                                               "...1", "Unnamed: 0", NULL};
 
-void show_column(Text *text, const Table *table, int column)
-{
-    if (*table->names[column])
-        text_show(text, table->names[column]);
-    else
-        text_print(text, "column%d", column + 1);
-}
-
 /* Returns whether the word was new to the set. */
 static bool add_word(json_t *set, const char *word)
 {
@@ -33,23 +25,39 @@ static bool add_word(json_t *set, const char *word)
 
 /* ---- --ignore ---- */
 
-/* Returns whether any column has that name. */
+static int count_named(const Table *table, const char *name,
+                       int (*compare)(const char *, const char *))
+{
+    int count = 0;
+    for (int k = 0; k < table->columns; k++)
+        count += compare(name, table->names[k]) == 0;
+    return count;
+}
+
+/* The place that column3 or column03 stands for, or NO_COLUMN. */
+static int numbered_column(const Table *table, const char *name)
+{
+    if (strncasecmp(name, "column", strlen("column")) != 0)
+        return NO_COLUMN;
+    const char *digits = name + strlen("column");
+    const long number = digits[strspn(digits, "0123456789")] ? 0 : strtol(digits, NULL, 10);
+    return number >= 1 && number <= table->columns ? (int)number - 1 : NO_COLUMN;
+}
+
+/* Returns whether any column has that name or, failing that, that number. */
 static bool ignore_name(const Table *table, const char *name, Role *roles)
 {
-    bool exact = false, found = false;
-    for (int k = 0; k < table->columns; k++)
-        exact |= strcmp(name, table->names[k]) == 0;
+    const bool exact = count_named(table, name, strcmp) > 0;
+    const bool named = exact || count_named(table, name, strcasecmp) > 0;
+    const int numbered = named ? NO_COLUMN : numbered_column(table, name);
     for (int k = 0; k < table->columns; k++) {
-        char unnamed[sizeof "column-1234567890"];
-        snprintf(unnamed, sizeof unnamed, "column%d", k + 1);
-        if ((exact ? strcmp : strcasecmp)(name, *table->names[k] ? table->names[k] : unnamed) != 0)
+        if (k != numbered && (exact ? strcmp : strcasecmp)(name, table->names[k]) != 0)
             continue;
         if (roles[k] == ROLE_RESPONSE)
             refuse("--ignore: %s is the response", name);
         roles[k] = ROLE_IGNORED;
-        found = true;
     }
-    return found;
+    return named || numbered != NO_COLUMN;
 }
 
 /* A name may hold commas, so an item runs to the first comma at which it is one. Returns its
@@ -74,6 +82,49 @@ static const char *ignore_item(const Table *table, const char *item, Role *roles
            item, names.bytes);
 }
 
+/* Appends the name if a list can hold it and it means this column alone. Otherwise the number,
+   after as many zeros as keep it from being another's name. */
+static void append_item(Text *list, const Table *table, int column)
+{
+    const char *name = table->names[column];
+    const size_t start = list->length;
+    text_show(list, name);
+    if (*name && !strchr(name, ',') && strcmp(list->bytes + start, name) == 0 &&
+        count_named(table, name, strcmp) == 1)
+        return;
+    int width = 0;
+    do {
+        list->length = start;
+        text_print(list, "column%0*d", ++width, column + 1);
+    } while (count_named(table, list->bytes + start, strcasecmp) > 0);
+}
+
+static bool is_plain_in_shell(const char *word)
+{
+    while (isalnum((unsigned char)*word) || (*word && strchr(",._-", *word)))
+        word++;
+    return !*word;
+}
+
+char *ignore_option(const Table *table, const Role *roles)
+{
+    Text list = {0}, option = {0};
+    text_append(&list, "", 0);
+    for (int k = 0; k < table->columns; k++) {
+        if (roles[k] != ROLE_IGNORED)
+            continue;
+        text_append(&list, ",", list.length > 0);
+        append_item(&list, table, k);
+    }
+    const char *quote = is_plain_in_shell(list.bytes) ? "" : "'";
+    text_print(&option, "--ignore %s", quote);
+    for (const char *at = list.bytes; *at; at++)
+        text_append(&option, *at == '\'' ? "'\\''" : at, *at == '\'' ? strlen("'\\''") : 1);
+    text_print(&option, "%s", quote);
+    free(list.bytes);
+    return option.bytes;
+}
+
 /* ---- Row names ---- */
 
 /* It starts with a letter, not with a digit or a sign such as $, € or −. */
@@ -83,7 +134,8 @@ static bool is_word(const char *text)
     return isalpha(first) || (first >= 0xC3 && first < 0xEF && first != 0xE2);
 }
 
-/* Row names all differ, unlike categories, and most are words, unlike amounts with a unit. */
+/* Row names all differ, unlike categories, and most are words, unlike amounts with a unit. Only
+   the labels of summaries may repeat. */
 static bool first_column_names_rows(Table *table)
 {
     json_t *seen = json_object();
@@ -94,7 +146,7 @@ static bool first_column_names_rows(Table *table)
            table_peek(table);
          rows++) {
         const char *name = table_text(table, 0);
-        differ = !name || (!is_numeral(name) && add_word(seen, name));
+        differ = !name || (!is_value(name) && (add_word(seen, name) || statistics_named(name)));
         words += name && is_word(name);
     }
     lines_rewind(table->lines);
@@ -111,30 +163,44 @@ static bool first_cell_is_number(Table *table)
 }
 
 /* It says so wherever a user could have meant the column as data. */
-static Role first_role(Table *table)
+static void choose_first_role(Table *table, Role *roles)
 {
     const bool titled = is_among(table->names[0], row_name_titles);
     if (!titled && !first_column_names_rows(table))
-        return ROLE_PREDICTOR;
+        return;
     if (!titled || (!table->short_header && first_cell_is_number(table))) {
-        Text name = {0};
-        show_column(&name, table, 0);
-        say("%s: the first column is taken for the names of the rows, as with --ignore %s",
-            table->path, name.bytes);
-        free(name.bytes);
+        roles[0] = ROLE_IGNORED;
+        char *option = ignore_option(table, roles);
+        warning("%s: the first column is taken for the names of the rows, as with %s", table->path,
+                option);
+        free(option);
     }
-    return titled ? ROLE_IGNORED : ROLE_ROW_NAMES;
+    roles[0] = titled ? ROLE_INDEX : ROLE_ROW_NAMES;
 }
 
 /* ---- All columns ---- */
 
-static void refuse_twins(const Table *table, const Role *roles)
+/* The hint leaves out every predictor that has the name of an earlier one. */
+static void refuse_twins(const Table *table, Role *roles)
 {
     json_t *seen = json_object();
-    for (int k = 0; k < table->columns; k++)
-        if (roles[k] == ROLE_PREDICTOR && !add_word(seen, table->names[k]))
-            table_column(table, table->names[k]); /* which refuses a name that two columns have */
+    int twin = NO_COLUMN;
+    for (int k = 0; k < table->columns; k++) {
+        if (roles[k] != ROLE_PREDICTOR || add_word(seen, table->names[k]))
+            continue;
+        roles[k] = ROLE_IGNORED;
+        twin = twin == NO_COLUMN ? k : twin;
+    }
     json_decref(seen);
+    if (twin == NO_COLUMN)
+        return;
+    int first = 0;
+    while (roles[first] != ROLE_PREDICTOR || strcmp(table->names[first], table->names[twin]) != 0)
+        first++;
+    Text name = {0};
+    text_show(&name, table->names[twin]);
+    refuse("%s: columns %d and %d are both named %s; rename one, or leave it out with %s",
+           table->path, first + 1, twin + 1, name.bytes, ignore_option(table, roles));
 }
 
 Role *roles_of(Table *table, const char *response, const char *ignore)
@@ -146,7 +212,7 @@ Role *roles_of(Table *table, const char *response, const char *ignore)
     while (ignore && *(ignore += strspn(ignore, ", ")))
         ignore = ignore_item(table, ignore, roles);
     if (roles[0] == ROLE_PREDICTOR)
-        roles[0] = first_role(table);
+        choose_first_role(table, roles);
     refuse_twins(table, roles);
     return roles;
 }

@@ -7,7 +7,8 @@
 typedef enum Role {
     ROLE_PREDICTOR,
     ROLE_RESPONSE,
-    ROLE_IGNORED,
+    ROLE_IGNORED,   /* by --ignore */
+    ROLE_INDEX,     /* a first column whose title, or lack of one, is that of row names */
     ROLE_ROW_NAMES, /* a first column with a name of its own, which must then hold no number */
     ROLE_EMPTY      /* a later column without a name, which must hold nothing */
 } Role;
@@ -16,7 +17,7 @@ typedef enum Role {
    it comes before the first row. */
 Role *roles_of(Table *table, const char *response, const char *ignore);
 
-/* Appends what --ignore calls a column: its name, or column3 for a third without one. */
-void show_column(Text *text, const Table *table, int column);
+/* "--ignore" and the list of all columns with ROLE_IGNORED, as a shell takes it, for free(). */
+char *ignore_option(const Table *table, const Role *roles);
 
 #endif

@@ -2,20 +2,28 @@
 #ifndef DRIVERS_SAMPLE_H
 #define DRIVERS_SAMPLE_H
 
-#include <stddef.h>
+#include "numbers.h"
+#include "numeral.h"
+
+typedef struct SampleOptions {
+    const char *response;
+    const char *ignore; /* the text of --ignore, or NULL */
+    Mark decimal;       /* from --decimal */
+    bool intercept;     /* the fit adds a term of that name */
+    int extra_copies;   /* of the numbers, for which the fit needs host memory */
+} SampleOptions;
 
 typedef struct Sample {
     const char *path;
-    int columns; /* the predictors in the file's order, and then the response */
-    char **names;
-    size_t rows;
+    Numbers numbers; /* the predictors in the file's order, and then the response */
+    char **names;    /* of those columns */
     size_t left_out; /* rows with a missing value */
-    double *values;  /* by rows, in host memory */
 } Sample;
 
-/* `ignore` is the text of --ignore, or NULL. There is a row at least, and every value is finite.
-   The library must have started. */
-Sample sample_read(const char *path, const char *response, const char *ignore);
+#define INTERCEPT_NAME "intercept"
+
+/* There is a row at least, and every value is finite. The library must have started. */
+Sample sample_read(const char *path, SampleOptions options);
 void sample_free(Sample *sample);
 
 #endif

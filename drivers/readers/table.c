@@ -9,11 +9,11 @@
 
 enum { MAX_BYTES_AHEAD = 1 << 22 };
 
-static const char *const missing_words[] = {"",     "-",   ".",    "?",   "NA",   "<NA>", "N/A",
-                                            "#N/A", "NaN", "-nan", "\\N", "null", "None", NULL};
-
-static const char *const total_words[] = {"Total", "Total:",  "Totals", "Grand total", "Subtotal",
-                                          "Sum",   "Average", "Mean",   NULL};
+typedef struct Usage {
+    bool is_numeric;
+    bool has_gap; /* it is empty in some row of data */
+    Mark mark;    /* that its cell in the row shows */
+} Usage;
 
 static const char comma_hint[] = "; a comma within a field needs quotes";
 
@@ -23,7 +23,7 @@ static const char comma_hint[] = "; a comma within a field needs quotes";
 static bool looks_like_comment(const Record *row)
 {
     const char *first = row->cell[0];
-    return (*first == '#' && !is_among(first, missing_words)) || strcmp(first, "```") == 0;
+    return (*first == '#' && !is_missing(first)) || strcmp(first, "```") == 0;
 }
 
 /* With all its fields a row may be data with a name like #2, unless a spreadsheet has padded it. */
@@ -83,7 +83,8 @@ static void detect_short_header(Table *table)
     lines_rewind(table->lines);
     if (!table->short_header)
         return;
-    say("%s:%lld: the rows have one field more than the header; the first is taken for their names",
+    warning(
+        "%s:%lld: the rows have one field more than the header; the first is taken for their names",
         table->path, row->line);
     memmove(table->names + 1, table->names, (size_t)table->columns * sizeof *table->names);
     table->names[0] = "";
@@ -103,6 +104,11 @@ Table table_open(Lines *lines, const char *const *expected)
 void table_close(Table *table)
 {
     record_free(&table->row);
+    numbers_free(&table->numbers);
+    summaries_free(&table->summaries);
+    free(table->numeric);
+    free(table->cells);
+    free(table->usage);
     free(table->names);
     free(table->name_bytes.bytes);
     free(table->doubt.bytes);
@@ -128,53 +134,156 @@ int table_column(const Table *table, const char *name)
     return exact != NO_COLUMN ? exact : find_column(table, name, strcasecmp);
 }
 
-/* ---- Rows ---- */
+/* ---- Cells ---- */
 
-/* The row's first word, if that makes it a spreadsheet's line of totals. */
-static const char *total_label(const Record *row)
+const char *table_text(const Table *table, int column)
 {
-    int k = 0;
-    while (!*row->cell[k])
-        k++;
-    for (const char *const *word = total_words; *word; word++)
-        if (strcasecmp(row->cell[k], *word) == 0)
-            return *word;
-    return NULL;
+    const char *text = record_cell(&table->row, column);
+    return is_missing(text) ? NULL : text;
 }
 
-static bool only_totals_follow(Table *table)
+void table_show_cell(Text *text, const Table *table, int column)
 {
-    while (table_peek(table))
-        if (!total_label(&table->row))
-            return false;
+    text_print(text, "%s:%lld: '", table->path, table->row.line);
+    text_show(text, record_cell(&table->row, column));
+    text_print(text, "' in column ");
+    text_show(text, table->names[column]);
+}
+
+static Cell cell_of(const Table *table, int column, Mark *shown)
+{
+    Cell cell = {record_cell(&table->row, column), NAN};
+    if (numeral_read(cell.text, table->assumed, &cell.value, shown))
+        return cell;
+    *shown = MARK_NONE;
+    cell.value = NAN;
+    truth_read(cell.text, &cell.value);
+    return cell;
+}
+
+bool table_number(const Table *table, int column, double *value)
+{
+    Mark shown = MARK_NONE;
+    *value = cell_of(table, column, &shown).value;
+    return !isnan(*value) || !table_text(table, column);
+}
+
+/* ---- Decimal marks ---- */
+
+void table_set_decimal(Table *table, Mark mark)
+{
+    table->has_decimal_option = true;
+    table->given = table->shown = mark;
+}
+
+static void look_for_mark(Table *table)
+{
+    lines_mark(table->lines);
+    while (!table->shown && lines_bytes_ahead(table->lines) < MAX_BYTES_AHEAD &&
+           table_peek(table)) {
+        for (int j = 0; j < table->numbers.columns; j++) {
+            Mark mark = MARK_NONE;
+            cell_of(table, table->numeric[j], &mark);
+            if (mark != MARK_EITHER)
+                table->shown |= mark;
+        }
+    }
+    lines_rewind(table->lines);
+    table->assumed = !table->shown && table->separator == ',' ? MARK_POINT : table->shown;
+}
+
+static void check_given_mark(const Table *table, int column, Mark mark)
+{
+    if (mark != (MARK_EITHER ^ table->given))
+        return;
+    Text cell = {0};
+    table_show_cell(&cell, table, column);
+    refuse("%s is not written with the decimal %s that --decimal gives", cell.bytes,
+           table->given == MARK_POINT ? "point" : "comma");
+}
+
+/* A number such as 1,024 stands only while one decimal mark is assumed and no other is shown.
+   Between commas 1.024 is plain, but a spreadsheet of either kind writes "1,024". */
+static void weigh_mark(Table *table, int column, Mark mark)
+{
+    if (mark != MARK_EITHER)
+        table->shown |= mark;
+    const bool is_open = mark == MARK_EITHER && !table->shown &&
+                         (!table->assumed || strchr(record_cell(&table->row, column), ','));
+    if (is_open || (mark == MARK_EITHER && !table->doubt.bytes)) {
+        table->doubt.length = 0;
+        table_show_cell(&table->doubt, table, column);
+    }
+    if (table->doubt.bytes && (table->assumed | table->shown) == MARK_EITHER)
+        refuse("%s may have a decimal mark or a thousands mark, as the file has both kinds; write "
+               "its numbers with one decimal mark",
+               table->doubt.bytes);
+    if (is_open)
+        refuse("%s may have a decimal mark or a thousands mark; %s", table->doubt.bytes,
+               table->has_decimal_option ? "give the decimal mark with --decimal . or --decimal ,"
+                                         : "write it with more or fewer than three decimals");
+}
+
+/* ---- Summaries ---- */
+
+void table_expect_numbers(Table *table, const int *columns, int count)
+{
+    table->numbers = numbers_create(count);
+    table->numeric = allocate((size_t)count, sizeof *table->numeric);
+    table->cells = allocate((size_t)count, sizeof *table->cells);
+    table->usage = allocate((size_t)table->columns, sizeof *table->usage);
+    for (int j = 0; j < count; j++) {
+        table->numeric[j] = columns[j];
+        table->usage[columns[j]].is_numeric = true;
+    }
+    look_for_mark(table);
+}
+
+static bool read_candidate(void *source, Candidate *row)
+{
+    Table *table = source;
+    if (!table_peek(table))
+        return false;
+    *row = (Candidate){table->cells, .line = table->row.line};
+    for (int j = 0; j < table->numbers.columns; j++) {
+        const int k = table->numeric[j];
+        table->cells[j] = cell_of(table, k, &table->usage[k].mark);
+        if (isnan(table->cells[j].value) && table_text(table, k)) {
+            row->named |= statistics_named(table->cells[j].text);
+            row->stands_out = true;
+        }
+    }
+    for (int k = 0; k < table->columns; k++) {
+        if (table->usage[k].is_numeric)
+            continue;
+        const char *text = record_cell(&table->row, k);
+        row->named |= statistics_named(text);
+        row->stands_out |= !*text && !table->usage[k].has_gap;
+    }
     return true;
 }
 
-/* Totals end the table only if no data follows any of them. Otherwise they may be names or
-   categories, and stay. */
-static bool read_data_row(Table *table)
+/* A summary needs a label if it lacks fields. */
+static bool read_data_row(Table *table, Candidate *row)
 {
-    lines_mark(table->lines);
-    const bool found = table_peek(table);
-    const char *label = found && !table->keeps_totals ? total_label(&table->row) : NULL;
-    if (!label) {
-        lines_unmark(table->lines);
-        return found;
+    for (bool is_summary = true; is_summary;) {
+        lines_mark(table->lines);
+        if (!read_candidate(table, row))
+            return false;
+        const size_t length = lines_bytes_ahead(table->lines);
+        is_summary = (row->named || table->row.count >= table->named) &&
+                     summaries_take(&table->summaries, &table->numbers, table->path, *row,
+                                    read_candidate, table);
+        if (lines_bytes_ahead(table->lines) > length) {
+            lines_rewind(table->lines);
+            read_candidate(table, row);
+        }
     }
-
-    const long long line = table->row.line;
-    if (only_totals_follow(table)) {
-        warning("%s:%lld: the row named %s is left out%s", table->path, line, label,
-                table->row.line > line ? ", and so are the totals below it" : "");
-        return false;
-    }
-    warning("%s:%lld: the row named %s is taken as data, as are any more such, since data "
-            "follows it",
-            table->path, line, label);
-    table->keeps_totals = true;
-    lines_rewind(table->lines);
-    return table_peek(table);
+    lines_unmark(table->lines);
+    return true;
 }
+
+/* ---- Rows ---- */
 
 /* Under a short header, bare numbers must rise. */
 static bool has_row_name(Table *table)
@@ -212,10 +321,8 @@ static void tell_of_hashes(Table *table)
                 table->path, table->hashed_line);
 }
 
-bool table_next(Table *table)
+static void check_fields(Table *table)
 {
-    if (!read_data_row(table))
-        return false;
     const Record *row = &table->row;
     const bool is_long =
         row->extent > table->columns || (table->short_header && !has_row_name(table));
@@ -224,81 +331,25 @@ bool table_next(Table *table)
                is_long ? table->columns - table->short_header : table->named, row->count,
                is_long && table->separator == ',' ? comma_hint : "");
     check_padding(table);
+}
+
+bool table_next(Table *table)
+{
+    Candidate row;
+    if (!read_data_row(table, &row)) {
+        summaries_tell(&table->summaries, table->path);
+        return false;
+    }
+    check_fields(table);
     tell_of_hashes(table);
+    for (int k = 0; k < table->columns; k++) {
+        table->usage[k].has_gap |= !*record_cell(&table->row, k);
+        if (table->given)
+            check_given_mark(table, k, table->usage[k].mark);
+        else
+            weigh_mark(table, k, table->usage[k].mark);
+    }
+    summaries_add_data(&table->summaries, &table->numbers, row);
+    numbers_add(&table->numbers, table->cells, table->lines);
     return true;
-}
-
-/* ---- Cells ---- */
-
-void table_expect_numbers(Table *table, const int *columns, int count)
-{
-    lines_mark(table->lines);
-    while (!table->shown && lines_bytes_ahead(table->lines) < MAX_BYTES_AHEAD &&
-           table_peek(table)) {
-        for (int k = 0; k < count; k++) {
-            double value = 0;
-            Mark mark = MARK_NONE;
-            if (numeral_read(record_cell(&table->row, columns[k]), MARK_NONE, &value, &mark) &&
-                mark != MARK_EITHER)
-                table->shown |= mark;
-        }
-    }
-    lines_rewind(table->lines);
-    table->assumed = !table->shown && table->separator == ',' ? MARK_POINT : table->shown;
-}
-
-const char *table_text(const Table *table, int column)
-{
-    const char *text = record_cell(&table->row, column);
-    return is_among(text, missing_words) ? NULL : text;
-}
-
-void table_show_cell(Text *text, const Table *table, int column)
-{
-    text_print(text, "%s:%lld: '", table->path, table->row.line);
-    text_show(text, record_cell(&table->row, column));
-    text_print(text, "' in column ");
-    text_show(text, table->names[column]);
-}
-
-/* Between commas 1.024 is plain, but a spreadsheet of either kind writes "1,024". */
-static void tell_of_guess(Table *table, int column)
-{
-    if (table->shown || table->told_of_guess || !strchr(record_cell(&table->row, column), ','))
-        return;
-    Text cell = {0};
-    table_show_cell(&cell, table, column);
-    warning("%s is taken to have a thousands mark, as are any more such; if it has a decimal "
-            "comma, write it with more or fewer than three decimals",
-            cell.bytes);
-    free(cell.bytes);
-    table->told_of_guess = true;
-}
-
-/* A number such as 1,024 stands only while one decimal mark is assumed and no other is shown. */
-static void weigh_mark(Table *table, int column, Mark mark)
-{
-    if (mark != MARK_EITHER)
-        table->shown |= mark;
-    else if (!table->doubt.bytes)
-        table_show_cell(&table->doubt, table, column);
-
-    const Mark marks = table->assumed | table->shown;
-    if (table->doubt.bytes && (!table->assumed || marks == MARK_EITHER))
-        refuse("%s may have a decimal mark or a thousands mark%s; write it with more or fewer than "
-               "three decimals",
-               table->doubt.bytes, marks == MARK_EITHER ? ", as the file has both kinds" : "");
-    if (mark == MARK_EITHER)
-        tell_of_guess(table, column);
-}
-
-bool table_number(Table *table, int column, double *value)
-{
-    Mark mark = MARK_NONE;
-    if (numeral_read(record_cell(&table->row, column), table->assumed, value, &mark)) {
-        weigh_mark(table, column, mark);
-        return true;
-    }
-    *value = NAN;
-    return !table_text(table, column);
 }

@@ -91,7 +91,7 @@ static void read_market(const char *path)
 
 static void read_csv(const char *path)
 {
-    Sample sample = sample_read(path, "y", NULL);
+    Sample sample = sample_read(path, (SampleOptions){.response = "y"});
     sample_free(&sample);
 }
 

@@ -1,0 +1,68 @@
+#include "cell.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "header.h"
+#include "numeral.h"
+
+enum { MAX_DIGITS = 40 };
+
+static const char *const missing_words[] = {"",     "-",   ".",    "?",   "NA",   "<NA>", "N/A",
+                                            "#N/A", "NaN", "-nan", "\\N", "null", "None", NULL};
+
+/* A spreadsheet writes them in its user's language. */
+static const char *const true_words[] = {"true",      "wahr",       "vrai", "vero",
+                                         "verdadero", "verdadeiro", "waar", NULL};
+static const char *const false_words[] = {"false", "falsch", "faux", "falso", "onwaar", NULL};
+
+bool is_missing(const char *text)
+{
+    return is_among(text, missing_words);
+}
+
+bool truth_read(const char *text, double *value)
+{
+    const bool is_true = is_among(text, true_words);
+    if (!is_true && !is_among(text, false_words))
+        return false;
+    *value = is_true;
+    return true;
+}
+
+bool is_value(const char *text)
+{
+    double value = 0;
+    return is_numeral(text) || truth_read(text, &value);
+}
+
+/* The marks need no reading, since the value tells the place of the digits. */
+Digits digits_of(Cell cell)
+{
+    Digits digits = {0};
+    int all = 0;
+    for (const char *at = cell.text; *at && !isalpha((unsigned char)*at); at++) {
+        if (!isdigit((unsigned char)*at) || digits.count == MAX_DIGITS)
+            continue;
+        digits.whole = 10 * digits.whole + (*at - '0');
+        digits.count += digits.whole > 0;
+        digits.zeros = *at == '0' ? digits.zeros + 1 : 0;
+        all++;
+    }
+    if (all == 0) /* a truth value */
+        return (Digits){cell.value, .count = 1};
+    if (cell.value == 0)
+        return (Digits){.exponent = 1 - all};
+    digits.exponent = (int)lround(log10(fabs(cell.value)) - log10((double)digits.whole));
+    digits.whole = copysignl(digits.whole, cell.value);
+    return digits;
+}
+
+double digits_difference(Digits a, Digits b)
+{
+    for (; a.exponent > b.exponent; a.exponent--)
+        a.whole *= 10;
+    for (; b.exponent > a.exponent; b.exponent--)
+        b.whole *= 10;
+    return (double)((a.whole - b.whole) * exp10l(a.exponent));
+}

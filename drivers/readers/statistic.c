@@ -1,0 +1,133 @@
+#include "statistic.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "header.h"
+#include "program.h"
+
+enum { MAX_LABEL_BYTES = 64 };
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const char *const deviation_words[] = {
+    "deviation", "dev",     "sd",         "std",    "stdev",
+    "stddev",    "stdevp",  "stabw",      "sigma",  "σ",
+    "écart",     "desvest", "desviación", "desvio", "standardabweichung",
+    NULL};
+static const char *const variance_words[] = {"variance", "var",      "varp",
+                                             "varianz",  "varianza", NULL};
+
+/* The first word is the statistic's name in messages. */
+static const char *const *const words[STATISTICS] = {
+    [STATISTIC_SUM] = WORDS("sum", "sums", "total", "totals", "subtotal", "subtotals", "tot", "Σ",
+                            "summe", "zwischensumme", "gesamt", "gesamtergebnis", "insgesamt",
+                            "somme", "suma", "soma", "somma", "summa", "totale", "totaal"),
+    [STATISTIC_MEAN] = WORDS("mean", "means", "average", "averages", "avg", "mittel", "mittelwert",
+                             "durchschnitt", "moyenne", "media", "média", "promedio", "gemiddelde"),
+    [STATISTIC_DEVIATION] = deviation_words,
+    [STATISTIC_VARIANCE] = variance_words,
+    [STATISTIC_POPULATION_DEVIATION] = deviation_words,
+    [STATISTIC_POPULATION_VARIANCE] = variance_words,
+    [STATISTIC_STANDARD_ERROR] = WORDS("standard error", "error", "err", "se", "sem", "stderr"),
+    [STATISTIC_MEDIAN] = WORDS("median", "med", "50%", "q2", "médiane", "mediana"),
+    [STATISTIC_LOWER_QUARTILE] = WORDS("quartile", "qu", "25%", "q1"),
+    [STATISTIC_UPPER_QUARTILE] = WORDS("quartile", "qu", "75%", "q3"),
+    [STATISTIC_MINIMUM] = WORDS("minimum", "min", "lowest", "smallest", "mínimo"),
+    [STATISTIC_MAXIMUM] = WORDS("maximum", "max", "highest", "largest", "máximo"),
+    [STATISTIC_RANGE] = WORDS("range", "spannweite"),
+    [STATISTIC_COUNT] = WORDS("count", "n", "observations", "obs", "anzahl", "nombre"),
+};
+
+const char *statistic_name(Statistic statistic)
+{
+    return words[statistic][0];
+}
+
+StatisticSet statistics_named(const char *label)
+{
+    static const char breaks[] = " .,:;_-/()[]*=";
+    char copy[MAX_LABEL_BYTES], *rest = NULL;
+    if (!label[strspn(label, "0123456789.,+-")] || !memccpy(copy, label, '\0', sizeof copy))
+        return 0;
+    StatisticSet named = 0;
+    for (char *word = strtok_r(copy, breaks, &rest); word; word = strtok_r(NULL, breaks, &rest))
+        for (Statistic statistic = 0; statistic < STATISTICS; statistic++)
+            named |= is_among(word, words[statistic]) ? only(statistic) : 0;
+    return named;
+}
+
+void moments_add(Moments *moments, double value)
+{
+    if (isnan(value))
+        return;
+    if (moments->count++ == 0)
+        moments->first = moments->least = moments->most = value;
+    const long double difference = (long double)value - moments->first;
+    moments->sum += difference;
+    moments->squares += difference * difference;
+    moments->least = value < moments->least ? value : moments->least;
+    moments->most = value > moments->most ? value : moments->most;
+    moments->has_fractions = moments->has_fractions || value != rint(value);
+}
+
+static int by_size(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+/* It interpolates as spreadsheets, R and NumPy do. */
+static double quantile_of(double share, Series series)
+{
+    double *sorted = allocate(series.moments->count, sizeof *sorted);
+    size_t count = 0;
+    for (size_t i = series.first_row; i < series.numbers->rows; i++)
+        if (!isnan(numbers_at(series.numbers, i, series.column)))
+            sorted[count++] = numbers_at(series.numbers, i, series.column);
+    qsort(sorted, count, sizeof *sorted, by_size);
+    const double place = share * (double)(count - 1), part = place - floor(place);
+    const double quantile = (1 - part) * sorted[(size_t)place] + part * sorted[(size_t)ceil(place)];
+    free(sorted);
+    return quantile;
+}
+
+double statistic_of(Statistic statistic, Series series)
+{
+    const Moments *moments = series.moments;
+    if (moments->count == 0)
+        return NAN;
+    const long double n = moments->count;
+    const long double variation = moments->squares - moments->sum * moments->sum / n;
+    switch (statistic) {
+    case STATISTIC_SUM:
+        return (double)(moments->sum + n * moments->first);
+    case STATISTIC_MEAN:
+        return (double)(moments->sum / n + moments->first);
+    case STATISTIC_DEVIATION:
+        return (double)sqrtl(variation / (n - 1));
+    case STATISTIC_VARIANCE:
+        return (double)(variation / (n - 1));
+    case STATISTIC_POPULATION_DEVIATION:
+        return (double)sqrtl(variation / n);
+    case STATISTIC_POPULATION_VARIANCE:
+        return (double)(variation / n);
+    case STATISTIC_STANDARD_ERROR:
+        return (double)sqrtl(variation / (n - 1) / n);
+    case STATISTIC_MEDIAN:
+        return quantile_of(0.5, series);
+    case STATISTIC_LOWER_QUARTILE:
+        return quantile_of(0.25, series);
+    case STATISTIC_UPPER_QUARTILE:
+        return quantile_of(0.75, series);
+    case STATISTIC_MINIMUM:
+        return moments->least;
+    case STATISTIC_MAXIMUM:
+        return moments->most;
+    case STATISTIC_RANGE:
+        return moments->most - moments->least;
+    default:
+        return (double)n;
+    }
+}
