@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "batch.h"
+#include "columns.h"
 #include "element.h"
 #include "hazard.h"
 #include "heap.h"
@@ -10,11 +11,16 @@
 #include "lstsq.h"
 #include "rank.h"
 #include "readback.h"
+#include "slice.h"
 #include "submit.h"
+
+/* The rows of the real column that is read back for each member. */
+enum { GROWTH, SIZE_OF_X, NORMS_OF_B };
 
 typedef struct problem {
     flag_call *call;
     FLAG_Obj A, B, X;
+    const FLAG_Obj *residuals;
     double tolerance;
 } problem;
 
@@ -48,16 +54,18 @@ static void bound_inverse(const problem *s, FLAG_Obj R, FLAG_Obj growth)
 }
 
 /* F holds each member, or its transpose if that is the tall one. */
-static void solve_together(const problem *s, FLAG_Obj growth)
+static void solve_together(const problem *s, FLAG_Obj figures)
 {
     const FLAG_Dim m = FLAG_Obj_length(s->A), k = FLAG_Obj_min_dim(s->A);
     FLAG_Obj F = workspace(s, FLAG_Obj_max_dim(s->A), k), t = workspace(s, k, 1);
     FLAG_Obj C = workspace(s, m, FLAG_Obj_width(s->B));
     if (flag_ok(s->call)) {
         const FLAG_Obj R = FLAG_Obj_view(F, 0, 0, k, k), FT = FLAG_Obj_transposed(F);
+        FLAG_Copy(s->B, C);
+        if (FLAG_Obj_width(C) > 0)
+            flag_column_norms(s->call, C, flag_rows_at(figures, NORMS_OF_B, FLAG_Obj_width(C)));
         if (k == FLAG_Obj_width(s->A)) {
             FLAG_Copy(s->A, F);
-            FLAG_Copy(s->B, C);
             FLAG_QR(F, t);
             FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, F, t, C);
             FLAG_Copy(FLAG_Obj_view(C, 0, 0, k, FLAG_Obj_width(C)), s->X);
@@ -68,11 +76,21 @@ static void solve_together(const problem *s, FLAG_Obj growth)
             FLAG_LQ(FT, t);
             flag_solve_by_lq(FT, t, s->B, s->X);
         }
-        bound_inverse(s, R, growth);
+        bound_inverse(s, R, flag_rows_at(figures, GROWTH, 1));
+        FLAG_Norm_frob(s->X, flag_rows_at(figures, SIZE_OF_X, 1));
     }
     flag_workspace_free(&C);
     flag_workspace_free(&t);
     flag_workspace_free(&F);
+}
+
+static bool is_sure(const problem *s, flag_view figures)
+{
+    for (FLAG_Dim i = NORMS_OF_B; i < figures.m; i++)
+        if (!flag_is_safe_norm(figures.type, creal(flag_load(figures, i, 0))))
+            return false;
+    return creal(flag_load(figures, GROWTH, 0)) * doubt(s) < 1.0 &&
+           isfinite(creal(flag_load(figures, SIZE_OF_X, 0)));
 }
 
 /* Gives the rank. Only a failure that is not the member's own fails the call. */
@@ -80,13 +98,18 @@ static FLAG_Dim solve_alone(const problem *s, FLAG_Dim k)
 {
     const FLAG_Obj B = FLAG_Obj_is_batch(s->B) ? FLAG_Obj_member(s->B, k) : s->B;
     const FLAG_Obj X = FLAG_Obj_member(s->X, k);
+    const FLAG_Obj norms =
+        s->residuals != NULL ? FLAG_Obj_member(*s->residuals, k) : (FLAG_Obj){{0}};
     const bool is_first_error = FLAG_Status() == FLAG_SUCCESS;
     FLAG_Dim rank = 0;
-    const FLAG_Error error = FLAG_Lstsq(FLAG_Obj_member(s->A, k), B, X, s->tolerance, &rank, NULL);
+    const FLAG_Error error = FLAG_Lstsq(FLAG_Obj_member(s->A, k), B, X, s->tolerance, &rank,
+                                        s->residuals != NULL ? &norms : NULL);
     if (error != FLAG_SUCCESS && is_first_error)
         flag_blame_member((int32_t)k + 1);
-    if (error == FLAG_ERROR_ARGUMENT) {
+    if (error == FLAG_ERROR_ARGUMENT || error == FLAG_ERROR_SINGULAR) {
         FLAG_Set(FLAG_Scalar(NAN), X);
+        if (s->residuals != NULL)
+            FLAG_Set(FLAG_Scalar(NAN), norms);
         flag_set_failure(s->call, s->A, k, error);
     } else {
         s->call->error = error;
@@ -97,18 +120,21 @@ static FLAG_Dim solve_alone(const problem *s, FLAG_Dim k)
 static void solve(const problem *s, FLAG_Dim *ranks)
 {
     flag_call *call = s->call;
-    FLAG_Obj growth = flag_member_workspace(call, flag_type_real(call->type), 1, 1);
+    FLAG_Obj figures = flag_member_workspace(call, flag_type_real(call->type),
+                                             NORMS_OF_B + FLAG_Obj_width(s->B), 1);
     if (flag_ok(call))
-        solve_together(s, growth);
-    const flag_view growths = flag_read_back(call, flag_resolve(call, "workspace", growth));
-    for (FLAG_Dim k = 0; k < growths.count && flag_ok(call); k++) {
-        const bool is_sure = creal(flag_load(flag_member(growths, k), 0, 0)) * doubt(s) < 1.0;
-        const FLAG_Dim rank = is_sure ? FLAG_Obj_min_dim(s->A) : solve_alone(s, k);
+        solve_together(s, figures);
+    if (s->residuals != NULL && flag_ok(call))
+        flag_measure_residuals(call, s->A, s->B, s->X, *s->residuals);
+    const flag_view all = flag_read_back(call, flag_resolve(call, "workspace", figures));
+    for (FLAG_Dim k = 0; k < all.count && flag_ok(call); k++) {
+        const FLAG_Dim rank =
+            is_sure(s, flag_member(all, k)) ? FLAG_Obj_min_dim(s->A) : solve_alone(s, k);
         if (ranks != NULL)
             ranks[k] = rank;
     }
-    flag_heap_release(growths.data);
-    flag_workspace_free(&growth);
+    flag_heap_release(all.data);
+    flag_workspace_free(&figures);
 }
 
 FLAG_Error FLAG_Batch_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *ranks,
@@ -123,15 +149,10 @@ FLAG_Error FLAG_Batch_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance
     flag_check_apart(&call, "X", flag_resolve(&call, "X", X), "B", b);
     if (residuals != NULL)
         flag_check_residuals(&call, *residuals, A, B, X);
-    const problem s = {&call, A, B, X, flag_tolerance(&call, tolerance, a)};
+    const problem s = {&call, A, B, X, residuals, flag_tolerance(&call, tolerance, a)};
 
     flag_clear_failures(&call, A);
     if (flag_ok(&call))
         solve(&s, ranks);
-    if (residuals != NULL && flag_ok(&call)) {
-        const flag_scope apart = flag_scope_open(__func__); /* from the members' failures */
-        flag_measure_residuals(&call, A, B, X, *residuals);
-        flag_scope_close(&apart);
-    }
     return flag_scope_close(&scope);
 }

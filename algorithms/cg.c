@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "columns.h"
 #include "descent.h"
 #include "hazard.h"
 #include "readback.h"
@@ -69,15 +70,32 @@ static void explain_failure(flag_call *call, const request *job, flag_cg_verdict
                        job->tolerance);
 }
 
+/* b := the caller's and x := its guess, both times a power of two that keeps the residuals away
+   from the ends of the range. Gives that, and the norm of b in *size. */
+static double scale_system(const flag_descent *cg, const request *job, FLAG_Obj b, double *size)
+{
+    FLAG_Copy(job->b, b);
+    FLAG_Copy(job->x, cg->x);
+    *size = norm_of(cg->call, b);
+    const double factor = flag_safe_factor(cg->call->type, *size);
+    if (factor != 1.0) {
+        FLAG_Scal(FLAG_Scalar(factor), b);
+        FLAG_Scal(FLAG_Scalar(factor), cg->x);
+        *size = norm_of(cg->call, b);
+    }
+    return factor;
+}
+
 /* The recurrence drifts from the truth, so a descent that ends too early is followed by another, as
    long as that helps. None tries to gain more digits than there are. */
-static void iterate(flag_descent *cg, request *job)
+static void iterate(flag_descent *cg, request *job, FLAG_Obj b)
 {
     flag_call *call = cg->call;
-    const double size = norm_of(call, job->b), goal = job->tolerance * size;
+    double size = NAN;
+    const double factor = scale_system(cg, job, b, &size), goal = job->tolerance * size;
     if (size == 0.0)
         FLAG_Set(FLAG_ZERO, cg->x);
-    double norm = recompute_residual(cg, job->b), before = INFINITY;
+    double norm = recompute_residual(cg, b), before = INFINITY;
     if (!isfinite(norm) || !isfinite(size))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "b - A x holds a NaN or an infinity at the start");
@@ -93,8 +111,12 @@ static void iterate(flag_descent *cg, request *job)
                               : flag_descend_fused)(cg, job->limit - job->iterations);
         job->iterations += (FLAG_Dim)end.steps;
         verdict = (flag_cg_verdict)end.verdict;
-        norm = recompute_residual(cg, job->b);
+        norm = recompute_residual(cg, b);
     }
+    if (factor != 1.0)
+        FLAG_Inv_scal(FLAG_Scalar(factor), cg->x);
+    if (!isfinite(norm) || (factor < 1.0 && !flag_is_finite(call, cg->x)))
+        flag_call_fail(call, FLAG_ERROR_SINGULAR, "x overflows, or a step towards it");
     if (!flag_ok(call))
         return;
     job->residual = size > 0.0 ? norm / size : 0.0;
@@ -105,7 +127,7 @@ static void iterate(flag_descent *cg, request *job)
 
 static void solve(flag_descent *cg, request *job)
 {
-    enum { X, R, P, D, VECTORS };
+    enum { X, R, P, D, B, VECTORS };
     flag_call *call = cg->call;
     const FLAG_Dim n = FLAG_Obj_length(job->b);
     const FLAG_Dim partials = cg->apply != NULL ? 1 : flag_cg_partials(cg->op.width);
@@ -124,8 +146,7 @@ static void solve(flag_descent *cg, request *job)
             flag_submit(call, (flag_op){.kind = OP_COPY, .a = job->diagonal, .c = cg->op.D});
             flag_submit(call, (flag_op){.kind = OP_RECIPROCAL, .c = cg->op.D});
         }
-        FLAG_Copy(job->x, cg->x);
-        iterate(cg, job);
+        iterate(cg, job, flag_column_of(W, B));
     }
     flag_workspace_free(&cg->state);
     flag_workspace_free(&W);

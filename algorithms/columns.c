@@ -18,8 +18,7 @@ void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms)
         flag_submit(call, (flag_op){.kind = OP_COLUMN_NORMS, .a = a, .c = c});
 }
 
-/* In host memory, as from flag_read_back. */
-static flag_view read_norms(flag_call *call, FLAG_Obj A)
+flag_view flag_read_norms(flag_call *call, FLAG_Obj A)
 {
     FLAG_Obj norms = flag_workspace(call, flag_type_real(call->type), FLAG_Obj_width(A), 1);
     flag_column_norms(call, A, norms);
@@ -62,7 +61,7 @@ static flag_extremes extremes_of(const flag_call *call, flag_view norms)
 
 flag_extremes flag_extreme_norms(flag_call *call, FLAG_Obj A)
 {
-    const flag_view norms = read_norms(call, A);
+    const flag_view norms = flag_read_norms(call, A);
     const flag_extremes found = extremes_of(call, norms);
     flag_heap_release(norms.data);
     return found;
@@ -70,7 +69,7 @@ flag_extremes flag_extreme_norms(flag_call *call, FLAG_Obj A)
 
 flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d)
 {
-    const flag_view norms = read_norms(call, A);
+    const flag_view norms = flag_read_norms(call, A);
     const flag_extremes found = extremes_of(call, norms);
     for (FLAG_Dim j = 0; j < norms.m; j++)
         flag_store(norms, j, 0,
@@ -81,7 +80,7 @@ flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d)
 
 void flag_unscale(flag_call *call, FLAG_Obj A, FLAG_Obj d)
 {
-    const flag_view factors = read_norms(call, FLAG_Obj_transposed(d));
+    const flag_view factors = flag_read_norms(call, FLAG_Obj_transposed(d));
     for (FLAG_Dim j = 0; j < factors.m; j++)
         flag_store(factors, j, 0, 1.0 / creal(flag_load(factors, j, 0)));
     scale(call, A, d, factors);
@@ -99,7 +98,7 @@ flag_extremes flag_equilibrate_rows(flag_call *call, FLAG_Obj A, FLAG_Obj B)
 void flag_clear_small_columns(flag_call *call, FLAG_Obj A, FLAG_Obj floors)
 {
     FLAG_Obj mask = flag_workspace(call, call->type, FLAG_Obj_width(A), 1);
-    const flag_view norms = read_norms(call, A);
+    const flag_view norms = flag_read_norms(call, A);
     const flag_view least = flag_read_back(call, flag_resolve(call, "workspace", floors));
     for (FLAG_Dim j = 0; j < least.m; j++)
         flag_store(norms, j, 0, creal(flag_load(norms, j, 0)) > creal(flag_load(least, j, 0)));
@@ -111,7 +110,7 @@ void flag_clear_small_columns(flag_call *call, FLAG_Obj A, FLAG_Obj floors)
 void flag_weigh_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj X)
 {
     FLAG_Obj d = flag_workspace(call, call->type, FLAG_Obj_width(A), 1);
-    scale(call, FLAG_Obj_transposed(X), d, read_norms(call, A));
+    scale(call, FLAG_Obj_transposed(X), d, flag_read_norms(call, A));
     flag_workspace_free(&d);
 }
 
@@ -120,7 +119,7 @@ bool flag_misses(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double bou
     FLAG_Obj R = flag_workspace(call, call->type, FLAG_Obj_length(B), FLAG_Obj_width(B));
     FLAG_Copy(B, R);
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, R);
-    const flag_view norms = read_norms(call, R), sizes = read_norms(call, size);
+    const flag_view norms = flag_read_norms(call, R), sizes = flag_read_norms(call, size);
     bool misses = false;
     for (FLAG_Dim j = 0; j < sizes.m && !misses; j++)
         misses = creal(flag_load(norms, j, 0)) > bound * creal(flag_load(sizes, j, 0));
@@ -130,8 +129,30 @@ bool flag_misses(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double bou
     return misses;
 }
 
+bool flag_is_safe_norm(FLAG_Datatype type, double norm)
+{
+    const double least = flag_least_safe_norm(type);
+    return norm == 0.0 || (norm >= least && norm <= 1.0 / least);
+}
+
+double flag_safe_factor(FLAG_Datatype type, double norm)
+{
+    const double epsilon = flag_epsilon(type);
+    return flag_is_safe_norm(type, norm) ? 1.0 : norm < 1.0 ? 1.0 / (epsilon * epsilon) : epsilon;
+}
+
+bool flag_is_finite(flag_call *call, FLAG_Obj A)
+{
+    const flag_view a = flag_resolve(call, "A", A);
+    FLAG_Obj largest = flag_workspace(call, flag_type_real(a.type), 1, 1);
+    flag_submit_norm(call, OP_MAX_ABS, a, largest);
+    const bool is_finite = isfinite(flag_read_real(call, largest));
+    flag_workspace_free(&largest);
+    return is_finite;
+}
+
 void flag_refuse_nonfinite(flag_call *call)
 {
     flag_call_fail(call, FLAG_ERROR_ARGUMENT,
-                   "A holds a NaN or an infinity, or numbers whose norm overflows");
+                   "A holds a NaN or an infinity, or numbers too close to overflow");
 }

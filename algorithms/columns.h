@@ -8,6 +8,9 @@
    wait. */
 void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms);
 
+/* The same in host memory, as from flag_read_back. */
+flag_view flag_read_norms(flag_call *call, FLAG_Obj A);
+
 /* The least and the greatest of some norms. Both are NaN if one is not finite or the call fails. */
 typedef struct flag_extremes {
     double least, most;
@@ -33,6 +36,16 @@ void flag_weigh_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj X);
 
 /* Whether some column of B - A X is longer than `bound` times the same column of `size`. */
 bool flag_misses(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double bound, FLAG_Obj size);
+
+/* Whether a column of this norm is zero, or has a margin of 1 / epsilon to both ends of the range.
+ */
+bool flag_is_safe_norm(FLAG_Datatype type, double norm);
+
+/* 1 for such a norm, and otherwise a power of two that takes it away from its end. */
+double flag_safe_factor(FLAG_Datatype type, double norm);
+
+/* Whether A holds no NaN and no infinity. False if the call fails. */
+bool flag_is_finite(flag_call *call, FLAG_Obj A);
 
 /* Fails the call for an A with a norm that is not finite. */
 void flag_refuse_nonfinite(flag_call *call);

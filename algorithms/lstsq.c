@@ -10,6 +10,7 @@
 #include "rank.h"
 #include "readback.h"
 #include "reduce.h"
+#include "rescale.h"
 
 /* For the error of flag_least_singular_value, and for norms that are only near 1. */
 static const double MARGIN = 8.0;
@@ -23,6 +24,7 @@ typedef struct problem {
     FLAG_Obj X; /* workspace, apart from B */
     FLAG_Dim m, n, count;
     double tolerance;
+    bool is_rescaled;
     FLAG_Dim rank;
     double *rcond;
 } problem;
@@ -253,7 +255,8 @@ static void try_unscaled_rows(const problem *s)
 static bool solve_with_scaled_rows(problem *s)
 {
     const flag_extremes rows = flag_extreme_norms(s->call, FLAG_Obj_transposed(s->A));
-    if (!(rows.least > 0.0))
+    if (!(rows.least > 0.0) ||
+        (!s->is_rescaled && flag_rescaling_factor(s->call->type, rows) != 1.0))
         return false;
     if (!(s->m < s->n && solve_by_lq(s)) && !are_alike(rows))
         solve_with_care(s, true);
@@ -264,16 +267,26 @@ static bool solve_with_scaled_rows(problem *s)
 
 /* ---- The calls ---- */
 
-static void solve(problem *s)
+/* Returns whether it has solved the problem. */
+static bool solve_at_full_rank(problem *s)
 {
     if (s->m == 0 || s->n == 0) {
         note_full_rank(s, FLAG_Obj_view(s->A, 0, 0, 0, 0));
         FLAG_Set(FLAG_ZERO, s->X);
-        return;
+        return true;
     }
-    const bool is_done =
-        (s->m >= s->n && solve_by_qr(s)) || (s->m <= s->n && solve_with_scaled_rows(s));
-    if (!is_done && flag_catch_up(s->call))
+    return (s->m >= s->n && solve_by_qr(s)) || (s->m <= s->n && solve_with_scaled_rows(s));
+}
+
+/* Measuring A takes a pass over it, so that waits until the first attempt has failed. */
+static void solve(problem *s, flag_rescaled *r)
+{
+    if (flag_has_safe_right_side(r) && solve_at_full_rank(s))
+        return;
+    s->is_rescaled = flag_rescale(s->call, r);
+    s->A = r->A;
+    s->B = r->B;
+    if (flag_ok(s->call) && !(s->is_rescaled && solve_at_full_rank(s)) && flag_catch_up(s->call))
         solve_with_care(s, false);
 }
 
@@ -296,11 +309,21 @@ FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
     s.rcond = rcond != NULL ? &full_rcond : NULL;
     s.tolerance = flag_tolerance(call, tolerance, a);
     s.X = workspace(&s, s.n, s.count);
+    flag_rescaled r = flag_rescaled_open(call, A, B);
     if (flag_ok(call))
-        solve(&s);
-    if (residuals != NULL && flag_ok(call))
-        flag_measure_residuals(call, A, B, s.X, *residuals);
-    if (flag_catch_up(call))
+        solve(&s, &r);
+    if (residuals != NULL && flag_ok(call)) {
+        flag_measure_residuals(call, s.A, s.B, s.X, *residuals);
+        flag_restore_residuals(&r, *residuals);
+    }
+    if (flag_ok(call))
+        flag_restore_solutions(&r, s.X);
+    flag_rescaled_close(&r);
+    if (!flag_is_finite(call, s.X))
+        flag_call_fail(call, FLAG_ERROR_SINGULAR, "the solution overflows");
+    if (residuals != NULL && !flag_is_finite(call, *residuals))
+        flag_call_fail(call, FLAG_ERROR_SINGULAR, "the norm of a residual overflows");
+    if (flag_ok(call))
         FLAG_Copy(s.X, X);
     if (flag_catch_up(call) && rcond != NULL)
         *rcond = s.rank == flag_min(s.m, s.n) ? full_rcond : 0.0;

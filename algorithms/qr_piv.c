@@ -168,6 +168,8 @@ static FLAG_Dim factor(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, doub
         if (rank < j + b && flag_ok(call))
             stop_at(A, t, p, rank, j + b);
     }
+    if (!flag_is_safe_norm(call->type, first) && !flag_is_finite(call, A))
+        flag_refuse_nonfinite(call);
     flag_workspace_free(&N);
     flag_workspace_free(&F);
     return rank;

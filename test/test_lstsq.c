@@ -113,16 +113,15 @@ TEST(nan_and_infinity_in_a_fail_and_leave_x)
     }
 }
 
-TEST(nan_in_b_stays_in_its_column)
+TEST(nan_and_infinity_in_b_fail_and_leave_x)
 {
-    const dense matrices[] = {MATRIX(2, 1, 1, 1), filled(2, 2, 1), MATRIX(2, 3, 1, 0, 0, 0, 1, 0)};
-    for (size_t k = 0; k < COUNT(matrices); k++) {
-        fit s = pose_fit(FLAG_DOUBLE, matrices[k], MATRIX(2, 2, 1, 2, NAN, 2));
-        assert_success(call_lstsq(&s, DEFAULT));
-        const dense X = fetch(s.X), norms = fetch(s.residuals);
-        assert_that(isnan(max_norm(window(X, 0, 0, X.m, 1))) &&
-                    isnan(creal(at(norms, 0, 0)->value)));
-        assert_solutions(product(s.A->value, window(X, 0, 1, X.m, 1)), filled(2, 1, 2), 1e-14);
+    const dense matrices[] = {MATRIX(2, 1, 1, 0), filled(2, 2, 1), MATRIX(2, 3, 1, 0, 0, 0, 1, 0),
+                              filled(2, 2, 0), filled(2, 0, 0)};
+    for (size_t k = 0; k < 2 * COUNT(matrices); k++) {
+        fit s =
+            pose_fit(any_type(), matrices[k / 2], MATRIX(2, 2, 1, 2, k % 2 ? NAN : INFINITY, 2));
+        assert_error(call_lstsq(&s, DEFAULT), FLAG_ERROR_ARGUMENT, "B holds a NaN");
+        check_operands();
     }
 }
 
@@ -220,7 +219,7 @@ int main(int argc, char **argv)
         library_test(x_may_overlap_b_as_in_lapack),
         library_test(the_tolerance_decides_what_counts_as_dependent),
         library_test(nan_and_infinity_in_a_fail_and_leave_x),
-        library_test(nan_in_b_stays_in_its_column),
+        library_test(nan_and_infinity_in_b_fail_and_leave_x),
         library_test(full_rank_costs_no_pivoting_and_no_matrix_crosses_the_bus),
         library_test(bad_arguments_are_named_and_nothing_is_written),
         library_test(solve_takes_any_shape_by_qr_and_reports_the_rank),

@@ -51,8 +51,8 @@ FLAG_API FLAG_Error FLAG_Batch_status_clear(FLAG_Obj A);
 
 /* FLAG_Lstsq for each member of a batch A. `ranks` has an element for each, and `residuals` is a
    batch; either may be NULL. Members whose rank is full beyond doubt are solved together, by QR or
-   LQ, and the others one by one. A member of A with a NaN or an infinity gets FLAG_ERROR_ARGUMENT
-   as its status and rank 0, and NaN as its results. X overlaps neither A nor B. */
+   LQ, and the others one by one. A member for which FLAG_Lstsq fails gets that status, rank 0, and
+   NaN as its results. X overlaps neither A nor B. */
 FLAG_API FLAG_Error FLAG_Batch_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
                                      FLAG_Dim *ranks, const FLAG_Obj *residuals);
 

@@ -24,7 +24,8 @@ typedef enum FLAG_Preconditioner {
    FLAG_ERROR_NO_CONVERGENCE           the limit was reached, or rounding errors bar the tolerance
    FLAG_ERROR_NOT_POSITIVE_DEFINITE    a step broke down, which proves that A is not, or overflowed
 
-   A NaN or an infinity in A, b or x gives FLAG_ERROR_ARGUMENT, and leaves x as it was. */
+   A NaN or an infinity in A, b or x gives FLAG_ERROR_ARGUMENT, and an iterate that overflows
+   FLAG_ERROR_SINGULAR. Both leave x as it was. */
 FLAG_API FLAG_Error FLAG_CG(FLAG_Uplo uplo, FLAG_Preconditioner preconditioner, FLAG_Obj A,
                             FLAG_Obj b, FLAG_Obj x, double tolerance, FLAG_Dim limit,
                             FLAG_Dim *iterations, double *residual);

@@ -18,7 +18,8 @@
    place in A, and t and p are 0 from r on. FLAG_QR_piv on A22 goes on. The pivots can overstate the
    rank, on Kahan's matrix or when long sums round badly; FLAG_Lstsq guards against both.
 
-   A NaN or an infinity in A gives FLAG_ERROR_ARGUMENT, and leaves A, t and p undefined. */
+   A NaN or an infinity in A, or an overflow, gives FLAG_ERROR_ARGUMENT, and leaves A, t and p
+   undefined. */
 FLAG_API FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance,
                                 FLAG_Dim *rank);
 
@@ -31,8 +32,8 @@ FLAG_API FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double toler
    The scaling serves this decision alone: the norm that is least is that of X itself. A loss of
    rank is no error. With a tolerance of 0, rounding errors count as data.
 
-   A NaN or an infinity in A gives FLAG_ERROR_ARGUMENT. One in B, or a norm there near overflow,
-   spreads to its own column's results. X is unchanged after any failure. */
+   A NaN or an infinity in A or B gives FLAG_ERROR_ARGUMENT, and an X or a residual that overflows
+   FLAG_ERROR_SINGULAR. X is unchanged after any failure. */
 FLAG_API FLAG_Error FLAG_Lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *rank,
                                const FLAG_Obj *residuals);
 
