@@ -7,11 +7,6 @@
 #include "heap.h"
 #include "move.h"
 
-enum { SCALING_PASSES = 4 };
-
-/* Keeps every unit, and every quotient of two, in range. */
-static const double MOST_EXPONENT = 250.0;
-
 /* The error that a sum may have: TOLERANCE, in the caller's units or the scaled ones if those are
    smaller, and ROUNDING of its terms and of its unit, since terms that should be zeros are not. */
 static const double TOLERANCE = 1e-7, ROUNDING = 1e-11;
@@ -27,87 +22,6 @@ static const double NOISES[] = {0.0, 1e-24, 1e-18, 1e-15, 1e-13, 1e-11};
 static const double *column(const flag_lp *lp, FLAG_Dim j)
 {
     return lp->A + j * lp->m;
-}
-
-/* ---- Scaling. While it lasts, `unit` holds exponents. ---- */
-
-/* The exponent of a scaled element. */
-static double exponent(const flag_lp *lp, FLAG_Dim i, FLAG_Dim j)
-{
-    return ilogb(column(lp, j)[i]) + lp->unit[j] - lp->unit[lp->n + i];
-}
-
-/* Centres the exponents of each row on 0. */
-static void balance_rows(const flag_lp *lp)
-{
-    double *count = lp->size;
-    for (FLAG_Dim i = 0; i < lp->m; i++)
-        lp->sum[i] = count[i] = 0.0;
-    for (FLAG_Dim j = 0; j < lp->n; j++)
-        for (FLAG_Dim i = 0; i < lp->m; i++)
-            if (column(lp, j)[i] != 0.0) {
-                lp->sum[i] += exponent(lp, i, j);
-                count[i]++;
-            }
-    for (FLAG_Dim i = 0; i < lp->m; i++)
-        lp->unit[lp->n + i] += round(lp->sum[i] / fmax(count[i], 1.0));
-}
-
-/* The same for each column, or at `last` brings its largest exponent to 0. */
-static void balance_columns(const flag_lp *lp, bool last)
-{
-    for (FLAG_Dim j = 0; j < lp->n; j++) {
-        double sum = 0.0, count = 0.0, largest = -INFINITY;
-        for (FLAG_Dim i = 0; i < lp->m; i++)
-            if (column(lp, j)[i] != 0.0) {
-                const double e = exponent(lp, i, j);
-                sum += e;
-                largest = fmax(largest, e);
-                count++;
-            }
-        if (count > 0.0)
-            lp->unit[j] -= last ? largest : round(sum / count);
-    }
-}
-
-/* The least shift after which the exponents of values[j] 2^(sign unit[j]) have 0 in their range.
-   More would let a few outliers, such as 1e30 for no bound, push the others below the tolerance. */
-static double common_shift(const flag_lp *lp, const double *values, int columns, double sign)
-{
-    const FLAG_Dim count = lp->n + lp->m;
-    double least = INFINITY, most = -INFINITY;
-    for (FLAG_Dim k = 0; k < columns * count; k++)
-        if (values[k] != 0.0 && isfinite(values[k])) {
-            const double e = ilogb(values[k]) + sign * lp->unit[k % count];
-            least = fmin(least, e);
-            most = fmax(most, e);
-        }
-    return least <= most ? fmin(fmax(0.0, least), most) : 0.0;
-}
-
-static double power_of_two(flag_lp *lp, double e)
-{
-    lp->is_clamped |= fabs(e) > MOST_EXPONENT;
-    return ldexp(1.0, (int)fmin(fmax(e, -MOST_EXPONENT), MOST_EXPONENT));
-}
-
-static void scale(flag_lp *lp)
-{
-    const FLAG_Dim count = lp->n + lp->m;
-    for (int pass = 1; pass <= SCALING_PASSES; pass++) {
-        balance_rows(lp);
-        balance_columns(lp, pass == SCALING_PASSES);
-    }
-    const double shift = common_shift(lp, lp->given[GIVEN_LOWER], 2, -1.0);
-    for (FLAG_Dim j = 0; j < count; j++)
-        lp->unit[j] += shift;
-    lp->cost_unit = power_of_two(lp, common_shift(lp, lp->given[GIVEN_COST], 1, 1.0));
-    for (FLAG_Dim j = 0; j < count; j++) {
-        lp->unit[j] = power_of_two(lp, lp->unit[j]);
-        lp->scaled[GIVEN_COST][j] = lp->given[GIVEN_COST][j] * (lp->unit[j] / lp->cost_unit);
-        lp->scaled[GIVEN_LOWER][j] = lp->given[GIVEN_LOWER][j] / lp->unit[j];
-        lp->scaled[GIVEN_UPPER][j] = lp->given[GIVEN_UPPER][j] / lp->unit[j];
-    }
 }
 
 /* ---- Reading ---- */
@@ -172,8 +86,6 @@ flag_lp flag_lp_read(flag_call *call, flag_view a, flag_view c, flag_view row_bo
         upper[j] = -lower[j];
         lower[j] = least;
     }
-    if (flag_ok(call))
-        scale(&lp);
     return lp;
 }
 
@@ -209,10 +121,9 @@ typedef struct estimate {
     double value, magnitudes, unit;
 } estimate;
 
-/* A unit that was kept in range may be far larger than its variable, and so excuses no error. */
 static double trusted(const flag_lp *lp, double unit)
 {
-    return lp->is_clamped ? 0.0 : unit;
+    return lp->has_poor_units ? 0.0 : unit;
 }
 
 static double rounding_of(estimate e)
@@ -277,7 +188,7 @@ static double allowed_gap(const flag_lp *lp)
     double terms = fmin(1.0, lp->cost_unit);
     for (FLAG_Dim j = 0; j < lp->n; j++)
         terms += fabs(lp->given[GIVEN_COST][j] * lp->x[j]);
-    return TOLERANCE * terms + SHARP * lp->cost_unit * (1.0 + flag_lp_sensitivity(lp));
+    return TOLERANCE * terms + SHARP * trusted(lp, lp->cost_unit) * (1.0 + flag_lp_sensitivity(lp));
 }
 
 /* A gentle slope counts with the length of its way, and a slight violation with its price. */

@@ -17,7 +17,7 @@ typedef struct flag_lp {
     /* Powers of two. A variable is unit[j] times its scaled form, and so is the objective with
        cost_unit. Scaled, A(i, j) is A(i, j) unit[j] / unit[n + i]. */
     double *unit, cost_unit;
-    bool is_clamped; /* some unit would have left the range */
+    bool has_poor_units; /* they may be far larger than their variables, and so excuse no error */
 
     double *x, *y;      /* a solution; y follows x */
     double *kept;       /* room for a copy of both */
@@ -25,10 +25,23 @@ typedef struct flag_lp {
     double *sum, *size; /* scratch, for each row */
 } flag_lp;
 
-/* Copies, checks and scales the caller's operands. Release the program even if the call fails. */
+/* Copies and checks the caller's operands. Release the program even if the call fails. */
 flag_lp flag_lp_read(flag_call *call, flag_view a, flag_view c, flag_view row_bounds,
                      flag_view bounds);
 void flag_lp_release(flag_lp *lp);
+
+/* The scalings, in the order in which to try them. */
+typedef enum flag_lp_scaling {
+    LP_BY_MEANS, /* geometric ones, with or without the tiny elements, as seems better */
+    LP_BY_OTHER_MEANS,
+    LP_BY_LARGEST, /* the largest element of each row and column */
+    LP_AS_ROUNDED, /* elements of A that may be rounding errors become zeros for good */
+    LP_SCALINGS
+} flag_lp_scaling;
+
+/* Sets the units and the scaled columns. Returns false, and leaves the units undefined, if the call
+   fails or that scaling would repeat the first. */
+bool flag_lp_scale(flag_call *call, flag_lp *lp, flag_lp_scaling scaling);
 
 /* Whether the bounds of some variable or row leave it no value. */
 bool flag_lp_has_crossed_bounds(const flag_lp *lp);

@@ -16,6 +16,9 @@ static const double PRIMAL_TIGHTENING = 1e-2, DUAL_TIGHTENING = 1e-3;
 /* A pivot this small beside its edge is taken only if no other edge leads down. */
 static const double SMALL_PIVOT = 1e-7;
 
+/* A slope this large beside its edge is no rounding error. */
+static const double TRUE_SLOPE = 1e-14;
+
 /* Bounds are widened against cycling, and by less after each time that they were restored. */
 static const double FIRST_WIDENING = 1e-6, LAST_WIDENING = 1e-8;
 
@@ -75,7 +78,7 @@ static void move(solver *s, const flag_simplex_decision *d)
     s->was_feasible = !in_phase_1(s, d);
     if (s->relapses > MOST_RELAPSES + s->lp->m)
         finish(s, FLAG_SIMPLEX_INACCURATE);
-    s->confirmed = s->postponed = s->desperate = s->refused = false;
+    s->confirmed = s->postponed = s->desperate = s->refused = t->op.heeds_doubt = false;
     s->stall = d->length > t->op.primal_tolerance ? 0 : s->stall + 1;
     if (s->stall == LONGEST_STALL) {
         s->stall = 0;
@@ -115,7 +118,7 @@ static bool holds(const solver *s, bool is_ray, flag_lp_standard standard)
 static void judge_point(solver *s, bool is_ray)
 {
     flag_simplex_op *op = &s->tableau.op;
-    const bool is_tolerable = holds(s, is_ray, LP_TOLERABLE);
+    const bool is_tolerable = holds(s, is_ray, LP_TOLERABLE) && (is_ray || !op->heeds_doubt);
     if (is_tolerable && !is_ray) {
         memcpy(s->lp->kept, s->lp->x, solution_bytes(s));
         s->has_kept = true;
@@ -163,6 +166,19 @@ static bool is_endless(solver *s, const flag_simplex_decision *d)
     return flag_lp_is_unbounded(s->lp);
 }
 
+/* An edge that truly leads down, and is no ray, ends at a tiny element. Until the method has moved
+   on, the point is no optimum, however gentle the slope. */
+static void seek_end(solver *s, const flag_simplex_decision *d)
+{
+    flag_simplex_op *op = &s->tableau.op;
+    if (op->heeds_doubt || -d->slope < TRUE_SLOPE * sqrt(d->weight)) {
+        flag_tableau_step(&s->tableau, SIMPLEX_BAR);
+    } else {
+        op->heeds_doubt = true;
+        s->has_kept = false;
+    }
+}
+
 /* No edge leads down, or one does so without end. */
 static void conclude(solver *s, const flag_simplex_decision *d)
 {
@@ -174,7 +190,7 @@ static void conclude(solver *s, const flag_simplex_decision *d)
     } else if (!s->confirmed) {
         confirm(s);
     } else if (is_ray && !is_endless(s, d)) {
-        flag_tableau_step(&s->tableau, SIMPLEX_BAR);
+        seek_end(s, d);
     } else {
         flag_tableau_read(&s->tableau, s->lp);
         if (in_phase_1(s, d))
@@ -222,6 +238,29 @@ static void solve(flag_call *call, solver *s)
         memset(s->lp->y, 0, (size_t)s->lp->m * sizeof *s->lp->y);
 }
 
+/* The objective is not finite either if an element of x is not. */
+static void discard_overflow(solver *s)
+{
+    if (isfinite(flag_lp_objective(s->lp)))
+        return;
+    memset(s->lp->x, 0, solution_bytes(s));
+    if (s->outcome == FLAG_SIMPLEX_UNBOUNDED)
+        s->outcome = FLAG_SIMPLEX_INACCURATE;
+}
+
+/* Starts again in other units while the answer is in doubt. */
+static void solve_in_any_units(flag_call *call, flag_lp *lp, solver *s)
+{
+    s->outcome = FLAG_SIMPLEX_INACCURATE;
+    for (flag_lp_scaling k = 0; k < LP_SCALINGS && s->outcome == FLAG_SIMPLEX_INACCURATE; k++) {
+        if (flag_ok(call) && flag_lp_scale(call, lp, k)) {
+            *s = (solver){.lp = lp, .iterations = s->iterations, .limit = s->limit};
+            solve(call, s);
+            discard_overflow(s);
+        }
+    }
+}
+
 static void check_size(flag_call *call, flag_view a)
 {
     flag_check_doubles(call, "A", a);
@@ -257,7 +296,7 @@ FLAG_Error FLAG_Simplex(FLAG_Obj A, FLAG_Obj c, FLAG_Obj row_bounds, FLAG_Obj bo
     solver s = {.lp = &lp, .outcome = FLAG_SIMPLEX_INFEASIBLE};
     s.limit = limit >= 0 ? limit : 10000 + 100 * (a.m + a.n);
     if (flag_ok(&call) && !flag_lp_has_crossed_bounds(&lp))
-        solve(&call, &s);
+        solve_in_any_units(&call, &lp, &s);
     flag_catch_up(&call);
     flag_move(&call, UPLOAD, flag_dense(lp.x, FLAG_DOUBLE, a.n, 1), primal);
     flag_move(&call, UPLOAD, flag_dense(lp.y, FLAG_DOUBLE, a.m, 1), dual);

@@ -66,7 +66,8 @@ typedef struct flag_simplex_op {
     double leeway;   /* a variable that rests this near to them is left where it is */
     double widening; /* the least relative amount */
     uint64_t seed;
-    bool pivoted; /* whether the weights have yet to follow the last move */
+    bool heeds_doubt; /* whether an element that may be a rounding error can end a ray */
+    bool pivoted;     /* whether the weights have yet to follow the last move */
 } flag_simplex_op;
 
 #endif

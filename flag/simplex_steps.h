@@ -194,7 +194,8 @@ FLAG_TEAM double negligible(const flag_simplex_op *op, double edge, double slope
 }
 
 /* The first pass finds the longest step that keeps within the tolerance, and the second the largest
-   pivot among the bounds that it passes. Elements in doubt shorten a step, but end no ray. */
+   pivot among the bounds that it passes. Elements in doubt shorten a step, but end no ray
+   until that has failed its proof. */
 FLAG_TEAM void simplex_ratio(const flag_simplex_op *op)
 {
     flag_simplex_decision *decision = op->decision;
@@ -217,7 +218,8 @@ FLAG_TEAM void simplex_ratio(const flag_simplex_op *op)
     const double room =
         decision->direction > 0.0 ? op->upper[q] - op->value[q] : op->value[q] - op->lower[q];
     const double certain = fmin(room, longest_step(op, SIMPLEX_DOUBT * edge));
-    const double longest = certain < (double)INFINITY ? longest_step(op, noise) : certain;
+    const double longest =
+        certain < (double)INFINITY || op->heeds_doubt ? longest_step(op, noise) : certain;
 
     flag_bid largest = bid_of(0.0, SIMPLEX_NONE);
     FOR_SHARE (i, op->A.m)
