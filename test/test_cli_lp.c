@@ -43,6 +43,14 @@ TEST(a_maximum_comes_with_primal_and_dual_values)
     assert_level(csv, "row,\"three\",", 18, 1);
 }
 
+TEST(names_stay_text_in_a_spreadsheet)
+{
+    scratch_file("a.mps", "ROWS\n N c\n G @r\nCOLUMNS\n =A1 c 1 @r 2\nRHS\n b @r 6\nENDATA\n");
+    const char *const csv = cli(0, "flag lp a.mps -o -").output;
+    assert_level(csv, "column,\"'=A1\",", 3, 0);
+    assert_level(csv, "row,\"'@r\",", 6, 0.5);
+}
+
 TEST(other_outcomes_exit_with_1_and_keep_the_old_file)
 {
     static const char *const cases[][3] = {
@@ -103,6 +111,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(a_maximum_comes_with_primal_and_dual_values),
+        library_test(names_stay_text_in_a_spreadsheet),
         library_test(other_outcomes_exit_with_1_and_keep_the_old_file),
         library_test(a_wide_matrix_arrives_whole),
         library_test(netlib_problems_reach_their_optima),

@@ -29,18 +29,23 @@ typedef struct sample {
     const char *warning; /* NULL for none */
 } sample;
 
-static void assert_solved(const sample *samples, size_t count)
+static void assert_solved_with(const char *options, const sample *samples, size_t count)
 {
     for (const sample *s = samples; s < samples + count; s++) {
         describe_case("%s", s->text);
         scratch_file("a.mps", s->text);
-        const cli_result result = cli(0, LP "a.mps --json");
+        const cli_result result = cli(0, LP "a.mps --json %s", options);
         assert_that(fabs(number_of(result.json, "objective") - s->objective) < 1e-12);
         if (s->warning)
             assert_contains(result.messages, s->warning);
         else
             assert_string_equal(result.messages, "");
     }
+}
+
+static void assert_solved(const sample *samples, size_t count)
+{
+    assert_solved_with("", samples, count);
 }
 
 /* The least and the greatest x that the text after COLUMNS allows, where row r is x itself. */
@@ -53,7 +58,7 @@ static void assert_interval(char type, const char *sections, double lower, doubl
             scratch_text("OBJSENSE %s\nROWS\n N cost\n %c r\nCOLUMNS\n x cost 1 r 1\n%s" END,
                          maximize ? "MAX" : "MIN", type, sections));
         const double end = maximize ? upper : lower;
-        const json_t *result = cli(isinf(end) ? 1 : 0, LP "a.mps --json").json;
+        const json_t *result = cli(isinf(end) ? 1 : 0, LP "a.mps --relax --json").json;
         if (isinf(end))
             assert_string_equal(text_of(result, "status"), "unbounded");
         else
@@ -109,7 +114,11 @@ TEST(the_objective_has_a_sense_a_name_and_a_constant)
         {"NAME\nOBJSENSE\n    MAX\n" BODY RHS BOUNDS END, 0, NULL},
         {"NAME a\n OBJSENSE Maximize\n" BODY RHS BOUNDS END, 0, NULL},
         {"OBJSENSE\nMIN\n" BODY RHS BOUNDS END, -7, NULL},
-        {"*SENSE:Maximize\n" BODY RHS BOUNDS END, -7, "a.mps:1: a comment asks for the maximum"},
+        {"*SENSE:Maximize\n" BODY RHS BOUNDS END, 0, NULL},
+        {"NAME a\n* sense: max\n" BODY RHS BOUNDS END, 0, NULL},
+        {"*SENSE:Minimize\n" BODY RHS BOUNDS END, -7, NULL},
+        {"* Sense: maximal care\n" BODY RHS BOUNDS END, -7, NULL},
+        {"*SENSE:Maximize\nOBJSENSE MIN\n" BODY RHS BOUNDS END, -7, "OBJSENSE overrules"},
         {BODY RHS " b cost 10\n" BOUNDS END, -17, NULL},
         {"OBJSENSE MAX\n" BODY RHS " b cost -10\n" END, 10, NULL},
         {BODY RHS "RANGES\n r cost 1\n" BOUNDS END, -7, "its range is left out"},
@@ -118,6 +127,48 @@ TEST(the_objective_has_a_sense_a_name_and_a_constant)
         {"ROWS\n L cap\nCOLUMNS\n x cap 1\n" END, 0, "has no N row"},
     };
     assert_solved(samples, COUNT(samples));
+}
+
+TEST(an_option_overrules_the_sense_of_the_file)
+{
+    static const sample maxima[] = {{BODY RHS " b cost -10\n" END, 10, NULL},
+                                    {"OBJSENSE MIN\n" BODY RHS END, 0, NULL},
+                                    {"OBJSENSE MAX\n" BODY RHS END, 0, NULL}};
+    static const sample minima[] = {{"OBJSENSE MAX\n" BODY RHS END, -8, NULL},
+                                    {"*SENSE:Maximize\n" BODY RHS END, -8, NULL}};
+    assert_solved_with("--max", maxima, COUNT(maxima));
+    assert_solved_with("--min", minima, COUNT(minima));
+    assert_refused(LP "a.mps --max --min", "contradict");
+}
+
+/* With y <= 1 the optimum is -5, and with x <= 2 as well it is -4. */
+#define MORE_COLUMNS                                                                               \
+    "COLUMNS\n x cost -1 cap 1\n x few 1\n y cost -2 cap 1\n y one 1\n" RHS " b one 1 few 2\n"
+
+TEST(lazy_rows_count_and_cuts_do_not)
+{
+    static const sample samples[] = {
+        {ROWS "LAZYCONS\n L one\n L few\n" MORE_COLUMNS END, -4, NULL},
+        {ROWS "USERCUTS\n L few\nLAZYCONS\n L one\n" MORE_COLUMNS END, -5, "USERCUTS is left out"},
+        {ROWS "LAZYCONS\n L one\n G few\n" MORE_COLUMNS "RANGES\n r few 0.5\n" END, -4.5, NULL},
+    };
+    assert_solved(samples, COUNT(samples));
+}
+
+TEST(a_column_may_first_appear_in_the_bounds)
+{
+    static const sample samples[] = {
+        {BODY RHS "BOUNDS\n FR z 0\n UP y 3\n" END, -7, "(1 of 3 columns, first 'z')"},
+        {BODY RHS "BOUNDS\n MI s z\n UP s y 3\n" END, -7, "(1 of 3 columns, first 'z')"},
+        {FIXED_BODY "BOUNDS\n UP           X 3                 3.\n" END, 0, "first 'X 3'"},
+        /* In fixed form the column would be 'X 0'. */
+        {"ROWS\n N  COST\nCOLUMNS\n    X         COST               -1.\n"
+         "BOUNDS\n MI SET       X 0\n UP SET X 7\n" END,
+         -7, NULL},
+    };
+    assert_solved(samples, COUNT(samples));
+    scratch_file("a.mps", BODY RHS BOUNDS " LO set z 2\n UP set z 5\n" END);
+    assert_contains(cli(0, LP "a.mps -o -").output, "column,\"z\",2,0\n");
 }
 
 TEST(ranges_suit_every_type_of_row)
@@ -162,7 +213,7 @@ TEST(every_type_of_bound_is_read)
     ROWS "COLUMNS\n m 'MARKER' 'INTORG'\n y cost -2 cap 1\n m 'MARKER' 'INTEND'\n"                 \
          " x cost -1 cap 1\n" RHS
 
-TEST(a_choice_among_readings_gets_a_warning)
+TEST(an_integer_program_is_solved_only_as_its_relaxation)
 {
     static const sample samples[] = {
         {MARKED "BOUNDS\n UP s y 2.5\n" END, -6.5,
@@ -170,6 +221,19 @@ TEST(a_choice_among_readings_gets_a_warning)
         {MARKED END, -5, "taken to lie in [0, 1]"},
         {BODY RHS "BOUNDS\n BV s y\n" END, -5, "relaxation"},
         {BODY RHS "BOUNDS\n UI s y 3\n" END, -7, "relaxation"},
+        {BODY RHS "BOUNDS\n LI s y 1\n" END, -8, "relaxation"},
+    };
+    assert_solved_with("--relax", samples, COUNT(samples));
+    for (size_t k = 0; k < COUNT(samples); k++) {
+        scratch_file("a.mps", samples[k].text);
+        assert_refused(LP "a.mps",
+                       "'y' is an integer column, but only linear programs are solved; --relax");
+    }
+}
+
+TEST(a_choice_among_readings_gets_a_warning)
+{
+    static const sample samples[] = {
         {BODY RHS "BOUNDS\n UP s y -1\n" END, -3, "make the lower bound -Inf"},
         {BODY RHS BOUNDS " UP set y 2\n" END, -6, "a.mps:11: 'y' had the bound 3, which becomes 2"},
         {BODY RHS " c cap 9\n cost 1\n" BOUNDS END, -7, "a.mps:9: 'c' is a second set"},
@@ -215,7 +279,8 @@ TEST(a_fault_is_named_with_its_line)
         {BODY "RHS\n b cap -1e30\n", "8: 'cap' cannot have the infinite right-hand side"},
         {BODY "RANGES\n r cap 1 cap 2\n", "8: 'cap' has two ranges"},
         {BODY "RANGES\n r cap 1\nRHS\n b cap inf\n", "10: 'cap' has a range and an infinite"},
-        {BODY "BOUNDS\n UP s z 1\n", "8: 'z' is not a name in COLUMNS"},
+        {BODY "LAZYCONS\n", "7: LAZYCONS must come before COLUMNS"},
+        {BODY END "NAME a\nQUADOBJ\n", "9: 'QUADOBJ' is a section that plain"},
         {BODY "BOUNDS\n UP x\n", "8: expected a type, a set, a column and a number"},
         {BODY "BOUNDS\n UB s x 1\n", "8: 'UB' is not a type of bound"},
         {BODY "BOUNDS\n SC s x 1\n", "8: 'x' is semi-continuous"},
@@ -268,8 +333,12 @@ int main(int argc, char **argv)
         library_test(both_forms_are_read),
         library_test(files_are_read_as_people_save_them),
         library_test(the_objective_has_a_sense_a_name_and_a_constant),
+        library_test(an_option_overrules_the_sense_of_the_file),
+        library_test(lazy_rows_count_and_cuts_do_not),
+        library_test(a_column_may_first_appear_in_the_bounds),
         library_test(ranges_suit_every_type_of_row),
         library_test(every_type_of_bound_is_read),
+        library_test(an_integer_program_is_solved_only_as_its_relaxation),
         library_test(a_choice_among_readings_gets_a_warning),
         library_test(a_fault_is_named_with_its_line),
         library_test(too_many_rows_are_refused_before_the_columns),

@@ -6,9 +6,10 @@
 #include "matrix.h"
 #include "mps.h"
 #include "output.h"
+#include "quote.h"
 #include "text.h"
 
-enum { OUTPUT, LIMIT };
+enum { OUTPUT, RELAX, MAXIMIZE, MINIMIZE, LIMIT };
 
 /* The matrix goes to the device in panels of about this many elements. */
 enum { PANEL_ELEMENTS = 1 << 20 };
@@ -122,10 +123,9 @@ static void print_levels(Text *text, const char *kind, const Variable *variables
                          const Level *levels, FLAG_Dim count)
 {
     for (FLAG_Dim k = 0; k < count; k++) {
-        text_print(text, "%s,\"", kind);
-        for (const char *letter = variables[k].name; *letter; letter++)
-            text_append(text, *letter == '"' ? "\"\"" : letter, *letter == '"' ? 2 : 1);
-        text_print(text, "\",%.17g,%.17g\n", without_negative_zero(levels[k].value),
+        text_print(text, "%s,", kind);
+        quote_csv(text, variables[k].name);
+        text_print(text, ",%.17g,%.17g\n", without_negative_zero(levels[k].value),
                    without_negative_zero(levels[k].dual));
     }
 }
@@ -190,12 +190,17 @@ static ExitCode lp(const Arguments *arguments)
 {
     const char *const path = arguments->operand[0], *const output = arguments->option[OUTPUT];
     const FLAG_Dim limit = limit_of(arguments->option[LIMIT]);
+    const bool maximize = arguments->option[MAXIMIZE], minimize = arguments->option[MINIMIZE];
+    if (maximize && minimize)
+        refuse("--max and --min contradict each other");
     const bool piped = output_is_piped(output, arguments->format);
     if (output && !piped)
         output_check("-o", output, path);
     command_start(arguments, true);
 
-    Model model = mps_read(path);
+    Model model = mps_read(path, arguments->option[RELAX] != NULL);
+    if (maximize || minimize)
+        model.maximize = maximize;
     const Solution solution = solve(&model, limit);
     const bool optimal = solution.outcome == FLAG_SIMPLEX_OPTIMAL;
     if (!optimal)
@@ -218,16 +223,20 @@ const Command lp_command = {
     .max_operands = 1,
     .summary = "solve a linear program from an MPS file",
     .details = "Solves a linear program by the primal simplex method. The file is MPS in fixed or\n"
-               "free form, plain or gzipped, and - is standard input. Integer columns may take\n"
-               "fractions. The status is optimal, infeasible, unbounded, limit or inaccurate.\n"
-               "An optimal solution is written as CSV, with the value and the dual value of each\n"
-               "column and row.",
+               "free form, plain or gzipped, and - is standard input. An integer program is\n"
+               "refused without --relax. The status is optimal, infeasible, unbounded, limit or\n"
+               "inaccurate. An optimal solution is written as CSV, with the value and the dual\n"
+               "value of each column and row.",
     .examples = "  flag lp afiro.mps\n"
                 "  flag lp model.mps.gz -o solution.csv --json\n"
+                "  flag lp knapsack.mps --relax --max\n"
                 "  flag lp - -o - < model.mps",
     .options =
         {
             [OUTPUT] = {"output", 'o', "SOLUTION", "write the solution here; - is standard output"},
+            [RELAX] = {"relax", 0, NULL, "let integer columns take fractions"},
+            [MAXIMIZE] = {"max", 0, NULL, "maximize, whatever the file says"},
+            [MINIMIZE] = {"min", 0, NULL, "minimize, whatever the file says"},
             [LIMIT] = {"limit", 0, "N", "the most iterations (10000 + 100 (m + n))"},
         },
     .main = lp,

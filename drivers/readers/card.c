@@ -1,10 +1,10 @@
 #include "card.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NUMBER_BYTES = 512, MAX_WORD_BYTES = 16 };
+#include "../../flag/market/number.h"
+
+enum { MAX_WORD_BYTES = 16 };
 
 /* The columns of each field in fixed form. From the 73rd on, cards carry a sequence number. */
 static const struct {
@@ -90,9 +90,11 @@ static bool lacks_name(char *const *word, int count, const Scope *scope)
 {
     if (scope->section != SECTION_BOUNDS)
         return scope->section > SECTION_COLUMNS && count % 2 == 0;
+    double number = 0;
     if (count == 3 && !bound_needs_number(word[0]))
         return !json_object_get(scope->columns, word[2]) &&
-               json_object_get(scope->columns, word[1]);
+               (json_object_get(scope->columns, word[1]) ||
+                flag_number_read(word[2], &number) == NUMBER_FINITE);
     return count <= 3;
 }
 
@@ -108,7 +110,7 @@ static bool cut_by_blanks(Card *card, const Scope *scope)
     if (count == FIELDS)
         return fail(card, "the line has too many fields", NULL);
 
-    const bool has_type = scope->section == SECTION_ROWS || scope->section == SECTION_BOUNDS;
+    const bool has_type = declares_rows(scope->section) || scope->section == SECTION_BOUNDS;
     const bool nameless = lacks_name(word, count, scope);
     for (int k = 0, field = has_type ? TYPE : NAME; k < count; k++, field++) {
         field += nameless && field == NAME;
@@ -131,7 +133,7 @@ static bool has_layout(const Card *card, const char *layouts)
 
 static bool check_layout(Card *card, Section section)
 {
-    if (section == SECTION_ROWS)
+    if (declares_rows(section))
         return has_layout(card, " TN---- ") || fail(card, "expected a type and a row", NULL);
     if (section != SECTION_BOUNDS)
         return has_layout(card, " -NN1-- -NN1N1 --N1-- --N1N1 ") ||
@@ -141,33 +143,27 @@ static bool check_layout(Card *card, Section section)
            fail(card, "expected a type, a set, a column and a number", NULL);
 }
 
-/* Takes Fortran's 1.5D+03, and Inf. */
 static bool read_number(Card *card, int k)
 {
     const char *const text = card->field[k];
-    const size_t length = strlen(text);
-    const bool spelled = is_one_of(text + (*text == '+' || *text == '-'), " inf infinity ");
-    if (length >= MAX_NUMBER_BYTES || (!spelled && strspn(text, "+-.0123456789eEdD") < length))
-        return fail(card,
-                    strchr(text, ',') ? "is not a number; write a decimal point and no comma"
-                                      : "is not a number",
-                    text);
+    const flag_number number = flag_number_read(text, &card->value[k]);
+    return number == NUMBER_FINITE || number == NUMBER_INFINITY ||
+           fail(card, flag_number_fault(text), text);
+}
 
-    char digits[MAX_NUMBER_BYTES], *end = NULL;
-    char *const exponent = strpbrk(memcpy(digits, text, length + 1), "dD");
-    if (exponent)
-        *exponent = 'e';
-    card->value[k] = strtod(digits, &end);
-    if (*end)
-        return fail(card, "is not a number", text);
-    return spelled || isfinite(card->value[k]) || fail(card, "overflows double precision", text);
+/* BOUNDS may name a new column, but an old one and the field after it are not such a name. */
+static bool may_be_column(const char *name, const Scope *scope)
+{
+    return json_object_get(scope->columns, name) ||
+           !json_object_getn(scope->columns, name, strcspn(name, " "));
 }
 
 static bool check_pair(Card *card, int key, const Scope *scope)
 {
     const char *const name = card->field[key];
     const bool of_column = scope->section == SECTION_BOUNDS;
-    if (*name && !json_object_get(of_column ? scope->columns : scope->rows, name))
+    if (*name &&
+        !(of_column ? may_be_column(name, scope) : json_object_get(scope->rows, name) != NULL))
         return fail(card, of_column ? "is not a name in COLUMNS" : "is not a name in ROWS", name);
     return !*card->field[key + 1] || read_number(card, key + 1);
 }

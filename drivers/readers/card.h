@@ -14,12 +14,19 @@ typedef enum Section {
     SECTION_OBJSENSE,
     SECTION_OBJNAME,
     SECTION_ROWS,
+    SECTION_LAZYCONS,
+    SECTION_USERCUTS,
     SECTION_COLUMNS,
     SECTION_RHS,
     SECTION_RANGES,
     SECTION_BOUNDS,
     SECTION_ENDATA
 } Section;
+
+static inline bool declares_rows(Section section)
+{
+    return section >= SECTION_ROWS && section < SECTION_COLUMNS;
+}
 
 typedef enum Form { FORM_FIXED, FORM_FREE, FORMS } Form;
 
@@ -42,7 +49,7 @@ typedef struct Card {
     Text bytes;
 } Card;
 
-/* Returns whether the line has the fields of its section, with numbers and known names in them. */
+/* Returns whether the line has the fields of its section, with numbers and known rows in them. */
 bool card_read(Card *card, const char *line, Form form, const Scope *scope);
 
 bool cards_agree(const Card *first, const Card *second);

@@ -8,10 +8,11 @@
 
 enum { MAX_CAUSE_BYTES = 256, MAX_TITLE_BYTES = 16, SEQUENCE_OFFSET = 72 };
 
-static const char *const titles[] = {"",        "NAME", "OBJSENSE", "OBJNAME", "ROWS",
-                                     "COLUMNS", "RHS",  "RANGES",   "BOUNDS",  "ENDATA"};
+static const char *const titles[] = {"",     "NAME",     "OBJSENSE", "OBJNAME",
+                                     "ROWS", "LAZYCONS", "USERCUTS", "COLUMNS",
+                                     "RHS",  "RANGES",   "BOUNDS",   "ENDATA"};
 static const char other_titles[] =
-    " QUADOBJ QMATRIX QSECTION QCMATRIX CSECTION SOS INDICATORS LAZYCONS USERCUTS GENCONS PWLOBJ ";
+    " QUADOBJ QMATRIX QSECTION QCMATRIX CSECTION SOS INDICATORS GENCONS PWLOBJ ";
 
 /* ---- Messages ---- */
 
@@ -63,14 +64,31 @@ static void tidy(char *line)
     *to = '\0';
 }
 
+Sense sense_named(const char *word)
+{
+    if (is_one_of(word, " MAX MAXIMIZE MAXIMISE "))
+        return SENSE_MAX;
+    return is_one_of(word, " MIN MINIMIZE MINIMISE ") ? SENSE_MIN : SENSE_NONE;
+}
+
+static void read_comment(Deck *deck, const char *text)
+{
+    static const char key[] = "SENSE:";
+    text += strspn(text, "*" BLANKS);
+    if (deck->comment_sense == SENSE_NONE && strncasecmp(text, key, strlen(key)) == 0) {
+        text += strlen(key);
+        deck->comment_sense = sense_named(text + strspn(text, BLANKS));
+    }
+}
+
 /* The next line that is no comment and not blank. */
 static const char *next_line(Deck *deck)
 {
     for (const Text *line; (line = lines_next(deck->lines));) {
         tidy(line->bytes);
-        if (strncmp(line->bytes, "*SENSE:Max", strlen("*SENSE:Max")) == 0)
-            deck->maximize_line = lines_number(deck->lines);
-        if (*line->bytes && *line->bytes != '*')
+        if (*line->bytes == '*')
+            read_comment(deck, line->bytes);
+        else if (*line->bytes)
             return line->bytes;
     }
     return NULL;
@@ -84,10 +102,20 @@ static void enter(Deck *deck, Section section)
         deck_refuse(deck, NULL, "a second %s section", title);
     if (section > SECTION_ROWS && !(deck->seen & 1U << needed))
         deck_refuse(deck, NULL, "%s must come before %s", titles[needed], title);
+    if (declares_rows(section) && deck->seen & 1U << SECTION_COLUMNS)
+        deck_refuse(deck, NULL, "%s must come before COLUMNS", title);
     if (section == SECTION_OBJNAME && deck->seen & 1U << SECTION_ROWS)
         deck_refuse(deck, NULL, "OBJNAME must come before ROWS");
     deck->seen |= 1U << section;
     deck->scope.section = section;
+}
+
+static void check_linear(const Deck *deck, const char *start)
+{
+    char word[MAX_TITLE_BYTES];
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(start, BLANKS), start);
+    if (is_one_of(word, other_titles))
+        deck_refuse(deck, word, "is a section that plain linear programs do not have");
 }
 
 /* A title stands alone, or starts in the first column and has its data beside it. Returns what is
@@ -109,8 +137,7 @@ static const char *pass_title(Deck *deck, const char *line)
             return alone ? "" : rest;
         }
     }
-    if (is_one_of(word, other_titles))
-        deck_refuse(deck, word, "is a section that plain linear programs do not have");
+    check_linear(deck, start);
     if (deck->scope.section == SECTION_NONE)
         deck_refuse(deck, start, "is not how an MPS file starts; expected NAME or ROWS");
     if (deck->scope.section == SECTION_NAME)
@@ -118,6 +145,17 @@ static const char *pass_title(Deck *deck, const char *line)
     if (alone && start == line && deck->scope.section >= SECTION_ROWS)
         deck_refuse(deck, start, "is not a section of an MPS file");
     return line;
+}
+
+/* Some writers put the quadratic part of a program after ENDATA, and gzip has its checksum there.
+ */
+static void pass_end(Deck *deck)
+{
+    const char *line = next_line(deck);
+    if (line)
+        deck_warn(deck, NULL, "the text after ENDATA is left out");
+    for (; line; line = next_line(deck))
+        check_linear(deck, line);
 }
 
 bool deck_next(Deck *deck)
@@ -132,10 +170,7 @@ bool deck_next(Deck *deck)
         if (*deck->line && deck->scope.section != SECTION_NAME)
             return true;
     }
-    if (next_line(deck))
-        deck_warn(deck, NULL, "the text after ENDATA is left out");
-    while (lines_next(deck->lines)) /* gzip has its checksum at the end */
-        continue;
+    pass_end(deck);
     return false;
 }
 

@@ -6,14 +6,19 @@
 #include "card.h"
 #include "lines.h"
 
+typedef enum Sense { SENSE_NONE, SENSE_MIN, SENSE_MAX } Sense;
+
+/* From a word like MAX or Minimize. */
+Sense sense_named(const char *word);
+
 typedef struct Deck {
     Lines *lines;
     Scope scope;      /* the caller adds the names */
     const char *line; /* the last data line, or what follows a title in its line */
     unsigned seen;    /* a bit for each section */
     Form form;
-    long long form_line;     /* which settled the form, or 0 */
-    long long maximize_line; /* of a comment that asks for a maximum, or 0 */
+    long long form_line; /* which settled the form, or 0 */
+    Sense comment_sense; /* from PuLP's *SENSE:Maximize */
     Card card[FORMS];
 } Deck;
 

@@ -10,7 +10,7 @@
 /* Writers spell an infinite bound as 1e20, 1e30 or more. */
 static const double infinite = 1e20;
 
-/* The places of the N rows, which are not rows of the model. */
+/* The places of the N rows and the cuts, which are not rows of the model. */
 enum { OBJECTIVE = -1, IGNORED = -2 };
 
 typedef struct Row {
@@ -23,6 +23,7 @@ typedef struct Row {
 typedef struct Column {
     bool has_lower, has_upper;
     bool marked, integer; /* between markers; so or by the type of a bound */
+    bool late;            /* first named in BOUNDS */
 } Column;
 
 /* Of the sets in a section the first counts. */
@@ -38,7 +39,9 @@ typedef struct Reader {
     Column *columns;
     Set sets[SECTION_ENDATA];
     char *objective_name;
-    bool has_objective, has_sense, in_markers;
+    Sense sense; /* from OBJSENSE */
+    long long free_rows;
+    bool relax, has_objective, in_markers;
     size_t free_bytes;
 } Reader;
 
@@ -73,11 +76,12 @@ static FLAG_Dim place_of(const json_t *names, const char *name)
     return json_integer_value(json_object_get(names, name));
 }
 
-/* The matrix and the factors of a basis are the least that a solution takes. */
+/* A solution takes four matrices as large as a basis, and A three times: as it is given, as it is
+   scaled, and in host memory. */
 static void check_size(const Reader *reader)
 {
     const long long m = reader->model.m, n = reader->model.n;
-    const double bytes = (double)m * (double)(m + n) * sizeof(double);
+    const double bytes = (double)m * (double)(4 * m + (uses_gpu() ? 2 : 3) * n) * sizeof(double);
     if (m > FLAG_SIMPLEX_MOST_ROWS)
         deck_refuse(&reader->deck, NULL,
                     "more than %d rows, which is the limit for the dense factors of a basis",
@@ -99,11 +103,10 @@ static const char *first_word(const Deck *deck)
 static void read_sense(Reader *reader)
 {
     const char *const word = first_word(&reader->deck);
-    if (reader->has_sense)
+    if (reader->sense != SENSE_NONE)
         deck_refuse(&reader->deck, word, "is a second line in OBJSENSE");
-    reader->has_sense = true;
-    reader->model.maximize = is_one_of(word, " MAX MAXIMIZE MAXIMISE ");
-    if (!reader->model.maximize && !is_one_of(word, " MIN MINIMIZE MINIMISE "))
+    reader->sense = sense_named(word);
+    if (reader->sense == SENSE_NONE)
         deck_refuse(&reader->deck, word, "is not MIN or MAX");
 }
 
@@ -117,6 +120,7 @@ static void read_objective_name(Reader *reader)
 static FLAG_Dim add_free_row(Reader *reader, const char *name)
 {
     const char *const wanted = reader->objective_name;
+    reader->free_rows++;
     if (reader->has_objective || (wanted && strcmp(name, wanted) != 0))
         return IGNORED;
     reader->has_objective = true;
@@ -143,15 +147,26 @@ static void read_row(Reader *reader)
         deck_refuse(&reader->deck, type, "is not a type of row; expected N, E, L or G");
     if (json_object_get(reader->deck.scope.rows, name))
         deck_refuse(&reader->deck, name, "is the name of two rows");
+    const bool is_cut = reader->deck.scope.section == SECTION_USERCUTS;
     declare(reader, reader->deck.scope.rows, name,
-            is_word(type, "N") ? add_free_row(reader, name)
-                               : add_row(reader, name, (char)toupper(*type)));
+            is_cut               ? IGNORED
+            : is_word(type, "N") ? add_free_row(reader, name)
+                                 : add_row(reader, name, (char)toupper(*type)));
 }
 
-/* NULL for an N row that is not the objective. */
+/* NULL for a row that is left out. */
 static Row *row_at(Reader *reader, FLAG_Dim i)
 {
     return i == IGNORED ? NULL : i == OBJECTIVE ? &reader->objective : &reader->rows[i];
+}
+
+static void make_integer(Reader *reader, FLAG_Dim j)
+{
+    if (!reader->relax)
+        deck_refuse(&reader->deck, reader->model.columns[j].name,
+                    "is an integer column, but only linear programs are solved; --relax solves "
+                    "the relaxation, in which it may be a fraction");
+    reader->columns[j].integer = true;
 }
 
 static void add_column(Reader *reader, const char *name)
@@ -166,7 +181,10 @@ static void add_column(Reader *reader, const char *name)
     model->columns = grow(model->columns, j, sizeof *model->columns);
     reader->columns = grow(reader->columns, j, sizeof *reader->columns);
     model->columns[j] = (Variable){copy_of(name), .upper = INFINITY};
-    reader->columns[j] = (Column){.marked = reader->in_markers, .integer = reader->in_markers};
+    const bool late = reader->deck.scope.section == SECTION_BOUNDS;
+    reader->columns[j] = (Column){.marked = reader->in_markers && !late, .late = late};
+    if (reader->columns[j].marked)
+        make_integer(reader, j);
     declare(reader, reader->deck.scope.columns, name, j);
 }
 
@@ -286,6 +304,8 @@ static void read_bound(Reader *reader)
     if (!is_in_first_set(reader, card->field[NAME]))
         return;
 
+    if (!json_object_get(reader->deck.scope.columns, name))
+        add_column(reader, name);
     const FLAG_Dim j = place_of(reader->deck.scope.columns, name);
     Variable *const x = &reader->model.columns[j];
     Column *const column = &reader->columns[j];
@@ -303,7 +323,8 @@ static void read_bound(Reader *reader)
                             : value);
     if (x->lower == INFINITY || x->upper == -INFINITY)
         deck_refuse(&reader->deck, name, "cannot have the infinite bound %g", card->value[NUMBER]);
-    column->integer |= is_one_of(type, " BV LI UI ");
+    if (is_one_of(type, " BV LI UI "))
+        make_integer(reader, j);
 }
 
 /* ---- The whole ---- */
@@ -341,7 +362,7 @@ static void tell(const Reader *reader, Tally kind, const char *what)
 
 static void settle_columns(const Reader *reader)
 {
-    Tally integer = {0}, binary = {0}, negative = {0}, crossed = {0};
+    Tally integer = {0}, binary = {0}, negative = {0}, crossed = {0}, late = {0};
     for (FLAG_Dim j = 0; j < reader->model.n; j++) {
         Variable *const x = &reader->model.columns[j];
         const Column *const column = &reader->columns[j];
@@ -357,32 +378,37 @@ static void settle_columns(const Reader *reader)
         }
         if (x->lower > x->upper)
             tally(&crossed, x);
+        if (column->late)
+            tally(&late, x);
     }
     tell(reader, integer, "integer columns may take fractions, as the relaxation is solved");
     tell(reader, binary, "an integer column without bounds is taken to lie in [0, 1]");
     tell(reader, negative, "a negative upper bound and no lower one make the lower bound -Inf");
     tell(reader, crossed, "a lower bound is above its upper bound");
+    tell(reader, late, "a column that only BOUNDS names is in no row and has no cost");
 }
 
 static void settle_objective(Reader *reader)
 {
     const char *const path = lines_path(reader->deck.lines);
-    const long long others = (long long)json_object_size(reader->deck.scope.rows) -
-                             reader->model.m - reader->has_objective;
     if (!reader->has_objective && reader->objective_name)
         deck_refuse(&reader->deck, reader->objective_name, "from OBJNAME is not an N row");
     if (!reader->has_objective)
         warning("%s has no N row, so the objective is 0", path);
-    if (others > 0 && !reader->objective_name)
+    if (reader->free_rows > 1 && !reader->objective_name)
         warning("%s: the first of %lld N rows is the objective; OBJNAME picks another", path,
-                others + 1);
-    if (reader->deck.seen & 1U << SECTION_OBJSENSE && !reader->has_sense)
-        deck_refuse(&reader->deck, NULL, "OBJSENSE held neither MIN nor MAX");
-    if (reader->deck.maximize_line > 0 && !reader->has_sense)
-        warning("%s:%lld: a comment asks for the maximum, but without OBJSENSE MAX the "
-                "minimum is found",
-                path, reader->deck.maximize_line);
+                reader->free_rows);
     reader->model.constant = -reader->objective.rhs;
+}
+
+static void settle_sense(Reader *reader)
+{
+    const Sense stated = reader->sense, comment = reader->deck.comment_sense;
+    if (reader->deck.seen & 1U << SECTION_OBJSENSE && stated == SENSE_NONE)
+        deck_refuse(&reader->deck, NULL, "OBJSENSE held neither MIN nor MAX");
+    if (stated != SENSE_NONE && comment != SENSE_NONE && stated != comment)
+        warning("%s: OBJSENSE overrules the comment *SENSE", lines_path(reader->deck.lines));
+    reader->model.maximize = (stated != SENSE_NONE ? stated : comment) == SENSE_MAX;
 }
 
 static void read_line(Reader *reader)
@@ -392,7 +418,7 @@ static void read_line(Reader *reader)
         read_sense(reader);
     else if (section == SECTION_OBJNAME)
         read_objective_name(reader);
-    else if (section == SECTION_ROWS)
+    else if (declares_rows(section))
         read_row(reader);
     else if (section == SECTION_BOUNDS)
         read_bound(reader);
@@ -404,16 +430,20 @@ static void read_line(Reader *reader)
         read_column(reader);
 }
 
-Model mps_read(const char *path)
+Model mps_read(const char *path, bool relax)
 {
-    Reader reader = {.deck = deck_open(path)};
+    Reader reader = {.deck = deck_open(path), .relax = relax};
     require(FLAG_Get_memory(&reader.free_bytes, NULL));
     progress("reading %s", path);
     while (deck_next(&reader.deck))
         read_line(&reader);
 
     settle_objective(&reader);
+    settle_sense(&reader);
     settle_columns(&reader);
+    if (reader.deck.seen & 1U << SECTION_USERCUTS)
+        warning("%s: USERCUTS is left out, as cuts serve only the search for integers",
+                lines_path(reader.deck.lines));
     for (FLAG_Dim i = 0; i < reader.model.m; i++)
         settle_row(&reader.rows[i], &reader.model.rows[i]);
 

@@ -24,8 +24,9 @@ typedef struct Model {
     bool maximize;
 } Model;
 
-/* Refuses a program as soon as its matrix could not be dense on the device. */
-Model mps_read(const char *path);
+/* Refuses a program as soon as it proves too large to solve, or has an integer column and is not
+   to be relaxed. */
+Model mps_read(const char *path, bool relax);
 void model_free(Model *model);
 
 #endif

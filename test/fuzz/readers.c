@@ -97,7 +97,7 @@ static void read_csv(const char *path)
 
 static void read_mps(const char *path)
 {
-    Model model = mps_read(path);
+    Model model = mps_read(path, true);
     model_free(&model);
 }
 
