@@ -41,7 +41,7 @@ $(NLOPT): $(BUILD)/obj/drivers/flag/nlopt_calls.o
 
 # The library reads and writes its files in the same way, but does not export how.
 FILE_OBJECTS := $(patsubst %,$(BUILD)/obj/flag/%.o,draft \
-                $(addprefix market/,lines encoding encoding_wide number))
+                $(addprefix market/,lines encoding number))
 
 $(PROGRAM): $(PROGRAM_OBJECTS) $(FILE_OBJECTS) $(LIBRARY) | $(NLOPT)
 	@mkdir -p $(@D)

@@ -1,6 +1,6 @@
 # libflag.so: the runtime, its backends, the variants and the algorithms.
 
-LIB_SOURCES := $(filter-out flag/cuda/%,$(wildcard flag/*.c flag/*/*.c flag/*/*.cpp flag/host/*/*.c \
+LIB_SOURCES := $(filter-out flag/cuda/%,$(wildcard flag/*.c flag/*/*.c flag/host/*/*.c \
                variants/*.c variants/*/*.c algorithms/*.c))
 ifneq ($(NVCC),)
 LIB_SOURCES += $(wildcard flag/cuda/*.c flag/cuda/*.cu flag/cuda/*/*.c flag/cuda/*/*.cu)
@@ -13,14 +13,7 @@ LIB_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(LIB_SOURCES)))
 LIB_LIBS := -l:libflame.a -l:libblis.a -Wl,--wrap=bli_cpuid_query_id -l:libunistring.a \
             -lz -lm -fopenmp -pthread $(LIB_CUDA_LIBS)
 
-# For the encodings of text, see flag/market/encoding.h.
-PACKAGES += g++ libunistring-dev rapidjson-dev
-
-$(BUILD)/obj/%.o: %.cpp $(BUILD)/settings
-	@mkdir -p $(@D)
-	@echo "  C++   $<"
-	@$(CC) -std=c++11 -fno-exceptions -fno-rtti $(WARNINGS) $(LOCAL_FLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -MMD -MP \
-	    -c $< -o $@
+PACKAGES += libunistring-dev
 
 # A variant sees the public headers alone.
 $(LIB_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Iflag

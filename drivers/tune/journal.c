@@ -156,8 +156,6 @@ Journal journal_open(const char *path, json_t *subject, bool restart)
         refuse("another flag tune is at work on %s", journal.path);
 
     Text text = text_of_descriptor(dup(journal.descriptor), journal.path);
-    if (text.length != (size_t)file.st_size)
-        refuse("--journal: %s is compressed, and cannot be added to", journal.path);
     const size_t kept = read_journal(&journal, &text, header, restart);
     if (ftruncate(journal.descriptor, (off_t)kept) != 0 ||
         (kept > 0 && text.bytes[kept - 1] != '\n' && write(journal.descriptor, "\n", 1) != 1))

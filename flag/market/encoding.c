@@ -17,6 +17,22 @@ static void register_encodings(void)
     libunistring_uniconv_register_autodetect(NARROW_ENCODINGS, encodings);
 }
 
+/* It is the form whose first character is a byte-order mark, or one of Latin-1. */
+const char *flag_wide_encoding(const char *bytes, size_t count)
+{
+    static const char *const forms[] = {"UTF-32LE", "UTF-32BE", "UTF-16LE", "UTF-16BE"};
+    for (size_t k = 0; k < 4; k++) {
+        const size_t width = k < 2 ? 4 : 2;
+        uint32_t first = 0;
+        size_t length = 1;
+        if (count >= width &&
+            u32_conv_from_encoding(forms[k], iconveh_error, bytes, width, NULL, &first, &length) &&
+            (first == 0xFEFF || (first > 0 && first <= 0xFF)))
+            return forms[k];
+    }
+    return NULL;
+}
+
 char *flag_to_utf8(const char *string)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
