@@ -1,8 +1,11 @@
 /* The factorizations of bands that users call, and their solves. */
 #include "band_factor.h"
 
+#include "finite.h"
 #include "leaf.h"
 #include "readback.h"
+#include "slice.h"
+#include "system.h"
 
 enum { GPU_BLOCK = 128, CPU_BLOCK = 64 };
 
@@ -102,12 +105,6 @@ flag_band flag_check_band_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_O
     return a;
 }
 
-/* U or R, as a square band. */
-static FLAG_Obj upper_factor(FLAG_Obj A, flag_band a)
-{
-    return FLAG_Obj_as_band(FLAG_Obj_view(A, 0, 0, a.whole.n, a.whole.n), 0, a.kl + a.ku);
-}
-
 FLAG_Error FLAG_Band_LU_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_scope scope = flag_scope_open(__func__);
@@ -116,24 +113,9 @@ FLAG_Error FLAG_Band_LU_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p, FLAG_Obj
     const flag_band a = flag_check_band_system(&call, A, B, X);
     flag_check_square(&call, a.whole);
     flag_check_fill(&call, a);
-    const flag_op eliminate = {.kind = OP_ELIMINATE,
-                               .a = flag_conj_if(flag_op_of(trans, a.whole).conj, a.whole),
-                               .b = flag_pivots_of(&call, p, a.whole),
-                               .c = flag_resolve(&call, "X", X),
-                               .reversed = flag_transposes(trans),
-                               .kl = a.kl};
-    if (!flag_ok(&call))
-        return flag_scope_close(&scope);
-
-    const FLAG_Obj U = upper_factor(A, a);
-    FLAG_Check_pivots(U);
-    FLAG_Copy(B, X);
-    if (eliminate.reversed)
-        FLAG_Tbsm(FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, U, X);
-    if (a.kl > 0)
-        flag_sweep(&call, eliminate);
-    if (!eliminate.reversed)
-        FLAG_Tbsm(FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, U, X);
+    flag_pivots_of(&call, p, a.whole);
+    const flag_system M = {.means = BY_BAND_LU, .trans = trans, .F = A, .p = p};
+    flag_system_solve_checked(&call, &M, B, X);
     return flag_scope_close(&scope);
 }
 
@@ -141,12 +123,10 @@ FLAG_Error FLAG_Band_Chol_solve(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B, FLAG_Obj
 {
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
-    const bool lower = flag_triangle(&call, uplo) == REGION_LOWER;
-    if (flag_check_square(&call, flag_check_band_system(&call, A, B, X).whole)) {
-        FLAG_Copy(B, X);
-        FLAG_Tbsm(uplo, lower ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE, FLAG_NONUNIT_DIAG, A, X);
-        FLAG_Tbsm(uplo, lower ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, A, X);
-    }
+    flag_triangle(&call, uplo);
+    flag_check_square(&call, flag_check_band_system(&call, A, B, X).whole);
+    const flag_system M = {.means = BY_BAND_CHOL, .uplo = uplo, .F = A};
+    flag_system_solve_checked(&call, &M, B, X);
     return flag_scope_close(&scope);
 }
 
@@ -161,12 +141,13 @@ FLAG_Error FLAG_Band_QR_solve(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
 
     FLAG_Obj W = flag_workspace(&call, call.type, a.whole.m, FLAG_Obj_width(B));
     if (flag_ok(&call)) {
-        const FLAG_Obj R = upper_factor(A, a);
-        FLAG_Check_pivots(R);
+        const FLAG_Obj R = flag_upper_factor(A, a), top = flag_rows_at(W, 0, a.whole.n);
+        flag_check_factor(&call, R);
         FLAG_Copy(B, W);
         FLAG_Band_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, A, t, W);
-        FLAG_Copy(FLAG_Obj_view(W, 0, 0, a.whole.n, FLAG_Obj_width(B)), X);
-        FLAG_Tbsm(FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, R, X);
+        FLAG_Tbsm(FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, R, top);
+        flag_check_solution(&call, A, W); /* with the rows of B that no reflector reaches */
+        FLAG_Copy(top, X);
     }
     flag_workspace_free(&W);
     return flag_scope_close(&scope);

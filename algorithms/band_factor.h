@@ -7,4 +7,10 @@
 /* A band A of any shape, with right-hand sides B and their solutions X. Gives A. */
 flag_band flag_check_band_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
+/* U or R, as a square band, where a is the band of the factors A. */
+static inline FLAG_Obj flag_upper_factor(FLAG_Obj A, flag_band a)
+{
+    return FLAG_Obj_as_band(FLAG_Obj_view(A, 0, 0, a.whole.n, a.whole.n), 0, a.kl + a.ku);
+}
+
 #endif

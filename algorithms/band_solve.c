@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "band_factor.h"
-#include "leaf.h"
+#include "finite.h"
 #include "parts.h"
 #include "readback.h"
 #include "submit.h"
@@ -41,7 +41,7 @@ static void solve_in_parts(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
     flag_submit(
         call,
         (flag_op){.kind = OP_SOLVE, .a = a.whole, .c = x, .banded = true, .kl = a.kl, .ku = a.ku});
-    flag_expect_failure(call);
+    flag_check_elements(call, X, REGION_ALL);
 }
 
 static void solve_by_lu(flag_call *call, FLAG_Trans trans, flag_band a, FLAG_Obj A, FLAG_Obj B,

@@ -2,6 +2,7 @@
 #include "batch.h"
 #include "choice.h"
 #include "guest.h"
+#include "system.h"
 #include "triangle.h"
 
 static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Dim nb) = {[VARIANT_1] = FLAG_Chol_blk_var1,
@@ -28,15 +29,8 @@ FLAG_Error FLAG_Chol_solve(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
-    const bool lower = flag_triangle(&call, uplo) == REGION_LOWER;
+    flag_triangle(&call, uplo);
     flag_check_system(&call, A, B, X);
-
-    if (flag_ok(&call)) {
-        const FLAG_Trans first = lower ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE;
-        const FLAG_Trans second = lower ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE;
-        FLAG_Copy(B, X);
-        FLAG_Trsm(FLAG_LEFT, uplo, first, FLAG_NONUNIT_DIAG, FLAG_ONE, A, X);
-        FLAG_Trsm(FLAG_LEFT, uplo, second, FLAG_NONUNIT_DIAG, FLAG_ONE, A, X);
-    }
+    flag_system_solve_checked(&call, &(flag_system){.means = BY_CHOL, .uplo = uplo, .F = A}, B, X);
     return flag_scope_close(&scope);
 }

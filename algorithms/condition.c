@@ -27,10 +27,12 @@ typedef struct product {
 
 /* M, by what the estimate needs of it. */
 typedef struct inverse {
-    FLAG_Error (*apply)(const void *M, bool adjoint, FLAG_Obj x); /* inv(M) or inv(M^H), to x */
+    /* x := inv(M) x, or inv(M^H) x */
+    void (*apply)(flag_call *call, const void *M, bool adjoint, FLAG_Obj x);
     const void *M;
-    FLAG_Obj factors; /* of M's size, with the pivots on the diagonal if it `has_pivots` */
-    bool has_pivots;
+    flag_band factors;  /* all that `apply` reads */
+    flag_view diagonal; /* of M's order */
+    bool has_pivots;    /* on that diagonal */
 } inverse;
 
 typedef struct estimator {
@@ -38,6 +40,7 @@ typedef struct estimator {
     inverse of;
     FLAG_Obj resident; /* x, for the solves */
     flag_view x;       /* in host memory */
+    double norm;       /* of M */
     double scale;      /* of each right-hand side */
     bool overflowed;
 } estimator;
@@ -77,23 +80,25 @@ static bool are_regular_pivots(flag_view x)
 
 /* ---- The estimator ---- */
 
+/* Right-hand sides of the size sqrt(norm) keep themselves, the solutions and the terms between far
+   from both ends of the range, however M is scaled. */
 static void set(const estimator *e, FLAG_Dim i, double complex value)
 {
     flag_store(e->x, i, 0, e->scale * value);
 }
 
-/* x := inv(M) x or inv(M^H) x. Returns the factor by which the norm of x has grown. */
+/* x := inv(M) x or inv(M^H) x. Returns |M| times the factor by which the norm of x has grown, which
+   is in range even if that factor is not. */
 static double solve(estimator *e, bool adjoint)
 {
     const double before = norm1(e->x);
     const flag_view resident = flag_resolve(e->call, "workspace", e->resident);
     flag_move(e->call, UPLOAD, e->x, resident);
-    if (flag_ok(e->call))
-        e->call->error = e->of.apply(e->of.M, adjoint, e->resident);
+    e->of.apply(e->call, e->of.M, adjoint, e->resident);
     flag_move(e->call, DOWNLOAD, e->x, resident);
     const double after = norm1(e->x);
     e->overflowed = e->overflowed || !isfinite(after);
-    return after / before;
+    return after * (e->norm / before);
 }
 
 static double climb(estimator *e)
@@ -132,65 +137,101 @@ static double try_alternating(estimator *e)
     return solve(e, false);
 }
 
-/* Right-hand sides of the size sqrt(norm) keep themselves, the solutions and the terms between far
-   from both ends of the range, however M is scaled. */
-static void estimate(flag_call *call, inverse of, double norm, double *rcond)
+/* As flag_system_rcond. A NaN or an infinity in the factors looks like an overflow, so only then
+   are they searched for one. */
+static double estimate(flag_call *call, inverse of, double norm)
 {
-    const flag_view pivots = flag_diagonal(flag_band_matrix(call, "A", of.factors).whole);
-    estimator e = {.call = call, .of = of, .scale = sqrt(norm)};
-    e.resident = flag_workspace(call, call->type, pivots.m, 1);
-    e.x = flag_read_back(call, pivots);
+    if (of.diagonal.m == 0)
+        return 1.0;
+    estimator e = {.call = call, .of = of, .norm = norm, .scale = sqrt(norm)};
+    e.resident = flag_workspace(call, call->type, of.diagonal.m, 1);
+    e.x = flag_read_back(call, of.diagonal);
 
-    double result = pivots.m == 0 ? 1.0 : 0.0;
+    double rcond = 0.0;
     if (e.x.m > 0 && norm > 0.0 && isfinite(norm) && (!of.has_pivots || are_regular_pivots(e.x))) {
         const double climbed = climb(&e);
-        const double inverse_norm = fmax(climbed, try_alternating(&e));
-        result = e.overflowed ? 0.0 : fmin(1.0, 1.0 / (norm * inverse_norm));
+        const double condition = fmax(climbed, try_alternating(&e));
+        rcond = e.overflowed ? 0.0 : fmin(1.0, 1.0 / condition);
     }
-    if (flag_catch_up(call))
-        *rcond = result;
     flag_heap_release(e.x.data);
     flag_workspace_free(&e.resident);
+    if (rcond == 0.0 && !(isfinite(norm) && isfinite(flag_largest_in_band(call, of.factors))))
+        return NAN;
+    return rcond;
 }
 
 /* ---- The two kinds of M ---- */
 
-static FLAG_Error solve_with_triangles(const void *triangles, bool adjoint, FLAG_Obj x)
+static void solve_with_triangles(flag_call *call, const void *triangles, bool adjoint, FLAG_Obj x)
 {
     const product *M = triangles;
-    FLAG_Error error = FLAG_SUCCESS;
-    for (int k = 0; k < M->count && error == FLAG_SUCCESS; k++) {
+    for (int k = 0; k < M->count && flag_ok(call); k++) {
         const triangle T = M->factors[adjoint ? M->count - 1 - k : k];
-        error = FLAG_Trsv(T.uplo, adjoint ? flag_adjoint_of(T.trans) : T.trans, T.diag, M->A, x);
+        call->error =
+            FLAG_Trsv(T.uplo, adjoint ? flag_adjoint_of(T.trans) : T.trans, T.diag, M->A, x);
     }
-    return error;
 }
 
-static inverse of_product(const product *M)
+/* The `uplo` half of a square band. */
+static flag_band half_of(flag_band a, FLAG_Uplo uplo, FLAG_Diag diag)
 {
-    const bool unit = M->count == 1 && M->factors[0].diag == FLAG_UNIT_DIAG;
-    return (inverse){solve_with_triangles, M, M->A, !unit};
+    const flag_band l =
+        flag_band_op_of(uplo == FLAG_LOWER_TRIANGULAR ? FLAG_NO_TRANSPOSE : FLAG_TRANSPOSE, a);
+    const FLAG_Dim skipped = diag == FLAG_UNIT_DIAG && l.whole.m > 0;
+    return (flag_band){.whole = flag_block(l.whole, skipped, 0, l.whole.m - skipped, l.whole.n),
+                       .kl = l.kl - skipped};
 }
 
-static FLAG_Error solve_system(const void *M, bool adjoint, FLAG_Obj x)
+static inverse of_product(flag_call *call, const product *M)
 {
-    return flag_system_solve(M, adjoint, x, x);
+    const triangle first = M->factors[0], last = M->factors[M->count - 1];
+    const flag_band a = flag_band_matrix(call, "A", M->A);
+    return (inverse){.apply = solve_with_triangles,
+                     .M = M,
+                     .factors = first.uplo == last.uplo ? half_of(a, first.uplo, first.diag) : a,
+                     .diagonal = flag_diagonal(a.whole),
+                     .has_pivots = M->count > 1 || first.diag == FLAG_NONUNIT_DIAG};
 }
 
-static inverse of_system(const flag_system *M)
+static void solve_system(flag_call *call, const void *M, bool adjoint, FLAG_Obj x)
+{
+    flag_system_solve(call, M, adjoint, x, x);
+}
+
+static inverse of_system(flag_call *call, const flag_system *M)
 {
     const bool has_factors = M->means != BY_PARTS;
-    return (inverse){solve_system, M, has_factors ? M->F : M->A, has_factors};
+    flag_band f = flag_band_matrix(call, "A", has_factors ? M->F : M->A);
+    if (M->means == BY_CHOL || M->means == BY_BAND_CHOL)
+        f = half_of(f, M->uplo, FLAG_NONUNIT_DIAG);
+    else if (M->means == BY_BAND_LU)
+        f.ku = flag_min(f.kl + f.ku, f.above);
+    return (inverse){solve_system, M, f, flag_diagonal(f.whole), has_factors};
 }
 
 void flag_system_rcond(flag_call *call, const flag_system *M, double norm, double *rcond)
 {
-    estimate(call, of_system(M), norm, rcond);
+    const double result = estimate(call, of_system(call, M), norm);
+    if (flag_catch_up(call))
+        *rcond = result;
 }
 
 /* ---- The calls ---- */
 
-static void estimate_from_factors(flag_call *call, inverse of, FLAG_Obj norm, double *rcond)
+static void estimate_or_fail(flag_call *call, inverse of, FLAG_Obj A, double norm, double *rcond)
+{
+    const double result = estimate(call, of, norm);
+    if (!flag_catch_up(call))
+        return;
+    *rcond = result;
+    if (!(result > 0.0) && of.has_pivots)
+        FLAG_Check_pivots(flag_in_its_own_right(A));
+    if (flag_catch_up(call) && isnan(result))
+        flag_call_fail(call, FLAG_ERROR_SINGULAR, "A or its norm is not finite");
+}
+
+static void estimate_from_factors(flag_call *call, inverse of, FLAG_Obj A, FLAG_Obj norm,
+                                  double *rcond)
 {
     if (!flag_check_pointer(call, "rcond", rcond))
         return;
@@ -199,7 +240,7 @@ static void estimate_from_factors(flag_call *call, inverse of, FLAG_Obj norm, do
     if (value < 0.0)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "norm is %g, but cannot be negative", value);
     else
-        estimate(call, of, value, rcond);
+        estimate_or_fail(call, of, A, value, rcond);
 }
 
 /* Exchanging rows or columns changes neither norm, so the pivots play no part. */
@@ -212,7 +253,7 @@ FLAG_Error FLAG_LU_rcond(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj norm, double *rc
     const triangle U = {FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG};
     const product M = flag_transposes(trans) ? (product){A, 2, {U, L}} : (product){A, 2, {L, U}};
     flag_check_square(&call, flag_matrix(&call, "A", A));
-    estimate_from_factors(&call, of_product(&M), norm, rcond);
+    estimate_from_factors(&call, of_product(&call, &M), A, norm, rcond);
     return flag_scope_close(&scope);
 }
 
@@ -225,7 +266,7 @@ FLAG_Error FLAG_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, double *rc
     const triangle TH = {uplo, FLAG_CONJ_TRANSPOSE, FLAG_NONUNIT_DIAG};
     const product M = lower ? (product){A, 2, {T, TH}} : (product){A, 2, {TH, T}};
     flag_check_square(&call, flag_matrix(&call, "A", A));
-    estimate_from_factors(&call, of_product(&M), norm, rcond);
+    estimate_from_factors(&call, of_product(&call, &M), A, norm, rcond);
     return flag_scope_close(&scope);
 }
 
@@ -240,7 +281,8 @@ FLAG_Error FLAG_Triangular_rcond(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag dia
     flag_check_square(&call, flag_matrix(&call, "A", A));
     if (flag_check_pointer(&call, "rcond", rcond)) {
         const product M = {A, 1, {{uplo, trans, diag}}};
-        estimate(&call, of_product(&M), flag_triangular_norm(&call, uplo, trans, diag, A), rcond);
+        const double norm = flag_triangular_norm(&call, uplo, trans, diag, A);
+        estimate_or_fail(&call, of_product(&call, &M), A, norm, rcond);
     }
     return flag_scope_close(&scope);
 }
@@ -256,7 +298,7 @@ FLAG_Error FLAG_Band_LU_rcond(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p, FLAG_Obj
     flag_check_fill(&call, a);
     flag_pivots_of(&call, p, a.whole);
     const flag_system M = {.means = BY_BAND_LU, .trans = trans, .F = A, .p = p};
-    estimate_from_factors(&call, of_system(&M), norm, rcond);
+    estimate_from_factors(&call, of_system(&call, &M), A, norm, rcond);
     return flag_scope_close(&scope);
 }
 
@@ -267,6 +309,6 @@ FLAG_Error FLAG_Band_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, doubl
     flag_triangle(&call, uplo);
     flag_check_square(&call, flag_band_matrix(&call, "A", A).whole);
     const flag_system M = {.means = BY_BAND_CHOL, .uplo = uplo, .F = A};
-    estimate_from_factors(&call, of_system(&M), norm, rcond);
+    estimate_from_factors(&call, of_system(&call, &M), A, norm, rcond);
     return flag_scope_close(&scope);
 }

@@ -39,6 +39,10 @@ static determinant multiply_diagonal(flag_call *call, flag_view a, double sign)
         d.phase *= pivot / cabs(pivot);
     }
     flag_heap_release(diagonal.data);
+    if (!(d.logarithm < INFINITY)) {
+        flag_call_fail(call, FLAG_ERROR_SINGULAR, "a pivot is NaN or infinite");
+        return (determinant){NAN, flag_complex(NAN, NAN)};
+    }
     d.phase = d.logarithm == -INFINITY ? 0.0 : d.phase / cabs(d.phase);
     return d;
 }
@@ -53,7 +57,7 @@ FLAG_Error FLAG_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, double *logdet, double *re
     flag_check_pointer(&call, "logdet", logdet);
 
     const determinant d = multiply_diagonal(&call, a, sign_of_exchanges(&call, pivots));
-    if (flag_ok(&call)) {
+    if (flag_ok(&call) || isnan(d.logarithm)) {
         *logdet = d.logarithm;
         if (re != NULL)
             *re = creal(d.phase);
@@ -72,7 +76,7 @@ FLAG_Error FLAG_Chol_logdet(FLAG_Obj A, double *logdet)
     flag_check_pointer(&call, "logdet", logdet);
 
     const determinant d = multiply_diagonal(&call, a, 1.0);
-    if (flag_ok(&call))
+    if (flag_ok(&call) || isnan(d.logarithm))
         *logdet = 2.0 * d.logarithm;
     return flag_scope_close(&scope);
 }

@@ -1,4 +1,5 @@
 /* The inverses that users call. */
+#include "finite.h"
 #include "submit.h"
 #include "triangle.h"
 
@@ -22,6 +23,15 @@ static void invert_unit(flag_call *call, FLAG_Obj L)
         FLAG_Trinv_blk_var3(L, block_size(call->context));
     flag_submit(call, (flag_op){.kind = OP_COPY, .a = copy, .c = diagonal});
     FLAG_Obj_free(&kept);
+    flag_check_elements(call, L, REGION_STRICTLY_LOWER);
+}
+
+static void invert(flag_call *call, FLAG_Obj L)
+{
+    flag_check_factor(call, L);
+    if (flag_ok(call))
+        FLAG_Trinv_blk_var3(L, block_size(call->context));
+    flag_check_elements(call, L, REGION_LOWER);
 }
 
 FLAG_Error FLAG_Trinv(FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Obj A)
@@ -33,7 +43,7 @@ FLAG_Error FLAG_Trinv(FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Obj A)
         if (diag == FLAG_UNIT_DIAG)
             invert_unit(&call, L);
         else
-            FLAG_Trinv_blk_var3(L, block_size(call.context));
+            invert(&call, L);
     }
     return flag_scope_close(&scope);
 }
@@ -55,7 +65,9 @@ FLAG_Error FLAG_SPDinv(FLAG_Uplo uplo, FLAG_Obj A)
     flag_call call = flag_call_begin(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
     if (flag_ok(&call) && FLAG_Chol(FLAG_LOWER_TRIANGULAR, L) == FLAG_SUCCESS &&
-        FLAG_Trinv(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, L) == FLAG_SUCCESS)
+        FLAG_Trinv(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, L) == FLAG_SUCCESS) {
         FLAG_Ttmm(FLAG_LOWER_TRIANGULAR, L);
+        flag_check_elements(&call, L, REGION_LOWER);
+    }
     return flag_scope_close(&scope);
 }

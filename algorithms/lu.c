@@ -2,6 +2,7 @@
 #include "batch.h"
 #include "choice.h"
 #include "guest.h"
+#include "system.h"
 
 static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj p,
                                       FLAG_Dim nb) = {[VARIANT_3] = FLAG_LU_piv_blk_var3,
@@ -39,45 +40,33 @@ FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
     return flag_scope_close(&scope);
 }
 
-/* A = P^T L U, so its transpose is U^T L^T P. */
-static FLAG_Error solve(const char *name, FLAG_Trans trans, FLAG_Obj A, const FLAG_Obj *p,
-                        FLAG_Obj B, FLAG_Obj X)
+static FLAG_Error solve(const char *name, flag_system M, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_scope scope = flag_scope_open(name);
     flag_call call = flag_call_begin_batched(name);
+    const FLAG_Trans trans = M.trans;
     FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
-    const flag_view a = flag_check_system(&call, A, B, X);
-    if (p != NULL)
-        flag_pivots_of(&call, *p, a);
-    if (!flag_ok(&call))
-        return flag_scope_close(&scope);
-
-    FLAG_Check_pivots(flag_in_its_own_right(A));
-    FLAG_Copy(B, X);
-    const bool transposed = flag_transposes(trans);
-    if (transposed)
-        FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, FLAG_ONE, A, X);
-    else if (p != NULL)
-        FLAG_Apply_pivots(FLAG_LEFT, trans, *p, X);
-    FLAG_Trsm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, trans, FLAG_UNIT_DIAG, FLAG_ONE, A, X);
-    if (!transposed)
-        FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, FLAG_ONE, A, X);
-    else if (p != NULL)
-        FLAG_Apply_pivots(FLAG_LEFT, trans, *p, X);
+    const flag_view a = flag_check_system(&call, M.F, B, X);
+    if (M.means == BY_LU)
+        flag_pivots_of(&call, M.p, a);
+    flag_system_solve_checked(&call, &M, B, X);
     return flag_scope_close(&scope);
 }
 
 FLAG_Error FLAG_LU_piv_solve(FLAG_Obj A, FLAG_Obj p, FLAG_Obj B, FLAG_Obj X)
 {
-    return solve(__func__, FLAG_NO_TRANSPOSE, A, &p, B, X);
+    const flag_system M = {.means = BY_LU, .trans = FLAG_NO_TRANSPOSE, .F = A, .p = p};
+    return solve(__func__, M, B, X);
 }
 
 FLAG_Error FLAG_LU_piv_solvet(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p, FLAG_Obj B, FLAG_Obj X)
 {
-    return solve(__func__, trans, A, &p, B, X);
+    const flag_system M = {.means = BY_LU, .trans = trans, .F = A, .p = p};
+    return solve(__func__, M, B, X);
 }
 
 FLAG_Error FLAG_LU_nopiv_solve(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
-    return solve(__func__, FLAG_NO_TRANSPOSE, A, NULL, B, X);
+    const flag_system M = {.means = BY_UNPIVOTED_LU, .trans = FLAG_NO_TRANSPOSE, .F = A};
+    return solve(__func__, M, B, X);
 }

@@ -1,4 +1,5 @@
 /* The inverse from LU factors: P A = L U, so inv(A) = inv(U) inv(L) P. */
+#include "finite.h"
 #include "readback.h"
 
 /* Deep enough for the speed of GEMM. */
@@ -43,8 +44,10 @@ FLAG_Error FLAG_LU_piv_inverse(FLAG_Obj A, FLAG_Obj p)
 
     FLAG_Obj W = flag_workspace(&call, a.type, a.m, flag_min(a.n, BLOCK_SIZE));
     if (flag_ok(&call) && FLAG_Trinv(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, A) == FLAG_SUCCESS &&
-        divide_by_lower(A, W) == FLAG_SUCCESS)
+        divide_by_lower(A, W) == FLAG_SUCCESS) {
         FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, p, A);
+        flag_check_elements(&call, A, REGION_ALL);
+    }
     flag_workspace_free(&W);
     return flag_scope_close(&scope);
 }

@@ -17,6 +17,14 @@ static bool solves_at_random(flag_call *call, const flag_rough *rough)
     return is_solved;
 }
 
+/* Whether double precision would find A regular, and after Cholesky positive definite. Nothing
+   short of its factor proves the second near a singular matrix. */
+static bool is_trusted(flag_call *call, const flag_rough *rough)
+{
+    return !flag_rough_may_be_singular(call, rough) ||
+           (rough->M.means == BY_LU && solves_at_random(call, rough));
+}
+
 /* X is written once every column is solved, since it may be B. */
 static bool refine(flag_call *call, const flag_rough *rough, FLAG_Obj B, FLAG_Obj X,
                    flag_findings *found)
@@ -41,8 +49,7 @@ static bool attempt(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B,
     flag_guest a = flag_guest_enter(call, A, REGION_ALL);
     flag_rough rough;
     const bool is_solved = flag_rough_factor(call, method, a.stay, &rough) &&
-                           (!rough.has_small_pivot || solves_at_random(call, &rough)) &&
-                           refine(call, &rough, B, X, found);
+                           is_trusted(call, &rough) && refine(call, &rough, B, X, found);
     flag_rough_free(&rough);
     flag_workspace_free(&a.copy);
     return is_solved;

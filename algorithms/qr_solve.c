@@ -1,4 +1,5 @@
 /* Least squares from given factors. */
+#include "finite.h"
 #include "lstsq.h"
 #include "readback.h"
 
@@ -13,12 +14,13 @@ FLAG_Error FLAG_QR_solve(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
     FLAG_Obj W = flag_member_workspace(&call, call.type, a.m, FLAG_Obj_width(B));
     if (flag_ok(&call)) {
         const FLAG_Obj R = FLAG_Obj_view(A, 0, 0, a.n, a.n);
-        FLAG_Check_pivots(R);
+        flag_check_factor(&call, R);
         FLAG_Copy(B, W);
         FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, A, t, W);
         FLAG_Copy(FLAG_Obj_view(W, 0, 0, a.n, FLAG_Obj_width(B)), X);
         FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
                   R, X);
+        flag_check_solution(&call, A, X);
     }
     flag_workspace_free(&W);
     return flag_scope_close(&scope);

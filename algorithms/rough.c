@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "columns.h"
 #include "element.h"
 #include "heap.h"
 #include "move.h"
@@ -16,6 +15,13 @@ enum { WIDEST_CHOLESKY_BLOCK = 2048 };
 /* Rounding leaves a singular matrix of order n with a pivot below about n times the first of these.
    No pivot from the second on is taken for that. */
 static const double NOISE_PER_ROW = 0x1p-16, SOUND_PIVOT = 0.25;
+
+/* A bound, in epsilons of single precision, on how far rounding moves a singular value, for each
+   unit of the largest pivot and of the root of the order. */
+static const double ROUNDING = 4.0;
+
+/* A random vector is this close to orthogonal to a given one about once in as many times. */
+static const double BAD_LUCK = 1e4;
 
 static flag_view view_of(flag_call *call, FLAG_Obj A)
 {
@@ -129,12 +135,9 @@ static bool factor(flag_call *call, flag_rough *rough, flag_means means, FLAG_Ob
     flag_submit(call, (flag_op){.kind = OP_CONVERT,
                                 .a = flag_diagonal(view_of(call, rough->M.F)),
                                 .c = view_of(call, work)});
-    const double least = extremes(call, work).least;
+    rough->pivots = extremes(call, work);
     flag_take_back(call, means == BY_CHOL ? FLAG_ERROR_NOT_POSITIVE_DEFINITE : FLAG_ERROR_SINGULAR);
-
-    const double noise = fmin(NOISE_PER_ROW * (double)FLAG_Obj_length(work), SOUND_PIVOT);
-    rough->has_small_pivot = (means == BY_CHOL ? least * least : least) < noise;
-    return least > 0.0;
+    return rough->pivots.least > 0.0;
 }
 
 /* Under FLAG_METHOD_CHOL, any other matrix fails the call. */
@@ -180,6 +183,45 @@ bool flag_rough_factor(flag_call *call, FLAG_Method method, FLAG_Obj A, flag_rou
     return flag_ok(call);
 }
 
+/* w := inv(M) w or inv(M^H) w. Gives its length, or NaN after an overflow. */
+static double length_of_solution(flag_call *call, const flag_rough *rough, bool adjoint, FLAG_Obj w)
+{
+    FLAG_Obj length = flag_workspace(call, FLAG_FLOAT, 1, 1);
+    flag_system_solve(call, &rough->M, adjoint, w, w);
+    if (flag_ok(call))
+        FLAG_Nrm2(w, length);
+    const double value = flag_read_real(call, length);
+    flag_workspace_free(&length);
+    return isfinite(value) ? value : NAN;
+}
+
+/* By inverse iteration from a random vector. Its first step clears most matrices. */
+static bool has_singular_value_below(flag_call *call, const flag_rough *rough, double bound)
+{
+    const FLAG_Obj F = rough->M.F;
+    FLAG_Obj w = flag_workspace(call, FLAG_Obj_datatype(F), FLAG_Obj_length(F), 1);
+    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = view_of(call, w)});
+    const double first = length_of_solution(call, rough, false, w);
+    const bool is_clear =
+        first * bound * BAD_LUCK < 1.0 || length_of_solution(call, rough, true, w) * bound < first;
+    flag_workspace_free(&w);
+    return !is_clear;
+}
+
+/* The errors in a positive definite matrix may all add up along one direction, as far as epsilon
+   times its norm. */
+bool flag_rough_may_be_singular(flag_call *call, const flag_rough *rough)
+{
+    const double n = (double)FLAG_Obj_length(rough->M.A);
+    if (n == 0.0)
+        return false;
+    const double rounding = ROUNDING * (sqrt(n) + rough->pivots.most);
+    if (rough->M.means == BY_CHOL)
+        return has_singular_value_below(call, rough, (rounding + rough->scaled_norm) * FLT_EPSILON);
+    return rough->pivots.least < fmin(NOISE_PER_ROW * n, SOUND_PIVOT) ||
+           has_singular_value_below(call, rough, rounding * FLT_EPSILON);
+}
+
 void flag_rough_free(flag_rough *rough)
 {
     flag_workspace_free(&rough->scales);
@@ -190,7 +232,7 @@ void flag_rough_free(flag_rough *rough)
 void flag_rough_solve(flag_call *call, const flag_rough *rough, FLAG_Obj R, FLAG_Obj W, FLAG_Obj Z)
 {
     flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = view_of(call, R), .c = view_of(call, W)});
-    flag_system_solve(&rough->M, false, W, W);
+    flag_system_solve(call, &rough->M, false, W, W);
     flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = view_of(call, W), .c = view_of(call, Z)});
     flag_rough_scale_rows(rough, COLUMN_SCALES, Z);
 }

@@ -3,6 +3,7 @@
 #ifndef FLAG_ALGORITHMS_ROUGH_H
 #define FLAG_ALGORITHMS_ROUGH_H
 
+#include "columns.h"
 #include "slice.h"
 #include "system.h"
 
@@ -11,16 +12,20 @@ typedef enum flag_scale { ROW_SCALES, COLUMN_SCALES, ROW_SIZES, COLUMN_SIZES, SC
 
 typedef struct flag_rough {
     flag_system M;
-    FLAG_Obj scales;    /* with two more columns of workspace */
-    double norm;        /* of A, in the infinity norm */
-    double scaled_norm; /* the same of diag(r) A diag(c), or as little as half of it */
-    bool has_small_pivot;
+    FLAG_Obj scales;      /* with two more columns of workspace */
+    double norm;          /* of A, in the infinity norm */
+    double scaled_norm;   /* the same of diag(r) A diag(c), or as little as half of it */
+    flag_extremes pivots; /* of the magnitudes on the diagonal of the factors */
 } flag_rough;
 
 /* Chooses between Cholesky and LU as FLAG_Solve does. Returns whether there are factors; a
    numerical failure does not fail the call. flag_rough_free follows in either case. */
 bool flag_rough_factor(flag_call *call, FLAG_Method method, FLAG_Obj A, flag_rough *rough);
 void flag_rough_free(flag_rough *rough);
+
+/* Whether the factors lie within their rounding of those of a singular matrix. A may then be one
+   too, and need not be positive definite although Cholesky has succeeded. */
+bool flag_rough_may_be_singular(flag_call *call, const flag_rough *rough);
 
 /* Z := about inv(diag(r) A) R, for an R in the range of single precision. W is workspace of that
    shape, and of the factors' type. */

@@ -1,182 +1,115 @@
 /* The solve in one call. */
+#include <math.h>
+
 #include "band_factor.h"
-#include "hazard.h"
+#include "columns.h"
 #include "lstsq.h"
 #include "norm.h"
-#include "parts.h"
 #include "readback.h"
-#include "report.h"
-#include "system.h"
+#include "square.h"
 
-/* From here on a GPU solves a narrow band several times in parts before it has factored it once. */
-enum { LEAST_ROWS_FOR_PARTS = 4096 };
-
-/* Whether the choice of the factorization is left to the library. */
-static bool is_open(FLAG_Method method)
-{
-    return method == FLAG_METHOD_AUTO || method == FLAG_METHOD_BAND;
-}
-
-typedef struct solver {
-    flag_call *call;
-    flag_system M; /* its F starts as a copy of A, and ends as the factors */
-    bool is_band;
+/* A X = B, with the 1-norm of A. */
+typedef struct equations {
+    FLAG_Obj A, B;
     double norm;
-    flag_findings found;
-} solver;
+} equations;
 
-/* ---- Factoring. Each leaves a failure in the call. ---- */
-
-static bool copy_matrix(const solver *s)
+static bool asks_for_qr(FLAG_Method method, FLAG_Obj A)
 {
-    if (flag_ok(s->call))
-        s->call->error = (s->is_band ? FLAG_Band_copy : FLAG_Copy)(s->M.A, s->M.F);
-    return flag_ok(s->call);
+    return method == FLAG_METHOD_QR ||
+           (flag_is_open(method) && FLAG_Obj_length(A) != FLAG_Obj_width(A));
 }
 
-static void factor_by_cholesky(solver *s)
+static void check_operands(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
-    s->found.method = FLAG_METHOD_CHOL;
-    s->M.means = s->is_band ? BY_BAND_CHOL : BY_CHOL;
-    (s->is_band ? FLAG_Band_Chol : FLAG_Chol)(s->M.uplo, s->M.F);
-    if (flag_catch_up(s->call))
-        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
-}
-
-static void factor_by_lu(solver *s)
-{
-    s->found.method = FLAG_METHOD_LU;
-    s->M.means = s->is_band ? BY_BAND_LU : BY_LU;
-    (s->is_band ? FLAG_Band_LU : FLAG_LU_piv)(s->M.F, s->M.p);
-    if (flag_catch_up(s->call))
-        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
-    else if (s->call->error == FLAG_ERROR_SINGULAR)
-        s->found.rcond = 0.0;
-}
-
-static void factor_as_suits(solver *s)
-{
-    if (flag_is_hermitian(s->call, s->M.F)) {
-        factor_by_cholesky(s);
-        if (!flag_take_back(s->call, FLAG_ERROR_NOT_POSITIVE_DEFINITE))
-            return;
-        copy_matrix(s);
+    if (FLAG_Obj_is_band(A)) {
+        const flag_band a = flag_check_band_system(call, A, B, X);
+        if (!asks_for_qr(method, A))
+            flag_check_square(call, a.whole);
+    } else if (asks_for_qr(method, A)) {
+        flag_check_least_squares(call, A, B, X);
+    } else {
+        flag_check_system(call, A, B, X);
     }
-    if (flag_ok(s->call))
-        factor_by_lu(s);
 }
 
-/* Returns whether the band needs no factors. One that is close to singular does: they show where,
-   and take no harm from columns of different sizes. */
-static bool prepare_parts(solver *s, flag_band a)
+/* ---- Scaling. A factor that A and B share leaves X as it is. ---- */
+
+/* A power of two that takes matrices of these sizes away from an end of the range, or 1. */
+static double safe_scale(FLAG_Datatype type, double a, double b)
 {
-    const FLAG_Context *context = s->call->context;
-    if (flag_is_host(context) || context->strategy != FLAG_STRATEGY_DEVICE ||
-        a.whole.n < LEAST_ROWS_FOR_PARTS || a.kl + a.ku > flag_widest_part(a.whole.type))
-        return false;
-    double rcond = 0.0;
-    s->M.means = BY_PARTS;
-    flag_system_rcond(s->call, &s->M, flag_general_norm(s->call, FLAG_NO_TRANSPOSE, s->M.A),
-                      &rcond);
-    if (flag_take_back(s->call, FLAG_ERROR_SINGULAR) || rcond < flag_epsilon(a.whole.type))
-        return false;
-    s->found.method = FLAG_METHOD_BAND;
-    s->found.rcond = rcond;
-    return true;
+    const double epsilon = flag_epsilon(type), least = flag_least_safe_norm(type), most = 1 / least;
+    const double small = b > 0.0 ? fmin(a, b) : a, large = fmax(a, b);
+    if (large > most)
+        return a * epsilon > least ? epsilon : 1.0;
+    return small < least && large < most * epsilon * epsilon ? 1 / (epsilon * epsilon) : 1.0;
 }
 
-static bool factor(solver *s, FLAG_Method method, flag_band a)
+/* Workspace that holds scale A, and is a band if A is. */
+static FLAG_Obj scaled_copy(flag_call *call, double scale, FLAG_Obj A)
 {
-    if (s->is_band && is_open(method) && prepare_parts(s, a))
-        return true;
-    const FLAG_Dim n = a.whole.n;
-    s->M.F = s->is_band ? flag_band_workspace(s->call, a.whole.type, n, n, a.kl, a.ku)
-                        : flag_workspace(s->call, a.whole.type, n, n);
-    s->M.p = flag_workspace(s->call, FLAG_INT, n, 1);
-    copy_matrix(s);
-    s->norm = flag_general_norm(s->call, FLAG_NO_TRANSPOSE, s->M.F);
-    if (!flag_ok(s->call))
-        return false;
-    if (is_open(method))
-        factor_as_suits(s);
-    else if (method == FLAG_METHOD_LU)
-        factor_by_lu(s);
-    else if (flag_check_hermitian(s->call, s->M.F, s->norm))
-        factor_by_cholesky(s);
-    return flag_catch_up(s->call);
+    const flag_band a = flag_band_matrix(call, "A", A);
+    const FLAG_Dim m = a.whole.m, n = a.whole.n;
+    const FLAG_Obj S = FLAG_Obj_is_band(A) ? flag_band_workspace(call, call->type, m, n, a.kl, a.ku)
+                                           : flag_workspace(call, call->type, m, n);
+    const flag_view s = flag_band_matrix(call, "workspace", S).whole;
+    const flag_op steps[] = {{.kind = OP_FILL, .alpha = flag_value(0.0), .c = s},
+                             {.kind = OP_AXPY, .alpha = flag_value(scale), .a = a.whole, .c = s}};
+    for (size_t k = 0; k < sizeof steps / sizeof *steps; k++)
+        flag_submit_on_band(call, steps[k], a.kl, a.ku);
+    return S;
 }
 
-/* ---- Solving ---- */
+/* ---- Solving, for an X apart from B ---- */
 
-static bool substitute(const solver *s, FLAG_Obj B, FLAG_Obj X)
-{
-    flag_system_solve(&s->M, false, B, X);
-    return flag_catch_up(s->call);
-}
-
-static void substitute_and_refine(solver *s, FLAG_Obj B, FLAG_Obj X)
-{
-    if (!substitute(s, B, X))
-        return;
-    int steps = 0;
-    flag_system_refine(s->call, &s->M, B, X, &steps, &s->found.backward_error);
-    if (flag_catch_up(s->call))
-        s->found.steps = steps;
-}
-
-/* Refinement needs B after X is written. */
-static void solve_with_refinement(solver *s, FLAG_Obj B, FLAG_Obj X)
-{
-    const flag_view b = flag_resolve(s->call, "B", B);
-    if (!flag_overlap(b, flag_resolve(s->call, "X", X))) {
-        substitute_and_refine(s, B, X);
-        return;
-    }
-    FLAG_Obj kept = flag_workspace(s->call, b.type, b.m, b.n);
-    if (flag_ok(s->call) && FLAG_Copy(B, kept) == FLAG_SUCCESS)
-        substitute_and_refine(s, kept, X);
-    flag_workspace_free(&kept);
-}
-
-static flag_findings solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
-                                  FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
-{
-    solver s = {.call = call,
-                .M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A},
-                .is_band = FLAG_Obj_is_band(A),
-                .found = flag_no_findings()};
-    const flag_band a = s.is_band ? flag_check_band_system(call, A, B, X)
-                                  : (flag_band){.whole = flag_check_system(call, A, B, X)};
-    if (flag_check_square(call, a.whole) && factor(&s, method, a)) {
-        if (refinement == FLAG_REFINE)
-            solve_with_refinement(&s, B, X);
-        else
-            substitute(&s, B, X);
-    }
-    flag_workspace_free(&s.M.p);
-    flag_workspace_free(&s.M.F);
-    if (s.is_band && is_open(method) && s.found.method != FLAG_METHOD_AUTO)
-        s.found.method = FLAG_METHOD_BAND;
-    return s.found;
-}
-
-static flag_findings solve_by_qr(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B,
-                                 FLAG_Obj X)
+static flag_findings solve_by_qr(flag_call *call, FLAG_Method method, equations e, FLAG_Obj X)
 {
     flag_findings found = flag_no_findings();
-    bool as_band = FLAG_Obj_is_band(A);
-    if (as_band)
-        flag_check_band_system(call, A, B, X);
-    else
-        flag_check_least_squares(call, A, B, X);
-    if (!flag_ok(call))
-        return found;
+    bool as_band = FLAG_Obj_is_band(e.A);
     const FLAG_Dim rank =
-        as_band ? flag_band_least_squares(call, A, B, X, &found.rcond, &as_band)
-                : flag_least_squares(call, A, B, X, FLAG_RANK_TOLERANCE, NULL, &found.rcond);
-    found.method = as_band && is_open(method) ? FLAG_METHOD_BAND : FLAG_METHOD_QR;
+        as_band ? flag_band_least_squares(call, e.A, e.B, X, &found.rcond, &as_band)
+                : flag_least_squares(call, e.A, e.B, X, FLAG_RANK_TOLERANCE, NULL, &found.rcond);
+    found.method = as_band && flag_is_open(method) ? FLAG_METHOD_BAND : FLAG_METHOD_QR;
+    if (flag_catch_up(call) && !flag_is_finite(call, X))
+        flag_refuse_overflow(call);
     if (flag_ok(call))
         found.rank = (double)rank;
+    return found;
+}
+
+static flag_findings solve(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
+                           equations e, FLAG_Obj X)
+{
+    flag_findings found = flag_no_findings();
+    if (!flag_ok(call) ||
+        (!asks_for_qr(method, e.A) &&
+         flag_solve_square(call, method, refinement, e.A, e.norm, e.B, X, &found)))
+        return found;
+    return solve_by_qr(call, method, e, X);
+}
+
+static flag_findings solve_in_range(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
+                                    FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+{
+    equations e = {A, B, flag_general_norm(call, FLAG_NO_TRANSPOSE, A)};
+    const double largest = flag_largest_in_band(call, flag_band_matrix(call, "B", B));
+    if (!isfinite(largest))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "B holds a NaN or an infinity");
+    const double scale = flag_ok(call) ? safe_scale(call->type, e.norm, largest) : 1.0;
+
+    /* Scaling down costs the smallest elements some digits, so it waits for an overflow. */
+    if (scale == 1.0 || (scale < 1.0 && isfinite(e.norm))) {
+        const flag_findings found = solve(call, method, refinement, e, X);
+        if (scale == 1.0 || !flag_take_back(call, FLAG_ERROR_SINGULAR))
+            return found;
+    }
+
+    e.A = scaled_copy(call, scale, A);
+    e.B = scaled_copy(call, scale, B);
+    e.norm = flag_general_norm(call, FLAG_NO_TRANSPOSE, e.A);
+    const flag_findings found = solve(call, method, refinement, e, X);
+    flag_workspace_free(&e.B);
+    flag_workspace_free(&e.A);
     return found;
 }
 
@@ -189,11 +122,18 @@ FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A
     FLAG_CHECK_CONSTANT(&call, refinement, FLAG_NO_REFINE, FLAG_REFINE);
     if (method == FLAG_METHOD_BAND && !FLAG_Obj_is_band(A))
         A = flag_narrowest_band(&call, A);
-    const bool is_square = FLAG_Obj_length(A) == FLAG_Obj_width(A);
-    const flag_findings found = method == FLAG_METHOD_QR || (is_open(method) && !is_square)
-                                    ? solve_by_qr(&call, method, A, B, X)
-                                    : solve_square(&call, method, refinement, A, B, X);
-    if (flag_catch_up(&call) && is_square && found.rcond < flag_epsilon(call.type))
+    check_operands(&call, method, A, B, X);
+
+    /* X is written last, since it may be B, and a failure leaves it as it is. */
+    FLAG_Obj Y = flag_workspace(&call, call.type, FLAG_Obj_length(X), FLAG_Obj_width(X));
+    const flag_findings found =
+        flag_ok(&call) ? solve_in_range(&call, method, refinement, A, B, Y) : flag_no_findings();
+    if (flag_catch_up(&call))
+        FLAG_Copy(Y, X);
+    flag_workspace_free(&Y);
+
+    if (flag_catch_up(&call) && FLAG_Obj_length(A) == FLAG_Obj_width(A) &&
+        found.rcond < flag_least_rcond(A))
         flag_call_fail(&call, FLAG_WARNING_ILL_CONDITIONED, "%s: rcond is %.2g",
                        FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), found.rcond);
     flag_report_fill(report, found);

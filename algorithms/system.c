@@ -1,20 +1,87 @@
 #include "system.h"
 
-FLAG_Error flag_system_solve(const flag_system *M, bool adjoint, FLAG_Obj B, FLAG_Obj X)
+#include "band_factor.h"
+#include "finite.h"
+
+static void solve_triangle(const flag_system *M, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
+                           FLAG_Obj X)
+{
+    if (M->means == BY_BAND_CHOL)
+        FLAG_Tbsm(uplo, trans, diag, M->F, X);
+    else
+        FLAG_Trsm(FLAG_LEFT, uplo, trans, diag, FLAG_ONE, M->F, X);
+}
+
+static void solve_by_cholesky(const flag_system *M, FLAG_Obj X)
+{
+    const FLAG_Trans first =
+        M->uplo == FLAG_LOWER_TRIANGULAR ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE;
+    solve_triangle(M, M->uplo, first, FLAG_NONUNIT_DIAG, X);
+    solve_triangle(M, M->uplo, flag_adjoint_of(first), FLAG_NONUNIT_DIAG, X);
+}
+
+/* A = P^T L U, so its transpose is U^T L^T P. */
+static void solve_by_lu(const flag_system *M, FLAG_Trans trans, FLAG_Obj X)
+{
+    const bool transposed = flag_transposes(trans);
+    if (transposed)
+        solve_triangle(M, FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, X);
+    else if (M->means == BY_LU)
+        FLAG_Apply_pivots(FLAG_LEFT, trans, M->p, X);
+    solve_triangle(M, FLAG_LOWER_TRIANGULAR, trans, FLAG_UNIT_DIAG, X);
+    if (!transposed)
+        solve_triangle(M, FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, X);
+    else if (M->means == BY_LU)
+        FLAG_Apply_pivots(FLAG_LEFT, trans, M->p, X);
+}
+
+static void solve_by_band_lu(flag_call *call, const flag_system *M, FLAG_Trans trans, FLAG_Obj X)
+{
+    const flag_band a = flag_band_matrix(call, "A", M->F);
+    const FLAG_Obj U = flag_upper_factor(M->F, a);
+    const flag_op eliminate = {.kind = OP_ELIMINATE,
+                               .a = flag_conj_if(flag_op_of(trans, a.whole).conj, a.whole),
+                               .b = flag_resolve(call, "p", M->p),
+                               .c = flag_resolve(call, "X", X),
+                               .reversed = flag_transposes(trans),
+                               .kl = a.kl};
+    if (eliminate.reversed)
+        FLAG_Tbsm(FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, U, X);
+    if (a.kl > 0)
+        flag_sweep(call, eliminate);
+    if (!eliminate.reversed)
+        FLAG_Tbsm(FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, U, X);
+}
+
+void flag_system_solve(flag_call *call, const flag_system *M, bool adjoint, FLAG_Obj B, FLAG_Obj X)
 {
     const FLAG_Trans trans = adjoint ? flag_adjoint_of(M->trans) : M->trans;
+    if (flag_ok(call))
+        call->error = FLAG_Copy(B, X);
+    if (!flag_ok(call))
+        return;
     switch (M->means) {
     case BY_CHOL:
-        return FLAG_Chol_solve(M->uplo, M->F, B, X);
-    case BY_LU:
-        return FLAG_LU_piv_solvet(trans, M->F, M->p, B, X);
     case BY_BAND_CHOL:
-        return FLAG_Band_Chol_solve(M->uplo, M->F, B, X);
+        solve_by_cholesky(M, X);
+        break;
+    case BY_LU:
+    case BY_UNPIVOTED_LU:
+        solve_by_lu(M, trans, X);
+        break;
     case BY_BAND_LU:
-        return FLAG_Band_LU_solve(trans, M->F, M->p, B, X);
-    default:
-        return FLAG_Band_solve(trans, M->A, B, X);
+        solve_by_band_lu(call, M, trans, X);
+        break;
+    case BY_PARTS:
+        call->error = FLAG_Band_solve(trans, M->A, X, X);
     }
+}
+
+void flag_system_solve_checked(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X)
+{
+    flag_check_factor(call, M->F);
+    flag_system_solve(call, M, false, B, X);
+    flag_check_solution(call, M->F, X);
 }
 
 FLAG_Error flag_system_subtract(const flag_system *M, FLAG_Obj X, FLAG_Obj R)
@@ -23,6 +90,7 @@ FLAG_Error flag_system_subtract(const flag_system *M, FLAG_Obj X, FLAG_Obj R)
     case BY_CHOL:
         return FLAG_Hemm(FLAG_LEFT, M->uplo, FLAG_MINUS_ONE, M->A, X, FLAG_ONE, R);
     case BY_LU:
+    case BY_UNPIVOTED_LU:
         return FLAG_Gemm(M->trans, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, M->A, X, FLAG_ONE, R);
     default:
         return FLAG_Gbmm(M->trans, FLAG_MINUS_ONE, M->A, X, FLAG_ONE, R);

@@ -4,7 +4,14 @@
 
 #include "call.h"
 
-typedef enum flag_means { BY_CHOL, BY_LU, BY_BAND_CHOL, BY_BAND_LU, BY_PARTS } flag_means;
+typedef enum flag_means {
+    BY_CHOL,
+    BY_LU,
+    BY_UNPIVOTED_LU,
+    BY_BAND_CHOL,
+    BY_BAND_LU,
+    BY_PARTS
+} flag_means;
 
 /* A matrix A with its factors F. Cholesky's use `uplo`, and LU's use p and stand for op(A). A band
    that is solved in parts has none. */
@@ -22,16 +29,17 @@ static inline FLAG_Trans flag_adjoint_of(FLAG_Trans trans)
     return trans == FLAG_NO_TRANSPOSE ? FLAG_CONJ_TRANSPOSE : FLAG_TRANSPOSE;
 }
 
-/* X := inv(M) B, or inv(M^H) B. */
-FLAG_Error flag_system_solve(const flag_system *M, bool adjoint, FLAG_Obj B, FLAG_Obj X);
+/* X := inv(M) B, or inv(M^H) B. With factors it makes no check, so X may not be finite. */
+void flag_system_solve(flag_call *call, const flag_system *M, bool adjoint, FLAG_Obj B, FLAG_Obj X);
+
+/* X := inv(M) B from factors, with the checks of finite.h. */
+void flag_system_solve_checked(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X);
 
 /* R := R - M X. This reads the whole of a band, and one triangle of a dense Hermitian matrix. */
 FLAG_Error flag_system_subtract(const flag_system *M, FLAG_Obj X, FLAG_Obj R);
 
-/* ---- The public calls of these names, on checked operands and within the caller's scope ---- */
-
+/* The estimate of FLAG_LU_rcond, within the caller's scope. It is 0 after a zero pivot and NaN if
+   the factors or the norm are not finite, and neither fails the call. */
 void flag_system_rcond(flag_call *call, const flag_system *M, double norm, double *rcond);
-void flag_system_refine(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X, int *steps,
-                        double *error);
 
 #endif

@@ -85,7 +85,9 @@ typedef enum flag_op_kind {
                   them if `reversed` */
     OP_SOLVE,  /* c := inv(a) c in many parts at once; records a failure if a is singular */
 
-    /* Records a failure, as a leaf does, at the first zero or NaN of a column c. Writes nothing. */
+    /* Records FLAG_ERROR_SINGULAR, as a leaf does, at the first zero or NaN of a column c. If
+       `finite` is set, c is any matrix, and the failure is at column 0, for a NaN or an infinity
+       anywhere in `region`. Writes nothing. */
     OP_CHECK,
 
     /* Leaves of factorizations. They record a failure at `first_column` plus its place in c. */
@@ -104,7 +106,7 @@ typedef struct flag_op {
     flag_scalar alpha, beta;
     flag_region region;
     bool hermitian; /* set for complex types alone */
-    bool unit_diagonal, pivoting, reversed;
+    bool unit_diagonal, pivoting, reversed, finite;
     bool quiet; /* OP_CHOL records no failure, and leaves a bad pivot, a zero or a NaN to show it */
     bool shifted;  /* OP_LU, without pivoting, first turns each pivot p into p + sign(re(p)) */
     bool below_r;  /* the a of OP_REFLECT is a panel as its leaf left it, with R on top */

@@ -179,7 +179,8 @@ TEST(nan_in_one_right_hand_side_spares_the_others)
     const dense B = random_real(ORDER, 2), X = solution(in_parts, PLAIN, A, B);
     const operand *Y = place(FLAG_DOUBLE, ALIGNED_COLUMNS, B);
     assert_success(FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(Y->view, 77, 1, 1, 1)));
-    assert_success(in_parts(PLAIN, place_diagonals(FLAG_DOUBLE, A), Y->view, Y->view));
+    assert_error(in_parts(PLAIN, place_diagonals(FLAG_DOUBLE, A), Y->view, Y->view),
+                 FLAG_ERROR_SINGULAR, "FLAG_Band_solve_partitioned");
     const dense found = fetch(Y);
     assert_that(distance(window(found, 0, 0, ORDER, 1), window(X, 0, 0, ORDER, 1)) == 0);
     assert_that(isnan(creal(at(found, 77, 1)->value)));

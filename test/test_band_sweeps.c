@@ -278,7 +278,8 @@ TEST(a_singular_band_has_no_condition_and_no_determinant)
     const FLAG_Obj A = scratch_band(FLAG_DOUBLE, 30, 30, 2, 2), p = scratch_object(FLAG_INT, 30, 1);
     double rcond = NAN, logdet = NAN, sign = NAN;
     assert_failure(FLAG_Band_LU(A, p), FLAG_ERROR_SINGULAR, 1);
-    assert_success(FLAG_Band_LU_rcond(FLAG_NO_TRANSPOSE, A, p, FLAG_ONE, &rcond));
+    assert_failure(FLAG_Band_LU_rcond(FLAG_NO_TRANSPOSE, A, p, FLAG_ONE, &rcond),
+                   FLAG_ERROR_SINGULAR, 1);
     assert_success(FLAG_LU_piv_logdet(A, p, &logdet, &sign, NULL));
     assert_that(rcond == 0 && logdet == -INFINITY && sign == 0);
 }

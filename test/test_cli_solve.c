@@ -84,7 +84,7 @@ TEST(refinement_mends_the_growth_of_lu)
         B = scratch_text("%s%.17g\n", B, sin(j + 1));
     }
     write_system(A, B);
-    assert_contains(cli(1, "flag solve A.mtx B.mtx").messages, "--refine");
+    assert_that(number_of(cli(0, "flag solve A.mtx B.mtx --json").json, "residual") < 1);
 
     const json_t *refined = cli(0, "flag solve A.mtx B.mtx --refine --json").json;
     assert_that(number_of(refined, "iterations") >= 1);
@@ -161,6 +161,66 @@ TEST(singular_names_the_column)
     assert_string_equal(text_of(result.json, "method"), "lu");
     assert_that(number_of(result.json, "column") == 2 && number_of(result.json, "rcond") == 0);
     assert_contains(result.messages, "A.mtx is singular at column 2");
+}
+
+/* The third row is twice the second minus the first, but its last pivot is not zero. */
+#define HIDDEN(first_row_scale)                                                                    \
+    REAL "3 3\n0.1" first_row_scale "\n0.4\n0.7\n0.2" first_row_scale                              \
+         "\n0.5\n0.8\n0.3" first_row_scale "\n0.6\n0.9\n"
+
+TEST(a_system_without_a_solution_fails_though_no_pivot_is_zero)
+{
+    static const char *const systems[][2] = {{HIDDEN(""), REAL "3 1\n0\n1\n0\n"},
+                                             {HIDDEN(""), REAL "3 2\n1\n2\n3\n1\n2\n3.00001\n"},
+                                             {HIDDEN("e-12"), REAL "3 1\n5e-12\n2\n3\n"}};
+    static const char *const methods[] = {"auto", "band", "lu --refine", "auto --mixed"};
+    for (size_t k = 0; k < COUNT(systems); k++) {
+        write_system(systems[k][0], systems[k][1]);
+        for (size_t how = 0; how < COUNT(methods); how++)
+            assert_contains(assert_failure(methods[how], 1, "singular").messages, "--method qr");
+    }
+    assert_that(number_of(cli(0, "flag solve A.mtx B.mtx --method qr --json").json, "rank") == 2);
+}
+
+static void assert_warned(const char *A, const char *B)
+{
+    write_system(A, B);
+    assert_string_equal(text_of(cli(0, "flag solve A.mtx B.mtx --json").json, "warning"),
+                        "ill_conditioned");
+}
+
+TEST(an_ill_conditioned_system_with_a_solution_only_warns)
+{
+    assert_warned(REAL "2 2\n1\n1\n1\n1.0000000000000002\n", REAL "2 1\n3\n3\n");
+    assert_warned(REAL "2 2\n1\n0\n0\n1e-30\n", REAL "2 1\n1\n1\n");
+    assert_warned(REAL "2 2\n1\n0\n1e20\n1\n", REAL "2 1\n0.1\n0.3\n");
+}
+
+/* A chain of springs with free ends balances just if its loads do. */
+TEST(a_long_band_without_a_solution_fails)
+{
+    cli(0, "awk 'BEGIN { n = 20000; print \"%%%%MatrixMarket matrix coordinate real symmetric\";"
+           "print n, n, 3 * (n - 1); for (i = 1; i < n; i++) { k = 1 + i %% 7 / 10;"
+           "print i, i, k; print i + 1, i + 1, k; print i + 1, i, -k } }' >A.mtx");
+    scratch_file("B.mtx", BANNER("coordinate real general") "20000 1 2\n1 1 1\n9000 1 -0.9\n");
+    assert_failure("auto", 1, "singular");
+}
+
+/* The matrix fits, and takes no page until it is touched, but its factors do not. */
+TEST(a_system_without_room_for_its_factors_is_refused_before_any_work)
+{
+    if (SANITIZER_FLAGS[0] != '\0')
+        skip();
+    scratch_file("A.mtx", BANNER("coordinate real general") "16000 16000 1\n16000 1 1\n");
+    assert_refused("ulimit -v 3500000; flag solve A.mtx", "A.mtx: solving with a 16000 x 16000");
+}
+
+TEST(the_output_replaces_no_input)
+{
+    write_system(REAL "1 1\n4\n", REAL "1 1\n8\n");
+    cli(2, "flag solve A.mtx B.mtx -o A.mtx");
+    cli(2, "flag solve A.mtx B.mtx -o ./B.mtx");
+    assert_string_equal(cli(0, "flag solve A.mtx B.mtx -o -").output, REAL "1 1\n2\n");
 }
 
 TEST(a_solution_that_overflows_is_no_success)
@@ -256,6 +316,11 @@ int main(int argc, char **argv)
         library_test(standard_output_by_name_is_appended_to),
         library_test(not_positive_definite_names_the_column),
         library_test(singular_names_the_column),
+        library_test(a_system_without_a_solution_fails_though_no_pivot_is_zero),
+        library_test(an_ill_conditioned_system_with_a_solution_only_warns),
+        library_test(a_long_band_without_a_solution_fails),
+        library_test(a_system_without_room_for_its_factors_is_refused_before_any_work),
+        library_test(the_output_replaces_no_input),
         library_test(a_solution_that_overflows_is_no_success),
         library_test(one_triangle_never_stands_for_the_matrix),
         library_test(triangles_may_differ_by_rounding),

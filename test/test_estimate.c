@@ -9,6 +9,7 @@
 #include "support/harness.h"
 #include "support/lu.h"
 #include "support/scratch.h"
+#include "support/system.h"
 
 #define LOWER FLAG_LOWER_TRIANGULAR
 #define UPPER FLAG_UPPER_TRIANGULAR
@@ -204,21 +205,59 @@ TEST(scaling_changes_no_estimate)
     }
 }
 
-TEST(bad_pivots_and_overflow_give_zero_and_no_error)
+TEST(an_overflow_gives_zero_and_no_error)
 {
     FOR_EACH_TYPE (type) {
         describe_case("%s", type_name(type));
-        const double huge = near_the_top(type), pivots[] = {0, NAN, INFINITY};
-        for (size_t k = 0; k < COUNT(pivots); k++)
-            assert_diagonal_has(type, MATRIX(3, 3, 1, 0, 0, 0, pivots[k], 0, 0, 0, 1), 0);
+        const double huge = near_the_top(type);
         assert_diagonal_has(type, MATRIX(2, 2, huge, 0, 0, 1 / huge), 0);
         assert_diagonal_has(type, identity(0, 0), 1);
 
         const operand *steep = place(type, any_layout(), with_diagonal(1, filled(60, 60, -1e6)));
         assert_that(triangular_rcond(UPPER, PLAIN, FLAG_UNIT_DIAG, steep->view) == 0);
-        const operand *holed = place(type, any_layout(), MATRIX(2, 2, 1, 0, NAN, 1));
-        assert_that(lu_rcond(PLAIN, holed->view, 1) == 0);
-        assert_that(lu_rcond(PLAIN, place(type, any_layout(), identity(2, 2))->view, NAN) == 0);
+        const operand *holed = place(type, any_layout(), with_diagonal(NAN, steep->value));
+        assert_that(triangular_rcond(LOWER, PLAIN, FLAG_UNIT_DIAG, holed->view) == 0);
+    }
+}
+
+TEST(subnormal_matrices_have_their_condition)
+{
+    FOR_EACH_TYPE (type) {
+        describe_case("%s", type_name(type));
+        const double tiny = is_single(type) ? 0x1p-140 : 0x1p-1060;
+        assert_diagonal_has(type, MATRIX(2, 2, tiny, 0, 0, 16 * tiny), 1.0 / 16);
+    }
+}
+
+/* Each of the five estimates, for the upper triangle of F. */
+static void check_failure(FLAG_Datatype type, dense F, double norm, FLAG_Dim column, double rcond)
+{
+    const FLAG_Obj U = place(type, any_layout(), F)->view, band = FLAG_Obj_as_band(U, 0, 2);
+    const FLAG_Obj p = place(FLAG_INT, any_layout(), filled(F.n, 1, 0))->view;
+    for (int k = 0; k < (isnan(norm) ? 4 : 5); k++) {
+        describe_case("%s, estimate %d", type_name(type), k);
+        double found = -1;
+        const FLAG_Obj size = FLAG_Scalar(norm);
+        assert_singular(k == 0   ? FLAG_LU_rcond(PLAIN, U, size, &found)
+                        : k == 1 ? FLAG_Chol_rcond(UPPER, U, size, &found)
+                        : k == 2 ? FLAG_Band_LU_rcond(PLAIN, band, p, size, &found)
+                        : k == 3
+                            ? FLAG_Band_Chol_rcond(UPPER, band, size, &found)
+                            : FLAG_Triangular_rcond(UPPER, PLAIN, FLAG_NONUNIT_DIAG, U, &found),
+                        column);
+        assert_that(isnan(rcond) ? isnan(found) : found == rcond);
+    }
+}
+
+TEST(a_zero_pivot_or_a_number_that_is_not_finite_fails_every_estimate)
+{
+    FOR_EACH_TYPE (type) {
+        check_failure(type, MATRIX(3, 3, 1, 0, 0, 0, 0, 0, 0, 0, 1), 1, 2, 0);
+        check_failure(type, MATRIX(3, 3, 1, 0, 0, 0, NAN, 0, 0, 0, 1), 1, 2, NAN);
+        check_failure(type, MATRIX(3, 3, 1, 0, 0, 0, INFINITY, 0, 0, 0, 1), 1, 0, NAN);
+        check_failure(type, MATRIX(3, 3, 1, 0, NAN, 0, 1, 0, 0, 0, 1), 1, 0, NAN);
+        check_failure(type, MATRIX(3, 3, 1, 0, 0, 0, 1, INFINITY, 0, 0, 1), 1, 0, NAN);
+        check_failure(type, identity(3, 3), NAN, 0, NAN);
     }
 }
 
@@ -270,7 +309,7 @@ TEST(singular_factors_have_a_determinant_but_no_inverse)
     assert_error(FLAG_LU_piv_inverse(A, p), FLAG_ERROR_SINGULAR, "FLAG_LU_piv_inverse", "column 2");
 
     assert_success(FLAG_Set(FLAG_Scalar(NAN), A));
-    assert_success(FLAG_LU_piv_logdet(A, p, &logdet, &sign, NULL));
+    assert_error(FLAG_LU_piv_logdet(A, p, &logdet, &sign, NULL), FLAG_ERROR_SINGULAR, "NaN");
     assert_that(isnan(logdet) && isnan(sign));
 }
 
@@ -337,7 +376,9 @@ static void check_file(const known_matrix *known, FLAG_Obj A)
     const FLAG_Obj F = duplicate(A), p = pivots_object(A);
     FLAG_LU_piv(F, p);
     const FLAG_Error outcome = FLAG_Status_clear();
-    double rcond = lu_rcond(PLAIN, F, norm), logdet = NAN;
+    double rcond = NAN, logdet = NAN;
+    FLAG_LU_rcond(PLAIN, F, FLAG_Scalar(norm), &rcond);
+    assert_int_equal(FLAG_Status_clear(), outcome);
     if (isinf(known_condition(known))) {
         assert_that(rcond < epsilon(FLAG_DOUBLE));
         return;
@@ -380,7 +421,9 @@ int main(int argc, char **argv)
         library_test(triangular_estimates_are_near_the_condition_of_the_explicit_inverse),
         library_test(a_wide_triangle_of_ones_has_the_condition_2n),
         library_test(scaling_changes_no_estimate),
-        library_test(bad_pivots_and_overflow_give_zero_and_no_error),
+        library_test(an_overflow_gives_zero_and_no_error),
+        library_test(subnormal_matrices_have_their_condition),
+        library_test(a_zero_pivot_or_a_number_that_is_not_finite_fails_every_estimate),
         library_test(determinants_match_the_expansion_by_minors),
         library_test(singular_factors_have_a_determinant_but_no_inverse),
         library_test(an_inverse_of_several_blocks_is_right_in_asynchronous_mode),

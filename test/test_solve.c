@@ -102,11 +102,24 @@ TEST(a_matrix_singular_to_working_precision_warns_and_is_solved)
             expect(s.X, MATRIX(2, 1, 1, 0));
             check_operands();
 
-            s = pose(type, MATRIX(2, 2, 1, 1, 1, 1 + 8 * eps), MATRIX(2, 1, 1, 1));
+            s = pose(type, MATRIX(2, 2, 1, 1, 1, 1 + 16 * eps), MATRIX(2, 1, 1, 1));
             assert_success(solve(how, FLAG_NO_REFINE, &s));
             scratch_release();
         }
     }
+}
+
+TEST(double_precision_warns_below_n_epsilon)
+{
+    enum { N = 20 };
+    const dense A = identity(N, N);
+    at(A, 3, 3)->value = (N - 1) * epsilon(FLAG_DOUBLE);
+    problem s = pose(FLAG_DOUBLE, A, random_dense(N, 1));
+    assert_error(solve(FLAG_METHOD_AUTO, FLAG_NO_REFINE, &s), FLAG_WARNING_ILL_CONDITIONED,
+                 "rcond");
+    at(A, 3, 3)->value = (N + 1) * epsilon(FLAG_DOUBLE);
+    s = pose(FLAG_DOUBLE, A, random_dense(N, 1));
+    assert_success(solve(FLAG_METHOD_AUTO, FLAG_NO_REFINE, &s));
 }
 
 TEST(a_failure_names_its_column_and_leaves_x)
@@ -246,7 +259,8 @@ TEST(a_correction_that_harms_is_dropped_and_nan_is_reported)
     check_operands();
 
     assert_success(FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(X, 0, 0, 1, 1)));
-    assert_success(FLAG_Chol_refine(LOWER, s.A->view, F, B, X, NULL, &error));
+    assert_error(FLAG_Chol_refine(LOWER, s.A->view, F, B, X, NULL, &error), FLAG_ERROR_SINGULAR,
+                 "not finite");
     assert_that(isnan(error));
 }
 
@@ -321,6 +335,7 @@ int main(int argc, char **argv)
         library_test(each_matrix_gets_its_method_and_the_inputs_stay),
         library_test(one_element_makes_a_matrix_not_hermitian),
         library_test(a_matrix_singular_to_working_precision_warns_and_is_solved),
+        library_test(double_precision_warns_below_n_epsilon),
         library_test(a_failure_names_its_column_and_leaves_x),
         library_test(the_fallback_neither_loses_nor_borrows_an_earlier_error),
         library_test(no_matrix_crosses_the_bus),

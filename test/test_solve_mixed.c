@@ -211,7 +211,7 @@ TEST(b_is_intact_when_its_last_column_causes_the_fall)
 {
     enum { N = 5, SOUND = 40 };
     const dense B = random_dense(N, SOUND + 1);
-    at(B, 2, SOUND)->value = INFINITY;
+    assign(window(B, 0, SOUND, N, 1), filled(N, 1, 1e-305));
     problem s = pose(FLAG_DOUBLE, definite(N), B);
     s.X = s.B;
     assert_success(solve(AUTO, &s));
@@ -236,8 +236,7 @@ static void check_as_in_double(FLAG_Method how, dense A, dense B, FLAG_Error out
     assert_that(figure(&s, FLAG_FIGURE_FELL_BACK) == 1);
     assert_that(FLAG_Report_method(&s.report) == FLAG_Report_method(&report));
     if (outcome == FLAG_SUCCESS || outcome == FLAG_WARNING_ILL_CONDITIONED) {
-        const dense theirs = contents(X);
-        assert_that(!isfinite(max_norm(theirs)) || distance(fetch(s.X), theirs) == 0);
+        assert_that(distance(fetch(s.X), contents(X)) == 0);
         return;
     }
     check_operands();
@@ -257,8 +256,8 @@ TEST(what_cannot_be_solved_has_the_outcome_of_the_double_solve)
         check_as_in_double(AUTO, MATRIX(2, 2, 1, 1, 1, 1 + DBL_EPSILON), b,
                            FLAG_WARNING_ILL_CONDITIONED);
         scratch_release();
-        check_as_in_double(AUTO, identity(2, 2), MATRIX(2, 1, 1, NAN), FLAG_SUCCESS);
-        check_as_in_double(AUTO, MATRIX(1, 1, 1e-200), MATRIX(1, 1, 1e200), FLAG_SUCCESS);
+        check_as_in_double(AUTO, identity(2, 2), MATRIX(2, 1, 1, NAN), FLAG_ERROR_ARGUMENT);
+        check_as_in_double(AUTO, MATRIX(1, 1, 1e-200), MATRIX(1, 1, 1e200), FLAG_ERROR_SINGULAR);
         scratch_release();
     }
 }
@@ -269,6 +268,40 @@ TEST(a_singular_system_that_has_solutions_is_not_taken_for_a_sound_one)
     const dense A = product(random_dense(30, 29), random_dense(29, 30));
     problem s = pose(FLAG_DOUBLE_COMPLEX, A, product(A, filled(30, 1, 1)));
     assert_error(solve(BY_LU, &s), FLAG_WARNING_ILL_CONDITIONED, "rcond");
+}
+
+/* V diag(1, ..., 1, least) V^T. The last element of that last eigenvector is small, so no pivot
+   is. */
+static dense with_hidden_eigenvalue(FLAG_Dim n, double least)
+{
+    const dense v = filled(n, 1, 0);
+    for (FLAG_Dim i = 0; i < n; i++)
+        at(v, i, 0)->value = (1.5 + chance_real()) * pow(1e-3, (double)i / (double)(n - 1));
+    const double length = frobenius_norm(v);
+    const dense part = scaled((1 - least) / (length * length), product(v, adjoint(v)));
+    return hermitian(FLAG_LOWER_TRIANGULAR, difference(identity(n, n), part));
+}
+
+TEST(an_eigenvalue_that_single_precision_cannot_see_gets_the_verdict_of_double)
+{
+    for (FLAG_Dim n = 2; n < 40; n++) {
+        describe_case("n = %d", (int)n);
+        const dense indefinite = with_hidden_eigenvalue(n, -1e-9), ones = filled(n, 1, 1);
+        check_as_in_double(BY_CHOL, indefinite, product(indefinite, ones),
+                           FLAG_ERROR_NOT_POSITIVE_DEFINITE);
+        scratch_release();
+
+        const dense singular = with_hidden_eigenvalue(n, 0);
+        problem s = pose(FLAG_DOUBLE, singular, product(singular, filled(n, 1, 1)));
+        for (FLAG_Method how = AUTO; how <= BY_LU; how++) {
+            const FLAG_Error verdict =
+                FLAG_Solve(how, FLAG_REFINE, s.A->view, s.B->view, s.X->view, NULL);
+            assert_int_equal(solve(how, &s), verdict);
+            assert_that(figure(&s, FLAG_FIGURE_FELL_BACK) == 1);
+            FLAG_Status_clear();
+        }
+        scratch_release();
+    }
 }
 
 /* No pivot is small and the factors are exact, but the solution doubles with each row. */
@@ -384,6 +417,7 @@ int main(int argc, char **argv)
         library_test(b_is_intact_when_its_last_column_causes_the_fall),
         library_test(what_cannot_be_solved_has_the_outcome_of_the_double_solve),
         library_test(a_singular_system_that_has_solutions_is_not_taken_for_a_sound_one),
+        library_test(an_eigenvalue_that_single_precision_cannot_see_gets_the_verdict_of_double),
         library_test(a_huge_solution_is_left_to_the_double_solve),
         library_test(a_solution_that_underflows_gets_its_true_error),
         library_test(an_earlier_error_is_neither_lost_nor_borrowed),

@@ -1,4 +1,5 @@
 /* flag solve */
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -7,6 +8,7 @@
 #include "output.h"
 #include "residual.h"
 #include "solve_cg.h"
+#include "solve_singular.h"
 
 enum { METHOD, REFINE, MIXED, TOLERANCE, ITERATIONS, PRECONDITIONER, OUTPUT };
 
@@ -19,7 +21,9 @@ typedef enum Manner { PLAIN, REFINED, IN_MIXED_PRECISION } Manner;
 typedef struct System {
     const char *path; /* of A */
     FLAG_Obj A, B, X;
-    FLAG_Dim rank;  /* of A; min(m, n) unless QR finds less */
+    FLAG_Dim rank; /* of A; min(m, n) unless QR finds less */
+    bool is_ill_conditioned;
+    double rcond;   /* NaN without an estimate */
     json_t *record; /* each step adds what it finds out */
 } System;
 
@@ -28,7 +32,11 @@ typedef struct Outcome {
     ExitCode code;
 } Outcome;
 
-static const Outcome solved = {"ok", EXIT_DONE}, not_hermitian = {"not_hermitian", EXIT_REFUSED};
+static const Outcome solved = {"ok", EXIT_DONE}, not_hermitian = {"not_hermitian", EXIT_REFUSED},
+                     singular = {"singular", EXIT_MATHEMATICS},
+                     inaccurate = {"inaccurate", EXIT_MATHEMATICS};
+
+static const char QR_ADVICE[] = "; --method qr finds the least-squares solution of least norm";
 
 static const Choice method_names[] = {{"auto", FLAG_METHOD_AUTO},
                                       {"chol", FLAG_METHOD_CHOL},
@@ -70,12 +78,17 @@ static Outcome fail_at_column(const System *system, const char *status, const ch
 }
 
 /* The QR of a band finds that rank is lost, but not where. */
-static Outcome fail_for_rank(const System *system, const FLAG_Report *report)
+static bool band_has_lost_rank(const System *system)
+{
+    return FLAG_Obj_is_band(system->A) && system->rcond < 10 * DBL_EPSILON;
+}
+
+static Outcome fail_for_rank(const System *system)
 {
     say("%s has lost rank, or has columns of very different sizes: as a band its rcond is %.2g; "
         "--method qr makes it dense, and finds the least-squares solution of least norm",
-        system->path, FLAG_Report_figure(report, FLAG_FIGURE_RCOND));
-    return (Outcome){"singular", EXIT_MATHEMATICS};
+        system->path, system->rcond);
+    return singular;
 }
 
 /* Returns whether rank was lost. */
@@ -96,29 +109,21 @@ static bool note_rank(System *system, const FLAG_Report *report)
 }
 
 /* What the kept status of FLAG_Solve means for the user. */
-static Outcome explain(const System *system, FLAG_Error error, const FLAG_Report *report)
+static Outcome explain(System *system, FLAG_Error error)
 {
-    switch (error) {
-    case FLAG_ERROR_NOT_POSITIVE_DEFINITE:
+    if (error == FLAG_ERROR_NOT_POSITIVE_DEFINITE)
         return fail_at_column(system, "not_positive_definite", "not positive definite", "");
-    case FLAG_ERROR_SINGULAR:
-        if (FLAG_Status_index() == 0)
-            return fail_for_rank(system, report);
-        return fail_at_column(system, "singular", "singular",
-                              "; --method qr finds the least-squares solution of least norm");
-    case FLAG_ERROR_ARGUMENT:
-        say("%s: %s", system->path, FLAG_Status_message());
-        return not_hermitian;
-    case FLAG_WARNING_ILL_CONDITIONED:
-        warning("%s is singular to working precision, with rcond %.2g; the solution may have "
-                "no correct digit",
-                system->path, FLAG_Report_figure(report, FLAG_FIGURE_RCOND));
-        note(system, "warning", json_string("ill_conditioned"));
+    if (error == FLAG_ERROR_SINGULAR && FLAG_Status_index() > 0)
+        return fail_at_column(system, "singular", "singular", QR_ADVICE);
+    if (error == FLAG_ERROR_SINGULAR && band_has_lost_rank(system))
+        return fail_for_rank(system);
+    system->is_ill_conditioned = error == FLAG_WARNING_ILL_CONDITIONED;
+    if (error == FLAG_SUCCESS || system->is_ill_conditioned)
         return solved;
-    default:
+    if (error != FLAG_ERROR_ARGUMENT && !is_numerical(error))
         require(error);
-        return solved;
-    }
+    say("%s: %s", system->path, FLAG_Status_message());
+    return error == FLAG_ERROR_ARGUMENT ? not_hermitian : inaccurate;
 }
 
 static Outcome solve_by(System *system, FLAG_Method method, Manner manner)
@@ -140,7 +145,8 @@ static Outcome solve_by(System *system, FLAG_Method method, Manner manner)
     const FLAG_Error error =
         mixed ? FLAG_Solve_mixed(method, system->A, system->B, system->X, &report)
               : FLAG_Solve(method, refinement, system->A, system->B, system->X, &report);
-    const Outcome outcome = note_rank(system, &report) ? solved : explain(system, error, &report);
+    system->rcond = FLAG_Report_figure(&report, FLAG_FIGURE_RCOND);
+    const Outcome outcome = note_rank(system, &report) ? solved : explain(system, error);
     FLAG_Status_clear();
     note_report(system, &report);
     return outcome;
@@ -173,13 +179,15 @@ static void make_complex(FLAG_Obj *A, const char *path)
     require(FLAG_Obj_free(&real));
 }
 
-static FLAG_Obj row_sums(FLAG_Obj A)
+static FLAG_Obj row_sums(FLAG_Obj A, const char *path)
 {
     FLAG_Obj ones = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_width(A), 1);
     const FLAG_Obj b = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_length(A), 1);
     require(FLAG_Set(FLAG_ONE, ones));
     matrix_multiply(FLAG_NO_TRANSPOSE, FLAG_ONE, A, ones, FLAG_ZERO, b);
     require(FLAG_Obj_free(&ones));
+    if (!isfinite(matrix_measure(FLAG_Max_abs_value, b)))
+        refuse("%s times a vector of ones overflows; give a right-hand side", path);
     return b;
 }
 
@@ -194,13 +202,44 @@ static FLAG_Obj read_for(int method, Manner manner, const char *path)
                           path);
 }
 
+/* The elements of the factors, at least. Those of mixed precision count half. */
+static double size_of_factors(FLAG_Obj A, int method, Manner manner)
+{
+    const Shape shape = matrix_shape(A);
+    if (method == METHOD_CG)
+        return 0;
+    if (FLAG_Obj_is_band(A))
+        return (double)(shape.kl + shape.ku + 1) * (double)FLAG_Obj_min_dim(A);
+    return (double)FLAG_Obj_min_dim(A) * (double)shape.n / (manner == IN_MIXED_PRECISION ? 2 : 1);
+}
+
+/* Before any pass over A. Beside the factors there are X and the residuals. */
+static void check_room(const System *system, int method, Manner manner, FLAG_Dim sides)
+{
+    const Shape shape = matrix_shape(system->A);
+    const double elements = size_of_factors(system->A, method, manner) +
+                            ((double)shape.m + (double)shape.n) * (double)sides;
+    const double needed = elements * (double)FLAG_Obj_datatype_size(FLAG_Obj_datatype(system->A));
+    size_t free_bytes = 0;
+    require(FLAG_Get_memory(&free_bytes, NULL));
+    if (needed > (double)free_bytes)
+        refuse(
+            "%s: solving with a %lld x %lld matrix needs %.0f more bytes of memory, and %zu bytes "
+            "are free",
+            system->path, (long long)shape.m, (long long)shape.n, needed, free_bytes);
+}
+
 static System read_system(int method, Manner manner, const char *a_path, const char *b_path)
 {
-    System system = {.path = a_path, .A = read_for(method, manner, a_path)};
-    system.B = b_path ? matrix_read(b_path) : row_sums(system.A);
-    if (FLAG_Obj_length(system.B) != FLAG_Obj_length(system.A))
+    System system = {.path = a_path, .A = read_for(method, manner, a_path), .rcond = NAN};
+    if (b_path)
+        system.B = matrix_read(b_path);
+    if (b_path && FLAG_Obj_length(system.B) != FLAG_Obj_length(system.A))
         refuse("%s has %lld rows, but %s has %lld", a_path, (long long)FLAG_Obj_length(system.A),
                b_path, (long long)FLAG_Obj_length(system.B));
+    check_room(&system, method, manner, b_path ? FLAG_Obj_width(system.B) : 1);
+    if (!b_path)
+        system.B = row_sums(system.A, a_path);
     if (FLAG_Obj_is_complex(system.A) || FLAG_Obj_is_complex(system.B)) {
         make_complex(&system.A, a_path);
         make_complex(&system.B, b_path);
@@ -211,22 +250,67 @@ static System read_system(int method, Manner manner, const char *a_path, const c
     return system;
 }
 
-/* With a rank for each row, any B has an exact solution. The user's own tolerance
-   takes the place of the check. Overwrites B. */
-static Outcome check_solution(const System *system, bool has_tolerance)
+/* ---- Checking ---- */
+
+/* What the user has asked for. */
+typedef struct Demands {
+    bool least_squares; /* will do */
+    bool has_own_b;     /* the default lies in the range of A */
+    bool has_tolerance; /* which takes the place of the check */
+} Demands;
+
+static Outcome fail_for_no_solution(const System *system)
 {
-    const double residual = system->rank == FLAG_Obj_length(system->A)
-                                ? residual_of_solution(system->A, system->X, system->B)
-                                : residual_of_least_squares(system->A, system->X, system->B);
-    note(system, "residual", report_number(residual));
-    note(system, "residual_norm", report_number(matrix_measure(FLAG_Norm_frob, system->B)));
-    if (has_tolerance || residual_passes(residual))
-        return solved;
-    say("the solution fails its check, with a scaled residual of %g; it may lie outside the range "
-        "of double precision, or need --refine",
-        residual);
-    return (Outcome){"inaccurate", EXIT_MATHEMATICS};
+    say("%s is singular to working precision, and the system has no solution%s", system->path,
+        QR_ADVICE);
+    return singular;
 }
+
+/* With a margin, since the estimate may be too large. */
+static bool may_be_singular(const System *system)
+{
+    return system->rcond < 100 * (double)FLAG_Obj_length(system->A) * DBL_EPSILON;
+}
+
+/* R starts as B. With a rank for each row, any B has an exact solution. */
+static Outcome judge(const System *system, Demands demands, FLAG_Obj R)
+{
+    const bool has_lost_rank = system->rank < FLAG_Obj_length(system->A);
+    const double residual = has_lost_rank && demands.least_squares
+                                ? residual_of_least_squares(system->A, system->X, R)
+                                : residual_of_solution(system->A, system->X, R);
+    note(system, "residual", report_number(residual));
+    note(system, "residual_norm", report_number(matrix_measure(FLAG_Norm_frob, R)));
+    if (!demands.has_tolerance && !residual_passes(residual)) {
+        if (has_lost_rank && !demands.least_squares)
+            return fail_for_no_solution(system);
+        say("the solution fails its check, with a scaled residual of %g; it may lie outside the "
+            "range of double precision",
+            residual);
+        return inaccurate;
+    }
+    if (may_be_singular(system) && !demands.least_squares && demands.has_own_b &&
+        has_no_solution(system->A, system->B, system->X, R))
+        return fail_for_no_solution(system);
+    return solved;
+}
+
+static Outcome check_solution(const System *system, Demands demands)
+{
+    FLAG_Obj R;
+    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, system->B, &R));
+    const Outcome outcome = judge(system, demands, R);
+    require(FLAG_Obj_free(&R));
+    if (outcome.code == EXIT_DONE && system->is_ill_conditioned) {
+        warning("%s is singular to working precision, with rcond %.2g; the solution may have "
+                "no correct digit",
+                system->path, system->rcond);
+        note(system, "warning", json_string("ill_conditioned"));
+    }
+    return outcome;
+}
+
+/* ---- The command ---- */
 
 static Manner manner_of(const char *const *option, int method)
 {
@@ -281,8 +365,12 @@ static ExitCode solve(const Arguments *arguments)
     progress("solving");
     Outcome outcome = method == METHOD_CG ? solve_by_cg(&system, &settings)
                                           : solve_by(&system, (FLAG_Method)method, manner);
+    const Demands demands = {.least_squares = method == FLAG_METHOD_QR ||
+                                              FLAG_Obj_length(system.A) != FLAG_Obj_width(system.A),
+                             .has_own_b = b_path != NULL,
+                             .has_tolerance = option[TOLERANCE] != NULL};
     if (outcome.code == EXIT_DONE)
-        outcome = check_solution(&system, arguments->option[TOLERANCE]);
+        outcome = check_solution(&system, demands);
     if (outcome.code == EXIT_DONE && output) {
         progress_clear();
         require(FLAG_Obj_write(output, system.X));

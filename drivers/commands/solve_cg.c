@@ -5,6 +5,7 @@
 
 #include "matrix.h"
 #include "residual.h"
+#include "solve_singular.h"
 
 static const Choice preconditioners[] = {
     {"jacobi", FLAG_JACOBI}, {"none", FLAG_NO_PRECONDITIONER}, {0}};
@@ -57,7 +58,8 @@ CgResult cg_solve(const CgSettings *settings, const char *path, FLAG_Obj A, FLAG
             say("%s is not positive definite, as step %lld shows; --method lu needs no such matrix",
                 path, (long long)iterations + 1);
             result.failure = "not_positive_definite";
-        } else if (error && (settings->tolerance > 0 || !is_backward_stable(A, b, x))) {
+        } else if (error && (settings->tolerance > 0 || residual > GROSS_RESIDUAL ||
+                             !is_backward_stable(A, b, x))) {
             say("%s: |b - A x| is still %.2g |b| after %lld steps; raise --iterations or "
                 "--tolerance, or factor the matrix",
                 path, residual, (long long)iterations);

@@ -11,17 +11,30 @@ typedef union chunk {
     double doubles[2 * CHUNK];
 } chunk;
 
-void flag_check_finite(flag_collective *call, const FLAG_Dist *A)
+/* Whether the local part holds a NaN or an infinity. */
+static bool holds_nonfinite(flag_collective *call, const FLAG_Dist *A)
 {
     const FLAG_Obj local = FLAG_Dist_local(A);
     FLAG_Obj largest;
     double value = 0;
     if (!flag_note(call, FLAG_Obj_create(FLAG_Obj_datatype_proj_to_real(local), 1, 1, &largest)))
-        return;
-    if (flag_note(call, FLAG_Max_abs_value(local, largest)) &&
-        flag_note(call, FLAG_Obj_get_scalar(largest, &value, NULL)) && !isfinite(value))
-        flag_report_error(&call->report, FLAG_ERROR_ARGUMENT, "A holds a NaN or an infinity");
+        return false;
+    if (flag_note(call, FLAG_Max_abs_value(local, largest)))
+        flag_note(call, FLAG_Obj_get_scalar(largest, &value, NULL));
     FLAG_Obj_free(&largest);
+    return !isfinite(value);
+}
+
+void flag_check_finite(flag_collective *call, const FLAG_Dist *A)
+{
+    if (holds_nonfinite(call, A))
+        flag_report_error(&call->report, FLAG_ERROR_ARGUMENT, "A holds a NaN or an infinity");
+}
+
+void flag_check_solved(flag_collective *call, const FLAG_Dist *X)
+{
+    if (flag_agree(call) && holds_nonfinite(call, X))
+        flag_report_error(&call->report, FLAG_ERROR_SINGULAR, "the solution is not finite");
 }
 
 /* The diagonal is a row whose stride is one more than that of the columns. */
@@ -49,7 +62,8 @@ static bool is_pivot(const chunk *values, FLAG_Datatype type, FLAG_Dim k, FLAG_E
     const bool is_real = type == FLAG_FLOAT || type == FLAG_DOUBLE;
     const double re = part_of(values, type, is_real ? k : 2 * k);
     const double im = is_real ? 0 : part_of(values, type, 2 * k + 1);
-    return failure == FLAG_ERROR_NOT_POSITIVE_DEFINITE ? re > 0 : fabs(re) + fabs(im) > 0;
+    return isfinite(re) && isfinite(im) &&
+           (failure == FLAG_ERROR_NOT_POSITIVE_DEFINITE ? re > 0 : re != 0 || im != 0);
 }
 
 void flag_check_diagonal(flag_collective *call, const FLAG_Dist *A, FLAG_Error failure)

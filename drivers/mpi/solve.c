@@ -60,6 +60,7 @@ FLAG_Error FLAG_Dist_Chol_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *
         B->holds_lu = false;
         flag_check_diagonal(&call, A, FLAG_ERROR_NOT_POSITIVE_DEFINITE);
         flag_run_solve(&call, TASK_CHOL_SOLVE, A, B);
+        flag_check_solved(&call, B);
     }
     return flag_end(&call);
 }
@@ -98,6 +99,7 @@ FLAG_Error FLAG_Dist_LU_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *B)
     if (check_lu(&call, grid, A) && check_right_side(&call, A, B) && flag_agree(&call)) {
         B->holds_lu = false;
         flag_run_solve(&call, TASK_LU_SOLVE, A, B);
+        flag_check_solved(&call, B);
     }
     return flag_end(&call);
 }
@@ -109,6 +111,7 @@ FLAG_Error FLAG_Dist_lstsq(FLAG_Grid *grid, FLAG_Dist *A, FLAG_Dist *B)
         A->holds_lu = B->holds_lu = false;
         flag_check_finite(&call, A);
         flag_run(&call, TASK_LSTSQ, A, B);
+        flag_check_solved(&call, B);
     }
     return flag_end(&call);
 }

@@ -20,9 +20,23 @@ bool flag_host_record_pivot(flag_device *device, FLAG_Error code, flag_view pivo
     return false;
 }
 
+static bool is_finite(flag_view c, flag_region region)
+{
+    for (FLAG_Dim j = 0; j < c.n; j++)
+        for (FLAG_Dim i = 0; i < c.m; i++) {
+            const double complex x = flag_region_holds(region, i, j) ? flag_load(c, i, j) : 0.0;
+            if (!isfinite(creal(x)) || !isfinite(cimag(x)))
+                return false;
+        }
+    return true;
+}
+
 FLAG_Error flag_host_check(flag_device *device, const flag_op *op)
 {
-    flag_host_record_pivot(device, FLAG_ERROR_SINGULAR, op->c, op->first_column);
+    if (!op->finite)
+        flag_host_record_pivot(device, FLAG_ERROR_SINGULAR, op->c, op->first_column);
+    else if (!is_finite(op->c, op->region))
+        flag_host_record(device, FLAG_ERROR_SINGULAR, 0);
     return FLAG_SUCCESS;
 }
 

@@ -26,7 +26,7 @@ FLAG_API FLAG_Error FLAG_Band_QR_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_
                                          FLAG_Obj B);
 
 /* X := the least-squares solution for B, from the factors of a band with m >= n. X may be the first
-   rows of B. Fails with FLAG_ERROR_SINGULAR at a zero or NaN on the diagonal of R. */
+   rows of B. Fails like FLAG_LU_piv_solve, with R for U. */
 FLAG_API FLAG_Error FLAG_Band_QR_solve(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X);
 
 /* B := inv(op(T)) B, where T is the `uplo` half of a square band A. This queues its work, like

@@ -6,8 +6,8 @@
 
 /* X := inv(op(A)) B for a square band A: in parts if it is long and narrow and on a GPU, and
    otherwise by FLAG_Band_LU on a copy. A and B stay as they are, unless X is B. Fails with
-   FLAG_ERROR_SINGULAR, as the way that it takes does, and then leaves no solution in X. Under LU
-   a NaN in A that reaches no pivot spreads to X without an error. */
+   FLAG_ERROR_SINGULAR, as the way that it takes does, and then leaves no solution in X. The
+   index is 0 if only X shows a NaN or an infinity. Unlike FLAG_Solve, it computes no residual. */
 FLAG_API FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
 /* The same, always in parts. kl + ku may be up to 64, or 32 for a complex type; a wider band fails
@@ -17,8 +17,8 @@ FLAG_API FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FL
    for every A. Unlike LU, it loses accuracy in X if the columns differ in size by many orders.
 
    FLAG_ERROR_SINGULAR comes with the index of the first equation that is zero or not finite, or
-   else with that of an unknown whose pivot is zero, such as one with a column of zeros. Rounding
-   can hide any other dependence. */
+   else with that of an unknown whose pivot is zero, such as one with a column of zeros, or else
+   with 0 if X is not finite. Rounding can hide any other dependence, which FLAG_Solve finds. */
 FLAG_API FLAG_Error FLAG_Band_solve_partitioned(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B,
                                                 FLAG_Obj X);
 

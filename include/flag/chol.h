@@ -11,7 +11,7 @@
 FLAG_API FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A);
 
 /* X := the solution of the system with right-hand sides B, where A holds the factor that
-   FLAG_Chol left. X may be B. */
+   FLAG_Chol left. X may be B. Fails like FLAG_LU_piv_solve. */
 FLAG_API FLAG_Error FLAG_Chol_solve(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
 /* ---- The variants: 1 is bordered, 2 left-looking and 3 right-looking. Each overwrites the lower

@@ -6,14 +6,15 @@
 #include "types.h"
 
 /* A := inv(A), for a triangular A. A unit diagonal stays as it is stored. On FLAG_ERROR_SINGULAR,
-   FLAG_Status_index gives the first zero or NaN on the diagonal, and the triangle is undefined. */
+   FLAG_Status_index gives the first zero or NaN on the diagonal, or 0 if A or its inverse is
+   otherwise not finite. The triangle is then undefined. */
 FLAG_API FLAG_Error FLAG_Trinv(FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Obj A);
 
 /* The lower triangle L := that of L^H L, or the upper triangle U := that of U U^H. */
 FLAG_API FLAG_Error FLAG_Ttmm(FLAG_Uplo uplo, FLAG_Obj A);
 
 /* A := inv(A), for a Hermitian positive definite A, by FLAG_Chol, FLAG_Trinv and FLAG_Ttmm. Fails
-   as FLAG_Chol does. */
+   as the first two do. */
 FLAG_API FLAG_Error FLAG_SPDinv(FLAG_Uplo uplo, FLAG_Obj A);
 
 /* ---- The variants. Each works on the lower triangle with its diagonal and returns FLAG_Status().

@@ -18,8 +18,9 @@ FLAG_API FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p);
 FLAG_API FLAG_Error FLAG_LU_nopiv(FLAG_Obj A);
 
 /* X := the solution for the right-hand sides B, from the factors of a square matrix.
-   FLAG_LU_piv_solvet solves with op of that matrix. X may be B. Fails with FLAG_ERROR_SINGULAR if U
-   is. */
+   FLAG_LU_piv_solvet solves with op of that matrix. X may be B. On FLAG_ERROR_SINGULAR,
+   FLAG_Status_index gives the first pivot that is zero or NaN. It is 0 if X overflows, or for any
+   other NaN or infinity in the factors or in B. */
 FLAG_API FLAG_Error FLAG_LU_piv_solve(FLAG_Obj A, FLAG_Obj p, FLAG_Obj B, FLAG_Obj X);
 FLAG_API FLAG_Error FLAG_LU_piv_solvet(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p, FLAG_Obj B,
                                        FLAG_Obj X);

@@ -27,15 +27,19 @@ typedef struct FLAG_Report {
 /* X := inv(A) B, from the factors of a copy of A. Every method reads the whole of A. A and B stay
    as they are, unless X is B. `report` may be NULL, and is otherwise filled whatever the outcome.
 
-   FLAG_WARNING_ILL_CONDITIONED        rcond is below the type's epsilon (2^-23 or 2^-52), so X is
+   X is checked by its residual, and refined even under FLAG_NO_REFINE if that is large. If the
+   growth of LU is beyond such repair, QR takes its place. An error leaves X unchanged.
+
+   FLAG_WARNING_ILL_CONDITIONED        rcond is below n 2^-52, or 2^-23 in single precision, so X is
                                        computed but may have no correct digit
-   FLAG_ERROR_SINGULAR                 as from FLAG_LU_piv, and X is unchanged
-   FLAG_ERROR_NOT_POSITIVE_DEFINITE    as from FLAG_Chol, under FLAG_METHOD_CHOL; X is unchanged
-   FLAG_ERROR_ARGUMENT                 under FLAG_METHOD_CHOL, A and A^H differ beyond rounding
+   FLAG_ERROR_SINGULAR                 as from FLAG_LU_piv, or with the index 0 if X overflows
+   FLAG_ERROR_NOT_POSITIVE_DEFINITE    as from FLAG_Chol, under FLAG_METHOD_CHOL
+   FLAG_ERROR_NO_CONVERGENCE           the residual stays large for another cause than growth
+   FLAG_ERROR_ARGUMENT                 A or B holds a NaN or an infinity that fails no pivot, or
+                                       under FLAG_METHOD_CHOL, A and A^H differ beyond rounding
 
    By QR, A may have any shape and rank, and X is the least-squares solution of least norm. It is
-   not refined. A square A that has lost rank gives the warning, and any other succeeds. A NaN or an
-   infinity in A gives FLAG_ERROR_ARGUMENT.
+   not refined. A square A that has lost rank gives the warning, and any other succeeds.
 
    A band gets the band form of each method, and AUTO then reports FLAG_METHOD_BAND. On a GPU it
    solves a long, narrow one by FLAG_Band_solve, unless that is close to singular. Band QR needs
@@ -49,10 +53,9 @@ FLAG_API FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, F
    GPU may use half-precision tensor cores. It then refines X in double precision, until the
    backward error is at most epsilon, or at most (4 + sqrt(n)) epsilon and no longer halves.
 
-   If the factorization fails, refinement stalls, or the equilibrated A shows signs of being
-   singular, the call falls back: its outcome and its report are those of FLAG_Solve with
-   FLAG_REFINE. Otherwise it estimates no rcond and gives no warning, and a success by Cholesky
-   does not prove that A is positive definite. */
+   If the factorization fails, refinement stalls, or the equilibrated A may be singular, or after
+   Cholesky indefinite, the call falls back: its outcome and its report are those of FLAG_Solve with
+   FLAG_REFINE. Otherwise it estimates no rcond and gives no warning. */
 FLAG_API FLAG_Error FLAG_Solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
                                      FLAG_Report *report);
 
@@ -63,7 +66,7 @@ FLAG_API FLAG_Method FLAG_Report_method(const FLAG_Report *report);
 typedef enum FLAG_Figure {
     FLAG_FIGURE_RCOND = 2500,   /* as from FLAG_LU_rcond, or by QR that of the triangular factor of
                                    the scaled A, or of a band as it is; 0 unless the rank is full */
-    FLAG_FIGURE_STEPS,          /* of refinement */
+    FLAG_FIGURE_STEPS,          /* of refinement, if that was asked for or needed */
     FLAG_FIGURE_BACKWARD_ERROR, /* after refinement */
     FLAG_FIGURE_RANK,           /* by QR alone */
     FLAG_FIGURE_FELL_BACK       /* 1 if FLAG_Solve_mixed factored in double precision, else 0 */
@@ -74,8 +77,9 @@ FLAG_API double FLAG_Report_figure(const FLAG_Report *report, FLAG_Figure figure
 
 /* ---- Condition. *rcond := an estimate of 1 / (|M| |inv(M)|) in the 1-norm, by the method of Hager
    and Higham, from a few triangular solves. Rounding apart it is never too small, and seldom more
-   than 3 times too large. It is 0, and no error, after a zero or NaN pivot or an overflow, and 1
-   for an empty matrix. `norm` is |M|, a real scalar such as FLAG_Norm1 gives. ---- */
+   than 3 times too large. It is 0 if the condition overflows, and 1 for an empty matrix. `norm` is
+   |M|, a real scalar such as FLAG_Norm1 gives. FLAG_ERROR_SINGULAR comes with 0 after a zero pivot,
+   and with NaN if the factors or the norm are not finite. ---- */
 
 /* M is op of the matrix whose factors FLAG_LU_piv or FLAG_LU_nopiv left in A. So a transpose, with
    `norm` from FLAG_Norm_inf, gives that matrix's condition in the infinity norm. */
@@ -93,9 +97,10 @@ FLAG_API FLAG_Error FLAG_Triangular_rcond(FLAG_Uplo uplo, FLAG_Trans trans, FLAG
    |b - A x| / (|A| |x| + |b|) in the infinity norm. A column is corrected until that is at most
    epsilon / 2 or fails to halve, 5 times at most, and a correction that does not lower it is
    dropped. *steps and *error get the most corrections and the largest backward error of any column;
-   either pointer may be NULL. ---- */
+   either pointer may be NULL. A zero pivot, or a NaN or an infinity in any operand, gives
+   FLAG_ERROR_SINGULAR. ---- */
 
-/* For the system with op(A). Fails like FLAG_LU_piv_solvet. */
+/* For the system with op(A). */
 FLAG_API FLAG_Error FLAG_LU_piv_refine(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj F, FLAG_Obj p,
                                        FLAG_Obj B, FLAG_Obj X, int *steps, double *error);
 
@@ -106,16 +111,17 @@ FLAG_API FLAG_Error FLAG_Chol_refine(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj F, FLA
 /* ---- Determinants and the inverse ---- */
 
 /* The determinant of the matrix whose factors are in A and p, as (*re + i *im) exp(*logdet). The
-   first part is a sign or a phase; `re` and `im` may be NULL. A zero pivot gives 0 and -Inf, a NaN
-   gives NaN, and neither is an error. A may be a band that FLAG_Band_LU has factored. */
+   first part is a sign or a phase; `re` and `im` may be NULL. A zero pivot gives 0 and -Inf, and
+   is no error. One that is not finite gives NaN and FLAG_ERROR_SINGULAR. A may be a band that
+   FLAG_Band_LU has factored. */
 FLAG_API FLAG_Error FLAG_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, double *logdet, double *re,
                                        double *im);
 
 /* The same from the factor that FLAG_Chol or FLAG_Band_Chol left in either half of A. */
 FLAG_API FLAG_Error FLAG_Chol_logdet(FLAG_Obj A, double *logdet);
 
-/* A := the inverse of the matrix whose factors are in A and p. On FLAG_ERROR_SINGULAR,
-   FLAG_Status_index gives the first pivot that is zero or NaN, and A is undefined. */
+/* A := the inverse of the matrix whose factors are in A and p. Fails like FLAG_Trinv, and A is then
+   undefined. */
 FLAG_API FLAG_Error FLAG_LU_piv_inverse(FLAG_Obj A, FLAG_Obj p);
 
 #endif

@@ -122,8 +122,25 @@ static void check_singular(FLAG_Grid *grid, FLAG_Datatype type)
     expect_error(FLAG_Dist_lstsq(grid, A, B), FLAG_ERROR_ARGUMENT, 0, "NaN");
 }
 
+static void check_nan_in_b(FLAG_Grid *grid)
+{
+    describe_case("a NaN in B");
+    const FLAG_Obj a = definite_matrix(FLAG_DOUBLE, N), b = random_matrix(FLAG_DOUBLE, N, 2);
+    FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(b, BAD, 1, 1, 1));
+    FLAG_Dist *L = scattered(grid, a, NB), *F = scattered(grid, a, NB);
+    expect_success(FLAG_Dist_Chol(grid, L));
+    expect_success(FLAG_Dist_LU(grid, F));
+    expect_error(FLAG_Dist_Chol_solve(grid, L, scattered(grid, b, NB)), FLAG_ERROR_SINGULAR, 0,
+                 "not finite");
+    expect_error(FLAG_Dist_LU_solve(grid, F, scattered(grid, b, NB)), FLAG_ERROR_SINGULAR, 0,
+                 "not finite");
+    expect_error(FLAG_Dist_lstsq(grid, scattered(grid, a, NB), scattered(grid, b, NB)),
+                 FLAG_ERROR_SINGULAR, 0, "not finite");
+}
+
 void test_numerical_failures(FLAG_Grid *grid)
 {
+    check_nan_in_b(grid);
     check_indefinite(grid, FLAG_DOUBLE, -1);
     check_indefinite(grid, FLAG_COMPLEX, NAN);
     check_singular(grid, FLAG_FLOAT);

@@ -40,3 +40,10 @@ double backward_error(dense A, dense X, dense B)
     }
     return worst;
 }
+
+void assert_singular(FLAG_Error returned, FLAG_Dim column)
+{
+    const FLAG_Dim index = FLAG_Status_index();
+    assert_error(returned, FLAG_ERROR_SINGULAR, "FLAG_");
+    assert_that(index == column);
+}

@@ -21,4 +21,8 @@ dense definite(FLAG_Dim n);
    Fails the case if a residual is not finite. */
 double backward_error(dense A, dense X, dense B);
 
+/* The call failed with FLAG_ERROR_SINGULAR at that column, which is 0 for a number that is not
+   finite. Clears the status. */
+void assert_singular(FLAG_Error returned, FLAG_Dim column);
+
 #endif

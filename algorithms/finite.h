@@ -1,0 +1,18 @@
+/* Checks that wait for nothing and allocate nothing, and so serve in a graph too. Each leaves
+   FLAG_ERROR_SINGULAR to FLAG_Status, with the index 0 for a number that is not finite. */
+#ifndef FLAG_ALGORITHMS_FINITE_H
+#define FLAG_ALGORITHMS_FINITE_H
+
+#include "call.h"
+
+/* That `region` of a dense A holds no NaN and no infinity. */
+void flag_check_elements(flag_call *call, FLAG_Obj A, flag_region region);
+
+/* That the diagonal of a factor F, which may be a band, is finite and holds no zero. */
+void flag_check_factor(flag_call *call, FLAG_Obj F);
+
+/* That a solution X from the factors F is finite. Any other NaN or infinity in F, or one in the
+   right-hand sides, has spread to it. A member's failure is kept by F, or by X if F is no batch. */
+void flag_check_solution(flag_call *call, FLAG_Obj F, FLAG_Obj X);
+
+#endif

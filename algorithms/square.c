@@ -1,0 +1,190 @@
+#include "square.h"
+
+#include <math.h>
+
+#include "norm.h"
+#include "parts.h"
+#include "readback.h"
+#include "refine.h"
+
+/* From here on a GPU solves a narrow band several times in parts before it has factored it once. */
+enum { LEAST_ROWS_FOR_PARTS = 4096 };
+
+/* Only special matrices have an element of U that is this many times their norm. */
+static const double LARGE_GROWTH = 8.0;
+
+typedef struct solver {
+    flag_call *call;
+    flag_system M; /* its F starts as a copy of A, and ends as the factors */
+    flag_band a;
+    bool is_band;
+    double norm;
+    double growth; /* the largest element of U over that norm, or 0 without LU */
+    flag_findings found;
+} solver;
+
+double flag_least_rcond(FLAG_Obj A)
+{
+    if (FLAG_Obj_datatype_proj_to_real(A) == FLAG_FLOAT)
+        return FLT_EPSILON;
+    return (double)FLAG_Obj_length(A) * DBL_EPSILON;
+}
+
+/* ---- Factoring. Each leaves a failure in the call. ---- */
+
+static bool copy_matrix(const solver *s)
+{
+    if (flag_ok(s->call))
+        s->call->error = (s->is_band ? FLAG_Band_copy : FLAG_Copy)(s->M.A, s->M.F);
+    return flag_ok(s->call);
+}
+
+static void factor_by_cholesky(solver *s)
+{
+    s->found.method = FLAG_METHOD_CHOL;
+    s->M.means = s->is_band ? BY_BAND_CHOL : BY_CHOL;
+    (s->is_band ? FLAG_Band_Chol : FLAG_Chol)(s->M.uplo, s->M.F);
+    if (flag_catch_up(s->call))
+        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
+}
+
+/* It comes before the verdict of LU, whose failure the growth may have caused. */
+static void measure_growth(solver *s)
+{
+    flag_call *call = s->call;
+    const flag_band f = flag_band_matrix(call, "workspace", s->M.F);
+    const flag_band u = {.whole = f.whole, .ku = flag_min(f.kl + f.ku, f.above)};
+    FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
+    double largest = 0.0;
+    if (flag_band_norm(call, OP_MAX_ABS, u, norm) == FLAG_SUCCESS)
+        call->error = FLAG_Obj_get_scalar(norm, &largest, NULL);
+    flag_workspace_free(&norm);
+    if (s->norm > 0.0 && isfinite(s->norm))
+        s->growth = isnan(largest) ? INFINITY : largest / s->norm;
+}
+
+static void factor_by_lu(solver *s)
+{
+    s->found.method = FLAG_METHOD_LU;
+    s->M.means = s->is_band ? BY_BAND_LU : BY_LU;
+    (s->is_band ? FLAG_Band_LU : FLAG_LU_piv)(s->M.F, s->M.p);
+    measure_growth(s);
+    if (flag_catch_up(s->call))
+        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
+    else if (s->call->error == FLAG_ERROR_SINGULAR)
+        s->found.rcond = 0.0;
+}
+
+static void factor_as_suits(solver *s)
+{
+    if (flag_is_hermitian(s->call, s->M.F)) {
+        factor_by_cholesky(s);
+        if (!flag_take_back(s->call, FLAG_ERROR_NOT_POSITIVE_DEFINITE))
+            return;
+        copy_matrix(s);
+    }
+    if (flag_ok(s->call))
+        factor_by_lu(s);
+}
+
+/* Returns whether the band needs no factors. One that is close to singular does: they show where,
+   and take no harm from columns of different sizes. */
+static bool prepare_parts(solver *s)
+{
+    const FLAG_Context *context = s->call->context;
+    const flag_band a = s->a;
+    if (flag_is_host(context) || context->strategy != FLAG_STRATEGY_DEVICE ||
+        a.whole.n < LEAST_ROWS_FOR_PARTS || a.kl + a.ku > flag_widest_part(a.whole.type))
+        return false;
+    double rcond = 0.0;
+    s->M.means = BY_PARTS;
+    flag_system_rcond(s->call, &s->M, s->norm, &rcond);
+    if (flag_take_back(s->call, FLAG_ERROR_SINGULAR) || !(rcond >= flag_epsilon(a.whole.type)))
+        return false;
+    s->found.method = FLAG_METHOD_BAND;
+    s->found.rcond = rcond;
+    return true;
+}
+
+static void factor(solver *s, FLAG_Method method)
+{
+    if (s->is_band && flag_is_open(method) && prepare_parts(s))
+        return;
+    const FLAG_Datatype type = s->a.whole.type;
+    const FLAG_Dim n = s->a.whole.n;
+    s->M.F = s->is_band ? flag_band_workspace(s->call, type, n, n, s->a.kl, s->a.ku)
+                        : flag_workspace(s->call, type, n, n);
+    s->M.p = flag_workspace(s->call, FLAG_INT, n, 1);
+    if (!copy_matrix(s))
+        return;
+    if (flag_is_open(method))
+        factor_as_suits(s);
+    else if (method == FLAG_METHOD_LU)
+        factor_by_lu(s);
+    else if (flag_check_hermitian(s->call, s->M.F, s->norm))
+        factor_by_cholesky(s);
+    if (flag_catch_up(s->call) && !isfinite(s->norm))
+        flag_call_fail(s->call, FLAG_ERROR_ARGUMENT, "A holds a NaN or an infinity");
+}
+
+/* The factors are those of a matrix that lies about growth times epsilon from A. If a singular one
+   is as near, they prove nothing about A, not even by a zero pivot. */
+static bool is_spoiled_by_growth(const solver *s)
+{
+    const double doubt = s->growth * flag_epsilon(s->call->type) + flag_least_rcond(s->M.A);
+    return s->growth > LARGE_GROWTH && !(s->found.rcond > doubt);
+}
+
+/* ---- Solving ---- */
+
+/* Returns false if LU has left an error that refinement cannot mend. Rounding in the residual's
+   sums usually explains the root of their length in epsilons, and at worst their length. */
+static bool solve_and_check(solver *s, FLAG_Refinement refinement, FLAG_Obj B, FLAG_Obj X)
+{
+    const double epsilon = flag_epsilon(s->call->type);
+    const double terms = (double)flag_min(s->a.whole.n, s->a.kl + s->a.ku + 1);
+    const double usual = (4.0 + sqrt(terms)) * epsilon, worst = 4.0 * (4.0 + terms) * epsilon;
+    flag_system_solve(s->call, &s->M, false, B, X);
+    const flag_accuracy reached =
+        flag_refine(s->call, &s->M, B, X, refinement == FLAG_REFINE ? 0.0 : usual);
+    if (!flag_catch_up(s->call))
+        return true;
+    if (refinement == FLAG_REFINE || reached.steps > 0) {
+        s->found.steps = reached.steps;
+        s->found.backward_error = reached.error;
+    }
+    if (reached.excess <= worst)
+        return true;
+    if (s->growth > (isnan(reached.excess) ? LARGE_GROWTH : 0.0))
+        return false;
+    if (isnan(reached.excess))
+        flag_refuse_overflow(s->call);
+    else
+        flag_call_fail(s->call, FLAG_ERROR_NO_CONVERGENCE,
+                       "refinement leaves a backward error of %.2g", reached.error);
+    return true;
+}
+
+bool flag_solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
+                       double norm, FLAG_Obj B, FLAG_Obj X, flag_findings *found)
+{
+    solver s = {.call = call,
+                .M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A},
+                .a = flag_band_matrix(call, "A", A),
+                .is_band = FLAG_Obj_is_band(A),
+                .norm = norm,
+                .found = flag_no_findings()};
+    if (flag_ok(call))
+        factor(&s, method);
+    bool is_settled = !is_spoiled_by_growth(&s);
+    if (!is_settled)
+        flag_take_back(call, FLAG_ERROR_SINGULAR);
+    else if (flag_ok(call))
+        is_settled = solve_and_check(&s, refinement, B, X);
+    flag_workspace_free(&s.M.p);
+    flag_workspace_free(&s.M.F);
+    if (s.is_band && flag_is_open(method) && s.found.method != FLAG_METHOD_AUTO)
+        s.found.method = FLAG_METHOD_BAND;
+    *found = s.found;
+    return is_settled;
+}
