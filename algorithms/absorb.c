@@ -2,8 +2,15 @@
    columns, and each further group of them starts further down the diagonal. */
 #include "absorb.h"
 
+#include "finite.h"
 #include "readback.h"
 #include "window.h"
+
+bool flag_admits(flag_call *call, FLAG_Obj X)
+{
+    flag_check_elements(call, X, REGION_ALL);
+    return flag_ok(call) && (call->context->async || flag_catch_up(call));
+}
 
 /* Takes the rows W into R. Vt holds their vectors, as Qt does those of R's rows. Invariant: RTL and
    RTR are final, WL is spent, and WR is what remains for RBR. */

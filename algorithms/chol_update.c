@@ -13,6 +13,7 @@
 
 #include "absorb.h"
 #include "columns.h"
+#include "finite.h"
 #include "readback.h"
 #include "tall.h"
 #include "triangle.h"
@@ -39,8 +40,9 @@ FLAG_Error FLAG_Chol_update(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj X)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
     const FLAG_Obj R = as_upper(&call, uplo, A, X);
-    if (flag_ok(&call))
+    if (flag_admits(&call, X))
         flag_absorb_rows(&call, FLAG_Obj_view(R, 0, 0, FLAG_Obj_length(R), 0), R, to_rows(uplo), X);
+    flag_check_elements(&call, R, REGION_UPPER);
     return flag_scope_close(&scope);
 }
 

@@ -4,6 +4,7 @@
 
 #include "absorb.h"
 #include "extend.h"
+#include "finite.h"
 #include "hazard.h"
 #include "readback.h"
 #include "slice.h"
@@ -70,6 +71,13 @@ static void check_place(flag_call *call, FLAG_Dim j, FLAG_Dim k, FLAG_Dim n)
                        k, j, n);
 }
 
+/* Any NaN or infinity that the factors held is still in them. */
+static void check_results(flag_call *call, const factors *f, FLAG_Obj R)
+{
+    flag_check_elements(call, R, REGION_UPPER);
+    flag_check_elements(call, f->Qt, REGION_ALL);
+}
+
 /* ---- Deleting columns ---- */
 
 /* Makes a triangle of an H with k diagonals below the main one. Invariant: HTL and HTR are final,
@@ -127,6 +135,7 @@ FLAG_Error FLAG_QR_delete_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLA
     check_place(&call, j, k, f.r.n);
     if (flag_ok(&call))
         delete_columns(&call, f.Qt, R, j, k);
+    check_results(&call, &f, R);
     return flag_scope_close(&scope);
 }
 
@@ -222,10 +231,11 @@ FLAG_Error FLAG_QR_insert_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLA
         flag_check_shapes(&call, x.m == f.r.m, "without Q, X stands for Q^H X and has R's rows");
     }
     check_place(&call, j, x.n, f.r.n);
-    if (flag_ok(&call) && x.n > 0)
+    if (flag_admits(&call, X) && x.n > 0)
         insert_columns(&call, f.Qt, R, j, X);
     else if (flag_ok(&call))
         clear_below_diagonal(R);
+    check_results(&call, &f, R);
     return flag_scope_close(&scope);
 }
 
@@ -275,7 +285,8 @@ FLAG_Error FLAG_QR_append_rows(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Obj X)
     flag_check_shapes(&call, Q == NULL || f.q.m >= x.m, "Q needs room for the rows of X");
     flag_check_shapes(&call, Q == NULL || f.r.m >= flag_min(f.q.m, f.r.n),
                       "a wide R needs a square Q, with room for the new rows");
-    if (flag_ok(&call))
+    if (flag_admits(&call, X))
         append_rows(&call, f.Qt, R, X);
+    check_results(&call, &f, R);
     return flag_scope_close(&scope);
 }

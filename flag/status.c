@@ -113,6 +113,11 @@ static void keep_failure(flag_failure failure, const char *call)
     if (failure.code == FLAG_ERROR_ARGUMENT) {
         snprintf(status.message, sizeof status.message,
                  "FLAG_Apply_pivots: pivot %" PRId64 " is out of range", failure.column);
+    } else if (failure.column == 0) {
+        snprintf(status.message, sizeof status.message,
+                 "%s: a number is not finite: the data hold a NaN or an infinity, or the result "
+                 "overflows",
+                 call);
     } else {
         snprintf(status.message, sizeof status.message, "%s: %s at column %" PRId64, call,
                  FLAG_Error_string(failure.code), failure.column);
@@ -289,7 +294,8 @@ FLAG_Error FLAG_Sync(void)
     const flag_call call = flag_call_begin(__func__);
     if (call.context != NULL)
         flag_wait(call.context, call.name);
-    if (call.context != NULL && call.context->async && kept()->index > 0)
+    if (call.context != NULL && call.context->async &&
+        kept()->code >= FLAG_ERROR_NOT_POSITIVE_DEFINITE)
         note_handling(); /* asynchronous calls have no other way to return a failure */
     return report_kept();
 }

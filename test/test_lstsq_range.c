@@ -162,6 +162,53 @@ TEST(pivoted_qr_gives_finite_factors_or_fails)
     }
 }
 
+TEST(a_band_has_the_solution_of_the_unscaled_problem)
+{
+    const dense A = MATRIX(4, 3, 60, 12, 0, 31, -58, 9, 0, 33, 50, 0, 0, -45),
+                b = MATRIX(4, 1, 63, 5, 40, -41);
+    FOR_EACH_TYPE (type) {
+        for (end which = 0; which < ENDS; which++) {
+            const double factor = factor_for(type, which);
+            const FLAG_Obj band = FLAG_Obj_as_band(object(type, scaled(factor, A)), 1, 1);
+            const FLAG_Obj x = scratch_object(type, 3, 1);
+            assert_success(FLAG_Solve(FLAG_METHOD_QR, FLAG_NO_REFINE, band,
+                                      object(type, scaled(factor, b)), x, NULL));
+            assert_solutions(contents(x), pseudo_solved(A, b), THRESHOLD * epsilon(type));
+        }
+    }
+}
+
+/* ---- Updates ---- */
+
+TEST(an_update_that_overflows_is_a_failure)
+{
+    FOR_EACH_TYPE (type) {
+        const double large = 60 * factor_for(type, HUGE_END);
+        const FLAG_Obj R = object(type, MATRIX(2, 2, 1, large, 0, 1)),
+                       x = object(type, MATRIX(2, 1, 1, large));
+        assert_error(FLAG_Chol_update(FLAG_UPPER_TRIANGULAR, duplicate(R), x), FLAG_ERROR_SINGULAR,
+                     "overflows");
+        assert_error(FLAG_QR_append_rows(NULL, duplicate(R), FLAG_Obj_transposed(x)),
+                     FLAG_ERROR_SINGULAR, "overflows");
+
+        const FLAG_Obj S = object(type, MATRIX(2, 2, 1, large, 0, large));
+        assert_error(FLAG_QR_delete_columns(NULL, duplicate(S), 0, 1), FLAG_ERROR_SINGULAR,
+                     "overflows");
+        assert_error(FLAG_QR_insert_columns(NULL, duplicate(S), 0, FLAG_Obj_view(S, 0, 1, 2, 1)),
+                     FLAG_ERROR_SINGULAR, "overflows");
+    }
+}
+
+TEST(new_rows_or_columns_with_a_nan_leave_the_qr_factors)
+{
+    const FLAG_Obj Q = object(FLAG_DOUBLE, identity(3, 3)),
+                   R = object(FLAG_DOUBLE, filled(3, 3, 2));
+    const FLAG_Obj x = object(FLAG_DOUBLE, MATRIX(3, 1, 1, 2, NAN));
+    assert_error(FLAG_QR_insert_columns(&Q, R, 1, x), FLAG_ERROR_SINGULAR, "NaN");
+    assert_error(FLAG_QR_append_rows(&Q, R, FLAG_Obj_transposed(x)), FLAG_ERROR_SINGULAR, "NaN");
+    check_operands();
+}
+
 /* ---- Conjugate gradients ---- */
 
 static FLAG_Error cg(FLAG_Datatype type, double of_A, double of_b, FLAG_Obj x)
@@ -204,6 +251,9 @@ int main(int argc, char **argv)
         library_test(a_solution_that_overflows_is_a_failure),
         library_test(each_member_of_a_batch_is_solved_or_fails),
         library_test(pivoted_qr_gives_finite_factors_or_fails),
+        library_test(a_band_has_the_solution_of_the_unscaled_problem),
+        library_test(an_update_that_overflows_is_a_failure),
+        library_test(new_rows_or_columns_with_a_nan_leave_the_qr_factors),
         library_test(conjugate_gradients_scale_their_right_side),
         library_test(an_iterate_that_overflows_is_a_failure_and_leaves_x),
     };

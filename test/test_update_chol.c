@@ -253,12 +253,17 @@ TEST(a_downdate_onto_the_boundary_fails)
     }
 }
 
-TEST(a_nan_spreads_in_an_update)
+TEST(a_nan_in_an_update_fails_and_leaves_the_factor)
 {
     const operand *A = place_factor(FLAG_DOUBLE, ODD_COLUMNS, LOWER, identity(3, 3));
-    assert_success(
-        FLAG_Chol_update(LOWER, A->view, place(A->type, ODD_ROWS, MATRIX(3, 1, 1, NAN, 1))->view));
-    assert_that(isnan(creal(at(contents(A->view), 2, 2)->value)));
+    const dense before = fetch(A);
+    const FLAG_Obj X = place(A->type, ODD_ROWS, MATRIX(3, 1, 1, NAN, 1))->view;
+    assert_error(FLAG_Chol_update(LOWER, A->view, X), FLAG_ERROR_SINGULAR, "NaN");
+    assert_close("A", A->type, fetch(A), before);
+
+    assert_success(FLAG_Set_async(true));
+    assert_success(FLAG_Chol_update(LOWER, A->view, X));
+    assert_error(FLAG_Sync(), FLAG_ERROR_SINGULAR, "FLAG_Chol_update", "NaN");
 }
 
 /* A window slides over a stream of columns, as in recursive least squares. */
@@ -321,7 +326,7 @@ int main(int argc, char **argv)
         library_test(a_pivot_far_below_its_row_keeps_its_digits),
         library_test(a_failed_downdate_names_its_column_and_keeps_the_factor),
         library_test(a_downdate_onto_the_boundary_fails),
-        library_test(a_nan_spreads_in_an_update),
+        library_test(a_nan_in_an_update_fails_and_leaves_the_factor),
         library_test(errors_grow_slowly_in_a_long_chain),
         library_test(bad_arguments_are_refused),
         library_test(vectors_inside_the_factor_are_refused),

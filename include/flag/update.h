@@ -1,6 +1,9 @@
 /* Updates of Cholesky and QR factors in place, at O(k) operations for each element of the factors.
    X is never changed, and must lie apart from the factors. A call with a bad argument writes
-   nothing, but one that runs out of memory midway leaves the factors undefined. */
+   nothing, but one that runs out of memory midway leaves the factors undefined.
+
+   All but the downdate fail with FLAG_ERROR_SINGULAR and the index 0 if the new factors would hold
+   a NaN or an infinity. If X holds one, the factors are unchanged, except in asynchronous mode. */
 #ifndef FLAG_UPDATE_H
 #define FLAG_UPDATE_H
 
@@ -10,7 +13,7 @@
    diagonal of any signs. X is n x k. Unless k is 0, the new diagonal is positive where the new
    matrix is definite. The other triangle is neither read nor changed. ---- */
 
-/* A := the factor of M + X X^H. M may be singular. There is no numerical failure: NaN spreads. */
+/* A := the factor of M + X X^H. M may be singular. */
 FLAG_API FLAG_Error FLAG_Chol_update(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj X);
 
 /* A := the factor of M - X X^H. If that is not positive definite, is so by less than rounding
@@ -25,7 +28,7 @@ FLAG_API FLAG_Error FLAG_Chol_downdate(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj X);
 
    Q and R are passed at the larger of their sizes before and after the call, and the smaller
    factors are their leading blocks. Q, R and X must lie apart. Columns count from 0. As in FLAG_QR
-   there is no numerical failure, and the signs on the diagonal are arbitrary. ---- */
+   the signs on the diagonal are arbitrary. ---- */
 
 /* Takes columns j to j + k - 1 out of A. The later columns of R move left, and zeros follow. */
 FLAG_API FLAG_Error FLAG_QR_delete_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLAG_Dim k);
