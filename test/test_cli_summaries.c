@@ -46,14 +46,23 @@ TEST(labelled_statistics_are_left_out)
         "Min,12,3.4\n",
         "Max,45,9.6\n",
         "N,5,5\n",
-        "count,5.0,5.0\nmean,26.6,6.46\nstd,12.700394,2.625452\nmin,12.0,3.4\n25%,18.0,4.1\n"
-        "50%,27.0,7.3\n75%,31.0,7.9\nmax,45.0,9.6\n",
+        "IQR,13,3.8\nGeometric mean,24.10,5.991\nCV,0.477,0.406\n",
+        "Skewness,0.522,-0.167\nKurtosis,-0.029,-2.194\n",
     };
     for (size_t k = 0; k < COUNT(rows); k++)
         assert_fit_of_data(scratch_text(HEAD DATA "%s", rows[k]));
+    assert_fit_of_data(HEAD DATA "count,5.0,5.0\nmean,26.6,6.46\nstd,12.700394,2.625452\n"
+                                 "min,12.0,3.4\n25%,18.0,4.1\n50%,27.0,7.3\n75%,31.0,7.9\n"
+                                 "max,45.0,9.6\n");
     assert_contains(
         fit(HEAD DATA "Sum,133,32.3\nMean,26.6,6.46\n").messages,
         "left out 2 rows that summarize the data: the sum in line 7, the mean in line 8");
+}
+
+TEST(the_mode_is_left_out)
+{
+    const char *csv = HEAD "a,2,9\nb,7,4\nc,7,5\nd,2,4\ne,7,9\nMode,7,4\n";
+    assert_that(number_of(fit(csv).json, "rows") == 5);
 }
 
 TEST(a_label_may_stand_in_a_column_of_numbers)
@@ -68,6 +77,8 @@ TEST(statistics_without_a_known_label_are_left_out)
     for (size_t k = 0; k < COUNT(rows); k++)
         assert_fit_of_data(scratch_text(HEAD DATA "%s", rows[k]));
     assert_that(number_of(fit("x,y\n1,2\n2,4\n3,7\n6,13\n").json, "rows") == 3);
+    assert_that(number_of(fit("x,y\n1,3\n2,6\n3,9\n4,12\n10,30\n").json, "rows") == 4);
+    assert_that(number_of(fit("x,y\n2,3\n1,4\n4,8\n11,6\n18,21\n").json, "rows") == 4);
 }
 
 TEST(subtotals_are_left_out)
@@ -117,7 +128,7 @@ TEST(chance_drops_nothing)
         "x,y\n3,5\n9,1\n3,5\n8,4\n",           /* a variance */
         "x,y\n5,7\n8,8\n3,8\n2,0\n5,4\n3,9\n", /* a deviation */
         "x,y\n0,0\n1,1\n2,2\n3,3\n4,4\n",
-        HEAD "a,1,2\nb,3,5\nMax,3,5\nd,4,9\n",
+        "name,x,y\na,1,2\nb,3,5\nMax,3,5\nd,4,9\n",
     };
     for (size_t k = 0; k < COUNT(files); k++)
         assert_all_are_data(files[k]);
@@ -139,6 +150,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(labelled_statistics_are_left_out),
+        library_test(the_mode_is_left_out),
         library_test(a_label_may_stand_in_a_column_of_numbers),
         library_test(statistics_without_a_known_label_are_left_out),
         library_test(subtotals_are_left_out),

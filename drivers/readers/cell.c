@@ -45,7 +45,7 @@ Digits digits_of(Cell cell)
         if (!isdigit((unsigned char)*at) || digits.count == MAX_DIGITS)
             continue;
         digits.whole = 10 * digits.whole + (*at - '0');
-        digits.count += digits.whole > 0;
+        digits.count += digits.count > 0 || *at != '0';
         digits.zeros = *at == '0' ? digits.zeros + 1 : 0;
         all++;
     }

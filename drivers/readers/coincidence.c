@@ -149,16 +149,23 @@ static double chance_of_leap(const Moments *moments, double value)
     if (!(ranges > 0.5))
         return 1;
     const bool has_one_sign = moments->least >= 0 || moments->most <= 0;
-    return fmin(exp(-ranges * ((double)moments->count - 2)), has_one_sign ? CHANCE_OF_A_LEAP : 1);
+    const double sureness = fmax(0, (double)moments->count - 2);
+    return fmin(exp(-sureness * pow(ranges, fmin(sureness, 2))),
+                has_one_sign ? CHANCE_OF_A_LEAP : 1);
 }
 
 /* As the 3 in 0, 1, 2, 3 does. */
 static bool continues_steps(Series series, double value)
 {
     const size_t last = series.numbers->rows - 1;
-    const double above = numbers_at(series.numbers, last, series.column);
-    const double step = above - numbers_at(series.numbers, last - 1, series.column);
-    return fabs(value - above - step) < 1e-9 * fabs(step);
+    const double step = value - numbers_at(series.numbers, last, series.column);
+    for (size_t i = last; i > series.first_row && i + 2 > last; i--) {
+        const double earlier = numbers_at(series.numbers, i, series.column) -
+                               numbers_at(series.numbers, i - 1, series.column);
+        if (!(fabs(earlier - step) < 1e-9 * fabs(step)))
+            return false;
+    }
+    return true;
 }
 
 /* Where the last row lies: the same in columns that share any coincidence of this statistic. Those
@@ -171,11 +178,11 @@ static double signature_of(Statistic statistic, Series series)
            statistic_of(STATISTIC_DEVIATION, series);
 }
 
-/* Sorted or numbered rows reach extremes and counts all the time, so those prove nothing. */
 double chance_of(Comparison comparison, Statistic statistic)
 {
     const size_t rows = comparison.numbers->rows - comparison.group.first_row;
-    if (statistic >= STATISTIC_MINIMUM || rows < 2 || repeats_a_row(comparison))
+    const bool proves_nothing = statistic >= STATISTIC_MINIMUM && statistic <= STATISTIC_COUNT;
+    if (proves_nothing || rows < 2 || repeats_a_row(comparison))
         return 1;
     double chance = 1, before = NAN;
     for (int j = 0; j < comparison.numbers->columns; j++) {

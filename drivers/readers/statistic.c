@@ -34,6 +34,12 @@ static const char *const *const words[STATISTICS] = {
     [STATISTIC_MEDIAN] = WORDS("median", "med", "50%", "q2", "médiane", "mediana"),
     [STATISTIC_LOWER_QUARTILE] = WORDS("quartile", "qu", "25%", "q1"),
     [STATISTIC_UPPER_QUARTILE] = WORDS("quartile", "qu", "75%", "q3"),
+    [STATISTIC_INTERQUARTILE_RANGE] = WORDS("interquartile range", "interquartile", "iqr"),
+    [STATISTIC_MODE] = WORDS("mode", "modus"),
+    [STATISTIC_GEOMETRIC_MEAN] = WORDS("geometric mean", "geometric", "geomean"),
+    [STATISTIC_RELATIVE_DEVIATION] = WORDS("coefficient of variation", "variation", "cv", "rsd"),
+    [STATISTIC_SKEWNESS] = WORDS("skewness", "skew"),
+    [STATISTIC_KURTOSIS] = WORDS("kurtosis", "kurt"),
     [STATISTIC_MINIMUM] = WORDS("minimum", "min", "lowest", "smallest", "mínimo"),
     [STATISTIC_MAXIMUM] = WORDS("maximum", "max", "highest", "largest", "máximo"),
     [STATISTIC_RANGE] = WORDS("range", "spannweite"),
@@ -58,6 +64,8 @@ StatisticSet statistics_named(const char *label)
     return named;
 }
 
+/* ---- Running sums ---- */
+
 void moments_add(Moments *moments, double value)
 {
     if (isnan(value))
@@ -72,6 +80,19 @@ void moments_add(Moments *moments, double value)
     moments->has_fractions = moments->has_fractions || value != rint(value);
 }
 
+static double mean_of(const Moments *moments)
+{
+    return (double)(moments->sum / moments->count + moments->first);
+}
+
+/* Of a sample. */
+static long double variance_of(const Moments *moments)
+{
+    return (moments->squares - moments->sum * moments->sum / moments->count) / (moments->count - 1);
+}
+
+/* ---- From the numbers themselves, sorted ---- */
+
 static int by_size(const void *a, const void *b)
 {
     const double x = *(const double *)a, y = *(const double *)b;
@@ -79,7 +100,70 @@ static int by_size(const void *a, const void *b)
 }
 
 /* It interpolates as spreadsheets, R and NumPy do. */
-static double quantile_of(double share, Series series)
+static double quantile_of(double share, const double *sorted, size_t count)
+{
+    const double place = share * (double)(count - 1), part = place - floor(place);
+    return (1 - part) * sorted[(size_t)place] + part * sorted[(size_t)ceil(place)];
+}
+
+/* The least of the most frequent, if any number repeats. */
+static double mode_of(const double *sorted, size_t count)
+{
+    double mode = NAN;
+    for (size_t i = 1, most = 1; i < count; i++) {
+        if (sorted[i] == sorted[i - most]) {
+            mode = sorted[i];
+            most++;
+        }
+    }
+    return mode;
+}
+
+static double geometric_mean_of(const double *values, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += log(values[i]);
+    return exp(sum / (double)count);
+}
+
+/* The sum of a power of the numbers' distances from their mean, in deviations. */
+static double standard_sum(int power, const double *values, const Moments *moments)
+{
+    const double mean = mean_of(moments), deviation = (double)sqrtl(variance_of(moments));
+    double sum = 0;
+    for (size_t i = 0; i < moments->count; i++)
+        sum += pow((values[i] - mean) / deviation, power);
+    return sum;
+}
+
+/* Skewness and excess kurtosis are those of a sample, as in spreadsheets and pandas. */
+static double statistic_of_sorted(Statistic statistic, const double *sorted, const Moments *moments)
+{
+    const size_t count = moments->count;
+    const double n = (double)count;
+    switch (statistic) {
+    case STATISTIC_MEDIAN:
+        return quantile_of(0.5, sorted, count);
+    case STATISTIC_LOWER_QUARTILE:
+        return quantile_of(0.25, sorted, count);
+    case STATISTIC_UPPER_QUARTILE:
+        return quantile_of(0.75, sorted, count);
+    case STATISTIC_INTERQUARTILE_RANGE:
+        return quantile_of(0.75, sorted, count) - quantile_of(0.25, sorted, count);
+    case STATISTIC_MODE:
+        return mode_of(sorted, count);
+    case STATISTIC_GEOMETRIC_MEAN:
+        return geometric_mean_of(sorted, count);
+    case STATISTIC_SKEWNESS:
+        return n / ((n - 1) * (n - 2)) * standard_sum(3, sorted, moments);
+    default:
+        return (n * (n + 1) / (n - 1) * standard_sum(4, sorted, moments) - 3 * (n - 1) * (n - 1)) /
+               ((n - 2) * (n - 3));
+    }
+}
+
+static double statistic_by_sorting(Statistic statistic, Series series)
 {
     double *sorted = allocate(series.moments->count, sizeof *sorted);
     size_t count = 0;
@@ -87,11 +171,12 @@ static double quantile_of(double share, Series series)
         if (!isnan(numbers_at(series.numbers, i, series.column)))
             sorted[count++] = numbers_at(series.numbers, i, series.column);
     qsort(sorted, count, sizeof *sorted, by_size);
-    const double place = share * (double)(count - 1), part = place - floor(place);
-    const double quantile = (1 - part) * sorted[(size_t)place] + part * sorted[(size_t)ceil(place)];
+    const double value = statistic_of_sorted(statistic, sorted, series.moments);
     free(sorted);
-    return quantile;
+    return value;
 }
+
+/* ---- Any statistic ---- */
 
 double statistic_of(Statistic statistic, Series series)
 {
@@ -99,35 +184,32 @@ double statistic_of(Statistic statistic, Series series)
     if (moments->count == 0)
         return NAN;
     const long double n = moments->count;
-    const long double variation = moments->squares - moments->sum * moments->sum / n;
     switch (statistic) {
     case STATISTIC_SUM:
         return (double)(moments->sum + n * moments->first);
     case STATISTIC_MEAN:
-        return (double)(moments->sum / n + moments->first);
+        return mean_of(moments);
     case STATISTIC_DEVIATION:
-        return (double)sqrtl(variation / (n - 1));
+        return (double)sqrtl(variance_of(moments));
     case STATISTIC_VARIANCE:
-        return (double)(variation / (n - 1));
+        return (double)variance_of(moments);
     case STATISTIC_POPULATION_DEVIATION:
-        return (double)sqrtl(variation / n);
+        return (double)sqrtl(variance_of(moments) * (n - 1) / n);
     case STATISTIC_POPULATION_VARIANCE:
-        return (double)(variation / n);
+        return (double)(variance_of(moments) * (n - 1) / n);
     case STATISTIC_STANDARD_ERROR:
-        return (double)sqrtl(variation / (n - 1) / n);
-    case STATISTIC_MEDIAN:
-        return quantile_of(0.5, series);
-    case STATISTIC_LOWER_QUARTILE:
-        return quantile_of(0.25, series);
-    case STATISTIC_UPPER_QUARTILE:
-        return quantile_of(0.75, series);
+        return (double)sqrtl(variance_of(moments) / n);
+    case STATISTIC_RELATIVE_DEVIATION:
+        return (double)sqrtl(variance_of(moments)) / mean_of(moments);
     case STATISTIC_MINIMUM:
         return moments->least;
     case STATISTIC_MAXIMUM:
         return moments->most;
     case STATISTIC_RANGE:
         return moments->most - moments->least;
-    default:
+    case STATISTIC_COUNT:
         return (double)n;
+    default:
+        return statistic_by_sorting(statistic, series);
     }
 }

@@ -13,12 +13,22 @@ typedef enum Statistic {
     STATISTIC_POPULATION_VARIANCE,
     STATISTIC_STANDARD_ERROR,
     STATISTIC_MEDIAN,
-    STATISTIC_LOWER_QUARTILE,
-    STATISTIC_UPPER_QUARTILE,
+
+    /* Sorted or numbered rows reach these all the time, so they prove nothing */
     STATISTIC_MINIMUM,
     STATISTIC_MAXIMUM,
     STATISTIC_RANGE,
     STATISTIC_COUNT,
+
+    /* These are tried only where a label names them */
+    STATISTIC_LOWER_QUARTILE,
+    STATISTIC_UPPER_QUARTILE,
+    STATISTIC_INTERQUARTILE_RANGE,
+    STATISTIC_MODE,
+    STATISTIC_GEOMETRIC_MEAN,
+    STATISTIC_RELATIVE_DEVIATION,
+    STATISTIC_SKEWNESS,
+    STATISTIC_KURTOSIS,
     STATISTICS
 } Statistic;
 
@@ -53,8 +63,8 @@ typedef struct Series {
     const Moments *moments;
 } Series;
 
-/* NaN or infinite if the series is too short. The median and the quartiles take a sort, and the
-   others constant time. */
+/* NaN or infinite if the series is too short. The median and those that need a label
+   take a sort, and the others constant time. */
 double statistic_of(Statistic statistic, Series series);
 
 #endif

@@ -73,14 +73,14 @@ static Match match_by_numbers(const Summaries *summaries, const Numbers *numbers
                               const StatisticSet *taken, StatisticSet *shown)
 {
     const bool may_sort = numbers->rows <= MAX_SORTED || row.stands_out;
-    const StatisticSet unasked = only(STATISTIC_LOWER_QUARTILE) | only(STATISTIC_UPPER_QUARTILE) |
-                                 (may_sort ? 0 : only(STATISTIC_MEDIAN));
+    const StatisticSet tried =
+        (only(STATISTIC_LOWER_QUARTILE) - 1) & ~(may_sort ? 0 : only(STATISTIC_MEDIAN));
     Match best = no_match;
     for (int level = 0; level < summaries->levels; level++) {
         const Comparison comparison = {numbers, summaries->groups[level], row.cells};
-        StatisticSet set = statistics_shown(comparison, ~unasked & ~taken[level]);
+        StatisticSet set = statistics_shown(comparison, tried & ~taken[level]);
         *shown |= set;
-        for (set &= only(STATISTICS) - 1; set; set &= set - 1) {
+        for (; set; set &= set - 1) {
             const Statistic statistic = first_of(set);
             const bool is_law = (summaries->shown_in_data & only(statistic)) && !row.stands_out;
             const double chance = is_law ? 1 : chance_of(comparison, statistic);
