@@ -21,7 +21,11 @@ enum { FEW_COLUMNS = 32 };
    margin is for the error of flag_least_singular_value. */
 enum { LEAST_TOLERANCE = 256, MARGIN = 8 };
 
-/* The first `rank` columns of Q, and that corner of R, count. */
+/* By how much of a typical element of y a subnormal coefficient may move the fit. */
+static const double MOST_UNDERFLOW = 1e-8;
+
+/* The first `rank` columns of Q, and that corner of R, count. D has two factors, the columns of
+   `scales`, because a subnormal norm has no reciprocal. */
 typedef struct span {
     FLAG_Obj Q, R, scales, pivots;
     FLAG_Dim rank;
@@ -38,7 +42,11 @@ static void find_span(flag_call *call, FLAG_Obj X, span *s)
     const double tolerance = DBL_EPSILON * (double)flag_max(LEAST_TOLERANCE, flag_max(m, n));
     FLAG_Copy(X, s->Q);
     FLAG_Set(FLAG_ZERO, s->pivots);
-    if (isnan(flag_equilibrate(call, s->Q, s->scales).most))
+    FLAG_Set(FLAG_ONE, s->scales);
+    const flag_extremes norms = flag_equilibrate(call, s->Q, flag_column_of(s->scales, 0));
+    if (norms.least < DBL_MIN)
+        flag_equilibrate(call, s->Q, flag_column_of(s->scales, 1));
+    if (isnan(norms.most))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "X holds a NaN or an infinity, or numbers whose norm overflows");
     if (!flag_ok(call) || m == 0 || n == 0)
@@ -76,8 +84,12 @@ static double normalize(flag_call *call, double *y, FLAG_Dim m)
     if (flag_ok(call) && count > 0) {
         const FLAG_Dim middle = flag_weighted_median(sizes, count, 0.5 * (double)count);
         unit = ldexp(1.0, ilogb(sizes[middle].value));
-        for (FLAG_Dim i = 0; i < m; i++)
+        for (FLAG_Dim i = 0; i < m; i++) {
             y[i] /= unit;
+            if (isinf(y[i]))
+                flag_call_fail(call, FLAG_ERROR_NO_CONVERGENCE,
+                               "the ratio of two elements of y overflows double precision");
+        }
     }
     flag_heap_release(sizes);
     return unit;
@@ -95,6 +107,27 @@ static void run_method(flag_quantile *q, FLAG_Quantile_method method)
                        "rounding or overflow kept the %s method from the optimum",
                        is_simplex ? "simplex" : "interior");
     flag_workspace_free(&q->W);
+}
+
+/* b := unit D b. As all are powers of two, only the ends of the range can spoil it. */
+static void restore_units(flag_call *call, FLAG_Obj scales, double unit, FLAG_Obj b)
+{
+    const FLAG_Dim n = FLAG_Obj_length(b);
+    double *const values = flag_host_array(call, n, 3 * sizeof *values);
+    if (values == NULL)
+        return;
+    flag_get_doubles(call, b, values);
+    flag_get_doubles(call, scales, values + n);
+    for (FLAG_Dim j = 0; j < n && flag_ok(call); j++) {
+        const int exponent = ilogb(unit) + ilogb(values[n + j]) + ilogb(values[2 * n + j]);
+        const double scaled = values[j];
+        values[j] = ldexp(scaled, exponent);
+        if (!(fabs(ldexp(values[j], -exponent) - scaled) <= MOST_UNDERFLOW))
+            flag_call_fail(call, FLAG_ERROR_NO_CONVERGENCE, "a coefficient %s double precision",
+                           isfinite(values[j]) ? "underflows" : "overflows");
+    }
+    flag_put_doubles(call, values, b);
+    flag_heap_release(values);
 }
 
 /* Overwrites r. */
@@ -136,8 +169,7 @@ static void fit_in_span(flag_quantile *q, const span *s, FLAG_Obj X, FLAG_Obj y,
     FLAG_Trsv(FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, corner_of(s),
               q->coefficients);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, s->pivots, b);
-    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, s->scales, b);
-    FLAG_Scal(FLAG_Scalar(unit), b);
+    restore_units(call, s->scales, unit, b);
 
     result->objective = objective_of(q, X, y, b, values);
     result->rank = q->p;
@@ -152,7 +184,7 @@ static void fit(flag_call *call, double tau, FLAG_Obj X, FLAG_Obj y, FLAG_Obj be
     const FLAG_Dim m = FLAG_Obj_length(X), n = FLAG_Obj_width(X);
     span s = {.Q = flag_workspace(call, FLAG_DOUBLE, m, n)};
     s.R = flag_workspace(call, FLAG_DOUBLE, flag_min(m, n), n);
-    s.scales = flag_workspace(call, FLAG_DOUBLE, n, 1);
+    s.scales = flag_workspace(call, FLAG_DOUBLE, n, 2);
     s.pivots = flag_workspace(call, FLAG_INT, n, 1);
     FLAG_Obj b = flag_workspace(call, FLAG_DOUBLE, n, 1);
     flag_quantile q = {.call = call, .tau = tau, .m = m};

@@ -205,6 +205,20 @@ TEST(outliers_and_scales_leave_an_exact_fit_exact)
     }
 }
 
+TEST(subnormal_data_keeps_its_slope)
+{
+    const double t = 0x1p-1070, x[] = {t, 2 * t, 3 * t}, y[] = {2 * t, 4 * t, 9 * t};
+    FOR_EACH_METHOD(method)
+    {
+        const FLAG_Obj beta = operand(1, 1, NULL);
+        assert_success(
+            FLAG_Quantile_fit(method, 0.25, operand(3, 1, x), operand(3, 1, y), beta, NULL, NULL));
+        double slope = 0;
+        assert_success(FLAG_Obj_get_scalar(beta, &slope, NULL));
+        assert_that(fabs(slope - 2) < 1e-13);
+    }
+}
+
 TEST(dependent_columns_get_zeros)
 {
     const sample s = random_sample(50, 6, 0);
@@ -277,6 +291,12 @@ TEST(bad_arguments_are_refused)
                    huge = operand(1, 1, (double[]){1e200});
     assert_error(FLAG_Quantile_fit(any, 0.5, tiny, huge, beta, NULL, NULL),
                  FLAG_ERROR_NO_CONVERGENCE, "overflows");
+    assert_error(FLAG_Quantile_fit(any, 0.5, huge, tiny, beta, NULL, NULL),
+                 FLAG_ERROR_NO_CONVERGENCE, "underflows");
+    const FLAG_Obj ones = operand(3, 1, (double[]){1, 1, 1});
+    const FLAG_Obj apart = operand(3, 1, (double[]){1e-200, 2e-200, 1e200});
+    assert_error(FLAG_Quantile_fit(any, 0.5, ones, apart, beta, NULL, NULL),
+                 FLAG_ERROR_NO_CONVERGENCE, "two elements of y");
     double kept = 0;
     assert_success(FLAG_Obj_get_scalar(beta, &kept, NULL));
     assert_that(kept == 7);
@@ -290,6 +310,7 @@ int main(int argc, char **argv)
         library_test(offsets_and_uneven_rows_are_solved),
         library_test(an_intercept_alone_is_the_samples_quantile),
         library_test(outliers_and_scales_leave_an_exact_fit_exact),
+        library_test(subnormal_data_keeps_its_slope),
         library_test(dependent_columns_get_zeros),
         library_test(a_polynomial_of_high_degree_is_fitted),
         library_test(wide_empty_and_zero_problems_are_solved),

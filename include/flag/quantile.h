@@ -29,7 +29,8 @@ typedef struct FLAG_Quantile_result {
    A loss of rank is no error: as many columns are chosen, and the others get a coefficient of 0.
 
    A NaN or an infinity in X or y gives FLAG_ERROR_ARGUMENT. FLAG_ERROR_NO_CONVERGENCE
-   means that rounding or overflow kept the method from the optimum. beta is then unchanged. */
+   means that rounding, overflow or underflow kept the method from the optimum. beta is then
+   unchanged. */
 FLAG_API FLAG_Error FLAG_Quantile_fit(FLAG_Quantile_method method, double tau, FLAG_Obj X,
                                       FLAG_Obj y, FLAG_Obj beta, const FLAG_Obj *dual,
                                       FLAG_Quantile_result *result);
