@@ -1,5 +1,6 @@
 /* The block-LU update: FTRAN and BTRAN. */
 #include "block_lu.h"
+#include "finite.h"
 
 /* Views of the slots in use, for a strip of right-hand sides. */
 typedef struct bordered {
@@ -128,6 +129,14 @@ static bool prepare(flag_call *call, FLAG_Block_LU *lu, FLAG_Obj A, FLAG_Obj X, 
     return flag_ok(call);
 }
 
+/* An algorithm that solves at each step checks its own result instead. */
+static FLAG_Error finish(flag_call *call, const flag_scope *scope, FLAG_Obj X)
+{
+    if (scope->outer_name == NULL)
+        flag_check_elements(call, X, REGION_ALL);
+    return flag_scope_close_queued(scope);
+}
+
 static FLAG_Error solve(const char *name, FLAG_Block_LU *lu, FLAG_Trans trans, FLAG_Obj A,
                         FLAG_Obj X)
 {
@@ -141,7 +150,7 @@ static FLAG_Error solve(const char *name, FLAG_Block_LU *lu, FLAG_Trans trans, F
         substitute(lu, &s, trans, A1);
         deliver(lu, &s, trans, refines(lu) ? residual(lu, &s, trans, A1) : lu->R, X1);
     }
-    return flag_scope_close_queued(&scope);
+    return finish(&call, &scope, X);
 }
 
 FLAG_Error FLAG_Block_LU_ftran(FLAG_Block_LU *lu, FLAG_Obj A, FLAG_Obj X)
@@ -180,5 +189,5 @@ FLAG_Error FLAG_Block_LU_enter(FLAG_Block_LU *lu, FLAG_Obj a, FLAG_Obj x)
         enter(lu, a, x);
         lu->has_entering = FLAG_Status() == FLAG_SUCCESS;
     }
-    return flag_scope_close_queued(&scope);
+    return finish(&call, &scope, x);
 }

@@ -315,6 +315,19 @@ TEST(a_singular_replacement_is_refused_and_the_basis_stays)
     }
 }
 
+TEST(a_solution_that_is_not_finite_is_a_failure)
+{
+    const model s = model_of(FLAG_DOUBLE, MATRIX(2, 3, 1e-200, 0, 1, 0, 1e-200, 1));
+    FLAG_Error (*const solves[])(FLAG_Block_LU *, FLAG_Obj, FLAG_Obj) = {
+        FLAG_Block_LU_ftran, FLAG_Block_LU_btran, FLAG_Block_LU_enter};
+    const double values[] = {1e200, NAN};
+    for (size_t k = 0; k < 2 * COUNT(solves); k++) {
+        const FLAG_Obj a = place(FLAG_DOUBLE, ODD_COLUMNS, MATRIX(2, 1, 1, values[k % 2]))->view;
+        solves[k / 2](s.lu, a, s.x);
+        assert_error(FLAG_Status(), FLAG_ERROR_SINGULAR, "");
+    }
+}
+
 TEST(a_refused_column_can_take_another_position)
 {
     model s = model_of(FLAG_DOUBLE, MATRIX(3, 4, 1, 0, 0, 2, 0, 1, 0, 0, 0, 0, 1, 4));
@@ -542,6 +555,7 @@ int main(int argc, char **argv)
         library_test(without_refinement_two_thirds_of_the_digits_stay),
         library_test(a_replacement_reads_back_once_and_a_solve_never),
         library_test(a_singular_replacement_is_refused_and_the_basis_stays),
+        library_test(a_solution_that_is_not_finite_is_a_failure),
         library_test(a_refused_column_can_take_another_position),
         library_test(solves_stay_accurate_into_and_out_of_a_nearly_singular_basis),
         library_test(a_large_residual_leads_to_refactoring),

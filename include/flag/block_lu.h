@@ -8,7 +8,8 @@
 
    A basis counts as singular if FLAG_LU_rcond puts it below the type's epsilon, so scale its rows
    and columns alike. A call that fails leaves the basis as it was. The solves queue their work,
-   like the BLAS. Creating, resetting, refactoring and replacing wait in any mode. */
+   like the BLAS, and leave FLAG_ERROR_SINGULAR to FLAG_Status if a solution is not finite.
+   Creating, resetting, refactoring and replacing wait in any mode. */
 #ifndef FLAG_BLOCK_LU_H
 #define FLAG_BLOCK_LU_H
 

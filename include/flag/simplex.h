@@ -28,7 +28,8 @@ typedef enum FLAG_Simplex_outcome {
    Every outcome is a success of the call. x gets the last point, *objective gets c^T x, and
    *iterations the number of steps, which is at most `limit`. Those two pointers may be NULL. At an
    optimum y gets the dual values: y(i) is the objective's rate of change with the active bound of
-   row i, and c - A^T y holds the reduced costs. Otherwise y is zero.
+   row i, and c - A^T y holds the reduced costs. Otherwise y is zero. All results are
+   finite: x is zero if it or the objective would overflow, and that is never an optimum.
 
    FLAG_ERROR_ARGUMENT means a NaN, an infinity in A or c, or more than FLAG_SIMPLEX_MOST_ROWS rows.
    x and y are unchanged after such a failure. */
