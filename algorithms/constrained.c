@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "columns.h"
+#include "element.h"
 #include "heap.h"
 #include "nnls.h"
 #include "qp.h"
@@ -29,7 +30,7 @@ static void check_finite(flag_call *call, const char *names, flag_extremes norms
 static void fail_by_overflow(flag_call *call)
 {
     flag_call_fail(call, FLAG_ERROR_NO_CONVERGENCE,
-                   "x overflows, since b is so much larger than A");
+                   "x overflows, or the range of the numbers is too wide");
 }
 
 /* Ab := [A b] */
@@ -41,8 +42,8 @@ static void join(FLAG_Obj A, FLAG_Obj b, FLAG_Obj Ab)
 
 /* ---- Linear constraints ---- */
 
-/* The share of its terms by which a solution may miss an inequality. */
-static const double MOST_MISS = 0x1p-26;
+/* How many rounding errors a constraint may be missed by, and count as exact. */
+static const double MOST_NOISES = 0x1p10;
 
 /* How many times their rounding errors inequalities are eased by, in turn, if they can be met and
    yet an ill-conditioned A makes them seem to contradict each other. */
@@ -51,13 +52,26 @@ static const double DOUBTS[] = {0x1p4, 0x1p8, 0x1p12, 0x1p16};
 typedef struct program {
     flag_qp qp; /* its objects are copies, which each solve uses up */
     FLAG_Obj A, b, C, d;
-    double scale; /* brings A near 1, so that its squares stay in range */
-    double reach; /* |b| / |A|, a size for an x that is 0 but for rounding */
+    FLAG_Obj units; /* of the unknowns in the copies: powers of two */
+    double scale;   /* brings A near 1, so that its squares stay in range */
+    double reach;   /* |b| / |A|, a size for an x that is 0 but for rounding */
 } program;
+
+/* From best to worst. */
+typedef enum outcome {
+    EXACT,      /* each constraint holds to the rounding errors of its own terms */
+    MET,        /* it does to half their digits */
+    NEARLY_MET, /* it does to half the digits of the whole x */
+    MISSED,
+    CONTRADICTORY,
+    NOT_UNIQUE,
+    OVERFLOWN
+} outcome;
 
 static void copy_constraints(const program *p)
 {
     FLAG_Copyt(FLAG_CONJ_TRANSPOSE, p->C, p->qp.N);
+    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, p->units, p->qp.N);
     FLAG_Copy(flag_as_column(p->d), p->qp.d);
 }
 
@@ -65,27 +79,68 @@ static void copy_objective(const program *p)
 {
     join(p->A, p->b, p->qp.Ab);
     FLAG_Inv_scal(FLAG_Scalar(p->scale), p->qp.Ab);
+    FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, p->units,
+                           flag_first_columns(p->qp.Ab, FLAG_Obj_width(p->A)));
 }
 
-/* Makes the first copies, and returns whether they can be solved. */
+/* Returns whether the program can be solved. */
 static bool pose(program *p)
 {
     flag_call *call = p->qp.call;
     const FLAG_Dim n = FLAG_Obj_width(p->A);
+    FLAG_Set(FLAG_ONE, p->units);
     copy_constraints(p);
     join(p->A, p->b, p->qp.Ab);
     check_finite(call, "C", flag_extreme_norms(call, p->qp.N));
     check_finite(call, "d", flag_extreme_norms(call, p->qp.d));
     check_finite(call, "A or b", flag_extreme_norms(call, p->qp.Ab));
     const double largest = flag_extreme_norms(call, flag_first_columns(p->qp.Ab, n)).most;
-    if (!flag_ok(call))
-        return false;
     p->scale = largest > 0.0 ? ldexp(1.0, ilogb(largest)) : 1.0;
-    FLAG_Inv_scal(FLAG_Scalar(p->scale), p->qp.Ab);
-    p->reach = flag_extreme_norms(call, flag_column_of(p->qp.Ab, n)).most;
-    if (isnan(p->reach))
-        fail_by_overflow(call);
     return flag_ok(call);
+}
+
+/* Gives the rows of C like norms in the present units, and drops those that have none. `units` :=
+   those that then do the same for its columns. */
+static void balance_constraints(const program *p, FLAG_Obj units)
+{
+    const flag_qp *qp = &p->qp;
+    copy_constraints(p);
+    flag_equilibrate(qp->call, qp->N, qp->multipliers);
+    flag_weigh_by_columns(qp->call, qp->N, qp->multipliers);
+    FLAG_Copyt(FLAG_CONJ_TRANSPOSE, p->C, qp->N);
+    FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, qp->multipliers, qp->N);
+    flag_equilibrate(qp->call, FLAG_Obj_transposed(qp->N), units);
+}
+
+static void take_units_of_constraints(const program *p)
+{
+    FLAG_Set(FLAG_ONE, p->units);
+    balance_constraints(p, p->units);
+}
+
+/* In these units the columns of A have like norms. One of zeros leaves the choice to C. */
+static void take_units_of_objective(const program *p)
+{
+    flag_call *call = p->qp.call;
+    const FLAG_Dim n = FLAG_Obj_width(p->A);
+    const FLAG_Obj A = flag_first_columns(p->qp.Ab, n);
+    FLAG_Set(FLAG_ONE, p->units);
+    copy_objective(p);
+    if (flag_equilibrate(call, A, p->units).least != 0.0)
+        return;
+
+    FLAG_Obj column = flag_workspace(call, flag_type_real(call->type), n, 1);
+    flag_column_norms(call, A, column);
+    const flag_view norms = flag_read_back(call, flag_resolve(call, "workspace", column));
+    for (FLAG_Dim j = 0; j < norms.m; j++)
+        if (flag_load(norms, j, 0) == 0.0)
+            FLAG_Set(FLAG_ZERO, flag_rows_at(p->units, j, 1));
+    balance_constraints(p, p->qp.x);
+    for (FLAG_Dim j = 0; j < norms.m; j++)
+        if (flag_load(norms, j, 0) == 0.0)
+            FLAG_Copy(flag_rows_at(p->qp.x, j, 1), flag_rows_at(p->units, j, 1));
+    flag_heap_release(norms.data);
+    flag_workspace_free(&column);
 }
 
 /* Judges the constraints alone, by looking for the shortest x that meets them. */
@@ -104,67 +159,127 @@ static bool can_be_met(const program *p)
     return is_met && flag_ok(nearest.call);
 }
 
-/* The solve sees the inequalities through the inverse of A, and so may be wrong about them. */
-static bool meets_inequalities(const program *p, double norm_of_x)
+/* The solve sees the constraints through the units and the inverse of A, and so may be wrong about
+   them. One with a bound of 0 may have no terms but rounding errors. */
+static outcome judge_constraints(const program *p, double norm_of_x)
 {
     const flag_qp *qp = &p->qp;
+    flag_call *call = qp->call;
     const FLAG_Dim count = FLAG_Obj_length(qp->d);
-    double *room = flag_host_array(qp->call, count, 3 * sizeof *room);
-    if (room == NULL)
-        return false;
-    double *bounds = room + count, *norms = bounds + count;
-    copy_constraints(p);
-    flag_get_doubles(qp->call, qp->d, bounds);
-    FLAG_Gemv(FLAG_TRANSPOSE, FLAG_MINUS_ONE, qp->N, qp->x, FLAG_ONE, qp->d);
-    flag_get_doubles(qp->call, qp->d, room);
-    flag_column_norms(qp->call, qp->N, qp->d);
-    flag_get_doubles(qp->call, qp->d, norms);
+    FLAG_Obj W = flag_workspace(call, call->type, count, 2);
+    FLAG_Obj norms = flag_workspace(call, flag_type_real(call->type), count, 2);
+    if (flag_ok(call)) {
+        copy_constraints(p);
+        FLAG_Copy(qp->d, flag_column_of(W, 0));
+        FLAG_Copy(qp->d, flag_column_of(W, 1));
+        FLAG_Gemv(FLAG_CONJ_TRANSPOSE, FLAG_MINUS_ONE, qp->N, qp->x, FLAG_ONE,
+                  flag_column_of(W, 1));
+        flag_column_norms(call, qp->N, flag_column_of(norms, 0));
+        FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, qp->x, qp->N);
+        flag_column_norms(call, qp->N, flag_column_of(norms, 1));
+    }
+    const flag_view values = flag_read_back(call, flag_resolve(call, "workspace", W));
+    const flag_view sizes = flag_read_back(call, flag_resolve(call, "workspace", norms));
 
-    bool meets = true;
-    for (FLAG_Dim i = qp->equalities; i < count; i++)
-        meets &= !(-room[i] > MOST_MISS * (norms[i] * (norm_of_x + p->reach) + fabs(bounds[i])));
-    flag_heap_release(room);
-    return meets;
+    const double epsilon = flag_epsilon(call->type);
+    outcome worst = EXACT;
+    for (FLAG_Dim i = 0; i < sizes.m; i++) {
+        const double complex room = flag_load(values, i, 1);
+        const double miss = i < qp->equalities ? cabs(room) : -creal(room);
+        const double bound = cabs(flag_load(values, i, 0));
+        const double whole = creal(flag_load(sizes, i, 0)) * (norm_of_x + p->reach);
+        const double terms = creal(flag_load(sizes, i, 1)) + bound;
+        const double noise = MOST_NOISES * epsilon * (bound > 0.0 ? terms : whole);
+        const outcome found = miss <= noise                             ? EXACT
+                              : miss <= sqrt(epsilon) * terms           ? MET
+                              : miss <= sqrt(epsilon) * (whole + bound) ? NEARLY_MET
+                                                                        : MISSED;
+        worst = found > worst ? found : worst;
+    }
+    flag_heap_release(sizes.data);
+    flag_heap_release(values.data);
+    flag_workspace_free(&norms);
+    flag_workspace_free(&W);
+    return worst;
 }
 
-/* Leaves the solution and its multipliers in the copies, or fails the call. */
-static void solve_program(program *p)
+/* Leaves any solution, in its units, and its multipliers in the copies. */
+static outcome solve_in_units(program *p)
 {
     flag_qp *qp = &p->qp;
-    const bool has_inequalities = qp->equalities < FLAG_Obj_length(qp->d);
+    const FLAG_Dim n = FLAG_Obj_width(p->A);
+    copy_constraints(p);
+    copy_objective(p);
+    const double largest = flag_extreme_norms(qp->call, flag_first_columns(qp->Ab, n)).most;
+    p->reach = flag_extreme_norms(qp->call, flag_column_of(qp->Ab, n)).most /
+               (largest > 0.0 ? largest : 1.0);
+    if (isnan(largest + p->reach + flag_extreme_norms(qp->call, qp->N).most))
+        return OVERFLOWN;
+
+    qp->doubt = 0.0;
     flag_qp_verdict verdict = flag_qp_solve(qp);
-    if (verdict == QP_INCONSISTENT && !(has_inequalities && can_be_met(p)))
-        flag_call_fail(qp->call, FLAG_ERROR_INFEASIBLE, "the constraints contradict each other");
-    for (size_t k = 0;
-         k < sizeof DOUBTS / sizeof *DOUBTS && verdict == QP_INCONSISTENT && flag_ok(qp->call);
-         k++) {
+    if (verdict == QP_INCONSISTENT && !(qp->equalities < FLAG_Obj_length(qp->d) && can_be_met(p)))
+        return CONTRADICTORY;
+    for (size_t k = 0; k < sizeof DOUBTS / sizeof *DOUBTS && verdict == QP_INCONSISTENT; k++) {
         qp->doubt = DOUBTS[k];
         copy_constraints(p);
         copy_objective(p);
         verdict = flag_qp_solve(qp);
     }
-    if (verdict == QP_SINGULAR)
-        flag_call_fail(qp->call, FLAG_ERROR_SINGULAR,
-                       "x is not unique: A lacks full rank on what the equalities leave free");
-    if (!flag_ok(qp->call))
-        return;
+    if (verdict != QP_SOLVED)
+        return verdict == QP_SINGULAR ? NOT_UNIQUE : MISSED;
+    const double norm = flag_extreme_norms(qp->call, qp->x).most;
+    return isnan(norm) ? OVERFLOWN : judge_constraints(p, norm);
+}
 
-    const double norm = verdict == QP_SOLVED ? flag_extreme_norms(qp->call, qp->x).most : 0.0;
-    if (isnan(norm))
-        fail_by_overflow(qp->call);
-    else if (verdict != QP_SOLVED || (has_inequalities && !meets_inequalities(p, norm)))
-        flag_call_fail(
-            qp->call, FLAG_ERROR_NO_CONVERGENCE,
-            "A is too ill-conditioned to meet the inequalities; scale the unknowns alike");
+/* The units of the objective keep the most digits of x. But rows of C that differ may look alike in
+   them, so its own units give a second opinion. */
+static outcome solve_program(program *p)
+{
+    take_units_of_objective(p);
+    const outcome first = solve_in_units(p);
+    if (first == EXACT || !flag_ok(p->qp.call))
+        return first;
+    take_units_of_constraints(p);
+    const outcome second = solve_in_units(p);
+    if (second <= MET && second < first)
+        return second;
+    if (first > MISSED)
+        return first == CONTRADICTORY && second == MISSED ? MISSED : first;
+    if (first == MISSED || (first == NEARLY_MET && second > NEARLY_MET))
+        return second == CONTRADICTORY ? CONTRADICTORY : MISSED;
+    take_units_of_objective(p);
+    return solve_in_units(p);
+}
+
+static void explain(flag_call *call, outcome end)
+{
+    if (end == MISSED)
+        flag_call_fail(call, FLAG_ERROR_NO_CONVERGENCE,
+                       "A is too ill-conditioned to meet the constraints");
+    else if (end == CONTRADICTORY)
+        flag_call_fail(call, FLAG_ERROR_INFEASIBLE, "the constraints contradict each other");
+    else if (end == NOT_UNIQUE)
+        flag_call_fail(call, FLAG_ERROR_SINGULAR,
+                       "x is not unique: A lacks full rank on what the equalities leave free");
+    else if (end == OVERFLOWN)
+        fail_by_overflow(call);
 }
 
 static void deliver(const program *p, FLAG_Obj x, const FLAG_Obj *multipliers)
 {
     flag_call *call = p->qp.call;
+    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, p->units, p->qp.x);
+    if (isnan(flag_extreme_norms(call, p->qp.x).most))
+        fail_by_overflow(call);
     if (flag_ok(call) && multipliers != NULL) {
         FLAG_Scal(FLAG_Scalar(p->scale), p->qp.multipliers);
         FLAG_Scal(FLAG_Scalar(p->scale), p->qp.multipliers);
-        call->error = FLAG_Copy(p->qp.multipliers, flag_as_column(*multipliers));
+        if (isnan(flag_extreme_norms(call, p->qp.multipliers).most))
+            flag_call_fail(call, FLAG_ERROR_NO_CONVERGENCE,
+                           "a multiplier overflows; pass NULL to get x alone");
+        if (flag_ok(call))
+            call->error = FLAG_Copy(p->qp.multipliers, flag_as_column(*multipliers));
     }
     if (flag_ok(call))
         FLAG_Copy(p->qp.x, flag_as_column(x));
@@ -199,12 +314,13 @@ static void constrain(flag_call *call, FLAG_Obj A, FLAG_Obj b, FLAG_Obj C, FLAG_
     qp->x = flag_workspace(call, call->type, n, 1);
     qp->multipliers = flag_workspace(call, call->type, count, 1);
     qp->binds = flag_host_array(call, count - equalities, sizeof *qp->binds);
-    if (flag_ok(call) && pose(&p)) {
-        solve_program(&p);
+    p.units = flag_workspace(call, call->type, n, 1);
+    if (flag_ok(call) && pose(&p))
+        explain(call, solve_program(&p));
+    if (flag_ok(call))
         deliver(&p, x, multipliers);
-    }
     flag_heap_release(qp->binds);
-    FLAG_Obj *const objects[] = {&qp->multipliers, &qp->x, &qp->d, &qp->N, &qp->Ab};
+    FLAG_Obj *const objects[] = {&p.units, &qp->multipliers, &qp->x, &qp->d, &qp->N, &qp->Ab};
     for (size_t k = 0; k < sizeof objects / sizeof(FLAG_Obj *); k++)
         flag_workspace_free(objects[k]);
 }

@@ -193,7 +193,7 @@ TEST(the_scale_of_the_objective_or_of_an_unknown_does_not_matter)
     const program p = feasible_program(6, 12, 0);
     const dense x = check_program(FLAG_DOUBLE, p);
     for (int sign = -1; sign <= 1; sign += 2) {
-        const double s = pow(1e200, sign);
+        const double s = pow(1e150, sign);
         const answer a = solve(FLAG_DOUBLE, (program){scaled(s, p.A), scaled(s, p.b), p.C, p.d, 0});
         assert_success(a.error);
         assert_that(distance(a.x, x) < 1e-12);
@@ -202,6 +202,75 @@ TEST(the_scale_of_the_objective_or_of_an_unknown_does_not_matter)
                                                   MATRIX(1, 2, 0, 1), MATRIX(1, 1, 2), 0});
     assert_success(a.error);
     assert_close("x", FLAG_DOUBLE, a.x, scaled(1, MATRIX(2, 1, 1e20, 2)));
+}
+
+/* A diag(units) */
+static dense in_units(dense A, dense units)
+{
+    const dense B = scaled(1, A);
+    FOR_EACH_ENTRY (i, j, B)
+        at(B, i, j)->value *= at(units, j, 0)->value;
+    return B;
+}
+
+/* Some rows of C are bounds, and the first stands twice. */
+TEST(each_unknown_and_each_constraint_may_have_its_own_scale)
+{
+    for (int round = 0; round < (on_gpu() ? 30 : 200); round++) {
+        const FLAG_Dim n = chance_between(3, 8), equalities = chance_between(2, n);
+        const FLAG_Dim count = equalities + (chance_coin() ? 2 * n : 0);
+        const program p = feasible_program(n, count, equalities);
+        assign(row_of(p.C, 1), scaled(3, row_of(p.C, 0)));
+        assign(row_of(p.d, 1), scaled(3, row_of(p.d, 0)));
+        if (round % 3 == 0)
+            assign(window(p.A, 0, 0, p.A.m, 1), filled(p.A.m, 1, 0));
+        const FLAG_Dim bounds = round % 2 ? (count - equalities) / 2 : 0;
+        assign(window(p.C, equalities, 0, bounds, n), identity(bounds, n));
+        assign(window(p.d, equalities, 0, bounds, 1), filled(bounds, 1, 1));
+        describe_case("round %d: %ld unknowns, %ld of %ld equalities", round, n, equalities, count);
+        const dense x = check_program(FLAG_DOUBLE, p), units = filled(n, 1, 0);
+
+        FOR_EACH_ENTRY (i, j, units)
+            at(units, i, j)->value = pow(10, 12 * chance_real());
+        const program q = {in_units(p.A, units), p.b, in_units(p.C, units), p.d, equalities};
+        for (FLAG_Dim i = 0; i < count; i++) {
+            const double s = pow(10, 12 * chance_real());
+            assign(row_of(q.C, i), scaled(s, row_of(q.C, i)));
+            assign(row_of(q.d, i), scaled(s, row_of(q.d, i)));
+        }
+        const answer a = solve(FLAG_DOUBLE, q);
+        assert_success(a.error);
+        assert_that(distance(in_units(adjoint(a.x), units), adjoint(x)) < 1e-9);
+        at(q.d, 1, 0)->value *= 1.01;
+        assert_error(solve(FLAG_DOUBLE, q).error, FLAG_ERROR_INFEASIBLE, "contradict");
+        scratch_release();
+    }
+}
+
+TEST(equalities_that_differ_in_a_small_column_are_both_met)
+{
+    for (int is_in_A = 0; is_in_A <= 1; is_in_A++) {
+        const double a = is_in_A ? 1e20 : 1, c = is_in_A ? 1 : 1e-20;
+        const answer found =
+            solve(FLAG_DOUBLE, (program){MATRIX(2, 2, 1, 0, 0, a), MATRIX(2, 1, 0, 0),
+                                         MATRIX(2, 2, 1, c, 1, -c), MATRIX(2, 1, 3, 1), 2});
+        assert_success(found.error);
+        assert_that(cabs(at(found.x, 0, 0)->value - 2) < 1e-14);
+        assert_that(cabs(at(found.x, 1, 0)->value * c - 1) < 1e-14);
+    }
+}
+
+TEST(a_multiplier_that_overflows_is_a_failure_only_if_it_is_wanted)
+{
+    const program p = {MATRIX(1, 1, 1e200), MATRIX(1, 1, 3e200), MATRIX(1, 1, 1), MATRIX(1, 1, 2),
+                       1};
+    assert_error(solve(FLAG_DOUBLE, p).error, FLAG_ERROR_NO_CONVERGENCE, "multiplier overflows");
+    const operand *x = place(FLAG_DOUBLE, any_layout(), filled(1, 1, 7));
+    assert_success(FLAG_LSE(place(FLAG_DOUBLE, any_layout(), p.A)->view,
+                            place(FLAG_DOUBLE, any_layout(), p.b)->view,
+                            place(FLAG_DOUBLE, any_layout(), p.C)->view,
+                            place(FLAG_DOUBLE, any_layout(), p.d)->view, x->view, NULL));
+    assert_close("x", FLAG_DOUBLE, fetch(x), p.d);
 }
 
 /* ---- Non-negative unknowns ---- */
@@ -369,6 +438,9 @@ int main(int argc, char **argv)
         library_test(inequalities_that_leave_no_room_differ_from_a_contradiction),
         library_test(a_distant_target_costs_the_constraints_no_digits),
         library_test(the_scale_of_the_objective_or_of_an_unknown_does_not_matter),
+        library_test(each_unknown_and_each_constraint_may_have_its_own_scale),
+        library_test(equalities_that_differ_in_a_small_column_are_both_met),
+        library_test(a_multiplier_that_overflows_is_a_failure_only_if_it_is_wanted),
         library_test(a_negative_unknown_is_not_merely_clipped),
         library_test(matrices_of_any_shape_rank_and_scale_get_non_negative_solutions),
         library_test(a_blurred_signal_is_restored),

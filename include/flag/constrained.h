@@ -1,7 +1,8 @@
 /* Least squares with constraints: x := the vector that minimizes |A x - b|, for an m x n A. The
    other objects stay as they are, and so does x after a failure. A NaN or an infinity in them gives
-   FLAG_ERROR_ARGUMENT, and an unconstrained x that overflows FLAG_ERROR_NO_CONVERGENCE. These calls
-   decide on the CPU, so they wait even in asynchronous mode and cannot be captured in a graph. */
+   FLAG_ERROR_ARGUMENT, and an x or a multiplier that overflows FLAG_ERROR_NO_CONVERGENCE. Each
+   unknown and each constraint may have its own scale. These calls decide on the CPU, so they wait
+   even in asynchronous mode and cannot be captured in a graph. */
 #ifndef FLAG_CONSTRAINED_H
 #define FLAG_CONSTRAINED_H
 
@@ -18,7 +19,7 @@ FLAG_API FLAG_Error FLAG_LSE(FLAG_Obj A, FLAG_Obj b, FLAG_Obj C, FLAG_Obj d, FLA
 /* Subject to C x <= d, with equality in the first `equalities` rows, in FLAG_DOUBLE. The multiplier
    of an inequality is positive, or exactly 0 if it does not bind. Fails like FLAG_LSE, where the
    equalities alone count for the rank, or like FLAG_NNLS. FLAG_ERROR_NO_CONVERGENCE also means that
-   A is too ill-conditioned to meet the inequalities to half the digits. */
+   A is too ill-conditioned to meet the constraints to half the digits. */
 FLAG_API FLAG_Error FLAG_LSI(FLAG_Obj A, FLAG_Obj b, FLAG_Obj C, FLAG_Obj d, FLAG_Dim equalities,
                              FLAG_Obj x, const FLAG_Obj *multipliers);
 
