@@ -213,24 +213,18 @@ void flag_nlp_tolerances(const FLAG_NLP *problem, double *tolerances)
     }
 }
 
-bool flag_nlp_evaluate(const FLAG_NLP *problem, flag_point *point, double *jacobian)
+void flag_nlp_evaluate(const FLAG_NLP *problem, const double *x, flag_point *point,
+                       double *jacobian)
 {
     const unsigned n = (unsigned)problem->n;
-    point->f = problem->objective(n, point->x, jacobian != NULL ? point->g : NULL, problem->data);
+    point->f = problem->objective(n, x, jacobian != NULL ? point->g : NULL, problem->data);
     FLAG_Dim i = 0;
     for (const flag_constraints *group = problem->groups; group != NULL && !problem->is_stopped;
          i += group->count, group = group->next) {
         double *gradients = jacobian != NULL ? jacobian + i * n : NULL;
         if (group->one != NULL)
-            point->c[i] = group->one(n, point->x, gradients, group->data);
+            point->c[i] = group->one(n, x, gradients, group->data);
         else
-            group->many(group->count, point->c + i, n, point->x, gradients, group->data);
+            group->many(group->count, point->c + i, n, x, gradients, group->data);
     }
-
-    bool is_finite = isfinite(point->f) && !problem->is_stopped;
-    for (i = 0; i < problem->constraints; i++)
-        is_finite &= isfinite(point->c[i]) != 0;
-    for (unsigned j = 0; j < n && jacobian != NULL; j++)
-        is_finite &= isfinite(point->g[j]) != 0;
-    return is_finite;
 }

@@ -37,9 +37,10 @@ typedef struct flag_point {
     double *g; /* the gradient of f */
 } flag_point;
 
-/* Fills in the point from its x. With `jacobian`, which takes the constraints' gradients one after
-   another, that includes the derivatives. Returns whether the point is finite. */
-bool flag_nlp_evaluate(const FLAG_NLP *problem, flag_point *point, double *jacobian);
+/* Gives the point the values at x. With `jacobian`, which takes the constraints' gradients one
+   after another, that includes the derivatives. FLAG_NLP_stop cuts it short. */
+void flag_nlp_evaluate(const FLAG_NLP *problem, const double *x, flag_point *point,
+                       double *jacobian);
 
 void flag_nlp_tolerances(const FLAG_NLP *problem, double *tolerances);
 

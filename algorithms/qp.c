@@ -73,7 +73,7 @@ static double least_pivot(flag_call *call, FLAG_Obj R, const FLAG_Obj *sizes)
 /* ---- The fixed unknowns ---- */
 
 /* Pivoting is far slower, and so is kept for normals that need it. */
-static void factor_equalities(reduction *r)
+static void factor_equalities(reduction *r, double blur)
 {
     const FLAG_Obj normals = flag_first_columns(r->qp->N, r->qp->equalities);
     r->rank = r->qp->equalities;
@@ -81,21 +81,25 @@ static void factor_equalities(reduction *r)
     flag_factor_by(r->call, r->qp->qr, r->F, r->t);
     const double least = r->rank <= r->n ? least_pivot(r->call, r->F, NULL) : 0.0;
     r->condition = 1.0 / fmin(least, 1.0);
-    if (least > sqrt(r->noise))
+    r->is_pivoted = !(least > fmax(sqrt(r->noise), blur));
+    if (!r->is_pivoted)
         return;
-    r->is_pivoted = true;
     FLAG_Copy(normals, r->F);
     if (flag_ok(r->call))
-        r->call->error = FLAG_QR_piv(r->F, r->t, r->p, r->noise, &r->rank);
+        r->call->error = FLAG_QR_piv(r->F, r->t, r->p, fmax(r->noise, blur), &r->rank);
     r->condition =
         1.0 / fmin(fmax(least_pivot(r->call, leading(r->F, r->rank), NULL), sqrt(r->noise)), 1.0);
 }
 
 /* Returns whether the equalities that depend on others agree with them. */
-static bool fix_unknowns(const reduction *r)
+static bool fix_unknowns(const reduction *r, double blur)
 {
     const flag_qp *qp = r->qp;
-    const FLAG_Obj d = flag_rows_at(qp->d, 0, qp->equalities), y1 = flag_rows_at(qp->x, 0, r->rank);
+    const FLAG_Obj given = flag_rows_at(qp->d, 0, qp->equalities),
+                   y1 = flag_rows_at(qp->x, 0, r->rank);
+    const FLAG_Obj d = r->is_pivoted ? flag_rows_at(qp->multipliers, 0, qp->equalities) : given;
+    if (r->is_pivoted)
+        FLAG_Copy(given, d);
     permute(r, FLAG_NO_TRANSPOSE, d);
     FLAG_Copy(flag_rows_at(d, 0, r->rank), y1);
     FLAG_Trsv(FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_NONUNIT_DIAG, leading(r->F, r->rank),
@@ -106,8 +110,17 @@ static bool fix_unknowns(const reduction *r)
     const FLAG_Obj misses = rows_from(d, r->rank);
     FLAG_Gemv(FLAG_CONJ_TRANSPOSE, FLAG_MINUS_ONE,
               columns_from(flag_rows_at(r->F, 0, r->rank), r->rank), y1, FLAG_ONE, misses);
-    const double size = qp->size + flag_extreme_norms(r->call, y1).most;
-    return flag_extreme_norms(r->call, FLAG_Obj_transposed(misses)).most <= 4 * r->noise * size;
+    const double norm = flag_extreme_norms(r->call, y1).most;
+    const double leeway = blur > 0.0 ? fmin(qp->leeway, sqrt(r->noise)) : qp->leeway;
+    return flag_extreme_norms(r->call, FLAG_Obj_transposed(misses)).most <=
+           4 * (r->noise * (qp->size + norm) + blur * norm) + leeway;
+}
+
+/* Returns whether they can be met. */
+static bool meet_equalities(reduction *r, double blur)
+{
+    factor_equalities(r, blur);
+    return flag_ok(r->call) && fix_unknowns(r, blur);
 }
 
 /* ---- The free unknowns ---- */
@@ -189,8 +202,7 @@ static flag_qp_verdict solve(reduction *r)
     const flag_qp *qp = r->qp;
     flag_equilibrate(r->call, qp->N, r->scales);
     FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, r->scales, qp->d);
-    factor_equalities(r);
-    if (!flag_ok(r->call) || !fix_unknowns(r))
+    if (!meet_equalities(r, qp->blur) && !(qp->blur > 0.0 && meet_equalities(r, 0.0)))
         return QP_INCONSISTENT;
     if (!factor_objective(r))
         return QP_SINGULAR;

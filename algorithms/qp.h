@@ -19,7 +19,10 @@ typedef struct flag_qp {
     FLAG_Dim equalities;
     bool is_regular; /* A is known to have full rank, however ill-conditioned */
     double size;     /* d has the rounding errors of products of N with a vector of this norm */
-    double doubt; /* inequalities may miss by so many times more, if they contradict each other */
+    double blur; /* The normals of the equalities may be off by this share. One that then depends on
+                    the others is left out, if it agrees with them as closely. */
+    double leeway; /* one that depends on the others all but exactly may miss by this distance */
+    double doubt;  /* inequalities may miss by so many times more, if they contradict each other */
 
     FLAG_Obj x, multipliers;
     bool *binds; /* for each inequality: a guess, and then whether its multiplier is positive */

@@ -17,6 +17,7 @@ flag_model flag_model_open(flag_call *call, const FLAG_NLP *problem)
     model.J = flag_workspace(call, FLAG_DOUBLE, n, m);
     model.vectors = flag_workspace(call, FLAG_DOUBLE, n, 2);
     model.multipliers = flag_workspace(call, FLAG_DOUBLE, m, 1);
+    model.bounds = flag_host_array(call, n, 2 * sizeof *model.bounds);
     model.binds = flag_host_array(call, model.count, sizeof *model.binds);
     model.values = flag_host_array(call, flag_max(model.count, n), sizeof *model.values);
     return model;
@@ -26,6 +27,7 @@ void flag_model_close(flag_model *model)
 {
     flag_heap_release(model->values);
     flag_heap_release(model->binds);
+    flag_heap_release(model->bounds);
     flag_workspace_free(&model->multipliers);
     flag_workspace_free(&model->vectors);
     flag_workspace_free(&model->J);
@@ -36,6 +38,27 @@ void flag_model_reset(const flag_model *model, double curvature)
 {
     FLAG_Set(FLAG_ZERO, model->U);
     FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(sqrt(curvature)), model->U);
+}
+
+bool flag_model_adopt(const flag_model *model, const double *H, const double *diagonal)
+{
+    flag_call *call = model->call;
+    const FLAG_Dim n = model->problem->n;
+    const FLAG_Obj shifts = flag_column_of(model->vectors, 0);
+    FLAG_Obj given = flag_workspace(call, FLAG_DOUBLE, n, n);
+    flag_put_doubles(call, H, given);
+    flag_put_doubles(call, diagonal, shifts);
+    bool is_definite = false;
+    for (int exponent = -44; exponent <= 4 && !is_definite && flag_ok(call); exponent += 4) {
+        flag_model_reset(model, ldexp(1.0, 2 * exponent));
+        FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, shifts, model->U);
+        FLAG_Axpy(FLAG_ONE, given, model->U);
+        FLAG_Chol(FLAG_UPPER_TRIANGULAR, model->U);
+        is_definite = flag_catch_up(call);
+        flag_take_back(call, FLAG_ERROR_NOT_POSITIVE_DEFINITE);
+    }
+    flag_workspace_free(&given);
+    return is_definite;
 }
 
 void flag_model_gradient(const flag_model *model, const double *g, const double *lambda,
@@ -79,7 +102,7 @@ static void pose_bounds(const flag_model *model, const flag_point *at, int side,
                         double *room)
 {
     const FLAG_Dim n = model->problem->n;
-    const double *bounds = model->problem->bounds + side * n, sign = side == UPPER ? 1.0 : -1.0;
+    const double *bounds = model->bounds + side * n, sign = side == UPPER ? 1.0 : -1.0;
     const FLAG_Obj signs = flag_column_of(model->vectors, 0);
     for (FLAG_Dim j = 0; j < n; j++)
         room[j] = isfinite(bounds[j] - at->x[j]) ? sign : 0.0;
@@ -125,9 +148,18 @@ static bool read_proposal(const flag_model *model, const flag_qp *qp, const doub
         const double nu = proposal->nu[j] = (model->is_bounded[UPPER] ? upper[j] : 0.0) -
                                             (model->is_bounded[LOWER] ? lower[j] : 0.0);
         if (nu != 0.0)
-            proposal->d[j] = model->problem->bounds[nu > 0.0 ? n + j : j] - x[j];
+            proposal->d[j] = model->bounds[nu > 0.0 ? n + j : j] - x[j];
     }
     return isfinite(flag_largest(n, proposal->d) + flag_largest(model->count, model->values));
+}
+
+/* Equalities that say the same, like h = 0 and (1 + x^2) h = 0, have dependent gradients only where
+   they are met. Elsewhere those differ in proportion to the violation. And derivatives by
+   differences have only half the digits. */
+static double blur_at(const flag_model *model, const flag_point *at)
+{
+    const double violation = flag_largest(model->problem->equalities, at->c);
+    return fmin(0x1p-24 + 0x1p7 * violation, 0x1p-4);
 }
 
 flag_qp_verdict flag_model_solve(const flag_model *model, const flag_point *at, double penalty,
@@ -142,6 +174,8 @@ flag_qp_verdict flag_model_solve(const flag_model *model, const flag_point *at, 
                   .equalities = problem->equalities,
                   .is_regular = true,
                   .size = fmax(flag_largest(problem->n, at->x), 1.0),
+                  .blur = penalty > 0.0 ? 0.0 : blur_at(model, at),
+                  .leeway = model->leeway,
                   .binds = model->binds};
     qp.Ab = flag_workspace(call, FLAG_DOUBLE, unknowns, unknowns + 1);
     qp.N = flag_workspace(call, FLAG_DOUBLE, unknowns, model->count);
@@ -164,6 +198,36 @@ flag_qp_verdict flag_model_solve(const flag_model *model, const flag_point *at, 
     flag_workspace_free(&qp.N);
     flag_workspace_free(&qp.Ab);
     return verdict;
+}
+
+/* The share `kept` of each multiplier stays, so that its constraint still binds. */
+static bool refine(const flag_model *model, const flag_point *at, const flag_proposal *proposal,
+                   double kept, double *room, const flag_proposal *spare)
+{
+    const FLAG_Dim n = model->problem->n, count = model->problem->constraints + n;
+    flag_model_gradient(model, at->g, proposal->lambda, room);
+    for (FLAG_Dim j = 0; j < n; j++)
+        room[j] = (1.0 - kept) * (room[j] + proposal->nu[j]) + kept * at->g[j];
+    const flag_point shifted = {.x = at->x, .g = room, .c = at->c};
+    if (flag_model_solve(model, &shifted, 0.0, 0.0, spare) != QP_SOLVED)
+        return false;
+    for (FLAG_Dim k = model->problem->equalities; k < count; k++)
+        if (proposal->lambda[k] != 0.0 && !(spare->lambda[k] / proposal->lambda[k] > 0.0))
+            return false;
+    for (FLAG_Dim k = 0; k < count; k++)
+        proposal->lambda[k] = (1.0 - kept) * proposal->lambda[k] + spare->lambda[k];
+    for (FLAG_Dim j = 0; j < n; j++)
+        proposal->d[j] = spare->d[j];
+    return true;
+}
+
+void flag_model_refine(const flag_model *model, const flag_point *at, const flag_proposal *proposal,
+                       double *room, const flag_proposal *spare)
+{
+    const FLAG_Dim count = model->problem->constraints + model->problem->n;
+    if (flag_largest(count, proposal->lambda) > 0.0 &&
+        refine(model, at, proposal, 0x1p-23, room, spare))
+        refine(model, at, proposal, 0x1p-46, room, spare);
 }
 
 /* ---- BFGS: B := B + y y^T / (s^T y) - B s s^T B / (s^T B s) ---- */

@@ -13,6 +13,8 @@ typedef struct flag_model {
     const FLAG_NLP *problem;
     FLAG_Obj U, J;
     FLAG_Obj vectors, multipliers;
+    double *bounds;     /* those of the problem, scaled */
+    double leeway;      /* by which equalities that repeat each other may disagree */
     bool is_bounded[2]; /* whether any lower, or upper, bound is finite */
     FLAG_Dim count; /* of the subproblem's constraints: the problem's, and n for each of those */
     bool *binds;    /* which of its inequalities did so last time */
@@ -31,6 +33,10 @@ void flag_model_close(flag_model *model);
 /* B := curvature I */
 void flag_model_reset(const flag_model *model, double curvature);
 
+/* B := H + shift diag(diagonal), with about the least shift that makes it definite. H lies in host
+   memory. Returns whether a shift of 16 at most has done so. */
+bool flag_model_adopt(const flag_model *model, const double *H, const double *diagonal);
+
 /* gradient := g + J lambda */
 void flag_model_gradient(const flag_model *model, const double *g, const double *lambda,
                          double *gradient);
@@ -43,6 +49,13 @@ void flag_model_discount(const flag_model *model, const double *d, double *c);
    largest element of J as `steepness`. */
 flag_qp_verdict flag_model_solve(const flag_model *model, const flag_point *at, double penalty,
                                  double steepness, const flag_proposal *proposal);
+
+/* A steep slope that a constraint holds puts its rounding errors into every element of the step.
+   This solves the subproblem again without most of that slope, and keeps the proposal if other
+   constraints then bind. It takes no penalty, and overwrites the n elements of `room` and `spare`.
+ */
+void flag_model_refine(const flag_model *model, const flag_point *at, const flag_proposal *proposal,
+                       double *room, const flag_proposal *spare);
 
 /* Teaches B that the step s has changed the gradient by y, which is overwritten. Returns whether B
    is still definite. */

@@ -1,48 +1,8 @@
-/* The line search of FLAG_SLSQP, and its calls of the problem's functions. */
-#include "readback.h"
+/* The line search of FLAG_SLSQP. */
 #include "sqp.h"
 
 /* The share of the predicted fall in merit that a step must achieve. */
 static const double SUFFICIENT = 0.1;
-
-/* A value's rounding errors are taken to be this many of those of its linearization. */
-static const double NOISE = 8 * DBL_EPSILON;
-
-static double noise_of(const flag_sqp *s, const double *gradient, const double *x)
-{
-    double sum = 0.0;
-    for (FLAG_Dim j = 0; j < s->n; j++)
-        sum += fabs(gradient[j]) * (fabs(x[j]) > 1.0 ? fabs(x[j]) : 1.0);
-    return NOISE * sum;
-}
-
-/* The functions run outside the solver's scope, so their own calls behave as they do anywhere. */
-bool flag_sqp_evaluate(flag_sqp *s, flag_point *point, bool with_derivatives)
-{
-    if (!flag_catch_up(s->call) || s->problem->is_stopped)
-        return false;
-    flag_scope_close(&s->scope);
-    bool is_finite = flag_nlp_evaluate(s->problem, point, with_derivatives ? s->jacobian : NULL);
-    if (FLAG_Get_context() != s->call->context)
-        FLAG_Set_context(s->call->context);
-    s->scope = flag_scope_open_idle(s->call->name);
-    s->evaluations++;
-
-    for (FLAG_Dim i = 0; i < s->m && with_derivatives && is_finite; i++)
-        is_finite = isfinite(noise_of(s, s->jacobian + i * s->n, point->x));
-    return is_finite;
-}
-
-void flag_sqp_arrive(flag_sqp *s)
-{
-    const flag_point left = s->at;
-    s->at = s->trial;
-    s->trial = left;
-    for (FLAG_Dim i = 0; i < s->m; i++)
-        s->noises[i] = noise_of(s, s->jacobian + i * s->n, s->at.x);
-    s->steepness = flag_largest(s->n * s->m, s->jacobian);
-    flag_put_doubles(s->call, s->jacobian, s->model.J);
-}
 
 /* ---- The merit ---- */
 
@@ -72,10 +32,14 @@ static double predicted_change(const flag_sqp *s)
 
 static double noise_of_merit(const flag_sqp *s)
 {
-    double noise = NOISE * (fabs(s->at.f) + flag_sqp_slope(s)) + noise_of(s, s->at.g, s->at.x);
+    double noise = SQP_NOISE * fabs(s->at.f);
+    for (FLAG_Dim j = 0; j < s->n; j++)
+        noise += SQP_NOISE * fabs(s->at.g[j]) *
+                 fmax(fabs(s->at.x[j]), fmin(s->sizes[j], s->first_units[j] / s->units[j]));
     for (FLAG_Dim i = 0; i < s->m; i++) {
         const double violation = flag_sqp_violation(s, &s->at, i);
-        noise += cost_of(s, i, violation * (1 + NOISE) + s->noises[i]) - cost_of(s, i, violation);
+        noise +=
+            cost_of(s, i, violation * (1 + SQP_NOISE) + s->noises[i]) - cost_of(s, i, violation);
     }
     return noise;
 }
@@ -96,7 +60,7 @@ static void weigh_constraints(const flag_sqp *s)
    Returns whether the point is a new one. */
 static bool place_trial(const flag_sqp *s, const flag_proposal *end, double length)
 {
-    const double *lower = s->problem->bounds, *upper = lower + s->n, *d = s->proposal.d;
+    const double *lower = s->model.bounds, *upper = lower + s->n, *d = s->proposal.d;
     bool is_new = false;
     for (FLAG_Dim j = 0; j < s->n; j++) {
         double x = s->at.x[j] + length * (d[j] + length * (end->d[j] - d[j]));

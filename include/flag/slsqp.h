@@ -30,7 +30,8 @@ FLAG_API FLAG_Error FLAG_NLP_set_bounds(FLAG_NLP *problem, const double *lower,
                                         const double *upper);
 
 /* Each adds one constraint or m of them. A solution may violate one by its tolerance, or by the
-   rounding errors of its value if those are larger. NULL tolerances are zeros. */
+   rounding errors of its value if those are larger. NULL tolerances are zeros. Constraints may
+   repeat or depend on each other. */
 FLAG_API FLAG_Error FLAG_NLP_add_equality(FLAG_NLP *problem, FLAG_NLP_function *h, void *data,
                                           double tolerance);
 FLAG_API FLAG_Error FLAG_NLP_add_inequality(FLAG_NLP *problem, FLAG_NLP_function *c, void *data,
@@ -42,7 +43,8 @@ FLAG_API FLAG_Error FLAG_NLP_add_inequalities(FLAG_NLP *problem, unsigned m,
                                               FLAG_NLP_vector_function *c, void *data,
                                               const double *tolerances);
 
-/* For the gradient of the Lagrangian, relative to that of f. The default is 1e-8. */
+/* For each unknown, relative to its size, and for the gradient of the Lagrangian, relative to that
+   of f. The default is 1e-8. */
 FLAG_API FLAG_Error FLAG_NLP_set_tolerance(FLAG_NLP *problem, double tolerance);
 
 /* The most iterations. A negative number stands for the default, 1000 + 10 n. */
@@ -57,13 +59,15 @@ FLAG_API FLAG_Error FLAG_NLP_set_QR(FLAG_NLP *problem, FLAG_Error (*qr)(FLAG_Obj
    bounds alone, to which the guess is moved first. They may make any other call of FLAG's, and may
    give NaN or an infinity where they are not defined. This call waits in any mode.
 
-   After these two failures, x and *objective hold the last iterate:
+   Each unknown and each function may have its own scale. After these two failures, x and *objective
+   hold the last iterate:
 
    FLAG_ERROR_INFEASIBLE        the violation is at a local minimum, and above the tolerances
    FLAG_ERROR_NO_CONVERGENCE    the limit was reached, FLAG_NLP_stop was called, or no step helps
 
-   FLAG_ERROR_ARGUMENT writes nothing. It means more equalities than unknowns, or a guess at which
-   the functions or their derivatives are not finite. */
+   Nothing is written after FLAG_ERROR_INFEASIBLE with more equalities than unknowns, or after
+   FLAG_ERROR_ARGUMENT, which means that the functions or their derivatives are not finite at the
+   guess. */
 FLAG_API FLAG_Error FLAG_SLSQP(FLAG_NLP *problem, double *x, double *objective);
 
 /* For a function of the problem: ends FLAG_SLSQP once it has returned. */

@@ -19,7 +19,8 @@ static void evaluate(const nonlinear *p, unsigned first, unsigned count, const d
         }
         results[0] = p->formula(z, results + 1);
         for (unsigned i = 0; i < count; i++) {
-            values[i] = creal(results[first + i]);
+            if (j == 0)
+                values[i] = creal(results[first + i]);
             if (gradients != NULL)
                 gradients[i * p->n + j] = cimag(results[first + i]) / step;
         }
