@@ -78,14 +78,15 @@ TEST(a_tall_matrix_whose_norms_overflow_is_solved)
 
 TEST(each_right_side_and_its_residual_keep_their_own_scale)
 {
-    const double sizes[] = {0x1p1020, 1, 0x1p-1070};
-    const dense B = filled(3, COUNT(sizes), 0);
-    for (FLAG_Dim j = 0; j < B.n; j++)
+    enum { SIDES = 3 };
+    const double sizes[SIDES] = {0x1p1020, 1, 0x1p-1070};
+    const dense B = filled(3, SIDES, 0);
+    for (FLAG_Dim j = 0; j < SIDES; j++)
         assign(window(B, 0, j, 3, 1), scaled(sizes[j], MATRIX(3, 1, 12, 4, 3)));
     fit s = pose_fit(FLAG_DOUBLE, MATRIX(3, 1, 4, 0, 0), B);
     assert_success(call_lstsq(&s, DEFAULT));
     const dense X = fetch(s.X), norms = fetch(s.residuals);
-    for (FLAG_Dim j = 0; j < B.n; j++) {
+    for (FLAG_Dim j = 0; j < SIDES; j++) {
         const entry *norm = norms.n == 1 ? at(norms, j, 0) : at(norms, 0, j);
         assert_that(fabs(creal(at(X, 0, j)->value) / sizes[j] - 3) < 1e-14);
         assert_that(fabs(creal(norm->value) / sizes[j] - 5) < 1e-14);

@@ -38,9 +38,9 @@ FLAG_API FLAG_Dim FLAG_Status_member(void);
  * except in asynchronous mode, where FLAG_Sync must come first. */
 FLAG_API FLAG_Error FLAG_Status_clear(void);
 
-/* Keeps an error of the caller's like one of FLAG's, and returns `error`. For
-   libraries built on FLAG. The message is copied, up to 511 bytes; NULL stands for
-   FLAG_Error_string(error). FLAG_SUCCESS keeps nothing. */
+/* Keeps an error of the caller's like one of FLAG's, and returns `error`. For libraries built on
+   FLAG. The message is copied, up to 511 bytes; NULL stands for FLAG_Error_string(error).
+   FLAG_SUCCESS keeps nothing. */
 FLAG_API FLAG_Error FLAG_Status_keep(FLAG_Error error, FLAG_Dim index, const char *message);
 
 /* A short, fixed description of a code. */
