@@ -33,7 +33,8 @@ enum {
     REFRESH_INTERVAL = 256,   /* steps, before the values are solved for again */
     MOST_CONFIRMATIONS = 50,
     MOST_RELAPSES = 100, /* and one for each row */
-    MOST_TIGHTENINGS = 2
+    MOST_TIGHTENINGS = 2,
+    POOR_STEPS = 10 /* for each row and column, in poor units */
 };
 
 typedef struct solver {
@@ -248,14 +249,20 @@ static void discard_overflow(solver *s)
         s->outcome = FLAG_SIMPLEX_INACCURATE;
 }
 
-/* Starts again in other units while the answer is in doubt. */
+/* Starts again in other units while the answer is in doubt. Poor ones can make the method wander,
+   and must not use up the iterations. */
 static void solve_in_any_units(flag_call *call, flag_lp *lp, solver *s)
 {
+    const FLAG_Dim limit = s->limit, patience = POOR_STEPS * (lp->m + lp->n);
     s->outcome = FLAG_SIMPLEX_INACCURATE;
     for (flag_lp_scaling k = 0; k < LP_SCALINGS && s->outcome == FLAG_SIMPLEX_INACCURATE; k++) {
         if (flag_ok(call) && flag_lp_scale(call, lp, k)) {
-            *s = (solver){.lp = lp, .iterations = s->iterations, .limit = s->limit};
+            *s = (solver){.lp = lp, .iterations = s->iterations, .limit = limit};
+            if (lp->has_poor_units)
+                s->limit = flag_min(limit, s->iterations + patience);
             solve(call, s);
+            if (s->outcome == FLAG_SIMPLEX_LIMIT && s->iterations < limit)
+                s->outcome = FLAG_SIMPLEX_INACCURATE;
             discard_overflow(s);
         }
     }

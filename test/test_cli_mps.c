@@ -308,6 +308,15 @@ TEST(too_many_rows_are_refused_before_the_columns)
                 strstr(result.messages, "bytes are free"));
 }
 
+/* One basis of this order would fit, but the method holds four. */
+TEST(a_limit_on_memory_is_heeded_before_the_columns)
+{
+    if (SANITIZER_FLAGS[0] != '\0')
+        skip();
+    assert_refused("ulimit -v 3500000; (echo ROWS; seq 15000 | sed 's/^/ E r/') | " LP "-",
+                   "bytes are free");
+}
+
 /* The bounds look each column up by its name. Without ENDATA nothing is solved. */
 static void write_columns(int count)
 {
@@ -342,6 +351,7 @@ int main(int argc, char **argv)
         library_test(a_choice_among_readings_gets_a_warning),
         library_test(a_fault_is_named_with_its_line),
         library_test(too_many_rows_are_refused_before_the_columns),
+        library_test(a_limit_on_memory_is_heeded_before_the_columns),
         library_test(time_is_linear_in_the_columns),
     };
     return RUN_TESTS(tests, argc, argv);

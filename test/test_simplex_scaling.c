@@ -88,6 +88,23 @@ TEST(fits_whose_zeros_are_rounding_errors_are_solved)
             }
 }
 
+/* exp(t) is a polynomial of degree 13 but for rounding, so nearly all rows are active at the end.
+ */
+TEST(poor_units_leave_iterations_for_better_ones)
+{
+    const FLAG_Dim n = 14, points = 51;
+    const problem p = zero_problem(2 * points, n + 1);
+    FOR_EACH_ENTRY (i, j, p.A) {
+        const bool above = i >= points;
+        const double t = -1 + (double)(i % points) * 0.04;
+        at(p.A, i, j)->value = j < n ? pow(t, (double)j) : above ? 1 : -1;
+        set_bounds(p.rows, i, above ? exp(t) : -INF, above ? INF : exp(t));
+        set_bounds(p.bounds, j, j < n ? -INF : 0, INF);
+    }
+    at(p.c, n, 0)->value = 1;
+    check(p, FLAG_SIMPLEX_OPTIMAL, 0);
+}
+
 /* Chebyshev: t^n comes within 2^(1 - n) of a polynomial of lower degree, and no nearer. */
 TEST(the_best_fit_of_a_power_has_its_known_error)
 {
@@ -141,19 +158,21 @@ TEST(a_tiny_element_can_decide_the_optimum)
     }
 }
 
-/* Minimize y, where e x + y >= 1. The other rows hold anyway, but let no units make e ordinary. */
+/* Minimize the sum s of all unknowns but x, where e x + s >= 1. The other rows then hold anyway,
+   but let no units make e ordinary. */
 TEST(a_tiny_element_ends_a_gentle_edge)
 {
-    problem p = zero_problem(30, 3);
+    problem p = zero_problem(12, 12);
     FOR_EACH_ENTRY (i, j, p.A) {
-        at(p.A, i, j)->value = (double)(1 + (i + 1) * j % 4);
+        at(p.A, i, j)->value = (double)(1 + (i + j) % 4);
         set_bounds(p.rows, i, 1, INF);
         set_bounds(p.bounds, j, 0, INF);
     }
-    p.c = MATRIX(3, 1, 0, 1, 1);
+    assign(window(p.c, 1, 0, 11, 1), filled(11, 1, 1));
+    assign(window(p.A, 0, 0, 1, 12), filled(1, 12, 1));
     for (int exponent = 10; exponent <= 13; exponent++) {
         describe_case("1e-%d", exponent);
-        assign(window(p.A, 0, 0, 1, 3), MATRIX(1, 3, pow(10, -exponent), 1, -1));
+        at(p.A, 0, 0)->value = pow(10, -exponent);
         check(p, FLAG_SIMPLEX_OPTIMAL, 0);
     }
 }
@@ -205,6 +224,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(fits_whose_zeros_are_rounding_errors_are_solved),
+        library_test(poor_units_leave_iterations_for_better_ones),
         library_test(the_best_fit_of_a_power_has_its_known_error),
         library_test(random_problems_with_noise_for_zeros_get_a_verdict),
         library_test(a_tiny_element_can_decide_the_optimum),
