@@ -7,7 +7,12 @@ CFLAGS ?= -O2 -g
 # CUDA is used when nvcc is found. `make NVCC=` builds the host backend alone.
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 NVCCFLAGS ?= -O3 -Xfatbin=-compress-all
-CUDA_ARCHS ?= -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=[sm_90,compute_90]
+
+# Native code for Ampere and Ada, for Hopper and, where nvcc knows it, for Blackwell. The driver
+# compiles Hopper's PTX for any other card.
+BLACKWELL := $(filter sm_100 sm_120,$(if $(NVCC),$(shell $(NVCC) --list-gpu-code)))
+CUDA_ARCHS ?= -gencode=arch=compute_80,code=sm_80 \
+              $(foreach code,sm_90 $(BLACKWELL) compute_90,-gencode=arch=compute_90,code=$(code))
 
 VERSION := $(shell sed -n 's/.*define FLAG_VERSION "\(.*\)"/\1/p' include/flag/types.h)
 SONAME  := libflag.so.0

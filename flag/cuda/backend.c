@@ -4,17 +4,16 @@
 #include "gpu.h"
 #include "heap.h"
 
-enum {
-    CUBLAS_WORKSPACE_BYTES = 32 << 20, /* what cuBLAS recommends for Hopper */
-    RETAINED_SCRATCH_BYTES = 192 << 20 /* so that a strip of a tall system is not mapped anew */
-};
+enum { CUBLAS_WORKSPACE_BYTES = 32 << 20 }; /* what cuBLAS recommends for Hopper */
 
 FLAG_Error flag_gpu_check(flag_device *device, cudaError_t result)
 {
     if (result == cudaSuccess)
         return FLAG_SUCCESS;
     (void)cudaGetLastError(); /* or the next launch would report it again */
-    device->fault = cudaGetErrorString(result);
+    device->fault = result == cudaErrorInitializationError
+                        ? "CUDA cannot start, as in the child of a process that has used it"
+                        : cudaGetErrorString(result);
     return result == cudaErrorMemoryAllocation ? FLAG_ERROR_MEMORY : FLAG_ERROR_BACKEND;
 }
 
@@ -39,7 +38,7 @@ static FLAG_Error activate(flag_device *device)
 FLAG_Error flag_gpu_take_cublas(flag_device *device)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
-    flag_gpu *owner = flag_gpu_of(device->parent != NULL ? device->parent : device);
+    flag_gpu *owner = flag_gpu_root(device);
     if (owner->cublas_user == gpu)
         return FLAG_SUCCESS;
     cublasStatus_t result = cublasSetStream(gpu->cublas, gpu->stream);
@@ -57,51 +56,11 @@ static FLAG_Error use_stream(flag_device *device, cudaStream_t stream)
     return flag_gpu_take_cublas(device);
 }
 
-static FLAG_Error identify(flag_device *device, flag_gpu *gpu)
+/* What a device shares with the lane beside it. */
+static cudaError_t acquire_shared(const flag_device *device)
 {
-    struct cudaDeviceProp properties;
-    int double_cost = 0;
-    cudaError_t result = device->number < 0 ? cudaGetDevice(&device->number) : cudaSuccess;
-    if (result == cudaSuccess)
-        result = cudaGetDeviceProperties(&properties, device->number);
-    if (result == cudaSuccess)
-        result = cudaDeviceGetAttribute(&double_cost, cudaDevAttrSingleToDoublePrecisionPerfRatio,
-                                        device->number);
-    if (result == cudaErrorInsufficientDriver) {
-        flag_gpu_check(device, result);
-        device->fault = "the NVIDIA driver is missing, or older than the CUDA runtime";
-        return FLAG_ERROR_BACKEND;
-    }
-    if (result != cudaSuccess)
-        return flag_gpu_check(device, result);
-    if (properties.major < 8) {
-        device->fault = "FLAG needs a GPU of compute capability 8.0 or later";
-        return FLAG_ERROR_BACKEND;
-    }
-
-    gpu->multiprocessors = properties.multiProcessorCount;
-    gpu->has_large_tiles =
-        properties.major >= 9 && properties.sharedMemPerBlockOptin >= HOPPER_SHARED_BYTES;
-    gpu->has_fast_double = double_cost <= 2;
-    device->leaf_size = flag_gpu_leaf_size(gpu);
-    snprintf(device->name, sizeof device->name, "%s", properties.name);
-    return FLAG_SUCCESS;
-}
-
-/* What a device shares with the lane beside it. Neither may wait for the other to free scratch. */
-static cudaError_t acquire_shared(flag_gpu *gpu, int number)
-{
-    const struct cudaMemPoolProps pool = {.allocType = cudaMemAllocationTypePinned,
-                                          .location = {cudaMemLocationTypeDevice, number}};
-    uint64_t retained = RETAINED_SCRATCH_BYTES;
-    int may_wait = false;
-
-    cudaError_t result = cudaMemPoolCreate(&gpu->scratch, &pool);
-    if (result == cudaSuccess)
-        result = cudaMemPoolSetAttribute(gpu->scratch, cudaMemPoolAttrReleaseThreshold, &retained);
-    if (result == cudaSuccess)
-        result = cudaMemPoolSetAttribute(gpu->scratch, cudaMemPoolReuseAllowInternalDependencies,
-                                         &may_wait);
+    flag_gpu *gpu = flag_gpu_of(device);
+    cudaError_t result = flag_gpu_open_scratch(device);
     if (result == cudaSuccess)
         result = cudaHostAlloc((void **)&gpu->failure, sizeof *gpu->failure, cudaHostAllocMapped);
     if (result == cudaSuccess)
@@ -109,11 +68,14 @@ static cudaError_t acquire_shared(flag_gpu *gpu, int number)
     return result;
 }
 
-static cudaError_t acquire(flag_gpu *gpu, int number, const flag_device *parent)
+static cudaError_t acquire(const flag_device *device)
 {
+    flag_gpu *gpu = flag_gpu_of(device);
+    const flag_device *parent = device->parent;
+
     /* A context's stream is a blocking one, so that it follows the caller's work on the default
        stream. A lane beside it has the highest priority, to which CUDA clamps any lower number. */
-    cudaError_t result = cudaSetDevice(number);
+    cudaError_t result = cudaSetDevice(device->number);
     if (result == cudaSuccess)
         result = parent == NULL ? cudaStreamCreate(&gpu->own_stream)
                                 : cudaStreamCreateWithPriority(&gpu->own_stream,
@@ -131,9 +93,8 @@ static cudaError_t acquire(flag_gpu *gpu, int number, const flag_device *parent)
     if (result == cudaSuccess)
         result = cudaMalloc(&gpu->cublas_workspace, CUBLAS_WORKSPACE_BYTES);
     if (parent == NULL)
-        return result == cudaSuccess ? acquire_shared(gpu, number) : result;
+        return result == cudaSuccess ? acquire_shared(device) : result;
     gpu->cublas = flag_gpu_of(parent)->cublas;
-    gpu->scratch = flag_gpu_of(parent)->scratch;
     gpu->failure = flag_gpu_of(parent)->failure;
     return result;
 }
@@ -152,8 +113,8 @@ static void close_gpu(flag_device *device)
         cudaFree(gpu->cublas_workspace);
     if (gpu->workspace != NULL)
         cudaFree(gpu->workspace);
-    if (gpu->scratch != NULL && device->parent == NULL)
-        cudaMemPoolDestroy(gpu->scratch);
+    if (device->parent == NULL)
+        flag_gpu_close_scratch(device);
     for (int k = 0; k < MOST_SIGNALS && gpu->signals[k] != NULL; k++)
         cudaEventDestroy(gpu->signals[k]);
     if (gpu->handover != NULL)
@@ -185,9 +146,9 @@ static FLAG_Error open_gpu(flag_device *device)
     *gpu = (flag_gpu){0};
     device->state = gpu;
 
-    FLAG_Error error = identify(device, gpu);
+    FLAG_Error error = flag_gpu_identify(device);
     if (error == FLAG_SUCCESS)
-        error = flag_gpu_check(device, acquire(gpu, device->number, device->parent));
+        error = flag_gpu_check(device, acquire(device));
     if (error == FLAG_SUCCESS && device->parent == NULL)
         error = flag_gpu_check_cublas(device, cublasCreate(&gpu->cublas));
     if (error == FLAG_SUCCESS)
@@ -207,10 +168,12 @@ static FLAG_Error wait_for_gpu(flag_device *device, flag_failure *failure)
         *failure = *gpu->failure;
         *gpu->failure = (flag_failure){.code = FLAG_SUCCESS};
     }
+    if (error == FLAG_SUCCESS && device->parent == NULL)
+        flag_gpu_trim_scratch(device);
     return error;
 }
 
-static bool is_capturing(cudaStream_t stream)
+bool flag_gpu_is_capturing(cudaStream_t stream)
 {
     enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
     if (cudaStreamIsCapturing(stream, &status) == cudaSuccess)
@@ -223,7 +186,8 @@ static FLAG_Error set_stream(flag_device *device, void *stream)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
     cudaError_t result = cudaSuccess;
-    if (stream != gpu->stream && !is_capturing(gpu->stream) && !is_capturing(stream)) {
+    if (stream != gpu->stream && !flag_gpu_is_capturing(gpu->stream) &&
+        !flag_gpu_is_capturing(stream)) {
         result = cudaEventRecord(gpu->handover, gpu->stream);
         if (result == cudaSuccess)
             result = cudaStreamWaitEvent(stream, gpu->handover, 0);

@@ -32,7 +32,7 @@ enum {
 
 static bool is_tuned_for(const flag_gpu *gpu)
 {
-    return gpu->has_large_tiles && gpu->has_fast_double;
+    return gpu->has.large_tiles && gpu->has.fast_double;
 }
 
 static bool takes_own(const flag_device *device, bool own_is_faster)

@@ -110,7 +110,7 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
     const FLAG_Dim tiles = pieces(op.c.m, Shape::SIZE);
-    const Grid grid = {flag_min(tiles * (tiles + 1) / 2, gpu->multiprocessors), TILE_THREADS,
+    const Grid grid = {flag_min(tiles * (tiles + 1) / 2, gpu->has.multiprocessors), TILE_THREADS,
                        sizeof(SolveMemory<Shape, BY_ROWS>), (1 + 2 * tiles) * sizeof(int)};
     return launch_grid(device, chol_kernel<Shape, BY_ROWS>, grid, op.c, int(reach_of<Shape>(op)),
                        op.first_column, static_cast<int *>(gpu->workspace),

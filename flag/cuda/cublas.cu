@@ -53,6 +53,7 @@ public:
     FLAG_Error run()
     {
         error = flag_gpu_take_cublas(device);
+        call(cublasSetMathMode, MATH_MODE);
         const flag_view result = op.c;
         const bool is_update = op.kind == OP_SYRK || op.kind == OP_SYR2K;
         const flag_region written = is_update ? REGION_LOWER : REGION_ALL;
@@ -81,6 +82,10 @@ private:
     using Blas = Routines<T>;
     using Element = typename Blas::Element;
     using Real = typename Blas::Real;
+
+    /* In the default mode, NVIDIA_TF32_OVERRIDE=1 would round single precision to ten bits. */
+    static constexpr cublasMath_t MATH_MODE =
+        std::is_same_v<Real, float> ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH;
 
     /* A matrix as cuBLAS sees it. */
     struct Operand {

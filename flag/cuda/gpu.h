@@ -7,6 +7,10 @@
 
 #include "backend.h"
 
+#if CUDART_VERSION < 12000
+#error "FLAG needs CUDA 12.0 or later. `make NVCC=` builds the host backend alone."
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -39,13 +43,29 @@ typedef struct flag_boat {
     cudaEvent_t crossed[2];
 } flag_boat;
 
+/* The blocks of a cluster talk by st.async, which came with CUDA 12.1. */
+enum { HAS_ASYNCHRONOUS_STORES = CUDART_VERSION >= 12010 };
+
+/* What both the card and the code that runs on it can do. */
+typedef struct flag_gpu_properties {
+    int multiprocessors;
+    bool large_tiles; /* Hopper's matrix instruction and shared memory */
+    bool clusters, memory_pools, fast_double;
+} flag_gpu_properties;
+
+typedef struct flag_scratch {
+    cudaMemPool_t pool; /* NULL on a card that has none */
+    struct flag_scratch_block *blocks;
+} flag_scratch;
+
 typedef struct flag_gpu {
+    flag_gpu_properties has;
     cudaStream_t stream, own_stream;
     cudaEvent_t handover;     /* orders a new stream behind the old one */
     cudaStream_t side_stream; /* of high priority, for the pivots of OP_QR_STEPS */
     cudaEvent_t progress[2];  /* of the stream and the side stream */
     cudaEvent_t signals[MOST_SIGNALS];
-    cudaMemPool_t scratch;
+    flag_scratch scratch; /* kept by the parent */
     cublasHandle_t cublas;
     const struct flag_gpu
         *cublas_user; /* the lane that the handle is set up for; kept by the parent */
@@ -53,10 +73,7 @@ typedef struct flag_gpu {
     void *workspace;
     flag_failure *failure; /* host memory that kernels write, so reading it needs no copy */
     flag_boat boats[MOST_FERRY_THREADS];
-    int multiprocessors;
-    int cluster_blocks;   /* the most that a panel's cluster can have; 0 until the first one */
-    bool has_large_tiles; /* Hopper's matrix instruction and shared memory */
-    bool has_fast_double;
+    int cluster_blocks; /* the most that a panel's cluster can have; 0 until the first one */
 } flag_gpu;
 
 static inline flag_gpu *flag_gpu_of(const flag_device *device)
@@ -64,15 +81,20 @@ static inline flag_gpu *flag_gpu_of(const flag_device *device)
     return (flag_gpu *)device->state;
 }
 
+/* The state of the parent, if the device is a lane beside one. */
+static inline flag_gpu *flag_gpu_root(const flag_device *device)
+{
+    return flag_gpu_of(device->parent != NULL ? device->parent : device);
+}
+
 static inline bool flag_gpu_runs_as_hopper(const flag_device *device)
 {
-    return flag_gpu_of(device)->has_large_tiles && device->kernels != FLAG_KERNELS_PORTABLE;
+    return flag_gpu_of(device)->has.large_tiles && device->kernels != FLAG_KERNELS_PORTABLE;
 }
 
 static inline bool flag_gpu_panel_fits(const flag_device *device, flag_view a)
 {
-    const FLAG_Dim blocks = flag_min(flag_gpu_of(device)->multiprocessors, PANEL_MOST_BLOCKS);
-    return a.n <= a.m && a.n <= PANEL_WIDTH && a.m <= blocks * PANEL_ROWS_PER_BLOCK;
+    return a.n <= a.m && a.n <= PANEL_WIDTH && a.m <= device->panel_rows;
 }
 
 /* The columns that a recursive leaf factors first. */
@@ -89,6 +111,21 @@ FLAG_Error flag_gpu_check_cublas(flag_device *device, cublasStatus_t result);
 
 /* Sets the handle of cuBLAS up for this device, unless it is. */
 FLAG_Error flag_gpu_take_cublas(flag_device *device);
+
+bool flag_gpu_is_capturing(cudaStream_t stream);
+
+/* properties.c: fills in the device's number, name and properties, and makes it the current one. */
+FLAG_Error flag_gpu_identify(flag_device *device);
+
+/* architecture.cu: that of the code which runs on the current device, as in compute_90. */
+cudaError_t flag_gpu_compiled_architecture(int *architecture);
+
+/* scratch.c. The parent opens and closes. Trimming, after a wait, frees what is idle. */
+cudaError_t flag_gpu_open_scratch(const flag_device *device);
+void flag_gpu_close_scratch(const flag_device *device);
+cudaError_t flag_gpu_take_scratch(const flag_device *device, size_t bytes, void **data);
+void flag_gpu_release_scratch(const flag_device *device, void *data);
+void flag_gpu_trim_scratch(const flag_device *device);
 
 /* memory.c */
 void *flag_gpu_allocate(flag_device *device, flag_memory memory, size_t bytes);

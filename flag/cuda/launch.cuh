@@ -46,7 +46,13 @@ FLAG_Error launch_grid(flag_device *device, void (*kernel)(Parameters...), Grid 
     const cudaLaunchConfig_t config = {dim3(grid.blocks), dim3(grid.threads), grid.shared_bytes,
                                        gpu->stream,       &attribute,         1};
 
-    const size_t most = gpu->has_large_tiles ? HOPPER_SHARED_BYTES : PORTABLE_SHARED_BYTES;
+    const size_t most = gpu->has.large_tiles ? HOPPER_SHARED_BYTES : PORTABLE_SHARED_BYTES;
+
+    /* CUDA refuses the same, but it knows the card alone, and not the properties in force. */
+    if (grid.shared_bytes > most || (grid.is_cluster && !gpu->has.clusters) ||
+        ((grid.is_cluster || grid.meeting_bytes > 0) && grid.blocks > gpu->has.multiprocessors))
+        return flag_gpu_check(device, cudaErrorLaunchOutOfResources);
+
     cudaError_t result =
         prepare(kernel, grid.shared_varies ? most : grid.shared_bytes, grid.is_cluster);
     if (result == cudaSuccess && grid.meeting_bytes > 0)

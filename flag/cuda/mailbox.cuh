@@ -16,11 +16,20 @@ struct alignas(16) Letter {
 
 constexpr FLAG_Dim MOST_LETTERS = GPU_WORKSPACE_BYTES / sizeof(Letter);
 
+/* Before CUDA 12.3, PTX has no word of 128 bits. A pair of 64 gives the same instruction. */
+#if CUDART_VERSION >= 12030
+#define STORE_WORD                                                                                 \
+    ".reg .b128 word; mov.b128 word, {%1, rest}; st.relaxed.gpu.global.b128 [%0], word;"
+#define LOAD_WORD                                                                                  \
+    ".reg .b128 word; ld.relaxed.gpu.global.b128 word, [%3]; mov.b128 {%0, rest}, word;"
+#else
+#define STORE_WORD "st.relaxed.gpu.global.v2.b64 [%0], {%1, rest};"
+#define LOAD_WORD "ld.relaxed.gpu.global.v2.b64 {%0, rest}, [%3];"
+#endif
+
 FLAG_DEVICE void post(Letter *box, Letter letter)
 {
-    asm volatile("{ .reg .b64 rest; .reg .b128 word;"
-                 "mov.b64 rest, {%2, %3}; mov.b128 word, {%1, rest};"
-                 "st.relaxed.gpu.global.b128 [%0], word; }" ::"l"(box),
+    asm volatile("{ .reg .b64 rest; mov.b64 rest, {%2, %3};" STORE_WORD "}" ::"l"(box),
                  "l"(__double_as_longlong(letter.value)), "r"(letter.note), "r"(letter.stamp)
                  : "memory");
 }
@@ -29,9 +38,7 @@ FLAG_DEVICE Letter peek(const Letter *box)
 {
     long long bits;
     int note, stamp;
-    asm volatile("{ .reg .b64 rest; .reg .b128 word;"
-                 "ld.relaxed.gpu.global.b128 word, [%3];"
-                 "mov.b128 {%0, rest}, word; mov.b64 {%1, %2}, rest; }"
+    asm volatile("{ .reg .b64 rest;" LOAD_WORD "mov.b64 {%1, %2}, rest; }"
                  : "=l"(bits), "=r"(note), "=r"(stamp)
                  : "l"(box)
                  : "memory");

@@ -5,13 +5,12 @@
 
 void *flag_gpu_allocate(flag_device *device, flag_memory memory, size_t bytes)
 {
-    const flag_gpu *gpu = flag_gpu_of(device);
     void *data = NULL;
     cudaError_t result = cudaSuccess;
     if (memory == MEMORY_OBJECT)
         result = cudaMalloc(&data, bytes);
     else if (memory == MEMORY_SCRATCH)
-        result = cudaMallocFromPoolAsync(&data, bytes, gpu->scratch, gpu->stream);
+        result = flag_gpu_take_scratch(device, bytes, &data);
     else
         result = cudaHostAlloc(&data, bytes, cudaHostAllocDefault);
     return flag_gpu_check(device, result) == FLAG_SUCCESS ? data : NULL;
@@ -22,7 +21,7 @@ void flag_gpu_release(flag_device *device, flag_memory memory, void *data)
     if (memory == MEMORY_OBJECT)
         cudaFree(data);
     else if (memory == MEMORY_SCRATCH)
-        cudaFreeAsync(data, flag_gpu_of(device)->stream);
+        flag_gpu_release_scratch(device, data);
     else
         cudaFreeHost(data);
 }

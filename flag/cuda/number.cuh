@@ -148,6 +148,18 @@ FLAG_DEVICE Z operator/(Z a, Z b)
     return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
 }
 
+/* At the ends of the range a number has no reciprocal. Its product with this power of two has one,
+   so x / d is (x shift) (1 / (d shift)). Single precision, once widened, is far from the ends. */
+template <class T>
+FLAG_DEVICE double range_shift(Wide<T> d)
+{
+    const double size = fabs(real(d)) + fabs(imag(d));
+    return sizeof(T) < sizeof(d) ? 1.0
+           : size < 0x1p-960     ? 0x1p100
+           : size > 0x1p960      ? 0x1p-100
+                                 : 1.0;
+}
+
 /* 1 / sqrt(x) to within an ulp. It has no branch, unlike rsqrt, so the compiler can fill its
    latency with the rest of a column's work. */
 FLAG_DEVICE double reciprocal_root(double x)

@@ -204,7 +204,7 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
 {
     using T = typename Shape::T;
     constexpr int AREA = Shape::SIZE * Shape::SIZE;
-    const int multiprocessors = flag_gpu_of(device)->multiprocessors, depth = op.a.n;
+    const int multiprocessors = flag_gpu_of(device)->has.multiprocessors, depth = op.a.n;
     const FLAG_Dim rows = pieces(op.c.m, Shape::SIZE);
     const int tiles =
         op.region == REGION_LOWER ? rows * (rows + 1) / 2 : rows * pieces(op.c.n, Shape::SIZE);

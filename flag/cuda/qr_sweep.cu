@@ -157,8 +157,8 @@ FLAG_Error flag_gpu_qr_sweep(flag_device *device, const flag_op *op)
 {
     using namespace flag;
     const flag_gpu *gpu = flag_gpu_of(device);
-    const FLAG_Dim blocks =
-        flag_min(pieces(op->c.m, THREADS), min(gpu->multiprocessors, GridExchange::MOST_BLOCKS));
+    const FLAG_Dim blocks = flag_min(pieces(op->c.m, THREADS),
+                                     min(gpu->has.multiprocessors, GridExchange::MOST_BLOCKS));
     const Grid grid = {blocks, THREADS, sizeof(Shared), blocks * GridExchange::BYTES_PER_SLOT};
     return with_type(op->c.type, [&](auto t) {
         return launch_grid(device, sweep_kernel<decltype(t)>, grid, *op, gpu->workspace);

@@ -116,6 +116,8 @@ FLAG_Error multiply(flag_device *device, const flag_op &op, flag_view a, flag_vi
     if (error == FLAG_SUCCESS)
         error =
             flag_gpu_check_cublas(device, cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
+    if (error == FLAG_SUCCESS)
+        error = flag_gpu_check_cublas(device, cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
 
     const float alpha = op.alpha.re, beta = op.beta.re;
     const FLAG_Dim step = op.kind == OP_SYRK ? STRIP : c.n;

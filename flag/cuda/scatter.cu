@@ -63,7 +63,7 @@ FLAG_Error scatter(flag_device *device, const int32_t *places, FLAG_Dim top, fla
     Grid grid = {flag_min(c.n, INT_MAX), THREADS, column, 0, true};
     Bits *spare = nullptr;
     if (column > most) {
-        grid = {flag_min(c.n, gpu->multiprocessors), THREADS, 0, 0, true};
+        grid = {flag_min(c.n, gpu->has.multiprocessors), THREADS, 0, 0, true};
         spare =
             static_cast<Bits *>(flag_gpu_allocate(device, MEMORY_SCRATCH, grid.blocks * column));
         if (spare == nullptr)

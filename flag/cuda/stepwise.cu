@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(TEAM_THREADS, BLOCKS_PER_MULTIPROCESSOR)
 
 FLAG_Error flag_gpu_stepwise(flag_device *device, const flag_stepwise_op *op)
 {
-    const int most = flag::BLOCKS_PER_MULTIPROCESSOR * flag_gpu_of(device)->multiprocessors;
+    const int most = flag::BLOCKS_PER_MULTIPROCESSOR * flag_gpu_of(device)->has.multiprocessors;
     return flag::launch_kernel(device, flag::stepwise_kernel, unsigned(flag_min(op->W.n, most)),
                                flag::TEAM_THREADS, *op);
 }

@@ -21,10 +21,12 @@ struct alignas(16) Stage {
     W x[PANEL * PITCH]; /* by rows */
     W l[PANEL * PANEL]; /* the conjugate of the diagonal block, by columns */
     W reciprocals[PANEL];
+    double shifts[PANEL];
 };
 
+/* Returns whether any element needs its shift. */
 template <class T>
-FLAG_DEVICE void load_diagonal(Stage<T> &stage, const flag_view &l, int top, bool unit)
+FLAG_DEVICE bool load_diagonal(Stage<T> &stage, const flag_view &l, int top, bool unit)
 {
     using W = Wide<T>;
     constexpr int EACH = PANEL * PANEL / WARP;
@@ -38,8 +40,12 @@ FLAG_DEVICE void load_diagonal(Stage<T> &stage, const flag_view &l, int top, boo
 #pragma unroll
     for (int k = 0; k < EACH; k++)
         stage.l[lane() + k * WARP] = conj_if(!l.conj, widen(held[k]));
-    if (lane() < PANEL)
-        stage.reciprocals[i] = make<W>(1.0) / diagonal;
+    const double shift = range_shift<T>(diagonal);
+    if (lane() < PANEL) {
+        stage.reciprocals[i] = make<W>(1.0) / (diagonal * shift);
+        stage.shifts[i] = shift;
+    }
+    return __any_sync(~0U, shift != 1.0);
 }
 
 template <class T>
@@ -67,7 +73,7 @@ __global__ void __launch_bounds__(SMALL_TRIANGLE / PANEL * WARP, 1)
     for_each([&](W &sum, int i, int j) {
         sum = widen(i < rows && j < columns ? corner[i * c.rs + j * c.cs] : T{});
     });
-    load_diagonal(own, l, warp() * PANEL, unit);
+    const bool is_shifted = load_diagonal(own, l, warp() * PANEL, unit);
     const W scale = value_of<W>(alpha);
     for_each([&](W &sum, int, int) { sum = scaled(scale, sum); });
 
@@ -99,7 +105,10 @@ __global__ void __launch_bounds__(SMALL_TRIANGLE / PANEL * WARP, 1)
 
     for_each([&](W &sum, int i, int j) { staged[i * PITCH + j] = sum; });
     __syncwarp();
-    solve_block<PITCH, PANEL, SIDES<T>>(own.x, own.l, own.reciprocals);
+    if (is_shifted)
+        solve_block<PITCH, PANEL, SIDES<T>>(own.x, own.l, own.reciprocals, own.shifts);
+    else
+        solve_block<PITCH, PANEL, SIDES<T>>(own.x, own.l, own.reciprocals);
     signal<SOLVED>(warps - warp());
     for_each([&](W &, int i, int j) {
         if (i < rows && j < columns)

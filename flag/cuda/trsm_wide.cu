@@ -1,6 +1,6 @@
 /* TRSM with a small lower triangle and many right-hand sides. A block holds the triangle in shared
    memory. Each warp takes MMA_M right-hand sides at a time, and holds them whole as the rows of
-   sums of the tensor cores. The barrier before each turn first publishes the triangle. Later it
+   sums of the tensor cores. The first barrier publishes the triangle. The one before each turn
    keeps the warps in step, or a cache line that two of them share would cross to memory twice.
 
    A step solves for MMA_N unknowns by substitution, and takes them off all later ones. The order
@@ -27,6 +27,7 @@ struct Triangle {
 
     Pair blocks[STEPS * (STEPS + 1) / 2][WARP];
     Pair reciprocals[STEPS][GROUP];
+    double shifts[STEPS][GROUP][2];
 
     FLAG_DEVICE Pair *block(int s, int t)
     {
@@ -39,7 +40,8 @@ struct Triangle {
         return p * MMA_N + i % 2 * GROUP + i / 2;
     }
 
-    FLAG_DEVICE void fill(const flag_view &l, bool unit)
+    /* Returns whether this thread's element of the diagonal needs its shift. */
+    FLAG_DEVICE bool fill(const flag_view &l, bool unit)
     {
 #pragma unroll
         for (int s = 0; s < STEPS; s++) {
@@ -56,22 +58,31 @@ struct Triangle {
                     block(s, t)[t < s ? lane() : place(lane() / GROUP, lane() % GROUP)] = pair;
             }
         }
-        if (const int i = threadIdx.x; i < STEPS * MMA_N)
-            reciprocals[i / MMA_N][i / 2 % GROUP].at[i % 2] =
-                make<W>(1.0) / (i < l.m && !unit ? load<T>(l, i, i) : make<W>(1.0));
+        const int i = threadIdx.x;
+        const W diagonal = i < l.m && !unit ? load<T>(l, i, i) : make<W>(1.0);
+        const double shift = range_shift<T>(diagonal);
+        if (i < STEPS * MMA_N) {
+            reciprocals[i / MMA_N][i / 2 % GROUP].at[i % 2] = make<W>(1.0) / (diagonal * shift);
+            shifts[i / MMA_N][i / 2 % GROUP][i % 2] = shift;
+        }
+        return shift != 1.0;
     }
 
     /* The lanes of a group solve in turn. One that has had its turn gets the same values again. */
+    template <bool IS_SHIFTED>
     FLAG_DEVICE void substitute(W (&x)[4], int t)
     {
         const int own = lane() % GROUP;
         const Pair *const l = block(t, t), scale = reciprocals[t][own];
         const W between = l[place(2 * own + 1, own)].at[0];
+        const auto divided = [&](W y, int e) {
+            return (IS_SHIFTED ? y * shifts[t][own][e] : y) * scale.at[e];
+        };
         const auto solve_own = [&](W(&y)[4]) {
 #pragma unroll
             for (int r = 0; r < 4; r += 2) {
-                y[r] = x[r] * scale.at[0];
-                y[r + 1] = plus_multiple(x[r + 1], between, y[r]) * scale.at[1];
+                y[r] = divided(x[r], 0);
+                y[r + 1] = divided(plus_multiple(x[r + 1], between, y[r]), 1);
             }
         };
 #pragma unroll
@@ -119,7 +130,7 @@ __global__ void __launch_bounds__(THREADS)
 {
     using W = Wide<T>;
     auto &triangle = shared_as<Triangle<T, STEPS>>();
-    triangle.fill(l, unit);
+    const bool is_shifted = __syncthreads_or(triangle.fill(l, unit)) && sizeof(T) == sizeof(W);
     const W scale = value_of<W>(alpha);
 
     const FLAG_Dim apart = FLAG_Dim(gridDim.x) * SIDES;
@@ -144,7 +155,10 @@ __global__ void __launch_bounds__(THREADS)
         for (int t = 0; t < STEPS; t++) {
             if (t * MMA_N >= c.m)
                 break;
-            triangle.substitute(x[t], t);
+            if (is_shifted)
+                triangle.template substitute<true>(x[t], t);
+            else
+                triangle.template substitute<false>(x[t], t);
             const W solved[4] = {x[t][0], x[t][2], x[t][1], x[t][3]};
 #pragma unroll
             for (int s = t + 1; s < STEPS; s++)
@@ -167,7 +181,7 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     if (result != cudaSuccess)
         return flag_gpu_check(device, result);
     const FLAG_Dim blocks =
-        flag_min(pieces(op.c.n, SIDES), resident * flag_gpu_of(device)->multiprocessors);
+        flag_min(pieces(op.c.n, SIDES), resident * flag_gpu_of(device)->has.multiprocessors);
     return launch_grid(device, kernel, {blocks, THREADS, BYTES, 0}, op.a, op.c, op.unit_diagonal,
                        op.alpha);
 }

@@ -18,6 +18,7 @@ template <class T>
 struct Shared {
     Wide<T> diagonal[ROWS][ROWS + 1]; /* by columns; zero on and above the diagonal */
     Wide<T> reciprocals[ROWS], rest[ROWS];
+    double shifts[ROWS];
     union {
         Wide<T> at[ROWS];
         double parts[ROWS * PARTS<T>];
@@ -25,7 +26,7 @@ struct Shared {
 };
 
 /* Substitution by one warp, two rows to a lane. */
-template <class T>
+template <bool IS_SHIFTED, class T>
 FLAG_DEVICE void solve_diagonal(const Shared<T> &shared, const flag_view &x, FLAG_Dim top,
                                 Letter *mail)
 {
@@ -35,16 +36,18 @@ FLAG_DEVICE void solve_diagonal(const Shared<T> &shared, const flag_view &x, FLA
     for (int half = 0; half < 2; half++) {
         const int row = half * WARP + lane();
         const W reciprocal = shared.reciprocals[row];
+        const double shift = IS_SHIFTED ? shared.shifts[row] : 1.0;
+        const auto divided = [&](W y) { return (IS_SHIFTED ? y * shift : y) * reciprocal; };
 #pragma unroll
         for (int k = 0; k < WARP; k++) {
-            const W solved = conj_if(true, from_lane(rest[half] * reciprocal, k));
+            const W solved = conj_if(true, from_lane(divided(rest[half]), k));
             const W *column = shared.diagonal[half * WARP + k];
             if (lane() > k)
                 rest[half] = less_product(rest[half], column[row], solved);
             if (half == 0)
                 rest[1] = less_product(rest[1], column[WARP + lane()], solved);
         }
-        const W solution = rest[half] * reciprocal;
+        const W solution = divided(rest[half]);
         Letter *box = mail + (top + row) * PARTS<T>;
         post(box, {real(solution), 0, 1});
         if (is_complex<T>)
@@ -76,9 +79,12 @@ __global__ void __launch_bounds__(THREADS, 1)
 
         fetch(top);
         W sum = row < l.m && share == 0 ? scaled(value_of<W>(alpha), load<T>(x, row, 0)) : W{};
-        if (share == 0)
-            shared.reciprocals[i] =
-                make<W>(1.0) / (row < l.m && !unit ? load<T>(l, row, row) : make<W>(1.0));
+        const W diagonal = row < l.m && !unit ? load<T>(l, row, row) : make<W>(1.0);
+        const double shift = range_shift<T>(diagonal);
+        if (share == 0) {
+            shared.reciprocals[i] = make<W>(1.0) / (diagonal * shift);
+            shared.shifts[i] = shift;
+        }
 #pragma unroll
         for (int k = 0; k < HELD; k++)
             shared.diagonal[k * SHARERS + share][i] = conj_if(l.conj, widen(ahead[k]));
@@ -104,9 +110,11 @@ __global__ void __launch_bounds__(THREADS, 1)
         sum = sum + from_lane(sum, lane() ^ 2);
         if (share == 0)
             shared.rest[i] = sum;
-        __syncthreads();
-        if (warp() == 0)
-            solve_diagonal(shared, x, top, mail);
+        const bool is_shifted = __syncthreads_or(shift != 1.0);
+        if (warp() == 0 && is_shifted)
+            solve_diagonal<true>(shared, x, top, mail);
+        else if (warp() == 0)
+            solve_diagonal<false>(shared, x, top, mail);
         __syncthreads();
     }
 }
@@ -128,7 +136,7 @@ FLAG_Error flag_gpu_trsv(flag_device *device, const flag_op *op)
     const FLAG_Dim tiles = pieces(op->c.m, ROWS);
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = {flag_min(tiles, gpu->multiprocessors), THREADS, sizeof(Shared<T>),
+        const Grid grid = {flag_min(tiles, gpu->has.multiprocessors), THREADS, sizeof(Shared<T>),
                            tiles * ROWS * PARTS<T> * sizeof(Letter)};
         return launch_grid(device, trsv_kernel<T>, grid, lower.a, lower.c, op->unit_diagonal,
                            op->alpha, static_cast<Letter *>(gpu->workspace));

@@ -348,6 +348,6 @@ FLAG_Error flag_gpu_band_solve(flag_device *device, const flag_op *op)
         using W = Wide<decltype(t)>;
         return MOST_MERGE_THREADS<W> / merge_threads<W>(flag_part_width(op->kl, op->ku));
     });
-    return flag_solve_in_parts(device, op, blocks_each * flag_gpu_of(device)->multiprocessors,
+    return flag_solve_in_parts(device, op, blocks_each * flag_gpu_of(device)->has.multiprocessors,
                                &steps);
 }

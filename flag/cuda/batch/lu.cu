@@ -74,10 +74,8 @@ struct Elimination {
         pivot = from_lane(pivot, winner);
         row = __shfl_sync(~0U, row, winner);
 
-        /* At the ends of the range a pivot has no reciprocal until it is shifted. */
-        const double size = fabs(real(pivot)) + fabs(imag(pivot));
-        const double shift = size < 0x1p-960 ? 0x1p100 : size > 0x1p960 ? 0x1p-100 : 1.0;
-        const W inverse = make<W>(1.0) / (size == 0.0 ? make<W>(shift) : pivot * shift);
+        const double shift = range_shift<W>(pivot);
+        const W inverse = make<W>(1.0) / (is_zero(pivot) ? make<W>(shift) : pivot * shift);
 #pragma unroll
         for (int p = 0; p < S::ROWS; p++) {
             if (positions[p] >= j && S::row(p) != row)

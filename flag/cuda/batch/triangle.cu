@@ -29,14 +29,15 @@ FLAG_DEVICE void solve(const flag_view &a, const flag_view &c, Wide<T> alpha, bo
         const int i = top + lane(), rows = flag_min(WARP, c.m - top);
         const bool exists = lane() < rows;
         W x = exists ? less_row<T>(scaled(alpha, load<T>(c, i, 0)), a, c, i, top) : W{};
-        const W one = make<W>(1.0);
-        const W inverse = exists && !unit_diagonal ? one / load<T>(a, i, i) : one;
+        const W diagonal = exists && !unit_diagonal ? load<T>(a, i, i) : make<W>(1.0);
+        const double shift = range_shift<T>(diagonal);
+        const W inverse = make<W>(1.0) / (diagonal * shift);
 #pragma unroll 4
         for (int k = 0; k < rows; k++) {
             const bool is_below = exists && lane() > k;
             const W multiplier = is_below ? load<T>(a, i, top + k) : W{};
             if (lane() == k)
-                x = scaled(inverse, x);
+                x = scaled(inverse, x * shift);
             const W solved = from_lane(x, k);
             if (is_below)
                 x = less_multiple(x, multiplier, solved);

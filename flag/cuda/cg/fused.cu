@@ -195,8 +195,8 @@ FLAG_Error flag_gpu_cg(flag_device *device, const flag_cg_op *op)
     using namespace flag;
     const flag_gpu *gpu = flag_gpu_of(device);
     const FLAG_Dim wanted = op->A.data != nullptr ? Tiling(*op).count() : pieces(op->r.m, THREADS);
-    const Grid grid = {flag_min(wanted, flag_min(gpu->multiprocessors, MOST_BLOCKS)), THREADS, 0,
-                       sizeof(Board)};
+    const Grid grid = {flag_min(wanted, flag_min(gpu->has.multiprocessors, MOST_BLOCKS)), THREADS,
+                       0, sizeof(Board)};
     return with_type(op->r.type, [&](auto t) {
         return launch_grid(device, cg_kernel<decltype(t)>, grid, *op,
                            static_cast<Board *>(gpu->workspace));

@@ -100,6 +100,15 @@ private:
     }
 };
 
+/* From CUDA 12.8 on, a wait can acquire shared memory alone, which spares the L1 cache. */
+#if CUDART_VERSION >= 12080
+#define WAIT_ORDER ".relaxed"
+#define WAIT_FENCE "fence.acquire.sync_restrict::shared::cluster.cluster;"
+#else
+#define WAIT_ORDER ".acquire"
+#define WAIT_FENCE ""
+#endif
+
 /* The same from shared memory to shared memory, for a grid that is one cluster, on Hopper. A
    barrier in each block counts the bytes that arrive. */
 class ClusterExchange
@@ -112,7 +121,7 @@ public:
         uint64_t arrived[2];
     };
 
-#if __CUDA_ARCH__ >= 900
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
     FLAG_DEVICE ClusterExchange(Memory &memory, void *) : memory(memory)
     {
         if (threadIdx.x < 2)
@@ -149,14 +158,14 @@ public:
                          "r"(slots * bytes(PARTS))
                          : "memory");
         for (int passed = 0; !passed;)
-            asm volatile(
-                "{ .reg .pred passed;"
-                "mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 passed, [%1], %2;"
-                "selp.b32 %0, 1, 0, passed; }"
-                : "=r"(passed)
-                : "r"(barrier()), "r"(round >> 1 & 1)
-                : "memory");
-        asm volatile("fence.acquire.sync_restrict::shared::cluster.cluster;" ::: "memory");
+            asm volatile("{ .reg .pred passed;"
+                         "mbarrier.try_wait.parity" WAIT_ORDER
+                         ".cluster.shared::cta.b64 passed, [%1], %2;"
+                         "selp.b32 %0, 1, 0, passed; }"
+                         : "=r"(passed)
+                         : "r"(barrier()), "r"(round >> 1 & 1)
+                         : "memory");
+        asm volatile(WAIT_FENCE ::: "memory");
         return memory.boxes[round++ & 1];
     }
 
@@ -187,8 +196,9 @@ private:
 #endif
 };
 
-/* A cluster has no code for older GPUs, which never launch one. */
+/* A cluster has no code for older GPUs or compilers, which never launch one. */
 template <class Exchange>
-constexpr bool can_exchange = IS_HOPPER || std::is_same_v<Exchange, GridExchange>;
+constexpr bool
+    can_exchange = (IS_HOPPER && HAS_ASYNCHRONOUS_STORES) || std::is_same_v<Exchange, GridExchange>;
 
 } // namespace flag

@@ -140,7 +140,8 @@ int cluster_blocks(flag_gpu *gpu, Kernel kernel)
         if (prepare(kernel, HOPPER_SHARED_BYTES, true) != cudaSuccess ||
             cudaOccupancyMaxPotentialClusterSize(&most, kernel, &config) != cudaSuccess)
             (void)cudaGetLastError();
-        gpu->cluster_blocks = max(1, min(most, ClusterExchange::MOST_BLOCKS));
+        gpu->cluster_blocks =
+            max(1, min(min(most, ClusterExchange::MOST_BLOCKS), gpu->has.multiprocessors));
     }
     return gpu->cluster_blocks;
 }
@@ -158,14 +159,14 @@ FLAG_Error launch_panel(flag_device *device, Kernel in_cluster, Kernel in_grid, 
     constexpr int USUAL_BLOCKS = 32, LONE_ROWS = 256;
     flag_gpu *gpu = flag_gpu_of(device);
     const bool is_hopper = flag_gpu_runs_as_hopper(device);
-    const int clustered = is_hopper ? cluster_blocks(gpu, in_cluster) : 0;
+    const int clustered = is_hopper && gpu->has.clusters ? cluster_blocks(gpu, in_cluster) : 0;
     const FLAG_Dim rows = op.c.m;
 
     Grid grid = {};
     grid.is_cluster = rows <= clustered * PANEL_ROWS_PER_BLOCK;
     const int wanted = rows <= LONE_ROWS ? 1
                        : grid.is_cluster ? clustered
-                                         : min(USUAL_BLOCKS, gpu->multiprocessors);
+                                         : min(USUAL_BLOCKS, gpu->has.multiprocessors);
     grid.threads =
         flag_min(pieces(pieces(rows, wanted), FEWEST_ROWS) * FEWEST_ROWS, PANEL_ROWS_PER_BLOCK);
     grid.blocks = pieces(rows, grid.threads);

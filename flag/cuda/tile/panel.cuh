@@ -38,9 +38,10 @@ FLAG_DEVICE void update_block(W *c, const W *x, const W *l, int depth)
 }
 
 /* x := x inv(l)^H by substitution, a row to a lane. Reads l below its diagonal, and in place of the
-   diagonal the reciprocals of its conjugates. An inverted l would be faster, and not stable. */
+   diagonal the reciprocals of its conjugates, which may have had a range_shift. An inverted l would
+   be faster, and not stable. */
 template <int X_CS, int L_CS, int ROWS = PANEL, class W, class D>
-FLAG_DEVICE void solve_block(W *x, const W *l, const D *reciprocals)
+FLAG_DEVICE void solve_block(W *x, const W *l, const D *reciprocals, const double *shifts = nullptr)
 {
     if (lane() < ROWS) {
         W row[PANEL];
@@ -49,7 +50,7 @@ FLAG_DEVICE void solve_block(W *x, const W *l, const D *reciprocals)
             row[j] = x[lane() + j * X_CS];
 #pragma unroll
         for (int j = 0; j < PANEL; j++) {
-            row[j] = row[j] * reciprocals[j];
+            row[j] = (shifts ? row[j] * shifts[j] : row[j]) * reciprocals[j];
 #pragma unroll
             for (int k = j + 1; k < PANEL; k++)
                 row[k] = less_product(row[k], row[j], l[k + j * L_CS]);
