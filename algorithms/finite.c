@@ -5,30 +5,31 @@
 #include "leaf.h"
 #include "submit.h"
 
-static void check(flag_call *call, flag_view v, flag_region region, FLAG_Obj keeper)
+/* A member of `keeper` that has failed before has been reported, and keeps that status. */
+static void check(flag_call *call, flag_op op, FLAG_Obj keeper)
 {
-    flag_submit(call, (flag_op){.kind = OP_CHECK,
-                                .c = v,
-                                .region = region,
-                                .finite = true,
-                                .failures = flag_failures_of(keeper)});
+    op.kind = OP_CHECK;
+    op.quiet = true;
+    op.failures = flag_failures_of(keeper);
+    flag_submit(call, op);
     flag_expect_failure(call);
 }
 
 void flag_check_elements(flag_call *call, FLAG_Obj A, flag_region region)
 {
-    check(call, flag_resolve(call, "A", A), region, A);
+    check(call, (flag_op){.c = flag_resolve(call, "A", A), .region = region, .finite = true}, A);
 }
 
 /* A division by an infinite pivot leaves no trace in the solution. */
 void flag_check_factor(flag_call *call, FLAG_Obj F)
 {
-    if (flag_ok(call))
-        call->error = FLAG_Check_pivots(flag_in_its_own_right(F));
-    check(call, flag_diagonal(flag_band_matrix(call, "A", F).whole), REGION_ALL, F);
+    const flag_view diagonal = flag_diagonal(flag_band_matrix(call, "A", F).whole);
+    check(call, (flag_op){.c = diagonal}, F);
+    check(call, (flag_op){.c = diagonal, .finite = true}, F);
 }
 
 void flag_check_solution(flag_call *call, FLAG_Obj F, FLAG_Obj X)
 {
-    check(call, flag_resolve(call, "X", X), REGION_ALL, FLAG_Obj_is_batch(F) ? F : X);
+    check(call, (flag_op){.c = flag_resolve(call, "X", X), .finite = true},
+          FLAG_Obj_is_batch(F) ? F : X);
 }

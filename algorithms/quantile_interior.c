@@ -112,7 +112,8 @@ static bool factor(const interior *it)
 static void solve_normal_equations(const interior *it)
 {
     flag_quantile_project(it->q, it->work, it->step);
-    FLAG_Chol_solve(FLAG_LOWER_TRIANGULAR, it->L, it->step, it->step);
+    FLAG_Trsv(FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, it->L, it->step);
+    FLAG_Trsv(FLAG_LOWER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_NONUNIT_DIAG, it->L, it->step);
     flag_quantile_expand(it->q, it->step, it->work);
 }
 

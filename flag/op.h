@@ -87,7 +87,8 @@ typedef enum flag_op_kind {
 
     /* Records FLAG_ERROR_SINGULAR, as a leaf does, at the first zero or NaN of a column c. If
        `finite` is set, c is any matrix, and the failure is at column 0, for a NaN or an infinity
-       anywhere in `region`. Writes nothing. */
+       anywhere in `region`. If `quiet` is set, a member that has failed before is passed over.
+       Writes nothing. */
     OP_CHECK,
 
     /* Leaves of factorizations. They record a failure at `first_column` plus its place in c. */

@@ -128,7 +128,7 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
     flag_run(call, device, &staged);
     if (flag_writes_a(op.kind) && staged.a.data != op.a.data && !in_step(&op))
         copy(call, staged.a, op.a, REGION_ALL);
-    if (staged.c.data != op.c.data)
+    if (staged.c.data != op.c.data && op.kind != OP_CHECK)
         copy(call, staged.c, op.c, part_used(&op, &op.c));
     while (count > 0)
         device->backend->release(device, MEMORY_SCRATCH, copies[--count]);

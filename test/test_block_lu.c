@@ -305,6 +305,8 @@ TEST(a_singular_replacement_is_refused_and_the_basis_stays)
                                      filled(11, 1, NAN), filled(11, 1, INFINITY)};
             set_pooled(&s, label, columns[round % COUNT(columns)]);
             assert_success(enter(&s, label));
+            const bool is_finite = isfinite(max_norm(pooled(&s, label)));
+            assert_int_equal(FLAG_Status_clear(), is_finite ? FLAG_SUCCESS : FLAG_ERROR_SINGULAR);
             assert_error(FLAG_Block_LU_replace(s.lu, position, label), FLAG_ERROR_SINGULAR,
                          "singular");
             assert_that(FLAG_Block_LU_refactorizations(s.lu) == s.refactorizations);

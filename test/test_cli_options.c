@@ -87,7 +87,7 @@ TEST(a_tuned_command_gets_the_backend)
 
 TEST(a_fit_that_fails_says_so_in_json)
 {
-    scratch_file("a.csv", "x,y\n1e308,2e-308\n-1e308,4.1\n1.7e308,6.2\n");
+    scratch_file("a.csv", "x,y\n1e-300,2e300\n2e-300,4.1e300\n3e-300,6.2e300\n");
     const json_t *record = cli(1, "flag fit a.csv --response y --backend host --json").json;
     assert_string_equal(text_of(record, "status"), "failed");
     assert_null(json_object_get(record, "coefficients"));

@@ -222,6 +222,20 @@ TEST(checks_of_pivots)
     }
 }
 
+TEST(checks_for_nan)
+{
+    const dense B = filled(40, 70, 1);
+    at(B, 39, 69)->value = NAN;
+    FOR_EACH_TYPE (type)
+        for (FLAG_Dim members = 0; members <= 2; members += 2) {
+            place_in_batches(members, 0);
+            const FLAG_Obj L = place(type, ODD_COLUMNS, identity(40, 40))->view;
+            const FLAG_Obj X = place(type, ODD_ROWS, B)->view;
+            assert_error(FLAG_Chol_solve(any_uplo(), L, X, X), FLAG_ERROR_SINGULAR, "not finite");
+            scratch_release();
+        }
+}
+
 TEST(solves_in_one_call)
 {
     FOR_EACH_TYPE (type) {
@@ -451,6 +465,7 @@ int main(int argc, char **argv)
         gpu_test(qr_with_pivoting),
         gpu_test(inverses),
         gpu_test(checks_of_pivots),
+        gpu_test(checks_for_nan),
         gpu_test(solves_in_one_call),
         gpu_test(mixed_precision),
         gpu_test(band_products_and_norms),

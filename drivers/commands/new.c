@@ -1,12 +1,14 @@
 /* flag new: a variant with its partitioning in place, and its updates left to the user. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "command.h"
 #include "list.h"
+#include "quote.h"
 #include "source.h"
 
 enum { DIRECTION, UNBLOCKED };
@@ -267,8 +269,12 @@ static Text variant_text(const Source *source, VariantKind kind, int direction)
 
 /* ---- The command ---- */
 
+/* An interrupt waits until the file is whole. */
 static void write_new_file(const char *path, const Text *text)
 {
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
     FILE *file = fopen(path, "wx");
     if (!file && errno == EEXIST)
         refuse("%s exists already; choose another name, or remove it first", path);
@@ -281,6 +287,7 @@ static void write_new_file(const char *path, const Text *text)
         unlink(path);
         refuse("cannot write %s: %s", path, strerror(cause));
     }
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 static ExitCode new_variant(const Arguments *arguments)
@@ -302,15 +309,13 @@ static ExitCode new_variant(const Arguments *arguments)
     require_free_name(source.name);
 
     /* clang-format off */
-    json_t *record = arguments->format != FORMAT_JSON ? NULL : json_pack("{ss ss ss ss ss}",
-        "file",      path.bytes,
+    json_t *record = arguments->format != FORMAT_JSON ? NULL : json_pack("{so ss ss ss ss}",
+        "file",      quote_json(path.bytes),
         "op",        operation->name,
         "variant",   source.name,
         "kind",      kind == VARIANT_blk ? "blocked" : "unblocked",
         "direction", choice_name(direction, direction_names));
     /* clang-format on */
-    if (arguments->format == FORMAT_JSON && !record)
-        refuse("JSON cannot hold the path %s, which is not UTF-8", path.bytes);
 
     const Text text = variant_text(&source, kind, direction);
     write_new_file(path.bytes, &text);
@@ -329,6 +334,7 @@ const Command new_command = {
     .operands = "OP NAME",
     .min_operands = 2,
     .max_operands = 2,
+    .takes_words = true,
     .summary = "write a variant that is ready to edit",
     .details = "Writes NAME.c, a variant of an operation such as chol, with the partitioning in\n"
                "place and the updates left to you. It never overwrites a file. 'flag try' checks\n"

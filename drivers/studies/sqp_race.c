@@ -45,7 +45,7 @@ static SqpRun sqp_by_flag(Nonlinear *problem, SqpVariant variant)
     run.seconds = clock_seconds() - start;
     run.evaluations = problem->evaluations;
     if (is_numerical(error)) {
-        say("%s", FLAG_Status_message());
+        warning("%s", FLAG_Status_message());
         FLAG_Status_clear();
     } else {
         require(error);

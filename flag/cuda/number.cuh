@@ -56,6 +56,12 @@ FLAG_DEVICE bool is_zero(W x)
 }
 
 template <class W>
+FLAG_DEVICE bool is_finite(W x)
+{
+    return isfinite(real(x)) && isfinite(imag(x));
+}
+
+template <class W>
 FLAG_DEVICE bool is_bad_pivot(W x)
 {
     return is_zero(x) || isnan(real(x)) || isnan(imag(x));

@@ -1,4 +1,4 @@
-/* Checking pivots, and exchanging rows. */
+/* Exchanging rows, as LAPACK's laswp does. */
 #include "kernel.cuh"
 
 namespace flag
@@ -7,23 +7,6 @@ namespace
 {
 
 constexpr int BATCH = 256, THREADS = 2 * BATCH, COLUMNS = 8, MOST_BLOCKS = 4096;
-
-/* One block looks for the first bad element of a column. Its threads meet in one shared word. */
-template <class T>
-__global__ void check_kernel(const flag_view pivots, FLAG_Dim first_column, flag_failure *failure)
-{
-    __shared__ long long first;
-    if (threadIdx.x == 0)
-        first = pivots.m;
-    __syncthreads();
-    for (FLAG_Dim i = threadIdx.x; i < pivots.m; i += THREADS) {
-        if (is_bad_pivot(load<T>(pivots, i, 0)))
-            atomicMin(&first, i);
-    }
-    __syncthreads();
-    if (threadIdx.x == 0 && first < pivots.m)
-        record(failure, FLAG_ERROR_SINGULAR, first_column + first + 1);
-}
 
 /* A batch of exchanges, with its rows counted from the first that it exchanges. */
 struct Batch {
@@ -121,15 +104,6 @@ __global__ void __launch_bounds__(THREADS)
 } // namespace flag
 
 using namespace flag;
-
-FLAG_Error flag_gpu_check_pivots(flag_device *device, const flag_op *op)
-{
-    const flag_gpu *gpu = flag_gpu_of(device);
-    return with_type(op->c.type, [&](auto t) {
-        return launch_kernel(device, check_kernel<decltype(t)>, 1, THREADS, op->c, op->first_column,
-                             gpu->failure);
-    });
-}
 
 FLAG_Error flag_gpu_gather(flag_device *device, const flag_op *op)
 {

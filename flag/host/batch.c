@@ -10,9 +10,10 @@ FLAG_Error flag_host_batch(flag_device *device, const flag_op *op)
         const flag_op member = flag_member_op(op, k);
         *record = (flag_failure){.code = FLAG_SUCCESS};
         error = flag_host_run(device, &member);
-        if (record->code == FLAG_SUCCESS)
+        const bool failed_before = op->failures != NULL && op->failures[k].code != FLAG_SUCCESS;
+        if (record->code == FLAG_SUCCESS || (op->quiet && failed_before))
             continue;
-        if (op->failures != NULL && op->failures[k].code == FLAG_SUCCESS)
+        if (op->failures != NULL && !failed_before)
             op->failures[k] = *record;
         if (first.code == FLAG_SUCCESS)
             first = (flag_failure){record->code, (int32_t)k + 1, record->column};

@@ -86,7 +86,9 @@ static const char *blas_wait(const State *state, cublasStatus_t status, const in
 
 static const char *potrf_open(const Problem *problem, void **state)
 {
-    return open_batch(problem, "cusolver potrfBatched", state);
+    static char name[PEER_NAME_BYTES];
+    snprintf(name, sizeof name, "%s potrfBatched", solver_name());
+    return open_batch(problem, name, state);
 }
 
 static const char *potrf_run(void *opaque)

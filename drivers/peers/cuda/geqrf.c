@@ -103,7 +103,7 @@ static bool choose_interface(void *opaque, int form, char name[static PEER_NAME_
     if (form >= state->offers)
         return false;
     state->interface = state->offered[form];
-    snprintf(name, PEER_NAME_BYTES, "cusolver %s%s",
+    snprintf(name, PEER_NAME_BYTES, "%s %s%s", solver_name(),
              state->interface == GENERIC ? "Xgeqrf" : "geqrf",
              state->solves ? " + ormqr + trsm" : "");
     return true;

@@ -69,7 +69,7 @@ static bool gesv_choose(void *opaque, int form, char name[static PEER_NAME_BYTES
     if (form >= state->offers)
         return false;
     state->form = state->offered[form];
-    snprintf(name, PEER_NAME_BYTES, "cusolver IRSXgesv, %s, %s",
+    snprintf(name, PEER_NAME_BYTES, "%s IRSXgesv, %s, %s", solver_name(),
              precisions[state->form / REFINEMENTS].name,
              refinements[state->form % REFINEMENTS].name);
     return true;

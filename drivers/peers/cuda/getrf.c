@@ -11,9 +11,9 @@ typedef struct Form {
 } Form;
 
 static const Form forms[] = {
-    {"cusolver Xgetrf, algorithm 0", false, CUSOLVER_ALG_0},
-    {"cusolver Xgetrf, algorithm 1", false, CUSOLVER_ALG_1},
-    {"cusolver getrf", true, CUSOLVER_ALG_0},
+    {"Xgetrf, algorithm 0", false, CUSOLVER_ALG_0},
+    {"Xgetrf, algorithm 1", false, CUSOLVER_ALG_1},
+    {"getrf", true, CUSOLVER_ALG_0},
 };
 enum { FORMS = sizeof forms / sizeof *forms };
 
@@ -80,7 +80,7 @@ static bool getrf_choose(void *opaque, int form, char name[static PEER_NAME_BYTE
     if (form >= state->offers)
         return false;
     state->form = state->offered[form];
-    snprintf(name, PEER_NAME_BYTES, "%s", state->form->name);
+    snprintf(name, PEER_NAME_BYTES, "%s %s", solver_name(), state->form->name);
     return select_algorithm(&state->solver, state->form) == CUSOLVER_STATUS_SUCCESS;
 }
 

@@ -42,7 +42,8 @@ static bool potrf_choose(void *opaque, int form, char name[static PEER_NAME_BYTE
     if (form >= INTERFACES || (form == TYPED && state->solver.elements < 0))
         return false;
     state->interface = (Interface)form;
-    snprintf(name, PEER_NAME_BYTES, "cusolver %s %s%s", form == GENERIC ? "Xpotrf" : "potrf",
+    snprintf(name, PEER_NAME_BYTES, "%s %s %s%s", solver_name(),
+             form == GENERIC ? "Xpotrf" : "potrf",
              state->uplo == CUBLAS_FILL_MODE_LOWER ? "lower" : "upper",
              state->host ? ", with cudaMemcpy" : "");
     return true;

@@ -3,6 +3,17 @@
 #include <limits.h>
 #include <stdlib.h>
 
+const char *solver_name(void)
+{
+    static char name[48];
+    int major = 0, minor = 0, patch = 0;
+    cusolverGetProperty(MAJOR_VERSION, &major);
+    cusolverGetProperty(MINOR_VERSION, &minor);
+    cusolverGetProperty(PATCH_LEVEL, &patch);
+    snprintf(name, sizeof name, "cusolver %d.%d.%d", major, minor, patch);
+    return name;
+}
+
 const char *solver_failure(cusolverStatus_t status)
 {
     static char cause[64];

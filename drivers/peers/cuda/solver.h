@@ -31,6 +31,9 @@ typedef struct Solver {
      : (s)->type == CUDA_C_32F ? cusolverDnC##routine(__VA_ARGS__)                                 \
                                : cusolverDnZ##routine(__VA_ARGS__))
 
+/* "cusolver" and the version that is loaded, on which its speed depends much. */
+const char *solver_name(void);
+
 /* Each text is the cause of a failure, or NULL. */
 const char *solver_failure(cusolverStatus_t status);
 

@@ -42,6 +42,19 @@ struct FirstBad {
     }
 };
 
+template <class T>
+struct AnyNotFinite : FirstBad<T> {
+    FLAG_DEVICE static int of(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
+    {
+        return flag_region_holds(op.region, i, j) && !is_finite(load<T>(op.a, i, j));
+    }
+    FLAG_DEVICE static void finish(const flag_op &op, int any)
+    {
+        if (any)
+            record(op.failures, FLAG_ERROR_SINGULAR, 0);
+    }
+};
+
 /* A member has `jobs`, each with terms in `rows` and `columns`. */
 struct Work {
     int jobs, rows, columns;
@@ -93,7 +106,7 @@ FLAG_Error reduce(flag_device *device, const flag_op &op)
     case OP_NORM1:
         return fold<LargestColumn<T>>(device, op, {1, 1, n});
     case OP_CHECK:
-        return fold<FirstBad<T>>(device, op, {1, m, n});
+        return (op.finite ? fold<AnyNotFinite<T>> : fold<FirstBad<T>>)(device, op, {1, m, n});
     default:
         return fold<SumOfSquares<T>>(device, op,
                                      op.kind == OP_COLUMN_NORMS ? Work{n, m, 1} : Work{1, m, n});

@@ -11,7 +11,8 @@ namespace
 constexpr int THREADS = 1024;
 
 __global__ void __launch_bounds__(THREADS)
-    report_kernel(const flag_failure *fresh, int count, flag_failure *kept, flag_failure *failure)
+    report_kernel(const flag_failure *fresh, int count, flag_failure *kept, bool quiet,
+                  flag_failure *failure)
 {
     __shared__ int first;
     if (threadIdx.x == 0)
@@ -24,14 +25,15 @@ __global__ void __launch_bounds__(THREADS)
         return;
 
     for (FLAG_Dim k = threadIdx.x; k < count; k += THREADS) {
-        if (fresh[k].code != FLAG_SUCCESS) {
+        const bool failed_before = kept != nullptr && kept[k].code != FLAG_SUCCESS;
+        if (fresh[k].code != FLAG_SUCCESS && !(quiet && failed_before)) {
             atomicMin(&first, int(k));
-            if (kept != nullptr && kept[k].code == FLAG_SUCCESS)
+            if (kept != nullptr && !failed_before)
                 kept[k] = fresh[k];
         }
     }
     __syncthreads();
-    if (threadIdx.x == 0 && failure->code == FLAG_SUCCESS) {
+    if (threadIdx.x == 0 && first < count && failure->code == FLAG_SUCCESS) {
         failure->member = first + 1;
         record(failure, fresh[first].code, fresh[first].column);
     }
@@ -43,5 +45,6 @@ __global__ void __launch_bounds__(THREADS)
 FLAG_Error flag_gpu_batch_report(flag_device *device, const flag_op *op, const flag_failure *fresh)
 {
     return flag::launch_kernel(device, flag::report_kernel, 1, flag::THREADS, fresh,
-                               int(op->c.count), op->failures, flag_gpu_of(device)->failure);
+                               int(op->c.count), op->failures, op->quiet,
+                               flag_gpu_of(device)->failure);
 }
