@@ -36,11 +36,11 @@ typedef struct column {
 
 typedef struct strip {
     flag_call *call;
-    const flag_rough *rough;
+    flag_rough *rough;
     FLAG_Obj B, units;     /* the right-hand sides, times powers of two */
     FLAG_Obj state, fresh; /* solutions and corrections, each on top of its residual */
     FLAG_Obj history;      /* a cycle's corrections of each column; the lower halves orthonormal */
-    FLAG_Obj single, coefficients, length, norms;
+    FLAG_Obj coefficients, length, norms;
     column columns[STRIP_WIDTH];
 } strip;
 
@@ -183,7 +183,7 @@ static void correct(const strip *s, FLAG_Dim j, int k)
 
 static void step(strip *s, int k)
 {
-    flag_rough_solve(s->call, s->rough, lower(s->state), s->single, upper(s->fresh));
+    flag_rough_solve(s->call, s->rough, lower(s->state), upper(s->fresh));
     FLAG_Set(FLAG_ZERO, lower(s->fresh));
     subtract_and_scale(s, s->fresh);
     for (FLAG_Dim j = 0; j < FLAG_Obj_width(s->B); j++) {
@@ -245,7 +245,7 @@ static bool finish(const strip *s, FLAG_Obj X, flag_effort *effort)
     return are_in_range;
 }
 
-static bool solve_strip(flag_call *call, const flag_rough *rough, FLAG_Obj B, FLAG_Obj X,
+static bool solve_strip(flag_call *call, flag_rough *rough, FLAG_Obj B, FLAG_Obj X,
                         flag_effort *effort)
 {
     const FLAG_Dim n = FLAG_Obj_length(B), width = FLAG_Obj_width(B);
@@ -255,7 +255,6 @@ static bool solve_strip(flag_call *call, const flag_rough *rough, FLAG_Obj B, FL
     s.state = flag_workspace(call, call->type, 2 * n, width);
     s.fresh = flag_workspace(call, call->type, 2 * n, width);
     s.history = flag_workspace(call, call->type, 2 * n, width * CYCLE);
-    s.single = flag_workspace(call, FLAG_Obj_datatype(rough->M.F), n, width);
     s.coefficients = flag_workspace(call, call->type, CYCLE, 1);
     s.length = flag_workspace(call, FLAG_DOUBLE, 1, 1);
     s.norms = flag_workspace(call, FLAG_DOUBLE, width, NORMS);
@@ -263,14 +262,14 @@ static bool solve_strip(flag_call *call, const flag_rough *rough, FLAG_Obj B, FL
         start(&s, B);
     const bool is_solved = flag_ok(call) && iterate(&s) && finish(&s, X, effort);
 
-    FLAG_Obj made[] = {s.norms, s.length, s.coefficients, s.single, s.history,
+    FLAG_Obj made[] = {s.norms, s.length, s.coefficients, s.history,
                        s.fresh, s.state,  s.units,        s.B};
     for (size_t k = 0; k < sizeof made / sizeof *made; k++)
         flag_workspace_free(&made[k]);
     return is_solved;
 }
 
-bool flag_gcr(flag_call *call, const flag_rough *rough, FLAG_Obj B, FLAG_Obj X, flag_effort *effort)
+bool flag_gcr(flag_call *call, flag_rough *rough, FLAG_Obj B, FLAG_Obj X, flag_effort *effort)
 {
     *effort = (flag_effort){0, 0.0};
     const FLAG_Dim count = FLAG_Obj_length(B) > 0 ? FLAG_Obj_width(B) : 0;

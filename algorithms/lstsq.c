@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "columns.h"
+#include "finite.h"
 #include "hazard.h"
 #include "least_norm.h"
 #include "rank.h"
@@ -319,11 +320,10 @@ FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
     if (flag_ok(call))
         flag_restore_solutions(&r, s.X);
     flag_rescaled_close(&r);
-    if (!flag_is_finite(call, s.X))
-        flag_call_fail(call, FLAG_ERROR_SINGULAR, "the solution overflows");
-    if (residuals != NULL && !flag_is_finite(call, *residuals))
-        flag_call_fail(call, FLAG_ERROR_SINGULAR, "the norm of a residual overflows");
-    if (flag_ok(call))
+    flag_check_elements(call, s.X, REGION_ALL);
+    if (residuals != NULL)
+        flag_check_elements(call, *residuals, REGION_ALL);
+    if (flag_catch_up(call))
         FLAG_Copy(s.X, X);
     if (flag_catch_up(call) && rcond != NULL)
         *rcond = s.rank == flag_min(s.m, s.n) ? full_rcond : 0.0;

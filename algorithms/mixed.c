@@ -6,7 +6,7 @@
 #include "submit.h"
 
 /* A singular system has solutions for some right-hand sides, but none for a random one. */
-static bool solves_at_random(flag_call *call, const flag_rough *rough)
+static bool solves_at_random(flag_call *call, flag_rough *rough)
 {
     FLAG_Obj b = flag_workspace(call, call->type, FLAG_Obj_length(rough->M.A), 1);
     flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = flag_resolve(call, "workspace", b)});
@@ -19,19 +19,19 @@ static bool solves_at_random(flag_call *call, const flag_rough *rough)
 
 /* Whether double precision would find A regular, and after Cholesky positive definite. Nothing
    short of its factor proves the second near a singular matrix. */
-static bool is_trusted(flag_call *call, const flag_rough *rough)
+static bool is_trusted(flag_call *call, flag_rough *rough)
 {
     return !flag_rough_may_be_singular(call, rough) ||
            (rough->M.means == BY_LU && solves_at_random(call, rough));
 }
 
 /* X is written once every column is solved, since it may be B. */
-static bool refine(flag_call *call, const flag_rough *rough, FLAG_Obj B, FLAG_Obj X,
-                   flag_findings *found)
+static bool refine(flag_call *call, flag_rough *rough, FLAG_Obj B, FLAG_Obj X, flag_findings *found)
 {
     FLAG_Obj Y = flag_workspace(call, call->type, FLAG_Obj_length(B), FLAG_Obj_width(B));
     flag_effort effort;
-    const bool is_solved = flag_ok(call) && flag_gcr(call, rough, B, Y, &effort);
+    const bool is_solved =
+        flag_ok(call) && flag_gcr(call, rough, B, Y, &effort) && is_trusted(call, rough);
     if (is_solved) {
         FLAG_Copy(Y, X);
         found->method = rough->M.means == BY_CHOL ? FLAG_METHOD_CHOL : FLAG_METHOD_LU;
@@ -48,8 +48,8 @@ static bool attempt(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B,
 {
     flag_guest a = flag_guest_enter(call, A, REGION_ALL);
     flag_rough rough;
-    const bool is_solved = flag_rough_factor(call, method, a.stay, &rough) &&
-                           is_trusted(call, &rough) && refine(call, &rough, B, X, found);
+    const bool is_solved =
+        flag_rough_factor(call, method, a.stay, &rough) && refine(call, &rough, B, X, found);
     flag_rough_free(&rough);
     flag_workspace_free(&a.copy);
     return is_solved;

@@ -20,8 +20,10 @@ static const double NOISE_PER_ROW = 0x1p-16, SOUND_PIVOT = 0.25;
    unit of the largest pivot and of the root of the order. */
 static const double ROUNDING = 4.0;
 
-/* A random vector is this close to orthogonal to a given one about once in as many times. */
-static const double BAD_LUCK = 1e4;
+/* So many random vectors all have less than this part along a given unit vector about once in ten
+   thousand times. */
+enum { PROBES = 7 };
+static const double LEAST_PART = 0.2;
 
 static flag_view view_of(flag_call *call, FLAG_Obj A)
 {
@@ -168,6 +170,7 @@ bool flag_rough_factor(flag_call *call, FLAG_Method method, FLAG_Obj A, flag_rou
     *rough = (flag_rough){.M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A}};
     rough->M.F = flag_workspace(call, single, n, n);
     rough->M.p = flag_workspace(call, FLAG_INT, n, 1);
+    rough->probes = flag_workspace(call, single, n, PROBES);
     rough->scales = flag_workspace(call, call->type, n, SCALES + 2);
     if (!flag_ok(call))
         return false;
@@ -175,6 +178,7 @@ bool flag_rough_factor(flag_call *call, FLAG_Method method, FLAG_Obj A, flag_rou
     const FLAG_Obj sums = flag_column_of(rough->scales, SCALES);
     const FLAG_Obj work = flag_column_of(rough->scales, SCALES + 1);
     FLAG_Set(FLAG_ZERO, rough->scales);
+    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = view_of(call, rough->probes)});
     sum_rows(call, rough, (flag_view){0}, sums);
     rough->norm = extremes(call, sums).most;
     if (isnan(rough->norm) || !factor_as_suits(call, method, rough, sums, work))
@@ -183,34 +187,21 @@ bool flag_rough_factor(flag_call *call, FLAG_Method method, FLAG_Obj A, flag_rou
     return flag_ok(call);
 }
 
-/* w := inv(M) w or inv(M^H) w. Gives its length, or NaN after an overflow. */
-static double length_of_solution(flag_call *call, const flag_rough *rough, bool adjoint, FLAG_Obj w)
+/* By inverse iteration on the probes. Its first step clears most matrices. */
+static bool has_singular_value_below(flag_call *call, flag_rough *rough, double bound)
 {
-    FLAG_Obj length = flag_workspace(call, FLAG_FLOAT, 1, 1);
-    flag_system_solve(call, &rough->M, adjoint, w, w);
-    if (flag_ok(call))
-        FLAG_Nrm2(w, length);
-    const double value = flag_read_real(call, length);
-    flag_workspace_free(&length);
-    return isfinite(value) ? value : NAN;
-}
-
-/* By inverse iteration from a random vector. Its first step clears most matrices. */
-static bool has_singular_value_below(flag_call *call, const flag_rough *rough, double bound)
-{
-    const FLAG_Obj F = rough->M.F;
-    FLAG_Obj w = flag_workspace(call, FLAG_Obj_datatype(F), FLAG_Obj_length(F), 1);
-    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = view_of(call, w)});
-    const double first = length_of_solution(call, rough, false, w);
-    const bool is_clear =
-        first * bound * BAD_LUCK < 1.0 || length_of_solution(call, rough, true, w) * bound < first;
-    flag_workspace_free(&w);
-    return !is_clear;
+    if (!rough->are_probes_solved)
+        flag_system_solve(call, &rough->M, false, rough->probes, rough->probes);
+    const double first = flag_extreme_norms(call, rough->probes).most;
+    if (first * bound < LEAST_PART)
+        return false;
+    flag_system_solve(call, &rough->M, true, rough->probes, rough->probes);
+    return !(flag_extreme_norms(call, rough->probes).most * bound < first);
 }
 
 /* The errors in a positive definite matrix may all add up along one direction, as far as epsilon
    times its norm. */
-bool flag_rough_may_be_singular(flag_call *call, const flag_rough *rough)
+bool flag_rough_may_be_singular(flag_call *call, flag_rough *rough)
 {
     const double n = (double)FLAG_Obj_length(rough->M.A);
     if (n == 0.0)
@@ -225,14 +216,26 @@ bool flag_rough_may_be_singular(flag_call *call, const flag_rough *rough)
 void flag_rough_free(flag_rough *rough)
 {
     flag_workspace_free(&rough->scales);
+    flag_workspace_free(&rough->probes);
     flag_workspace_free(&rough->M.p);
     flag_workspace_free(&rough->M.F);
 }
 
-void flag_rough_solve(flag_call *call, const flag_rough *rough, FLAG_Obj R, FLAG_Obj W, FLAG_Obj Z)
+void flag_rough_solve(flag_call *call, flag_rough *rough, FLAG_Obj R, FLAG_Obj Z)
 {
-    flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = view_of(call, R), .c = view_of(call, W)});
+    const FLAG_Dim width = FLAG_Obj_width(R), more = rough->are_probes_solved ? 0 : PROBES;
+    FLAG_Obj W =
+        flag_workspace(call, FLAG_Obj_datatype(rough->M.F), FLAG_Obj_length(R), width + more);
+    if (!flag_ok(call))
+        return;
+    const FLAG_Obj probes = flag_first_columns(rough->probes, more);
+    const flag_view w = view_of(call, flag_first_columns(W, width));
+    flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = view_of(call, R), .c = w});
+    FLAG_Copy(probes, flag_columns_at(W, width, more));
     flag_system_solve(call, &rough->M, false, W, W);
-    flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = view_of(call, W), .c = view_of(call, Z)});
+    FLAG_Copy(flag_columns_at(W, width, more), probes);
+    rough->are_probes_solved = true;
+    flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = w, .c = view_of(call, Z)});
     flag_rough_scale_rows(rough, COLUMN_SCALES, Z);
+    flag_workspace_free(&W);
 }

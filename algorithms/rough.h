@@ -16,6 +16,11 @@ typedef struct flag_rough {
     double norm;          /* of A, in the infinity norm */
     double scaled_norm;   /* the same of diag(r) A diag(c), or as little as half of it */
     flag_extremes pivots; /* of the magnitudes on the diagonal of the factors */
+
+    /* Random columns, which show a small singular value once they are solved for. The first solve
+       takes them along, which costs next to nothing. */
+    FLAG_Obj probes;
+    bool are_probes_solved;
 } flag_rough;
 
 /* Chooses between Cholesky and LU as FLAG_Solve does. Returns whether there are factors; a
@@ -25,11 +30,10 @@ void flag_rough_free(flag_rough *rough);
 
 /* Whether the factors lie within their rounding of those of a singular matrix. A may then be one
    too, and need not be positive definite although Cholesky has succeeded. */
-bool flag_rough_may_be_singular(flag_call *call, const flag_rough *rough);
+bool flag_rough_may_be_singular(flag_call *call, flag_rough *rough);
 
-/* Z := about inv(diag(r) A) R, for an R in the range of single precision. W is workspace of that
-   shape, and of the factors' type. */
-void flag_rough_solve(flag_call *call, const flag_rough *rough, FLAG_Obj R, FLAG_Obj W, FLAG_Obj Z);
+/* Z := about inv(diag(r) A) R, for an R in the range of single precision. */
+void flag_rough_solve(flag_call *call, flag_rough *rough, FLAG_Obj R, FLAG_Obj Z);
 
 static inline FLAG_Obj flag_rough_scale(const flag_rough *rough, flag_scale scale)
 {

@@ -100,7 +100,7 @@ TEST(products_in_half_precision)
 
 TEST(triangular_solves)
 {
-    static const FLAG_Dim shapes[][2] = {{140, 1}, {50, 35}, {7, 16385}, {35, 16385}};
+    static const FLAG_Dim shapes[][2] = {{140, 1}, {270, 5}, {50, 35}, {7, 16385}, {35, 16385}};
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(shapes); i++) {
             trial t = sized(find_operation("Trsm"), type, shapes[i][0], shapes[i][1], 1);
@@ -224,10 +224,10 @@ TEST(checks_of_pivots)
 
 TEST(checks_for_nan)
 {
-    const dense B = filled(40, 70, 1);
-    at(B, 39, 69)->value = NAN;
     FOR_EACH_TYPE (type)
         for (FLAG_Dim members = 0; members <= 2; members += 2) {
+            const dense B = filled(40, 70, 1);
+            at(B, 39, 69)->value = NAN;
             place_in_batches(members, 0);
             const FLAG_Obj L = place(type, ODD_COLUMNS, identity(40, 40))->view;
             const FLAG_Obj X = place(type, ODD_ROWS, B)->view;

@@ -178,11 +178,12 @@ static FLAG_Error split_trsm(flag_device *device, const flag_op *op, FLAG_Dim un
     return error == FLAG_SUCCESS ? flag_gpu_trsm(device, &solves[1]) : error;
 }
 
+/* cuBLAS is no default on any GPU, since it gives NaN if a reciprocal of the diagonal overflows. */
 FLAG_Error flag_gpu_trsm(flag_device *device, const flag_op *op)
 {
-    if (!takes_own(device, true))
+    if (device->kernels == FLAG_KERNELS_CUBLAS)
         return flag_gpu_cublas(device, op);
-    if (flag_gpu_trsv_fits(op))
+    if (flag_gpu_trsv_fits(op) && (op->c.n == 1 || op->a.m > SMALL_TRIANGLE))
         return flag_gpu_trsv(device, op);
     const FLAG_Dim widest = WIDE_TRIANGLE / (flag_type_is_complex(op->c.type) ? 2 : 1);
     if (op->c.n >= LEAST_WIDE_SIDES)

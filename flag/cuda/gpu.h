@@ -162,7 +162,7 @@ flag_kernel flag_gpu_tiled_product, flag_gpu_tiled_chol;
 flag_kernel flag_gpu_rough_product;
 bool flag_gpu_rough_fits(const flag_op *op);
 
-/* OP_TRSM with a small triangle; with many right-hand sides too; with one, if it fits */
+/* OP_TRSM with a small triangle; with many right-hand sides too; with a few, if they fit */
 flag_kernel flag_gpu_small_trsm, flag_gpu_wide_trsm, flag_gpu_trsv;
 bool flag_gpu_trsv_fits(const flag_op *op);
 

@@ -140,20 +140,6 @@ FLAG_DEVICE double square(W x)
     return is_complex<W> ? fma(real(x), real(x), imag(x) * imag(x)) : real(x) * real(x);
 }
 
-/* Smith's division, which forms no square and so does not overflow before the quotient does. */
-FLAG_DEVICE Z operator/(Z a, Z b)
-{
-    if (b.im == 0.0)
-        return {a.re / b.re, a.im / b.re};
-    if (fabs(b.re) < fabs(b.im)) { /* multiply both by -i */
-        a = {a.im, -a.re};
-        b = {b.im, -b.re};
-    }
-    const double ratio = b.im / b.re;
-    const double divisor = b.re + b.im * ratio;
-    return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
-}
-
 /* At the ends of the range a number has no reciprocal. Its product with this power of two has one,
    so x / d is (x shift) (1 / (d shift)). Single precision, once widened, is far from the ends. */
 template <class T>
@@ -164,6 +150,22 @@ FLAG_DEVICE double range_shift(Wide<T> d)
            : size < 0x1p-960     ? 0x1p100
            : size > 0x1p960      ? 0x1p-100
                                  : 1.0;
+}
+
+/* Smith's division, which forms no square and so does not overflow before the quotient does. */
+FLAG_DEVICE Z operator/(Z a, Z b)
+{
+    if (b.im == 0.0)
+        return {a.re / b.re, a.im / b.re};
+    if (fabs(b.re) < fabs(b.im)) { /* multiply both by -i */
+        a = {a.im, -a.re};
+        b = {b.im, -b.re};
+    }
+    const double ratio = b.im / b.re, shift = range_shift<Z>(b);
+    a = a * shift;
+    b = b * shift;
+    const double divisor = b.re + b.im * ratio;
+    return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
 }
 
 /* 1 / sqrt(x) to within an ulp. It has no branch, unlike rsqrt, so the compiler can fill its

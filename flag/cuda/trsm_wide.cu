@@ -27,7 +27,6 @@ struct Triangle {
 
     Pair blocks[STEPS * (STEPS + 1) / 2][WARP];
     Pair reciprocals[STEPS][GROUP];
-    double shifts[STEPS][GROUP][2];
 
     FLAG_DEVICE Pair *block(int s, int t)
     {
@@ -40,7 +39,7 @@ struct Triangle {
         return p * MMA_N + i % 2 * GROUP + i / 2;
     }
 
-    /* Returns whether this thread's element of the diagonal needs its shift. */
+    /* Returns whether this thread has found an element without a reciprocal. */
     FLAG_DEVICE bool fill(const flag_view &l, bool unit)
     {
 #pragma unroll
@@ -60,29 +59,22 @@ struct Triangle {
         }
         const int i = threadIdx.x;
         const W diagonal = i < l.m && !unit ? load<T>(l, i, i) : make<W>(1.0);
-        const double shift = range_shift<T>(diagonal);
-        if (i < STEPS * MMA_N) {
-            reciprocals[i / MMA_N][i / 2 % GROUP].at[i % 2] = make<W>(1.0) / (diagonal * shift);
-            shifts[i / MMA_N][i / 2 % GROUP][i % 2] = shift;
-        }
-        return shift != 1.0;
+        if (i < STEPS * MMA_N)
+            reciprocals[i / MMA_N][i / 2 % GROUP].at[i % 2] = make<W>(1.0) / diagonal;
+        return range_shift<T>(diagonal) != 1.0;
     }
 
     /* The lanes of a group solve in turn. One that has had its turn gets the same values again. */
-    template <bool IS_SHIFTED>
     FLAG_DEVICE void substitute(W (&x)[4], int t)
     {
         const int own = lane() % GROUP;
         const Pair *const l = block(t, t), scale = reciprocals[t][own];
         const W between = l[place(2 * own + 1, own)].at[0];
-        const auto divided = [&](W y, int e) {
-            return (IS_SHIFTED ? y * shifts[t][own][e] : y) * scale.at[e];
-        };
         const auto solve_own = [&](W(&y)[4]) {
 #pragma unroll
             for (int r = 0; r < 4; r += 2) {
-                y[r] = divided(x[r], 0);
-                y[r + 1] = divided(plus_multiple(x[r + 1], between, y[r]), 1);
+                y[r] = x[r] * scale.at[0];
+                y[r + 1] = plus_multiple(x[r + 1], between, y[r]) * scale.at[1];
             }
         };
 #pragma unroll
@@ -124,14 +116,32 @@ struct Cursor {
     }
 };
 
+/* For a diagonal at the ends of the range, a thread to each right-hand side. A range_shift in the
+   fast loop would cost every matrix 7%. */
+template <class T>
+FLAG_DEVICE void solve_by_division(const flag_view &l, const flag_view &c, Wide<T> alpha)
+{
+    for (FLAG_Dim j = blockIdx.x * THREADS + threadIdx.x; j < c.n; j += gridDim.x * THREADS)
+#pragma unroll 1
+        for (int i = 0; i < c.m; i++) {
+            Wide<T> x = scaled(alpha, load<T>(c, i, j));
+#pragma unroll 1
+            for (int k = 0; k < i; k++)
+                x = less_multiple(x, load<T>(l, i, k), load<T>(c, k, j));
+            store<T>(c, i, j, x / load<T>(l, i, i));
+        }
+}
+
 template <class T, int STEPS>
 __global__ void __launch_bounds__(THREADS)
     wide_trsm_kernel(const flag_view l, const flag_view c, bool unit, const flag_scalar alpha)
 {
     using W = Wide<T>;
     auto &triangle = shared_as<Triangle<T, STEPS>>();
-    const bool is_shifted = __syncthreads_or(triangle.fill(l, unit)) && sizeof(T) == sizeof(W);
+    const bool is_extreme = triangle.fill(l, unit);
     const W scale = value_of<W>(alpha);
+    if (__syncthreads_or(is_extreme) && sizeof(T) == sizeof(W))
+        return solve_by_division<T>(l, c, scale);
 
     const FLAG_Dim apart = FLAG_Dim(gridDim.x) * SIDES;
 
@@ -155,10 +165,7 @@ __global__ void __launch_bounds__(THREADS)
         for (int t = 0; t < STEPS; t++) {
             if (t * MMA_N >= c.m)
                 break;
-            if (is_shifted)
-                triangle.template substitute<true>(x[t], t);
-            else
-                triangle.template substitute<false>(x[t], t);
+            triangle.substitute(x[t], t);
             const W solved[4] = {x[t][0], x[t][2], x[t][1], x[t][3]};
 #pragma unroll
             for (int s = t + 1; s < STEPS; s++)

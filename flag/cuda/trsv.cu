@@ -1,9 +1,9 @@
-/* A triangular solve with one right-hand side, in one launch.
+/* A triangular solve with up to eight right-hand sides, in one launch.
 
    A block takes ROWS rows of the lower triangle, four threads to a row. It streams the tiles left
    of the diagonal through registers, one ahead of the part of x that each needs. That part comes by
-   mail into one of two shared buffers, with a barrier after each. The block's first warp then
-   solves the diagonal tile, which waits in shared memory, and posts the result. */
+   mail into one of two shared buffers, with a barrier after each. A warp for each right-hand side
+   then solves the diagonal tile, which waits in shared memory, and posts the result. */
 #include "launch.cuh"
 #include "mailbox.cuh"
 
@@ -14,24 +14,27 @@ namespace
 
 constexpr int ROWS = 2 * WARP, SHARERS = 4, THREADS = ROWS * SHARERS, HELD = ROWS / SHARERS;
 
-template <class T>
+constexpr int MOST_SIDES = THREADS / WARP;
+
+template <class T, int SIDES>
 struct Shared {
     Wide<T> diagonal[ROWS][ROWS + 1]; /* by columns; zero on and above the diagonal */
-    Wide<T> reciprocals[ROWS], rest[ROWS];
+    Wide<T> reciprocals[ROWS], rest[SIDES][ROWS];
     double shifts[ROWS];
     union {
-        Wide<T> at[ROWS];
-        double parts[ROWS * PARTS<T>];
+        Wide<T> at[SIDES][ROWS];
+        double parts[SIDES * ROWS * PARTS<T>];
     } x[2];
 };
 
-/* Substitution by one warp, two rows to a lane. */
-template <bool IS_SHIFTED, class T>
-FLAG_DEVICE void solve_diagonal(const Shared<T> &shared, const flag_view &x, FLAG_Dim top,
+/* Substitution by one warp, two rows to a lane. `mail` is that of the tile. */
+template <bool IS_SHIFTED, class T, int SIDES>
+FLAG_DEVICE void solve_diagonal(const Shared<T, SIDES> &shared, const flag_view &x, FLAG_Dim top,
                                 Letter *mail)
 {
     using W = Wide<T>;
-    W rest[2] = {shared.rest[lane()], shared.rest[WARP + lane()]};
+    const int side = SIDES > 1 ? warp() : 0;
+    W rest[2] = {shared.rest[side][lane()], shared.rest[side][WARP + lane()]};
 #pragma unroll
     for (int half = 0; half < 2; half++) {
         const int row = half * WARP + lane();
@@ -48,22 +51,23 @@ FLAG_DEVICE void solve_diagonal(const Shared<T> &shared, const flag_view &x, FLA
                 rest[1] = less_product(rest[1], column[WARP + lane()], solved);
         }
         const W solution = divided(rest[half]);
-        Letter *box = mail + (top + row) * PARTS<T>;
+        Letter *box = mail + (side * ROWS + row) * PARTS<T>;
         post(box, {real(solution), 0, 1});
         if (is_complex<T>)
             post(box + 1, {imag(solution), 0, 1});
         if (top + row < x.m)
-            store<T>(x, top + row, 0, solution);
+            store<T>(x, top + row, side, solution);
     }
 }
 
-template <class T>
+template <class T, int SIDES>
 __global__ void __launch_bounds__(THREADS, 1)
     trsv_kernel(const flag_view l, const flag_view x, bool unit, const flag_scalar alpha,
                 Letter *mail)
 {
     using W = Wide<T>;
-    Shared<T> &shared = shared_as<Shared<T>>();
+    auto &shared = shared_as<Shared<T, SIDES>>();
+    const int sides = SIDES > 1 ? x.n : 1, letters_per_row = sides * PARTS<T>;
     const int i = warp() * (WARP / SHARERS) + lane() / SHARERS, share = lane() % SHARERS;
 
     for (FLAG_Dim top = blockIdx.x * ROWS; top < l.m; top += gridDim.x * ROWS) {
@@ -78,7 +82,16 @@ __global__ void __launch_bounds__(THREADS, 1)
         };
 
         fetch(top);
-        W sum = row < l.m && share == 0 ? scaled(value_of<W>(alpha), load<T>(x, row, 0)) : W{};
+        W sums[SIDES];
+        const auto for_each_side = [&](auto f) {
+#pragma unroll
+            for (int s = 0; s < SIDES; s++)
+                if (s < sides)
+                    f(sums[s], s);
+        };
+        for_each_side([&](W &sum, int s) {
+            sum = row < l.m && share == 0 ? scaled(value_of<W>(alpha), load<T>(x, row, s)) : W{};
+        });
         const W diagonal = row < l.m && !unit ? load<T>(l, row, row) : make<W>(1.0);
         const double shift = range_shift<T>(diagonal);
         if (share == 0) {
@@ -98,25 +111,44 @@ __global__ void __launch_bounds__(THREADS, 1)
             if (left + ROWS < top)
                 fetch(left + ROWS);
             auto &known = shared.x[left / ROWS % 2];
-            if (threadIdx.x < ROWS * PARTS<T>)
-                known.parts[threadIdx.x] = collect(mail + left * PARTS<T> + threadIdx.x, 1).value;
+            for (int e = threadIdx.x; e < ROWS * letters_per_row; e += THREADS)
+                known.parts[e] = collect(mail + left * letters_per_row + e, 1).value;
             __syncthreads();
+            for_each_side([&](W &sum, int s) {
 #pragma unroll
-            for (int k = 0; k < HELD; k++)
-                sum = less_product(sum, held[k], conj_if(true, known.at[k * SHARERS + share]));
+                for (int k = 0; k < HELD; k++)
+                    sum = less_multiple(sum, held[k], known.at[s][k * SHARERS + share]);
+            });
         }
 
-        sum = sum + from_lane(sum, lane() ^ 1);
-        sum = sum + from_lane(sum, lane() ^ 2);
-        if (share == 0)
-            shared.rest[i] = sum;
+        for_each_side([&](W &sum, int s) {
+            sum = sum + from_lane(sum, lane() ^ 1);
+            sum = sum + from_lane(sum, lane() ^ 2);
+            if (share == 0)
+                shared.rest[s][i] = sum;
+        });
         const bool is_shifted = __syncthreads_or(shift != 1.0);
-        if (warp() == 0 && is_shifted)
-            solve_diagonal<true>(shared, x, top, mail);
-        else if (warp() == 0)
-            solve_diagonal<false>(shared, x, top, mail);
+        if (warp() < sides && is_shifted)
+            solve_diagonal<true>(shared, x, top, mail + top * letters_per_row);
+        else if (warp() < sides)
+            solve_diagonal<false>(shared, x, top, mail + top * letters_per_row);
         __syncthreads();
     }
+}
+
+FLAG_Dim letters_of(flag_view x)
+{
+    return pieces(x.m, ROWS) * ROWS * x.n * (flag_type_is_complex(x.type) ? 2 : 1);
+}
+
+template <class T, int SIDES>
+FLAG_Error launch(flag_device *device, const flag_op &op)
+{
+    const flag_gpu *gpu = flag_gpu_of(device);
+    const Grid grid = {flag_min(pieces(op.c.m, ROWS), gpu->has.multiprocessors), THREADS,
+                       sizeof(Shared<T, SIDES>), letters_of(op.c) * sizeof(Letter)};
+    return launch_grid(device, trsv_kernel<T, SIDES>, grid, op.a, op.c, op.unit_diagonal, op.alpha,
+                       static_cast<Letter *>(gpu->workspace));
 }
 
 } // namespace
@@ -124,21 +156,14 @@ __global__ void __launch_bounds__(THREADS, 1)
 
 bool flag_gpu_trsv_fits(const flag_op *op)
 {
-    return op->c.n == 1 &&
-           op->c.m * (flag_type_is_complex(op->c.type) ? 2 : 1) <= flag::MOST_LETTERS;
+    return op->c.n <= flag::MOST_SIDES && flag::letters_of(op->c) <= flag::MOST_LETTERS;
 }
 
 FLAG_Error flag_gpu_trsv(flag_device *device, const flag_op *op)
 {
     using namespace flag;
-    const flag_gpu *gpu = flag_gpu_of(device);
-    const flag_op lower = as_lower_solve(*op);
-    const FLAG_Dim tiles = pieces(op->c.m, ROWS);
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = {flag_min(tiles, gpu->has.multiprocessors), THREADS, sizeof(Shared<T>),
-                           tiles * ROWS * PARTS<T> * sizeof(Letter)};
-        return launch_grid(device, trsv_kernel<T>, grid, lower.a, lower.c, op->unit_diagonal,
-                           op->alpha, static_cast<Letter *>(gpu->workspace));
+        return (op->c.n == 1 ? launch<T, 1> : launch<T, MOST_SIDES>)(device, as_lower_solve(*op));
     });
 }
