@@ -59,7 +59,7 @@ PACKAGES := gcc libc6-dev $(if $(NVCC),g++) pkg-config libblis-dev libflame-dev 
             libjansson-dev libcmocka-dev liblapack3 locales
 
 include flag/rules.mk
-include drivers/rules.mk
+include drivers/program/rules.mk
 include drivers/lapack/rules.mk
 include drivers/examples/rules.mk
 include test/rules.mk

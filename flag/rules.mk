@@ -1,15 +1,15 @@
 # libflag.so: the runtime, its backends, the variants and the algorithms.
 
-LIB_SOURCES := $(filter-out flag/cuda/%,$(wildcard flag/*.c flag/*/*.c flag/host/*/*.c \
-               variants/*.c variants/*/*.c algorithms/*.c))
-ifneq ($(NVCC),)
-LIB_SOURCES += $(wildcard flag/cuda/*.c flag/cuda/*.cu flag/cuda/*/*.c flag/cuda/*/*.cu)
+LIB_SOURCES := $(sort $(shell find flag variants algorithms -name '*.c' -o -name '*.cu'))
+ifeq ($(NVCC),)
+LIB_SOURCES := $(filter-out flag/cuda/%,$(LIB_SOURCES))
+else
 LIB_CUDA_LIBS := $(CUDA_LDFLAGS) -lcublas -lcudart -lstdc++
 endif
 LIB_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(LIB_SOURCES)))
 
 # libflame and BLIS are linked statically and hidden, so that their LAPACK and BLAS symbols cannot
-# clash with the user's. For the wrapper, see flag/host/blis_cpu.c.
+# clash with the user's. For the wrapper, see flag/host/blas/blis_cpu.c.
 LIB_LIBS := -l:libflame.a -l:libblis.a -Wl,--wrap=bli_cpuid_query_id -l:libunistring.a \
             -lz -lm -fopenmp -pthread $(LIB_CUDA_LIBS)
 
@@ -18,6 +18,7 @@ PACKAGES += libunistring-dev
 # A variant sees the public headers alone.
 $(LIB_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Iflag
 $(filter $(BUILD)/obj/variants/%,$(LIB_OBJECTS)): LOCAL_FLAGS := -fvisibility=hidden
+$(filter $(BUILD)/obj/algorithms/%,$(LIB_OBJECTS)): LOCAL_FLAGS += -Ialgorithms
 
 $(LIBRARY).$(VERSION): $(LIB_OBJECTS) flag/exports.map
 	@mkdir -p $(@D)

@@ -1,12 +1,13 @@
-# The tests: every test/test_*.c is a cmocka program, and test/run runs them.
+# The tests: every test_*.c is a cmocka program, and test/run runs them.
 
-TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/test_*.c))
+TEST_SOURCES  := $(sort $(shell find test -name 'test_*.c'))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/test/%,$(notdir $(TEST_SOURCES)))
 TEST_SUPPORT  := $(BUILD)/obj/test/support.a
 
-TEST_SUPPORT_SOURCES := $(wildcard test/support/*.c)
+TEST_SUPPORT_SOURCES := $(wildcard test/support/*.c test/support/*/*.c)
 TEST_LIBS := -lcmocka -ldl -lm -pthread
 ifneq ($(NVCC),)
-TEST_SUPPORT_SOURCES += $(wildcard test/support/*.cu)
+TEST_SUPPORT_SOURCES += $(wildcard test/support/*/*.cu)
 TEST_LIBS += $(CUDA_LDFLAGS) -lcudart -lstdc++
 endif
 
@@ -52,10 +53,16 @@ $(BUILD)/test/libcmocka.so.0: $(BUILD)/settings
 	@mkdir -p $(@D)
 	@cp -L "$$($(CC) -print-file-name=libcmocka.so)" $@
 
-$(TEST_PROGRAMS): $(BUILD)/test/%: $(BUILD)/obj/test/%.o $(TEST_SUPPORT) \
-                  | $(LIBRARY) $(BUILD)/test/libcmocka.so.0
+$(BUILD)/obj/test/%.o: LOCAL_FLAGS = -Itest $(PROGRAM_HEADERS)
+
+# The programs lie in one folder, so their names must differ.
+test_object = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter %/$(notdir $1).c,$(TEST_SOURCES)))
+$(foreach program,$(TEST_PROGRAMS),$(eval $(program): $(call test_object,$(program))))
+
+$(TEST_PROGRAMS): $(TEST_SUPPORT) | $(LIBRARY) $(BUILD)/test/libcmocka.so.0
 	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) $< $(TEST_SUPPORT) $(TEST_SUBJECT) $(TEST_LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) $(call test_object,$@) $(TEST_SUPPORT) \
+	    $(TEST_SUBJECT) $(TEST_LIBS) -o $@
 
 # This one holds the library's objects, so that the linker can put its own allocators in between.
 TEST_WRAPPED := flag_heap_allocate flag_heap_release \
@@ -70,11 +77,11 @@ $(BUILD)/test/test_lanes: $(LIB_OBJECTS)
 $(BUILD)/test/test_lanes: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections
 
 # This one shows the reader of cgroups a made-up /proc.
-$(BUILD)/test/test_quota: $(BUILD)/obj/flag/quota.o
-$(BUILD)/test/test_quota: TEST_SUBJECT += $(BUILD)/obj/flag/quota.o
+$(BUILD)/test/test_quota: $(BUILD)/obj/flag/core/quota.o
+$(BUILD)/test/test_quota: TEST_SUBJECT += $(BUILD)/obj/flag/core/quota.o
 
 $(BUILD)/test/test_threads: private TEST_LIBS += -fopenmp
-$(BUILD)/obj/test/test_threads.o: LOCAL_FLAGS := -fopenmp
+$(call test_object,test_threads): LOCAL_FLAGS += -fopenmp
 
 # The FLAME/C code in test/flame, once on FLAG and once on libflame. That is linked statically, so
 # the comparison also runs on a machine without it.

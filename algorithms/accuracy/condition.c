@@ -3,12 +3,12 @@
    matrices on which the climb ends early. */
 #include <math.h>
 
-#include "element.h"
-#include "heap.h"
-#include "move.h"
-#include "norm.h"
-#include "readback.h"
-#include "system.h"
+#include "common/norm.h"
+#include "common/readback.h"
+#include "core/element.h"
+#include "core/heap.h"
+#include "factor/system.h"
+#include "schedule/move.h"
 
 enum { MOST_CLIMBS = 4 };
 

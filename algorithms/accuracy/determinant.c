@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "band.h"
-#include "element.h"
-#include "heap.h"
-#include "readback.h"
+#include "common/readback.h"
+#include "core/element.h"
+#include "core/heap.h"
+#include "object/band.h"
 
 /* Each exchange of two different rows turns the sign. */
 static double sign_of_exchanges(flag_call *call, flag_view pivots)

@@ -4,13 +4,13 @@
 
 #include <math.h>
 
-#include "element.h"
-#include "finite.h"
-#include "heap.h"
-#include "norm.h"
-#include "readback.h"
-#include "slice.h"
-#include "submit.h"
+#include "common/finite.h"
+#include "common/norm.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/element.h"
+#include "core/heap.h"
+#include "schedule/submit.h"
 
 enum { MOST_STEPS = 5, STRIP_WIDTH = 128 };
 

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_REFINE_H
 #define FLAG_ALGORITHMS_REFINE_H
 
-#include "system.h"
+#include "factor/system.h"
 
 /* Of a column, or the most of any. The errors are NaN unless A, b, x and the residual are finite.
  */

@@ -2,13 +2,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "columns.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "common/slice.h"
 #include "descent.h"
-#include "hazard.h"
-#include "readback.h"
-#include "slice.h"
-#include "submit.h"
-#include "sweep.h"
+#include "ops/sweep.h"
+#include "schedule/hazard.h"
+#include "schedule/submit.h"
 
 typedef struct request {
     FLAG_Obj b, x; /* as columns */

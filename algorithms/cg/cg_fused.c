@@ -1,7 +1,7 @@
 /* Conjugate gradients by the backend's fused steps. The scalars stay on the device, which stops by
    itself, so the CPU looks only now and then. */
+#include "common/readback.h"
 #include "descent.h"
-#include "readback.h"
 
 /* Steps between two looks. A caller's products may be dear, and those after the last are wasted. */
 enum { STEPS_WITH_MATRIX = 256, STEPS_WITH_OPERATOR = 8 };

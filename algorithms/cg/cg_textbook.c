@@ -1,7 +1,7 @@
 /* Conjugate gradients as a textbook has it, on the kernels of FLAG_Set_CG_kernels. */
+#include "common/readback.h"
+#include "common/slice.h"
 #include "descent.h"
-#include "readback.h"
-#include "slice.h"
 
 /* c := a b, or c := c + alpha a */
 static void teach(const flag_descent *cg, flag_op op)

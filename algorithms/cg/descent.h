@@ -3,7 +3,7 @@
 #ifndef FLAG_ALGORITHMS_DESCENT_H
 #define FLAG_ALGORITHMS_DESCENT_H
 
-#include "call.h"
+#include "core/call.h"
 
 typedef struct flag_descent {
     flag_call *call;

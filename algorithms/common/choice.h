@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_CHOICE_H
 #define FLAG_ALGORITHMS_CHOICE_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* The built-in defaults, under the context's options. */
 flag_choice flag_default_choice(const FLAG_Context *context, FLAG_Method method, FLAG_Obj A);

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "element.h"
-#include "heap.h"
-#include "move.h"
+#include "core/element.h"
+#include "core/heap.h"
 #include "readback.h"
-#include "submit.h"
+#include "schedule/move.h"
+#include "schedule/submit.h"
 
 void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms)
 {

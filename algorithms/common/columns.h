@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_COLUMNS_H
 #define FLAG_ALGORITHMS_COLUMNS_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* norms := the 2-norms of the columns of A, in a vector of its real type. It alone does not
    wait. */

@@ -1,9 +1,9 @@
 #include "finite.h"
 
-#include "band.h"
-#include "batch.h"
-#include "leaf.h"
-#include "submit.h"
+#include "object/band.h"
+#include "object/batch.h"
+#include "ops/leaf.h"
+#include "schedule/submit.h"
 
 /* A member of `keeper` that has failed before has been reported, and keeps that status. */
 static void check(flag_call *call, flag_op op, FLAG_Obj keeper)

@@ -3,7 +3,7 @@
 #ifndef FLAG_ALGORITHMS_FINITE_H
 #define FLAG_ALGORITHMS_FINITE_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* That `region` of a dense A holds no NaN and no infinity. */
 void flag_check_elements(flag_call *call, FLAG_Obj A, flag_region region);

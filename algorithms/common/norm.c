@@ -1,7 +1,7 @@
 #include "norm.h"
 
 #include "readback.h"
-#include "submit.h"
+#include "schedule/submit.h"
 
 enum { STRIP_WIDTH = 512 };
 

@@ -3,7 +3,7 @@
 #ifndef FLAG_ALGORITHMS_NORM_H
 #define FLAG_ALGORITHMS_NORM_H
 
-#include "band.h"
+#include "object/band.h"
 
 /* Of op(A), which may be a band. */
 double flag_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A);

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "handle.h"
-#include "heap.h"
-#include "move.h"
+#include "core/heap.h"
+#include "object/handle.h"
+#include "schedule/move.h"
 
 flag_scope flag_scope_open_idle(const char *name)
 {

@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-#include "call.h"
+#include "core/call.h"
 
 /* Like flag_scope_open, but waits first: a failure of earlier work is never taken for its own. */
 flag_scope flag_scope_open_idle(const char *name);

@@ -1,7 +1,7 @@
-#include "guest.h"
+#include "staged.h"
 
-#include "move.h"
 #include "readback.h"
+#include "schedule/move.h"
 
 /* The copy is stored in the order of the original. */
 static bool is_by_rows(flag_view v)

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_GUEST_H
 #define FLAG_ALGORITHMS_GUEST_H
 
-#include "call.h"
+#include "core/call.h"
 
 typedef struct flag_guest {
     FLAG_Obj stay; /* the object to work on, in its own right */

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_TRIANGLE_H
 #define FLAG_ALGORITHMS_TRIANGLE_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* Checks `uplo` and A, and gives the view of A whose lower triangle is its `uplo` one, as a matrix
    in its own right. */

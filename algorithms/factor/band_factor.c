@@ -1,10 +1,10 @@
 /* The factorizations of bands that users call, and their solves. */
 #include "band_factor.h"
 
-#include "finite.h"
-#include "leaf.h"
-#include "readback.h"
-#include "slice.h"
+#include "common/finite.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "ops/leaf.h"
 #include "system.h"
 
 enum { GPU_BLOCK = 128, CPU_BLOCK = 64 };

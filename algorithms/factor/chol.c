@@ -1,9 +1,9 @@
 /* The Cholesky factorization that users call, and its solve. */
-#include "batch.h"
-#include "choice.h"
-#include "guest.h"
+#include "common/choice.h"
+#include "common/staged.h"
+#include "common/triangle.h"
+#include "object/batch.h"
 #include "system.h"
-#include "triangle.h"
 
 static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Dim nb) = {[VARIANT_1] = FLAG_Chol_blk_var1,
                                                                   [VARIANT_2] = FLAG_Chol_blk_var2,

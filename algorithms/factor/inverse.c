@@ -1,7 +1,7 @@
 /* The inverses that users call. */
-#include "finite.h"
-#include "submit.h"
-#include "triangle.h"
+#include "common/finite.h"
+#include "common/triangle.h"
+#include "schedule/submit.h"
 
 /* These leaves work on a full square, so their blocks are smaller than Cholesky's. */
 static FLAG_Dim block_size(const FLAG_Context *context)

@@ -1,7 +1,7 @@
 /* The LU factorizations that users call, and their solves. */
-#include "batch.h"
-#include "choice.h"
-#include "guest.h"
+#include "common/choice.h"
+#include "common/staged.h"
+#include "object/batch.h"
 #include "system.h"
 
 static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj p,

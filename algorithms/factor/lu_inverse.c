@@ -1,6 +1,6 @@
 /* The inverse from LU factors: P A = L U, so inv(A) = inv(U) inv(L) P. */
-#include "finite.h"
-#include "readback.h"
+#include "common/finite.h"
+#include "common/readback.h"
 
 /* Deep enough for the speed of GEMM. */
 enum { BLOCK_SIZE = 512 };

@@ -1,7 +1,7 @@
 #include "system.h"
 
 #include "band_factor.h"
-#include "finite.h"
+#include "common/finite.h"
 
 static void solve_triangle(const flag_system *M, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
                            FLAG_Obj X)

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_SYSTEM_H
 #define FLAG_ALGORITHMS_SYSTEM_H
 
-#include "call.h"
+#include "core/call.h"
 
 typedef enum flag_means {
     BY_CHOL,

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "heap.h"
-#include "move.h"
+#include "core/heap.h"
+#include "schedule/move.h"
 
 /* The error that a sum may have: TOLERANCE, in the caller's units or the scaled ones if those are
    smaller, and ROUNDING of its terms and of its unit, since terms that should be zeros are not. */

@@ -1,9 +1,9 @@
 /* A linear program in host memory, with its scaling and the last word on its solution. Variables
-   are numbered as in flag/simplex.h: slack i is minus the activity of row i. */
+   are numbered as in flag/backend/simplex.h: slack i is minus the activity of row i. */
 #ifndef FLAG_ALGORITHMS_LP_H
 #define FLAG_ALGORITHMS_LP_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* The columns of a table with a row for each variable. */
 enum { GIVEN_COST, GIVEN_LOWER, GIVEN_UPPER, GIVEN_COLUMNS };

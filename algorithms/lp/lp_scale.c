@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "heap.h"
+#include "common/readback.h"
+#include "core/heap.h"
 #include "lp.h"
-#include "readback.h"
 
 enum { MOST_PASSES = 16 };
 

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "move.h"
-#include "readback.h"
+#include "common/readback.h"
+#include "schedule/move.h"
 #include "tableau.h"
 
 /* For bounds and reduced costs of the scaled problem. It shrinks if the caller's problem needs. */

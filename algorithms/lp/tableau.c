@@ -1,8 +1,8 @@
 #include "tableau.h"
 
-#include "move.h"
-#include "readback.h"
-#include "submit.h"
+#include "common/readback.h"
+#include "schedule/move.h"
+#include "schedule/submit.h"
 
 /* The columns of by_variable, after those of the scaled problem, and of by_row. */
 enum { LOWER = GIVEN_COLUMNS, UPPER, VALUE, WEIGHT, SAVED, PRODUCTS };

@@ -1,10 +1,10 @@
 /* The revised simplex method's state on the device: the scaled problem, the basis, and the vectors
-   of flag/simplex.h. After the call has failed, these functions do no harm. */
+   of flag/backend/simplex.h. After the call has failed, these functions do no harm. */
 #ifndef FLAG_ALGORITHMS_TABLEAU_H
 #define FLAG_ALGORITHMS_TABLEAU_H
 
+#include "backend/simplex.h"
 #include "lp.h"
-#include "simplex.h"
 
 typedef struct flag_tableau {
     flag_call *call;

@@ -1,11 +1,11 @@
 /* Least squares with a band of full rank, by the QR of the band or of its adjoint. */
 #include <math.h>
 
+#include "common/norm.h"
+#include "common/readback.h"
+#include "factor/system.h"
 #include "lstsq.h"
-#include "norm.h"
-#include "rank.h"
-#include "readback.h"
-#include "system.h"
+#include "qr/rank.h"
 
 /* Only pivoting can tell the rank, and it fills the band. Up to this many elements it may. */
 static const double MOST_DENSE_ELEMENTS = 1 << 26;

@@ -2,17 +2,17 @@
    that proves it. Those that it leaves in doubt go to FLAG_Lstsq. */
 #include <math.h>
 
-#include "batch.h"
-#include "columns.h"
-#include "element.h"
-#include "hazard.h"
-#include "heap.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/element.h"
+#include "core/heap.h"
 #include "least_norm.h"
 #include "lstsq.h"
-#include "rank.h"
-#include "readback.h"
-#include "slice.h"
-#include "submit.h"
+#include "object/batch.h"
+#include "qr/rank.h"
+#include "schedule/hazard.h"
+#include "schedule/submit.h"
 
 /* The rows of the real column that is read back for each member. */
 enum { GROWTH, SIZE_OF_X, NORMS_OF_B };

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-#include "columns.h"
-#include "readback.h"
+#include "common/columns.h"
+#include "common/readback.h"
 
 /* The pivots fall by this much at most between two clearings. */
 static const double STAGE = 0x1p-4;

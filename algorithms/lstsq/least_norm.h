@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_LEAST_NORM_H
 #define FLAG_ALGORITHMS_LEAST_NORM_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* From the factors that FLAG_LQ left in A and t. */
 void flag_solve_by_lq(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X);

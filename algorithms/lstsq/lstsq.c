@@ -4,14 +4,14 @@
 
 #include <math.h>
 
-#include "columns.h"
-#include "finite.h"
-#include "hazard.h"
+#include "common/columns.h"
+#include "common/finite.h"
+#include "common/readback.h"
 #include "least_norm.h"
-#include "rank.h"
-#include "readback.h"
+#include "qr/rank.h"
 #include "reduce.h"
 #include "rescale.h"
+#include "schedule/hazard.h"
 
 /* For the error of flag_least_singular_value, and for norms that are only near 1. */
 static const double MARGIN = 8.0;

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_LSTSQ_H
 #define FLAG_ALGORITHMS_LSTSQ_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* An A of any shape, with right-hand sides B and their solutions X. Gives A. */
 flag_view flag_check_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);

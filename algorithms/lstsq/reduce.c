@@ -1,11 +1,11 @@
 /* A and B pass through the workspace in strips of rows, so a tall system needs no copy of A. */
 #include "reduce.h"
 
-#include "choice.h"
-#include "gram.h"
-#include "readback.h"
-#include "slice.h"
-#include "tall.h"
+#include "common/choice.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "qr/gram.h"
+#include "qr/tall.h"
 
 /* The rows of a strip of `width` columns. The strips are of one size, as far as that is possible:
    enough to fill a GPU, and on the host what its cache holds. */

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_REDUCE_H
 #define FLAG_ALGORITHMS_REDUCE_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* For an m x n A with m >= n: R := its n x n triangular factor, with zeros below the diagonal, and
    C := the first n rows of Q^H B. The diagonal of R is real, of either sign. A and B stay as they

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "element.h"
-#include "heap.h"
-#include "readback.h"
-#include "slice.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/element.h"
+#include "core/heap.h"
 
 /* Scaling A down costs its shortest columns some digits, so it is for norms within this factor of
    overflow alone, and goes no further than the longest sums need. */

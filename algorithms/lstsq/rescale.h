@@ -3,7 +3,7 @@
 #ifndef FLAG_ALGORITHMS_RESCALE_H
 #define FLAG_ALGORITHMS_RESCALE_H
 
-#include "columns.h"
+#include "common/columns.h"
 
 typedef struct flag_rescaled {
     FLAG_Obj A, B; /* the caller's, or their scaled copies */

@@ -2,13 +2,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "columns.h"
-#include "element.h"
-#include "heap.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/element.h"
+#include "core/heap.h"
 #include "nnls.h"
 #include "qp.h"
-#include "readback.h"
-#include "slice.h"
 
 /* Gives A. */
 static flag_view check_objective(flag_call *call, FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "heap.h"
-#include "readback.h"
+#include "common/readback.h"
+#include "core/heap.h"
 
 bool flag_check_nlp(flag_call *call, const FLAG_NLP *problem)
 {

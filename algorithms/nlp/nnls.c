@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "heap.h"
-#include "readback.h"
+#include "common/readback.h"
+#include "core/heap.h"
 
 /* Steps in a row whose gain is lost in the rounding of the residual, after which that is final. */
 enum { MOST_IDLE_STEPS = 20 };

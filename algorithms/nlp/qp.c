@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-#include "columns.h"
-#include "element.h"
-#include "heap.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/element.h"
+#include "core/heap.h"
 #include "nnls.h"
-#include "readback.h"
-#include "slice.h"
 
 typedef struct reduction {
     const flag_qp *qp;

@@ -7,12 +7,12 @@
    v combines the constraints into a contradiction. */
 #include <math.h>
 
-#include "columns.h"
-#include "heap.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/heap.h"
 #include "nnls.h"
 #include "qp.h"
-#include "readback.h"
-#include "slice.h"
 
 /* The columns of the table in host memory, which has a row for each constraint. */
 enum { BOUND, VIOLATION, NORM, LENGTH, SCALE, DUAL, WORK, COLUMNS };

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "heap.h"
-#include "readback.h"
+#include "common/readback.h"
+#include "core/heap.h"
 #include "sqp.h"
 
 /* A relaxed subproblem starts with the violations outweighing the objective by this factor, and

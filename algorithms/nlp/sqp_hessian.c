@@ -3,8 +3,8 @@
    that has not moved. */
 #include <string.h>
 
-#include "heap.h"
-#include "readback.h"
+#include "common/readback.h"
+#include "core/heap.h"
 #include "sqp.h"
 
 /* A difference is taken over this share of an unknown's span. */

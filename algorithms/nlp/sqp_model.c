@@ -1,8 +1,8 @@
 #include "sqp_model.h"
 
-#include "heap.h"
-#include "readback.h"
-#include "slice.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/heap.h"
 
 enum { LOWER, UPPER };
 

@@ -1,7 +1,7 @@
 /* The units of FLAG_SLSQP, and its calls of the problem's functions. */
 #include <string.h>
 
-#include "readback.h"
+#include "common/readback.h"
 #include "sqp.h"
 
 /* A guess of 0 gets at least this share of the way that it takes to change the functions. */

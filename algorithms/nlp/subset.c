@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "columns.h"
-#include "heap.h"
-#include "readback.h"
-#include "slice.h"
-#include "submit.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/heap.h"
+#include "schedule/submit.h"
 
 flag_subset flag_subset_open(flag_call *call, flag_qr_method *qr, FLAG_Obj A, FLAG_Obj b)
 {

@@ -4,7 +4,7 @@
 #ifndef FLAG_ALGORITHMS_SUBSET_H
 #define FLAG_ALGORITHMS_SUBSET_H
 
-#include "call.h"
+#include "core/call.h"
 
 typedef FLAG_Error flag_qr_method(FLAG_Obj A, FLAG_Obj t);
 

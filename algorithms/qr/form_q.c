@@ -1,5 +1,5 @@
 /* Q from its reflectors, in their place. */
-#include "readback.h"
+#include "common/readback.h"
 
 /* Deep enough for the speed of GEMM, and a small share of the work lies in the blocks. */
 enum { BLOCK_SIZE = 256 };

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "readback.h"
+#include "common/readback.h"
 #include "tall.h"
 
 /* An upper triangle within this of I's puts the eigenvalues of the Gram matrix in [1/2, 3/2]. */

@@ -8,7 +8,7 @@
 #ifndef FLAG_ALGORITHMS_GRAM_H
 #define FLAG_ALGORITHMS_GRAM_H
 
-#include "call.h"
+#include "core/call.h"
 
 typedef struct flag_gram {
     FLAG_Obj R1, R2;         /* upper triangles, with zeros below */

@@ -1,7 +1,7 @@
 /* The QR and LQ factorizations that users call. */
-#include "batch.h"
-#include "choice.h"
-#include "guest.h"
+#include "common/choice.h"
+#include "common/staged.h"
+#include "object/batch.h"
 #include "tall.h"
 
 void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t)

@@ -4,12 +4,12 @@
    diagonal. */
 #include <math.h>
 
-#include "columns.h"
-#include "element.h"
-#include "heap.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "core/element.h"
+#include "core/heap.h"
 #include "rank.h"
-#include "readback.h"
-#include "submit.h"
+#include "schedule/submit.h"
 
 enum { PANEL_WIDTH = 32 };
 

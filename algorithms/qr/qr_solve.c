@@ -1,7 +1,7 @@
 /* Least squares from given factors. */
-#include "finite.h"
-#include "lstsq.h"
-#include "readback.h"
+#include "common/finite.h"
+#include "common/readback.h"
+#include "lstsq/lstsq.h"
 
 FLAG_Error FLAG_QR_solve(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
 {

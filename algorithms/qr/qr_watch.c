@@ -1,5 +1,5 @@
 /* QR with a look at each step. */
-#include "call.h"
+#include "core/call.h"
 
 /* Each step is an algorithm of its own, so that the watcher's calls behave as they do anywhere. */
 static FLAG_Error step(FLAG_Obj A, FLAG_Obj t, FLAG_Dim j)

@@ -5,11 +5,11 @@
 
 #include <math.h>
 
-#include "element.h"
-#include "heap.h"
-#include "move.h"
-#include "readback.h"
-#include "submit.h"
+#include "common/readback.h"
+#include "core/element.h"
+#include "core/heap.h"
+#include "schedule/move.h"
+#include "schedule/submit.h"
 
 enum { INVERSE_STEPS = 4 };
 

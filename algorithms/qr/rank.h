@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_RANK_H
 #define FLAG_ALGORITHMS_RANK_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* A caller's tolerance for the matrix a, or the default for a negative one. Refuses NaN. */
 double flag_tolerance(flag_call *call, double tolerance, flag_view a);

@@ -4,8 +4,8 @@
    V holds the reflectors and U is upper triangular with -S tau on its diagonal. That is an LU
    factorization. It picks each sign on its way, against that of the pivot, so that no pivot is
    below 1 and it needs no exchanges. Only the top n rows take part: the others are a solve. */
-#include "readback.h"
-#include "slice.h"
+#include "common/readback.h"
+#include "common/slice.h"
 #include "tall.h"
 
 static FLAG_Obj top_of(FLAG_Obj A)

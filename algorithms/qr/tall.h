@@ -3,8 +3,8 @@
 #ifndef FLAG_ALGORITHMS_TALL_H
 #define FLAG_ALGORITHMS_TALL_H
 
-#include "move.h"
-#include "submit.h"
+#include "schedule/move.h"
+#include "schedule/submit.h"
 
 /* Queues a leaf that records no failure: on the device or on the CPU, as the strategy says. */
 static inline void flag_submit_step(flag_call *call, flag_op leaf)

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "readback.h"
-#include "slice.h"
+#include "common/readback.h"
+#include "common/slice.h"
 #include "tall.h"
 
 /* A stack is at least this many times shorter than the matrix that it comes from. */

@@ -4,13 +4,13 @@
 
 #include <math.h>
 
-#include "columns.h"
-#include "hazard.h"
-#include "heap.h"
-#include "rank.h"
-#include "readback.h"
-#include "reduce.h"
-#include "slice.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/heap.h"
+#include "lstsq/reduce.h"
+#include "qr/rank.h"
+#include "schedule/hazard.h"
 #include "weighted_median.h"
 
 /* The default takes the simplex method up to this width. Its steps grow with the columns, and

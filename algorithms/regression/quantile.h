@@ -7,7 +7,7 @@
 #ifndef FLAG_ALGORITHMS_QUANTILE_H
 #define FLAG_ALGORITHMS_QUANTILE_H
 
-#include "readback.h"
+#include "common/readback.h"
 
 typedef struct flag_quantile {
     flag_call *call;

@@ -9,10 +9,10 @@
    and moves d by theta (g - Q step). */
 #include <math.h>
 
-#include "heap.h"
+#include "common/readback.h"
+#include "core/heap.h"
 #include "quantile.h"
-#include "readback.h"
-#include "submit.h"
+#include "schedule/submit.h"
 
 enum { MOST_ITERATIONS = 500, MOST_SHIFTS = 6 };
 

@@ -10,11 +10,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "columns.h"
-#include "heap.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "core/heap.h"
+#include "core/random.h"
 #include "quantile.h"
-#include "random.h"
-#include "readback.h"
 #include "weighted_median.h"
 
 /* Ties would let the method cycle, so each round moves the residuals off 0 by random amounts of

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_SELECTION_H
 #define FLAG_ALGORITHMS_SELECTION_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* In epsilons. Data that was saved with 15 digits is collinear only to within this. */
 enum { USUAL_TOLERANCE = 256 };

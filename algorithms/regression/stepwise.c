@@ -6,10 +6,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "columns.h"
-#include "heap.h"
-#include "move.h"
-#include "readback.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "core/heap.h"
+#include "schedule/move.h"
 
 /* In epsilons */
 enum { LEAST_TOLERANCE = 16, NOISE_PER_ROOT = 16, LEAST_NOISE = 64 };

@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-#include "heap.h"
-#include "readback.h"
-#include "slice.h"
-#include "stepwise.h"
+#include "backend/stepwise.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/heap.h"
 
 /* The members of a batch: enough to fill a GPU, and on the host what its cache holds. */
 static FLAG_Dim group_size(const flag_call *call, FLAG_Dim n)

@@ -6,10 +6,10 @@
 
 #include <math.h>
 
-#include "columns.h"
-#include "heap.h"
-#include "readback.h"
-#include "slice.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "core/heap.h"
 
 /* A column has an offset if it varies by less than this share of its norm. */
 static const double MOST_VARIATION = 0x1p-10;

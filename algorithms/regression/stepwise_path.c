@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "heap.h"
-#include "readback.h"
+#include "common/readback.h"
+#include "core/heap.h"
 
 FLAG_Error FLAG_Stepwise_free(FLAG_Stepwise_path *path)
 {

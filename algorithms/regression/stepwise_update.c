@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-#include "heap.h"
-#include "readback.h"
-#include "stepwise.h"
+#include "backend/stepwise.h"
+#include "common/readback.h"
+#include "core/heap.h"
 
 /* The columns of the tables with a row for each column of W, and for each step. */
 enum { MERIT, LENGTH, PRODUCT, STATE, FIRST_LENGTH = 2 * STATE, BY_COLUMN };

@@ -1,6 +1,6 @@
 #include "weighted_median.h"
 
-#include "random.h"
+#include "core/random.h"
 
 static void exchange(flag_weighted *a, flag_weighted *b)
 {

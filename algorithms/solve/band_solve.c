@@ -1,11 +1,11 @@
 /* The solve of a band system in one call. */
 #include <inttypes.h>
 
-#include "band_factor.h"
-#include "finite.h"
-#include "parts.h"
-#include "readback.h"
-#include "submit.h"
+#include "backend/band_partitioned.h"
+#include "common/finite.h"
+#include "common/readback.h"
+#include "factor/band_factor.h"
+#include "schedule/submit.h"
 
 /* LU sweeps along the band once, for any number of right-hand sides. The parts take a few short
    steps for each level, but in every pass. */

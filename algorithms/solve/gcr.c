@@ -9,11 +9,11 @@
 
 #include <math.h>
 
-#include "columns.h"
-#include "element.h"
-#include "heap.h"
-#include "readback.h"
-#include "submit.h"
+#include "common/columns.h"
+#include "common/readback.h"
+#include "core/element.h"
+#include "core/heap.h"
+#include "schedule/submit.h"
 
 enum { STRIP_WIDTH = 32, CYCLE = 16 };
 

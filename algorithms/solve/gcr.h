@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_GCR_H
 #define FLAG_ALGORITHMS_GCR_H
 
-#include "rough.h"
+#include "low_precision.h"
 
 /* The most of any column: the corrections after its first solve, and its backward error. */
 typedef struct flag_effort {

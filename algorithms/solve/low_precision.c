@@ -1,13 +1,13 @@
-#include "rough.h"
+#include "low_precision.h"
 
 #include <math.h>
 
-#include "element.h"
-#include "heap.h"
-#include "move.h"
-#include "norm.h"
-#include "readback.h"
-#include "submit.h"
+#include "common/norm.h"
+#include "common/readback.h"
+#include "core/element.h"
+#include "core/heap.h"
+#include "schedule/move.h"
+#include "schedule/submit.h"
 
 /* The products inside a fused leaf use no half precision, so most of the work must lie outside. */
 enum { WIDEST_CHOLESKY_BLOCK = 2048 };

@@ -3,9 +3,9 @@
 #ifndef FLAG_ALGORITHMS_ROUGH_H
 #define FLAG_ALGORITHMS_ROUGH_H
 
-#include "columns.h"
-#include "slice.h"
-#include "system.h"
+#include "common/columns.h"
+#include "common/slice.h"
+#include "factor/system.h"
 
 /* The columns of `scales`: r, c and their reciprocals. They are real, but of A's type. */
 typedef enum flag_scale { ROW_SCALES, COLUMN_SCALES, ROW_SIZES, COLUMN_SIZES, SCALES } flag_scale;

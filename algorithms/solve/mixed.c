@@ -1,9 +1,9 @@
 /* The solve in mixed precision, and its way back to double precision. */
+#include "common/readback.h"
+#include "common/staged.h"
 #include "gcr.h"
-#include "guest.h"
-#include "readback.h"
 #include "report.h"
-#include "submit.h"
+#include "schedule/submit.h"
 
 /* A singular system has solutions for some right-hand sides, but none for a random one. */
 static bool solves_at_random(flag_call *call, flag_rough *rough)

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "status.h"
+#include "core/status.h"
 
 _Static_assert(sizeof(flag_findings) <= sizeof(FLAG_Report), "the findings must fit in a report");
 

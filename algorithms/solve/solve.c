@@ -1,11 +1,11 @@
 /* The solve in one call. */
 #include <math.h>
 
-#include "band_factor.h"
-#include "columns.h"
-#include "lstsq.h"
-#include "norm.h"
-#include "readback.h"
+#include "common/columns.h"
+#include "common/norm.h"
+#include "common/readback.h"
+#include "factor/band_factor.h"
+#include "lstsq/lstsq.h"
 #include "square.h"
 
 /* A X = B, with the 1-norm of A. */

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "norm.h"
-#include "parts.h"
-#include "readback.h"
-#include "refine.h"
+#include "accuracy/refine.h"
+#include "backend/band_partitioned.h"
+#include "common/norm.h"
+#include "common/readback.h"
 
 /* From here on a GPU solves a narrow band several times in parts before it has factored it once. */
 enum { LEAST_ROWS_FOR_PARTS = 4096 };

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_SQUARE_H
 #define FLAG_ALGORITHMS_SQUARE_H
 
-#include "call.h"
+#include "core/call.h"
 #include "report.h"
 
 /* Whether the choice of the factorization is left to the library. */

@@ -1,9 +1,9 @@
 /* The new rows are first factored on their own, as F T. So no more of them remain than R has
    columns, and each further group of them starts further down the diagonal. */
-#include "absorb.h"
+#include "append_rows.h"
 
-#include "finite.h"
-#include "readback.h"
+#include "common/finite.h"
+#include "common/readback.h"
 #include "window.h"
 
 bool flag_admits(flag_call *call, FLAG_Obj X)

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_ABSORB_H
 #define FLAG_ALGORITHMS_ABSORB_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* Whether an update may take in X, which it may not if that holds a NaN or an infinity.
    Asynchronous mode cannot wait for the answer, and fails later. */

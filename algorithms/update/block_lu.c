@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-#include "heap.h"
-#include "readback.h"
-#include "submit.h"
+#include "common/readback.h"
+#include "core/heap.h"
+#include "schedule/submit.h"
 
 enum { DEFAULT_LIMIT = 1024 };
 

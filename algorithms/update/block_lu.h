@@ -11,8 +11,8 @@
 #ifndef FLAG_ALGORITHMS_BLOCK_LU_H
 #define FLAG_ALGORITHMS_BLOCK_LU_H
 
-#include "call.h"
-#include "slice.h"
+#include "common/slice.h"
+#include "core/call.h"
 
 enum {
     NONE = -1,       /* in the place of an index */

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "element.h"
-#include "move.h"
-#include "readback.h"
+#include "common/readback.h"
+#include "core/element.h"
+#include "schedule/move.h"
 
 /* How many times its estimated error a pivot must be, and how many times too small the probe may
    make the condition. */

@@ -1,6 +1,6 @@
 /* The block-LU update: FTRAN and BTRAN. */
 #include "block_lu.h"
-#include "finite.h"
+#include "common/finite.h"
 
 /* Views of the slots in use, for a strip of right-hand sides. */
 typedef struct bordered {

@@ -11,12 +11,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "absorb.h"
-#include "columns.h"
-#include "finite.h"
-#include "readback.h"
-#include "tall.h"
-#include "triangle.h"
+#include "append_rows.h"
+#include "common/columns.h"
+#include "common/finite.h"
+#include "common/readback.h"
+#include "common/triangle.h"
+#include "qr/tall.h"
 #include "window.h"
 
 /* Checks the arguments, and gives R. */

@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-#include "readback.h"
-#include "submit.h"
+#include "common/readback.h"
+#include "schedule/submit.h"
 
 /* Two for an independent column, one for the noise, and one in case that lies almost within QL. */
 enum { ROUNDS = 4 };

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_EXTEND_H
 #define FLAG_ALGORITHMS_EXTEND_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* Replaces the last k columns of Q, so that all are orthonormal and the k columns of X are Q C,
    whatever their rank. The last k rows of C are an upper triangle. */

@@ -2,12 +2,12 @@
    with those of R. If the caller keeps no Q, Qt has no columns. */
 #include <inttypes.h>
 
-#include "absorb.h"
+#include "append_rows.h"
+#include "common/finite.h"
+#include "common/readback.h"
+#include "common/slice.h"
 #include "extend.h"
-#include "finite.h"
-#include "hazard.h"
-#include "readback.h"
-#include "slice.h"
+#include "schedule/hazard.h"
 #include "window.h"
 
 /* An overlapping copy takes scratch memory for this many columns. */

@@ -1,8 +1,8 @@
 #include "window.h"
 
-#include "readback.h"
-#include "slice.h"
-#include "submit.h"
+#include "common/readback.h"
+#include "common/slice.h"
+#include "schedule/submit.h"
 
 enum { CPU_WINDOW = 32, GPU_WINDOW = 128, STRIP_BYTES = 32 << 20 };
 

@@ -6,7 +6,7 @@
 #ifndef FLAG_ALGORITHMS_WINDOW_H
 #define FLAG_ALGORITHMS_WINDOW_H
 
-#include "call.h"
+#include "core/call.h"
 
 typedef struct flag_window {
     flag_call *call;

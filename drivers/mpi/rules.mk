@@ -46,12 +46,14 @@ MPI_LIBS   = $(filter -L% -l% -W%,$(shell $(MPICC) -show))
 MPI_OBJ := $(BUILD)/obj/drivers/mpi
 MPI_LIB_OBJECTS     := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/mpi/*.c))
 MPI_PROGRAM_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/mpi/program/*.c))
-MPI_WORKER_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/mpi/*.c))
+MPI_WORKER_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(TEST_SOURCES), \
+                       $(wildcard test/drivers/mpi/*.c)))
 
-$(MPI_OBJ)/%.o $(BUILD)/obj/test/mpi/%.o: LOCAL_FLAGS = \
-    -fvisibility=hidden $(MPI_CFLAGS) $(INNER_FLAGS)
-$(MPI_OBJ)/engines/%.o $(BUILD)/obj/test/mpi/%.o: INNER_FLAGS = -Idrivers/mpi
-$(MPI_OBJ)/program/%.o: INNER_FLAGS = -Idrivers/flag
+MPI_FLAGS = -fvisibility=hidden $(MPI_CFLAGS) $(INNER_FLAGS)
+$(MPI_OBJ)/%.o: LOCAL_FLAGS = $(MPI_FLAGS)
+$(MPI_WORKER_OBJECTS): LOCAL_FLAGS = $(MPI_FLAGS) -Idrivers/mpi
+$(MPI_OBJ)/engines/%.o: INNER_FLAGS = -Idrivers/mpi
+$(MPI_OBJ)/program/%.o: INNER_FLAGS = -Idrivers/program
 
 $(MPI_LIBRARY).$(VERSION): $(MPI_LIB_OBJECTS) flag/exports.map | $(LIBRARY)
 	@echo "  LINK  $@"
@@ -101,7 +103,7 @@ $(BUILD)/lib/flag/mpi-cusolvermp.so: ENGINE_LIBS = \
 cusolvermp: $(BUILD)/lib/flag/mpi-cusolvermp.so
 endif
 
-$(MPI_PROGRAM): $(MPI_PROGRAM_OBJECTS) $(patsubst %,$(BUILD)/obj/drivers/flag/%.o,arguments list program)
+$(MPI_PROGRAM): $(MPI_PROGRAM_OBJECTS) $(patsubst %,$(PROGRAM_OBJ)/core/%.o,arguments list program)
 $(MPI_EXAMPLE): $(MPI_OBJ)/examples/solve.o
 $(MPI_WORKER): $(MPI_WORKER_OBJECTS)
 $(MPI_PROGRAM) $(MPI_EXAMPLE) $(MPI_WORKER): | $(MPI_LIBRARY)

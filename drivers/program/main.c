@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
-#include "interrupt.h"
-#include "operation.h"
-#include "output.h"
+#include "core/command.h"
+#include "core/interrupt.h"
+#include "core/output.h"
+#include "measure/operation.h"
 
 static const Command *const commands[] = {
     &info_command, &list_command, &run_command,  &new_command,   &try_command,  &solve_command,

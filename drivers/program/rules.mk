@@ -9,13 +9,11 @@ VARIANT_DRIVERS := $(addprefix $(BUILD)/drivers/,$(basename $(notdir $(VARIANT_S
                    qr_tsqr qr_cholqr)
 VARIANT_TABLE   := $(BUILD)/obj/drivers/variants
 
-# The first of the program's folders lend their headers to all.
-LENDING_FOLDERS := $(addprefix drivers/,flag measure plot readers studies trace try)
-PROGRAM_FOLDERS := $(LENDING_FOLDERS) $(addprefix drivers/,commands operations peers tune)
-PROGRAM_HEADERS := $(LENDING_FOLDERS:%=-I%)
-PROGRAM_SOURCES := $(wildcard $(PROGRAM_FOLDERS:%=%/*.c))
+PROGRAM_OBJ     := $(BUILD)/obj/drivers/program
+PROGRAM_HEADERS := -Idrivers/program -Iflag
+PROGRAM_SOURCES := $(wildcard drivers/program/*.c drivers/program/*/*.c)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/obj/%.o) $(VARIANT_TABLE).o
-PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/peers/cuda/*.c))
+PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/program/peers/cuda/*.c))
 
 # Linked statically, so that the program needs no package that the library does not.
 JSON_LIBS := -l:libjansson.a
@@ -29,19 +27,18 @@ $(PROGRAM_OBJECTS) $(PLUGIN_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden $(PROGR
 # The table changes when a variant comes or goes, which no file's date shows.
 $(VARIANT_TABLE).c: FORCE
 	@mkdir -p $(@D)
-	@sh drivers/variant-table $(VARIANT_SOURCES) >$@.new
+	@sh drivers/program/variant-table $(VARIANT_SOURCES) >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(VARIANT_TABLE).o: $(VARIANT_TABLE).c $(BUILD)/settings
 	$(COMPILE_C)
 
 # NLopt has no static archive. The program carries a copy, which it loads on demand.
-$(NLOPT): $(BUILD)/obj/drivers/flag/nlopt_calls.o
+$(NLOPT): $(PROGRAM_OBJ)/core/nlopt_calls.o
 	@install -D -m 644 "$$($(CC) -print-file-name=libnlopt.so)" $@
 
 # The library reads and writes its files in the same way, but does not export how.
-FILE_OBJECTS := $(patsubst %,$(BUILD)/obj/flag/%.o,draft \
-                $(addprefix market/,lines encoding number))
+FILE_OBJECTS := $(patsubst %,$(BUILD)/obj/flag/io/%.o,atomic_file lines encoding number)
 
 $(PROGRAM): $(PROGRAM_OBJECTS) $(FILE_OBJECTS) $(LIBRARY) | $(NLOPT)
 	@mkdir -p $(@D)
@@ -64,14 +61,13 @@ $(BUILD)/lib/flag/peers-cuda.so: $(PLUGIN_OBJECTS) $(LIBRARY)
 $(BUILD)/test/test_%: TEST_LIBS += $(JSON_LIBS)
 
 # This one prints the steps of loops of its own.
-STEPS_OBJECTS := $(patsubst %,$(BUILD)/obj/drivers/%.o,$(addprefix flag/,text list program) \
+STEPS_OBJECTS := $(patsubst %,$(PROGRAM_OBJ)/%.o,$(addprefix core/,text list program) \
                  $(addprefix trace/,steps partition notation))
-$(BUILD)/obj/test/test_cli_steps.o: LOCAL_FLAGS := $(PROGRAM_HEADERS)
 $(BUILD)/test/test_cli_steps: $(STEPS_OBJECTS)
 $(BUILD)/test/test_cli_steps: TEST_LIBS += $(STEPS_OBJECTS) $(CSV_LIBS)
 
 # This one runs the tuner's search.
-SEARCH_OBJECTS := $(patsubst %,$(BUILD)/obj/drivers/%.o,flag/program flag/nlopt_calls \
+SEARCH_OBJECTS := $(patsubst %,$(PROGRAM_OBJ)/%.o,core/program core/nlopt_calls \
                   $(addprefix tune/,search methods bandit pattern nlopt))
 $(BUILD)/test/test_search: $(SEARCH_OBJECTS) | $(NLOPT)
 $(BUILD)/test/test_search: TEST_LIBS += $(SEARCH_OBJECTS) -lflag -ldl -lm

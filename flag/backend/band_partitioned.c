@@ -1,5 +1,5 @@
 /* The levels of a solve in parts, and their memory. */
-#include "parts.h"
+#include "band_partitioned.h"
 
 enum {
     LONGEST_RUN = 8, /* a longer one saves little work, and its top rows take more memory */

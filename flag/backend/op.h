@@ -3,8 +3,8 @@
 #ifndef FLAG_OP_H
 #define FLAG_OP_H
 
-#include "random.h"
-#include "view.h"
+#include "core/random.h"
+#include "core/view.h"
 
 /* A numerical failure. */
 typedef struct flag_failure {

@@ -7,7 +7,7 @@
 #ifndef FLAG_INTERNAL_SIMPLEX_H
 #define FLAG_INTERNAL_SIMPLEX_H
 
-#include "view.h"
+#include "core/view.h"
 
 typedef enum flag_simplex_step {
     SIMPLEX_START,   /* the slacks become the basis; `weight` holds the norms of A's columns */

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-#include "random.h"
+#include "core/random.h"
 #include "simplex.h"
-#include "team.h"
+#include "thread_group.h"
 
 /* Sizes of an element of alpha beside the length of its edge: a poor pivot, what may be a rounding
    error, and what is taken for one. */

@@ -10,7 +10,7 @@
 #ifndef FLAG_INTERNAL_STEPWISE_H
 #define FLAG_INTERNAL_STEPWISE_H
 
-#include "view.h"
+#include "core/view.h"
 
 enum { STEPWISE_NONE = -1 };
 

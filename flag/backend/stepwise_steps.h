@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "stepwise.h"
-#include "team.h"
+#include "thread_group.h"
 
 /* Merits below and above all scores. */
 #define STEPWISE_RETIRED (-(double)INFINITY)

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "element.h"
-#include "handle.h"
-#include "hazard.h"
+#include "object/handle.h"
+#include "schedule/hazard.h"
 
 static const char *type_name(FLAG_Datatype type)
 {

@@ -2,12 +2,12 @@
 #ifndef FLAG_INTERNAL_CONTEXT_H
 #define FLAG_INTERNAL_CONTEXT_H
 
-#include "backend.h"
-#include "cg.h"
-#include "plan.h"
-#include "recorder.h"
+#include "backend/backend.h"
+#include "backend/cg.h"
+#include "schedule/plan.h"
+#include "schedule/recorder.h"
 #include "status.h"
-#include "tuning.h"
+#include "tuning/tuning.h"
 
 enum { FLAG_COUNTERS = FLAG_COUNT_BYTES_DOWN - FLAG_COUNT_UPLOADS + 1 };
 

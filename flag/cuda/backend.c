@@ -1,8 +1,8 @@
 /* The CUDA backend's table, and the life and ordering of a device. */
 #include <stdio.h>
 
+#include "core/heap.h"
 #include "gpu.h"
-#include "heap.h"
 
 enum { CUBLAS_WORKSPACE_BYTES = 32 << 20 }; /* what cuBLAS recommends for Hopper */
 

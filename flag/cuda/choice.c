@@ -1,7 +1,7 @@
 /* Which code runs an operation: one of our kernels, or cuBLAS. The bounds come from measurements on
    an H100. Other GPUs use cuBLAS for products unless the caller asks otherwise. */
+#include "backend/merged_swaps.h"
 #include "gpu.h"
-#include "stairs.h"
 
 enum {
     LEAF_SIZE = 8192,

@@ -5,7 +5,7 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
-#include "backend.h"
+#include "backend/backend.h"
 
 #if CUDART_VERSION < 12000
 #error "FLAG needs CUDA 12.0 or later. `make NVCC=` builds the host backend alone."

@@ -1,8 +1,8 @@
 /* Scratch memory, which is taken and released in the order of a stream. It comes from one of CUDA's
    memory pools. A card that has none, such as a virtual one, keeps a list of blocks instead: a
    block that a lane has released is free for that lane's later work. */
+#include "core/heap.h"
 #include "gpu.h"
-#include "heap.h"
 
 /* So that a strip of a tall system is not mapped anew. */
 enum { RETAINED_BYTES = 192 << 20 };

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "heap.h"
+#include "core/heap.h"
 #include "host.h"
-#include "run.h"
+#include "schedule/run.h"
 
 enum { LEAF_SIZE = 256 };
 

@@ -2,7 +2,7 @@
 #ifndef FLAG_HOST_H
 #define FLAG_HOST_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 flag_kernel flag_host_map;     /* the element-wise kinds */
 flag_kernel flag_host_convert; /* OP_CONVERT */

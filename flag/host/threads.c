@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
+#include "core/quota.h"
 #include "host.h"
-#include "quota.h"
 
 /* Below this many multiplications, starting threads costs more than it saves. */
 static const double LEAST_THREADED_WORK = 1e8;

@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "band.h"
-#include "band_shape.h"
-#include "heap.h"
-#include "object.h"
+#include "backend/band_shape.h"
+#include "core/heap.h"
+#include "object/band.h"
+#include "object/object.h"
 
 /* A narrow band has no more than one diagonal for this many rows and columns. */
 enum { NARROWNESS = 4 };

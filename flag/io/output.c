@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "status.h"
+#include "core/status.h"
 
 static FLAG_Error report(const flag_output *output, int cause)
 {

@@ -4,7 +4,7 @@
 
 #include <flag.h>
 
-#include "draft.h"
+#include "atomic_file.h"
 
 typedef struct flag_output {
     const char *call; /* the public function, for messages */

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/status.h"
 #include "number.h"
-#include "status.h"
 
 static const char *const objects[] = {"matrix", "vector", NULL};
 static const char *const formats[] = {"array", "coordinate", NULL};

@@ -1,6 +1,6 @@
 /* Reading a file into an object. */
 #include "assembly.h"
-#include "status.h"
+#include "core/status.h"
 
 static FLAG_Error read_as(const char *call, flag_storage storage, const char *path, FLAG_Obj *A)
 {

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "status.h"
+#include "core/status.h"
 
 FLAG_Error flag_words_fail(const flag_words *words, const char *format, ...)
 {

@@ -1,12 +1,12 @@
 /* Writing an object as a Matrix Market array. */
 #include <locale.h>
 
-#include "band.h"
-#include "band_shape.h"
-#include "handle.h"
-#include "heap.h"
+#include "backend/band_shape.h"
+#include "core/heap.h"
+#include "core/status.h"
+#include "object/band.h"
+#include "object/handle.h"
 #include "output.h"
-#include "status.h"
 
 static const char call[] = "FLAG_Obj_write";
 

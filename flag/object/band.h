@@ -2,7 +2,7 @@
 #ifndef FLAG_INTERNAL_BAND_H
 #define FLAG_INTERNAL_BAND_H
 
-#include "call.h"
+#include "core/call.h"
 
 typedef struct flag_band {
     flag_view whole;       /* the m x n matrix, of which only the stored diagonals may be touched */

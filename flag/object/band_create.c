@@ -4,7 +4,7 @@
 
 #include "band.h"
 #include "object.h"
-#include "submit.h"
+#include "schedule/submit.h"
 
 enum { USUAL_BLOCK = 128, WIDE_BLOCK = 256, LEAST_WIDTH_FOR_WIDE = 2048 };
 

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "band.h"
-#include "element.h"
-#include "heap.h"
-#include "move.h"
-#include "run.h"
+#include "core/element.h"
+#include "core/heap.h"
+#include "schedule/move.h"
+#include "schedule/run.h"
 
 /* A band travels in packed strips of columns, of about this many bytes. Those that the CPU must
    pack are the smaller, to stay in its cache. */

@@ -1,8 +1,8 @@
 /* The pool of object bases: the one piece of state that threads share. */
 #include <pthread.h>
 
+#include "core/heap.h"
 #include "handle.h"
-#include "heap.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static flag_base *spares;

@@ -2,7 +2,7 @@
 #ifndef FLAG_INTERNAL_BATCH_H
 #define FLAG_INTERNAL_BATCH_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* Their place in the backend's memory, or NULL if A keeps none. */
 flag_failure *flag_failures_of(FLAG_Obj A);

@@ -1,9 +1,9 @@
 #include "batch.h"
 
+#include "core/heap.h"
 #include "handle.h"
-#include "heap.h"
-#include "move.h"
-#include "submit.h"
+#include "schedule/move.h"
+#include "schedule/submit.h"
 
 /* A column of FLAG_INT for each member of the view, or an empty matrix. */
 static flag_view records_of(FLAG_Obj A)

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "backend.h"
+#include "backend/backend.h"
 
 /* The dimensions of a matrix, to index the pairs below. Diagonals count from the main one: along
    ROWS those below it, and along COLS those above. */

@@ -3,7 +3,7 @@
 #ifndef FLAG_INTERNAL_OBJECT_H
 #define FLAG_INTERNAL_OBJECT_H
 
-#include "call.h"
+#include "core/call.h"
 #include "handle.h"
 
 /* That the type has storage, and the size is not negative. */

@@ -2,7 +2,7 @@
    matrix into a new grid. A dimension that is not partitioned has one part. */
 #include <inttypes.h>
 
-#include "context.h"
+#include "core/context.h"
 #include "handle.h"
 
 enum { MOST_PARTS = 3 };

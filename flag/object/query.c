@@ -1,7 +1,7 @@
 /* Views, constants and questions about objects. */
 #include <inttypes.h>
 
-#include "call.h"
+#include "core/call.h"
 #include "handle.h"
 
 FLAG_Obj FLAG_Obj_view(FLAG_Obj A, FLAG_Dim i, FLAG_Dim j, FLAG_Dim m, FLAG_Dim n)

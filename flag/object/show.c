@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "band.h"
-#include "element.h"
+#include "core/element.h"
+#include "core/heap.h"
 #include "handle.h"
-#include "heap.h"
-#include "move.h"
+#include "schedule/move.h"
 
 typedef enum conversion { CONVERTS_BADLY, CONVERTS_DOUBLE, CONVERTS_INT } conversion;
 

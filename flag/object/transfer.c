@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "band.h"
-#include "element.h"
+#include "core/element.h"
 #include "handle.h"
-#include "move.h"
+#include "schedule/move.h"
 
 /* Moves between `host`, with `trans` applied, and the block of A at (i, j). */
 static FLAG_Error move_block(flag_call *call, flag_direction direction, FLAG_Trans trans,

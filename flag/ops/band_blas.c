@@ -1,8 +1,8 @@
 /* Filling, copying, measuring and multiplying by bands. */
-#include "band.h"
-#include "hazard.h"
-#include "random.h"
-#include "submit.h"
+#include "core/random.h"
+#include "object/band.h"
+#include "schedule/hazard.h"
+#include "schedule/submit.h"
 
 FLAG_Error flag_submit_on_band(flag_call *call, flag_op op, FLAG_Dim kl, FLAG_Dim ku)
 {

@@ -1,6 +1,6 @@
 /* Level 1 of the BLAS. */
 #include "product.h"
-#include "submit.h"
+#include "schedule/submit.h"
 
 FLAG_Error FLAG_Amax(FLAG_Obj x, FLAG_Obj index)
 {

@@ -1,6 +1,6 @@
 /* Making and applying Householder reflectors. */
-#include "hazard.h"
-#include "submit.h"
+#include "schedule/hazard.h"
+#include "schedule/submit.h"
 #include "sweep.h"
 
 FLAG_Error FLAG_Househ(FLAG_Obj x, FLAG_Obj tau)

@@ -1,10 +1,10 @@
 /* The leaves of factorizations: on the device or on the CPU, as the strategy says. */
 #include "leaf.h"
 
-#include "band.h"
-#include "batch.h"
-#include "move.h"
-#include "submit.h"
+#include "object/band.h"
+#include "object/batch.h"
+#include "schedule/move.h"
+#include "schedule/submit.h"
 
 FLAG_Error flag_expect_failure(const flag_call *call)
 {

@@ -2,7 +2,7 @@
 #ifndef FLAG_LEAF_H
 #define FLAG_LEAF_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* Runs a leaf on A where the strategy says, and leaves a numerical failure to FLAG_Status. */
 FLAG_Error flag_submit_leaf(flag_call *call, FLAG_Obj A, flag_op op);

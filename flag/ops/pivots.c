@@ -1,7 +1,7 @@
 /* Applying and converting pivots. */
 #include <inttypes.h>
 
-#include "submit.h"
+#include "schedule/submit.h"
 #include "sweep.h"
 
 FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_Obj A)

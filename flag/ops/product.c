@@ -1,6 +1,6 @@
 #include "product.h"
 
-#include "submit.h"
+#include "schedule/submit.h"
 
 static const char *const MUST_CONFORM = "the operands must conform";
 

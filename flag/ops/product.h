@@ -3,7 +3,7 @@
 #ifndef FLAG_PRODUCT_H
 #define FLAG_PRODUCT_H
 
-#include "call.h"
+#include "core/call.h"
 
 typedef enum flag_symmetry { SYMMETRIC, HERMITIAN } flag_symmetry;
 

@@ -3,8 +3,8 @@
    work on a copy, which is made for a stretch of many panels at a time. */
 #include "sweep.h"
 
-#include "hazard.h"
-#include "submit.h"
+#include "schedule/hazard.h"
+#include "schedule/submit.h"
 
 enum {
     GPU_PANEL = 256, /* the largest triangle, and the most exchanges, that take one launch */

@@ -2,7 +2,7 @@
 #ifndef FLAG_SWEEP_H
 #define FLAG_SWEEP_H
 
-#include "band.h"
+#include "object/band.h"
 
 /* Queues a banded OP_TRSM, OP_ELIMINATE or OP_REFLECT, whole if the backend fuses it, and otherwise
    as dense operations on blocks. Returns the call's outcome. */

@@ -1,8 +1,8 @@
 /* Filling, reshaping and measuring matrices. */
 #include <math.h>
 
-#include "random.h"
-#include "submit.h"
+#include "core/random.h"
+#include "schedule/submit.h"
 
 static FLAG_Error fill(flag_call *call, double value, flag_view a, flag_region region)
 {

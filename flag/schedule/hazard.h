@@ -2,7 +2,7 @@
 #ifndef FLAG_HAZARD_H
 #define FLAG_HAZARD_H
 
-#include "op.h"
+#include "backend/op.h"
 
 /* Whether two views may share an element. It compares rectangles, and is exact for blocks of one
    matrix or batch with a unit stride. Other views overlap if their ranges of addresses do. */

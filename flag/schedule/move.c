@@ -1,6 +1,6 @@
 #include "move.h"
 
-#include "heap.h"
+#include "core/heap.h"
 #include "run.h"
 
 /* A host matrix that has to be rearranged passes through a buffer of about this size. */

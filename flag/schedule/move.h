@@ -2,7 +2,7 @@
 #ifndef FLAG_MOVE_H
 #define FLAG_MOVE_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* Copies between two views of one shape and count, with any strides, and waits. One of them may be
    conjugated. */

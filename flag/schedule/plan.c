@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "backend/merged_swaps.h"
 #include "hazard.h"
 #include "run.h"
-#include "stairs.h"
 
 /* A narrower leaf is over before a second lane would start. A wider one fills the GPU by itself. */
 enum { NARROWEST_LEAF = 16, WIDEST_LEAF = 2048 };

@@ -14,7 +14,7 @@
 #ifndef FLAG_PLAN_H
 #define FLAG_PLAN_H
 
-#include "backend.h"
+#include "backend/backend.h"
 #include "recorder.h"
 
 struct flag_call;

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "call.h"
-#include "handle.h"
-#include "heap.h"
+#include "core/call.h"
+#include "core/heap.h"
+#include "object/handle.h"
 
 static const size_t NO_SPAN = SIZE_MAX;
 

@@ -5,7 +5,7 @@
 
 #include <flag.h>
 
-#include "backend.h"
+#include "backend/backend.h"
 
 struct flag_call;
 

@@ -1,6 +1,6 @@
 #include "run.h"
 
-#include "reflect.h"
+#include "backend/reflect.h"
 
 static flag_kernel *entry(const flag_backend *backend, flag_op_kind kind)
 {

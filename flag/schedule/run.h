@@ -2,7 +2,7 @@
 #ifndef FLAG_RUN_H
 #define FLAG_RUN_H
 
-#include "call.h"
+#include "core/call.h"
 
 flag_kernel flag_dispatch;
 

@@ -2,7 +2,7 @@
 #ifndef FLAG_SUBMIT_H
 #define FLAG_SUBMIT_H
 
-#include "call.h"
+#include "core/call.h"
 
 /* Queues the operation unless the call has failed or c is empty, and returns the call's outcome.
    An operand that the backend cannot reach, or an input that overlaps c, is replaced by a copy.

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "market/output.h"
-#include "market/words.h"
-#include "status.h"
+#include "core/status.h"
+#include "io/output.h"
+#include "io/words.h"
 
 #define BANNER "flag-tuning"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "heap.h"
-#include "view.h"
+#include "core/heap.h"
+#include "core/view.h"
 
 /* Entries at the powers of two leave no gap. */
 static const double reach = 1.5;

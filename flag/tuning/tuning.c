@@ -10,8 +10,8 @@
 #include <cpuid.h>
 #endif
 
-#include "call.h"
-#include "tuning/file.h"
+#include "core/call.h"
+#include "file.h"
 
 enum { MODEL_BYTES = 256 };
 

@@ -4,8 +4,8 @@
 
 #include <limits.h>
 
-#include "status.h"
-#include "tuning/table.h"
+#include "core/status.h"
+#include "table.h"
 
 struct flag_call;
 

@@ -4,9 +4,9 @@
 #include <glob.h>
 #include <libgen.h>
 
-#include "support/cholesky.h"
-#include "support/cli.h"
 #include "support/element.h"
+#include "support/factor/cholesky.h"
+#include "support/program/cli.h"
 
 /* Copies the text from the next `open` to the `close` after it, and moves past that. Gives NULL if
    there is no further one. */

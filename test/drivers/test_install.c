@@ -1,7 +1,7 @@
 /* make install, make uninstall and make deps. */
 #include <unistd.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 /* Runs a target on what is built already, whichever settings it was built with. */
 static void make(const char *target, const char *variables)

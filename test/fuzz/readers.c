@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "mps.h"
-#include "program.h"
-#include "sample.h"
+#include "core/program.h"
+#include "csv/sample.h"
+#include "mps/mps.h"
 
 /* A refusal ends the real program, which so frees nothing. Here it jumps back, and the large blocks
    that the reader holds are freed for it. */

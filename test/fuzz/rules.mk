@@ -4,15 +4,14 @@ FUZZ_SECONDS ?= 60
 FUZZ_FLAGS   := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 FUZZ_WRAPPED := _Exit malloc calloc realloc free flag_heap_total flag_heap_available
 FUZZ_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,test/fuzz/readers \
-                $(addprefix drivers/flag/,list program text) $(basename $(wildcard drivers/readers/*.c)))
+                $(addprefix drivers/program/core/,lines list program text) \
+                $(basename $(wildcard drivers/program/csv/*.c drivers/program/mps/*.c)))
 
 .PHONY: fuzz
 fuzz: ## fuzz each reader of files for FUZZ_SECONDS (60), with clang's libFuzzer
 	@sh .ci/deps clang libclang-rt-dev
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang NVCC= CFLAGS='$(FUZZ_FLAGS)' $(BUILD)/fuzz/readers
 	@test/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS)
-
-$(BUILD)/obj/test/fuzz/readers.o: LOCAL_FLAGS := $(PROGRAM_HEADERS)
 
 # An ordinary build compiles the target too, which keeps it in step with the readers.
 test-programs: $(BUILD)/obj/test/fuzz/readers.o

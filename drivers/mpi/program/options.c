@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "arguments.h"
+#include "core/arguments.h"
 
 enum { N, M, NB, GRID, TYPE, REPEAT };
 

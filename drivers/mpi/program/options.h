@@ -2,7 +2,7 @@
 #ifndef FLAG_MPI_OPTIONS_H
 #define FLAG_MPI_OPTIONS_H
 
-#include "list.h"
+#include "core/list.h"
 
 typedef enum operation { CHOL, LU, LSTSQ } operation;
 

@@ -4,16 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench_cases.h"
-#include "bench_host.h"
-#include "command.h"
-#include "contender.h"
-#include "figure.h"
-#include "list.h"
-#include "order.h"
-#include "residual.h"
-#include "room.h"
-#include "sqp_race.h"
+#include "cases.h"
+#include "core/command.h"
+#include "core/list.h"
+#include "core/order.h"
+#include "from_host.h"
+#include "measure/residual.h"
+#include "measure/room.h"
+#include "measure/timed_variant.h"
+#include "plot/figure.h"
+#include "studies/sqp_race.h"
 
 enum { ONLY, QUICK, PLOT };
 

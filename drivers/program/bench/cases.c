@@ -1,9 +1,9 @@
-#include "bench_cases.h"
+#include "cases.h"
 
-#include "bench_host.h"
-#include "bench_mixed.h"
-#include "bench_quantile.h"
-#include "bench_stepwise.h"
+#include "from_host.h"
+#include "mixed.h"
+#include "quantile.h"
+#include "stepwise.h"
 #include "textbook.h"
 
 static const Variant streams = {

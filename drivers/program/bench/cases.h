@@ -2,7 +2,7 @@
 #ifndef DRIVERS_BENCH_CASES_H
 #define DRIVERS_BENCH_CASES_H
 
-#include "operation.h"
+#include "measure/operation.h"
 
 /* Where a case runs unless it is asked for by its full name. */
 typedef enum Suite { ON_GPU = 1, ON_HOST = 2, IN_QUICK = 4 } Suite;

@@ -1,8 +1,8 @@
-#include "bench_host.h"
+#include "from_host.h"
 
 #include <stdlib.h>
 
-#include "matrix.h"
+#include "measure/matrix.h"
 
 void problem_move_to_host(Problem *problem)
 {

@@ -2,7 +2,7 @@
 #ifndef DRIVERS_BENCH_HOST_H
 #define DRIVERS_BENCH_HOST_H
 
-#include "operation.h"
+#include "measure/operation.h"
 
 /* FLAG_Chol on an attached buffer. */
 extern const Operation chol_from_host_operation;

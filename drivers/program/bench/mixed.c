@@ -1,7 +1,7 @@
-#include "bench_mixed.h"
+#include "mixed.h"
 
-#include "matrix.h"
-#include "residual.h"
+#include "measure/matrix.h"
+#include "measure/residual.h"
 
 const Variant double_solve = {.name = "FLAG in double precision", .kind = VARIANT_default};
 

@@ -2,7 +2,7 @@
 #ifndef DRIVERS_BENCH_MIXED_H
 #define DRIVERS_BENCH_MIXED_H
 
-#include "operation.h"
+#include "measure/operation.h"
 
 /* FLAG_Solve_mixed with one right-hand side. The last is LU again, and alone has a peer. */
 extern const Operation mixed_chol_operation, mixed_lu_operation, mixed_gesv_operation;

@@ -1,10 +1,10 @@
-#include "bench_quantile.h"
+#include "quantile.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "matrix.h"
-#include "residual.h"
+#include "measure/matrix.h"
+#include "measure/residual.h"
 
 static const double tau = 0.5;
 

@@ -2,7 +2,7 @@
 #ifndef DRIVERS_BENCH_QUANTILE_H
 #define DRIVERS_BENCH_QUANTILE_H
 
-#include "operation.h"
+#include "measure/operation.h"
 
 extern const Operation quantile_operation;
 extern const Variant quantile_simplex, quantile_interior;

@@ -1,12 +1,12 @@
 /* A run leaves the ranking of the columns in p, the RSS of the sizes from 1 in t, and in x the
    coefficients of the model with half the columns. A has more rows than columns. */
-#include "bench_stepwise.h"
+#include "stepwise.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "matrix.h"
-#include "residual.h"
+#include "measure/matrix.h"
+#include "measure/residual.h"
 
 /* A QR of A and one of its triangle, the inverse, and the reflections. */
 static double flops(double m, double n)

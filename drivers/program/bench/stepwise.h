@@ -2,7 +2,7 @@
 #ifndef DRIVERS_BENCH_STEPWISE_H
 #define DRIVERS_BENCH_STEPWISE_H
 
-#include "operation.h"
+#include "measure/operation.h"
 
 extern const Operation stepwise_operation;
 

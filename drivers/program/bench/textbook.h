@@ -3,7 +3,7 @@
 #ifndef DRIVERS_TEXTBOOK_H
 #define DRIVERS_TEXTBOOK_H
 
-#include "operation.h"
+#include "measure/operation.h"
 
 extern const Variant textbook_chol, textbook_lu;
 

@@ -1,6 +1,6 @@
 /* flag info */
-#include "command.h"
-#include "quote.h"
+#include "core/command.h"
+#include "core/quote.h"
 
 static ExitCode info(const Arguments *arguments)
 {

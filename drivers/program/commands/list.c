@@ -1,9 +1,9 @@
 /* flag list */
 #include <string.h>
 
-#include "command.h"
-#include "operation.h"
-#include "study.h"
+#include "core/command.h"
+#include "measure/operation.h"
+#include "studies/study.h"
 
 static const Column columns[] = {
     {"op", "op", -10, NULL},

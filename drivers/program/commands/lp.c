@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
-#include "matrix.h"
-#include "mps.h"
-#include "output.h"
-#include "quote.h"
-#include "text.h"
+#include "core/command.h"
+#include "core/output.h"
+#include "core/quote.h"
+#include "core/text.h"
+#include "measure/matrix.h"
+#include "mps/mps.h"
 
 enum { OUTPUT, RELAX, MAXIMIZE, MINIMIZE, LIMIT };
 

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "command.h"
-#include "list.h"
-#include "quote.h"
-#include "source.h"
+#include "core/command.h"
+#include "core/list.h"
+#include "core/quote.h"
+#include "try/source.h"
 
 enum { DIRECTION, UNBLOCKED };
 enum { FORWARD, BACKWARD };

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
-#include "figure.h"
-#include "output.h"
-#include "quote.h"
-#include "table.h"
+#include "core/command.h"
+#include "core/output.h"
+#include "core/quote.h"
+#include "csv/table.h"
+#include "plot/figure.h"
 
 enum { OUTPUT };
 

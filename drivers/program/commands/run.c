@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
-#include "figure.h"
-#include "matrix.h"
-#include "output.h"
-#include "run_options.h"
-#include "study.h"
-#include "sweep.h"
-#include "timing.h"
+#include "core/command.h"
+#include "core/output.h"
+#include "measure/matrix.h"
+#include "measure/sweep.h"
+#include "measure/timing.h"
+#include "plot/figure.h"
+#include "studies/run_options.h"
+#include "studies/study.h"
 
 static const Choice kernel_names[] = {{"auto", FLAG_KERNELS_AUTO},
                                       {"cublas", FLAG_KERNELS_CUBLAS},

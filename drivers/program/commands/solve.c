@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "command.h"
-#include "matrix.h"
-#include "output.h"
-#include "residual.h"
+#include "core/command.h"
+#include "core/output.h"
+#include "measure/matrix.h"
+#include "measure/residual.h"
 #include "solve_cg.h"
 #include "solve_singular.h"
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "matrix.h"
-#include "residual.h"
+#include "measure/matrix.h"
+#include "measure/residual.h"
 #include "solve_singular.h"
 
 static const Choice preconditioners[] = {

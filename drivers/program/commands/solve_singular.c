@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "matrix.h"
+#include "measure/matrix.h"
 
 /* By chance one perturbation may leave the rounding as it was. */
 enum { FINE_TRIALS = 3 };

@@ -5,15 +5,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "child.h"
-#include "command.h"
-#include "compiler.h"
-#include "exam.h"
-#include "matrix.h"
-#include "room.h"
-#include "shapes.h"
-#include "timing.h"
-#include "trial.h"
+#include "core/command.h"
+#include "measure/matrix.h"
+#include "measure/room.h"
+#include "measure/shapes.h"
+#include "measure/timing.h"
+#include "try/checks.h"
+#include "try/child.h"
+#include "try/compiler.h"
+#include "try/trial.h"
 
 enum { OP, TYPE, DIAG, N, M, KL, KU, NB, TIMEOUT };
 

@@ -2,7 +2,7 @@
 #ifndef DRIVERS_LINES_H
 #define DRIVERS_LINES_H
 
-#include "../../flag/market/lines.h"
+#include "io/lines.h"
 #include "text.h"
 
 enum { MAX_LINE_BYTES = FLAG_MAX_LINE_BYTES };

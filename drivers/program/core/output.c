@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../../flag/draft.h"
+#include "io/atomic_file.h"
 #include "program.h"
 
 /* A file that the command reads or writes. */

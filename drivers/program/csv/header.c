@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/program.h"
 #include "numeral.h"
-#include "program.h"
 
 enum { MAX_TITLES = 1000, MAX_TITLE_BYTES = 1 << 22, MAX_NAMES_SHOWN = 60 };
 

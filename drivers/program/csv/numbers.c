@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program.h"
+#include "core/program.h"
 
 /* The first rows, of this many bytes as numbers, tell the size of the whole. */
 enum { FIRST_BYTES = 1 << 23 };

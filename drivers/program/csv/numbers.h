@@ -5,7 +5,7 @@
 #define DRIVERS_NUMBERS_H
 
 #include "cell.h"
-#include "lines.h"
+#include "core/lines.h"
 
 typedef struct Origin {
     Digits digits;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program.h"
+#include "core/program.h"
 
 enum { MAX_BYTES = 400, GROUP = 3 };
 

@@ -3,7 +3,7 @@
 #ifndef DRIVERS_RECORD_H
 #define DRIVERS_RECORD_H
 
-#include "lines.h"
+#include "core/lines.h"
 
 /* Starts as {0}, and is reused from one record to the next. */
 typedef struct Record {

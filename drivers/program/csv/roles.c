@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/program.h"
 #include "header.h"
-#include "program.h"
 
 enum { MAX_ROWS_AHEAD = 1000, MAX_BYTES_AHEAD = 1 << 22 };
 

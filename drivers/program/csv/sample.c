@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program.h"
+#include "core/program.h"
 #include "roles.h"
 
 enum { VALUES_PER_REPORT = 1 << 21, MAX_GAPS_SHOWN = 10 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program.h"
+#include "core/program.h"
 
 /* A median that no label asks for is tried in tables of up to MAX_SORTED rows. */
 enum { MAX_SORTED = 256, MAX_STACKED = 32, MAX_LINES_SHOWN = 10 };

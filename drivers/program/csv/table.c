@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/program.h"
 #include "header.h"
-#include "program.h"
 
 enum { MAX_BYTES_AHEAD = 1 << 22 };
 

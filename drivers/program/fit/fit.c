@@ -2,12 +2,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "command.h"
+#include "core/command.h"
+#include "core/list.h"
+#include "core/quote.h"
 #include "fit_model.h"
 #include "fit_select.h"
 #include "fit_text.h"
-#include "list.h"
-#include "quote.h"
 
 enum { RESPONSE, IGNORE, DECIMAL, NO_INTERCEPT, SELECT, QUANTILE, METHOD };
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "matrix.h"
+#include "measure/matrix.h"
 
 /* The rows go to the device in blocks of about this size. */
 enum { BLOCK_ELEMENTS = 1 << 20 };

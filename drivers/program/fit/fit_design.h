@@ -6,7 +6,7 @@
 
 #include <flag.h>
 
-#include "numbers.h"
+#include "csv/numbers.h"
 
 enum { ONES = -1, NO_TERM = -1 };
 

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "header.h"
-#include "program.h"
-#include "quote.h"
+#include "core/program.h"
+#include "core/quote.h"
+#include "csv/header.h"
 
 FitModel fit_model_of(Sample sample, bool intercept, bool all_stay)
 {

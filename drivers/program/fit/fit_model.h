@@ -2,9 +2,9 @@
 #ifndef DRIVERS_FIT_MODEL_H
 #define DRIVERS_FIT_MODEL_H
 
+#include "core/report.h"
+#include "csv/sample.h"
 #include "regression.h"
-#include "report.h"
-#include "sample.h"
 
 typedef struct FitModel {
     Sample sample;

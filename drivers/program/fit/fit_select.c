@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "header.h"
-#include "matrix.h"
-#include "quote.h"
+#include "core/quote.h"
+#include "csv/header.h"
+#include "measure/matrix.h"
 
 static const Choice method_names[] = {{"backward", FLAG_STEPWISE_BACKWARD},
                                       {"batched", FLAG_STEPWISE_BATCHED},

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program.h"
-#include "text.h"
+#include "core/program.h"
+#include "core/text.h"
 
 enum { FIGURE_WIDTH = 16, FIGURE_DIGITS = 8 };
 

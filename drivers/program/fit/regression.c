@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "matrix.h"
+#include "measure/matrix.h"
 
 /* In epsilons of the response's variation, and as a divisor of its noise. */
 enum { EXACT_TOLERANCE = 16 };

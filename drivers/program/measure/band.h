@@ -2,7 +2,7 @@
 #ifndef DRIVERS_BAND_H
 #define DRIVERS_BAND_H
 
-#include "program.h"
+#include "core/program.h"
 
 /* A dense copy of a band, or of a dense matrix. */
 FLAG_Obj band_expand(FLAG_Obj A);

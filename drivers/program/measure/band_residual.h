@@ -7,7 +7,7 @@
 #ifndef DRIVERS_BAND_RESIDUAL_H
 #define DRIVERS_BAND_RESIDUAL_H
 
-#include "program.h"
+#include "core/program.h"
 
 /* |A x - L L^H x| / (s |A x| eps), or with U^H U, for the `uplo` half of F. */
 double residual_of_band_cholesky(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj F);

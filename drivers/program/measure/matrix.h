@@ -2,7 +2,7 @@
 #ifndef DRIVERS_MATRIX_H
 #define DRIVERS_MATRIX_H
 
-#include "list.h"
+#include "core/list.h"
 #include "problem.h"
 
 extern const Choice uplo_names[]; /* lower and upper */

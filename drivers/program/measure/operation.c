@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "matrix.h"
-#include "study.h"
+#include "studies/study.h"
 
 const Operation *const operations[] = {&chol_operation,       &lu_operation,
                                        &lu_nopiv_operation,   &qr_operation,

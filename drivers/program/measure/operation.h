@@ -1,12 +1,12 @@
-/* Operations and their variants. An operation is a file in drivers/operations and an entry in
-   `operations`. Its variants are the files variants/OP/OP_blk_*.c and OP_unb_*.c, from which the
+/* Operations and their variants. An operation is a file in drivers/program/operations and an entry
+   in `operations`. Its variants are the files variants/OP/OP_blk_*.c and OP_unb_*.c, from which the
    build makes the table `variants`. */
 #ifndef DRIVERS_OPERATION_H
 #define DRIVERS_OPERATION_H
 
-#include "list.h"
+#include "core/list.h"
+#include "core/program.h"
 #include "problem.h"
-#include "program.h"
 
 enum { MAX_OPERANDS = 3 };
 

@@ -3,7 +3,7 @@
 #ifndef DRIVERS_RESIDUAL_H
 #define DRIVERS_RESIDUAL_H
 
-#include "program.h"
+#include "core/program.h"
 
 /* Whether a residual is below LAPACK's threshold of 30. NaN is not. */
 bool residual_passes(double residual);

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 #include "band.h"
-#include "breakdown.h"
 #include "matrix.h"
 #include "room.h"
-#include "steps.h"
 #include "timing.h"
+#include "trace/breakdown.h"
+#include "trace/steps.h"
 
 /* Such as "chol blk_var3, imp2, type d, lower, n = 9, nb = 3". */
 static void describe(const json_t *row, Text *title)

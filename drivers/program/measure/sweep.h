@@ -3,9 +3,9 @@
 #ifndef DRIVERS_SWEEP_H
 #define DRIVERS_SWEEP_H
 
-#include "report.h"
+#include "core/report.h"
 #include "shapes.h"
-#include "timeline.h"
+#include "trace/timeline.h"
 
 /* Stands for `default_variant` in a list of places in `variants`. */
 enum { DEFAULT_VARIANT = -1 };

@@ -1,4 +1,4 @@
-#include "contender.h"
+#include "timed_variant.h"
 
 #include <dlfcn.h>
 #include <math.h>

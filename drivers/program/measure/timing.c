@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "core/order.h"
 #include "matrix.h"
-#include "order.h"
 #include "residual.h"
 
 /* After a warm-up, runs go on until there are this many or they have taken this long. A warm-up of

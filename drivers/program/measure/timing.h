@@ -2,9 +2,9 @@
 #ifndef DRIVERS_TIMING_H
 #define DRIVERS_TIMING_H
 
-#include "contender.h"
-#include "list.h"
-#include "report.h"
+#include "core/list.h"
+#include "core/report.h"
+#include "timed_variant.h"
 
 /* The words imp1, imp2 and device. */
 extern const Choice strategy_names[];

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "deck.h"
+#include "mps_file.h"
 
 /* Writers spell an infinite bound as 1e20, 1e30 or more. */
 static const double infinite = 1e20;

@@ -2,7 +2,7 @@
 #ifndef DRIVERS_MPS_H
 #define DRIVERS_MPS_H
 
-#include "program.h"
+#include "core/program.h"
 
 /* A column, which is an unknown, or a row, which is a sum of them. */
 typedef struct Variable {

@@ -1,10 +1,10 @@
-#include "deck.h"
+#include "mps_file.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "program.h"
+#include "core/program.h"
 
 enum { MAX_CAUSE_BYTES = 256, MAX_TITLE_BYTES = 16, SEQUENCE_OFFSET = 72 };
 

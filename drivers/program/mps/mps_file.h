@@ -3,8 +3,8 @@
 #ifndef DRIVERS_DECK_H
 #define DRIVERS_DECK_H
 
-#include "card.h"
-#include "lines.h"
+#include "core/lines.h"
+#include "mps_line.h"
 
 typedef enum Sense { SENSE_NONE, SENSE_MIN, SENSE_MAX } Sense;
 

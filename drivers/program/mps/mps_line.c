@@ -1,8 +1,8 @@
-#include "card.h"
+#include "mps_line.h"
 
 #include <string.h>
 
-#include "../../flag/market/number.h"
+#include "io/number.h"
 
 enum { MAX_WORD_BYTES = 16 };
 

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "text.h"
+#include "core/text.h"
 
 #define BLANKS " \t\f\v"
 

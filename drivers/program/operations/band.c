@@ -1,9 +1,9 @@
 /* The factorizations of bands, and the solution of a band system. */
-#include "band.h"
+#include "measure/band.h"
 
-#include "band_residual.h"
-#include "matrix.h"
-#include "operation.h"
+#include "measure/band_residual.h"
+#include "measure/matrix.h"
+#include "measure/operation.h"
 
 /* ---- LU with partial pivoting ---- */
 

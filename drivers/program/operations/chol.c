@@ -1,8 +1,8 @@
 /* The Cholesky factorization. */
-#include "batch.h"
-#include "matrix.h"
-#include "operation.h"
-#include "residual.h"
+#include "measure/batch.h"
+#include "measure/matrix.h"
+#include "measure/operation.h"
+#include "measure/residual.h"
 
 static double flops(double m, double n)
 {

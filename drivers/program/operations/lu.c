@@ -1,10 +1,10 @@
 /* The LU factorization, with partial pivoting and without. */
 #include <math.h>
 
-#include "batch.h"
-#include "matrix.h"
-#include "operation.h"
-#include "residual.h"
+#include "measure/batch.h"
+#include "measure/matrix.h"
+#include "measure/operation.h"
+#include "measure/residual.h"
 
 /* As in LAPACK Working Note 41, where it is given for m >= n. */
 static double flops(double m, double n)

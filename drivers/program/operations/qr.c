@@ -1,10 +1,10 @@
 /* The QR factorization, without column pivoting and with it, and least squares. */
 #include <math.h>
 
-#include "batch.h"
-#include "matrix.h"
-#include "operation.h"
-#include "residual.h"
+#include "measure/batch.h"
+#include "measure/matrix.h"
+#include "measure/operation.h"
+#include "measure/residual.h"
 
 /* The leading terms of LAPACK Working Note 41. */
 static double flops(double m, double n)

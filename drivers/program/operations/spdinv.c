@@ -1,7 +1,7 @@
 /* The inverse of a Hermitian positive definite matrix, which is chol, trinv and ttmm in turn. */
-#include "matrix.h"
-#include "operation.h"
-#include "residual.h"
+#include "measure/matrix.h"
+#include "measure/operation.h"
+#include "measure/residual.h"
 
 static double flops(double m, double n)
 {

@@ -1,8 +1,8 @@
 /* The inverse of a triangular matrix. */
 #include <math.h>
 
-#include "operation.h"
-#include "residual.h"
+#include "measure/operation.h"
+#include "measure/residual.h"
 
 static double flops(double m, double n)
 {

@@ -1,9 +1,9 @@
 /* The benchmark's measure of what objects and partitioning cost: a blocked triangular solve in
    which every operation is one cuBLAS call. Its peer makes the same calls with raw pointers. The
    input serves both as L, with its lower triangle, and as the right-hand sides. */
-#include "matrix.h"
-#include "operation.h"
-#include "residual.h"
+#include "measure/matrix.h"
+#include "measure/operation.h"
+#include "measure/residual.h"
 
 /* B := inv(L) B. Invariant: BT is solved, and BB has been updated with it. */
 static FLAG_Error solve_lower(FLAG_Obj L, FLAG_Obj B, FLAG_Dim nb)

@@ -1,7 +1,7 @@
 /* The product of a triangular matrix with its conjugate transpose. */
-#include "matrix.h"
-#include "operation.h"
-#include "residual.h"
+#include "measure/matrix.h"
+#include "measure/operation.h"
+#include "measure/residual.h"
 
 static double flops(double m, double n)
 {

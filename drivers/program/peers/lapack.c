@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "band.h"
-#include "matrix.h"
-#include "peer.h"
+#include "measure/band.h"
+#include "measure/matrix.h"
+#include "measure/peer.h"
 
 /* Tried in turn, unless FLAG_LAPACK names a library. */
 static const char *const libraries[] = {"libopenblas.so.0", "liblapack.so.3"};

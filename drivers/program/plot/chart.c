@@ -5,8 +5,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "program.h"
-#include "text.h"
+#include "core/program.h"
+#include "core/text.h"
 
 void label_append(Label label, const char *separator, const char *words)
 {

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/output.h"
+#include "core/program.h"
+#include "core/report.h"
 #include "gnuplot.h"
 #include "legend.h"
-#include "output.h"
-#include "program.h"
-#include "report.h"
 
 enum { MAX_CHARTS = 4 };
 

@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "memory_file.h"
-#include "order.h"
-#include "program.h"
+#include "core/memory_file.h"
+#include "core/order.h"
+#include "core/program.h"
 
 /* Sizes in pixels. The plotting area has margins for the title, the axes and the legend. The
    left one holds tics as long as 1.25e+06. */

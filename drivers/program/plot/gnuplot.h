@@ -4,7 +4,7 @@
 #define DRIVERS_GNUPLOT_H
 
 #include "chart.h"
-#include "text.h"
+#include "core/text.h"
 
 /* An SVG picture of the charts, one above the other. Each has a point at least. */
 Text gnuplot_draw(Chart *const *charts, int count);

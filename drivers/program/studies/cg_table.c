@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "contender.h"
-#include "matrix.h"
-#include "order.h"
-#include "residual.h"
-#include "room.h"
+#include "core/order.h"
+#include "measure/matrix.h"
+#include "measure/residual.h"
+#include "measure/room.h"
+#include "measure/timed_variant.h"
 
 const Choice cg_variants[] = {{"default", FLAG_CG_GEMV_FUSED},    {"cublas", FLAG_CG_GEMV_BLAS},
                               {"column", FLAG_CG_GEMV_BY_COLUMN}, {"row", FLAG_CG_GEMV_BY_ROW},

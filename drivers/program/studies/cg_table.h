@@ -2,8 +2,8 @@
 #ifndef DRIVERS_CG_TABLE_H
 #define DRIVERS_CG_TABLE_H
 
-#include "list.h"
-#include "report.h"
+#include "core/list.h"
+#include "core/report.h"
 
 enum { MOST_BLOCK_THREADS = 1024 };
 

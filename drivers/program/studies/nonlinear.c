@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "program.h"
-#include "residual.h"
+#include "core/program.h"
+#include "measure/residual.h"
 
 static double bent(double x)
 {

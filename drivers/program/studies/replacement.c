@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "matrix.h"
-#include "residual.h"
-#include "room.h"
+#include "measure/matrix.h"
+#include "measure/residual.h"
+#include "measure/room.h"
 
 typedef enum Way { UPDATE, UNREFINED, REFACTOR } Way;
 

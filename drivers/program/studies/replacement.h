@@ -3,8 +3,8 @@
 #ifndef DRIVERS_REPLACEMENT_H
 #define DRIVERS_REPLACEMENT_H
 
-#include "list.h"
-#include "report.h"
+#include "core/list.h"
+#include "core/report.h"
 
 #define REPLACEMENT_NAME "block-lu"
 

@@ -11,10 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "contender.h"
-#include "nlopt_calls.h"
-#include "order.h"
-#include "residual.h"
+#include "core/nlopt_calls.h"
+#include "core/order.h"
+#include "measure/residual.h"
+#include "measure/timed_variant.h"
 
 const Choice sqp_variants[] = {{"default", SQP_DEFAULT}, {"streams", SQP_STREAMS}, {0}};
 

@@ -2,9 +2,9 @@
 #ifndef DRIVERS_SQP_RACE_H
 #define DRIVERS_SQP_RACE_H
 
-#include "list.h"
+#include "core/list.h"
+#include "core/report.h"
 #include "nonlinear.h"
-#include "report.h"
 
 #define SQP_NAME "slsqp"
 #define SQP_PEER "NLopt LD_SLSQP"

@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "cg_table.h"
-#include "matrix.h"
-#include "operation.h"
+#include "core/text.h"
+#include "measure/matrix.h"
+#include "measure/operation.h"
 #include "replacement.h"
 #include "run_options.h"
 #include "sqp_race.h"
-#include "text.h"
 #include "transfer.h"
 
 static json_t *run_transfer(const char *const *option, Format format)

@@ -2,8 +2,8 @@
 #ifndef DRIVERS_STUDY_H
 #define DRIVERS_STUDY_H
 
-#include "command.h"
-#include "list.h"
+#include "core/command.h"
+#include "core/list.h"
 
 typedef struct Study {
     const char *name;

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "breakdown.h"
-#include "matrix.h"
-#include "order.h"
-#include "timing.h"
+#include "core/order.h"
+#include "measure/matrix.h"
+#include "measure/timing.h"
+#include "trace/breakdown.h"
 
 /* A sample is the median of up to MAX_RUNS runs, which stop once they have taken this long. */
 enum { MAX_RUNS = 5 };

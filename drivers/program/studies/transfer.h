@@ -5,8 +5,8 @@
 #ifndef DRIVERS_TRANSFER_H
 #define DRIVERS_TRANSFER_H
 
-#include "list.h"
-#include "report.h"
+#include "core/list.h"
+#include "core/report.h"
 
 /* Fits the model to Cholesky factorizations of order n, and measures the crossover. Prints the
    rows, and returns them for json_decref. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "program.h"
+#include "core/program.h"
 
 const Column breakdown_columns[] = {
     {"variant", "variant", -8, NULL},

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "report.h"
+#include "core/report.h"
 
 typedef struct Share {
     double seconds;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "list.h"
+#include "core/list.h"
 
 typedef enum Modifier {
     TRANSPOSED = 1,

@@ -2,8 +2,8 @@
 #ifndef DRIVERS_NOTATION_H
 #define DRIVERS_NOTATION_H
 
-#include "program.h"
-#include "text.h"
+#include "core/program.h"
+#include "core/text.h"
 
 enum { MAX_VIEWS = 16, NAME_BYTES = 96 };
 

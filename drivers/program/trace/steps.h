@@ -2,7 +2,7 @@
 #ifndef DRIVERS_STEPS_H
 #define DRIVERS_STEPS_H
 
-#include "operation.h"
+#include "measure/operation.h"
 
 /* Prints the context's finished trace, which is of the operation's run on that problem. */
 void steps_print(FILE *file, const Operation *operation, const Problem *problem);

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output.h"
-#include "program.h"
+#include "core/output.h"
+#include "core/program.h"
 
 enum { MAX_TRACKS = 64 };
 

@@ -3,7 +3,7 @@
 #ifndef DRIVERS_TIMELINE_H
 #define DRIVERS_TIMELINE_H
 
-#include "text.h"
+#include "core/text.h"
 
 /* Starts as {0}. */
 typedef struct Timeline {

@@ -1,9 +1,9 @@
-#include "exam.h"
+#include "checks.h"
 
 #include <stdlib.h>
 
-#include "matrix.h"
-#include "residual.h"
+#include "measure/matrix.h"
+#include "measure/residual.h"
 #include "trial.h"
 
 /* Everything tiny, then the neighbours of powers of two, where blocks and kernels have edges. */

@@ -3,7 +3,7 @@
 #define DRIVERS_EXAM_H
 
 #include "candidate.h"
-#include "list.h"
+#include "core/list.h"
 
 /* Tries awkward sizes from the smallest up, with many block sizes, in each of the types and under
    each strategy; then matrices with a zero pivot. Stops at the first fault. */

@@ -13,8 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "quote.h"
-#include "report.h"
+#include "core/quote.h"
+#include "core/report.h"
 
 enum { MESSAGE_BYTES = 1 << 16, TICK_MILLISECONDS = 20 };
 

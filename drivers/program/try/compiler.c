@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "candidate.h"
-#include "memory_file.h"
+#include "core/memory_file.h"
 
 enum { MAX_CC_WORDS = 64, MAX_WORDS = MAX_CC_WORDS + MAX_HELPER_FILES + 32 };
 

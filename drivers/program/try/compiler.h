@@ -2,7 +2,7 @@
 #ifndef DRIVERS_COMPILER_H
 #define DRIVERS_COMPILER_H
 
-#include "report.h"
+#include "core/report.h"
 #include "source.h"
 
 enum { MAX_HELPER_FILES = 32 };

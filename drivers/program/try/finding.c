@@ -3,9 +3,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "matrix.h"
-#include "quote.h"
-#include "timing.h"
+#include "core/quote.h"
+#include "measure/matrix.h"
+#include "measure/timing.h"
 
 enum { LINE_BYTES = 1024 };
 

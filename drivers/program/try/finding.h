@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
-#include "operation.h"
-#include "text.h"
+#include "core/text.h"
+#include "measure/operation.h"
 
 /* One call of the variant. */
 typedef struct Case {

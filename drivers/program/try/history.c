@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "partition.h"
+#include "trace/partition.h"
 
 enum { PARTS = 3, BLOCKS = PARTS * PARTS, MIDDLE = BLOCKS / 2, MAX_WRITERS = 6 };
 

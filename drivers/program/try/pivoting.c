@@ -5,8 +5,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "matrix.h"
-#include "operation.h"
+#include "measure/matrix.h"
+#include "measure/operation.h"
 
 /* For the rounding of a product with the pivot's reciprocal, in either precision. */
 static const double slack = 1 + 8 * FLT_EPSILON;

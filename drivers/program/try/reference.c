@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "band.h"
-#include "matrix.h"
-#include "residual.h"
+#include "measure/band.h"
+#include "measure/matrix.h"
+#include "measure/residual.h"
 
 Reference reference_create(const Operation *operation, FLAG_Datatype type, Shape shape)
 {

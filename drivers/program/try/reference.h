@@ -2,7 +2,7 @@
 #ifndef DRIVERS_REFERENCE_H
 #define DRIVERS_REFERENCE_H
 
-#include "operation.h"
+#include "measure/operation.h"
 
 /* An input, with the right result. */
 typedef struct Reference {

@@ -5,7 +5,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "matrix.h"
+#include "measure/matrix.h"
 
 static double complex element(const Factors *factors, FLAG_Dim i, FLAG_Dim j)
 {

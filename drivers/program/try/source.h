@@ -2,8 +2,8 @@
 #ifndef DRIVERS_SOURCE_H
 #define DRIVERS_SOURCE_H
 
-#include "operation.h"
-#include "text.h"
+#include "core/text.h"
+#include "measure/operation.h"
 
 enum { NAME_BYTES = 64 };
 

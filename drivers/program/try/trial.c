@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "band.h"
 #include "history.h"
-#include "matrix.h"
+#include "measure/band.h"
+#include "measure/matrix.h"
+#include "measure/residual.h"
 #include "pivoting.h"
 #include "reflectors.h"
-#include "residual.h"
 
 /* The view lies this far inside its matrix. An odd margin leaves the view unaligned. */
 enum { MARGIN = 3 };

@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "contender.h"
+#include "core/order.h"
+#include "core/quote.h"
 #include "journal.h"
+#include "measure/timed_variant.h"
 #include "methods.h"
-#include "order.h"
 #include "parameter.h"
-#include "quote.h"
 #include "score.h"
 #include "tune.h"
 

@@ -1,11 +1,11 @@
 /* flag tune OP */
 #include <math.h>
 
-#include "contest.h"
-#include "matrix.h"
-#include "room.h"
-#include "shapes.h"
-#include "timing.h"
+#include "final_timing.h"
+#include "measure/matrix.h"
+#include "measure/room.h"
+#include "measure/shapes.h"
+#include "measure/timing.h"
 #include "tune.h"
 
 /* The settings in use stay unless others are this many times as fast in three runs of four. */

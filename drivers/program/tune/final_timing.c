@@ -1,10 +1,10 @@
-#include "contest.h"
+#include "final_timing.h"
 
 #include <math.h>
 
-#include "order.h"
-#include "residual.h"
-#include "timing.h"
+#include "core/order.h"
+#include "measure/residual.h"
+#include "measure/timing.h"
 
 /* After a warm-up, an evaluation is the best of up to this many runs. One that is long, or is far
    from winning, gets fewer. */

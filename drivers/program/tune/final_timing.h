@@ -3,8 +3,8 @@
 #ifndef DRIVERS_TUNE_CONTEST_H
 #define DRIVERS_TUNE_CONTEST_H
 
-#include "contender.h"
 #include "grid.h"
+#include "measure/timed_variant.h"
 #include "methods.h"
 
 enum { MAX_ENTRANTS = 32 };

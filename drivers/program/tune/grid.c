@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "timing.h"
+#include "measure/timing.h"
 #include "tune.h"
 
 /* More blocks than this are never fastest, and take long to time. */

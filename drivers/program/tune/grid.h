@@ -2,9 +2,9 @@
 #ifndef DRIVERS_TUNE_GRID_H
 #define DRIVERS_TUNE_GRID_H
 
-#include "command.h"
-#include "list.h"
-#include "problem.h"
+#include "core/command.h"
+#include "core/list.h"
+#include "measure/problem.h"
 #include "search.h"
 
 /* As FLAG_Tuning_set takes them. */

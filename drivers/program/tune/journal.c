@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "program.h"
+#include "core/program.h"
 
 /* The first line is {BANNER: VERSION} with the members of the subject. */
 #define BANNER "flag-journal"

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "program.h"
+#include "core/program.h"
 
 enum { TUNER_IS_GONE = SIGUSR1 };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "bandit.h"
-#include "program.h"
+#include "core/program.h"
 #include "solvers.h"
 
 static const double global_share = 0.1; /* of the budget, for DIRECT */

@@ -4,8 +4,8 @@
    retraces its path at no cost, since the search knows all the values on it. */
 #include <math.h>
 
-#include "nlopt_calls.h"
-#include "program.h"
+#include "core/nlopt_calls.h"
+#include "core/program.h"
 #include "solvers.h"
 
 /* DIRECT computes with the values, so a failure needs a finite one. */

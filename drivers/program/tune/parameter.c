@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program.h"
-#include "text.h"
+#include "core/program.h"
+#include "core/text.h"
 
 enum { MOST_DIGITS = 15, MOST_LEVELS = 1000000000, MOST_ITEMS = 4096 };
 

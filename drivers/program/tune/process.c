@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/program.h"
 #include "keeper.h"
-#include "program.h"
 
 enum { KEPT_BYTES = 1 << 20, CHUNK_BYTES = 1 << 16 };
 enum { OUTPUT, MESSAGES, SIGNALS, SOURCES };

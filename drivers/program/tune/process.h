@@ -2,7 +2,7 @@
 #ifndef DRIVERS_TUNE_PROCESS_H
 #define DRIVERS_TUNE_PROCESS_H
 
-#include "text.h"
+#include "core/text.h"
 
 typedef enum Ending {
     ENDED_BY_EXIT,   /* the code is the exit status */

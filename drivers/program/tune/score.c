@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program.h"
+#include "core/program.h"
 
 static bool is_letter(char c)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program.h"
+#include "core/program.h"
 
 Search search_open(const Objective *objective, int budget, uint32_t seed)
 {

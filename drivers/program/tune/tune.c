@@ -3,8 +3,8 @@
 
 #include <limits.h>
 
+#include "core/nlopt_calls.h"
 #include "methods.h"
-#include "nlopt_calls.h"
 
 const Choice method_names[] = {{"hybrid", METHOD_HYBRID},
                                {"bandit", METHOD_BANDIT},

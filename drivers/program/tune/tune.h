@@ -2,8 +2,8 @@
 #ifndef DRIVERS_TUNE_H
 #define DRIVERS_TUNE_H
 
-#include "command.h"
-#include "list.h"
+#include "core/command.h"
+#include "core/list.h"
 
 /* The options, by the form that takes them. */
 enum {

@@ -3,8 +3,8 @@
    on the shape and the strides alone. */
 #pragma once
 
-#include "band_shape.h"
-#include "cuda/fold.cuh"
+#include "backend/band_shape.h"
+#include "cuda/common/fold.cuh"
 
 namespace flag
 {

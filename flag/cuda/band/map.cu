@@ -1,8 +1,8 @@
 /* Element-wise operations on a band. Each element has a thread to itself, in the order in which c
    is stored. Nothing is shared. */
-#include "band_shape.h"
-#include "cuda/kernel.cuh"
-#include "random.h"
+#include "backend/band_shape.h"
+#include "core/random.h"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

@@ -8,9 +8,9 @@
    and puts it in shared memory. Two places take turns, so one barrier for each step is enough. */
 #pragma once
 
-#include "cuda/launch.cuh"
-#include "cuda/reflector.cuh"
-#include "parts.h"
+#include "backend/band_partitioned.h"
+#include "cuda/common/launch.cuh"
+#include "cuda/common/reflector.cuh"
 
 namespace flag
 {

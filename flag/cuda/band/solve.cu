@@ -3,7 +3,7 @@
    same bits.
 
    Shared memory holds the block row that enters, and later a triangle and three blocks of z. */
-#include "band_shape.h"
+#include "backend/band_shape.h"
 #include "merge.cuh"
 
 namespace flag

@@ -1,5 +1,5 @@
 /* Undoing or redoing the exchanges that a panel of LU makes among its own multipliers. */
-#include "cuda/kernel.cuh"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

@@ -5,9 +5,9 @@
    share of the later columns. The column's one barrier ends that, and only then is it overwritten.
    When a step would reach beyond the stretch, that goes back to global memory and the window moves
    on. */
-#include "cuda/candidate.cuh"
-#include "cuda/launch.cuh"
-#include "cuda/reflector.cuh"
+#include "cuda/common/candidate.cuh"
+#include "cuda/common/launch.cuh"
+#include "cuda/common/reflector.cuh"
 
 namespace flag
 {

@@ -1,8 +1,8 @@
 /* Which code runs an operation on a batch. Small members share a launch, and a leaf recurses until
    they fit in registers. Large ones take turns with the kernels for one matrix. */
+#include "backend/split.h"
 #include "batch.h"
-#include "run.h"
-#include "split.h"
+#include "schedule/run.h"
 
 static flag_kernel run;
 

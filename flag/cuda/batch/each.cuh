@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch.h"
-#include "cuda/kernel.cuh"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

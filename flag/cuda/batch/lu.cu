@@ -6,7 +6,7 @@
    Rows do not move. A thread tracks the positions that LAPACK's exchanges would have given its
    rows, and writes them there at the end. Columns do: after each group of them the registers
    rotate, so that one short stretch of code serves all groups. */
-#include "cuda/candidate.cuh"
+#include "cuda/common/candidate.cuh"
 #include "held.cuh"
 
 namespace flag

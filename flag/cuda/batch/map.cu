@@ -1,5 +1,5 @@
 /* The operations on a batch that need a thread for each element, or for each column. */
-#include "cuda/map.cuh"
+#include "cuda/blas/map.cuh"
 #include "each.cuh"
 
 namespace flag

@@ -2,8 +2,8 @@
    neighbouring threads, which is one thread up to 32 rows, so its product with a reflector needs
    little exchange. Each reflector passes through shared memory, with one barrier before its use.
    Two buffers take turns, so that no second barrier is needed. */
-#include "cuda/launch.cuh"
-#include "cuda/reflector.cuh"
+#include "cuda/common/launch.cuh"
+#include "cuda/common/reflector.cuh"
 #include "held.cuh"
 
 namespace flag

@@ -1,7 +1,7 @@
 /* Reductions of members. A job is a member, or for OP_COLUMN_NORMS one of its columns. A block
    takes several small jobs with their threads interleaved, and folds them as fold.cuh says. */
 #include "batch.h"
-#include "cuda/reduce.cuh"
+#include "cuda/blas/reduce.cuh"
 
 namespace flag
 {

@@ -1,7 +1,7 @@
 /* Handing on the failures of members. One block reads them all, and nearly always finds none.
    Otherwise its threads meet in one shared word, with a barrier on either side. */
 #include "batch.h"
-#include "cuda/kernel.cuh"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

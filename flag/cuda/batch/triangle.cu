@@ -2,7 +2,7 @@
    32 rows at a time and a row to a lane. The other rows stay in global memory, where a barrier of
    the warp orders their reads and writes. */
 #include "batch.h"
-#include "cuda/kernel.cuh"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

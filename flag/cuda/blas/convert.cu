@@ -1,7 +1,7 @@
 /* Conversion between the precisions. A thread takes a few neighbours in a row, and loads them all
    before it stores one. That keeps the memory busy, and reads whole sectors of an input that is
    stored by rows. Nothing is shared. */
-#include "kernel.cuh"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

@@ -1,6 +1,6 @@
 /* Products by cuBLAS. It takes matrices stored by columns, and conjugates only what it transposes.
    A result stored by rows turns the whole operation over; any other misfit goes through a copy. */
-#include "kernel.cuh"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

@@ -7,7 +7,7 @@
        [ im   re ] */
 #include <cuda_fp16.h>
 
-#include "kernel.cuh"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

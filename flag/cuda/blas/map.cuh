@@ -1,8 +1,8 @@
 /* What an element-wise operation does to one element. */
 #pragma once
 
-#include "kernel.cuh"
-#include "random.h"
+#include "core/random.h"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

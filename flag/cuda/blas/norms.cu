@@ -7,7 +7,7 @@
    after the barriers of the last fold, and so after every thread has asked what is needed. */
 #include <cfloat>
 
-#include "fold.cuh"
+#include "cuda/common/fold.cuh"
 
 namespace flag
 {

@@ -4,7 +4,7 @@
    launch adds those in a fixed order. */
 #include <utility>
 
-#include "tile/product.cuh"
+#include "cuda/tile/product.cuh"
 
 namespace flag
 {

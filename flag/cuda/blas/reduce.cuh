@@ -2,7 +2,7 @@
    an element of a, how to merge two, and what to store in c. */
 #pragma once
 
-#include "fold.cuh"
+#include "cuda/common/fold.cuh"
 
 namespace flag
 {

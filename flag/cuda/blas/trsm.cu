@@ -2,8 +2,8 @@
    rows of them as sums of the tensor cores. The warps solve their rows in turn, in shared memory.
    A barrier says that a warp has done so, and the later ones then take those rows off their own,
    with a block of the triangle that they fetched while they waited. */
-#include "tile/flow.cuh"
-#include "tile/panel.cuh"
+#include "cuda/tile/flow.cuh"
+#include "cuda/tile/panel.cuh"
 
 namespace flag
 {

@@ -6,7 +6,7 @@
    A step solves for MMA_N unknowns by substitution, and takes them off all later ones. The order
    of the depth in a product is free. If a lane takes its two neighbouring unknowns as its share of
    it, the solved sums are the next left operand as they stand. */
-#include "tile/mma.cuh"
+#include "cuda/tile/mma.cuh"
 
 namespace flag
 {

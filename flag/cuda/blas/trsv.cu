@@ -4,8 +4,8 @@
    of the diagonal through registers, one ahead of the part of x that each needs. That part comes by
    mail into one of two shared buffers, with a barrier after each. A warp for each right-hand side
    then solves the diagonal tile, which waits in shared memory, and posts the result. */
-#include "launch.cuh"
-#include "mailbox.cuh"
+#include "cuda/common/launch.cuh"
+#include "cuda/common/mailbox.cuh"
 
 namespace flag
 {

@@ -6,7 +6,7 @@
    the same scalars, and they all leave the loop together. */
 #include <cooperative_groups.h>
 
-#include "cuda/launch.cuh"
+#include "cuda/common/launch.cuh"
 #include "hermitian.cuh"
 
 namespace flag

@@ -5,8 +5,8 @@
    chosen by its distance from the diagonal, so that they can be added in a fixed order. */
 #pragma once
 
-#include "cg.h"
-#include "cuda/kernel.cuh"
+#include "backend/cg.h"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

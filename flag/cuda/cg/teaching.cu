@@ -1,8 +1,8 @@
 /* The first kernels that one writes for conjugate gradients. They are plain on purpose. A grid has
    a thread for each row, column or element, and those that add atomically start from a zero result.
  */
-#include "cg.h"
-#include "cuda/kernel.cuh"
+#include "backend/cg.h"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

@@ -1,7 +1,7 @@
 /* What every kernel needs: typed access to views and scalars, the type switch, and failures. */
 #pragma once
 
-#include "gpu.h"
+#include "cuda/gpu.h"
 #include "number.cuh"
 
 /* A phase of a kernel is a function of its own, so that the addresses of one do not take registers

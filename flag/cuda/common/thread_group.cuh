@@ -5,8 +5,8 @@
    The including file first sets TEAM_WARPS, since loops are quicker with a constant stride. */
 #pragma once
 
+#include "backend/thread_group.h"
 #include "kernel.cuh"
-#include "team.h"
 
 namespace flag
 {

@@ -1,5 +1,5 @@
 /* Looking for bad pivots, and for numbers that are not finite. */
-#include "kernel.cuh"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

@@ -9,7 +9,7 @@
    is still under way, and the next diagonal tile starts on the solve's first columns.
 
    A band is the same with the tiles that it reaches alone. */
-#include "tile/solve.cuh"
+#include "cuda/tile/solve.cuh"
 
 namespace flag
 {

@@ -1,7 +1,7 @@
 /* The guards, in one block. A warp takes a row at a time. Each thread leaves its sum in shared
    memory, and the sums are folded as a tree, with a barrier before each level. */
-#include "guard.h"
-#include "kernel.cuh"
+#include "backend/guard.h"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

@@ -1,9 +1,9 @@
 /* The LU leaf: recursion on the columns, down to what the fused panel takes. Each panel's exchanges
    go across the whole leaf at once, which the parts carry as their b. That takes fewer launches
    than the exchanges of the recursion would. */
-#include "gpu.h"
-#include "run.h"
-#include "split.h"
+#include "backend/split.h"
+#include "cuda/gpu.h"
+#include "schedule/run.h"
 
 /* Runs a step unless an earlier one has failed, or it has nothing to do. */
 static void run(flag_device *device, FLAG_Error *error, flag_kernel *kernel, flag_op op)

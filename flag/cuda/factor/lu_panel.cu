@@ -7,8 +7,8 @@
 
    After a strip, every block solves the pivot rows' later columns for itself, and each warp updates
    its own rows with them. */
-#include "candidate.cuh"
-#include "panel/strip.cuh"
+#include "cuda/common/candidate.cuh"
+#include "cuda/panel/strip.cuh"
 
 namespace flag
 {

@@ -1,5 +1,5 @@
 /* Exchanging rows, as LAPACK's laswp does. */
-#include "kernel.cuh"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

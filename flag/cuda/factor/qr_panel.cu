@@ -6,8 +6,8 @@
    all blocks into the reflector. A second barrier lets the others apply it.
 
    After a strip the blocks form V^H C for their rows, and add those up in global memory. */
-#include "panel/strip.cuh"
-#include "reflector.cuh"
+#include "cuda/common/reflector.cuh"
+#include "cuda/panel/strip.cuh"
 
 namespace flag
 {

@@ -3,9 +3,9 @@
 
    Each thread keeps to its own rows throughout. A reflector meets the columns in groups, the first
    of which starts at its own. The blocks exchange their sums once for each group. */
-#include "cuda/launch.cuh"
-#include "panel/exchange.cuh"
-#include "reflector.cuh"
+#include "cuda/common/launch.cuh"
+#include "cuda/common/reflector.cuh"
+#include "cuda/panel/exchange.cuh"
 
 namespace flag
 {

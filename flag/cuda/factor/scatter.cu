@@ -1,8 +1,8 @@
 /* Many exchanges of rows, a whole column at a time. They are first made on a column of row numbers,
    which then tells where each row ends up. A block puts the moving elements of a column in those
    places of a buffer, passes a barrier, and writes them back, both times in the order of memory. */
-#include "launch.cuh"
-#include "stairs.h"
+#include "backend/merged_swaps.h"
+#include "cuda/common/launch.cuh"
 
 namespace flag
 {

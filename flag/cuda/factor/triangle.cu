@@ -1,6 +1,6 @@
 /* The leaves OP_TRINV and OP_TTMM. A scalar takes one thread. A larger triangle goes through a
    square in scratch memory, where it is a TRSM or a HERK. */
-#include "kernel.cuh"
+#include "cuda/common/kernel.cuh"
 
 namespace flag
 {

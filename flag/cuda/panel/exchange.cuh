@@ -8,7 +8,7 @@
 
 #include <cooperative_groups.h>
 
-#include "cuda/mailbox.cuh"
+#include "cuda/common/mailbox.cuh"
 
 namespace flag
 {

@@ -1,8 +1,8 @@
 /* The steps of the simplex method, each in one block. The vectors stay in global memory. */
-#include "simplex_steps.h"
+#include "backend/simplex_steps.h"
 
 constexpr int TEAM_WARPS = 8;
-#include "team.cuh"
+#include "cuda/common/thread_group.cuh"
 
 namespace flag
 {

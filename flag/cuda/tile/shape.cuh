@@ -1,7 +1,7 @@
 /* The shapes of the tiled kernels. */
 #pragma once
 
-#include "cuda/launch.cuh"
+#include "cuda/common/launch.cuh"
 
 namespace flag
 {

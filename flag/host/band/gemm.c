@@ -1,6 +1,6 @@
 /* The product of a band and a dense matrix. Sums are in double precision, rounded once. */
-#include "band_shape.h"
-#include "element.h"
+#include "backend/band_shape.h"
+#include "core/element.h"
 #include "host/host.h"
 
 /* Element (i, j) of a b. */

@@ -1,8 +1,8 @@
 /* Element-wise operations on a band: each column's part is a dense operand. */
-#include "band_shape.h"
-#include "element.h"
+#include "backend/band_shape.h"
+#include "core/element.h"
+#include "core/random.h"
 #include "host/host.h"
-#include "random.h"
 
 static void randomize(const flag_op *op, flag_span rows, FLAG_Dim j)
 {

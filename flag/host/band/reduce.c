@@ -1,8 +1,8 @@
 /* OP_NORM1 and OP_MAX_ABS of a band: the largest of the same norm of each column's part. */
 #include <math.h>
 
-#include "band_shape.h"
-#include "element.h"
+#include "backend/band_shape.h"
+#include "core/element.h"
 #include "host/host.h"
 
 FLAG_Error flag_host_band_reduce(flag_device *device, const flag_op *op)

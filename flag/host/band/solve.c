@@ -1,8 +1,8 @@
 /* The solve in parts of parts.h, one run after another. */
-#include "band_shape.h"
-#include "element.h"
+#include "backend/band_partitioned.h"
+#include "backend/band_shape.h"
+#include "core/element.h"
 #include "host/host.h"
-#include "parts.h"
 
 /* The columns of a top row, in their order. */
 typedef enum group { OWN, NEXT, SIDES, FIRST } group;

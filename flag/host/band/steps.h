@@ -3,7 +3,7 @@
 #ifndef FLAG_HOST_BAND_STEPS_H
 #define FLAG_HOST_BAND_STEPS_H
 
-#include "element.h"
+#include "core/element.h"
 
 /* The rows of v from j on that column j of a band reaches, in `count` columns from `first`. */
 static inline flag_view rows_reached(flag_view v, FLAG_Dim j, FLAG_Dim kl, FLAG_Dim first,

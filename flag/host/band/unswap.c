@@ -1,5 +1,5 @@
 /* Undoing or redoing the exchanges that a panel of LU makes among its own multipliers. */
-#include "element.h"
+#include "core/element.h"
 #include "host/host.h"
 
 FLAG_Error flag_host_band_unswap(flag_device *device, const flag_op *op)

@@ -1,8 +1,8 @@
 /* Products by BLIS, whose objects take any strides and a conjugate, as views do. */
 #include <blis.h> /* before any system header */
 
-#include "element.h"
-#include "host.h"
+#include "core/element.h"
+#include "host/host.h"
 
 const char *flag_host_blis_version(void)
 {

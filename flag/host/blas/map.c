@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "element.h"
-#include "host.h"
-#include "random.h"
+#include "core/element.h"
+#include "core/random.h"
+#include "host/host.h"
 
 static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim i, FLAG_Dim j)
 {

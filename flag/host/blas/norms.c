@@ -2,8 +2,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "element.h"
-#include "host.h"
+#include "core/element.h"
+#include "host/host.h"
 
 /* Of column j of a - v f^H. */
 static double norm_of_difference(flag_view a, flag_view v, flag_view f, FLAG_Dim j)

@@ -2,8 +2,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "element.h"
-#include "host.h"
+#include "core/element.h"
+#include "host/host.h"
 
 _Static_assert(LDBL_MAX_EXP > 2 * DBL_MAX_EXP, "a sum of squares must not overflow");
 

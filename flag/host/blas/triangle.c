@@ -1,7 +1,7 @@
 /* Solves and inverses for any diagonal. BLIS and libflame multiply by its reciprocals, which need
    not exist. So a triangle is halved until it suits them, or is one element to divide by. */
-#include "element.h"
-#include "host.h"
+#include "core/element.h"
+#include "host/host.h"
 
 /* A triangle [T11 0; T21 T22], in the order of the substitution. */
 typedef struct halves {

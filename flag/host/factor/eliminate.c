@@ -2,8 +2,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "element.h"
-#include "host.h"
+#include "core/element.h"
+#include "host/host.h"
 
 bool flag_host_has_ordinary_pivots(flag_view a)
 {

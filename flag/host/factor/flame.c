@@ -5,8 +5,8 @@
 #include <limits.h>
 #include <pthread.h>
 
-#include "element.h"
-#include "host.h"
+#include "core/element.h"
+#include "host/host.h"
 
 /* FLA_Init switches on flush-to-zero and leaves it on. It is not counted and not thread-safe. */
 static void start_libflame(void)

@@ -1,8 +1,8 @@
 /* The guards, and the operations that heed them. */
-#include "guard.h"
+#include "backend/guard.h"
 
-#include "element.h"
-#include "host.h"
+#include "core/element.h"
+#include "host/host.h"
 
 FLAG_Error flag_host_guard(flag_device *device, const flag_op *op)
 {

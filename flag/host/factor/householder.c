@@ -3,9 +3,9 @@
 #include <float.h>
 #include <math.h>
 
-#include "element.h"
-#include "host.h"
-#include "split.h"
+#include "backend/split.h"
+#include "core/element.h"
+#include "host/host.h"
 
 enum {
     WIDEST_LOOP = 16,  /* the columns that the recursion leaves to the loop */

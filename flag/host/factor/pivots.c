@@ -1,9 +1,9 @@
 /* Checking pivots, and exchanging rows. */
 #include <math.h>
 
-#include "element.h"
-#include "host.h"
-#include "stairs.h"
+#include "backend/merged_swaps.h"
+#include "core/element.h"
+#include "host/host.h"
 
 bool flag_host_record_pivot(flag_device *device, FLAG_Error code, flag_view pivots,
                             FLAG_Dim first_column)

@@ -1,8 +1,8 @@
 /* The steps of conjugate gradients. Sums are in double precision. */
-#include "cg.h"
-#include "band_shape.h"
-#include "element.h"
-#include "host.h"
+#include "backend/cg.h"
+#include "backend/band_shape.h"
+#include "core/element.h"
+#include "host/host.h"
 
 static double complex band_row_times(const flag_cg_op *op, FLAG_Dim i, flag_view v)
 {

@@ -2,7 +2,7 @@
 #ifndef FLAG_HOST_SOLO_H
 #define FLAG_HOST_SOLO_H
 
-#include "team.h"
+#include "backend/thread_group.h"
 
 FLAG_TEAM FLAG_Dim team_rank(void)
 {

@@ -1,7 +1,7 @@
 /* The steps of the simplex method, by a team of one. */
-#include "host.h"
-#include "simplex_steps.h"
-#include "solo.h"
+#include "backend/simplex_steps.h"
+#include "host/host.h"
+#include "one_thread.h"
 
 FLAG_Error flag_host_simplex(flag_device *device, const flag_simplex_op *op)
 {

@@ -1,7 +1,7 @@
 /* The step of stepwise regression, by one team of one. */
-#include "host.h"
-#include "solo.h"
-#include "stepwise_steps.h"
+#include "backend/stepwise_steps.h"
+#include "host/host.h"
+#include "one_thread.h"
 
 FLAG_Error flag_host_stepwise(flag_device *device, const flag_stepwise_op *op)
 {

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "support/cholesky.h"
 #include "support/element.h"
-#include "support/files.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/lu.h"
+#include "support/factor/system.h"
 #include "support/harness.h"
-#include "support/lu.h"
+#include "support/program/files.h"
 #include "support/scratch.h"
-#include "support/system.h"
 
 #define LOWER FLAG_LOWER_TRIANGULAR
 #define UPPER FLAG_UPPER_TRIANGULAR

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "support/band.h"
 #include "support/chance.h"
-#include "support/cholesky.h"
 #include "support/element.h"
+#include "support/factor/band.h"
+#include "support/factor/cholesky.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 

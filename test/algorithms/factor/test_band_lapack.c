@@ -1,11 +1,11 @@
 /* Bands against the machine's LAPACK: the factors are the same, and pass either way. */
 #include <math.h>
 
-#include "support/band_factor.h"
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/band_factor.h"
+#include "support/factor/lapack.h"
 #include "support/harness.h"
-#include "support/lapack.h"
 #include "support/operand.h"
 #include "support/scratch.h"
 

@@ -1,12 +1,12 @@
 /* Wide and long bands on a GPU, checked there by their solutions, and bands in graphs. */
 #include <math.h>
 
-#include "support/band_factor.h"
 #include "support/element.h"
-#include "support/graph.h"
+#include "support/factor/band_factor.h"
+#include "support/factor/method.h"
 #include "support/harness.h"
-#include "support/method.h"
 #include "support/operand.h"
+#include "support/runtime/graph.h"
 #include "support/scratch.h"
 
 #ifdef FLAG_WITH_CUDA

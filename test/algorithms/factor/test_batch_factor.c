@@ -2,11 +2,11 @@
 #include <math.h>
 
 #include "support/chance.h"
-#include "support/cholesky.h"
 #include "support/element.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/lu.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/lu.h"
-#include "support/qr.h"
 #include "support/scratch.h"
 
 static void try_batched_chol(int which, FLAG_Datatype type, FLAG_Dim n, FLAG_Dim nb)

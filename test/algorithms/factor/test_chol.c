@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "support/chance.h"
-#include "support/cholesky.h"
 #include "support/element.h"
+#include "support/factor/cholesky.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 

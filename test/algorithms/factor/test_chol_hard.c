@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 
 #include "support/chance.h"
-#include "support/cholesky.h"
 #include "support/element.h"
+#include "support/factor/cholesky.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 

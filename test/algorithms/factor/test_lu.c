@@ -3,8 +3,8 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/lu.h"
 #include "support/harness.h"
-#include "support/lu.h"
 #include "support/scratch.h"
 
 TEST(every_method_strategy_type_and_shape)

@@ -1,6 +1,6 @@
 /* The LU calls refuse bad arguments, and the variants' loops end on them. */
+#include "support/factor/lu.h"
 #include "support/harness.h"
-#include "support/lu.h"
 #include "support/scratch.h"
 
 static FLAG_Obj zeros(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)

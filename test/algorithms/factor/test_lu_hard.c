@@ -4,9 +4,9 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/lu.h"
+#include "support/factor/method.h"
 #include "support/harness.h"
-#include "support/lu.h"
-#include "support/method.h"
 #include "support/scratch.h"
 
 typedef struct factors {

@@ -3,8 +3,8 @@
    all blocks of an H100 hold 67584. */
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/lu.h"
 #include "support/harness.h"
-#include "support/lu.h"
 #include "support/scratch.h"
 
 static const char *const leaves[] = {"piv_leaf", "nopiv_leaf"};

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "support/chance.h"
-#include "support/files.h"
-#include "support/glpk_peer.h"
 #include "support/harness.h"
 #include "support/operand.h"
+#include "support/program/files.h"
 #include "support/scratch.h"
+#include "support/solvers/glpk_peer.h"
 
 static const double TOLERANCE = 1e-7;
 

@@ -1,7 +1,7 @@
 /* FLAG_Simplex gives no verdict that it cannot prove. */
 #include "support/harness.h"
-#include "support/lp.h"
 #include "support/operand.h"
+#include "support/solvers/lp.h"
 
 static FLAG_Obj placed(dense A)
 {

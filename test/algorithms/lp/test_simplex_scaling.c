@@ -2,9 +2,9 @@
    The reference is often the clean problem, of a kind that test_simplex.c holds against GLPK. */
 #include "support/chance.h"
 #include "support/harness.h"
-#include "support/lp.h"
 #include "support/operand.h"
 #include "support/scratch.h"
+#include "support/solvers/lp.h"
 
 static bool is_finite(dense A)
 {

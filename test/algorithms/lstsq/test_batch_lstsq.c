@@ -3,10 +3,10 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/lstsq.h"
+#include "support/factor/method.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/lstsq.h"
-#include "support/method.h"
-#include "support/qr.h"
 #include "support/scratch.h"
 
 #define DEFAULT FLAG_RANK_TOLERANCE

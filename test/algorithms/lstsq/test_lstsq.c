@@ -3,8 +3,8 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/lstsq.h"
 #include "support/harness.h"
-#include "support/lstsq.h"
 #include "support/scratch.h"
 
 #define DEFAULT FLAG_RANK_TOLERANCE

@@ -6,10 +6,10 @@
 
 #include "support/chance.h"
 #include "support/element.h"
-#include "support/files.h"
+#include "support/factor/lstsq.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/lstsq.h"
-#include "support/qr.h"
+#include "support/program/files.h"
 #include "support/scratch.h"
 
 #define DEFAULT FLAG_RANK_TOLERANCE

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "support/element.h"
+#include "support/factor/lstsq.h"
 #include "support/harness.h"
-#include "support/lstsq.h"
 #include "support/scratch.h"
 
 #define DEFAULT FLAG_RANK_TOLERANCE

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "support/element.h"
+#include "support/factor/tall.h"
 #include "support/harness.h"
-#include "support/ledger.h"
 #include "support/operand.h"
+#include "support/runtime/ledger.h"
 #include "support/scratch.h"
-#include "support/tall.h"
 
 enum { COLUMNS = 12, SIDES = 2 };
 

@@ -5,8 +5,8 @@
 
 #include "support/chance.h"
 #include "support/harness.h"
-#include "support/nonlinear.h"
 #include "support/scratch.h"
+#include "support/solvers/nonlinear.h"
 
 #define FOR_EACH_CLASSIC(p) for (const nonlinear *(p) = classics; (p)->name != NULL; (p)++)
 

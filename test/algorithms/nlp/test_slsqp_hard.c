@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "support/harness.h"
-#include "support/nonlinear.h"
 #include "support/scratch.h"
+#include "support/solvers/nonlinear.h"
 
 #define FORMULA(name) static double complex name(const double complex *x, double complex *c)
 

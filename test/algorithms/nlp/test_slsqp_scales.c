@@ -4,8 +4,8 @@
 
 #include "support/chance.h"
 #include "support/harness.h"
-#include "support/nonlinear.h"
 #include "support/scratch.h"
+#include "support/solvers/nonlinear.h"
 
 #define FORMULA(name) static double complex name(const double complex *x, double complex *c)
 

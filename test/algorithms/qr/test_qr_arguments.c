@@ -1,6 +1,6 @@
 /* The QR calls refuse bad arguments, and the variants' loops end on them. */
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/qr.h"
 #include "support/scratch.h"
 
 static FLAG_Obj threes(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)

@@ -3,8 +3,8 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/qr.h"
 #include "support/scratch.h"
 
 typedef struct factors {

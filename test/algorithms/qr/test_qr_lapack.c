@@ -1,9 +1,9 @@
 /* QR and LQ against the machine's LAPACK: the factors are the same, and pass either way. */
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/lapack.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/lapack.h"
-#include "support/qr.h"
 #include "support/scratch.h"
 
 typedef void factor_routine(const int *m, const int *n, void *a, const int *lda, void *tau,

@@ -3,9 +3,9 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/lu.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/lu.h"
-#include "support/qr.h"
 #include "support/scratch.h"
 
 #define DEFAULT FLAG_RANK_TOLERANCE

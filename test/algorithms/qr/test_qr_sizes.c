@@ -4,8 +4,8 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/qr.h"
 #include "support/scratch.h"
 
 static void check_by_loops(const char *name, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)

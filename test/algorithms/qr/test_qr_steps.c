@@ -1,8 +1,8 @@
 /* QR step by step: each state against a sequential reference, in many shapes of thread blocks. */
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/qr.h"
 #include "support/scratch.h"
 
 static const int thread_blocks[][2] = {{0, 0},  {32, 1},  {1, 32},  {4, 24},   {16, 16},

@@ -3,11 +3,11 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/qr.h"
+#include "support/factor/tall.h"
 #include "support/harness.h"
-#include "support/ledger.h"
-#include "support/qr.h"
+#include "support/runtime/ledger.h"
 #include "support/scratch.h"
-#include "support/tall.h"
 
 enum { ROWS = 230, COLUMNS = 11 };
 

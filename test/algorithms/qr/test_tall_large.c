@@ -1,11 +1,11 @@
 /* Tall matrices at the sizes for which FLAG_QR picks CholeskyQR2. */
 #include "support/element.h"
-#include "support/graph.h"
+#include "support/factor/qr.h"
+#include "support/factor/tall.h"
 #include "support/harness.h"
-#include "support/ledger.h"
-#include "support/qr.h"
+#include "support/runtime/graph.h"
+#include "support/runtime/ledger.h"
 #include "support/scratch.h"
-#include "support/tall.h"
 
 typedef enum input {
     RANDOM,

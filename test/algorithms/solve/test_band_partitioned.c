@@ -1,8 +1,8 @@
 /* FLAG_Band_solve and FLAG_Band_solve_partitioned, on every shape and layout. */
-#include "support/band.h"
 #include "support/chance.h"
-#include "support/diagonals.h"
 #include "support/element.h"
+#include "support/factor/band.h"
+#include "support/factor/diagonals.h"
 #include "support/harness.h"
 #include "support/operand.h"
 #include "support/scratch.h"

@@ -1,15 +1,15 @@
 /* FLAG_Band_solve and FLAG_Band_solve_partitioned on hard input, and their use of the device. */
 #include <math.h>
 
-#include "support/band.h"
 #include "support/chance.h"
-#include "support/diagonals.h"
 #include "support/element.h"
-#include "support/graph.h"
+#include "support/factor/band.h"
+#include "support/factor/diagonals.h"
+#include "support/factor/method.h"
 #include "support/harness.h"
-#include "support/ledger.h"
-#include "support/method.h"
 #include "support/operand.h"
+#include "support/runtime/graph.h"
+#include "support/runtime/ledger.h"
 #include "support/scratch.h"
 
 typedef FLAG_Error solver(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);

@@ -2,12 +2,12 @@
 #include <math.h>
 
 #include "support/chance.h"
-#include "support/cholesky.h"
 #include "support/element.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/lu.h"
+#include "support/factor/system.h"
 #include "support/harness.h"
-#include "support/lu.h"
 #include "support/scratch.h"
-#include "support/system.h"
 
 #define LOWER FLAG_LOWER_TRIANGULAR
 #define PLAIN FLAG_NO_TRANSPOSE

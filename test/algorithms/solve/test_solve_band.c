@@ -2,11 +2,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "support/band_factor.h"
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/band_factor.h"
+#include "support/factor/method.h"
 #include "support/harness.h"
-#include "support/method.h"
 #include "support/operand.h"
 #include "support/scratch.h"
 

@@ -1,12 +1,12 @@
 /* Solves and inverses that meet growth, the ends of the range, and numbers that are not finite. */
 #include <math.h>
 
-#include "support/band_factor.h"
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/band_factor.h"
+#include "support/factor/system.h"
 #include "support/harness.h"
 #include "support/scratch.h"
-#include "support/system.h"
 
 #define LOWER FLAG_LOWER_TRIANGULAR
 #define UPPER FLAG_UPPER_TRIANGULAR

@@ -2,10 +2,10 @@
    it. */
 #include <string.h>
 
-#include "support/cholesky.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/lu.h"
 #include "support/harness.h"
-#include "support/ledger.h"
-#include "support/lu.h"
+#include "support/runtime/ledger.h"
 #include "support/scratch.h"
 
 enum { ORDER = 6 };

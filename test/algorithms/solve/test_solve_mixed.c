@@ -3,11 +3,11 @@
 #include <math.h>
 
 #include "support/chance.h"
-#include "support/cholesky.h"
 #include "support/element.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/system.h"
 #include "support/harness.h"
 #include "support/scratch.h"
-#include "support/system.h"
 
 #define AUTO FLAG_METHOD_AUTO
 #define BY_CHOL FLAG_METHOD_CHOL

@@ -2,12 +2,12 @@
    it, and calls that fail. */
 #include <math.h>
 
-#include "../flag/context.h"
+#include "core/context.h"
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/lu.h"
 #include "support/harness.h"
-#include "support/ledger.h"
-#include "support/lu.h"
+#include "support/runtime/ledger.h"
 #include "support/scratch.h"
 
 /* ---- A basis drawn from a pool of columns, whose numbers are their labels ---- */

@@ -1,6 +1,6 @@
 /* The drop-in before LAPACKs of other kinds. Each is a stand-in that answers with its own number.
  */
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 #define GETRF "void dgetrf_(INT *m, INT *n, double *a, INT *ld, INT *p, INT *info)"
 #define GESV                                                                                       \

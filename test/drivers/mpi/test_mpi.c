@@ -1,7 +1,8 @@
-/* libflag_mpi and flag-mpi, under Open MPI's mpirun. The cases of the library are in test/mpi. */
+/* libflag_mpi and flag-mpi, under Open MPI's mpirun. The cases of the library are in the files
+ * beside this one. */
 #include <unistd.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 /* Shared memory alone, and ranks that give way to each other. */
 #define MPIRUN                                                                                     \
@@ -48,9 +49,10 @@ static void require_ranks(int ranks)
 static const char *work_on(int ranks)
 {
     require_ranks(ranks);
-    return must_run("LSAN_OPTIONS=suppressions=test/mpi/leaks.txt:print_suppressions=0 " MPIRUN
-                    "-n %d '%s' 2>&1",
-                    ranks, build_path("test/mpi-worker"));
+    return must_run(
+        "LSAN_OPTIONS=suppressions=test/drivers/mpi/leaks.txt:print_suppressions=0 " MPIRUN
+        "-n %d '%s' 2>&1",
+        ranks, build_path("test/mpi-worker"));
 }
 
 TEST(one_rank_solves)

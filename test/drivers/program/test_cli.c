@@ -1,5 +1,5 @@
 /* The flag program: what all commands share, info and list. */
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 TEST(every_command_has_help_and_a_version)
 {

@@ -1,5 +1,5 @@
 /* flag try: what it says about variants that are wrong. */
-#include "support/workbench.h"
+#include "support/program/workbench.h"
 
 /* The report on a variant that must fail with this fault at this size. */
 static const char *report(const char *options, const char *fault, int n)

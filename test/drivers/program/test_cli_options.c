@@ -1,5 +1,5 @@
 /* What all commands share: how options are read, and what an output may replace. */
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 #define RUN "flag run chol --backend host --diag device "
 

@@ -1,7 +1,7 @@
 /* What the program writes: warnings in JSON, names as text, and files that harm nothing. */
 #include <signal.h>
 
-#include "support/workbench.h"
+#include "support/program/workbench.h"
 
 #define RUN "flag run chol --backend host --variant 3 --diag device "
 #define TUNE "flag tune chol -n 4 --budget 1 >/dev/null"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 static const char clean[] = "variant,n,nb,gflops,passed,device\n"
                             "one,512,32,10.5,true,Café\n"

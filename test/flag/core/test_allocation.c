@@ -2,10 +2,10 @@
    allocators (see rules.mk). */
 #include <malloc.h>
 
-#include "support/band.h"
+#include "support/factor/band.h"
 #include "support/harness.h"
+#include "support/runtime/workload.h"
 #include "support/scratch.h"
-#include "support/workload.h"
 
 enum { NONE = -1 };
 

@@ -1,7 +1,7 @@
 /* Every operation refuses each kind of bad argument in each place, and then writes nothing. */
+#include "support/blas/trial.h"
 #include "support/element.h"
 #include "support/scratch.h"
-#include "support/trial.h"
 
 /* No size is 1, so no matrix passes for a vector. */
 static trial sound_trial(const operation *what)

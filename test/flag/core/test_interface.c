@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "support/harness.h"
+#include "support/program/shell.h"
 #include "support/scratch.h"
-#include "support/shell.h"
 
 /* The output of a command that must succeed. A machine without the tool skips the test. */
 static const char *output_of(const char *tool, const char *arguments)

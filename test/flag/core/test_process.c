@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "support/cholesky.h"
 #include "support/element.h"
+#include "support/factor/cholesky.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "../flag/quota.h"
-#include "support/cli.h"
+#include "core/quota.h"
+#include "support/program/cli.h"
 
 enum { MEGABYTE = 1 << 20 };
 

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support/files.h"
 #include "support/harness.h"
+#include "support/program/files.h"
 
 /* Products of this order are threaded, and LU has leaves that call the BLAS. */
 enum { THREADED = 500, PATIENCE_SECONDS = 30 };

@@ -4,16 +4,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support/band_factor.h"
-#include "support/cholesky.h"
 #include "support/element.h"
-#include "support/graph.h"
-#include "support/lu.h"
-#include "support/qr.h"
+#include "support/factor/band_factor.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/lu.h"
+#include "support/factor/qr.h"
+#include "support/factor/system.h"
+#include "support/factor/tall.h"
+#include "support/program/shell.h"
+#include "support/runtime/graph.h"
 #include "support/scratch.h"
-#include "support/shell.h"
-#include "support/system.h"
-#include "support/tall.h"
 
 #ifdef FLAG_WITH_CUDA
 static const char *const cards[] = {

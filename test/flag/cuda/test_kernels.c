@@ -2,10 +2,10 @@
    the kernels' panels (16 columns) and tiles (32, 64 and 128). */
 #include <math.h>
 
+#include "support/blas/trial.h"
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/scratch.h"
-#include "support/trial.h"
 
 static FLAG_Dim near_a_boundary(FLAG_Dim largest)
 {

@@ -3,17 +3,17 @@
    and checks the results. */
 #include <math.h>
 
-#include "../flag/context.h"
-#include "support/band_factor.h"
+#include "core/context.h"
+#include "support/blas/trial.h"
 #include "support/chance.h"
-#include "support/cholesky.h"
 #include "support/element.h"
-#include "support/lu.h"
-#include "support/qr.h"
+#include "support/factor/band_factor.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/lu.h"
+#include "support/factor/qr.h"
+#include "support/factor/system.h"
+#include "support/factor/tall.h"
 #include "support/scratch.h"
-#include "support/system.h"
-#include "support/tall.h"
-#include "support/trial.h"
 
 #ifdef FLAG_WITH_CUDA
 static const FLAG_Trans PLAIN = FLAG_NO_TRANSPOSE;

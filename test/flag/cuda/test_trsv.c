@@ -2,9 +2,9 @@
    and with more tiles than blocks. */
 #include <math.h>
 
+#include "support/blas/trial.h"
 #include "support/element.h"
 #include "support/scratch.h"
-#include "support/trial.h"
 
 TEST(every_case_around_the_boundaries)
 {

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "support/band.h"
 #include "support/chance.h"
-#include "support/files.h"
-#include "support/growth.h"
+#include "support/factor/band.h"
+#include "support/factor/growth.h"
 #include "support/harness.h"
 #include "support/operand.h"
+#include "support/program/files.h"
 #include "support/scratch.h"
 
 #define GENERAL BANNER("coordinate real general")

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "support/dense.h"
-#include "support/files.h"
 #include "support/harness.h"
+#include "support/program/files.h"
 #include "support/scratch.h"
 
 #define GENERAL BANNER("coordinate real general")

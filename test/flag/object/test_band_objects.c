@@ -2,12 +2,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "support/band.h"
 #include "support/chance.h"
 #include "support/element.h"
-#include "support/files.h"
+#include "support/factor/band.h"
 #include "support/harness.h"
 #include "support/operand.h"
+#include "support/program/files.h"
 #include "support/scratch.h"
 
 enum { CASES = 60 };

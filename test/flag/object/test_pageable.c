@@ -1,8 +1,8 @@
 /* Large matrices in the caller's host memory, which a GPU moves with several threads. */
 #include <string.h>
 
-#include "support/cholesky.h"
 #include "support/element.h"
+#include "support/factor/cholesky.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 

@@ -1,11 +1,11 @@
 /* The GPU against the host backend, operation by operation, on the same operands. */
+#include "support/blas/trial.h"
 #include "support/chance.h"
-#include "support/cholesky.h"
 #include "support/element.h"
-#include "support/lu.h"
-#include "support/qr.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/lu.h"
+#include "support/factor/qr.h"
 #include "support/scratch.h"
-#include "support/trial.h"
 
 #ifdef FLAG_WITH_CUDA
 /* The two backends' contexts, until the end of the case. */

@@ -1,9 +1,9 @@
 /* Filling, copying, measuring and multiplying by bands. */
 #include <math.h>
 
-#include "support/band.h"
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/band.h"
 #include "support/harness.h"
 #include "support/operand.h"
 #include "support/scratch.h"

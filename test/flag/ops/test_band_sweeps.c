@@ -1,13 +1,13 @@
 /* What the factors of a band are for: solves, products with Q, estimates and determinants. */
 #include <math.h>
 
-#include "support/band_factor.h"
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/band_factor.h"
+#include "support/factor/method.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/method.h"
 #include "support/operand.h"
-#include "support/qr.h"
 #include "support/scratch.h"
 
 static const band_size sizes[] = {

@@ -2,9 +2,9 @@
    drawn by chance; types and options are exhausted. */
 #include <string.h>
 
+#include "support/blas/trial.h"
 #include "support/chance.h"
 #include "support/element.h"
-#include "support/trial.h"
 
 /* A case costs little on the host, and several round trips on a GPU. */
 static int rounds(int on_a_gpu)

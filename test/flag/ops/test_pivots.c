@@ -3,9 +3,9 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/lu.h"
+#include "support/factor/method.h"
 #include "support/harness.h"
-#include "support/lu.h"
-#include "support/method.h"
 #include "support/scratch.h"
 
 /* Where the partners of the rows lie. */

@@ -3,11 +3,11 @@
 #include <float.h>
 #include <math.h>
 
-#include "support/band.h"
+#include "support/blas/trial.h"
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/band.h"
 #include "support/scratch.h"
-#include "support/trial.h"
 
 static const FLAG_Dim orders[] = {2, 17, 64, 130, 300, 600};
 static const FLAG_Dim widths[] = {1, 2, 40};

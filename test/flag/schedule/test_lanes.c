@@ -4,20 +4,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../flag/context.h"
-#include "support/band_factor.h"
+#include "core/context.h"
 #include "support/chance.h"
-#include "support/cholesky.h"
 #include "support/element.h"
+#include "support/factor/band_factor.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/lu.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/lu.h"
-#include "support/program.h"
-#include "support/qr.h"
+#include "support/program/program.h"
+#include "support/runtime/simulator.h"
 #include "support/scratch.h"
-#include "support/simulator.h"
 
 #ifdef FLAG_WITH_CUDA
-#include "support/slow.h"
+#include "support/runtime/slow.h"
 #endif
 
 static flag_plan *plan(void)

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "support/cholesky.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/lu.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/lu.h"
-#include "support/qr.h"
 #include "support/scratch.h"
 
 static bool is_on(const FLAG_Event *event, FLAG_Event_kind kind, const char *lane)

@@ -1,14 +1,14 @@
 /* The caller's streams, graphs and device memory. */
-#include "support/cholesky.h"
 #include "support/element.h"
-#include "support/graph.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/lu.h"
+#include "support/factor/qr.h"
 #include "support/harness.h"
-#include "support/lu.h"
-#include "support/qr.h"
+#include "support/runtime/graph.h"
 #include "support/scratch.h"
 
 #ifdef FLAG_WITH_CUDA
-#include "support/slow.h"
+#include "support/runtime/slow.h"
 
 /* Large enough for an LU of several steps, with panels on several blocks of threads. */
 enum { ORDER = 1100, ELEMENTS = ORDER * ORDER };

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "support/cholesky.h"
+#include "support/factor/cholesky.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 

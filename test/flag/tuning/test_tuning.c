@@ -7,11 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "support/cholesky.h"
-#include "support/cli.h"
-#include "support/growth.h"
-#include "support/lu.h"
-#include "support/qr.h"
+#include "support/factor/cholesky.h"
+#include "support/factor/growth.h"
+#include "support/factor/lu.h"
+#include "support/factor/qr.h"
+#include "support/program/cli.h"
 
 #define FIXTURE "test/tables/version-1.txt"
 #define ENTRY "chol d 100 100 blk_var2 24 imp2 off\n"

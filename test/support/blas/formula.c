@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "chance.h"
-#include "element.h"
+#include "support/chance.h"
+#include "support/element.h"
 
 dense any_values(const trial *t, FLAG_Dim m, FLAG_Dim n)
 {

@@ -1,7 +1,7 @@
 /* The level-1 operations and their formulas. */
-#include "chance.h"
-#include "element.h"
 #include "formula.h"
+#include "support/chance.h"
+#include "support/element.h"
 
 typedef struct pair {
     operand *A, *B;

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "chance.h"
-#include "element.h"
-#include "scratch.h"
+#include "support/chance.h"
+#include "support/element.h"
+#include "support/scratch.h"
 
 enum { MAX_TESTS = 1024 };
 

@@ -3,8 +3,8 @@
 #ifndef TEST_TRIAL_H
 #define TEST_TRIAL_H
 
-#include "harness.h"
-#include "operand.h"
+#include "support/harness.h"
+#include "support/operand.h"
 
 typedef struct trial trial;
 

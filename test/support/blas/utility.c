@@ -1,10 +1,10 @@
 /* The utility operations and their formulas. */
 #include <math.h>
 
-#include "chance.h"
-#include "element.h"
 #include "formula.h"
-#include "lu.h"
+#include "support/chance.h"
+#include "support/element.h"
+#include "support/factor/lu.h"
 
 static FLAG_Error set(trial *t)
 {

@@ -1,9 +1,9 @@
 #include "band.h"
 
-#include "element.h"
-#include "harness.h"
-#include "operand.h"
-#include "scratch.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/operand.h"
+#include "support/scratch.h"
 
 const char *storage_name(band_storage storage)
 {

@@ -2,7 +2,7 @@
 #ifndef TEST_BAND_H
 #define TEST_BAND_H
 
-#include "dense.h"
+#include "support/dense.h"
 
 typedef enum band_storage {
     BAND_STORAGE, /* from FLAG_Obj_create_band */

@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-#include "chance.h"
-#include "element.h"
-#include "harness.h"
 #include "method.h"
-#include "operand.h"
-#include "scratch.h"
+#include "support/chance.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/operand.h"
+#include "support/scratch.h"
 
 static diagonals half_of(FLAG_Uplo uplo, diagonals A)
 {

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "element.h"
-#include "harness.h"
-#include "scratch.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 const method methods[METHOD_COUNT] = {
     UNBLOCKED(FLAG_Chol_unb_var1), UNBLOCKED(FLAG_Chol_unb_var2), UNBLOCKED(FLAG_Chol_unb_var3),

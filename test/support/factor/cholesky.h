@@ -3,7 +3,7 @@
 #define TEST_CHOLESKY_H
 
 #include "method.h"
-#include "operand.h"
+#include "support/operand.h"
 
 enum { UNB_VAR1, UNB_VAR2, UNB_VAR3, BLK_VAR1, BLK_VAR2, BLK_VAR3, CHOL, METHOD_COUNT };
 extern const method methods[METHOD_COUNT];

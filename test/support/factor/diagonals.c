@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "band.h"
-#include "chance.h"
-#include "element.h"
-#include "harness.h"
-#include "scratch.h"
+#include "support/chance.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 static FLAG_Dim cut(FLAG_Dim width, FLAG_Dim size)
 {

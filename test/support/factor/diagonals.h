@@ -2,7 +2,7 @@
 #ifndef TEST_DIAGONALS_H
 #define TEST_DIAGONALS_H
 
-#include "dense.h"
+#include "support/dense.h"
 
 typedef struct band_size {
     FLAG_Dim m, n, kl, ku;

@@ -2,7 +2,7 @@
 
 #include <sys/resource.h>
 
-#include "harness.h"
+#include "support/harness.h"
 
 static double seconds_of(int who)
 {

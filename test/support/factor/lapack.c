@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "harness.h"
-#include "scratch.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 /* The library stays loaded, as its threads may outlive a call. */
 void *lapack_routine(FLAG_Datatype type, const char *stem)

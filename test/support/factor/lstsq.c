@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "chance.h"
-#include "element.h"
-#include "harness.h"
 #include "qr.h"
-#include "scratch.h"
+#include "support/chance.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 fit pose_fit(FLAG_Datatype type, dense A, dense B)
 {

@@ -2,7 +2,7 @@
 #ifndef TEST_LSTSQ_H
 #define TEST_LSTSQ_H
 
-#include "operand.h"
+#include "support/operand.h"
 
 typedef struct fit {
     operand *A, *B, *X, *residuals;

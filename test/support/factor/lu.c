@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "element.h"
-#include "harness.h"
-#include "scratch.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 #define NAMED(member, suffix) .name = #suffix, .member = FLAG_LU_##suffix
 

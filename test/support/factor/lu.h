@@ -2,7 +2,7 @@
 #ifndef TEST_LU_H
 #define TEST_LU_H
 
-#include "operand.h"
+#include "support/operand.h"
 
 /* It has one of the four functions. */
 typedef struct lu_method {

@@ -1,9 +1,9 @@
 #include "method.h"
 
-#include "chance.h"
-#include "element.h"
-#include "harness.h"
-#include "scratch.h"
+#include "support/chance.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 FLAG_Uplo any_uplo(void)
 {

@@ -4,10 +4,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "chance.h"
-#include "element.h"
-#include "harness.h"
-#include "scratch.h"
+#include "support/chance.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 #define NAMED(member, suffix) .name = #suffix, .member = FLAG_##suffix
 

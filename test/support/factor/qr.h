@@ -2,7 +2,7 @@
 #ifndef TEST_QR_H
 #define TEST_QR_H
 
-#include "operand.h"
+#include "support/operand.h"
 
 /* It has one of the two functions. */
 typedef struct qr_method {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "cholesky.h"
-#include "harness.h"
+#include "support/harness.h"
 
 problem pose(FLAG_Datatype type, dense A, dense B)
 {

@@ -2,7 +2,7 @@
 #ifndef TEST_SYSTEM_H
 #define TEST_SYSTEM_H
 
-#include "operand.h"
+#include "support/operand.h"
 
 typedef struct problem {
     operand *A, *B, *X;

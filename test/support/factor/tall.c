@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "element.h"
-#include "harness.h"
 #include "qr.h"
+#include "support/element.h"
+#include "support/harness.h"
 
 /* Q [B; 0], for a random unitary Q of order m. */
 static dense turned(FLAG_Datatype type, FLAG_Dim m, dense B)

@@ -2,7 +2,7 @@
 #ifndef TEST_TALL_H
 #define TEST_TALL_H
 
-#include "dense.h"
+#include "support/dense.h"
 
 #define FOR_EACH_MODE(async) for (int(async) = 0; (async) <= 1; (async)++)
 

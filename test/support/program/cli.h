@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "files.h"
-#include "harness.h"
-#include "scratch.h"
 #include "shell.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 typedef struct cli_result {
     const char *output, *messages;

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness.h"
-#include "scratch.h"
 #include "shell.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 static char *folder;
 

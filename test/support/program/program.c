@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "chance.h"
-#include "element.h"
-#include "harness.h"
-#include "operand.h"
-#include "scratch.h"
+#include "support/chance.h"
+#include "support/element.h"
+#include "support/harness.h"
+#include "support/operand.h"
+#include "support/scratch.h"
 
 enum {
     ORDER = 64,   /* of an arena */

@@ -3,7 +3,7 @@
 #ifndef TEST_PROGRAM_H
 #define TEST_PROGRAM_H
 
-#include "dense.h"
+#include "support/dense.h"
 
 /* Runs the program of that seed, which also chooses its type and strategy, and returns all the
    numbers that it leaves. Its input is multiplied by `bias`. It calls `interlude` between calls,

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#include "harness.h"
-#include "scratch.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 shell_result shell(const char *command)
 {

@@ -1,6 +1,6 @@
 #include "graph.h"
 
-#include "scratch.h"
+#include "support/scratch.h"
 
 #ifdef FLAG_WITH_CUDA
 static void destroy_stream(void *stream)

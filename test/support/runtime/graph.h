@@ -2,7 +2,7 @@
 #ifndef TEST_GRAPH_H
 #define TEST_GRAPH_H
 
-#include "harness.h"
+#include "support/harness.h"
 
 #ifdef FLAG_WITH_CUDA
 #include <cuda_runtime_api.h>

@@ -1,7 +1,7 @@
 #include "ledger.h"
 
-#include "../../flag/context.h"
-#include "harness.h"
+#include "core/context.h"
+#include "support/harness.h"
 
 static const flag_backend *real;
 static ledger account;

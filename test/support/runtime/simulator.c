@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "../../flag/context.h"
-#include "harness.h"
+#include "core/context.h"
+#include "support/harness.h"
 
 /* A kernel with its operation, or else an await. */
 typedef struct job {

@@ -1,7 +1,7 @@
 #include "workload.h"
 
-#include "files.h"
-#include "harness.h"
+#include "support/harness.h"
+#include "support/program/files.h"
 
 /* X := X plus a solution by LU, with a matrix that is large enough for
    look-ahead. */

@@ -2,8 +2,8 @@
 
 #include <glpk.h>
 
-#include "harness.h"
-#include "scratch.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 static glp_prob *open_peer(void)
 {

@@ -1,7 +1,7 @@
 #include "lp.h"
 
-#include "chance.h"
-#include "scratch.h"
+#include "support/chance.h"
+#include "support/scratch.h"
 
 double get(dense A, FLAG_Dim i, FLAG_Dim j)
 {

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "dense.h"
+#include "support/dense.h"
 
 #define INF INFINITY
 

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "harness.h"
-#include "scratch.h"
+#include "support/harness.h"
+#include "support/scratch.h"
 
 /* `count` of the formula's results, where the objective is the first. */
 static void evaluate(const nonlinear *p, unsigned first, unsigned count, const double *x,

@@ -5,7 +5,7 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
-#include "peer.h"
+#include "measure/peer.h"
 
 extern const Peer cusolver_potrf_peer, cusolver_potrf_from_host_peer, cusolver_getrf_peer,
     cusolver_gesv_peer, cusolver_geqrf_peer, cusolver_lstsq_peer, cublas_trsm_loop_peer,

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "support/cli.h"
-#include "support/growth.h"
+#include "support/factor/growth.h"
+#include "support/program/cli.h"
 
 #define FIT "flag fit --backend host --json --response y "
 

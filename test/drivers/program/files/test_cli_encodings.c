@@ -1,5 +1,5 @@
 /* The encodings of text, as the words that flag fit quotes from a file. */
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 #define FIT "flag fit --backend host --response y "
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 /* y = 1.1 + 2.2 x, with RSS 4.6 and a total of 53 about the mean. */
 static const char line_csv[] = "x,y\n0,1\n1,4\n2,4\n3,9\n4,9.5\n";

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 /* Maximize 3 x + 5 y - z + 4. The optimum is 40, at (2, 6, 0). */
 static const char plants[] = "OBJSENSE MAX\n"

@@ -1,8 +1,8 @@
 /* How flag lp reads MPS files. The reader is the same on both backends, so this takes the host. */
 #include <math.h>
 
-#include "support/cli.h"
-#include "support/growth.h"
+#include "support/factor/growth.h"
+#include "support/program/cli.h"
 
 #define LP "flag lp --backend host "
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 static const char *const methods[] = {"backward", "batched", "forward"};
 

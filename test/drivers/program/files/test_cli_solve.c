@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 #define REAL BANNER("array real general")
 #define COMPLEX BANNER("array complex general")

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <sys/resource.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 /* Writes an m x n matrix with these three diagonals. */
 static void write_tridiagonal(long m, long n, double below, double diagonal, double above)

@@ -1,5 +1,5 @@
 /* Totals and other summaries among the rows of a CSV file, through flag fit on the host backend. */
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 #define HEAD "site,x,y\n"
 #define NORTH "a,12,3.4\nb,31,7.9\nc,18,4.1\n"

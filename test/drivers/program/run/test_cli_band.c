@@ -2,7 +2,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 #define HOST " --backend host --json"
 

@@ -1,7 +1,7 @@
 /* flag run --batch, and the benchmark's batches */
 #include <math.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 TEST(every_variant_of_each_operation_is_timed_and_checked)
 {

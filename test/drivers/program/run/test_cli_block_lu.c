@@ -1,5 +1,5 @@
 /* flag run block-lu */
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 TEST(each_variant_is_timed_and_checked)
 {

@@ -1,7 +1,7 @@
 /* Conjugate gradients in the flag program. */
 #include <math.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 TEST(the_table_has_a_row_for_each_kernel_and_number_of_threads)
 {

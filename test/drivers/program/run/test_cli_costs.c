@@ -1,7 +1,7 @@
 /* Where the time goes: flag run --breakdown, --trace and --raw, and flag run transfer. */
 #include <math.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 static bool is(const json_t *object, const char *key, const char *text)
 {

@@ -1,7 +1,7 @@
 /* flag run and flag bench on QR and least squares. */
 #include <math.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 TEST(the_variants_are_listed_and_have_drivers)
 {

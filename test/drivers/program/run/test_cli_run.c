@@ -1,7 +1,7 @@
 /* flag run, the drivers of the variants, and flag bench. */
 #include <math.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 static void assert_close(double value, double expected)
 {

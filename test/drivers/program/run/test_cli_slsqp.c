@@ -1,7 +1,7 @@
 /* SLSQP in the flag program, which is also its test on problems of some size. */
 #include <math.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 TEST(both_qr_methods_and_the_peer_reach_one_optimum)
 {

@@ -1,6 +1,6 @@
 /* flag run --steps, and its printer on loops of other shapes. */
-#include "../drivers/trace/steps.h"
-#include "support/cli.h"
+#include "support/program/cli.h"
+#include "trace/steps.h"
 
 static int occurrences(const char *text, const char *part)
 {

@@ -2,7 +2,7 @@
    "Fast Development of Dense Linear Algebra Codes on Graphics Processors". */
 #include <stdio.h>
 
-#include "support/cholesky.h"
+#include "support/factor/cholesky.h"
 #include "support/harness.h"
 
 /* The name is the user's to define: the library must not claim it. */

@@ -1,5 +1,5 @@
 /* flag new, and the operations that it shares with list and run. */
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 static const char *const operations[] = {"chol", "trinv", "ttmm"};
 

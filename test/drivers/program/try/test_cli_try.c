@@ -1,5 +1,5 @@
 /* flag try: variants that are right, and files that do not build. */
-#include "support/workbench.h"
+#include "support/program/workbench.h"
 
 TEST(a_right_variant_is_timed_beside_the_built_in_ones)
 {

@@ -1,5 +1,5 @@
 /* flag new and flag try on bands. */
-#include "support/workbench.h"
+#include "support/program/workbench.h"
 
 #define PANEL "FLAG_LU_piv_panel(WB1, p1);"
 #define SWAP "FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, p1, WB2);"

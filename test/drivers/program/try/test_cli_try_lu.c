@@ -1,5 +1,5 @@
 /* flag try on LU: pivots, and matrices that are not square. */
-#include "support/workbench.h"
+#include "support/program/workbench.h"
 
 /* The updates of the right-looking variants. */
 #define PANEL "FLAG_LU_piv_panel(AB1, p1);"

@@ -1,5 +1,5 @@
 /* flag try on QR: reflectors, and signs that are not LAPACK's. */
-#include "support/workbench.h"
+#include "support/program/workbench.h"
 
 /* The updates of the right-looking variants. */
 #define PANEL "FLAG_QR_panel(AB1, t1);"

@@ -1,7 +1,7 @@
 /* flag tune OP */
 #include <math.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 #define TUNE "FLAG_TUNING=tables flag tune "
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "support/cli.h"
+#include "support/program/cli.h"
 
 #define TUNE "XDG_STATE_HOME=$PWD/state flag tune "
 

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "../drivers/tune/bandit.h"
-#include "../drivers/tune/methods.h"
-#include "../drivers/tune/solvers.h"
 #include "support/harness.h"
+#include "tune/bandit.h"
+#include "tune/methods.h"
+#include "tune/solvers.h"
 
 enum { MOST_AXES = 20 };
 

@@ -5,11 +5,11 @@
 #include <flag/flame/FLAME.h>
 
 #include "flame/job.h"
-#include "support/cholesky.h"
 #include "support/element.h"
+#include "support/factor/cholesky.h"
 #include "support/harness.h"
+#include "support/program/shell.h"
 #include "support/scratch.h"
-#include "support/shell.h"
 
 typedef struct outcome {
     flame_job job;
