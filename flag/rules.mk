@@ -4,7 +4,8 @@ LIB_SOURCES := $(sort $(shell find flag variants algorithms -name '*.c' -o -name
 ifeq ($(NVCC),)
 LIB_SOURCES := $(filter-out flag/cuda/%,$(LIB_SOURCES))
 else
-LIB_CUDA_LIBS := $(CUDA_LDFLAGS) -lcublas -lcudart -lstdc++
+# CUDA's runtime is small, and loads the driver on demand. FLAG loads cuBLAS in the same way.
+LIB_CUDA_LIBS := $(CUDA_LDFLAGS) -lcudart_static -lstdc++ -ldl -lrt
 endif
 LIB_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(LIB_SOURCES)))
 

@@ -32,5 +32,6 @@
 #include "flag/types.h"
 #include "flag/update.h"
 #include "flag/utility.h"
+#include "flag/workspace.h"
 
 #endif

@@ -5,9 +5,12 @@
 
 #include "common/norm.h"
 #include "common/readback.h"
+#include "core/constant.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
 #include "factor/system.h"
+#include "object/workspace.h"
 #include "schedule/move.h"
 
 enum { MOST_CLIMBS = 4 };

@@ -5,6 +5,7 @@
 #include "common/readback.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
 #include "object/band.h"
 
 /* Each exchange of two different rows turns the sign. */

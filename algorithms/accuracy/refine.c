@@ -8,8 +8,11 @@
 #include "common/norm.h"
 #include "common/readback.h"
 #include "common/slice.h"
+#include "core/constant.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "schedule/submit.h"
 
 enum { MOST_STEPS = 5, STRIP_WIDTH = 128 };

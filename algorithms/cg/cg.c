@@ -5,8 +5,12 @@
 #include "common/columns.h"
 #include "common/readback.h"
 #include "common/slice.h"
+#include "core/constant.h"
+#include "core/operand.h"
 #include "descent.h"
+#include "object/workspace.h"
 #include "ops/sweep.h"
+#include "schedule/fused.h"
 #include "schedule/hazard.h"
 #include "schedule/submit.h"
 
@@ -202,7 +206,7 @@ FLAG_Error FLAG_CG(FLAG_Uplo uplo, FLAG_Preconditioner preconditioner, FLAG_Obj 
         return finish(&scope, &job, iterations, residual);
 
     const flag_band l = flag_band_op_of(is_lower ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE, a);
-    const FLAG_CG_gemv gemv = FLAG_Obj_is_band(A) ? 0 : call.context->cg_kernels.gemv;
+    const FLAG_CG_gemv gemv = FLAG_Obj_is_band(A) ? 0 : flag_teaching_kernels(&call).gemv;
     flag_descent cg = {.call = &call, .A = A, .uplo = uplo, .op = {.A = l.whole, .width = l.kl}};
     FLAG_Obj copy = {{0}};
     if (l.whole.foreign || gemv > FLAG_CG_GEMV_BLAS)

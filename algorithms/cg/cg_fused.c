@@ -2,23 +2,17 @@
    itself, so the CPU looks only now and then. */
 #include "common/readback.h"
 #include "descent.h"
+#include "schedule/fused.h"
 
 /* Steps between two looks. A caller's products may be dear, and those after the last are wasted. */
 enum { STEPS_WITH_MATRIX = 256, STEPS_WITH_OPERATOR = 8 };
 
 static void run(const flag_descent *cg, flag_cg_task task, int steps)
 {
-    flag_call *call = cg->call;
-    if (!flag_ok(call))
-        return;
     flag_cg_op op = cg->op;
     op.task = task;
     op.steps = steps;
-    flag_device *device = &call->context->device;
-    flag_plan_settle(call->context);
-    const size_t span = flag_trace_begin(call, device, FLAG_EVENT_UPDATE, op.r);
-    flag_check_backend(call, device, device->backend->cg(device, &op));
-    flag_trace_end(call->context, device, span);
+    flag_submit_cg(cg->call, &op);
 }
 
 /* Q := A v */

@@ -1,20 +1,9 @@
 /* Conjugate gradients as a textbook has it, on the kernels of FLAG_Set_CG_kernels. */
 #include "common/readback.h"
 #include "common/slice.h"
+#include "core/operand.h"
 #include "descent.h"
-
-/* c := a b, or c := c + alpha a */
-static void teach(const flag_descent *cg, flag_op op)
-{
-    flag_call *call = cg->call;
-    flag_device *device = &call->context->device;
-    if (!flag_ok(call))
-        return;
-    const size_t span = flag_trace_begin(call, device, FLAG_EVENT_UPDATE, op.c);
-    flag_check_backend(call, device,
-                       device->backend->teach(device, &call->context->cg_kernels, &op));
-    flag_trace_end(call->context, device, span);
-}
+#include "schedule/fused.h"
 
 static flag_view view_of(const flag_descent *cg, FLAG_Obj A)
 {
@@ -23,18 +12,18 @@ static flag_view view_of(const flag_descent *cg, FLAG_Obj A)
 
 static void multiply(const flag_descent *cg, flag_view a, FLAG_Obj b, FLAG_Obj c)
 {
-    teach(cg, (flag_op){.kind = OP_GEMM,
-                        .alpha = flag_value(1.0),
-                        .a = a,
-                        .b = view_of(cg, b),
-                        .beta = flag_value(0.0),
-                        .c = view_of(cg, c)});
+    flag_submit_teaching(cg->call, (flag_op){.kind = OP_GEMM,
+                                             .alpha = flag_value(1.0),
+                                             .a = a,
+                                             .b = view_of(cg, b),
+                                             .beta = flag_value(0.0),
+                                             .c = view_of(cg, c)});
 }
 
 /* y := A x */
 static void gemv(const flag_descent *cg, FLAG_Obj x, FLAG_Obj y)
 {
-    if (cg->call->context->cg_kernels.gemv == FLAG_CG_GEMV_BLAS)
+    if (flag_teaching_kernels(cg->call).gemv == FLAG_CG_GEMV_BLAS)
         FLAG_Hemv(cg->uplo, FLAG_ONE, cg->A, x, FLAG_ZERO, y);
     else
         multiply(cg, view_of(cg, cg->A), x, y);
@@ -43,7 +32,7 @@ static void gemv(const flag_descent *cg, FLAG_Obj x, FLAG_Obj y)
 /* re(x^H y), by way of the 1 x 1 `room`. */
 static double dot(const flag_descent *cg, FLAG_Obj x, FLAG_Obj y, FLAG_Obj room)
 {
-    if (cg->call->context->cg_kernels.dot == FLAG_CG_DOT_BLAS)
+    if (flag_teaching_kernels(cg->call).dot == FLAG_CG_DOT_BLAS)
         FLAG_Dotc(FLAG_CONJUGATE, x, y, room);
     else
         multiply(cg, flag_op_of(FLAG_CONJ_TRANSPOSE, view_of(cg, x)), y, room);
@@ -53,13 +42,13 @@ static double dot(const flag_descent *cg, FLAG_Obj x, FLAG_Obj y, FLAG_Obj room)
 /* y := y + alpha x */
 static void axpy(const flag_descent *cg, double alpha, FLAG_Obj x, FLAG_Obj y)
 {
-    if (cg->call->context->cg_kernels.dot == FLAG_CG_DOT_BLAS)
+    if (flag_teaching_kernels(cg->call).dot == FLAG_CG_DOT_BLAS)
         FLAG_Axpy(FLAG_Scalar(alpha), x, y);
     else
-        teach(cg, (flag_op){.kind = OP_AXPY,
-                            .alpha = flag_value(alpha),
-                            .a = view_of(cg, x),
-                            .c = view_of(cg, y)});
+        flag_submit_teaching(cg->call, (flag_op){.kind = OP_AXPY,
+                                                 .alpha = flag_value(alpha),
+                                                 .a = view_of(cg, x),
+                                                 .c = view_of(cg, y)});
 }
 
 /* Gives D r, for which it may use `room`. */

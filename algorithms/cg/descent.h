@@ -3,6 +3,7 @@
 #ifndef FLAG_ALGORITHMS_DESCENT_H
 #define FLAG_ALGORITHMS_DESCENT_H
 
+#include "backend/cg.h"
 #include "core/call.h"
 
 typedef struct flag_descent {

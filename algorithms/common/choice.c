@@ -1,16 +1,18 @@
 #include "choice.h"
 
+#include "core/settings.h"
+
 /* ---- The built-in defaults. Those for a GPU are what `flag tune` found on an H100. ---- */
 
 /* On a GPU, a large matrix needs deep updates for the speed of GEMM, and hides its panels behind
    them. A smaller one is bound by its panels, and does best with those that take one launch. */
-static FLAG_Dim panel_width(const FLAG_Context *context, flag_problem problem, FLAG_Dim on_the_cpu,
+static FLAG_Dim panel_width(const flag_call *call, flag_problem problem, FLAG_Dim on_the_cpu,
                             FLAG_Dim widest)
 {
     static const struct {
         FLAG_Dim most_steps, width;
     } found[] = {{3072, 128}, {8192, 256}, {12288, 512}};
-    if (context->strategy != FLAG_STRATEGY_DEVICE || flag_is_host(context))
+    if (flag_advise(call).panel_rows == 0)
         return on_the_cpu;
     for (size_t k = 0; k < sizeof found / sizeof *found; k++)
         if (flag_min(problem.m, problem.n) <= found[k].most_steps)
@@ -19,40 +21,39 @@ static FLAG_Dim panel_width(const FLAG_Context *context, flag_problem problem, F
 }
 
 /* On a GPU, a real matrix of up to 7/4 leaves is quicker as a single one. */
-static FLAG_Dim cholesky_width(const FLAG_Context *context, flag_problem problem)
+static FLAG_Dim cholesky_width(const flag_call *call, flag_problem problem)
 {
-    const FLAG_Dim leaf = flag_leaf_size(context), largest_whole = leaf * 7 / 4;
-    const bool stretches = context->strategy == FLAG_STRATEGY_DEVICE && !flag_is_host(context) &&
-                           !flag_type_is_complex(problem.type);
+    const FLAG_Dim leaf = flag_advise(call).leaf_size, largest_whole = leaf * 7 / 4;
+    const bool stretches = flag_advise(call).panel_rows > 0 && !flag_type_is_complex(problem.type);
     return stretches && problem.n > leaf && problem.n <= largest_whole ? largest_whole : leaf;
 }
 
 /* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. A
    GPU's fused panel is faster still while the matrix is a single strip of it. */
-static bool prefers_cholqr(const FLAG_Context *context, flag_problem problem)
+static bool prefers_cholqr(const flag_call *call, flag_problem problem)
 {
     enum { LEAST_ROWS_PER_COLUMN = 8, LEAST_ROWS = 8192, MOST_COLUMNS = 1024 };
     enum { STRIP_COLUMNS = 32 };
-    const bool is_strip = problem.n <= STRIP_COLUMNS && problem.m <= context->device.panel_rows;
-    return context->strategy == FLAG_STRATEGY_DEVICE && !is_strip &&
+    const bool is_strip = problem.n <= STRIP_COLUMNS && problem.m <= flag_advise(call).panel_rows;
+    return FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE && !is_strip &&
            flag_variant_suits(VARIANT_CHOLQR, problem) && problem.n <= MOST_COLUMNS &&
            problem.m >= LEAST_ROWS && problem.m >= LEAST_ROWS_PER_COLUMN * problem.n;
 }
 
 /* CholeskyQR2 comes with the block size of the Householder QR that may take over. */
-static flag_choice built_in(const FLAG_Context *context, flag_problem problem)
+static flag_choice built_in(const flag_call *call, flag_problem problem)
 {
     enum { LU_ON_THE_CPU = 128, WIDEST_LU = 1024, QR_ON_THE_CPU = 64, WIDEST_QR = 512 };
-    flag_choice choice = {.strategy = context->strategy, .lookahead = context->plan.enabled};
+    flag_choice choice = {.strategy = FLAG_Get_strategy(), .lookahead = FLAG_Get_lookahead()};
     if (problem.method == FLAG_METHOD_CHOL) {
         choice.variant = VARIANT_3;
-        choice.nb = cholesky_width(context, problem);
+        choice.nb = cholesky_width(call, problem);
     } else if (problem.method == FLAG_METHOD_LU) {
         choice.variant = VARIANT_5;
-        choice.nb = panel_width(context, problem, LU_ON_THE_CPU, WIDEST_LU);
+        choice.nb = panel_width(call, problem, LU_ON_THE_CPU, WIDEST_LU);
     } else {
-        choice.variant = prefers_cholqr(context, problem) ? VARIANT_CHOLQR : VARIANT_2;
-        choice.nb = panel_width(context, problem, QR_ON_THE_CPU, WIDEST_QR);
+        choice.variant = prefers_cholqr(call, problem) ? VARIANT_CHOLQR : VARIANT_2;
+        choice.nb = panel_width(call, problem, QR_ON_THE_CPU, WIDEST_QR);
     }
     return choice;
 }
@@ -69,23 +70,10 @@ static flag_choice for_batch(FLAG_Method method, FLAG_Obj A)
 
 /* ---- The table ---- */
 
-/* A block size is good only under the strategy that it was measured with. */
-static bool applies(const FLAG_Context *context, const flag_choice *tuned, flag_problem problem)
+static flag_choice choice_for(const flag_call *call, flag_problem problem)
 {
-    const bool may_differ = !context->strategy_is_set && !context->async;
-    return (may_differ || tuned->strategy == context->strategy) &&
-           flag_variant_suits(tuned->variant, problem);
-}
-
-static flag_choice choice_for(const FLAG_Context *context, flag_problem problem)
-{
-    const flag_tuned *entry = flag_table_find(&context->tuning.table, problem);
-    if (entry == NULL || !applies(context, &entry->choice, problem))
-        return built_in(context, problem);
-    flag_choice choice = entry->choice;
-    if (context->lookahead_is_set)
-        choice.lookahead = context->plan.enabled;
-    return choice;
+    flag_choice choice;
+    return flag_find_tuned(call, problem, &choice) ? choice : built_in(call, problem);
 }
 
 static flag_problem problem_of(FLAG_Method method, FLAG_Obj A)
@@ -93,31 +81,22 @@ static flag_problem problem_of(FLAG_Method method, FLAG_Obj A)
     return (flag_problem){method, FLAG_Obj_datatype(A), FLAG_Obj_length(A), FLAG_Obj_width(A)};
 }
 
-static void adopt(FLAG_Context *context, const flag_choice *choice)
+flag_choice flag_default_choice(const flag_call *call, FLAG_Method method, FLAG_Obj A)
 {
-    flag_plan_settle(context);
-    context->strategy = choice->strategy;
-    context->plan.enabled = choice->lookahead;
+    return FLAG_Obj_is_batch(A) ? for_batch(method, A) : built_in(call, problem_of(method, A));
 }
 
-flag_choice flag_default_choice(const FLAG_Context *context, FLAG_Method method, FLAG_Obj A)
+flag_chosen flag_choose(const flag_call *call, FLAG_Method method, FLAG_Obj A)
 {
-    return FLAG_Obj_is_batch(A) ? for_batch(method, A) : built_in(context, problem_of(method, A));
+    const flag_choice choice =
+        FLAG_Obj_is_batch(A) ? for_batch(method, A) : choice_for(call, problem_of(method, A));
+    return (flag_chosen){
+        choice, flag_adopt_schedule(call, (flag_schedule){choice.strategy, choice.lookahead})};
 }
 
-flag_chosen flag_choose(FLAG_Context *context, FLAG_Method method, FLAG_Obj A)
+void flag_choice_end(const flag_call *call, const flag_chosen *chosen)
 {
-    const flag_chosen chosen = {
-        .choice = FLAG_Obj_is_batch(A) ? for_batch(method, A)
-                                       : choice_for(context, problem_of(method, A)),
-        .outer = {.strategy = context->strategy, .lookahead = context->plan.enabled}};
-    adopt(context, &chosen.choice);
-    return chosen;
-}
-
-void flag_choice_end(FLAG_Context *context, const flag_chosen *chosen)
-{
-    adopt(context, &chosen->outer);
+    flag_adopt_schedule(call, chosen->outer);
 }
 
 FLAG_Error FLAG_Tuning_get(FLAG_Method method, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
@@ -132,7 +111,7 @@ FLAG_Error FLAG_Tuning_get(FLAG_Method method, FLAG_Datatype type, FLAG_Dim m, F
     if (!flag_ok(&call))
         return call.error;
 
-    const flag_choice choice = choice_for(call.context, problem);
+    const flag_choice choice = choice_for(&call, problem);
     if (variant != NULL)
         *variant = flag_variant_names[choice.variant];
     if (nb != NULL)

@@ -4,6 +4,8 @@
 
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "readback.h"
 #include "schedule/move.h"
 #include "schedule/submit.h"

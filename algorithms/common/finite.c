@@ -1,5 +1,6 @@
 #include "finite.h"
 
+#include "core/operand.h"
 #include "object/band.h"
 #include "object/batch.h"
 #include "ops/leaf.h"

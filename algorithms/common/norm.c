@@ -1,5 +1,7 @@
 #include "norm.h"
 
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "readback.h"
 #include "schedule/submit.h"
 

@@ -5,16 +5,8 @@
 #include <string.h>
 
 #include "core/heap.h"
-#include "object/handle.h"
+#include "core/operand.h"
 #include "schedule/move.h"
-
-flag_scope flag_scope_open_idle(const char *name)
-{
-    FLAG_Context *context = FLAG_Get_context();
-    if (context != NULL)
-        flag_wait(context, name);
-    return flag_scope_open(name);
-}
 
 bool flag_catch_up(flag_call *call)
 {
@@ -83,10 +75,4 @@ void flag_put_doubles(flag_call *call, const double *values, FLAG_Obj A)
 void flag_get_doubles(flag_call *call, FLAG_Obj A, double *values)
 {
     move(call, DOWNLOAD, values, A);
-}
-
-void flag_workspace_free(FLAG_Obj *W)
-{
-    if (flag_is_live(flag_unwrap(*W)))
-        FLAG_Obj_free(W);
 }

@@ -6,9 +6,6 @@
 
 #include "core/call.h"
 
-/* Like flag_scope_open, but waits first: a failure of earlier work is never taken for its own. */
-flag_scope flag_scope_open_idle(const char *name);
-
 /* Waits, and makes any error that the scope has kept the call's. Returns whether there is none. */
 bool flag_catch_up(flag_call *call);
 
@@ -27,9 +24,6 @@ void *flag_host_array(flag_call *call, FLAG_Dim count, size_t size);
 /* Between an object of doubles and its columns in host memory. */
 void flag_put_doubles(flag_call *call, const double *values, FLAG_Obj A);
 void flag_get_doubles(flag_call *call, FLAG_Obj A, double *values);
-
-/* Ends a matrix from flag_workspace, if it was made. */
-void flag_workspace_free(FLAG_Obj *W);
 
 /* The gap between 1 and the next number. */
 static inline double flag_epsilon(FLAG_Datatype type)

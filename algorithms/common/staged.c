@@ -1,5 +1,7 @@
 #include "staged.h"
 
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "readback.h"
 #include "schedule/move.h"
 

@@ -3,6 +3,8 @@
 #define FLAG_ALGORITHMS_TRIANGLE_H
 
 #include "core/call.h"
+#include "core/constant.h"
+#include "core/operand.h"
 
 /* Checks `uplo` and A, and gives the view of A whose lower triangle is its `uplo` one, as a matrix
    in its own right. */

@@ -4,17 +4,19 @@
 #include "common/finite.h"
 #include "common/readback.h"
 #include "common/slice.h"
+#include "core/constant.h"
+#include "core/operand.h"
+#include "core/settings.h"
+#include "object/workspace.h"
 #include "ops/leaf.h"
 #include "system.h"
-
-enum { GPU_BLOCK = 128, CPU_BLOCK = 64 };
 
 /* ---- Factoring ---- */
 
 /* The largest block whose corners lie in the storage, when the factors are kl and ku wide. */
 static FLAG_Dim block_size(const flag_call *call, flag_band a, FLAG_Dim kl, FLAG_Dim ku)
 {
-    FLAG_Dim b = flag_is_host(call->context) ? CPU_BLOCK : GPU_BLOCK;
+    FLAG_Dim b = flag_advise(call).band_block;
     if (a.below < a.whole.m - 1)
         b = flag_min(b, a.below - kl + 1);
     if (a.above < a.whole.n - 1)
@@ -29,7 +31,7 @@ static bool fuse(flag_call *call, FLAG_Uplo zeros, FLAG_Obj A, flag_op leaf)
     leaf.banded = true;
     if (flag_is_empty(leaf.c))
         return true;
-    if (call->context->strategy != FLAG_STRATEGY_DEVICE || !flag_band_is_fused(call, &leaf))
+    if (FLAG_Get_strategy() != FLAG_STRATEGY_DEVICE || !flag_band_is_fused(call, &leaf))
         return false;
     if (FLAG_Band_clear_beyond(zeros, A) == FLAG_SUCCESS)
         flag_submit_leaf(call, A, leaf);

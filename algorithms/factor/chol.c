@@ -2,6 +2,8 @@
 #include "common/choice.h"
 #include "common/staged.h"
 #include "common/triangle.h"
+#include "core/constant.h"
+#include "core/operand.h"
 #include "object/batch.h"
 #include "system.h"
 
@@ -17,9 +19,9 @@ FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
     flag_clear_failures(&call, A);
     flag_guest l = flag_guest_enter(&call, L, REGION_LOWER);
     if (flag_ok(&call)) {
-        const flag_chosen chosen = flag_choose(call.context, FLAG_METHOD_CHOL, L);
+        const flag_chosen chosen = flag_choose(&call, FLAG_METHOD_CHOL, L);
         variants[chosen.choice.variant](l.stay, chosen.choice.nb);
-        flag_choice_end(call.context, &chosen);
+        flag_choice_end(&call, &chosen);
     }
     flag_guest_leave(&call, &l);
     return flag_scope_close(&scope);

@@ -1,13 +1,17 @@
 /* The inverses that users call. */
 #include "common/finite.h"
 #include "common/triangle.h"
+#include "core/constant.h"
+#include "core/operand.h"
+#include "core/settings.h"
+#include "object/workspace.h"
 #include "schedule/submit.h"
 
 /* These leaves work on a full square, so their blocks are smaller than Cholesky's. */
-static FLAG_Dim block_size(const FLAG_Context *context)
+static FLAG_Dim block_size(const flag_call *call)
 {
     enum { LARGEST = 1024 };
-    return flag_min(LARGEST, flag_leaf_size(context));
+    return flag_min(LARGEST, flag_advise(call).leaf_size);
 }
 
 /* The variants read the diagonal, so ones stand in for it meanwhile. */
@@ -20,7 +24,7 @@ static void invert_unit(flag_call *call, FLAG_Obj L)
         return;
     flag_submit(call, (flag_op){.kind = OP_COPY, .a = diagonal, .c = copy});
     if (flag_submit_update(call, OP_FILL, flag_value(1.0), diagonal, REGION_ALL) == FLAG_SUCCESS)
-        FLAG_Trinv_blk_var3(L, block_size(call->context));
+        FLAG_Trinv_blk_var3(L, block_size(call));
     flag_submit(call, (flag_op){.kind = OP_COPY, .a = copy, .c = diagonal});
     FLAG_Obj_free(&kept);
     flag_check_elements(call, L, REGION_STRICTLY_LOWER);
@@ -30,7 +34,7 @@ static void invert(flag_call *call, FLAG_Obj L)
 {
     flag_check_factor(call, L);
     if (flag_ok(call))
-        FLAG_Trinv_blk_var3(L, block_size(call->context));
+        FLAG_Trinv_blk_var3(L, block_size(call));
     flag_check_elements(call, L, REGION_LOWER);
 }
 
@@ -54,7 +58,7 @@ FLAG_Error FLAG_Ttmm(FLAG_Uplo uplo, FLAG_Obj A)
     flag_call call = flag_call_begin(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
     if (flag_ok(&call))
-        FLAG_Ttmm_blk_var1(L, block_size(call.context));
+        FLAG_Ttmm_blk_var1(L, block_size(&call));
     return flag_scope_close(&scope);
 }
 

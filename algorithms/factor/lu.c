@@ -1,6 +1,8 @@
 /* The LU factorizations that users call, and their solves. */
 #include "common/choice.h"
 #include "common/staged.h"
+#include "core/constant.h"
+#include "core/operand.h"
 #include "object/batch.h"
 #include "system.h"
 
@@ -19,9 +21,9 @@ FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
     flag_guest factors = flag_guest_enter(&call, A, REGION_ALL);
     flag_guest pivots = flag_guest_enter(&call, p, REGION_ALL);
     if (flag_ok(&call)) {
-        const flag_chosen chosen = flag_choose(call.context, FLAG_METHOD_LU, A);
+        const flag_chosen chosen = flag_choose(&call, FLAG_METHOD_LU, A);
         variants[chosen.choice.variant](factors.stay, pivots.stay, chosen.choice.nb);
-        flag_choice_end(call.context, &chosen);
+        flag_choice_end(&call, &chosen);
     }
     flag_guest_leave(&call, &factors);
     flag_guest_leave(&call, &pivots);
@@ -36,7 +38,7 @@ FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
     flag_clear_failures(&call, A);
     if (flag_ok(&call))
         FLAG_LU_nopiv_blk_var5(flag_in_its_own_right(A),
-                               flag_default_choice(call.context, FLAG_METHOD_LU, A).nb);
+                               flag_default_choice(&call, FLAG_METHOD_LU, A).nb);
     return flag_scope_close(&scope);
 }
 

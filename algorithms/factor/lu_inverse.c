@@ -1,6 +1,8 @@
 /* The inverse from LU factors: P A = L U, so inv(A) = inv(U) inv(L) P. */
 #include "common/finite.h"
 #include "common/readback.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 
 /* Deep enough for the speed of GEMM. */
 enum { BLOCK_SIZE = 512 };

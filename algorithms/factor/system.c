@@ -2,6 +2,7 @@
 
 #include "band_factor.h"
 #include "common/finite.h"
+#include "core/operand.h"
 
 static void solve_triangle(const flag_system *M, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
                            FLAG_Obj X)

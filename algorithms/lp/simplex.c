@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/readback.h"
+#include "core/operand.h"
 #include "schedule/move.h"
 #include "tableau.h"
 

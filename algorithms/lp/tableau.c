@@ -1,6 +1,9 @@
 #include "tableau.h"
 
 #include "common/readback.h"
+#include "core/operand.h"
+#include "object/workspace.h"
+#include "schedule/fused.h"
 #include "schedule/move.h"
 #include "schedule/submit.h"
 
@@ -57,12 +60,8 @@ void flag_tableau_step(flag_tableau *t, flag_simplex_step step)
     if (!is_sound(t))
         return;
     flag_call *call = t->call;
-    flag_device *device = &call->context->device;
     t->op.step = step;
-    flag_plan_settle(call->context);
-    const size_t span = flag_trace_begin(call, device, FLAG_EVENT_UPDATE, t->op.A);
-    flag_check_backend(call, device, device->backend->simplex(device, &t->op));
-    flag_trace_end(call->context, device, span);
+    flag_submit_simplex(call, &t->op);
     if (step == SIMPLEX_COST || step == SIMPLEX_MOVE)
         t->priced = false;
 }

@@ -5,6 +5,7 @@
 #include "common/readback.h"
 #include "factor/system.h"
 #include "lstsq.h"
+#include "object/workspace.h"
 #include "qr/rank.h"
 
 /* Only pivoting can tell the rank, and it fills the band. Up to this many elements it may. */

@@ -8,6 +8,7 @@
 
 #include "common/columns.h"
 #include "common/readback.h"
+#include "object/workspace.h"
 
 /* The pivots fall by this much at most between two clearings. */
 static const double STAGE = 0x1p-4;

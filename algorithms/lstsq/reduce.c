@@ -4,6 +4,9 @@
 #include "common/choice.h"
 #include "common/readback.h"
 #include "common/slice.h"
+#include "core/operand.h"
+#include "core/settings.h"
+#include "object/workspace.h"
 #include "qr/gram.h"
 #include "qr/tall.h"
 
@@ -11,9 +14,9 @@
    enough to fill a GPU, and on the host what its cache holds. */
 static FLAG_Dim strip_length(const flag_call *call, FLAG_Obj A, FLAG_Dim width)
 {
-    enum { GPU_BYTES = 128 << 20, HOST_BYTES = 2 << 20, LEAST_ROWS_PER_COLUMN = 8 };
+    enum { LEAST_ROWS_PER_COLUMN = 8 };
     const FLAG_Dim m = FLAG_Obj_length(A), row = width * flag_type_size(FLAG_Obj_datatype(A));
-    const FLAG_Dim bytes = flag_is_host(call->context) ? HOST_BYTES : GPU_BYTES;
+    const FLAG_Dim bytes = flag_advise(call).strip_bytes;
     const FLAG_Dim most = flag_max(bytes / row, LEAST_ROWS_PER_COLUMN * FLAG_Obj_width(A));
     const FLAG_Dim strips = (m + most - 1) / most;
     return (m + strips - 1) / strips;
@@ -87,7 +90,7 @@ void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLA
     const flag_view a = flag_resolve(call, "A", A);
     if (flag_is_empty(a))
         return;
-    if (flag_default_choice(call->context, FLAG_METHOD_QR, A).variant != VARIANT_CHOLQR ||
+    if (flag_default_choice(call, FLAG_METHOD_QR, A).variant != VARIANT_CHOLQR ||
         !by_cholqr(call, A, B, R, C))
         by_householder(call, A, B, R, C);
     if (flag_ok(call))

@@ -6,6 +6,7 @@
 #include "common/slice.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "object/workspace.h"
 
 /* Scaling A down costs its shortest columns some digits, so it is for norms within this factor of
    overflow alone, and goes no further than the longest sums need. */

@@ -7,7 +7,9 @@
 #include "common/slice.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
 #include "nnls.h"
+#include "object/workspace.h"
 #include "qp.h"
 
 /* Gives A. */

@@ -12,6 +12,7 @@
 #include "common/slice.h"
 #include "core/heap.h"
 #include "nnls.h"
+#include "object/workspace.h"
 #include "qp.h"
 
 /* The columns of the table in host memory, which has a row for each constraint. */

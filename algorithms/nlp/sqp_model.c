@@ -3,6 +3,7 @@
 #include "common/readback.h"
 #include "common/slice.h"
 #include "core/heap.h"
+#include "object/workspace.h"
 
 enum { LOWER, UPPER };
 

@@ -6,6 +6,8 @@
 #include "common/readback.h"
 #include "common/slice.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "schedule/submit.h"
 
 flag_subset flag_subset_open(flag_call *call, flag_qr_method *qr, FLAG_Obj A, FLAG_Obj b)

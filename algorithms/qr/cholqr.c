@@ -1,5 +1,6 @@
 /* Guarded CholeskyQR2. A becomes Q1 in place, as gram.h says. Q1 is then factored, by
    reconstruction if it passes the guard and by Householder QR if not, and R1 joins its triangle. */
+#include "core/operand.h"
 #include "gram.h"
 #include "tall.h"
 
@@ -39,7 +40,7 @@ void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t)
         flag_gram_precondition(call, &gram, A);
         flag_gram_add_rows(&gram, A);
         flag_gram_guard(call, &gram);
-        (call->context->async ? choose_on_the_device : choose_on_the_host)(call, &gram, A, t);
+        (FLAG_Get_async() ? choose_on_the_device : choose_on_the_host)(call, &gram, A, t);
     }
     flag_gram_close(&gram);
 }

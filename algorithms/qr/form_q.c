@@ -1,5 +1,7 @@
 /* Q from its reflectors, in their place. */
 #include "common/readback.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 
 /* Deep enough for the speed of GEMM, and a small share of the work lies in the blocks. */
 enum { BLOCK_SIZE = 256 };

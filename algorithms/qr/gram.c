@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "common/readback.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "tall.h"
 
 /* An upper triangle within this of I's puts the eigenvalues of the Gram matrix in [1/2, 3/2]. */

@@ -1,12 +1,13 @@
 /* The QR and LQ factorizations that users call. */
 #include "common/choice.h"
 #include "common/staged.h"
+#include "core/operand.h"
 #include "object/batch.h"
 #include "tall.h"
 
 void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
-    FLAG_QR_blk_var2(A, t, flag_default_choice(call->context, FLAG_METHOD_QR, A).nb);
+    FLAG_QR_blk_var2(A, t, flag_default_choice(call, FLAG_METHOD_QR, A).nb);
 }
 
 static void factor_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj t)
@@ -15,12 +16,12 @@ static void factor_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj t)
                                           FLAG_Dim nb) = {[VARIANT_1] = FLAG_QR_blk_var1,
                                                           [VARIANT_2] = FLAG_QR_blk_var2,
                                                           [VARIANT_TSQR] = FLAG_QR_tsqr};
-    const flag_chosen chosen = flag_choose(call->context, FLAG_METHOD_QR, A);
+    const flag_chosen chosen = flag_choose(call, FLAG_METHOD_QR, A);
     if (chosen.choice.variant == VARIANT_CHOLQR)
         flag_cholqr(call, A, t);
     else
         variants[chosen.choice.variant](A, t, chosen.choice.nb);
-    flag_choice_end(call->context, &chosen);
+    flag_choice_end(call, &chosen);
 }
 
 static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)

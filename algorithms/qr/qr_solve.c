@@ -1,7 +1,9 @@
 /* Least squares from given factors. */
 #include "common/finite.h"
 #include "common/readback.h"
+#include "core/operand.h"
 #include "lstsq/lstsq.h"
+#include "object/workspace.h"
 
 FLAG_Error FLAG_QR_solve(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
 {

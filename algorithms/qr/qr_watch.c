@@ -1,5 +1,6 @@
 /* QR with a look at each step. */
 #include "core/call.h"
+#include "core/operand.h"
 
 /* Each step is an algorithm of its own, so that the watcher's calls behave as they do anywhere. */
 static FLAG_Error step(FLAG_Obj A, FLAG_Obj t, FLAG_Dim j)

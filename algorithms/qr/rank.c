@@ -8,6 +8,8 @@
 #include "common/readback.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "schedule/move.h"
 #include "schedule/submit.h"
 

@@ -6,6 +6,8 @@
    below 1 and it needs no exchanges. Only the top n rows take part: the others are a solve. */
 #include "common/readback.h"
 #include "common/slice.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "tall.h"
 
 static FLAG_Obj top_of(FLAG_Obj A)

@@ -3,13 +3,14 @@
 #ifndef FLAG_ALGORITHMS_TALL_H
 #define FLAG_ALGORITHMS_TALL_H
 
+#include "core/operand.h"
 #include "schedule/move.h"
 #include "schedule/submit.h"
 
 /* Queues a leaf that records no failure: on the device or on the CPU, as the strategy says. */
 static inline void flag_submit_step(flag_call *call, flag_op leaf)
 {
-    if (call->context->strategy == FLAG_STRATEGY_DEVICE)
+    if (FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE)
         flag_submit(call, leaf);
     else
         flag_run_on_cpu(call, leaf);

@@ -5,6 +5,8 @@
 
 #include "common/readback.h"
 #include "common/slice.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "tall.h"
 
 /* A stack is at least this many times shorter than the matrix that it comes from. */

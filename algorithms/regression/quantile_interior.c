@@ -11,6 +11,8 @@
 
 #include "common/readback.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "quantile.h"
 #include "schedule/submit.h"
 

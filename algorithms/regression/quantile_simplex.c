@@ -14,6 +14,7 @@
 #include "common/readback.h"
 #include "core/heap.h"
 #include "core/random.h"
+#include "object/workspace.h"
 #include "quantile.h"
 #include "weighted_median.h"
 

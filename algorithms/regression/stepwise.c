@@ -8,7 +8,10 @@
 
 #include "common/columns.h"
 #include "common/readback.h"
+#include "core/constant.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "schedule/move.h"
 
 /* In epsilons */

@@ -8,12 +8,13 @@
 #include "common/readback.h"
 #include "common/slice.h"
 #include "core/heap.h"
+#include "core/settings.h"
+#include "object/workspace.h"
 
 /* The members of a batch: enough to fill a GPU, and on the host what its cache holds. */
 static FLAG_Dim group_size(const flag_call *call, FLAG_Dim n)
 {
-    enum { GPU_BYTES = 128 << 20, HOST_BYTES = 256 << 10 };
-    const FLAG_Dim bytes = flag_is_host(call->context) ? HOST_BYTES : GPU_BYTES;
+    const FLAG_Dim bytes = flag_advise(call).batch_bytes;
     return flag_min(n, flag_max(1, bytes / flag_type_size(FLAG_DOUBLE) / n / n));
 }
 

@@ -10,6 +10,7 @@
 #include "common/readback.h"
 #include "common/slice.h"
 #include "core/heap.h"
+#include "core/operand.h"
 
 /* A column has an offset if it varies by less than this share of its norm. */
 static const double MOST_VARIATION = 0x1p-10;

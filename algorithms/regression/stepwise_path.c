@@ -5,6 +5,8 @@
 
 #include "common/readback.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 
 FLAG_Error FLAG_Stepwise_free(FLAG_Stepwise_path *path)
 {

@@ -7,6 +7,9 @@
 #include "backend/stepwise.h"
 #include "common/readback.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "object/workspace.h"
+#include "schedule/fused.h"
 
 /* The columns of the tables with a row for each column of W, and for each step. */
 enum { MERIT, LENGTH, PRODUCT, STATE, FIRST_LENGTH = 2 * STATE, BY_COLUMN };
@@ -26,20 +29,6 @@ static flag_stepwise_state state_in(flag_view by_row, flag_view by_column, int w
                                  .merit = address(by_column, which * STATE + MERIT),
                                  .length = address(by_column, which * STATE + LENGTH),
                                  .product = address(by_column, which * STATE + PRODUCT)};
-}
-
-static void queue_steps(flag_call *call, flag_stepwise_op op, FLAG_Dim steps)
-{
-    flag_device *device = &call->context->device;
-    flag_plan_settle(call->context);
-    const size_t span = flag_trace_begin(call, device, FLAG_EVENT_UPDATE, op.W);
-    for (op.step = STEPWISE_NONE; op.step < steps && flag_ok(call); op.step++) {
-        flag_check_backend(call, device, device->backend->stepwise(device, &op));
-        const flag_stepwise_state written = op.after;
-        op.after = op.before;
-        op.before = written;
-    }
-    flag_trace_end(call->context, device, span);
 }
 
 /* Overwrites W. Gives the table by step, as from flag_read_back. */
@@ -66,7 +55,7 @@ static flag_view take_steps(const flag_selection *s, FLAG_Obj W, flag_stepwise_o
         op.chosen = address(books, CHOSEN);
         op.lead = address(books, LEAD);
         op.shrink = address(books, SHRINK);
-        queue_steps(call, op, steps);
+        flag_submit_stepwise(call, op, steps);
     }
     const flag_view found = flag_read_back(call, books);
     flag_workspace_free(&by_step);

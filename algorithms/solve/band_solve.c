@@ -1,10 +1,14 @@
 /* The solve of a band system in one call. */
 #include <inttypes.h>
 
-#include "backend/band_partitioned.h"
+#include "backend/band_shape.h"
 #include "common/finite.h"
 #include "common/readback.h"
+#include "core/constant.h"
+#include "core/operand.h"
+#include "core/settings.h"
 #include "factor/band_factor.h"
+#include "object/workspace.h"
 #include "schedule/submit.h"
 
 /* LU sweeps along the band once, for any number of right-hand sides. The parts take a few short
@@ -29,7 +33,7 @@ static bool parts_are_faster(const flag_call *call, flag_band a, FLAG_Dim sides)
 {
     const FLAG_Dim passes = (sides + SIDES_PER_PASS - 1) / SIDES_PER_PASS;
     const FLAG_Dim block_rows = a.whole.m / flag_part_width(a.kl, a.ku);
-    return !flag_is_host(call->context) && is_narrow(a) &&
+    return flag_advise(call).partitions_bands && is_narrow(a) &&
            passes <= flag_min(block_rows / LEAST_BLOCK_ROWS_PER_PASS, MOST_PASSES);
 }
 

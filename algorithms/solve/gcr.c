@@ -13,6 +13,8 @@
 #include "common/readback.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "schedule/submit.h"
 
 enum { STRIP_WIDTH = 32, CYCLE = 16 };

@@ -6,6 +6,9 @@
 #include "common/readback.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "core/settings.h"
+#include "object/workspace.h"
 #include "schedule/move.h"
 #include "schedule/submit.h"
 
@@ -104,12 +107,6 @@ static double scaled_norm(flag_call *call, const flag_rough *rough, FLAG_Obj wor
 
 /* ---- The factors ---- */
 
-static void allow_half_precision(FLAG_Context *context, bool allowed)
-{
-    flag_plan_settle(context);
-    context->device.rough = allowed;
-}
-
 static void convert_and_factor(flag_call *call, const flag_rough *rough)
 {
     const flag_system *M = &rough->M;
@@ -121,12 +118,12 @@ static void convert_and_factor(flag_call *call, const flag_rough *rough)
                                 .region = M->means == BY_CHOL ? REGION_LOWER : REGION_ALL});
     if (!flag_ok(call))
         return;
-    allow_half_precision(call->context, true);
+    flag_allow_half_precision(call, true);
     if (M->means == BY_CHOL)
-        FLAG_Chol_blk_var3(M->F, flag_min(flag_leaf_size(call->context), WIDEST_CHOLESKY_BLOCK));
+        FLAG_Chol_blk_var3(M->F, flag_min(flag_advise(call).leaf_size, WIDEST_CHOLESKY_BLOCK));
     else
         FLAG_LU_piv(M->F, M->p);
-    allow_half_precision(call->context, false);
+    flag_allow_half_precision(call, false);
 }
 
 /* Returns whether the pivots are finite, and neither zero nor, for Cholesky, negative. */

@@ -5,6 +5,7 @@
 
 #include "common/columns.h"
 #include "common/slice.h"
+#include "core/operand.h"
 #include "factor/system.h"
 
 /* The columns of `scales`: r, c and their reciprocals. They are real, but of A's type. */

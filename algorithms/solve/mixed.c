@@ -1,7 +1,10 @@
 /* The solve in mixed precision, and its way back to double precision. */
 #include "common/readback.h"
 #include "common/staged.h"
+#include "core/constant.h"
+#include "core/operand.h"
 #include "gcr.h"
+#include "object/workspace.h"
 #include "report.h"
 #include "schedule/submit.h"
 

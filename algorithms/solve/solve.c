@@ -4,8 +4,11 @@
 #include "common/columns.h"
 #include "common/norm.h"
 #include "common/readback.h"
+#include "core/constant.h"
+#include "core/operand.h"
 #include "factor/band_factor.h"
 #include "lstsq/lstsq.h"
+#include "object/workspace.h"
 #include "square.h"
 
 /* A X = B, with the 1-norm of A. */

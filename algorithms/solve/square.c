@@ -3,9 +3,11 @@
 #include <math.h>
 
 #include "accuracy/refine.h"
-#include "backend/band_partitioned.h"
+#include "backend/band_shape.h"
 #include "common/norm.h"
 #include "common/readback.h"
+#include "core/settings.h"
+#include "object/workspace.h"
 
 /* From here on a GPU solves a narrow band several times in parts before it has factored it once. */
 enum { LEAST_ROWS_FOR_PARTS = 4096 };
@@ -91,9 +93,8 @@ static void factor_as_suits(solver *s)
    and take no harm from columns of different sizes. */
 static bool prepare_parts(solver *s)
 {
-    const FLAG_Context *context = s->call->context;
     const flag_band a = s->a;
-    if (flag_is_host(context) || context->strategy != FLAG_STRATEGY_DEVICE ||
+    if (!flag_advise(s->call).partitions_bands || FLAG_Get_strategy() != FLAG_STRATEGY_DEVICE ||
         a.whole.n < LEAST_ROWS_FOR_PARTS || a.kl + a.ku > flag_widest_part(a.whole.type))
         return false;
     double rcond = 0.0;

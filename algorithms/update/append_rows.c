@@ -4,12 +4,13 @@
 
 #include "common/finite.h"
 #include "common/readback.h"
+#include "object/workspace.h"
 #include "window.h"
 
 bool flag_admits(flag_call *call, FLAG_Obj X)
 {
     flag_check_elements(call, X, REGION_ALL);
-    return flag_ok(call) && (call->context->async || flag_catch_up(call));
+    return flag_ok(call) && (FLAG_Get_async() || flag_catch_up(call));
 }
 
 /* Takes the rows W into R. Vt holds their vectors, as Qt does those of R's rows. Invariant: RTL and

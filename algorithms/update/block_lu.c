@@ -4,7 +4,10 @@
 #include <inttypes.h>
 
 #include "common/readback.h"
+#include "core/constant.h"
 #include "core/heap.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "schedule/submit.h"
 
 enum { DEFAULT_LIMIT = 1024 };

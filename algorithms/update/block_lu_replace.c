@@ -6,6 +6,7 @@
 
 #include "common/readback.h"
 #include "core/element.h"
+#include "core/operand.h"
 #include "schedule/move.h"
 
 /* How many times its estimated error a pivot must be, and how many times too small the probe may

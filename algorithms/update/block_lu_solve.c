@@ -1,6 +1,7 @@
 /* The block-LU update: FTRAN and BTRAN. */
 #include "block_lu.h"
 #include "common/finite.h"
+#include "core/operand.h"
 
 /* Views of the slots in use, for a strip of right-hand sides. */
 typedef struct bordered {

@@ -16,6 +16,8 @@
 #include "common/finite.h"
 #include "common/readback.h"
 #include "common/triangle.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "qr/tall.h"
 #include "window.h"
 
@@ -149,11 +151,8 @@ static void refuse(const downdate *d)
         else
             bad = middle;
     }
-    if (flag_ok(d->call)) {
-        flag_call_fail(d->call, FLAG_ERROR_NOT_POSITIVE_DEFINITE,
-                       "the downdated matrix is not positive definite at column %" PRId64, bad);
-        d->call->context->status.index = bad;
-    }
+    flag_call_fail_at(d->call, FLAG_ERROR_NOT_POSITIVE_DEFINITE, bad,
+                      "the downdated matrix is not positive definite");
 }
 
 /* ---- The downdate itself ---- */

@@ -8,6 +8,8 @@
 #include <math.h>
 
 #include "common/readback.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "schedule/submit.h"
 
 /* Two for an independent column, one for the noise, and one in case that lies almost within QL. */

@@ -6,7 +6,9 @@
 #include "common/finite.h"
 #include "common/readback.h"
 #include "common/slice.h"
+#include "core/operand.h"
 #include "extend.h"
+#include "object/workspace.h"
 #include "schedule/hazard.h"
 #include "window.h"
 

@@ -2,14 +2,17 @@
 
 #include "common/readback.h"
 #include "common/slice.h"
+#include "core/operand.h"
+#include "core/settings.h"
+#include "object/workspace.h"
 #include "schedule/submit.h"
 
-enum { CPU_WINDOW = 32, GPU_WINDOW = 128, STRIP_BYTES = 32 << 20 };
+enum { LEAST_STRIP_LENGTH = 128, STRIP_BYTES = 32 << 20 };
 
 /* G costs a product of this depth however small k is, and a GPU needs it to save launches. */
 static FLAG_Dim least_size(const flag_call *call)
 {
-    return flag_is_host(call->context) ? CPU_WINDOW : GPU_WINDOW;
+    return flag_advise(call).update_size;
 }
 
 FLAG_Dim flag_window_best_rank(const flag_call *call)
@@ -23,7 +26,7 @@ flag_window flag_window_open(flag_call *call, FLAG_Obj R, FLAG_Dim k, FLAG_Dim m
     const FLAG_Datatype type = FLAG_Obj_datatype(R);
     flag_window w = {.call = call, .step = flag_max(least_size(call) - k, k)};
     const FLAG_Dim size = flag_max(flag_min(w.step, FLAG_Obj_min_dim(R)) + k, 1);
-    const FLAG_Dim fitting = flag_max(STRIP_BYTES / (size * flag_type_size(type)), GPU_WINDOW);
+    const FLAG_Dim fitting = flag_max(STRIP_BYTES / (size * flag_type_size(type)), LEAST_STRIP_LENGTH);
     const FLAG_Dim length = flag_min(flag_max(FLAG_Obj_width(R), m), fitting);
 
     w.panels = flag_workspace(call, type, size, 2 * size);

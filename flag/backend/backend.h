@@ -4,7 +4,12 @@
 
 #include <flag/context.h>
 
+#include "advice.h"
 #include "op.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* The device number of host memory. */
 enum { DEVICE_HOST = -1 };
@@ -24,9 +29,7 @@ typedef struct flag_device {
     int number;
     FLAG_Kernels kernels;
     int thread_block[2]; /* the shape of OP_QR_STEPS's blocks, or zeros for the backend's own */
-    FLAG_Dim leaf_size;  /* the block size at which a loop around this device's leaves does best */
-    FLAG_Dim panel_rows; /* the most that a fused LU or QR panel takes; 0 if there is none */
-    bool has_slow_double;
+    flag_advice advice;
 
     /* Products in single precision may run on half-precision tensor cores, which needs elements of
        moderate size. OP_SYRK may then spoil the other triangle. */
@@ -43,8 +46,6 @@ typedef enum flag_memory {
     MEMORY_STAGING  /* host memory that moves to and from the device quickly */
 } flag_memory;
 
-typedef enum flag_direction { UPLOAD, DOWNLOAD } flag_direction;
-
 /* A moment in a device's work. */
 typedef union flag_mark {
     void *event;
@@ -52,6 +53,16 @@ typedef union flag_mark {
 } flag_mark;
 
 typedef FLAG_Error flag_kernel(flag_device *device, const flag_op *op);
+
+/* A kernel for each kind of operation, or NULL. Each queues its work. */
+typedef struct flag_kernels {
+    flag_kernel *elementwise, *of[OP_KINDS];
+} flag_kernels;
+
+static inline flag_kernel *flag_kernel_for(const flag_kernels *table, flag_op_kind kind)
+{
+    return flag_is_elementwise(kind) ? table->elementwise : table->of[kind];
+}
 
 struct flag_cg_kernels;
 struct flag_cg_op;
@@ -97,17 +108,9 @@ typedef struct flag_backend {
     void (*unmark)(flag_mark mark);
     void (*annotate)(const char *name);
 
-    /* The operations of op.h. Each queues its work. */
-    flag_kernel *map, *convert, *reduce;
-    flag_kernel *gemm, *symm, *syrk, *syr2k, *trmm, *trsm;
-    flag_kernel *sqrt, *chol, *trinv, *ttmm, *lu;
-    flag_kernel *qr, *qr_steps, *norms;
-    flag_kernel *permute, *check, *guard;
-
-    /* Their banded forms. `band_factor` has the leaves, and `band_sweep` OP_TRSM, OP_ELIMINATE and
-       OP_REFLECT. Those two take what `fuses_band` accepts. */
-    flag_kernel *band_map, *band_reduce, *band_gemm;
-    flag_kernel *band_factor, *band_sweep, *band_unswap, *band_solve;
+    /* The operations of op.h. The banded leaves, OP_TRSM, OP_ELIMINATE and OP_REFLECT need take
+       only what `fuses_band` accepts. */
+    flag_kernels dense, banded;
     bool (*fuses_band)(const flag_device *device, const flag_op *op);
 
     /* Any operation that is not banded, on a batch. Of the members that fail, the first counts. */
@@ -124,7 +127,14 @@ typedef struct flag_backend {
                         const flag_op *op);
 } flag_backend;
 
+/* Gives an operation to the kernel that serves it. */
+flag_kernel flag_dispatch;
+
 extern const flag_backend flag_host_backend;
 extern const flag_backend flag_cuda_backend; /* if FLAG_WITH_CUDA is defined */
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

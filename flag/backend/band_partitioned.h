@@ -16,26 +16,11 @@
 #include <math.h>
 
 #include "backend.h"
+#include "band_shape.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-enum {
-    NARROWEST_PART = 16, /* a narrower one costs as much for each row, and has more levels */
-    WIDEST_PART = 64,    /* of a real type: what the registers of a multiprocessor hold */
-    SIDES_PER_PASS = 16  /* at most as many as the narrowest part has columns */
-};
-
-FLAG_INLINE FLAG_Dim flag_widest_part(FLAG_Datatype type)
-{
-    return flag_type_is_complex(type) ? WIDEST_PART / 2 : WIDEST_PART;
-}
-
-FLAG_INLINE FLAG_Dim flag_part_width(FLAG_Dim kl, FLAG_Dim ku)
-{
-    return flag_max(kl + ku, NARROWEST_PART);
-}
 
 /* Level 0 is the band itself, and its x is its b. The others are in double precision, with the
    rows [A_i B_i b_i] one after another, and z in x. */

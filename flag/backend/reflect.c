@@ -30,10 +30,10 @@ typedef struct block {
     flag_view head, tail;
 } block;
 
-static void run(block *v, flag_kernel *kernel, flag_op op)
+static void run(block *v, flag_op op)
 {
     if (v->error == FLAG_SUCCESS && !flag_is_empty(op.c))
-        v->error = kernel(v->device, &op);
+        v->error = flag_dispatch(v->device, &op);
 }
 
 static void multiply(block *v, double alpha, flag_view a, flag_view b, double beta, flag_view c)
@@ -45,7 +45,7 @@ static void multiply(block *v, double alpha, flag_view a, flag_view b, double be
                              .beta = flag_value(beta),
                              .c = c};
     if (a.n > 0)
-        run(v, v->device->backend->gemm, product);
+        run(v, product);
 }
 
 /* w := V^H [top; bottom] */
@@ -89,8 +89,7 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
                .head = flag_dense(flag_address(system, 0, system.n), c.type, copied, k),
                .tail = flag_block(a, copied, 0, rest, k)};
 
-    run(&v, backend->map,
-        (flag_op){.kind = OP_UNIT_LOWER, .a = flag_block(a, 0, 0, copied, k), .c = v.head});
+    run(&v, (flag_op){.kind = OP_UNIT_LOWER, .a = flag_block(a, 0, 0, copied, k), .c = v.head});
     const bool joins = k > 1 && is_adjoining(op);
     if (k > 1 && !joins)
         project(&v, v.head, v.tail, triangle);
@@ -107,15 +106,14 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
                     unscaled);
         else
             project(&v, top, bottom, x);
-        run(&v, backend->map, (flag_op){.kind = OP_SCALE_ROWS, .a = tau, .c = unscaled});
+        run(&v, (flag_op){.kind = OP_SCALE_ROWS, .a = tau, .c = unscaled});
         if (k > 1)
-            run(&v, backend->trsm,
-                (flag_op){.kind = OP_TRSM,
-                          .alpha = flag_value(1.0),
-                          .a = triangle,
-                          .c = x,
-                          .region = op->reversed ? REGION_UPPER : REGION_LOWER,
-                          .unit_diagonal = true});
+            run(&v, (flag_op){.kind = OP_TRSM,
+                              .alpha = flag_value(1.0),
+                              .a = triangle,
+                              .c = x,
+                              .region = op->reversed ? REGION_UPPER : REGION_LOWER,
+                              .unit_diagonal = true});
         multiply(&v, -1.0, v.head, x, 1.0, top);
         multiply(&v, -1.0, v.tail, x, 1.0, bottom);
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "call.h"
+#include "context.h"
 #include "heap.h"
 
 static _Thread_local FLAG_Context *current;

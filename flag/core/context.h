@@ -37,17 +37,4 @@ struct FLAG_Context {
     size_t staging_bytes;
 };
 
-/* The block size for the strategy in force. A fused leaf overlaps its own panels and updates, so
-   the loop around it takes long steps; the others need small blocks. */
-static inline FLAG_Dim flag_leaf_size(const FLAG_Context *context)
-{
-    return context->strategy == FLAG_STRATEGY_DEVICE ? context->device.leaf_size
-                                                     : context->cpu.leaf_size;
-}
-
-static inline bool flag_is_host(const FLAG_Context *context)
-{
-    return context->device.number == DEVICE_HOST;
-}
-
 #endif

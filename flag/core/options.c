@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "call.h"
+#include "constant.h"
+#include "context.h"
 
 FLAG_Error FLAG_Set_strategy(FLAG_Strategy strategy)
 {
@@ -179,7 +181,7 @@ const char *FLAG_Get_info(FLAG_Info what)
 bool FLAG_Has_fast_double(void)
 {
     const flag_call call = flag_call_begin(__func__);
-    return flag_ok(&call) && !call.context->device.has_slow_double;
+    return flag_ok(&call) && !call.context->device.advice.has_slow_double;
 }
 
 FLAG_Error FLAG_Get_memory(size_t *free_bytes, size_t *total_bytes)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "call.h"
+#include "context.h"
 
 /* For calls on a thread that has no context. */
 static _Thread_local flag_status stray;
@@ -173,6 +174,14 @@ flag_scope flag_scope_open(const char *name)
     scope.outer_sequel = *sequel();
     scope.outer = forget();
     return scope;
+}
+
+flag_scope flag_scope_open_idle(const char *name)
+{
+    FLAG_Context *context = FLAG_Get_context();
+    if (context != NULL)
+        flag_wait(context, name);
+    return flag_scope_open(name);
 }
 
 FLAG_Error flag_scope_close(const flag_scope *scope)

@@ -59,6 +59,9 @@ typedef struct flag_scope {
 
 flag_scope flag_scope_open(const char *name);
 
+/* The same after a wait, so that a failure of earlier work is never taken for its own. */
+flag_scope flag_scope_open_idle(const char *name);
+
 /* Returns the algorithm's own status. The outermost scope waits, except in asynchronous mode. */
 FLAG_Error flag_scope_close(const flag_scope *scope);
 

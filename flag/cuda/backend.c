@@ -1,6 +1,7 @@
 /* The CUDA backend's table, and the life and ordering of a device. */
 #include <stdio.h>
 
+#include "backend/reflect.h"
 #include "core/heap.h"
 #include "gpu.h"
 
@@ -22,7 +23,7 @@ FLAG_Error flag_gpu_check_cublas(flag_device *device, cublasStatus_t result)
     if (result == CUBLAS_STATUS_SUCCESS)
         return FLAG_SUCCESS;
     (void)cudaGetLastError();
-    device->fault = cublasGetStatusName(result);
+    device->fault = flag_cublas.cublasGetStatusName(result);
     return result == CUBLAS_STATUS_ALLOC_FAILED ? FLAG_ERROR_MEMORY : FLAG_ERROR_BACKEND;
 }
 
@@ -41,9 +42,10 @@ FLAG_Error flag_gpu_take_cublas(flag_device *device)
     flag_gpu *owner = flag_gpu_root(device);
     if (owner->cublas_user == gpu)
         return FLAG_SUCCESS;
-    cublasStatus_t result = cublasSetStream(gpu->cublas, gpu->stream);
+    cublasStatus_t result = flag_cublas.cublasSetStream(gpu->cublas, gpu->stream);
     if (result == CUBLAS_STATUS_SUCCESS)
-        result = cublasSetWorkspace(gpu->cublas, gpu->cublas_workspace, CUBLAS_WORKSPACE_BYTES);
+        result = flag_cublas.cublasSetWorkspace(gpu->cublas, gpu->cublas_workspace,
+                                                CUBLAS_WORKSPACE_BYTES);
     owner->cublas_user = result == CUBLAS_STATUS_SUCCESS ? gpu : NULL;
     return flag_gpu_check_cublas(device, result);
 }
@@ -105,7 +107,7 @@ static void close_gpu(flag_device *device)
     if (device->parent != NULL)
         flag_gpu_of(device->parent)->cublas_user = NULL;
     else if (gpu->cublas != NULL)
-        cublasDestroy(gpu->cublas);
+        flag_cublas.cublasDestroy(gpu->cublas);
     if (gpu->failure != NULL && device->parent == NULL)
         cudaFreeHost(gpu->failure);
     flag_gpu_close_ferry(gpu);
@@ -133,9 +135,15 @@ static void name_libraries(flag_device *device)
     int runtime = 0;
     int cublas = 0;
     cudaRuntimeGetVersion(&runtime);
-    cublasGetVersion(flag_gpu_of(device)->cublas, &cublas);
+    flag_cublas.cublasGetVersion(flag_gpu_of(device)->cublas, &cublas);
     snprintf(device->libraries, sizeof device->libraries, "CUDA %d.%d, cuBLAS %d.%d.%d",
              runtime / 1000, runtime % 1000 / 10, cublas / 10000, cublas / 100 % 100, cublas % 100);
+}
+
+static FLAG_Error load_cublas(flag_device *device)
+{
+    device->fault = flag_cublas_load();
+    return device->fault != NULL ? FLAG_ERROR_BACKEND : FLAG_SUCCESS;
 }
 
 static FLAG_Error open_gpu(flag_device *device)
@@ -148,9 +156,11 @@ static FLAG_Error open_gpu(flag_device *device)
 
     FLAG_Error error = flag_gpu_identify(device);
     if (error == FLAG_SUCCESS)
+        error = load_cublas(device);
+    if (error == FLAG_SUCCESS)
         error = flag_gpu_check(device, acquire(device));
     if (error == FLAG_SUCCESS && device->parent == NULL)
-        error = flag_gpu_check_cublas(device, cublasCreate(&gpu->cublas));
+        error = flag_gpu_check_cublas(device, flag_cublas.cublasCreate(&gpu->cublas));
     if (error == FLAG_SUCCESS)
         error = use_stream(device, gpu->own_stream);
     if (error == FLAG_SUCCESS)
@@ -238,35 +248,53 @@ const flag_backend flag_cuda_backend = {
     .unmark = flag_gpu_unmark,
     .annotate = flag_gpu_annotate,
 
-    .map = flag_gpu_map,
-    .convert = flag_gpu_convert,
-    .reduce = flag_gpu_reduce,
-
-    .gemm = flag_gpu_gemm,
-    .symm = flag_gpu_cublas,
-    .syrk = flag_gpu_syrk,
-    .syr2k = flag_gpu_cublas,
-    .trmm = flag_gpu_cublas,
-    .trsm = flag_gpu_trsm,
-
-    .sqrt = flag_gpu_sqrt,
-    .chol = flag_gpu_tiled_chol,
-    .trinv = flag_gpu_triangle,
-    .ttmm = flag_gpu_triangle,
-    .lu = flag_gpu_lu,
-    .qr = flag_gpu_qr,
-    .qr_steps = flag_gpu_qr_steps,
-    .norms = flag_gpu_norms,
-    .permute = flag_gpu_permute,
-    .check = flag_gpu_check_pivots,
-    .guard = flag_gpu_guard,
-
-    .band_map = flag_gpu_band_map,
-    .band_reduce = flag_gpu_band_reduce,
-    .band_gemm = flag_gpu_band_gemm,
-    .band_factor = flag_gpu_band_factor,
-    .band_unswap = flag_gpu_band_unswap,
-    .band_solve = flag_gpu_band_solve,
+    /* clang-format off */
+    .dense = {
+        .elementwise = flag_gpu_map,
+        .of = {
+            [OP_AMAX] = flag_gpu_reduce,
+            [OP_ASUM] = flag_gpu_reduce,
+            [OP_NORM1] = flag_gpu_reduce,
+            [OP_NORM_FROB] = flag_gpu_reduce,
+            [OP_MAX_ABS] = flag_gpu_reduce,
+            [OP_MAX_SKEW] = flag_gpu_reduce,
+            [OP_COLUMN_SUMS] = flag_gpu_reduce,
+            [OP_COLUMN_MAXIMA] = flag_gpu_reduce,
+            [OP_CONVERT] = flag_gpu_convert,
+            [OP_GEMM] = flag_gpu_gemm,
+            [OP_SYMM] = flag_gpu_cublas,
+            [OP_SYRK] = flag_gpu_syrk,
+            [OP_SYR2K] = flag_gpu_cublas,
+            [OP_TRMM] = flag_gpu_cublas,
+            [OP_TRSM] = flag_gpu_trsm,
+            [OP_PERMUTE] = flag_gpu_permute,
+            [OP_REFLECT] = flag_reflect,
+            [OP_QR_STEPS] = flag_gpu_qr_steps,
+            [OP_COLUMN_NORMS] = flag_gpu_norms,
+            [OP_DOWNDATE] = flag_gpu_norms,
+            [OP_DIAGONAL_IN_RANGE] = flag_gpu_guard,
+            [OP_NEAR_IDENTITY] = flag_gpu_guard,
+            [OP_CHECK] = flag_gpu_check_pivots,
+            [OP_SQRT] = flag_gpu_sqrt,
+            [OP_CHOL] = flag_gpu_tiled_chol,
+            [OP_LU] = flag_gpu_lu,
+            [OP_QR] = flag_gpu_qr,
+            [OP_TRINV] = flag_gpu_triangle,
+            [OP_TTMM] = flag_gpu_triangle,
+        }},
+    .banded = {
+        .elementwise = flag_gpu_band_map,
+        .of = {
+            [OP_NORM1] = flag_gpu_band_reduce,
+            [OP_MAX_ABS] = flag_gpu_band_reduce,
+            [OP_GEMM] = flag_gpu_band_gemm,
+            [OP_UNSWAP] = flag_gpu_band_unswap,
+            [OP_SOLVE] = flag_gpu_band_solve,
+            [OP_CHOL] = flag_gpu_band_factor,
+            [OP_LU] = flag_gpu_band_factor,
+            [OP_QR] = flag_gpu_band_factor,
+        }},
+    /* clang-format on */
     .fuses_band = flag_gpu_fuses_band,
 
     .batch = flag_gpu_batch,

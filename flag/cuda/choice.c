@@ -42,9 +42,17 @@ static bool takes_own(const flag_device *device, bool own_is_faster)
     return device->kernels != FLAG_KERNELS_CUBLAS;
 }
 
-FLAG_Dim flag_gpu_leaf_size(const flag_gpu *gpu)
+flag_advice flag_gpu_advice(const flag_gpu *gpu)
 {
-    return is_tuned_for(gpu) ? LEAF_SIZE : PORTABLE_LEAF_SIZE;
+    const FLAG_Dim panel_blocks = flag_min(gpu->has.multiprocessors, PANEL_MOST_BLOCKS);
+    return (flag_advice){.leaf_size = is_tuned_for(gpu) ? LEAF_SIZE : PORTABLE_LEAF_SIZE,
+                         .panel_rows = panel_blocks * PANEL_ROWS_PER_BLOCK,
+                         .band_block = 128,
+                         .update_size = PANEL_WIDTH,
+                         .strip_bytes = 128 << 20,
+                         .batch_bytes = 128 << 20,
+                         .partitions_bands = true,
+                         .has_slow_double = !gpu->has.fast_double};
 }
 
 /* ---- Products ---- */

@@ -2,10 +2,10 @@
 #ifndef FLAG_GPU_H
 #define FLAG_GPU_H
 
-#include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
 #include "backend/backend.h"
+#include "cublas_library.h"
 
 #if CUDART_VERSION < 12000
 #error "FLAG needs CUDA 12.0 or later. `make NVCC=` builds the host backend alone."
@@ -94,7 +94,7 @@ static inline bool flag_gpu_runs_as_hopper(const flag_device *device)
 
 static inline bool flag_gpu_panel_fits(const flag_device *device, flag_view a)
 {
-    return a.n <= a.m && a.n <= PANEL_WIDTH && a.m <= device->panel_rows;
+    return a.n <= a.m && a.n <= PANEL_WIDTH && a.m <= device->advice.panel_rows;
 }
 
 /* The columns that a recursive leaf factors first. */
@@ -210,7 +210,7 @@ flag_kernel flag_gpu_cublas;
 
 /* choice.c: the faster of the above for a shape */
 flag_kernel flag_gpu_gemm, flag_gpu_syrk, flag_gpu_trsm, flag_gpu_permute;
-FLAG_Dim flag_gpu_leaf_size(const flag_gpu *gpu);
+flag_advice flag_gpu_advice(const flag_gpu *gpu);
 
 #ifdef __cplusplus
 }

@@ -103,9 +103,6 @@ FLAG_Error flag_gpu_identify(flag_device *device)
         gpu->has = flag_gpu_of(device->parent)->has;
     else
         error = find_properties(device, &gpu->has);
-    device->leaf_size = flag_gpu_leaf_size(gpu);
-    device->panel_rows =
-        flag_min(gpu->has.multiprocessors, PANEL_MOST_BLOCKS) * PANEL_ROWS_PER_BLOCK;
-    device->has_slow_double = !gpu->has.fast_double;
+    device->advice = flag_gpu_advice(gpu);
     return error;
 }

@@ -2,11 +2,15 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "backend/reflect.h"
 #include "core/heap.h"
 #include "host.h"
-#include "schedule/run.h"
 
-enum { LEAF_SIZE = 256 };
+static const flag_advice advice = {.leaf_size = 256,
+                                   .band_block = 64,
+                                   .update_size = 32,
+                                   .strip_bytes = 2 << 20,
+                                   .batch_bytes = 256 << 10};
 
 /* Under libflame, BLIS may read a vector register's worth beyond a matrix. */
 enum { OVERREAD_BYTES = 64 };
@@ -35,7 +39,7 @@ static FLAG_Error open_cpu(flag_device *device)
     }
     *state = (cpu){.first = {.code = FLAG_SUCCESS}};
     device->state = state;
-    device->leaf_size = LEAF_SIZE;
+    device->advice = advice;
     snprintf(device->name, sizeof device->name, "CPU");
     snprintf(device->libraries, sizeof device->libraries, "BLIS %s, libflame",
              flag_host_blis_version());
@@ -206,36 +210,56 @@ const flag_backend flag_host_backend = {
     .unmark = unmark,
     .annotate = annotate,
 
-    .map = flag_host_map,
-    .convert = flag_host_convert,
-    .reduce = flag_host_reduce,
-
-    .gemm = flag_host_product,
-    .symm = flag_host_product,
-    .syrk = flag_host_product,
-    .syr2k = flag_host_product,
-    .trmm = flag_host_product,
-    .trsm = flag_host_trsm,
-
-    .sqrt = flag_host_sqrt,
-    .chol = flag_host_triangle,
-    .trinv = flag_host_trinv,
-    .ttmm = flag_host_triangle,
-    .lu = flag_host_lu,
-    .qr = flag_host_qr,
-    .qr_steps = flag_host_qr_steps,
-    .norms = flag_host_norms,
-    .permute = flag_host_permute,
-    .check = flag_host_check,
-    .guard = flag_host_guard,
-
-    .band_map = flag_host_band_map,
-    .band_reduce = flag_host_band_reduce,
-    .band_gemm = flag_host_band_gemm,
-    .band_factor = flag_host_band_factor,
-    .band_sweep = flag_host_band_sweep,
-    .band_unswap = flag_host_band_unswap,
-    .band_solve = flag_host_band_solve,
+    /* clang-format off */
+    .dense = {
+        .elementwise = flag_host_map,
+        .of = {
+            [OP_AMAX] = flag_host_reduce,
+            [OP_ASUM] = flag_host_reduce,
+            [OP_NORM1] = flag_host_reduce,
+            [OP_NORM_FROB] = flag_host_reduce,
+            [OP_MAX_ABS] = flag_host_reduce,
+            [OP_MAX_SKEW] = flag_host_reduce,
+            [OP_COLUMN_SUMS] = flag_host_reduce,
+            [OP_COLUMN_MAXIMA] = flag_host_reduce,
+            [OP_CONVERT] = flag_host_convert,
+            [OP_GEMM] = flag_host_product,
+            [OP_SYMM] = flag_host_product,
+            [OP_SYRK] = flag_host_product,
+            [OP_SYR2K] = flag_host_product,
+            [OP_TRMM] = flag_host_product,
+            [OP_TRSM] = flag_host_trsm,
+            [OP_PERMUTE] = flag_host_permute,
+            [OP_REFLECT] = flag_reflect,
+            [OP_QR_STEPS] = flag_host_qr_steps,
+            [OP_COLUMN_NORMS] = flag_host_norms,
+            [OP_DOWNDATE] = flag_host_norms,
+            [OP_DIAGONAL_IN_RANGE] = flag_host_guard,
+            [OP_NEAR_IDENTITY] = flag_host_guard,
+            [OP_CHECK] = flag_host_check,
+            [OP_SQRT] = flag_host_sqrt,
+            [OP_CHOL] = flag_host_triangle,
+            [OP_LU] = flag_host_lu,
+            [OP_QR] = flag_host_qr,
+            [OP_TRINV] = flag_host_trinv,
+            [OP_TTMM] = flag_host_triangle,
+        }},
+    .banded = {
+        .elementwise = flag_host_band_map,
+        .of = {
+            [OP_NORM1] = flag_host_band_reduce,
+            [OP_MAX_ABS] = flag_host_band_reduce,
+            [OP_GEMM] = flag_host_band_gemm,
+            [OP_UNSWAP] = flag_host_band_unswap,
+            [OP_SOLVE] = flag_host_band_solve,
+            [OP_CHOL] = flag_host_band_factor,
+            [OP_LU] = flag_host_band_factor,
+            [OP_QR] = flag_host_band_factor,
+            [OP_TRSM] = flag_host_band_sweep,
+            [OP_ELIMINATE] = flag_host_band_sweep,
+            [OP_REFLECT] = flag_host_band_sweep,
+        }},
+    /* clang-format on */
     .fuses_band = flag_host_fuses_band,
 
     .batch = flag_host_batch,

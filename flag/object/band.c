@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "core/context.h"
+#include "core/operand.h"
 #include "handle.h"
 
 FLAG_Obj FLAG_Obj_as_band(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku)
@@ -77,4 +79,10 @@ bool flag_check_fill(flag_call *call, flag_band a)
 {
     return flag_check_shapes(call, a.above >= flag_min(a.kl + a.ku, a.whole.n - 1),
                              "A needs room for kl + ku diagonals above the main one");
+}
+
+bool flag_band_is_fused(const flag_call *call, const flag_op *op)
+{
+    const flag_device *device = &call->context->device;
+    return flag_ok(call) && device->backend->fuses_band(device, op);
 }

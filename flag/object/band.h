@@ -33,11 +33,7 @@ static inline flag_view flag_band_reach(flag_view a, FLAG_Dim kl, FLAG_Dim ku)
 }
 
 /* Whether the backend has a kernel for a banded operation that beats a loop over blocks. */
-static inline bool flag_band_is_fused(const flag_call *call, const flag_op *op)
-{
-    const flag_device *device = &call->context->device;
-    return flag_ok(call) && device->backend->fuses_band(device, op);
-}
+bool flag_band_is_fused(const flag_call *call, const flag_op *op);
 
 /* The m x n matrix whose diagonals -ku and below are the rows of `storage`, as in LAPACK. */
 static inline flag_view flag_band_in(flag_view storage, FLAG_Dim m, FLAG_Dim n, FLAG_Dim ku)

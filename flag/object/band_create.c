@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "band.h"
+#include "core/constant.h"
+#include "core/context.h"
 #include "object.h"
 #include "schedule/submit.h"
 

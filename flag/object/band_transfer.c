@@ -2,10 +2,13 @@
 #include <inttypes.h>
 
 #include "band.h"
+#include "core/context.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
 #include "schedule/move.h"
 #include "schedule/run.h"
+#include "workspace.h"
 
 /* A band travels in packed strips of columns, of about this many bytes. Those that the CPU must
    pack are the smaller, to stay in its cache. */

@@ -50,20 +50,6 @@ flag_handle flag_create_batch(flag_call *call, flag_memory memory, FLAG_Datatype
     return memory == MEMORY_OBJECT ? add_failures(call, batch) : batch;
 }
 
-FLAG_Obj flag_batch_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
-                              FLAG_Dim count)
-{
-    if (flag_ok(call))
-        flag_plan_settle(call->context);
-    return flag_wrap(flag_create_batch(call, MEMORY_SCRATCH, type, m, n, count));
-}
-
-FLAG_Obj flag_member_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
-{
-    return call->batch_source != NULL ? flag_batch_workspace(call, type, m, n, call->members)
-                                      : flag_workspace(call, type, m, n);
-}
-
 FLAG_Error FLAG_Obj_create_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count,
                                  FLAG_Obj *A)
 {

@@ -1,6 +1,7 @@
 #include "batch.h"
 
 #include "core/heap.h"
+#include "core/operand.h"
 #include "handle.h"
 #include "schedule/move.h"
 #include "schedule/submit.h"

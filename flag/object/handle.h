@@ -24,6 +24,7 @@ typedef struct flag_base {
     const flag_backend *owner; /* NULL if the memory is the caller's */
     flag_memory memory;
     FLAG_Obj failures; /* of a batch that users hold: FLAG_INTs, with a flag_failure to a column */
+    FLAG_Obj older;    /* of its FLAG_Workspace */
     struct flag_base *next_spare;
 } flag_base;
 

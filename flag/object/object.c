@@ -3,6 +3,10 @@
 
 #include <inttypes.h>
 
+#include "core/constant.h"
+#include "core/context.h"
+#include "core/operand.h"
+
 /* Long columns start on a boundary that suits the widest loads. */
 enum { COLUMN_ALIGNMENT = 128, SHORTEST_PADDED_COLUMN = 1024 };
 
@@ -130,13 +134,6 @@ FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim m, FLAG_D
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
     return flag_deliver(&call, describe(&call, type, m, n), A);
-}
-
-FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
-{
-    if (flag_ok(call))
-        flag_plan_settle(call->context); /* or the critical lane could get ahead of the memory */
-    return flag_wrap(flag_create(call, MEMORY_SCRATCH, type, m, n));
 }
 
 static FLAG_Error create_like(const char *name, FLAG_Trans trans, FLAG_Obj A, bool copy,

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core/call.h"
+#include "core/operand.h"
 #include "handle.h"
 
 FLAG_Obj FLAG_Obj_view(FLAG_Obj A, FLAG_Dim i, FLAG_Dim j, FLAG_Dim m, FLAG_Dim n)

@@ -5,6 +5,7 @@
 #include "band.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
 #include "handle.h"
 #include "schedule/move.h"
 

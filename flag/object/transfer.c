@@ -2,7 +2,9 @@
 #include <inttypes.h>
 
 #include "band.h"
+#include "core/constant.h"
 #include "core/element.h"
+#include "core/operand.h"
 #include "handle.h"
 #include "schedule/move.h"
 

@@ -1,6 +1,10 @@
 /* Filling, copying, measuring and multiplying by bands. */
+#include "core/constant.h"
+#include "core/context.h"
+#include "core/operand.h"
 #include "core/random.h"
 #include "object/band.h"
+#include "object/workspace.h"
 #include "schedule/hazard.h"
 #include "schedule/submit.h"
 

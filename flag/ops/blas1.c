@@ -1,4 +1,6 @@
 /* Level 1 of the BLAS. */
+#include "core/constant.h"
+#include "core/operand.h"
 #include "product.h"
 #include "schedule/submit.h"
 

@@ -1,4 +1,6 @@
 /* Level 2 of the BLAS. */
+#include "core/constant.h"
+#include "core/operand.h"
 #include "product.h"
 
 static FLAG_Error gemv(const char *name, FLAG_Trans trans, FLAG_Conj conjx, FLAG_Obj alpha,

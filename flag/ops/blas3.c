@@ -1,4 +1,6 @@
 /* Level 3 of the BLAS. */
+#include "core/constant.h"
+#include "core/operand.h"
 #include "product.h"
 
 FLAG_Error FLAG_Gemm(FLAG_Trans transa, FLAG_Trans transb, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B,

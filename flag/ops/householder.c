@@ -1,4 +1,6 @@
 /* Making and applying Householder reflectors. */
+#include "core/constant.h"
+#include "core/operand.h"
 #include "schedule/hazard.h"
 #include "schedule/submit.h"
 #include "sweep.h"

@@ -1,6 +1,9 @@
 /* The leaves of factorizations: on the device or on the CPU, as the strategy says. */
 #include "leaf.h"
 
+#include "core/constant.h"
+#include "core/context.h"
+#include "core/operand.h"
 #include "object/band.h"
 #include "object/batch.h"
 #include "schedule/move.h"

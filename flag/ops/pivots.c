@@ -1,6 +1,9 @@
 /* Applying and converting pivots. */
 #include <inttypes.h>
 
+#include "core/constant.h"
+#include "core/context.h"
+#include "core/operand.h"
 #include "schedule/submit.h"
 #include "sweep.h"
 

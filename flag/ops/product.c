@@ -1,5 +1,7 @@
 #include "product.h"
 
+#include "core/constant.h"
+#include "core/operand.h"
 #include "schedule/submit.h"
 
 static const char *const MUST_CONFORM = "the operands must conform";

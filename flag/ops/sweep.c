@@ -3,6 +3,10 @@
    work on a copy, which is made for a stretch of many panels at a time. */
 #include "sweep.h"
 
+#include "core/constant.h"
+#include "core/context.h"
+#include "core/operand.h"
+#include "object/workspace.h"
 #include "schedule/hazard.h"
 #include "schedule/submit.h"
 
@@ -101,7 +105,7 @@ static flag_view copy_panels(flag_call *call, const flag_op *stretch, FLAG_Dim b
 
 static void sweep_by_panels(flag_call *call, const flag_op *op)
 {
-    const bool on_cpu = flag_is_host(call->context);
+    const bool on_cpu = call->context->device.number == DEVICE_HOST;
     const FLAG_Dim b = flag_min(on_cpu ? CPU_PANEL : GPU_PANEL, op->a.n);
     const FLAG_Dim ld = round_up(b + op->kl, ALIGNED_ELEMENTS);
     const FLAG_Dim element = flag_type_size(op->c.type);

@@ -1,6 +1,9 @@
 /* Filling, reshaping and measuring matrices. */
 #include <math.h>
 
+#include "core/constant.h"
+#include "core/context.h"
+#include "core/operand.h"
 #include "core/random.h"
 #include "schedule/submit.h"
 

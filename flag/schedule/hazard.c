@@ -49,7 +49,8 @@ static bool touches(const flag_op *op, flag_view v)
 
 static bool writes_into(const flag_op *writer, const flag_op *op)
 {
-    return touches(op, writer->c) || (flag_writes_a(writer->kind) && touches(op, writer->a));
+    return (flag_has_effect(writer->kind, WRITES_C) && touches(op, writer->c)) ||
+           (flag_has_effect(writer->kind, WRITES_A) && touches(op, writer->a));
 }
 
 bool flag_conflict(const flag_op *p, const flag_op *q)

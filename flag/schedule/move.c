@@ -1,5 +1,6 @@
 #include "move.h"
 
+#include "core/context.h"
 #include "core/heap.h"
 #include "run.h"
 

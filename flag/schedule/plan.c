@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/merged_swaps.h"
+#include "core/context.h"
 #include "hazard.h"
 #include "run.h"
 
@@ -123,7 +124,8 @@ static void dispatch_columns(FLAG_Context *context, backlog *bulk, flag_lane_nam
     const FLAG_Dim width = last - first;
     flag_task part = *task;
     flag_op *piece = &part.op;
-    if (op->kind == OP_SYRK) { /* a triangle, and the rectangle below it */
+    const flag_split_rule rule = flag_kinds[op->kind].split;
+    if (rule == SPLITS_TRIANGLE) {
         piece->a = flag_block(op->a, first, 0, width, op->a.n);
         piece->c = flag_block(op->c, first, first, width, width);
         dispatch(context, bulk, lane, &part);
@@ -134,7 +136,7 @@ static void dispatch_columns(FLAG_Context *context, backlog *bulk, flag_lane_nam
         piece->hermitian = false;
     } else {
         piece->c = flag_block(op->c, 0, first, op->c.m, width);
-        if (op->kind == OP_GEMM)
+        if (rule == SPLITS_C_AND_B)
             piece->b = flag_block(op->b, 0, first, op->b.m, width);
     }
     dispatch(context, bulk, lane, &part);
@@ -224,9 +226,8 @@ static bool fork_lanes(flag_call *call)
    right has its view turned, and is work on the panel. */
 static bool can_wait(const flag_op *op, flag_view panel)
 {
-    const bool splits = op->kind == OP_GEMM || op->kind == OP_SYRK || op->kind == OP_TRSM ||
-                        op->kind == OP_PERMUTE || op->kind == OP_REFLECT;
-    return splits && !op->banded && op->c.rs == panel.rs && op->c.cs == panel.cs;
+    return flag_kinds[op->kind].split != WHOLE && !op->banded && op->c.rs == panel.rs &&
+           op->c.cs == panel.cs;
 }
 
 flag_device *flag_plan_admit(flag_call *call, const flag_op *op)

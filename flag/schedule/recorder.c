@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/call.h"
+#include "core/context.h"
 #include "core/heap.h"
 #include "object/handle.h"
 

@@ -6,16 +6,9 @@
 #include <flag.h>
 
 #include "backend/backend.h"
-
-struct flag_call;
+#include "core/call.h"
 
 enum { MOST_RANGES = 32 };
-
-/* A range, and the place of its record if the trace has one. Without a name it is no range. */
-typedef struct flag_range {
-    const char *name;
-    size_t span;
-} flag_range;
 
 /* An event with what it takes to finish it. */
 typedef struct flag_record {
@@ -51,7 +44,7 @@ void flag_trace_object(FLAG_Context *context, const char *name, FLAG_Obj object)
 void flag_trace_constant(FLAG_Context *context, const char *name, int value);
 
 /* Bracket work that a device does on, or moves to or from, the view v. */
-size_t flag_trace_begin(const struct flag_call *call, flag_device *device, FLAG_Event_kind kind,
+size_t flag_trace_begin(const flag_call *call, flag_device *device, FLAG_Event_kind kind,
                         flag_view v);
 void flag_trace_end(FLAG_Context *context, flag_device *device, size_t span);
 

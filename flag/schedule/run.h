@@ -1,13 +1,11 @@
-/* Handing an operation to the entry of a backend's table that serves its kind. */
+/* Running an operation on a device, within a call and its trace. */
 #ifndef FLAG_RUN_H
 #define FLAG_RUN_H
 
+#include "backend/backend.h"
 #include "core/call.h"
 
-flag_kernel flag_dispatch;
-
-/* The same within a call and its trace. Does nothing if the call has failed. The operands must be
- * ready for the device, as op.h says. */
+/* Does nothing if the call has failed. The operands must be ready for the device, as op.h says. */
 void flag_run(flag_call *call, flag_device *device, const flag_op *op);
 
 #endif

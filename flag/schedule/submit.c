@@ -1,5 +1,7 @@
 #include "submit.h"
 
+#include "core/context.h"
+#include "core/operand.h"
 #include "hazard.h"
 #include "move.h"
 #include "run.h"
@@ -32,7 +34,7 @@ static void copy(flag_call *call, flag_view from, flag_view to, flag_region regi
 /* The part of a or c that need cross the bus. */
 static flag_region part_used(const flag_op *op, const flag_view *v)
 {
-    const bool is_triangular = op->kind == OP_TRSM || op->kind == OP_TRMM;
+    const bool is_triangular = flag_has_effect(op->kind, READS_TRIANGLE);
     const bool is_copied = op->kind == OP_COPY && !op->mirrored && !flag_overlap(op->a, op->c);
     if (!op->banded && ((is_triangular && v == &op->a) || is_copied))
         return op->region;
@@ -103,9 +105,9 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
 {
     if (band_is_in_the_way(&op))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "the result overlaps a band that is read");
-    if (op.kind != OP_CHECK) /* whose c is only read */
+    if (flag_has_effect(op.kind, WRITES_C))
         flag_check_members(call, op.c);
-    if (flag_writes_a(op.kind) && op.a.data != NULL)
+    if (flag_has_effect(op.kind, WRITES_A) && op.a.data != NULL)
         flag_check_members(call, op.a);
     if (!flag_ok(call) || flag_is_empty(op.c))
         return call->error;
@@ -126,9 +128,9 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
     /* Scratch memory lives in the order of the context's stream, and so its users run there. */
     flag_device *device = &call->context->device;
     flag_run(call, device, &staged);
-    if (flag_writes_a(op.kind) && staged.a.data != op.a.data && !in_step(&op))
+    if (flag_has_effect(op.kind, WRITES_A) && staged.a.data != op.a.data && !in_step(&op))
         copy(call, staged.a, op.a, REGION_ALL);
-    if (staged.c.data != op.c.data && op.kind != OP_CHECK)
+    if (staged.c.data != op.c.data && flag_has_effect(op.kind, WRITES_C))
         copy(call, staged.c, op.c, part_used(&op, &op.c));
     while (count > 0)
         device->backend->release(device, MEMORY_SCRATCH, copies[--count]);

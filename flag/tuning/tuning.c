@@ -11,6 +11,8 @@
 #endif
 
 #include "core/call.h"
+#include "core/constant.h"
+#include "core/context.h"
 #include "file.h"
 
 enum { MODEL_BYTES = 256 };
@@ -168,6 +170,21 @@ const char *FLAG_Tuning_variant(FLAG_Method method, int k)
         if (flag_method_has(method, variant) && k-- == 0)
             return flag_variant_names[variant];
     return NULL;
+}
+
+/* A block size is good only under the strategy that it was measured with. */
+bool flag_find_tuned(const flag_call *call, flag_problem problem, flag_choice *choice)
+{
+    const FLAG_Context *context = call->context;
+    const flag_tuned *entry = flag_table_find(&context->tuning.table, problem);
+    const bool may_differ = !context->strategy_is_set && !context->async;
+    if (entry == NULL || (!may_differ && entry->choice.strategy != context->strategy) ||
+        !flag_variant_suits(entry->choice.variant, problem))
+        return false;
+    *choice = entry->choice;
+    if (context->lookahead_is_set)
+        choice->lookahead = context->plan.enabled;
+    return true;
 }
 
 bool flag_check_problem(flag_call *call, flag_problem problem)

@@ -18,6 +18,9 @@ typedef struct flag_tuning {
 /* Reads the user's table, if there is one, into a new context that is current. */
 void flag_tuning_open(FLAG_Context *context);
 
+/* Whether the table has a choice for the problem that suits the user's options. */
+bool flag_find_tuned(const struct flag_call *call, flag_problem problem, flag_choice *choice);
+
 /* Checks the constants of a problem. */
 bool flag_check_problem(struct flag_call *call, flag_problem problem);
 

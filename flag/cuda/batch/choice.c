@@ -2,7 +2,6 @@
    they fit in registers. Large ones take turns with the kernels for one matrix. */
 #include "backend/split.h"
 #include "batch.h"
-#include "schedule/run.h"
 
 static flag_kernel run;
 
@@ -43,55 +42,58 @@ static bool shares_a_launch(const flag_op *op)
            (!is_held || op->c.m <= TALLEST_MEMBER);
 }
 
-static FLAG_Error run(flag_device *device, const flag_op *op)
+static FLAG_Error run_chol(flag_device *device, const flag_op *op)
 {
-    if (flag_is_elementwise(op->kind) || op->kind == OP_SQRT)
-        return flag_gpu_batch_map(device, op);
-    if (!shares_a_launch(op))
-        return run_in_turn(device, op);
-    switch (op->kind) {
-    case OP_AMAX:
-    case OP_ASUM:
-    case OP_NORM1:
-    case OP_NORM_FROB:
-    case OP_MAX_ABS:
-    case OP_COLUMN_NORMS:
-    case OP_CHECK:
-        return flag_gpu_batch_reduce(device, op);
-    case OP_GEMM:
-    case OP_SYMM:
-    case OP_SYRK:
-    case OP_SYR2K:
-        return flag_gpu_batch_product(device, op);
-    case OP_TRMM:
-    case OP_TRSM:
-        return flag_gpu_batch_triangle(device, op);
-    case OP_PERMUTE:
-        return flag_gpu_batch_permute(device, op);
-    case OP_REFLECT:
-        return flag_gpu_batch_reflect(device, op);
-    case OP_CHOL:
-        return run_leaf(device, op, flag_gpu_batch_chol, WIDEST_BATCH_CHOL);
-    case OP_LU:
-        return run_leaf(device, op, flag_gpu_batch_lu, flag_gpu_widest_batch_lu(op->c));
-    case OP_QR:
-        return run_leaf(device, op, flag_gpu_batch_qr, flag_gpu_widest_batch_qr(op->c));
-    default:
-        return run_in_turn(device, op);
-    }
+    return run_leaf(device, op, flag_gpu_batch_chol, WIDEST_BATCH_CHOL);
 }
 
-static bool can_fail(flag_op_kind kind)
+static FLAG_Error run_lu(flag_device *device, const flag_op *op)
 {
-    return kind == OP_PERMUTE || kind == OP_CHECK ||
-           (flag_is_leaf(kind) && kind != OP_QR && kind != OP_TTMM);
+    return run_leaf(device, op, flag_gpu_batch_lu, flag_gpu_widest_batch_lu(op->c));
+}
+
+static FLAG_Error run_qr(flag_device *device, const flag_op *op)
+{
+    return run_leaf(device, op, flag_gpu_batch_qr, flag_gpu_widest_batch_qr(op->c));
+}
+
+/* A kind that has no entry takes its members in turn. */
+static const flag_kernels kernels = {.elementwise = flag_gpu_batch_map,
+                                     .of = {
+                                         [OP_AMAX] = flag_gpu_batch_reduce,
+                                         [OP_ASUM] = flag_gpu_batch_reduce,
+                                         [OP_NORM1] = flag_gpu_batch_reduce,
+                                         [OP_NORM_FROB] = flag_gpu_batch_reduce,
+                                         [OP_MAX_ABS] = flag_gpu_batch_reduce,
+                                         [OP_COLUMN_NORMS] = flag_gpu_batch_reduce,
+                                         [OP_CHECK] = flag_gpu_batch_reduce,
+                                         [OP_GEMM] = flag_gpu_batch_product,
+                                         [OP_SYMM] = flag_gpu_batch_product,
+                                         [OP_SYRK] = flag_gpu_batch_product,
+                                         [OP_SYR2K] = flag_gpu_batch_product,
+                                         [OP_TRMM] = flag_gpu_batch_triangle,
+                                         [OP_TRSM] = flag_gpu_batch_triangle,
+                                         [OP_PERMUTE] = flag_gpu_batch_permute,
+                                         [OP_REFLECT] = flag_gpu_batch_reflect,
+                                         [OP_SQRT] = flag_gpu_batch_map,
+                                         [OP_CHOL] = run_chol,
+                                         [OP_LU] = run_lu,
+                                         [OP_QR] = run_qr,
+                                     }};
+
+static FLAG_Error run(flag_device *device, const flag_op *op)
+{
+    flag_kernel *kernel = flag_kernel_for(&kernels, op->kind);
+    const bool is_batched =
+        kernel != NULL && (flag_is_elementwise(op->kind) || shares_a_launch(op));
+    return (is_batched ? kernel : run_in_turn)(device, op);
 }
 
 /* The members fail into a fresh record each, so that which one is reported does not depend on the
    order in which they run. */
 FLAG_Error flag_gpu_batch(flag_device *device, const flag_op *op)
 {
-    if (!can_fail(op->kind))
+    if (!flag_has_effect(op->kind, CAN_FAIL))
         return run(device, op);
     const size_t bytes = (size_t)op->c.count * sizeof(flag_failure);
     flag_op watched = *op;

@@ -7,6 +7,8 @@ namespace flag
 namespace
 {
 
+using Library = flag_cublas_functions;
+
 template <class T>
 struct Routines;
 
@@ -15,17 +17,20 @@ struct Routines;
     struct Routines<T> {                                                                           \
         using Element = ELEMENT;                                                                   \
         using Real = REAL;                                                                         \
-        static constexpr auto gemv = cublas##X##gemv_v2_64;                                        \
-        static constexpr auto gemm = cublas##X##gemm_v2_64;                                        \
-        static constexpr auto symv = cublas##X##symv_v2_64, hemv = cublas##X##HE##mv_v2_64;        \
-        static constexpr auto symm = cublas##X##symm_v2_64, hemm = cublas##X##HE##mm_v2_64;        \
-        static constexpr auto syrk = cublas##X##syrk_v2_64;                                        \
-        static constexpr auto herk = cublas##X##HE##rk_v2_64;                                      \
-        static constexpr auto syr2k = cublas##X##syr2k_v2_64;                                      \
-        static constexpr auto her2k = cublas##X##HE##r2k_v2_64;                                    \
-        static constexpr auto trmv = cublas##X##trmv_v2_64, trsv = cublas##X##trsv_v2_64;          \
-        static constexpr auto trmm = cublas##X##trmm_v2_64;                                        \
-        static constexpr auto trsm = cublas##X##trsm_v2_64;                                        \
+        static constexpr auto gemv = &Library::cublas##X##gemv_v2_64;                              \
+        static constexpr auto gemm = &Library::cublas##X##gemm_v2_64;                              \
+        static constexpr auto symv = &Library::cublas##X##symv_v2_64,                              \
+                              hemv = &Library::cublas##X##HE##mv_v2_64;                            \
+        static constexpr auto symm = &Library::cublas##X##symm_v2_64,                              \
+                              hemm = &Library::cublas##X##HE##mm_v2_64;                            \
+        static constexpr auto syrk = &Library::cublas##X##syrk_v2_64;                              \
+        static constexpr auto herk = &Library::cublas##X##HE##rk_v2_64;                            \
+        static constexpr auto syr2k = &Library::cublas##X##syr2k_v2_64;                            \
+        static constexpr auto her2k = &Library::cublas##X##HE##r2k_v2_64;                          \
+        static constexpr auto trmv = &Library::cublas##X##trmv_v2_64,                              \
+                              trsv = &Library::cublas##X##trsv_v2_64;                              \
+        static constexpr auto trmm = &Library::cublas##X##trmm_v2_64;                              \
+        static constexpr auto trsm = &Library::cublas##X##trsm_v2_64;                              \
     }
 ROUTINES(float, float, float, S, sy);
 ROUTINES(double, double, double, D, sy);
@@ -53,7 +58,7 @@ public:
     FLAG_Error run()
     {
         error = flag_gpu_take_cublas(device);
-        call(cublasSetMathMode, MATH_MODE);
+        call(&Library::cublasSetMathMode, MATH_MODE);
         const flag_view result = op.c;
         const bool is_update = op.kind == OP_SYRK || op.kind == OP_SYR2K;
         const flag_region written = is_update ? REGION_LOWER : REGION_ALL;
@@ -107,7 +112,7 @@ private:
     void call(Routine routine, Arguments... arguments)
     {
         if (error == FLAG_SUCCESS)
-            error = flag_gpu_check_cublas(device, routine(handle, arguments...));
+            error = flag_gpu_check_cublas(device, (flag_cublas.*routine)(handle, arguments...));
     }
 
     /* cuBLAS wants both scalars on the host, or both on the device. */
@@ -127,7 +132,7 @@ private:
         }
         alpha = reinterpret_cast<const Element *>(both);
         beta = alpha + 1;
-        call(cublasSetPointerMode,
+        call(&Library::cublasSetPointerMode,
              on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
     }
 

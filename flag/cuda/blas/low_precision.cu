@@ -114,23 +114,24 @@ FLAG_Error multiply(flag_device *device, const flag_op &op, flag_view a, flag_vi
     if (error == FLAG_SUCCESS)
         error = flag_gpu_take_cublas(device);
     if (error == FLAG_SUCCESS)
-        error =
-            flag_gpu_check_cublas(device, cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
+        error = flag_gpu_check_cublas(
+            device, flag_cublas.cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
     if (error == FLAG_SUCCESS)
-        error = flag_gpu_check_cublas(device, cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
+        error = flag_gpu_check_cublas(device,
+                                      flag_cublas.cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
 
     const float alpha = op.alpha.re, beta = op.beta.re;
     const FLAG_Dim step = op.kind == OP_SYRK ? STRIP : c.n;
     for (FLAG_Dim j = 0; j < c.n && error == FLAG_SUCCESS; j += step)
         error = flag_gpu_check_cublas(
             device,
-            cublasGemmEx_64(handle, left.by_rows ? CUBLAS_OP_T : CUBLAS_OP_N,
-                            right.by_rows ? CUBLAS_OP_N : CUBLAS_OP_T, P * (c.m - j),
-                            flag_min(step, c.n - j), TERMS * left.depth, &alpha,
-                            left.data + P * j * left.rs, CUDA_R_16F, flag_max(left.rs, left.cs),
-                            right.data + j * right.rs, CUDA_R_16F, flag_max(right.rs, right.cs),
-                            &beta, flag_address(c, j, j), CUDA_R_32F, P * flag_leading_dim(c),
-                            CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+            flag_cublas.cublasGemmEx_64(
+                handle, left.by_rows ? CUBLAS_OP_T : CUBLAS_OP_N,
+                right.by_rows ? CUBLAS_OP_N : CUBLAS_OP_T, P * (c.m - j), flag_min(step, c.n - j),
+                TERMS * left.depth, &alpha, left.data + P * j * left.rs, CUDA_R_16F,
+                flag_max(left.rs, left.cs), right.data + j * right.rs, CUDA_R_16F,
+                flag_max(right.rs, right.cs), &beta, flag_address(c, j, j), CUDA_R_32F,
+                P * flag_leading_dim(c), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
     flag_gpu_release(device, MEMORY_SCRATCH, left.data);
     return error;
 }

@@ -24,7 +24,8 @@ struct RankOne {
 template <class T, template <class> class Rule>
 __global__ void for_each_element(const flag_op op, bool flipped)
 {
-    if (flag_is_elementwise(op.kind) && op.b.data != nullptr && element<int32_t>(op.b, 0, 0) != 0)
+    if (std::is_same_v<Rule<T>, Map<T>> && op.b.data != nullptr &&
+        element<int32_t>(op.b, 0, 0) != 0)
         return;
     const Wide<T> alpha = value_of<Wide<T>>(op.alpha);
     const Wide<T> beta = value_of<Wide<T>>(op.beta);

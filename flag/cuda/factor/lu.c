@@ -3,7 +3,6 @@
    than the exchanges of the recursion would. */
 #include "backend/split.h"
 #include "cuda/gpu.h"
-#include "schedule/run.h"
 
 /* Runs a step unless an earlier one has failed, or it has nothing to do. */
 static void run(flag_device *device, FLAG_Error *error, flag_kernel *kernel, flag_op op)

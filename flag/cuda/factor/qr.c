@@ -1,7 +1,6 @@
 /* The QR leaf: recursion on the columns, down to what one launch takes. */
 #include "backend/split.h"
 #include "cuda/gpu.h"
-#include "schedule/run.h"
 
 FLAG_Error flag_gpu_qr(flag_device *device, const flag_op *op)
 {

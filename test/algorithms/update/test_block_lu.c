@@ -477,8 +477,8 @@ static void doom(long request, flag_kernel *lu)
     ledger_open(request);
     flag_device *device = &FLAG_Get_context()->device;
     watched = *device->backend;
-    genuine_lu = watched.lu;
-    watched.lu = lu;
+    genuine_lu = watched.dense.of[OP_LU];
+    watched.dense.of[OP_LU] = lu;
     device->backend = &watched;
 }
 

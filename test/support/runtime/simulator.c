@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/context.h"
+#include "host/host.h"
 #include "support/harness.h"
 
 /* A kernel with its operation, or else an await. */
@@ -91,30 +92,17 @@ static FLAG_Error queue_await(flag_device *device, const flag_device *other, int
     return enqueue(device, (job){.behind = queue_of(other)->signals[signal]});
 }
 
-#define QUEUED(entry)                                                                              \
-    static FLAG_Error queue_##entry(flag_device *device, const flag_op *op)                        \
-    {                                                                                              \
-        return enqueue(device, (job){.kernel = flag_host_backend.entry, .op = *op});               \
-    }
-#define INSTALLED(entry) simulator.entry = queue_##entry;
-
-/* clang-format off */
-#define EVERY_KERNEL(DO)                                                                           \
-    DO(map) DO(reduce) DO(gemm) DO(symm) DO(syrk) DO(syr2k) DO(trmm) DO(trsm)                      \
-    DO(sqrt) DO(chol) DO(trinv) DO(ttmm) DO(lu) DO(qr) DO(qr_steps) DO(norms)                      \
-    DO(permute) DO(check) DO(guard) DO(convert)                                                    \
-    DO(band_map) DO(band_reduce) DO(band_gemm) DO(band_factor) DO(band_sweep) DO(band_unswap)      \
-    DO(band_solve) DO(batch)
-/* clang-format on */
-
-EVERY_KERNEL(QUEUED)
+static FLAG_Error queue_op(flag_device *device, const flag_op *op)
+{
+    return enqueue(device, (job){.kernel = flag_host_run, .op = *op});
+}
 
 static FLAG_Error queue_move(flag_device *device, flag_direction direction, flag_view host,
                              flag_view resident)
 {
     const flag_view ends[] = {[UPLOAD] = host, [DOWNLOAD] = resident};
-    return queue_map(device,
-                     &(flag_op){.kind = OP_COPY, .a = ends[direction], .c = ends[!direction]});
+    return queue_op(device,
+                    &(flag_op){.kind = OP_COPY, .a = ends[direction], .c = ends[!direction]});
 }
 
 static FLAG_Error release_scratch(flag_device *device, const flag_op *op)
@@ -144,7 +132,10 @@ void simulator_install(void)
     simulator.await = queue_await;
     simulator.move = queue_move;
     simulator.release = release;
-    EVERY_KERNEL(INSTALLED)
+    simulator.batch = simulator.dense.elementwise = simulator.banded.elementwise = queue_op;
+    for (flag_op_kind kind = 0; kind < OP_KINDS; kind++)
+        simulator.dense.of[kind] = simulator.banded.of[kind] = queue_op;
+    simulator.dense.of[OP_REFLECT] = flag_host_backend.dense.of[OP_REFLECT]; /* queues its steps */
     FLAG_Get_context()->device.backend = &simulator;
 }
 

@@ -1,0 +1,56 @@
+#include "kind.h"
+
+/* clang-format off */
+const flag_traits flag_kinds[OP_KINDS] = {
+    [OP_FILL]              = {"fill",              ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_COPY]              = {"copy",              ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_SWAP]              = {"swap",              ELEMENTWISE, WHOLE,           WRITES_C | WRITES_A},
+    [OP_AXPY]              = {"axpy",              ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_SCALE]             = {"scale",             ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_DIVIDE]            = {"divide",            ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_SHIFT]             = {"shift",             ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_REAL_PART]         = {"real part",         ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_RECIPROCAL]        = {"reciprocal",        ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_COUNT]             = {"count",             ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_SCALE_ROWS]        = {"scale rows",        ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_SIGN_ROWS]         = {"sign rows",         ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_UNIT_LOWER]        = {"unit lower",        ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_RANDOM]            = {"random",            ELEMENTWISE, WHOLE,           WRITES_C},
+
+    [OP_AMAX]              = {"amax",              UPDATE,      WHOLE,           WRITES_C},
+    [OP_ASUM]              = {"asum",              UPDATE,      WHOLE,           WRITES_C},
+    [OP_NORM1]             = {"1-norm",            UPDATE,      WHOLE,           WRITES_C},
+    [OP_NORM_FROB]         = {"Frobenius norm",    UPDATE,      WHOLE,           WRITES_C},
+    [OP_MAX_ABS]           = {"largest element",   UPDATE,      WHOLE,           WRITES_C},
+    [OP_MAX_SKEW]          = {"largest skew",      UPDATE,      WHOLE,           WRITES_C},
+    [OP_COLUMN_SUMS]       = {"column sums",       UPDATE,      WHOLE,           WRITES_C},
+    [OP_COLUMN_MAXIMA]     = {"column maxima",     UPDATE,      WHOLE,           WRITES_C},
+    [OP_CONVERT]           = {"convert",           UPDATE,      WHOLE,           WRITES_C},
+
+    [OP_GEMM]              = {"gemm",              UPDATE,      SPLITS_C_AND_B,  WRITES_C},
+    [OP_SYMM]              = {"symm",              UPDATE,      WHOLE,           WRITES_C},
+    [OP_SYRK]              = {"syrk",              UPDATE,      SPLITS_TRIANGLE, WRITES_C},
+    [OP_SYR2K]             = {"syr2k",             UPDATE,      WHOLE,           WRITES_C},
+    [OP_TRMM]              = {"trmm",              UPDATE,      WHOLE,           WRITES_C | READS_TRIANGLE},
+    [OP_TRSM]              = {"trsm",              UPDATE,      SPLITS_C,        WRITES_C | READS_TRIANGLE},
+    [OP_PERMUTE]           = {"row swaps",         UPDATE,      SPLITS_C,        WRITES_C | CAN_FAIL},
+    [OP_REFLECT]           = {"reflect",           UPDATE,      SPLITS_C,        WRITES_C},
+
+    [OP_QR_STEPS]          = {"QR steps",          UPDATE,      WHOLE,           WRITES_C | WRITES_A},
+    [OP_COLUMN_NORMS]      = {"column norms",      UPDATE,      WHOLE,           WRITES_C},
+    [OP_DOWNDATE]          = {"downdate norms",    UPDATE,      WHOLE,           WRITES_C},
+    [OP_DIAGONAL_IN_RANGE] = {"diagonal in range", UPDATE,      WHOLE,           WRITES_C},
+    [OP_NEAR_IDENTITY]     = {"near identity",     UPDATE,      WHOLE,           WRITES_C},
+    [OP_ELIMINATE]         = {"eliminate",         UPDATE,      WHOLE,           WRITES_C},
+    [OP_UNSWAP]            = {"unswap",            UPDATE,      WHOLE,           WRITES_C},
+    [OP_SOLVE]             = {"band solve",        UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
+    [OP_CHECK]             = {"check",             UPDATE,      WHOLE,           CAN_FAIL},
+
+    [OP_SQRT]              = {"sqrt",              LEAF,        WHOLE,           WRITES_C | CAN_FAIL},
+    [OP_CHOL]              = {"Cholesky",          LEAF,        WHOLE,           WRITES_C | CAN_FAIL},
+    [OP_LU]                = {"LU",                LEAF,        WHOLE,           WRITES_C | WRITES_A | CAN_FAIL},
+    [OP_QR]                = {"QR",                LEAF,        WHOLE,           WRITES_C | WRITES_A},
+    [OP_TRINV]             = {"trinv",             LEAF,        WHOLE,           WRITES_C | CAN_FAIL},
+    [OP_TTMM]              = {"ttmm",              LEAF,        WHOLE,           WRITES_C},
+};
+/* clang-format on */

@@ -1,0 +1,86 @@
+/* Matrices in the backend's scratch memory. Those of a FLAG_Workspace form a list through their
+   bases. */
+#include "workspace.h"
+
+#include "core/context.h"
+#include "core/operand.h"
+#include "object.h"
+
+/* Or the critical lane could get ahead of the memory. */
+static void join_lanes(const flag_call *call)
+{
+    if (flag_ok(call))
+        flag_plan_settle(call->context);
+}
+
+FLAG_Obj flag_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    join_lanes(call);
+    return flag_wrap(flag_create(call, MEMORY_SCRATCH, type, m, n));
+}
+
+FLAG_Obj flag_batch_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                              FLAG_Dim count)
+{
+    join_lanes(call);
+    return flag_wrap(flag_create_batch(call, MEMORY_SCRATCH, type, m, n, count));
+}
+
+FLAG_Obj flag_member_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    return call->batch_source != NULL ? flag_batch_workspace(call, type, m, n, call->members)
+                                      : flag_workspace(call, type, m, n);
+}
+
+void flag_workspace_free(FLAG_Obj *W)
+{
+    if (flag_is_live(flag_unwrap(*W)))
+        FLAG_Obj_free(W);
+}
+
+FLAG_Workspace FLAG_Workspace_begin(void)
+{
+    return (FLAG_Workspace){{{0}}};
+}
+
+/* The caller gets a view, which FLAG_Obj_free refuses. */
+static FLAG_Obj add(flag_call *call, FLAG_Workspace *work, FLAG_Datatype type, FLAG_Dim m,
+                    FLAG_Dim n)
+{
+    flag_check_pointer(call, "work", work);
+    flag_handle made = flag_unwrap(flag_member_workspace(call, type, m, n));
+    if (made.base != NULL) {
+        made.base->older = work->newest;
+        work->newest = flag_wrap(made);
+        made.is_view = true;
+    }
+    return flag_wrap(made);
+}
+
+FLAG_Obj FLAG_Workspace_matrix(FLAG_Workspace *work, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    flag_call call = flag_call_begin_query(__func__);
+    return add(&call, work, type, m, n);
+}
+
+FLAG_Obj FLAG_Workspace_like(FLAG_Workspace *work, FLAG_Obj A, FLAG_Dim m, FLAG_Dim n)
+{
+    flag_call call = flag_call_begin_query(__func__);
+    call.takes_band = true;
+    const FLAG_Datatype type = flag_object(&call, "A", A).type;
+    return add(&call, work, type, m, n);
+}
+
+FLAG_Error FLAG_Workspace_end(FLAG_Workspace *work)
+{
+    flag_call call = flag_call_begin_query(__func__);
+    if (!flag_check_pointer(&call, "work", work))
+        return call.error;
+    while (flag_is_live(flag_unwrap(work->newest))) {
+        flag_base *base = flag_unwrap(work->newest).base;
+        work->newest = base->older;
+        join_lanes(&call);
+        flag_destroy(&call, base);
+    }
+    return call.error;
+}

@@ -1,0 +1,66 @@
+#include "fused.h"
+
+#include "core/context.h"
+
+typedef struct step {
+    flag_device *device;
+    size_t span;
+} step;
+
+/* Hazards do not cover these steps, so the lanes join first. */
+static step begin(flag_call *call, flag_view subject)
+{
+    flag_device *device = &call->context->device;
+    flag_plan_settle(call->context);
+    return (step){device, flag_trace_begin(call, device, FLAG_EVENT_UPDATE, subject)};
+}
+
+static void end(flag_call *call, step s, FLAG_Error result)
+{
+    flag_check_backend(call, s.device, result);
+    flag_trace_end(call->context, s.device, s.span);
+}
+
+void flag_submit_simplex(flag_call *call, const flag_simplex_op *op)
+{
+    if (flag_ok(call)) {
+        const step s = begin(call, op->A);
+        end(call, s, s.device->backend->simplex(s.device, op));
+    }
+}
+
+void flag_submit_cg(flag_call *call, const flag_cg_op *op)
+{
+    if (flag_ok(call)) {
+        const step s = begin(call, op->r);
+        end(call, s, s.device->backend->cg(s.device, op));
+    }
+}
+
+void flag_submit_stepwise(flag_call *call, flag_stepwise_op op, FLAG_Dim steps)
+{
+    if (!flag_ok(call))
+        return;
+    const step s = begin(call, op.W);
+    FLAG_Error error = FLAG_SUCCESS;
+    for (op.step = STEPWISE_NONE; op.step < steps && error == FLAG_SUCCESS; op.step++) {
+        error = s.device->backend->stepwise(s.device, &op);
+        const flag_stepwise_state written = op.after;
+        op.after = op.before;
+        op.before = written;
+    }
+    end(call, s, error);
+}
+
+void flag_submit_teaching(flag_call *call, flag_op op)
+{
+    if (flag_ok(call)) {
+        const step s = begin(call, op.c);
+        end(call, s, s.device->backend->teach(s.device, &call->context->cg_kernels, &op));
+    }
+}
+
+flag_cg_kernels flag_teaching_kernels(const flag_call *call)
+{
+    return call->context->cg_kernels;
+}
