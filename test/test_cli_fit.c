@@ -327,9 +327,33 @@ TEST(an_offset_keeps_its_slope_beside_a_constant_column)
     assert_term(own, "x", 2.2, sqrt(4.6 / 3 / 10));
     assert_term(own, "c", -1.1 * 1.7e15, sqrt(4.6 / 3 / 10) * 0.85e15);
     assert_digits(number_of(own.json, "r_squared"), 1 - 4.6 / 204.25, 13);
+    for (int forward = 0; forward <= 1; forward++) {
+        const cli_result chosen = fit(csv, forward ? "--no-intercept --select 2 --method forward"
+                                                   : "--no-intercept --select aic");
+        assert_term(chosen, "x", 2.2, sqrt(4.6 / 3 / 10));
+        assert_term(chosen, "c", -1.1 * 1.7e15, sqrt(4.6 / 3 / 10) * 0.85e15);
+    }
     assert_term(both, "x", 2.2, sqrt(4.6 / 3 / 10));
     assert_term(both, "c", -0.88 * 1.7e15, NAN);
     assert_contains(both.messages, "the rank is 2 of 3; collinear: intercept, c;");
+}
+
+TEST(a_row_that_is_left_out_does_not_spoil_an_offset)
+{
+    const cli_result line = fit("x,y\n0,NA\n1700000000000000001,1\n1700000000000000002,4\n-1,NA\n"
+                                "1700000000000000003,4\n1700000000000000004,9\n"
+                                "1700000000000000005,9.5\n",
+                                "");
+    assert_term(line, "x", 2.2, sqrt(4.6 / 3 / 10));
+}
+
+TEST(a_slope_that_an_offset_hides_is_a_failure)
+{
+    const char *const groups[] = {",a,b", ",1,0", ",0,1", ",1,0", ",0,1", ",1,0"};
+    scratch_file("groups.csv", line_at("170000000000000", "", groups));
+    const cli_result lost = cli(1, "flag fit groups.csv --response y --no-intercept");
+    assert_contains(lost.messages, "x has a huge offset");
+    assert_string_equal(lost.output, "");
 }
 
 TEST(a_response_with_a_huge_offset_keeps_its_residuals)
@@ -478,6 +502,8 @@ int main(int argc, char **argv)
         library_test(data_at_the_ends_of_the_range_gets_its_fit),
         library_test(a_predictor_with_a_huge_offset_keeps_its_slope),
         library_test(an_offset_keeps_its_slope_beside_a_constant_column),
+        library_test(a_row_that_is_left_out_does_not_spoil_an_offset),
+        library_test(a_slope_that_an_offset_hides_is_a_failure),
         library_test(a_response_with_a_huge_offset_keeps_its_residuals),
         library_test(the_rounding_of_an_offset_is_no_predictor),
         library_test(few_rows_give_the_least_norm_and_no_standard_errors),

@@ -1,5 +1,6 @@
 /* flag fit */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
@@ -21,6 +22,29 @@ static void say_out_of_range(const FitModel *model)
 {
     say("%s: the fit overflows double precision, or underflows it; rescale the columns",
         model->sample.path);
+}
+
+/* Without a constant term to take it up, a huge offset can make a column look collinear, and its
+   slope would be lost. Says so. */
+static bool loses_slope(const FitModel *model, FLAG_Obj R)
+{
+    const Design *design = &model->design;
+    if (design->constant != NO_TERM || design->rows < design->terms)
+        return false;
+    Regression fit = regression_fit(design, R);
+    int k = 0;
+    while (k < design->terms && (fit.estimable[k] || !design->term[k].has_huge_offset))
+        k++;
+    regression_free(&fit);
+    if (k == design->terms)
+        return false;
+    Text name = {0};
+    text_show(&name, model->names[k]);
+    say("%s: %s has a huge offset, and cannot be told from the other columns; subtract the offset, "
+        "or leave out --no-intercept",
+        model->sample.path, name.bytes);
+    free(name.bytes);
+    return true;
 }
 
 /* ---- Least squares ---- */
@@ -166,8 +190,9 @@ static ExitCode fit(const Arguments *arguments)
         "rows_left_out", (json_int_t)sample.left_out);
     /* clang-format on */
     FLAG_Obj R = design_triangle(&model.design);
-    const bool fitted = quantile.tau > 0 ? fit_quantile(&model, quantile, R, record)
-                                         : fit_least_squares(&model, selection, R, record);
+    const bool fitted = !loses_slope(&model, R) &&
+                        (quantile.tau > 0 ? fit_quantile(&model, quantile, R, record)
+                                          : fit_least_squares(&model, selection, R, record));
     require(FLAG_Obj_free(&R));
     progress_clear();
     if (!fitted)

@@ -69,6 +69,7 @@ static Term centred_term(const Design *design, int column, Extent extent)
                  scale * row_of(design, 0)[column] + extent.sum / (double)design->rows,
                  .is_constant = range == 0};
     const double rounding = DBL_EPSILON * fabs(term.origin + term.centre);
+    term.has_huge_offset = range > 0 && range < sqrt(DBL_EPSILON) * fabs(term.origin);
     if (!numbers_are_exact(&design->numbers, column))
         term.noise = fmax(LEAST_NOISE * rounding, fmin(SAVED_NOISE * rounding, range / RESOLUTION));
     return term;
@@ -89,11 +90,14 @@ Design design_of(Numbers numbers, bool intercept, bool all_stay)
     if (intercept)
         design.term[0] = (Term){ONES, .origin = 1, .is_constant = true};
     Extent *extents = measure_columns(&design);
-    for (int j = 0; j < numbers.columns; j++)
+    bool centres = intercept || all_stay;
+    for (int j = 0; j < numbers.columns; j++) {
         design.term[intercept + j] = centred_term(&design, j, extents[j]);
+        centres |= design.term[intercept + j].has_huge_offset;
+    }
     free(extents);
 
-    design.constant = intercept || all_stay ? first_constant(&design) : NO_TERM;
+    design.constant = centres ? first_constant(&design) : NO_TERM;
     for (int k = 0; k <= design.terms; k++) {
         if (design.constant != NO_TERM && k != design.constant)
             continue;

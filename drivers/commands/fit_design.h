@@ -18,6 +18,7 @@ typedef struct Term {
     double centre; /* the rest of the mean, or minus the origin if the column is not centred */
     double noise;  /* the error that the offset may have brought each number */
     bool is_constant;
+    bool has_huge_offset; /* it varies only in the last half of its digits */
 } Term;
 
 typedef struct Design {
@@ -29,7 +30,7 @@ typedef struct Design {
 } Design;
 
 /* The intercept, if wanted, and the predictors. Without one, a constant predictor takes up the
-   offsets if `all_stay` in the model. */
+   offsets if `all_stay` in the model, or if one is huge. It must then stay itself. */
 Design design_of(Numbers numbers, bool intercept, bool all_stay);
 
 /* A design with those terms for which `stays`. */

@@ -37,22 +37,46 @@ typedef struct Search {
     FLAG_Stepwise_path *path;
     bool forward;
     FLAG_Dim rows, rank;
+    FLAG_Dim kept;       /* 1 if a constant term takes up the offsets, and so must stay */
     const char **ranked; /* the names of the terms, by their places in the path */
 } Search;
+
+/* The library keeps the first columns, so the constant term goes before the others. */
+static int term_of(const Design *design, FLAG_Dim column)
+{
+    if (design->constant == NO_TERM || column > design->constant)
+        return (int)column;
+    return column == 0 ? design->constant : (int)column - 1;
+}
+
+static FLAG_Obj candidates_of(const Design *design, FLAG_Obj R)
+{
+    FLAG_Obj terms = design_for_rank(design, R);
+    const FLAG_Obj X = matrix_create(FLAG_DOUBLE, FLAG_Obj_length(R), design->terms);
+    require(FLAG_Copy(terms, X));
+    for (int j = 0; j <= design->constant; j++)
+        require(FLAG_Copy(matrix_columns(terms, term_of(design, j), 1), matrix_columns(X, j, 1)));
+    require(FLAG_Obj_free(&terms));
+    return X;
+}
 
 static Search search_of(const FitModel *model, FLAG_Stepwise_method method, FLAG_Obj R)
 {
     Search search = {model, .forward = method == FLAG_STEPWISE_FORWARD, .rows = model->design.rows};
-    FLAG_Obj X = design_for_rank(&model->design, R);
+    search.kept = model->design.constant != NO_TERM;
+    if (search.kept && !model->intercept)
+        warning("the first constant column stays in every model, to take up a huge offset");
+    FLAG_Obj X = candidates_of(&model->design, R);
     progress("selecting among %d predictors", model->design.terms - model->intercept);
-    require(FLAG_Stepwise(method, X, matrix_columns(R, model->design.terms, 1), model->intercept,
+    require(FLAG_Stepwise(method, X, matrix_columns(R, model->design.terms, 1), search.kept,
                           design_tolerance(&model->design), &search.path));
     require(FLAG_Obj_free(&X));
 
     search.rank = FLAG_Stepwise_rank(search.path);
     search.ranked = allocate((size_t)model->design.terms, sizeof *search.ranked);
     for (int k = 0; k < model->design.terms; k++)
-        search.ranked[k] = model->names[FLAG_Stepwise_column(search.path, k)];
+        search.ranked[k] =
+            model->names[term_of(&model->design, FLAG_Stepwise_column(search.path, k))];
     return search;
 }
 
@@ -77,6 +101,8 @@ static FLAG_Dim choose_size(const Search *search, Selection selection)
 {
     const bool intercept = search->model->intercept;
     if (selection.rule == RULE_SIZE) {
+        if (selection.predictors + intercept < search->kept)
+            refuse("--select 0 would drop the constant column, which must stay");
         if (selection.predictors + intercept <= search->rank)
             return selection.predictors + intercept;
         warning("the model has %lld of the %lld predictors asked for, as all others are "
@@ -132,7 +158,7 @@ static json_t *step_to(const Search *search, FLAG_Dim size, const char *term)
 
 static json_t *steps_of(const Search *search)
 {
-    const FLAG_Dim least = search->model->intercept, most = search->model->design.terms;
+    const FLAG_Dim least = search->kept, most = search->model->design.terms;
     json_t *steps = json_array();
     append(steps, step_to(search, search->forward ? least : most, NULL));
     for (FLAG_Dim k = least; search->forward && k < search->rank; k++)
@@ -164,7 +190,7 @@ static FLAG_Obj narrow(FitModel *model, FLAG_Obj R, const FLAG_Stepwise_path *pa
     const int all = model->design.terms;
     bool *stays = allocate((size_t)all, sizeof *stays);
     for (FLAG_Dim k = 0; k < size; k++)
-        stays[FLAG_Stepwise_column(path, k)] = true;
+        stays[term_of(&model->design, FLAG_Stepwise_column(path, k))] = true;
     for (int j = 0, k = 0; j < all; j++) {
         if (!stays[j])
             continue;

@@ -134,3 +134,15 @@ char *program_relative_path(const char *relative)
     snprintf(path, bytes, "%.*s%s", (int)(basename(program) - program), program, relative);
     return path;
 }
+
+size_t free_host_memory(void)
+{
+    FLAG_Context *const own = FLAG_Get_context(), *host = NULL;
+    size_t bytes = 0;
+    require(FLAG_Context_create(FLAG_BACKEND_HOST, -1, &host));
+    require(FLAG_Set_context(host));
+    require(FLAG_Get_memory(&bytes, NULL));
+    require(FLAG_Set_context(own));
+    require(FLAG_Context_free(host));
+    return bytes;
+}

@@ -50,6 +50,9 @@ void progress_clear(void);
 /* Zeroed memory for `count` elements, for free(). Refuses when there is none. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* In bytes, whatever the backend. */
+size_t free_host_memory(void);
+
 /* The time on a clock that never goes back. */
 double clock_seconds(void);
 

@@ -10,17 +10,6 @@ static size_t free_bytes(void)
     return bytes;
 }
 
-static size_t free_host_bytes(void)
-{
-    FLAG_Context *const own = FLAG_Get_context(), *host = NULL;
-    require(FLAG_Context_create(FLAG_BACKEND_HOST, -1, &host));
-    require(FLAG_Set_context(host));
-    const size_t bytes = free_bytes();
-    require(FLAG_Set_context(own));
-    require(FLAG_Context_free(host));
-    return bytes;
-}
-
 static void require_bytes(Shape shape, double needed, size_t available, const char *where)
 {
     if (needed > (double)available)
@@ -32,7 +21,7 @@ void room_require(Shape shape, double object_bytes, double host_bytes)
 {
     require_bytes(shape, object_bytes + (uses_gpu() ? 0 : host_bytes), free_bytes(), "");
     if (uses_gpu() && host_bytes > 0)
-        require_bytes(shape, host_bytes, free_host_bytes(), " on the host");
+        require_bytes(shape, host_bytes, free_host_memory(), " on the host");
 }
 
 /* Band storage has room for the fill, and for the corners of blocks that are about as wide. */

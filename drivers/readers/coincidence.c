@@ -61,10 +61,9 @@ StatisticSet statistics_shown(Comparison comparison, StatisticSet candidates)
             continue;
         has_number = true;
         const double unit = unit_of(cell);
-        for (Statistic statistic = 0; statistic < STATISTICS; statistic++)
-            if ((candidates & only(statistic)) &&
-                !agrees(statistic, series_of(comparison, j), cell.value, unit))
-                candidates &= ~only(statistic);
+        for (StatisticSet rest = candidates; rest; rest &= rest - 1)
+            if (!agrees(first_of(rest), series_of(comparison, j), cell.value, unit))
+                candidates &= ~only(first_of(rest));
     }
     return has_number ? candidates : 0;
 }

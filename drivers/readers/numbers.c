@@ -64,31 +64,42 @@ static void note_digits(Origin *origin, Digits digits, double value)
         fabsl(digits.whole - value / exp10l(digits.exponent)) > 2 + fabsl(digits.whole) * 0x1p-60L;
 }
 
+static void move_origin(Numbers *numbers, int column, Origin origin)
+{
+    for (size_t i = 0; i < numbers->rows; i++)
+        row_of(numbers, i)[column] += numbers->origins[column].value - origin.value;
+    numbers->origins[column] = origin;
+}
+
 /* What stands for the cell among the values. */
 static double less_origin(Numbers *numbers, int column, Cell cell)
 {
     Origin *origin = &numbers->origins[column];
-    if (isnan(cell.value) || (origin->is_set && origin->value == 0))
+    if (origin->is_set && origin->value == 0)
         return cell.value;
     const Digits digits = digits_of(cell);
     if (!origin->is_set)
-        *origin = (Origin){digits, cell.value, .is_set = true};
+        move_origin(numbers, column, (Origin){digits, cell.value, .is_set = true});
     if (fabs(cell.value - origin->value) <= fabs(origin->value) / OFFSET_RATIO) {
         note_digits(origin, digits, cell.value);
         return digits_difference(digits, origin->digits);
     }
-    for (size_t i = 0; i < numbers->rows; i++)
-        row_of(numbers, i)[column] += origin->value;
-    origin->value = 0;
+    move_origin(numbers, column, (Origin){.is_set = true});
     return cell.value;
 }
 
+/* A row with a missing value is in no fit, so it has no say in the origins. */
 void numbers_add(Numbers *numbers, const Cell *cells, const Lines *lines)
 {
     if (numbers->rows == numbers->capacity && numbers->columns > 0)
         grow(numbers, lines);
+    bool is_complete = true;
     for (int j = 0; j < numbers->columns; j++)
-        row_of(numbers, numbers->rows)[j] = less_origin(numbers, j, cells[j]);
+        is_complete &= !isnan(cells[j].value);
+    for (int j = 0; j < numbers->columns; j++)
+        row_of(numbers, numbers->rows)[j] = is_complete
+                                                ? less_origin(numbers, j, cells[j])
+                                                : cells[j].value - numbers->origins[j].value;
     numbers->rows++;
 }
 

@@ -51,6 +51,14 @@ const char *statistic_name(Statistic statistic)
     return words[statistic][0];
 }
 
+/* Most texts that come here are dates, or names with numbers. Of the labels, only such as Q1 and
+   25% have digits. */
+static bool may_be_label(const char *word)
+{
+    const size_t letters = strcspn(word, "0123456789");
+    return !word[letters] || (letters == 1 && !word[2]) || strchr(word, '%');
+}
+
 StatisticSet statistics_named(const char *label)
 {
     static const char breaks[] = " .,:;_-/()[]*=";
@@ -59,8 +67,9 @@ StatisticSet statistics_named(const char *label)
         return 0;
     StatisticSet named = 0;
     for (char *word = strtok_r(copy, breaks, &rest); word; word = strtok_r(NULL, breaks, &rest))
-        for (Statistic statistic = 0; statistic < STATISTICS; statistic++)
-            named |= is_among(word, words[statistic]) ? only(statistic) : 0;
+        if (may_be_label(word))
+            for (Statistic statistic = 0; statistic < STATISTICS; statistic++)
+                named |= is_among(word, words[statistic]) ? only(statistic) : 0;
     return named;
 }
 

@@ -39,6 +39,11 @@ static inline StatisticSet only(Statistic statistic)
     return 1U << statistic;
 }
 
+static inline Statistic first_of(StatisticSet set)
+{
+    return (Statistic)__builtin_ctz(set);
+}
+
 const char *statistic_name(Statistic statistic);
 
 /* Those that a word of a short text names, as in "North total" or "Std. dev.". */

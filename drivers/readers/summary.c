@@ -38,11 +38,6 @@ static bool follows_summary(const Summaries *summaries)
     return all != 0;
 }
 
-static Statistic first_of(StatisticSet set)
-{
-    return (Statistic)__builtin_ctz(set);
-}
-
 /* A total's word is too telling to be written off as a category. */
 static StatisticSet categories_of(const Summaries *summaries)
 {
