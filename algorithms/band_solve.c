@@ -3,6 +3,8 @@
 
 #include "band_factor.h"
 #include "finite.h"
+#include "growth.h"
+#include "norm.h"
 #include "parts.h"
 #include "readback.h"
 #include "submit.h"
@@ -44,15 +46,43 @@ static void solve_in_parts(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
     flag_check_elements(call, X, REGION_ALL);
 }
 
-static void solve_by_lu(flag_call *call, FLAG_Trans trans, flag_band a, FLAG_Obj A, FLAG_Obj B,
+/* Whether U has grown so much that its factors, and their failure, cannot be trusted. */
+static bool has_grown(flag_call *call, FLAG_Obj A, FLAG_Obj F, double norm)
+{
+    if (call->context->async) {
+        flag_check_growth(call, A, F);
+        return false;
+    }
+    if (flag_measure_growth(call, F, norm) <= FLAG_LARGE_GROWTH)
+        return false;
+    return flag_catch_up(call) || flag_take_back(call, FLAG_ERROR_SINGULAR);
+}
+
+/* Returns false, and leaves X as it is, after large growth. */
+static bool solve_by_lu(flag_call *call, FLAG_Trans trans, flag_band a, FLAG_Obj A, FLAG_Obj B,
                         FLAG_Obj X)
 {
+    const double norm = call->context->async ? 0.0 : flag_general_norm(call, FLAG_NO_TRANSPOSE, A);
     FLAG_Obj F = flag_band_workspace(call, call->type, a.whole.m, a.whole.n, a.kl, a.ku);
     FLAG_Obj p = flag_workspace(call, FLAG_INT, a.whole.m, 1);
-    if (flag_ok(call) && FLAG_Band_copy(A, F) == FLAG_SUCCESS && FLAG_Band_LU(F, p) == FLAG_SUCCESS)
-        FLAG_Band_LU_solve(trans, F, p, B, X);
+    bool is_settled = true;
+    if (flag_ok(call) && FLAG_Band_copy(A, F) == FLAG_SUCCESS) {
+        const FLAG_Error error = FLAG_Band_LU(F, p);
+        is_settled = !has_grown(call, A, F, norm);
+        if (is_settled && error == FLAG_SUCCESS && flag_ok(call))
+            FLAG_Band_LU_solve(trans, F, p, B, X);
+    }
     flag_workspace_free(&p);
     flag_workspace_free(&F);
+    return is_settled;
+}
+
+static void solve_with_checks(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
+{
+    FLAG_Obj M = flag_band_workspace(call, call->type, a.whole.m, a.whole.n, a.kl, a.ku);
+    if (flag_band_copy(call, a, flag_band_matrix(call, "workspace", M)) == FLAG_SUCCESS)
+        FLAG_Solve(FLAG_METHOD_LU, FLAG_NO_REFINE, M, B, X, NULL);
+    flag_workspace_free(&M);
 }
 
 FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
@@ -64,8 +94,8 @@ FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
         return flag_scope_close(&scope);
     if (parts_are_faster(&call, a, FLAG_Obj_width(X)))
         solve_in_parts(&call, flag_band_op_of(trans, a), B, X);
-    else
-        solve_by_lu(&call, trans, a, A, B, X);
+    else if (!solve_by_lu(&call, trans, a, A, B, X))
+        solve_with_checks(&call, flag_band_op_of(trans, a), B, X);
     return flag_scope_close(&scope);
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "growth.h"
 #include "norm.h"
 #include "parts.h"
 #include "readback.h"
@@ -10,16 +11,13 @@
 /* From here on a GPU solves a narrow band several times in parts before it has factored it once. */
 enum { LEAST_ROWS_FOR_PARTS = 4096 };
 
-/* Only special matrices have an element of U that is this many times their norm. */
-static const double LARGE_GROWTH = 8.0;
-
 typedef struct solver {
     flag_call *call;
     flag_system M; /* its F starts as a copy of A, and ends as the factors */
     flag_band a;
     bool is_band;
     double norm;
-    double growth; /* the largest element of U over that norm, or 0 without LU */
+    double growth; /* 0 without LU */
     flag_findings found;
 } solver;
 
@@ -48,27 +46,12 @@ static void factor_by_cholesky(solver *s)
         flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
 }
 
-/* It comes before the verdict of LU, whose failure the growth may have caused. */
-static void measure_growth(solver *s)
-{
-    flag_call *call = s->call;
-    const flag_band f = flag_band_matrix(call, "workspace", s->M.F);
-    const flag_band u = {.whole = f.whole, .ku = flag_min(f.kl + f.ku, f.above)};
-    FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
-    double largest = 0.0;
-    if (flag_band_norm(call, OP_MAX_ABS, u, norm) == FLAG_SUCCESS)
-        call->error = FLAG_Obj_get_scalar(norm, &largest, NULL);
-    flag_workspace_free(&norm);
-    if (s->norm > 0.0 && isfinite(s->norm))
-        s->growth = isnan(largest) ? INFINITY : largest / s->norm;
-}
-
 static void factor_by_lu(solver *s)
 {
     s->found.method = FLAG_METHOD_LU;
     s->M.means = s->is_band ? BY_BAND_LU : BY_LU;
     (s->is_band ? FLAG_Band_LU : FLAG_LU_piv)(s->M.F, s->M.p);
-    measure_growth(s);
+    s->growth = flag_measure_growth(s->call, s->M.F, s->norm);
     if (flag_catch_up(s->call))
         flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
     else if (s->call->error == FLAG_ERROR_SINGULAR)
@@ -132,7 +115,7 @@ static void factor(solver *s, FLAG_Method method)
 static bool is_spoiled_by_growth(const solver *s)
 {
     const double doubt = s->growth * flag_epsilon(s->call->type) + flag_least_rcond(s->M.A);
-    return s->growth > LARGE_GROWTH && !(s->found.rcond > doubt);
+    return s->growth > FLAG_LARGE_GROWTH && !(s->found.rcond > doubt);
 }
 
 /* ---- Solving ---- */
@@ -155,7 +138,7 @@ static bool solve_and_check(solver *s, FLAG_Refinement refinement, FLAG_Obj B, F
     }
     if (reached.excess <= worst)
         return true;
-    if (s->growth > (isnan(reached.excess) ? LARGE_GROWTH : 0.0))
+    if (s->growth > (isnan(reached.excess) ? FLAG_LARGE_GROWTH : 0.0))
         return false;
     if (isnan(reached.excess))
         flag_refuse_overflow(s->call);

@@ -65,6 +65,43 @@ TEST(moderate_growth_is_refined_and_large_growth_goes_to_qr)
     assert_that(backward_error(s.A->value, fetch(s.X), s.B->value) <= THRESHOLD * 0x1p-52);
 }
 
+static FLAG_Error solve_as_band(FLAG_Trans trans, const problem *s)
+{
+    const FLAG_Dim width = s->A->value.n - 1;
+    return FLAG_Band_solve(trans, FLAG_Obj_as_band(s->A->view, width, width), s->B->view,
+                           s->X->view);
+}
+
+TEST(a_band_solve_recovers_from_growth)
+{
+    FOR_EACH_TYPE (type)
+        for (FLAG_Dim n = 20; n <= 140; n += 40) {
+            describe_case("%s, n = %d", type_name(type), (int)n);
+            const FLAG_Trans trans = chance_coin() ? PLAIN : FLAG_CONJ_TRANSPOSE;
+            problem s = pose(type, with_growth(n, n == 100 ? 2 : 1), random_dense(n, 2));
+            s.X = chance_coin() ? s.B : s.X;
+            assert_success(solve_as_band(trans, &s));
+            assert_that(backward_error(op(trans, s.A->value), fetch(s.X), s.B->value) <=
+                        THRESHOLD * epsilon(type));
+            scratch_release();
+        }
+}
+
+TEST(an_asynchronous_band_solve_fails_after_growth)
+{
+    assert_success(FLAG_Set_async(true));
+    FOR_EACH_TYPE (type) {
+        const double tiny = is_single(type) ? 0x1p-135 : 0x1p-1040;
+        problem s = pose(type, scaled(tiny, identity(3, 3)), filled(3, 1, tiny));
+        assert_success(solve_as_band(PLAIN, &s));
+        assert_success(FLAG_Sync());
+        s = pose(type, with_growth(60, 1), random_dense(60, 1));
+        solve_as_band(PLAIN, &s);
+        assert_error(FLAG_Sync(), FLAG_ERROR_SINGULAR, "FLAG_Band_solve");
+    }
+    assert_success(FLAG_Set_async(false));
+}
+
 /* ---- The ends of the range ---- */
 
 /* Small integers times a power of two, so that B is exact. Near the top the norm overflows. */
@@ -258,6 +295,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(a_solve_recovers_from_any_growth),
         library_test(moderate_growth_is_refined_and_large_growth_goes_to_qr),
+        library_test(a_band_solve_recovers_from_growth),
+        library_test(an_asynchronous_band_solve_fails_after_growth),
         library_test(a_system_at_either_end_of_the_range_is_solved),
         library_test(a_huge_right_hand_side_costs_a_tiny_one_nothing),
         library_test(what_is_not_finite_fails_the_solve_and_leaves_x),
