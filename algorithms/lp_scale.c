@@ -16,6 +16,10 @@ static const double GOOD_SPREAD = 20.0, SAFE_SPREAD = 33.0, MOST_SPREAD = 44.0;
    it may be a rounding error. */
 static const double MINOR = 15.0, ROUNDING_ERROR = 47.0;
 
+/* Beside a unit this many powers of two from 1, no bound or cost is a rounding error by its size.
+ */
+static const double FAR_UNIT = 33.0;
+
 /* Keeps every unit, and every quotient of two, in range. */
 static const double MOST_EXPONENT = 250.0;
 
@@ -208,8 +212,15 @@ static double shift_of(const line *block)
     return least_shift((range){fmin(a, b), fmax(a, b)});
 }
 
+/* If every bound and cost is meant. */
+static double full_shift_of(const line *block)
+{
+    return is_empty(block->bounds) ? -least_shift(block->costs) : least_shift(block->bounds);
+}
+
 /* The matrix leaves open the common unit of a block that shares no element with the others. */
-static void shift_blocks(const flag_lp *lp, line *lines, double cost_unit)
+static void shift_blocks(const flag_lp *lp, line *lines, double cost_unit,
+                         double shift(const line *block))
 {
     const FLAG_Dim count = lp->n + lp->m;
     for (FLAG_Dim k = 0; k < count; k++)
@@ -226,7 +237,29 @@ static void shift_blocks(const flag_lp *lp, line *lines, double cost_unit)
         include_value(&block->costs, lp->given[GIVEN_COST][k], cost_unit - lp->unit[k]);
     }
     for (FLAG_Dim k = 0; k < count; k++)
-        lp->unit[k] += shift_of(&lines[block_of(lines, k)]);
+        lp->unit[k] += shift(&lines[block_of(lines, k)]);
+}
+
+static bool has_far_units(const flag_lp *lp)
+{
+    for (FLAG_Dim k = 0; k < lp->n + lp->m; k++)
+        if (fabs(lp->unit[k]) > FAR_UNIT)
+            return true;
+    return false;
+}
+
+/* Gives each block the unit of its bounds, then the costs the exponent that suits those blocks, and
+   then the other blocks the unit of their costs. Returns that exponent. */
+static double shift_fully(const flag_lp *lp, line *lines, double cost_unit)
+{
+    shift_blocks(lp, lines, cost_unit, full_shift_of);
+    range costs = EMPTY;
+    for (FLAG_Dim j = 0; j < lp->n; j++)
+        if (!is_empty(lines[block_of(lines, j)].bounds))
+            include_value(&costs, lp->given[GIVEN_COST][j], cost_unit - lp->unit[j]);
+    cost_unit += least_shift(costs);
+    shift_blocks(lp, lines, cost_unit, full_shift_of);
+    return cost_unit;
 }
 
 static double power_of_two(flag_lp *lp, double e)
@@ -237,8 +270,10 @@ static double power_of_two(flag_lp *lp, double e)
 
 static void scale_vectors(flag_lp *lp, line *lines)
 {
-    const double cost_unit = shift_all(lp);
-    shift_blocks(lp, lines, cost_unit);
+    double cost_unit = shift_all(lp);
+    shift_blocks(lp, lines, cost_unit, shift_of);
+    if (has_far_units(lp))
+        cost_unit = shift_fully(lp, lines, cost_unit);
     lp->cost_unit = power_of_two(lp, cost_unit);
     for (FLAG_Dim k = 0; k < lp->n + lp->m; k++) {
         lp->unit[k] = power_of_two(lp, lp->unit[k]);

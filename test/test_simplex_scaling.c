@@ -190,6 +190,21 @@ TEST(independent_blocks_have_their_own_units)
     }
 }
 
+/* Many of these have an empty row or column, whose one number is tiny in its units. */
+TEST(units_that_spread_widely_change_no_verdict)
+{
+    for (uint64_t seed = 0; seed < 400; seed++) {
+        describe_case("seed %d", (int)seed);
+        chance_seed(seed);
+        const FLAG_Dim m = chance_between(1, 16), n = chance_between(1, 16);
+        const problem p = rough_problem(m, n, seed % 3 == 0, 0);
+        double optimum;
+        const FLAG_Simplex_outcome outcome = solve(p, &optimum);
+        check(disguised(p, 25), outcome, optimum);
+        scratch_release();
+    }
+}
+
 /* ---- The ends of the range ---- */
 
 static void multiply(dense A, int exponent)
@@ -230,6 +245,7 @@ int main(int argc, char **argv)
         library_test(a_tiny_element_can_decide_the_optimum),
         library_test(a_tiny_element_ends_a_gentle_edge),
         library_test(independent_blocks_have_their_own_units),
+        library_test(units_that_spread_widely_change_no_verdict),
         library_test(extreme_data_gets_its_verdict_or_none_and_finite_results),
     };
     return RUN_TESTS(tests, argc, argv);
