@@ -240,12 +240,12 @@ static void shift_blocks(const flag_lp *lp, line *lines, double cost_unit,
         lp->unit[k] += shift(&lines[block_of(lines, k)]);
 }
 
-static bool has_far_units(const flag_lp *lp)
+static bool has_far_units(const flag_lp *lp, double cost_unit)
 {
     for (FLAG_Dim k = 0; k < lp->n + lp->m; k++)
         if (fabs(lp->unit[k]) > FAR_UNIT)
             return true;
-    return false;
+    return fabs(cost_unit) > FAR_UNIT;
 }
 
 /* Gives each block the unit of its bounds, then the costs the exponent that suits those blocks, and
@@ -272,7 +272,7 @@ static void scale_vectors(flag_lp *lp, line *lines)
 {
     double cost_unit = shift_all(lp);
     shift_blocks(lp, lines, cost_unit, shift_of);
-    if (has_far_units(lp))
+    if (has_far_units(lp, cost_unit))
         cost_unit = shift_fully(lp, lines, cost_unit);
     lp->cost_unit = power_of_two(lp, cost_unit);
     for (FLAG_Dim k = 0; k < lp->n + lp->m; k++) {

@@ -190,6 +190,13 @@ TEST(independent_blocks_have_their_own_units)
     }
 }
 
+TEST(a_loose_row_of_zeros_sets_no_unit)
+{
+    check((problem){MATRIX(2, 1, -1, 0), MATRIX(1, 1, 1e17), MATRIX(2, 2, -INF, 2e-17, -INF, 5),
+                    MATRIX(1, 2, -7e-17, 0)},
+          FLAG_SIMPLEX_OPTIMAL, -2);
+}
+
 /* Many of these have an empty row or column, whose one number is tiny in its units. */
 TEST(units_that_spread_widely_change_no_verdict)
 {
@@ -245,6 +252,7 @@ int main(int argc, char **argv)
         library_test(a_tiny_element_can_decide_the_optimum),
         library_test(a_tiny_element_ends_a_gentle_edge),
         library_test(independent_blocks_have_their_own_units),
+        library_test(a_loose_row_of_zeros_sets_no_unit),
         library_test(units_that_spread_widely_change_no_verdict),
         library_test(extreme_data_gets_its_verdict_or_none_and_finite_results),
     };
