@@ -10,6 +10,7 @@
 #include "rank.h"
 #include "readback.h"
 #include "reduce.h"
+#include "selection.h"
 #include "slice.h"
 #include "weighted_median.h"
 
@@ -17,18 +18,18 @@
    hardly with the rows. */
 enum { FEW_COLUMNS = 32 };
 
-/* Data that was saved with 15 digits is collinear only to within LEAST_TOLERANCE epsilons. The
-   margin is for the error of flag_least_singular_value. */
-enum { LEAST_TOLERANCE = 256, MARGIN = 8 };
+/* For the error of flag_least_singular_value. */
+enum { MARGIN = 8 };
 
 /* By how much of a typical element of y a subnormal coefficient may move the fit. */
 static const double MOST_UNDERFLOW = 1e-8;
 
-/* The first `rank` columns of Q, and that corner of R, count. D has two factors, the columns of
-   `scales`, because a subnormal norm has no reciprocal. */
+/* The first `rank` columns of Q, and that corner of R, count. */
 typedef struct span {
-    FLAG_Obj Q, R, scales, pivots;
+    FLAG_Obj Q, R, pivots;
     FLAG_Dim rank;
+    int *exponents;  /* of the diagonal of D */
+    double *offsets; /* the multiples of the first scaled column that the others lack */
 } span;
 
 static FLAG_Obj corner_of(const span *s)
@@ -36,31 +37,55 @@ static FLAG_Obj corner_of(const span *s)
     return FLAG_Obj_view(s->R, 0, 0, s->rank, s->rank);
 }
 
+/* Q := X D. That takes two steps where a subnormal norm has no reciprocal. */
+static void scale_columns(flag_call *call, FLAG_Obj X, const span *s)
+{
+    const FLAG_Dim n = FLAG_Obj_width(X);
+    FLAG_Obj scales = flag_workspace(call, FLAG_DOUBLE, n, 2);
+    double *const values = flag_host_array(call, n, 2 * sizeof *values);
+    if (values != NULL) {
+        FLAG_Copy(X, s->Q);
+        FLAG_Set(FLAG_ONE, scales);
+        const flag_extremes norms = flag_equilibrate(call, s->Q, flag_column_of(scales, 0));
+        if (norms.least < DBL_MIN)
+            flag_equilibrate(call, s->Q, flag_column_of(scales, 1));
+        if (isnan(norms.most))
+            flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                           "X holds a NaN or an infinity, or numbers whose norm overflows");
+        flag_get_doubles(call, scales, values);
+        for (FLAG_Dim j = 0; j < n && flag_ok(call); j++)
+            s->exponents[j] = ilogb(values[j]) + ilogb(values[n + j]);
+    }
+    flag_heap_release(values);
+    flag_workspace_free(&scales);
+}
+
+/* R := the triangular factor of Q. Returns whether its rank is full beyond doubt. */
+static bool reduce(flag_call *call, const span *s, double tolerance)
+{
+    flag_reduce_system(call, s->Q, flag_first_columns(s->Q, 0), s->R, flag_first_columns(s->R, 0));
+    return flag_least_singular_value(call, s->R) > MARGIN * tolerance;
+}
+
 static void find_span(flag_call *call, FLAG_Obj X, span *s)
 {
     const FLAG_Dim m = FLAG_Obj_length(X), n = FLAG_Obj_width(X);
-    const double tolerance = DBL_EPSILON * (double)flag_max(LEAST_TOLERANCE, flag_max(m, n));
-    FLAG_Copy(X, s->Q);
+    const double tolerance = DBL_EPSILON * (double)flag_max(USUAL_TOLERANCE, flag_max(m, n));
     FLAG_Set(FLAG_ZERO, s->pivots);
-    FLAG_Set(FLAG_ONE, s->scales);
-    const flag_extremes norms = flag_equilibrate(call, s->Q, flag_column_of(s->scales, 0));
-    if (norms.least < DBL_MIN)
-        flag_equilibrate(call, s->Q, flag_column_of(s->scales, 1));
-    if (isnan(norms.most))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
-                       "X holds a NaN or an infinity, or numbers whose norm overflows");
+    scale_columns(call, X, s);
     if (!flag_ok(call) || m == 0 || n == 0)
         return;
 
-    if (m >= n)
-        flag_reduce_system(call, s->Q, flag_first_columns(s->Q, 0), s->R,
-                           flag_first_columns(s->R, 0));
-    else
+    bool is_full = m >= n && reduce(call, s, tolerance);
+    if (m < n) {
         FLAG_Copy(s->Q, s->R);
-    if (m >= n && flag_least_singular_value(call, s->R) > MARGIN * tolerance)
-        s->rank = n;
-    else
-        s->rank = flag_reveal_rank(call, s->R, flag_first_columns(s->R, 0), s->pivots, tolerance);
+    } else if (!is_full && flag_has_offsets(call, X, s->R)) {
+        flag_remove_offsets(call, s->Q, tolerance, s->exponents, s->offsets);
+        is_full = reduce(call, s, tolerance);
+    }
+    s->rank = is_full
+                  ? n
+                  : flag_reveal_rank(call, s->R, flag_first_columns(s->R, 0), s->pivots, tolerance);
     if (!flag_catch_up(call))
         return;
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, s->pivots, s->Q);
@@ -109,17 +134,19 @@ static void run_method(flag_quantile *q, FLAG_Quantile_method method)
     flag_workspace_free(&q->W);
 }
 
-/* b := unit D b. As all are powers of two, only the ends of the range can spoil it. */
-static void restore_units(flag_call *call, FLAG_Obj scales, double unit, FLAG_Obj b)
+/* b := unit D b, with the offsets. As all are powers of two, only the ends of the range can spoil
+ * it. */
+static void restore_units(flag_call *call, const span *s, double unit, FLAG_Obj b)
 {
     const FLAG_Dim n = FLAG_Obj_length(b);
-    double *const values = flag_host_array(call, n, 3 * sizeof *values);
+    double *const values = flag_host_array(call, n, sizeof *values);
     if (values == NULL)
         return;
     flag_get_doubles(call, b, values);
-    flag_get_doubles(call, scales, values + n);
+    for (FLAG_Dim j = 1; j < n; j++)
+        values[0] -= s->offsets[j] * values[j];
     for (FLAG_Dim j = 0; j < n && flag_ok(call); j++) {
-        const int exponent = ilogb(unit) + ilogb(values[n + j]) + ilogb(values[2 * n + j]);
+        const int exponent = ilogb(unit) + s->exponents[j];
         const double scaled = values[j];
         values[j] = ldexp(scaled, exponent);
         if (!(fabs(ldexp(values[j], -exponent) - scaled) <= MOST_UNDERFLOW))
@@ -169,7 +196,7 @@ static void fit_in_span(flag_quantile *q, const span *s, FLAG_Obj X, FLAG_Obj y,
     FLAG_Trsv(FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, corner_of(s),
               q->coefficients);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, s->pivots, b);
-    restore_units(call, s->scales, unit, b);
+    restore_units(call, s, unit, b);
 
     result->objective = objective_of(q, X, y, b, values);
     result->rank = q->p;
@@ -184,7 +211,8 @@ static void fit(flag_call *call, double tau, FLAG_Obj X, FLAG_Obj y, FLAG_Obj be
     const FLAG_Dim m = FLAG_Obj_length(X), n = FLAG_Obj_width(X);
     span s = {.Q = flag_workspace(call, FLAG_DOUBLE, m, n)};
     s.R = flag_workspace(call, FLAG_DOUBLE, flag_min(m, n), n);
-    s.scales = flag_workspace(call, FLAG_DOUBLE, n, 2);
+    s.exponents = flag_host_array(call, n, sizeof *s.exponents);
+    s.offsets = flag_host_array(call, n, sizeof *s.offsets);
     s.pivots = flag_workspace(call, FLAG_INT, n, 1);
     FLAG_Obj b = flag_workspace(call, FLAG_DOUBLE, n, 1);
     flag_quantile q = {.call = call, .tau = tau, .m = m};
@@ -201,7 +229,8 @@ static void fit(flag_call *call, double tau, FLAG_Obj X, FLAG_Obj y, FLAG_Obj be
     flag_workspace_free(&q.v);
     flag_workspace_free(&b);
     flag_workspace_free(&s.pivots);
-    flag_workspace_free(&s.scales);
+    flag_heap_release(s.offsets);
+    flag_heap_release(s.exponents);
     flag_workspace_free(&s.R);
     flag_workspace_free(&s.Q);
 }

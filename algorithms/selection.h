@@ -26,10 +26,11 @@ struct FLAG_Stepwise_path {
    of the scaled X. */
 bool flag_has_offsets(flag_call *call, FLAG_Obj X, FLAG_Obj T);
 
-/* Takes the offsets off such columns of A, the scaled X, and notes them in the path. Under a
-   tolerance of the caller's, `usual_tolerance` is 0, and the columns keep their scales. */
-void flag_remove_offsets(flag_call *call, FLAG_Obj A, double usual_tolerance,
-                         FLAG_Stepwise_path *path);
+/* Takes the offsets off such columns of A, the scaled X, and notes them in arrays like the
+   path's. Under a tolerance of the caller's, `usual_tolerance` is 0, and the columns keep their
+   scales. */
+void flag_remove_offsets(flag_call *call, FLAG_Obj A, double usual_tolerance, int *exponents,
+                         double *offsets);
 
 /* The ways of choosing among the columns of R, for fitting c. Each lists its choices in `chosen`,
    and returns their number: 0 if the call fails. */

@@ -76,7 +76,8 @@ static void gather(const search *s, FLAG_Obj X, FLAG_Obj y, FLAG_Obj A)
     if (equilibrate(s, A) < DBL_MIN)
         equilibrate(s, A);
     if (s->has_offsets)
-        flag_remove_offsets(s->call, A, s->is_usual ? s->tolerance : 0.0, s->path);
+        flag_remove_offsets(s->call, FLAG_Obj_view(A, 0, 0, m, n), s->is_usual ? s->tolerance : 0.0,
+                            s->path->exponents, s->path->offsets);
 }
 
 static double norm_of(flag_call *call, FLAG_Obj x)

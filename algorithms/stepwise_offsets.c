@@ -77,9 +77,8 @@ bool flag_has_offsets(flag_call *call, FLAG_Obj X, FLAG_Obj T)
            is_constant(call, flag_column_of(X, 0));
 }
 
-/* Takes the offset off column j, if it has one, and returns whether. */
-static bool remove_offset(column x, double level, double tolerance, FLAG_Stepwise_path *path,
-                          FLAG_Dim j)
+/* Takes the offset off a column, if it has one, and returns whether. */
+static bool remove_offset(column x, double level, double tolerance, int *exponent, double *multiple)
 {
     if (!(variation_of(x) < MOST_VARIATION * sqrt((double)x.m) * fabs(x.values[0])))
         return false;
@@ -87,20 +86,21 @@ static bool remove_offset(column x, double level, double tolerance, FLAG_Stepwis
     const double offset = x.values[0];
     for (FLAG_Dim i = 0; i < x.m; i++)
         x.values[i] = ldexp(x.values[i] - offset, growth);
-    path->offsets[j] = ldexp(offset / level, growth);
-    path->exponents[j] += growth;
+    *multiple = ldexp(offset / level, growth);
+    *exponent += growth;
     return true;
 }
 
-void flag_remove_offsets(flag_call *call, FLAG_Obj A, double usual_tolerance,
-                         FLAG_Stepwise_path *path)
+void flag_remove_offsets(flag_call *call, FLAG_Obj A, double usual_tolerance, int *exponents,
+                         double *offsets)
 {
     const FLAG_Dim m = FLAG_Obj_length(A);
     const double level = flag_read_real(call, FLAG_Obj_view(A, 0, 0, 1, 1));
     double *values = flag_host_array(call, m, sizeof *values);
-    for (FLAG_Dim j = 1; j < path->n && flag_ok(call); j++) {
+    for (FLAG_Dim j = 1; j < FLAG_Obj_width(A) && flag_ok(call); j++) {
         flag_get_doubles(call, flag_column_of(A, j), values);
-        if (remove_offset((column){values, m, path->exponents[j]}, level, usual_tolerance, path, j))
+        if (remove_offset((column){values, m, exponents[j]}, level, usual_tolerance, &exponents[j],
+                          &offsets[j]))
             flag_put_doubles(call, values, flag_column_of(A, j));
     }
     flag_heap_release(values);

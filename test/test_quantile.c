@@ -219,6 +219,26 @@ TEST(subnormal_data_keeps_its_slope)
     }
 }
 
+TEST(times_in_microseconds_keep_their_slope)
+{
+    enum { M = 9 };
+    double x[2 * M], y[M], b[2];
+    for (int i = 0; i < M; i++) {
+        x[i] = 1;
+        x[M + i] = 1.6e15 + 4 * i;
+        y[i] = i == 3 ? 50 : 2 + i;
+    }
+    FOR_EACH_METHOD(method)
+    {
+        const FLAG_Obj beta = operand(2, 1, NULL);
+        FLAG_Quantile_result result;
+        assert_success(FLAG_Quantile_fit(method, 0.5, operand(M, 2, x), operand(M, 1, y), beta,
+                                         NULL, &result));
+        assert_success(FLAG_get_from_Obj(&beta, b));
+        assert_that(result.rank == 2 && fabs(b[1] - 0.25) < 1e-9 && fabs(b[0] / 4e14 + 1) < 1e-9);
+    }
+}
+
 TEST(dependent_columns_get_zeros)
 {
     const sample s = random_sample(50, 6, 0);
@@ -311,6 +331,7 @@ int main(int argc, char **argv)
         library_test(an_intercept_alone_is_the_samples_quantile),
         library_test(outliers_and_scales_leave_an_exact_fit_exact),
         library_test(subnormal_data_keeps_its_slope),
+        library_test(times_in_microseconds_keep_their_slope),
         library_test(dependent_columns_get_zeros),
         library_test(a_polynomial_of_high_degree_is_fitted),
         library_test(wide_empty_and_zero_problems_are_solved),

@@ -27,6 +27,7 @@ typedef struct FLAG_Quantile_result {
 
    The rank is that of X with its columns scaled to norm 1, at a tolerance of 2^-52 max(256, m, n).
    A loss of rank is no error: as many columns are chosen, and the others get a coefficient of 0.
+   Beside a constant first column, one with a huge offset counts by its variation, as in stepwise.h.
 
    A NaN or an infinity in X or y gives FLAG_ERROR_ARGUMENT. FLAG_ERROR_NO_CONVERGENCE
    means that rounding, overflow or underflow kept the method from the optimum. beta is then
