@@ -67,13 +67,16 @@ FLAG_API FLAG_Error FLAG_Dist_scatter(FLAG_Grid *grid, int root, const FLAG_Obj 
 FLAG_API FLAG_Error FLAG_Dist_gather(FLAG_Grid *grid, int root, const FLAG_Dist *A,
                                      const FLAG_Obj *whole);
 
-/* ---- Solvers. B is another matrix than A, with its type, rows and block size. ---- */
+/* ---- Solvers. B is another matrix than A, with its type, rows and block size. A solution
+   that is not finite, from a NaN or an infinity in the data or by overflow, fails with
+   FLAG_ERROR_SINGULAR, and B then holds no solution. ---- */
 
 /* Overwrites the lower triangle of a square A with L, where A = L L^H. Only that triangle needs to
    be set. On FLAG_ERROR_NOT_POSITIVE_DEFINITE, FLAG_Status_index gives the column. */
 FLAG_API FLAG_Error FLAG_Dist_Chol(FLAG_Grid *grid, FLAG_Dist *A);
 
-/* B := the solution of L L^H X = B, for the factor in A. */
+/* B := the solution of L L^H X = B, for the factor in A. An element of its diagonal that is not
+   positive and finite gives FLAG_ERROR_NOT_POSITIVE_DEFINITE. */
 FLAG_API FLAG_Error FLAG_Dist_Chol_solve(FLAG_Grid *grid, const FLAG_Dist *A, FLAG_Dist *B);
 
 /* P A = L U for a square A, which keeps its pivots. On FLAG_ERROR_SINGULAR, FLAG_Status_index gives

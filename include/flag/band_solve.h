@@ -7,7 +7,9 @@
 /* X := inv(op(A)) B for a square band A: in parts if it is long and narrow and on a GPU, and
    otherwise by FLAG_Band_LU on a copy. A and B stay as they are, unless X is B. Fails with
    FLAG_ERROR_SINGULAR, as the way that it takes does, and then leaves no solution in X. The
-   index is 0 if only X shows a NaN or an infinity. Unlike FLAG_Solve, it computes no residual. */
+   index is 0 if only X shows a NaN or an infinity. After large growth in LU it goes on as
+   FLAG_Solve does, with its outcomes. In asynchronous mode it cannot, and fails with the index 0 if
+   an element of U exceeds 1024 times the 1-norm of A. */
 FLAG_API FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
 /* The same, always in parts. kl + ku may be up to 64, or 32 for a complex type; a wider band fails

@@ -2,8 +2,9 @@
    the upper triangle of A. Q = H1 H2 ... Hk, where Hj = I - t[j] v v^H, and v is 1 at row j, zero
    above, and column j of A below. t is k x 1, of A's type. The diagonal of R is real.
 
-   QR has no numerical failure. Columns may have any scale short of overflow. A NaN or an infinity
-   spreads to the later columns, and those before it are right. */
+   QR has no numerical failure. As in LAPACK, the norm of a column may be up to a quarter of the
+   largest number; FLAG_Lstsq takes larger ones. A NaN or an infinity spreads to the later columns,
+   and those before it are right. */
 #ifndef FLAG_QR_H
 #define FLAG_QR_H
 
