@@ -203,7 +203,7 @@ static void solve_system(flag_call *call, const void *M, bool adjoint, FLAG_Obj 
 
 static inverse of_system(flag_call *call, const flag_system *M)
 {
-    const bool has_factors = M->means != BY_PARTS;
+    const bool has_factors = M->means != BY_PARTITIONS;
     flag_band f = flag_band_matrix(call, "A", has_factors ? M->F : M->A);
     if (M->means == BY_CHOL || M->means == BY_BAND_CHOL)
         f = half_of(f, M->uplo, FLAG_NONUNIT_DIAG);
@@ -228,7 +228,7 @@ static void estimate_or_fail(flag_call *call, inverse of, FLAG_Obj A, double nor
         return;
     *rcond = result;
     if (!(result > 0.0) && of.has_pivots)
-        FLAG_Check_pivots(flag_in_its_own_right(A));
+        FLAG_Check_pivots(flag_reset_origin(A));
     if (flag_catch_up(call) && isnan(result))
         flag_call_fail(call, FLAG_ERROR_SINGULAR, "A or its norm is not finite");
 }

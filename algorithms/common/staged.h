@@ -1,20 +1,20 @@
 /* A factorization of host memory on a GPU works on a copy, which crosses the bus once each way. */
-#ifndef FLAG_ALGORITHMS_GUEST_H
-#define FLAG_ALGORITHMS_GUEST_H
+#ifndef FLAG_ALGORITHMS_STAGED_H
+#define FLAG_ALGORITHMS_STAGED_H
 
 #include "core/call.h"
 
-typedef struct flag_guest {
-    FLAG_Obj stay; /* the object to work on, in its own right */
+typedef struct flag_staged {
+    FLAG_Obj object; /* the object to work on, in its own right */
     FLAG_Obj copy;
     flag_view home; /* empty unless there is a copy */
     flag_region region;
-} flag_guest;
+} flag_staged;
 
 /* For a checked operand, of which only `region` counts. */
-flag_guest flag_guest_enter(flag_call *call, FLAG_Obj A, flag_region region);
+flag_staged flag_staged_open(flag_call *call, FLAG_Obj A, flag_region region);
 
 /* The result goes home after a numerical failure too, but after no other. */
-void flag_guest_leave(flag_call *call, flag_guest *guest);
+void flag_staged_close(flag_call *call, flag_staged *staged);
 
 #endif

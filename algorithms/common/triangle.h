@@ -13,7 +13,7 @@ static inline FLAG_Obj as_lower(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A)
     const bool lower = flag_triangle(call, uplo) == REGION_LOWER;
     if (!flag_check_square(call, flag_matrix(call, "A", A)))
         return A;
-    const FLAG_Obj whole = flag_in_its_own_right(A);
+    const FLAG_Obj whole = flag_reset_origin(A);
     return lower ? whole : FLAG_Obj_transposed(whole);
 }
 

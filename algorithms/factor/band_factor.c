@@ -57,9 +57,8 @@ FLAG_Error FLAG_Band_LU(FLAG_Obj A, FLAG_Obj p)
     const flag_view pivots = flag_pivots_of(&call, p, a.whole);
     flag_check_fill(&call, a);
     if (flag_check_beside(&call, "p", pivots, a) &&
-        !fuse(&call, FLAG_UPPER_TRIANGULAR, flag_in_its_own_right(A),
-              filling_leaf(OP_LU, a, pivots)))
-        FLAG_Band_LU_blk_var5(flag_in_its_own_right(A), p, block_size(&call, a, a.kl, a.kl + a.ku));
+        !fuse(&call, FLAG_UPPER_TRIANGULAR, flag_reset_origin(A), filling_leaf(OP_LU, a, pivots)))
+        FLAG_Band_LU_blk_var5(flag_reset_origin(A), p, block_size(&call, a, a.kl, a.kl + a.ku));
     return flag_scope_close(&scope);
 }
 
@@ -71,8 +70,8 @@ FLAG_Error FLAG_Band_QR(FLAG_Obj A, FLAG_Obj t)
     const flag_view taus = flag_taus(&call, t, flag_band_reach(a.whole, a.kl, a.kl + a.ku));
     flag_check_fill(&call, a);
     if (flag_check_beside(&call, "t", taus, a) &&
-        !fuse(&call, FLAG_UPPER_TRIANGULAR, flag_in_its_own_right(A), filling_leaf(OP_QR, a, taus)))
-        FLAG_Band_QR_blk_var2(flag_in_its_own_right(A), t, block_size(&call, a, a.kl, a.kl + a.ku));
+        !fuse(&call, FLAG_UPPER_TRIANGULAR, flag_reset_origin(A), filling_leaf(OP_QR, a, taus)))
+        FLAG_Band_QR_blk_var2(flag_reset_origin(A), t, block_size(&call, a, a.kl, a.kl + a.ku));
     return flag_scope_close(&scope);
 }
 
@@ -84,8 +83,7 @@ FLAG_Error FLAG_Band_Chol(FLAG_Uplo uplo, FLAG_Obj A)
     const flag_band l = flag_band_op_of(lower ? FLAG_NO_TRANSPOSE : FLAG_TRANSPOSE,
                                         flag_band_matrix(&call, "A", A));
     if (flag_check_square(&call, l.whole)) {
-        const FLAG_Obj L =
-            lower ? flag_in_its_own_right(A) : FLAG_Obj_transposed(flag_in_its_own_right(A));
+        const FLAG_Obj L = lower ? flag_reset_origin(A) : FLAG_Obj_transposed(flag_reset_origin(A));
         const flag_op leaf = {.kind = OP_CHOL, .c = l.whole, .kl = l.kl, .block = l.below - l.kl};
         if (!fuse(&call, FLAG_LOWER_TRIANGULAR, L, leaf))
             FLAG_Band_Chol_blk_var3(L, block_size(&call, l, l.kl, 0));

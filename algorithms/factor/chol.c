@@ -17,13 +17,13 @@ FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
     flag_call call = flag_call_begin_batched(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
     flag_clear_failures(&call, A);
-    flag_guest l = flag_guest_enter(&call, L, REGION_LOWER);
+    flag_staged l = flag_staged_open(&call, L, REGION_LOWER);
     if (flag_ok(&call)) {
         const flag_chosen chosen = flag_choose(&call, FLAG_METHOD_CHOL, L);
-        variants[chosen.choice.variant](l.stay, chosen.choice.nb);
+        variants[chosen.choice.variant](l.object, chosen.choice.nb);
         flag_choice_end(&call, &chosen);
     }
-    flag_guest_leave(&call, &l);
+    flag_staged_close(&call, &l);
     return flag_scope_close(&scope);
 }
 

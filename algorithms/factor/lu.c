@@ -18,15 +18,15 @@ FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
     const flag_view a = flag_matrix(&call, "A", A);
     flag_pivots_of(&call, p, a);
     flag_clear_failures(&call, A);
-    flag_guest factors = flag_guest_enter(&call, A, REGION_ALL);
-    flag_guest pivots = flag_guest_enter(&call, p, REGION_ALL);
+    flag_staged factors = flag_staged_open(&call, A, REGION_ALL);
+    flag_staged pivots = flag_staged_open(&call, p, REGION_ALL);
     if (flag_ok(&call)) {
         const flag_chosen chosen = flag_choose(&call, FLAG_METHOD_LU, A);
-        variants[chosen.choice.variant](factors.stay, pivots.stay, chosen.choice.nb);
+        variants[chosen.choice.variant](factors.object, pivots.object, chosen.choice.nb);
         flag_choice_end(&call, &chosen);
     }
-    flag_guest_leave(&call, &factors);
-    flag_guest_leave(&call, &pivots);
+    flag_staged_close(&call, &factors);
+    flag_staged_close(&call, &pivots);
     return flag_scope_close(&scope);
 }
 
@@ -37,7 +37,7 @@ FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
     flag_matrix(&call, "A", A);
     flag_clear_failures(&call, A);
     if (flag_ok(&call))
-        FLAG_LU_nopiv_blk_var5(flag_in_its_own_right(A),
+        FLAG_LU_nopiv_blk_var5(flag_reset_origin(A),
                                flag_default_choice(&call, FLAG_METHOD_LU, A).nb);
     return flag_scope_close(&scope);
 }

@@ -73,7 +73,7 @@ void flag_system_solve(flag_call *call, const flag_system *M, bool adjoint, FLAG
     case BY_BAND_LU:
         solve_by_band_lu(call, M, trans, X);
         break;
-    case BY_PARTS:
+    case BY_PARTITIONS:
         call->error = FLAG_Band_solve(trans, M->A, X, X);
     }
 }

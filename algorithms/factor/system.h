@@ -10,7 +10,7 @@ typedef enum flag_means {
     BY_UNPIVOTED_LU,
     BY_BAND_CHOL,
     BY_BAND_LU,
-    BY_PARTS
+    BY_PARTITIONS
 } flag_means;
 
 /* A matrix A with its factors F. Cholesky's use `uplo`, and LU's use p and stand for op(A). A band

@@ -31,16 +31,16 @@ static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)
     const flag_view a = flag_matrix(&call, "A", A);
     flag_taus(&call, t, a);
     flag_clear_failures(&call, A);
-    flag_guest factors = flag_guest_enter(&call, A, REGION_ALL);
-    flag_guest taus = flag_guest_enter(&call, t, REGION_ALL);
+    flag_staged factors = flag_staged_open(&call, A, REGION_ALL);
+    flag_staged taus = flag_staged_open(&call, t, REGION_ALL);
     if (flag_ok(&call)) {
-        factor_by_columns(&call, by_rows ? FLAG_Obj_transposed(factors.stay) : factors.stay,
-                          taus.stay);
+        factor_by_columns(&call, by_rows ? FLAG_Obj_transposed(factors.object) : factors.object,
+                          taus.object);
         if (by_rows)
-            FLAG_Conjugate(taus.stay);
+            FLAG_Conjugate(taus.object);
     }
-    flag_guest_leave(&call, &factors);
-    flag_guest_leave(&call, &taus);
+    flag_staged_close(&call, &factors);
+    flag_staged_close(&call, &taus);
     return flag_scope_close(&scope);
 }
 

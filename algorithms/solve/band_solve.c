@@ -3,15 +3,15 @@
 
 #include "backend/band_shape.h"
 #include "common/finite.h"
+#include "common/norm.h"
 #include "common/readback.h"
 #include "core/constant.h"
 #include "core/operand.h"
 #include "core/settings.h"
 #include "factor/band_factor.h"
+#include "growth.h"
 #include "object/workspace.h"
 #include "schedule/submit.h"
-#include "growth.h"
-#include "common/norm.h"
 
 /* LU sweeps along the band once, for any number of right-hand sides. The parts take a few short
    steps for each level, but in every pass. */
@@ -28,13 +28,13 @@ static flag_band check_system(flag_call *call, FLAG_Trans trans, FLAG_Obj A, FLA
 
 static bool is_narrow(flag_band a)
 {
-    return a.kl + a.ku <= flag_widest_part(a.whole.type);
+    return a.kl + a.ku <= flag_widest_partition(a.whole.type);
 }
 
-static bool parts_are_faster(const flag_call *call, flag_band a, FLAG_Dim sides)
+static bool partitions_are_faster(const flag_call *call, flag_band a, FLAG_Dim sides)
 {
     const FLAG_Dim passes = (sides + SIDES_PER_PASS - 1) / SIDES_PER_PASS;
-    const FLAG_Dim block_rows = a.whole.m / flag_part_width(a.kl, a.ku);
+    const FLAG_Dim block_rows = a.whole.m / flag_partition_width(a.kl, a.ku);
     return flag_advise(call).partitions_bands && is_narrow(a) &&
            passes <= flag_min(block_rows / LEAST_BLOCK_ROWS_PER_PASS, MOST_PASSES);
 }
@@ -96,7 +96,7 @@ FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
     const flag_band a = check_system(&call, trans, A, B, X);
     if (!flag_ok(&call) || FLAG_Obj_length(X) == 0 || FLAG_Obj_width(X) == 0)
         return flag_scope_close(&scope);
-    if (parts_are_faster(&call, a, FLAG_Obj_width(X)))
+    if (partitions_are_faster(&call, a, FLAG_Obj_width(X)))
         solve_in_parts(&call, flag_band_op_of(trans, a), B, X);
     else if (!solve_by_lu(&call, trans, a, A, B, X))
         solve_with_checks(&call, flag_band_op_of(trans, a), B, X);
@@ -112,7 +112,7 @@ FLAG_Error FLAG_Band_solve_partitioned(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B,
         flag_call_fail(&call, FLAG_ERROR_SHAPE,
                        "kl + ku is %" PRId64 ", and may be at most %" PRId64
                        " for this type; FLAG_Band_solve takes any band",
-                       a.kl + a.ku, flag_widest_part(call.type));
+                       a.kl + a.ku, flag_widest_partition(call.type));
     if (flag_ok(&call))
         solve_in_parts(&call, flag_band_op_of(trans, a), B, X);
     return flag_scope_close(&scope);

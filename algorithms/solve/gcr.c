@@ -38,7 +38,7 @@ typedef struct column {
 
 typedef struct strip {
     flag_call *call;
-    flag_rough *rough;
+    flag_low_precision *low;
     FLAG_Obj B, units;     /* the right-hand sides, times powers of two */
     FLAG_Obj state, fresh; /* solutions and corrections, each on top of its residual */
     FLAG_Obj history;      /* a cycle's corrections of each column; the lower halves orthonormal */
@@ -82,10 +82,12 @@ static void measure(const strip *s, int which, FLAG_Obj V, flag_view weights)
 static flag_view read_norms(const strip *s)
 {
     const flag_view ones = {0};
-    measure(s, GIVEN + OF_R, lower(s->state), flag_rough_weights(s->call, s->rough, ROW_SIZES));
+    measure(s, GIVEN + OF_R, lower(s->state),
+            flag_low_precision_weights(s->call, s->low, ROW_SIZES));
     measure(s, GIVEN + OF_X, upper(s->state), ones);
     measure(s, SCALED + OF_R, lower(s->state), ones);
-    measure(s, SCALED + OF_X, upper(s->state), flag_rough_weights(s->call, s->rough, COLUMN_SIZES));
+    measure(s, SCALED + OF_X, upper(s->state),
+            flag_low_precision_weights(s->call, s->low, COLUMN_SIZES));
     return flag_read_back(s->call, flag_resolve(s->call, "workspace", s->norms));
 }
 
@@ -140,8 +142,8 @@ static bool judge(strip *s, bool is_true_residual)
         column *c = &s->columns[j];
         if (c->phase != RUNNING && !(c->phase == PAUSED && is_true_residual))
             continue;
-        const sizes scaled = sizes_of(norms, j, SCALED, s->rough->scaled_norm);
-        const sizes given = sizes_of(norms, j, GIVEN, s->rough->norm);
+        const sizes scaled = sizes_of(norms, j, SCALED, s->low->scaled_norm);
+        const sizes given = sizes_of(norms, j, GIVEN, s->low->norm);
         c->is_zero = given.b == 0.0L;
         c->backward_error = backward_error(given);
         const double error = fmax(c->backward_error, backward_error(scaled));
@@ -159,8 +161,8 @@ static bool judge(strip *s, bool is_true_residual)
 /* The lower half := diag(r) (itself - A times the upper half). */
 static void subtract_and_scale(const strip *s, FLAG_Obj pairs)
 {
-    flag_system_subtract(&s->rough->M, upper(pairs), lower(pairs));
-    flag_rough_scale_rows(s->rough, ROW_SCALES, lower(pairs));
+    flag_system_subtract(&s->low->M, upper(pairs), lower(pairs));
+    flag_low_precision_scale_rows(s->low, ROW_SCALES, lower(pairs));
 }
 
 /* Takes from the pair v whatever the corrections in Z can take from its lower half. */
@@ -185,7 +187,7 @@ static void correct(const strip *s, FLAG_Dim j, int k)
 
 static void step(strip *s, int k)
 {
-    flag_rough_solve(s->call, s->rough, lower(s->state), upper(s->fresh));
+    flag_low_precision_solve(s->call, s->low, lower(s->state), upper(s->fresh));
     FLAG_Set(FLAG_ZERO, lower(s->fresh));
     subtract_and_scale(s, s->fresh);
     for (FLAG_Dim j = 0; j < FLAG_Obj_width(s->B); j++) {
@@ -203,7 +205,7 @@ static void start(strip *s, FLAG_Obj B)
     FLAG_Copy(B, s->B);
     FLAG_Set(FLAG_ZERO, upper(s->state));
     FLAG_Copy(s->B, lower(s->state));
-    flag_rough_scale_rows(s->rough, ROW_SCALES, lower(s->state));
+    flag_low_precision_scale_rows(s->low, ROW_SCALES, lower(s->state));
     flag_equilibrate(s->call, lower(s->state), s->units);
     FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, s->units, s->B);
     measure(s, GIVEN + OF_B, s->B, (flag_view){0});
@@ -247,11 +249,11 @@ static bool finish(const strip *s, FLAG_Obj X, flag_effort *effort)
     return are_in_range;
 }
 
-static bool solve_strip(flag_call *call, flag_rough *rough, FLAG_Obj B, FLAG_Obj X,
+static bool solve_strip(flag_call *call, flag_low_precision *low, FLAG_Obj B, FLAG_Obj X,
                         flag_effort *effort)
 {
     const FLAG_Dim n = FLAG_Obj_length(B), width = FLAG_Obj_width(B);
-    strip s = {.call = call, .rough = rough};
+    strip s = {.call = call, .low = low};
     s.B = flag_workspace(call, call->type, n, width);
     s.units = flag_workspace(call, call->type, width, 1);
     s.state = flag_workspace(call, call->type, 2 * n, width);
@@ -271,13 +273,13 @@ static bool solve_strip(flag_call *call, flag_rough *rough, FLAG_Obj B, FLAG_Obj
     return is_solved;
 }
 
-bool flag_gcr(flag_call *call, flag_rough *rough, FLAG_Obj B, FLAG_Obj X, flag_effort *effort)
+bool flag_gcr(flag_call *call, flag_low_precision *low, FLAG_Obj B, FLAG_Obj X, flag_effort *effort)
 {
     *effort = (flag_effort){0, 0.0};
     const FLAG_Dim count = FLAG_Obj_length(B) > 0 ? FLAG_Obj_width(B) : 0;
     for (FLAG_Dim j = 0; j < count; j += STRIP_WIDTH) {
         const FLAG_Dim b = flag_min(count - j, STRIP_WIDTH);
-        if (!solve_strip(call, rough, flag_columns_at(B, j, b), flag_columns_at(X, j, b), effort))
+        if (!solve_strip(call, low, flag_columns_at(B, j, b), flag_columns_at(X, j, b), effort))
             return false;
     }
     return flag_ok(call);

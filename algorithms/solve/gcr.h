@@ -12,6 +12,7 @@ typedef struct flag_effort {
 
 /* X := inv(A) B, for an X in the backend's memory, which may be B. Returns false, and leaves X
    undefined, if a column stalls, is not finite, or grows as if A were singular. */
-bool flag_gcr(flag_call *call, flag_rough *rough, FLAG_Obj B, FLAG_Obj X, flag_effort *effort);
+bool flag_gcr(flag_call *call, flag_low_precision *low, FLAG_Obj B, FLAG_Obj X,
+              flag_effort *effort);
 
 #endif

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "factor/band_factor.h"
 #include "common/finite.h"
 #include "common/norm.h"
 #include "common/readback.h"
+#include "factor/band_factor.h"
 #include "object/workspace.h"
 
 static const double HARMFUL_GROWTH = 1024.0;

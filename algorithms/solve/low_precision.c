@@ -42,38 +42,39 @@ static flag_extremes extremes(flag_call *call, FLAG_Obj column)
 /* ---- The scales. A zero row or column gets an infinite one, and fails the factorization. ---- */
 
 /* The real parts of `sums` := |A| weights. */
-static void sum_rows(flag_call *call, const flag_rough *rough, flag_view weights, FLAG_Obj sums)
+static void sum_rows(flag_call *call, const flag_low_precision *low, flag_view weights,
+                     FLAG_Obj sums)
 {
     flag_submit(call, (flag_op){.kind = OP_COLUMN_SUMS,
-                                .a = flag_transposed(flag_resolve(call, "A", rough->M.A)),
+                                .a = flag_transposed(flag_resolve(call, "A", low->M.A)),
                                 .b = weights,
                                 .c = flag_real_parts(view_of(call, sums))});
 }
 
-static void invert(flag_call *call, const flag_rough *rough, flag_scale from, flag_scale to)
+static void invert(flag_call *call, const flag_low_precision *low, flag_scale from, flag_scale to)
 {
-    const FLAG_Obj result = flag_rough_scale(rough, to);
-    FLAG_Copy(flag_rough_scale(rough, from), result);
+    const FLAG_Obj result = flag_low_precision_scale(low, to);
+    FLAG_Copy(flag_low_precision_scale(low, from), result);
     flag_submit(call, (flag_op){.kind = OP_RECIPROCAL, .c = view_of(call, result)});
 }
 
 /* The rows by their sums, and then the columns by their largest elements. */
-static void scale_rows_then_columns(flag_call *call, const flag_rough *rough, FLAG_Obj sums)
+static void scale_rows_then_columns(flag_call *call, const flag_low_precision *low, FLAG_Obj sums)
 {
-    FLAG_Copy(sums, flag_rough_scale(rough, ROW_SIZES));
-    invert(call, rough, ROW_SIZES, ROW_SCALES);
+    FLAG_Copy(sums, flag_low_precision_scale(low, ROW_SIZES));
+    invert(call, low, ROW_SIZES, ROW_SCALES);
     flag_submit(call, (flag_op){.kind = OP_COLUMN_MAXIMA,
-                                .a = flag_resolve(call, "A", rough->M.A),
-                                .b = flag_rough_weights(call, rough, ROW_SCALES),
-                                .c = flag_rough_weights(call, rough, COLUMN_SIZES)});
-    invert(call, rough, COLUMN_SIZES, COLUMN_SCALES);
+                                .a = flag_resolve(call, "A", low->M.A),
+                                .b = flag_low_precision_weights(call, low, ROW_SCALES),
+                                .c = flag_low_precision_weights(call, low, COLUMN_SIZES)});
+    invert(call, low, COLUMN_SIZES, COLUMN_SCALES);
 }
 
 /* To a diagonal of ones. Returns whether that of A is positive. */
-static bool scale_symmetrically(flag_call *call, const flag_rough *rough)
+static bool scale_symmetrically(flag_call *call, const flag_low_precision *low)
 {
-    const flag_view sizes = view_of(call, flag_rough_scale(rough, ROW_SIZES));
-    const flag_view diagonal = flag_diagonal(flag_resolve(call, "A", rough->M.A));
+    const flag_view sizes = view_of(call, flag_low_precision_scale(low, ROW_SIZES));
+    const flag_view diagonal = flag_diagonal(flag_resolve(call, "A", low->M.A));
     flag_submit(call, (flag_op){.kind = OP_COPY, .a = diagonal, .c = sizes});
 
     const flag_view roots = flag_read_back(call, sizes);
@@ -86,31 +87,32 @@ static bool scale_symmetrically(flag_call *call, const flag_rough *rough)
     flag_move(call, UPLOAD, roots, sizes);
     flag_heap_release(roots.data);
 
-    invert(call, rough, ROW_SIZES, ROW_SCALES);
-    invert(call, rough, ROW_SIZES, COLUMN_SCALES);
-    FLAG_Copy(flag_rough_scale(rough, ROW_SIZES), flag_rough_scale(rough, COLUMN_SIZES));
+    invert(call, low, ROW_SIZES, ROW_SCALES);
+    invert(call, low, ROW_SIZES, COLUMN_SCALES);
+    FLAG_Copy(flag_low_precision_scale(low, ROW_SIZES),
+              flag_low_precision_scale(low, COLUMN_SIZES));
     return is_positive && flag_ok(call);
 }
 
 /* It takes a pass over A only if the scales differ. */
-static double scaled_norm(flag_call *call, const flag_rough *rough, FLAG_Obj work)
+static double scaled_norm(flag_call *call, const flag_low_precision *low, FLAG_Obj work)
 {
-    const flag_extremes r = extremes(call, flag_rough_scale(rough, ROW_SCALES));
-    const flag_extremes c = extremes(call, flag_rough_scale(rough, COLUMN_SCALES));
+    const flag_extremes r = extremes(call, flag_low_precision_scale(low, ROW_SCALES));
+    const flag_extremes c = extremes(call, flag_low_precision_scale(low, COLUMN_SCALES));
     if (r.most / r.least * (c.most / c.least) <= 2.0)
-        return r.least * rough->norm * c.least;
+        return r.least * low->norm * c.least;
     FLAG_Set(FLAG_ZERO, work);
-    sum_rows(call, rough, flag_rough_weights(call, rough, COLUMN_SCALES), work);
-    flag_rough_scale_rows(rough, ROW_SCALES, work);
+    sum_rows(call, low, flag_low_precision_weights(call, low, COLUMN_SCALES), work);
+    flag_low_precision_scale_rows(low, ROW_SCALES, work);
     return extremes(call, work).most;
 }
 
 /* ---- The factors ---- */
 
-static void convert_and_factor(flag_call *call, const flag_rough *rough)
+static void convert_and_factor(flag_call *call, const flag_low_precision *low)
 {
-    const flag_system *M = &rough->M;
-    const FLAG_Obj both = flag_columns_at(rough->scales, ROW_SCALES, 2);
+    const flag_system *M = &low->M;
+    const FLAG_Obj both = flag_columns_at(low->scales, ROW_SCALES, 2);
     flag_submit(call, (flag_op){.kind = OP_CONVERT,
                                 .a = flag_resolve(call, "A", M->A),
                                 .b = flag_real_parts(view_of(call, both)),
@@ -127,112 +129,114 @@ static void convert_and_factor(flag_call *call, const flag_rough *rough)
 }
 
 /* Returns whether the pivots are finite, and neither zero nor, for Cholesky, negative. */
-static bool factor(flag_call *call, flag_rough *rough, flag_means means, FLAG_Obj work)
+static bool factor(flag_call *call, flag_low_precision *low, flag_means means, FLAG_Obj work)
 {
-    rough->M.means = means;
-    convert_and_factor(call, rough);
+    low->M.means = means;
+    convert_and_factor(call, low);
     flag_submit(call, (flag_op){.kind = OP_CONVERT,
-                                .a = flag_diagonal(view_of(call, rough->M.F)),
+                                .a = flag_diagonal(view_of(call, low->M.F)),
                                 .c = view_of(call, work)});
-    rough->pivots = extremes(call, work);
+    low->pivots = extremes(call, work);
     flag_take_back(call, means == BY_CHOL ? FLAG_ERROR_NOT_POSITIVE_DEFINITE : FLAG_ERROR_SINGULAR);
-    return rough->pivots.least > 0.0;
+    return low->pivots.least > 0.0;
 }
 
 /* Under FLAG_METHOD_CHOL, any other matrix fails the call. */
-static bool suits_cholesky(flag_call *call, FLAG_Method method, const flag_rough *rough)
+static bool suits_cholesky(flag_call *call, FLAG_Method method, const flag_low_precision *low)
 {
     if (method == FLAG_METHOD_LU)
         return false;
-    return flag_is_hermitian(call, rough->M.A) ||
-           (method == FLAG_METHOD_CHOL && flag_check_hermitian(call, rough->M.A, rough->norm));
+    return flag_is_hermitian(call, low->M.A) ||
+           (method == FLAG_METHOD_CHOL && flag_check_hermitian(call, low->M.A, low->norm));
 }
 
-static bool factor_as_suits(flag_call *call, FLAG_Method method, flag_rough *rough, FLAG_Obj sums,
-                            FLAG_Obj work)
+static bool factor_as_suits(flag_call *call, FLAG_Method method, flag_low_precision *low,
+                            FLAG_Obj sums, FLAG_Obj work)
 {
-    if (suits_cholesky(call, method, rough) && scale_symmetrically(call, rough) &&
-        factor(call, rough, BY_CHOL, work))
+    if (suits_cholesky(call, method, low) && scale_symmetrically(call, low) &&
+        factor(call, low, BY_CHOL, work))
         return true;
     if (method == FLAG_METHOD_CHOL || !flag_ok(call))
         return false;
-    scale_rows_then_columns(call, rough, sums);
-    return factor(call, rough, BY_LU, work);
+    scale_rows_then_columns(call, low, sums);
+    return factor(call, low, BY_LU, work);
 }
 
-bool flag_rough_factor(flag_call *call, FLAG_Method method, FLAG_Obj A, flag_rough *rough)
+bool flag_low_precision_factor(flag_call *call, FLAG_Method method, FLAG_Obj A,
+                               flag_low_precision *low)
 {
     const FLAG_Dim n = FLAG_Obj_length(A);
     const FLAG_Datatype single = flag_type_is_complex(call->type) ? FLAG_COMPLEX : FLAG_FLOAT;
-    *rough = (flag_rough){.M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A}};
-    rough->M.F = flag_workspace(call, single, n, n);
-    rough->M.p = flag_workspace(call, FLAG_INT, n, 1);
-    rough->probes = flag_workspace(call, single, n, PROBES);
-    rough->scales = flag_workspace(call, call->type, n, SCALES + 2);
+    *low = (flag_low_precision){
+        .M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A}};
+    low->M.F = flag_workspace(call, single, n, n);
+    low->M.p = flag_workspace(call, FLAG_INT, n, 1);
+    low->probes = flag_workspace(call, single, n, PROBES);
+    low->scales = flag_workspace(call, call->type, n, SCALES + 2);
     if (!flag_ok(call))
         return false;
 
-    const FLAG_Obj sums = flag_column_of(rough->scales, SCALES);
-    const FLAG_Obj work = flag_column_of(rough->scales, SCALES + 1);
-    FLAG_Set(FLAG_ZERO, rough->scales);
-    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = view_of(call, rough->probes)});
-    sum_rows(call, rough, (flag_view){0}, sums);
-    rough->norm = extremes(call, sums).most;
-    if (isnan(rough->norm) || !factor_as_suits(call, method, rough, sums, work))
+    const FLAG_Obj sums = flag_column_of(low->scales, SCALES);
+    const FLAG_Obj work = flag_column_of(low->scales, SCALES + 1);
+    FLAG_Set(FLAG_ZERO, low->scales);
+    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = view_of(call, low->probes)});
+    sum_rows(call, low, (flag_view){0}, sums);
+    low->norm = extremes(call, sums).most;
+    if (isnan(low->norm) || !factor_as_suits(call, method, low, sums, work))
         return false;
-    rough->scaled_norm = scaled_norm(call, rough, work);
+    low->scaled_norm = scaled_norm(call, low, work);
     return flag_ok(call);
 }
 
 /* By inverse iteration on the probes. Its first step clears most matrices. */
-static bool has_singular_value_below(flag_call *call, flag_rough *rough, double bound)
+static bool has_singular_value_below(flag_call *call, flag_low_precision *low, double bound)
 {
-    if (!rough->are_probes_solved)
-        flag_system_solve(call, &rough->M, false, rough->probes, rough->probes);
-    const double first = flag_extreme_norms(call, rough->probes).most;
+    if (!low->are_probes_solved)
+        flag_system_solve(call, &low->M, false, low->probes, low->probes);
+    const double first = flag_extreme_norms(call, low->probes).most;
     if (first * bound < LEAST_PART)
         return false;
-    flag_system_solve(call, &rough->M, true, rough->probes, rough->probes);
-    return !(flag_extreme_norms(call, rough->probes).most * bound < first);
+    flag_system_solve(call, &low->M, true, low->probes, low->probes);
+    return !(flag_extreme_norms(call, low->probes).most * bound < first);
 }
 
 /* The errors in a positive definite matrix may all add up along one direction, as far as epsilon
    times its norm. */
-bool flag_rough_may_be_singular(flag_call *call, flag_rough *rough)
+bool flag_low_precision_may_be_singular(flag_call *call, flag_low_precision *low)
 {
-    const double n = (double)FLAG_Obj_length(rough->M.A);
+    const double n = (double)FLAG_Obj_length(low->M.A);
     if (n == 0.0)
         return false;
-    const double rounding = ROUNDING * (sqrt(n) + rough->pivots.most);
-    if (rough->M.means == BY_CHOL)
-        return has_singular_value_below(call, rough, (rounding + rough->scaled_norm) * FLT_EPSILON);
-    return rough->pivots.least < fmin(NOISE_PER_ROW * n, SOUND_PIVOT) ||
-           has_singular_value_below(call, rough, rounding * FLT_EPSILON);
+    const double rounding = ROUNDING * (sqrt(n) + low->pivots.most);
+    if (low->M.means == BY_CHOL)
+        return has_singular_value_below(call, low, (rounding + low->scaled_norm) * FLT_EPSILON);
+    return low->pivots.least < fmin(NOISE_PER_ROW * n, SOUND_PIVOT) ||
+           has_singular_value_below(call, low, rounding * FLT_EPSILON);
 }
 
-void flag_rough_free(flag_rough *rough)
+void flag_low_precision_free(flag_low_precision *low)
 {
-    flag_workspace_free(&rough->scales);
-    flag_workspace_free(&rough->probes);
-    flag_workspace_free(&rough->M.p);
-    flag_workspace_free(&rough->M.F);
+    flag_workspace_free(&low->scales);
+    flag_workspace_free(&low->probes);
+    flag_workspace_free(&low->M.p);
+    flag_workspace_free(&low->M.F);
 }
 
-void flag_rough_solve(flag_call *call, flag_rough *rough, FLAG_Obj R, FLAG_Obj Z)
+void flag_low_precision_solve(flag_call *call, flag_low_precision *low, FLAG_Obj R, FLAG_Obj Z)
 {
-    const FLAG_Dim width = FLAG_Obj_width(R), more = rough->are_probes_solved ? 0 : PROBES;
+    const FLAG_Dim width = FLAG_Obj_width(R), more = low->are_probes_solved ? 0 : PROBES;
     FLAG_Obj W =
-        flag_workspace(call, FLAG_Obj_datatype(rough->M.F), FLAG_Obj_length(R), width + more);
+        flag_workspace(call, FLAG_Obj_datatype(low->M.F), FLAG_Obj_length(R), width + more);
     if (!flag_ok(call))
         return;
-    const FLAG_Obj probes = flag_first_columns(rough->probes, more);
+    const FLAG_Obj probes = flag_first_columns(low->probes, more);
     const flag_view w = view_of(call, flag_first_columns(W, width));
     flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = view_of(call, R), .c = w});
     FLAG_Copy(probes, flag_columns_at(W, width, more));
-    flag_system_solve(call, &rough->M, false, W, W);
+    flag_system_solve(call, &low->M, false, W, W);
     FLAG_Copy(flag_columns_at(W, width, more), probes);
-    rough->are_probes_solved = true;
+    low->are_probes_solved = true;
     flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = w, .c = view_of(call, Z)});
-    flag_rough_scale_rows(rough, COLUMN_SCALES, Z);
+    flag_low_precision_scale_rows(low, COLUMN_SCALES, Z);
     flag_workspace_free(&W);
 }

@@ -1,7 +1,7 @@
 /* A system in double precision with rough factors: those of diag(r) A diag(c) in single precision,
    where the scales r and c bring the largest element of each column to about 1. */
-#ifndef FLAG_ALGORITHMS_ROUGH_H
-#define FLAG_ALGORITHMS_ROUGH_H
+#ifndef FLAG_ALGORITHMS_LOW_PRECISION_H
+#define FLAG_ALGORITHMS_LOW_PRECISION_H
 
 #include "common/columns.h"
 #include "common/slice.h"
@@ -11,7 +11,7 @@
 /* The columns of `scales`: r, c and their reciprocals. They are real, but of A's type. */
 typedef enum flag_scale { ROW_SCALES, COLUMN_SCALES, ROW_SIZES, COLUMN_SIZES, SCALES } flag_scale;
 
-typedef struct flag_rough {
+typedef struct flag_low_precision {
     flag_system M;
     FLAG_Obj scales;      /* with two more columns of workspace */
     double norm;          /* of A, in the infinity norm */
@@ -22,35 +22,37 @@ typedef struct flag_rough {
        takes them along, which costs next to nothing. */
     FLAG_Obj probes;
     bool are_probes_solved;
-} flag_rough;
+} flag_low_precision;
 
 /* Chooses between Cholesky and LU as FLAG_Solve does. Returns whether there are factors; a
-   numerical failure does not fail the call. flag_rough_free follows in either case. */
-bool flag_rough_factor(flag_call *call, FLAG_Method method, FLAG_Obj A, flag_rough *rough);
-void flag_rough_free(flag_rough *rough);
+   numerical failure does not fail the call. flag_low_precision_free follows in either case. */
+bool flag_low_precision_factor(flag_call *call, FLAG_Method method, FLAG_Obj A,
+                               flag_low_precision *low);
+void flag_low_precision_free(flag_low_precision *low);
 
 /* Whether the factors lie within their rounding of those of a singular matrix. A may then be one
    too, and need not be positive definite although Cholesky has succeeded. */
-bool flag_rough_may_be_singular(flag_call *call, flag_rough *rough);
+bool flag_low_precision_may_be_singular(flag_call *call, flag_low_precision *low);
 
 /* Z := about inv(diag(r) A) R, for an R in the range of single precision. */
-void flag_rough_solve(flag_call *call, flag_rough *rough, FLAG_Obj R, FLAG_Obj Z);
+void flag_low_precision_solve(flag_call *call, flag_low_precision *low, FLAG_Obj R, FLAG_Obj Z);
 
-static inline FLAG_Obj flag_rough_scale(const flag_rough *rough, flag_scale scale)
+static inline FLAG_Obj flag_low_precision_scale(const flag_low_precision *low, flag_scale scale)
 {
-    return flag_column_of(rough->scales, scale);
+    return flag_column_of(low->scales, scale);
 }
 
 /* The same as a column of doubles. */
-static inline flag_view flag_rough_weights(flag_call *call, const flag_rough *rough,
-                                           flag_scale scale)
+static inline flag_view flag_low_precision_weights(flag_call *call, const flag_low_precision *low,
+                                                   flag_scale scale)
 {
-    return flag_real_parts(flag_resolve(call, "workspace", flag_rough_scale(rough, scale)));
+    return flag_real_parts(flag_resolve(call, "workspace", flag_low_precision_scale(low, scale)));
 }
 
-static inline void flag_rough_scale_rows(const flag_rough *rough, flag_scale scale, FLAG_Obj X)
+static inline void flag_low_precision_scale_rows(const flag_low_precision *low, flag_scale scale,
+                                                 FLAG_Obj X)
 {
-    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, flag_rough_scale(rough, scale), X);
+    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, flag_low_precision_scale(low, scale), X);
 }
 
 #endif

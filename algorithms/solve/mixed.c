@@ -9,35 +9,36 @@
 #include "schedule/submit.h"
 
 /* A singular system has solutions for some right-hand sides, but none for a random one. */
-static bool solves_at_random(flag_call *call, flag_rough *rough)
+static bool solves_at_random(flag_call *call, flag_low_precision *low)
 {
-    FLAG_Obj b = flag_workspace(call, call->type, FLAG_Obj_length(rough->M.A), 1);
+    FLAG_Obj b = flag_workspace(call, call->type, FLAG_Obj_length(low->M.A), 1);
     flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = flag_resolve(call, "workspace", b)});
     if (flag_ok(call))
-        flag_rough_scale_rows(rough, ROW_SIZES, b);
-    const bool is_solved = flag_ok(call) && flag_gcr(call, rough, b, b, &(flag_effort){0});
+        flag_low_precision_scale_rows(low, ROW_SIZES, b);
+    const bool is_solved = flag_ok(call) && flag_gcr(call, low, b, b, &(flag_effort){0});
     flag_workspace_free(&b);
     return is_solved;
 }
 
 /* Whether double precision would find A regular, and after Cholesky positive definite. Nothing
    short of its factor proves the second near a singular matrix. */
-static bool is_trusted(flag_call *call, flag_rough *rough)
+static bool is_trusted(flag_call *call, flag_low_precision *low)
 {
-    return !flag_rough_may_be_singular(call, rough) ||
-           (rough->M.means == BY_LU && solves_at_random(call, rough));
+    return !flag_low_precision_may_be_singular(call, low) ||
+           (low->M.means == BY_LU && solves_at_random(call, low));
 }
 
 /* X is written once every column is solved, since it may be B. */
-static bool refine(flag_call *call, flag_rough *rough, FLAG_Obj B, FLAG_Obj X, flag_findings *found)
+static bool refine(flag_call *call, flag_low_precision *low, FLAG_Obj B, FLAG_Obj X,
+                   flag_findings *found)
 {
     FLAG_Obj Y = flag_workspace(call, call->type, FLAG_Obj_length(B), FLAG_Obj_width(B));
     flag_effort effort;
     const bool is_solved =
-        flag_ok(call) && flag_gcr(call, rough, B, Y, &effort) && is_trusted(call, rough);
+        flag_ok(call) && flag_gcr(call, low, B, Y, &effort) && is_trusted(call, low);
     if (is_solved) {
         FLAG_Copy(Y, X);
-        found->method = rough->M.means == BY_CHOL ? FLAG_METHOD_CHOL : FLAG_METHOD_LU;
+        found->method = low->M.means == BY_CHOL ? FLAG_METHOD_CHOL : FLAG_METHOD_LU;
         found->steps = effort.steps;
         found->backward_error = effort.error;
     }
@@ -49,11 +50,11 @@ static bool refine(flag_call *call, flag_rough *rough, FLAG_Obj B, FLAG_Obj X, f
 static bool attempt(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
                     flag_findings *found)
 {
-    flag_guest a = flag_guest_enter(call, A, REGION_ALL);
-    flag_rough rough;
+    flag_staged a = flag_staged_open(call, A, REGION_ALL);
+    flag_low_precision low;
     const bool is_solved =
-        flag_rough_factor(call, method, a.stay, &rough) && refine(call, &rough, B, X, found);
-    flag_rough_free(&rough);
+        flag_low_precision_factor(call, method, a.object, &low) && refine(call, &low, B, X, found);
+    flag_low_precision_free(&low);
     flag_workspace_free(&a.copy);
     return is_solved;
 }

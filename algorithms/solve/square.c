@@ -7,11 +7,11 @@
 #include "common/norm.h"
 #include "common/readback.h"
 #include "core/settings.h"
-#include "object/workspace.h"
 #include "growth.h"
+#include "object/workspace.h"
 
 /* From here on a GPU solves a narrow band several times in parts before it has factored it once. */
-enum { LEAST_ROWS_FOR_PARTS = 4096 };
+enum { LEAST_ROWS_TO_PARTITION = 4096 };
 
 typedef struct solver {
     flag_call *call;
@@ -74,14 +74,14 @@ static void factor_as_suits(solver *s)
 
 /* Returns whether the band needs no factors. One that is close to singular does: they show where,
    and take no harm from columns of different sizes. */
-static bool prepare_parts(solver *s)
+static bool prepare_partitions(solver *s)
 {
     const flag_band a = s->a;
     if (!flag_advise(s->call).partitions_bands || FLAG_Get_strategy() != FLAG_STRATEGY_DEVICE ||
-        a.whole.n < LEAST_ROWS_FOR_PARTS || a.kl + a.ku > flag_widest_part(a.whole.type))
+        a.whole.n < LEAST_ROWS_TO_PARTITION || a.kl + a.ku > flag_widest_partition(a.whole.type))
         return false;
     double rcond = 0.0;
-    s->M.means = BY_PARTS;
+    s->M.means = BY_PARTITIONS;
     flag_system_rcond(s->call, &s->M, s->norm, &rcond);
     if (flag_take_back(s->call, FLAG_ERROR_SINGULAR) || !(rcond >= flag_epsilon(a.whole.type)))
         return false;
@@ -92,7 +92,7 @@ static bool prepare_parts(solver *s)
 
 static void factor(solver *s, FLAG_Method method)
 {
-    if (s->is_band && flag_is_open(method) && prepare_parts(s))
+    if (s->is_band && flag_is_open(method) && prepare_partitions(s))
         return;
     const FLAG_Datatype type = s->a.whole.type;
     const FLAG_Dim n = s->a.whole.n;

@@ -67,7 +67,7 @@ static void sweep_groups(flag_window *w, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj F, FL
     }
 }
 
-void flag_absorb_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj X)
+void flag_append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj X)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(R);
     const FLAG_Dim n = FLAG_Obj_width(R), m = FLAG_Obj_width(Qt);

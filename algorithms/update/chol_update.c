@@ -43,7 +43,7 @@ FLAG_Error FLAG_Chol_update(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj X)
     flag_call call = flag_call_begin(__func__);
     const FLAG_Obj R = as_upper(&call, uplo, A, X);
     if (flag_admits(&call, X))
-        flag_absorb_rows(&call, FLAG_Obj_view(R, 0, 0, FLAG_Obj_length(R), 0), R, to_rows(uplo), X);
+        flag_append_rows(&call, FLAG_Obj_view(R, 0, 0, FLAG_Obj_length(R), 0), R, to_rows(uplo), X);
     flag_check_elements(&call, R, REGION_UPPER);
     return flag_scope_close(&scope);
 }

@@ -274,7 +274,7 @@ static void append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
     }
     if (growth > 0)
         grow(call, flag_columns_at(Qt, 0, FLAG_Obj_length(R)), R, flag_rows_at(X, 0, growth));
-    flag_absorb_rows(call, Qt, R, FLAG_NO_TRANSPOSE, corner(X, growth, 0));
+    flag_append_rows(call, Qt, R, FLAG_NO_TRANSPOSE, corner(X, growth, 0));
 }
 
 FLAG_Error FLAG_QR_append_rows(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Obj X)

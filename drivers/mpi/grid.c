@@ -79,27 +79,27 @@ FLAG_Error FLAG_Grid_create(MPI_Comm comm, int rows, int cols, FLAG_Grid **grid)
         return FLAG_ERROR_ARGUMENT;
     }
 
-    FLAG_Grid draft = {.context = FLAG_Get_context()};
-    if (MPI_Comm_dup(comm, &draft.comm) != MPI_SUCCESS)
+    FLAG_Grid atomic = {.context = FLAG_Get_context()};
+    if (MPI_Comm_dup(comm, &atomic.comm) != MPI_SUCCESS)
         return FLAG_Status_keep(FLAG_ERROR_BACKEND, 0, "FLAG_Grid_create: MPI_Comm_dup failed");
     /* After a fault of MPI itself the ranks have no way to agree. */
-    MPI_Comm_set_errhandler(draft.comm, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_set_errhandler(atomic.comm, MPI_ERRORS_ARE_FATAL);
 
-    flag_collective call = flag_begin_on(__func__, draft.comm);
+    flag_collective call = flag_begin_on(__func__, atomic.comm);
     FLAG_Grid *made = grid != NULL ? malloc(sizeof *made) : NULL;
     if (grid == NULL)
         flag_report_error(&call.report, FLAG_ERROR_ARGUMENT, "grid is NULL");
     else if (made == NULL)
         flag_report_error(&call.report, FLAG_ERROR_MEMORY, "no host memory for a grid");
-    arrange(&call, rows, cols, &draft);
-    start_engine(&call, &draft);
+    arrange(&call, rows, cols, &atomic);
+    start_engine(&call, &atomic);
 
     const FLAG_Error error = flag_end(&call);
     if (error == FLAG_SUCCESS && made != NULL) {
-        *made = draft;
+        *made = atomic;
         *grid = made;
     } else {
-        stop(&draft);
+        stop(&atomic);
         free(made);
     }
     return error;

@@ -33,7 +33,7 @@ typedef struct flag_device {
 
     /* Products in single precision may run on half-precision tensor cores, which needs elements of
        moderate size. OP_SYRK may then spoil the other triangle. */
-    bool rough;
+    bool low_precision;
 
     char name[256];
     char libraries[128];

@@ -40,7 +40,7 @@ static FLAG_Dim run_length(FLAG_Dim block_rows, FLAG_Dim workers)
 /* Level 0 for the right-hand sides c. No later level has longer runs, or more of them at once. */
 static flag_level band_level(const flag_op *op, flag_view c, FLAG_Dim workers, arena *room)
 {
-    const FLAG_Dim width = flag_part_width(op->kl, op->ku);
+    const FLAG_Dim width = flag_partition_width(op->kl, op->ku);
     flag_level band = {.a = op->a,
                        .b = c,
                        .x = c,
@@ -92,8 +92,8 @@ static int lay_out(const flag_op *op, FLAG_Dim column, FLAG_Dim workers, arena *
     return last;
 }
 
-static FLAG_Error pass(flag_device *device, const flag_parts_steps *steps, const flag_level *levels,
-                       int last)
+static FLAG_Error pass(flag_device *device, const flag_partitioned_steps *steps,
+                       const flag_level *levels, int last)
 {
     FLAG_Error error = FLAG_SUCCESS;
     for (int k = 0; k < last && error == FLAG_SUCCESS; k++)
@@ -105,8 +105,8 @@ static FLAG_Error pass(flag_device *device, const flag_parts_steps *steps, const
     return error;
 }
 
-FLAG_Error flag_solve_in_parts(flag_device *device, const flag_op *op, FLAG_Dim workers,
-                               const flag_parts_steps *steps)
+FLAG_Error flag_solve_partitioned(flag_device *device, const flag_op *op, FLAG_Dim workers,
+                                  const flag_partitioned_steps *steps)
 {
     flag_level levels[MOST_LEVELS];
     arena needs = {NULL, 0};

@@ -9,8 +9,8 @@
    is merged into one of the next level, until one is left. Its A and B have no column in common, so
    A + B is a square system for both ends of x. On the way back each run repeats its merges and
    substitutes in the top rows, which need memory only while a worker is at that run. */
-#ifndef FLAG_PARTS_H
-#define FLAG_PARTS_H
+#ifndef FLAG_BAND_PARTITIONED_H
+#define FLAG_BAND_PARTITIONED_H
 
 #include <float.h>
 #include <math.h>
@@ -94,17 +94,17 @@ FLAG_INLINE double flag_row_scale(double largest)
 }
 
 /* A backend's steps, in their order. Each queues its work. */
-typedef struct flag_parts_steps {
+typedef struct flag_partitioned_steps {
     FLAG_Error (*scale)(flag_device *device, const flag_level *band);
     FLAG_Error (*reduce)(flag_device *device, const flag_level *level, const flag_level *next);
     FLAG_Error (*solve)(flag_device *device, const flag_level *last);
     FLAG_Error (*substitute)(flag_device *device, const flag_level *level, const flag_level *next);
     FLAG_Error (*report)(flag_device *device, const flag_level *band); /* may be NULL */
-} flag_parts_steps;
+} flag_partitioned_steps;
 
 /* Does an OP_SOLVE whose band is narrow enough, on a device that takes `workers` runs at a time. */
-FLAG_Error flag_solve_in_parts(flag_device *device, const flag_op *op, FLAG_Dim workers,
-                               const flag_parts_steps *steps);
+FLAG_Error flag_solve_partitioned(flag_device *device, const flag_op *op, FLAG_Dim workers,
+                                  const flag_partitioned_steps *steps);
 
 #ifdef __cplusplus
 }

@@ -32,19 +32,19 @@ FLAG_INLINE flag_view flag_part_of_column(flag_view v, flag_span rows, FLAG_Dim 
 /* ---- The partitions of band_partitioned.h ---- */
 
 enum {
-    NARROWEST_PART = 16, /* a narrower one costs as much for each row, and has more levels */
-    WIDEST_PART = 64,    /* of a real type: what the registers of a multiprocessor hold */
-    SIDES_PER_PASS = 16  /* at most as many as the narrowest part has columns */
+    NARROWEST_PARTITION = 16, /* a narrower one costs as much for each row, and has more levels */
+    WIDEST_PARTITION = 64,    /* of a real type: what the registers of a multiprocessor hold */
+    SIDES_PER_PASS = 16       /* at most as many as the narrowest part has columns */
 };
 
-FLAG_INLINE FLAG_Dim flag_widest_part(FLAG_Datatype type)
+FLAG_INLINE FLAG_Dim flag_widest_partition(FLAG_Datatype type)
 {
-    return flag_type_is_complex(type) ? WIDEST_PART / 2 : WIDEST_PART;
+    return flag_type_is_complex(type) ? WIDEST_PARTITION / 2 : WIDEST_PARTITION;
 }
 
-FLAG_INLINE FLAG_Dim flag_part_width(FLAG_Dim kl, FLAG_Dim ku)
+FLAG_INLINE FLAG_Dim flag_partition_width(FLAG_Dim kl, FLAG_Dim ku)
 {
-    return flag_max(kl + ku, NARROWEST_PART);
+    return flag_max(kl + ku, NARROWEST_PARTITION);
 }
 
 #endif

@@ -53,7 +53,7 @@ typedef enum flag_op_kind {
     OP_TRSM,  /* c := alpha inv(a) c, likewise */
 
     /* Exchanges rows j and j + a(j) of c, for each j from the first, or from the last if
-       `reversed`. For one with a `block`, see stairs.h. */
+       `reversed`. For one with a `block`, see merged_swaps.h. */
     OP_PERMUTE,
 
     /* c := Q^H c, or Q c if `reversed`, for the reflectors below the diagonal of a, with tau b */

@@ -1,30 +1,30 @@
 /* The exchanges that a right-looking LU makes left of its panels, as one OP_PERMUTE with a `block`.
    They form a flight of stairs. Each stair has `block` exchanges, but for a shorter last one, and
    reaches `block` columns further than the one before. Shared with the CUDA code. */
-#ifndef FLAG_STAIRS_H
-#define FLAG_STAIRS_H
+#ifndef FLAG_MERGED_SWAPS_H
+#define FLAG_MERGED_SWAPS_H
 
 #include "op.h"
 
 /* A plain OP_PERMUTE is its own only stair. */
-FLAG_INLINE FLAG_Dim flag_stair_count(const flag_op *op)
+FLAG_INLINE FLAG_Dim flag_merged_count(const flag_op *op)
 {
     return op->block > 0 ? (op->a.m + op->block - 1) / op->block : 1;
 }
 
 /* Stair s, as a plain OP_PERMUTE. */
-FLAG_INLINE flag_op flag_stair(const flag_op *op, FLAG_Dim s)
+FLAG_INLINE flag_op flag_merged_step(const flag_op *op, FLAG_Dim s)
 {
-    const FLAG_Dim top = s * op->block, later = flag_stair_count(op) - 1 - s;
-    flag_op stair = *op;
-    stair.a = flag_block(op->a, top, 0, later > 0 ? op->block : op->a.m - top, 1);
-    stair.c = flag_block(op->c, top, 0, op->c.m - top, op->c.n - later * op->block);
-    stair.block = 0;
-    return stair;
+    const FLAG_Dim top = s * op->block, later = flag_merged_count(op) - 1 - s;
+    flag_op step = *op;
+    step.a = flag_block(op->a, top, 0, later > 0 ? op->block : op->a.m - top, 1);
+    step.c = flag_block(op->c, top, 0, op->c.m - top, op->c.n - later * op->block);
+    step.block = 0;
+    return step;
 }
 
 /* Adds a plain OP_PERMUTE to a flight, if it is the next stair. Returns whether it was. */
-FLAG_INLINE bool flag_add_stair(flag_op *flight, const flag_op *op)
+FLAG_INLINE bool flag_merge_swaps(flag_op *flight, const flag_op *op)
 {
     const flag_view p = flight->a, c = flight->c;
     const bool is_next = !flag_is_empty(c) && p.m % flight->block == 0 &&

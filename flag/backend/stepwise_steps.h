@@ -13,7 +13,7 @@
 #define STEPWISE_RETIRED (-(double)INFINITY)
 #define STEPWISE_LEADING 1024.0
 
-FLAG_TEAM double *column_of(const flag_stepwise_op *op, FLAG_Dim j)
+FLAG_GROUP double *column_of(const flag_stepwise_op *op, FLAG_Dim j)
 {
     return (double *)op->W.data + j * op->W.cs;
 }
@@ -21,22 +21,22 @@ FLAG_TEAM double *column_of(const flag_stepwise_op *op, FLAG_Dim j)
 /* ---- Rating and choosing ---- */
 
 /* Takes each member's share of w^T w, w^T c and z^T z. */
-FLAG_TEAM void rate(const flag_stepwise_op *op, FLAG_Dim j, double ww, double wc, double zz)
+FLAG_GROUP void rate(const flag_stepwise_op *op, FLAG_Dim j, double ww, double wc, double zz)
 {
-    const double length = sqrt(team_sum(ww)), product = team_sum(wc);
+    const double length = sqrt(group_sum(ww)), product = group_sum(wc);
     double merit = -fabs(product) / length;
     if (op->forward) {
-        const bool is_free = length > op->tolerance * sqrt(1.0 + team_sum(zz));
+        const bool is_free = length > op->tolerance * sqrt(1.0 + group_sum(zz));
         merit = !is_free ? STEPWISE_RETIRED : j < op->leading ? STEPWISE_LEADING : -merit;
     }
-    if (team_rank() == 0) {
+    if (group_rank() == 0) {
         op->after.merit[j] = merit;
         op->after.length[j] = length;
         op->after.product[j] = product;
     }
 }
 
-FLAG_TEAM void rate_at_first(const flag_stepwise_op *op, FLAG_Dim j)
+FLAG_GROUP void rate_at_first(const flag_stepwise_op *op, FLAG_Dim j)
 {
     const double *w = column_of(op, j);
     double ww = 0.0, wc = 0.0;
@@ -45,21 +45,21 @@ FLAG_TEAM void rate_at_first(const flag_stepwise_op *op, FLAG_Dim j)
         wc += w[i] * op->after.c[i];
     }
     rate(op, j, ww, wc, 0.0);
-    if (team_rank() == 0)
+    if (group_rank() == 0)
         op->first_length[j] = op->after.length[j];
 }
 
-FLAG_TEAM double best_merit_but(const flag_stepwise_op *op, FLAG_Dim left_out)
+FLAG_GROUP double best_merit_but(const flag_stepwise_op *op, FLAG_Dim left_out)
 {
     flag_bid best = bid_of(STEPWISE_RETIRED, STEPWISE_NONE);
     FOR_SHARE (j, op->W.n)
         if (j != left_out)
             best = better_bid(best, bid_of(op->before.merit[j], j));
-    return team_best(best).merit;
+    return group_best(best).merit;
 }
 
 /* Some column must be left. */
-FLAG_TEAM FLAG_Dim choose(const flag_stepwise_op *op)
+FLAG_GROUP FLAG_Dim choose(const flag_stepwise_op *op)
 {
     const double best = best_merit_but(op, STEPWISE_NONE);
     const double tied = best - flag_stepwise_tie(fabs(best), op->noise);
@@ -67,7 +67,7 @@ FLAG_TEAM FLAG_Dim choose(const flag_stepwise_op *op)
     FOR_SHARE (j, op->W.n)
         if (op->before.merit[j] >= tied)
             choice = better_bid(choice, bid_of((double)(op->forward ? -j : j), j));
-    return team_best(choice).index;
+    return group_best(choice).index;
 }
 
 /* ---- Reflecting ---- */
@@ -80,12 +80,12 @@ typedef struct reflection {
     double c_multiple;
 } reflection;
 
-FLAG_TEAM double multiple_for(const reflection *h, double xa, double last_of_a)
+FLAG_GROUP double multiple_for(const reflection *h, double xa, double last_of_a)
 {
     return (xa / h->length + last_of_a) / (h->length + h->x[h->last]);
 }
 
-FLAG_TEAM reflection reflection_of(const flag_stepwise_op *op, FLAG_Dim p)
+FLAG_GROUP reflection reflection_of(const flag_stepwise_op *op, FLAG_Dim p)
 {
     reflection h = {column_of(op, p), op->W.m - 1 - op->step, 0.0, 0.0};
     h.length = copysign(op->before.length[p], h.x[h.last]);
@@ -94,7 +94,7 @@ FLAG_TEAM reflection reflection_of(const flag_stepwise_op *op, FLAG_Dim p)
 }
 
 /* Every member reads the last row before the first meeting, and one writes it afterwards. */
-FLAG_TEAM void reflect_column(const flag_stepwise_op *op, const reflection *h, FLAG_Dim j)
+FLAG_GROUP void reflect_column(const flag_stepwise_op *op, const reflection *h, FLAG_Dim j)
 {
     double *__restrict__ w = column_of(op, j);
     const double *__restrict__ x = h->x, *__restrict__ c = op->before.c;
@@ -102,7 +102,7 @@ FLAG_TEAM void reflect_column(const flag_stepwise_op *op, const reflection *h, F
     double xw = 0.0, ww = 0.0, wc = 0.0, zz = 0.0;
     FOR_SHARE (i, h->last)
         xw += x[i] * w[i];
-    xw = team_sum(xw) + x[h->last] * last_of_w;
+    xw = group_sum(xw) + x[h->last] * last_of_w;
 
     const double multiple = multiple_for(h, xw, last_of_w);
     FOR_SHARE (i, h->last) {
@@ -121,7 +121,7 @@ FLAG_TEAM void reflect_column(const flag_stepwise_op *op, const reflection *h, F
     rate(op, j, ww, wc, zz);
 }
 
-FLAG_TEAM void keep_books(const flag_stepwise_op *op, const reflection *h, FLAG_Dim p)
+FLAG_GROUP void keep_books(const flag_stepwise_op *op, const reflection *h, FLAG_Dim p)
 {
     FOR_SHARE (i, h->last)
         op->after.c[i] = op->before.c[i] - h->c_multiple * h->x[i];
@@ -130,8 +130,8 @@ FLAG_TEAM void keep_books(const flag_stepwise_op *op, const reflection *h, FLAG_
     FOR_SHARE (j, op->W.n)
         if (op->before.merit[j] > STEPWISE_RETIRED)
             most = better_bid(most, bid_of(op->first_length[j] / op->before.length[j], j));
-    const double shrink = team_best(most).merit, runner_up = best_merit_but(op, p);
-    if (team_rank() == 0) {
+    const double shrink = group_best(most).merit, runner_up = best_merit_but(op, p);
+    if (group_rank() == 0) {
         op->after.merit[p] = STEPWISE_RETIRED;
         op->chosen[op->step] = (double)p;
         op->lead[op->step] = op->before.merit[p] - runner_up;
@@ -140,10 +140,10 @@ FLAG_TEAM void keep_books(const flag_stepwise_op *op, const reflection *h, FLAG_
 }
 
 /* The share of one team among `teams`. One whose columns have all retired need not choose. */
-FLAG_TEAM void flag_stepwise_take(const flag_stepwise_op *op, FLAG_Dim team, FLAG_Dim teams)
+FLAG_GROUP void flag_stepwise_take(const flag_stepwise_op *op, FLAG_Dim group, FLAG_Dim groups)
 {
     FLAG_Dim p = STEPWISE_NONE;
-    for (FLAG_Dim j = team; j < op->W.n; j += teams) {
+    for (FLAG_Dim j = group; j < op->W.n; j += groups) {
         if (op->step == STEPWISE_NONE) {
             rate_at_first(op, j);
         } else if (op->before.merit[j] > STEPWISE_RETIRED) {
@@ -153,7 +153,7 @@ FLAG_TEAM void flag_stepwise_take(const flag_stepwise_op *op, FLAG_Dim team, FLA
                 keep_books(op, &h, p);
             else
                 reflect_column(op, &h, j);
-        } else if (team_rank() == 0) {
+        } else if (group_rank() == 0) {
             op->after.merit[j] = STEPWISE_RETIRED;
         }
     }

@@ -1,15 +1,15 @@
 /* The fused steps of solvers are written once, for a team of threads that shares out each loop. On
    the host a team has one member, and on a GPU it is a block. A backend defines the five functions
    that are only declared here. */
-#ifndef FLAG_TEAM_H
-#define FLAG_TEAM_H
+#ifndef FLAG_THREAD_GROUP_H
+#define FLAG_THREAD_GROUP_H
 
 #include <flag/types.h>
 
 #ifdef __CUDACC__
-#define FLAG_TEAM static inline __device__
+#define FLAG_GROUP static inline __device__
 #else
-#define FLAG_TEAM static inline
+#define FLAG_GROUP static inline
 #endif
 
 typedef struct flag_bid {
@@ -17,24 +17,24 @@ typedef struct flag_bid {
     FLAG_Dim index;
 } flag_bid;
 
-FLAG_TEAM FLAG_Dim team_rank(void);
-FLAG_TEAM FLAG_Dim team_size(void);
+FLAG_GROUP FLAG_Dim group_rank(void);
+FLAG_GROUP FLAG_Dim group_size(void);
 
 /* These are meetings: every member gets the result, and sees what the others wrote before. */
-FLAG_TEAM void team_meet(void);
-FLAG_TEAM double team_sum(double term);
-FLAG_TEAM flag_bid team_best(flag_bid bid);
+FLAG_GROUP void group_meet(void);
+FLAG_GROUP double group_sum(double term);
+FLAG_GROUP flag_bid group_best(flag_bid bid);
 
-#define FOR_SHARE(i, count) for (FLAG_Dim i = team_rank(); (i) < (count); (i) += team_size())
+#define FOR_SHARE(i, count) for (FLAG_Dim i = group_rank(); (i) < (count); (i) += group_size())
 
-FLAG_TEAM flag_bid bid_of(double merit, FLAG_Dim index)
+FLAG_GROUP flag_bid bid_of(double merit, FLAG_Dim index)
 {
     const flag_bid bid = {merit, index};
     return bid;
 }
 
 /* The first of equals wins, so the order of the comparisons does not matter. A NaN q loses. */
-FLAG_TEAM flag_bid better_bid(flag_bid p, flag_bid q)
+FLAG_GROUP flag_bid better_bid(flag_bid p, flag_bid q)
 {
     return q.merit > p.merit || (q.merit == p.merit && q.index < p.index) ? q : p;
 }

@@ -41,7 +41,7 @@ flag_scalar flag_real_coefficient(flag_call *call, const char *name, FLAG_Obj ob
 flag_view flag_check_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
 /* A view of all of A, from which the columns of failures count. */
-static inline FLAG_Obj flag_in_its_own_right(FLAG_Obj A)
+static inline FLAG_Obj flag_reset_origin(FLAG_Obj A)
 {
     return FLAG_Obj_view(A, 0, 0, FLAG_Obj_length(A), FLAG_Obj_width(A));
 }

@@ -26,5 +26,5 @@ flag_schedule flag_adopt_schedule(const flag_call *call, flag_schedule schedule)
 void flag_allow_half_precision(const flag_call *call, bool allowed)
 {
     flag_plan_settle(call->context);
-    call->context->device.rough = allowed;
+    call->context->device.low_precision = allowed;
 }

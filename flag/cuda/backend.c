@@ -110,7 +110,7 @@ static void close_gpu(flag_device *device)
         flag_cublas.cublasDestroy(gpu->cublas);
     if (gpu->failure != NULL && device->parent == NULL)
         cudaFreeHost(gpu->failure);
-    flag_gpu_close_ferry(gpu);
+    flag_gpu_close_staging(gpu);
     if (gpu->cublas_workspace != NULL)
         cudaFree(gpu->cublas_workspace);
     if (gpu->workspace != NULL)
@@ -241,7 +241,7 @@ const flag_backend flag_cuda_backend = {
     .measure = flag_gpu_measure,
     .locate = flag_gpu_locate,
     .move = flag_gpu_move,
-    .move_triangle = flag_gpu_ferry,
+    .move_triangle = flag_gpu_move_staged,
 
     .mark = flag_gpu_mark,
     .elapsed = flag_gpu_elapsed,

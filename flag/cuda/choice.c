@@ -20,7 +20,7 @@ enum {
     MOST_GRAM_ORDER = 1024,
 
     /* Below this size in any dimension, splitting into halves costs more than it gains. */
-    LEAST_ROUGH_SIZE = 256,
+    LEAST_LOW_PRECISION_SIZE = 256,
 
     /* Fewer right-hand sides do not give each multiprocessor a block of the wide solve. */
     LEAST_WIDE_SIDES = 16384,
@@ -57,10 +57,11 @@ flag_advice flag_gpu_advice(const flag_gpu *gpu)
 
 /* ---- Products ---- */
 
-static bool takes_rough(const flag_device *device, const flag_op *op)
+static bool takes_low_precision(const flag_device *device, const flag_op *op)
 {
-    return device->rough && flag_min(flag_min(op->c.m, op->c.n), op->a.n) >= LEAST_ROUGH_SIZE &&
-           flag_gpu_rough_fits(op);
+    return device->low_precision &&
+           flag_min(flag_min(op->c.m, op->c.n), op->a.n) >= LEAST_LOW_PRECISION_SIZE &&
+           flag_gpu_low_precision_fits(op);
 }
 
 static bool takes_tiles(const flag_device *device, const flag_op *op, bool are_faster)
@@ -98,8 +99,8 @@ FLAG_Error flag_gpu_gemm(flag_device *device, const flag_op *op)
         return flag_gpu_dot(device, op);
     if (op->a.n == 1)
         return flag_gpu_rank_one(device, op);
-    if (takes_rough(device, op))
-        return flag_gpu_rough_product(device, op);
+    if (takes_low_precision(device, op))
+        return flag_gpu_low_precision_product(device, op);
     if (flag_min(op->c.m, op->c.n) > 1 && takes_tiles(device, op, tiles_win_gemm(op)))
         return flag_gpu_tiled_product(device, op);
     return flag_gpu_cublas(device, op);
@@ -147,8 +148,8 @@ FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
 {
     if (op->a.n == 1 && device->kernels != FLAG_KERNELS_CUBLAS)
         return flag_gpu_rank_one(device, op);
-    if (takes_rough(device, op))
-        return flag_gpu_rough_product(device, op);
+    if (takes_low_precision(device, op))
+        return flag_gpu_low_precision_product(device, op);
     if (takes_tiles(device, op, fills_tiles(op->c) && multiplications(op) >= LEAST_TILED_SYRK))
         return flag_gpu_tiled_product(device, op);
     if (device->kernels == FLAG_KERNELS_AUTO && op->c.m <= MOST_GRAM_ORDER && op->a.n >= DEEP)
@@ -206,14 +207,14 @@ FLAG_Error flag_gpu_trsm(flag_device *device, const flag_op *op)
 FLAG_Error flag_gpu_permute(flag_device *device, const flag_op *op)
 {
     const flag_view c = op->c;
-    const FLAG_Dim stairs = flag_stair_count(op);
-    const bool is_large = stairs > 1 || flag_min(c.m, c.n) >= LEAST_SCATTERED_SIZE;
+    const FLAG_Dim merged = flag_merged_count(op);
+    const bool is_large = merged > 1 || flag_min(c.m, c.n) >= LEAST_SCATTERED_SIZE;
     if (is_large && c.m <= MOST_ROWS_PER_PIVOT * op->a.m && flag_gpu_scatter_fits(op))
         return flag_gpu_scatter(device, op);
     FLAG_Error error = FLAG_SUCCESS;
-    for (FLAG_Dim s = 0; s < stairs && error == FLAG_SUCCESS; s++) {
-        const flag_op stair = flag_stair(op, s);
-        error = flag_gpu_gather(device, &stair);
+    for (FLAG_Dim s = 0; s < merged && error == FLAG_SUCCESS; s++) {
+        const flag_op step = flag_merged_step(op, s);
+        error = flag_gpu_gather(device, &step);
     }
     return error;
 }

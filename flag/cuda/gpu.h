@@ -35,13 +35,13 @@ enum { PANEL_WIDTH = 128, PANEL_ROWS_PER_BLOCK = 512, PANEL_MOST_BLOCKS = 128 };
 enum { QR_SWEEP_WIDTH = 8 };
 
 /* The most threads that carry pageable memory across the bus. */
-enum { MOST_FERRY_THREADS = 8 };
+enum { MOST_STAGING_THREADS = 8 };
 
 /* Pinned memory of one of them, in two halves with an event each. It is made when first needed. */
-typedef struct flag_boat {
+typedef struct flag_staging_buffer {
     char *memory;
     cudaEvent_t crossed[2];
-} flag_boat;
+} flag_staging_buffer;
 
 /* The blocks of a cluster talk by st.async, which came with CUDA 12.1. */
 enum { HAS_ASYNCHRONOUS_STORES = CUDART_VERSION >= 12010 };
@@ -72,7 +72,7 @@ typedef struct flag_gpu {
     void *cublas_workspace;
     void *workspace;
     flag_failure *failure; /* host memory that kernels write, so reading it needs no copy */
-    flag_boat boats[MOST_FERRY_THREADS];
+    flag_staging_buffer staging[MOST_STAGING_THREADS];
     int cluster_blocks; /* the most that a panel's cluster can have; 0 until the first one */
 } flag_gpu;
 
@@ -135,11 +135,11 @@ int flag_gpu_locate(const void *data);
 FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_view host,
                          flag_view resident);
 
-/* ferry.c: a move between views that are stored by columns, through pinned memory. The host's part
-   of it is done on return. */
-FLAG_Error flag_gpu_ferry(flag_device *device, flag_direction direction, flag_view host,
-                          flag_view resident, flag_region region);
-void flag_gpu_close_ferry(flag_gpu *gpu);
+/* staging.c: a move between views that are stored by columns, through pinned memory. The host's
+   part of it is done on return. */
+FLAG_Error flag_gpu_move_staged(flag_device *device, flag_direction direction, flag_view host,
+                                flag_view resident, flag_region region);
+void flag_gpu_close_staging(flag_gpu *gpu);
 
 /* For views that are stored by columns. */
 cudaError_t flag_gpu_copy_columns(flag_view from, flag_view to, enum cudaMemcpyKind kind,
@@ -159,8 +159,8 @@ flag_kernel flag_gpu_map, flag_gpu_convert, flag_gpu_reduce, flag_gpu_sqrt, flag
 flag_kernel flag_gpu_tiled_product, flag_gpu_tiled_chol;
 
 /* OP_GEMM and OP_SYRK for a `rough` device, if they fit */
-flag_kernel flag_gpu_rough_product;
-bool flag_gpu_rough_fits(const flag_op *op);
+flag_kernel flag_gpu_low_precision_product;
+bool flag_gpu_low_precision_fits(const flag_op *op);
 
 /* OP_TRSM with a small triangle; with many right-hand sides too; with a few, if they fit */
 flag_kernel flag_gpu_small_trsm, flag_gpu_wide_trsm, flag_gpu_trsv;

@@ -64,7 +64,7 @@ cudaError_t flag_gpu_copy_columns(flag_view from, flag_view to, enum cudaMemcpyK
 }
 
 /* CUDA stages pageable memory with one thread, which is several times slower than the bus. */
-static bool needs_ferry(flag_view host)
+static bool needs_staging(flag_view host)
 {
     struct cudaPointerAttributes place;
     return flag_dense_bytes(host) >= LARGE_MOVE_BYTES &&
@@ -80,8 +80,8 @@ FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_vie
         direction == UPLOAD ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
     const flag_view from = direction == UPLOAD ? host : resident;
     const flag_view to = direction == UPLOAD ? resident : host;
-    if (flag_is_by_columns(resident) && needs_ferry(host))
-        return flag_gpu_ferry(device, direction, host, resident, REGION_ALL);
+    if (flag_is_by_columns(resident) && needs_staging(host))
+        return flag_gpu_move_staged(device, direction, host, resident, REGION_ALL);
     if (flag_is_by_columns(resident))
         return flag_gpu_check(device, flag_gpu_copy_columns(from, to, kind, stream));
 

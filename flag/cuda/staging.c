@@ -20,12 +20,12 @@ typedef struct crossing {
     _Atomic FLAG_Dim next;
 } crossing;
 
-typedef struct ferryman {
+typedef struct worker {
     crossing *crossing;
-    const flag_boat *boat;
+    const flag_staging_buffer *buffer;
     pthread_t thread;
     cudaError_t result;
-} ferryman;
+} worker;
 
 /* A block of the matrix, as it lies in a half of the buffer. */
 typedef struct load {
@@ -83,21 +83,21 @@ static cudaError_t send_off(const crossing *c, load l, cudaEvent_t crossed)
 /* A half is free once its last load has crossed and, on the way down, has been unpacked. */
 static void *work(void *argument)
 {
-    ferryman *f = argument;
+    worker *f = argument;
     crossing *c = f->crossing;
     load afloat[2] = {0};
     f->result = cudaSetDevice(c->device->number);
     for (int half = 0; f->result == cudaSuccess; half = !half) {
-        f->result = cudaEventSynchronize(f->boat->crossed[half]);
+        f->result = cudaEventSynchronize(f->buffer->crossed[half]);
         if (f->result != cudaSuccess)
             break;
         if (c->direction == DOWNLOAD)
             repack(c, afloat[half]);
-        afloat[half] = next_load(c, f->boat->memory + (size_t)half * LOAD_BYTES);
+        afloat[half] = next_load(c, f->buffer->memory + (size_t)half * LOAD_BYTES);
         if (c->direction == UPLOAD)
             repack(c, afloat[half]);
         if (afloat[half].packed.n > 0)
-            f->result = send_off(c, afloat[half], f->boat->crossed[half]);
+            f->result = send_off(c, afloat[half], f->buffer->crossed[half]);
         else if (afloat[!half].packed.n == 0)
             break;
     }
@@ -106,40 +106,41 @@ static void *work(void *argument)
 
 /* ---- The crew ---- */
 
-static cudaError_t launch_boat(flag_boat *boat)
+static cudaError_t open_buffer(flag_staging_buffer *buffer)
 {
     cudaError_t result = cudaSuccess;
     for (int half = 0; half < 2 && result == cudaSuccess; half++)
-        if (boat->crossed[half] == NULL)
-            result = cudaEventCreateWithFlags(&boat->crossed[half], cudaEventDisableTiming);
-    if (result == cudaSuccess && boat->memory == NULL)
+        if (buffer->crossed[half] == NULL)
+            result = cudaEventCreateWithFlags(&buffer->crossed[half], cudaEventDisableTiming);
+    if (result == cudaSuccess && buffer->memory == NULL)
         result =
-            cudaHostAlloc((void **)&boat->memory, 2 * (size_t)LOAD_BYTES, cudaHostAllocDefault);
+            cudaHostAlloc((void **)&buffer->memory, 2 * (size_t)LOAD_BYTES, cudaHostAllocDefault);
     return result;
 }
 
-void flag_gpu_close_ferry(flag_gpu *gpu)
+void flag_gpu_close_staging(flag_gpu *gpu)
 {
-    for (flag_boat *boat = gpu->boats; boat < gpu->boats + MOST_FERRY_THREADS; boat++) {
-        if (boat->memory != NULL)
-            cudaFreeHost(boat->memory);
-        for (int half = 0; half < 2 && boat->crossed[half] != NULL; half++)
-            cudaEventDestroy(boat->crossed[half]);
+    for (flag_staging_buffer *buffer = gpu->staging; buffer < gpu->staging + MOST_STAGING_THREADS;
+         buffer++) {
+        if (buffer->memory != NULL)
+            cudaFreeHost(buffer->memory);
+        for (int half = 0; half < 2 && buffer->crossed[half] != NULL; half++)
+            cudaEventDestroy(buffer->crossed[half]);
     }
 }
 
 /* The handle of the per-thread stream would mean another one to each of them. */
-static int crew_for(const crossing *c)
+static int threads_for(const crossing *c)
 {
     cpu_set_t cpus;
     if (flag_gpu_of(c->device)->stream == cudaStreamPerThread ||
         sched_getaffinity(0, sizeof cpus, &cpus) != 0)
         return 1;
-    return (int)flag_min(flag_min(CPU_COUNT(&cpus), MOST_FERRY_THREADS), (c->loads + 1) / 2);
+    return (int)flag_min(flag_min(CPU_COUNT(&cpus), MOST_STAGING_THREADS), (c->loads + 1) / 2);
 }
 
-FLAG_Error flag_gpu_ferry(flag_device *device, flag_direction direction, flag_view host,
-                          flag_view resident, flag_region region)
+FLAG_Error flag_gpu_move_staged(flag_device *device, flag_direction direction, flag_view host,
+                                flag_view resident, flag_region region)
 {
     const FLAG_Dim elements = LOAD_BYTES / flag_type_size(host.type);
     crossing c = {device, direction, host, resident, region, .rows = flag_min(host.m, elements)};
@@ -147,12 +148,12 @@ FLAG_Error flag_gpu_ferry(flag_device *device, flag_direction direction, flag_vi
     c.per_strip = (host.m + c.rows - 1) / c.rows;
     c.loads = c.per_strip * ((host.n + c.columns - 1) / c.columns);
 
-    ferryman crew[MOST_FERRY_THREADS] = {0};
-    const int wanted = crew_for(&c);
+    worker workers[MOST_STAGING_THREADS] = {0};
+    const int wanted = threads_for(&c);
     cudaError_t result = cudaSuccess;
     for (int k = 0; k < wanted && result == cudaSuccess; k++) {
-        crew[k] = (ferryman){&c, &flag_gpu_of(device)->boats[k], .result = cudaSuccess};
-        result = launch_boat(&flag_gpu_of(device)->boats[k]);
+        workers[k] = (worker){&c, &flag_gpu_of(device)->staging[k], .result = cudaSuccess};
+        result = open_buffer(&flag_gpu_of(device)->staging[k]);
     }
     if (result != cudaSuccess || wanted < 1)
         return flag_gpu_check(device, result);
@@ -160,13 +161,13 @@ FLAG_Error flag_gpu_ferry(flag_device *device, flag_direction direction, flag_vi
     /* The others take over the share of a thread that cannot start. */
     int started = 1;
     while (started < wanted &&
-           pthread_create(&crew[started].thread, NULL, work, &crew[started]) == 0)
+           pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
         started++;
-    work(&crew[0]);
+    work(&workers[0]);
     for (int k = 0; k < started; k++) {
         if (k > 0)
-            pthread_join(crew[k].thread, NULL);
-        result = result == cudaSuccess ? crew[k].result : result;
+            pthread_join(workers[k].thread, NULL);
+        result = result == cudaSuccess ? workers[k].result : result;
     }
     return flag_gpu_check(device, result);
 }

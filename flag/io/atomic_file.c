@@ -72,7 +72,7 @@ static int locate(const char *path, char destination[static PATH_MAX], struct st
     return 0;
 }
 
-int flag_draft_check(const char *path)
+int flag_atomic_file_check(const char *path)
 {
     char destination[PATH_MAX] = "", folder[PATH_MAX];
     const int cause = standard_stream(path) ? 0 : locate(path, destination, &(struct stat){0});
@@ -94,7 +94,7 @@ static const char *identify(const char *path, struct stat *found, char name[stat
     return stat(folder, found) == 0 ? name + folder_length(name) : NULL;
 }
 
-bool flag_draft_same_file(const char *one, const char *other)
+bool flag_atomic_file_same_file(const char *one, const char *other)
 {
     struct stat found[2];
     char names[2][PATH_MAX];
@@ -131,31 +131,31 @@ static int make_empty(const char *name, int source)
 }
 
 /* Does so under a name that is free in the destination's folder. */
-static int make_temporary(const flag_draft *draft, maker *make, char name[static PATH_MAX])
+static int make_temporary(const flag_atomic_file *atomic, maker *make, char name[static PATH_MAX])
 {
     int made = -1;
     unsigned attempt = 0;
     do {
-        if (snprintf(name, PATH_MAX, "%.*s.flag-%d-%u.tmp", folder_length(draft->destination),
-                     draft->destination, (int)getpid(), attempt++) >= PATH_MAX)
+        if (snprintf(name, PATH_MAX, "%.*s.flag-%d-%u.tmp", folder_length(atomic->destination),
+                     atomic->destination, (int)getpid(), attempt++) >= PATH_MAX)
             errno = ENAMETOOLONG;
         else
-            made = make(name, draft->descriptor);
+            made = make(name, atomic->descriptor);
     } while (made < 0 && errno == EEXIST);
     return made;
 }
 
 /* Returns a descriptor, or -1 with errno set. Some file systems, such as NFS, lack O_TMPFILE. */
-static int create_unnamed(const flag_draft *draft)
+static int create_unnamed(const flag_atomic_file *atomic)
 {
     char name[PATH_MAX];
-    name_folder(draft->destination, name);
+    name_folder(atomic->destination, name);
     int descriptor = open(name, O_TMPFILE | O_RDWR | O_CLOEXEC, DEFFILEMODE);
     if (descriptor >= 0)
         return descriptor;
 
     const sigset_t before = block_signals();
-    descriptor = make_temporary(draft, make_empty, name);
+    descriptor = make_temporary(atomic, make_empty, name);
     if (descriptor >= 0)
         unlink(name);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -178,19 +178,19 @@ static int copy_file(int source, int copy)
 }
 
 /* A link cannot replace a file, and a file that has lost its name can only be copied. */
-static int put_in_place(const flag_draft *draft)
+static int put_in_place(const flag_atomic_file *atomic)
 {
-    if (make_link(draft->destination, draft->descriptor) == 0)
+    if (make_link(atomic->destination, atomic->descriptor) == 0)
         return 0;
     char name[PATH_MAX];
     int cause = 0;
-    if (make_temporary(draft, make_link, name) != 0) {
-        const int copy = make_temporary(draft, make_empty, name);
+    if (make_temporary(atomic, make_link, name) != 0) {
+        const int copy = make_temporary(atomic, make_empty, name);
         if (copy < 0)
             return errno;
-        cause = copy_file(draft->descriptor, copy);
+        cause = copy_file(atomic->descriptor, copy);
     }
-    if (cause == 0 && rename(name, draft->destination) != 0)
+    if (cause == 0 && rename(name, atomic->destination) != 0)
         cause = errno;
     if (cause != 0)
         unlink(name);
@@ -200,36 +200,36 @@ static int put_in_place(const flag_draft *draft)
 /* ---- Writing ---- */
 
 /* Returns -1 with errno set if it fails. A file takes the permissions of the one it replaces. */
-static int open_descriptor(flag_draft *draft, const char *path)
+static int open_descriptor(flag_atomic_file *atomic, const char *path)
 {
     FILE *const standard = standard_stream(path);
     if (standard != NULL)
         return fflush(standard) == 0 ? fcntl(fileno(standard), F_DUPFD_CLOEXEC, 0) : -1;
 
     struct stat old = {0};
-    errno = locate(path, draft->destination, &old);
+    errno = locate(path, atomic->destination, &old);
     if (errno != 0)
         return -1;
-    if (draft->destination[0] == '\0')
+    if (atomic->destination[0] == '\0')
         return open(path, O_WRONLY | O_CLOEXEC);
-    const int descriptor = create_unnamed(draft);
+    const int descriptor = create_unnamed(atomic);
     if (descriptor >= 0 && S_ISREG(old.st_mode))
         fchmod(descriptor, old.st_mode & ACCESSPERMS);
     return descriptor;
 }
 
-int flag_draft_open(flag_draft *draft, const char *path)
+int flag_atomic_file_open(flag_atomic_file *atomic, const char *path)
 {
-    *draft = (flag_draft){0};
-    draft->descriptor = open_descriptor(draft, path);
+    *atomic = (flag_atomic_file){0};
+    atomic->descriptor = open_descriptor(atomic, path);
 
     /* zlib closes a descriptor of its own, and the first keeps the file. */
-    const int copy = draft->descriptor < 0 ? -1 : fcntl(draft->descriptor, F_DUPFD_CLOEXEC, 0);
+    const int copy = atomic->descriptor < 0 ? -1 : fcntl(atomic->descriptor, F_DUPFD_CLOEXEC, 0);
     if (copy < 0)
         return errno;
     const char *suffix = strrchr(path, '.');
-    draft->file = gzdopen(copy, suffix && strcmp(suffix, ".gz") == 0 ? "w" : "wT");
-    if (draft->file != NULL)
+    atomic->file = gzdopen(copy, suffix && strcmp(suffix, ".gz") == 0 ? "w" : "wT");
+    if (atomic->file != NULL)
         return 0;
     close(copy);
     return ENOMEM;
@@ -244,22 +244,22 @@ static int close_file(gzFile file)
     return errno != 0 ? errno : EIO;
 }
 
-static int commit(const flag_draft *draft)
+static int commit(const flag_atomic_file *atomic)
 {
-    if (fsync(draft->descriptor) != 0)
+    if (fsync(atomic->descriptor) != 0)
         return errno;
     const sigset_t before = block_signals();
-    const int cause = put_in_place(draft);
+    const int cause = put_in_place(atomic);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return cause;
 }
 
-int flag_draft_close(flag_draft *draft, bool keep)
+int flag_atomic_file_close(flag_atomic_file *atomic, bool keep)
 {
-    int cause = draft->file != NULL ? close_file(draft->file) : 0;
-    if (keep && cause == 0 && draft->destination[0] != '\0')
-        cause = commit(draft);
-    if (draft->descriptor >= 0)
-        close(draft->descriptor);
+    int cause = atomic->file != NULL ? close_file(atomic->file) : 0;
+    if (keep && cause == 0 && atomic->destination[0] != '\0')
+        cause = commit(atomic);
+    if (atomic->descriptor >= 0)
+        close(atomic->descriptor);
     return cause;
 }

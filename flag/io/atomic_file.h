@@ -4,29 +4,29 @@
    errno.
 
    This needs nothing else of the library, so the flag program links a copy. */
-#ifndef FLAG_DRAFT_H
-#define FLAG_DRAFT_H
+#ifndef FLAG_ATOMIC_FILE_H
+#define FLAG_ATOMIC_FILE_H
 
 #include <limits.h>
 #include <stdbool.h>
 #include <zlib.h>
 
-typedef struct flag_draft {
+typedef struct flag_atomic_file {
     int descriptor;
     gzFile file;                /* write here; it compresses if the name ends in .gz */
     char destination[PATH_MAX]; /* empty when writing directly */
-} flag_draft;
+} flag_atomic_file;
 
 /* Whether the path could be written. It touches nothing. */
-int flag_draft_check(const char *path);
+int flag_atomic_file_check(const char *path);
 
 /* Whether two paths lead to one regular file, which may be yet to be made. */
-bool flag_draft_same_file(const char *one, const char *other);
+bool flag_atomic_file_same_file(const char *one, const char *other);
 
 /* Close the draft whatever this returns. */
-int flag_draft_open(flag_draft *draft, const char *path);
+int flag_atomic_file_open(flag_atomic_file *atomic, const char *path);
 
 /* Puts the file in place if it is to be kept and no write has failed. */
-int flag_draft_close(flag_draft *draft, bool keep);
+int flag_atomic_file_close(flag_atomic_file *atomic, bool keep);
 
 #endif

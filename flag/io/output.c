@@ -16,11 +16,11 @@ FLAG_Error flag_output_open(flag_output *output, const char *path, const char *c
 {
     output->call = call;
     output->name = strcmp(path, "-") ? path : "standard output";
-    return report(output, flag_draft_open(&output->draft, path));
+    return report(output, flag_atomic_file_open(&output->atomic, path));
 }
 
 FLAG_Error flag_output_close(flag_output *output, FLAG_Error outcome)
 {
-    const int cause = flag_draft_close(&output->draft, outcome == FLAG_SUCCESS);
+    const int cause = flag_atomic_file_close(&output->atomic, outcome == FLAG_SUCCESS);
     return outcome != FLAG_SUCCESS ? outcome : report(output, cause);
 }

@@ -9,7 +9,7 @@
 typedef struct flag_output {
     const char *call; /* the public function, for messages */
     const char *name;
-    flag_draft draft;
+    flag_atomic_file atomic;
 } flag_output;
 
 /* Close the output whatever this returns. */

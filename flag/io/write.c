@@ -119,6 +119,6 @@ FLAG_Error FLAG_Obj_write(const char *path, FLAG_Obj A)
     flag_output output;
     FLAG_Error error = flag_output_open(&output, path, call);
     if (!error)
-        error = print_in_c_locale(output.draft.file, A);
+        error = print_in_c_locale(output.atomic.file, A);
     return flag_output_close(&output, error);
 }

@@ -11,14 +11,14 @@
 enum { NARROWEST_LEAF = 16, WIDEST_LEAF = 2048 };
 
 /* A smaller stair, in exchanges times the order of the matrix, hides behind the next leaf. */
-enum { LEAST_STAIR = 1 << 19 };
+enum { LEAST_MERGED = 1 << 19 };
 
 void flag_plan_open(flag_plan *plan)
 {
     plan->enabled = true;
     plan->narrowest = NARROWEST_LEAF;
     plan->widest = WIDEST_LEAF;
-    plan->least_stair = LEAST_STAIR;
+    plan->least_merged = LEAST_MERGED;
 }
 
 void flag_plan_close(flag_plan *plan)
@@ -170,33 +170,33 @@ static void release_waiting(FLAG_Context *context, flag_view panel)
 
 /* Whether these are exchanges left of the panel, and worth putting off. Rows that are contiguous
    move quickly at any time. */
-static bool is_stair(const flag_plan *plan, const flag_op *op)
+static bool is_mergeable(const flag_plan *plan, const flag_op *op)
 {
     const flag_view c = op->c, panel = plan->panel;
     return op->kind == OP_PERMUTE && !op->reversed && c.rs == 1 && c.cs == panel.cs &&
            c.m == panel.m && flag_address(c, 0, c.n) == panel.data &&
-           op->a.m * (c.m + c.n) >= plan->least_stair;
+           op->a.m * (c.m + c.n) >= plan->least_merged;
 }
 
 /* No stair conflicts with the work that came after it, so they may all run last. */
-static void release_stairs(FLAG_Context *context)
+static void release_merged(FLAG_Context *context)
 {
-    flag_task *stairs = &context->plan.stairs;
-    if (flag_is_empty(stairs->op.c))
+    flag_task *merged = &context->plan.merged;
+    if (flag_is_empty(merged->op.c))
         return;
     release_waiting(context, (flag_view){0});
-    issue(context, LANE_BULK, stairs);
-    *stairs = (flag_task){0};
+    issue(context, LANE_BULK, merged);
+    *merged = (flag_task){0};
 }
 
 static void put_off(const flag_call *call, const flag_op *op)
 {
-    flag_task *stairs = &call->context->plan.stairs;
-    if (flag_add_stair(&stairs->op, op))
+    flag_task *merged = &call->context->plan.merged;
+    if (flag_merge_swaps(&merged->op, op))
         return;
-    release_stairs(call->context);
-    *stairs = (flag_task){*op, call->name, call->range};
-    stairs->op.block = op->a.m;
+    release_merged(call->context);
+    *merged = (flag_task){*op, call->name, call->range};
+    merged->op.block = op->a.m;
 }
 
 /* Starts the critical lane behind all that is on the bulk lane. */
@@ -214,7 +214,7 @@ static bool fork_lanes(flag_call *call)
         plan->critical = lane;
     }
     plan->critical.kernels = context->device.kernels;
-    plan->critical.rough = context->device.rough;
+    plan->critical.low_precision = context->device.low_precision;
     memcpy(plan->critical.thread_block, context->device.thread_block,
            sizeof plan->critical.thread_block);
     note(call, LANE_BULK, &(flag_op){0});
@@ -245,12 +245,12 @@ flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
     if (!plan->forked)
         return &context->device;
 
-    if (is_stair(plan, op)) {
+    if (is_mergeable(plan, op)) {
         put_off(call, op);
         return NULL;
     }
-    if (flag_conflict(&plan->stairs.op, op))
-        release_stairs(context);
+    if (flag_conflict(&plan->merged.op, op))
+        release_merged(context);
     if (can_wait(op, plan->panel)) {
         if (plan->waiting_count == MOST_WAITING)
             release_waiting(context, (flag_view){0});
@@ -279,7 +279,7 @@ void flag_plan_settle(FLAG_Context *context)
         return;
     flag_call call = {.name = "look-ahead", .context = context};
     release_waiting(context, (flag_view){0});
-    release_stairs(context);
+    release_merged(context);
     follow(&call, LANE_BULK, plan->lanes[LANE_CRITICAL].issued);
     plan->lanes[LANE_BULK].awaited = plan->lanes[LANE_BULK].issued; /* by the next fork */
     plan->forked = false;

@@ -6,7 +6,7 @@
    behind it, and the rest to the bulk lane, so the leaf overlaps the rest.
 
    Exchanges left of the panel wait until something needs their columns, which in a right-looking LU
-   is the end of the loop. Those of all steps are then made in one pass (stairs.h).
+   is the end of the loop. Those of all steps are then made in one pass (merged_swaps.h).
 
    Pieces that conflict are issued in program order, and each waits for the last such piece on the
    other lane. So the result is that of the sequential program wherever the cuts fall. They depend
@@ -40,7 +40,7 @@ typedef struct flag_lane {
 typedef struct flag_plan {
     bool enabled;
     FLAG_Dim narrowest, widest; /* the leaves that are worth it */
-    FLAG_Dim least_stair;
+    FLAG_Dim least_merged;
 
     bool in_loop;
     bool forked;     /* whether the critical lane is in use */
@@ -49,7 +49,7 @@ typedef struct flag_plan {
     flag_lane lanes[LANES];
     flag_task waiting[MOST_WAITING];
     int waiting_count;
-    flag_task stairs; /* the exchanges that are put off; empty if there are none */
+    flag_task merged; /* the exchanges that are put off; empty if there are none */
 } flag_plan;
 
 void flag_plan_open(flag_plan *plan);

@@ -156,18 +156,18 @@ static FLAG_Error write_table(const char *call, const char *path, const flag_tab
     flag_output output;
     const FLAG_Error error = flag_output_open(&output, path, call);
     if (error == FLAG_SUCCESS) {
-        gzprintf(output.draft.file, BANNER " %d\n%-4s %-4s %9s %9s  %-8s %7s  %-6s %s\n", VERSION,
+        gzprintf(output.atomic.file, BANNER " %d\n%-4s %-4s %9s %9s  %-8s %7s  %-6s %s\n", VERSION,
                  "% op", "type", "m", "n", "variant", "nb", "diag", "lookahead");
         for (size_t k = 0; k < table->count; k++) {
             const flag_problem problem = table->entries[k].problem;
             const flag_choice choice = table->entries[k].choice;
-            gzprintf(output.draft.file, "%-4s %-4s %9lld %9lld  %-8s %7lld  %-6s %s\n",
+            gzprintf(output.atomic.file, "%-4s %-4s %9lld %9lld  %-8s %7lld  %-6s %s\n",
                      word_for(problem.method, &methods), word_for(problem.type, &types),
                      (long long)problem.m, (long long)problem.n, flag_variant_names[choice.variant],
                      (long long)choice.nb, word_for(choice.strategy, &strategies),
                      word_for(choice.lookahead, &switches));
         }
-        gzputs(output.draft.file, "end\n");
+        gzputs(output.atomic.file, "end\n");
     }
     return flag_output_close(&output, error);
 }

@@ -42,7 +42,7 @@ static const Column columns[] = {
 };
 
 typedef struct Side {
-    Contender contender;
+    TimedVariant timed;
     double seconds[MANY_RUNS];
     int runs;
     double residual; /* the worst */
@@ -59,9 +59,9 @@ static double free_memory(void)
 
 static void time_and_check(Side *side)
 {
-    const double seconds = contender_time(&side->contender);
-    side->seconds[side->runs++] = seconds / contender_steps(&side->contender);
-    side->residual = residual_worse(side->residual, contender_residual(&side->contender));
+    const double seconds = timed_time(&side->timed);
+    side->seconds[side->runs++] = seconds / timed_steps(&side->timed);
+    side->residual = residual_worse(side->residual, timed_residual(&side->timed));
 }
 
 static int runs_for(double seconds, bool quick)
@@ -78,7 +78,7 @@ static void race(const BenchCase *bench, Side *flag, Side *peer, bool quick)
     int runs = FEW_RUNS, peer_runs = FEW_RUNS;
     for (int run = 0; run < runs; run++) {
         progress("%s, run %d", bench->name, run + 1);
-        problem_randomize(bench->operation, flag->contender.problem, (uint64_t)run + 1);
+        problem_randomize(bench->operation, flag->timed.problem, (uint64_t)run + 1);
         time_and_check(flag);
         if (peer && run < peer_runs)
             time_and_check(peer);
@@ -129,7 +129,7 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
     report_add(report, json_pack("{ss so ss? so so ss so so ss? so so sb so so si so so ss}",
         "case",          bench->name,
         "flag_ms",       report_number(flag_ms),
-        "peer",          peer ? peer->contender.name : NULL,
+        "peer",          peer ? peer->timed.name : NULL,
         "peer_ms",       report_number(peer_ms),
         "ratio",         report_number(ratio),
         "unit",          peer ? "ratio" : "ms",
@@ -162,17 +162,17 @@ static bool run_nonlinear_case(Report *report, const BenchCase *bench)
     for (int run = 0; run < runs; run++)
         flag.seconds[run] = ours.seconds;
     Side peer = {.seconds = {theirs.seconds}, 1, theirs.residual, theirs.is_capped};
-    snprintf(peer.contender.name, sizeof peer.contender.name, SQP_PEER "%s",
+    snprintf(peer.timed.name, sizeof peer.timed.name, SQP_PEER "%s",
              theirs.is_capped ? ", stopped unfinished at " SQP_PEER_SECONDS " s" : "");
     return add_row(report, bench, &flag, &peer, (Cost){NAN, NAN, NAN});
 }
 
-static Contender warm_peer(const BenchCase *bench, const Problem *problem)
+static TimedVariant warm_peer(const BenchCase *bench, const Problem *problem)
 {
     if (!bench_rival(bench))
-        return contender_of_peer(bench->operation, problem);
-    Contender rival = contender_of_variant(bench->operation, problem, bench_rival(bench));
-    contender_time(&rival);
+        return timed_of_peer(bench->operation, problem);
+    TimedVariant rival = timed_of_variant(bench->operation, problem, bench_rival(bench));
+    timed_time(&rival);
     return rival;
 }
 
@@ -188,7 +188,7 @@ static void require_room(const BenchCase *bench)
         return;
     const bool host_copy =
         operation == &chol_from_host_operation ||
-        (bench_has_peer(bench) && !bench_rival(bench) && contender_peer_is_lapack(operation));
+        (bench_has_peer(bench) && !bench_rival(bench) && timed_peer_is_lapack(operation));
     room_require_problem(operation, bench->type, shape_of(bench), (Needs){.host_copy = host_copy});
 }
 
@@ -209,18 +209,18 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
     FLAG_Context *context = NULL;
     require(FLAG_Context_create(FLAG_Get_backend(), -1, &context));
     require(FLAG_Set_context(context));
-    Side flag = {.contender = contender_of_variant(bench->operation, &problem, bench->variant)};
-    contender_time(&flag.contender);
+    Side flag = {.timed = timed_of_variant(bench->operation, &problem, bench->variant)};
+    timed_time(&flag.timed);
     const double extra_bytes = free_before - free_memory();
 
     Side other = {0}, *peer = bench_has_peer(bench) ? &other : NULL;
     if (peer)
-        peer->contender = warm_peer(bench, &problem);
+        peer->timed = warm_peer(bench, &problem);
     race(bench, &flag, peer, quick);
     const bool passed = add_row(report, bench, &flag, peer, cost_of(bench, problem.A, extra_bytes));
 
     if (peer)
-        contender_close(&peer->contender);
+        timed_close(&peer->timed);
     require(FLAG_Context_free(context));
     if (from_host)
         problem_leave_host(&problem);

@@ -95,13 +95,13 @@ static void time_variant(const Attempt *attempt, const Candidate *candidate, Pro
     Operation operation = *candidate->operation;
     if (!builtin)
         operation.run = run_watched;
-    Contender contender = contender_of_variant(&operation, problem, variant);
+    TimedVariant timed = timed_of_variant(&operation, problem, variant);
 
     const int block_sizes = variant->kind == VARIANT_blk ? attempt->block_sizes.count : 1;
     for (int k = 0; k < attempt->strategies.count * block_sizes; k++) {
         require(FLAG_Set_strategy((FLAG_Strategy)attempt->strategies.value[k / block_sizes]));
         problem->nb = attempt->block_sizes.value[k % block_sizes];
-        json_t *row = timing_row(&contender);
+        json_t *row = timing_row(&timed);
         if (!builtin && !timing_passed(row))
             explain_failed_row(candidate, problem);
         json_object_set_new(row, "builtin", json_boolean(builtin));
@@ -139,7 +139,7 @@ static void check_and_time(void *context)
 
     const Candidate candidate =
         candidate_load(&attempt->source, attempt->library, attempt->timeout);
-    const Finding finding = exam_run(&candidate, &attempt->types);
+    const Finding finding = checks_run(&candidate, &attempt->types);
     if (finding.fault)
         give_up(&candidate, finding);
 

@@ -17,7 +17,7 @@ static const Use *latest;
 static void refuse_clash(const Use *one, const Use *other)
 {
     const Use *output = one->option ? one : other;
-    if (!output->option || !flag_draft_same_file(one->path, other->path))
+    if (!output->option || !flag_atomic_file_same_file(one->path, other->path))
         return;
     if (!one->option || !other->option)
         refuse("%s: %s is the input, which would be lost", output->option, output->path);
@@ -39,7 +39,7 @@ void output_spare(const char *input)
     if (!input)
         return;
     const char *path = strcmp(input, "-") == 0 ? "/dev/stdin" : input;
-    if (flag_draft_same_file(path, "/dev/stdout"))
+    if (flag_atomic_file_same_file(path, "/dev/stdout"))
         refuse("standard output leads to %s, which is the input", path);
     add_use(NULL, path);
 }
@@ -64,18 +64,18 @@ void output_check(const char *option, const char *path, const char *input)
         refuse("%s needs the name of a file", option);
     output_spare(input);
     add_use(option, path);
-    const int cause = flag_draft_check(path);
+    const int cause = flag_atomic_file_check(path);
     if (cause != 0)
         refuse("%s: cannot write %s: %s", option, path, strerror(cause));
 }
 
 void output_write(const char *path, const char *bytes, size_t count)
 {
-    flag_draft draft;
-    const int opening = flag_draft_open(&draft, path);
+    flag_atomic_file atomic;
+    const int opening = flag_atomic_file_open(&atomic, path);
     if (opening == 0)
-        gzfwrite(bytes, 1, count, draft.file);
-    const int closing = flag_draft_close(&draft, opening == 0);
+        gzfwrite(bytes, 1, count, atomic.file);
+    const int closing = flag_atomic_file_close(&atomic, opening == 0);
     if (opening != 0 || closing != 0)
         refuse("cannot write %s: %s", strcmp(path, "-") ? path : "to standard output",
                strerror(opening != 0 ? opening : closing));

@@ -37,9 +37,9 @@ static void describe(const json_t *row, Text *title)
 }
 
 /* Tracing takes time, so it gets a run of its own. Returns that run's seconds. */
-static double look_inside(Sweep *sweep, Contender *contender, const json_t *row)
+static double look_inside(Sweep *sweep, TimedVariant *timed, const json_t *row)
 {
-    const double seconds = contender_trace(contender);
+    const double seconds = timed_trace(timed);
     Text title = {0};
     describe(row, &title);
     if (sweep->lookaheads.count > 1)
@@ -50,7 +50,7 @@ static double look_inside(Sweep *sweep, Contender *contender, const json_t *row)
         FILE *file = sweep->report.format == FORMAT_TEXT ? stdout : stderr;
         progress_clear();
         fprintf(file, "==== %s ====\n", title.bytes);
-        steps_print(file, sweep->operation, contender->problem);
+        steps_print(file, sweep->operation, timed->problem);
     }
     free(title.bytes);
     return seconds;
@@ -58,7 +58,7 @@ static double look_inside(Sweep *sweep, Contender *contender, const json_t *row)
 
 /* Names the row as one of the four in a comparison. A dense routine is credited with the band's
    work alone, so that the speeds compare as the times do. */
-static void add_comparison_keys(const Sweep *sweep, const Contender *contender, json_t *row)
+static void add_comparison_keys(const Sweep *sweep, const TimedVariant *timed, json_t *row)
 {
     if (sweep->band) {
         const double seconds = json_number_value(json_object_get(row, "seconds"));
@@ -67,33 +67,33 @@ static void add_comparison_keys(const Sweep *sweep, const Contender *contender, 
         json_object_set_new(row, "gflops", report_number(flops / seconds / 1e9));
         timing_add_band_keys(row, problem_shape(sweep->band), STORAGE_FULL);
     }
-    const char *side = contender->peer ? "CPU" : uses_gpu() ? "GPU" : "FLAG";
+    const char *side = timed->peer ? "CPU" : uses_gpu() ? "GPU" : "FLAG";
     json_object_set_new(row, "code", json_sprintf("%s %s", side, sweep->band ? "full" : "banded"));
 }
 
-static void add_row(Sweep *sweep, Contender *contender)
+static void add_row(Sweep *sweep, TimedVariant *timed)
 {
-    contender->transfers = sweep->transfers;
-    json_t *row = timing_row(contender);
+    timed->transfers = sweep->transfers;
+    json_t *row = timing_row(timed);
     if (sweep->compare)
-        add_comparison_keys(sweep, contender, row);
-    const bool traced = !contender->peer && (sweep->steps || sweep->breakdown || sweep->trace);
-    const double traced_seconds = traced ? look_inside(sweep, contender, row) : NAN;
+        add_comparison_keys(sweep, timed, row);
+    const bool traced = !timed->peer && (sweep->steps || sweep->breakdown || sweep->trace);
+    const double traced_seconds = traced ? look_inside(sweep, timed, row) : NAN;
     if (sweep->breakdown)
         breakdown_add_keys(row, traced_seconds);
     report_add(&sweep->report, row);
 }
 
-static void add_row_for_each_thread_block(Sweep *sweep, Contender *contender)
+static void add_row_for_each_thread_block(Sweep *sweep, TimedVariant *timed)
 {
-    if (sweep->thread_blocks.count == 0 || !variant_takes_threads(contender->variant)) {
-        add_row(sweep, contender);
+    if (sweep->thread_blocks.count == 0 || !variant_takes_threads(timed->variant)) {
+        add_row(sweep, timed);
         return;
     }
     for (int k = 0; k < sweep->thread_blocks.count; k += 2) {
         require(FLAG_Set_thread_block((int)sweep->thread_blocks.value[k],
                                       (int)sweep->thread_blocks.value[k + 1]));
-        add_row(sweep, contender);
+        add_row(sweep, timed);
     }
     require(FLAG_Set_thread_block(0, 0));
 }
@@ -103,9 +103,9 @@ static void run_raw_calls(Sweep *sweep, Problem *problem, const Variant *variant
     require(FLAG_Set_strategy(FLAG_STRATEGY_IMP2));
     for (int b = 0; b < sweep->block_sizes.count; b++) {
         problem->nb = sweep->block_sizes.value[b];
-        Contender contender = contender_of_raw_calls(sweep->operation, problem, variant);
-        add_row(sweep, &contender);
-        contender_close(&contender);
+        TimedVariant timed = timed_of_raw_calls(sweep->operation, problem, variant);
+        add_row(sweep, &timed);
+        timed_close(&timed);
     }
 }
 
@@ -114,13 +114,13 @@ static void run_variant(Sweep *sweep, const Operation *operation, Problem *probl
 {
     const int block_sizes = variant->kind == VARIANT_blk ? sweep->block_sizes.count : 1;
     const int lookaheads = sweep->lookaheads.count;
-    Contender contender = contender_of_variant(operation, problem, variant);
+    TimedVariant timed = timed_of_variant(operation, problem, variant);
     for (int s = 0; s < sweep->strategies.count; s++) {
         require(FLAG_Set_strategy((FLAG_Strategy)sweep->strategies.value[s]));
         for (int k = 0; k < block_sizes * lookaheads; k++) {
             problem->nb = sweep->block_sizes.value[k / lookaheads];
             require(FLAG_Set_lookahead(sweep->lookaheads.value[k % lookaheads]));
-            add_row_for_each_thread_block(sweep, &contender);
+            add_row_for_each_thread_block(sweep, &timed);
         }
     }
     if (sweep->raw && variant->kind == VARIANT_blk)
@@ -130,12 +130,12 @@ static void run_variant(Sweep *sweep, const Operation *operation, Problem *probl
 static void run_peer(Sweep *sweep, const Operation *operation, const Problem *problem)
 {
     progress("finding the peer's best form");
-    Contender contender = sweep->compare ? contender_of_lapack(operation, problem)
-                                         : contender_of_peer(operation, problem);
-    add_row(sweep, &contender);
+    TimedVariant timed =
+        sweep->compare ? timed_of_lapack(operation, problem) : timed_of_peer(operation, problem);
+    add_row(sweep, &timed);
     if (sweep->report.format == FORMAT_TEXT && !sweep->compare)
-        say("the peer is %s", contender.name);
-    contender_close(&contender);
+        say("the peer is %s", timed.name);
+    timed_close(&timed);
 }
 
 const Variant *sweep_variant(const Sweep *sweep, int k)
@@ -186,7 +186,7 @@ static void run_random_inputs(Sweep *sweep, FLAG_Datatype type)
 
 static void require_room(const Sweep *sweep, FLAG_Datatype type, Shape shape)
 {
-    const bool peer_on_cpu = sweep->peer && contender_peer_is_lapack(sweep->operation);
+    const bool peer_on_cpu = sweep->peer && timed_peer_is_lapack(sweep->operation);
     Needs needs = {.has_input = sweep->input && sweep->keeps_type,
                    .dense = sweep->compare,
                    .host_copy = sweep->transfers || sweep->compare || peer_on_cpu};
@@ -242,7 +242,7 @@ static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS
 static void check_in_advance(const Sweep *sweep)
 {
     if (sweep->peer)
-        contender_require_peer(sweep->operation, sweep->batched);
+        timed_require_peer(sweep->operation, sweep->batched);
     for (int t = 0; t < sweep->types.count && !sweep->input; t++)
         for (FLAG_Dim k = 0; k < shapes_count(&sweep->shapes); k++)
             require_room(sweep, (FLAG_Datatype)sweep->types.value[t], shapes_at(&sweep->shapes, k));

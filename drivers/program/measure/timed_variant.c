@@ -42,59 +42,59 @@ static const Peer *find_peer(const Peer *const *peers, const Operation *operatio
     refuse("%s has no peer on the %s backend", operation->name, FLAG_Get_info(FLAG_INFO_BACKEND));
 }
 
-Contender contender_of_variant(const Operation *operation, const Problem *problem,
-                               const Variant *variant)
+TimedVariant timed_of_variant(const Operation *operation, const Problem *problem,
+                              const Variant *variant)
 {
-    Contender contender = {.operation = operation, .problem = problem, .variant = variant};
-    snprintf(contender.name, sizeof contender.name, "%s", variant->name);
-    return contender;
+    TimedVariant timed = {.operation = operation, .problem = problem, .variant = variant};
+    snprintf(timed.name, sizeof timed.name, "%s", variant->name);
+    return timed;
 }
 
-void contender_close(Contender *contender)
+void timed_close(TimedVariant *timed)
 {
-    if (contender->peer)
-        contender->peer->close(contender->state);
+    if (timed->peer)
+        timed->peer->close(timed->state);
 }
 
-static bool runs_on_cpu(const Contender *contender)
+static bool runs_on_cpu(const TimedVariant *timed)
 {
-    return contender->peer && contender->peer->prepare;
+    return timed->peer && timed->peer->prepare;
 }
 
-static bool peer_succeeds(const Contender *contender, const char *(*step)(void *state))
+static bool peer_succeeds(const TimedVariant *timed, const char *(*step)(void *state))
 {
-    const char *cause = step(contender->state);
+    const char *cause = step(timed->state);
     if (cause)
-        warning("%s: %s", contender->name, cause);
+        warning("%s: %s", timed->name, cause);
     return !cause;
 }
 
 /* Gives the problem the peer's result, with FLAG's pivots. Returns whether it could. */
-static bool adopt_result(const Contender *contender)
+static bool adopt_result(const TimedVariant *timed)
 {
-    if (contender->peer->finish && !peer_succeeds(contender, contender->peer->finish))
+    if (timed->peer->finish && !peer_succeeds(timed, timed->peer->finish))
         return false;
-    if (contender->operation->pivots)
-        require(FLAG_Shift_pivots_to(FLAG_NATIVE_PIVOTS, contender->problem->p));
+    if (timed->operation->pivots)
+        require(FLAG_Shift_pivots_to(FLAG_NATIVE_PIVOTS, timed->problem->p));
     return true;
 }
 
 /* Returns whether there is a result. */
-static bool compute(const Contender *contender)
+static bool compute(const TimedVariant *timed)
 {
-    if (contender->peer)
-        return peer_succeeds(contender, contender->peer->run);
+    if (timed->peer)
+        return peer_succeeds(timed, timed->peer->run);
 
-    const FLAG_Error error = contender->operation->run(contender->variant, contender->problem);
+    const FLAG_Error error = timed->operation->run(timed->variant, timed->problem);
     if (!is_numerical(error)) {
         require(error);
         return true;
     }
     if (FLAG_Status_index() > 0)
-        warning("%s: %s at column %lld", contender->name, FLAG_Error_string(error),
+        warning("%s: %s at column %lld", timed->name, FLAG_Error_string(error),
                 (long long)FLAG_Status_index());
     else
-        warning("%s: %s", contender->name, FLAG_Status_message());
+        warning("%s: %s", timed->name, FLAG_Status_message());
     FLAG_Status_clear();
     return false;
 }
@@ -108,10 +108,10 @@ typedef struct Freight {
 
 typedef enum Purpose { FOR_TIME, FOR_RESULT, FOR_TRACE } Purpose;
 
-static double run_once(Contender *contender, Purpose purpose)
+static double run_once(TimedVariant *timed, Purpose purpose)
 {
-    const Problem *problem = contender->problem;
-    const Operation *operation = contender->operation;
+    const Problem *problem = timed->problem;
+    const Operation *operation = timed->operation;
     const bool solves = operation->right_side;
     const bool traced = purpose == FOR_TRACE;
 
@@ -125,15 +125,15 @@ static double run_once(Contender *contender, Purpose purpose)
         {problem->t, .down = operation->reflectors},
         {problem->b, .up = solves},
         {FLAG_Obj_view(problem->x, 0, 0, FLAG_Obj_width(problem->A), 1), .down = solves}};
-    const bool ships = contender->transfers && !runs_on_cpu(contender);
+    const bool ships = timed->transfers && !runs_on_cpu(timed);
     const Freight *const end = freight + (ships ? LENGTH(freight) : 0);
 
     problem_reset_matrix(problem);
     problem_reset_vectors(operation, problem);
     for (Freight *item = freight; item < end; item++)
         item->host = item->up || item->down ? matrix_download(item->object) : NULL;
-    if (contender->peer && contender->peer->prepare)
-        contender->peer->prepare(contender->state);
+    if (timed->peer && timed->peer->prepare)
+        timed->peer->prepare(timed->state);
     require(FLAG_Sync());
     if (traced) {
         require(FLAG_Reset_counts());
@@ -144,7 +144,7 @@ static double run_once(Contender *contender, Purpose purpose)
     for (const Freight *item = freight; item < end; item++)
         if (item->up)
             matrix_set(item->object, item->host);
-    contender->failed = !compute(contender);
+    timed->failed = !compute(timed);
     for (const Freight *item = freight; item < end; item++)
         if (item->down)
             matrix_get(item->object, item->host);
@@ -152,79 +152,78 @@ static double run_once(Contender *contender, Purpose purpose)
 
     if (traced)
         require(FLAG_Trace_stop());
-    if (contender->peer && purpose != FOR_TIME && !contender->failed)
-        contender->failed = !adopt_result(contender);
+    if (timed->peer && purpose != FOR_TIME && !timed->failed)
+        timed->failed = !adopt_result(timed);
     for (const Freight *item = freight; item < end; item++)
         free(item->host);
-    return contender->failed ? NAN : seconds;
+    return timed->failed ? NAN : seconds;
 }
 
-double contender_time(Contender *contender)
+double timed_time(TimedVariant *timed)
 {
-    return run_once(contender, FOR_RESULT);
+    return run_once(timed, FOR_RESULT);
 }
 
-double contender_trace(Contender *contender)
+double timed_trace(TimedVariant *timed)
 {
-    return run_once(contender, FOR_TRACE);
+    return run_once(timed, FOR_TRACE);
 }
 
-double contender_steps(const Contender *contender)
+double timed_steps(const TimedVariant *timed)
 {
     double steps = 1;
-    if (contender->operation->iterates && !contender->failed)
-        require(FLAG_Obj_get_scalar(matrix_rows(contender->problem->p, 0, 1), &steps, NULL));
+    if (timed->operation->iterates && !timed->failed)
+        require(FLAG_Obj_get_scalar(matrix_rows(timed->problem->p, 0, 1), &steps, NULL));
     return fmax(steps, 1);
 }
 
-double contender_residual(const Contender *contender)
+double timed_residual(const TimedVariant *timed)
 {
-    if (contender->failed)
+    if (timed->failed)
         return NAN;
-    return FLAG_Obj_is_batch(contender->problem->A)
-               ? batch_residual(contender->operation, contender->problem)
-               : contender->operation->residual(contender->problem);
+    return FLAG_Obj_is_batch(timed->problem->A) ? batch_residual(timed->operation, timed->problem)
+                                                : timed->operation->residual(timed->problem);
 }
 
 /* ---- Peers ---- */
 
-static Contender open_peer(const Peer *peer, const Operation *operation, const Problem *problem)
+static TimedVariant open_peer(const Peer *peer, const Operation *operation, const Problem *problem)
 {
-    Contender contender = {operation, problem, .peer = peer};
-    const char *cause = peer->open(problem, &contender.state);
+    TimedVariant timed = {operation, problem, .peer = peer};
+    const char *cause = peer->open(problem, &timed.state);
     if (cause)
         refuse("cannot start the peer of %s: %s", operation->name, cause);
-    peer->choose(contender.state, 0, contender.name);
-    return contender;
+    peer->choose(timed.state, 0, timed.name);
+    return timed;
 }
 
 /* The best of a few runs, of which the first also warms up. Long runs need fewer, and just one when
    an earlier form, which took `to_beat`, has warmed the library up. LAPACK has more forms than a
    GPU's peer, and each gets less time. */
-static double time_form(Contender *contender, double to_beat)
+static double time_form(TimedVariant *timed, double to_beat)
 {
-    const double scale = runs_on_cpu(contender) ? 0.1 : 1;
-    double best = run_once(contender, FOR_TIME);
+    const double scale = runs_on_cpu(timed) ? 0.1 : 1;
+    double best = run_once(timed, FOR_TIME);
     const double long_seconds = isfinite(to_beat) && to_beat > 0.25 * scale ? 0.25 * scale : 2;
     const int more = best > long_seconds ? 0 : best > 0.1 * scale ? 1 : 3;
-    for (int k = 0; k < more && !contender->failed; k++)
-        best = fmin(best, run_once(contender, FOR_TIME));
-    if (contender->operation->may_miss && !residual_passes(contender_residual(contender)))
+    for (int k = 0; k < more && !timed->failed; k++)
+        best = fmin(best, run_once(timed, FOR_TIME));
+    if (timed->operation->may_miss && !residual_passes(timed_residual(timed)))
         return INFINITY;
     return best;
 }
 
 /* LAPACK's forms have ever fewer threads, so none is worth waiting for after a far slower one. */
-static int find_best_form(Contender *contender)
+static int find_best_form(TimedVariant *timed)
 {
     int best_form = 0;
     double best = INFINITY;
-    for (int form = 0; contender->peer->choose(contender->state, form, contender->name); form++) {
-        const double seconds = time_form(contender, best);
+    for (int form = 0; timed->peer->choose(timed->state, form, timed->name); form++) {
+        const double seconds = time_form(timed, best);
         if (seconds < best) {
             best = seconds;
             best_form = form;
-        } else if (runs_on_cpu(contender) && seconds > 0.1 && seconds > 1.25 * best) {
+        } else if (runs_on_cpu(timed) && seconds > 0.1 && seconds > 1.25 * best) {
             break;
         }
     }
@@ -233,11 +232,11 @@ static int find_best_form(Contender *contender)
 
 /* Nearly all steps of a band are alike, so a short one of the same widths has the same best
    form. */
-static int find_best_band_form(const Contender *contender)
+static int find_best_band_form(const TimedVariant *timed)
 {
     const double enough_flops = 4e9, enough_steps = 8192;
-    const Operation *operation = contender->operation;
-    const Shape shape = problem_shape(contender->problem);
+    const Operation *operation = timed->operation;
+    const Shape shape = problem_shape(timed->problem);
     const double kl = (double)shape.kl, filled = kl + (double)shape.ku;
     const double steps = fmin(enough_steps, enough_flops / (operation->step_flops(kl, filled) + 1));
     const double n = fmax(steps, 1.5 * filled);
@@ -245,56 +244,55 @@ static int find_best_band_form(const Contender *contender)
                            shape.kl, shape.ku, 0};
 
     Problem problem =
-        problem_create_random(operation, FLAG_Obj_datatype(contender->problem->A), shorter);
-    problem.uplo = contender->problem->uplo;
-    Contender stand_in = open_peer(contender->peer, operation, &problem);
+        problem_create_random(operation, FLAG_Obj_datatype(timed->problem->A), shorter);
+    problem.uplo = timed->problem->uplo;
+    TimedVariant stand_in = open_peer(timed->peer, operation, &problem);
     const int form = find_best_form(&stand_in);
-    contender_close(&stand_in);
+    timed_close(&stand_in);
     problem_free(&problem);
     return form;
 }
 
-static Contender open_best(const Peer *const *peers, const Operation *operation,
-                           const Problem *problem)
+static TimedVariant open_best(const Peer *const *peers, const Operation *operation,
+                              const Problem *problem)
 {
-    Contender contender = open_peer(find_peer(peers, operation, NULL), operation, problem);
-    const int form =
-        operation->banded ? find_best_band_form(&contender) : find_best_form(&contender);
-    contender.peer->choose(contender.state, form, contender.name);
-    return contender;
+    TimedVariant timed = open_peer(find_peer(peers, operation, NULL), operation, problem);
+    const int form = operation->banded ? find_best_band_form(&timed) : find_best_form(&timed);
+    timed.peer->choose(timed.state, form, timed.name);
+    return timed;
 }
 
-Contender contender_of_lapack(const Operation *operation, const Problem *problem)
+TimedVariant timed_of_lapack(const Operation *operation, const Problem *problem)
 {
     return open_best(lapack_peers, operation, problem);
 }
 
-bool contender_peer_is_lapack(const Operation *operation)
+bool timed_peer_is_lapack(const Operation *operation)
 {
     return operation->banded || !uses_gpu();
 }
 
 static const Peer *const *peers_of(const Operation *operation, bool batched)
 {
-    return contender_peer_is_lapack(operation) ? lapack_peers : backend_peers(batched);
+    return timed_peer_is_lapack(operation) ? lapack_peers : backend_peers(batched);
 }
 
-void contender_require_peer(const Operation *operation, bool batched)
+void timed_require_peer(const Operation *operation, bool batched)
 {
     find_peer(peers_of(operation, batched), operation, NULL);
 }
 
-Contender contender_of_peer(const Operation *operation, const Problem *problem)
+TimedVariant timed_of_peer(const Operation *operation, const Problem *problem)
 {
     return open_best(peers_of(operation, FLAG_Obj_is_batch(problem->A)), operation, problem);
 }
 
-Contender contender_of_raw_calls(const Operation *operation, const Problem *problem,
-                                 const Variant *variant)
+TimedVariant timed_of_raw_calls(const Operation *operation, const Problem *problem,
+                                const Variant *variant)
 {
-    Contender contender =
+    TimedVariant timed =
         open_peer(find_peer(backend_peers(FLAG_Obj_is_batch(problem->A)), operation, variant),
                   operation, problem);
-    contender.variant = variant;
-    return contender;
+    timed.variant = variant;
+    return timed;
 }

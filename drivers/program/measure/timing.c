@@ -59,14 +59,14 @@ Column *timing_copy_columns(const Operation *operation, const Column *from,
     return to;
 }
 
-static double measure(Contender *contender)
+static double measure(TimedVariant *timed)
 {
-    double seconds[MAX_RUNS] = {contender_time(contender)}, total = 0;
-    if (contender->failed || seconds[0] > long_seconds)
+    double seconds[MAX_RUNS] = {timed_time(timed)}, total = 0;
+    if (timed->failed || seconds[0] > long_seconds)
         return seconds[0];
     int runs = 0;
     for (; runs < MAX_RUNS && total < enough_seconds; runs++)
-        total += seconds[runs] = contender_time(contender);
+        total += seconds[runs] = timed_time(timed);
     return median(seconds, runs);
 }
 
@@ -78,25 +78,25 @@ static json_t *thread_block(void)
     return x ? json_sprintf("%dx%d", x, y) : json_null();
 }
 
-json_t *timing_row(Contender *contender)
+json_t *timing_row(TimedVariant *timed)
 {
-    const Problem *problem = contender->problem;
-    const Variant *variant = contender->variant;
+    const Problem *problem = timed->problem;
+    const Variant *variant = timed->variant;
     const FLAG_Dim m = FLAG_Obj_length(problem->A), n = FLAG_Obj_width(problem->A);
     const char *strategy = variant ? choice_name(FLAG_Get_strategy(), strategy_names) : NULL;
-    progress("%s %s %s, %lld x %lld", contender->operation->name, contender->name,
+    progress("%s %s %s, %lld x %lld", timed->operation->name, timed->name,
              strategy ? strategy : "(peer)", (long long)m, (long long)n);
 
-    const double seconds = measure(contender), residual = contender_residual(contender);
-    const double flops = operation_flops(contender->operation, problem->A);
+    const double seconds = measure(timed), residual = timed_residual(timed);
+    const double flops = operation_flops(timed->operation, problem->A);
 
     /* clang-format off */
     json_t *row = json_pack("{ss ss ss? ss ss? sI sI so so so so sb ss? so sb ss so}",
-        "op",        contender->operation->name,
+        "op",        timed->operation->name,
         "variant",   variant ? variant->name : "peer",
         "diag",      strategy,
         "type",      choice_name(FLAG_Obj_datatype(problem->A), type_names),
-        "uplo",      contender->operation->triangular ? choice_name(problem->uplo, uplo_names)
+        "uplo",      timed->operation->triangular ? choice_name(problem->uplo, uplo_names)
                                                       : NULL,
         "m",         (json_int_t)m,
         "n",         (json_int_t)n,
@@ -106,13 +106,13 @@ json_t *timing_row(Contender *contender)
         "gflops",    report_number(flops / seconds / 1e9),
         "residual",  report_number(residual),
         "passed",    residual_passes(residual),
-        "peer",      contender->peer ? contender->name : NULL,
-        "lookahead", contender->peer ? json_null() : json_boolean(FLAG_Get_lookahead()),
-        "transfers", contender->transfers,
+        "peer",      timed->peer ? timed->name : NULL,
+        "lookahead", timed->peer ? json_null() : json_boolean(FLAG_Get_lookahead()),
+        "transfers", timed->transfers,
         "device",    FLAG_Get_info(FLAG_INFO_DEVICE),
         "threads",   thread_block());
     /* clang-format on */
-    if (contender->operation->banded)
+    if (timed->operation->banded)
         timing_add_band_keys(row, problem_shape(problem), problem_storage(problem));
     if (FLAG_Obj_is_batch(problem->A))
         json_object_set_new(row, "batch", json_integer(FLAG_Obj_member_count(problem->A)));

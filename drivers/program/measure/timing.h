@@ -27,7 +27,7 @@ Column *timing_copy_columns(const Operation *operation, const Column *from,
 
 /* Times the contender under the context's options, and checks its result. The row is for
    report_add. */
-json_t *timing_row(Contender *contender);
+json_t *timing_row(TimedVariant *timed);
 
 /* Adds the keys of a band to a row. */
 void timing_add_band_keys(json_t *row, Shape shape, Storage storage);

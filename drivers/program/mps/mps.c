@@ -33,7 +33,7 @@ typedef struct Set {
 } Set;
 
 typedef struct Reader {
-    Deck deck;
+    MpsFile file;
     Model model;
     Row *rows, objective;
     Column *columns;
@@ -68,7 +68,7 @@ static char *copy_of(const char *text)
 static void declare(const Reader *reader, json_t *names, const char *name, FLAG_Dim place)
 {
     if (json_object_set_new_nocheck(names, name, json_integer(place)) != 0)
-        deck_refuse(&reader->deck, NULL, "no memory for the names up to here");
+        mps_file_refuse(&reader->file, NULL, "no memory for the names up to here");
 }
 
 static FLAG_Dim place_of(const json_t *names, const char *name)
@@ -83,38 +83,39 @@ static void check_size(const Reader *reader)
     const long long m = reader->model.m, n = reader->model.n;
     const double bytes = (double)m * (double)(4 * m + (uses_gpu() ? 2 : 3) * n) * sizeof(double);
     if (m > FLAG_SIMPLEX_MOST_ROWS)
-        deck_refuse(&reader->deck, NULL,
-                    "more than %d rows, which is the limit for the dense factors of a basis",
-                    FLAG_SIMPLEX_MOST_ROWS);
+        mps_file_refuse(&reader->file, NULL,
+                        "more than %d rows, which is the limit for the dense factors of a basis",
+                        FLAG_SIMPLEX_MOST_ROWS);
     if (bytes > (double)reader->free_bytes)
-        deck_refuse(&reader->deck, NULL,
-                    "the %lld rows and %lld columns up to here need at least %.0f bytes, and %zu "
-                    "bytes are free",
-                    m, n, bytes, reader->free_bytes);
+        mps_file_refuse(
+            &reader->file, NULL,
+            "the %lld rows and %lld columns up to here need at least %.0f bytes, and %zu "
+            "bytes are free",
+            m, n, bytes, reader->free_bytes);
 }
 
 /* ---- The objective, the rows and the columns ---- */
 
-static const char *first_word(const Deck *deck)
+static const char *first_word(const MpsFile *file)
 {
-    return deck->line + strspn(deck->line, BLANKS);
+    return file->line + strspn(file->line, BLANKS);
 }
 
 static void read_sense(Reader *reader)
 {
-    const char *const word = first_word(&reader->deck);
+    const char *const word = first_word(&reader->file);
     if (reader->sense != SENSE_NONE)
-        deck_refuse(&reader->deck, word, "is a second line in OBJSENSE");
+        mps_file_refuse(&reader->file, word, "is a second line in OBJSENSE");
     reader->sense = sense_named(word);
     if (reader->sense == SENSE_NONE)
-        deck_refuse(&reader->deck, word, "is not MIN or MAX");
+        mps_file_refuse(&reader->file, word, "is not MIN or MAX");
 }
 
 static void read_objective_name(Reader *reader)
 {
     if (reader->objective_name)
-        deck_refuse(&reader->deck, first_word(&reader->deck), "is a second line in OBJNAME");
-    reader->objective_name = copy_of(first_word(&reader->deck));
+        mps_file_refuse(&reader->file, first_word(&reader->file), "is a second line in OBJNAME");
+    reader->objective_name = copy_of(first_word(&reader->file));
 }
 
 static FLAG_Dim add_free_row(Reader *reader, const char *name)
@@ -141,14 +142,14 @@ static FLAG_Dim add_row(Reader *reader, const char *name, char type)
 
 static void read_row(Reader *reader)
 {
-    const Card *const card = deck_card(&reader->deck);
-    const char *const type = card->field[TYPE], *const name = card->field[NAME];
+    const MpsLine *const mps_line = mps_file_line(&reader->file);
+    const char *const type = mps_line->field[TYPE], *const name = mps_line->field[NAME];
     if (!is_one_of(type, " N E L G "))
-        deck_refuse(&reader->deck, type, "is not a type of row; expected N, E, L or G");
-    if (json_object_get(reader->deck.scope.rows, name))
-        deck_refuse(&reader->deck, name, "is the name of two rows");
-    const bool is_cut = reader->deck.scope.section == SECTION_USERCUTS;
-    declare(reader, reader->deck.scope.rows, name,
+        mps_file_refuse(&reader->file, type, "is not a type of row; expected N, E, L or G");
+    if (json_object_get(reader->file.scope.rows, name))
+        mps_file_refuse(&reader->file, name, "is the name of two rows");
+    const bool is_cut = reader->file.scope.section == SECTION_USERCUTS;
+    declare(reader, reader->file.scope.rows, name,
             is_cut               ? IGNORED
             : is_word(type, "N") ? add_free_row(reader, name)
                                  : add_row(reader, name, (char)toupper(*type)));
@@ -163,42 +164,43 @@ static Row *row_at(Reader *reader, FLAG_Dim i)
 static void make_integer(Reader *reader, FLAG_Dim j)
 {
     if (!reader->relax)
-        deck_refuse(&reader->deck, reader->model.columns[j].name,
-                    "is an integer column, but only linear programs are solved; --relax solves "
-                    "the relaxation, in which it may be a fraction");
+        mps_file_refuse(&reader->file, reader->model.columns[j].name,
+                        "is an integer column, but only linear programs are solved; --relax solves "
+                        "the relaxation, in which it may be a fraction");
     reader->columns[j].integer = true;
 }
 
 static void add_column(Reader *reader, const char *name)
 {
     if (!*name)
-        deck_refuse(&reader->deck, NULL, "the name of the column is missing");
-    if (json_object_get(reader->deck.scope.columns, name))
-        deck_refuse(&reader->deck, name, "came before; the lines of a column must stand together");
+        mps_file_refuse(&reader->file, NULL, "the name of the column is missing");
+    if (json_object_get(reader->file.scope.columns, name))
+        mps_file_refuse(&reader->file, name,
+                        "came before; the lines of a column must stand together");
     Model *const model = &reader->model;
     const FLAG_Dim j = model->n++;
     check_size(reader);
     model->columns = grow(model->columns, j, sizeof *model->columns);
     reader->columns = grow(reader->columns, j, sizeof *reader->columns);
     model->columns[j] = (Variable){copy_of(name), .upper = INFINITY};
-    const bool late = reader->deck.scope.section == SECTION_BOUNDS;
+    const bool late = reader->file.scope.section == SECTION_BOUNDS;
     reader->columns[j] = (Column){.marked = reader->in_markers && !late, .late = late};
     if (reader->columns[j].marked)
         make_integer(reader, j);
-    declare(reader, reader->deck.scope.columns, name, j);
+    declare(reader, reader->file.scope.columns, name, j);
 }
 
 static void add_coefficient(Reader *reader, const char *row_name, double value)
 {
     Model *const model = &reader->model;
-    const FLAG_Dim i = place_of(reader->deck.scope.rows, row_name), j = model->n - 1;
+    const FLAG_Dim i = place_of(reader->file.scope.rows, row_name), j = model->n - 1;
     Row *const row = row_at(reader, i);
     if (!row)
         return;
     if (row->columns == model->n)
-        deck_refuse(&reader->deck, row_name, "comes twice in one column");
+        mps_file_refuse(&reader->file, row_name, "comes twice in one column");
     if (isinf(value))
-        deck_refuse(&reader->deck, row_name, "has an infinite coefficient");
+        mps_file_refuse(&reader->file, row_name, "has an infinite coefficient");
     row->columns = model->n;
     if (i == OBJECTIVE) {
         model->columns[j].cost = value;
@@ -210,21 +212,21 @@ static void add_coefficient(Reader *reader, const char *row_name, double value)
 
 static void read_marker(Reader *reader)
 {
-    reader->in_markers = strcasestr(reader->deck.line, "'INTORG'") != NULL;
-    if (!reader->in_markers && !strcasestr(reader->deck.line, "'INTEND'"))
-        deck_refuse(&reader->deck, NULL, "a marker must be 'INTORG' or 'INTEND'");
+    reader->in_markers = strcasestr(reader->file.line, "'INTORG'") != NULL;
+    if (!reader->in_markers && !strcasestr(reader->file.line, "'INTEND'"))
+        mps_file_refuse(&reader->file, NULL, "a marker must be 'INTORG' or 'INTEND'");
 }
 
 /* In fixed form a line without a name goes on with the column above. */
 static void read_column(Reader *reader)
 {
     const Model *const model = &reader->model;
-    const Card *const card = deck_card(&reader->deck);
-    const char *const name = card->field[NAME];
+    const MpsLine *const mps_line = mps_file_line(&reader->file);
+    const char *const name = mps_line->field[NAME];
     if (model->n == 0 || (*name && strcmp(name, model->columns[model->n - 1].name) != 0))
         add_column(reader, name);
-    for (int key = KEY; key < FIELDS && *card->field[key]; key += 2)
-        add_coefficient(reader, card->field[key], card->value[key + 1]);
+    for (int key = KEY; key < FIELDS && *mps_line->field[key]; key += 2)
+        add_coefficient(reader, mps_line->field[key], mps_line->value[key + 1]);
 }
 
 /* ---- Right-hand sides, ranges and bounds ---- */
@@ -232,13 +234,14 @@ static void read_column(Reader *reader)
 /* A line without a name goes on with the set above. */
 static bool is_in_first_set(Reader *reader, const char *name)
 {
-    Set *const set = &reader->sets[reader->deck.scope.section];
+    Set *const set = &reader->sets[reader->file.scope.section];
     if (!set->first)
         set->first = copy_of(name);
     if (*name)
         set->in_other = strcmp(name, set->first) != 0;
     if (set->in_other && !set->warned)
-        deck_warn(&reader->deck, name, "is a second set in its section; only the first is used");
+        mps_file_warn(&reader->file, name,
+                      "is a second set in its section; only the first is used");
     set->warned |= set->in_other;
     return !set->in_other;
 }
@@ -251,65 +254,65 @@ static double as_bound(double value)
 static void set_rhs(Reader *reader, Row *row, const char *name, double value)
 {
     if (row->has_rhs)
-        deck_refuse(&reader->deck, name, "has two right-hand sides");
+        mps_file_refuse(&reader->file, name, "has two right-hand sides");
     row->has_rhs = true;
     row->rhs = as_bound(value);
     if (isinf(row->rhs) && row->type != (value > 0 ? 'L' : 'G'))
-        deck_refuse(&reader->deck, name, "cannot have the infinite right-hand side %g", value);
+        mps_file_refuse(&reader->file, name, "cannot have the infinite right-hand side %g", value);
 }
 
 static void set_range(Reader *reader, Row *row, const char *name, double value)
 {
     if (row->has_range)
-        deck_refuse(&reader->deck, name, "has two ranges");
+        mps_file_refuse(&reader->file, name, "has two ranges");
     if (row == &reader->objective)
-        deck_warn(&reader->deck, name, "is the objective, so its range is left out");
+        mps_file_warn(&reader->file, name, "is the objective, so its range is left out");
     row->has_range = true;
     row->range = as_bound(value);
 }
 
 static void read_row_values(Reader *reader, void (*set)(Reader *, Row *, const char *, double))
 {
-    const Card *const card = deck_card(&reader->deck);
-    if (!is_in_first_set(reader, card->field[NAME]))
+    const MpsLine *const mps_line = mps_file_line(&reader->file);
+    if (!is_in_first_set(reader, mps_line->field[NAME]))
         return;
-    for (int key = KEY; key < FIELDS && *card->field[key]; key += 2) {
-        Row *const row = row_at(reader, place_of(reader->deck.scope.rows, card->field[key]));
+    for (int key = KEY; key < FIELDS && *mps_line->field[key]; key += 2) {
+        Row *const row = row_at(reader, place_of(reader->file.scope.rows, mps_line->field[key]));
         if (!row)
             continue;
-        set(reader, row, card->field[key], card->value[key + 1]);
+        set(reader, row, mps_line->field[key], mps_line->value[key + 1]);
         if (row->has_range && isinf(row->rhs))
-            deck_refuse(&reader->deck, card->field[key],
-                        "has a range and an infinite right-hand side");
+            mps_file_refuse(&reader->file, mps_line->field[key],
+                            "has a range and an infinite right-hand side");
     }
 }
 
 static void set_bound(Reader *reader, const char *name, double *bound, bool *given, double value)
 {
     if (*given && *bound != value)
-        deck_warn(&reader->deck, name, "had the bound %g, which becomes %g", *bound, value);
+        mps_file_warn(&reader->file, name, "had the bound %g, which becomes %g", *bound, value);
     *bound = value;
     *given = true;
 }
 
 static void read_bound(Reader *reader)
 {
-    const Card *const card = deck_card(&reader->deck);
-    const char *const type = card->field[TYPE], *const name = card->field[KEY];
+    const MpsLine *const mps_line = mps_file_line(&reader->file);
+    const char *const type = mps_line->field[TYPE], *const name = mps_line->field[KEY];
     if (is_one_of(type, " SC SI "))
-        deck_refuse(&reader->deck, name, "is semi-continuous, which no linear program can be");
+        mps_file_refuse(&reader->file, name, "is semi-continuous, which no linear program can be");
     if (!is_one_of(type, " LO UP FX FR MI PL BV LI UI "))
-        deck_refuse(&reader->deck, type,
-                    "is not a type of bound; expected LO, UP, FX, FR, MI, PL, BV, LI or UI");
-    if (!is_in_first_set(reader, card->field[NAME]))
+        mps_file_refuse(&reader->file, type,
+                        "is not a type of bound; expected LO, UP, FX, FR, MI, PL, BV, LI or UI");
+    if (!is_in_first_set(reader, mps_line->field[NAME]))
         return;
 
-    if (!json_object_get(reader->deck.scope.columns, name))
+    if (!json_object_get(reader->file.scope.columns, name))
         add_column(reader, name);
-    const FLAG_Dim j = place_of(reader->deck.scope.columns, name);
+    const FLAG_Dim j = place_of(reader->file.scope.columns, name);
     Variable *const x = &reader->model.columns[j];
     Column *const column = &reader->columns[j];
-    const double value = as_bound(card->value[NUMBER]);
+    const double value = as_bound(mps_line->value[NUMBER]);
     const bool binary = is_word(type, "BV"), endless = is_one_of(type, " FR MI PL ");
     if (!is_one_of(type, " UP UI PL "))
         set_bound(reader, name, &x->lower, &column->has_lower,
@@ -322,7 +325,8 @@ static void read_bound(Reader *reader)
                   : endless ? INFINITY
                             : value);
     if (x->lower == INFINITY || x->upper == -INFINITY)
-        deck_refuse(&reader->deck, name, "cannot have the infinite bound %g", card->value[NUMBER]);
+        mps_file_refuse(&reader->file, name, "cannot have the infinite bound %g",
+                        mps_line->value[NUMBER]);
     if (is_one_of(type, " BV LI UI "))
         make_integer(reader, j);
 }
@@ -355,7 +359,7 @@ static void tell(const Reader *reader, Tally kind, const char *what)
         return;
     Text name = {0};
     text_show(&name, kind.first);
-    warning("%s: %s (%lld of %lld columns, first '%s')", lines_path(reader->deck.lines), what,
+    warning("%s: %s (%lld of %lld columns, first '%s')", lines_path(reader->file.lines), what,
             kind.count, (long long)reader->model.n, name.bytes);
     free(name.bytes);
 }
@@ -390,9 +394,9 @@ static void settle_columns(const Reader *reader)
 
 static void settle_objective(Reader *reader)
 {
-    const char *const path = lines_path(reader->deck.lines);
+    const char *const path = lines_path(reader->file.lines);
     if (!reader->has_objective && reader->objective_name)
-        deck_refuse(&reader->deck, reader->objective_name, "from OBJNAME is not an N row");
+        mps_file_refuse(&reader->file, reader->objective_name, "from OBJNAME is not an N row");
     if (!reader->has_objective)
         warning("%s has no N row, so the objective is 0", path);
     if (reader->free_rows > 1 && !reader->objective_name)
@@ -403,17 +407,17 @@ static void settle_objective(Reader *reader)
 
 static void settle_sense(Reader *reader)
 {
-    const Sense stated = reader->sense, comment = reader->deck.comment_sense;
-    if (reader->deck.seen & 1U << SECTION_OBJSENSE && stated == SENSE_NONE)
-        deck_refuse(&reader->deck, NULL, "OBJSENSE held neither MIN nor MAX");
+    const Sense stated = reader->sense, comment = reader->file.comment_sense;
+    if (reader->file.seen & 1U << SECTION_OBJSENSE && stated == SENSE_NONE)
+        mps_file_refuse(&reader->file, NULL, "OBJSENSE held neither MIN nor MAX");
     if (stated != SENSE_NONE && comment != SENSE_NONE && stated != comment)
-        warning("%s: OBJSENSE overrules the comment *SENSE", lines_path(reader->deck.lines));
+        warning("%s: OBJSENSE overrules the comment *SENSE", lines_path(reader->file.lines));
     reader->model.maximize = (stated != SENSE_NONE ? stated : comment) == SENSE_MAX;
 }
 
 static void read_line(Reader *reader)
 {
-    const Section section = reader->deck.scope.section;
+    const Section section = reader->file.scope.section;
     if (section == SECTION_OBJSENSE)
         read_sense(reader);
     else if (section == SECTION_OBJNAME)
@@ -424,7 +428,7 @@ static void read_line(Reader *reader)
         read_bound(reader);
     else if (section != SECTION_COLUMNS)
         read_row_values(reader, section == SECTION_RHS ? set_rhs : set_range);
-    else if (strcasestr(reader->deck.line, "'MARKER'"))
+    else if (strcasestr(reader->file.line, "'MARKER'"))
         read_marker(reader);
     else
         read_column(reader);
@@ -432,18 +436,18 @@ static void read_line(Reader *reader)
 
 Model mps_read(const char *path, bool relax)
 {
-    Reader reader = {.deck = deck_open(path), .relax = relax};
+    Reader reader = {.file = mps_file_open(path), .relax = relax};
     require(FLAG_Get_memory(&reader.free_bytes, NULL));
     progress("reading %s", path);
-    while (deck_next(&reader.deck))
+    while (mps_file_next(&reader.file))
         read_line(&reader);
 
     settle_objective(&reader);
     settle_sense(&reader);
     settle_columns(&reader);
-    if (reader.deck.seen & 1U << SECTION_USERCUTS)
+    if (reader.file.seen & 1U << SECTION_USERCUTS)
         warning("%s: USERCUTS is left out, as cuts serve only the search for integers",
-                lines_path(reader.deck.lines));
+                lines_path(reader.file.lines));
     for (FLAG_Dim i = 0; i < reader.model.m; i++)
         settle_row(&reader.rows[i], &reader.model.rows[i]);
 
@@ -452,7 +456,7 @@ Model mps_read(const char *path, bool relax)
     free(reader.objective_name);
     free(reader.rows);
     free(reader.columns);
-    deck_close(&reader.deck);
+    mps_file_close(&reader.file);
     return reader.model;
 }
 

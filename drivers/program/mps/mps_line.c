@@ -24,10 +24,10 @@ bool is_one_of(const char *word, const char *list)
            strcasestr(list, spaced);
 }
 
-static bool fail(Card *card, const char *fault, const char *culprit)
+static bool fail(MpsLine *mps_line, const char *fault, const char *culprit)
 {
-    card->fault = fault;
-    card->culprit = culprit;
+    mps_line->fault = fault;
+    mps_line->culprit = culprit;
     return false;
 }
 
@@ -55,17 +55,17 @@ static bool advance(char **at, int *column, int goal)
     return blank;
 }
 
-static bool cut_by_columns(Card *card, const Scope *scope)
+static bool cut_by_columns(MpsLine *mps_line, const Scope *scope)
 {
     static const char fault[] = "the line does not keep to the columns of the fixed form";
-    char *at = card->bytes.bytes;
+    char *at = mps_line->bytes.bytes;
     if (strchr(at, '\t'))
-        return fail(card, fault, NULL);
+        return fail(mps_line, fault, NULL);
 
     int column = 1;
     for (int k = 0; k < FIELDS; k++) {
         if (!advance(&at, &column, grid[k].first))
-            return fail(card, fault, NULL);
+            return fail(mps_line, fault, NULL);
         char *const start = at + strspn(at, " ");
         advance(&at, &column, grid[k].last + 1);
         char *end = at;
@@ -76,13 +76,13 @@ static bool cut_by_columns(Card *card, const Scope *scope)
             *end = '\0';
             if ((k == KEY || k == SECOND_KEY) && starts_comment(start, scope))
                 return true;
-            card->field[k] = start;
+            mps_line->field[k] = start;
         }
         if (overflows)
-            return fail(card, fault, NULL);
+            return fail(mps_line, fault, NULL);
     }
     return (advance(&at, &column, LAST_COLUMN + 1) && strlen(at) <= SEQUENCE_BYTES) ||
-           fail(card, fault, NULL);
+           fail(mps_line, fault, NULL);
 }
 
 /* The name of a set may be left out. */
@@ -98,9 +98,9 @@ static bool lacks_name(char *const *word, int count, const Scope *scope)
     return count <= 3;
 }
 
-static bool cut_by_blanks(Card *card, const Scope *scope)
+static bool cut_by_blanks(MpsLine *mps_line, const Scope *scope)
 {
-    char *word[FIELDS], *rest = card->bytes.bytes;
+    char *word[FIELDS], *rest = mps_line->bytes.bytes;
     int count = 0;
     for (char *next; count < FIELDS && (next = strtok_r(rest, BLANKS, &rest));) {
         if (count >= 2 && starts_comment(next, scope))
@@ -108,13 +108,13 @@ static bool cut_by_blanks(Card *card, const Scope *scope)
         word[count++] = next;
     }
     if (count == FIELDS)
-        return fail(card, "the line has too many fields", NULL);
+        return fail(mps_line, "the line has too many fields", NULL);
 
     const bool has_type = declares_rows(scope->section) || scope->section == SECTION_BOUNDS;
     const bool nameless = lacks_name(word, count, scope);
     for (int k = 0, field = has_type ? TYPE : NAME; k < count; k++, field++) {
         field += nameless && field == NAME;
-        card->field[field] = word[k];
+        mps_line->field[field] = word[k];
     }
     return true;
 }
@@ -122,33 +122,35 @@ static bool cut_by_blanks(Card *card, const Scope *scope)
 /* ---- Checking ---- */
 
 /* A layout has T for a type, N for a name, 1 for a number, and - for an empty field. */
-static bool has_layout(const Card *card, const char *layouts)
+static bool has_layout(const MpsLine *mps_line, const char *layouts)
 {
     char layout[] = "TNN1N1";
     for (int k = 0; k < FIELDS; k++)
-        if (!*card->field[k])
+        if (!*mps_line->field[k])
             layout[k] = '-';
     return is_one_of(layout, layouts);
 }
 
-static bool check_layout(Card *card, Section section)
+static bool check_layout(MpsLine *mps_line, Section section)
 {
     if (declares_rows(section))
-        return has_layout(card, " TN---- ") || fail(card, "expected a type and a row", NULL);
+        return has_layout(mps_line, " TN---- ") ||
+               fail(mps_line, "expected a type and a row", NULL);
     if (section != SECTION_BOUNDS)
-        return has_layout(card, " -NN1-- -NN1N1 --N1-- --N1N1 ") ||
-               fail(card, "expected a name, and one or two rows with a number each", NULL);
-    return has_layout(card, " TNN1-- T-N1-- ") ||
-           (has_layout(card, " TNN--- T-N--- ") && !bound_needs_number(card->field[TYPE])) ||
-           fail(card, "expected a type, a set, a column and a number", NULL);
+        return has_layout(mps_line, " -NN1-- -NN1N1 --N1-- --N1N1 ") ||
+               fail(mps_line, "expected a name, and one or two rows with a number each", NULL);
+    return has_layout(mps_line, " TNN1-- T-N1-- ") ||
+           (has_layout(mps_line, " TNN--- T-N--- ") &&
+            !bound_needs_number(mps_line->field[TYPE])) ||
+           fail(mps_line, "expected a type, a set, a column and a number", NULL);
 }
 
-static bool read_number(Card *card, int k)
+static bool read_number(MpsLine *mps_line, int k)
 {
-    const char *const text = card->field[k];
-    const flag_number number = flag_number_read(text, &card->value[k]);
+    const char *const text = mps_line->field[k];
+    const flag_number number = flag_number_read(text, &mps_line->value[k]);
     return number == NUMBER_FINITE || number == NUMBER_INFINITY ||
-           fail(card, flag_number_fault(text), text);
+           fail(mps_line, flag_number_fault(text), text);
 }
 
 /* BOUNDS may name a new column, but an old one and the field after it are not such a name. */
@@ -158,27 +160,29 @@ static bool may_be_column(const char *name, const Scope *scope)
            !json_object_getn(scope->columns, name, strcspn(name, " "));
 }
 
-static bool check_pair(Card *card, int key, const Scope *scope)
+static bool check_pair(MpsLine *mps_line, int key, const Scope *scope)
 {
-    const char *const name = card->field[key];
+    const char *const name = mps_line->field[key];
     const bool of_column = scope->section == SECTION_BOUNDS;
     if (*name &&
         !(of_column ? may_be_column(name, scope) : json_object_get(scope->rows, name) != NULL))
-        return fail(card, of_column ? "is not a name in COLUMNS" : "is not a name in ROWS", name);
-    return !*card->field[key + 1] || read_number(card, key + 1);
+        return fail(mps_line, of_column ? "is not a name in COLUMNS" : "is not a name in ROWS",
+                    name);
+    return !*mps_line->field[key + 1] || read_number(mps_line, key + 1);
 }
 
-bool card_read(Card *card, const char *line, Form form, const Scope *scope)
+bool mps_line_read(MpsLine *mps_line, const char *line, Form form, const Scope *scope)
 {
-    *card = (Card){.field = {"", "", "", "", "", ""}, .bytes = card->bytes};
-    card->bytes.length = 0;
-    text_append(&card->bytes, line, strlen(line));
-    return (form == FORM_FIXED ? cut_by_columns(card, scope) : cut_by_blanks(card, scope)) &&
-           check_layout(card, scope->section) && check_pair(card, KEY, scope) &&
-           check_pair(card, SECOND_KEY, scope);
+    *mps_line = (MpsLine){.field = {"", "", "", "", "", ""}, .bytes = mps_line->bytes};
+    mps_line->bytes.length = 0;
+    text_append(&mps_line->bytes, line, strlen(line));
+    return (form == FORM_FIXED ? cut_by_columns(mps_line, scope)
+                               : cut_by_blanks(mps_line, scope)) &&
+           check_layout(mps_line, scope->section) && check_pair(mps_line, KEY, scope) &&
+           check_pair(mps_line, SECOND_KEY, scope);
 }
 
-bool cards_agree(const Card *first, const Card *second)
+bool lines_agree(const MpsLine *first, const MpsLine *second)
 {
     for (int k = 0; k < FIELDS; k++)
         if (strcmp(first->field[k], second->field[k]) != 0)

@@ -1,6 +1,6 @@
 /* A data line of an MPS file, cut into its fields by columns or by blanks. */
-#ifndef DRIVERS_CARD_H
-#define DRIVERS_CARD_H
+#ifndef DRIVERS_MPS_LINE_H
+#define DRIVERS_MPS_LINE_H
 
 #include <jansson.h>
 
@@ -41,18 +41,18 @@ typedef struct Scope {
 } Scope;
 
 /* Starts as {0}, and is reused from one line to the next. */
-typedef struct Card {
+typedef struct MpsLine {
     const char *field[FIELDS]; /* empty where the line has none */
     double value[FIELDS];      /* of the numbers */
     const char *fault;         /* why the line cannot be read so, or NULL */
     const char *culprit;       /* the field that `fault` speaks of, or NULL if it is the layout */
     Text bytes;
-} Card;
+} MpsLine;
 
 /* Returns whether the line has the fields of its section, with numbers and known rows in them. */
-bool card_read(Card *card, const char *line, Form form, const Scope *scope);
+bool mps_line_read(MpsLine *mps_line, const char *line, Form form, const Scope *scope);
 
-bool cards_agree(const Card *first, const Card *second);
+bool lines_agree(const MpsLine *first, const MpsLine *second);
 
 /* Whether the words are equal in any letter case. */
 bool is_word(const char *text, const char *word);

@@ -114,7 +114,7 @@ static Chart *start_speed_chart(const Figure *figure, const char *x_label, doubl
 /* A contender that is alone gets a curve for each value of `key`. */
 static Look name_curve(Figure *figure, const json_t *row, const char *key, Label label)
 {
-    if (figure->legend.contenders > 1 || !varies(figure, key))
+    if (figure->legend.timed_variants > 1 || !varies(figure, key))
         return legend_name(&figure->legend, row, label);
     label[0] = '\0';
     append_number(label, key, number(row, key));
@@ -124,7 +124,7 @@ static Look name_curve(Figure *figure, const json_t *row, const char *key, Label
 static void draw_speed_by_size(Figure *figure)
 {
     Chart *chart = start_speed_chart(figure, size, NAN, only_value(figure, "nb"));
-    if (figure->legend.contenders > 1 && varies(figure, "nb"))
+    if (figure->legend.timed_variants > 1 && varies(figure, "nb"))
         label_append(chart->title, ", ", "best nb");
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         const json_t *row = json_array_get(figure->rows, place);
@@ -138,7 +138,7 @@ static void draw_speed_by_size(Figure *figure)
 static void draw_speed_by_width(Figure *figure)
 {
     const double n =
-        figure->legend.contenders > 1 ? span_of(figure, "n").most : only_value(figure, "n");
+        figure->legend.timed_variants > 1 ? span_of(figure, "n").most : only_value(figure, "n");
     Chart *chart = start_speed_chart(figure, figure->width_name, n, only_value(figure, "nb"));
     if (varies(figure, "nb"))
         label_append(chart->title, ", ", "best nb");
@@ -171,7 +171,7 @@ static void draw_speed_by_block_size(Figure *figure)
 {
     const Span nb = span_of(figure, "nb");
     const double n =
-        figure->legend.contenders > 1 ? span_of(figure, "n").most : only_value(figure, "n");
+        figure->legend.timed_variants > 1 ? span_of(figure, "n").most : only_value(figure, "n");
     Chart *chart = start_speed_chart(figure, block_size, n, NAN);
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         const json_t *row = json_array_get(figure->rows, place);

@@ -144,8 +144,8 @@ Legend legend_of(const json_t *rows)
     for (size_t k = 0; k < json_array_size(rows); k++) {
         Label label;
         legend_name(&legend, json_array_get(rows, k), label);
-        if (place_of(&legend, "labels", label) == legend.contenders)
-            legend.contenders++;
+        if (place_of(&legend, "labels", label) == legend.timed_variants)
+            legend.timed_variants++;
     }
     return legend;
 }

@@ -9,9 +9,9 @@
 
 typedef struct Legend {
     Label shared;
-    int contenders;   /* the number of different labels */
-    unsigned varying; /* a bit for each trait in which rows differ */
-    json_t *places;   /* for each group of names, the order in which they came */
+    int timed_variants; /* the number of different labels */
+    unsigned varying;   /* a bit for each trait in which rows differ */
+    json_t *places;     /* for each group of names, the order in which they came */
 } Legend;
 
 Legend legend_of(const json_t *rows);

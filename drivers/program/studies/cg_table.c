@@ -34,25 +34,25 @@ static const Column columns[] = {
 };
 
 /* A long solve needs no warm-up, and has many steps to average over. */
-static double measure(Contender *contender)
+static double measure(TimedVariant *timed)
 {
     enum { RUNS = 3 };
     const double long_seconds = 0.1;
-    double seconds[RUNS] = {contender_time(contender)};
+    double seconds[RUNS] = {timed_time(timed)};
     if (!(seconds[0] < long_seconds))
         return seconds[0];
     for (int run = 0; run < RUNS; run++)
-        seconds[run] = contender_time(contender);
+        seconds[run] = timed_time(timed);
     return median(seconds, RUNS);
 }
 
 /* A variant that takes no dot and no threads has zeros for them. */
-static json_t *row_of(Contender *contender, const char *variant, FLAG_CG_dot dot, int threads)
+static json_t *row_of(TimedVariant *timed, const char *variant, FLAG_CG_dot dot, int threads)
 {
-    const FLAG_Obj A = contender->problem->A;
+    const FLAG_Obj A = timed->problem->A;
     progress("cg %s, order %lld, %d threads", variant, (long long)FLAG_Obj_length(A), threads);
-    const double seconds = measure(contender), steps = contender_steps(contender);
-    const double residual = contender_residual(contender);
+    const double seconds = measure(timed), steps = timed_steps(timed);
+    const double residual = timed_residual(timed);
 
     /* clang-format off */
     return json_pack("{ss ss sn ss sI sI sn so so so sb ss? ss? so sI so ss}",
@@ -67,7 +67,7 @@ static json_t *row_of(Contender *contender, const char *variant, FLAG_CG_dot dot
         "gflops",        report_number(operation_flops(&cg_operation, A) * steps / seconds / 1e9),
         "residual",      report_number(residual),
         "passed",        residual_passes(residual),
-        "peer",          contender->peer ? contender->name : NULL,
+        "peer",          timed->peer ? timed->name : NULL,
         "dot",           dot ? choice_name(dot, cg_dots) : NULL,
         "block_threads", threads ? json_integer(threads) : json_null(),
         "iterations",    (json_int_t)steps,
@@ -83,8 +83,8 @@ static json_t *row_of_variant(const CgTable *table, const Problem *problem, FLAG
         gemv == FLAG_CG_GEMV_BY_COLUMN ? FLAG_CG_DOT_ATOMIC : FLAG_CG_DOT_REDUCED;
     const FLAG_CG_dot dot = !threads ? FLAG_CG_DOT_BLAS : table->dot ? table->dot : usual;
     require(FLAG_Set_CG_kernels(gemv, dot, threads ? threads : 1));
-    Contender contender = contender_of_variant(&cg_operation, problem, &default_variant);
-    return row_of(&contender, choice_name(gemv, cg_variants), threads ? dot : 0, threads);
+    TimedVariant timed = timed_of_variant(&cg_operation, problem, &default_variant);
+    return row_of(&timed, choice_name(gemv, cg_variants), threads ? dot : 0, threads);
 }
 
 /* With no threads, these are the variants that choose their own. */
@@ -97,9 +97,9 @@ static json_t *rows_with(const CgTable *table, const Problem *problem, int threa
             json_array_append_new(rows, row_of_variant(table, problem, gemv, threads));
     }
     if (table->peer && threads == 0) {
-        Contender peer = contender_of_peer(&cg_operation, problem);
+        TimedVariant peer = timed_of_peer(&cg_operation, problem);
         json_array_append_new(rows, row_of(&peer, "peer", 0, 0));
-        contender_close(&peer);
+        timed_close(&peer);
     }
     return rows;
 }

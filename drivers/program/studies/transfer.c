@@ -75,9 +75,9 @@ static Sample take_sample(FLAG_Dim n, FLAG_Dim nb, Experiment *experiment, void 
     return (Sample){n, nb, {median(seconds, runs), parts.transfer.count}, parts.bytes};
 }
 
-static double factor(void *contender)
+static double factor(void *timed)
 {
-    return contender_trace(contender);
+    return timed_trace(timed);
 }
 
 static void sample_factorizations(Study *study, FLAG_Dim n, const List *block_sizes)
@@ -85,15 +85,15 @@ static void sample_factorizations(Study *study, FLAG_Dim n, const List *block_si
     static const Variant right_looking = {
         .name = "blk_var3", .kind = VARIANT_blk, .function.blk_A = FLAG_Chol_blk_var3};
     Problem problem = problem_create_random(&chol_operation, study->type, (Shape){.m = n, .n = n});
-    Contender contender = contender_of_variant(&chol_operation, &problem, &right_looking);
+    TimedVariant timed = timed_of_variant(&chol_operation, &problem, &right_looking);
 
     for (int k = -1; k < block_sizes->count; k++) {
         const FLAG_Dim nb = k < 0 ? 0 : block_sizes->value[k] < n ? block_sizes->value[k] : n;
         progress("transfers of %s, nb = %lld", nb ? "imp2" : "imp1", (long long)nb);
         require(FLAG_Set_strategy(nb ? FLAG_STRATEGY_IMP2 : FLAG_STRATEGY_IMP1));
         problem.nb = nb ? nb : (n + 15) / 16;
-        contender_time(&contender);
-        study->sample[study->count++] = take_sample(n, nb, factor, &contender);
+        timed_time(&timed);
+        study->sample[study->count++] = take_sample(n, nb, factor, &timed);
     }
     study->fitted = study->count;
     problem_free(&problem);

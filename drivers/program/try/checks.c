@@ -35,16 +35,16 @@ static const Case failing_cases[] = {
     {.m = 35, .n = 35, .kl = 9, .ku = 9, .nb = 16, .zero_pivot = 35},
 };
 
-typedef struct Exam {
+typedef struct Checks {
     const Candidate *candidate;
     Finding finding;
     int cases;
     bool warned;
-} Exam;
+} Checks;
 
-static bool is_blocked(const Exam *exam)
+static bool is_blocked(const Checks *checks)
 {
-    return exam->candidate->variant.kind == VARIANT_blk;
+    return checks->candidate->variant.kind == VARIANT_blk;
 }
 
 /* ---- Results ---- */
@@ -63,22 +63,22 @@ static void resize(Case *where, Aspect aspect, FLAG_Dim size)
     where->n = aspect == WIDE ? longer : size;
 }
 
-static void check_shape(Exam *exam, Case where, bool every_strategy)
+static void check_shape(Checks *checks, Case where, bool every_strategy)
 {
-    const Operation *operation = exam->candidate->operation;
+    const Operation *operation = checks->candidate->operation;
     Reference reference = reference_create(operation, where.type, case_shape(&where));
     case_take_shape(&where, operation, &reference.problem);
     for (size_t s = 0; s < (every_strategy ? LENGTH(strategies) : 1); s++) {
         for (size_t b = 0; b < LENGTH(block_sizes); b++) {
             reference.problem.nb = block_sizes[b];
             const bool has_room = problem_block_size(&reference.problem) == block_sizes[b];
-            if (is_blocked(exam) ? !has_room || !is_worth_trying(b, case_steps(&where)) : b > 0)
+            if (is_blocked(checks) ? !has_room || !is_worth_trying(b, case_steps(&where)) : b > 0)
                 continue;
             where.strategy = strategies[s];
-            where.nb = is_blocked(exam) ? block_sizes[b] : 0;
-            exam->finding = trial_result(exam->candidate, &reference, &where);
-            exam->cases++;
-            if (exam->finding.fault)
+            where.nb = is_blocked(checks) ? block_sizes[b] : 0;
+            checks->finding = trial_result(checks->candidate, &reference, &where);
+            checks->cases++;
+            if (checks->finding.fault)
                 return; /* the child ends soon, and freeing may fail after an error */
         }
     }
@@ -86,56 +86,56 @@ static void check_shape(Exam *exam, Case where, bool every_strategy)
 }
 
 /* A band is tried from when it fits in the matrix until it is a few windows long. */
-static void check_size(Exam *exam, FLAG_Datatype type, Aspect aspect, FLAG_Dim size)
+static void check_size(Checks *checks, FLAG_Datatype type, Aspect aspect, FLAG_Dim size)
 {
-    const Operation *operation = exam->candidate->operation;
+    const Operation *operation = checks->candidate->operation;
     Case where = {.type = type};
     resize(&where, aspect, size);
     if (!operation->banded) {
-        check_shape(exam, where, true);
+        check_shape(checks, where, true);
         return;
     }
-    for (const Widths *w = widths; w < widths + LENGTH(widths) && !exam->finding.fault; w++) {
+    for (const Widths *w = widths; w < widths + LENGTH(widths) && !checks->finding.fault; w++) {
         where.kl = w->kl;
         where.ku = operation->triangular ? w->kl : w->ku;
         if (where.kl <= where.m && where.ku <= where.n &&
             size <= MAX_WINDOWS * (where.kl + where.ku + 1))
-            check_shape(exam, where, w->every_strategy);
+            check_shape(checks, where, w->every_strategy);
     }
 }
 
 /* Looks for a smaller failure among the sizes that were skipped since `passed`. */
-static void shrink(Exam *exam, FLAG_Dim passed)
+static void shrink(Checks *checks, FLAG_Dim passed)
 {
-    Case where = exam->finding.where;
+    Case where = checks->finding.where;
     const Aspect aspect = where.m > where.n ? TALL : where.m < where.n ? WIDE : SQUARE;
-    for (FLAG_Dim size = passed + 1; size < case_steps(&exam->finding.where) && !FLAG_Sync();
+    for (FLAG_Dim size = passed + 1; size < case_steps(&checks->finding.where) && !FLAG_Sync();
          size++) {
         resize(&where, aspect, size);
         Reference reference =
-            reference_create(exam->candidate->operation, where.type, case_shape(&where));
-        case_take_shape(&where, exam->candidate->operation, &reference.problem);
-        const Finding smaller = trial_result(exam->candidate, &reference, &where);
+            reference_create(checks->candidate->operation, where.type, case_shape(&where));
+        case_take_shape(&where, checks->candidate->operation, &reference.problem);
+        const Finding smaller = trial_result(checks->candidate, &reference, &where);
         if (smaller.fault) {
-            free(exam->finding.lines.bytes);
-            exam->finding = smaller;
+            free(checks->finding.lines.bytes);
+            checks->finding = smaller;
             return;
         }
         reference_free(&reference);
     }
 }
 
-static void check_results(Exam *exam, const List *types)
+static void check_results(Checks *checks, const List *types)
 {
-    const int aspects = exam->candidate->operation->square ? 1 : ASPECTS;
-    for (size_t k = 0; k < LENGTH(sizes) && !exam->finding.fault; k++) {
-        progress("checking %s, n = %lld", exam->candidate->variant.name, (long long)sizes[k]);
-        for (int t = 0; t < types->count * aspects && !exam->finding.fault; t++)
-            check_size(exam, (FLAG_Datatype)types->value[t / aspects], (Aspect)(t % aspects),
+    const int aspects = checks->candidate->operation->square ? 1 : ASPECTS;
+    for (size_t k = 0; k < LENGTH(sizes) && !checks->finding.fault; k++) {
+        progress("checking %s, n = %lld", checks->candidate->variant.name, (long long)sizes[k]);
+        for (int t = 0; t < types->count * aspects && !checks->finding.fault; t++)
+            check_size(checks, (FLAG_Datatype)types->value[t / aspects], (Aspect)(t % aspects),
                        sizes[k]);
-        if (exam->finding.fault && k > 0) {
-            shrink(exam, sizes[k - 1]);
-            finding_add(&exam->finding, FAULT_NONE, "That is the smallest size that fails.");
+        if (checks->finding.fault && k > 0) {
+            shrink(checks, sizes[k - 1]);
+            finding_add(&checks->finding, FAULT_NONE, "That is the smallest size that fails.");
         }
     }
 }
@@ -144,55 +144,55 @@ static void check_results(Exam *exam, const List *types)
 
 /* Code in the paper's style and in libflame's often ignores failures, and is to run unchanged. So
    only a function that returns FLAG_Error is held to it. */
-static void judge_failure(Exam *exam, const Case *where, FLAG_Error kept)
+static void judge_failure(Checks *checks, const Case *where, FLAG_Error kept)
 {
-    const Candidate *candidate = exam->candidate;
+    const Candidate *candidate = checks->candidate;
     const FLAG_Error failure = candidate->operation->zero_pivot;
     const bool libflame = candidate->convention == RETURNS_LIBFLAME;
     const int returned = *candidate->returned;
     const int due = libflame ? (int)where->zero_pivot - 1 : (int)failure;
 
     if (returned != due && candidate->convention == RETURNS_STATUS) {
-        exam->finding.where = *where;
-        finding_add(&exam->finding, FAULT_WRONG_STATUS,
+        checks->finding.where = *where;
+        finding_add(&checks->finding, FAULT_WRONG_STATUS,
                     "It must report that %s, but it returns %d: %s.", FLAG_Error_string(failure),
                     returned, FLAG_Error_string((FLAG_Error)returned));
-        finding_add(&exam->finding, FAULT_WRONG_STATUS, "%s",
+        finding_add(&checks->finding, FAULT_WRONG_STATUS, "%s",
                     kept ? "End it with 'return FLAG_Status();'."
                          : "No failure is kept either: it clears the status, or no call of its "
                            "checks the diagonal.");
-    } else if (returned != due && !exam->warned) {
+    } else if (returned != due && !checks->warned) {
         warning("when %s in column %lld, %s returns %d and not %d", FLAG_Error_string(failure),
                 (long long)where->zero_pivot, candidate->variant.name, returned, due);
-        exam->warned = true;
-    } else if (!libflame && kept && FLAG_Status_index() != where->zero_pivot && !exam->warned) {
+        checks->warned = true;
+    } else if (!libflame && kept && FLAG_Status_index() != where->zero_pivot && !checks->warned) {
         warning("when %s in column %lld, FLAG_Status_index gives %lld after %s",
                 FLAG_Error_string(failure), (long long)where->zero_pivot,
                 (long long)FLAG_Status_index(), candidate->variant.name);
-        exam->warned = true;
+        checks->warned = true;
     }
 }
 
 /* Where a zero pivot is no failure. */
-static void judge_result(Exam *exam, const Case *where, const Problem *problem, FLAG_Error kept)
+static void judge_result(Checks *checks, const Case *where, const Problem *problem, FLAG_Error kept)
 {
     FLAG_Status_clear();
-    const double residual = exam->candidate->operation->residual(problem);
+    const double residual = checks->candidate->operation->residual(problem);
     if (!kept && residual_passes(residual))
         return;
-    exam->finding.where = *where;
+    checks->finding.where = *where;
     if (kept)
-        finding_add(&exam->finding, FAULT_WRONG_STATUS, "It finds that %s.",
+        finding_add(&checks->finding, FAULT_WRONG_STATUS, "It finds that %s.",
                     FLAG_Error_string(kept));
     else
-        finding_add(&exam->finding, FAULT_WRONG_RESULT, "Its scaled residual is %.3g.", residual);
-    finding_add(&exam->finding, FAULT_NONE,
+        finding_add(&checks->finding, FAULT_WRONG_RESULT, "Its scaled residual is %.3g.", residual);
+    finding_add(&checks->finding, FAULT_NONE,
                 "Every matrix has a QR factorization: a column of zeros gets tau = 0.");
 }
 
-static void check_failure(Exam *exam, Case *where)
+static void check_failure(Checks *checks, Case *where)
 {
-    const Operation *operation = exam->candidate->operation;
+    const Operation *operation = checks->candidate->operation;
     Problem problem = problem_create_random(operation, where->type, case_shape(where));
     case_take_shape(where, operation, &problem);
     const FLAG_Dim k = where->zero_pivot - 1;
@@ -203,44 +203,44 @@ static void check_failure(Exam *exam, Case *where)
     problem_reset_matrix(&problem);
     require(FLAG_Set_strategy(where->strategy));
 
-    const FLAG_Error kept = candidate_run(exam->candidate, where, &problem);
-    exam->cases++;
+    const FLAG_Error kept = candidate_run(checks->candidate, where, &problem);
+    checks->cases++;
     if (kept && !is_numerical(kept)) {
-        exam->finding = trial_error(where);
+        checks->finding = trial_error(where);
         return;
     }
     if (operation->zero_pivot)
-        judge_failure(exam, where, kept);
+        judge_failure(checks, where, kept);
     else
-        judge_result(exam, where, &problem, kept);
+        judge_result(checks, where, &problem, kept);
     FLAG_Status_clear();
     problem_free(&problem);
 }
 
-static void check_failures(Exam *exam, FLAG_Datatype type)
+static void check_failures(Checks *checks, FLAG_Datatype type)
 {
     for (size_t k = 0; k < LENGTH(failing_cases); k++) {
-        for (size_t s = 0; s < LENGTH(strategies) && !exam->finding.fault; s++) {
+        for (size_t s = 0; s < LENGTH(strategies) && !checks->finding.fault; s++) {
             Case where = failing_cases[k];
             where.type = type;
             where.strategy = strategies[s];
-            where.zero_column = !exam->candidate->operation->triangular;
-            if (!is_blocked(exam))
+            where.zero_column = !checks->candidate->operation->triangular;
+            if (!is_blocked(checks))
                 where.nb = 0;
-            check_failure(exam, &where);
+            check_failure(checks, &where);
         }
     }
 }
 
-Finding exam_run(const Candidate *candidate, const List *types)
+Finding checks_run(const Candidate *candidate, const List *types)
 {
-    Exam exam = {.candidate = candidate};
-    check_results(&exam, types);
+    Checks checks = {.candidate = candidate};
+    check_results(&checks, types);
     const bool zeros_matter = candidate->operation->zero_pivot || candidate->operation->reflectors;
     for (int t = 0; t < types->count && zeros_matter; t++)
-        check_failures(&exam, (FLAG_Datatype)types->value[t]);
-    if (!exam.finding.fault)
-        say("%s passes all %d cases, with %s from 0 to %lld", candidate->variant.name, exam.cases,
+        check_failures(&checks, (FLAG_Datatype)types->value[t]);
+    if (!checks.finding.fault)
+        say("%s passes all %d cases, with %s from 0 to %lld", candidate->variant.name, checks.cases,
             candidate->operation->square ? "n" : "min(m, n)", (long long)sizes[LENGTH(sizes) - 1]);
-    return exam.finding;
+    return checks.finding;
 }

@@ -45,11 +45,11 @@ typedef struct Tuning {
 } Tuning;
 
 /* The first entrant has the built-in settings. */
-static void add_rows(Tuning *tuning, const Contest *contest, const Entrant *entrants, int count,
+static void add_rows(Tuning *tuning, const FinalTiming *timing, const Entrant *entrants, int count,
                      const Entrant *chosen)
 {
-    const FLAG_Obj A = contest->contender.problem->A;
-    const Entrant *fastest = contest_winner(entrants, count);
+    const FLAG_Obj A = timing->timed.problem->A;
+    const Entrant *fastest = final_timing_winner(entrants, count);
     for (int k = 0; k < count; k++) {
         const Entrant *entrant = &entrants[k];
         const Settings settings = entrant->settings;
@@ -92,7 +92,7 @@ static Settings take_settings(FLAG_Method method, FLAG_Datatype type, Shape shap
 /* The first `holders` entrants are in use, and the last of those has the best right to stay. */
 static const Entrant *choose(const Entrant *entrants, int holders, int count)
 {
-    const Entrant *fastest = contest_winner(entrants, count);
+    const Entrant *fastest = final_timing_winner(entrants, count);
     for (int k = holders - 1; fastest && k >= 0; k--)
         if (entrants[k].seconds < worthwhile * fastest->upper_quartile)
             return &entrants[k];
@@ -100,9 +100,9 @@ static const Entrant *choose(const Entrant *entrants, int holders, int count)
 }
 
 /* The rows are the only record of the search if this fails. */
-static void save(Tuning *tuning, const Contest *contest, Settings settings)
+static void save(Tuning *tuning, const FinalTiming *timing, Settings settings)
 {
-    contest_enter(contest, settings);
+    final_timing_enter(timing, settings);
     const FLAG_Error error = FLAG_Tuning_save(NULL);
     if (error != FLAG_SUCCESS)
         report_close(&tuning->report);
@@ -120,9 +120,9 @@ static bool tune_problem(Tuning *tuning, FLAG_Datatype type, Shape shape)
     const Settings tuned = take_settings(tuning->allowed.method, type, shape);
     const Settings built_in = take_settings(tuning->allowed.method, type, shape);
     Problem problem = problem_create_random(tuning->operation, type, shape);
-    Contest contest = {grid_for_shape(&tuning->allowed, shape, built_in),
-                       contender_of_variant(tuning->operation, &problem, &default_variant),
-                       built_in};
+    FinalTiming timing = {grid_for_shape(&tuning->allowed, shape, built_in),
+                          timed_of_variant(tuning->operation, &problem, &default_variant),
+                          built_in};
 
     Entrant entrants[MAX_ENTRANTS] = {{built_in, .passed = true, .origin = "built-in"},
                                       {tuned, .passed = true, .origin = "table"}};
@@ -130,18 +130,18 @@ static bool tune_problem(Tuning *tuning, FLAG_Datatype type, Shape shape)
     int count = holders;
     for (int k = 0; k < plan->methods.count; k++, count++) {
         const Method method = (Method)plan->methods.value[k];
-        entrants[count] = contest_search(&contest, method, plan->budget, plan->seed);
+        entrants[count] = final_timing_search(&timing, method, plan->budget, plan->seed);
         entrants[count].origin = choice_name(method, method_names);
     }
-    contest_race(&contest, entrants, count);
+    final_timing_race(&timing, entrants, count);
 
     const Entrant *chosen = choose(entrants, holders, count);
-    add_rows(tuning, &contest, entrants, count, chosen);
+    add_rows(tuning, &timing, entrants, count, chosen);
     if (!chosen)
         warning("no settings pass the check for %lld x %lld", (long long)shape.m,
                 (long long)shape.n);
     else if (tuning->saves)
-        save(tuning, &contest, chosen->settings);
+        save(tuning, &timing, chosen->settings);
     problem_free(&problem);
     return chosen;
 }

@@ -16,28 +16,28 @@ static const double enough_seconds = 0.1, long_seconds = 1, hopeless = 1.5;
 enum { SHARE = 6, MIN_FINALISTS = 3, MIN_ROUNDS = 5, MAX_ROUNDS = 31 };
 static const double race_seconds = 2;
 
-void contest_enter(const Contest *contest, Settings settings)
+void final_timing_enter(const FinalTiming *timing, Settings settings)
 {
-    const Grid *grid = &contest->grid;
-    require(FLAG_Tuning_set(grid->method, FLAG_Obj_datatype(contest->contender.problem->A),
+    const Grid *grid = &timing->grid;
+    require(FLAG_Tuning_set(grid->method, FLAG_Obj_datatype(timing->timed.problem->A),
                             grid->shape.m, grid->shape.n, settings.variant, settings.nb,
                             settings.strategy, settings.lookahead));
 }
 
 /* Runs once, and checks the result. */
-static void warm_up(Contest *contest, Entrant *entrant)
+static void warm_up(FinalTiming *timing, Entrant *entrant)
 {
     const Settings settings = entrant->settings;
-    Contender *contender = &contest->contender;
-    snprintf(contender->name, sizeof contender->name, "%s, nb %lld, %s, look-ahead %s",
-             settings.variant, (long long)settings.nb,
-             choice_name(settings.strategy, strategy_names), settings.lookahead ? "on" : "off");
-    contest_enter(contest, settings);
-    entrant->seconds = contender_time(contender);
-    entrant->residual = contender_residual(contender);
+    TimedVariant *timed = &timing->timed;
+    snprintf(timed->name, sizeof timed->name, "%s, nb %lld, %s, look-ahead %s", settings.variant,
+             (long long)settings.nb, choice_name(settings.strategy, strategy_names),
+             settings.lookahead ? "on" : "off");
+    final_timing_enter(timing, settings);
+    entrant->seconds = timed_time(timed);
+    entrant->residual = timed_residual(timed);
     entrant->passed = residual_passes(entrant->residual);
-    if (!entrant->passed && !contender->failed)
-        warning("%s: fails the check, with a residual of %.2g", contender->name, entrant->residual);
+    if (!entrant->passed && !timed->failed)
+        warning("%s: fails the check, with a residual of %.2g", timed->name, entrant->residual);
 }
 
 /* ---- The race ---- */
@@ -51,14 +51,14 @@ static int first_alike(const Entrant *entrants, int k)
     return first;
 }
 
-void contest_race(Contest *contest, Entrant *entrants, int count)
+void final_timing_race(FinalTiming *timing, Entrant *entrants, int count)
 {
-    progress("%s: timing the best again", contest->contender.operation->name);
+    progress("%s: timing the best again", timing->timed.operation->name);
     for (int k = 0; k < count; k++)
         entrants[first_alike(entrants, k)].passed &= entrants[k].passed;
     for (int k = 0; k < count; k++)
         if (entrants[k].passed && first_alike(entrants, k) == k)
-            warm_up(contest, &entrants[k]);
+            warm_up(timing, &entrants[k]);
 
     double seconds[MAX_ENTRANTS][MAX_ROUNDS] = {0};
     const double end = clock_seconds() + race_seconds;
@@ -67,8 +67,8 @@ void contest_race(Contest *contest, Entrant *entrants, int count)
         for (int turn = 0; turn < count; turn++) {
             const int k = (rounds + turn) % count;
             if (entrants[k].passed && first_alike(entrants, k) == k) {
-                contest_enter(contest, entrants[k].settings);
-                seconds[k][rounds] = contender_time(&contest->contender);
+                final_timing_enter(timing, entrants[k].settings);
+                seconds[k][rounds] = timed_time(&timing->timed);
             }
         }
     }
@@ -82,7 +82,7 @@ void contest_race(Contest *contest, Entrant *entrants, int count)
     }
 }
 
-const Entrant *contest_winner(const Entrant *entrants, int count)
+const Entrant *final_timing_winner(const Entrant *entrants, int count)
 {
     const Entrant *winner = NULL;
     for (const Entrant *entrant = entrants; entrant < entrants + count; entrant++)
@@ -94,27 +94,27 @@ const Entrant *contest_winner(const Entrant *entrants, int count)
 /* ---- The search ---- */
 
 typedef struct Heat {
-    Contest *contest;
+    FinalTiming *timing;
     Search search;
 } Heat;
 
 static double measure(const Point *point, void *data)
 {
     const Heat *heat = data;
-    Contender *contender = &heat->contest->contender;
-    const Grid *grid = &heat->contest->grid;
-    progress("%s %lld x %lld: evaluation %d", contender->operation->name, (long long)grid->shape.m,
+    TimedVariant *timed = &heat->timing->timed;
+    const Grid *grid = &heat->timing->grid;
+    progress("%s %lld x %lld: evaluation %d", timed->operation->name, (long long)grid->shape.m,
              (long long)grid->shape.n, heat->search.count + 1);
 
     Entrant entrant = {.settings = grid_settings(grid, point)};
-    warm_up(heat->contest, &entrant);
+    warm_up(heat->timing, &entrant);
     if (!entrant.passed)
         return NAN;
     if (entrant.seconds > long_seconds && isfinite(heat->search.least))
         return entrant.seconds;
     double best = INFINITY, total = 0;
     for (int run = 0; run < RUNS && total < enough_seconds; run++) {
-        const double seconds = contender_time(contender);
+        const double seconds = timed_time(timed);
         total += seconds;
         best = fmin(best, seconds);
         if (best > hopeless * heat->search.least)
@@ -126,7 +126,7 @@ static double measure(const Point *point, void *data)
 static void canonize(Point *point, void *data)
 {
     const Heat *heat = data;
-    grid_canonize(&heat->contest->grid, point);
+    grid_canonize(&heat->timing->grid, point);
 }
 
 /* Gives the best evaluations, the best first, and returns their number. */
@@ -147,15 +147,15 @@ static int choose_finalists(const Search *search, const Evaluation *best[static 
     return count;
 }
 
-Entrant contest_search(Contest *contest, Method method, int budget, uint32_t seed)
+Entrant final_timing_search(FinalTiming *timing, Method method, int budget, uint32_t seed)
 {
-    Heat heat = {.contest = contest};
+    Heat heat = {.timing = timing};
     Objective objective = {.measure = measure, .canonize = canonize, .data = &heat};
-    grid_describe(&contest->grid, &objective);
+    grid_describe(&timing->grid, &objective);
     heat.search = search_open(&objective, budget, seed);
     Search *search = &heat.search;
     Point point;
-    if (grid_locate(&contest->grid, contest->built_in, &point))
+    if (grid_locate(&timing->grid, timing->built_in, &point))
         search_value(search, &point);
     method_run(method, search);
 
@@ -165,13 +165,13 @@ Entrant contest_search(Contest *contest, Method method, int budget, uint32_t see
     for (int k = 0; k < count; k++) {
         point = search_point(search, best[k]);
         finalists[k] =
-            (Entrant){grid_settings(&contest->grid, &point), best[k]->value, NAN, .passed = true};
+            (Entrant){grid_settings(&timing->grid, &point), best[k]->value, NAN, .passed = true};
     }
     if (count > 1)
-        contest_race(contest, finalists, count);
+        final_timing_race(timing, finalists, count);
 
-    const Entrant *winner = contest_winner(finalists, count);
-    Entrant result = {grid_settings(&contest->grid, &search->best), NAN, NAN, .passed = false};
+    const Entrant *winner = final_timing_winner(finalists, count);
+    Entrant result = {grid_settings(&timing->grid, &search->best), NAN, NAN, .passed = false};
     if (winner)
         result = *winner;
     result.evaluations = search->count;

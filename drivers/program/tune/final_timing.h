@@ -1,7 +1,7 @@
 /* Timing the settings of one problem. Each runs as users will get it: as an entry of the context's
    tuning table, under the default call. */
-#ifndef DRIVERS_TUNE_CONTEST_H
-#define DRIVERS_TUNE_CONTEST_H
+#ifndef DRIVERS_TUNE_FINAL_TIMING_H
+#define DRIVERS_TUNE_FINAL_TIMING_H
 
 #include "grid.h"
 #include "measure/timed_variant.h"
@@ -9,11 +9,11 @@
 
 enum { MAX_ENTRANTS = 32 };
 
-typedef struct Contest {
+typedef struct FinalTiming {
     Grid grid;
-    Contender contender;
+    TimedVariant timed;
     Settings built_in;
-} Contest;
+} FinalTiming;
 
 typedef struct Entrant {
     Settings settings;
@@ -25,16 +25,16 @@ typedef struct Entrant {
 } Entrant;
 
 /* Makes the settings the table's entry for the problem. */
-void contest_enter(const Contest *contest, Settings settings);
+void final_timing_enter(const FinalTiming *timing, Settings settings);
 
 /* The best settings that a method finds, starting from the built-in ones. */
-Entrant contest_search(Contest *contest, Method method, int budget, uint32_t seed);
+Entrant final_timing_search(FinalTiming *timing, Method method, int budget, uint32_t seed);
 
 /* Checks again those that have passed, and times them afresh and in turn, so that neither luck nor
    a drift of the clock rate favours any. */
-void contest_race(Contest *contest, Entrant *entrants, int count);
+void final_timing_race(FinalTiming *timing, Entrant *entrants, int count);
 
 /* The first of the fastest that have passed, or NULL. */
-const Entrant *contest_winner(const Entrant *entrants, int count);
+const Entrant *final_timing_winner(const Entrant *entrants, int count);
 
 #endif

@@ -1,4 +1,4 @@
-/* The merges of parts.h, by one block of threads.
+/* The merges of band_partitioned.h, by one block of threads.
 
    The block row that a run has come to stays in registers. The next one enters a row at a time:
    its A is triangular, so its row k is the head of reflector k and meets no other. The w rows in
@@ -15,34 +15,34 @@
 namespace flag
 {
 
-constexpr int LARGEST_TEAM = 8;
+constexpr int LARGEST_GROUP = 8;
 
 /* The rows of a column that one lane holds. */
 template <class W>
-constexpr int HELD = WIDEST_PART / LARGEST_TEAM / PARTS<W>;
+constexpr int HELD = WIDEST_PARTITION / LARGEST_GROUP / PARTS<W>;
 
 template <class W>
-constexpr int MOST_MERGE_THREADS = HELD<W> *LARGEST_TEAM *LARGEST_TEAM;
+constexpr int MOST_MERGE_THREADS = HELD<W> *LARGEST_GROUP *LARGEST_GROUP;
 
 template <class W>
-__host__ __device__ constexpr int team_size(int width)
+__host__ __device__ constexpr int group_size(int width)
 {
-    return width <= 2 * HELD<W> ? 2 : width <= 4 * HELD<W> ? 4 : LARGEST_TEAM;
+    return width <= 2 * HELD<W> ? 2 : width <= 4 * HELD<W> ? 4 : LARGEST_GROUP;
 }
 
 template <class W>
 constexpr int merge_threads(int width)
 {
-    return pieces(width * team_size<W>(width), WARP) * WARP;
+    return pieces(width * group_size<W>(width), WARP) * WARP;
 }
 
 /* A thread's place. The last warp may have teams beyond the width. */
 template <class W>
-struct Team {
+struct ThreadGroup {
     const int width, sides, size, number, member;
 
-    FLAG_DEVICE explicit Team(const flag_level &level)
-        : width(level.width), sides(level.b.n), size(team_size<W>(width)),
+    FLAG_DEVICE explicit ThreadGroup(const flag_level &level)
+        : width(level.width), sides(level.b.n), size(group_size<W>(width)),
           number(threadIdx.x / size), member(threadIdx.x % size)
     {
     }
@@ -63,7 +63,7 @@ struct Team {
     FLAG_DEVICE void add_up(V (&terms)[COUNT]) const
     {
 #pragma unroll
-        for (int distance = 1; distance < LARGEST_TEAM; distance *= 2)
+        for (int distance = 1; distance < LARGEST_GROUP; distance *= 2)
             if (distance < size)
 #pragma unroll
                 for (V &term : terms)
@@ -85,7 +85,7 @@ struct Rows {
 
 template <class W>
 struct SharedReflector {
-    W tail[HELD<W>][LARGEST_TEAM], conj_tau;
+    W tail[HELD<W>][LARGEST_GROUP], conj_tau;
 };
 
 template <class W>
@@ -94,7 +94,7 @@ class Window
     /* The columns of a top row, in their order. */
     enum Group { OWN, NEXT, SIDES, FIRST, GROUPS };
 
-    const Team<W> &team;
+    const ThreadGroup<W> &group;
     SharedReflector<W> *const places;
     int turn = 0;
     W held[GROUPS][HELD<W>];
@@ -102,9 +102,10 @@ class Window
     /* The team's column of a group, if it is before the end of the rows. Otherwise negative. */
     FLAG_DEVICE int column(int group, int end) const
     {
-        const int j = group == FIRST ? 2 * team.width + team.sides : group * team.width;
-        return team.number < (group == SIDES ? team.sides : team.width) && j < end ? j + team.number
-                                                                                   : -1;
+        const int j = group == FIRST ? 2 * group.width + group.sides : group * group.width;
+        return group.number < (group == SIDES ? group.sides : group.width) && j < end
+                   ? j + group.number
+                   : -1;
     }
 
     FLAG_DEVICE W read(Rows<W> rows, int k, int group) const
@@ -117,7 +118,7 @@ class Window
     {
 #pragma unroll
         for (int group = 0; group < GROUPS; group++)
-            if (const int j = column(group, rows.pitch); j >= 0 && team.member == 0)
+            if (const int j = column(group, rows.pitch); j >= 0 && group.member == 0)
                 rows(k, j) = row[group];
     }
 
@@ -136,8 +137,8 @@ class Window
             for (int r = 0; r < HELD<W>; r++)
                 halves[r % 2] += square(x[r]);
             squares[0] = halves[0] + halves[1];
-            team.add_up(squares);
-            const double total = from_lane(square(alpha) + squares[0], k * team.size % WARP);
+            group.add_up(squares);
+            const double total = from_lane(square(alpha) + squares[0], k * group.size % WARP);
             const int better = better_exponent<W>(exponent, total, false);
             if (better == exponent)
                 break;
@@ -149,11 +150,11 @@ class Window
         }
 
         const Reflector<W> h(alpha, squares[0]);
-        if (team.number == k) {
+        if (group.number == k) {
 #pragma unroll
             for (int r = 0; r < HELD<W>; r++)
-                reflector.tail[r][team.member] = x[r] * h.scale;
-            if (team.member == 0)
+                reflector.tail[r][group.member] = x[r] * h.scale;
+            if (group.member == 0)
                 reflector.conj_tau = conj_if(true, h.tau);
         }
     }
@@ -162,19 +163,19 @@ class Window
     FLAG_DEVICE void eliminate(int k, W (&head)[GROUPS])
     {
         SharedReflector<W> &reflector = places[turn ^= 1];
-        if (warp() == k * team.size / WARP)
+        if (warp() == k * group.size / WARP)
             make_reflector(k, head[OWN], reflector);
         __syncthreads();
 
         W v[HELD<W>], products[GROUPS] = {};
 #pragma unroll
         for (int r = 0; r < HELD<W>; r++) {
-            v[r] = reflector.tail[r][team.member];
+            v[r] = reflector.tail[r][group.member];
 #pragma unroll
             for (int group = 0; group < GROUPS; group++)
                 products[group] = plus_dot(products[group], v[r], held[group][r]);
         }
-        team.add_up(products);
+        group.add_up(products);
 #pragma unroll
         for (int group = 0; group < GROUPS; group++) {
             const W share = reflector.conj_tau * (head[group] + products[group]);
@@ -188,17 +189,17 @@ class Window
     /* Takes the rows out one by one as the heads, so that OWN comes out triangular. */
     FLAG_DEVICE void drain(Rows<W> out)
     {
-        for (int k = 0; k < team.width; k++) {
+        for (int k = 0; k < group.width; k++) {
             W head[GROUPS] = {};
 #pragma unroll
             for (int r = 0; r < HELD<W>; r++)
 #pragma unroll
                 for (int group = 0; group < GROUPS; group++) {
-                    const bool leaves = team.place(r) == k;
+                    const bool leaves = group.place(r) == k;
                     head[group] = leaves ? held[group][r] : head[group];
                     held[group][r] = leaves ? W{} : held[group][r];
                 }
-            team.add_up(head);
+            group.add_up(head);
             eliminate(k, head);
             write(out, k, head);
         }
@@ -206,15 +207,15 @@ class Window
 
 public:
     /* Starts a run with the block row [A B b]. There are two `places`. */
-    FLAG_DEVICE Window(const Team<W> &team, SharedReflector<W> *places, Rows<W> in)
-        : team(team), places(places)
+    FLAG_DEVICE Window(const ThreadGroup<W> &group, SharedReflector<W> *places, Rows<W> in)
+        : group(group), places(places)
     {
 #pragma unroll
         for (int r = 0; r < HELD<W>; r++) {
-            const int k = team.place(r);
-            held[FIRST][r] = team.holds(r) ? read(in, k, OWN) : W{};
-            held[OWN][r] = team.holds(r) ? read(in, k, NEXT) : W{};
-            held[SIDES][r] = team.holds(r) ? read(in, k, SIDES) : W{};
+            const int k = group.place(r);
+            held[FIRST][r] = group.holds(r) ? read(in, k, OWN) : W{};
+            held[OWN][r] = group.holds(r) ? read(in, k, NEXT) : W{};
+            held[SIDES][r] = group.holds(r) ? read(in, k, SIDES) : W{};
             held[NEXT][r] = W{};
         }
     }
@@ -222,7 +223,7 @@ public:
     /* Merges the next block row. The top rows are dropped if `top` has a pitch of 0. */
     FLAG_DEVICE void merge(Rows<W> in, Rows<W> top)
     {
-        for (int k = 0; k < team.width; k++) {
+        for (int k = 0; k < group.width; k++) {
             W head[GROUPS] = {read(in, k, OWN), read(in, k, NEXT), read(in, k, SIDES), W{}};
             eliminate(k, head);
             write(top, k, head);

@@ -1,6 +1,6 @@
-/* The solve in parts of parts.h. Each level is one launch on the way up and one on the way back, in
-   which a block takes a run at a time. Both are the same code, so that the repeated merges give the
-   same bits.
+/* The solve in parts of band_partitioned.h. Each level is one launch on the way up and one on the
+   way back, in which a block takes a run at a time. Both are the same code, so that the repeated
+   merges give the same bits.
 
    Shared memory holds the block row that enters, and later a triangle and three blocks of z. */
 #include "backend/band_shape.h"
@@ -86,12 +86,12 @@ FLAG_DEVICE Rows<W> top_rows(const flag_level &level, int merge)
 
 /* in := [A_i B_i b_i], scaled. A team fetches the columns that it will read. */
 template <class T, class W>
-FLAG_DEVICE void fetch(const flag_level &level, const Team<W> &team, FLAG_Dim i, Rows<W> in)
+FLAG_DEVICE void fetch(const flag_level &level, const ThreadGroup<W> &group, FLAG_Dim i, Rows<W> in)
 {
-    const int w = team.width, j = team.number;
+    const int w = group.width, j = group.number;
     __syncthreads();
 #pragma unroll 2
-    for (int k = team.member; k < w && j < w; k += team.size) {
+    for (int k = group.member; k < w && j < w; k += group.size) {
         const FLAG_Dim row = i * w + k;
         const bool is_stored = row < level.a.m;
         const auto entry = [&](int of) {
@@ -100,11 +100,11 @@ FLAG_DEVICE void fetch(const flag_level &level, const Team<W> &team, FLAG_Dim i,
                                : make<W>(flag_level_pads(&level, i, k, of));
         };
         const W own = entry(j), next = entry(w + j);
-        const W side = is_stored && j < team.sides ? load<T>(level.b, row, j) : W{};
+        const W side = is_stored && j < group.sides ? load<T>(level.b, row, j) : W{};
         const double scale = is_stored && level.depth == 0 ? level.scales[row] : 1.0;
         in(k, j) = own * scale;
         in(k, w + j) = next * scale;
-        if (j < team.sides)
+        if (j < group.sides)
             in(k, 2 * w + j) = side * scale;
     }
     __syncthreads();
@@ -118,46 +118,46 @@ class Substitution
     using W = Wide<T>;
 
     const flag_level &level;
-    const Team<W> &team;
+    const ThreadGroup<W> &group;
     const flag_run_of_rows run;
     const Rows<W> triangle, first, later, sums;
 
     template <class F>
     FLAG_DEVICE void for_own_sides(F f) const
     {
-        for (int q = team.member; q < team.sides && team.number < team.width; q += team.size)
+        for (int q = group.member; q < group.sides && group.number < group.width; q += group.size)
             f(q);
     }
 
     /* Puts the triangle in shared memory, and takes the neighbours off b. */
     FLAG_DEVICE void prepare(Rows<W> top) const
     {
-        const int w = team.width, k = team.number;
+        const int w = group.width, k = group.number;
         W of_later[HELD<W>], of_first[HELD<W>];
 #pragma unroll
         for (int r = 0; r < HELD<W>; r++) {
-            of_later[r] = team.holds(r) ? top(k, w + team.place(r)) : W{};
-            of_first[r] = team.holds(r) ? top(k, 2 * w + team.sides + team.place(r)) : W{};
+            of_later[r] = group.holds(r) ? top(k, w + group.place(r)) : W{};
+            of_first[r] = group.holds(r) ? top(k, 2 * w + group.sides + group.place(r)) : W{};
         }
         W own[HELD<W>];
 #pragma unroll
         for (int r = 0; r < HELD<W>; r++)
-            own[r] = team.holds(r) ? top(k, team.place(r)) : W{};
+            own[r] = group.holds(r) ? top(k, group.place(r)) : W{};
 #pragma unroll
         for (int r = 0; r < HELD<W>; r++)
-            if (team.holds(r))
-                triangle(k, team.place(r)) = own[r];
+            if (group.holds(r))
+                triangle(k, group.place(r)) = own[r];
 
-        for (int q = 0; q < team.sides; q++) {
-            const bool leads = k < w && team.member == 0;
+        for (int q = 0; q < group.sides; q++) {
+            const bool leads = k < w && group.member == 0;
             W sum[] = {leads ? top(k, 2 * w + q) : W{}};
 #pragma unroll
             for (int r = 0; r < HELD<W>; r++)
-                if (team.holds(r)) {
-                    sum[0] = less_multiple(sum[0], of_later[r], later(team.place(r), q));
-                    sum[0] = less_multiple(sum[0], of_first[r], first(team.place(r), q));
+                if (group.holds(r)) {
+                    sum[0] = less_multiple(sum[0], of_later[r], later(group.place(r), q));
+                    sum[0] = less_multiple(sum[0], of_first[r], first(group.place(r), q));
                 }
-            team.add_up(sum);
+            group.add_up(sum);
             if (leads)
                 sums(k, q) = sum[0];
         }
@@ -165,18 +165,18 @@ class Substitution
 
     FLAG_DEVICE void deliver(FLAG_Dim i, Rows<W> z) const
     {
-        if (const FLAG_Dim row = flag_level_result(&level, run, i, team.number); row >= 0)
-            for_own_sides([&](int q) { store<T>(level.x, row, q, z(team.number, q)); });
+        if (const FLAG_Dim row = flag_level_result(&level, run, i, group.number); row >= 0)
+            for_own_sides([&](int q) { store<T>(level.x, row, q, z(group.number, q)); });
     }
 
     /* The z of these top rows takes the place of the later one. */
     FLAG_DEVICE void solve(Rows<W> top) const
     {
-        const int k = team.number;
+        const int k = group.number;
         __syncthreads();
         prepare(top);
         __syncthreads();
-        for (int j = team.width - 1; j >= 0; j--) {
+        for (int j = group.width - 1; j >= 0; j--) {
             if (k == j)
                 for_own_sides([&](int q) { later(k, q) = sums(k, q) / triangle(k, k); });
             __syncthreads();
@@ -189,18 +189,18 @@ class Substitution
 
     FLAG_DEVICE void check_pivot(FLAG_Dim i, int round) const
     {
-        const int k = team.number;
-        if (k < team.width && team.member == 0 && !(fabs(real(triangle(k, k))) > 0.0))
+        const int k = group.number;
+        if (k < group.width && group.member == 0 && !(fabs(real(triangle(k, k))) > 0.0))
             note_fault(level, round, flag_level_unknown(&level, i, k));
     }
 
 public:
     /* Takes over the shared rows. */
-    FLAG_DEVICE Substitution(const flag_level &level, const Team<W> &team, flag_run_of_rows run,
-                             Rows<W> rows)
-        : level(level), team(team), run(run),
-          triangle(rows), first{rows.data + team.width, rows.pitch},
-          later{first.data + team.sides, rows.pitch}, sums{later.data + team.sides, rows.pitch}
+    FLAG_DEVICE Substitution(const flag_level &level, const ThreadGroup<W> &group,
+                             flag_run_of_rows run, Rows<W> rows)
+        : level(level), group(group), run(run),
+          triangle(rows), first{rows.data + group.width, rows.pitch},
+          later{first.data + group.sides, rows.pitch}, sums{later.data + group.sides, rows.pitch}
     {
         __syncthreads();
     }
@@ -209,8 +209,8 @@ public:
     FLAG_DEVICE void fill_in(Rows<W> ends) const
     {
         for_own_sides([&](int q) {
-            first(team.number, q) = ends(team.number, q);
-            later(team.number, q) = ends(team.width + team.number, q);
+            first(group.number, q) = ends(group.number, q);
+            later(group.number, q) = ends(group.width + group.number, q);
         });
         deliver(run.first, first);
         deliver(run.end, later);
@@ -224,9 +224,9 @@ public:
     /* The last level. Its first kl pivots belong to the far end of x. */
     FLAG_DEVICE void find_ends() const
     {
-        for_own_sides([&](int q) { first(team.number, q) = later(team.number, q) = W{}; });
+        for_own_sides([&](int q) { first(group.number, q) = later(group.number, q) = W{}; });
         solve(top_rows<W>(level, 0));
-        const bool is_far = team.number < level.kl;
+        const bool is_far = group.number < level.kl;
         check_pivot(is_far, level.depth + (is_far ? 1 : 2));
         deliver(0, later);
         deliver(1, later);
@@ -243,17 +243,17 @@ __global__ void __launch_bounds__(MOST_MERGE_THREADS<Wide<T>>, 1)
     using W = Wide<T>;
     Shared<W> &shared = shared_as<Shared<W>>();
     const Rows<W> in = shared.rows(level);
-    const Team<W> team(level);
+    const ThreadGroup<W> group(level);
     for (FLAG_Dim number = blockIdx.x; number < next.block_rows; number += gridDim.x) {
         const flag_run_of_rows run = flag_level_run(&level, number);
-        fetch<T>(level, team, run.first, in);
-        Window<W> window(team, shared.reflectors, in);
+        fetch<T>(level, group, run.first, in);
+        Window<W> window(group, shared.reflectors, in);
         for (int merge = 0; merge < run.end - run.first - 1; merge++) {
-            fetch<T>(level, team, run.first + 1 + merge, in);
+            fetch<T>(level, group, run.first + 1 + merge, in);
             window.merge(in, is_way_back ? top_rows<W>(level, merge) : Rows<W>{});
         }
         if (is_way_back)
-            Substitution<T>(level, team, run, in).fill_in(block_row<W>(next, next.x, number));
+            Substitution<T>(level, group, run, in).fill_in(block_row<W>(next, next.x, number));
         else
             window.hand_on(block_row<W>(next, next.a, number));
     }
@@ -265,10 +265,10 @@ __global__ void __launch_bounds__(MOST_MERGE_THREADS<W>, 1)
 {
     Shared<W> &shared = shared_as<Shared<W>>();
     const Rows<W> in = shared.rows(last);
-    const Team<W> team(last);
-    fetch<W>(last, team, 0, in);
-    Window<W>(team, shared.reflectors, in).close(top_rows<W>(last, 0));
-    Substitution<W>(last, team, {0, 1}, in).find_ends();
+    const ThreadGroup<W> group(last);
+    fetch<W>(last, group, 0, in);
+    Window<W>(group, shared.reflectors, in).close(top_rows<W>(last, 0));
+    Substitution<W>(last, group, {0, 1}, in).find_ends();
 }
 
 template <class W>
@@ -283,7 +283,7 @@ template <class W, class Kernel, class... Arguments>
 FLAG_Error launch_level(flag_device *device, Kernel kernel, FLAG_Dim runs, const flag_level &level,
                         Arguments... arguments)
 {
-    const size_t most = room_for<W>(flag_widest_part(level.a.type), SIDES_PER_PASS);
+    const size_t most = room_for<W>(flag_widest_partition(level.a.type), SIDES_PER_PASS);
     const cudaLaunchConfig_t config = {dim3(flag_min(runs, level.workers)),
                                        dim3(merge_threads<W>(level.width)),
                                        room_for<W>(level.width, level.b.n),
@@ -340,14 +340,14 @@ FLAG_Error report(flag_device *device, const flag_level *band)
 FLAG_Error flag_gpu_band_solve(flag_device *device, const flag_op *op)
 {
     using namespace flag;
-    static const flag_parts_steps steps = {scale_rows, take_level<false>, solve_last,
-                                           take_level<true>, report};
+    static const flag_partitioned_steps steps = {scale_rows, take_level<false>, solve_last,
+                                                 take_level<true>, report};
 
     /* The largest block takes all the registers of a multiprocessor. */
     const FLAG_Dim blocks_each = with_type(op->c.type, [&](auto t) {
         using W = Wide<decltype(t)>;
-        return MOST_MERGE_THREADS<W> / merge_threads<W>(flag_part_width(op->kl, op->ku));
+        return MOST_MERGE_THREADS<W> / merge_threads<W>(flag_partition_width(op->kl, op->ku));
     });
-    return flag_solve_in_parts(device, op, blocks_each * flag_gpu_of(device)->has.multiprocessors,
-                               &steps);
+    return flag_solve_partitioned(device, op,
+                                  blocks_each * flag_gpu_of(device)->has.multiprocessors, &steps);
 }

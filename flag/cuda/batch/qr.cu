@@ -177,7 +177,7 @@ __global__ void __launch_bounds__(MOST_THREADS<W>)
 }
 
 /* The smallest team that holds a column, or a larger one if the columns do not fill a warp. */
-int team_log(FLAG_Dim m, FLAG_Dim n)
+int group_log(FLAG_Dim m, FLAG_Dim n)
 {
     int log = 0;
     while ((HELD << log) < m || (n << (log + 1)) <= WARP)
@@ -199,13 +199,13 @@ using namespace flag;
 
 FLAG_Dim flag_gpu_widest_batch_qr(flag_view c)
 {
-    return with_wide_type(c.type,
-                          [&](auto w) { return MOST_THREADS<decltype(w)> >> team_log(c.m, WARP); });
+    return with_wide_type(
+        c.type, [&](auto w) { return MOST_THREADS<decltype(w)> >> group_log(c.m, WARP); });
 }
 
 FLAG_Error flag_gpu_batch_qr(flag_device *device, const flag_op *op)
 {
-    const int log = team_log(op->c.m, op->c.n);
+    const int log = group_log(op->c.m, op->c.n);
     return with_wide_type(op->c.type, [&](auto w) {
         using W = decltype(w);
         return launch_grid(device, qr_kernel<W>, grid_of<W>(op->c.count, op->c.n, log), op->c,
@@ -215,7 +215,7 @@ FLAG_Error flag_gpu_batch_qr(flag_device *device, const flag_op *op)
 
 FLAG_Error flag_gpu_batch_reflect(flag_device *device, const flag_op *op)
 {
-    const int log = team_log(op->c.m, op->c.n);
+    const int log = group_log(op->c.m, op->c.n);
     const int groups = pieces(op->c.n, flag_gpu_widest_batch_qr(op->c));
     return with_wide_type(op->c.type, [&](auto w) {
         using W = decltype(w);

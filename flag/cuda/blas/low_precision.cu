@@ -144,7 +144,7 @@ bool is_real_value(flag_scalar s)
 } // namespace
 } // namespace flag
 
-bool flag_gpu_rough_fits(const flag_op *op)
+bool flag_gpu_low_precision_fits(const flag_op *op)
 {
     using namespace flag;
     return flag_type_real(op->c.type) == FLAG_FLOAT && is_real_value(op->alpha) &&
@@ -153,7 +153,7 @@ bool flag_gpu_rough_fits(const flag_op *op)
             (op->kind == OP_GEMM && flag_is_by_columns(flag_transposed(op->c))));
 }
 
-FLAG_Error flag_gpu_rough_product(flag_device *device, const flag_op *op)
+FLAG_Error flag_gpu_low_precision_product(flag_device *device, const flag_op *op)
 {
     using namespace flag;
     const auto run = op->c.type == FLAG_FLOAT ? multiply<float> : multiply<Complex<float>>;

@@ -30,7 +30,7 @@ struct Shared {
 /* Substitution by one warp, two rows to a lane. `mail` is that of the tile. */
 template <bool IS_SHIFTED, class T, int SIDES>
 FLAG_DEVICE void solve_diagonal(const Shared<T, SIDES> &shared, const flag_view &x, FLAG_Dim top,
-                                Letter *mail)
+                                Message *mail)
 {
     using W = Wide<T>;
     const int side = SIDES > 1 ? warp() : 0;
@@ -51,7 +51,7 @@ FLAG_DEVICE void solve_diagonal(const Shared<T, SIDES> &shared, const flag_view 
                 rest[1] = less_product(rest[1], column[WARP + lane()], solved);
         }
         const W solution = divided(rest[half]);
-        Letter *box = mail + (side * ROWS + row) * PARTS<T>;
+        Message *box = mail + (side * ROWS + row) * PARTS<T>;
         post(box, {real(solution), 0, 1});
         if (is_complex<T>)
             post(box + 1, {imag(solution), 0, 1});
@@ -63,11 +63,11 @@ FLAG_DEVICE void solve_diagonal(const Shared<T, SIDES> &shared, const flag_view 
 template <class T, int SIDES>
 __global__ void __launch_bounds__(THREADS, 1)
     trsv_kernel(const flag_view l, const flag_view x, bool unit, const flag_scalar alpha,
-                Letter *mail)
+                Message *mail)
 {
     using W = Wide<T>;
     auto &shared = shared_as<Shared<T, SIDES>>();
-    const int sides = SIDES > 1 ? x.n : 1, letters_per_row = sides * PARTS<T>;
+    const int sides = SIDES > 1 ? x.n : 1, messages_per_row = sides * PARTS<T>;
     const int i = warp() * (WARP / SHARERS) + lane() / SHARERS, share = lane() % SHARERS;
 
     for (FLAG_Dim top = blockIdx.x * ROWS; top < l.m; top += gridDim.x * ROWS) {
@@ -111,8 +111,8 @@ __global__ void __launch_bounds__(THREADS, 1)
             if (left + ROWS < top)
                 fetch(left + ROWS);
             auto &known = shared.x[left / ROWS % 2];
-            for (int e = threadIdx.x; e < ROWS * letters_per_row; e += THREADS)
-                known.parts[e] = collect(mail + left * letters_per_row + e, 1).value;
+            for (int e = threadIdx.x; e < ROWS * messages_per_row; e += THREADS)
+                known.parts[e] = collect(mail + left * messages_per_row + e, 1).value;
             __syncthreads();
             for_each_side([&](W &sum, int s) {
 #pragma unroll
@@ -129,14 +129,14 @@ __global__ void __launch_bounds__(THREADS, 1)
         });
         const bool is_shifted = __syncthreads_or(shift != 1.0);
         if (warp() < sides && is_shifted)
-            solve_diagonal<true>(shared, x, top, mail + top * letters_per_row);
+            solve_diagonal<true>(shared, x, top, mail + top * messages_per_row);
         else if (warp() < sides)
-            solve_diagonal<false>(shared, x, top, mail + top * letters_per_row);
+            solve_diagonal<false>(shared, x, top, mail + top * messages_per_row);
         __syncthreads();
     }
 }
 
-FLAG_Dim letters_of(flag_view x)
+FLAG_Dim messages_of(flag_view x)
 {
     return pieces(x.m, ROWS) * ROWS * x.n * (flag_type_is_complex(x.type) ? 2 : 1);
 }
@@ -146,9 +146,9 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
     const Grid grid = {flag_min(pieces(op.c.m, ROWS), gpu->has.multiprocessors), THREADS,
-                       sizeof(Shared<T, SIDES>), letters_of(op.c) * sizeof(Letter)};
+                       sizeof(Shared<T, SIDES>), messages_of(op.c) * sizeof(Message)};
     return launch_grid(device, trsv_kernel<T, SIDES>, grid, op.a, op.c, op.unit_diagonal, op.alpha,
-                       static_cast<Letter *>(gpu->workspace));
+                       static_cast<Message *>(gpu->workspace));
 }
 
 } // namespace
@@ -156,7 +156,7 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
 
 bool flag_gpu_trsv_fits(const flag_op *op)
 {
-    return op->c.n <= flag::MOST_SIDES && flag::letters_of(op->c) <= flag::MOST_LETTERS;
+    return op->c.n <= flag::MOST_SIDES && flag::messages_of(op->c) <= flag::MOST_MESSAGES;
 }
 
 FLAG_Error flag_gpu_trsv(flag_device *device, const flag_op *op)

@@ -8,13 +8,13 @@
 namespace flag
 {
 
-struct alignas(16) Letter {
+struct alignas(16) Message {
     double value;
     int note;
     int stamp;
 };
 
-constexpr FLAG_Dim MOST_LETTERS = GPU_WORKSPACE_BYTES / sizeof(Letter);
+constexpr FLAG_Dim MOST_MESSAGES = GPU_WORKSPACE_BYTES / sizeof(Message);
 
 /* Before CUDA 12.3, PTX has no word of 128 bits. A pair of 64 gives the same instruction. */
 #if CUDART_VERSION >= 12030
@@ -27,14 +27,14 @@ constexpr FLAG_Dim MOST_LETTERS = GPU_WORKSPACE_BYTES / sizeof(Letter);
 #define LOAD_WORD "ld.relaxed.gpu.global.v2.b64 {%0, rest}, [%3];"
 #endif
 
-FLAG_DEVICE void post(Letter *box, Letter letter)
+FLAG_DEVICE void post(Message *box, Message message)
 {
     asm volatile("{ .reg .b64 rest; mov.b64 rest, {%2, %3};" STORE_WORD "}" ::"l"(box),
-                 "l"(__double_as_longlong(letter.value)), "r"(letter.note), "r"(letter.stamp)
+                 "l"(__double_as_longlong(message.value)), "r"(message.note), "r"(message.stamp)
                  : "memory");
 }
 
-FLAG_DEVICE Letter peek(const Letter *box)
+FLAG_DEVICE Message peek(const Message *box)
 {
     long long bits;
     int note, stamp;
@@ -46,12 +46,12 @@ FLAG_DEVICE Letter peek(const Letter *box)
 }
 
 /* Waits for the letter with this stamp. */
-FLAG_DEVICE Letter collect(const Letter *box, int stamp)
+FLAG_DEVICE Message collect(const Message *box, int stamp)
 {
-    Letter letter = peek(box);
-    while (letter.stamp != stamp)
-        letter = peek(box);
-    return letter;
+    Message message = peek(box);
+    while (message.stamp != stamp)
+        message = peek(box);
+    return message;
 }
 
 } // namespace flag

@@ -2,7 +2,7 @@
    the result in shared memory. One barrier publishes those, and a second keeps the next meeting
    from overwriting them.
 
-   The including file first sets TEAM_WARPS, since loops are quicker with a constant stride. */
+   The including file first sets GROUP_WARPS, since loops are quicker with a constant stride. */
 #pragma once
 
 #include "backend/thread_group.h"
@@ -11,18 +11,18 @@
 namespace flag
 {
 
-constexpr int TEAM_THREADS = TEAM_WARPS * WARP;
+constexpr int GROUP_THREADS = GROUP_WARPS * WARP;
 
 template <class Value, class Merge>
 FLAG_DEVICE Value merge_warps(Value of_warp, Merge merge)
 {
-    __shared__ Value values[TEAM_WARPS];
+    __shared__ Value values[GROUP_WARPS];
     if (lane() == 0)
         values[warp()] = of_warp;
     __syncthreads();
     Value merged = values[0];
 #pragma unroll
-    for (int k = 1; k < TEAM_WARPS; k++)
+    for (int k = 1; k < GROUP_WARPS; k++)
         merged = merge(merged, values[k]);
     __syncthreads();
     return merged;
@@ -30,27 +30,27 @@ FLAG_DEVICE Value merge_warps(Value of_warp, Merge merge)
 
 } // namespace flag
 
-FLAG_TEAM FLAG_Dim team_rank(void)
+FLAG_GROUP FLAG_Dim group_rank(void)
 {
     return threadIdx.x;
 }
 
-FLAG_TEAM FLAG_Dim team_size(void)
+FLAG_GROUP FLAG_Dim group_size(void)
 {
-    return flag::TEAM_THREADS;
+    return flag::GROUP_THREADS;
 }
 
-FLAG_TEAM void team_meet(void)
+FLAG_GROUP void group_meet(void)
 {
     __syncthreads();
 }
 
-FLAG_TEAM double team_sum(double term)
+FLAG_GROUP double group_sum(double term)
 {
     return flag::merge_warps(flag::warp_sum(term), [](double p, double q) { return p + q; });
 }
 
-FLAG_TEAM flag_bid team_best(flag_bid bid)
+FLAG_GROUP flag_bid group_best(flag_bid bid)
 {
 #pragma unroll
     for (int distance = flag::WARP / 2; distance > 0; distance /= 2)

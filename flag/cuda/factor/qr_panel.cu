@@ -15,7 +15,7 @@ namespace
 {
 
 /* The warps that post a block's sums together. Every block has that many. */
-constexpr int TEAM = FEWEST_ROWS / WARP;
+constexpr int GROUP_SIZE = FEWEST_ROWS / WARP;
 
 /* V^H C is formed in chunks of MMA_N columns, stored as the tensor cores hold them. */
 template <class T>
@@ -44,7 +44,7 @@ struct Later {
 template <class W, class Exchange>
 struct Shared {
     Later<W> later;
-    Box sums[MOST_WARPS], totals[TEAM];
+    Box sums[MOST_WARPS], totals[GROUP_SIZE];
     Box head_row; /* in the first block, the row of the diagonal element */
     Box factors;  /* what each later column loses of the current one, and the scale of that */
     W top[STRIP<W>][STRIP<W> + 1]; /* the head rows, finished */
@@ -232,16 +232,16 @@ class Factorer
     FLAG_DEVICE void agree(int j, int width)
     {
         __syncthreads();
-        Box *totals = shared.totals + warp() % TEAM, *head_row = &shared.head_row;
-        if (warp() < TEAM) {
+        Box *totals = shared.totals + warp() % GROUP_SIZE, *head_row = &shared.head_row;
+        if (warp() < GROUP_SIZE) {
             totals->parts[lane()] = sum_of(shared.sums, blockDim.x / WARP);
             __syncwarp();
         }
         if (gridDim.x > 1) {
-            if (warp() < TEAM)
-                exchange.template post<WARP>(blockIdx.x, *totals, TEAM);
-            if (warp() < TEAM && blockIdx.x == 0)
-                exchange.template post<WARP>(gridDim.x, *head_row, TEAM);
+            if (warp() < GROUP_SIZE)
+                exchange.template post<WARP>(blockIdx.x, *totals, GROUP_SIZE);
+            if (warp() < GROUP_SIZE && blockIdx.x == 0)
+                exchange.template post<WARP>(gridDim.x, *head_row, GROUP_SIZE);
             totals = exchange.template await<WARP>(gridDim.x + 1);
             head_row = totals + gridDim.x;
         }

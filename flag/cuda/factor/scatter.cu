@@ -93,13 +93,13 @@ FLAG_Error flag_gpu_scatter(flag_device *device, const flag_op *op)
     int32_t *places = static_cast<int32_t *>(flag_gpu_of(device)->workspace);
     FLAG_Error error =
         launch_kernel(device, number_rows, pieces(op->c.m, THREADS), THREADS, places, int(op->c.m));
-    for (FLAG_Dim s = flag_stair_count(op) - 1; s >= 0 && error == FLAG_SUCCESS; s--) {
-        flag_op stair = flag_stair(op, s);
-        const FLAG_Dim top = op->c.m - stair.c.m, left = s > 0 ? stair.c.n - op->block : 0;
-        const flag_view columns = flag_block(stair.c, 0, left, stair.c.m, stair.c.n - left);
-        stair.c = flag_dense(places + top, FLAG_INT, stair.c.m, 1);
-        stair.reversed = !op->reversed;
-        error = flag_gpu_gather(device, &stair);
+    for (FLAG_Dim s = flag_merged_count(op) - 1; s >= 0 && error == FLAG_SUCCESS; s--) {
+        flag_op step = flag_merged_step(op, s);
+        const FLAG_Dim top = op->c.m - step.c.m, left = s > 0 ? step.c.n - op->block : 0;
+        const flag_view columns = flag_block(step.c, 0, left, step.c.m, step.c.n - left);
+        step.c = flag_dense(places + top, FLAG_INT, step.c.m, 1);
+        step.reversed = !op->reversed;
+        error = flag_gpu_gather(device, &step);
         if (error == FLAG_SUCCESS)
             error = move(device, places, top, columns);
     }

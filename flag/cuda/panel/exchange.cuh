@@ -29,14 +29,14 @@ class GridExchange
 {
 public:
     static constexpr int MOST_BLOCKS = PANEL_MOST_BLOCKS, SLOTS = MOST_BLOCKS + 1;
-    static constexpr size_t BYTES_PER_SLOT = 2 * WARP * sizeof(Letter);
+    static constexpr size_t BYTES_PER_SLOT = 2 * WARP * sizeof(Message);
 
     struct Memory {
         Box boxes[SLOTS];
     };
 
     FLAG_DEVICE GridExchange(Memory &memory, void *workspace)
-        : memory(memory), letters(static_cast<Letter *>(workspace))
+        : memory(memory), messages(static_cast<Message *>(workspace))
     {
     }
 
@@ -46,7 +46,7 @@ public:
     FLAG_DEVICE void post(int slot, const Box &box, int) const
     {
         if (warp() == 0 && lane() < PARTS)
-            flag::post(letter(slot), {box.parts[lane()], box.notes[lane() % 2], round + 1});
+            flag::post(message(slot), {box.parts[lane()], box.notes[lane() % 2], round + 1});
     }
 
     /* All threads wait for the first `slots` boxes, and the round ends. */
@@ -56,13 +56,13 @@ public:
         constexpr int BATCH = 3;
         const int warps = blockDim.x / WARP;
         for (int first = warp(); first < slots && lane() < PARTS; first += BATCH * warps) {
-            Letter held[BATCH];
+            Message held[BATCH];
             for (bool missing = true; missing;) {
                 missing = false;
 #pragma unroll
                 for (int k = 0; k < BATCH; k++)
-                    held[k] = first + k * warps < slots ? peek(letter(first + k * warps))
-                                                        : Letter{0.0, 0, round + 1};
+                    held[k] = first + k * warps < slots ? peek(message(first + k * warps))
+                                                        : Message{0.0, 0, round + 1};
 #pragma unroll
                 for (int k = 0; k < BATCH; k++)
                     missing = missing || held[k].stamp != round + 1;
@@ -91,12 +91,12 @@ public:
 
 private:
     Memory &memory;
-    Letter *const letters;
+    Message *const messages;
     int round = 0;
 
-    FLAG_DEVICE Letter *letter(int slot) const
+    FLAG_DEVICE Message *message(int slot) const
     {
-        return letters + (2 * slot + (round & 1)) * WARP + lane();
+        return messages + (2 * slot + (round & 1)) * WARP + lane();
     }
 };
 

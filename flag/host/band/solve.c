@@ -1,4 +1,4 @@
-/* The solve in parts of parts.h, one run after another. */
+/* The solve in parts of band_partitioned.h, one run after another. */
 #include "backend/band_partitioned.h"
 #include "backend/band_shape.h"
 #include "core/element.h"
@@ -38,7 +38,7 @@ static void clear(flag_device *device, flag_view c)
 /* Reflects the rows so that their first w columns are triangular. */
 static void eliminate(flag_device *device, const flag_level *level, flag_view rows)
 {
-    double complex room[WIDEST_PART];
+    double complex room[WIDEST_PARTITION];
     const flag_view tau = flag_dense(room, rows.type, level->width, 1);
     flag_host_qr_steps(device, &(flag_op){.kind = OP_QR_STEPS, .a = tau, .c = rows});
 }
@@ -205,6 +205,6 @@ static FLAG_Error substitute(flag_device *device, const flag_level *level, const
 
 FLAG_Error flag_host_band_solve(flag_device *device, const flag_op *op)
 {
-    static const flag_parts_steps steps = {scale_rows, reduce, solve, substitute, NULL};
-    return flag_solve_in_parts(device, op, 1, &steps);
+    static const flag_partitioned_steps steps = {scale_rows, reduce, solve, substitute, NULL};
+    return flag_solve_partitioned(device, op, 1, &steps);
 }

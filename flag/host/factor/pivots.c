@@ -61,9 +61,9 @@ static void exchange_rows(flag_device *device, const flag_op *op)
 
 FLAG_Error flag_host_permute(flag_device *device, const flag_op *op)
 {
-    for (FLAG_Dim s = 0; s < flag_stair_count(op); s++) {
-        const flag_op stair = flag_stair(op, s);
-        exchange_rows(device, &stair);
+    for (FLAG_Dim s = 0; s < flag_merged_count(op); s++) {
+        const flag_op step = flag_merged_step(op, s);
+        exchange_rows(device, &step);
     }
     return FLAG_SUCCESS;
 }

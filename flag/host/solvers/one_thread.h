@@ -1,29 +1,29 @@
 /* A team of one. */
-#ifndef FLAG_HOST_SOLO_H
-#define FLAG_HOST_SOLO_H
+#ifndef FLAG_HOST_ONE_THREAD_H
+#define FLAG_HOST_ONE_THREAD_H
 
 #include "backend/thread_group.h"
 
-FLAG_TEAM FLAG_Dim team_rank(void)
+FLAG_GROUP FLAG_Dim group_rank(void)
 {
     return 0;
 }
 
-FLAG_TEAM FLAG_Dim team_size(void)
+FLAG_GROUP FLAG_Dim group_size(void)
 {
     return 1;
 }
 
-FLAG_TEAM void team_meet(void)
+FLAG_GROUP void group_meet(void)
 {
 }
 
-FLAG_TEAM double team_sum(double term)
+FLAG_GROUP double group_sum(double term)
 {
     return term;
 }
 
-FLAG_TEAM flag_bid team_best(flag_bid bid)
+FLAG_GROUP flag_bid group_best(flag_bid bid)
 {
     return bid;
 }

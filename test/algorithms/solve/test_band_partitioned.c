@@ -140,7 +140,7 @@ TEST(a_dense_matrix_in_any_layout_is_a_band)
         }
 }
 
-TEST(a_band_too_wide_for_parts_is_left_to_lu)
+TEST(a_band_too_wide_to_partition_is_left_to_lu)
 {
     FOR_EACH_TYPE (type) {
         const FLAG_Dim half = is_complex(type) ? 16 : 32;
@@ -181,7 +181,7 @@ int main(int argc, char **argv)
         gpu_test(a_gpu_fills_its_workers_with_long_runs),
         library_test(views_and_full_storage_are_solved_and_kept),
         library_test(a_dense_matrix_in_any_layout_is_a_band),
-        library_test(a_band_too_wide_for_parts_is_left_to_lu),
+        library_test(a_band_too_wide_to_partition_is_left_to_lu),
         library_test(bad_arguments_are_refused),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -93,7 +93,7 @@ TEST(products_in_half_precision)
 {
     FLAG_Context *context = scratch_context(FLAG_BACKEND_CUDA);
     assert_success(FLAG_Set_context(context));
-    context->device.rough = true;
+    context->device.low_precision = true;
     for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_COMPLEX; type += 2)
         try_product(type, (const layout[]){ODD_COLUMNS, ODD_ROWS}, 259, 257, 261);
 }
@@ -311,7 +311,7 @@ TEST(a_band_found_in_a_dense_matrix)
     }
 }
 
-TEST(bands_in_parts)
+TEST(partitioned_bands)
 {
     enum { N = 300 };
     FOR_EACH_TYPE (type)
@@ -471,7 +471,7 @@ int main(int argc, char **argv)
         gpu_test(band_products_and_norms),
         gpu_test(band_factorizations),
         gpu_test(a_band_found_in_a_dense_matrix),
-        gpu_test(bands_in_parts),
+        gpu_test(partitioned_bands),
         gpu_test(batched_operations),
         gpu_test(batched_factorizations),
         gpu_test(batched_factorizations_by_columns),

@@ -29,7 +29,7 @@ static int enter_lanes(void **state)
 {
     const int result = enter_test(state);
     plan()->narrowest = 2;
-    plan()->least_stair = 1;
+    plan()->least_merged = 1;
     if (!on_gpu())
         simulator_install();
     simulator_drop_await(NO_AWAIT);
@@ -114,7 +114,7 @@ TEST(the_exchanges_left_of_the_panels_are_made_in_one_pass)
     for (int put_off = 0; put_off <= 1; put_off++) {
         const operand *A = place(any_type(), ALIGNED_COLUMNS, lu_input(how, 48, 48));
         const operand *p = place_pivots(how, ALIGNED_COLUMNS, A->value);
-        plan()->least_stair = 8 * 48 + !put_off;
+        plan()->least_merged = 8 * 48 + !put_off;
         assert_success(FLAG_Trace_start());
         assert_success(factor_lu(how, A->view, p->view, 8));
         assert_success(FLAG_Trace_stop());
