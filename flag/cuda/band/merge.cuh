@@ -15,34 +15,34 @@
 namespace flag
 {
 
-constexpr int LARGEST_GROUP = 8;
+constexpr int MOST_SHARERS = 8;
 
 /* The rows of a column that one lane holds. */
 template <class W>
-constexpr int HELD = WIDEST_PARTITION / LARGEST_GROUP / PARTS<W>;
+constexpr int HELD = WIDEST_PARTITION / MOST_SHARERS / PARTS<W>;
 
 template <class W>
-constexpr int MOST_MERGE_THREADS = HELD<W> *LARGEST_GROUP *LARGEST_GROUP;
+constexpr int MOST_MERGE_THREADS = HELD<W> *MOST_SHARERS *MOST_SHARERS;
 
 template <class W>
-__host__ __device__ constexpr int group_size(int width)
+__host__ __device__ constexpr int sharer_count(int width)
 {
-    return width <= 2 * HELD<W> ? 2 : width <= 4 * HELD<W> ? 4 : LARGEST_GROUP;
+    return width <= 2 * HELD<W> ? 2 : width <= 4 * HELD<W> ? 4 : MOST_SHARERS;
 }
 
 template <class W>
 constexpr int merge_threads(int width)
 {
-    return pieces(width * group_size<W>(width), WARP) * WARP;
+    return pieces(width * sharer_count<W>(width), WARP) * WARP;
 }
 
 /* A thread's place. The last warp may have teams beyond the width. */
 template <class W>
-struct ThreadGroup {
+struct Sharers {
     const int width, sides, size, number, member;
 
-    FLAG_DEVICE explicit ThreadGroup(const flag_level &level)
-        : width(level.width), sides(level.b.n), size(group_size<W>(width)),
+    FLAG_DEVICE explicit Sharers(const flag_level &level)
+        : width(level.width), sides(level.b.n), size(sharer_count<W>(width)),
           number(threadIdx.x / size), member(threadIdx.x % size)
     {
     }
@@ -63,7 +63,7 @@ struct ThreadGroup {
     FLAG_DEVICE void add_up(V (&terms)[COUNT]) const
     {
 #pragma unroll
-        for (int distance = 1; distance < LARGEST_GROUP; distance *= 2)
+        for (int distance = 1; distance < MOST_SHARERS; distance *= 2)
             if (distance < size)
 #pragma unroll
                 for (V &term : terms)
@@ -85,7 +85,7 @@ struct Rows {
 
 template <class W>
 struct SharedReflector {
-    W tail[HELD<W>][LARGEST_GROUP], conj_tau;
+    W tail[HELD<W>][MOST_SHARERS], conj_tau;
 };
 
 template <class W>
@@ -94,7 +94,7 @@ class Window
     /* The columns of a top row, in their order. */
     enum Group { OWN, NEXT, SIDES, FIRST, GROUPS };
 
-    const ThreadGroup<W> &group;
+    const Sharers<W> &sharers;
     SharedReflector<W> *const places;
     int turn = 0;
     W held[GROUPS][HELD<W>];
@@ -102,9 +102,9 @@ class Window
     /* The team's column of a group, if it is before the end of the rows. Otherwise negative. */
     FLAG_DEVICE int column(int group, int end) const
     {
-        const int j = group == FIRST ? 2 * group.width + group.sides : group * group.width;
-        return group.number < (group == SIDES ? group.sides : group.width) && j < end
-                   ? j + group.number
+        const int j = group == FIRST ? 2 * sharers.width + sharers.sides : group * sharers.width;
+        return sharers.number < (group == SIDES ? sharers.sides : sharers.width) && j < end
+                   ? j + sharers.number
                    : -1;
     }
 
@@ -118,7 +118,7 @@ class Window
     {
 #pragma unroll
         for (int group = 0; group < GROUPS; group++)
-            if (const int j = column(group, rows.pitch); j >= 0 && group.member == 0)
+            if (const int j = column(group, rows.pitch); j >= 0 && sharers.member == 0)
                 rows(k, j) = row[group];
     }
 
@@ -137,8 +137,8 @@ class Window
             for (int r = 0; r < HELD<W>; r++)
                 halves[r % 2] += square(x[r]);
             squares[0] = halves[0] + halves[1];
-            group.add_up(squares);
-            const double total = from_lane(square(alpha) + squares[0], k * group.size % WARP);
+            sharers.add_up(squares);
+            const double total = from_lane(square(alpha) + squares[0], k * sharers.size % WARP);
             const int better = better_exponent<W>(exponent, total, false);
             if (better == exponent)
                 break;
@@ -150,11 +150,11 @@ class Window
         }
 
         const Reflector<W> h(alpha, squares[0]);
-        if (group.number == k) {
+        if (sharers.number == k) {
 #pragma unroll
             for (int r = 0; r < HELD<W>; r++)
-                reflector.tail[r][group.member] = x[r] * h.scale;
-            if (group.member == 0)
+                reflector.tail[r][sharers.member] = x[r] * h.scale;
+            if (sharers.member == 0)
                 reflector.conj_tau = conj_if(true, h.tau);
         }
     }
@@ -163,19 +163,19 @@ class Window
     FLAG_DEVICE void eliminate(int k, W (&head)[GROUPS])
     {
         SharedReflector<W> &reflector = places[turn ^= 1];
-        if (warp() == k * group.size / WARP)
+        if (warp() == k * sharers.size / WARP)
             make_reflector(k, head[OWN], reflector);
         __syncthreads();
 
         W v[HELD<W>], products[GROUPS] = {};
 #pragma unroll
         for (int r = 0; r < HELD<W>; r++) {
-            v[r] = reflector.tail[r][group.member];
+            v[r] = reflector.tail[r][sharers.member];
 #pragma unroll
             for (int group = 0; group < GROUPS; group++)
                 products[group] = plus_dot(products[group], v[r], held[group][r]);
         }
-        group.add_up(products);
+        sharers.add_up(products);
 #pragma unroll
         for (int group = 0; group < GROUPS; group++) {
             const W share = reflector.conj_tau * (head[group] + products[group]);
@@ -189,17 +189,17 @@ class Window
     /* Takes the rows out one by one as the heads, so that OWN comes out triangular. */
     FLAG_DEVICE void drain(Rows<W> out)
     {
-        for (int k = 0; k < group.width; k++) {
+        for (int k = 0; k < sharers.width; k++) {
             W head[GROUPS] = {};
 #pragma unroll
             for (int r = 0; r < HELD<W>; r++)
 #pragma unroll
                 for (int group = 0; group < GROUPS; group++) {
-                    const bool leaves = group.place(r) == k;
+                    const bool leaves = sharers.place(r) == k;
                     head[group] = leaves ? held[group][r] : head[group];
                     held[group][r] = leaves ? W{} : held[group][r];
                 }
-            group.add_up(head);
+            sharers.add_up(head);
             eliminate(k, head);
             write(out, k, head);
         }
@@ -207,15 +207,15 @@ class Window
 
 public:
     /* Starts a run with the block row [A B b]. There are two `places`. */
-    FLAG_DEVICE Window(const ThreadGroup<W> &group, SharedReflector<W> *places, Rows<W> in)
-        : group(group), places(places)
+    FLAG_DEVICE Window(const Sharers<W> &sharers, SharedReflector<W> *places, Rows<W> in)
+        : sharers(sharers), places(places)
     {
 #pragma unroll
         for (int r = 0; r < HELD<W>; r++) {
-            const int k = group.place(r);
-            held[FIRST][r] = group.holds(r) ? read(in, k, OWN) : W{};
-            held[OWN][r] = group.holds(r) ? read(in, k, NEXT) : W{};
-            held[SIDES][r] = group.holds(r) ? read(in, k, SIDES) : W{};
+            const int k = sharers.place(r);
+            held[FIRST][r] = sharers.holds(r) ? read(in, k, OWN) : W{};
+            held[OWN][r] = sharers.holds(r) ? read(in, k, NEXT) : W{};
+            held[SIDES][r] = sharers.holds(r) ? read(in, k, SIDES) : W{};
             held[NEXT][r] = W{};
         }
     }
@@ -223,7 +223,7 @@ public:
     /* Merges the next block row. The top rows are dropped if `top` has a pitch of 0. */
     FLAG_DEVICE void merge(Rows<W> in, Rows<W> top)
     {
-        for (int k = 0; k < group.width; k++) {
+        for (int k = 0; k < sharers.width; k++) {
             W head[GROUPS] = {read(in, k, OWN), read(in, k, NEXT), read(in, k, SIDES), W{}};
             eliminate(k, head);
             write(top, k, head);

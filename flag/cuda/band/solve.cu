@@ -86,12 +86,12 @@ FLAG_DEVICE Rows<W> top_rows(const flag_level &level, int merge)
 
 /* in := [A_i B_i b_i], scaled. A team fetches the columns that it will read. */
 template <class T, class W>
-FLAG_DEVICE void fetch(const flag_level &level, const ThreadGroup<W> &group, FLAG_Dim i, Rows<W> in)
+FLAG_DEVICE void fetch(const flag_level &level, const Sharers<W> &sharers, FLAG_Dim i, Rows<W> in)
 {
-    const int w = group.width, j = group.number;
+    const int w = sharers.width, j = sharers.number;
     __syncthreads();
 #pragma unroll 2
-    for (int k = group.member; k < w && j < w; k += group.size) {
+    for (int k = sharers.member; k < w && j < w; k += sharers.size) {
         const FLAG_Dim row = i * w + k;
         const bool is_stored = row < level.a.m;
         const auto entry = [&](int of) {
@@ -100,11 +100,11 @@ FLAG_DEVICE void fetch(const flag_level &level, const ThreadGroup<W> &group, FLA
                                : make<W>(flag_level_pads(&level, i, k, of));
         };
         const W own = entry(j), next = entry(w + j);
-        const W side = is_stored && j < group.sides ? load<T>(level.b, row, j) : W{};
+        const W side = is_stored && j < sharers.sides ? load<T>(level.b, row, j) : W{};
         const double scale = is_stored && level.depth == 0 ? level.scales[row] : 1.0;
         in(k, j) = own * scale;
         in(k, w + j) = next * scale;
-        if (j < group.sides)
+        if (j < sharers.sides)
             in(k, 2 * w + j) = side * scale;
     }
     __syncthreads();
@@ -118,46 +118,47 @@ class Substitution
     using W = Wide<T>;
 
     const flag_level &level;
-    const ThreadGroup<W> &group;
+    const Sharers<W> &sharers;
     const flag_run_of_rows run;
     const Rows<W> triangle, first, later, sums;
 
     template <class F>
     FLAG_DEVICE void for_own_sides(F f) const
     {
-        for (int q = group.member; q < group.sides && group.number < group.width; q += group.size)
+        for (int q = sharers.member; q < sharers.sides && sharers.number < sharers.width;
+             q += sharers.size)
             f(q);
     }
 
     /* Puts the triangle in shared memory, and takes the neighbours off b. */
     FLAG_DEVICE void prepare(Rows<W> top) const
     {
-        const int w = group.width, k = group.number;
+        const int w = sharers.width, k = sharers.number;
         W of_later[HELD<W>], of_first[HELD<W>];
 #pragma unroll
         for (int r = 0; r < HELD<W>; r++) {
-            of_later[r] = group.holds(r) ? top(k, w + group.place(r)) : W{};
-            of_first[r] = group.holds(r) ? top(k, 2 * w + group.sides + group.place(r)) : W{};
+            of_later[r] = sharers.holds(r) ? top(k, w + sharers.place(r)) : W{};
+            of_first[r] = sharers.holds(r) ? top(k, 2 * w + sharers.sides + sharers.place(r)) : W{};
         }
         W own[HELD<W>];
 #pragma unroll
         for (int r = 0; r < HELD<W>; r++)
-            own[r] = group.holds(r) ? top(k, group.place(r)) : W{};
+            own[r] = sharers.holds(r) ? top(k, sharers.place(r)) : W{};
 #pragma unroll
         for (int r = 0; r < HELD<W>; r++)
-            if (group.holds(r))
-                triangle(k, group.place(r)) = own[r];
+            if (sharers.holds(r))
+                triangle(k, sharers.place(r)) = own[r];
 
-        for (int q = 0; q < group.sides; q++) {
-            const bool leads = k < w && group.member == 0;
+        for (int q = 0; q < sharers.sides; q++) {
+            const bool leads = k < w && sharers.member == 0;
             W sum[] = {leads ? top(k, 2 * w + q) : W{}};
 #pragma unroll
             for (int r = 0; r < HELD<W>; r++)
-                if (group.holds(r)) {
-                    sum[0] = less_multiple(sum[0], of_later[r], later(group.place(r), q));
-                    sum[0] = less_multiple(sum[0], of_first[r], first(group.place(r), q));
+                if (sharers.holds(r)) {
+                    sum[0] = less_multiple(sum[0], of_later[r], later(sharers.place(r), q));
+                    sum[0] = less_multiple(sum[0], of_first[r], first(sharers.place(r), q));
                 }
-            group.add_up(sum);
+            sharers.add_up(sum);
             if (leads)
                 sums(k, q) = sum[0];
         }
@@ -165,18 +166,18 @@ class Substitution
 
     FLAG_DEVICE void deliver(FLAG_Dim i, Rows<W> z) const
     {
-        if (const FLAG_Dim row = flag_level_result(&level, run, i, group.number); row >= 0)
-            for_own_sides([&](int q) { store<T>(level.x, row, q, z(group.number, q)); });
+        if (const FLAG_Dim row = flag_level_result(&level, run, i, sharers.number); row >= 0)
+            for_own_sides([&](int q) { store<T>(level.x, row, q, z(sharers.number, q)); });
     }
 
     /* The z of these top rows takes the place of the later one. */
     FLAG_DEVICE void solve(Rows<W> top) const
     {
-        const int k = group.number;
+        const int k = sharers.number;
         __syncthreads();
         prepare(top);
         __syncthreads();
-        for (int j = group.width - 1; j >= 0; j--) {
+        for (int j = sharers.width - 1; j >= 0; j--) {
             if (k == j)
                 for_own_sides([&](int q) { later(k, q) = sums(k, q) / triangle(k, k); });
             __syncthreads();
@@ -189,18 +190,19 @@ class Substitution
 
     FLAG_DEVICE void check_pivot(FLAG_Dim i, int round) const
     {
-        const int k = group.number;
-        if (k < group.width && group.member == 0 && !(fabs(real(triangle(k, k))) > 0.0))
+        const int k = sharers.number;
+        if (k < sharers.width && sharers.member == 0 && !(fabs(real(triangle(k, k))) > 0.0))
             note_fault(level, round, flag_level_unknown(&level, i, k));
     }
 
 public:
     /* Takes over the shared rows. */
-    FLAG_DEVICE Substitution(const flag_level &level, const ThreadGroup<W> &group,
+    FLAG_DEVICE Substitution(const flag_level &level, const Sharers<W> &sharers,
                              flag_run_of_rows run, Rows<W> rows)
-        : level(level), group(group), run(run),
-          triangle(rows), first{rows.data + group.width, rows.pitch},
-          later{first.data + group.sides, rows.pitch}, sums{later.data + group.sides, rows.pitch}
+        : level(level), sharers(sharers), run(run),
+          triangle(rows), first{rows.data + sharers.width, rows.pitch},
+          later{first.data + sharers.sides, rows.pitch}, sums{later.data + sharers.sides,
+                                                              rows.pitch}
     {
         __syncthreads();
     }
@@ -209,8 +211,8 @@ public:
     FLAG_DEVICE void fill_in(Rows<W> ends) const
     {
         for_own_sides([&](int q) {
-            first(group.number, q) = ends(group.number, q);
-            later(group.number, q) = ends(group.width + group.number, q);
+            first(sharers.number, q) = ends(sharers.number, q);
+            later(sharers.number, q) = ends(sharers.width + sharers.number, q);
         });
         deliver(run.first, first);
         deliver(run.end, later);
@@ -224,9 +226,9 @@ public:
     /* The last level. Its first kl pivots belong to the far end of x. */
     FLAG_DEVICE void find_ends() const
     {
-        for_own_sides([&](int q) { first(group.number, q) = later(group.number, q) = W{}; });
+        for_own_sides([&](int q) { first(sharers.number, q) = later(sharers.number, q) = W{}; });
         solve(top_rows<W>(level, 0));
-        const bool is_far = group.number < level.kl;
+        const bool is_far = sharers.number < level.kl;
         check_pivot(is_far, level.depth + (is_far ? 1 : 2));
         deliver(0, later);
         deliver(1, later);
@@ -243,17 +245,17 @@ __global__ void __launch_bounds__(MOST_MERGE_THREADS<Wide<T>>, 1)
     using W = Wide<T>;
     Shared<W> &shared = shared_as<Shared<W>>();
     const Rows<W> in = shared.rows(level);
-    const ThreadGroup<W> group(level);
+    const Sharers<W> sharers(level);
     for (FLAG_Dim number = blockIdx.x; number < next.block_rows; number += gridDim.x) {
         const flag_run_of_rows run = flag_level_run(&level, number);
-        fetch<T>(level, group, run.first, in);
-        Window<W> window(group, shared.reflectors, in);
+        fetch<T>(level, sharers, run.first, in);
+        Window<W> window(sharers, shared.reflectors, in);
         for (int merge = 0; merge < run.end - run.first - 1; merge++) {
-            fetch<T>(level, group, run.first + 1 + merge, in);
+            fetch<T>(level, sharers, run.first + 1 + merge, in);
             window.merge(in, is_way_back ? top_rows<W>(level, merge) : Rows<W>{});
         }
         if (is_way_back)
-            Substitution<T>(level, group, run, in).fill_in(block_row<W>(next, next.x, number));
+            Substitution<T>(level, sharers, run, in).fill_in(block_row<W>(next, next.x, number));
         else
             window.hand_on(block_row<W>(next, next.a, number));
     }
@@ -265,10 +267,10 @@ __global__ void __launch_bounds__(MOST_MERGE_THREADS<W>, 1)
 {
     Shared<W> &shared = shared_as<Shared<W>>();
     const Rows<W> in = shared.rows(last);
-    const ThreadGroup<W> group(last);
-    fetch<W>(last, group, 0, in);
-    Window<W>(group, shared.reflectors, in).close(top_rows<W>(last, 0));
-    Substitution<W>(last, group, {0, 1}, in).find_ends();
+    const Sharers<W> sharers(last);
+    fetch<W>(last, sharers, 0, in);
+    Window<W>(sharers, shared.reflectors, in).close(top_rows<W>(last, 0));
+    Substitution<W>(last, sharers, {0, 1}, in).find_ends();
 }
 
 template <class W>
