@@ -2,6 +2,31 @@
 
 #include "core/settings.h"
 
+/* ---- The variants that a tuning table may name ---- */
+
+/* clang-format off */
+#define CHOL(operation, name, ...)     {FLAG_METHOD_CHOL, name, .blocked = true},
+#define LU(operation, name, ...)       {FLAG_METHOD_LU, name, .blocked = true},
+#define QR(operation, name, ...)       {FLAG_METHOD_QR, name, .blocked = true},
+#define TALL_BLK(operation, name, ...) {FLAG_METHOD_QR, name, .blocked = true, .tall = true},
+#define TALL_UNB(operation, name, ...) {FLAG_METHOD_QR, name, .tall = true},
+
+/* In the order of their constants. */
+static const flag_variant variants[] = {
+    CHOL_VARIANTS(CHOL, SKIP_VARIANT)
+    LU_VARIANTS(LU, SKIP_VARIANT)
+    QR_VARIANTS(QR, SKIP_VARIANT)
+    TALL_QR_VARIANTS(TALL_BLK, TALL_UNB)
+    {0},
+};
+/* clang-format on */
+
+/* The first context already checks the user's table against them, before any algorithm runs. */
+__attribute__((constructor)) static void hand_variants_to_runtime(void)
+{
+    flag_variants = variants;
+}
+
 /* ---- The built-in defaults. Those for a GPU are what `flag tune` found on an H100. ---- */
 
 /* On a GPU, a large matrix needs deep updates for the speed of GEMM, and hides its panels behind
@@ -36,7 +61,7 @@ static bool prefers_cholqr(const flag_call *call, flag_problem problem)
     enum { STRIP_COLUMNS = 32 };
     const bool is_strip = problem.n <= STRIP_COLUMNS && problem.m <= flag_advise(call).panel_rows;
     return FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE && !is_strip &&
-           flag_variant_suits(VARIANT_CHOLQR, problem) && problem.n <= MOST_COLUMNS &&
+           flag_variant_suits(VARIANT_qr_cholqr, problem) && problem.n <= MOST_COLUMNS &&
            problem.m >= LEAST_ROWS && problem.m >= LEAST_ROWS_PER_COLUMN * problem.n;
 }
 
@@ -46,13 +71,13 @@ static flag_choice built_in(const flag_call *call, flag_problem problem)
     enum { LU_ON_THE_CPU = 128, WIDEST_LU = 1024, QR_ON_THE_CPU = 64, WIDEST_QR = 512 };
     flag_choice choice = {.strategy = FLAG_Get_strategy(), .lookahead = FLAG_Get_lookahead()};
     if (problem.method == FLAG_METHOD_CHOL) {
-        choice.variant = VARIANT_3;
+        choice.variant = VARIANT_chol_blk_var3;
         choice.nb = cholesky_width(call, problem);
     } else if (problem.method == FLAG_METHOD_LU) {
-        choice.variant = VARIANT_5;
+        choice.variant = VARIANT_lu_blk_var5;
         choice.nb = panel_width(call, problem, LU_ON_THE_CPU, WIDEST_LU);
     } else {
-        choice.variant = prefers_cholqr(call, problem) ? VARIANT_CHOLQR : VARIANT_2;
+        choice.variant = prefers_cholqr(call, problem) ? VARIANT_qr_cholqr : VARIANT_qr_blk_var2;
         choice.nb = panel_width(call, problem, QR_ON_THE_CPU, WIDEST_QR);
     }
     return choice;
@@ -61,9 +86,9 @@ static flag_choice built_in(const flag_call *call, flag_problem problem)
 /* A batch is a single leaf, which recurses where its members need that. */
 static flag_choice for_batch(FLAG_Method method, FLAG_Obj A)
 {
-    return (flag_choice){.variant = method == FLAG_METHOD_CHOL ? VARIANT_3
-                                    : method == FLAG_METHOD_LU ? VARIANT_5
-                                                               : VARIANT_2,
+    return (flag_choice){.variant = method == FLAG_METHOD_CHOL ? VARIANT_chol_blk_var3
+                                    : method == FLAG_METHOD_LU ? VARIANT_lu_blk_var5
+                                                               : VARIANT_qr_blk_var2,
                          .nb = flag_max(FLAG_Obj_min_dim(A), 1),
                          .strategy = FLAG_STRATEGY_DEVICE};
 }
@@ -113,9 +138,9 @@ FLAG_Error FLAG_Tuning_get(FLAG_Method method, FLAG_Datatype type, FLAG_Dim m, F
 
     const flag_choice choice = choice_for(&call, problem);
     if (variant != NULL)
-        *variant = flag_variant_names[choice.variant];
+        *variant = flag_variants[choice.variant].name;
     if (nb != NULL)
-        *nb = choice.variant == VARIANT_CHOLQR ? 0 : choice.nb;
+        *nb = flag_variant_block_size(choice.variant, choice.nb);
     if (strategy != NULL)
         *strategy = choice.strategy;
     if (lookahead != NULL)

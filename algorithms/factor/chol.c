@@ -7,9 +7,8 @@
 #include "object/batch.h"
 #include "system.h"
 
-static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Dim nb) = {[VARIANT_1] = FLAG_Chol_blk_var1,
-                                                                  [VARIANT_2] = FLAG_Chol_blk_var2,
-                                                                  [VARIANT_3] = FLAG_Chol_blk_var3};
+static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Dim nb) = {
+    CHOL_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
 
 FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
 {

@@ -7,9 +7,7 @@
 #include "system.h"
 
 static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj p,
-                                      FLAG_Dim nb) = {[VARIANT_3] = FLAG_LU_piv_blk_var3,
-                                                      [VARIANT_4] = FLAG_LU_piv_blk_var4,
-                                                      [VARIANT_5] = FLAG_LU_piv_blk_var5};
+                                      FLAG_Dim nb) = {LU_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
 
 FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
 {

@@ -90,7 +90,7 @@ void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLA
     const flag_view a = flag_resolve(call, "A", A);
     if (flag_is_empty(a))
         return;
-    if (flag_default_choice(call, FLAG_METHOD_QR, A).variant != VARIANT_CHOLQR ||
+    if (flag_default_choice(call, FLAG_METHOD_QR, A).variant != VARIANT_qr_cholqr ||
         !by_cholqr(call, A, B, R, C))
         by_householder(call, A, B, R, C);
     if (flag_ok(call))

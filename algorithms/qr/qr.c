@@ -12,12 +12,10 @@ void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t)
 
 static void factor_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
-    static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj t,
-                                          FLAG_Dim nb) = {[VARIANT_1] = FLAG_QR_blk_var1,
-                                                          [VARIANT_2] = FLAG_QR_blk_var2,
-                                                          [VARIANT_TSQR] = FLAG_QR_tsqr};
+    static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb) = {
+        ALL_QR_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
     const flag_chosen chosen = flag_choose(call, FLAG_METHOD_QR, A);
-    if (chosen.choice.variant == VARIANT_CHOLQR)
+    if (chosen.choice.variant == VARIANT_qr_cholqr)
         flag_cholqr(call, A, t);
     else
         variants[chosen.choice.variant](A, t, chosen.choice.nb);

@@ -88,14 +88,13 @@ static void read_entry(reader *in, flag_table *table)
             flag_words_fail(&in->words, "an entry has %d words, not %d", COLUMNS, in->words.count);
         return;
     }
-    flag_tuned entry = {.choice.variant = flag_variant_named(in->words.word[VARIANT]),
-                        .line = in->words.line};
+    flag_tuned entry = {.line = in->words.line};
     entry.problem.method = (FLAG_Method)read_word(in, OP, &methods);
     entry.problem.type = (FLAG_Datatype)read_word(in, TYPE, &types);
     entry.problem.m = read_number(in, M);
     entry.problem.n = read_number(in, N);
-    const FLAG_Dim nb = read_number(in, NB);
-    entry.choice.nb = entry.choice.variant == VARIANT_CHOLQR ? 0 : nb;
+    entry.choice.variant = flag_variant_named(entry.problem.method, in->words.word[VARIANT]);
+    entry.choice.nb = flag_variant_block_size(entry.choice.variant, read_number(in, NB));
     entry.choice.strategy = (FLAG_Strategy)read_word(in, DIAG, &strategies);
     entry.choice.lookahead = read_word(in, LOOKAHEAD, &switches);
     if (in->error != FLAG_SUCCESS)
@@ -163,7 +162,7 @@ static FLAG_Error write_table(const char *call, const char *path, const flag_tab
             const flag_choice choice = table->entries[k].choice;
             gzprintf(output.atomic.file, "%-4s %-4s %9lld %9lld  %-8s %7lld  %-6s %s\n",
                      word_for(problem.method, &methods), word_for(problem.type, &types),
-                     (long long)problem.m, (long long)problem.n, flag_variant_names[choice.variant],
+                     (long long)problem.m, (long long)problem.n, flag_variants[choice.variant].name,
                      (long long)choice.nb, word_for(choice.strategy, &strategies),
                      word_for(choice.lookahead, &switches));
         }

@@ -10,34 +10,24 @@
 /* Entries at the powers of two leave no gap. */
 static const double reach = 1.5;
 
-const char *const flag_variant_names[NO_VARIANT] = {"blk_var1", "blk_var2", "blk_var3", "blk_var4",
-                                                    "blk_var5", "tsqr",     "cholqr"};
+const flag_variant *flag_variants;
 
-flag_variant flag_variant_named(const char *name)
+int flag_variant_named(FLAG_Method method, const char *name)
 {
-    flag_variant variant = VARIANT_1;
-    while (variant < NO_VARIANT && strcmp(name, flag_variant_names[variant]) != 0)
-        variant++;
-    return variant;
+    for (int k = 0; flag_variants[k].name != NULL; k++)
+        if (flag_variants[k].method == method && strcmp(name, flag_variants[k].name) == 0)
+            return k;
+    return NO_VARIANT;
 }
 
-bool flag_method_has(FLAG_Method method, flag_variant variant)
+FLAG_Dim flag_variant_block_size(int variant, FLAG_Dim nb)
 {
-    switch (method) {
-    case FLAG_METHOD_CHOL:
-        return variant <= VARIANT_3;
-    case FLAG_METHOD_LU:
-        return variant >= VARIANT_3 && variant <= VARIANT_5;
-    case FLAG_METHOD_QR:
-        return variant <= VARIANT_2 || variant == VARIANT_TSQR || variant == VARIANT_CHOLQR;
-    default:
-        return false;
-    }
+    return variant != NO_VARIANT && flag_variants[variant].blocked ? nb : 0;
 }
 
-bool flag_variant_suits(flag_variant variant, flag_problem problem)
+bool flag_variant_suits(int variant, flag_problem problem)
 {
-    return variant < VARIANT_TSQR || flag_is_tall(problem.m, problem.n);
+    return !flag_variants[variant].tall || flag_is_tall(problem.m, problem.n);
 }
 
 const char *flag_tuned_fault(const flag_tuned *entry)
@@ -47,11 +37,11 @@ const char *flag_tuned_fault(const flag_tuned *entry)
         return "m and n must be at least 1";
     if (problem.method == FLAG_METHOD_CHOL && problem.m != problem.n)
         return "Cholesky needs m = n";
-    if (!flag_method_has(problem.method, entry->choice.variant))
+    if (entry->choice.variant == NO_VARIANT)
         return "the operation has no such variant";
     if (!flag_variant_suits(entry->choice.variant, problem))
         return "tsqr and cholqr need m >= 2 n and n >= 2";
-    if (entry->choice.variant != VARIANT_CHOLQR && entry->choice.nb < 1)
+    if (flag_variants[entry->choice.variant].blocked && entry->choice.nb < 1)
         return "the block size nb must be at least 1";
     return NULL;
 }

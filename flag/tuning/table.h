@@ -4,18 +4,18 @@
 
 #include <flag.h>
 
-typedef enum flag_variant {
-    VARIANT_1,
-    VARIANT_2,
-    VARIANT_3,
-    VARIANT_4,
-    VARIANT_5,
-    VARIANT_TSQR,
-    VARIANT_CHOLQR,
-    NO_VARIANT
+/* What a table has to know of a variant that its entries may name. */
+typedef struct flag_variant {
+    FLAG_Method method;
+    const char *name;
+    bool blocked; /* it takes a block size */
+    bool tall;    /* it is meant for tall matrices alone */
 } flag_variant;
 
-extern const char *const flag_variant_names[NO_VARIANT];
+/* Ends with a NULL name. The algorithms set it as the library is loaded, and it never changes. */
+extern const flag_variant *flag_variants;
+
+enum { NO_VARIANT = -1 };
 
 /* What is to be factored. */
 typedef struct flag_problem {
@@ -26,8 +26,8 @@ typedef struct flag_problem {
 
 /* How. */
 typedef struct flag_choice {
-    flag_variant variant;
-    FLAG_Dim nb; /* of no use to CholeskyQR2, and 0 in its entries */
+    int variant; /* its place in flag_variants */
+    FLAG_Dim nb; /* 0 in the entries of a variant that is not blocked */
     FLAG_Strategy strategy;
     bool lookahead;
 } flag_choice;
@@ -45,12 +45,14 @@ typedef struct flag_table {
     size_t count, room;
 } flag_table;
 
-/* NO_VARIANT if there is none of that name. */
-flag_variant flag_variant_named(const char *name);
-bool flag_method_has(FLAG_Method method, flag_variant variant);
+/* NO_VARIANT if the method has none of that name. */
+int flag_variant_named(FLAG_Method method, const char *name);
+
+/* nb, or 0 for a variant that is not blocked. */
+FLAG_Dim flag_variant_block_size(int variant, FLAG_Dim nb);
 
 /* Whether the variant is meant for that shape. */
-bool flag_variant_suits(flag_variant variant, flag_problem problem);
+bool flag_variant_suits(int variant, flag_problem problem);
 
 /* What is wrong with an entry whose constants are in range, or NULL. */
 const char *flag_tuned_fault(const flag_tuned *entry);

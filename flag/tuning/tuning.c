@@ -166,9 +166,9 @@ FLAG_Error FLAG_Tuning_save(const char *path)
 
 const char *FLAG_Tuning_variant(FLAG_Method method, int k)
 {
-    for (flag_variant variant = VARIANT_1; variant < NO_VARIANT && k >= 0; variant++)
-        if (flag_method_has(method, variant) && k-- == 0)
-            return flag_variant_names[variant];
+    for (const flag_variant *variant = flag_variants; variant->name != NULL && k >= 0; variant++)
+        if (variant->method == method && k-- == 0)
+            return variant->name;
     return NULL;
 }
 
@@ -205,9 +205,9 @@ FLAG_Error FLAG_Tuning_set(FLAG_Method method, FLAG_Datatype type, FLAG_Dim m, F
     if (!flag_check_pointer(&call, "variant", variant))
         return call.error;
 
-    const flag_variant named = flag_variant_named(variant);
+    const int named = flag_variant_named(method, variant);
     const flag_tuned entry = {
-        problem, {named, named == VARIANT_CHOLQR ? 0 : nb, strategy, lookahead}, .unsaved = true};
+        problem, {named, flag_variant_block_size(named, nb), strategy, lookahead}, .unsaved = true};
     const char *fault = flag_tuned_fault(&entry);
     if (fault != NULL)
         flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "%.40s for %lld x %lld with nb = %lld: %s",
