@@ -2,11 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "call.h"
 #include "context.h"
 #include "heap.h"
 
-static _Thread_local FLAG_Context *current;
 static _Thread_local FLAG_Context *initial; /* the one that FLAG_Init made */
 static _Thread_local int64_t initial_users;
 
@@ -46,10 +44,10 @@ static FLAG_Error open_backend(FLAG_Context *context, FLAG_Backend wanted, int n
 
 static void open_tuning(FLAG_Context *context)
 {
-    FLAG_Context *const before = current;
-    current = context;
+    FLAG_Context *const before = FLAG_Get_context();
+    FLAG_Set_context(context);
     flag_tuning_open(context);
-    current = before;
+    FLAG_Set_context(before);
 }
 
 static FLAG_Error create(const char *call, FLAG_Backend backend, int number, FLAG_Context **result)
@@ -84,13 +82,13 @@ static FLAG_Error create(const char *call, FLAG_Backend backend, int number, FLA
 static FLAG_Error destroy(const char *call, FLAG_Context *context)
 {
     flag_device *device = &context->device;
-    FLAG_Context *const before = current;
-    current = context;
+    FLAG_Context *const before = FLAG_Get_context();
+    FLAG_Set_context(context);
     context->status.code = FLAG_SUCCESS;
     flag_wait(context, call);
     const flag_status last = context->status;
     flag_trace_discard(context);
-    current = before;
+    FLAG_Set_context(before);
     if (context->staging != NULL)
         device->backend->release(device, MEMORY_STAGING, context->staging);
     flag_table_clear(&context->tuning.table);
@@ -100,8 +98,8 @@ static FLAG_Error destroy(const char *call, FLAG_Context *context)
 
     if (initial == context)
         initial = NULL;
-    if (current == context)
-        current = initial;
+    if (before == context)
+        FLAG_Set_context(initial);
     flag_heap_release(context);
     return last.code != FLAG_SUCCESS ? flag_keep(&last) : FLAG_SUCCESS;
 }
@@ -132,7 +130,7 @@ FLAG_Error FLAG_Init(void)
             return error;
     }
     initial_users++;
-    current = initial;
+    FLAG_Set_context(initial);
     return FLAG_SUCCESS;
 }
 
@@ -164,15 +162,4 @@ FLAG_Error FLAG_Context_free(FLAG_Context *context)
         return flag_fail(FLAG_ERROR_ARGUMENT, __func__,
                          "context came from FLAG_Init; FLAG_Finalize ends it");
     return destroy(__func__, context);
-}
-
-FLAG_Error FLAG_Set_context(FLAG_Context *context)
-{
-    current = context;
-    return FLAG_SUCCESS;
-}
-
-FLAG_Context *FLAG_Get_context(void)
-{
-    return current;
 }

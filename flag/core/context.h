@@ -24,7 +24,7 @@ struct FLAG_Context {
     int64_t counts[FLAG_COUNTERS];
 
     flag_status status;
-    flag_sequel sequel;
+    flag_history history;
     const char *scope;     /* the name of the outermost running algorithm, or NULL */
     const char *last_leaf; /* the call to name for a numerical failure; NULL if in doubt */
     bool unchecked;        /* whether a leaf has been queued since the last wait */

@@ -15,14 +15,14 @@ typedef struct flag_status {
 } flag_status;
 
 /* What has happened since the kept error. */
-typedef struct flag_sequel {
+typedef struct flag_history {
     flag_status described;  /* the later error that was last returned, or FLAG_SUCCESS */
     flag_status unreported; /* the first error since the last report, or FLAG_SUCCESS */
     bool is_reported;       /* a call that waits has returned the kept error to the program */
     bool is_handled;        /* the program has also asked for an error's message or place */
     bool in_variant;        /* a variant has begun since the last report */
     FLAG_Dim open_steps;    /* Reparts whose Cont_with is still to come */
-} flag_sequel;
+} flag_history;
 
 /* Keeps "<call>: <message>" unless an earlier error is kept, and returns `code`. Works on a thread
    without a context too. */
@@ -53,7 +53,7 @@ FLAG_Error flag_wait_for(FLAG_Context *context, struct flag_device *lane, const 
    is set aside, and comes back afterwards as the earlier error. */
 typedef struct flag_scope {
     flag_status outer;
-    flag_sequel outer_sequel;
+    flag_history outer_history;
     const char *outer_name;
 } flag_scope;
 

@@ -1,4 +1,4 @@
-/* The host backend's table, memory and status. */
+/* The host backend's table, with its memory and its clock. */
 #include <stdio.h>
 #include <time.h>
 
@@ -12,58 +12,13 @@ static const flag_advice advice = {.leaf_size = 256,
                                    .strip_bytes = 2 << 20,
                                    .batch_bytes = 256 << 10};
 
-/* Under libflame, BLIS may read a vector register's worth beyond a matrix. */
-enum { OVERREAD_BYTES = 64 };
-
-typedef struct cpu {
-    flag_failure first;
-    void *workspace;
-    size_t workspace_bytes;
-} cpu;
-
-static cpu *cpu_of(const flag_device *device)
-{
-    return device->state;
-}
-
 static FLAG_Error open_cpu(flag_device *device)
 {
-    if (device->parent != NULL) {
-        device->state = device->parent->state;
-        return FLAG_SUCCESS;
-    }
-    cpu *state = flag_heap_allocate(sizeof *state);
-    if (state == NULL) {
-        device->fault = "out of memory";
-        return FLAG_ERROR_MEMORY;
-    }
-    *state = (cpu){.first = {.code = FLAG_SUCCESS}};
-    device->state = state;
     device->advice = advice;
     snprintf(device->name, sizeof device->name, "CPU");
     snprintf(device->libraries, sizeof device->libraries, "BLIS %s, libflame",
              flag_host_blis_version());
-    return FLAG_SUCCESS;
-}
-
-static void close_cpu(flag_device *device)
-{
-    if (device->parent == NULL) {
-        flag_heap_release(cpu_of(device)->workspace);
-        flag_heap_release(device->state);
-    }
-}
-
-void *flag_host_workspace(flag_device *device, size_t bytes)
-{
-    cpu *state = cpu_of(device);
-    if (bytes > state->workspace_bytes) {
-        flag_heap_release(state->workspace);
-        state->workspace =
-            flag_heap_can_hold(bytes) ? flag_heap_allocate(bytes + OVERREAD_BYTES) : NULL;
-        state->workspace_bytes = state->workspace != NULL ? bytes : 0;
-    }
-    return state->workspace;
+    return flag_host_open_state(device);
 }
 
 static FLAG_Error activate(flag_device *device)
@@ -72,30 +27,9 @@ static FLAG_Error activate(flag_device *device)
     return FLAG_SUCCESS;
 }
 
-FLAG_Error flag_host_run(flag_device *device, const flag_op *op)
-{
-    flag_device direct = *device;
-    direct.backend = &flag_host_backend;
-    const FLAG_Error error = flag_dispatch(&direct, op);
-    device->fault = direct.fault;
-    return error;
-}
-
-flag_failure *flag_host_failure(flag_device *device)
-{
-    return &cpu_of(device)->first;
-}
-
-void flag_host_record(flag_device *device, FLAG_Error code, FLAG_Dim column)
-{
-    flag_failure *first = &cpu_of(device)->first;
-    if (first->code == FLAG_SUCCESS)
-        *first = (flag_failure){.code = code, .column = column};
-}
-
 static FLAG_Error take_failure(flag_device *device, flag_failure *failure)
 {
-    flag_failure *first = &cpu_of(device)->first;
+    flag_failure *first = flag_host_failure(device);
     *failure = *first;
     *first = (flag_failure){.code = FLAG_SUCCESS};
     return FLAG_SUCCESS;
@@ -190,7 +124,7 @@ const flag_backend flag_host_backend = {
     .name = "host",
 
     .open = open_cpu,
-    .close = close_cpu,
+    .close = flag_host_close_state,
     .activate = activate,
     .wait = take_failure,
     .set_stream = set_stream,

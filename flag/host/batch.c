@@ -9,7 +9,7 @@ FLAG_Error flag_host_batch(flag_device *device, const flag_op *op)
     for (FLAG_Dim k = 0; k < op->c.count && error == FLAG_SUCCESS; k++) {
         const flag_op member = flag_member_op(op, k);
         *record = (flag_failure){.code = FLAG_SUCCESS};
-        error = flag_host_run(device, &member);
+        error = flag_dispatch(device, &member);
         const bool failed_before = op->failures != NULL && op->failures[k].code != FLAG_SUCCESS;
         if (record->code == FLAG_SUCCESS || (op->quiet && failed_before))
             continue;

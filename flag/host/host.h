@@ -37,14 +37,15 @@ FLAG_Error flag_host_teach(flag_device *device, const struct flag_cg_kernels *ke
 /* Any operation on a batch */
 flag_kernel flag_host_batch;
 
-/* Any operation, at once even if the device has a table that queues its work. */
-flag_kernel flag_host_run;
-
 /* LU without libflame. It records no failure. */
 flag_kernel flag_host_eliminate;
 
 /* Whether every element on the diagonal has a reciprocal, well within the normal numbers. */
 bool flag_host_has_ordinary_pivots(flag_view a);
+
+/* A device with a parent shares its state. */
+FLAG_Error flag_host_open_state(flag_device *device);
+void flag_host_close_state(flag_device *device);
 
 /* Memory that the device keeps for one operation at a time, or NULL. */
 void *flag_host_workspace(flag_device *device, size_t bytes);

@@ -25,6 +25,7 @@ typedef struct flag_base {
     flag_memory memory;
     FLAG_Obj failures; /* of a batch that users hold: FLAG_INTs, with a flag_failure to a column */
     FLAG_Obj older;    /* of its FLAG_Workspace */
+    const FLAG_Context *context; /* of the same */
     struct flag_base *next_spare;
 } flag_base;
 
@@ -67,6 +68,12 @@ static inline FLAG_Obj flag_wrap(flag_handle handle)
 static inline bool flag_is_live(flag_handle handle)
 {
     return handle.base != NULL && handle.base->serial == handle.serial;
+}
+
+/* Where a view starts in the matrix that it was cut from. */
+static inline FLAG_Dim flag_offset(flag_handle view, int d)
+{
+    return view.start[d] - view.origin[d];
 }
 
 /* The diagonals that count, from the main one of the view. */

@@ -76,14 +76,12 @@ FLAG_Dim FLAG_Obj_max_dim(FLAG_Obj A)
 
 FLAG_Dim FLAG_Obj_row_offset(FLAG_Obj A)
 {
-    const flag_handle a = flag_unwrap(A);
-    return a.start[ROWS] - a.origin[ROWS];
+    return flag_offset(flag_unwrap(A), ROWS);
 }
 
 FLAG_Dim FLAG_Obj_col_offset(FLAG_Obj A)
 {
-    const flag_handle a = flag_unwrap(A);
-    return a.start[COLS] - a.origin[COLS];
+    return flag_offset(flag_unwrap(A), COLS);
 }
 
 FLAG_Datatype FLAG_Obj_datatype(FLAG_Obj A)

@@ -10,6 +10,9 @@
 
 enum { MOST_RANGES = 32 };
 
+/* The place of an event that has no record. */
+static const size_t NO_SPAN = SIZE_MAX;
+
 /* An event with what it takes to finish it. */
 typedef struct flag_record {
     FLAG_Event event; /* first, so that a pointer to it is one to the record */
@@ -36,6 +39,13 @@ typedef struct flag_trace {
 static inline flag_range flag_trace_range(const flag_trace *trace)
 {
     return trace->depth > 0 ? trace->ranges[trace->depth - 1] : (flag_range){0};
+}
+
+/* The record of the range around an event, or NULL. */
+static inline flag_record *flag_outer_record(const flag_trace *trace, const flag_record *record)
+{
+    const flag_range outer = record->outer;
+    return outer.name != NULL && outer.span != NO_SPAN ? &trace->records[outer.span] : NULL;
 }
 
 /* Starts an event without times. Its arguments follow at once. */

@@ -33,7 +33,7 @@ FLAG_API FLAG_Error FLAG_Obj_free(FLAG_Obj *A);
 
 /* ---- Views. They share their elements with A, cost nothing and are never freed. ---- */
 
-/* The m x n block at (i, j), as a matrix in its own right: FLAG_Status_index counts from it. */
+/* The m x n block at (i, j), with its origin reset: FLAG_Status_index counts from there. */
 FLAG_API FLAG_Obj FLAG_Obj_view(FLAG_Obj A, FLAG_Dim i, FLAG_Dim j, FLAG_Dim m, FLAG_Dim n);
 
 /* The transpose. A variant for the lower triangle, given this view, works on the upper one. */

@@ -105,5 +105,5 @@ FLAG_Error flag_host_qr(flag_device *device, const flag_op *op)
     if (op->c.n <= WIDEST_LOOP || steps <= 1)
         return flag_host_qr_steps(device, op);
     const FLAG_Dim half = (steps / 2 + WIDEST_LOOP - 1) / WIDEST_LOOP * WIDEST_LOOP;
-    return flag_split(device, op, flag_min(steps, half), flag_host_run);
+    return flag_split(device, op, flag_min(steps, half), flag_dispatch);
 }

@@ -104,5 +104,5 @@ FLAG_Error flag_host_cg(flag_device *device, const flag_cg_op *op)
 FLAG_Error flag_host_teach(flag_device *device, const flag_cg_kernels *kernels, const flag_op *op)
 {
     (void)kernels;
-    return flag_host_run(device, op);
+    return flag_dispatch(device, op);
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/context.h"
-#include "host/host.h"
 #include "support/harness.h"
 
 /* A kernel with its operation, or else an await. */
@@ -92,9 +91,17 @@ static FLAG_Error queue_await(flag_device *device, const flag_device *other, int
     return enqueue(device, (job){.behind = queue_of(other)->signals[signal]});
 }
 
+/* With the host's own table, so that the steps of the operation are not queued in turn. */
+static FLAG_Error run_at_once(flag_device *device, const flag_op *op)
+{
+    flag_device direct = *device;
+    direct.backend = &flag_host_backend;
+    return flag_dispatch(&direct, op);
+}
+
 static FLAG_Error queue_op(flag_device *device, const flag_op *op)
 {
-    return enqueue(device, (job){.kernel = flag_host_run, .op = *op});
+    return enqueue(device, (job){.kernel = run_at_once, .op = *op});
 }
 
 static FLAG_Error queue_move(flag_device *device, flag_direction direction, flag_view host,

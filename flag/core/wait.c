@@ -1,0 +1,55 @@
+/* Waiting for a device, and turning the failure that it has recorded into a status. */
+#include <inttypes.h>
+
+#include "context.h"
+#include "kept.h"
+
+static void keep_failure(flag_failure failure, const char *call)
+{
+    flag_status status = {.code = failure.code};
+    if (failure.code == FLAG_ERROR_ARGUMENT) {
+        snprintf(status.message, sizeof status.message,
+                 "FLAG_Apply_pivots: pivot %" PRId64 " is out of range", failure.column);
+    } else if (failure.column == 0) {
+        snprintf(status.message, sizeof status.message,
+                 "%s: a number is not finite: the data hold a NaN or an infinity, or the result "
+                 "overflows",
+                 call);
+    } else {
+        snprintf(status.message, sizeof status.message, "%s: %s at column %" PRId64, call,
+                 FLAG_Error_string(failure.code), failure.column);
+        status.index = failure.column;
+    }
+    if (failure.member > 0)
+        flag_name_member(&status, failure.member);
+    flag_keep(&status);
+}
+
+static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char *call)
+{
+    flag_failure failure = {.code = FLAG_SUCCESS};
+    FLAG_Error fault = device->backend->activate(device);
+    if (fault == FLAG_SUCCESS)
+        fault = device->backend->wait(device, &failure);
+    if (fault != FLAG_SUCCESS)
+        return flag_fail(fault, call, "%s", device->fault);
+    if (failure.code != FLAG_SUCCESS)
+        keep_failure(failure, context->last_leaf != NULL ? context->last_leaf : call);
+    return FLAG_SUCCESS;
+}
+
+FLAG_Error flag_wait_for(FLAG_Context *context, flag_device *lane, const char *call)
+{
+    /* The CPU's last leaf came before anything that the device has yet to report. */
+    collect(context, &context->cpu, call);
+    return collect(context, lane, call);
+}
+
+FLAG_Error flag_wait(FLAG_Context *context, const char *call)
+{
+    if (context->plan.forked)
+        context->device.backend->activate(&context->device);
+    flag_plan_settle(context);
+    context->unchecked = false;
+    return flag_wait_for(context, &context->device, call);
+}
