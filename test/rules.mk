@@ -80,6 +80,10 @@ $(BUILD)/test/test_lanes: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-se
 $(BUILD)/test/test_quota: $(BUILD)/obj/flag/core/quota.o
 $(BUILD)/test/test_quota: TEST_SUBJECT += $(BUILD)/obj/flag/core/quota.o
 
+# This one reads the traits of the kinds of operations.
+$(BUILD)/test/test_kinds: $(BUILD)/obj/flag/backend/kind.o
+$(BUILD)/test/test_kinds: TEST_SUBJECT += $(BUILD)/obj/flag/backend/kind.o
+
 $(BUILD)/test/test_threads: private TEST_LIBS += -fopenmp
 $(call test_object,test_threads): LOCAL_FLAGS += -fopenmp
 

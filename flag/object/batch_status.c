@@ -50,6 +50,8 @@ FLAG_Error FLAG_Batch_status(FLAG_Obj A, FLAG_Error *codes, FLAG_Dim *indices)
 {
     flag_call call = begin(__func__, A);
     const flag_view records = records_of(A);
+    if (flag_ok(&call) && records.m == 0)
+        flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is from a workspace, and keeps no status");
     if (!flag_ok(&call) || flag_is_empty(records))
         return call.error;
     flag_failure *failures = flag_heap_allocate(flag_dense_bytes(records));

@@ -43,14 +43,26 @@ FLAG_Workspace FLAG_Workspace_begin(void)
     return (FLAG_Workspace){{{0}}};
 }
 
+/* Scratch memory goes back in the order of the stream that it was taken on. */
+static bool check_workspace(flag_call *call, const FLAG_Workspace *work)
+{
+    if (!flag_check_pointer(call, "work", work))
+        return false;
+    const flag_handle newest = flag_unwrap(work->newest);
+    if (flag_is_live(newest) && newest.base->context != call->context)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "work belongs to another context");
+    return flag_ok(call);
+}
+
 /* The caller gets a view, which FLAG_Obj_free refuses. */
 static FLAG_Obj add(flag_call *call, FLAG_Workspace *work, FLAG_Datatype type, FLAG_Dim m,
                     FLAG_Dim n)
 {
-    flag_check_pointer(call, "work", work);
+    check_workspace(call, work);
     flag_handle made = flag_unwrap(flag_member_workspace(call, type, m, n));
     if (made.base != NULL) {
         made.base->older = work->newest;
+        made.base->context = call->context;
         work->newest = flag_wrap(made);
         made.is_view = true;
     }
@@ -74,7 +86,7 @@ FLAG_Obj FLAG_Workspace_like(FLAG_Workspace *work, FLAG_Obj A, FLAG_Dim m, FLAG_
 FLAG_Error FLAG_Workspace_end(FLAG_Workspace *work)
 {
     flag_call call = flag_call_begin_query(__func__);
-    if (!flag_check_pointer(&call, "work", work))
+    if (!check_workspace(&call, work))
         return call.error;
     while (flag_is_live(flag_unwrap(work->newest))) {
         flag_base *base = flag_unwrap(work->newest).base;
