@@ -1,4 +1,4 @@
-/* The levels of a solve in parts, and their memory. */
+/* The levels of the partitioned band solver, and their memory. */
 #include "band_partitioned.h"
 
 enum {

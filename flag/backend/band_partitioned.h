@@ -1,14 +1,15 @@
-/* OP_SOLVE: what the backends share of solving a band system in parts.
+/* OP_SOLVE: what the backends share of the partitioned band solver.
 
    With a width w of at least kl + ku, and z_i = x[i w - kl .. (i + 1) w - kl), a band is block
    bidiagonal. Block row i says A_i z_i + B_i z_i+1 = b_i, where A_i is upper triangular. Rows of
    the identity fill the last one. The elements of z that lie outside x have columns of zeros.
 
    A merge joins two block rows by the QR of the columns of the z that they share. That leaves w top
-   rows, which give this z from its neighbours, and a block row without it. Each run of block rows
-   is merged into one of the next level, until one is left. Its A and B have no column in common, so
-   A + B is a square system for both ends of x. On the way back each run repeats its merges and
-   substitutes in the top rows, which need memory only while a worker is at that run. */
+   rows, which give this z from its neighbours, and a block row without it. Reflectors keep the rows
+   bounded, which LU over partitions does not. Each run of block rows is merged into one of the next
+   level, until one is left. Its A and B have no column in common, so A + B is a square system for
+   both ends of x. On the way back each run repeats its merges and substitutes in the top rows,
+   which need memory only while a worker is at that run. So A is never written. */
 #ifndef FLAG_BAND_PARTITIONED_H
 #define FLAG_BAND_PARTITIONED_H
 
@@ -87,7 +88,8 @@ FLAG_INLINE FLAG_Dim flag_level_unknown(const flag_level *level, FLAG_Dim i, int
                     level->order);
 }
 
-/* The power of two for a row whose largest real or imaginary part is this. */
+/* The power of two for a row whose largest real or imaginary part is this. Rows are scaled so that
+   a large equation does not swamp the others. */
 FLAG_INLINE double flag_row_scale(double largest)
 {
     return ldexp(1.0, -ilogb(fmin(fmax(largest, DBL_MIN), 1.0 / DBL_MIN)));

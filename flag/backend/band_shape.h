@@ -34,7 +34,7 @@ FLAG_INLINE flag_view flag_part_of_column(flag_view v, flag_span rows, FLAG_Dim 
 enum {
     NARROWEST_PARTITION = 16, /* a narrower one costs as much for each row, and has more levels */
     WIDEST_PARTITION = 64,    /* of a real type: what the registers of a multiprocessor hold */
-    SIDES_PER_PASS = 16       /* at most as many as the narrowest part has columns */
+    SIDES_PER_PASS = 16       /* at most as many as the narrowest partition has columns */
 };
 
 FLAG_INLINE FLAG_Dim flag_widest_partition(FLAG_Datatype type)

@@ -1,18 +1,18 @@
-/* The exchanges that a right-looking LU makes left of its panels, as one OP_PERMUTE with a `block`.
-   They form a flight of stairs. Each stair has `block` exchanges, but for a shorter last one, and
-   reaches `block` columns further than the one before. Shared with the CUDA code. */
+/* The row swaps that a right-looking LU makes left of its panels, as one OP_PERMUTE with a `block`.
+   Each step of the LU adds `block` swaps, but for a shorter last one, and reaches `block` columns
+   further than the one before. Shared with the CUDA code. */
 #ifndef FLAG_MERGED_SWAPS_H
 #define FLAG_MERGED_SWAPS_H
 
 #include "op.h"
 
-/* A plain OP_PERMUTE is its own only stair. */
+/* A plain OP_PERMUTE has one step. */
 FLAG_INLINE FLAG_Dim flag_merged_count(const flag_op *op)
 {
     return op->block > 0 ? (op->a.m + op->block - 1) / op->block : 1;
 }
 
-/* Stair s, as a plain OP_PERMUTE. */
+/* The swaps of step s, as a plain OP_PERMUTE. */
 FLAG_INLINE flag_op flag_merged_step(const flag_op *op, FLAG_Dim s)
 {
     const FLAG_Dim top = s * op->block, later = flag_merged_count(op) - 1 - s;
@@ -23,18 +23,18 @@ FLAG_INLINE flag_op flag_merged_step(const flag_op *op, FLAG_Dim s)
     return step;
 }
 
-/* Adds a plain OP_PERMUTE to a flight, if it is the next stair. Returns whether it was. */
-FLAG_INLINE bool flag_merge_swaps(flag_op *flight, const flag_op *op)
+/* Adds a plain OP_PERMUTE to the merged ones, if it is their next step. Returns whether it was. */
+FLAG_INLINE bool flag_merge_swaps(flag_op *merged, const flag_op *op)
 {
-    const flag_view p = flight->a, c = flight->c;
-    const bool is_next = !flag_is_empty(c) && p.m % flight->block == 0 &&
-                         op->a.m <= flight->block && op->a.data == flag_address(p, p.m, 0) &&
+    const flag_view p = merged->a, c = merged->c;
+    const bool is_next = !flag_is_empty(c) && p.m % merged->block == 0 &&
+                         op->a.m <= merged->block && op->a.data == flag_address(p, p.m, 0) &&
                          op->a.rs == p.rs && op->c.data == flag_address(c, p.m, 0) &&
                          op->c.type == c.type && op->c.rs == c.rs && op->c.cs == c.cs &&
-                         op->c.m == c.m - p.m && op->c.n == c.n + flight->block;
+                         op->c.m == c.m - p.m && op->c.n == c.n + merged->block;
     if (is_next) {
-        flight->a.m += op->a.m;
-        flight->c.n = op->c.n;
+        merged->a.m += op->a.m;
+        merged->c.n = op->c.n;
     }
     return is_next;
 }

@@ -1,4 +1,4 @@
-/* A block of reflectors acts on C as C - V X. Applying them one by one gives
+/* A block of reflectors acts on C as C - V X, as in LAPACK's larfb. Applying them one by one gives
 
        x_j = tau_j (v_j^H C - the sum over earlier i of v_j^H v_i x_i),
 

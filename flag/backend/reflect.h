@@ -1,4 +1,4 @@
-/* OP_REFLECT for any backend, from its other operations. */
+/* OP_REFLECT, which is LAPACK's ormqr, for any backend, from its other operations. */
 #ifndef FLAG_REFLECT_H
 #define FLAG_REFLECT_H
 

@@ -1,5 +1,5 @@
-/* The steps of simplex.h, for one team. Its first member writes the decision, after a meeting that
-   follows all reading of it. */
+/* The steps of simplex.h, for one thread group. Its first thread writes the decision, after a
+   barrier that follows all reading of it. */
 #ifndef FLAG_SIMPLEX_STEPS_H
 #define FLAG_SIMPLEX_STEPS_H
 

@@ -14,7 +14,7 @@
 
 enum { STEPWISE_NONE = -1 };
 
-/* A step reads one state and writes another, so that no team waits for any other. */
+/* A step reads one state and writes another, so that no thread group waits for any other. */
 typedef struct flag_stepwise_state {
     double *c;
     double *merit; /* the score, negated if the least is best; -infinity for a retired column */

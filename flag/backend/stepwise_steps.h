@@ -1,6 +1,6 @@
-/* The step of stepwise.h, for any number of teams that never meet. Each makes the same choice from
-   the state before, and then works on its own columns. The chosen column is only read, and its team
-   keeps the books instead. */
+/* The step of stepwise.h, for any number of thread groups that never synchronize. Each makes the
+   same choice from the state before, and then works on its own columns. The chosen column is only
+   read, and its group records the step instead. */
 #ifndef FLAG_STEPWISE_STEPS_H
 #define FLAG_STEPWISE_STEPS_H
 
@@ -20,7 +20,7 @@ FLAG_GROUP double *column_of(const flag_stepwise_op *op, FLAG_Dim j)
 
 /* ---- Rating and choosing ---- */
 
-/* Takes each member's share of w^T w, w^T c and z^T z. */
+/* Takes each thread's share of w^T w, w^T c and z^T z. */
 FLAG_GROUP void rate(const flag_stepwise_op *op, FLAG_Dim j, double ww, double wc, double zz)
 {
     const double length = sqrt(group_sum(ww)), product = group_sum(wc);
@@ -93,7 +93,7 @@ FLAG_GROUP reflection reflection_of(const flag_stepwise_op *op, FLAG_Dim p)
     return h;
 }
 
-/* Every member reads the last row before the first meeting, and one writes it afterwards. */
+/* Every thread reads the last row before the first barrier, and one writes it afterwards. */
 FLAG_GROUP void reflect_column(const flag_stepwise_op *op, const reflection *h, FLAG_Dim j)
 {
     double *__restrict__ w = column_of(op, j);
@@ -139,7 +139,8 @@ FLAG_GROUP void keep_books(const flag_stepwise_op *op, const reflection *h, FLAG
     }
 }
 
-/* The share of one team among `teams`. One whose columns have all retired need not choose. */
+/* The share of one thread group among `groups`. One whose columns have all retired need not
+   choose. */
 FLAG_GROUP void flag_stepwise_take(const flag_stepwise_op *op, FLAG_Dim group, FLAG_Dim groups)
 {
     FLAG_Dim p = STEPWISE_NONE;

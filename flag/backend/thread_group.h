@@ -1,6 +1,6 @@
-/* The fused steps of solvers are written once, for a team of threads that shares out each loop. On
-   the host a team has one member, and on a GPU it is a block. A backend defines the five functions
-   that are only declared here. */
+/* The fused steps of solvers are written once, for a group of threads that shares out each loop. On
+   the host a group has one thread, and on a GPU it is a thread block. A backend defines the five
+   functions that are only declared here. */
 #ifndef FLAG_THREAD_GROUP_H
 #define FLAG_THREAD_GROUP_H
 
@@ -20,7 +20,7 @@ typedef struct flag_bid {
 FLAG_GROUP FLAG_Dim group_rank(void);
 FLAG_GROUP FLAG_Dim group_size(void);
 
-/* These are meetings: every member gets the result, and sees what the others wrote before. */
+/* These are barriers: every thread gets the result, and sees what the others wrote before. */
 FLAG_GROUP void group_meet(void);
 FLAG_GROUP double group_sum(double term);
 FLAG_GROUP flag_bid group_best(flag_bid bid);

@@ -1,6 +1,7 @@
-/* Large copies between pageable memory and the GPU. The matrix is cut into loads, which several
-   threads take in turn. Each thread has a pinned buffer of two halves, and packs or unpacks one
-   while the other crosses the bus. All copies go to the device's stream, and so keep its order. */
+/* Pinned staging: large copies between pageable memory and the GPU. The matrix is cut into loads,
+   which several threads take in turn. Each thread has a pinned buffer of two halves, and packs or
+   unpacks one while the other crosses the bus. All copies go to the device's stream, and so keep
+   its order. */
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -104,7 +105,7 @@ static void *work(void *argument)
     return NULL;
 }
 
-/* ---- The crew ---- */
+/* ---- The threads ---- */
 
 static cudaError_t open_buffer(flag_staging_buffer *buffer)
 {

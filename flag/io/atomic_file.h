@@ -23,7 +23,7 @@ int flag_atomic_file_check(const char *path);
 /* Whether two paths lead to one regular file, which may be yet to be made. */
 bool flag_atomic_file_same_file(const char *one, const char *other);
 
-/* Close the draft whatever this returns. */
+/* Close the file whatever this returns. */
 int flag_atomic_file_open(flag_atomic_file *atomic, const char *path);
 
 /* Puts the file in place if it is to be kept and no write has failed. */

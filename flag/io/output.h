@@ -1,4 +1,4 @@
-/* A draft whose failures go to the status. */
+/* An atomic output file whose failures go to the status. */
 #ifndef FLAG_MARKET_OUTPUT_H
 #define FLAG_MARKET_OUTPUT_H
 

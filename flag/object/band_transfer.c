@@ -14,10 +14,10 @@
    pack are the smaller, to stay in its cache. */
 enum { STRIP_BYTES = 16 << 20, PACKED_STRIP_BYTES = 1 << 20 };
 
-/* The packed strip on its two sides of the bus. */
-typedef struct ferry {
-    flag_view near, far;
-} ferry;
+/* The packed strip in host memory and on the device. */
+typedef struct packed_strip {
+    flag_view host, device;
+} packed_strip;
 
 static void copy_on_host(flag_call *call, flag_view from, flag_view to, FLAG_Dim kl, FLAG_Dim ku)
 {
@@ -26,25 +26,26 @@ static void copy_on_host(flag_call *call, flag_view from, flag_view to, FLAG_Dim
 }
 
 /* Moves b columns from column j on. Their rows start where the band does. */
-static void move_strip(flag_call *call, flag_direction direction, ferry f, flag_view host,
-                       flag_band a, FLAG_Dim j, FLAG_Dim b)
+static void move_strip(flag_call *call, flag_direction direction, packed_strip strip,
+                       flag_view host, flag_band a, FLAG_Dim j, FLAG_Dim b)
 {
     const FLAG_Dim i = flag_max(j - a.ku, 0), m = flag_min(a.whole.m, j + b + a.kl) - i;
     const FLAG_Dim kl = a.kl + (j - i), ku = a.ku - (j - i);
     const flag_view outside = flag_block(host, i, j, m, b);
     const flag_view inside = flag_block(a.whole, i, j, m, b);
-    const flag_view near = flag_band_in(f.near, m, b, ku), far = flag_band_in(f.far, m, b, ku);
+    const flag_view near = flag_band_in(strip.host, m, b, ku),
+                    far = flag_band_in(strip.device, m, b, ku);
 
     const bool packs = near.data != outside.data;
-    f.near.n = f.far.n = b;
+    strip.host.n = strip.device.n = b;
     if (direction == UPLOAD) {
         if (packs)
             copy_on_host(call, outside, near, kl, ku);
-        flag_move(call, UPLOAD, f.near, f.far);
+        flag_move(call, UPLOAD, strip.host, strip.device);
         flag_submit_on_band(call, (flag_op){.kind = OP_COPY, .a = far, .c = inside}, kl, ku);
     } else {
         flag_submit_on_band(call, (flag_op){.kind = OP_COPY, .a = inside, .c = far}, kl, ku);
-        flag_move(call, DOWNLOAD, f.near, f.far);
+        flag_move(call, DOWNLOAD, strip.host, strip.device);
         if (packs)
             copy_on_host(call, near, outside, kl, ku);
     }
@@ -85,22 +86,23 @@ void flag_band_move(flag_call *call, flag_direction direction, flag_view host, f
     FLAG_Obj W = flag_workspace(call, type, rows * step, 1);
     if (!flag_ok(call))
         return;
-    const ferry f = {zeros_on_host(call, type, rows, flag_min(n, PACKED_STRIP_BYTES / column + 1)),
-                     flag_dense(flag_resolve(call, "W", W).data, type, rows, step)};
+    const packed_strip strip = {
+        zeros_on_host(call, type, rows, flag_min(n, PACKED_STRIP_BYTES / column + 1)),
+        flag_dense(flag_resolve(call, "W", W).data, type, rows, step)};
 
     /* The whole columns of an array without gaps are packed already. */
     const bool is_packed = host.rs == 1 && host.cs == rows - 1 && !host.conj;
     const FLAG_Dim whole_end = is_packed ? flag_min(n, a.whole.m - a.kl) : 0;
     for (FLAG_Dim j = 0, b = 0; j < n && flag_ok(call); j += b) {
-        ferry own = f;
-        b = flag_min(f.near.n, n - j);
+        packed_strip own = strip;
+        b = flag_min(strip.host.n, n - j);
         if (j >= a.ku && j < whole_end) {
-            own.near.data = flag_address(host, j - a.ku, j);
+            own.host.data = flag_address(host, j - a.ku, j);
             b = flag_min(step, whole_end - j);
         }
         move_strip(call, direction, own, host, a, j, b);
     }
-    flag_heap_release(f.near.data);
+    flag_heap_release(strip.host.data);
     FLAG_Obj_free(&W);
     if (direction == UPLOAD && flag_ok(call))
         call->error = flag_wait(call->context, call->name);

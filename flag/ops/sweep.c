@@ -26,7 +26,7 @@ static FLAG_Dim round_up(FLAG_Dim x, FLAG_Dim step)
     return (x + step - 1) / step * step;
 }
 
-/* The kth of the parts of `size` columns, in the order of the sweep. */
+/* The kth of the blocks of `size` columns, in the order of the sweep. */
 static flag_op part_of(const flag_op *op, FLAG_Dim size, FLAG_Dim k)
 {
     const FLAG_Dim j = op->reversed ? round_up(op->a.n, size) - (k + 1) * size : k * size;

@@ -10,7 +10,8 @@
 /* A narrower leaf is over before a second lane would start. A wider one fills the GPU by itself. */
 enum { NARROWEST_LEAF = 16, WIDEST_LEAF = 2048 };
 
-/* A smaller stair, in exchanges times the order of the matrix, hides behind the next leaf. */
+/* A smaller step of row swaps, in swaps times the order of the matrix, hides behind the next
+   leaf. */
 enum { LEAST_MERGED = 1 << 19 };
 
 void flag_plan_open(flag_plan *plan)
@@ -178,7 +179,7 @@ static bool is_mergeable(const flag_plan *plan, const flag_op *op)
            op->a.m * (c.m + c.n) >= plan->least_merged;
 }
 
-/* No stair conflicts with the work that came after it, so they may all run last. */
+/* No merged swap conflicts with the work that came after it, so they may all run last. */
 static void release_merged(FLAG_Context *context)
 {
     flag_task *merged = &context->plan.merged;

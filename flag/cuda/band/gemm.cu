@@ -1,5 +1,5 @@
-/* The product of a band and a dense matrix. A block sums a tile of rows, for a few columns of c at
-   a time, so that each element of the band serves them all. */
+/* The product of a band and a dense matrix: the BLAS's gbmv for each column. A block sums a tile of
+   rows, for a few columns of c at a time, so that each element of the band serves them all. */
 #include "lines.cuh"
 
 namespace flag

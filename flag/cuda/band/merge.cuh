@@ -1,11 +1,13 @@
 /* The merges of band_partitioned.h, by one block of threads.
 
-   The block row that a run has come to stays in registers. The next one enters a row at a time:
-   its A is triangular, so its row k is the head of reflector k and meets no other. The w rows in
-   registers are the tail of every reflector, and so no register is ever chosen by an index.
+   The block row that a run has come to stays in registers. The next one enters a row at a time: its
+   A is triangular, so its row k is the head of reflector k and meets no other. The w rows in
+   registers are the tail of every reflector, and so no register is ever chosen by an index. The
+   registers of a multiprocessor thus bound the width.
 
-   A team of lanes holds column j of each of the four groups. The team of column k makes reflector k
-   and puts it in shared memory. Two places take turns, so one barrier for each step is enough. */
+   A thread group within a warp holds column j of each of the four block columns. The group of
+   column k makes reflector k and puts it in shared memory. Two places take turns, so one barrier
+   for each step is enough. */
 #pragma once
 
 #include "backend/band_partitioned.h"
@@ -36,7 +38,7 @@ constexpr int merge_threads(int width)
     return pieces(width * sharer_count<W>(width), WARP) * WARP;
 }
 
-/* A thread's place. The last warp may have teams beyond the width. */
+/* A thread's place. The last warp may have thread groups beyond the width. */
 template <class W>
 struct Sharers {
     const int width, sides, size, number, member;
@@ -47,7 +49,7 @@ struct Sharers {
     {
     }
 
-    /* Where this lane's element r lies along the team's column or row. */
+    /* Where this lane's element r lies along the thread group's column or row. */
     FLAG_DEVICE int place(int r) const
     {
         return r * size + member;
@@ -58,7 +60,7 @@ struct Sharers {
         return number < width && place(r) < width;
     }
 
-    /* Gives every member the same sums over the team. */
+    /* Gives every lane the same sums over its thread group. */
     template <class V, int COUNT>
     FLAG_DEVICE void add_up(V (&terms)[COUNT]) const
     {
@@ -99,7 +101,8 @@ class Window
     int turn = 0;
     W held[GROUPS][HELD<W>];
 
-    /* The team's column of a group, if it is before the end of the rows. Otherwise negative. */
+    /* The thread group's column of a block column, if it is before the end of the rows. Otherwise
+       negative. */
     FLAG_DEVICE int column(int group, int end) const
     {
         const int j = group == FIRST ? 2 * sharers.width + sharers.sides : group * sharers.width;
@@ -122,7 +125,8 @@ class Window
                 rows(k, j) = row[group];
     }
 
-    /* By the whole warp of team k. Its other teams go through the motions on their own columns. */
+    /* By the whole warp of thread group k. Its other groups take the same steps on their own
+       columns. */
     FLAG_DEVICE void make_reflector(int k, W head, SharedReflector<W> &reflector) const
     {
         W alpha = head, x[HELD<W>];

@@ -1,5 +1,6 @@
-/* OP_NORM1 and OP_MAX_ABS of a band. Each block leaves in the workspace the largest value of the
-   columns that it has folded, and the dense reduction takes the largest of those. */
+/* OP_NORM1 and OP_MAX_ABS of a band, as LAPACK's langb. Each block leaves in the workspace the
+   largest value of the columns that it has folded, and the dense reduction takes the largest of
+   those. */
 #include "lines.cuh"
 
 namespace flag

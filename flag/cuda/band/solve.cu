@@ -1,6 +1,6 @@
-/* The solve in parts of band_partitioned.h. Each level is one launch on the way up and one on the
-   way back, in which a block takes a run at a time. Both are the same code, so that the repeated
-   merges give the same bits.
+/* The partitioned solver of band_partitioned.h. Each level is one launch on the way up and one on
+   the way back, in which a block takes a run at a time. Both are the same code, so that the
+   repeated merges give the same bits.
 
    Shared memory holds the block row that enters, and later a triangle and three blocks of z. */
 #include "backend/band_shape.h"
@@ -84,7 +84,7 @@ FLAG_DEVICE Rows<W> top_rows(const flag_level &level, int merge)
     return {&element<W>(level.tops, first, 0), int(level.tops.rs)};
 }
 
-/* in := [A_i B_i b_i], scaled. A team fetches the columns that it will read. */
+/* in := [A_i B_i b_i], scaled. A thread group fetches the columns that it will read. */
 template <class T, class W>
 FLAG_DEVICE void fetch(const flag_level &level, const Sharers<W> &sharers, FLAG_Dim i, Rows<W> in)
 {
@@ -110,7 +110,7 @@ FLAG_DEVICE void fetch(const flag_level &level, const Sharers<W> &sharers, FLAG_
     __syncthreads();
 }
 
-/* ---- The way back. Team k has row k, and its members share out the right-hand sides. ---- */
+/* ---- The way back. Thread group k has row k, and shares out the right-hand sides. ---- */
 
 template <class T>
 class Substitution

@@ -1,4 +1,5 @@
-/* LU, Cholesky and QR of a narrow band, by one block with a sliding window.
+/* LU, Cholesky and QR of a narrow band, by one block with a sliding window. The first two are
+   LAPACK's gbtf2 and pbtf2.
 
    A stretch of columns waits in shared memory, in band storage. For each column, every warp works
    out the multipliers or the reflector for itself, two rows to a lane, and applies them to its

@@ -1,6 +1,7 @@
-/* The Cholesky factors of members. A block holds one triangle in a Sheet. For each column, the warp
-   that has it scales it and lays it in shared memory. After the column's one barrier all warps
-   update the columns beyond. Two buffers take turns, so that no second barrier is needed. */
+/* The Cholesky factors of members, as LAPACK's potf2. A block holds one triangle in a Sheet. For
+   each column, the warp that has it scales it and lays it in shared memory. After the column's one
+   barrier all warps update the columns beyond. Two buffers take turns, so that no second barrier is
+   needed. */
 #include "held.cuh"
 
 namespace flag

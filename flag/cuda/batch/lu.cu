@@ -1,7 +1,7 @@
-/* The LU factors of members. A block holds one in a Sheet. For each column, the warp that has it
-   picks the pivot and lays the multipliers in shared memory. After the column's one barrier each
-   warp takes its part of the pivot row from its own lanes, and updates the columns beyond. Two
-   buffers take turns, so that no second barrier is needed.
+/* The LU factors of members, as LAPACK's getf2. A block holds one in a Sheet. For each column, the
+   warp that has it picks the pivot and lays the multipliers in shared memory. After the column's
+   one barrier each warp takes its part of the pivot row from its own lanes, and updates the columns
+   beyond. Two buffers take turns, so that no second barrier is needed.
 
    Rows do not move. A thread tracks the positions that LAPACK's exchanges would have given its
    rows, and writes them there at the end. Columns do: after each group of them the registers

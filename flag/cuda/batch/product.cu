@@ -1,6 +1,6 @@
-/* Products of members. A block owns a tile of one member's result, in registers, and takes the
-   factors through shared memory a slice at a time, with a barrier before and after each use. A thin
-   product has a thread for each element instead.
+/* GEMM, SYMM, SYRK and SYR2K of members. A block owns a tile of one member's result, in registers,
+   and takes the factors through shared memory a slice at a time, with a barrier before and after
+   each use. A thin product has a thread for each element instead.
 
    Both know OP_GEMM and OP_SYMM, over a region of c. The rank updates are one or two of the first.
  */

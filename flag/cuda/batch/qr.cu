@@ -1,7 +1,7 @@
-/* Making and applying the reflectors of members. A column stays in the registers of a team of
-   neighbouring threads, which is one thread up to 32 rows, so its product with a reflector needs
-   little exchange. Each reflector passes through shared memory, with one barrier before its use.
-   Two buffers take turns, so that no second barrier is needed. */
+/* Making and applying the reflectors of members, as LAPACK's geqr2 and orm2r. A column stays in the
+   registers of a group of neighbouring threads, which is one thread up to 32 rows, because each
+   step sums over every column. Each reflector passes through shared memory, with one barrier before
+   its use. Two buffers take turns, so that no second barrier is needed. */
 #include "cuda/common/launch.cuh"
 #include "cuda/common/reflector.cuh"
 #include "held.cuh"
@@ -17,14 +17,14 @@ constexpr int HELD = TALLEST_MEMBER / WARP, CHUNK = 8;
 template <class W>
 constexpr int MOST_THREADS = 512 / PARTS<W>;
 
-/* What one thread of a team reads of a reflector. Its odd size spreads a team over the banks. */
+/* What one thread reads of a reflector. Its odd size spreads a thread group over the banks. */
 template <class W>
 struct alignas(16) Share {
     W x[HELD];
     W tau; /* in the first alone */
 };
 
-/* A team has 2^log threads, and row i belongs to the thread with the low bits of i. */
+/* A thread group has 2^log threads, and row i belongs to the thread with the low bits of i. */
 template <class W>
 struct Vector {
     Share<W> *shares;
@@ -176,7 +176,8 @@ __global__ void __launch_bounds__(MOST_THREADS<W>)
     column.transfer(op.c, own, Write{});
 }
 
-/* The smallest team that holds a column, or a larger one if the columns do not fill a warp. */
+/* The smallest thread group that holds a column, or a larger one if the columns do not fill a
+   warp. */
 int group_log(FLAG_Dim m, FLAG_Dim n)
 {
     int log = 0;

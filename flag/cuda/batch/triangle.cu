@@ -1,6 +1,6 @@
-/* Solves and products with the lower triangles of members. A warp takes one column of one member,
-   32 rows at a time and a row to a lane. The other rows stay in global memory, where a barrier of
-   the warp orders their reads and writes. */
+/* TRSM and TRMM with the lower triangles of members. A warp takes one column of one member, 32 rows
+   at a time and a row to a lane. The other rows stay in global memory, where a barrier of the warp
+   orders their reads and writes. */
 #include "batch.h"
 #include "cuda/common/kernel.cuh"
 

@@ -1,6 +1,6 @@
-/* Conversion between the precisions. A thread takes a few neighbours in a row, and loads them all
-   before it stores one. That keeps the memory busy, and reads whole sectors of an input that is
-   stored by rows. Nothing is shared. */
+/* Conversion between the precisions, as LAPACK's lag2s and lag2d. A thread takes a few neighbours
+   in a row, and loads them all before it stores one. That keeps the memory busy, and reads whole
+   sectors of an input that is stored by rows. Nothing is shared. */
 #include "cuda/common/kernel.cuh"
 
 namespace flag

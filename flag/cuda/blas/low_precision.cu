@@ -1,6 +1,8 @@
 /* Products in single precision on the half-precision tensor cores. An element of moderate size is
    close to the sum of two halves, high + low. The three products of parts that matter are one GEMM
-   of three times the depth, which sums in single precision. It starts with the small ones.
+   of three times the depth, which sums in single precision. It starts with the small ones. The
+   result is as accurate as single precision relative to the largest elements, so callers
+   equilibrate.
 
    A complex product is a real one: c and b have a row for each part, and an element of a becomes
        [ re  -im ]

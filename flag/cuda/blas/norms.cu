@@ -1,7 +1,7 @@
-/* The norms of columns. A block sums the squares in a slab of rows, for one column if columns are
-   contiguous and else for up to a warp's worth. If there are several slabs, their sums go to the
-   workspace and a second launch folds them, a block to a column. The order depends on the shape and
-   the layout alone.
+/* The norms of columns, as the BLAS's nrm2 gives them, and as LAPACK's laqps downdates them. A
+   block sums the squares in a slab of rows, for one column if columns are contiguous and else for
+   up to a warp's worth. If there are several slabs, their sums go to the workspace and a second
+   launch folds them, a block to a column. The order depends on the shape and the layout alone.
 
    A rule says which columns need a sum, what their elements are, and what to store. The store comes
    after the barriers of the last fold, and so after every thread has asked what is needed. */

@@ -1,7 +1,7 @@
 /* GEMM, SYRK and HERK. A block computes one tile of C by the tile product, and blends it in
    straight from its registers. Blocks run in waves, and the last wave may have too few tiles for
-   the GPU. Their depth is then cut into slices, whose sums go to scratch memory, and a second
-   launch adds those in a fixed order. */
+   the GPU, as a small Gram matrix has. Their depth is then cut into slices, whose sums go to
+   scratch memory, and a second launch adds those in a fixed order. */
 #include <utility>
 
 #include "cuda/tile/product.cuh"

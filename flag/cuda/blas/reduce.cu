@@ -1,6 +1,7 @@
-/* Reductions. Each thread folds a fixed set of elements, a block folds its threads' values as a
-   tree in shared memory with a barrier per level, and a second launch of one block folds the
-   blocks' values from the workspace. The order depends on the shape alone, and so do the bits. */
+/* Reductions: the BLAS's iamax and asum, and LAPACK's lange. Each thread folds a fixed set of
+   elements, a block folds its threads' values as a tree in shared memory with a barrier per level,
+   and a second launch of one block folds the blocks' values from the workspace. The order depends
+   on the shape alone, and so do the bits. */
 #include "reduce.cuh"
 
 namespace flag

@@ -1,7 +1,10 @@
 /* TRSM with a small lower triangle. A block takes a few right-hand sides, and each warp holds PANEL
-   rows of them as sums of the tensor cores. The warps solve their rows in turn, in shared memory.
-   A barrier says that a warp has done so, and the later ones then take those rows off their own,
-   with a block of the triangle that they fetched while they waited. */
+   rows of them as sums of the tensor cores. The warps solve their rows in turn, in shared memory. A
+   barrier says that a warp has done so, and the later ones then take those rows off their own, with
+   a block of the triangle that they fetched while they waited.
+
+   Like the other solves, it multiplies by the reciprocals of the diagonal, after a range_shift
+   where those would leave the range. */
 #include "cuda/tile/flow.cuh"
 #include "cuda/tile/panel.cuh"
 

@@ -1,9 +1,9 @@
-/* A triangular solve with up to eight right-hand sides, in one launch.
+/* TRSV with up to eight right-hand sides, in one launch.
 
    A block takes ROWS rows of the lower triangle, four threads to a row. It streams the tiles left
-   of the diagonal through registers, one ahead of the part of x that each needs. That part comes by
-   mail into one of two shared buffers, with a barrier after each. A warp for each right-hand side
-   then solves the diagonal tile, which waits in shared memory, and posts the result. */
+   of the diagonal through registers, one ahead of the part of x that each needs. That part comes as
+   messages into one of two shared buffers, with a barrier after each. A warp for each right-hand
+   side then solves the diagonal tile, which waits in shared memory, and posts the result. */
 #include "cuda/common/launch.cuh"
 #include "cuda/common/mailbox.cuh"
 
@@ -27,7 +27,7 @@ struct Shared {
     } x[2];
 };
 
-/* Substitution by one warp, two rows to a lane. `mail` is that of the tile. */
+/* Substitution by one warp, two rows to a lane. `mail` holds the messages of the tile. */
 template <bool IS_SHIFTED, class T, int SIDES>
 FLAG_DEVICE void solve_diagonal(const Shared<T, SIDES> &shared, const flag_view &x, FLAG_Dim top,
                                 Message *mail)

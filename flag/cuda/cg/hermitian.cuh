@@ -1,4 +1,5 @@
-/* The product of a Hermitian matrix or band with a vector, which reads one triangle once.
+/* The product of a Hermitian matrix or band with a vector, the BLAS's hemv or hbmv, which reads one
+   triangle once.
 
    A warp takes a tile at a time, two rows to a lane, and a chunk of its columns in registers. Each
    element serves both its row and its column. A tile's two results go to columns of Q of their own,

@@ -11,8 +11,8 @@ struct Grid {
     int threads;
     size_t shared_bytes;
 
-    /* The bytes of the workspace in which blocks meet. They start as zeros. If there are any, the
-       launch is cooperative, so that all blocks run at once. */
+    /* The bytes of the workspace through which blocks communicate. They start as zeros. If there
+       are any, the launch is cooperative, so that all blocks run at once. */
     size_t meeting_bytes;
 
     bool shared_varies = false; /* between launches of this kernel, which has no static share */

@@ -1,4 +1,4 @@
-/* Passing numbers between the blocks of a cooperative launch. A letter is one 16-byte word that
+/* Passing numbers between the blocks of a cooperative launch. A message is one 16-byte word that
    carries its own stamp, so it needs no flag and no fence, and takes one trip through the L2 cache.
    The mailboxes lie in the workspace and are cleared before the launch; stamps count from 1. */
 #pragma once
@@ -45,7 +45,7 @@ FLAG_DEVICE Message peek(const Message *box)
     return {__longlong_as_double(bits), note, stamp};
 }
 
-/* Waits for the letter with this stamp. */
+/* Waits for the message with this stamp. */
 FLAG_DEVICE Message collect(const Message *box, int stamp)
 {
     Message message = peek(box);

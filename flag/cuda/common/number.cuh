@@ -1,5 +1,7 @@
 /* Real and complex arithmetic under one set of names. Kernels compute in the wide type of their
-   element, which is double or its complex form, and round once when they store. */
+   element, which is double or its complex form, and round once when they store. Single precision
+   loses no speed by that: on an H100 the double-precision tensor cores are as fast as its own
+   arithmetic. */
 #pragma once
 
 #include <climits>

@@ -1,4 +1,5 @@
-/* The scalars of a Householder reflector, for a column with the head alpha and the tail x.
+/* The scalars of a Householder reflector, as LAPACK's larfg gives them, for a column with the head
+   alpha and the tail x.
 
    Kernels sum the squares of x and its products with other columns in one pass, with the column
    scaled by a power of two. Where the sum shows that the guess was bad, they try again. */

@@ -1,6 +1,6 @@
-/* A block of whole warps as a team. At a meeting each warp merges its values by shuffles and leaves
-   the result in shared memory. One barrier publishes those, and a second keeps the next meeting
-   from overwriting them.
+/* A block of whole warps as a thread group. In a reduction each warp merges its values by shuffles
+   and leaves the result in shared memory. One barrier publishes those, and a second keeps the next
+   reduction from overwriting them.
 
    The including file first sets GROUP_WARPS, since loops are quicker with a constant stride. */
 #pragma once

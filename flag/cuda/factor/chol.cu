@@ -1,14 +1,16 @@
-/* The fused Cholesky leaf: a left-looking factorization by tiles, in one launch.
+/* The fused Cholesky leaf, LAPACK's potrf: a left-looking factorization by tiles, in one launch.
 
    Blocks take the tiles of the lower triangle column by column. Each gathers its tile as
    tile/solve.cuh describes, and then solves it or, on the diagonal, factors it. A block that is
-   ahead sums what is ready and waits for the rest, which is look-ahead without a schedule.
+   ahead sums what is ready and waits for the rest, which is look-ahead without a schedule. So the
+   leaf pays up to an order of many thousands, beyond which its tiles share too little in the L2
+   cache.
 
    Each tile row has two counters: its finished columns left of the diagonal, and a bit for each
    finished block row of its diagonal tile. So a solve starts while the factorization that it needs
    is still under way, and the next diagonal tile starts on the solve's first columns.
 
-   A band is the same with the tiles that it reaches alone. */
+   A band is the same with the tiles that it reaches alone, which is pbtrf. */
 #include "cuda/tile/solve.cuh"
 
 namespace flag

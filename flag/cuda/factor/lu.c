@@ -1,6 +1,6 @@
-/* The LU leaf: recursion on the columns, down to what the fused panel takes. Each panel's exchanges
-   go across the whole leaf at once, which the parts carry as their b. That takes fewer launches
-   than the exchanges of the recursion would. */
+/* The LU leaf, LAPACK's getrf: recursion on the columns, down to what the fused panel takes. Each
+   panel's exchanges go across the whole leaf at once, which each step carries as its b. That takes
+   fewer launches than the exchanges of the recursion would. */
 #include "backend/split.h"
 #include "cuda/gpu.h"
 
@@ -20,7 +20,7 @@ static void exchange_rows(flag_device *device, FLAG_Error *error, const flag_op 
             (flag_op){.kind = OP_PERMUTE, .a = part->a, .c = rows});
 }
 
-/* A column too tall for the fused panel. */
+/* A column too tall for the fused panel. It takes several launches, and is much slower. */
 static FLAG_Error factor_column(flag_device *device, const flag_op *op)
 {
     const flag_view pivot = flag_block(op->c, 0, 0, 1, 1);

@@ -1,4 +1,5 @@
-/* The fused LU panel: up to PANEL_WIDTH columns of a tall matrix in one launch, a row to a thread.
+/* The fused LU panel, LAPACK's getf2: up to PANEL_WIDTH columns of a tall matrix in one launch, a
+   row to a thread.
 
    For each column, every warp offers its best row in shared memory. After the column's one barrier
    the block posts the best of those, and all warps pick the pivot row from what the blocks posted.

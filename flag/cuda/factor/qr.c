@@ -1,4 +1,4 @@
-/* The QR leaf: recursion on the columns, down to what one launch takes. */
+/* The QR leaf, LAPACK's geqrf: recursion on the columns, down to what one launch takes. */
 #include "backend/split.h"
 #include "cuda/gpu.h"
 

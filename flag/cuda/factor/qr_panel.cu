@@ -1,9 +1,10 @@
-/* The fused QR panel: up to PANEL_WIDTH columns of a tall matrix in one launch.
+/* The fused QR panel, LAPACK's geqr2: up to PANEL_WIDTH columns of a tall matrix in one launch.
 
    A thread holds 8 rows of 4 real columns of a strip, or of 2 complex ones. For each column, the
    warps sum its products with all columns of the strip, which gives its norm, the update and a row
    of V^H V at once. After one barrier the block posts its sums, and its first warp turns those of
-   all blocks into the reflector. A second barrier lets the others apply it.
+   all blocks into the reflector. A second barrier lets the others apply it. If the norm shows that
+   squares have left the range, the step is repeated with the column scaled.
 
    After a strip the blocks form V^H C for their rows, and add those up in global memory. */
 #include "cuda/common/reflector.cuh"

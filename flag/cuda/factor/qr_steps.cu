@@ -1,6 +1,7 @@
-/* QR a column at a time, on two streams. The pivot kernel brings one column up to date and makes
-   its reflector, on the side stream. Meanwhile the update kernel applies the reflector before to
-   the columns beyond, on the main one. In both, the threads along x share a column. */
+/* QR a column at a time, as LAPACK's geqr2, on two streams. The pivot kernel brings one column up
+   to date and makes its reflector, on the side stream. Meanwhile the update kernel applies the
+   reflector before to the columns beyond, on the main one. In both, the threads along x share a
+   column. */
 #include "cuda/common/reflector.cuh"
 
 namespace flag

@@ -1,5 +1,6 @@
-/* QR of any shape in one launch, straight from global memory. It serves where the fused panel does
-   not: for more rows than fit in registers, and for work that a flag on the device may call off.
+/* LAPACK's geqr2 for any shape in one launch, straight from global memory. It is much slower than
+   the fused panel, and serves where that does not: for more rows than fit in registers, and for
+   work that a flag on the device may call off.
 
    Each thread keeps to its own rows throughout. A reflector meets the columns in groups, the first
    of which starts at its own. The blocks exchange their sums once for each group. */

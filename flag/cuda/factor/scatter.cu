@@ -1,6 +1,7 @@
-/* Many exchanges of rows, a whole column at a time. They are first made on a column of row numbers,
-   which then tells where each row ends up. A block puts the moving elements of a column in those
-   places of a buffer, passes a barrier, and writes them back, both times in the order of memory. */
+/* LAPACK's laswp for many exchanges, a whole column at a time. They are first made on a column of
+   row numbers, which then tells where each row ends up. A block puts the moving elements of a
+   column in those places of a buffer, passes a barrier, and writes them back, both times in the
+   order of memory. */
 #include "backend/merged_swaps.h"
 #include "cuda/common/launch.cuh"
 
@@ -84,7 +85,8 @@ bool flag_gpu_scatter_fits(const flag_op *op)
     return op->c.rs == 1 && op->c.m * sizeof(int32_t) <= GPU_WORKSPACE_BYTES;
 }
 
-/* Stairs go from the last to the first, since each adds its exchanges ahead of the later ones. */
+/* Merged steps go from the last to the first, since each adds its exchanges ahead of the later
+   ones. */
 FLAG_Error flag_gpu_scatter(flag_device *device, const flag_op *op)
 {
     using namespace flag;

@@ -1,5 +1,5 @@
-/* The leaves OP_TRINV and OP_TTMM. A scalar takes one thread. A larger triangle goes through a
-   square in scratch memory, where it is a TRSM or a HERK. */
+/* The leaves OP_TRINV and OP_TTMM, LAPACK's trtri and lauum. A scalar takes one thread. A larger
+   triangle goes through a square in scratch memory, where it is a TRSM or a HERK. */
 #include "cuda/common/kernel.cuh"
 
 namespace flag

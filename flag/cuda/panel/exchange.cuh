@@ -41,7 +41,7 @@ public:
     }
 
     /* The first `warps` warps post a box, or copies of it, together, as far as its first PARTS
-     * parts. */
+       parts. */
     template <int PARTS>
     FLAG_DEVICE void post(int slot, const Box &box, int) const
     {
@@ -109,8 +109,8 @@ private:
 #define WAIT_FENCE ""
 #endif
 
-/* The same from shared memory to shared memory, for a grid that is one cluster, on Hopper. A
-   barrier in each block counts the bytes that arrive. */
+/* The same from shared memory to shared memory, for a grid that is one cluster, on Hopper: a panel
+   of up to 8192 rows. A barrier in each block counts the bytes that arrive. */
 class ClusterExchange
 {
 public:

@@ -1,6 +1,6 @@
-/* A step of stepwise regression in one launch. A block is a team, and takes a column at a time,
-   with its threads along the rows. All data stays in global memory, where the L2 cache holds W up
-   to an order of about 2000. Blocks share nothing that the launch writes. */
+/* A step of stepwise regression in one launch. A block is a thread group, and takes a column at a
+   time, with its threads along the rows. All data stays in global memory, where the L2 cache holds
+   W up to an order of about 2000. Blocks share nothing that the launch writes. */
 #include "backend/stepwise_steps.h"
 
 constexpr int GROUP_WARPS = 4;

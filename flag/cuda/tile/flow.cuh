@@ -16,8 +16,7 @@ FLAG_DEVICE int acquire(const int *counter)
     return value;
 }
 
-/* Sets a counter once the whole block's writes are done. Thread 0 stays free to
- * poll. */
+/* Sets a counter once the whole block's writes are done. Thread 0 stays free to poll. */
 FLAG_DEVICE void announce(int *counter, int value)
 {
     __syncthreads();

@@ -39,7 +39,7 @@ FLAG_DEVICE void update_block(W *c, const W *x, const W *l, int depth)
 
 /* x := x inv(l)^H by substitution, a row to a lane. Reads l below its diagonal, and in place of the
    diagonal the reciprocals of its conjugates, which may have had a range_shift. An inverted l would
-   be faster, and not stable. */
+   be faster, and fails on matrices that are close to singular. */
 template <int X_CS, int L_CS, int ROWS = PANEL, class W, class D>
 FLAG_DEVICE void solve_block(W *x, const W *l, const D *reciprocals, const double *shifts = nullptr)
 {

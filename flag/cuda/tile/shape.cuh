@@ -12,7 +12,8 @@ constexpr int TILE_THREADS = TILE_WARPS * WARP;
 /* A tile is solved or factored in panels of this width, and a warp owns this many rows of it. */
 constexpr int PANEL = 16;
 
-/* A block of threads works on a tile of SIZE x SIZE elements. The large shape fills a Hopper
+/* A block of threads works on a tile of SIZE x SIZE elements. GPUs before Hopper, and
+   FLAG_KERNELS_PORTABLE, take tiles of half the side. The large shape fills a Hopper
    multiprocessor: its registers with sums, and its shared memory with a tile and a triangle. A
    complex tile has half the side, which gives the same work for each byte loaded. */
 template <class Element, bool IS_LARGE>

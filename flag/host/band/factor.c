@@ -1,4 +1,5 @@
-/* LU, Cholesky and QR of a narrow band, by the textbook's loops. */
+/* LU, Cholesky and QR of a narrow band, by the textbook's loops. The first two are LAPACK's gbtf2
+   and pbtf2. */
 #include <math.h>
 
 #include "host/host.h"

@@ -1,4 +1,5 @@
-/* The product of a band and a dense matrix. Sums are in double precision, rounded once. */
+/* The product of a band and a dense matrix: the BLAS's gbmv for each column. Sums are in double
+   precision, rounded once. */
 #include "backend/band_shape.h"
 #include "core/element.h"
 #include "host/host.h"

@@ -1,4 +1,5 @@
-/* OP_NORM1 and OP_MAX_ABS of a band: the largest of the same norm of each column's part. */
+/* OP_NORM1 and OP_MAX_ABS of a band, as LAPACK's langb: the largest of the same norm of each
+   column's part. */
 #include <math.h>
 
 #include "backend/band_shape.h"

@@ -1,4 +1,4 @@
-/* The solve in parts of band_partitioned.h, one run after another. */
+/* The partitioned solver of band_partitioned.h, one run after another. */
 #include "backend/band_partitioned.h"
 #include "backend/band_shape.h"
 #include "core/element.h"

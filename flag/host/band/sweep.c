@@ -1,4 +1,5 @@
-/* Applying the factors of a band, a column of them at a time. */
+/* Applying the factors of a band, a column of them at a time, as LAPACK's gbtrs and the BLAS's tbsv
+   do. */
 #include "host/host.h"
 #include "steps.h"
 

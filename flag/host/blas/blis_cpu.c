@@ -1,5 +1,6 @@
 /* BLIS takes a processor that is newer than itself for one without vector instructions, which costs
-   two thirds of its speed. The linker's --wrap puts a second look behind its choice of kernels. */
+   two thirds of its speed. The linker's --wrap puts a second look behind its choice of kernels:
+   with AVX2 they are Haswell's, unless BLIS_ARCH_TYPE chooses others. */
 #include <blis.h>
 
 arch_t choice_of_blis(void) __asm__("__real_bli_cpuid_query_id");

@@ -1,4 +1,5 @@
-/* The norms of columns. The squares are summed in long double, whose range holds them all. */
+/* The norms of columns, as the BLAS's nrm2 gives them, and as LAPACK's laqps downdates them. The
+   squares are summed in long double, whose range holds them all. */
 #include <float.h>
 #include <math.h>
 

@@ -1,4 +1,5 @@
-/* Reductions. These are plain loops because BLIS's norms drop a NaN. */
+/* Reductions: the BLAS's iamax and asum, and LAPACK's lange. These are plain loops because BLIS's
+   norms drop a NaN. */
 #include <float.h>
 #include <math.h>
 

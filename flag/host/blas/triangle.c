@@ -1,5 +1,6 @@
-/* Solves and inverses for any diagonal. BLIS and libflame multiply by its reciprocals, which need
-   not exist. So a triangle is halved until it suits them, or is one element to divide by. */
+/* The BLAS's trsm and LAPACK's trtri for any diagonal. BLIS and libflame multiply by its
+   reciprocals, which need not exist. So a triangle is halved until it suits them, or is one element
+   to divide by. */
 #include "core/element.h"
 #include "host/host.h"
 

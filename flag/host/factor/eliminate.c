@@ -1,4 +1,4 @@
-/* LU by the textbook's loop, which divides by its pivots and so takes any. */
+/* LU by the textbook's loop, LAPACK's getf2, which divides by its pivots and so takes any. */
 #include <float.h>
 #include <math.h>
 

@@ -1,4 +1,5 @@
-/* Leaves by libflame. */
+/* Leaves by libflame: LAPACK's potrf, getrf, trtri and lauum. libflame aborts on a bad argument, so
+   it gets only views that it can take. FLAME.h cannot share a source file with blis.h. */
 #include <FLAME.h>
 
 #include <fenv.h>

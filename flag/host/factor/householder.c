@@ -1,5 +1,6 @@
-/* QR by recursion on halves, down to the textbook's loop. libflame's differs from LAPACK's in tau,
-   in zero columns and in complex pivots, and is wrong on subnormal numbers. */
+/* LAPACK's geqrf by recursion on halves, down to the textbook's loop, geqr2. libflame's differs
+   from LAPACK's in tau, in zero columns and in complex pivots, and is wrong on subnormal
+   numbers. */
 #include <float.h>
 #include <math.h>
 
@@ -37,7 +38,7 @@ static double safe_scale(flag_view x)
     return is_done ? 0.0 : ldexp(1.0, -ilogb(fmin(fmax(largest, DBL_MIN), DBL_MAX)));
 }
 
-/* Turns a column into its pivot and its reflector, and returns tau. */
+/* Turns a column into its pivot and its reflector, and returns tau, as larfg does. */
 static double complex make_reflector(flag_view x)
 {
     double complex alpha = flag_load(x, 0, 0);

@@ -1,4 +1,4 @@
-/* Checking pivots, and exchanging rows. */
+/* Checking pivots, and exchanging rows as LAPACK's laswp does. */
 #include <math.h>
 
 #include "backend/merged_swaps.h"

@@ -1,4 +1,4 @@
-/* A team of one. */
+/* A thread group of one thread. */
 #ifndef FLAG_HOST_ONE_THREAD_H
 #define FLAG_HOST_ONE_THREAD_H
 

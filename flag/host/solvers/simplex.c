@@ -1,4 +1,4 @@
-/* The steps of the simplex method, by a team of one. */
+/* The steps of the simplex method, by one thread. */
 #include "backend/simplex_steps.h"
 #include "host/host.h"
 #include "one_thread.h"

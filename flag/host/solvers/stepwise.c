@@ -1,4 +1,4 @@
-/* The step of stepwise regression, by one team of one. */
+/* The step of stepwise regression, by one thread. */
 #include "backend/stepwise_steps.h"
 #include "host/host.h"
 #include "one_thread.h"

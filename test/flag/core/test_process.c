@@ -1,5 +1,5 @@
-/* The library as a guest in its caller's process: threads, the floating-point state, and results
-   that repeat. */
+/* The library in its caller's process: threads, the floating-point state, and results that
+   repeat. */
 #include <fenv.h>
 #include <pthread.h>
 #include <string.h>
