@@ -193,12 +193,12 @@ FLAG_Error FLAG_NLP_get_multipliers(const FLAG_NLP *problem, double *lambda, dou
         return call.error;
     if (problem->multipliers == NULL)
         return flag_fail(FLAG_ERROR_ARGUMENT, __func__, "no solve has found any");
-    double *const parts[] = {lambda, mu, nu};
+    double *const outputs[] = {lambda, mu, nu};
     const FLAG_Dim starts[] = {0, problem->equalities, problem->constraints,
                                problem->constraints + problem->n};
     for (int k = 0; k < 3; k++)
-        if (parts[k] != NULL)
-            memcpy(parts[k], problem->multipliers + starts[k],
+        if (outputs[k] != NULL)
+            memcpy(outputs[k], problem->multipliers + starts[k],
                    (size_t)(starts[k + 1] - starts[k]) * sizeof(double));
     return FLAG_SUCCESS;
 }

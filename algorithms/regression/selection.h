@@ -1,4 +1,4 @@
-/* What the parts of stepwise regression share. */
+/* What the files of stepwise regression share. */
 #ifndef FLAG_ALGORITHMS_SELECTION_H
 #define FLAG_ALGORITHMS_SELECTION_H
 

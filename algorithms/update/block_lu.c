@@ -38,10 +38,10 @@ static flag_border create_border(flag_call *call, const FLAG_Block_LU *lu, FLAG_
 
 static void free_border(flag_border *border)
 {
-    FLAG_Obj *const parts[] = {&border->Y, &border->Z, &border->C,
-                               &border->p, &border->W, &border->swaps};
-    for (size_t k = 0; k < sizeof parts / sizeof parts[0]; k++)
-        flag_workspace_free(parts[k]);
+    FLAG_Obj *const objects[] = {&border->Y, &border->Z, &border->C,
+                                 &border->p, &border->W, &border->swaps};
+    for (size_t k = 0; k < sizeof objects / sizeof objects[0]; k++)
+        flag_workspace_free(objects[k]);
 }
 
 static FLAG_Block_LU *create_empty(flag_call *call, FLAG_Datatype type, FLAG_Dim m)
@@ -72,11 +72,11 @@ static void destroy(FLAG_Block_LU *lu)
 {
     if (lu == NULL)
         return;
-    FLAG_Obj *const parts[] = {&lu->B,       &lu->B0.LU,   &lu->B0.p,     &lu->spare.LU,
-                               &lu->spare.p, &lu->moves,   &lu->entering, &lu->solution,
-                               &lu->probe,   &lu->figures, &lu->R};
-    for (size_t k = 0; k < sizeof parts / sizeof parts[0]; k++)
-        flag_workspace_free(parts[k]);
+    FLAG_Obj *const objects[] = {&lu->B,       &lu->B0.LU,   &lu->B0.p,     &lu->spare.LU,
+                                 &lu->spare.p, &lu->moves,   &lu->entering, &lu->solution,
+                                 &lu->probe,   &lu->figures, &lu->R};
+    for (size_t k = 0; k < sizeof objects / sizeof objects[0]; k++)
+        flag_workspace_free(objects[k]);
     free_border(&lu->border);
     flag_heap_release(lu->basic);
     flag_heap_release(lu->factored);
@@ -125,7 +125,7 @@ static bool adopt_spare(flag_call *call, FLAG_Block_LU *lu)
     return true;
 }
 
-static void enrol(FLAG_Block_LU *lu, FLAG_Dim j, FLAG_Dim label)
+static void set_column(FLAG_Block_LU *lu, FLAG_Dim j, FLAG_Dim label)
 {
     lu->basic[j] = (flag_basic_column){.label = label, .origin = j, .slot = NONE};
     lu->factored[j] = (flag_factored_column){.label = label, .slot = NONE};
@@ -138,7 +138,7 @@ static void start(flag_call *call, FLAG_Block_LU *lu, FLAG_Obj B, const FLAG_Dim
         return;
     call->error = FLAG_Copy(B, lu->B);
     for (FLAG_Dim j = 0; j < lu->m; j++)
-        enrol(lu, j, labels != NULL ? labels[j] : j);
+        set_column(lu, j, labels != NULL ? labels[j] : j);
 }
 
 void flag_block_lu_refactor(flag_call *call, FLAG_Block_LU *lu, FLAG_Dim position, FLAG_Dim label)
@@ -151,7 +151,7 @@ void flag_block_lu_refactor(flag_call *call, FLAG_Block_LU *lu, FLAG_Dim positio
     if (position != NONE)
         FLAG_Copy(lu->entering, flag_column_of(lu->B, position));
     for (FLAG_Dim j = 0; j < lu->m; j++)
-        enrol(lu, j, j == position ? label : lu->basic[j].label);
+        set_column(lu, j, j == position ? label : lu->basic[j].label);
 }
 
 /* ---- The calls ---- */

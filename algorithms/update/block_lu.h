@@ -1,8 +1,4 @@
-/* The inside of the block-LU update. With P B0 = L U for the factored basis B0, entering columns V,
-   and unit vectors E that hold the unknowns of the columns that left at zero,
-
-       ( P B0  P V )   ( L       ) ( U  Y )
-       ( E^T    0  ) = ( Z^T  -C ) (    I ),    L Y = P V,   U^T Z = E,   C = Z^T Y.
+/* The state of the block-LU update, whose bordered system flag/block_lu.h shows.
 
    Each replacement borders this system, and the LU factors of C, by a row and a column, which are
    its slot. The column is the one that enters. The row holds the one that leaves at zero, whether
@@ -63,9 +59,9 @@ struct FLAG_Block_LU {
     FLAG_Dim factorizations;
 
     flag_border border;
-    FLAG_Dim size, slots,
-        packed;     /* the slots that C needs, that it has, and that it last began with */
-    FLAG_Obj moves; /* pivots that take the unknowns of B0 to their positions */
+    FLAG_Dim size, slots; /* the slots that C needs, and that it has */
+    FLAG_Dim packed;      /* those that it last began with */
+    FLAG_Obj moves;       /* pivots that take the unknowns of B0 to their positions */
     bool has_moves;
     bool is_lost; /* packing has failed, so B must be factored before the next solve */
 
@@ -84,6 +80,38 @@ static inline FLAG_Obj flag_figure(const FLAG_Block_LU *lu, int figure)
 {
     return FLAG_Obj_view(lu->figures, figure, 0, 1, 1);
 }
+
+/* Y, Z and the factors of C for the first k slots. */
+typedef struct flag_schur {
+    FLAG_Obj Y, Z, C, p;
+} flag_schur;
+
+static inline flag_schur flag_schur_of(const FLAG_Block_LU *lu, FLAG_Dim k)
+{
+    return (flag_schur){.Y = flag_first_columns(lu->border.Y, k),
+                        .Z = flag_first_columns(lu->border.Z, k),
+                        .C = FLAG_Obj_view(lu->border.C, 0, 0, k, k),
+                        .p = FLAG_Obj_view(lu->border.p, 0, 0, lu->packed, 1)};
+}
+
+/* ---- The solves with B0, which are all that the update asks of its factors ---- */
+
+static inline void flag_solve_l0(const FLAG_Block_LU *lu, FLAG_Trans trans, FLAG_Obj W)
+{
+    FLAG_LU_solve_lower(trans, lu->B0.LU, lu->B0.p, W);
+}
+
+static inline void flag_solve_u0(const FLAG_Block_LU *lu, FLAG_Trans trans, FLAG_Obj W)
+{
+    FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, FLAG_ONE, lu->B0.LU, W);
+}
+
+static inline void flag_solve_u0_unit(const FLAG_Block_LU *lu, FLAG_Dim j, FLAG_Obj z)
+{
+    FLAG_LU_solve_unit(j, lu->B0.LU, z);
+}
+
+/* ---- Starting afresh ---- */
 
 /* Factors B, with the entering column at `position` unless that is NONE, and starts again from it.
    Changes nothing if the call fails. */

@@ -6,25 +6,25 @@
 
 /* Gives out the first `size` columns of Y or Z. One that is among them stays where it is, so no
    more are copied than slots are spent. */
-typedef struct shelf {
+typedef struct packing {
     FLAG_Obj A;
     FLAG_Dim size, next;
     int32_t *taken;
-} shelf;
+} packing;
 
-static shelf empty_shelf(const FLAG_Block_LU *lu, FLAG_Obj A)
+static packing begin_packing(const FLAG_Block_LU *lu, FLAG_Obj A)
 {
     memset(lu->work, 0, (size_t)lu->size * sizeof *lu->work);
-    return (shelf){.A = A, .size = lu->size, .taken = lu->work};
+    return (packing){.A = A, .size = lu->size, .taken = lu->work};
 }
 
-static void reserve(const shelf *s, FLAG_Dim slot)
+static void reserve(const packing *s, FLAG_Dim slot)
 {
     if (slot != NONE && slot < s->size)
         s->taken[slot] = true;
 }
 
-static FLAG_Dim shelve(shelf *s, FLAG_Dim slot)
+static FLAG_Dim packed_slot(packing *s, FLAG_Dim slot)
 {
     if (slot < s->size)
         return slot;
@@ -36,26 +36,26 @@ static FLAG_Dim shelve(shelf *s, FLAG_Dim slot)
 
 static void pack_y(FLAG_Block_LU *lu)
 {
-    shelf s = empty_shelf(lu, lu->border.Y);
+    packing s = begin_packing(lu, lu->border.Y);
     for (flag_basic_column *column = lu->basic; column < lu->basic + lu->m; column++) {
         if (column->origin != NONE)
             column->slot = NONE;
         reserve(&s, column->slot);
     }
     for (flag_basic_column *column = lu->basic; column < lu->basic + lu->m; column++)
-        column->slot = shelve(&s, column->slot);
+        column->slot = packed_slot(&s, column->slot);
 }
 
 static void pack_z(FLAG_Block_LU *lu)
 {
-    shelf s = empty_shelf(lu, lu->border.Z);
+    packing s = begin_packing(lu, lu->border.Z);
     for (flag_factored_column *column = lu->factored; column < lu->factored + lu->m; column++) {
         if (!column->absent)
             column->slot = NONE;
         reserve(&s, column->slot);
     }
     for (flag_factored_column *column = lu->factored; column < lu->factored + lu->m; column++)
-        column->slot = shelve(&s, column->slot);
+        column->slot = packed_slot(&s, column->slot);
 }
 
 static void set_swaps(const FLAG_Block_LU *lu)
@@ -97,11 +97,10 @@ bool flag_block_lu_pack(FLAG_Block_LU *lu)
     set_swaps(lu);
     set_moves(lu);
 
-    const FLAG_Dim k = lu->slots = lu->packed = lu->size;
-    const FLAG_Obj C = FLAG_Obj_view(lu->border.C, 0, 0, k, k);
-    FLAG_Gemm(FLAG_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, flag_first_columns(lu->border.Z, k),
-              flag_first_columns(lu->border.Y, k), FLAG_ZERO, C);
-    FLAG_LU_piv(C, FLAG_Obj_view(lu->border.p, 0, 0, k, 1));
+    lu->slots = lu->packed = lu->size;
+    const flag_schur s = flag_schur_of(lu, lu->size);
+    FLAG_Gemm(FLAG_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, s.Z, s.Y, FLAG_ZERO, s.C);
+    FLAG_LU_piv(s.C, s.p);
     FLAG_Sync();
     const bool succeeded = FLAG_Status_clear() == FLAG_SUCCESS;
     flag_scope_close(&scope);

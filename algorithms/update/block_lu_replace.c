@@ -13,47 +13,17 @@
    make the condition. */
 static const double PIVOT_MARGIN = 4.0, PROBE_MARGIN = 25.0;
 
-/* z := the column of Z, and c := the row of C, that hold the unknown of column j of B0 at zero. The
-   first j elements of z are zeros. */
-static void hold_factored(const FLAG_Block_LU *lu, FLAG_Dim j, FLAG_Obj z, FLAG_Obj c)
-{
-    FLAG_Obj UTL, UTR, UBL, UBR, YT, YB, zT, zB;
-    FLAG_Part_2x2(lu->B0.LU, &UTL, &UTR, &UBL, &UBR, j, j, FLAG_TL);
-    FLAG_Part_2x1(flag_first_columns(lu->border.Y, lu->slots + 1), &YT, &YB, j, FLAG_TOP);
-    FLAG_Part_2x1(z, &zT, &zB, j, FLAG_TOP);
-
-    FLAG_Set_to_identity(zB);
-    FLAG_Set(FLAG_ZERO, zT);
-    FLAG_Trsv(FLAG_UPPER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_NONUNIT_DIAG, UBR, zB);
-    FLAG_Gemv(FLAG_TRANSPOSE, FLAG_ONE, YB, zB, FLAG_ZERO, c);
-}
-
-/* The same for the unknown of a slot. */
-static void hold_slot(FLAG_Dim slot, FLAG_Obj z, FLAG_Obj c)
-{
-    FLAG_Set(FLAG_ZERO, z);
-    FLAG_Set(FLAG_ZERO, c);
-    FLAG_Set(FLAG_ONE, FLAG_Obj_view(c, 0, slot, 1, 1));
-}
-
-/* Fills in the row of the next slot, and borders the factors of C. The entering column has left
-   its part of U in c01. */
+/* Fills in the row of the next slot, whose column the entering one has left behind. */
 static void border(const FLAG_Block_LU *lu, flag_basic_column leaving)
 {
     const FLAG_Dim k = lu->slots;
-    FLAG_Obj C00, c01, c10t, gamma11, row;
-    FLAG_Part_2x2(FLAG_Obj_view(lu->border.C, 0, 0, k + 1, k + 1), &C00, &c01, &c10t, &gamma11, k,
-                  k, FLAG_TL);
-    FLAG_Merge_1x2(c10t, gamma11, &row);
-
-    const FLAG_Obj z = flag_column_of(lu->border.Z, k);
+    const FLAG_Dim unknown = leaving.slot == NONE ? leaving.origin : lu->m + leaving.slot;
+    const flag_schur next = flag_schur_of(lu, k + 1);
+    const FLAG_Obj z = flag_column_of(next.Z, k);
     if (leaving.slot == NONE)
-        hold_factored(lu, leaving.origin, z, row);
-    else
-        hold_slot(leaving.slot, z, row);
-    FLAG_Trsv(FLAG_UPPER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_NONUNIT_DIAG, C00, c10t);
-    FLAG_Dots(FLAG_MINUS_ONE, c10t, c01, FLAG_ONE, gamma11);
-    FLAG_Max_abs_value(gamma11, flag_figure(lu, FIGURE_PIVOT));
+        flag_solve_u0_unit(lu, unknown, z);
+    FLAG_Schur_border_row(unknown, next.Y, z, next.C);
+    FLAG_Max_abs_value(FLAG_Obj_view(next.C, k, k, 1, 1), flag_figure(lu, FIGURE_PIVOT));
 }
 
 /* The new pivot of C is, but for its sign, the element of x at the position, and the ratio of the
@@ -88,27 +58,13 @@ static FLAG_Dim returning(const FLAG_Block_LU *lu, FLAG_Dim label)
     return NONE;
 }
 
-/* The new basis is the old one times an identity that has x at the position. */
-static void update_probe(const FLAG_Block_LU *lu, FLAG_Dim position)
-{
-    FLAG_Obj x0, xB, chi1, x2, G0, GB, g1t, G2;
-    FLAG_Part_2x1(lu->solution, &x0, &xB, position, FLAG_TOP);
-    FLAG_Part_2x1(xB, &chi1, &x2, 1, FLAG_TOP);
-    FLAG_Part_2x1(lu->probe, &G0, &GB, position, FLAG_TOP);
-    FLAG_Part_2x1(GB, &g1t, &G2, 1, FLAG_TOP);
-
-    FLAG_Inv_scal(chi1, g1t);
-    FLAG_Ger(FLAG_MINUS_ONE, x0, g1t, G0);
-    FLAG_Ger(FLAG_MINUS_ONE, x2, g1t, G2);
-}
-
 /* Takes the next slot into use. */
 static void commit(FLAG_Block_LU *lu, FLAG_Dim position, flag_basic_column entering)
 {
     const FLAG_Dim slot = lu->slots++, row = FLAG_Obj_length(lu->border.swaps) + position;
     FLAG_Set(FLAG_Scalar((double)(row - slot)), FLAG_Obj_view(lu->border.swaps, slot, 0, 1, 1));
     FLAG_Copy(lu->entering, flag_column_of(lu->B, position));
-    update_probe(lu, position);
+    FLAG_Apply_eta(position, lu->solution, lu->probe);
     lu->has_entering = false;
 
     const flag_basic_column leaving = lu->basic[position];

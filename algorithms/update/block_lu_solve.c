@@ -5,58 +5,44 @@
 
 /* Views of the slots in use, for a strip of right-hand sides. */
 typedef struct bordered {
-    FLAG_Obj Y, Z, C, p, swaps;
+    flag_schur schur;
+    FLAG_Obj swaps;
     FLAG_Obj W, W1, W2; /* all unknowns, those of B0, and those of the slots */
 } bordered;
 
 static bordered in_use(const FLAG_Block_LU *lu, FLAG_Dim width)
 {
-    const flag_border *border = &lu->border;
-    bordered s = {.Y = flag_first_columns(border->Y, lu->slots),
-                  .Z = flag_first_columns(border->Z, lu->slots),
-                  .C = FLAG_Obj_view(border->C, 0, 0, lu->slots, lu->slots),
-                  .p = FLAG_Obj_view(border->p, 0, 0, lu->packed, 1),
-                  .swaps = FLAG_Obj_view(border->swaps, 0, 0, lu->slots, 1),
-                  .W = flag_first_columns(border->W, width)};
-    FLAG_Obj WT, unused;
-    FLAG_Part_2x1(s.W, &WT, &s.W1, lu->m, FLAG_BOTTOM);
-    FLAG_Part_2x1(WT, &s.W2, &unused, lu->slots, FLAG_TOP);
-    return s;
+    const FLAG_Obj W = flag_first_columns(lu->border.W, width);
+    return (bordered){.schur = flag_schur_of(lu, lu->slots),
+                      .swaps = flag_rows_at(lu->border.swaps, 0, lu->slots),
+                      .W = W,
+                      .W1 = flag_rows_at(W, FLAG_Obj_length(W) - lu->m, lu->m),
+                      .W2 = flag_rows_at(W, 0, lu->slots)};
 }
 
 /* ---- Substitution ---- */
 
-static void solve_with_l(FLAG_Trans trans, FLAG_Obj LU, FLAG_Obj p, FLAG_Obj W)
-{
-    if (trans == FLAG_NO_TRANSPOSE)
-        FLAG_Apply_pivots(FLAG_LEFT, trans, p, W);
-    FLAG_Trsm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, trans, FLAG_UNIT_DIAG, FLAG_ONE, LU, W);
-    if (trans == FLAG_TRANSPOSE)
-        FLAG_Apply_pivots(FLAG_LEFT, trans, p, W);
-}
-
-static void solve_with_u(FLAG_Trans trans, FLAG_Obj LU, FLAG_Obj W)
-{
-    FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, FLAG_ONE, LU, W);
-}
-
-/* The first half of FTRAN. Of one column it leaves what that would add to Y, and to the U of C. */
-static void forward(const FLAG_Block_LU *lu, const bordered *s, FLAG_Obj A)
+static void begin_ftran(const FLAG_Block_LU *lu, const bordered *s, FLAG_Obj A)
 {
     FLAG_Copy(A, s->W1);
-    solve_with_l(FLAG_NO_TRANSPOSE, lu->B0.LU, lu->B0.p, s->W1);
-    FLAG_Gemm(FLAG_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, s->Z, s->W1, FLAG_ZERO, s->W2);
-    solve_with_l(FLAG_NO_TRANSPOSE, s->C, s->p, s->W2);
+    flag_solve_l0(lu, FLAG_NO_TRANSPOSE, s->W1);
 }
 
-static void backward(const FLAG_Block_LU *lu, const bordered *s)
+/* The way up, after which each unknown goes to its position. */
+static void end_ftran(const FLAG_Block_LU *lu, const bordered *s)
 {
-    solve_with_u(FLAG_NO_TRANSPOSE, s->C, s->W2);
-    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, s->Y, s->W2, FLAG_ONE, s->W1);
-    solve_with_u(FLAG_NO_TRANSPOSE, lu->B0.LU, s->W1);
+    FLAG_Schur_ftran_backward(s->schur.Y, s->schur.C, s->W1, s->W2);
+    flag_solve_u0(lu, FLAG_NO_TRANSPOSE, s->W1);
     if (lu->has_moves)
         FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, lu->moves, s->W1);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, s->swaps, s->W);
+}
+
+static void ftran(const FLAG_Block_LU *lu, const bordered *s, FLAG_Obj A)
+{
+    begin_ftran(lu, s, A);
+    FLAG_Schur_ftran_forward(s->schur.Z, s->schur.C, s->schur.p, s->W1, s->W2);
+    end_ftran(lu, s);
 }
 
 /* The transposes of those steps, from the last to the first. */
@@ -67,23 +53,15 @@ static void btran(const FLAG_Block_LU *lu, const bordered *s, FLAG_Obj A)
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, s->swaps, s->W);
     if (lu->has_moves)
         FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, lu->moves, s->W1);
-    solve_with_u(FLAG_TRANSPOSE, lu->B0.LU, s->W1);
-    FLAG_Gemm(FLAG_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, s->Y, s->W1, FLAG_ONE, s->W2);
-    solve_with_u(FLAG_TRANSPOSE, s->C, s->W2);
-    solve_with_l(FLAG_TRANSPOSE, s->C, s->p, s->W2);
-    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, s->Z, s->W2, FLAG_ONE, s->W1);
-    solve_with_l(FLAG_TRANSPOSE, lu->B0.LU, lu->B0.p, s->W1);
+    flag_solve_u0(lu, FLAG_TRANSPOSE, s->W1);
+    FLAG_Schur_btran(s->schur.Y, s->schur.Z, s->schur.C, s->schur.p, s->W1, s->W2);
+    flag_solve_l0(lu, FLAG_TRANSPOSE, s->W1);
 }
 
 /* W1 := inv(op(B)) A */
 static void substitute(const FLAG_Block_LU *lu, const bordered *s, FLAG_Trans trans, FLAG_Obj A)
 {
-    if (trans == FLAG_TRANSPOSE) {
-        btran(lu, s, A);
-    } else {
-        forward(lu, s, A);
-        backward(lu, s);
-    }
+    (trans == FLAG_TRANSPOSE ? btran : ftran)(lu, s, A);
 }
 
 /* ---- Refinement ---- */
@@ -146,7 +124,7 @@ static FLAG_Error solve(const char *name, FLAG_Block_LU *lu, FLAG_Trans trans, F
     const FLAG_Dim n = prepare(&call, lu, A, X, false) ? FLAG_Obj_width(A) : 0;
     for (FLAG_Dim j = 0; j < n; j += STRIP) {
         const FLAG_Dim b = flag_min(STRIP, n - j);
-        const FLAG_Obj A1 = FLAG_Obj_view(A, 0, j, lu->m, b), X1 = FLAG_Obj_view(X, 0, j, lu->m, b);
+        const FLAG_Obj A1 = flag_columns_at(A, j, b), X1 = flag_columns_at(X, j, b);
         const bordered s = in_use(lu, b);
         substitute(lu, &s, trans, A1);
         deliver(lu, &s, trans, refines(lu) ? residual(lu, &s, trans, A1) : lu->R, X1);
@@ -168,11 +146,11 @@ FLAG_Error FLAG_Block_LU_btran(FLAG_Block_LU *lu, FLAG_Obj A, FLAG_Obj X)
 static void enter(const FLAG_Block_LU *lu, FLAG_Obj a, FLAG_Obj x)
 {
     const bordered s = in_use(lu, 1);
+    const flag_schur next = flag_schur_of(lu, lu->slots + 1);
     FLAG_Copy(a, lu->entering);
-    forward(lu, &s, lu->entering);
-    FLAG_Copy(s.W1, flag_column_of(lu->border.Y, lu->slots));
-    FLAG_Copy(s.W2, FLAG_Obj_view(lu->border.C, 0, lu->slots, lu->slots, 1));
-    backward(lu, &s);
+    begin_ftran(lu, &s, lu->entering);
+    FLAG_Schur_border_column(next.Y, next.Z, next.C, next.p, s.W1, s.W2);
+    end_ftran(lu, &s);
     FLAG_Copy(s.W1, lu->solution);
 
     const FLAG_Obj r = residual(lu, &s, FLAG_NO_TRANSPOSE, lu->entering);

@@ -67,4 +67,47 @@ FLAG_API FLAG_Dim FLAG_Block_LU_size(const FLAG_Block_LU *lu);
 /* How often a basis has been factored since the first, for whatever reason. */
 FLAG_API FLAG_Dim FLAG_Block_LU_refactorizations(const FLAG_Block_LU *lu);
 
+/* ---- The variants, for an update of your own. Each returns FLAG_Status(), and after a bad
+   argument what it writes is undefined.
+
+   The factored basis P0 B0 = L0 U0 of order m is bordered by k columns V that have entered, and by
+   k rows, each with one nonzero, that hold the unknowns of those that have left at zero:
+
+       ( P0 B0  P0 V )   ( L0      ) ( U0  Y )
+       ( E^T    -F^T ) = ( Z^T  -C ) (     I ),    L0 Y = P0 V,   U0^T Z = E,   C = Z^T Y + F^T.
+
+   Y and Z are m x k. The argument C holds the factors P C = L U, as from FLAG_LU_piv, and p has the
+   first pivots, up to k. The unknowns of B0 are W1, of m x n, and those of the border W2, of k x n.
+   The FLAG_Schur calls never see L0 and U0, so those may be stored in any form. ---- */
+
+/* For dense factors P A = L U in A: W := inv(op(P^T L)) W. */
+FLAG_API FLAG_Error FLAG_LU_solve_lower(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p, FLAG_Obj W);
+
+/* For the same: the column z := inv(U^T) e_j. Its first j elements are zeros. */
+FLAG_API FLAG_Error FLAG_LU_solve_unit(FLAG_Dim j, FLAG_Obj A, FLAG_Obj z);
+
+/* FTRAN, between its solves with L0 and U0. First W2 := inv(L) P Z^T W1. Then W2 := inv(U) W2 and
+   W1 := W1 - Y W2. */
+FLAG_API FLAG_Error FLAG_Schur_ftran_forward(FLAG_Obj Z, FLAG_Obj C, FLAG_Obj p, FLAG_Obj W1,
+                                             FLAG_Obj W2);
+FLAG_API FLAG_Error FLAG_Schur_ftran_backward(FLAG_Obj Y, FLAG_Obj C, FLAG_Obj W1, FLAG_Obj W2);
+
+/* BTRAN, between its solves with U0^T and L0^T: W2 := inv(C^T) (W2 - Y^T W1), W1 := W1 + Z W2. */
+FLAG_API FLAG_Error FLAG_Schur_btran(FLAG_Obj Y, FLAG_Obj Z, FLAG_Obj C, FLAG_Obj p, FLAG_Obj W1,
+                                     FLAG_Obj W2);
+
+/* The bordering takes Y, Z and C with one more column, and C with one more row. This call is
+   FLAG_Schur_ftran_forward for an entering column, and also fills in the new columns of Y and U. */
+FLAG_API FLAG_Error FLAG_Schur_border_column(FLAG_Obj Y, FLAG_Obj Z, FLAG_Obj C, FLAG_Obj p,
+                                             FLAG_Obj w1, FLAG_Obj w2);
+
+/* Then this one fills in the new row of the factors, which holds unknown j of m + k at zero. For
+   j < m, the new column z of Z must be inv(U0^T) e_j, and otherwise it becomes zero. It does not
+   pivot: the caller judges the last element of C, which is zero if the new basis is singular. */
+FLAG_API FLAG_Error FLAG_Schur_border_row(FLAG_Dim j, FLAG_Obj Y, FLAG_Obj z, FLAG_Obj C);
+
+/* W := inv(T) W, for the identity T with x as its column j. If x = inv(B) a, solutions with B
+   become those with the basis that has a at position j. A zero at x_j gives Inf or NaN. */
+FLAG_API FLAG_Error FLAG_Apply_eta(FLAG_Dim j, FLAG_Obj x, FLAG_Obj W);
+
 #endif

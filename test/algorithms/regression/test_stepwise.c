@@ -213,7 +213,7 @@ TEST(every_step_is_the_best_one)
 }
 
 /* The columns are orthogonal, so all methods rank them by their coefficients. The sizes lie around
-   a GPU's team, and beyond the number of its teams. */
+   that of a GPU's thread group, and beyond the number of its groups. */
 TEST(long_paths_are_found)
 {
     const FLAG_Dim sizes[] = {127, 129, on_gpu() ? 1200 : 260};
