@@ -5,7 +5,7 @@
 #include "core/call.h"
 
 typedef struct flag_staged {
-    FLAG_Obj object; /* the object to work on, in its own right */
+    FLAG_Obj object; /* the object to work on, with its origin reset */
     FLAG_Obj copy;
     flag_view home; /* empty unless there is a copy */
     flag_region region;

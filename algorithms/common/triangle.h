@@ -7,7 +7,7 @@
 #include "core/operand.h"
 
 /* Checks `uplo` and A, and gives the view of A whose lower triangle is its `uplo` one, as a matrix
-   in its own right. */
+   with its origin reset. */
 static inline FLAG_Obj as_lower(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A)
 {
     const bool lower = flag_triangle(call, uplo) == REGION_LOWER;

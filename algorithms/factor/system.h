@@ -14,7 +14,7 @@ typedef enum flag_means {
 } flag_means;
 
 /* A matrix A with its factors F. Cholesky's use `uplo`, and LU's use p and stand for op(A). A band
-   that is solved in parts has none. */
+   for the partitioned solver has none. */
 typedef struct flag_system {
     flag_means means;
     FLAG_Uplo uplo;

@@ -13,8 +13,8 @@
 #include "object/workspace.h"
 #include "schedule/submit.h"
 
-/* LU sweeps along the band once, for any number of right-hand sides. The parts take a few short
-   steps for each level, but in every pass. */
+/* LU sweeps along the band once, for any number of right-hand sides. The partitioned solver takes a
+   few short steps for each level, but in every pass. */
 enum { LEAST_BLOCK_ROWS_PER_PASS = 32, MOST_PASSES = 64 };
 
 /* Gives A. */
@@ -39,7 +39,7 @@ static bool partitions_are_faster(const flag_call *call, flag_band a, FLAG_Dim s
            passes <= flag_min(block_rows / LEAST_BLOCK_ROWS_PER_PASS, MOST_PASSES);
 }
 
-static void solve_in_parts(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
+static void solve_partitioned(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_view x = flag_resolve(call, "X", X);
     if (flag_is_empty(x) || FLAG_Copy(B, X) != FLAG_SUCCESS)
@@ -97,7 +97,7 @@ FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
     if (!flag_ok(&call) || FLAG_Obj_length(X) == 0 || FLAG_Obj_width(X) == 0)
         return flag_scope_close(&scope);
     if (partitions_are_faster(&call, a, FLAG_Obj_width(X)))
-        solve_in_parts(&call, flag_band_op_of(trans, a), B, X);
+        solve_partitioned(&call, flag_band_op_of(trans, a), B, X);
     else if (!solve_by_lu(&call, trans, a, A, B, X))
         solve_with_checks(&call, flag_band_op_of(trans, a), B, X);
     return flag_scope_close(&scope);
@@ -114,6 +114,6 @@ FLAG_Error FLAG_Band_solve_partitioned(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B,
                        " for this type; FLAG_Band_solve takes any band",
                        a.kl + a.ku, flag_widest_partition(call.type));
     if (flag_ok(&call))
-        solve_in_parts(&call, flag_band_op_of(trans, a), B, X);
+        solve_partitioned(&call, flag_band_op_of(trans, a), B, X);
     return flag_scope_close(&scope);
 }

@@ -1,6 +1,7 @@
-/* The generalized conjugate residual method, with the rough factors as its preconditioner. Plain
-   refinement adds each correction as it comes. This takes the combination of a cycle's corrections
-   that leaves the least residual, and so converges where the factors miss a few directions.
+/* The generalized conjugate residual method, with low-precision factors as its preconditioner.
+   Plain refinement adds each correction as it comes. This takes the combination of a cycle's
+   corrections that leaves the least residual, and so converges where the factors miss a few
+   directions.
 
    A solution x lies on top of its scaled residual diag(r) (b - A x), and a correction z on top of
    -diag(r) A z, so that one update serves both halves. A strip of right-hand sides shares each

@@ -1,4 +1,4 @@
-/* Refinement to double precision with rough factors. */
+/* Refinement to double precision with low-precision factors. */
 #ifndef FLAG_ALGORITHMS_GCR_H
 #define FLAG_ALGORITHMS_GCR_H
 

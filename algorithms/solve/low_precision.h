@@ -1,5 +1,5 @@
-/* A system in double precision with rough factors: those of diag(r) A diag(c) in single precision,
-   where the scales r and c bring the largest element of each column to about 1. */
+/* A system in double precision with low-precision factors: those of diag(r) A diag(c) in single
+   precision, where the scales r and c bring the largest element of each column to about 1. */
 #ifndef FLAG_ALGORITHMS_LOW_PRECISION_H
 #define FLAG_ALGORITHMS_LOW_PRECISION_H
 

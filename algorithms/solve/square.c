@@ -10,7 +10,7 @@
 #include "growth.h"
 #include "object/workspace.h"
 
-/* From here on a GPU solves a narrow band several times in parts before it has factored it once. */
+/* From here on a GPU makes several partitioned solves of a narrow band in the time of one LU. */
 enum { LEAST_ROWS_TO_PARTITION = 4096 };
 
 typedef struct solver {

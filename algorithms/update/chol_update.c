@@ -1,14 +1,8 @@
 /* The update and the downdate of a Cholesky factor. Both see it as an upper triangle R, and X as
    rows W, and give the factor of R^H R + W^H W or of R^H R - W^H W.
 
-   The downdate is LINPACK's, in blocks. With R^H P = W^H and S^H S = I - P^H P, the columns of
-   [P; S] are orthonormal, and a unitary matrix takes
-
-       [P R]      [I W ]
-       [S 0]  to  [0 R'],   where R' is the new factor.
-
-   S exists just if R' does, so the decision comes before anything is written. */
-#include <inttypes.h>
+   With R^H P = W^H, the downdated factor exists just if an S with S^H S = I - P^H P does. So the
+   decision comes before anything is written. */
 #include <math.h>
 
 #include "append_rows.h"
@@ -19,7 +13,7 @@
 #include "core/operand.h"
 #include "object/workspace.h"
 #include "qr/tall.h"
-#include "window.h"
+#include "work.h"
 
 /* Checks the arguments, and gives R. */
 static FLAG_Obj as_upper(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj X)
@@ -71,15 +65,6 @@ static FLAG_Obj leading(FLAG_Obj A, FLAG_Dim m, FLAG_Dim n)
     return FLAG_Obj_view(A, 0, 0, m, n);
 }
 
-/* Gives the upper triangle of R11 with zeros below it, in the workspace. */
-static FLAG_Obj copy_triangle(const downdate *d, FLAG_Obj R11)
-{
-    const FLAG_Obj T = leading(d->block, FLAG_Obj_length(R11), FLAG_Obj_width(R11));
-    FLAG_Set(FLAG_ZERO, T);
-    FLAG_Copyr(FLAG_UPPER_TRIANGULAR, R11, T);
-    return T;
-}
-
 static void measure_columns(const downdate *d, FLAG_Obj A, FLAG_Dim first, FLAG_Dim column)
 {
     flag_column_norms(d->call, A, FLAG_Obj_view(d->norms, first, column, FLAG_Obj_width(A), 1));
@@ -101,7 +86,10 @@ static void estimate_errors(const downdate *d, FLAG_Dim n)
         const FLAG_Dim b = flag_min(NORM_BLOCK, n - j);
         if (j > 0)
             measure_columns(d, FLAG_Obj_view(d->R, 0, j, j, b), j, 0);
-        measure_columns(d, copy_triangle(d, FLAG_Obj_view(d->R, j, j, b, b)), j, 1);
+        const FLAG_Obj T = leading(d->block, b, b);
+        FLAG_Set(FLAG_ZERO, T);
+        FLAG_Copyr(FLAG_UPPER_TRIANGULAR, FLAG_Obj_view(d->R, j, j, b, b), T);
+        measure_columns(d, T, j, 1);
     }
     measure_columns(d, FLAG_Obj_transposed(Z), 0, 2);
     FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, FLAG_Obj_view(d->norms, 0, 2, n, 1), of_R);
@@ -157,50 +145,6 @@ static void refuse(const downdate *d)
 
 /* ---- The downdate itself ---- */
 
-/* G goes on to make a triangle of its own first columns. So the new R11 is a product of triangles,
-   and even a tiny pivot keeps its digits. Invariant: RBR is final, PB has gone into S, and WR holds
-   what has been taken out of RBR. */
-static void sweep(const downdate *d, flag_window *w)
-{
-    const FLAG_Dim k = FLAG_Obj_length(d->W);
-    FLAG_Obj RTL, RTR, RBL, RBR, R00, R01, R02, R10, R11, R12, R20, R21, R22;
-    FLAG_Obj PT, PB, P0, P1, P2, WL, WR, W0, W1, W2;
-
-    FLAG_Set(FLAG_ZERO, d->W);
-    FLAG_Part_2x2(d->R, &RTL, &RTR, &RBL, &RBR, 0, 0, FLAG_BR);
-    FLAG_Part_2x1(d->P, &PT, &PB, 0, FLAG_BOTTOM);
-    FLAG_Part_1x2(d->W, &WL, &WR, 0, FLAG_RIGHT);
-
-    while (FLAG_Obj_min_dim(RTL) > 0) {
-        const FLAG_Dim b = FLAG_Block_size(RTL, w->step);
-
-        FLAG_Repart_2x2_to_3x3(RTL, RTR, &R00, &R01, &R02, &R10, &R11, &R12, RBL, RBR, &R20, &R21,
-                               &R22, b, b, FLAG_TL);
-        FLAG_Repart_2x1_to_3x1(PT, &P0, &P1, PB, &P2, b, FLAG_TOP);
-        FLAG_Repart_1x2_to_1x3(WL, WR, &W0, &W1, &W2, b, FLAG_LEFT);
-
-        flag_window_start(w, b + k, k);
-        FLAG_Copy(P1, leading(w->P, b, k));
-        FLAG_Copy(d->S, FLAG_Obj_view(w->P, b, 0, k, k));
-        flag_window_reduce(w, k + b);
-        FLAG_Copy(leading(w->P, k, k), d->S);
-
-        const FLAG_Obj T = copy_triangle(d, R11), GB = FLAG_Obj_view(w->G, k, 0, b, b + k);
-        flag_submit(d->call, (flag_op){.kind = OP_SIGN_ROWS,
-                                       .alpha = flag_value(1.0),
-                                       .a = flag_diagonal(flag_resolve(d->call, "A", T)),
-                                       .c = flag_resolve(d->call, "G", GB)});
-        flag_window_turn(w, FLAG_NO_TRANSPOSE, (flag_rows){T, W1}, (flag_rows){W1, T});
-        flag_window_turn(w, FLAG_NO_TRANSPOSE, (flag_rows){R12, W2}, (flag_rows){W2, R12});
-        FLAG_Copyr(FLAG_UPPER_TRIANGULAR, T, R11);
-
-        FLAG_Cont_with_3x3_to_2x2(&RTL, &RTR, R00, R01, R02, R10, R11, R12, &RBL, &RBR, R20, R21,
-                                  R22, FLAG_BR);
-        FLAG_Cont_with_3x1_to_2x1(&PT, P0, P1, &PB, P2, FLAG_BOTTOM);
-        FLAG_Cont_with_1x3_to_1x2(&WL, &WR, W0, W1, W2, FLAG_RIGHT);
-    }
-}
-
 /* W := op(X), or the triangle of its QR if it has more rows than columns. */
 static void take_rows(flag_call *call, FLAG_Trans trans, FLAG_Obj X, FLAG_Obj W)
 {
@@ -223,33 +167,31 @@ static void take_rows(flag_call *call, FLAG_Trans trans, FLAG_Obj X, FLAG_Obj W)
 
 static void downdate_by(flag_call *call, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj X)
 {
-    const FLAG_Datatype type = FLAG_Obj_datatype(R), real = flag_type_real(type);
+    const FLAG_Datatype real = FLAG_Obj_datatype_proj_to_real(R);
     const FLAG_Dim n = FLAG_Obj_length(R), k = FLAG_Obj_min_dim(X);
-    flag_window w = flag_window_open(call, R, k, 0);
-    const FLAG_Dim b = flag_min(flag_max(w.step, NORM_BLOCK), n);
+    FLAG_Workspace space = FLAG_Workspace_begin();
+    const FLAG_Rotation_work work = flag_rotations_for(call, &space, R, k, 0);
+    const FLAG_Dim b = flag_min(flag_max(work.nb, NORM_BLOCK), n);
     downdate d = {.call = call, .R = R};
-    const struct {
-        FLAG_Obj *object;
-        FLAG_Datatype type;
-        FLAG_Dim m, n;
-    } parts[] = {{&d.W, type, k, n},     {&d.P, type, n, k},      {&d.Z, type, n, k},
-                 {&d.S, type, k, k},     {&d.trial, type, k, k},  {&d.block, type, b, b},
-                 {&d.norms, real, n, 3}, {&d.margin, real, 1, 1}, {&d.passed, FLAG_INT, 1, 1}};
-    enum { PARTS = sizeof parts / sizeof parts[0] };
+    d.W = FLAG_Workspace_like(&space, R, k, n);
+    d.P = FLAG_Workspace_like(&space, R, n, k);
+    d.Z = FLAG_Workspace_like(&space, R, n, k);
+    d.S = FLAG_Workspace_like(&space, R, k, k);
+    d.trial = FLAG_Workspace_like(&space, R, k, k);
+    d.block = FLAG_Workspace_like(&space, R, b, b);
+    d.norms = FLAG_Workspace_matrix(&space, real, n, 3);
+    d.margin = FLAG_Workspace_matrix(&space, real, 1, 1);
+    d.passed = FLAG_Workspace_matrix(&space, FLAG_INT, 1, 1);
 
-    for (int p = 0; p < PARTS; p++)
-        *parts[p].object = flag_workspace(call, parts[p].type, parts[p].m, parts[p].n);
-    if (flag_ok(call))
+    if (flag_has_workspace(call))
         take_rows(call, trans, X, d.W);
     if (flag_ok(call) && is_definite(&d, n)) {
         factor_quietly(&d, d.S);
-        sweep(&d, &w);
+        FLAG_Chol_downdate_var1(R, d.P, d.S, d.W, d.block, work);
     } else {
         refuse(&d);
     }
-    for (int p = PARTS - 1; p >= 0; p--)
-        flag_workspace_free(parts[p].object);
-    flag_window_close(&w);
+    FLAG_Workspace_end(&space);
 }
 
 FLAG_Error FLAG_Chol_downdate(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj X)

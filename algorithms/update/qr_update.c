@@ -1,16 +1,14 @@
-/* Columns and rows for a QR factorization. The loops take Q as its transpose Qt, whose rows turn
-   with those of R. If the caller keeps no Q, Qt has no columns. */
+/* Columns and rows for a QR factorization. The variants take Q as its transpose Qt, whose rows
+   rotate with those of R. If the caller keeps no Q, Qt has no columns. */
 #include <inttypes.h>
 
 #include "append_rows.h"
 #include "common/finite.h"
-#include "common/readback.h"
 #include "common/slice.h"
 #include "core/operand.h"
 #include "extend.h"
-#include "object/workspace.h"
 #include "schedule/hazard.h"
-#include "window.h"
+#include "work.h"
 
 /* An overlapping copy takes scratch memory for this many columns. */
 enum { SHIFT_BLOCK = 256 };
@@ -56,7 +54,7 @@ static factors check_factors(flag_call *call, const FLAG_Obj *Q, FLAG_Obj R)
     return f;
 }
 
-static flag_view check_newcomer(flag_call *call, const factors *f, FLAG_Obj X)
+static flag_view check_addition(flag_call *call, const factors *f, FLAG_Obj X)
 {
     const flag_view x = flag_matrix(call, "X", X);
     if (flag_ok(call) && (flag_overlap(x, f->q) || flag_overlap(x, f->r)))
@@ -82,51 +80,21 @@ static void check_results(flag_call *call, const factors *f, FLAG_Obj R)
 
 /* ---- Deleting columns ---- */
 
-/* Makes a triangle of an H with k diagonals below the main one. Invariant: HTL and HTR are final,
-   HBL is zero, and HBR has no more diagonals than H had. */
-static void sweep_down(flag_window *w, FLAG_Obj Qt, FLAG_Obj H, FLAG_Dim k)
-{
-    FLAG_Obj HTL, HTR, HBL, HBR, H00, H01, H02, H10, H11, H12, H20, H21, H22;
-    FLAG_Obj QT, QB, Q0, Q1, Q2, panel, rest;
-
-    FLAG_Part_2x2(H, &HTL, &HTR, &HBL, &HBR, 0, 0, FLAG_TL);
-    FLAG_Part_2x1(Qt, &QT, &QB, 0, FLAG_TOP);
-
-    while (FLAG_Obj_min_dim(HBR) > 0) {
-        const FLAG_Dim b = FLAG_Block_size(HBR, w->step);
-        const FLAG_Dim size = flag_min(b + k, FLAG_Obj_length(HBR));
-
-        FLAG_Repart_2x2_to_3x3(HTL, HTR, &H00, &H01, &H02, &H10, &H11, &H12, HBL, HBR, &H20, &H21,
-                               &H22, b, b, FLAG_BR);
-        FLAG_Repart_2x1_to_3x1(QT, &Q0, &Q1, QB, &Q2, b, FLAG_BOTTOM);
-        FLAG_Part_1x2(flag_rows_at(HBR, 0, size), &panel, &rest, b, FLAG_LEFT);
-
-        flag_window_start(w, size, b);
-        FLAG_Copy(panel, w->P);
-        flag_window_reduce(w, b);
-        FLAG_Copy(w->P, panel);
-        flag_window_turn_factors(w, flag_rows_at(QB, 0, size), rest);
-
-        FLAG_Cont_with_3x3_to_2x2(&HTL, &HTR, H00, H01, H02, H10, H11, H12, &HBL, &HBR, H20, H21,
-                                  H22, FLAG_TL);
-        FLAG_Cont_with_3x1_to_2x1(&QT, Q0, Q1, &QB, Q2, FLAG_TOP);
-    }
-}
-
 static void delete_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j, FLAG_Dim k)
 {
     const FLAG_Dim r = FLAG_Obj_length(R), n = FLAG_Obj_width(R) - k, first = flag_min(j, r);
     const FLAG_Obj H = corner(flag_columns_at(R, 0, n), first, j);
     const FLAG_Dim depth = FLAG_Obj_min_dim(H) > 0 ? flag_min(k, r - first) : 0;
-    flag_window w = flag_window_open(call, H, depth, FLAG_Obj_width(Qt));
-    if (flag_ok(call))
+    FLAG_Workspace space = FLAG_Workspace_begin();
+    const FLAG_Rotation_work work = flag_rotations_for(call, &space, H, depth, FLAG_Obj_width(Qt));
+    if (flag_has_workspace(call))
         clear_below_diagonal(R);
     if (flag_ok(call) && k > 0) {
         shift_columns(R, j + k, j, n - j);
         FLAG_Set(FLAG_ZERO, flag_columns_at(R, n, k));
-        sweep_down(&w, corner(Qt, first, 0), H, depth);
+        FLAG_QR_delete_var1(corner(Qt, first, 0), H, depth, work);
     }
-    flag_window_close(&w);
+    FLAG_Workspace_end(&space);
 }
 
 FLAG_Error FLAG_QR_delete_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLAG_Dim k)
@@ -142,38 +110,6 @@ FLAG_Error FLAG_QR_delete_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLA
 }
 
 /* ---- Inserting columns ---- */
-
-/* Makes a triangle of [C U], where U is upper trapezoidal and C ends at most k rows below U's
-   diagonal. Invariant: C ends k rows below UTL, and the rows after those are final. */
-static void sweep_up(flag_window *w, FLAG_Obj Qt, FLAG_Obj C, FLAG_Obj U)
-{
-    const FLAG_Dim k = FLAG_Obj_width(C), steps = FLAG_Obj_min_dim(U);
-    FLAG_Obj UTL, UTR, UBL, UBR, U00, U01, U02, U10, U11, U12, U20, U21, U22;
-    FLAG_Obj panel, rest, PL, PR;
-
-    FLAG_Part_2x2(U, &UTL, &UTR, &UBL, &UBR, steps, steps, FLAG_TL);
-
-    while (FLAG_Obj_min_dim(UTL) > 0) {
-        const FLAG_Dim b = FLAG_Block_size(UTL, w->step), i = FLAG_Obj_length(UTL) - b;
-        const FLAG_Dim size = flag_min(b + k, FLAG_Obj_length(U) - i);
-
-        FLAG_Repart_2x2_to_3x3(UTL, UTR, &U00, &U01, &U02, &U10, &U11, &U12, UBL, UBR, &U20, &U21,
-                               &U22, b, b, FLAG_TL);
-        FLAG_Part_1x2(flag_rows_at(corner(U, i, i), 0, size), &panel, &rest, b, FLAG_LEFT);
-
-        flag_window_start(w, size, k + b);
-        FLAG_Part_1x2(w->P, &PL, &PR, k, FLAG_LEFT);
-        FLAG_Copy(flag_rows_at(C, i, size), PL);
-        FLAG_Copy(panel, PR);
-        flag_window_reduce(w, k + b);
-        FLAG_Copy(PL, flag_rows_at(C, i, size));
-        FLAG_Copy(PR, panel);
-        flag_window_turn_factors(w, flag_rows_at(Qt, i, size), rest);
-
-        FLAG_Cont_with_3x3_to_2x2(&UTL, &UTR, U00, U01, U02, U10, U11, U12, &UBL, &UBR, U20, U21,
-                                  U22, FLAG_BR);
-    }
-}
 
 /* C := Q^H X, once a thin Q has grown beyond its n columns to span X. */
 static void find_coordinates(flag_call *call, FLAG_Obj Q, FLAG_Dim n, FLAG_Obj X, FLAG_Obj C)
@@ -199,11 +135,13 @@ static void insert_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j,
     const FLAG_Dim r = FLAG_Obj_length(R), k = FLAG_Obj_width(X), n = FLAG_Obj_width(R) - k;
     const FLAG_Dim first = flag_min(j, r), last = flag_min(n, r);
     const FLAG_Obj U = corner(R, first, j + k);
-    FLAG_Obj C = flag_workspace(call, FLAG_Obj_datatype(R), r, k);
-    FLAG_Obj t = flag_workspace(call, FLAG_Obj_datatype(R), flag_min(r - last, k), 1);
-    flag_window w = flag_window_open(call, U, first < last ? k : 0, FLAG_Obj_width(Qt));
+    FLAG_Workspace space = FLAG_Workspace_begin();
+    const FLAG_Obj C = FLAG_Workspace_like(&space, R, r, k);
+    const FLAG_Obj t = FLAG_Workspace_like(&space, R, flag_min(r - last, k), 1);
+    const FLAG_Rotation_work work =
+        flag_rotations_for(call, &space, U, first < last ? k : 0, FLAG_Obj_width(Qt));
 
-    if (flag_ok(call) && FLAG_Obj_width(Qt) > 0)
+    if (flag_has_workspace(call) && FLAG_Obj_width(Qt) > 0)
         find_coordinates(call, FLAG_Obj_transposed(Qt), n, X, C);
     else if (flag_ok(call))
         FLAG_Copy(X, C);
@@ -211,12 +149,10 @@ static void insert_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j,
         fold_tail(corner(Qt, last, 0), corner(C, last, 0), t);
         clear_below_diagonal(flag_columns_at(R, 0, n));
         shift_columns(R, j, j + k, n - j);
-        sweep_up(&w, corner(Qt, first, 0), corner(C, first, 0), U);
+        FLAG_QR_insert_var1(corner(Qt, first, 0), corner(C, first, 0), U, work);
         FLAG_Copy(C, flag_columns_at(R, j, k));
     }
-    flag_window_close(&w);
-    flag_workspace_free(&t);
-    flag_workspace_free(&C);
+    FLAG_Workspace_end(&space);
 }
 
 FLAG_Error FLAG_QR_insert_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLAG_Obj X)
@@ -224,7 +160,7 @@ FLAG_Error FLAG_QR_insert_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLA
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
     const factors f = check_factors(&call, Q, R);
-    const flag_view x = check_newcomer(&call, &f, X);
+    const flag_view x = check_addition(&call, &f, X);
     if (Q != NULL) {
         flag_check_shapes(&call, x.m == f.q.m, "X needs a row for each row of Q");
         flag_check_shapes(&call, f.r.m == f.q.m || f.r.m == f.r.n,
@@ -251,16 +187,17 @@ FLAG_Error FLAG_QR_insert_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLA
 static void grow(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
 {
     const FLAG_Dim k = FLAG_Obj_length(X), m = FLAG_Obj_length(R) - k;
-    flag_window w = flag_window_open(call, R, k, m + k);
-    if (flag_ok(call)) {
+    FLAG_Workspace space = FLAG_Workspace_begin();
+    const FLAG_Rotation_work work = flag_rotations_for(call, &space, R, k, m + k);
+    if (flag_has_workspace(call)) {
         shift_columns(FLAG_Obj_transposed(Qt), 0, k, m);
         shift_columns(FLAG_Obj_transposed(R), 0, k, m);
         FLAG_Set(FLAG_ZERO, flag_rows_at(Qt, 0, k));
         FLAG_Set_to_identity(FLAG_Obj_view(Qt, 0, m, k, k));
         FLAG_Copy(X, flag_rows_at(R, 0, k));
-        sweep_down(&w, Qt, R, k);
+        FLAG_QR_delete_var1(Qt, R, k, work);
     }
-    flag_window_close(&w);
+    FLAG_Workspace_end(&space);
 }
 
 static void append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
@@ -274,7 +211,8 @@ static void append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
     }
     if (growth > 0)
         grow(call, flag_columns_at(Qt, 0, FLAG_Obj_length(R)), R, flag_rows_at(X, 0, growth));
-    flag_append_rows(call, Qt, R, FLAG_NO_TRANSPOSE, corner(X, growth, 0));
+    if (flag_ok(call))
+        flag_append_rows(call, Qt, R, FLAG_NO_TRANSPOSE, corner(X, growth, 0));
 }
 
 FLAG_Error FLAG_QR_append_rows(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Obj X)
@@ -282,7 +220,7 @@ FLAG_Error FLAG_QR_append_rows(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Obj X)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
     const factors f = check_factors(&call, Q, R);
-    const flag_view x = check_newcomer(&call, &f, X);
+    const flag_view x = check_addition(&call, &f, X);
     flag_check_shapes(&call, x.n == f.r.n, "X needs a column for each column of R");
     flag_check_shapes(&call, Q == NULL || f.q.m >= x.m, "Q needs room for the rows of X");
     flag_check_shapes(&call, Q == NULL || f.r.m >= flag_min(f.q.m, f.r.n),

@@ -1,5 +1,5 @@
-/* Inverses of triangular and of Hermitian positive definite matrices. Each call overwrites one
-   triangle of a square A, and neither reads nor changes the other. */
+/* Inverses of triangular and of Hermitian positive definite matrices. Each call but the last
+   overwrites one triangle of a square A, and neither reads nor changes the other. */
 #ifndef FLAG_INVERSE_H
 #define FLAG_INVERSE_H
 
@@ -43,5 +43,11 @@ FLAG_API FLAG_Error FLAG_Trinv_diag(FLAG_Obj A);
 FLAG_API FLAG_Error FLAG_Trinv_leaf(FLAG_Obj A);
 FLAG_API FLAG_Error FLAG_Ttmm_diag(FLAG_Obj A);
 FLAG_API FLAG_Error FLAG_Ttmm_leaf(FLAG_Obj A);
+
+/* ---- The variant of FLAG_LU_piv_inverse ---- */
+
+/* A := inv(U) inv(L), where A holds inv(U) in its upper triangle and the unit lower L below that.
+   W is workspace with as many rows, and its width is the block size. Returns FLAG_Status(). */
+FLAG_API FLAG_Error FLAG_LU_inverse_var1(FLAG_Obj A, FLAG_Obj W);
 
 #endif

@@ -7,7 +7,7 @@
 #ifndef FLAG_UPDATE_H
 #define FLAG_UPDATE_H
 
-#include "types.h"
+#include "workspace.h"
 
 /* ---- The `uplo` triangle of the n x n A holds the factor of M = L L^H = U^H U, with a real
    diagonal of any signs. X is n x k. Unless k is 0, the new diagonal is positive where the new
@@ -42,5 +42,76 @@ FLAG_API FLAG_Error FLAG_QR_insert_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_D
    has more than m, the old Q is m x m. With a NULL Q all rows of R count, so a zero R stands for an
    A without rows. */
 FLAG_API FLAG_Error FLAG_QR_append_rows(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Obj X);
+
+/* ---- Block rotations, for variants. One stands for a run of plane rotations: the QR of a small
+   panel P gives a unitary G, and one product applies that to the rest of P's rows. These calls
+   queue their work, like the BLAS. ---- */
+
+typedef struct FLAG_Rotation_work {
+    FLAG_Dim nb;                             /* the block size that it has room for */
+    FLAG_Obj panels, t, by_columns, by_rows; /* private */
+} FLAG_Rotation_work;
+
+/* Takes from `space` what an update of R of rank k needs, in steps of nb columns and with a Q of m
+   rows, or 0 without one. G may then have any order up to k + min(nb, FLAG_Obj_min_dim(R)). A
+   failure, such as FLAG_ERROR_MEMORY, is left to FLAG_Status. */
+FLAG_API FLAG_Rotation_work FLAG_Rotation_workspace(FLAG_Workspace *space, FLAG_Obj R, FLAG_Dim k,
+                                                    FLAG_Dim m, FLAG_Dim nb);
+
+/* *P := a view of m x n zeros for the caller to fill, and *G := one of the m x m identity. Both lie
+   in `work`, and neither m nor n may exceed the largest order of G. */
+FLAG_API FLAG_Error FLAG_Rotation_start(FLAG_Dim m, FLAG_Dim n, FLAG_Obj *P, FLAG_Obj *G,
+                                        FLAG_Rotation_work work);
+
+/* For those two views: G := a unitary matrix and P := G P, such that the first `steps` columns of
+   [P G] are upper triangular, with exact zeros below a diagonal that is real and not negative. */
+FLAG_API FLAG_Error FLAG_Rotation_make(FLAG_Obj P, FLAG_Obj G, FLAG_Dim steps,
+                                       FLAG_Rotation_work work);
+
+/* A := G A, or conj(G) A. The second suits the transpose of Q, since Q R = (Q G^H) (G R). */
+FLAG_API FLAG_Error FLAG_Rotate(FLAG_Conj conj, FLAG_Obj G, FLAG_Obj A, FLAG_Rotation_work work);
+
+/* [BT; BB] := the same of [AT; AB], for blocks that need not adjoin. BT and BB lie apart, and may
+   be AT and AB in either order. */
+FLAG_API FLAG_Error FLAG_Rotate_2x1(FLAG_Conj conj, FLAG_Obj G, FLAG_Obj AT, FLAG_Obj AB,
+                                    FLAG_Obj BT, FLAG_Obj BB, FLAG_Rotation_work work);
+
+/* Negates row i of B if the real part of A(i, i) has a minus sign, as -0 has too. B has a row for
+   each diagonal element, and lies apart from A. */
+FLAG_API FLAG_Error FLAG_Apply_diag_signs(FLAG_Obj A, FLAG_Obj B);
+
+/* The same for the upper trapezoid of R by its own diagonal, which goes to the column d first. */
+FLAG_API FLAG_Error FLAG_Normalize_signs(FLAG_Obj R, FLAG_Obj d);
+
+/* ---- The variants, for a rank k and a `work` that was made for it. Only the upper trapezoid
+   of R is touched. Qt is the transpose of Q; without a Q it has R's rows and no columns. Each
+   returns FLAG_Status(), and after an error leaves its operands undefined. ---- */
+
+/* R := the triangle of the QR of [R; W], where W has k rows and is destroyed. [Qt; Vt] gets the
+   same rotations, so Vt has k rows and the columns of Qt. */
+FLAG_API FLAG_Error FLAG_Chol_update_var1(FLAG_Obj R, FLAG_Obj W, FLAG_Obj Qt, FLAG_Obj Vt,
+                                          FLAG_Rotation_work work);
+
+/* The n x n R := the factor of R^H R - X X^H, given the n x k P = inv(R^H) X and a k x k S with
+   S^H S = I - P^H P, which is destroyed. W, of k x n, and T, of order min(nb, n) or more, are
+   workspace. */
+FLAG_API FLAG_Error FLAG_Chol_downdate_var1(FLAG_Obj R, FLAG_Obj P, FLAG_Obj S, FLAG_Obj W,
+                                            FLAG_Obj T, FLAG_Rotation_work work);
+
+/* Appends the rows F T, where F has orthonormal columns, and T is upper trapezoidal with its zeros
+   stored, has no more rows than R, and is destroyed. Qt ends in a zero column for each row of F;
+   without a Q, F has no rows. V is workspace, with k columns and a row for each column of Qt. */
+FLAG_API FLAG_Error FLAG_QR_append_var1(FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj F, FLAG_Obj T, FLAG_Obj V,
+                                        FLAG_Rotation_work work);
+
+/* Makes H upper trapezoidal and keeps the product Q H, where H has zeros below k subdiagonals, as R
+   has after the loss of k columns. */
+FLAG_API FLAG_Error FLAG_QR_delete_var1(FLAG_Obj Qt, FLAG_Obj H, FLAG_Dim k,
+                                        FLAG_Rotation_work work);
+
+/* The same for [C U], where U is upper trapezoidal with its zeros stored. C has k columns, and is
+   upper trapezoidal in the rows after the diagonal of U has ended. */
+FLAG_API FLAG_Error FLAG_QR_insert_var1(FLAG_Obj Qt, FLAG_Obj C, FLAG_Obj U,
+                                        FLAG_Rotation_work work);
 
 #endif

@@ -294,6 +294,21 @@ TEST(strategies_move_what_they_should)
             }
 }
 
+TEST(the_lu_variant_takes_its_block_size_from_its_workspace)
+{
+    const FLAG_Dim n = 7;
+    for (FLAG_Dim nb = 1; nb <= n + 3; nb += 3) {
+        const FLAG_Datatype type = any_type();
+        const operand *A = place(type, backend_layout(), random_dense(n, n));
+        assert_success(FLAG_LU_inverse_var1(A->view, scratch_object(type, n, nb)));
+        const dense X = fetch(A), L = triangular(FLAG_LOWER_TRIANGULAR, FLAG_UNIT_DIAG, A->value);
+        assert_close("X L", type, triangular(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, A->value),
+                     product(X, L));
+        assert_error(FLAG_LU_inverse_var1(A->view, scratch_object(type, n, 0)), FLAG_ERROR_ARGUMENT,
+                     "block size");
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -309,6 +324,7 @@ int main(int argc, char **argv)
         library_test(zero_and_nan_have_no_inverse),
         library_test(bad_arguments_are_refused),
         library_test(strategies_move_what_they_should),
+        library_test(the_lu_variant_takes_its_block_size_from_its_workspace),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -16,18 +16,18 @@ static FLAG_Trans any_trans(void)
     return (FLAG_Trans)chance_between(FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
 }
 
-/* The solve in parts is stable row by row. */
+/* The partitioned solver is stable row by row. */
 static void check_shape(solver *solve, FLAG_Datatype type, FLAG_Trans trans, FLAG_Dim n,
                         FLAG_Dim kl, FLAG_Dim ku, FLAG_Dim sides)
 {
-    const bool in_parts = solve == FLAG_Band_solve_partitioned, in_place = chance_coin();
+    const bool partitioned = solve == FLAG_Band_solve_partitioned, in_place = chance_coin();
     describe_case("%s, trans %d, n %ld, kl %ld, ku %ld, %ld sides%s%s", type_name(type), trans, n,
-                  kl, ku, sides, in_parts ? ", in parts" : "", in_place ? ", in place" : "");
+                  kl, ku, sides, partitioned ? ", partitioned" : "", in_place ? ", in place" : "");
     const diagonals A = random_diagonals(n, kl, ku);
     const operand *B = place(type, backend_layout(), random_dense(n, sides));
     const operand *X = in_place ? B : place(type, backend_layout(), filled(n, sides, 7));
     assert_success(solve(trans, place_diagonals(type, A), B->view, X->view));
-    const double error = band_backward_error(trans, A, fetch(X), B->value, in_parts);
+    const double error = band_backward_error(trans, A, fetch(X), B->value, partitioned);
     assert_that(error <= THRESHOLD * epsilon(type) / 2);
     if (!in_place)
         assert_close("B", type, fetch(B), B->value);
@@ -51,7 +51,7 @@ TEST(every_type_and_trans_is_solved)
             }
 }
 
-/* Parts are 16 wide at least, and the kernel changes its shape beyond 16 and 32. */
+/* Partitions are 16 wide at least, and the kernel changes its shape beyond 16 and 32. */
 TEST(every_width_is_solved)
 {
     static const FLAG_Dim widths[] = {0, 1, 2, 15, 16, 17, 18, 24, 31, 32, 33, 34, 47, 63, 64};

@@ -15,7 +15,7 @@
 typedef FLAG_Error solver(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
 static solver *const solvers[] = {FLAG_Band_solve, FLAG_Band_solve_partitioned};
-static solver *const in_parts = FLAG_Band_solve_partitioned;
+static solver *const partitioned = FLAG_Band_solve_partitioned;
 
 static const FLAG_Trans PLAIN = FLAG_NO_TRANSPOSE;
 
@@ -92,7 +92,7 @@ TEST(a_matrix_of_extreme_scale_is_solved)
 TEST(powers_of_two_on_the_rows_change_no_bit)
 {
     const diagonals A = random_diagonals(ORDER, 5, 5);
-    const dense B = random_real(ORDER, 2), X = solution(in_parts, PLAIN, A, B);
+    const dense B = random_real(ORDER, 2), X = solution(partitioned, PLAIN, A, B);
     const dense powers = filled(ORDER, 1, 0);
     FOR_EACH_ENTRY (i, j, powers)
         at(powers, i, j)->value = ldexp(1, (int)chance_between(-900, 900));
@@ -100,7 +100,7 @@ TEST(powers_of_two_on_the_rows_change_no_bit)
         *band_at(A, i, j) *= at(powers, i, 0)->value;
     FOR_EACH_ENTRY (i, j, B)
         at(B, i, j)->value *= at(powers, i, 0)->value;
-    assert_that(distance(solution(in_parts, PLAIN, A, B), X) == 0);
+    assert_that(distance(solution(partitioned, PLAIN, A, B), X) == 0);
 }
 
 /* A penalty on the diagonal pins an unknown. Reflectors on unscaled rows would spread its size. */
@@ -120,10 +120,10 @@ TEST(columns_whose_squares_underflow_are_solved)
 {
     const double tiny = 0x1p-700;
     const diagonals A = random_diagonals(ORDER, 4, 5);
-    const dense B = random_real(ORDER, 1), X = solution(in_parts, PLAIN, A, B);
+    const dense B = random_real(ORDER, 1), X = solution(partitioned, PLAIN, A, B);
     FOR_EACH_IN_BAND (i, j, A)
         *band_at(A, i, j) *= j % 7 == 0 ? tiny : 1;
-    const dense Y = solution(in_parts, PLAIN, A, B);
+    const dense Y = solution(partitioned, PLAIN, A, B);
     for (FLAG_Dim j = 0; j < ORDER; j += 7)
         at(Y, j, 0)->value *= tiny;
     assert_that(distance(X, Y) <= THRESHOLD * epsilon(FLAG_DOUBLE));
@@ -164,22 +164,22 @@ TEST(a_row_that_is_zero_or_not_finite_is_named)
         FOR_EACH_IN_BAND (i, j, A)
             if (i == places[k] && (factor == 0 || i == j))
                 *band_at(A, i, j) = factor;
-        assert_failure(attempt(in_parts, any_type(), A), FLAG_ERROR_SINGULAR, places[k] + 1);
+        assert_failure(attempt(partitioned, any_type(), A), FLAG_ERROR_SINGULAR, places[k] + 1);
         if (!isinf(factor))
             assert_error(attempt(FLAG_Band_solve, any_type(), A), FLAG_ERROR_SINGULAR,
                          "FLAG_Band_solve:");
     }
-    assert_error(attempt(in_parts, FLAG_DOUBLE, tridiagonal(50, NAN, NAN)), FLAG_ERROR_SINGULAR,
+    assert_error(attempt(partitioned, FLAG_DOUBLE, tridiagonal(50, NAN, NAN)), FLAG_ERROR_SINGULAR,
                  "FLAG_Band_solve_partitioned:", "column 1");
 }
 
 TEST(nan_in_one_right_hand_side_spares_the_others)
 {
     const diagonals A = random_diagonals(ORDER, 2, 2);
-    const dense B = random_real(ORDER, 2), X = solution(in_parts, PLAIN, A, B);
+    const dense B = random_real(ORDER, 2), X = solution(partitioned, PLAIN, A, B);
     const operand *Y = place(FLAG_DOUBLE, ALIGNED_COLUMNS, B);
     assert_success(FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(Y->view, 77, 1, 1, 1)));
-    assert_error(in_parts(PLAIN, place_diagonals(FLAG_DOUBLE, A), Y->view, Y->view),
+    assert_error(partitioned(PLAIN, place_diagonals(FLAG_DOUBLE, A), Y->view, Y->view),
                  FLAG_ERROR_SINGULAR, "FLAG_Band_solve_partitioned");
     const dense found = fetch(Y);
     assert_that(distance(window(found, 0, 0, ORDER, 1), window(X, 0, 0, ORDER, 1)) == 0);
@@ -194,9 +194,9 @@ TEST(repeated_solves_give_the_same_bits)
     const FLAG_Obj band = place_diagonals(FLAG_DOUBLE, A);
     const FLAG_Obj B = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_real(A.size.n, 2))->view;
     const FLAG_Obj X = duplicate(B), Y = duplicate(B);
-    assert_success(in_parts(PLAIN, band, B, X));
+    assert_success(partitioned(PLAIN, band, B, X));
     for (int run = 0; run < 10; run++) {
-        assert_success(in_parts(PLAIN, band, B, Y));
+        assert_success(partitioned(PLAIN, band, B, Y));
         assert_success(FLAG_Axpy(FLAG_MINUS_ONE, X, Y));
         assert_that(norm_by(FLAG_Norm1, Y) == 0);
     }

@@ -149,7 +149,7 @@ TEST(the_widths_of_a_dense_matrix_are_found)
     }
 }
 
-/* A GPU takes the longer length in parts. */
+/* A GPU takes the longer length by the partitioned solver. */
 static const FLAG_Dim lengths[] = {200, 6000};
 
 TEST(long_bands_have_the_rcond_of_their_factors)
