@@ -10,16 +10,6 @@
 #include "schedule/move.h"
 #include "schedule/submit.h"
 
-void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms)
-{
-    const flag_view a = flag_resolve(call, "A", A), v = flag_resolve(call, "norms", norms);
-    const flag_view c = v.n == 1 ? v : flag_transposed(v);
-    if (flag_is_empty(a))
-        flag_submit_update(call, OP_FILL, flag_value(0.0), c, REGION_ALL);
-    else
-        flag_submit(call, (flag_op){.kind = OP_COLUMN_NORMS, .a = a, .c = c});
-}
-
 flag_view flag_read_norms(flag_call *call, FLAG_Obj A)
 {
     FLAG_Obj norms = flag_workspace(call, flag_type_real(call->type), FLAG_Obj_width(A), 1);

@@ -3,12 +3,9 @@
 #define FLAG_ALGORITHMS_COLUMNS_H
 
 #include "core/call.h"
+#include "ops/column_norms.h"
 
-/* norms := the 2-norms of the columns of A, in a vector of its real type. It alone does not
-   wait. */
-void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms);
-
-/* The same in host memory, as from flag_read_back. */
+/* The 2-norms of the columns of A in host memory, as from flag_read_back. */
 flag_view flag_read_norms(flag_call *call, FLAG_Obj A);
 
 /* The least and the greatest of some norms. Both are NaN if one is not finite or the call fails. */

@@ -8,7 +8,7 @@ static void choose_on_the_host(flag_call *call, const flag_gram *gram, FLAG_Obj 
 {
     if (flag_gram_has_passed(call, gram)) {
         flag_gram_finish(call, gram);
-        flag_reconstruct(call, Q1, t, gram->R2);
+        FLAG_QR_reconstruct(Q1, t, gram->R2);
         flag_multiply_factors(call, Q1, gram->R1, NULL);
     } else if (flag_ok(call)) {
         flag_blocked_qr(call, Q1, t);
@@ -26,7 +26,7 @@ static void choose_on_the_device(flag_call *call, const flag_gram *gram, FLAG_Ob
                               .c = flag_block(q, 0, 0, q.n, q.n)};
     flag_gram_finish(call, gram);
     flag_submit_unless(call, gram->passed, exchange);
-    flag_reconstruct(call, Q1, t, gram->R2);
+    FLAG_QR_reconstruct(Q1, t, gram->R2);
     flag_submit_unless(call, gram->passed, exchange);
     flag_submit_unless(call, gram->passed,
                        (flag_op){.kind = OP_QR, .a = flag_resolve(call, "t", t), .c = q});

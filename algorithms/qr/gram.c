@@ -5,7 +5,7 @@
 #include "common/readback.h"
 #include "core/operand.h"
 #include "object/workspace.h"
-#include "tall.h"
+#include "ops/conditional.h"
 
 /* An upper triangle within this of I's puts the eigenvalues of the Gram matrix in [1/2, 3/2]. */
 static const double MOST_DEPARTURE = 0.35;

@@ -5,11 +5,6 @@
 #include "object/batch.h"
 #include "tall.h"
 
-void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t)
-{
-    FLAG_QR_blk_var2(A, t, flag_default_choice(call, FLAG_METHOD_QR, A).nb);
-}
-
 static void factor_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
     static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb) = {

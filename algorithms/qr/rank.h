@@ -3,12 +3,7 @@
 #define FLAG_ALGORITHMS_RANK_H
 
 #include "core/call.h"
-
-/* A caller's tolerance for the matrix a, or the default for a negative one. Refuses NaN. */
-double flag_tolerance(flag_call *call, double tolerance, flag_view a);
-
-/* A bound on the singular values that rounding alone can give a QR factorization with m rows. */
-double flag_noise(FLAG_Datatype type, FLAG_Dim m);
+#include "tolerance.h"
 
 /* An estimate from above of the least singular value of the upper triangle of a square R. It is 0
    after a zero pivot, a NaN or an overflow. */

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "common/readback.h"
 #include "common/slice.h"
 #include "core/operand.h"
 #include "object/workspace.h"
@@ -12,46 +11,22 @@
 /* A stack is at least this many times shorter than the matrix that it comes from. */
 enum { LEAST_ROWS_PER_COLUMN = 4 };
 
-/* Block i of `count` that have nb rows each, but for the last, which takes the rest. */
-static FLAG_Obj block_of(FLAG_Obj A, FLAG_Dim i, FLAG_Dim count, FLAG_Dim nb)
+/* A := its Q, and R := its R, from blocks of mb rows. */
+static void orthonormalize(flag_call *call, FLAG_Obj A, FLAG_Obj R, FLAG_Dim mb)
 {
-    const FLAG_Dim rows = i < count - 1 ? nb : FLAG_Obj_length(A) - i * nb;
-    return FLAG_Obj_view(A, i * nb, 0, rows, FLAG_Obj_width(A));
-}
-
-/* A := its Q, and R := its R. */
-static void orthonormalize(flag_call *call, FLAG_Obj A, FLAG_Obj R, FLAG_Dim nb)
-{
-    const FLAG_Datatype type = FLAG_Obj_datatype(A);
-    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), count = flag_max(m / nb, 1);
-    FLAG_Obj S = flag_workspace(call, type, count * n, n);
-    FLAG_Obj t = flag_workspace(call, type, count * n, 1);
-    FLAG_Obj W = flag_workspace(call, type, m - (count - 1) * nb, n);
-
-    if (flag_ok(call))
-        FLAG_Set(FLAG_ZERO, S);
-    for (FLAG_Dim i = 0; i < count && flag_ok(call); i++) {
-        const FLAG_Obj Ai = block_of(A, i, count, nb);
-        flag_blocked_qr(call, Ai, block_of(t, i, count, n));
-        FLAG_Copyr(FLAG_UPPER_TRIANGULAR, FLAG_Obj_view(Ai, 0, 0, n, n), block_of(S, i, count, n));
+    const FLAG_Dim n = FLAG_Obj_width(A), blocks = flag_max(FLAG_Obj_length(A) / mb, 1);
+    FLAG_Obj S = flag_workspace(call, call->type, blocks * n, n);
+    FLAG_Obj t = flag_workspace(call, call->type, blocks * n, 1);
+    if (flag_ok(call)) {
+        FLAG_TSQR_factor_blocks(A, t, S, mb, flag_panel_width(call, A));
+        if (blocks > 1) {
+            orthonormalize(call, S, R, mb);
+        } else {
+            FLAG_Copy(S, R);
+            FLAG_Set_to_identity(S);
+        }
+        FLAG_TSQR_apply_blocks(A, t, S, mb);
     }
-
-    if (flag_ok(call) && count > 1) {
-        orthonormalize(call, S, R, nb);
-    } else if (flag_ok(call)) {
-        FLAG_Copy(S, R);
-        FLAG_Set_to_identity(S);
-    }
-
-    for (FLAG_Dim i = 0; i < count && flag_ok(call); i++) {
-        const FLAG_Obj Ai = block_of(A, i, count, nb);
-        const FLAG_Obj Vi = FLAG_Obj_view(W, 0, 0, FLAG_Obj_length(Ai), n);
-        FLAG_Copy(Ai, Vi);
-        FLAG_Set(FLAG_ZERO, Ai);
-        FLAG_Copy(block_of(S, i, count, n), FLAG_Obj_view(Ai, 0, 0, n, n));
-        FLAG_QR_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, Vi, block_of(t, i, count, n), Ai);
-    }
-    flag_workspace_free(&W);
     flag_workspace_free(&t);
     flag_workspace_free(&S);
 }
@@ -93,7 +68,7 @@ static void tsqr(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
     orthonormalize(call, A, R, flag_max(nb, LEAST_ROWS_PER_COLUMN * n));
     if (flag_ok(call)) {
         FLAG_Set_to_identity(identity);
-        flag_reconstruct(call, A, t, identity);
+        FLAG_QR_reconstruct(A, t, identity);
         flag_multiply_factors(call, A, R, NULL);
     }
     fill_other_columns(call, NAN, A, is_finite);

@@ -1,9 +1,9 @@
-/* QR with column pivoting, and least squares. These calls decide on the CPU, so they wait even in
-   asynchronous mode and cannot be captured in a graph. */
+/* QR with column pivoting, and least squares. FLAG_QR_piv and FLAG_Lstsq decide on the CPU, so they
+   wait even in asynchronous mode and cannot be captured in a graph. */
 #ifndef FLAG_LSTSQ_H
 #define FLAG_LSTSQ_H
 
-#include "types.h"
+#include "qr.h"
 
 /* As a tolerance, any negative number stands for 10 sqrt(k) epsilon, with k = min(m, n) and an
    epsilon of 2^-23 or 2^-52. That suits exact data. Measured data need their relative error. */
@@ -36,5 +36,32 @@ FLAG_API FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double toler
    FLAG_ERROR_SINGULAR. X is unchanged after any failure. */
 FLAG_API FLAG_Error FLAG_Lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *rank,
                                const FLAG_Obj *residuals);
+
+/* ---- The loops of pivoted QR, on one matrix. They are variants: they read nothing back, test for
+   neither rank nor NaN, and return FLAG_Status(). ---- */
+
+/* All k steps of FLAG_QR_piv, in panels of nb. `watcher`, unless NULL, is called after each panel,
+   and ends the loop by returning false. */
+FLAG_API FLAG_Error FLAG_QR_piv_blocked(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG_Dim nb,
+                                        FLAG_QR_watcher *watcher, void *data);
+
+/* As many steps as t and p have elements, from fresh norms. The rest of A is then the partly
+   reduced matrix. */
+FLAG_API FLAG_Error FLAG_QR_piv_panel(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p);
+
+/* ---- Steps for such loops. The rules at the top of blas.h hold for them. ---- */
+
+/* FLAG_Matching_steps, with a column p of FLAG_INT that is as long as t. */
+FLAG_API FLAG_Obj FLAG_Matching_pivoted_steps(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p);
+
+/* norms := the 2-norms of the columns of A, in a vector of its real type. No square overflows or
+   underflows. A may be a batch. */
+FLAG_API FLAG_Error FLAG_Column_norms(FLAG_Obj A, FLAG_Obj norms);
+
+/* Takes the first row of a matrix out of the norms of its columns. A = [V B], F is r x s, V has s
+   columns and B has r; s may be 0. The first row is that of B, and the others are those of
+   B - V F^H. N is r x 2, of A's real type: the norms, and beside them each as it was last computed
+   in full. One that cancellation has cost half its digits is computed in full again. */
+FLAG_API FLAG_Error FLAG_Downdate_norms(FLAG_Obj A, FLAG_Obj F, FLAG_Obj N);
 
 #endif

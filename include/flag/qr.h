@@ -61,7 +61,16 @@ FLAG_API FLAG_Error FLAG_QR_blk_var2(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb);
 /* All the steps of FLAG_QR_steps. */
 FLAG_API FLAG_Error FLAG_QR_streams(FLAG_Obj A, FLAG_Obj t);
 
+/* FLAG_QR_form_Q in place, nb reflectors at a time. t has at most k elements. */
+FLAG_API FLAG_Error FLAG_QR_form_Q_blocked(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb);
+
+/* The inverse of FLAG_QR_steps: A := the matrix before those steps. t is left undefined. */
+FLAG_API FLAG_Error FLAG_QR_undo_steps(FLAG_Obj A, FLAG_Obj t);
+
 /* ---- Steps for variants ---- */
+
+/* FLAG_Matching_taus for a t that may be shorter than the diagonal of a dense A. */
+FLAG_API FLAG_Obj FLAG_Matching_steps(FLAG_Obj A, FLAG_Obj t);
 
 /* The reflector whose conjugate transpose takes a column x to a multiple of the first unit vector:
    QR of that column, on the device under every strategy. tau is 1 x 1. */
