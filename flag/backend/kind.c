@@ -28,6 +28,7 @@ const flag_traits flag_kinds[OP_KINDS] = {
     [OP_CONVERT]           = {"convert",           UPDATE,      WHOLE,           WRITES_C},
 
     [OP_GEMM]              = {"gemm",              UPDATE,      SPLITS_C_AND_B,  WRITES_C},
+    [OP_GEMMT]             = {"gemmt",             UPDATE,      WHOLE,           WRITES_C},
     [OP_SYMM]              = {"symm",              UPDATE,      WHOLE,           WRITES_C},
     [OP_SYRK]              = {"syrk",              UPDATE,      SPLITS_TRIANGLE, WRITES_C},
     [OP_SYR2K]             = {"syr2k",             UPDATE,      WHOLE,           WRITES_C},

@@ -46,7 +46,8 @@ typedef enum flag_op_kind {
 
     /* Products. None has an empty operand, or an alpha known to be zero. */
     OP_GEMM,  /* c := alpha a b + beta c */
-    OP_SYMM,  /* the same, where a = a' is stored in its lower triangle */
+    OP_GEMMT, /* the same for the lower triangle of a square c alone */
+    OP_SYMM,  /* as OP_GEMM, where a = a' is stored in its lower triangle */
     OP_SYRK,  /* lower triangle of c := alpha a a' + beta c */
     OP_SYR2K, /* lower triangle of c := alpha a b' + (alpha a b')' + beta c */
     OP_TRMM,  /* c := alpha a c, where a is triangular in `region` */

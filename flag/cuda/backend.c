@@ -262,6 +262,7 @@ const flag_backend flag_cuda_backend = {
             [OP_COLUMN_MAXIMA] = flag_gpu_reduce,
             [OP_CONVERT] = flag_gpu_convert,
             [OP_GEMM] = flag_gpu_gemm,
+            [OP_GEMMT] = flag_gpu_gemmt,
             [OP_SYMM] = flag_gpu_cublas,
             [OP_SYRK] = flag_gpu_syrk,
             [OP_SYR2K] = flag_gpu_cublas,

@@ -114,15 +114,15 @@ static bool fills_tiles(flag_view c)
     return 2 * covered * (covered + side) <= 5 * c.m * c.m;
 }
 
-/* SYRK through GEMM, which shares out the depth. cuBLAS conjugates only what it transposes, so this
-   may have to form the conjugate. */
-static FLAG_Error gram(flag_device *device, const flag_op *op)
+/* The lower triangle of c := alpha a b + beta c, or the same with the conjugate of a b, through a
+   whole product in scratch memory. */
+static FLAG_Error through_square(flag_device *device, const flag_op *op, flag_view a, flag_view b,
+                                 bool conjugated)
 {
-    const bool flipped = op->hermitian && op->a.conj == flag_is_by_columns(op->a);
     flag_op product = {.kind = OP_GEMM,
                        .alpha = flag_value(1.0),
-                       .a = flag_conj_if(flipped, op->a),
-                       .b = flag_conj_if(flipped != op->hermitian, flag_transposed(op->a)),
+                       .a = a,
+                       .b = b,
                        .beta = flag_value(0.0),
                        .c = flag_dense(NULL, op->c.type, op->c.m, op->c.m)};
     product.c.data = flag_gpu_allocate(device, MEMORY_SCRATCH, flag_dense_bytes(product.c));
@@ -132,7 +132,7 @@ static FLAG_Error gram(flag_device *device, const flag_op *op)
         {.kind = OP_SCALE, .alpha = op->beta, .c = op->c, .region = REGION_LOWER},
         {.kind = OP_AXPY,
          .alpha = op->alpha,
-         .a = flag_conj_if(flipped, product.c),
+         .a = flag_conj_if(conjugated, product.c),
          .c = op->c,
          .region = REGION_LOWER},
         {.kind = OP_REAL_PART, .c = flag_diagonal(op->c)}};
@@ -141,6 +141,40 @@ static FLAG_Error gram(flag_device *device, const flag_op *op)
     for (int k = 0; k < (op->hermitian ? 3 : 2) && error == FLAG_SUCCESS; k++)
         error = flag_gpu_map(device, &steps[k]);
     flag_gpu_release(device, MEMORY_SCRATCH, product.c.data);
+    return error;
+}
+
+/* SYRK through GEMM, which shares out the depth. cuBLAS conjugates only what it transposes, so this
+   may have to form the conjugate. */
+static FLAG_Error gram(flag_device *device, const flag_op *op)
+{
+    const bool flipped = op->hermitian && op->a.conj == flag_is_by_columns(op->a);
+    return through_square(device, op, flag_conj_if(flipped, op->a),
+                          flag_conj_if(flipped != op->hermitian, flag_transposed(op->a)), flipped);
+}
+
+/* The part of a product that gives the m x n block of c at (i, j). */
+static flag_op block_of(const flag_op *op, FLAG_Dim i, FLAG_Dim j, FLAG_Dim m, FLAG_Dim n)
+{
+    flag_op part = *op;
+    part.a = flag_block(op->a, i, 0, m, op->a.n);
+    part.b = flag_block(op->b, 0, j, op->b.m, n);
+    part.c = flag_block(op->c, i, j, m, n);
+    return part;
+}
+
+/* Recursion on halves around GEMM. */
+FLAG_Error flag_gpu_gemmt(flag_device *device, const flag_op *op)
+{
+    const FLAG_Dim n = op->c.m, half = (n / 2 + LARGE_TILE - 1) / LARGE_TILE * LARGE_TILE;
+    if (n <= MOST_GRAM_ORDER)
+        return through_square(device, op, op->a, op->b, false);
+    flag_op parts[] = {block_of(op, 0, 0, half, half), block_of(op, half, 0, n - half, half),
+                       block_of(op, half, half, n - half, n - half)};
+    parts[1].kind = OP_GEMM;
+    FLAG_Error error = FLAG_SUCCESS;
+    for (int k = 0; k < 3 && error == FLAG_SUCCESS; k++)
+        error = flag_dispatch(device, &parts[k]);
     return error;
 }
 

@@ -209,7 +209,7 @@ flag_kernel flag_gpu_batch;
 flag_kernel flag_gpu_cublas;
 
 /* choice.c: the faster of the above for a shape */
-flag_kernel flag_gpu_gemm, flag_gpu_syrk, flag_gpu_trsm, flag_gpu_permute;
+flag_kernel flag_gpu_gemm, flag_gpu_gemmt, flag_gpu_syrk, flag_gpu_trsm, flag_gpu_permute;
 flag_advice flag_gpu_advice(const flag_gpu *gpu);
 
 #ifdef __cplusplus

@@ -158,6 +158,7 @@ const flag_backend flag_host_backend = {
             [OP_COLUMN_MAXIMA] = flag_host_reduce,
             [OP_CONVERT] = flag_host_convert,
             [OP_GEMM] = flag_host_product,
+            [OP_GEMMT] = flag_host_product,
             [OP_SYMM] = flag_host_product,
             [OP_SYRK] = flag_host_product,
             [OP_SYR2K] = flag_host_product,

@@ -12,6 +12,15 @@ FLAG_Error FLAG_Gemm(FLAG_Trans transa, FLAG_Trans transb, FLAG_Obj alpha, FLAG_
     return flag_general_product(&call, alpha, a, b, beta, flag_matrix(&call, "C", C));
 }
 
+FLAG_Error FLAG_Gemmt(FLAG_Uplo uplo, FLAG_Trans transa, FLAG_Trans transb, FLAG_Obj alpha,
+                      FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_view a = FLAG_APPLY_TRANS(&call, transa, flag_matrix(&call, "A", A));
+    const flag_view b = FLAG_APPLY_TRANS(&call, transb, flag_matrix(&call, "B", B));
+    return flag_triangle_of_product(&call, uplo, alpha, a, b, beta, flag_matrix(&call, "C", C));
+}
+
 static FLAG_Error symm(const char *name, flag_symmetry symmetry, FLAG_Side side, FLAG_Uplo uplo,
                        FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C)
 {

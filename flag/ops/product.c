@@ -28,6 +28,22 @@ FLAG_Error flag_general_product(flag_call *call, FLAG_Obj alpha, flag_view a, fl
     return submit_product(call, op, REGION_ALL);
 }
 
+FLAG_Error flag_triangle_of_product(flag_call *call, FLAG_Uplo uplo, FLAG_Obj alpha, flag_view a,
+                                    flag_view b, FLAG_Obj beta, flag_view c)
+{
+    flag_check_shapes(call, c.m == c.n, "the result must be square");
+    flag_check_shapes(call, a.m == c.m && a.n == b.m && b.n == c.n, MUST_CONFORM);
+    flag_op op = {.kind = OP_GEMMT, .a = a, .b = b, .c = c};
+    if (flag_triangle(call, uplo) == REGION_UPPER) { /* c^T = b^T a^T */
+        op.a = flag_transposed(b);
+        op.b = flag_transposed(a);
+        op.c = flag_transposed(c);
+    }
+    op.alpha = flag_coefficient(call, "alpha", alpha);
+    op.beta = flag_coefficient(call, "beta", beta);
+    return submit_product(call, op, REGION_LOWER);
+}
+
 FLAG_Error flag_symmetric_product(flag_call *call, flag_symmetry symmetry, FLAG_Side side,
                                   FLAG_Uplo uplo, FLAG_Obj alpha, flag_view a, flag_view b,
                                   FLAG_Obj beta, flag_view c)

@@ -11,6 +11,10 @@ typedef enum flag_symmetry { SYMMETRIC, HERMITIAN } flag_symmetry;
 FLAG_Error flag_general_product(flag_call *call, FLAG_Obj alpha, flag_view a, flag_view b,
                                 FLAG_Obj beta, flag_view c);
 
+/* The same for one triangle of c. */
+FLAG_Error flag_triangle_of_product(flag_call *call, FLAG_Uplo uplo, FLAG_Obj alpha, flag_view a,
+                                    flag_view b, FLAG_Obj beta, flag_view c);
+
 /* c := alpha a b + beta c or alpha b a + beta c, with a stored in one triangle. */
 FLAG_Error flag_symmetric_product(flag_call *call, flag_symmetry symmetry, FLAG_Side side,
                                   FLAG_Uplo uplo, FLAG_Obj alpha, flag_view a, flag_view b,

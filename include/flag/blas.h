@@ -91,6 +91,10 @@ FLAG_API FLAG_Error FLAG_Trsv(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag, 
 FLAG_API FLAG_Error FLAG_Gemm(FLAG_Trans transa, FLAG_Trans transb, FLAG_Obj alpha, FLAG_Obj A,
                               FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C);
 
+/* The same for the `uplo` triangle of a square C alone, at half the cost. */
+FLAG_API FLAG_Error FLAG_Gemmt(FLAG_Uplo uplo, FLAG_Trans transa, FLAG_Trans transb, FLAG_Obj alpha,
+                               FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C);
+
 /* C := alpha A B + beta C on the left, or alpha B A + beta C on the right, for a symmetric or a
    Hermitian A. */
 FLAG_API FLAG_Error FLAG_Symm(FLAG_Side side, FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj A,
@@ -112,7 +116,8 @@ FLAG_API FLAG_Error FLAG_Her2k(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Obj alpha,
                                FLAG_Obj B, FLAG_Obj beta, FLAG_Obj C);
 
 /* B := alpha op(A) B on the left, or alpha B op(A) on the right, for a triangular A. FLAG_Trsm has
-   inv(op(A)) in its place; as in any BLAS, a zero on the diagonal gives Inf or NaN, not an error. */
+   inv(op(A)) in its place; as in any BLAS, a zero on the diagonal gives Inf or NaN, not an error.
+ */
 FLAG_API FLAG_Error FLAG_Trmm(FLAG_Side side, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
                               FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B);
 FLAG_API FLAG_Error FLAG_Trsm(FLAG_Side side, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,

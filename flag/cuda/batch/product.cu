@@ -119,6 +119,8 @@ FLAG_Error flag_gpu_batch_product(flag_device *device, const flag_op *op)
 {
     if (op->kind == OP_SYRK)
         return update(device, *op, op->a, op->a);
+    if (op->kind == OP_GEMMT)
+        return update(device, *op, op->a, flag_transposed(op->b));
     if (op->kind != OP_SYR2K)
         return multiply(device, *op);
 

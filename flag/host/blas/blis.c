@@ -81,7 +81,9 @@ static void symmetric(const flag_op *op, operands *o)
 static void rank_update(const flag_op *op, operands *o)
 {
     set_structure(op->hermitian ? BLIS_HERMITIAN : BLIS_SYMMETRIC, REGION_LOWER, &o->c);
-    if (op->kind == OP_SYR2K)
+    if (op->kind == OP_GEMMT)
+        bli_gemmt_ex(&o->alpha, &o->a, &o->b, &o->beta, &o->c, NULL, &o->threads);
+    else if (op->kind == OP_SYR2K)
         (op->hermitian ? bli_her2k_ex : bli_syr2k_ex)(&o->alpha, &o->a, &o->b, &o->beta, &o->c,
                                                       NULL, &o->threads);
     else if (op->a.n == 1 && flag_scalar_is(op->beta, 1.0))
@@ -104,7 +106,7 @@ static void triangular(const flag_op *op, operands *o)
 
 FLAG_Error flag_host_product(flag_device *device, const flag_op *op)
 {
-    const bool is_update = op->kind == OP_SYRK || op->kind == OP_SYR2K;
+    const bool is_update = op->kind == OP_GEMMT || op->kind == OP_SYRK || op->kind == OP_SYR2K;
     const flag_op scale = {.kind = OP_SCALE,
                            .alpha = op->beta,
                            .c = op->c,

@@ -50,6 +50,13 @@ TEST(trsm_around_the_boundaries)
     around_the_boundaries("Trsm");
 }
 
+/* A GPU splits a triangle of this order. */
+TEST(gemmt_with_a_large_triangle)
+{
+    FOR_EACH_TYPE (type)
+        run_sized(any_trial(find_operation("Gemmt"), type, 1), 1030, 3);
+}
+
 TEST(syrk_around_the_boundaries)
 {
     around_the_boundaries("Syrk");
@@ -245,6 +252,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(trsm_around_the_boundaries),
+        library_test(gemmt_with_a_large_triangle),
         library_test(syrk_around_the_boundaries),
         library_test(herk_around_the_boundaries),
         gpu_test(gemm_around_the_boundaries),

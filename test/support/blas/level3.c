@@ -23,6 +23,18 @@ static FLAG_Error gemm(trial *t)
     return FLAG_Gemm(t->trans, t->transb, alpha.view, A->view, B->view, beta.view, C->view);
 }
 
+static FLAG_Error gemmt(trial *t)
+{
+    const operand *A = matrix(t, op_values(t, t->trans, t->n, t->k));
+    const operand *B = matrix(t, op_values(t, t->transb, t->k, t->n));
+    operand *C = matrix(t, triangle_only(t->uplo, beta_values(t, t->n, t->n)));
+    const scalar alpha = any_scalar(t, t->alpha), beta = any_scalar(t, t->beta);
+    const dense AB = product(op(t->trans, A->value), op(t->transb, B->value));
+    expect(C, spliced(t->uplo, update(alpha, AB, beta, C->value), C->value));
+    return FLAG_Gemmt(t->uplo, t->trans, t->transb, alpha.view, A->view, B->view, beta.view,
+                      C->view);
+}
+
 static FLAG_Error symm(trial *t)
 {
     const FLAG_Dim order = side_order(t);
@@ -80,6 +92,7 @@ static FLAG_Error trsm(trial *t)
 
 const operation level3_operations[] = {
     {"Gemm", TRANS | TRANSB | ALPHA | BETA, gemm},
+    {"Gemmt", UPLO | TRANS | TRANSB | ALPHA | BETA, gemmt},
     {"Symm", SIDE | UPLO | ALPHA | BETA, symm},
     {"Hemm", HERMITIAN | SIDE | UPLO | ALPHA | BETA, symm},
     {"Syrk", UPLO | TRANS | ALPHA | BETA, syrk},
