@@ -4,6 +4,7 @@
 #include "gpu.h"
 
 enum {
+    /* A larger Cholesky leaf is slower, because its tiles share little in the L2 cache. */
     LEAF_SIZE = 8192,
     PORTABLE_LEAF_SIZE = 512,
 

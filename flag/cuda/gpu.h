@@ -158,7 +158,7 @@ flag_kernel flag_gpu_map, flag_gpu_convert, flag_gpu_reduce, flag_gpu_sqrt, flag
 /* The kernels on tiles: OP_GEMM and OP_SYRK; OP_CHOL */
 flag_kernel flag_gpu_tiled_product, flag_gpu_tiled_chol;
 
-/* OP_GEMM and OP_SYRK for a `rough` device, if they fit */
+/* OP_GEMM and OP_SYRK for a device with `low_precision`, if they fit */
 flag_kernel flag_gpu_low_precision_product;
 bool flag_gpu_low_precision_fits(const flag_op *op);
 
@@ -169,7 +169,7 @@ bool flag_gpu_trsv_fits(const flag_op *op);
 /* OP_LU; the same for a tall panel, with the rows left where they are; OP_CHECK */
 flag_kernel flag_gpu_lu, flag_gpu_lu_panel, flag_gpu_check_pivots;
 
-/* OP_PERMUTE without stairs; the same by whole columns, with or without, if it fits */
+/* OP_PERMUTE without merged steps; the same by whole columns, with or without, if it fits */
 flag_kernel flag_gpu_gather, flag_gpu_scatter;
 bool flag_gpu_scatter_fits(const flag_op *op);
 

@@ -26,7 +26,7 @@ TEST(the_library_has_a_soname_and_needs_no_lapack)
 {
     const char *dynamic = output_of("readelf", scratch_text("--dynamic '%s'", library()));
     assert_non_null(strstr(dynamic, "soname: [libflag.so.0]"));
-    assert_null(strstr(dynamic, "libcusolver"));
+    assert_null(strstr(dynamic, "libcu")); /* cuBLAS loads on demand, and cuSOLVER never */
     assert_null(strstr(dynamic, "libflame"));
     assert_null(strstr(dynamic, "libblis"));
 }
