@@ -5,11 +5,11 @@
 /* ---- The variants that a tuning table may name ---- */
 
 /* clang-format off */
-#define CHOL(operation, name, ...)     {FLAG_METHOD_CHOL, name, .blocked = true},
-#define LU(operation, name, ...)       {FLAG_METHOD_LU, name, .blocked = true},
-#define QR(operation, name, ...)       {FLAG_METHOD_QR, name, .blocked = true},
-#define TALL_BLK(operation, name, ...) {FLAG_METHOD_QR, name, .blocked = true, .tall = true},
-#define TALL_UNB(operation, name, ...) {FLAG_METHOD_QR, name, .tall = true},
+#define CHOL(name, ...)     {FLAG_METHOD_CHOL, name, .blocked = true},
+#define LU(name, ...)       {FLAG_METHOD_LU, name, .blocked = true},
+#define QR(name, ...)       {FLAG_METHOD_QR, name, .blocked = true},
+#define TALL_BLK(name, ...) {FLAG_METHOD_QR, name, .blocked = true, .tall = true},
+#define TALL_UNB(name, ...) {FLAG_METHOD_QR, name, .tall = true},
 
 /* In the order of their constants. */
 static const flag_variant variants[] = {

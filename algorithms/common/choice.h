@@ -8,7 +8,7 @@
 
 /* The variants to choose from: the blocked ones, and the tall ones of QR. The `variant` of a choice
    is one of these constants, such as VARIANT_chol_blk_var3. */
-#define VARIANT_CONSTANT(operation, name, driver, operands, function) VARIANT_##driver,
+#define VARIANT_CONSTANT(name, driver, operands, function) VARIANT_##driver,
 /* clang-format off */
 enum {
     CHOL_VARIANTS(VARIANT_CONSTANT, SKIP_VARIANT)
@@ -19,7 +19,7 @@ enum {
 /* clang-format on */
 
 /* For a table of functions that those constants index. */
-#define VARIANT_FUNCTION(operation, name, driver, operands, function) [VARIANT_##driver] = function,
+#define VARIANT_FUNCTION(name, driver, operands, function) [VARIANT_##driver] = function,
 
 /* The built-in defaults, under the context's options. */
 flag_choice flag_default_choice(const flag_call *call, FLAG_Method method, FLAG_Obj A);

@@ -91,7 +91,7 @@ bool gels(const Routine *routine, GELS_TAKES)
     job_demand(&job, 10, *lwork >= least || *lwork == QUERY);
     if (job_begin(&job, k == 0 || *nrhs == 0 || *lwork == QUERY))
         solve(&job, trans, *m, *n, a, *lda, b, *ldb, *nrhs);
-    for (int j = 0; j < *nrhs && k == 0 && *lwork != QUERY && job_stays(&job); j++)
+    for (int j = 0; j < *nrhs && k == 0 && *lwork != QUERY && job_is_ours(&job); j++)
         memset(job_element(&job, b, (size_t)j * (size_t)*ldb), 0,
                (size_t)rows * FLAG_Obj_datatype_size(routine->type));
     job_advise(&job, work, least);

@@ -116,7 +116,7 @@ bool job_end(Job *job)
     return !job->is_passed_on;
 }
 
-bool job_stays(const Job *job)
+bool job_is_ours(const Job *job)
 {
     return !job->is_passed_on && job->bad_argument == 0;
 }
@@ -125,7 +125,7 @@ bool job_stays(const Job *job)
 void job_advise(const Job *job, void *work, int least)
 {
     enum { BLOCK = 64 };
-    if (!job_stays(job))
+    if (!job_is_ours(job))
         return;
     const double best = fmax(least, fmin(((double)least + BLOCK + 1) * BLOCK, 0x1p30));
     const FLAG_Datatype type = job->routine->type;

@@ -61,9 +61,9 @@ bool job_begin(Job *job, bool is_trivial);
 bool job_end(Job *job);
 
 /* Whether the arguments are good and the call is FLAG's. */
-bool job_stays(const Job *job);
+bool job_is_ours(const Job *job);
 
-/* work[0] := a length that lets the next LAPACK run at full speed too, if the job stays. FLAG
+/* work[0] := a length that lets the next LAPACK run at full speed too, if the job is ours. FLAG
    itself uses none. `least` is the routine's minimum. */
 void job_advise(const Job *job, void *work, int least);
 

@@ -1,11 +1,11 @@
-/* The flag program. Under the name of a variant's file, it is that variant's driver. */
+/* The flag program. Under the name of a variant's driver, it runs that variant. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/command.h"
 #include "core/interrupt.h"
 #include "core/output.h"
-#include "measure/operation.h"
+#include "operations/catalog.h"
 
 static const Command *const commands[] = {
     &info_command, &list_command, &run_command,  &new_command,   &try_command,  &solve_command,
@@ -40,9 +40,10 @@ static ExitCode execute(const Command *command, int argc, char **argv)
 }
 
 /* `chol_blk_var3 OPTIONS` is `flag run chol --variant blk_var3 OPTIONS`. */
-static ExitCode drive_variant(const Variant *variant, int argc, char **argv)
+static ExitCode drive_variant(const Operation *operation, const Variant *variant, int argc,
+                              char **argv)
 {
-    char *const first[] = {argv[0], (char *)variant->operation, "--variant", (char *)variant->name};
+    char *const first[] = {argv[0], (char *)operation->name, "--variant", (char *)variant->name};
     char **all = allocate(LENGTH(first) + (size_t)argc, sizeof *all);
     memcpy(all, first, sizeof first);
     memcpy(all + LENGTH(first), argv + 1, (size_t)argc * sizeof *all);
@@ -89,8 +90,9 @@ int main(int argc, char **argv)
     interrupts_to_this_thread();
 
     const char *name = argc > 0 ? basename(argv[0]) : "";
-    for (const Variant *variant = variants; variant->name; variant++)
-        if (strcmp(name, variant->driver) == 0)
-            return command_finish(drive_variant(variant, argc, argv));
+    for (const Operation *const *operation = operations; *operation; operation++)
+        FOR_EACH_VARIANT (variant, *operation)
+            if (strcmp(name, variant->driver) == 0)
+                return command_finish(drive_variant(*operation, variant, argc, argv));
     return command_finish(dispatch(argc, argv));
 }

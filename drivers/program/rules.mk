@@ -4,15 +4,15 @@ PROGRAM := $(BUILD)/bin/flag
 PLUGIN  := $(if $(NVCC),$(BUILD)/lib/flag/peers-cuda.so)
 NLOPT   := $(BUILD)/lib/flag/nlopt.so
 
-VARIANT_SOURCES := $(sort $(wildcard variants/*/*_blk_*.c variants/*/*_unb_*.c))
-VARIANT_DRIVERS := $(addprefix $(BUILD)/drivers/,$(basename $(notdir $(VARIANT_SOURCES))) \
-                   qr_tsqr qr_cholqr)
-VARIANT_TABLE   := $(BUILD)/obj/drivers/variants
+VARIANT_DRIVERS := $(addprefix $(BUILD)/drivers/,$(shell \
+                   sed -En 's/^ *(BLK|UNB)."[^"]*", *([^ ,]+),.*/\2/p' variants/variants.h))
+VARIANT_OBJECTS := $(filter $(BUILD)/obj/variants/%,$(LIB_OBJECTS))
+VARIANT_ARCHIVE := $(BUILD)/obj/variants.a
 
 PROGRAM_OBJ     := $(BUILD)/obj/drivers/program
-PROGRAM_HEADERS := -Idrivers/program -Iflag
+PROGRAM_HEADERS := -Idrivers/program -Iflag -Ivariants
 PROGRAM_SOURCES := $(wildcard drivers/program/*.c drivers/program/*/*.c)
-PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/obj/%.o) $(VARIANT_TABLE).o
+PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/obj/%.o)
 PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/program/peers/cuda/*.c))
 
 # Linked statically, so that the program needs no package that the library does not.
@@ -24,14 +24,13 @@ PACKAGES += gnuplot-nox libcsv-dev libnlopt-dev
 
 $(PROGRAM_OBJECTS) $(PLUGIN_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden $(PROGRAM_HEADERS)
 
-# The table changes when a variant comes or goes, which no file's date shows.
-$(VARIANT_TABLE).c: FORCE
-	@mkdir -p $(@D)
-	@sh drivers/program/variant-table $(VARIANT_SOURCES) >$@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+# The list declares each variant, so the compiler holds the definition against its line.
+$(VARIANT_OBJECTS): LOCAL_FLAGS += -include variants/variants.h
 
-$(VARIANT_TABLE).o: $(VARIANT_TABLE).c $(BUILD)/settings
-	$(COMPILE_C)
+# Linked after the library, this supplies the listed variants that the library does not export.
+$(VARIANT_ARCHIVE): $(VARIANT_OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
 
 # NLopt has no static archive. The program carries a copy, which it loads on demand.
 $(NLOPT): $(PROGRAM_OBJ)/core/nlopt_calls.o
@@ -40,11 +39,12 @@ $(NLOPT): $(PROGRAM_OBJ)/core/nlopt_calls.o
 # The library reads and writes its files in the same way, but does not export how.
 FILE_OBJECTS := $(patsubst %,$(BUILD)/obj/flag/io/%.o,atomic_file lines encoding number)
 
-$(PROGRAM): $(PROGRAM_OBJECTS) $(FILE_OBJECTS) $(LIBRARY) | $(NLOPT)
+$(PROGRAM): $(PROGRAM_OBJECTS) $(FILE_OBJECTS) $(LIBRARY) $(VARIANT_ARCHIVE) | $(NLOPT)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(PROGRAM_OBJECTS) $(FILE_OBJECTS) -L$(BUILD)/lib \
-	    -Wl,-rpath,'$$ORIGIN/../lib' -lflag $(JSON_LIBS) $(CSV_LIBS) $(FILE_LIBS) -ldl -lm -o $@
+	    -Wl,-rpath,'$$ORIGIN/../lib' -lflag $(VARIANT_ARCHIVE) $(JSON_LIBS) $(CSV_LIBS) $(FILE_LIBS) \
+	    -ldl -lm -o $@
 
 # The program knows from the name of the link which variant to run.
 $(VARIANT_DRIVERS): | $(PROGRAM)
@@ -56,6 +56,10 @@ $(BUILD)/lib/flag/peers-cuda.so: $(PLUGIN_OBJECTS) $(LIBRARY)
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $(PLUGIN_OBJECTS) -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/..' \
 	    -lflag $(CUDA_LDFLAGS) -lcusolver -lcublas -lcudart -o $@
+
+# The tests' tables of variants are made from the list too.
+$(patsubst %,$(BUILD)/obj/test/support/factor/%.o,cholesky lu qr): $(VARIANT_ARCHIVE)
+$(BUILD)/test/test_%: TEST_LIBS += $(VARIANT_ARCHIVE)
 
 # The tests of the program read its JSON.
 $(BUILD)/test/test_%: TEST_LIBS += $(JSON_LIBS)

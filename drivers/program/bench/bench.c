@@ -73,7 +73,7 @@ static int runs_for(double seconds, bool quick)
 
 /* Times both sides in turn, on a new input each time. The peer of a band may take many times as
    long as FLAG, and then stops early. `peer` is NULL for a case that has none. */
-static void race(const BenchCase *bench, Side *flag, Side *peer, bool quick)
+static void time_in_turn(const BenchCase *bench, Side *flag, Side *peer, bool quick)
 {
     int runs = FEW_RUNS, peer_runs = FEW_RUNS;
     for (int run = 0; run < runs; run++) {
@@ -169,11 +169,11 @@ static bool run_nonlinear_case(Report *report, const BenchCase *bench)
 
 static TimedVariant warm_peer(const BenchCase *bench, const Problem *problem)
 {
-    if (!bench_rival(bench))
+    if (!bench_baseline(bench))
         return timed_of_peer(bench->operation, problem);
-    TimedVariant rival = timed_of_variant(bench->operation, problem, bench_rival(bench));
-    timed_time(&rival);
-    return rival;
+    TimedVariant baseline = timed_of_variant(bench->operation, problem, bench_baseline(bench));
+    timed_time(&baseline);
+    return baseline;
 }
 
 static Shape shape_of(const BenchCase *bench)
@@ -188,7 +188,7 @@ static void require_room(const BenchCase *bench)
         return;
     const bool host_copy =
         operation == &chol_from_host_operation ||
-        (bench_has_peer(bench) && !bench_rival(bench) && timed_peer_is_lapack(operation));
+        (bench_has_peer(bench) && !bench_baseline(bench) && timed_peer_is_lapack(operation));
     room_require_problem(operation, bench->type, shape_of(bench), (Needs){.host_copy = host_copy});
 }
 
@@ -216,7 +216,7 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
     Side other = {0}, *peer = bench_has_peer(bench) ? &other : NULL;
     if (peer)
         peer->timed = warm_peer(bench, &problem);
-    race(bench, &flag, peer, quick);
+    time_in_turn(bench, &flag, peer, quick);
     const bool passed = add_row(report, bench, &flag, peer, cost_of(bench, problem.A, extra_bytes));
 
     if (peer)

@@ -2,6 +2,7 @@
 
 #include "from_host.h"
 #include "mixed.h"
+#include "operations/catalog.h"
 #include "quantile.h"
 #include "stepwise.h"
 #include "textbook.h"
@@ -141,7 +142,7 @@ bool bench_has_peer(const BenchCase *bench)
     return bench->operation != &quantile_operation && bench->operation != &stepwise_operation;
 }
 
-const Variant *bench_rival(const BenchCase *bench)
+const Variant *bench_baseline(const BenchCase *bench)
 {
     const bool has_one =
         bench->operation == &mixed_chol_operation || bench->operation == &mixed_lu_operation;
@@ -150,5 +151,5 @@ const Variant *bench_rival(const BenchCase *bench)
 
 bool bench_is_mixed(const BenchCase *bench)
 {
-    return bench_rival(bench) != NULL || bench->operation == &mixed_gesv_operation;
+    return bench_baseline(bench) != NULL || bench->operation == &mixed_gesv_operation;
 }

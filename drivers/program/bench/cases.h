@@ -22,7 +22,7 @@ typedef struct BenchCase {
 bool bench_has_peer(const BenchCase *bench);
 
 /* The variant of FLAG's own that takes the place of the peer, or NULL. */
-const Variant *bench_rival(const BenchCase *bench);
+const Variant *bench_baseline(const BenchCase *bench);
 
 bool bench_is_mixed(const BenchCase *bench);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "measure/matrix.h"
+#include "operations/catalog.h"
 
 void problem_move_to_host(Problem *problem)
 {

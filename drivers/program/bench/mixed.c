@@ -2,6 +2,7 @@
 
 #include "measure/matrix.h"
 #include "measure/residual.h"
+#include "operations/catalog.h"
 
 const Variant double_solve = {.name = "FLAG in double precision", .kind = VARIANT_default};
 

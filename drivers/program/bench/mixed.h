@@ -7,7 +7,7 @@
 /* FLAG_Solve_mixed with one right-hand side. The last is LU again, and alone has a peer. */
 extern const Operation mixed_chol_operation, mixed_lu_operation, mixed_gesv_operation;
 
-/* The rival of the first two: FLAG's own solve in double precision. */
+/* The baseline of the first two: FLAG's own solve in double precision. */
 extern const Variant double_solve;
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "measure/matrix.h"
 #include "measure/residual.h"
+#include "operations/catalog.h"
 
 static const double tau = 0.5;
 

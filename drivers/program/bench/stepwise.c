@@ -7,6 +7,7 @@
 
 #include "measure/matrix.h"
 #include "measure/residual.h"
+#include "operations/catalog.h"
 
 /* A QR of A and one of its triangle, the inverse, and the reflections. */
 static double flops(double m, double n)

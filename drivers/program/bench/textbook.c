@@ -72,6 +72,6 @@ static FLAG_Error lu(FLAG_Obj A, FLAG_Obj p, FLAG_Dim nb)
     return FLAG_Status();
 }
 
-const Variant textbook_chol = {"chol", "textbook", NULL, VARIANT_blk, {.blk_A = chol}};
-const Variant textbook_lu = {"lu", "textbook", NULL, VARIANT_blk, {.blk_A_p = lu}};
+const Variant textbook_chol = {"textbook", .kind = VARIANT_blk, .function.blk_A = chol};
+const Variant textbook_lu = {"textbook", .kind = VARIANT_blk, .function.blk_A_p = lu};
 /* clang-format on */

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/command.h"
-#include "measure/operation.h"
+#include "operations/catalog.h"
 #include "studies/study.h"
 
 static const Column columns[] = {
@@ -41,9 +41,8 @@ static ExitCode list(const Arguments *arguments)
         if (only && strcmp(only, (*operation)->name) != 0)
             continue;
         add_row(&report, *operation, &default_variant);
-        for (const Variant *variant = variants; variant->name; variant++)
-            if (operation_has(*operation, variant))
-                add_row(&report, *operation, variant);
+        FOR_EACH_VARIANT (variant, *operation)
+            add_row(&report, *operation, variant);
     }
     for (const Study *study = studies; study->name; study++)
         if (!only || strcmp(only, study->name) == 0)

@@ -9,6 +9,7 @@
 #include "core/command.h"
 #include "core/list.h"
 #include "core/quote.h"
+#include "operations/catalog.h"
 #include "try/source.h"
 
 enum { DIRECTION, UNBLOCKED };

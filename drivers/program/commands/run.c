@@ -8,6 +8,7 @@
 #include "measure/matrix.h"
 #include "measure/sweep.h"
 #include "measure/timing.h"
+#include "operations/catalog.h"
 #include "plot/figure.h"
 #include "studies/run_options.h"
 #include "studies/study.h"
@@ -33,11 +34,10 @@ static void parse_variant(List *list, const char *option, const char *item, cons
     const bool skips = sweep->batched && strcmp(item, "all") == 0;
     if (strcmp(item, default_variant.name) == 0)
         list_append(list, option, DEFAULT_VARIANT);
-    for (int k = 0; variants[k].name; k++)
-        if (operation_has(sweep->operation, &variants[k]) &&
-            (!skips || variant_takes_batches(&variants[k])) &&
-            is_named(&variants[k], item, sweep->unblocked ? VARIANT_unb : VARIANT_blk))
-            list_append(list, option, k);
+    FOR_EACH_VARIANT (variant, sweep->operation)
+        if (!(skips && variant->tall) &&
+            is_named(variant, item, sweep->unblocked ? VARIANT_unb : VARIANT_blk))
+            list_append(list, option, variant - sweep->operation->variants);
     if (list->count == before && strcmp(item, "all") != 0)
         refuse("%s: %s has no variant '%s'; see 'flag list %s'", option, sweep->operation->name,
                item, sweep->operation->name);
@@ -140,7 +140,7 @@ static void check_batch(const Sweep *sweep, const char *const *option)
         if (sweep->strategies.value[k] != FLAG_STRATEGY_DEVICE)
             refuse("the leaves of a batch run on the device, so leave out --diag");
     for (int k = 0; k < sweep->variants.count; k++)
-        if (!variant_takes_batches(sweep_variant(sweep, k)))
+        if (sweep_variant(sweep, k)->tall)
             refuse("%s is for one tall matrix, and takes no batch", sweep_variant(sweep, k)->name);
 }
 
@@ -215,7 +215,7 @@ static ExitCode run(const Arguments *arguments)
         output_check("--trace", trace, NULL);
 
     const Study *study = study_find(arguments->operand[0]);
-    json_t *rows = study ? study_run(study, arguments) : run_operation(arguments);
+    json_t *rows = study ? study_run(study, &run_command, arguments) : run_operation(arguments);
     bool all_passed = true;
     for (size_t k = 0; k < json_array_size(rows); k++)
         all_passed &= timing_passed(json_array_get(rows, k));

@@ -10,6 +10,7 @@
 #include "measure/room.h"
 #include "measure/shapes.h"
 #include "measure/timing.h"
+#include "operations/catalog.h"
 #include "try/checks.h"
 #include "try/child.h"
 #include "try/compiler.h"
@@ -114,9 +115,8 @@ static void time_variant(const Attempt *attempt, const Candidate *candidate, Pro
 static void time_problem(const Attempt *attempt, const Candidate *candidate, Problem problem)
 {
     time_variant(attempt, candidate, &problem, &candidate->variant);
-    for (const Variant *variant = variants; variant->name; variant++)
-        if (operation_has(candidate->operation, variant) &&
-            variant->kind == candidate->variant.kind)
+    FOR_EACH_VARIANT (variant, candidate->operation)
+        if (variant->kind == candidate->variant.kind)
             time_variant(attempt, candidate, &problem, variant);
     time_variant(attempt, candidate, &problem, &default_variant);
     problem_free(&problem);

@@ -12,11 +12,6 @@ FLAG_Obj band_expand(FLAG_Obj A)
     return B;
 }
 
-FLAG_Dim band_diagonals(FLAG_Obj A)
-{
-    return FLAG_Obj_lower_width(A) + FLAG_Obj_upper_width(A) + 1;
-}
-
 /* Element (i, j) of a band lies i + j * column_step(A) elements after the first. */
 static FLAG_Dim column_step(FLAG_Obj A)
 {

@@ -7,9 +7,6 @@
 /* A dense copy of a band, or of a dense matrix. */
 FLAG_Obj band_expand(FLAG_Obj A);
 
-/* kl + ku + 1 */
-FLAG_Dim band_diagonals(FLAG_Obj A);
-
 /* Fills a band in band storage with numbers that are uniform in [-1, 1). */
 void band_randomize(FLAG_Obj A);
 

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "band.h"
-
 const Choice uplo_names[] = {
     {"lower", FLAG_LOWER_TRIANGULAR}, {"upper", FLAG_UPPER_TRIANGULAR}, {0}};
 
@@ -46,6 +44,11 @@ FLAG_Obj matrix_read_by(FLAG_Error (*read)(const char *path, FLAG_Obj *A), const
     progress("reading %s", path);
     require(read(path, &A));
     return A;
+}
+
+FLAG_Dim band_diagonals(FLAG_Obj A)
+{
+    return FLAG_Obj_lower_width(A) + FLAG_Obj_upper_width(A) + 1;
 }
 
 FLAG_Obj matrix_read(const char *path)

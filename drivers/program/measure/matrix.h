@@ -14,6 +14,8 @@ FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded);
 FLAG_Obj matrix_create_beside(FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 
 Shape matrix_shape(FLAG_Obj A);
+FLAG_Dim band_diagonals(FLAG_Obj A); /* kl + ku + 1 */
+
 FLAG_Obj matrix_read(const char *path);
 FLAG_Obj matrix_read_by(FLAG_Error (*read)(const char *path, FLAG_Obj *A), const char *path);
 

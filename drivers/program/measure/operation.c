@@ -1,50 +1,10 @@
 #include "operation.h"
 
-#include <string.h>
-
-#include "matrix.h"
-#include "studies/study.h"
-
-const Operation *const operations[] = {&chol_operation,       &lu_operation,
-                                       &lu_nopiv_operation,   &qr_operation,
-                                       &qr_piv_operation,     &lstsq_operation,
-                                       &trinv_operation,      &ttmm_operation,
-                                       &spdinv_operation,     &band_lu_operation,
-                                       &band_chol_operation,  &band_qr_operation,
-                                       &band_solve_operation, NULL};
-
 const Variant default_variant = {.name = "default", .kind = VARIANT_default};
-
-const Operation *operation_find(const char *name)
-{
-    for (const Operation *const *operation = operations; *operation; operation++)
-        if (strcmp(name, (*operation)->name) == 0)
-            return *operation;
-    refuse("unknown operation '%s'; 'flag list' shows them all", name);
-}
-
-bool operation_has(const Operation *operation, const Variant *variant)
-{
-    return strcmp(operation->name, variant->operation) == 0;
-}
 
 bool variant_takes_threads(const Variant *variant)
 {
     return variant->kind == VARIANT_unb && variant->function.unb_A_t == FLAG_QR_streams;
-}
-
-bool variant_takes_batches(const Variant *variant)
-{
-    return variant->kind == VARIANT_blk ? variant->function.blk_A_t != FLAG_QR_tsqr
-                                        : variant->function.unb_A_t != FLAG_QR_cholqr;
-}
-
-const Operation *operation_find_for_variant(const char *name)
-{
-    const Operation *operation = study_find(name) ? NULL : operation_find(name);
-    if (!operation || !operation->goal)
-        refuse("%s is composed of other operations, and takes no variant of yours", name);
-    return operation;
 }
 
 bool operation_accepts_all(FLAG_Obj A, const char *path)

@@ -1,6 +1,5 @@
-/* Operations and their variants. An operation is a file in drivers/program/operations and an entry
-   in `operations`. Its variants are the files variants/OP/OP_blk_*.c and OP_unb_*.c, from which the
-   build makes the table `variants`. */
+/* The description of an operation and of its variants. All that the commands know of an operation
+   is in its Operation, so it need not be one of those in operations/catalog.h. */
 #ifndef DRIVERS_OPERATION_H
 #define DRIVERS_OPERATION_H
 
@@ -13,11 +12,11 @@ enum { MAX_OPERANDS = 3 };
 typedef enum VariantKind { VARIANT_blk, VARIANT_unb, VARIANT_default } VariantKind;
 
 typedef struct Variant {
-    const char *operation; /* "chol" */
-    const char *name;      /* "blk_var3" or "streams" */
-    const char *driver;    /* "chol_blk_var3" */
+    const char *name;   /* "blk_var3" or "streams" */
+    const char *driver; /* "chol_blk_var3" */
     VariantKind kind;
-    union { /* named by the kind and the operands, so that the compiler checks signatures */
+    bool tall; /* it is meant for one tall matrix */
+    union {    /* named by the kind and the operands, so that the compiler checks signatures */
         FLAG_Error (*blk_A)(FLAG_Obj A, FLAG_Dim nb);
         FLAG_Error (*unb_A)(FLAG_Obj A);
         FLAG_Error (*blk_A_p)(FLAG_Obj A, FLAG_Obj p, FLAG_Dim nb);
@@ -26,6 +25,17 @@ typedef struct Variant {
         FLAG_Error (*unb_A_p)(FLAG_Obj A, FLAG_Obj p);
     } function;
 } Variant;
+
+/* Make a Variant of a line in variants/variants.h. */
+/* clang-format off */
+#define VARIANT_OF(kind, tall, name, driver, operands, function) \
+    {name, #driver, VARIANT_##kind, tall, {.kind##_##operands = (function)}},
+#define BLK(...)      VARIANT_OF(blk, false, __VA_ARGS__)
+#define UNB(...)      VARIANT_OF(unb, false, __VA_ARGS__)
+#define TALL_BLK(...) VARIANT_OF(blk, true, __VA_ARGS__)
+#define TALL_UNB(...) VARIANT_OF(unb, true, __VA_ARGS__)
+#define VARIANTS(...) ((const Variant[]){__VA_ARGS__ {0}})
+/* clang-format on */
 
 typedef struct Operation {
     const char *name;
@@ -37,6 +47,12 @@ typedef struct Operation {
     bool reflectors; /* so is problem->t */
     bool iterates;   /* a run leaves the number of its steps in the first element of problem->p */
     bool may_miss;   /* a form of its peer may miss the accuracy, and then does not compete */
+
+    /* Up to one with a NULL name. NULL if the operation is composed of others. */
+    const Variant *variants;
+
+    /* What its entries in a tuning table are for, or 0 if it has none. */
+    FLAG_Method method;
 
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
     const struct Operation *dense;
@@ -74,29 +90,15 @@ typedef struct Operation {
     FLAG_Error zero_pivot;
 } Operation;
 
-extern const Operation chol_operation, trinv_operation, ttmm_operation, spdinv_operation,
-    lu_operation, lu_nopiv_operation, qr_operation, qr_piv_operation, lstsq_operation,
-    trsm_loop_operation, band_lu_operation, band_chol_operation, band_qr_operation,
-    band_solve_operation, cg_operation;
-
-extern const Operation *const operations[]; /* ends with NULL */
-extern const Variant variants[];            /* ends with a NULL name */
+#define FOR_EACH_VARIANT(variant, operation)                                                       \
+    for (const Variant *(variant) = (operation)->variants; (variant) && (variant)->name;           \
+         (variant)++)
 
 /* Stands for the algorithm that users call, such as FLAG_Chol. */
 extern const Variant default_variant;
 
-/* Refuses a name that is not in the table. */
-const Operation *operation_find(const char *name);
-
-bool operation_has(const Operation *operation, const Variant *variant);
-
 /* Whether FLAG_Set_thread_block shapes its kernels. */
 bool variant_takes_threads(const Variant *variant);
-
-bool variant_takes_batches(const Variant *variant);
-
-/* Refuses too an operation that takes no variants of the user's. */
-const Operation *operation_find_for_variant(const char *name);
 
 /* For the member `accepts` of an operation that takes every matrix. */
 bool operation_accepts_all(FLAG_Obj A, const char *path);

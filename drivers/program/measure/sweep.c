@@ -141,7 +141,7 @@ static void run_peer(Sweep *sweep, const Operation *operation, const Problem *pr
 const Variant *sweep_variant(const Sweep *sweep, int k)
 {
     const FLAG_Dim place = sweep->variants.value[k];
-    return place == DEFAULT_VARIANT ? &default_variant : &variants[place];
+    return place == DEFAULT_VARIANT ? &default_variant : &sweep->operation->variants[place];
 }
 
 /* FLAG's and LAPACK's dense routines, on the band with all its zeros. */

@@ -7,7 +7,7 @@
 #include "shapes.h"
 #include "trace/timeline.h"
 
-/* Stands for `default_variant` in a list of places in `variants`. */
+/* Stands for `default_variant` in a list of places in an operation's `variants`. */
 enum { DEFAULT_VARIANT = -1 };
 
 typedef struct Sweep {

@@ -1,4 +1,4 @@
-/* Timing. A contender is one way to compute an operation: a variant of FLAG's, or a peer. */
+/* Timing. A timed variant is one way to compute an operation: a variant of FLAG's, or a peer. */
 #ifndef DRIVERS_TIMED_VARIANT_H
 #define DRIVERS_TIMED_VARIANT_H
 

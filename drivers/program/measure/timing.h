@@ -1,4 +1,4 @@
-/* The rows of `flag run`: one contender, timed and checked. */
+/* The rows of `flag run`: one variant or peer, timed and checked. */
 #ifndef DRIVERS_TIMING_H
 #define DRIVERS_TIMING_H
 
@@ -25,7 +25,7 @@ extern const Column timing_columns[];
 Column *timing_copy_columns(const Operation *operation, const Column *from,
                             Column to[static MAX_COLUMNS]);
 
-/* Times the contender under the context's options, and checks its result. The row is for
+/* Times the variant under the context's options, and checks its result. The row is for
    report_add. */
 json_t *timing_row(TimedVariant *timed);
 

@@ -6,7 +6,7 @@
 
 enum { MAX_WORD_BYTES = 16 };
 
-/* The columns of each field in fixed form. From the 73rd on, cards carry a sequence number. */
+/* The columns of each field in fixed form. From the 73rd on, lines may carry a sequence number. */
 static const struct {
     int first, last;
 } grid[FIELDS] = {{2, 3}, {5, 12}, {15, 22}, {25, 36}, {40, 47}, {50, 61}};

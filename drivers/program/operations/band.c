@@ -1,9 +1,9 @@
 /* The factorizations of bands, and the solution of a band system. */
 #include "measure/band.h"
 
+#include "catalog.h"
 #include "measure/band_residual.h"
 #include "measure/matrix.h"
-#include "measure/operation.h"
 
 /* ---- LU with partial pivoting ---- */
 
@@ -29,6 +29,7 @@ const Operation band_lu_operation = {
     .banded = true,
     .pivots = true,
     .dense = &lu_operation,
+    .variants = VARIANTS(BAND_LU_VARIANTS(BLK, UNB)),
     .step_flops = flops_lu,
     .randomize = band_randomize_regular,
     .accepts = operation_accepts_all,
@@ -71,6 +72,7 @@ const Operation band_chol_operation = {
     .square = true,
     .triangular = true,
     .dense = &chol_operation,
+    .variants = VARIANTS(BAND_CHOL_VARIANTS(BLK, UNB)),
     .step_flops = flops_chol,
     .randomize = band_randomize_definite,
     .accepts = matrix_is_hermitian,
@@ -106,6 +108,7 @@ const Operation band_qr_operation = {
     .summary = "Householder QR factorization of a band",
     .banded = true,
     .reflectors = true,
+    .variants = VARIANTS(BAND_QR_VARIANTS(BLK, UNB)),
     .step_flops = flops_qr,
     .randomize = band_randomize,
     .accepts = operation_accepts_all,

@@ -1,8 +1,8 @@
 /* Conjugate gradients without a preconditioner, from the guess x = b. */
 #include <math.h>
 
+#include "catalog.h"
 #include "measure/matrix.h"
-#include "measure/operation.h"
 
 /* Of one step. */
 static double flops(double m, double n)

@@ -1,7 +1,7 @@
 /* The Cholesky factorization. */
+#include "catalog.h"
 #include "measure/batch.h"
 #include "measure/matrix.h"
-#include "measure/operation.h"
 #include "measure/residual.h"
 
 static double flops(double m, double n)
@@ -24,6 +24,8 @@ const Operation chol_operation = {
     .summary = "Cholesky factorization of a Hermitian positive definite matrix",
     .square = true,
     .triangular = true,
+    .variants = VARIANTS(CHOL_VARIANTS(BLK, UNB)),
+    .method = FLAG_METHOD_CHOL,
     .flops = flops,
     .randomize = matrix_randomize_definite,
     .accepts = matrix_is_hermitian,

@@ -1,9 +1,9 @@
 /* The LU factorization, with partial pivoting and without. */
 #include <math.h>
 
+#include "catalog.h"
 #include "measure/batch.h"
 #include "measure/matrix.h"
-#include "measure/operation.h"
 #include "measure/residual.h"
 
 /* As in LAPACK Working Note 41, where it is given for m >= n. */
@@ -33,6 +33,8 @@ const Operation lu_operation = {
     .name = "lu",
     .summary = "LU factorization with partial pivoting",
     .pivots = true,
+    .variants = VARIANTS(LU_VARIANTS(BLK, UNB)),
+    .method = FLAG_METHOD_LU,
     .flops = flops,
     .randomize = matrix_randomize,
     .accepts = operation_accepts_all,
@@ -77,6 +79,7 @@ static double residual_nopiv(const Problem *problem)
 const Operation lu_nopiv_operation = {
     .name = "lu-nopiv",
     .summary = "LU factorization without pivoting",
+    .variants = VARIANTS(LU_NOPIV_VARIANTS(BLK, UNB)),
     .flops = flops,
     .randomize = randomize_shifted,
     .accepts = operation_accepts_all,

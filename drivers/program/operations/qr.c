@@ -1,9 +1,9 @@
 /* The QR factorization, without column pivoting and with it, and least squares. */
 #include <math.h>
 
+#include "catalog.h"
 #include "measure/batch.h"
 #include "measure/matrix.h"
-#include "measure/operation.h"
 #include "measure/residual.h"
 
 /* The leading terms of LAPACK Working Note 41. */
@@ -33,6 +33,8 @@ const Operation qr_operation = {
     .name = "qr",
     .summary = "Householder QR factorization",
     .reflectors = true,
+    .variants = VARIANTS(QR_VARIANTS(BLK, UNB) TALL_QR_VARIANTS(TALL_BLK, TALL_UNB)),
+    .method = FLAG_METHOD_QR,
     .flops = flops,
     .randomize = matrix_randomize,
     .accepts = operation_accepts_all,

@@ -1,6 +1,6 @@
 /* The inverse of a Hermitian positive definite matrix, which is chol, trinv and ttmm in turn. */
+#include "catalog.h"
 #include "measure/matrix.h"
-#include "measure/operation.h"
 #include "measure/residual.h"
 
 static double flops(double m, double n)

@@ -1,7 +1,7 @@
 /* The inverse of a triangular matrix. */
 #include <math.h>
 
-#include "measure/operation.h"
+#include "catalog.h"
 #include "measure/residual.h"
 
 static double flops(double m, double n)
@@ -38,6 +38,7 @@ const Operation trinv_operation = {
     .summary = "inverse of a triangular matrix",
     .square = true,
     .triangular = true,
+    .variants = VARIANTS(TRINV_VARIANTS(BLK, UNB)),
     .flops = flops,
     .randomize = randomize,
     .accepts = operation_accepts_all,

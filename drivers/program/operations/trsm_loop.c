@@ -1,8 +1,8 @@
 /* The benchmark's measure of what objects and partitioning cost: a blocked triangular solve in
    which every operation is one cuBLAS call. Its peer makes the same calls with raw pointers. The
    input serves both as L, with its lower triangle, and as the right-hand sides. */
+#include "catalog.h"
 #include "measure/matrix.h"
-#include "measure/operation.h"
 #include "measure/residual.h"
 
 /* B := inv(L) B. Invariant: BT is solved, and BB has been updated with it. */

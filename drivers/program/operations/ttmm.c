@@ -1,6 +1,6 @@
 /* The product of a triangular matrix with its conjugate transpose. */
+#include "catalog.h"
 #include "measure/matrix.h"
-#include "measure/operation.h"
 #include "measure/residual.h"
 
 static double flops(double m, double n)
@@ -23,6 +23,7 @@ const Operation ttmm_operation = {
     .summary = "product of a triangular matrix with its conjugate transpose",
     .square = true,
     .triangular = true,
+    .variants = VARIANTS(TTMM_VARIANTS(BLK, UNB)),
     .flops = flops,
     .randomize = matrix_randomize,
     .accepts = operation_accepts_all,

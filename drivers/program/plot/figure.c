@@ -111,7 +111,7 @@ static Chart *start_speed_chart(const Figure *figure, const char *x_label, doubl
     return chart;
 }
 
-/* A contender that is alone gets a curve for each value of `key`. */
+/* A variant or peer that is alone gets a curve for each value of `key`. */
 static Look name_curve(Figure *figure, const json_t *row, const char *key, Label label)
 {
     if (figure->legend.timed_variants > 1 || !varies(figure, key))
@@ -166,7 +166,7 @@ static void keep_widest(Figure *figure)
         append_number(figure->legend.shared, strchr(figure->width_name, 'k'), widest);
 }
 
-/* A contender that takes no block size is a level line. */
+/* A variant or peer that takes no block size is a level line. */
 static void draw_speed_by_block_size(Figure *figure)
 {
     const Span nb = span_of(figure, "nb");

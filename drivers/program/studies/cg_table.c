@@ -7,6 +7,7 @@
 #include "measure/residual.h"
 #include "measure/room.h"
 #include "measure/timed_variant.h"
+#include "operations/catalog.h"
 
 const Choice cg_variants[] = {{"default", FLAG_CG_GEMV_FUSED},    {"cublas", FLAG_CG_GEMV_BLAS},
                               {"column", FLAG_CG_GEMV_BY_COLUMN}, {"row", FLAG_CG_GEMV_BY_ROW},

@@ -95,11 +95,11 @@ const Study *study_find(const char *name)
     return NULL;
 }
 
-static _Noreturn void refuse_options(const Study *study)
+static _Noreturn void refuse_options(const Study *study, const Command *command)
 {
     Text names = {0};
     for (int k = 0; k < OPTIONS; k++) {
-        const Option *option = &run_command.options[k];
+        const Option *option = &command->options[k];
         const char *joint = names.length == 0 ? "" : study->options >> k > 1 ? ", " : " and ";
         if (study->options & BIT(k) && option->name)
             text_print(&names, "%s--%s", joint, option->name);
@@ -109,11 +109,11 @@ static _Noreturn void refuse_options(const Study *study)
     refuse("flag run %s takes only %s", study->name, names.bytes);
 }
 
-json_t *study_run(const Study *study, const Arguments *arguments)
+json_t *study_run(const Study *study, const Command *command, const Arguments *arguments)
 {
     for (int k = 0; k < OPTIONS; k++)
         if (arguments->option[k] && !(study->options & BIT(k)))
-            refuse_options(study);
+            refuse_options(study, command);
     command_start(arguments, true);
     return study->run(arguments->option, arguments->format);
 }

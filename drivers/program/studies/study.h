@@ -18,7 +18,7 @@ extern const Study studies[]; /* ends with a NULL name */
 /* NULL if there is none of that name. */
 const Study *study_find(const char *name);
 
-/* Prints the rows, and returns them for json_decref. */
-json_t *study_run(const Study *study, const Arguments *arguments);
+/* Prints the rows, and returns them for json_decref. `command` names the options. */
+json_t *study_run(const Study *study, const Command *command, const Arguments *arguments);
 
 #endif

@@ -6,6 +6,7 @@
 #include "core/order.h"
 #include "measure/matrix.h"
 #include "measure/timing.h"
+#include "operations/catalog.h"
 #include "trace/breakdown.h"
 
 /* A sample is the median of up to MAX_RUNS runs, which stop once they have taken this long. */

@@ -87,9 +87,7 @@ Candidate candidate_load(const Source *source, int library, double timeout)
 
     const bool blocked = holds(loaded, "flag_try_blocked");
     Candidate candidate = {
-        .variant = {.operation = source->operation->name,
-                    .name = source->name,
-                    .kind = blocked ? VARIANT_blk : VARIANT_unb},
+        .variant = {.name = source->name, .kind = blocked ? VARIANT_blk : VARIANT_unb},
         .operation = source->operation,
         .returned = find(loaded, "flag_try_returned"),
         .timeout = timeout,

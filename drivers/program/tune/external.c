@@ -319,7 +319,7 @@ static ExitCode report(const Experiment *experiment, Method method)
         /* clang-format off */
         report_record(FORMAT_JSON, json_pack("{ss ss ss sO so si si sO}",
             "status",      found ? "ok" : "failed",
-            "method",      choice_name(method, method_names),
+            "method",      choice_name(method, search_method_names),
             "objective",   choice_name(experiment->goal, goal_names),
             "parameters",  best,
             "value",       report_number(signed_for(experiment, search->least)),

@@ -6,15 +6,13 @@
 #include "measure/room.h"
 #include "measure/shapes.h"
 #include "measure/timing.h"
+#include "operations/catalog.h"
 #include "tune.h"
 
 /* The settings in use stay unless others are this many times as fast in three runs of four. */
 static const double worthwhile = 1.01;
 
 enum { MAX_HOLDERS = 2 }; /* the built-in settings, and the table's */
-
-static const Choice tunable[] = {
-    {"chol", FLAG_METHOD_CHOL}, {"lu", FLAG_METHOD_LU}, {"qr", FLAG_METHOD_QR}, {0}};
 
 /* clang-format off */
 static const Column columns[] = {
@@ -44,15 +42,15 @@ typedef struct Tuning {
     Report report;
 } Tuning;
 
-/* The first entrant has the built-in settings. */
-static void add_rows(Tuning *tuning, const FinalTiming *timing, const Entrant *entrants, int count,
-                     const Entrant *chosen)
+/* The first candidate has the built-in settings. */
+static void add_rows(Tuning *tuning, const FinalTiming *timing, const TimedSettings *candidates,
+                     int count, const TimedSettings *chosen)
 {
     const FLAG_Obj A = timing->timed.problem->A;
-    const Entrant *fastest = final_timing_winner(entrants, count);
+    const TimedSettings *fastest = final_timing_winner(candidates, count);
     for (int k = 0; k < count; k++) {
-        const Entrant *entrant = &entrants[k];
-        const Settings settings = entrant->settings;
+        const TimedSettings *candidate = &candidates[k];
+        const Settings settings = candidate->settings;
         /* clang-format off */
         report_add(&tuning->report,
                    json_pack("{ss ss sI sI ss si si ss so ss sb so so so sb so so sb ss}",
@@ -60,20 +58,20 @@ static void add_rows(Tuning *tuning, const FinalTiming *timing, const Entrant *e
             "type",        choice_name(FLAG_Obj_datatype(A), type_names),
             "m",           (json_int_t)FLAG_Obj_length(A),
             "n",           (json_int_t)FLAG_Obj_width(A),
-            "method",      entrant->origin,
-            "evaluations", entrant->evaluations,
-            "failures",    entrant->failures,
+            "method",      candidate->origin,
+            "evaluations", candidate->evaluations,
+            "failures",    candidate->failures,
             "variant",     settings.variant,
             "nb",          settings.nb > 0 ? json_integer(settings.nb) : json_null(),
             "diag",        choice_name(settings.strategy, strategy_names),
             "lookahead",   settings.lookahead,
-            "seconds",     report_number(entrant->seconds),
-            "gflops",      report_number(operation_flops(tuning->operation, A) / entrant->seconds / 1e9),
-            "residual",    report_number(entrant->residual),
-            "passed",      entrant->passed,
-            "speedup",     report_number(entrants[0].seconds / entrant->seconds),
-            "gap",         report_number(fastest ? entrant->seconds / fastest->seconds - 1 : NAN),
-            "chosen",      entrant == chosen,
+            "seconds",     report_number(candidate->seconds),
+            "gflops",      report_number(operation_flops(tuning->operation, A) / candidate->seconds / 1e9),
+            "residual",    report_number(candidate->residual),
+            "passed",      candidate->passed,
+            "speedup",     report_number(candidates[0].seconds / candidate->seconds),
+            "gap",         report_number(fastest ? candidate->seconds / fastest->seconds - 1 : NAN),
+            "chosen",      candidate == chosen,
             "device",      FLAG_Get_info(FLAG_INFO_DEVICE)));
         /* clang-format on */
     }
@@ -89,13 +87,13 @@ static Settings take_settings(FLAG_Method method, FLAG_Datatype type, Shape shap
     return settings;
 }
 
-/* The first `holders` entrants are in use, and the last of those has the best right to stay. */
-static const Entrant *choose(const Entrant *entrants, int holders, int count)
+/* The first `holders` candidates are in use, and the last of those has the best right to stay. */
+static const TimedSettings *choose(const TimedSettings *candidates, int holders, int count)
 {
-    const Entrant *fastest = final_timing_winner(entrants, count);
+    const TimedSettings *fastest = final_timing_winner(candidates, count);
     for (int k = holders - 1; fastest && k >= 0; k--)
-        if (entrants[k].seconds < worthwhile * fastest->upper_quartile)
-            return &entrants[k];
+        if (candidates[k].seconds < worthwhile * fastest->upper_quartile)
+            return &candidates[k];
     return fastest;
 }
 
@@ -117,26 +115,26 @@ static bool tune_problem(Tuning *tuning, FLAG_Datatype type, Shape shape)
     require(FLAG_Tuning_clear());
     if (FLAG_Tuning_load(NULL) != FLAG_SUCCESS) /* a dry run needs none */
         FLAG_Status_clear();
-    const Settings tuned = take_settings(tuning->allowed.method, type, shape);
-    const Settings built_in = take_settings(tuning->allowed.method, type, shape);
+    const Settings tuned = take_settings(tuning->operation->method, type, shape);
+    const Settings built_in = take_settings(tuning->operation->method, type, shape);
     Problem problem = problem_create_random(tuning->operation, type, shape);
     FinalTiming timing = {grid_for_shape(&tuning->allowed, shape, built_in),
                           timed_of_variant(tuning->operation, &problem, &default_variant),
                           built_in};
 
-    Entrant entrants[MAX_ENTRANTS] = {{built_in, .passed = true, .origin = "built-in"},
-                                      {tuned, .passed = true, .origin = "table"}};
+    TimedSettings candidates[MAX_CANDIDATES] = {{built_in, .passed = true, .origin = "built-in"},
+                                                {tuned, .passed = true, .origin = "table"}};
     const int holders = settings_are_equal(tuned, built_in) ? 1 : MAX_HOLDERS;
     int count = holders;
     for (int k = 0; k < plan->methods.count; k++, count++) {
         const Method method = (Method)plan->methods.value[k];
-        entrants[count] = final_timing_search(&timing, method, plan->budget, plan->seed);
-        entrants[count].origin = choice_name(method, method_names);
+        candidates[count] = final_timing_search(&timing, method, plan->budget, plan->seed);
+        candidates[count].origin = choice_name(method, search_method_names);
     }
-    final_timing_race(&timing, entrants, count);
+    final_timing_compare(&timing, candidates, count);
 
-    const Entrant *chosen = choose(entrants, holders, count);
-    add_rows(tuning, &timing, entrants, count, chosen);
+    const TimedSettings *chosen = choose(candidates, holders, count);
+    add_rows(tuning, &timing, candidates, count, chosen);
     if (!chosen)
         warning("no settings pass the check for %lld x %lld", (long long)shape.m,
                 (long long)shape.n);
@@ -167,16 +165,25 @@ static void check_in_advance(const Tuning *tuning, const List *types, const Shap
         refuse("%s. --dry-run needs no table", FLAG_Status_message());
 }
 
+static const Operation *find_tunable(const char *name)
+{
+    Choice tunable[OPERATION_COUNT + 1] = {0};
+    for (int k = 0, count = 0; k < OPERATION_COUNT; k++)
+        if (operations[k]->method != 0)
+            tunable[count++] = (Choice){operations[k]->name, k};
+    return operations[choice_value("OP", name, tunable)];
+}
+
 ExitCode tune_operation(const Arguments *arguments, const Plan *plan)
 {
     const char *const *option = arguments->option;
-    const FLAG_Method method = (FLAG_Method)choice_value("OP", arguments->operand[0], tunable);
-    Tuning tuning = {plan, operation_find(arguments->operand[0]), grid_parse(method, arguments),
+    const Operation *operation = find_tunable(arguments->operand[0]);
+    Tuning tuning = {plan, operation, grid_parse(operation, arguments),
                      .saves = !option[TUNE_DRY_RUN]};
     const List types = list_of_choices("--type", given_or(option[TUNE_TYPE], "d"), type_names);
     Shapes shapes = shapes_parse(tuning.operation, option[TUNE_M], option[TUNE_N], NULL, NULL);
-    if (plan->methods.count > MAX_ENTRANTS - MAX_HOLDERS)
-        refuse("--method: more than %d values", MAX_ENTRANTS - MAX_HOLDERS);
+    if (plan->methods.count > MAX_CANDIDATES - MAX_HOLDERS)
+        refuse("--method: more than %d values", MAX_CANDIDATES - MAX_HOLDERS);
 
     command_start(arguments, true);
     shapes_complete(&shapes, tuning.operation, problem_default_size(), NULL);

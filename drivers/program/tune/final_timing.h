@@ -7,7 +7,7 @@
 #include "measure/timed_variant.h"
 #include "methods.h"
 
-enum { MAX_ENTRANTS = 32 };
+enum { MAX_CANDIDATES = 32 };
 
 typedef struct FinalTiming {
     Grid grid;
@@ -15,26 +15,26 @@ typedef struct FinalTiming {
     Settings built_in;
 } FinalTiming;
 
-typedef struct Entrant {
+typedef struct TimedSettings {
     Settings settings;
     double seconds, residual;
-    double upper_quartile; /* of its seconds in the last race */
+    double upper_quartile; /* of its seconds in the last comparison */
     bool passed;
     const char *origin;        /* the method that found it, or where else it comes from */
     int evaluations, failures; /* of that search */
-} Entrant;
+} TimedSettings;
 
 /* Makes the settings the table's entry for the problem. */
 void final_timing_enter(const FinalTiming *timing, Settings settings);
 
 /* The best settings that a method finds, starting from the built-in ones. */
-Entrant final_timing_search(FinalTiming *timing, Method method, int budget, uint32_t seed);
+TimedSettings final_timing_search(FinalTiming *timing, Method method, int budget, uint32_t seed);
 
 /* Checks again those that have passed, and times them afresh and in turn, so that neither luck nor
    a drift of the clock rate favours any. */
-void final_timing_race(FinalTiming *timing, Entrant *entrants, int count);
+void final_timing_compare(FinalTiming *timing, TimedSettings *candidates, int count);
 
 /* The first of the fastest that have passed, or NULL. */
-const Entrant *final_timing_winner(const Entrant *entrants, int count);
+const TimedSettings *final_timing_winner(const TimedSettings *candidates, int count);
 
 #endif

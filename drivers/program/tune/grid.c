@@ -10,6 +10,8 @@
 /* More blocks than this are never fastest, and take long to time. */
 enum { MOST_BLOCKS = 256, NARROWEST = 16 };
 
+enum { MAX_VARIANTS = 64 };
+
 bool settings_are_equal(Settings a, Settings b)
 {
     return strcmp(a.variant, b.variant) == 0 && a.nb == b.nb && a.strategy == b.strategy &&
@@ -34,12 +36,20 @@ static void sort_without_repeats(List *list)
     list->count = kept;
 }
 
+/* Those that a tuning table may name. */
+static bool is_tunable(const Variant *variant)
+{
+    return variant->kind == VARIANT_blk || variant->tall;
+}
+
 static void parse_variant(List *list, const char *option, const char *item, const void *context)
 {
-    const FLAG_Method method = *(const FLAG_Method *)context;
-    Choice names[16] = {0};
-    for (int k = 0; k + 1 < (int)LENGTH(names); k++)
-        names[k] = (Choice){FLAG_Tuning_variant(method, k), k};
+    const Operation *operation = context;
+    Choice names[MAX_VARIANTS + 1] = {0};
+    int count = 0;
+    FOR_EACH_VARIANT (variant, operation)
+        if (is_tunable(variant) && count < MAX_VARIANTS)
+            names[count++] = (Choice){variant->name, (int)(variant - operation->variants)};
 
     char name[64];
     snprintf(name, sizeof name, "%s%s", isdigit((unsigned char)*item) ? "blk_var" : "", item);
@@ -48,12 +58,12 @@ static void parse_variant(List *list, const char *option, const char *item, cons
         list_append(list, option, named.value[k]);
 }
 
-Grid grid_parse(FLAG_Method method, const Arguments *arguments)
+Grid grid_parse(const Operation *operation, const Arguments *arguments)
 {
     const char *const *option = arguments->option;
-    Grid grid = {.method = method};
+    Grid grid = {.operation = operation};
     grid.levels[AXIS_VARIANT] =
-        list_parse("--variant", given_or(option[TUNE_VARIANT], "all"), parse_variant, &method);
+        list_parse("--variant", given_or(option[TUNE_VARIANT], "all"), parse_variant, operation);
     grid.levels[AXIS_LOOKAHEAD] =
         list_of_choices("--lookahead", given_or(option[TUNE_LOOKAHEAD], "all"), switch_names);
     grid.levels[AXIS_DIAG] =
@@ -63,22 +73,17 @@ Grid grid_parse(FLAG_Method method, const Arguments *arguments)
     return grid;
 }
 
-static const char *variant_at(const Grid *grid, int level)
+static const Variant *variant_at(const Grid *grid, int level)
 {
-    return FLAG_Tuning_variant(grid->method, (int)grid->levels[AXIS_VARIANT].value[level]);
-}
-
-static bool is_loop(const char *variant)
-{
-    return strncmp(variant, "blk_", strlen("blk_")) == 0;
+    return &grid->operation->variants[grid->levels[AXIS_VARIANT].value[level]];
 }
 
 /* The axis of the variant's block size, or AXES if it has none. */
-static int block_axis(const char *variant)
+static int block_axis(const Variant *variant)
 {
-    if (is_loop(variant))
-        return AXIS_NB;
-    return strcmp(variant, "tsqr") == 0 ? AXIS_ROWS : AXES;
+    if (variant->kind != VARIANT_blk)
+        return AXES;
+    return variant->tall ? AXIS_ROWS : AXIS_NB;
 }
 
 /* The powers of two and the sizes halfway between, and one size that takes the matrix whole. */
@@ -116,7 +121,7 @@ Grid grid_for_shape(const Grid *allowed, Shape shape, Settings built_in)
     bool used[AXES + 1] = {false};
     suited->count = 0;
     for (int k = 0; k < allowed->levels[AXIS_VARIANT].count; k++) {
-        if (tall || is_loop(variant_at(allowed, k))) {
+        if (tall || !variant_at(allowed, k)->tall) {
             list_append(suited, "--variant", allowed->levels[AXIS_VARIANT].value[k]);
             used[block_axis(variant_at(allowed, k))] = true;
         }
@@ -148,8 +153,8 @@ void grid_describe(const Grid *grid, Objective *objective)
             (Axis){grid->levels[axis].count, .categorical = axis != AXIS_NB && axis != AXIS_ROWS};
 }
 
-/* With a single block the loops are all alike. The right-looking one, which comes first, stands for
-   them. */
+/* With a single block the loops are all alike. The last of the list, which comes first here, stands
+ * for them. */
 void grid_canonize(const Grid *grid, Point *point)
 {
     int *const at = point->at;
@@ -159,7 +164,7 @@ void grid_canonize(const Grid *grid, Point *point)
     if (axis != AXIS_NB)
         at[AXIS_NB] = 0;
     else if (grid->levels[AXIS_NB].value[at[AXIS_NB]] >= grid->shape.n)
-        while (at[AXIS_VARIANT] > 0 && is_loop(variant_at(grid, at[AXIS_VARIANT] - 1)))
+        while (at[AXIS_VARIANT] > 0 && !variant_at(grid, at[AXIS_VARIANT] - 1)->tall)
             at[AXIS_VARIANT]--;
 }
 
@@ -168,8 +173,8 @@ Settings grid_settings(const Grid *grid, const Point *point)
     FLAG_Dim value[AXES + 1] = {0};
     for (int axis = 0; axis < AXES; axis++)
         value[axis] = grid->levels[axis].value[point->at[axis]];
-    const char *variant = variant_at(grid, point->at[AXIS_VARIANT]);
-    return (Settings){variant, value[block_axis(variant)], (FLAG_Strategy)value[AXIS_DIAG],
+    const Variant *variant = variant_at(grid, point->at[AXIS_VARIANT]);
+    return (Settings){variant->name, value[block_axis(variant)], (FLAG_Strategy)value[AXIS_DIAG],
                       value[AXIS_LOOKAHEAD]};
 }
 
@@ -184,7 +189,7 @@ bool grid_locate(const Grid *grid, Settings settings, Point *point)
         const List *levels = &grid->levels[axis];
         point->at[axis] = levels->count / 2;
         for (int level = 0; level < levels->count; level++)
-            if (axis == AXIS_VARIANT ? strcmp(variant_at(grid, level), settings.variant) == 0
+            if (axis == AXIS_VARIANT ? strcmp(variant_at(grid, level)->name, settings.variant) == 0
                                      : levels->value[level] == wanted[axis])
                 point->at[axis] = level;
     }

@@ -4,7 +4,7 @@
 
 #include "core/command.h"
 #include "core/list.h"
-#include "measure/problem.h"
+#include "measure/operation.h"
 #include "search.h"
 
 /* As FLAG_Tuning_set takes them. */
@@ -19,15 +19,15 @@ typedef struct Settings {
 enum { AXIS_NB, AXIS_VARIANT, AXIS_ROWS, AXIS_LOOKAHEAD, AXIS_DIAG, AXES };
 
 typedef struct Grid {
-    FLAG_Method method;
+    const Operation *operation;
     Shape shape;
-    List levels[AXES]; /* a variant is its number for FLAG_Tuning_variant */
+    List levels[AXES]; /* a variant is its place among the operation's */
 } Grid;
 
 bool settings_are_equal(Settings a, Settings b);
 
 /* What the options allow, for any shape. */
-Grid grid_parse(FLAG_Method method, const Arguments *arguments);
+Grid grid_parse(const Operation *operation, const Arguments *arguments);
 
 /* The part of that which suits the shape, with the block sizes that the options left open. Refuses
    if no variant does. */

@@ -18,21 +18,21 @@ enum { TUNER_IS_GONE = SIGUSR1 };
 static const double grace_seconds = 1;
 
 /* Returns an errno. */
-static int start(const Errand *errand, pid_t *child)
+static int start(const Launch *launch, pid_t *child)
 {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
-    if (!*errand->command)
+    if (!*launch->command)
         return ENOENT;
     if (posix_spawn_file_actions_init(&files) || posix_spawnattr_init(&attributes) ||
-        posix_spawn_file_actions_adddup2(&files, errand->output, STDOUT_FILENO) ||
-        posix_spawn_file_actions_adddup2(&files, errand->messages, STDERR_FILENO) ||
+        posix_spawn_file_actions_adddup2(&files, launch->output, STDOUT_FILENO) ||
+        posix_spawn_file_actions_adddup2(&files, launch->messages, STDERR_FILENO) ||
         posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0))
         return ENOMEM;
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    posix_spawnattr_setsigmask(&attributes, &errand->mask);
-    return posix_spawnp(child, *errand->command, &files, &attributes, errand->command,
-                        errand->environment);
+    posix_spawnattr_setsigmask(&attributes, &launch->mask);
+    return posix_spawnp(child, *launch->command, &files, &attributes, launch->command,
+                        launch->environment);
 }
 
 /* Returns a signal, or -1 if none has come by then. */
@@ -101,9 +101,9 @@ static bool kill_children(void)
 
 /* Under a name and in a session of its own, it is spared when the tuner is killed by name or with
    its job. Without a terminal, a command that asks for a password fails and does not hang. */
-static void keep(const Errand *errand, pid_t tuner, Outcome *outcome)
+static void keep(const Launch *launch, pid_t tuner, Outcome *outcome)
 {
-    sigset_t watched = errand->watched;
+    sigset_t watched = launch->watched;
     sigaddset(&watched, TUNER_IS_GONE);
     sigprocmask(SIG_BLOCK, &watched, NULL);
     setsid();
@@ -115,14 +115,14 @@ static void keep(const Errand *errand, pid_t tuner, Outcome *outcome)
 
     pid_t child = 0;
     const double begin = clock_seconds();
-    const int error = start(errand, &child);
+    const int error = start(launch, &child);
     if (error != 0) {
         *outcome = (Outcome){.ending = NEVER_STARTED, .code = error};
         return;
     }
     closefrom(STDIN_FILENO); /* the journal's lock is to end with the tuner */
     Outcome result = {0};
-    supervise(child, &watched, begin + errand->timeout, &result);
+    supervise(child, &watched, begin + launch->timeout, &result);
     result.seconds = clock_seconds() - begin;
     *outcome = result;
 
@@ -131,12 +131,12 @@ static void keep(const Errand *errand, pid_t tuner, Outcome *outcome)
         continue;
 }
 
-pid_t keeper_start(const Errand *errand, Outcome *outcome)
+pid_t keeper_start(const Launch *launch, Outcome *outcome)
 {
     *outcome = (Outcome){.ending = ENDED_BY_SIGNAL, .code = SIGKILL}; /* should the keeper be */
     const pid_t tuner = getpid(), keeper = fork();
     if (keeper == 0) {
-        keep(errand, tuner, outcome);
+        keep(launch, tuner, outcome);
         _Exit(EXIT_DONE);
     }
     return keeper;

@@ -7,16 +7,16 @@
 
 #include "process.h"
 
-typedef struct Errand {
+typedef struct Launch {
     char *const *command, *const *environment;
     double timeout;
     int output, messages; /* the command's descriptors */
     sigset_t mask;        /* the command's */
     sigset_t watched;     /* SIGCHLD and the signals that end the run, all of them blocked */
-} Errand;
+} Launch;
 
 /* Returns the keeper, or -1 with errno set. Before it exits, it gives the outcome its ending, code
    and seconds, so that must lie in shared memory. */
-pid_t keeper_start(const Errand *errand, Outcome *outcome);
+pid_t keeper_start(const Launch *launch, Outcome *outcome);
 
 #endif

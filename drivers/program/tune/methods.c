@@ -7,6 +7,12 @@
 #include "core/program.h"
 #include "solvers.h"
 
+const Choice search_method_names[] = {{"hybrid", METHOD_HYBRID},
+                                      {"bandit", METHOD_BANDIT},
+                                      {"random", METHOD_RANDOM},
+                                      {"exhaustive", METHOD_EXHAUSTIVE},
+                                      {0}};
+
 static const double global_share = 0.1; /* of the budget, for DIRECT */
 
 /* The hybrid has the first alone. */

@@ -85,12 +85,12 @@ static void drain(struct pollfd *source, Text *text)
 
 Outcome process_run(char *const *command, char *const *environment, double timeout)
 {
-    Errand errand = {command, environment, timeout, .watched = watched_signals()};
-    sigprocmask(SIG_BLOCK, &errand.watched, &errand.mask);
+    Launch launch = {command, environment, timeout, .watched = watched_signals()};
+    sigprocmask(SIG_BLOCK, &launch.watched, &launch.mask);
     Outcome *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int output[2], messages[2];
-    const int signals = signalfd(-1, &errand.watched, SFD_NONBLOCK | SFD_CLOEXEC);
+    const int signals = signalfd(-1, &launch.watched, SFD_NONBLOCK | SFD_CLOEXEC);
     if (shared == MAP_FAILED || signals < 0 || pipe2(output, O_CLOEXEC) != 0 ||
         pipe2(messages, O_CLOEXEC) != 0 || fcntl(output[0], F_SETFL, O_NONBLOCK) != 0 ||
         fcntl(messages[0], F_SETFL, O_NONBLOCK) != 0)
@@ -98,9 +98,9 @@ Outcome process_run(char *const *command, char *const *environment, double timeo
     struct pollfd sources[SOURCES] = {
         {output[0], POLLIN, 0}, {messages[0], POLLIN, 0}, {signals, POLLIN, 0}};
 
-    errand.output = output[1];
-    errand.messages = messages[1];
-    const pid_t keeper = keeper_start(&errand, shared);
+    launch.output = output[1];
+    launch.messages = messages[1];
+    const pid_t keeper = keeper_start(&launch, shared);
     if (keeper < 0)
         refuse("cannot start a process for the command: %s", strerror(errno));
     close(output[1]);
@@ -118,7 +118,7 @@ Outcome process_run(char *const *command, char *const *environment, double timeo
         if (sources[k].fd >= 0)
             close(sources[k].fd);
     munmap(shared, sizeof *shared);
-    sigprocmask(SIG_SETMASK, &errand.mask, NULL);
+    sigprocmask(SIG_SETMASK, &launch.mask, NULL);
     return outcome;
 }
 

@@ -6,12 +6,6 @@
 #include "core/nlopt_calls.h"
 #include "methods.h"
 
-const Choice method_names[] = {{"hybrid", METHOD_HYBRID},
-                               {"bandit", METHOD_BANDIT},
-                               {"random", METHOD_RANDOM},
-                               {"exhaustive", METHOD_EXHAUSTIVE},
-                               {0}};
-
 static void refuse_options(const Arguments *arguments, int first, int last, const char *form)
 {
     for (int k = first; k <= last; k++) {
@@ -40,7 +34,7 @@ static ExitCode tune(const Arguments *arguments)
 
     const char *budget = given_or(option[TUNE_BUDGET], program ? "100" : "20");
     const Plan plan = {
-        list_of_choices("--method", given_or(option[TUNE_METHOD], "hybrid"), method_names),
+        list_of_choices("--method", given_or(option[TUNE_METHOD], "hybrid"), search_method_names),
         (int)one_number("--budget", budget, 1, MAX_EVALUATIONS),
         (uint32_t)one_number("--seed", given_or(option[TUNE_SEED], "0"), 0, UINT32_MAX)};
     for (int k = 0; k < plan.methods.count; k++)

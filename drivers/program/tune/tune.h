@@ -35,8 +35,6 @@ typedef struct Plan {
     uint32_t seed;
 } Plan;
 
-extern const Choice method_names[];
-
 ExitCode tune_operation(const Arguments *arguments, const Plan *plan);
 ExitCode tune_program(const Arguments *arguments, const Plan *plan);
 

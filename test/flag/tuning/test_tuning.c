@@ -127,7 +127,7 @@ static uint64_t work_of(FLAG_Method how, FLAG_Dim m, FLAG_Dim n, const char *var
     assert_success(FLAG_Copy(A, F));
     assert_success(FLAG_Trace_start());
     if (how == FLAG_METHOD_CHOL) {
-        const int which = variant ? BLK_VAR1 + variant[strlen("blk_var")] - '1' : CHOL;
+        const int which = variant ? chol_named(variant) : CHOL;
         assert_success(factor(which, FLAG_LOWER_TRIANGULAR, F, nb));
     } else if (how == FLAG_METHOD_LU) {
         const char *name = variant ? scratch_text("piv_%s", variant) : "piv";
@@ -158,17 +158,30 @@ static uint64_t work_of(FLAG_Method how, FLAG_Dim m, FLAG_Dim n, const char *var
     return hash;
 }
 
+/* Stored tables name them, and a new one only joins them. */
+TEST(the_released_variants_keep_their_names_and_order)
+{
+    static const char *const names[][5] = {{"blk_var1", "blk_var2", "blk_var3"},
+                                           {"blk_var3", "blk_var4", "blk_var5"},
+                                           {"blk_var1", "blk_var2", "tsqr", "cholqr"}};
+    for (FLAG_Method how = FLAG_METHOD_CHOL; how <= FLAG_METHOD_QR; how++) {
+        const char *const *next = names[how - FLAG_METHOD_CHOL];
+        for (int k = 0; *next != NULL && FLAG_Tuning_variant(how, k) != NULL; k++)
+            next += strcmp(FLAG_Tuning_variant(how, k), *next) == 0;
+        assert_null(*next);
+    }
+}
+
 TEST(the_defaults_run_what_the_entry_says)
 {
     enum { N = 50, NB = 16 };
     FLAG_Context *const by_hand = FLAG_Get_context();
     start_afresh("off");
     FLAG_Context *const tuned = FLAG_Get_context();
-    int variants = 0;
     for (FLAG_Method how = FLAG_METHOD_CHOL; how <= FLAG_METHOD_QR; how++) {
         const FLAG_Dim m = how == FLAG_METHOD_CHOL ? N : 3 * N;
         const uint64_t built_in = work_of(how, m, N, NULL, 0);
-        for (int k = 0; FLAG_Tuning_variant(how, k) != NULL; k++, variants++) {
+        for (int k = 0; FLAG_Tuning_variant(how, k) != NULL; k++) {
             const char *variant = FLAG_Tuning_variant(how, k);
             for (int options = 0; options < 6; options++) {
                 const FLAG_Strategy strategy = device + options / 2;
@@ -186,7 +199,6 @@ TEST(the_defaults_run_what_the_entry_says)
             }
         }
     }
-    assert_int_equal(variants, 3 + 3 + 4);
 }
 
 TEST(a_tuned_call_reports_its_failure_and_restores_the_options)
@@ -454,6 +466,7 @@ int main(int argc, char **argv)
         library_test(a_table_of_version_1_opens),
         library_test(an_entry_serves_its_own_neighbourhood_alone),
         library_test(options_that_were_set_win),
+        library_test(the_released_variants_keep_their_names_and_order),
         library_test(the_defaults_run_what_the_entry_says),
         library_test(a_tuned_call_reports_its_failure_and_restores_the_options),
         library_test(bad_arguments_are_refused),

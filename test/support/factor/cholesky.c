@@ -1,16 +1,27 @@
 #include "cholesky.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "support/element.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 
+/* clang-format off */
 const method methods[METHOD_COUNT] = {
-    UNBLOCKED(FLAG_Chol_unb_var1), UNBLOCKED(FLAG_Chol_unb_var2), UNBLOCKED(FLAG_Chol_unb_var3),
-    BLOCKED(FLAG_Chol_blk_var1),   BLOCKED(FLAG_Chol_blk_var2),   BLOCKED(FLAG_Chol_blk_var3),
+    CHOL_VARIANTS(SKIP_VARIANT, LISTED_UNBLOCKED)
+    CHOL_VARIANTS(LISTED_BLOCKED, SKIP_VARIANT)
     ALGORITHM(FLAG_Chol),
 };
+/* clang-format on */
+
+int chol_named(const char *variant)
+{
+    for (int which = 0; which < CHOL; which++)
+        if (strcmp(methods[which].name + strlen("FLAG_Chol_"), variant) == 0)
+            return which;
+    fail_case("no method is called FLAG_Chol_%s", variant);
+}
 
 FLAG_Error factor(int which, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim nb)
 {

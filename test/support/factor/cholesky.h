@@ -5,8 +5,23 @@
 #include "method.h"
 #include "support/operand.h"
 
-enum { UNB_VAR1, UNB_VAR2, UNB_VAR3, BLK_VAR1, BLK_VAR2, BLK_VAR3, CHOL, METHOD_COUNT };
+/* The unblocked variants, the blocked ones, and FLAG_Chol. */
+#define METHOD_NUMBER(name, driver, operands, function) METHOD_##driver,
+/* clang-format off */
+enum {
+    CHOL_VARIANTS(SKIP_VARIANT, METHOD_NUMBER)
+    CHOL_VARIANTS(METHOD_NUMBER, SKIP_VARIANT)
+    CHOL,
+    METHOD_COUNT,
+    UNB_VAR3 = METHOD_chol_unb_var3,
+    BLK_VAR1 = METHOD_chol_blk_var1,
+    BLK_VAR3 = METHOD_chol_blk_var3
+};
+/* clang-format on */
 extern const method methods[METHOD_COUNT];
+
+/* The number of the variant with that name, which follows "FLAG_Chol_". */
+int chol_named(const char *variant);
 
 /* Applies the method with that number. */
 FLAG_Error factor(int which, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim nb);

@@ -6,34 +6,27 @@
 #include "support/element.h"
 #include "support/harness.h"
 #include "support/scratch.h"
+#include "variants.h"
 
-#define NAMED(member, suffix) .name = #suffix, .member = FLAG_LU_##suffix
+/* clang-format off */
+#define NAMED(member, function) .name = &#function[sizeof "FLAG_LU_" - 1], .member = (function)
+#define NOPIV_UNB(name, driver, operands, function) {NAMED(nopiv, function)},
+#define NOPIV_BLK(name, driver, operands, function) {NAMED(nopiv_blocked, function)},
+#define PIV_UNB(name, driver, operands, function)   {NAMED(piv, function)},
+#define PIV_BLK(name, driver, operands, function)   {NAMED(piv_blocked, function)},
 
 const lu_method lu_methods[] = {
-    {NAMED(nopiv, nopiv_unb_var1)},
-    {NAMED(nopiv, nopiv_unb_var2)},
-    {NAMED(nopiv, nopiv_unb_var3)},
-    {NAMED(nopiv, nopiv_unb_var4)},
-    {NAMED(nopiv, nopiv_unb_var5)},
-    {NAMED(nopiv_blocked, nopiv_blk_var1)},
-    {NAMED(nopiv_blocked, nopiv_blk_var2)},
-    {NAMED(nopiv_blocked, nopiv_blk_var3)},
-    {NAMED(nopiv_blocked, nopiv_blk_var4)},
-    {NAMED(nopiv_blocked, nopiv_blk_var5)},
-    {NAMED(nopiv, nopiv)},
-    {NAMED(nopiv, nopiv_diag), .is_step = true},
-    {NAMED(nopiv, nopiv_leaf), .is_step = true},
-    {NAMED(piv, piv_unb_var3)},
-    {NAMED(piv, piv_unb_var4)},
-    {NAMED(piv, piv_unb_var5)},
-    {NAMED(piv_blocked, piv_blk_var3)},
-    {NAMED(piv_blocked, piv_blk_var4)},
-    {NAMED(piv_blocked, piv_blk_var5)},
-    {NAMED(piv, piv)},
-    {NAMED(piv, piv_panel), .is_step = true},
-    {NAMED(piv, piv_leaf), .is_step = true},
+    LU_NOPIV_VARIANTS(NOPIV_BLK, NOPIV_UNB)
+    {NAMED(nopiv, FLAG_LU_nopiv)},
+    {NAMED(nopiv, FLAG_LU_nopiv_diag), .is_step = true},
+    {NAMED(nopiv, FLAG_LU_nopiv_leaf), .is_step = true},
+    LU_VARIANTS(PIV_BLK, PIV_UNB)
+    {NAMED(piv, FLAG_LU_piv)},
+    {NAMED(piv, FLAG_LU_piv_panel), .is_step = true},
+    {NAMED(piv, FLAG_LU_piv_leaf), .is_step = true},
     {0},
 };
+/* clang-format on */
 
 const lu_method *lu_named(const char *name)
 {

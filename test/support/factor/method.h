@@ -2,7 +2,7 @@
 #ifndef TEST_METHOD_H
 #define TEST_METHOD_H
 
-#include <flag.h>
+#include "variants.h"
 
 /* It has one of the three functions. */
 typedef struct method {
@@ -16,6 +16,10 @@ typedef struct method {
 #define UNBLOCKED(function) {.name = #function, .unblocked = (function)}
 #define BLOCKED(function)   {.name = #function, .blocked = (function)}
 #define ALGORITHM(function) {.name = #function, .algorithm = (function)}
+
+/* The same for a line in variants/variants.h. */
+#define LISTED_UNBLOCKED(name, driver, operands, function) UNBLOCKED(function),
+#define LISTED_BLOCKED(name, driver, operands, function)   BLOCKED(function),
 /* clang-format on */
 
 FLAG_Uplo any_uplo(void);

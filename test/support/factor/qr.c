@@ -8,20 +8,21 @@
 #include "support/element.h"
 #include "support/harness.h"
 #include "support/scratch.h"
+#include "variants.h"
 
-#define NAMED(member, suffix) .name = #suffix, .member = FLAG_##suffix
+/* clang-format off */
+#define NAMED(member, function) .name = &#function[sizeof "FLAG_" - 1], .member = (function)
+#define UNB(name, driver, operands, function) {NAMED(whole, function)},
+#define BLK(name, driver, operands, function) {NAMED(blocked, function), .has_panels = true},
 
 const qr_method qr_methods[] = {
-    {NAMED(whole, QR_unb_var1)},
-    {NAMED(whole, QR_unb_var2)},
-    {NAMED(whole, QR_streams)},
-    {NAMED(blocked, QR_blk_var1), .has_panels = true},
-    {NAMED(blocked, QR_blk_var2), .has_panels = true},
-    {NAMED(whole, QR), .has_panels = true},
-    {NAMED(whole, QR_panel), .has_panels = true},
-    {NAMED(whole, QR_leaf), .has_panels = true},
+    QR_VARIANTS(BLK, UNB)
+    {NAMED(whole, FLAG_QR), .has_panels = true},
+    {NAMED(whole, FLAG_QR_panel), .has_panels = true},
+    {NAMED(whole, FLAG_QR_leaf), .has_panels = true},
     {0},
 };
+/* clang-format on */
 
 const qr_method *qr_named(const char *name)
 {

@@ -49,9 +49,9 @@ TEST(the_definite_matrices_of_the_outside_data_are_solved)
     assert_that(number_of(full, "residual") < 30 && number_of(full, "relative_residual") < 1e-13);
     cli(0, "awk 'NR > 2 && ($1 - 1)^2 < 1e-16' x.mtx | wc -l | grep -x 494");
 
-    const char *rough = "flag solve '%s' --method cg --tolerance 1e-7 --preconditioner %s --json";
-    const json_t *jacobi = cli(0, rough, path, "jacobi").json,
-                 *none = cli(0, rough, path, "none").json;
+    const char *loose = "flag solve '%s' --method cg --tolerance 1e-7 --preconditioner %s --json";
+    const json_t *jacobi = cli(0, loose, path, "jacobi").json,
+                 *none = cli(0, loose, path, "none").json;
     assert_that(number_of(jacobi, "relative_residual") <= 1e-7);
     assert_that(number_of(jacobi, "iterations") < number_of(full, "iterations"));
     assert_that(number_of(none, "iterations") > 2 * number_of(jacobi, "iterations"));

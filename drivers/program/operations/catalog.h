@@ -1,0 +1,43 @@
+/* The built-in operations. Each is described in a file of this folder. */
+#ifndef DRIVERS_CATALOG_H
+#define DRIVERS_CATALOG_H
+
+#include "measure/operation.h"
+#include "variants.h"
+
+/* Those that the commands take by name, in the order of `flag list`. */
+/* clang-format off */
+#define EACH_OPERATION(X) \
+    X(chol_operation) \
+    X(lu_operation) \
+    X(lu_nopiv_operation) \
+    X(qr_operation) \
+    X(qr_piv_operation) \
+    X(lstsq_operation) \
+    X(trinv_operation) \
+    X(ttmm_operation) \
+    X(spdinv_operation) \
+    X(band_lu_operation) \
+    X(band_chol_operation) \
+    X(band_qr_operation) \
+    X(band_solve_operation)
+/* clang-format on */
+
+#define DECLARE_OPERATION(operation) extern const Operation operation;
+EACH_OPERATION(DECLARE_OPERATION)
+
+/* For the studies and the benchmarks alone. */
+extern const Operation trsm_loop_operation, cg_operation;
+
+#define PLACE_OF(operation) PLACE_OF_##operation,
+enum { EACH_OPERATION(PLACE_OF) OPERATION_COUNT };
+
+extern const Operation *const operations[]; /* ends with NULL */
+
+/* Refuses a name that is not among them. */
+const Operation *operation_find(const char *name);
+
+/* Refuses too an operation that takes no variants of the user's. */
+const Operation *operation_find_for_variant(const char *name);
+
+#endif
