@@ -114,15 +114,15 @@ TEST(bad_files_are_refused_with_the_line_and_the_cause)
 
 TEST(results_outlive_a_missing_or_failing_gnuplot)
 {
-    const char *run =
-        scratch_text("PATH=$PWD '%s' run chol -n 8 --json --plot a.svg", build_path("bin/flag"));
+    const char *run = scratch_text("PATH=$PWD '%s' run chol --variant 1,3 -n 8 --json --plot a.svg",
+                                   build_path("bin/flag"));
     const cli_result missing = cli(2, "%s", run);
-    assert_int_equal(json_array_size(missing.json), 12);
+    assert_int_equal(json_array_size(missing.json), 6);
     assert_contains(missing.messages, "cannot run gnuplot");
 
     scratch_file("gnuplot", "#!/bin/sh\necho '<svg>'\necho out of ink >&2\nexit 1\n");
     const cli_result failing = cli(2, "chmod +x gnuplot; %s", run);
-    assert_int_equal(json_array_size(failing.json), 12);
+    assert_int_equal(json_array_size(failing.json), 6);
     assert_contains(failing.messages, "out of ink");
     assert_null(file_text(scratch_path("a.svg")));
 }

@@ -2,17 +2,18 @@
 #include <math.h>
 
 #include "support/program/cli.h"
+#include "support/program/listed.h"
 
 TEST(every_variant_of_each_operation_is_timed_and_checked)
 {
     static const struct {
         const char *arguments, *variants;
     } cases[] = {
-        {"chol --uplo upper --peer", "blk_var1 blk_var2 blk_var3 default peer"},
-        {"lu --peer", "blk_var3 blk_var4 blk_var5 default peer"},
-        {"lu -m 7 --unblocked --transfers", "unb_var3 unb_var4 unb_var5"},
+        {"chol --uplo upper --peer", CHOL_VARIANTS(ONCE, SKIP_VARIANT) "default peer"},
+        {"lu --peer", LU_VARIANTS(ONCE, SKIP_VARIANT) "default peer"},
+        {"lu -m 7 --unblocked --transfers", &LU_VARIANTS(SKIP_VARIANT, SPACED)[1]},
         {"lu-nopiv -m 14 --variant 1,default", "blk_var1 default"},
-        {"qr -m 14 --peer", "blk_var1 blk_var2 default peer"},
+        {"qr -m 14 --peer", QR_VARIANTS(ONCE, SKIP_VARIANT) "default peer"},
         {"lstsq -m 14 --peer", "default peer"},
         {"lstsq -m 7", "default"},
     };

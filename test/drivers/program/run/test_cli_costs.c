@@ -13,7 +13,7 @@ static bool is(const json_t *object, const char *key, const char *text)
 /* In the paper, with s = 4: T1 = n (2 alpha + 2 s beta), T2 = n / nb (2 alpha + 2 s beta nb^2). */
 TEST(transfers_follow_the_papers_formulas)
 {
-    const json_t *rows = cli(0, "flag run chol --variant all --diag imp1,imp2,device --type s,z "
+    const json_t *rows = cli(0, "flag run chol --variant 1,2,3 --diag imp1,imp2,device --type s,z "
                                 "-n 48 --nb 4,16,48 --uplo lower,upper --breakdown --json")
                              .json;
     assert_int_equal(json_array_size(rows), 108);

@@ -2,12 +2,14 @@
 #include <math.h>
 
 #include "support/program/cli.h"
+#include "support/program/listed.h"
 
 TEST(the_variants_are_listed_and_have_drivers)
 {
     assert_string_equal(column_of(cli(0, "flag list lu --json").json, "variant"),
-                        "default blk_var3 blk_var4 blk_var5 unb_var3 unb_var4 unb_var5");
-    assert_int_equal(json_array_size(cli(0, "flag list lu-nopiv --json").json), 11);
+                        "default" NAMES_OF(LU_VARIANTS));
+    assert_string_equal(column_of(cli(0, "flag list lu-nopiv --json").json, "variant"),
+                        "default" NAMES_OF(LU_NOPIV_VARIANTS));
 
     const json_t *rows = passed_rows(cli(0, "lu_nopiv_unb_var2 -n 9 --diag imp1 --json").json, 1);
     assert_string_equal(column_of(rows, "op"), "lu-nopiv");
@@ -20,10 +22,13 @@ TEST(every_variant_passes_on_every_shape)
 {
     const char *shapes = "-m 0,1,19,40 -n 0,19,33 --nb 8 --type s,z --json";
     enum { ROWS = 4 * 3 * 2 * 3 }; /* of each variant */
-    passed_rows(cli(0, "flag run lu %s", shapes).json, (size_t)4 * ROWS);
-    passed_rows(cli(0, "flag run lu --unblocked %s", shapes).json, (size_t)3 * ROWS);
-    passed_rows(cli(0, "flag run lu-nopiv %s", shapes).json, (size_t)6 * ROWS);
-    passed_rows(cli(0, "flag run lu-nopiv --unblocked %s", shapes).json, (size_t)5 * ROWS);
+    passed_rows(cli(0, "flag run lu %s", shapes).json, (BLOCKED_COUNT(LU_VARIANTS) + 1) * ROWS);
+    passed_rows(cli(0, "flag run lu --unblocked %s", shapes).json,
+                UNBLOCKED_COUNT(LU_VARIANTS) * ROWS);
+    passed_rows(cli(0, "flag run lu-nopiv %s", shapes).json,
+                (BLOCKED_COUNT(LU_NOPIV_VARIANTS) + 1) * ROWS);
+    passed_rows(cli(0, "flag run lu-nopiv --unblocked %s", shapes).json,
+                UNBLOCKED_COUNT(LU_NOPIV_VARIANTS) * ROWS);
 }
 
 /* The residual takes more than one panel. */

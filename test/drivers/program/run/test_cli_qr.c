@@ -2,11 +2,12 @@
 #include <math.h>
 
 #include "support/program/cli.h"
+#include "support/program/listed.h"
 
 TEST(the_variants_are_listed_and_have_drivers)
 {
     assert_string_equal(column_of(cli(0, "flag list qr --json").json, "variant"),
-                        "default blk_var1 blk_var2 streams unb_var1 unb_var2 tsqr cholqr");
+                        "default" NAMES_OF(ALL_QR_VARIANTS));
     const json_t *rows =
         passed_rows(cli(0, "qr_unb_streams --backend host -n 9 --diag device --json").json, 1);
     assert_string_equal(column_of(rows, "variant"), "streams");

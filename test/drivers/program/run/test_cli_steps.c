@@ -1,5 +1,6 @@
 /* flag run --steps, and its printer on loops of other shapes. */
 #include "support/program/cli.h"
+#include "support/program/listed.h"
 #include "trace/steps.h"
 
 static int occurrences(const char *text, const char *part)
@@ -38,8 +39,9 @@ TEST(an_iteration_is_a_picture_beside_its_updates)
 TEST(the_defaults_are_small_and_the_table_comes_last)
 {
     const char *steps = steps_of("chol");
-    assert_int_equal(occurrences(steps, "device, type d, lower, n = 9, nb = 3"), 3);
-    assert_int_equal(occurrences(steps, "Iteration"), 9);
+    assert_int_equal(occurrences(steps, "device, type d, lower, n = 9, nb = 3"),
+                     BLOCKED_COUNT(CHOL_VARIANTS));
+    assert_int_equal(occurrences(steps, "Iteration"), 3 * BLOCKED_COUNT(CHOL_VARIANTS));
     assert_null(strstr(strstr(steps, "GFLOP/s"), "Iteration"));
 }
 

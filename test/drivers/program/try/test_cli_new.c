@@ -1,5 +1,6 @@
 /* flag new, and the operations that it shares with list and run. */
 #include "support/program/cli.h"
+#include "support/program/listed.h"
 
 static const char *const operations[] = {"chol", "trinv", "ttmm"};
 
@@ -68,10 +69,9 @@ TEST(bad_names_and_options_are_refused)
 TEST(the_inverses_and_ttmm_are_listed)
 {
     assert_string_equal(column_of(cli(0, "flag list trinv --json").json, "variant"),
-                        "default blk_var1 blk_var2 blk_var3 blk_var4 "
-                        "unb_var1 unb_var2 unb_var3 unb_var4");
+                        "default" NAMES_OF(TRINV_VARIANTS));
     assert_string_equal(column_of(cli(0, "flag list ttmm --json").json, "variant"),
-                        "default blk_var1 blk_var2 blk_var3 unb_var1 unb_var2 unb_var3");
+                        "default" NAMES_OF(TTMM_VARIANTS));
     assert_string_equal(column_of(cli(0, "flag list spdinv --json").json, "variant"), "default");
 }
 

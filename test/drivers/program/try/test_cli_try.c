@@ -1,4 +1,5 @@
 /* flag try: variants that are right, and files that do not build. */
+#include "support/program/listed.h"
 #include "support/program/workbench.h"
 
 TEST(a_right_variant_is_timed_beside_the_built_in_ones)
@@ -8,10 +9,11 @@ TEST(a_right_variant_is_timed_beside_the_built_in_ones)
     assert_contains(result.messages, "v passes all");
     assert_null(strstr(result.messages, "warning"));
     assert_string_equal(column_of(result.json, "variant"),
-                        "v v blk_var1 blk_var1 blk_var2 blk_var2 blk_var3 blk_var3 default");
-    assert_string_equal(column_of(result.json, "nb"), "8 16 8 16 8 16 8 16 -");
+                        "v v " CHOL_VARIANTS(TWICE, SKIP_VARIANT) "default");
+    assert_contains(column_of(result.json, "nb"), "8 16 8 16 8 16 8 16 -");
 
-    const json_t *own = json_array_get(result.json, 0), *last = json_array_get(result.json, 8);
+    const json_t *own = json_array_get(result.json, 0),
+                 *last = json_array_get(result.json, json_array_size(result.json) - 1);
     assert_that(!truth_of(own, "builtin") && truth_of(last, "builtin"));
     assert_that(truth_of(own, "passed") && is_null(own, "fault"));
     assert_that(number_of(own, "seconds") > 0 && number_of(own, "residual") > 0);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "support/program/cli.h"
+#include "support/program/listed.h"
 
 #define TUNE "FLAG_TUNING=tables flag tune "
 
@@ -51,9 +52,10 @@ TEST(the_fastest_settings_go_into_the_table)
     const json_t *rows = passed_rows(result.json, 4), *best = json_array_get(rows, 3);
     assert_string_equal(column_of(rows, "method"), "built-in hybrid bandit exhaustive");
 
-    /* Three variants at 16, 24, 32, 48, 64 and 96, and one block; by strategy and look-ahead. */
-    assert_string_equal(column_of(rows, "evaluations"),
-                        scratch_text("0 20 20 %d", (3 * 6 + 1) * 3 * 2));
+    /* Each variant at 16, 24, 32, 48, 64 and 96, and one block; by strategy and look-ahead. */
+    assert_string_equal(
+        column_of(rows, "evaluations"),
+        scratch_text("0 20 20 %zu", (BLOCKED_COUNT(CHOL_VARIANTS) * 6 + 1) * 3 * 2));
     assert_that(fabs(number_of(best, "seconds") - 0.05) < 1e-9 && number_of(best, "speedup") > 1.5);
     assert_that(number_of(json_array_get(rows, 0), "gap") > 0.5);
     assert_that(number_of(json_array_get(rows, 1), "gap") < 0.03);
