@@ -5,11 +5,11 @@
 /* ---- The variants that a tuning table may name ---- */
 
 /* clang-format off */
-#define CHOL(name, ...)     {FLAG_METHOD_CHOL, name, .blocked = true},
-#define LU(name, ...)       {FLAG_METHOD_LU, name, .blocked = true},
-#define QR(name, ...)       {FLAG_METHOD_QR, name, .blocked = true},
-#define TALL_BLK(name, ...) {FLAG_METHOD_QR, name, .blocked = true, .tall = true},
-#define TALL_UNB(name, ...) {FLAG_METHOD_QR, name, .tall = true},
+#define CHOL(name, ...)     {name, FLAG_METHOD_CHOL, .blocked = true},
+#define LU(name, ...)       {name, FLAG_METHOD_LU, .blocked = true},
+#define QR(name, ...)       {name, FLAG_METHOD_QR, .blocked = true},
+#define TALL_BLK(name, ...) {name, FLAG_METHOD_QR, .blocked = true, .tall = true},
+#define TALL_UNB(name, ...) {name, FLAG_METHOD_QR, .tall = true},
 
 /* In the order of their constants. */
 static const flag_variant variants[] = {

@@ -19,7 +19,7 @@ enum {
 /* clang-format on */
 
 /* For a table of functions that those constants index. */
-#define VARIANT_FUNCTION(name, driver, operands, function) [VARIANT_##driver] = function,
+#define VARIANT_FUNCTION(name, driver, operands, function) [VARIANT_##driver] = (function),
 
 /* The built-in defaults, under the context's options. */
 flag_choice flag_default_choice(const flag_call *call, FLAG_Method method, FLAG_Obj A);

@@ -6,8 +6,8 @@
 
 /* What a table has to know of a variant that its entries may name. */
 typedef struct flag_variant {
-    FLAG_Method method;
     const char *name;
+    FLAG_Method method;
     bool blocked; /* it takes a block size */
     bool tall;    /* it is meant for tall matrices alone */
 } flag_variant;
