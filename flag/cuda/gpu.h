@@ -18,6 +18,8 @@ extern "C" {
 /* The stream orders the kernels, so each may use the workspace as it likes. */
 enum { GPU_WORKSPACE_BYTES = 4 << 20 };
 
+enum { CUBLAS_WORKSPACE_BYTES = 32 << 20 }; /* what cuBLAS recommends for Hopper */
+
 /* The shared memory that a block can have on Hopper and on any GPU, and the side of a real tile on
  * Hopper. */
 enum { HOPPER_SHARED_BYTES = 227 << 10, PORTABLE_SHARED_BYTES = 99 << 10, LARGE_TILE = 128 };
@@ -105,7 +107,7 @@ static inline FLAG_Dim flag_gpu_left_part(flag_view a)
     return a.n > PANEL_WIDTH ? (a.n / PANEL_WIDTH + 1) / 2 * PANEL_WIDTH : a.n / 2;
 }
 
-/* Translate a result, and note its cause in the device. */
+/* common.c. These translate a result, and note its cause in the device. */
 FLAG_Error flag_gpu_check(flag_device *device, cudaError_t result);
 FLAG_Error flag_gpu_check_cublas(flag_device *device, cublasStatus_t result);
 
@@ -132,18 +134,16 @@ void *flag_gpu_allocate(flag_device *device, flag_memory memory, size_t bytes);
 void flag_gpu_release(flag_device *device, flag_memory memory, void *data);
 FLAG_Error flag_gpu_measure(flag_device *device, size_t *free_bytes, size_t *total_bytes);
 int flag_gpu_locate(const void *data);
+
+/* transfer.c: the backend's `move` */
 FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_view host,
                          flag_view resident);
 
-/* staging.c: a move between views that are stored by columns, through pinned memory. The host's
+/* A move between views that are stored by columns, through pinned memory. The host's
    part of it is done on return. */
 FLAG_Error flag_gpu_move_staged(flag_device *device, flag_direction direction, flag_view host,
                                 flag_view resident, flag_region region);
 void flag_gpu_close_staging(flag_gpu *gpu);
-
-/* For views that are stored by columns. */
-cudaError_t flag_gpu_copy_columns(flag_view from, flag_view to, enum cudaMemcpyKind kind,
-                                  cudaStream_t stream);
 
 /* clock.c */
 bool flag_gpu_mark(flag_device *device, flag_mark *mark);

@@ -13,7 +13,7 @@
 #include "measure/room.h"
 #include "measure/timed_variant.h"
 #include "plot/figure.h"
-#include "studies/sqp_race.h"
+#include "studies/sqp_table.h"
 
 enum { ONLY, QUICK, PLOT };
 

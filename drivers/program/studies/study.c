@@ -9,7 +9,7 @@
 #include "measure/operation.h"
 #include "replacement.h"
 #include "run_options.h"
-#include "sqp_race.h"
+#include "sqp_table.h"
 #include "transfer.h"
 
 static json_t *run_transfer(const char *const *option, Format format)
@@ -70,7 +70,7 @@ static json_t *run_slsqp(const char *const *option, Format format)
     /* Making the largest problem costs little beside solving it, and refuses one too large. */
     Nonlinear largest = nonlinear_create(list_largest(&race.orders));
     nonlinear_free(&largest);
-    return sqp_race_run(&race, format);
+    return sqp_table_run(&race, format);
 }
 
 #define BIT(option) (1U << (option))

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "core/program.h"
-#include "keeper.h"
+#include "supervisor.h"
 
 enum { KEPT_BYTES = 1 << 20, CHUNK_BYTES = 1 << 16 };
 enum { OUTPUT, MESSAGES, SIGNALS, SOURCES };
@@ -58,18 +58,19 @@ static bool collect(struct pollfd *source, Text *text)
     return true;
 }
 
-/* Collects the output until the keeper has ended. Returns the interrupt that it passed on, or 0. */
-static int follow(pid_t keeper, struct pollfd *sources, Text *output, Text *messages)
+/* Collects the output until the supervisor has ended. Returns the interrupt that it passed on, or
+ * 0. */
+static int follow(pid_t supervisor, struct pollfd *sources, Text *output, Text *messages)
 {
     int interrupt = 0;
-    while (waitpid(keeper, NULL, WNOHANG) == 0) {
+    while (waitpid(supervisor, NULL, WNOHANG) == 0) {
         poll(sources, SOURCES, -1);
         collect(&sources[OUTPUT], output);
         collect(&sources[MESSAGES], messages);
         struct signalfd_siginfo caught;
         if (read(sources[SIGNALS].fd, &caught, sizeof caught) > 0 && caught.ssi_signo != SIGCHLD) {
             interrupt = interrupt == 0 || interrupt == SIGTSTP ? (int)caught.ssi_signo : interrupt;
-            kill(keeper, interrupt);
+            kill(supervisor, interrupt);
         }
     }
     return interrupt;
@@ -100,14 +101,14 @@ Outcome process_run(char *const *command, char *const *environment, double timeo
 
     launch.output = output[1];
     launch.messages = messages[1];
-    const pid_t keeper = keeper_start(&launch, shared);
-    if (keeper < 0)
+    const pid_t supervisor = supervisor_start(&launch, shared);
+    if (supervisor < 0)
         refuse("cannot start a process for the command: %s", strerror(errno));
     close(output[1]);
     close(messages[1]);
 
     Outcome outcome = {0};
-    const int interrupt = follow(keeper, sources, &outcome.output, &outcome.messages);
+    const int interrupt = follow(supervisor, sources, &outcome.output, &outcome.messages);
     outcome.ending = interrupt ? ENDED_BY_USER : shared->ending;
     outcome.code = interrupt ? interrupt : shared->code;
     outcome.seconds = shared->seconds;

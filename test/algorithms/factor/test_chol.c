@@ -37,7 +37,7 @@ TEST(blocked_variants_with_every_kernel)
     static const FLAG_Dim block_sizes[] = {16, 31, 32, 33, 64, 65, 128};
     FOR_EACH_KERNELS (kernels) {
         assert_success(FLAG_Set_kernels(kernels));
-        for (int which = BLK_VAR1; which <= BLK_VAR3; which++)
+        for (int which = BLK_VAR1; which < CHOL; which++)
             FOR_EACH_TYPE (type)
                 FOR_EACH_UPLO (uplo) {
                     const FLAG_Dim nb = CHANCE_PICK(block_sizes);
@@ -179,7 +179,7 @@ TEST(imp2_moves_each_diagonal_block_there_and_back)
 {
     const FLAG_Dim nb = 8, rest = 5;
     assert_success(FLAG_Set_strategy(FLAG_STRATEGY_IMP2));
-    for (int which = BLK_VAR1; which <= BLK_VAR3; which++)
+    for (int which = BLK_VAR1; which < CHOL; which++)
         FOR_EACH_TYPE (type)
             assert_traffic(which, type, 2 * nb + rest, nb, 3, 2 * nb * nb + rest * rest);
 }

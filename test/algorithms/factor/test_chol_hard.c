@@ -276,7 +276,7 @@ TEST(bad_arguments_write_nothing)
     assert_error(FLAG_Chol_solve(lower, A, B, X), FLAG_ERROR_SHAPE, "FLAG_Chol_solve", "4 x 3");
     assert_error(FLAG_Chol_solve(lower, A, X, X), FLAG_ERROR_SHAPE, "FLAG_Chol_solve", "5 x 5");
     assert_error(FLAG_Chol_solve(lower, A, B, single), FLAG_ERROR_TYPE, "X is FLAG_FLOAT");
-    for (int which = BLK_VAR1; which <= BLK_VAR3; which++)
+    for (int which = BLK_VAR1; which < CHOL; which++)
         for (FLAG_Dim nb = -1; nb <= 0; nb++)
             assert_error(factor(which, lower, A, nb), FLAG_ERROR_ARGUMENT, "block size");
     check_operands();

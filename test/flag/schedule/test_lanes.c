@@ -183,11 +183,11 @@ static dense result_of(const method *how, FLAG_Datatype type, FLAG_Uplo uplo, de
 
 TEST(variants_on_triangles)
 {
-    static const method blocked[] = {BLOCKED(FLAG_Chol_blk_var1),  BLOCKED(FLAG_Chol_blk_var2),
-                                     BLOCKED(FLAG_Chol_blk_var3),  BLOCKED(FLAG_Trinv_blk_var1),
-                                     BLOCKED(FLAG_Trinv_blk_var2), BLOCKED(FLAG_Trinv_blk_var3),
-                                     BLOCKED(FLAG_Trinv_blk_var4), BLOCKED(FLAG_Ttmm_blk_var1),
-                                     BLOCKED(FLAG_Ttmm_blk_var2),  BLOCKED(FLAG_Ttmm_blk_var3)};
+    /* clang-format off */
+    static const method blocked[] = {CHOL_VARIANTS(LISTED_BLOCKED, SKIP_VARIANT)
+                                     TRINV_VARIANTS(LISTED_BLOCKED, SKIP_VARIANT)
+                                     TTMM_VARIANTS(LISTED_BLOCKED, SKIP_VARIANT)};
+    /* clang-format on */
     FOR_EACH_STRATEGY (strategy)
         for (size_t i = 0; i < COUNT(blocked) * (on_gpu() ? 2 : 12); i++) {
             const method *how = &blocked[i % COUNT(blocked)];

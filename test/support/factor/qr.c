@@ -16,7 +16,8 @@
 #define BLK(name, driver, operands, function) {NAMED(blocked, function), .has_panels = true},
 
 const qr_method qr_methods[] = {
-    QR_VARIANTS(BLK, UNB)
+    QR_VARIANTS(SKIP_VARIANT, UNB)
+    QR_VARIANTS(BLK, SKIP_VARIANT)
     {NAMED(whole, FLAG_QR), .has_panels = true},
     {NAMED(whole, FLAG_QR_panel), .has_panels = true},
     {NAMED(whole, FLAG_QR_leaf), .has_panels = true},

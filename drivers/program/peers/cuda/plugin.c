@@ -3,14 +3,6 @@
 /* What cuBLAS recommends for Hopper, and more than it asks for on earlier GPUs. */
 enum { WORKSPACE_BYTES = 32 << 20 };
 
-__attribute__((visibility("default")))
-const Peer *const cuda_peers[] = {&cusolver_potrf_peer,   &cusolver_potrf_from_host_peer,
-                                  &cusolver_getrf_peer,   &cusolver_gesv_peer,
-                                  &cusolver_geqrf_peer,   &cusolver_lstsq_peer,
-                                  &cublas_trsm_loop_peer, &cublas_chol_peers[0],
-                                  &cublas_chol_peers[1],  &cublas_chol_peers[2],
-                                  &cublas_cg_peer,        NULL};
-
 const char *cuda_failure(cudaError_t error)
 {
     return error == cudaSuccess ? NULL : cudaGetErrorString(error);

@@ -1,4 +1,4 @@
-#include "keeper.h"
+#include "supervisor.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -97,7 +97,7 @@ static bool kill_children(void)
     return killed;
 }
 
-/* ---- The keeper ---- */
+/* ---- The supervisor ---- */
 
 /* Under a name and in a session of its own, it is spared when the tuner is killed by name or with
    its job. Without a terminal, a command that asks for a password fails and does not hang. */
@@ -107,7 +107,7 @@ static void keep(const Launch *launch, pid_t tuner, Outcome *outcome)
     sigaddset(&watched, TUNER_IS_GONE);
     sigprocmask(SIG_BLOCK, &watched, NULL);
     setsid();
-    prctl(PR_SET_NAME, "keeper");
+    prctl(PR_SET_NAME, "supervisor");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, TUNER_IS_GONE);
     if (getppid() != tuner)
@@ -131,13 +131,13 @@ static void keep(const Launch *launch, pid_t tuner, Outcome *outcome)
         continue;
 }
 
-pid_t keeper_start(const Launch *launch, Outcome *outcome)
+pid_t supervisor_start(const Launch *launch, Outcome *outcome)
 {
-    *outcome = (Outcome){.ending = ENDED_BY_SIGNAL, .code = SIGKILL}; /* should the keeper be */
-    const pid_t tuner = getpid(), keeper = fork();
-    if (keeper == 0) {
+    *outcome = (Outcome){.ending = ENDED_BY_SIGNAL, .code = SIGKILL}; /* should the supervisor be */
+    const pid_t tuner = getpid(), supervisor = fork();
+    if (supervisor == 0) {
         keep(launch, tuner, outcome);
         _Exit(EXIT_DONE);
     }
-    return keeper;
+    return supervisor;
 }

@@ -2,6 +2,7 @@
    which several threads take in turn. Each thread has a pinned buffer of two halves, and packs or
    unpacks one while the other crosses the bus. All copies go to the device's stream, and so keep
    its order. */
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -10,6 +11,27 @@
 #include "gpu.h"
 
 enum { LOAD_BYTES = 2 << 20 };
+
+/* For views that are stored by columns. CUDA takes a pitch only below 2 GiB. */
+static cudaError_t copy_columns(flag_view from, flag_view to, enum cudaMemcpyKind kind,
+                                cudaStream_t stream)
+{
+    const size_t element = (size_t)flag_type_size(to.type);
+    const size_t column = (size_t)to.m * element;
+    const size_t from_pitch = (size_t)flag_leading_dim(from) * element;
+    const size_t to_pitch = (size_t)flag_leading_dim(to) * element;
+    if (to.n == 1 || (from_pitch == column && to_pitch == column))
+        return cudaMemcpyAsync(to.data, from.data, flag_dense_bytes(to), kind, stream);
+    if (from_pitch < INT_MAX && to_pitch < INT_MAX)
+        return cudaMemcpy2DAsync(to.data, to_pitch, from.data, from_pitch, column, (size_t)to.n,
+                                 kind, stream);
+
+    cudaError_t result = cudaSuccess;
+    for (FLAG_Dim j = 0; j < to.n && result == cudaSuccess; j++)
+        result =
+            cudaMemcpyAsync(flag_address(to, 0, j), flag_address(from, 0, j), column, kind, stream);
+    return result;
+}
 
 typedef struct crossing {
     const flag_device *device;
@@ -74,10 +96,9 @@ static cudaError_t send_off(const crossing *c, load l, cudaEvent_t crossed)
 {
     cudaStream_t stream = flag_gpu_of(c->device)->stream;
     const flag_view block = flag_block(c->resident, l.top, l.left, l.packed.m, l.packed.n);
-    const cudaError_t result =
-        c->direction == UPLOAD
-            ? flag_gpu_copy_columns(l.packed, block, cudaMemcpyHostToDevice, stream)
-            : flag_gpu_copy_columns(block, l.packed, cudaMemcpyDeviceToHost, stream);
+    const cudaError_t result = c->direction == UPLOAD
+                                   ? copy_columns(l.packed, block, cudaMemcpyHostToDevice, stream)
+                                   : copy_columns(block, l.packed, cudaMemcpyDeviceToHost, stream);
     return result == cudaSuccess ? cudaEventRecord(crossed, stream) : result;
 }
 
@@ -170,5 +191,35 @@ FLAG_Error flag_gpu_move_staged(flag_device *device, flag_direction direction, f
             pthread_join(workers[k].thread, NULL);
         result = result == cudaSuccess ? workers[k].result : result;
     }
+    return flag_gpu_check(device, result);
+}
+
+/* CUDA stages pageable memory with one thread, which is several times slower than the bus. */
+static bool needs_staging(flag_view host)
+{
+    struct cudaPointerAttributes place;
+    return flag_dense_bytes(host) >= LARGE_MOVE_BYTES &&
+           cudaPointerGetAttributes(&place, host.data) == cudaSuccess &&
+           place.type == cudaMemoryTypeUnregistered;
+}
+
+FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_view host,
+                         flag_view resident)
+{
+    cudaStream_t stream = flag_gpu_of(device)->stream;
+    const enum cudaMemcpyKind kind =
+        direction == UPLOAD ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+    const flag_view from = direction == UPLOAD ? host : resident;
+    const flag_view to = direction == UPLOAD ? resident : host;
+    if (flag_is_by_columns(resident) && needs_staging(host))
+        return flag_gpu_move_staged(device, direction, host, resident, REGION_ALL);
+    if (flag_is_by_columns(resident))
+        return flag_gpu_check(device, copy_columns(from, to, kind, stream));
+
+    /* A column with gaps is a row of one-element columns. */
+    cudaError_t result = cudaSuccess;
+    for (FLAG_Dim j = 0; j < to.n && result == cudaSuccess; j++)
+        result = copy_columns(flag_transposed(flag_block(from, 0, j, to.m, 1)),
+                              flag_transposed(flag_block(to, 0, j, to.m, 1)), kind, stream);
     return flag_gpu_check(device, result);
 }

@@ -1,6 +1,6 @@
 /* flag run slsqp: FLAG's SLSQP and NLopt's on the problem of nonlinear.h, from x = 0. */
-#ifndef DRIVERS_SQP_RACE_H
-#define DRIVERS_SQP_RACE_H
+#ifndef DRIVERS_SQP_TABLE_H
+#define DRIVERS_SQP_TABLE_H
 
 #include "core/list.h"
 #include "core/report.h"
@@ -33,6 +33,6 @@ typedef struct SqpRace {
 } SqpRace;
 
 /* Prints the rows, and returns them for json_decref. */
-json_t *sqp_race_run(const SqpRace *race, Format format);
+json_t *sqp_table_run(const SqpRace *race, Format format);
 
 #endif

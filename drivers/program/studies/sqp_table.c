@@ -1,4 +1,4 @@
-#include "sqp_race.h"
+#include "sqp_table.h"
 
 #include <errno.h>
 #include <math.h>
@@ -182,7 +182,7 @@ SqpRun sqp_time_flag(Nonlinear *problem, SqpVariant variant, int *runs)
     return run;
 }
 
-json_t *sqp_race_run(const SqpRace *race, Format format)
+json_t *sqp_table_run(const SqpRace *race, Format format)
 {
     enum { PLAIN_COLUMNS = 8 };
     Column columns[] = {
