@@ -11,6 +11,44 @@
 
 #include <flag.h>
 
+#define GEMM_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", gemm_blk_var1, A_B_C, FLAG_Gemm_blk_var1) \
+    BLK("blk_var2", gemm_blk_var2, A_B_C, FLAG_Gemm_blk_var2) \
+    BLK("blk_var3", gemm_blk_var3, A_B_C, FLAG_Gemm_blk_var3) \
+    UNB("unb_var1", gemm_unb_var1, A_B_C, FLAG_Gemm_unb_var1) \
+    UNB("unb_var2", gemm_unb_var2, A_B_C, FLAG_Gemm_unb_var2) \
+    UNB("unb_var3", gemm_unb_var3, A_B_C, FLAG_Gemm_unb_var3)
+
+#define SYMM_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", symm_blk_var1, A_B_C, FLAG_Symm_blk_var1) \
+    BLK("blk_var2", symm_blk_var2, A_B_C, FLAG_Symm_blk_var2) \
+    UNB("unb_var1", symm_unb_var1, A_B_C, FLAG_Symm_unb_var1) \
+    UNB("unb_var2", symm_unb_var2, A_B_C, FLAG_Symm_unb_var2)
+
+#define SYRK_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", syrk_blk_var1, A_C, FLAG_Syrk_blk_var1) \
+    BLK("blk_var2", syrk_blk_var2, A_C, FLAG_Syrk_blk_var2) \
+    UNB("unb_var1", syrk_unb_var1, A_C, FLAG_Syrk_unb_var1) \
+    UNB("unb_var2", syrk_unb_var2, A_C, FLAG_Syrk_unb_var2)
+
+#define SYR2K_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", syr2k_blk_var1, A_B_C, FLAG_Syr2k_blk_var1) \
+    BLK("blk_var2", syr2k_blk_var2, A_B_C, FLAG_Syr2k_blk_var2) \
+    UNB("unb_var1", syr2k_unb_var1, A_B_C, FLAG_Syr2k_unb_var1) \
+    UNB("unb_var2", syr2k_unb_var2, A_B_C, FLAG_Syr2k_unb_var2)
+
+#define TRMM_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", trmm_blk_var1, L_B, FLAG_Trmm_blk_var1) \
+    BLK("blk_var2", trmm_blk_var2, L_B, FLAG_Trmm_blk_var2) \
+    UNB("unb_var1", trmm_unb_var1, L_B, FLAG_Trmm_unb_var1) \
+    UNB("unb_var2", trmm_unb_var2, L_B, FLAG_Trmm_unb_var2)
+
+#define TRSM_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", trsm_blk_var1, L_B, FLAG_Trsm_blk_var1) \
+    BLK("blk_var2", trsm_blk_var2, L_B, FLAG_Trsm_blk_var2) \
+    UNB("unb_var1", trsm_unb_var1, L_B, FLAG_Trsm_unb_var1) \
+    UNB("unb_var2", trsm_unb_var2, L_B, FLAG_Trsm_unb_var2)
+
 #define CHOL_VARIANTS(BLK, UNB) \
     BLK("blk_var1", chol_blk_var1, A, FLAG_Chol_blk_var1) \
     BLK("blk_var2", chol_blk_var2, A, FLAG_Chol_blk_var2) \
@@ -87,14 +125,23 @@
 #define SKIP_VARIANT(...)
 
 /* A line declares its function, so that the compiler checks the operands. */
-#define OPERANDS_A   FLAG_Obj A
-#define OPERANDS_A_p FLAG_Obj A, FLAG_Obj p
-#define OPERANDS_A_t FLAG_Obj A, FLAG_Obj t
+#define OPERANDS_A     FLAG_Obj A
+#define OPERANDS_A_p   FLAG_Obj A, FLAG_Obj p
+#define OPERANDS_A_t   FLAG_Obj A, FLAG_Obj t
+#define OPERANDS_A_C   FLAG_Obj A, FLAG_Obj C
+#define OPERANDS_L_B   FLAG_Obj L, FLAG_Obj B
+#define OPERANDS_A_B_C FLAG_Obj A, FLAG_Obj B, FLAG_Obj C
 #define DECLARE_BLK(name, driver, operands, function) \
     FLAG_Error function(OPERANDS_##operands, FLAG_Dim nb);
 #define DECLARE_UNB(name, driver, operands, function) \
     FLAG_Error function(OPERANDS_##operands);
 
+GEMM_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+SYMM_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+SYRK_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+SYR2K_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+TRMM_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+TRSM_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 CHOL_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 LU_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 LU_NOPIV_VARIANTS(DECLARE_BLK, DECLARE_UNB)
