@@ -111,9 +111,9 @@ flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
 
 flag_view flag_object(flag_call *call, const char *name, FLAG_Obj object)
 {
-    const flag_view v = flag_resolve(call, name, object);
     if (flag_call_traces(call))
         flag_trace_object(call->context, name, object);
+    const flag_view v = flag_resolve(call, name, object);
     if (call->operand_count < MOST_OPERANDS) {
         call->operands[call->operand_count].name = name;
         call->operands[call->operand_count].m = v.m;

@@ -80,6 +80,8 @@ FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_
     flag_status status = {.code = code};
     const int used = snprintf(status.message, sizeof status.message, "%s: ", call);
     vsnprintf(status.message + used, sizeof status.message - (size_t)used, format, arguments);
+    if (FLAG_Get_context() != NULL && code < FLAG_ERROR_NOT_POSITIVE_DEFINITE)
+        flag_trace_error(FLAG_Get_context(), call, status.message);
     return flag_keep(&status);
 }
 

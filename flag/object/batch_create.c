@@ -32,8 +32,10 @@ static flag_handle add_failures(flag_call *call, flag_handle batch)
     if (batch.base == NULL)
         return batch;
     const FLAG_Dim words = sizeof(flag_failure) / sizeof(int32_t);
-    batch.base->failures =
-        flag_wrap(flag_create(call, MEMORY_OBJECT, FLAG_INT, words, batch.count));
+    const flag_handle failures = flag_create(call, MEMORY_OBJECT, FLAG_INT, words, batch.count);
+    if (failures.base != NULL)
+        flag_base_hide(failures.base);
+    batch.base->failures = flag_wrap(failures);
     flag_clear_failures(call, flag_wrap(batch));
     if (flag_ok(call))
         return batch;

@@ -25,8 +25,8 @@ typedef struct flag_base {
     flag_memory memory;
     FLAG_Obj failures; /* of a batch that users hold: FLAG_INTs, with a flag_failure to a column */
     FLAG_Obj older;    /* of its FLAG_Workspace */
-    const FLAG_Context *context; /* of the same */
-    struct flag_base *next_spare;
+    const FLAG_Context *context;       /* that made it, or NULL if it is a part of another */
+    struct flag_base *next, *previous; /* among the live ones, from the newest; or the spare ones */
 } flag_base;
 
 /* An end of a dimension. */
@@ -105,7 +105,10 @@ static inline bool flag_counts_as_band(flag_handle view)
 
 /* Bases are recycled and never returned to the system, so a stale handle can always be told from a
    live one. `flag_base_take` gives NULL when memory runs out. */
-flag_base *flag_base_take(void);
+flag_base *flag_base_take(const FLAG_Context *context);
 void flag_base_retire(flag_base *base);
+
+/* Leaves a base out of FLAG_Obj_live_count. */
+void flag_base_hide(flag_base *base);
 
 #endif

@@ -29,7 +29,7 @@ bool flag_check_size(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n
 
 flag_handle flag_describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
-    flag_base *base = flag_ok(call) ? flag_base_take() : NULL;
+    flag_base *base = flag_ok(call) ? flag_base_take(call->context) : NULL;
     if (base == NULL) {
         flag_call_fail(call, FLAG_ERROR_MEMORY, "no host memory for an object");
         return (flag_handle){0};

@@ -182,6 +182,7 @@ static void begin_step(const grid *g)
     for (int k = 0; k < cells; k++) /* a lone dimension has one digit */
         flag_trace_object(context, names[k] + (cells == MOST_PARTS),
                           flag_wrap(cell(g, k / cols, k % cols)));
+    context->trace.open_steps++;
 }
 
 static FLAG_Error repart(grid g, const FLAG_Obj in[], FLAG_Dim mb, FLAG_Dim nb,
@@ -208,6 +209,8 @@ static FLAG_Error repart(grid g, const FLAG_Obj in[], FLAG_Dim mb, FLAG_Dim nb,
 static void end_step(const grid *g)
 {
     FLAG_Context *context = FLAG_Get_context();
+    if (context != NULL && context->trace.open_steps > 0)
+        context->trace.open_steps--;
     for (int d = ROWS; d <= COLS && context != NULL; d++) {
         if (g->named[d] != END_NONE && g->sizes[d][g->named[d] == END_FIRST] == 0) {
             if (context->plan.forked)

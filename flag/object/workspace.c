@@ -62,7 +62,6 @@ static FLAG_Obj add(flag_call *call, FLAG_Workspace *work, FLAG_Datatype type, F
     flag_handle made = flag_unwrap(flag_member_workspace(call, type, m, n));
     if (made.base != NULL) {
         made.base->older = work->newest;
-        made.base->context = call->context;
         work->newest = flag_wrap(made);
         made.is_view = true;
     }

@@ -32,9 +32,11 @@ static flag_record *add_record(flag_trace *trace, FLAG_Event_kind kind, const ch
         return NULL;
     trace->records = records;
     flag_record *record = &trace->records[trace->record_count++];
-    *record =
-        (flag_record){.event = {.kind = kind, .name = name, .range = flag_trace_range(trace).name},
-                      .first_argument = trace->argument_count};
+    *record = (flag_record){.event = {.kind = kind,
+                                      .name = name,
+                                      .range = flag_trace_range(trace).name,
+                                      .open_steps = trace->open_steps},
+                            .first_argument = trace->argument_count};
     return record;
 }
 
@@ -56,15 +58,42 @@ void flag_trace_note(FLAG_Context *context, FLAG_Event_kind kind, const char *na
 
 void flag_trace_object(FLAG_Context *context, const char *name, FLAG_Obj object)
 {
+    flag_trace *trace = &context->trace;
     const flag_handle handle = flag_unwrap(object);
-    add_argument(&context->trace, (FLAG_Argument){.name = name,
-                                                  .matrix = handle.base,
-                                                  .row = flag_offset(handle, ROWS),
-                                                  .col = flag_offset(handle, COLS),
-                                                  .m = handle.size[ROWS],
-                                                  .n = handle.size[COLS],
-                                                  .re = handle.re,
-                                                  .im = handle.im});
+    FLAG_Argument argument = {.name = name,
+                              .matrix = handle.base,
+                              .row = flag_offset(handle, ROWS),
+                              .col = flag_offset(handle, COLS),
+                              .m = handle.size[ROWS],
+                              .n = handle.size[COLS],
+                              .re = handle.re,
+                              .im = handle.im,
+                              .transposed = handle.transposed};
+    for (int k = 0; k < trace->label_count; k++) {
+        const flag_handle labelled = flag_unwrap(trace->labels[k].view);
+        if (labelled.base != handle.base || labelled.serial != handle.serial)
+            continue;
+        argument.label = trace->labels[k].name;
+        argument.transposed = labelled.transposed != handle.transposed;
+        argument.row = handle.start[ROWS] - labelled.start[argument.transposed ? COLS : ROWS];
+        argument.col = handle.start[COLS] - labelled.start[argument.transposed ? ROWS : COLS];
+    }
+    add_argument(trace, argument);
+}
+
+void flag_trace_error(FLAG_Context *context, const char *call, const char *message)
+{
+    flag_trace *trace = &context->trace;
+    flag_record *record = add_record(trace, FLAG_EVENT_ERROR, call);
+    if (record == NULL)
+        return;
+    const size_t bytes = strlen(message) + 1;
+    char *copy = flag_heap_allocate(bytes);
+    trace->incomplete = copy == NULL;
+    if (copy != NULL)
+        record->event.message = memcpy(copy, message, bytes);
+    else
+        trace->record_count--;
 }
 
 void flag_trace_constant(FLAG_Context *context, const char *name, int value)

@@ -8,7 +8,7 @@
 #include "backend/backend.h"
 #include "core/call.h"
 
-enum { MOST_RANGES = 32 };
+enum { MOST_RANGES = 32, MOST_LABELS = 32 };
 
 /* The place of an event that has no record. */
 static const size_t NO_SPAN = SIZE_MAX;
@@ -24,12 +24,19 @@ typedef struct flag_record {
     bool displaced;   /* of a range: look-ahead took some of its work away from its marks */
 } flag_record;
 
+typedef struct flag_label {
+    const char *name;
+    FLAG_Obj view;
+} flag_label;
+
 typedef struct flag_trace {
     bool on, incomplete;
     flag_record *records;
     FLAG_Argument *arguments;
     size_t record_count, record_capacity, argument_count, argument_capacity;
     flag_mark origin, cpu_origin;
+    int open_steps, label_count;
+    flag_label labels[MOST_LABELS];
 
     int depth; /* of the open ranges */
     flag_range ranges[MOST_RANGES];
@@ -52,6 +59,9 @@ static inline flag_record *flag_outer_record(const flag_trace *trace, const flag
 void flag_trace_note(FLAG_Context *context, FLAG_Event_kind kind, const char *name);
 void flag_trace_object(FLAG_Context *context, const char *name, FLAG_Obj object);
 void flag_trace_constant(FLAG_Context *context, const char *name, int value);
+
+/* Notes that a call was refused, with a copy of the message. */
+void flag_trace_error(FLAG_Context *context, const char *call, const char *message);
 
 /* Bracket work that a device does on, or moves to or from, the view v. */
 size_t flag_trace_begin(const flag_call *call, flag_device *device, FLAG_Event_kind kind,

@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/heap.h"
+#include "object/handle.h"
 #include "recorder.h"
 
 /* Ends the events of the ranges that are open, though not the ranges. */
@@ -77,12 +78,15 @@ void flag_trace_discard(FLAG_Context *context)
     flag_trace *trace = &context->trace;
     if (trace->on)
         finish(context, __func__);
+    for (size_t k = 0; k < trace->record_count; k++)
+        flag_heap_release((char *)trace->records[k].event.message);
     flag_heap_release(trace->records);
     flag_heap_release(trace->arguments);
     trace->records = NULL;
     trace->arguments = NULL;
     trace->record_count = trace->record_capacity = 0;
     trace->argument_count = trace->argument_capacity = 0;
+    trace->open_steps = trace->label_count = 0;
     trace->incomplete = false;
 }
 
@@ -132,6 +136,21 @@ const FLAG_Argument *FLAG_Trace_argument(const FLAG_Event *event, int j)
     if (event == NULL || j < 0 || j >= event->argument_count)
         return NULL;
     return ((const flag_record *)event)->arguments + j;
+}
+
+FLAG_Error FLAG_Trace_label(const char *label, FLAG_Obj A)
+{
+    flag_call call = flag_call_begin(__func__);
+    if (!flag_check_pointer(&call, "label", label))
+        return call.error;
+    flag_trace *trace = &call.context->trace;
+    if (!flag_is_live(flag_unwrap(A)))
+        flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is not a live object");
+    else if (trace->on && trace->label_count == MOST_LABELS)
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "the trace has %d labels already", MOST_LABELS);
+    else if (trace->on)
+        trace->labels[trace->label_count++] = (flag_label){label, A};
+    return call.error;
 }
 
 FLAG_Error FLAG_Trace_push(const char *name)

@@ -31,6 +31,10 @@ FLAG_API FLAG_Error FLAG_Obj_attach_buffer(void *buffer, FLAG_Dim rs, FLAG_Dim c
    object or its views fail with FLAG_ERROR_OBJECT. */
 FLAG_API FLAG_Error FLAG_Obj_free(FLAG_Obj *A);
 
+/* The objects and the matrices of workspaces that the current context has made, and that have not
+   ended. If there are any, *m and *n get the shape of the newest, unless they are NULL. */
+FLAG_API FLAG_Dim FLAG_Obj_live_count(FLAG_Dim *m, FLAG_Dim *n);
+
 /* ---- Views. They share their elements with A, cost nothing and are never freed. ---- */
 
 /* The m x n block at (i, j), with its origin reset: FLAG_Status_index counts from there. */

@@ -17,7 +17,11 @@ typedef enum FLAG_Event_kind {
     FLAG_EVENT_LEAF,   /* a leaf of a factorization, such as FLAG_Sqrt or FLAG_Chol_leaf */
     FLAG_EVENT_UPLOAD,
     FLAG_EVENT_DOWNLOAD,
-    FLAG_EVENT_RANGE /* from FLAG_Trace_push to FLAG_Trace_pop */
+    FLAG_EVENT_RANGE, /* from FLAG_Trace_push to FLAG_Trace_pop */
+
+    /* A call was refused. Its own event comes just before, with the arguments as far as they were
+       looked at, unless it has none. */
+    FLAG_EVENT_ERROR
 } FLAG_Event_kind;
 
 /* The library owns these two structs. Later releases may add members at the end, and kinds. */
@@ -31,6 +35,8 @@ typedef struct FLAG_Event {
     FLAG_Dim m, n;         /* the shape of what was written or moved */
     int64_t bytes;         /* of a transfer */
     int argument_count;
+    int open_steps;      /* the earlier Reparts whose Cont_with is still to come: 0 outside loops */
+    const char *message; /* of an error */
 } FLAG_Event;
 
 typedef struct FLAG_Argument {
@@ -39,6 +45,8 @@ typedef struct FLAG_Argument {
     const void *matrix;      /* equal for views of one object, and NULL for a constant scalar */
     FLAG_Dim row, col, m, n; /* the view's shape, at FLAG_Obj_row_offset and _col_offset */
     double re, im;           /* of a constant scalar */
+    const char *label;       /* that FLAG_Trace_label gave its object, or NULL */
+    bool transposed; /* it is cut from the transpose of its object, or of the labelled view */
 } FLAG_Argument;
 
 /* Waits for the device, forgets any earlier trace, and starts to record. */
@@ -51,6 +59,11 @@ FLAG_API FLAG_Error FLAG_Trace_stop(void);
    stay valid until the next FLAG_Trace_start or the end of the context. */
 FLAG_API const FLAG_Event *FLAG_Trace_event(FLAG_Dim k);
 FLAG_API const FLAG_Argument *FLAG_Trace_argument(const FLAG_Event *event, int j);
+
+/* Names a view for the rest of the running trace. Arguments from the same object then bear the
+   label, and their rows and columns count from the view's corner. The label must last as long as
+   the trace, which takes up to 32. Does nothing while no trace runs. */
+FLAG_API FLAG_Error FLAG_Trace_label(const char *label, FLAG_Obj A);
 
 /* Open and close a named range of calls. The name must last as long as the trace. A range is timed
    on the context's stream. If look-ahead takes over any of its work, it reaches instead from the

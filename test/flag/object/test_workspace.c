@@ -261,6 +261,21 @@ TEST(a_captured_loop_replays_on_new_data)
 }
 #endif
 
+TEST(live_objects_and_matrices_are_counted)
+{
+    const FLAG_Dim before = FLAG_Obj_live_count(NULL, NULL);
+    FLAG_Dim m = 0, n = 0;
+    FLAG_Obj batch;
+    FLAG_Workspace work = FLAG_Workspace_begin();
+    assert_success(FLAG_Obj_create_batch(FLAG_FLOAT, 2, 3, 7, &batch));
+    FLAG_Workspace_matrix(&work, FLAG_DOUBLE, 4, 5);
+    assert_that(FLAG_Obj_live_count(&m, &n) == before + 2 && m == 4 && n == 5);
+    assert_success(FLAG_Workspace_end(&work));
+    assert_that(FLAG_Obj_live_count(&m, &n) == before + 1 && m == 2 && n == 3);
+    assert_success(FLAG_Obj_free(&batch));
+    assert_int_equal(FLAG_Obj_live_count(NULL, NULL), before);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +290,7 @@ int main(int argc, char **argv)
         library_test(nothing_leaks_whichever_request_finds_no_memory),
         library_test(a_variant_returns_its_lack_of_memory),
         library_test(a_loop_under_lookahead_may_take_and_end_them_in_either_mode),
+        library_test(live_objects_and_matrices_are_counted),
         library_test(neither_step_waits),
         gpu_test(a_captured_loop_replays_on_new_data),
     };

@@ -327,6 +327,41 @@ TEST(misuse_is_reported)
     assert_error(FLAG_Trace_stop(), FLAG_ERROR_NOT_INITIALIZED, "FLAG_Trace_stop");
 }
 
+TEST(a_label_places_the_views_of_its_object)
+{
+    const FLAG_Obj frame = scratch_object(FLAG_DOUBLE, 9, 9);
+    const FLAG_Obj A = FLAG_Obj_view(frame, 1, 2, 6, 6), block = FLAG_Obj_view(A, 3, 1, 2, 2);
+    assert_success(FLAG_Trace_label("early", A));
+    assert_success(FLAG_Trace_start());
+    assert_success(FLAG_Set(FLAG_ONE, block));
+    assert_success(FLAG_Trace_label("X", A));
+    assert_success(FLAG_Set(FLAG_ONE, block));
+    assert_success(FLAG_Set(FLAG_ONE, FLAG_Obj_transposed(block)));
+    assert_success(FLAG_Trace_stop());
+
+    assert_null(argument(nth(FLAG_EVENT_CALL, 0), "A")->label);
+    assert_block(nth(FLAG_EVENT_CALL, 0), "A", "2 x 2 at 0, 0");
+    assert_string_equal(argument(nth(FLAG_EVENT_CALL, 1), "A")->label, "X");
+    assert_block(nth(FLAG_EVENT_CALL, 1), "A", "2 x 2 at 3, 1");
+    assert_block(nth(FLAG_EVENT_CALL, 2), "A", "2 x 2 at 1, 3");
+    assert_that(argument(nth(FLAG_EVENT_CALL, 2), "A")->transposed);
+    assert_error(FLAG_Trace_label("X", FLAG_ONE), FLAG_ERROR_OBJECT, "not a live object");
+}
+
+TEST(a_refused_call_and_the_open_steps_are_recorded)
+{
+    const FLAG_Obj A = positive_definite_object(FLAG_DOUBLE, 4);
+    assert_success(FLAG_Trace_start());
+    assert_success(FLAG_Chol_blk_var3(A, 2));
+    assert_error(FLAG_Copy(A, FLAG_Obj_view(A, 0, 0, 1, 2)), FLAG_ERROR_SHAPE, "1 x 2");
+    assert_success(FLAG_Trace_stop());
+    assert_string_equal(names_of(FLAG_EVENT_ERROR), "FLAG_Copy");
+    assert_non_null(strstr(nth(FLAG_EVENT_ERROR, 0)->message, "B is 1 x 2"));
+    assert_int_equal(nth(FLAG_EVENT_REPART, 1)->open_steps, 0);
+    assert_int_equal(nth(FLAG_EVENT_CALL, 5)->open_steps, 1);
+    assert_int_equal(nth(FLAG_EVENT_CALL, 6)->open_steps, 0);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -335,6 +370,8 @@ int main(int argc, char **argv)
         library_test(transfers_add_up_to_the_counters),
         library_test(work_on_a_lane_is_in_order_and_inside_its_range),
         library_test(a_range_goes_with_the_work_that_lookahead_moves),
+        library_test(a_label_places_the_views_of_its_object),
+        library_test(a_refused_call_and_the_open_steps_are_recorded),
         library_test(ranges_nest),
         library_test(a_range_may_outlast_a_trace_at_either_end),
         library_test(a_trace_holds_only_what_its_context_did_between_start_and_stop),
