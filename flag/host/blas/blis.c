@@ -58,9 +58,30 @@ typedef struct operands {
     bool vector; /* whether c is a column */
 } operands;
 
+/* BLIS's gemv adds the columns of a to c one by one, so its error grows with their number. A short
+   c takes them in pieces instead, each of which is summed by itself. */
+enum { PIECE = 128, MOST_SHORT_ROWS = 512 };
+
+static void gemv_in_pieces(const flag_op *op, operands *o)
+{
+    dcomplex room[MOST_SHORT_ROWS];
+    obj_t sum;
+    attach(flag_dense(room, op->c.type, op->c.m, 1), &sum);
+    bli_scalv(&o->beta, &o->c);
+    for (FLAG_Dim j = 0; j < op->a.n; j += PIECE) {
+        const FLAG_Dim depth = flag_min(PIECE, op->a.n - j);
+        attach(flag_block(op->a, 0, j, op->a.m, depth), &o->a);
+        attach(flag_block(op->b, j, 0, depth, 1), &o->b);
+        bli_gemv(&o->alpha, &o->a, &o->b, &BLIS_ZERO, &sum);
+        bli_addv(&sum, &o->c);
+    }
+}
+
 static void general(const flag_op *op, operands *o)
 {
-    if (o->vector)
+    if (o->vector && op->a.n > PIECE && op->c.m <= MOST_SHORT_ROWS && op->a.rs < op->a.cs)
+        gemv_in_pieces(op, o);
+    else if (o->vector)
         bli_gemv(&o->alpha, &o->a, &o->b, &o->beta, &o->c);
     else if (op->a.n == 1 && flag_scalar_is(op->beta, 1.0))
         bli_ger(&o->alpha, &o->a, &o->b, &o->c);

@@ -234,6 +234,24 @@ TEST(random_spd_matrices_fill_one_triangle_and_are_well_conditioned)
                  FLAG_ERROR_SHAPE, "2 x 3");
 }
 
+/* Equal terms round the same way, so a plain sum of them is off by thousands of epsilons. */
+TEST(a_long_sum_of_columns_keeps_its_digits_on_the_host)
+{
+    enum { DEPTH = 20001 };
+    assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_HOST)));
+    FOR_EACH_TYPE (type) {
+        const double term = is_single(type) ? 0.1F : 0.1, wanted = 2 * DEPTH * term - 1;
+        const FLAG_Obj A = scratch_object(type, 3, DEPTH), x = scratch_object(type, DEPTH, 1);
+        const FLAG_Obj y = scratch_object(type, 3, 1);
+        assert_success(FLAG_Set(FLAG_Scalar(term), A));
+        assert_success(FLAG_Set(FLAG_ONE, x));
+        assert_success(FLAG_Set(FLAG_ONE, y));
+        assert_success(FLAG_Gemv(FLAG_NO_TRANSPOSE, FLAG_TWO, A, x, FLAG_MINUS_ONE, y));
+        assert_that(fabs(norm_by(FLAG_Norm1, y) / 3 - wanted) <=
+                    THRESHOLD * epsilon(type) * wanted);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -242,6 +260,7 @@ int main(int argc, char **argv)
         library_test(norms_of_zeros_and_of_many_elements),
         library_test(amax_takes_the_first_of_equals_and_the_first_nan),
         library_test(inv_scal_divides_by_tiny_and_huge_numbers),
+        library_test(a_long_sum_of_columns_keeps_its_digits_on_the_host),
         library_test(a_zero_on_a_triangles_diagonal_is_no_error),
         library_test(sqrt_takes_a_positive_real_part_and_leaves_any_other),
         library_test(random_matrices_depend_on_the_seed_and_their_number_alone),
