@@ -1,33 +1,9 @@
 #include "choice.h"
 
-#include "core/settings.h"
+#include "backend/band_shape.h"
+#include "tuning/tuning.h"
 
-/* ---- The variants that a tuning table may name ---- */
-
-/* clang-format off */
-#define CHOL(name, ...)     {name, FLAG_METHOD_CHOL, .blocked = true},
-#define LU(name, ...)       {name, FLAG_METHOD_LU, .blocked = true},
-#define QR(name, ...)       {name, FLAG_METHOD_QR, .blocked = true},
-#define TALL_BLK(name, ...) {name, FLAG_METHOD_QR, .blocked = true, .tall = true},
-#define TALL_UNB(name, ...) {name, FLAG_METHOD_QR, .tall = true},
-
-/* In the order of their constants. */
-static const flag_variant variants[] = {
-    CHOL_VARIANTS(CHOL, SKIP_VARIANT)
-    LU_VARIANTS(LU, SKIP_VARIANT)
-    QR_VARIANTS(QR, SKIP_VARIANT)
-    TALL_QR_VARIANTS(TALL_BLK, TALL_UNB)
-    {0},
-};
-/* clang-format on */
-
-/* The first context already checks the user's table against them, before any algorithm runs. */
-__attribute__((constructor)) static void hand_variants_to_runtime(void)
-{
-    flag_variants = variants;
-}
-
-/* ---- The built-in defaults. Those for a GPU are what `flag tune` found on an H100. ---- */
+/* ---- The built-in defaults. Those for a GPU are what was fastest on an H100. ---- */
 
 /* On a GPU, a large matrix needs deep updates for the speed of GEMM, and hides its panels behind
    them. A smaller one is bound by its panels, and does best with those that take one launch. */
@@ -65,56 +41,137 @@ static bool prefers_cholqr(const flag_call *call, flag_problem problem)
            problem.m >= LEAST_ROWS && problem.m >= LEAST_ROWS_PER_COLUMN * problem.n;
 }
 
+/* These leaves work on a full square, so their blocks are smaller than Cholesky's. */
+static FLAG_Dim inverse_width(const flag_call *call)
+{
+    enum { LARGEST = 1024 };
+    return flag_min(LARGEST, flag_advise(call).leaf_size);
+}
+
+/* LU sweeps along the band once, for any number of right-hand sides. The partitioned solver takes a
+   few short steps for each level, but in every pass. */
+bool flag_partitions_are_faster(const flag_call *call, flag_problem band, FLAG_Dim sides)
+{
+    enum { LEAST_BLOCK_ROWS_PER_PASS = 32, MOST_PASSES = 64 };
+    if (!flag_advise(call).partitions_bands || band.kl > flag_widest_partition(band.type) - band.ku)
+        return false;
+    const FLAG_Dim passes = (sides + SIDES_PER_PASS - 1) / SIDES_PER_PASS;
+    const FLAG_Dim block_rows = band.m / flag_partition_width(band.kl, band.ku);
+    return passes <= flag_min(block_rows / LEAST_BLOCK_ROWS_PER_PASS, MOST_PASSES);
+}
+
+static flag_choice with_options(int variant, FLAG_Dim nb)
+{
+    return (flag_choice){variant, nb, FLAG_Get_strategy(), FLAG_Get_lookahead()};
+}
+
 /* CholeskyQR2 comes with the block size of the Householder QR that may take over. */
 static flag_choice built_in(const flag_call *call, flag_problem problem)
 {
     enum { LU_ON_THE_CPU = 128, WIDEST_LU = 1024, QR_ON_THE_CPU = 64, WIDEST_QR = 512 };
-    flag_choice choice = {.strategy = FLAG_Get_strategy(), .lookahead = FLAG_Get_lookahead()};
-    if (problem.method == FLAG_METHOD_CHOL) {
-        choice.variant = VARIANT_chol_blk_var3;
-        choice.nb = cholesky_width(call, problem);
-    } else if (problem.method == FLAG_METHOD_LU) {
-        choice.variant = VARIANT_lu_blk_var5;
-        choice.nb = panel_width(call, problem, LU_ON_THE_CPU, WIDEST_LU);
-    } else {
-        choice.variant = prefers_cholqr(call, problem) ? VARIANT_qr_cholqr : VARIANT_qr_blk_var2;
-        choice.nb = panel_width(call, problem, QR_ON_THE_CPU, WIDEST_QR);
+    enum { PIVOTED_QR = 32 };
+    const FLAG_Dim lu_width = panel_width(call, problem, LU_ON_THE_CPU, WIDEST_LU);
+    switch (problem.operation) {
+    case TUNABLE_CHOL:
+        return with_options(VARIANT_chol_blk_var3, cholesky_width(call, problem));
+    case TUNABLE_LU:
+        return with_options(VARIANT_lu_blk_var5, lu_width);
+    case TUNABLE_LU_NOPIV:
+        return with_options(VARIANT_lu_nopiv_blk_var5, lu_width);
+    case TUNABLE_QR:
+    case TUNABLE_LSTSQ:
+        return with_options(prefers_cholqr(call, problem) ? VARIANT_qr_cholqr : VARIANT_qr_blk_var2,
+                            panel_width(call, problem, QR_ON_THE_CPU, WIDEST_QR));
+    case TUNABLE_QR_PIV:
+        return with_options(VARIANT_blocked, PIVOTED_QR);
+    case TUNABLE_TRINV:
+        return with_options(VARIANT_trinv_blk_var3, inverse_width(call));
+    case TUNABLE_TTMM:
+        return with_options(VARIANT_ttmm_blk_var1, inverse_width(call));
+    case TUNABLE_SPDINV:
+        return with_options(VARIANT_composed, 0);
+    case TUNABLE_BAND_SOLVE:
+        return with_options(VARIANT_partitioned, 0);
+    default:
+        return with_options(VARIANT_fused, 0);
     }
-    return choice;
 }
 
 /* A batch is a single leaf, which recurses where its members need that. */
-static flag_choice for_batch(FLAG_Method method, FLAG_Obj A)
+static flag_choice for_batch(flag_tunable operation, FLAG_Obj A)
 {
-    return (flag_choice){.variant = method == FLAG_METHOD_CHOL ? VARIANT_chol_blk_var3
-                                    : method == FLAG_METHOD_LU ? VARIANT_lu_blk_var5
-                                                               : VARIANT_qr_blk_var2,
+    static const int right_looking[TUNABLES] = {[TUNABLE_CHOL] = VARIANT_chol_blk_var3,
+                                                [TUNABLE_LU] = VARIANT_lu_blk_var5,
+                                                [TUNABLE_QR] = VARIANT_qr_blk_var2};
+    return (flag_choice){.variant = right_looking[operation],
                          .nb = flag_max(FLAG_Obj_min_dim(A), 1),
                          .strategy = FLAG_STRATEGY_DEVICE};
 }
 
 /* ---- The table ---- */
 
-static flag_choice choice_for(const flag_call *call, flag_problem problem)
+/* The partitioned solver is less accurate than LU on some bands, so an entry cannot add to those
+   that it gets by default. */
+static bool suits(const flag_call *call, int variant, flag_problem problem)
+{
+    if (variant == VARIANT_partitioned)
+        return flag_partitions_are_faster(call, problem, 1);
+    return variant != NO_VARIANT && flag_variant_suits(variant, problem);
+}
+
+static bool find_tuned(const flag_call *call, flag_problem problem, flag_choice *choice)
+{
+    if (!flag_has_tuned(call))
+        return false;
+    const flag_key key = flag_key_of(problem);
+    const flag_tuned *entry = flag_find_tuned(call, &key, &choice->lookahead);
+    if (entry == NULL)
+        return false;
+    choice->variant = flag_variant_named(problem.operation, entry->variant);
+    choice->nb = entry->nb;
+    choice->strategy = entry->strategy;
+    return suits(call, choice->variant, problem);
+}
+
+/* Without an entry of their own, two problems are left to the factorization that solves them. */
+flag_choice flag_choice_for(const flag_call *call, flag_problem problem)
 {
     flag_choice choice;
-    return flag_find_tuned(call, problem, &choice) ? choice : built_in(call, problem);
+    if (find_tuned(call, problem, &choice))
+        return choice;
+    if (problem.operation == TUNABLE_LSTSQ && problem.m < problem.n)
+        problem = (flag_problem){TUNABLE_QR, problem.type, .m = problem.n, .n = problem.m};
+    else if (problem.operation == TUNABLE_BAND_SOLVE && !suits(call, VARIANT_partitioned, problem))
+        problem.operation = TUNABLE_BAND_LU;
+    else
+        return built_in(call, problem);
+    return find_tuned(call, problem, &choice) ? choice : built_in(call, problem);
 }
 
-static flag_problem problem_of(FLAG_Method method, FLAG_Obj A)
+flag_problem flag_problem_of(flag_tunable operation, FLAG_Obj A)
 {
-    return (flag_problem){method, FLAG_Obj_datatype(A), FLAG_Obj_length(A), FLAG_Obj_width(A)};
+    flag_problem problem = {operation, FLAG_Obj_datatype(A), .m = FLAG_Obj_length(A),
+                            .n = FLAG_Obj_width(A)};
+    if (flag_tunable_is_banded(operation)) {
+        problem.kl = flag_min(FLAG_Obj_lower_width(A), flag_max(problem.m - 1, 0));
+        problem.ku = flag_min(FLAG_Obj_upper_width(A), flag_max(problem.n - 1, 0));
+    }
+    if (operation == TUNABLE_BAND_CHOL) /* which reads one half */
+        problem.ku = problem.kl;
+    return problem;
 }
 
-flag_choice flag_default_choice(const flag_call *call, FLAG_Method method, FLAG_Obj A)
+flag_choice flag_default_choice(const flag_call *call, flag_tunable operation, FLAG_Obj A)
 {
-    return FLAG_Obj_is_batch(A) ? for_batch(method, A) : built_in(call, problem_of(method, A));
+    return FLAG_Obj_is_batch(A) ? for_batch(operation, A)
+                                : built_in(call, flag_problem_of(operation, A));
 }
 
-flag_chosen flag_choose(const flag_call *call, FLAG_Method method, FLAG_Obj A)
+flag_chosen flag_choose(const flag_call *call, flag_tunable operation, FLAG_Obj A)
 {
-    const flag_choice choice =
-        FLAG_Obj_is_batch(A) ? for_batch(method, A) : choice_for(call, problem_of(method, A));
+    const flag_choice choice = FLAG_Obj_is_batch(A)
+                                   ? for_batch(operation, A)
+                                   : flag_choice_for(call, flag_problem_of(operation, A));
     return (flag_chosen){
         choice, flag_adopt_schedule(call, (flag_schedule){choice.strategy, choice.lookahead})};
 }
@@ -124,26 +181,10 @@ void flag_choice_end(const flag_call *call, const flag_chosen *chosen)
     flag_adopt_schedule(call, chosen->outer);
 }
 
-FLAG_Error FLAG_Tuning_get(FLAG_Method method, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
-                           const char **variant, FLAG_Dim *nb, FLAG_Strategy *strategy,
-                           bool *lookahead)
+void flag_run_chosen(const flag_call *call, flag_tunable operation, flag_loop *const *variants,
+                     FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
-    const flag_problem problem = {method, type, m, n};
-    if (flag_check_problem(&call, problem) && (m < 0 || n < 0))
-        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "m is %lld and n is %lld; the least is 0",
-                       (long long)m, (long long)n);
-    if (!flag_ok(&call))
-        return call.error;
-
-    const flag_choice choice = choice_for(&call, problem);
-    if (variant != NULL)
-        *variant = flag_variants[choice.variant].name;
-    if (nb != NULL)
-        *nb = flag_variant_block_size(choice.variant, choice.nb);
-    if (strategy != NULL)
-        *strategy = choice.strategy;
-    if (lookahead != NULL)
-        *lookahead = choice.lookahead;
-    return FLAG_SUCCESS;
+    const flag_chosen chosen = flag_choose(call, operation, A);
+    variants[chosen.choice.variant](A, chosen.choice.nb);
+    flag_choice_end(call, &chosen);
 }

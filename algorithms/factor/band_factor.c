@@ -13,29 +13,17 @@
 
 /* ---- Factoring ---- */
 
-/* The largest block whose corners lie in the storage, when the factors are kl and ku wide. */
-static FLAG_Dim block_size(const flag_call *call, flag_band a, FLAG_Dim kl, FLAG_Dim ku)
+/* The block size that was chosen, or the largest whose corners lie in the storage, when the factors
+   are kl and ku wide. */
+static FLAG_Dim block_size(const flag_call *call, flag_choice choice, flag_band a, FLAG_Dim kl,
+                           FLAG_Dim ku)
 {
-    FLAG_Dim b = flag_advise(call).band_block;
+    FLAG_Dim b = choice.variant == VARIANT_fused ? flag_advise(call).band_block : choice.nb;
     if (a.below < a.whole.m - 1)
         b = flag_min(b, a.below - kl + 1);
     if (a.above < a.whole.n - 1)
         b = flag_min(b, a.above - ku + 1);
     return b;
-}
-
-/* Factors the whole band in one leaf, if the strategy and the backend allow it. That starts from
-   zeros on one side of the band. */
-static bool fuse(flag_call *call, FLAG_Uplo zeros, FLAG_Obj A, flag_op leaf)
-{
-    leaf.banded = true;
-    if (flag_is_empty(leaf.c))
-        return true;
-    if (FLAG_Get_strategy() != FLAG_STRATEGY_DEVICE || !flag_band_is_fused(call, &leaf))
-        return false;
-    if (FLAG_Band_clear_beyond(zeros, A) == FLAG_SUCCESS)
-        flag_submit_leaf(call, A, leaf);
-    return true;
 }
 
 /* The leaf of LU or QR, which gives its pivots or tau to `steps`. */
@@ -45,21 +33,91 @@ static flag_op filling_leaf(flag_op_kind kind, flag_band a, flag_view steps)
                      .a = steps,
                      .c = flag_band_reach(a.whole, a.kl, a.kl + a.ku),
                      .pivoting = kind == OP_LU,
+                     .banded = true,
                      .kl = a.kl,
                      .ku = a.ku};
 }
 
-FLAG_Error FLAG_Band_LU(FLAG_Obj A, FLAG_Obj p)
+static flag_op cholesky_leaf(flag_band l)
 {
-    const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    return (flag_op){
+        .kind = OP_CHOL, .c = l.whole, .banded = true, .kl = l.kl, .block = l.below - l.kl};
+}
+
+static bool is_fused(const flag_call *call, flag_choice choice, const flag_op *leaf)
+{
+    return choice.variant == VARIANT_fused && choice.strategy == FLAG_STRATEGY_DEVICE &&
+           flag_band_is_fused(call, leaf);
+}
+
+/* Factors the whole band in one leaf, if the choice and the backend allow it. That starts from
+   zeros on one side of the band. */
+static bool fuse(flag_call *call, flag_choice choice, FLAG_Uplo zeros, FLAG_Obj A, flag_op leaf)
+{
+    if (flag_is_empty(leaf.c))
+        return true;
+    if (!is_fused(call, choice, &leaf))
+        return false;
+    if (FLAG_Band_clear_beyond(zeros, A) == FLAG_SUCCESS)
+        flag_submit_leaf(call, A, leaf);
+    return true;
+}
+
+/* Far below the size at which the layout of a band would overflow, and far above any leaf's. */
+enum { LARGEST_MODEL = 1 << 30 };
+
+flag_choice flag_fused_or_loop(const flag_call *call, flag_problem problem, flag_choice choice)
+{
+    const flag_band a = flag_band_model(problem.type, flag_min(problem.m, LARGEST_MODEL),
+                                        flag_min(problem.n, LARGEST_MODEL), problem.kl, problem.ku);
+    flag_op leaf = filling_leaf(OP_LU, a, (flag_view){0});
+    int loop = VARIANT_band_lu_blk_var5;
+    if (problem.operation == TUNABLE_BAND_CHOL) {
+        leaf = cholesky_leaf(a);
+        loop = VARIANT_band_chol_blk_var3;
+    } else if (problem.operation == TUNABLE_BAND_QR) {
+        leaf = filling_leaf(OP_QR, a, (flag_view){0});
+        loop = VARIANT_band_qr_blk_var2;
+    }
+    if (is_fused(call, choice, &leaf))
+        return choice;
+    return (flag_choice){loop, flag_advise(call).band_block, choice.strategy, choice.lookahead};
+}
+
+/* LU or QR, whose pivots or tau go to `vector`, which is `steps` as a view. */
+static void factor_with_fill(flag_call *call, flag_tunable operation, flag_band a, FLAG_Obj A,
+                             FLAG_Obj vector, flag_view steps)
+{
+    static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj vector, FLAG_Dim nb) = {
+        BAND_LU_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)
+            BAND_QR_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
+    const bool is_qr = operation == TUNABLE_BAND_QR;
+    const flag_chosen chosen = flag_choose(call, operation, A);
+    const flag_choice choice = chosen.choice;
+    const int usual = is_qr ? VARIANT_band_qr_blk_var2 : VARIANT_band_lu_blk_var5;
+    if (!fuse(call, choice, FLAG_UPPER_TRIANGULAR, A,
+              filling_leaf(is_qr ? OP_QR : OP_LU, a, steps)))
+        variants[choice.variant == VARIANT_fused ? usual : choice.variant](
+            A, vector, block_size(call, choice, a, a.kl, a.kl + a.ku));
+    flag_choice_end(call, &chosen);
+}
+
+FLAG_Error flag_band_lu(flag_tunable operation, FLAG_Obj A, FLAG_Obj p)
+{
+    static const char name[] = "FLAG_Band_LU";
+    const flag_scope scope = flag_scope_open(name);
+    flag_call call = flag_call_begin(name);
     const flag_band a = flag_band_matrix(&call, "A", A);
     const flag_view pivots = flag_pivots_of(&call, p, a.whole);
     flag_check_fill(&call, a);
-    if (flag_check_beside(&call, "p", pivots, a) &&
-        !fuse(&call, FLAG_UPPER_TRIANGULAR, flag_reset_origin(A), filling_leaf(OP_LU, a, pivots)))
-        FLAG_Band_LU_blk_var5(flag_reset_origin(A), p, block_size(&call, a, a.kl, a.kl + a.ku));
+    if (flag_check_beside(&call, "p", pivots, a))
+        factor_with_fill(&call, operation, a, flag_reset_origin(A), p, pivots);
     return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Band_LU(FLAG_Obj A, FLAG_Obj p)
+{
+    return flag_band_lu(TUNABLE_BAND_LU, A, p);
 }
 
 FLAG_Error FLAG_Band_QR(FLAG_Obj A, FLAG_Obj t)
@@ -69,14 +127,14 @@ FLAG_Error FLAG_Band_QR(FLAG_Obj A, FLAG_Obj t)
     const flag_band a = flag_band_matrix(&call, "A", A);
     const flag_view taus = flag_taus(&call, t, flag_band_reach(a.whole, a.kl, a.kl + a.ku));
     flag_check_fill(&call, a);
-    if (flag_check_beside(&call, "t", taus, a) &&
-        !fuse(&call, FLAG_UPPER_TRIANGULAR, flag_reset_origin(A), filling_leaf(OP_QR, a, taus)))
-        FLAG_Band_QR_blk_var2(flag_reset_origin(A), t, block_size(&call, a, a.kl, a.kl + a.ku));
+    if (flag_check_beside(&call, "t", taus, a))
+        factor_with_fill(&call, TUNABLE_BAND_QR, a, flag_reset_origin(A), t, taus);
     return flag_scope_close(&scope);
 }
 
 FLAG_Error FLAG_Band_Chol(FLAG_Uplo uplo, FLAG_Obj A)
 {
+    static flag_loop *const variants[] = {BAND_CHOL_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
     const bool lower = flag_triangle(&call, uplo) == REGION_LOWER;
@@ -84,9 +142,12 @@ FLAG_Error FLAG_Band_Chol(FLAG_Uplo uplo, FLAG_Obj A)
                                         flag_band_matrix(&call, "A", A));
     if (flag_check_square(&call, l.whole)) {
         const FLAG_Obj L = lower ? flag_reset_origin(A) : FLAG_Obj_transposed(flag_reset_origin(A));
-        const flag_op leaf = {.kind = OP_CHOL, .c = l.whole, .kl = l.kl, .block = l.below - l.kl};
-        if (!fuse(&call, FLAG_LOWER_TRIANGULAR, L, leaf))
-            FLAG_Band_Chol_blk_var3(L, block_size(&call, l, l.kl, 0));
+        const flag_chosen chosen = flag_choose(&call, TUNABLE_BAND_CHOL, L);
+        const flag_choice choice = chosen.choice;
+        if (!fuse(&call, choice, FLAG_LOWER_TRIANGULAR, L, cholesky_leaf(l)))
+            variants[choice.variant == VARIANT_fused ? VARIANT_band_chol_blk_var3 : choice.variant](
+                L, block_size(&call, choice, l, l.kl, 0));
+        flag_choice_end(&call, &chosen);
     }
     return flag_scope_close(&scope);
 }

@@ -7,8 +7,7 @@
 #include "object/batch.h"
 #include "system.h"
 
-static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Dim nb) = {
-    CHOL_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
+static flag_loop *const variants[] = {CHOL_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
 
 FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
 {
@@ -17,11 +16,8 @@ FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
     const FLAG_Obj L = as_lower(&call, uplo, A);
     flag_clear_failures(&call, A);
     flag_staged l = flag_staged_open(&call, L, REGION_LOWER);
-    if (flag_ok(&call)) {
-        const flag_chosen chosen = flag_choose(&call, FLAG_METHOD_CHOL, L);
-        variants[chosen.choice.variant](l.object, chosen.choice.nb);
-        flag_choice_end(&call, &chosen);
-    }
+    if (flag_ok(&call))
+        flag_run_chosen(&call, TUNABLE_CHOL, variants, l.object);
     flag_staged_close(&call, &l);
     return flag_scope_close(&scope);
 }

@@ -1,18 +1,15 @@
 /* The inverses that users call. */
+#include "common/choice.h"
 #include "common/finite.h"
+#include "common/staged.h"
 #include "common/triangle.h"
 #include "core/constant.h"
 #include "core/operand.h"
-#include "core/settings.h"
 #include "object/workspace.h"
 #include "schedule/submit.h"
 
-/* These leaves work on a full square, so their blocks are smaller than Cholesky's. */
-static FLAG_Dim block_size(const flag_call *call)
-{
-    enum { LARGEST = 1024 };
-    return flag_min(LARGEST, flag_advise(call).leaf_size);
-}
+static flag_loop *const variants[] = {TRINV_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)
+                                          TTMM_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
 
 /* The variants read the diagonal, so ones stand in for it meanwhile. */
 static void invert_unit(flag_call *call, FLAG_Obj L)
@@ -24,7 +21,7 @@ static void invert_unit(flag_call *call, FLAG_Obj L)
         return;
     flag_submit(call, (flag_op){.kind = OP_COPY, .a = diagonal, .c = copy});
     if (flag_submit_update(call, OP_FILL, flag_value(1.0), diagonal, REGION_ALL) == FLAG_SUCCESS)
-        FLAG_Trinv_blk_var3(L, block_size(call));
+        flag_run_chosen(call, TUNABLE_TRINV, variants, L);
     flag_submit(call, (flag_op){.kind = OP_COPY, .a = copy, .c = diagonal});
     FLAG_Obj_free(&kept);
     flag_check_elements(call, L, REGION_STRICTLY_LOWER);
@@ -34,7 +31,7 @@ static void invert(flag_call *call, FLAG_Obj L)
 {
     flag_check_factor(call, L);
     if (flag_ok(call))
-        FLAG_Trinv_blk_var3(L, block_size(call));
+        flag_run_chosen(call, TUNABLE_TRINV, variants, L);
     flag_check_elements(call, L, REGION_LOWER);
 }
 
@@ -58,20 +55,44 @@ FLAG_Error FLAG_Ttmm(FLAG_Uplo uplo, FLAG_Obj A)
     flag_call call = flag_call_begin(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
     if (flag_ok(&call))
-        FLAG_Ttmm_blk_var1(L, block_size(&call));
+        flag_run_chosen(&call, TUNABLE_TTMM, variants, L);
     return flag_scope_close(&scope);
 }
 
-/* inv(L L^H) = inv(L)^H inv(L) */
+/* ---- inv(L L^H) = inv(L)^H inv(L). Each way returns whether there is an inverse. ---- */
+
+static bool invert_by_calls(FLAG_Obj L)
+{
+    if (FLAG_Chol(FLAG_LOWER_TRIANGULAR, L) != FLAG_SUCCESS ||
+        FLAG_Trinv(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, L) != FLAG_SUCCESS)
+        return false;
+    FLAG_Ttmm(FLAG_LOWER_TRIANGULAR, L);
+    return true;
+}
+
+static bool invert_by_loops(flag_call *call, FLAG_Obj L, FLAG_Dim nb)
+{
+    flag_staged l = flag_staged_open(call, L, REGION_LOWER);
+    if (flag_ok(call) && FLAG_Chol_blk_var3(l.object, nb) == FLAG_SUCCESS) {
+        flag_check_factor(call, l.object);
+        FLAG_Trinv_blk_var3(l.object, nb);
+        FLAG_Ttmm_blk_var1(l.object, nb);
+    }
+    flag_staged_close(call, &l);
+    return FLAG_Status() == FLAG_SUCCESS;
+}
+
 FLAG_Error FLAG_SPDinv(FLAG_Uplo uplo, FLAG_Obj A)
 {
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
-    if (flag_ok(&call) && FLAG_Chol(FLAG_LOWER_TRIANGULAR, L) == FLAG_SUCCESS &&
-        FLAG_Trinv(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, L) == FLAG_SUCCESS) {
-        FLAG_Ttmm(FLAG_LOWER_TRIANGULAR, L);
-        flag_check_elements(&call, L, REGION_LOWER);
+    if (flag_ok(&call)) {
+        const flag_chosen chosen = flag_choose(&call, TUNABLE_SPDINV, L);
+        if (chosen.choice.variant == VARIANT_blocked ? invert_by_loops(&call, L, chosen.choice.nb)
+                                                     : invert_by_calls(L))
+            flag_check_elements(&call, L, REGION_LOWER);
+        flag_choice_end(&call, &chosen);
     }
     return flag_scope_close(&scope);
 }

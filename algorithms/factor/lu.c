@@ -9,6 +9,8 @@
 static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj p,
                                       FLAG_Dim nb) = {LU_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
 
+static flag_loop *const unpivoted[] = {LU_NOPIV_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
+
 FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
 {
     const flag_scope scope = flag_scope_open(__func__);
@@ -19,7 +21,7 @@ FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
     flag_staged factors = flag_staged_open(&call, A, REGION_ALL);
     flag_staged pivots = flag_staged_open(&call, p, REGION_ALL);
     if (flag_ok(&call)) {
-        const flag_chosen chosen = flag_choose(&call, FLAG_METHOD_LU, A);
+        const flag_chosen chosen = flag_choose(&call, TUNABLE_LU, A);
         variants[chosen.choice.variant](factors.object, pivots.object, chosen.choice.nb);
         flag_choice_end(&call, &chosen);
     }
@@ -34,9 +36,10 @@ FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
     flag_call call = flag_call_begin_batched(__func__);
     flag_matrix(&call, "A", A);
     flag_clear_failures(&call, A);
-    if (flag_ok(&call))
-        FLAG_LU_nopiv_blk_var5(flag_reset_origin(A),
-                               flag_default_choice(&call, FLAG_METHOD_LU, A).nb);
+    if (flag_ok(&call) && FLAG_Obj_is_batch(A))
+        FLAG_LU_nopiv_blk_var5(flag_reset_origin(A), flag_default_choice(&call, TUNABLE_LU, A).nb);
+    else if (flag_ok(&call))
+        flag_run_chosen(&call, TUNABLE_LU_NOPIV, unpivoted, flag_reset_origin(A));
     return flag_scope_close(&scope);
 }
 

@@ -11,6 +11,7 @@
 #include "least_norm.h"
 #include "object/workspace.h"
 #include "qr/rank.h"
+#include "qr/tall.h"
 #include "reduce.h"
 #include "rescale.h"
 #include "schedule/hazard.h"
@@ -105,7 +106,7 @@ static bool solve_by_lq(problem *s)
     const double needed =
         are_alike(flag_extreme_norms(s->call, W)) ? doubt(s) : fmax(doubt(s), 1.0 / ALIKE);
     const bool is_sure =
-        FLAG_LQ(W, t) == FLAG_SUCCESS && flag_least_singular_value(s->call, LT) > needed;
+        flag_lq_for_lstsq(W, t) == FLAG_SUCCESS && flag_least_singular_value(s->call, LT) > needed;
     if (is_sure) {
         note_full_rank(s, LT);
         flag_solve_by_lq(W, t, C, s->X);

@@ -60,7 +60,8 @@ static bool by_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_
 
 /* TSQR in a row: each strip is factored below the triangle of those before it. Invariant: the
    first `kept` rows of F and Y are the R and C of the rows so far. */
-static void by_householder(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
+static void by_householder(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R,
+                           FLAG_Obj C)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = FLAG_Obj_width(B);
@@ -72,7 +73,7 @@ static void by_householder(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, 
         const FLAG_Obj Fi = flag_rows_at(F, 0, kept + rows), Yi = flag_rows_at(Y, 0, kept + rows);
         FLAG_Copy(flag_rows_at(A, i, rows), flag_rows_at(F, kept, rows));
         FLAG_Copy(flag_rows_at(B, i, rows), flag_rows_at(Y, kept, rows));
-        flag_blocked_qr(call, Fi, t);
+        flag_qr_by(call, choice, Fi, t);
         FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, Fi, t, Yi);
         FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, flag_rows_at(F, 0, n));
     }
@@ -90,9 +91,13 @@ void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLA
     const flag_view a = flag_resolve(call, "A", A);
     if (flag_is_empty(a))
         return;
-    if (flag_default_choice(call, FLAG_METHOD_QR, A).variant != VARIANT_qr_cholqr ||
-        !by_cholqr(call, A, B, R, C))
-        by_householder(call, A, B, R, C);
+    const flag_chosen chosen = flag_choose(call, TUNABLE_LSTSQ, A);
+    const flag_choice otherwise = {VARIANT_qr_blk_var2, .nb = flag_panel_width(call, A)};
+    if (chosen.choice.variant != VARIANT_qr_cholqr)
+        by_householder(call, chosen.choice, A, B, R, C);
+    else if (!by_cholqr(call, A, B, R, C))
+        by_householder(call, otherwise, A, B, R, C);
+    flag_choice_end(call, &chosen);
     if (flag_ok(call))
         call->error = FLAG_Status();
 }

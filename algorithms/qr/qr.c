@@ -5,19 +5,18 @@
 #include "object/batch.h"
 #include "tall.h"
 
-static void factor_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj t)
+void flag_qr_by(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG_Obj t)
 {
     static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb) = {
         ALL_QR_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
-    const flag_chosen chosen = flag_choose(call, FLAG_METHOD_QR, A);
-    if (chosen.choice.variant == VARIANT_qr_cholqr)
+    if (choice.variant == VARIANT_qr_cholqr)
         flag_cholqr(call, A, t);
     else
-        variants[chosen.choice.variant](A, t, chosen.choice.nb);
-    flag_choice_end(call, &chosen);
+        variants[choice.variant](A, t, choice.nb);
 }
 
-static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)
+static FLAG_Error factor(const char *name, flag_tunable operation, bool by_rows, FLAG_Obj A,
+                         FLAG_Obj t)
 {
     const flag_scope scope = flag_scope_open(name);
     flag_call call = flag_call_begin_batched(name);
@@ -27,8 +26,10 @@ static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)
     flag_staged factors = flag_staged_open(&call, A, REGION_ALL);
     flag_staged taus = flag_staged_open(&call, t, REGION_ALL);
     if (flag_ok(&call)) {
-        factor_by_columns(&call, by_rows ? FLAG_Obj_transposed(factors.object) : factors.object,
-                          taus.object);
+        const FLAG_Obj F = by_rows ? FLAG_Obj_transposed(factors.object) : factors.object;
+        const flag_chosen chosen = flag_choose(&call, operation, operation == TUNABLE_QR ? F : A);
+        flag_qr_by(&call, chosen.choice, F, taus.object);
+        flag_choice_end(&call, &chosen);
         if (by_rows)
             FLAG_Conjugate(taus.object);
     }
@@ -39,10 +40,15 @@ static FLAG_Error factor(const char *name, bool by_rows, FLAG_Obj A, FLAG_Obj t)
 
 FLAG_Error FLAG_QR(FLAG_Obj A, FLAG_Obj t)
 {
-    return factor(__func__, false, A, t);
+    return factor(__func__, TUNABLE_QR, false, A, t);
 }
 
 FLAG_Error FLAG_LQ(FLAG_Obj A, FLAG_Obj t)
 {
-    return factor(__func__, true, A, t);
+    return factor(__func__, TUNABLE_QR, true, A, t);
+}
+
+FLAG_Error flag_lq_for_lstsq(FLAG_Obj A, FLAG_Obj t)
+{
+    return factor("FLAG_LQ", TUNABLE_LSTSQ, true, A, t);
 }

@@ -1,6 +1,7 @@
 /* QR with column pivoting that stops at the rank. The CPU sees only each panel's diagonal. */
 #include <math.h>
 
+#include "common/choice.h"
 #include "common/columns.h"
 #include "common/readback.h"
 #include "core/element.h"
@@ -8,8 +9,6 @@
 #include "core/operand.h"
 #include "object/workspace.h"
 #include "tolerance.h"
-
-enum { PANEL_WIDTH = 32 };
 
 /* Takes back the steps from `first` to `last` - 1, and leaves zeros in t and p from `first` on. */
 static void stop_at(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG_Dim first, FLAG_Dim last)
@@ -57,7 +56,9 @@ static bool pivots_pass(FLAG_Obj A, FLAG_Obj t, FLAG_Dim steps, void *data)
 static FLAG_Dim factor(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance)
 {
     rank_search s = {.call = call, .tolerance = tolerance};
-    FLAG_QR_piv_blocked(A, t, p, PANEL_WIDTH, pivots_pass, &s);
+    const flag_chosen chosen = flag_choose(call, TUNABLE_QR_PIV, A);
+    FLAG_QR_piv_blocked(A, t, p, chosen.choice.nb, pivots_pass, &s);
+    flag_choice_end(call, &chosen);
     if (s.rank < s.steps && flag_ok(call))
         stop_at(A, t, p, s.rank, s.steps);
     if (!flag_is_safe_norm(call->type, s.first) && !flag_is_finite(call, A))

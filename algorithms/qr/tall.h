@@ -10,13 +10,19 @@
 /* The block size of the blocked variant at its best. */
 static inline FLAG_Dim flag_panel_width(const flag_call *call, FLAG_Obj A)
 {
-    return flag_default_choice(call, FLAG_METHOD_QR, A).nb;
+    return flag_default_choice(call, TUNABLE_QR, A).nb;
 }
 
 static inline void flag_blocked_qr(const flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
     FLAG_QR_blk_var2(A, t, flag_panel_width(call, A));
 }
+
+/* qr.c: by one of QR's variants */
+void flag_qr_by(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG_Obj t);
+
+/* qr.c: FLAG_LQ, as the choice for least squares has it */
+FLAG_Error flag_lq_for_lstsq(FLAG_Obj A, FLAG_Obj t);
 
 /* cholqr.c */
 void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t);

@@ -7,15 +7,10 @@
 #include "common/readback.h"
 #include "core/constant.h"
 #include "core/operand.h"
-#include "core/settings.h"
 #include "factor/band_factor.h"
 #include "growth.h"
 #include "object/workspace.h"
 #include "schedule/submit.h"
-
-/* LU sweeps along the band once, for any number of right-hand sides. The partitioned solver takes a
-   few short steps for each level, but in every pass. */
-enum { LEAST_BLOCK_ROWS_PER_PASS = 32, MOST_PASSES = 64 };
 
 /* Gives A. */
 static flag_band check_system(flag_call *call, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
@@ -29,14 +24,6 @@ static flag_band check_system(flag_call *call, FLAG_Trans trans, FLAG_Obj A, FLA
 static bool is_narrow(flag_band a)
 {
     return a.kl + a.ku <= flag_widest_partition(a.whole.type);
-}
-
-static bool partitions_are_faster(const flag_call *call, flag_band a, FLAG_Dim sides)
-{
-    const FLAG_Dim passes = (sides + SIDES_PER_PASS - 1) / SIDES_PER_PASS;
-    const FLAG_Dim block_rows = a.whole.m / flag_partition_width(a.kl, a.ku);
-    return flag_advise(call).partitions_bands && is_narrow(a) &&
-           passes <= flag_min(block_rows / LEAST_BLOCK_ROWS_PER_PASS, MOST_PASSES);
 }
 
 static void solve_partitioned(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
@@ -63,15 +50,15 @@ static bool has_grown(flag_call *call, FLAG_Obj A, FLAG_Obj F, double norm)
 }
 
 /* Returns false, and leaves X as it is, after large growth. */
-static bool solve_by_lu(flag_call *call, FLAG_Trans trans, flag_band a, FLAG_Obj A, FLAG_Obj B,
-                        FLAG_Obj X)
+static bool solve_by_lu(flag_call *call, flag_tunable operation, FLAG_Trans trans, flag_band a,
+                        FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
     const double norm = FLAG_Get_async() ? 0.0 : flag_general_norm(call, FLAG_NO_TRANSPOSE, A);
     FLAG_Obj F = flag_band_workspace(call, call->type, a.whole.m, a.whole.n, a.kl, a.ku);
     FLAG_Obj p = flag_workspace(call, FLAG_INT, a.whole.m, 1);
     bool is_settled = true;
     if (flag_ok(call) && FLAG_Band_copy(A, F) == FLAG_SUCCESS) {
-        const FLAG_Error error = FLAG_Band_LU(F, p);
+        const FLAG_Error error = flag_band_lu(operation, F, p);
         is_settled = !has_grown(call, A, F, norm);
         if (is_settled && error == FLAG_SUCCESS && flag_ok(call))
             FLAG_Band_LU_solve(trans, F, p, B, X);
@@ -96,9 +83,13 @@ FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
     const flag_band a = check_system(&call, trans, A, B, X);
     if (!flag_ok(&call) || FLAG_Obj_length(X) == 0 || FLAG_Obj_width(X) == 0)
         return flag_scope_close(&scope);
-    if (partitions_are_faster(&call, a, FLAG_Obj_width(X)))
+
+    /* With too many right-hand sides for the partitions, LU makes its own choice. */
+    const flag_problem problem = flag_problem_of(TUNABLE_BAND_SOLVE, A);
+    const bool by_lu = flag_choice_for(&call, problem).variant != VARIANT_partitioned;
+    if (!by_lu && flag_partitions_are_faster(&call, problem, FLAG_Obj_width(X)))
         solve_partitioned(&call, flag_band_op_of(trans, a), B, X);
-    else if (!solve_by_lu(&call, trans, a, A, B, X))
+    else if (!solve_by_lu(&call, by_lu ? TUNABLE_BAND_SOLVE : TUNABLE_BAND_LU, trans, a, A, B, X))
         solve_with_checks(&call, flag_band_op_of(trans, a), B, X);
     return flag_scope_close(&scope);
 }

@@ -230,8 +230,10 @@ bool flag_lines_next(flag_lines *lines)
         return fail_as_binary(lines);
 
     const char *const comment = lines->comment ? memchr(start, lines->comment, length) : NULL;
+    lines->comment_start = comment ? comment : end;
+    lines->comment_length = (size_t)(end - lines->comment_start);
     lines->line.length = 0;
-    if (!append(lines, &lines->line, start, comment ? (size_t)(comment - start) : length) ||
+    if (!append(lines, &lines->line, start, length - lines->comment_length) ||
         (!is_ascii(&lines->line) && !decode_line(lines)))
         return false;
     lines->place.offset += length + (end[0] == '\r' && end[1] == '\n' ? 2 : has_end);

@@ -26,6 +26,8 @@ typedef struct flag_lines {
     flag_bytes line; /* in UTF-8, without its end or a byte-order mark; the caller may change it */
     flag_place place;
     char comment; /* if the caller sets this, the rest of a line is dropped from there, undecoded */
+    const char *comment_start; /* what was dropped, until the next line */
+    size_t comment_length;
 
     const char *fault;    /* why the reading has stopped, or NULL */
     long long fault_line; /* 0 if the fault is the whole file's */

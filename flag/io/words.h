@@ -7,7 +7,7 @@
 
 #include "lines.h"
 
-enum { FLAG_LINE_WORDS = 8 };
+enum { FLAG_LINE_WORDS = 24 };
 
 typedef struct flag_words {
     const char *call; /* the public function, for messages */

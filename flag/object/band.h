@@ -35,6 +35,9 @@ static inline flag_view flag_band_reach(flag_view a, FLAG_Dim kl, FLAG_Dim ku)
 /* Whether the backend has a kernel for a banded operation that beats a loop over blocks. */
 bool flag_band_is_fused(const flag_call *call, const flag_op *op);
 
+/* The shape and the storage that FLAG_Obj_create_band would give a band, without any memory. */
+flag_band flag_band_model(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku);
+
 /* The m x n matrix whose diagonals -ku and below are the rows of `storage`, as in LAPACK. */
 static inline flag_view flag_band_in(flag_view storage, FLAG_Dim m, FLAG_Dim n, FLAG_Dim ku)
 {

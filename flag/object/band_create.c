@@ -48,6 +48,14 @@ double flag_band_bytes(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, 
            (double)flag_type_size(type);
 }
 
+flag_band flag_band_model(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku)
+{
+    const layout l = lay_out(type, m, n, kl, ku);
+    static char nowhere;
+    return (flag_band){flag_dense(&nowhere, type, m, n), l.kl, l.ku, flag_min(l.below, m - 1),
+                       flag_min(l.above, n - 1)};
+}
+
 static bool check_request(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
                           FLAG_Dim ku)
 {

@@ -7,7 +7,7 @@
 /* Fills an empty table, and leaves it empty on an error. */
 FLAG_Error flag_table_read(const char *call, const char *path, flag_table *table);
 
-/* Adds the unsaved entries of the table to those of the file. */
+/* Adds the unsaved entries of the table to those of the file, whose other lines stay. */
 FLAG_Error flag_table_merge(const char *call, const char *path, const flag_table *table);
 
 #endif

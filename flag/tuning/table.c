@@ -10,54 +10,97 @@
 /* Entries at the powers of two leave no gap. */
 static const double reach = 1.5;
 
-const flag_variant *flag_variants;
+const char *(*flag_tuned_fault)(flag_tuned *entry, bool lenient);
 
-int flag_variant_named(FLAG_Method method, const char *name)
+bool flag_take_name(char to[static TUNED_NAME_BYTES], const char *name)
 {
-    for (int k = 0; flag_variants[k].name != NULL; k++)
-        if (flag_variants[k].method == method && strcmp(name, flag_variants[k].name) == 0)
-            return k;
-    return NO_VARIANT;
+    size_t length = 0;
+    while (name[length] > ' ' && name[length] <= '~' && name[length] != '%')
+        length++;
+    if (length == 0 || length >= TUNED_NAME_BYTES || name[length] != '\0')
+        return false;
+    memcpy(to, name, length + 1);
+    return true;
 }
 
-FLAG_Dim flag_variant_block_size(int variant, FLAG_Dim nb)
+/* ---- The order ---- */
+
+static int compare(FLAG_Dim a, FLAG_Dim b)
 {
-    return variant != NO_VARIANT && flag_variants[variant].blocked ? nb : 0;
+    return (a > b) - (a < b);
 }
 
-bool flag_variant_suits(int variant, flag_problem problem)
+/* 0 if the keys differ in the values of their sizes at most. */
+static int compare_kinds(const flag_key *a, const flag_key *b)
 {
-    return !flag_variants[variant].tall || flag_is_tall(problem.m, problem.n);
+    const int order = strcmp(a->operation, b->operation);
+    if (order != 0)
+        return order;
+    return a->type != b->type ? compare(a->type, b->type) : compare(a->count, b->count);
 }
 
-const char *flag_tuned_fault(const flag_tuned *entry)
+static int compare_keys(const flag_key *a, const flag_key *b)
 {
-    const flag_problem problem = entry->problem;
-    if (problem.m < 1 || problem.n < 1)
-        return "m and n must be at least 1";
-    if (problem.method == FLAG_METHOD_CHOL && problem.m != problem.n)
-        return "Cholesky needs m = n";
-    if (entry->choice.variant == NO_VARIANT)
-        return "the operation has no such variant";
-    if (!flag_variant_suits(entry->choice.variant, problem))
-        return "tsqr and cholqr need m >= 2 n and n >= 2";
-    if (flag_variants[entry->choice.variant].blocked && entry->choice.nb < 1)
-        return "the block size nb must be at least 1";
-    return NULL;
+    int order = compare_kinds(a, b);
+    for (int k = a->count - 1; k >= 0 && order == 0; k--)
+        order = compare(a->sizes[k], b->sizes[k]);
+    return order;
 }
 
-static bool precedes(flag_problem a, flag_problem b)
+/* The place of the first entry that does not come before the key. */
+static size_t place_of(const flag_table *table, const flag_key *key)
 {
-    if (a.method != b.method)
-        return a.method < b.method;
-    if (a.type != b.type)
-        return a.type < b.type;
-    return a.n != b.n ? a.n < b.n : a.m < b.m;
+    size_t low = 0, high = table->count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (compare_keys(&table->entries[middle].key, key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
+
+static int by_key(const void *left, const void *right)
+{
+    const flag_tuned *a = left, *b = right;
+    const int order = compare_keys(&a->key, &b->key);
+    return order != 0 ? order : compare(a->line, b->line);
+}
+
+static int by_line(const void *left, const void *right)
+{
+    const flag_tuned *a = left, *b = right;
+    return a->line != b->line ? compare(a->line, b->line) : compare_keys(&a->key, &b->key);
+}
+
+static void sort(flag_table *table, int (*order)(const void *left, const void *right))
+{
+    if (table->count > 0)
+        qsort(table->entries, table->count, sizeof *table->entries, order);
+}
+
+FLAG_Dim flag_table_sort(flag_table *table)
+{
+    const flag_tuned *const entries = table->entries;
+    sort(table, by_key);
+    FLAG_Dim repeat = 0;
+    for (size_t k = 1; k < table->count; k++)
+        if (compare_keys(&entries[k - 1].key, &entries[k].key) == 0)
+            repeat = repeat == 0 ? entries[k].line : flag_min(repeat, entries[k].line);
+    return repeat;
+}
+
+void flag_table_sort_by_line(flag_table *table)
+{
+    sort(table, by_line);
+}
+
+/* ---- Adding ---- */
 
 static bool grow(flag_table *table)
 {
-    const size_t room = table->room > 0 ? 2 * table->room : 64;
+    const size_t room = table->room > 0 ? 2 * table->room : 16;
     flag_tuned *entries = flag_heap_allocate(room * sizeof *entries);
     if (entries == NULL)
         return false;
@@ -69,71 +112,67 @@ static bool grow(flag_table *table)
     return true;
 }
 
-bool flag_table_put(flag_table *table, flag_tuned entry)
+bool flag_table_put(flag_table *table, const flag_tuned *entry)
 {
-    size_t at = table->count;
-    while (at > 0 && !precedes(table->entries[at - 1].problem, entry.problem))
-        at--;
-    if (at == table->count || precedes(entry.problem, table->entries[at].problem)) {
+    const size_t at = place_of(table, &entry->key);
+    if (flag_table_find(table, &entry->key) == NULL) {
         if (table->count == table->room && !grow(table))
             return false;
-        memmove(table->entries + at + 1, table->entries + at, (table->count++ - at) * sizeof entry);
+        memmove(table->entries + at + 1, table->entries + at,
+                (table->count++ - at) * sizeof *entry);
     }
-    table->entries[at] = entry;
+    table->entries[at] = *entry;
     return true;
 }
 
-bool flag_table_append(flag_table *table, flag_tuned entry)
+bool flag_table_append(flag_table *table, const flag_tuned *entry)
 {
     if (table->count == table->room && !grow(table))
         return false;
-    table->entries[table->count++] = entry;
+    table->entries[table->count++] = *entry;
     return true;
-}
-
-static int by_problem_and_line(const void *left, const void *right)
-{
-    const flag_tuned *a = left, *b = right;
-    const int order = precedes(b->problem, a->problem) - precedes(a->problem, b->problem);
-    return order != 0 ? order : (a->line > b->line) - (a->line < b->line);
-}
-
-FLAG_Dim flag_table_sort(flag_table *table)
-{
-    flag_tuned *const entries = table->entries;
-    if (table->count > 0)
-        qsort(entries, table->count, sizeof *entries, by_problem_and_line);
-    FLAG_Dim repeat = 0;
-    for (size_t k = 1; k < table->count; k++)
-        if (!precedes(entries[k - 1].problem, entries[k].problem))
-            repeat = repeat == 0 ? entries[k].line : flag_min(repeat, entries[k].line);
-    return repeat;
-}
-
-static double ratio(FLAG_Dim a, FLAG_Dim b)
-{
-    return a > b ? (double)a / (double)b : (double)b / (double)a;
-}
-
-const flag_tuned *flag_table_find(const flag_table *table, flag_problem problem)
-{
-    const flag_tuned *nearest = NULL;
-    double least = INFINITY;
-    for (size_t k = 0; k < table->count && problem.m > 0 && problem.n > 0; k++) {
-        const flag_problem own = table->entries[k].problem;
-        if (own.method != problem.method || own.type != problem.type)
-            continue;
-        const double rows = ratio(own.m, problem.m), columns = ratio(own.n, problem.n);
-        if (rows <= reach && columns <= reach && rows * columns < least) {
-            nearest = &table->entries[k];
-            least = rows * columns;
-        }
-    }
-    return nearest;
 }
 
 void flag_table_clear(flag_table *table)
 {
     flag_heap_release(table->entries);
     *table = (flag_table){0};
+}
+
+/* ---- Looking up ---- */
+
+const flag_tuned *flag_table_find(const flag_table *table, const flag_key *key)
+{
+    const size_t at = place_of(table, key);
+    const bool found = at < table->count && compare_keys(&table->entries[at].key, key) == 0;
+    return found ? &table->entries[at] : NULL;
+}
+
+/* The product of the sizes' ratios, or infinity if one of them is out of reach. 0 is near itself
+   alone. */
+static double distance(const flag_key *a, const flag_key *b)
+{
+    double product = 1;
+    for (int k = 0; k < a->count; k++) {
+        const double less = (double)flag_min(a->sizes[k], b->sizes[k]);
+        const double more = (double)flag_max(a->sizes[k], b->sizes[k]);
+        if (more > reach * less)
+            return INFINITY;
+        product *= more > 0 ? more / less : 1;
+    }
+    return product;
+}
+
+const flag_tuned *flag_table_nearest(const flag_table *table, const flag_key *key)
+{
+    const flag_tuned *nearest = NULL;
+    double least = INFINITY;
+    for (size_t k = 0; k < table->count; k++) {
+        const flag_key *own = &table->entries[k].key;
+        if (compare_kinds(own, key) == 0 && distance(own, key) < least) {
+            nearest = &table->entries[k];
+            least = distance(own, key);
+        }
+    }
+    return nearest;
 }

@@ -1,4 +1,4 @@
-/* Where the user's table lies, and the public calls on a context's table. */
+/* Where the user's table lies, and the calls on a context's table. */
 #include "tuning.h"
 
 #include <errno.h>
@@ -11,7 +11,6 @@
 #endif
 
 #include "core/call.h"
-#include "core/constant.h"
 #include "core/context.h"
 #include "file.h"
 
@@ -164,55 +163,26 @@ FLAG_Error FLAG_Tuning_save(const char *path)
     return error;
 }
 
-const char *FLAG_Tuning_variant(FLAG_Method method, int k)
+void flag_put_tuned(flag_call *call, flag_tuned entry)
 {
-    for (const flag_variant *variant = flag_variants; variant->name != NULL && k >= 0; variant++)
-        if (variant->method == method && k-- == 0)
-            return variant->name;
-    return NULL;
+    entry.unsaved = true;
+    if (flag_ok(call) && !flag_table_put(&call->context->tuning.table, &entry))
+        flag_call_fail(call, FLAG_ERROR_MEMORY, "no memory for the entry");
+}
+
+bool flag_has_tuned(const flag_call *call)
+{
+    return call->context->tuning.table.count > 0;
 }
 
 /* A block size is good only under the strategy that it was measured with. */
-bool flag_find_tuned(const flag_call *call, flag_problem problem, flag_choice *choice)
+const flag_tuned *flag_find_tuned(const flag_call *call, const flag_key *key, bool *lookahead)
 {
     const FLAG_Context *context = call->context;
-    const flag_tuned *entry = flag_table_find(&context->tuning.table, problem);
+    const flag_tuned *entry = flag_table_nearest(&context->tuning.table, key);
     const bool may_differ = !context->strategy_is_set && !context->async;
-    if (entry == NULL || (!may_differ && entry->choice.strategy != context->strategy) ||
-        !flag_variant_suits(entry->choice.variant, problem))
-        return false;
-    *choice = entry->choice;
-    if (context->lookahead_is_set)
-        choice->lookahead = context->plan.enabled;
-    return true;
-}
-
-bool flag_check_problem(flag_call *call, flag_problem problem)
-{
-    const FLAG_Method method = problem.method;
-    const FLAG_Datatype type = problem.type;
-    FLAG_CHECK_CONSTANT(call, method, FLAG_METHOD_CHOL, FLAG_METHOD_QR);
-    return FLAG_CHECK_CONSTANT(call, type, FLAG_FLOAT, FLAG_DOUBLE_COMPLEX);
-}
-
-FLAG_Error FLAG_Tuning_set(FLAG_Method method, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
-                           const char *variant, FLAG_Dim nb, FLAG_Strategy strategy, bool lookahead)
-{
-    flag_call call = flag_call_begin(__func__);
-    const flag_problem problem = {method, type, m, n};
-    flag_check_problem(&call, problem);
-    FLAG_CHECK_CONSTANT(&call, strategy, FLAG_STRATEGY_DEVICE, FLAG_STRATEGY_IMP2);
-    if (!flag_check_pointer(&call, "variant", variant))
-        return call.error;
-
-    const int named = flag_variant_named(method, variant);
-    const flag_tuned entry = {
-        problem, {named, flag_variant_block_size(named, nb), strategy, lookahead}, .unsaved = true};
-    const char *fault = flag_tuned_fault(&entry);
-    if (fault != NULL)
-        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "%.40s for %lld x %lld with nb = %lld: %s",
-                       variant, (long long)m, (long long)n, (long long)nb, fault);
-    else if (!flag_table_put(&call.context->tuning.table, entry))
-        flag_call_fail(&call, FLAG_ERROR_MEMORY, "no memory for the entry");
-    return call.error;
+    if (entry == NULL || (!may_differ && entry->strategy != context->strategy))
+        return NULL;
+    *lookahead = context->lookahead_is_set ? context->plan.enabled : entry->lookahead;
+    return entry;
 }

@@ -18,10 +18,15 @@ typedef struct flag_tuning {
 /* Reads the user's table, if there is one, into a new context that is current. */
 void flag_tuning_open(FLAG_Context *context);
 
-/* Whether the table has a choice for the problem that suits the user's options. */
-bool flag_find_tuned(const struct flag_call *call, flag_problem problem, flag_choice *choice);
+/* Gives the table an entry that has been checked, for the next save. */
+void flag_put_tuned(struct flag_call *call, flag_tuned entry);
 
-/* Checks the constants of a problem. */
-bool flag_check_problem(struct flag_call *call, flag_problem problem);
+/* Whether the table has any entries. */
+bool flag_has_tuned(const struct flag_call *call);
+
+/* The nearest entry, if it suits the user's options, with the look-ahead that those leave. It is
+   valid until the table changes. */
+const flag_tuned *flag_find_tuned(const struct flag_call *call, const flag_key *key,
+                                  bool *lookahead);
 
 #endif

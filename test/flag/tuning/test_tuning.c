@@ -347,7 +347,7 @@ TEST(a_damaged_table_gives_a_warning_and_the_defaults_and_is_kept)
         {"\x7f"
          "ELF\x02\n",
          ":1: a tuning table starts with"},
-        {"flag-tuning 2 with more\n" ENTRY "end\n", ":1: the format has version 2"},
+        {"flag-tuning 3 with more\n" ENTRY "end\n", ":1: the format has version 3"},
         {"flag-tuning 1\n" ENTRY, ":2: the table is cut off"},
         {"flag-tuning 1\nchol d 100 100 blk_var2 2", ":2: an entry has 8 words, not 6"},
         {"flag-tuning 1\n" ENTRY ENTRY "end\n", ":3: an earlier entry"},

@@ -157,9 +157,9 @@ TEST(a_dry_run_writes_nothing)
 
 TEST(a_table_that_cannot_be_used_is_refused_before_the_search)
 {
-    cli(0, TUNE "chol -n 8 --budget 1 --backend host && sed -i 's/ing 1/ing 2/' tables/*.txt");
+    cli(0, TUNE "chol -n 8 --budget 1 --backend host && sed -i 's/ing 1/ing 3/' tables/*.txt");
     const char *newer = cli(0, "cat tables/*.txt").output;
-    assert_refused(TUNE "chol -n 8", "version 2");
+    assert_refused(TUNE "chol -n 8", "version 3");
     assert_refused(TUNE "chol -n 8", "move a damaged table away");
     cli(0, TUNE "chol -n 8 --budget 1 --dry-run");
     assert_string_equal(cli(0, "cat tables/*.txt").output, newer);
