@@ -70,14 +70,6 @@ flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d)
     return found;
 }
 
-void flag_unscale(flag_call *call, FLAG_Obj A, FLAG_Obj d)
-{
-    const flag_view factors = flag_read_norms(call, FLAG_Obj_transposed(d));
-    for (FLAG_Dim j = 0; j < factors.m; j++)
-        flag_store(factors, j, 0, 1.0 / creal(flag_load(factors, j, 0)));
-    scale(call, A, d, factors);
-}
-
 flag_extremes flag_equilibrate_rows(flag_call *call, FLAG_Obj A, FLAG_Obj B)
 {
     FLAG_Obj d = flag_workspace(call, call->type, FLAG_Obj_length(A), 1);
@@ -101,8 +93,9 @@ void flag_clear_small_columns(flag_call *call, FLAG_Obj A, FLAG_Obj floors)
 
 void flag_weigh_by_columns(flag_call *call, FLAG_Obj A, FLAG_Obj X)
 {
-    FLAG_Obj d = flag_workspace(call, call->type, FLAG_Obj_width(A), 1);
-    scale(call, FLAG_Obj_transposed(X), d, flag_read_norms(call, A));
+    FLAG_Obj d = flag_workspace(call, flag_type_real(call->type), FLAG_Obj_width(A), 1);
+    flag_column_norms(call, A, d);
+    FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, d, X);
     flag_workspace_free(&d);
 }
 

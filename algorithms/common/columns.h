@@ -19,9 +19,6 @@ flag_extremes flag_extreme_norms(flag_call *call, FLAG_Obj A);
    far as the range of the type allows. d is a column of A's type. Gives the norms before. */
 flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d);
 
-/* Undoes that: A := A inv(diag(d)), and d := its reciprocals. */
-void flag_unscale(flag_call *call, FLAG_Obj A, FLAG_Obj d);
-
 /* Scales the rows of A in the same way, and those of B with them. */
 flag_extremes flag_equilibrate_rows(flag_call *call, FLAG_Obj A, FLAG_Obj B);
 

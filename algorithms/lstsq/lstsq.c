@@ -178,7 +178,7 @@ static void solve_trapezoid(const problem *s, const scaled *y)
     const FLAG_Obj T = FLAG_Obj_view(y->T, 0, 0, s->rank, s->n);
     const double least = flag_least_singular_value(call, FLAG_Obj_view(T, 0, 0, s->rank, s->rank));
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, y->p, T);
-    flag_unscale(call, T, y->d);
+    FLAG_Apply_inv_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, y->d, T);
     flag_solve_graded(call, T, FLAG_Obj_view(y->C, 0, 0, s->rank, s->count), s->X,
                       fmax(s->tolerance, usual_tolerance(s)), least);
 }

@@ -37,9 +37,7 @@ static void find_finite_columns(flag_call *call, FLAG_Obj A, FLAG_Obj is_finite)
     const FLAG_Dim n = FLAG_Obj_width(A);
     FLAG_Obj norms = flag_workspace(call, flag_type_real(FLAG_Obj_datatype(A)), n, n);
     const flag_view d = flag_resolve(call, "workspace", norms);
-    flag_submit(
-        call,
-        (flag_op){.kind = OP_COLUMN_NORMS, .a = flag_resolve(call, "A", A), .c = flag_diagonal(d)});
+    FLAG_Column_norms(A, FLAG_Obj_diagonal(norms, 0));
     for (FLAG_Dim j = 0; j < n && flag_ok(call); j++)
         flag_submit_guard(call, OP_DIAGONAL_IN_RANGE, 0.0, flag_block(d, 0, 0, j + 1, j + 1),
                           flag_rows_at(is_finite, j, 1));

@@ -235,7 +235,7 @@ static bool iterate(strip *s)
 static bool finish(const strip *s, FLAG_Obj X, flag_effort *effort)
 {
     FLAG_Copy(upper(s->state), X);
-    flag_unscale(s->call, X, s->units);
+    FLAG_Apply_inv_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, s->units, X);
     measure(s, GIVEN + OF_X, X, (flag_view){0});
     const flag_view norms = flag_read_back(s->call, flag_resolve(s->call, "workspace", s->norms));
     bool are_in_range = flag_ok(s->call);

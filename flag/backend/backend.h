@@ -113,7 +113,7 @@ typedef struct flag_backend {
     flag_kernels dense, banded;
     bool (*fuses_band)(const flag_device *device, const flag_op *op);
 
-    /* Any operation that is not banded, on a batch. Of the members that fail, the first counts. */
+    /* Any operation on a batch. Of the members that fail, the first counts. */
     flag_kernel *batch;
 
     /* The fused steps of solvers */

@@ -4,10 +4,20 @@
 
 #include "op.h"
 
-/* The element-wise kinds that have a banded form. OP_RANDOM counts places in the shape of a. */
-FLAG_INLINE bool flag_band_maps(flag_op_kind kind)
+/* Diagonals -ku to kl. */
+typedef struct flag_widths {
+    FLAG_Dim kl, ku;
+} flag_widths;
+
+/* The diagonals of c that an element-wise operation covers, by its band and its region. A strict
+   triangle has a width of -1. */
+FLAG_INLINE flag_widths flag_mapped_widths(const flag_op *op)
 {
-    return kind == OP_FILL || kind == OP_COPY || kind == OP_AXPY || kind == OP_RANDOM;
+    const FLAG_Dim cut = flag_region_holds(op->region, 0, 0) ? 0 : -1;
+    const FLAG_Dim kl = op->banded ? op->kl : op->c.m, ku = op->banded ? op->ku : op->c.n;
+    const flag_widths widths = {flag_region_holds(op->region, 1, 0) ? kl : cut,
+                                flag_region_holds(op->region, 0, 1) ? ku : cut};
+    return widths;
 }
 
 /* Places `first` to `end` - 1 of a row or a column. */

@@ -12,7 +12,8 @@ const flag_traits flag_kinds[OP_KINDS] = {
     [OP_REAL_PART]         = {"real part",         ELEMENTWISE, WHOLE,           WRITES_C},
     [OP_RECIPROCAL]        = {"reciprocal",        ELEMENTWISE, WHOLE,           WRITES_C},
     [OP_COUNT]             = {"count",             ELEMENTWISE, WHOLE,           WRITES_C},
-    [OP_SCALE_ROWS]        = {"scale rows",        ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_PRODUCT]           = {"product",           ELEMENTWISE, WHOLE,           WRITES_C},
+    [OP_QUOTIENT]          = {"quotient",          ELEMENTWISE, WHOLE,           WRITES_C},
     [OP_SIGN_ROWS]         = {"sign rows",         ELEMENTWISE, WHOLE,           WRITES_C},
     [OP_UNIT_LOWER]        = {"unit lower",        ELEMENTWISE, WHOLE,           WRITES_C},
     [OP_RANDOM]            = {"random",            ELEMENTWISE, WHOLE,           WRITES_C},
@@ -39,6 +40,7 @@ const flag_traits flag_kinds[OP_KINDS] = {
 
     [OP_QR_STEPS]          = {"QR steps",          UPDATE,      WHOLE,           WRITES_C | WRITES_A},
     [OP_COLUMN_NORMS]      = {"column norms",      UPDATE,      WHOLE,           WRITES_C},
+    [OP_COLUMN_DOTS]       = {"column dots",       UPDATE,      WHOLE,           WRITES_C},
     [OP_DOWNDATE]          = {"downdate norms",    UPDATE,      WHOLE,           WRITES_C},
     [OP_DIAGONAL_IN_RANGE] = {"diagonal in range", UPDATE,      WHOLE,           WRITES_C},
     [OP_NEAR_IDENTITY]     = {"near identity",     UPDATE,      WHOLE,           WRITES_C},

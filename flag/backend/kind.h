@@ -22,8 +22,9 @@ typedef enum flag_op_kind {
     OP_REAL_PART,  /* c := re(c) */
     OP_RECIPROCAL, /* c := 1 / re(c) */
     OP_COUNT,      /* c(i, j) := c(i, j) + alpha (i + 1) */
-    OP_SCALE_ROWS, /* c(i, j) := a(i) c(i, j), for a column a */
-    OP_SIGN_ROWS,  /* c(i, j) := alpha sign(re(a(i))) c(i, j), likewise */
+    OP_PRODUCT,    /* c := a c. A column a serves all columns, and a may have c's real type. */
+    OP_QUOTIENT,   /* c := c / a, likewise */
+    OP_SIGN_ROWS,  /* c(i, j) := alpha sign(re(a(i))) c(i, j), for a column a */
     OP_UNIT_LOWER, /* c := a below the diagonal, ones on it and zeros above */
     OP_RANDOM,     /* c := the random matrix of `seed` */
 
@@ -65,6 +66,9 @@ typedef enum flag_op_kind {
 
     /* c(j) := the 2-norm of column j of a, for a real column c */
     OP_COLUMN_NORMS,
+
+    /* c(j) := the sum of a(i, j) b(i, j), for a column c. A b without data stands for ones. */
+    OP_COLUMN_DOTS,
 
     /* With a = [V A], where V has the columns of b: the first row of A leaves the norms in the
        first column of a real c. The second holds each norm as last computed in full. One that has

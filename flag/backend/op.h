@@ -32,7 +32,7 @@ typedef struct flag_op {
 
     /* The operation's matrix, which is a for those that apply it to c, counts on diagonals -ku to
        kl alone, and nothing else is touched. These have that form:
-       - OP_FILL, OP_COPY, OP_AXPY, OP_RANDOM with the shape of a, OP_NORM1 and OP_MAX_ABS;
+       - the element-wise kinds, OP_RANDOM with the shape of a; OP_NORM1 and OP_MAX_ABS;
        - OP_GEMM, OP_TRSM and OP_REFLECT;
        - OP_LU and OP_QR, where U or R fills kl diagonals more that start as zeros;
        - OP_CHOL, which may also use `block` diagonals of zeros below the band. */

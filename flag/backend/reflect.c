@@ -106,7 +106,7 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
                     unscaled);
         else
             project(&v, top, bottom, x);
-        run(&v, (flag_op){.kind = OP_SCALE_ROWS, .a = tau, .c = unscaled});
+        run(&v, (flag_op){.kind = OP_PRODUCT, .a = tau, .c = unscaled});
         if (k > 1)
             run(&v, (flag_op){.kind = OP_TRSM,
                               .alpha = flag_value(1.0),

@@ -119,17 +119,25 @@ bool flag_check_members(flag_call *call, flag_view result)
     return flag_ok(call);
 }
 
-bool flag_check_strides(flag_call *call, flag_view v)
+static FLAG_Dim usable_stride(FLAG_Dim stride, FLAG_Dim size)
 {
-    if (!flag_ok(call) || flag_is_empty(v))
+    enum { MOST_IDLE_STRIDE = INT32_MAX / 16 }; /* in bytes, CUDA's copies take it as a pitch */
+    return size == 1 && (stride < 1 || stride > MOST_IDLE_STRIDE) ? 1 : stride;
+}
+
+bool flag_check_strides(flag_call *call, flag_view *v)
+{
+    if (!flag_ok(call) || flag_is_empty(*v))
         return flag_ok(call);
-    const FLAG_Dim reach = INT64_MAX / 4 / flag_type_size(v.type);
-    const bool positive = v.rs >= 1 && v.cs >= 1;
-    const bool reachable = positive && v.rs <= reach / v.m && v.cs <= reach / v.n;
-    if (!reachable || ((v.m - 1) * v.rs >= v.cs && (v.n - 1) * v.cs >= v.rs))
+    const FLAG_Dim rs = usable_stride(v->rs, v->m), cs = usable_stride(v->cs, v->n);
+    const FLAG_Dim reach = INT64_MAX / 4 / flag_type_size(v->type);
+    const bool reachable = rs >= 1 && cs >= 1 && rs <= reach / v->m && cs <= reach / v->n;
+    if (!reachable || ((v->m - 1) * rs >= cs && (v->n - 1) * cs >= rs))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "strides rs = %" PRId64 " and cs = %" PRId64 " cannot hold %" PRId64
                        " x %" PRId64 " elements",
-                       v.rs, v.cs, v.m, v.n);
+                       v->rs, v->cs, v->m, v->n);
+    v->rs = rs;
+    v->cs = cs;
     return flag_ok(call);
 }

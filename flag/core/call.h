@@ -74,7 +74,8 @@ bool flag_check_backend(flag_call *call, const struct flag_device *device, FLAG_
 /* That a result is a batch if any operand so far is. */
 bool flag_check_members(flag_call *call, flag_view result);
 
-/* That the caller's strides give each element of v its own address, within reach. */
-bool flag_check_strides(flag_call *call, flag_view v);
+/* That the caller's strides give each element of v its own address, within reach. Along a
+   dimension of one any will do: it is replaced unless it can serve as a leading dimension. */
+bool flag_check_strides(flag_call *call, flag_view *v);
 
 #endif

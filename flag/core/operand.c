@@ -6,7 +6,7 @@
 #include "element.h"
 #include "object/handle.h"
 
-static const char *type_name(FLAG_Datatype type)
+const char *flag_type_name(FLAG_Datatype type)
 {
     static const char *const names[] = {"FLAG_FLOAT",          "FLAG_DOUBLE", "FLAG_COMPLEX",
                                         "FLAG_DOUBLE_COMPLEX", "FLAG_INT",    "FLAG_CONSTANT"};
@@ -102,6 +102,8 @@ flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
         (handle.is_batch && !check_batch(call, name, handle)))
         return nothing();
     flag_view whole = members_of(handle.base->whole, handle);
+    if (handle.sheared)
+        whole.rs += whole.cs;
     if (handle.transposed)
         whole = flag_transposed(whole);
     whole.foreign = handle.base->device != device;
@@ -130,7 +132,7 @@ flag_view flag_array(flag_call *call, const char *name, FLAG_Obj object)
         call->type_source = name;
     } else if (v.type != call->type) {
         flag_call_fail(call, FLAG_ERROR_TYPE, "%s is %s, but %s is %s", call->type_source,
-                       type_name(call->type), name, type_name(v.type));
+                       flag_type_name(call->type), name, flag_type_name(v.type));
     }
     return v;
 }
@@ -160,7 +162,8 @@ flag_view flag_pivots(flag_call *call, FLAG_Obj p)
 {
     const flag_view v = flag_object(call, "p", p);
     if (v.type != FLAG_INT)
-        flag_call_fail(call, FLAG_ERROR_TYPE, "p must be FLAG_INT, but is %s", type_name(v.type));
+        flag_call_fail(call, FLAG_ERROR_TYPE, "p must be FLAG_INT, but is %s",
+                       flag_type_name(v.type));
     flag_check_shapes(call, v.n == 1, "p must be a column");
     return v;
 }
@@ -217,8 +220,8 @@ flag_view flag_result(flag_call *call, const char *name, FLAG_Obj object, FLAG_D
     const flag_view v = flag_object(call, name, object);
     check_one_element(call, name, v);
     if (flag_ok(call) && v.type != type)
-        flag_call_fail(call, FLAG_ERROR_TYPE, "%s must be %s, but is %s", name, type_name(type),
-                       type_name(v.type));
+        flag_call_fail(call, FLAG_ERROR_TYPE, "%s must be %s, but is %s", name,
+                       flag_type_name(type), flag_type_name(v.type));
     return v;
 }
 

@@ -5,6 +5,9 @@
 
 #include "call.h"
 
+/* As in the source, for messages. */
+const char *flag_type_name(FLAG_Datatype type);
+
 /* The storage of a live object, with no note of it in messages or in the trace. */
 flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object);
 

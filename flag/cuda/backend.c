@@ -227,6 +227,7 @@ const flag_backend flag_cuda_backend = {
             [OP_REFLECT] = flag_reflect,
             [OP_QR_STEPS] = flag_gpu_qr_steps,
             [OP_COLUMN_NORMS] = flag_gpu_norms,
+            [OP_COLUMN_DOTS] = flag_gpu_norms,
             [OP_DOWNDATE] = flag_gpu_norms,
             [OP_DIAGONAL_IN_RANGE] = flag_gpu_guard,
             [OP_NEAR_IDENTITY] = flag_gpu_guard,
@@ -239,7 +240,7 @@ const flag_backend flag_cuda_backend = {
             [OP_TTMM] = flag_gpu_triangle,
         }},
     .banded = {
-        .elementwise = flag_gpu_band_map,
+        .elementwise = flag_gpu_map,
         .of = {
             [OP_NORM1] = flag_gpu_band_reduce,
             [OP_MAX_ABS] = flag_gpu_band_reduce,

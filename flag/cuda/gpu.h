@@ -176,7 +176,7 @@ bool flag_gpu_scatter_fits(const flag_op *op);
 /* OP_QR; the same for a panel that fits; the same in one slower launch; OP_QR_STEPS */
 flag_kernel flag_gpu_qr, flag_gpu_qr_panel, flag_gpu_qr_sweep, flag_gpu_qr_steps;
 
-/* OP_COLUMN_NORMS and OP_DOWNDATE */
+/* OP_COLUMN_NORMS, OP_COLUMN_DOTS and OP_DOWNDATE */
 flag_kernel flag_gpu_norms;
 
 /* OP_DIAGONAL_IN_RANGE and OP_NEAR_IDENTITY */
@@ -186,8 +186,8 @@ flag_kernel flag_gpu_guard;
 flag_kernel flag_gpu_triangle;
 
 /* The banded operations */
-flag_kernel flag_gpu_band_map, flag_gpu_band_reduce, flag_gpu_band_gemm, flag_gpu_band_factor,
-    flag_gpu_band_unswap, flag_gpu_band_solve;
+flag_kernel flag_gpu_band_reduce, flag_gpu_band_gemm, flag_gpu_band_factor, flag_gpu_band_unswap,
+    flag_gpu_band_solve;
 bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op);
 
 /* The banded leaves in a sliding window, and whether an operation suits that or the tiles */

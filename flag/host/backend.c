@@ -168,6 +168,7 @@ const flag_backend flag_host_backend = {
             [OP_REFLECT] = flag_reflect,
             [OP_QR_STEPS] = flag_host_qr_steps,
             [OP_COLUMN_NORMS] = flag_host_norms,
+            [OP_COLUMN_DOTS] = flag_host_norms,
             [OP_DOWNDATE] = flag_host_norms,
             [OP_DIAGONAL_IN_RANGE] = flag_host_guard,
             [OP_NEAR_IDENTITY] = flag_host_guard,
@@ -180,7 +181,7 @@ const flag_backend flag_host_backend = {
             [OP_TTMM] = flag_host_triangle,
         }},
     .banded = {
-        .elementwise = flag_host_band_map,
+        .elementwise = flag_host_map,
         .of = {
             [OP_NORM1] = flag_host_band_reduce,
             [OP_MAX_ABS] = flag_host_band_reduce,

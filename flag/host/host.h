@@ -16,15 +16,15 @@ flag_kernel flag_host_trsm, flag_host_trinv;  /* for any diagonal, around those 
 void flag_host_subtract_product(flag_device *device, flag_view a, flag_view b, flag_view c);
 
 flag_kernel flag_host_qr, flag_host_qr_steps;
-flag_kernel flag_host_norms; /* OP_COLUMN_NORMS and OP_DOWNDATE */
+flag_kernel flag_host_norms; /* OP_COLUMN_NORMS, OP_COLUMN_DOTS and OP_DOWNDATE */
 flag_kernel flag_host_permute, flag_host_check, flag_host_guard;
 
 /* Whether the FLAG_INT b of an operation tells it to do nothing. */
 bool flag_host_skips(const flag_op *op);
 
 /* The banded operations */
-flag_kernel flag_host_band_map, flag_host_band_reduce, flag_host_band_gemm, flag_host_band_factor,
-    flag_host_band_sweep, flag_host_band_unswap, flag_host_band_solve;
+flag_kernel flag_host_band_reduce, flag_host_band_gemm, flag_host_band_factor, flag_host_band_sweep,
+    flag_host_band_unswap, flag_host_band_solve;
 bool flag_host_fuses_band(const flag_device *device, const flag_op *op);
 
 /* The steps of simplex.h, stepwise.h and cg.h */

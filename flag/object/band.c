@@ -67,6 +67,16 @@ flag_band flag_band_matrix(flag_call *call, const char *name, FLAG_Obj object)
     return flag_ok(call) ? band : (flag_band){.whole = flag_block(whole, 0, 0, 0, 0)};
 }
 
+flag_band flag_band_or_dense(flag_call *call, const char *name, FLAG_Obj object, bool integers)
+{
+    const flag_handle handle = flag_unwrap(object);
+    if (flag_counts_as_band(handle) && handle.type != FLAG_INT)
+        return flag_band_matrix(call, name, object);
+    const flag_view a = (integers ? flag_array : flag_matrix)(call, name, object);
+    const FLAG_Dim kl = flag_max(a.m - 1, 0), ku = flag_max(a.n - 1, 0);
+    return (flag_band){a, kl, ku, kl, ku};
+}
+
 bool flag_check_widths(flag_call *call, FLAG_Dim kl, FLAG_Dim ku)
 {
     if (kl < 0 || ku < 0)

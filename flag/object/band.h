@@ -13,6 +13,15 @@ typedef struct flag_band {
 /* A band of the call's type. A dense matrix is a band of full width. */
 flag_band flag_band_matrix(flag_call *call, const char *name, FLAG_Obj object);
 
+/* The same for a call that is also for dense matrices, and so sees all of a stored block of a band.
+   Only with `integers` may the type be FLAG_INT. */
+flag_band flag_band_or_dense(flag_call *call, const char *name, FLAG_Obj object, bool integers);
+
+static inline bool flag_band_is_full(flag_band a)
+{
+    return flag_is_empty(a.whole) || (a.kl == a.whole.m - 1 && a.ku == a.whole.n - 1);
+}
+
 bool flag_check_widths(flag_call *call, FLAG_Dim kl, FLAG_Dim ku);
 
 /* That the storage has room for the fill of LU or QR. */
@@ -48,6 +57,9 @@ static inline flag_view flag_band_in(flag_view storage, FLAG_Dim m, FLAG_Dim n, 
 
 /* Queues an element-wise operation on diagonals -ku to kl of c, and of a if it has one. */
 FLAG_Error flag_submit_on_band(flag_call *call, flag_op op, FLAG_Dim kl, FLAG_Dim ku);
+
+/* The same on the diagonals of `shape`, and as a dense operation if that has all of them. */
+FLAG_Error flag_submit_within(flag_call *call, flag_op op, flag_band shape);
 
 /* Zeros what is stored of a below diagonal kl, or above diagonal -ku. */
 void flag_band_clear_below(flag_call *call, flag_band a, FLAG_Dim kl);

@@ -127,8 +127,8 @@ static FLAG_Error move_diagonals(const char *name, flag_direction direction, FLA
                        "the widths %" PRId64 " and %" PRId64 " go beyond the %" PRId64
                        " and %" PRId64 " diagonals that A stores",
                        kl, ku, a.below, a.above);
-    const flag_view storage = flag_dense(buffer, call.type, ld, columns_reached(a));
-    if (flag_check_pointer(&call, "buffer", buffer) && flag_check_strides(&call, storage))
+    flag_view storage = flag_dense(buffer, call.type, ld, columns_reached(a));
+    if (flag_check_pointer(&call, "buffer", buffer) && flag_check_strides(&call, &storage))
         flag_band_move(&call, direction, flag_band_in(storage, a.whole.m, storage.n, ku), a);
     return call.error;
 }

@@ -67,9 +67,11 @@ static void attach(flag_call *call, flag_base *base, void *buffer, FLAG_Dim rs, 
     whole->data = buffer;
     whole->rs = rs;
     whole->cs = cs;
-    whole->ms = ms;
-    if (flag_check_buffer(call, *whole, &base->device) &&
-        (ms < flag_extent(*whole) || ms > MOST_BYTES / flag_type_size(whole->type) / whole->count))
+    if (!flag_check_buffer(call, whole, &base->device))
+        return;
+    whole->ms = whole->count == 1 ? flag_extent(*whole) : ms;
+    if (whole->ms < flag_extent(*whole) ||
+        whole->ms > MOST_BYTES / flag_type_size(whole->type) / whole->count)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "the stride ms = %" PRId64 " cannot hold %" PRId64 " members of %" PRId64
                        " elements",

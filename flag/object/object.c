@@ -118,9 +118,9 @@ FLAG_Error FLAG_Obj_create_strided(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, F
 {
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
-    const flag_view whole = {.m = m, .n = n, .rs = rs, .cs = cs, .type = type};
+    flag_view whole = {.m = m, .n = n, .rs = rs, .cs = cs, .type = type};
     if (m > 0 && n > 0)
-        flag_check_strides(&call, whole);
+        flag_check_strides(&call, &whole);
     const flag_handle handle = describe(&call, type, m, n);
     if (handle.base != NULL && !flag_is_empty(whole))
         handle.base->whole = whole;
@@ -147,16 +147,16 @@ static flag_base *own_base(flag_call *call, const FLAG_Obj *A)
     return flag_ok(call) ? handle.base : NULL;
 }
 
-bool flag_check_buffer(flag_call *call, flag_view whole, int *device)
+bool flag_check_buffer(flag_call *call, flag_view *whole, int *device)
 {
-    if (!flag_check_pointer(call, "buffer", whole.data) || !flag_check_strides(call, whole))
+    if (!flag_check_pointer(call, "buffer", whole->data) || !flag_check_strides(call, whole))
         return false;
 
     /* A GPU loads a complex number in one piece, and a CPU in two. */
-    const int place = call->context->device.backend->locate(whole.data);
+    const int place = call->context->device.backend->locate(whole->data);
     const FLAG_Dim alignment =
-        flag_type_size(place == DEVICE_HOST ? flag_type_real(whole.type) : whole.type);
-    if ((uintptr_t)whole.data % (uintptr_t)alignment != 0)
+        flag_type_size(place == DEVICE_HOST ? flag_type_real(whole->type) : whole->type);
+    if ((uintptr_t)whole->data % (uintptr_t)alignment != 0)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "buffer is not aligned to %" PRId64 " bytes",
                        alignment);
     else
@@ -180,7 +180,7 @@ FLAG_Error FLAG_Obj_attach_buffer(void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_O
     whole.data = buffer;
     whole.rs = rs;
     whole.cs = cs;
-    if (flag_check_buffer(&call, whole, &base->device))
+    if (flag_check_buffer(&call, &whole, &base->device))
         base->whole = whole;
     return call.error;
 }

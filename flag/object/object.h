@@ -19,7 +19,7 @@ flag_handle flag_describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_
 flag_handle flag_allocate(flag_call *call, flag_memory memory, flag_handle handle, FLAG_Dim count);
 
 /* That a matrix can be attached, and the device that holds it. */
-bool flag_check_buffer(flag_call *call, flag_view whole, int *device);
+bool flag_check_buffer(flag_call *call, flag_view *whole, int *device);
 
 /* A new matrix. */
 flag_handle flag_create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,

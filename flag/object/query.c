@@ -44,6 +44,42 @@ FLAG_Obj FLAG_Obj_transposed(FLAG_Obj A)
     return flag_wrap(view);
 }
 
+/* Whether the diagonal on one side of a band, at a distance from the main one, counts and is
+   stored. */
+static bool has_diagonal(flag_handle band, int side, FLAG_Dim distance)
+{
+    return distance <= flag_min(flag_width(band, side), flag_stored(band, side));
+}
+
+FLAG_Obj FLAG_Obj_diagonal(FLAG_Obj A, FLAG_Dim offset)
+{
+    const flag_handle a = flag_unwrap(A);
+    if (!flag_is_live(a)) {
+        flag_fail(FLAG_ERROR_OBJECT, __func__, "A is not a live object");
+        return flag_wrap((flag_handle){0});
+    }
+    const FLAG_Dim m = a.size[ROWS], n = a.size[COLS], k = flag_max(-m, flag_min(offset, n));
+    const FLAG_Dim i = flag_max(-k, 0), j = flag_max(k, 0), length = flag_min(m - i, n - j);
+    if (length > 0 && flag_counts_as_band(a) &&
+        !(has_diagonal(a, ROWS, -k) && has_diagonal(a, COLS, k))) {
+        flag_fail(FLAG_ERROR_SHAPE, __func__,
+                  "the diagonal at offset %" PRId64 " is outside A, a band with kl = %" PRId64
+                  " and ku = %" PRId64 ", or is not stored",
+                  offset, flag_width(a, ROWS), flag_width(a, COLS));
+        return flag_wrap((flag_handle){0});
+    }
+
+    /* A square has the diagonal of its transpose. That of a diagonal is one element at most. */
+    const FLAG_Obj square = FLAG_Obj_view(A, i, j, length, length);
+    flag_handle view = flag_unwrap(a.transposed ? FLAG_Obj_transposed(square) : square);
+    if (!view.sheared)
+        view.origin[COLS] = view.start[COLS] -= view.start[ROWS];
+    view.size[COLS] = 1;
+    view.sheared = true;
+    view.is_band = false;
+    return flag_wrap(view);
+}
+
 FLAG_Obj FLAG_Scalar(double value)
 {
     return FLAG_Scalar_complex(value, 0.0);

@@ -14,14 +14,15 @@ static FLAG_Error move_block(flag_call *call, flag_direction direction, FLAG_Tra
 {
     const flag_view a = flag_object(call, "A", A);
     host.type = a.type;
+    if (host.m > 0 && host.n > 0 && flag_check_pointer(call, "buffer", host.data))
+        flag_check_strides(call, &host);
     const flag_view block = FLAG_APPLY_TRANS(call, trans, host);
     if (i < 0 || j < 0 || block.m < 0 || block.n < 0 || block.m > a.m - i || block.n > a.n - j)
         flag_call_fail(call, FLAG_ERROR_SHAPE,
                        "a block of %" PRId64 " x %" PRId64 " at (%" PRId64 ", %" PRId64
                        ") must lie inside A, but A is %" PRId64 " x %" PRId64,
                        block.m, block.n, i, j, a.m, a.n);
-    if (!flag_is_empty(host) && flag_check_pointer(call, "buffer", host.data) &&
-        flag_check_strides(call, host))
+    if (flag_ok(call))
         flag_move(call, direction, block, flag_block(a, i, j, block.m, block.n));
     return call->error;
 }
@@ -32,7 +33,7 @@ static FLAG_Error move_band(flag_call *call, flag_direction direction, flag_view
 {
     const flag_band a = flag_band_matrix(call, "A", A);
     if (flag_is_empty(host) || !flag_check_pointer(call, "buffer", host.data) ||
-        !flag_check_strides(call, host))
+        !flag_check_strides(call, &host))
         return call->error;
     if (direction == DOWNLOAD)
         memset(host.data, 0, flag_dense_bytes(host));

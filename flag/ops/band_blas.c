@@ -17,8 +17,14 @@ FLAG_Error flag_submit_on_band(flag_call *call, flag_op op, FLAG_Dim kl, FLAG_Di
     op.ku = flag_min(ku, op.c.n - 1);
     op.c = flag_band_reach(op.c, op.kl, op.ku);
     if (op.a.data != NULL)
-        op.a = flag_band_reach(op.a, op.kl, op.ku);
+        op.a = flag_block(op.a, 0, 0, op.c.m, flag_min(op.a.n, op.c.n));
     return flag_submit(call, op);
+}
+
+FLAG_Error flag_submit_within(flag_call *call, flag_op op, flag_band shape)
+{
+    return flag_band_is_full(shape) ? flag_submit(call, op)
+                                    : flag_submit_on_band(call, op, shape.kl, shape.ku);
 }
 
 void flag_band_clear_below(flag_call *call, flag_band a, FLAG_Dim kl)

@@ -1,6 +1,9 @@
 /* Level 1 of the BLAS. */
+#include <inttypes.h>
+
 #include "core/constant.h"
 #include "core/operand.h"
+#include "object/band.h"
 #include "product.h"
 #include "schedule/submit.h"
 
@@ -27,25 +30,40 @@ FLAG_Error FLAG_Nrm2(FLAG_Obj x, FLAG_Obj norm)
     return flag_submit_norm(&call, OP_NORM_FROB, flag_vector(&call, "x", x), norm);
 }
 
-/* An operation on op(A) and B, element by element. A row may stand beside a column. */
+/* An operation on a and c, element by element. A row may stand beside a column. */
+static flag_op conforming(flag_call *call, flag_op_kind kind, flag_view a, flag_view c)
+{
+    if ((a.m == 1 || a.n == 1) && a.m != c.m)
+        a = flag_transposed(a);
+    flag_check_shapes(call, a.m == c.m && a.n == c.n, "the operands must conform");
+    return (flag_op){.kind = kind, .a = a, .c = c};
+}
+
+/* The same on op(A) and B. Only what does no arithmetic takes FLAG_INT. */
 static flag_op pair(flag_call *call, flag_op_kind kind, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
 {
-    flag_op op = {.kind = kind};
-    op.a = kind == OP_AXPY ? flag_matrix(call, "A", A) : flag_array(call, "A", A);
-    op.a = FLAG_APPLY_TRANS(call, trans, op.a);
-    op.c = flag_array(call, "B", B);
-    if ((op.a.m == 1 || op.a.n == 1) && op.a.m != op.c.m)
-        op.a = flag_transposed(op.a);
-    flag_check_shapes(call, op.a.m == op.c.m && op.a.n == op.c.n, "the operands must conform");
-    return op;
+    const flag_view a =
+        (kind == OP_COPY || kind == OP_SWAP ? flag_array : flag_matrix)(call, "A", A);
+    const flag_view op_a = FLAG_APPLY_TRANS(call, trans, a);
+    return conforming(call, kind, op_a, flag_array(call, "B", B));
 }
 
 static FLAG_Error axpy(const char *name, FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B)
 {
     flag_call call = flag_call_begin_batched(name);
-    flag_op op = pair(&call, OP_AXPY, trans, A, B);
+    flag_band a = flag_band_op_of(trans, flag_band_or_dense(&call, "A", A, false));
+    FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+    const flag_band b = flag_band_or_dense(&call, "B", B, false);
+    flag_op op = conforming(&call, OP_AXPY, a.whole, b.whole);
+    if (op.a.m != a.whole.m)
+        a = flag_band_op_of(FLAG_TRANSPOSE, a);
+    if (!flag_band_is_full(b) && (a.kl > b.kl || a.ku > b.ku))
+        flag_call_fail(&call, FLAG_ERROR_SHAPE,
+                       "the sum would not fit in B, a band with kl = %" PRId64 " and ku = %" PRId64
+                       ", since the term has %" PRId64 " and %" PRId64,
+                       b.kl, b.ku, a.kl, a.ku);
     op.alpha = flag_coefficient(&call, "alpha", alpha);
-    return flag_submit(&call, op);
+    return flag_submit_within(&call, op, a);
 }
 
 FLAG_Error FLAG_Axpy(FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B)
@@ -124,12 +142,12 @@ static FLAG_Error scale(const char *name, flag_op_kind kind, FLAG_Conj conj, FLA
                         FLAG_Obj A)
 {
     flag_call call = flag_call_begin_batched(name);
-    const flag_view a = flag_matrix(&call, "A", A);
+    const flag_band a = flag_band_or_dense(&call, "A", A, false);
     const flag_scalar factor =
         flag_conj_scalar(&call, conj, flag_coefficient(&call, "alpha", alpha));
     if (kind == OP_DIVIDE && FLAG_Obj_datatype(alpha) == FLAG_CONSTANT && flag_scalar_is(factor, 0))
         flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "alpha is zero");
-    return flag_submit_update(&call, kind, factor, a, REGION_ALL);
+    return flag_submit_within(&call, (flag_op){.kind = kind, .alpha = factor, .c = a.whole}, a);
 }
 
 FLAG_Error FLAG_Scal(FLAG_Obj alpha, FLAG_Obj A)
@@ -147,19 +165,45 @@ FLAG_Error FLAG_Inv_scal(FLAG_Obj alpha, FLAG_Obj A)
     return scale(__func__, OP_DIVIDE, FLAG_NO_CONJUGATE, alpha, A);
 }
 
-FLAG_Error FLAG_Apply_diag_matrix(FLAG_Side side, FLAG_Conj conj, FLAG_Obj x, FLAG_Obj A)
-{
-    flag_call call = flag_call_begin_batched(__func__);
-    const bool right = flag_is_right(&call, side);
-    const flag_view d = FLAG_APPLY_CONJ(&call, conj, flag_vector(&call, "x", x));
-    const flag_view a = flag_matrix(&call, "A", A), c = right ? flag_transposed(a) : a;
-    flag_check_shapes(&call, d.m == c.m,
-                      right ? "x needs an element for each column of A"
-                            : "x needs an element for each row of A");
-    return flag_submit(&call, (flag_op){.kind = OP_SCALE_ROWS, .a = d, .c = c});
-}
-
 FLAG_Error FLAG_Inv_scalc(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A)
 {
     return scale(__func__, OP_DIVIDE, conj, alpha, A);
+}
+
+static FLAG_Error apply_diagonal(const char *name, flag_op_kind kind, FLAG_Side side,
+                                 FLAG_Conj conj, FLAG_Obj x, FLAG_Obj A)
+{
+    flag_call call = flag_call_begin_batched(name);
+    const bool right = flag_is_right(&call, side);
+    const flag_view d = FLAG_APPLY_CONJ(&call, conj, flag_vector(&call, "x", x));
+    if (d.type == FLAG_Obj_datatype_proj_to_real(A))
+        call.type = FLAG_Obj_datatype(A);
+    const flag_band c = flag_band_op_of(right ? FLAG_TRANSPOSE : FLAG_NO_TRANSPOSE,
+                                        flag_band_or_dense(&call, "A", A, false));
+    flag_check_shapes(&call, d.m == c.whole.m,
+                      right ? "x needs an element for each column of A"
+                            : "x needs an element for each row of A");
+    return flag_submit_within(&call, (flag_op){.kind = kind, .a = d, .c = c.whole}, c);
+}
+
+FLAG_Error FLAG_Apply_diag_matrix(FLAG_Side side, FLAG_Conj conj, FLAG_Obj x, FLAG_Obj A)
+{
+    return apply_diagonal(__func__, OP_PRODUCT, side, conj, x, A);
+}
+
+FLAG_Error FLAG_Apply_inv_diag_matrix(FLAG_Side side, FLAG_Conj conj, FLAG_Obj x, FLAG_Obj A)
+{
+    return apply_diagonal(__func__, OP_QUOTIENT, side, conj, x, A);
+}
+
+FLAG_Error FLAG_Scal_elemwise(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    return flag_submit(&call, pair(&call, OP_PRODUCT, trans, A, B));
+}
+
+FLAG_Error FLAG_Inv_scal_elemwise(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    return flag_submit(&call, pair(&call, OP_QUOTIENT, trans, A, B));
 }

@@ -1,24 +1,33 @@
-/* The norms of columns, and their downdate in pivoted QR. */
+/* Sums down columns: their norms, the downdate of those in pivoted QR, their dot products, and the
+   trace, which is the sum of a diagonal. */
 #include "column_norms.h"
 
+#include "core/constant.h"
 #include "core/operand.h"
+#include "object/band.h"
 #include "schedule/submit.h"
+
+/* The sums go to a row or a column c. */
+static FLAG_Error submit_sums(flag_call *call, flag_op op)
+{
+    if (flag_is_empty(op.a))
+        return flag_submit_update(call, OP_FILL, flag_value(0.0), op.c, REGION_ALL);
+    op.c = op.c.n == 1 ? op.c : flag_transposed(op.c);
+    return flag_submit(call, op);
+}
 
 void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms)
 {
-    const flag_view a = flag_resolve(call, "A", A), v = flag_resolve(call, "norms", norms);
-    const flag_view c = v.n == 1 ? v : flag_transposed(v);
-    if (flag_is_empty(a))
-        flag_submit_update(call, OP_FILL, flag_value(0.0), c, REGION_ALL);
-    else
-        flag_submit(call, (flag_op){.kind = OP_COLUMN_NORMS, .a = a, .c = c});
+    const flag_view a = flag_resolve(call, "A", A), c = flag_resolve(call, "norms", norms);
+    submit_sums(call, (flag_op){.kind = OP_COLUMN_NORMS, .a = a, .c = c});
 }
 
 static flag_view real_matrix(flag_call *call, const char *name, FLAG_Obj object)
 {
     const flag_view v = flag_object(call, name, object);
     if (flag_ok(call) && v.type != flag_type_real(call->type))
-        flag_call_fail(call, FLAG_ERROR_TYPE, "%s must have the real type of A", name);
+        flag_call_fail(call, FLAG_ERROR_TYPE, "%s must have the real type of A, but is %s", name,
+                       flag_type_name(v.type));
     return v;
 }
 
@@ -30,6 +39,26 @@ FLAG_Error FLAG_Column_norms(FLAG_Obj A, FLAG_Obj norms)
                       "norms must be a vector with an element for each column of A");
     flag_column_norms(&call, A, norms);
     return call.error;
+}
+
+FLAG_Error FLAG_Column_dots(FLAG_Conj conj, FLAG_Obj A, FLAG_Obj B, FLAG_Obj dots)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_op op = {.kind = OP_COLUMN_DOTS};
+    op.a = FLAG_APPLY_CONJ(&call, conj, flag_matrix(&call, "A", A));
+    op.b = flag_matrix(&call, "B", B);
+    op.c = flag_vector(&call, "dots", dots);
+    flag_check_shapes(&call, op.a.m == op.b.m && op.a.n == op.b.n, "B must have the shape of A");
+    flag_check_shapes(&call, op.c.m == op.a.n, "dots needs an element for each column of A");
+    return submit_sums(&call, op);
+}
+
+FLAG_Error FLAG_Trace(FLAG_Obj A, FLAG_Obj trace)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_view a = flag_diagonal(flag_band_or_dense(&call, "A", A, false).whole);
+    const flag_view c = flag_result(&call, "trace", trace, a.type);
+    return submit_sums(&call, (flag_op){.kind = OP_COLUMN_DOTS, .a = a, .c = c});
 }
 
 FLAG_Error FLAG_Downdate_norms(FLAG_Obj A, FLAG_Obj F, FLAG_Obj N)

@@ -5,6 +5,7 @@
 #include "core/context.h"
 #include "core/operand.h"
 #include "core/random.h"
+#include "object/band.h"
 #include "schedule/submit.h"
 
 static FLAG_Error fill(flag_call *call, double value, flag_view a, flag_region region)
@@ -29,23 +30,24 @@ static flag_region beyond(flag_call *call, FLAG_Uplo uplo)
 FLAG_Error FLAG_Set(FLAG_Obj alpha, FLAG_Obj A)
 {
     flag_call call = flag_call_begin_batched(__func__);
-    const flag_view a = flag_array(&call, "A", A);
-    return flag_submit_update(&call, OP_FILL, flag_coefficient(&call, "alpha", alpha), a,
-                              REGION_ALL);
+    const flag_band a = flag_band_or_dense(&call, "A", A, true);
+    const flag_scalar value = flag_coefficient(&call, "alpha", alpha);
+    return flag_submit_within(&call, (flag_op){.kind = OP_FILL, .alpha = value, .c = a.whole}, a);
 }
 
 FLAG_Error FLAG_Set_to_identity(FLAG_Obj A)
 {
     flag_call call = flag_call_begin_batched(__func__);
-    const flag_view a = flag_array(&call, "A", A);
-    fill(&call, 0.0, a, REGION_ALL);
-    return fill(&call, 1.0, flag_diagonal(a), REGION_ALL);
+    const flag_band a = flag_band_or_dense(&call, "A", A, true);
+    flag_submit_within(&call, (flag_op){.kind = OP_FILL, .alpha = flag_value(0.0), .c = a.whole},
+                       a);
+    return fill(&call, 1.0, flag_diagonal(a.whole), REGION_ALL);
 }
 
 FLAG_Error FLAG_Shift_diag(FLAG_Conj conj, FLAG_Obj sigma, FLAG_Obj A)
 {
     flag_call call = flag_call_begin_batched(__func__);
-    const flag_view a = flag_matrix(&call, "A", A);
+    const flag_view a = flag_band_or_dense(&call, "A", A, false).whole;
     const flag_scalar shift =
         flag_conj_scalar(&call, conj, flag_coefficient(&call, "sigma", sigma));
     return flag_submit_update(&call, OP_SHIFT, shift, flag_diagonal(a), REGION_ALL);

@@ -8,8 +8,8 @@
 
 static bool same_elements(flag_view p, flag_view q)
 {
-    return p.data == q.data && p.m == q.m && p.n == q.n && p.rs == q.rs && p.cs == q.cs &&
-           p.ms == q.ms;
+    return p.data == q.data && p.type == q.type && p.m == q.m && p.n == q.n && p.rs == q.rs &&
+           p.cs == q.cs && p.ms == q.ms;
 }
 
 /* to := from in the region at least, where exactly one of them is foreign. */
@@ -67,8 +67,16 @@ static bool in_step(const flag_op *op)
 /* Whether a is a band that overlaps c. No copy can stand in for it, because that would be dense. */
 static bool band_is_in_the_way(const flag_op *op)
 {
-    return op->banded && !flag_is_leaf(op->kind) && op->kind != OP_UNSWAP && !in_step(op) &&
-           flag_overlap(op->a, op->c);
+    const bool a_is_band = op->banded && !flag_is_leaf(op->kind) && op->kind != OP_UNSWAP &&
+                           op->kind != OP_PRODUCT && op->kind != OP_QUOTIENT;
+    return a_is_band && !in_step(op) && flag_overlap(op->a, op->c);
+}
+
+/* Whether c is in band storage on the host. A dense copy could not go back there, since what lies
+   beyond the band in one column is the memory of the next. */
+static bool band_is_out_of_reach(const flag_op *op)
+{
+    return op->banded && op->c.foreign && flag_extent(op->c) / op->c.n < op->c.m;
 }
 
 /* Replaces the operands that the backend cannot take. Gives the number of copies made. */
@@ -111,6 +119,10 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
         flag_check_members(call, op.a);
     if (!flag_ok(call) || flag_is_empty(op.c))
         return call->error;
+    if (band_is_out_of_reach(&op)) {
+        flag_call_fail(call, FLAG_ERROR_OBJECT, "the result is a band of the host backend");
+        return call->error;
+    }
     if (op.kind == OP_COPY && op.region == REGION_ALL && !op.banded &&
         op.a.foreign != op.c.foreign && op.a.count == op.c.count) {
         move_across(call, op.a, op.c, REGION_ALL);

@@ -1,7 +1,12 @@
 /* Band matrices. A band is a FLAG_Obj whose elements (i, j) count where -ku <= i - j <= kl, and are
    zero elsewhere. It is partitioned like any object, and a block that lies within its storage is an
    ordinary view. A call for dense matrices refuses any other block, and the band itself, with
-   FLAG_ERROR_SHAPE. A result must not overlap a band that the call reads. */
+   FLAG_ERROR_SHAPE. A result must not overlap a band that the call reads.
+
+   These calls of blas.h and utility.h take bands too, and touch nothing beyond them: FLAG_Set,
+   FLAG_Set_to_identity, FLAG_Shift_diag, FLAG_Trace, FLAG_Scal and FLAG_Inv_scal with their c
+   forms, FLAG_Apply_diag_matrix, FLAG_Apply_inv_diag_matrix, FLAG_Axpy and FLAG_Axpyt. In the last
+   two either matrix may be dense, but op(A) must be no wider than B on either side. */
 #ifndef FLAG_BAND_H
 #define FLAG_BAND_H
 

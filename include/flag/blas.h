@@ -4,7 +4,8 @@
    is. Matrices and vectors share one floating type. An input may overlap the output: it is read
    first. With beta = 0 the output is not read, and with a constant alpha = 0 the inputs are not.
    A call with bad arguments writes nothing and returns FLAG_ERROR_SHAPE, _TYPE, _OBJECT or
-   _ARGUMENT. The calls queue their work and do not wait for it. */
+   _ARGUMENT. The calls queue their work and do not wait for it. band.h names those that take bands.
+ */
 #ifndef FLAG_BLAS_H
 #define FLAG_BLAS_H
 
@@ -36,6 +37,13 @@ FLAG_API FLAG_Error FLAG_Dots(FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLAG_Obj b
 FLAG_API FLAG_Error FLAG_Dotcs(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y,
                                FLAG_Obj beta, FLAG_Obj rho);
 
+/* norms(j) := the 2-norm of column j of A, in a vector of its real type. No square overflows or
+   underflows. For the rows, pass FLAG_Obj_transposed(A). */
+FLAG_API FLAG_Error FLAG_Column_norms(FLAG_Obj A, FLAG_Obj norms);
+
+/* dots(j) := FLAG_Dotc of the columns j of A and B, in a vector: the diagonal of A^T B or A^H B. */
+FLAG_API FLAG_Error FLAG_Column_dots(FLAG_Conj conj, FLAG_Obj A, FLAG_Obj B, FLAG_Obj dots);
+
 /* A := alpha A, and A := A / alpha. The c forms can conjugate alpha. Dividing by a constant 0 is an
  * error. */
 FLAG_API FLAG_Error FLAG_Scal(FLAG_Obj alpha, FLAG_Obj A);
@@ -43,8 +51,16 @@ FLAG_API FLAG_Error FLAG_Scalc(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A);
 FLAG_API FLAG_Error FLAG_Inv_scal(FLAG_Obj alpha, FLAG_Obj A);
 FLAG_API FLAG_Error FLAG_Inv_scalc(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A);
 
-/* A := diag(x) A on the left, or A diag(x) on the right, where x may be conjugated. */
+/* A := diag(x) A on the left, or A diag(x) on the right, where x may be conjugated, and may have
+   A's real type. The second form has inv(diag(x)). It divides, so x needs no reciprocal; a zero in
+   x gives Inf or NaN, not an error. */
 FLAG_API FLAG_Error FLAG_Apply_diag_matrix(FLAG_Side side, FLAG_Conj conj, FLAG_Obj x, FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Apply_inv_diag_matrix(FLAG_Side side, FLAG_Conj conj, FLAG_Obj x,
+                                               FLAG_Obj A);
+
+/* B(i, j) := B(i, j) op(A)(i, j), and B(i, j) := B(i, j) / op(A)(i, j), which divides likewise. */
+FLAG_API FLAG_Error FLAG_Scal_elemwise(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B);
+FLAG_API FLAG_Error FLAG_Inv_scal_elemwise(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B);
 
 /* Exchanges the elements of A and B, also for FLAG_INT. */
 FLAG_API FLAG_Error FLAG_Swap(FLAG_Obj A, FLAG_Obj B);

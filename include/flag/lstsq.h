@@ -54,10 +54,6 @@ FLAG_API FLAG_Error FLAG_QR_piv_panel(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p);
 /* FLAG_Matching_steps, with a column p of FLAG_INT that is as long as t. */
 FLAG_API FLAG_Obj FLAG_Matching_pivoted_steps(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p);
 
-/* norms := the 2-norms of the columns of A, in a vector of its real type. No square overflows or
-   underflows. A may be a batch. */
-FLAG_API FLAG_Error FLAG_Column_norms(FLAG_Obj A, FLAG_Obj norms);
-
 /* Takes the first row of a matrix out of the norms of its columns. A = [V B], F is r x s, V has s
    columns and B has r; s may be 0. The first row is that of B, and the others are those of
    B - V F^H. N is r x 2, of A's real type: the norms, and beside them each as it was last computed

@@ -22,8 +22,9 @@ FLAG_API FLAG_Error FLAG_Obj_create_without_buffer(FLAG_Datatype type, FLAG_Dim 
                                                    FLAG_Obj *A);
 
 /* Lets A stand for the caller's memory: element (i, j) is buffer[i * rs + j * cs]. By columns
-   that is rs = 1, cs = ld; by rows, rs = ld, cs = 1. Device memory is used in place. On a GPU,
-   host memory goes to the device and back around each operation, which then waits. */
+   that is rs = 1, cs = ld; by rows, rs = ld, cs = 1. Along a dimension of one any stride will do.
+   Device memory is used in place. On a GPU, host memory goes to the device and back around each
+   operation, which then waits. */
 FLAG_API FLAG_Error FLAG_Obj_attach_buffer(void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_Obj *A);
 
 /* Ends an object once its pending work is done. An attached buffer stays the caller's, and in
@@ -42,6 +43,10 @@ FLAG_API FLAG_Obj FLAG_Obj_view(FLAG_Obj A, FLAG_Dim i, FLAG_Dim j, FLAG_Dim m, 
 
 /* The transpose. A variant for the lower triangle, given this view, works on the upper one. */
 FLAG_API FLAG_Obj FLAG_Obj_transposed(FLAG_Obj A);
+
+/* The elements (i, i + offset) as a column: the main diagonal for 0, and one above it for a
+   positive offset. One that misses the matrix is empty. Of a band it must be one that counts. */
+FLAG_API FLAG_Obj FLAG_Obj_diagonal(FLAG_Obj A, FLAG_Dim offset);
 
 /* ---- Scalars. An argument such as alpha is one of these, or any 1 x 1 view, which stays on the
    device. A real scalar suits complex operands too. ---- */

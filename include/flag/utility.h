@@ -13,6 +13,9 @@ FLAG_API FLAG_Error FLAG_Set_to_identity(FLAG_Obj A);
 /* A := A + sigma I, or A + conj(sigma) I. */
 FLAG_API FLAG_Error FLAG_Shift_diag(FLAG_Conj conj, FLAG_Obj sigma, FLAG_Obj A);
 
+/* trace := the sum of the main diagonal, for any shape. `trace` is 1 x 1, of A's type. */
+FLAG_API FLAG_Error FLAG_Trace(FLAG_Obj A, FLAG_Obj trace);
+
 /* Keeps the `uplo` triangle and zeros the other. The diagonal stays, or becomes ones or zeros. */
 FLAG_API FLAG_Error FLAG_Triangularize(FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Obj A);
 

@@ -54,6 +54,15 @@ void Call_level1( FLA_Obj A, FLA_Obj B, FLA_Obj C )
   FLA_Copyr( UPPER, A, B );
   FLA_Copy( y, column( C, 5 ) );
 
+  FLA_Scal_elemwise( FLA_CONJ_TRANSPOSE, B, C );
+  FLA_Inv_scal_elemwise( FLA_NO_TRANSPOSE, element( A, 3, 3 ), element( C, 2, 1 ) );
+  FLA_Apply_diag_matrix( FLA_RIGHT, FLA_CONJUGATE, column( B, 2 ), C );
+  FLA_Set_diagonal_vector( B, column( C, 0 ) );
+  FLA_Set_diagonal_matrix( column( C, 1 ), B );
+  FLA_Scale_diag( FLA_NO_CONJUGATE, FLA_TWO, B );
+  FLA_Set_offdiag( 2, FLA_THREE, B );
+  FLA_Set_diag( FLA_MINUS_ONE, block( C, 1, 2, 2, 2 ) );
+
   FLA_Dot( x, y, element( B, 1, 0 ) );
   FLA_Dotc( FLA_CONJUGATE, x, y, element( B, 2, 0 ) );
   FLA_Dots( alpha, x, y, FLA_THREE, element( B, 3, 0 ) );

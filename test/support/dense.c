@@ -112,6 +112,17 @@ dense triangle_only(FLAG_Uplo uplo, dense A)
     return spliced(uplo, A, filled(A.m, A.n, NAN));
 }
 
+dense diagonal_at(FLAG_Dim offset, dense A)
+{
+    dense d = filled(A.n, 1, 0);
+    FLAG_Dim length = 0;
+    FOR_EACH_ENTRY (i, j, A)
+        if (j - i == offset)
+            *at(d, length++, 0) = *at(A, i, j);
+    d.m = length;
+    return d;
+}
+
 dense with_diagonal(double complex value, dense A)
 {
     const dense B = copy_of(A);
@@ -188,6 +199,16 @@ dense product(dense A, dense B)
     FOR_EACH_ENTRY (p, j, B)
         if (weight(*at(B, p, j)) != 0)
             add_multiple(A.m, at(A, 0, p), *at(B, p, j), at(C, 0, j));
+    return C;
+}
+
+dense elementwise_product(dense A, dense B)
+{
+    const dense C = copy_of(A);
+    FOR_EACH_ENTRY (i, j, C) {
+        const double complex a = at(A, i, j)->value, b = at(B, i, j)->value;
+        *at(C, i, j) = (entry){a * b, magnitude(a) * magnitude(b)};
+    }
     return C;
 }
 

@@ -52,6 +52,9 @@ dense spliced(FLAG_Uplo uplo, dense inside, dense outside);
 /* The `uplo` triangle of A, with NaN in the other. */
 dense triangle_only(FLAG_Uplo uplo, dense A);
 
+/* A column of the elements (i, i + offset). */
+dense diagonal_at(FLAG_Dim offset, dense A);
+
 dense with_diagonal(double complex value, dense A);
 dense with_real_diagonal(dense A);
 
@@ -65,6 +68,7 @@ dense scaled(double complex alpha, dense A);
 dense sum(dense A, dense B);
 dense difference(dense A, dense B);
 dense product(dense A, dense B);
+dense elementwise_product(dense A, dense B);
 
 /* inv(T) B by substitution, for a T with zeros outside its `uplo` triangle. */
 dense solved(FLAG_Uplo uplo, dense T, dense B);

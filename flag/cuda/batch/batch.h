@@ -13,7 +13,7 @@ extern "C" {
    take operands of up to its square in elements. */
 enum { TALLEST_MEMBER = 1024 };
 
-/* The element-wise kinds and OP_SQRT; the reductions, OP_COLUMN_NORMS and OP_CHECK; OP_PERMUTE */
+/* The element-wise kinds and OP_SQRT; the reductions, those of columns and OP_CHECK; OP_PERMUTE */
 flag_kernel flag_gpu_batch_map, flag_gpu_batch_reduce, flag_gpu_batch_permute;
 
 /* OP_GEMM to OP_SYR2K; OP_TRMM and OP_TRSM; OP_REFLECT */

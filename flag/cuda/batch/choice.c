@@ -66,6 +66,7 @@ static const flag_kernels kernels = {.elementwise = flag_gpu_batch_map,
                                          [OP_NORM_FROB] = flag_gpu_batch_reduce,
                                          [OP_MAX_ABS] = flag_gpu_batch_reduce,
                                          [OP_COLUMN_NORMS] = flag_gpu_batch_reduce,
+                                         [OP_COLUMN_DOTS] = flag_gpu_batch_reduce,
                                          [OP_CHECK] = flag_gpu_batch_reduce,
                                          [OP_GEMM] = flag_gpu_batch_product,
                                          [OP_GEMMT] = flag_gpu_batch_product,
@@ -86,7 +87,7 @@ static FLAG_Error run(flag_device *device, const flag_op *op)
 {
     flag_kernel *kernel = flag_kernel_for(&kernels, op->kind);
     const bool is_batched =
-        kernel != NULL && (flag_is_elementwise(op->kind) || shares_a_launch(op));
+        kernel != NULL && !op->banded && (flag_is_elementwise(op->kind) || shares_a_launch(op));
     return (is_batched ? kernel : run_in_turn)(device, op);
 }
 

@@ -11,7 +11,7 @@ template <class T>
 struct Elements {
     FLAG_DEVICE static void apply(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
     {
-        Map<T>::apply(op, value_of<Wide<T>>(op.alpha), {}, i, j);
+        Map<T>::write(op, value_of<Wide<T>>(op.alpha), {}, Map<T>::read(op, i, j), i, j);
     }
 };
 

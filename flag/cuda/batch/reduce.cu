@@ -1,4 +1,4 @@
-/* Reductions of members. A job is a member, or for OP_COLUMN_NORMS one of its columns. A block
+/* Reductions of members. A job is a member, or one of its columns if each has a result. A block
    takes several small jobs with their threads interleaved, and folds them as fold.cuh says. */
 #include "batch.h"
 #include "cuda/blas/reduce.cuh"
@@ -69,6 +69,7 @@ __global__ void __launch_bounds__(FOLD_THREADS)
     const FLAG_Dim member = exists ? job / work.jobs : 0;
     flag_op op = flag_member_op(&batch, member);
     op.a.data = flag_address(op.a, 0, job % work.jobs);
+    op.b.data = flag_address(op.b, 0, job % work.jobs);
     op.c.data = flag_address(op.c, job % work.jobs, 0);
     op.failures = batch.failures != nullptr ? batch.failures + member : nullptr;
 
@@ -105,6 +106,9 @@ FLAG_Error reduce(flag_device *device, const flag_op &op)
         return fold<Magnitudes<T, false>>(device, op, {1, m, n});
     case OP_NORM1:
         return fold<LargestColumn<T>>(device, op, {1, 1, n});
+    case OP_COLUMN_DOTS:
+        return (op.b.data != nullptr ? fold<ColumnDots<T>> : fold<ColumnDots<T, false>>)(device, op,
+                                                                                         {n, m, 1});
     case OP_CHECK:
         return (op.finite ? fold<AnyNotFinite<T>> : fold<FirstBad<T>>)(device, op, {1, m, n});
     default:

@@ -1,5 +1,8 @@
-/* Kernels in which each element of the result has a thread to itself. Nothing is shared. */
+/* Element-wise operations, dense or banded, and updates of rank one. Each element of the result
+   belongs to one thread, and nothing is shared. */
 #include "map.cuh"
+
+#include "backend/band_shape.h"
 
 namespace flag
 {
@@ -9,51 +12,116 @@ namespace
 constexpr int THREADS = 256;
 constexpr FLAG_Dim MOST_BLOCKS = 1 << 14;
 
+/* From this size on, a thread loads several elements before it stores the first. */
+constexpr FLAG_Dim MANY_ELEMENTS = 1 << 19;
+constexpr int IN_FLIGHT = 4;
+
 template <class T>
 struct RankOne {
-    FLAG_DEVICE static void apply(const flag_op &op, Wide<T> alpha, Wide<T> beta, FLAG_Dim i,
-                                  FLAG_Dim j)
+    struct Inputs {
+        T a, b, c;
+    };
+
+    FLAG_DEVICE static Inputs read(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
     {
-        const Wide<T> product = load<T>(op.a, i, 0) * load<T>(op.b, 0, j);
-        store<T>(op.c, i, j,
-                 blend(alpha, product, beta, load<T>(op.c, i, j), op.hermitian && i == j));
+        return {element<T>(op.a, i, 0), element<T>(op.b, 0, j), element<T>(op.c, i, j)};
+    }
+    FLAG_DEVICE static void write(const flag_op &op, Wide<T> alpha, Wide<T> beta, Inputs in,
+                                  FLAG_Dim i, FLAG_Dim j)
+    {
+        const Wide<T> product = conj_if(op.a.conj, widen(in.a)) * conj_if(op.b.conj, widen(in.b));
+        store<T>(op.c, i, j, blend(alpha, product, beta, widen(in.c), op.hermitian && i == j));
     }
 };
 
-/* x runs along the dimension in which c is contiguous: its rows if `flipped`. */
-template <class T, template <class> class Rule>
-__global__ void for_each_element(const flag_op op, bool flipped)
+/* The result as lines: its columns, or its rows if those are contiguous. Line y has `slots` places
+   x, of which those count that lie in the matrix and within the widths. In a narrow band they start
+   at the band's edge, and otherwise at the matrix's. */
+struct Lines {
+    FLAG_Dim count, length, slots;
+    FLAG_Dim before, after; /* the widths, from the diagonal */
+    bool are_rows, follow_band;
+    int dx, dy; /* from one element of a thread to its next */
+};
+
+struct Place {
+    FLAG_Dim i, j;
+    bool counts;
+};
+
+FLAG_DEVICE Place place_of(const Lines &lines, FLAG_Dim x, FLAG_Dim y)
+{
+    const FLAG_Dim along = lines.follow_band ? x + y - lines.before : x;
+    const bool counts = y < lines.count && along >= 0 && along < lines.length &&
+                        y - along <= lines.before && along - y <= lines.after;
+    return {lines.are_rows ? y : along, lines.are_rows ? along : y, counts};
+}
+
+template <class T, template <class> class Rule, int HELD>
+__global__ void __launch_bounds__(THREADS) for_each_element(const flag_op op, const Lines lines)
 {
     if (std::is_same_v<Rule<T>, Map<T>> && op.b.data != nullptr &&
         element<int32_t>(op.b, 0, 0) != 0)
         return;
     const Wide<T> alpha = value_of<Wide<T>>(op.alpha);
     const Wide<T> beta = value_of<Wide<T>>(op.beta);
-    const FLAG_Dim along = flipped ? op.c.n : op.c.m;
-    const FLAG_Dim across = flipped ? op.c.m : op.c.n;
-    for (FLAG_Dim y = blockIdx.y * blockDim.y + threadIdx.y; y < across;
-         y += gridDim.y * blockDim.y) {
-        for (FLAG_Dim x = blockIdx.x * blockDim.x + threadIdx.x; x < along;
-             x += gridDim.x * blockDim.x) {
-            const FLAG_Dim i = flipped ? y : x;
-            const FLAG_Dim j = flipped ? x : y;
-            if (flag_region_holds(op.region, i, j))
-                Rule<T>::apply(op, alpha, beta, i, j);
+    const unsigned tile_x = blockDim.x + (HELD - 1) * lines.dx;
+    const unsigned tile_y = blockDim.y + (HELD - 1) * lines.dy;
+    for (FLAG_Dim y = blockIdx.y * tile_y + threadIdx.y; y < lines.count; y += gridDim.y * tile_y) {
+        for (FLAG_Dim x = blockIdx.x * tile_x + threadIdx.x; x < lines.slots;
+             x += gridDim.x * tile_x) {
+            Place at[HELD];
+            typename Rule<T>::Inputs held[HELD];
+#pragma unroll
+            for (int k = 0; k < HELD; k++) {
+                at[k] = place_of(lines, x + k * lines.dx, y + k * lines.dy);
+                if (at[k].counts)
+                    held[k] = Rule<T>::read(op, at[k].i, at[k].j);
+            }
+#pragma unroll
+            for (int k = 0; k < HELD; k++)
+                if (at[k].counts)
+                    Rule<T>::write(op, alpha, beta, held[k], at[k].i, at[k].j);
         }
     }
 }
 
-/* A block is a few columns wide, so that a transposed input is read in whole sectors. */
+Lines lines_of(const flag_op &op)
+{
+    const flag_widths widths = flag_mapped_widths(&op);
+    Lines lines = {};
+    lines.are_rows = op.c.m == 1 || (op.c.n > 1 && runs_along_rows(op.c));
+    lines.count = lines.are_rows ? op.c.m : op.c.n;
+    lines.length = lines.are_rows ? op.c.n : op.c.m;
+    lines.before = lines.are_rows ? widths.kl : widths.ku;
+    lines.after = lines.are_rows ? widths.ku : widths.kl;
+    lines.follow_band = op.banded && op.kl + op.ku + 1 < lines.length;
+    lines.slots = lines.follow_band ? op.kl + op.ku + 1 : lines.length;
+    return lines;
+}
+
+/* A block takes a few lines, so that a transposed input is read in whole sectors, and more if they
+   are short. */
 template <class T, template <class> class Rule>
 FLAG_Error launch(flag_device *device, const flag_op &op)
 {
-    const bool flipped = op.c.m == 1 || (op.c.n > 1 && runs_along_rows(op.c));
-    const FLAG_Dim along = flipped ? op.c.n : op.c.m;
-    const FLAG_Dim across = flipped ? op.c.m : op.c.n;
-    const dim3 threads = across < THREADS / WARP ? dim3(THREADS) : dim3(WARP, THREADS / WARP);
-    const FLAG_Dim x = flag_min(pieces(along, threads.x), MOST_BLOCKS);
-    const FLAG_Dim y = flag_min(pieces(across, threads.y), MOST_BLOCKS / x);
-    return launch_kernel(device, for_each_element<T, Rule>, dim3(x, y), threads, op, flipped);
+    Lines lines = lines_of(op);
+    int along = lines.count < THREADS / WARP ? THREADS : WARP;
+    while (along / 2 >= lines.slots)
+        along /= 2;
+    const dim3 threads(along, THREADS / along);
+
+    const bool is_large = lines.count * lines.slots >= MANY_ELEMENTS;
+    if (is_large && lines.slots >= 8 * IN_FLIGHT * along)
+        lines.dx = threads.x;
+    else if (is_large)
+        lines.dy = threads.y;
+    const FLAG_Dim x = pieces(lines.slots, threads.x + (IN_FLIGHT - 1) * lines.dx);
+    const FLAG_Dim y = pieces(lines.count, threads.y + (IN_FLIGHT - 1) * lines.dy);
+    const dim3 blocks(flag_min(x, MOST_BLOCKS), flag_min(y, flag_max(MOST_BLOCKS / x, 1)));
+    return launch_kernel(
+        device, is_large ? for_each_element<T, Rule, IN_FLIGHT> : for_each_element<T, Rule, 1>,
+        blocks, threads, op, lines);
 }
 
 template <class T>

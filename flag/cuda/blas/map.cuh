@@ -1,4 +1,5 @@
-/* What an element-wise operation does to one element. */
+/* What an element-wise operation does to one element. Reading and writing are two steps, so that a
+   thread can have the loads of several elements under way. */
 #pragma once
 
 #include "core/random.h"
@@ -11,52 +12,79 @@ template <class T>
 struct Map {
     using W = Wide<T>;
 
-    FLAG_DEVICE static W updated(const flag_op &op, W alpha, FLAG_Dim i, FLAG_Dim j)
+    /* As they are stored. */
+    struct Inputs {
+        T a, c;
+    };
+
+    static constexpr unsigned READS_A = 1U << OP_COPY | 1U << OP_SWAP | 1U << OP_AXPY |
+                                        1U << OP_PRODUCT | 1U << OP_QUOTIENT | 1U << OP_SIGN_ROWS |
+                                        1U << OP_UNIT_LOWER;
+    static constexpr unsigned READS_C =
+        ~(1U << OP_FILL | 1U << OP_COPY | 1U << OP_UNIT_LOWER | 1U << OP_RANDOM);
+
+    FLAG_DEVICE static Inputs read(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
+    {
+        Inputs in{};
+        if (READS_A >> op.kind & 1) {
+            const FLAG_Dim column = op.a.n == 1 ? 0 : j;
+            in.a = is_complex<T> && op.a.type != op.c.type
+                       ? make<T>(element<Real<T>>(op.a, i, column))
+                       : element<T>(op.a, i, column);
+        }
+        if (READS_C >> op.kind & 1)
+            in.c = element<T>(op.c, i, j);
+        return in;
+    }
+
+    FLAG_DEVICE static W updated(const flag_op &op, W alpha, W a, W c, FLAG_Dim i, FLAG_Dim j)
     {
         switch (op.kind) {
         case OP_FILL:
             return alpha;
         case OP_AXPY:
-            return load<T>(op.c, i, j) + scaled(alpha, load<T>(op.a, i, j));
+            return c + scaled(alpha, a);
         case OP_SCALE:
-            return is_zero(alpha) ? W{} : scaled(alpha, load<T>(op.c, i, j));
+            return is_zero(alpha) ? W{} : scaled(alpha, c);
         case OP_DIVIDE:
-            return op.pivoting && is_zero(alpha) ? load<T>(op.c, i, j)
-                                                 : load<T>(op.c, i, j) / alpha;
-        case OP_SCALE_ROWS:
-            return scaled(load<T>(op.a, i, 0), load<T>(op.c, i, j));
+            return op.pivoting && is_zero(alpha) ? c : c / alpha;
+        case OP_PRODUCT:
+            return scaled(a, c);
+        case OP_QUOTIENT:
+            return c / a;
         case OP_SIGN_ROWS:
-            return scaled(alpha * copysign(1.0, real(load<T>(op.a, i, 0))), load<T>(op.c, i, j));
+            return scaled(alpha * copysign(1.0, real(a)), c);
         case OP_UNIT_LOWER:
-            return i > j ? load<T>(op.a, i, j) : make<W>(i == j);
+            return i > j ? a : make<W>(i == j);
         case OP_COUNT:
-            return load<T>(op.c, i, j) + alpha * double(i + 1);
+            return c + alpha * double(i + 1);
         case OP_SHIFT:
-            return load<T>(op.c, i, j) + alpha;
+            return c + alpha;
         case OP_REAL_PART:
-            return make<W>(real(load<T>(op.c, i, j)));
+            return make<W>(real(c));
         case OP_RECIPROCAL:
-            return make<W>(1.0 / real(load<T>(op.c, i, j)));
-        case OP_RANDOM:
-            return make<W>(flag_random_part(op.seed, op.c, i, j, 0),
-                           flag_random_part(op.seed, op.c, i, j, 1));
+            return make<W>(1.0 / real(c));
+        case OP_RANDOM: {
+            const flag_view shape = op.banded ? op.a : op.c;
+            return make<W>(flag_random_part(op.seed, shape, i, j, 0),
+                           flag_random_part(op.seed, shape, i, j, 1));
+        }
         default:
-            return load<T>(op.a, i, j);
+            return a;
         }
     }
 
     /* Plain copies skip the wide type, and so keep every NaN as it is. */
-    FLAG_DEVICE static void apply(const flag_op &op, W alpha, W, FLAG_Dim i, FLAG_Dim j)
+    FLAG_DEVICE static void write(const flag_op &op, W alpha, W, Inputs in, FLAG_Dim i, FLAG_Dim j)
     {
         T &c = element<T>(op.c, i, j);
         if (op.kind == OP_SWAP) {
-            const T held = c;
-            c = element<T>(op.a, i, j);
-            element<T>(op.a, i, j) = held;
+            c = in.a;
+            element<T>(op.a, i, j) = in.c;
         } else if (op.kind == OP_COPY && !op.a.conj) {
-            c = element<T>(op.a, i, j);
+            c = in.a;
         } else if (op.kind != OP_AXPY || !is_zero(alpha)) {
-            c = narrow<T>(updated(op, alpha, i, j));
+            c = narrow<T>(updated(op, alpha, conj_if(op.a.conj, widen(in.a)), widen(in.c), i, j));
         }
     }
 };

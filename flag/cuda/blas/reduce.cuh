@@ -29,13 +29,14 @@ FLAG_DEVICE void store_real(const flag_view &c, double x)
         store<double>(c, 0, 0, x);
 }
 
-template <class T>
-struct Dot {
+/* OP_COLUMN_DOTS, which is not WEIGHTED if b has no data. */
+template <class T, bool WEIGHTED = true>
+struct ColumnDots {
     using Value = Wide<T>;
 
-    FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim)
+    FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
     {
-        return load<T>(op.a, i, 0) * load<T>(op.b, i, 0);
+        return WEIGHTED ? load<T>(op.a, i, j) * load<T>(op.b, i, j) : load<T>(op.a, i, j);
     }
     FLAG_DEVICE static Value merge(Value p, Value q)
     {
@@ -43,9 +44,17 @@ struct Dot {
     }
     FLAG_DEVICE static void finish(const flag_op &op, Value sum)
     {
-        const Value alpha = value_of<Value>(op.alpha);
+        store<T>(op.c, 0, 0, sum);
+    }
+};
+
+template <class T>
+struct Dot : ColumnDots<T> {
+    FLAG_DEVICE static void finish(const flag_op &op, Wide<T> sum)
+    {
+        const Wide<T> alpha = value_of<Wide<T>>(op.alpha);
         store<T>(op.c, 0, 0,
-                 blend(alpha, sum, value_of<Value>(op.beta), load<T>(op.c, 0, 0), false));
+                 blend(alpha, sum, value_of<Wide<T>>(op.beta), load<T>(op.c, 0, 0), false));
     }
 };
 

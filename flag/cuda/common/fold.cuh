@@ -8,18 +8,19 @@ namespace flag
 
 constexpr int FOLD_THREADS = 256;
 
-/* Folds the values of the threads whose numbers are equal modulo `apart`, a power of two, into the
+/* Folds the values of the threads whose ranks are equal modulo `apart`, a power of two, into the
    first of them. They pass through shared memory, with a barrier per level. */
 template <class Rule>
-FLAG_DEVICE typename Rule::Value fold_threads(typename Rule::Value value, int apart = 1)
+FLAG_DEVICE typename Rule::Value fold_threads(typename Rule::Value value, int apart = 1,
+                                              unsigned rank = threadIdx.x)
 {
     __shared__ typename Rule::Value values[FOLD_THREADS];
     for (int half = FOLD_THREADS / 2; half >= apart; half /= 2) {
-        if (threadIdx.x >= half && threadIdx.x < 2 * half)
-            values[threadIdx.x] = value;
+        if (rank >= half && rank < 2 * half)
+            values[rank] = value;
         __syncthreads();
-        if (threadIdx.x < half)
-            value = Rule::merge(value, values[threadIdx.x + half]);
+        if (rank < half)
+            value = Rule::merge(value, values[rank + half]);
     }
     __syncthreads();
     return value;

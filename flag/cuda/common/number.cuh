@@ -30,6 +30,10 @@ constexpr int PARTS = is_complex<T> ? 2 : 1;
 template <class T>
 using Wide = std::conditional_t<is_complex<T>, Z, double>;
 
+template <class T>
+using Real = std::conditional_t<std::is_same_v<T, Complex<float>>, float,
+                                std::conditional_t<is_complex<T>, double, T>>;
+
 /* -x by its sign bit, which keeps the floating-point units free for the tensor cores. */
 FLAG_DEVICE double negated(double x, bool wanted = true)
 {

@@ -1,7 +1,8 @@
-/* Element-wise operations. Arithmetic is in double precision, rounded once on the way back. */
+/* Element-wise operations, dense or banded. Arithmetic is in double precision, and rounded once. */
 #include <math.h>
 #include <string.h>
 
+#include "backend/band_shape.h"
 #include "core/element.h"
 #include "core/random.h"
 #include "host/host.h"
@@ -12,9 +13,11 @@ static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim 
         return alpha;
     if (op->kind == OP_UNIT_LOWER)
         return i > j ? flag_load(op->a, i, j) : (double)(i == j);
-    if (op->kind == OP_RANDOM)
-        return flag_complex(flag_random_part(op->seed, op->c, i, j, 0),
-                            flag_random_part(op->seed, op->c, i, j, 1));
+    if (op->kind == OP_RANDOM) {
+        const flag_view shape = op->banded ? op->a : op->c;
+        return flag_complex(flag_random_part(op->seed, shape, i, j, 0),
+                            flag_random_part(op->seed, shape, i, j, 1));
+    }
 
     const double complex c = flag_load(op->c, i, j);
     switch (op->kind) {
@@ -22,8 +25,10 @@ static double complex updated(const flag_op *op, double complex alpha, FLAG_Dim 
         return alpha == 0.0 ? c : c + flag_times(alpha, flag_load(op->a, i, j));
     case OP_SCALE:
         return alpha == 0.0 ? 0.0 : flag_times(alpha, c);
-    case OP_SCALE_ROWS:
-        return flag_times(flag_load(op->a, i, 0), c);
+    case OP_PRODUCT:
+        return flag_times(flag_load(op->a, i, op->a.n == 1 ? 0 : j), c);
+    case OP_QUOTIENT:
+        return flag_quotient(c, flag_load(op->a, i, op->a.n == 1 ? 0 : j));
     case OP_SIGN_ROWS:
         return flag_times(copysign(1.0, creal(flag_load(op->a, i, 0))) * alpha, c);
     case OP_COUNT:
@@ -71,15 +76,11 @@ FLAG_Error flag_host_map(flag_device *device, const flag_op *op)
     if (flag_host_skips(op))
         return FLAG_SUCCESS;
     const double complex alpha = flag_scalar_value(op->alpha);
-    const FLAG_Dim m = op->c.m;
-    const bool above = flag_region_holds(op->region, 0, 1);
-    const bool on = flag_region_holds(op->region, 0, 0);
-    const bool below = flag_region_holds(op->region, 1, 0);
+    const flag_widths widths = flag_mapped_widths(op);
     for (FLAG_Dim j = 0; j < op->c.n; j++) {
-        const FLAG_Dim first = above ? 0 : j + !on;
-        const FLAG_Dim last = below ? m : flag_min(m, j + on);
-        if (first < last)
-            map_column(op, alpha, first, last, j);
+        const flag_span rows = flag_band_span(op->c.m, widths.kl, widths.ku, j);
+        if (rows.first < rows.end)
+            map_column(op, alpha, rows.first, rows.end, j);
     }
     return FLAG_SUCCESS;
 }

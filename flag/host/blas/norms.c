@@ -1,5 +1,5 @@
-/* The norms of columns, as the BLAS's nrm2 gives them, and as LAPACK's laqps downdates them. The
-   squares are summed in long double, whose range holds them all. */
+/* Sums down each column: dot products, and norms as the BLAS's nrm2 gives them and as LAPACK's
+   laqps downdates them. The squares are summed in long double, whose range holds them all. */
 #include <float.h>
 #include <math.h>
 
@@ -39,6 +39,14 @@ static void downdate(const flag_op *op, FLAG_Dim j)
     flag_store(c, j, 1, fresh);
 }
 
+static double complex dot(flag_view a, flag_view b, FLAG_Dim j)
+{
+    long double complex sum = 0.0L;
+    for (FLAG_Dim i = 0; i < a.m; i++)
+        sum += b.data != NULL ? flag_load(a, i, j) * flag_load(b, i, j) : flag_load(a, i, j);
+    return (double complex)sum;
+}
+
 FLAG_Error flag_host_norms(flag_device *device, const flag_op *op)
 {
     (void)device;
@@ -46,6 +54,8 @@ FLAG_Error flag_host_norms(flag_device *device, const flag_op *op)
     for (FLAG_Dim j = 0; j < op->c.m; j++) {
         if (op->kind == OP_DOWNDATE)
             downdate(op, j);
+        else if (op->kind == OP_COLUMN_DOTS)
+            flag_store(op->c, j, 0, dot(op->a, op->b, j));
         else
             flag_store(op->c, j, 0, norm_of_difference(op->a, none, none, j));
     }

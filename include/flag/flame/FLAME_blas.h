@@ -18,9 +18,11 @@
 #define FLA_Dots(...) flag_flame_code(FLAG_Dots(__VA_ARGS__))
 #define FLA_Inv_scal(...) flag_flame_code(FLAG_Inv_scal(__VA_ARGS__))
 #define FLA_Inv_scalc(...) flag_flame_code(FLAG_Inv_scalc(__VA_ARGS__))
+#define FLA_Inv_scal_elemwise(...) flag_flame_code(FLAG_Inv_scal_elemwise(__VA_ARGS__))
 #define FLA_Nrm2(...) flag_flame_code(FLAG_Nrm2(__VA_ARGS__))
 #define FLA_Scal(...) flag_flame_code(FLAG_Scal(__VA_ARGS__))
 #define FLA_Scalc(...) flag_flame_code(FLAG_Scalc(__VA_ARGS__))
+#define FLA_Scal_elemwise(...) flag_flame_code(FLAG_Scal_elemwise(__VA_ARGS__))
 #define FLA_Swap(...) flag_flame_code(FLAG_Swap(__VA_ARGS__))
 
 /* The source may be a constant, such as FLA_ONE. */
@@ -69,6 +71,7 @@ static inline FLA_Error FLA_Scalr(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A)
 /* ---- Utilities ---- */
 
 #define FLA_Absolute_square(...) flag_flame_code(FLAG_Absolute_square(__VA_ARGS__))
+#define FLA_Apply_diag_matrix(...) flag_flame_code(FLAG_Apply_diag_matrix(__VA_ARGS__))
 #define FLA_Conjugate(...) flag_flame_code(FLAG_Conjugate(__VA_ARGS__))
 #define FLA_Hermitianize(...) flag_flame_code(FLAG_Hermitianize(__VA_ARGS__))
 #define FLA_Max_abs_value(...) flag_flame_code(FLAG_Max_abs_value(__VA_ARGS__))
@@ -84,6 +87,11 @@ static inline FLA_Error FLA_Scalr(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A)
 #define FLA_Transpose(...) flag_flame_code(FLAG_Transpose(__VA_ARGS__))
 #define FLA_Triangularize(...) flag_flame_code(FLAG_Triangularize(__VA_ARGS__))
 #define FLA_Negate(A) FLA_Scal(FLA_MINUS_ONE, A)
+#define FLA_Scale_diag(conj, alpha, A) FLA_Scalc(conj, alpha, FLAG_Obj_diagonal(A, 0))
+#define FLA_Set_diag(alpha, A) FLA_Set(alpha, FLAG_Obj_diagonal(A, 0))
+#define FLA_Set_offdiag(offset, alpha, A) FLA_Set(alpha, FLAG_Obj_diagonal(A, offset))
+#define FLA_Set_diagonal_matrix(d, A) FLA_Copy(d, FLAG_Obj_diagonal(A, 0))
+#define FLA_Set_diagonal_vector(A, d) FLA_Copy(FLAG_Obj_diagonal(A, 0), d)
 
 /* ---- In libflame these go straight to the BLAS. Here every call does. ---- */
 

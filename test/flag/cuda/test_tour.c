@@ -49,10 +49,21 @@ TEST(operations)
 
 TEST(reductions_over_several_blocks)
 {
-    static const char *const names[] = {"Amax", "Asum", "Nrm2", "Dot", "Max_abs_value"};
+    static const char *const names[] = {"Amax",          "Asum",         "Nrm2",       "Dot",
+                                        "Max_abs_value", "Column_norms", "Column_dots"};
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(names); i++)
             run_trial(sized(find_operation(names[i]), type, 9000, 2, 1));
+}
+
+/* Threads hold several elements, and blocks sum several columns. */
+TEST(many_elements)
+{
+    FOR_EACH_TYPE (type) {
+        run_trial(sized(find_operation("Ger"), type, 731, 731, 1));
+        run_trial(sized(find_operation("Scal_elemwise"), type, 731, 731, 1));
+        run_trial(sized(find_operation("Column_dots"), type, 9, 4200, 1));
+    }
 }
 
 static void try_product(FLAG_Datatype type, const layout where[2], FLAG_Dim m, FLAG_Dim n,
@@ -451,6 +462,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         gpu_test(operations),
         gpu_test(reductions_over_several_blocks),
+        gpu_test(many_elements),
         gpu_test(tiled_products),
         gpu_test(tiled_updates),
         gpu_test(products_in_half_precision),

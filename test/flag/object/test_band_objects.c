@@ -177,7 +177,8 @@ TEST(a_stored_block_is_an_ordinary_view)
             const FLAG_Dim j = least(chance_between(i - least(i, s.kl), i + s.ku), s.n - 1);
             const FLAG_Dim m = chance_between(1, least(s.m - i, 9));
             const FLAG_Dim n = chance_between(1, least(s.n - j, 9));
-            const FLAG_Error error = FLAG_Set(FLAG_Scalar(step), FLAG_Obj_view(A, i, j, m, n));
+            const FLAG_Obj B = place(s.type, ALIGNED_COLUMNS, filled(m, n, step))->view;
+            const FLAG_Error error = FLAG_Copy(B, FLAG_Obj_view(A, i, j, m, n));
             if (error == FLAG_SUCCESS) {
                 assign(window(D, i, j, m, n), filled(m, n, step));
                 taken++;

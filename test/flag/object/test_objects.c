@@ -185,6 +185,35 @@ TEST(bad_buffers_are_refused)
     assert_success(FLAG_Obj_free(&A));
 }
 
+TEST(a_stride_does_not_matter_along_a_dimension_of_one)
+{
+    static const FLAG_Dim strides[] = {0, -5, 1, 2, INT64_C(1) << 40, INT64_MAX, INT64_MIN};
+    enum { N = 5 };
+    const FLAG_Trans plain = FLAG_NO_TRANSPOSE;
+    const FLAG_Datatype type = FLAG_DOUBLE;
+    for (size_t k = 0; k < COUNT(strides); k++, scratch_release())
+        FOR_EACH_LAYOUT (where) {
+            const FLAG_Dim idle = strides[k];
+            describe_case("stride %ld, %s", idle, layout_name(where));
+            const operand *x = place(type, where, random_dense(N, 1));
+            void *data = FLAG_Obj_buffer_at_view(x->view);
+            const FLAG_Dim step = FLAG_Obj_row_stride(x->view);
+            const FLAG_Obj column = scratch_attached(type, N, 1, data, step, idle);
+            const FLAG_Obj row = scratch_attached(type, 1, N, data, idle, step);
+            const FLAG_Obj first = scratch_attached(type, 1, 1, data, idle, idle);
+            operand *C = place(type, any_layout(), random_dense(N, N));
+            assert_success(FLAG_Gemm(plain, plain, first, column, row, FLAG_ZERO, C->view));
+            expect(C, scaled(at(x->value, 0, 0)->value, product(x->value, adjoint(x->value))));
+            check_operands();
+
+            double copy[N];
+            const FLAG_Obj batch = scratch_attached_batch(type, N, 1, 1, data, step, idle, idle);
+            assert_success(FLAG_Copy_object_to_buffer(plain, 0, 0, FLAG_Obj_member(batch, 0), N, 1,
+                                                      copy, 1, idle));
+            assert_close("copy", type, from_rows(N, 1, copy), x->value);
+        }
+}
+
 TEST(an_object_can_be_made_with_given_strides)
 {
     static const FLAG_Dim strides[][2] = {{1, 201}, {3, 1}, {2, 500}};
@@ -215,6 +244,7 @@ int main(int argc, char **argv)
         library_test(an_attached_buffer_stays_the_callers),
         library_test(two_objects_on_one_buffer_may_overlap),
         library_test(bad_buffers_are_refused),
+        library_test(a_stride_does_not_matter_along_a_dimension_of_one),
         library_test(an_object_can_be_made_with_given_strides),
     };
     return RUN_TESTS(tests, argc, argv);

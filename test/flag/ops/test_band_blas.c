@@ -14,6 +14,7 @@ enum { CASES = 60 };
 typedef struct sample {
     FLAG_Datatype type;
     FLAG_Dim m, n, kl, ku;
+    band_storage storage;
     FLAG_Obj A;
     dense value;
 } sample;
@@ -32,14 +33,14 @@ static sample sample_of(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
     sample s = {.type = type, .m = m, .n = n, .kl = any_width()};
     s.ku = any_width();
-    const band_storage storage = chance_coin() ? BAND_STORAGE : FULL_STORAGE;
+    s.storage = chance_coin() ? BAND_STORAGE : FULL_STORAGE;
     const bool turned = chance_coin();
     describe_case("%s, %ld x %ld, kl %ld, ku %ld, %s%s", type_name(type), m, n, s.kl, s.ku,
-                  storage_name(storage), turned ? ", transposed" : "");
+                  storage_name(s.storage), turned ? ", transposed" : "");
     s.value = band_of(s.kl, s.ku, place(type, HOST_COLUMNS, random_dense(m, n))->value);
     s.A = turned ? FLAG_Obj_transposed(
-                       place_band(type, storage, s.ku, s.kl, op(FLAG_TRANSPOSE, s.value)))
-                 : place_band(type, storage, s.kl, s.ku, s.value);
+                       place_band(type, s.storage, s.ku, s.kl, op(FLAG_TRANSPOSE, s.value)))
+                 : place_band(type, s.storage, s.kl, s.ku, s.value);
     return s;
 }
 
@@ -157,6 +158,102 @@ TEST(products_match_the_dense_ones)
     }
 }
 
+/* Beyond the band, full storage still has its NaN, and band storage its zeros. */
+static void assert_band(sample s, dense expected)
+{
+    assert_close("band", s.type, band_contents(s.A), band_of(s.kl, s.ku, expected));
+    const bool is_full = s.storage == FULL_STORAGE;
+    const FLAG_Obj wider =
+        is_full ? FLAG_Obj_as_band(s.A, s.m, s.n) : FLAG_Obj_as_band(s.A, s.kl + 1, s.ku + 1);
+    const dense stored = band_contents(wider);
+    FOR_EACH_ENTRY (i, j, stored)
+        if (i - j > s.kl || j - i > s.ku)
+            assert_that(is_full ? isnan(creal(at(stored, i, j)->value))
+                                : at(stored, i, j)->value == 0);
+}
+
+TEST(filling_scaling_and_shifting_keep_within_the_band)
+{
+    for (int k = 0; k < CASES; k++, scratch_release()) {
+        const sample s = any_sample();
+        double complex alpha = 0;
+        const FLAG_Obj Alpha = any_scalar(s.type, &alpha);
+        assert_success(FLAG_Scal(Alpha, s.A));
+        assert_success(FLAG_Inv_scal(FLAG_MINUS_TWO, s.A));
+        assert_success(FLAG_Shift_diag(FLAG_NO_CONJUGATE, Alpha, s.A));
+        assert_band(s, sum(scaled(-alpha / 2, s.value), scaled(alpha, identity(s.m, s.n))));
+
+        assert_success(FLAG_Set(Alpha, s.A));
+        assert_band(s, filled(s.m, s.n, alpha));
+        assert_success(FLAG_Set_to_identity(s.A));
+        assert_band(s, identity(s.m, s.n));
+        operand *trace = place(s.type, any_layout(), filled(1, 1, NAN));
+        assert_success(FLAG_Trace(s.A, trace->view));
+        expect(trace, filled(1, 1, (double)least(s.m, s.n)));
+        check_operands();
+    }
+}
+
+TEST(a_band_is_scaled_by_its_own_diagonal)
+{
+    for (int k = 0; k < CASES; k++, scratch_release()) {
+        const FLAG_Dim n = any_size();
+        const sample s = sample_of(any_type(), n, n);
+        const bool left = chance_coin(), divides = chance_coin();
+        const dense D = filled(n, n, 0);
+        FOR_EACH_ENTRY (i, j, D) {
+            const double complex d = at(s.value, left ? i : j, left ? i : j)->value;
+            at(D, i, j)->value = divides ? 1 / d : d;
+        }
+        assert_success((divides ? FLAG_Apply_inv_diag_matrix : FLAG_Apply_diag_matrix)(
+            left ? FLAG_LEFT : FLAG_RIGHT, FLAG_NO_CONJUGATE, FLAG_Obj_diagonal(s.A, 0), s.A));
+        assert_band(s, elementwise_product(D, s.value));
+    }
+}
+
+TEST(a_band_is_added_to_a_wider_band_or_a_dense_matrix)
+{
+    for (int k = 0; k < CASES; k++, scratch_release()) {
+        const sample a = any_sample();
+        const FLAG_Trans trans = chance_between(FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+        const dense term = op(trans, a.value);
+        const sample b = sample_of(a.type, term.m, term.n);
+        const FLAG_Dim kl = least(a.kl, transposes(trans) ? b.ku : b.kl);
+        const FLAG_Dim ku = least(a.ku, transposes(trans) ? b.kl : b.ku);
+        double complex alpha = 0;
+        const FLAG_Obj Alpha = any_scalar(a.type, &alpha);
+        assert_success(FLAG_Axpyt(trans, Alpha, FLAG_Obj_as_band(a.A, kl, ku), b.A));
+        assert_band(b, sum(scaled(alpha, op(trans, band_of(kl, ku, a.value))), b.value));
+
+        if (k % 3 == 0)
+            place_in_any_batches();
+        operand *D = place(a.type, any_layout(), random_dense(term.m, term.n));
+        assert_success(FLAG_Axpyt(trans, Alpha, a.A, D->view));
+        expect(D, sum(scaled(alpha, term), D->value));
+        check_operands();
+
+        assert_success(FLAG_Axpy(Alpha, a.A, a.A));
+        assert_band(a, sum(scaled(alpha, a.value), a.value));
+    }
+}
+
+TEST(a_sum_that_would_leave_the_band_is_refused)
+{
+    const dense value = band_of(2, 1, random_dense(30, 30));
+    const FLAG_Obj B = place_band(FLAG_DOUBLE_COMPLEX, BAND_STORAGE, 2, 1, value);
+    const FLAG_Obj A = place_band(FLAG_DOUBLE_COMPLEX, BAND_STORAGE, 2, 1, value);
+    assert_error(FLAG_Axpyt(FLAG_TRANSPOSE, FLAG_ONE, A, B), FLAG_ERROR_SHAPE, "FLAG_Axpyt",
+                 "kl = 2 and ku = 1", "has 1 and 2");
+    assert_error(FLAG_Axpy(FLAG_ONE, random_object(FLAG_DOUBLE_COMPLEX, 30, 30), B),
+                 FLAG_ERROR_SHAPE, "would not fit");
+    assert_error(FLAG_Axpy(FLAG_ONE, FLAG_Obj_view(A, 0, 0, 29, 29), B), FLAG_ERROR_SHAPE,
+                 "conform");
+    const FLAG_Obj middle = FLAG_Obj_as_band(B, 1, 1);
+    assert_error(FLAG_Axpyt(FLAG_TRANSPOSE, FLAG_ONE, middle, middle), FLAG_ERROR_ARGUMENT,
+                 "overlaps");
+    assert_close("B", FLAG_DOUBLE_COMPLEX, band_contents(B), value);
+}
+
 /* A band of ones times a vector of ones counts the elements of each row. */
 TEST(long_and_wide_bands_count_their_elements)
 {
@@ -169,6 +266,8 @@ TEST(long_and_wide_bands_count_their_elements)
         const FLAG_Obj A = scratch_band(FLAG_FLOAT, n, n, kl, ku);
         const FLAG_Obj x = scratch_object(FLAG_FLOAT, n, 1), y = scratch_object(FLAG_FLOAT, n, 1);
         assert_success(FLAG_Copy_buffer_to_band(kl, ku, ones, kl + ku + 1, A));
+        assert_success(FLAG_Scal(FLAG_ONE_HALF, FLAG_Obj_transposed(A)));
+        assert_success(FLAG_Axpy(FLAG_ONE, A, A));
         assert_success(FLAG_Set(FLAG_ONE, x));
         assert_success(FLAG_Set(FLAG_TWO, FLAG_Obj_view(A, n - ku - 1, n - ku - 1, 1, 1)));
         for (int turned = 0; turned < 2; turned++) {
@@ -230,6 +329,10 @@ int main(int argc, char **argv)
         library_test(a_random_band_is_that_of_the_random_matrix),
         library_test(the_norm_counts_the_band_alone),
         library_test(products_match_the_dense_ones),
+        library_test(filling_scaling_and_shifting_keep_within_the_band),
+        library_test(a_band_is_scaled_by_its_own_diagonal),
+        library_test(a_band_is_added_to_a_wider_band_or_a_dense_matrix),
+        library_test(a_sum_that_would_leave_the_band_is_refused),
         library_test(long_and_wide_bands_count_their_elements),
         library_test(bad_operands_are_refused),
         library_test(a_result_may_overlap_anything_but_the_band),

@@ -60,12 +60,23 @@ operand *matrix(trial *t, dense value)
                                       : place(t->type, layout_for(t), value));
 }
 
-operand *vector(trial *t, dense value)
+static operand *either_way(const trial *t, operand *x)
 {
-    operand *x = matrix(t, value);
     if (chance_coin() && t->impostor == NULL)
         x->view = FLAG_Obj_transposed(x->view);
     return x;
+}
+
+operand *vector(trial *t, dense value)
+{
+    return either_way(t, matrix(t, value));
+}
+
+operand *real_vector(trial *t, dense value)
+{
+    if (!is_complex(t->type))
+        return vector(t, value);
+    return either_way(t, enrol(t, place(real_type(t->type), layout_for(t), value)));
 }
 
 operand *integers(trial *t, dense value)

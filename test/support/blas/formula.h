@@ -19,6 +19,9 @@ operand *matrix(trial *t, dense value);
 /* The value is a column; the view is a column or a row. */
 operand *vector(trial *t, dense value);
 
+/* The same in the trial's real type. */
+operand *real_vector(trial *t, dense value);
+
 /* A FLAG_INT, whatever the trial's type. */
 operand *integers(trial *t, dense value);
 

@@ -1,4 +1,6 @@
 /* The level-1 operations and their formulas. */
+#include <math.h>
+
 #include "formula.h"
 #include "support/chance.h"
 #include "support/element.h"
@@ -130,16 +132,62 @@ static FLAG_Error inv_scal(trial *t)
                                       : FLAG_Inv_scal(alpha.view, A->view);
 }
 
+static FLAG_Error column_norms(trial *t)
+{
+    const operand *A = matrix(t, any_values(t, t->m, t->n));
+    const dense expected = filled(t->n, 1, NAN);
+    operand *norms = real_vector(t, expected);
+    for (FLAG_Dim j = 0; j < t->n; j++) {
+        const double norm = frobenius_norm(window(A->value, 0, j, t->m, 1));
+        *at(expected, j, 0) = (entry){norm, norm};
+    }
+    expect(norms, expected);
+    return FLAG_Column_norms(A->view, norms->view);
+}
+
+static FLAG_Error column_dots(trial *t)
+{
+    const operand *A = matrix(t, any_values(t, t->m, t->n));
+    const operand *B = matrix(t, any_values(t, t->m, t->n));
+    operand *sums = vector(t, filled(t->n, 1, NAN));
+    const dense terms = elementwise_product(conjugated(t->conj, A->value), B->value);
+    expect(sums, product(op(FLAG_TRANSPOSE, terms), filled(t->m, 1, 1)));
+    return FLAG_Column_dots(t->conj, A->view, B->view, sums->view);
+}
+
+static bool divides(const trial *t)
+{
+    return t->operation->takes & INVERSE;
+}
+
+/* B times or over A, element by element. */
+static dense scaled_by(const trial *t, dense A, dense B)
+{
+    const dense factors = copy_of(A);
+    FOR_EACH_ENTRY (i, j, factors)
+        at(factors, i, j)->value = divides(t) ? 1 / at(A, i, j)->value : at(A, i, j)->value;
+    return elementwise_product(factors, B);
+}
+
 static FLAG_Error apply_diag_matrix(trial *t)
 {
-    const FLAG_Dim order = t->side == FLAG_LEFT ? t->m : t->n;
-    const operand *x = vector(t, any_values(t, order, 1));
+    const bool left = t->side == FLAG_LEFT, is_real = chance_coin();
+    const operand *x = (is_real ? real_vector : vector)(t, any_values(t, left ? t->m : t->n, 1));
     operand *A = matrix(t, any_values(t, t->m, t->n));
-    const dense D = filled(order, order, 0), d = conjugated(t->conj, x->value);
-    for (FLAG_Dim i = 0; i < order; i++)
-        *at(D, i, i) = *at(d, i, 0);
-    expect(A, t->side == FLAG_LEFT ? product(D, A->value) : product(A->value, D));
-    return FLAG_Apply_diag_matrix(t->side, t->conj, x->view, A->view);
+    const dense D = filled(t->m, t->n, 0), d = conjugated(t->conj, x->value);
+    FOR_EACH_ENTRY (i, j, D)
+        *at(D, i, j) = *at(d, left ? i : j, 0);
+    expect(A, scaled_by(t, D, A->value));
+    return (divides(t) ? FLAG_Apply_inv_diag_matrix : FLAG_Apply_diag_matrix)(t->side, t->conj,
+                                                                              x->view, A->view);
+}
+
+static FLAG_Error scal_elemwise(trial *t)
+{
+    const pair p = conformal_pair(t);
+    expect(p.B, scaled_by(t, op(t->trans, p.A->value), p.B->value));
+    return (divides(t) ? FLAG_Inv_scal_elemwise : FLAG_Scal_elemwise)(t->trans, p.A->view,
+                                                                      p.B->view);
 }
 
 const operation level1_operations[] = {
@@ -161,5 +209,10 @@ const operation level1_operations[] = {
     {"Inv_scal", ANY_SHAPE | ANY_TYPE, inv_scal},
     {"Inv_scalc", CONJ | ANY_SHAPE | ANY_TYPE, inv_scal},
     {"Apply_diag_matrix", SIDE | CONJ, apply_diag_matrix},
+    {"Apply_inv_diag_matrix", SIDE | CONJ | INVERSE, apply_diag_matrix},
+    {"Scal_elemwise", TRANS, scal_elemwise},
+    {"Inv_scal_elemwise", TRANS | INVERSE, scal_elemwise},
+    {"Column_norms", 0, column_norms},
+    {"Column_dots", CONJ, column_dots},
     {0},
 };

@@ -26,7 +26,8 @@ enum {
     ANY_SHAPE = 1 << 11, /* no other operand fixes the shape of its matrix */
     ANY_TYPE = 1 << 12,  /* or its type */
     DISJOINT = 1 << 13,  /* its operands must not overlap */
-    HERMITIAN = 1 << 14  /* the Hermitian twin of a symmetric operation */
+    HERMITIAN = 1 << 14, /* the Hermitian twin of a symmetric operation */
+    INVERSE = 1 << 15    /* the dividing twin of a multiplying one */
 };
 
 typedef struct operation {

@@ -31,6 +31,15 @@ static FLAG_Error shift_diag(trial *t)
     return FLAG_Shift_diag(t->conj, sigma.view, A->view);
 }
 
+static FLAG_Error trace(trial *t)
+{
+    const operand *A = matrix(t, any_values(t, t->m, t->n));
+    operand *total = result(t, t->type);
+    const dense diagonal = diagonal_at(0, A->value);
+    expect(total, product(filled(1, diagonal.m, 1), diagonal));
+    return FLAG_Trace(A->view, total->view);
+}
+
 static FLAG_Error triangularize(trial *t)
 {
     operand *A = matrix(t, triangle_only(t->uplo, any_values(t, t->m, t->n)));
@@ -118,6 +127,7 @@ const operation utility_operations[] = {
     {"Set", ALPHA | INTEGERS | ANY_SHAPE | ANY_TYPE, set},
     {"Set_to_identity", ANY_SHAPE | ANY_TYPE, set_to_identity},
     {"Shift_diag", CONJ | ALPHA | ANY_SHAPE | ANY_TYPE, shift_diag},
+    {"Trace", ANY_SHAPE, trace},
     {"Triangularize", UPLO | DIAG | ZERO_DIAG | ANY_SHAPE | ANY_TYPE, triangularize},
     {"Symmetrize", UPLO | ANY_TYPE, symmetrize},
     {"Hermitianize", HERMITIAN | UPLO | ANY_TYPE, symmetrize},
