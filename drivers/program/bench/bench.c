@@ -7,7 +7,7 @@
 #include "cases.h"
 #include "core/command.h"
 #include "core/list.h"
-#include "core/order.h"
+#include "core/spread.h"
 #include "from_host.h"
 #include "measure/residual.h"
 #include "measure/room.h"
@@ -28,7 +28,9 @@ static const double allowed_share = 0.15, allowed_bytes = 256e6, megabyte = 1e6;
 static const Column columns[] = {
     {"case", "case", -27, NULL},
     {"flag_ms", "FLAG ms", 9, "%.3f"},
+    SPREAD_COLUMN("flag_spread_percent"),
     {"peer_ms", "peer ms", 9, "%.3f"},
+    SPREAD_COLUMN("peer_spread_percent"),
     {"ratio", "ratio", 6, "%.3f"},
     {"floor", "floor", 7, "%.2f"},
     {"goal", "goal", 7, "%.2f"},
@@ -44,7 +46,7 @@ static const Column columns[] = {
 typedef struct Side {
     TimedVariant timed;
     double seconds[MANY_RUNS];
-    int runs;
+    Spread times;    /* of those */
     double residual; /* the worst */
     bool is_capped;  /* it was stopped without a result, so the true ratio is higher */
 } Side;
@@ -60,7 +62,8 @@ static double free_memory(void)
 static void time_and_check(Side *side)
 {
     const double seconds = timed_time(&side->timed);
-    side->seconds[side->runs++] = seconds / timed_steps(&side->timed);
+    side->seconds[side->times.runs] = seconds / timed_steps(&side->timed);
+    side->times = spread_of(side->seconds, side->times.runs + 1);
     side->residual = residual_worse(side->residual, timed_residual(&side->timed));
 }
 
@@ -83,8 +86,10 @@ static void time_in_turn(const BenchCase *bench, Side *flag, Side *peer, bool qu
         if (peer && run < peer_runs)
             time_and_check(peer);
 
-        const double peer_seconds = peer ? peer->seconds[0] : INFINITY;
-        runs = runs_for(fmin(flag->seconds[0], peer_seconds), quick);
+        if (run > 0)
+            continue;
+        const double peer_seconds = peer ? peer->times.median : INFINITY;
+        runs = runs_for(fmin(flag->times.median, peer_seconds), quick);
         peer_runs = bench->operation->banded ? runs_for(peer_seconds, quick) : runs;
     }
 }
@@ -113,12 +118,13 @@ static Cost cost_of(const BenchCase *bench, FLAG_Obj A, double extra_bytes)
 }
 
 /* Returns whether both sides passed their checks. Targets and memory concern the GPU alone. */
-static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *peer, Cost cost)
+static bool add_row(Report *report, const BenchCase *bench, const Side *flag, const Side *peer,
+                    Cost cost)
 {
     const bool passed = residual_passes(flag->residual) &&
                         (!peer || peer->is_capped || residual_passes(peer->residual));
-    const double flag_ms = 1e3 * median(flag->seconds, flag->runs);
-    const double peer_ms = peer ? 1e3 * median(peer->seconds, peer->runs) : NAN;
+    const Spread ours = flag->times, theirs = peer ? peer->times : spread_of(NULL, 0);
+    const double flag_ms = 1e3 * ours.median, peer_ms = 1e3 * theirs.median;
     const double ratio = passed ? peer_ms / flag_ms : NAN;
     const bool targets = uses_gpu() && bench->floor > 0;
     const double floor = targets ? bench->floor : NAN, goal = targets ? bench->goal : NAN;
@@ -126,7 +132,7 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
                                : target_reached(passed ? -flag_ms : NAN, -floor, -goal);
 
     /* clang-format off */
-    report_add(report, json_pack("{ss so ss? so so ss so so ss? so so sb so so si so so ss}",
+    report_add(report, json_pack("{ss so ss? so so ss so so ss? so so sb so so si so so ss so so so so so so}",
         "case",          bench->name,
         "flag_ms",       report_number(flag_ms),
         "peer",          peer ? peer->timed.name : NULL,
@@ -141,10 +147,16 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
         "passed",        passed,
         "gflops",        report_number(cost.flops / flag_ms / 1e6),
         "nb",            bench->nb ? json_integer(bench->nb) : json_null(),
-        "runs",          flag->runs,
+        "runs",          ours.runs,
         "extra_mb",      report_number(uses_gpu() ? cost.extra_bytes / megabyte : NAN),
         "allowed_mb",    report_number(uses_gpu() ? cost.allowed_bytes / megabyte : NAN),
-        "device",        FLAG_Get_info(FLAG_INFO_DEVICE)));
+        "device",        FLAG_Get_info(FLAG_INFO_DEVICE),
+        "flag_min_ms",   report_number(1e3 * ours.least),
+        "flag_max_ms",   report_number(1e3 * ours.most),
+        "flag_spread_percent", report_number(spread_percent(ours)),
+        "peer_min_ms",   report_number(1e3 * theirs.least),
+        "peer_max_ms",   report_number(1e3 * theirs.most),
+        "peer_spread_percent", report_number(spread_percent(theirs))));
     /* clang-format on */
     return passed;
 }
@@ -153,15 +165,13 @@ static bool add_row(Report *report, const BenchCase *bench, Side *flag, Side *pe
 static bool run_nonlinear_case(Report *report, const BenchCase *bench)
 {
     Nonlinear problem = nonlinear_create(bench->n);
-    int runs = 0;
-    const SqpRun ours = sqp_time_flag(&problem, SQP_DEFAULT, &runs);
+    const SqpRun ours = sqp_time_flag(&problem, SQP_DEFAULT);
     const SqpRun theirs = sqp_by_nlopt(&problem, seconds_parse("the cap", SQP_PEER_SECONDS));
     nonlinear_free(&problem);
 
-    Side flag = {.runs = runs, .residual = ours.residual};
-    for (int run = 0; run < runs; run++)
-        flag.seconds[run] = ours.seconds;
-    Side peer = {.seconds = {theirs.seconds}, 1, theirs.residual, theirs.is_capped};
+    const Side flag = {.times = ours.seconds, .residual = ours.residual};
+    Side peer = {
+        .times = theirs.seconds, .residual = theirs.residual, .is_capped = theirs.is_capped};
     snprintf(peer.timed.name, sizeof peer.timed.name, SQP_PEER "%s",
              theirs.is_capped ? ", stopped unfinished at " SQP_PEER_SECONDS " s" : "");
     return add_row(report, bench, &flag, &peer, (Cost){NAN, NAN, NAN});

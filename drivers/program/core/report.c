@@ -101,17 +101,19 @@ static void print_csv_text(const char *text)
     free(field.bytes);
 }
 
-static void print_csv_line(json_t *row, bool keys)
+/* The first row gives the columns their order. Prints its keys when there is no row. */
+static void print_csv_line(json_t *first, const json_t *row)
 {
     const char *key = NULL, *separator = "";
-    json_t *value = NULL;
-    json_object_foreach(row, key, value)
+    const json_t *value = NULL;
+    json_object_foreach(first, key, value)
     {
         fputs(separator, stdout);
         separator = ",";
-        if (keys || json_is_string(value))
-            print_csv_text(keys ? key : json_string_value(value));
-        else if (!json_is_null(value))
+        value = json_object_get(row, key);
+        if (!row || json_is_string(value))
+            print_csv_text(row ? json_string_value(value) : key);
+        else if (value && !json_is_null(value))
             json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(17));
     }
     putchar('\n');
@@ -133,8 +135,8 @@ static void print_row(const Report *report, size_t k)
         print_text_line(report->columns, row);
     } else if (report->format == FORMAT_CSV) {
         if (k == 0)
-            print_csv_line(row, true);
-        print_csv_line(row, false);
+            print_csv_line(row, NULL);
+        print_csv_line(json_array_get(report->rows, 0), row);
     }
 }
 

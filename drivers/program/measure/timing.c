@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "core/order.h"
+#include "core/spread.h"
 #include "matrix.h"
 #include "residual.h"
 
-/* After a warm-up, runs go on until there are this many or they have taken this long. A warm-up of
-   over a second is its own measurement. */
-enum { MAX_RUNS = 5 };
+/* After a warm-up, runs go on until there are many or they have taken long enough. Fewer than a few
+   show no spread, and get more time. A long warm-up is its own measurement. */
+enum { FEW_RUNS = 3, MAX_RUNS = 5 };
 static const double enough_seconds = 0.1, long_seconds = 1;
 
 const Choice strategy_names[] = {{"imp1", FLAG_STRATEGY_IMP1},
@@ -30,6 +30,7 @@ const Column timing_columns[] = {
     {"n", "n", 6, NULL},
     {"nb", "nb", 4, NULL},
     {"seconds", "seconds", 9, "%.6f"},
+    SPREAD_COLUMN("spread_percent"),
     {"gflops", "GFLOP/s", 8, "%.1f"},
     {"residual", "residual", 8, "%.2g"},
     {"passed", "passed", -6, NULL},
@@ -59,15 +60,15 @@ Column *timing_copy_columns(const Operation *operation, const Column *from,
     return to;
 }
 
-static double measure(TimedVariant *timed)
+static Spread measure(TimedVariant *timed)
 {
     double seconds[MAX_RUNS] = {timed_time(timed)}, total = 0;
     if (timed->failed || seconds[0] > long_seconds)
-        return seconds[0];
+        return spread_of(seconds, 1);
     int runs = 0;
-    for (; runs < MAX_RUNS && total < enough_seconds; runs++)
+    for (; runs < MAX_RUNS && total < (runs < FEW_RUNS ? long_seconds : enough_seconds); runs++)
         total += seconds[runs] = timed_time(timed);
-    return median(seconds, runs);
+    return spread_of(seconds, runs);
 }
 
 /* Such as "128x8", or null for FLAG's own choice. */
@@ -87,7 +88,8 @@ json_t *timing_row(TimedVariant *timed)
     progress("%s %s %s, %lld x %lld", timed->operation->name, timed->name,
              strategy ? strategy : "(peer)", (long long)m, (long long)n);
 
-    const double seconds = measure(timed), residual = timed_residual(timed);
+    const Spread times = measure(timed);
+    const double seconds = times.median, residual = timed_residual(timed);
     const double flops = operation_flops(timed->operation, problem->A);
 
     /* clang-format off */
@@ -116,7 +118,7 @@ json_t *timing_row(TimedVariant *timed)
         timing_add_band_keys(row, problem_shape(problem), problem_storage(problem));
     if (FLAG_Obj_is_batch(problem->A))
         json_object_set_new(row, "batch", json_integer(FLAG_Obj_member_count(problem->A)));
-    return row;
+    return spread_add_keys(row, times);
 }
 
 void timing_add_band_keys(json_t *row, Shape shape, Storage storage)

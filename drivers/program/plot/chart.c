@@ -56,7 +56,7 @@ void chart_add(Chart *chart, const char *label, Look look, Point point)
     while (at < end && at->x < point.x)
         at++;
     if (at < end && at->x == point.x) {
-        at->y = fmax(at->y, point.y);
+        *at = point.y > at->y ? point : *at;
         return;
     }
     if (series->count++ == MAX_POINTS)
@@ -65,9 +65,9 @@ void chart_add(Chart *chart, const char *label, Look look, Point point)
     *at = point;
 }
 
-void chart_add_bar(Chart *chart, const char *label, int colour, const char *name, double length)
+void chart_add_bar(Chart *chart, const char *label, int colour, const char *name, Point length)
 {
-    if (!isfinite(length))
+    if (!isfinite(length.y))
         return;
     int place = 0;
     while (place < chart->name_count && strcmp(chart->name[place], name) != 0)
@@ -76,7 +76,14 @@ void chart_add_bar(Chart *chart, const char *label, int colour, const char *name
         refuse("cannot draw more than %d bars in one chart", MAX_POINTS);
     if (place == chart->name_count)
         label_append(chart->name[chart->name_count++], "", name);
-    chart_add(chart, label, (Look){.colour = colour}, (Point){place, length});
+    length.x = place;
+    chart_add(chart, label, (Look){.colour = colour}, length);
+}
+
+Point chart_point(double x, double y, double low, double high)
+{
+    const bool is_sound = y * low > 0 && low <= 1 && high >= 1 && isfinite(y * high);
+    return is_sound ? (Point){x, y, y * low, y * high} : (Point){x, y, y, y};
 }
 
 bool chart_has_curve(const Chart *chart)

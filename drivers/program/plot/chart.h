@@ -17,6 +17,7 @@ typedef struct Look {
 
 typedef struct Point {
     double x, y;
+    double least, most; /* the ends of its error bar, which it has if they differ */
 } Point;
 
 typedef struct Series {
@@ -44,8 +45,12 @@ Chart *chart_create(const char *title, const char *x_label, const char *y_label)
    higher stays. */
 void chart_add(Chart *chart, const char *label, Look look, Point point);
 
-/* Adds a length to the bar with that name. */
-void chart_add_bar(Chart *chart, const char *label, int colour, const char *name, double length);
+/* Adds the y of a point to the length of the bar with that name. */
+void chart_add_bar(Chart *chart, const char *label, int colour, const char *name, Point length);
+
+/* A point whose error bar reaches from y times `low` to y times `high`. It has none unless those
+   are positive, and have 1 between them. */
+Point chart_point(double x, double y, double low, double high);
 
 /* Whether some series has points at more than one x. */
 bool chart_has_curve(const Chart *chart);

@@ -27,6 +27,14 @@ const char *const figure_numbers[] = {"gflops",
                                       "batch",
                                       "block_threads",
                                       "step_seconds",
+                                      "min_seconds",
+                                      "max_seconds",
+                                      "flag_ms",
+                                      "flag_min_ms",
+                                      "flag_max_ms",
+                                      "peer_ms",
+                                      "peer_min_ms",
+                                      "peer_max_ms",
                                       NULL};
 const char *const figure_words[] = {"op",   "variant", "peer",    "diag",    "type", "uplo",
                                     "case", "device",  "threads", "storage", "code", NULL};
@@ -99,6 +107,27 @@ static double only_value(const Figure *figure, const char *key)
     return varies(figure, key) ? NAN : span_of(figure, key).most;
 }
 
+/* ---- Error bars, from the fastest run to the slowest ---- */
+
+/* Their times over the median. */
+static Span runs_of(const json_t *row, const char *median, const char *least, const char *most)
+{
+    const double middle = number(row, median);
+    return (Span){number(row, least) / middle, number(row, most) / middle};
+}
+
+static Point time_at(double x, double time, const json_t *row)
+{
+    const Span runs = runs_of(row, "seconds", "min_seconds", "max_seconds");
+    return chart_point(x, time, runs.least, runs.most);
+}
+
+static Point speed_at(double x, const json_t *row)
+{
+    const Span runs = runs_of(row, "seconds", "min_seconds", "max_seconds");
+    return chart_point(x, number(row, "gflops"), 1 / runs.most, 1 / runs.least);
+}
+
 /* ---- flag run ---- */
 
 /* The dense routines of a comparison are far slower than the rest. */
@@ -130,7 +159,7 @@ static void draw_speed_by_size(Figure *figure)
         const json_t *row = json_array_get(figure->rows, place);
         Label label;
         const Look look = name_curve(figure, row, "nb", label);
-        chart_add(chart, label, look, (Point){number(row, "n"), number(row, "gflops")});
+        chart_add(chart, label, look, speed_at(number(row, "n"), row));
     }
     keep_if(figure, chart, varies(figure, "n"));
 }
@@ -148,7 +177,7 @@ static void draw_speed_by_width(Figure *figure)
             continue;
         Label label;
         const Look look = name_curve(figure, row, "n", label);
-        chart_add(chart, label, look, (Point){number(row, "width"), number(row, "gflops")});
+        chart_add(chart, label, look, speed_at(number(row, "width"), row));
     }
     keep_if(figure, chart, chart_has_curve(chart));
 }
@@ -181,10 +210,9 @@ static void draw_speed_by_block_size(Figure *figure)
         Look look = name_curve(figure, row, "n", label);
         const bool level = isnan(number(row, "nb"));
         look.stroke = level ? STROKE_LINE : STROKE_JOINED;
-        chart_add(chart, label, look,
-                  (Point){level ? nb.least : number(row, "nb"), number(row, "gflops")});
+        chart_add(chart, label, look, speed_at(level ? nb.least : number(row, "nb"), row));
         if (level)
-            chart_add(chart, label, look, (Point){nb.most, number(row, "gflops")});
+            chart_add(chart, label, look, speed_at(nb.most, row));
     }
     keep_if(figure, chart, nb.least < nb.most);
 }
@@ -197,7 +225,7 @@ static void draw_speed_bars(Figure *figure)
         Label name;
         legend_name(&figure->legend, row, name);
         const bool peer = json_is_string(json_object_get(row, "peer"));
-        chart_add_bar(chart, peer ? "peer" : "FLAG", peer, name, number(row, "gflops"));
+        chart_add_bar(chart, peer ? "peer" : "FLAG", peer, name, speed_at(0, row));
     }
     keep_if(figure, chart, true);
 }
@@ -218,10 +246,10 @@ static void draw_breakdown(Figure *figure)
         for (int k = 0; k < (int)LENGTH(parts) && number(row, "n") == n; k++) {
             Label label;
             const Look look = {legend_name(&figure->legend, row, label).colour, .pattern = k};
-            const double time = 1e3 * number(row, parts[k].key);
+            const Point time = {.x = number(row, "nb"), .y = 1e3 * number(row, parts[k].key)};
             if (curves) {
                 label_append(label, ": ", parts[k].name);
-                chart_add(chart, label, look, (Point){number(row, "nb"), time});
+                chart_add(chart, label, look, time);
             } else {
                 chart_add_bar(chart, parts[k].name, k, label, time);
             }
@@ -288,9 +316,9 @@ static void draw_transfer(Figure *figure)
             chart_add(chart, measured,
                       level ? (Look){look.colour, 1, STROKE_LINE}
                             : (Look){look.colour, 0, STROKE_MARKS},
-                      (Point){ends[k], scale * number(row, "seconds")});
+                      time_at(ends[k], scale * number(row, "seconds"), row));
             chart_add(chart, model, (Look){look.colour, .stroke = STROKE_LINE},
-                      (Point){ends[k], scale * number(row, "model_seconds")});
+                      (Point){.x = ends[k], .y = scale * number(row, "model_seconds")});
         }
     }
     keep_if(figure, chart, true);
@@ -315,9 +343,9 @@ static void draw_steps_by_threads(Figure *figure)
         }
         const double own = number(row, "block_threads"), time = 1e3 * number(row, "step_seconds");
         look.stroke = isnan(own) ? STROKE_LINE : STROKE_JOINED;
-        chart_add(chart, label, look, (Point){isnan(own) ? threads.least : own, time});
+        chart_add(chart, label, look, time_at(isnan(own) ? threads.least : own, time, row));
         if (isnan(own))
-            chart_add(chart, label, look, (Point){threads.most, time});
+            chart_add(chart, label, look, time_at(threads.most, time, row));
     }
     keep_if(figure, chart, threads.least < threads.most);
     if (figure->count == 0)
@@ -338,12 +366,14 @@ static void draw_bench(Figure *figure)
         const json_t *row = json_array_get(figure->rows, place);
         const char *words = json_string_value(json_object_get(row, "case"));
         const double ratio = number(row, "ratio"), gflops = number(row, "gflops");
+        const Span ours = runs_of(row, "flag_ms", "flag_min_ms", "flag_max_ms");
+        const Span theirs = runs_of(row, "peer_ms", "peer_min_ms", "peer_max_ms");
         const char *file = json_string_value(json_object_get(row, "file"));
         Label name = "";
         label_append(name, "", file ? file : "");
         label_append(name, ": ", words ? words : "");
         chart_add_bar(ratios, ratio >= 1 ? "FLAG is faster" : "the peer is faster", ratio < 1, name,
-                      ratio);
+                      chart_point(0, ratio, theirs.least / ours.most, theirs.most / ours.least));
 
         char *const dash = strrchr(name, '-');
         char *end = NULL;
@@ -351,9 +381,10 @@ static void draw_bench(Figure *figure)
         if (dash && n > 0 && !*end) {
             *dash = '\0';
             const Look look = legend_look(&figure->legend, "case", name);
-            chart_add(speeds, name, look, (Point){n, gflops});
+            chart_add(speeds, name, look, chart_point(n, gflops, 1 / ours.most, 1 / ours.least));
             label_append(name, ", ", "peer");
-            chart_add(speeds, name, (Look){look.colour, .pattern = 1}, (Point){n, gflops / ratio});
+            chart_add(speeds, name, (Look){look.colour, .pattern = 1},
+                      chart_point(n, gflops / ratio, 1 / theirs.most, 1 / theirs.least));
         }
     }
     keep_if(figure, speeds, chart_has_curve(speeds));

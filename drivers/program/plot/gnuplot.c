@@ -31,11 +31,13 @@ static const char preamble[] = "set encoding utf8\n"
                                "set terminal svg size %d,%d dynamic noenhanced"
                                " font 'Helvetica,14' background '#ffffff'\n"
                                "set multiplot\n";
-static const char common_settings[] = "reset\n"
-                                      "set border 3 linecolor '#555555'\n"
-                                      "set tics nomirror out scale 0.6,0 textcolor '#222222'\n"
-                                      "set style line 100 linecolor '#e2e2e2'\n"
-                                      "set key left top Left reverse samplen 3\n";
+static const char common_settings[] =
+    "reset\n"
+    "set border 3 linecolor '#555555'\n"
+    "set tics nomirror out scale 0.6,0 textcolor '#222222'\n"
+    "set style line 100 linecolor '#e2e2e2'\n"
+    "set key left top Left reverse samplen 3\n"
+    "set pointintervalbox 0\n"; /* or an error bar hides its mark */
 
 /* ---- The script ---- */
 
@@ -109,6 +111,22 @@ static const char *colour_of(const Series *series)
     return colours[(size_t)series->look.colour % LENGTH(colours)];
 }
 
+/* Adds the series' error bars, if it has any, to the plot command and to the data that follow it.
+   In a chart of bars they lie along the bars, and are dark. */
+static void add_error_bars(Text *script, Text *data, const Series *series, bool lying)
+{
+    const size_t before = data->length;
+    for (const Point *at = series->point; at < series->point + series->count; at++)
+        if (at->least < at->most)
+            text_print(data, "%.17g %.17g %.17g %.17g\n", lying ? at->y : at->x,
+                       lying ? at->x : at->y, at->least, at->most);
+    if (data->length == before)
+        return;
+    text_print(data, "e\n");
+    text_print(script, ", '-' notitle with %cerrorbars linecolor '%s' pointtype -1",
+               lying ? 'x' : 'y', lying ? "#222222" : colour_of(series));
+}
+
 static void print_lines(Text *script, const Chart *chart)
 {
     static const char *const styles[] = {
@@ -129,24 +147,29 @@ static void print_lines(Text *script, const Chart *chart)
         if (series->look.stroke != STROKE_LINE)
             text_print(script, " pointtype %d pointsize 0.6", marks[pattern % LENGTH(marks)]);
     }
-    text_print(script, "\n");
+    Text data = {0};
     for (int s = 0; s < chart->series_count; s++) {
         const Series *series = &chart->series[s];
         for (int k = 0; k < series->count; k++)
-            text_print(script, "%.17g %.17g\n", series->point[k].x, series->point[k].y);
-        text_print(script, "e\n");
+            text_print(&data, "%.17g %.17g\n", series->point[k].x, series->point[k].y);
+        text_print(&data, "e\n");
     }
+    for (int s = 0; s < chart->series_count; s++)
+        add_error_bars(script, &data, &chart->series[s], false);
+    text_print(script, "\n%s", data.bytes);
+    free(data.bytes);
 }
 
 static void print_bars(Text *script, const Chart *chart)
 {
     Text boxes = {0};
-    double end[MAX_POINTS] = {0}, longest = 0;
+    double end[MAX_POINTS] = {0}, reach[MAX_POINTS] = {0}, longest = 0;
     for (int s = 0; s < chart->series_count; s++) {
         for (int k = 0; k < chart->series[s].count; k++) {
             const Point bar = chart->series[s].point[k];
             const double start = end[(int)bar.x];
-            longest = fmax(longest, end[(int)bar.x] += bar.y);
+            reach[(int)bar.x] = fmax(end[(int)bar.x] += bar.y, bar.most);
+            longest = fmax(longest, reach[(int)bar.x]);
             text_print(&boxes, "%.17g %g %.17g 0.35\n", start + bar.y / 2, bar.x, bar.y / 2);
         }
         text_print(&boxes, "e\n");
@@ -162,12 +185,14 @@ static void print_bars(Text *script, const Chart *chart)
         print_string(script, chart->name[k]);
         text_print(script, " at 0,%d right offset -1,0\n", k);
         text_print(script, end[k] < 100 ? "set label '%.3g'" : "set label '%.0f'", end[k]);
-        text_print(script, " at %.17g,%d offset 0.5,0\n", end[k], k);
+        text_print(script, " at %.17g,%d offset 0.5,0\n", reach[k], k);
     }
     for (int s = 0; s < chart->series_count; s++) {
         start_series(script, &chart->series[s], s == 0);
         text_print(script, "boxxyerror linecolor '%s'", colour_of(&chart->series[s]));
     }
+    for (int s = 0; s < chart->series_count; s++)
+        add_error_bars(script, &boxes, &chart->series[s], true);
     text_print(script, "\n%s", boxes.bytes);
     free(boxes.bytes);
 }

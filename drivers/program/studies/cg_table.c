@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/order.h"
+#include "core/spread.h"
 #include "measure/matrix.h"
 #include "measure/residual.h"
 #include "measure/room.h"
@@ -18,7 +18,8 @@ const Choice cg_dots[] = {{"blas", FLAG_CG_DOT_BLAS},
                           {"reduced", FLAG_CG_DOT_REDUCED},
                           {0}};
 
-/* As text, a line has the milliseconds of all kernels with one number of threads. */
+/* As text, a line has the milliseconds of all kernels with one number of threads, and the largest
+ * of their spreads. */
 static const Column columns[] = {
     {"type", "type", -4, NULL},
     {"n", "n", 6, NULL},
@@ -29,22 +30,23 @@ static const Column columns[] = {
     {"cublas", "cublas", 8, "%.4f"},
     {"default", "default", 8, "%.4f"},
     {"peer", "peer", 8, "%.4f"},
+    SPREAD_COLUMN("spread_percent"),
     {"iterations", "steps", 5, NULL},
     {"passed", "passed", -6, NULL},
     {0},
 };
 
 /* A long solve needs no warm-up, and has many steps to average over. */
-static double measure(TimedVariant *timed)
+static Spread measure(TimedVariant *timed)
 {
     enum { RUNS = 3 };
     const double long_seconds = 0.1;
     double seconds[RUNS] = {timed_time(timed)};
     if (!(seconds[0] < long_seconds))
-        return seconds[0];
+        return spread_of(seconds, 1);
     for (int run = 0; run < RUNS; run++)
         seconds[run] = timed_time(timed);
-    return median(seconds, RUNS);
+    return spread_of(seconds, RUNS);
 }
 
 /* A variant that takes no dot and no threads has zeros for them. */
@@ -52,11 +54,12 @@ static json_t *row_of(TimedVariant *timed, const char *variant, FLAG_CG_dot dot,
 {
     const FLAG_Obj A = timed->problem->A;
     progress("cg %s, order %lld, %d threads", variant, (long long)FLAG_Obj_length(A), threads);
-    const double seconds = measure(timed), steps = timed_steps(timed);
+    const Spread times = measure(timed);
+    const double seconds = times.median, steps = timed_steps(timed);
     const double residual = timed_residual(timed);
 
     /* clang-format off */
-    return json_pack("{ss ss sn ss sI sI sn so so so sb ss? ss? so sI so ss}",
+    json_t *row = json_pack("{ss ss sn ss sI sI sn so so so sb ss? ss? so sI so ss}",
         "op",            cg_operation.name,
         "variant",       variant,
         "diag",
@@ -75,6 +78,7 @@ static json_t *row_of(TimedVariant *timed, const char *variant, FLAG_CG_dot dot,
         "step_seconds",  report_number(seconds / steps),
         "device",        FLAG_Get_info(FLAG_INFO_DEVICE));
     /* clang-format on */
+    return spread_add_keys(row, times);
 }
 
 static json_t *row_of_variant(const CgTable *table, const Problem *problem, FLAG_CG_gemv gemv,
@@ -114,6 +118,9 @@ static void print_rows(Report *report, const json_t *rows)
         json_object_set_new(
             line, json_string_value(json_object_get(row, "variant")),
             report_number(json_is_real(seconds) ? 1e3 * json_real_value(seconds) : NAN));
+        json_t *spread = json_object_get(row, "spread_percent");
+        if (json_real_value(spread) > json_real_value(json_object_get(line, "spread_percent")))
+            json_object_set(line, "spread_percent", spread);
         if (json_is_false(json_object_get(row, "passed")))
             json_object_set_new(line, "passed", json_false());
         if (report->format != FORMAT_TEXT)

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "core/nlopt_calls.h"
-#include "core/order.h"
 #include "measure/residual.h"
 #include "measure/timed_variant.h"
 
@@ -42,7 +41,7 @@ static SqpRun sqp_by_flag(Nonlinear *problem, SqpVariant variant)
     problem->evaluations = 0;
     const double start = clock_seconds();
     const FLAG_Error error = FLAG_SLSQP(nlp, x, &run.objective);
-    run.seconds = clock_seconds() - start;
+    run.seconds = spread_of(&(double){clock_seconds() - start}, 1);
     run.evaluations = problem->evaluations;
     if (is_numerical(error)) {
         warning("%s", FLAG_Status_message());
@@ -82,7 +81,7 @@ static _Noreturn void run_in_child(Shared *shared, double cap)
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value = limit}, NULL);
     const double start = clock_seconds();
     nlopt.optimize(solver, x, &shared->run.objective);
-    shared->run.seconds = clock_seconds() - start;
+    shared->run.seconds = spread_of(&(double){clock_seconds() - start}, 1);
     shared->run.residual = nonlinear_residual(problem, x);
     _exit(EXIT_SUCCESS);
 }
@@ -95,7 +94,8 @@ SqpRun sqp_by_nlopt(const Nonlinear *problem, double cap)
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         refuse("no memory for NLopt: %s", strerror(errno));
-    *shared = (Shared){*problem, {.seconds = NAN, .objective = NAN, .residual = NAN}};
+    *shared =
+        (Shared){*problem, {.seconds = spread_of(NULL, 0), .objective = NAN, .residual = NAN}};
     shared->problem.evaluations = 0;
 
     const pid_t child = fork();
@@ -106,7 +106,7 @@ SqpRun sqp_by_nlopt(const Nonlinear *problem, double cap)
         refuse("cannot run NLopt in a process: %s", strerror(errno));
     SqpRun run = shared->run;
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-        run = (SqpRun){cap, NAN, NAN, .is_capped = true};
+        run = (SqpRun){spread_of(&cap, 1), NAN, NAN, .is_capped = true};
     run.evaluations = shared->problem.evaluations;
     munmap(shared, sizeof *shared);
     return run;
@@ -125,7 +125,7 @@ static void add_breakdown(json_t *row, Nonlinear *problem, SqpVariant variant)
 {
     require(FLAG_Trace_start());
     json_object_set_new(row, "traced_seconds",
-                        report_number(sqp_by_flag(problem, variant).seconds));
+                        report_number(sqp_by_flag(problem, variant).seconds.median));
     require(FLAG_Trace_stop());
     for (size_t part = 0; part < LENGTH(parts); part++) {
         double seconds = 0;
@@ -149,7 +149,7 @@ static json_t *row_of(const Nonlinear *problem, const char *variant, SqpRun run)
         "m",           (json_int_t)problem->m,
         "n",           (json_int_t)problem->n,
         "nb",
-        "seconds",     report_number(run.seconds),
+        "seconds",     report_number(run.seconds.median),
         "gflops",
         "residual",    report_number(run.residual),
         "passed",      run.is_capped || residual_passes(run.residual),
@@ -162,33 +162,35 @@ static json_t *row_of(const Nonlinear *problem, const char *variant, SqpRun run)
     json_object_set_new(row, "traced_seconds", json_null());
     for (size_t part = 0; part < LENGTH(parts); part++)
         json_object_set_new(row, parts[part].key, json_null());
-    return row;
+    return spread_add_keys(row, run.seconds);
 }
 
-SqpRun sqp_time_flag(Nonlinear *problem, SqpVariant variant, int *runs)
+SqpRun sqp_time_flag(Nonlinear *problem, SqpVariant variant)
 {
     enum { RUNS = 3 };
     const double long_seconds = 5;
     progress(SQP_NAME " %s, %u unknowns", choice_name(variant, sqp_variants), problem->n);
     SqpRun run = sqp_by_flag(problem, variant);
-    *runs = run.seconds < long_seconds && !isnan(run.residual) ? RUNS : 1;
-    double seconds[RUNS] = {run.seconds};
-    for (int k = 0; k<*runs && * runs> 1; k++) {
+    if (run.seconds.median >= long_seconds || isnan(run.residual))
+        return run;
+    double seconds[RUNS];
+    for (int k = 0; k < RUNS; k++) {
         const SqpRun again = sqp_by_flag(problem, variant);
-        seconds[k] = again.seconds;
+        seconds[k] = again.seconds.median;
         run.residual = residual_worse(run.residual, again.residual);
     }
-    run.seconds = median(seconds, *runs);
+    run.seconds = spread_of(seconds, RUNS);
     return run;
 }
 
 json_t *sqp_table_run(const SqpRace *race, Format format)
 {
-    enum { PLAIN_COLUMNS = 8 };
+    enum { PLAIN_COLUMNS = 9 };
     Column columns[] = {
         {"variant", "variant", -7, NULL},
         {"n", "n", 5, NULL},
         {"seconds", "seconds", 9, "%.4f"},
+        SPREAD_COLUMN("spread_percent"),
         {"capped", "capped", -6, "no"},
         {"evaluations", "evaluations", 11, NULL},
         {"objective", "objective", 16, "%.12g"},
@@ -208,7 +210,7 @@ json_t *sqp_table_run(const SqpRace *race, Format format)
         for (int v = 0; v < race->variants.count; v++) {
             const SqpVariant variant = (SqpVariant)race->variants.value[v];
             json_t *row = row_of(&problem, choice_name(variant, sqp_variants),
-                                 sqp_time_flag(&problem, variant, &(int){0}));
+                                 sqp_time_flag(&problem, variant));
             if (race->breakdown)
                 add_breakdown(row, &problem, variant);
             report_add(&report, row);

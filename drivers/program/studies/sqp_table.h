@@ -3,7 +3,7 @@
 #define DRIVERS_SQP_TABLE_H
 
 #include "core/list.h"
-#include "core/report.h"
+#include "core/spread.h"
 #include "nonlinear.h"
 
 #define SQP_NAME "slsqp"
@@ -14,13 +14,14 @@ typedef enum SqpVariant { SQP_DEFAULT, SQP_STREAMS } SqpVariant;
 extern const Choice sqp_variants[];
 
 typedef struct SqpRun {
-    double seconds, objective, residual; /* the last two are NaN without a result */
+    Spread seconds;
+    double objective, residual; /* NaN without a result */
     long evaluations;
     bool is_capped; /* NLopt was stopped at its time limit */
 } SqpRun;
 
-/* The median of a few runs after a warm-up, or a single long one. *runs gets their number. */
-SqpRun sqp_time_flag(Nonlinear *problem, SqpVariant variant, int *runs);
+/* A few runs after a warm-up, or a single long one. */
+SqpRun sqp_time_flag(Nonlinear *problem, SqpVariant variant);
 
 /* NLopt looks at its own time limit only between iterations, which can take minutes. So it runs in
    a process that is ended after `cap` seconds. */

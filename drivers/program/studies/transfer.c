@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/order.h"
+#include "core/spread.h"
 #include "measure/matrix.h"
 #include "measure/timing.h"
 #include "operations/catalog.h"
@@ -28,6 +28,7 @@ static const Column columns[] = {
     {"transfer_count", "transfers", 9, NULL},
     {"transfer_bytes", "bytes", 12, NULL},
     {"seconds", "seconds", 10, "%.3e"},
+    SPREAD_COLUMN("spread_percent"),
     {"model_seconds", "model", 10, "%.3e"},
     {"source", "source", -1, NULL},
     {0},
@@ -38,6 +39,7 @@ typedef struct Sample {
     FLAG_Dim n, nb;
     Share transfers;
     int64_t bytes;
+    Spread times;
 } Sample;
 
 typedef struct Study {
@@ -73,7 +75,8 @@ static Sample take_sample(FLAG_Dim n, FLAG_Dim nb, Experiment *experiment, void 
         parts = breakdown_of_trace();
         seconds[runs] = parts.transfer.seconds;
     }
-    return (Sample){n, nb, {median(seconds, runs), parts.transfer.count}, parts.bytes};
+    const Spread times = spread_of(seconds, runs);
+    return (Sample){n, nb, {times.median, parts.transfer.count}, parts.bytes, times};
 }
 
 static double factor(void *timed)
@@ -230,7 +233,7 @@ static json_t *row_of(const Study *study, const Sample *sample)
     const double model =
         model_seconds(study, (double)sample->transfers.count, (double)sample->bytes);
     /* clang-format off */
-    return json_pack("{ss ss ss sI so ss sI sI so so so so so so sb ss}",
+    json_t *row = json_pack("{ss ss ss sI so ss sI sI so so so so so so sb ss}",
         "op",             "transfer",
         "diag",           sample->nb ? "imp2" : "imp1",
         "type",           choice_name(study->type, type_names),
@@ -248,6 +251,7 @@ static json_t *row_of(const Study *study, const Sample *sample)
         "passed",         !isnan(study->alpha),
         "device",         FLAG_Get_info(FLAG_INFO_DEVICE));
     /* clang-format on */
+    return spread_add_keys(row, sample->times);
 }
 
 static void print_summary(const Study *study)

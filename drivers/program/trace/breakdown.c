@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/program.h"
+#include "core/spread.h"
 
 const Column breakdown_columns[] = {
     {"variant", "variant", -8, NULL},
@@ -14,6 +15,7 @@ const Column breakdown_columns[] = {
     {"n", "n", 5, NULL},
     {"nb", "nb", 4, NULL},
     {"seconds", "seconds", 8, "%.6f"},
+    SPREAD_COLUMN("spread_percent"),
     {"traced_seconds", "traced", 8, "%.6f"},
     {"diagonal_seconds", "diagonal", 8, "%.6f"},
     {"diagonal_count", "count", 5, NULL},

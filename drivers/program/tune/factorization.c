@@ -27,6 +27,7 @@ static const Column columns[] = {
     {"diag", "diag", -6, NULL},
     {"lookahead", "ahead", -5, "no"},
     {"seconds", "seconds", 9, "%.6f"},
+    SPREAD_COLUMN("spread_percent"),
     {"speedup", "speedup", 7, "%.2f"},
     {"gap", "gap", 6, "%.3f"},
     {"chosen", "chosen", -6, "no"},
@@ -52,8 +53,7 @@ static void add_rows(Tuning *tuning, const FinalTiming *timing, const TimedSetti
         const TimedSettings *candidate = &candidates[k];
         const Settings settings = candidate->settings;
         /* clang-format off */
-        report_add(&tuning->report,
-                   json_pack("{ss ss sI sI ss si si ss so ss sb so so so sb so so sb ss}",
+        json_t *row = json_pack("{ss ss sI sI ss si si ss so ss sb so so so sb so so sb ss}",
             "op",          tuning->operation->name,
             "type",        choice_name(FLAG_Obj_datatype(A), type_names),
             "m",           (json_int_t)FLAG_Obj_length(A),
@@ -72,8 +72,9 @@ static void add_rows(Tuning *tuning, const FinalTiming *timing, const TimedSetti
             "speedup",     report_number(candidates[0].seconds / candidate->seconds),
             "gap",         report_number(fastest ? candidate->seconds / fastest->seconds - 1 : NAN),
             "chosen",      candidate == chosen,
-            "device",      FLAG_Get_info(FLAG_INFO_DEVICE)));
+            "device",      FLAG_Get_info(FLAG_INFO_DEVICE));
         /* clang-format on */
+        report_add(&tuning->report, spread_add_keys(row, candidate->times));
     }
 }
 

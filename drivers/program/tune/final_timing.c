@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "core/order.h"
 #include "measure/residual.h"
 #include "measure/timing.h"
 
@@ -75,7 +74,8 @@ void final_timing_compare(FinalTiming *timing, TimedSettings *candidates, int co
 
     for (int k = 0; k < count; k++) {
         const int first = first_alike(candidates, k);
-        candidates[k].seconds = candidates[first].passed ? median(seconds[first], rounds) : NAN;
+        candidates[k].times = spread_of(seconds[first], candidates[first].passed ? rounds : 0);
+        candidates[k].seconds = candidates[k].times.median;
         candidates[k].upper_quartile = seconds[first][3 * rounds / 4]; /* they are sorted now */
         candidates[k].residual = candidates[first].residual;
         candidates[k].passed = !isnan(candidates[k].seconds);

@@ -3,6 +3,7 @@
 #ifndef DRIVERS_TUNE_FINAL_TIMING_H
 #define DRIVERS_TUNE_FINAL_TIMING_H
 
+#include "core/spread.h"
 #include "grid.h"
 #include "measure/timed_variant.h"
 #include "methods.h"
@@ -19,6 +20,7 @@ typedef struct TimedSettings {
     Settings settings;
     double seconds, residual;
     double upper_quartile; /* of its seconds in the last comparison */
+    Spread times;          /* likewise */
     bool passed;
     const char *origin;        /* the method that found it, or where else it comes from */
     int evaluations, failures; /* of that search */

@@ -1,4 +1,5 @@
 /* flag plot, the option --plot, the CSV reader behind them, and the paper's experiments. */
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -37,6 +38,51 @@ TEST(curves_take_the_best_block_size_and_the_largest_size)
     const char *script = script_of("cat clean.csv").output;
     assert_contains(script, "\n512 10.5\n1024 1200.25\ne\n512 7.125\n1024 600\ne\n");
     assert_contains(script, "\n32 1200.25\n64 900\ne\n64 600\ne\n");
+}
+
+TEST(error_bars_reach_from_the_slowest_run_to_the_fastest)
+{
+    echo_the_script();
+    scratch_file("run.csv", "n,gflops,seconds,min_seconds,max_seconds\n"
+                            "8,10,2,1,4\n16,20,2,2,2\n32,30,2,,\n64,40,2,3,4\n");
+    const char *curve = script_of("cat run.csv").output;
+    assert_contains(curve, "with yerrorbars");
+    assert_contains(curve, "\n64 40\ne\n8 10 5 20\ne\n");
+    assert_contains(script_of("head -2 run.csv").output, "\ne\n10 0 5 20\ne\n");
+
+    scratch_file(
+        "bench.csv",
+        "case,ratio,gflops,flag_ms,flag_min_ms,flag_max_ms,peer_ms,peer_min_ms,peer_max_ms\n"
+        "a-8,4,16,2,1,4,8,4,32\na-9,4,16,,,,,,\n");
+    const char *bench = script_of("cat bench.csv").output;
+    assert_contains(bench, "\ne\n8 16 8 32\ne\n8 4 1 8\ne\n");
+    assert_contains(bench, "\ne\n4 0 1 32\ne\n");
+
+    scratch_file("clean.csv", clean);
+    assert_null(strstr(script_of("cat clean.csv").output, "errorbars"));
+}
+
+static void assert_spread(const json_t *row, const char *median, const char *least,
+                          const char *most, const char *percent)
+{
+    const double low = number_of(row, least), middle = number_of(row, median);
+    const double high = number_of(row, most);
+    assert_that(low > 0 && low <= middle && middle <= high);
+    assert_that(fabs(number_of(row, percent) - 100 * (high - low) / middle) <= 1e-9 * high / low);
+    assert_that(number_of(row, "runs") > 1);
+}
+
+TEST(timings_come_with_their_spread)
+{
+    static const char *const commands[] = {"run chol --variant 3 --diag device -n 40",
+                                           "run cg --variant default -n 40", "run slsqp -n 10",
+                                           "tune chol -n 40 --budget 3 --method random --dry-run"};
+    for (size_t k = 0; k < COUNT(commands); k++)
+        assert_spread(json_array_get(cli(0, "flag %s --json", commands[k]).json, 0), "seconds",
+                      "min_seconds", "max_seconds", "spread_percent");
+    const json_t *row = json_array_get(cli(0, "flag bench --only chol-d-256 --json").json, 0);
+    assert_spread(row, "flag_ms", "flag_min_ms", "flag_max_ms", "flag_spread_percent");
+    assert_spread(row, "peer_ms", "peer_min_ms", "peer_max_ms", "peer_spread_percent");
 }
 
 TEST(files_as_people_save_them_give_the_same_picture)
@@ -225,6 +271,8 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(curves_take_the_best_block_size_and_the_largest_size),
+        library_test(error_bars_reach_from_the_slowest_run_to_the_fastest),
+        library_test(timings_come_with_their_spread),
         library_test(files_as_people_save_them_give_the_same_picture),
         library_test(failed_and_incomplete_rows_are_left_out_and_counted),
         library_test(bad_files_are_refused_with_the_line_and_the_cause),

@@ -62,7 +62,7 @@ TEST(a_large_matrix_as_text)
 {
     const cli_result table = cli(0, "flag run chol --variant default --diag device -n 1100");
     assert_contains(table.output,
-                    "seconds   GFLOP/s  residual  passed\nchol      default   device");
+                    "seconds  spread   GFLOP/s  residual  passed\nchol      default   device");
     assert_contains(table.output, "yes\n");
 }
 
