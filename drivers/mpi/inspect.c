@@ -37,19 +37,12 @@ void flag_check_solved(flag_collective *call, const FLAG_Dist *X)
         flag_report_error(&call->report, FLAG_ERROR_SINGULAR, "the solution is not finite");
 }
 
-/* The diagonal is a row whose stride is one more than that of the columns. */
 static bool read_diagonal(flag_collective *call, const FLAG_Dist *A, flag_spot start,
                           FLAG_Dim count, chunk *values)
 {
-    FLAG_Obj row;
-    if (!flag_note(call, FLAG_Obj_create_without_buffer(A->type, 1, count, &row)))
-        return false;
-    void *first = FLAG_Obj_buffer_at_view(FLAG_Obj_view(A->storage, start.i, start.j, 1, 1));
-    const FLAG_Dim stride = FLAG_Obj_col_stride(A->storage) + 1;
-    const bool done = flag_note(call, FLAG_Obj_attach_buffer(first, 1, stride, &row)) &&
-                      flag_note(call, FLAG_get_from_Obj(&row, values));
-    FLAG_Obj_free(&row);
-    return done;
+    const FLAG_Obj block = FLAG_Obj_view(A->storage, start.i, start.j, count, count);
+    const FLAG_Obj row = FLAG_Obj_transposed(FLAG_Obj_diagonal(block, 0));
+    return flag_note(call, FLAG_get_from_Obj(&row, values));
 }
 
 static double part_of(const chunk *values, FLAG_Datatype type, FLAG_Dim k)
