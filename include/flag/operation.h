@@ -147,13 +147,12 @@ static inline double FLAG_Scaled_residual(FLAG_Obj R, double size)
 
 /* X(1, T) X(2, T, T) and so on, up to FLAG_MAX_OPERANDS. */
 #define FLAG_EACH_COUNT(X, T) \
-    FLAG_FOUR_COUNTS(X, T, 1, T) \
-    FLAG_FOUR_COUNTS(X, T, 5, T, T, T, T, T) \
-    FLAG_FOUR_COUNTS(X, T, 9, T, T, T, T, T, T, T, T, T) \
-    FLAG_FOUR_COUNTS(X, T, 13, T, T, T, T, T, T, T, T, T, T, T, T, T)
-#define FLAG_FOUR_COUNTS(X, T, count, ...) \
-    X(count, __VA_ARGS__) X((count) + 1, __VA_ARGS__, T) X((count) + 2, __VA_ARGS__, T, T) \
-    X((count) + 3, __VA_ARGS__, T, T, T)
+    FLAG_FOUR_COUNTS(X, T,  1,  2,  3,  4, T) \
+    FLAG_FOUR_COUNTS(X, T,  5,  6,  7,  8, T, T, T, T, T) \
+    FLAG_FOUR_COUNTS(X, T,  9, 10, 11, 12, T, T, T, T, T, T, T, T, T) \
+    FLAG_FOUR_COUNTS(X, T, 13, 14, 15, 16, T, T, T, T, T, T, T, T, T, T, T, T, T)
+#define FLAG_FOUR_COUNTS(X, T, a, b, c, d, ...) \
+    X(a, __VA_ARGS__) X(b, __VA_ARGS__, T) X(c, __VA_ARGS__, T, T) X(d, __VA_ARGS__, T, T, T)
 /* clang-format on */
 
 #endif

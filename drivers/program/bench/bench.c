@@ -81,7 +81,7 @@ static void time_in_turn(const BenchCase *bench, Side *flag, Side *peer, bool qu
     int runs = FEW_RUNS, peer_runs = FEW_RUNS;
     for (int run = 0; run < runs; run++) {
         progress("%s, run %d", bench->name, run + 1);
-        problem_randomize(bench->operation, flag->timed.problem, (uint64_t)run + 1);
+        problem_randomize(flag->timed.problem, (uint64_t)run + 1);
         time_and_check(flag);
         if (peer && run < peer_runs)
             time_and_check(peer);
@@ -90,7 +90,7 @@ static void time_in_turn(const BenchCase *bench, Side *flag, Side *peer, bool qu
             continue;
         const double peer_seconds = peer ? peer->times.median : INFINITY;
         runs = runs_for(fmin(flag->times.median, peer_seconds), quick);
-        peer_runs = bench->operation->banded ? runs_for(peer_seconds, quick) : runs;
+        peer_runs = operation_is_banded(bench->operation) ? runs_for(peer_seconds, quick) : runs;
     }
 }
 
@@ -107,13 +107,14 @@ typedef struct Cost {
     double flops, extra_bytes, allowed_bytes;
 } Cost;
 
-static Cost cost_of(const BenchCase *bench, FLAG_Obj A, double extra_bytes)
+static Cost cost_of(const BenchCase *bench, const Problem *problem, double extra_bytes)
 {
-    const FLAG_Dim rows =
-        bench->operation->banded ? 3 * bench->k + 1 : bench->m * FLAG_Obj_member_count(A);
+    const FLAG_Dim rows = operation_is_banded(bench->operation)
+                              ? 3 * bench->k + 1
+                              : bench->m * FLAG_Obj_member_count(problem->A);
     const double bytes = (double)(rows * bench->n) * (double)FLAG_Obj_datatype_size(bench->type);
     const double copies = bench_is_mixed(bench) ? 0.5 : bench->m > bench->n;
-    return (Cost){operation_flops(bench->operation, A), extra_bytes,
+    return (Cost){problem_flops(problem), extra_bytes,
                   (allowed_share + copies) * bytes + allowed_bytes};
 }
 
@@ -188,7 +189,8 @@ static TimedVariant warm_peer(const BenchCase *bench, const Problem *problem)
 
 static Shape shape_of(const BenchCase *bench)
 {
-    return (Shape){bench->m, bench->n, bench->k, bench->k, bench->operation->banded ? 0 : bench->k};
+    return (Shape){bench->m, bench->n, bench->k, bench->k,
+                   .members = operation_is_banded(bench->operation) ? 0 : bench->k};
 }
 
 static void require_room(const BenchCase *bench)
@@ -208,7 +210,7 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
         return run_nonlinear_case(report, bench);
     progress("%s, warming up", bench->name);
     Problem problem = problem_create_random(bench->operation, bench->type, shape_of(bench));
-    problem.uplo = bench->uplo;
+    problem_set_uplo(&problem, bench->uplo);
     problem.nb = bench->nb;
     const bool from_host = bench->operation == &chol_from_host_operation;
     if (from_host)
@@ -227,7 +229,7 @@ static bool run_case(Report *report, const BenchCase *bench, bool quick)
     if (peer)
         peer->timed = warm_peer(bench, &problem);
     time_in_turn(bench, &flag, peer, quick);
-    const bool passed = add_row(report, bench, &flag, peer, cost_of(bench, problem.A, extra_bytes));
+    const bool passed = add_row(report, bench, &flag, peer, cost_of(bench, &problem, extra_bytes));
 
     if (peer)
         timed_close(&peer->timed);

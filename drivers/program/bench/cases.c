@@ -8,29 +8,29 @@
 #include "textbook.h"
 
 static const Variant streams = {
-    .name = "streams", .kind = VARIANT_unb, .function.unb_A_t = FLAG_QR_streams};
+    .name = "streams", FLAG_FUNCTION(FLAG_QR_streams), .kind = FLAG_UNBLOCKED};
 
 /* An operation and its variant. */
-#define CHOL &chol_operation, &default_variant
-#define LU &lu_operation, &default_variant
-#define QR &qr_operation, &default_variant
+#define CHOL &chol_operation, chol_operation.variants
+#define LU &lu_operation, lu_operation.variants
+#define QR &qr_operation, qr_operation.variants
 #define QR_STREAMS &qr_operation, &streams
-#define LSTSQ &lstsq_operation, &default_variant
+#define LSTSQ &lstsq_operation, lstsq_operation.variants
 #define TEXTBOOK_CHOL &chol_operation, &textbook_chol
 #define TEXTBOOK_LU &lu_operation, &textbook_lu
-#define TRSM_LOOP &trsm_loop_operation, &default_variant
-#define FROM_HOST &chol_from_host_operation, &default_variant
-#define MIXED_CHOL &mixed_chol_operation, &default_variant
-#define MIXED_LU &mixed_lu_operation, &default_variant
-#define MIXED_GESV &mixed_gesv_operation, &default_variant
-#define BAND_LU &band_lu_operation, &default_variant
-#define BAND_CHOL &band_chol_operation, &default_variant
-#define BAND_SOLVE &band_solve_operation, &default_variant
-#define CG &cg_operation, &default_variant
+#define TRSM_LOOP &trsm_loop_operation, trsm_loop_operation.variants
+#define FROM_HOST &chol_from_host_operation, chol_from_host_operation.variants
+#define MIXED_CHOL &mixed_chol_operation, mixed_chol_operation.variants
+#define MIXED_LU &mixed_lu_operation, mixed_lu_operation.variants
+#define MIXED_GESV &mixed_gesv_operation, mixed_gesv_operation.variants
+#define BAND_LU &band_lu_operation, band_lu_operation.variants
+#define BAND_CHOL &band_chol_operation, band_chol_operation.variants
+#define BAND_SOLVE &band_solve_operation, band_solve_operation.variants
+#define CG &cg_operation, cg_operation.variants
 #define SLSQP NULL, NULL
-#define SIMPLEX &quantile_operation, &quantile_simplex
-#define INTERIOR &quantile_operation, &quantile_interior
-#define STEPWISE &stepwise_operation, &default_variant
+#define SIMPLEX &quantile_operation, quantile_operation.variants
+#define INTERIOR &quantile_operation, quantile_operation.variants + 1
+#define STEPWISE &stepwise_operation, stepwise_operation.variants
 
 #define LOWER FLAG_LOWER_TRIANGULAR
 #define UPPER FLAG_UPPER_TRIANGULAR
@@ -146,7 +146,7 @@ const Variant *bench_baseline(const BenchCase *bench)
 {
     const bool has_one =
         bench->operation == &mixed_chol_operation || bench->operation == &mixed_lu_operation;
-    return has_one ? &double_solve : NULL;
+    return has_one ? &bench->operation->variants[1] : NULL;
 }
 
 bool bench_is_mixed(const BenchCase *bench)

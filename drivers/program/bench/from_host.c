@@ -22,30 +22,35 @@ void problem_leave_host(Problem *problem)
     problem->A = problem->store;
 }
 
-static double flops(double m, double n)
+static double flops(const FLAG_Obj *in)
 {
-    return chol_operation.flops(m, n);
+    return chol_operation.flops(in);
 }
 
-static FLAG_Error run(const Variant *variant, const Problem *problem)
+static void randomize(const FLAG_Obj *in)
 {
-    return chol_operation.run(variant, problem);
+    chol_operation.randomize(in);
 }
 
-static double residual(const Problem *problem)
+static FLAG_Error chol(FLAG_Obj A)
 {
-    Problem on_device = *problem;
-    on_device.A = problem->store;
-    require(FLAG_Copy(problem->A, on_device.A));
-    return chol_operation.residual(&on_device);
+    return FLAG_Chol(FLAG_LOWER_TRIANGULAR, A);
+}
+
+static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
+{
+    FLAG_Obj on_device = matrix_copy(out[0]);
+    const double scaled = chol_operation.residual(in, &on_device);
+    require(FLAG_Obj_free(&on_device));
+    return scaled;
 }
 
 const Operation chol_from_host_operation = {
     .name = "chol-from-host",
-    .square = true,
-    .triangular = true,
+    .operands = {{"A", "n", "n", FLAG_IN_OUT, FLAG_HERMITIAN, .becomes = FLAG_LOWER}},
     .flops = flops,
-    .randomize = matrix_randomize_definite,
-    .run = run,
+    .randomize = randomize,
     .residual = residual,
+    .variants = {DEFAULT(chol)},
+    .builtin = &(const Builtin){.bare = true},
 };

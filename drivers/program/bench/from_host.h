@@ -7,7 +7,7 @@
 /* FLAG_Chol on an attached buffer. */
 extern const Operation chol_from_host_operation;
 
-/* Makes that the problem's A, and leaves its store to the peer and the check. */
+/* Makes that the problem's A, and leaves its store to the peer. */
 void problem_move_to_host(Problem *problem);
 void problem_leave_host(Problem *problem);
 

@@ -4,87 +4,102 @@
 #include "measure/residual.h"
 #include "operations/catalog.h"
 
-const Variant double_solve = {.name = "FLAG in double precision", .kind = VARIANT_default};
+/* F and p are for the solve in double precision, which keeps its matrix as the mixed one does. It
+   estimates no condition, and does not refine. */
+#define OPERANDS                                                                                   \
+    SYSTEM("n", "n"), {"F", "n", "n", .access = FLAG_WORK},                                        \
+    {                                                                                              \
+        "p", "n", "1", FLAG_WORK, .elements = FLAG_INTEGERS                                        \
+    }
+#define BASELINE(f)                                                                                \
+    {                                                                                              \
+        "FLAG in double precision", FLAG_FUNCTION(f), .kind = FLAG_UNBLOCKED                       \
+    }
 
-static double flops_of_chol(double m, double n)
+static double flops_of_chol(const FLAG_Obj *in)
 {
-    return chol_operation.flops(m, n) + 2 * m * n;
+    return chol_operation.flops(in) + 2 * rows_of(in) * columns_of(in);
 }
 
-static double flops_of_lu(double m, double n)
+static double flops_of_lu(const FLAG_Obj *in)
 {
-    return lu_operation.flops(m, n) + 2 * m * n;
+    return lu_operation.flops(in) + 2 * rows_of(in) * columns_of(in);
 }
 
-static void right_side(FLAG_Obj A, FLAG_Obj b)
+static void randomize_definite(const FLAG_Obj *in)
 {
-    (void)A;
-    matrix_randomize(b);
+    matrix_randomize_definite(in[0]);
+    matrix_randomize(in[1]);
 }
 
-static FLAG_Error solve_mixed(FLAG_Method method, const Problem *problem)
+static FLAG_Error solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
 {
     FLAG_Report report;
-    const FLAG_Error error = FLAG_Solve_mixed(method, problem->A, problem->b, problem->x, &report);
+    const FLAG_Error error = FLAG_Solve_mixed(method, A, b, x, &report);
     if (FLAG_Report_figure(&report, FLAG_FIGURE_FELL_BACK) == 1)
         warning("a solve in mixed precision fell back to double precision");
     return error;
 }
 
-/* Like the mixed solve, that in double precision keeps its matrix. It estimates no condition, and
-   does not refine. */
-static FLAG_Error run_chol(const Variant *variant, const Problem *problem)
+static FLAG_Error mixed_chol(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
 {
-    if (variant != &double_solve)
-        return solve_mixed(FLAG_METHOD_CHOL, problem);
-    require(FLAG_Copyr(problem->uplo, problem->A, problem->scratch));
-    const FLAG_Error error = FLAG_Chol(problem->uplo, problem->scratch);
-    return error ? error : FLAG_Chol_solve(problem->uplo, problem->scratch, problem->b, problem->x);
+    (void)F, (void)p;
+    return solve_mixed(FLAG_METHOD_CHOL, A, b, x);
 }
 
-static FLAG_Error run_lu(const Variant *variant, const Problem *problem)
+static FLAG_Error mixed_lu(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
 {
-    if (variant != &double_solve)
-        return solve_mixed(FLAG_METHOD_LU, problem);
-    require(FLAG_Copy(problem->A, problem->scratch));
-    const FLAG_Error error = FLAG_LU_piv(problem->scratch, problem->p);
-    return error ? error : FLAG_LU_piv_solve(problem->scratch, problem->p, problem->b, problem->x);
+    (void)F, (void)p;
+    return solve_mixed(FLAG_METHOD_LU, A, b, x);
 }
 
-static double residual(const Problem *problem)
+static FLAG_Error double_chol(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
 {
-    const FLAG_Obj r = matrix_columns(problem->scratch, 0, 1);
-    require(FLAG_Copy(problem->b, r));
-    return residual_of_solution(problem->input, problem->x, r);
+    (void)p;
+    require(FLAG_Copyr(FLAG_LOWER_TRIANGULAR, A, F));
+    const FLAG_Error error = FLAG_Chol(FLAG_LOWER_TRIANGULAR, F);
+    return error ? error : FLAG_Chol_solve(FLAG_LOWER_TRIANGULAR, F, b, x);
+}
+
+static FLAG_Error double_lu(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
+{
+    require(FLAG_Copy(A, F));
+    const FLAG_Error error = FLAG_LU_piv(F, p);
+    return error ? error : FLAG_LU_piv_solve(F, p, b, x);
+}
+
+static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
+{
+    FLAG_Obj r = matrix_copy(in[1]);
+    const double scaled = residual_of_solution(in[0], out[2], r);
+    require(FLAG_Obj_free(&r));
+    return scaled;
 }
 
 const Operation mixed_chol_operation = {
     .name = "mixed-chol",
-    .square = true,
+    .operands = {OPERANDS},
     .flops = flops_of_chol,
-    .randomize = matrix_randomize_definite,
-    .right_side = right_side,
-    .run = run_chol,
+    .randomize = randomize_definite,
     .residual = residual,
+    .variants = {DEFAULT(mixed_chol), BASELINE(double_chol)},
+    .builtin = &(const Builtin){.bare = true, .solves = true},
 };
 
 const Operation mixed_lu_operation = {
     .name = "mixed-lu",
-    .square = true,
+    .operands = {OPERANDS},
     .flops = flops_of_lu,
-    .randomize = matrix_randomize,
-    .right_side = right_side,
-    .run = run_lu,
     .residual = residual,
+    .variants = {DEFAULT(mixed_lu), BASELINE(double_lu)},
+    .builtin = &(const Builtin){.bare = true, .solves = true},
 };
 
 const Operation mixed_gesv_operation = {
     .name = "mixed-gesv",
-    .square = true,
-    .may_miss = true,
+    .operands = {OPERANDS},
     .flops = flops_of_lu,
-    .randomize = matrix_randomize,
-    .right_side = right_side,
-    .run = run_lu,
     .residual = residual,
+    .variants = {DEFAULT(mixed_lu)},
+    .builtin = &(const Builtin){.bare = true, .may_miss = true, .solves = true},
 };

@@ -10,22 +10,22 @@
 #include "operations/catalog.h"
 
 /* A QR of A and one of its triangle, the inverse, and the reflections. */
-static double flops(double m, double n)
+static double flops(const FLAG_Obj *in)
 {
+    const double m = rows_of(in), n = columns_of(in);
     return 2 * m * n * n + 11 * n * n * n / 3;
 }
 
-static void observe(FLAG_Obj A, FLAG_Obj b)
+static void randomize(const FLAG_Obj *in)
 {
-    lstsq_operation.right_side(A, b);
+    lstsq_operation.randomize(in);
 }
 
-static FLAG_Error run(const Variant *variant, const Problem *problem)
+static FLAG_Error eliminate(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj p, FLAG_Obj t)
 {
-    (void)variant;
-    const FLAG_Dim n = FLAG_Obj_width(problem->A);
+    const FLAG_Dim n = FLAG_Obj_width(A);
     FLAG_Stepwise_path *path = NULL;
-    FLAG_Error error = FLAG_Stepwise(FLAG_STEPWISE_BACKWARD, problem->A, problem->b, 0, -1, &path);
+    FLAG_Error error = FLAG_Stepwise(FLAG_STEPWISE_BACKWARD, A, b, 0, -1, &path);
     if (error != FLAG_SUCCESS)
         return error;
     int *order = allocate((size_t)n, sizeof *order);
@@ -34,9 +34,9 @@ static FLAG_Error run(const Variant *variant, const Problem *problem)
         order[k] = (int)FLAG_Stepwise_column(path, k);
         rss[k] = FLAG_Stepwise_rss(path, k + 1);
     }
-    matrix_set(problem->p, order);
-    matrix_set(problem->t, rss);
-    error = FLAG_Stepwise_coefficients(path, n / 2, matrix_rows(problem->x, 0, n));
+    matrix_set(p, order);
+    matrix_set(t, rss);
+    error = FLAG_Stepwise_coefficients(path, n / 2, matrix_rows(x, 0, n));
     free(rss);
     free(order);
     require(FLAG_Stepwise_free(path));
@@ -44,16 +44,16 @@ static FLAG_Error run(const Variant *variant, const Problem *problem)
 }
 
 /* F := the columns of the input by their ranks, and x likewise. Returns whether p is a ranking. */
-static bool arrange(const Problem *problem, FLAG_Obj F, FLAG_Obj x)
+static bool arrange(const FLAG_Obj *in, const FLAG_Obj *out, FLAG_Obj F, FLAG_Obj x)
 {
     const FLAG_Dim n = FLAG_Obj_width(F);
-    int *order = matrix_download(problem->p);
+    int *order = matrix_download(out[3]);
     bool *seen = allocate((size_t)n, sizeof *seen);
     FLAG_Dim k = 0;
     for (; k < n && order[k] >= 0 && order[k] < n && !seen[order[k]]; k++) {
         seen[order[k]] = true;
-        require(FLAG_Copy(matrix_columns(problem->input, order[k], 1), matrix_columns(F, k, 1)));
-        require(FLAG_Copy(matrix_rows(problem->x, order[k], 1), matrix_rows(x, k, 1)));
+        require(FLAG_Copy(matrix_columns(in[0], order[k], 1), matrix_columns(F, k, 1)));
+        require(FLAG_Copy(matrix_rows(out[2], order[k], 1), matrix_rows(x, k, 1)));
     }
     free(seen);
     free(order);
@@ -61,11 +61,11 @@ static bool arrange(const Problem *problem, FLAG_Obj F, FLAG_Obj x)
 }
 
 /* NaN unless the columns outside the model have zeros. */
-static double coefficient_residual(const Problem *problem, FLAG_Obj F, FLAG_Obj x)
+static double coefficient_residual(FLAG_Obj b, FLAG_Obj F, FLAG_Obj x)
 {
     const FLAG_Dim n = FLAG_Obj_width(F), size = n / 2;
     FLAG_Obj r;
-    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, problem->b, &r));
+    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, b, &r));
     const double scaled =
         residual_of_least_squares(matrix_columns(F, 0, size), matrix_rows(x, 0, size), r);
     require(FLAG_Obj_free(&r));
@@ -106,35 +106,36 @@ static double worst_rss(const double *rss, const double *c, FLAG_Dim m, FLAG_Dim
 }
 
 /* Both of those, over m |b| eps, from a fresh QR that overwrites F. */
-static double path_residual(const Problem *problem, FLAG_Obj F)
+static double path_residual(FLAG_Obj b, FLAG_Obj all_rss, FLAG_Obj F)
 {
     const FLAG_Dim m = FLAG_Obj_length(F), n = FLAG_Obj_width(F);
     FLAG_Obj t = matrix_create(FLAG_DOUBLE, n, 1), C;
-    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, problem->b, &C));
+    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, b, &C));
     require(FLAG_QR(F, t));
     require(FLAG_QR_apply_Q(FLAG_LEFT, FLAG_TRANSPOSE, F, t, C));
     require(FLAG_Trinv(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, matrix_rows(F, 0, n)));
 
     double *inverse = matrix_download(matrix_rows(F, 0, n)), *c = matrix_download(C);
-    double *rss = matrix_download(problem->t);
+    double *rss = matrix_download(all_rss);
     const double worst = residual_worse(worst_choice(inverse, c, n), worst_rss(rss, c, m, n));
     free(rss);
     free(c);
     free(inverse);
     require(FLAG_Obj_free(&C));
     require(FLAG_Obj_free(&t));
-    return worst / ((double)m * matrix_frobenius(problem->b) * residual_roundoff(F));
+    return worst / ((double)m * matrix_frobenius(b) * residual_roundoff(F));
 }
 
-static double residual(const Problem *problem)
+static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
 {
-    const FLAG_Obj F = problem->scratch;
+    FLAG_Obj F = matrix_copy(in[0]);
     FLAG_Obj x = matrix_create(FLAG_DOUBLE, FLAG_Obj_width(F), 1);
     double worst = NAN;
-    if (arrange(problem, F, x)) {
-        worst = coefficient_residual(problem, F, x);
-        worst = residual_worse(worst, path_residual(problem, F));
+    if (arrange(in, out, F, x)) {
+        worst = coefficient_residual(in[1], F, x);
+        worst = residual_worse(worst, path_residual(in[1], out[4], F));
     }
+    require(FLAG_Obj_free(&F));
     require(FLAG_Obj_free(&x));
     return worst;
 }
@@ -142,12 +143,10 @@ static double residual(const Problem *problem)
 const Operation stepwise_operation = {
     .name = "stepwise",
     .summary = "backward elimination",
-    .pivots = true,
-    .reflectors = true,
+    .operands = {SYSTEM("m", "n"), PIVOTS, TAUS},
     .flops = flops,
-    .randomize = matrix_randomize_positive,
-    .right_side = observe,
-    .accepts = operation_accepts_all,
-    .run = run,
+    .randomize = randomize,
     .residual = residual,
+    .variants = {DEFAULT(eliminate)},
+    .builtin = &(const Builtin){.bare = true},
 };

@@ -72,6 +72,6 @@ static FLAG_Error lu(FLAG_Obj A, FLAG_Obj p, FLAG_Dim nb)
     return FLAG_Status();
 }
 
-const Variant textbook_chol = {"textbook", .kind = VARIANT_blk, .function.blk_A = chol};
-const Variant textbook_lu = {"textbook", .kind = VARIANT_blk, .function.blk_A_p = lu};
+const Variant textbook_chol = {"textbook", FLAG_FUNCTION(chol), .kind = FLAG_BLOCKED};
+const Variant textbook_lu = {"textbook", FLAG_FUNCTION(lu), .kind = FLAG_BLOCKED};
 /* clang-format on */

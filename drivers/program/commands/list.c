@@ -16,7 +16,7 @@ static const Column columns[] = {
 static void add_row(Report *report, const Operation *operation, const Variant *variant)
 {
     static const char *const kinds[] = {
-        [VARIANT_blk] = "blocked", [VARIANT_unb] = "unblocked", [VARIANT_default] = "default"};
+        [FLAG_BLOCKED] = "blocked", [FLAG_UNBLOCKED] = "unblocked", [FLAG_DEFAULT] = "default"};
     report_add(report, json_pack("{ss ss ss ss}", "op", operation->name, "variant", variant->name,
                                  "kind", kinds[variant->kind], "summary", operation->summary));
 }
@@ -34,16 +34,11 @@ static void add_study(Report *report, const Study *study)
 static ExitCode list(const Arguments *arguments)
 {
     const char *only = arguments->operands ? arguments->operand[0] : NULL;
-    if (only && !study_find(only))
-        operation_find(only);
+    const Operation *const one[] = {only && !study_find(only) ? operation_find(only) : NULL, NULL};
     Report report = report_open(arguments->format, columns);
-    for (const Operation *const *operation = operations; *operation; operation++) {
-        if (only && strcmp(only, (*operation)->name) != 0)
-            continue;
-        add_row(&report, *operation, &default_variant);
-        FOR_EACH_VARIANT (variant, *operation)
+    for (const Operation *const *operation = only ? one : operations; *operation; operation++)
+        for (const Variant *variant = (*operation)->variants; variant->name; variant++)
             add_row(&report, *operation, variant);
-    }
     for (const Study *study = studies; study->name; study++)
         if (!only || strcmp(only, study->name) == 0)
             add_study(&report, study);

@@ -28,12 +28,13 @@ typedef struct Notation {
 } Notation;
 
 static const Notation notations[] = {
-    [VARIANT_blk] = {{"A00, A01, A02", "A10, A11, A12", "A20, A21, A22"},
-                     {"&A00, &A01, &A02", "&A10, &A11, &A12", "&A20, &A21, &A22"},
-                     "b"},
-    [VARIANT_unb] = {{"A00,  a01,     A02", "a10t, alpha11, a12t", "A20,  a21,     A22"},
-                     {"&A00,  &a01,     &A02", "&a10t, &alpha11, &a12t", "&A20,  &a21,     &A22"},
-                     "1"},
+    [FLAG_BLOCKED] = {{"A00, A01, A02", "A10, A11, A12", "A20, A21, A22"},
+                      {"&A00, &A01, &A02", "&A10, &A11, &A12", "&A20, &A21, &A22"},
+                      "b"},
+    [FLAG_UNBLOCKED] = {{"A00,  a01,     A02", "a10t, alpha11, a12t", "A20,  a21,     A22"},
+                        {"&A00,  &a01,     &A02", "&a10t, &alpha11, &a12t",
+                         "&A20,  &a21,     &A22"},
+                        "1"},
 };
 
 /* An operand that is partitioned beside A, and the views across blocks that go with it. */
@@ -44,22 +45,22 @@ typedef struct Vector {
 } Vector;
 
 static const Vector pivots[] = {
-    [VARIANT_blk] = {'p', "p1", "AB0, AB1, AB2",
-                     "        FLAG_Merge_2x1(A10, A20, &AB0);\n"
-                     "        FLAG_Merge_2x1(A11, A21, &AB1);\n"
-                     "        FLAG_Merge_2x1(A12, A22, &AB2);\n"},
-    [VARIANT_unb] = {'p', "pi1", "aB1, AB",
-                     "        FLAG_Merge_2x1(alpha11, a21, &aB1);\n"
-                     "        FLAG_Merge_1x2(ABL, ABR, &AB);\n"},
+    [FLAG_BLOCKED] = {'p', "p1", "AB0, AB1, AB2",
+                      "        FLAG_Merge_2x1(A10, A20, &AB0);\n"
+                      "        FLAG_Merge_2x1(A11, A21, &AB1);\n"
+                      "        FLAG_Merge_2x1(A12, A22, &AB2);\n"},
+    [FLAG_UNBLOCKED] = {'p', "pi1", "aB1, AB",
+                        "        FLAG_Merge_2x1(alpha11, a21, &aB1);\n"
+                        "        FLAG_Merge_1x2(ABL, ABR, &AB);\n"},
 };
 
 static const Vector scalars[] = {
-    [VARIANT_blk] = {'t', "t1", "AB1, AB2",
-                     "        FLAG_Merge_2x1(A11, A21, &AB1);\n"
-                     "        FLAG_Merge_2x1(A12, A22, &AB2);\n"},
-    [VARIANT_unb] = {'t', "tau1", "aB1, AB2",
-                     "        FLAG_Merge_2x1(alpha11, a21, &aB1);\n"
-                     "        FLAG_Merge_2x1(a12t, A22, &AB2);\n"},
+    [FLAG_BLOCKED] = {'t', "t1", "AB1, AB2",
+                      "        FLAG_Merge_2x1(A11, A21, &AB1);\n"
+                      "        FLAG_Merge_2x1(A12, A22, &AB2);\n"},
+    [FLAG_UNBLOCKED] = {'t', "tau1", "aB1, AB2",
+                        "        FLAG_Merge_2x1(alpha11, a21, &aB1);\n"
+                        "        FLAG_Merge_2x1(a12t, A22, &AB2);\n"},
 };
 
 /* The part of ABR that a step in a band reaches: the rows of its 2 x 2 partition, and its panel. */
@@ -69,10 +70,10 @@ typedef struct Window {
 } Window;
 
 static const Window windows[] = {
-    [VARIANT_blk] = {{"W11, W12", "W21, W22"}, {"&W11, &W12", "&W21, &W22"}, "WB1"},
-    [VARIANT_unb] = {{"omega11, w12t", "w21,     W22"},
-                     {"&omega11, &w12t", "&w21,     &W22"},
-                     "wB1"},
+    [FLAG_BLOCKED] = {{"W11, W12", "W21, W22"}, {"&W11, &W12", "&W21, &W22"}, "WB1"},
+    [FLAG_UNBLOCKED] = {{"omega11, w12t", "w21,     W22"},
+                        {"&omega11, &w12t", "&w21,     &W22"},
+                        "wB1"},
 };
 
 /* C's keywords up to C23, and the macros and types that come with the compiler and with flag.h. */
@@ -106,14 +107,14 @@ typedef struct Template {
     const Operation *operation;
     const Notation *notation;
     const Vector *vector; /* NULL if A is the only operand */
-    VariantKind kind;
+    FLAG_Variant_kind kind;
     int direction;
 } Template;
 
 static void print_band_declarations(Text *text, const Template *form)
 {
     const Window *window = &windows[form->kind];
-    const bool fills = !form->operation->triangular;
+    const bool fills = !operation_is_triangular(form->operation);
     text_print(text, "    FLAG_Obj W, rest,     %s,", window->blocks[0]);
     if (fills)
         text_print(text, "    %s, WB2,", window->panel);
@@ -127,14 +128,14 @@ static void print_band_declarations(Text *text, const Template *form)
 static void print_band_start(Text *text, const Template *form)
 {
     text_print(text, "\n    FLAG_Band_clear_beyond(FLAG_LOWER_TRIANGULAR, A);\n");
-    if (!form->operation->triangular)
+    if (!operation_is_triangular(form->operation))
         text_print(text, "    FLAG_Band_clear_beyond(FLAG_UPPER_TRIANGULAR, A);\n");
 }
 
 static void print_window(Text *text, const Template *form)
 {
     const Window *window = &windows[form->kind];
-    const bool fills = !form->operation->triangular;
+    const bool fills = !operation_is_triangular(form->operation);
     const char *b = form->notation->step;
     text_print(text,
                "\n"
@@ -163,14 +164,14 @@ static void print_start(Text *text, const Template *form)
                    "             %cB,    %s,\n"
                    "                    %c2;\n",
                    v->name, v->name, v->name, v->middle, v->name);
-    if (form->operation->banded)
+    if (operation_is_banded(form->operation))
         print_band_declarations(text, form);
     else if (v)
         text_print(text, "    FLAG_Obj %s;\n", v->merged);
     if (v)
         text_print(text, "\n    A = FLAG_Matching_%s(A, %c);\n",
-                   form->operation->pivots ? "pivots" : "taus", v->name);
-    if (form->operation->banded)
+                   operation_has_pivots(form->operation) ? "pivots" : "taus", v->name);
+    if (operation_is_banded(form->operation))
         print_band_start(text, form);
     text_print(text,
                "\n"
@@ -190,7 +191,7 @@ static void print_repartitioning(Text *text, const Template *form)
     const char *const *addresses = notation->addresses;
     const Vector *v = form->vector;
     const char *rest = shrinks[form->direction];
-    if (form->kind == VARIANT_blk)
+    if (form->kind == FLAG_BLOCKED)
         text_print(text, "        const FLAG_Dim b = FLAG_Block_size(A%s, nb);\n\n", rest);
     text_print(text,
                "        FLAG_Repart_2x2_to_3x3(ATL, ATR,    %s,\n"
@@ -203,7 +204,7 @@ static void print_repartitioning(Text *text, const Template *form)
                    "                                      &%s,\n"
                    "                               %cB,    &%c2, %s, FLAG_BOTTOM);\n",
                    v->name, v->name, v->middle, v->name, v->name, notation->step);
-    if (form->operation->banded)
+    if (operation_is_banded(form->operation))
         print_window(text, form);
     else if (v)
         text_print(text, "\n%s", v->merges);
@@ -211,8 +212,8 @@ static void print_repartitioning(Text *text, const Template *form)
 
 static void print_hint(Text *text, const Template *form)
 {
-    const char *line =
-        form->kind == VARIANT_blk ? form->operation->blocked_hint : form->operation->unblocked_hint;
+    const char *line = form->kind == FLAG_BLOCKED ? form->operation->blocked_hint
+                                                  : form->operation->unblocked_hint;
     text_print(text, "\n        /* The updates that keep the invariant go here.");
     for (int length; *line; line += length + (line[length] == '\n')) {
         length = (int)strcspn(line, "\n");
@@ -238,12 +239,12 @@ static void print_continuation(Text *text, const Template *form)
                    v->name, v->name, v->middle, v->name, v->name);
 }
 
-static Text variant_text(const Source *source, VariantKind kind, int direction)
+static Text variant_text(const Source *source, FLAG_Variant_kind kind, int direction)
 {
     const Operation *operation = source->operation;
-    const Vector *vector = operation->pivots       ? &pivots[kind]
-                           : operation->reflectors ? &scalars[kind]
-                                                   : NULL;
+    const Vector *vector = operation_has_pivots(operation)       ? &pivots[kind]
+                           : operation_has_reflectors(operation) ? &scalars[kind]
+                                                                 : NULL;
     const Template form = {operation, &notations[kind], vector, kind, direction};
     Text text = {0};
     text_print(&text,
@@ -251,17 +252,17 @@ static Text variant_text(const Source *source, VariantKind kind, int direction)
                "\n"
                "/* %s\n"
                "   Invariant: say what ATL, %sABL and ABR hold between iterations. */\n",
-               operation->goal, operation->triangular ? "" : "ATR, ");
+               operation->goal, operation_is_triangular(operation) ? "" : "ATR, ");
     source_print_signature(&text, source, kind);
     text_print(&text, "\n{\n");
     print_start(&text, &form);
     text_print(&text, "\n    while (FLAG_Obj_%s_dim(A%s) > 0) {\n",
-               operation->square ? "max" : "min", shrinks[direction]);
+               operation_is_square(operation) ? "max" : "min", shrinks[direction]);
     print_repartitioning(&text, &form);
     print_hint(&text, &form);
     print_continuation(&text, &form);
     text_print(&text, "    }\n");
-    if (operation->banded && operation->pivots && kind == VARIANT_blk)
+    if (operation_is_banded(operation) && operation_has_pivots(operation) && kind == FLAG_BLOCKED)
         text_print(&text, "    FLAG_Band_LU_unswap(A, p, FLAG_Block_size(A, nb));\n");
     text_print(&text, "    return FLAG_Status();\n"
                       "}\n");
@@ -296,11 +297,12 @@ static ExitCode new_variant(const Arguments *arguments)
     const Operation *operation = operation_find_for_variant(arguments->operand[0]);
     const char *name = arguments->operand[1], *given = arguments->option[DIRECTION];
     const int direction = given ? choice_value("--direction", given, direction_names) : FORWARD;
-    const VariantKind kind = arguments->option[UNBLOCKED] ? VARIANT_unb : VARIANT_blk;
-    if ((operation->pivots || operation->reflectors) && direction == BACKWARD)
+    const FLAG_Variant_kind kind = arguments->option[UNBLOCKED] ? FLAG_UNBLOCKED : FLAG_BLOCKED;
+    if ((operation_has_pivots(operation) || operation_has_reflectors(operation)) &&
+        direction == BACKWARD)
         refuse("%s finds its %s from the top left, so its variants run forward", operation->name,
-               operation->pivots ? "pivots" : "reflectors");
-    if (operation->banded && direction == BACKWARD)
+               operation_has_pivots(operation) ? "pivots" : "reflectors");
+    if (operation_is_banded(operation) && direction == BACKWARD)
         refuse("the window of %s moves from the top left, so its variants run forward",
                operation->name);
 
@@ -314,7 +316,7 @@ static ExitCode new_variant(const Arguments *arguments)
         "file",      quote_json(path.bytes),
         "op",        operation->name,
         "variant",   source.name,
-        "kind",      kind == VARIANT_blk ? "blocked" : "unblocked",
+        "kind",      kind == FLAG_BLOCKED ? "blocked" : "unblocked",
         "direction", choice_name(direction, direction_names));
     /* clang-format on */
 

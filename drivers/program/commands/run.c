@@ -19,10 +19,11 @@ static const Choice kernel_names[] = {{"auto", FLAG_KERNELS_AUTO},
                                       {"portable", FLAG_KERNELS_PORTABLE},
                                       {0}};
 
-static bool is_named(const Variant *variant, const char *item, VariantKind kind)
+static bool is_named(const Variant *variant, const char *item, FLAG_Variant_kind kind)
 {
     const char *number = strstr(variant->name, "_var");
-    return strcmp(item, variant->name) == 0 || strcmp(item, variant->driver) == 0 ||
+    return strcmp(item, variant->name) == 0 ||
+           (variant->driver && strcmp(item, variant->driver) == 0) ||
            (variant->kind == kind && strcmp(item, "all") == 0) ||
            (variant->kind == kind && number && strcmp(item, number + strlen("_var")) == 0);
 }
@@ -32,15 +33,42 @@ static void parse_variant(List *list, const char *option, const char *item, cons
     const Sweep *sweep = context;
     const int before = list->count;
     const bool skips = sweep->batched && strcmp(item, "all") == 0;
-    if (strcmp(item, default_variant.name) == 0)
-        list_append(list, option, DEFAULT_VARIANT);
+    if (strcmp(item, "default") == 0)
+        list_append(list, option, 0);
     FOR_EACH_VARIANT (variant, sweep->operation)
         if (!(skips && variant->tall) &&
-            is_named(variant, item, sweep->unblocked ? VARIANT_unb : VARIANT_blk))
+            is_named(variant, item, sweep->unblocked ? FLAG_UNBLOCKED : FLAG_BLOCKED))
             list_append(list, option, variant - sweep->operation->variants);
     if (list->count == before && strcmp(item, "all") != 0)
         refuse("%s: %s has no variant '%s'; see 'flag list %s'", option, sweep->operation->name,
                item, sweep->operation->name);
+}
+
+static bool is_extent(const FLAG_Operand *operand, const char *size)
+{
+    return strcmp(operand->rows, size) == 0 || strcmp(operand->columns, size) == 0;
+}
+
+/* The file is the first operand, and leaves the sizes of the others open. */
+static void check_input(const Sweep *sweep, const char *const *option)
+{
+    const Operation *operation = sweep->operation;
+    const FLAG_Operand *first = operation->operands;
+    if (!operand_is_read(first) || first->elements != FLAG_SCALARS)
+        refuse("--input is for the first operand, but %s of %s is no input of the type that --type "
+               "chooses",
+               first->name, operation->name);
+    const Sizes sizes = operation_sizes(operation);
+    const bool square = operation_is_square(operation);
+    for (int k = 0; k < sizes.count; k++) {
+        const char *size = sizes.name[k];
+        const bool is_m = strcmp(size, "m") == 0, is_n = strcmp(size, "n") == 0;
+        if (is_extent(first, size) && (is_m || is_n) &&
+            (square ? option[M] || option[N] : option[is_m ? M : N] != NULL))
+            refuse("--input gives the size, so leave out -n and -m");
+        if (is_extent(first, size) && sweep->shapes.more[k].count > 0)
+            refuse("--input gives the size %s, so leave that out", size);
+    }
 }
 
 static void parse_sizes(Sweep *sweep, const char *const *option)
@@ -56,15 +84,17 @@ static void parse_sizes(Sweep *sweep, const char *const *option)
         width = sweep->unblocked ? "1" : "3";
         nb = "3";
     }
-    if (option[INPUT] && (option[N] || option[M]))
-        refuse("--input gives the size, so leave out -n and -m");
     if (option[INPUT] && (option[KL] || option[KU]))
         refuse("--input gives the widths, so leave out --kl and --ku");
 
     sweep->shapes = shapes_parse(sweep->operation, option[M], option[N], option[KL], option[KU]);
+    shapes_parse_more(&sweep->shapes, sweep->operation, option[K], option[SIZE]);
     if (option[BATCH])
         sweep->shapes.members = list_of_numbers("--batch", option[BATCH], 1);
-    shapes_complete(&sweep->shapes, sweep->operation, n, width);
+    if (option[INPUT])
+        check_input(sweep, option);
+    else
+        shapes_complete(&sweep->shapes, sweep->operation, n, width);
     sweep->block_sizes = list_of_numbers("--nb", given_or(option[NB], nb), 1);
 }
 
@@ -83,10 +113,10 @@ static void parse_variants(Sweep *sweep, const char *const *option)
     if (sweep->variants.count == 0 && sweep->unblocked)
         refuse("%s has no unblocked variants", sweep->operation->name);
     if (sweep->variants.count == 0)
-        list_append(&sweep->variants, "--variant", DEFAULT_VARIANT);
+        list_append(&sweep->variants, "--variant", 0);
 }
 
-static void warn_if_unused(const Sweep *sweep, const char *option, VariantKind kind)
+static void warn_if_unused(const Sweep *sweep, const char *option, FLAG_Variant_kind kind)
 {
     for (int k = 0; k < sweep->variants.count; k++)
         if (sweep_variant(sweep, k)->kind == kind)
@@ -132,8 +162,9 @@ static void parse_lookahead(Sweep *sweep, const char *const *option)
 
 static void check_batch(const Sweep *sweep, const char *const *option)
 {
-    if (!sweep->operation->batch_residual)
-        refuse("--batch is for chol, lu, lu-nopiv, qr and lstsq");
+    if (!operation_takes_batches(sweep->operation))
+        refuse("--batch is for chol, lu, lu-nopiv, qr, lstsq, the BLAS, and your own operations on "
+               "dense matrices");
     if (option[INPUT] || option[RAW])
         refuse("--batch does not go with %s", option[INPUT] ? "--input" : "--raw");
     for (int k = 0; k < sweep->strategies.count; k++)
@@ -159,11 +190,11 @@ static void parse_options(Sweep *sweep, const char *const *option)
     sweep->trace = option[TRACE];
     if (sweep->raw && !uses_gpu())
         refuse("--raw calls cuBLAS, so it needs the cuda backend");
-    if (option[UPLO] && !sweep->operation->triangular)
+    if (option[UPLO] && !operation_has_uplo(sweep->operation))
         refuse("%s works on the whole matrix, so leave out --uplo", sweep->operation->name);
-    if (option[STORAGE] && !sweep->operation->banded)
+    if (option[STORAGE] && !operation_is_banded(sweep->operation))
         refuse("%s takes dense matrices, so leave out --storage", sweep->operation->name);
-    if (sweep->compare && !sweep->operation->dense)
+    if (sweep->compare && !operation_builtin(sweep->operation)->dense)
         refuse("--compare is for band-lu and band-chol");
 
     const char *strategies = option[RAW] ? "imp2"
@@ -184,9 +215,9 @@ static void parse_options(Sweep *sweep, const char *const *option)
     if (option[THREADS])
         parse_threads(sweep, option[THREADS]);
     if (option[NB])
-        warn_if_unused(sweep, "--nb", VARIANT_blk);
+        warn_if_unused(sweep, "--nb", FLAG_BLOCKED);
     if (option[UNBLOCKED])
-        warn_if_unused(sweep, "--unblocked", VARIANT_unb);
+        warn_if_unused(sweep, "--unblocked", FLAG_UNBLOCKED);
     parse_lookahead(sweep, option);
     require(FLAG_Set_kernels((FLAG_Kernels)choice_value("--kernels", kernels, kernel_names)));
 }
@@ -272,6 +303,8 @@ const Command run_command = {
             [UPLO] = {"uplo", 0, "LIST", "lower, upper (lower)"},
             [N] = {NULL, 'n', "SIZES", "columns (4096 on a GPU, 1024 on the host)"},
             [M] = {NULL, 'm', "SIZES", "rows (as many as columns)"},
+            [K] = {NULL, 'k', "SIZES", "a third size, as of gemm (as many as columns)"},
+            [SIZE] = {"size", 0, "LIST", "any other sizes, as in p=8,16,q=3 (the same)"},
             [KL] = {"kl", 0, "SIZES", "a band's lower widths (256 on a GPU, 64 on the host)"},
             [KU] = {"ku", 0, "SIZES", "its upper widths (the same as the lower)"},
             [STORAGE] = {"storage", 0, "LIST", "where it is factored: band, full (band)"},

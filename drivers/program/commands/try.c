@@ -51,14 +51,18 @@ static Case case_of(const Candidate *candidate, const Problem *problem)
 {
     Case where = {.type = FLAG_Obj_datatype(problem->A),
                   .strategy = FLAG_Get_strategy(),
-                  .nb = candidate->variant.kind == VARIANT_blk ? problem_block_size(problem) : 0};
+                  .nb = candidate->variant.kind == FLAG_BLOCKED ? problem_block_size(problem) : 0};
     case_take_shape(&where, candidate->operation, problem);
     return where;
 }
 
-/* Takes the place of the operation's `run` for the variant that a Candidate starts with. */
-static FLAG_Error run_watched(const Variant *variant, const Problem *problem)
+static const Problem *watched;
+
+/* The adapter of the variant that a Candidate starts with. */
+static FLAG_Error run_watched(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)
 {
+    (void)operands, (void)nb;
+    const Problem *problem = watched;
     const Candidate *candidate = (const Candidate *)variant;
     const Case where = case_of(candidate, problem);
     const FLAG_Error error = candidate_run(candidate, &where, problem);
@@ -93,12 +97,13 @@ static void time_variant(const Attempt *attempt, const Candidate *candidate, Pro
                          const Variant *variant)
 {
     const bool builtin = variant != &candidate->variant;
-    Operation operation = *candidate->operation;
-    if (!builtin)
-        operation.run = run_watched;
-    TimedVariant timed = timed_of_variant(&operation, problem, variant);
+    Candidate adapted = *candidate;
+    adapted.variant.adapter = run_watched;
+    watched = problem;
+    TimedVariant timed =
+        timed_of_variant(candidate->operation, problem, builtin ? variant : &adapted.variant);
 
-    const int block_sizes = variant->kind == VARIANT_blk ? attempt->block_sizes.count : 1;
+    const int block_sizes = variant->kind == FLAG_BLOCKED ? attempt->block_sizes.count : 1;
     for (int k = 0; k < attempt->strategies.count * block_sizes; k++) {
         require(FLAG_Set_strategy((FLAG_Strategy)attempt->strategies.value[k / block_sizes]));
         problem->nb = attempt->block_sizes.value[k % block_sizes];
@@ -118,7 +123,7 @@ static void time_problem(const Attempt *attempt, const Candidate *candidate, Pro
     FOR_EACH_VARIANT (variant, candidate->operation)
         if (variant->kind == candidate->variant.kind)
             time_variant(attempt, candidate, &problem, variant);
-    time_variant(attempt, candidate, &problem, &default_variant);
+    time_variant(attempt, candidate, &problem, operation_reference(candidate->operation));
     problem_free(&problem);
 }
 
@@ -167,12 +172,12 @@ static void open_report(Attempt *attempt)
     attempt->blank_row = json_object();
     for (size_t k = 0; k < LENGTH(keys); k++)
         json_object_set_new(attempt->blank_row, keys[k], json_null());
-    if (operation->banded)
+    if (operation_is_banded(operation))
         json_object_update_new(attempt->blank_row, json_pack("{sn sn sn}", "kl", "ku", "storage"));
     json_object_update_new(attempt->blank_row,
                            json_pack("{ss ss? sb sb}", "op", operation->name, "uplo",
-                                     operation->triangular ? "lower" : NULL, "transfers", false,
-                                     "builtin", false));
+                                     operation_is_triangular(operation) ? "lower" : NULL,
+                                     "transfers", false, "builtin", false));
 }
 
 /* Members without a verdict hold for all the rows that follow. */

@@ -5,7 +5,7 @@
 #include "list.h"
 #include "report.h"
 
-enum { MAX_OPTIONS = 28, MAX_REPEATED = 512 };
+enum { MAX_OPTIONS = 40, MAX_REPEATED = 512 };
 
 typedef struct Option {
     const char *name;     /* the long form, or NULL */

@@ -67,17 +67,45 @@ static FLAG_Obj diagonal(FLAG_Obj A, FLAG_Dim d)
     return overlay(A, d > 0 ? d : -d * cs, 1, FLAG_Obj_width(A) - imaxabs(d), 1, cs + 1);
 }
 
-/* In asynchronous mode, freeing an overlay does not wait. */
-void band_randomize_definite(FLAG_Obj A)
+/* Overwrites the upper half with the lower one. In asynchronous mode, freeing an overlay does not
+   wait. */
+static void mirror(FLAG_Trans trans, FLAG_Obj A)
 {
-    band_randomize(A);
     require(FLAG_Set_async(true));
     for (FLAG_Dim d = 1; d <= FLAG_Obj_lower_width(A); d++) {
         FLAG_Obj below = diagonal(A, d), above = diagonal(A, -d);
-        require(FLAG_Copyt(FLAG_CONJ_NO_TRANSPOSE, below, above));
+        require(FLAG_Copyt(trans, below, above));
         require(FLAG_Obj_free(&below));
         require(FLAG_Obj_free(&above));
     }
     require(FLAG_Set_async(false));
+}
+
+void band_randomize_definite(FLAG_Obj A)
+{
+    band_randomize(A);
+    mirror(FLAG_CONJ_NO_TRANSPOSE, A);
     set_large(A, 0, 1, FLAG_Obj_width(A));
+}
+
+static void make_diagonal_real(FLAG_Obj A)
+{
+    FLAG_Obj d = diagonal(A, 0), conjugate;
+    require(FLAG_Obj_create_copy_of(FLAG_CONJ_NO_TRANSPOSE, d, &conjugate));
+    require(FLAG_Axpy(FLAG_ONE, conjugate, d));
+    require(FLAG_Scal(FLAG_ONE_HALF, d));
+    require(FLAG_Obj_free(&conjugate));
+    require(FLAG_Obj_free(&d));
+}
+
+void band_make_whole(FLAG_Obj A, FLAG_Structure structure)
+{
+    if (structure == FLAG_LOWER) {
+        require(FLAG_Band_clear_beyond(FLAG_UPPER_TRIANGULAR,
+                                       FLAG_Obj_as_band(A, FLAG_Obj_lower_width(A), 0)));
+        return;
+    }
+    mirror(structure == FLAG_HERMITIAN ? FLAG_CONJ_NO_TRANSPOSE : FLAG_NO_TRANSPOSE, A);
+    if (structure == FLAG_HERMITIAN && FLAG_Obj_width(A) > 0)
+        make_diagonal_real(A);
 }

@@ -2,6 +2,8 @@
 #ifndef DRIVERS_BAND_H
 #define DRIVERS_BAND_H
 
+#include <flag/operation.h>
+
 #include "core/program.h"
 
 /* A dense copy of a band, or of a dense matrix. */
@@ -16,5 +18,8 @@ void band_randomize_regular(FLAG_Obj A);
 
 /* Fills both halves with a random Hermitian positive definite band. */
 void band_randomize_definite(FLAG_Obj A);
+
+/* Gives the upper half of a square band what its lower half and the structure imply. */
+void band_make_whole(FLAG_Obj A, FLAG_Structure structure);
 
 #endif

@@ -61,14 +61,12 @@ double residual_of_band_solution(FLAG_Obj A, FLAG_Obj x, FLAG_Obj b)
     return scaled_difference(A, x, b);
 }
 
-double residual_of_band_cholesky(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj F)
+double residual_of_band_cholesky(FLAG_Obj A, FLAG_Obj F)
 {
-    const bool lower = uplo == FLAG_LOWER_TRIANGULAR;
-    const FLAG_Dim k = FLAG_Obj_lower_width(A);
-    const FLAG_Obj T = FLAG_Obj_as_band(F, lower ? k : 0, lower ? 0 : k);
+    const FLAG_Obj L = FLAG_Obj_as_band(F, FLAG_Obj_lower_width(A), 0);
     FLAG_Obj x = random_vector(A);
-    FLAG_Obj z = product(lower ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE, T, x);
-    FLAG_Obj y = product(lower ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE, T, z);
+    FLAG_Obj z = product(FLAG_CONJ_TRANSPOSE, L, x);
+    FLAG_Obj y = product(FLAG_NO_TRANSPOSE, L, z);
     const double residual = scaled_difference(A, x, y);
     require(FLAG_Obj_free(&x));
     require(FLAG_Obj_free(&y));

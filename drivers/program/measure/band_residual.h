@@ -10,7 +10,7 @@
 #include "core/program.h"
 
 /* |A x - L L^H x| / (s |A x| eps), or with U^H U, for the `uplo` half of F. */
-double residual_of_band_cholesky(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj F);
+double residual_of_band_cholesky(FLAG_Obj A, FLAG_Obj F);
 
 /* The same for the factors in F and p. NaN if a pivot is out of range. */
 double residual_of_band_lu(FLAG_Obj A, FLAG_Obj F, FLAG_Obj p);

@@ -32,10 +32,18 @@ FLAG_Obj matrix_create_beside(FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m, FLAG_D
     return matrix_create_shaped(type, (Shape){m, n, .members = matrix_shape(A).members}, false);
 }
 
+FLAG_Obj matrix_copy(FLAG_Obj A)
+{
+    FLAG_Obj B;
+    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, A, &B));
+    return B;
+}
+
 Shape matrix_shape(FLAG_Obj A)
 {
     return (Shape){FLAG_Obj_length(A), FLAG_Obj_width(A), FLAG_Obj_lower_width(A),
-                   FLAG_Obj_upper_width(A), FLAG_Obj_is_batch(A) ? FLAG_Obj_member_count(A) : 0};
+                   FLAG_Obj_upper_width(A),
+                   .members = FLAG_Obj_is_batch(A) ? FLAG_Obj_member_count(A) : 0};
 }
 
 FLAG_Obj matrix_read_by(FLAG_Error (*read)(const char *path, FLAG_Obj *A), const char *path)

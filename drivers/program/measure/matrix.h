@@ -13,6 +13,8 @@ FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded);
 /* A dense matrix, or a batch with as many members if A is one. */
 FLAG_Obj matrix_create_beside(FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 
+FLAG_Obj matrix_copy(FLAG_Obj A);
+
 Shape matrix_shape(FLAG_Obj A);
 FLAG_Dim band_diagonals(FLAG_Obj A); /* kl + ku + 1 */
 

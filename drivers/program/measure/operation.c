@@ -1,61 +1,199 @@
 #include "operation.h"
 
-const Variant default_variant = {.name = "default", .kind = VARIANT_default};
+#include "formula.h"
+
+/* ---- Variants ---- */
+
+/* The case for `count` operands passes one for each parameter. */
+/* clang-format off */
+#define CALL(count, ...) \
+    case count: \
+        if (variant->kind == FLAG_BLOCKED) \
+            return ((FLAG_Error (*)(__VA_ARGS__, FLAG_Dim))variant->function)(FIRST_##count, nb); \
+        return ((FLAG_Error (*)(__VA_ARGS__))variant->function)(FIRST_##count);
+#define FIRST_1  x[0]
+#define FIRST_2  FIRST_1, x[1]
+#define FIRST_3  FIRST_2, x[2]
+#define FIRST_4  FIRST_3, x[3]
+#define FIRST_5  FIRST_4, x[4]
+#define FIRST_6  FIRST_5, x[5]
+#define FIRST_7  FIRST_6, x[6]
+#define FIRST_8  FIRST_7, x[7]
+#define FIRST_9  FIRST_8, x[8]
+#define FIRST_10 FIRST_9, x[9]
+#define FIRST_11 FIRST_10, x[10]
+#define FIRST_12 FIRST_11, x[11]
+#define FIRST_13 FIRST_12, x[12]
+#define FIRST_14 FIRST_13, x[13]
+#define FIRST_15 FIRST_14, x[14]
+#define FIRST_16 FIRST_15, x[15]
+/* clang-format on */
+
+FLAG_Error variant_call(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)
+{
+    const FLAG_Obj *const x = operands;
+    switch (variant->operands) {
+        FLAG_EACH_COUNT(CALL, FLAG_Obj)
+    default:
+        refuse("%s has no variant's signature", variant->name);
+    }
+}
 
 bool variant_takes_threads(const Variant *variant)
 {
-    return variant->kind == VARIANT_unb && variant->function.unb_A_t == FLAG_QR_streams;
+    return variant->function == (void (*)(void))FLAG_QR_streams;
 }
 
-bool operation_accepts_all(FLAG_Obj A, const char *path)
+/* ---- Sizes ---- */
+
+int sizes_find(const Sizes *sizes, const char *name)
 {
-    (void)A;
-    (void)path;
-    return true;
+    for (int k = 0; k < sizes->count; k++)
+        if (strcmp(sizes->name[k], name) == 0)
+            return k;
+    return -1;
 }
 
-/* The view of A in which the problem's triangle is the lower one. */
-static FLAG_Obj as_lower(const Problem *problem, FLAG_Obj A)
+static double note_size(void *context, const char *name)
 {
-    return problem->uplo == FLAG_LOWER_TRIANGULAR ? A : FLAG_Obj_transposed(A);
+    Sizes *sizes = context;
+    if (sizes_find(sizes, name) >= 0)
+        return 0;
+    if (sizes->count == MAX_SIZES || strlen(name) >= SIZE_NAME_BYTES)
+        return NAN;
+    snprintf(sizes->name[sizes->count++], SIZE_NAME_BYTES, "%s", name);
+    return 0;
 }
 
-FLAG_Error variant_run_on(const Variant *variant, FLAG_Obj A, FLAG_Dim nb)
+Sizes operation_sizes(const Operation *operation)
 {
-    return variant->kind == VARIANT_blk ? variant->function.blk_A(A, nb)
-                                        : variant->function.unb_A(A);
+    Sizes sizes = {0};
+    for (const FLAG_Operand *operand = operation->operands; operand->name; operand++) {
+        const char *const formulas[] = {operand->rows, operand->columns};
+        for (size_t k = 0; k < LENGTH(formulas) && !sizes.fault; k++)
+            if (isnan(formula_value(formulas[k], note_size, &sizes)))
+                sizes.fault = formulas[k];
+    }
+    return sizes;
 }
 
-FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *problem,
-                                   FLAG_Error (*algorithm)(FLAG_Uplo uplo, FLAG_Obj A))
+FLAG_Dim *shape_size(const Operation *operation, Shape *shape, const char *name)
 {
-    if (variant->kind == VARIANT_default)
-        return algorithm(problem->uplo, problem->A);
-    return variant_run_on(variant, as_lower(problem, problem->A), problem->nb);
+    if (strcmp(name, "m") == 0)
+        return &shape->m;
+    if (strcmp(name, "n") == 0)
+        return &shape->n;
+    const Sizes sizes = operation_sizes(operation);
+    const int place = sizes_find(&sizes, name);
+    if (place < 0)
+        refuse("%s has no size %s", operation->name, name);
+    return &shape->more[place];
 }
 
-static double band_flops(const Operation *operation, FLAG_Obj A)
+typedef struct Setting {
+    const Operation *operation;
+    Shape shape;
+} Setting;
+
+static double size_in(void *context, const char *name)
 {
-    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
-    const FLAG_Dim kl = FLAG_Obj_lower_width(A), filled = kl + FLAG_Obj_upper_width(A);
-    double sum = 0;
-    for (FLAG_Dim j = 1; j <= m && j <= n; j++)
-        sum += operation->step_flops((double)(kl < m - j ? kl : m - j),
-                                     (double)(filled < n - j ? filled : n - j));
-    return sum;
+    Setting *setting = context;
+    return (double)*shape_size(setting->operation, &setting->shape, name);
 }
 
-double operation_flops(const Operation *operation, FLAG_Obj A)
+/* A size beyond all memory is cut to one that is still refused as too large. */
+static FLAG_Dim extent(const char *formula, Setting *setting)
 {
-    const double real =
-        operation->banded ? band_flops(operation, A)
-                          : operation->flops((double)FLAG_Obj_length(A), (double)FLAG_Obj_width(A));
-    return (FLAG_Obj_is_complex(A) ? 4 * real : real) * (double)FLAG_Obj_member_count(A);
+    return (FLAG_Dim)fmax(0, fmin(formula_value(formula, size_in, setting), 0x1p62));
 }
 
-double problem_triangle_residual(const Problem *problem,
-                                 double (*of_lower)(FLAG_Obj input, FLAG_Obj A, FLAG_Obj scratch))
+/* ---- Operands ---- */
+
+Shape operand_shape(const Operation *operation, int k, Shape shape)
 {
-    return of_lower(as_lower(problem, problem->input), as_lower(problem, problem->A),
-                    as_lower(problem, problem->scratch));
+    Setting setting = {operation, shape};
+    shape.m = extent(operation->operands[k].rows, &setting);
+    shape.n = extent(operation->operands[k].columns, &setting);
+    return shape;
+}
+
+bool operand_follows_uplo(const FLAG_Operand *operand)
+{
+    return operand_uplo(operand) == FLAG_LOWER_TRIANGULAR &&
+           strcmp(operand->rows, operand->columns) == 0;
+}
+
+FLAG_Datatype operand_datatype(const FLAG_Operand *operand, FLAG_Datatype type)
+{
+    if (operand->elements == FLAG_SCALARS)
+        return type;
+    if (operand->elements == FLAG_INTEGERS)
+        return FLAG_INT;
+    return type == FLAG_FLOAT || type == FLAG_COMPLEX ? FLAG_FLOAT : FLAG_DOUBLE;
+}
+
+/* ---- Operations ---- */
+
+int operation_operand_count(const Operation *operation)
+{
+    int count = 0;
+    while (operation->operands[count].name)
+        count++;
+    return count;
+}
+
+bool operation_is_square(const Operation *operation)
+{
+    const Sizes sizes = operation_sizes(operation);
+    return sizes_find(&sizes, "m") < 0 || sizes_find(&sizes, "n") < 0;
+}
+
+bool operation_has_uplo(const Operation *operation)
+{
+    for (const FLAG_Operand *operand = operation->operands; operand->name; operand++)
+        if (operand_follows_uplo(operand))
+            return true;
+    return false;
+}
+
+/* A name of NULL stands for any. */
+static bool has_result(const Operation *operation, const char *name, FLAG_Elements elements)
+{
+    for (const FLAG_Operand *operand = operation->operands; operand->name; operand++)
+        if (operand_is_result(operand) && operand->elements == elements &&
+            (!name || strcmp(operand->name, name) == 0))
+            return true;
+    return false;
+}
+
+bool operation_has_pivots(const Operation *operation)
+{
+    return has_result(operation, "p", FLAG_INTEGERS);
+}
+
+bool operation_has_reflectors(const Operation *operation)
+{
+    return operation_is_builtin(operation) && has_result(operation, "t", FLAG_SCALARS);
+}
+
+bool operation_is_unique(const Operation *operation)
+{
+    return !operation->not_unique && !has_result(operation, NULL, FLAG_INTEGERS);
+}
+
+bool operation_takes(const Operation *operation, Shape shape)
+{
+    return !operation->condition ||
+           formula_truth(operation->condition, size_in, &(Setting){operation, shape}) == 1;
+}
+
+bool operation_takes_type(const Operation *operation, FLAG_Datatype type)
+{
+    return !operation->real_only || type == FLAG_FLOAT || type == FLAG_DOUBLE;
+}
+
+bool operation_takes_batches(const Operation *operation)
+{
+    const Builtin *builtin = operation_builtin(operation);
+    return builtin->bare ? builtin->batch_residual != NULL : !operation_is_banded(operation);
 }

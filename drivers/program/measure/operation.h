@@ -1,5 +1,5 @@
-/* The description of an operation and of its variants. All that the commands know of an operation
-   is in its Operation, so it need not be one of those in operations/catalog.h. */
+/* What the commands ask of an operation. All that they know of it is in its description, which
+   <flag/operation.h> explains, so it need not be one of those in operations/catalog.h. */
 #ifndef DRIVERS_OPERATION_H
 #define DRIVERS_OPERATION_H
 
@@ -7,111 +7,167 @@
 #include "core/program.h"
 #include "problem.h"
 
-enum { MAX_OPERANDS = 3 };
+/* ---- Variants ---- */
 
-typedef enum VariantKind { VARIANT_blk, VARIANT_unb, VARIANT_default } VariantKind;
+typedef FLAG_Variant Variant;
 
-typedef struct Variant {
-    const char *name;   /* "blk_var3" or "streams" */
-    const char *driver; /* "chol_blk_var3" */
-    VariantKind kind;
-    bool tall; /* it is meant for one tall matrix */
-    union {    /* named by the kind and the operands, so that the compiler checks signatures */
-        FLAG_Error (*blk_A)(FLAG_Obj A, FLAG_Dim nb);
-        FLAG_Error (*unb_A)(FLAG_Obj A);
-        FLAG_Error (*blk_A_p)(FLAG_Obj A, FLAG_Obj p, FLAG_Dim nb);
-        FLAG_Error (*unb_A_t)(FLAG_Obj A, FLAG_Obj t);
-        FLAG_Error (*blk_A_t)(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb);
-        FLAG_Error (*unb_A_p)(FLAG_Obj A, FLAG_Obj p);
-    } function;
-} Variant;
-
-/* Make a Variant of a line in variants/variants.h. */
+/* Make a Variant of the algorithm that users call, and of a line in variants/variants.h. */
 /* clang-format off */
-#define VARIANT_OF(kind, tall, name, driver, operands, function) \
-    {name, #driver, VARIANT_##kind, tall, {.kind##_##operands = (function)}},
-#define BLK(...)      VARIANT_OF(blk, false, __VA_ARGS__)
-#define UNB(...)      VARIANT_OF(unb, false, __VA_ARGS__)
-#define TALL_BLK(...) VARIANT_OF(blk, true, __VA_ARGS__)
-#define TALL_UNB(...) VARIANT_OF(unb, true, __VA_ARGS__)
-#define VARIANTS(...) ((const Variant[]){__VA_ARGS__ {0}})
+#define DEFAULT(f) {.name = "default", FLAG_FUNCTION(f), .kind = FLAG_DEFAULT}
+#define VARIANT_OF(KIND, is_tall, word, program, operands, f) \
+    {word, FLAG_FUNCTION(f), .kind = (KIND), .driver = #program, .tall = (is_tall)},
+#define BLK(...)      VARIANT_OF(FLAG_BLOCKED, false, __VA_ARGS__)
+#define UNB(...)      VARIANT_OF(FLAG_UNBLOCKED, false, __VA_ARGS__)
+#define TALL_BLK(...) VARIANT_OF(FLAG_BLOCKED, true, __VA_ARGS__)
+#define TALL_UNB(...) VARIANT_OF(FLAG_UNBLOCKED, true, __VA_ARGS__)
 /* clang-format on */
 
-typedef struct Operation {
-    const char *name;
-    const char *summary;
-    bool square;
-    bool banded;     /* its matrix is a band */
-    bool triangular; /* it reads and writes one triangle, and its variants the lower one */
-    bool pivots;     /* problem->p is part of the result */
-    bool reflectors; /* so is problem->t */
-    bool iterates;   /* a run leaves the number of its steps in the first element of problem->p */
-    bool may_miss;   /* a form of its peer may miss the accuracy, and then does not compete */
+/* All but the default. */
+#define FOR_EACH_VARIANT(variant, operation)                                                       \
+    for (const Variant *(variant) =                                                                \
+             (operation)->variants + ((operation)->variants->kind == FLAG_DEFAULT);                \
+         (variant)->name; (variant)++)
 
-    /* Up to one with a NULL name. NULL if the operation is composed of others. */
-    const Variant *variants;
+static inline const Variant *operation_reference(const Operation *operation)
+{
+    return operation->variants;
+}
+
+/* Calls its function, not its adapter. An unblocked one ignores nb. */
+FLAG_Error variant_call(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb);
+
+/* Whether FLAG_Set_thread_block shapes its kernels. */
+bool variant_takes_threads(const Variant *variant);
+
+/* ---- Operands ---- */
+
+static inline bool operand_is_read(const FLAG_Operand *operand)
+{
+    return operand->access == FLAG_IN || operand->access == FLAG_IN_OUT;
+}
+
+static inline bool operand_is_result(const FLAG_Operand *operand)
+{
+    return operand->access == FLAG_OUT || operand->access == FLAG_IN_OUT;
+}
+
+/* The triangle that a variant may touch, or 0 for a general matrix. */
+static inline FLAG_Uplo structure_uplo(FLAG_Structure structure)
+{
+    return structure == FLAG_GENERAL ? 0
+           : structure == FLAG_UPPER ? FLAG_UPPER_TRIANGULAR
+                                     : FLAG_LOWER_TRIANGULAR;
+}
+
+static inline FLAG_Uplo operand_uplo(const FLAG_Operand *operand)
+{
+    return structure_uplo(operand->structure);
+}
+
+/* Whether --uplo upper stores it transposed. */
+bool operand_follows_uplo(const FLAG_Operand *operand);
+
+FLAG_Datatype operand_datatype(const FLAG_Operand *operand, FLAG_Datatype type);
+
+/* That of operand k, in a problem of that shape. */
+Shape operand_shape(const Operation *operation, int k, Shape shape);
+
+/* ---- Operations ---- */
+
+/* What the program knows of an operation besides its description. */
+typedef struct FLAG_Builtin {
+    const char *path; /* of the user's file that describes it */
+
+    /* Its functions get the operands as they are stored, without copies. `randomize` fills all of
+       the inputs, and `residual` spares them. */
+    bool bare;
+
+    bool solves;   /* it has the operands A, b and x, and x starts as b, as LAPACK wants it */
+    bool iterates; /* a run leaves the number of its steps in the operand `steps` */
+    bool may_miss; /* a form of its peer may miss the accuracy, and then does not compete */
 
     /* What its entries in a tuning table are for, or 0 if it has none. */
     FLAG_Method method;
 
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
-    const struct Operation *dense;
+    const Operation *dense;
 
-    /* The floating-point operations on a real matrix. Those on a band are summed over its steps,
-       each of which reaches some rows below the diagonal and some columns to its right. */
-    double (*flops)(double m, double n);
-    double (*step_flops)(double below, double right);
-
-    /* Fills A with a random input. */
-    void (*randomize)(FLAG_Obj A);
-
-    /* Fills b with a right-hand side for A. NULL unless the operation solves a system, whose result
-     * is problem->x. */
+    /* Fills b with a right-hand side for an A from a
+       file. */
     void (*right_side)(FLAG_Obj A, FLAG_Obj b);
 
-    /* Whether a matrix from a file is a valid input. If not, says why. */
-    bool (*accepts)(FLAG_Obj A, const char *path);
-
-    /* Overwrites problem->A with the result, and waits for it. */
-    FLAG_Error (*run)(const Variant *variant, const Problem *problem);
-
-    /* The scaled residual of that result, which it may overwrite. */
-    double (*residual)(const Problem *problem);
-
-    /* The worst among the members of a batch, whose result it keeps. NULL unless it takes those. */
-    double (*batch_residual)(const Problem *problem);
-
-    /* For users' variants. `flag new` writes the goal and the hints into their comments. */
-    const char *operands[MAX_OPERANDS + 1];    /* their names, up to a NULL */
-    const char *goal;                          /* NULL if the operation has no variants */
-    const char *blocked_hint, *unblocked_hint; /* the call for the diagonal block */
+    /* The worst residual among the members of a batch, whose result it keeps. A bare operation
+       takes no batches without it. */
+    double (*batch_residual)(const FLAG_Obj *in, const FLAG_Obj *out);
 
     /* The numerical failure that a zero pivot causes in its column, or FLAG_SUCCESS. */
     FLAG_Error zero_pivot;
-} Operation;
+} Builtin;
 
-#define FOR_EACH_VARIANT(variant, operation)                                                       \
-    for (const Variant *(variant) = (operation)->variants; (variant) && (variant)->name;           \
-         (variant)++)
+static inline const Builtin *operation_builtin(const Operation *operation)
+{
+    static const Builtin nothing;
+    return operation->builtin ? operation->builtin : &nothing;
+}
 
-/* Stands for the algorithm that users call, such as FLAG_Chol. */
-extern const Variant default_variant;
+/* NULL for a built-in operation. */
+static inline const char *operation_path(const Operation *operation)
+{
+    return operation_builtin(operation)->path;
+}
 
-/* Whether FLAG_Set_thread_block shapes its kernels. */
-bool variant_takes_threads(const Variant *variant);
+static inline bool operation_is_builtin(const Operation *operation)
+{
+    return !operation_path(operation);
+}
 
-/* For the member `accepts` of an operation that takes every matrix. */
-bool operation_accepts_all(FLAG_Obj A, const char *path);
+/* These two are about its first operand. */
+static inline bool operation_is_banded(const Operation *operation)
+{
+    return operation->operands->band;
+}
 
-/* Runs a blocked or unblocked variant whose one operand is A. */
-FLAG_Error variant_run_on(const Variant *variant, FLAG_Obj A, FLAG_Dim nb);
+static inline bool operation_is_triangular(const Operation *operation)
+{
+    return operand_uplo(operation->operands) == FLAG_LOWER_TRIANGULAR;
+}
 
-/* Runs a variant whose one operand is the problem's triangle. `algorithm` is the default. */
-FLAG_Error variant_run_on_triangle(const Variant *variant, const Problem *problem,
-                                   FLAG_Error (*algorithm)(FLAG_Uplo uplo, FLAG_Obj A));
+int operation_operand_count(const Operation *operation);
 
-/* The real floating-point operations that the operation spends on A. */
-double operation_flops(const Operation *operation, FLAG_Obj A);
+/* Whether it lacks one of the sizes m and n, or both. */
+bool operation_is_square(const Operation *operation);
+
+bool operation_has_uplo(const Operation *operation);       /* whether --uplo applies */
+bool operation_has_pivots(const Operation *operation);     /* a result p of integers */
+bool operation_has_reflectors(const Operation *operation); /* a built-in one with a result t */
+
+/* Whether a result must agree with the reference's element by element. */
+bool operation_is_unique(const Operation *operation);
+
+bool operation_takes(const Operation *operation, Shape shape); /* by its condition */
+bool operation_takes_type(const Operation *operation, FLAG_Datatype type);
+bool operation_takes_batches(const Operation *operation);
+
+/* ---- Sizes ---- */
+
+enum { SIZE_NAME_BYTES = 16 };
+
+/* In the order of their first use. */
+typedef struct Sizes {
+    int count;
+    char name[MAX_SIZES][SIZE_NAME_BYTES];
+    const char *fault; /* the first formula that is none, or that has a size too many, or NULL */
+} Sizes;
+
+Sizes operation_sizes(const Operation *operation);
+
+/* The place of a name among them, or -1. */
+int sizes_find(const Sizes *sizes, const char *name);
+
+/* Where a shape keeps one of the operation's sizes. */
+FLAG_Dim *shape_size(const Operation *operation, Shape *shape, const char *name);
+
+/* ---- Problems ---- */
 
 /* The size, the width of a band and the block size that are timed when none is given, as the values
  * of options. They depend on the backend. */
@@ -119,14 +175,17 @@ const char *problem_default_size(void);
 const char *problem_default_width(void);
 const char *problem_default_block_size(void);
 
-/* A problem that takes `input` over. */
-Problem problem_create(const Operation *operation, FLAG_Obj input);
+/* A problem that takes `input` over as its first operand, whose shape must fit. */
+Problem problem_create(const Operation *operation, Shape shape, FLAG_Obj input);
 
-/* A problem with a random input, which is the same whatever ran before. */
+/* A problem with random inputs, which are the same whatever ran before. */
 Problem problem_create_random(const Operation *operation, FLAG_Datatype type, Shape shape);
 
 /* Moves a band's A, which starts in band storage. Does nothing to a dense one. */
-void problem_set_storage(const Operation *operation, Problem *problem, Storage storage);
+void problem_set_storage(Problem *problem, Storage storage);
+
+/* With the upper triangle, variants get transposed views of the operands that have a lower one. */
+void problem_set_uplo(Problem *problem, FLAG_Uplo uplo);
 
 Storage problem_storage(const Problem *problem);
 Shape problem_shape(const Problem *problem);
@@ -134,25 +193,28 @@ Shape problem_shape(const Problem *problem);
 /* problem->nb, or the largest block that its band has room for. */
 FLAG_Dim problem_block_size(const Problem *problem);
 
-/* Gives the problem the random input of that seed. */
-void problem_randomize(const Operation *operation, const Problem *problem, uint64_t seed);
-
-/* A := the input. */
-void problem_reset_matrix(const Problem *problem);
+/* Gives the problem the random inputs of that seed. */
+void problem_randomize(const Problem *problem, uint64_t seed);
 
 /* The view of a band that holds a result: one half of it, or all of it with its fill. */
-FLAG_Obj problem_band_result(const Operation *operation, const Problem *problem);
+FLAG_Obj problem_band_result(const Problem *problem);
 
 /* No pivot has this value. */
 enum { UNWRITTEN_PIVOT = -12345 };
 
-/* Fills p with it and t with NaN, and starts x afresh, so that no run gets credit for the results
- * of an earlier one. */
-void problem_reset_vectors(const Operation *operation, const Problem *problem);
+/* Operand k := its input. An output gets NaN, or that value, so that no run gets credit for the
+   results of an earlier one. */
+void problem_reset_operand(const Problem *problem, int k);
+void problem_reset(const Problem *problem);
 
-/* Applies a residual for lower triangles to the problem's triangle. */
-double problem_triangle_residual(const Problem *problem,
-                                 double (*of_lower)(FLAG_Obj input, FLAG_Obj A, FLAG_Obj scratch));
+/* Runs a variant on the operands, and waits for it. */
+FLAG_Error problem_run(const Problem *problem, const Variant *variant);
+
+/* The scaled residual of that result, which it may overwrite. The worst, for a batch. */
+double problem_residual(const Problem *problem);
+
+/* The real floating-point operations that a run spends. */
+double problem_flops(const Problem *problem);
 
 void problem_free(Problem *problem);
 

@@ -1,9 +1,21 @@
-/* Making, resetting and freeing the problems of an operation. */
-#include <math.h>
-
+/* Making, resetting, running and checking the problems of an operation. */
+#include "band.h"
 #include "matrix.h"
 #include "operation.h"
+#include "residual.h"
 #include "room.h"
+
+#define FOR_EACH_OPERAND(k, problem) for (int(k) = 0; described(problem, k)->name; (k)++)
+
+static const FLAG_Operand *described(const Problem *problem, int k)
+{
+    return &problem->operation->operands[k];
+}
+
+static const Builtin *builtin_of(const Problem *problem)
+{
+    return operation_builtin(problem->operation);
+}
 
 const char *problem_default_size(void)
 {
@@ -22,23 +34,12 @@ const char *problem_default_block_size(void)
 
 Shape problem_shape(const Problem *problem)
 {
-    return matrix_shape(problem->input);
+    return problem->shape;
 }
 
 Storage problem_storage(const Problem *problem)
 {
     return FLAG_Obj_is_band(problem->store) ? STORAGE_BAND : STORAGE_FULL;
-}
-
-void problem_set_storage(const Operation *operation, Problem *problem, Storage storage)
-{
-    if (!operation->banded || storage == problem_storage(problem))
-        return;
-    const FLAG_Datatype type = FLAG_Obj_datatype(problem->input);
-    const Shape shape = problem_shape(problem);
-    require(FLAG_Obj_free(&problem->store));
-    problem->store = matrix_create_shaped(type, shape, storage == STORAGE_BAND);
-    problem->A = FLAG_Obj_as_band(problem->store, shape.kl, shape.ku);
 }
 
 FLAG_Dim problem_block_size(const Problem *problem)
@@ -47,87 +48,269 @@ FLAG_Dim problem_block_size(const Problem *problem)
     return room < FLAG_Obj_min_dim(problem->A) ? room : problem->nb;
 }
 
-static Problem create_around(FLAG_Obj input)
+FLAG_Obj problem_band_result(const Problem *problem)
 {
-    const FLAG_Datatype type = FLAG_Obj_datatype(input);
-    const Shape shape = matrix_shape(input);
-    const bool banded = FLAG_Obj_is_band(input);
-    Problem problem = {.input = input, .uplo = FLAG_LOWER_TRIANGULAR};
-    problem.A = problem.store = matrix_create_shaped(type, shape, banded);
-    problem.scratch = matrix_create_beside(input, type, banded ? 0 : shape.m, shape.n);
-    problem.p = matrix_create_beside(input, FLAG_INT, FLAG_Obj_min_dim(input), 1);
-    problem.t = matrix_create_beside(input, type, FLAG_Obj_min_dim(input), 1);
-    problem.b = matrix_create_beside(input, type, FLAG_Obj_length(input), 1);
-    problem.x = matrix_create_beside(input, type, FLAG_Obj_max_dim(input), 1);
-    return problem;
-}
-
-static void complete_input(const Operation *operation, const Problem *problem)
-{
-    if (operation->right_side)
-        operation->right_side(problem->input, problem->b);
-    problem_reset_vectors(operation, problem);
-}
-
-Problem problem_create(const Operation *operation, FLAG_Obj input)
-{
-    room_require_problem(operation, FLAG_Obj_datatype(input), matrix_shape(input),
-                         (Needs){.has_input = true});
-    const Problem problem = create_around(input);
-    complete_input(operation, &problem);
-    return problem;
-}
-
-Problem problem_create_random(const Operation *operation, FLAG_Datatype type, Shape shape)
-{
-    room_require_problem(operation, type, shape, (Needs){0});
-    const Problem problem = create_around(matrix_create_shaped(type, shape, operation->banded));
-    problem_randomize(operation, &problem, 0);
-    return problem;
-}
-
-void problem_randomize(const Operation *operation, const Problem *problem, uint64_t seed)
-{
-    require(FLAG_Set_seed(seed));
-    operation->randomize(problem->input);
-    complete_input(operation, problem);
-}
-
-void problem_reset_matrix(const Problem *problem)
-{
-    require(FLAG_Obj_is_band(problem->input) ? FLAG_Band_copy(problem->input, problem->A)
-                                             : FLAG_Copy(problem->input, problem->A));
-}
-
-FLAG_Obj problem_band_result(const Operation *operation, const Problem *problem)
-{
-    const Shape shape = problem_shape(problem);
-    if (!operation->triangular)
+    const Shape shape = problem->shape;
+    if (!operation_is_triangular(problem->operation))
         return FLAG_Obj_as_band(problem->A, shape.kl, shape.kl + shape.ku);
     const bool lower = problem->uplo == FLAG_LOWER_TRIANGULAR;
     return FLAG_Obj_as_band(problem->A, lower ? shape.kl : 0, lower ? 0 : shape.ku);
 }
 
-void problem_reset_vectors(const Operation *operation, const Problem *problem)
+/* ---- What an operation's functions get ---- */
+
+typedef struct Views {
+    FLAG_Obj of[FLAG_MAX_OPERANDS];
+} Views;
+
+/* The views in which the problem's triangles are the lower ones. */
+static Views as_lower(const Problem *problem, const FLAG_Obj *objects)
 {
-    if (operation->pivots)
-        require(FLAG_Set(FLAG_Scalar(UNWRITTEN_PIVOT), problem->p));
-    if (operation->reflectors)
-        require(FLAG_Set(FLAG_Scalar(NAN), problem->t));
-    if (operation->right_side) {
-        require(FLAG_Set(FLAG_Scalar(NAN), problem->x));
-        require(
-            FLAG_Copy(problem->b, FLAG_Obj_view(problem->x, 0, 0, FLAG_Obj_length(problem->b), 1)));
+    Views views = {0};
+    FOR_EACH_OPERAND (k, problem) {
+        const bool turns =
+            problem->uplo == FLAG_UPPER_TRIANGULAR && operand_follows_uplo(described(problem, k));
+        views.of[k] = turns ? FLAG_Obj_transposed(objects[k]) : objects[k];
     }
+    return views;
+}
+
+/* The problem of one member of a batch, or the problem itself. */
+static Problem member_of(const Problem *problem, FLAG_Dim place)
+{
+    Problem member = *problem;
+    member.shape.members = 0;
+    if (problem->shape.members > 0) {
+        FOR_EACH_OPERAND (k, problem) {
+            member.given[k] = FLAG_Obj_member(problem->given[k], place);
+            member.operand[k] = FLAG_Obj_member(problem->operand[k], place);
+        }
+    }
+    return member;
+}
+
+static bool is_mirrored(FLAG_Structure structure)
+{
+    return structure == FLAG_SYMMETRIC || structure == FLAG_HERMITIAN;
+}
+
+/* Fills the triangle that a variant may not touch with what the structure implies. */
+static void make_whole(FLAG_Obj A, FLAG_Structure structure)
+{
+    if (structure == FLAG_GENERAL)
+        return;
+    if (FLAG_Obj_is_band(A))
+        band_make_whole(A, structure);
+    else if (structure == FLAG_HERMITIAN)
+        require(FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, A));
+    else if (structure == FLAG_SYMMETRIC)
+        require(FLAG_Symmetrize(FLAG_LOWER_TRIANGULAR, A));
+    else
+        require(FLAG_Triangularize(structure_uplo(structure), FLAG_NONUNIT_DIAG, A));
+}
+
+/* ---- Making ---- */
+
+static void fill_uniformly(FLAG_Obj A)
+{
+    require(FLAG_Obj_datatype(A) == FLAG_INT ? FLAG_Set(FLAG_ZERO, A)
+            : FLAG_Obj_is_band(A)            ? FLAG_Band_random(A)
+                                             : FLAG_Random_matrix(A));
+}
+
+static void draw_inputs(const Problem *problem)
+{
+    const Operation *operation = problem->operation;
+    if (builtin_of(problem)->bare && operation->randomize) {
+        operation->randomize(problem->given);
+        return;
+    }
+    FOR_EACH_OPERAND (k, problem)
+        if (operand_is_read(described(problem, k)))
+            fill_uniformly(problem->given[k]);
+    for (FLAG_Dim k = 0; operation->randomize && k < FLAG_Obj_member_count(problem->A); k++) {
+        const Problem member = member_of(problem, k);
+        operation->randomize(member.given);
+    }
+    FOR_EACH_OPERAND (k, problem)
+        if (operand_is_read(described(problem, k)) && is_mirrored(described(problem, k)->structure))
+            make_whole(problem->given[k], described(problem, k)->structure);
+}
+
+/* Moves random inputs to their other triangles, so that variants meet the same instance. Those of a
+   bare operation, and a symmetric or Hermitian band, are valid either way. */
+static void turn_inputs(const Problem *problem)
+{
+    FOR_EACH_OPERAND (k, problem) {
+        const FLAG_Operand *operand = described(problem, k);
+        if (operand_is_read(operand) && operand_follows_uplo(operand) && !operand->band &&
+            !builtin_of(problem)->bare && !(k == 0 && problem->from_file))
+            require(FLAG_Transpose(problem->given[k]));
+    }
+}
+
+void problem_randomize(const Problem *problem, uint64_t seed)
+{
+    require(FLAG_Set_seed(seed));
+    draw_inputs(problem);
+    if (problem->uplo == FLAG_UPPER_TRIANGULAR)
+        turn_inputs(problem);
+}
+
+void problem_set_uplo(Problem *problem, FLAG_Uplo uplo)
+{
+    if (uplo != problem->uplo)
+        turn_inputs(problem);
+    problem->uplo = uplo;
+}
+
+static FLAG_Obj create_operand(const Problem *problem, int k, bool banded)
+{
+    return matrix_create_shaped(operand_datatype(described(problem, k), problem->type),
+                                operand_shape(problem->operation, k, problem->shape), banded);
+}
+
+void problem_set_storage(Problem *problem, Storage storage)
+{
+    if (!operation_is_banded(problem->operation) || storage == problem_storage(problem))
+        return;
+    require(FLAG_Obj_free(&problem->store));
+    problem->store = create_operand(problem, 0, storage == STORAGE_BAND);
+    problem->A = FLAG_Obj_as_band(problem->store, problem->shape.kl, problem->shape.ku);
+    if (!operand_is_read(described(problem, 0)))
+        problem->input = problem->A;
+}
+
+/* An operand that is not read stands for its own input. */
+static Problem create(const Operation *operation, FLAG_Datatype type, Shape shape, bool from_file)
+{
+    room_require_problem(operation, type, shape, (Needs){.has_input = from_file});
+    Problem problem = {operation, type, shape, .from_file = from_file,
+                       .uplo = FLAG_LOWER_TRIANGULAR};
+    FOR_EACH_OPERAND (k, &problem) {
+        const FLAG_Operand *operand = described(&problem, k);
+        const bool has_input = operand_is_read(operand) && !(k == 0 && from_file);
+        problem.given[k] = create_operand(&problem, k, operand->band);
+        problem.operand[k] =
+            has_input ? create_operand(&problem, k, operand->band) : problem.given[k];
+    }
+    problem.store = problem.A;
+    problem.spare = matrix_create_beside(problem.A, type, 1, 1);
+    problem.shape.kl = FLAG_Obj_lower_width(problem.A);
+    problem.shape.ku = FLAG_Obj_upper_width(problem.A);
+    return problem;
+}
+
+Problem problem_create(const Operation *operation, Shape shape, FLAG_Obj input)
+{
+    Problem problem = create(operation, FLAG_Obj_datatype(input), shape, true);
+    const Builtin *builtin = builtin_of(&problem);
+    if (!builtin->bare)
+        problem_randomize(&problem, 0);
+    problem.input = input;
+    if (builtin->right_side)
+        builtin->right_side(input, problem.given[1]);
+    return problem;
+}
+
+Problem problem_create_random(const Operation *operation, FLAG_Datatype type, Shape shape)
+{
+    const Problem problem = create(operation, type, shape, false);
+    problem_randomize(&problem, 0);
+    return problem;
 }
 
 void problem_free(Problem *problem)
 {
-    require(FLAG_Obj_free(&problem->input));
-    require(FLAG_Obj_free(&problem->store));
-    require(FLAG_Obj_free(&problem->p));
-    require(FLAG_Obj_free(&problem->t));
-    require(FLAG_Obj_free(&problem->b));
-    require(FLAG_Obj_free(&problem->x));
-    require(FLAG_Obj_free(&problem->scratch));
+    problem->A = problem->store;
+    FOR_EACH_OPERAND (k, problem) {
+        if (operand_is_read(described(problem, k)))
+            require(FLAG_Obj_free(&problem->given[k]));
+        require(FLAG_Obj_free(&problem->operand[k]));
+    }
+    require(FLAG_Obj_free(&problem->spare));
+}
+
+/* ---- Running ---- */
+
+static void copy(FLAG_Obj A, FLAG_Obj B)
+{
+    require(FLAG_Obj_is_band(A) ? FLAG_Band_copy(A, B) : FLAG_Copy(A, B));
+}
+
+void problem_reset_operand(const Problem *problem, int k)
+{
+    const FLAG_Operand *operand = described(problem, k);
+    const FLAG_Obj X = problem->operand[k];
+    if (operand_is_read(operand))
+        copy(problem->given[k], X);
+    else if (operand_is_result(operand) || !builtin_of(problem)->bare)
+        require(
+            FLAG_Set(FLAG_Scalar(operand->elements == FLAG_INTEGERS ? UNWRITTEN_PIVOT : NAN), X));
+    if (builtin_of(problem)->solves && strcmp(operand->name, "x") == 0)
+        copy(problem->given[1], matrix_rows(X, 0, FLAG_Obj_length(problem->given[1])));
+}
+
+void problem_reset(const Problem *problem)
+{
+    FOR_EACH_OPERAND (k, problem)
+        problem_reset_operand(problem, k);
+}
+
+FLAG_Error problem_run(const Problem *problem, const Variant *variant)
+{
+    const Views operands = as_lower(problem, problem->operand);
+    return (variant->adapter ? variant->adapter : variant_call)(variant, operands.of, problem->nb);
+}
+
+double problem_flops(const Problem *problem)
+{
+    const Problem first = member_of(problem, 0);
+    const double real = problem->operation->flops(first.given);
+    const bool is_complex = problem->type == FLAG_COMPLEX || problem->type == FLAG_DOUBLE_COMPLEX;
+    return (is_complex ? 4 * real : real) * (double)FLAG_Obj_member_count(problem->A);
+}
+
+/* ---- Checking ---- */
+
+/* A copy for the residual to overwrite. That of a band has its fill too. */
+static FLAG_Obj whole_copy(FLAG_Obj A, FLAG_Structure structure)
+{
+    const FLAG_Obj B = matrix_copy(A);
+    make_whole(B, structure);
+    return B;
+}
+
+static double residual_of_one(const Problem *problem)
+{
+    Views in = as_lower(problem, problem->given), out = as_lower(problem, problem->operand);
+    if (builtin_of(problem)->bare)
+        return problem->operation->residual(in.of, out.of);
+
+    FOR_EACH_OPERAND (k, problem) {
+        const FLAG_Operand *operand = described(problem, k);
+        in.of[k] = whole_copy(in.of[k], operand->structure);
+        out.of[k] = whole_copy(out.of[k], operand->becomes ? operand->becomes : operand->structure);
+    }
+    const double residual = problem->operation->residual(in.of, out.of);
+    FOR_EACH_OPERAND (k, problem) {
+        require(FLAG_Obj_free(&in.of[k]));
+        require(FLAG_Obj_free(&out.of[k]));
+    }
+    return residual;
+}
+
+/* A batch's own residual uses calls on batches. So that those do not vouch for themselves, its last
+   member also gets the usual check. */
+double problem_residual(const Problem *problem)
+{
+    const FLAG_Dim members = FLAG_Obj_member_count(problem->A);
+    const bool at_once = problem->shape.members > 0 && builtin_of(problem)->batch_residual;
+    const Views in = as_lower(problem, problem->given), out = as_lower(problem, problem->operand);
+    double worst = at_once ? builtin_of(problem)->batch_residual(in.of, out.of) : 0;
+    for (FLAG_Dim k = at_once ? members - 1 : 0; k < members; k++) {
+        const Problem member = member_of(problem, k);
+        worst = residual_worse(worst, residual_of_one(&member));
+    }
+    return worst;
 }

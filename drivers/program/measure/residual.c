@@ -114,16 +114,16 @@ bool residual_exchange_rows(FLAG_Trans trans, const FLAG_Obj *p, FLAG_Obj A)
     return false;
 }
 
-double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p, FLAG_Obj R)
+double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p)
 {
-    FLAG_Copy(A, R);
-    if (!residual_exchange_rows(FLAG_NO_TRANSPOSE, p, R))
-        return NAN;
-
+    FLAG_Obj R = matrix_copy(A);
+    const bool in_range = residual_exchange_rows(FLAG_NO_TRANSPOSE, p, R);
     const FLAG_Kernels kernels = use_cublas();
     subtract_lu(F, R);
     FLAG_Set_kernels(kernels);
-    return scaled_by(R, FLAG_Obj_width(A), matrix_norm(A), 1);
+    const double residual = scaled_by(R, FLAG_Obj_width(A), matrix_norm(A), 1);
+    require(FLAG_Obj_free(&R));
+    return in_range ? residual : NAN;
 }
 
 /* error / (s size eps). Without its limit, the order s of a tall matrix would let any result pass
@@ -245,9 +245,10 @@ double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
     return worst;
 }
 
-double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B, FLAG_Obj R)
+double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B)
 {
-    copy_lower(L, R);
+    FLAG_Obj R = matrix_copy(L);
+    FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
     const double l = matrix_norm(R);
 
     const FLAG_Kernels kernels = use_cublas();
@@ -256,7 +257,9 @@ double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B, FLAG_
               R);
     FLAG_Axpy(FLAG_MINUS_ONE, B, R);
     FLAG_Set_kernels(kernels);
-    return scaled(R, l, matrix_norm(X));
+    const double residual = scaled(R, l, matrix_norm(X));
+    require(FLAG_Obj_free(&R));
+    return residual;
 }
 
 double residual_of_triangular_inverse(FLAG_Obj L, FLAG_Obj X, FLAG_Obj R)
@@ -288,4 +291,12 @@ double residual_of_triangular_product(FLAG_Obj L, FLAG_Obj C, FLAG_Obj R)
     const double c = matrix_norm(C);
     FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, R, R, FLAG_ONE, C);
     return scaled(C, c, 1);
+}
+
+double residual_with_room(double (*of)(FLAG_Obj A, FLAG_Obj X, FLAG_Obj R), FLAG_Obj A, FLAG_Obj X)
+{
+    FLAG_Obj R = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_length(A), FLAG_Obj_width(A));
+    const double residual = of(A, X, R);
+    require(FLAG_Obj_free(&R));
+    return residual;
 }

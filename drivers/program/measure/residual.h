@@ -26,8 +26,8 @@ bool residual_exchange_rows(FLAG_Trans trans, const FLAG_Obj *p, FLAG_Obj A);
 double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R);
 
 /* |P A - L U| / (n |A| eps), for n columns, the factors in F, and the pivots *p unless p is NULL.
-   NaN if a pivot is out of range. Overwrites F, and R, which is shaped like A. */
-double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p, FLAG_Obj R);
+   NaN if a pivot is out of range. Overwrites F. */
+double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p);
 
 /* The larger of |(A P^T - Q R) X| / (s |A P^T X| eps) and |Y - Q^H Q Y| / (s |Y| eps) in the
  * Frobenius norm, for the factors in F and t, the pivots *p unless p is NULL, and a few random
@@ -41,8 +41,8 @@ double residual_of_least_squares(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
 /* The largest |b - A x| / (n |A| |x| eps) among the columns of B and X. B := B - A X. */
 double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
 
-/* |B - L X| / (n |L| |X| eps), for the lower triangle of L. Overwrites R, shaped like L and B. */
-double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B, FLAG_Obj R);
+/* |B - L X| / (n |L| |X| eps), for the lower triangle of L. B is shaped like L. */
+double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B);
 
 /* |I - L X| / (n |L| |X| eps), for the lower triangles of L and X. Overwrites X and R. */
 double residual_of_triangular_inverse(FLAG_Obj L, FLAG_Obj X, FLAG_Obj R);
@@ -52,5 +52,8 @@ double residual_of_hermitian_inverse(FLAG_Obj A, FLAG_Obj X, FLAG_Obj R);
 
 /* |C - L^H L| / (n |C| eps), for the lower triangles of L and C. Overwrites C and R. */
 double residual_of_triangular_product(FLAG_Obj L, FLAG_Obj C, FLAG_Obj R);
+
+/* Calls one of those with a new R that is shaped like A. */
+double residual_with_room(double (*of)(FLAG_Obj A, FLAG_Obj X, FLAG_Obj R), FLAG_Obj A, FLAG_Obj X);
 
 #endif

@@ -25,31 +25,42 @@ void room_require(Shape shape, double object_bytes, double host_bytes)
 }
 
 /* Band storage has room for the fill, and for the corners of blocks that are about as wide. */
-static double input_elements(const Operation *operation, Shape shape)
+static double stored_elements(const FLAG_Operand *operand, Shape shape)
 {
     const double m = (double)shape.m, n = (double)shape.n;
     const double kl = fmin((double)shape.kl, m), ku = fmin((double)shape.ku, n);
     const double corners = 2 * fmin(kl + ku + 2, 256);
-    return n * (operation->banded ? kl + ku + fmax(kl, ku) + corners : m);
+    return n * (operand->band ? kl + ku + fmax(kl, ku) + corners : m);
 }
 
-/* The matrix that is overwritten, and what its check takes. */
-static double work_elements(const Operation *operation, Shape shape)
+/* What the residual takes, beside a first operand and all operands of so many elements. */
+static double check_elements(const Operation *operation, Shape shape, double first, double all)
 {
-    enum { VECTORS = 8, BATCH_CHECK = 4 };
-    const double check = operation->banded ? VECTORS * fmax((double)shape.m, (double)shape.n)
-                                           : input_elements(operation, shape);
-    return input_elements(operation, shape) + (shape.members > 0 ? BATCH_CHECK * check : check);
+    enum { VECTORS = 8, BATCH_CHECK = 4, COPIES = 3 }; /* before, after, and one of its own */
+    if (!operation_builtin(operation)->bare)
+        return COPIES * all / fmax((double)shape.members, 1);
+    if (operation_is_banded(operation))
+        return VECTORS * fmax((double)shape.m, (double)shape.n);
+    return shape.members > 0 ? BATCH_CHECK * first : first;
 }
 
 void room_require_problem(const Operation *operation, FLAG_Datatype type, Shape shape, Needs needs)
 {
     enum { DENSE_MATRICES = 3 }; /* the input, the result and the check's */
     const double element = (double)FLAG_Obj_datatype_size(type) * fmax((double)shape.members, 1);
-    const double input = input_elements(operation, shape), full = (double)shape.m * (double)shape.n;
+    double all = 0, inputs = 0;
+    for (int k = 0; operation->operands[k].name; k++) {
+        const FLAG_Operand *operand = &operation->operands[k];
+        const double elements = stored_elements(operand, operand_shape(operation, k, shape));
+        all += elements;
+        inputs += operand_is_read(operand) && !(k == 0 && needs.has_input) ? elements : 0;
+    }
+    const Shape first = operand_shape(operation, 0, shape);
+    const double full = (double)first.m * (double)first.n;
     const double expanded = full * (needs.dense ? DENSE_MATRICES : needs.full_storage);
-    const double objects =
-        (needs.has_input ? 0 : input) + work_elements(operation, shape) + expanded;
-    const double copied = needs.dense || needs.full_storage ? fmax(full, input) : input;
-    room_require(shape, element * objects, needs.host_copy ? element * copied : 0);
+    const double check =
+        check_elements(operation, shape, stored_elements(operation->operands, first), all);
+    const double copied = needs.dense || needs.full_storage ? fmax(full, all) : all;
+    room_require(first, element * (inputs + all + check + expanded),
+                 needs.host_copy ? element * copied : 0);
 }

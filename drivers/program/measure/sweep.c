@@ -11,20 +11,23 @@
 #include "trace/steps.h"
 
 /* Such as "chol blk_var3, imp2, type d, lower, n = 9, nb = 3". */
-static void describe(const json_t *row, Text *title)
+static void describe(const json_t *row, const Problem *problem, Text *title)
 {
     static const char *const words[][2] = {{"op", ""},     {"variant", " "},
                                            {"diag", ", "}, {"type", ", type "},
                                            {"uplo", ", "}, {"threads", ", threads "}};
-    const json_t *m = json_object_get(row, "m"), *n = json_object_get(row, "n");
     for (size_t k = 0; k < LENGTH(words); k++) {
         const char *word = json_string_value(json_object_get(row, words[k][0]));
         if (word)
             text_print(title, "%s%s", words[k][1], word);
     }
-    if (!json_equal(m, n))
-        text_print(title, ", m = %lld", json_integer_value(m));
-    text_print(title, ", n = %lld", json_integer_value(n));
+    const Sizes sizes = operation_sizes(problem->operation);
+    for (int k = 0; k < sizes.count; k++) {
+        const json_t *size = json_object_get(row, sizes.name[k]);
+        if (strcmp(sizes.name[k], "m") != 0 || sizes.count != 2 ||
+            !json_equal(size, json_object_get(row, "n")))
+            text_print(title, ", %s = %lld", sizes.name[k], json_integer_value(size));
+    }
     if (json_object_get(row, "kl"))
         text_print(title, ", kl = %lld, ku = %lld, %s storage",
                    json_integer_value(json_object_get(row, "kl")),
@@ -41,7 +44,7 @@ static double look_inside(Sweep *sweep, TimedVariant *timed, const json_t *row)
 {
     const double seconds = timed_trace(timed);
     Text title = {0};
-    describe(row, &title);
+    describe(row, timed->problem, &title);
     if (sweep->lookaheads.count > 1)
         text_print(&title, ", look-ahead %s", FLAG_Get_lookahead() ? "on" : "off");
     if (sweep->trace)
@@ -62,7 +65,7 @@ static void add_comparison_keys(const Sweep *sweep, const TimedVariant *timed, j
 {
     if (sweep->band) {
         const double seconds = json_number_value(json_object_get(row, "seconds"));
-        const double flops = operation_flops(sweep->operation, sweep->band->input);
+        const double flops = problem_flops(sweep->band);
         json_object_set_new(row, "op", json_string(sweep->operation->name));
         json_object_set_new(row, "gflops", report_number(flops / seconds / 1e9));
         timing_add_band_keys(row, problem_shape(sweep->band), STORAGE_FULL);
@@ -112,7 +115,7 @@ static void run_raw_calls(Sweep *sweep, Problem *problem, const Variant *variant
 static void run_variant(Sweep *sweep, const Operation *operation, Problem *problem,
                         const Variant *variant)
 {
-    const int block_sizes = variant->kind == VARIANT_blk ? sweep->block_sizes.count : 1;
+    const int block_sizes = variant->kind == FLAG_BLOCKED ? sweep->block_sizes.count : 1;
     const int lookaheads = sweep->lookaheads.count;
     TimedVariant timed = timed_of_variant(operation, problem, variant);
     for (int s = 0; s < sweep->strategies.count; s++) {
@@ -123,7 +126,7 @@ static void run_variant(Sweep *sweep, const Operation *operation, Problem *probl
             add_row_for_each_thread_block(sweep, &timed);
         }
     }
-    if (sweep->raw && variant->kind == VARIANT_blk)
+    if (sweep->raw && variant->kind == FLAG_BLOCKED)
         run_raw_calls(sweep, problem, variant);
 }
 
@@ -140,18 +143,17 @@ static void run_peer(Sweep *sweep, const Operation *operation, const Problem *pr
 
 const Variant *sweep_variant(const Sweep *sweep, int k)
 {
-    const FLAG_Dim place = sweep->variants.value[k];
-    return place == DEFAULT_VARIANT ? &default_variant : &sweep->operation->variants[place];
+    return &sweep->operation->variants[sweep->variants.value[k]];
 }
 
 /* FLAG's and LAPACK's dense routines, on the band with all its zeros. */
 static void run_dense(Sweep *sweep, const Problem *band)
 {
-    const Operation *dense = sweep->operation->dense;
-    Problem problem = problem_create(dense, band_expand(band->input));
-    problem.uplo = band->uplo;
+    const Operation *dense = operation_builtin(sweep->operation)->dense;
+    Problem problem = problem_create(dense, band->shape, band_expand(band->input));
+    problem_set_uplo(&problem, band->uplo);
     sweep->band = band;
-    run_variant(sweep, dense, &problem, &default_variant);
+    run_variant(sweep, dense, &problem, operation_reference(dense));
     run_peer(sweep, dense, &problem);
     sweep->band = NULL;
     problem_free(&problem);
@@ -162,13 +164,13 @@ static void run_problem(Sweep *sweep, Problem problem)
 {
     const Operation *operation = sweep->operation;
     for (int u = 0; u < sweep->uplos.count; u++) {
-        problem.uplo = (FLAG_Uplo)sweep->uplos.value[u];
+        problem_set_uplo(&problem, (FLAG_Uplo)sweep->uplos.value[u]);
         for (int s = 0; s < sweep->storages.count; s++) {
-            problem_set_storage(operation, &problem, (Storage)sweep->storages.value[s]);
+            problem_set_storage(&problem, (Storage)sweep->storages.value[s]);
             for (int v = 0; v < sweep->variants.count; v++)
                 run_variant(sweep, operation, &problem, sweep_variant(sweep, v));
         }
-        problem_set_storage(operation, &problem, STORAGE_BAND);
+        problem_set_storage(&problem, STORAGE_BAND);
         if (sweep->peer || sweep->compare)
             run_peer(sweep, operation, &problem);
         if (sweep->compare)
@@ -192,32 +194,65 @@ static void require_room(const Sweep *sweep, FLAG_Datatype type, Shape shape)
                    .host_copy = sweep->transfers || sweep->compare || peer_on_cpu};
     for (int s = 0; s < sweep->storages.count; s++)
         needs.full_storage |= sweep->storages.value[s] == STORAGE_FULL;
+    shape_require(sweep->operation, type, shape);
     room_require_problem(sweep->operation, type, shape, needs);
+}
+
+/* A matrix from a file takes the place of the first operand, and fixes the sizes that are its rows
+   and columns. Any other size that is not given equals its columns. */
+static Shape shape_around(const Sweep *sweep, FLAG_Obj A, FLAG_Dim k)
+{
+    const Operation *operation = sweep->operation;
+    const Sizes sizes = operation_sizes(operation);
+    const FLAG_Operand *first = operation->operands;
+    const Shape own = matrix_shape(A);
+    Shape shape = shapes_at(&sweep->shapes, k);
+    shape.kl = own.kl;
+    shape.ku = own.ku;
+    if (sizes_find(&sizes, first->columns) >= 0)
+        *shape_size(operation, &shape, first->columns) = own.n;
+    if (sizes_find(&sizes, first->rows) >= 0)
+        *shape_size(operation, &shape, first->rows) = own.m;
+    if (operation_is_square(operation))
+        shape.m = shape.n = sizes_find(&sizes, "m") >= 0 ? shape.m : shape.n;
+
+    const Shape due = operand_shape(operation, 0, shape);
+    if (own.m != own.n && strcmp(first->rows, first->columns) == 0)
+        refuse("%s is %lld x %lld, but %s takes square matrices", sweep->input, (long long)own.m,
+               (long long)own.n, operation->name);
+    if (own.m != due.m || own.n != due.n)
+        refuse("%s is %lld x %lld, but %s of %s is %s x %s, which is %lld x %lld here",
+               sweep->input, (long long)own.m, (long long)own.n, first->name, operation->name,
+               first->rows, first->columns, (long long)due.m, (long long)due.n);
+    return shape;
 }
 
 static void run_file(Sweep *sweep, const char *path)
 {
+    const Operation *operation = sweep->operation;
     FLAG_Obj A =
-        matrix_read_by(sweep->operation->banded ? FLAG_Obj_read_band : FLAG_Obj_read, path);
-    if (sweep->operation->square && FLAG_Obj_length(A) != FLAG_Obj_width(A))
-        refuse("%s is %lld x %lld, but %s takes square matrices", path,
-               (long long)FLAG_Obj_length(A), (long long)FLAG_Obj_width(A), sweep->operation->name);
-    for (int t = 0; t < sweep->types.count; t++)
-        require_room(
-            sweep, sweep->keeps_type ? FLAG_Obj_datatype(A) : (FLAG_Datatype)sweep->types.value[t],
-            matrix_shape(A));
-    if (!sweep->operation->accepts(A, path))
-        refuse("%s does not apply to %s", sweep->operation->name, path);
+        matrix_read_by(operation_is_banded(operation) ? FLAG_Obj_read_band : FLAG_Obj_read, path);
+    if (sweep->keeps_type)
+        sweep->types = (List){1, {FLAG_Obj_datatype(A)}};
+    if (sweep->shapes.columns.count == 0)
+        list_append(&sweep->shapes.columns, "-n", FLAG_Obj_width(A));
+    const FLAG_Dim shapes = shapes_count(&sweep->shapes), problems = sweep->types.count * shapes;
+    for (FLAG_Dim k = 0; k < problems; k++)
+        require_room(sweep, (FLAG_Datatype)sweep->types.value[k / shapes],
+                     shape_around(sweep, A, k % shapes));
+    const FLAG_Structure structure = operation->operands->structure;
+    if ((structure == FLAG_HERMITIAN || (structure == FLAG_SYMMETRIC && !FLAG_Obj_is_complex(A))) &&
+        !matrix_is_hermitian(A, path))
+        refuse("%s does not apply to %s", operation->name, path);
 
-    if (sweep->keeps_type) {
-        run_problem(sweep, problem_create(sweep->operation, A));
-        return;
+    const bool takes_over = sweep->keeps_type && problems == 1;
+    for (FLAG_Dim k = 0; k < problems; k++) {
+        const FLAG_Datatype type = (FLAG_Datatype)sweep->types.value[k / shapes];
+        run_problem(sweep, problem_create(operation, shape_around(sweep, A, k % shapes),
+                                          takes_over ? A : matrix_convert(A, type, path)));
     }
-    for (int t = 0; t < sweep->types.count; t++) {
-        const FLAG_Datatype type = (FLAG_Datatype)sweep->types.value[t];
-        run_problem(sweep, problem_create(sweep->operation, matrix_convert(A, type, path)));
-    }
-    require(FLAG_Obj_free(&A));
+    if (!takes_over)
+        require(FLAG_Obj_free(&A));
 }
 
 /* Adds the columns in which alone some rows differ, such as a variant's from its raw calls'. */

@@ -7,9 +7,6 @@
 #include "shapes.h"
 #include "trace/timeline.h"
 
-/* Stands for `default_variant` in a list of places in an operation's `variants`. */
-enum { DEFAULT_VARIANT = -1 };
-
 typedef struct Sweep {
     const Operation *operation;
     List variants, strategies, lookaheads, types, storages, uplos, block_sizes;

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "batch.h"
 #include "matrix.h"
 #include "residual.h"
 
@@ -74,8 +73,8 @@ static bool adopt_result(const TimedVariant *timed)
 {
     if (timed->peer->finish && !peer_succeeds(timed, timed->peer->finish))
         return false;
-    if (timed->operation->pivots)
-        require(FLAG_Shift_pivots_to(FLAG_NATIVE_PIVOTS, timed->problem->p));
+    if (operation_has_pivots(timed->operation))
+        require(FLAG_Shift_pivots_to(FLAG_NATIVE_PIVOTS, problem_operand(timed->problem, "p")));
     return true;
 }
 
@@ -85,7 +84,7 @@ static bool compute(const TimedVariant *timed)
     if (timed->peer)
         return peer_succeeds(timed, timed->peer->run);
 
-    const FLAG_Error error = timed->operation->run(timed->variant, timed->problem);
+    const FLAG_Error error = problem_run(timed->problem, timed->variant);
     if (!is_numerical(error)) {
         require(error);
         return true;
@@ -99,39 +98,45 @@ static bool compute(const TimedVariant *timed)
     return false;
 }
 
-/* An operand with its place in host memory, and the ways that it travels. */
+/* An operand with its place in host memory, and the way that it travels. */
 typedef struct Freight {
     FLAG_Obj object;
-    bool up, down;
+    bool up; /* or else down */
     void *host;
 } Freight;
+
+/* Band storage comes back with its fill, and full storage travels whole. Returns the end. */
+static Freight *list_freight(const Problem *problem, Freight *item)
+{
+    const Operation *operation = problem->operation;
+    for (int k = 0; operation->operands[k].name; k++) {
+        const FLAG_Operand *operand = &operation->operands[k];
+        FLAG_Obj up = k == 0 ? problem->store : problem->operand[k], down = up;
+        if (FLAG_Obj_is_band(up))
+            down = problem_band_result(problem);
+        if (operand_uplo(operand))
+            up = down;
+        if (operation_builtin(operation)->solves && operand_is_result(operand))
+            down = matrix_rows(down, 0, problem->shape.n);
+        if (operand_is_read(operand))
+            *item++ = (Freight){up, .up = true};
+        if (operand_is_result(operand))
+            *item++ = (Freight){down, .up = false};
+    }
+    return item;
+}
 
 typedef enum Purpose { FOR_TIME, FOR_RESULT, FOR_TRACE } Purpose;
 
 static double run_once(TimedVariant *timed, Purpose purpose)
 {
-    const Problem *problem = timed->problem;
-    const Operation *operation = timed->operation;
-    const bool solves = operation->right_side;
-    const bool traced = purpose == FOR_TRACE;
+    const bool traced = purpose == FOR_TRACE, ships = timed->transfers && !runs_on_cpu(timed);
+    Freight freight[2 * FLAG_MAX_OPERANDS];
+    const Freight *const end = ships ? list_freight(timed->problem, freight) : freight;
 
-    /* Band storage comes back with its fill, and full storage travels whole. */
-    const bool packed = problem_storage(problem) == STORAGE_BAND;
-    const FLAG_Obj result = packed ? problem_band_result(operation, problem) : problem->store;
-    Freight freight[] = {
-        {operation->triangular ? result : problem->store, .up = true, .down = !solves && !packed},
-        {result, .down = !solves && packed},
-        {problem->p, .down = operation->pivots},
-        {problem->t, .down = operation->reflectors},
-        {problem->b, .up = solves},
-        {FLAG_Obj_view(problem->x, 0, 0, FLAG_Obj_width(problem->A), 1), .down = solves}};
-    const bool ships = timed->transfers && !runs_on_cpu(timed);
-    const Freight *const end = freight + (ships ? LENGTH(freight) : 0);
-
-    problem_reset_matrix(problem);
-    problem_reset_vectors(operation, problem);
+    problem_reset(timed->problem);
     for (Freight *item = freight; item < end; item++)
-        item->host = item->up || item->down ? matrix_download(item->object) : NULL;
+        item->host = matrix_download(item->object);
     if (timed->peer && timed->peer->prepare)
         timed->peer->prepare(timed->state);
     require(FLAG_Sync());
@@ -146,7 +151,7 @@ static double run_once(TimedVariant *timed, Purpose purpose)
             matrix_set(item->object, item->host);
     timed->failed = !compute(timed);
     for (const Freight *item = freight; item < end; item++)
-        if (item->down)
+        if (!item->up)
             matrix_get(item->object, item->host);
     const double seconds = clock_seconds() - start;
 
@@ -172,8 +177,8 @@ double timed_trace(TimedVariant *timed)
 double timed_steps(const TimedVariant *timed)
 {
     double steps = 1;
-    if (timed->operation->iterates && !timed->failed)
-        require(FLAG_Obj_get_scalar(matrix_rows(timed->problem->p, 0, 1), &steps, NULL));
+    if (operation_builtin(timed->operation)->iterates && !timed->failed)
+        require(FLAG_Obj_get_scalar(problem_operand(timed->problem, "steps"), &steps, NULL));
     return fmax(steps, 1);
 }
 
@@ -181,8 +186,7 @@ double timed_residual(const TimedVariant *timed)
 {
     if (timed->failed)
         return NAN;
-    return FLAG_Obj_is_batch(timed->problem->A) ? batch_residual(timed->operation, timed->problem)
-                                                : timed->operation->residual(timed->problem);
+    return problem_residual(timed->problem);
 }
 
 /* ---- Peers ---- */
@@ -208,7 +212,7 @@ static double time_form(TimedVariant *timed, double to_beat)
     const int more = best > long_seconds ? 0 : best > 0.1 * scale ? 1 : 3;
     for (int k = 0; k < more && !timed->failed; k++)
         best = fmin(best, run_once(timed, FOR_TIME));
-    if (timed->operation->may_miss && !residual_passes(timed_residual(timed)))
+    if (operation_builtin(timed->operation)->may_miss && !residual_passes(timed_residual(timed)))
         return INFINITY;
     return best;
 }
@@ -237,15 +241,16 @@ static int find_best_band_form(const TimedVariant *timed)
     const double enough_flops = 4e9, enough_steps = 8192;
     const Operation *operation = timed->operation;
     const Shape shape = problem_shape(timed->problem);
-    const double kl = (double)shape.kl, filled = kl + (double)shape.ku;
-    const double steps = fmin(enough_steps, enough_flops / (operation->step_flops(kl, filled) + 1));
+    const double filled = (double)(shape.kl + shape.ku);
+    const double step_flops = operation->flops(timed->problem->given) / fmax((double)shape.n, 1);
+    const double steps = fmin(enough_steps, enough_flops / (step_flops + 1));
     const double n = fmax(steps, 1.5 * filled);
     const Shape shorter = {(FLAG_Dim)fmin(n, (double)shape.m), (FLAG_Dim)fmin(n, (double)shape.n),
-                           shape.kl, shape.ku, 0};
+                           .kl = shape.kl, .ku = shape.ku};
 
     Problem problem =
         problem_create_random(operation, FLAG_Obj_datatype(timed->problem->A), shorter);
-    problem.uplo = timed->problem->uplo;
+    problem_set_uplo(&problem, timed->problem->uplo);
     TimedVariant stand_in = open_peer(timed->peer, operation, &problem);
     const int form = find_best_form(&stand_in);
     timed_close(&stand_in);
@@ -257,7 +262,8 @@ static TimedVariant open_best(const Peer *const *peers, const Operation *operati
                               const Problem *problem)
 {
     TimedVariant timed = open_peer(find_peer(peers, operation, NULL), operation, problem);
-    const int form = operation->banded ? find_best_band_form(&timed) : find_best_form(&timed);
+    const int form =
+        operation_is_banded(operation) ? find_best_band_form(&timed) : find_best_form(&timed);
     timed.peer->choose(timed.state, form, timed.name);
     return timed;
 }
@@ -269,7 +275,7 @@ TimedVariant timed_of_lapack(const Operation *operation, const Problem *problem)
 
 bool timed_peer_is_lapack(const Operation *operation)
 {
-    return operation->banded || !uses_gpu();
+    return operation_is_banded(operation) || !uses_gpu();
 }
 
 static const Peer *const *peers_of(const Operation *operation, bool batched)

@@ -43,11 +43,29 @@ static void widen(Column *column, const char *text)
         column->width = -(int)strlen(text);
 }
 
+static bool is_m_or_n(const char *size)
+{
+    return strcmp(size, "m") == 0 || strcmp(size, "n") == 0;
+}
+
+static Column *add_size_columns(const Operation *operation, Column *to)
+{
+    static Sizes sizes; /* the columns point into it */
+    sizes = operation_sizes(operation);
+    for (int k = 0; k < sizes.count; k++)
+        if (!is_m_or_n(sizes.name[k]))
+            *to++ = (Column){sizes.name[k], sizes.name[k],
+                             (int)fmax(6, (double)strlen(sizes.name[k])), NULL};
+    return to;
+}
+
 Column *timing_copy_columns(const Operation *operation, const Column *from,
                             Column to[static MAX_COLUMNS])
 {
     for (; from->key; from++) {
-        if (operation->banded && strcmp(from->key, "nb") == 0) {
+        if (strcmp(from->key, "nb") == 0)
+            to = add_size_columns(operation, to);
+        if (operation_is_banded(operation) && strcmp(from->key, "nb") == 0) {
             *to++ = (Column){"kl", "kl", 4, NULL};
             *to++ = (Column){"ku", "ku", 4, NULL};
             *to++ = (Column){"storage", "storage", -7, NULL};
@@ -83,26 +101,26 @@ json_t *timing_row(TimedVariant *timed)
 {
     const Problem *problem = timed->problem;
     const Variant *variant = timed->variant;
-    const FLAG_Dim m = FLAG_Obj_length(problem->A), n = FLAG_Obj_width(problem->A);
+    const FLAG_Dim m = problem->shape.m, n = problem->shape.n;
     const char *strategy = variant ? choice_name(FLAG_Get_strategy(), strategy_names) : NULL;
     progress("%s %s %s, %lld x %lld", timed->operation->name, timed->name,
              strategy ? strategy : "(peer)", (long long)m, (long long)n);
 
     const Spread times = measure(timed);
     const double seconds = times.median, residual = timed_residual(timed);
-    const double flops = operation_flops(timed->operation, problem->A);
+    const double flops = problem_flops(problem);
 
     /* clang-format off */
     json_t *row = json_pack("{ss ss ss? ss ss? sI sI so so so so sb ss? so sb ss so}",
         "op",        timed->operation->name,
         "variant",   variant ? variant->name : "peer",
         "diag",      strategy,
-        "type",      choice_name(FLAG_Obj_datatype(problem->A), type_names),
-        "uplo",      timed->operation->triangular ? choice_name(problem->uplo, uplo_names)
+        "type",      choice_name(problem->type, type_names),
+        "uplo",      operation_has_uplo(timed->operation) ? choice_name(problem->uplo, uplo_names)
                                                       : NULL,
         "m",         (json_int_t)m,
         "n",         (json_int_t)n,
-        "nb",        variant && variant->kind == VARIANT_blk ? json_integer(problem_block_size(problem))
+        "nb",        variant && variant->kind == FLAG_BLOCKED ? json_integer(problem_block_size(problem))
                                                              : json_null(),
         "seconds",   report_number(seconds),
         "gflops",    report_number(flops / seconds / 1e9),
@@ -114,11 +132,28 @@ json_t *timing_row(TimedVariant *timed)
         "device",    FLAG_Get_info(FLAG_INFO_DEVICE),
         "threads",   thread_block());
     /* clang-format on */
-    if (timed->operation->banded)
+    timing_add_size_keys(row, timed->operation, problem->shape);
+    if (operation_is_banded(timed->operation))
         timing_add_band_keys(row, problem_shape(problem), problem_storage(problem));
     if (FLAG_Obj_is_batch(problem->A))
         json_object_set_new(row, "batch", json_integer(FLAG_Obj_member_count(problem->A)));
     return spread_add_keys(row, times);
+}
+
+void timing_add_size_keys(json_t *row, const Operation *operation, Shape shape)
+{
+    const Sizes sizes = operation_sizes(operation);
+    json_t *const plain = json_copy(row), *value;
+    const char *key;
+    json_object_clear(row);
+    json_object_foreach (plain, key, value) {
+        if (!json_object_get(row, key))
+            json_object_set(row, key, value);
+        for (int k = 0; k < sizes.count && strcmp(key, "n") == 0; k++)
+            json_object_set_new(row, sizes.name[k],
+                                json_integer(*shape_size(operation, &shape, sizes.name[k])));
+    }
+    json_decref(plain);
 }
 
 void timing_add_band_keys(json_t *row, Shape shape, Storage storage)

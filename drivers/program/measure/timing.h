@@ -15,7 +15,7 @@ extern const Choice storage_names[];
 /* The words on and off. */
 extern const Choice switch_names[];
 
-enum { MAX_COLUMNS = 32 };
+enum { MAX_COLUMNS = 40 };
 
 /* The text table of these rows. */
 extern const Column timing_columns[];
@@ -28,6 +28,9 @@ Column *timing_copy_columns(const Operation *operation, const Column *from,
 /* Times the variant under the context's options, and checks its result. The row is for
    report_add. */
 json_t *timing_row(TimedVariant *timed);
+
+/* Gives each of the operation's sizes a key. Those besides m and n come between n and nb. */
+void timing_add_size_keys(json_t *row, const Operation *operation, Shape shape);
 
 /* Adds the keys of a band to a row. */
 void timing_add_band_keys(json_t *row, Shape shape, Storage storage);

@@ -32,6 +32,30 @@ extern const Operation trsm_loop_operation, cg_operation;
 #define PLACE_OF(operation) PLACE_OF_##operation,
 enum { EACH_OPERATION(PLACE_OF) OPERATION_COUNT };
 
+/* ---- What their descriptions share ---- */
+
+/* clang-format off */
+#define PIVOTS     {"p", "min(m, n)", "1", FLAG_OUT, .elements = FLAG_INTEGERS}
+#define TAUS       {"t", "min(m, n)", "1", .access = FLAG_OUT}
+#define SYSTEM(m, n) \
+    {"A", m, n, .access = FLAG_IN}, \
+    {"b", m, "1", .access = FLAG_IN}, \
+    {"x", "max(" m ", " n ")", "1", .access = FLAG_OUT}
+/* clang-format on */
+
+/* The first operand's rows and columns, for counts of flops. */
+static inline double rows_of(const FLAG_Obj *in)
+{
+    return (double)FLAG_Obj_length(in[0]);
+}
+
+static inline double columns_of(const FLAG_Obj *in)
+{
+    return (double)FLAG_Obj_width(in[0]);
+}
+
+/* ---- Finding one ---- */
+
 extern const Operation *const operations[]; /* ends with NULL */
 
 /* Refuses a name that is not among them. */

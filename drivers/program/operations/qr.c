@@ -7,41 +7,28 @@
 #include "measure/residual.h"
 
 /* The leading terms of LAPACK Working Note 41. */
-static double flops(double m, double n)
+static double flops(const FLAG_Obj *in)
 {
+    const double m = rows_of(in), n = columns_of(in);
     const double k = fmin(m, n);
     return 2 * k * k * (fmax(m, n) - k / 3);
 }
 
 /* ---- Without pivoting ---- */
 
-static FLAG_Error run(const Variant *variant, const Problem *problem)
+static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
 {
-    if (variant->kind == VARIANT_default)
-        return FLAG_QR(problem->A, problem->t);
-    return variant->kind == VARIANT_blk
-               ? variant->function.blk_A_t(problem->A, problem->t, problem->nb)
-               : variant->function.unb_A_t(problem->A, problem->t);
-}
-
-static double residual(const Problem *problem)
-{
-    return residual_of_qr(problem->input, problem->A, problem->t, NULL);
+    return residual_of_qr(in[0], out[0], out[1], NULL);
 }
 
 const Operation qr_operation = {
     .name = "qr",
     .summary = "Householder QR factorization",
-    .reflectors = true,
-    .variants = VARIANTS(QR_VARIANTS(BLK, UNB) TALL_QR_VARIANTS(TALL_BLK, TALL_UNB)),
-    .method = FLAG_METHOD_QR,
+    .operands = {{"A", "m", "n", .access = FLAG_IN_OUT}, TAUS},
     .flops = flops,
-    .randomize = matrix_randomize,
-    .accepts = operation_accepts_all,
-    .run = run,
     .residual = residual,
-    .batch_residual = batch_residual_of_qr,
-    .operands = {"A", "t"},
+    .variants = {DEFAULT(FLAG_QR), QR_VARIANTS(BLK, UNB) TALL_QR_VARIANTS(TALL_BLK, TALL_UNB)},
+    .not_unique = true,
     .goal = "Overwrites A with R and the reflectors, and t with their scalars, where A = Q R.",
     .blocked_hint = "FLAG_QR_panel(AB1, t1) factors the panel, and\n"
                     "FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, AB1, t1, AB2) applies its\n"
@@ -49,32 +36,32 @@ const Operation qr_operation = {
     .unblocked_hint = "FLAG_Househ(aB1, tau1) makes the reflector, and\n"
                       "FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, aB1, tau1, AB2) applies it\n"
                       "to the columns to its right.",
+    .builtin = &(const Builtin){.bare = true,
+                                .method = FLAG_METHOD_QR,
+                                .batch_residual = batch_residual_of_qr},
 };
 
 /* ---- With it ---- */
 
 /* With a tolerance of 0 it stops early only if nothing is left to factor. */
-static FLAG_Error run_piv(const Variant *variant, const Problem *problem)
+static FLAG_Error qr_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
 {
-    (void)variant;
-    return FLAG_QR_piv(problem->A, problem->t, problem->p, 0, NULL);
+    return FLAG_QR_piv(A, t, p, 0, NULL);
 }
 
-static double residual_piv(const Problem *problem)
+static double residual_piv(const FLAG_Obj *in, const FLAG_Obj *out)
 {
-    return residual_of_qr(problem->input, problem->A, problem->t, &problem->p);
+    return residual_of_qr(in[0], out[0], out[1], &out[2]);
 }
 
 const Operation qr_piv_operation = {
     .name = "qr-piv",
     .summary = "QR factorization with column pivoting",
-    .pivots = true,
-    .reflectors = true,
+    .operands = {{"A", "m", "n", .access = FLAG_IN_OUT}, TAUS, PIVOTS},
     .flops = flops,
-    .randomize = matrix_randomize,
-    .accepts = operation_accepts_all,
-    .run = run_piv,
     .residual = residual_piv,
+    .variants = {DEFAULT(qr_piv)},
+    .builtin = &(const Builtin){.bare = true},
 };
 
 /* ---- Least squares ---- */
@@ -91,23 +78,23 @@ static void observe(FLAG_Obj A, FLAG_Obj b)
     require(FLAG_Obj_free(&beta));
 }
 
-static FLAG_Obj solution(const Problem *problem)
+static void randomize_regression(const FLAG_Obj *in)
 {
-    return FLAG_Obj_view(problem->x, 0, 0, FLAG_Obj_width(problem->A), 1);
+    matrix_randomize_positive(in[0]);
+    observe(in[0], in[1]);
 }
 
-static FLAG_Error run_lstsq(const Variant *variant, const Problem *problem)
+static FLAG_Error lstsq(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
 {
-    (void)variant;
-    return (FLAG_Obj_is_batch(problem->A) ? FLAG_Batch_lstsq : FLAG_Lstsq)(
-        problem->A, problem->b, solution(problem), FLAG_RANK_TOLERANCE, NULL, NULL);
+    return (FLAG_Obj_is_batch(A) ? FLAG_Batch_lstsq : FLAG_Lstsq)(
+        A, b, matrix_rows(x, 0, FLAG_Obj_width(A)), FLAG_RANK_TOLERANCE, NULL, NULL);
 }
 
-static double residual_lstsq(const Problem *problem)
+static double residual_lstsq(const FLAG_Obj *in, const FLAG_Obj *out)
 {
-    FLAG_Obj r;
-    require(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, problem->b, &r));
-    const double scaled = residual_of_least_squares(problem->input, solution(problem), r);
+    FLAG_Obj r = matrix_copy(in[1]);
+    const FLAG_Obj x = matrix_rows(out[2], 0, FLAG_Obj_width(in[0]));
+    const double scaled = residual_of_least_squares(in[0], x, r);
     require(FLAG_Obj_free(&r));
     return scaled;
 }
@@ -115,11 +102,14 @@ static double residual_lstsq(const Problem *problem)
 const Operation lstsq_operation = {
     .name = "lstsq",
     .summary = "least-squares solution for one right-hand side",
+    .operands = {SYSTEM("m", "n")},
     .flops = flops,
-    .randomize = matrix_randomize_positive,
-    .right_side = observe,
-    .accepts = operation_accepts_all,
-    .run = run_lstsq,
+    .randomize = randomize_regression,
     .residual = residual_lstsq,
-    .batch_residual = batch_residual_of_least_squares,
+    .variants = {DEFAULT(lstsq)},
+    .not_unique = true,
+    .builtin = &(const Builtin){.bare = true,
+                                .solves = true,
+                                .right_side = observe,
+                                .batch_residual = batch_residual_of_least_squares},
 };

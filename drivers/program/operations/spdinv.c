@@ -3,29 +3,33 @@
 #include "measure/matrix.h"
 #include "measure/residual.h"
 
-static double flops(double m, double n)
+static double flops(const FLAG_Obj *in)
 {
-    return chol_operation.flops(m, n) + trinv_operation.flops(m, n) + ttmm_operation.flops(m, n);
+    return chol_operation.flops(in) + trinv_operation.flops(in) + ttmm_operation.flops(in);
 }
 
-static FLAG_Error run(const Variant *variant, const Problem *problem)
+static void randomize(const FLAG_Obj *in)
 {
-    return variant_run_on_triangle(variant, problem, FLAG_SPDinv);
+    matrix_randomize_definite(in[0]);
 }
 
-static double residual(const Problem *problem)
+static FLAG_Error spdinv(FLAG_Obj A)
 {
-    return problem_triangle_residual(problem, residual_of_hermitian_inverse);
+    return FLAG_SPDinv(FLAG_LOWER_TRIANGULAR, A);
+}
+
+static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
+{
+    return residual_with_room(residual_of_hermitian_inverse, in[0], out[0]);
 }
 
 const Operation spdinv_operation = {
     .name = "spdinv",
     .summary = "inverse of a Hermitian positive definite matrix",
-    .square = true,
-    .triangular = true,
+    .operands = {{"A", "n", "n", FLAG_IN_OUT, .structure = FLAG_HERMITIAN}},
     .flops = flops,
-    .randomize = matrix_randomize_definite,
-    .accepts = matrix_is_hermitian,
-    .run = run,
+    .randomize = randomize,
     .residual = residual,
+    .variants = {DEFAULT(spdinv)},
+    .builtin = &(const Builtin){.bare = true},
 };

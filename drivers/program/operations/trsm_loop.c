@@ -1,6 +1,6 @@
 /* The benchmark's measure of what objects and partitioning cost: a blocked triangular solve in
-   which every operation is one cuBLAS call. Its peer makes the same calls with raw pointers. The
-   input serves both as L, with its lower triangle, and as the right-hand sides. */
+   which every operation is one cuBLAS call. Its peer makes the same calls with raw pointers. One
+   random matrix serves both as L, with its lower triangle, and as the right-hand sides. */
 #include "catalog.h"
 #include "measure/matrix.h"
 #include "measure/residual.h"
@@ -43,32 +43,39 @@ static FLAG_Error solve_lower(FLAG_Obj L, FLAG_Obj B, FLAG_Dim nb)
     return FLAG_Status();
 }
 
-static double flops(double m, double n)
+static double flops(const FLAG_Obj *in)
 {
+    const double m = rows_of(in), n = columns_of(in);
     return m * m * n;
 }
 
-static FLAG_Error run(const Variant *variant, const Problem *problem)
+static void randomize(const FLAG_Obj *in)
 {
-    (void)variant;
+    matrix_randomize_definite(in[0]);
+    require(FLAG_Copy(in[0], in[1]));
+}
+
+static FLAG_Error solve_by_cublas(FLAG_Obj L, FLAG_Obj B, FLAG_Dim nb)
+{
     const FLAG_Kernels kernels = FLAG_Get_kernels();
     FLAG_Set_kernels(FLAG_KERNELS_CUBLAS);
-    const FLAG_Error error = solve_lower(problem->input, problem->A, problem->nb);
+    const FLAG_Error error = solve_lower(L, B, nb);
     FLAG_Set_kernels(kernels);
     return error;
 }
 
-static double residual(const Problem *problem)
+static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
 {
-    return residual_of_triangular_solution(problem->input, problem->A, problem->input,
-                                           problem->scratch);
+    return residual_of_triangular_solution(in[0], out[1], in[1]);
 }
 
 const Operation trsm_loop_operation = {
     .name = "trsm-loop",
-    .square = true,
+    .operands = {{"L", "n", "n", FLAG_IN, .structure = FLAG_LOWER},
+                 {"B", "n", "n", .access = FLAG_IN_OUT}},
     .flops = flops,
-    .randomize = matrix_randomize_definite,
-    .run = run,
+    .randomize = randomize,
     .residual = residual,
+    .variants = {FLAG_VARIANT(solve_by_cublas)},
+    .builtin = &(const Builtin){.bare = true},
 };

@@ -87,9 +87,10 @@ static const char *open_routine(const Problem *problem, const char *routine, FLA
     state->ldx = FLAG_Obj_max_dim(A) > 0 ? (int)FLAG_Obj_max_dim(A) : 1;
     state->A = allocate((size_t)(ld * state->n * FLAG_Obj_member_count(A)),
                         FLAG_Obj_datatype_size(FLAG_Obj_datatype(A)));
-    state->p = matrix_download(problem->p);
-    state->t = matrix_download(problem->t);
-    state->x = matrix_download(problem->x);
+    state->p = allocate((size_t)(state->ldx * FLAG_Obj_member_count(A)), /* gbsv has no operand p */
+                        FLAG_Obj_datatype_size(problem->type));
+    state->t = matrix_download(problem_operand(problem, "t"));
+    state->x = matrix_download(problem_operand(problem, "x"));
 
     const char *type = choice_name(FLAG_Obj_datatype(A), type_names);
     char symbol[16];
@@ -112,17 +113,17 @@ static void close_routine(void *opaque)
 
 static void get_vectors(const State *state)
 {
-    matrix_get(state->problem->p, state->p);
-    matrix_get(state->problem->t, state->t);
-    matrix_get(state->problem->x, state->x);
+    matrix_get(problem_operand(state->problem, "p"), state->p);
+    matrix_get(problem_operand(state->problem, "t"), state->t);
+    matrix_get(problem_operand(state->problem, "x"), state->x);
 }
 
 static const char *set_vectors(void *opaque)
 {
     const State *state = opaque;
-    matrix_set(state->problem->p, state->p);
-    matrix_set(state->problem->t, state->t);
-    matrix_set(state->problem->x, state->x);
+    matrix_set(problem_operand(state->problem, "p"), state->p);
+    matrix_set(problem_operand(state->problem, "t"), state->t);
+    matrix_set(problem_operand(state->problem, "x"), state->x);
     return NULL;
 }
 
@@ -168,9 +169,9 @@ static const char *run_dense(void *opaque)
     const char *cause = member.run(&member);
     for (FLAG_Dim k = 1; k < FLAG_Obj_member_count(problem->A) && !cause; k++) {
         member.A = after(member.A, problem->A);
-        member.p = after(member.p, problem->p);
-        member.t = after(member.t, problem->t);
-        member.x = after(member.x, problem->x);
+        member.p = after(member.p, problem_operand(problem, "p"));
+        member.t = after(member.t, problem_operand(problem, "t"));
+        member.x = after(member.x, problem_operand(problem, "x"));
         cause = member.run(&member);
     }
     return cause;

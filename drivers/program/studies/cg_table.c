@@ -68,7 +68,7 @@ static json_t *row_of(TimedVariant *timed, const char *variant, FLAG_CG_dot dot,
         "n",             (json_int_t)FLAG_Obj_length(A),
         "nb",
         "seconds",       report_number(seconds),
-        "gflops",        report_number(operation_flops(&cg_operation, A) * steps / seconds / 1e9),
+        "gflops",        report_number(problem_flops(timed->problem) * steps / seconds / 1e9),
         "residual",      report_number(residual),
         "passed",        residual_passes(residual),
         "peer",          timed->peer ? timed->name : NULL,
@@ -88,7 +88,7 @@ static json_t *row_of_variant(const CgTable *table, const Problem *problem, FLAG
         gemv == FLAG_CG_GEMV_BY_COLUMN ? FLAG_CG_DOT_ATOMIC : FLAG_CG_DOT_REDUCED;
     const FLAG_CG_dot dot = !threads ? FLAG_CG_DOT_BLAS : table->dot ? table->dot : usual;
     require(FLAG_Set_CG_kernels(gemv, dot, threads ? threads : 1));
-    TimedVariant timed = timed_of_variant(&cg_operation, problem, &default_variant);
+    TimedVariant timed = timed_of_variant(&cg_operation, problem, cg_operation.variants);
     return row_of(&timed, choice_name(gemv, cg_variants), threads ? dot : 0, threads);
 }
 

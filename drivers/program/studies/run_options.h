@@ -12,6 +12,8 @@ enum {
     UPLO,
     N,
     M,
+    K,
+    SIZE,
     KL,
     KU,
     STORAGE,

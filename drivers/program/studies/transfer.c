@@ -87,7 +87,7 @@ static double factor(void *timed)
 static void sample_factorizations(Study *study, FLAG_Dim n, const List *block_sizes)
 {
     static const Variant right_looking = {
-        .name = "blk_var3", .kind = VARIANT_blk, .function.blk_A = FLAG_Chol_blk_var3};
+        .name = "blk_var3", FLAG_FUNCTION(FLAG_Chol_blk_var3), .kind = FLAG_BLOCKED};
     Problem problem = problem_create_random(&chol_operation, study->type, (Shape){.m = n, .n = n});
     TimedVariant timed = timed_of_variant(&chol_operation, &problem, &right_looking);
 

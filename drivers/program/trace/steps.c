@@ -348,26 +348,27 @@ void steps_print(FILE *file, const Operation *operation, const Problem *problem)
 {
     Steps *steps = allocate(1, sizeof *steps);
     steps->file = file;
-    steps->triangular = operation->triangular;
+    steps->triangular = operation_is_triangular(operation);
     steps->pivots = find_vector("p");
     steps->taus = find_vector("t");
     steps->is_complex = FLAG_Obj_is_complex(problem->A);
-    if (operation->banded) {
+    if (operation_is_banded(operation)) {
         const FLAG_Dim kl = FLAG_Obj_lower_width(problem->A), ku = FLAG_Obj_upper_width(problem->A);
-        steps->window = (Window){true, kl, operation->triangular ? kl : kl + ku};
+        steps->window = (Window){true, kl, operation_is_triangular(operation) ? kl : kl + ku};
     }
     text_append(&steps->lines, "", 0);
 
     fprintf(file, "%s\n", partition_legend);
-    if (operation->banded)
+    if (operation_is_banded(operation))
         fputs("W is the part of ABR that a step reaches, and W11 is A11.\n", file);
-    const char *merged = operation->banded ? "WB1 is W11 over W21" : "AB1 is A11 over A21";
+    const char *merged =
+        operation_is_banded(operation) ? "WB1 is W11 over W21" : "AB1 is A11 over A21";
     if (steps->pivots)
         fprintf(file, "%s, and so on. P(p1) exchanges rows as the pivots p1 say.\n", merged);
     if (steps->taus)
         fprintf(file, "%s, and so on. Q(%.3s, t1) is the product of %.3s's reflectors.\n", merged,
                 merged, merged);
-    if (operation->triangular && problem->uplo == FLAG_UPPER_TRIANGULAR)
+    if (operation_is_triangular(operation) && problem->uplo == FLAG_UPPER_TRIANGULAR)
         fputs(
             "The blocks are those of the transposed view, whose lower triangle is the upper one.\n",
             file);

@@ -46,7 +46,7 @@ static const char shim[] =
 static void define_operands(Text *text, const char *macro, const char *type, const Source *source)
 {
     text_print(text, "#define %s", macro);
-    for (int k = 0; source->operation->operands[k]; k++)
+    for (int k = 0; source->operation->operands[k].name; k++)
         text_print(text, "%s %s flag_try_%d", k > 0 ? "," : "", type, k);
     text_print(text, "\n");
 }
@@ -87,7 +87,7 @@ Candidate candidate_load(const Source *source, int library, double timeout)
 
     const bool blocked = holds(loaded, "flag_try_blocked");
     Candidate candidate = {
-        .variant = {.name = source->name, .kind = blocked ? VARIANT_blk : VARIANT_unb},
+        .variant = {.name = source->name, .kind = blocked ? FLAG_BLOCKED : FLAG_UNBLOCKED},
         .operation = source->operation,
         .returned = find(loaded, "flag_try_returned"),
         .timeout = timeout,
@@ -96,7 +96,7 @@ Candidate candidate_load(const Source *source, int library, double timeout)
         candidate.convention =
             holds(loaded, "flag_try_uses_flame") ? RETURNS_LIBFLAME : RETURNS_INT;
 
-    /* The operation knows which member of the union this is. */
+    candidate.variant.operands = operation_operand_count(source->operation);
     const void *const function = find(loaded, blocked ? "flag_try_blk" : "flag_try_unb");
     memcpy(&candidate.variant.function, &function, sizeof function);
     return candidate;
@@ -104,9 +104,9 @@ Candidate candidate_load(const Source *source, int library, double timeout)
 
 FLAG_Error candidate_run(const Candidate *candidate, const Case *where, const Problem *problem)
 {
-    const double work = operation_flops(candidate->operation, problem->A) / slowest_flops;
+    const double work = problem_flops(problem) / slowest_flops;
     child_enter(where, candidate->timeout > 0 ? candidate->timeout : base_seconds + work);
-    const FLAG_Error error = candidate->operation->run(&candidate->variant, problem);
+    const FLAG_Error error = variant_call(&candidate->variant, problem->operand, problem->nb);
     child_leave();
     return error;
 }

@@ -44,7 +44,7 @@ typedef struct Checks {
 
 static bool is_blocked(const Checks *checks)
 {
-    return checks->candidate->variant.kind == VARIANT_blk;
+    return checks->candidate->variant.kind == FLAG_BLOCKED;
 }
 
 /* ---- Results ---- */
@@ -91,13 +91,13 @@ static void check_size(Checks *checks, FLAG_Datatype type, Aspect aspect, FLAG_D
     const Operation *operation = checks->candidate->operation;
     Case where = {.type = type};
     resize(&where, aspect, size);
-    if (!operation->banded) {
+    if (!operation_is_banded(operation)) {
         check_shape(checks, where, true);
         return;
     }
     for (const Widths *w = widths; w < widths + LENGTH(widths) && !checks->finding.fault; w++) {
         where.kl = w->kl;
-        where.ku = operation->triangular ? w->kl : w->ku;
+        where.ku = operation_is_triangular(operation) ? w->kl : w->ku;
         if (where.kl <= where.m && where.ku <= where.n &&
             size <= MAX_WINDOWS * (where.kl + where.ku + 1))
             check_shape(checks, where, w->every_strategy);
@@ -127,7 +127,7 @@ static void shrink(Checks *checks, FLAG_Dim passed)
 
 static void check_results(Checks *checks, const List *types)
 {
-    const int aspects = checks->candidate->operation->square ? 1 : ASPECTS;
+    const int aspects = operation_is_square(checks->candidate->operation) ? 1 : ASPECTS;
     for (size_t k = 0; k < LENGTH(sizes) && !checks->finding.fault; k++) {
         progress("checking %s, n = %lld", checks->candidate->variant.name, (long long)sizes[k]);
         for (int t = 0; t < types->count * aspects && !checks->finding.fault; t++)
@@ -147,7 +147,7 @@ static void check_results(Checks *checks, const List *types)
 static void judge_failure(Checks *checks, const Case *where, FLAG_Error kept)
 {
     const Candidate *candidate = checks->candidate;
-    const FLAG_Error failure = candidate->operation->zero_pivot;
+    const FLAG_Error failure = operation_builtin(candidate->operation)->zero_pivot;
     const bool libflame = candidate->convention == RETURNS_LIBFLAME;
     const int returned = *candidate->returned;
     const int due = libflame ? (int)where->zero_pivot - 1 : (int)failure;
@@ -177,7 +177,7 @@ static void judge_failure(Checks *checks, const Case *where, FLAG_Error kept)
 static void judge_result(Checks *checks, const Case *where, const Problem *problem, FLAG_Error kept)
 {
     FLAG_Status_clear();
-    const double residual = checks->candidate->operation->residual(problem);
+    const double residual = problem_residual(problem);
     if (!kept && residual_passes(residual))
         return;
     checks->finding.where = *where;
@@ -200,7 +200,7 @@ static void check_failure(Checks *checks, Case *where)
     const FLAG_Dim bottom = where->zero_column ? case_last_row(where, k) : k;
     problem.nb = where->nb;
     require(FLAG_Set(FLAG_ZERO, FLAG_Obj_view(problem.input, top, k, bottom + 1 - top, 1)));
-    problem_reset_matrix(&problem);
+    problem_reset(&problem);
     require(FLAG_Set_strategy(where->strategy));
 
     const FLAG_Error kept = candidate_run(checks->candidate, where, &problem);
@@ -209,7 +209,7 @@ static void check_failure(Checks *checks, Case *where)
         checks->finding = trial_error(where);
         return;
     }
-    if (operation->zero_pivot)
+    if (operation_builtin(operation)->zero_pivot)
         judge_failure(checks, where, kept);
     else
         judge_result(checks, where, &problem, kept);
@@ -224,7 +224,7 @@ static void check_failures(Checks *checks, FLAG_Datatype type)
             Case where = failing_cases[k];
             where.type = type;
             where.strategy = strategies[s];
-            where.zero_column = !checks->candidate->operation->triangular;
+            where.zero_column = !operation_is_triangular(checks->candidate->operation);
             if (!is_blocked(checks))
                 where.nb = 0;
             check_failure(checks, &where);
@@ -236,11 +236,13 @@ Finding checks_run(const Candidate *candidate, const List *types)
 {
     Checks checks = {.candidate = candidate};
     check_results(&checks, types);
-    const bool zeros_matter = candidate->operation->zero_pivot || candidate->operation->reflectors;
+    const bool zeros_matter = operation_builtin(candidate->operation)->zero_pivot ||
+                              operation_has_reflectors(candidate->operation);
     for (int t = 0; t < types->count && zeros_matter; t++)
         check_failures(&checks, (FLAG_Datatype)types->value[t]);
     if (!checks.finding.fault)
         say("%s passes all %d cases, with %s from 0 to %lld", candidate->variant.name, checks.cases,
-            candidate->operation->square ? "n" : "min(m, n)", (long long)sizes[LENGTH(sizes) - 1]);
+            operation_is_square(candidate->operation) ? "n" : "min(m, n)",
+            (long long)sizes[LENGTH(sizes) - 1]);
     return checks.finding;
 }

@@ -178,9 +178,9 @@ static bool compile_source(Build *build)
 static void print_signatures(Text *text, const Source *source)
 {
     text_print(text, "A variant of %s in this file is one of\n    ", source->operation->name);
-    source_print_signature(text, source, VARIANT_blk);
+    source_print_signature(text, source, FLAG_BLOCKED);
     text_print(text, "\n    ");
-    source_print_signature(text, source, VARIANT_unb);
+    source_print_signature(text, source, FLAG_UNBLOCKED);
 }
 
 /* The assembly names each function that the file defines in a line `.type NAME, @function`,

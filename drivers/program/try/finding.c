@@ -29,7 +29,7 @@ FLAG_Dim case_steps(const Case *where)
 
 Shape case_shape(const Case *where)
 {
-    return (Shape){where->m, where->n, where->kl, where->ku, 0};
+    return (Shape){where->m, where->n, where->kl, .ku = where->ku};
 }
 
 FLAG_Dim case_last_row(const Case *where, FLAG_Dim j)
@@ -42,10 +42,10 @@ void case_take_shape(Case *where, const Operation *operation, const Problem *pro
     const Shape shape = problem_shape(problem);
     where->m = shape.m;
     where->n = shape.n;
-    where->banded = operation->banded;
+    where->banded = operation_is_banded(operation);
     where->kl = shape.kl;
     where->ku = shape.ku;
-    where->right = operation->triangular ? shape.kl : shape.kl + shape.ku;
+    where->right = operation_is_triangular(operation) ? shape.kl : shape.kl + shape.ku;
 }
 
 void finding_add(Finding *finding, Fault fault, const char *format, ...)

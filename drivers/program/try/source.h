@@ -18,6 +18,6 @@ Source source_of(const Operation *operation, const char *path);
 
 /* Append "FLAG_Obj A", with the operation's other operands, and the whole signature. */
 void source_print_parameters(Text *text, const Source *source);
-void source_print_signature(Text *text, const Source *source, VariantKind kind);
+void source_print_signature(Text *text, const Source *source, FLAG_Variant_kind kind);
 
 #endif

@@ -53,17 +53,17 @@ static FLAG_Obj frame_band(const Trial *trial, Surroundings surroundings, Proble
 {
     const Case *where = &trial->where;
     const Shape shape = {where->m + MARGIN + MARGIN, where->n + MARGIN + MARGIN, where->kl,
-                         where->ku, 0};
+                         .ku = where->ku};
     const FLAG_Obj frame = matrix_create_shaped(where->type, shape, surroundings == NUMBERS);
     problem->A = FLAG_Obj_as_band(FLAG_Obj_view(frame, MARGIN, MARGIN, where->m, where->n),
                                   where->kl, where->ku);
     if (surroundings == NUMBERS) {
         band_randomize(with_fill(where, frame));
-        problem_reset_matrix(problem);
+        problem_reset_operand(problem, 0);
         return frame;
     }
 
-    const FLAG_Dim ku = trial->candidate->operation->triangular ? 0 : where->ku;
+    const FLAG_Dim ku = operation_is_triangular(trial->candidate->operation) ? 0 : where->ku;
     void *input = matrix_download(FLAG_Obj_as_band(problem->input, where->kl, ku));
     require(FLAG_Set(FLAG_Scalar(NAN), frame));
     matrix_set(FLAG_Obj_as_band(problem->A, where->kl, ku), input);
@@ -91,7 +91,7 @@ static FLAG_Obj frame_input(const Trial *trial, Surroundings surroundings, Probl
         matrix_create(where->type, where->m + MARGIN + MARGIN, where->n + MARGIN + MARGIN);
     problem->A = FLAG_Obj_view(frame, MARGIN, MARGIN, where->m, where->n);
     require(surroundings == NANS ? FLAG_Set(FLAG_Scalar(NAN), frame) : FLAG_Random_matrix(frame));
-    if (surroundings == NANS && trial->candidate->operation->triangular)
+    if (surroundings == NANS && operation_is_triangular(trial->candidate->operation))
         require(FLAG_Copyr(problem->uplo, problem->input, problem->A));
     else
         require(FLAG_Copy(problem->input, problem->A));
@@ -100,19 +100,21 @@ static FLAG_Obj frame_input(const Trial *trial, Surroundings surroundings, Probl
 
 static FLAG_Obj frame_vector(const Operation *operation, Problem *problem)
 {
-    FLAG_Obj *const vector = operation->reflectors ? &problem->t : &problem->p;
+    if (operation_operand_count(operation) == 1)
+        return matrix_create(FLAG_INT, 0, 1);
+    FLAG_Obj *const vector = &problem->operand[1];
     const FLAG_Dim steps = FLAG_Obj_length(*vector);
     const FLAG_Obj frame = *vector =
         matrix_create(FLAG_Obj_datatype(*vector), steps + MARGIN + MARGIN, 1);
-    problem_reset_vectors(operation, problem);
+    problem_reset_operand(problem, 1);
     *vector = FLAG_Obj_view(frame, MARGIN, 0, steps, 1);
     return frame;
 }
 
 static size_t vector_element_bytes(const Trial *trial)
 {
-    return FLAG_Obj_datatype_size(trial->candidate->operation->reflectors ? trial->where.type
-                                                                          : FLAG_INT);
+    return FLAG_Obj_datatype_size(
+        operation_has_reflectors(trial->candidate->operation) ? trial->where.type : FLAG_INT);
 }
 
 static size_t place(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
@@ -124,7 +126,7 @@ static Factors factors_of(const Trial *trial, const Run *outcome)
 {
     const size_t corner = place(trial, 0, 0) * FLAG_Obj_datatype_size(trial->where.type);
     const void *vector = (const char *)outcome->vector + MARGIN * vector_element_bytes(trial);
-    const bool reflectors = trial->candidate->operation->reflectors;
+    const bool reflectors = operation_has_reflectors(trial->candidate->operation);
     return (Factors){&trial->where, (const char *)outcome->after + corner,
                      trial->where.m + MARGIN + MARGIN, .pivots = reflectors ? NULL : vector,
                      .scalars = reflectors ? vector : NULL};
@@ -141,7 +143,7 @@ static Run run(const Trial *trial, Surroundings surroundings, bool traced)
     Run outcome = {.before = picture_of(trial, frame),
                    .shared_rows = trial->where.m,
                    .shared_steps = case_steps(&trial->where)};
-    if (operation->pivots || operation->reflectors)
+    if (operation_has_pivots(operation) || operation_has_reflectors(operation))
         outcome.vector_before = matrix_download(vector_frame);
 
     require(FLAG_Set_strategy(trial->where.strategy));
@@ -159,7 +161,7 @@ static Run run(const Trial *trial, Surroundings surroundings, bool traced)
     }
     if (outcome.after && outcome.vector_before) {
         outcome.vector = matrix_download(vector_frame);
-        outcome.residual = operation->residual(&problem);
+        outcome.residual = problem_residual(&problem);
         const Factors factors = factors_of(trial, &outcome);
         if (factors.pivots)
             outcome.shared_rows = pivoting_shared_rows(&factors, trial->reference->pivots);
@@ -188,7 +190,7 @@ static bool is_inside(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
 
 static bool is_in_other_triangle(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
 {
-    return i < j && trial->candidate->operation->triangular;
+    return i < j && operation_is_triangular(trial->candidate->operation);
 }
 
 static bool is_result(const Trial *trial, FLAG_Dim i, FLAG_Dim j)
@@ -230,7 +232,7 @@ static bool is_changed_above(const Trial *trial, const Run *outcome, FLAG_Dim i,
 
 static bool may_differ_in_sign(const Trial *trial, const Run *outcome, FLAG_Dim i, FLAG_Dim j)
 {
-    return trial->candidate->operation->reflectors && i >= outcome->shared_steps &&
+    return operation_has_reflectors(trial->candidate->operation) && i >= outcome->shared_steps &&
            j >= outcome->shared_steps;
 }
 
@@ -316,7 +318,7 @@ static void tell_band_habits(const Trial *trial, const Run *outcome, Flaws wrong
         finding_add(finding, FAULT_NONE,
                     "That element is fill: the upper factor widens to kl + ku, and the window must "
                     "reach that far.");
-    else if (trial->candidate->operation->pivots && where->nb > 1 &&
+    else if (operation_has_pivots(trial->candidate->operation) && where->nb > 1 &&
              outcome->shared_rows == where->m && !has(trial, outcome, is_wrong_in_upper_factor))
         finding_add(finding, FAULT_NONE,
                     "U and the pivots are right. In a band the multipliers stay where they were "
@@ -377,7 +379,7 @@ static void tell_stray_writes(const Trial *trial, const Run *outcome, Finding *f
     if (writes_outside_vector(trial, outcome))
         finding_add(finding, FAULT_STRAY_WRITE,
                     "It writes outside %s, which has min(m, n) elements.",
-                    trial->candidate->operation->operands[1]);
+                    trial->candidate->operation->operands[1].name);
 
     const Flaws above = search(trial, outcome, is_changed_above);
     if (above.count > 0) {
@@ -418,11 +420,13 @@ static Finding diagnose(const Trial *trial, const Run *plain, const Run *amid_na
         finding_add(&finding, FAULT_STRAY_READ,
                     "It reads outside the %sband: NaNs that were put there reach the result.\n"
                     "  FLAG_Band_clear_beyond zeros the corners of blocks, and the room for fill.",
-                    trial->candidate->operation->triangular ? "lower half of the " : "");
+                    operation_is_triangular(trial->candidate->operation) ? "lower half of the "
+                                                                         : "");
     else if (has_read_nans(trial, plain, amid_nans))
         finding_add(&finding, FAULT_STRAY_READ,
                     "It reads outside %s: NaNs that were put there reach the result.",
-                    trial->candidate->operation->triangular ? "the lower triangle" : "the matrix");
+                    operation_is_triangular(trial->candidate->operation) ? "the lower triangle"
+                                                                         : "the matrix");
     tell_wrong_result(trial, bad, &finding);
     tell_status(trial, bad, &finding);
     return finding;

@@ -66,7 +66,7 @@ static void add_rows(Tuning *tuning, const FinalTiming *timing, const TimedSetti
             "diag",        choice_name(settings.strategy, strategy_names),
             "lookahead",   settings.lookahead,
             "seconds",     report_number(candidate->seconds),
-            "gflops",      report_number(operation_flops(tuning->operation, A) / candidate->seconds / 1e9),
+            "gflops",      report_number(problem_flops(timing->timed.problem) / candidate->seconds / 1e9),
             "residual",    report_number(candidate->residual),
             "passed",      candidate->passed,
             "speedup",     report_number(candidates[0].seconds / candidate->seconds),
@@ -116,12 +116,14 @@ static bool tune_problem(Tuning *tuning, FLAG_Datatype type, Shape shape)
     require(FLAG_Tuning_clear());
     if (FLAG_Tuning_load(NULL) != FLAG_SUCCESS) /* a dry run needs none */
         FLAG_Status_clear();
-    const Settings tuned = take_settings(tuning->operation->method, type, shape);
-    const Settings built_in = take_settings(tuning->operation->method, type, shape);
+    const Settings tuned = take_settings(operation_builtin(tuning->operation)->method, type, shape);
+    const Settings built_in =
+        take_settings(operation_builtin(tuning->operation)->method, type, shape);
     Problem problem = problem_create_random(tuning->operation, type, shape);
-    FinalTiming timing = {grid_for_shape(&tuning->allowed, shape, built_in),
-                          timed_of_variant(tuning->operation, &problem, &default_variant),
-                          built_in};
+    FinalTiming timing = {
+        grid_for_shape(&tuning->allowed, shape, built_in),
+        timed_of_variant(tuning->operation, &problem, operation_reference(tuning->operation)),
+        built_in};
 
     TimedSettings candidates[MAX_CANDIDATES] = {{built_in, .passed = true, .origin = "built-in"},
                                                 {tuned, .passed = true, .origin = "table"}};
@@ -170,7 +172,7 @@ static const Operation *find_tunable(const char *name)
 {
     Choice tunable[OPERATION_COUNT + 1] = {0};
     for (int k = 0, count = 0; k < OPERATION_COUNT; k++)
-        if (operations[k]->method != 0)
+        if (operation_builtin(operations[k])->method != 0)
             tunable[count++] = (Choice){operations[k]->name, k};
     return operations[choice_value("OP", name, tunable)];
 }

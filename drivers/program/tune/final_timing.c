@@ -18,9 +18,10 @@ static const double comparison_seconds = 2;
 void final_timing_enter(const FinalTiming *timing, Settings settings)
 {
     const Grid *grid = &timing->grid;
-    require(FLAG_Tuning_set(grid->operation->method, FLAG_Obj_datatype(timing->timed.problem->A),
-                            grid->shape.m, grid->shape.n, settings.variant, settings.nb,
-                            settings.strategy, settings.lookahead));
+    require(FLAG_Tuning_set(operation_builtin(grid->operation)->method,
+                            FLAG_Obj_datatype(timing->timed.problem->A), grid->shape.m,
+                            grid->shape.n, settings.variant, settings.nb, settings.strategy,
+                            settings.lookahead));
 }
 
 /* Runs once, and checks the result. */

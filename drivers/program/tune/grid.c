@@ -39,7 +39,7 @@ static void sort_without_repeats(List *list)
 /* Those that a tuning table may name. */
 static bool is_tunable(const Variant *variant)
 {
-    return variant->kind == VARIANT_blk || variant->tall;
+    return variant->kind == FLAG_BLOCKED || variant->tall;
 }
 
 static void parse_variant(List *list, const char *option, const char *item, const void *context)
@@ -81,7 +81,7 @@ static const Variant *variant_at(const Grid *grid, int level)
 /* The axis of the variant's block size, or AXES if it has none. */
 static int block_axis(const Variant *variant)
 {
-    if (variant->kind != VARIANT_blk)
+    if (variant->kind != FLAG_BLOCKED)
         return AXES;
     return variant->tall ? AXIS_ROWS : AXIS_NB;
 }

@@ -44,12 +44,12 @@ static const char *open_batch(const Problem *problem, const char *name, void **o
     state->problem = problem;
     state->name = name;
     state->count = (int)FLAG_Obj_member_count(problem->A);
-    state->p = FLAG_Obj_buffer_at_view(problem->p);
+    state->p = FLAG_Obj_buffer_at_view(problem_operand(problem, "p"));
     const char *cause = solver_open(&state->solver, problem->A);
     cause = cause ? cause : blas_open(&state->blas);
     cause = cause ? cause : list_members(problem->A, &state->A);
-    cause = cause ? cause : list_members(problem->t, &state->t);
-    cause = cause ? cause : list_members(problem->x, &state->x);
+    cause = cause ? cause : list_members(problem_operand(problem, "t"), &state->t);
+    cause = cause ? cause : list_members(problem_operand(problem, "x"), &state->x);
     return cause ? cause
                  : cuda_failure(
                        cudaMalloc((void **)&state->infos, (size_t)state->count * sizeof(int)));

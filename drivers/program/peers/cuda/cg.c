@@ -93,8 +93,8 @@ static const char *cg_open(const Problem *problem, void **state)
     s->n = (int)FLAG_Obj_length(problem->A);
     s->ld = (int)FLAG_Obj_col_stride(problem->A);
     s->A = FLAG_Obj_buffer_at_view(problem->A);
-    s->b = FLAG_Obj_buffer_at_view(problem->b);
-    s->x = FLAG_Obj_buffer_at_view(problem->x);
+    s->b = FLAG_Obj_buffer_at_view(problem_operand(problem, "b"));
+    s->x = FLAG_Obj_buffer_at_view(problem_operand(problem, "x"));
 
     const char *cause = blas_open(&s->blas);
     double **const parts[] = {&s->s, &s->p, &s->q, &s->scalars};
@@ -146,7 +146,8 @@ static const char *cg_run(void *state)
                          s->s, s->n, s->p, s->n));
     check(s, cublasDdot(h, s->n, s->s, 1, s->s, 1, k + RHO));
 
-    const double target = problem_tolerance(s->problem) * problem_tolerance(s->problem) * squares;
+    const double target =
+        iteration_tolerance(s->problem->A) * iteration_tolerance(s->problem->A) * squares;
     cudaError_t result = cudaSuccess;
     for (s->steps = 0; k[s->steps % 2 ? OLD_RHO : RHO] > target && s->steps < 100 + 10L * s->n &&
                        !s->status && !result;
@@ -163,7 +164,9 @@ static const char *cg_run(void *state)
 static const char *cg_finish(void *state)
 {
     const State *s = state;
-    return problem_set_steps(s->problem, s->steps) ? FLAG_Status_message() : NULL;
+    return FLAG_Set(FLAG_Scalar((double)s->steps), problem_operand(s->problem, "steps"))
+               ? FLAG_Status_message()
+               : NULL;
 }
 
 static void cg_close(void *state)

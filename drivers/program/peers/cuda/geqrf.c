@@ -21,6 +21,7 @@ typedef struct State {
     /* For least squares alone. */
     bool solves;
     void *x;
+    FLAG_Obj taus;
     Blas blas;
 } State;
 
@@ -67,8 +68,10 @@ static const char *open_state(const Problem *problem, bool solves, void **opaque
     State *state = *opaque = calloc(1, sizeof *state);
     if (!state)
         return "out of host memory";
-    state->tau = FLAG_Obj_buffer_at_view(problem->t);
-    state->x = FLAG_Obj_buffer_at_view(problem->x);
+    if (solves && FLAG_Obj_create(problem->type, FLAG_Obj_min_dim(problem->A), 1, &state->taus))
+        return FLAG_Status_message();
+    state->tau = FLAG_Obj_buffer_at_view(solves ? state->taus : problem_operand(problem, "t"));
+    state->x = FLAG_Obj_buffer_at_view(problem_operand(problem, "x"));
     state->solves = solves;
 
     const char *cause = solver_open(&state->solver, problem->A);
@@ -116,6 +119,8 @@ static void close_state(void *opaque)
         return;
     blas_close(&state->blas);
     solver_close(&state->solver);
+    if (state->solves)
+        FLAG_Obj_free(&state->taus);
     free(state);
 }
 

@@ -50,8 +50,8 @@ static const char *gesv_open(const Problem *problem, void **opaque)
     State *state = *opaque = calloc(1, sizeof *state);
     if (!state)
         return "out of host memory";
-    state->b = FLAG_Obj_buffer_at_view(problem->b);
-    state->x = FLAG_Obj_buffer_at_view(problem->x);
+    state->b = FLAG_Obj_buffer_at_view(problem_operand(problem, "b"));
+    state->x = FLAG_Obj_buffer_at_view(problem_operand(problem, "x"));
     const char *cause = solver_open(&state->solver, problem->A);
     if (cause)
         return cause;

@@ -58,8 +58,8 @@ static const char *getrf_open(const Problem *problem, void **opaque)
     State *state = *opaque = calloc(1, sizeof *state);
     if (!state)
         return "out of host memory";
-    state->steps = (size_t)FLAG_Obj_length(problem->p);
-    state->pivots = FLAG_Obj_buffer_at_view(problem->p);
+    state->steps = (size_t)FLAG_Obj_length(problem_operand(problem, "p"));
+    state->pivots = FLAG_Obj_buffer_at_view(problem_operand(problem, "p"));
     const char *cause = solver_open(&state->solver, problem->A);
     if (cause)
         return cause;

@@ -19,10 +19,10 @@ static const char *loop_open(const Problem *problem, void **state)
         return "the loop needs type d and a block size";
     s->n = FLAG_Obj_length(problem->A);
     s->nb = problem->nb;
-    s->L = FLAG_Obj_buffer_at_view(problem->input);
-    s->ldl = FLAG_Obj_col_stride(problem->input);
-    s->B = FLAG_Obj_buffer_at_view(problem->A);
-    s->ldb = FLAG_Obj_col_stride(problem->A);
+    s->L = FLAG_Obj_buffer_at_view(problem->A);
+    s->ldl = FLAG_Obj_col_stride(problem->A);
+    s->B = FLAG_Obj_buffer_at_view(problem_operand(problem, "B"));
+    s->ldb = FLAG_Obj_col_stride(problem_operand(problem, "B"));
 
     return blas_open(&s->blas);
 }
