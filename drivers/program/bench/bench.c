@@ -26,7 +26,7 @@ static const double short_seconds = 0.005, long_seconds = 1;
 static const double allowed_share = 0.15, allowed_bytes = 256e6, megabyte = 1e6;
 
 static const Column columns[] = {
-    {"case", "case", -27, NULL},
+    {"case", "case", -32, NULL},
     {"flag_ms", "FLAG ms", 9, "%.3f"},
     SPREAD_COLUMN("flag_spread_percent"),
     {"peer_ms", "peer ms", 9, "%.3f"},
@@ -298,10 +298,12 @@ const Command bench_command = {
                "peer of a band is LAPACK on the CPU, with either backend. Quantile and\n"
                "stepwise regression have no peer, and their targets are milliseconds. The\n"
                "times of cg are for one step. The peer of slsqp is NLopt, for up to a minute.\n"
-               "That of mixed-chol and mixed-lu is FLAG's own solve in double precision.",
+               "That of mixed-chol and mixed-lu is FLAG's own solve in double precision.\n"
+               "The cases blocks-* time single calls, beside cuBLAS where it has one.",
     .examples = "  flag bench --quick --plot bench.svg\n"
                 "  flag bench --only 'chol-d-*' --csv\n"
                 "  flag bench --only band --quick\n"
+                "  flag bench --only blocks\n"
                 "  flag bench --only chol-d-1024,upper --json",
     .options =
         {

@@ -1,5 +1,6 @@
 #include "cases.h"
 
+#include "blocks.h"
 #include "from_host.h"
 #include "mixed.h"
 #include "operations/catalog.h"
@@ -31,6 +32,7 @@ static const Variant streams = {
 #define SIMPLEX &quantile_operation, quantile_operation.variants
 #define INTERIOR &quantile_operation, quantile_operation.variants + 1
 #define STEPWISE &stepwise_operation, stepwise_operation.variants
+#define BLOCK(name) &name##_block, name##_block.variants
 
 #define LOWER FLAG_LOWER_TRIANGULAR
 #define UPPER FLAG_UPPER_TRIANGULAR
@@ -131,15 +133,42 @@ const BenchCase bench_cases[] = {
     {"stepwise-200x120",         STEPWISE,      D, LOWER,     200,     120,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"stepwise-1000x600",        STEPWISE,      D, LOWER,    1000,     600,    0,    0, 9,    5,    ON_GPU | IN_QUICK},
     {"stepwise-4000x2000",       STEPWISE,      D, LOWER,    4000,    2000,    0,    0, 55,   30,   ON_GPU | IN_QUICK},
+    {"blocks-diag-d-200x100",              BLOCK(diag),       D, LOWER,     200,     100, 0,  0, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-diag-d-4096x4096",            BLOCK(diag),       D, LOWER,    4096,    4096, 0,  0, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-inv-diag-d-200x100",          BLOCK(inv_diag),   D, LOWER,     200,     100, 0,  0, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-inv-diag-d-4096x4096",        BLOCK(inv_diag),   D, LOWER,    4096,    4096, 0,  0, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-product-d-200x100",           BLOCK(product),    D, LOWER,     200,     100, 0,  0, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-product-d-4096x4096",         BLOCK(product),    D, LOWER,    4096,    4096, 0,  0, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-quotient-d-200x100",          BLOCK(quotient),   D, LOWER,     200,     100, 0,  0, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-quotient-d-4096x4096",        BLOCK(quotient),   D, LOWER,    4096,    4096, 0,  0, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-norms-d-200x100",             BLOCK(norms),      D, LOWER,     200,     100, 0,  0, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-norms-d-4096x4096",           BLOCK(norms),      D, LOWER,    4096,    4096, 0,  0, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-norms-d-1000000x16",          BLOCK(norms),      D, LOWER, 1000000,      16, 0,  0, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-dots-d-200x100",              BLOCK(dots),       D, LOWER,     200,     100, 0,  0, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-dots-d-4096x4096",            BLOCK(dots),       D, LOWER,    4096,    4096, 0,  0, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-dots-d-1000000x16",           BLOCK(dots),       D, LOWER, 1000000,      16, 0,  0, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-trace-d-200x100",             BLOCK(trace),      D, LOWER,     200,     100, 0,  0, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-trace-d-4096x4096",           BLOCK(trace),      D, LOWER,    4096,    4096, 0,  0, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-band-set-d-1000-k1",          BLOCK(band_set),   D, LOWER,    1000,    1000, 0,  1, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-band-set-d-250000-k32",       BLOCK(band_set),   D, LOWER,  250000,  250000, 0, 32, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-band-scal-d-1000-k1",         BLOCK(band_scal),  D, LOWER,    1000,    1000, 0,  1, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-band-scal-d-250000-k32",      BLOCK(band_scal),  D, LOWER,  250000,  250000, 0, 32, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-band-axpy-d-1000-k1",         BLOCK(band_axpy),  D, LOWER,    1000,    1000, 0,  1, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-band-axpy-d-250000-k32",      BLOCK(band_axpy),  D, LOWER,  250000,  250000, 0, 32, 0, 0, ON_GPU | IN_QUICK},
+    {"blocks-band-shift-d-1000-k1",        BLOCK(band_shift), D, LOWER,    1000,    1000, 0,  1, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
+    {"blocks-band-shift-d-250000-k32",     BLOCK(band_shift), D, LOWER,  250000,  250000, 0, 32, 0, 0, ON_GPU | IN_QUICK},
     {0},
 };
 /* clang-format on */
 
 bool bench_has_peer(const BenchCase *bench)
 {
-    if (bench->operation == &cg_operation)
+    const PeerKind peer =
+        bench->operation ? operation_builtin(bench->operation)->peer : PEER_BY_NAME;
+    if (bench->operation == &cg_operation || peer == PEER_CUBLAS)
         return uses_gpu();
-    return bench->operation != &quantile_operation && bench->operation != &stepwise_operation;
+    return peer != PEER_NONE && bench->operation != &quantile_operation &&
+           bench->operation != &stepwise_operation;
 }
 
 const Variant *bench_baseline(const BenchCase *bench)

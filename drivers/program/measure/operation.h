@@ -74,6 +74,9 @@ Shape operand_shape(const Operation *operation, int k, Shape shape);
 
 /* ---- Operations ---- */
 
+/* Where its peer is found: by its name, as cuBLAS's form of a building block, or nowhere. */
+typedef enum PeerKind { PEER_BY_NAME, PEER_CUBLAS, PEER_NONE } PeerKind;
+
 /* What the program knows of an operation besides its description. */
 typedef struct FLAG_Builtin {
     const char *path; /* of the user's file that describes it */
@@ -85,6 +88,7 @@ typedef struct FLAG_Builtin {
     bool solves;   /* it has the operands A, b and x, and x starts as b, as LAPACK wants it */
     bool iterates; /* a run leaves the number of its steps in the operand `steps` */
     bool may_miss; /* a form of its peer may miss the accuracy, and then does not compete */
+    PeerKind peer;
 
     /* What its entries in a tuning table are for, or 0 if it has none. */
     FLAG_Method method;

@@ -8,6 +8,9 @@
 
 enum { PEER_NAME_BYTES = 128 };
 
+/* The `operation` of the one peer that serves all building blocks. */
+#define BLOCK_PEER "building block"
+
 /* The functions that return a text give the cause of a failure, or NULL. */
 typedef struct Peer {
     const char *operation;

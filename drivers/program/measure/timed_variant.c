@@ -32,8 +32,10 @@ static const Peer *const *backend_peers(bool batched)
 static const Peer *find_peer(const Peer *const *peers, const Operation *operation,
                              const Variant *variant)
 {
+    const char *name =
+        operation_builtin(operation)->peer == PEER_CUBLAS ? BLOCK_PEER : operation->name;
     for (const Peer *const *peer = peers; *peer; peer++)
-        if (strcmp((*peer)->operation, operation->name) == 0 &&
+        if (strcmp((*peer)->operation, name) == 0 &&
             strcmp((*peer)->variant ? (*peer)->variant : "", variant ? variant->name : "") == 0)
             return *peer;
     if (variant)
@@ -262,8 +264,9 @@ static TimedVariant open_best(const Peer *const *peers, const Operation *operati
                               const Problem *problem)
 {
     TimedVariant timed = open_peer(find_peer(peers, operation, NULL), operation, problem);
-    const int form =
-        operation_is_banded(operation) ? find_best_band_form(&timed) : find_best_form(&timed);
+    const int form = operation_is_banded(operation) && runs_on_cpu(&timed)
+                         ? find_best_band_form(&timed)
+                         : find_best_form(&timed);
     timed.peer->choose(timed.state, form, timed.name);
     return timed;
 }
@@ -275,7 +278,8 @@ TimedVariant timed_of_lapack(const Operation *operation, const Problem *problem)
 
 bool timed_peer_is_lapack(const Operation *operation)
 {
-    return operation_is_banded(operation) || !uses_gpu();
+    return !uses_gpu() ||
+           (operation_is_banded(operation) && operation_builtin(operation)->peer == PEER_BY_NAME);
 }
 
 static const Peer *const *peers_of(const Operation *operation, bool batched)

@@ -9,7 +9,7 @@
 
 extern const Peer cusolver_potrf_peer, cusolver_potrf_from_host_peer, cusolver_getrf_peer,
     cusolver_gesv_peer, cusolver_geqrf_peer, cusolver_lstsq_peer, cublas_trsm_loop_peer,
-    cublas_cg_peer, cublas_chol_peers[3];
+    cublas_cg_peer, cublas_block_peer, cublas_chol_peers[3];
 
 /* The cause of a failure, or NULL. */
 const char *cuda_failure(cudaError_t error);

@@ -132,6 +132,17 @@ static void assert_bench_row(const json_t *row)
         assert_that(is_null(row, "floor"));
 }
 
+/* On a GPU, all have a peer but the two quotients and the filling of a band. */
+TEST(bench_times_the_building_blocks)
+{
+    const json_t *rows =
+        passed_rows(cli(0, "flag bench --quick --only 'blocks-*x100,blocks-*-k1' --json").json, 11);
+    int peers = 0;
+    for (size_t k = 0; k < json_array_size(rows); k++)
+        peers += !is_null(json_array_get(rows, k), "peer_ms");
+    assert_int_equal(peers, on_gpu() ? 8 : 0);
+}
+
 TEST(bench_compares_with_the_peer)
 {
     const char *only = on_gpu() ? "chol-d-1024,overhead" : "'chol-d-2?6,upper'";
@@ -188,6 +199,7 @@ int main(int argc, char **argv)
         library_test(input_from_a_file),
         library_test(an_indefinite_input_fails_its_rows),
         library_test(bad_options_are_refused),
+        library_test(bench_times_the_building_blocks),
         library_test(bench_compares_with_the_peer),
         library_test(a_wrong_result_fails_its_check_and_has_no_ratio),
     };
