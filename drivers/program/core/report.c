@@ -39,8 +39,7 @@ static void add_warnings(json_t *object)
     json_t *const list = made(json_array());
     const char *key = NULL;
     json_t *text = NULL;
-    json_object_foreach(warnings, key, text)
-    {
+    json_object_foreach (warnings, key, text) {
         json_array_append(list, text);
     }
     if (json_object_set_new(object, "warnings", list) != 0 ||
@@ -106,8 +105,7 @@ static void print_csv_line(json_t *first, const json_t *row)
 {
     const char *key = NULL, *separator = "";
     const json_t *value = NULL;
-    json_object_foreach(first, key, value)
-    {
+    json_object_foreach (first, key, value) {
         fputs(separator, stdout);
         separator = ",";
         value = json_object_get(row, key);
@@ -175,8 +173,7 @@ void report_record(Format format, json_t *record)
     } else {
         const char *key = NULL;
         json_t *value = NULL;
-        json_object_foreach(record, key, value)
-        {
+        json_object_foreach (record, key, value) {
             char cell[CELL_BYTES];
             printf("%-*s %s\n", KEY_WIDTH, key, as_text(value, "%.3g", cell));
         }
