@@ -51,7 +51,8 @@ const Command list_command = {
     .operands = "[OP]",
     .max_operands = 1,
     .summary = "list the operations and their variants",
-    .details = "Lists the variants that 'flag run' takes, of one operation or of all.",
+    .details = "Lists the variants that 'flag run' takes, of one operation or of all. OP may\n"
+               "be a file NAME.c of your own.",
     .examples = "  flag list\n"
                 "  flag list chol --json",
     .takes_words = true,

@@ -12,6 +12,8 @@
 #include "plot/figure.h"
 #include "studies/run_options.h"
 #include "studies/study.h"
+#include "user/verify_operation.h"
+#include "user/watch.h"
 
 static const Choice kernel_names[] = {{"auto", FLAG_KERNELS_AUTO},
                                       {"cublas", FLAG_KERNELS_CUBLAS},
@@ -98,7 +100,8 @@ static void parse_sizes(Sweep *sweep, const char *const *option)
     sweep->block_sizes = list_of_numbers("--nb", given_or(option[NB], nb), 1);
 }
 
-/* An operation that is composed of others has its default alone. */
+/* An operation that is composed of others has its default alone. A user's has few variants, and all
+ * of them run. */
 static void parse_variants(Sweep *sweep, const char *const *option)
 {
     const bool plain = option[UNBLOCKED] || option[STEPS] || option[RAW];
@@ -109,7 +112,11 @@ static void parse_variants(Sweep *sweep, const char *const *option)
     const char *names = given_or(option[VARIANT], usual);
     if (option[THREADS] && sweep->operation != &qr_operation)
         refuse("--threads is for the variant streams of qr, and for cg");
-    sweep->variants = list_parse("--variant", names, parse_variant, sweep);
+    if (option[VARIANT] || sweep->unblocked || operation_is_builtin(sweep->operation))
+        sweep->variants = list_parse("--variant", names, parse_variant, sweep);
+    else
+        FOR_EACH_VARIANT (variant, sweep->operation)
+            list_append(&sweep->variants, "--variant", variant - sweep->operation->variants);
     if (sweep->variants.count == 0 && sweep->unblocked)
         refuse("%s has no unblocked variants", sweep->operation->name);
     if (sweep->variants.count == 0)
@@ -222,17 +229,20 @@ static void parse_options(Sweep *sweep, const char *const *option)
     require(FLAG_Set_kernels((FLAG_Kernels)choice_value("--kernels", kernels, kernel_names)));
 }
 
-static json_t *run_operation(const Arguments *arguments)
+static json_t *run_operation(const Arguments *arguments, bool *sound)
 {
     Sweep sweep = {.operation = operation_find(arguments->operand[0])};
     if (arguments->option[UPDATES])
         refuse("--updates is for block-lu");
     if (arguments->option[DOT])
         refuse("--dot is for cg");
+    if (arguments->option[TIMEOUT] && operation_is_builtin(sweep.operation))
+        refuse("--timeout is for slsqp, and for operations of your own");
     if (arguments->option[TIMEOUT])
-        refuse("--timeout is for slsqp");
+        watch_set_limit(seconds_parse("--timeout", arguments->option[TIMEOUT]));
     command_start(arguments, true);
     parse_options(&sweep, arguments->option);
+    *sound = operation_is_sound(sweep.operation, &sweep.types);
     return sweep_run(&sweep, arguments->format);
 }
 
@@ -246,8 +256,9 @@ static ExitCode run(const Arguments *arguments)
         output_check("--trace", trace, NULL);
 
     const Study *study = study_find(arguments->operand[0]);
-    json_t *rows = study ? study_run(study, &run_command, arguments) : run_operation(arguments);
     bool all_passed = true;
+    json_t *rows =
+        study ? study_run(study, &run_command, arguments) : run_operation(arguments, &all_passed);
     for (size_t k = 0; k < json_array_size(rows); k++)
         all_passed &= timing_passed(json_array_get(rows, k));
     if (plot)
@@ -265,7 +276,8 @@ const Command run_command = {
     .details =
         "Runs the variants of an operation, such as chol, in every combination of the\n"
         "options. Prints the time, the speed and the scaled residual, which passes below\n"
-        "30. A LIST has commas. SIZES is a list of numbers and ranges FROM:TO:STEP.\n\n"
+        "30. A LIST has commas. SIZES is a list of numbers and ranges FROM:TO:STEP.\n"
+        "OP may be a file NAME.c of your own, as 'flag new operation NAME' writes.\n\n"
         "flag run transfer fits the latency and the bandwidth of the bus to the transfers\n"
         "of imp1 and imp2, and finds the block size at which the two cost the same.\n\n"
         "flag run block-lu times replacing a column of a basis and solving, by the\n"
@@ -286,6 +298,7 @@ const Command run_command = {
         "  flag run chol --variant 3 --steps\n"
         "  flag run chol --variant 3 --diag imp1,imp2,device --breakdown --trace chol.json\n"
         "  flag run chol --diag device -n 512:2048:512 --nb 64,128,256 --plot chol.svg\n"
+        "  flag run NAME.c -m 2048 -n 64:512:64 --plot mine.svg\n"
         "  flag run block-lu -n 512,1024 --updates 100\n"
         "  flag run cg -n 2500 --variant row,shared,default --threads 16,128\n"
         "  flag run slsqp -n 200 --peer --breakdown\n"
@@ -313,7 +326,7 @@ const Command run_command = {
             [THREADS] = {"threads", 0, "LIST",
                          "thread blocks: as 128x8 for qr's streams, or 128 for cg"},
             [DOT] = {"dot", 0, "NAME", "for cg's teaching kernels: atomic, reduced or blas"},
-            [TIMEOUT] = {"timeout", 0, "SECONDS", "after which slsqp stops its peer (60)"},
+            [TIMEOUT] = {"timeout", 0, "SECONDS", "for slsqp's peer (60), or for a call in NAME.c"},
             [UPDATES] = {"updates", 0, "COUNT", "columns that block-lu replaces (256)"},
             [INPUT] = {"input", 0, "A.mtx", "use this matrix, not a random one"},
             [TRANSFERS] = {"transfers", 0, NULL, "time the way from host memory and back too"},

@@ -59,6 +59,11 @@ static inline FLAG_Uplo structure_uplo(FLAG_Structure structure)
                                      : FLAG_LOWER_TRIANGULAR;
 }
 
+static inline bool structure_is_mirrored(FLAG_Structure structure)
+{
+    return structure == FLAG_SYMMETRIC || structure == FLAG_HERMITIAN;
+}
+
 static inline FLAG_Uplo operand_uplo(const FLAG_Operand *operand)
 {
     return structure_uplo(operand->structure);
@@ -216,6 +221,9 @@ FLAG_Error problem_run(const Problem *problem, const Variant *variant);
 
 /* The scaled residual of that result, which it may overwrite. The worst, for a batch. */
 double problem_residual(const Problem *problem);
+
+/* The place of a result that holds a NaN, or -1. Not for a batch. */
+int problem_result_with_nan(const Problem *problem);
 
 /* The real floating-point operations that a run spends. */
 double problem_flops(const Problem *problem);

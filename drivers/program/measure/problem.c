@@ -89,11 +89,6 @@ static Problem member_of(const Problem *problem, FLAG_Dim place)
     return member;
 }
 
-static bool is_mirrored(FLAG_Structure structure)
-{
-    return structure == FLAG_SYMMETRIC || structure == FLAG_HERMITIAN;
-}
-
 /* Fills the triangle that a variant may not touch with what the structure implies. */
 static void make_whole(FLAG_Obj A, FLAG_Structure structure)
 {
@@ -133,7 +128,8 @@ static void draw_inputs(const Problem *problem)
         operation->randomize(member.given);
     }
     FOR_EACH_OPERAND (k, problem)
-        if (operand_is_read(described(problem, k)) && is_mirrored(described(problem, k)->structure))
+        if (operand_is_read(described(problem, k)) &&
+            structure_is_mirrored(described(problem, k)->structure))
             make_whole(problem->given[k], described(problem, k)->structure);
 }
 
@@ -281,16 +277,40 @@ static FLAG_Obj whole_copy(FLAG_Obj A, FLAG_Structure structure)
     return B;
 }
 
+static FLAG_Structure result_structure(const FLAG_Operand *operand)
+{
+    return operand->becomes ? operand->becomes : operand->structure;
+}
+
+int problem_result_with_nan(const Problem *problem)
+{
+    const Views out = as_lower(problem, problem->operand);
+    FOR_EACH_OPERAND (k, problem) {
+        const FLAG_Operand *operand = described(problem, k);
+        if (!operand_is_result(operand) || operand->elements == FLAG_INTEGERS)
+            continue;
+        FLAG_Obj X = whole_copy(out.of[k], result_structure(operand));
+        const double norm = matrix_norm(X);
+        require(FLAG_Obj_free(&X));
+        if (isnan(norm))
+            return k;
+    }
+    return -1;
+}
+
+/* A residual that is a loop on the host may well overlook a NaN, so it never gets one. */
 static double residual_of_one(const Problem *problem)
 {
     Views in = as_lower(problem, problem->given), out = as_lower(problem, problem->operand);
     if (builtin_of(problem)->bare)
         return problem->operation->residual(in.of, out.of);
+    if (problem_result_with_nan(problem) >= 0)
+        return NAN;
 
     FOR_EACH_OPERAND (k, problem) {
         const FLAG_Operand *operand = described(problem, k);
         in.of[k] = whole_copy(in.of[k], operand->structure);
-        out.of[k] = whole_copy(out.of[k], operand->becomes ? operand->becomes : operand->structure);
+        out.of[k] = whole_copy(out.of[k], result_structure(operand));
     }
     const double residual = problem->operation->residual(in.of, out.of);
     FOR_EACH_OPERAND (k, problem) {

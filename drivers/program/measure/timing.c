@@ -73,6 +73,9 @@ Column *timing_copy_columns(const Operation *operation, const Column *from,
         *to = *from;
         if (strcmp(from->key, "op") == 0)
             widen(to, operation->name);
+        FOR_EACH_VARIANT (variant, operation)
+            if (strcmp(from->key, "variant") == 0)
+                widen(to, variant->name);
         to++;
     }
     return to;

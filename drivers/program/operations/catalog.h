@@ -58,7 +58,7 @@ static inline double columns_of(const FLAG_Obj *in)
 
 extern const Operation *const operations[]; /* ends with NULL */
 
-/* Refuses a name that is not among them. */
+/* One of them, or the user's in a file NAME.c. Refuses any other name. */
 const Operation *operation_find(const char *name);
 
 /* Refuses too an operation that takes no variants of the user's. */
