@@ -9,33 +9,17 @@
 #include "core/report.h"
 #include "gnuplot.h"
 #include "legend.h"
+#include "row.h"
 
 enum { MAX_CHARTS = 4 };
 
-const char *const figure_numbers[] = {"gflops",
-                                      "ratio",
-                                      "model_seconds",
-                                      "seconds",
-                                      "m",
-                                      "n",
-                                      "nb",
-                                      "diagonal_seconds",
-                                      "transfer_seconds",
-                                      "update_seconds",
-                                      "kl",
-                                      "ku",
-                                      "batch",
-                                      "block_threads",
-                                      "step_seconds",
-                                      "min_seconds",
-                                      "max_seconds",
-                                      "flag_ms",
-                                      "flag_min_ms",
-                                      "flag_max_ms",
-                                      "peer_ms",
-                                      "peer_min_ms",
-                                      "peer_max_ms",
-                                      NULL};
+/* clang-format off */
+const char *const figure_numbers[] = {
+    "gflops", "ratio", "model_seconds", "seconds", "min_seconds", "max_seconds", "step_seconds",
+    "diagonal_seconds", "transfer_seconds", "update_seconds",
+    "flag_ms", "flag_min_ms", "flag_max_ms", "peer_ms", "peer_min_ms", "peer_max_ms",
+    "m", "n", "nb", "kl", "ku", "batch", "block_threads", NULL};
+/* clang-format on */
 const char *const figure_words[] = {"op",   "variant", "peer",    "diag",    "type", "uplo",
                                     "case", "device",  "threads", "storage", "code", NULL};
 const char *const figure_truths[] = {"passed", "lookahead", "transfers", NULL};
@@ -49,16 +33,6 @@ typedef struct Figure {
     Chart *chart[MAX_CHARTS];
     int count;
 } Figure;
-
-static double number(const json_t *row, const char *key)
-{
-    const json_t *value = json_object_get(row, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-typedef struct Span {
-    double least, most; /* NaN if no row has the key */
-} Span;
 
 static Span span_of(const Figure *figure, const char *key)
 {
@@ -107,27 +81,6 @@ static double only_value(const Figure *figure, const char *key)
     return varies(figure, key) ? NAN : span_of(figure, key).most;
 }
 
-/* ---- Error bars, from the fastest run to the slowest ---- */
-
-/* Their times over the median. */
-static Span runs_of(const json_t *row, const char *median, const char *least, const char *most)
-{
-    const double middle = number(row, median);
-    return (Span){number(row, least) / middle, number(row, most) / middle};
-}
-
-static Point time_at(double x, double time, const json_t *row)
-{
-    const Span runs = runs_of(row, "seconds", "min_seconds", "max_seconds");
-    return chart_point(x, time, runs.least, runs.most);
-}
-
-static Point speed_at(double x, const json_t *row)
-{
-    const Span runs = runs_of(row, "seconds", "min_seconds", "max_seconds");
-    return chart_point(x, number(row, "gflops"), 1 / runs.most, 1 / runs.least);
-}
-
 /* ---- flag run ---- */
 
 /* The dense routines of a comparison are far slower than the rest. */
@@ -146,7 +99,7 @@ static Look name_curve(Figure *figure, const json_t *row, const char *key, Label
     if (figure->legend.timed_variants > 1 || !varies(figure, key))
         return legend_name(&figure->legend, row, label);
     label[0] = '\0';
-    append_number(label, key, number(row, key));
+    append_number(label, key, row_number(row, key));
     return legend_look(&figure->legend, key, label);
 }
 
@@ -159,7 +112,7 @@ static void draw_speed_by_size(Figure *figure)
         const json_t *row = json_array_get(figure->rows, place);
         Label label;
         const Look look = name_curve(figure, row, "nb", label);
-        chart_add(chart, label, look, speed_at(number(row, "n"), row));
+        chart_add(chart, label, look, speed_at(row_number(row, "n"), row));
     }
     keep_if(figure, chart, varies(figure, "n"));
 }
@@ -173,11 +126,11 @@ static void draw_speed_by_width(Figure *figure)
         label_append(chart->title, ", ", "best nb");
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         const json_t *row = json_array_get(figure->rows, place);
-        if (!isnan(n) && number(row, "n") != n)
+        if (!isnan(n) && row_number(row, "n") != n)
             continue;
         Label label;
         const Look look = name_curve(figure, row, "n", label);
-        chart_add(chart, label, look, speed_at(number(row, "width"), row));
+        chart_add(chart, label, look, speed_at(row_number(row, "width"), row));
     }
     keep_if(figure, chart, chart_has_curve(chart));
 }
@@ -188,7 +141,8 @@ static void keep_widest(Figure *figure)
     const double widest = span_of(figure, "width").most;
     for (size_t place = json_array_size(figure->rows); place-- > 0;) {
         const json_t *row = json_array_get(figure->rows, place);
-        if (number(row, "width") < fmin(widest, fmin(number(row, "m"), number(row, "n")) - 1))
+        if (row_number(row, "width") <
+            fmin(widest, fmin(row_number(row, "m"), row_number(row, "n")) - 1))
             json_array_remove(figure->rows, place);
     }
     if (!isnan(widest))
@@ -204,13 +158,13 @@ static void draw_speed_by_block_size(Figure *figure)
     Chart *chart = start_speed_chart(figure, block_size, n, NAN);
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         const json_t *row = json_array_get(figure->rows, place);
-        if (!isnan(n) && number(row, "n") != n)
+        if (!isnan(n) && row_number(row, "n") != n)
             continue;
         Label label;
         Look look = name_curve(figure, row, "n", label);
-        const bool level = isnan(number(row, "nb"));
+        const bool level = isnan(row_number(row, "nb"));
         look.stroke = level ? STROKE_LINE : STROKE_JOINED;
-        chart_add(chart, label, look, speed_at(level ? nb.least : number(row, "nb"), row));
+        chart_add(chart, label, look, speed_at(level ? nb.least : row_number(row, "nb"), row));
         if (level)
             chart_add(chart, label, look, speed_at(nb.most, row));
     }
@@ -243,10 +197,11 @@ static void draw_breakdown(Figure *figure)
     const bool curves = chart->log_y = varies(figure, "nb");
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         const json_t *row = json_array_get(figure->rows, place);
-        for (int k = 0; k < (int)LENGTH(parts) && number(row, "n") == n; k++) {
+        for (int k = 0; k < (int)LENGTH(parts) && row_number(row, "n") == n; k++) {
             Label label;
             const Look look = {legend_name(&figure->legend, row, label).colour, .pattern = k};
-            const Point time = {.x = number(row, "nb"), .y = 1e3 * number(row, parts[k].key)};
+            const Point time = {.x = row_number(row, "nb"),
+                                .y = 1e3 * row_number(row, parts[k].key)};
             if (curves) {
                 label_append(label, ": ", parts[k].name);
                 chart_add(chart, label, look, time);
@@ -276,7 +231,7 @@ static void choose_width(Figure *figure)
     bool equal = true;
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         const json_t *row = json_array_get(figure->rows, place);
-        equal &= !islessgreater(number(row, "kl"), number(row, "ku"));
+        equal &= !islessgreater(row_number(row, "kl"), row_number(row, "ku"));
     }
     const bool by_upper = varies(figure, "ku") && !varies(figure, "kl");
     const char *key = by_upper ? "ku" : "kl", *other = by_upper ? "kl" : "ku";
@@ -285,10 +240,10 @@ static void choose_width(Figure *figure)
                                     : "lower width kl";
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         json_t *row = json_array_get(figure->rows, place);
-        json_object_set_new(row, "width", report_number(number(row, key)));
-        if (!equal && !isnan(number(row, other)))
+        json_object_set_new(row, "width", report_number(row_number(row, key)));
+        if (!equal && !isnan(row_number(row, other)))
             json_object_set_new(row, "other_width",
-                                json_sprintf("%s = %.0f", other, number(row, other)));
+                                json_sprintf("%s = %.0f", other, row_number(row, other)));
     }
 }
 
@@ -309,16 +264,16 @@ static void draw_transfer(Figure *figure)
         label_append(measured, ", ", "measured");
         label_append(model, ", ", "model");
 
-        const bool level = isnan(number(row, "nb"));
-        const double scale = 1e6 / number(row, "n");
-        const double ends[] = {level ? nb.least : number(row, "nb"), nb.most};
+        const bool level = isnan(row_number(row, "nb"));
+        const double scale = 1e6 / row_number(row, "n");
+        const double ends[] = {level ? nb.least : row_number(row, "nb"), nb.most};
         for (int k = 0; k <= level; k++) {
             chart_add(chart, measured,
                       level ? (Look){look.colour, 1, STROKE_LINE}
                             : (Look){look.colour, 0, STROKE_MARKS},
-                      time_at(ends[k], scale * number(row, "seconds"), row));
+                      time_at(ends[k], scale * row_number(row, "seconds"), row));
             chart_add(chart, model, (Look){look.colour, .stroke = STROKE_LINE},
-                      (Point){.x = ends[k], .y = scale * number(row, "model_seconds")});
+                      (Point){.x = ends[k], .y = scale * row_number(row, "model_seconds")});
         }
     }
     keep_if(figure, chart, true);
@@ -338,10 +293,11 @@ static void draw_steps_by_threads(Figure *figure)
         Label label;
         Look look = legend_name(&figure->legend, row, label);
         if (varies(figure, "n")) {
-            append_number(label, "n", number(row, "n"));
-            look.pattern += number(row, "n") < span_of(figure, "n").most;
+            append_number(label, "n", row_number(row, "n"));
+            look.pattern += row_number(row, "n") < span_of(figure, "n").most;
         }
-        const double own = number(row, "block_threads"), time = 1e3 * number(row, "step_seconds");
+        const double own = row_number(row, "block_threads"),
+                     time = 1e3 * row_number(row, "step_seconds");
         look.stroke = isnan(own) ? STROKE_LINE : STROKE_JOINED;
         chart_add(chart, label, look, time_at(isnan(own) ? threads.least : own, time, row));
         if (isnan(own))
@@ -365,7 +321,7 @@ static void draw_bench(Figure *figure)
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
         const json_t *row = json_array_get(figure->rows, place);
         const char *words = json_string_value(json_object_get(row, "case"));
-        const double ratio = number(row, "ratio"), gflops = number(row, "gflops");
+        const double ratio = row_number(row, "ratio"), gflops = row_number(row, "gflops");
         const Span ours = runs_of(row, "flag_ms", "flag_min_ms", "flag_max_ms");
         const Span theirs = runs_of(row, "peer_ms", "peer_min_ms", "peer_max_ms");
         const char *file = json_string_value(json_object_get(row, "file"));
@@ -418,8 +374,9 @@ static json_t *usable_rows(const json_t *rows, const Kind *kind)
     json_t *usable = json_array();
     for (size_t k = 0; k < json_array_size(rows); k++) {
         json_t *row = json_array_get(rows, k);
-        if (!json_is_false(json_object_get(row, "passed")) && number(row, kind->keys[0]) >= 0 &&
-            number(row, kind->keys[1]) >= 0 && json_array_append_new(usable, json_copy(row)) != 0)
+        if (!json_is_false(json_object_get(row, "passed")) && row_number(row, kind->keys[0]) >= 0 &&
+            row_number(row, kind->keys[1]) >= 0 &&
+            json_array_append_new(usable, json_copy(row)) != 0)
             refuse("no memory for the plot");
     }
     const size_t left_out = json_array_size(rows) - json_array_size(usable);

@@ -321,6 +321,17 @@ TEST(a_result_may_overlap_anything_but_the_band)
     check_operands();
 }
 
+#ifdef FLAG_WITH_CUDA
+TEST(a_gpu_does_not_write_a_band_of_the_host_backend)
+{
+    FLAG_Context *gpu = FLAG_Get_context(), *host = scratch_context(FLAG_BACKEND_HOST);
+    assert_success(FLAG_Set_context(host));
+    const FLAG_Obj A = scratch_band(FLAG_DOUBLE, 30, 30, 1, 1);
+    assert_success(FLAG_Set_context(gpu));
+    assert_error(FLAG_Set(FLAG_ONE, A), FLAG_ERROR_OBJECT, "FLAG_Set", "host backend");
+}
+#endif
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +347,7 @@ int main(int argc, char **argv)
         library_test(long_and_wide_bands_count_their_elements),
         library_test(bad_operands_are_refused),
         library_test(a_result_may_overlap_anything_but_the_band),
+        gpu_test(a_gpu_does_not_write_a_band_of_the_host_backend),
     };
     return RUN_TESTS(tests, argc, argv);
 }
