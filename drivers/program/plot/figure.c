@@ -38,7 +38,7 @@ static Span span_of(const Figure *figure, const char *key)
 {
     Span span = {NAN, NAN};
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
-        const double value = number(json_array_get(figure->rows, place), key);
+        const double value = row_number(json_array_get(figure->rows, place), key);
         span = (Span){fmin(span.least, value), fmax(span.most, value)};
     }
     return span;

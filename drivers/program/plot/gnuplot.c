@@ -37,7 +37,7 @@ static const char common_settings[] =
     "set tics nomirror out scale 0.6,0 textcolor '#222222'\n"
     "set style line 100 linecolor '#e2e2e2'\n"
     "set key left top Left reverse samplen 3\n"
-    "set pointintervalbox 0\n"; /* or an error bar hides its mark */
+    "set pointintervalbox 0.001\n"; /* an error bar blanks that much */
 
 /* ---- The script ---- */
 
