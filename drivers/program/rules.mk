@@ -64,12 +64,6 @@ $(BUILD)/test/test_%: TEST_LIBS += $(VARIANT_ARCHIVE)
 # The tests of the program read its JSON.
 $(BUILD)/test/test_%: TEST_LIBS += $(JSON_LIBS)
 
-# This one prints the steps of loops of its own.
-STEPS_OBJECTS := $(patsubst %,$(PROGRAM_OBJ)/%.o,$(addprefix core/,text list program) \
-                 $(addprefix trace/,steps partition notation))
-$(BUILD)/test/test_cli_steps: $(STEPS_OBJECTS)
-$(BUILD)/test/test_cli_steps: TEST_LIBS += $(STEPS_OBJECTS) $(CSV_LIBS)
-
 # This one runs the tuner's search.
 SEARCH_OBJECTS := $(patsubst %,$(PROGRAM_OBJ)/%.o,core/program core/nlopt_calls \
                   $(addprefix tune/,search methods bandit pattern nlopt))

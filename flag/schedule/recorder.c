@@ -68,15 +68,19 @@ void flag_trace_object(FLAG_Context *context, const char *name, FLAG_Obj object)
                               .n = handle.size[COLS],
                               .re = handle.re,
                               .im = handle.im,
-                              .transposed = handle.transposed};
+                              .transposed = handle.transposed,
+                              .diagonal = handle.sheared};
+    FLAG_Dim start[2] = {handle.start[ROWS], handle.start[COLS]};
+    if (handle.sheared)
+        start[handle.transposed ? ROWS : COLS] = start[ROWS] + start[COLS];
     for (int k = 0; k < trace->label_count; k++) {
         const flag_handle labelled = flag_unwrap(trace->labels[k].view);
         if (labelled.base != handle.base || labelled.serial != handle.serial)
             continue;
         argument.label = trace->labels[k].name;
         argument.transposed = labelled.transposed != handle.transposed;
-        argument.row = handle.start[ROWS] - labelled.start[argument.transposed ? COLS : ROWS];
-        argument.col = handle.start[COLS] - labelled.start[argument.transposed ? ROWS : COLS];
+        argument.row = start[ROWS] - labelled.start[argument.transposed ? COLS : ROWS];
+        argument.col = start[COLS] - labelled.start[argument.transposed ? ROWS : COLS];
     }
     add_argument(trace, argument);
 }

@@ -1,241 +1,195 @@
-/* flag try: compiles a user's variant, and has a child process check it and time it. The child
-   sends rows, which this process prints. */
+/* flag try: compiles a user's variants, and has a child process check them and time them. */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/command.h"
-#include "measure/matrix.h"
-#include "measure/room.h"
-#include "measure/shapes.h"
+#include "core/output.h"
 #include "measure/timing.h"
 #include "operations/catalog.h"
-#include "try/checks.h"
+#include "plot/figure.h"
+#include "sweep_options.h"
+#include "try/attempt.h"
 #include "try/child.h"
 #include "try/compiler.h"
-#include "try/trial.h"
+#include "try/verify.h"
 
-enum { OP, TYPE, DIAG, N, M, KL, KU, NB, TIMEOUT };
+enum { OP = OPTIONS };
 
-/* Every row has these keys, in this order. */
+/* A fault has the keys of the rows before it, or without any these, and those of its case. */
 static const char *const keys[] = {"op",       "variant", "diag",    "type",      "uplo",
                                    "m",        "n",       "nb",      "seconds",   "gflops",
                                    "residual", "passed",  "peer",    "lookahead", "transfers",
                                    "device",   "threads", "builtin", "fault",     "message"};
 
-typedef struct Attempt {
-    const Arguments *arguments;
-    Source source;
-    List types, strategies, block_sizes;
-    Shapes shapes;
-    double timeout;
-    int library;
+typedef struct Results {
+    Attempt attempt; /* first, so that a pointer to the results is one to it */
+    bool is_checked; /* the child got beyond the checks */
+    json_t *shared;  /* the members of all rows */
+    json_t *rows;
+    Report report; /* unless the child prints them as text */
+} Results;
 
-    /* The parent's alone. */
-    Column columns[MAX_COLUMNS];
-    Report report;
-    json_t *blank_row;
-    bool all_passed;
-} Attempt;
+/* ---- Building ---- */
 
-/* ---- The child ---- */
-
-static _Noreturn void give_up(const Candidate *candidate, Finding finding)
+/* The files after the first are helpers of each variant. */
+static void add_candidate(Attempt *attempt, const char *path)
 {
-    child_send(finding_row(&finding, candidate->variant.name));
-    child_finish();
+    const Arguments *arguments = attempt->arguments;
+    if (attempt->count == MAX_OWN_VARIANTS)
+        refuse("--variant: more than %d variants of your own", MAX_OWN_VARIANTS);
+    char *helpers[MAX_HELPER_FILES];
+    int count = 0;
+    for (int k = 1; k < arguments->operands; k++)
+        if (strcmp(arguments->operand[k], path) != 0)
+            helpers[count++] = arguments->operand[k];
+
+    output_spare(path);
+    Candidate *added = &attempt->candidate[attempt->count++];
+    *added = candidate_build(attempt->operation, path, helpers, count, arguments->format);
+    if (arguments->option[TIMEOUT])
+        added->timeout = seconds_parse("--timeout", arguments->option[TIMEOUT]);
+    for (const Candidate *other = attempt->candidate; other < added; other++)
+        if (strcmp(other->source.name, added->source.name) == 0)
+            refuse("two variants have the name %s", added->source.name);
 }
 
-static Case case_of(const Candidate *candidate, const Problem *problem)
+/* The paths point into `list`, a copy of the value of --variant. */
+static void build(Attempt *attempt, char *list)
 {
-    Case where = {.type = FLAG_Obj_datatype(problem->A),
-                  .strategy = FLAG_Get_strategy(),
-                  .nb = candidate->variant.kind == FLAG_BLOCKED ? problem_block_size(problem) : 0};
-    case_take_shape(&where, candidate->operation, problem);
-    return where;
+    add_candidate(attempt, attempt->arguments->operand[0]);
+    for (const char *item; (item = strtok_r(list, ",", &list));)
+        if (sweep_names_file(item))
+            add_candidate(attempt, item);
 }
 
-static const Problem *watched;
+/* ---- Rows ---- */
 
-/* The adapter of the variant that a Candidate starts with. */
-static FLAG_Error run_watched(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)
+static void add_row(Results *results, json_t *row)
 {
-    (void)operands, (void)nb;
-    const Problem *problem = watched;
-    const Candidate *candidate = (const Candidate *)variant;
-    const Case where = case_of(candidate, problem);
-    const FLAG_Error error = candidate_run(candidate, &where, problem);
-    if (error && !is_numerical(error))
-        give_up(candidate, trial_error(&where));
-    return error;
+    json_array_append_new(results->rows, row);
+    if (results->attempt.arguments->format != FORMAT_TEXT)
+        report_add(&results->report, json_incref(row));
 }
 
-/* A variant that passed its checks can still be wrong at the size that is timed. A trial looks at
-   dense matrices, so a band gets only a few windows' length. */
-static _Noreturn void explain_failed_row(const Candidate *candidate, const Problem *problem)
+static void take_message(void *context, json_t *message)
 {
-    const Case timed = case_of(candidate, problem);
-    const FLAG_Dim enough = 2 * (timed.right + timed.nb + 1);
-    Shape shape = case_shape(&timed);
-    if (timed.banded) {
-        shape.m = shape.m < enough ? shape.m : enough;
-        shape.n = shape.n < enough ? shape.n : enough;
-    }
-    const Reference reference = reference_create(candidate->operation, timed.type, shape);
-    Case where = timed;
-    case_take_shape(&where, candidate->operation, &reference.problem);
-    Finding finding = trial_result(candidate, &reference, &where);
-    if (!finding.fault) {
-        finding.where = timed;
-        finding_add(&finding, FAULT_WRONG_RESULT, "Its residual is too large when it is timed.");
-    }
-    give_up(candidate, finding);
-}
-
-static void time_variant(const Attempt *attempt, const Candidate *candidate, Problem *problem,
-                         const Variant *variant)
-{
-    const bool builtin = variant != &candidate->variant;
-    Candidate adapted = *candidate;
-    adapted.variant.adapter = run_watched;
-    watched = problem;
-    TimedVariant timed =
-        timed_of_variant(candidate->operation, problem, builtin ? variant : &adapted.variant);
-
-    const int block_sizes = variant->kind == FLAG_BLOCKED ? attempt->block_sizes.count : 1;
-    for (int k = 0; k < attempt->strategies.count * block_sizes; k++) {
-        require(FLAG_Set_strategy((FLAG_Strategy)attempt->strategies.value[k / block_sizes]));
-        problem->nb = attempt->block_sizes.value[k % block_sizes];
-        json_t *row = timing_row(&timed);
-        if (!builtin && !timing_passed(row))
-            explain_failed_row(candidate, problem);
-        json_object_set_new(row, "builtin", json_boolean(builtin));
-        progress_clear();
-        child_send(row);
+    Results *results = context;
+    if (json_object_get(message, "passed")) {
+        add_row(results, message);
+    } else if (json_object_get(message, "checked")) {
+        results->is_checked = true;
+        json_decref(message);
+    } else {
+        json_object_update_new(results->shared, message);
     }
 }
 
-/* The user's variant, the built-in ones of its kind, and the default. */
-static void time_problem(const Attempt *attempt, const Candidate *candidate, Problem problem)
+static void add_fault(Results *results, Finding *finding, const Candidate *faulty)
 {
-    time_variant(attempt, candidate, &problem, &candidate->variant);
-    FOR_EACH_VARIANT (variant, candidate->operation)
-        if (variant->kind == candidate->variant.kind)
-            time_variant(attempt, candidate, &problem, variant);
-    time_variant(attempt, candidate, &problem, operation_reference(candidate->operation));
-    problem_free(&problem);
+    json_t *row = json_object(), *first = json_array_get(results->rows, 0);
+    json_t *members = finding_row(finding, faulty->source.name);
+    for (void *key = json_object_iter(first); key; key = json_object_iter_next(first, key))
+        json_object_set_new(row, json_object_iter_key(key), json_null());
+    for (size_t k = 0; !first && k < LENGTH(keys); k++)
+        json_object_set_new(row, keys[k], json_null());
+    json_object_update(row, results->shared);
+    say("%s", json_string_value(json_object_get(members, "message")));
+    (first ? json_object_update_existing : json_object_update)(row, members);
+    json_decref(members);
+    add_row(results, row);
 }
 
-static void check_and_time(void *context)
+static bool has_row_of(const Results *results, const Candidate *candidate)
 {
-    Attempt *attempt = context;
-    command_start(attempt->arguments, true);
-    child_send(json_pack("{ss sb}", "device", FLAG_Get_info(FLAG_INFO_DEVICE), "lookahead",
-                         FLAG_Get_lookahead()));
-    shapes_complete(&attempt->shapes, attempt->source.operation, problem_default_size(),
-                    problem_default_width());
-    if (attempt->block_sizes.count == 0)
-        attempt->block_sizes = list_of_numbers("--nb", problem_default_block_size(), 1);
-    for (int t = 0; t < attempt->types.count; t++)
-        for (FLAG_Dim k = 0; k < shapes_count(&attempt->shapes); k++)
-            room_require_problem(attempt->source.operation, (FLAG_Datatype)attempt->types.value[t],
-                                 shapes_at(&attempt->shapes, k), (Needs){0});
-
-    const Candidate candidate =
-        candidate_load(&attempt->source, attempt->library, attempt->timeout);
-    const Finding finding = checks_run(&candidate, &attempt->types);
-    if (finding.fault)
-        give_up(&candidate, finding);
-
-    for (int t = 0; t < attempt->types.count; t++) {
-        const FLAG_Datatype type = (FLAG_Datatype)attempt->types.value[t];
-        for (FLAG_Dim k = 0; k < shapes_count(&attempt->shapes); k++)
-            time_problem(
-                attempt, &candidate,
-                problem_create_random(candidate.operation, type, shapes_at(&attempt->shapes, k)));
+    for (size_t k = 0; k < json_array_size(results->rows); k++) {
+        const json_t *row = json_array_get(results->rows, k);
+        if (json_is_false(json_object_get(row, "builtin")) &&
+            strcmp(json_string_value(json_object_get(row, "variant")), candidate->source.name) == 0)
+            return true;
     }
+    return false;
 }
 
-/* ---- The parent ---- */
+/* ---- The children ---- */
 
-static void open_report(Attempt *attempt)
+static Candidate *last_candidate(Attempt *attempt)
 {
-    const int name_width = (int)strlen(attempt->source.name);
-    const Operation *operation = attempt->source.operation;
-    timing_copy_columns(operation, timing_columns, attempt->columns);
-    for (Column *column = attempt->columns; column->key; column++)
-        if (strcmp(column->key, "variant") == 0 && -column->width < name_width)
-            column->width = -name_width;
-    attempt->report = report_open(attempt->arguments->format, attempt->columns);
-
-    attempt->blank_row = json_object();
-    for (size_t k = 0; k < LENGTH(keys); k++)
-        json_object_set_new(attempt->blank_row, keys[k], json_null());
-    if (operation_is_banded(operation))
-        json_object_update_new(attempt->blank_row, json_pack("{sn sn sn}", "kl", "ku", "storage"));
-    json_object_update_new(attempt->blank_row,
-                           json_pack("{ss ss? sb sb}", "op", operation->name, "uplo",
-                                     operation_is_triangular(operation) ? "lower" : NULL,
-                                     "transfers", false, "builtin", false));
+    for (int k = 1; k < attempt->count; k++)
+        if (child_last_variant() == attempt->candidate[k].source.name)
+            return &attempt->candidate[k];
+    return attempt->candidate;
 }
 
-/* Members without a verdict hold for all the rows that follow. */
-static void add_row(void *context, json_t *members)
+/* A fault on a matrix that is not square may be excused. It may have ended the child, so another
+   goes on from there. The excuse does not hold if the options ask for such matrices alone. */
+static Finding check_and_time(Results *results)
 {
-    Attempt *attempt = context;
-    if (!json_object_get(members, "passed")) {
-        json_object_update_new(attempt->blank_row, members);
-        return;
+    Attempt *attempt = &results->attempt;
+    Finding excused[MAX_OWN_VARIANTS] = {0}, finding;
+    for (;;) {
+        finding = child_run(attempt_time, take_message, results);
+        attempt->faulty = last_candidate(attempt);
+        if (results->is_checked || !verify_excuses(attempt->faulty, &finding))
+            break;
+        attempt->checked = (int)(attempt->faulty - attempt->candidate) + 1;
+        excused[attempt->checked - 1] = finding;
     }
-    json_t *row = json_copy(attempt->blank_row);
-    json_object_update_existing_new(row, members);
-    attempt->all_passed &= timing_passed(row);
-
-    const char *message = json_string_value(json_object_get(row, "message"));
-    if (message)
-        say("%s", message);
-    if (message && attempt->arguments->format == FORMAT_TEXT)
-        json_decref(row);
-    else
-        report_add(&attempt->report, row);
+    for (int k = 0; k < attempt->checked; k++) {
+        if (!finding.fault && excused[k].fault && !has_row_of(results, &attempt->candidate[k])) {
+            attempt->faulty = &attempt->candidate[k];
+            finding = excused[k];
+            finding_add(&finding, FAULT_NONE, "None of the matrices to be timed is square.");
+        } else {
+            free(excused[k].lines.bytes);
+        }
+    }
+    return finding;
 }
 
-/* The default sizes depend on the backend, so they are left to the child. */
-static void parse_options(Attempt *attempt, const char *const *option)
+/* A wrong result among the timed ones has been drawn already. */
+static void draw(Results *results, const Finding *finding)
 {
+    Attempt *attempt = &results->attempt;
+    attempt->fault = finding->fault;
+    if (finding->where.type && (!results->is_checked || finding->fault != FAULT_WRONG_RESULT))
+        free(child_run(attempt_draw, NULL, attempt).lines.bytes);
+}
+
+static ExitCode try_variants(const Arguments *arguments)
+{
+    const char *const *option = arguments->option;
     if (!option[OP])
         refuse("say which operation the variant computes, as in --op chol; see 'flag list'");
-    attempt->source =
-        source_of(operation_find_for_variant(option[OP]), attempt->arguments->operand[0]);
-    attempt->types = list_of_choices("--type", option[TYPE] ? option[TYPE] : "d", type_names);
-    attempt->strategies =
-        list_of_choices("--diag", option[DIAG] ? option[DIAG] : "device", strategy_names);
-    attempt->shapes =
-        shapes_parse(attempt->source.operation, option[M], option[N], option[KL], option[KU]);
-    if (option[NB])
-        attempt->block_sizes = list_of_numbers("--nb", option[NB], 1);
-    if (option[TIMEOUT])
-        attempt->timeout = seconds_parse("--timeout", option[TIMEOUT]);
-}
-
-static ExitCode try_variant(const Arguments *arguments)
-{
-    Attempt attempt = {.arguments = arguments, .all_passed = true};
-    parse_options(&attempt, arguments->option);
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, there would be no exit status to wait for */
-    attempt.library = compiler_build(&attempt.source, arguments->operand + 1,
-                                     arguments->operands - 1, arguments->format);
+    output_spare(sweep_names_file(option[OP]) ? option[OP] : NULL);
+    Results results = {.attempt = {arguments, .operation = operation_find_for_variant(option[OP])}};
+    Text list = {0};
+    text_print(&list, "%s", given_or(option[VARIANT], ""));
+    build(&results.attempt, list.bytes);
+    sweep_check_outputs(option);
 
-    open_report(&attempt);
-    Finding ending = child_run(check_and_time, add_row, &attempt);
-    if (ending.fault)
-        add_row(&attempt, finding_row(&ending, attempt.source.name));
-    report_close(&attempt.report);
+    results.shared = json_pack("{ss sb sb}", "op", results.attempt.operation->name, "transfers",
+                               option[TRANSFERS] != NULL, "builtin", false);
+    results.rows = json_array();
+    results.report = report_open(arguments->format, NULL);
+    Finding finding = check_and_time(&results);
+    if (finding.fault && option[STEPS])
+        draw(&results, &finding);
+    if (finding.fault)
+        add_fault(&results, &finding, results.attempt.faulty);
+    report_close(&results.report);
+    if (!finding.fault && option[PLOT])
+        figure_save_results(results.rows, option[PLOT]);
 
-    json_decref(attempt.blank_row);
-    close(attempt.library);
-    return attempt.all_passed ? EXIT_DONE : EXIT_MATHEMATICS;
+    const bool all_passed = timing_all_passed(results.rows);
+    for (int k = 0; k < results.attempt.count; k++)
+        close(results.attempt.candidate[k].library);
+    json_decref(results.shared);
+    json_decref(results.rows);
+    free(list.bytes);
+    return all_passed ? EXIT_DONE : EXIT_MATHEMATICS;
 }
 
 const Command try_command = {
@@ -245,27 +199,29 @@ const Command try_command = {
     .max_operands = 1 + MAX_HELPER_FILES,
     .summary = "compile a variant of your own, check it, and time it",
     .details = "Compiles FILE.c with $CC, checks its variant over awkward sizes and block sizes\n"
-               "under every strategy, and times it beside the built-in ones. The function has the\n"
-               "file's name, and may be blocked or unblocked, in FLAG or in FLAME/C. MORE.c are\n"
-               "files that it calls. A wrong variant exits with 1, and gets a report.",
+               "under every strategy, and runs it beside the built-in ones as flag run does. The\n"
+               "function has the file's name, and may be blocked or unblocked, in FLAG or in\n"
+               "FLAME/C. MORE.c are files that it calls. A wrong variant exits with 1, and gets a\n"
+               "report. --steps draws it all the same.",
     .examples = "  flag try my_chol.c --op chol\n"
+                "  flag try my_chol.c --op chol --steps\n"
                 "  flag try my_chol.c --op chol --type s,z -n 1000,2000 --nb 64,128 --csv\n"
+                "  flag try my_chol.c --op chol --variant other.c,3 --peer --plot chol.svg\n"
                 "  flag try my_lu.c --op lu -m 4000 -n 500\n"
-                "  flag try my_qr.c --op qr --type d,z\n"
+                "  flag try my_gemm.c --op gemm -n 512 -k 64 --batch 10\n"
                 "  flag try my_band.c --op band-lu -n 2000 --kl 16,64\n"
+                "  flag try my_ldlt.c --op ldlt.c\n"
                 "  flag try blocked.c unblocked.c --op trinv",
     .options =
         {
-            [OP] = {"op", 0, "OP", "the operation that the variant computes"},
-            [TYPE] = {"type", 0, "LIST", "types to check and time: s, d, c, z (d)"},
+            [VARIANT] = {"variant", 0, "LIST",
+                         "rivals: numbers, names, files of yours (all,default)"},
             [DIAG] = {"diag", 0, "LIST", "strategies to time: imp1, imp2, device (device)"},
-            [N] = {NULL, 'n', "SIZES", "columns to time (4096 on a GPU, 1024 on the host)"},
-            [M] = {NULL, 'm', "SIZES", "rows to time (as many as columns)"},
-            [KL] = {"kl", 0, "SIZES", "a band's lower widths (256 on a GPU, 64 on the host)"},
-            [KU] = {"ku", 0, "SIZES", "its upper widths (the same as the lower)"},
-            [NB] = {"nb", 0, "SIZES", "block sizes to time (256 on a GPU, 128 on the host)"},
+            [THREADS] = {"threads", 0, "LIST", "thread blocks for qr's streams, as 128x8"},
             [TIMEOUT] = {"timeout", 0, "SECONDS", "for one call (10, and 2 more for each GFLOP)"},
+            [OP] = {"op", 0, "OP", "the operation that the variant computes, or its file"},
+            SWEEP_OPTIONS,
         },
     .has_rows = true,
-    .main = try_variant,
+    .main = try_variants,
 };

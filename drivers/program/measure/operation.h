@@ -216,6 +216,9 @@ enum { UNWRITTEN_PIVOT = -12345 };
 void problem_reset_operand(const Problem *problem, int k);
 void problem_reset(const Problem *problem);
 
+/* Operand k as a variant gets it. */
+FLAG_Obj problem_view(const Problem *problem, int k);
+
 /* Runs a variant on the operands, and waits for it. */
 FLAG_Error problem_run(const Problem *problem, const Variant *variant);
 

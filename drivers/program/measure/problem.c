@@ -75,6 +75,11 @@ static Views as_lower(const Problem *problem, const FLAG_Obj *objects)
     return views;
 }
 
+FLAG_Obj problem_view(const Problem *problem, int k)
+{
+    return as_lower(problem, problem->operand).of[k];
+}
+
 /* The problem of one member of a batch, or the problem itself. */
 static Problem member_of(const Problem *problem, FLAG_Dim place)
 {

@@ -29,10 +29,9 @@ double residual_roundoff(FLAG_Obj A)
     return FLAG_Obj_datatype_proj_to_real(A) == FLAG_FLOAT ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
 }
 
-double residual_tolerance(FLAG_Obj A)
+double residual_allowance(FLAG_Obj A, FLAG_Dim n)
 {
-    return THRESHOLD * (double)FLAG_Obj_max_dim(A) * residual_roundoff(A) *
-           matrix_measure(FLAG_Max_abs_value, A);
+    return THRESHOLD * (double)n * residual_roundoff(A);
 }
 
 /* Returns the setting to restore. */

@@ -14,9 +14,8 @@ double residual_worse(double a, double b);
 /* eps: half the distance from 1 to the next number of A's type. */
 double residual_roundoff(FLAG_Obj A);
 
-/* 30 n eps max |a(i, j)|: how far an element may lie from that of A, if A is the right result of a
-   well-conditioned problem. */
-double residual_tolerance(FLAG_Obj A);
+/* 30 n eps: the relative error that a residual passes at that order. */
+double residual_allowance(FLAG_Obj A, FLAG_Dim n);
 
 /* A := op(P) A, unless p is NULL. Returns whether the pivots were in range. */
 bool residual_exchange_rows(FLAG_Trans trans, const FLAG_Obj *p, FLAG_Obj A);

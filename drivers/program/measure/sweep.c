@@ -39,12 +39,10 @@ static void describe(const json_t *row, const Problem *problem, Text *title)
         text_print(title, ", nb = %lld", json_integer_value(json_object_get(row, "nb")));
 }
 
-/* Tracing takes time, so it gets a run of its own. Returns that run's seconds. */
-static double look_inside(Sweep *sweep, TimedVariant *timed, const json_t *row)
+void sweep_show_trace(Sweep *sweep, const Problem *problem, const json_t *row, FLAG_Dim limit)
 {
-    const double seconds = timed_trace(timed);
     Text title = {0};
-    describe(row, timed->problem, &title);
+    describe(row, problem, &title);
     if (sweep->lookaheads.count > 1)
         text_print(&title, ", look-ahead %s", FLAG_Get_lookahead() ? "on" : "off");
     if (sweep->trace)
@@ -53,10 +51,9 @@ static double look_inside(Sweep *sweep, TimedVariant *timed, const json_t *row)
         FILE *file = sweep->report.format == FORMAT_TEXT ? stdout : stderr;
         progress_clear();
         fprintf(file, "==== %s ====\n", title.bytes);
-        steps_print(file, sweep->operation, timed->problem);
+        steps_print(file, problem, limit);
     }
     free(title.bytes);
-    return seconds;
 }
 
 /* Names the row as one of the four in a comparison. A dense routine is credited with the band's
@@ -74,17 +71,28 @@ static void add_comparison_keys(const Sweep *sweep, const TimedVariant *timed, j
     json_object_set_new(row, "code", json_sprintf("%s %s", side, sweep->band ? "full" : "banded"));
 }
 
-static void add_row(Sweep *sweep, TimedVariant *timed)
+/* Tracing takes time, so it gets a run of its own. */
+json_t *sweep_row(Sweep *sweep, TimedVariant *timed)
 {
     timed->transfers = sweep->transfers;
     json_t *row = timing_row(timed);
     if (sweep->compare)
         add_comparison_keys(sweep, timed, row);
     const bool traced = !timed->peer && (sweep->steps || sweep->breakdown || sweep->trace);
-    const double traced_seconds = traced ? look_inside(sweep, timed, row) : NAN;
+    const double traced_seconds = traced ? timed_trace(timed) : NAN;
+    if (traced)
+        sweep_show_trace(sweep, timed->problem, row, INT64_MAX);
     if (sweep->breakdown)
         breakdown_add_keys(row, traced_seconds);
-    report_add(&sweep->report, row);
+    return row;
+}
+
+static void add_row(Sweep *sweep, TimedVariant *timed)
+{
+    if (sweep->add_row)
+        sweep->add_row(sweep, timed);
+    else
+        report_add(&sweep->report, sweep_row(sweep, timed));
 }
 
 static void add_row_for_each_thread_block(Sweep *sweep, TimedVariant *timed)
@@ -126,7 +134,7 @@ static void run_variant(Sweep *sweep, const Operation *operation, Problem *probl
             add_row_for_each_thread_block(sweep, &timed);
         }
     }
-    if (sweep->raw && variant->kind == FLAG_BLOCKED)
+    if (sweep->raw && variant->kind == FLAG_BLOCKED && variant->driver)
         run_raw_calls(sweep, problem, variant);
 }
 
@@ -143,7 +151,9 @@ static void run_peer(Sweep *sweep, const Operation *operation, const Problem *pr
 
 const Variant *sweep_variant(const Sweep *sweep, int k)
 {
-    return &sweep->operation->variants[sweep->variants.value[k]];
+    const FLAG_Dim place = sweep->variants.value[k];
+    return place >= FIRST_OWN_VARIANT ? sweep->own[place - FIRST_OWN_VARIANT]
+                                      : &sweep->operation->variants[place];
 }
 
 /* FLAG's and LAPACK's dense routines, on the band with all its zeros. */
@@ -259,7 +269,11 @@ static void run_file(Sweep *sweep, const char *path)
 static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS])
 {
     const Column *usual = sweep->breakdown ? breakdown_columns : timing_columns;
+    Column *const first = columns;
     columns = timing_copy_columns(sweep->operation, usual, columns);
+    for (Column *column = first; column < columns; column++)
+        for (int k = 0; k < sweep->own_count && strcmp(column->key, "variant") == 0; k++)
+            timing_widen(column, sweep->own[k]->name);
     if (sweep->compare)
         *columns++ = (Column){"code", "code", -11, NULL};
     if (sweep->shapes.members.count > 0)
@@ -273,8 +287,7 @@ static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS
     *columns = (Column){0};
 }
 
-/* A refusal on the way would lose the rows before it. */
-static void check_in_advance(const Sweep *sweep)
+void sweep_check(const Sweep *sweep)
 {
     if (sweep->peer)
         timed_require_peer(sweep->operation, sweep->batched);
@@ -285,7 +298,7 @@ static void check_in_advance(const Sweep *sweep)
 
 json_t *sweep_run(Sweep *sweep, Format format)
 {
-    check_in_advance(sweep);
+    sweep_check(sweep);
     Column columns[MAX_COLUMNS];
     choose_columns(sweep, columns);
     sweep->report = report_open(format, columns);

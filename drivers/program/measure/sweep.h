@@ -5,7 +5,11 @@
 
 #include "core/report.h"
 #include "shapes.h"
+#include "timed_variant.h"
 #include "trace/timeline.h"
+
+/* The places of users' variants in a sweep's list follow those of its operation's. */
+enum { MAX_OWN_VARIANTS = 16, FIRST_OWN_VARIANT = FLAG_MAX_VARIANTS };
 
 typedef struct Sweep {
     const Operation *operation;
@@ -19,6 +23,12 @@ typedef struct Sweep {
     bool steps, breakdown;   /* looks inside each row */
     const char *trace;       /* the file for a timeline, or NULL */
 
+    const Variant *own[MAX_OWN_VARIANTS]; /* users' */
+    int own_count;
+
+    /* Is called for each row if it is not NULL, in place of adding sweep_row to the report. */
+    void (*add_row)(struct Sweep *sweep, TimedVariant *timed);
+
     const Problem *band; /* the one that the dense rows of a comparison stand for, or NULL */
     Report report;
     Timeline timeline;
@@ -27,7 +37,17 @@ typedef struct Sweep {
 /* The variant that item k of the sweep's list stands for. */
 const Variant *sweep_variant(const Sweep *sweep, int k);
 
-/* Prints the rows, and returns them for json_decref. */
+/* Refuses what would be refused on the way, and lose the rows before it. */
+void sweep_check(const Sweep *sweep);
+
+/* Times and checks one combination, and looks inside it if the sweep asks for that. */
+json_t *sweep_row(Sweep *sweep, TimedVariant *timed);
+
+/* Adds the context's finished trace of that row to the timeline, and prints its steps up to `limit`
+   events, as far as the sweep asks for those. */
+void sweep_show_trace(Sweep *sweep, const Problem *problem, const json_t *row, FLAG_Dim limit);
+
+/* Checks the sweep, prints the rows, and returns them for json_decref. */
 json_t *sweep_run(Sweep *sweep, Format format);
 
 #endif

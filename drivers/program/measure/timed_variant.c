@@ -7,6 +7,7 @@
 
 #include "matrix.h"
 #include "residual.h"
+#include "trace/naming.h"
 
 /* From the program's folder, in the build tree and once installed. */
 static const char plugin_path[] = "../lib/flag/peers-cuda.so";
@@ -146,7 +147,7 @@ static double run_once(TimedVariant *timed, Purpose purpose)
     require(FLAG_Sync());
     if (traced) {
         require(FLAG_Reset_counts());
-        require(FLAG_Trace_start());
+        naming_start_trace(timed->problem);
     }
 
     const double start = clock_seconds();

@@ -37,7 +37,7 @@ const Column timing_columns[] = {
     {0},
 };
 
-static void widen(Column *column, const char *text)
+void timing_widen(Column *column, const char *text)
 {
     if (-column->width < (int)strlen(text))
         column->width = -(int)strlen(text);
@@ -72,10 +72,10 @@ Column *timing_copy_columns(const Operation *operation, const Column *from,
         }
         *to = *from;
         if (strcmp(from->key, "op") == 0)
-            widen(to, operation->name);
+            timing_widen(to, operation->name);
         FOR_EACH_VARIANT (variant, operation)
             if (strcmp(from->key, "variant") == 0)
-                widen(to, variant->name);
+                timing_widen(to, variant->name);
         to++;
     }
     return to;
@@ -169,4 +169,12 @@ void timing_add_band_keys(json_t *row, Shape shape, Storage storage)
 bool timing_passed(const json_t *row)
 {
     return json_is_true(json_object_get(row, "passed"));
+}
+
+bool timing_all_passed(const json_t *rows)
+{
+    for (size_t k = 0; k < json_array_size(rows); k++)
+        if (!timing_passed(json_array_get(rows, k)))
+            return false;
+    return true;
 }

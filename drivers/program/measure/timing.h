@@ -20,6 +20,9 @@ enum { MAX_COLUMNS = 40 };
 /* The text table of these rows. */
 extern const Column timing_columns[];
 
+/* Makes a column that aligns left wide enough for the text. */
+void timing_widen(Column *column, const char *text);
+
 /* Copies a table, with what the operation's rows have besides. Returns its end, which is not yet
    marked. */
 Column *timing_copy_columns(const Operation *operation, const Column *from,
@@ -36,5 +39,6 @@ void timing_add_size_keys(json_t *row, const Operation *operation, Shape shape);
 void timing_add_band_keys(json_t *row, Shape shape, Storage storage);
 
 bool timing_passed(const json_t *row);
+bool timing_all_passed(const json_t *rows);
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/list.h"
+#include "view.h"
 
 typedef enum Modifier {
     TRANSPOSED = 1,
@@ -13,7 +14,8 @@ typedef enum Modifier {
     VECTOR = 16,  /* counts as a column, whichever way it lies */
     DIVISOR = 32,
     PERMUTATION = 64, /* the one that the pivots make of rows */
-    REFLECTORS = 128  /* their product, with the scalars in t */
+    REFLECTORS = 128, /* their product, with the scalars in t */
+    DIAGONAL = 256    /* the matrix that has the vector on its diagonal */
 } Modifier;
 
 typedef struct Factor {
@@ -37,14 +39,17 @@ typedef struct Formula {
     Factor factor[2];
     const char *before, *after; /* a function around the factors */
     const char *second_output;
+    bool mirrored; /* a second product follows, in which the arguments change places */
 } Formula;
 
 /* clang-format off */
 static const Formula formulas[] = {
-    {"Gemm ",       "C", SUM,     .factor = {{"A", 0, "transa"}, {"B", 0, "transb"}}},
+    {"Gemm Gemmt ", "C", SUM,     .factor = {{"A", 0, "transa"}, {"B", 0, "transb"}}},
     {"Symm Hemm ",  "C", SUM,     .factor = {{"A", 0, NULL},     {"B", 0, NULL}}},
     {"Syrk ",       "C", SUM,     .factor = {{"A", 0, "trans"},  {"A", TRANSPOSED, "trans"}}},
     {"Herk ",       "C", SUM,     .factor = {{"A", 0, "trans"},  {"A", ADJOINT, "trans"}}},
+    {"Syr2k ",      "C", SUM,     .factor = {{"A", 0, "trans"},  {"B", TRANSPOSED, "trans"}}, .mirrored = true},
+    {"Her2k ",      "C", SUM,     .factor = {{"A", 0, "trans"},  {"B", ADJOINT, "trans"}},    .mirrored = true},
     {"Trmm ",       "B", PRODUCT, .factor = {{"A", TRIANGLE, "trans"},            {"B", 0, NULL}}},
     {"Trsm ",       "B", PRODUCT, .factor = {{"A", TRIANGLE | INVERTED, "trans"}, {"B", 0, NULL}}},
 
@@ -55,6 +60,8 @@ static const Formula formulas[] = {
     {"Ger Gerc ",   "A", SUM, .factor = {{"x", VECTOR, "conjx"}, {"y", VECTOR | TRANSPOSED, "conjy"}}},
     {"Syr ",        "A", SUM, .factor = {{"x", VECTOR, NULL},    {"x", VECTOR | TRANSPOSED, NULL}}},
     {"Her Herc ",   "A", SUM, .factor = {{"x", VECTOR, "conj"},  {"x", VECTOR | ADJOINT, "conj"}}},
+    {"Syr2 ",       "A", SUM, .factor = {{"x", VECTOR, NULL},    {"y", VECTOR | TRANSPOSED, NULL}}, .mirrored = true},
+    {"Her2 ",       "A", SUM, .factor = {{"x", VECTOR, NULL},    {"y", VECTOR | ADJOINT, NULL}},    .mirrored = true},
 
     {"Dot Dotc ",           "rho", PRODUCT, .factor = {{"x", VECTOR | TRANSPOSED, "conj"}, {"y", VECTOR, NULL}}},
     {"Dots Dotcs ",         "rho", SUM,     .factor = {{"x", VECTOR | TRANSPOSED, "conj"}, {"y", VECTOR, NULL}}},
@@ -64,21 +71,24 @@ static const Formula formulas[] = {
     {"Scalc ",              "A",   PRODUCT, .factor = {{"alpha", 0, "conj"}, {"A", 0, NULL}}},
     {"Inv_scal Inv_scalc ", "A",   PRODUCT, .factor = {{"A", 0, NULL}, {"alpha", DIVISOR, "conj"}}},
 
-    {"Sqrt ",            "alpha", PRODUCT, {{"alpha", 0, NULL}},   "sqrt(", ")", NULL},
-    {"Invert ",          "alpha", PRODUCT, {{"alpha", 0, "conj"}}, "1 / ",  "", NULL},
-    {"Absolute_square ", "alpha", PRODUCT, {{"alpha", 0, NULL}},   "|",     "|^2", NULL},
-    {"Chol_leaf ",       "A",     PRODUCT, {{"A", 0, NULL}},       "chol(", ")", NULL},
+    {"Apply_diag_matrix ",     "A", PRODUCT, .factor = {{"x", DIAGONAL, "conj"},            {"A", 0, NULL}}},
+    {"Apply_inv_diag_matrix ", "A", PRODUCT, .factor = {{"x", DIAGONAL | INVERTED, "conj"}, {"A", 0, NULL}}},
+
+    {"Sqrt ",            "alpha", PRODUCT, {{"alpha", 0, NULL}},   "sqrt(", ")", .second_output = NULL},
+    {"Invert ",          "alpha", PRODUCT, {{"alpha", 0, "conj"}}, "1 / ", "", .second_output = NULL},
+    {"Absolute_square ", "alpha", PRODUCT, {{"alpha", 0, NULL}},   "|", "|^2", .second_output = NULL},
+    {"Chol_leaf ",       "A",     PRODUCT, {{"A", 0, NULL}},       "chol(", ")", .second_output = NULL},
     {"Trinv_leaf ",      "A",     PRODUCT, .factor = {{"A", TRIANGLE | INVERTED, NULL}}},
     {"Ttmm_leaf ",       "A",     PRODUCT, .factor = {{"A", TRIANGLE | ADJOINT, NULL}, {"A", TRIANGLE, NULL}}},
 
-    {"LU_nopiv_leaf ",   "A",     PRODUCT, {{"A", 0, NULL}}, "lu(",   ")", NULL},
-    {"LU_piv_leaf ",     "A",     PRODUCT, {{"A", 0, NULL}}, "lu(",   ")", "p"},
-    {"Amax ",            "index", PRODUCT, {{"x", 0, NULL}}, "amax(", ")", NULL},
+    {"LU_nopiv_leaf ",   "A",     PRODUCT, {{"A", 0, NULL}}, "lu(", ")", .second_output = NULL},
+    {"LU_piv_leaf ",     "A",     PRODUCT, {{"A", 0, NULL}}, "lu(", ")", .second_output = "p"},
+    {"Amax ",            "index", PRODUCT, {{"x", 0, NULL}}, "amax(", ")", .second_output = NULL},
     {"Apply_pivots ",    "A",     PRODUCT, .factor = {{"p", PERMUTATION, "trans"}, {"A", 0, NULL}}},
     {"Divide_by_pivot ", "x",     PRODUCT, .factor = {{"x", 0, NULL}, {"alpha", DIVISOR, NULL}}},
 
-    {"QR_leaf QR_steps ", "A", PRODUCT, {{"A", 0, NULL}}, "qr(",     ")", "t"},
-    {"Househ ",           "x", PRODUCT, {{"x", 0, NULL}}, "househ(", ")", "tau"},
+    {"QR_leaf QR_steps ", "A", PRODUCT, {{"A", 0, NULL}}, "qr(", ")", .second_output = "t"},
+    {"Househ ",           "x", PRODUCT, {{"x", 0, NULL}}, "househ(", ")", .second_output = "tau"},
     {"QR_apply_Q ",       "B", PRODUCT, .factor = {{"A", REFLECTORS, "trans"}, {"B", 0, NULL}}},
 };
 
@@ -99,7 +109,7 @@ Call notation_call(const FLAG_Event *event)
     Call call = {.event = event};
     for (int j = 0; j < event->argument_count && call.count < MAX_VIEWS; j++)
         if (FLAG_Trace_argument(event, j)->matrix)
-            call.operand[call.count++].view = FLAG_Trace_argument(event, j);
+            call.term[call.count++].view = FLAG_Trace_argument(event, j);
     return call;
 }
 
@@ -118,20 +128,20 @@ static int constant_of(const Call *call, const char *name)
     return argument ? argument->constant : 0;
 }
 
-static const Operand *operand_of(const Call *call, const FLAG_Argument *argument)
+static const Term *term_of(const Call *call, const FLAG_Argument *argument)
 {
     for (int k = 0; k < call->count; k++)
-        if (call->operand[k].view == argument)
-            return &call->operand[k];
+        if (call->term[k].view == argument)
+            return &call->term[k];
     return NULL;
 }
 
 static void print_argument(Text *text, const Call *call, const FLAG_Argument *argument)
 {
-    const Operand *operand = operand_of(call, argument);
+    const Term *term = term_of(call, argument);
     const char *word = choice_name(argument->constant, constant_names);
-    if (operand || word)
-        text_print(text, "%s", operand ? operand->name : word);
+    if (term || word)
+        text_print(text, "%s", term ? term->name : word);
     else if (argument->constant)
         text_print(text, "%d", argument->constant);
     else if (argument->im != 0)
@@ -156,13 +166,13 @@ static bool applies(const Formula *formula, const Call *call)
         named |= strncmp(at, name, strlen(name)) == 0 && at[strlen(name)] == ' ';
     for (size_t k = 0; k < LENGTH(formula->factor) && formula->factor[k].argument; k++)
         named = named && find_argument(call, formula->factor[k].argument);
-    return named && operand_of(call, find_argument(call, formula->output));
+    return named && term_of(call, find_argument(call, formula->output));
 }
 
 static const Formula *formula_of(const Call *call)
 {
     for (const Formula *formula = formulas; formula < formulas + LENGTH(formulas); formula++)
-        if (applies(formula, call))
+        if (!call->is_refused && applies(formula, call))
             return formula;
     return NULL;
 }
@@ -170,14 +180,14 @@ static const Formula *formula_of(const Call *call)
 static unsigned modifiers_of(const Call *call, Factor factor)
 {
     const int option = constant_of(call, factor.option);
-    const Operand *operand = operand_of(call, find_argument(call, factor.argument));
+    const Term *term = term_of(call, find_argument(call, factor.argument));
     unsigned modifiers = factor.modifiers;
     if (option == FLAG_TRANSPOSE || option == FLAG_CONJ_TRANSPOSE)
         modifiers ^= TRANSPOSED;
     if (option == FLAG_CONJ_TRANSPOSE || option == FLAG_CONJ_NO_TRANSPOSE ||
         option == FLAG_CONJUGATE)
         modifiers ^= CONJUGATED;
-    if ((modifiers & VECTOR) && operand && operand->is_row)
+    if ((modifiers & VECTOR) && term && term->is_row)
         modifiers ^= TRANSPOSED;
     const bool is_complex = call->is_complex && !(modifiers & PERMUTATION);
     return is_complex ? modifiers : modifiers & ~(unsigned)CONJUGATED;
@@ -195,12 +205,15 @@ static void print_factor(Text *text, const Call *call, Factor factor)
                    constant_of(call, "diag") == FLAG_UNIT_DIAG ? "u" : "");
     if (modifiers & (PERMUTATION | REFLECTORS))
         text_print(text, "%c(", modifiers & PERMUTATION ? 'P' : 'Q');
-    print_argument(text, call, find_argument(call, factor.argument));
+    const FLAG_Argument *argument = find_argument(call, factor.argument);
+    const bool spread = modifiers & DIAGONAL && !argument->diagonal;
+    text_print(text, "%s", spread ? "diag(" : "");
+    print_argument(text, call, argument);
     if (modifiers & REFLECTORS) {
         text_print(text, ", ");
         print_argument(text, call, find_argument(call, "t"));
     }
-    text_print(text, "%s%s", modifiers & (TRIANGLE | PERMUTATION | REFLECTORS) ? ")" : "",
+    text_print(text, "%s%s", spread || modifiers & (TRIANGLE | PERMUTATION | REFLECTORS) ? ")" : "",
                conj ? ")" : "");
 
     if (modifiers & (TRANSPOSED | INVERTED))
@@ -234,27 +247,32 @@ static bool is_factor(const Formula *formula, const char *argument)
 /* The formula for a vector that lies is the transpose of that for a column. */
 static void print_formula(Text *text, const Call *call, const Formula *formula)
 {
-    const Operand *output = notation_output(call);
+    const Term *output = notation_output(call);
     const FLAG_Argument *beta = find_argument(call, "beta");
     const bool adds =
         (formula->shape == SUM || formula->shape == VECTOR_SUM) && !(beta && is_value(beta, 0));
     const bool lies = formula->shape >= VECTOR_SUM && output->is_row;
     const bool reversed = lies || constant_of(call, "side") == FLAG_RIGHT;
 
-    const Operand *second = operand_of(call, find_argument(call, formula->second_output));
+    const Term *second = term_of(call, find_argument(call, formula->second_output));
     text_print(text, "%s%s%s := ", output->name, second ? ", " : "", second ? second->name : "");
     if (adds) {
         print_coefficient(text, call, beta, true);
         text_print(text, "%s", output->name);
     }
-    print_coefficient(text, call, is_factor(formula, "alpha") ? NULL : find_argument(call, "alpha"),
-                      !adds);
-    text_print(text, "%s", formula->before ? formula->before : "");
-    for (int k = 0; k < 2 && formula->factor[k].argument; k++) {
-        Factor factor = formula->factor[reversed ? 1 - k : k];
-        factor.modifiers ^= lies ? TRANSPOSED : 0;
-        text_print(text, "%s", k > 0 ? " " : "");
-        print_factor(text, call, factor);
+    for (int mirror = 0; mirror <= formula->mirrored; mirror++) {
+        print_coefficient(text, call,
+                          is_factor(formula, "alpha") ? NULL : find_argument(call, "alpha"),
+                          !adds && !mirror);
+        text_print(text, "%s", formula->before ? formula->before : "");
+        for (int k = 0; k < 2 && formula->factor[k].argument; k++) {
+            const int place = reversed ? 1 - k : k;
+            Factor factor = formula->factor[place];
+            factor.argument = formula->factor[mirror ? 1 - place : place].argument;
+            factor.modifiers ^= lies ? TRANSPOSED : 0;
+            text_print(text, "%s", k > 0 ? " " : "");
+            print_factor(text, call, factor);
+        }
     }
     text_print(text, "%s", formula->after ? formula->after : "");
 }
@@ -269,9 +287,9 @@ void notation_print(Text *text, const Call *call)
     text_print(text, "%s(", call->event->name);
     for (int j = 0; j < call->event->argument_count; j++) {
         const FLAG_Argument *argument = FLAG_Trace_argument(call->event, j);
-        const Operand *operand = operand_of(call, argument);
+        const Term *term = term_of(call, argument);
         text_print(text, "%s", j > 0 ? ", " : "");
-        if (!argument->constant && !(operand && strcmp(operand->name, argument->name) == 0))
+        if (!argument->constant && !(term && strcmp(term->name, argument->name) == 0))
             text_print(text, "%s = ", argument->name);
         print_argument(text, call, argument);
     }
@@ -283,13 +301,40 @@ bool notation_has_formula(const Call *call)
     return formula_of(call);
 }
 
-/* The headers name a call's output by the first of these names that it has. */
-const Operand *notation_output(const Call *call)
+const Term *notation_empty_term(const Call *call)
 {
-    static const char *const outputs[] = {"norm", "sum", "index", "X", "C", "B", "A"};
+    for (const Term *term = call->term; term < call->term + call->count; term++)
+        if (view_is_empty(term->view))
+            return term;
+    return NULL;
+}
+
+/* The headers name a call's output by the first of these names that it has. */
+const Term *notation_output(const Call *call)
+{
+    static const char *const outputs[] = {"norm",  "norms", "dots", "trace", "sum",
+                                          "index", "X",     "C",    "B",     "A"};
     const Formula *formula = formula_of(call);
-    const Operand *output = formula ? operand_of(call, find_argument(call, formula->output)) : NULL;
+    const Term *output = formula ? term_of(call, find_argument(call, formula->output)) : NULL;
     for (size_t k = 0; !output && k < LENGTH(outputs); k++)
-        output = operand_of(call, find_argument(call, outputs[k]));
-    return output ? output : &call->operand[call->count - 1];
+        output = term_of(call, find_argument(call, outputs[k]));
+    return output ? output : &call->term[call->count - 1];
+}
+
+bool notation_writes(const Call *call, const Term *term)
+{
+    const Formula *formula = formula_of(call);
+    return term == notation_output(call) || strcmp(call->event->name, "FLAG_Swap") == 0 ||
+           (formula && term->view == find_argument(call, formula->second_output));
+}
+
+/* A leaf stands for the call that the user wrote, FLAG_Chol_diag or its like. */
+void notation_print_name(Text *text, const FLAG_Event *call)
+{
+    const char *leaf = strstr(call->name, "_leaf");
+    if (leaf && call->range && strcmp(call->range, FLAG_RANGE_DIAGONAL) == 0)
+        text_print(text, "%.*s_%s", (int)(leaf - call->name), call->name,
+                   strstr(call->name, "_piv_") || strstr(call->name, "_QR_") ? "panel" : "diag");
+    else
+        text_print(text, "%s", call->name);
 }

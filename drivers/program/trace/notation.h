@@ -5,23 +5,24 @@
 #include "core/program.h"
 #include "core/text.h"
 
-enum { MAX_VIEWS = 16, NAME_BYTES = 96 };
+enum { MAX_VIEWS = 16, TERM_BYTES = 192 };
 
 /* An argument that is a view, and what to call it. */
-typedef struct Operand {
+typedef struct Term {
     const FLAG_Argument *view;
-    char name[NAME_BYTES];
+    char name[TERM_BYTES];
     bool is_row; /* a vector that lies, such as a10t */
-} Operand;
+} Term;
 
 typedef struct Call {
     const FLAG_Event *event;
     bool is_complex;
+    bool is_refused; /* then it lacks arguments, and has no formula */
     int count;
-    Operand operand[MAX_VIEWS];
+    Term term[MAX_VIEWS];
 } Call;
 
-/* The call of an event, with operands that have no names yet. */
+/* The call of an event, with terms that have no names yet. */
 Call notation_call(const FLAG_Event *event);
 
 /* The call as a formula if it has one, and otherwise as its name and arguments. */
@@ -29,7 +30,16 @@ void notation_print(Text *text, const Call *call);
 
 bool notation_has_formula(const Call *call);
 
-/* The operand that a call with operands overwrites. */
-const Operand *notation_output(const Call *call);
+/* The first term without elements, or NULL. */
+const Term *notation_empty_term(const Call *call);
+
+/* The term that a call with terms overwrites. */
+const Term *notation_output(const Call *call);
+
+/* Whether it overwrites this one: that output, or a second. */
+bool notation_writes(const Call *call, const Term *term);
+
+/* The name under which a variant makes the call. */
+void notation_print_name(Text *text, const FLAG_Event *call);
 
 #endif

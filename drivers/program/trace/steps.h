@@ -4,7 +4,8 @@
 
 #include "measure/operation.h"
 
-/* Prints the context's finished trace, which is of the operation's run on that problem. */
-void steps_print(FILE *file, const Operation *operation, const Problem *problem);
+/* Prints the context's finished trace, which is of the operation's run on that problem. It
+   stops after `limit` events. */
+void steps_print(FILE *file, const Problem *problem, FLAG_Dim limit);
 
 #endif

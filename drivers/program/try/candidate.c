@@ -74,11 +74,14 @@ static bool holds(void *library, const char *symbol)
     return *(const int *)find(library, symbol);
 }
 
-Candidate candidate_load(const Source *source, int library, double timeout)
+void candidate_load(Candidate *candidate)
 {
+    const Source *source = &candidate->source;
     Text path = {0};
-    text_print(&path, "/proc/self/fd/%d", library);
-    child_enter(&(Case){0}, timeout > 0 ? timeout : base_seconds); /* it may have constructors */
+    text_print(&path, "/proc/self/fd/%d", candidate->library);
+    child_announce(source->name, &(Case){0},
+                   candidate->timeout > 0 ? candidate->timeout : base_seconds);
+    child_enter(); /* it may have constructors */
     void *loaded = dlopen(path.bytes, RTLD_NOW | RTLD_LOCAL);
     child_leave();
     free(path.bytes);
@@ -86,29 +89,44 @@ Candidate candidate_load(const Source *source, int library, double timeout)
         refuse("cannot load %s: %s", source->path, dlerror());
 
     const bool blocked = holds(loaded, "flag_try_blocked");
-    Candidate candidate = {
-        .variant = {.name = source->name, .kind = blocked ? FLAG_BLOCKED : FLAG_UNBLOCKED},
-        .operation = source->operation,
-        .returned = find(loaded, "flag_try_returned"),
-        .timeout = timeout,
-    };
-    if (holds(loaded, "flag_try_returns_int"))
-        candidate.convention =
-            holds(loaded, "flag_try_uses_flame") ? RETURNS_LIBFLAME : RETURNS_INT;
-
-    candidate.variant.operands = operation_operand_count(source->operation);
+    candidate->variant = (Variant){.name = source->name,
+                                   .operands = operation_operand_count(source->operation),
+                                   .kind = blocked ? FLAG_BLOCKED : FLAG_UNBLOCKED,
+                                   .adapter = candidate_call};
     const void *const function = find(loaded, blocked ? "flag_try_blk" : "flag_try_unb");
-    memcpy(&candidate.variant.function, &function, sizeof function);
-    return candidate;
+    memcpy(&candidate->variant.function, &function, sizeof function);
+    candidate->returned = find(loaded, "flag_try_returned");
+    if (holds(loaded, "flag_try_returns_int"))
+        candidate->convention =
+            holds(loaded, "flag_try_uses_flame") ? RETURNS_LIBFLAME : RETURNS_INT;
 }
 
-FLAG_Error candidate_run(const Candidate *candidate, const Case *where, const Problem *problem)
+void candidate_announce(const Candidate *candidate, const Case *where, const Problem *problem)
 {
-    const double work = problem_flops(problem) / slowest_flops;
-    child_enter(where, candidate->timeout > 0 ? candidate->timeout : base_seconds + work);
-    const FLAG_Error error = variant_call(&candidate->variant, problem->operand, problem->nb);
+    child_announce(candidate->source.name, where,
+                   candidate->timeout > 0 ? candidate->timeout
+                                          : base_seconds + problem_flops(problem) / slowest_flops);
+}
+
+FLAG_Error candidate_call(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)
+{
+    child_enter();
+    const FLAG_Error error = variant_call(variant, operands, nb);
     child_leave();
     return error;
+}
+
+Ending candidate_run(const Candidate *candidate, const Case *where, const Problem *problem)
+{
+    Variant plain = candidate->variant;
+    plain.adapter = candidate_call;
+    candidate_announce(candidate, where, problem);
+    const FLAG_Dim live = FLAG_Obj_live_count(NULL, NULL);
+    Ending ending = {.kept = problem_run(problem, &plain)};
+    ending.returned = *candidate->returned;
+    ending.failed_column = FLAG_Status_index();
+    ending.leaks = FLAG_Obj_live_count(&ending.leaked_m, &ending.leaked_n) - live;
+    return ending;
 }
 
 int candidate_success(const Candidate *candidate)

@@ -14,23 +14,42 @@ typedef enum Convention {
 } Convention;
 
 typedef struct Candidate {
-    Variant variant; /* first, so that a pointer to it leads here */
-    const Operation *operation;
+    Source source;
+    int library;      /* the shared object, as an open file */
+    double timeout;   /* seconds for a call, or 0 for a limit that grows with the work */
+    bool square_only; /* it passed its checks on square matrices alone */
+
+    /* Once it is loaded. */
+    Variant variant;
     Convention convention;
     const int *returned; /* by the last call */
-    double timeout;      /* seconds for a call, or 0 for a limit that grows with the work */
 } Candidate;
+
+/* How a call ended. */
+typedef struct Ending {
+    FLAG_Error kept;
+    FLAG_Dim failed_column; /* of a numerical failure */
+    int returned;
+    FLAG_Dim leaks, leaked_m, leaked_n; /* the objects that it left behind, and the last's shape */
+} Ending;
 
 /* The C text that follows the user's. It does not compile if the signature is wrong. */
 Text candidate_shim(const Source *source);
 
 /* ---- For the child process alone ---- */
 
-/* Loads the shared object that is open as `library`. */
-Candidate candidate_load(const Source *source, int library, double timeout);
+/* The candidate must stay where it is from then on. */
+void candidate_load(Candidate *candidate);
 
-/* Calls the variant under the time limit, waits for the device, and returns the kept status. */
-FLAG_Error candidate_run(const Candidate *candidate, const Case *where, const Problem *problem);
+/* Tells the parent the case of the calls that follow, and sets their time limit. */
+void candidate_announce(const Candidate *candidate, const Case *where, const Problem *problem);
+
+/* The adapter of its variant. It calls the function under that limit, waits for the device, and
+   returns the kept status. */
+FLAG_Error candidate_call(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb);
+
+/* Both at once. */
+Ending candidate_run(const Candidate *candidate, const Case *where, const Problem *problem);
 
 /* What the variant should return when it succeeds. */
 int candidate_success(const Candidate *candidate);

@@ -1,9 +1,10 @@
 #include "checks.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-#include "measure/matrix.h"
-#include "measure/residual.h"
+#include "aspect.h"
+#include "failures.h"
 #include "trial.h"
 
 /* Everything tiny, then the neighbours of powers of two, where blocks and kernels have edges. */
@@ -23,31 +24,52 @@ static const Widths widths[] = {{0, 0, false},  {1, 1, false},  {1, 0, false}, {
                                 {2, 1, true},   {3, 5, false},  {8, 2, false}, {7, 17, false},
                                 {33, 30, true}, {65, 70, false}};
 
-typedef enum Aspect { SQUARE, TALL, WIDE, ASPECTS } Aspect;
+/* Longer loops and larger operands cost time and show nothing new. Nor do large sizes in the
+   further forms, or in the many aspects of more than two sizes. */
+enum { MAX_ITERATIONS = 9, MAX_WINDOWS = 4, MAX_ELEMENTS = 1 << 18, MODEST_SIZE = 65 };
 
-/* Longer loops cost time and show nothing new. */
-enum { MAX_ITERATIONS = 9, MAX_WINDOWS = 4 };
+enum { MEMBERS = 3 };
 
-/* Failures in the only block, inside a middle one, and in a short last one. */
-static const Case failing_cases[] = {
-    {.m = 1, .n = 1, .nb = 1, .zero_pivot = 1},
-    {.m = 7, .n = 7, .kl = 2, .ku = 2, .nb = 2, .zero_pivot = 4},
-    {.m = 35, .n = 35, .kl = 9, .ku = 9, .nb = 16, .zero_pivot = 35},
-};
+/* With this size and block size, the blocks of an iteration have sides that tell them apart. */
+enum { TELLING_SIZE = 11, TELLING_BLOCK_SIZE = 3 };
 
 typedef struct Checks {
     const Candidate *candidate;
+    const Forms *forms;
     Finding finding;
+    int aspect; /* of the latest case */
     int cases;
-    bool warned;
+    FLAG_Dim largest;
 } Checks;
 
-static bool is_blocked(const Checks *checks)
+/* Gives the case that aspect and size. Returns whether the operation takes them. */
+static bool resize(Case *where, int aspect, FLAG_Dim size)
 {
-    return checks->candidate->variant.kind == FLAG_BLOCKED;
+    const Shape old = where->shape;
+    Shape *shape = &where->shape;
+    *shape = aspect_shape(where->operation, aspect, size);
+    shape->kl = old.kl;
+    shape->ku = old.ku;
+    shape->members = old.members;
+    for (int k = 0; where->operation->operands[k].name; k++) {
+        const Shape own = operand_shape(where->operation, k, *shape);
+        if ((double)own.m * (double)own.n > MAX_ELEMENTS && size > 2)
+            return false;
+    }
+    return operation_takes(where->operation, *shape);
 }
 
-/* ---- Results ---- */
+/* After a fault the child ends soon, and freeing may fail after an error. */
+static Finding try_case(const Candidate *candidate, Case where)
+{
+    Reference reference = reference_create(&where);
+    const Finding finding = trial_result(candidate, &reference, &where);
+    if (!finding.fault)
+        reference_free(&reference);
+    return finding;
+}
+
+/* ---- Going through the cases ---- */
 
 /* Of the block sizes beyond n, the first stands for all. */
 static bool is_worth_trying(size_t b, FLAG_Dim n)
@@ -55,194 +77,164 @@ static bool is_worth_trying(size_t b, FLAG_Dim n)
     return block_sizes[b] * MAX_ITERATIONS >= n && (b == 0 || block_sizes[b - 1] <= n);
 }
 
-/* Gives the case a diagonal of that size. The longer side is half as long again. */
-static void resize(Case *where, Aspect aspect, FLAG_Dim size)
+static void check_shape(Checks *checks, Case where, FLAG_Dim size, bool every_strategy)
 {
-    const FLAG_Dim longer = size + size / 2 + 1;
-    where->m = aspect == TALL ? longer : size;
-    where->n = aspect == WIDE ? longer : size;
-}
-
-static void check_shape(Checks *checks, Case where, bool every_strategy)
-{
-    const Operation *operation = checks->candidate->operation;
-    Reference reference = reference_create(operation, where.type, case_shape(&where));
-    case_take_shape(&where, operation, &reference.problem);
+    const bool blocked = checks->candidate->variant.kind == FLAG_BLOCKED;
+    Reference reference = reference_create(&where);
+    checks->largest = size > checks->largest ? size : checks->largest;
     for (size_t s = 0; s < (every_strategy ? LENGTH(strategies) : 1); s++) {
         for (size_t b = 0; b < LENGTH(block_sizes); b++) {
             reference.problem.nb = block_sizes[b];
             const bool has_room = problem_block_size(&reference.problem) == block_sizes[b];
-            if (is_blocked(checks) ? !has_room || !is_worth_trying(b, case_steps(&where)) : b > 0)
+            if (blocked ? !has_room || !is_worth_trying(b, size) : b > 0)
                 continue;
             where.strategy = strategies[s];
-            where.nb = is_blocked(checks) ? block_sizes[b] : 0;
+            where.nb = blocked ? block_sizes[b] : 0;
             checks->finding = trial_result(checks->candidate, &reference, &where);
             checks->cases++;
             if (checks->finding.fault)
-                return; /* the child ends soon, and freeing may fail after an error */
+                return;
         }
     }
     reference_free(&reference);
 }
 
-/* A band is tried from when it fits in the matrix until it is a few windows long. */
-static void check_size(Checks *checks, FLAG_Datatype type, Aspect aspect, FLAG_Dim size)
+/* A band is tried from when it fits in the matrix until it is a few windows long. The leaves of a
+   batch run on the device, and those of other operations than factorizations get square blocks. */
+static void check_form(Checks *checks, Case where, FLAG_Dim size)
 {
-    const Operation *operation = checks->candidate->operation;
-    Case where = {.type = type};
-    resize(&where, aspect, size);
+    const Operation *operation = where.operation;
+    const bool is_further = where.upper || where.shape.members > 0 ||
+                            (checks->aspect > 0 && aspect_count(operation) > 3);
+    if ((is_further && size > MODEST_SIZE) || !resize(&where, checks->aspect, size))
+        return;
+    const bool every_strategy =
+        where.shape.members == 0 && (checks->aspect == 0 || operation_builtin(operation)->bare);
     if (!operation_is_banded(operation)) {
-        check_shape(checks, where, true);
+        check_shape(checks, where, size, every_strategy);
         return;
     }
+    const Shape band = operand_shape(operation, 0, where.shape);
     for (const Widths *w = widths; w < widths + LENGTH(widths) && !checks->finding.fault; w++) {
-        where.kl = w->kl;
-        where.ku = operation_is_triangular(operation) ? w->kl : w->ku;
-        if (where.kl <= where.m && where.ku <= where.n &&
-            size <= MAX_WINDOWS * (where.kl + where.ku + 1))
-            check_shape(checks, where, w->every_strategy);
+        const FLAG_Dim kl = where.shape.kl = w->kl;
+        const FLAG_Dim ku = where.shape.ku = operation_is_triangular(operation) ? kl : w->ku;
+        if (kl <= band.m && ku <= band.n && size <= MAX_WINDOWS * (kl + ku + 1))
+            check_shape(checks, where, size, every_strategy && w->every_strategy);
     }
 }
 
-/* Looks for a smaller failure among the sizes that were skipped since `passed`. */
-static void shrink(Checks *checks, FLAG_Dim passed)
+static void check_size(Checks *checks, FLAG_Dim size)
 {
-    Case where = checks->finding.where;
-    const Aspect aspect = where.m > where.n ? TALL : where.m < where.n ? WIDE : SQUARE;
-    for (FLAG_Dim size = passed + 1; size < case_steps(&checks->finding.where) && !FLAG_Sync();
-         size++) {
-        resize(&where, aspect, size);
-        Reference reference =
-            reference_create(checks->candidate->operation, where.type, case_shape(&where));
-        case_take_shape(&where, checks->candidate->operation, &reference.problem);
-        const Finding smaller = trial_result(checks->candidate, &reference, &where);
-        if (smaller.fault) {
-            free(checks->finding.lines.bytes);
-            checks->finding = smaller;
-            return;
-        }
-        reference_free(&reference);
-    }
+    const Forms *forms = checks->forms;
+    for (int t = 0; t < forms->types.count; t++)
+        for (int members = 0; members <= MEMBERS * forms->batch; members += MEMBERS)
+            for (int upper = 0; upper <= forms->upper && !checks->finding.fault; upper++)
+                check_form(checks,
+                           (Case){checks->candidate->source.operation,
+                                  (FLAG_Datatype)forms->types.value[t], .shape.members = members,
+                                  .upper = upper},
+                           size);
 }
 
-static void check_results(Checks *checks, const List *types)
+/* ---- Choosing the case to report ---- */
+
+/* Takes the finding of another case if that has the fault, or any if `fault` is none. */
+static bool fails_too(Checks *checks, Case where, int aspect, FLAG_Dim size, Fault fault)
 {
-    const int aspects = operation_is_square(checks->candidate->operation) ? 1 : ASPECTS;
+    if (FLAG_Sync() || !resize(&where, aspect, size))
+        return false;
+    const Finding other = try_case(checks->candidate, where);
+    const bool taken = other.fault && (!fault || other.fault == fault);
+    free(taken ? checks->finding.lines.bytes : other.lines.bytes);
+    checks->finding = taken ? other : checks->finding;
+    return taken;
+}
+
+/* Shapes say little at the smallest size, where they are all 0 x 1 or 1 x 1. A factorization keeps
+   its aspect, since it may be for square matrices alone. */
+static bool show_at_telling_size(Checks *checks)
+{
+    const Fault fault = checks->finding.fault;
+    const Case smallest = checks->finding.where;
+    const int count = aspect_count(smallest.operation);
+    const int unequal = operation_builtin(smallest.operation)->bare ? checks->aspect : count - 1;
+    Case where = smallest;
+    where.nb = where.nb ? TELLING_BLOCK_SIZE : 0;
+    where.shape.kl = TELLING_BLOCK_SIZE + 1;
+    where.shape.ku = operation_is_triangular(where.operation) ? where.shape.kl : 2;
+    if ((fault != FAULT_ERROR && fault != FAULT_LEAK) ||
+        (!fails_too(checks, where, unequal, TELLING_SIZE, fault) &&
+         !fails_too(checks, where, checks->aspect, TELLING_SIZE, fault)))
+        return false;
+    finding_add(&checks->finding, FAULT_NONE, "It first fails ");
+    case_print(&checks->finding.lines, &smallest);
+    text_print(&checks->finding.lines, ".");
+    return true;
+}
+
+/* Looks for a smaller failure among the sizes that were skipped below sizes[k]. */
+static void choose_report(Checks *checks, size_t k)
+{
+    FLAG_Dim size = k > 0 ? sizes[k - 1] + 1 : 0;
+    while (size < sizes[k] &&
+           !fails_too(checks, checks->finding.where, checks->aspect, size, FAULT_NONE))
+        size++;
+    if (size < TELLING_SIZE && show_at_telling_size(checks))
+        return;
+    const bool has_others =
+        checks->aspect == 0 && aspect_count(checks->finding.where.operation) > 1;
+    if (k > 0)
+        finding_add(&checks->finding, FAULT_NONE, "That is the smallest size that fails%s.",
+                    has_others ? " among square matrices" : "");
+}
+
+static void check_aspects(Checks *checks, int first, int end)
+{
     for (size_t k = 0; k < LENGTH(sizes) && !checks->finding.fault; k++) {
         progress("checking %s, n = %lld", checks->candidate->variant.name, (long long)sizes[k]);
-        for (int t = 0; t < types->count * aspects && !checks->finding.fault; t++)
-            check_size(checks, (FLAG_Datatype)types->value[t / aspects], (Aspect)(t % aspects),
-                       sizes[k]);
-        if (checks->finding.fault && k > 0) {
-            shrink(checks, sizes[k - 1]);
-            finding_add(&checks->finding, FAULT_NONE, "That is the smallest size that fails.");
+        for (int aspect = first; aspect < end && !checks->finding.fault; aspect++) {
+            checks->aspect = aspect;
+            check_size(checks, sizes[k]);
         }
+        if (checks->finding.fault)
+            choose_report(checks, k);
     }
 }
 
-/* ---- Failures ---- */
-
-/* Code in the paper's style and in libflame's often ignores failures, and is to run unchanged. So
-   only a function that returns FLAG_Error is held to it. */
-static void judge_failure(Checks *checks, const Case *where, FLAG_Error kept)
+Finding checks_run(const Candidate *candidate, const Forms *forms)
 {
-    const Candidate *candidate = checks->candidate;
-    const FLAG_Error failure = operation_builtin(candidate->operation)->zero_pivot;
-    const bool libflame = candidate->convention == RETURNS_LIBFLAME;
-    const int returned = *candidate->returned;
-    const int due = libflame ? (int)where->zero_pivot - 1 : (int)failure;
-
-    if (returned != due && candidate->convention == RETURNS_STATUS) {
-        checks->finding.where = *where;
-        finding_add(&checks->finding, FAULT_WRONG_STATUS,
-                    "It must report that %s, but it returns %d: %s.", FLAG_Error_string(failure),
-                    returned, FLAG_Error_string((FLAG_Error)returned));
-        finding_add(&checks->finding, FAULT_WRONG_STATUS, "%s",
-                    kept ? "End it with 'return FLAG_Status();'."
-                         : "No failure is kept either: it clears the status, or no call of its "
-                           "checks the diagonal.");
-    } else if (returned != due && !checks->warned) {
-        warning("when %s in column %lld, %s returns %d and not %d", FLAG_Error_string(failure),
-                (long long)where->zero_pivot, candidate->variant.name, returned, due);
-        checks->warned = true;
-    } else if (!libflame && kept && FLAG_Status_index() != where->zero_pivot && !checks->warned) {
-        warning("when %s in column %lld, FLAG_Status_index gives %lld after %s",
-                FLAG_Error_string(failure), (long long)where->zero_pivot,
-                (long long)FLAG_Status_index(), candidate->variant.name);
-        checks->warned = true;
-    }
-}
-
-/* Where a zero pivot is no failure. */
-static void judge_result(Checks *checks, const Case *where, const Problem *problem, FLAG_Error kept)
-{
-    FLAG_Status_clear();
-    const double residual = problem_residual(problem);
-    if (!kept && residual_passes(residual))
-        return;
-    checks->finding.where = *where;
-    if (kept)
-        finding_add(&checks->finding, FAULT_WRONG_STATUS, "It finds that %s.",
-                    FLAG_Error_string(kept));
-    else
-        finding_add(&checks->finding, FAULT_WRONG_RESULT, "Its scaled residual is %.3g.", residual);
-    finding_add(&checks->finding, FAULT_NONE,
-                "Every matrix has a QR factorization: a column of zeros gets tau = 0.");
-}
-
-static void check_failure(Checks *checks, Case *where)
-{
-    const Operation *operation = checks->candidate->operation;
-    Problem problem = problem_create_random(operation, where->type, case_shape(where));
-    case_take_shape(where, operation, &problem);
-    const FLAG_Dim k = where->zero_pivot - 1;
-    const FLAG_Dim top = !where->zero_column ? k : k > where->ku ? k - where->ku : 0;
-    const FLAG_Dim bottom = where->zero_column ? case_last_row(where, k) : k;
-    problem.nb = where->nb;
-    require(FLAG_Set(FLAG_ZERO, FLAG_Obj_view(problem.input, top, k, bottom + 1 - top, 1)));
-    problem_reset(&problem);
-    require(FLAG_Set_strategy(where->strategy));
-
-    const FLAG_Error kept = candidate_run(checks->candidate, where, &problem);
-    checks->cases++;
-    if (kept && !is_numerical(kept)) {
-        checks->finding = trial_error(where);
-        return;
-    }
-    if (operation_builtin(operation)->zero_pivot)
-        judge_failure(checks, where, kept);
-    else
-        judge_result(checks, where, &problem, kept);
-    FLAG_Status_clear();
-    problem_free(&problem);
-}
-
-static void check_failures(Checks *checks, FLAG_Datatype type)
-{
-    for (size_t k = 0; k < LENGTH(failing_cases); k++) {
-        for (size_t s = 0; s < LENGTH(strategies) && !checks->finding.fault; s++) {
-            Case where = failing_cases[k];
-            where.type = type;
-            where.strategy = strategies[s];
-            where.zero_column = !operation_is_triangular(checks->candidate->operation);
-            if (!is_blocked(checks))
-                where.nb = 0;
-            check_failure(checks, &where);
-        }
-    }
-}
-
-Finding checks_run(const Candidate *candidate, const List *types)
-{
-    Checks checks = {.candidate = candidate};
-    check_results(&checks, types);
-    const bool zeros_matter = operation_builtin(candidate->operation)->zero_pivot ||
-                              operation_has_reflectors(candidate->operation);
-    for (int t = 0; t < types->count && zeros_matter; t++)
-        check_failures(&checks, (FLAG_Datatype)types->value[t]);
+    const Operation *operation = candidate->source.operation;
+    const int aspects = aspect_count(operation);
+    Checks checks = {candidate, .forms = forms};
+    check_aspects(&checks, 0, 1);
     if (!checks.finding.fault)
+        checks.finding = failures_check(candidate, &forms->types, &checks.cases);
+    check_aspects(&checks, 1, aspects);
+    if (checks.cases == 0)
+        warning("none of the sizes that are checked meets the condition %s, so only the residuals "
+                "of the timed runs judge %s",
+                operation->condition, candidate->variant.name);
+    else if (!checks.finding.fault)
         say("%s passes all %d cases, with %s from 0 to %lld", candidate->variant.name, checks.cases,
-            operation_is_square(candidate->operation) ? "n" : "min(m, n)",
-            (long long)sizes[LENGTH(sizes) - 1]);
+            aspects == 1 ? "sizes" : "the least size", (long long)checks.largest);
     return checks.finding;
+}
+
+/* A trial looks at dense matrices, so a band gets only a few windows' length. */
+Finding checks_explain(const Candidate *candidate, const Case *timed)
+{
+    Case where = *timed;
+    Shape *shape = &where.shape;
+    const FLAG_Dim enough = 2 * (case_right(timed) + timed->nb + 1);
+    if (operation_is_banded(where.operation)) {
+        shape->m = shape->m < enough ? shape->m : enough;
+        shape->n = shape->n < enough ? shape->n : enough;
+    }
+    shape->members = shape->members < MEMBERS ? shape->members : MEMBERS;
+    Finding finding = try_case(candidate, where);
+    if (!finding.fault) {
+        finding.where = *timed;
+        finding_add(&finding, FAULT_WRONG_RESULT, "Its residual is too large when it is timed.");
+    }
+    return finding;
 }

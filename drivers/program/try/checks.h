@@ -5,8 +5,18 @@
 #include "candidate.h"
 #include "core/list.h"
 
-/* Tries awkward sizes from the smallest up, with many block sizes, in each of the types and under
-   each strategy; then matrices with a zero pivot. Stops at the first fault. */
-Finding checks_run(const Candidate *candidate, const List *types);
+/* What they cover besides one matrix with its lower triangle. */
+typedef struct Forms {
+    List types;
+    bool upper, batch;
+} Forms;
+
+/* Tries awkward sizes from the smallest up, with many block sizes, in each form and under each
+   strategy. All sizes are equal at first. Matrices with a zero pivot follow, and then sizes that
+   differ. Stops at the first fault. */
+Finding checks_run(const Candidate *candidate, const Forms *forms);
+
+/* For a variant that passed them, and failed on a random problem that was timed. */
+Finding checks_explain(const Candidate *candidate, const Case *timed);
 
 #endif

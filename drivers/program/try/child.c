@@ -1,6 +1,7 @@
 #include "child.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -16,31 +17,82 @@
 #include "core/quote.h"
 #include "core/report.h"
 
-enum { MESSAGE_BYTES = 1 << 16, TICK_MILLISECONDS = 20 };
+enum { MESSAGE_BYTES = 1 << 16, TICK_MILLISECONDS = 20, SIGNAL_STACK_BYTES = 1 << 20 };
+
+static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGALRM};
 
 /* Memory that both processes see. Writing here costs a timed call nothing that shows. */
 typedef struct Watch {
+    const char *variant;
     Case where;
     _Atomic double limit;
     atomic_ulong crossings; /* into and out of the user's code, so odd while it runs */
     atomic_bool finished;
+    Fault fault; /* with which the child gave up */
+    char lines[MESSAGE_BYTES];
 } Watch;
 
 static Watch *watch;
 static int channel; /* this process's end of the connection */
 
+static const char *last_variant;
+
 /* ---- The child ---- */
 
-void child_enter(const Case *where, double seconds)
+/* The user's code finds standard output leading to standard error. Changing a pointer around it
+   costs a timed call nothing. */
+static FILE *results, *chatter;
+
+static ChildWork *grief_work;
+static void *grief_context;
+
+void child_announce(const char *variant, const Case *where, double seconds)
 {
+    watch->variant = variant;
     watch->where = *where;
     watch->limit = seconds;
+}
+
+void child_enter(void)
+{
+    stdout = chatter;
     watch->crossings++;
 }
 
 void child_leave(void)
 {
     watch->crossings++;
+    stdout = results;
+}
+
+/* Nothing here is safe in a signal handler. But the child is lost anyway, and the parent still
+   watches its time. */
+static void say_last_words(void)
+{
+    ChildWork *const work = grief_work;
+    grief_work = NULL;
+    stdout = results;
+    if (work && watch->crossings % 2)
+        work(grief_context);
+    fflush(NULL);
+}
+
+static void on_fault(int number)
+{
+    say_last_words();
+    raise(number);
+}
+
+void child_on_grief(ChildWork *last_words, void *context)
+{
+    static char stack[SIGNAL_STACK_BYTES]; /* since a recursion may have used up its own */
+    const struct sigaction action = {.sa_handler = on_fault, .sa_flags = SA_ONSTACK | SA_RESETHAND};
+    grief_work = last_words;
+    grief_context = context;
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    for (size_t k = 0; k < LENGTH(faults); k++)
+        sigaction(faults[k], &action, NULL);
+    atexit(say_last_words);
 }
 
 void child_send(json_t *message)
@@ -52,12 +104,21 @@ void child_send(json_t *message)
         refuse("cannot pass the results on");
 }
 
-void child_finish(void)
+static _Noreturn void finish(void)
 {
     progress_clear();
+    flush_output();
     fflush(NULL);
     watch->finished = true;
     _Exit(EXIT_DONE); /* without exit handlers, which may be the user's */
+}
+
+void child_give_up(const Finding *finding)
+{
+    watch->where = finding->where;
+    watch->fault = finding->fault;
+    snprintf(watch->lines, sizeof watch->lines, "%s", finding->lines.bytes);
+    finish();
 }
 
 static void send_warning(const char *message)
@@ -68,15 +129,19 @@ static void send_warning(const char *message)
 /* The child dies with its parent, dies plainly of a fault, and leaves no core file. */
 static void prepare_child(void)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     on_warning(send_warning);
     for (size_t k = 0; k < LENGTH(faults); k++)
         signal(faults[k], SIG_DFL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    chatter = stdout;
+    results = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
+    if (!results)
+        refuse("cannot write to standard output: %s", strerror(errno));
     if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         close(STDOUT_FILENO);
     setvbuf(stdout, NULL, _IOLBF, 0); /* so that what was printed before a crash is seen */
+    stdout = results;
 }
 
 /* ---- The parent ---- */
@@ -91,7 +156,7 @@ static bool receive(ChildListener *listen, void *context)
     if (doubt) {
         report_warning(doubt);
         json_decref(message);
-    } else if (message) {
+    } else if (message && listen) {
         listen(context, message);
     }
     return count > 0;
@@ -129,15 +194,20 @@ static Finding explain(int status, bool in_time)
         finding_add(&finding, FAULT_TIMEOUT,
                     "A loop ends only if its Cont_with adds the middle block to the part that "
                     "grows.");
+    } else if (watch->fault) {
+        finding.fault = watch->fault;
+        text_print(&finding.lines, "%.*s", MESSAGE_BYTES, watch->lines);
+    } else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE && !inside) {
+        raise(SIGPIPE); /* nobody reads the results any more */
     } else if (WIFSIGNALED(status) && watch->crossings == 0) {
         refuse("the checks ended before they reached the variant: %s", strsignal(WTERMSIG(status)));
     } else if (WIFSIGNALED(status)) {
         finding_add(&finding, FAULT_CRASH, "%s with signal %d: %s.",
                     inside ? "It crashed" : "It returned, but then the process crashed",
                     WTERMSIG(status), strsignal(WTERMSIG(status)));
-    } else if (!inside && WEXITSTATUS(status) == EXIT_REFUSED) {
+    } else if (!inside && WEXITSTATUS(status) != EXIT_DONE) {
         fflush(stdout);
-        _Exit(EXIT_REFUSED); /* the child has said why */
+        _Exit(WEXITSTATUS(status)); /* the child has said why */
     } else if (!watch->finished) {
         finding_add(&finding, FAULT_EXIT, "It called exit(%d), where it should return.",
                     WEXITSTATUS(status));
@@ -152,6 +222,7 @@ Finding child_run(ChildWork *work, ChildListener *listen, void *context)
     if (watch == MAP_FAILED || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         refuse("cannot prepare a process for the variant: %s", strerror(errno));
 
+    signal(SIGCHLD, SIG_DFL); /* if it came ignored, there would be no exit status to wait for */
     fflush(NULL);
     const pid_t child = fork();
     if (child < 0)
@@ -160,7 +231,7 @@ Finding child_run(ChildWork *work, ChildListener *listen, void *context)
     if (child == 0) {
         prepare_child();
         work(context);
-        child_finish();
+        finish();
     }
 
     /* The child's end stays open here too, so that `poll` wakes for messages alone. */
@@ -169,8 +240,14 @@ Finding child_run(ChildWork *work, ChildListener *listen, void *context)
     while (receive(listen, context))
         continue;
     const Finding finding = explain(status, in_time);
+    last_variant = watch->variant;
     close(ends[0]);
     close(ends[1]);
     munmap(watch, sizeof *watch);
     return finding;
+}
+
+const char *child_last_variant(void)
+{
+    return last_variant;
 }

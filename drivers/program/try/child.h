@@ -8,21 +8,31 @@
 typedef void ChildWork(void *context);
 typedef void ChildListener(void *context, json_t *message); /* takes the message over */
 
-/* Does the work in a child, whose standard output goes to standard error, and passes each of its
-   messages to `listen`. The finding says how the child came to grief, if it did. If the child
-   refuses its work, so does the parent, and its warnings go into the parent's JSON. */
+/* Does the work in a child, and passes each of its messages to `listen`. The finding says how the
+   child came to grief, if it did. If the child refuses its work, so does the parent, and its
+   warnings go into the parent's JSON. */
 Finding child_run(ChildWork *work, ChildListener *listen, void *context);
+
+/* The variant that the latest child announced last, or NULL. */
+const char *child_last_variant(void);
 
 /* ---- For the child ---- */
 
-/* These stand around the user's code, which may take this many seconds. */
-void child_enter(const Case *where, double seconds);
+/* Names the variant and the case of the calls that follow, each of which may take this many
+   seconds. The name must be in memory that the parent has too. */
+void child_announce(const char *variant, const Case *where, double seconds);
+
+/* These stand around the user's code, whose standard output goes to standard error. */
+void child_enter(void);
 void child_leave(void);
+
+/* Has this done first if the user's code crashes, calls exit, or is ended by an alarm. */
+void child_on_grief(ChildWork *last_words, void *context);
 
 /* Takes the message over. */
 void child_send(json_t *message);
 
-/* Ends the work early. */
-_Noreturn void child_finish(void);
+/* Ends the work with a finding, which child_run returns. */
+_Noreturn void child_give_up(const Finding *finding);
 
 #endif

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "core/quote.h"
-#include "measure/matrix.h"
+#include "measure/shapes.h"
 #include "measure/timing.h"
 
-enum { LINE_BYTES = 1024 };
+enum { LINE_BYTES = 4096 };
 
 static const char *const fault_names[] = {
     [FAULT_WRONG_RESULT] = "wrong_result",
@@ -15,38 +15,114 @@ static const char *const fault_names[] = {
     [FAULT_WRONG_REFLECTOR] = "wrong_reflector",
     [FAULT_STRAY_WRITE] = "stray_write",
     [FAULT_STRAY_READ] = "stray_read",
+    [FAULT_LEAK] = "leak",
     [FAULT_ERROR] = "error",
     [FAULT_WRONG_STATUS] = "wrong_status",
+    [FAULT_DECLINED] = "wrong_status",
     [FAULT_CRASH] = "crash",
     [FAULT_EXIT] = "exit",
     [FAULT_TIMEOUT] = "timeout",
 };
 
-FLAG_Dim case_steps(const Case *where)
+/* ---- Cases ---- */
+
+Case case_of(const Problem *problem, const Variant *variant)
 {
-    return where->m < where->n ? where->m : where->n;
+    return (Case){problem->operation,
+                  problem->type,
+                  FLAG_Get_strategy(),
+                  problem->shape,
+                  .upper = problem->uplo == FLAG_UPPER_TRIANGULAR,
+                  .nb = variant->kind == FLAG_BLOCKED ? problem_block_size(problem) : 0};
 }
 
-Shape case_shape(const Case *where)
+static FLAG_Dim size_of(const Case *where, const char *name)
 {
-    return (Shape){where->m, where->n, where->kl, .ku = where->ku};
+    Shape shape = where->shape;
+    return *shape_size(where->operation, &shape, name);
+}
+
+bool case_is_square(const Case *where)
+{
+    const Sizes sizes = operation_sizes(where->operation);
+    for (int k = 1; k < sizes.count; k++)
+        if (size_of(where, sizes.name[k]) != size_of(where, sizes.name[0]))
+            return false;
+    return true;
+}
+
+FLAG_Dim case_steps(const Case *where)
+{
+    return where->shape.m < where->shape.n ? where->shape.m : where->shape.n;
 }
 
 FLAG_Dim case_last_row(const Case *where, FLAG_Dim j)
 {
-    return where->banded && j + where->kl < where->m ? j + where->kl : where->m - 1;
+    const Shape shape = where->shape;
+    return operation_is_banded(where->operation) && j + shape.kl < shape.m ? j + shape.kl
+                                                                           : shape.m - 1;
 }
 
-void case_take_shape(Case *where, const Operation *operation, const Problem *problem)
+FLAG_Dim case_right(const Case *where)
 {
-    const Shape shape = problem_shape(problem);
-    where->m = shape.m;
-    where->n = shape.n;
-    where->banded = operation_is_banded(operation);
-    where->kl = shape.kl;
-    where->ku = shape.ku;
-    where->right = operation_is_triangular(operation) ? shape.kl : shape.kl + shape.ku;
+    return where->shape.kl + (operation_is_triangular(where->operation) ? 0 : where->shape.ku);
 }
+
+void case_print(Text *text, const Case *where)
+{
+    if (!where->type) {
+        text_print(text, "while it is loaded");
+        return;
+    }
+    const Shape shape = where->shape;
+    const Sizes sizes = operation_sizes(where->operation);
+    const bool n_alone =
+        sizes.count == 2 && !operation_is_square(where->operation) && shape.m == shape.n;
+    text_print(text, "at %s", sizes.count == 0 ? "its only size" : "");
+    if (n_alone)
+        text_print(text, "n = %lld", (long long)shape.n);
+    else
+        shape_print(text, where->operation, shape);
+    if (operation_is_banded(where->operation))
+        text_print(text, ", kl = %lld, ku = %lld", (long long)shape.kl, (long long)shape.ku);
+    if (where->nb)
+        text_print(text, ", nb = %lld", (long long)where->nb);
+    text_print(text, " (type %s, diag %s%s", choice_name(where->type, type_names),
+               choice_name(where->strategy, strategy_names), where->upper ? ", uplo upper" : "");
+    if (shape.members > 0)
+        text_print(text, ", batch of %lld", (long long)shape.members);
+    text_print(text, ")");
+    if (where->zero_pivot)
+        text_print(text, ", given %s in column %lld",
+                   where->zero_column ? "zeros" : "a zero on the diagonal",
+                   (long long)where->zero_pivot);
+}
+
+json_t *case_row(const Case *where, const char *name)
+{
+    const Operation *operation = where->operation;
+    if (!where->type)
+        return json_pack("{ss}", "variant", name);
+    /* clang-format off */
+    json_t *row = json_pack("{ss ss ss ss ss? sI sI so}",
+        "op",      operation->name,
+        "variant", name,
+        "diag",    choice_name(where->strategy, strategy_names),
+        "type",    choice_name(where->type, type_names),
+        "uplo",    !operation_has_uplo(operation) ? NULL : where->upper ? "upper" : "lower",
+        "m",       (json_int_t)where->shape.m,
+        "n",       (json_int_t)where->shape.n,
+        "nb",      where->nb ? json_integer(where->nb) : json_null());
+    /* clang-format on */
+    timing_add_size_keys(row, operation, where->shape);
+    if (operation_is_banded(operation))
+        timing_add_band_keys(row, where->shape, STORAGE_BAND);
+    if (where->shape.members > 0)
+        json_object_set_new(row, "batch", json_integer(where->shape.members));
+    return row;
+}
+
+/* ---- Findings ---- */
 
 void finding_add(Finding *finding, Fault fault, const char *format, ...)
 {
@@ -60,55 +136,21 @@ void finding_add(Finding *finding, Fault fault, const char *format, ...)
         finding->fault = fault;
 }
 
-static void describe(Text *text, const Case *where)
+void finding_print(Text *text, const Finding *finding, const char *name)
 {
-    if (!where->type) {
-        text_print(text, "while it is loaded");
-        return;
-    }
-    text_print(text, "at ");
-    if (where->m != where->n)
-        text_print(text, "m = %lld, ", (long long)where->m);
-    text_print(text, "n = %lld", (long long)where->n);
-    if (where->banded)
-        text_print(text, ", kl = %lld, ku = %lld", (long long)where->kl, (long long)where->ku);
-    if (where->nb)
-        text_print(text, ", nb = %lld", (long long)where->nb);
-    text_print(text, " (type %s, diag %s)", choice_name(where->type, type_names),
-               choice_name(where->strategy, strategy_names));
-    if (where->zero_pivot)
-        text_print(text, ", given %s in column %lld",
-                   where->zero_column ? "zeros" : "a zero on the diagonal",
-                   (long long)where->zero_pivot);
-}
-
-static json_t *size_if(bool known, FLAG_Dim size)
-{
-    return known ? json_integer(size) : json_null();
+    text_print(text, "%s fails ", name);
+    case_print(text, &finding->where);
+    text_print(text, ":%s", finding->lines.bytes);
 }
 
 json_t *finding_row(Finding *finding, const char *name)
 {
-    const Case *where = &finding->where;
     Text message = {0};
-    text_print(&message, "%s fails ", name);
-    describe(&message, where);
-    text_print(&message, ":%s", finding->lines.bytes);
-
-    /* clang-format off */
-    json_t *row = json_pack("{ss ss? ss? so so so sb ss so}",
-        "variant", name,
-        "diag",    choice_name(where->strategy, strategy_names),
-        "type",    choice_name(where->type, type_names),
-        "m",       size_if(where->type, where->m),
-        "n",       size_if(where->type, where->n),
-        "nb",      size_if(where->nb, where->nb),
-        "passed",  false,
-        "fault",   fault_names[finding->fault],
-        "message", quote_json(message.bytes));
-    /* clang-format on */
-    if (where->banded)
-        timing_add_band_keys(row, case_shape(where), STORAGE_BAND);
+    finding_print(&message, finding, name);
+    json_t *row = case_row(&finding->where, name);
+    json_object_update_new(row, json_pack("{sb ss so}", "passed", false, "fault",
+                                          fault_names[finding->fault], "message",
+                                          quote_json(message.bytes)));
     free(message.bytes);
     free(finding->lines.bytes);
     return row;

@@ -1,17 +1,37 @@
-/* An element of the matrix in the terms of a variant's loop, from the trace of one call. */
+/* What the trace of one call says about an element or a refusal: in the terms of the variant's loop
+   if it is one loop over its operands, and otherwise by its calls. */
 #ifndef DRIVERS_HISTORY_H
 #define DRIVERS_HISTORY_H
 
 #include "finding.h"
+#include "trace/naming.h"
 
-/* Whether the loop of the finished trace starts at the bottom right. */
-bool history_is_backward(void);
+typedef struct History {
+    Naming naming;
+    bool unblocked;
+    bool is_loop;
+} History;
 
-/* Adds a line that names the block of element (i, j), and its iterations. */
-void history_tell_block(Finding *finding, FLAG_Dim i, FLAG_Dim j);
+/* Of the context's finished trace, which naming_start_trace began for this problem. */
+History history_of(const Problem *problem, const Case *where);
 
-/* Adds a line that lists the calls whose output held element (i, j). It adds none unless the
-   trace is one loop whose calls write whole blocks, single or merged. */
-void history_tell_writers(Finding *finding, FLAG_Dim i, FLAG_Dim j);
+/* The order in which the loop reaches the elements of an operand. */
+typedef struct Order {
+    bool upward, leftward, by_rows;
+} Order;
+
+Order history_order(History *history, int operand);
+
+/* The first iteration whose rows or columns hold the element, or 0. */
+FLAG_Dim history_iteration(History *history, Element element);
+
+/* Adds a line that names the element's block and its iterations, if the loop cuts its operand. */
+void history_tell_block(History *history, Element element, Finding *finding);
+
+/* Adds a line that lists the calls whose output held the element. */
+void history_tell_writers(History *history, Element element, Finding *finding);
+
+/* Adds lines about a call that FLAG refused, and its blocks. Returns whether there was one. */
+bool history_tell_refusal(History *history, Finding *finding);
 
 #endif

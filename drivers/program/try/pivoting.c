@@ -5,9 +5,6 @@
 #include <float.h>
 #include <math.h>
 
-#include "measure/matrix.h"
-#include "measure/operation.h"
-
 /* For the rounding of a product with the pivot's reciprocal, in either precision. */
 static const double slack = 1 + 8 * FLT_EPSILON;
 
@@ -34,8 +31,7 @@ static Multiplier find_large_multiplier(const Factors *factors)
     Multiplier large = {0};
     for (FLAG_Dim j = 0; j < case_steps(where) && large.size == 0; j++) {
         for (FLAG_Dim i = j + 1; i <= case_last_row(where, j); i++) {
-            const double size =
-                cabs(matrix_element(factors->elements, where->type, (size_t)(i + j * factors->ld)));
+            const double size = cabs(snapshot_value(factors->A, factors->member, i, j));
             if (size > slack * bound(where) && size > large.size)
                 large = (Multiplier){i, j, size};
         }
@@ -51,12 +47,17 @@ bool pivoting_is_sound(const Factors *factors)
     return find_large_multiplier(factors).size == 0;
 }
 
-FLAG_Dim pivoting_shared_rows(const Factors *factors, const int32_t *expected)
+static int32_t expected_pivot(const Factors *factors, FLAG_Dim j)
+{
+    return *(const int32_t *)snapshot_at(&factors->reference->result[1], factors->member, j, 0);
+}
+
+FLAG_Dim pivoting_shared_rows(const Factors *factors)
 {
     for (FLAG_Dim j = 0; j < case_steps(factors->where); j++)
-        if (factors->pivots[j] != expected[j])
+        if (factors->pivots[j] != expected_pivot(factors, j))
             return j;
-    return factors->where->m;
+    return factors->where->shape.m;
 }
 
 void pivoting_tell_convention(Finding *finding)
@@ -90,12 +91,12 @@ static void tell_pivot(const Case *where, long long j, long long is, long long o
     pivoting_tell_convention(finding);
 }
 
-void pivoting_tell(const Factors *factors, const int32_t *expected, Finding *finding)
+void pivoting_tell(const Factors *factors, Finding *finding)
 {
     const Case *where = factors->where;
-    const FLAG_Dim j = pivoting_shared_rows(factors, expected);
+    const FLAG_Dim j = pivoting_shared_rows(factors);
     if (j < case_steps(where))
-        tell_pivot(where, j, factors->pivots[j], expected[j], finding);
+        tell_pivot(where, j, factors->pivots[j], expected_pivot(factors, j), finding);
 
     const Multiplier large = find_large_multiplier(factors);
     if (large.size == 0)

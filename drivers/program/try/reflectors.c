@@ -9,18 +9,18 @@
 
 static double complex element(const Factors *factors, FLAG_Dim i, FLAG_Dim j)
 {
-    return matrix_element(factors->elements, factors->where->type, (size_t)(i + j * factors->ld));
+    return snapshot_value(factors->A, factors->member, i, j);
 }
 
-FLAG_Dim reflectors_shared_steps(const Factors *factors, const Reference *reference)
+FLAG_Dim reflectors_shared_steps(const Factors *factors)
 {
     const Case *where = factors->where;
+    const Reference *reference = factors->reference;
     for (FLAG_Dim j = 0; j < case_steps(where); j++) {
         const double complex is = element(factors, j, j);
-        const double complex ought =
-            matrix_element(reference->result, where->type, (size_t)(j + j * where->m));
-        if (cabs(is - ought) > reference->tolerance &&
-            fabs(cabs(is) - cabs(ought)) <= reference->tolerance)
+        const double complex ought = snapshot_value(&reference->result[0], factors->member, j, j);
+        if (cabs(is - ought) > reference->tolerance[0] &&
+            fabs(cabs(is) - cabs(ought)) <= reference->tolerance[0])
             return j;
     }
     return case_steps(where);
@@ -41,7 +41,7 @@ static bool tell_scalar(const Factors *factors, FLAG_Dim j, Finding *finding)
 {
     const Case *where = factors->where;
     const bool single = where->type == FLAG_FLOAT || where->type == FLAG_COMPLEX;
-    const double slack = 16 * (double)where->m * (single ? FLT_EPSILON : DBL_EPSILON);
+    const double slack = 16 * (double)where->shape.m * (single ? FLT_EPSILON : DBL_EPSILON);
     const double complex tau = matrix_element(factors->scalars, where->type, (size_t)j);
     if (isnan(creal(tau))) {
         finding_add(finding, FAULT_WRONG_REFLECTOR,
@@ -71,9 +71,9 @@ void reflectors_tell(const Factors *factors, Finding *finding)
             return;
 }
 
-void reflectors_tell_sign(const Factors *factors, const Reference *reference, Finding *finding)
+void reflectors_tell_sign(const Factors *factors, Finding *finding)
 {
-    const FLAG_Dim j = reflectors_shared_steps(factors, reference);
+    const FLAG_Dim j = reflectors_shared_steps(factors);
     if (j < case_steps(factors->where))
         finding_add(finding, FAULT_NONE,
                     "Element (%lld, %lld) has another sign than FLAG's. That is right if its "

@@ -80,13 +80,71 @@ TEST(a_read_of_the_upper_triangle_is_found)
     assert_contains(report("--op chol", "stray_read", 2), "reads outside the lower triangle");
 }
 
-TEST(a_shape_error_names_the_call_and_the_shapes)
+TEST(a_shape_error_names_the_blocks_where_their_shapes_differ)
 {
     write_variant("chol", CHOL_UPDATES);
     edit_variant("FLAG_NO_TRANSPOSE", "FLAG_CONJ_TRANSPOSE");
-    const char *message = report("--op chol", "error", 1);
-    assert_contains(message, "FLAG_Herk");
-    assert_contains(message, "A is 0 x 1, C is 0 x 0");
+    const char *message = report("--op chol", "error", 11);
+    assert_contains(message, "FLAG_Herk: the operands must conform");
+    assert_contains(message,
+                    "in iteration 1, where\n    A is A21, of 8 x 3\n    C is A22, of 8 x 8");
+    assert_contains(message, "It first fails at n = 1, nb = 1");
+
+    write_variant("chol", "FLAG_Copy(A20, A10);");
+    assert_contains(report("--op chol", "error", 11), "iteration 2, where\n    A is A20, of 5 x 3");
+}
+
+#define RECURSION(cut)                                                                             \
+    "#include <flag.h>\n"                                                                          \
+    "FLAG_Error v(FLAG_Obj A, FLAG_Dim nb) {\n"                                                    \
+    "    FLAG_Obj ATL, ATR, ABL, ABR, A00, A01, A02, A10, A11, A12, A20, A21, A22;\n"              \
+    "    FLAG_Dim n = FLAG_Obj_length(A), h = n / 2;\n"                                            \
+    "    if (n <= nb) { FLAG_Chol_diag(A); return FLAG_Status(); }\n" cut "v(A11, nb);" CHOL_TRSM  \
+    "    FLAG_Herk(FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_ONE, A21, FLAG_ONE, A22);\n"     \
+    "    return v(A22, nb);\n}\n"
+
+TEST(a_recursion_gets_its_calls_and_no_iterations)
+{
+    static const char *const recursions[] = {
+        RECURSION("FLAG_Part_2x2(A, &A11, &A12, &A21, &A22, h, h, FLAG_TL);"),
+        RECURSION("A11 = FLAG_Obj_view(A, 0, 0, h, h); A21 = FLAG_Obj_view(A, h, 0, n - h, h);"
+                  "A22 = FLAG_Obj_view(A, h, h, n - h, n - h);"),
+        RECURSION("FLAG_Part_2x2(A, &ATL, &ATR, &ABL, &ABR, 0, 0, FLAG_TL);"
+                  "FLAG_Repart_2x2_to_3x3(ATL, ATR, &A00, &A01, &A02, &A10, &A11, &A12, ABL, ABR,"
+                  "                       &A20, &A21, &A22, h, h, FLAG_BR);")};
+    require_program("cc");
+    for (size_t k = 0; k < COUNT(recursions); k++) {
+        scratch_file("v.c", recursions[k]);
+        const char *message = report("--op chol", "wrong_result", 2);
+        assert_contains(message, "call 3: FLAG_Herk on A(2:2, 2:2)\n    call 4: FLAG_Chol_diag on");
+        assert_null(strstr(message, "iteration"));
+    }
+}
+
+TEST(calls_around_the_loop_belong_to_no_iteration)
+{
+    write_variant("chol", CHOL_UPDATES);
+    edit_variant("return", "FLAG_Scal(FLAG_TWO, ATL); return");
+    assert_contains(report("--op chol", "wrong_result", 1), "after the loop: FLAG_Scal on A\n");
+}
+
+TEST(a_leak_is_a_fault_but_an_object_kept_for_later_is_not)
+{
+    write_variant("chol",
+                  CHOL_UPDATES "FLAG_Obj W; FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, A11, &W);");
+    assert_contains(report("--op chol", "leak", 11), "leaks 4 objects, the last of 2 x 2");
+
+    write_variant("chol", CHOL_UPDATES);
+    edit_variant("FLAG_Part_2x2",
+                 "FLAG_Workspace w = FLAG_Workspace_begin();"
+                 "FLAG_Workspace_like(&w, A, FLAG_Obj_length(A), nb); FLAG_Part_2x2");
+    assert_contains(report("--op chol", "leak", 11), "leaks an object of 11 x 3");
+    edit_variant("return", "if (!FLAG_Status()) FLAG_Workspace_end(&w); return");
+    assert_contains(report("--op chol", "leak", 1), "given a zero on the diagonal");
+
+    write_variant("chol", CHOL_UPDATES "static FLAG_Obj W; static int made;"
+                                       "if (!made++) FLAG_Obj_create(FLAG_FLOAT, 1, 1, &W);");
+    try_variant(0, "--op chol -n 4");
 }
 
 TEST(a_swallowed_failure_is_found)
@@ -156,7 +214,10 @@ int main(int argc, char **argv)
         library_test(a_write_to_the_upper_triangle_is_found),
         library_test(a_write_beyond_the_matrix_is_found),
         library_test(a_read_of_the_upper_triangle_is_found),
-        library_test(a_shape_error_names_the_call_and_the_shapes),
+        library_test(a_shape_error_names_the_blocks_where_their_shapes_differ),
+        library_test(a_recursion_gets_its_calls_and_no_iterations),
+        library_test(calls_around_the_loop_belong_to_no_iteration),
+        library_test(a_leak_is_a_fault_but_an_object_kept_for_later_is_not),
         library_test(a_swallowed_failure_is_found),
         library_test(a_crash_or_an_exit_is_reported_with_its_case),
         library_test(an_endless_loop_is_stopped),

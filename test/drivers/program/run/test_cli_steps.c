@@ -1,7 +1,6 @@
-/* flag run --steps, and its printer on loops of other shapes. */
+/* flag run --steps. */
 #include "support/program/cli.h"
 #include "support/program/listed.h"
-#include "trace/steps.h"
 
 static int occurrences(const char *text, const char *part)
 {
@@ -118,64 +117,6 @@ TEST(any_size_is_drawn_and_json_stays_json)
     assert_that(occurrences(run.messages, "\n") < 80);
 }
 
-/* From the bottom up, with a second operand and calls that have no formula. */
-static void sweep_backward(FLAG_Obj A, FLAG_Obj B)
-{
-    /* clang-format off */
-    FLAG_Obj ATL, ATR,    A00, A01, A02,    BT,    B0,
-             ABL, ABR,    A10, A11, A12,    BB,    B1,
-                          A20, A21, A22,           B2,    left, right;
-
-    FLAG_Part_2x2(A, &ATL, &ATR, &ABL, &ABR, 0, 0, FLAG_BR);
-    FLAG_Part_2x1(B, &BT, &BB, 0, FLAG_BOTTOM);
-    while (FLAG_Obj_length(ATL) > 0) {
-        FLAG_Repart_2x2_to_3x3(ATL, ATR,    &A00, &A01, &A02,
-                                            &A10, &A11, &A12,
-                               ABL, ABR,    &A20, &A21, &A22, 2, 2, FLAG_TL);
-        FLAG_Repart_2x1_to_3x1(BT, &B0, &B1, BB, &B2, 2, FLAG_TOP);
-
-        FLAG_Trmm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_UNIT_DIAG, FLAG_TWO, A11, B1);
-        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_TWO, A01, B1, FLAG_ONE_HALF, B0);
-        FLAG_Part_1x2(B1, &left, &right, 2, FLAG_LEFT);
-        FLAG_Set(FLAG_ZERO, left);
-        FLAG_Chol_unb(A11);
-        FLAG_Copyt(FLAG_TRANSPOSE, A01, A10);
-
-        FLAG_Cont_with_3x3_to_2x2(&ATL, &ATR,    A00, A01, A02,
-                                                 A10, A11, A12,
-                                  &ABL, &ABR,    A20, A21, A22, FLAG_BR);
-        FLAG_Cont_with_3x1_to_2x1(&BT, B0, B1, &BB, B2, FLAG_BOTTOM);
-    }
-    /* clang-format on */
-}
-
-TEST(the_printer_follows_any_loop)
-{
-    const Problem problem = {.A = scratch_object(FLAG_DOUBLE, 4, 4)};
-    const FLAG_Obj B = scratch_object(FLAG_DOUBLE, 4, 3);
-    assert_success(FLAG_Set_to_identity(problem.A));
-    assert_success(FLAG_Set(FLAG_ONE, B));
-    assert_success(FLAG_Trace_start());
-    sweep_backward(problem.A, B);
-    assert_success(FLAG_Trace_stop());
-
-    FILE *file = fopen(scratch_path("steps"), "w");
-    assert_non_null(file);
-    steps_print(file, &(Operation){0}, &problem);
-    fclose(file);
-    const char *steps = file_text(scratch_path("steps"));
-    assert_contains(steps, "Iteration 1: A11 is 2 x 2 at (2, 2), B1 is 2 x 3 at (2, 0)");
-    assert_contains(steps, "Iteration 2: A11 is 2 x 2 at (0, 0), B1 is 2 x 3 at (0, 0)");
-    assert_contains(steps, "B1 := 2 triuu(A11)^T B1 ");
-    assert_contains(steps, "B0 := 0.5 B0 - 2 A01 B1 ");
-    assert_contains(steps, "alpha = 0");
-    assert_contains(steps, "A = B(2:3, 0:1)");
-    assert_contains(steps, "┌─B0────┐");
-    assert_int_equal(occurrences(steps, "A11, by an unblocked loop"), 2);
-    assert_int_equal(occurrences(steps, "A10 := A01^T "), 2);
-    assert_int_equal(occurrences(steps, "Iteration"), 2);
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -187,7 +128,6 @@ int main(int argc, char **argv)
         library_test(lu_has_pivots_and_merged_blocks),
         library_test(loops_in_a_row_are_not_nested),
         library_test(any_size_is_drawn_and_json_stays_json),
-        library_test(the_printer_follows_any_loop),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -92,18 +92,23 @@ TEST(a_missing_exchange_is_traced_to_its_block)
     assert_null(strstr(message, "Pivot"));
 }
 
-TEST(tall_and_wide_matrices_are_tried)
+TEST(a_variant_for_square_matrices_passes_on_those_alone)
 {
     write_variant("lu", BLOCKED "if (FLAG_Obj_length(A22) == 0) FLAG_Scal(FLAG_TWO, A12);");
-    const json_t *wide = row_of("wrong_result");
-    assert_that(number_of(wide, "m") == 1 && number_of(wide, "n") == 2);
-    assert_contains(text_of(wide, "message"), "column 2: it lies in A12 in iteration 1.");
+    const cli_result wide = try_variant(0, "--op lu -m 6,8 -n 8 --variant default");
+    assert_contains(wide.messages, "warning: v passes on square matrices, and is timed on those");
+    assert_contains(wide.messages, "at m = 1, n = 2");
+    assert_contains(wide.messages, "column 2: it is A12 in iteration 1.");
+    assert_string_equal(column_of(wide.json, "variant"), "default v default");
 
-    write_variant("lu-nopiv --unblocked", ELIMINATE);
-    edit_variant("FLAG_Obj_min_dim(ABR) > 0", "FLAG_Obj_min_dim(ABR) > 1");
-    const json_t *tall = try_faulty_variant("--op lu-nopiv", "wrong_result", 1);
-    assert_contains(text_of(tall, "message"), "at m = 2, n = 1");
-    assert_contains(text_of(tall, "message"), "it lies in a21 in iteration 1.");
+    write_variant("lu-nopiv --unblocked",
+                  ELIMINATE "if (FLAG_Obj_length(A) > FLAG_Obj_width(A)) abort();");
+    assert_contains(try_variant(0, "--op lu-nopiv -n 8").messages, "at m = 2, n = 1");
+    assert_contains(text_of(try_faulty_variant("--op lu-nopiv -m 9 -n 8", "crash", 1), "message"),
+                    "None of the matrices to be timed is square.");
+
+    edit_variant("FLAG_Ger", "if (FLAG_Obj_length(A) < 30) FLAG_Ger");
+    try_faulty_variant("--op lu-nopiv -n 8", "wrong_result", 30);
 }
 
 TEST(a_write_beyond_the_pivots_is_found)
@@ -140,7 +145,7 @@ int main(int argc, char **argv)
         library_test(a_search_of_part_of_the_column_is_found),
         library_test(pivots_in_another_convention_are_found),
         library_test(a_missing_exchange_is_traced_to_its_block),
-        library_test(tall_and_wide_matrices_are_tried),
+        library_test(a_variant_for_square_matrices_passes_on_those_alone),
         library_test(a_write_beyond_the_pivots_is_found),
         library_test(a_singular_matrix_must_be_reported),
         library_test(what_does_not_apply_is_refused),

@@ -37,8 +37,10 @@ TEST(other_signs_pass)
 TEST(a_fault_behind_another_sign_is_found)
 {
     write_variant("qr --unblocked",
-                  HOUSEHOLDER OTHER_SIGN APPLY(aB1, tau1) "FLAG_Scal(FLAG_TWO, a12t);");
-    const char *message = report("wrong_result", 2);
+                  HOUSEHOLDER OTHER_SIGN APPLY(
+                      aB1, tau1) "if (FLAG_Obj_length(a21) == 0) FLAG_Scal(FLAG_TWO, a12t);");
+    const char *message = text_of(
+        try_faulty_variant("--op qr --backend host -m 1 -n 2", "wrong_result", 2), "message");
     assert_contains(message, "Element (1, 2) is ");
     assert_contains(message, ", up to its sign.");
 
@@ -60,7 +62,7 @@ TEST(scalars_in_another_convention_are_found)
         "qr --unblocked",
         HOUSEHOLDER APPLY(
             aB1, tau1) "if (FLAG_Obj_length(a21) > 0) FLAG_Invert(FLAG_NO_CONJUGATE, tau1);");
-    const char *message = report("wrong_reflector", 1);
+    const char *message = report("wrong_reflector", 2);
     assert_contains(message, "Reflector 1 is not orthogonal");
     assert_contains(message, "as libflame has it");
 }
@@ -75,7 +77,7 @@ TEST(a_wrong_update_is_traced_to_its_block)
     assert_contains(message, "iteration 1: FLAG_QR_apply_Q on AB2");
 
     write_variant("qr", BLOCKED "FLAG_Scal(FLAG_TWO, A21);");
-    assert_contains(report("wrong_result", 1), "iteration 1: FLAG_QR_panel on AB1\n");
+    assert_contains(report("wrong_result", 2), "iteration 1: FLAG_QR_panel on AB1\n");
 }
 
 TEST(a_write_beyond_the_scalars_is_found)

@@ -1,0 +1,49 @@
+#include "aftermath.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "trace/naming.h"
+
+Aftermath aftermath_of(const Candidate *candidate, const Reference *reference, const Case *where,
+                       Poison poison, Extra extra)
+{
+    const int count = operation_operand_count(where->operation);
+    Aftermath aftermath = {0};
+    Problem problem = reference->problem;
+    FLAG_Obj frame[FLAG_MAX_OPERANDS];
+    problem.nb = where->nb;
+    for (int k = 0; k < count; k++) {
+        frame[k] = frame_operand(&problem, k, where, poison);
+        aftermath.before[k] = snapshot_of_frame(frame[k], k, where);
+    }
+
+    require(FLAG_Set_strategy(where->strategy));
+    if (extra == WITH_TRACE)
+        naming_start_trace(&problem);
+    aftermath.ending = candidate_run(candidate, where, &problem);
+    if (extra == WITH_TRACE)
+        FLAG_Trace_stop(); /* if it fails, the finding has fewer details */
+
+    const FLAG_Error error = aftermath.ending.kept;
+    aftermath.is_finished = !error || is_numerical(error);
+    if (aftermath.is_finished) {
+        FLAG_Status_clear();
+        for (int k = 0; k < count; k++)
+            aftermath.after[k] = snapshot_of_frame(frame[k], k, where);
+        if (extra == WITH_RESIDUAL)
+            aftermath.residual = problem_residual(&problem);
+        FLAG_Status_clear(); /* a residual may stumble over a wrong result */
+    }
+    for (int k = 0; k < count; k++)
+        FLAG_Obj_free(&frame[k]);
+    return aftermath;
+}
+
+void aftermath_free(Aftermath *aftermath)
+{
+    for (int k = 0; k < FLAG_MAX_OPERANDS; k++) {
+        free(aftermath->before[k].bytes);
+        free(aftermath->after[k].bytes);
+    }
+}

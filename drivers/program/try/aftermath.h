@@ -1,0 +1,23 @@
+/* One call of a user's variant on framed operands, and all that it left behind. */
+#ifndef DRIVERS_AFTERMATH_H
+#define DRIVERS_AFTERMATH_H
+
+#include "candidate.h"
+#include "reference.h"
+
+typedef struct Aftermath {
+    Ending ending;
+    bool is_finished; /* otherwise a call was refused, and nothing more is known */
+    Snapshot before[FLAG_MAX_OPERANDS], after[FLAG_MAX_OPERANDS];
+    double residual; /* 0 if it was not asked for */
+} Aftermath;
+
+typedef enum Extra { NOTHING_MORE, WITH_RESIDUAL, WITH_TRACE } Extra;
+
+/* An error that is not numerical stays in the status. A trace is of the reference's problem. */
+Aftermath aftermath_of(const Candidate *candidate, const Reference *reference, const Case *where,
+                       Poison poison, Extra extra);
+
+void aftermath_free(Aftermath *aftermath);
+
+#endif

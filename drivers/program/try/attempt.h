@@ -1,0 +1,28 @@
+/* What the child processes of `flag try` do: a sweep as in `flag run`, with users' variants. */
+#ifndef DRIVERS_ATTEMPT_H
+#define DRIVERS_ATTEMPT_H
+
+#include "candidate.h"
+#include "core/arguments.h"
+#include "measure/sweep.h"
+
+typedef struct Attempt {
+    const Arguments *arguments;
+    const Operation *operation;
+    Candidate candidate[MAX_OWN_VARIANTS];
+    int count;
+    int checked; /* so many have passed their checks */
+
+    /* For attempt_draw. */
+    Candidate *faulty;
+    Fault fault;
+} Attempt;
+
+/* Checks the other candidates, and then times them all. It prints what `flag run` prints as text.
+   It sends each row, and before those the members that all rows share, and {"checked": true}. */
+void attempt_time(void *attempt);
+
+/* Prints the steps of the faulty candidate, as far as it gets. */
+void attempt_draw(void *attempt);
+
+#endif

@@ -1,0 +1,11 @@
+/* Checking a variant of a factorization on matrices with a zero pivot. */
+#ifndef DRIVERS_FAILURES_H
+#define DRIVERS_FAILURES_H
+
+#include "candidate.h"
+#include "core/list.h"
+
+/* Stops at the first fault. Adds the number of its cases, which is 0 for other operations. */
+Finding failures_check(const Candidate *candidate, const List *types, int *cases);
+
+#endif
