@@ -90,6 +90,15 @@ void matrix_randomize_positive(FLAG_Obj A)
     require(FLAG_Obj_free(&ones));
 }
 
+/* A random triangle has a 2-norm of up to about 1.4 sqrt(n), and an inverse that grows
+   exponentially with n. This shift tames the inverse, and still lets a wrong update show. */
+void matrix_randomize_triangle(FLAG_Obj A)
+{
+    const double shift = 2 * sqrt((double)FLAG_Obj_length(A)) + 1;
+    matrix_randomize(A);
+    require(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(shift), A));
+}
+
 void matrix_randomize_definite(FLAG_Obj A)
 {
     require(FLAG_Random_spd_matrix(FLAG_LOWER_TRIANGULAR, A));

@@ -34,6 +34,9 @@ void matrix_randomize_positive(FLAG_Obj A);
 /* Fills A with real numbers from the standard normal distribution. They are made on the CPU. */
 void matrix_randomize_normal(FLAG_Obj A);
 
+/* Fills A with a random matrix whose triangles are well conditioned. */
+void matrix_randomize_triangle(FLAG_Obj A);
+
 /* Fills both triangles of A with a random Hermitian positive definite matrix. */
 void matrix_randomize_definite(FLAG_Obj A);
 

@@ -244,21 +244,45 @@ double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
     return worst;
 }
 
-double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B)
+/* y := alpha A x + beta y, in each column of X and Y. */
+static void multiply_columns(FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj X, FLAG_Obj beta, FLAG_Obj Y)
 {
-    FLAG_Obj R = matrix_copy(L);
-    FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
-    const double l = matrix_norm(R);
+    for (FLAG_Dim j = 0; j < FLAG_Obj_width(X); j++)
+        FLAG_Gemv(FLAG_NO_TRANSPOSE, alpha, A, matrix_columns(X, j, 1), beta,
+                  matrix_columns(Y, j, 1));
+}
 
+/* LAPACK's order n in place of its root would let a product pass in single precision that lacks a
+   whole block. */
+double residual_of_products(const Product *products, size_t count, const FLAG_Obj *C, FLAG_Obj D)
+{
+    const FLAG_Datatype type = FLAG_Obj_datatype(D);
+    const FLAG_Dim m = FLAG_Obj_length(D), n = FLAG_Obj_width(D), k = FLAG_Obj_width(products->A);
+    FLAG_Obj X = matrix_create(type, n, PROBES), BX = matrix_create(type, k, PROBES),
+             R = matrix_create(type, m, PROBES);
     const FLAG_Kernels kernels = use_cublas();
-    FLAG_Copy(X, R);
-    FLAG_Trmm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, L,
-              R);
-    FLAG_Axpy(FLAG_MINUS_ONE, B, R);
+
+    matrix_randomize(X);
+    multiply_columns(FLAG_ONE, D, X, FLAG_ZERO, R);
+    if (C)
+        multiply_columns(FLAG_MINUS_ONE, *C, X, FLAG_ONE, R);
+    long double size = C ? matrix_frobenius(*C) : 0;
+    for (const Product *product = products; product < products + count; product++) {
+        multiply_columns(FLAG_ONE, product->B, X, FLAG_ZERO, BX);
+        multiply_columns(FLAG_MINUS_ONE, product->A, BX, FLAG_ONE, R);
+        size += (long double)matrix_frobenius(product->A) * matrix_frobenius(product->B);
+    }
+    const double error = matrix_frobenius(R), x = matrix_frobenius(X) / sqrt((double)n);
+
     FLAG_Set_kernels(kernels);
-    const double residual = scaled(R, l, matrix_norm(X));
+    require(FLAG_Obj_free(&X));
+    require(FLAG_Obj_free(&BX));
     require(FLAG_Obj_free(&R));
-    return residual;
+    require(FLAG_Status());
+    if (!isfinite(size))
+        return NAN;
+    const double order = sqrt((double)(k > n ? k : n));
+    return error == 0 ? 0 : (double)(error / (size * x * order * residual_roundoff(D)));
 }
 
 double residual_of_triangular_inverse(FLAG_Obj L, FLAG_Obj X, FLAG_Obj R)

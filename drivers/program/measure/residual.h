@@ -40,8 +40,15 @@ double residual_of_least_squares(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
 /* The largest |b - A x| / (n |A| |x| eps) among the columns of B and X. B := B - A X. */
 double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
 
-/* |B - L X| / (n |L| |X| eps), for the lower triangle of L. B is shaped like L. */
-double residual_of_triangular_solution(FLAG_Obj L, FLAG_Obj X, FLAG_Obj B);
+typedef struct Product {
+    FLAG_Obj A, B;
+} Product;
+
+/* |(D - S) X| / (s (|C| + the sum of |A| |B|) x eps) in the Frobenius norm, where S is the sum of
+   the products A B and of *C, unless C is NULL. X has a few random columns of length n, x is
+   |X| / sqrt(n), and s^2 is n or the columns of A, whichever is more. It multiplies by GEMV alone,
+   so that no level-3 routine vouches for itself. */
+double residual_of_products(const Product *products, size_t count, const FLAG_Obj *C, FLAG_Obj D);
 
 /* |I - L X| / (n |L| |X| eps), for the lower triangles of L and X. Overwrites X and R. */
 double residual_of_triangular_inverse(FLAG_Obj L, FLAG_Obj X, FLAG_Obj R);

@@ -20,7 +20,13 @@
     X(band_lu_operation) \
     X(band_chol_operation) \
     X(band_qr_operation) \
-    X(band_solve_operation)
+    X(band_solve_operation) \
+    X(gemm_operation) \
+    X(symm_operation) \
+    X(syrk_operation) \
+    X(syr2k_operation) \
+    X(trmm_operation) \
+    X(trsm_operation)
 /* clang-format on */
 
 #define DECLARE_OPERATION(operation) extern const Operation operation;

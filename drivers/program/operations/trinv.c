@@ -1,7 +1,6 @@
 /* The inverse of a triangular matrix. */
-#include <math.h>
-
 #include "catalog.h"
+#include "measure/matrix.h"
 #include "measure/residual.h"
 
 static double flops(const FLAG_Obj *in)
@@ -10,13 +9,9 @@ static double flops(const FLAG_Obj *in)
     return m * (n * n + 2) / 3;
 }
 
-/* A random triangle has a 2-norm of up to about 1.4 sqrt(n), and an inverse that grows
-   exponentially with n. This shift tames the inverse, and still lets a wrong update show. */
 static void randomize(const FLAG_Obj *in)
 {
-    const double shift = 2 * sqrt(rows_of(in)) + 1;
-    require(FLAG_Random_matrix(in[0]));
-    require(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(shift), in[0]));
+    matrix_randomize_triangle(in[0]);
 }
 
 static FLAG_Error trinv(FLAG_Obj A)

@@ -1,17 +1,14 @@
-/* The peers on the CPU: the machine's LAPACK, loaded at run time. */
+/* The peers on the CPU: the machine's LAPACK. */
 #include <complex.h>
-#include <dlfcn.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "blas_problem.h"
+#include "library.h"
 #include "measure/band.h"
 #include "measure/matrix.h"
-#include "measure/peer.h"
-
-/* Tried in turn, unless FLAG_LAPACK names a library. */
-static const char *const libraries[] = {"libopenblas.so.0", "liblapack.so.3"};
 
 /* Fortran passes the length of a text after the other arguments. */
 typedef void Potrf(const char *uplo, const int *n, void *A, const int *ld, int *info, size_t);
@@ -28,18 +25,9 @@ typedef void Gbsv(const int *n, const int *kl, const int *ku, const int *nrhs, v
 typedef void Pbtrf(const char *uplo, const int *n, const int *k, void *A, const int *ld, int *info,
                    size_t);
 
-typedef struct Lapack {
-    void *library;
-    void (*set_threads)(int); /* OpenBLAS only */
-    int threads;              /* the most that are worth trying */
-} Lapack;
-
 typedef struct State {
-    const Lapack *lapack;
+    Routine routine;
     const Problem *problem;
-    char name[16];
-    const char *variety; /* follows the name */
-    void *routine;
     const char *(*run)(void *state); /* calls it on one dense matrix */
     int m, n, kl, ku, ld, ldx;
     void *A, *p, *t, *x; /* the problem's operands in host memory */
@@ -48,34 +36,13 @@ typedef struct State {
     int elements; /* of that; -1 asks the routine how many it wants */
 } State;
 
-/* Loads the library once and for good, since it may have started threads. NULL if there is none. */
-static const Lapack *load(void)
-{
-    static Lapack lapack;
-    if (lapack.library)
-        return &lapack;
-
-    const char *named = getenv("FLAG_LAPACK");
-    for (size_t k = 0; k < LENGTH(libraries) && !lapack.library; k++)
-        lapack.library = dlopen(named ? named : libraries[k], RTLD_NOW | RTLD_LOCAL);
-    if (!lapack.library)
-        return NULL;
-
-    int (*const get_threads)(void) = dlsym(lapack.library, "openblas_get_num_threads");
-    lapack.set_threads = dlsym(lapack.library, "openblas_set_num_threads");
-    lapack.threads = get_threads && lapack.set_threads ? get_threads() : 1;
-    return &lapack;
-}
-
 /* Each column of the matrix gets `ld` elements. */
 static const char *open_routine(const Problem *problem, const char *routine, FLAG_Dim ld,
                                 void **opaque)
 {
     const FLAG_Obj A = problem->A;
     State *state = *opaque = allocate(1, sizeof *state);
-    *state = (State){load(), problem, .variety = ""};
-    if (!state->lapack)
-        return "no LAPACK library loads; install libopenblas0, or name one in FLAG_LAPACK";
+    state->problem = problem;
     if (FLAG_Obj_max_dim(A) > INT_MAX || ld > INT_MAX)
         return "the matrix is too large for LAPACK's integers";
 
@@ -91,13 +58,7 @@ static const char *open_routine(const Problem *problem, const char *routine, FLA
                         FLAG_Obj_datatype_size(problem->type));
     state->t = matrix_download(problem_operand(problem, "t"));
     state->x = matrix_download(problem_operand(problem, "x"));
-
-    const char *type = choice_name(FLAG_Obj_datatype(A), type_names);
-    char symbol[16];
-    snprintf(symbol, sizeof symbol, "%s%s_", type, routine);
-    snprintf(state->name, sizeof state->name, "%s%s", type, routine);
-    state->routine = dlsym(state->lapack->library, symbol);
-    return state->routine ? NULL : dlerror();
+    return routine_find(&state->routine, problem->type, routine);
 }
 
 static void close_routine(void *opaque)
@@ -125,23 +86,6 @@ static const char *set_vectors(void *opaque)
     matrix_set(problem_operand(state->problem, "t"), state->t);
     matrix_set(problem_operand(state->problem, "x"), state->x);
     return NULL;
-}
-
-/* Form k has half the threads of form k - 1. */
-static bool choose_threads(void *opaque, int form, char name[static PEER_NAME_BYTES])
-{
-    const State *state = opaque;
-    const int threads = state->lapack->threads >> form;
-    if (threads < 1)
-        return false;
-    if (!state->lapack->set_threads) {
-        snprintf(name, PEER_NAME_BYTES, "LAPACK %s%s", state->name, state->variety);
-        return true;
-    }
-    state->lapack->set_threads(threads);
-    snprintf(name, PEER_NAME_BYTES, "OpenBLAS %s%s, %d thread%s", state->name, state->variety,
-             threads, threads == 1 ? "" : "s");
-    return true;
 }
 
 /* ---- Dense matrices, whose columns are padded as FLAG's are ---- */
@@ -202,7 +146,7 @@ static const char *finish_dense(void *opaque)
 static const char *potrf_run(void *opaque)
 {
     const State *state = opaque;
-    Potrf *const potrf = state->routine;
+    Potrf *const potrf = state->routine.function;
     int info = 0;
     potrf(state->problem->uplo == FLAG_LOWER_TRIANGULAR ? "L" : "U", &state->n, state->A,
           &state->ld, &info, 1);
@@ -213,14 +157,14 @@ static const char *potrf_open(const Problem *problem, void **opaque)
 {
     const char *cause = open_dense(problem, "potrf", potrf_run, opaque);
     State *state = *opaque;
-    state->variety = problem->uplo == FLAG_LOWER_TRIANGULAR ? " lower" : " upper";
+    state->routine.variety = problem->uplo == FLAG_LOWER_TRIANGULAR ? " lower" : " upper";
     return cause;
 }
 
 static const char *getrf_run(void *opaque)
 {
     const State *state = opaque;
-    Getrf *const getrf = state->routine;
+    Getrf *const getrf = state->routine.function;
     int info = 0;
     getrf(&state->m, &state->n, state->A, &state->ld, state->p, &info);
     return info == 0 ? NULL : "the matrix is singular";
@@ -253,7 +197,7 @@ static const char *open_with_workspace(const Problem *problem, const char *routi
 static const char *geqrf_run(void *opaque)
 {
     const State *state = opaque;
-    Geqrf *const geqrf = state->routine;
+    Geqrf *const geqrf = state->routine.function;
     int info = 0;
     if (state->m > 0 && state->n > 0)
         geqrf(&state->m, &state->n, state->A, &state->ld, state->t, state->work, &state->elements,
@@ -269,7 +213,7 @@ static const char *geqrf_open(const Problem *problem, void **state)
 static const char *gels_run(void *opaque)
 {
     const State *state = opaque;
-    Gels *const gels = state->routine;
+    Gels *const gels = state->routine.function;
     const int columns = 1;
     int info = 0;
     gels("N", &state->m, &state->n, &columns, state->A, &state->ld, state->x, &state->ldx,
@@ -309,7 +253,7 @@ static const char *gbtrf_open(const Problem *problem, void **state)
 static const char *gbtrf_run(void *opaque)
 {
     const State *state = opaque;
-    Gbtrf *const gbtrf = state->routine;
+    Gbtrf *const gbtrf = state->routine.function;
     int info = 0;
     gbtrf(&state->m, &state->n, &state->kl, &state->ku, state->A, &state->ld, state->p, &info);
     return info == 0 ? NULL : "the matrix is singular";
@@ -331,7 +275,7 @@ static const char *gbsv_open(const Problem *problem, void **state)
 static const char *gbsv_run(void *opaque)
 {
     const State *state = opaque;
-    Gbsv *const gbsv = state->routine;
+    Gbsv *const gbsv = state->routine.function;
     const int columns = 1;
     int info = 0;
     gbsv(&state->n, &state->kl, &state->ku, &columns, state->A, &state->ld, state->p, state->x,
@@ -351,7 +295,7 @@ static bool pbtrf_choose(void *opaque, int form, char name[static PEER_NAME_BYTE
 {
     State *state = opaque;
     state->upper = form % 2;
-    state->variety = state->upper ? " upper" : " lower";
+    state->routine.variety = state->upper ? " upper" : " lower";
     return choose_threads(state, form / 2, name);
 }
 
@@ -374,7 +318,7 @@ static void pbtrf_prepare(void *opaque)
 static const char *pbtrf_run(void *opaque)
 {
     const State *state = opaque;
-    Pbtrf *const pbtrf = state->routine;
+    Pbtrf *const pbtrf = state->routine.function;
     int info = 0;
     pbtrf(state->upper ? "U" : "L", &state->n, &state->kl, state->A, &state->ld, &info, 1);
     return info == 0 ? NULL : "the matrix is not positive definite";
@@ -400,4 +344,5 @@ static const Peer peers[] = {
 /* clang-format on */
 
 const Peer *const lapack_peers[] = {&peers[0], &peers[1], &peers[2], &peers[3],
-                                    &peers[4], &peers[5], &peers[6], NULL};
+                                    &peers[4], &peers[5], &peers[6], BLAS_PEERS(blas_peers),
+                                    NULL};

@@ -14,13 +14,6 @@ typedef struct State {
     int *p, *infos;
 } State;
 
-/* Calls cublas<letter><routine> for the solver's type. */
-#define BLAS_CALL(s, routine, ...)                                                                 \
-    ((s)->type == CUDA_R_32F   ? cublasS##routine(__VA_ARGS__)                                     \
-     : (s)->type == CUDA_R_64F ? cublasD##routine(__VA_ARGS__)                                     \
-     : (s)->type == CUDA_C_32F ? cublasC##routine(__VA_ARGS__)                                     \
-                               : cublasZ##routine(__VA_ARGS__))
-
 static const char *list_members(FLAG_Obj A, void **array)
 {
     const size_t count = (size_t)FLAG_Obj_member_count(A), bytes = count * sizeof(void *);
@@ -114,8 +107,8 @@ static const char *getrf_run(void *opaque)
     const State *state = opaque;
     const Solver *s = &state->solver;
     return blas_wait(state,
-                     BLAS_CALL(s, getrfBatched, state->blas.handle, s->n, state->A, s->ld, state->p,
-                               state->infos, state->count),
+                     BLAS_CALL(state->problem->type, getrfBatched, state->blas.handle, s->n,
+                               state->A, s->ld, state->p, state->infos, state->count),
                      &(int){0});
 }
 
@@ -130,8 +123,8 @@ static const char *geqrf_run(void *opaque)
     const Solver *s = &state->solver;
     int refusal = 0;
     return blas_wait(state,
-                     BLAS_CALL(s, geqrfBatched, state->blas.handle, s->m, s->n, state->A, s->ld,
-                               state->t, &refusal, state->count),
+                     BLAS_CALL(state->problem->type, geqrfBatched, state->blas.handle, s->m, s->n,
+                               state->A, s->ld, state->t, &refusal, state->count),
                      &refusal);
 }
 
@@ -148,9 +141,9 @@ static const char *gels_run(void *opaque)
     const Solver *s = &state->solver;
     int refusal = 0;
     return blas_wait(state,
-                     BLAS_CALL(s, gelsBatched, state->blas.handle, CUBLAS_OP_N, s->m, s->n, 1,
-                               state->A, s->ld, state->x, s->ld, &refusal, state->infos,
-                               state->count),
+                     BLAS_CALL(state->problem->type, gelsBatched, state->blas.handle, CUBLAS_OP_N,
+                               s->m, s->n, 1, state->A, s->ld, state->x, s->ld, &refusal,
+                               state->infos, state->count),
                      &refusal);
 }
 

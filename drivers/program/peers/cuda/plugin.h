@@ -9,7 +9,14 @@
 
 extern const Peer cusolver_potrf_peer, cusolver_potrf_from_host_peer, cusolver_getrf_peer,
     cusolver_gesv_peer, cusolver_geqrf_peer, cusolver_lstsq_peer, cublas_trsm_loop_peer,
-    cublas_cg_peer, cublas_block_peer, cublas_chol_peers[3];
+    cublas_cg_peer, cublas_block_peer, cublas_chol_peers[3], cublas_peers[];
+
+/* Calls cublas<letter><routine> for a FLAG_Datatype. */
+#define BLAS_CALL(type, routine, ...)                                                              \
+    ((type) == FLAG_FLOAT     ? cublasS##routine(__VA_ARGS__)                                      \
+     : (type) == FLAG_DOUBLE  ? cublasD##routine(__VA_ARGS__)                                      \
+     : (type) == FLAG_COMPLEX ? cublasC##routine(__VA_ARGS__)                                      \
+                              : cublasZ##routine(__VA_ARGS__))
 
 /* The cause of a failure, or NULL. */
 const char *cuda_failure(cudaError_t error);

@@ -1,4 +1,4 @@
-/* The cuBLAS calls that operations/trsm_loop.c makes through FLAG, with raw pointers. */
+/* The cuBLAS calls that trsm's blk_var2 makes through FLAG, with raw pointers. */
 #include <stdlib.h>
 
 #include "plugin.h"
