@@ -27,6 +27,8 @@ _flag_choices() {
         *' --type') echo s d c z ;;
         *' --diag') echo imp1 imp2 device ;;
         *' --lookahead') echo on off ;;
+        *' --partition') echo 2x2 2x1 1x2 ;;
+        *' --direction') echo forward backward ;;
         *' --uplo') echo lower upper ;;
         *' --kernels') echo auto cublas own portable ;;
         *' --variant') _flag_variants "$flag" ;;

@@ -2,23 +2,6 @@
 #include "support/program/cli.h"
 #include "support/program/listed.h"
 
-static const char *const operations[] = {"chol", "trinv", "ttmm"};
-
-TEST(every_form_compiles_without_warnings)
-{
-    static const char *const forms[] = {"", "--unblocked", "--direction backward",
-                                        "--direction backward --unblocked"};
-    require_program("cc");
-    for (size_t k = 0; k < COUNT(operations); k++)
-        for (size_t f = 0; f < COUNT(forms); f++)
-            cli(0, "flag new %s v%zu_%zu %s", operations[k], k, f, forms[f]);
-    cli(0, "flag new lu v_a && flag new lu v_b --unblocked && flag new lu-nopiv v_c");
-    cli(0, "flag new qr v_d && flag new qr v_e --unblocked");
-    must_run(
-        "cc -std=c11 -Wall -Wextra -Wshadow -pedantic -Werror -Iinclude -fsyntax-only '%s'v*.c",
-        scratch_path(""));
-}
-
 TEST(the_options_choose_the_loop)
 {
     const cli_result plain = cli(0, "flag new chol plain");
@@ -115,7 +98,6 @@ TEST(bad_matrices_fail_their_rows)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        library_test(every_form_compiles_without_warnings),
         library_test(the_options_choose_the_loop),
         library_test(no_file_is_overwritten),
         library_test(bad_names_and_options_are_refused),

@@ -1,0 +1,143 @@
+#include "factoring.h"
+
+static bool has_pivots(const Loop *loop)
+{
+    return operation_is_builtin(loop->operation) && operation_has_pivots(loop->operation);
+}
+
+static bool has_reflectors(const Loop *loop)
+{
+    return operation_has_reflectors(loop->operation);
+}
+
+static const FLAG_Operand *band_of(const Loop *loop)
+{
+    return loop->cuts[0].operand->band ? loop->cuts[0].operand : NULL;
+}
+
+void factoring_require_direction(const Loop *loop)
+{
+    const char *name = loop->operation->name;
+    if (loop->backward && (has_pivots(loop) || has_reflectors(loop)))
+        refuse("%s finds its %s from the top left, so its variants run forward", name,
+               has_pivots(loop) ? "pivots" : "reflectors");
+    if (loop->backward && band_of(loop))
+        refuse("the window of %s moves from the top left, so its variants run forward", name);
+}
+
+/* ---- The views across blocks that a panel and the row exchanges need ---- */
+
+typedef struct Merges {
+    const char *names, *calls;
+} Merges;
+
+/* The unblocked form comes first, here and below. */
+static const Merges pivot_merges[] = {
+    {"aB1, AB", "        FLAG_Merge_2x1(alpha11, a21, &aB1);\n"
+                "        FLAG_Merge_1x2(ABL, ABR, &AB);\n"},
+    {"AB0, AB1, AB2", "        FLAG_Merge_2x1(A10, A20, &AB0);\n"
+                      "        FLAG_Merge_2x1(A11, A21, &AB1);\n"
+                      "        FLAG_Merge_2x1(A12, A22, &AB2);\n"},
+};
+
+static const Merges reflector_merges[] = {
+    {"aB1, AB2", "        FLAG_Merge_2x1(alpha11, a21, &aB1);\n"
+                 "        FLAG_Merge_2x1(a12t, A22, &AB2);\n"},
+    {"AB1, AB2", "        FLAG_Merge_2x1(A11, A21, &AB1);\n"
+                 "        FLAG_Merge_2x1(A12, A22, &AB2);\n"},
+};
+
+static const Merges *merges_of(const Loop *loop)
+{
+    if (band_of(loop) || !loop->usual)
+        return NULL;
+    return has_pivots(loop)       ? &pivot_merges[loop->blocked]
+           : has_reflectors(loop) ? &reflector_merges[loop->blocked]
+                                  : NULL;
+}
+
+/* ---- The part of a band that a step reaches: the rows of its 2 x 2 partition, and its panel ----
+ */
+
+typedef struct Window {
+    const char *blocks[2], *addresses[2];
+    const char *panel;
+} Window;
+
+static const Window windows[] = {
+    {{"omega11, w12t", "w21,     W22"}, {"&omega11, &w12t", "&w21,     &W22"}, "wB1"},
+    {{"W11, W12", "W21, W22"}, {"&W11, &W12", "&W21, &W22"}, "WB1"},
+};
+
+static bool has_upper_half(const FLAG_Operand *band)
+{
+    return band->structure == FLAG_GENERAL || band->structure == FLAG_UPPER;
+}
+
+static void declare_window(Text *text, const Window *window, const FLAG_Operand *band)
+{
+    text_print(text, "    FLAG_Obj W, rest,     %s,", window->blocks[0]);
+    if (has_upper_half(band))
+        text_print(text, "    %s, WB2,", window->panel);
+    text_print(text,
+               "\n"
+               "                          %s;\n"
+               "    const FLAG_Dim kl = FLAG_Obj_lower_width(%s)",
+               window->blocks[1], band->name);
+    if (has_upper_half(band))
+        text_print(text, ", ku = FLAG_Obj_upper_width(%s)", band->name);
+    text_print(text, ";\n");
+}
+
+static void clear_beyond(Text *text, const FLAG_Operand *band)
+{
+    text_print(text, "\n    FLAG_Band_clear_beyond(FLAG_LOWER_TRIANGULAR, %s);\n", band->name);
+    if (has_upper_half(band))
+        text_print(text, "    FLAG_Band_clear_beyond(FLAG_UPPER_TRIANGULAR, %s);\n", band->name);
+}
+
+static void cut_window(Text *text, const Window *window, bool fills, const char *rest,
+                       const char *b)
+{
+    text_print(text,
+               "\n"
+               "        /* The window W is all that this step reaches. */\n"
+               "        FLAG_Part_2x2(%s, &W,    &rest,\n"
+               "                           &rest, &rest, %s + kl, %s + kl%s, FLAG_TL);\n"
+               "        FLAG_Part_2x2(W, %s,\n"
+               "                         %s, %s, %s, FLAG_TL);\n",
+               rest, b, b, fills ? " + ku" : "", window->addresses[0], window->addresses[1], b, b);
+    if (fills)
+        text_print(text, "        FLAG_Part_1x2(W, &%s, &WB2, %s, FLAG_LEFT);\n", window->panel, b);
+}
+
+/* ---- Their places in the variant ---- */
+
+void factoring_print_start(Text *text, const Loop *loop)
+{
+    const FLAG_Operand *band = band_of(loop);
+    if (band)
+        declare_window(text, &windows[loop->blocked], band);
+    if (merges_of(loop))
+        text_print(text, "    FLAG_Obj %s;\n", merges_of(loop)->names);
+    if (has_pivots(loop))
+        text_print(text, "\n    A = FLAG_Matching_pivots(A, p);\n");
+    if (has_reflectors(loop))
+        text_print(text, "\n    A = FLAG_Matching_taus(A, t);\n");
+    if (band && operand_is_result(band))
+        clear_beyond(text, band);
+}
+
+void factoring_print_views(Text *text, const Loop *loop, const char *rest, const char *step)
+{
+    if (band_of(loop))
+        cut_window(text, &windows[loop->blocked], has_upper_half(band_of(loop)), rest, step);
+    if (merges_of(loop))
+        text_print(text, "\n%s", merges_of(loop)->calls);
+}
+
+void factoring_print_end(Text *text, const Loop *loop)
+{
+    if (band_of(loop) && has_pivots(loop) && loop->blocked)
+        text_print(text, "    FLAG_Band_LU_unswap(A, p, FLAG_Block_size(A, nb));\n");
+}
