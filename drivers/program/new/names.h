@@ -12,8 +12,8 @@ typedef struct Grid {
 } Grid;
 
 #define FOR_EACH_PART(i, j, grid)                                                                  \
-    for (int i = 0; (i) < (grid)->rows; (i)++)                                                     \
-        for (int j = 0; (j) < (grid)->columns; (j)++)
+    for (int(i) = 0; (i) < (grid)->rows; (i)++)                                                    \
+        for (int(j) = 0; (j) < (grid)->columns; (j)++)
 
 /* The parts of an operand between iterations, and during one. Both are empty if it stays whole. */
 typedef struct Names {
