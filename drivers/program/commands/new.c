@@ -12,6 +12,8 @@
 #include "new/factoring.h"
 #include "new/skeleton.h"
 #include "operations/catalog.h"
+#include "user/description.h"
+#include "user/example.h"
 
 enum { PARTITION, DIRECTION, UNBLOCKED };
 enum { FORWARD, BACKWARD };
@@ -44,7 +46,7 @@ static void require_free_name(const char *name)
 }
 
 /* An interrupt waits until the file is whole. */
-static void write_new_file(const char *path, const Text *text)
+static void write_new_file(const char *path, const char *text)
 {
     sigset_t all, before;
     sigfillset(&all);
@@ -55,13 +57,43 @@ static void write_new_file(const char *path, const Text *text)
     if (!file)
         refuse("cannot write %s: %s", path, strerror(errno));
 
-    const bool written = fputs(text->bytes, file) >= 0;
+    const bool written = fputs(text, file) >= 0;
     if (fclose(file) != 0 || !written) {
         const int cause = errno;
         unlink(path);
         refuse("cannot write %s: %s", path, strerror(cause));
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+static Text path_for(const char *name)
+{
+    Text path = {0};
+    text_print(&path, "%s%s", name, has_affixes(name, "", ".c") ? "" : ".c");
+    return path;
+}
+
+static ExitCode new_operation(const Arguments *arguments)
+{
+    for (int k = PARTITION; k <= UNBLOCKED; k++)
+        if (arguments->option[k])
+            refuse("--%s is for a variant, so leave it out", new_command.options[k].name);
+    const Text path = path_for(arguments->operand[1]), name = description_name_of(path.bytes);
+    if (!description_is_name(name.bytes))
+        refuse("an operation has the name of its file, which takes " DESCRIPTION_NAME_RULE);
+
+    write_new_file(path.bytes, operation_example);
+    if (arguments->format == FORMAT_JSON)
+        report_record(FORMAT_JSON,
+                      json_pack("{so ss}", "file", quote_json(path.bytes), "op", name.bytes));
+    else
+        printf("Wrote %s, a working operation. Edit it into your own, then run\n"
+               "    flag run %s\n"
+               "    flag new %s VARIANT\n",
+               path.bytes, path.bytes, path.bytes);
+    free(name.bytes);
+    free(path.bytes);
+    return EXIT_DONE;
 }
 
 static ExitCode new_variant(const Arguments *arguments)
@@ -74,8 +106,7 @@ static ExitCode new_variant(const Arguments *arguments)
     loop.backward = direction == BACKWARD;
     factoring_require_direction(&loop);
 
-    Text path = {0};
-    text_print(&path, "%s%s", name, has_affixes(name, "", ".c") ? "" : ".c");
+    const Text path = path_for(name);
     const Source source = source_of(operation, path.bytes);
     require_free_name(source.name);
 
@@ -93,7 +124,7 @@ static ExitCode new_variant(const Arguments *arguments)
     /* clang-format on */
 
     const Text text = skeleton_of(&source, &loop);
-    write_new_file(path.bytes, &text);
+    write_new_file(path.bytes, text.bytes);
     if (record)
         report_record(FORMAT_JSON, record);
     else
@@ -106,16 +137,26 @@ static ExitCode new_variant(const Arguments *arguments)
     return EXIT_DONE;
 }
 
+static ExitCode new_file(const Arguments *arguments)
+{
+    return strcmp(arguments->operand[0], "operation") == 0 ? new_operation(arguments)
+                                                           : new_variant(arguments);
+}
+
 const Command new_command = {
     .name = "new",
     .operands = "OP NAME",
     .min_operands = 2,
     .max_operands = 2,
     .takes_words = true,
-    .summary = "write a variant that is ready to edit",
+    .summary = "write a variant or an operation that is ready to edit",
     .details = "Writes NAME.c, a variant of an operation such as chol, with the partitioning in\n"
                "place and the updates left to you. It never overwrites a file. 'flag try' checks\n"
                "and times the variant.\n"
+               "\n"
+               "flag new operation NAME writes a working operation: its operands, a random\n"
+               "instance, its flops, its residual and a reference variant. Edit it into your\n"
+               "own. That file may then stand wherever a command takes OP.\n"
                "\n"
                "--partition names an operand and its partitioning: 2x2, 2x1 (by rows) or 1x2 (by\n"
                "columns). Without a name it is for the result. The other operands follow\n"
@@ -125,7 +166,9 @@ const Command new_command = {
                 "  flag new qr my_qr\n"
                 "  flag new gemm my_gemm --partition A:1x2\n"
                 "  flag new band-lu my_band\n"
-                "  flag new trinv my_trinv --direction backward --unblocked",
+                "  flag new trinv my_trinv --direction backward --unblocked\n"
+                "  flag new operation ldlt\n"
+                "  flag new ldlt.c ldlt_blk",
     .options =
         {
             [PARTITION] = {"partition", 0, "HOW", "2x2, 2x1 or 1x2, or as in B:1x2"},
@@ -133,5 +176,5 @@ const Command new_command = {
                            "forward from the top or the left, or backward (forward)"},
             [UNBLOCKED] = {"unblocked", 0, NULL, "one row or column in each iteration"},
         },
-    .main = new_variant,
+    .main = new_file,
 };

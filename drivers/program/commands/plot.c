@@ -7,6 +7,7 @@
 #include "core/output.h"
 #include "core/quote.h"
 #include "csv/table.h"
+#include "plot/axis.h"
 #include "plot/figure.h"
 
 enum { OUTPUT };
@@ -55,6 +56,20 @@ static void copy_cells(Table *table, const char *const *keys, CellReader *read, 
     }
 }
 
+/* An operation's further sizes are known by their place, between n and nb. */
+static void copy_sizes(Table *table, json_t *row)
+{
+    const int n = table_column(table, "n"), nb = table_column(table, "nb");
+    if (n == NO_COLUMN || nb < n)
+        return;
+    json_object_set_new(row, "n", json_null());
+    double value = 0;
+    for (int k = n + 1; k < nb; k++)
+        if (axis_is_size(table->names[k]) && table_number(table, k, &value))
+            json_object_set_new(row, table->names[k], report_number(value));
+    json_object_set_new(row, "nb", json_null());
+}
+
 static void expect_numbers(Table *table)
 {
     int *columns = allocate((size_t)table->columns, sizeof *columns), count = 0;
@@ -73,6 +88,7 @@ static json_t *rows_of_csv(Lines *lines)
     json_t *rows = json_array();
     while (table_next(&table)) {
         json_t *row = json_object();
+        copy_sizes(&table, row);
         copy_cells(&table, figure_numbers, read_number, row);
         copy_cells(&table, figure_words, read_words, row);
         copy_cells(&table, figure_truths, read_truth, row);
@@ -109,11 +125,16 @@ static bool is_json(Lines *lines)
 }
 
 /* What a row has measured, without the results. Returns a text for free(). */
-static char *settings_of(const json_t *row)
+static char *settings_of(json_t *row)
 {
     static const char *const sizes[] = {"m", "n", "nb", "kl", "ku", "batch", "block_threads", NULL};
     static const char *const switches[] = {"lookahead", "transfers", NULL};
     Text text = {0};
+    json_t *const further = axis_sizes(row), *value;
+    const char *name;
+    json_object_foreach (further, name, value)
+        text_print(&text, "%s=%.17g,", name, json_number_value(value));
+    json_decref(further);
     for (const char *const *key = sizes; *key; key++)
         text_print(&text, "%.17g,", json_number_value(json_object_get(row, *key)));
     for (const char *const *key = switches; *key; key++)

@@ -93,3 +93,11 @@ bool chart_has_curve(const Chart *chart)
             return true;
     return false;
 }
+
+void label_append_number(Label label, const char *key, double value)
+{
+    Label words;
+    snprintf(words, sizeof words, "%s = %.0f", key, value);
+    if (!isnan(value))
+        label_append(label, ", ", words);
+}

@@ -59,4 +59,7 @@ bool chart_has_curve(const Chart *chart);
    gives way to a checksum, so that long labels stay apart. */
 void label_append(Label label, const char *separator, const char *words);
 
+/* Adds ", key = value", unless the value is NaN. */
+void label_append_number(Label label, const char *key, double value);
+
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "axis.h"
 #include "core/output.h"
 #include "core/program.h"
 #include "core/report.h"
@@ -24,11 +25,12 @@ const char *const figure_words[] = {"op",   "variant", "peer",    "diag",    "ty
                                     "case", "device",  "threads", "storage", "code", NULL};
 const char *const figure_truths[] = {"passed", "lookahead", "transfers", NULL};
 
-static const char speed[] = "GFLOP/s", size[] = "matrix size n", block_size[] = "block size nb";
+static const char speed[] = "GFLOP/s", block_size[] = "block size nb";
 
 typedef struct Figure {
     json_t *rows;
     Legend legend;
+    Text axis, axis_name;   /* of the key "n", as in "k" and "matrix size k" */
     const char *width_name; /* of the key "width" in the rows of bands */
     Chart *chart[MAX_CHARTS];
     int count;
@@ -50,21 +52,13 @@ static bool varies(const Figure *figure, const char *key)
     return span.least < span.most;
 }
 
-static void append_number(Label label, const char *key, double value)
-{
-    Label words;
-    snprintf(words, sizeof words, "%s = %.0f", key, value);
-    if (!isnan(value))
-        label_append(label, ", ", words);
-}
-
 /* The title says what all rows share, then the chart's `n` and `nb` unless they are NaN. */
 static Chart *start_chart(const Figure *figure, const char *x_label, const char *y_label, double n,
                           double nb)
 {
     Chart *chart = chart_create(figure->legend.shared, x_label, y_label);
-    append_number(chart->title, "n", n);
-    append_number(chart->title, "nb", nb);
+    label_append_number(chart->title, figure->axis.bytes, n);
+    label_append_number(chart->title, "nb", nb);
     return chart;
 }
 
@@ -99,13 +93,15 @@ static Look name_curve(Figure *figure, const json_t *row, const char *key, Label
     if (figure->legend.timed_variants > 1 || !varies(figure, key))
         return legend_name(&figure->legend, row, label);
     label[0] = '\0';
-    append_number(label, key, row_number(row, key));
+    label_append_number(label, strcmp(key, "n") == 0 ? figure->axis.bytes : key,
+                        row_number(row, key));
     return legend_look(&figure->legend, key, label);
 }
 
 static void draw_speed_by_size(Figure *figure)
 {
-    Chart *chart = start_speed_chart(figure, size, NAN, only_value(figure, "nb"));
+    Chart *chart =
+        start_speed_chart(figure, figure->axis_name.bytes, NAN, only_value(figure, "nb"));
     if (figure->legend.timed_variants > 1 && varies(figure, "nb"))
         label_append(chart->title, ", ", "best nb");
     for (size_t place = 0; place < json_array_size(figure->rows); place++) {
@@ -146,7 +142,7 @@ static void keep_widest(Figure *figure)
             json_array_remove(figure->rows, place);
     }
     if (!isnan(widest))
-        append_number(figure->legend.shared, strchr(figure->width_name, 'k'), widest);
+        label_append_number(figure->legend.shared, strchr(figure->width_name, 'k'), widest);
 }
 
 /* A variant or peer that takes no block size is a level line. */
@@ -293,7 +289,7 @@ static void draw_steps_by_threads(Figure *figure)
         Label label;
         Look look = legend_name(&figure->legend, row, label);
         if (varies(figure, "n")) {
-            append_number(label, "n", row_number(row, "n"));
+            label_append_number(label, "n", row_number(row, "n"));
             look.pattern += row_number(row, "n") < span_of(figure, "n").most;
         }
         const double own = row_number(row, "block_threads"),
@@ -314,7 +310,7 @@ static void draw_steps_by_threads(Figure *figure)
  * is on no curve. */
 static void draw_bench(Figure *figure)
 {
-    Chart *speeds = start_chart(figure, size, speed, NAN, NAN);
+    Chart *speeds = start_chart(figure, figure->axis_name.bytes, speed, NAN, NAN);
     Chart *ratios = start_chart(figure, "", "the peer's time over FLAG's", NAN, NAN);
     label_append(speeds->title, ": ", "FLAG and its peers");
     label_append(ratios->title, ": ", "FLAG against its peers");
@@ -400,6 +396,8 @@ void figure_save(const json_t *rows, const char *path)
         refuse("nothing to draw: there are no rows");
     const Kind *kind = kind_of(json_array_get(rows, 0));
     Figure figure = {.rows = usable_rows(rows, kind)};
+    figure.axis = axis_choose(figure.rows);
+    text_print(&figure.axis_name, "matrix size %s", figure.axis.bytes);
     choose_width(&figure);
     figure.legend = legend_of(figure.rows);
     kind->draw(&figure);
@@ -410,6 +408,8 @@ void figure_save(const json_t *rows, const char *path)
     output_write(path, picture.bytes, picture.length);
 
     free(picture.bytes);
+    free(figure.axis.bytes);
+    free(figure.axis_name.bytes);
     for (int k = 0; k < figure.count; k++)
         free(figure.chart[k]);
     legend_free(&figure.legend);

@@ -13,6 +13,7 @@ typedef enum Trait {
     TYPE,
     UPLO,
     ROWS,
+    OTHER_SIZES,
     BATCH,
     STORAGE,
     OTHER_WIDTH,
@@ -73,9 +74,10 @@ static bool is_variant(const json_t *row)
 /* Empty if the trait does not apply to the row. */
 static void describe(const json_t *row, Trait trait, Label words)
 {
-    static const char *const keys[TRAITS] = {
-        [CODE] = "code", [OTHER_WIDTH] = "other_width", [OP] = "op",      [DIAG] = "diag",
-        [UPLO] = "uplo", [DEVICE] = "device",           [SOURCE] = "file"};
+    static const char *const keys[TRAITS] = {[CODE] = "code",   [OTHER_WIDTH] = "other_width",
+                                             [OP] = "op",       [DIAG] = "diag",
+                                             [UPLO] = "uplo",   [DEVICE] = "device",
+                                             [SOURCE] = "file", [OTHER_SIZES] = "other_sizes"};
     const json_t *m = json_object_get(row, "m");
     words[0] = '\0';
     if (keys[trait])

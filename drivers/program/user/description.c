@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "core/text.h"
 #include "measure/formula.h"
 
 enum { LONGEST_NAME = 31, LONGEST_SIZE = 4, LONGEST_FORMULA = 200 };
@@ -33,6 +32,13 @@ static bool is_word(const char *text, const char *marks)
         if (!isalnum((unsigned char)*at) && !strchr(marks, *at))
             return false;
     return isalpha((unsigned char)*text);
+}
+
+Text description_name_of(const char *path)
+{
+    Text name = {0};
+    text_print(&name, "%.*s", (int)(strlen(basename(path)) - strlen(".c")), basename(path));
+    return name;
 }
 
 bool description_is_name(const char *name)

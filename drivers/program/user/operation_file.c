@@ -135,7 +135,7 @@ const Operation *operation_load(const char *path)
     output_spare(path);
     for (Part part = 0; part < VARIANTS; part++)
         text_print(&titles[part], "%s of %s", parts[part], path);
-    text_print(&stem, "%.*s", (int)(strlen(basename(path)) - strlen(".c")), basename(path));
+    stem = description_name_of(path);
     origin.path = path;
     own = find_description(path);
 

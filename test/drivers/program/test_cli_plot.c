@@ -40,6 +40,26 @@ TEST(curves_take_the_best_block_size_and_the_largest_size)
     assert_contains(script, "\n32 1200.25\n64 900\ne\n64 600\ne\n");
 }
 
+TEST(any_size_of_an_operation_may_be_the_axis)
+{
+    echo_the_script();
+    scratch_file("k.csv", "m,n,k,p,nb,gflops\n5,9,10,3,,1\n5,9,20,3,,2\n");
+    const char *by_k = script_of("cat k.csv").output;
+    assert_contains(by_k, "size\\040k");
+    cli(0, "flag plot k.csv -o k.svg");
+    assert_contains(words_of("k.svg"), "m = 5, n = 9, p = 3");
+    assert_contains(by_k, "\n10 1\n20 2\ne\n");
+
+    scratch_file("n.csv", "n,k,p,nb,gflops\n8,8,8,,1\n8,9,8,,2\n9,8,9,,3\n9,9,9,,4\n");
+    const cli_result by_n = script_of("cat n.csv");
+    assert_string_equal(by_n.messages, "");
+    assert_contains(by_n.output, "\n8 1\n9 3\ne\n8 2\n9 4\ne\n");
+    cli(0, "flag plot n.csv -o n.svg");
+    assert_contains(words_of("n.svg"), "|k = 9|");
+
+    assert_contains(script_of("flag run lu -m 8,16 -n 4 --json").output, "size\\040m");
+}
+
 TEST(error_bars_reach_from_the_slowest_run_to_the_fastest)
 {
     echo_the_script();
@@ -271,6 +291,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(curves_take_the_best_block_size_and_the_largest_size),
+        library_test(any_size_of_an_operation_may_be_the_axis),
         library_test(error_bars_reach_from_the_slowest_run_to_the_fastest),
         library_test(timings_come_with_their_spread),
         library_test(files_as_people_save_them_give_the_same_picture),
