@@ -215,7 +215,8 @@ void sweep_parse(Sweep *sweep, const char *const *option)
 
     const char *strategies = option[RAW] ? "imp2"
                              : option[STEPS] || option[THREADS] || option[COMPARE] ||
-                                     option[BATCH] || sweep->own_count > 0
+                                     option[BATCH] || sweep->own_count > 0 ||
+                                     operation_builtin(sweep->operation)->no_leaves
                                  ? "device"
                                  : "all";
     const char *kernels = given_or(option[KERNELS], option[RAW] ? "cublas" : "auto");

@@ -90,9 +90,10 @@ typedef struct FLAG_Builtin {
        the inputs, and `residual` spares them. */
     bool bare;
 
-    bool solves;   /* it has the operands A, b and x, and x starts as b, as LAPACK wants it */
-    bool iterates; /* a run leaves the number of its steps in the operand `steps` */
-    bool may_miss; /* a form of its peer may miss the accuracy, and then does not compete */
+    bool solves;    /* it has the operands A, b and x, and x starts as b, as LAPACK wants it */
+    bool iterates;  /* a run leaves the number of its steps in the operand `steps` */
+    bool may_miss;  /* a form of its peer may miss the accuracy, and then does not compete */
+    bool no_leaves; /* its variants factor no block, so the strategies are all alike */
     PeerKind peer;
 
     /* What its entries in a tuning table are for, or 0 if it has none. */

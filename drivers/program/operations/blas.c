@@ -6,6 +6,8 @@
 
 #define LEFT_LOWER FLAG_LEFT, FLAG_LOWER_TRIANGULAR
 
+static const Builtin level3 = {.no_leaves = true};
+
 /* ---- C := A B + C ---- */
 
 static FLAG_Error gemm(FLAG_Obj A, FLAG_Obj B, FLAG_Obj C)
@@ -40,6 +42,7 @@ const Operation gemm_operation = {
     .residual = gemm_residual,
     .variants = {DEFAULT(gemm), GEMM_VARIANTS(BLK, UNB)},
     .goal = "C := A B + C.",
+    .builtin = &level3,
 };
 
 const Operation symm_operation = {
@@ -54,6 +57,7 @@ const Operation symm_operation = {
     .goal = "C := A B + C, for a symmetric A in the lower triangle.",
     .blocked_hint = "FLAG_Symm multiplies by the diagonal block A11.",
     .unblocked_hint = "FLAG_Axpy multiplies by the diagonal element alpha11.",
+    .builtin = &level3,
 };
 
 /* ---- Symmetric updates ---- */
@@ -103,6 +107,7 @@ const Operation syrk_operation = {
     .goal = "C := A A^T + C, in the lower triangle.",
     .blocked_hint = "FLAG_Syrk updates the diagonal block C11.",
     .unblocked_hint = "FLAG_Dots updates the diagonal element gamma11.",
+    .builtin = &level3,
 };
 
 const Operation syr2k_operation = {
@@ -117,6 +122,7 @@ const Operation syr2k_operation = {
     .goal = "C := A B^T + B A^T + C, in the lower triangle.",
     .blocked_hint = "FLAG_Syr2k updates the diagonal block C11.",
     .unblocked_hint = "FLAG_Dots updates the diagonal element gamma11.",
+    .builtin = &level3,
 };
 
 /* ---- Triangular matrices ---- */
@@ -168,6 +174,7 @@ const Operation trmm_operation = {
     .goal = "B := L B, for a lower triangular L.",
     .blocked_hint = "FLAG_Trmm multiplies by the diagonal block L11.",
     .unblocked_hint = "FLAG_Scal multiplies by the diagonal element lambda11.",
+    .builtin = &level3,
 };
 
 const Operation trsm_operation = {
@@ -181,6 +188,7 @@ const Operation trsm_operation = {
     .goal = "B := inv(L) B, for a lower triangular L.",
     .blocked_hint = "FLAG_Trsm solves with the diagonal block L11.",
     .unblocked_hint = "FLAG_Inv_scal divides by the diagonal element lambda11.",
+    .builtin = &level3,
 };
 
 /* ---- The benchmark's measure of what objects and partitioning cost ---- */

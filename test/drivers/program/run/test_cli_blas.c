@@ -19,7 +19,7 @@ static const char *run_of(size_t k)
 {
     const char *name = subjects[k].name;
     const bool is_update = strncmp(name, "syr", 3) == 0, is_gemm = strcmp(name, "gemm") == 0;
-    return scratch_text("flag run %s %s %s %s --diag device --json", name, is_update ? "" : "-m 11",
+    return scratch_text("flag run %s %s %s %s --json", name, is_update ? "" : "-m 11",
                         is_update || is_gemm ? "-k 5" : "", is_gemm ? "" : "--uplo all");
 }
 
@@ -29,8 +29,7 @@ TEST(each_is_listed_and_has_its_drivers)
         assert_string_equal(
             column_of(cli(0, "flag list %s --json", subjects[k].name).json, "variant"),
             subjects[k].variants);
-    const json_t *rows =
-        cli(0, "'%s' -n 9 --diag device --json", build_path("drivers/syr2k_unb_var2")).json;
+    const json_t *rows = cli(0, "'%s' -n 9 --json", build_path("drivers/syr2k_unb_var2")).json;
     assert_string_equal(column_of(passed_rows(rows, 1), "variant"), "unb_var2");
 }
 
@@ -47,10 +46,8 @@ TEST(the_variants_and_the_peer_pass_in_all_types)
 
 TEST(empty_operands_pass)
 {
-    passed_rows(
-        cli(0, "flag run gemm -m 0,2 -n 0,2 -k 0,2 --variant default --diag device --peer --json")
-            .json,
-        16);
+    passed_rows(cli(0, "flag run gemm -m 0,2 -n 0,2 -k 0,2 --variant default --peer --json").json,
+                16);
 }
 
 /* In single precision, this one leaves out one term in 600. */
@@ -63,7 +60,7 @@ TEST(the_residual_finds_a_lost_term)
         "    c[i + j * *ldc] += A(i, p) * b[p + j * *ldb]; }");
     const json_t *rows = cli(1,
                              "%s flag run gemm -n 40 -k 600 --type s --variant default "
-                             "--diag device --peer --json",
+                             "--peer --json",
                              peer)
                              .json;
     assert_that(truth_of(json_array_get(rows, 0), "passed"));

@@ -4,6 +4,8 @@
 #include "support/operand.h"
 #include "support/program/workbench.h"
 
+#define WARNINGS "-std=c11 -Wall -Wextra -Wshadow -pedantic -Werror -Iinclude"
+
 /* An operation, and the shapes of its operands at some size. */
 typedef struct subject {
     const char *name;
@@ -71,7 +73,7 @@ TEST(every_form_compiles_without_warnings_and_ends)
                                s - subjects, write_every_form(s));
     scratch_file("callers", callers);
     cli(0, "cat v*.c callers > all.c");
-    must_run("cc -std=c11 -Wall -Wextra -Wshadow -pedantic -Werror -Iinclude -shared -fPIC '%s' "
+    must_run("cc " WARNINGS " -shared -fPIC '%s' "
              "-o '%s' 2>&1",
              scratch_path("all.c"), scratch_path("all.so"));
 
@@ -124,12 +126,54 @@ TEST(an_impossible_choice_lists_the_possible_ones)
     assert_string_equal(cli(0, "ls").output, "");
 }
 
+TEST(filled_in_ones_pass)
+{
+    write_variant("gemm --partition A:1x2 --direction backward --unblocked",
+                  "FLAG_Ger(FLAG_ONE, a1, b1t, C);");
+    try_variant(0, "--op gemm -n 8");
+    write_variant("trsm --partition 1x2",
+                  "FLAG_Trsm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, "
+                  "FLAG_NONUNIT_DIAG, FLAG_ONE, L, B1);");
+    try_variant(0, "--op trsm -n 8");
+}
+
+/* y := b + x, with operands that it leaves alone. Their parts' names would clash. */
+static const char awkward_operation[] =
+    "#include <flag/operation.h>\n"
+    "static FLAG_Error add(FLAG_Obj b, FLAG_Obj x, FLAG_Obj y, FLAG_Obj B, FLAG_Obj BT,\n"
+    "                      FLAG_Obj work) { FLAG_Copy(b, y); return FLAG_Axpy(FLAG_ONE, x, y); }\n"
+    "static double flops(const FLAG_Obj *in) { return FLAG_Obj_length(in[0]); }\n"
+    "static double residual(const FLAG_Obj *in, const FLAG_Obj *out) {\n"
+    "    FLAG_Axpy(FLAG_MINUS_ONE, in[0], out[2]);\n"
+    "    FLAG_Axpy(FLAG_MINUS_ONE, in[1], out[2]);\n"
+    "    return FLAG_Scaled_residual(out[2], FLAG_Norm_of(in[0]) + FLAG_Norm_of(in[1])); }\n"
+    "const FLAG_Operation operation = {.summary = \"a */ sum /* of two\",\n"
+    "    .operands = {{\"b\", \"n\", \"1\", FLAG_IN}, {\"x\", \"1\", \" n\", FLAG_IN},\n"
+    "                 {\"y\", \"n\", \"1\", FLAG_OUT}, {\"B\", \"n\", \"2\", FLAG_IN},\n"
+    "                 {\"BT\", \"n + 1\", \"1\", FLAG_IN}, {\"work\", \"n\", \"2\", FLAG_WORK}},\n"
+    "    .flops = flops, .residual = residual, .variants = {FLAG_VARIANT(add)}};\n";
+
+TEST(a_users_operation_gets_names_that_do_not_clash)
+{
+    require_program("cc");
+    scratch_file("sum.c", awkward_operation);
+    cli(0, "flag new sum.c blocked");
+    write_variant("sum.c --unblocked", "FLAG_Copy(beta1, psi1); FLAG_Axpy(FLAG_ONE, chi1, psi1);");
+    must_run("cc " WARNINGS " -fsyntax-only '%s' '%s' 2>&1", scratch_path("blocked.c"),
+             scratch_path("v.c"));
+    assert_contains(file_text(scratch_path("v.c")), "FLAG_Part_2x1(B, &B_T,");
+    assert_contains(file_text(scratch_path("v.c")), "&work_1,");
+    try_variant(0, "--op sum.c -n 8");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(every_form_compiles_without_warnings_and_ends),
         library_test(the_other_operands_follow_conformally),
         library_test(an_impossible_choice_lists_the_possible_ones),
+        library_test(filled_in_ones_pass),
+        library_test(a_users_operation_gets_names_that_do_not_clash),
     };
     return RUN_TESTS(tests, argc, argv);
 }
