@@ -61,6 +61,11 @@ static size_t place_of(const flag_table *table, const flag_key *key)
     return low;
 }
 
+static bool is_at(const flag_table *table, size_t place, const flag_key *key)
+{
+    return place < table->count && compare_keys(&table->entries[place].key, key) == 0;
+}
+
 static int by_key(const void *left, const void *right)
 {
     const flag_tuned *a = left, *b = right;
@@ -115,7 +120,7 @@ static bool grow(flag_table *table)
 bool flag_table_put(flag_table *table, const flag_tuned *entry)
 {
     const size_t at = place_of(table, &entry->key);
-    if (flag_table_find(table, &entry->key) == NULL) {
+    if (!is_at(table, at, &entry->key)) {
         if (table->count == table->room && !grow(table))
             return false;
         memmove(table->entries + at + 1, table->entries + at,
@@ -144,8 +149,7 @@ void flag_table_clear(flag_table *table)
 const flag_tuned *flag_table_find(const flag_table *table, const flag_key *key)
 {
     const size_t at = place_of(table, key);
-    const bool found = at < table->count && compare_keys(&table->entries[at].key, key) == 0;
-    return found ? &table->entries[at] : NULL;
+    return is_at(table, at, key) ? &table->entries[at] : NULL;
 }
 
 /* The product of the sizes' ratios, or infinity if one of them is out of reach. 0 is near itself
