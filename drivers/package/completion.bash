@@ -35,8 +35,7 @@ _flag_choices() {
         'solve --method') echo auto chol lu qr band cg ;;
         'fit --method') echo backward batched forward simplex interior ;;
         'tune --method') echo hybrid bandit random exhaustive ;;
-        'tune tune') echo chol lu qr ;;
-        'run run' | 'list list' | 'new new' | 'try --op') _flag_operations "$flag" ;;
+        'run run' | 'list list' | 'new new' | 'tune tune' | 'try --op') _flag_operations "$flag" ;;
         esac
     fi
 }

@@ -11,7 +11,7 @@ VARIANT_ARCHIVE := $(BUILD)/obj/variants.a
 
 PROGRAM_OBJ     := $(BUILD)/obj/drivers/program
 PROGRAM_HEADERS := -Idrivers/program -Iflag -Ivariants
-PROGRAM_SOURCES := $(wildcard drivers/program/*.c drivers/program/*/*.c)
+PROGRAM_SOURCES := $(wildcard drivers/program/*.c drivers/program/*/*.c drivers/program/tune/*/*.c)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/obj/%.o)
 PLUGIN_OBJECTS  := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/program/peers/cuda/*.c))
 

@@ -34,7 +34,7 @@ FLAG_API FLAG_Error FLAG_Set_context(FLAG_Context *context);
 FLAG_API FLAG_Context *FLAG_Get_context(void);
 
 /* ---- Options. Until they are set, a tuning table may choose the strategy and the look-ahead of
-   a factorization; see tuning.h. ---- */
+   an operation; see tuning.h. ---- */
 
 /* Where diagonal blocks are factored. */
 typedef enum FLAG_Strategy {

@@ -96,9 +96,6 @@ typedef struct FLAG_Builtin {
     bool no_leaves; /* its variants factor no block, so the strategies are all alike */
     PeerKind peer;
 
-    /* What its entries in a tuning table are for, or 0 if it has none. */
-    FLAG_Method method;
-
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
     const Operation *dense;
 

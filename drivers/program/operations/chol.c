@@ -37,7 +37,6 @@ const Operation chol_operation = {
     .blocked_hint = "FLAG_Chol_diag(A11) factors the diagonal block.",
     .unblocked_hint = "FLAG_Sqrt(alpha11) factors the diagonal element.",
     .builtin = &(const Builtin){.bare = true,
-                                .method = FLAG_METHOD_CHOL,
                                 .batch_residual = batch_residual_of_cholesky,
                                 .zero_pivot = FLAG_ERROR_NOT_POSITIVE_DEFINITE},
 };

@@ -37,7 +37,6 @@ const Operation lu_operation = {
         "FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, pi1, AB) exchanges the rows,\n"
         "and FLAG_Divide_by_pivot(alpha11, a21) makes the multipliers.",
     .builtin = &(const Builtin){.bare = true,
-                                .method = FLAG_METHOD_LU,
                                 .batch_residual = batch_residual_of_lu,
                                 .zero_pivot = FLAG_ERROR_SINGULAR},
 };

@@ -36,9 +36,7 @@ const Operation qr_operation = {
     .unblocked_hint = "FLAG_Househ(aB1, tau1) makes the reflector, and\n"
                       "FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, aB1, tau1, AB2) applies it\n"
                       "to the columns to its right.",
-    .builtin = &(const Builtin){.bare = true,
-                                .method = FLAG_METHOD_QR,
-                                .batch_residual = batch_residual_of_qr},
+    .builtin = &(const Builtin){.bare = true, .batch_residual = batch_residual_of_qr},
 };
 
 /* ---- With it ---- */

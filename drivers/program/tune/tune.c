@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "commands/sweep_options.h"
 #include "core/nlopt_calls.h"
 #include "methods.h"
 
@@ -25,8 +26,9 @@ static ExitCode tune(const Arguments *arguments)
         refuse("put -- between the options and the command");
     if (!program && arguments->verbatim > 0)
         refuse("a command needs something to tune: give --param NAME=LO:HI");
-    if (!program && arguments->operands > 1)
-        refuse("unexpected argument '%s'; see 'flag tune --help'", arguments->operand[1]);
+    for (int k = 1; !program && k < arguments->operands; k++)
+        if (!sweep_names_file(arguments->operand[k]))
+            refuse("unexpected argument '%s'; see 'flag tune --help'", arguments->operand[k]);
     if (program)
         refuse_options(arguments, TUNE_TYPE, TUNE_DRY_RUN, "an operation");
     else
@@ -45,21 +47,26 @@ static ExitCode tune(const Arguments *arguments)
 
 const Command tune_command = {
     .name = "tune",
-    .operands = "OP|COMMAND",
+    .operands = "OP [FILE.c [MORE.c ...]] | COMMAND",
     .min_operands = 1,
     .max_operands = INT_MAX,
     .summary = "find the fastest settings of an operation, or of any command",
     .details = "flag tune OP searches the variants, block sizes, strategies and look-ahead of\n"
-               "chol, lu or qr for each type and shape, and checks every result. The winners go\n"
-               "into the table for this model of GPU or CPU, which FLAG_Chol, FLAG_LU_piv and\n"
-               "FLAG_QR then follow. FLAG_TUNING names its folder, or is 'off'.\n\n"
+               "an operation for each type and shape, and checks every result. The winners go\n"
+               "into the table for this model of GPU or CPU, which FLAG_Chol, FLAG_Lstsq and\n"
+               "their like then follow; the BLAS do not. FLAG_TUNING names its folder, or is\n"
+               "'off'. OP may be a file of yours. FILE.c holds a variant of yours, and MORE.c\n"
+               "what it calls. Its best settings get an entry that your program can read.\n\n"
                "flag tune --param NAME=VALUES -- COMMAND searches the parameters of any program.\n"
                "VALUES is LO:HI, LO:HI:STEP or a list with commas. The value replaces {NAME} in\n"
                "the command, and is in its environment as NAME. No shell is involved. After an\n"
                "interrupt, the same line goes on where it stopped.",
     .examples =
         "  flag tune chol -n 1024,2048,4096 --type d,z\n"
-        "  flag tune qr -m 100000 -n 32,128\n"
+        "  flag tune lstsq -m 100000 -n 32,128\n"
+        "  flag tune band-lu -n 20000 --kl 16,256\n"
+        "  flag tune chol my_chol.c -n 2048\n"
+        "  flag tune ldlt.c\n"
         "  flag tune lu -n 512 --method hybrid,exhaustive --dry-run\n"
         "  flag tune --param tile=8:256:8 --param OMP_NUM_THREADS=1:16 -- ./blur --tile {tile}\n"
         "  flag tune --param nb=32:512:32 --objective max --after GFLOP/s -- ./gemm {nb}\n"
@@ -70,10 +77,18 @@ const Command tune_command = {
             [TUNE_METHOD] = {"method", 0, "LIST", "hybrid, bandit, random, exhaustive (hybrid)"},
             [TUNE_BUDGET] = {"budget", 0, "COUNT", "evaluations (20 a shape, 100 for a command)"},
             [TUNE_SEED] = {"seed", 0, "NUMBER", "for the search's random choices (0)"},
+            [TUNE_TIMEOUT] = {"timeout", 0, "SECONDS",
+                              "for a command's run (600), or a call of your variant"},
             [TUNE_TYPE] = {"type", 0, "LIST", "OP: s, d, c, z (d)"},
             [TUNE_N] = {NULL, 'n', "SIZES", "OP: columns (4096 on a GPU, 1024 on the host)"},
             [TUNE_M] = {NULL, 'm', "SIZES", "OP: rows (as many as columns)"},
-            [TUNE_VARIANT] = {"variant", 0, "LIST", "OP: the numbers or names to try (all)"},
+            [TUNE_K] = {NULL, 'k', "SIZES", "OP: a third size, as of gemm (as many as columns)"},
+            [TUNE_SIZE] = {"size", 0, "LIST", "OP: any other sizes, as in p=8,16,q=3 (the same)"},
+            [TUNE_KL] = {"kl", 0, "SIZES",
+                         "OP: a band's lower widths (256 on a GPU, 64 on the host)"},
+            [TUNE_KU] = {"ku", 0, "SIZES", "OP: its upper widths (the same as the lower)"},
+            [TUNE_VARIANT] = {"variant", 0, "LIST",
+                              "OP: numbers, names or files of yours to try (all)"},
             [TUNE_NB] = {"nb", 0, "SIZES", "OP: the block sizes to try (16, 24, 32, 48, ...)"},
             [TUNE_DIAG] = {"diag", 0, "LIST",
                            "OP: the strategies to try: imp1, imp2, device (all)"},
@@ -85,7 +100,6 @@ const Command tune_command = {
             [TUNE_AFTER] = {"after", 0, "TEXT", "take the number that follows this text instead"},
             [TUNE_REPEAT] = {"repeat", 0, "COUNT",
                              "an evaluation is the median of so many runs (1)"},
-            [TUNE_TIMEOUT] = {"timeout", 0, "SECONDS", "a longer run is killed, and fails (600)"},
             [TUNE_JOURNAL] = {"journal", 0, "FILE",
                               "keep the evaluations here, and resume from it"},
             [TUNE_RESTART] = {"restart", 0, NULL, "forget the evaluations of an earlier run"},

@@ -10,10 +10,15 @@ enum {
     TUNE_METHOD,
     TUNE_BUDGET,
     TUNE_SEED,
+    TUNE_TIMEOUT,
 
     TUNE_TYPE,
     TUNE_N,
     TUNE_M,
+    TUNE_K,
+    TUNE_SIZE,
+    TUNE_KL,
+    TUNE_KU,
     TUNE_VARIANT,
     TUNE_NB,
     TUNE_DIAG,
@@ -24,7 +29,6 @@ enum {
     TUNE_OBJECTIVE,
     TUNE_AFTER,
     TUNE_REPEAT,
-    TUNE_TIMEOUT,
     TUNE_JOURNAL,
     TUNE_RESTART
 };

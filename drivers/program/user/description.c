@@ -10,8 +10,8 @@
 enum { LONGEST_NAME = 31, LONGEST_SIZE = 4, LONGEST_FORMULA = 200 };
 
 /* A size is a key of rows. These are the other keys that are as short. */
-static const char *const taken_keys[] = {"op", "diag", "type", "uplo", "nb",   "peer",
-                                         "kl", "ku",   "code", "case", "file", NULL};
+static const char *const taken_keys[] = {"op",   "diag", "gap", "runs", "type", "uplo", "nb",
+                                         "peer", "kl",   "ku",  "code", "case", "file", NULL};
 
 static __attribute__((format(printf, 3, 4))) void demand(const Operation *operation, bool holds,
                                                          const char *format, ...)

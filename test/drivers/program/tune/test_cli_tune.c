@@ -73,7 +73,7 @@ TEST(settings_that_fail_the_check_never_win)
     assert_string_equal(entries(), "chol d 40 40 blk_var2 16 device on\n");
 
     const cli_result none = cli(1, "rm tables/*; %s -n 20,40 --variant 1 --nb 16 --budget 2", tune);
-    assert_contains(none.messages, "no settings pass the check for 20 x 20");
+    assert_contains(none.messages, "no settings pass the check for n = 20");
     assert_string_equal(column_of(none.json, "speedup"), "- - 1 -");
     assert_null(strstr(entries(), "blk_var1"));
     assert_null(strstr(entries(), " 20 "));
@@ -145,6 +145,51 @@ TEST(each_type_and_shape_adds_an_entry)
                     "tables/");
 }
 
+/* The library's tests show that a call does what FLAG_Tuning_get_for says. */
+TEST(every_listed_operation_is_tuned_and_followed_or_says_that_it_is_not)
+{
+    const json_t *listed = cli(0, "flag list --json").json;
+    assert_success(FLAG_Set_context(scratch_context(FLAG_Get_backend())));
+    for (size_t k = 0; k < json_array_size(listed); k++) {
+        const json_t *item = json_array_get(listed, k);
+        if (strcmp(text_of(item, "kind"), "default") != 0)
+            continue;
+        const char *op = text_of(item, "op");
+        const bool banded = strstr(op, "band");
+        const cli_result result =
+            cli(0, TUNE "%s -n 24 %s --nb 4 --budget 3 --json", op, banded ? "--kl 5" : "");
+        describe_case("%s", op);
+        if (FLAG_Tuning_variant_for(op, 0) == NULL) {
+            assert_contains(result.messages, "follows no table");
+            assert_string_equal(column_of(passed_rows(result.json, 2), "entry"), "- -");
+            assert_contains(column_of(result.json, "variant"), "default blk_var");
+            continue;
+        }
+        size_t chosen = 0;
+        while (!truth_of(json_array_get(result.json, chosen), "chosen"))
+            chosen++;
+        const json_t *row = json_array_get(result.json, chosen);
+        const char *variant = NULL;
+        FLAG_Dim nb = -1;
+        assert_success(FLAG_Tuning_load(scratch_path(cli(0, "printf %%s tables/*.txt").output)));
+        assert_success(FLAG_Tuning_get_for(op, FLAG_DOUBLE, banded ? 4 : 2,
+                                           (FLAG_Dim[]){24, 24, 5, 5}, &variant, &nb, NULL, NULL));
+        assert_string_equal(variant, text_of(row, "variant"));
+        assert_that((double)nb == (is_null(row, "nb") ? 0 : number_of(row, "nb")));
+    }
+    assert_string_equal(cli(0, "grep -c ' d ' tables/*.txt").output, "13\n");
+}
+
+/* Blocks of 2, 3, 4, 6, 8, 12 and 16 by strategy, and the fused leaf under one. */
+TEST(a_narrow_band_gets_narrow_blocks_and_the_fused_leaf)
+{
+    const json_t *rows =
+        cli(0, TUNE "band-lu -n 60 --kl 8 --ku 4 --method exhaustive --lookahead on --json").json;
+    assert_string_equal(column_of(passed_rows(rows, 2), "evaluations"), "0 22");
+    assert_string_equal(text_of(json_array_get(rows, 0), "variant"), "fused");
+    assert_contains(cli(0, "cat tables/*.txt | tr -s ' '").output, "band-lu d 60 60 8 4 ");
+}
+
 TEST(a_dry_run_writes_nothing)
 {
     const cli_result text = cli(0, TUNE "chol -n 20 --budget 3 --dry-run");
@@ -173,14 +218,18 @@ TEST(a_table_that_cannot_be_used_is_refused_before_the_search)
 TEST(bad_usage_is_refused)
 {
     assert_refused(TUNE, "usage: flag tune");
-    assert_refused(TUNE "band-lu", "'band-lu' is not one of chol, lu, qr");
+    assert_refused(TUNE "fft", "unknown operation 'fft'");
+    assert_refused(TUNE "cg", "no variants or block size");
+    assert_refused(TUNE "trinv --variant 4", "'blk_var4' is not one of");
+    assert_refused(TUNE "band-lu -n 400 --kl 99 --variant fused", "a narrow band");
+    assert_refused(TUNE "band-solve -n 40 --kl 1 --variant partitioned", "a long, narrow one");
     assert_refused(TUNE "chol lu", "unexpected argument 'lu'");
     assert_refused(TUNE "chol -m 8 -n 4", "square");
     assert_refused(TUNE "chol -n 8,0", "empty matrix");
     assert_refused(TUNE "lu -n 9000000000000000000", "too large");
     assert_refused(TUNE "chol -n 8,3000000", "more bytes");
     assert_refused(TUNE "chol --variant 5", "'blk_var5' is not one of blk_var1,");
-    assert_refused(TUNE "qr -n 8 -m 64,8 --variant tsqr", "unlike 8 x 8");
+    assert_refused(TUNE "qr -n 8 -m 64,8 --variant tsqr", "unlike m = 8, n = 8");
     assert_refused(TUNE "chol --budget 0", "--budget");
     assert_refused(TUNE "chol --budget 5,6", "one number");
     assert_refused(TUNE "chol --method annealing", "hybrid, bandit");
@@ -199,6 +248,8 @@ int main(int argc, char **argv)
         library_test(an_entry_stays_until_other_settings_beat_it),
         library_test(the_rows_are_printed_though_the_table_cannot_be_saved),
         library_test(each_type_and_shape_adds_an_entry),
+        library_test(every_listed_operation_is_tuned_and_followed_or_says_that_it_is_not),
+        library_test(a_narrow_band_gets_narrow_blocks_and_the_fused_leaf),
         library_test(a_dry_run_writes_nothing),
         library_test(a_table_that_cannot_be_used_is_refused_before_the_search),
         library_test(bad_usage_is_refused),
