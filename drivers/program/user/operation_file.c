@@ -18,13 +18,14 @@ static Builtin origin;
 static Text stem, titles[VARIANTS + FLAG_MAX_VARIANTS], residual_error;
 static double most_flops; /* of the instances so far, for the time limit */
 
-/* ---- The file's functions, watched. Each waits for its work on the device. ---- */
+/* ---- The file's functions, watched ---- */
 
 static void enter(Part part)
 {
     watch_enter(titles[part].bytes, EXIT_REFUSED, most_flops);
 }
 
+/* Waits for the work on the device first. */
 static FLAG_Error leave(void)
 {
     const FLAG_Error error = FLAG_Sync();
@@ -36,8 +37,7 @@ static double count_flops(const FLAG_Obj *in)
 {
     enter(FLOPS);
     const double flops = own->flops(in);
-    if (leave())
-        refuse("%s fails: %s", titles[FLOPS].bytes, FLAG_Status_message());
+    watch_leave();
     return flops;
 }
 
