@@ -16,6 +16,8 @@ constexpr FLAG_Dim MOST_BLOCKS = 1 << 14;
 constexpr FLAG_Dim MANY_ELEMENTS = 1 << 19;
 constexpr int IN_FLIGHT = 4;
 
+constexpr flag_op_kind ANY_KIND = OP_KINDS;
+
 template <class T>
 struct RankOne {
     struct Inputs {
@@ -41,7 +43,8 @@ struct Lines {
     FLAG_Dim count, length, slots;
     FLAG_Dim before, after; /* the widths, from the diagonal */
     bool are_rows, follow_band;
-    int dx, dy; /* from one element of a thread to its next */
+    int dx, dy;      /* from one element of a thread to its next */
+    FLAG_Dim di, dj; /* the same in rows and columns */
 };
 
 struct Place {
@@ -57,9 +60,37 @@ FLAG_DEVICE Place place_of(const Lines &lines, FLAG_Dim x, FLAG_Dim y)
     return {lines.are_rows ? y : along, lines.are_rows ? along : y, counts};
 }
 
-template <class T, template <class> class Rule, int HELD>
-__global__ void __launch_bounds__(THREADS) for_each_element(const flag_op op, const Lines lines)
+/* A thread's elements lie on a straight line, so all of them count if the two at its ends do. */
+template <class Rule, int HELD, class W>
+FLAG_DEVICE void update(const flag_op &op, const Lines &lines, W alpha, W beta, FLAG_Dim x,
+                        FLAG_Dim y)
 {
+    const auto place = [&](int k) { return place_of(lines, x + k * lines.dx, y + k * lines.dy); };
+    if (HELD > 1 && place(0).counts && place(HELD - 1).counts) {
+        const FLAG_Dim i = place(0).i, j = place(0).j;
+        typename Rule::Inputs held[HELD];
+#pragma unroll
+        for (int k = 0; k < HELD; k++)
+            held[k] = Rule::read(op, i + k * lines.di, j + k * lines.dj);
+#pragma unroll
+        for (int k = 0; k < HELD; k++)
+            Rule::write(op, alpha, beta, held[k], i + k * lines.di, j + k * lines.dj);
+        return;
+    }
+#pragma unroll 1
+    for (int k = 0; k < HELD; k++)
+        if (const Place at = place(k); at.counts)
+            Rule::write(op, alpha, beta, Rule::read(op, at.i, at.j), at.i, at.j);
+}
+
+/* Choosing among the kinds for each element would cost more than its bytes do. So a kernel for
+   large operands is compiled for one KIND. */
+template <class T, template <class> class Rule, flag_op_kind KIND = ANY_KIND>
+__global__ void __launch_bounds__(THREADS) for_each_element(flag_op op, const Lines lines)
+{
+    constexpr int HELD = KIND == ANY_KIND ? 1 : IN_FLIGHT;
+    if (KIND != ANY_KIND)
+        op.kind = KIND;
     if (std::is_same_v<Rule<T>, Map<T>> && op.b.data != nullptr &&
         element<int32_t>(op.b, 0, 0) != 0)
         return;
@@ -67,24 +98,13 @@ __global__ void __launch_bounds__(THREADS) for_each_element(const flag_op op, co
     const Wide<T> beta = value_of<Wide<T>>(op.beta);
     const unsigned tile_x = blockDim.x + (HELD - 1) * lines.dx;
     const unsigned tile_y = blockDim.y + (HELD - 1) * lines.dy;
-    for (FLAG_Dim y = blockIdx.y * tile_y + threadIdx.y; y < lines.count; y += gridDim.y * tile_y) {
+    for (FLAG_Dim y = blockIdx.y * tile_y + threadIdx.y; y < lines.count; y += gridDim.y * tile_y)
         for (FLAG_Dim x = blockIdx.x * tile_x + threadIdx.x; x < lines.slots;
-             x += gridDim.x * tile_x) {
-            Place at[HELD];
-            typename Rule<T>::Inputs held[HELD];
-#pragma unroll
-            for (int k = 0; k < HELD; k++) {
-                at[k] = place_of(lines, x + k * lines.dx, y + k * lines.dy);
-                if (at[k].counts)
-                    held[k] = Rule<T>::read(op, at[k].i, at[k].j);
-            }
-#pragma unroll
-            for (int k = 0; k < HELD; k++)
-                if (at[k].counts)
-                    Rule<T>::write(op, alpha, beta, held[k], at[k].i, at[k].j);
-        }
-    }
+             x += gridDim.x * tile_x)
+            update<Rule<T>, HELD>(op, lines, alpha, beta, x, y);
 }
+
+using Kernel = void (*)(flag_op, Lines);
 
 Lines lines_of(const flag_op &op)
 {
@@ -101,9 +121,8 @@ Lines lines_of(const flag_op &op)
 }
 
 /* A block takes a few lines, so that a transposed input is read in whole sectors, and more if they
-   are short. */
-template <class T, template <class> class Rule>
-FLAG_Error launch(flag_device *device, const flag_op &op)
+   are short. `for_large` may be null. */
+FLAG_Error launch(flag_device *device, const flag_op &op, Kernel for_any, Kernel for_large)
 {
     Lines lines = lines_of(op);
     int along = lines.count < THREADS / WARP ? THREADS : WARP;
@@ -111,17 +130,27 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
         along /= 2;
     const dim3 threads(along, THREADS / along);
 
-    const bool is_large = lines.count * lines.slots >= MANY_ELEMENTS;
+    const bool is_large = for_large != nullptr && lines.count * lines.slots >= MANY_ELEMENTS;
     if (is_large && lines.slots >= 8 * IN_FLIGHT * along)
         lines.dx = threads.x;
     else if (is_large)
         lines.dy = threads.y;
+    const int step = lines.dx + (lines.follow_band ? lines.dy : 0);
+    lines.di = lines.are_rows ? lines.dy : step;
+    lines.dj = lines.are_rows ? step : lines.dy;
+
     const FLAG_Dim x = pieces(lines.slots, threads.x + (IN_FLIGHT - 1) * lines.dx);
     const FLAG_Dim y = pieces(lines.count, threads.y + (IN_FLIGHT - 1) * lines.dy);
     const dim3 blocks(flag_min(x, MOST_BLOCKS), flag_min(y, flag_max(MOST_BLOCKS / x, 1)));
-    return launch_kernel(
-        device, is_large ? for_each_element<T, Rule, IN_FLIGHT> : for_each_element<T, Rule, 1>,
-        blocks, threads, op, lines);
+    return launch_kernel(device, is_large ? for_large : for_any, blocks, threads, op, lines);
+}
+
+template <class T, flag_op_kind... KINDS>
+FLAG_Error launch_map(flag_device *device, const flag_op &op)
+{
+    Kernel for_large = nullptr;
+    ((for_large = op.kind == KINDS ? for_each_element<T, Map, KINDS> : for_large), ...);
+    return launch(device, op, for_each_element<T, Map>, for_large);
 }
 
 template <class T>
@@ -138,8 +167,11 @@ using namespace flag;
 FLAG_Error flag_gpu_map(flag_device *device, const flag_op *op)
 {
     if (op->c.type == FLAG_INT)
-        return launch<int32_t, Map>(device, *op);
-    return with_type(op->c.type, [&](auto t) { return launch<decltype(t), Map>(device, *op); });
+        return launch_map<int32_t>(device, *op);
+    return with_type(op->c.type, [&](auto t) {
+        return launch_map<decltype(t), OP_FILL, OP_COPY, OP_SWAP, OP_AXPY, OP_SCALE, OP_DIVIDE,
+                          OP_PRODUCT, OP_QUOTIENT>(device, *op);
+    });
 }
 
 FLAG_Error flag_gpu_rank_one(flag_device *device, const flag_op *op)
@@ -149,8 +181,11 @@ FLAG_Error flag_gpu_rank_one(flag_device *device, const flag_op *op)
         outer.b = flag_conj_if(op->hermitian, flag_transposed(op->a));
         outer.region = REGION_LOWER;
     }
-    return with_type(op->c.type,
-                     [&](auto t) { return launch<decltype(t), RankOne>(device, outer); });
+    return with_type(op->c.type, [&](auto t) {
+        using T = decltype(t);
+        return launch(device, outer, for_each_element<T, RankOne>,
+                      for_each_element<T, RankOne, OP_GEMM>);
+    });
 }
 
 FLAG_Error flag_gpu_sqrt(flag_device *device, const flag_op *op)
