@@ -59,7 +59,10 @@ static void take(void *context, json_t *message)
     Job *job = context;
     const json_t *passed = json_object_get(message, "problem_passed");
     const char *refusal = json_string_value(json_object_get(message, "refusal"));
+    const char *note = json_string_value(json_object_get(message, "note"));
     job->has_started = true;
+    if (note)
+        say("%s", note);
     if (json_object_get(message, "op"))
         report_add(&job->report, json_incref(message));
     if (passed) {
@@ -150,18 +153,32 @@ static bool tune_problem(Job *job, FLAG_Dim place)
     return outcome.saved == FLAG_SUCCESS;
 }
 
-static void say_where_winners_are(const Job *job)
+/* As a message, so that it comes after the rows. Empties the text. */
+static void tell_note(Job *job, Text *note)
+{
+    tell(job, json_pack("{so}", "note", quote_json(note->bytes)));
+    free(note->bytes);
+    *note = (Text){0};
+}
+
+static void tell_where_winners_are(Job *job)
 {
     const Tuning *tuning = &job->tuning;
-    if (job->library.count > 0 && !*job->library.entry)
-        say("FLAG's own %s follows no table, so nothing is stored for it", tuning->operation->name);
+    Text note = {0};
+    if (job->library.count > 0 && !*job->library.entry) {
+        text_print(&note, "FLAG's own %s follows no table, so nothing is stored for it",
+                   tuning->operation->name);
+        tell_note(job, &note);
+    }
     if (!tuning->saves)
         return;
     require(FLAG_Tuning_load(NULL));
-    say("the table is %s", FLAG_Get_info(FLAG_INFO_TUNING));
-    for (int k = 0; k < tuning->count; k++)
-        if (tuning->groups[k].is_users)
-            group_explain(&tuning->groups[k], (FLAG_Datatype)job->types.value[0]);
+    text_print(&note, "the table is %s", FLAG_Get_info(FLAG_INFO_TUNING));
+    tell_note(job, &note);
+    for (int k = job->library.count > 0; k < tuning->count; k++) {
+        group_explain(&note, &tuning->groups[k], (FLAG_Datatype)job->types.value[0]);
+        tell_note(job, &note);
+    }
 }
 
 static void work(void *context)
@@ -183,7 +200,7 @@ static void work(void *context)
             return;
     if (tuning->by_hand)
         require(FLAG_Context_free(tuning->by_hand));
-    say_where_winners_are(job);
+    tell_where_winners_are(job);
 }
 
 /* ---- The user's variants ---- */

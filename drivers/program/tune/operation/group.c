@@ -1,10 +1,7 @@
 #include "group.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-#include "core/text.h"
 
 bool settings_are_equal(Settings a, Settings b)
 {
@@ -90,20 +87,19 @@ bool group_get(const Group *group, const Key *key, Settings *settings)
     return (settings->nb > 0) == (settings->direct->kind == FLAG_BLOCKED);
 }
 
-void group_explain(const Group *group, FLAG_Datatype type)
+void group_explain(Text *text, const Group *group, FLAG_Datatype type)
 {
     static const char *const constants[] = {"FLAG_FLOAT", "FLAG_DOUBLE", "FLAG_COMPLEX",
                                             "FLAG_DOUBLE_COMPLEX"};
     const Operation *operation = group->operation;
     const Sizes sizes = operation_sizes(operation);
     const bool banded = operation_is_banded(operation);
-    Text names = {0};
+    text_print(text,
+               "no call of FLAG's runs %s. Your program gets its settings from\n"
+               "  FLAG_Tuning_get_for(\"%s\", %s, %d, (FLAG_Dim[]){",
+               group->variants->variant, group->entry, constants[type - FLAG_FLOAT],
+               sizes.count + 2 * banded);
     for (int k = 0; k < sizes.count; k++)
-        text_print(&names, "%s%s", k > 0 ? ", " : "", sizes.name[k]);
-    text_print(&names, "%s", banded ? ", kl, ku" : "");
-    say("no call of FLAG's runs %s. Your program gets its settings from\n"
-        "  FLAG_Tuning_get_for(\"%s\", %s, %d, (FLAG_Dim[]){%s}, NULL, &nb, &diag, &lookahead)",
-        group->variants->variant, group->entry, constants[type - FLAG_FLOAT],
-        sizes.count + 2 * banded, names.bytes);
-    free(names.bytes);
+        text_print(text, "%s%s", k > 0 ? ", " : "", sizes.name[k]);
+    text_print(text, "%s}, NULL, &nb, &diag, &lookahead)", banded ? ", kl, ku" : "");
 }

@@ -2,6 +2,7 @@
 #ifndef DRIVERS_TUNE_GROUP_H
 #define DRIVERS_TUNE_GROUP_H
 
+#include "core/text.h"
 #include "measure/operation.h"
 
 enum { MAX_GROUPS = 64, ENTRY_NAME_BYTES = 256 };
@@ -50,7 +51,7 @@ FLAG_Error key_set(const Key *key, Settings settings);
 /* Returns whether the table, or the built-in defaults, have settings for the group. */
 bool group_get(const Group *group, const Key *key, Settings *settings);
 
-/* Says where the group's winners have gone, and how a program gets them. */
-void group_explain(const Group *group, FLAG_Datatype type);
+/* Appends how a program gets the settings of a user's variant. */
+void group_explain(Text *text, const Group *group, FLAG_Datatype type);
 
 #endif

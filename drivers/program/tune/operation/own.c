@@ -27,13 +27,20 @@ static void add(OwnVariants *own, Candidate candidate, const Arguments *argument
     own->all[own->count++] = candidate;
 }
 
+static bool has_file(const OwnVariants *own, const char *path)
+{
+    for (int k = 0; k < own->count; k++)
+        if (own->all[k].source.path && strcmp(own->all[k].source.path, path) == 0)
+            return true;
+    return false;
+}
+
 /* The files after the first are helpers of each variant. */
 static void add_file(OwnVariants *own, const Operation *operation, const char *path,
                      const Arguments *arguments)
 {
-    for (int k = 0; k < own->count; k++)
-        if (own->all[k].source.path && strcmp(own->all[k].source.path, path) == 0)
-            return;
+    if (has_file(own, path))
+        return;
     if (arguments->operands - 2 > MAX_HELPER_FILES)
         refuse("more than %d files that the variants call", MAX_HELPER_FILES);
     char *helpers[MAX_HELPER_FILES];
@@ -82,6 +89,11 @@ Group own_parse(OwnVariants *own, const Operation *operation, const Arguments *a
         else if (arguments->operands < 2 || strcmp(item, own->all->source.name) != 0)
             mark(wanted, &all, item);
     }
+
+    for (int k = 2; k < arguments->operands; k++)
+        if (!has_file(own, arguments->operand[k]))
+            say("%s is only linked; --variant %s would search it too", arguments->operand[k],
+                arguments->operand[k]);
 
     Group library = all;
     library.count = 0;

@@ -56,6 +56,25 @@ static void add_holders(Candidates *candidates, const Tuning *tuning, const Fina
     }
 }
 
+static bool holds_out(const TimedSettings *holder, const TimedSettings *fastest)
+{
+    return holder->seconds < worthwhile * fastest->upper_quartile;
+}
+
+/* An entry for another strategy is passed over in some programs, so that must be worth it. */
+static void prefer_device(const FinalTiming *timing, const Grid *grid, TimedSettings *found)
+{
+    TimedSettings pair[] = {*found, *found};
+    pair[0].settings.strategy = FLAG_STRATEGY_DEVICE;
+    Point point;
+    if (!found->passed || found->settings.strategy == FLAG_STRATEGY_DEVICE ||
+        !grid_locate(grid, pair[0].settings, &point))
+        return;
+    final_timing_compare(timing, pair, LENGTH(pair));
+    if (holds_out(&pair[0], &pair[1]))
+        *found = pair[0];
+}
+
 static void add_searches(Candidates *candidates, const Tuning *tuning, const FinalTiming *timing,
                          const Group *group)
 {
@@ -70,6 +89,7 @@ static void add_searches(Candidates *candidates, const Tuning *tuning, const Fin
         TimedSettings *found = &candidates->all[candidates->count++];
         *found = final_timing_search(timing, &grid, start, method, plan->budget, plan->seed);
         found->origin = choice_name(method, search_method_names);
+        prefer_device(timing, &grid, found);
     }
 }
 
@@ -78,8 +98,7 @@ static const TimedSettings *choose(const Candidates *candidates, const Group *gr
 {
     const TimedSettings *fastest = final_timing_winner(candidates->all, candidates->count, group);
     for (int k = candidates->holders - 1; fastest && k >= 0; k--)
-        if (candidates->all[k].group == group &&
-            candidates->all[k].seconds < worthwhile * fastest->upper_quartile)
+        if (candidates->all[k].group == group && holds_out(&candidates->all[k], fastest))
             return &candidates->all[k];
     return fastest;
 }

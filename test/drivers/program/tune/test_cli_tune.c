@@ -101,6 +101,16 @@ TEST(a_gain_within_the_noise_does_not_either)
     assert_contains(entries(), "blk_var3");
 }
 
+TEST(nor_does_a_tiny_gain_change_the_strategy)
+{
+    const char *tune = with_costs("ms = v != 1 ? 400 : s == 2 ? atoi(getenv(\"IMP2\")) : 200");
+    const char *options = "-n 8 --nb 4 --variant 1 --lookahead on --method exhaustive";
+    cli(0, "IMP2=199 %s %s", tune, options);
+    assert_string_equal(entries(), "chol d 8 8 blk_var1 4 device on\n");
+    cli(0, "IMP2=190 %s %s", tune, options);
+    assert_string_equal(entries(), "chol d 8 8 blk_var1 4 imp2 on\n");
+}
+
 /* Variant 2 outlasts a slower one and one that gains too little, but not its own failure. */
 TEST(an_entry_stays_until_other_settings_beat_it)
 {
@@ -245,6 +255,7 @@ int main(int argc, char **argv)
         library_test(settings_that_fail_the_check_never_win),
         library_test(luck_and_tiny_gains_do_not_displace_the_built_in_settings),
         library_test(a_gain_within_the_noise_does_not_either),
+        library_test(nor_does_a_tiny_gain_change_the_strategy),
         library_test(an_entry_stays_until_other_settings_beat_it),
         library_test(the_rows_are_printed_though_the_table_cannot_be_saved),
         library_test(each_type_and_shape_adds_an_entry),
