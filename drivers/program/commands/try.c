@@ -14,6 +14,7 @@
 #include "try/child.h"
 #include "try/compiler.h"
 #include "try/verify.h"
+#include "user/watch.h"
 
 enum { OP = OPTIONS };
 
@@ -48,8 +49,6 @@ static void add_candidate(Attempt *attempt, const char *path)
     output_spare(path);
     Candidate *added = &attempt->candidate[attempt->count++];
     *added = candidate_build(attempt->operation, path, helpers, count, arguments->format);
-    if (arguments->option[TIMEOUT])
-        added->timeout = seconds_parse("--timeout", arguments->option[TIMEOUT]);
     for (const Candidate *other = attempt->candidate; other < added; other++)
         if (strcmp(other->source.name, added->source.name) == 0)
             refuse("two variants have the name %s", added->source.name);
@@ -162,6 +161,8 @@ static ExitCode try_variants(const Arguments *arguments)
     const char *const *option = arguments->option;
     if (!option[OP])
         refuse("say which operation the variant computes, as in --op chol; see 'flag list'");
+    if (option[TIMEOUT])
+        watch_set_limit(seconds_parse("--timeout", option[TIMEOUT]));
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, there would be no exit status to wait for */
     output_spare(sweep_names_file(option[OP]) ? option[OP] : NULL);
     Results results = {.attempt = {arguments, .operation = operation_find_for_variant(option[OP])}};

@@ -142,6 +142,7 @@ static void draw_row(Sweep *sweep, TimedVariant *timed)
     const Case where = case_of(timed->problem, timed->variant);
     session->timed = timed;
     problem_reset(timed->problem);
+    child_on_grief(show_unfinished, session);
     naming_start_trace(timed->problem);
     ualarm(session->attempt->fault == FAULT_TIMEOUT ? ENDLESS_MICROSECONDS : 0, 0);
     candidate_run(faulty, &where, timed->problem);
@@ -156,6 +157,5 @@ void attempt_draw(void *context)
     command_start(attempt->arguments, false);
     begin(&session, attempt->faulty, 1);
     session.sweep.peer = session.sweep.compare = session.sweep.raw = false;
-    child_on_grief(show_unfinished, &session);
     run(&session);
 }

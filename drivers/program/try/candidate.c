@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "child.h"
-
-/* By default a call may take this long, and as long again as its work takes at this speed. */
-static const double base_seconds = 10, slowest_flops = 5e8;
+#include "user/compiler.h"
+#include "user/watch.h"
 
 enum { LIBFLAME_SUCCESS = -1 };
 
@@ -77,16 +76,10 @@ static bool holds(void *library, const char *symbol)
 void candidate_load(Candidate *candidate)
 {
     const Source *source = &candidate->source;
-    Text path = {0};
-    text_print(&path, "/proc/self/fd/%d", candidate->library);
-    child_announce(source->name, &(Case){0},
-                   candidate->timeout > 0 ? candidate->timeout : base_seconds);
+    child_announce(source->name, &(Case){0}, watch_limit(0));
     child_enter(); /* it may have constructors */
-    void *loaded = dlopen(path.bytes, RTLD_NOW | RTLD_LOCAL);
+    void *loaded = build_load(candidate->library, source->path);
     child_leave();
-    free(path.bytes);
-    if (!loaded)
-        refuse("cannot load %s: %s", source->path, dlerror());
 
     const bool blocked = holds(loaded, "flag_try_blocked");
     candidate->variant = (Variant){.name = source->name,
@@ -103,9 +96,7 @@ void candidate_load(Candidate *candidate)
 
 void candidate_announce(const Candidate *candidate, const Case *where, const Problem *problem)
 {
-    child_announce(candidate->source.name, where,
-                   candidate->timeout > 0 ? candidate->timeout
-                                          : base_seconds + problem_flops(problem) / slowest_flops);
+    child_announce(candidate->source.name, where, watch_limit(problem_flops(problem)));
 }
 
 FLAG_Error candidate_call(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)

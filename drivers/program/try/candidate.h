@@ -16,7 +16,6 @@ typedef enum Convention {
 typedef struct Candidate {
     Source source;
     int library;      /* the shared object, as an open file */
-    double timeout;   /* seconds for a call, or 0 for a limit that grows with the work */
     bool square_only; /* it passed its checks on square matrices alone */
 
     /* Once it is loaded. */

@@ -95,11 +95,17 @@ static bool compile_shim(Job *job)
     return false;
 }
 
+/* A variant may call the functions in its operation's file. Its own go first if the names clash. */
 static bool link_library(Job *job, char *const *helpers, int helper_count)
 {
     char *files[MAX_LINKED_WORDS] = {job->file[OBJECT].bytes};
     memcpy(files + 1, helpers, (size_t)helper_count * sizeof *helpers);
-    if (build_link(&job->build, files, 1 + helper_count))
+    int count = 1 + helper_count;
+    if (!operation_is_builtin(job->source->operation)) {
+        files[count++] = (char *)operation_path(job->source->operation);
+        files[count++] = "-Wl,-z,muldefs";
+    }
+    if (build_link(&job->build, files, count))
         return true;
     text_print(&job->build.failure,
                "%s does not link. If it calls functions in other files, name those files after it",
