@@ -100,7 +100,7 @@ static void check_shape(Checks *checks, Case where, FLAG_Dim size, bool every_st
 }
 
 /* A band is tried from when it fits in the matrix until it is a few windows long. The leaves of a
-   batch run on the device, and those of other operations than factorizations get square blocks. */
+   batch run on the device, and other operations than FLAG's factorizations seldom have any. */
 static void check_form(Checks *checks, Case where, FLAG_Dim size)
 {
     const Operation *operation = where.operation;
@@ -108,8 +108,7 @@ static void check_form(Checks *checks, Case where, FLAG_Dim size)
                             (checks->aspect > 0 && aspect_count(operation) > 3);
     if ((is_further && size > MODEST_SIZE) || !resize(&where, checks->aspect, size))
         return;
-    const bool every_strategy =
-        where.shape.members == 0 && (checks->aspect == 0 || operation_builtin(operation)->bare);
+    const bool every_strategy = where.shape.members == 0 && (operation_builtin(operation)->bare || (checks->aspect == 0 && size <= MODEST_SIZE));
     if (!operation_is_banded(operation)) {
         check_shape(checks, where, size, every_strategy);
         return;
@@ -185,7 +184,7 @@ static void choose_report(Checks *checks, size_t k)
         checks->aspect == 0 && aspect_count(checks->finding.where.operation) > 1;
     if (k > 0)
         finding_add(&checks->finding, FAULT_NONE, "That is the smallest size that fails%s.",
-                    has_others ? " among square matrices" : "");
+                    has_others && size > 1 ? " among square matrices" : "");
 }
 
 static void check_aspects(Checks *checks, int first, int end)

@@ -240,8 +240,24 @@ void history_tell_writers(History *history, Element element, Finding *finding)
     free(list.bytes);
 }
 
-/* Returns whether it has no empty block, whose shape would say little. */
-static bool describe_refusal(History *history, const Walk *walk, const FLAG_Event *error,
+/* How many different sides its blocks have, or 0 if one is empty. */
+static int variety_of(const Call *call)
+{
+    FLAG_Dim side[2 * MAX_VIEWS];
+    int variety = 0;
+    for (int k = 0; k < 2 * call->count && !notation_empty_term(call); k++) {
+        const FLAG_Argument *view = call->term[k / 2].view;
+        side[variety] = k % 2 ? view->n : view->m;
+        int same = 0;
+        while (side[same] != side[variety])
+            same++;
+        variety += same == variety;
+    }
+    return variety;
+}
+
+/* Returns that variety. */
+static int describe_refusal(History *history, const Walk *walk, const FLAG_Event *error,
                              Text *text)
 {
     const FLAG_Event *event = FLAG_Trace_event(walk->next - 2);
@@ -250,7 +266,7 @@ static bool describe_refusal(History *history, const Walk *walk, const FLAG_Even
         if (history->is_loop)
             text_print(text, "\n  That is %s iteration %lld.", error->open_steps ? "in" : "after",
                        (long long)walk->iteration);
-        return true;
+        return 0;
     }
 
     const Call call = call_at(history, walk, walk->next - 2);
@@ -260,22 +276,23 @@ static bool describe_refusal(History *history, const Walk *walk, const FLAG_Even
     for (const Term *term = call.term; term < call.term + call.count; term++)
         text_print(text, "\n    %s is %s, of %lld x %lld", term->view->name, term->name,
                    (long long)term->view->m, (long long)term->view->n);
-    return !notation_empty_term(&call);
+    return variety_of(&call);
 }
 
-/* Of the refusals of the function that was refused first, the first that is telling. */
+/* Of the refusals of the function that was refused first, the first whose shapes say most. */
 bool history_tell_refusal(History *history, Finding *finding)
 {
     Text chosen = {0};
     const char *name = NULL;
-    bool is_telling = false;
+    int best = -1;
     Walk walk = {0};
-    for (const FLAG_Event *event; !is_telling && (event = advance(history, &walk));) {
+    for (const FLAG_Event *event; (event = advance(history, &walk));) {
         if (event->kind != FLAG_EVENT_ERROR || (name && name != event->name))
             continue;
         Text text = {0};
-        is_telling = describe_refusal(history, &walk, event, &text);
-        if (is_telling || !name) {
+        const int variety = describe_refusal(history, &walk, event, &text);
+        if (variety > best) {
+            best = variety;
             chosen.length = 0;
             text_append(&chosen, text.bytes, text.length);
         }
