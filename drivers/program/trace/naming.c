@@ -44,7 +44,8 @@ Naming naming_of(const Problem *problem, int origin)
             operand->name,
             {.matrix = matrix ? matrix : operand, .m = FLAG_Obj_length(X), .n = FLAG_Obj_width(X)},
             operand_uplo(operand),
-            .is_vector = matrix ? matrix == naming.pivots || matrix == naming.taus
+            .is_vector = strcmp(operand->rows, "1") == 0 || strcmp(operand->columns, "1") == 0,
+            .is_hidden = matrix ? matrix == naming.pivots || matrix == naming.taus
                                 : operation_builtin(operation)->bare};
     }
     if (operation_is_banded(operation)) {
@@ -75,7 +76,8 @@ const Matrix *naming_matrix(Naming *naming, const FLAG_Argument *view)
     for (size_t k = 0; k < LENGTH(letters) && is_taken(naming, name); k++)
         name = letters[k];
     naming->count += naming->count < MAX_MATRICES;
-    naming->matrix[naming->count - 1] = (Matrix){name, *view, .is_vector = is_vector};
+    naming->matrix[naming->count - 1] =
+        (Matrix){name, *view, .is_vector = is_vector, .is_hidden = is_vector};
     return &naming->matrix[naming->count - 1];
 }
 
@@ -84,6 +86,7 @@ Partition naming_partition(Naming *naming, const FLAG_Event *repartitioning)
     Partition partition = partition_of(repartitioning, NULL);
     const Matrix *matrix = naming_matrix(naming, &partition.whole);
     partition.stem = matrix->name;
+    partition.of_vector = matrix->is_vector;
     partition.triangle = partition.whole.transposed ? 0 : matrix->triangle;
 
     /* The loops inside a window are on dense blocks. */

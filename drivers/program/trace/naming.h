@@ -11,7 +11,8 @@ typedef struct Matrix {
     const char *name;
     FLAG_Argument whole; /* of another matrix than an operand, the first view that was seen */
     FLAG_Uplo triangle;  /* that counts, or 0 for both */
-    bool is_vector;      /* of pivots or of the scalars of reflectors, which are not drawn */
+    bool is_vector;
+    bool is_hidden; /* from pictures: pivots, and the scalars of reflectors */
 } Matrix;
 
 typedef struct Naming {

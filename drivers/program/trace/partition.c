@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "flame_name.h"
+
 Partition partition_of(const FLAG_Event *repartitioning, const char *stem)
 {
     const int count = repartitioning->argument_count;
@@ -47,40 +49,22 @@ bool partition_continues(const Partition *partition, const Partition *next)
     return adjoins && partition_is_alike(partition, next);
 }
 
-/* The stem and the marks, such as "21". A vector has the small letter, and an element the Greek
-   one. A longer stem stays as it is. */
-static void write_name(Term *term, const char *stem, const char *marks, bool vector, bool element)
-{
-    static const char *const greek[] = {
-        "alpha", "beta",  "gamma",   "delta", "epsilon", "phi",     "xi",  "eta",   "iota",
-        "iota",  "kappa", "lambda",  "mu",    "nu",      "omicron", "pi",  "theta", "rho",
-        "sigma", "tau",   "upsilon", "nu",    "omega",   "chi",     "psi", "zeta"};
-    const char small[] = {(char)tolower((unsigned char)*stem), '\0'};
-    if (stem[1] || !islower((unsigned char)*small))
-        snprintf(term->name, sizeof term->name, "%s_%s", stem, marks);
-    else
-        snprintf(term->name, sizeof term->name, "%s%s%s",
-                 element  ? greek[*small - 'a']
-                 : vector ? small
-                          : stem,
-                 marks, vector && !element && term->is_row ? "t" : "");
-}
-
 Term partition_term(const Partition *partition, int k)
 {
     const bool thin = partition->unblocked;
     const bool row = thin && partition->rows == PARTS && k / partition->columns == MIDDLE;
     const bool column = thin && partition->columns == PARTS && k % PARTS == MIDDLE;
-    const bool of_vector =
-        islower((unsigned char)*partition->stem) &&
-        (partition->rows == PARTS ? partition->whole.n : partition->whole.m) == 1;
-    const bool element = (row && column) || ((row || column) && of_vector);
+    const bool element = (row && column) || ((row || column) && partition->of_vector);
 
     Term term = {.view = &partition->block[k], .is_row = row && !element};
     if (partition_count(partition) == 1)
         snprintf(term.name, sizeof term.name, "%s", partition->stem);
     else
-        write_name(&term, partition->stem, term.view->name, row || column, element);
+        flame_name(term.name, sizeof term.name, partition->stem, term.view->name,
+                   element  ? FORM_ELEMENT
+                   : row    ? FORM_ROW
+                   : column ? FORM_COLUMN
+                            : FORM_MATRIX);
     return term;
 }
 
@@ -118,7 +102,8 @@ static bool name_as_merged(const Partition *partition, Term *term)
                 partition->unblocked && columns->first == MIDDLE && columns->last == MIDDLE;
             const char marks[] = {*rows->name ? *rows->name : *columns->name,
                                   *rows->name ? *columns->name : '\0', '\0'};
-            write_name(term, partition->stem, marks, vector, false);
+            flame_name(term->name, sizeof term->name, partition->stem, marks,
+                       vector ? FORM_COLUMN : FORM_MATRIX);
             term->is_row = term->view->m == 1 && term->view->n != 1;
             return true;
         }

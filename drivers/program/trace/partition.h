@@ -20,6 +20,7 @@ typedef struct Partition {
     FLAG_Argument block[MAX_BLOCKS]; /* row by row */
     FLAG_Argument whole;
     const char *stem;   /* the name of its matrix */
+    bool of_vector;     /* its matrix is one, at every size */
     bool unblocked;     /* its middle blocks are vectors and a scalar */
     FLAG_Uplo triangle; /* that counts, or 0 for both */
     Window window;

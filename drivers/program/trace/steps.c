@@ -70,7 +70,7 @@ static void print_iteration(const Steps *steps)
     int pictures = 0;
     text_append(&title, "", 0);
     for (int k = 0; k < steps->naming.count; k++)
-        if (!steps->naming.matrix[k].is_vector)
+        if (!steps->naming.matrix[k].is_hidden)
             pictures += draw_matrix(steps, k, &title, &page);
     if (pictures == 1)
         picture_set_beside(&page, steps->lines.bytes, 1);

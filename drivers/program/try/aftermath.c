@@ -1,6 +1,5 @@
 #include "aftermath.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "trace/naming.h"
@@ -31,7 +30,8 @@ Aftermath aftermath_of(const Candidate *candidate, const Reference *reference, c
         FLAG_Status_clear();
         for (int k = 0; k < count; k++)
             aftermath.after[k] = snapshot_of_frame(frame[k], k, where);
-        if (extra == WITH_RESIDUAL)
+        aftermath.has_residual = extra == WITH_RESIDUAL;
+        if (aftermath.has_residual)
             aftermath.residual = problem_residual(&problem);
         FLAG_Status_clear(); /* a residual may stumble over a wrong result */
     }

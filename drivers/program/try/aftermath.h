@@ -9,7 +9,8 @@ typedef struct Aftermath {
     Ending ending;
     bool is_finished; /* otherwise a call was refused, and nothing more is known */
     Snapshot before[FLAG_MAX_OPERANDS], after[FLAG_MAX_OPERANDS];
-    double residual; /* 0 if it was not asked for */
+    bool has_residual;
+    double residual; /* otherwise 0 */
 } Aftermath;
 
 typedef enum Extra { NOTHING_MORE, WITH_RESIDUAL, WITH_TRACE } Extra;

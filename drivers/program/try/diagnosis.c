@@ -168,11 +168,13 @@ void diagnosis_tell_wrong_result(const Inspection *inspection, History *history,
         reflectors_tell(factors, finding);
 
     const bool is_own = !operation_is_builtin(operation);
-    if (!residual_passes(residual) && (finding->lines.length == told || is_own)) {
+    if (!residual_passes(residual) &&
+        (finding->lines.length == told || (is_own && !isnan(residual)))) {
         finding_add(finding, FAULT_WRONG_RESULT, "Its scaled residual is %.3g.", residual);
         if (factors->scalars)
             reflectors_tell_sign(factors, finding);
-    } else if (is_own && residual > 0 && !inspection_has(inspection, is_nan)) {
+    } else if (is_own && inspection->aftermath->has_residual && residual_passes(residual) &&
+               !inspection_has(inspection, is_nan)) {
         finding_add(finding, FAULT_WRONG_RESULT,
                     "Its residual passes all the same. If right results may differ, set "
                     ".not_unique in %s.",
