@@ -147,13 +147,12 @@ static Finding check_and_time(Results *results)
     return finding;
 }
 
-/* A wrong result among the timed ones has been drawn already. */
+/* A wrong result among the timed ones has been drawn already, and a loop without end cannot be. */
 static void draw(Results *results, const Finding *finding)
 {
-    Attempt *attempt = &results->attempt;
-    attempt->fault = finding->fault;
-    if (finding->where.type && (!results->is_checked || finding->fault != FAULT_WRONG_RESULT))
-        free(child_run(attempt_draw, NULL, attempt).lines.bytes);
+    if (finding->where.type && finding->fault != FAULT_TIMEOUT &&
+        (!results->is_checked || finding->fault != FAULT_WRONG_RESULT))
+        free(child_run(attempt_draw, NULL, &results->attempt).lines.bytes);
 }
 
 static ExitCode try_variants(const Arguments *arguments)

@@ -1,7 +1,5 @@
 #include "attempt.h"
 
-#include <unistd.h>
-
 #include "checks.h"
 #include "child.h"
 #include "commands/sweep_options.h"
@@ -11,9 +9,8 @@
 #include "trial.h"
 #include "user/verify_operation.h"
 
-/* A call that came to grief may have gone round in circles, so its steps are cut short. One that is
-   known not to end gets so many microseconds. */
-enum { EVENTS_OF_A_CRASH = 1000, EVENTS_OF_A_TIMEOUT = 40, ENDLESS_MICROSECONDS = 200000 };
+/* A call that crashed may have recursed without end, so its steps are cut short. */
+enum { EVENTS_OF_A_CRASH = 1000 };
 
 typedef struct Session {
     Sweep sweep; /* first, so that a pointer to it leads here */
@@ -128,9 +125,7 @@ static void show(Session *session, FLAG_Dim limit)
 
 static void show_unfinished(void *context)
 {
-    Session *session = context;
-    show(session,
-         session->attempt->fault == FAULT_TIMEOUT ? EVENTS_OF_A_TIMEOUT : EVENTS_OF_A_CRASH);
+    show(context, EVENTS_OF_A_CRASH);
 }
 
 static void draw_row(Sweep *sweep, TimedVariant *timed)
@@ -144,9 +139,7 @@ static void draw_row(Sweep *sweep, TimedVariant *timed)
     problem_reset(timed->problem);
     child_on_grief(show_unfinished, session);
     naming_start_trace(timed->problem);
-    ualarm(session->attempt->fault == FAULT_TIMEOUT ? ENDLESS_MICROSECONDS : 0, 0);
     candidate_run(faulty, &where, timed->problem);
-    ualarm(0, 0);
     show(session, INT64_MAX);
 }
 

@@ -11,11 +11,8 @@ typedef struct Attempt {
     const Operation *operation;
     Candidate candidate[MAX_OWN_VARIANTS];
     int count;
-    int checked; /* so many have passed their checks */
-
-    /* For attempt_draw. */
-    Candidate *faulty;
-    Fault fault;
+    int checked;       /* so many have passed their checks */
+    Candidate *faulty; /* for attempt_draw */
 } Attempt;
 
 /* Checks the other candidates, and then times them all. It prints what `flag run` prints as text.

@@ -19,7 +19,7 @@
 
 enum { MESSAGE_BYTES = 1 << 16, TICK_MILLISECONDS = 20, SIGNAL_STACK_BYTES = 1 << 20 };
 
-static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGALRM};
+static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
 /* Memory that both processes see. Writing here costs a timed call nothing that shows. */
 typedef struct Watch {

@@ -26,7 +26,7 @@ void child_announce(const char *variant, const Case *where, double seconds);
 void child_enter(void);
 void child_leave(void);
 
-/* Has this done first if the user's code crashes, calls exit, or is ended by an alarm. */
+/* Has this done first if the user's code crashes or calls exit. */
 void child_on_grief(ChildWork *last_words, void *context);
 
 /* Takes the message over. */

@@ -91,7 +91,7 @@ TEST(a_shape_error_names_the_blocks_where_their_shapes_differ)
     assert_contains(message, "It first fails at n = 1, nb = 1");
 
     write_variant("chol", "FLAG_Copy(A20, A10);");
-    assert_contains(report("--op chol", "error", 11), "iteration 2, where\n    A is A20, of 5 x 3");
+    assert_contains(report("--op chol", "error", 11), "iteration 3, where\n    A is A20, of 2 x 6");
 }
 
 #define RECURSION(cut)                                                                             \

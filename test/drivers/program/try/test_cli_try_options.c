@@ -104,10 +104,6 @@ TEST(one_that_comes_to_grief_is_drawn_as_far_as_it_got)
         assert_contains(second, "A11 := chol(A11)");
         assert_contains(second, "v fails at n = 2");
     }
-
-    write_variant("chol", CHOL_DIAG);
-    edit_variant("A22, FLAG_TL", "A22, FLAG_BR");
-    assert_contains(steps_of(1, "--timeout 0.5"), "... and so on.");
 }
 
 int main(int argc, char **argv)
