@@ -40,15 +40,9 @@ static void add_candidate(Attempt *attempt, const char *path)
     const Arguments *arguments = attempt->arguments;
     if (attempt->count == MAX_OWN_VARIANTS)
         refuse("--variant: more than %d variants of your own", MAX_OWN_VARIANTS);
-    char *helpers[MAX_HELPER_FILES];
-    int count = 0;
-    for (int k = 1; k < arguments->operands; k++)
-        if (strcmp(arguments->operand[k], path) != 0)
-            helpers[count++] = arguments->operand[k];
-
-    output_spare(path);
     Candidate *added = &attempt->candidate[attempt->count++];
-    *added = candidate_build(attempt->operation, path, helpers, count, arguments->format);
+    *added = candidate_build(attempt->operation, path, arguments->operand + 1,
+                             arguments->operands - 1, arguments->format);
     for (const Candidate *other = attempt->candidate; other < added; other++)
         if (strcmp(other->source.name, added->source.name) == 0)
             refuse("two variants have the name %s", added->source.name);

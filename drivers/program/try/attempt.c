@@ -39,17 +39,6 @@ static void run(Session *session)
 
 /* ---- Timing ---- */
 
-static Case timed_case;
-
-static FLAG_Error call_or_give_up(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)
-{
-    const FLAG_Error error = candidate_call(variant, operands, nb);
-    if (!error || is_numerical(error))
-        return error;
-    const Finding finding = trial_error(&timed_case);
-    child_give_up(&finding);
-}
-
 static const Candidate *candidate_of(const Attempt *attempt, const Variant *variant)
 {
     for (const Candidate *own = attempt->candidate; own < attempt->candidate + attempt->count;
@@ -64,15 +53,14 @@ static const Candidate *candidate_of(const Attempt *attempt, const Variant *vari
 static void time_row(Sweep *sweep, TimedVariant *timed)
 {
     const Candidate *own = candidate_of(((Session *)sweep)->attempt, timed->variant);
-    if (own) {
-        timed_case = case_of(timed->problem, timed->variant);
-        if (own->square_only && !case_is_square(&timed_case))
-            return;
-        candidate_announce(own, &timed_case, timed->problem);
-    }
+    const Case where = own ? case_of(timed->problem, timed->variant) : (Case){0};
+    if (own && own->square_only && !case_is_square(&where))
+        return;
+    if (own)
+        candidate_announce(own, &where, timed->problem);
     json_t *row = sweep_row(sweep, timed);
     if (own && !timing_passed(row) && !sweep->input) {
-        const Finding finding = checks_explain(own, &timed_case);
+        const Finding finding = checks_explain(own, &where);
         child_give_up(&finding);
     }
     json_object_update_new(row, json_pack("{sb sn sn}", "builtin", !own, "fault", "message"));
@@ -106,7 +94,7 @@ void attempt_time(void *context)
     }
     child_send(json_pack("{sb}", "checked", true));
     for (int k = 0; k < attempt->count; k++)
-        attempt->candidate[k].variant.adapter = call_or_give_up;
+        attempt->candidate[k].variant.adapter = trial_call;
     run(&session);
 }
 

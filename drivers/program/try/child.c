@@ -53,6 +53,11 @@ void child_announce(const char *variant, const Case *where, double seconds)
     watch->limit = seconds;
 }
 
+const Case *child_case(void)
+{
+    return &watch->where;
+}
+
 void child_enter(void)
 {
     stdout = chatter;

@@ -21,6 +21,7 @@ const char *child_last_variant(void);
 /* Names the variant and the case of the calls that follow, each of which may take this many
    seconds. The name must be in memory that the parent has too. */
 void child_announce(const char *variant, const Case *where, double seconds);
+const Case *child_case(void);
 
 /* These stand around the user's code, whose standard output goes to standard error. */
 void child_enter(void);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "child.h"
 #include "diagnosis.h"
 #include "measure/residual.h"
 
@@ -158,6 +159,15 @@ Finding trial_error(const Case *where)
         pivoting_tell_convention(&finding);
     FLAG_Status_clear();
     return finding;
+}
+
+FLAG_Error trial_call(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)
+{
+    const FLAG_Error error = candidate_call(variant, operands, nb);
+    if (!error || is_numerical(error))
+        return error;
+    const Finding finding = trial_error(child_case());
+    child_give_up(&finding);
 }
 
 /* A call that was refused has harmed nothing, so the variant can run again under a trace. */

@@ -12,6 +12,9 @@ Finding trial_result(const Candidate *candidate, Reference *reference, const Cas
 /* The finding for a kept error that is not numerical. Clears the status. */
 Finding trial_error(const Case *where);
 
+/* An adapter for timed calls. It is candidate_call, but ends the child with that finding. */
+FLAG_Error trial_call(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb);
+
 /* Adds a line about the objects that a call left behind. */
 void trial_tell_leak(const Ending *ending, Finding *finding);
 

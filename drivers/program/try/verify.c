@@ -6,13 +6,22 @@
 #include "child.h"
 #include "compiler.h"
 #include "core/command.h"
+#include "core/output.h"
 #include "user/verify_operation.h"
 
 Candidate candidate_build(const Operation *operation, const char *path, char *const *helpers,
                           int helper_count, Format format)
 {
+    if (helper_count > MAX_HELPER_FILES)
+        refuse("more than %d files that the variants call", MAX_HELPER_FILES);
+    char *others[MAX_HELPER_FILES];
+    int count = 0;
+    for (int k = 0; k < helper_count; k++)
+        if (strcmp(helpers[k], path) != 0)
+            others[count++] = helpers[k];
+    output_spare(path);
     Candidate candidate = {.source = source_of(operation, path)};
-    candidate.library = compiler_build(&candidate.source, helpers, helper_count, format);
+    candidate.library = compiler_build(&candidate.source, others, count, format);
     return candidate;
 }
 

@@ -5,7 +5,8 @@
 #include "checks.h"
 #include "core/arguments.h"
 
-/* Compiles the variant with the files that it calls. Refuses what does not build. */
+/* Compiles the variant with the files that it calls, among which it may be itself. Refuses what
+ * does not build. */
 Candidate candidate_build(const Operation *operation, const char *path, char *const *helpers,
                           int helper_count, Format format);
 

@@ -6,24 +6,20 @@
 #include <unistd.h>
 
 #include "commands/sweep_options.h"
-#include "core/output.h"
 #include "try/child.h"
-#include "try/compiler.h"
 #include "try/trial.h"
 #include "try/verify.h"
 #include "tune/tune.h"
 
 /* ---- Choosing ---- */
 
-static void add(OwnVariants *own, Candidate candidate, const Arguments *arguments)
+static void add(OwnVariants *own, Candidate candidate)
 {
     if (own->count == (int)LENGTH(own->all))
         refuse("more than %d variants of your own", own->count);
     for (int k = 0; k < own->count; k++)
         if (strcmp(own->all[k].source.name, candidate.source.name) == 0)
             refuse("two variants have the name %s", candidate.source.name);
-    if (arguments->option[TUNE_TIMEOUT])
-        candidate.timeout = seconds_parse("--timeout", arguments->option[TUNE_TIMEOUT]);
     own->all[own->count++] = candidate;
 }
 
@@ -39,17 +35,9 @@ static bool has_file(const OwnVariants *own, const char *path)
 static void add_file(OwnVariants *own, const Operation *operation, const char *path,
                      const Arguments *arguments)
 {
-    if (has_file(own, path))
-        return;
-    if (arguments->operands - 2 > MAX_HELPER_FILES)
-        refuse("more than %d files that the variants call", MAX_HELPER_FILES);
-    char *helpers[MAX_HELPER_FILES];
-    int count = 0;
-    for (int k = 2; k < arguments->operands; k++)
-        if (strcmp(arguments->operand[k], path) != 0)
-            helpers[count++] = arguments->operand[k];
-    output_spare(path);
-    add(own, candidate_build(operation, path, helpers, count, arguments->format), arguments);
+    if (!has_file(own, path))
+        add(own, candidate_build(operation, path, arguments->operand + 2, arguments->operands - 2,
+                                 arguments->format));
 }
 
 /* Those that --variant can name: FLAG's, or else the ones in the operation's file. */
@@ -103,7 +91,7 @@ Group own_parse(OwnVariants *own, const Operation *operation, const Arguments *a
         } else if (wanted[k]) {
             Candidate listed = {.source.operation = operation, .variant = *all.variants[k].direct};
             snprintf(listed.source.name, sizeof listed.source.name, "%s", listed.variant.name);
-            add(own, listed, arguments);
+            add(own, listed);
         }
     }
     return library;
@@ -119,20 +107,9 @@ void own_close(OwnVariants *own)
 
 /* ---- Running ---- */
 
-static Case announced;
-
-static FLAG_Error call_or_give_up(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)
-{
-    const FLAG_Error error = candidate_call(variant, operands, nb);
-    if (!error || is_numerical(error))
-        return error;
-    const Finding finding = trial_error(&announced);
-    child_give_up(&finding);
-}
-
 static const Candidate *candidate_of(const Variant *variant)
 {
-    if (!variant || variant->adapter != call_or_give_up)
+    if (!variant || variant->adapter != trial_call)
         return NULL;
     return (const Candidate *)((const char *)variant - offsetof(Candidate, variant));
 }
@@ -141,7 +118,7 @@ const Variant *own_load(Candidate *candidate)
 {
     if (candidate->source.path)
         candidate_load(candidate);
-    candidate->variant.adapter = call_or_give_up;
+    candidate->variant.adapter = trial_call;
     return &candidate->variant;
 }
 
@@ -150,15 +127,15 @@ void own_announce(const Variant *variant, const Problem *problem)
     const Candidate *candidate = candidate_of(variant);
     if (!candidate)
         return;
-    announced = case_of(problem, variant);
-    candidate_announce(candidate, &announced, problem);
+    const Case where = case_of(problem, variant);
+    candidate_announce(candidate, &where, problem);
 }
 
 void own_reject(const Variant *variant)
 {
     if (!candidate_of(variant))
         return;
-    Finding finding = {.where = announced};
+    Finding finding = {.where = *child_case()};
     finding_add(&finding, FAULT_WRONG_RESULT,
                 "Its residual is too large when it is timed. flag try shows more for these sizes.");
     child_give_up(&finding);
