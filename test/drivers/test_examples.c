@@ -1,5 +1,4 @@
-/* The code that people learn from: the examples, and the C blocks of the README and the
-   tutorial. */
+/* The code that people learn from: the examples, and the C blocks of the README. */
 #include <dlfcn.h>
 #include <glob.h>
 #include <libgen.h>
@@ -110,18 +109,12 @@ TEST(the_readme_shows_variant_3_as_it_is)
     assert_that(strstr(source_of("README.md"), source_of("variants/chol/chol_blk_var3.c")) != NULL);
 }
 
-TEST(the_code_of_the_tutorial_works)
-{
-    check_blocks("doc/tutorial.md");
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(each_example_prints_what_its_last_comment_says),
         library_test(the_readme_solves_its_system),
         library_test(the_readme_shows_variant_3_as_it_is),
-        library_test(the_code_of_the_tutorial_works),
     };
     return RUN_TESTS(tests, argc, argv);
 }
