@@ -104,7 +104,7 @@ static ExitCode new_variant(const Arguments *arguments)
     Loop loop = loop_of(operation, arguments->option[PARTITION]);
     loop.blocked = !arguments->option[UNBLOCKED];
     loop.backward = direction == BACKWARD;
-    factoring_require_direction(&loop);
+    factoring_require_possible(&loop);
 
     const Text path = path_for(name);
     const Source source = source_of(operation, path.bytes);
@@ -159,8 +159,8 @@ const Command new_command = {
                "own. That file may then stand wherever a command takes OP.\n"
                "\n"
                "--partition names an operand and its partitioning: 2x2, 2x1 (by rows) or 1x2 (by\n"
-               "columns). Without a name it is for the result. The other operands follow\n"
-               "conformally. The default is 2x2 for a square or a factored matrix, and else 2x1.",
+               "columns). The other operands follow conformally. The default is 2x2 for a square\n"
+               "or a factored matrix, and else 2x1. Another form alone is for the result.",
     .examples = "  flag new chol my_chol\n"
                 "  flag new lu my_lu\n"
                 "  flag new qr my_qr\n"

@@ -15,7 +15,7 @@ static const FLAG_Operand *band_of(const Loop *loop)
     return loop->cuts[0].operand->band ? loop->cuts[0].operand : NULL;
 }
 
-void factoring_require_direction(const Loop *loop)
+void factoring_require_possible(const Loop *loop)
 {
     const char *name = loop->operation->name;
     if (loop->backward && (has_pivots(loop) || has_reflectors(loop)))
@@ -23,6 +23,14 @@ void factoring_require_direction(const Loop *loop)
                has_pivots(loop) ? "pivots" : "reflectors");
     if (loop->backward && band_of(loop))
         refuse("the window of %s moves from the top left, so its variants run forward", name);
+
+    static const char *const window_names[] = {"W", "w", "rest", "kl", "ku"};
+    FOR_EACH_CUT (cut, loop)
+        for (size_t k = 0; band_of(loop) && k < LENGTH(window_names); k++)
+            if (strcmp(cut->operand->name, window_names[k]) == 0)
+                refuse("a band's loop needs the name %s for its window, so give that operand of %s "
+                       "another",
+                       window_names[k], name);
 }
 
 /* ---- The views across blocks that a panel and the row exchanges need ---- */

@@ -4,8 +4,9 @@
 
 #include "loop.h"
 
-/* Refuses a loop that runs backward where these cannot. */
-void factoring_require_direction(const Loop *loop);
+/* Refuses a loop that runs backward where these cannot, or an operand with a name of the window's.
+ */
+void factoring_require_possible(const Loop *loop);
 
 /* Each prints nothing for other operations. They follow the declarations, the repartitioning and
    the loop. `rest` names the part of the first operand that shrinks, and `step` the block size. */

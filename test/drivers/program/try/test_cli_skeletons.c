@@ -164,6 +164,9 @@ TEST(a_users_operation_gets_names_that_do_not_clash)
     assert_contains(file_text(scratch_path("v.c")), "FLAG_Part_2x1(B, &B_T,");
     assert_contains(file_text(scratch_path("v.c")), "&work_1,");
     try_variant(0, "--op sum.c -n 8");
+
+    cli(0, "sed 's/\"1\", FLAG_IN}, {\"x/\"n\", FLAG_IN, .band = true}, {\"W/' sum.c > band.c");
+    assert_refused("flag new band.c windowed", "needs the name W for its window");
 }
 
 int main(int argc, char **argv)
