@@ -15,7 +15,7 @@ static Grid grid_of(Partitioning how, int parts)
 static void write_name(char name[static PART_NAME_BYTES], const Cut *cut, char row, char column,
                        Form form)
 {
-    const char both[] = {row, cut->how & PART_1x2 ? column : '\0', '\0'};
+    const char both[] = {row, (char)(cut->how & PART_1x2 ? column : '\0'), '\0'};
     flame_name(name, PART_NAME_BYTES, cut->operand->name, both + !(cut->how & PART_2x1), form);
 }
 

@@ -25,9 +25,10 @@ typedef struct Factor {
 } Factor;
 
 typedef enum Shape {
-    PRODUCT,    /* output := alpha factors */
-    SUM,        /* output := beta output + alpha factors, where beta is 1 if the call has none */
-    VECTOR_SUM, /* the same two for an output that is a vector */
+    PRODUCT,      /* output := alpha factors */
+    SUM,          /* output := beta output + alpha factors, where beta is 1 if the call has none */
+    MIRRORED_SUM, /* with a second product, in which the arguments change places */
+    VECTOR_SUM,   /* SUM and PRODUCT for an output that is a vector */
     VECTOR_PRODUCT
 } Shape;
 
@@ -39,7 +40,6 @@ typedef struct Formula {
     Factor factor[2];
     const char *before, *after; /* a function around the factors */
     const char *second_output;
-    bool mirrored; /* a second product follows, in which the arguments change places */
 } Formula;
 
 /* clang-format off */
@@ -48,8 +48,8 @@ static const Formula formulas[] = {
     {"Symm Hemm ",  "C", SUM,     .factor = {{"A", 0, NULL},     {"B", 0, NULL}}},
     {"Syrk ",       "C", SUM,     .factor = {{"A", 0, "trans"},  {"A", TRANSPOSED, "trans"}}},
     {"Herk ",       "C", SUM,     .factor = {{"A", 0, "trans"},  {"A", ADJOINT, "trans"}}},
-    {"Syr2k ",      "C", SUM,     .factor = {{"A", 0, "trans"},  {"B", TRANSPOSED, "trans"}}, .mirrored = true},
-    {"Her2k ",      "C", SUM,     .factor = {{"A", 0, "trans"},  {"B", ADJOINT, "trans"}},    .mirrored = true},
+    {"Syr2k ",      "C", MIRRORED_SUM, .factor = {{"A", 0, "trans"},  {"B", TRANSPOSED, "trans"}}},
+    {"Her2k ",      "C", MIRRORED_SUM, .factor = {{"A", 0, "trans"},  {"B", ADJOINT, "trans"}}},
     {"Trmm ",       "B", PRODUCT, .factor = {{"A", TRIANGLE, "trans"},            {"B", 0, NULL}}},
     {"Trsm ",       "B", PRODUCT, .factor = {{"A", TRIANGLE | INVERTED, "trans"}, {"B", 0, NULL}}},
 
@@ -60,8 +60,8 @@ static const Formula formulas[] = {
     {"Ger Gerc ",   "A", SUM, .factor = {{"x", VECTOR, "conjx"}, {"y", VECTOR | TRANSPOSED, "conjy"}}},
     {"Syr ",        "A", SUM, .factor = {{"x", VECTOR, NULL},    {"x", VECTOR | TRANSPOSED, NULL}}},
     {"Her Herc ",   "A", SUM, .factor = {{"x", VECTOR, "conj"},  {"x", VECTOR | ADJOINT, "conj"}}},
-    {"Syr2 ",       "A", SUM, .factor = {{"x", VECTOR, NULL},    {"y", VECTOR | TRANSPOSED, NULL}}, .mirrored = true},
-    {"Her2 ",       "A", SUM, .factor = {{"x", VECTOR, NULL},    {"y", VECTOR | ADJOINT, NULL}},    .mirrored = true},
+    {"Syr2 ",       "A", MIRRORED_SUM, .factor = {{"x", VECTOR, NULL},    {"y", VECTOR | TRANSPOSED, NULL}}},
+    {"Her2 ",       "A", MIRRORED_SUM, .factor = {{"x", VECTOR, NULL},    {"y", VECTOR | ADJOINT, NULL}}},
 
     {"Dot Dotc ",           "rho", PRODUCT, .factor = {{"x", VECTOR | TRANSPOSED, "conj"}, {"y", VECTOR, NULL}}},
     {"Dots Dotcs ",         "rho", SUM,     .factor = {{"x", VECTOR | TRANSPOSED, "conj"}, {"y", VECTOR, NULL}}},
@@ -244,15 +244,28 @@ static bool is_factor(const Formula *formula, const char *argument)
     return false;
 }
 
+static void print_product(Text *text, const Call *call, const Formula *formula, bool lies,
+                          bool mirrored)
+{
+    const bool reversed = lies || constant_of(call, "side") == FLAG_RIGHT;
+    for (int k = 0; k < 2 && formula->factor[k].argument; k++) {
+        const int place = reversed ? 1 - k : k;
+        Factor factor = formula->factor[place];
+        factor.argument = formula->factor[mirrored ? 1 - place : place].argument;
+        factor.modifiers ^= lies ? TRANSPOSED : 0;
+        text_print(text, "%s", k > 0 ? " " : "");
+        print_factor(text, call, factor);
+    }
+}
+
 /* The formula for a vector that lies is the transpose of that for a column. */
 static void print_formula(Text *text, const Call *call, const Formula *formula)
 {
     const Term *output = notation_output(call);
     const FLAG_Argument *beta = find_argument(call, "beta");
     const bool adds =
-        (formula->shape == SUM || formula->shape == VECTOR_SUM) && !(beta && is_value(beta, 0));
+        formula->shape >= SUM && formula->shape <= VECTOR_SUM && !(beta && is_value(beta, 0));
     const bool lies = formula->shape >= VECTOR_SUM && output->is_row;
-    const bool reversed = lies || constant_of(call, "side") == FLAG_RIGHT;
 
     const Term *second = term_of(call, find_argument(call, formula->second_output));
     text_print(text, "%s%s%s := ", output->name, second ? ", " : "", second ? second->name : "");
@@ -260,19 +273,12 @@ static void print_formula(Text *text, const Call *call, const Formula *formula)
         print_coefficient(text, call, beta, true);
         text_print(text, "%s", output->name);
     }
-    for (int mirror = 0; mirror <= formula->mirrored; mirror++) {
+    for (int mirror = 0; mirror <= (formula->shape == MIRRORED_SUM); mirror++) {
         print_coefficient(text, call,
                           is_factor(formula, "alpha") ? NULL : find_argument(call, "alpha"),
                           !adds && !mirror);
         text_print(text, "%s", formula->before ? formula->before : "");
-        for (int k = 0; k < 2 && formula->factor[k].argument; k++) {
-            const int place = reversed ? 1 - k : k;
-            Factor factor = formula->factor[place];
-            factor.argument = formula->factor[mirror ? 1 - place : place].argument;
-            factor.modifiers ^= lies ? TRANSPOSED : 0;
-            text_print(text, "%s", k > 0 ? " " : "");
-            print_factor(text, call, factor);
-        }
+        print_product(text, call, formula, lies, mirror);
     }
     text_print(text, "%s", formula->after ? formula->after : "");
 }

@@ -100,8 +100,8 @@ static bool name_as_merged(const Partition *partition, Term *term)
                 continue;
             const bool vector =
                 partition->unblocked && columns->first == MIDDLE && columns->last == MIDDLE;
-            const char marks[] = {*rows->name ? *rows->name : *columns->name,
-                                  *rows->name ? *columns->name : '\0', '\0'};
+            char marks[4];
+            snprintf(marks, sizeof marks, "%s%s", rows->name, columns->name);
             flame_name(term->name, sizeof term->name, partition->stem, marks,
                        vector ? FORM_COLUMN : FORM_MATRIX);
             term->is_row = term->view->m == 1 && term->view->n != 1;

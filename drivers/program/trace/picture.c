@@ -113,7 +113,8 @@ void picture_draw(Text *text, const Partition *partition)
         return;
     const char *const *joints = top;
     for (int i = 0; i < partition->rows; i++) {
-        const int lines = marks_for(partition, partition->block[i * partition->columns].m);
+        const int first = i * partition->columns;
+        const int lines = marks_for(partition, partition->block[first].m);
         if (lines == 0)
             continue;
         draw_edge(text, partition, i, joints);

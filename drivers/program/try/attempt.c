@@ -1,12 +1,12 @@
 #include "attempt.h"
 
-#include "checks.h"
+#include "check/checks.h"
+#include "check/trial.h"
 #include "child.h"
 #include "commands/sweep_options.h"
 #include "core/command.h"
 #include "measure/timing.h"
 #include "trace/naming.h"
-#include "trial.h"
 #include "user/verify_operation.h"
 
 /* A call that crashed may have recursed without end, so its steps are cut short. */

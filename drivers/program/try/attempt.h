@@ -1,4 +1,5 @@
-/* What the child processes of `flag try` do: a sweep as in `flag run`, with users' variants. */
+/* What the child processes of `flag try` do: a sweep as in `flag run`, with users' variants.
+   The context of their work is an Attempt. */
 #ifndef DRIVERS_ATTEMPT_H
 #define DRIVERS_ATTEMPT_H
 
@@ -17,9 +18,9 @@ typedef struct Attempt {
 
 /* Checks the other candidates, and then times them all. It prints what `flag run` prints as text.
    It sends each row, and before those the members that all rows share, and {"checked": true}. */
-void attempt_time(void *attempt);
+void attempt_time(void *context);
 
 /* Prints the steps of the faulty candidate, as far as it gets. */
-void attempt_draw(void *attempt);
+void attempt_draw(void *context);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "aspect.h"
+#include "check/aspect.h"
 #include "child.h"
 #include "compiler.h"
 #include "core/command.h"

@@ -2,7 +2,7 @@
 #ifndef DRIVERS_VERIFY_H
 #define DRIVERS_VERIFY_H
 
-#include "checks.h"
+#include "check/checks.h"
 #include "core/arguments.h"
 
 /* Compiles the variant with the files that it calls, among which it may be itself. Refuses what

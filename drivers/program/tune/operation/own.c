@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "check/trial.h"
 #include "commands/sweep_options.h"
 #include "try/child.h"
-#include "try/trial.h"
 #include "try/verify.h"
 #include "tune/tune.h"
 

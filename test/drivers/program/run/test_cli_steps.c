@@ -101,6 +101,13 @@ TEST(lu_has_pivots_and_merged_blocks)
     assert_contains(steps_of("lu-nopiv --variant 5"), "A11 := lu(A11) ");
 }
 
+TEST(the_blas_name_the_blocks_of_each_operand)
+{
+    const char *steps = steps_of("syr2k --variant 1");
+    assert_contains(steps, "C11 := C11 + A1 B1^T + B1 A1^T ");
+    assert_contains(steps_of("trsm --variant 2 --unblocked"), "B2 := B2 - l21 b1t ");
+}
+
 /* One block spans the matrix here, so only the calls between the loops tell them apart. */
 TEST(loops_in_a_row_are_not_nested)
 {
@@ -126,6 +133,7 @@ int main(int argc, char **argv)
         library_test(the_strategies_show_their_transfers),
         library_test(every_variant_is_told_in_formulas),
         library_test(lu_has_pivots_and_merged_blocks),
+        library_test(the_blas_name_the_blocks_of_each_operand),
         library_test(loops_in_a_row_are_not_nested),
         library_test(any_size_is_drawn_and_json_stays_json),
     };

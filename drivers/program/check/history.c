@@ -257,8 +257,7 @@ static int variety_of(const Call *call)
 }
 
 /* Returns that variety. */
-static int describe_refusal(History *history, const Walk *walk, const FLAG_Event *error,
-                             Text *text)
+static int describe_refusal(History *history, const Walk *walk, const FLAG_Event *error, Text *text)
 {
     const FLAG_Event *event = FLAG_Trace_event(walk->next - 2);
     text_print(text, "%s", error->message);

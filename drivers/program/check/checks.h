@@ -2,8 +2,8 @@
 #ifndef DRIVERS_CHECKS_H
 #define DRIVERS_CHECKS_H
 
-#include "candidate.h"
 #include "core/list.h"
+#include "try/candidate.h"
 
 /* What they cover besides one matrix with its lower triangle. */
 typedef struct Forms {

@@ -4,7 +4,7 @@
 
 #include <complex.h>
 
-#include "finding.h"
+#include "try/finding.h"
 
 /* The view lies this far inside its frame. An odd margin leaves the view unaligned. */
 enum { MARGIN = 3 };

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "child.h"
 #include "diagnosis.h"
 #include "measure/residual.h"
+#include "try/child.h"
 
 static const uint32_t all = UINT32_MAX;
 

@@ -2,8 +2,8 @@
 #ifndef DRIVERS_TRIAL_H
 #define DRIVERS_TRIAL_H
 
-#include "candidate.h"
 #include "reference.h"
+#include "try/candidate.h"
 
 /* Runs the variant on views amid numbers, which shows what it writes, and on views amid NaNs, which
    shows what it reads. After FAULT_ERROR the device may be unusable. */

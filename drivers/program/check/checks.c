@@ -108,7 +108,9 @@ static void check_form(Checks *checks, Case where, FLAG_Dim size)
                             (checks->aspect > 0 && aspect_count(operation) > 3);
     if ((is_further && size > MODEST_SIZE) || !resize(&where, checks->aspect, size))
         return;
-    const bool every_strategy = where.shape.members == 0 && (operation_builtin(operation)->bare || (checks->aspect == 0 && size <= MODEST_SIZE));
+    const bool every_strategy =
+        where.shape.members == 0 &&
+        (operation_builtin(operation)->bare || (checks->aspect == 0 && size <= MODEST_SIZE));
     if (!operation_is_banded(operation)) {
         check_shape(checks, where, size, every_strategy);
         return;

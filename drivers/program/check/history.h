@@ -3,8 +3,8 @@
 #ifndef DRIVERS_HISTORY_H
 #define DRIVERS_HISTORY_H
 
-#include "finding.h"
 #include "trace/naming.h"
+#include "try/finding.h"
 
 typedef struct History {
     Naming naming;

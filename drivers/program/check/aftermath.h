@@ -2,8 +2,8 @@
 #ifndef DRIVERS_AFTERMATH_H
 #define DRIVERS_AFTERMATH_H
 
-#include "candidate.h"
 #include "reference.h"
+#include "try/candidate.h"
 
 typedef struct Aftermath {
     Ending ending;
