@@ -147,7 +147,8 @@ bool naming_is_companion(FLAG_Dim k, const Partition *partitions, int count, int
              partition_is_alike(other, &partition)))
             return false;
     for (const FLAG_Event *next; (next = FLAG_Trace_event(++k));)
-        if (next->kind == FLAG_EVENT_REPART && next->open_steps <= event->open_steps)
+        if ((next->kind == FLAG_EVENT_REPART || next->kind == FLAG_EVENT_CALL) &&
+            next->open_steps <= event->open_steps)
             return next->open_steps <= outer;
     return true;
 }

@@ -21,6 +21,7 @@ typedef struct Loop {
 typedef struct Steps {
     FILE *file;
     Naming naming;
+    bool is_composed;     /* of other operations, whose loops leave most operands alone */
     Loop loop[MAX_DEPTH]; /* from the outermost */
     int depth;
     Use use[MAX_MATRICES]; /* of each operand, in the current iteration */
@@ -54,7 +55,7 @@ static int draw_matrix(const Steps *steps, int k, Text *title, Text *pictures)
         add_picture(pictures, cut);
         drawn++;
     }
-    if (drawn > 0 || k >= steps->naming.operands)
+    if (drawn > 0 || k >= steps->naming.operands || (steps->is_composed && !steps->use[k]))
         return drawn;
     Partition whole = partition_of_whole(&matrix->whole, matrix->name);
     whole.triangle = matrix->triangle;
@@ -250,6 +251,7 @@ void steps_print(FILE *file, const Problem *problem, FLAG_Dim limit)
 {
     Steps *steps = allocate(1, sizeof *steps);
     steps->file = file;
+    steps->is_composed = operation_is_builtin(problem->operation) && !problem->operation->goal;
     steps->naming = naming_of(problem, 0);
     text_append(&steps->lines, "", 0);
     print_legend(file, &steps->naming, problem);
