@@ -178,7 +178,7 @@ double complex *matrix_download_complex(FLAG_Obj A)
 void matrix_upload_complex(const double complex *values, FLAG_Obj A)
 {
     void *own = convert(values, FLAG_DOUBLE_COMPLEX, count_elements(A), FLAG_Obj_datatype(A));
-    require(FLAG_Obj_set_from_buffer(own, &A));
+    matrix_set(A, own);
     free(own);
 }
 

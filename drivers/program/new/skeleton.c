@@ -155,7 +155,8 @@ static void print_repartitioning(Skeleton *s)
         print_names(&s->text, names_of(s, cut), REPART);
         print_sizes(&s->text, cut, s->step, shrinking_side(s, cut));
     }
-    factoring_print_views(&s->text, s->loop, shrinking_part(s, s->loop->cuts), s->step);
+    if (s->loop->cuts->how != PART_NONE)
+        factoring_print_views(&s->text, s->loop, shrinking_part(s, s->loop->cuts), s->step);
 }
 
 static void print_continuation(Skeleton *s)

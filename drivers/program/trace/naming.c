@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-static const char letters[][2] = {"A", "B", "C", "D", "E", "F", "G", "H", "J", "K", "M",
-                                  "N", "O", "R", "S", "T", "U", "V", "X", "Y", "Z", "?"};
+/* For temporaries. In a band the first is the window's. */
+static const char letters[][2] = {"W", "X", "Y", "Z", "V", "U", "T", "S", "R", "N", "M",
+                                  "K", "J", "H", "G", "F", "E", "D", "C", "B", "?"};
 
 /* The first argument in the trace with that label, or else with that name in the headers. */
 static const void *find_matrix(const char *name, bool by_label)
@@ -61,7 +62,7 @@ static bool is_taken(const Naming *naming, const char *name)
     for (int k = 0; k < naming->count; k++)
         if (strcmp(naming->matrix[k].name, name) == 0)
             return true;
-    return false;
+    return naming->window.banded && *name == 'W';
 }
 
 /* Matrices beyond the letters share the last one. */
@@ -103,7 +104,9 @@ static void name_by_place(Naming *naming, Term *term)
     const bool whole = view.row == 0 && view.col == 0 && view_equals(&view, &matrix->whole);
     const long long top = view.row + naming->origin, left = view.col + naming->origin;
     char place[TERM_BYTES / 2] = "";
-    if (!whole)
+    if (!whole && view_is_empty(&view))
+        snprintf(place, sizeof place, "(%lld x %lld)", (long long)view.m, (long long)view.n);
+    else if (!whole)
         snprintf(place, sizeof place, "(%lld:%lld, %lld:%lld)", top, top + view.m - 1, left,
                  left + view.n - 1);
     term->is_row = term->view->m == 1 && term->view->n != 1;

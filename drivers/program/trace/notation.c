@@ -67,12 +67,17 @@ static const Formula formulas[] = {
     {"Dots Dotcs ",         "rho", SUM,     .factor = {{"x", VECTOR | TRANSPOSED, "conj"}, {"y", VECTOR, NULL}}},
     {"Axpy Axpyt ",         "B",   SUM,     .factor = {{"A", 0, "trans"}}},
     {"Copy Copyt ",         "B",   PRODUCT, .factor = {{"A", 0, "trans"}}},
+    {"Copyr ",              "B",   PRODUCT, .factor = {{"A", TRIANGLE, NULL}}},
+    {"Set ",                "A",   PRODUCT, .factor = {{"alpha", 0, NULL}}},
     {"Scal ",               "A",   PRODUCT, .factor = {{"A", 0, NULL}}},
     {"Scalc ",              "A",   PRODUCT, .factor = {{"alpha", 0, "conj"}, {"A", 0, NULL}}},
     {"Inv_scal Inv_scalc ", "A",   PRODUCT, .factor = {{"A", 0, NULL}, {"alpha", DIVISOR, "conj"}}},
 
     {"Apply_diag_matrix ",     "A", PRODUCT, .factor = {{"x", DIAGONAL, "conj"},            {"A", 0, NULL}}},
     {"Apply_inv_diag_matrix ", "A", PRODUCT, .factor = {{"x", DIAGONAL | INVERTED, "conj"}, {"A", 0, NULL}}},
+
+    {"Symmetrize ",   "A", PRODUCT, .factor = {{"A", TRIANGLE, NULL}}, "symmetric(", ")"},
+    {"Hermitianize ", "A", PRODUCT, .factor = {{"A", TRIANGLE, NULL}}, "hermitian(", ")"},
 
     {"Sqrt ",            "alpha", PRODUCT, {{"alpha", 0, NULL}},   "sqrt(", ")", .second_output = NULL},
     {"Invert ",          "alpha", PRODUCT, {{"alpha", 0, "conj"}}, "1 / ", "", .second_output = NULL},

@@ -93,7 +93,7 @@ TEST(the_steps_draw_every_operand)
                            "  ├─A1──┤   │ ○ ○ │   ├─C1──┤\n"
                            "  │ ○ ○ │   └─────┘   │ ● ● │\n");
     assert_contains(steps, "C1 := 0.5 C1 - 2 A1 B ");
-    assert_contains(steps, "A = C(1:1, 1:1)");
+    assert_contains(steps, "C(1:1, 1:1) := 0 ");
     assert_contains(steps, "C1 := C1^T^T ");
     assert_contains(steps, "C1 := C1 diag(B) ");
 }
