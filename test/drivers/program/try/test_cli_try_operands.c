@@ -158,14 +158,25 @@ TEST(a_result_may_differ_from_the_references_only_if_the_operation_says_so)
     assert_contains(report("op.c -m 10", "wrong_result", 1), "where the reference has");
 }
 
-/* The solutions with a random triangle are so sensitive that no two variants agree closely. */
+/* The sums cancel to a millionth of their terms, so their order shows far beyond 30 n eps |y|. */
 TEST(a_stable_variant_passes_on_instances_that_are_ill_conditioned)
 {
-    cli(0, "flag new operation op && sed -i 's/2 \\* sqrt(FLAG_Obj_length(in.0.)) + 2/1/' op.c");
-    assert_contains(file_text(scratch_path("op.c")), "FLAG_Scalar(1)");
-    write_variant("op.c", SOLVE GEMM(MINUS_ONE, L21, B1, ONE, B2));
-    edit_variant("return", "FLAG_Trsm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, "
-                           "FLAG_NONUNIT_DIAG, FLAG_ONE, L, B); return");
+    write_product(".randomize = cancel");
+    scratch_file(
+        "op.c",
+        scratch_text("#include <flag.h>\n"
+                     "static void cancel(const FLAG_Obj *in) {\n"
+                     "    FLAG_Set(FLAG_ONE, in[1]);\n"
+                     "    FLAG_Dim m = FLAG_Obj_length(in[0]), n = FLAG_Obj_width(in[0]) - 1;\n"
+                     "    if (n > 0) FLAG_Gemv(FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, "
+                     "FLAG_Obj_view(in[0], 0, 1, m, n),\n"
+                     "        FLAG_Obj_view(in[1], 1, 0, n, 1), FLAG_Scalar(1e-6), "
+                     "FLAG_Obj_view(in[0], 0, 0, m, 1));\n"
+                     "}\n%s",
+                     file_text(scratch_path("op.c"))));
+    write_variant("op.c --unblocked --partition x:2x1 --direction backward",
+                  "FLAG_Axpy(chi1, a1, y);");
+    edit_variant("while", "FLAG_Set(FLAG_ZERO, y); while");
     passing("op.c");
 }
 
