@@ -12,7 +12,8 @@
 
 flag_view flag_read_norms(flag_call *call, FLAG_Obj A)
 {
-    FLAG_Obj norms = flag_workspace(call, flag_type_real(call->type), FLAG_Obj_width(A), 1);
+    const FLAG_Datatype real = flag_type_real(flag_resolve(call, "A", A).type);
+    FLAG_Obj norms = flag_workspace(call, real, FLAG_Obj_width(A), 1);
     flag_column_norms(call, A, norms);
     const flag_view values = flag_read_back(call, flag_resolve(call, "workspace", norms));
     flag_workspace_free(&norms);
