@@ -23,7 +23,8 @@ TEST(every_case_around_the_boundaries)
 /* One launch takes up to eight. */
 TEST(a_few_right_hand_sides)
 {
-    static const FLAG_Dim shapes[][2] = {{257, 2}, {320, 7}, {321, 8}, {300, 9}};
+    static const FLAG_Dim shapes[][2] = {{257, 2}, {384, 2}, {300, 3},
+                                         {320, 7}, {321, 8}, {300, 9}};
     const operation *trsm = find_operation("Trsm");
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(shapes); i++)
