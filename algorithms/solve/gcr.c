@@ -43,7 +43,7 @@ typedef struct strip {
     FLAG_Obj B, units;     /* the right-hand sides, times powers of two */
     FLAG_Obj state, fresh; /* solutions and corrections, each on top of its residual */
     FLAG_Obj history;      /* a cycle's corrections of each column; the lower halves orthonormal */
-    FLAG_Obj coefficients, length, norms;
+    FLAG_Obj single, coefficients, length, norms;
     column columns[STRIP_WIDTH];
 } strip;
 
@@ -188,7 +188,7 @@ static void correct(const strip *s, FLAG_Dim j, int k)
 
 static void step(strip *s, int k)
 {
-    flag_low_precision_solve(s->call, s->low, lower(s->state), upper(s->fresh));
+    flag_low_precision_solve(s->call, s->low, lower(s->state), s->single, upper(s->fresh));
     FLAG_Set(FLAG_ZERO, lower(s->fresh));
     subtract_and_scale(s, s->fresh);
     for (FLAG_Dim j = 0; j < FLAG_Obj_width(s->B); j++) {
@@ -260,6 +260,7 @@ static bool solve_strip(flag_call *call, flag_low_precision *low, FLAG_Obj B, FL
     s.state = flag_workspace(call, call->type, 2 * n, width);
     s.fresh = flag_workspace(call, call->type, 2 * n, width);
     s.history = flag_workspace(call, call->type, 2 * n, width * CYCLE);
+    s.single = flag_workspace(call, FLAG_Obj_datatype(low->M.F), n, width + 1);
     s.coefficients = flag_workspace(call, call->type, CYCLE, 1);
     s.length = flag_workspace(call, FLAG_DOUBLE, 1, 1);
     s.norms = flag_workspace(call, FLAG_DOUBLE, width, NORMS);
@@ -267,7 +268,7 @@ static bool solve_strip(flag_call *call, flag_low_precision *low, FLAG_Obj B, FL
         start(&s, B);
     const bool is_solved = flag_ok(call) && iterate(&s) && finish(&s, X, effort);
 
-    FLAG_Obj made[] = {s.norms, s.length, s.coefficients, s.history,
+    FLAG_Obj made[] = {s.norms, s.length, s.coefficients, s.single, s.history,
                        s.fresh, s.state,  s.units,        s.B};
     for (size_t k = 0; k < sizeof made / sizeof *made; k++)
         flag_workspace_free(&made[k]);

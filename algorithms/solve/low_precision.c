@@ -23,10 +23,8 @@ static const double NOISE_PER_ROW = 0x1p-16, SOUND_PIVOT = 0.25;
    unit of the largest pivot and of the root of the order. */
 static const double ROUNDING = 4.0;
 
-/* So many random vectors all have less than this part along a given unit vector about once in ten
-   thousand times. */
-enum { PROBES = 7 };
-static const double LEAST_PART = 0.2;
+/* Of inverse iteration: a solve with the factors, and one with their adjoint. */
+enum { PROBE_STEPS = 2 };
 
 static flag_view view_of(flag_call *call, FLAG_Obj A)
 {
@@ -171,7 +169,7 @@ bool flag_low_precision_factor(flag_call *call, FLAG_Method method, FLAG_Obj A,
         .M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A}};
     low->M.F = flag_workspace(call, single, n, n);
     low->M.p = flag_workspace(call, FLAG_INT, n, 1);
-    low->probes = flag_workspace(call, single, n, PROBES);
+    low->probes = flag_workspace(call, single, n, 1 + PROBE_STEPS);
     low->scales = flag_workspace(call, call->type, n, SCALES + 2);
     if (!flag_ok(call))
         return false;
@@ -188,16 +186,18 @@ bool flag_low_precision_factor(flag_call *call, FLAG_Method method, FLAG_Obj A,
     return flag_ok(call);
 }
 
-/* By inverse iteration on the probes. Its first step clears most matrices. */
+/* Takes the steps of inverse iteration that are left. An overflow shows such a value too. */
 static bool has_singular_value_below(flag_call *call, flag_low_precision *low, double bound)
 {
-    if (!low->are_probes_solved)
-        flag_system_solve(call, &low->M, false, low->probes, low->probes);
-    const double first = flag_extreme_norms(call, low->probes).most;
-    if (first * bound < LEAST_PART)
-        return false;
-    flag_system_solve(call, &low->M, true, low->probes, low->probes);
-    return !(flag_extreme_norms(call, low->probes).most * bound < first);
+    for (; low->probe_steps < PROBE_STEPS; low->probe_steps++)
+        flag_system_solve(call, &low->M, low->probe_steps == 1,
+                          flag_column_of(low->probes, low->probe_steps),
+                          flag_column_of(low->probes, low->probe_steps + 1));
+    const flag_view lengths = flag_read_norms(call, low->probes);
+    const bool is_clear =
+        flag_ok(call) && creal(flag_load(lengths, 2, 0)) * bound < creal(flag_load(lengths, 1, 0));
+    flag_heap_release(lengths.data);
+    return !is_clear;
 }
 
 /* The errors in a positive definite matrix may all add up along one direction, as far as epsilon
@@ -222,21 +222,22 @@ void flag_low_precision_free(flag_low_precision *low)
     flag_workspace_free(&low->M.F);
 }
 
-void flag_low_precision_solve(flag_call *call, flag_low_precision *low, FLAG_Obj R, FLAG_Obj Z)
+void flag_low_precision_solve(flag_call *call, flag_low_precision *low, FLAG_Obj R, FLAG_Obj W,
+                              FLAG_Obj Z)
 {
-    const FLAG_Dim width = FLAG_Obj_width(R), more = low->are_probes_solved ? 0 : PROBES;
-    FLAG_Obj W =
-        flag_workspace(call, FLAG_Obj_datatype(low->M.F), FLAG_Obj_length(R), width + more);
-    if (!flag_ok(call))
-        return;
-    const FLAG_Obj probes = flag_first_columns(low->probes, more);
+    const int step = low->probe_steps;
+    const int along = step < (low->M.means == BY_CHOL ? PROBE_STEPS : 1);
+    const FLAG_Dim width = FLAG_Obj_width(R);
+    const FLAG_Obj sides = flag_first_columns(W, width + along), probe = flag_column_of(W, width);
     const flag_view w = view_of(call, flag_first_columns(W, width));
+
     flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = view_of(call, R), .c = w});
-    FLAG_Copy(probes, flag_columns_at(W, width, more));
-    flag_system_solve(call, &low->M, false, W, W);
-    FLAG_Copy(flag_columns_at(W, width, more), probes);
-    low->are_probes_solved = true;
+    if (along)
+        FLAG_Copy(flag_column_of(low->probes, step), probe);
+    flag_system_solve(call, &low->M, false, sides, sides);
+    if (along)
+        FLAG_Copy(probe, flag_column_of(low->probes, step + 1));
+    low->probe_steps += along;
     flag_submit(call, (flag_op){.kind = OP_CONVERT, .a = w, .c = view_of(call, Z)});
     flag_low_precision_scale_rows(low, COLUMN_SCALES, Z);
-    flag_workspace_free(&W);
 }

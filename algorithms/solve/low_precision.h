@@ -18,10 +18,11 @@ typedef struct flag_low_precision {
     double scaled_norm;   /* the same of diag(r) A diag(c), or as little as half of it */
     flag_extremes pivots; /* of the magnitudes on the diagonal of the factors */
 
-    /* Random columns, which show a small singular value once they are solved for. The first solve
-       takes them along, which costs next to nothing. */
+    /* Inverse iteration, which shows a small singular value: a random column, and the result of
+       each step so far. A solve takes the next step along if it can, which costs next to nothing.
+     */
     FLAG_Obj probes;
-    bool are_probes_solved;
+    int probe_steps;
 } flag_low_precision;
 
 /* Chooses between Cholesky and LU as FLAG_Solve does. Returns whether there are factors; a
@@ -34,8 +35,10 @@ void flag_low_precision_free(flag_low_precision *low);
    too, and need not be positive definite although Cholesky has succeeded. */
 bool flag_low_precision_may_be_singular(flag_call *call, flag_low_precision *low);
 
-/* Z := about inv(diag(r) A) R, for an R in the range of single precision. */
-void flag_low_precision_solve(flag_call *call, flag_low_precision *low, FLAG_Obj R, FLAG_Obj Z);
+/* Z := about inv(diag(r) A) R, for an R in the range of single precision. W is workspace in that
+   precision, with one more column than R. */
+void flag_low_precision_solve(flag_call *call, flag_low_precision *low, FLAG_Obj R, FLAG_Obj W,
+                              FLAG_Obj Z);
 
 static inline FLAG_Obj flag_low_precision_scale(const flag_low_precision *low, flag_scale scale)
 {
