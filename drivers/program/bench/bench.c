@@ -189,8 +189,15 @@ static TimedVariant warm_peer(const BenchCase *bench, const Problem *problem)
 
 static Shape shape_of(const BenchCase *bench)
 {
-    return (Shape){bench->m, bench->n, bench->k, bench->k,
-                   .members = operation_is_banded(bench->operation) ? 0 : bench->k};
+    const Sizes sizes = operation_sizes(bench->operation);
+    Shape shape = {.m = bench->m, .n = bench->n};
+    if (operation_is_banded(bench->operation))
+        shape.kl = shape.ku = bench->k;
+    else if (sizes_find(&sizes, "k") >= 0)
+        *shape_size(bench->operation, &shape, "k") = bench->k;
+    else
+        shape.members = bench->k;
+    return shape;
 }
 
 static void require_room(const BenchCase *bench)
@@ -295,8 +302,8 @@ const Command bench_command = {
     .details = "Times FLAG's defaults and their peers in turn, on new random input each time, and\n"
                "checks every result. The ratio is the peer's median time over FLAG's. Its floor\n"
                "and goal are targets for an H100. The host backend has smaller cases. The\n"
-               "peer of a band is LAPACK on the CPU, with either backend. Quantile and\n"
-               "stepwise regression have no peer, and their targets are milliseconds. The\n"
+               "peer of a band is LAPACK on the CPU, with either backend. Some cases,\n"
+               "such as loop-*, have no peer, and their targets are milliseconds. The\n"
                "times of cg are for one step. The peer of slsqp is NLopt, for up to a minute.\n"
                "That of mixed-chol and mixed-lu is FLAG's own solve in double precision.\n"
                "The cases blocks-* time single calls, beside cuBLAS where it has one.",

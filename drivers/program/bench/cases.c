@@ -1,21 +1,32 @@
 #include "cases.h"
 
+#include <string.h>
+
 #include "blocks.h"
 #include "from_host.h"
 #include "mixed.h"
 #include "operations/catalog.h"
 #include "quantile.h"
+#include "rank.h"
 #include "stepwise.h"
 #include "textbook.h"
+#include "update.h"
 
-static const Variant streams = {
-    .name = "streams", FLAG_FUNCTION(FLAG_QR_streams), .kind = FLAG_UNBLOCKED};
+#define NAMED(f, how) (&(const Variant){#f, FLAG_FUNCTION(FLAG_##f), .kind = (how)})
 
 /* An operation and its variant. */
 #define CHOL &chol_operation, chol_operation.variants
 #define LU &lu_operation, lu_operation.variants
 #define QR &qr_operation, qr_operation.variants
-#define QR_STREAMS &qr_operation, &streams
+#define QR_STREAMS &qr_operation, NAMED(QR_streams, FLAG_UNBLOCKED)
+#define QR_ILL &ill_qr_operation, ill_qr_operation.variants
+#define QR_PIV &qr_piv_operation, qr_piv_operation.variants
+#define DEFICIENT &deficient_lstsq_operation, deficient_lstsq_operation.variants
+#define CHOL_UPDATE &chol_update_operation, chol_update_operation.variants
+#define CHOL_UNB(k) &chol_operation, NAMED(Chol_unb_var##k, FLAG_UNBLOCKED)
+#define CHOL_BLK(k) &chol_operation, NAMED(Chol_blk_var##k, FLAG_BLOCKED)
+#define LU_BLK(k) &lu_operation, NAMED(LU_piv_blk_var##k, FLAG_BLOCKED)
+#define QR_BLK(k) &qr_operation, NAMED(QR_blk_var##k, FLAG_BLOCKED)
 #define LSTSQ &lstsq_operation, lstsq_operation.variants
 #define TEXTBOOK_CHOL &chol_operation, &textbook_chol
 #define TEXTBOOK_LU &lu_operation, &textbook_lu
@@ -82,14 +93,41 @@ const BenchCase bench_cases[] = {
     {"qr-d-126000x500",          QR,            D, LOWER,  126000,     500,    0,    0, 4.2,  6,    ON_GPU | IN_QUICK},
     {"qr-d-1000000x32",          QR,            D, LOWER, 1000000,      32,    0,    0, 5.8,  9,    ON_GPU | IN_QUICK},
     {"qr-d-1000000x128",         QR,            D, LOWER, 1000000,     128,    0,    0, 6.5,  10,   ON_GPU | IN_QUICK},
+    {"qr-ill-d-8000x32",         QR_ILL,        D, LOWER,    8000,      32,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"qr-ill-d-200000x200",      QR_ILL,        D, LOWER,  200000,     200,    0,    0, 3,    4,    ON_GPU | IN_QUICK},
+    {"qr-ill-d-31000x500",       QR_ILL,        D, LOWER,   31000,     500,    0,    0, 0,    0,    ON_GPU | IN_QUICK},
+    {"qr-ill-d-126000x500",      QR_ILL,        D, LOWER,  126000,     500,    0,    0, 0,    0,    ON_GPU | IN_QUICK},
+    {"qr-ill-d-1000000x32",      QR_ILL,        D, LOWER, 1000000,      32,    0,    0, 0,    0,    ON_GPU | IN_QUICK},
+    {"qrpiv-d-200",              QR_PIV,        D, LOWER,     200,     200,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"qrpiv-d-1000",             QR_PIV,        D, LOWER,    1000,    1000,    0,    0, 9,    5,    ON_GPU | IN_QUICK},
+    {"qrpiv-d-5000",             QR_PIV,        D, LOWER,    5000,    5000,    0,    0, 190,  130,  ON_GPU},
+    {"qrpiv-d-100000x300",       QR_PIV,        D, LOWER,  100000,     300,    0,    0, 8,    5,    ON_GPU | IN_QUICK},
     {"lstsq-d-8000x32",          LSTSQ,         D, LOWER,    8000,      32,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"lstsq-d-126000x500",       LSTSQ,         D, LOWER,  126000,     500,    0,    0, 5.3,  8,    ON_GPU | IN_QUICK},
+    {"lstsq-d-2000x40-rank30",   DEFICIENT,     D, LOWER,    2000,      40,    0,   30, 0,    0,    ON_HOST | IN_QUICK},
+    {"lstsq-d-20000x2000-rank1500", DEFICIENT,  D, LOWER,   20000,    2000,    0, 1500, 70,   35,   ON_GPU},
+    {"lstsq-d-200000x100-rank90", DEFICIENT,    D, LOWER,  200000,     100,    0,   90, 8,    4,    ON_GPU | IN_QUICK},
+    {"chol-update-d-200-k3",     CHOL_UPDATE,   D, LOWER,     200,     200,    0,    3, 0,    0,    ON_HOST | IN_QUICK},
+    {"chol-update-d-1000-k1",    CHOL_UPDATE,   D, LOWER,    1000,    1000,    0,    1, 0.25, 0.1,  ON_GPU | IN_QUICK},
+    {"chol-update-d-6000-k1",    CHOL_UPDATE,   D, LOWER,    6000,    6000,    0,    1, 1.2,  0.5,  ON_GPU | IN_QUICK},
+    {"chol-update-d-6000-k64",   CHOL_UPDATE,   D, LOWER,    6000,    6000,    0,   64, 5,    2,    ON_GPU | IN_QUICK},
     {"qr-streams-d-256",         QR_STREAMS,    D, LOWER,     256,     256,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"qr-streams-d-1024",        QR_STREAMS,    D, LOWER,    1024,    1024,    0,    0, 0.4,  1,    ON_GPU | IN_QUICK},
     {"textbook-chol-d-512",      TEXTBOOK_CHOL, D, LOWER,     512,     512,  128,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"textbook-chol-d-16384",    TEXTBOOK_CHOL, D, LOWER,   16384,   16384, 8192,    0, 1.25, 1.45, ON_GPU},
     {"textbook-lu-d-512",        TEXTBOOK_LU,   D, LOWER,     512,     512,  128,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"textbook-lu-d-16384",      TEXTBOOK_LU,   D, LOWER,   16384,   16384, 1024,    0, 1.7,  2.2,  ON_GPU},
+    {"loop-chol-unb1-d-256",     CHOL_UNB(1),   D, LOWER,     256,     256,    0,    0, 2,    1,    ON_HOST | ON_GPU | IN_QUICK},
+    {"loop-chol-unb2-d-256",     CHOL_UNB(2),   D, LOWER,     256,     256,    0,    0, 1.5,  0.7,  ON_HOST | ON_GPU | IN_QUICK},
+    {"loop-chol-unb3-d-256",     CHOL_UNB(3),   D, LOWER,     256,     256,    0,    0, 1.2,  0.6,  ON_HOST | ON_GPU | IN_QUICK},
+    {"loop-chol1-d-6000-nb64",   CHOL_BLK(1),   D, LOWER,    6000,    6000,   64,    0, 14,   7,    ON_GPU | IN_QUICK},
+    {"loop-chol1-d-6000-nb256",  CHOL_BLK(1),   D, LOWER,    6000,    6000,  256,    0, 6,    3.8,  ON_GPU | IN_QUICK},
+    {"loop-chol2-d-6000-nb64",   CHOL_BLK(2),   D, LOWER,    6000,    6000,   64,    0, 4.7,  3.4,  ON_GPU | IN_QUICK},
+    {"loop-chol3-d-6000-nb64",   CHOL_BLK(3),   D, LOWER,    6000,    6000,   64,    0, 4.7,  3.4,  ON_GPU | IN_QUICK},
+    {"loop-lu3-d-300-nb64",      LU_BLK(3),     D, LOWER,     300,     300,   64,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"loop-lu3-d-6000-nb64",     LU_BLK(3),     D, LOWER,    6000,    6000,   64,    0, 24,   15,   ON_GPU | IN_QUICK},
+    {"loop-qr1-d-300-nb64",      QR_BLK(1),     D, LOWER,     300,     300,   64,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"loop-qr1-d-6000-nb64",     QR_BLK(1),     D, LOWER,    6000,    6000,   64,    0, 45,   28,   ON_GPU | IN_QUICK},
     {"api-overhead-d-4096",      TRSM_LOOP,     D, LOWER,    4096,    4096,  128,    0, 0.98, 1.0,  ON_GPU | IN_QUICK},
     {"chol-from-host-d-2048",    FROM_HOST,     D, LOWER,    2048,    2048,    0,    0, 0,    0,    ON_GPU | IN_QUICK},
     {"chol-from-host-d-16384",   FROM_HOST,     D, LOWER,   16384,   16384,    0,    0, 5.5,  8,    ON_GPU},
@@ -163,6 +201,8 @@ const BenchCase bench_cases[] = {
 
 bool bench_has_peer(const BenchCase *bench)
 {
+    if (strstr(bench->name, "loop-") == bench->name)
+        return false;
     const PeerKind peer =
         bench->operation ? operation_builtin(bench->operation)->peer : PEER_BY_NAME;
     if (bench->operation == &cg_operation || peer == PEER_CUBLAS)

@@ -14,7 +14,7 @@ typedef struct BenchCase {
     FLAG_Datatype type;
     FLAG_Uplo uplo;
     FLAG_Dim m, n, nb;
-    FLAG_Dim k;         /* kl and ku of a band, and otherwise the members of a batch, or 0 */
+    FLAG_Dim k;         /* the operation's k, or kl and ku of a band, or the members of a batch */
     double floor, goal; /* on an H100, or 0: the peer's time over FLAG's, or FLAG's ms if no peer */
     Suite suites;
 } BenchCase;

@@ -59,7 +59,7 @@ const Operation qr_piv_operation = {
     .flops = flops,
     .residual = residual_piv,
     .variants = {DEFAULT(qr_piv)},
-    .builtin = &(const Builtin){.bare = true},
+    .builtin = &(const Builtin){.bare = true, .peer = PEER_NONE},
 };
 
 /* ---- Least squares ---- */

@@ -119,6 +119,14 @@ TEST(bench_has_qr_and_least_squares)
         assert_string_equal(column_of(rows, "allowed_mb"), "258.355 256.079 258.355");
 }
 
+TEST(bench_has_hard_matrices_updates_and_loops)
+{
+    const char *cases = "qr-ill-d-8000x32,qrpiv-d-200,lstsq-d-2000x40-rank30,chol-update-d-200-k3,"
+                        "loop-chol-unb2-d-256,loop-qr1-d-300-nb64";
+    const json_t *rows = passed_rows(cli(0, "flag bench --quick --only %s --json", cases).json, 6);
+    assert_string_equal(column_of(rows, "unit"), "ratio ms ms ms ms ms");
+}
+
 /* A LAPACK whose routines are right but for `fault`, a statement that runs in each column j between
  * making its reflector and applying it, or `late`, which runs at the end. */
 static const char *faulty_lapack(const char *fault, const char *late)
@@ -215,6 +223,7 @@ int main(int argc, char **argv)
         library_test(thread_blocks_are_a_list_and_a_key),
         library_test(bad_thread_blocks_are_refused),
         library_test(bench_has_qr_and_least_squares),
+        library_test(bench_has_hard_matrices_updates_and_loops),
         library_test(wrong_factors_of_the_peer_fail),
         library_test(a_tall_matrix_in_single_precision_can_fail),
         library_test(a_wrong_solution_of_the_peer_fails),
