@@ -102,6 +102,7 @@ static flag_choice for_batch(flag_tunable operation, FLAG_Obj A)
 {
     static const int right_looking[TUNABLES] = {[TUNABLE_CHOL] = VARIANT_chol_blk_var3,
                                                 [TUNABLE_LU] = VARIANT_lu_blk_var5,
+                                                [TUNABLE_LU_NOPIV] = VARIANT_lu_nopiv_blk_var5,
                                                 [TUNABLE_QR] = VARIANT_qr_blk_var2};
     return (flag_choice){.variant = right_looking[operation],
                          .nb = flag_max(FLAG_Obj_min_dim(A), 1),
@@ -116,7 +117,7 @@ static bool suits(const flag_call *call, int variant, flag_problem problem)
 {
     if (variant == VARIANT_partitioned)
         return flag_partitions_are_faster(call, problem, 1);
-    return variant != NO_VARIANT && flag_variant_suits(variant, problem);
+    return flag_variant_suits(variant, problem);
 }
 
 static bool find_tuned(const flag_call *call, flag_problem problem, flag_choice *choice)

@@ -151,10 +151,14 @@ static const char *shape_fault(flag_problem problem)
     return NULL;
 }
 
-static const char *entry_fault(flag_tuned *entry, bool lenient)
+static const char *entry_fault(flag_tuned *entry)
 {
-    if (flag_tunable_named(entry->key.operation) == TUNABLES)
-        return lenient || strchr(entry->key.operation, '/') != NULL ? NULL : FLAG_UNKNOWN_OPERATION;
+    if (entry->variant[0] >= '0' && entry->variant[0] <= '9') /* a size, if a word is missing */
+        return "the variant's name must not start with a digit";
+    if (flag_tunable_named(entry->key.operation) == TUNABLES) {
+        entry->unknown = strchr(entry->key.operation, '/') == NULL;
+        return entry->unknown ? FLAG_UNKNOWN_OPERATION : NULL;
+    }
     const flag_problem problem = flag_problem_at(&entry->key);
     const char *fault = flag_sizes_fault(&entry->key);
     if (fault != NULL || (fault = shape_fault(problem)) != NULL)
@@ -162,8 +166,9 @@ static const char *entry_fault(flag_tuned *entry, bool lenient)
     entry->key = flag_key_of(problem);
 
     const int variant = flag_variant_named(problem.operation, entry->variant);
-    if (variant == NO_VARIANT)
-        return lenient ? NULL : "the operation has no such variant";
+    entry->unknown = variant == NO_VARIANT;
+    if (entry->unknown)
+        return "the operation has no such variant";
     if (!flag_variant_suits(variant, problem))
         return "tsqr and cholqr need m >= 2 n and n >= 2";
     if (variants[variant].blocked && entry->nb < 1)

@@ -72,7 +72,7 @@ static FLAG_Error set(flag_call *call, flag_key key, const char *variant, FLAG_D
 
     flag_tuned entry = {key, .nb = nb, .strategy = strategy, .lookahead = lookahead};
     const char *fault = flag_take_name(entry.variant, variant)
-                            ? flag_tuned_fault(&entry, false)
+                            ? flag_tuned_fault(&entry)
                             : "the variant's name is too long, or no word of ASCII characters";
     if (fault == NULL && entry.nb < 0)
         fault = "the block size nb must not be negative";

@@ -36,9 +36,7 @@ FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
     flag_call call = flag_call_begin_batched(__func__);
     flag_matrix(&call, "A", A);
     flag_clear_failures(&call, A);
-    if (flag_ok(&call) && FLAG_Obj_is_batch(A))
-        FLAG_LU_nopiv_blk_var5(flag_reset_origin(A), flag_default_choice(&call, TUNABLE_LU, A).nb);
-    else if (flag_ok(&call))
+    if (flag_ok(&call))
         flag_run_chosen(&call, TUNABLE_LU_NOPIV, unpivoted, flag_reset_origin(A));
     return flag_scope_close(&scope);
 }

@@ -144,8 +144,8 @@ static void read_entry(reader *in, flag_table *table)
     if (in->error != FLAG_SUCCESS)
         return;
 
-    const char *fault = flag_tuned_fault(&entry, in->outline.version > 1);
-    if (fault != NULL)
+    const char *fault = flag_tuned_fault(&entry);
+    if (fault != NULL && !(entry.unknown && in->outline.version > 1))
         in->error = flag_words_fail(&in->words, "%s", fault);
     else if (!flag_table_append(table, &entry))
         in->error = flag_fail(FLAG_ERROR_MEMORY, in->words.call, "%s: no memory to read it",

@@ -10,7 +10,7 @@
 /* Entries at the powers of two leave no gap. */
 static const double reach = 1.5;
 
-const char *(*flag_tuned_fault)(flag_tuned *entry, bool lenient);
+const char *(*flag_tuned_fault)(flag_tuned *entry);
 
 bool flag_take_name(char to[static TUNED_NAME_BYTES], const char *name)
 {
@@ -173,7 +173,8 @@ const flag_tuned *flag_table_nearest(const flag_table *table, const flag_key *ke
     double least = INFINITY;
     for (size_t k = 0; k < table->count; k++) {
         const flag_key *own = &table->entries[k].key;
-        if (compare_kinds(own, key) == 0 && distance(own, key) < least) {
+        if (!table->entries[k].unknown && compare_kinds(own, key) == 0 &&
+            distance(own, key) < least) {
             nearest = &table->entries[k];
             least = distance(own, key);
         }

@@ -21,6 +21,7 @@ typedef struct flag_tuned {
     FLAG_Strategy strategy;
     bool lookahead;
     bool unsaved;
+    bool unknown;  /* this release has no such operation or variant, so no lookup finds it */
     FLAG_Dim line; /* of the file that it was read from */
 } flag_tuned;
 
@@ -30,10 +31,9 @@ typedef struct flag_table {
     size_t count, room;
 } flag_table;
 
-/* Puts an entry in its normal form, and gives what is wrong with it, or NULL. A lenient check
-   passes the operations and variants that this release does not know. The algorithms set this as
-   the library is loaded, and it never changes. */
-extern const char *(*flag_tuned_fault)(flag_tuned *entry, bool lenient);
+/* Puts an entry in its normal form, and gives what is wrong with it, or NULL. The algorithms set
+   this as the library is loaded, and it never changes. */
+extern const char *(*flag_tuned_fault)(flag_tuned *entry);
 
 /* Copies a name, if it fits and can stand as a word of a file. */
 bool flag_take_name(char to[static TUNED_NAME_BYTES], const char *name);

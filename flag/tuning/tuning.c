@@ -101,6 +101,19 @@ static void clear(flag_tuning *tuning)
     tuning->warning = (flag_status){.code = FLAG_SUCCESS};
 }
 
+/* It may be of a later release, or mistyped. */
+static void warn_of_unknown_entry(flag_tuning *tuning)
+{
+    const flag_tuned *entry = tuning->table.entries;
+    for (size_t k = 0; k < tuning->table.count; k++)
+        if (entry[k].unknown)
+            snprintf(tuning->warning.message, sizeof tuning->warning.message,
+                     "%.300s:%lld: this entry is not followed: FLAG " FLAG_VERSION
+                     " cannot tune %.40s with %.40s",
+                     tuning->path, (long long)entry[k].line, entry[k].key.operation,
+                     entry[k].variant);
+}
+
 static FLAG_Error load(const char *call, flag_tuning *tuning, const char path[static PATH_MAX])
 {
     flag_table table = {0};
@@ -109,6 +122,7 @@ static FLAG_Error load(const char *call, flag_tuning *tuning, const char path[st
         clear(tuning);
         tuning->table = table;
         snprintf(tuning->path, sizeof tuning->path, "%s", path);
+        warn_of_unknown_entry(tuning);
     }
     return error;
 }
@@ -129,7 +143,8 @@ void flag_tuning_open(FLAG_Context *context)
                   chosen);
     else
         load(call, &context->tuning, path);
-    context->tuning.warning = context->status;
+    if (context->status.code != FLAG_SUCCESS)
+        context->tuning.warning = context->status;
     context->status = (flag_status){.code = FLAG_SUCCESS};
 }
 

@@ -12,7 +12,7 @@ struct flag_call;
 typedef struct flag_tuning {
     flag_table table;
     char path[PATH_MAX]; /* where it was read, or empty */
-    flag_status warning; /* why the user's table was not */
+    flag_status warning; /* why the user's table was not, or an entry is not followed */
 } flag_tuning;
 
 /* Reads the user's table, if there is one, into a new context that is current. */

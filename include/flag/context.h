@@ -99,7 +99,7 @@ typedef enum FLAG_Info {
     FLAG_INFO_DEVICE,         /* the name of the GPU, or "CPU" */
     FLAG_INFO_LIBRARIES,      /* the libraries underneath, with their versions */
     FLAG_INFO_TUNING,         /* the file of the tuning table in use; empty if there is none */
-    FLAG_INFO_TUNING_WARNING  /* why the user's tuning table could not be used; empty otherwise */
+    FLAG_INFO_TUNING_WARNING  /* why the tuning table, or an entry, is not used; empty otherwise */
 } FLAG_Info;
 
 /* A text that lasts as long as the context. Empty after an error. */

@@ -348,10 +348,14 @@ TEST(a_table_of_version_2_opens_and_keeps_what_a_later_release_wrote)
     assert_string_equal(choice((key){"band-lu", 4, {900, 900, 30, 20}}), "blk_var5 16");
     assert_string_equal(choice((key){"sylvester/mine", 3, {64, 32, 8}}), "mine 24");
     assert_string_equal(choice((key){"lu", 2, {100, 100}}), built_in);
+    assert_contains(FLAG_Get_info(FLAG_INFO_TUNING_WARNING), "table.txt:8: this entry is not");
 
     assert_success(set((key){"lstsq", 2, {400, 10}}, "cholqr", 5));
     assert_success(FLAG_Tuning_save(path));
     assert_string_equal(table_text(), before);
+
+    assert_success(set((key){"lu", 2, {120, 120}}, "blk_var4", 5));
+    assert_string_equal(choice((key){"lu", 2, {100, 100}}), "blk_var4 5");
 }
 
 TEST(a_damaged_table_of_version_2_is_refused)
@@ -360,6 +364,7 @@ TEST(a_damaged_table_of_version_2_is_refused)
         {"lu d blk_var3 1 on", "6 to 22 words, not 5"},
         {"band-lu d 9 9 blk_var5 1 device on", "4 sizes"},
         {"trinv d 9 8 blk_var1 1 device on", "m = n"},
+        {"a/b d 9 8 device on", "must not start with a digit"},
         {"a/b d 9 x b 1 device on", "'x' is not a whole number"},
         {"a/b d 9 b 1 device on\na/b d 9 b 2 device on", ":3: an earlier entry"}};
     start_afresh();

@@ -125,7 +125,9 @@ static void check_problem(const Job *job, FLAG_Datatype type, Shape shape)
 /* Refuses what would otherwise come to light after hours. */
 static void check_in_advance(const Job *job)
 {
-    const bool saves = job->tuning.saves, damaged = *FLAG_Get_info(FLAG_INFO_TUNING_WARNING);
+    const bool saves = job->tuning.saves;
+    const bool damaged =
+        *FLAG_Get_info(FLAG_INFO_TUNING_WARNING) && !*FLAG_Get_info(FLAG_INFO_TUNING);
     for (FLAG_Dim k = 0; k < shapes_count(&job->shapes); k++)
         for (int t = 0; t < job->types.count; t++)
             check_problem(job, (FLAG_Datatype)job->types.value[t], shapes_at(&job->shapes, k));
@@ -194,12 +196,12 @@ static void work(void *context)
     check_in_advance(job);
 
     if (job->own.count > 0 || !operation_follows_table(tuning->operation))
-        require(FLAG_Context_create(FLAG_Get_backend(), -1, &tuning->by_hand));
+        require(FLAG_Context_create(FLAG_Get_backend(), -1, &tuning->direct_context));
     for (FLAG_Dim k = job->done; k < job->types.count * shapes_count(&job->shapes); k++)
         if (!tune_problem(job, k))
             return;
-    if (tuning->by_hand)
-        require(FLAG_Context_free(tuning->by_hand));
+    if (tuning->direct_context)
+        require(FLAG_Context_free(tuning->direct_context));
     tell_where_winners_are(job);
 }
 

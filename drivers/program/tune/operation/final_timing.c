@@ -42,7 +42,7 @@ static double time_once(const FinalTiming *timing, TimedVariant *timed, Settings
         return timed_time(timed);
     }
     FLAG_Context *const usual = FLAG_Get_context();
-    switch_context(timing->by_hand);
+    switch_context(timing->direct_context);
     require(FLAG_Set_strategy(settings.strategy));
     require(FLAG_Set_lookahead(settings.lookahead));
     timing->problem->nb = settings.nb;

@@ -100,12 +100,11 @@ Grid grid_of_group(const Grid *allowed, const Group *group, FLAG_Datatype type, 
     if (grid.levels[AXIS_VARIANT].count == 0) {
         Text sizes = {0};
         shape_print(&sizes, group->operation, shape);
-        refuse("--variant: %s, unlike %s",
-               operation_is_banded(group->operation)
-                   ? "fused needs --diag device and a narrow band, and partitioned a GPU and a "
-                     "long, narrow one"
-                   : "tsqr and cholqr need m >= 2 n and n >= 2",
-               sizes.bytes);
+        if (operation_is_banded(group->operation))
+            refuse("--variant: none serves %s, kl = %lld, ku = %lld. fused needs --diag device and "
+                   "a narrow band, and partitioned a GPU and a long, narrow one",
+                   sizes.bytes, (long long)shape.kl, (long long)shape.ku);
+        refuse("--variant: tsqr and cholqr need m >= 2 n and n >= 2, unlike %s", sizes.bytes);
     }
     return grid;
 }

@@ -13,10 +13,10 @@ static const double worthwhile = 1.01;
 /* Those that are in use come first: the default's, and then the table's. */
 typedef struct Candidates {
     TimedSettings all[MAX_CANDIDATES];
-    int holders, count;
+    int incumbents, count;
 } Candidates;
 
-/* Each group has a holder too, and the default one more. */
+/* Each group has an incumbent too, and the default one more. */
 int winners_most_methods(int groups)
 {
     enum { MOST_METHODS = 30 };
@@ -24,16 +24,16 @@ int winners_most_methods(int groups)
     return room < MOST_METHODS ? room : MOST_METHODS;
 }
 
-static void add_holder(Candidates *candidates, Settings settings, const Group *group,
-                       const char *origin)
+static void add_incumbent(Candidates *candidates, Settings settings, const Group *group,
+                          const char *origin)
 {
     candidates->all[candidates->count++] =
         (TimedSettings){settings, .passed = true, .group = group, .origin = origin};
-    candidates->holders++;
+    candidates->incumbents++;
 }
 
 /* Leaves the context with the user's table, whose other entries the default call may need. */
-static void add_holders(Candidates *candidates, const Tuning *tuning, const FinalTiming *timing)
+static void add_incumbents(Candidates *candidates, const Tuning *tuning, const FinalTiming *timing)
 {
     const Operation *operation = tuning->operation;
     const Group library = group_of_library(operation);
@@ -42,23 +42,23 @@ static void add_holders(Candidates *candidates, const Tuning *tuning, const Fina
     require(FLAG_Tuning_clear());
     if (!group_get(&library, &timing->key, &built_in))
         built_in = settings_as_usual(operation_reference(operation));
-    add_holder(candidates, built_in, *library.entry ? searched : NULL,
-               operation_is_builtin(operation) ? "built-in" : "reference");
+    add_incumbent(candidates, built_in, *library.entry ? searched : NULL,
+                  operation_is_builtin(operation) ? "built-in" : "reference");
 
     if (FLAG_Tuning_load(NULL) != FLAG_SUCCESS) /* a dry run needs none */
         FLAG_Status_clear();
     if (group_get(&library, &timing->key, &stored) && !settings_are_equal(stored, built_in))
-        add_holder(candidates, stored, searched, "table");
+        add_incumbent(candidates, stored, searched, "table");
     for (const Group *group = tuning->groups; group < tuning->groups + tuning->count; group++) {
         const Key key = group_key(group, timing->problem->type, timing->problem->shape);
         if (group->is_users && group_get(group, &key, &stored))
-            add_holder(candidates, stored, group, "table");
+            add_incumbent(candidates, stored, group, "table");
     }
 }
 
-static bool holds_out(const TimedSettings *holder, const TimedSettings *fastest)
+static bool stays(const TimedSettings *incumbent, const TimedSettings *fastest)
 {
-    return holder->seconds < worthwhile * fastest->upper_quartile;
+    return incumbent->seconds < worthwhile * fastest->upper_quartile;
 }
 
 /* An entry for another strategy is passed over in some programs, so that must be worth it. */
@@ -71,7 +71,7 @@ static void prefer_device(const FinalTiming *timing, const Grid *grid, TimedSett
         !grid_locate(grid, pair[0].settings, &point))
         return;
     final_timing_compare(timing, pair, LENGTH(pair));
-    if (holds_out(&pair[0], &pair[1]))
+    if (stays(&pair[0], &pair[1]))
         *found = pair[0];
 }
 
@@ -93,12 +93,12 @@ static void add_searches(Candidates *candidates, const Tuning *tuning, const Fin
     }
 }
 
-/* The group's last holder has the best right to stay. NULL if none of its settings pass. */
+/* The group's last incumbent has the best right to stay. NULL if none of its settings pass. */
 static const TimedSettings *choose(const Candidates *candidates, const Group *group)
 {
     const TimedSettings *fastest = final_timing_winner(candidates->all, candidates->count, group);
-    for (int k = candidates->holders - 1; fastest && k >= 0; k--)
-        if (candidates->all[k].group == group && holds_out(&candidates->all[k], fastest))
+    for (int k = candidates->incumbents - 1; fastest && k >= 0; k--)
+        if (candidates->all[k].group == group && stays(&candidates->all[k], fastest))
             return &candidates->all[k];
     return fastest;
 }
@@ -170,10 +170,10 @@ Outcome winners_find(const Tuning *tuning, FLAG_Datatype type, Shape shape)
 {
     Problem problem = problem_create_random(tuning->operation, type, shape);
     const Group library = group_of_library(tuning->operation);
-    const FinalTiming timing = {&problem, group_key(&library, type, shape), tuning->by_hand};
+    const FinalTiming timing = {&problem, group_key(&library, type, shape), tuning->direct_context};
 
     Candidates candidates = {0};
-    add_holders(&candidates, tuning, &timing);
+    add_incumbents(&candidates, tuning, &timing);
     for (int k = 0; k < tuning->count; k++)
         add_searches(&candidates, tuning, &timing, &tuning->groups[k]);
     final_timing_compare(&timing, candidates.all, candidates.count);

@@ -14,7 +14,7 @@ typedef struct Tuning {
     Group groups[MAX_GROUPS]; /* FLAG's comes first, if it is searched */
     int count;
     bool saves;
-    FLAG_Context *by_hand; /* if any variant is called directly */
+    FLAG_Context *direct_context; /* if any variant is called directly */
 } Tuning;
 
 typedef struct Outcome {
