@@ -13,12 +13,9 @@
 
 /* ---- Factoring ---- */
 
-/* The block size that was chosen, or the largest whose corners lie in the storage, when the factors
-   are kl and ku wide. */
-static FLAG_Dim block_size(const flag_call *call, flag_choice choice, flag_band a, FLAG_Dim kl,
-                           FLAG_Dim ku)
+/* b, or the largest block whose corners lie in the storage, when the factors are kl and ku wide. */
+static FLAG_Dim block_size(FLAG_Dim b, flag_band a, FLAG_Dim kl, FLAG_Dim ku)
 {
-    FLAG_Dim b = choice.variant == VARIANT_fused ? flag_advise(call).band_block : choice.nb;
     if (a.below < a.whole.m - 1)
         b = flag_min(b, a.below - kl + 1);
     if (a.above < a.whole.n - 1)
@@ -44,23 +41,24 @@ static flag_op cholesky_leaf(flag_band l)
         .kind = OP_CHOL, .c = l.whole, .banded = true, .kl = l.kl, .block = l.below - l.kl};
 }
 
-static bool is_fused(const flag_call *call, flag_choice choice, const flag_op *leaf)
+/* The choice, but the usual loop in place of a fused leaf that the strategy or the backend rules
+   out. */
+static flag_choice feasible(const flag_call *call, flag_choice choice, flag_op leaf)
 {
-    return choice.variant == VARIANT_fused && choice.strategy == FLAG_STRATEGY_DEVICE &&
-           flag_band_is_fused(call, leaf);
+    if (choice.variant != VARIANT_fused ||
+        (choice.strategy == FLAG_STRATEGY_DEVICE && flag_band_is_fused(call, &leaf)))
+        return choice;
+    const int loop = leaf.kind == OP_CHOL ? VARIANT_band_chol_blk_var3
+                     : leaf.kind == OP_QR ? VARIANT_band_qr_blk_var2
+                                          : VARIANT_band_lu_blk_var5;
+    return (flag_choice){loop, flag_advise(call).band_block, choice.strategy, choice.lookahead};
 }
 
-/* Factors the whole band in one leaf, if the choice and the backend allow it. That starts from
-   zeros on one side of the band. */
-static bool fuse(flag_call *call, flag_choice choice, FLAG_Uplo zeros, FLAG_Obj A, flag_op leaf)
+/* Factors the whole band in one leaf, which starts from zeros on one side of the band. */
+static void fuse(flag_call *call, FLAG_Uplo zeros, FLAG_Obj A, flag_op leaf)
 {
-    if (flag_is_empty(leaf.c))
-        return true;
-    if (!is_fused(call, choice, &leaf))
-        return false;
     if (FLAG_Band_clear_beyond(zeros, A) == FLAG_SUCCESS)
         flag_submit_leaf(call, A, leaf);
-    return true;
 }
 
 /* Far below the size at which the layout of a band would overflow, and far above any leaf's. */
@@ -70,18 +68,10 @@ flag_choice flag_fused_or_loop(const flag_call *call, flag_problem problem, flag
 {
     const flag_band a = flag_band_model(problem.type, flag_min(problem.m, LARGEST_MODEL),
                                         flag_min(problem.n, LARGEST_MODEL), problem.kl, problem.ku);
-    flag_op leaf = filling_leaf(OP_LU, a, (flag_view){0});
-    int loop = VARIANT_band_lu_blk_var5;
-    if (problem.operation == TUNABLE_BAND_CHOL) {
-        leaf = cholesky_leaf(a);
-        loop = VARIANT_band_chol_blk_var3;
-    } else if (problem.operation == TUNABLE_BAND_QR) {
-        leaf = filling_leaf(OP_QR, a, (flag_view){0});
-        loop = VARIANT_band_qr_blk_var2;
-    }
-    if (is_fused(call, choice, &leaf))
-        return choice;
-    return (flag_choice){loop, flag_advise(call).band_block, choice.strategy, choice.lookahead};
+    const flag_op_kind kind = problem.operation == TUNABLE_BAND_QR ? OP_QR : OP_LU;
+    return feasible(call, choice,
+                    problem.operation == TUNABLE_BAND_CHOL ? cholesky_leaf(a)
+                                                           : filling_leaf(kind, a, (flag_view){0}));
 }
 
 /* LU or QR, whose pivots or tau go to `vector`, which is `steps` as a view. */
@@ -91,14 +81,15 @@ static void factor_with_fill(flag_call *call, flag_tunable operation, flag_band 
     static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj vector, FLAG_Dim nb) = {
         BAND_LU_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)
             BAND_QR_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
-    const bool is_qr = operation == TUNABLE_BAND_QR;
+    const flag_op leaf = filling_leaf(operation == TUNABLE_BAND_QR ? OP_QR : OP_LU, a, steps);
+    if (flag_is_empty(leaf.c))
+        return;
     const flag_chosen chosen = flag_choose(call, operation, A);
-    const flag_choice choice = chosen.choice;
-    const int usual = is_qr ? VARIANT_band_qr_blk_var2 : VARIANT_band_lu_blk_var5;
-    if (!fuse(call, choice, FLAG_UPPER_TRIANGULAR, A,
-              filling_leaf(is_qr ? OP_QR : OP_LU, a, steps)))
-        variants[choice.variant == VARIANT_fused ? usual : choice.variant](
-            A, vector, block_size(call, choice, a, a.kl, a.kl + a.ku));
+    const flag_choice choice = feasible(call, chosen.choice, leaf);
+    if (choice.variant == VARIANT_fused)
+        fuse(call, FLAG_UPPER_TRIANGULAR, A, leaf);
+    else
+        variants[choice.variant](A, vector, block_size(choice.nb, a, a.kl, a.kl + a.ku));
     flag_choice_end(call, &chosen);
 }
 
@@ -140,13 +131,14 @@ FLAG_Error FLAG_Band_Chol(FLAG_Uplo uplo, FLAG_Obj A)
     const bool lower = flag_triangle(&call, uplo) == REGION_LOWER;
     const flag_band l = flag_band_op_of(lower ? FLAG_NO_TRANSPOSE : FLAG_TRANSPOSE,
                                         flag_band_matrix(&call, "A", A));
-    if (flag_check_square(&call, l.whole)) {
+    if (flag_check_square(&call, l.whole) && !flag_is_empty(l.whole)) {
         const FLAG_Obj L = lower ? flag_reset_origin(A) : FLAG_Obj_transposed(flag_reset_origin(A));
         const flag_chosen chosen = flag_choose(&call, TUNABLE_BAND_CHOL, L);
-        const flag_choice choice = chosen.choice;
-        if (!fuse(&call, choice, FLAG_LOWER_TRIANGULAR, L, cholesky_leaf(l)))
-            variants[choice.variant == VARIANT_fused ? VARIANT_band_chol_blk_var3 : choice.variant](
-                L, block_size(&call, choice, l, l.kl, 0));
+        const flag_choice choice = feasible(&call, chosen.choice, cholesky_leaf(l));
+        if (choice.variant == VARIANT_fused)
+            fuse(&call, FLAG_LOWER_TRIANGULAR, L, cholesky_leaf(l));
+        else
+            variants[choice.variant](L, block_size(choice.nb, l, l.kl, 0));
         flag_choice_end(&call, &chosen);
     }
     return flag_scope_close(&scope);

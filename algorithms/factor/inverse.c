@@ -6,7 +6,6 @@
 #include "core/constant.h"
 #include "core/operand.h"
 #include "object/workspace.h"
-#include "schedule/submit.h"
 
 static flag_loop *const variants[] = {TRINV_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)
                                           TTMM_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
@@ -14,15 +13,15 @@ static flag_loop *const variants[] = {TRINV_VARIANTS(VARIANT_FUNCTION, SKIP_VARI
 /* The variants read the diagonal, so ones stand in for it meanwhile. */
 static void invert_unit(flag_call *call, FLAG_Obj L)
 {
-    const flag_view diagonal = flag_diagonal(flag_resolve(call, "A", L));
-    FLAG_Obj kept = flag_workspace(call, diagonal.type, diagonal.m, 1);
-    const flag_view copy = flag_resolve(call, "workspace", kept);
+    const FLAG_Obj diagonal = FLAG_Obj_diagonal(L, 0);
+    FLAG_Obj kept = flag_workspace(call, FLAG_Obj_datatype(L), FLAG_Obj_length(L), 1);
     if (!flag_ok(call))
         return;
-    flag_submit(call, (flag_op){.kind = OP_COPY, .a = diagonal, .c = copy});
-    if (flag_submit_update(call, OP_FILL, flag_value(1.0), diagonal, REGION_ALL) == FLAG_SUCCESS)
-        flag_run_chosen(call, TUNABLE_TRINV, variants, L);
-    flag_submit(call, (flag_op){.kind = OP_COPY, .a = copy, .c = diagonal});
+    if (FLAG_Copy(diagonal, kept) == FLAG_SUCCESS) {
+        if (FLAG_Set(FLAG_ONE, diagonal) == FLAG_SUCCESS)
+            flag_run_chosen(call, TUNABLE_TRINV, variants, L);
+        FLAG_Copy(kept, diagonal);
+    }
     FLAG_Obj_free(&kept);
     flag_check_elements(call, L, REGION_STRICTLY_LOWER);
 }

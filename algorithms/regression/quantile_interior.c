@@ -14,7 +14,6 @@
 #include "core/operand.h"
 #include "object/workspace.h"
 #include "quantile.h"
-#include "schedule/submit.h"
 
 enum { MOST_ITERATIONS = 500, MOST_SHIFTS = 6 };
 
@@ -99,8 +98,7 @@ static bool factor(const interior *it)
     double shift = 4.0 * DBL_EPSILON;
     for (int attempt = 0; attempt < MOST_SHIFTS && flag_catch_up(q->call); attempt++) {
         FLAG_Syrk(FLAG_LOWER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_ONE, q->W, FLAG_ZERO, it->L);
-        const flag_view diagonal = flag_diagonal(flag_resolve(q->call, "workspace", it->L));
-        flag_submit_update(q->call, OP_SCALE, flag_value(1.0 + shift), diagonal, REGION_ALL);
+        FLAG_Scal(FLAG_Scalar(1.0 + shift), FLAG_Obj_diagonal(it->L, 0));
         FLAG_Chol(FLAG_LOWER_TRIANGULAR, it->L);
         if (FLAG_Sync() != FLAG_ERROR_NOT_POSITIVE_DEFINITE)
             return flag_catch_up(q->call);

@@ -75,7 +75,7 @@ bool flag_check_backend(flag_call *call, const struct flag_device *device, FLAG_
 bool flag_check_members(flag_call *call, flag_view result);
 
 /* That the caller's strides give each element of v its own address, within reach. Along a
-   dimension of one any will do: it is replaced unless it can serve as a leading dimension. */
+   dimension of one any will do, and 1 takes the place of one that a backend could not use. */
 bool flag_check_strides(flag_call *call, flag_view *v);
 
 #endif

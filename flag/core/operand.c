@@ -102,7 +102,7 @@ flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
         (handle.is_batch && !check_batch(call, name, handle)))
         return nothing();
     flag_view whole = members_of(handle.base->whole, handle);
-    if (handle.sheared)
+    if (handle.is_diagonal)
         whole.rs += whole.cs;
     if (handle.transposed)
         whole = flag_transposed(whole);

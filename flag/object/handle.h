@@ -44,7 +44,7 @@ typedef struct flag_handle {
     int32_t first, count; /* its members in the base, if `is_batch`; a lone member has `first` */
     FLAG_Datatype type;
     uint8_t taken_from[2]; /* the flag_end that the last partitioning named */
-    bool sheared; /* its (i, j), before any transposition, is (i, i + j) of the base: a diagonal */
+    bool is_diagonal;      /* its (i, j), before any transposition, is (i, i + j) of the base */
     bool transposed;
     bool is_view, is_band, is_batch;
     bool is_block; /* cut from a band, and so not the band itself */
@@ -87,7 +87,7 @@ static inline FLAG_Dim flag_width(flag_handle view, int d)
 /* The stored diagonals, counted from the main one of a live view. */
 static inline FLAG_Dim flag_stored(flag_handle view, int d)
 {
-    if (view.sheared)
+    if (view.is_diagonal)
         return MOST_BYTES;
     return view.base->stored[view.transposed ? 1 - d : d] - view.start[d] + view.start[1 - d];
 }

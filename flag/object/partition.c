@@ -68,7 +68,7 @@ static flag_handle cell(const grid *g, int r, int c)
 
 static bool same_view(flag_handle a, flag_handle b)
 {
-    return a.base == b.base && a.sheared == b.sheared && a.transposed == b.transposed &&
+    return a.base == b.base && a.is_diagonal == b.is_diagonal && a.transposed == b.transposed &&
            a.first == b.first && a.count == b.count && a.is_batch == b.is_batch &&
            memcmp(a.start, b.start, sizeof a.start) == 0 &&
            memcmp(a.size, b.size, sizeof a.size) == 0;

@@ -72,10 +72,10 @@ FLAG_Obj FLAG_Obj_diagonal(FLAG_Obj A, FLAG_Dim offset)
     /* A square has the diagonal of its transpose. That of a diagonal is one element at most. */
     const FLAG_Obj square = FLAG_Obj_view(A, i, j, length, length);
     flag_handle view = flag_unwrap(a.transposed ? FLAG_Obj_transposed(square) : square);
-    if (!view.sheared)
+    if (!view.is_diagonal)
         view.origin[COLS] = view.start[COLS] -= view.start[ROWS];
     view.size[COLS] = 1;
-    view.sheared = true;
+    view.is_diagonal = true;
     view.is_band = false;
     return flag_wrap(view);
 }

@@ -69,9 +69,9 @@ void flag_trace_object(FLAG_Context *context, const char *name, FLAG_Obj object)
                               .re = handle.re,
                               .im = handle.im,
                               .transposed = handle.transposed,
-                              .diagonal = handle.sheared};
+                              .diagonal = handle.is_diagonal};
     FLAG_Dim start[2] = {handle.start[ROWS], handle.start[COLS]};
-    if (handle.sheared)
+    if (handle.is_diagonal)
         start[handle.transposed ? ROWS : COLS] = start[ROWS] + start[COLS];
     for (int k = 0; k < trace->label_count; k++) {
         const flag_handle labelled = flag_unwrap(trace->labels[k].view);

@@ -47,8 +47,7 @@ typedef struct FLAG_Argument {
     double re, im;           /* of a constant scalar */
     const char *label;       /* that FLAG_Trace_label gave its object, or NULL */
     bool transposed; /* it is cut from the transpose of its object, or of the labelled view */
-    bool
-        diagonal; /* it is from FLAG_Obj_diagonal; with a label, its first element is at row, col */
+    bool diagonal;   /* it is from FLAG_Obj_diagonal; with a label, it starts at row, col */
 } FLAG_Argument;
 
 /* Waits for the device, forgets any earlier trace, and starts to record. */
