@@ -14,6 +14,18 @@ static bool keep_step(flag_view p, flag_view q)
            end_of(q) <= (uintptr_t)p.data + (uintptr_t)step;
 }
 
+/* For views whose cs is the longer stride: v, or the square around it if v runs down a diagonal of
+   the matrix that `block` is from. */
+static flag_view in_terms_of(flag_view block, flag_view v)
+{
+    if (v.m == 1 && v.cs == block.rs + block.cs) {
+        v.m = v.n;
+        v.rs = block.rs;
+        v.cs = block.cs;
+    }
+    return v;
+}
+
 bool flag_overlap(flag_view p, flag_view q)
 {
     if (p.data == NULL || q.data == NULL)
@@ -32,6 +44,8 @@ bool flag_overlap(flag_view p, flag_view q)
 
     p = p.rs <= p.cs ? p : flag_transposed(p);
     q = q.rs <= q.cs ? q : flag_transposed(q);
+    p = in_terms_of(q, p);
+    q = in_terms_of(p, q);
     const FLAG_Dim distance = (char *)q.data - (char *)p.data;
     if (p.type != q.type || p.cs != q.cs || distance % flag_type_size(p.type) != 0)
         return true;

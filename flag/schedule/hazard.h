@@ -5,7 +5,8 @@
 #include "backend/op.h"
 
 /* Whether two views may share an element. It compares rectangles, and is exact for blocks of one
-   matrix or batch with a unit stride. Other views overlap if their ranges of addresses do. */
+   matrix or batch with a unit stride. Beside such a block, a diagonal counts as the square around
+   it. Other views overlap if their ranges of addresses do. */
 bool flag_overlap(flag_view p, flag_view q);
 
 /* Whether one operation may write what the other reads or writes. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/context.h"
+#include "schedule/hazard.h"
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/factor/band_factor.h"
@@ -181,12 +182,38 @@ static dense result_of(const method *how, FLAG_Datatype type, FLAG_Uplo uplo, de
     return triangular(uplo, FLAG_NONUNIT_DIAG, fetch(F));
 }
 
+/* Cholesky, with more steps that read and write through diagonals, and keep A22 definite. Scaling
+   the panel by the diagonal above it, as LDL^T does, must not join the lanes. */
+static FLAG_Error through_diagonals(FLAG_Obj A, FLAG_Dim nb)
+{
+    FLAG_Obj ATL, ATR, ABL, ABR, A00, A01, A02, A10, A11, A12, A20, A21, A22;
+    FLAG_Part_2x2(A, &ATL, &ATR, &ABL, &ABR, 0, 0, FLAG_TL);
+    while (FLAG_Obj_length(ABR) > 0) {
+        const FLAG_Dim b = FLAG_Block_size(ABR, nb);
+        FLAG_Repart_2x2_to_3x3(ATL, ATR, &A00, &A01, &A02, &A10, &A11, &A12, ABL, ABR, &A20, &A21,
+                               &A22, b, b, FLAG_BR);
+        FLAG_Chol_diag(A11);
+        FLAG_Trsm(FLAG_RIGHT, FLAG_LOWER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_NONUNIT_DIAG,
+                  FLAG_ONE, A11, A21);
+        const bool forked = plan()->forked;
+        FLAG_Apply_inv_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, FLAG_Obj_diagonal(A11, 0), A21);
+        assert_that(plan()->forked == forked);
+        FLAG_Herk(FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A21, FLAG_ONE, A22);
+        FLAG_Apply_inv_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, FLAG_Obj_diagonal(A22, 0), A21);
+        FLAG_Scal(FLAG_Scalar(1.125), FLAG_Obj_diagonal(A22, 0));
+        FLAG_Cont_with_3x3_to_2x2(&ATL, &ATR, A00, A01, A02, A10, A11, A12, &ABL, &ABR, A20, A21,
+                                  A22, FLAG_TL);
+    }
+    return FLAG_Status();
+}
+
 TEST(variants_on_triangles)
 {
     /* clang-format off */
     static const method blocked[] = {CHOL_VARIANTS(LISTED_BLOCKED, SKIP_VARIANT)
                                      TRINV_VARIANTS(LISTED_BLOCKED, SKIP_VARIANT)
-                                     TTMM_VARIANTS(LISTED_BLOCKED, SKIP_VARIANT)};
+                                     TTMM_VARIANTS(LISTED_BLOCKED, SKIP_VARIANT)
+                                     BLOCKED(through_diagonals)};
     /* clang-format on */
     FOR_EACH_STRATEGY (strategy)
         for (size_t i = 0; i < COUNT(blocked) * (on_gpu() ? 2 : 12); i++) {
@@ -232,6 +259,35 @@ TEST(the_simulator_catches_every_dropped_await)
         for (int order = 0; order < ORDERS && !caught; order++)
             caught = distance(right_looking_lu(A, dropped), expected) != 0;
         assert_that(caught == (dropped != NO_AWAIT));
+    }
+}
+
+/* ---- Overlap ---- */
+
+static flag_view any_part(flag_view whole)
+{
+    const FLAG_Dim i = chance_between(0, whole.m - 1), j = chance_between(0, whole.n - 1);
+    const FLAG_Dim m = chance_between(1, whole.m - i), n = chance_between(1, whole.n - j);
+    flag_view part = flag_block(whole, i, j, m, n);
+    if (chance_between(0, 1)) { /* as FLAG_Obj_diagonal has it */
+        part = flag_block(part, 0, 0, flag_min(m, n), 1);
+        part.rs += part.cs;
+    }
+    return chance_between(0, 1) ? part : flag_transposed(part);
+}
+
+TEST(no_overlap_of_blocks_and_diagonals_is_missed)
+{
+    enum { MOST = 6, ROUNDS = 20000 };
+    for (int round = 0; round < ROUNDS; round++) {
+        double marks[MOST * MOST] = {0};
+        flag_view whole = flag_dense(marks, FLAG_DOUBLE, chance_between(1, MOST), MOST);
+        whole = round % 2 ? whole : flag_transposed(whole);
+        const flag_view p = any_part(whole), q = any_part(whole);
+        for (FLAG_Dim k = 0; k < p.m * p.n; k++)
+            *(double *)flag_address(p, k % p.m, k / p.m) = 1;
+        for (FLAG_Dim k = 0; k < q.m * q.n; k++)
+            assert_that(*(double *)flag_address(q, k % q.m, k / q.m) == 0 || flag_overlap(p, q));
     }
 }
 
@@ -325,6 +381,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         lanes_test(random_programs_give_the_sequential_result),
+        lanes_test(no_overlap_of_blocks_and_diagonals_is_missed),
         lanes_test(lu_variants),
         lanes_test(the_exchanges_left_of_the_panels_are_made_in_one_pass),
         lanes_test(qr_variants),
