@@ -12,9 +12,8 @@ enum { MAX_CANDIDATES = 256 };
 
 typedef struct FinalTiming {
     Problem *problem;
-    Key key; /* that the default call follows */
-    FLAG_Context
-        *direct_context; /* for direct calls, since options that were set win over a table */
+    Key key;                      /* that the default call follows */
+    FLAG_Context *direct_context; /* apart, since options that were set win over a table */
 } FinalTiming;
 
 typedef struct TimedSettings {
