@@ -17,8 +17,15 @@ enum { FLAG_MAX_OPERANDS = 16, FLAG_MAX_VARIANTS = 32 };
 
 /* ---- Operands ---- */
 
-/* What a variant does with one. An output starts as NaN, and a workspace holds no result. */
-typedef enum FLAG_Access { FLAG_IN = 1700, FLAG_OUT, FLAG_IN_OUT, FLAG_WORK } FLAG_Access;
+/* What a variant does with one. An output starts as NaN, and a workspace holds no result. The last
+ * is an input that a variant may destroy. */
+typedef enum FLAG_Access {
+    FLAG_IN = 1700,
+    FLAG_OUT,
+    FLAG_IN_OUT,
+    FLAG_WORK,
+    FLAG_IN_WORK
+} FLAG_Access;
 
 /* A variant may touch just one triangle of all but a general matrix. That of a symmetric or a
    Hermitian one is the lower. */
@@ -88,8 +95,7 @@ typedef struct FLAG_Operation {
        may stay so if this is NULL. Only the triangle that a variant may touch counts. */
     void (*randomize)(const FLAG_Obj *in);
 
-    /* The floating-point operations on real operands of these shapes. Complex ones count 4 times.
-     */
+    /* The flops on real operands of these shapes. Complex ones count 4 times. */
     double (*flops)(const FLAG_Obj *in);
 
     /* The scaled residual, which passes below 30, from the operands before and after a variant ran.

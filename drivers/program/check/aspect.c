@@ -52,9 +52,11 @@ Shape aspect_shape(const Operation *operation, int aspect, FLAG_Dim least)
             least +
             (aspect ? excess(groups.group[place / sizes.count], after, sizes.count, least) : 0);
     }
-    if (sizes_find(&sizes, "m") < 0)
-        shape.m = shape.n;
-    if (sizes_find(&sizes, "n") < 0)
-        shape.n = shape.m;
+    shape_settle(operation, &shape);
     return shape;
+}
+
+bool aspect_has_square(const Operation *operation)
+{
+    return operation_takes(operation, aspect_shape(operation, 0, 8));
 }

@@ -10,4 +10,7 @@ int aspect_count(const Operation *operation);
 /* The shape of that aspect whose least size is `least`. */
 Shape aspect_shape(const Operation *operation, int aspect, FLAG_Dim least);
 
+/* Whether the operation takes sizes that are all equal. */
+bool aspect_has_square(const Operation *operation);
+
 #endif

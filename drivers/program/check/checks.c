@@ -158,7 +158,7 @@ static bool show_at_telling_size(Checks *checks)
     const Fault fault = checks->finding.fault;
     const Case smallest = checks->finding.where;
     const int count = aspect_count(smallest.operation);
-    const int unequal = operation_builtin(smallest.operation)->bare ? checks->aspect : count - 1;
+    const int unequal = operation_is_factorization(smallest.operation) ? checks->aspect : count - 1;
     Case where = smallest;
     where.nb = where.nb ? TELLING_BLOCK_SIZE : 0;
     where.shape.kl = TELLING_BLOCK_SIZE + 1;
@@ -211,31 +211,36 @@ Finding checks_run(const Candidate *candidate, const Forms *forms)
     if (!checks.finding.fault)
         checks.finding = failures_check(candidate, &forms->types, &checks.cases);
     check_aspects(&checks, 1, aspects);
+    const Fault fault = checks.finding.fault;
+    if (checks.aspect > 0 && (fault == FAULT_WRONG_RESULT || fault == FAULT_ERROR) &&
+        aspect_has_square(operation) && !operation_is_factorization(operation))
+        finding_add(&checks.finding, FAULT_NONE,
+                    "It passes when all sizes are equal. If it is meant for those alone, return "
+                    "FLAG_ERROR_SHAPE for others.");
     if (checks.cases == 0)
         warning("none of the sizes that are checked meets the condition %s, so only the residuals "
                 "of the timed runs judge %s",
                 operation->condition, candidate->variant.name);
     else if (!checks.finding.fault)
-        say("%s passes all %d cases, with %s from 0 to %lld", candidate->variant.name, checks.cases,
-            aspects == 1 ? "sizes" : "the least size", (long long)checks.largest);
+        say("%s passes all %d cases, with sizes from 0 to %lld%s", candidate->variant.name,
+            checks.cases, (long long)checks.largest, aspects > 1 ? ", both equal and unequal" : "");
     return checks.finding;
 }
 
-/* A trial looks at dense matrices, so a band gets only a few windows' length. */
-Finding checks_explain(const Candidate *candidate, const Case *timed)
+/* A trial looks at dense matrices, so a band gets a random one of a few windows' length. */
+Finding checks_again(const Candidate *candidate, Case timed, const Problem *problem)
 {
-    Case where = *timed;
+    Case where = timed;
     Shape *shape = &where.shape;
-    const FLAG_Dim enough = 2 * (case_right(timed) + timed->nb + 1);
+    const FLAG_Dim enough = 2 * (case_right(&timed) + timed.nb + 1);
     if (operation_is_banded(where.operation)) {
         shape->m = shape->m < enough ? shape->m : enough;
         shape->n = shape->n < enough ? shape->n : enough;
+        where.file = NULL;
     }
+    const bool turns = where.upper && operand_follows_uplo(where.operation->operands);
+    where.matrix = turns ? FLAG_Obj_transposed(problem->input) : problem->input;
     shape->members = shape->members < MEMBERS ? shape->members : MEMBERS;
-    Finding finding = try_case(candidate, where);
-    if (!finding.fault) {
-        finding.where = *timed;
-        finding_add(&finding, FAULT_WRONG_RESULT, "Its residual is too large when it is timed.");
-    }
-    return finding;
+    const Finding finding = try_case(candidate, where);
+    return finding.fault ? finding : (Finding){.where = timed};
 }

@@ -16,7 +16,7 @@ typedef struct Forms {
    differ. Stops at the first fault. */
 Finding checks_run(const Candidate *candidate, const Forms *forms);
 
-/* For a variant that passed them, and failed on a random problem that was timed. */
-Finding checks_explain(const Candidate *candidate, const Case *timed);
+/* Checks the case of a problem that was timed. */
+Finding checks_again(const Candidate *candidate, Case timed, const Problem *problem);
 
 #endif

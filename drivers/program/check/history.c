@@ -58,6 +58,16 @@ static bool reaches_an_end(const Partition *cut)
     return view_is_empty(first) && view_is_empty(last);
 }
 
+/* Whether it calls one of FLAG's factorizations or solvers, whose loop is not the variant's. */
+static bool is_algorithm(const FLAG_Event *event)
+{
+    static const char *const names[] = {"_Chol", "_LU", "_QR", "_Trinv", "_Ttmm", "_SPDinv"};
+    for (size_t k = 0; event->kind == FLAG_EVENT_CALL && k < LENGTH(names); k++)
+        if (strstr(event->name, names[k]))
+            return true;
+    return false;
+}
+
 /* A recursion may repartition its operands once, and leave the rest to itself. A loop does it again
    unless that used them up, or failed. */
 static bool finds_loop(History *history)
@@ -67,6 +77,8 @@ static bool finds_loop(History *history)
     for (const FLAG_Event *event; (event = advance(history, &walk));) {
         const bool in_leaf = event->range && strcmp(event->range, FLAG_RANGE_DIAGONAL) == 0;
         if (event->kind == FLAG_EVENT_REPART && event->open_steps == 0 && in_leaf)
+            return false;
+        if (walk.iteration == 0 && is_algorithm(event))
             return false;
         if (event->kind == FLAG_EVENT_CALL && event->open_steps > 0 && walk.is_over)
             return false;

@@ -12,6 +12,8 @@ enum { REFERENCE_BLOCK_SIZE = 32 };
 static Problem create_problem(const Case *where)
 {
     const Operation *operation = where->operation;
+    if (where->file)
+        return problem_create(operation, where->shape, matrix_copy(where->matrix));
     const Problem problem = problem_create_random(operation, where->type, where->shape);
     if (operation_is_builtin(operation) && operation_is_banded(operation) &&
         operation_has_pivots(operation)) /* short enough to be regular, and pivots reach further */

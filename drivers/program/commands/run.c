@@ -6,34 +6,33 @@
 #include "plot/figure.h"
 #include "studies/study.h"
 #include "sweep_options.h"
-#include "user/verify_operation.h"
-#include "user/watch.h"
+#include "try/results.h"
 
-static json_t *run_operation(const Arguments *arguments, bool *sound)
+static json_t *run_builtin(const Arguments *arguments, const Operation *operation)
 {
-    Sweep sweep = {.operation = operation_find(arguments->operand[0])};
-    if (arguments->option[UPDATES])
-        refuse("--updates is for block-lu");
-    if (arguments->option[DOT])
-        refuse("--dot is for cg");
-    if (arguments->option[TIMEOUT] && operation_is_builtin(sweep.operation))
-        refuse("--timeout is for slsqp, and for operations of your own");
     if (arguments->option[TIMEOUT])
-        watch_set_limit(seconds_parse("--timeout", arguments->option[TIMEOUT]));
+        refuse("--timeout is for slsqp, and for operations of your own");
+    Sweep sweep = {.operation = operation};
     command_start(arguments, true);
     sweep_parse(&sweep, arguments->option);
-    *sound = operation_is_sound(sweep.operation, &sweep.types);
     return sweep_run(&sweep, arguments->format);
 }
 
 static ExitCode run(const Arguments *arguments)
 {
-    sweep_check_outputs(arguments->option);
     const Study *study = study_find(arguments->operand[0]);
-    bool all_passed = true;
+    const Operation *operation = study ? NULL : operation_find(arguments->operand[0]);
+    sweep_check_outputs(arguments->option);
+    if (operation && arguments->option[UPDATES])
+        refuse("--updates is for block-lu");
+    if (operation && arguments->option[DOT])
+        refuse("--dot is for cg");
+    if (operation && !operation_is_builtin(operation))
+        return results_of(&(Attempt){arguments, .operation = operation});
+
     json_t *rows =
-        study ? study_run(study, &run_command, arguments) : run_operation(arguments, &all_passed);
-    all_passed &= timing_all_passed(rows);
+        study ? study_run(study, &run_command, arguments) : run_builtin(arguments, operation);
+    const bool all_passed = timing_all_passed(rows);
     if (arguments->option[PLOT])
         figure_save_results(rows, arguments->option[PLOT]);
     json_decref(rows);

@@ -44,7 +44,7 @@ static void parse_variant(List *list, const char *option, const char *item, cons
             list_append(list, option, variant - sweep->operation->variants);
     if (list->count == before && strcmp(item, "all") != 0)
         refuse("%s: %s has no variant '%s'; see 'flag list %s'", option, sweep->operation->name,
-               item, sweep->operation->name);
+               item, given_or(operation_path(sweep->operation), sweep->operation->name));
 }
 
 static bool is_extent(const FLAG_Operand *operand, const char *size)
@@ -131,6 +131,16 @@ static void parse_variants(Sweep *sweep, const char *const *option)
         list_append(&sweep->variants, "--variant", 0);
 }
 
+/* No library has a routine for a user's operation, so its reference is the peer. */
+static void add_reference(Sweep *sweep)
+{
+    say("the peer is the reference, %s", operation_reference(sweep->operation)->name);
+    for (int k = 0; k < sweep->variants.count; k++)
+        if (sweep->variants.value[k] == 0)
+            return;
+    list_append(&sweep->variants, "--variant", 0);
+}
+
 static void warn_if_unused(const Sweep *sweep, const char *option, FLAG_Variant_kind kind)
 {
     for (int k = 0; k < sweep->variants.count; k++)
@@ -198,7 +208,7 @@ void sweep_parse(Sweep *sweep, const char *const *option)
     sweep->input = option[INPUT];
     sweep->keeps_type = !option[TYPE];
     sweep->transfers = option[TRANSFERS];
-    sweep->peer = option[PEER];
+    sweep->peer = option[PEER] && operation_is_builtin(sweep->operation);
     sweep->compare = option[COMPARE];
     sweep->raw = option[RAW];
     sweep->steps = option[STEPS];
@@ -206,6 +216,8 @@ void sweep_parse(Sweep *sweep, const char *const *option)
     sweep->trace = option[TRACE];
     if (sweep->raw && !uses_gpu())
         refuse("--raw calls cuBLAS, so it needs the cuda backend");
+    if (sweep->raw && !operation_is_builtin(sweep->operation))
+        refuse("--raw is for the built-in variants that have a form in raw cuBLAS calls");
     if (option[UPLO] && !operation_has_uplo(sweep->operation))
         refuse("%s works on the whole matrix, so leave out --uplo", sweep->operation->name);
     if (option[STORAGE] && !operation_is_banded(sweep->operation))
@@ -221,6 +233,8 @@ void sweep_parse(Sweep *sweep, const char *const *option)
                                  : "all";
     const char *kernels = given_or(option[KERNELS], option[RAW] ? "cublas" : "auto");
     parse_variants(sweep, option);
+    if (option[PEER] && !sweep->peer)
+        add_reference(sweep);
     sweep->strategies =
         list_of_choices("--diag", given_or(option[DIAG], strategies), strategy_names);
     sweep->types = list_of_choices("--type", given_or(option[TYPE], "d"), type_names);
@@ -238,6 +252,7 @@ void sweep_parse(Sweep *sweep, const char *const *option)
         warn_if_unused(sweep, "--unblocked", FLAG_UNBLOCKED);
     parse_lookahead(sweep, option);
     require(FLAG_Set_kernels((FLAG_Kernels)choice_value("--kernels", kernels, kernel_names)));
+    sweep_prepare(sweep);
 }
 
 void sweep_check_outputs(const char *const *option)

@@ -36,7 +36,8 @@
 /* Refuses files that cannot be written, before the work begins. */
 void sweep_check_outputs(const char *const *option);
 
-/* Fills in a sweep that has its operation, and any users' variants. The library must be running. */
+/* Fills in a sweep that has its operation, and any users' variants, and prepares it. The library
+ * must be running. */
 void sweep_parse(Sweep *sweep, const char *const *option);
 
 /* Whether an item of --variant is the file of a user's variant. */

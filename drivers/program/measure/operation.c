@@ -39,6 +39,23 @@ FLAG_Error variant_call(const Variant *variant, const FLAG_Obj *operands, FLAG_D
     }
 }
 
+void variant_print_signature(Text *text, const Operation *operation, const char *name,
+                             FLAG_Variant_kind kind)
+{
+    text_print(text, "FLAG_Error %s(", name);
+    for (int k = 0; operation->operands[k].name; k++)
+        text_print(text, "%sFLAG_Obj %s", k > 0 ? ", " : "", operation->operands[k].name);
+    text_print(text, "%s)", kind == FLAG_BLOCKED ? ", FLAG_Dim nb" : "");
+}
+
+void variant_print_signatures(Text *text, const Operation *operation, const char *name)
+{
+    for (FLAG_Variant_kind kind = FLAG_BLOCKED; kind <= FLAG_UNBLOCKED; kind++) {
+        text_print(text, "\n    ");
+        variant_print_signature(text, operation, name, kind);
+    }
+}
+
 bool variant_takes_threads(const Variant *variant)
 {
     return variant->function == (void (*)(void))FLAG_QR_streams;
@@ -88,6 +105,15 @@ FLAG_Dim *shape_size(const Operation *operation, Shape *shape, const char *name)
     if (place < 0)
         refuse("%s has no size %s", operation->name, name);
     return &shape->more[place];
+}
+
+void shape_settle(const Operation *operation, Shape *shape)
+{
+    const Sizes sizes = operation_sizes(operation);
+    if (sizes_find(&sizes, "m") < 0)
+        shape->m = shape->n;
+    else if (sizes_find(&sizes, "n") < 0)
+        shape->n = shape->m;
 }
 
 typedef struct Setting {
@@ -146,6 +172,15 @@ bool operation_is_square(const Operation *operation)
 {
     const Sizes sizes = operation_sizes(operation);
     return sizes_find(&sizes, "m") < 0 || sizes_find(&sizes, "n") < 0;
+}
+
+bool operation_is_factorization(const Operation *operation)
+{
+    const FLAG_Operand *first = operation->operands;
+    for (const FLAG_Operand *operand = first + 1; operand->name; operand++)
+        if (operand_is_read(operand))
+            return false;
+    return first->access == FLAG_IN_OUT && operation_sizes(operation).count == 2;
 }
 
 bool operation_has_uplo(const Operation *operation)

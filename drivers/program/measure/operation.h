@@ -5,6 +5,7 @@
 
 #include "core/list.h"
 #include "core/program.h"
+#include "core/text.h"
 #include "problem.h"
 
 /* ---- Variants ---- */
@@ -36,6 +37,11 @@ static inline const Variant *operation_reference(const Operation *operation)
 /* Calls its function, not its adapter. An unblocked one ignores nb. */
 FLAG_Error variant_call(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb);
 
+/* Append the signature that a variant with this name has, and both kinds', each on a new line. */
+void variant_print_signature(Text *text, const Operation *operation, const char *name,
+                             FLAG_Variant_kind kind);
+void variant_print_signatures(Text *text, const Operation *operation, const char *name);
+
 /* Whether FLAG_Set_thread_block shapes its kernels. */
 bool variant_takes_threads(const Variant *variant);
 
@@ -43,7 +49,7 @@ bool variant_takes_threads(const Variant *variant);
 
 static inline bool operand_is_read(const FLAG_Operand *operand)
 {
-    return operand->access == FLAG_IN || operand->access == FLAG_IN_OUT;
+    return operand->access != FLAG_OUT && operand->access != FLAG_WORK;
 }
 
 static inline bool operand_is_result(const FLAG_Operand *operand)
@@ -99,8 +105,7 @@ typedef struct FLAG_Builtin {
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
     const Operation *dense;
 
-    /* Fills b with a right-hand side for an A from a
-       file. */
+    /* Fills b with a right-hand side for an A from a file. */
     void (*right_side)(FLAG_Obj A, FLAG_Obj b);
 
     /* The worst residual among the members of a batch, whose result it keeps. A bare operation
@@ -144,6 +149,10 @@ int operation_operand_count(const Operation *operation);
 /* Whether it lacks one of the sizes m and n, or both. */
 bool operation_is_square(const Operation *operation);
 
+/* Whether it overwrites one m x n matrix, and reads nothing else. Textbooks derive such loops for m
+ * = n. Where operands must conform, sizes that differ are the rule. */
+bool operation_is_factorization(const Operation *operation);
+
 bool operation_has_uplo(const Operation *operation);       /* whether --uplo applies */
 bool operation_has_pivots(const Operation *operation);     /* a result p of integers */
 bool operation_has_reflectors(const Operation *operation); /* a built-in one with a result t */
@@ -157,7 +166,7 @@ bool operation_takes_batches(const Operation *operation);
 
 /* ---- Sizes ---- */
 
-enum { SIZE_NAME_BYTES = 16 };
+enum { SIZE_NAME_BYTES = 32 };
 
 /* In the order of their first use. */
 typedef struct Sizes {
@@ -173,6 +182,9 @@ int sizes_find(const Sizes *sizes, const char *name);
 
 /* Where a shape keeps one of the operation's sizes. */
 FLAG_Dim *shape_size(const Operation *operation, Shape *shape, const char *name);
+
+/* If the operation has only one of m and n, gives the other its value. */
+void shape_settle(const Operation *operation, Shape *shape);
 
 /* ---- Problems ---- */
 

@@ -7,7 +7,7 @@
 
 typedef FLAG_Operation Operation;
 
-enum { MAX_SIZES = 8 };
+enum { MAX_SIZES = 16 };
 
 /* Where a band is factored. */
 typedef enum Storage { STORAGE_BAND, STORAGE_FULL } Storage;

@@ -4,11 +4,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* For a refusal. */
+static const char *names_of_sizes(const Operation *operation)
+{
+    static Text names;
+    const Sizes sizes = operation_sizes(operation);
+    for (int k = 0; k < sizes.count; k++)
+        text_print(&names, "%s%s", k > 0 ? ", " : "", sizes.name[k]);
+    return names.bytes;
+}
+
 Shapes shapes_parse(const Operation *operation, const char *m, const char *n, const char *kl,
                     const char *ku)
 {
-    if (m && n && operation_is_square(operation) && strcmp(m, n) != 0)
-        refuse("%s takes square matrices, so give -n alone", operation->name);
+    if (m && n && operation_is_square(operation) && strcmp(m, n) != 0) {
+        if (operation_sizes(operation).count == 1)
+            refuse("%s takes square matrices, so give -n alone", operation->name);
+        refuse("%s does not have both m and n; its sizes are %s", operation->name,
+               names_of_sizes(operation));
+    }
     if ((kl || ku) && !operation_is_banded(operation))
         refuse("%s takes dense matrices, so leave out --kl and --ku", operation->name);
     if (kl && ku && operation_is_triangular(operation) && strcmp(kl, ku) != 0)
@@ -32,12 +46,9 @@ static List *list_of_size(Shapes *shapes, const Operation *operation, const char
 {
     const Sizes sizes = operation_sizes(operation);
     const int place = sizes_find(&sizes, name);
-    if (place < 0) {
-        Text known = {0};
-        for (int k = 0; k < sizes.count; k++)
-            text_print(&known, "%s%s", k > 0 ? ", " : "", sizes.name[k]);
-        refuse("%s: %s has no size %s, only %s", option, operation->name, name, known.bytes);
-    }
+    if (place < 0)
+        refuse("%s: %s has no size %s, only %s", option, operation->name, name,
+               names_of_sizes(operation));
     if (strcmp(name, "m") == 0 || strcmp(name, "n") == 0)
         refuse("%s: give %s with -%s", option, name, name);
     if (shapes->more[place].count > 0)
@@ -117,7 +128,10 @@ Shape shapes_at(const Shapes *shapes, FLAG_Dim k)
 void shape_print(Text *text, const Operation *operation, Shape shape)
 {
     const Sizes sizes = operation_sizes(operation);
-    for (int k = 0; k < sizes.count; k++)
+    const bool n_alone = sizes.count == 2 && !operation_is_square(operation) && shape.m == shape.n;
+    if (n_alone)
+        text_print(text, "n = %lld", (long long)shape.n);
+    for (int k = 0; k < sizes.count && !n_alone; k++)
         text_print(text, "%s%s = %lld", k > 0 ? ", " : "", sizes.name[k],
                    (long long)*shape_size(operation, &shape, sizes.name[k]));
 }

@@ -27,7 +27,7 @@ void shapes_complete(Shapes *shapes, const Operation *operation, const char *n, 
 FLAG_Dim shapes_count(const Shapes *shapes);
 Shape shapes_at(const Shapes *shapes, FLAG_Dim k);
 
-/* Appends the operation's sizes, as in "m = 9, n = 4, k = 2". */
+/* Appends the operation's sizes, as in "m = 9, n = 4, k = 2", or "n = 9" for one square matrix. */
 void shape_print(Text *text, const Operation *operation, Shape shape);
 
 /* Refuses a type or a shape that the operation does not take. */

@@ -21,13 +21,8 @@ static void describe(const json_t *row, const Problem *problem, Text *title)
         if (word)
             text_print(title, "%s%s", words[k][1], word);
     }
-    const Sizes sizes = operation_sizes(problem->operation);
-    for (int k = 0; k < sizes.count; k++) {
-        const json_t *size = json_object_get(row, sizes.name[k]);
-        if (strcmp(sizes.name[k], "m") != 0 || sizes.count != 2 ||
-            !json_equal(size, json_object_get(row, "n")))
-            text_print(title, ", %s = %lld", sizes.name[k], json_integer_value(size));
-    }
+    text_print(title, ", ");
+    shape_print(title, problem->operation, problem->shape);
     if (json_object_get(row, "kl"))
         text_print(title, ", kl = %lld, ku = %lld, %s storage",
                    json_integer_value(json_object_get(row, "kl")),
@@ -223,8 +218,7 @@ static Shape shape_around(const Sweep *sweep, FLAG_Obj A, FLAG_Dim k)
         *shape_size(operation, &shape, first->columns) = own.n;
     if (sizes_find(&sizes, first->rows) >= 0)
         *shape_size(operation, &shape, first->rows) = own.m;
-    if (operation_is_square(operation))
-        shape.m = shape.n = sizes_find(&sizes, "m") >= 0 ? shape.m : shape.n;
+    shape_settle(operation, &shape);
 
     const Shape due = operand_shape(operation, 0, shape);
     if (own.m != own.n && strcmp(first->rows, first->columns) == 0)
@@ -237,24 +231,27 @@ static Shape shape_around(const Sweep *sweep, FLAG_Obj A, FLAG_Dim k)
     return shape;
 }
 
-static void run_file(Sweep *sweep, const char *path)
+static void read_file(Sweep *sweep, const char *path)
 {
     const Operation *operation = sweep->operation;
-    FLAG_Obj A =
+    const FLAG_Obj A = sweep->matrix =
         matrix_read_by(operation_is_banded(operation) ? FLAG_Obj_read_band : FLAG_Obj_read, path);
     if (sweep->keeps_type)
         sweep->types = (List){1, {FLAG_Obj_datatype(A)}};
     if (sweep->shapes.columns.count == 0)
         list_append(&sweep->shapes.columns, "-n", FLAG_Obj_width(A));
-    const FLAG_Dim shapes = shapes_count(&sweep->shapes), problems = sweep->types.count * shapes;
-    for (FLAG_Dim k = 0; k < problems; k++)
-        require_room(sweep, (FLAG_Datatype)sweep->types.value[k / shapes],
-                     shape_around(sweep, A, k % shapes));
     const FLAG_Structure structure = operation->operands->structure;
+    shape_around(sweep, A, 0); /* refuses one that does not fit */
     if ((structure == FLAG_HERMITIAN || (structure == FLAG_SYMMETRIC && !FLAG_Obj_is_complex(A))) &&
         !matrix_is_hermitian(A, path))
         refuse("%s does not apply to %s", operation->name, path);
+}
 
+static void run_file(Sweep *sweep, const char *path)
+{
+    const Operation *operation = sweep->operation;
+    const FLAG_Dim shapes = shapes_count(&sweep->shapes), problems = sweep->types.count * shapes;
+    FLAG_Obj A = sweep->matrix;
     const bool takes_over = sweep->keeps_type && problems == 1;
     for (FLAG_Dim k = 0; k < problems; k++) {
         const FLAG_Datatype type = (FLAG_Datatype)sweep->types.value[k / shapes];
@@ -287,18 +284,21 @@ static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS
     *columns = (Column){0};
 }
 
-void sweep_check(const Sweep *sweep)
+void sweep_prepare(Sweep *sweep)
 {
     if (sweep->peer)
         timed_require_peer(sweep->operation, sweep->batched);
-    for (int t = 0; t < sweep->types.count && !sweep->input; t++)
+    if (sweep->input)
+        read_file(sweep, sweep->input);
+    for (int t = 0; t < sweep->types.count; t++)
         for (FLAG_Dim k = 0; k < shapes_count(&sweep->shapes); k++)
-            require_room(sweep, (FLAG_Datatype)sweep->types.value[t], shapes_at(&sweep->shapes, k));
+            require_room(sweep, (FLAG_Datatype)sweep->types.value[t],
+                         sweep->input ? shape_around(sweep, sweep->matrix, k)
+                                      : shapes_at(&sweep->shapes, k));
 }
 
 json_t *sweep_run(Sweep *sweep, Format format)
 {
-    sweep_check(sweep);
     Column columns[MAX_COLUMNS];
     choose_columns(sweep, columns);
     sweep->report = report_open(format, columns);

@@ -17,6 +17,7 @@ typedef struct Sweep {
     List thread_blocks; /* x and y in turn, for the variants that take them; may be empty */
     Shapes shapes;
     const char *input; /* a file that takes the place of random matrices, or NULL */
+    FLAG_Obj matrix;   /* from that file */
     bool keeps_type;   /* of that file */
     bool unblocked, batched, transfers;
     bool peer, raw, compare; /* further rows */
@@ -37,8 +38,8 @@ typedef struct Sweep {
 /* The variant that item k of the sweep's list stands for. */
 const Variant *sweep_variant(const Sweep *sweep, int k);
 
-/* Refuses what would be refused on the way, and lose the rows before it. */
-void sweep_check(const Sweep *sweep);
+/* Reads the file. Refuses what would be refused on the way, and lose the rows before it. */
+void sweep_prepare(Sweep *sweep);
 
 /* Times and checks one combination, and looks inside it if the sweep asks for that. */
 json_t *sweep_row(Sweep *sweep, TimedVariant *timed);
@@ -47,7 +48,7 @@ json_t *sweep_row(Sweep *sweep, TimedVariant *timed);
    events, as far as the sweep asks for those. */
 void sweep_show_trace(Sweep *sweep, const Problem *problem, const json_t *row, FLAG_Dim limit);
 
-/* Checks the sweep, prints the rows, and returns them for json_decref. */
+/* Prints the rows of a prepared sweep, and returns them for json_decref. */
 json_t *sweep_run(Sweep *sweep, Format format);
 
 #endif

@@ -35,8 +35,6 @@ static const Peer *find_peer(const Peer *const *peers, const Operation *operatio
 {
     const char *name =
         operation_builtin(operation)->peer == PEER_CUBLAS ? BLOCK_PEER : operation->name;
-    if (!operation_is_builtin(operation))
-        refuse("an operation of your own has no peer; list the routine among its variants");
     for (const Peer *const *peer = peers; *peer; peer++)
         if (strcmp((*peer)->operation, name) == 0 &&
             strcmp((*peer)->variant ? (*peer)->variant : "", variant ? variant->name : "") == 0)

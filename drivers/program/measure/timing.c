@@ -62,7 +62,11 @@ static Column *add_size_columns(const Operation *operation, Column *to)
 Column *timing_copy_columns(const Operation *operation, const Column *from,
                             Column to[static MAX_COLUMNS])
 {
+    const Sizes sizes = operation_sizes(operation);
     for (; from->key; from++) {
+        if (is_m_or_n(from->key) && !operation_is_builtin(operation) &&
+            sizes_find(&sizes, from->key) < 0)
+            continue;
         if (strcmp(from->key, "nb") == 0)
             to = add_size_columns(operation, to);
         if (operation_is_banded(operation) && strcmp(from->key, "nb") == 0) {
@@ -157,6 +161,8 @@ void timing_add_size_keys(json_t *row, const Operation *operation, Shape shape)
                                 json_integer(*shape_size(operation, &shape, sizes.name[k])));
     }
     json_decref(plain);
+    if (sizes_find(&sizes, "m") < 0 && sizes_find(&sizes, "n") < 0) /* n is only their default */
+        json_object_set_new(row, "m", json_null());
 }
 
 void timing_add_band_keys(json_t *row, Shape shape, Storage storage)

@@ -15,7 +15,7 @@ extern const Choice storage_names[];
 /* The words on and off. */
 extern const Choice switch_names[];
 
-enum { MAX_COLUMNS = 40 };
+enum { MAX_COLUMNS = 32 + MAX_SIZES };
 
 /* The text table of these rows. */
 extern const Column timing_columns[];

@@ -1,5 +1,9 @@
 #include "factoring.h"
 
+#include <string.h>
+
+#include "trace/flame_name.h"
+
 static bool has_pivots(const Loop *loop)
 {
     return operation_is_builtin(loop->operation) && operation_has_pivots(loop->operation);
@@ -24,7 +28,7 @@ void factoring_require_possible(const Loop *loop)
     if (loop->backward && band_of(loop))
         refuse("the window of %s moves from the top left, so its variants run forward", name);
 
-    static const char *const window_names[] = {"W", "w", "rest", "kl", "ku"};
+    static const char *const window_names[] = {"rest", "kl", "ku"};
     FOR_EACH_CUT (cut, loop)
         for (size_t k = 0; band_of(loop) && k < LENGTH(window_names); k++)
             if (strcmp(cut->operand->name, window_names[k]) == 0)
@@ -64,34 +68,47 @@ static const Merges *merges_of(const Loop *loop)
                                   : NULL;
 }
 
-/* ---- The part of a band that a step reaches: the rows of its 2 x 2 partition, and its panel ----
- */
+/* ---- The window: the part of a band that a step reaches ---- */
 
 typedef struct Window {
-    const char *blocks[2], *addresses[2];
-    const char *panel;
+    char whole[2], top_left[16], top_right[8], bottom_left[8], bottom_right[8], left[8], right[8];
 } Window;
 
-static const Window windows[] = {
-    {{"omega11, w12t", "w21,     W22"}, {"&omega11, &w12t", "&w21,     &W22"}, "wB1"},
-    {{"W11, W12", "W21, W22"}, {"&W11, &W12", "&W21, &W22"}, "WB1"},
-};
+static Window window_of(const Loop *loop)
+{
+    Window w = {{*flame_window(loop->operation->operands)}, .left = ""};
+    const bool blocked = loop->blocked;
+    flame_name(w.top_left, sizeof w.top_left, w.whole, "11", blocked ? FORM_MATRIX : FORM_ELEMENT);
+    flame_name(w.top_right, sizeof w.top_right, w.whole, "12", blocked ? FORM_MATRIX : FORM_ROW);
+    flame_name(w.bottom_left, sizeof w.bottom_left, w.whole, "21",
+               blocked ? FORM_MATRIX : FORM_COLUMN);
+    flame_name(w.bottom_right, sizeof w.bottom_right, w.whole, "22", FORM_MATRIX);
+    flame_name(w.left, sizeof w.left, w.whole, "B1", blocked ? FORM_MATRIX : FORM_COLUMN);
+    flame_name(w.right, sizeof w.right, w.whole, "B2", FORM_MATRIX);
+    return w;
+}
+
+/* The spaces that put the second row's right block under the first row's. */
+static int gap(const Window *w)
+{
+    return (int)(strlen(w->top_left) - strlen(w->bottom_left));
+}
 
 static bool has_upper_half(const FLAG_Operand *band)
 {
     return band->structure == FLAG_GENERAL || band->structure == FLAG_UPPER;
 }
 
-static void declare_window(Text *text, const Window *window, const FLAG_Operand *band)
+static void declare_window(Text *text, Window w, const FLAG_Operand *band)
 {
-    text_print(text, "    FLAG_Obj W, rest,     %s,", window->blocks[0]);
+    text_print(text, "    FLAG_Obj %s, rest,     %s, %s,", w.whole, w.top_left, w.top_right);
     if (has_upper_half(band))
-        text_print(text, "    %s, WB2,", window->panel);
+        text_print(text, "    %s, %s,", w.left, w.right);
     text_print(text,
                "\n"
-               "                          %s;\n"
+               "                          %s, %*s%s;\n"
                "    const FLAG_Dim kl = FLAG_Obj_lower_width(%s)",
-               window->blocks[1], band->name);
+               w.bottom_left, gap(&w), "", w.bottom_right, band->name);
     if (has_upper_half(band))
         text_print(text, ", ku = FLAG_Obj_upper_width(%s)", band->name);
     text_print(text, ";\n");
@@ -104,19 +121,20 @@ static void clear_beyond(Text *text, const FLAG_Operand *band)
         text_print(text, "    FLAG_Band_clear_beyond(FLAG_UPPER_TRIANGULAR, %s);\n", band->name);
 }
 
-static void cut_window(Text *text, const Window *window, bool fills, const char *rest,
-                       const char *b)
+static void cut_window(Text *text, Window w, bool fills, const char *rest, const char *b)
 {
     text_print(text,
                "\n"
-               "        /* The window W is all that this step reaches. */\n"
-               "        FLAG_Part_2x2(%s, &W,    &rest,\n"
+               "        /* The window %s is all that this step reaches. */\n"
+               "        FLAG_Part_2x2(%s, &%s,    &rest,\n"
                "                           &rest, &rest, %s + kl, %s + kl%s, FLAG_TL);\n"
-               "        FLAG_Part_2x2(W, %s,\n"
-               "                         %s, %s, %s, FLAG_TL);\n",
-               rest, b, b, fills ? " + ku" : "", window->addresses[0], window->addresses[1], b, b);
+               "        FLAG_Part_2x2(%s, &%s, &%s,\n"
+               "                         &%s, %*s&%s, %s, %s, FLAG_TL);\n",
+               w.whole, rest, w.whole, b, b, fills ? " + ku" : "", w.whole, w.top_left, w.top_right,
+               w.bottom_left, gap(&w), "", w.bottom_right, b, b);
     if (fills)
-        text_print(text, "        FLAG_Part_1x2(W, &%s, &WB2, %s, FLAG_LEFT);\n", window->panel, b);
+        text_print(text, "        FLAG_Part_1x2(%s, &%s, &%s, %s, FLAG_LEFT);\n", w.whole, w.left,
+                   w.right, b);
 }
 
 /* ---- Their places in the variant ---- */
@@ -125,7 +143,7 @@ void factoring_print_start(Text *text, const Loop *loop)
 {
     const FLAG_Operand *band = band_of(loop);
     if (band)
-        declare_window(text, &windows[loop->blocked], band);
+        declare_window(text, window_of(loop), band);
     if (merges_of(loop))
         text_print(text, "    FLAG_Obj %s;\n", merges_of(loop)->names);
     if (has_pivots(loop))
@@ -139,7 +157,7 @@ void factoring_print_start(Text *text, const Loop *loop)
 void factoring_print_views(Text *text, const Loop *loop, const char *rest, const char *step)
 {
     if (band_of(loop))
-        cut_window(text, &windows[loop->blocked], has_upper_half(band_of(loop)), rest, step);
+        cut_window(text, window_of(loop), has_upper_half(band_of(loop)), rest, step);
     if (merges_of(loop))
         text_print(text, "\n%s", merges_of(loop)->calls);
 }

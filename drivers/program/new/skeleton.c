@@ -234,7 +234,7 @@ static void print_place_of_updates(Skeleton *s)
     text_print(&s->text, " */\n");
     FOR_EACH_CUT (cut, loop)
         if (cut->how == PART_NONE)
-            text_print(&s->text, "        (void)%s; /* They take it whole. */\n",
+            text_print(&s->text, "        (void)%s; /* It is not partitioned. */\n",
                        cut->operand->name);
     text_print(&s->text, "\n");
 }
@@ -246,7 +246,8 @@ Text skeleton_of(const Source *source, const Loop *loop)
     s.step = !loop->blocked ? "1" : name_is_used(loop, s.names, "b") ? "block_size" : "b";
 
     print_heading(&s);
-    source_print_signature(&s.text, source, loop->blocked ? FLAG_BLOCKED : FLAG_UNBLOCKED);
+    variant_print_signature(&s.text, loop->operation, source->name,
+                            loop->blocked ? FLAG_BLOCKED : FLAG_UNBLOCKED);
     text_print(&s.text, "\n{\n");
     print_start(&s);
     print_guard(&s);

@@ -7,8 +7,7 @@
 
 bool axis_is_size(const char *key)
 {
-    enum { LONGEST = 4 };
-    return strlen(key) <= LONGEST && strcmp(key, "kl") != 0 && strcmp(key, "ku") != 0 &&
+    return strcmp(key, "storage") != 0 && strcmp(key, "kl") != 0 && strcmp(key, "ku") != 0 &&
            strcmp(key, "m") != 0;
 }
 

@@ -20,3 +20,16 @@ void flame_name(char *name, size_t bytes, const char *stem, const char *marks, F
         snprintf(name, bytes, "%s%s%s", form == FORM_MATRIX ? stem : small, marks,
                  form == FORM_ROW ? "t" : "");
 }
+
+const char *flame_window(const FLAG_Operand *operands)
+{
+    static char stem[2];
+    *stem = 'W';
+    for (int k = 0; operands[k].name;) {
+        const char *name = operands[k].name;
+        const bool is_taken = toupper((unsigned char)*name) == *stem && !name[1];
+        *stem = (char)(*stem - is_taken);
+        k = is_taken ? 0 : k + 1;
+    }
+    return stem;
+}

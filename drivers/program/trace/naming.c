@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-/* For temporaries. In a band the first is the window's. */
+#include "flame_name.h"
+
+/* For temporaries. */
 static const char letters[][2] = {"W", "X", "Y", "Z", "V", "U", "T", "S", "R", "N", "M",
                                   "K", "J", "H", "G", "F", "E", "D", "C", "B", "?"};
 
@@ -51,7 +53,7 @@ Naming naming_of(const Problem *problem, int origin)
     }
     if (operation_is_banded(operation)) {
         const Shape shape = problem->shape;
-        naming.window = (Window){true, shape.kl,
+        naming.window = (Window){flame_window(operation->operands), shape.kl,
                                  shape.kl + (operation_is_triangular(operation) ? 0 : shape.ku)};
     }
     return naming;
@@ -62,7 +64,7 @@ static bool is_taken(const Naming *naming, const char *name)
     for (int k = 0; k < naming->count; k++)
         if (strcmp(naming->matrix[k].name, name) == 0)
             return true;
-    return naming->window.banded && *name == 'W';
+    return naming->window.name && *name == *naming->window.name;
 }
 
 /* Matrices beyond the letters share the last one. */

@@ -15,7 +15,8 @@ typedef enum Modifier {
     DIVISOR = 32,
     PERMUTATION = 64, /* the one that the pivots make of rows */
     REFLECTORS = 128, /* their product, with the scalars in t */
-    DIAGONAL = 256    /* the matrix that has the vector on its diagonal */
+    DIAGONAL = 256,   /* the matrix that has the vector on its diagonal */
+    ELEMENTWISE = 512
 } Modifier;
 
 typedef struct Factor {
@@ -75,6 +76,14 @@ static const Formula formulas[] = {
 
     {"Apply_diag_matrix ",     "A", PRODUCT, .factor = {{"x", DIAGONAL, "conj"},            {"A", 0, NULL}}},
     {"Apply_inv_diag_matrix ", "A", PRODUCT, .factor = {{"x", DIAGONAL | INVERTED, "conj"}, {"A", 0, NULL}}},
+
+    {"Shift_diag ",        "A", SUM,     .factor = {{"sigma", 0, "conj"}}, "", " I"},
+    {"Scal_elemwise ",     "B", PRODUCT, .factor = {{"B", 0, NULL}, {"A", ELEMENTWISE, "trans"}}},
+    {"Inv_scal_elemwise ", "B", PRODUCT, .factor = {{"B", 0, NULL}, {"A", ELEMENTWISE | DIVISOR, "trans"}}},
+    {"Transpose ",         "A", PRODUCT, .factor = {{"A", TRANSPOSED, NULL}}},
+    {"Conjugate ",         "A", PRODUCT, .factor = {{"A", CONJUGATED, NULL}}},
+    {"Nrm2 ",           "norm", PRODUCT, .factor = {{"x", 0, NULL}}, "||", "||"},
+    {"Trace ",         "trace", PRODUCT, .factor = {{"A", 0, NULL}}, "trace(", ")"},
 
     {"Symmetrize ",   "A", PRODUCT, .factor = {{"A", TRIANGLE, NULL}}, "symmetric(", ")"},
     {"Hermitianize ", "A", PRODUCT, .factor = {{"A", TRIANGLE, NULL}}, "hermitian(", ")"},
@@ -203,7 +212,11 @@ static void print_factor(Text *text, const Call *call, Factor factor)
 {
     const unsigned modifiers = modifiers_of(call, factor);
     const bool conj = (modifiers & ADJOINT) == CONJUGATED;
-    text_print(text, "%s%s", modifiers & DIVISOR ? "/ " : "", conj ? "conj(" : "");
+    text_print(text, "%s%s%s", modifiers & ELEMENTWISE ? "." : "",
+               modifiers & DIVISOR       ? "/ "
+               : modifiers & ELEMENTWISE ? "* "
+                                         : "",
+               conj ? "conj(" : "");
     if (modifiers & TRIANGLE)
         text_print(text, "%s%s(",
                    constant_of(call, "uplo") == FLAG_UPPER_TRIANGULAR ? "triu" : "tril",

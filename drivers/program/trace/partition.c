@@ -115,11 +115,11 @@ static bool name_in_window(const Partition *partition, Term *term)
 {
     static const struct {
         Span rows, columns;
-        const char *unblocked;
-    } parts[] = {{{1, 1, "1"}, {1, 1, "1"}, "omega11"}, {{2, 2, "2"}, {1, 1, "1"}, "w21"},
-                 {{1, 1, "1"}, {2, 2, "2"}, "w12t"},    {{2, 2, "2"}, {2, 2, "2"}, "W22"},
-                 {{1, 2, "B"}, {1, 1, "1"}, "wB1"},     {{1, 2, "B"}, {2, 2, "2"}, "WB2"},
-                 {{1, 2, ""}, {1, 2, ""}, "W"}};
+        Form unblocked;
+    } parts[] = {{{1, 1, "1"}, {1, 1, "1"}, FORM_ELEMENT}, {{2, 2, "2"}, {1, 1, "1"}, FORM_COLUMN},
+                 {{1, 1, "1"}, {2, 2, "2"}, FORM_ROW},     {{2, 2, "2"}, {2, 2, "2"}, FORM_MATRIX},
+                 {{1, 2, "B"}, {1, 1, "1"}, FORM_COLUMN},  {{1, 2, "B"}, {2, 2, "2"}, FORM_MATRIX},
+                 {{1, 2, ""}, {1, 2, ""}, FORM_MATRIX}};
     const FLAG_Argument *middle = partition_middle(partition);
     const FLAG_Argument *last = &partition->block[MAX_BLOCKS - 1];
     const Window window = partition->window;
@@ -136,10 +136,10 @@ static bool name_in_window(const Partition *partition, Term *term)
         part.n = col[columns.last + 1] - part.col;
         if (!view_equals(&part, term->view))
             continue;
-        if (partition->unblocked)
-            snprintf(term->name, sizeof term->name, "%s", parts[k].unblocked);
-        else
-            snprintf(term->name, sizeof term->name, "W%s%s", rows.name, columns.name);
+        char marks[4];
+        snprintf(marks, sizeof marks, "%s%s", rows.name, columns.name);
+        flame_name(term->name, sizeof term->name, window.name, marks,
+                   partition->unblocked ? parts[k].unblocked : FORM_MATRIX);
         term->is_row = partition->unblocked && rows.last == MIDDLE && columns.first > MIDDLE;
         return true;
     }
@@ -162,7 +162,7 @@ static bool name_as_block(const Partition *partition, Term *term)
 bool partition_name(const Partition *partition, Term *term)
 {
     const bool named =
-        (partition->window.banded && name_in_window(partition, term)) ||
+        (partition->window.name && name_in_window(partition, term)) ||
         name_as_block(partition, term) ||
         (partition_count(partition) == MAX_BLOCKS && name_as_merged(partition, term));
     if (named && term->view->transposed != partition->whole.transposed) {

@@ -11,7 +11,7 @@ typedef enum Use { USE_NONE, USE_READ, USE_WRITTEN } Use;
 
 /* What a step in a band reaches beyond its diagonal block. */
 typedef struct Window {
-    bool banded;
+    const char *name; /* NULL for a dense matrix */
     FLAG_Dim below, right;
 } Window;
 

@@ -81,7 +81,7 @@ static const char *mark_at(const Partition *partition, int i, int j, int r, int 
     if (!is_in_triangle(partition, block->row + down, block->col + across) &&
         (!use || meets_triangle(partition, block)))
         return " ";
-    if (!window.banded)
+    if (!window.name)
         return marks[use];
 
     const FLAG_Dim diagonal = block->row + down - block->col - across;

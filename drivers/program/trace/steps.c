@@ -233,7 +233,9 @@ static void print_legend(FILE *file, const Naming *naming, const Problem *proble
     const Operation *operation = problem->operation;
     fprintf(file, "%s\n", picture_legend);
     if (operation_is_banded(operation))
-        fputs("W is the part of ABR that a step reaches, and W11 is A11.\n", file);
+        fprintf(file, "%s is the part of %sBR that a step reaches, and %s11 is %s11.\n",
+                naming->window.name, operation->operands->name, naming->window.name,
+                operation->operands->name);
     const char *merged =
         operation_is_banded(operation) ? "WB1 is W11 over W21" : "AB1 is A11 over A21";
     if (naming->pivots)

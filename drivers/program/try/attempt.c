@@ -1,10 +1,13 @@
 #include "attempt.h"
 
+#include <unistd.h>
+
 #include "check/checks.h"
 #include "check/trial.h"
 #include "child.h"
 #include "commands/sweep_options.h"
 #include "core/command.h"
+#include "measure/residual.h"
 #include "measure/timing.h"
 #include "trace/naming.h"
 #include "user/verify_operation.h"
@@ -27,7 +30,6 @@ static void begin(Session *session, Candidate *candidates, int count)
         sweep->own[sweep->own_count] = &candidates[sweep->own_count].variant;
     }
     sweep_parse(sweep, session->attempt->arguments->option);
-    sweep_check(sweep);
 }
 
 /* The parent prints CSV and JSON. */
@@ -48,22 +50,47 @@ static const Candidate *candidate_of(const Attempt *attempt, const Variant *vari
     return NULL;
 }
 
-/* A variant that passed its checks can still be wrong at the size that is timed. A matrix from a
-   file may be at fault itself, and the other rows show that. */
+/* Whether the reference fails on a problem too, so that its matrix is at fault. */
+static bool defeats_reference(const Problem *problem)
+{
+    problem_reset(problem);
+    const FLAG_Error error = problem_run(problem, operation_reference(problem->operation));
+    FLAG_Status_clear();
+    return error || !residual_passes(problem_residual(problem));
+}
+
+/* A variant that passed its checks can still be wrong, or leak, on the problem that is timed. */
+static void judge_row(const Sweep *sweep, const Candidate *own, Case where, const Problem *problem,
+                      bool passed)
+{
+    if (!passed && sweep->input && defeats_reference(problem)) {
+        warning("the reference fails on %s too, so the fault lies in that matrix, not in %s",
+                sweep->input, own->source.name);
+        return;
+    }
+    where.file = sweep->input;
+    Finding finding = checks_again(own, where, problem);
+    if (!finding.fault && !passed)
+        finding_add(&finding, FAULT_WRONG_RESULT, "Its residual is too large when it is timed.");
+    if (finding.fault)
+        child_give_up(&finding);
+}
+
 static void time_row(Sweep *sweep, TimedVariant *timed)
 {
     const Candidate *own = candidate_of(((Session *)sweep)->attempt, timed->variant);
-    const Case where = own ? case_of(timed->problem, timed->variant) : (Case){0};
+    const bool is_users = own || !operation_is_builtin(sweep->operation);
+    const Case where = is_users ? case_of(timed->problem, timed->variant) : (Case){0};
     if (own && own->square_only && !case_is_square(&where))
         return;
-    if (own)
-        candidate_announce(own, &where, timed->problem);
+    if (is_users)
+        child_announce(timed->variant->name, &where, problem_flops(timed->problem));
+    const FLAG_Dim objects = FLAG_Obj_live_count(NULL, NULL);
     json_t *row = sweep_row(sweep, timed);
-    if (own && !timing_passed(row) && !sweep->input) {
-        const Finding finding = checks_explain(own, &where);
-        child_give_up(&finding);
-    }
-    json_object_update_new(row, json_pack("{sb sn sn}", "builtin", !own, "fault", "message"));
+    if (own && (!timing_passed(row) || FLAG_Obj_live_count(NULL, NULL) > objects))
+        judge_row(sweep, own, where, timed->problem, timing_passed(row));
+    json_object_update_new(row, json_pack("{sb sb sn sn}", "builtin", !is_users, "square_only",
+                                          own && own->square_only, "fault", "message"));
     child_send(json_incref(row));
     report_add(&sweep->report, row);
 }
@@ -85,7 +112,10 @@ void attempt_time(void *context)
                          FLAG_Get_lookahead()));
     begin(&session, attempt->candidate, attempt->count);
 
-    operation_verify(attempt->operation, &session.sweep.types);
+    if (attempt->count > 0)
+        operation_verify(attempt->operation, &session.sweep.types);
+    else if (!operation_is_sound(attempt->operation, &session.sweep.types))
+        child_send(json_pack("{sb}", "unsound", true));
     const Forms forms = forms_of(&session.sweep);
     for (int k = attempt->checked; k < attempt->count; k++) {
         const Finding finding = checks_run(&attempt->candidate[k], &forms);
@@ -125,7 +155,7 @@ static void draw_row(Sweep *sweep, TimedVariant *timed)
     const Case where = case_of(timed->problem, timed->variant);
     session->timed = timed;
     problem_reset(timed->problem);
-    child_on_grief(show_unfinished, session);
+    child_on_crash(show_unfinished, session);
     naming_start_trace(timed->problem);
     candidate_run(faulty, &where, timed->problem);
     show(session, INT64_MAX);

@@ -1,4 +1,4 @@
-/* What the child processes of `flag try` do: a sweep as in `flag run`, with users' variants.
+/* What the child processes of `flag try` and of `flag run NAME.c` do: a sweep with users' code.
    The context of their work is an Attempt. */
 #ifndef DRIVERS_ATTEMPT_H
 #define DRIVERS_ATTEMPT_H
@@ -17,7 +17,8 @@ typedef struct Attempt {
 } Attempt;
 
 /* Checks the other candidates, and then times them all. It prints what `flag run` prints as text.
-   It sends each row, and before those the members that all rows share, and {"checked": true}. */
+   It sends each row, and before those the members that all rows share, and {"checked": true}.
+   Without candidates it goes on after a failing reference, and sends {"unsound": true}. */
 void attempt_time(void *context);
 
 /* Prints the steps of the faulty candidate, as far as it gets. */

@@ -6,7 +6,6 @@
 
 #include "child.h"
 #include "user/compiler.h"
-#include "user/watch.h"
 
 enum { LIBFLAME_SUCCESS = -1 };
 
@@ -34,11 +33,11 @@ static const char shim[] =
     "int flag_try_returned;\n"
     "FLAG_Error flag_try_blk(FLAG_TRY_PARAMETERS, FLAG_Dim flag_try_nb) {\n"
     "    flag_try_returned = FLAG_TRY_FUNCTION(FLAG_TRY_BLK)(FLAG_TRY_ARGUMENTS, flag_try_nb);\n"
-    "    return FLAG_Sync();\n"
+    "    return FLAG_SUCCESS;\n"
     "}\n"
     "FLAG_Error flag_try_unb(FLAG_TRY_PARAMETERS) {\n"
     "    flag_try_returned = FLAG_TRY_FUNCTION(FLAG_TRY_UNB)(FLAG_TRY_ARGUMENTS);\n"
-    "    return FLAG_Sync();\n"
+    "    return FLAG_SUCCESS;\n"
     "}\n";
 
 /* The operands get names that cannot hide the user's function. */
@@ -76,7 +75,7 @@ static bool holds(void *library, const char *symbol)
 void candidate_load(Candidate *candidate)
 {
     const Source *source = &candidate->source;
-    child_announce(source->name, &(Case){0}, watch_limit(0));
+    child_announce(source->name, &(Case){0}, 0);
     child_enter(); /* it may have constructors */
     void *loaded = build_load(candidate->library, source->path);
     child_leave();
@@ -96,15 +95,15 @@ void candidate_load(Candidate *candidate)
 
 void candidate_announce(const Candidate *candidate, const Case *where, const Problem *problem)
 {
-    child_announce(candidate->source.name, where, watch_limit(problem_flops(problem)));
+    child_announce(candidate->source.name, where, problem_flops(problem));
 }
 
 FLAG_Error candidate_call(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)
 {
     child_enter();
-    const FLAG_Error error = variant_call(variant, operands, nb);
+    const FLAG_Error returned = variant_call(variant, operands, nb), kept = FLAG_Sync();
     child_leave();
-    return error;
+    return kept ? kept : FLAG_Status_keep(returned, 0, NULL);
 }
 
 Ending candidate_run(const Candidate *candidate, const Case *where, const Problem *problem)

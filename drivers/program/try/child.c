@@ -19,13 +19,17 @@
 
 enum { MESSAGE_BYTES = 1 << 16, TICK_MILLISECONDS = 20, SIGNAL_STACK_BYTES = 1 << 20 };
 
-static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+
+/* By default a call may take this long, and as long again as its work takes at this speed. */
+static const double base_seconds = 10, slowest_flops = 5e8;
 
 /* Memory that both processes see. Writing here costs a timed call nothing that shows. */
 typedef struct Watch {
     const char *variant;
     Case where;
-    _Atomic double limit;
+    const char *_Atomic function; /* of an operation's file, while it runs */
+    _Atomic double variant_flops, function_flops;
     atomic_ulong crossings; /* into and out of the user's code, so odd while it runs */
     atomic_bool finished;
     Fault fault; /* with which the child gave up */
@@ -36,6 +40,7 @@ static Watch *watch;
 static int channel; /* this process's end of the connection */
 
 static const char *last_variant;
+static double chosen_limit;
 
 /* ---- The child ---- */
 
@@ -43,14 +48,14 @@ static const char *last_variant;
    costs a timed call nothing. */
 static FILE *results, *chatter;
 
-static ChildWork *grief_work;
-static void *grief_context;
+static ChildWork *crash_work;
+static void *crash_context;
 
-void child_announce(const char *variant, const Case *where, double seconds)
+void child_announce(const char *variant, const Case *where, double flops)
 {
     watch->variant = variant;
     watch->where = *where;
-    watch->limit = seconds;
+    watch->variant_flops = flops;
 }
 
 const Case *child_case(void)
@@ -64,40 +69,48 @@ void child_enter(void)
     watch->crossings++;
 }
 
+void child_enter_file(const char *function, double flops)
+{
+    watch->function = function;
+    watch->function_flops = flops;
+    child_enter();
+}
+
 void child_leave(void)
 {
     watch->crossings++;
+    watch->function = NULL;
     stdout = results;
 }
 
 /* Nothing here is safe in a signal handler. But the child is lost anyway, and the parent still
    watches its time. */
-static void say_last_words(void)
+static void do_crash_work(void)
 {
-    ChildWork *const work = grief_work;
-    grief_work = NULL;
+    ChildWork *const work = crash_work;
+    crash_work = NULL;
     stdout = results;
     if (work && watch->crossings % 2)
-        work(grief_context);
+        work(crash_context);
     fflush(NULL);
 }
 
 static void on_fault(int number)
 {
-    say_last_words();
+    do_crash_work();
     raise(number);
 }
 
-void child_on_grief(ChildWork *last_words, void *context)
+void child_on_crash(ChildWork *work, void *context)
 {
     static char stack[SIGNAL_STACK_BYTES]; /* since a recursion may have used up its own */
     const struct sigaction action = {.sa_handler = on_fault, .sa_flags = SA_ONSTACK | SA_RESETHAND};
-    grief_work = last_words;
-    grief_context = context;
+    crash_work = work;
+    crash_context = context;
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     for (size_t k = 0; k < LENGTH(faults); k++)
         sigaction(faults[k], &action, NULL);
-    atexit(say_last_words);
+    atexit(do_crash_work);
 }
 
 void child_send(json_t *message)
@@ -151,6 +164,17 @@ static void prepare_child(void)
 
 /* ---- The parent ---- */
 
+void child_set_limit(double seconds)
+{
+    chosen_limit = seconds;
+}
+
+static double limit(void)
+{
+    const double flops = watch->function ? watch->function_flops : watch->variant_flops;
+    return chosen_limit > 0 ? chosen_limit : base_seconds + flops / slowest_flops;
+}
+
 /* Returns whether there was a message. */
 static bool receive(ChildListener *listen, void *context)
 {
@@ -179,7 +203,7 @@ static bool supervise(pid_t child, int *status, ChildListener *listen, void *con
         } else if (crossings != watch->crossings) {
             crossings = watch->crossings;
             ticks = 0;
-        } else if (crossings % 2 && (double)++ticks * TICK_MILLISECONDS / 1000 > watch->limit) {
+        } else if (crossings % 2 && (double)++ticks * TICK_MILLISECONDS / 1000 > limit()) {
             kill(child, SIGKILL);
             waitpid(child, status, 0);
             return false;
@@ -190,15 +214,17 @@ static bool supervise(pid_t child, int *status, ChildListener *listen, void *con
 
 static Finding explain(int status, bool in_time)
 {
-    Finding finding = {.where = watch->where};
-    const bool inside = watch->crossings % 2;
+    const bool inside = watch->crossings % 2, in_file = watch->function;
+    const char *const it = in_file ? watch->function : "It";
+    Finding finding = {.where = in_file ? (Case){0} : watch->where, .in_file = in_file};
     if (!in_time) {
         finding_add(&finding, FAULT_TIMEOUT,
-                    "It did not end within the time limit of %.3g s, which --timeout sets.",
-                    watch->limit);
-        finding_add(&finding, FAULT_TIMEOUT,
-                    "A loop ends only if its Cont_with adds the middle block to the part that "
-                    "grows.");
+                    "%s did not end within the time limit of %.3g s, which --timeout sets.", it,
+                    limit());
+        if (!in_file)
+            finding_add(&finding, FAULT_TIMEOUT,
+                        "A loop ends only if its Cont_with adds the middle block to the part that "
+                        "grows.");
     } else if (watch->fault) {
         finding.fault = watch->fault;
         text_print(&finding.lines, "%.*s", MESSAGE_BYTES, watch->lines);
@@ -207,14 +233,14 @@ static Finding explain(int status, bool in_time)
     } else if (WIFSIGNALED(status) && watch->crossings == 0) {
         refuse("the checks ended before they reached the variant: %s", strsignal(WTERMSIG(status)));
     } else if (WIFSIGNALED(status)) {
-        finding_add(&finding, FAULT_CRASH, "%s with signal %d: %s.",
-                    inside ? "It crashed" : "It returned, but then the process crashed",
-                    WTERMSIG(status), strsignal(WTERMSIG(status)));
+        finding_add(&finding, FAULT_CRASH, "%s %s with signal %d: %s.", it,
+                    inside ? "crashed" : "returned, but then the process crashed", WTERMSIG(status),
+                    strsignal(WTERMSIG(status)));
     } else if (!inside && WEXITSTATUS(status) != EXIT_DONE) {
         fflush(stdout);
         _Exit(WEXITSTATUS(status)); /* the child has said why */
     } else if (!watch->finished) {
-        finding_add(&finding, FAULT_EXIT, "It called exit(%d), where it should return.",
+        finding_add(&finding, FAULT_EXIT, "%s called exit(%d), where it should return.", it,
                     WEXITSTATUS(status));
     }
     return finding;
@@ -245,7 +271,7 @@ Finding child_run(ChildWork *work, ChildListener *listen, void *context)
     while (receive(listen, context))
         continue;
     const Finding finding = explain(status, in_time);
-    last_variant = watch->variant;
+    last_variant = finding.in_file ? NULL : watch->variant;
     close(ends[0]);
     close(ends[1]);
     munmap(watch, sizeof *watch);

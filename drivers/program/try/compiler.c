@@ -9,8 +9,8 @@
 #include "user/compiler.h"
 
 /* The files of the steps, each of which returns whether it succeeded. */
-enum { ASSEMBLY, SHIM, OBJECT, FILES };
-static const char *const file_names[FILES] = {"variant.s", "shim.c", "variant.o"};
+enum { ASSEMBLY, SHIM, OBJECT, OPERATION, FILES };
+static const char *const file_names[FILES] = {"variant.s", "shim.c", "variant.o", "operation.o"};
 
 typedef struct Job {
     Build build;
@@ -33,10 +33,8 @@ static bool compile_source(Job *job)
 
 static void print_signatures(Text *text, const Source *source)
 {
-    text_print(text, "A variant of %s in this file is one of\n    ", source->operation->name);
-    source_print_signature(text, source, FLAG_BLOCKED);
-    text_print(text, "\n    ");
-    source_print_signature(text, source, FLAG_UNBLOCKED);
+    text_print(text, "A variant of %s in this file is one of", source->operation->name);
+    variant_print_signatures(text, source->operation, source->name);
 }
 
 /* The assembly names each function that the file defines in a line `.type NAME, @function`,
@@ -95,14 +93,18 @@ static bool compile_shim(Job *job)
     return false;
 }
 
-/* A variant may call the functions in its operation's file. Its own go first if the names clash. */
+/* A variant may call the functions in its operation's file, whose warnings have been printed. Its
+ * own go first if the names clash. */
 static bool link_library(Job *job, char *const *helpers, int helper_count)
 {
     char *files[MAX_LINKED_WORDS] = {job->file[OBJECT].bytes};
     memcpy(files + 1, helpers, (size_t)helper_count * sizeof *helpers);
     int count = 1 + helper_count;
-    if (!operation_is_builtin(job->source->operation)) {
-        files[count++] = (char *)operation_path(job->source->operation);
+    char *const operation = (char *)operation_path(job->source->operation);
+    if (operation) {
+        files[count++] = job->file[OPERATION].bytes;
+        build_compile(&job->build, false,
+                      (char *[]){"-w", "-O2", "-c", operation, "-o", files[count - 1], NULL});
         files[count++] = "-Wl,-z,muldefs";
     }
     if (build_link(&job->build, files, count))
@@ -110,6 +112,8 @@ static bool link_library(Job *job, char *const *helpers, int helper_count)
     text_print(&job->build.failure,
                "%s does not link. If it calls functions in other files, name those files after it",
                job->source->path);
+    if (operation)
+        text_print(&job->build.failure, ". Those in %s must not be static", operation);
     return false;
 }
 

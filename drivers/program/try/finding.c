@@ -75,14 +75,8 @@ void case_print(Text *text, const Case *where)
         return;
     }
     const Shape shape = where->shape;
-    const Sizes sizes = operation_sizes(where->operation);
-    const bool n_alone =
-        sizes.count == 2 && !operation_is_square(where->operation) && shape.m == shape.n;
-    text_print(text, "at %s", sizes.count == 0 ? "its only size" : "");
-    if (n_alone)
-        text_print(text, "n = %lld", (long long)shape.n);
-    else
-        shape_print(text, where->operation, shape);
+    text_print(text, "at ");
+    shape_print(text, where->operation, shape);
     if (operation_is_banded(where->operation))
         text_print(text, ", kl = %lld, ku = %lld", (long long)shape.kl, (long long)shape.ku);
     if (where->nb)
@@ -92,6 +86,8 @@ void case_print(Text *text, const Case *where)
     if (shape.members > 0)
         text_print(text, ", batch of %lld", (long long)shape.members);
     text_print(text, ")");
+    if (where->file)
+        text_print(text, ", given %s", where->file);
     if (where->zero_pivot)
         text_print(text, ", given %s in column %lld",
                    where->zero_column ? "zeros" : "a zero on the diagonal",
@@ -102,7 +98,7 @@ json_t *case_row(const Case *where, const char *name)
 {
     const Operation *operation = where->operation;
     if (!where->type)
-        return json_pack("{ss}", "variant", name);
+        return json_pack("{ss?}", "variant", name);
     /* clang-format off */
     json_t *row = json_pack("{ss ss ss ss ss? sI sI so}",
         "op",      operation->name,
@@ -138,8 +134,9 @@ void finding_add(Finding *finding, Fault fault, const char *format, ...)
 
 void finding_print(Text *text, const Finding *finding, const char *name)
 {
-    text_print(text, "%s fails ", name);
-    case_print(text, &finding->where);
+    text_print(text, finding->in_file ? "the operation's file fails" : "%s fails ", name);
+    if (!finding->in_file)
+        case_print(text, &finding->where);
     text_print(text, ":%s", finding->lines.bytes);
 }
 
@@ -147,7 +144,7 @@ json_t *finding_row(Finding *finding, const char *name)
 {
     Text message = {0};
     finding_print(&message, finding, name);
-    json_t *row = case_row(&finding->where, name);
+    json_t *row = case_row(&finding->where, finding->in_file ? NULL : name);
     json_object_update_new(row, json_pack("{sb ss so}", "passed", false, "fault",
                                           fault_names[finding->fault], "message",
                                           quote_json(message.bytes)));

@@ -17,6 +17,8 @@ typedef struct Case {
     FLAG_Dim nb;         /* 0 for an unblocked variant */
     FLAG_Dim zero_pivot; /* the column, from 1, whose diagonal element was zeroed; or 0 */
     bool zero_column;    /* the rest of that column was zeroed too */
+    const char *file;    /* from which the first operand was read, or NULL */
+    FLAG_Obj matrix;     /* that operand, which only the child has */
 } Case;
 
 /* That of the problem, under the context's strategy. */
@@ -60,9 +62,10 @@ typedef enum Fault {
 } Fault;
 
 typedef struct Finding {
-    Case where;  /* without a type before the first call */
-    Fault fault; /* the first that was added */
-    Text lines;  /* each starts with a line break */
+    Case where;   /* without a type before the first call */
+    Fault fault;  /* the first that was added */
+    Text lines;   /* each starts with a line break */
+    bool in_file; /* the fault is that of the operation's file, and no variant's */
 } Finding;
 
 /* Starts a line about a fault. More of it may follow through text_print. */

@@ -26,17 +26,3 @@ Source source_of(const Operation *operation, const char *path)
     memcpy(source.name, file, length);
     return source;
 }
-
-void source_print_parameters(Text *text, const Source *source)
-{
-    const FLAG_Operand *operands = source->operation->operands;
-    for (int k = 0; operands[k].name; k++)
-        text_print(text, "%sFLAG_Obj %s", k > 0 ? ", " : "", operands[k].name);
-}
-
-void source_print_signature(Text *text, const Source *source, FLAG_Variant_kind kind)
-{
-    text_print(text, "FLAG_Error %s(", source->name);
-    source_print_parameters(text, source);
-    text_print(text, "%s)", kind == FLAG_BLOCKED ? ", FLAG_Dim nb" : "");
-}

@@ -25,28 +25,17 @@ Candidate candidate_build(const Operation *operation, const char *path, char *co
     return candidate;
 }
 
-/* Whether it overwrites one m x n matrix, and reads nothing else. Textbooks derive such loops for
-   m = n. Where operands must conform, sizes that differ are the rule. */
-static bool is_factorization(const Operation *operation)
-{
-    const FLAG_Operand *first = operation->operands;
-    for (const FLAG_Operand *operand = first + 1; operand->name; operand++)
-        if (operand_is_read(operand))
-            return false;
-    return first->access == FLAG_IN_OUT && operation_sizes(operation).count == 2;
-}
-
 bool verify_excuses(Candidate *candidate, const Finding *finding)
 {
     const Operation *operation = candidate->source.operation;
     if (!finding->fault || !finding->where.type || case_is_square(&finding->where) ||
-        finding->fault == FAULT_LEAK ||
-        !operation_takes(operation, aspect_shape(operation, 0, 8)) ||
-        (finding->fault != FAULT_DECLINED && !is_factorization(operation)))
+        finding->fault == FAULT_LEAK || !aspect_has_square(operation) ||
+        (finding->fault != FAULT_DECLINED && !operation_is_factorization(operation)))
         return false;
     Text report = {0};
     finding_print(&report, finding, "It");
-    warning("%s passes on square matrices, and is timed on those alone. %s", candidate->source.name,
+    warning("%s passes on square matrices ONLY, and is timed on those alone. It %s others. %s",
+            candidate->source.name, finding->fault == FAULT_DECLINED ? "refuses" : "is WRONG on",
             report.bytes);
     free(report.bytes);
     candidate->square_only = true;
@@ -73,6 +62,8 @@ static void check(void *context)
 Finding verify(Candidate *candidate, const Arguments *arguments, const Forms *forms)
 {
     const Finding finding = child_run(check, NULL, &(Verification){candidate, arguments, forms});
+    if (finding.in_file)
+        refuse("the checks failed outside your variant:%s", finding.lines.bytes);
     if (!verify_excuses(candidate, &finding))
         return finding;
     free(finding.lines.bytes);

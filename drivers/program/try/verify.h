@@ -6,7 +6,7 @@
 #include "core/arguments.h"
 
 /* Compiles the variant with the files that it calls, among which it may be itself. Refuses what
- * does not build. */
+   does not build. */
 Candidate candidate_build(const Operation *operation, const char *path, char *const *helpers,
                           int helper_count, Format format);
 

@@ -97,6 +97,7 @@ static void close_folder(Build *build)
 
 void build_open(Build *build, Format format)
 {
+    signal(SIGCHLD, SIG_DFL); /* if it came ignored, there would be no exit status to wait for */
     *build = (Build){.format = format, .runtime = runtime_path()};
     find_headers(build);
     start_command_line(build);

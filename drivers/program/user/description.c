@@ -7,11 +7,14 @@
 
 #include "measure/formula.h"
 
-enum { LONGEST_NAME = 31, LONGEST_SIZE = 4, LONGEST_FORMULA = 200 };
+enum { LONGEST_NAME = 31, LONGEST_FORMULA = 200 };
 
-/* A size is a key of rows. These are the other keys that are as short. */
-static const char *const taken_keys[] = {"op",   "diag", "gap", "runs", "type", "uplo", "nb",
-                                         "peer", "kl",   "ku",  "code", "case", "file", NULL};
+/* A size is a key of rows. These are the other keys, or the words that they end in. */
+static const char taken_keys[] =
+    " op variant diag type uplo nb kl ku storage batch seconds gflops residual passed peer "
+    "lookahead"
+    " transfers device threads runs percent count bytes code case file builtin only fault message"
+    " warnings method evaluations failures speedup gap chosen ";
 
 static __attribute__((format(printf, 3, 4))) void demand(const Operation *operation, bool holds,
                                                          const char *format, ...)
@@ -100,8 +103,9 @@ static void validate_operand(const Operation *operation, const FLAG_Operand *ope
            "%s needs its rows and columns, as in {\"%s\", \"n\", \"1\", FLAG_IN}", name, name);
     demand(operation, strlen(operand->rows) + strlen(operand->columns) <= LONGEST_FORMULA,
            "the shape of %s is too long a formula", name);
-    demand(operation, operand->access >= FLAG_IN && operand->access <= FLAG_WORK,
-           "%s needs FLAG_IN, FLAG_OUT, FLAG_IN_OUT or FLAG_WORK after its shape", name);
+    demand(operation, operand->access >= FLAG_IN && operand->access <= FLAG_IN_WORK,
+           "%s needs FLAG_IN, FLAG_OUT, FLAG_IN_OUT, FLAG_WORK or FLAG_IN_WORK after its shape",
+           name);
     demand(operation,
            operand->elements == FLAG_SCALARS || operand->elements == FLAG_REALS ||
                operand->elements == FLAG_INTEGERS,
@@ -133,20 +137,18 @@ static void validate_sizes(const Operation *operation)
 {
     Sizes sizes = operation_sizes(operation);
     demand(operation, !sizes.fault,
-           "\"%s\" is no shape. A shape is a formula in up to %d sizes, as in \"n\", \"1\", "
-           "\"min(m, n)\" or \"2 * k + 1\"",
-           sizes.fault ? sizes.fault : "", MAX_SIZES);
+           "\"%s\" is no shape. A shape is a formula as in \"n\", \"1\", \"min(m, n)\" or \"2 * k "
+           "+ 1\". An operation has up to %d sizes, with names of up to %d letters",
+           sizes.fault ? sizes.fault : "", MAX_SIZES, SIZE_NAME_BYTES - 1);
+    demand(operation, sizes.count > 0, "no operand has a size with a name, such as n");
     for (int k = 0; k < sizes.count; k++) {
-        const char *name = sizes.name[k];
-        demand(operation, strlen(name) <= LONGEST_SIZE,
-               "the size %s needs a name of up to %d letters", name, LONGEST_SIZE);
-        for (const char *const *key = taken_keys; *key; key++)
-            demand(operation, strcmp(name, *key) != 0,
-                   "the size %s needs another name, since the results have a column %s", name,
-                   name);
+        const char *name = sizes.name[k], *last = strrchr(name, '_');
+        char word[SIZE_NAME_BYTES + 2];
+        snprintf(word, sizeof word, " %s ", last ? last + 1 : name);
+        demand(operation, !strstr(taken_keys, word),
+               "the size %s needs another name, since the results have a column %s", name,
+               last ? "that ends so" : name);
     }
-    demand(operation, sizes_find(&sizes, "m") >= 0 || sizes_find(&sizes, "n") >= 0,
-           "one of the sizes must be called m or n");
     const char *condition = operation->condition;
     if (condition)
         demand(operation,
@@ -164,10 +166,6 @@ static void validate_variants(const Operation *operation)
            "the description needs a reference, as in .variants = {FLAG_VARIANT(reference)}");
     demand(operation, !operation->variants[FLAG_MAX_VARIANTS].name,
            "an operation lists up to %d variants", FLAG_MAX_VARIANTS);
-    Text parameters = {0};
-    for (const FLAG_Operand *operand = operation->operands; operand->name; operand++)
-        text_print(&parameters, "%sFLAG_Obj %s", parameters.bytes ? ", " : "", operand->name);
-
     for (const Variant *variant = operation->variants; variant->name; variant++) {
         const char *name = variant->name;
         demand(
@@ -176,14 +174,13 @@ static void validate_variants(const Operation *operation)
         for (const Variant *other = operation->variants; other < variant; other++)
             demand(operation, strcmp(other->name, name) != 0, "the variant %s is listed twice",
                    name);
-        demand(operation,
-               variant->function && variant->operands == operation_operand_count(operation),
-               "%s has the wrong signature. A variant is one of\n"
-               "    FLAG_Error %s(%s, FLAG_Dim nb)\n"
-               "    FLAG_Error %s(%s)",
-               name, name, parameters.bytes, name, parameters.bytes);
+        if (!variant->function || variant->operands != operation_operand_count(operation)) {
+            Text signatures = {0};
+            variant_print_signatures(&signatures, operation, name);
+            refuse("%s: %s has the wrong signature. A variant is one of%s",
+                   operation_path(operation), name, signatures.bytes);
+        }
     }
-    free(parameters.bytes);
 }
 
 void description_validate(const Operation *operation)

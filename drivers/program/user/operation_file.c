@@ -5,31 +5,32 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "check/trial.h"
 #include "compiler.h"
 #include "core/output.h"
 #include "description.h"
-#include "watch.h"
+#include "try/child.h"
 
-typedef enum Part { LOADING, RANDOMIZE, FLOPS, RESIDUAL, VARIANTS } Part;
+typedef enum Part { RANDOMIZE, FLOPS, RESIDUAL, REFERENCE, PARTS } Part;
 
 static const Operation *own; /* as the file has it */
 static Operation operation;  /* with the functions below in place of the file's */
 static Builtin origin;
-static Text stem, titles[VARIANTS + FLAG_MAX_VARIANTS], residual_error;
+static Text stem, titles[PARTS], residual_error;
 static double most_flops; /* of the instances so far, for the time limit */
 
-/* ---- The file's functions, watched ---- */
+/* ---- The file's functions, which run in a child process ---- */
 
 static void enter(Part part)
 {
-    watch_enter(titles[part].bytes, EXIT_REFUSED, most_flops);
+    child_enter_file(titles[part].bytes, most_flops);
 }
 
 /* Waits for the work on the device first. */
 static FLAG_Error leave(void)
 {
     const FLAG_Error error = FLAG_Sync();
-    watch_leave();
+    child_leave();
     return error;
 }
 
@@ -37,7 +38,7 @@ static double count_flops(const FLAG_Obj *in)
 {
     enter(FLOPS);
     const double flops = own->flops(in);
-    watch_leave();
+    child_leave();
     return flops;
 }
 
@@ -74,19 +75,14 @@ const char *operation_residual_error(void)
     return residual_error.length > 0 ? residual_error.bytes : NULL;
 }
 
-/* Without its reference the file is of no use, and any other variant is merely wrong. */
-static FLAG_Error run_variant(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)
+static FLAG_Error run_reference(const Variant *variant, const FLAG_Obj *operands, FLAG_Dim nb)
 {
-    int place = 0;
-    while (own->variants[place].function != variant->function)
-        place++;
-    const char *title = titles[VARIANTS + place].bytes;
-    watch_enter(title, place == 0 ? EXIT_REFUSED : EXIT_MATHEMATICS,
-                most_flops * (double)FLAG_Obj_member_count(operands[0]));
+    child_enter_file(titles[REFERENCE].bytes,
+                     most_flops * (double)FLAG_Obj_member_count(operands[0]));
     const FLAG_Error returned = variant_call(variant, operands, nb), kept = leave();
     const FLAG_Error error = kept ? kept : FLAG_Status_keep(returned, 0, NULL);
     if (error && !is_numerical(error))
-        refuse("%s fails: %s", title, FLAG_Status_message());
+        refuse("%s fails: %s", titles[REFERENCE].bytes, FLAG_Status_message());
     return error;
 }
 
@@ -109,10 +105,7 @@ static int compile(const char *path)
 static const Operation *find_description(const char *path)
 {
     const int library = compile(path);
-    enter(LOADING);
     const Operation *description = dlsym(build_load(library, path), "operation");
-    watch_leave();
-
     Dl_info place;
     void *symbol = NULL;
     if (!description || !dladdr1(description, &place, &symbol, RTLD_DL_SYMENT) || !symbol ||
@@ -126,15 +119,14 @@ static const Operation *find_description(const char *path)
 
 const Operation *operation_load(const char *path)
 {
-    static const char *const parts[VARIANTS] = {"a constructor", "the .randomize", "the .flops",
-                                                "the .residual"};
+    static const char *const parts[PARTS] = {".randomize", ".flops", ".residual", "reference"};
     if (own && strcmp(path, origin.path) != 0)
         refuse("%s and %s are two operations, and a command takes one", origin.path, path);
     if (own)
         return &operation;
     output_spare(path);
-    for (Part part = 0; part < VARIANTS; part++)
-        text_print(&titles[part], "%s of %s", parts[part], path);
+    for (Part part = 0; part < PARTS; part++)
+        text_print(&titles[part], "the %s of %s", parts[part], path);
     stem = description_name_of(path);
     origin.path = path;
     own = find_description(path);
@@ -148,9 +140,7 @@ const Operation *operation_load(const char *path)
     operation.randomize = randomize;
     operation.flops = count_flops;
     operation.residual = find_residual;
-    for (int k = 0; operation.variants[k].name; k++) {
-        operation.variants[k].adapter = run_variant;
-        text_print(&titles[VARIANTS + k], "the variant %s of %s", own->variants[k].name, path);
-    }
+    for (int k = 0; operation.variants[k].name; k++)
+        operation.variants[k].adapter = k == 0 ? run_reference : trial_call;
     return &operation;
 }

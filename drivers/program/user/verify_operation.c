@@ -18,19 +18,13 @@ static Shape small_shape(const Operation *operation)
         Shape shape = {.kl = 2, .ku = operation_is_triangular(operation) ? 2 : 3};
         for (int k = 0; k < sizes.count; k++)
             *shape_size(operation, &shape, sizes.name[k]) =
-                attempt == 0 ? 13 - k : 4 + rand_r(&seed) % (4 + attempt / 4);
-        if (operation_is_square(operation))
-            shape.m = shape.n = shape.m + shape.n;
+                attempt == 0 ? 11 + sizes.count - k : 4 + rand_r(&seed) % (4 + attempt / 4);
+        shape_settle(operation, &shape);
         if (operation_takes(operation, shape))
             return shape;
     }
     refuse("%s: no sizes from 4 to %d were found that meet the .condition \"%s\"",
            operation_path(operation), ATTEMPTS / 4, operation->condition);
-}
-
-static bool is_float_result(const FLAG_Operand *operand)
-{
-    return operand_is_result(operand) && operand->elements != FLAG_INTEGERS;
 }
 
 static FLAG_Error run_reference(const Problem *problem)
@@ -78,13 +72,23 @@ static bool reference_passes(const Problem *problem)
     return false;
 }
 
-/* Adds errors that are as large as the elements. */
-static void spoil(FLAG_Obj X)
+/* Adds errors that are as large as the elements. Integers may be indices, so they become 0, which
+ * is in range. Returns whether X has changed. */
+static bool spoil(FLAG_Obj X)
 {
+    if (FLAG_Obj_datatype(X) == FLAG_INT) {
+        int32_t *const before = matrix_download(X), any = 0;
+        for (FLAG_Dim k = 0; k < FLAG_Obj_length(X) * FLAG_Obj_width(X); k++)
+            any |= before[k];
+        free(before);
+        require(FLAG_Set(FLAG_ZERO, X));
+        return any;
+    }
     FLAG_Obj E = matrix_copy(X);
     require(FLAG_Obj_is_band(E) ? FLAG_Band_random(E) : FLAG_Random_matrix(E));
     require(FLAG_Axpy(FLAG_Scalar(1 + matrix_norm(X)), E, X));
     require(FLAG_Obj_free(&E));
+    return true;
 }
 
 static void require_rejections(const Problem *problem)
@@ -101,14 +105,14 @@ static void require_rejections(const Problem *problem)
                path);
 
     for (int k = 0; operands[k].name; k++) {
-        if (!is_float_result(&operands[k]) || FLAG_Obj_min_dim(problem->operand[k]) == 0)
+        if (!operand_is_result(&operands[k]) || FLAG_Obj_min_dim(problem->operand[k]) == 0)
             continue;
         require(run_reference(problem));
-        spoil(problem->operand[k]);
-        if (residual_passes(problem_residual(problem)))
-            refuse("the .residual of %s passes a wrong %s. It must use out[%d], unless %s is "
-                   "FLAG_WORK",
-                   path, operands[k].name, k, operands[k].name);
+        if (spoil(problem->operand[k]) && residual_passes(problem_residual(problem)))
+            refuse("the .residual of %s passes a wrong %s. It must use out[%d]. If %s holds no "
+                   "result, make it %s",
+                   path, operands[k].name, k, operands[k].name,
+                   operand_is_read(&operands[k]) ? "FLAG_IN_WORK" : "FLAG_WORK");
     }
 }
 

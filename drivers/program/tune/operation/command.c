@@ -12,7 +12,6 @@
 #include "try/child.h"
 #include "try/verify.h"
 #include "user/verify_operation.h"
-#include "user/watch.h"
 #include "winners.h"
 
 /* clang-format off */
@@ -248,7 +247,7 @@ static void work_in_children(Job *job)
         while (k < own->count && child_last_variant() != own->all[k].source.name)
             k++;
         if (k == own->count)
-            refuse("the search ended before it reached a variant of yours:%s", finding.lines.bytes);
+            refuse("the search failed outside your variants:%s", finding.lines.bytes);
         drop(job, k, &finding);
     }
 }
@@ -283,7 +282,7 @@ static void parse_options(Job *job, const Plan *plan)
         refuse("%s has no variants or block size to tune; 'flag run %s' compares its forms",
                arguments->operand[0], arguments->operand[0]);
     if (option[TUNE_TIMEOUT])
-        watch_set_limit(seconds_parse("--timeout", option[TUNE_TIMEOUT]));
+        child_set_limit(seconds_parse("--timeout", option[TUNE_TIMEOUT]));
     tuning->operation =
         (has_files ? operation_find_for_variant : operation_find)(arguments->operand[0]);
     tuning->allowed = grid_parse(arguments);

@@ -166,7 +166,10 @@ TEST(a_users_operation_gets_names_that_do_not_clash)
     try_variant(0, "--op sum.c -n 8");
 
     cli(0, "sed 's/\"1\", FLAG_IN}, {\"x/\"n\", FLAG_IN, .band = true}, {\"W/' sum.c > band.c");
-    assert_refused("flag new band.c windowed", "needs the name W for its window");
+    cli(0, "flag new band.c windowed && flag new band.c narrow --unblocked");
+    assert_contains(file_text(scratch_path("narrow.c")), "FLAG_Part_2x2(V, &nu11, &v12t,");
+    must_run("cc " WARNINGS " -fsyntax-only '%s' '%s' 2>&1", scratch_path("windowed.c"),
+             scratch_path("narrow.c"));
 }
 
 int main(int argc, char **argv)

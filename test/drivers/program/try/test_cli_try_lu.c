@@ -96,7 +96,9 @@ TEST(a_variant_for_square_matrices_passes_on_those_alone)
 {
     write_variant("lu", BLOCKED "if (FLAG_Obj_length(A22) == 0) FLAG_Scal(FLAG_TWO, A12);");
     const cli_result wide = try_variant(0, "--op lu -m 6,8 -n 8 --variant default");
-    assert_contains(wide.messages, "warning: v passes on square matrices, and is timed on those");
+    assert_contains(wide.messages, "warning: v passes on square matrices ONLY");
+    assert_contains(strstr(wide.messages, "It is WRONG on others"), "note: v is right for square");
+    assert_true(truth_of(json_array_get(wide.json, 1), "square_only"));
     assert_contains(wide.messages, "at m = 1, n = 2");
     assert_contains(wide.messages, "column 2: it is A12 in iteration 1.");
     assert_string_equal(column_of(wide.json, "variant"), "default v default");

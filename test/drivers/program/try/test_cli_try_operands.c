@@ -52,7 +52,7 @@ TEST(sizes_that_differ_or_are_zero_must_pass)
     write_variant("gemm --partition A:1x2", GEMM(ONE, A1, B1, ONE, C));
     edit_variant("FLAG_Part_1x2",
                  "if (FLAG_Obj_width(A) == 0) FLAG_Scal(FLAG_TWO, C); FLAG_Part_1x2");
-    assert_contains(report("gemm", "wrong_result", 1), "k = 0");
+    assert_contains(strstr(report("gemm", "wrong_result", 1), "k = 0"), "return FLAG_ERROR_SHAPE");
 
     edit_variant("== 0) FLAG_Scal(FLAG_TWO, C)", "> FLAG_Obj_width(B)) return FLAG_ERROR_SHAPE");
     assert_contains(passing("gemm").messages, "v passes on square matrices");
@@ -84,7 +84,9 @@ TEST(the_steps_draw_every_operand)
                        C1) "FLAG_Set(FLAG_ZERO, FLAG_Obj_view(C1, 0, 1, 1, 1)); "
                            "FLAG_Copyt(FLAG_TRANSPOSE, FLAG_Obj_transposed(C1), C1);"
                            "FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, "
-                           "FLAG_Obj_diagonal(B, 0), C1);");
+                           "FLAG_Obj_diagonal(B, 0), C1);"
+                           "FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_TWO, C1); "
+                           "FLAG_Inv_scal_elemwise(FLAG_NO_TRANSPOSE, A1, C1);");
     const char *steps =
         cli(1, "flag try v.c --op gemm --backend host --steps -m 3 -n 2 --nb 2").output;
     assert_contains(steps, "Iteration 1: A1 is 2 x 2 at (1, 0), C1 is 2 x 2 at (1, 0)\n"
@@ -96,6 +98,8 @@ TEST(the_steps_draw_every_operand)
     assert_contains(steps, "C(1:1, 1:1) := 0 ");
     assert_contains(steps, "C1 := C1^T^T ");
     assert_contains(steps, "C1 := C1 diag(B) ");
+    assert_contains(steps, "C1 := C1 + 2 I ");
+    assert_contains(steps, "C1 := C1 ./ A1 ");
 }
 
 /* ---- Users' operations ---- */
@@ -132,7 +136,10 @@ TEST(an_output_must_be_written_before_it_is_read)
 {
     write_product("");
     write_variant("op.c --unblocked --partition y:2x1", "FLAG_Dot(a1t, x, psi1);");
-    assert_string_equal(column_of(passing("op.c").json, "variant"), "v product");
+    scratch_file("op.c", scratch_text("#warning once\n%s", file_text(scratch_path("op.c"))));
+    const cli_result right = passing("op.c");
+    assert_string_equal(column_of(right.json, "variant"), "v product");
+    assert_null(strstr(strstr(right.messages, "op.c:1:") + 1, "op.c:1:"));
 
     edit_variant("FLAG_Dot(a1t, x,", "FLAG_Dots(FLAG_ONE, a1t, x, FLAG_ONE,");
     assert_contains(report("op.c", "stray_read", 1), "It reads y before it writes it");
@@ -156,6 +163,24 @@ TEST(a_result_may_differ_from_the_references_only_if_the_operation_says_so)
     passing("op.c -m 10");
     edit_variant("FLAG_MINUS_ONE", "FLAG_TWO");
     assert_contains(report("op.c -m 10", "wrong_result", 1), "where the reference has");
+}
+
+/* Its report shows the shapes on a larger matrix, which must not pass for one that is not square.
+ */
+TEST(an_error_on_a_square_matrix_is_never_excused)
+{
+    scratch_file(
+        "op.c",
+        "#include <flag/operation.h>\n"
+        "static FLAG_Error twice(FLAG_Obj A) { return FLAG_Scal(FLAG_TWO, A); }\n"
+        "static double flops(const FLAG_Obj *in) { return 1; }\n"
+        "static double residual(const FLAG_Obj *in, const FLAG_Obj *out) {\n"
+        "    FLAG_Axpy(FLAG_MINUS_TWO, in[0], out[0]); return FLAG_Scaled_residual(out[0], 1); }\n"
+        "const FLAG_Operation operation = {.operands = {{\"A\", \"m\", \"n\", FLAG_IN_OUT}},\n"
+        "    .flops = flops, .residual = residual, .variants = {FLAG_VARIANT(twice)}};\n");
+    write_variant("op.c --partition 1x2",
+                  "FLAG_Scal(FLAG_TWO, A1); if (nb < FLAG_Obj_width(A)) FLAG_Copy(A1, A);");
+    assert_null(strstr(report("op.c", "error", 11), "all sizes are equal"));
 }
 
 /* The sums cancel to a millionth of their terms, so their order shows far beyond 30 n eps |y|. */
@@ -190,6 +215,7 @@ int main(int argc, char **argv)
         library_test(the_steps_draw_every_operand),
         library_test(an_output_must_be_written_before_it_is_read),
         library_test(a_result_may_differ_from_the_references_only_if_the_operation_says_so),
+        library_test(an_error_on_a_square_matrix_is_never_excused),
         library_test(a_stable_variant_passes_on_instances_that_are_ill_conditioned),
     };
     return RUN_TESTS(tests, argc, argv);

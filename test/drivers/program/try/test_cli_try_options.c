@@ -47,7 +47,35 @@ TEST(a_matrix_from_a_file_is_timed)
     scratch_file("A.mtx", "%%MatrixMarket matrix array real symmetric\n2 2\n1\n4\n1\n");
     const cli_result indefinite = try_variant(1, OPTIONS "--input A.mtx --variant default");
     assert_contains(indefinite.messages, "v: the matrix is not positive definite");
+    assert_contains(indefinite.messages, "the fault lies in that matrix, not in v");
     assert_string_equal(column_of(indefinite.json, "fault"), "- -");
+}
+
+TEST(a_variant_is_judged_on_a_file_and_in_its_type)
+{
+    write_variant("chol", CHOL_DIAG
+                  "if (FLAG_Obj_length(A) == 10) FLAG_Scal(FLAG_TWO, A11);" CHOL_TRSM CHOL_HERK);
+    const char *entries = "";
+    for (int k = 1; k <= 10; k++)
+        entries = scratch_text("%s%d %d 9\n", entries, k, k);
+    scratch_file("A.mtx",
+                 scratch_text("%s10 10 10\n%s", BANNER("coordinate real symmetric"), entries));
+    assert_contains(
+        text_of(try_faulty_variant(OPTIONS "--input A.mtx", "wrong_result", 10), "message"),
+        "Element (1, 1) is 6, but should be 3.");
+
+    edit_variant("FLAG_CONJ_TRANSPOSE", "FLAG_TRANSPOSE");
+    scratch_file("Z.mtx", BANNER("array complex hermitian") "1 1\n4 0\n");
+    const char *steps = cli(1, "cat Z.mtx | flag try v.c " OPTIONS "--input - --steps 2>&1").output;
+    assert_contains(strstr(steps, "Iteration 1"), "(type z,");
+}
+
+TEST(a_leak_at_a_timed_size_alone_is_a_fault)
+{
+    write_variant(
+        "chol", CHOL_UPDATES
+        "FLAG_Obj X; if (FLAG_Obj_length(A) == 10) FLAG_Obj_create(FLAG_FLOAT, 1, 2, &X);");
+    try_faulty_variant(OPTIONS "-n 10", "leak", 10);
 }
 
 /* This one runs on the backend under test. */
@@ -92,7 +120,7 @@ TEST(a_wrong_variant_is_drawn_before_its_report)
                     "refused: FLAG_Herk: the operands must conform, but A is 6 x 3");
 }
 
-TEST(one_that_comes_to_grief_is_drawn_as_far_as_it_got)
+TEST(one_that_crashes_is_drawn_as_far_as_it_got)
 {
     static const char *const ends[] = {"abort();", "exit(0);", "v(A, nb);"};
     for (size_t k = 0; k < COUNT(ends); k++) {
@@ -111,11 +139,13 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(a_variant_is_plotted_traced_and_broken_down_beside_the_others),
         library_test(a_matrix_from_a_file_is_timed),
+        library_test(a_variant_is_judged_on_a_file_and_in_its_type),
+        library_test(a_leak_at_a_timed_size_alone_is_a_fault),
         library_test(the_checks_cover_batches_and_upper_triangles),
         library_test(a_fault_in_one_of_those_forms_is_found),
         library_test(the_steps_are_those_of_the_users_variant),
         library_test(a_wrong_variant_is_drawn_before_its_report),
-        library_test(one_that_comes_to_grief_is_drawn_as_far_as_it_got),
+        library_test(one_that_crashes_is_drawn_as_far_as_it_got),
     };
     return RUN_TESTS(tests, argc, argv);
 }

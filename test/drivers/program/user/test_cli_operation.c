@@ -219,7 +219,8 @@ TEST(options_that_cannot_apply_are_refused)
 {
     write_with(product, "/* more */", ".name = \"lu\", .real_only = true,");
     assert_refused("flag run op.c --type z", "is for real matrices");
-    assert_refused("flag run op.c --peer", "has no peer");
+    assert_string_equal(column_of(run(2, "op.c -n 4 --variant second --peer"), "variant"),
+                        "second plain");
     assert_refused("flag run op.c --uplo upper", "leave out --uplo");
     assert_refused("flag run op.c --plot op.c", "must end in .svg");
     assert_refused("flag run op.c --trace op.c", "op.c");
@@ -238,14 +239,13 @@ TEST(faults_in_the_code_are_named)
         {"/* check */", "return FLAG_Norm_of(out[2]) ? 0 : 99;", 2, "passes a wrong y"},
         {"/* check */", "return -1;", 1, "NaN or negative"},
         {"/* check */", "FLAG_Copy(in[0], out[2]);", 1, "a call in the .residual fails: FLAG_Copy"},
-        {"/* check */", "abort();", 2, "the .residual of op.c crashed"},
         {"/* instance */", "FLAG_Copy(in[0], in[1]);", 2, "the .randomize of op.c fails"},
         {"/* instance */", "exit(0);", 2, "the .randomize of op.c called exit"},
         {"/* reference */", "FLAG_Scal(FLAG_TWO, y);", 1, "fails at m = 13, n = 12, type d"},
         {"/* reference */", "FLAG_Set(FLAG_Scalar(NAN), y);", 1, "leaves NaN in y"},
-        {"/* variant */", "FLAG_Copy(A, y);", 2, "the variant second of op.c fails: FLAG_Copy"},
+        {"/* variant */", "FLAG_Copy(A, y);", 1,
+         "second fails at n = 8, nb = 128 (type d, diag device):\n  FLAG_Copy"},
         {"/* variant */", "return FLAG_ERROR_SINGULAR;", 1, "singular"},
-        {"/* variant */", "*(volatile int *)nb = 0;", 1, "the variant second of op.c crashed"},
     };
     for (size_t k = 0; k < COUNT(cases); k++) {
         write_with(product, cases[k].place, cases[k].code);
@@ -254,7 +254,48 @@ TEST(faults_in_the_code_are_named)
     }
     write_with(product, "/* variant */", "for (volatile int k = 0;; k = 1) {}");
     assert_contains(cli(1, "flag run op.c -n 8 --backend host --timeout 0.5").messages,
-                    "second of op.c did not end within the time limit of 0.5 s");
+                    "It did not end within the time limit of 0.5 s");
+}
+
+TEST(a_crash_in_the_file_is_the_last_row)
+{
+    write_with(product, "/* variant */", "puts(\"chatter\"); *(volatile int *)nb = 0;");
+    const json_t *rows = cli(1, "flag run op.c -n 8 --backend host " QUICK).json;
+    assert_string_equal(column_of(rows, "variant"), "plain second");
+    assert_string_equal(column_of(rows, "fault"), "- crash");
+
+    write_with(product, "/* check */", "abort();");
+    rows = cli(2, "flag run op.c -n 8 --backend host " QUICK).json;
+    assert_contains(column_of(rows, "message"), "the .residual of op.c crashed");
+}
+
+/* Solves A x = b, and leaves the pivots in p. */
+static const char solver[] =
+    "#include <flag/operation.h>\n"
+    "static double flops(const FLAG_Obj *in) { return 1; }\n"
+    "static FLAG_Error solve(FLAG_Obj A, FLAG_Obj b, FLAG_Obj p) {\n"
+    "    FLAG_LU_piv(A, p); return FLAG_LU_piv_solve(A, p, b, b); }\n"
+    "static double residual(const FLAG_Obj *in, const FLAG_Obj *out) {\n"
+    "    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, in[0], out[1], FLAG_ONE, "
+    "in[1]);\n"
+    "    return FLAG_Scaled_residual(in[1], FLAG_Norm_of(in[0]) * FLAG_Norm_of(out[1])); }\n"
+    "const FLAG_Operation operation = {.operands = {{\"A\", \"order\", \"order\", FLAG_IN_WORK},\n"
+    "    {\"b\", \"order\", \"right_sides\", FLAG_IN_OUT},\n"
+    "    {\"p\", \"order\", \"1\", FLAG_WORK, .elements = FLAG_INTEGERS}},\n"
+    "    .flops = flops, .residual = residual, .variants = {FLAG_VARIANT(solve)}};\n";
+
+TEST(an_input_may_be_destroyed_and_no_size_need_be_m_or_n)
+{
+    scratch_file("op.c", solver);
+    const json_t *rows = run(2, "op.c -n 7 --size right_sides=1,3");
+    assert_string_equal(column_of(rows, "order"), "7 7");
+    assert_string_equal(column_of(rows, "m"), "- -");
+    assert_string_equal(column_of(rows, "right_sides"), "1 3");
+
+    write_with(solver, "FLAG_IN_WORK", "FLAG_IN_OUT");
+    assert_refused("flag run op.c -n 7", "If A holds no result, make it FLAG_IN_WORK");
+    write_with(solver, "FLAG_WORK", "FLAG_OUT");
+    assert_refused("flag run op.c -n 7", "passes a wrong p");
 }
 
 TEST(a_wrong_variant_fails_its_row_in_any_member)
@@ -277,6 +318,8 @@ int main(int argc, char **argv)
         library_test(faulty_descriptions_are_refused),
         library_test(options_that_cannot_apply_are_refused),
         library_test(faults_in_the_code_are_named),
+        library_test(a_crash_in_the_file_is_the_last_row),
+        library_test(an_input_may_be_destroyed_and_no_size_need_be_m_or_n),
         library_test(a_wrong_variant_fails_its_row_in_any_member),
     };
     return RUN_TESTS(tests, argc, argv);
