@@ -128,12 +128,18 @@ Shape shapes_at(const Shapes *shapes, FLAG_Dim k)
 void shape_print(Text *text, const Operation *operation, Shape shape)
 {
     const Sizes sizes = operation_sizes(operation);
-    const bool n_alone = sizes.count == 2 && !operation_is_square(operation) && shape.m == shape.n;
-    if (n_alone)
-        text_print(text, "n = %lld", (long long)shape.n);
-    for (int k = 0; k < sizes.count && !n_alone; k++)
+    for (int k = 0; k < sizes.count; k++)
         text_print(text, "%s%s = %lld", k > 0 ? ", " : "", sizes.name[k],
                    (long long)*shape_size(operation, &shape, sizes.name[k]));
+}
+
+void shape_print_briefly(Text *text, const Operation *operation, Shape shape)
+{
+    if (operation_sizes(operation).count == 2 && !operation_is_square(operation) &&
+        shape.m == shape.n)
+        text_print(text, "n = %lld", (long long)shape.n);
+    else
+        shape_print(text, operation, shape);
 }
 
 void shape_require(const Operation *operation, FLAG_Datatype type, Shape shape)

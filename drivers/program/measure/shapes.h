@@ -27,8 +27,10 @@ void shapes_complete(Shapes *shapes, const Operation *operation, const char *n, 
 FLAG_Dim shapes_count(const Shapes *shapes);
 Shape shapes_at(const Shapes *shapes, FLAG_Dim k);
 
-/* Appends the operation's sizes, as in "m = 9, n = 4, k = 2", or "n = 9" for one square matrix. */
+/* Appends the operation's sizes, as in "m = 9, n = 4, k = 2". The second leaves out m for a square
+ * matrix. */
 void shape_print(Text *text, const Operation *operation, Shape shape);
+void shape_print_briefly(Text *text, const Operation *operation, Shape shape);
 
 /* Refuses a type or a shape that the operation does not take. */
 void shape_require(const Operation *operation, FLAG_Datatype type, Shape shape);

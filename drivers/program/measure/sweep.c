@@ -22,7 +22,7 @@ static void describe(const json_t *row, const Problem *problem, Text *title)
             text_print(title, "%s%s", words[k][1], word);
     }
     text_print(title, ", ");
-    shape_print(title, problem->operation, problem->shape);
+    shape_print_briefly(title, problem->operation, problem->shape);
     if (json_object_get(row, "kl"))
         text_print(title, ", kl = %lld, ku = %lld, %s storage",
                    json_integer_value(json_object_get(row, "kl")),

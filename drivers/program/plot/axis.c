@@ -81,7 +81,8 @@ Text axis_choose(json_t *rows)
         if (strcmp(axis, "n") != 0) {
             if (strcmp(axis, "m") != 0)
                 label_append_number(words, "m", row_number(row, "m"));
-            label_append_number(words, "n", row_number(row, "n"));
+            if (!isnan(row_number(row, "m"))) /* or else the operation has no n either */
+                label_append_number(words, "n", row_number(row, "n"));
             json_object_set_new(row, "n", json_real(fmax(row_number(row, axis), 0)));
             json_object_del(row, "m");
         }

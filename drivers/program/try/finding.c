@@ -76,7 +76,7 @@ void case_print(Text *text, const Case *where)
     }
     const Shape shape = where->shape;
     text_print(text, "at ");
-    shape_print(text, where->operation, shape);
+    shape_print_briefly(text, where->operation, shape);
     if (operation_is_banded(where->operation))
         text_print(text, ", kl = %lld, ku = %lld", (long long)shape.kl, (long long)shape.ku);
     if (where->nb)

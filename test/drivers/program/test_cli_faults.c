@@ -119,6 +119,9 @@ TEST(a_recursion_gets_its_calls_and_no_iterations)
         assert_contains(message, "call 3: FLAG_Herk on A(2:2, 2:2)\n    call 4: FLAG_Chol_diag on");
         assert_null(strstr(message, "iteration"));
     }
+    edit_variant("FLAG_Chol_diag(A);",
+                 "FLAG_Chol(FLAG_LOWER_TRIANGULAR, A); FLAG_Scal(FLAG_TWO, A);");
+    assert_null(strstr(report("--op chol", "wrong_result", 1), "iteration"));
 }
 
 TEST(calls_around_the_loop_belong_to_no_iteration)
