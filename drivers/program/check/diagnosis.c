@@ -77,7 +77,7 @@ static void print_number(Text *text, double complex value, FLAG_Datatype type, i
 static void tell_values(const Inspection *inspection, Element wrong, Finding *finding)
 {
     const Operation *operation = inspection->where->operation;
-    const FLAG_Datatype type = inspection->aftermath->after[wrong.operand].type;
+    const FLAG_Datatype type = inspection->observation->after[wrong.operand].type;
     const double complex is = inspection_found(inspection, wrong);
     const double complex ought = inspection_expected(inspection, wrong);
     const int digits = cabs(is - ought) < 1e-4 * cabs(ought) ? 16 : 6;
@@ -157,7 +157,7 @@ void diagnosis_tell_wrong_result(const Inspection *inspection, History *history,
 {
     const Operation *operation = inspection->where->operation;
     const Factors *factors = &inspection->factors;
-    const double residual = inspection->aftermath->residual;
+    const double residual = inspection->observation->residual;
     if (inspection_finds_result_sound(inspection) && residual_passes(residual))
         return;
     const size_t told = finding->lines.length;
@@ -173,7 +173,7 @@ void diagnosis_tell_wrong_result(const Inspection *inspection, History *history,
         finding_add(finding, FAULT_WRONG_RESULT, "Its scaled residual is %.3g.", residual);
         if (factors->scalars)
             reflectors_tell_sign(factors, finding);
-    } else if (is_own && inspection->aftermath->has_residual && residual_passes(residual) &&
+    } else if (is_own && inspection->observation->has_residual && residual_passes(residual) &&
                !inspection_has(inspection, is_nan)) {
         finding_add(finding, FAULT_WRONG_RESULT,
                     "Its residual passes all the same. If right results may differ, set "

@@ -4,19 +4,19 @@
 
 #include "reflectors.h"
 
-Inspection inspection_of(const Case *where, const Reference *reference, const Aftermath *aftermath,
-                         FLAG_Dim member)
+Inspection inspection_of(const Case *where, const Reference *reference,
+                         const Observation *observation, FLAG_Dim member)
 {
     const Operation *operation = where->operation;
     Inspection inspection = {
-        where, reference, aftermath, member, .shared_rows = INT64_MAX, .shared_steps = INT64_MAX};
+        where, reference, observation, member, .shared_rows = INT64_MAX, .shared_steps = INT64_MAX};
     const bool pivots = operation_is_builtin(operation) && operation_has_pivots(operation);
     if (!pivots && !operation_has_reflectors(operation))
         return inspection;
 
-    const void *vector = snapshot_at(&aftermath->after[1], member, 0, 0);
+    const void *vector = snapshot_at(&observation->after[1], member, 0, 0);
     Factors *factors = &inspection.factors;
-    *factors = (Factors){where, &aftermath->after[0], reference, .member = member};
+    *factors = (Factors){where, &observation->after[0], reference, .member = member};
     if (pivots) {
         factors->pivots = vector;
         inspection.shared_rows = pivoting_shared_rows(factors);
@@ -29,7 +29,7 @@ Inspection inspection_of(const Case *where, const Reference *reference, const Af
 
 double complex inspection_found(const Inspection *inspection, Element element)
 {
-    return snapshot_value(&inspection->aftermath->after[element.operand], inspection->member,
+    return snapshot_value(&inspection->observation->after[element.operand], inspection->member,
                           element.i, element.j);
 }
 
@@ -48,7 +48,7 @@ static const FLAG_Operand *described(const Inspection *inspection, Element eleme
 
 static bool is_inside(const Inspection *inspection, Element element)
 {
-    const Snapshot *snapshot = &inspection->aftermath->after[element.operand];
+    const Snapshot *snapshot = &inspection->observation->after[element.operand];
     return element.i >= 0 && element.i < snapshot->m && element.j >= 0 && element.j < snapshot->n;
 }
 
@@ -80,8 +80,8 @@ static bool is_result(const Inspection *inspection, Element element)
 
 bool is_changed(const Inspection *inspection, Element element)
 {
-    const Snapshot *before = &inspection->aftermath->before[element.operand];
-    const Snapshot *after = &inspection->aftermath->after[element.operand];
+    const Snapshot *before = &inspection->observation->before[element.operand];
+    const Snapshot *after = &inspection->observation->after[element.operand];
     return memcmp(snapshot_at(before, inspection->member, element.i, element.j),
                   snapshot_at(after, inspection->member, element.i, element.j),
                   FLAG_Obj_datatype_size(after->type)) != 0;
@@ -139,7 +139,7 @@ bool is_wrong(const Inspection *inspection, Element element)
 
 bool inspection_find(const Inspection *inspection, Flaw *flaw, Order order, Element *element)
 {
-    const Snapshot *after = &inspection->aftermath->after[element->operand];
+    const Snapshot *after = &inspection->observation->after[element->operand];
     const FLAG_Dim m = after->m, n = after->n;
     for (FLAG_Dim slow = -MARGIN; slow < (order.by_rows ? m : n) + MARGIN; slow++) {
         for (FLAG_Dim fast = -MARGIN; fast < (order.by_rows ? n : m) + MARGIN; fast++) {

@@ -2,23 +2,23 @@
 #ifndef DRIVERS_INSPECTION_H
 #define DRIVERS_INSPECTION_H
 
-#include "aftermath.h"
 #include "history.h"
+#include "observation.h"
 #include "pivoting.h"
 
 /* Of one member of a batch, or of the only matrices. */
 typedef struct Inspection {
     const Case *where;
     const Reference *reference;
-    const Aftermath *aftermath;
+    const Observation *observation;
     FLAG_Dim member;
     Factors factors;       /* of a built-in LU or QR; otherwise empty */
     FLAG_Dim shared_rows;  /* of its A: those that can be held against the reference */
     FLAG_Dim shared_steps; /* of a QR: those whose signs can */
 } Inspection;
 
-Inspection inspection_of(const Case *where, const Reference *reference, const Aftermath *aftermath,
-                         FLAG_Dim member);
+Inspection inspection_of(const Case *where, const Reference *reference,
+                         const Observation *observation, FLAG_Dim member);
 
 typedef bool Flaw(const Inspection *inspection, Element element);
 

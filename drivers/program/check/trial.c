@@ -14,21 +14,21 @@ typedef struct Trial {
     const Case *where;
 } Trial;
 
-static Aftermath run(const Trial *trial, Poison poison, Extra extra)
+static Observation run(const Trial *trial, Poison poison, Extra extra)
 {
-    return aftermath_of(trial->candidate, trial->reference, trial->where, poison, extra);
+    return observation_of(trial->candidate, trial->reference, trial->where, poison, extra);
 }
 
-static Inspection inspect(const Trial *trial, const Aftermath *aftermath, FLAG_Dim member)
+static Inspection inspect(const Trial *trial, const Observation *observation, FLAG_Dim member)
 {
-    return inspection_of(trial->where, trial->reference, aftermath, member);
+    return inspection_of(trial->where, trial->reference, observation, member);
 }
 
 /* The first member with an element that is amiss, or -1. */
-static FLAG_Dim flawed_member(const Trial *trial, const Aftermath *aftermath)
+static FLAG_Dim flawed_member(const Trial *trial, const Observation *observation)
 {
     for (FLAG_Dim k = 0; k == 0 || k < trial->where->shape.members; k++) {
-        const Inspection inspection = inspect(trial, aftermath, k);
+        const Inspection inspection = inspect(trial, observation, k);
         if (!inspection_finds_result_sound(&inspection) ||
             inspection_finds_stray_write(&inspection))
             return k;
@@ -36,19 +36,19 @@ static FLAG_Dim flawed_member(const Trial *trial, const Aftermath *aftermath)
     return -1;
 }
 
-static bool is_right(const Trial *trial, const Aftermath *aftermath)
+static bool is_right(const Trial *trial, const Observation *observation)
 {
-    return !aftermath->ending.kept &&
-           aftermath->ending.returned == candidate_success(trial->candidate) &&
-           residual_passes(aftermath->residual) && flawed_member(trial, aftermath) < 0;
+    return !observation->ending.kept &&
+           observation->ending.returned == candidate_success(trial->candidate) &&
+           residual_passes(observation->residual) && flawed_member(trial, observation) < 0;
 }
 
 /* ---- Stray reads ---- */
 
 /* Whether the poison spoils an element that the variant writes, or makes it fail. */
-static bool spreads(const Trial *trial, const Aftermath *clean, Poison poison)
+static bool spreads(const Trial *trial, const Observation *clean, Poison poison)
 {
-    Aftermath poisoned = run(trial, poison, NOTHING_MORE);
+    Observation poisoned = run(trial, poison, NOTHING_MORE);
     FLAG_Status_clear();
     bool spread = poisoned.ending.kept && !clean->ending.kept;
     const Inspection without = inspect(trial, clean, 0);
@@ -60,7 +60,7 @@ static bool spreads(const Trial *trial, const Aftermath *clean, Poison poison)
                 spread |= is_nan(&with, e) && !is_nan(&without, e) &&
                           (is_read || is_changed(&without, e));
     }
-    aftermath_free(&poisoned);
+    observation_free(&poisoned);
     return spread;
 }
 
@@ -84,7 +84,7 @@ static void tell_read_around(const Operation *operation, int k, Finding *finding
 static void tell_stray_reads(const Trial *trial, Finding *finding)
 {
     const Operation *operation = trial->where->operation;
-    Aftermath clean = run(trial, (Poison){0}, NOTHING_MORE);
+    Observation clean = run(trial, (Poison){0}, NOTHING_MORE);
     FLAG_Status_clear();
     for (int k = 0; clean.is_finished && operation->operands[k].name; k++) {
         const FLAG_Operand *operand = &operation->operands[k];
@@ -97,7 +97,7 @@ static void tell_stray_reads(const Trial *trial, Finding *finding)
                         "result.",
                         operand->name);
     }
-    aftermath_free(&clean);
+    observation_free(&clean);
 }
 
 /* ---- Findings ---- */
@@ -118,13 +118,13 @@ static void tell_status(const Trial *trial, const Ending *ending, Finding *findi
 /* Leaves the context with the trace of one more call. */
 static History retrace(const Trial *trial, Poison poison)
 {
-    Aftermath traced = run(trial, poison, WITH_TRACE);
+    Observation traced = run(trial, poison, WITH_TRACE);
     FLAG_Status_clear();
-    aftermath_free(&traced);
+    observation_free(&traced);
     return history_of(&trial->reference->problem, trial->where);
 }
 
-static Finding diagnose(const Trial *trial, const Aftermath *bad)
+static Finding diagnose(const Trial *trial, const Observation *bad)
 {
     Finding finding = {.where = *trial->where};
     const int returned = bad->ending.returned;
@@ -205,7 +205,7 @@ Finding trial_result(const Candidate *candidate, Reference *reference, const Cas
     const Poison outputs = {.inside = all}, everywhere = {all, all};
     const Extra second = operation_is_unique(where->operation) ? NOTHING_MORE : WITH_RESIDUAL;
     Finding finding = {.where = *where};
-    Aftermath plain = run(&trial, outputs, WITH_RESIDUAL), amid_nans = {0};
+    Observation plain = run(&trial, outputs, WITH_RESIDUAL), amid_nans = {0};
     if (plain.is_finished)
         amid_nans = run(&trial, everywhere, second);
 
@@ -222,7 +222,7 @@ Finding trial_result(const Candidate *candidate, Reference *reference, const Cas
     }
     if (!finding.fault && plain.ending.leaks > 0 && amid_nans.ending.leaks > 0)
         trial_tell_leak(&plain.ending, &finding);
-    aftermath_free(&plain);
-    aftermath_free(&amid_nans);
+    observation_free(&plain);
+    observation_free(&amid_nans);
     return finding;
 }

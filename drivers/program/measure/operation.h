@@ -207,7 +207,6 @@ void problem_set_storage(Problem *problem, Storage storage);
 void problem_set_uplo(Problem *problem, FLAG_Uplo uplo);
 
 Storage problem_storage(const Problem *problem);
-Shape problem_shape(const Problem *problem);
 
 /* problem->nb, or the largest block that its band has room for. */
 FLAG_Dim problem_block_size(const Problem *problem);

@@ -32,11 +32,6 @@ const char *problem_default_block_size(void)
     return uses_gpu() ? "256" : "128";
 }
 
-Shape problem_shape(const Problem *problem)
-{
-    return problem->shape;
-}
-
 Storage problem_storage(const Problem *problem)
 {
     return FLAG_Obj_is_band(problem->store) ? STORAGE_BAND : STORAGE_FULL;
@@ -303,12 +298,22 @@ int problem_result_with_nan(const Problem *problem)
     return -1;
 }
 
-/* A residual that is a loop on the host may well overlook a NaN, so it never gets one. */
+static bool has_empty_results(const Problem *problem)
+{
+    FOR_EACH_OPERAND (k, problem)
+        if (operand_is_result(described(problem, k)) && FLAG_Obj_min_dim(problem->operand[k]) > 0)
+            return false;
+    return true;
+}
+
+/* A residual may well overlook a NaN, or divide by the norm of nothing, so it gets neither. */
 static double residual_of_one(const Problem *problem)
 {
     Views in = as_lower(problem, problem->given), out = as_lower(problem, problem->operand);
     if (builtin_of(problem)->bare)
         return problem->operation->residual(in.of, out.of);
+    if (has_empty_results(problem))
+        return 0;
     if (problem_result_with_nan(problem) >= 0)
         return NAN;
 

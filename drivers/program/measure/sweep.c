@@ -60,7 +60,7 @@ static void add_comparison_keys(const Sweep *sweep, const TimedVariant *timed, j
         const double flops = problem_flops(sweep->band);
         json_object_set_new(row, "op", json_string(sweep->operation->name));
         json_object_set_new(row, "gflops", report_number(flops / seconds / 1e9));
-        timing_add_band_keys(row, problem_shape(sweep->band), STORAGE_FULL);
+        timing_add_band_keys(row, sweep->band->shape, STORAGE_FULL);
     }
     const char *side = timed->peer ? "CPU" : uses_gpu() ? "GPU" : "FLAG";
     json_object_set_new(row, "code", json_sprintf("%s %s", side, sweep->band ? "full" : "banded"));

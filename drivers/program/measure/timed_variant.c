@@ -102,14 +102,14 @@ static bool compute(const TimedVariant *timed)
 }
 
 /* An operand with its place in host memory, and the way that it travels. */
-typedef struct Freight {
+typedef struct Transfer {
     FLAG_Obj object;
     bool up; /* or else down */
     void *host;
-} Freight;
+} Transfer;
 
 /* Band storage comes back with its fill, and full storage travels whole. Returns the end. */
-static Freight *list_freight(const Problem *problem, Freight *item)
+static Transfer *list_transfers(const Problem *problem, Transfer *item)
 {
     const Operation *operation = problem->operation;
     for (int k = 0; operation->operands[k].name; k++) {
@@ -122,9 +122,9 @@ static Freight *list_freight(const Problem *problem, Freight *item)
         if (operation_builtin(operation)->solves && operand_is_result(operand))
             down = matrix_rows(down, 0, problem->shape.n);
         if (operand_is_read(operand))
-            *item++ = (Freight){up, .up = true};
+            *item++ = (Transfer){up, .up = true};
         if (operand_is_result(operand))
-            *item++ = (Freight){down, .up = false};
+            *item++ = (Transfer){down, .up = false};
     }
     return item;
 }
@@ -134,11 +134,11 @@ typedef enum Purpose { FOR_TIME, FOR_RESULT, FOR_TRACE } Purpose;
 static double run_once(TimedVariant *timed, Purpose purpose)
 {
     const bool traced = purpose == FOR_TRACE, ships = timed->transfers && !runs_on_cpu(timed);
-    Freight freight[2 * FLAG_MAX_OPERANDS];
-    const Freight *const end = ships ? list_freight(timed->problem, freight) : freight;
+    Transfer transfers[2 * FLAG_MAX_OPERANDS];
+    const Transfer *const end = ships ? list_transfers(timed->problem, transfers) : transfers;
 
     problem_reset(timed->problem);
-    for (Freight *item = freight; item < end; item++)
+    for (Transfer *item = transfers; item < end; item++)
         item->host = matrix_download(item->object);
     if (timed->peer && timed->peer->prepare)
         timed->peer->prepare(timed->state);
@@ -149,11 +149,11 @@ static double run_once(TimedVariant *timed, Purpose purpose)
     }
 
     const double start = clock_seconds();
-    for (const Freight *item = freight; item < end; item++)
+    for (const Transfer *item = transfers; item < end; item++)
         if (item->up)
             matrix_set(item->object, item->host);
     timed->failed = !compute(timed);
-    for (const Freight *item = freight; item < end; item++)
+    for (const Transfer *item = transfers; item < end; item++)
         if (!item->up)
             matrix_get(item->object, item->host);
     const double seconds = clock_seconds() - start;
@@ -162,7 +162,7 @@ static double run_once(TimedVariant *timed, Purpose purpose)
         require(FLAG_Trace_stop());
     if (timed->peer && purpose != FOR_TIME && !timed->failed)
         timed->failed = !adopt_result(timed);
-    for (const Freight *item = freight; item < end; item++)
+    for (const Transfer *item = transfers; item < end; item++)
         free(item->host);
     return timed->failed ? NAN : seconds;
 }
@@ -243,7 +243,7 @@ static int find_best_band_form(const TimedVariant *timed)
 {
     const double enough_flops = 4e9, enough_steps = 8192;
     const Operation *operation = timed->operation;
-    const Shape shape = problem_shape(timed->problem);
+    const Shape shape = timed->problem->shape;
     const double filled = (double)(shape.kl + shape.ku);
     const double step_flops = operation->flops(timed->problem->given) / fmax((double)shape.n, 1);
     const double steps = fmin(enough_steps, enough_flops / (step_flops + 1));

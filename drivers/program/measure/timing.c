@@ -141,7 +141,7 @@ json_t *timing_row(TimedVariant *timed)
     /* clang-format on */
     timing_add_size_keys(row, timed->operation, problem->shape);
     if (operation_is_banded(timed->operation))
-        timing_add_band_keys(row, problem_shape(problem), problem_storage(problem));
+        timing_add_band_keys(row, problem->shape, problem_storage(problem));
     if (FLAG_Obj_is_batch(problem->A))
         json_object_set_new(row, "batch", json_integer(FLAG_Obj_member_count(problem->A)));
     return spread_add_keys(row, times);

@@ -7,7 +7,7 @@
 enum { MAX_MARKS = 16, GAP = 3 };
 
 static const char *const marks[] = {[USE_NONE] = "·", [USE_READ] = "○", [USE_WRITTEN] = "●"};
-const char picture_legend[] = "● written, ○ read, · not used";
+const char picture_legend[] = "● written, ○ read, · not used. Rows and columns count from 0.";
 
 static int marks_for(const Partition *partition, FLAG_Dim size)
 {

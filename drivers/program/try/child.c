@@ -46,7 +46,7 @@ static double chosen_limit;
 
 /* The user's code finds standard output leading to standard error. Changing a pointer around it
    costs a timed call nothing. */
-static FILE *results, *chatter;
+static FILE *results, *user_output;
 
 static ChildWork *crash_work;
 static void *crash_context;
@@ -65,7 +65,7 @@ const Case *child_case(void)
 
 void child_enter(void)
 {
-    stdout = chatter;
+    stdout = user_output;
     watch->crossings++;
 }
 
@@ -152,7 +152,7 @@ static void prepare_child(void)
     for (size_t k = 0; k < LENGTH(faults); k++)
         signal(faults[k], SIG_DFL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    chatter = stdout;
+    user_output = stdout;
     results = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
     if (!results)
         refuse("cannot write to standard output: %s", strerror(errno));
@@ -214,9 +214,9 @@ static bool supervise(pid_t child, int *status, ChildListener *listen, void *con
 
 static Finding explain(int status, bool in_time)
 {
-    const bool inside = watch->crossings % 2, in_file = watch->function;
-    const char *const it = in_file ? watch->function : "It";
-    Finding finding = {.where = in_file ? (Case){0} : watch->where, .in_file = in_file};
+    const bool inside = watch->crossings % 2, in_file = watch->function || !watch->variant;
+    const char *const it = given_or(watch->function, "It");
+    Finding finding = {.where = in_file ? (Case){0} : watch->where};
     if (!in_time) {
         finding_add(&finding, FAULT_TIMEOUT,
                     "%s did not end within the time limit of %.3g s, which --timeout sets.", it,
@@ -243,6 +243,7 @@ static Finding explain(int status, bool in_time)
         finding_add(&finding, FAULT_EXIT, "%s called exit(%d), where it should return.", it,
                     WEXITSTATUS(status));
     }
+    finding.in_file = in_file && finding.fault;
     return finding;
 }
 

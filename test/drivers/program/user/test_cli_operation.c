@@ -257,6 +257,12 @@ TEST(faults_in_the_code_are_named)
                     "It did not end within the time limit of 0.5 s");
 }
 
+TEST(a_residual_need_not_care_for_empty_results)
+{
+    write_with(product, "/* check */", "if (FLAG_Obj_length(out[2]) == 0) return 0.0 / 0.0;");
+    run(2, "op.c -m 0 -n 3");
+}
+
 TEST(a_crash_in_the_file_is_the_last_row)
 {
     write_with(product, "/* variant */", "puts(\"chatter\"); *(volatile int *)nb = 0;");
@@ -318,6 +324,7 @@ int main(int argc, char **argv)
         library_test(faulty_descriptions_are_refused),
         library_test(options_that_cannot_apply_are_refused),
         library_test(faults_in_the_code_are_named),
+        library_test(a_residual_need_not_care_for_empty_results),
         library_test(a_crash_in_the_file_is_the_last_row),
         library_test(an_input_may_be_destroyed_and_no_size_need_be_m_or_n),
         library_test(a_wrong_variant_fails_its_row_in_any_member),

@@ -1,24 +1,24 @@
 /* One call of a user's variant on framed operands, and all that it left behind. */
-#ifndef DRIVERS_AFTERMATH_H
-#define DRIVERS_AFTERMATH_H
+#ifndef DRIVERS_OBSERVATION_H
+#define DRIVERS_OBSERVATION_H
 
 #include "reference.h"
 #include "try/candidate.h"
 
-typedef struct Aftermath {
+typedef struct Observation {
     Ending ending;
     bool is_finished; /* otherwise a call was refused, and nothing more is known */
     Snapshot before[FLAG_MAX_OPERANDS], after[FLAG_MAX_OPERANDS];
     bool has_residual;
     double residual; /* otherwise 0 */
-} Aftermath;
+} Observation;
 
 typedef enum Extra { NOTHING_MORE, WITH_RESIDUAL, WITH_TRACE } Extra;
 
 /* An error that is not numerical stays in the status. A trace is of the reference's problem. */
-Aftermath aftermath_of(const Candidate *candidate, const Reference *reference, const Case *where,
-                       Poison poison, Extra extra);
+Observation observation_of(const Candidate *candidate, const Reference *reference,
+                           const Case *where, Poison poison, Extra extra);
 
-void aftermath_free(Aftermath *aftermath);
+void observation_free(Observation *observation);
 
 #endif
