@@ -207,16 +207,20 @@ static unsigned modifiers_of(const Call *call, Factor factor)
     return is_complex ? modifiers : modifiers & ~(unsigned)CONJUGATED;
 }
 
+/* What stands before a factor. */
+static const char *operator_of(unsigned modifiers)
+{
+    if (modifiers & ELEMENTWISE)
+        return modifiers & DIVISOR ? "./ " : ".* ";
+    return modifiers & DIVISOR ? "/ " : "";
+}
+
 /* As in FLAME, trilu and triuu are triangles with a unit diagonal. */
 static void print_factor(Text *text, const Call *call, Factor factor)
 {
     const unsigned modifiers = modifiers_of(call, factor);
     const bool conj = (modifiers & ADJOINT) == CONJUGATED;
-    text_print(text, "%s%s%s", modifiers & ELEMENTWISE ? "." : "",
-               modifiers & DIVISOR       ? "/ "
-               : modifiers & ELEMENTWISE ? "* "
-                                         : "",
-               conj ? "conj(" : "");
+    text_print(text, "%s%s", operator_of(modifiers), conj ? "conj(" : "");
     if (modifiers & TRIANGLE)
         text_print(text, "%s%s(",
                    constant_of(call, "uplo") == FLAG_UPPER_TRIANGULAR ? "triu" : "tril",

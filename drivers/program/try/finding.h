@@ -64,8 +64,8 @@ typedef enum Fault {
 typedef struct Finding {
     Case where;   /* without a type before the first call */
     Fault fault;  /* the first that was added */
-    Text lines;   /* each starts with a line break */
     bool in_file; /* the fault is that of the operation's file, and no variant's */
+    Text lines;   /* each starts with a line break */
 } Finding;
 
 /* Starts a line about a fault. More of it may follow through text_print. */
