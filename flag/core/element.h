@@ -4,6 +4,7 @@
 #define FLAG_ELEMENT_H
 
 #include <complex.h>
+#include <math.h>
 #include <string.h>
 
 #include "view.h"
@@ -24,9 +25,12 @@ static inline double _Complex flag_times(double _Complex alpha, double _Complex 
     return cimag(alpha) == 0.0 ? creal(alpha) * x : alpha * x;
 }
 
+/* C's complex division adds the parts of x, so it gets half of a huge one. */
 static inline double _Complex flag_quotient(double _Complex x, double _Complex divisor)
 {
-    return cimag(divisor) == 0.0 ? x / creal(divisor) : x / divisor;
+    if (cimag(divisor) == 0.0)
+        return x / creal(divisor);
+    return fabs(creal(x)) + fabs(cimag(x)) > 0x1p1023 ? 0.5 * x / divisor * 2.0 : x / divisor;
 }
 
 static inline double _Complex flag_load(flag_view v, FLAG_Dim i, FLAG_Dim j)

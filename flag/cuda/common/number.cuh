@@ -168,9 +168,10 @@ FLAG_DEVICE Z operator/(Z a, Z b)
         b = {b.im, -b.re};
     }
     const double ratio = b.im / b.re, shift = range_shift<Z>(b);
-    a = a * shift;
+    const double room = fabs(a.re) + fabs(a.im) > 0x1p1023 ? 0.5 : 1.0; /* for the sums of parts */
+    a = a * (shift * room);
     b = b * shift;
-    const double divisor = b.re + b.im * ratio;
+    const double divisor = (b.re + b.im * ratio) * room;
     return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
 }
 

@@ -117,6 +117,14 @@ TEST(inv_scal_divides_by_tiny_and_huge_numbers)
         }
 }
 
+TEST(a_complex_number_near_overflow_has_its_quotient)
+{
+    const double part = 0x1.8p1023;
+    operand *x = place(FLAG_DOUBLE_COMPLEX, any_layout(), filled(1, 1, CMPLX(part, part)));
+    assert_success(FLAG_Inv_scal(FLAG_Scalar_complex(4, 4), x->view));
+    assert_that(at(fetch(x), 0, 0)->value == part / 4);
+}
+
 TEST(a_zero_on_a_triangles_diagonal_is_no_error)
 {
     FOR_EACH_TYPE (type) {
@@ -260,6 +268,7 @@ int main(int argc, char **argv)
         library_test(norms_of_zeros_and_of_many_elements),
         library_test(amax_takes_the_first_of_equals_and_the_first_nan),
         library_test(inv_scal_divides_by_tiny_and_huge_numbers),
+        library_test(a_complex_number_near_overflow_has_its_quotient),
         library_test(a_long_sum_of_columns_keeps_its_digits_on_the_host),
         library_test(a_zero_on_a_triangles_diagonal_is_no_error),
         library_test(sqrt_takes_a_positive_real_part_and_leaves_any_other),
