@@ -88,8 +88,7 @@ static void print_model(const json_t *record)
     const json_t *errors = json_object_get(record, "std_errors");
     const char *name = NULL;
     int width = (int)strlen(summary[LENGTH(summary) - 1][1]);
-    json_object_foreach(coefficients, name, value)
-    {
+    json_object_foreach (coefficients, name, value) {
         width = wider(width, name);
     }
 
@@ -97,8 +96,7 @@ static void print_model(const json_t *record)
     if (errors)
         printf("%*s", FIGURE_WIDTH, "std. error");
     putchar('\n');
-    json_object_foreach(coefficients, name, value)
-    {
+    json_object_foreach (coefficients, name, value) {
         print_name(name, width);
         print_figure(value);
         if (errors)

@@ -50,8 +50,7 @@ static char **environment_with(json_t *values)
     char **end = environment;
     const char *name = NULL;
     const json_t *value = NULL;
-    json_object_foreach(values, name, value)
-    {
+    json_object_foreach (values, name, value) {
         Text variable = {0};
         char *text = value_text(value);
         text_print(&variable, "%s=%s", name, text);
@@ -77,8 +76,7 @@ static char *assignments(json_t *values, char end)
     Text text = {0};
     const char *name = NULL;
     const json_t *value = NULL;
-    json_object_foreach(values, name, value)
-    {
+    json_object_foreach (values, name, value) {
         char *word = value_text(value);
         text_print(&text, "%s=%s%c", name, word, end);
         free(word);

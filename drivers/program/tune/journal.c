@@ -75,8 +75,7 @@ static void check_subject(const Journal *journal, const json_t *header, json_t *
 {
     const char *key = NULL;
     const json_t *value = NULL;
-    json_object_foreach(expected, key, value)
-    {
+    json_object_foreach (expected, key, value) {
         const json_t *found = json_object_get(header, key);
         if (!json_equal(found, value))
             refuse("%s is the journal of another search, whose \"%s\" is %s; --restart empties it",

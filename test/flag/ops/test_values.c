@@ -120,7 +120,7 @@ TEST(inv_scal_divides_by_tiny_and_huge_numbers)
 TEST(a_complex_number_near_overflow_has_its_quotient)
 {
     const double part = 0x1.8p1023;
-    operand *x = place(FLAG_DOUBLE_COMPLEX, any_layout(), filled(1, 1, CMPLX(part, part)));
+    operand *x = place(FLAG_DOUBLE_COMPLEX, any_layout(), filled(1, 1, part * (1 + I)));
     assert_success(FLAG_Inv_scal(FLAG_Scalar_complex(4, 4), x->view));
     assert_that(at(fetch(x), 0, 0)->value == part / 4);
 }
