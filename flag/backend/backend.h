@@ -116,6 +116,9 @@ typedef struct flag_backend {
     /* Any operation on a batch. Of the members that fail, the first counts. */
     flag_kernel *batch;
 
+    /* Operations that list.h calls small, one after the other. NULL if that gains nothing. */
+    FLAG_Error (*list)(flag_device *device, const flag_op *ops, int count);
+
     /* The fused steps of solvers */
     FLAG_Error (*simplex)(flag_device *device, const struct flag_simplex_op *op);
     FLAG_Error (*stepwise)(flag_device *device, const struct flag_stepwise_op *op);

@@ -48,7 +48,7 @@ FLAG_Error FLAG_Status(void)
     const flag_call call = flag_call_begin(__func__);
     if (call.context != NULL) {
         flag_plan_settle(call.context);
-        call.context->plan.in_loop = false;
+        call.context->plan.in_loop = call.context->plan.list.in_step = false;
         if (!call.context->async && call.context->scope == NULL)
             flag_wait(call.context, call.name);
     }

@@ -255,6 +255,7 @@ const flag_backend flag_cuda_backend = {
     .fuses_band = flag_gpu_fuses_band,
 
     .batch = flag_gpu_batch,
+    .list = flag_gpu_list,
 
     .simplex = flag_gpu_simplex,
     .stepwise = flag_gpu_stepwise,

@@ -202,6 +202,9 @@ FLAG_Error flag_gpu_cg(flag_device *device, const struct flag_cg_op *op);
 FLAG_Error flag_gpu_teach(flag_device *device, const struct flag_cg_kernels *kernels,
                           const flag_op *op);
 
+/* The backend's `list` */
+FLAG_Error flag_gpu_list(flag_device *device, const flag_op *ops, int count);
+
 /* Any operation on a batch */
 flag_kernel flag_gpu_batch;
 

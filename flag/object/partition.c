@@ -173,7 +173,7 @@ static void begin_step(const grid *g)
     static const char *const names[] = {"00", "01", "02", "10", "11", "12", "20", "21", "22"};
     FLAG_Context *context = FLAG_Get_context();
     if (context != NULL)
-        context->plan.in_loop = true;
+        context->plan.in_loop = context->plan.list.in_step = true;
     if (context == NULL || !context->trace.on)
         return;
     flag_trace_note(context, FLAG_EVENT_REPART, g->call);
@@ -209,9 +209,12 @@ static FLAG_Error repart(grid g, const FLAG_Obj in[], FLAG_Dim mb, FLAG_Dim nb,
 static void end_step(const grid *g)
 {
     FLAG_Context *context = FLAG_Get_context();
-    if (context != NULL && context->trace.open_steps > 0)
+    if (context == NULL)
+        return;
+    context->plan.list.in_step = false;
+    if (context->trace.open_steps > 0)
         context->trace.open_steps--;
-    for (int d = ROWS; d <= COLS && context != NULL; d++) {
+    for (int d = ROWS; d <= COLS; d++) {
         if (g->named[d] != END_NONE && g->sizes[d][g->named[d] == END_FIRST] == 0) {
             if (context->plan.forked)
                 context->device.backend->activate(&context->device);

@@ -228,6 +228,7 @@ void flag_run_on_cpu(flag_call *call, flag_op op)
     /* The CPU waits for the block's lane alone, so it works while the other does. The uploads need
        no wait: the next use of the buffer queues behind them. */
     flag_device *lane = flag_plan_admit(call, &op);
+    call->context->plan.list.in_step = false; /* an idle GPU starts plain kernels sooner */
     move_staged(call, lane, DOWNLOAD, staged.c, op.c);
     if (flag_ok(call))
         call->error = flag_wait_for(call->context, lane, call->name);

@@ -235,6 +235,7 @@ flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
 {
     FLAG_Context *context = call->context;
     flag_plan *plan = &context->plan;
+    flag_flush(context);
     if (flag_is_batch(op->c)) { /* its leaves fill the device by themselves */
         flag_plan_settle(context);
         return &context->device;
@@ -276,6 +277,7 @@ void flag_plan_issued(flag_call *call, flag_device *device, const flag_op *op)
 void flag_plan_settle(FLAG_Context *context)
 {
     flag_plan *plan = &context->plan;
+    flag_flush(context);
     if (!plan->forked)
         return;
     flag_call call = {.name = "look-ahead", .context = context};

@@ -15,6 +15,7 @@
 #define FLAG_PLAN_H
 
 #include "backend/backend.h"
+#include "collect.h"
 #include "recorder.h"
 
 struct flag_call;
@@ -50,6 +51,7 @@ typedef struct flag_plan {
     flag_task waiting[MOST_WAITING];
     int waiting_count;
     flag_task merged; /* the exchanges that are put off; empty if there are none */
+    flag_list list;   /* empty while the lanes are forked */
 } flag_plan;
 
 void flag_plan_open(flag_plan *plan);

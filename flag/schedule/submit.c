@@ -102,7 +102,7 @@ static int stage(flag_call *call, flag_op *op, void *copies[OPERANDS])
 
 static void run_as_planned(flag_call *call, const flag_op *op)
 {
-    flag_device *lane = flag_plan_admit(call, op);
+    flag_device *lane = flag_collect(call, op) ? NULL : flag_plan_admit(call, op);
     if (lane != NULL) {
         flag_run(call, lane, op);
         flag_plan_issued(call, lane, op);

@@ -176,14 +176,9 @@ FLAG_Error flag_gpu_map(flag_device *device, const flag_op *op)
 
 FLAG_Error flag_gpu_rank_one(flag_device *device, const flag_op *op)
 {
-    flag_op outer = *op;
-    if (op->kind == OP_SYRK) {
-        outer.b = flag_conj_if(op->hermitian, flag_transposed(op->a));
-        outer.region = REGION_LOWER;
-    }
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        return launch(device, outer, for_each_element<T, RankOne>,
+        return launch(device, as_general_product(*op), for_each_element<T, RankOne>,
                       for_each_element<T, RankOne, OP_GEMM>);
     });
 }

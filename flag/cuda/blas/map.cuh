@@ -89,6 +89,26 @@ struct Map {
     }
 };
 
+/* The same OP_GEMM or OP_SYRK, as a product of a and b in `region` of c. */
+inline flag_op as_general_product(flag_op op)
+{
+    if (op.kind == OP_SYRK) {
+        op.kind = OP_GEMM;
+        op.b = flag_conj_if(op.hermitian, flag_transposed(op.a));
+        op.region = REGION_LOWER;
+    }
+    return op;
+}
+
+/* OP_TRINV or OP_TTMM for a 1 x 1 c, but for the check. */
+template <class T>
+FLAG_DEVICE void invert_or_square(const flag_view &c, bool invert)
+{
+    using W = Wide<T>;
+    const W x = load<T>(c, 0, 0);
+    store<T>(c, 0, 0, invert ? make<W>(1.0) / x : make<W>(real(x) * real(x) + imag(x) * imag(x)));
+}
+
 template <class T>
 FLAG_DEVICE void take_root(const flag_view &c, FLAG_Dim column, flag_failure *failure)
 {

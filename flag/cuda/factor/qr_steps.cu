@@ -2,71 +2,20 @@
    to date and makes its reflector, on the side stream. Meanwhile the update kernel applies the
    reflector before to the columns beyond, on the main one. In both, the threads along x share a
    column. */
-#include "cuda/common/reflector.cuh"
+#include "cuda/common/column.cuh"
 
 namespace flag
 {
 namespace
 {
 
-constexpr int MOST_THREADS = 1024, USUAL_X = 64, USUAL_Y = 4, BATCH = 4;
-
-/* The sum over the threads of a column. All threads of the block come here, and pass two barriers
-   if a column has several warps. */
-template <class W>
-FLAG_DEVICE W column_sum(W x)
-{
-    __shared__ W sums[MOST_THREADS / WARP];
-    const int thread = threadIdx.y * blockDim.x + threadIdx.x, warps = blockDim.x / WARP;
-    for (int distance = min(int(blockDim.x), WARP) / 2; distance > 0; distance /= 2)
-        x = x + from_lane(x, thread % WARP ^ distance);
-    if (warps <= 1)
-        return x;
-    if (thread % WARP == 0)
-        sums[thread / WARP] = x;
-    __syncthreads();
-    x = sums[threadIdx.y * warps + threadIdx.x % warps];
-    for (int distance = warps / 2; distance > 0; distance /= 2)
-        x = x + from_lane(x, thread % WARP ^ distance);
-    __syncthreads();
-    return x;
-}
-
-/* Calls f(i, x(i), y(i)) for this thread's rows below `rows`, with several loads under way. */
-template <class T, class F>
-FLAG_DEVICE void for_each_row(const T *x, const T *y, FLAG_Dim rs, FLAG_Dim rows, F f)
-{
-    for (FLAG_Dim top = threadIdx.x; top < rows; top += BATCH * blockDim.x) {
-        T held[BATCH][2] = {};
-#pragma unroll
-        for (int k = 0; k < BATCH; k++) {
-            if (const FLAG_Dim i = top + k * blockDim.x; i < rows) {
-                held[k][0] = x[i * rs];
-                held[k][1] = y[i * rs];
-            }
-        }
-#pragma unroll
-        for (int k = 0; k < BATCH; k++)
-            if (const FLAG_Dim i = top + k * blockDim.x; i < rows)
-                f(i, widen(held[k][0]), widen(held[k][1]));
-    }
-}
+constexpr int MOST_THREADS = MOST_BLOCK_THREADS, USUAL_X = 64, USUAL_Y = 4, BATCH = 4;
 
 /* Applies the reflector in the first column of `a` to column j, if there is one. */
 template <class T>
 FLAG_DEVICE void reflect(const flag_view &a, const T *tau, FLAG_Dim j)
 {
-    using W = Wide<T>;
-    T *const v = &element<T>(a, 0, 0), *const c = &element<T>(a, 0, j);
-    const FLAG_Dim rows = j < a.n ? a.m : 0;
-    const W scale = conj_if(true, widen(*tau)), one = make<W>(1.0);
-    W sum = {};
-    for_each_row(v, c, a.rs, rows,
-                 [&](FLAG_Dim i, W x, W y) { sum = plus_dot(sum, i == 0 ? one : x, y); });
-    const W share = scale * column_sum(sum);
-    for_each_row(v, c, a.rs, rows, [&](FLAG_Dim i, W x, W y) {
-        c[i * a.rs] = narrow<T>(less_multiple(y, i == 0 ? one : x, share));
-    });
+    reflect_column<T, BATCH>(a, conj_if(true, widen(*tau)), a, j, blockDim.x);
 }
 
 template <class T>
@@ -81,35 +30,11 @@ template <class T>
 __global__ void __launch_bounds__(MOST_THREADS)
     pivot_kernel(const flag_view a, const T *earlier, T *tau)
 {
-    using W = Wide<T>;
     const int j = earlier != nullptr;
     if (j > 0)
         reflect(a, earlier, j);
     __syncthreads();
-
-    T *const column = &element<T>(a, j, j);
-    const W head = widen(*column);
-    for (int exponent = 0;;) {
-        const int guess = exponent;
-        const W alpha = raised(head, exponent);
-        double squares = 0.0;
-        for_each_row(column, column, a.rs, a.m - j, [&](FLAG_Dim i, W x, W) {
-            squares += i == 0 ? 0.0 : square(raised(x, exponent));
-        });
-        squares = column_sum(squares);
-        exponent = better_exponent<T>(exponent, square(alpha) + squares, false);
-        if (exponent != guess)
-            continue;
-
-        const Reflector<W> h(alpha, squares);
-        for_each_row(column, column, a.rs, a.m - j, [&](FLAG_Dim i, W x, W) {
-            column[i * a.rs] = narrow<T>(i == 0 ? make<W>(raised(h.beta, -exponent))
-                                                : raised(x, exponent) * h.scale);
-        });
-        if (threadIdx.x == 0)
-            *tau = narrow<T>(h.tau);
-        return;
-    }
+    make_reflector<T, BATCH>(flag_block(a, j, j, a.m - j, 1), tau);
 }
 
 /* Each stream records its progress in an event of its own. After an error, nothing more is queued.

@@ -1,6 +1,6 @@
 /* The leaves OP_TRINV and OP_TTMM, LAPACK's trtri and lauum. A scalar takes one thread. A larger
    triangle goes through a square in scratch memory, where it is a TRSM or a HERK. */
-#include "cuda/common/kernel.cuh"
+#include "cuda/blas/map.cuh"
 
 namespace flag
 {
@@ -10,9 +10,7 @@ namespace
 template <class T>
 __global__ void on_scalar(const flag_view c, bool invert)
 {
-    using W = Wide<T>;
-    const W x = load<T>(c, 0, 0);
-    store<T>(c, 0, 0, invert ? make<W>(1.0) / x : make<W>(real(x) * real(x) + imag(x) * imag(x)));
+    invert_or_square<T>(c, invert);
 }
 
 flag_op step(flag_op_kind kind, flag_view a, flag_view c, flag_region region, double alpha = 1.0)
