@@ -72,9 +72,10 @@ $(BUILD)/test/test_allocation: $(LIB_OBJECTS)
 $(BUILD)/test/test_allocation: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections \
                                                $(TEST_WRAPPED:%=-Wl,--wrap=%)
 
-# So does this one, which reaches into the plan and puts a simulator in the backend's place.
-$(BUILD)/test/test_lanes: $(LIB_OBJECTS)
-$(BUILD)/test/test_lanes: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections
+# So do these, which reach into the plan and put a simulator in the backend's place.
+SIMULATED_TESTS := $(BUILD)/test/test_lanes $(BUILD)/test/test_collect
+$(SIMULATED_TESTS): $(LIB_OBJECTS)
+$(SIMULATED_TESTS): TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections
 
 # This one shows the reader of cgroups a made-up /proc.
 $(BUILD)/test/test_quota: $(BUILD)/obj/flag/core/quota.o

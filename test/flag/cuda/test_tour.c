@@ -170,6 +170,21 @@ TEST(factorizations_by_columns)
     }
 }
 
+/* Between them these loops have each kind of entry. */
+TEST(lists_of_small_operations)
+{
+    FOR_EACH_TYPE (type) {
+        try_chol(chol_named("unb_var1"), type, FLAG_LOWER_TRIANGULAR, ODD_COLUMNS, 35, 0);
+        try_lu(lu_named("piv_unb_var4"), type, ODD_COLUMNS, 300, 10, 0);
+        try_qr(qr_named("QR_unb_var2"), type, ODD_COLUMNS, 70, 4, 0);
+        const dense L = triangular(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, steady_input(10, 10));
+        const operand *A = place(type, ODD_COLUMNS, L);
+        assert_success(FLAG_Trinv_unb_var4(A->view));
+        check_solution(type, A->value, contents(A->view), identity(10, 10));
+        scratch_release();
+    }
+}
+
 TEST(columns_too_tall_for_a_panel)
 {
     FOR_EACH_TYPE (type)
@@ -473,6 +488,7 @@ int main(int argc, char **argv)
         gpu_test(lu_panels),
         gpu_test(qr_panels),
         gpu_test(factorizations_by_columns),
+        gpu_test(lists_of_small_operations),
         gpu_test(columns_too_tall_for_a_panel),
         gpu_test(guards_of_choleskyqr2),
         gpu_test(qr_with_pivoting),

@@ -104,6 +104,14 @@ static FLAG_Error queue_op(flag_device *device, const flag_op *op)
     return enqueue(device, (job){.kernel = run_at_once, .op = *op});
 }
 
+static FLAG_Error queue_list(flag_device *device, const flag_op *ops, int count)
+{
+    FLAG_Error error = FLAG_SUCCESS;
+    for (int k = 0; k < count && error == FLAG_SUCCESS; k++)
+        error = flag_dispatch(device, &ops[k]);
+    return error;
+}
+
 static FLAG_Error queue_move(flag_device *device, flag_direction direction, flag_view host,
                              flag_view resident)
 {
@@ -138,6 +146,7 @@ void simulator_install(void)
     simulator.signal = queue_signal;
     simulator.await = queue_await;
     simulator.move = queue_move;
+    simulator.list = queue_list;
     simulator.release = release;
     simulator.batch = simulator.dense.elementwise = simulator.banded.elementwise = queue_op;
     for (flag_op_kind kind = 0; kind < OP_KINDS; kind++)
