@@ -65,7 +65,7 @@ FLAG_API FLAG_Error FLAG_Set_thread_block(int x, int y);
 FLAG_API FLAG_Error FLAG_Get_thread_block(int *x, int *y);
 
 /* With look-ahead, a loop's next panel runs beside the rest of the update before it, on a second
-   stream. The results differ by rounding alone. On by default. */
+   stream, and small calls share a launch. The results differ by rounding alone. On by default. */
 FLAG_API FLAG_Error FLAG_Set_lookahead(bool lookahead);
 FLAG_API bool FLAG_Get_lookahead(void);
 
