@@ -26,6 +26,9 @@ enum {
     /* Fewer right-hand sides do not give each multiprocessor a block of the wide solve. */
     LEAST_WIDE_SIDES = 16384,
 
+    /* With more right-hand sides, the products of a split triangle fill the GPU. */
+    MOST_THIN_SIDES = 256,
+
     /* Whole columns move faster if they are long and many, and one row in so many has a pivot. */
     LEAST_SCATTERED_SIZE = 2048,
     MOST_ROWS_PER_PIVOT = 24
@@ -222,6 +225,12 @@ static FLAG_Error split_trsm(flag_device *device, const flag_op *op, FLAG_Dim un
     return error == FLAG_SUCCESS ? flag_gpu_trsm(device, &solves[1]) : error;
 }
 
+static bool takes_thin_solve(const flag_device *device, const flag_op *op)
+{
+    return flag_gpu_runs_as_hopper(device) && takes_own(device, true) && op->a.m > SMALL_TRIANGLE &&
+           op->c.n <= MOST_THIN_SIDES && flag_gpu_thin_trsm_fits(op);
+}
+
 /* cuBLAS is no default on any GPU, since it gives NaN if a reciprocal of the diagonal overflows. */
 FLAG_Error flag_gpu_trsm(flag_device *device, const flag_op *op)
 {
@@ -229,6 +238,8 @@ FLAG_Error flag_gpu_trsm(flag_device *device, const flag_op *op)
         return flag_gpu_cublas(device, op);
     if (flag_gpu_trsv_fits(op) && (op->c.n == 1 || op->a.m > SMALL_TRIANGLE))
         return flag_gpu_trsv(device, op);
+    if (takes_thin_solve(device, op))
+        return flag_gpu_thin_trsm(device, op);
     const FLAG_Dim widest = WIDE_TRIANGLE / (flag_type_is_complex(op->c.type) ? 2 : 1);
     if (op->c.n >= LEAST_WIDE_SIDES)
         return op->a.m <= widest ? flag_gpu_wide_trsm(device, op) : split_trsm(device, op, widest);

@@ -166,6 +166,10 @@ bool flag_gpu_low_precision_fits(const flag_op *op);
 flag_kernel flag_gpu_small_trsm, flag_gpu_wide_trsm, flag_gpu_trsv;
 bool flag_gpu_trsv_fits(const flag_op *op);
 
+/* OP_TRSM with a large triangle, in one launch, if it fits */
+flag_kernel flag_gpu_thin_trsm;
+bool flag_gpu_thin_trsm_fits(const flag_op *op);
+
 /* OP_LU; the same for a tall panel, with the rows left where they are; OP_CHECK */
 flag_kernel flag_gpu_lu, flag_gpu_lu_panel, flag_gpu_check_pivots;
 

@@ -17,6 +17,7 @@ struct Grid {
 
     bool shared_varies = false; /* between launches of this kernel, which has no static share */
     bool is_cluster = false;    /* on Hopper, of up to 16 blocks */
+    void *meeting = nullptr;    /* where those bytes are, if not in the workspace */
 };
 
 /* Lifts the limits that a kernel has by default. They hold for all threads of the process, so they
@@ -56,7 +57,8 @@ FLAG_Error launch_grid(flag_device *device, void (*kernel)(Parameters...), Grid 
     cudaError_t result =
         prepare(kernel, grid.shared_varies ? most : grid.shared_bytes, grid.is_cluster);
     if (result == cudaSuccess && grid.meeting_bytes > 0)
-        result = cudaMemsetAsync(gpu->workspace, 0, grid.meeting_bytes, gpu->stream);
+        result = cudaMemsetAsync(grid.meeting != nullptr ? grid.meeting : gpu->workspace, 0,
+                                 grid.meeting_bytes, gpu->stream);
     if (result == cudaSuccess)
         result = cudaLaunchKernelEx(&config, kernel, arguments...);
     return flag_gpu_check(device, result);

@@ -101,7 +101,7 @@ TEST(own_kernels_honour_a_zero_beta)
 
 TEST(trsm_with_a_large_triangle)
 {
-    static const FLAG_Dim orders[] = {255, 256, 257, 385, 513, 700}; /* it is split above 256 */
+    static const FLAG_Dim orders[] = {255, 256, 257, 385, 513, 700}; /* a small one ends at 256 */
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(orders); i++)
             with_own_kernels("Trsm", type, orders[i], chance_between(19, 70));

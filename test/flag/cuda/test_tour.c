@@ -111,7 +111,7 @@ TEST(products_in_half_precision)
 
 TEST(triangular_solves)
 {
-    static const FLAG_Dim shapes[][2] = {{140, 1}, {260, 2},   {270, 5},
+    static const FLAG_Dim shapes[][2] = {{140, 1}, {260, 2},   {270, 5},   {260, 9},
                                          {50, 35}, {7, 16385}, {35, 16385}};
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(shapes); i++) {
