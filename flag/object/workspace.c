@@ -55,11 +55,9 @@ static bool check_workspace(flag_call *call, const FLAG_Workspace *work)
 }
 
 /* The caller gets a view, which FLAG_Obj_free refuses. */
-static FLAG_Obj add(flag_call *call, FLAG_Workspace *work, FLAG_Datatype type, FLAG_Dim m,
-                    FLAG_Dim n)
+static FLAG_Obj add(FLAG_Workspace *work, FLAG_Obj object)
 {
-    check_workspace(call, work);
-    flag_handle made = flag_unwrap(flag_member_workspace(call, type, m, n));
+    flag_handle made = flag_unwrap(object);
     if (made.base != NULL) {
         made.base->older = work->newest;
         work->newest = flag_wrap(made);
@@ -71,15 +69,31 @@ static FLAG_Obj add(flag_call *call, FLAG_Workspace *work, FLAG_Datatype type, F
 FLAG_Obj FLAG_Workspace_matrix(FLAG_Workspace *work, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
     flag_call call = flag_call_begin_query(__func__);
-    return add(&call, work, type, m, n);
+    check_workspace(&call, work);
+    return add(work, flag_workspace(&call, type, m, n));
+}
+
+static FLAG_Datatype type_like(flag_call *call, const FLAG_Workspace *work, FLAG_Obj A)
+{
+    call->takes_band = true;
+    const FLAG_Datatype type = flag_object(call, "A", A).type;
+    check_workspace(call, work);
+    return type;
 }
 
 FLAG_Obj FLAG_Workspace_like(FLAG_Workspace *work, FLAG_Obj A, FLAG_Dim m, FLAG_Dim n)
 {
     flag_call call = flag_call_begin_query(__func__);
-    call.takes_band = true;
-    const FLAG_Datatype type = flag_object(&call, "A", A).type;
-    return add(&call, work, type, m, n);
+    const FLAG_Datatype type = type_like(&call, work, A);
+    return add(work, flag_member_workspace(&call, type, m, n));
+}
+
+FLAG_Obj FLAG_Workspace_batch(FLAG_Workspace *work, FLAG_Obj A, FLAG_Dim m, FLAG_Dim n,
+                              FLAG_Dim count)
+{
+    flag_call call = flag_call_begin_query(__func__);
+    const FLAG_Datatype type = type_like(&call, work, A);
+    return add(work, flag_batch_workspace(&call, type, m, n, count));
 }
 
 FLAG_Error FLAG_Workspace_end(FLAG_Workspace *work)

@@ -38,6 +38,11 @@ FLAG_API bool FLAG_Obj_is_batch(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_member_count(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_member_stride(FLAG_Obj A);
 
+/* Copy between the members of a batch B and the blocks of rows of one matrix A, which has them on
+   top of each other. The two lie apart. */
+FLAG_API FLAG_Error FLAG_Batch_stack(FLAG_Obj B, FLAG_Obj A);
+FLAG_API FLAG_Error FLAG_Batch_unstack(FLAG_Obj A, FLAG_Obj B);
+
 /* ---- A numerical failure in one member does not touch the others. The call reports the first, as
    FLAG_Status_member says, and each member keeps its own first. ---- */
 

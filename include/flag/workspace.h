@@ -30,6 +30,10 @@ FLAG_API FLAG_Obj FLAG_Workspace_matrix(FLAG_Workspace *work, FLAG_Datatype type
    status. */
 FLAG_API FLAG_Obj FLAG_Workspace_like(FLAG_Workspace *work, FLAG_Obj A, FLAG_Dim m, FLAG_Dim n);
 
+/* A batch of `count` members with the datatype of A, which keep no status. */
+FLAG_API FLAG_Obj FLAG_Workspace_batch(FLAG_Workspace *work, FLAG_Obj A, FLAG_Dim m, FLAG_Dim n,
+                                       FLAG_Dim count);
+
 /* Ends all its matrices, and leaves it empty. */
 FLAG_API FLAG_Error FLAG_Workspace_end(FLAG_Workspace *work);
 

@@ -50,6 +50,23 @@ TEST(a_partitioning_cuts_every_member)
                  "does not adjoin");
 }
 
+TEST(members_are_stacked_and_unstacked)
+{
+    FOR_EACH_LAYOUT (where) {
+        const FLAG_Obj A = place(FLAG_DOUBLE, where, filled(6, 2, 0))->view, B = numbered(3, 2, 3);
+        assert_success(FLAG_Batch_stack(FLAG_Obj_view(B, 1, 0, 2, 2), A));
+        ASSERT_HOLDS(A, 1, 2, 101, 102, 201, 202, 11, 12, 111, 112, 211, 212);
+        assert_success(FLAG_Batch_unstack(A, FLAG_Obj_members(B, 1, 2)));
+        ASSERT_HOLDS(B, 0, 1, 2, 10, 11, 12, 1, 2, 101, 11, 12, 111, 102, 201, 202, 112, 211, 212);
+
+        assert_error(FLAG_Batch_stack(B, A), FLAG_ERROR_SHAPE, "the rows of all its members");
+        assert_error(FLAG_Batch_stack(A, A), FLAG_ERROR_OBJECT, "B must be a batch");
+        assert_error(FLAG_Batch_unstack(B, B), FLAG_ERROR_OBJECT, "A is a batch");
+        assert_error(FLAG_Batch_unstack(FLAG_Obj_member(B, 0), FLAG_Obj_view(B, 0, 0, 1, 2)),
+                     FLAG_ERROR_ARGUMENT, "overlap");
+    }
+}
+
 TEST(any_layout_crosses_the_bus_in_one_transfer)
 {
     FOR_EACH_LAYOUT (where) {
@@ -244,6 +261,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(a_partitioning_cuts_every_member),
+        library_test(members_are_stacked_and_unstacked),
         library_test(any_layout_crosses_the_bus_in_one_transfer),
         library_test(a_lone_input_serves_every_member),
         library_test(an_input_may_overlap_the_result),
