@@ -1,12 +1,24 @@
 /* Guarded CholeskyQR2. A becomes Q1 in place, as gram.h says. Q1 is then factored, by
-   reconstruction if it passes the guard and by Householder QR if not, and R1 joins its triangle. */
+   reconstruction if it passes the guard and by Householder QR if not, and R1 joins its triangle.
+   Where the host reads the guard, a poor Q1 is first improved, as in shifted CholeskyQR3. */
 #include "core/operand.h"
 #include "gram.h"
 #include "tall.h"
 
+/* A repetition costs a fraction of Householder QR. One reaches a condition of about 1e14 in double
+   precision, and more make up for any loss of rank that rounding errors blur. */
+static bool passes_in_the_end(flag_call *call, const flag_gram *gram, FLAG_Obj Q1)
+{
+    enum { MOST_REPETITIONS = 3 };
+    for (int k = 0; !flag_gram_has_passed(call, gram); k++)
+        if (k == MOST_REPETITIONS || !flag_gram_repeat(call, gram, Q1))
+            return false;
+    return true;
+}
+
 static void choose_on_the_host(flag_call *call, const flag_gram *gram, FLAG_Obj Q1, FLAG_Obj t)
 {
-    if (flag_gram_has_passed(call, gram)) {
+    if (passes_in_the_end(call, gram, Q1)) {
         flag_gram_finish(call, gram);
         FLAG_QR_reconstruct(Q1, t, gram->R2);
         flag_multiply_factors(call, Q1, gram->R1, NULL);

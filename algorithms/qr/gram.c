@@ -45,18 +45,23 @@ static void cholesky(flag_call *call, flag_view r)
     flag_submit_step(call, (flag_op){.kind = OP_CHOL, .c = flag_transposed(r), .quiet = true});
 }
 
-/* The shift outweighs the rounding errors in the Gram matrix, whatever the scale of each column.
-   Below `least`, underflow would add to them. */
-void flag_gram_precondition(flag_call *call, const flag_gram *gram, FLAG_Obj A)
+/* Factors the Gram matrix in r, and sets `flag` if that succeeds. The shift outweighs its rounding
+   errors, whatever the scale of each column. Below `least`, underflow would add to them. */
+static void shifted_cholesky(flag_call *call, flag_view r, FLAG_Obj flag)
 {
-    const flag_view r = flag_resolve(call, "R1", gram->R1);
     const double epsilon = flag_epsilon(r.type), shift = (double)(2 * r.n + 16) * epsilon;
     const double least = sqrt(flag_type_real(r.type) == FLAG_FLOAT ? FLT_MIN : DBL_MIN) / epsilon;
 
-    FLAG_Herk(FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_ONE, A, FLAG_ZERO, gram->R1);
     flag_submit_update(call, OP_SCALE, flag_value(1.0 + shift), flag_diagonal(r), REGION_ALL);
     cholesky(call, r);
-    flag_submit_guard(call, OP_DIAGONAL_IN_RANGE, least, r, gram->has_R1);
+    flag_submit_guard(call, OP_DIAGONAL_IN_RANGE, least, r, flag);
+}
+
+void flag_gram_precondition(flag_call *call, const flag_gram *gram, FLAG_Obj A)
+{
+    const flag_view r = flag_resolve(call, "R1", gram->R1);
+    FLAG_Herk(FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_ONE, A, FLAG_ZERO, gram->R1);
+    shifted_cholesky(call, r, gram->has_R1);
     reset_unless(call, gram->has_R1, r);
 }
 
@@ -76,6 +81,22 @@ void flag_gram_guard(flag_call *call, const flag_gram *gram)
 bool flag_gram_has_passed(flag_call *call, const flag_gram *gram)
 {
     return flag_read_real(call, gram->passed) == 1.0;
+}
+
+bool flag_gram_repeat(flag_call *call, const flag_gram *gram, FLAG_Obj Q1)
+{
+    shifted_cholesky(call, flag_resolve(call, "R2", gram->R2), gram->passed);
+    if (!flag_gram_has_passed(call, gram))
+        return false;
+    FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+              gram->R2, Q1);
+    FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, gram->R2, gram->R1, FLAG_ZERO,
+              gram->spare);
+    FLAG_Copy(gram->spare, gram->R1);
+    FLAG_Set(FLAG_ONE, gram->has_R1);
+    FLAG_Herk(FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_ONE, Q1, FLAG_ZERO, gram->R2);
+    flag_gram_guard(call, gram);
+    return true;
 }
 
 void flag_gram_finish(flag_call *call, const flag_gram *gram)

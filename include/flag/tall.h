@@ -7,8 +7,9 @@
 #include "types.h"
 
 /* By CholeskyQR2, in place: two Gram matrices and two triangular solves. A guard tests the second
-   Gram matrix. If the columns are close to dependent, or their squares leave the range, Householder
-   QR takes over. In asynchronous mode the device makes that choice, and nothing is read back. */
+   Gram matrix. If the columns are close to dependent, up to three more such passes follow. If those
+   fail too, or the squares leave the range, Householder QR takes over. In asynchronous mode it does
+   so without more passes, by the device's choice, and nothing is read back. */
 FLAG_API FLAG_Error FLAG_QR_cholqr(FLAG_Obj A, FLAG_Obj t);
 
 /* By TSQR: Householder QR of each block of nb rows, and then of the stack of their triangles, in

@@ -127,7 +127,7 @@ TEST(every_condition_leaves_q_orthogonal)
     }
 }
 
-TEST(the_guard_passes_a_fair_matrix_and_stops_a_poor_one)
+TEST(a_poor_matrix_gets_more_passes_or_householder_qr)
 {
     static const double conditions[] = {1, 1e2, 1e6, 1e8, 1e12, 1e16};
     FOR_EACH_TYPE (type) {
@@ -136,7 +136,8 @@ TEST(the_guard_passes_a_fair_matrix_and_stops_a_poor_one)
             const bool fair = conditions[k] <= (is_single(type) ? 1e2 : 1e6);
             for (way how = WAITING; how <= QUEUED; how++) {
                 const char *input = scratch_text("condition %g", conditions[k]);
-                assert_that(was_reconstructed(check_way(how, input, type, values)) == fair);
+                const FLAG_Obj t = check_way(how, input, type, values);
+                assert_that(was_reconstructed(t) == (fair || how == WAITING));
             }
             scratch_release();
         }
@@ -248,15 +249,17 @@ TEST(nan_and_infinity_spread_to_later_columns_alone)
 
 /* ---- The runtime ---- */
 
+/* One more pass takes two more reads. */
 TEST(only_the_waiting_mode_reads_the_guard)
 {
     for (int k = 0; k < 4; k++) {
         const way how = k % 2 == 0 ? WAITING : QUEUED;
-        const dense values = k < 2 ? random_dense(ROWS, COLUMNS) : filled(ROWS, COLUMNS, 1);
+        const dense values =
+            k < 2 ? random_dense(ROWS, COLUMNS) : with_condition(FLAG_DOUBLE, ROWS, COLUMNS, 1e12);
         const FLAG_Obj A = place(FLAG_DOUBLE, ALIGNED_COLUMNS, values)->view, t = taus_object(A);
         assert_success(FLAG_Reset_counts());
         assert_success(factor(how, "counted", A, t));
-        assert_int_equal(FLAG_Get_count(FLAG_COUNT_DOWNLOADS), how == WAITING);
+        assert_int_equal(FLAG_Get_count(FLAG_COUNT_DOWNLOADS), how == QUEUED ? 0 : k < 2 ? 1 : 3);
         assert_int_equal(FLAG_Get_count(FLAG_COUNT_UPLOADS), 0);
     }
 }
@@ -324,7 +327,7 @@ int main(int argc, char **argv)
         library_test(tsqr_takes_any_block_size),
         library_test(a_wide_triangle_takes_either_way),
         library_test(every_condition_leaves_q_orthogonal),
-        library_test(the_guard_passes_a_fair_matrix_and_stops_a_poor_one),
+        library_test(a_poor_matrix_gets_more_passes_or_householder_qr),
         library_test(dependent_columns_leave_q_orthogonal),
         library_test(graded_rows_and_a_zero_top_are_taken),
         library_test(the_scales_of_the_columns_do_not_trouble_the_guard),

@@ -10,7 +10,8 @@
 typedef enum input {
     RANDOM,
     POSITIVE, /* in [0, 2), so that the rounding errors of long sums do not cancel */
-    REPEATED  /* the last column is the one before it */
+    REPEATED, /* the last column is the one before it */
+    ZERO      /* or zero */
 } input;
 
 /* Marked, as support/tall.h says, and made where it lives. */
@@ -28,6 +29,8 @@ static FLAG_Obj large_input(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, input ki
     if (kind == REPEATED)
         assert_success(
             FLAG_Copy(FLAG_Obj_view(A, 0, n - 2, m, 1), FLAG_Obj_view(A, 0, n - 1, m, 1)));
+    if (kind == ZERO)
+        assert_success(FLAG_Set(FLAG_ZERO, FLAG_Obj_view(A, 0, n - 1, m, 1)));
     assert_success(FLAG_Set_to_identity(FLAG_Obj_view(A, 0, 0, m, 1)));
     return A;
 }
@@ -52,7 +55,8 @@ TEST(the_default_picks_by_shape_and_strategy)
         {
             assert_success(FLAG_Set_async(async));
             check_default(type, TALL, 12, RANDOM, true);
-            check_default(type, TALL, 12, REPEATED, false);
+            check_default(type, TALL, 12, REPEATED, !async);
+            check_default(type, TALL, 12, ZERO, false);
             check_default(type, STRIP, 12, RANDOM, !on_gpu());
             check_default(type, 90, 60, RANDOM, false);
         }
@@ -80,11 +84,11 @@ TEST(lq_picks_by_the_shape_of_the_transpose)
 TEST(single_precision_holds_over_a_million_rows)
 {
     enum { M = 1000000, N = 4 };
-    for (input kind = RANDOM; kind <= REPEATED; kind++) {
+    for (input kind = RANDOM; kind <= ZERO; kind++) {
         const FLAG_Obj A = large_input(FLAG_FLOAT, M, N, kind), t = taus_object(A);
         const dense before = contents(A);
         assert_success(FLAG_QR(A, t));
-        assert_that(was_reconstructed(t) == (kind != REPEATED));
+        assert_that(kind == REPEATED || was_reconstructed(t) == (kind != ZERO));
         check_qr_factors(FLAG_FLOAT, before, contents(A), contents(t));
         scratch_release();
     }
@@ -125,7 +129,7 @@ TEST(the_shapes_of_the_benchmark_take_either_way)
         {
             assert_success(FLAG_Set_async(async));
             check_default(FLAG_DOUBLE, shapes[k][0], shapes[k][1], RANDOM, true);
-            check_default(FLAG_DOUBLE, shapes[k][0], shapes[k][1], REPEATED, false);
+            check_default(FLAG_DOUBLE, shapes[k][0], shapes[k][1], REPEATED, !async);
         }
     }
 }

@@ -191,19 +191,19 @@ TEST(columns_too_tall_for_a_panel)
         try_qr(qr_named("QR_leaf"), type, ODD_COLUMNS, 65600, 3, 0);
 }
 
-/* The guards let the first matrix through, and stop the one with a repeated column. */
+/* The guards let the first matrix through, and stop the one with a zero column. */
 TEST(guards_of_choleskyqr2)
 {
     enum { M = 300, N = 35 };
     FOR_EACH_TYPE (type)
-        for (int repeats = 0; repeats <= 1; repeats++) {
-            describe_case("%s, repeats %d", type_name(type), repeats);
+        for (int scale = 1; scale >= 0; scale--) {
+            describe_case("%s, scale %d", type_name(type), scale);
             const dense value = random_dense(M, N);
-            assign(window(value, 0, N - 1 - repeats, M, 1), window(value, 0, N - 1, M, 1));
+            scale_column(value, N - 1, scale);
             const operand *A = place(type, ODD_COLUMNS, marked(value));
             const operand *t = place_taus(type, ODD_COLUMNS, A->value);
             assert_success(FLAG_QR_cholqr(A->view, t->view));
-            assert_that(was_reconstructed(t->view) == !repeats);
+            assert_that(was_reconstructed(t->view) == scale);
             check_qr(A, t);
             scratch_release();
         }
