@@ -1,5 +1,6 @@
 /* TSQR. Each block of rows has its own QR, Ai = Qi Si. The stack of the triangles Si is a shorter
-   matrix with the same R, and block i of its Q, multiplied by Qi, is block i of A's. */
+   matrix with the same R, and block i of its Q, multiplied by Qi, is block i of A's.
+   Blocks that are short for A's width take it in panels, whose reflectors update the rest. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -9,7 +10,7 @@
 #include "tall.h"
 
 /* A stack is at least this many times shorter than the matrix that it comes from. */
-enum { LEAST_ROWS_PER_COLUMN = 4 };
+enum { LEAST_ROWS_PER_COLUMN = 4, NARROWEST_PANEL = 8 };
 
 /* A := its Q, and R := its R, from blocks of mb rows. */
 static void orthonormalize(flag_call *call, FLAG_Obj A, FLAG_Obj R, FLAG_Dim mb)
@@ -55,7 +56,7 @@ static void fill_other_columns(flag_call *call, double value, FLAG_Obj A, FLAG_O
 
 /* Every reflector takes part in every column of Q. So the columns from the first NaN or infinity
    on are zero meanwhile, or they would spoil those before them. */
-static void tsqr(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
+static void factor_panel(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Dim mb)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const FLAG_Dim n = FLAG_Obj_width(A);
@@ -63,7 +64,7 @@ static void tsqr(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
     FLAG_Obj is_finite = flag_workspace(call, FLAG_INT, n, 1);
     find_finite_columns(call, A, is_finite);
     fill_other_columns(call, 0.0, A, is_finite);
-    orthonormalize(call, A, R, flag_max(nb, LEAST_ROWS_PER_COLUMN * n));
+    orthonormalize(call, A, R, mb);
     if (flag_ok(call)) {
         FLAG_Set_to_identity(identity);
         FLAG_QR_reconstruct(A, t, identity);
@@ -73,6 +74,25 @@ static void tsqr(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
     flag_workspace_free(&is_finite);
     flag_workspace_free(&identity);
     flag_workspace_free(&R);
+}
+
+/* Recursion on the columns, down to panels that suit blocks of mb rows. */
+static void tsqr(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Dim mb)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
+    const FLAG_Dim widest = mb / LEAST_ROWS_PER_COLUMN;
+    if (m / 2 < mb) {
+        flag_blocked_qr(call, A, t);
+    } else if (n <= widest) {
+        factor_panel(call, A, t, mb);
+    } else {
+        const FLAG_Dim k = (n + widest - 1) / widest / 2 * widest;
+        const FLAG_Obj AL = flag_first_columns(A, k), tT = flag_rows_at(t, 0, k);
+        const FLAG_Obj AR = flag_columns_at(A, k, n - k);
+        tsqr(call, AL, tT, mb);
+        FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, AL, tT, AR);
+        tsqr(call, flag_rows_at(AR, k, m - k), flag_rows_at(t, k, n - k), mb);
+    }
 }
 
 FLAG_Error FLAG_QR_tsqr(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
@@ -85,7 +105,7 @@ FLAG_Error FLAG_QR_tsqr(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb)
         flag_call_fail(&call, FLAG_ERROR_ARGUMENT,
                        "the block size nb is %" PRId64 "; the least is 1", nb);
     if (flag_ok(&call) && flag_is_tall(a.m, a.n))
-        tsqr(&call, A, t, nb);
+        tsqr(&call, A, t, flag_max(nb, LEAST_ROWS_PER_COLUMN * flag_min(a.n, NARROWEST_PANEL)));
     else if (flag_ok(&call))
         flag_blocked_qr(&call, A, t);
     return flag_scope_close(&scope);

@@ -12,14 +12,15 @@
    so without more passes, by the device's choice, and nothing is read back. */
 FLAG_API FLAG_Error FLAG_QR_cholqr(FLAG_Obj A, FLAG_Obj t);
 
-/* By TSQR: Householder QR of each block of nb rows, and then of the stack of their triangles, in
-   the same way. nb is raised to four rows for each column. The stacks take up to a third of A's
-   size. */
+/* By TSQR: Householder QR of all blocks of nb rows, as a batch, and then of the stack of their
+   triangles, in the same way. More than nb / 4 columns go in panels of that width. nb is raised to
+   32, or to 4 n if that is less. The stacks take up to a third of a panel's size. */
 FLAG_API FLAG_Error FLAG_QR_tsqr(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb);
 
 /* ---- One level of TSQR, for an m x n A with m >= n. It is cut into c = max(m / mb, 1) blocks of
    mb >= n rows, of which the last also takes the rest. S is c n x n and t is c n x 1, with n rows
-   for each block. The loops are variants, and return FLAG_Status(). ---- */
+   for each block. The loops are variants, and return FLAG_Status(). They copy the blocks to a
+   batch, some four million elements at a time. ---- */
 
 /* Each block and its rows of t := its QR factors, by FLAG_QR_blk_var2 with nb. S := the stack of
    their triangles, which has the R of A. */

@@ -1,4 +1,4 @@
-#include <flag.h>
+#include "blocks.h"
 
 /* The way down TSQR's tree, by one level. Invariant: each block of AT is its Q times its block of
    ST, and those of AB still hold their reflectors. */
@@ -7,13 +7,13 @@ FLAG_Error FLAG_TSQR_apply_blocks(FLAG_Obj A, FLAG_Obj t, FLAG_Obj S, FLAG_Dim m
     FLAG_Obj AT,    A0,    tT,    t0,    ST,    S0,
              AB,    A1,    tB,    t1,    SB,    S1,
                     A2,           t2,           S2;
-    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
+    const FLAG_Dim n = FLAG_Obj_width(A);
 
     S = FLAG_Matching_stack(A, t, S, mb);
 
-    /* Room for the last block, which is the longest. */
     FLAG_Workspace work = FLAG_Workspace_begin();
-    const FLAG_Obj W = FLAG_Workspace_like(&work, S, FLAG_Obj_length(S) > n ? mb + m % mb : m, n);
+    const FLAG_Obj V = room_for_blocks(&work, A, S, mb), u = FLAG_Workspace_like(&work, V, n, 1);
+    const FLAG_Obj Q = room_for_blocks(&work, A, S, mb);
 
     FLAG_Part_2x1(A, &AT,
                      &AB, 0, FLAG_TOP);
@@ -23,24 +23,27 @@ FLAG_Error FLAG_TSQR_apply_blocks(FLAG_Obj A, FLAG_Obj t, FLAG_Obj S, FLAG_Dim m
                      &SB, 0, FLAG_TOP);
 
     while (FLAG_Obj_length(SB) > 0) {
-        const FLAG_Dim b = FLAG_Obj_length(SB) > n ? mb : FLAG_Obj_length(AB);
-        const FLAG_Obj V1 = FLAG_Obj_view(W, 0, 0, b, n);
+        const blocks b = next_blocks(AB, SB, mb);
+        const FLAG_Obj V1 = part_of(V, b.count, b.rows), u1 = part_of(u, b.count, n);
+        const FLAG_Obj Q1 = part_of(Q, b.count, b.rows);
 
         FLAG_Repart_2x1_to_3x1(AT,    &A0,
                                       &A1,
-                               AB,    &A2, b, FLAG_BOTTOM);
+                               AB,    &A2, b.count * b.rows, FLAG_BOTTOM);
         FLAG_Repart_2x1_to_3x1(tT,    &t0,
                                       &t1,
-                               tB,    &t2, n, FLAG_BOTTOM);
+                               tB,    &t2, b.count * n, FLAG_BOTTOM);
         FLAG_Repart_2x1_to_3x1(ST,    &S0,
                                       &S1,
-                               SB,    &S2, n, FLAG_BOTTOM);
+                               SB,    &S2, b.count * n, FLAG_BOTTOM);
 
-        /* A1 := Q1 [S1; 0] */
-        FLAG_Copy(A1, V1);
-        FLAG_Set(FLAG_ZERO, A1);
-        FLAG_Copy(S1, FLAG_Obj_view(A1, 0, 0, n, n));
-        FLAG_QR_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, V1, t1, A1);
+        /* Each block of A1 := its Q times [its block of S1; 0] */
+        FLAG_Batch_unstack(A1, V1);
+        FLAG_Batch_unstack(t1, u1);
+        FLAG_Set(FLAG_ZERO, Q1);
+        FLAG_Batch_unstack(S1, part_of(Q, b.count, n));
+        FLAG_QR_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, V1, u1, Q1);
+        FLAG_Batch_stack(Q1, A1);
 
         FLAG_Cont_with_3x1_to_2x1(&AT,    A0,
                                           A1,

@@ -96,6 +96,27 @@ TEST(tsqr_takes_any_block_size)
     }
 }
 
+/* The leaves of the first level, which the trace shows in the shape of one member. */
+TEST(tsqr_factors_blocks_of_nb_rows_together)
+{
+    enum { M = 4000, N = 24 };
+    static const FLAG_Dim cases[][2] = {{40, 10}, {100, N}, {1500, N}};
+    for (size_t k = 0; k < COUNT(cases); k++) {
+        const FLAG_Obj A = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_dense(M, N))->view;
+        const FLAG_Obj F = duplicate(A), t = taus_object(A);
+        assert_success(FLAG_Trace_start());
+        assert_success(FLAG_QR_tsqr(F, t, cases[k][0]));
+        assert_success(FLAG_Trace_stop());
+        int leaves = 0;
+        const FLAG_Event *event;
+        for (FLAG_Dim e = 0; (event = FLAG_Trace_event(e)) != NULL; e++)
+            if (event->kind == FLAG_EVENT_LEAF && leaves++ == 0)
+                assert_that(event->m == cases[k][0] && event->n == cases[k][1]);
+        assert_in_range(leaves, 1, 30);
+        check_large_qr(F, t, A);
+    }
+}
+
 /* Wider than a tile of the Cholesky leaf and a panel of LU. */
 TEST(a_wide_triangle_takes_either_way)
 {
@@ -325,6 +346,7 @@ int main(int argc, char **argv)
         library_test(every_shape_gets_the_factors_of_householder_qr),
         library_test(every_layout_and_strategy_is_taken),
         library_test(tsqr_takes_any_block_size),
+        library_test(tsqr_factors_blocks_of_nb_rows_together),
         library_test(a_wide_triangle_takes_either_way),
         library_test(every_condition_leaves_q_orthogonal),
         library_test(a_poor_matrix_gets_more_passes_or_householder_qr),

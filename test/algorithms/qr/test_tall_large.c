@@ -119,6 +119,17 @@ TEST(the_same_input_gives_the_same_bits)
     }
 }
 
+/* The blocks fill more than one batch. On a GPU the longer ones take turns. */
+TEST(tsqr_takes_a_long_matrix)
+{
+    const FLAG_Obj A = large_input(FLAG_DOUBLE, 300001, 16, REPEATED), t = taus_object(A);
+    for (FLAG_Dim nb = 512; nb <= 8192; nb *= 16) {
+        const FLAG_Obj F = duplicate(A);
+        assert_success(FLAG_QR_tsqr(F, t, nb));
+        check_large_qr(F, t, A);
+    }
+}
+
 #ifdef FLAG_WITH_CUDA
 TEST(the_shapes_of_the_benchmark_take_either_way)
 {
@@ -132,14 +143,6 @@ TEST(the_shapes_of_the_benchmark_take_either_way)
             check_default(FLAG_DOUBLE, shapes[k][0], shapes[k][1], REPEATED, !async);
         }
     }
-}
-
-TEST(tsqr_takes_a_long_matrix)
-{
-    const FLAG_Obj A = large_input(FLAG_DOUBLE, 200000, 64, REPEATED);
-    const FLAG_Obj F = duplicate(A), t = taus_object(A);
-    assert_success(FLAG_QR_tsqr(F, t, 8192));
-    check_large_qr(F, t, A);
 }
 
 TEST(each_replay_of_a_graph_makes_its_own_choice)
@@ -174,8 +177,8 @@ int main(int argc, char **argv)
         library_test(single_precision_holds_over_a_million_rows),
         library_test(choleskyqr2_needs_no_copy),
         library_test(the_same_input_gives_the_same_bits),
+        library_test(tsqr_takes_a_long_matrix),
         gpu_test(the_shapes_of_the_benchmark_take_either_way),
-        gpu_test(tsqr_takes_a_long_matrix),
         gpu_test(each_replay_of_a_graph_makes_its_own_choice),
     };
     return RUN_TESTS(tests, argc, argv);

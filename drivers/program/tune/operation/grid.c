@@ -150,13 +150,15 @@ static List panel_widths(const Problem *problem, FLAG_Dim usual)
     return widths;
 }
 
-/* FLAG_QR_tsqr takes at least four rows for each column. */
+/* Those of TSQR that take all columns at once, and are either few or short enough for a GPU to
+   factor them side by side. */
 static List block_lengths(FLAG_Obj A)
 {
     const FLAG_Dim m = FLAG_Obj_max_dim(A), n = FLAG_Obj_min_dim(A);
+    const FLAG_Dim side_by_side = 1024;
     List lengths = {0};
     for (FLAG_Dim nb = NARROWEST; lengths.count == 0 || nb <= m / 2; nb *= 2)
-        if (nb >= 4 * n && nb >= m / MOST_BLOCKS)
+        if (nb >= 4 * n && (nb >= m / MOST_BLOCKS || nb == side_by_side))
             list_append(&lengths, "--nb", nb);
     return lengths;
 }
