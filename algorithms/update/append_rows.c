@@ -1,10 +1,9 @@
-/* The new rows are first factored on their own, as F T. So no more of them remain than R has
-   columns, and each further group of them starts further down the diagonal. */
 #include "append_rows.h"
 
 #include "common/finite.h"
 #include "common/readback.h"
 #include "common/slice.h"
+#include "ops/givens.h"
 #include "work.h"
 
 bool flag_admits(flag_call *call, FLAG_Obj X)
@@ -13,10 +12,30 @@ bool flag_admits(flag_call *call, FLAG_Obj X)
     return flag_ok(call) && (FLAG_Get_async() || flag_catch_up(call));
 }
 
-void flag_append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj X)
+/* For a square R. V holds the columns of Q that go with the new rows. */
+static void append_by_givens(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj X,
+                             FLAG_Dim k)
+{
+    const FLAG_Dim m = FLAG_Obj_width(Qt);
+    FLAG_Workspace space = FLAG_Workspace_begin();
+    const FLAG_Obj G = FLAG_Workspace_like(&space, R, FLAG_Obj_length(R), 2 * k);
+    const FLAG_Obj V = FLAG_Workspace_like(&space, R, m, k);
+    if (flag_has_workspace(call))
+        flag_givens_rows(call, R, trans, X, G);
+    if (flag_ok(call) && m > 0) {
+        FLAG_Set(FLAG_ZERO, V);
+        FLAG_Set_to_identity(flag_rows_at(V, m - k, k));
+        flag_givens_apply(call, GIVENS_CONJUGATE, G, Qt, FLAG_Obj_transposed(V));
+    }
+    FLAG_Workspace_end(&space);
+}
+
+/* The new rows are first factored on their own, as F T. So no more of them remain than R has
+   columns, and each further group of them starts further down the diagonal. */
+static void append_by_blocks(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj X,
+                             FLAG_Dim k)
 {
     const FLAG_Dim n = FLAG_Obj_width(R), m = FLAG_Obj_width(Qt);
-    const FLAG_Dim k = flag_transposes(trans) ? FLAG_Obj_width(X) : FLAG_Obj_length(X);
     const FLAG_Dim rank = flag_min(k, n), group = flag_min(rank, 2 * flag_advise(call).update_size);
     if (rank == 0)
         return;
@@ -39,4 +58,14 @@ void flag_append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans
                                 flag_rows_at(T, 0, flag_min(rank, FLAG_Obj_length(R))), V, work);
     }
     FLAG_Workspace_end(&space);
+}
+
+void flag_append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj X)
+{
+    const FLAG_Dim n = FLAG_Obj_width(R);
+    const FLAG_Dim k = flag_transposes(trans) ? FLAG_Obj_width(X) : FLAG_Obj_length(X);
+    if (FLAG_Obj_length(R) >= n && flag_prefers_givens(call, n, k))
+        append_by_givens(call, flag_rows_at(Qt, 0, n), flag_rows_at(R, 0, n), trans, X, k);
+    else
+        append_by_blocks(call, Qt, R, trans, X, k);
 }

@@ -9,9 +9,11 @@
 #include "common/columns.h"
 #include "common/finite.h"
 #include "common/readback.h"
+#include "common/slice.h"
 #include "common/triangle.h"
 #include "core/operand.h"
 #include "object/workspace.h"
+#include "ops/givens.h"
 #include "qr/tall.h"
 #include "work.h"
 
@@ -47,12 +49,14 @@ FLAG_Error FLAG_Chol_update(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj X)
 /* Rounding errors in I - P^H P are taken to be this many times their first-order estimate. */
 static const double SAFETY = 4.0;
 
-enum { NORM_BLOCK = 256 };
+/* The norms of R's columns are taken in blocks of this many block rotations' order. */
+enum { NORM_BLOCK = 8 };
 
 typedef struct downdate {
     flag_call *call;
     FLAG_Obj R;
     FLAG_Obj W;        /* k x n, with k <= n */
+    FLAG_Obj PS;       /* [P; S] */
     FLAG_Obj P, Z;     /* n x k; Z is inv(R) P */
     FLAG_Obj S, trial; /* k x k */
     FLAG_Obj block;    /* for a block of R's diagonal */
@@ -82,8 +86,8 @@ static void estimate_errors(const downdate *d, FLAG_Dim n)
     FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
               leading(d->R, n, n), Z);
     FLAG_Set(FLAG_ZERO, of_R);
-    for (FLAG_Dim j = 0; j < n; j += NORM_BLOCK) {
-        const FLAG_Dim b = flag_min(NORM_BLOCK, n - j);
+    for (FLAG_Dim j = 0; j < n; j += FLAG_Obj_length(d->block)) {
+        const FLAG_Dim b = flag_min(FLAG_Obj_length(d->block), n - j);
         if (j > 0)
             measure_columns(d, FLAG_Obj_view(d->R, 0, j, j, b), j, 0);
         const FLAG_Obj T = leading(d->block, b, b);
@@ -165,29 +169,52 @@ static void take_rows(flag_call *call, FLAG_Trans trans, FLAG_Obj X, FLAG_Obj W)
     flag_workspace_free(&F);
 }
 
+/* LINPACK's chdd: the rotations that fold P into S take [R; 0] to the new factor above W. */
+static void downdate_by_givens(const downdate *d, FLAG_Workspace *space)
+{
+    const FLAG_Dim n = FLAG_Obj_length(d->R), k = FLAG_Obj_length(d->S);
+    const FLAG_Obj G = FLAG_Workspace_like(space, d->R, n, 2 * k);
+    if (!flag_has_workspace(d->call))
+        return;
+    flag_givens_columns(d->call, d->PS, G);
+    FLAG_Set(FLAG_ZERO, d->W);
+    flag_givens_apply(d->call, GIVENS_UPWARD | GIVENS_TRIANGLE, G, d->R, d->W);
+    FLAG_Normalize_signs(d->R, flag_column_of(d->Z, 0));
+}
+
+static void downdate_by_blocks(const downdate *d, FLAG_Workspace *space)
+{
+    const FLAG_Rotation_work work =
+        flag_rotations_for(d->call, space, d->R, FLAG_Obj_length(d->S), 0);
+    const FLAG_Dim b = flag_min(work.nb, FLAG_Obj_length(d->R));
+    const FLAG_Obj T = FLAG_Workspace_like(space, d->R, b, b);
+    if (flag_has_workspace(d->call))
+        FLAG_Chol_downdate_var1(d->R, d->P, d->S, d->W, T, work);
+}
+
 static void downdate_by(flag_call *call, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj X)
 {
     const FLAG_Datatype real = FLAG_Obj_datatype_proj_to_real(R);
     const FLAG_Dim n = FLAG_Obj_length(R), k = FLAG_Obj_min_dim(X);
     FLAG_Workspace space = FLAG_Workspace_begin();
-    const FLAG_Rotation_work work = flag_rotations_for(call, &space, R, k, 0);
-    const FLAG_Dim b = flag_min(flag_max(work.nb, NORM_BLOCK), n);
+    const FLAG_Dim b = flag_min(NORM_BLOCK * flag_advise(call).update_size, n);
     downdate d = {.call = call, .R = R};
     d.W = FLAG_Workspace_like(&space, R, k, n);
-    d.P = FLAG_Workspace_like(&space, R, n, k);
+    d.PS = FLAG_Workspace_like(&space, R, n + k, k);
     d.Z = FLAG_Workspace_like(&space, R, n, k);
-    d.S = FLAG_Workspace_like(&space, R, k, k);
     d.trial = FLAG_Workspace_like(&space, R, k, k);
     d.block = FLAG_Workspace_like(&space, R, b, b);
     d.norms = FLAG_Workspace_matrix(&space, real, n, 3);
     d.margin = FLAG_Workspace_matrix(&space, real, 1, 1);
     d.passed = FLAG_Workspace_matrix(&space, FLAG_INT, 1, 1);
 
-    if (flag_has_workspace(call))
+    if (flag_has_workspace(call)) {
+        FLAG_Part_2x1(d.PS, &d.P, &d.S, n, FLAG_TOP);
         take_rows(call, trans, X, d.W);
+    }
     if (flag_ok(call) && is_definite(&d, n)) {
         factor_quietly(&d, d.S);
-        FLAG_Chol_downdate_var1(R, d.P, d.S, d.W, d.block, work);
+        (flag_prefers_givens(call, n, k) ? downdate_by_givens : downdate_by_blocks)(&d, &space);
     } else {
         refuse(&d);
     }

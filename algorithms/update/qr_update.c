@@ -7,6 +7,7 @@
 #include "common/slice.h"
 #include "core/operand.h"
 #include "extend.h"
+#include "ops/givens.h"
 #include "schedule/hazard.h"
 #include "work.h"
 
@@ -26,6 +27,16 @@ static void shift_columns(FLAG_Obj A, FLAG_Dim from, FLAG_Dim to, FLAG_Dim n)
         const FLAG_Dim b = flag_min(SHIFT_BLOCK, n - done), j = to < from ? done : n - done - b;
         FLAG_Copy(flag_columns_at(A, from + j, b), flag_columns_at(A, to + j, b));
     }
+}
+
+/* Moves k rows of A from its top to its bottom, or back, through the k rows of `spare`. */
+static void roll_rows(FLAG_Obj A, FLAG_Dim k, bool from_top, FLAG_Obj spare)
+{
+    const FLAG_Dim n = FLAG_Obj_length(A) - k;
+    const FLAG_Obj V = flag_first_columns(spare, FLAG_Obj_width(A));
+    FLAG_Copy(flag_rows_at(A, from_top ? 0 : n, k), V);
+    shift_columns(FLAG_Obj_transposed(A), from_top ? k : 0, from_top ? 0 : k, n);
+    FLAG_Copy(V, flag_rows_at(A, from_top ? n : 0, k));
 }
 
 static void clear_below_diagonal(FLAG_Obj R)
@@ -78,6 +89,73 @@ static void check_results(flag_call *call, const factors *f, FLAG_Obj R)
     flag_check_elements(call, f->Qt, REGION_ALL);
 }
 
+/* ---- Rotations ---- */
+
+/* Plane rotations serve n rows, which may be none, and block rotations the rest. */
+typedef struct rotations {
+    FLAG_Dim n, k;
+    FLAG_Obj G, spare;
+    FLAG_Rotation_work blocks;
+} rotations;
+
+/* For rank k and the columns of H, where a triangle of order n suits plane rotations. */
+static rotations rotations_for(const flag_call *call, FLAG_Workspace *space, FLAG_Obj Qt,
+                               FLAG_Obj H, FLAG_Dim n, FLAG_Dim k)
+{
+    const FLAG_Dim m = FLAG_Obj_width(Qt);
+    rotations r = {.n = flag_prefers_givens(call, n, k) ? n : 0, .k = k};
+    r.G = FLAG_Workspace_like(space, H, r.n, 2 * k);
+    r.spare = FLAG_Workspace_like(space, H, r.n > 0 ? k : 0, flag_max(FLAG_Obj_width(H), m));
+    r.blocks = flag_rotations_for(call, space, corner(H, r.n, r.n), k, m);
+    return r;
+}
+
+/* Rotates the first k rows of A with the n after them. */
+static void rotate(flag_call *call, unsigned how, const rotations *r, FLAG_Obj A)
+{
+    flag_givens_apply(call, how, r->G, flag_rows_at(A, r->k, r->n), flag_rows_at(A, 0, r->k));
+}
+
+/* H has k subdiagonals, so it is k rows on top of a triangle. They go into that, and what remains
+   of them goes below it. */
+static void remove_subdiagonals(flag_call *call, FLAG_Obj Qt, FLAG_Obj H, const rotations *r)
+{
+    const FLAG_Dim n = r->n, k = r->k;
+    if (n > 0) {
+        const FLAG_Obj W = FLAG_Obj_view(H, 0, 0, k, n);
+        flag_givens_rows(call, FLAG_Obj_view(H, k, 0, n, n), FLAG_NO_TRANSPOSE, W, r->G);
+        FLAG_Set(FLAG_ZERO, W);
+        rotate(call, 0, r, corner(H, 0, n));
+        rotate(call, GIVENS_CONJUGATE, r, Qt);
+        roll_rows(flag_rows_at(H, 0, n + k), k, true, r->spare);
+        roll_rows(flag_rows_at(Qt, 0, n + k), k, true, r->spare);
+    }
+    FLAG_QR_delete_var1(corner(Qt, n, 0), corner(H, n, n), k, r->blocks);
+}
+
+/* The order of the triangle below the first k rows of H. */
+static FLAG_Dim order_below(FLAG_Obj H, FLAG_Dim k)
+{
+    return flag_min(FLAG_Obj_length(H) - k, FLAG_Obj_width(H));
+}
+
+/* Makes a triangle of [C U]. For plane rotations, the k rows after the triangle U hold a triangle
+   of C. That takes in the rows above it, and goes on top of them. */
+static void reduce_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj C, FLAG_Obj U, const rotations *r)
+{
+    if (r->n == 0) {
+        FLAG_QR_insert_var1(Qt, C, U, r->blocks);
+        return;
+    }
+    const FLAG_Dim m = r->n + r->k;
+    flag_givens_columns(call, flag_rows_at(C, 0, m), r->G);
+    FLAG_Swap(flag_rows_at(C, 0, r->k), flag_rows_at(C, r->n, r->k));
+    roll_rows(flag_rows_at(U, 0, m), r->k, false, r->spare);
+    roll_rows(flag_rows_at(Qt, 0, m), r->k, false, r->spare);
+    rotate(call, GIVENS_UPWARD | GIVENS_TRIANGLE, r, U);
+    rotate(call, GIVENS_UPWARD | GIVENS_CONJUGATE, r, Qt);
+}
+
 /* ---- Deleting columns ---- */
 
 static void delete_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j, FLAG_Dim k)
@@ -86,13 +164,13 @@ static void delete_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j,
     const FLAG_Obj H = corner(flag_columns_at(R, 0, n), first, j);
     const FLAG_Dim depth = FLAG_Obj_min_dim(H) > 0 ? flag_min(k, r - first) : 0;
     FLAG_Workspace space = FLAG_Workspace_begin();
-    const FLAG_Rotation_work work = flag_rotations_for(call, &space, H, depth, FLAG_Obj_width(Qt));
+    const rotations work = rotations_for(call, &space, Qt, H, order_below(H, depth), depth);
     if (flag_has_workspace(call))
         clear_below_diagonal(R);
     if (flag_ok(call) && k > 0) {
         shift_columns(R, j + k, j, n - j);
         FLAG_Set(FLAG_ZERO, flag_columns_at(R, n, k));
-        FLAG_QR_delete_var1(corner(Qt, first, 0), H, depth, work);
+        remove_subdiagonals(call, corner(Qt, first, 0), H, &work);
     }
     FLAG_Workspace_end(&space);
 }
@@ -138,8 +216,8 @@ static void insert_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j,
     FLAG_Workspace space = FLAG_Workspace_begin();
     const FLAG_Obj C = FLAG_Workspace_like(&space, R, r, k);
     const FLAG_Obj t = FLAG_Workspace_like(&space, R, flag_min(r - last, k), 1);
-    const FLAG_Rotation_work work =
-        flag_rotations_for(call, &space, U, first < last ? k : 0, FLAG_Obj_width(Qt));
+    const rotations work =
+        rotations_for(call, &space, Qt, U, r - last >= k ? last - first : 0, first < last ? k : 0);
 
     if (flag_has_workspace(call) && FLAG_Obj_width(Qt) > 0)
         find_coordinates(call, FLAG_Obj_transposed(Qt), n, X, C);
@@ -149,7 +227,7 @@ static void insert_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j,
         fold_tail(corner(Qt, last, 0), corner(C, last, 0), t);
         clear_below_diagonal(flag_columns_at(R, 0, n));
         shift_columns(R, j, j + k, n - j);
-        FLAG_QR_insert_var1(corner(Qt, first, 0), corner(C, first, 0), U, work);
+        reduce_columns(call, corner(Qt, first, 0), corner(C, first, 0), U, &work);
         FLAG_Copy(C, flag_columns_at(R, j, k));
     }
     FLAG_Workspace_end(&space);
@@ -188,14 +266,14 @@ static void grow(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
 {
     const FLAG_Dim k = FLAG_Obj_length(X), m = FLAG_Obj_length(R) - k;
     FLAG_Workspace space = FLAG_Workspace_begin();
-    const FLAG_Rotation_work work = flag_rotations_for(call, &space, R, k, m + k);
+    const rotations work = rotations_for(call, &space, Qt, R, order_below(R, k), k);
     if (flag_has_workspace(call)) {
         shift_columns(FLAG_Obj_transposed(Qt), 0, k, m);
         shift_columns(FLAG_Obj_transposed(R), 0, k, m);
         FLAG_Set(FLAG_ZERO, flag_rows_at(Qt, 0, k));
         FLAG_Set_to_identity(FLAG_Obj_view(Qt, 0, m, k, k));
         FLAG_Copy(X, flag_rows_at(R, 0, k));
-        FLAG_QR_delete_var1(Qt, R, k, work);
+        remove_subdiagonals(call, Qt, R, &work);
     }
     FLAG_Workspace_end(&space);
 }

@@ -1,8 +1,14 @@
-/* The workspace of the updates. */
+/* The method and the workspace of the updates. */
 #ifndef FLAG_ALGORITHMS_UPDATE_WORK_H
 #define FLAG_ALGORITHMS_UPDATE_WORK_H
 
 #include "core/settings.h"
+
+/* Whether plane rotations suit n rows and k others. If not, block rotations do. */
+static inline bool flag_prefers_givens(const flag_call *call, FLAG_Dim n, FLAG_Dim k)
+{
+    return k > 0 && k <= flag_min(n, flag_advise(call).givens_rank);
+}
 
 /* FLAG_Rotation_workspace with the best block size. A rotation has the device's least order however
    small k is, which saves launches on a GPU. A block of at least k keeps the cost linear in k. */

@@ -53,6 +53,7 @@ flag_advice flag_gpu_advice(const flag_gpu *gpu)
                          .panel_rows = panel_blocks * PANEL_ROWS_PER_BLOCK,
                          .band_block = 128,
                          .update_size = PANEL_WIDTH,
+                         .givens_rank = gpu->has.fast_double ? 64 : 8,
                          .strip_bytes = 128 << 20,
                          .batch_bytes = 128 << 20,
                          .partitions_bands = true,

@@ -186,6 +186,9 @@ flag_kernel flag_gpu_norms;
 /* OP_DIAGONAL_IN_RANGE and OP_NEAR_IDENTITY */
 flag_kernel flag_gpu_guard;
 
+/* The plane rotations */
+flag_kernel flag_gpu_givens_rows, flag_gpu_givens_columns, flag_gpu_givens_apply;
+
 /* OP_TRINV and OP_TTMM */
 flag_kernel flag_gpu_triangle;
 

@@ -9,6 +9,7 @@
 static const flag_advice advice = {.leaf_size = 256,
                                    .band_block = 64,
                                    .update_size = 32,
+                                   .givens_rank = 2,
                                    .strip_bytes = 2 << 20,
                                    .batch_bytes = 256 << 10};
 
@@ -172,6 +173,9 @@ const flag_backend flag_host_backend = {
             [OP_DOWNDATE] = flag_host_norms,
             [OP_DIAGONAL_IN_RANGE] = flag_host_guard,
             [OP_NEAR_IDENTITY] = flag_host_guard,
+            [OP_GIVENS_ROWS] = flag_host_givens_sweep,
+            [OP_GIVENS_COLUMNS] = flag_host_givens_columns,
+            [OP_GIVENS_APPLY] = flag_host_givens_sweep,
             [OP_CHECK] = flag_host_check,
             [OP_SQRT] = flag_host_sqrt,
             [OP_CHOL] = flag_host_triangle,

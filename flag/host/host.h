@@ -19,6 +19,9 @@ flag_kernel flag_host_qr, flag_host_qr_steps;
 flag_kernel flag_host_norms; /* OP_COLUMN_NORMS, OP_COLUMN_DOTS and OP_DOWNDATE */
 flag_kernel flag_host_permute, flag_host_check, flag_host_guard;
 
+/* OP_GIVENS_ROWS and OP_GIVENS_APPLY; OP_GIVENS_COLUMNS */
+flag_kernel flag_host_givens_sweep, flag_host_givens_columns;
+
 /* Whether the FLAG_INT b of an operation tells it to do nothing. */
 bool flag_host_skips(const flag_op *op);
 

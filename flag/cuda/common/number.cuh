@@ -175,15 +175,19 @@ FLAG_DEVICE Z operator/(Z a, Z b)
     return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
 }
 
+/* About 20 bits of 1 / sqrt(x), for a normal x. */
+FLAG_DEVICE double estimated_reciprocal_root(double x)
+{
+    asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+    return x;
+}
+
 /* 1 / sqrt(x) to within an ulp. It has no branch, unlike rsqrt, so the compiler can fill its
    latency with the rest of a column's work. */
 FLAG_DEVICE double reciprocal_root(double x)
 {
-    const auto estimate = [](double of) {
-        asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(of));
-        return of;
-    };
-    const double normal = estimate(x), subnormal = estimate(x * 0x1p128) * 0x1p64;
+    const double normal = estimated_reciprocal_root(x);
+    const double subnormal = estimated_reciprocal_root(x * 0x1p128) * 0x1p64;
     const double y = x < 0x1p-1000 ? subnormal : normal;
     const double error = fma(-x * y, y, 1.0);
     return isinf(x) ? y : fma(fma(0.375, error, 0.5), error * y, y);

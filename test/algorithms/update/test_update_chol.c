@@ -156,6 +156,33 @@ TEST(a_large_factor_is_changed_with_one_read_back_in_all)
     }
 }
 
+/* A GPU takes the rows of P 512 at a time, and has fewer multiprocessors than the last has strips.
+ */
+TEST(long_sweeps_agree_with_the_matrix)
+{
+    const FLAG_Dim shapes[][2] = {{513, 2}, {512, 9}, {1100, 64}, {1024, 1}, {4500, 1}, {4500, 20}};
+    for (size_t s = 0; s < (on_gpu() ? COUNT(shapes) : 1); s++) {
+        describe_case("order %ld, rank %ld", shapes[s][0], shapes[s][1]);
+        try_chol_changes(FLAG_FLOAT + (s + 1) % 4, s % 2 ? UPPER : LOWER, shapes[s][0],
+                         shapes[s][1]);
+        scratch_release();
+    }
+}
+
+TEST(the_squares_of_the_elements_need_not_be_in_range)
+{
+    const dense L = MATRIX(2, 2, 3, 0, 0, 4), x = MATRIX(2, 1, 4, 0);
+    const double scales[] = {0x1p-1060, 0x1p-520, 0x1p520, 0x1p1021};
+    for (size_t s = 0; s < COUNT(scales); s++) {
+        const operand *A = place_factor(FLAG_DOUBLE, any_layout(), LOWER, scaled(scales[s], L));
+        const operand *X = place(FLAG_DOUBLE, any_layout(), scaled(scales[s], x));
+        assert_success(FLAG_Chol_update(LOWER, A->view, X->view));
+        const dense result = fetch(A);
+        assert_that(fabs(creal(at(result, 0, 0)->value) / scales[s] - 5) < 1e-14);
+        assert_that(at(result, 1, 0)->value == 0 && at(result, 1, 1)->value == 4 * scales[s]);
+    }
+}
+
 TEST(a_factor_may_start_as_zero_or_with_negative_pivots)
 {
     FOR_EACH_TYPE (type) {
@@ -320,6 +347,8 @@ int main(int argc, char **argv)
         library_test(both_agree_with_a_fresh_factorization),
         library_test(every_strategy_and_the_asynchronous_mode_serve),
         library_test(a_large_factor_is_changed_with_one_read_back_in_all),
+        library_test(long_sweeps_agree_with_the_matrix),
+        library_test(the_squares_of_the_elements_need_not_be_in_range),
         library_test(a_factor_may_start_as_zero_or_with_negative_pivots),
         library_test(the_scales_of_the_rows_do_not_matter),
         library_test(nearly_singular_matrices_are_changed_stably),

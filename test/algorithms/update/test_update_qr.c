@@ -175,8 +175,8 @@ TEST(a_very_tall_q_is_turned_in_parts)
     assert_success(FLAG_Set(FLAG_ZERO, Q));
     assert_success(FLAG_Set_to_identity(ends));
     assert_success(FLAG_Copy(place(type, ODD_ROWS, old)->view, R));
-    assert_success(FLAG_QR_delete_columns(&Q, R, 0, 1));
-    check((factors){type, columns(old, 1, 2), contents(ends), columns(contents(R), 0, 2), 1});
+    assert_success(FLAG_QR_delete_columns(&Q, R, 0, 2));
+    check((factors){type, columns(old, 2, 1), contents(ends), columns(contents(R), 0, 1), 1});
 }
 
 TEST(nothing_is_read_back)
@@ -240,6 +240,17 @@ TEST(the_scales_of_the_columns_do_not_matter)
         const factors f = factored(type, window(A, 0, 3, 42, 35), false);
         const factors all = inserted(f, 0, window(A, 0, 0, 42, 3), false);
         check(deleted(appended(all, window(A, 42, 0, 3, 38), false), 2, 4, false));
+    }
+}
+
+/* The rotations that come from the subnormal end of one column must suit the other too. */
+TEST(a_new_column_may_fade_into_underflow)
+{
+    FOR_EACH_DOUBLE_TYPE (type) {
+        const dense X = random_dense(40, 2);
+        for (FLAG_Dim i = 0; i < X.m; i++)
+            at(X, i, 0)->value *= i < 9 ? 1 : 0x1p-1066;
+        check(inserted(factored(type, identity(40, 35), true), 0, X, true));
     }
 }
 
@@ -366,6 +377,7 @@ int main(int argc, char **argv)
         library_test(dependent_columns_leave_q_orthonormal),
         library_test(a_dependent_column_shows_on_the_diagonal_each_time),
         library_test(the_scales_of_the_columns_do_not_matter),
+        library_test(a_new_column_may_fade_into_underflow),
         library_test(errors_grow_slowly_in_a_long_chain),
         library_test(r_alone_carries_a_least_squares_problem),
         library_test(r_alone_takes_columns_in_the_coordinates_of_q),

@@ -88,6 +88,36 @@ TEST(dense_factorizations)
         }
 }
 
+TEST(updates)
+{
+    FOR_EACH_CARD (card)
+        FOR_EACH_DOUBLE_TYPE (type) {
+            become(*card, type);
+            try_chol_changes(type, FLAG_LOWER_TRIANGULAR, 700, 11);
+        }
+}
+
+TEST(an_update_is_replayed_from_a_graph)
+{
+    FOR_EACH_CARD (card) {
+        become(*card, FLAG_DOUBLE);
+        const FLAG_Obj A = positive_definite_object(FLAG_DOUBLE, 100), F = duplicate(A);
+        const FLAG_Obj X = random_object(FLAG_DOUBLE, 100, 3);
+        cudaStream_t stream = scratch_stream();
+        assert_success(FLAG_Set_stream(stream));
+        assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, F));
+        assert_success(FLAG_Chol_update(FLAG_LOWER_TRIANGULAR, F, X));
+        begin_capture(stream);
+        cudaGraphExec_t graph = end_capture(stream, FLAG_Chol_update(FLAG_LOWER_TRIANGULAR, F, X));
+        assert_cuda(cudaGraphLaunch(graph, stream));
+        assert_cuda(cudaGraphLaunch(graph, stream));
+        assert_success(
+            FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_TRANSPOSE, FLAG_Scalar(3), X, X, FLAG_ONE, A));
+        check_large_factor(FLAG_LOWER_TRIANGULAR, F, A);
+        assert_success(FLAG_Set_stream(NULL));
+    }
+}
+
 TEST(solves)
 {
     enum { N = 300 };
@@ -249,6 +279,8 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         gpu_test(dense_factorizations),
+        gpu_test(updates),
+        gpu_test(an_update_is_replayed_from_a_graph),
         gpu_test(solves),
         gpu_test(triangles_whose_diagonal_has_no_reciprocal),
         gpu_test(bands),

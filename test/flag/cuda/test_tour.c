@@ -147,6 +147,13 @@ TEST(cholesky)
                 try_chol(CHOL, type, uplo, ALIGNED_COLUMNS, is_complex(type) ? 135 : 263, 0);
 }
 
+TEST(plane_rotations)
+{
+    FOR_EACH_TYPE (type)
+        try_chol_changes(type, FLAG_LOWER_TRIANGULAR, 70, 10);
+    try_chol_changes(FLAG_DOUBLE, FLAG_UPPER_TRIANGULAR, 520, 1);
+}
+
 TEST(lu_panels)
 {
     FOR_EACH_OWN_KERNELS (kernels)
@@ -485,6 +492,7 @@ int main(int argc, char **argv)
         gpu_test(triangular_solves),
         gpu_test(many_exchanges_in_long_columns),
         gpu_test(cholesky),
+        gpu_test(plane_rotations),
         gpu_test(lu_panels),
         gpu_test(qr_panels),
         gpu_test(factorizations_by_columns),

@@ -82,3 +82,18 @@ void try_chol(int which, FLAG_Datatype type, FLAG_Uplo uplo, layout where, FLAG_
     check_factor(uplo, A, n);
     scratch_release();
 }
+
+void try_chol_changes(FLAG_Datatype type, FLAG_Uplo uplo, FLAG_Dim n, FLAG_Dim k)
+{
+    const FLAG_Obj A = positive_definite_object(type, n), F = duplicate(A), sum = duplicate(A);
+    const FLAG_Obj X = random_object(type, n, k);
+    const double eigenvalue = norm_by(FLAG_Norm_frob, A) / sqrt((double)n);
+    assert_success(FLAG_Scal(FLAG_Scalar(sqrt(eigenvalue / (double)n)), X));
+    assert_success(
+        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_CONJ_TRANSPOSE, FLAG_ONE, X, X, FLAG_ONE, sum));
+    assert_success(FLAG_Chol(uplo, F));
+    assert_success(FLAG_Chol_update(uplo, F, X));
+    check_large_factor(uplo, duplicate(F), sum);
+    assert_success(FLAG_Chol_downdate(uplo, F, X));
+    check_large_factor(uplo, F, A);
+}

@@ -44,4 +44,7 @@ void try_chol(int which, FLAG_Datatype type, FLAG_Uplo uplo, layout where, FLAG_
    Overwrites both. */
 void check_large_factor(FLAG_Uplo uplo, FLAG_Obj F, FLAG_Obj A);
 
+/* Updates a random factor by rank k, downdates it again, and checks both in that way. */
+void try_chol_changes(FLAG_Datatype type, FLAG_Uplo uplo, FLAG_Dim n, FLAG_Dim k);
+
 #endif

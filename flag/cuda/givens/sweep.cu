@@ -1,0 +1,323 @@
+/* OP_GIVENS_ROWS and OP_GIVENS_APPLY, each in one launch.
+
+   A block takes a strip of 32 columns of c, a column to a lane. Each of its warps holds one of the
+   k other rows in a register. The strip's tiles pass from warp to warp through a ring in shared
+   memory, one warp further at each step, with a barrier before and after the warps' work. Tiles and
+   rotations are fetched a step ahead. With more rows than warps, the strip passes several times.
+
+   For OP_GIVENS_ROWS a warp makes its rotations in the strip's last tile, on the diagonal, and
+   posts them for the later strips. Strips are handed out in order, so no wait lasts for ever. */
+#include "cuda/common/launch.cuh"
+#include "cuda/common/mailbox.cuh"
+#include "cuda/tile/flow.cuh"
+#include "rotation.cuh"
+
+namespace flag
+{
+namespace
+{
+
+template <class T>
+constexpr int STAGES = is_complex<T> ? 4 : 8;
+
+/* The rows whose loads from shared memory go out together. */
+constexpr int GROUP = 8;
+
+template <class T>
+using Rows = Wide<T>[WARP][WARP + 1];
+
+struct Pivot {
+    double start, growth;
+};
+
+template <class T>
+struct Shared {
+    Pivot pivots[WARP];
+    SplitRotation<Wide<T>> rotations[STAGES<T>][WARP];
+    Rows<T> ring[STAGES<T>];
+};
+
+struct Sweep {
+    flag_view c, others, table;
+    bool is_upper, reversed;
+    Message *mail;
+};
+
+/* The tiles of a strip, numbered in the order in which they pass. */
+struct Strip {
+    const Sweep &sweep;
+    FLAG_Dim left, length;
+
+    FLAG_DEVICE Strip(const Sweep &sweep, FLAG_Dim number)
+        : sweep(sweep), left(number * WARP),
+          length(sweep.is_upper ? flag_min(sweep.c.m, left + WARP) : sweep.c.m)
+    {
+    }
+
+    /* The row of c that is row i of a tile, or a negative number. */
+    FLAG_DEVICE FLAG_Dim row(int tile, int i) const
+    {
+        const FLAG_Dim place = FLAG_Dim(tile) * WARP + i;
+        return place < 0 || place >= length ? -1 : sweep.reversed ? length - 1 - place : place;
+    }
+
+    /* Calls f(h, i, j, address) for this thread's share of a tile. The address is null where c has
+       no element. */
+    template <class T, class F>
+    FLAG_DEVICE void for_share(int tile, F f) const
+    {
+        const bool along_rows = runs_along_rows(sweep.c);
+#pragma unroll
+        for (int h = 0; h < WARP / STAGES<T>; h++) {
+            const int line = h * STAGES<T> + warp();
+            const int i = along_rows ? line : lane(), j = along_rows ? lane() : line;
+            const FLAG_Dim r = row(tile, i), column = left + j;
+            const bool exists = r >= 0 && column < sweep.c.n && (!sweep.is_upper || r <= column);
+            f(h, i, j, exists ? &element<T>(sweep.c, r, column) : nullptr);
+        }
+    }
+};
+
+/* The two sources of rotation (i, l). `request` starts the loads, and `take` waits for them. */
+template <class T>
+struct FromTable {
+    T c, s;
+
+    FLAG_DEVICE void request(const Sweep &sweep, FLAG_Dim i, FLAG_Dim l)
+    {
+        c = element<T>(sweep.table, i, 2 * l);
+        s = element<T>(sweep.table, i, 2 * l + 1);
+    }
+
+    FLAG_DEVICE Rotation<Wide<T>> take(const Sweep &sweep, FLAG_Dim, FLAG_Dim)
+    {
+        return {conj_if(sweep.table.conj, widen(c)), conj_if(sweep.table.conj, widen(s))};
+    }
+};
+
+template <class T>
+struct FromMail {
+    static constexpr int COUNT = 2 * PARTS<T>; /* re(c), re(s), im(c), im(s) */
+    Message parts[COUNT];
+
+    FLAG_DEVICE static Message *box(const Sweep &sweep, FLAG_Dim i, FLAG_Dim l, int part)
+    {
+        return sweep.mail + (l * COUNT + part) * sweep.c.m + i;
+    }
+
+    FLAG_DEVICE static void send(const Sweep &sweep, FLAG_Dim i, FLAG_Dim l, Rotation<Wide<T>> g)
+    {
+        const double values[] = {real(g.c), real(g.s), imag(g.c), imag(g.s)};
+#pragma unroll
+        for (int p = 0; p < COUNT; p++)
+            post(box(sweep, i, l, p), {values[p], 0, 1});
+    }
+
+    FLAG_DEVICE void request(const Sweep &sweep, FLAG_Dim i, FLAG_Dim l)
+    {
+#pragma unroll
+        for (int p = 0; p < COUNT; p++)
+            parts[p] = peek(box(sweep, i, l, p));
+    }
+
+    FLAG_DEVICE bool has_arrived() const
+    {
+        int stamps = 0;
+#pragma unroll
+        for (int p = 0; p < COUNT; p++)
+            stamps += parts[p].stamp;
+        return stamps == COUNT;
+    }
+
+    FLAG_DEVICE Rotation<Wide<T>> take(const Sweep &sweep, FLAG_Dim i, FLAG_Dim l)
+    {
+        while (!has_arrived())
+            request(sweep, i, l);
+        return {make<Wide<T>>(parts[0].value, parts[COUNT - 2].value),
+                make<Wide<T>>(parts[1].value, parts[COUNT - 1].value)};
+    }
+};
+
+template <class W>
+FLAG_DEVICE double magnitude(W x)
+{
+    return is_complex<W> ? hypot(real(x), imag(x)) : fabs(real(x));
+}
+
+/* Rotates each row of a tile in turn with w. */
+template <class T, class W>
+FLAG_DEVICE void apply_rotations(Rows<T> &tile, const SplitRotation<W> *rotations, W &w)
+{
+#pragma unroll
+    for (int first = 0; first < WARP; first += GROUP) {
+        SplitRotation<W> g[GROUP];
+        W x[GROUP];
+#pragma unroll
+        for (int i = 0; i < GROUP; i++) {
+            g[i] = rotations[first + i];
+            x[i] = tile[first + i][lane()];
+        }
+#pragma unroll
+        for (int i = 0; i < GROUP; i++) {
+            tile[first + i][lane()] = g[i].first(x[i], w);
+            w = g[i].second(x[i], w);
+        }
+    }
+}
+
+/* Lane i gets the rotation of row i, of those that take w into a triangle of that order, and in w
+   the element that it clears. */
+template <class T, class W>
+FLAG_DEVICE Rotation<W> find_rotations(const Rows<T> &tile, int order, W &w)
+{
+    Rotation<W> own = Rotation<W>::identity();
+#pragma unroll 4
+    for (int i = 0; i < order; i++) {
+        const W x = tile[i][lane()];
+        const Rotation<W> g = rotation_of(tile[i][i], from_lane(w, i));
+        w = lane() > i ? g.second(x, w) : w;
+        own = lane() == i ? g : own;
+    }
+    return own;
+}
+
+/* The step on the diagonal, for other row l. A pivot's growth is summed apart from it, so that its
+   error does not depend on k. */
+template <class T, class W>
+FLAG_DEVICE void take_in(const Strip &strip, Rows<T> &tile, FLAG_Dim l, W w)
+{
+    auto &shared = shared_as<Shared<T>>();
+    const int order = strip.length - strip.left;
+    W cleared = w;
+    const Rotation<W> g = find_rotations<T>(tile, order, cleared);
+    if (lane() < order) {
+        FromMail<T>::send(strip.sweep, strip.left + lane(), l, g);
+        store_rotation<T>(strip.sweep.table, strip.left + lane(), l, g);
+    }
+    Pivot &pivot = shared.pivots[lane()];
+    if (l == 0)
+        pivot = {magnitude(tile[lane()][lane()]), 0.0};
+    pivot.growth += real(conj_if(true, g.s) * cleared) / (1.0 + magnitude(g.c));
+    shared.rotations[warp()][lane()] = split(g);
+    __syncwarp();
+    apply_rotations<T>(tile, shared.rotations[warp()], w);
+    tile[lane()][lane()] = make<W>(pivot.start + pivot.growth);
+}
+
+/* One pass of a strip, with the other rows from `first` on. */
+template <class T, bool MAKES>
+FLAG_DEVICE void pass(const Strip &strip, FLAG_Dim first)
+{
+    using W = Wide<T>;
+    const Sweep &sweep = strip.sweep;
+    auto &shared = shared_as<Shared<T>>();
+    const int tiles = pieces(strip.length, WARP), given = MAKES ? tiles - 1 : tiles;
+    const int stages = flag_min(STAGES<T>, sweep.others.m - first);
+    const FLAG_Dim l = first + warp(), column = strip.left + lane();
+    const bool has_row = warp() < stages, has_element = has_row && column < sweep.c.n;
+    W w = has_element ? load<T>(sweep.others, l, column) : W{};
+
+    T ahead[WARP / STAGES<T>];
+    std::conditional_t<MAKES, FromMail<T>, FromTable<T>> source = {};
+    const auto fetch = [&](int tile) {
+        strip.for_share<T>(tile, [&](int h, int, int, T *at) { ahead[h] = at ? *at : T{}; });
+    };
+    const auto request = [&](int tile) {
+        if (has_row && tile < given && strip.row(tile, lane()) >= 0)
+            source.request(sweep, strip.row(tile, lane()), l);
+    };
+
+    fetch(0);
+    request(-warp());
+    for (int step = 0, slot = 0; step < tiles + stages; step++) {
+        strip.for_share<T>(step - stages, [&](int h, int i, int j, T *at) {
+            if (at)
+                *at = narrow<T>(shared.ring[slot][i][j]);
+            shared.ring[slot][i][j] = widen(ahead[h]);
+        });
+        __syncthreads();
+        fetch(step + 1);
+
+        const int tile = step - warp();
+        const FLAG_Dim row = strip.row(tile, lane());
+        const bool applies = has_row && tile >= 0 && tile < given;
+        if (applies)
+            shared.rotations[warp()][lane()] =
+                split(row >= 0 ? source.take(sweep, row, l) : Rotation<W>::identity());
+        __syncwarp();
+        request(tile + 1);
+
+        const int place = slot - warp() + (slot < warp() ? stages : 0);
+        if (applies)
+            apply_rotations<T>(shared.ring[place], shared.rotations[warp()], w);
+        else if (MAKES && has_row && tile == given)
+            take_in<T>(strip, shared.ring[place], l, w);
+        __syncthreads();
+        slot = slot + 1 < stages ? slot + 1 : 0;
+    }
+    if (!MAKES && has_element)
+        store<T>(sweep.others, l, column, w);
+}
+
+template <class T, bool MAKES>
+FLAG_DEVICE void sweep_strip(const Sweep &sweep, FLAG_Dim number)
+{
+    for (FLAG_Dim first = 0; first < sweep.others.m; first += STAGES<T>)
+        pass<T, MAKES>(Strip(sweep, number), first);
+}
+
+template <class T>
+__global__ void __launch_bounds__(WARP *STAGES<T>, 1) rows_kernel(const Sweep sweep, int *tickets)
+{
+    const FLAG_Dim strips = pieces(sweep.c.n, WARP);
+    for (int number = next_ticket(tickets); number < strips; number = next_ticket(tickets))
+        sweep_strip<T, true>(sweep, number);
+}
+
+/* The longest strips of a triangle start first. */
+template <class T>
+__global__ void __launch_bounds__(WARP *STAGES<T>, 2) apply_kernel(const Sweep sweep)
+{
+    sweep_strip<T, false>(sweep, gridDim.x - 1 - blockIdx.x);
+}
+
+/* The messages would outgrow the workspace. */
+template <class T>
+FLAG_Error take_rows(flag_device *device, const flag_op &op)
+{
+    const flag_gpu *gpu = flag_gpu_of(device);
+    const size_t bytes = op.b.m * op.b.n * FromMail<T>::COUNT * sizeof(Message);
+    void *mail = flag_gpu_allocate(device, MEMORY_SCRATCH, bytes);
+    if (mail == nullptr)
+        return FLAG_ERROR_MEMORY;
+
+    const Sweep sweep = {op.c, op.b, op.a, true, false, static_cast<Message *>(mail)};
+    const Grid grid = {flag_min(pieces(op.c.n, WARP), gpu->has.multiprocessors), WARP * STAGES<T>,
+                       sizeof(Shared<T>), sizeof(int)};
+    FLAG_Error error = flag_gpu_check(device, cudaMemsetAsync(mail, 0, bytes, gpu->stream));
+    if (error == FLAG_SUCCESS)
+        error =
+            launch_grid(device, rows_kernel<T>, grid, sweep, static_cast<int *>(gpu->workspace));
+    flag_gpu_release(device, MEMORY_SCRATCH, mail);
+    return error;
+}
+
+} // namespace
+} // namespace flag
+
+FLAG_Error flag_gpu_givens_rows(flag_device *device, const flag_op *op)
+{
+    using namespace flag;
+    return with_type(op->c.type, [&](auto t) { return take_rows<decltype(t)>(device, *op); });
+}
+
+FLAG_Error flag_gpu_givens_apply(flag_device *device, const flag_op *op)
+{
+    using namespace flag;
+    const Sweep sweep = {op->c, op->a, op->b, op->region == REGION_UPPER, op->reversed, nullptr};
+    return with_type(op->c.type, [&](auto t) {
+        using T = decltype(t);
+        const Grid grid = {pieces(op->c.n, WARP), WARP * STAGES<T>, sizeof(Shared<T>), 0};
+        return launch_grid(device, apply_kernel<T>, grid, sweep);
+    });
+}
