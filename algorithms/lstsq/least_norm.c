@@ -58,13 +58,14 @@ static FLAG_Dim make_staircase(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj
 /* The rows are scaled, or products of short ones would underflow. If the scales differ by more than
    the range of the type, the factors still lose what the short columns add to the long rows. The
    residual has it, so a second pass follows. */
-static void solve_staircase(flag_call *call, FLAG_Obj S, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
+void flag_solve_staircase(flag_call *call, FLAG_Obj S, FLAG_Obj B, FLAG_Obj X)
 {
     const FLAG_Dim m = FLAG_Obj_length(S), n = FLAG_Obj_width(S), count = FLAG_Obj_width(X);
     FLAG_Obj FT = flag_workspace(call, call->type, n, m),
              d = flag_workspace(call, call->type, m, 1);
     FLAG_Obj R = flag_workspace(call, call->type, m, count);
     FLAG_Obj Y = flag_workspace(call, call->type, n, count);
+    FLAG_Obj t = flag_workspace(call, call->type, m, 1);
     const FLAG_Obj F = FLAG_Obj_transposed(FT);
     FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, S);
     FLAG_Copy(S, F);
@@ -78,6 +79,7 @@ static void solve_staircase(flag_call *call, FLAG_Obj S, FLAG_Obj t, FLAG_Obj B,
         flag_solve_by_lq(F, t, R, Y);
         FLAG_Axpy(FLAG_ONE, Y, X);
     }
+    flag_workspace_free(&t);
     flag_workspace_free(&Y);
     flag_workspace_free(&R);
     flag_workspace_free(&d);
@@ -90,8 +92,8 @@ static void attempt(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double 
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
     FLAG_Obj t = flag_workspace(call, call->type, m, 1), p = flag_workspace(call, FLAG_INT, m, 1);
     const FLAG_Dim r = make_staircase(call, A, B, t, p, accuracy);
-    solve_staircase(call, FLAG_Obj_view(A, 0, 0, r, n), FLAG_Obj_view(t, 0, 0, r, 1),
-                    FLAG_Obj_view(B, 0, 0, r, FLAG_Obj_width(B)), X);
+    flag_solve_staircase(call, FLAG_Obj_view(A, 0, 0, r, n),
+                         FLAG_Obj_view(B, 0, 0, r, FLAG_Obj_width(B)), X);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, p, X);
     flag_workspace_free(&p);
     flag_workspace_free(&t);

@@ -1,5 +1,5 @@
 /* Least squares. Most matrices have full rank beyond doubt, and cost one QR or LQ and a test of its
-   triangle. For the others the work starts again, on a scaled copy and with column pivoting. */
+   triangle. For the others the work goes on with column pivoting, on a scaled copy. */
 #include "lstsq.h"
 
 #include <math.h>
@@ -31,6 +31,10 @@ typedef struct problem {
     bool is_rescaled;
     FLAG_Dim rank;
     double *rcond;
+
+    /* The triangle of A diag(d), if the first attempt has left one that the careful way can use. */
+    FLAG_Obj R, d;
+    bool has_triangle;
 } problem;
 
 static FLAG_Obj workspace(const problem *s, FLAG_Dim m, FLAG_Dim n)
@@ -74,22 +78,30 @@ static double doubt(const problem *s)
     return MARGIN * s->tolerance + flag_noise(s->call->type, flag_max(s->m, s->n));
 }
 
+static void drop_triangle(problem *s)
+{
+    flag_workspace_free(&s->d);
+    flag_workspace_free(&s->R);
+    s->has_triangle = false;
+}
+
 static bool solve_by_qr(problem *s)
 {
     flag_call *call = s->call;
-    FLAG_Obj R = workspace(s, s->n, s->n), C = workspace(s, s->n, s->count);
-    FLAG_Obj d = workspace(s, s->n, 1);
+    s->R = workspace(s, s->n, s->n);
+    s->d = workspace(s, s->n, 1);
+    FLAG_Obj C = workspace(s, s->n, s->count);
     if (flag_ok(call))
-        flag_reduce_system(call, s->A, s->B, R, C);
-    const bool is_sure = flag_equilibrate(call, R, d).least > flag_least_safe_norm(call->type) &&
-                         flag_least_singular_value(call, R) > doubt(s);
+        flag_reduce_system(call, s->A, s->B, s->R, C);
+    s->has_triangle = flag_equilibrate(call, s->R, s->d).least > flag_least_safe_norm(call->type);
+    const bool is_sure = s->has_triangle && flag_least_singular_value(call, s->R) > doubt(s);
     if (is_sure) {
-        note_full_rank(s, R);
-        substitute(s, R, C, NULL, d);
+        note_full_rank(s, s->R);
+        substitute(s, s->R, C, NULL, s->d);
     }
-    flag_workspace_free(&d);
     flag_workspace_free(&C);
-    flag_workspace_free(&R);
+    if (is_sure || s->m == s->n || !s->has_triangle)
+        drop_triangle(s);
     return is_sure;
 }
 
@@ -135,18 +147,24 @@ static void scale_columns(const problem *s, FLAG_Obj W, FLAG_Obj d)
 
        W P^T = V U,  where U = [R11 R12; 0 I].
 
-   The errors in the factor S of V are small beside what is left of those columns, and T = S U P. */
-static void reduce_twice(const problem *s, const scaled *y)
+   The errors in the factor S of V are small beside what is left of those columns, and T = S U.
+   Gives the order of R11. */
+static FLAG_Dim reduce_twice(const problem *s, const scaled *y)
 {
     flag_call *call = s->call;
     const FLAG_Dim n = s->n;
-    FLAG_Obj W = workspace(s, s->m, n), U = workspace(s, n, n);
+    FLAG_Obj W = workspace(s, s->m, n), U = s->has_triangle ? s->R : workspace(s, n, n);
     const FLAG_Obj no_B = FLAG_Obj_view(s->B, 0, 0, s->m, 0);
     const FLAG_Obj no_C = FLAG_Obj_view(y->C, 0, 0, n, 0);
     FLAG_Copy(s->A, W);
-    scale_columns(s, W, y->d);
-    if (flag_ok(call))
-        flag_reduce_system(call, W, no_B, U, no_C);
+    if (s->has_triangle) {
+        FLAG_Copy(s->d, y->d);
+        FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, y->d, W);
+    } else {
+        scale_columns(s, W, y->d);
+        if (flag_ok(call))
+            flag_reduce_system(call, W, no_B, U, no_C);
+    }
     const FLAG_Dim r = flag_reveal_rank(call, U, no_C, y->p, doubt(s));
     if (flag_ok(call)) {
         FLAG_Set_to_identity(FLAG_Obj_view(U, r, r, n - r, n - r));
@@ -156,10 +174,10 @@ static void reduce_twice(const problem *s, const scaled *y)
         flag_reduce_system(call, W, s->B, y->T, y->C);
         FLAG_Trmm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
                   U, y->T);
-        FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, y->p, y->T);
     }
     flag_workspace_free(&U);
     flag_workspace_free(&W);
+    return r;
 }
 
 static void scale_copies(const problem *s, const scaled *y, bool scales_rows)
@@ -171,16 +189,24 @@ static void scale_copies(const problem *s, const scaled *y, bool scales_rows)
     scale_columns(s, y->T, y->d);
 }
 
-/* The least norm is that of x, so the scaling has to go. */
+/* The least norm is that of x, so the scaling has to go. Columns that are alike keep their order.
+ */
 static void solve_trapezoid(const problem *s, const scaled *y)
 {
     flag_call *call = s->call;
     const FLAG_Obj T = FLAG_Obj_view(y->T, 0, 0, s->rank, s->n);
+    const FLAG_Obj C = FLAG_Obj_view(y->C, 0, 0, s->rank, s->count);
+    if (are_alike(flag_extreme_norms(call, FLAG_Obj_transposed(y->d)))) {
+        FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, y->p, y->d);
+        FLAG_Apply_inv_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, y->d, T);
+        flag_solve_staircase(call, T, C, s->X);
+        FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, y->p, s->X);
+        return;
+    }
     const double least = flag_least_singular_value(call, FLAG_Obj_view(T, 0, 0, s->rank, s->rank));
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, y->p, T);
     FLAG_Apply_inv_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, y->d, T);
-    flag_solve_graded(call, T, FLAG_Obj_view(y->C, 0, 0, s->rank, s->count), s->X,
-                      fmax(s->tolerance, usual_tolerance(s)), least);
+    flag_solve_graded(call, T, C, s->X, fmax(s->tolerance, usual_tolerance(s)), least);
 }
 
 static void solve_with_care(problem *s, bool scales_rows)
@@ -189,11 +215,13 @@ static void solve_with_care(problem *s, bool scales_rows)
     scaled y = {.T = workspace(s, k, s->n), .C = workspace(s, k, s->count)};
     y.d = workspace(s, s->n, 1);
     y.p = flag_workspace(s->call, FLAG_INT, s->n, 1);
-    if (s->m > s->n)
-        reduce_twice(s, &y);
-    else
+    if (s->m > s->n) {
+        const FLAG_Dim settled = reduce_twice(s, &y);
+        s->rank = flag_reveal_rank_from(s->call, y.T, y.C, y.p, settled, s->tolerance);
+    } else {
         scale_copies(s, &y, scales_rows);
-    s->rank = flag_reveal_rank(s->call, y.T, y.C, y.p, s->tolerance);
+        s->rank = flag_reveal_rank(s->call, y.T, y.C, y.p, s->tolerance);
+    }
     if (flag_ok(s->call)) {
         if (s->rank == k)
             note_full_rank(s, FLAG_Obj_view(y.T, 0, 0, k, k));
@@ -288,10 +316,13 @@ static void solve(problem *s, flag_rescaled *r)
     if (flag_has_safe_right_side(r) && solve_at_full_rank(s))
         return;
     s->is_rescaled = flag_rescale(s->call, r);
+    if (s->is_rescaled)
+        drop_triangle(s);
     s->A = r->A;
     s->B = r->B;
     if (flag_ok(s->call) && !(s->is_rescaled && solve_at_full_rank(s)) && flag_catch_up(s->call))
         solve_with_care(s, false);
+    drop_triangle(s);
 }
 
 void flag_measure_residuals(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, FLAG_Obj norms)

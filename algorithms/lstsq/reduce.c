@@ -11,13 +11,14 @@
 #include "qr/tall.h"
 
 /* The rows of a strip of `width` columns. The strips are of one size, as far as that is possible:
-   enough to fill a GPU, and on the host what its cache holds. */
-static FLAG_Dim strip_length(const flag_call *call, FLAG_Obj A, FLAG_Dim width)
+   enough to fill a GPU, and on the host what its cache holds. A positive `limit` bounds them. */
+static FLAG_Dim strip_length(const flag_call *call, FLAG_Obj A, FLAG_Dim width, FLAG_Dim limit)
 {
     enum { LEAST_ROWS_PER_COLUMN = 8 };
     const FLAG_Dim m = FLAG_Obj_length(A), row = width * flag_type_size(FLAG_Obj_datatype(A));
     const FLAG_Dim bytes = flag_advise(call).strip_bytes;
-    const FLAG_Dim most = flag_max(bytes / row, LEAST_ROWS_PER_COLUMN * FLAG_Obj_width(A));
+    const FLAG_Dim fitting = limit > 0 ? flag_min(bytes / row, limit) : bytes / row;
+    const FLAG_Dim most = flag_max(fitting, LEAST_ROWS_PER_COLUMN * FLAG_Obj_width(A));
     const FLAG_Dim strips = (m + most - 1) / most;
     return (m + strips - 1) / strips;
 }
@@ -25,7 +26,8 @@ static FLAG_Dim strip_length(const flag_call *call, FLAG_Obj A, FLAG_Dim width)
 /* Sums Q1^H Q1 in R2 and Q1^H B in C. */
 static void project(flag_call *call, const flag_gram *gram, FLAG_Obj A, FLAG_Obj B, FLAG_Obj C)
 {
-    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), step = strip_length(call, A, n);
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A),
+                   step = strip_length(call, A, n, 0);
     FLAG_Obj W = flag_workspace(call, FLAG_Obj_datatype(A), step, n);
     for (FLAG_Dim i = 0; i < m && flag_ok(call); i += step) {
         const FLAG_Dim rows = flag_min(step, m - i);
@@ -58,14 +60,16 @@ static bool by_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_
     return passed;
 }
 
-/* TSQR in a row: each strip is factored below the triangle of those before it. Invariant: the
-   first `kept` rows of F and Y are the R and C of the rows so far. */
+/* TSQR in a row: each strip is factored below the triangle of those before it, in a fused panel
+   if there is one. Invariant: the first `kept` rows of F and Y are the R and C of the rows so far.
+ */
 static void by_householder(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R,
                            FLAG_Obj C)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = FLAG_Obj_width(B);
-    const FLAG_Dim step = strip_length(call, A, n + k), room = flag_min(m, n + step);
+    const FLAG_Dim step = strip_length(call, A, n + k, flag_advise(call).panel_rows - n);
+    const FLAG_Dim room = flag_min(m, n + step);
     FLAG_Obj F = flag_workspace(call, type, room, n), Y = flag_workspace(call, type, room, k);
     FLAG_Obj t = flag_workspace(call, type, n, 1);
     for (FLAG_Dim i = 0, kept = 0; i < m && flag_ok(call); i += step, kept = n) {

@@ -1,26 +1,22 @@
 /* QR with column pivoting that stops at the rank. The CPU sees only each panel's diagonal. */
+#include "qr_piv.h"
+
 #include <math.h>
 
 #include "common/choice.h"
 #include "common/columns.h"
 #include "common/readback.h"
+#include "common/slice.h"
 #include "core/element.h"
 #include "core/heap.h"
 #include "core/operand.h"
+#include "gram.h"
+#include "lstsq/reduce.h"
 #include "object/workspace.h"
 #include "tolerance.h"
+#include "weakness.h"
 
-/* Takes back the steps from `first` to `last` - 1, and leaves zeros in t and p from `first` on. */
-static void stop_at(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG_Dim first, FLAG_Dim last)
-{
-    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = flag_min(m, n);
-    FLAG_QR_undo_steps(FLAG_Obj_view(A, first, first, m - first, n - first),
-                       FLAG_Obj_view(t, first, 0, last - first, 1));
-    FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, FLAG_Obj_view(p, first, 0, last - first, 1),
-                      FLAG_Obj_view(A, 0, first, m, n - first));
-    FLAG_Set(FLAG_ZERO, FLAG_Obj_view(t, first, 0, k - first, 1));
-    FLAG_Set(FLAG_ZERO, FLAG_Obj_view(p, first, 0, k - first, 1));
-}
+/* ---- Finding where to stop ---- */
 
 typedef struct rank_search {
     flag_call *call;
@@ -52,15 +48,129 @@ static bool pivots_pass(FLAG_Obj A, FLAG_Obj t, FLAG_Dim steps, void *data)
     return s->rank == steps && flag_ok(s->call);
 }
 
+static void take_steps(rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
+{
+    const flag_chosen chosen = flag_choose(s->call, TUNABLE_QR_PIV, A);
+    FLAG_QR_piv_blocked(A, t, p, chosen.choice.nb, pivots_pass, s);
+    flag_choice_end(s->call, &chosen);
+}
+
+FLAG_Dim flag_pivots_above(flag_call *call, FLAG_Obj R, double bound)
+{
+    rank_search s = {call, bound, .first = 1.0};
+    pivots_pass(R, R, FLAG_Obj_min_dim(R), &s);
+    return s.rank;
+}
+
+static bool has_column_above(flag_call *call, FLAG_Obj A, double bound)
+{
+    return FLAG_Obj_min_dim(A) > 0 && !(flag_extreme_norms(call, A).most <= bound) && flag_ok(call);
+}
+
+FLAG_Dim flag_pivot_down_to(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double bound)
+{
+    rank_search s = {call, bound, .first = 1.0};
+    FLAG_Set(FLAG_ZERO, p);
+    if (has_column_above(call, A, bound))
+        take_steps(&s, A, t, p);
+    return s.rank;
+}
+
+/* Takes back the steps whose pivots have failed, and leaves zeros in t and p from there on. */
+static void stop_at_rank(const rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = flag_min(m, n), r = s->rank;
+    if (r == k || !flag_ok(s->call))
+        return;
+    FLAG_QR_undo_steps(FLAG_Obj_view(A, r, r, m - r, n - r), flag_rows_at(t, r, s->steps - r));
+    FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, flag_rows_at(p, r, s->steps - r),
+                      FLAG_Obj_view(A, 0, r, m, n - r));
+    FLAG_Set(FLAG_ZERO, flag_rows_at(t, r, k - r));
+    FLAG_Set(FLAG_ZERO, flag_rows_at(p, r, k - r));
+}
+
+/* ---- A tall matrix has the pivots of its triangle. In their order it needs only plain QR, which
+   spares a pass through it for each column. ---- */
+
+static bool is_worth_reducing(FLAG_Obj A)
+{
+    enum { LEAST_ROWS = 8192, LEAST_COLUMNS = 16, LEAST_ROWS_PER_COLUMN = 8 };
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
+    return m >= LEAST_ROWS && n >= LEAST_COLUMNS && m / LEAST_ROWS_PER_COLUMN >= n;
+}
+
+/* R := the Cholesky factor of A^H A. Returns whether A is so well conditioned that its norms have
+   half their digits at every step, as downdated ones do. */
+static bool gram_will_do(flag_call *call, FLAG_Obj A, FLAG_Obj R)
+{
+    const FLAG_Dim n = FLAG_Obj_width(A);
+    const double least = sqrt((double)(2 * n) * sqrt(flag_epsilon(call->type)));
+    flag_gram gram = flag_gram_open(call, call->type, n);
+    bool will_do = flag_ok(call);
+    if (will_do) {
+        flag_gram_precondition(call, &gram, A);
+        FLAG_Copy(gram.R1, R);
+        flag_equilibrate(call, gram.R1, FLAG_Obj_transposed(flag_rows_at(gram.spare, 0, 1)));
+        will_do = flag_read_real(call, gram.has_R1) == 1.0 &&
+                  flag_least_singular_value(call, gram.R1) > least;
+    }
+    flag_gram_close(&gram);
+    return will_do;
+}
+
+/* Gives the number of pivots that pass in the triangle, and leaves them in p. */
+static FLAG_Dim pivot_triangle(rank_search s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
+    FLAG_Obj R = flag_workspace(s.call, s.call->type, n, n);
+    if (!gram_will_do(s.call, A, R) && flag_ok(s.call))
+        flag_reduce_system(s.call, A, FLAG_Obj_view(A, 0, 0, m, 0), R,
+                           FLAG_Obj_view(R, 0, 0, n, 0));
+    if (flag_ok(s.call))
+        take_steps(&s, R, t, p);
+    flag_workspace_free(&R);
+    return s.rank;
+}
+
+/* The two factorizations round differently, so the last word on the rank is A's own. */
+static void factor_tall(rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
+    const FLAG_Dim steps = pivot_triangle(*s, A, t, p);
+    if (!flag_ok(s->call))
+        return;
+    const FLAG_Obj AL = FLAG_Obj_view(A, 0, 0, m, steps), tT = flag_rows_at(t, 0, steps);
+    FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, flag_rows_at(p, 0, steps), A);
+    s->call->error = FLAG_QR(AL, tT);
+    FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, AL, tT,
+                    FLAG_Obj_view(A, 0, steps, m, n - steps));
+    pivots_pass(A, t, steps, s);
+    stop_at_rank(s, A, t, p);
+
+    const FLAG_Dim r = s->rank;
+    const FLAG_Obj ABR = FLAG_Obj_view(A, r, r, m - r, n - r);
+    const FLAG_Obj tB = flag_rows_at(t, r, n - r), pB = flag_rows_at(p, r, n - r);
+    if (has_column_above(s->call, ABR, s->tolerance * s->first)) {
+        rank_search rest = {s->call, s->tolerance, .first = s->first};
+        take_steps(&rest, ABR, tB, pB);
+        stop_at_rank(&rest, ABR, tB, pB);
+        FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, pB, FLAG_Obj_view(A, 0, r, r, n - r));
+        s->rank += rest.rank;
+    }
+}
+
+/* ---- The call ---- */
+
 /* Gives the rank. */
 static FLAG_Dim factor(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance)
 {
     rank_search s = {.call = call, .tolerance = tolerance};
-    const flag_chosen chosen = flag_choose(call, TUNABLE_QR_PIV, A);
-    FLAG_QR_piv_blocked(A, t, p, chosen.choice.nb, pivots_pass, &s);
-    flag_choice_end(call, &chosen);
-    if (s.rank < s.steps && flag_ok(call))
-        stop_at(A, t, p, s.rank, s.steps);
+    if (is_worth_reducing(A)) {
+        factor_tall(&s, A, t, p);
+    } else {
+        take_steps(&s, A, t, p);
+        stop_at_rank(&s, A, t, p);
+    }
     if (!flag_is_safe_norm(call->type, s.first) && !flag_is_finite(call, A))
         flag_refuse_nonfinite(call);
     return s.rank;

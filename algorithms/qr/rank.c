@@ -5,82 +5,16 @@
 
 #include <math.h>
 
+#include "common/columns.h"
 #include "common/readback.h"
+#include "common/slice.h"
 #include "core/element.h"
 #include "core/heap.h"
 #include "core/operand.h"
 #include "object/workspace.h"
+#include "qr_piv.h"
 #include "schedule/move.h"
-#include "schedule/submit.h"
-
-enum { INVERSE_STEPS = 4 };
-
-/* ---- Inverse iteration ---- */
-
-/* The least singular value of a triangle, and where its right singular vector is largest. */
-typedef struct weakness {
-    double value;
-    FLAG_Dim column;
-} weakness;
-
-/* The start is always the same, and leaves the context's random numbers alone. Gives the growth of
-   the last step, and a unit vector in x. */
-static double iterate(flag_call *call, FLAG_Obj R, FLAG_Obj x)
-{
-    FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
-    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = flag_resolve(call, "workspace", x)});
-    for (int left = INVERSE_STEPS; left > 0; left--) {
-        FLAG_Trsv(FLAG_UPPER_TRIANGULAR, left % 2 == 0 ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE,
-                  FLAG_NONUNIT_DIAG, R, x);
-        FLAG_Nrm2(x, norm);
-        FLAG_Inv_scal(norm, x);
-    }
-    const double growth = flag_read_real(call, norm);
-    flag_workspace_free(&norm);
-    return growth > 0.0 ? growth : INFINITY; /* NaN and 0 come of an earlier overflow */
-}
-
-double flag_least_singular_value(flag_call *call, FLAG_Obj R)
-{
-    FLAG_Obj x = flag_workspace(call, call->type, FLAG_Obj_length(R), 1);
-    const double growth = iterate(call, R, x);
-    flag_workspace_free(&x);
-    return 1.0 / growth;
-}
-
-/* Where the largest element of a vector is. */
-static FLAG_Dim place_of_largest(flag_call *call, FLAG_Obj x)
-{
-    FLAG_Obj index = flag_workspace(call, FLAG_INT, 1, 1);
-    FLAG_Amax(x, index);
-    const double place = flag_read_real(call, index);
-    flag_workspace_free(&index);
-    return flag_ok(call) ? (FLAG_Dim)place : 0;
-}
-
-/* A null vector of a leading triangle is one of the whole, so after an overflow the largest
-   triangle without one stands in. Bisection finds it. */
-static weakness find_weakness(flag_call *call, FLAG_Obj R)
-{
-    const FLAG_Dim n = FLAG_Obj_length(R);
-    FLAG_Obj x = flag_workspace(call, call->type, n, 1);
-    weakness found = {0.0, 0};
-    FLAG_Dim sound = 0, overflowing = n + 1;
-    for (FLAG_Dim k = n; k > sound && flag_ok(call); k = (sound + overflowing) / 2) {
-        const FLAG_Obj xT = FLAG_Obj_view(x, 0, 0, k, 1);
-        const double growth = iterate(call, FLAG_Obj_view(R, 0, 0, k, k), xT);
-        if (isfinite(growth)) {
-            sound = k;
-            found = (weakness){k == n ? 1.0 / growth : 0.0, place_of_largest(call, xT)};
-        } else {
-            overflowing = k;
-        }
-    }
-    flag_workspace_free(&x);
-    return found;
-}
-
-/* ---- Exchanging columns ---- */
+#include "tall.h"
 
 /* The system T x = C, with `rank` rows. Column j of T was column order[j] - 1 at first. */
 typedef struct trapezoid {
@@ -122,7 +56,7 @@ static void replace_or_drop(flag_call *call, trapezoid *s, double tolerance)
 {
     const FLAG_Dim last = s->rank - 1;
     const FLAG_Obj row = FLAG_Obj_view(s->T, last, last, 1, FLAG_Obj_width(s->T) - last);
-    const FLAG_Dim best = place_of_largest(call, row);
+    const FLAG_Dim best = flag_place_of_largest(call, row);
     if (magnitude(call, row, best) > 2.0 * fmax(magnitude(call, row, 0), tolerance))
         exchange(s, last, last + best);
     else
@@ -145,28 +79,82 @@ static void convert_to_pivots(flag_call *call, FLAG_Obj order)
     flag_heap_release(host.data);
 }
 
-FLAG_Dim flag_reveal_rank(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj p, double tolerance)
+/* True pivoting from the rank so far on, down to `bound`. */
+static void pivot_rest(flag_call *call, trapezoid *s, double bound)
 {
-    const FLAG_Dim k = FLAG_Obj_min_dim(A);
-    trapezoid s = {.T = A, .C = B, .order = p, .t = flag_workspace(call, call->type, k, 1)};
-    FLAG_Obj first_pivots = flag_workspace(call, FLAG_INT, k, 1);
-    if (flag_ok(call))
-        call->error = FLAG_QR_piv(A, s.t, first_pivots, tolerance, &s.rank);
-    FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, A, FLAG_Obj_view(s.t, 0, 0, s.rank, 1), B);
-    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, A);
+    const FLAG_Dim r = s->rank, m = FLAG_Obj_length(s->T) - r, n = FLAG_Obj_width(s->T) - r;
+    const FLAG_Dim k = flag_min(m, n);
+    FLAG_Obj p = flag_workspace(call, FLAG_INT, k, 1);
+    if (flag_ok(call)) {
+        const FLAG_Obj TBR = FLAG_Obj_view(s->T, r, r, m, n);
+        const FLAG_Dim more = flag_pivot_down_to(call, TBR, flag_rows_at(s->t, 0, k), p, bound);
+        FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, TBR, flag_rows_at(s->t, 0, more),
+                        flag_rows_at(s->C, r, m));
+        FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, TBR);
+        FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, p, FLAG_Obj_view(s->T, 0, r, r, n));
+        FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, p, flag_rows_at(s->order, r, n));
+        s->rank += more;
+    }
+    flag_workspace_free(&p);
+}
+
+FLAG_Dim flag_reveal_rank_from(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj p,
+                               FLAG_Dim settled, double tolerance)
+{
+    trapezoid s = {.T = A, .C = B, .rank = settled};
+    s.t = flag_workspace(call, call->type, FLAG_Obj_min_dim(A), 1);
+    s.order = flag_workspace(call, FLAG_INT, FLAG_Obj_width(A), 1);
     FLAG_Set(FLAG_ZERO, s.order);
     FLAG_Shift_pivots_to(FLAG_LAPACK_PIVOTS, s.order);
-    FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, first_pivots, s.order);
+    FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, p, s.order);
+    const double longest = flag_extreme_norms(call, A).most;
+    if (isnan(longest))
+        flag_refuse_nonfinite(call);
+    pivot_rest(call, &s, tolerance * longest);
 
     while (s.rank > 0 && tolerance > 0.0) {
-        const weakness weak = find_weakness(call, FLAG_Obj_view(A, 0, 0, s.rank, s.rank));
+        const flag_weakness weak = flag_find_weakness(call, FLAG_Obj_view(A, 0, 0, s.rank, s.rank));
         if (!flag_ok(call) || weak.value > tolerance)
             break;
         move_to_end(&s, weak.column);
         replace_or_drop(call, &s, tolerance);
     }
     convert_to_pivots(call, s.order);
-    flag_workspace_free(&first_pivots);
+    FLAG_Copy(s.order, p);
+    flag_workspace_free(&s.order);
     flag_workspace_free(&s.t);
     return s.rank;
+}
+
+/* Makes A a triangle with the pivots of a sketch, and gives the number of columns that are beyond
+   doubt. The last pivots before the rank decide how well it shows, so those are not among them. The
+   sketch is always the same, and leaves the context's random numbers alone. */
+static FLAG_Dim settle_by_sketch(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj p,
+                                 double tolerance)
+{
+    enum { MARGIN = 16, LAST_PIVOTS = 64 };
+    const FLAG_Dim k = FLAG_Obj_min_dim(A);
+    FLAG_Obj t = flag_workspace(call, call->type, k, 1);
+    const flag_sequence outer = flag_adopt_sequence(call, (flag_sequence){0});
+    FLAG_QR_piv_sketch(A, t, flag_rows_at(p, 0, k), flag_panel_width(call, A));
+    flag_adopt_sequence(call, outer);
+    FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, A, t, B);
+    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, A);
+    flag_workspace_free(&t);
+    return flag_max(0, flag_pivots_above(call, A, MARGIN * tolerance) - LAST_PIVOTS);
+}
+
+static bool sketch_is_faster(const flag_call *call, FLAG_Obj A)
+{
+    enum { LEAST_ON_THE_CPU = 256, LEAST_ON_A_GPU = 1536 };
+    return FLAG_Obj_min_dim(A) >=
+           (flag_advise(call).panel_rows > 0 ? LEAST_ON_A_GPU : LEAST_ON_THE_CPU);
+}
+
+FLAG_Dim flag_reveal_rank(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj p, double tolerance)
+{
+    FLAG_Set(FLAG_ZERO, p);
+    const bool sketches = flag_ok(call) && sketch_is_faster(call, A);
+    const FLAG_Dim settled = sketches ? settle_by_sketch(call, A, B, p, tolerance) : 0;
+    return flag_reveal_rank_from(call, A, B, p, settled, tolerance);
 }

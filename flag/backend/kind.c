@@ -39,6 +39,7 @@ const flag_traits flag_kinds[OP_KINDS] = {
     [OP_REFLECT]           = {"reflect",           UPDATE,      SPLITS_C,        WRITES_C},
 
     [OP_QR_STEPS]          = {"QR steps",          UPDATE,      WHOLE,           WRITES_C | WRITES_A},
+    [OP_QR_PIV]            = {"pivoted QR",        UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B},
     [OP_COLUMN_NORMS]      = {"column norms",      UPDATE,      WHOLE,           WRITES_C},
     [OP_COLUMN_DOTS]       = {"column dots",       UPDATE,      WHOLE,           WRITES_C},
     [OP_DOWNDATE]          = {"downdate norms",    UPDATE,      WHOLE,           WRITES_C},

@@ -64,6 +64,9 @@ typedef enum flag_op_kind {
     /* The first steps of the QR of c, a column at a time, with a := their tau */
     OP_QR_STEPS,
 
+    /* The same with column pivoting, and b := the pivots. See `fuses_pivoting` for the shapes. */
+    OP_QR_PIV,
+
     /* c(j) := the 2-norm of column j of a, for a real column c */
     OP_COLUMN_NORMS,
 
@@ -122,7 +125,8 @@ enum {
     WRITES_C = 1,
     WRITES_A = 2,
     READS_TRIANGLE = 4, /* of a, the `region` alone */
-    CAN_FAIL = 8        /* it may record a failure */
+    CAN_FAIL = 8,       /* it may record a failure */
+    WRITES_B = 16
 };
 
 /* How look-ahead cuts out the part that writes some columns of c. */

@@ -25,7 +25,7 @@ typedef struct flag_op {
     flag_region region;
     bool hermitian; /* set for complex types alone */
     bool unit_diagonal, pivoting, reversed, finite;
-    bool quiet; /* OP_CHOL records no failure, and leaves a bad pivot, a zero or a NaN to show it */
+    bool quiet;    /* OP_CHOL and OP_LU record no failure, and leave a bad pivot to show it */
     bool shifted;  /* OP_LU, without pivoting, first turns each pivot p into p + sign(re(p)) */
     bool below_r;  /* the a of OP_REFLECT is a panel as its leaf left it, with R on top */
     bool mirrored; /* a is c^T, and the region a strict triangle, so no element is in both */

@@ -23,6 +23,15 @@ flag_schedule flag_adopt_schedule(const flag_call *call, flag_schedule schedule)
     return before;
 }
 
+flag_sequence flag_adopt_sequence(const flag_call *call, flag_sequence sequence)
+{
+    FLAG_Context *context = call->context;
+    const flag_sequence before = {context->seed, context->random_matrices};
+    context->seed = sequence.seed;
+    context->random_matrices = sequence.drawn;
+    return before;
+}
+
 void flag_allow_half_precision(const flag_call *call, bool allowed)
 {
     flag_plan_settle(call->context);

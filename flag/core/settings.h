@@ -18,6 +18,14 @@ typedef struct flag_schedule {
 /* Puts a schedule in force, without making it the user's choice, and gives the one before. */
 flag_schedule flag_adopt_schedule(const flag_call *call, flag_schedule schedule);
 
+/* Where FLAG_Random_matrix stands in its sequence. */
+typedef struct flag_sequence {
+    uint64_t seed, drawn;
+} flag_sequence;
+
+/* Goes on from there, and gives the place before. */
+flag_sequence flag_adopt_sequence(const flag_call *call, flag_sequence sequence);
+
 /* Lets products in single precision run on half-precision tensor cores; see flag_device. */
 void flag_allow_half_precision(const flag_call *call, bool allowed);
 

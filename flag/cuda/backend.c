@@ -226,6 +226,7 @@ const flag_backend flag_cuda_backend = {
             [OP_PERMUTE] = flag_gpu_permute,
             [OP_REFLECT] = flag_reflect,
             [OP_QR_STEPS] = flag_gpu_qr_steps,
+            [OP_QR_PIV] = flag_gpu_qr_piv,
             [OP_COLUMN_NORMS] = flag_gpu_norms,
             [OP_COLUMN_DOTS] = flag_gpu_norms,
             [OP_DOWNDATE] = flag_gpu_norms,
@@ -256,6 +257,7 @@ const flag_backend flag_cuda_backend = {
         }},
     /* clang-format on */
     .fuses_band = flag_gpu_fuses_band,
+    .fuses_pivoting = flag_gpu_fuses_pivoting,
 
     .batch = flag_gpu_batch,
     .list = flag_gpu_list,

@@ -180,6 +180,10 @@ bool flag_gpu_scatter_fits(const flag_op *op);
 /* OP_QR; the same for a panel that fits; the same in one slower launch; OP_QR_STEPS */
 flag_kernel flag_gpu_qr, flag_gpu_qr_panel, flag_gpu_qr_sweep, flag_gpu_qr_steps;
 
+/* OP_QR_PIV */
+flag_kernel flag_gpu_qr_piv;
+bool flag_gpu_fuses_pivoting(const flag_device *device, const flag_op *op);
+
 /* OP_COLUMN_NORMS, OP_COLUMN_DOTS and OP_DOWNDATE */
 flag_kernel flag_gpu_norms;
 

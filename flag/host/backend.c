@@ -168,6 +168,7 @@ const flag_backend flag_host_backend = {
             [OP_PERMUTE] = flag_host_permute,
             [OP_REFLECT] = flag_reflect,
             [OP_QR_STEPS] = flag_host_qr_steps,
+            [OP_QR_PIV] = flag_host_qr_piv,
             [OP_COLUMN_NORMS] = flag_host_norms,
             [OP_COLUMN_DOTS] = flag_host_norms,
             [OP_DOWNDATE] = flag_host_norms,
@@ -201,6 +202,7 @@ const flag_backend flag_host_backend = {
         }},
     /* clang-format on */
     .fuses_band = flag_host_fuses_band,
+    .fuses_pivoting = flag_host_fuses_pivoting,
 
     .batch = flag_host_batch,
 

@@ -15,7 +15,8 @@ flag_kernel flag_host_trsm, flag_host_trinv;  /* for any diagonal, around those 
 /* c := c - a b */
 void flag_host_subtract_product(flag_device *device, flag_view a, flag_view b, flag_view c);
 
-flag_kernel flag_host_qr, flag_host_qr_steps;
+flag_kernel flag_host_qr, flag_host_qr_steps, flag_host_qr_piv;
+bool flag_host_fuses_pivoting(const flag_device *device, const flag_op *op);
 flag_kernel flag_host_norms; /* OP_COLUMN_NORMS, OP_COLUMN_DOTS and OP_DOWNDATE */
 flag_kernel flag_host_permute, flag_host_check, flag_host_guard;
 

@@ -1,6 +1,7 @@
 /* The leaves of factorizations: on the device or on the CPU, as the strategy says. */
 #include "leaf.h"
 
+#include "conditional.h"
 #include "core/constant.h"
 #include "core/context.h"
 #include "core/operand.h"
@@ -107,6 +108,32 @@ FLAG_Error FLAG_QR_leaf(FLAG_Obj A, FLAG_Obj t)
     flag_op op = {.kind = OP_QR, .c = flag_matrix(&call, "A", A)};
     op.a = flag_taus(&call, t, op.c);
     return flag_submit_leaf(&call, A, op);
+}
+
+bool FLAG_QR_piv_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_op op = {.kind = OP_QR_PIV, .c = flag_matrix(&call, "A", A)};
+    op.a = flag_some_taus(&call, t, op.c);
+    op.b = flag_pivots(&call, p);
+    if (!flag_check_shapes(&call, op.b.m == op.a.m, "p must be as long as t") || op.a.m == 0)
+        return true;
+    const flag_device *device = &call.context->device;
+    const bool fuses = call.context->strategy == FLAG_STRATEGY_DEVICE &&
+                       device->backend->fuses_pivoting(device, &op);
+    if (fuses)
+        flag_submit(&call, op);
+    return fuses;
+}
+
+FLAG_Error FLAG_Choose_rows(FLAG_Obj Y, FLAG_Obj p)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_op op = {.kind = OP_LU, .c = flag_matrix(&call, "Y", Y), .pivoting = true, .quiet = true};
+    op.a = flag_pivots_of(&call, p, op.c);
+    if (flag_ok(&call) && !flag_is_empty(op.c))
+        flag_submit_step(&call, op);
+    return call.error;
 }
 
 /* A refusal is the error of the variant that asked. */

@@ -64,7 +64,8 @@ static bool touches(const flag_op *op, flag_view v)
 static bool writes_into(const flag_op *writer, const flag_op *op)
 {
     return (flag_has_effect(writer->kind, WRITES_C) && touches(op, writer->c)) ||
-           (flag_has_effect(writer->kind, WRITES_A) && touches(op, writer->a));
+           (flag_has_effect(writer->kind, WRITES_A) && touches(op, writer->a)) ||
+           (flag_has_effect(writer->kind, WRITES_B) && touches(op, writer->b));
 }
 
 bool flag_conflict(const flag_op *p, const flag_op *q)

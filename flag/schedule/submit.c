@@ -142,6 +142,8 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
     flag_run(call, device, &staged);
     if (flag_has_effect(op.kind, WRITES_A) && staged.a.data != op.a.data && !in_step(&op))
         copy(call, staged.a, op.a, REGION_ALL);
+    if (flag_has_effect(op.kind, WRITES_B) && staged.b.data != op.b.data)
+        copy(call, staged.b, op.b, REGION_ALL);
     if (staged.c.data != op.c.data && flag_has_effect(op.kind, WRITES_C))
         copy(call, staged.c, op.c, part_used(&op, &op.c));
     while (count > 0)

@@ -16,7 +16,8 @@
    0 stops only when nothing but zeros is left. *rank, unless NULL, gets the number of steps, r.
    Then A P^T = Q [R11 R12; 0 A22], where R11 is r x r, A22 is the partly reduced matrix in its
    place in A, and t and p are 0 from r on. FLAG_QR_piv on A22 goes on. The pivots can overstate the
-   rank, on Kahan's matrix or when long sums round badly; FLAG_Lstsq guards against both.
+   rank, on Kahan's matrix or when long sums round badly; FLAG_Lstsq guards against both. A large,
+   tall matrix takes its pivots from its triangular factor, where rounding decides between equals.
 
    A NaN or an infinity in A, or an overflow, gives FLAG_ERROR_ARGUMENT, and leaves A, t and p
    undefined. */
@@ -49,10 +50,24 @@ FLAG_API FLAG_Error FLAG_QR_piv_blocked(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG
    reduced matrix. */
 FLAG_API FLAG_Error FLAG_QR_piv_panel(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p);
 
+/* All k steps, with nb pivots at a time from a random sketch of A, so that nearly all the work is
+   in matrix products. The columns that come first span A about as well as with true pivoting, but
+   the diagonal of R does not fall at every step. It draws one FLAG_Random_matrix, so the result
+   repeats after FLAG_Set_seed. */
+FLAG_API FLAG_Error FLAG_QR_piv_sketch(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG_Dim nb);
+
 /* ---- Steps for such loops. The rules at the top of blas.h hold for them. ---- */
 
 /* FLAG_Matching_steps, with a column p of FLAG_INT that is as long as t. */
 FLAG_API FLAG_Obj FLAG_Matching_pivoted_steps(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p);
+
+/* FLAG_QR_piv_panel in one step, by the fused kernel. It does nothing and returns false if the
+   strategy is not `device`, or the panel is too large for that kernel. Errors go to the status. */
+FLAG_API bool FLAG_QR_piv_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p);
+
+/* p := the exchanges that bring the most independent rows of Y to its top: the pivots of its LU
+   factorization, with min(m, n) elements. Y is left undefined, and may have any rank. */
+FLAG_API FLAG_Error FLAG_Choose_rows(FLAG_Obj Y, FLAG_Obj p);
 
 /* Takes the first row of a matrix out of the norms of its columns. A = [V B], F is r x s, V has s
    columns and B has r; s may be 0. The first row is that of B, and the others are those of

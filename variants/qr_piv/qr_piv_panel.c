@@ -15,6 +15,8 @@ FLAG_Error FLAG_QR_piv_panel(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
     FLAG_Obj AR, AB, aB1, a1t, A2, FR, f1, F2, F2L;
 
     A = FLAG_Matching_pivoted_steps(A, t, p);
+    if (FLAG_QR_piv_fused(A, t, p))
+        return FLAG_Status();
 
     const FLAG_Dim n = FLAG_Obj_width(A);
     FLAG_Workspace work = FLAG_Workspace_begin();

@@ -21,6 +21,7 @@
 #define QR_STREAMS &qr_operation, NAMED(QR_streams, FLAG_UNBLOCKED)
 #define QR_ILL &ill_qr_operation, ill_qr_operation.variants
 #define QR_PIV &qr_piv_operation, qr_piv_operation.variants
+#define SKETCH &sketched_qr_operation, sketched_qr_operation.variants
 #define DEFICIENT &deficient_lstsq_operation, deficient_lstsq_operation.variants
 #define CHOL_UPDATE &chol_update_operation, chol_update_operation.variants
 #define CHOL_UNB(k) &chol_operation, NAMED(Chol_unb_var##k, FLAG_UNBLOCKED)
@@ -102,6 +103,8 @@ const BenchCase bench_cases[] = {
     {"qrpiv-d-1000",             QR_PIV,        D, LOWER,    1000,    1000,    0,    0, 9,    5,    ON_GPU | IN_QUICK},
     {"qrpiv-d-5000",             QR_PIV,        D, LOWER,    5000,    5000,    0,    0, 190,  130,  ON_GPU},
     {"qrpiv-d-100000x300",       QR_PIV,        D, LOWER,  100000,     300,    0,    0, 8,    5,    ON_GPU | IN_QUICK},
+    {"qrpiv-sketch-d-256",       SKETCH,        D, LOWER,     256,     256,   64,    0, 0,    0,    ON_HOST | IN_QUICK},
+    {"qrpiv-sketch-d-8192",      SKETCH,        D, LOWER,    8192,    8192,  256,    0, 0.7,  1.1,  ON_GPU},
     {"lstsq-d-8000x32",          LSTSQ,         D, LOWER,    8000,      32,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"lstsq-d-126000x500",       LSTSQ,         D, LOWER,  126000,     500,    0,    0, 5.3,  8,    ON_GPU | IN_QUICK},
     {"lstsq-d-2000x40-rank30",   DEFICIENT,     D, LOWER,    2000,      40,    0,   30, 0,    0,    ON_HOST | IN_QUICK},

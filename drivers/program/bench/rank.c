@@ -53,6 +53,30 @@ const Operation ill_qr_operation = {
     .builtin = &(const Builtin){.bare = true},
 };
 
+/* The exchanges start as none, which is what the peer leaves. */
+static void randomize_unpivoted(const FLAG_Obj *in)
+{
+    matrix_randomize(in[0]);
+    require(FLAG_Set(FLAG_ZERO, in[2]));
+}
+
+static double residual_with_exchanges(const FLAG_Obj *in, const FLAG_Obj *out)
+{
+    return qr_piv_operation.residual(in, out);
+}
+
+const Operation sketched_qr_operation = {
+    .name = "qr",
+    .operands = {{"A", "m", "n", .access = FLAG_IN_OUT},
+                 TAUS,
+                 {"exchanges", "min(m, n)", "1", FLAG_IN_OUT, .elements = FLAG_INTEGERS}},
+    .flops = flops,
+    .randomize = randomize_unpivoted,
+    .residual = residual_with_exchanges,
+    .variants = {QR_PIV_VARIANTS(BLK, UNB)},
+    .builtin = &(const Builtin){.bare = true},
+};
+
 /* The k rows of W span those of A. */
 static void randomize_deficient(const FLAG_Obj *in)
 {

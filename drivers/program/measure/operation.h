@@ -96,10 +96,11 @@ typedef struct FLAG_Builtin {
        the inputs, and `residual` spares them. */
     bool bare;
 
-    bool solves;    /* it has the operands A, b and x, and x starts as b, as LAPACK wants it */
-    bool iterates;  /* a run leaves the number of its steps in the operand `steps` */
-    bool may_miss;  /* a form of its peer may miss the accuracy, and then does not compete */
-    bool no_leaves; /* its variants factor no block, so the strategies are all alike */
+    bool solves;      /* it has the operands A, b and x, and x starts as b, as LAPACK wants it */
+    bool iterates;    /* a run leaves the number of its steps in the operand `steps` */
+    bool may_miss;    /* a form of its peer may miss the accuracy, and then does not compete */
+    bool no_leaves;   /* its variants factor no block, so the strategies are all alike */
+    bool tunes_apart; /* its call runs none of its variants, so each is tuned as a user's is */
     PeerKind peer;
 
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */

@@ -58,8 +58,8 @@ const Operation qr_piv_operation = {
     .operands = {{"A", "m", "n", .access = FLAG_IN_OUT}, TAUS, PIVOTS},
     .flops = flops,
     .residual = residual_piv,
-    .variants = {DEFAULT(qr_piv)},
-    .builtin = &(const Builtin){.bare = true, .peer = PEER_NONE},
+    .variants = {DEFAULT(qr_piv), QR_PIV_VARIANTS(BLK, UNB)},
+    .builtin = &(const Builtin){.bare = true, .tunes_apart = true, .peer = PEER_NONE},
 };
 
 /* ---- Least squares ---- */

@@ -28,8 +28,9 @@ static FLAG_Error factor_column(flag_device *device, const flag_op *op)
     FLAG_Error error = FLAG_SUCCESS;
     run(device, &error, flag_gpu_reduce, (flag_op){.kind = OP_AMAX, .a = op->c, .c = op->a});
     exchange_rows(device, &error, op);
-    run(device, &error, flag_gpu_check_pivots,
-        (flag_op){.kind = OP_CHECK, .c = pivot, .first_column = op->first_column});
+    if (!op->quiet)
+        run(device, &error, flag_gpu_check_pivots,
+            (flag_op){.kind = OP_CHECK, .c = pivot, .first_column = op->first_column});
     run(device, &error, flag_gpu_map,
         (flag_op){.kind = OP_DIVIDE, .alpha = {.stored = pivot}, .c = below, .pivoting = true});
     return error;

@@ -185,7 +185,7 @@ class Row
             element<int32_t>(op.a, column, 0) = own.notes[POSITION] - column;
         const W pivot = own.at<W>(0);
         const unsigned bad = __ballot_sync(~0U, !(fabs(real(pivot)) + fabs(imag(pivot)) > 0.0));
-        if (bad != 0 && lane() == 0 && !op.shifted)
+        if (bad != 0 && lane() == 0 && !op.shifted && !op.quiet)
             record(failure, FLAG_ERROR_SINGULAR, op.first_column + first + __ffs(bad));
     }
 

@@ -127,7 +127,8 @@ FLAG_Error flag_host_lu(flag_device *device, const flag_op *op)
         copy(device, fit.a, op->a, REGION_ALL);
     } else {
         flag_host_eliminate(device, op);
-        record_bad_pivot(device, op, FLAG_ERROR_SINGULAR);
+        if (!op->quiet)
+            record_bad_pivot(device, op, FLAG_ERROR_SINGULAR);
     }
     return FLAG_SUCCESS;
 }

@@ -181,6 +181,33 @@ TEST(kahans_matrix_loses_the_rank_that_its_pivots_hide)
     }
 }
 
+static double next_random(void)
+{
+    double value = 0;
+    assert_success(FLAG_Obj_get_scalar(random_object(FLAG_DOUBLE, 1, 1), &value, NULL));
+    return value;
+}
+
+/* From this order on, and with the panels on the CPU, the first pivots come from a sketch. */
+TEST(a_sketch_hides_no_dependence_and_leaves_the_random_numbers_alone)
+{
+    enum { N = 140, ORDER = 2 * N };
+    assert_success(FLAG_Set_strategy(FLAG_STRATEGY_IMP2));
+    const dense K = kahan(N, 0.285);
+    for (FLAG_Dim m = ORDER - 9; m <= ORDER + 9; m += 18) {
+        const dense A = filled(m, ORDER, 0);
+        assign(window(A, 0, 0, N, N), K);
+        assign(window(A, N, N, m - N, N),
+               product(integer_factor(FLAG_DOUBLE, m - N, 50),
+                       scaled(0x1p-10, integer_factor(FLAG_DOUBLE, 50, N))));
+        assert_success(FLAG_Set_seed(3));
+        const double first = next_random();
+        assert_success(FLAG_Set_seed(3));
+        check_hidden(FLAG_DOUBLE, A, N - 1 + 50, 1 / cabs(at(K, N - 1, N - 1)->value));
+        assert_that(next_random() == first);
+    }
+}
+
 TEST(a_later_column_may_supply_what_kahans_matrix_lacks)
 {
     enum { N = 140 };
@@ -371,6 +398,7 @@ int main(int argc, char **argv)
         library_test(rows_of_any_scale_leave_an_underdetermined_system_as_it_is),
         library_test(a_square_system_may_have_both_kinds_of_scale),
         library_test(kahans_matrix_loses_the_rank_that_its_pivots_hide),
+        library_test(a_sketch_hides_no_dependence_and_leaves_the_random_numbers_alone),
         library_test(a_later_column_may_supply_what_kahans_matrix_lacks),
         library_test(an_inverse_that_overflows_is_a_loss_of_rank),
         library_test(constant_columns_and_dummy_variables_are_collinear_at_any_length),

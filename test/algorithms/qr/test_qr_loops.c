@@ -126,6 +126,82 @@ TEST(a_panel_takes_as_many_steps_as_it_has_taus)
     }
 }
 
+/* The norms differ by more than rounding, so the loop makes the same choice. */
+TEST(the_fused_panel_agrees_with_the_loop_and_yields_to_the_strategy)
+{
+    FOR_EACH_TYPE (type) {
+        const dense values = on_gpu() ? random_dense(600, 40) : random_dense(24, 20);
+        FOR_EACH_ENTRY (i, j, values)
+            at(values, i, j)->value *= pow(1.3, (double)(j * 7 % values.n));
+        dense pivots[2];
+        for (int fused = 0; fused <= 1; fused++) {
+            const operand *A = place(type, any_layout(), values);
+            const operand *t = place(type, any_layout(), filled(values.n - 3, 1, -7));
+            const operand *p = place(FLAG_INT, any_layout(), t->value);
+            assert_success(FLAG_Set_strategy(fused ? FLAG_STRATEGY_DEVICE : FLAG_STRATEGY_IMP2));
+            assert_that(FLAG_QR_piv_fused(A->view, t->view, p->view) == fused);
+            if (!fused)
+                assert_success(FLAG_QR_piv_panel(A->view, t->view, p->view));
+            check_pivoted_steps(A, t, p, t->value.m);
+            pivots[fused] = fetch(p);
+        }
+        assert_close("p", type, pivots[1], pivots[0]);
+        scratch_release();
+    }
+}
+
+/* ---- Pivots from a sketch ---- */
+
+/* Gives the factors, and the pivots through `pivots`. */
+static dense sketch_and_check(FLAG_Datatype type, dense values, FLAG_Dim nb, dense *pivots)
+{
+    describe_case("%s, %d x %d", type_name(type), (int)values.m, (int)values.n);
+    const operand *A = place(type, any_layout(), values);
+    const operand *t = place_taus(type, any_layout(), values), *p = some_pivots(t->value.m);
+    assert_success(FLAG_QR_piv_sketch(A->view, t->view, p->view, nb));
+    *pivots = fetch(p);
+    const dense F = fetch(A);
+    check_qr_factors(type, permuted_on(FLAG_RIGHT, FLAG_TRANSPOSE, *pivots, A->value), F, fetch(t));
+    return F;
+}
+
+TEST(a_sketch_factors_any_shape_of_any_rank)
+{
+    static const FLAG_Dim cases[][3] = {{0, 2, 3},    {2, 0, 3},          {1, 1, 4},
+                                        {9, 7, 1},    {7, 12, 3},         {70, 50, 16},
+                                        {40, 90, 32}, {20, 20, INT64_MAX}};
+    dense pivots;
+    FOR_EACH_TYPE (type) {
+        for (size_t k = 0; k < COUNT(cases); k++) {
+            assert_success(FLAG_Set_strategy(FLAG_STRATEGY_DEVICE + (int)(k % 4 % 3)));
+            sketch_and_check(type, random_dense(cases[k][0], cases[k][1]), cases[k][2], &pivots);
+            sketch_and_check(type, filled(cases[k][0], cases[k][1], 0), cases[k][2], &pivots);
+            scratch_release();
+        }
+    }
+}
+
+/* The longest columns are all alike, and the few that add to the rank are short and come last. */
+TEST(a_sketch_reveals_the_rank_and_repeats_from_the_seed)
+{
+    enum { M = 60, N = 80, RANK = 21, NB = 8 };
+    FOR_EACH_TYPE (type) {
+        const dense A = product(random_dense(M, 1), filled(1, N, 8));
+        assign(window(A, 0, N - RANK + 1, M, RANK - 1), random_dense(M, RANK - 1));
+        dense pivots[3];
+        for (int k = 0; k < 3; k++) {
+            assert_success(FLAG_Set_seed(k == 2 ? 6 : 5));
+            const dense F = sketch_and_check(type, A, NB, &pivots[k]);
+            for (FLAG_Dim j = 0; j < M; j++)
+                assert_that((cabs(at(F, j, j)->value) > 0.1) == (j < RANK));
+            pivots[k] = window(pivots[k], 0, 0, RANK, 1);
+        }
+        assert_close("p", type, pivots[1], pivots[0]);
+        assert_that(column_norm(sum(pivots[2], scaled(-1, pivots[0])), 0) > 0);
+        scratch_release();
+    }
+}
+
 /* ---- From reflectors ---- */
 
 TEST(steps_are_taken_back)
@@ -237,6 +313,9 @@ TEST(loops_refuse_and_write_nothing)
     assert_error(FLAG_QR_piv_panel(A, t, t), FLAG_ERROR_TYPE, "p must be FLAG_INT");
     assert_error(FLAG_QR_piv_blocked(A, doubles(2, 1), short_p, 2, NULL, NULL), shape, "diagonal");
     assert_error(FLAG_QR_piv_blocked(A, t, p, 0, until_six, NULL), argument, "block size");
+    assert_error(FLAG_QR_piv_sketch(A, t, short_p, 2), shape, "p must be as long as t");
+    assert_error(FLAG_QR_piv_sketch(A, t, p, 0), argument, "block size");
+    assert_error(FLAG_Choose_rows(A, short_p), shape, "p is 2");
     assert_error(FLAG_TSQR_factor_blocks(A, long_t, S, 2, 2), argument, "mb is 2; the least is 3");
     assert_error(FLAG_TSQR_factor_blocks(A, long_t, S, 5, 2), shape, "S needs");
     assert_error(FLAG_TSQR_factor_blocks(doubles(2, 3), t, doubles(3, 3), 4, 2), shape, "as many");
@@ -255,6 +334,9 @@ int main(int argc, char **argv)
         library_test(pivoted_qr_takes_any_block_size_and_reads_nothing_back),
         library_test(a_watcher_ends_pivoted_qr_after_a_panel),
         library_test(a_panel_takes_as_many_steps_as_it_has_taus),
+        library_test(the_fused_panel_agrees_with_the_loop_and_yields_to_the_strategy),
+        library_test(a_sketch_factors_any_shape_of_any_rank),
+        library_test(a_sketch_reveals_the_rank_and_repeats_from_the_seed),
         library_test(steps_are_taken_back),
         library_test(q_is_formed_with_any_block_size),
         library_test(one_level_of_tsqr_gives_q_and_r),

@@ -158,6 +158,40 @@ TEST(norms_that_cancel_are_computed_again)
     }
 }
 
+/* These take their pivots from the Gram matrix, from the triangle, and from that after a stop. */
+TEST(a_large_tall_matrix_keeps_its_pivots_and_its_rank)
+{
+    enum { M = 8192, N = 16, RANK = 11 };
+    FOR_EACH_TYPE (type) {
+        const dense graded = random_dense(M, N), low = of_rank(type, M, N, RANK);
+        FOR_EACH_ENTRY (i, j, graded)
+            at(graded, i, j)->value *= 1 + (double)(j * 7 % N);
+        const dense blurred = sum(low, scaled(pow(epsilon(type), 0.6), graded));
+        assert_int_equal(factor_and_check(type, graded, DEFAULT).rank, N);
+        assert_int_equal(factor_and_check(type, blurred, 0).rank, N);
+        assert_int_equal(factor_and_check(type, low, 1e-3).rank, RANK);
+        scratch_release();
+    }
+}
+
+/* Rounding leaves zeros of equal columns in one factorization, and not in another. */
+TEST(a_large_tall_matrix_may_hold_zeros_twins_or_a_nan)
+{
+    enum { M = 8192, N = 16 };
+    const FLAG_Datatype type = any_type();
+    assert_int_equal(factor_and_check(type, filled(M, N, 0), 0).rank, 0);
+
+    const dense A = product(random_dense(M, 1), filled(1, N, 1));
+    const factors s = factor_and_check(type, A, 0);
+    const dense F = fetch(s.A);
+    for (FLAG_Dim j = 0; j < N; j++)
+        assert_that(j < s.rank ? at(F, j, j)->value != 0 : norm_left(F, s.rank, s.rank, j) == 0);
+
+    at(A, M - 1, N - 1)->value = NAN;
+    factors spoilt = pose(type, any_layout(), A);
+    assert_error(factor(&spoilt, 0.5), FLAG_ERROR_ARGUMENT, "FLAG_QR_piv", "NaN");
+}
+
 TEST(no_square_leaves_the_range)
 {
     FOR_EACH_TYPE (type) {
@@ -222,6 +256,8 @@ int main(int argc, char **argv)
         library_test(a_call_on_what_is_left_goes_on),
         library_test(the_tolerance_is_relative_and_zero_stops_at_zeros_alone),
         library_test(norms_that_cancel_are_computed_again),
+        library_test(a_large_tall_matrix_keeps_its_pivots_and_its_rank),
+        library_test(a_large_tall_matrix_may_hold_zeros_twins_or_a_nan),
         library_test(no_square_leaves_the_range),
         library_test(the_host_reads_a_diagonal_for_each_panel_and_nothing_else),
         library_test(nan_and_infinity_are_refused_wherever_they_stand),

@@ -73,6 +73,15 @@ static void factor_by_qr(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
     check_large_qr(F, t, A);
 }
 
+static void factor_by_pivoted_qr(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    const FLAG_Obj A = random_object(type, m, n), F = duplicate(A);
+    const FLAG_Obj t = taus_object(A), p = pivots_object(A);
+    assert_success(FLAG_QR_piv(F, t, p, 0, NULL));
+    assert_success(FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, p, A));
+    check_large_qr(F, t, A);
+}
+
 /* The tall ones outgrow a cluster, and the panels of the smaller cards. */
 TEST(dense_factorizations)
 {
@@ -82,6 +91,8 @@ TEST(dense_factorizations)
             factor_by_cholesky(type, 1300);
             factor_by_lu(type, 1300, 1100);
             factor_by_qr(type, 1300, 1100);
+            factor_by_pivoted_qr(type, 100, 700);
+            factor_by_pivoted_qr(type, 3000, 70);
             factor_by_lu(type, 20000, 150);
             factor_by_qr(type, 20000, 20);
             factor_by_qr(type, 20000, 150);

@@ -217,19 +217,26 @@ TEST(guards_of_choleskyqr2)
 }
 
 /* The columns are close to each other, so their norms must be computed again. */
+static void pivot_columns(FLAG_Datatype type, FLAG_Strategy strategy, FLAG_Dim m, FLAG_Dim n)
+{
+    describe_case("%s, %d x %d", type_name(type), (int)m, (int)n);
+    const dense noise = scaled(is_single(type) ? 1e-3 : 1e-6, random_dense(m, n));
+    const operand *A = place(type, ODD_COLUMNS, sum(filled(m, n, 1), noise));
+    const operand *t = place_taus(type, ODD_COLUMNS, A->value);
+    const operand *p = place(FLAG_INT, ODD_COLUMNS, filled(n, 1, 0));
+    assert_success(FLAG_Set_strategy(strategy));
+    assert_success(FLAG_QR_piv(A->view, t->view, p->view, 0, NULL));
+    check_qr_factors(type, permuted_on(FLAG_RIGHT, FLAG_TRANSPOSE, fetch(p), A->value), fetch(A),
+                     fetch(t));
+    scratch_release();
+}
+
+/* By the steps of the loop, and by the fused kernel. */
 TEST(qr_with_pivoting)
 {
-    enum { M = 9000, N = 4 };
     FOR_EACH_TYPE (type) {
-        describe_case("%s", type_name(type));
-        const dense noise = scaled(is_single(type) ? 1e-3 : 1e-6, random_dense(M, N));
-        const operand *A = place(type, ODD_COLUMNS, sum(filled(M, N, 1), noise));
-        const operand *t = place_taus(type, ODD_COLUMNS, A->value);
-        const operand *p = place(FLAG_INT, ODD_COLUMNS, filled(N, 1, 0));
-        assert_success(FLAG_QR_piv(A->view, t->view, p->view, 0, NULL));
-        check_qr_factors(type, permuted_on(FLAG_RIGHT, FLAG_TRANSPOSE, fetch(p), A->value),
-                         fetch(A), fetch(t));
-        scratch_release();
+        pivot_columns(type, FLAG_STRATEGY_IMP2, 9000, 4);
+        pivot_columns(type, FLAG_STRATEGY_DEVICE, 130, 6);
     }
 }
 

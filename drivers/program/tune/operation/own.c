@@ -44,7 +44,7 @@ static void add_file(OwnVariants *own, const Operation *operation, const char *p
 static Group nameable(const Operation *operation)
 {
     Group group = group_of_library(operation);
-    if (!operation_is_builtin(operation))
+    if (!operation_is_builtin(operation) || operation_builtin(operation)->tunes_apart)
         FOR_EACH_VARIANT (variant, operation)
             group.variants[group.count++] = (Settings){variant->name, .direct = variant};
     return group;
@@ -83,10 +83,11 @@ Group own_parse(OwnVariants *own, const Operation *operation, const Arguments *a
             say("%s is only linked; --variant %s would search it too", arguments->operand[k],
                 arguments->operand[k]);
 
-    Group library = all;
+    Group library = group_of_library(operation);
+    const int of_library = library.count;
     library.count = 0;
     for (int k = 0; k < all.count; k++) {
-        if (wanted[k] && operation_is_builtin(operation)) {
+        if (wanted[k] && k < of_library) {
             library.variants[library.count++] = all.variants[k];
         } else if (wanted[k]) {
             Candidate listed = {.source.operation = operation, .variant = *all.variants[k].direct};

@@ -51,7 +51,8 @@ TEST(large_shapes_and_their_operation_count)
 TEST(pivoting_and_least_squares_run)
 {
     passed_rows(cli(0, "flag run qr-piv --diag device -m 0,20,50 -n 0,30 --type s,z --json").json,
-                12);
+                24);
+    passed_rows(cli(0, "flag run qr-piv --variant sketch -m 70 -n 50 --nb 16 --json").json, 3);
     passed_rows(cli(0, "flag run lstsq --diag device -m 0,20 -n 30 --type s,z --json").json, 4);
     const json_t *rows = passed_rows(
         cli(0, "flag run lstsq --diag device -m 30,200 -n 0,30 --type all --peer --json").json, 32);
@@ -62,7 +63,7 @@ TEST(input_from_a_file_may_lack_rank)
 {
     scratch_file("A.mtx", BANNER("array real general") "4 3\n0\n0\n0\n0\n1\n2\n3\n4\n1\n2\n3\n4\n");
     passed_rows(cli(0, "flag run qr --input A.mtx --diag device --nb 2 --json").json, 4);
-    passed_rows(cli(0, "flag run qr-piv --input A.mtx --diag device --json").json, 1);
+    passed_rows(cli(0, "flag run qr-piv --input A.mtx --diag device --json").json, 2);
     passed_rows(cli(0, "flag run lstsq --input A.mtx --diag device --json").json, 1);
 }
 

@@ -44,6 +44,12 @@ TEST(a_variant_gets_an_entry_beside_the_librarys)
     assert_string_equal(cli(0, "grep '^chol ' tables/*.txt").output, before);
 }
 
+TEST(the_sketch_is_tuned_apart_from_true_pivoting)
+{
+    passed_rows(cli(0, TUNE "qr-piv --variant sketch -n 40 --nb 16" FEW).json, 2);
+    assert_string_equal(entries(), "qr-piv/sketch d 40 40 sketch 16 device on\n");
+}
+
 TEST(a_faulty_variant_is_dropped_and_the_search_goes_on)
 {
     write_cholesky("crashes", "abort()");
@@ -111,6 +117,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(a_variant_gets_an_entry_beside_the_librarys),
+        library_test(the_sketch_is_tuned_apart_from_true_pivoting),
         library_test(a_faulty_variant_is_dropped_and_the_search_goes_on),
         library_test(so_is_one_in_an_operations_file),
         library_test(an_operation_of_the_users_has_an_entry_for_each_variant),

@@ -1,0 +1,66 @@
+#include "weakness.h"
+
+#include <math.h>
+
+#include "common/readback.h"
+#include "core/operand.h"
+#include "object/workspace.h"
+#include "schedule/submit.h"
+
+enum { INVERSE_STEPS = 4 };
+
+/* The start is always the same, and leaves the context's random numbers alone. Gives the growth of
+   the last step, and a unit vector in x. */
+static double iterate(flag_call *call, FLAG_Obj R, FLAG_Obj x)
+{
+    FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
+    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = flag_resolve(call, "workspace", x)});
+    for (int left = INVERSE_STEPS; left > 0; left--) {
+        FLAG_Trsv(FLAG_UPPER_TRIANGULAR, left % 2 == 0 ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE,
+                  FLAG_NONUNIT_DIAG, R, x);
+        FLAG_Nrm2(x, norm);
+        FLAG_Inv_scal(norm, x);
+    }
+    const double growth = flag_read_real(call, norm);
+    flag_workspace_free(&norm);
+    return growth > 0.0 ? growth : INFINITY; /* NaN and 0 come of an earlier overflow */
+}
+
+double flag_least_singular_value(flag_call *call, FLAG_Obj R)
+{
+    FLAG_Obj x = flag_workspace(call, call->type, FLAG_Obj_length(R), 1);
+    const double growth = iterate(call, R, x);
+    flag_workspace_free(&x);
+    return 1.0 / growth;
+}
+
+FLAG_Dim flag_place_of_largest(flag_call *call, FLAG_Obj x)
+{
+    FLAG_Obj index = flag_workspace(call, FLAG_INT, 1, 1);
+    FLAG_Amax(x, index);
+    const double place = flag_read_real(call, index);
+    flag_workspace_free(&index);
+    return flag_ok(call) ? (FLAG_Dim)place : 0;
+}
+
+/* A null vector of a leading triangle is one of the whole, so after an overflow the largest
+   triangle without one stands in. Bisection finds it. */
+flag_weakness flag_find_weakness(flag_call *call, FLAG_Obj R)
+{
+    const FLAG_Dim n = FLAG_Obj_length(R);
+    FLAG_Obj x = flag_workspace(call, call->type, n, 1);
+    flag_weakness found = {0.0, 0};
+    FLAG_Dim sound = 0, overflowing = n + 1;
+    for (FLAG_Dim k = n; k > sound && flag_ok(call); k = (sound + overflowing) / 2) {
+        const FLAG_Obj xT = FLAG_Obj_view(x, 0, 0, k, 1);
+        const double growth = iterate(call, FLAG_Obj_view(R, 0, 0, k, k), xT);
+        if (isfinite(growth)) {
+            sound = k;
+            found = (flag_weakness){k == n ? 1.0 / growth : 0.0, flag_place_of_largest(call, xT)};
+        } else {
+            overflowing = k;
+        }
+    }
+    flag_workspace_free(&x);
+    return found;
+}

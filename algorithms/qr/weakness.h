@@ -1,0 +1,22 @@
+/* How close a triangle is to a singular one, by inverse iteration. */
+#ifndef FLAG_ALGORITHMS_WEAKNESS_H
+#define FLAG_ALGORITHMS_WEAKNESS_H
+
+#include "core/call.h"
+
+/* An estimate from above of the least singular value of the upper triangle of a square R. It is 0
+   after a zero pivot, a NaN or an overflow. */
+double flag_least_singular_value(flag_call *call, FLAG_Obj R);
+
+/* That value, and where its right singular vector is largest. */
+typedef struct flag_weakness {
+    double value;
+    FLAG_Dim column;
+} flag_weakness;
+
+flag_weakness flag_find_weakness(flag_call *call, FLAG_Obj R);
+
+/* Where the largest element of a vector is. */
+FLAG_Dim flag_place_of_largest(flag_call *call, FLAG_Obj x);
+
+#endif
