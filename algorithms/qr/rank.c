@@ -146,7 +146,7 @@ static FLAG_Dim settle_by_sketch(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_O
 
 static bool sketch_is_faster(const flag_call *call, FLAG_Obj A)
 {
-    enum { LEAST_ON_THE_CPU = 256, LEAST_ON_A_GPU = 1536 };
+    enum { LEAST_ON_THE_CPU = 256, LEAST_ON_A_GPU = 1000 };
     return FLAG_Obj_min_dim(A) >=
            (flag_advise(call).panel_rows > 0 ? LEAST_ON_A_GPU : LEAST_ON_THE_CPU);
 }
