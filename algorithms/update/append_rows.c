@@ -64,7 +64,7 @@ void flag_append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans
 {
     const FLAG_Dim n = FLAG_Obj_width(R);
     const FLAG_Dim k = flag_transposes(trans) ? FLAG_Obj_width(X) : FLAG_Obj_length(X);
-    if (FLAG_Obj_length(R) >= n && flag_prefers_givens(call, n, k))
+    if (FLAG_Obj_length(R) >= n && flag_prefers_givens(call, n, k, FLAG_Obj_width(Qt)))
         append_by_givens(call, flag_rows_at(Qt, 0, n), flag_rows_at(R, 0, n), trans, X, k);
     else
         append_by_blocks(call, Qt, R, trans, X, k);

@@ -214,7 +214,7 @@ static void downdate_by(flag_call *call, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj 
     }
     if (flag_ok(call) && is_definite(&d, n)) {
         factor_quietly(&d, d.S);
-        (flag_prefers_givens(call, n, k) ? downdate_by_givens : downdate_by_blocks)(&d, &space);
+        (flag_prefers_givens(call, n, k, 0) ? downdate_by_givens : downdate_by_blocks)(&d, &space);
     } else {
         refuse(&d);
     }

@@ -103,7 +103,7 @@ static rotations rotations_for(const flag_call *call, FLAG_Workspace *space, FLA
                                FLAG_Obj H, FLAG_Dim n, FLAG_Dim k)
 {
     const FLAG_Dim m = FLAG_Obj_width(Qt);
-    rotations r = {.n = flag_prefers_givens(call, n, k) ? n : 0, .k = k};
+    rotations r = {.n = flag_prefers_givens(call, n, k, m) ? n : 0, .k = k};
     r.G = FLAG_Workspace_like(space, H, r.n, 2 * k);
     r.spare = FLAG_Workspace_like(space, H, r.n > 0 ? k : 0, flag_max(FLAG_Obj_width(H), m));
     r.blocks = flag_rotations_for(call, space, corner(H, r.n, r.n), k, m);

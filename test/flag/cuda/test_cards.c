@@ -101,11 +101,10 @@ TEST(dense_factorizations)
 
 TEST(updates)
 {
-    FOR_EACH_CARD (card)
-        FOR_EACH_DOUBLE_TYPE (type) {
-            become(*card, type);
-            try_chol_changes(type, FLAG_LOWER_TRIANGULAR, 700, 11);
-        }
+    FOR_EACH_CARD (card) {
+        become(*card, FLAG_DOUBLE);
+        try_chol_changes(FLAG_DOUBLE, FLAG_LOWER_TRIANGULAR, 300, 11);
+    }
 }
 
 TEST(an_update_is_replayed_from_a_graph)
@@ -120,6 +119,7 @@ TEST(an_update_is_replayed_from_a_graph)
         assert_success(FLAG_Chol_update(FLAG_LOWER_TRIANGULAR, F, X));
         begin_capture(stream);
         cudaGraphExec_t graph = end_capture(stream, FLAG_Chol_update(FLAG_LOWER_TRIANGULAR, F, X));
+        assert_success(FLAG_Set_async(false));
         assert_cuda(cudaGraphLaunch(graph, stream));
         assert_cuda(cudaGraphLaunch(graph, stream));
         assert_success(

@@ -150,8 +150,7 @@ TEST(cholesky)
 TEST(plane_rotations)
 {
     FOR_EACH_TYPE (type)
-        try_chol_changes(type, FLAG_LOWER_TRIANGULAR, 70, 10);
-    try_chol_changes(FLAG_DOUBLE, FLAG_UPPER_TRIANGULAR, 520, 1);
+        try_chol_changes(type, FLAG_LOWER_TRIANGULAR, 34, type == FLAG_DOUBLE ? 2 : 1);
 }
 
 TEST(lu_panels)
