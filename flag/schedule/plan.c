@@ -1,11 +1,8 @@
 #include "plan.h"
 
-#include <string.h>
-
 #include "backend/merged_swaps.h"
 #include "core/context.h"
 #include "hazard.h"
-#include "run.h"
 
 /* A narrower leaf is over before a second lane would start. A wider one fills the GPU by itself. */
 enum { NARROWEST_LEAF = 16, WIDEST_LEAF = 2048 };
@@ -28,62 +25,6 @@ void flag_plan_close(flag_plan *plan)
         plan->critical.backend->close(&plan->critical);
 }
 
-static flag_device *device_of(FLAG_Context *context, flag_lane_name lane)
-{
-    return lane == LANE_BULK ? &context->device : &context->plan.critical;
-}
-
-static flag_lane_name other(flag_lane_name lane)
-{
-    return lane == LANE_BULK ? LANE_CRITICAL : LANE_BULK;
-}
-
-/* Puts a lane behind the first `count` pieces of the other one. */
-static void follow(flag_call *call, flag_lane_name lane, uint64_t count)
-{
-    flag_lane *leader = &call->context->plan.lanes[other(lane)];
-    flag_device *device = device_of(call->context, lane);
-    if (count > leader->awaited) {
-        const int signal = (int)((count - 1) % MOST_SIGNALS);
-        flag_check_backend(
-            call, device,
-            device->backend->await(device, device_of(call->context, other(lane)), signal));
-        leader->awaited = count;
-    }
-}
-
-/* Puts a lane behind every piece of the other one that `op` conflicts with. */
-static void make_way(flag_call *call, flag_lane_name lane, const flag_op *op)
-{
-    const flag_lane *leader = &call->context->plan.lanes[other(lane)];
-    uint64_t count = leader->issued;
-    while (count > leader->awaited &&
-           !flag_conflict(&leader->pieces[(count - 1) % MOST_SIGNALS], op))
-        count--;
-    follow(call, lane, count);
-}
-
-/* Notes the piece that a lane was last given. The oldest makes room, once nothing can pass it. */
-static void note(flag_call *call, flag_lane_name lane, const flag_op *op)
-{
-    flag_lane *own = &call->context->plan.lanes[lane];
-    flag_device *device = device_of(call->context, lane);
-    if (own->issued - own->awaited == MOST_SIGNALS)
-        follow(call, other(lane), own->awaited + 1);
-    const int signal = (int)(own->issued++ % MOST_SIGNALS);
-    own->pieces[signal] = *op;
-    flag_check_backend(call, device, device->backend->signal(device, signal));
-}
-
-/* Its errors go to the kept status, under the name of the call that it came from. */
-static void issue(FLAG_Context *context, flag_lane_name lane, const flag_task *piece)
-{
-    flag_call call = {.name = piece->call, .range = piece->range, .context = context};
-    make_way(&call, lane, &piece->op);
-    flag_run(&call, device_of(context, lane), &piece->op);
-    note(&call, lane, &piece->op);
-}
-
 /* The bulk pieces of a release. They stand back for the critical ones that they do not conflict
    with, which are short, and much slower if they must share the GPU. */
 typedef struct backlog {
@@ -95,9 +36,10 @@ typedef struct backlog {
 static void clear(FLAG_Context *context, backlog *bulk)
 {
     if (bulk->count > 0)
-        follow(&(flag_call){.name = "look-ahead", .context = context}, LANE_BULK, bulk->critical);
+        flag_lane_follow(&(flag_call){.name = "look-ahead", .context = context}, LANE_BULK,
+                         bulk->critical);
     for (int k = 0; k < bulk->count; k++)
-        issue(context, LANE_BULK, &bulk->pieces[k]);
+        flag_lane_issue(context, LANE_BULK, &bulk->pieces[k]);
     bulk->count = 0;
 }
 
@@ -113,7 +55,7 @@ static void dispatch(FLAG_Context *context, backlog *bulk, flag_lane_name lane,
     for (int k = 0; k < bulk->count; k++)
         if (flag_conflict(&bulk->pieces[k].op, &piece->op))
             clear(context, bulk);
-    issue(context, LANE_CRITICAL, piece);
+    flag_lane_issue(context, LANE_CRITICAL, piece);
     bulk->critical = context->plan.lanes[LANE_CRITICAL].issued;
 }
 
@@ -186,7 +128,7 @@ static void release_merged(FLAG_Context *context)
     if (flag_is_empty(merged->op.c))
         return;
     release_waiting(context, (flag_view){0});
-    issue(context, LANE_BULK, merged);
+    flag_lane_issue(context, LANE_BULK, merged);
     *merged = (flag_task){0};
 }
 
@@ -198,29 +140,6 @@ static void put_off(const flag_call *call, const flag_op *op)
     release_merged(call->context);
     *merged = (flag_task){*op, call->name, call->range};
     merged->op.block = op->a.m;
-}
-
-/* Starts the critical lane behind all that is on the bulk lane. */
-static bool fork_lanes(flag_call *call)
-{
-    FLAG_Context *context = call->context;
-    flag_plan *plan = &context->plan;
-    if (plan->critical.state == NULL) {
-        flag_device lane = {.backend = context->device.backend,
-                            .number = context->device.number,
-                            .parent = &context->device,
-                            .lane = "critical"};
-        if (!flag_check_backend(call, &lane, lane.backend->open(&lane)))
-            return false;
-        plan->critical = lane;
-    }
-    plan->critical.kernels = context->device.kernels;
-    plan->critical.low_precision = context->device.low_precision;
-    memcpy(plan->critical.thread_block, context->device.thread_block,
-           sizeof plan->critical.thread_block);
-    note(call, LANE_BULK, &(flag_op){0});
-    follow(call, LANE_CRITICAL, plan->lanes[LANE_BULK].issued);
-    return true;
 }
 
 /* Whether an update's columns are independent, and run the way of the panel's. A solve from the
@@ -243,7 +162,7 @@ flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
     const bool is_panel = flag_is_leaf(op->kind) && !op->banded && op->c.n >= plan->narrowest &&
                           op->c.n <= plan->widest;
     if (!plan->forked && is_panel && plan->enabled && plan->in_loop)
-        plan->forked = fork_lanes(call);
+        plan->forked = flag_lanes_fork(call);
     if (!plan->forked)
         return &context->device;
 
@@ -264,14 +183,14 @@ flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
     if (is_panel)
         plan->panel = op->c;
     release_waiting(context, is_panel ? op->c : (flag_view){0});
-    make_way(call, LANE_CRITICAL, op);
+    flag_lane_make_way(call, LANE_CRITICAL, op);
     return &plan->critical;
 }
 
 void flag_plan_issued(flag_call *call, flag_device *device, const flag_op *op)
 {
     if (device == &call->context->plan.critical)
-        note(call, LANE_CRITICAL, op);
+        flag_lane_note(call, LANE_CRITICAL, op);
 }
 
 void flag_plan_settle(FLAG_Context *context)
@@ -280,10 +199,8 @@ void flag_plan_settle(FLAG_Context *context)
     flag_flush(context);
     if (!plan->forked)
         return;
-    flag_call call = {.name = "look-ahead", .context = context};
     release_waiting(context, (flag_view){0});
     release_merged(context);
-    follow(&call, LANE_BULK, plan->lanes[LANE_CRITICAL].issued);
-    plan->lanes[LANE_BULK].awaited = plan->lanes[LANE_BULK].issued; /* by the next fork */
+    flag_lanes_join(context);
     plan->forked = false;
 }

@@ -8,35 +8,15 @@
    Exchanges left of the panel wait until something needs their columns, which in a right-looking LU
    is the end of the loop. Those of all steps are then made in one pass (merged_swaps.h).
 
-   Pieces that conflict are issued in program order, and each waits for the last such piece on the
-   other lane. So the result is that of the sequential program wherever the cuts fall. They depend
-   on shapes alone. */
+   The lanes keep the result right wherever the cuts fall (lanes.h). The cuts depend on shapes
+   alone, so the bits repeat. */
 #ifndef FLAG_PLAN_H
 #define FLAG_PLAN_H
 
-#include "backend/backend.h"
 #include "collect.h"
-#include "recorder.h"
-
-struct flag_call;
+#include "lanes.h"
 
 enum { MOST_WAITING = 8 };
-
-typedef enum flag_lane_name { LANE_BULK, LANE_CRITICAL, LANES } flag_lane_name;
-
-/* An operation, with the names under which it appears in messages and traces. */
-typedef struct flag_task {
-    flag_op op;
-    const char *call;
-    flag_range range;
-} flag_task;
-
-/* Piece k is pieces[k % MOST_SIGNALS], and its end is the signal of that number. */
-typedef struct flag_lane {
-    flag_op pieces[MOST_SIGNALS];
-    uint64_t issued;
-    uint64_t awaited; /* how many of them the other lane is behind */
-} flag_lane;
 
 typedef struct flag_plan {
     bool enabled;
