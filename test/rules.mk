@@ -73,7 +73,7 @@ $(BUILD)/test/test_allocation: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--
                                                $(TEST_WRAPPED:%=-Wl,--wrap=%)
 
 # So do these, which reach into the plan and put a simulator in the backend's place.
-SIMULATED_TESTS := $(BUILD)/test/test_lanes $(BUILD)/test/test_collect
+SIMULATED_TESTS := $(addprefix $(BUILD)/test/test_,lanes across_steps collect)
 $(SIMULATED_TESTS): $(LIB_OBJECTS)
 $(SIMULATED_TESTS): TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections
 

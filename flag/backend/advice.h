@@ -10,6 +10,7 @@ typedef struct flag_advice {
     FLAG_Dim panel_rows;  /* the most that a fused LU or QR panel takes; 0 if there is none */
     FLAG_Dim band_block;  /* the block size of a band's factorization */
     FLAG_Dim update_size; /* the least order of the orthogonal matrices that update a factor */
+    FLAG_Dim wy_bytes;    /* of a column in a block of compact_wy.h, at 8 or 16 an element */
     FLAG_Dim givens_rank; /* up to this rank, plane rotations update it faster */
 
     /* Enough work to fill a GPU, and on the host what the cache holds. */

@@ -45,6 +45,9 @@ typedef struct flag_op {
     /* If c is a batch, each member is an operation of its own, and its first failure is also kept
        here, in the backend's memory. May be NULL. */
     flag_failure *failures;
+
+    /* What earlier OP_REFLECTs on this device have kept of the same reflectors. May be NULL. */
+    struct flag_wy *wy;
 } flag_op;
 
 /* The operation on member k. */

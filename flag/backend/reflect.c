@@ -6,6 +6,10 @@
    stored or inverted, and a tau of zero needs no care. */
 #include "reflect.h"
 
+#include "compact_wy.h"
+#include "reflector_block.h"
+#include "split.h"
+
 enum {
     /* V^H V costs as much as updating half as many columns as V has, so few columns get small
        blocks. */
@@ -22,39 +26,6 @@ enum {
     MOST_SCRATCH_BYTES = 64 << 20
 };
 
-/* V in two parts: its first rows, copied with their ones and zeros, and any others in place. A
-   copy of all rows halves the number of products, which pays on a GPU. */
-typedef struct block {
-    flag_device *device;
-    FLAG_Error error;
-    flag_view head, tail;
-} block;
-
-static void run(block *v, flag_op op)
-{
-    if (v->error == FLAG_SUCCESS && !flag_is_empty(op.c))
-        v->error = flag_dispatch(v->device, &op);
-}
-
-static void multiply(block *v, double alpha, flag_view a, flag_view b, double beta, flag_view c)
-{
-    const flag_op product = {.kind = OP_GEMM,
-                             .alpha = flag_value(alpha),
-                             .a = a,
-                             .b = b,
-                             .beta = flag_value(beta),
-                             .c = c};
-    if (a.n > 0)
-        run(v, product);
-}
-
-/* w := V^H [top; bottom] */
-static void project(block *v, flag_view top, flag_view bottom, flag_view w)
-{
-    multiply(v, 1.0, flag_op_of(FLAG_CONJ_TRANSPOSE, v->head), top, 0.0, w);
-    multiply(v, 1.0, flag_op_of(FLAG_CONJ_TRANSPOSE, v->tail), bottom, 1.0, w);
-}
-
 /* Whether C goes on where V ends, within a factorization. One product then serves both. It takes V
    as stored, but in the sums below the diagonal the R on top meets only zeros. Other callers may
    keep a NaN there. */
@@ -65,6 +36,7 @@ static bool is_adjoining(const flag_op *op)
            flag_address(a, 0, a.n) == c.data;
 }
 
+/* A copy of all rows of V halves the number of products, which pays on a GPU. */
 static FLAG_Error apply_block(flag_device *device, const flag_op *op)
 {
     const flag_backend *backend = device->backend;
@@ -85,9 +57,9 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
     }
     const flag_view system = flag_dense(scratch, c.type, k, k + width);
     const flag_view triangle = flag_block(system, 0, 0, k, k);
-    block v = {.device = device,
-               .head = flag_dense(flag_address(system, 0, system.n), c.type, copied, k),
-               .tail = flag_block(a, copied, 0, rest, k)};
+    reflector_block v = {.device = device,
+                         .head = flag_dense(flag_address(system, 0, system.n), c.type, copied, k),
+                         .tail = flag_block(a, copied, 0, rest, k)};
 
     run(&v, (flag_op){.kind = OP_UNIT_LOWER, .a = flag_block(a, 0, 0, copied, k), .c = v.head});
     const bool joins = k > 1 && is_adjoining(op);
@@ -107,15 +79,8 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
         else
             project(&v, top, bottom, x);
         run(&v, (flag_op){.kind = OP_PRODUCT, .a = tau, .c = unscaled});
-        if (k > 1)
-            run(&v, (flag_op){.kind = OP_TRSM,
-                              .alpha = flag_value(1.0),
-                              .a = triangle,
-                              .c = x,
-                              .region = op->reversed ? REGION_UPPER : REGION_LOWER,
-                              .unit_diagonal = true});
-        multiply(&v, -1.0, v.head, x, 1.0, top);
-        multiply(&v, -1.0, v.tail, x, 1.0, bottom);
+        substitute(&v, op->reversed ? REGION_UPPER : REGION_LOWER, triangle, x);
+        subtract(&v, x, top, bottom);
     }
     backend->release(device, MEMORY_SCRATCH, scratch);
     return v.error;
@@ -123,6 +88,8 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
 
 FLAG_Error flag_reflect(flag_device *device, const flag_op *op)
 {
+    if (op->wy != NULL)
+        return flag_wy_apply(device, op);
     const FLAG_Dim count = op->a.n;
     const bool is_short = device->number != DEVICE_HOST && op->a.m <= MOST_SHORT_ROWS;
     FLAG_Dim step = is_short ? FEWEST_SHORT_REFLECTORS : FEWEST_REFLECTORS;
@@ -133,10 +100,7 @@ FLAG_Error flag_reflect(flag_device *device, const flag_op *op)
     const FLAG_Dim blocks = (count + step - 1) / step;
     for (FLAG_Dim b = 0; b < blocks && error == FLAG_SUCCESS; b++) {
         const FLAG_Dim j = (op->reversed ? blocks - 1 - b : b) * step;
-        flag_op part = *op;
-        part.a = flag_block(op->a, j, j, op->a.m - j, flag_min(step, count - j));
-        part.b = flag_block(op->b, j, 0, part.a.n, 1);
-        part.c = flag_block(op->c, j, 0, op->c.m - j, op->c.n);
+        const flag_op part = flag_some_reflectors(op, j, flag_min(step, count - j));
         error = apply_block(device, &part);
     }
     return error;

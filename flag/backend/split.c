@@ -1,12 +1,5 @@
 #include "split.h"
 
-enum { MOST_STEPS = 6 };
-
-/* A step whose c is empty is passed over. */
-typedef struct steps {
-    flag_op op[MOST_STEPS];
-} steps;
-
 /* The part of the factorization that takes `width` columns from (k, k) on. */
 static flag_op part_of(const flag_op *op, FLAG_Dim k, FLAG_Dim width)
 {
@@ -45,7 +38,7 @@ static flag_op permute(const flag_op *part, flag_view c)
     return has_pivots ? (flag_op){.kind = OP_PERMUTE, .a = part->a, .c = c} : (flag_op){0};
 }
 
-static steps steps_of(const flag_op *op, FLAG_Dim k)
+static flag_steps factorization_steps(const flag_op *op, FLAG_Dim k)
 {
     const flag_view a = op->c, none = {0};
     const flag_op left = part_of(op, 0, k), right = part_of(op, k, a.n - k);
@@ -53,21 +46,62 @@ static steps steps_of(const flag_op *op, FLAG_Dim k)
     const flag_view a21 = flag_block(a, k, 0, a.m - k, k), ax2 = flag_block(a, 0, k, a.m, a.n - k);
     switch (op->kind) {
     case OP_CHOL:
-        return (steps){{left, solve(flag_conj_if(true, a11), flag_transposed(a21), false),
-                        subtract(OP_SYRK, a21, none, right.c), right}};
+        return (flag_steps){{left, solve(flag_conj_if(true, a11), flag_transposed(a21), false),
+                             subtract(OP_SYRK, a21, none, right.c), right}};
     case OP_LU:
-        return (steps){{left, permute(&left, ax2), solve(a11, a12, true),
-                        subtract(OP_GEMM, a21, a12, right.c), right, permute(&right, a21)}};
+        return (flag_steps){{left, permute(&left, ax2), solve(a11, a12, true),
+                             subtract(OP_GEMM, a21, a12, right.c), right, permute(&right, a21)}};
     default:
-        return (steps){{left,
-                        {.kind = OP_REFLECT, .a = left.c, .b = left.a, .c = ax2, .below_r = true},
-                        right}};
+        return (flag_steps){
+            {left,
+             {.kind = OP_REFLECT, .a = left.c, .b = left.a, .c = ax2, .below_r = true},
+             right}};
+    }
+}
+
+static flag_steps solve_steps(const flag_op *op, FLAG_Dim k)
+{
+    const bool lower = op->region == REGION_LOWER;
+    const FLAG_Dim start[2] = {lower ? 0 : k, lower ? k : 0};
+    const FLAG_Dim size[2] = {lower ? k : op->a.m - k, lower ? op->a.m - k : k};
+
+    flag_op solves[2] = {*op, *op};
+    for (int s = 0; s < 2; s++) {
+        solves[s].a = flag_block(op->a, start[s], start[s], size[s], size[s]);
+        solves[s].c = flag_block(op->c, start[s], 0, size[s], op->c.n);
+    }
+    solves[1].alpha = flag_value(1.0);
+    flag_op update = subtract(OP_GEMM, flag_block(op->a, start[1], start[0], size[1], size[0]),
+                              solves[0].c, solves[1].c);
+    update.beta = op->alpha;
+    return (flag_steps){{solves[0], update, solves[1]}};
+}
+
+flag_op flag_some_reflectors(const flag_op *op, FLAG_Dim first, FLAG_Dim count)
+{
+    flag_op part = *op;
+    part.a = flag_block(op->a, first, first, op->a.m - first, count);
+    part.b = flag_block(op->b, first, 0, count, 1);
+    part.c = flag_block(op->c, first, 0, op->c.m - first, op->c.n);
+    return part;
+}
+
+flag_steps flag_steps_of(const flag_op *op, FLAG_Dim k)
+{
+    switch (op->kind) {
+    case OP_TRSM:
+        return solve_steps(op, k);
+    case OP_REFLECT:
+        return (flag_steps){
+            {flag_some_reflectors(op, 0, k), flag_some_reflectors(op, k, op->a.n - k)}};
+    default:
+        return factorization_steps(op, k);
     }
 }
 
 FLAG_Error flag_split(flag_device *device, const flag_op *op, FLAG_Dim k, flag_kernel *run)
 {
-    const steps all = steps_of(op, k);
+    const flag_steps all = flag_steps_of(op, k);
     FLAG_Error error = FLAG_SUCCESS;
     for (int s = 0; s < MOST_STEPS && error == FLAG_SUCCESS; s++)
         if (!flag_is_empty(all.op[s].c))

@@ -139,6 +139,13 @@ FLAG_INLINE bool flag_is_empty(flag_view v)
     return v.m == 0 || v.n == 0 || flag_member_count(v) == 0;
 }
 
+/* Whether two views hold the same elements in the same places, conjugated or not. */
+FLAG_INLINE bool flag_is_same(flag_view p, flag_view q)
+{
+    return p.data == q.data && p.type == q.type && p.m == q.m && p.n == q.n && p.rs == q.rs &&
+           p.cs == q.cs && p.ms == q.ms;
+}
+
 FLAG_INLINE void *flag_address(flag_view v, FLAG_Dim i, FLAG_Dim j)
 {
     return (char *)v.data + (i * v.rs + j * v.cs) * flag_type_size(v.type);

@@ -1,6 +1,7 @@
 /* Which code runs an operation: one of our kernels, or cuBLAS. The bounds come from measurements on
    an H100. Other GPUs use cuBLAS for products unless the caller asks otherwise. */
 #include "backend/merged_swaps.h"
+#include "backend/split.h"
 #include "gpu.h"
 
 enum {
@@ -53,6 +54,7 @@ flag_advice flag_gpu_advice(const flag_gpu *gpu)
                          .panel_rows = panel_blocks * PANEL_ROWS_PER_BLOCK,
                          .band_block = 128,
                          .update_size = PANEL_WIDTH,
+                         .wy_bytes = 8 << 10,
                          .givens_rank = gpu->has.fast_double ? 64 : 8,
                          .strip_bytes = 128 << 20,
                          .batch_bytes = 128 << 20,
@@ -198,32 +200,10 @@ FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
 
 /* ---- Solves ---- */
 
-/* Solves with one half of the triangle, updates the other half's rows by GEMM, and solves those. */
+/* Recursion on halves of the triangle, around GEMM. */
 static FLAG_Error split_trsm(flag_device *device, const flag_op *op, FLAG_Dim unit)
 {
-    const FLAG_Dim order = op->a.m;
-    const FLAG_Dim half = (order / 2 + unit - 1) / unit * unit;
-    const bool lower = op->region == REGION_LOWER;
-    const FLAG_Dim start[2] = {lower ? 0 : half, lower ? half : 0};
-    const FLAG_Dim size[2] = {lower ? half : order - half, lower ? order - half : half};
-
-    flag_op solves[2] = {*op, *op};
-    for (int k = 0; k < 2; k++) {
-        solves[k].a = flag_block(op->a, start[k], start[k], size[k], size[k]);
-        solves[k].c = flag_block(op->c, start[k], 0, size[k], op->c.n);
-    }
-    solves[1].alpha = flag_value(1.0);
-    const flag_op update = {.kind = OP_GEMM,
-                            .alpha = flag_value(-1.0),
-                            .a = flag_block(op->a, start[1], start[0], size[1], size[0]),
-                            .b = solves[0].c,
-                            .beta = op->alpha,
-                            .c = solves[1].c};
-
-    FLAG_Error error = flag_gpu_trsm(device, &solves[0]);
-    if (error == FLAG_SUCCESS)
-        error = flag_gpu_gemm(device, &update);
-    return error == FLAG_SUCCESS ? flag_gpu_trsm(device, &solves[1]) : error;
+    return flag_split(device, op, (op->a.m / 2 + unit - 1) / unit * unit, flag_dispatch);
 }
 
 static bool takes_thin_solve(const flag_device *device, const flag_op *op)

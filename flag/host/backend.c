@@ -9,6 +9,7 @@
 static const flag_advice advice = {.leaf_size = 256,
                                    .band_block = 64,
                                    .update_size = 32,
+                                   .wy_bytes = 1 << 10,
                                    .givens_rank = 2,
                                    .strip_bytes = 2 << 20,
                                    .batch_bytes = 256 << 10};

@@ -55,17 +55,18 @@ bool flag_overlap(flag_view p, flag_view q)
     return top <= (p.m - 1) * p.rs || top + (q.m - 1) * q.rs >= p.cs;
 }
 
-static bool touches(const flag_op *op, flag_view v)
+bool flag_may_write(const flag_op *op, flag_view v)
 {
-    return flag_overlap(op->a, v) || flag_overlap(op->b, v) || flag_overlap(op->c, v) ||
-           flag_overlap(op->alpha.stored, v) || flag_overlap(op->beta.stored, v);
+    return (flag_has_effect(op->kind, WRITES_C) && flag_overlap(op->c, v)) ||
+           (flag_has_effect(op->kind, WRITES_A) && flag_overlap(op->a, v)) ||
+           (flag_has_effect(op->kind, WRITES_B) && flag_overlap(op->b, v));
 }
 
 static bool writes_into(const flag_op *writer, const flag_op *op)
 {
-    return (flag_has_effect(writer->kind, WRITES_C) && touches(op, writer->c)) ||
-           (flag_has_effect(writer->kind, WRITES_A) && touches(op, writer->a)) ||
-           (flag_has_effect(writer->kind, WRITES_B) && touches(op, writer->b));
+    return flag_may_write(writer, op->a) || flag_may_write(writer, op->b) ||
+           flag_may_write(writer, op->c) || flag_may_write(writer, op->alpha.stored) ||
+           flag_may_write(writer, op->beta.stored);
 }
 
 bool flag_conflict(const flag_op *p, const flag_op *q)

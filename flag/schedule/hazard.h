@@ -9,6 +9,8 @@
    it. Other views overlap if their ranges of addresses do. */
 bool flag_overlap(flag_view p, flag_view q);
 
+bool flag_may_write(const flag_op *op, flag_view v);
+
 /* Whether one operation may write what the other reads or writes. */
 bool flag_conflict(const flag_op *p, const flag_op *q);
 

@@ -45,6 +45,9 @@ void flag_lane_note(flag_call *call, flag_lane_name lane, const flag_op *op)
     flag_device *device = device_of(call->context, lane);
     if (own->issued - own->awaited == MOST_SIGNALS) /* the oldest piece makes room */
         flag_lane_follow(call, other(lane), own->awaited + 1);
+    flag_wy *wy = &call->context->plan.wy;
+    if (flag_may_write(op, wy->a) || flag_may_write(op, wy->tau))
+        flag_wy_forget(&call->context->device, wy);
     const int signal = (int)(own->issued++ % MOST_SIGNALS);
     own->pieces[signal] = *op;
     flag_check_backend(call, device, device->backend->signal(device, signal));

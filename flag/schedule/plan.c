@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "backend/merged_swaps.h"
+#include "backend/split.h"
 #include "core/context.h"
 #include "hazard.h"
 
@@ -11,12 +12,23 @@ enum { NARROWEST_LEAF = 16, WIDEST_LEAF = 2048 };
    leaf. */
 enum { LEAST_MERGED = 1 << 19 };
 
+/* A shallower SYRK runs at a fraction of the speed. One of a lower order hides behind the next leaf
+   all the same. */
+enum { FULL_DEPTH = 256, LEAST_HELD = 2560 };
+
+/* With fewer columns before the latest leaf, a second lane saves less than the added launches cost.
+ */
+enum { LEAST_EARLY = 512 };
+
 void flag_plan_open(flag_plan *plan)
 {
     plan->enabled = true;
     plan->narrowest = NARROWEST_LEAF;
     plan->widest = WIDEST_LEAF;
     plan->least_merged = LEAST_MERGED;
+    plan->full_depth = FULL_DEPTH;
+    plan->least_held = LEAST_HELD;
+    plan->least_early = LEAST_EARLY;
 }
 
 void flag_plan_close(flag_plan *plan)
@@ -90,6 +102,44 @@ static FLAG_Dim clamp(FLAG_Dim x, FLAG_Dim most)
     return flag_max(0, flag_min(x, most));
 }
 
+/* Nothing that came after it conflicts with it, so it may go at any time. */
+static void release_held(FLAG_Context *context)
+{
+    flag_task *held = &context->plan.held;
+    if (!flag_is_empty(held->op.c))
+        flag_lane_issue(context, LANE_BULK, held);
+    *held = (flag_task){0};
+}
+
+/* Holds back a SYRK's columns from `first` on, if it is shallow and they are many. Returns whether
+   it did. */
+static bool hold(FLAG_Context *context, const flag_task *task, FLAG_Dim first)
+{
+    flag_plan *plan = &context->plan;
+    const flag_op *op = &task->op;
+    const FLAG_Dim order = op->c.n - first;
+    if (op->a.n >= plan->full_depth || order < plan->least_held)
+        return false;
+    release_held(context);
+    plan->held = *task;
+    plan->held.op.a = flag_block(op->a, first, 0, order, op->a.n);
+    plan->held.op.c = flag_block(op->c, first, first, order, order);
+    return true;
+}
+
+/* Whether two SYRKs are one, with the columns of the later a behind those of the earlier. */
+static bool deepens(const flag_op *earlier, const flag_op *later)
+{
+    flag_view next = earlier->a;
+    next.n = later->a.n;
+    next.data = next.data != NULL ? flag_address(next, 0, earlier->a.n) : NULL;
+    return later->kind == OP_SYRK && flag_is_same(later->c, earlier->c) &&
+           flag_is_same(later->a, next) && later->a.conj == next.conj &&
+           later->hermitian == earlier->hermitian && flag_scalar_is(later->beta, 1.0) &&
+           flag_scalar_is(later->alpha, earlier->alpha.re) &&
+           flag_scalar_is(earlier->alpha, later->alpha.re);
+}
+
 /* Empties the queue. The columns of `panel`, which may be empty, go to the critical lane. */
 static void release_waiting(FLAG_Context *context, flag_view panel)
 {
@@ -105,7 +155,15 @@ static void release_waiting(FLAG_Context *context, flag_view panel)
         const FLAG_Dim last = clamp(start + panel.n, c.n);
         dispatch_columns(context, &bulk, LANE_CRITICAL, task, first, last);
         dispatch_columns(context, &bulk, LANE_BULK, task, 0, first);
-        dispatch_columns(context, &bulk, LANE_BULK, task, last, c.n);
+        FLAG_Dim next = last;
+        if (task->op.kind == OP_SYRK && first == 0 && last > 0) {
+            if (k == plan->waiting_count - 1 && hold(context, task, last))
+                break;
+            if (task->op.a.n > last) /* so that the next steps need not wait for all of it */
+                next = flag_min(last + task->op.a.n, c.n);
+        }
+        dispatch_columns(context, &bulk, LANE_BULK, task, last, next);
+        dispatch_columns(context, &bulk, LANE_BULK, task, next, c.n);
     }
     clear(context, &bulk);
     plan->waiting_count = 0;
@@ -150,6 +208,59 @@ static bool can_wait(const flag_op *op, flag_view panel)
            op->c.cs == panel.cs;
 }
 
+/* Puts an update in the queue, together with the held one if it `merges`. */
+static void enqueue(const flag_call *call, const flag_op *op, bool merges)
+{
+    flag_plan *plan = &call->context->plan;
+    if (plan->waiting_count == MOST_WAITING)
+        release_waiting(call->context, (flag_view){0});
+    flag_task *task = &plan->waiting[plan->waiting_count++];
+    *task = (flag_task){merges ? plan->held.op : *op, call->name, call->range};
+    task->op.below_r = op->kind == OP_REFLECT && op->a.data == plan->panel.data;
+    if (merges) {
+        task->op.a.n += op->a.n;
+        plan->held = (flag_task){0};
+    }
+}
+
+/* If `op` applies factors that end with the latest leaf's to a few columns, as a left-looking loop
+   does: how many come before that leaf. Otherwise 0. */
+static FLAG_Dim count_early(const flag_plan *plan, const flag_op *op)
+{
+    const FLAG_Dim k = op->a.n - plan->panel.n;
+    const bool runs_forward =
+        op->kind == OP_TRSM ? op->region == REGION_LOWER : op->kind == OP_REFLECT && !op->reversed;
+    const bool ends_with_leaf =
+        runs_forward && k >= plan->least_early && flag_address(op->a, k, k) == plan->panel.data;
+    return ends_with_leaf && !op->banded && op->c.n <= plan->widest ? k : 0;
+}
+
+/* Issues what is put off, as far as it must go before `op`. */
+static void release_before(FLAG_Context *context, const flag_op *op)
+{
+    const flag_plan *plan = &context->plan;
+    if (flag_conflict(&plan->held.op, op))
+        release_held(context);
+    if (flag_conflict(&plan->merged.op, op))
+        release_merged(context);
+    for (int k = 0; k < plan->waiting_count; k++)
+        if (flag_conflict(&plan->waiting[k].op, op))
+            release_waiting(context, (flag_view){0});
+}
+
+/* The first k factors need not wait for the leaf, so they go to the other lane. */
+static void start_early(const flag_call *call, const flag_op *op, FLAG_Dim k)
+{
+    FLAG_Context *context = call->context;
+    flag_steps steps = flag_steps_of(op, k);
+    steps.op[0].wy = op->kind == OP_REFLECT ? &context->plan.wy : NULL;
+    for (int s = 0; s < MOST_STEPS && !flag_is_empty(steps.op[s].c); s++) {
+        release_before(context, &steps.op[s]);
+        flag_lane_issue(context, s == 0 ? LANE_BULK : LANE_CRITICAL,
+                        &(flag_task){steps.op[s], call->name, call->range});
+    }
+}
+
 flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
 {
     FLAG_Context *context = call->context;
@@ -166,23 +277,28 @@ flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
     if (!plan->forked)
         return &context->device;
 
+    const FLAG_Dim early = count_early(plan, op);
+    if (early > 0) {
+        start_early(call, op, early);
+        return NULL;
+    }
+    const bool waits = can_wait(op, plan->panel), merges = waits && deepens(&plan->held.op, op);
+    if (!merges && flag_conflict(&plan->held.op, op))
+        release_held(context);
     if (is_mergeable(plan, op)) {
         put_off(call, op);
         return NULL;
     }
     if (flag_conflict(&plan->merged.op, op))
         release_merged(context);
-    if (can_wait(op, plan->panel)) {
-        if (plan->waiting_count == MOST_WAITING)
-            release_waiting(context, (flag_view){0});
-        flag_task *task = &plan->waiting[plan->waiting_count++];
-        *task = (flag_task){*op, call->name, call->range};
-        task->op.below_r = op->kind == OP_REFLECT && op->a.data == plan->panel.data;
+    if (waits) {
+        enqueue(call, op, merges);
         return NULL;
     }
     if (is_panel)
         plan->panel = op->c;
     release_waiting(context, is_panel ? op->c : (flag_view){0});
+    release_before(context, op); /* what that has just held back */
     flag_lane_make_way(call, LANE_CRITICAL, op);
     return &plan->critical;
 }
@@ -199,8 +315,10 @@ void flag_plan_settle(FLAG_Context *context)
     flag_flush(context);
     if (!plan->forked)
         return;
+    release_held(context);
     release_waiting(context, (flag_view){0});
     release_merged(context);
+    flag_wy_forget(&context->device, &plan->wy);
     flag_lanes_join(context);
     plan->forked = false;
 }

@@ -5,6 +5,11 @@
    The next leaf cuts them at its own columns. That strip goes to the critical lane, with the leaf
    behind it, and the rest to the bulk lane, so the leaf overlaps the rest.
 
+   The rest of a shallow SYRK is held back, and merges with those of the next steps into a deep one.
+
+   A left-looking step applies all earlier factors to the next panel, and only the last of them
+   depend on the latest leaf. So the others go to the bulk lane, where they overlap that leaf.
+
    Exchanges left of the panel wait until something needs their columns, which in a right-looking LU
    is the end of the loop. Those of all steps are then made in one pass (merged_swaps.h).
 
@@ -13,6 +18,7 @@
 #ifndef FLAG_PLAN_H
 #define FLAG_PLAN_H
 
+#include "backend/compact_wy.h"
 #include "collect.h"
 #include "lanes.h"
 
@@ -20,8 +26,8 @@ enum { MOST_WAITING = 8 };
 
 typedef struct flag_plan {
     bool enabled;
-    FLAG_Dim narrowest, widest; /* the leaves that are worth it */
-    FLAG_Dim least_merged;
+    FLAG_Dim narrowest, widest;                                 /* the leaves that are worth it */
+    FLAG_Dim least_merged, full_depth, least_held, least_early; /* see plan.c */
 
     bool in_loop;
     bool forked;     /* whether the critical lane is in use */
@@ -31,6 +37,8 @@ typedef struct flag_plan {
     flag_task waiting[MOST_WAITING];
     int waiting_count;
     flag_task merged; /* the exchanges that are put off; empty if there are none */
+    flag_task held;   /* a SYRK that waits for the next, to deepen it; likewise */
+    flag_wy wy;       /* on the bulk lane; forgotten when the lanes join */
     flag_list list;   /* empty while the lanes are forked */
 } flag_plan;
 

@@ -6,12 +6,6 @@
 #include "move.h"
 #include "run.h"
 
-static bool same_elements(flag_view p, flag_view q)
-{
-    return p.data == q.data && p.type == q.type && p.m == q.m && p.n == q.n && p.rs == q.rs &&
-           p.cs == q.cs && p.ms == q.ms;
-}
-
 /* to := from in the region at least, where exactly one of them is foreign. */
 static void move_across(flag_call *call, flag_view from, flag_view to, flag_region region)
 {
@@ -61,7 +55,7 @@ enum { OPERANDS = 5 };
 /* Whether a is c itself or its mirror image, so that a kernel can take the two together. */
 static bool in_step(const flag_op *op)
 {
-    return op->mirrored || (flag_is_elementwise(op->kind) && same_elements(op->a, op->c));
+    return op->mirrored || (flag_is_elementwise(op->kind) && flag_is_same(op->a, op->c));
 }
 
 /* Whether a is a band that overlaps c. No copy can stand in for it, because that would be dense. */

@@ -30,7 +30,9 @@ static int enter_lanes(void **state)
 {
     const int result = enter_test(state);
     plan()->narrowest = 2;
-    plan()->least_merged = 1;
+    plan()->least_merged = plan()->least_held = plan()->least_early = 1;
+    plan()->full_depth = 16;
+    FLAG_Get_context()->device.advice.wy_bytes = 14 * sizeof(double);
     if (!on_gpu())
         simulator_install();
     simulator_drop_await(NO_AWAIT);
