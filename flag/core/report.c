@@ -43,12 +43,20 @@ static FLAG_Error report_variant(void)
     return own;
 }
 
+/* The caller may have left a loop early. Its work is queued, and later calls are not its own. */
+static void leave_loop(FLAG_Context *context)
+{
+    if (context->plan.forked)
+        context->device.backend->activate(&context->device);
+    flag_plan_settle(context);
+    context->plan.in_loop = context->plan.list.in_step = false;
+}
+
 FLAG_Error FLAG_Status(void)
 {
     const flag_call call = flag_call_begin(__func__);
     if (call.context != NULL) {
-        flag_plan_settle(call.context);
-        call.context->plan.in_loop = call.context->plan.list.in_step = false;
+        leave_loop(call.context);
         if (!call.context->async && call.context->scope == NULL)
             flag_wait(call.context, call.name);
     }
@@ -59,8 +67,10 @@ FLAG_Error FLAG_Status(void)
 FLAG_Error FLAG_Sync(void)
 {
     const flag_call call = flag_call_begin(__func__);
-    if (call.context != NULL)
+    if (call.context != NULL) {
+        leave_loop(call.context);
         flag_wait(call.context, call.name);
+    }
     if (call.context != NULL && call.context->async &&
         flag_kept()->code >= FLAG_ERROR_NOT_POSITIVE_DEFINITE)
         note_handling(); /* asynchronous calls have no other way to return a failure */
@@ -96,8 +106,11 @@ FLAG_Dim FLAG_Status_member(void)
 FLAG_Error FLAG_Status_clear(void)
 {
     FLAG_Context *context = FLAG_Get_context();
-    if (context != NULL && context->unchecked && !context->async)
-        flag_wait(context, __func__);
+    if (context != NULL) {
+        leave_loop(context);
+        if (context->unchecked && !context->async)
+            flag_wait(context, __func__);
+    }
     return flag_forget().code;
 }
 

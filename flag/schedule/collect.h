@@ -7,7 +7,7 @@
 #include "core/call.h"
 
 typedef struct flag_list {
-    bool in_step; /* from a repartitioning to its end, or to a trip to the CPU */
+    bool in_step; /* from a repartitioning to its end, a trip to the CPU, or a status call */
     int count;
     flag_op ops[MOST_LISTED];
     const char *call; /* of the last one */

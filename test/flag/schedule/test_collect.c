@@ -97,6 +97,8 @@ typedef enum ending {
     CALL_AFTER_THE_STEP,
     LARGE_CALL,
     STATUS,
+    SYNC,
+    STATUS_CLEAR,
     GET_STREAM,
     TRANSFER,
     FREE,
@@ -124,6 +126,10 @@ TEST(each_ending_sends_the_list)
                 FLAG_Set(FLAG_ZERO, end == LARGE_CALL ? large : FLAG_Obj_view(large, 0, 0, 1, 1)));
         else if (end == STATUS)
             assert_success(FLAG_Status());
+        else if (end == SYNC)
+            assert_success(FLAG_Sync());
+        else if (end == STATUS_CLEAR)
+            assert_success(FLAG_Status_clear());
         else if (end == GET_STREAM)
             FLAG_Get_stream();
         else if (end == TRANSFER)
@@ -136,6 +142,28 @@ TEST(each_ending_sends_the_list)
         assert_close("x", FLAG_DOUBLE, contents(x), filled(2, 1, 4));
         if (end != FREE)
             assert_success(FLAG_Obj_free(&large));
+    }
+}
+
+/* A launch of the caller's own may follow any of them, without FLAG_Get_stream. */
+TEST(no_call_waits_after_a_loop_is_left_within_a_step)
+{
+    FLAG_Error (*const endings[])(void) = {FLAG_Status, FLAG_Sync, FLAG_Status_clear};
+    for (size_t k = 0; k < 2 * COUNT(endings); k++) {
+        describe_case("ending %zu, asynchronous %zu", k / 2, k % 2);
+        assert_success(FLAG_Set_async(k % 2 == 1));
+        const FLAG_Obj x = place(FLAG_DOUBLE, ALIGNED_COLUMNS, filled(2, 1, 1))->view;
+        FLAG_Obj xT, xB, x0, x1, x2;
+        entries = 0;
+        FLAG_Part_2x1(x, &xT, &xB, 0, FLAG_TOP);
+        FLAG_Repart_2x1_to_3x1(xT, &x0, &x1, xB, &x2, 1, FLAG_BOTTOM);
+        assert_success(FLAG_Scal(FLAG_TWO, x));
+        assert_success(endings[k / 2]());
+        assert_int_equal(entries, 1);
+
+        assert_success(FLAG_Scal(FLAG_TWO, x));
+        assert_close("x", FLAG_DOUBLE, contents(x), filled(2, 1, 4));
+        assert_int_equal(entries, 1);
     }
 }
 
@@ -169,6 +197,7 @@ int main(int argc, char **argv)
         counting_test(nothing_waits_without_lookahead_or_with_cublas),
         counting_test(a_trace_times_each_call_and_changes_no_bit),
         counting_test(each_ending_sends_the_list),
+        counting_test(no_call_waits_after_a_loop_is_left_within_a_step),
         gpu_test(a_captured_loop_replays_with_its_true_status),
     };
     return RUN_TESTS(tests, argc, argv);
