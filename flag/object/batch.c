@@ -1,6 +1,7 @@
-/* Views of the members of a batch. */
+/* Views of the members of a batch, and how many to take. */
 #include <inttypes.h>
 
+#include "core/context.h"
 #include "core/status.h"
 #include "handle.h"
 
@@ -43,4 +44,10 @@ bool FLAG_Obj_is_batch(FLAG_Obj A)
 FLAG_Dim FLAG_Obj_member_count(FLAG_Obj A)
 {
     return FLAG_Obj_is_batch(A) ? flag_unwrap(A).count : 1;
+}
+
+size_t FLAG_Batch_bytes(void)
+{
+    const FLAG_Context *context = FLAG_Get_context();
+    return context != NULL ? (size_t)context->device.advice.batch_bytes : 0;
 }

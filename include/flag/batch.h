@@ -38,6 +38,10 @@ FLAG_API bool FLAG_Obj_is_batch(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_member_count(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_member_stride(FLAG_Obj A);
 
+/* The bytes of members that a loop should take as one batch: enough to fill a GPU, and on the host
+   what the cache holds. 0 without a context. */
+FLAG_API size_t FLAG_Batch_bytes(void);
+
 /* Copy between the members of a batch B and the blocks of rows of one matrix A, which has them on
    top of each other. The two lie apart. */
 FLAG_API FLAG_Error FLAG_Batch_stack(FLAG_Obj B, FLAG_Obj A);

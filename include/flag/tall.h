@@ -20,7 +20,8 @@ FLAG_API FLAG_Error FLAG_QR_tsqr(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb);
 /* ---- One level of TSQR, for an m x n A with m >= n. It is cut into c = max(m / mb, 1) blocks of
    mb >= n rows, of which the last also takes the rest. S is c n x n and t is c n x 1, with n rows
    for each block. The loops are variants, and return FLAG_Status(). They copy the blocks to a
-   batch, some four million elements at a time. ---- */
+   batch, FLAG_Batch_bytes() or four million elements at a time, whichever is less. As in any batch,
+   the leaves run on the device under every strategy. ---- */
 
 /* Each block and its rows of t := its QR factors, by FLAG_QR_blk_var2 with nb. S := the stack of
    their triangles, which has the R of A. */

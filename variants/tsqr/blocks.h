@@ -9,14 +9,21 @@ typedef struct blocks {
     FLAG_Dim count, rows;
 } blocks;
 
+/* The elements of a step's blocks: what suits the device, within a bound on the workspace. */
+static inline FLAG_Dim elements_per_step(FLAG_Obj S)
+{
+    enum { MOST_ELEMENTS = 1 << 22 };
+    const size_t suited = FLAG_Batch_bytes() / FLAG_Obj_datatype_size(FLAG_Obj_datatype(S));
+    return suited < MOST_ELEMENTS ? (FLAG_Dim)suited : MOST_ELEMENTS;
+}
+
 /* Those of the next step, in what is left of A and of the stack S. */
 static inline blocks next_blocks(FLAG_Obj A, FLAG_Obj S, FLAG_Dim mb)
 {
-    enum { MOST_ELEMENTS = 1 << 22 };
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(S);
     if (FLAG_Obj_length(S) <= n)
         return (blocks){1, m};
-    const FLAG_Dim others = m / mb - 1, most = 1 + MOST_ELEMENTS / (mb * n);
+    const FLAG_Dim others = m / mb - 1, most = 1 + elements_per_step(S) / (mb * n);
     return (blocks){others < most ? others : most, mb};
 }
 

@@ -130,6 +130,21 @@ TEST(tsqr_takes_a_long_matrix)
     }
 }
 
+/* On the host a longer batch would leave the cache between one call and the next. */
+TEST(the_batches_of_tsqr_suit_the_device)
+{
+    enum { MB = 250, BLOCKS = 200, N = 8, BLOCK_BYTES = sizeof(double) * MB * N };
+    const FLAG_Obj A = large_input(FLAG_DOUBLE, (FLAG_Dim)BLOCKS * MB, N, RANDOM);
+    const FLAG_Obj S = scratch_object(FLAG_DOUBLE, (FLAG_Dim)BLOCKS * N, N);
+    const FLAG_Obj t = scratch_object(FLAG_DOUBLE, (FLAG_Dim)BLOCKS * N, 1);
+    ledger_open(NO_REFUSAL);
+    FLAG_TSQR_factor_blocks(A, t, S, MB, N);
+    const FLAG_Error error = FLAG_TSQR_apply_blocks(A, t, S, MB);
+    assert_in_range(ledger_close().largest_bytes, 2 * BLOCK_BYTES,
+                    FLAG_Batch_bytes() + BLOCK_BYTES);
+    assert_success(error);
+}
+
 #ifdef FLAG_WITH_CUDA
 TEST(the_shapes_of_the_benchmark_take_either_way)
 {
@@ -178,6 +193,7 @@ int main(int argc, char **argv)
         library_test(choleskyqr2_needs_no_copy),
         library_test(the_same_input_gives_the_same_bits),
         library_test(tsqr_takes_a_long_matrix),
+        library_test(the_batches_of_tsqr_suit_the_device),
         gpu_test(the_shapes_of_the_benchmark_take_either_way),
         gpu_test(each_replay_of_a_graph_makes_its_own_choice),
     };
