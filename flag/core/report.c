@@ -46,8 +46,6 @@ static FLAG_Error report_variant(void)
 /* The caller may have left a loop early. Its work is queued, and later calls are not its own. */
 static void leave_loop(FLAG_Context *context)
 {
-    if (context->plan.forked)
-        context->device.backend->activate(&context->device);
     flag_plan_settle(context);
     context->plan.in_loop = context->plan.list.in_step = false;
 }

@@ -47,8 +47,6 @@ FLAG_Error flag_wait_for(FLAG_Context *context, flag_device *lane, const char *c
 
 FLAG_Error flag_wait(FLAG_Context *context, const char *call)
 {
-    if (context->plan.forked)
-        context->device.backend->activate(&context->device);
     flag_plan_settle(context);
     context->unchecked = false;
     return flag_wait_for(context, &context->device, call);

@@ -216,8 +216,6 @@ static void end_step(const grid *g)
         context->trace.open_steps--;
     for (int d = ROWS; d <= COLS; d++) {
         if (g->named[d] != END_NONE && g->sizes[d][g->named[d] == END_FIRST] == 0) {
-            if (context->plan.forked)
-                context->device.backend->activate(&context->device);
             flag_plan_settle(context);
             context->plan.in_loop = false;
         }

@@ -315,6 +315,7 @@ void flag_plan_settle(FLAG_Context *context)
     flag_flush(context);
     if (!plan->forked)
         return;
+    context->device.backend->activate(&context->device);
     release_held(context);
     release_waiting(context, (flag_view){0});
     release_merged(context);
