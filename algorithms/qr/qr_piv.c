@@ -1,4 +1,5 @@
-/* QR with column pivoting that stops at the rank. The CPU sees only each panel's diagonal. */
+/* QR with column pivoting that stops at the rank. The CPU sees only each panel's diagonal, and the
+   norms of what a stop leaves. */
 #include "qr_piv.h"
 
 #include <math.h>
@@ -67,13 +68,12 @@ static bool has_column_above(flag_call *call, FLAG_Obj A, double bound)
     return FLAG_Obj_min_dim(A) > 0 && !(flag_extreme_norms(call, A).most <= bound) && flag_ok(call);
 }
 
-FLAG_Dim flag_pivot_down_to(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double bound)
+flag_pivoted flag_pivot_down_to(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double bound)
 {
     rank_search s = {call, bound, .first = 1.0};
-    FLAG_Set(FLAG_ZERO, p);
     if (has_column_above(call, A, bound))
         take_steps(&s, A, t, p);
-    return s.rank;
+    return (flag_pivoted){s.steps, s.rank};
 }
 
 /* Takes back the steps whose pivots have failed, and leaves zeros in t and p from there on. */
@@ -87,6 +87,27 @@ static void stop_at_rank(const rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj 
                       FLAG_Obj_view(A, 0, r, m, n - r));
     FLAG_Set(FLAG_ZERO, flag_rows_at(t, r, k - r));
     FLAG_Set(FLAG_ZERO, flag_rows_at(p, r, k - r));
+}
+
+/* Near the rounding errors of a panel, downdated norms may choose a column that fails while another
+   would pass. So the steps go on until fresh norms agree, to the half of the digits that count. */
+static void confirm_rank(rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = flag_min(m, n);
+    const double bound = s->tolerance * s->first * (1.0 + sqrt(flag_epsilon(s->call->type)));
+    for (FLAG_Dim r = -1; s->rank > r;) {
+        r = s->rank;
+        const FLAG_Obj ABR = FLAG_Obj_view(A, r, r, m - r, n - r);
+        const FLAG_Obj tB = flag_rows_at(t, r, k - r), pB = flag_rows_at(p, r, k - r);
+        if (has_column_above(s->call, ABR, bound)) {
+            rank_search rest = {s->call, s->tolerance, .first = s->first};
+            take_steps(&rest, ABR, tB, pB);
+            stop_at_rank(&rest, ABR, tB, pB);
+            if (flag_ok(s->call))
+                FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, pB, FLAG_Obj_view(A, 0, r, r, n - r));
+            s->rank += rest.rank;
+        }
+    }
 }
 
 /* ---- A tall matrix has the pivots of its triangle. In their order it needs only plain QR, which
@@ -133,7 +154,7 @@ static FLAG_Dim pivot_triangle(rank_search s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p
 }
 
 /* The two factorizations round differently, so the last word on the rank is A's own. */
-static void factor_tall(rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
+static void take_tall_steps(rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
 {
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
     const FLAG_Dim steps = pivot_triangle(*s, A, t, p);
@@ -145,18 +166,6 @@ static void factor_tall(rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
     FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, AL, tT,
                     FLAG_Obj_view(A, 0, steps, m, n - steps));
     pivots_pass(A, t, steps, s);
-    stop_at_rank(s, A, t, p);
-
-    const FLAG_Dim r = s->rank;
-    const FLAG_Obj ABR = FLAG_Obj_view(A, r, r, m - r, n - r);
-    const FLAG_Obj tB = flag_rows_at(t, r, n - r), pB = flag_rows_at(p, r, n - r);
-    if (has_column_above(s->call, ABR, s->tolerance * s->first)) {
-        rank_search rest = {s->call, s->tolerance, .first = s->first};
-        take_steps(&rest, ABR, tB, pB);
-        stop_at_rank(&rest, ABR, tB, pB);
-        FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, pB, FLAG_Obj_view(A, 0, r, r, n - r));
-        s->rank += rest.rank;
-    }
 }
 
 /* ---- The call ---- */
@@ -165,12 +174,9 @@ static void factor_tall(rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
 static FLAG_Dim factor(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance)
 {
     rank_search s = {.call = call, .tolerance = tolerance};
-    if (is_worth_reducing(A)) {
-        factor_tall(&s, A, t, p);
-    } else {
-        take_steps(&s, A, t, p);
-        stop_at_rank(&s, A, t, p);
-    }
+    (is_worth_reducing(A) ? take_tall_steps : take_steps)(&s, A, t, p);
+    stop_at_rank(&s, A, t, p);
+    confirm_rank(&s, A, t, p);
     if (!flag_is_safe_norm(call->type, s.first) && !flag_is_finite(call, A))
         flag_refuse_nonfinite(call);
     return s.rank;

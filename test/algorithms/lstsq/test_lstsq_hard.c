@@ -208,6 +208,18 @@ TEST(a_sketch_hides_no_dependence_and_leaves_the_random_numbers_alone)
     }
 }
 
+TEST(a_faint_column_counts_among_dependent_ones)
+{
+    enum { N = 40, TRIALS = 9 };
+    FOR_EACH_DOUBLE_TYPE (type) {
+        for (FLAG_Dim k = 0; k < TRIALS; k++) {
+            const dense A = with_faint_column(type, N + 5 * (k % 3 - 1), N);
+            must_fit(type, A, window(A, 0, 0, A.m, 1), 5);
+            scratch_release();
+        }
+    }
+}
+
 TEST(a_later_column_may_supply_what_kahans_matrix_lacks)
 {
     enum { N = 140 };
@@ -399,6 +411,7 @@ int main(int argc, char **argv)
         library_test(a_square_system_may_have_both_kinds_of_scale),
         library_test(kahans_matrix_loses_the_rank_that_its_pivots_hide),
         library_test(a_sketch_hides_no_dependence_and_leaves_the_random_numbers_alone),
+        library_test(a_faint_column_counts_among_dependent_ones),
         library_test(a_later_column_may_supply_what_kahans_matrix_lacks),
         library_test(an_inverse_that_overflows_is_a_loss_of_rank),
         library_test(constant_columns_and_dummy_variables_are_collinear_at_any_length),

@@ -138,6 +138,14 @@ TEST(the_tolerance_is_relative_and_zero_stops_at_zeros_alone)
         assert_int_equal(factor_and_check(FLAG_DOUBLE, A, cases[k].tolerance).rank, cases[k].rank);
 }
 
+/* Taking the first step back may lengthen its column by a rounding error. */
+TEST(no_column_is_longer_than_the_longest)
+{
+    FOR_EACH_TYPE (type)
+        for (FLAG_Dim n = 2; n < 10; n++)
+            assert_int_equal(factor_and_check(type, random_dense(9, n), 1).rank, 0);
+}
+
 /* After the first step, subtracting squares leaves no digit of any norm. The tall shapes take
    several blocks for each column on a GPU. */
 TEST(norms_that_cancel_are_computed_again)
@@ -153,6 +161,21 @@ TEST(norms_that_cancel_are_computed_again)
             factors s = pose(type, k % 2 == 0 ? ODD_COLUMNS : ODD_ROWS, A);
             assert_success(factor(&s, 0));
             check_factors(&s);
+            scratch_release();
+        }
+    }
+}
+
+TEST(a_stop_leaves_no_column_that_would_pass)
+{
+    enum { M = 40, N = 50, TRIALS = 8 };
+    FOR_EACH_DOUBLE_TYPE (type) {
+        for (int k = 0; k < TRIALS; k++) {
+            factors s = pose(type, any_layout(), with_faint_column(type, M, N));
+            assert_success(factor(&s, DEFAULT));
+            assert_int_equal(s.rank, 5);
+            check_qr_factors(type, permuted_on(FLAG_RIGHT, FLAG_TRANSPOSE, fetch(s.p), s.A->value),
+                             fetch(s.A), window(fetch(s.t), 0, 0, s.rank, 1));
             scratch_release();
         }
     }
@@ -255,7 +278,9 @@ int main(int argc, char **argv)
         library_test(an_early_stop_leaves_a_factorization_of_that_many_steps),
         library_test(a_call_on_what_is_left_goes_on),
         library_test(the_tolerance_is_relative_and_zero_stops_at_zeros_alone),
+        library_test(no_column_is_longer_than_the_longest),
         library_test(norms_that_cancel_are_computed_again),
+        library_test(a_stop_leaves_no_column_that_would_pass),
         library_test(a_large_tall_matrix_keeps_its_pivots_and_its_rank),
         library_test(a_large_tall_matrix_may_hold_zeros_twins_or_a_nan),
         library_test(no_square_leaves_the_range),

@@ -229,3 +229,14 @@ void try_qr(const qr_method *how, FLAG_Datatype type, layout where, FLAG_Dim m, 
     check_qr(A, t);
     scratch_release();
 }
+
+dense with_faint_column(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    const dense U = place(type, HOST_COLUMNS, random_dense(m, 5))->value;
+    const dense V = place(type, HOST_COLUMNS, random_dense(5, n))->value;
+    for (FLAG_Dim j = 0; j < n; j++) {
+        at(V, 3, j)->value *= 2e-9;
+        at(V, 4, j)->value = j == n / 2 ? 2e-13 : 0;
+    }
+    return product(U, V);
+}

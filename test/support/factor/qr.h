@@ -68,4 +68,8 @@ void check_orthonormal(FLAG_Obj Q);
 /* F and t hold the factors of A. */
 void check_large_qr(FLAG_Obj F, FLAG_Obj t, FLAG_Obj A);
 
+/* A matrix of rank 5 in double precision. The fourth pivot is so small that the norms downdated by
+   its row have errors as large as the fifth, which one column alone supplies. */
+dense with_faint_column(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
+
 #endif
