@@ -4,7 +4,8 @@
 #include "core/element.h"
 #include "host/host.h"
 
-enum { STRIP = 64 };
+/* More columns evict each other from the cache if their stride is a power of two. */
+enum { STRIP = 16 };
 
 typedef struct rotation {
     double complex c, s;
