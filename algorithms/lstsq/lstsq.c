@@ -149,11 +149,14 @@ static void scale_columns(const problem *s, FLAG_Obj W, FLAG_Obj d)
 
    The errors in the factor S of V are small beside what is left of those columns, and T = S U.
    Gives the order of R11. */
-static FLAG_Dim reduce_twice(const problem *s, const scaled *y)
+static FLAG_Dim reduce_twice(problem *s, const scaled *y)
 {
     flag_call *call = s->call;
     const FLAG_Dim n = s->n;
-    FLAG_Obj W = workspace(s, s->m, n), U = s->has_triangle ? s->R : workspace(s, n, n);
+    FLAG_Obj W = workspace(s, s->m, n);
+    if (!s->has_triangle)
+        s->R = workspace(s, n, n);
+    const FLAG_Obj U = s->R;
     const FLAG_Obj no_B = FLAG_Obj_view(s->B, 0, 0, s->m, 0);
     const FLAG_Obj no_C = FLAG_Obj_view(y->C, 0, 0, n, 0);
     FLAG_Copy(s->A, W);
@@ -175,7 +178,7 @@ static FLAG_Dim reduce_twice(const problem *s, const scaled *y)
         FLAG_Trmm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
                   U, y->T);
     }
-    flag_workspace_free(&U);
+    drop_triangle(s);
     flag_workspace_free(&W);
     return r;
 }
@@ -189,8 +192,7 @@ static void scale_copies(const problem *s, const scaled *y, bool scales_rows)
     scale_columns(s, y->T, y->d);
 }
 
-/* The least norm is that of x, so the scaling has to go. Columns that are alike keep their order.
- */
+/* The least norm is that of x, so the scaling has to go. Like columns keep their order. */
 static void solve_trapezoid(const problem *s, const scaled *y)
 {
     flag_call *call = s->call;

@@ -7,8 +7,7 @@
 /* On a very tall Q the products of block rotations win from a lower rank. */
 enum { TALL_Q_ROWS = 32768, TALL_Q_GIVENS_RANK = 16 };
 
-/* Whether plane rotations suit n rows and k others, with a Q of m rows. If not, block rotations do.
- */
+/* Whether plane rotations beat block rotations on n rows and k others, with a Q of m rows. */
 static inline bool flag_prefers_givens(const flag_call *call, FLAG_Dim n, FLAG_Dim k, FLAG_Dim m)
 {
     return k > 0 && k <= flag_min(n, flag_advise(call).givens_rank) &&

@@ -14,7 +14,7 @@ void flag_givens_columns(flag_call *call, FLAG_Obj C, FLAG_Obj G);
 enum {
     GIVENS_UPWARD = 1,    /* G comes from flag_givens_columns */
     GIVENS_CONJUGATE = 2, /* as the transpose of Q needs */
-    GIVENS_TRIANGLE = 4   /* A is upper triangular, and stays so */
+    GIVENS_TRIANGLE = 4   /* upward, with V = 0 at first: A is upper triangular, and stays so */
 };
 
 /* Applies G to the n rows of A and the k of V. */
