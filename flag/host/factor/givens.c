@@ -4,8 +4,13 @@
 #include "core/element.h"
 #include "host/host.h"
 
-/* More columns evict each other from the cache if their stride is a power of two. */
-enum { STRIP = 16 };
+enum { WIDE_STRIP = 512, NARROW_STRIP = 16 };
+
+/* Columns that lie apart evict each other from the cache if their stride is a power of two. */
+static FLAG_Dim strip_width(flag_view c)
+{
+    return c.cs == 1 ? WIDE_STRIP : NARROW_STRIP;
+}
 
 typedef struct rotation {
     double complex c, s;
@@ -50,10 +55,10 @@ static void rotate(rotation g, flag_view a, FLAG_Dim i, FLAG_Dim first, double c
 static void sweep(const flag_op *op, flag_view others, flag_view table, FLAG_Dim l, FLAG_Dim left)
 {
     const bool makes = op->kind == OP_GIVENS_ROWS, is_upper = op->region == REGION_UPPER;
-    const FLAG_Dim n = flag_min(STRIP, op->c.n - left);
+    const FLAG_Dim n = flag_min(strip_width(op->c), op->c.n - left);
     const FLAG_Dim m = is_upper ? flag_min(op->c.m, left + n) : op->c.m;
     const flag_view strip = flag_block(op->c, 0, left, m, n);
-    double complex w[STRIP];
+    double complex w[WIDE_STRIP];
     for (FLAG_Dim j = 0; j < n; j++)
         w[j] = flag_load(others, l, left + j);
 
@@ -77,7 +82,7 @@ FLAG_Error flag_host_givens_sweep(flag_device *device, const flag_op *op)
     (void)device;
     const bool makes = op->kind == OP_GIVENS_ROWS;
     const flag_view others = makes ? op->b : op->a, table = makes ? op->a : op->b;
-    for (FLAG_Dim left = 0; left < op->c.n; left += STRIP)
+    for (FLAG_Dim left = 0; left < op->c.n; left += strip_width(op->c))
         for (FLAG_Dim l = 0; l < others.m; l++)
             sweep(op, others, table, l, left);
     return FLAG_SUCCESS;
