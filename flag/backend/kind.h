@@ -85,9 +85,8 @@ typedef enum flag_op_kind {
     /* Plane rotations between n rows x and k others y, with c and s of the pair (i, l) in columns
        2l and 2l + 1 of row i of a table: (x, y) := (conj(c) x + conj(s) y, c y - s x). For each l
        in turn they go down the rows, or up if `reversed`. */
-    OP_GIVENS_ROWS, /* upper triangle of a square c := that of the QR of [c; b]; a := the table */
-    OP_GIVENS_COLUMNS, /* c = [P; S] := [0; S'], upward, with upper triangles S and S'; a likewise
-                        */
+    OP_GIVENS_ROWS,    /* upper triangle of a square c := the R of [c; b], and a := the table */
+    OP_GIVENS_COLUMNS, /* c = [P; S] := [0; S'], upward, for upper triangles S, S'; a likewise */
     OP_GIVENS_APPLY,   /* rotates `region` of c with the rows a, by the table b */
 
     /* For `banded` operations alone, with the factors that LAPACK's gbtrf leaves in a band: */
