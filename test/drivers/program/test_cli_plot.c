@@ -42,6 +42,7 @@ TEST(curves_take_the_best_block_size_and_the_largest_size)
 
 TEST(any_size_of_an_operation_may_be_the_axis)
 {
+    require_program("gnuplot");
     echo_the_script();
     scratch_file("k.csv", "m,n,k,p,nb,gflops\n5,9,10,3,,1\n5,9,20,3,,2\n");
     const char *by_k = script_of("cat k.csv").output;

@@ -221,7 +221,8 @@ TEST(a_table_that_cannot_be_used_is_refused_before_the_search)
     assert_string_equal(cli(0, "cat tables/*.txt").output, newer);
 
     cli(0, "printf 'flag-tuning 2\\nlu d 8 8 blk_vra5 4 device on\\nend\\n' | tee tables/*.txt");
-    assert_contains(cli(0, TUNE "chol -n 8 --budget 1").messages, ":2: this entry is not followed");
+    assert_contains(cli(0, TUNE "chol -n 8 --budget 1 --backend host").messages,
+                    ":2: this entry is not followed");
     assert_contains(entries(), "blk_vra5");
 
     assert_refused("FLAG_TUNING=off flag tune chol -n 8", "FLAG_TUNING is off");
