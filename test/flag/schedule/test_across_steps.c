@@ -212,6 +212,31 @@ TEST(reflectors_beyond_the_kept_blocks)
     try_qr(qr_named("QR_blk_var1"), FLAG_DOUBLE, ALIGNED_COLUMNS, n + 3, n, NB);
 }
 
+enum { KEPT_BYTES = sizeof(double) * 2 * 10 * 10 };
+
+static const flag_backend *generous;
+static int refusals;
+
+/* Refuses every other block that is to be kept. */
+static void *allocate_grudgingly(flag_device *device, flag_memory memory, size_t bytes)
+{
+    if (bytes == KEPT_BYTES && refusals++ % 2 == 0)
+        return NULL;
+    return generous->allocate(device, memory, bytes);
+}
+
+TEST(a_block_without_memory_is_applied_all_the_same)
+{
+    static flag_backend grudging;
+    flag_device *device = &FLAG_Get_context()->device;
+    generous = device->backend;
+    grudging = *generous;
+    grudging.allocate = allocate_grudgingly;
+    device->backend = &grudging;
+    try_qr(qr_named("QR_blk_var1"), FLAG_DOUBLE, ALIGNED_COLUMNS, 61, 47, NB);
+    assert_that(refusals > 4);
+}
+
 /* ---- At the sizes where it sets in by itself ---- */
 
 TEST(large_left_looking_qr)
@@ -263,6 +288,7 @@ int main(int argc, char **argv)
         small_test(only_updates_that_continue_each_other_merge),
         small_test(kept_reflectors_follow_every_change),
         small_test(reflectors_beyond_the_kept_blocks),
+        small_test(a_block_without_memory_is_applied_all_the_same),
         library_test(large_left_looking_qr),
         library_test(large_cholesky),
         library_test(large_left_looking_lu),
