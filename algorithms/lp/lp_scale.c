@@ -6,7 +6,8 @@
 #include "core/heap.h"
 #include "lp.h"
 
-enum { MOST_PASSES = 16 };
+/* A pass takes a share off the error of the exponents, so units far from 1 need more of them. */
+enum { MOST_PASSES = 16, MOST_FAR_PASSES = 128 };
 
 /* How many powers of two the scaled elements of a column may span: in good units, so that each can
    be a pivot, and so that some bases can still be solved with. */
@@ -101,13 +102,21 @@ static bool centre(const flag_lp *lp, line *lines, bool rows, double gap)
     return has_changed;
 }
 
+static bool has_far_units(const flag_lp *lp, double cost_unit)
+{
+    for (FLAG_Dim k = 0; k < lp->n + lp->m; k++)
+        if (fabs(lp->unit[k]) > FAR_UNIT)
+            return true;
+    return fabs(cost_unit) > FAR_UNIT;
+}
+
 /* Scales by geometric means, and then brings the largest exponent of each column to 0. Returns how
    far the least of all lies below that. */
 static double balance(const flag_lp *lp, line *lines, double gap)
 {
     memset(lp->unit, 0, (size_t)(lp->n + lp->m) * sizeof *lp->unit);
     centre(lp, lines, true, gap);
-    for (int pass = 1; pass < MOST_PASSES; pass++)
+    for (int pass = 1; pass < (has_far_units(lp, 0.0) ? MOST_FAR_PASSES : MOST_PASSES); pass++)
         if (!centre(lp, lines, false, gap) || !centre(lp, lines, true, gap))
             break;
 
@@ -238,14 +247,6 @@ static void shift_blocks(const flag_lp *lp, line *lines, double cost_unit,
     }
     for (FLAG_Dim k = 0; k < count; k++)
         lp->unit[k] += shift(&lines[block_of(lines, k)]);
-}
-
-static bool has_far_units(const flag_lp *lp, double cost_unit)
-{
-    for (FLAG_Dim k = 0; k < lp->n + lp->m; k++)
-        if (fabs(lp->unit[k]) > FAR_UNIT)
-            return true;
-    return fabs(cost_unit) > FAR_UNIT;
 }
 
 /* Gives each block the unit of its bounds, then the costs the exponent that suits those blocks, and

@@ -212,6 +212,26 @@ TEST(units_that_spread_widely_change_no_verdict)
     }
 }
 
+/* Each row holds two neighbours, so the means settle slowly. With x(j) + x(j + 1) >= 1 and x >= 0,
+   the least sum of 2k unknowns is k. */
+TEST(far_units_along_a_chain_change_no_optimum)
+{
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        describe_case("seed %d", (int)seed);
+        chance_seed(seed);
+        const FLAG_Dim k = chance_between(2, 4);
+        const problem p = zero_problem(2 * k - 1, 2 * k);
+        FOR_EACH_ENTRY (i, j, p.A) {
+            at(p.A, i, j)->value = j == i || j == i + 1;
+            at(p.c, j, 0)->value = 1;
+            set_bounds(p.rows, i, 1, INF);
+            set_bounds(p.bounds, j, 0, INF);
+        }
+        check(disguised(p, 45), FLAG_SIMPLEX_OPTIMAL, (double)k);
+        scratch_release();
+    }
+}
+
 /* ---- The ends of the range ---- */
 
 static void multiply(dense A, int exponent)
@@ -254,6 +274,7 @@ int main(int argc, char **argv)
         library_test(independent_blocks_have_their_own_units),
         library_test(a_loose_row_of_zeros_sets_no_unit),
         library_test(units_that_spread_widely_change_no_verdict),
+        library_test(far_units_along_a_chain_change_no_optimum),
         library_test(extreme_data_gets_its_verdict_or_none_and_finite_results),
     };
     return RUN_TESTS(tests, argc, argv);
