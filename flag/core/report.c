@@ -43,18 +43,11 @@ static FLAG_Error report_variant(void)
     return own;
 }
 
-/* The caller may have left a loop early. Its work is queued, and later calls are not its own. */
-static void leave_loop(FLAG_Context *context)
-{
-    flag_plan_settle(context);
-    context->plan.in_loop = context->plan.list.in_step = false;
-}
-
 FLAG_Error FLAG_Status(void)
 {
     const flag_call call = flag_call_begin(__func__);
     if (call.context != NULL) {
-        leave_loop(call.context);
+        flag_plan_end_loop(call.context);
         if (!call.context->async && call.context->scope == NULL)
             flag_wait(call.context, call.name);
     }
@@ -66,7 +59,7 @@ FLAG_Error FLAG_Sync(void)
 {
     const flag_call call = flag_call_begin(__func__);
     if (call.context != NULL) {
-        leave_loop(call.context);
+        flag_plan_end_loop(call.context);
         flag_wait(call.context, call.name);
     }
     if (call.context != NULL && call.context->async &&
@@ -105,7 +98,7 @@ FLAG_Error FLAG_Status_clear(void)
 {
     FLAG_Context *context = FLAG_Get_context();
     if (context != NULL) {
-        leave_loop(context);
+        flag_plan_end_loop(context);
         if (context->unchecked && !context->async)
             flag_wait(context, __func__);
     }

@@ -214,12 +214,9 @@ static void end_step(const grid *g)
     context->plan.list.in_step = false;
     if (context->trace.open_steps > 0)
         context->trace.open_steps--;
-    for (int d = ROWS; d <= COLS; d++) {
-        if (g->named[d] != END_NONE && g->sizes[d][g->named[d] == END_FIRST] == 0) {
-            flag_plan_settle(context);
-            context->plan.in_loop = false;
-        }
-    }
+    for (int d = ROWS; d <= COLS; d++)
+        if (g->named[d] != END_NONE && g->sizes[d][g->named[d] == END_FIRST] == 0)
+            flag_plan_end_loop(context);
 }
 
 static FLAG_Error cont_with(grid g, const FLAG_Obj in[], FLAG_Obj *const out[])

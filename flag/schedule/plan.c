@@ -323,3 +323,9 @@ void flag_plan_settle(FLAG_Context *context)
     flag_lanes_join(context);
     plan->forked = false;
 }
+
+void flag_plan_end_loop(FLAG_Context *context)
+{
+    flag_plan_settle(context);
+    context->plan.in_loop = context->plan.list.in_step = false;
+}

@@ -54,4 +54,7 @@ void flag_plan_issued(struct flag_call *call, flag_device *device, const flag_op
    does not wait for that work. */
 void flag_plan_settle(FLAG_Context *context);
 
+/* The same where a loop is over, or may have been left early. Later calls are not its own. */
+void flag_plan_end_loop(FLAG_Context *context);
+
 #endif
