@@ -19,7 +19,7 @@ PACKAGES += libunistring-dev
 # A variant sees the public headers alone.
 $(LIB_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Iflag
 $(filter $(BUILD)/obj/variants/%,$(LIB_OBJECTS)): LOCAL_FLAGS := -fvisibility=hidden
-$(filter $(BUILD)/obj/algorithms/%,$(LIB_OBJECTS)): LOCAL_FLAGS += -Ialgorithms
+$(filter $(BUILD)/obj/algorithms/%,$(LIB_OBJECTS)): LOCAL_FLAGS += -Ialgorithms -Ivariants
 
 $(LIBRARY).$(VERSION): $(LIB_OBJECTS) flag/exports.map
 	@mkdir -p $(@D)

@@ -3,8 +3,8 @@
 #ifndef FLAG_ALGORITHMS_TUNABLE_H
 #define FLAG_ALGORITHMS_TUNABLE_H
 
-#include "../../variants/variants.h"
 #include "tuning/table.h"
+#include "variants.h"
 
 typedef enum flag_tunable {
     TUNABLE_CHOL,
