@@ -156,11 +156,13 @@ TEST(a_large_factor_is_changed_with_one_read_back_in_all)
     }
 }
 
-/* A GPU takes the rows of P 512 at a time, and those of W 4 or 8. */
+/* A GPU takes the rows of P 512 at a time, and those of W 4 or 8. It has fewer multiprocessors than
+   the last shapes have strips. */
 TEST(long_sweeps_agree_with_the_matrix)
 {
-    const FLAG_Dim shapes[][2] = {{513, 2}, {512, 9}, {200, 64}, {1025, 1}};
-    for (size_t s = 0; s < COUNT(shapes); s++) {
+    const FLAG_Dim shapes[][2] = {{513, 2},   {512, 9},  {200, 64}, {1025, 1},
+                                  {1100, 64}, {1024, 1}, {4500, 1}, {4500, 20}};
+    for (size_t s = 0; s < (on_gpu() ? COUNT(shapes) : 4); s++) {
         describe_case("order %ld, rank %ld", shapes[s][0], shapes[s][1]);
         try_chol_changes(FLAG_FLOAT + (s + 1) % 4, s % 2 ? UPPER : LOWER, shapes[s][0],
                          shapes[s][1]);

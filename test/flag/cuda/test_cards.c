@@ -101,10 +101,11 @@ TEST(dense_factorizations)
 
 TEST(updates)
 {
-    FOR_EACH_CARD (card) {
-        become(*card, FLAG_DOUBLE);
-        try_chol_changes(FLAG_DOUBLE, FLAG_LOWER_TRIANGULAR, 300, 11);
-    }
+    FOR_EACH_CARD (card)
+        FOR_EACH_DOUBLE_TYPE (type) {
+            become(*card, type);
+            try_chol_changes(type, FLAG_LOWER_TRIANGULAR, 700, 11);
+        }
 }
 
 TEST(an_update_is_replayed_from_a_graph)
