@@ -111,9 +111,17 @@ bool flag_check_backend(flag_call *call, const flag_device *device, FLAG_Error r
     return flag_ok(call);
 }
 
+bool flag_check_writable(flag_call *call, flag_view result)
+{
+    if (flag_is_shared(result))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "a batch whose member stride is 0 is an input, and cannot be a result");
+    return flag_ok(call);
+}
+
 bool flag_check_members(flag_call *call, flag_view result)
 {
-    if (call->batch_source != NULL && !flag_is_batch(result))
+    if (flag_check_writable(call, result) && call->batch_source != NULL && !flag_is_batch(result))
         flag_call_fail(call, FLAG_ERROR_SHAPE, "%s is a batch, so each result must be one too",
                        call->batch_source);
     return flag_ok(call);

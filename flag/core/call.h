@@ -71,7 +71,9 @@ bool flag_check_apart(flag_call *call, const char *name, flag_view v, const char
 bool flag_check_pointer(flag_call *call, const char *name, const void *pointer);
 bool flag_check_backend(flag_call *call, const struct flag_device *device, FLAG_Error result);
 
-/* That a result is a batch if any operand so far is. */
+/* That the members of a result do not share their memory; and also that it is a batch if any
+   operand so far is. */
+bool flag_check_writable(flag_call *call, flag_view result);
 bool flag_check_members(flag_call *call, flag_view result);
 
 /* That the caller's strides give each element of v its own address, within reach. Along a

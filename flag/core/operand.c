@@ -171,8 +171,12 @@ flag_view flag_pivots(flag_call *call, FLAG_Obj p)
 /* That a part of the factors of `a` has members just if that has. */
 static void check_companion(flag_call *call, const char *name, flag_view v, flag_view a)
 {
-    if (flag_is_batch(v) != flag_is_batch(a))
-        flag_call_fail(call, FLAG_ERROR_SHAPE, "A and %s must both be batches, or neither", name);
+    if (flag_is_batch(v) == flag_is_batch(a))
+        return;
+    if (flag_is_shared(v) || flag_is_shared(a))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "A and %s must both have a member stride of 0, or neither", name);
+    flag_call_fail(call, FLAG_ERROR_SHAPE, "A and %s must both be batches, or neither", name);
 }
 
 flag_view flag_pivots_of(flag_call *call, FLAG_Obj p, flag_view a)

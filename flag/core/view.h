@@ -18,7 +18,8 @@ typedef struct flag_view {
     bool conj;    /* stands for the conjugates of the stored elements */
     bool foreign; /* host memory that the backend cannot reach; staged before the backend runs */
 
-    /* A batch has `count` members, `ms` elements apart. For a lone matrix both are 0. */
+    /* A batch has `count` members, `ms` elements apart. For a lone matrix both are 0. A user's
+       batch whose stride is 0 is a lone matrix that keeps its count. */
     FLAG_Dim count, ms;
 } flag_view;
 
@@ -94,6 +95,11 @@ FLAG_INLINE bool flag_is_batch(flag_view v)
     return v.ms != 0;
 }
 
+FLAG_INLINE bool flag_is_shared(flag_view v)
+{
+    return v.ms == 0 && v.count != 0;
+}
+
 FLAG_INLINE FLAG_Dim flag_member_count(flag_view v)
 {
     return flag_is_batch(v) ? v.count : 1;
@@ -103,7 +109,7 @@ FLAG_INLINE FLAG_Dim flag_member_count(flag_view v)
 FLAG_INLINE flag_view flag_packed(void *data, flag_view v)
 {
     flag_view packed = flag_dense(data, v.type, v.m, v.n);
-    packed.count = v.count;
+    packed.count = flag_is_batch(v) ? v.count : 0;
     packed.ms = flag_is_batch(v) ? flag_max(v.m * v.n, 1) : 0;
     return packed;
 }
@@ -126,6 +132,15 @@ FLAG_INLINE flag_view flag_member(flag_view v, FLAG_Dim k)
         v.data = (char *)v.data + k * v.ms * flag_type_size(v.type);
     v.count = v.ms = 0;
     return v;
+}
+
+/* Some members of a batch, at least one. A lone matrix serves as all of them. */
+FLAG_INLINE flag_view flag_members(flag_view v, FLAG_Dim first, FLAG_Dim count)
+{
+    flag_view some = flag_member(v, first);
+    some.count = flag_is_batch(v) ? count : 0;
+    some.ms = v.ms;
+    return some;
 }
 
 /* Whether the tall methods of QR apply. A single column is one reflector already. */

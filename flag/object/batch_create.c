@@ -3,6 +3,7 @@
 
 #include "batch.h"
 #include "object.h"
+#include "schedule/hazard.h"
 
 /* A batch whose members follow each other without gaps, with no memory yet. */
 static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
@@ -27,9 +28,10 @@ static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLA
     return batch;
 }
 
+/* Members that are one matrix are never factored, and keep no status. */
 static flag_handle add_failures(flag_call *call, flag_handle batch)
 {
-    if (batch.base == NULL)
+    if (batch.base == NULL || (flag_ok(call) && flag_is_shared(batch.base->whole)))
         return batch;
     const FLAG_Dim words = sizeof(flag_failure) / sizeof(int32_t);
     const flag_handle failures = flag_create(call, MEMORY_OBJECT, FLAG_INT, words, batch.count);
@@ -60,6 +62,13 @@ FLAG_Error FLAG_Obj_create_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLA
     return flag_deliver(&call, flag_create_batch(&call, MEMORY_OBJECT, type, m, n, count), A);
 }
 
+/* If any two do, so do the first and a later one. */
+static bool members_meet(flag_view v)
+{
+    return flag_member_count(v) > 1 &&
+           flag_overlap(flag_member(v, 0), flag_members(v, 1, v.count - 1));
+}
+
 static void attach(flag_call *call, flag_base *base, void *buffer, FLAG_Dim rs, FLAG_Dim cs,
                    FLAG_Dim ms)
 {
@@ -70,12 +79,15 @@ static void attach(flag_call *call, flag_base *base, void *buffer, FLAG_Dim rs, 
     if (!flag_check_buffer(call, whole, &base->device))
         return;
     whole->ms = whole->count == 1 ? flag_extent(*whole) : ms;
-    if (whole->ms < flag_extent(*whole) ||
-        whole->ms > MOST_BYTES / flag_type_size(whole->type) / whole->count)
+    if (whole->ms < 0 || whole->ms > MOST_BYTES / flag_type_size(whole->type) / whole->count)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
-                       "the stride ms = %" PRId64 " cannot hold %" PRId64 " members of %" PRId64
-                       " elements",
-                       ms, whole->count, flag_extent(*whole));
+                       "the stride ms = %" PRId64 " cannot hold %" PRId64 " members", ms,
+                       whole->count);
+    else if (members_meet(*whole))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "with rs = %" PRId64 ", cs = %" PRId64 " and ms = %" PRId64
+                       ", two of the %" PRId64 " members share an element",
+                       rs, cs, ms, whole->count);
 }
 
 FLAG_Error FLAG_Obj_attach_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count,

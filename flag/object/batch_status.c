@@ -41,7 +41,8 @@ void flag_set_failure(flag_call *call, FLAG_Obj A, FLAG_Dim k, FLAG_Error code)
 static flag_call begin(const char *name, FLAG_Obj A)
 {
     flag_call call = flag_call_begin_batched(name);
-    if (!flag_is_batch(flag_object(&call, "A", A)))
+    flag_object(&call, "A", A);
+    if (!FLAG_Obj_is_batch(A))
         flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is not a batch");
     return call;
 }
@@ -51,7 +52,8 @@ FLAG_Error FLAG_Batch_status(FLAG_Obj A, FLAG_Error *codes, FLAG_Dim *indices)
     flag_call call = begin(__func__, A);
     const flag_view records = records_of(A);
     if (flag_ok(&call) && records.m == 0)
-        flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is from a workspace, and keeps no status");
+        flag_call_fail(&call, FLAG_ERROR_OBJECT,
+                       "A keeps no status: it is from a workspace, or its member stride is 0");
     if (!flag_ok(&call) || flag_is_empty(records))
         return call.error;
     flag_failure *failures = flag_heap_allocate(flag_dense_bytes(records));

@@ -13,8 +13,8 @@ static FLAG_Error create_like(const char *name, FLAG_Trans trans, FLAG_Obj A, bo
 
     const flag_view a = FLAG_APPLY_TRANS(&call, trans, flag_object(&call, "A", A));
     const flag_handle made =
-        flag_is_batch(a) ? flag_create_batch(&call, MEMORY_OBJECT, a.type, a.m, a.n, a.count)
-                         : flag_create(&call, MEMORY_OBJECT, a.type, a.m, a.n);
+        FLAG_Obj_is_batch(A) ? flag_create_batch(&call, MEMORY_OBJECT, a.type, a.m, a.n, a.count)
+                             : flag_create(&call, MEMORY_OBJECT, a.type, a.m, a.n);
     if (flag_deliver(&call, made, B) != FLAG_SUCCESS || !copy)
         return call.error;
     const FLAG_Error error = FLAG_Copyt(trans, A, *B);

@@ -168,7 +168,7 @@ FLAG_Error FLAG_Obj_attach_buffer(void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_O
 {
     flag_call call = flag_call_begin(__func__);
     flag_base *base = own_base(&call, A);
-    if (base != NULL && flag_is_batch(base->whole))
+    if (base != NULL && FLAG_Obj_is_batch(*A))
         flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is a batch; see FLAG_Obj_attach_batch");
     if (base != NULL && base->owner != NULL)
         flag_call_fail(&call, FLAG_ERROR_OBJECT,

@@ -45,8 +45,11 @@ static FLAG_Error move_band(flag_call *call, flag_direction direction, flag_view
 static FLAG_Error move_batch(flag_call *call, flag_direction direction, void *buffer, FLAG_Obj A)
 {
     const flag_view a = flag_object(call, "A", A);
-    if (!flag_is_empty(a) && flag_check_pointer(call, "buffer", buffer))
-        flag_move(call, direction, flag_packed(buffer, a), a);
+    if (flag_is_empty(a) || !flag_check_pointer(call, "buffer", buffer))
+        return call->error;
+    flag_move(call, direction, flag_packed(buffer, a), a);
+    for (FLAG_Dim k = 1; flag_is_shared(a) && k < a.count && flag_ok(call); k++)
+        memcpy((char *)buffer + (size_t)k * flag_dense_bytes(a), buffer, flag_dense_bytes(a));
     return call->error;
 }
 

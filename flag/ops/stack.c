@@ -2,15 +2,14 @@
 #include "core/operand.h"
 #include "schedule/submit.h"
 
-/* The blocks of rows of A as members like those of B. They interleave in memory, which no batch of
-   a user's does, and so they serve for a copy alone. */
+/* Takes the blocks of rows of A as members like those of B. */
 static FLAG_Error copy(const char *name, FLAG_Obj A, FLAG_Obj B, bool into_batch)
 {
     flag_call call = flag_call_begin(name);
     const flag_view a = flag_array(&call, "A", A);
     call.takes_batches = true;
     const flag_view b = flag_array(&call, "B", B);
-    if (!flag_is_batch(b))
+    if (!FLAG_Obj_is_batch(B))
         flag_call_fail(&call, FLAG_ERROR_OBJECT, "B must be a batch");
     flag_check_shapes(&call, a.m == b.count * b.m && a.n == b.n,
                       "A must have the columns of B, and the rows of all its members");

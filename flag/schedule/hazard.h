@@ -4,9 +4,9 @@
 
 #include "backend/op.h"
 
-/* Whether two views may share an element. It compares rectangles, and is exact for blocks of one
-   matrix or batch with a unit stride. Beside such a block, a diagonal counts as the square around
-   it. Other views overlap if their ranges of addresses do. */
+/* Whether two views may share an element. It is exact for blocks of one matrix or batch, in any
+   layout whose strides nest. Beside a block of a matrix, a diagonal counts as the square around it.
+   In doubt, other views overlap. */
 bool flag_overlap(flag_view p, flag_view q);
 
 bool flag_may_write(const flag_op *op, flag_view v);

@@ -1,10 +1,11 @@
 #include "move.h"
 
+#include "backend/layout.h"
 #include "core/context.h"
 #include "core/heap.h"
 #include "run.h"
 
-/* A host matrix that has to be rearranged passes through a buffer of about this size. */
+/* A matrix or a batch that has to be rearranged passes through a buffer of about this size. */
 enum { REPACK_BYTES = 32 << 20 };
 
 static void count(FLAG_Context *context, flag_direction direction, flag_view v)
@@ -70,18 +71,9 @@ static bool runs_along_rows(flag_view v)
     return v.m == 1 ? v.cs == 1 : v.n > 1 && v.cs < v.rs;
 }
 
-/* Whether the members of a batch continue each other's columns, and the one matrix that they then
-   make. */
-static bool is_seamless(flag_view v)
+static bool folds_by_columns(flag_view v, flag_fold fold)
 {
-    return flag_is_by_columns(v) && (v.n == 1 || v.ms == v.n * v.cs);
-}
-
-static flag_view side_by_side(flag_view v)
-{
-    v.cs = v.ms / v.n;
-    v.n *= v.count;
-    return flag_member(v, 0);
+    return flag_can_fold(v, fold) && flag_is_by_columns(flag_folded(v, fold));
 }
 
 /* to := from as stored, unless they are one. */
@@ -92,16 +84,16 @@ static void repack(flag_call *call, flag_device *device, flag_view from, flag_vi
         flag_run(call, device, &(flag_op){.kind = OP_COPY, .a = from, .c = to});
 }
 
-/* A batch crosses the bus as one matrix. Either side that is none is packed into one. */
-static void move_members(flag_call *call, flag_direction direction, flag_view host,
-                         flag_view resident)
+/* A side that does not fold is packed first. */
+static void move_folded(flag_call *call, flag_direction direction, flag_view host,
+                        flag_view resident, flag_fold fold)
 {
     flag_device *devices[] = {&call->context->cpu, &call->context->device};
     const flag_view given[] = {host, resident};
     const int from = direction == DOWNLOAD, to = !from;
     flag_view ends[] = {host, resident};
     for (int k = 0; k < 2; k++) {
-        if (!is_seamless(given[k])) {
+        if (!folds_by_columns(given[k], fold)) {
             const size_t bytes = flag_dense_bytes(host);
             void *data = devices[k]->backend->allocate(devices[k], MEMORY_SCRATCH, bytes);
             ends[k] = flag_conj_if(given[k].conj, flag_packed(data, host));
@@ -111,16 +103,51 @@ static void move_members(flag_call *call, flag_direction direction, flag_view ho
     }
     repack(call, devices[from], given[from], ends[from]);
     if (flag_ok(call))
-        flag_move(call, direction, side_by_side(ends[0]), side_by_side(ends[1]));
+        flag_move(call, direction, flag_folded(ends[0], fold), flag_folded(ends[1], fold));
     repack(call, devices[to], ends[to], given[to]);
     for (int k = 0; k < 2; k++)
         if (ends[k].data != given[k].data && ends[k].data != NULL)
             devices[k]->backend->release(devices[k], MEMORY_SCRATCH, ends[k].data);
 }
 
+/* The m x n x count elements from (i, j) of member k on, as far as v has them. */
+static flag_view piece_of(flag_view v, FLAG_Dim i, FLAG_Dim j, FLAG_Dim k, FLAG_Dim m, FLAG_Dim n,
+                          FLAG_Dim count)
+{
+    return flag_block(flag_members(v, k, flag_min(count, v.count - k)), i, j, flag_min(m, v.m - i),
+                      flag_min(n, v.n - j));
+}
+
+/* A batch crosses the bus as one matrix, in the order of the host's memory, since a GPU rearranges
+   far faster. If either side must be packed, it goes in pieces. */
+static void move_members(flag_call *call, flag_direction direction, flag_view host,
+                         flag_view resident)
+{
+    const flag_order order = flag_order_of(flag_axes_of(host));
+    host = flag_reordered(host, order);
+    resident = flag_reordered(resident, order);
+    for (flag_fold fold = MEMBERS_AS_COLUMNS; fold <= MEMBERS_SIDE_BY_SIDE; fold++) {
+        if (folds_by_columns(host, fold) && folds_by_columns(resident, fold)) {
+            move_folded(call, direction, host, resident, fold);
+            return;
+        }
+    }
+
+    const flag_fold fold =
+        folds_by_columns(host, MEMBERS_AS_COLUMNS) ? MEMBERS_AS_COLUMNS : MEMBERS_SIDE_BY_SIDE;
+    const FLAG_Dim room = REPACK_BYTES / flag_type_size(host.type);
+    const FLAG_Dim m = flag_min(host.m, room), n = flag_min(host.n, room / m);
+    const FLAG_Dim count = room / (m * n);
+    for (FLAG_Dim k = 0; k < host.count; k += count)
+        for (FLAG_Dim j = 0; j < host.n; j += n)
+            for (FLAG_Dim i = 0; i < host.m && flag_ok(call); i += m)
+                move_folded(call, direction, piece_of(host, i, j, k, m, n, count),
+                            piece_of(resident, i, j, k, m, n, count), fold);
+}
+
 void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_view resident)
 {
-    if (!flag_ok(call) || flag_is_empty(host))
+    if (!flag_check_writable(call, direction == UPLOAD ? resident : host) || flag_is_empty(host))
         return;
     flag_plan_settle(call->context);
     host = flag_conj_if(resident.conj, host);
@@ -131,14 +158,14 @@ void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_v
         run(call, &(flag_op){.kind = OP_COPY, .a = from, .c = to});
         return;
     }
+    if (flag_is_batch(resident)) {
+        move_members(call, direction, host, resident);
+        return;
+    }
 
     if (runs_along_rows(resident)) {
         host = flag_transposed(host);
         resident = flag_transposed(resident);
-    }
-    if (flag_is_batch(resident)) {
-        move_members(call, direction, host, resident);
-        return;
     }
     count(call->context, direction, host);
     if (host.conj || !flag_is_by_columns(host)) {
@@ -158,7 +185,8 @@ void flag_move_region(flag_call *call, flag_direction direction, flag_view host,
         region = flag_region_transposed(region);
     }
     const bool is_plain = flag_is_by_columns(host) && flag_is_by_columns(resident) && !host.conj &&
-                          !resident.conj && !resident.foreign && !flag_is_batch(resident);
+                          !resident.conj && !resident.foreign && host.count == 0 &&
+                          resident.count == 0;
     if (!flag_ok(call) || !is_plain || flag_dense_bytes(host) < LARGE_MOVE_BYTES ||
         (region != REGION_LOWER && region != REGION_UPPER) || host.m != host.n ||
         call->context->device.backend->move_triangle == NULL) {
@@ -217,6 +245,7 @@ static void move_staged(flag_call *call, flag_device *lane, flag_direction direc
 
 void flag_run_on_cpu(flag_call *call, flag_op op)
 {
+    flag_check_members(call, op.c);
     const size_t block_bytes = op.c.foreign ? 0 : flag_dense_bytes(op.c);
     char *buffer = staging(call, block_bytes + flag_dense_bytes(op.a));
     if (!flag_ok(call))

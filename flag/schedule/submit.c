@@ -1,5 +1,6 @@
 #include "submit.h"
 
+#include "backend/layout.h"
 #include "core/context.h"
 #include "core/operand.h"
 #include "hazard.h"
@@ -44,8 +45,7 @@ static flag_view stand_in(flag_call *call, flag_view v, flag_region region)
     if (data == NULL)
         flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes for a copy of an operand",
                        flag_dense_bytes(v));
-    const flag_view scratch = v.rs <= v.cs ? flag_packed(data, v)
-                                           : flag_transposed(flag_packed(data, flag_transposed(v)));
+    const flag_view scratch = flag_packed_in_order(data, v);
     copy(call, v, scratch, region);
     return flag_conj_if(v.conj, scratch);
 }
@@ -111,6 +111,8 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
         flag_check_members(call, op.c);
     if (flag_has_effect(op.kind, WRITES_A) && op.a.data != NULL)
         flag_check_members(call, op.a);
+    if (flag_has_effect(op.kind, WRITES_B) && op.b.data != NULL)
+        flag_check_members(call, op.b);
     if (!flag_ok(call) || flag_is_empty(op.c))
         return call->error;
     if (band_is_out_of_reach(&op)) {
@@ -118,7 +120,7 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
         return call->error;
     }
     if (op.kind == OP_COPY && op.region == REGION_ALL && !op.banded &&
-        op.a.foreign != op.c.foreign && op.a.count == op.c.count) {
+        op.a.foreign != op.c.foreign && flag_is_batch(op.a) == flag_is_batch(op.c)) {
         move_across(call, op.a, op.c, REGION_ALL);
         return call->error;
     }

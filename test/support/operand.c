@@ -38,11 +38,15 @@ typedef struct crowd {
     FLAG_Dim count, subject;
 } crowd;
 
-/* The frame has one spare line on each side of the view. Its element `offset + i * rs + j * cs` is
-   the view's (i, j). */
+/* The frames of attached members follow each other, or take turns by lines or by elements. */
+typedef enum mixture { APART, BY_LINES, BY_ELEMENTS } mixture;
+
+/* The frame has one spare line on each side of the view. Its element `offset + i * rs + j * cs +
+   k * ms` is the (i, j) of member k. */
 typedef struct frame {
     const plan *plan;
-    FLAG_Dim line, lines, offset, rs, cs;
+    FLAG_Dim line, lines, offset, rs, cs, ms;
+    mixture mixture;
     crowd crowd;
     void *image;     /* the frames of all members in host memory */
     FLAG_Obj object; /* the frame itself, unless the image is */
@@ -99,12 +103,22 @@ static frame frame_around(const plan *p, FLAG_Dim m, FLAG_Dim n)
     const FLAG_Dim used = p->margin + (p->by_rows ? n : m) * p->step;
     const FLAG_Dim line =
         p->margin == ALIGNMENT ? (used / ALIGNMENT + 1) * ALIGNMENT : (used + 1) | 1;
+    const FLAG_Dim lines = (p->by_rows ? m : n) + 2;
+    const mixture mixed = next_crowd.count > 1 && p->home != OBJECT
+                              ? (mixture)chance_between(APART, BY_ELEMENTS)
+                              : APART;
+    const FLAG_Dim along = mixed == BY_ELEMENTS ? next_crowd.count : 1;
+    const FLAG_Dim across = mixed == APART ? line : line * next_crowd.count;
     return (frame){.plan = p,
                    .line = line,
-                   .lines = (p->by_rows ? m : n) + 2,
-                   .offset = line + p->margin,
-                   .rs = p->by_rows ? line : p->step,
-                   .cs = p->by_rows ? p->step : line,
+                   .lines = lines,
+                   .offset = across + p->margin * along,
+                   .rs = p->by_rows ? across : p->step * along,
+                   .cs = p->by_rows ? p->step * along : across,
+                   .ms = mixed == APART      ? line * lines
+                         : mixed == BY_LINES ? line
+                                             : 1,
+                   .mixture = mixed,
                    .crowd = next_crowd};
 }
 
@@ -115,7 +129,7 @@ static FLAG_Dim members(const frame *f)
 
 static FLAG_Dim position(const frame *f, FLAG_Dim i, FLAG_Dim j, FLAG_Dim k)
 {
-    return f->offset + i * f->rs + j * f->cs + k * f->line * f->lines;
+    return f->offset + i * f->rs + j * f->cs + k * f->ms;
 }
 
 /* Hands the image to the library, and returns the view. */
@@ -133,7 +147,7 @@ static FLAG_Obj install(frame *f, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
     }
     memory += (size_t)f->offset * type_size(type);
     if (p->home != OBJECT)
-        return count > 0 ? scratch_attached_batch(type, m, n, count, memory, f->rs, f->cs, size)
+        return count > 0 ? scratch_attached_batch(type, m, n, count, memory, f->rs, f->cs, f->ms)
                          : scratch_attached(type, m, n, memory, f->rs, f->cs);
     return p->by_rows ? FLAG_Obj_transposed(FLAG_Obj_view(f->object, p->margin, 1, n, m))
                       : FLAG_Obj_view(f->object, p->margin, 1, m, n);
@@ -177,10 +191,12 @@ void expect(operand *A, dense value)
 /* Names the operands of the case in the order in which they were placed, and marks A. */
 static const char *roll_call(const operand *A)
 {
+    static const char *const mixtures[] = {"", ", interleaved by lines", ", interleaved"};
     const char *text = "";
     for (const operand *B = newest; B != NULL; B = B->older)
-        text = scratch_text("%s%ld x %ld in %s%s%s", B == A ? "=> " : "", B->value.m, B->value.n,
-                            B->frame->plan->name, B == newest ? "" : "; ", text);
+        text = scratch_text("%s%ld x %ld in %s%s%s%s", B == A ? "=> " : "", B->value.m, B->value.n,
+                            B->frame->plan->name, mixtures[B->frame->mixture],
+                            B == newest ? "" : "; ", text);
     return text;
 }
 

@@ -43,8 +43,8 @@ typedef struct operand {
 operand *place(FLAG_Datatype type, layout where, dense value);
 
 /* From now to the end of the case, each view is a batch of `count` members, each in its own frame.
-   The operand stands for member `subject`, and the others hold other multiples of its value. A
-   count of 0 goes back to lone matrices. */
+   By chance, attached frames interleave. The operand stands for member `subject`, and the others
+   hold other multiples of its value. A count of 0 goes back to lone matrices. */
 void place_in_batches(FLAG_Dim count, FLAG_Dim subject);
 
 /* The same for a few members, by chance. */

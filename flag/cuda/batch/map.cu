@@ -1,19 +1,12 @@
 /* The operations on a batch that need a thread for each element, or for each column. */
 #include "cuda/blas/map.cuh"
 #include "each.cuh"
+#include "elements.h"
 
 namespace flag
 {
 namespace
 {
-
-template <class T>
-struct Elements {
-    FLAG_DEVICE static void apply(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
-    {
-        Map<T>::write(op, value_of<Wide<T>>(op.alpha), {}, Map<T>::read(op, i, j), i, j);
-    }
-};
 
 template <class T>
 struct Root {
@@ -59,7 +52,7 @@ using namespace flag;
 FLAG_Error flag_gpu_batch_map(flag_device *device, const flag_op *op)
 {
     if (op->kind != OP_SQRT)
-        return launch_for_any_type<Elements>(device, *op, op->c.m);
+        return flag_gpu_batch_elements(device, op);
     return with_type(op->c.type,
                      [&](auto t) { return launch_each<Root<decltype(t)>>(device, *op, 1); });
 }
