@@ -77,6 +77,10 @@ SIMULATED_TESTS := $(addprefix $(BUILD)/test/test_,lanes across_steps collect)
 $(SIMULATED_TESTS): $(LIB_OBJECTS)
 $(SIMULATED_TESTS): TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections
 
+# This one asks which views overlap.
+$(BUILD)/test/test_batch_layouts: $(BUILD)/obj/flag/schedule/overlap.o
+$(BUILD)/test/test_batch_layouts: TEST_SUBJECT += $(BUILD)/obj/flag/schedule/overlap.o
+
 # This one shows the reader of cgroups a made-up /proc.
 $(BUILD)/test/test_quota: $(BUILD)/obj/flag/core/quota.o
 $(BUILD)/test/test_quota: TEST_SUBJECT += $(BUILD)/obj/flag/core/quota.o
