@@ -1,4 +1,5 @@
 /* Printing objects. */
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -44,6 +45,16 @@ static void print_element(FILE *file, const char *format, FLAG_Datatype type, do
     }
 }
 
+static void print_rows(FILE *file, const char *format, flag_view a)
+{
+    for (FLAG_Dim i = 0; i < a.m; i++) {
+        for (FLAG_Dim j = 0; j < a.n; j++) {
+            print_element(file, format, a.type, flag_load(a, i, j));
+            fputc(j + 1 < a.n ? ' ' : '\n', file);
+        }
+    }
+}
+
 static flag_view fetch_band(flag_call *call, FLAG_Obj A)
 {
     const flag_band a = flag_band_matrix(call, "A", A);
@@ -66,7 +77,7 @@ static flag_view fetch(flag_call *call, FLAG_Obj A)
     const bool constant = FLAG_Obj_datatype(A) == FLAG_CONSTANT;
     const flag_view a =
         constant ? flag_dense(NULL, FLAG_DOUBLE_COMPLEX, 1, 1) : flag_object(call, "A", A);
-    flag_view copy = flag_dense(flag_heap_allocate(flag_dense_bytes(a)), a.type, a.m, a.n);
+    flag_view copy = flag_packed(flag_heap_allocate(flag_dense_bytes(a)), a);
     if (copy.data == NULL) {
         flag_call_fail(call, FLAG_ERROR_MEMORY, "no host memory for a copy of A");
     } else if (constant) {
@@ -83,7 +94,7 @@ static flag_view fetch(flag_call *call, FLAG_Obj A)
 static FLAG_Error show(const char *name, FILE *file, const char *before, FLAG_Obj A,
                        const char *format, const char *after)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     if (!flag_check_pointer(&call, "file", file) || !flag_check_pointer(&call, "before", before) ||
         !flag_check_pointer(&call, "format", format) || !flag_check_pointer(&call, "after", after))
         return call.error;
@@ -97,11 +108,10 @@ static FLAG_Error show(const char *name, FILE *file, const char *before, FLAG_Ob
         flag_counts_as_band(flag_unwrap(A)) ? fetch_band(&call, A) : fetch(&call, A);
     if (flag_ok(&call)) {
         fprintf(file, "%s\n", before);
-        for (FLAG_Dim i = 0; i < a.m; i++) {
-            for (FLAG_Dim j = 0; j < a.n; j++) {
-                print_element(file, format, a.type, flag_load(a, i, j));
-                fputc(j + 1 < a.n ? ' ' : '\n', file);
-            }
+        for (FLAG_Dim k = 0; k < flag_member_count(a); k++) {
+            if (flag_is_batch(a))
+                fprintf(file, "member %" PRId64 ":\n", k);
+            print_rows(file, format, flag_member(a, k));
         }
         fprintf(file, "%s\n", after);
         if (fflush(file) != 0 || ferror(file))

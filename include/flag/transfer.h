@@ -27,7 +27,8 @@ FLAG_API FLAG_Error FLAG_Copy_object_to_buffer(FLAG_Trans trans, FLAG_Dim i, FLA
 FLAG_API FLAG_Error FLAG_Obj_get_scalar(FLAG_Obj alpha, double *re, double *im);
 
 /* Prints `before`, the rows of A, and `after`, each on a line. `format` is a printf format with
-   one conversion for a double, such as "%9.3f"; for FLAG_INT it may be "%d". */
+   one conversion for a double, such as "%9.3f"; for FLAG_INT it may be "%d". The rows of
+   each member of a batch follow a line such as "member 0:". */
 FLAG_API FLAG_Error FLAG_Obj_show(const char *before, FLAG_Obj A, const char *format,
                                   const char *after);
 FLAG_API FLAG_Error FLAG_Obj_fshow(FILE *file, const char *before, FLAG_Obj A, const char *format,

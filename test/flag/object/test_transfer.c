@@ -162,6 +162,11 @@ TEST(matrices_print_by_rows)
                         "A = [\n1 + 2i\n-3 - 6i\n];\n");
     assert_string_equal(shown(scratch_object(FLAG_DOUBLE, 0, 3), "%g"), "A = [\n];\n");
     assert_string_equal(shown(FLAG_ONE_HALF, "%g%%"), "A = [\n0.5%\n];\n");
+
+    double members[] = {1, 2, -1, 3, 4};
+    assert_string_equal(shown(scratch_attached_batch(FLAG_DOUBLE, 1, 2, 2, members, 1, 1, 3), "%g"),
+                        "A = [\nmember 0:\n1 2\nmember 1:\n3 4\n];\n");
+    assert_string_equal(shown(scratch_batch(FLAG_INT, 2, 2, 0), "%d"), "A = [\n];\n");
 }
 
 TEST(a_format_that_does_not_suit_prints_nothing)
