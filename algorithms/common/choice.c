@@ -97,15 +97,20 @@ static flag_choice built_in(const flag_call *call, flag_problem problem)
     }
 }
 
-/* A batch is a single leaf, which recurses where its members need that. */
-static flag_choice for_batch(flag_tunable operation, FLAG_Obj A)
+/* A batch is a single leaf, which recurses where its members need that. Those of the inverses have
+   a limit. */
+static flag_choice for_batch(const flag_call *call, flag_tunable operation, FLAG_Obj A)
 {
     static const int right_looking[TUNABLES] = {[TUNABLE_CHOL] = VARIANT_chol_blk_var3,
                                                 [TUNABLE_LU] = VARIANT_lu_blk_var5,
                                                 [TUNABLE_LU_NOPIV] = VARIANT_lu_nopiv_blk_var5,
-                                                [TUNABLE_QR] = VARIANT_qr_blk_var2};
+                                                [TUNABLE_QR] = VARIANT_qr_blk_var2,
+                                                [TUNABLE_TRINV] = VARIANT_trinv_blk_var3,
+                                                [TUNABLE_TTMM] = VARIANT_ttmm_blk_var1,
+                                                [TUNABLE_SPDINV] = VARIANT_composed};
+    const bool inverts = operation == TUNABLE_TRINV || operation == TUNABLE_TTMM;
     return (flag_choice){.variant = right_looking[operation],
-                         .nb = flag_max(FLAG_Obj_min_dim(A), 1),
+                         .nb = inverts ? inverse_width(call) : flag_max(FLAG_Obj_min_dim(A), 1),
                          .strategy = FLAG_STRATEGY_DEVICE};
 }
 
@@ -164,14 +169,14 @@ flag_problem flag_problem_of(flag_tunable operation, FLAG_Obj A)
 
 flag_choice flag_default_choice(const flag_call *call, flag_tunable operation, FLAG_Obj A)
 {
-    return FLAG_Obj_is_batch(A) ? for_batch(operation, A)
+    return FLAG_Obj_is_batch(A) ? for_batch(call, operation, A)
                                 : built_in(call, flag_problem_of(operation, A));
 }
 
 flag_chosen flag_choose(const flag_call *call, flag_tunable operation, FLAG_Obj A)
 {
     const flag_choice choice = FLAG_Obj_is_batch(A)
-                                   ? for_batch(operation, A)
+                                   ? for_batch(call, operation, A)
                                    : flag_choice_for(call, flag_problem_of(operation, A));
     return (flag_chosen){
         choice, flag_adopt_schedule(call, (flag_schedule){choice.strategy, choice.lookahead})};

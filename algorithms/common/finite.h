@@ -15,4 +15,12 @@ void flag_check_factor(flag_call *call, FLAG_Obj F);
    right-hand sides, has spread to it. A member's failure is kept by F, or by X if F is no batch. */
 void flag_check_solution(flag_call *call, FLAG_Obj F, FLAG_Obj X);
 
+/* Whether there is cause to go on after a step on A with this outcome. In a batch, a numerical
+   failure leaves the other members to serve. */
+static inline bool flag_goes_on(FLAG_Obj A, FLAG_Error outcome)
+{
+    return outcome == FLAG_SUCCESS ||
+           (FLAG_Obj_is_batch(A) && outcome >= FLAG_ERROR_NOT_POSITIVE_DEFINITE);
+}
+
 #endif

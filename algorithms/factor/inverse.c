@@ -1,5 +1,6 @@
 /* The inverses that users call. */
 #include "common/choice.h"
+#include "common/chunk.h"
 #include "common/finite.h"
 #include "common/staged.h"
 #include "common/triangle.h"
@@ -11,10 +12,10 @@ static flag_loop *const variants[] = {TRINV_VARIANTS(VARIANT_FUNCTION, SKIP_VARI
                                           TTMM_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
 
 /* The variants read the diagonal, so ones stand in for it meanwhile. */
-static void invert_unit(flag_call *call, FLAG_Obj L)
+static void invert_with_ones(flag_call *call, FLAG_Obj L)
 {
     const FLAG_Obj diagonal = FLAG_Obj_diagonal(L, 0);
-    FLAG_Obj kept = flag_workspace(call, FLAG_Obj_datatype(L), FLAG_Obj_length(L), 1);
+    FLAG_Obj kept = flag_member_workspace(call, call->type, FLAG_Obj_length(L), 1);
     if (!flag_ok(call))
         return;
     if (FLAG_Copy(diagonal, kept) == FLAG_SUCCESS) {
@@ -23,6 +24,13 @@ static void invert_unit(flag_call *call, FLAG_Obj L)
         FLAG_Copy(kept, diagonal);
     }
     FLAG_Obj_free(&kept);
+}
+
+static void invert_unit(flag_call *call, FLAG_Obj L)
+{
+    for (flag_chunk c = flag_first_chunk(call, L, FLAG_Obj_length(L)); flag_has_chunk(&c);
+         flag_next_chunk(&c))
+        invert_with_ones(&c.call, flag_chunk_of(&c, L));
     flag_check_elements(call, L, REGION_STRICTLY_LOWER);
 }
 
@@ -37,7 +45,7 @@ static void invert(flag_call *call, FLAG_Obj L)
 FLAG_Error FLAG_Trinv(FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Obj A)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
     if (FLAG_CHECK_CONSTANT(&call, diag, FLAG_NONUNIT_DIAG, FLAG_UNIT_DIAG)) {
         if (diag == FLAG_UNIT_DIAG)
@@ -51,7 +59,7 @@ FLAG_Error FLAG_Trinv(FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Obj A)
 FLAG_Error FLAG_Ttmm(FLAG_Uplo uplo, FLAG_Obj A)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
     if (flag_ok(&call))
         flag_run_chosen(&call, TUNABLE_TTMM, variants, L);
@@ -62,8 +70,8 @@ FLAG_Error FLAG_Ttmm(FLAG_Uplo uplo, FLAG_Obj A)
 
 static bool invert_by_calls(FLAG_Obj L)
 {
-    if (FLAG_Chol(FLAG_LOWER_TRIANGULAR, L) != FLAG_SUCCESS ||
-        FLAG_Trinv(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, L) != FLAG_SUCCESS)
+    if (!flag_goes_on(L, FLAG_Chol(FLAG_LOWER_TRIANGULAR, L)) ||
+        !flag_goes_on(L, FLAG_Trinv(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, L)))
         return false;
     FLAG_Ttmm(FLAG_LOWER_TRIANGULAR, L);
     return true;
@@ -84,7 +92,7 @@ static bool invert_by_loops(flag_call *call, FLAG_Obj L, FLAG_Dim nb)
 FLAG_Error FLAG_SPDinv(FLAG_Uplo uplo, FLAG_Obj A)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
     if (flag_ok(&call)) {
         const flag_chosen chosen = flag_choose(&call, TUNABLE_SPDINV, L);

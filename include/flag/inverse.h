@@ -1,5 +1,8 @@
 /* Inverses of triangular and of Hermitian positive definite matrices. Each call but the last
-   overwrites one triangle of a square A, and neither reads nor changes the other. */
+   overwrites one triangle of a square A, and neither reads nor changes the other.
+
+   A may be a batch. FLAG_SPDinv starts a new status for its members. FLAG_Trinv takes them for
+   factors, so one that has failed before keeps that status. */
 #ifndef FLAG_INVERSE_H
 #define FLAG_INVERSE_H
 

@@ -309,6 +309,69 @@ TEST(the_lu_variant_takes_its_block_size_from_its_workspace)
     }
 }
 
+/* ---- Batches ---- */
+
+/* The other members are multiples of the subject, which need not be positive. */
+TEST(the_algorithms_take_a_batch)
+{
+    static const FLAG_Dim orders[] = {0, 1, 3, 12, 33, 70};
+    for (size_t k = 0; k < COUNT(orders); k++) {
+        const FLAG_Dim n = orders[k];
+        FOR_EACH_TYPE (type) {
+            FOR_EACH_SUBJECT (s)
+                if (s->how.algorithm != NULL) {
+                    place_in_any_batches();
+                    run_and_check(s, type, any_uplo(), any_layout(), n, 0);
+                }
+            place_in_any_batches();
+            const operand *A = place(type, any_layout(), random_dense(n, n));
+            const FLAG_Obj p = place(FLAG_INT, any_layout(), filled(n, 1, 0))->view;
+            assert_success(FLAG_LU_piv(A->view, p));
+            assert_success(FLAG_LU_piv_inverse(A->view, p));
+            assert_inverses(type, fetch(A), A->value);
+            scratch_release();
+        }
+    }
+}
+
+/* On the host the members fill several chunks. In host memory a failure shows early. */
+TEST(a_member_without_an_inverse_leaves_the_others_theirs)
+{
+    enum { N = 20, MEMBERS = 100, SINGULAR = 93, OVERFLOWING = 96 };
+    for (int round = 0; round < 4; round++) {
+        const bool by_lu = round % 2 == 1;
+        double *memory = scratch_memory(sizeof *memory * N * N * MEMBERS);
+        const FLAG_Obj A = round < 2 ? scratch_batch(FLAG_DOUBLE, N, N, MEMBERS)
+                                     : scratch_attached_batch(FLAG_DOUBLE, N, N, MEMBERS, memory, 1,
+                                                              N, (FLAG_Dim)N * N);
+        const FLAG_Obj p = scratch_batch(FLAG_INT, N, 1, MEMBERS);
+        const FLAG_Obj pivot = FLAG_Obj_view(A, 4, 4, 1, 1);
+        const operand *S =
+            place(FLAG_DOUBLE, ODD_ROWS,
+                  hermitian(FLAG_LOWER_TRIANGULAR, positive_definite(FLAG_LOWER_TRIANGULAR, N)));
+        assert_success(FLAG_Copy(S->view, A));
+        assert_success(FLAG_Set_to_identity(FLAG_Obj_members(A, SINGULAR, 4)));
+        assert_success(FLAG_Set(FLAG_ZERO, FLAG_Obj_member(pivot, SINGULAR)));
+        assert_success(FLAG_Set(FLAG_Scalar(1e-310), FLAG_Obj_member(pivot, OVERFLOWING)));
+
+        const FLAG_Error code = by_lu ? FLAG_ERROR_SINGULAR : FLAG_ERROR_NOT_POSITIVE_DEFINITE;
+        if (by_lu)
+            assert_failure(FLAG_LU_piv(A, p), code, 5);
+        assert_error(by_lu ? FLAG_LU_piv_inverse(A, p) : FLAG_SPDinv(FLAG_LOWER_TRIANGULAR, A),
+                     code, "column 5 in member 93");
+        FLAG_Error codes[MEMBERS];
+        assert_success(FLAG_Batch_status(A, codes, NULL));
+        for (int k = 0; k < MEMBERS; k++)
+            assert_int_equal(codes[k], k == SINGULAR      ? code
+                                       : k == OVERFLOWING ? FLAG_ERROR_SINGULAR
+                                                          : FLAG_SUCCESS);
+        for (int k = 0; k < MEMBERS; k += MEMBERS - 1)
+            assert_inverses(FLAG_DOUBLE, S->value,
+                            hermitian(FLAG_LOWER_TRIANGULAR, contents(FLAG_Obj_member(A, k))));
+        scratch_release();
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -325,6 +388,8 @@ int main(int argc, char **argv)
         library_test(bad_arguments_are_refused),
         library_test(strategies_move_what_they_should),
         library_test(the_lu_variant_takes_its_block_size_from_its_workspace),
+        library_test(the_algorithms_take_a_batch),
+        library_test(a_member_without_an_inverse_leaves_the_others_theirs),
     };
     return RUN_TESTS(tests, argc, argv);
 }
