@@ -64,6 +64,7 @@ static inline flag_kernel *flag_kernel_for(const flag_kernels *table, flag_op_ki
     return flag_is_elementwise(kind) ? table->elementwise : table->of[kind];
 }
 
+struct flag_accuracy_op;
 struct flag_cg_kernels;
 struct flag_cg_op;
 struct flag_simplex_op;
@@ -124,6 +125,7 @@ typedef struct flag_backend {
     FLAG_Error (*simplex)(flag_device *device, const struct flag_simplex_op *op);
     FLAG_Error (*stepwise)(flag_device *device, const struct flag_stepwise_op *op);
     FLAG_Error (*cg)(flag_device *device, const struct flag_cg_op *op);
+    FLAG_Error (*accuracy)(flag_device *device, const struct flag_accuracy_op *op);
 
     /* By the chosen teaching kernel: OP_AXPY on columns, or c := a b as an OP_GEMM for a column b,
        where a is square or a single row. */

@@ -265,5 +265,6 @@ const flag_backend flag_cuda_backend = {
     .simplex = flag_gpu_simplex,
     .stepwise = flag_gpu_stepwise,
     .cg = flag_gpu_cg,
+    .accuracy = flag_gpu_accuracy,
     .teach = flag_gpu_teach,
 };

@@ -206,7 +206,8 @@ flag_kernel flag_gpu_window;
 bool flag_gpu_window_fits(const flag_device *device, const flag_op *op);
 bool flag_gpu_tiled_chol_fits(const flag_device *device, const flag_op *op);
 
-/* The steps of simplex.h, stepwise.h and cg.h */
+/* The steps of simplex.h, stepwise.h, cg.h and accuracy.h */
+FLAG_Error flag_gpu_accuracy(flag_device *device, const struct flag_accuracy_op *op);
 FLAG_Error flag_gpu_simplex(flag_device *device, const struct flag_simplex_op *op);
 FLAG_Error flag_gpu_stepwise(flag_device *device, const struct flag_stepwise_op *op);
 FLAG_Error flag_gpu_cg(flag_device *device, const struct flag_cg_op *op);

@@ -210,5 +210,6 @@ const flag_backend flag_host_backend = {
     .simplex = flag_host_simplex,
     .stepwise = flag_host_stepwise,
     .cg = flag_host_cg,
+    .accuracy = flag_host_accuracy,
     .teach = flag_host_teach,
 };

@@ -31,7 +31,8 @@ flag_kernel flag_host_band_reduce, flag_host_band_gemm, flag_host_band_factor, f
     flag_host_band_unswap, flag_host_band_solve;
 bool flag_host_fuses_band(const flag_device *device, const flag_op *op);
 
-/* The steps of simplex.h, stepwise.h and cg.h */
+/* The steps of simplex.h, stepwise.h, cg.h and accuracy.h */
+FLAG_Error flag_host_accuracy(flag_device *device, const struct flag_accuracy_op *op);
 FLAG_Error flag_host_simplex(flag_device *device, const struct flag_simplex_op *op);
 FLAG_Error flag_host_stepwise(flag_device *device, const struct flag_stepwise_op *op);
 FLAG_Error flag_host_cg(flag_device *device, const struct flag_cg_op *op);

@@ -37,6 +37,14 @@ void flag_submit_cg(flag_call *call, const flag_cg_op *op)
     }
 }
 
+void flag_submit_accuracy(flag_call *call, const flag_accuracy_op *op)
+{
+    if (flag_ok(call) && flag_accuracy_jobs(op) > 0) {
+        const step s = begin(call, flag_accuracy_subject(op));
+        end(call, s, s.device->backend->accuracy(s.device, op));
+    }
+}
+
 void flag_submit_stepwise(flag_call *call, flag_stepwise_op op, FLAG_Dim steps)
 {
     if (!flag_ok(call))

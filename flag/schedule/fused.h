@@ -3,6 +3,7 @@
 #ifndef FLAG_FUSED_H
 #define FLAG_FUSED_H
 
+#include "backend/accuracy.h"
 #include "backend/cg.h"
 #include "backend/simplex.h"
 #include "backend/stepwise.h"
@@ -10,6 +11,7 @@
 
 void flag_submit_simplex(flag_call *call, const flag_simplex_op *op);
 void flag_submit_cg(flag_call *call, const flag_cg_op *op);
+void flag_submit_accuracy(flag_call *call, const flag_accuracy_op *op);
 
 /* The first choice and then `steps` steps, whose two states take turns. */
 void flag_submit_stepwise(flag_call *call, flag_stepwise_op op, FLAG_Dim steps);
