@@ -1,83 +1,118 @@
 /* Determinants, as logarithms: the product itself overflows at quite small orders. */
-#include <inttypes.h>
 #include <math.h>
 
+#include "common/finite.h"
 #include "common/readback.h"
-#include "core/element.h"
-#include "core/heap.h"
 #include "core/operand.h"
 #include "object/band.h"
+#include "object/batch.h"
+#include "object/workspace.h"
+#include "result.h"
+#include "schedule/move.h"
+#include "step.h"
 
-/* Each exchange of two different rows turns the sign. */
-static double sign_of_exchanges(flag_call *call, flag_view pivots)
+static flag_determinant of_cholesky(flag_call *call, FLAG_Obj A)
 {
-    const flag_view p = flag_read_back(call, pivots);
-    const int32_t *distances = p.data;
-    double sign = 1.0;
-    for (FLAG_Dim j = 0; j < p.m; j++) {
-        if (distances[j] < 0 || j + distances[j] >= p.m)
-            flag_call_fail(call, FLAG_ERROR_ARGUMENT, "pivot %" PRId64 " is out of range", j + 1);
-        if (distances[j] != 0)
-            sign = -sign;
-    }
-    flag_heap_release(p.data);
-    return sign;
+    const flag_view a = flag_band_matrix(call, "A", A).whole;
+    flag_check_square(call, a);
+    return (flag_determinant){.diagonal = flag_diagonal(a), .power = 2.0};
 }
 
-typedef struct determinant {
-    double logarithm;
-    double complex phase;
-} determinant;
-
-/* Of `sign` times the product of the diagonal of a. */
-static determinant multiply_diagonal(flag_call *call, flag_view a, double sign)
+static flag_determinant of_lu(flag_call *call, FLAG_Obj A, FLAG_Obj p)
 {
-    const flag_view diagonal = flag_read_back(call, flag_diagonal(a));
-    determinant d = {0.0, sign};
-    for (FLAG_Dim j = 0; j < diagonal.m; j++) {
-        const double complex pivot = flag_load(diagonal, j, 0);
-        d.logarithm += log(cabs(pivot));
-        d.phase *= pivot / cabs(pivot);
+    const flag_view a = flag_band_matrix(call, "A", A).whole;
+    flag_check_square(call, a);
+    return (flag_determinant){
+        .diagonal = flag_diagonal(a), .pivots = flag_pivots_of(call, p, a), .power = 1.0};
+}
+
+static void find(flag_call *call, FLAG_Obj A, flag_determinant d)
+{
+    flag_copies copies = {0};
+    d.diagonal = flag_reach_input(call, &copies, d.diagonal);
+    d.pivots = flag_reach_input(call, &copies, d.pivots);
+    d.logarithm = flag_reach_result(call, &copies, d.logarithm);
+    d.phase = flag_reach_result(call, &copies, d.phase);
+    flag_queue_step(
+        call, (flag_accuracy_op){DETERMINANT, .failures = flag_failures_of(A), .determinant = d});
+    flag_copies_end(call, &copies);
+}
+
+/* ---- As numbers ---- */
+
+static void find_numbers(flag_call *call, FLAG_Obj A, flag_determinant d, bool is_lu,
+                         double *logdet, double *re, double *im)
+{
+    enum { LOGARITHM, PHASE, STRAY, RESULTS };
+    double found[RESULTS][2] = {{0.0}};
+    flag_check_one_matrix(call);
+    flag_check_pointer(call, "logdet", logdet);
+    FLAG_Obj results = flag_workspace(call, FLAG_DOUBLE_COMPLEX, is_lu ? RESULTS : 1, 1);
+    const flag_view all = flag_resolve(call, "workspace", results);
+    if (flag_ok(call)) {
+        d.logarithm = flag_block(all, LOGARITHM, 0, 1, 1);
+        d.phase = flag_block(all, PHASE, 0, is_lu, 1);
+        d.stray = flag_block(all, STRAY, 0, is_lu, 1);
+        find(call, A, d);
+        flag_move(call, DOWNLOAD, flag_packed(found, all), all);
     }
-    flag_heap_release(diagonal.data);
-    if (!(d.logarithm < INFINITY)) {
+    flag_workspace_free(&results);
+    if (found[STRAY][0] > 0.0)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "pivot %.0f is out of range", found[STRAY][0]);
+    if (!flag_catch_up(call))
+        return;
+
+    *logdet = found[LOGARITHM][0];
+    if (re != NULL)
+        *re = found[PHASE][0];
+    if (im != NULL)
+        *im = flag_type_is_complex(call->type) ? found[PHASE][1] : 0.0;
+    if (isnan(*logdet))
         flag_call_fail(call, FLAG_ERROR_SINGULAR, "a pivot is NaN or infinite");
-        return (determinant){NAN, flag_complex(NAN, NAN)};
-    }
-    d.phase = d.logarithm == -INFINITY ? 0.0 : d.phase / cabs(d.phase);
-    return d;
 }
 
 FLAG_Error FLAG_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, double *logdet, double *re, double *im)
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin(__func__);
-    const flag_view a = flag_band_matrix(&call, "A", A).whole;
-    flag_check_square(&call, a);
-    const flag_view pivots = flag_pivots_of(&call, p, a);
-    flag_check_pointer(&call, "logdet", logdet);
-
-    const determinant d = multiply_diagonal(&call, a, sign_of_exchanges(&call, pivots));
-    if (flag_ok(&call) || isnan(d.logarithm)) {
-        *logdet = d.logarithm;
-        if (re != NULL)
-            *re = creal(d.phase);
-        if (im != NULL)
-            *im = flag_type_is_complex(a.type) ? cimag(d.phase) : 0.0;
-    }
+    flag_call call = flag_call_begin_batched(__func__);
+    find_numbers(&call, A, of_lu(&call, A, p), true, logdet, re, im);
     return flag_scope_close(&scope);
 }
 
 FLAG_Error FLAG_Chol_logdet(FLAG_Obj A, double *logdet)
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin(__func__);
-    const flag_view a = flag_band_matrix(&call, "A", A).whole;
-    flag_check_square(&call, a);
-    flag_check_pointer(&call, "logdet", logdet);
+    flag_call call = flag_call_begin_batched(__func__);
+    find_numbers(&call, A, of_cholesky(&call, A), false, logdet, NULL, NULL);
+    return flag_scope_close(&scope);
+}
 
-    const determinant d = multiply_diagonal(&call, a, 1.0);
-    if (flag_ok(&call) || isnan(d.logarithm))
-        *logdet = 2.0 * d.logarithm;
+/* ---- As objects ---- */
+
+static void find_objects(flag_call *call, FLAG_Obj A, flag_determinant d, FLAG_Obj logdet,
+                         const FLAG_Obj *phase)
+{
+    d.logarithm = flag_result_apart(call, "logdet", logdet, flag_type_real(call->type), d.diagonal);
+    if (phase != NULL) {
+        d.phase = flag_result_apart(call, "phase", *phase, call->type, d.diagonal);
+        flag_check_apart(call, "phase", d.phase, "logdet", d.logarithm);
+    }
+    find(call, A, d);
+    flag_check_view(call, phase != NULL ? d.phase : d.diagonal, flag_keeper(A, logdet));
+}
+
+FLAG_Error FLAG_Batch_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, FLAG_Obj logdet, const FLAG_Obj *phase)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    find_objects(&call, A, of_lu(&call, A, p), logdet, phase);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Batch_Chol_logdet(FLAG_Obj A, FLAG_Obj logdet)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    find_objects(&call, A, of_cholesky(&call, A), logdet, NULL);
     return flag_scope_close(&scope);
 }

@@ -4,16 +4,12 @@
 
 #include "factor/system.h"
 
-/* Of a column, or the most of any. The errors are NaN unless A, b, x and the residual are finite.
- */
-typedef struct flag_accuracy {
-    int steps;
-    double error;  /* the backward error */
-    double excess; /* the same without what underflow in x or in the residual explains */
-} flag_accuracy;
+/* The rows of a real column that gets the most of any column of X, as in a flag_accuracy. */
+enum { REACHED_STEPS, REACHED_ERROR, REACHED_EXCESS, REACHED_FIGURES };
 
-/* Refines those columns of X whose backward error is above `tolerance`, as far as it can. */
-flag_accuracy flag_refine(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X,
-                          double tolerance);
+/* Refines those columns of X whose backward error is above `tolerance`, as far as it can. It ends
+   early if it `waits`, with the same result. */
+void flag_refine(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X, double tolerance,
+                 FLAG_Obj reached, bool waits);
 
 #endif

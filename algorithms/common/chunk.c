@@ -3,18 +3,15 @@
 #include <math.h>
 
 #include "core/settings.h"
+#include "object/workspace.h"
+#include "ops/conditional.h"
 
 /* The workspace may take this part of the largest operand, beyond what fills the device. */
 static const double SHARE = 0.125;
 
-static FLAG_Dim all_members(const flag_call *call)
-{
-    return call->batch_source != NULL ? call->members : 1;
-}
-
 static void count_members(flag_chunk *chunk)
 {
-    chunk->call.members = flag_min(chunk->most, all_members(chunk->whole) - chunk->first);
+    chunk->call.members = flag_min(chunk->most, flag_members_in(chunk->whole) - chunk->first);
 }
 
 flag_chunk flag_first_chunk(flag_call *call, FLAG_Obj largest, FLAG_Dim elements)
@@ -26,7 +23,7 @@ flag_chunk flag_first_chunk(flag_call *call, FLAG_Obj largest, FLAG_Dim elements
                         (double)FLAG_Obj_member_count(largest);
     const FLAG_Dim filling = flag_advise(call).batch_bytes / flag_type_size(call->type);
     const double fitting = ((double)filling + SHARE * held) / (double)flag_max(elements, 1);
-    const double members = (double)flag_max(all_members(call), 1);
+    const double members = (double)flag_max(flag_members_in(call), 1);
     chunk.most = (FLAG_Dim)ceil(members / ceil(members / fmax(floor(fitting), 1.0)));
     count_members(&chunk);
     return chunk;
@@ -48,4 +45,22 @@ void flag_next_chunk(flag_chunk *chunk)
 FLAG_Obj flag_chunk_of(const flag_chunk *chunk, FLAG_Obj A)
 {
     return FLAG_Obj_is_batch(A) ? FLAG_Obj_members(A, chunk->first, chunk->call.members) : A;
+}
+
+FLAG_Obj flag_workspace_for(flag_call *call, FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    return FLAG_Obj_is_batch(A) ? flag_member_workspace(call, type, m, n)
+                                : flag_workspace(call, type, m, n);
+}
+
+void flag_copy_unless(flag_call *call, const int32_t *is_left_out, FLAG_Obj Y, FLAG_Obj X)
+{
+    FLAG_Obj flags = flag_member_workspace(call, FLAG_INT, 1, 1);
+    const flag_view resident = flag_resolve(call, "workspace", flags);
+    flag_move(call, UPLOAD, flag_packed((void *)is_left_out, resident), resident);
+    flag_submit_unless(call, flags,
+                       (flag_op){.kind = OP_COPY,
+                                 .a = flag_resolve(call, "workspace", Y),
+                                 .c = flag_resolve(call, "X", X)});
+    flag_workspace_free(&flags);
 }

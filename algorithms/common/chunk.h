@@ -1,7 +1,7 @@
 /* Taking a batch a few members at a time, so that the workspace stays small beside the operands.
 
-       for (flag_chunk c = flag_first_chunk(call, A, bytes); flag_has_chunk(&c);
-   flag_next_chunk(&c)) work_on(&c.call, flag_chunk_of(&c, A));
+   A loop goes from flag_first_chunk by flag_next_chunk while flag_has_chunk, and works on
+   flag_chunk_of each operand within the chunk's own call.
 
    A call without batches has one chunk. The device counts members from the start of a view, so
    whatever may record a failure belongs outside the loop. */
@@ -12,8 +12,7 @@
 
 typedef struct flag_chunk {
     flag_call *whole;
-    flag_call
-        call; /* for these members alone; its failure ends the loop, and becomes the whole's */
+    flag_call call; /* for these members; its failure ends the loop, and becomes the whole's */
     FLAG_Dim first, most;
 } flag_chunk;
 
@@ -24,5 +23,17 @@ void flag_next_chunk(flag_chunk *chunk);
 
 /* The chunk's members of A. A lone matrix serves them all. */
 FLAG_Obj flag_chunk_of(const flag_chunk *chunk, FLAG_Obj A);
+
+static inline FLAG_Dim flag_members_in(const flag_call *call)
+{
+    return call->batch_source != NULL ? call->members : 1;
+}
+
+/* Workspace that is a batch just if the operand A is. */
+FLAG_Obj flag_workspace_for(flag_call *call, FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m,
+                            FLAG_Dim n);
+
+/* X := Y, but for the members whose element of `is_left_out` is set. It waits. */
+void flag_copy_unless(flag_call *call, const int32_t *is_left_out, FLAG_Obj Y, FLAG_Obj X);
 
 #endif

@@ -29,8 +29,17 @@ void flag_check_factor(flag_call *call, FLAG_Obj F)
     check(call, (flag_op){.c = diagonal, .finite = true}, F);
 }
 
+void flag_check_view(flag_call *call, flag_view v, FLAG_Obj keeper)
+{
+    check(call, (flag_op){.c = v, .finite = true}, keeper);
+}
+
+FLAG_Obj flag_keeper(FLAG_Obj F, FLAG_Obj X)
+{
+    return flag_failures_of(F) != NULL ? F : X;
+}
+
 void flag_check_solution(flag_call *call, FLAG_Obj F, FLAG_Obj X)
 {
-    check(call, (flag_op){.c = flag_resolve(call, "X", X), .finite = true},
-          FLAG_Obj_is_batch(F) ? F : X);
+    flag_check_view(call, flag_resolve(call, "X", X), flag_keeper(F, X));
 }

@@ -1,5 +1,6 @@
 #include "norm.h"
 
+#include "chunk.h"
 #include "core/operand.h"
 #include "object/workspace.h"
 #include "readback.h"
@@ -49,74 +50,106 @@ static double take_norm(flag_call *call, FLAG_Obj *norm)
     return value;
 }
 
-static double read_norm1(flag_call *call, FLAG_Obj A)
+static FLAG_Obj make_norm(flag_call *call)
 {
-    FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
-    if (flag_ok(call))
-        (FLAG_Obj_is_band(A) ? FLAG_Band_norm1 : FLAG_Norm1)(A, norm);
-    return take_norm(call, &norm);
+    return flag_workspace(call, flag_type_real(call->type), 1, 1);
 }
 
-static double norm_by_strips(flag_call *call, structure s, FLAG_Obj A)
+static void find_by_strips(flag_call *call, structure s, FLAG_Obj A, FLAG_Obj norm)
 {
     const FLAG_Dim n = FLAG_Obj_length(A), strips = (n + STRIP_WIDTH - 1) / STRIP_WIDTH;
-    FLAG_Obj W = flag_workspace(call, call->type, n, flag_min(n, STRIP_WIDTH));
-    FLAG_Obj norms = flag_workspace(call, flag_type_real(call->type), 1, strips);
+    FLAG_Obj W = flag_workspace_for(call, A, call->type, n, flag_min(n, STRIP_WIDTH));
+    FLAG_Obj norms =
+        flag_workspace_for(call, A, flag_type_real(call->type), 1, strips > 1 ? strips : 0);
     for (FLAG_Dim k = 0; k < strips && flag_ok(call); k++) {
         const FLAG_Dim j = k * STRIP_WIDTH;
         const FLAG_Obj strip = FLAG_Obj_view(W, 0, 0, n, flag_min(n - j, STRIP_WIDTH));
         expand(s, A, j, strip);
-        FLAG_Norm1(strip, FLAG_Obj_view(norms, 0, k, 1, 1));
+        FLAG_Norm1(strip, strips == 1 ? norm : FLAG_Obj_view(norms, 0, k, 1, 1));
     }
-    const double largest = read_norm1(call, norms);
+    if (strips != 1 && flag_ok(call))
+        FLAG_Norm1(norms, norm);
     flag_workspace_free(&norms);
     flag_workspace_free(&W);
-    return largest;
+}
+
+static void find_structured(flag_call *call, structure s, FLAG_Obj A, FLAG_Obj norm)
+{
+    if (!flag_ok(call))
+        return;
+    const FLAG_Dim n = FLAG_Obj_length(A);
+    if (!FLAG_Obj_is_batch(A)) {
+        find_by_strips(call, s, A, norm);
+        return;
+    }
+    for (flag_chunk c = flag_first_chunk(call, A, n * flag_min(n, STRIP_WIDTH)); flag_has_chunk(&c);
+         flag_next_chunk(&c))
+        find_by_strips(&c.call, s, flag_chunk_of(&c, A), flag_chunk_of(&c, norm));
+}
+
+void flag_find_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj norm)
+{
+    if (flag_ok(call))
+        call->error = (FLAG_Obj_is_band(A) ? FLAG_Band_norm1 : FLAG_Norm1)(
+            flag_transposes(trans) ? FLAG_Obj_transposed(A) : A, norm);
+}
+
+void flag_find_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
+                               FLAG_Obj A, FLAG_Obj norm)
+{
+    if (flag_ok(call) && flag_transposes(trans)) {
+        A = FLAG_Obj_transposed(A);
+        uplo = uplo == FLAG_LOWER_TRIANGULAR ? FLAG_UPPER_TRIANGULAR : FLAG_LOWER_TRIANGULAR;
+    }
+    find_structured(call, (structure){TRIANGULAR, uplo, diag}, A, norm);
+}
+
+void flag_find_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm)
+{
+    find_structured(call, (structure){.kind = HERMITIAN, .uplo = uplo}, A, norm);
+}
+
+void flag_find_skew_norm(flag_call *call, FLAG_Obj A, FLAG_Obj norm)
+{
+    if (FLAG_Obj_is_band(A))
+        flag_band_skew_norm(call, flag_band_matrix(call, "A", A), norm);
+    else
+        find_structured(call, (structure){.kind = SKEW}, A, norm);
+}
+
+void flag_find_any_skew(flag_call *call, FLAG_Obj A, FLAG_Obj skew)
+{
+    if (FLAG_Obj_is_band(A))
+        flag_find_skew_norm(call, A, skew);
+    else
+        flag_submit_norm(call, OP_MAX_SKEW, flag_resolve(call, "A", A), skew);
 }
 
 double flag_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A)
 {
-    return read_norm1(call, flag_transposes(trans) ? FLAG_Obj_transposed(A) : A);
-}
-
-double flag_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
-                            FLAG_Obj A)
-{
-    if (flag_transposes(trans)) {
-        A = FLAG_Obj_transposed(A);
-        uplo = uplo == FLAG_LOWER_TRIANGULAR ? FLAG_UPPER_TRIANGULAR : FLAG_LOWER_TRIANGULAR;
-    }
-    return norm_by_strips(call, (structure){TRIANGULAR, uplo, diag}, A);
-}
-
-double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A)
-{
-    return norm_by_strips(call, (structure){.kind = HERMITIAN, .uplo = uplo}, A);
-}
-
-/* Of A - A^H. */
-static double skew_norm(flag_call *call, FLAG_Obj A)
-{
-    if (!FLAG_Obj_is_band(A))
-        return norm_by_strips(call, (structure){.kind = SKEW}, A);
-    FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
-    flag_band_skew_norm(call, flag_band_matrix(call, "A", A), norm);
+    FLAG_Obj norm = make_norm(call);
+    flag_find_general_norm(call, trans, A, norm);
     return take_norm(call, &norm);
 }
 
 bool flag_is_hermitian(flag_call *call, FLAG_Obj A)
 {
-    if (FLAG_Obj_is_band(A))
-        return skew_norm(call, A) == 0.0;
-    FLAG_Obj skew = flag_workspace(call, flag_type_real(call->type), 1, 1);
-    flag_submit_norm(call, OP_MAX_SKEW, flag_resolve(call, "A", A), skew);
+    FLAG_Obj skew = make_norm(call);
+    flag_find_any_skew(call, A, skew);
     return take_norm(call, &skew) == 0.0;
+}
+
+double flag_skew_of_rounding(FLAG_Datatype type)
+{
+    return SKEW_OF_ROUNDING * flag_epsilon(type);
 }
 
 bool flag_check_hermitian(flag_call *call, FLAG_Obj A, double norm)
 {
-    const double skew = skew_norm(call, A);
-    if (skew > SKEW_OF_ROUNDING * flag_epsilon(call->type) * norm)
+    FLAG_Obj result = make_norm(call);
+    flag_find_skew_norm(call, A, result);
+    const double skew = take_norm(call, &result);
+    if (skew > flag_skew_of_rounding(call->type) * norm)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "Cholesky needs a Hermitian A, but |A - A^H| is %.2g times |A|",
                        skew / norm);
@@ -125,7 +158,7 @@ bool flag_check_hermitian(flag_call *call, FLAG_Obj A, double norm)
 
 double flag_largest_in_band(flag_call *call, flag_band a)
 {
-    FLAG_Obj largest = flag_workspace(call, flag_type_real(call->type), 1, 1);
+    FLAG_Obj largest = make_norm(call);
     flag_band_norm(call, OP_MAX_ABS, a, largest);
     return take_norm(call, &largest);
 }

@@ -1,19 +1,33 @@
 /* 1-norms of the matrices for which a square A stands, with workspace for a strip of columns alone.
-   Each waits, and is NaN if the matrix holds one or the call fails. */
+   Each is NaN if the matrix holds one. */
 #ifndef FLAG_ALGORITHMS_NORM_H
 #define FLAG_ALGORITHMS_NORM_H
 
 #include "object/band.h"
 
+/* ---- Queued, for a matrix or a batch. The result is 1 x 1, of A's real type. ---- */
+
 /* Of op(A), which may be a band. */
-double flag_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A);
+void flag_find_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj norm);
 
 /* Of op of the `uplo` triangle. */
-double flag_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
-                            FLAG_Obj A);
+void flag_find_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
+                               FLAG_Obj A, FLAG_Obj norm);
 
 /* Of the Hermitian matrix that is stored in the `uplo` triangle. */
-double flag_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A);
+void flag_find_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm);
+
+/* Of A - A^H; and whichever of its norms is the quickest. A may be a band. */
+void flag_find_skew_norm(flag_call *call, FLAG_Obj A, FLAG_Obj norm);
+void flag_find_any_skew(flag_call *call, FLAG_Obj A, FLAG_Obj skew);
+
+/* The part of its norm by which a matrix that is Hermitian but for rounding may miss its adjoint.
+ */
+double flag_skew_of_rounding(FLAG_Datatype type);
+
+/* ---- For one matrix. Each waits, and a number is NaN if the call fails. ---- */
+
+double flag_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A);
 
 /* Whether A equals A^H. It may be a band. */
 bool flag_is_hermitian(flag_call *call, FLAG_Obj A);

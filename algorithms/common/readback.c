@@ -24,7 +24,7 @@ bool flag_take_back(flag_call *call, FLAG_Error code)
     return true;
 }
 
-flag_view flag_read_back(flag_call *call, flag_view v)
+flag_view flag_fetch(flag_call *call, flag_view v)
 {
     flag_view host = flag_packed(NULL, v);
     if (flag_ok(call) && !flag_is_empty(v)) {
@@ -34,6 +34,12 @@ flag_view flag_read_back(flag_call *call, flag_view v)
                            flag_dense_bytes(host));
         flag_move(call, DOWNLOAD, host, v);
     }
+    return host;
+}
+
+flag_view flag_read_back(flag_call *call, flag_view v)
+{
+    const flag_view host = flag_fetch(call, v);
     if (flag_catch_up(call))
         return host;
     flag_heap_release(host.data);

@@ -15,6 +15,10 @@ bool flag_take_back(flag_call *call, FLAG_Error code);
 /* A copy of v in host memory, whose `data` goes to flag_heap_release. Empty if the call fails. */
 flag_view flag_read_back(flag_call *call, flag_view v);
 
+/* The same, but a failure that the scope has kept does not fail the call. If that does fail, the
+   copy is undefined. */
+flag_view flag_fetch(flag_call *call, flag_view v);
+
 /* The value of a real scalar, or NaN if the call fails. */
 double flag_read_real(flag_call *call, FLAG_Obj alpha);
 

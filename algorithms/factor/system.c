@@ -70,6 +70,9 @@ void flag_system_solve(flag_call *call, const flag_system *M, bool adjoint, FLAG
     case BY_UNPIVOTED_LU:
         solve_by_lu(M, trans, X);
         break;
+    case BY_TRIANGLE:
+        solve_triangle(M, M->uplo, trans, M->diag, X);
+        break;
     case BY_BAND_LU:
         solve_by_band_lu(call, M, trans, X);
         break;

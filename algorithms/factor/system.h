@@ -2,25 +2,44 @@
 #ifndef FLAG_ALGORITHMS_SYSTEM_H
 #define FLAG_ALGORITHMS_SYSTEM_H
 
-#include "core/call.h"
+#include "common/chunk.h"
 
 typedef enum flag_means {
     BY_CHOL,
     BY_LU,
     BY_UNPIVOTED_LU,
+    BY_TRIANGLE,
     BY_BAND_CHOL,
     BY_BAND_LU,
     BY_PARTITIONS
 } flag_means;
 
-/* A matrix A with its factors F. Cholesky's use `uplo`, and LU's use p and stand for op(A). A band
-   for the partitioned solver has none. */
+/* A matrix A with its factors F. Cholesky's use `uplo`, and LU's use p and stand for op(A). A
+   triangle F uses `uplo` and `diag`, and stands for op(F). A band for the partitioned solver has
+   none. */
 typedef struct flag_system {
     flag_means means;
     FLAG_Uplo uplo;
     FLAG_Trans trans;
+    FLAG_Diag diag;
     FLAG_Obj A, F, p;
 } flag_system;
+
+/* The systems of some members. */
+static inline flag_system flag_system_in(const flag_chunk *chunk, const flag_system *M)
+{
+    flag_system some = *M;
+    some.A = flag_chunk_of(chunk, M->A);
+    some.F = flag_chunk_of(chunk, M->F);
+    some.p = flag_chunk_of(chunk, M->p);
+    return some;
+}
+
+/* Whether a solve divides by the diagonal of F. */
+static inline bool flag_has_pivots(const flag_system *M)
+{
+    return M->means != BY_PARTITIONS && M->diag != FLAG_UNIT_DIAG;
+}
 
 static inline FLAG_Trans flag_adjoint_of(FLAG_Trans trans)
 {
@@ -38,8 +57,7 @@ void flag_system_solve_checked(flag_call *call, const flag_system *M, FLAG_Obj B
 /* R := R - M X. This reads the whole of a band, and one triangle of a dense Hermitian matrix. */
 FLAG_Error flag_system_subtract(const flag_system *M, FLAG_Obj X, FLAG_Obj R);
 
-/* The estimate of FLAG_LU_rcond, within the caller's scope. It is 0 after a zero pivot and NaN if
-   the factors or the norm are not finite, and neither fails the call. */
+/* As flag_estimate_rcond, with numbers. */
 void flag_system_rcond(flag_call *call, const flag_system *M, double norm, double *rcond);
 
 #endif

@@ -10,23 +10,28 @@
 
 static const double HARMFUL_GROWTH = 1024.0;
 
-static FLAG_Error find_largest(flag_call *call, FLAG_Obj F, FLAG_Obj largest)
+FLAG_Error flag_find_largest_of_u(flag_call *call, FLAG_Obj F, FLAG_Obj largest)
 {
     const flag_band f = flag_band_matrix(call, "workspace", F);
     const flag_band u = {.whole = f.whole, .ku = flag_min(f.kl + f.ku, f.above)};
     return flag_band_norm(call, OP_MAX_ABS, u, largest);
 }
 
+double flag_growth(double quotient, double norm)
+{
+    if (!(norm > 0.0 && isfinite(norm)))
+        return 0.0;
+    return isnan(quotient) ? INFINITY : quotient;
+}
+
 double flag_measure_growth(flag_call *call, FLAG_Obj F, double norm)
 {
     FLAG_Obj result = flag_workspace(call, flag_type_real(call->type), 1, 1);
     double largest = 0.0;
-    if (find_largest(call, F, result) == FLAG_SUCCESS)
+    if (flag_find_largest_of_u(call, F, result) == FLAG_SUCCESS)
         call->error = FLAG_Obj_get_scalar(result, &largest, NULL);
     flag_workspace_free(&result);
-    if (!(norm > 0.0 && isfinite(norm)))
-        return 0.0;
-    return isnan(largest) ? INFINITY : largest / norm;
+    return flag_growth(largest / norm, norm);
 }
 
 /* The device compares by a product that overflows. */
@@ -34,7 +39,7 @@ void flag_check_growth(flag_call *call, FLAG_Obj A, FLAG_Obj F)
 {
     const FLAG_Datatype real = flag_type_real(call->type);
     FLAG_Obj growth = flag_workspace(call, real, 1, 1), norm = flag_workspace(call, real, 1, 1);
-    if (find_largest(call, F, growth) == FLAG_SUCCESS) {
+    if (flag_find_largest_of_u(call, F, growth) == FLAG_SUCCESS) {
         FLAG_Band_norm1(A, norm);
         FLAG_Inv_scal(norm, growth);
         FLAG_Scal(FLAG_Scalar((real == FLAG_FLOAT ? FLT_MAX : DBL_MAX) / HARMFUL_GROWTH), growth);

@@ -8,8 +8,14 @@
 /* Only special matrices have more. */
 #define FLAG_LARGE_GROWTH 8.0
 
-/* Call it before the verdict of LU, whose failure the growth may have caused. Gives 0 for a norm
-   that is zero or not finite. */
+/* Queues the search for that element. */
+FLAG_Error flag_find_largest_of_u(flag_call *call, FLAG_Obj F, FLAG_Obj largest);
+
+/* The growth for that quotient. It is 0 for a norm that is zero or not finite. */
+double flag_growth(double quotient, double norm);
+
+/* Both, for one matrix. Call it before the verdict of LU, whose failure the growth may have caused.
+ */
 double flag_measure_growth(flag_call *call, FLAG_Obj F, double norm);
 
 /* For asynchronous mode: growth that costs many digits fails like the checks of finite.h. */

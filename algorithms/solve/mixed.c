@@ -4,6 +4,7 @@
 #include "core/constant.h"
 #include "core/operand.h"
 #include "gcr.h"
+#include "members.h"
 #include "object/workspace.h"
 #include "report.h"
 #include "schedule/submit.h"
@@ -68,20 +69,36 @@ static flag_findings fall_back(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_
     return found;
 }
 
+static flag_findings solve_matrix(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B,
+                                  FLAG_Obj X)
+{
+    flag_findings found = flag_no_findings();
+    found.fell_back = 0.0;
+    if (flag_ok(call) && !attempt(call, method, A, B, X, &found) && flag_catch_up(call))
+        found = fall_back(method, A, B, X);
+    flag_catch_up(call);
+    return found;
+}
+
+static FLAG_Error solve_member(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
+                               FLAG_Obj B, FLAG_Obj X, FLAG_Report *report)
+{
+    (void)refinement;
+    return FLAG_Solve_mixed(method, A, B, X, report);
+}
+
 FLAG_Error FLAG_Solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
                             FLAG_Report *report)
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     FLAG_CHECK_CONSTANT(&call, method, FLAG_METHOD_AUTO, FLAG_METHOD_LU);
     if (flag_type_real(flag_check_system(&call, A, B, X).type) != FLAG_DOUBLE)
         flag_call_fail(&call, FLAG_ERROR_TYPE, "A must be of FLAG_DOUBLE or FLAG_DOUBLE_COMPLEX");
-
-    flag_findings found = flag_no_findings();
-    found.fell_back = 0.0;
-    if (flag_ok(&call) && !attempt(&call, method, A, B, X, &found) && flag_catch_up(&call))
-        found = fall_back(method, A, B, X);
-    flag_catch_up(&call);
-    flag_report_fill(report, found);
+    if (call.batch_source != NULL)
+        flag_solve_members(&call, (flag_request){method, FLAG_REFINE, A, B, X, solve_member, true},
+                           NULL, report);
+    else
+        flag_report_fill(report, solve_matrix(&call, method, A, B, X));
     return flag_scope_close(&scope);
 }

@@ -8,6 +8,7 @@
 #include "core/operand.h"
 #include "factor/band_factor.h"
 #include "lstsq/lstsq.h"
+#include "members.h"
 #include "object/workspace.h"
 #include "square.h"
 
@@ -17,19 +18,13 @@ typedef struct equations {
     double norm;
 } equations;
 
-static bool asks_for_qr(FLAG_Method method, FLAG_Obj A)
-{
-    return method == FLAG_METHOD_QR ||
-           (flag_is_open(method) && FLAG_Obj_length(A) != FLAG_Obj_width(A));
-}
-
 static void check_operands(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
     if (FLAG_Obj_is_band(A)) {
         const flag_band a = flag_check_band_system(call, A, B, X);
-        if (!asks_for_qr(method, A))
+        if (!flag_asks_for_qr(method, A))
             flag_check_square(call, a.whole);
-    } else if (asks_for_qr(method, A)) {
+    } else if (flag_asks_for_qr(method, A)) {
         flag_check_least_squares(call, A, B, X);
     } else {
         flag_check_system(call, A, B, X);
@@ -37,16 +32,6 @@ static void check_operands(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG
 }
 
 /* ---- Scaling. A factor that A and B share leaves X as it is. ---- */
-
-/* A power of two that takes matrices of these sizes away from an end of the range, or 1. */
-static double safe_scale(FLAG_Datatype type, double a, double b)
-{
-    const double epsilon = flag_epsilon(type), least = flag_least_safe_norm(type), most = 1 / least;
-    const double small = b > 0.0 ? fmin(a, b) : a, large = fmax(a, b);
-    if (large > most)
-        return a * epsilon > least ? epsilon : 1.0;
-    return small < least && large < most * epsilon * epsilon ? 1 / (epsilon * epsilon) : 1.0;
-}
 
 /* Workspace that holds scale A, and is a band if A is. */
 static FLAG_Obj scaled_copy(flag_call *call, double scale, FLAG_Obj A)
@@ -85,7 +70,7 @@ static flag_findings solve(flag_call *call, FLAG_Method method, FLAG_Refinement 
 {
     flag_findings found = flag_no_findings();
     if (!flag_ok(call) ||
-        (!asks_for_qr(method, e.A) &&
+        (!flag_asks_for_qr(method, e.A) &&
          flag_solve_square(call, method, refinement, e.A, e.norm, e.B, X, &found)))
         return found;
     return solve_by_qr(call, method, e, X);
@@ -98,7 +83,7 @@ static flag_findings solve_in_range(flag_call *call, FLAG_Method method, FLAG_Re
     const double largest = flag_largest_in_band(call, flag_band_matrix(call, "B", B));
     if (!isfinite(largest))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "B holds a NaN or an infinity");
-    const double scale = flag_ok(call) ? safe_scale(call->type, e.norm, largest) : 1.0;
+    const double scale = flag_ok(call) ? flag_safe_scale(call->type, e.norm, largest) : 1.0;
 
     /* Scaling down costs the smallest elements some digits, so it waits for an overflow. */
     if (scale == 1.0 || (scale < 1.0 && isfinite(e.norm))) {
@@ -116,29 +101,57 @@ static flag_findings solve_in_range(flag_call *call, FLAG_Method method, FLAG_Re
     return found;
 }
 
-FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A, FLAG_Obj B,
-                      FLAG_Obj X, FLAG_Report *report)
+static flag_findings solve_matrix(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
+                                  FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
-    const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin(__func__);
-    FLAG_CHECK_CONSTANT(&call, method, FLAG_METHOD_AUTO, FLAG_METHOD_BAND);
-    FLAG_CHECK_CONSTANT(&call, refinement, FLAG_NO_REFINE, FLAG_REFINE);
-    if (method == FLAG_METHOD_BAND && !FLAG_Obj_is_band(A))
-        A = flag_narrowest_band(&call, A);
-    check_operands(&call, method, A, B, X);
-
     /* X is written last, since it may be B, and a failure leaves it as it is. */
-    FLAG_Obj Y = flag_workspace(&call, call.type, FLAG_Obj_length(X), FLAG_Obj_width(X));
+    FLAG_Obj Y = flag_workspace(call, call->type, FLAG_Obj_length(X), FLAG_Obj_width(X));
     const flag_findings found =
-        flag_ok(&call) ? solve_in_range(&call, method, refinement, A, B, Y) : flag_no_findings();
-    if (flag_catch_up(&call))
+        flag_ok(call) ? solve_in_range(call, method, refinement, A, B, Y) : flag_no_findings();
+    if (flag_catch_up(call))
         FLAG_Copy(Y, X);
     flag_workspace_free(&Y);
 
-    if (flag_catch_up(&call) && FLAG_Obj_length(A) == FLAG_Obj_width(A) &&
+    if (flag_catch_up(call) && FLAG_Obj_length(A) == FLAG_Obj_width(A) &&
         found.rcond < flag_least_rcond(A))
-        flag_call_fail(&call, FLAG_WARNING_ILL_CONDITIONED, "%s: rcond is %.2g",
+        flag_call_fail(call, FLAG_WARNING_ILL_CONDITIONED, "%s: rcond is %.2g",
                        FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), found.rcond);
-    flag_report_fill(report, found);
+    return found;
+}
+
+/* One of the two reports is NULL. */
+static FLAG_Error check_and_solve(const char *name, flag_request r, FLAG_Report *each,
+                                  FLAG_Report *worst)
+{
+    const flag_scope scope = flag_scope_open_idle(name);
+    flag_call call = flag_call_begin_batched(name);
+    const FLAG_Method method = r.method;
+    const FLAG_Refinement refinement = r.refinement;
+    FLAG_CHECK_CONSTANT(&call, method, FLAG_METHOD_AUTO, FLAG_METHOD_BAND);
+    FLAG_CHECK_CONSTANT(&call, refinement, FLAG_NO_REFINE, FLAG_REFINE);
+    const bool has_members =
+        FLAG_Obj_is_batch(r.A) || FLAG_Obj_is_batch(r.B) || FLAG_Obj_is_batch(r.X);
+    if (method == FLAG_METHOD_BAND && !FLAG_Obj_is_band(r.A) && !has_members)
+        r.A = flag_narrowest_band(&call, r.A);
+    check_operands(&call, method, r.A, r.B, r.X);
+    if (has_members)
+        flag_solve_members(&call, r, each, worst);
+    else
+        flag_report_fill(each != NULL ? each : worst,
+                         solve_matrix(&call, method, refinement, r.A, r.B, r.X));
     return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A, FLAG_Obj B,
+                      FLAG_Obj X, FLAG_Report *report)
+{
+    const flag_request request = {method, refinement, A, B, X, .alone = FLAG_Solve};
+    return check_and_solve(__func__, request, NULL, report);
+}
+
+FLAG_Error FLAG_Batch_solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A, FLAG_Obj B,
+                            FLAG_Obj X, FLAG_Report *reports)
+{
+    const flag_request request = {method, refinement, A, B, X, .alone = FLAG_Solve};
+    return check_and_solve(__func__, request, reports, NULL);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "accuracy/refine.h"
+#include "backend/accuracy.h"
 #include "backend/band_shape.h"
 #include "common/norm.h"
 #include "common/readback.h"
@@ -28,6 +29,15 @@ double flag_least_rcond(FLAG_Obj A)
     if (FLAG_Obj_datatype_proj_to_real(A) == FLAG_FLOAT)
         return FLT_EPSILON;
     return (double)FLAG_Obj_length(A) * DBL_EPSILON;
+}
+
+double flag_safe_scale(FLAG_Datatype type, double a, double b)
+{
+    const double epsilon = flag_epsilon(type), least = flag_least_safe_norm(type), most = 1 / least;
+    const double small = b > 0.0 ? fmin(a, b) : a, large = fmax(a, b);
+    if (large > most)
+        return a * epsilon > least ? epsilon : 1.0;
+    return small < least && large < most * epsilon * epsilon ? 1 / (epsilon * epsilon) : 1.0;
 }
 
 /* ---- Factoring. Each leaves a failure in the call. ---- */
@@ -113,31 +123,49 @@ static void factor(solver *s, FLAG_Method method)
 
 /* The factors are those of a matrix that lies about growth times epsilon from A. If a singular one
    is as near, they prove nothing about A, not even by a zero pivot. */
-static bool is_spoiled_by_growth(const solver *s)
+bool flag_is_spoiled_by_growth(FLAG_Obj A, double growth, double rcond)
 {
-    const double doubt = s->growth * flag_epsilon(s->call->type) + flag_least_rcond(s->M.A);
-    return s->growth > FLAG_LARGE_GROWTH && !(s->found.rcond > doubt);
+    return growth > FLAG_LARGE_GROWTH &&
+           !(rcond > growth * flag_epsilon(FLAG_Obj_datatype(A)) + flag_least_rcond(A));
 }
 
 /* ---- Solving ---- */
 
-/* Returns false if LU has left an error that refinement cannot mend. Rounding in the residual's
-   sums usually explains the root of their length in epsilons, and at worst their length. */
+/* Rounding in the residual's sums usually explains the root of their length in epsilons, and at
+   worst their length. */
+flag_tolerances flag_tolerances_for(flag_band a, FLAG_Refinement refinement)
+{
+    const double epsilon = flag_epsilon(a.whole.type);
+    const double terms = (double)flag_min(a.whole.n, a.kl + a.ku + 1);
+    return (flag_tolerances){refinement == FLAG_REFINE ? 0.0 : (4.0 + sqrt(terms)) * epsilon,
+                             4.0 * (4.0 + terms) * epsilon};
+}
+
+static flag_accuracy refine(const solver *s, FLAG_Obj B, FLAG_Obj X, double tolerance)
+{
+    double reached[REACHED_FIGURES] = {0.0};
+    FLAG_Obj figures = flag_workspace(s->call, FLAG_DOUBLE, REACHED_FIGURES, 1);
+    flag_refine(s->call, &s->M, B, X, tolerance, figures, true);
+    flag_get_doubles(s->call, figures, reached);
+    flag_workspace_free(&figures);
+    return (flag_accuracy){.error = reached[REACHED_ERROR],
+                           .excess = reached[REACHED_EXCESS],
+                           .steps = (int32_t)reached[REACHED_STEPS]};
+}
+
+/* Returns false if LU has left an error that refinement cannot mend. */
 static bool solve_and_check(solver *s, FLAG_Refinement refinement, FLAG_Obj B, FLAG_Obj X)
 {
-    const double epsilon = flag_epsilon(s->call->type);
-    const double terms = (double)flag_min(s->a.whole.n, s->a.kl + s->a.ku + 1);
-    const double usual = (4.0 + sqrt(terms)) * epsilon, worst = 4.0 * (4.0 + terms) * epsilon;
+    const flag_tolerances tolerances = flag_tolerances_for(s->a, refinement);
     flag_system_solve(s->call, &s->M, false, B, X);
-    const flag_accuracy reached =
-        flag_refine(s->call, &s->M, B, X, refinement == FLAG_REFINE ? 0.0 : usual);
+    const flag_accuracy reached = refine(s, B, X, tolerances.refined);
     if (!flag_catch_up(s->call))
         return true;
     if (refinement == FLAG_REFINE || reached.steps > 0) {
         s->found.steps = reached.steps;
         s->found.backward_error = reached.error;
     }
-    if (reached.excess <= worst)
+    if (reached.excess <= tolerances.accepted)
         return true;
     if (s->growth > (isnan(reached.excess) ? FLAG_LARGE_GROWTH : 0.0))
         return false;
@@ -160,7 +188,7 @@ bool flag_solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refi
                 .found = flag_no_findings()};
     if (flag_ok(call))
         factor(&s, method);
-    bool is_settled = !is_spoiled_by_growth(&s);
+    bool is_settled = !flag_is_spoiled_by_growth(A, s.growth, s.found.rcond);
     if (!is_settled)
         flag_take_back(call, FLAG_ERROR_SINGULAR);
     else if (flag_ok(call))

@@ -1,8 +1,8 @@
 /* Solving a system in one call, and what factors tell about a matrix: its condition, determinant
    and inverse. All matrices but B and X are square, except for least squares.
 
-   These calls decide on the CPU or return numbers to it, so they wait even in asynchronous mode and
-   cannot be captured in a graph. The one exception is FLAG_LU_piv_inverse. */
+   The calls that decide on the CPU or return numbers to it wait even in asynchronous mode, and
+   cannot be captured in a graph. FLAG_LU_piv_inverse and those of the last part do neither. */
 #ifndef FLAG_SOLVE_H
 #define FLAG_SOLVE_H
 
@@ -44,18 +44,29 @@ typedef struct FLAG_Report {
    A band gets the band form of each method, and AUTO then reports FLAG_METHOD_BAND. On a GPU it
    solves a long, narrow one by FLAG_Band_solve, unless that is close to singular. Band QR needs
    full rank. If that is in doubt, a band of up to 2^26 elements in all is made dense and reports
-   FLAG_METHOD_QR, and a larger one gives FLAG_ERROR_SINGULAR. */
+   FLAG_METHOD_QR, and a larger one gives FLAG_ERROR_SINGULAR.
+
+   In a batch each member gets its own method and outcome, which FLAG_Batch_status gives for A, or
+   for X if one A serves all. X is B, or lies apart from it. The call returns the outcome of the
+   lowest member with an error, or else with the warning. `report` is that member's, or without one
+   that of the least rcond. */
 FLAG_API FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
                                FLAG_Obj B, FLAG_Obj X, FLAG_Report *report);
 
-/* The same for a dense, square A of FLAG_DOUBLE or FLAG_DOUBLE_COMPLEX, by FLAG_METHOD_AUTO, _CHOL
-   or _LU, in mixed precision. It factors an equilibrated copy of A in single precision, which on a
-   GPU may use half-precision tensor cores. It then refines X in double precision, until the
+/* The same for a batch, where `reports` has an element for each member or is NULL. */
+FLAG_API FLAG_Error FLAG_Batch_solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
+                                     FLAG_Obj B, FLAG_Obj X, FLAG_Report *reports);
+
+/* As FLAG_Solve, for a dense, square A of FLAG_DOUBLE or FLAG_DOUBLE_COMPLEX, by FLAG_METHOD_AUTO,
+   _CHOL or _LU, in mixed precision. It factors an equilibrated copy of A in single precision, which
+   on a GPU may use half-precision tensor cores. It then refines X in double precision, until the
    backward error is at most epsilon, or at most (4 + sqrt(n)) epsilon and no longer halves.
 
    If the factorization fails, refinement stalls, or the equilibrated A may be singular, or after
    Cholesky indefinite, the call falls back: its outcome and its report are those of FLAG_Solve with
-   FLAG_REFINE. Otherwise it estimates no rcond and gives no warning. */
+   FLAG_REFINE. Otherwise it estimates no rcond and gives no warning.
+
+   The members of a batch fall back together and at once, unless they are large enough to gain. */
 FLAG_API FLAG_Error FLAG_Solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
                                      FLAG_Report *report);
 
@@ -76,10 +87,10 @@ typedef enum FLAG_Figure {
 FLAG_API double FLAG_Report_figure(const FLAG_Report *report, FLAG_Figure figure);
 
 /* ---- Condition. *rcond := an estimate of 1 / (|M| |inv(M)|) in the 1-norm, by the method of Hager
-   and Higham, from a few triangular solves. Rounding apart it is never too small, and seldom more
-   than 3 times too large. It is 0 if the condition overflows, and 1 for an empty matrix. `norm` is
-   |M|, a real scalar such as FLAG_Norm1 gives. FLAG_ERROR_SINGULAR comes with 0 after a zero pivot,
-   and with NaN if the factors or the norm are not finite. ---- */
+   and Higham, from a few triangular solves; up to order 16, the exact value. Rounding apart it is
+   never too small, and seldom more than 3 times too large. It is 0 if the condition overflows, and
+   1 for an empty matrix. `norm` is |M|, a real scalar such as FLAG_Norm1 gives. FLAG_ERROR_SINGULAR
+   comes with 0 after a zero pivot, and with NaN if the factors or the norm are not finite. ---- */
 
 /* M is op of the matrix whose factors FLAG_LU_piv or FLAG_LU_nopiv left in A. So a transpose, with
    `norm` from FLAG_Norm_inf, gives that matrix's condition in the infinity norm. */
@@ -96,9 +107,9 @@ FLAG_API FLAG_Error FLAG_Triangular_rcond(FLAG_Uplo uplo, FLAG_Trans trans, FLAG
    solutions for B, which it must not overlap. The backward error of a column x is
    |b - A x| / (|A| |x| + |b|) in the infinity norm. A column is corrected until that is at most
    epsilon / 2 or fails to halve, 5 times at most, and a correction that does not lower it is
-   dropped. *steps and *error get the most corrections and the largest backward error of any column;
-   either pointer may be NULL. A zero pivot, or a NaN or an infinity in any operand, gives
-   FLAG_ERROR_SINGULAR. ---- */
+   dropped. *steps and *error get the most corrections and the largest backward error of any column
+   of any member; either pointer may be NULL. A zero pivot, or a NaN or an infinity in any operand,
+   gives FLAG_ERROR_SINGULAR. ---- */
 
 /* For the system with op(A). */
 FLAG_API FLAG_Error FLAG_LU_piv_refine(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj F, FLAG_Obj p,
@@ -120,8 +131,33 @@ FLAG_API FLAG_Error FLAG_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, double *logdet, d
 /* The same from the factor that FLAG_Chol or FLAG_Band_Chol left in either half of A. */
 FLAG_API FLAG_Error FLAG_Chol_logdet(FLAG_Obj A, double *logdet);
 
-/* A := the inverse of the matrix whose factors are in A and p. Fails like FLAG_Trinv, and A is then
-   undefined. */
+/* A := the inverse of the matrix whose factors are in A and p, which may be batches. Fails like
+   FLAG_Trinv, and A is then undefined. */
 FLAG_API FLAG_Error FLAG_LU_piv_inverse(FLAG_Obj A, FLAG_Obj p);
+
+/* ---- The same figures for each member of a batch, or for one matrix, as 1 x 1 objects of A's real
+   type. Nothing is read back in asynchronous mode.
+
+   The factors keep each member's failure, or else the result does. A member that has failed before
+   keeps that status and is not reported again; after Cholesky, its rcond and logdet are NaN. A
+   stored norm that is negative, or a pivot out of range, counts as a NaN. ---- */
+
+FLAG_API FLAG_Error FLAG_Batch_LU_rcond(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj norm,
+                                        FLAG_Obj rcond);
+FLAG_API FLAG_Error FLAG_Batch_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm,
+                                          FLAG_Obj rcond);
+FLAG_API FLAG_Error FLAG_Batch_Triangular_rcond(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
+                                                FLAG_Obj A, FLAG_Obj rcond);
+
+/* `error` may be NULL. */
+FLAG_API FLAG_Error FLAG_Batch_LU_piv_refine(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj F, FLAG_Obj p,
+                                             FLAG_Obj B, FLAG_Obj X, const FLAG_Obj *error);
+FLAG_API FLAG_Error FLAG_Batch_Chol_refine(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj F, FLAG_Obj B,
+                                           FLAG_Obj X, const FLAG_Obj *error);
+
+/* The determinant is phase exp(logdet). `phase` is of A's own type, and may be NULL. */
+FLAG_API FLAG_Error FLAG_Batch_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, FLAG_Obj logdet,
+                                             const FLAG_Obj *phase);
+FLAG_API FLAG_Error FLAG_Batch_Chol_logdet(FLAG_Obj A, FLAG_Obj logdet);
 
 #endif

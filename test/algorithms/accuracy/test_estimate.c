@@ -97,10 +97,13 @@ TEST(lu_estimates_are_near_the_condition_of_the_explicit_inverse)
     }
 }
 
-/* The inverse is [10 1; 10i 0]. A gradient that lacks a conjugation misses its first column. */
+/* The inverse starts with [10 1; 10i 0], and the identity after that makes it large enough for the
+   climb. A gradient that lacks a conjugation misses its first column. */
 TEST(the_climb_follows_the_adjoint)
 {
-    const dense M = sum(MATRIX(2, 2, 0, 0, 1, 0), scaled(I, MATRIX(2, 2, 0, -0.1, 0, 1)));
+    const dense M = identity(17, 17);
+    assign(window(M, 0, 0, 2, 2),
+           sum(MATRIX(2, 2, 0, 0, 1, 0), scaled(I, MATRIX(2, 2, 0, -0.1, 0, 1))));
     FOR_EACH_TRANS (trans) {
         const FLAG_Obj F = place(FLAG_DOUBLE_COMPLEX, any_layout(), op(trans, M))->view;
         factored(F);

@@ -1,0 +1,13 @@
+/* The estimate of a condition, for a matrix or a batch, within the caller's scope. */
+#ifndef FLAG_ALGORITHMS_ESTIMATE_H
+#define FLAG_ALGORITHMS_ESTIMATE_H
+
+#include "factor/system.h"
+
+/* rcond := the estimate of FLAG_LU_rcond, where both it and `norm` are of any real type. It is 0
+   after a zero pivot and NaN if the factors or the norm are not finite, and neither fails the call.
+   It ends early if it `waits`, with the same result. */
+void flag_estimate_rcond(flag_call *call, const flag_system *M, FLAG_Obj norm, FLAG_Obj rcond,
+                         bool waits);
+
+#endif

@@ -1,0 +1,81 @@
+#include "members.h"
+
+#include <string.h>
+
+#include "common/finite.h"
+#include "common/readback.h"
+#include "core/heap.h"
+#include "core/operand.h"
+#include "core/settings.h"
+#include "object/batch.h"
+#include "square.h"
+#include "together.h"
+
+/* From these orders on, one member after the other in mixed precision beats all in double. */
+enum { LEAST_MIXED_ORDER = 4096, LEAST_MIXED_ORDER_IF_SLOW = 1024 };
+
+static FLAG_Obj member_of(FLAG_Obj A, FLAG_Dim k)
+{
+    return FLAG_Obj_is_batch(A) ? FLAG_Obj_member(A, k) : A;
+}
+
+/* Only a failure that is not the member's own fails the call. */
+static void solve_alone(flag_chunk *chunk, const flag_request *r, flag_outcomes *all, FLAG_Dim k)
+{
+    FLAG_Report report;
+    const FLAG_Error code = r->alone(r->method, r->refinement, member_of(r->A, k),
+                                     member_of(r->B, k), member_of(r->X, k), &report);
+    flag_outcome outcome = {code, FLAG_Status_index(), .found = flag_report_findings(&report)};
+    if (code != FLAG_SUCCESS && code != FLAG_ERROR_ARGUMENT &&
+        code < FLAG_ERROR_NOT_POSITIVE_DEFINITE) {
+        chunk->call.error = code;
+        return;
+    }
+    const char *after_name = strstr(FLAG_Status_message(), ": ");
+    if (after_name != NULL && outcome.column == 0)
+        outcome.cause = after_name + strlen(": ");
+    flag_note_outcome(all, chunk, k, &outcome);
+    FLAG_Status_clear();
+}
+
+static bool go_together(const flag_call *call, const flag_request *r)
+{
+    const FLAG_Dim least_mixed =
+        flag_advise(call).has_slow_double ? LEAST_MIXED_ORDER_IF_SLOW : LEAST_MIXED_ORDER;
+    return !FLAG_Obj_is_band(r->A) && !flag_asks_for_qr(r->method, r->A) &&
+           !(r->is_mixed && FLAG_Obj_length(r->A) >= least_mixed);
+}
+
+static void solve_chunk(flag_chunk *chunk, flag_request r, flag_outcomes *all)
+{
+    r.A = flag_chunk_of(chunk, r.A);
+    r.B = flag_chunk_of(chunk, r.B);
+    r.X = flag_chunk_of(chunk, r.X);
+    const bool together = go_together(&chunk->call, &r);
+    uint8_t *ways = together ? flag_solve_together(chunk, &r, all) : NULL;
+    for (FLAG_Dim k = 0; k < chunk->call.members && (ways != NULL || !together); k++)
+        if ((!together || ways[k] == WAY_ALONE) && flag_catch_up(&chunk->call))
+            solve_alone(chunk, &r, all, k);
+    flag_heap_release(ways);
+    flag_keep_outcomes(all, chunk);
+}
+
+void flag_solve_members(flag_call *call, flag_request request, FLAG_Report *each,
+                        FLAG_Report *worst)
+{
+    const flag_view b = flag_resolve(call, "B", request.B), x = flag_resolve(call, "X", request.X);
+    flag_check_members(call, x);
+    if (!flag_is_same(b, x))
+        flag_check_apart(call, "X", x, "B", b);
+    flag_report_fill(worst, flag_no_findings());
+    if (!flag_ok(call))
+        return;
+
+    flag_outcomes all = {.keeper = flag_keeper(request.A, request.X), .each = each, .worst = worst};
+    flag_clear_failures(call, all.keeper);
+    for (flag_chunk c = flag_first_chunk(call, request.A, flag_workspace_together(&request));
+         flag_has_chunk(&c); flag_next_chunk(&c))
+        solve_chunk(&c, request, &all);
+    if (flag_catch_up(call))
+        call->error = flag_keep(&all.gravest);
+}

@@ -1,0 +1,16 @@
+/* Workspace whose members keep a status, for an algorithm that factors copies. */
+#ifndef FLAG_INTERNAL_WATCHED_H
+#define FLAG_INTERNAL_WATCHED_H
+
+#include "core/call.h"
+
+/* As flag_member_workspace in a call with batches. The status is undefined until it is cleared. */
+FLAG_Obj flag_watched_workspace(flag_call *call, FLAG_Dim m, FLAG_Dim n);
+
+/* The failures of `count` members as a matrix, which can be moved. */
+static inline flag_view flag_failures_view(flag_failure *failures, FLAG_Dim count)
+{
+    return flag_dense(failures, FLAG_INT, sizeof *failures / sizeof(int32_t), count);
+}
+
+#endif
