@@ -1,7 +1,7 @@
-/* Real and complex arithmetic under one set of names. Kernels compute in the wide type of their
-   element, which is double or its complex form, and round once when they store. Single precision
-   loses no speed by that: on an H100 the double-precision tensor cores are as fast as its own
-   arithmetic. */
+/* Real and complex arithmetic under one set of names. Most kernels compute in the wide type of
+   their element, which is double or its complex form, and round once when they store. Single
+   precision loses no speed by that: on an H100 the double-precision tensor cores are as fast as its
+   own arithmetic. Those that stay in single precision find the same names for it. */
 #pragma once
 
 #include <climits>
@@ -41,24 +41,29 @@ FLAG_DEVICE double negated(double x, bool wanted = true)
 }
 
 /* clang-format off */
-FLAG_DEVICE Z negated(Z x) { return {negated(x.re), negated(x.im)}; }
+FLAG_DEVICE float negated(float x, bool wanted = true) { return wanted ? -x : x; }
+FLAG_DEVICE float real(float x) { return x; }
 FLAG_DEVICE double real(double x) { return x; }
-FLAG_DEVICE double real(Z x) { return x.re; }
+FLAG_DEVICE float imag(float) { return 0.0F; }
 FLAG_DEVICE double imag(double) { return 0.0; }
-FLAG_DEVICE double imag(Z x) { return x.im; }
+FLAG_DEVICE float conj_if(bool, float x) { return x; }
 FLAG_DEVICE double conj_if(bool, double x) { return x; }
-FLAG_DEVICE Z conj_if(bool conjugate, Z x) { return {x.re, negated(x.im, conjugate)}; }
 
-FLAG_DEVICE Z operator+(Z a, Z b) { return {a.re + b.re, a.im + b.im}; }
-FLAG_DEVICE Z operator-(Z a, Z b) { return {a.re - b.re, a.im - b.im}; }
-FLAG_DEVICE Z operator*(Z a, double b) { return {a.re * b, a.im * b}; }
-FLAG_DEVICE Z operator*(Z a, Z b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
+template <class R> FLAG_DEVICE R real(Complex<R> x) { return x.re; }
+template <class R> FLAG_DEVICE R imag(Complex<R> x) { return x.im; }
+template <class R> FLAG_DEVICE Complex<R> negated(Complex<R> x) { return {negated(x.re), negated(x.im)}; }
+template <class R> FLAG_DEVICE Complex<R> conj_if(bool conjugate, Complex<R> x) { return {x.re, negated(x.im, conjugate)}; }
+
+template <class R> FLAG_DEVICE Complex<R> operator+(Complex<R> a, Complex<R> b) { return {a.re + b.re, a.im + b.im}; }
+template <class R> FLAG_DEVICE Complex<R> operator-(Complex<R> a, Complex<R> b) { return {a.re - b.re, a.im - b.im}; }
+template <class R> FLAG_DEVICE Complex<R> operator*(Complex<R> a, Real<Complex<R>> b) { return {a.re * b, a.im * b}; }
+template <class R> FLAG_DEVICE Complex<R> operator*(Complex<R> a, Complex<R> b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
 /* clang-format on */
 
 template <class W>
 FLAG_DEVICE bool is_zero(W x)
 {
-    return real(x) == 0.0 && imag(x) == 0.0;
+    return real(x) == 0 && imag(x) == 0;
 }
 
 template <class W>
@@ -75,12 +80,12 @@ FLAG_DEVICE bool is_bad_pivot(W x)
 
 /* The T with these parts; a real T drops the second. */
 template <class T>
-FLAG_DEVICE T make(double re, double im = 0.0)
+FLAG_DEVICE T make(Real<T> re, Real<T> im = 0)
 {
     if constexpr (is_complex<T>)
-        return {decltype(T::re)(re), decltype(T::im)(im)};
+        return {re, im};
     else
-        return T(re);
+        return re;
 }
 
 template <class T>
@@ -102,7 +107,7 @@ FLAG_DEVICE T narrow(Wide<T> x)
 template <class W>
 FLAG_DEVICE W scaled(W alpha, W x)
 {
-    return imag(alpha) == 0.0 ? x * real(alpha) : alpha * x;
+    return imag(alpha) == 0 ? x * real(alpha) : alpha * x;
 }
 
 /* c - a conj(b) */
@@ -111,7 +116,13 @@ FLAG_DEVICE double less_product(double c, double a, double b)
     return fma(-a, b, c);
 }
 
-FLAG_DEVICE Z less_product(Z c, Z a, Z b)
+FLAG_DEVICE float less_product(float c, float a, float b)
+{
+    return fma(-a, b, c);
+}
+
+template <class R>
+FLAG_DEVICE Complex<R> less_product(Complex<R> c, Complex<R> a, Complex<R> b)
 {
     return {fma(-a.im, b.im, fma(-a.re, b.re, c.re)), fma(a.re, b.im, fma(-a.im, b.re, c.im))};
 }
@@ -141,7 +152,7 @@ FLAG_DEVICE W plus_dot(W c, W a, W b)
 
 /* |x|^2 */
 template <class W>
-FLAG_DEVICE double square(W x)
+FLAG_DEVICE Real<W> square(W x)
 {
     return is_complex<W> ? fma(real(x), real(x), imag(x) * imag(x)) : real(x) * real(x);
 }
@@ -193,6 +204,12 @@ FLAG_DEVICE double reciprocal_root(double x)
     return isinf(x) ? y : fma(fma(0.375, error, 0.5), error * y, y);
 }
 
+FLAG_DEVICE float reciprocal_root(float x)
+{
+    const float y = rsqrtf(x), error = fma(-x * y, y, 1.0F);
+    return isinf(x) ? y : fma(0.5F * error, y, y);
+}
+
 /* 1 / x in the same way, for an x far from the ends of the range. */
 FLAG_DEVICE double reciprocal(double x)
 {
@@ -202,12 +219,25 @@ FLAG_DEVICE double reciprocal(double x)
     return fma(fma(error, error, error), y, y);
 }
 
+FLAG_DEVICE float reciprocal(float x)
+{
+    float y;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+    return fma(fma(-x, y, 1.0F), y, y);
+}
+
+FLAG_DEVICE float from_lane(float x, int lane)
+{
+    return __shfl_sync(~0U, x, lane);
+}
+
 FLAG_DEVICE double from_lane(double x, int lane)
 {
     return __shfl_sync(~0U, x, lane);
 }
 
-FLAG_DEVICE Z from_lane(Z x, int lane)
+template <class R>
+FLAG_DEVICE Complex<R> from_lane(Complex<R> x, int lane)
 {
     return {from_lane(x.re, lane), from_lane(x.im, lane)};
 }

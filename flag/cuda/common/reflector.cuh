@@ -52,19 +52,21 @@ FLAG_DEVICE bool is_ordinary(W first, W product)
 /* All but tau refer to the scaled column. */
 template <class W>
 struct Reflector {
+    using R = Real<W>;
+
     W tau;
-    W head;      /* of the vector, before it is scaled to 1 */
-    W scale;     /* what does that */
-    double beta; /* what alpha becomes */
+    W head;  /* of the vector, before it is scaled to 1 */
+    W scale; /* what does that */
+    R beta;  /* what alpha becomes */
 
     Reflector() = default;
 
-    FLAG_DEVICE Reflector(W alpha, double squares)
+    FLAG_DEVICE Reflector(W alpha, R squares)
     {
-        const double total = square(alpha) + squares, inverse = reciprocal_root(total);
-        const bool is_identity = (squares == 0.0 && imag(alpha) == 0.0) || total < NEGLIGIBLE;
-        const double rough = total * inverse;
-        const double norm = fma(fma(-rough, rough, total), 0.5 * inverse, rough);
+        const R total = square(alpha) + squares, inverse = reciprocal_root(total);
+        const bool is_identity = (squares == 0 && imag(alpha) == 0) || total < R(NEGLIGIBLE);
+        const R rough = total * inverse;
+        const R norm = fma(fma(-rough, rough, total), R(0.5) * inverse, rough);
         beta = is_identity ? real(alpha) : -copysign(norm, real(alpha));
         head = alpha - make<W>(beta);
         tau = head * copysign(inverse, real(alpha));
