@@ -1,5 +1,5 @@
 /* The rules of reductions. A rule has a Value that is zero when empty, and says how to get one from
-   an element of a, how to merge two, and what to store in c. */
+   an element of a, how to merge two, and what to store in c. It computes in W. */
 #pragma once
 
 #include "cuda/common/fold.cuh"
@@ -8,35 +8,44 @@ namespace flag
 {
 
 template <class W>
-FLAG_DEVICE double modulus(W x)
+FLAG_DEVICE Real<W> modulus(W x)
 {
-    if (imag(x) == 0.0)
+    if (imag(x) == 0)
         return fabs(real(x));
-    return isnan(real(x)) || isnan(imag(x)) ? nan("") : hypot(real(x), imag(x));
+    return isnan(real(x)) || isnan(imag(x)) ? NAN : hypot(real(x), imag(x));
 }
 
 template <class W>
-FLAG_DEVICE double sum_of_parts(W x)
+FLAG_DEVICE Real<W> sum_of_parts(W x)
 {
     return fabs(real(x)) + fabs(imag(x));
 }
 
-FLAG_DEVICE void store_real(const flag_view &c, double x)
+template <class T, class W>
+FLAG_DEVICE W load_as(const flag_view &v, FLAG_Dim i, FLAG_Dim j)
+{
+    const T x = element<T>(v, i, j);
+    return conj_if(v.conj, make<W>(real(x), imag(x)));
+}
+
+template <class R>
+FLAG_DEVICE void store_real(const flag_view &c, R x)
 {
     if (c.type == FLAG_FLOAT)
-        store<float>(c, 0, 0, x);
+        element<float>(c, 0, 0) = x;
     else
-        store<double>(c, 0, 0, x);
+        element<double>(c, 0, 0) = x;
 }
 
 /* OP_COLUMN_DOTS, which is not WEIGHTED if b has no data. */
-template <class T, bool WEIGHTED = true>
+template <class T, bool WEIGHTED = true, class W = Wide<T>>
 struct ColumnDots {
-    using Value = Wide<T>;
+    using Value = W;
 
     FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
     {
-        return WEIGHTED ? load<T>(op.a, i, j) * load<T>(op.b, i, j) : load<T>(op.a, i, j);
+        const W x = load_as<T, W>(op.a, i, j);
+        return WEIGHTED ? x * load_as<T, W>(op.b, i, j) : x;
     }
     FLAG_DEVICE static Value merge(Value p, Value q)
     {
@@ -44,7 +53,7 @@ struct ColumnDots {
     }
     FLAG_DEVICE static void finish(const flag_op &op, Value sum)
     {
-        store<T>(op.c, 0, 0, sum);
+        element<T>(op.c, 0, 0) = make<T>(real(sum), imag(sum));
     }
 };
 
@@ -59,13 +68,14 @@ struct Dot : ColumnDots<T> {
 };
 
 /* OP_ASUM or OP_MAX_ABS, in which a NaN wins. */
-template <class T, bool SUMS>
+template <class T, bool SUMS, class W = Wide<T>>
 struct Magnitudes {
-    using Value = double;
+    using Value = Real<W>;
 
     FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
     {
-        return SUMS ? sum_of_parts(load<T>(op.a, i, j)) : modulus(load<T>(op.a, i, j));
+        const W x = load_as<T, W>(op.a, i, j);
+        return SUMS ? sum_of_parts(x) : modulus(x);
     }
     FLAG_DEVICE static Value merge(Value p, Value q)
     {
@@ -77,16 +87,16 @@ struct Magnitudes {
     }
 };
 
-template <class T>
+template <class T, class W = Wide<T>>
 struct FirstLargest {
     struct Value {
-        double size;
+        Real<W> size;
         FLAG_Dim position;
     };
 
     FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim)
     {
-        return {sum_of_parts(load<T>(op.a, i, 0)), i};
+        return {sum_of_parts(load_as<T, W>(op.a, i, 0)), i};
     }
     FLAG_DEVICE static Value merge(Value p, Value q)
     {
@@ -100,15 +110,17 @@ struct FirstLargest {
     }
 };
 
-template <class T>
-struct SumOfSquares : Squares {
+template <class T, class W = Wide<T>>
+struct SumOfSquares : SquaresIn<Real<W>> {
+    using Value = typename SquaresIn<Real<W>>::Value;
+
     FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim j)
     {
-        return square(load<T>(op.a, i, j));
+        return SumOfSquares::square(load_as<T, W>(op.a, i, j));
     }
     FLAG_DEVICE static void finish(const flag_op &op, Value sums)
     {
-        store_real(op.c, root(sums));
+        store_real(op.c, SumOfSquares::root(sums));
     }
 };
 

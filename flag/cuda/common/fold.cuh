@@ -27,21 +27,23 @@ FLAG_DEVICE typename Rule::Value fold_threads(typename Rule::Value value, int ap
 }
 
 /* Blue's method: tiny and huge numbers are scaled before they are squared, in sums of their own. */
-struct Squares {
+template <class R>
+struct SquaresIn {
     struct Value {
-        double tiny, middle, huge;
+        R tiny, middle, huge;
     };
-    static constexpr double BOUND = 0x1p480, SCALE = 0x1p600;
+    static constexpr bool IS_SINGLE = std::is_same_v<R, float>;
+    static constexpr R BOUND = IS_SINGLE ? 0x1p48 : 0x1p480, SCALE = IS_SINGLE ? 0x1p80 : 0x1p600;
 
-    FLAG_DEVICE static Value square(double x)
+    FLAG_DEVICE static Value square(R x)
     {
         if (fabs(x) < 1 / BOUND)
-            return {(x * SCALE) * (x * SCALE), 0.0, 0.0};
+            return {(x * SCALE) * (x * SCALE), 0, 0};
         if (fabs(x) > BOUND)
-            return {0.0, 0.0, (x / SCALE) * (x / SCALE)};
-        return {0.0, x * x, 0.0};
+            return {0, 0, (x / SCALE) * (x / SCALE)};
+        return {0, x * x, 0};
     }
-    FLAG_DEVICE static Value square(Z x)
+    FLAG_DEVICE static Value square(Complex<R> x)
     {
         return merge(square(x.re), square(x.im));
     }
@@ -49,11 +51,15 @@ struct Squares {
     {
         return {p.tiny + q.tiny, p.middle + q.middle, p.huge + q.huge};
     }
-    FLAG_DEVICE static double root(Value sums)
+    FLAG_DEVICE static R root(Value sums)
     {
-        const double lesser = hypot(sqrt(sums.tiny) / SCALE, sqrt(sums.middle));
+        if (sums.tiny == 0 && sums.huge == 0)
+            return sqrt(sums.middle);
+        const R lesser = hypot(sqrt(sums.tiny) / SCALE, sqrt(sums.middle));
         return isnan(lesser) ? lesser : hypot(lesser, sqrt(sums.huge) * SCALE);
     }
 };
+
+using Squares = SquaresIn<double>;
 
 } // namespace flag
