@@ -27,9 +27,11 @@ FLAG_DEVICE FLAG_Dim row_in_grid()
     return FLAG_Dim(blockIdx.x) * blockDim.y + threadIdx.y;
 }
 
-FLAG_DEVICE unsigned lanes_of_row()
+/* Of this thread's part of a warp that is cut into parts of that width. */
+FLAG_DEVICE unsigned mask_of(int width)
 {
-    return blockDim.x >= WARP ? ~0U : ((1U << blockDim.x) - 1) << threadIdx.y * blockDim.x % WARP;
+    const int first = (threadIdx.y * blockDim.x + threadIdx.x) % WARP & -width;
+    return ~0U >> (WARP - width) << first;
 }
 
 FLAG_DEVICE void meet_in_row()
@@ -37,22 +39,31 @@ FLAG_DEVICE void meet_in_row()
     if (blockDim.x > WARP)
         __syncthreads();
     else if (blockDim.x > 1)
-        __syncwarp(lanes_of_row());
+        __syncwarp(mask_of(blockDim.x));
 }
 
-/* Every thread of the row gets the result, if `merge` is commutative. */
+/* Over such a part. Every lane gets the result, if `merge` is commutative. */
 template <class Value, class Merge>
-FLAG_DEVICE Value fold_row(Value value, Merge merge)
+FLAG_DEVICE Value fold_lanes(Value value, Merge merge, int width)
 {
-    for (int distance = min(int(blockDim.x), WARP) / 2; distance > 0; distance /= 2) {
+    for (int distance = width / 2; distance > 0; distance /= 2) {
         int words[sizeof(Value) / sizeof(int)];
         memcpy(words, &value, sizeof value);
+#pragma unroll
         for (int &word : words)
-            word = __shfl_xor_sync(lanes_of_row(), word, distance);
+            word = __shfl_xor_sync(mask_of(width), word, distance);
         Value other;
         memcpy(&other, words, sizeof other);
         value = merge(value, other);
     }
+    return value;
+}
+
+/* The same over the row, as a barrier. */
+template <class Value, class Merge>
+FLAG_DEVICE Value fold_row(Value value, Merge merge)
+{
+    value = fold_lanes(value, merge, min(int(blockDim.x), WARP));
     if (blockDim.x > WARP) {
         __shared__ Value of_warps[LONGEST_ROW / WARP];
         if (lane() == 0)
