@@ -65,6 +65,7 @@ static const flag_kernels kernels = {.elementwise = flag_gpu_batch_map,
                                          [OP_NORM1] = flag_gpu_batch_reduce,
                                          [OP_NORM_FROB] = flag_gpu_batch_reduce,
                                          [OP_MAX_ABS] = flag_gpu_batch_reduce,
+                                         [OP_MAX_SKEW] = flag_gpu_batch_reduce,
                                          [OP_COLUMN_NORMS] = flag_gpu_batch_reduce,
                                          [OP_COLUMN_DOTS] = flag_gpu_batch_reduce,
                                          [OP_CHECK] = flag_gpu_batch_reduce,
@@ -86,8 +87,9 @@ static const flag_kernels kernels = {.elementwise = flag_gpu_batch_map,
 static FLAG_Error run(flag_device *device, const flag_op *op)
 {
     flag_kernel *kernel = flag_kernel_for(&kernels, op->kind);
+    const bool takes_shape = !op->banded || kernel == flag_gpu_batch_reduce;
     const bool is_batched =
-        kernel != NULL && !op->banded && (flag_is_elementwise(op->kind) || shares_a_launch(op));
+        kernel != NULL && takes_shape && (flag_is_elementwise(op->kind) || shares_a_launch(op));
     return (is_batched ? kernel : run_in_turn)(device, op);
 }
 
