@@ -405,6 +405,29 @@ TEST(batched_factorizations_by_columns)
     }
 }
 
+/* A member's vectors take a thread, a part of a warp, and two warps. */
+TEST(batched_systems)
+{
+    static const FLAG_Dim orders[] = {3, 20, 130};
+    for (size_t i = 0; i < COUNT(orders); i++) {
+        const FLAG_Datatype type = FLAG_FLOAT + i;
+        const FLAG_Dim n = orders[i];
+        place_in_batches(3, 1);
+        const problem s = pose(type, random_dense(n, n), random_dense(n, 1));
+        assert_success(
+            FLAG_Solve(FLAG_METHOD_AUTO, FLAG_REFINE, s.A->view, s.B->view, s.X->view, NULL));
+        check_solution(type, s.A->value, fetch(s.X), s.B->value);
+
+        const FLAG_Obj p = scratch_batch(FLAG_INT, n, 1, 3), phase = scratch_batch(type, 1, 1, 3);
+        assert_success(FLAG_LU_piv(s.A->view, p));
+        assert_success(FLAG_Batch_LU_piv_logdet(s.A->view, p,
+                                                scratch_batch(real_type(type), 1, 1, 3), &phase));
+        assert_that(fabs(max_norm(contents(FLAG_Obj_member(phase, 1))) - 1) <=
+                    THRESHOLD * epsilon(type));
+        scratch_release();
+    }
+}
+
 /* ---- Solvers ---- */
 
 /* A is close to a multiple of I, so that few steps do. */
@@ -518,6 +541,7 @@ int main(int argc, char **argv)
         gpu_test(batched_operations),
         gpu_test(batched_factorizations),
         gpu_test(batched_factorizations_by_columns),
+        gpu_test(batched_systems),
         gpu_test(fused_conjugate_gradients),
         gpu_test(teaching_kernels),
         gpu_test(simplex_steps),
