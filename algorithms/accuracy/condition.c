@@ -122,9 +122,10 @@ FLAG_Error FLAG_Band_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, doubl
 
 /* ---- As an object ---- */
 
-static void check_result(flag_call *call, FLAG_Obj A, FLAG_Obj rcond)
+static flag_view check_result(flag_call *call, FLAG_Obj A, FLAG_Obj rcond)
 {
-    flag_result_apart(call, "rcond", rcond, flag_type_real(call->type), flag_resolve(call, "A", A));
+    return flag_result_apart(call, "rcond", rcond, flag_type_real(call->type),
+                             flag_resolve(call, "A", A));
 }
 
 static void find_object(flag_call *call, const flag_system *M, FLAG_Obj norm, FLAG_Obj rcond)
@@ -137,8 +138,11 @@ static void find_object(flag_call *call, const flag_system *M, FLAG_Obj norm, FL
 
 static void find_object_from_factors(flag_call *call, flag_system M, FLAG_Obj norm, FLAG_Obj rcond)
 {
-    check_sign(call, flag_real_coefficient(call, "norm", norm).re);
-    check_result(call, M.F, rcond);
+    const flag_scalar given = flag_real_coefficient(call, "norm", norm);
+    check_sign(call, given.re);
+    const flag_view result = check_result(call, M.F, rcond);
+    if (given.stored.data != NULL)
+        flag_check_apart(call, "rcond", result, "norm", given.stored);
     find_object(call, &M, norm, rcond);
 }
 
