@@ -45,6 +45,8 @@ typedef struct flag_op {
     /* If c is a batch, each member is an operation of its own, and its first failure is also kept
        here, in the backend's memory. May be NULL. */
     flag_failure *failures;
+    bool restarts;         /* a leaf that starts at column 0 first forgets what is kept there */
+    FLAG_Dim first_member; /* of c, in the batch whose failure is reported */
 
     /* What earlier OP_REFLECTs on this device have kept of the same reflectors. May be NULL. */
     struct flag_wy *wy;
@@ -62,6 +64,20 @@ FLAG_INLINE flag_op flag_member_op(const flag_op *op, FLAG_Dim k)
     member.seed = flag_random_bits(op->seed, (uint64_t)k);
     member.failures = NULL;
     return member;
+}
+
+/* The operation on some members. */
+FLAG_INLINE flag_op flag_members_op(const flag_op *op, FLAG_Dim first, FLAG_Dim count)
+{
+    flag_op some = *op;
+    some.a = flag_members(op->a, first, count);
+    some.b = flag_members(op->b, first, count);
+    some.c = flag_members(op->c, first, count);
+    some.alpha.stored = flag_members(op->alpha.stored, first, count);
+    some.beta.stored = flag_members(op->beta.stored, first, count);
+    some.failures = op->failures != NULL ? op->failures + first : NULL;
+    some.first_member += first;
+    return some;
 }
 
 #endif

@@ -30,7 +30,7 @@ static cudaError_t acquire_shared(const flag_device *device)
         result = cudaHostAlloc((void **)&gpu->failure, sizeof *gpu->failure, cudaHostAllocMapped);
     if (result == cudaSuccess)
         *gpu->failure = (flag_failure){.code = FLAG_SUCCESS};
-    return result;
+    return result == cudaSuccess ? flag_gpu_open_race(gpu) : result;
 }
 
 static cudaError_t acquire(const flag_device *device)
@@ -73,6 +73,8 @@ static void close_gpu(flag_device *device)
         flag_cublas.cublasDestroy(gpu->cublas);
     if (gpu->failure != NULL && device->parent == NULL)
         cudaFreeHost(gpu->failure);
+    if (gpu->race != NULL)
+        cudaFree(gpu->race);
     flag_gpu_close_staging(gpu);
     if (gpu->cublas_workspace != NULL)
         cudaFree(gpu->cublas_workspace);
@@ -136,10 +138,11 @@ static FLAG_Error open_gpu(flag_device *device)
 static FLAG_Error wait_for_gpu(flag_device *device, flag_failure *failure)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
-    const FLAG_Error error = flag_gpu_check(device, cudaStreamSynchronize(gpu->stream));
+    FLAG_Error error = flag_gpu_check(device, cudaStreamSynchronize(gpu->stream));
     if (error == FLAG_SUCCESS && gpu->failure->code != FLAG_SUCCESS) {
         *failure = *gpu->failure;
         *gpu->failure = (flag_failure){.code = FLAG_SUCCESS};
+        error = flag_gpu_end_race(device, failure);
     }
     if (error == FLAG_SUCCESS && device->parent == NULL)
         flag_gpu_trim_scratch(device);

@@ -74,6 +74,12 @@ typedef struct flag_gpu {
     void *cublas_workspace;
     void *workspace;
     flag_failure *failure; /* host memory that kernels write, so reading it needs no copy */
+
+    /* Which member of a batch that is to name, as batch/report.cuh says; kept by the parent */
+    struct flag_race *race;
+    uint64_t batch_steps;
+    bool is_in_batch_step;
+
     flag_staging_buffer staging[MOST_STAGING_THREADS];
     int cluster_blocks; /* the most that a panel's cluster can have; 0 until the first one */
 } flag_gpu;
@@ -144,6 +150,10 @@ FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_vie
 FLAG_Error flag_gpu_move_staged(flag_device *device, flag_direction direction, flag_view host,
                                 flag_view resident, flag_region region);
 void flag_gpu_close_staging(flag_gpu *gpu);
+
+/* batch/report.cu. After a wait that has found a failure, the second names its member, if any. */
+cudaError_t flag_gpu_open_race(flag_gpu *gpu);
+FLAG_Error flag_gpu_end_race(flag_device *device, flag_failure *failure);
 
 /* clock.c */
 bool flag_gpu_mark(flag_device *device, flag_mark *mark);

@@ -10,6 +10,8 @@ FLAG_Error flag_host_batch(flag_device *device, const flag_op *op)
         const flag_op member = flag_member_op(op, k);
         *record = (flag_failure){.code = FLAG_SUCCESS};
         error = flag_dispatch(device, &member);
+        if (op->restarts && op->failures != NULL)
+            op->failures[k] = (flag_failure){.code = FLAG_SUCCESS};
         const bool failed_before = op->failures != NULL && op->failures[k].code != FLAG_SUCCESS;
         if (record->code == FLAG_SUCCESS || (op->quiet && failed_before))
             continue;

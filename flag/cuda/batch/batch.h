@@ -1,5 +1,5 @@
-/* The kernels for batches. Each takes all members in one launch. Those that can fail record that in
-   op->failures. */
+/* The kernels for batches. Each takes all members in one launch. Those that can fail say so as
+   report.cuh describes. */
 #ifndef FLAG_GPU_BATCH_H
 #define FLAG_GPU_BATCH_H
 
@@ -25,8 +25,11 @@ enum { WIDEST_BATCH_CHOL = 128 };
 FLAG_Dim flag_gpu_widest_batch_lu(flag_view c);
 FLAG_Dim flag_gpu_widest_batch_qr(flag_view c);
 
-/* Hands the failures in `fresh` on: each to op->failures, and the first to the device's record. */
-FLAG_Error flag_gpu_batch_report(flag_device *device, const flag_op *op, const flag_failure *fresh);
+/* report.cu. Gives an operation to `run` as one step, in which the lowest member to fail counts. */
+FLAG_Error flag_gpu_batch_step(flag_device *device, const flag_op *op, flag_kernel *run);
+
+/* Any operation, a member at a time, by the kernels for one matrix */
+flag_kernel flag_gpu_batch_in_turn;
 
 #ifdef __cplusplus
 }

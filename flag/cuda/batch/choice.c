@@ -5,20 +5,6 @@
 
 static flag_kernel run;
 
-static FLAG_Error run_in_turn(flag_device *device, const flag_op *op)
-{
-    flag_gpu *gpu = flag_gpu_of(device);
-    flag_failure *const record = gpu->failure;
-    FLAG_Error error = FLAG_SUCCESS;
-    for (FLAG_Dim k = 0; k < op->c.count && error == FLAG_SUCCESS; k++) {
-        const flag_op member = flag_member_op(op, k);
-        gpu->failure = op->failures != NULL ? &op->failures[k] : record;
-        error = flag_dispatch(device, &member);
-    }
-    gpu->failure = record;
-    return error;
-}
-
 static FLAG_Error run_leaf(flag_device *device, const flag_op *op, flag_kernel *kernel,
                            FLAG_Dim widest)
 {
@@ -90,26 +76,10 @@ static FLAG_Error run(flag_device *device, const flag_op *op)
     const bool takes_shape = !op->banded || kernel == flag_gpu_batch_reduce;
     const bool is_batched =
         kernel != NULL && takes_shape && (flag_is_elementwise(op->kind) || shares_a_launch(op));
-    return (is_batched ? kernel : run_in_turn)(device, op);
+    return (is_batched ? kernel : flag_gpu_batch_in_turn)(device, op);
 }
 
-/* The members fail into a fresh record each, so that which one is reported does not depend on the
-   order in which they run. */
 FLAG_Error flag_gpu_batch(flag_device *device, const flag_op *op)
 {
-    if (!flag_has_effect(op->kind, CAN_FAIL))
-        return run(device, op);
-    const size_t bytes = (size_t)op->c.count * sizeof(flag_failure);
-    flag_op watched = *op;
-    watched.failures = flag_gpu_allocate(device, MEMORY_SCRATCH, bytes);
-    if (watched.failures == NULL)
-        return FLAG_ERROR_MEMORY;
-    FLAG_Error error = flag_gpu_check(
-        device, cudaMemsetAsync(watched.failures, 0, bytes, flag_gpu_of(device)->stream));
-    if (error == FLAG_SUCCESS)
-        error = run(device, &watched);
-    if (error == FLAG_SUCCESS)
-        error = flag_gpu_batch_report(device, op, watched.failures);
-    flag_gpu_release(device, MEMORY_SCRATCH, watched.failures);
-    return error;
+    return flag_gpu_batch_step(device, op, run);
 }
