@@ -5,6 +5,7 @@
 #include <flag/context.h>
 
 #include "advice.h"
+#include "factored.h"
 #include "op.h"
 
 #ifdef __cplusplus
@@ -117,6 +118,10 @@ typedef struct flag_backend {
 
     /* Any operation on a batch. Of the members that fail, the first counts. */
     flag_kernel *batch;
+
+    /* It need take only what the second accepts. Both are NULL if fusing gains nothing. */
+    FLAG_Error (*factored)(flag_device *device, const flag_factored_op *op);
+    bool (*fuses_factored)(const flag_device *device, const flag_factored_op *op);
 
     /* Operations that list.h calls small, one after the other. NULL if that gains nothing. */
     FLAG_Error (*list)(flag_device *device, const flag_op *ops, int count);

@@ -6,6 +6,7 @@
    stored or inverted, and a tau of zero needs no care. */
 #include "reflect.h"
 
+#include "chunks.h"
 #include "compact_wy.h"
 #include "reflector_block.h"
 #include "split.h"
@@ -20,6 +21,9 @@ enum {
     FEWEST_SHORT_REFLECTORS = 256,
     MOST_SHORT_ROWS = 1 << 16,
 
+    /* A batch fills the device with small blocks. */
+    BATCHED_REFLECTORS = 64,
+
     /* Each of the two parts of the scratch memory takes a share of C's size, within bounds. */
     SCRATCH_SHARE = 32,
     LEAST_SCRATCH_BYTES = 28 << 20,
@@ -33,7 +37,7 @@ static bool is_adjoining(const flag_op *op)
 {
     const flag_view a = op->a, c = op->c;
     return op->below_r && !op->reversed && !a.conj && a.rs == c.rs && a.cs == c.cs &&
-           flag_address(a, 0, a.n) == c.data;
+           a.ms == c.ms && flag_address(a, 0, a.n) == c.data;
 }
 
 /* A copy of all rows of V halves the number of products, which pays on a GPU. */
@@ -41,7 +45,7 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
 {
     const flag_backend *backend = device->backend;
     const flag_view a = op->a, c = op->c;
-    const FLAG_Dim share = (FLAG_Dim)flag_dense_bytes(c) / SCRATCH_SHARE;
+    const FLAG_Dim share = (FLAG_Dim)flag_dense_bytes(flag_member(c, 0)) / SCRATCH_SHARE;
     const FLAG_Dim bytes = flag_max(LEAST_SCRATCH_BYTES, flag_min(share, MOST_SCRATCH_BYTES));
     const FLAG_Dim k = a.n, fitting = bytes / (k * flag_type_size(c.type));
     const FLAG_Dim most_copied = device->number == DEVICE_HOST ? 2 * k : fitting;
@@ -49,17 +53,18 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
     const FLAG_Dim passes = (c.n + fitting - 1) / fitting;
     const FLAG_Dim width = passes == 1 ? c.n : ((c.n + passes - 1) / passes + 127) / 128 * 128;
 
-    const flag_view all = flag_dense(NULL, c.type, k, k + width + copied);
-    void *scratch = backend->allocate(device, MEMORY_SCRATCH, flag_dense_bytes(all));
-    if (scratch == NULL) {
+    flag_view all = flag_packed(NULL, flag_block(c, 0, 0, k, k + width + copied));
+    all.data = backend->allocate(device, MEMORY_SCRATCH, flag_dense_bytes(all));
+    if (all.data == NULL) {
         device->fault = "no memory for a block of reflectors";
         return FLAG_ERROR_MEMORY;
     }
-    const flag_view system = flag_dense(scratch, c.type, k, k + width);
+    const flag_view system = flag_block(all, 0, 0, k, k + width);
     const flag_view triangle = flag_block(system, 0, 0, k, k);
     reflector_block v = {.device = device,
-                         .head = flag_dense(flag_address(system, 0, system.n), c.type, copied, k),
+                         .head = flag_block(all, 0, system.n, copied, k),
                          .tail = flag_block(a, copied, 0, rest, k)};
+    v.head.cs = copied;
 
     run(&v, (flag_op){.kind = OP_UNIT_LOWER, .a = flag_block(a, 0, 0, copied, k), .c = v.head});
     const bool joins = k > 1 && is_adjoining(op);
@@ -82,7 +87,7 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
         substitute(&v, op->reversed ? REGION_UPPER : REGION_LOWER, triangle, x);
         subtract(&v, x, top, bottom);
     }
-    backend->release(device, MEMORY_SCRATCH, scratch);
+    backend->release(device, MEMORY_SCRATCH, all.data);
     return v.error;
 }
 
@@ -95,13 +100,16 @@ FLAG_Error flag_reflect(flag_device *device, const flag_op *op)
     FLAG_Dim step = is_short ? FEWEST_SHORT_REFLECTORS : FEWEST_REFLECTORS;
     while (step < MOST_REFLECTORS && step < op->c.n)
         step *= 2;
+    if (flag_is_batch(op->c))
+        step = BATCHED_REFLECTORS;
 
     FLAG_Error error = FLAG_SUCCESS;
     const FLAG_Dim blocks = (count + step - 1) / step;
     for (FLAG_Dim b = 0; b < blocks && error == FLAG_SUCCESS; b++) {
         const FLAG_Dim j = (op->reversed ? blocks - 1 - b : b) * step;
         const flag_op part = flag_some_reflectors(op, j, flag_min(step, count - j));
-        error = apply_block(device, &part);
+        const FLAG_Dim elements = part.a.n * (part.a.n + part.c.n + part.c.m);
+        error = flag_in_chunks(device, &part, elements * flag_type_size(op->c.type), apply_block);
     }
     return error;
 }

@@ -4,6 +4,14 @@
 
 #include "backend.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 flag_kernel flag_reflect;
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -19,6 +19,8 @@ extern "C" {
     X(cublasCreate_v2) X(cublasDestroy_v2) X(cublasGetVersion_v2) X(cublasGetStatusName)           \
     X(cublasSetStream_v2) X(cublasSetWorkspace_v2) X(cublasSetPointerMode_v2)                      \
     X(cublasSetMathMode) X(cublasGemmEx_64)                                                        \
+    X(cublasSgemmStridedBatched_64) X(cublasDgemmStridedBatched_64)                                \
+    X(cublasCgemmStridedBatched_64) X(cublasZgemmStridedBatched_64)                                \
     CUBLAS_IN_EACH_TYPE(X, gemv)  CUBLAS_IN_EACH_TYPE(X, gemm)                                     \
     CUBLAS_IN_EACH_TYPE(X, symv)  CUBLAS_IN_COMPLEX(X, hemv)                                       \
     CUBLAS_IN_EACH_TYPE(X, symm)  CUBLAS_IN_COMPLEX(X, hemm)                                       \

@@ -183,7 +183,8 @@ bool flag_gpu_thin_trsm_fits(const flag_op *op);
 /* OP_LU; the same for a tall panel, with the rows left where they are; OP_CHECK */
 flag_kernel flag_gpu_lu, flag_gpu_lu_panel, flag_gpu_check_pivots;
 
-/* OP_PERMUTE without merged steps; the same by whole columns, with or without, if it fits */
+/* OP_PERMUTE without merged steps, also on a batch; the same for one matrix by whole columns, with
+   or without, if it fits */
 flag_kernel flag_gpu_gather, flag_gpu_scatter;
 bool flag_gpu_scatter_fits(const flag_op *op);
 
@@ -230,8 +231,13 @@ FLAG_Error flag_gpu_list(flag_device *device, const flag_op *ops, int count);
 /* Any operation on a batch */
 flag_kernel flag_gpu_batch;
 
-/* Any product, by cuBLAS */
+/* The backend's `factored` and `fuses_factored` */
+FLAG_Error flag_gpu_factored(flag_device *device, const flag_factored_op *op);
+bool flag_gpu_fuses_factored(const flag_device *device, const flag_factored_op *op);
+
+/* Any product, by cuBLAS. Of those on a batch, only an OP_GEMM that needs no copy. */
 flag_kernel flag_gpu_cublas;
+bool flag_gpu_cublas_takes_batch(const flag_op *op);
 
 /* choice.c: the faster of the above for a shape */
 flag_kernel flag_gpu_gemm, flag_gpu_gemmt, flag_gpu_syrk, flag_gpu_trsm, flag_gpu_permute;

@@ -13,11 +13,13 @@ extern "C" {
    take operands of up to its square in elements. */
 enum { TALLEST_MEMBER = 1024 };
 
-/* The element-wise kinds and OP_SQRT; the reductions, those of columns and OP_CHECK; OP_PERMUTE */
-flag_kernel flag_gpu_batch_map, flag_gpu_batch_reduce, flag_gpu_batch_permute;
+/* The element-wise kinds and OP_SQRT; the reductions, those of columns and OP_CHECK */
+flag_kernel flag_gpu_batch_map, flag_gpu_batch_reduce;
 
-/* OP_GEMM to OP_SYR2K; OP_TRMM and OP_TRSM; OP_REFLECT */
-flag_kernel flag_gpu_batch_product, flag_gpu_batch_triangle, flag_gpu_batch_reflect;
+/* For members of any size: OP_GEMM to OP_SYR2K; OP_TRMM, OP_TRSM, OP_TRINV and OP_TTMM; OP_PERMUTE;
+   OP_REFLECT */
+flag_kernel flag_gpu_batch_product, flag_gpu_batch_triangle, flag_gpu_batch_swaps,
+    flag_gpu_batch_reflectors;
 
 /* The leaves, and the most columns that each takes with the rows and the type of c */
 flag_kernel flag_gpu_batch_chol, flag_gpu_batch_lu, flag_gpu_batch_qr;

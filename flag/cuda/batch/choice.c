@@ -23,7 +23,7 @@ static bool is_small(flag_view v)
 
 static bool shares_a_launch(const flag_op *op)
 {
-    const bool is_held = flag_is_leaf(op->kind) || op->kind == OP_REFLECT;
+    const bool is_held = flag_is_leaf(op->kind);
     return is_small(op->a) && is_small(op->b) && is_small(op->c) &&
            (!is_held || op->c.m <= TALLEST_MEMBER);
 }
@@ -55,23 +55,24 @@ static const flag_kernels kernels = {.elementwise = flag_gpu_batch_map,
                                          [OP_COLUMN_NORMS] = flag_gpu_batch_reduce,
                                          [OP_COLUMN_DOTS] = flag_gpu_batch_reduce,
                                          [OP_CHECK] = flag_gpu_batch_reduce,
-                                         [OP_GEMM] = flag_gpu_batch_product,
-                                         [OP_GEMMT] = flag_gpu_batch_product,
-                                         [OP_SYMM] = flag_gpu_batch_product,
-                                         [OP_SYRK] = flag_gpu_batch_product,
-                                         [OP_SYR2K] = flag_gpu_batch_product,
-                                         [OP_TRMM] = flag_gpu_batch_triangle,
-                                         [OP_TRSM] = flag_gpu_batch_triangle,
-                                         [OP_PERMUTE] = flag_gpu_batch_permute,
-                                         [OP_REFLECT] = flag_gpu_batch_reflect,
                                          [OP_SQRT] = flag_gpu_batch_map,
                                          [OP_CHOL] = run_chol,
                                          [OP_LU] = run_lu,
                                          [OP_QR] = run_qr,
                                      }};
 
+static flag_kernel *const for_any_size[OP_KINDS] = {
+    [OP_GEMM] = flag_gpu_batch_product,      [OP_GEMMT] = flag_gpu_batch_product,
+    [OP_SYMM] = flag_gpu_batch_product,      [OP_SYRK] = flag_gpu_batch_product,
+    [OP_SYR2K] = flag_gpu_batch_product,     [OP_TRMM] = flag_gpu_batch_triangle,
+    [OP_TRSM] = flag_gpu_batch_triangle,     [OP_TRINV] = flag_gpu_batch_triangle,
+    [OP_TTMM] = flag_gpu_batch_triangle,     [OP_PERMUTE] = flag_gpu_batch_swaps,
+    [OP_REFLECT] = flag_gpu_batch_reflectors};
+
 static FLAG_Error run(flag_device *device, const flag_op *op)
 {
+    if (for_any_size[op->kind] != NULL && !op->banded)
+        return for_any_size[op->kind](device, op);
     flag_kernel *kernel = flag_kernel_for(&kernels, op->kind);
     const bool takes_shape = !op->banded || kernel == flag_gpu_batch_reduce;
     const bool is_batched =

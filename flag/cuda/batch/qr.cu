@@ -151,31 +151,6 @@ __global__ void __launch_bounds__(MOST_THREADS<W>)
         column.transfer(c, own, Write{});
 }
 
-/* A block takes one of the `groups` of columns of one member. */
-template <class W>
-__global__ void __launch_bounds__(MOST_THREADS<W>)
-    reflect_kernel(const flag_op batch, int log, int groups)
-{
-    const flag_op op = flag_member_op(&batch, blockIdx.x / groups);
-    const int own = (blockIdx.x % groups * blockDim.x + threadIdx.x) >> log;
-    Column<W> column;
-    column.log = log;
-    column.transfer(op.c, own, Read{});
-    for (int step = 0; step < op.a.n; step++) {
-        const int j = op.reversed ? op.a.n - 1 - step : step;
-        const Vector<W> v(step, log);
-        W tau;
-        with_precision<W>(op.c.type, [&](auto t) {
-            tau = conj_if(!op.reversed, load<decltype(t)>(op.b, j, 0));
-            for (int i = threadIdx.x; i < HELD << log; i += blockDim.x)
-                v(i) = i > j && i < op.a.m ? load<decltype(t)>(op.a, i, j) : make<W>(i == j);
-        });
-        __syncthreads();
-        column.reflect(v.own(), tau, j, op.c.m);
-    }
-    column.transfer(op.c, own, Write{});
-}
-
 /* The smallest thread group that holds a column, or a larger one if the columns do not fill a
    warp. */
 int group_log(FLAG_Dim m, FLAG_Dim n)
@@ -211,17 +186,5 @@ FLAG_Error flag_gpu_batch_qr(flag_device *device, const flag_op *op)
         using W = decltype(w);
         return launch_grid(device, qr_kernel<W>, grid_of<W>(op->c.count, op->c.n, log), op->c,
                            op->a, log);
-    });
-}
-
-FLAG_Error flag_gpu_batch_reflect(flag_device *device, const flag_op *op)
-{
-    const int log = group_log(op->c.m, op->c.n);
-    const int groups = pieces(op->c.n, flag_gpu_widest_batch_qr(op->c));
-    return with_wide_type(op->c.type, [&](auto w) {
-        using W = decltype(w);
-        return launch_grid(device, reflect_kernel<W>,
-                           grid_of<W>(op->c.count * groups, pieces(op->c.n, groups), log), *op, log,
-                           groups);
     });
 }

@@ -19,6 +19,7 @@ struct Routines;
         using Real = REAL;                                                                         \
         static constexpr auto gemv = &Library::cublas##X##gemv_v2_64;                              \
         static constexpr auto gemm = &Library::cublas##X##gemm_v2_64;                              \
+        static constexpr auto gemm_batch = &Library::cublas##X##gemmStridedBatched_64;             \
         static constexpr auto symv = &Library::cublas##X##symv_v2_64,                              \
                               hemv = &Library::cublas##X##HE##mv_v2_64;                            \
         static constexpr auto symm = &Library::cublas##X##symm_v2_64,                              \
@@ -43,6 +44,26 @@ __global__ void gather_scalars(const flag_scalar alpha, const flag_scalar beta, 
 {
     both[0] = narrow<T>(value_of<Wide<T>>(alpha));
     both[1] = narrow<T>(value_of<Wide<T>>(beta));
+}
+
+bool is_by_rows(flag_view v)
+{
+    return flag_is_by_columns(flag_transposed(v));
+}
+
+bool is_plain(flag_view v)
+{
+    return flag_is_by_columns(v) && !v.conj;
+}
+
+/* The OP_GEMM that gives the transpose of c */
+flag_op turned_over(flag_op op)
+{
+    const flag_view a = op.a;
+    op.a = flag_transposed(op.b);
+    op.b = flag_transposed(a);
+    op.c = flag_transposed(op.c);
+    return op;
 }
 
 /* One operation on its way to cuBLAS. After an error, nothing more is queued. */
@@ -160,16 +181,6 @@ private:
         return dense;
     }
 
-    static bool is_by_rows(flag_view v)
-    {
-        return flag_is_by_columns(flag_transposed(v));
-    }
-
-    static bool is_plain(flag_view v)
-    {
-        return flag_is_by_columns(v) && !v.conj;
-    }
-
     static Operand as_stored(flag_view v)
     {
         return {static_cast<Element *>(v.data), flag_leading_dim(v), CUBLAS_OP_N};
@@ -204,14 +215,16 @@ private:
 
     void general()
     {
-        if (op.c.m == 1 || (op.c.n > 1 && !flag_is_by_columns(op.c))) {
-            const flag_view a = op.a;
-            op.a = flag_transposed(op.b);
-            op.b = flag_transposed(a);
-            op.c = flag_transposed(op.c);
-        }
+        const bool is_batch = flag_is_batch(op.c);
+        if (is_batch ? !flag_is_by_columns(op.c)
+                     : op.c.m == 1 || (op.c.n > 1 && !flag_is_by_columns(op.c)))
+            op = turned_over(op);
         const Operand a = any(op.a);
-        if (op.c.n == 1) {
+        if (is_batch) {
+            const Operand b = any(op.b), c = as_stored(op.c);
+            call(Blas::gemm_batch, a.trans, b.trans, op.c.m, op.c.n, op.a.n, alpha, a.data, a.ld,
+                 op.a.ms, b.data, b.ld, op.b.ms, beta, c.data, c.ld, op.c.ms, op.c.count);
+        } else if (op.c.n == 1) {
             const Operand x = column(op.b), y = column(op.c);
             const flag_view stored = a.trans == CUBLAS_OP_N ? op.a : flag_transposed(op.a);
             call(Blas::gemv, a.trans, stored.m, stored.n, alpha, a.data, a.ld, x.data, x.ld, beta,
@@ -311,6 +324,15 @@ private:
 
 } // namespace
 } // namespace flag
+
+bool flag_gpu_cublas_takes_batch(const flag_op *op)
+{
+    using namespace flag;
+    const flag_op fit = flag_is_by_columns(op->c) ? *op : turned_over(*op);
+    const auto is_taken = [](flag_view v) { return is_plain(v) || is_by_rows(v); };
+    return op->kind == OP_GEMM && is_taken(fit.a) && is_taken(fit.b) && is_plain(fit.c) &&
+           !flag_is_batch(op->alpha.stored) && !flag_is_batch(op->beta.stored);
+}
 
 FLAG_Error flag_gpu_cublas(flag_device *device, const flag_op *op)
 {

@@ -1,5 +1,5 @@
 /* Exchanging rows, as LAPACK's laswp does. */
-#include "cuda/common/kernel.cuh"
+#include "cuda/batch/report.cuh"
 
 namespace flag
 {
@@ -48,9 +48,12 @@ struct Batch {
    columns, passes a barrier, and writes them. It ends soon, to let more urgent work in. */
 template <class Bits>
 __global__ void __launch_bounds__(THREADS)
-    permute_kernel(const flag_view p, const flag_view c, bool reversed, flag_failure *failure)
+    permute_kernel(const flag_view all_p, const flag_view all_c, bool reversed, unsigned blocks,
+                   flag_failure *failure, const Report report)
 {
     __shared__ Batch batch;
+    const unsigned member = blockIdx.x / blocks, block = blockIdx.x - member * blocks;
+    const flag_view p = flag_member(all_p, member), c = flag_member(all_c, member);
     const FLAG_Dim batches = pieces(p.m, BATCH);
     for (FLAG_Dim b = 0; b < batches; b++) {
         const FLAG_Dim top = (reversed ? batches - 1 - b : b) * BATCH;
@@ -63,9 +66,12 @@ __global__ void __launch_bounds__(THREADS)
             batch.filled_by[threadIdx.x] = -1;
             batch.is_followed[threadIdx.x] = false;
         }
-        if (__syncthreads_or(stray) && blockIdx.x == 0) {
+        if (__syncthreads_or(stray) && block == 0) {
             for (int k = 0; k < count; k++) {
-                if (stray && threadIdx.x == (reversed ? count - 1 - k : k))
+                const bool is_next = stray && threadIdx.x == (reversed ? count - 1 - k : k);
+                if (is_next && flag_is_batch(all_c))
+                    report.member(member, FLAG_ERROR_ARGUMENT, top + threadIdx.x + 1);
+                else if (is_next)
                     record(failure, FLAG_ERROR_ARGUMENT, top + threadIdx.x + 1);
                 __syncthreads();
             }
@@ -84,8 +90,8 @@ __global__ void __launch_bounds__(THREADS)
         }
 
         const FLAG_Dim from = top + (reversed ? end : start), to = top + (reversed ? start : end);
-        for (FLAG_Dim left = FLAG_Dim(blockIdx.x) * COLUMNS; left < c.n;
-             left += FLAG_Dim(gridDim.x) * COLUMNS) {
+        for (FLAG_Dim left = FLAG_Dim(block) * COLUMNS; left < c.n;
+             left += FLAG_Dim(blocks) * COLUMNS) {
             Bits held[COLUMNS] = {};
 #pragma unroll
             for (int j = 0; j < COLUMNS; j++)
@@ -112,7 +118,9 @@ FLAG_Error flag_gpu_gather(flag_device *device, const flag_op *op)
     const auto kernel = size == 4   ? permute_kernel<int>
                         : size == 8 ? permute_kernel<int2>
                                     : permute_kernel<int4>;
-    const int blocks = flag_min(pieces(op->c.n, COLUMNS), MOST_BLOCKS);
+    const FLAG_Dim members = flag_member_count(op->c);
+    const unsigned blocks = flag_min(pieces(op->c.n, COLUMNS), pieces(MOST_BLOCKS, members));
     const int threads = flag_min(pieces(2 * op->a.m, WARP) * WARP, THREADS);
-    return launch_kernel(device, kernel, blocks, threads, op->a, op->c, op->reversed, gpu->failure);
+    return launch_kernel(device, kernel, blocks * members, threads, op->a, op->c, op->reversed,
+                         blocks, gpu->failure, report_of(device, *op));
 }

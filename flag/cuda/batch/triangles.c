@@ -1,0 +1,165 @@
+/* Which code runs the operations with triangles on a batch. Whatever one launch cannot take is
+   halved, around products. */
+#include "backend/split.h"
+#include "blas.h"
+
+typedef FLAG_Error sweeper(flag_device *device, const flag_sweeps *job);
+
+static bool is_streamed(const flag_device *device, const flag_sweeps *job)
+{
+    const flag_view c = job->op.c;
+    const bool fills = 4 * c.count >= flag_gpu_of(device)->has.multiprocessors;
+    return !job->multiplies && c.m > MOST_NARROW_ORDER && c.n <= MOST_STREAMED_COLUMNS &&
+           (fills || c.m <= MOST_SPARSELY_STREAMED_ORDER) && flag_gpu_streamed_sweeps_fit(job);
+}
+
+static bool is_shelved(const flag_device *device, const flag_sweeps *job)
+{
+    const flag_view c = job->op.c;
+    const bool is_small = job->op.a.data == c.data
+                              ? c.m <= MOST_INVERTED_ORDER
+                              : c.m * c.m * flag_type_size(c.type) <= MOST_WIDE_BYTES;
+    return is_small && flag_gpu_shelved_sweeps_fit(device, job);
+}
+
+/* NULL if no launch takes the whole job */
+static sweeper *sweeper_for(const flag_device *device, const flag_sweeps *job)
+{
+    if (is_streamed(device, job))
+        return flag_gpu_streamed_sweeps;
+    return is_shelved(device, job) ? flag_gpu_shelved_sweeps : NULL;
+}
+
+static flag_sweeps sweeps_of(const flag_op *op)
+{
+    flag_sweeps job = {.op = *op, .passes = 1};
+    job.op.b = op->c;
+    if (op->kind == OP_TRSM || op->kind == OP_TRMM) {
+        const bool upper = op->region == REGION_UPPER;
+        job.pass[0] = (flag_sweep_pass){.upper = upper, .unit = op->unit_diagonal};
+        job.multiplies = op->kind == OP_TRMM;
+        job.op.hermitian = false;
+        return job;
+    }
+    job.op.a = op->c;
+    job.op.alpha = flag_value(1.0);
+    job.op.region = job.part = REGION_LOWER;
+    if (op->kind == OP_TRINV) {
+        job.op.b.data = NULL;
+        job.checks = CHECKS_PIVOTS;
+    } else {
+        job.pass[0] = (flag_sweep_pass){.upper = true, .adjoint = true};
+        job.multiplies = job.op.hermitian = true;
+    }
+    return job;
+}
+
+/* ---- One level of recursion, with the triangle cut before row k ---- */
+
+static flag_op with_triangle(flag_op_kind kind, double alpha, flag_region region, flag_view a,
+                             flag_view c)
+{
+    return (flag_op){.kind = kind, .alpha = flag_value(alpha), .a = a, .c = c, .region = region};
+}
+
+/* The steps of the solve, undone */
+static flag_steps product_steps(const flag_op *op, FLAG_Dim k)
+{
+    flag_op solve = *op;
+    solve.kind = OP_TRSM;
+    const flag_steps forward = flag_steps_of(&solve, k);
+    flag_steps back = {{forward.op[2], forward.op[1], forward.op[0]}};
+    back.op[0].kind = back.op[2].kind = OP_TRMM;
+    back.op[0].alpha = back.op[1].alpha = op->alpha;
+    back.op[1].beta = flag_value(1.0);
+    return back;
+}
+
+static flag_steps leaf_steps(const flag_op *op, FLAG_Dim k)
+{
+    const FLAG_Dim rest = op->c.m - k;
+    const flag_view below = flag_block(op->c, k, 0, rest, k);
+    flag_op first = *op, second = *op;
+    first.c = flag_block(op->c, 0, 0, k, k);
+    second.c = flag_block(op->c, k, k, rest, rest);
+    second.first_column += k;
+    if (op->kind == OP_TRINV)
+        return (flag_steps){{with_triangle(OP_TRSM, -1.0, REGION_UPPER, flag_transposed(first.c),
+                                           flag_transposed(below)),
+                             with_triangle(OP_TRSM, 1.0, REGION_LOWER, second.c, below), first,
+                             second}};
+    return (flag_steps){{first,
+                         {.kind = OP_SYRK,
+                          .alpha = flag_value(1.0),
+                          .a = flag_op_of(FLAG_CONJ_TRANSPOSE, below),
+                          .beta = flag_value(1.0),
+                          .c = first.c,
+                          .hermitian = flag_type_is_complex(below.type)},
+                         with_triangle(OP_TRMM, 1.0, REGION_UPPER,
+                                       flag_op_of(FLAG_CONJ_TRANSPOSE, second.c), below),
+                         second}};
+}
+
+FLAG_Error flag_gpu_batch_triangle(flag_device *device, const flag_op *op)
+{
+    enum { UNIT = 16 };
+    const flag_sweeps job = sweeps_of(op);
+    sweeper *sweep = sweeper_for(device, &job);
+    if (sweep != NULL)
+        return sweep(device, &job);
+    const FLAG_Dim k = (op->c.m / 2 + UNIT - 1) / UNIT * UNIT;
+    const flag_steps steps = op->kind == OP_TRSM   ? flag_steps_of(op, k)
+                             : op->kind == OP_TRMM ? product_steps(op, k)
+                                                   : leaf_steps(op, k);
+    FLAG_Error error = FLAG_SUCCESS;
+    for (int s = 0; s < MOST_STEPS && error == FLAG_SUCCESS; s++)
+        if (!flag_is_empty(steps.op[s].c))
+            error = flag_dispatch(device, &steps.op[s]);
+    return error;
+}
+
+/* ---- Row swaps ---- */
+
+FLAG_Error flag_gpu_batch_swaps(flag_device *device, const flag_op *op)
+{
+    if (op->c.m > MOST_SHELVED_SWAP_ROWS)
+        return flag_gpu_gather(device, op);
+    flag_sweeps job = {.op = *op, .pivots = op->a, .checks = CHECKS_PIVOTS};
+    job.op.b = op->c;
+    job.op.a.data = NULL;
+    job.op.alpha = flag_value(1.0);
+    return flag_gpu_shelved_sweeps(device, &job);
+}
+
+/* ---- Solves and inverses from factors ---- */
+
+static flag_sweeps sweeps_for(const flag_factored_op *op)
+{
+    const bool cholesky = op->factors == CHOLESKY_FACTOR, turned = op->factors == TRANSPOSED_LU;
+    return (flag_sweeps){.op = {.a = op->a,
+                                .b = op->b,
+                                .c = op->c,
+                                .alpha = flag_value(1.0),
+                                .region = cholesky ? REGION_LOWER : REGION_ALL,
+                                .reversed = turned,
+                                .quiet = true,
+                                .failures = op->failures},
+                         .pivots = op->pivots,
+                         .passes = 2,
+                         .pass = {{.unit = op->factors == LU_FACTORS},
+                                  {.upper = true, .adjoint = cholesky, .unit = turned}},
+                         .checks = CHECKS_ALL};
+}
+
+bool flag_gpu_fuses_factored(const flag_device *device, const flag_factored_op *op)
+{
+    const flag_sweeps job = sweeps_for(op);
+    return sweeper_for(device, &job) != NULL;
+}
+
+FLAG_Error flag_gpu_factored(flag_device *device, const flag_factored_op *op)
+{
+    const flag_sweeps job = sweeps_for(op);
+    flag_gpu_root(device)->batch_steps++;
+    return sweeper_for(device, &job)(device, &job);
+}
