@@ -3,6 +3,7 @@
 #include "band_factor.h"
 #include "common/finite.h"
 #include "core/operand.h"
+#include "fused_solve.h"
 
 static void solve_triangle(const flag_system *M, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
                            FLAG_Obj X)
@@ -83,6 +84,8 @@ void flag_system_solve(flag_call *call, const flag_system *M, bool adjoint, FLAG
 
 void flag_system_solve_checked(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X)
 {
+    if (flag_solves_in_one_step(call, M, B, X))
+        return;
     flag_check_factor(call, M->F);
     flag_system_solve(call, M, false, B, X);
     flag_check_solution(call, M->F, X);

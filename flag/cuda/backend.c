@@ -263,6 +263,8 @@ const flag_backend flag_cuda_backend = {
     .fuses_pivoting = flag_gpu_fuses_pivoting,
 
     .batch = flag_gpu_batch,
+    .factored = flag_gpu_factored,
+    .fuses_factored = flag_gpu_fuses_factored,
     .list = flag_gpu_list,
 
     .simplex = flag_gpu_simplex,

@@ -1,6 +1,7 @@
 #include "fused.h"
 
 #include "core/context.h"
+#include "hazard.h"
 
 typedef struct step {
     flag_device *device;
@@ -43,6 +44,26 @@ void flag_submit_accuracy(flag_call *call, const flag_accuracy_op *op)
         const step s = begin(call, flag_accuracy_subject(op));
         end(call, s, s.device->backend->accuracy(s.device, op));
     }
+}
+
+/* Whether an input serves where it is, while c is written */
+static bool is_at_hand(flag_view v, flag_view c)
+{
+    return v.data == NULL || (!v.foreign && (flag_is_same(v, c) || !flag_overlap(v, c)));
+}
+
+bool flag_submit_factored(flag_call *call, const flag_factored_op *op)
+{
+    const flag_view c = op->c;
+    if (!flag_ok(call) || !flag_is_batch(op->a) || !flag_is_batch(c) || flag_is_empty(c) ||
+        c.foreign || !is_at_hand(op->a, c) || !is_at_hand(op->b, c) || !is_at_hand(op->pivots, c))
+        return false;
+    const flag_device *device = &call->context->device;
+    if (device->backend->factored == NULL || !device->backend->fuses_factored(device, op))
+        return false;
+    const step s = begin(call, c);
+    end(call, s, s.device->backend->factored(s.device, op));
+    return true;
 }
 
 void flag_submit_stepwise(flag_call *call, flag_stepwise_op op, FLAG_Dim steps)

@@ -5,6 +5,7 @@
 
 #include "backend/accuracy.h"
 #include "backend/cg.h"
+#include "backend/factored.h"
 #include "backend/simplex.h"
 #include "backend/stepwise.h"
 #include "core/call.h"
@@ -12,6 +13,9 @@
 void flag_submit_simplex(flag_call *call, const flag_simplex_op *op);
 void flag_submit_cg(flag_call *call, const flag_cg_op *op);
 void flag_submit_accuracy(flag_call *call, const flag_accuracy_op *op);
+
+/* Returns whether the backend takes the operation as one step. If not, it has done nothing. */
+bool flag_submit_factored(flag_call *call, const flag_factored_op *op);
 
 /* The first choice and then `steps` steps, whose two states take turns. */
 void flag_submit_stepwise(flag_call *call, flag_stepwise_op op, FLAG_Dim steps);

@@ -1,0 +1,47 @@
+#include "fused_solve.h"
+
+#include "core/operand.h"
+#include "object/batch.h"
+#include "ops/leaf.h"
+#include "schedule/fused.h"
+
+static bool submit(flag_call *call, FLAG_Obj F, flag_factored_op op)
+{
+    op.failures = flag_failures_of(F);
+    const bool is_taken = flag_submit_factored(call, &op);
+    if (is_taken)
+        flag_expect_failure(call);
+    return is_taken;
+}
+
+bool flag_solves_in_one_step(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X)
+{
+    const bool is_dense = M->means == BY_CHOL || M->means == BY_LU || M->means == BY_UNPIVOTED_LU;
+    if (!is_dense || !FLAG_Obj_is_batch(M->F) || !flag_ok(call))
+        return false;
+    const flag_view f = flag_resolve(call, "A", M->F);
+    flag_factored_op op = {.b = flag_resolve(call, "B", B), .c = flag_resolve(call, "X", X)};
+    if (M->means == BY_CHOL) {
+        op.factors = CHOLESKY_FACTOR;
+        op.a = M->uplo == FLAG_LOWER_TRIANGULAR ? f : flag_op_of(FLAG_CONJ_TRANSPOSE, f);
+    } else {
+        op.factors = flag_transposes(M->trans) ? TRANSPOSED_LU : LU_FACTORS;
+        op.a = flag_op_of(M->trans, f);
+    }
+    if (M->means == BY_LU)
+        op.pivots = flag_resolve(call, "p", M->p);
+    return op.b.type == f.type && op.c.type == f.type && submit(call, M->F, op);
+}
+
+/* The rows of the inverse are solved for, as in LAPACK's getri, so inv(A) A - I is small. */
+bool flag_inverts_in_one_step(flag_call *call, FLAG_Obj A, FLAG_Obj p)
+{
+    if (!FLAG_Obj_is_batch(A) || !flag_ok(call))
+        return false;
+    const flag_view turned = flag_transposed(flag_resolve(call, "A", A));
+    return submit(call, A,
+                  (flag_factored_op){.factors = TRANSPOSED_LU,
+                                     .a = turned,
+                                     .pivots = flag_resolve(call, "p", p),
+                                     .c = turned});
+}
