@@ -2,6 +2,7 @@
 #include "common/chunk.h"
 #include "common/finite.h"
 #include "core/operand.h"
+#include "fused_solve.h"
 #include "object/workspace.h"
 
 /* Deep enough for the speed of GEMM. */
@@ -26,6 +27,8 @@ FLAG_Error FLAG_LU_piv_inverse(FLAG_Obj A, FLAG_Obj p)
     const flag_view a = flag_matrix(&call, "A", A);
     flag_check_square(&call, a);
     flag_pivots_of(&call, p, a);
+    if (flag_inverts_in_one_step(&call, A, p))
+        return flag_scope_close(&scope);
 
     if (flag_ok(&call) && flag_goes_on(A, FLAG_Trinv(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, A)))
         solve_with_l(&call, A);
