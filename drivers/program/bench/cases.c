@@ -52,8 +52,28 @@
 #define D FLAG_DOUBLE
 #define Z FLAG_DOUBLE_COMPLEX
 
+typedef struct Row {
+    const char *name;
+    const Operation *operation;
+    const Variant *variant;
+    FLAG_Datatype type;
+    FLAG_Uplo uplo;
+    FLAG_Dim m, n, nb;
+    FLAG_Dim k; /* the operation's k, or kl and ku of a band */
+    double floor, goal;
+    Suite suites;
+} Row;
+
+/* A case whose name says the rest. */
+typedef struct NamedRow {
+    const char *name;
+    double floor, goal;
+    enum { RATIO, MS } unit;
+    Suite suites;
+} NamedRow;
+
 /* clang-format off */
-const BenchCase bench_cases[] = {
+static const Row rows[] = {
     /* name                      what                           m        n    nb     k floor goal */
     {"chol-d-256",               CHOL,          D, LOWER,     256,     256,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"chol-d-1024",              CHOL,          D, LOWER,    1024,    1024,    0,    0, 1.7,  2.5,  ON_HOST | ON_GPU | IN_QUICK},
@@ -153,15 +173,6 @@ const BenchCase bench_cases[] = {
     {"band-solve-d-200000-k32",  BAND_SOLVE,    D, LOWER,  200000,  200000,    0,   32, 16,   40,   ON_GPU | IN_QUICK},
     {"band-chol-d-2000-k64",     BAND_CHOL,     D, LOWER,    2000,    2000,    0,   64, 0,    0,    ON_HOST | IN_QUICK},
     {"band-chol-d-50000-k512",   BAND_CHOL,     D, LOWER,   50000,   50000,    0,  512, 15,   35,   ON_GPU | IN_QUICK},
-    {"batch-chol-d-16-count200",    CHOL,       D, LOWER,      16,      16,    0,   200, 0,   0,    ON_HOST | IN_QUICK},
-    {"batch-chol-d-32-count10000",  CHOL,       D, LOWER,      32,      32,    0, 10000, 2.5,  4,    ON_GPU | IN_QUICK},
-    {"batch-chol-d-128-count1000",  CHOL,       D, LOWER,     128,     128,    0,  1000, 1.8,  3,    ON_GPU | IN_QUICK},
-    {"batch-lu-d-16-count200",      LU,         D, LOWER,      16,      16,    0,   200, 0,   0,    ON_HOST | IN_QUICK},
-    {"batch-lu-d-32-count10000",    LU,         D, LOWER,      32,      32,    0, 10000, 1.6,  2.5,  ON_GPU | IN_QUICK},
-    {"batch-lu-d-128-count1000",    LU,         D, LOWER,     128,     128,    0,  1000, 2.2,  4,    ON_GPU | IN_QUICK},
-    {"batch-qr-d-16-count200",      QR,         D, LOWER,      16,      16,    0,   200, 0,   0,    ON_HOST | IN_QUICK},
-    {"batch-qr-d-32-count10000",    QR,         D, LOWER,      32,      32,    0, 10000, 4.2,  8,    ON_GPU | IN_QUICK},
-    {"batch-qr-d-128-count1000",    QR,         D, LOWER,     128,     128,    0,  1000, 10,   20,   ON_GPU | IN_QUICK},
     {"cg-d-500",                 CG,            D, LOWER,     500,     500,    0,    0, 0,    0,    ON_HOST | IN_QUICK},
     {"cg-d-2500",                CG,            D, LOWER,    2500,    2500,    0,    0, 2.4,  3.5,  ON_GPU | IN_QUICK},
     {"cg-d-10000",               CG,            D, LOWER,   10000,   10000,    0,    0, 1.1,  1.4,  ON_GPU | IN_QUICK},
@@ -198,20 +209,103 @@ const BenchCase bench_cases[] = {
     {"blocks-band-axpy-d-250000-k32",      BLOCK(band_axpy),  D, LOWER,  250000,  250000, 0, 32, 0, 0, ON_GPU | IN_QUICK},
     {"blocks-band-shift-d-1000-k1",        BLOCK(band_shift), D, LOWER,    1000,    1000, 0,  1, 0, 0, ON_HOST | ON_GPU | IN_QUICK},
     {"blocks-band-shift-d-250000-k32",     BLOCK(band_shift), D, LOWER,  250000,  250000, 0, 32, 0, 0, ON_GPU | IN_QUICK},
-    {0},
+};
+
+static const NamedRow named_rows[] = {
+    /* name                                floor goal */
+    {"batch-chol-d-16-count200",           0,    0,   RATIO, ON_HOST | IN_QUICK},
+    {"batch-chol-d-32-count10000",         2.5,  4,   RATIO, ON_GPU | IN_QUICK},
+    {"batch-chol-d-128-count1000",         1.8,  3,   RATIO, ON_GPU | IN_QUICK},
+    {"batch-chol-d-200-count300",          1.4,  2.2, RATIO, ON_GPU | IN_QUICK},
+    {"batch-chol-d-500-count60",           1.4,  2.2, RATIO, ON_GPU | IN_QUICK},
+    {"batch-chol-s-500-count200",          1.3,  2.2, RATIO, ON_GPU | IN_QUICK},
+    {"batch-lu-d-16-count200",             0,    0,   RATIO, ON_HOST | IN_QUICK},
+    {"batch-lu-d-3-count300000",           1.2,  2,   RATIO, ON_GPU | IN_QUICK},
+    {"batch-lu-d-12-count50000",           1.3,  2.5, RATIO, ON_GPU | IN_QUICK},
+    {"batch-lu-d-32-count10000",           1.6,  2.5, RATIO, ON_GPU | IN_QUICK},
+    {"batch-lu-d-128-count1000",           2.2,  4,   RATIO, ON_GPU | IN_QUICK},
+    {"batch-lu-d-256-count1024",           6,    3,   MS,    ON_GPU},
+    {"batch-lu-d-1024-count64",            10,   5,   MS,    ON_GPU},
+    {"batch-qr-d-16-count200",             0,    0,   RATIO, ON_HOST | IN_QUICK},
+    {"batch-qr-d-3-count300000",           1.5,  3,   RATIO, ON_GPU | IN_QUICK},
+    {"batch-qr-d-12-count50000",           1.5,  3,   RATIO, ON_GPU | IN_QUICK},
+    {"batch-qr-d-32-count10000",           4.2,  8,   RATIO, ON_GPU | IN_QUICK},
+    {"batch-qr-d-128-count1000",           10,   20,  RATIO, ON_GPU | IN_QUICK},
+    {"batch-solve-lu-d-16-count200",       0,    0,   RATIO, ON_HOST | IN_QUICK},
+    {"batch-solve-lu-d-12-count50000",     1.3,  2,   RATIO, ON_GPU | IN_QUICK},
+    {"batch-solve-lu-d-500-count60",       1.3,  2.5, RATIO, ON_GPU | IN_QUICK},
+    {"batch-gemm-d-16-count200",           0,    0,   RATIO, ON_HOST | IN_QUICK},
+    {"batch-gemm-d-12-count50000",         1.2,  2,   RATIO, ON_GPU | IN_QUICK},
+    {"batch-gemm-d-100-count1000",         0.97, 1.2, RATIO, ON_GPU | IN_QUICK},
+    {"batch-gemm-d-500-count60",           0.97, 1.1, RATIO, ON_GPU | IN_QUICK},
+    {"batch-inverse-d-16-count200",        0,    0,   RATIO, ON_HOST | IN_QUICK},
+    {"batch-inverse-d-12-count50000",      1.3,  2.5, RATIO, ON_GPU | IN_QUICK},
+    {"batch-inverse-d-100-count1000",      1.3,  2.5, RATIO, ON_GPU | IN_QUICK},
 };
 /* clang-format on */
 
-bool bench_has_peer(const BenchCase *bench)
+enum { ROWS = LENGTH(rows) };
+
+int listed_count(void)
 {
-    if (strstr(bench->name, "loop-") == bench->name)
+    return ROWS + (int)LENGTH(named_rows);
+}
+
+Suite listed_suites(int k)
+{
+    return k < ROWS ? rows[k].suites : named_rows[k - ROWS].suites;
+}
+
+static bool has_peer(const Row *row)
+{
+    if (strstr(row->name, "loop-") == row->name)
         return false;
-    const PeerKind peer =
-        bench->operation ? operation_builtin(bench->operation)->peer : PEER_BY_NAME;
-    if (bench->operation == &cg_operation || peer == PEER_CUBLAS)
+    const PeerKind peer = row->operation ? operation_builtin(row->operation)->peer : PEER_BY_NAME;
+    if (row->operation == &cg_operation || peer == PEER_CUBLAS)
         return uses_gpu();
-    return peer != PEER_NONE && bench->operation != &quantile_operation &&
-           bench->operation != &stepwise_operation;
+    return peer != PEER_NONE && row->operation != &quantile_operation &&
+           row->operation != &stepwise_operation;
+}
+
+static Shape shape_of(const Row *row)
+{
+    Shape shape = {.m = row->m, .n = row->n};
+    if (row->k > 0 && operation_is_banded(row->operation))
+        shape.kl = shape.ku = row->k;
+    else if (row->k > 0)
+        *shape_size(row->operation, &shape, "k") = row->k;
+    return shape;
+}
+
+static BenchCase case_of_row(const Row *row)
+{
+    BenchCase bench = {.operation = row->operation,
+                       .variant = row->variant,
+                       .type = row->type,
+                       .uplo = row->uplo,
+                       .shape = shape_of(row),
+                       .nb = row->nb,
+                       .alone = !has_peer(row),
+                       .floor = row->floor,
+                       .goal = row->goal};
+    snprintf(bench.name, sizeof bench.name, "%s", row->name);
+    return bench;
+}
+
+static BenchCase case_of_name(const NamedRow *row)
+{
+    BenchCase bench;
+    if (!case_parse(row->name, &bench))
+        refuse("%s is listed, but is not the name of a case", row->name);
+    bench.alone = row->unit == MS;
+    bench.floor = row->floor;
+    bench.goal = row->goal;
+    return bench;
+}
+
+BenchCase listed_case(int k)
+{
+    return k < ROWS ? case_of_row(&rows[k]) : case_of_name(&named_rows[k - ROWS]);
 }
 
 const Variant *bench_baseline(const BenchCase *bench)

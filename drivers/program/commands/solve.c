@@ -7,6 +7,7 @@
 #include "core/output.h"
 #include "measure/matrix.h"
 #include "measure/residual.h"
+#include "measure/symmetry.h"
 #include "solve_cg.h"
 #include "solve_singular.h"
 

@@ -188,8 +188,7 @@ static void parse_lookahead(Sweep *sweep, const char *const *option)
 static void check_batch(const Sweep *sweep, const char *const *option)
 {
     if (!operation_takes_batches(sweep->operation))
-        refuse("--batch is for chol, lu, lu-nopiv, qr, lstsq, the BLAS, and your own operations on "
-               "dense matrices");
+        refuse("--batch is for operations on dense matrices");
     if (option[INPUT] || option[RAW])
         refuse("--batch does not go with %s", option[INPUT] ? "--input" : "--raw");
     for (int k = 0; k < sweep->strategies.count; k++)

@@ -1,32 +1,22 @@
 #include "batch.h"
 
-#include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "matrix.h"
+#include "products.h"
 #include "residual.h"
 
-/* The norm of each member, for free(). */
-static double complex *norms_of(FLAG_Obj A)
-{
-    FLAG_Obj norms = matrix_create_beside(A, FLAG_Obj_datatype_proj_to_real(A), 1, 1);
-    require(FLAG_Norm_frob(A, norms));
-    require(FLAG_Status());
-    double complex *values = matrix_download_complex(norms);
-    require(FLAG_Obj_free(&norms));
-    return values;
-}
-
 /* The largest |E| / (max(m, n) size eps). Frees `sizes`. */
-static double worst_of(FLAG_Obj A, FLAG_Obj E, double complex *sizes)
+static double worst_of(FLAG_Obj A, FLAG_Obj E, double *sizes)
 {
     const double unit = (double)FLAG_Obj_max_dim(A) * residual_roundoff(E);
-    double complex *errors = norms_of(E);
+    double *errors = matrix_member_norms(E);
+    const FLAG_Dim members = FLAG_Obj_member_count(E);
     double worst = 0;
-    for (FLAG_Dim k = 0; k < FLAG_Obj_member_count(E); k++)
+    for (FLAG_Dim k = 0; k < members; k++)
         if (errors[k] != 0)
-            worst = residual_worse(worst, creal(errors[k]) / (creal(sizes[k]) * unit));
+            worst = residual_worse(worst, errors[k] / (sizes[k] * unit));
     free(errors);
     free(sizes);
     return worst;
@@ -35,23 +25,20 @@ static double worst_of(FLAG_Obj A, FLAG_Obj E, double complex *sizes)
 /* For an error beside the input A. Frees E. */
 static double worst_error(FLAG_Obj A, FLAG_Obj E)
 {
-    const double worst = worst_of(A, E, norms_of(A));
+    const double worst = worst_of(A, E, matrix_member_norms(A));
     require(FLAG_Obj_free(&E));
     return worst;
 }
 
-/* A copy of one triangle of the leading m x n block of F, with zeros in the other. */
-static FLAG_Obj triangle_of(FLAG_Obj F, FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Dim m, FLAG_Dim n)
+static FLAG_Obj lower_of(FLAG_Obj F)
 {
-    const FLAG_Obj T = matrix_copy(FLAG_Obj_view(F, 0, 0, m, n));
-    FLAG_Triangularize(uplo, diag, T);
-    return T;
+    const FLAG_Dim n = FLAG_Obj_width(F);
+    return matrix_triangle(F, FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, n, n);
 }
 
 double batch_residual_of_cholesky(const FLAG_Obj *in, const FLAG_Obj *out)
 {
-    const FLAG_Dim n = FLAG_Obj_width(in[0]);
-    FLAG_Obj L = triangle_of(out[0], FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, n, n);
+    FLAG_Obj L = lower_of(out[0]);
     const FLAG_Obj E = matrix_copy(in[0]);
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_CONJ_TRANSPOSE, FLAG_MINUS_ONE, L, L, FLAG_ONE, E);
     require(FLAG_Obj_free(&L));
@@ -63,8 +50,8 @@ static double of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p)
     const FLAG_Obj E = matrix_copy(A);
     const bool in_range = residual_exchange_rows(FLAG_NO_TRANSPOSE, p, E);
     const FLAG_Dim k = FLAG_Obj_min_dim(F);
-    FLAG_Obj L = triangle_of(F, FLAG_LOWER_TRIANGULAR, FLAG_UNIT_DIAG, FLAG_Obj_length(F), k);
-    FLAG_Obj U = triangle_of(F, FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, k, FLAG_Obj_width(F));
+    FLAG_Obj L = matrix_triangle(F, FLAG_LOWER_TRIANGULAR, FLAG_UNIT_DIAG, FLAG_Obj_length(F), k);
+    FLAG_Obj U = matrix_triangle(F, FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, k, FLAG_Obj_width(F));
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, L, U, FLAG_ONE, E);
     require(FLAG_Obj_free(&L));
     require(FLAG_Obj_free(&U));
@@ -86,8 +73,8 @@ double batch_residual_of_lu_nopiv(const FLAG_Obj *in, const FLAG_Obj *out)
 double batch_residual_of_qr(const FLAG_Obj *in, const FLAG_Obj *out)
 {
     const FLAG_Obj A = in[0], F = out[0];
-    FLAG_Obj R = triangle_of(F, FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, FLAG_Obj_length(F),
-                             FLAG_Obj_width(F));
+    FLAG_Obj R = matrix_triangle(F, FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, FLAG_Obj_length(F),
+                                 FLAG_Obj_width(F));
     double worst = 0;
     for (int adjoint = 0; adjoint <= 1; adjoint++) {
         const FLAG_Obj E = matrix_copy(adjoint ? A : R);
@@ -99,6 +86,16 @@ double batch_residual_of_qr(const FLAG_Obj *in, const FLAG_Obj *out)
     return worst;
 }
 
+double batch_residual_of_pivoted_qr(const FLAG_Obj *in, const FLAG_Obj *out)
+{
+    FLAG_Obj A = matrix_copy(in[0]);
+    const bool in_range =
+        residual_exchange_rows(FLAG_NO_TRANSPOSE, &out[2], FLAG_Obj_transposed(A));
+    const double worst = batch_residual_of_qr(&A, out);
+    require(FLAG_Obj_free(&A));
+    return in_range ? worst : NAN;
+}
+
 /* |A^H (b - A x)| beside |A| (|A| |x| + |b|) */
 double batch_residual_of_least_squares(const FLAG_Obj *in, const FLAG_Obj *out)
 {
@@ -108,7 +105,8 @@ double batch_residual_of_least_squares(const FLAG_Obj *in, const FLAG_Obj *out)
     matrix_multiply(FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, x, FLAG_ONE, r);
     matrix_multiply(FLAG_CONJ_TRANSPOSE, FLAG_ONE, A, r, FLAG_ZERO, gradient);
 
-    double complex *sizes = norms_of(A), *solutions = norms_of(x), *sides = norms_of(b);
+    double *sizes = matrix_member_norms(A), *solutions = matrix_member_norms(x),
+           *sides = matrix_member_norms(b);
     for (FLAG_Dim k = 0; k < FLAG_Obj_member_count(A); k++)
         sizes[k] *= sizes[k] * solutions[k] + sides[k];
     const double worst = worst_of(A, gradient, sizes);
@@ -116,5 +114,44 @@ double batch_residual_of_least_squares(const FLAG_Obj *in, const FLAG_Obj *out)
     free(sides);
     require(FLAG_Obj_free(&r));
     require(FLAG_Obj_free(&gradient));
+    return worst;
+}
+
+/* ---- The inverses ---- */
+
+static FLAG_Obj hermitian_of(FLAG_Obj F)
+{
+    const FLAG_Obj A = matrix_copy(F);
+    require(FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, A));
+    return A;
+}
+
+/* Frees both. */
+static double of_inverse(FLAG_Obj A, FLAG_Obj X)
+{
+    const double worst = residual_of_inverse(A, X);
+    require(FLAG_Obj_free(&A));
+    require(FLAG_Obj_free(&X));
+    return worst;
+}
+
+double batch_residual_of_triangular_inverse(const FLAG_Obj *in, const FLAG_Obj *out)
+{
+    return of_inverse(lower_of(in[0]), lower_of(out[0]));
+}
+
+double batch_residual_of_hermitian_inverse(const FLAG_Obj *in, const FLAG_Obj *out)
+{
+    return of_inverse(hermitian_of(in[0]), hermitian_of(out[0]));
+}
+
+double batch_residual_of_triangular_product(const FLAG_Obj *in, const FLAG_Obj *out)
+{
+    FLAG_Obj L = lower_of(in[0]), C = hermitian_of(out[0]), adjoint;
+    require(FLAG_Obj_create_copy_of(FLAG_CONJ_TRANSPOSE, L, &adjoint));
+    const double worst = residual_of_products(&(Product){adjoint, L}, 1, NULL, C);
+    require(FLAG_Obj_free(&L));
+    require(FLAG_Obj_free(&C));
+    require(FLAG_Obj_free(&adjoint));
     return worst;
 }

@@ -10,6 +10,12 @@ double batch_residual_of_cholesky(const FLAG_Obj *in, const FLAG_Obj *out);
 double batch_residual_of_lu(const FLAG_Obj *in, const FLAG_Obj *out);
 double batch_residual_of_lu_nopiv(const FLAG_Obj *in, const FLAG_Obj *out);
 double batch_residual_of_qr(const FLAG_Obj *in, const FLAG_Obj *out);
+double batch_residual_of_pivoted_qr(const FLAG_Obj *in, const FLAG_Obj *out);
 double batch_residual_of_least_squares(const FLAG_Obj *in, const FLAG_Obj *out);
+
+/* These are scaled as in products.h. */
+double batch_residual_of_triangular_inverse(const FLAG_Obj *in, const FLAG_Obj *out);
+double batch_residual_of_hermitian_inverse(const FLAG_Obj *in, const FLAG_Obj *out);
+double batch_residual_of_triangular_product(const FLAG_Obj *in, const FLAG_Obj *out);
 
 #endif

@@ -15,6 +15,9 @@ FLAG_Obj matrix_create_beside(FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m, FLAG_D
 
 FLAG_Obj matrix_copy(FLAG_Obj A);
 
+/* A copy of one triangle of the leading m x n block of F, with zeros in the other. */
+FLAG_Obj matrix_triangle(FLAG_Obj F, FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Dim m, FLAG_Dim n);
+
 Shape matrix_shape(FLAG_Obj A);
 FLAG_Dim band_diagonals(FLAG_Obj A); /* kl + ku + 1 */
 
@@ -58,15 +61,14 @@ void matrix_upload_complex(const double _Complex *values, FLAG_Obj A);
 /* A copy in another type of a matrix that was read from `path`. */
 FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path);
 
-/* Whether a square matrix that was read from `path` equals its conjugate transpose, up to the
-   rounding of its entries. If not, says where they differ. */
-bool matrix_is_hermitian(FLAG_Obj A, const char *path);
-
 /* C := alpha op(A) B + beta C, and the 1-norm and the Frobenius norm of A, which may be a band. */
 void matrix_multiply(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta,
                      FLAG_Obj C);
 double matrix_norm(FLAG_Obj A);
 double matrix_frobenius(FLAG_Obj A);
+
+/* The Frobenius norm of each member of a dense A, for free(). */
+double *matrix_member_norms(FLAG_Obj A);
 
 /* The value of a measure such as FLAG_Norm1. */
 double matrix_measure(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A);

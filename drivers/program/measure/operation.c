@@ -206,6 +206,15 @@ bool operation_has_pivots(const Operation *operation)
     return has_result(operation, "p", FLAG_INTEGERS);
 }
 
+bool operation_reads_pivots(const Operation *operation)
+{
+    for (const FLAG_Operand *operand = operation->operands; operand->name; operand++)
+        if (operand_is_read(operand) && operand->elements == FLAG_INTEGERS &&
+            strcmp(operand->name, "p") == 0)
+            return true;
+    return false;
+}
+
 bool operation_has_reflectors(const Operation *operation)
 {
     return operation_is_builtin(operation) && has_result(operation, "t", FLAG_SCALARS);

@@ -88,6 +88,10 @@ Shape operand_shape(const Operation *operation, int k, Shape shape);
 /* Where its peer is found: by its name, as cuBLAS's form of a building block, or nowhere. */
 typedef enum PeerKind { PEER_BY_NAME, PEER_CUBLAS, PEER_NONE } PeerKind;
 
+/* The shapes that users bring, for the benchmark's random cases: any, more rows than columns, or a
+   size k that counts right-hand sides and is usually 1. */
+typedef enum Proportions { ANY_SHAPE, TALL_SHAPE, FEW_RIGHT_SIDES } Proportions;
+
 /* What the program knows of an operation besides its description. */
 typedef struct FLAG_Builtin {
     const char *path; /* of the user's file that describes it */
@@ -102,15 +106,19 @@ typedef struct FLAG_Builtin {
     bool no_leaves;   /* its variants factor no block, so the strategies are all alike */
     bool tunes_apart; /* its call runs none of its variants, so each is tuned as a user's is */
     PeerKind peer;
+    Proportions proportions;
+
+    /* Its peers cannot take a matrix by rows as the transposed problem. */
+    bool needs_columns;
 
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
     const Operation *dense;
 
-    /* Fills b with a right-hand side for an A from a file. */
-    void (*right_side)(FLAG_Obj A, FLAG_Obj b);
+    /* Makes the other inputs of a bare operation, such as b, for an A from a file. */
+    void (*complete)(const FLAG_Obj *in);
 
-    /* The worst residual among the members of a batch, whose result it keeps. A bare operation
-       takes no batches without it. */
+    /* The worst residual among the members of a batch, whose result it keeps. With it,
+       `randomize` gets a batch whole too. A bare operation takes no batches without it. */
     double (*batch_residual)(const FLAG_Obj *in, const FLAG_Obj *out);
 
     /* The numerical failure that a zero pivot causes in its column, or FLAG_SUCCESS. */
@@ -156,6 +164,7 @@ bool operation_is_factorization(const Operation *operation);
 
 bool operation_has_uplo(const Operation *operation);       /* whether --uplo applies */
 bool operation_has_pivots(const Operation *operation);     /* a result p of integers */
+bool operation_reads_pivots(const Operation *operation);   /* an input p of integers */
 bool operation_has_reflectors(const Operation *operation); /* a built-in one with a result t */
 
 /* Whether a result must agree with the reference's element by element. */

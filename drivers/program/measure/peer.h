@@ -38,9 +38,35 @@ typedef struct Peer {
 
     /* Before a run and outside its time, a peer on the CPU takes its copies. NULL for any other. */
     void (*prepare)(void *state);
+
+    /* Whether it is a rival at that shape. NULL stands for all shapes. */
+    bool (*takes)(Shape shape);
 } Peer;
 
-/* Each ends with NULL. */
+static inline bool is_square(Shape shape)
+{
+    return shape.m == shape.n;
+}
+
+static inline bool is_tall(Shape shape)
+{
+    return shape.m >= shape.n;
+}
+
+/* The columns of the operand B. */
+static inline int right_sides_of(const Problem *problem)
+{
+    return (int)FLAG_Obj_width(problem_operand(problem, "B"));
+}
+
+/* Whether a loop of calls for one matrix may beat a routine for batches. */
+static inline bool is_few_and_large(Shape shape)
+{
+    return 4 * shape.members <= (shape.m < shape.n ? shape.m : shape.n);
+}
+
+/* Each ends with NULL, and may have several for one operation. Those of the last are routines for
+   batches. The others take the members in turn. */
 extern const Peer *const lapack_peers[];
 extern const Peer *const cuda_peers[], *const cuda_batch_peers[];
 

@@ -123,10 +123,13 @@ static void draw_inputs(const Problem *problem)
     FOR_EACH_OPERAND (k, problem)
         if (operand_is_read(described(problem, k)))
             fill_uniformly(problem->given[k]);
-    for (FLAG_Dim k = 0; operation->randomize && k < FLAG_Obj_member_count(problem->A); k++) {
-        const Problem member = member_of(problem, k);
-        operation->randomize(member.given);
-    }
+    if (operation->randomize && builtin_of(problem)->batch_residual)
+        operation->randomize(problem->given);
+    else if (operation->randomize)
+        for (FLAG_Dim k = 0; k < FLAG_Obj_member_count(problem->A); k++) {
+            const Problem member = member_of(problem, k);
+            operation->randomize(member.given);
+        }
     FOR_EACH_OPERAND (k, problem)
         if (operand_is_read(described(problem, k)) &&
             structure_is_mirrored(described(problem, k)->structure))
@@ -204,8 +207,8 @@ Problem problem_create(const Operation *operation, Shape shape, FLAG_Obj input)
     if (!builtin->bare)
         problem_randomize(&problem, 0);
     problem.input = input;
-    if (builtin->right_side)
-        builtin->right_side(input, problem.given[1]);
+    if (builtin->complete)
+        builtin->complete(problem.given);
     return problem;
 }
 
@@ -306,15 +309,19 @@ static bool has_empty_results(const Problem *problem)
     return true;
 }
 
-/* A residual may well overlook a NaN, or divide by the norm of nothing, so it gets neither. */
-static double residual_of_one(const Problem *problem)
+/* A residual may well overlook a NaN, or divide by the norm of nothing, so it gets neither. That of
+   a batch is the program's own, and overlooks none. */
+static double residual_of(const Problem *problem)
 {
+    const bool is_batch = problem->shape.members > 0;
+    double (*const of)(const FLAG_Obj *, const FLAG_Obj *) =
+        is_batch ? builtin_of(problem)->batch_residual : problem->operation->residual;
     Views in = as_lower(problem, problem->given), out = as_lower(problem, problem->operand);
     if (builtin_of(problem)->bare)
-        return problem->operation->residual(in.of, out.of);
+        return of(in.of, out.of);
     if (has_empty_results(problem))
         return 0;
-    if (problem_result_with_nan(problem) >= 0)
+    if (!is_batch && problem_result_with_nan(problem) >= 0)
         return NAN;
 
     FOR_EACH_OPERAND (k, problem) {
@@ -322,7 +329,7 @@ static double residual_of_one(const Problem *problem)
         in.of[k] = whole_copy(in.of[k], operand->structure);
         out.of[k] = whole_copy(out.of[k], result_structure(operand));
     }
-    const double residual = problem->operation->residual(in.of, out.of);
+    const double residual = of(in.of, out.of);
     FOR_EACH_OPERAND (k, problem) {
         require(FLAG_Obj_free(&in.of[k]));
         require(FLAG_Obj_free(&out.of[k]));
@@ -336,11 +343,10 @@ double problem_residual(const Problem *problem)
 {
     const FLAG_Dim members = FLAG_Obj_member_count(problem->A);
     const bool at_once = problem->shape.members > 0 && builtin_of(problem)->batch_residual;
-    const Views in = as_lower(problem, problem->given), out = as_lower(problem, problem->operand);
-    double worst = at_once ? builtin_of(problem)->batch_residual(in.of, out.of) : 0;
+    double worst = at_once ? residual_of(problem) : 0;
     for (FLAG_Dim k = at_once ? members - 1 : 0; k < members; k++) {
         const Problem member = member_of(problem, k);
-        worst = residual_worse(worst, residual_of_one(&member));
+        worst = residual_worse(worst, residual_of(&member));
     }
     return worst;
 }

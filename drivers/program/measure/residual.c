@@ -34,8 +34,7 @@ double residual_allowance(FLAG_Obj A, FLAG_Dim n)
     return THRESHOLD * (double)n * residual_roundoff(A);
 }
 
-/* Returns the setting to restore. */
-static FLAG_Kernels use_cublas(void)
+FLAG_Kernels residual_use_cublas(void)
 {
     const FLAG_Kernels before = FLAG_Get_kernels();
     FLAG_Set_kernels(FLAG_KERNELS_CUBLAS);
@@ -73,7 +72,7 @@ static FLAG_Dim panel_width(FLAG_Dim rest)
 
 double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R)
 {
-    const FLAG_Kernels kernels = use_cublas();
+    const FLAG_Kernels kernels = residual_use_cublas();
     const FLAG_Dim n = FLAG_Obj_length(A);
     FLAG_Copy(A, R);
     FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, L);
@@ -117,7 +116,7 @@ double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p)
 {
     FLAG_Obj R = matrix_copy(A);
     const bool in_range = residual_exchange_rows(FLAG_NO_TRANSPOSE, p, R);
-    const FLAG_Kernels kernels = use_cublas();
+    const FLAG_Kernels kernels = residual_use_cublas();
     subtract_lu(F, R);
     FLAG_Set_kernels(kernels);
     const double residual = scaled_by(R, FLAG_Obj_width(A), matrix_norm(A), 1);
@@ -171,7 +170,7 @@ double residual_of_qr(FLAG_Obj A, FLAG_Obj F, FLAG_Obj t, const FLAG_Obj *p)
     FLAG_Obj W = matrix_create(FLAG_Obj_datatype(A), m, PROBES + PROBES);
     const FLAG_Obj QRX = FLAG_Obj_view(W, 0, 0, m, PROBES);
     const FLAG_Obj QY = FLAG_Obj_view(W, 0, PROBES, m, PROBES), Y = matrix_rows(X, 0, k);
-    const FLAG_Kernels kernels = use_cublas();
+    const FLAG_Kernels kernels = residual_use_cublas();
 
     /* Y stands above zeros, so that it meets the columns of Q that span A. */
     matrix_randomize(X);
@@ -206,7 +205,7 @@ double residual_of_least_squares(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
     FLAG_Obj direction = matrix_create(FLAG_Obj_datatype(A), m, 1);
     FLAG_Obj gradient = matrix_create(FLAG_Obj_datatype(A), n, 1);
-    const FLAG_Kernels kernels = use_cublas();
+    const FLAG_Kernels kernels = residual_use_cublas();
     const long double a = matrix_frobenius(A);
     double worst = 0;
     for (FLAG_Dim j = 0; j < FLAG_Obj_width(B); j++) {
@@ -230,7 +229,7 @@ double residual_of_least_squares(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
 
 double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
 {
-    const FLAG_Kernels kernels = use_cublas();
+    const FLAG_Kernels kernels = residual_use_cublas();
     matrix_multiply(FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A, X, FLAG_ONE, B);
     FLAG_Set_kernels(kernels);
 
@@ -244,54 +243,13 @@ double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B)
     return worst;
 }
 
-/* y := alpha A x + beta y, in each column of X and Y. */
-static void multiply_columns(FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj X, FLAG_Obj beta, FLAG_Obj Y)
-{
-    for (FLAG_Dim j = 0; j < FLAG_Obj_width(X); j++)
-        FLAG_Gemv(FLAG_NO_TRANSPOSE, alpha, A, matrix_columns(X, j, 1), beta,
-                  matrix_columns(Y, j, 1));
-}
-
-/* LAPACK's order n in place of its root would let a product pass in single precision that lacks a
-   whole block. */
-double residual_of_products(const Product *products, size_t count, const FLAG_Obj *C, FLAG_Obj D)
-{
-    const FLAG_Datatype type = FLAG_Obj_datatype(D);
-    const FLAG_Dim m = FLAG_Obj_length(D), n = FLAG_Obj_width(D), k = FLAG_Obj_width(products->A);
-    FLAG_Obj X = matrix_create(type, n, PROBES), BX = matrix_create(type, k, PROBES),
-             R = matrix_create(type, m, PROBES);
-    const FLAG_Kernels kernels = use_cublas();
-
-    matrix_randomize(X);
-    multiply_columns(FLAG_ONE, D, X, FLAG_ZERO, R);
-    if (C)
-        multiply_columns(FLAG_MINUS_ONE, *C, X, FLAG_ONE, R);
-    long double size = C ? matrix_frobenius(*C) : 0;
-    for (const Product *product = products; product < products + count; product++) {
-        multiply_columns(FLAG_ONE, product->B, X, FLAG_ZERO, BX);
-        multiply_columns(FLAG_MINUS_ONE, product->A, BX, FLAG_ONE, R);
-        size += (long double)matrix_frobenius(product->A) * matrix_frobenius(product->B);
-    }
-    const double error = matrix_frobenius(R), x = matrix_frobenius(X) / sqrt((double)n);
-
-    FLAG_Set_kernels(kernels);
-    require(FLAG_Obj_free(&X));
-    require(FLAG_Obj_free(&BX));
-    require(FLAG_Obj_free(&R));
-    require(FLAG_Status());
-    if (!isfinite(size))
-        return NAN;
-    const double order = sqrt((double)(k > n ? k : n));
-    return error == 0 ? 0 : (double)(error / (size * x * order * residual_roundoff(D)));
-}
-
 double residual_of_triangular_inverse(FLAG_Obj L, FLAG_Obj X, FLAG_Obj R)
 {
     copy_lower(L, R);
     FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, X);
     const double l = matrix_norm(R), x = matrix_norm(X);
 
-    const FLAG_Kernels kernels = use_cublas();
+    const FLAG_Kernels kernels = residual_use_cublas();
     FLAG_Trmm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, L,
               X);
     FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_MINUS_ONE, X);

@@ -17,6 +17,16 @@ double residual_roundoff(FLAG_Obj A);
 /* 30 n eps: the relative error that a residual passes at that order. */
 double residual_allowance(FLAG_Obj A, FLAG_Dim n);
 
+/* Whether a zero pivot in a random A need be no fault: single precision has so few numbers that one
+   member in some millions is singular. */
+static inline bool is_singular_by_chance(FLAG_Obj A)
+{
+    return FLAG_Obj_is_batch(A) && FLAG_Obj_datatype_proj_to_real(A) == FLAG_FLOAT;
+}
+
+/* Makes the products that follow cuBLAS's, and returns the setting to restore. */
+FLAG_Kernels residual_use_cublas(void);
+
 /* A := op(P) A, unless p is NULL. Returns whether the pivots were in range. */
 bool residual_exchange_rows(FLAG_Trans trans, const FLAG_Obj *p, FLAG_Obj A);
 
@@ -39,16 +49,6 @@ double residual_of_least_squares(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
 
 /* The largest |b - A x| / (n |A| |x| eps) among the columns of B and X. B := B - A X. */
 double residual_of_solution(FLAG_Obj A, FLAG_Obj X, FLAG_Obj B);
-
-typedef struct Product {
-    FLAG_Obj A, B;
-} Product;
-
-/* |(D - S) X| / (s (|C| + the sum of |A| |B|) x eps) in the Frobenius norm, where S is the sum of
-   the products A B and of *C, unless C is NULL. X has a few random columns of length n, x is
-   |X| / sqrt(n), and s^2 is n or the columns of A, whichever is more. It multiplies by GEMV alone,
-   so that no level-3 routine vouches for itself. */
-double residual_of_products(const Product *products, size_t count, const FLAG_Obj *C, FLAG_Obj D);
 
 /* |I - L X| / (n |L| |X| eps), for the lower triangles of L and X. Overwrites X and R. */
 double residual_of_triangular_inverse(FLAG_Obj L, FLAG_Obj X, FLAG_Obj R);

@@ -37,8 +37,9 @@ static double stored_elements(const FLAG_Operand *operand, Shape shape)
 static double check_elements(const Operation *operation, Shape shape, double first, double all)
 {
     enum { VECTORS = 8, BATCH_CHECK = 4, COPIES = 3 }; /* before, after, and one of its own */
-    if (!operation_builtin(operation)->bare)
-        return COPIES * all / fmax((double)shape.members, 1);
+    const Builtin *builtin = operation_builtin(operation);
+    if (!builtin->bare)
+        return COPIES * all / (builtin->batch_residual ? 1 : fmax((double)shape.members, 1));
     if (operation_is_banded(operation))
         return VECTORS * fmax((double)shape.m, (double)shape.n);
     return shape.members > 0 ? BATCH_CHECK * first : first;
@@ -61,6 +62,6 @@ void room_require_problem(const Operation *operation, FLAG_Datatype type, Shape 
     const double check =
         check_elements(operation, shape, stored_elements(operation->operands, first), all);
     const double copied = needs.dense || needs.full_storage ? fmax(full, all) : all;
-    room_require(first, element * (inputs + all + check + expanded),
+    room_require(first, element * (inputs + (1 + needs.attached) * all + check + expanded),
                  needs.host_copy ? element * copied : 0);
 }

@@ -10,6 +10,7 @@ typedef struct Needs {
     bool has_input;    /* that matrix exists already */
     bool full_storage; /* its band is also factored with all its zeros */
     bool dense;        /* so is a dense problem made of it */
+    bool attached;     /* its operands also exist in another layout */
     bool host_copy;    /* for timed transfers, or for a peer on the CPU */
 } Needs;
 

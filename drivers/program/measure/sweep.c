@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 #include "band.h"
+#include "best_peer.h"
 #include "matrix.h"
 #include "room.h"
+#include "symmetry.h"
 #include "timing.h"
 #include "trace/breakdown.h"
 #include "trace/steps.h"
@@ -200,6 +202,8 @@ static void require_room(const Sweep *sweep, FLAG_Datatype type, Shape shape)
     for (int s = 0; s < sweep->storages.count; s++)
         needs.full_storage |= sweep->storages.value[s] == STORAGE_FULL;
     shape_require(sweep->operation, type, shape);
+    if (sweep->peer)
+        timed_require_peer(sweep->operation, shape);
     room_require_problem(sweep->operation, type, shape, needs);
 }
 
@@ -286,8 +290,6 @@ static void choose_columns(const Sweep *sweep, Column columns[static MAX_COLUMNS
 
 void sweep_prepare(Sweep *sweep)
 {
-    if (sweep->peer)
-        timed_require_peer(sweep->operation, sweep->batched);
     if (sweep->input)
         read_file(sweep, sweep->input);
     for (int t = 0; t < sweep->types.count; t++)

@@ -1,48 +1,13 @@
 #include "timed_variant.h"
 
-#include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "layout.h"
 #include "matrix.h"
 #include "residual.h"
 #include "trace/naming.h"
-
-/* From the program's folder, in the build tree and once installed. */
-static const char plugin_path[] = "../lib/flag/peers-cuda.so";
-
-static const Peer *const *load_cuda_peers(const char *table)
-{
-    char *path = program_relative_path(plugin_path);
-    void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    free(path);
-    const Peer *const *peers = plugin ? dlsym(plugin, table) : NULL;
-    if (!peers)
-        refuse("cannot load the GPU peers, which need cuSOLVER: %s", dlerror());
-    return peers;
-}
-
-static const Peer *const *backend_peers(bool batched)
-{
-    if (!uses_gpu())
-        return lapack_peers;
-    return load_cuda_peers(batched ? "cuda_batch_peers" : "cuda_peers");
-}
-
-static const Peer *find_peer(const Peer *const *peers, const Operation *operation,
-                             const Variant *variant)
-{
-    const char *name =
-        operation_builtin(operation)->peer == PEER_CUBLAS ? BLOCK_PEER : operation->name;
-    for (const Peer *const *peer = peers; *peer; peer++)
-        if (strcmp((*peer)->operation, name) == 0 &&
-            strcmp((*peer)->variant ? (*peer)->variant : "", variant ? variant->name : "") == 0)
-            return *peer;
-    if (variant)
-        refuse("%s %s has no form in raw cuBLAS calls", operation->name, variant->name);
-    refuse("%s has no peer on the %s backend", operation->name, FLAG_Get_info(FLAG_INFO_BACKEND));
-}
 
 TimedVariant timed_of_variant(const Operation *operation, const Problem *problem,
                               const Variant *variant)
@@ -56,11 +21,6 @@ void timed_close(TimedVariant *timed)
 {
     if (timed->peer)
         timed->peer->close(timed->state);
-}
-
-static bool runs_on_cpu(const TimedVariant *timed)
-{
-    return timed->peer && timed->peer->prepare;
 }
 
 static bool peer_succeeds(const TimedVariant *timed, const char *(*step)(void *state))
@@ -101,6 +61,15 @@ static bool compute(const TimedVariant *timed)
     return false;
 }
 
+static bool compute_on_copies(const TimedVariant *timed)
+{
+    layout_copy_inputs(timed->held, timed->problem);
+    const bool has_result = compute(timed);
+    layout_copy_results(timed->problem, timed->held);
+    require(FLAG_Sync());
+    return has_result;
+}
+
 /* An operand with its place in host memory, and the way that it travels. */
 typedef struct Transfer {
     FLAG_Obj object;
@@ -133,11 +102,15 @@ typedef enum Purpose { FOR_TIME, FOR_RESULT, FOR_TRACE } Purpose;
 
 static double run_once(TimedVariant *timed, Purpose purpose)
 {
-    const bool traced = purpose == FOR_TRACE, ships = timed->transfers && !runs_on_cpu(timed);
+    const bool traced = purpose == FOR_TRACE, ships = timed->transfers && !timed_runs_on_cpu(timed);
     Transfer transfers[2 * FLAG_MAX_OPERANDS];
     const Transfer *const end = ships ? list_transfers(timed->problem, transfers) : transfers;
 
     problem_reset(timed->problem);
+    if (timed->held)
+        problem_reset(timed->held);
+    if (timed->peer && operation_reads_pivots(timed->operation))
+        require(FLAG_Shift_pivots_to(FLAG_LAPACK_PIVOTS, problem_operand(timed->problem, "p")));
     for (Transfer *item = transfers; item < end; item++)
         item->host = matrix_download(item->object);
     if (timed->peer && timed->peer->prepare)
@@ -152,7 +125,7 @@ static double run_once(TimedVariant *timed, Purpose purpose)
     for (const Transfer *item = transfers; item < end; item++)
         if (item->up)
             matrix_set(item->object, item->host);
-    timed->failed = !compute(timed);
+    timed->failed = !(timed->held ? compute_on_copies(timed) : compute(timed));
     for (const Transfer *item = transfers; item < end; item++)
         if (!item->up)
             matrix_get(item->object, item->host);
@@ -170,6 +143,11 @@ static double run_once(TimedVariant *timed, Purpose purpose)
 double timed_time(TimedVariant *timed)
 {
     return run_once(timed, FOR_RESULT);
+}
+
+double timed_time_alone(TimedVariant *timed)
+{
+    return run_once(timed, FOR_TIME);
 }
 
 double timed_trace(TimedVariant *timed)
@@ -190,120 +168,4 @@ double timed_residual(const TimedVariant *timed)
     if (timed->failed)
         return NAN;
     return problem_residual(timed->problem);
-}
-
-/* ---- Peers ---- */
-
-static TimedVariant open_peer(const Peer *peer, const Operation *operation, const Problem *problem)
-{
-    TimedVariant timed = {operation, problem, .peer = peer};
-    const char *cause = peer->open(problem, &timed.state);
-    if (cause)
-        refuse("cannot start the peer of %s: %s", operation->name, cause);
-    peer->choose(timed.state, 0, timed.name);
-    return timed;
-}
-
-/* The best of a few runs, of which the first also warms up. Long runs need fewer, and just one when
-   an earlier form, which took `to_beat`, has warmed the library up. LAPACK has more forms than a
-   GPU's peer, and each gets less time. */
-static double time_form(TimedVariant *timed, double to_beat)
-{
-    const double scale = runs_on_cpu(timed) ? 0.1 : 1;
-    double best = run_once(timed, FOR_TIME);
-    const double long_seconds = isfinite(to_beat) && to_beat > 0.25 * scale ? 0.25 * scale : 2;
-    const int more = best > long_seconds ? 0 : best > 0.1 * scale ? 1 : 3;
-    for (int k = 0; k < more && !timed->failed; k++)
-        best = fmin(best, run_once(timed, FOR_TIME));
-    if (operation_builtin(timed->operation)->may_miss && !residual_passes(timed_residual(timed)))
-        return INFINITY;
-    return best;
-}
-
-/* LAPACK's forms have ever fewer threads, so none is worth waiting for after a far slower one. */
-static int find_best_form(TimedVariant *timed)
-{
-    int best_form = 0;
-    double best = INFINITY;
-    for (int form = 0; timed->peer->choose(timed->state, form, timed->name); form++) {
-        const double seconds = time_form(timed, best);
-        if (seconds < best) {
-            best = seconds;
-            best_form = form;
-        } else if (runs_on_cpu(timed) && seconds > 0.1 && seconds > 1.25 * best) {
-            break;
-        }
-    }
-    return best_form;
-}
-
-/* Nearly all steps of a band are alike, so a short one of the same widths has the same best
-   form. */
-static int find_best_band_form(const TimedVariant *timed)
-{
-    const double enough_flops = 4e9, enough_steps = 8192;
-    const Operation *operation = timed->operation;
-    const Shape shape = timed->problem->shape;
-    const double filled = (double)(shape.kl + shape.ku);
-    const double step_flops = operation->flops(timed->problem->given) / fmax((double)shape.n, 1);
-    const double steps = fmin(enough_steps, enough_flops / (step_flops + 1));
-    const double n = fmax(steps, 1.5 * filled);
-    const Shape shorter = {(FLAG_Dim)fmin(n, (double)shape.m), (FLAG_Dim)fmin(n, (double)shape.n),
-                           .kl = shape.kl, .ku = shape.ku};
-
-    Problem problem =
-        problem_create_random(operation, FLAG_Obj_datatype(timed->problem->A), shorter);
-    problem_set_uplo(&problem, timed->problem->uplo);
-    TimedVariant stand_in = open_peer(timed->peer, operation, &problem);
-    const int form = find_best_form(&stand_in);
-    timed_close(&stand_in);
-    problem_free(&problem);
-    return form;
-}
-
-static TimedVariant open_best(const Peer *const *peers, const Operation *operation,
-                              const Problem *problem)
-{
-    TimedVariant timed = open_peer(find_peer(peers, operation, NULL), operation, problem);
-    const int form = operation_is_banded(operation) && runs_on_cpu(&timed)
-                         ? find_best_band_form(&timed)
-                         : find_best_form(&timed);
-    timed.peer->choose(timed.state, form, timed.name);
-    return timed;
-}
-
-TimedVariant timed_of_lapack(const Operation *operation, const Problem *problem)
-{
-    return open_best(lapack_peers, operation, problem);
-}
-
-bool timed_peer_is_lapack(const Operation *operation)
-{
-    return !uses_gpu() ||
-           (operation_is_banded(operation) && operation_builtin(operation)->peer == PEER_BY_NAME);
-}
-
-static const Peer *const *peers_of(const Operation *operation, bool batched)
-{
-    return timed_peer_is_lapack(operation) ? lapack_peers : backend_peers(batched);
-}
-
-void timed_require_peer(const Operation *operation, bool batched)
-{
-    find_peer(peers_of(operation, batched), operation, NULL);
-}
-
-TimedVariant timed_of_peer(const Operation *operation, const Problem *problem)
-{
-    return open_best(peers_of(operation, FLAG_Obj_is_batch(problem->A)), operation, problem);
-}
-
-TimedVariant timed_of_raw_calls(const Operation *operation, const Problem *problem,
-                                const Variant *variant)
-{
-    TimedVariant timed =
-        open_peer(find_peer(backend_peers(FLAG_Obj_is_batch(problem->A)), operation, variant),
-                  operation, problem);
-    timed.variant = variant;
-    return timed;
 }

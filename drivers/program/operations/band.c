@@ -152,8 +152,9 @@ static double flops_solve(const FLAG_Obj *in)
 
 /* The solution is random. That of a random b would be huge in a few places, and hide the others
    from the check. */
-static void multiply_random(FLAG_Obj A, FLAG_Obj b)
+static void multiply_random(const FLAG_Obj *in)
 {
+    const FLAG_Obj A = in[0], b = in[1];
     FLAG_Obj x = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_width(A), 1);
     matrix_randomize(x);
     require(FLAG_Gbmm(FLAG_NO_TRANSPOSE, FLAG_ONE, A, x, FLAG_ZERO, b));
@@ -163,7 +164,7 @@ static void multiply_random(FLAG_Obj A, FLAG_Obj b)
 static void randomize_system(const FLAG_Obj *in)
 {
     band_randomize_regular(in[0]);
-    multiply_random(in[0], in[1]);
+    multiply_random(in);
 }
 
 static FLAG_Error solve(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
@@ -186,5 +187,5 @@ const Operation band_solve_operation = {
     .randomize = randomize_system,
     .residual = residual_solve,
     .variants = {DEFAULT(solve)},
-    .builtin = &(const Builtin){.bare = true, .solves = true, .right_side = multiply_random},
+    .builtin = &(const Builtin){.bare = true, .solves = true, .complete = multiply_random},
 };

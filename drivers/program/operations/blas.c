@@ -2,11 +2,15 @@
    results, as variants do. */
 #include "catalog.h"
 #include "measure/matrix.h"
-#include "measure/residual.h"
+#include "measure/products.h"
 
 #define LEFT_LOWER FLAG_LEFT, FLAG_LOWER_TRIANGULAR
 
-static const Builtin level3 = {.no_leaves = true};
+/* Their residuals take batches as they are. */
+/* clang-format off */
+#define LEVEL3(of) \
+    .residual = (of), .builtin = &(const Builtin){.no_leaves = true, .batch_residual = (of)}
+/* clang-format on */
 
 /* ---- C := A B + C ---- */
 
@@ -39,10 +43,9 @@ const Operation gemm_operation = {
                  {"B", "k", "n", .access = FLAG_IN},
                  {"C", "m", "n", .access = FLAG_IN_OUT}},
     .flops = gemm_flops,
-    .residual = gemm_residual,
+    LEVEL3(gemm_residual),
     .variants = {DEFAULT(gemm), GEMM_VARIANTS(BLK, UNB)},
     .goal = "C := A B + C.",
-    .builtin = &level3,
 };
 
 const Operation symm_operation = {
@@ -52,12 +55,11 @@ const Operation symm_operation = {
                  {"B", "m", "n", .access = FLAG_IN},
                  {"C", "m", "n", .access = FLAG_IN_OUT}},
     .flops = gemm_flops,
-    .residual = gemm_residual,
+    LEVEL3(gemm_residual),
     .variants = {DEFAULT(symm), SYMM_VARIANTS(BLK, UNB)},
     .goal = "C := A B + C, for a symmetric A in the lower triangle.",
     .blocked_hint = "FLAG_Symm multiplies by the diagonal block A11.",
     .unblocked_hint = "FLAG_Axpy multiplies by the diagonal element alpha11.",
-    .builtin = &level3,
 };
 
 /* ---- Symmetric updates ---- */
@@ -102,12 +104,11 @@ const Operation syrk_operation = {
     .operands = {{"A", "n", "k", .access = FLAG_IN},
                  {"C", "n", "n", FLAG_IN_OUT, .structure = FLAG_SYMMETRIC}},
     .flops = syrk_flops,
-    .residual = syrk_residual,
+    LEVEL3(syrk_residual),
     .variants = {DEFAULT(syrk), SYRK_VARIANTS(BLK, UNB)},
     .goal = "C := A A^T + C, in the lower triangle.",
     .blocked_hint = "FLAG_Syrk updates the diagonal block C11.",
     .unblocked_hint = "FLAG_Dots updates the diagonal element gamma11.",
-    .builtin = &level3,
 };
 
 const Operation syr2k_operation = {
@@ -117,12 +118,11 @@ const Operation syr2k_operation = {
                  {"B", "n", "k", .access = FLAG_IN},
                  {"C", "n", "n", FLAG_IN_OUT, .structure = FLAG_SYMMETRIC}},
     .flops = syr2k_flops,
-    .residual = syr2k_residual,
+    LEVEL3(syr2k_residual),
     .variants = {DEFAULT(syr2k), SYR2K_VARIANTS(BLK, UNB)},
     .goal = "C := A B^T + B A^T + C, in the lower triangle.",
     .blocked_hint = "FLAG_Syr2k updates the diagonal block C11.",
     .unblocked_hint = "FLAG_Dots updates the diagonal element gamma11.",
-    .builtin = &level3,
 };
 
 /* ---- Triangular matrices ---- */
@@ -169,12 +169,11 @@ const Operation trmm_operation = {
     .summary = "product with a triangular matrix, B := L B",
     .operands = {TRIANGLE_AND_MATRIX},
     .flops = triangle_flops,
-    .residual = trmm_residual,
+    LEVEL3(trmm_residual),
     .variants = {DEFAULT(trmm), TRMM_VARIANTS(BLK, UNB)},
     .goal = "B := L B, for a lower triangular L.",
     .blocked_hint = "FLAG_Trmm multiplies by the diagonal block L11.",
     .unblocked_hint = "FLAG_Scal multiplies by the diagonal element lambda11.",
-    .builtin = &level3,
 };
 
 const Operation trsm_operation = {
@@ -183,12 +182,11 @@ const Operation trsm_operation = {
     .operands = {TRIANGLE_AND_MATRIX},
     .randomize = randomize_invertible,
     .flops = triangle_flops,
-    .residual = trsm_residual,
+    LEVEL3(trsm_residual),
     .variants = {DEFAULT(trsm), TRSM_VARIANTS(BLK, UNB)},
     .goal = "B := inv(L) B, for a lower triangular L.",
     .blocked_hint = "FLAG_Trsm solves with the diagonal block L11.",
     .unblocked_hint = "FLAG_Inv_scal divides by the diagonal element lambda11.",
-    .builtin = &level3,
 };
 
 /* ---- The benchmark's measure of what objects and partitioning cost ---- */

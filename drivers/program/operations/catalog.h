@@ -14,6 +14,10 @@
     X(qr_operation) \
     X(qr_piv_operation) \
     X(lstsq_operation) \
+    X(solve_chol_operation) \
+    X(solve_lu_operation) \
+    X(form_q_operation) \
+    X(inverse_operation) \
     X(trinv_operation) \
     X(ttmm_operation) \
     X(spdinv_operation) \

@@ -37,6 +37,7 @@ const Operation lu_operation = {
         "FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, pi1, AB) exchanges the rows,\n"
         "and FLAG_Divide_by_pivot(alpha11, a21) makes the multipliers.",
     .builtin = &(const Builtin){.bare = true,
+                                .needs_columns = true,
                                 .batch_residual = batch_residual_of_lu,
                                 .zero_pivot = FLAG_ERROR_SINGULAR},
 };
@@ -71,6 +72,7 @@ const Operation lu_nopiv_operation = {
     .blocked_hint = "FLAG_LU_nopiv_diag(A11) factors the diagonal block.",
     .unblocked_hint = "FLAG_Divide_by_pivot(alpha11, a21) makes the multipliers.",
     .builtin = &(const Builtin){.bare = true,
+                                .needs_columns = true,
                                 .batch_residual = batch_residual_of_lu_nopiv,
                                 .zero_pivot = FLAG_ERROR_SINGULAR},
 };

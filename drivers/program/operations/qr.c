@@ -36,7 +36,8 @@ const Operation qr_operation = {
     .unblocked_hint = "FLAG_Househ(aB1, tau1) makes the reflector, and\n"
                       "FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, aB1, tau1, AB2) applies it\n"
                       "to the columns to its right.",
-    .builtin = &(const Builtin){.bare = true, .batch_residual = batch_residual_of_qr},
+    .builtin = &(
+        const Builtin){.bare = true, .needs_columns = true, .batch_residual = batch_residual_of_qr},
 };
 
 /* ---- With it ---- */
@@ -65,8 +66,9 @@ const Operation qr_piv_operation = {
 /* ---- Least squares ---- */
 
 /* The observations of a regression on n columns: b := A beta + N(0, 1) / (n + 1). */
-static void observe(FLAG_Obj A, FLAG_Obj b)
+static void observe(const FLAG_Obj *in)
 {
+    const FLAG_Obj A = in[0], b = in[1];
     const FLAG_Dim n = FLAG_Obj_width(A);
     FLAG_Obj beta = matrix_create_beside(A, FLAG_Obj_datatype(A), n, 1);
     matrix_randomize_positive(beta);
@@ -79,7 +81,7 @@ static void observe(FLAG_Obj A, FLAG_Obj b)
 static void randomize_regression(const FLAG_Obj *in)
 {
     matrix_randomize_positive(in[0]);
-    observe(in[0], in[1]);
+    observe(in);
 }
 
 static FLAG_Error lstsq(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
@@ -108,6 +110,8 @@ const Operation lstsq_operation = {
     .not_unique = true,
     .builtin = &(const Builtin){.bare = true,
                                 .solves = true,
-                                .right_side = observe,
+                                .needs_columns = true,
+                                .proportions = TALL_SHAPE,
+                                .complete = observe,
                                 .batch_residual = batch_residual_of_least_squares},
 };

@@ -1,5 +1,6 @@
 /* The inverse of a Hermitian positive definite matrix, which is chol, trinv and ttmm in turn. */
 #include "catalog.h"
+#include "measure/batch.h"
 #include "measure/matrix.h"
 #include "measure/residual.h"
 
@@ -31,5 +32,6 @@ const Operation spdinv_operation = {
     .randomize = randomize,
     .residual = residual,
     .variants = {DEFAULT(spdinv)},
-    .builtin = &(const Builtin){.bare = true},
+    .builtin =
+        &(const Builtin){.bare = true, .batch_residual = batch_residual_of_hermitian_inverse},
 };

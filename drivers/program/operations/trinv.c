@@ -1,5 +1,6 @@
 /* The inverse of a triangular matrix. */
 #include "catalog.h"
+#include "measure/batch.h"
 #include "measure/matrix.h"
 #include "measure/residual.h"
 
@@ -35,5 +36,7 @@ const Operation trinv_operation = {
     .goal = "Overwrites the lower triangle L of A with inv(L).",
     .blocked_hint = "FLAG_Trinv_diag(A11) inverts the diagonal block.",
     .unblocked_hint = "FLAG_Invert(FLAG_NO_CONJUGATE, alpha11) inverts the diagonal element.",
-    .builtin = &(const Builtin){.bare = true, .zero_pivot = FLAG_ERROR_SINGULAR},
+    .builtin = &(const Builtin){.bare = true,
+                                .batch_residual = batch_residual_of_triangular_inverse,
+                                .zero_pivot = FLAG_ERROR_SINGULAR},
 };

@@ -1,5 +1,6 @@
 /* The product of a triangular matrix with its conjugate transpose. */
 #include "catalog.h"
+#include "measure/batch.h"
 #include "measure/residual.h"
 
 static double flops(const FLAG_Obj *in)
@@ -28,5 +29,6 @@ const Operation ttmm_operation = {
     .goal = "Overwrites the lower triangle L of A with that of L^H L.",
     .blocked_hint = "FLAG_Ttmm_diag(A11) does that to the diagonal block.",
     .unblocked_hint = "FLAG_Absolute_square(alpha11) does that to the diagonal element.",
-    .builtin = &(const Builtin){.bare = true},
+    .builtin =
+        &(const Builtin){.bare = true, .batch_residual = batch_residual_of_triangular_product},
 };

@@ -23,19 +23,30 @@ typedef struct BlasProblem {
     const void *one; /* in host memory */
 } BlasProblem;
 
-static inline BlasProblem blas_problem(const Problem *problem)
+static inline const void *blas_one(FLAG_Datatype type)
+{
+    static const _Alignas(16) float single_one[2] = {1};
+    static const _Alignas(16) double double_one[2] = {1};
+    return type == FLAG_FLOAT || type == FLAG_COMPLEX ? (const void *)single_one : double_one;
+}
+
+static inline BlasRoutine blas_routine(const Operation *operation)
 {
 #define AS_IS(name) name
     static const char *const names[] = {EACH_BLAS_ROUTINE(AS_IS)};
-    static const _Alignas(16) float single_one[2] = {1};
-    static const _Alignas(16) double double_one[2] = {1};
-    const bool single = FLAG_Obj_datatype_proj_to_real(problem->A) == FLAG_FLOAT;
-    BlasProblem blas = {.type = problem->type,
+    BlasRoutine routine = GEMM;
+    while (routine < TRSM && strcmp(names[routine], operation->name) != 0)
+        routine++;
+    return routine;
+}
+
+static inline BlasProblem blas_problem(const Problem *problem)
+{
+    BlasProblem blas = {.routine = blas_routine(problem->operation),
+                        .type = problem->type,
                         .k = FLAG_Obj_width(problem->A),
                         .upper = problem->uplo == FLAG_UPPER_TRIANGULAR,
-                        .one = single ? (const void *)single_one : double_one};
-    while (blas.routine < TRSM && strcmp(names[blas.routine], problem->operation->name) != 0)
-        blas.routine++;
+                        .one = blas_one(problem->type)};
     for (; problem->operation->operands[blas.operands].name; blas.operands++) {
         const FLAG_Obj X = problem->operand[blas.operands];
         blas.m = FLAG_Obj_length(X);

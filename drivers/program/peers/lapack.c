@@ -1,348 +1,203 @@
 /* The peers on the CPU: the machine's LAPACK. */
-#include <complex.h>
-#include <limits.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "blas_problem.h"
-#include "library.h"
-#include "measure/band.h"
-#include "measure/matrix.h"
+#include "copies.h"
 
 /* Fortran passes the length of a text after the other arguments. */
 typedef void Potrf(const char *uplo, const int *n, void *A, const int *ld, int *info, size_t);
+typedef void Potrs(const char *uplo, const int *n, const int *nrhs, const void *A, const int *ld,
+                   void *B, const int *ldb, int *info, size_t);
 typedef void Getrf(const int *m, const int *n, void *A, const int *ld, int *pivots, int *info);
+typedef void Getrs(const char *trans, const int *n, const int *nrhs, const void *A, const int *ld,
+                   const int *pivots, void *B, const int *ldb, int *info, size_t);
+typedef void Getri(const int *n, void *A, const int *ld, const int *pivots, void *work,
+                   const int *elements, int *info);
+typedef void Trtri(const char *uplo, const char *diag, const int *n, void *A, const int *ld,
+                   int *info, size_t, size_t);
 typedef void Geqrf(const int *m, const int *n, void *A, const int *ld, void *tau, void *work,
                    const int *elements, int *info);
+typedef void Orgqr(const int *m, const int *n, const int *k, void *A, const int *ld,
+                   const void *tau, void *work, const int *elements, int *info);
 typedef void Gels(const char *trans, const int *m, const int *n, const int *nrhs, void *A,
                   const int *ld, void *B, const int *ldb, void *work, const int *elements,
                   int *info, size_t);
-typedef void Gbtrf(const int *m, const int *n, const int *kl, const int *ku, void *A, const int *ld,
-                   int *pivots, int *info);
-typedef void Gbsv(const int *n, const int *kl, const int *ku, const int *nrhs, void *A,
-                  const int *ld, int *pivots, void *B, const int *ldb, int *info);
-typedef void Pbtrf(const char *uplo, const int *n, const int *k, void *A, const int *ld, int *info,
-                   size_t);
 
-typedef struct State {
-    Routine routine;
-    const Problem *problem;
-    const char *(*run)(void *state); /* calls it on one dense matrix */
-    int m, n, kl, ku, ld, ldx;
-    void *A, *p, *t, *x; /* the problem's operands in host memory */
-    bool upper;          /* the half of a Hermitian band that A holds */
-    void *work;
-    int elements; /* of that; -1 asks the routine how many it wants */
-} State;
+static const char indefinite[] = "the matrix is not positive definite",
+                  singular[] = "the matrix is singular", refused[] = "it refuses its arguments";
 
-/* Each column of the matrix gets `ld` elements. */
-static const char *open_routine(const Problem *problem, const char *routine, FLAG_Dim ld,
-                                void **opaque)
+static const char *open_with_workspace(const Problem *problem, const char *stem, Step *step,
+                                       void **state)
 {
-    const FLAG_Obj A = problem->A;
-    State *state = *opaque = allocate(1, sizeof *state);
-    state->problem = problem;
-    if (FLAG_Obj_max_dim(A) > INT_MAX || ld > INT_MAX)
-        return "the matrix is too large for LAPACK's integers";
-
-    state->m = (int)FLAG_Obj_length(A);
-    state->n = (int)FLAG_Obj_width(A);
-    state->kl = (int)FLAG_Obj_lower_width(A);
-    state->ku = (int)FLAG_Obj_upper_width(A);
-    state->ld = ld > 0 ? (int)ld : 1;
-    state->ldx = FLAG_Obj_max_dim(A) > 0 ? (int)FLAG_Obj_max_dim(A) : 1;
-    state->A = allocate((size_t)(ld * state->n * FLAG_Obj_member_count(A)),
-                        FLAG_Obj_datatype_size(FLAG_Obj_datatype(A)));
-    state->p = allocate((size_t)(state->ldx * FLAG_Obj_member_count(A)), /* gbsv has no operand p */
-                        FLAG_Obj_datatype_size(problem->type));
-    state->t = matrix_download(problem_operand(problem, "t"));
-    state->x = matrix_download(problem_operand(problem, "x"));
-    return routine_find(&state->routine, problem->type, routine);
+    const char *cause = copies_open(problem, stem, step, state);
+    return cause ? cause : copies_make_workspace(*state);
 }
 
-static void close_routine(void *opaque)
-{
-    State *state = opaque;
-    free(state->A);
-    free(state->p);
-    free(state->t);
-    free(state->x);
-    free(state->work);
-    free(state);
-}
+/* ---- Cholesky ---- */
 
-static void get_vectors(const State *state)
+/* potri has the arguments of potrf. */
+static const char *on_triangle(const Copies *c, const Routine *routine, void *A)
 {
-    matrix_get(problem_operand(state->problem, "p"), state->p);
-    matrix_get(problem_operand(state->problem, "t"), state->t);
-    matrix_get(problem_operand(state->problem, "x"), state->x);
-}
-
-static const char *set_vectors(void *opaque)
-{
-    const State *state = opaque;
-    matrix_set(problem_operand(state->problem, "p"), state->p);
-    matrix_set(problem_operand(state->problem, "t"), state->t);
-    matrix_set(problem_operand(state->problem, "x"), state->x);
-    return NULL;
-}
-
-/* ---- Dense matrices, whose columns are padded as FLAG's are ---- */
-
-static const char *open_dense(const Problem *problem, const char *routine,
-                              const char *(*run)(void *state), void **opaque)
-{
-    const char *cause = open_routine(problem, routine, FLAG_Obj_col_stride(problem->A), opaque);
-    ((State *)*opaque)->run = run;
-    return cause;
-}
-
-/* The next member's place in the copy of an object. */
-static void *after(void *member, FLAG_Obj A)
-{
-    return (char *)member + (size_t)(FLAG_Obj_length(A) * FLAG_Obj_width(A)) *
-                                FLAG_Obj_datatype_size(FLAG_Obj_datatype(A));
-}
-
-/* The members of a batch take turns. */
-static const char *run_dense(void *opaque)
-{
-    State member = *(const State *)opaque;
-    const Problem *problem = member.problem;
-    const char *cause = member.run(&member);
-    for (FLAG_Dim k = 1; k < FLAG_Obj_member_count(problem->A) && !cause; k++) {
-        member.A = after(member.A, problem->A);
-        member.p = after(member.p, problem_operand(problem, "p"));
-        member.t = after(member.t, problem_operand(problem, "t"));
-        member.x = after(member.x, problem_operand(problem, "x"));
-        cause = member.run(&member);
-    }
-    return cause;
-}
-
-static void prepare_dense(void *opaque)
-{
-    const State *state = opaque;
-    if (FLAG_Obj_is_batch(state->problem->A))
-        matrix_get(state->problem->A, state->A);
-    else
-        require(FLAG_Copy_object_to_buffer(FLAG_NO_TRANSPOSE, 0, 0, state->problem->A, state->m,
-                                           state->n, state->A, 1, state->ld));
-    get_vectors(state);
-}
-
-static const char *finish_dense(void *opaque)
-{
-    const State *state = opaque;
-    if (FLAG_Obj_is_batch(state->problem->A))
-        matrix_set(state->problem->A, state->A);
-    else
-        require(FLAG_Copy_buffer_to_object(FLAG_NO_TRANSPOSE, state->m, state->n, state->A, 1,
-                                           state->ld, 0, 0, state->problem->A));
-    return set_vectors(opaque);
-}
-
-static const char *potrf_run(void *opaque)
-{
-    const State *state = opaque;
-    Potrf *const potrf = state->routine.function;
     int info = 0;
-    potrf(state->problem->uplo == FLAG_LOWER_TRIANGULAR ? "L" : "U", &state->n, state->A,
-          &state->ld, &info, 1);
-    return info == 0 ? NULL : "the matrix is not positive definite";
+    ((Potrf *)routine->function)(c->uplo, &c->n, A, c->ld, &info, 1);
+    return info == 0 ? NULL : indefinite;
 }
 
-static const char *potrf_open(const Problem *problem, void **opaque)
+static const char *potrf(const Copies *c, void *const *x)
 {
-    const char *cause = open_dense(problem, "potrf", potrf_run, opaque);
-    State *state = *opaque;
-    state->routine.variety = problem->uplo == FLAG_LOWER_TRIANGULAR ? " lower" : " upper";
+    return on_triangle(c, &c->routine, x[0]);
+}
+
+static const char *potrf_open(const Problem *problem, void **state)
+{
+    const char *cause = copies_open(problem, "potrf", potrf, state);
+    Copies *c = *state;
+    c->routine.variety = problem->uplo == FLAG_LOWER_TRIANGULAR ? " lower" : " upper";
     return cause;
 }
 
-static const char *getrf_run(void *opaque)
+static const char *potrs(const Copies *c, void *const *x)
 {
-    const State *state = opaque;
-    Getrf *const getrf = state->routine.function;
+    const int columns = right_sides_of(c->problem);
     int info = 0;
-    getrf(&state->m, &state->n, state->A, &state->ld, state->p, &info);
-    return info == 0 ? NULL : "the matrix is singular";
+    ((Potrs *)c->routine.function)(c->uplo, &c->n, &columns, x[0], c->ld, x[1], &c->ld[1], &info,
+                                   1);
+    return info == 0 ? NULL : refused;
+}
+
+static const char *potrs_open(const Problem *problem, void **state)
+{
+    return copies_open(problem, "potrs", potrs, state);
+}
+
+static const char *potri(const Copies *c, void *const *x)
+{
+    const char *cause = on_triangle(c, &c->first, x[0]);
+    return cause ? cause : on_triangle(c, &c->routine, x[0]);
+}
+
+static const char *potri_open(const Problem *problem, void **state)
+{
+    const char *cause = copies_open(problem, "potri", potri, state);
+    Copies *c = *state;
+    c->routine.variety = " after potrf";
+    return cause ? cause : routine_find(&c->first, problem->type, "potrf");
+}
+
+/* ---- LU ---- */
+
+static const char *factor_lu(const Copies *c, const Routine *routine, void *const *x)
+{
+    int info = 0;
+    ((Getrf *)routine->function)(&c->m, &c->n, x[0], c->ld, x[1], &info);
+    return info == 0 ? NULL : singular;
+}
+
+static const char *getrf(const Copies *c, void *const *x)
+{
+    return factor_lu(c, &c->routine, x);
 }
 
 static const char *getrf_open(const Problem *problem, void **state)
 {
-    return open_dense(problem, "getrf", getrf_run, state);
+    return copies_open(problem, "getrf", getrf, state);
 }
 
-/* Opens a routine that takes workspace, and runs it once to ask how much. */
-static const char *open_with_workspace(const Problem *problem, const char *routine,
-                                       const char *(*run)(void *state), void **opaque)
+static const char *getrs(const Copies *c, void *const *x)
 {
-    const FLAG_Datatype type = FLAG_Obj_datatype(problem->A);
-    const char *cause = open_dense(problem, routine, run, opaque);
-    if (cause)
-        return cause;
-
-    State *state = *opaque;
-    state->work = allocate(1, FLAG_Obj_datatype_size(type));
-    state->elements = -1;
-    cause = run(state);
-    state->elements = (int)fmin(creal(matrix_element(state->work, type, 0)) + 1, INT_MAX);
-    free(state->work);
-    state->work = allocate((size_t)state->elements, FLAG_Obj_datatype_size(type));
-    return cause;
-}
-
-static const char *geqrf_run(void *opaque)
-{
-    const State *state = opaque;
-    Geqrf *const geqrf = state->routine.function;
+    const int columns = right_sides_of(c->problem);
     int info = 0;
-    if (state->m > 0 && state->n > 0)
-        geqrf(&state->m, &state->n, state->A, &state->ld, state->t, state->work, &state->elements,
-              &info);
-    return info == 0 ? NULL : "it refuses its arguments";
+    ((Getrs *)c->routine.function)("N", &c->n, &columns, x[0], c->ld, x[1], x[2], &c->ld[2], &info,
+                                   1);
+    return info == 0 ? NULL : refused;
+}
+
+static const char *getrs_open(const Problem *problem, void **state)
+{
+    return copies_open(problem, "getrs", getrs, state);
+}
+
+/* It asks for its workspace before it has found getrf. */
+static const char *getri(const Copies *c, void *const *x)
+{
+    if (c->first.function && factor_lu(c, &c->first, x))
+        return singular;
+    int info = 0;
+    ((Getri *)c->routine.function)(&c->n, x[0], c->ld, x[1], c->work, &c->elements, &info);
+    return info == 0 ? NULL : singular;
+}
+
+static const char *getri_open(const Problem *problem, void **state)
+{
+    const char *cause = open_with_workspace(problem, "getri", getri, state);
+    Copies *c = *state;
+    c->routine.variety = " after getrf";
+    return cause ? cause : routine_find(&c->first, problem->type, "getrf");
+}
+
+static const char *trtri(const Copies *c, void *const *x)
+{
+    int info = 0;
+    ((Trtri *)c->routine.function)(c->uplo, "N", &c->n, x[0], c->ld, &info, 1, 1);
+    return info == 0 ? NULL : singular;
+}
+
+static const char *trtri_open(const Problem *problem, void **state)
+{
+    return copies_open(problem, "trtri", trtri, state);
+}
+
+/* ---- QR ---- */
+
+static const char *geqrf(const Copies *c, void *const *x)
+{
+    int info = 0;
+    if (c->m > 0 && c->n > 0)
+        ((Geqrf *)c->routine.function)(&c->m, &c->n, x[0], c->ld, x[1], c->work, &c->elements,
+                                       &info);
+    return info == 0 ? NULL : refused;
 }
 
 static const char *geqrf_open(const Problem *problem, void **state)
 {
-    return open_with_workspace(problem, "geqrf", geqrf_run, state);
+    return open_with_workspace(problem, "geqrf", geqrf, state);
 }
 
-static const char *gels_run(void *opaque)
+static const char *orgqr(const Copies *c, void *const *x)
 {
-    const State *state = opaque;
-    Gels *const gels = state->routine.function;
+    int info = 0;
+    ((Orgqr *)c->routine.function)(&c->m, &c->n, &c->n, x[0], c->ld, x[1], c->work, &c->elements,
+                                   &info);
+    return info == 0 ? NULL : refused;
+}
+
+static const char *orgqr_open(const Problem *problem, void **state)
+{
+    return open_with_workspace(problem, FLAG_Obj_is_complex(problem->A) ? "ungqr" : "orgqr", orgqr,
+                               state);
+}
+
+static const char *gels(const Copies *c, void *const *x)
+{
     const int columns = 1;
     int info = 0;
-    gels("N", &state->m, &state->n, &columns, state->A, &state->ld, state->x, &state->ldx,
-         state->work, &state->elements, &info, 1);
+    ((Gels *)c->routine.function)("N", &c->m, &c->n, &columns, x[0], c->ld, x[2], &c->ld[2],
+                                  c->work, &c->elements, &info, 1);
     return info == 0 ? NULL : "the matrix does not have full rank";
 }
 
 static const char *gels_open(const Problem *problem, void **state)
 {
-    return open_with_workspace(problem, "gels", gels_run, state);
+    return open_with_workspace(problem, "gels", gels, state);
 }
 
-/* ---- General bands, with kl rows for the fill above them ---- */
-
-static const char *open_general_band(const Problem *problem, const char *routine, void **state)
-{
-    const FLAG_Dim kl = FLAG_Obj_lower_width(problem->A);
-    return open_routine(problem, routine, kl + band_diagonals(problem->A), state);
-}
-
-static void prepare_general_band(void *opaque)
-{
-    const State *state = opaque;
-    const FLAG_Obj A = state->problem->A;
-    char *below_fill =
-        (char *)state->A + (size_t)state->kl * FLAG_Obj_datatype_size(FLAG_Obj_datatype(A));
-    if (state->n > 0)
-        require(FLAG_Copy_band_to_buffer(A, state->kl, state->ku, below_fill, state->ld));
-    get_vectors(state);
-}
-
-static const char *gbtrf_open(const Problem *problem, void **state)
-{
-    return open_general_band(problem, "gbtrf", state);
-}
-
-static const char *gbtrf_run(void *opaque)
-{
-    const State *state = opaque;
-    Gbtrf *const gbtrf = state->routine.function;
-    int info = 0;
-    gbtrf(&state->m, &state->n, &state->kl, &state->ku, state->A, &state->ld, state->p, &info);
-    return info == 0 ? NULL : "the matrix is singular";
-}
-
-static const char *gbtrf_finish(void *opaque)
-{
-    const State *state = opaque;
-    require(FLAG_Copy_buffer_to_band(state->kl, state->kl + state->ku, state->A, state->ld,
-                                     state->problem->A));
-    return set_vectors(opaque);
-}
-
-static const char *gbsv_open(const Problem *problem, void **state)
-{
-    return open_general_band(problem, "gbsv", state);
-}
-
-static const char *gbsv_run(void *opaque)
-{
-    const State *state = opaque;
-    Gbsv *const gbsv = state->routine.function;
-    const int columns = 1;
-    int info = 0;
-    gbsv(&state->n, &state->kl, &state->ku, &columns, state->A, &state->ld, state->p, state->x,
-         &state->ldx, &info);
-    return info == 0 ? NULL : "the matrix is singular";
-}
-
-/* ---- Hermitian bands ---- */
-
-static const char *pbtrf_open(const Problem *problem, void **state)
-{
-    return open_routine(problem, "pbtrf", FLAG_Obj_lower_width(problem->A) + 1, state);
-}
-
-/* Each number of threads gets both halves. */
-static bool pbtrf_choose(void *opaque, int form, char name[static PEER_NAME_BYTES])
-{
-    State *state = opaque;
-    state->upper = form % 2;
-    state->routine.variety = state->upper ? " upper" : " lower";
-    return choose_threads(state, form / 2, name);
-}
-
-/* The problem's half. If LAPACK takes the other, it gets the transpose, whose factor is the
-   transposed one. */
-static FLAG_Obj half_of(const State *state)
-{
-    const FLAG_Obj A = state->problem->A;
-    const bool same = state->upper == (state->problem->uplo == FLAG_UPPER_TRIANGULAR);
-    return FLAG_Obj_as_band(same ? A : FLAG_Obj_transposed(A), state->upper ? 0 : state->kl,
-                            state->upper ? state->kl : 0);
-}
-
-static void pbtrf_prepare(void *opaque)
-{
-    const State *state = opaque;
-    matrix_get(half_of(state), state->A);
-}
-
-static const char *pbtrf_run(void *opaque)
-{
-    const State *state = opaque;
-    Pbtrf *const pbtrf = state->routine.function;
-    int info = 0;
-    pbtrf(state->upper ? "U" : "L", &state->n, &state->kl, state->A, &state->ld, &info, 1);
-    return info == 0 ? NULL : "the matrix is not positive definite";
-}
-
-static const char *pbtrf_finish(void *opaque)
-{
-    const State *state = opaque;
-    matrix_set(half_of(state), state->A);
-    return NULL;
-}
+#define PEER(operation, routine) &(const Peer)PEER_ON_COPIES(operation, routine##_open)
 
 /* clang-format off */
-static const Peer peers[] = {
-    {"chol",       NULL, potrf_open, choose_threads, run_dense, close_routine, finish_dense, prepare_dense},
-    {"lu",         NULL, getrf_open, choose_threads, run_dense, close_routine, finish_dense, prepare_dense},
-    {"qr",         NULL, geqrf_open, choose_threads, run_dense, close_routine, finish_dense, prepare_dense},
-    {"lstsq",      NULL, gels_open,  choose_threads, run_dense, close_routine, finish_dense, prepare_dense},
-    {"band-lu",    NULL, gbtrf_open, choose_threads, gbtrf_run, close_routine, gbtrf_finish, prepare_general_band},
-    {"band-solve", NULL, gbsv_open,  choose_threads, gbsv_run,  close_routine, set_vectors,  prepare_general_band},
-    {"band-chol",  NULL, pbtrf_open, pbtrf_choose,   pbtrf_run, close_routine, pbtrf_finish, pbtrf_prepare},
+const Peer *const lapack_peers[] = {
+    PEER("chol", potrf), PEER("solve-chol", potrs), PEER("spdinv", potri),
+    PEER("lu", getrf),   PEER("solve-lu", getrs),   PEER("inverse", getri), PEER("trinv", trtri),
+    PEER("qr", geqrf),   PEER("form-q", orgqr),     PEER("lstsq", gels),
+    &band_peers[0], &band_peers[1], &band_peers[2],
+    BLAS_PEERS(blas_peers),
+    NULL,
 };
 /* clang-format on */
-
-const Peer *const lapack_peers[] = {&peers[0], &peers[1], &peers[2], &peers[3],
-                                    &peers[4], &peers[5], &peers[6], BLAS_PEERS(blas_peers),
-                                    NULL};

@@ -15,7 +15,7 @@ static struct {
 } lapack;
 
 /* Loads the library once and for good, since it may have started threads. */
-static bool load(void)
+bool lapack_loads(void)
 {
     if (lapack.library)
         return true;
@@ -34,7 +34,7 @@ static bool load(void)
 
 const char *routine_find(Routine *routine, FLAG_Datatype type, const char *stem)
 {
-    if (!load())
+    if (!lapack_loads())
         return "no LAPACK library loads; install libopenblas0, or name one in FLAG_LAPACK";
 
     char symbol[sizeof routine->name + 1];

@@ -10,6 +10,9 @@ typedef struct Routine {
     const char *variety; /* follows the name */
 } Routine;
 
+/* Whether there is such a library. */
+bool lapack_loads(void);
+
 /* Finds the routine for that type whose name ends in `stem`. Returns the cause of a failure, or
    NULL. */
 const char *routine_find(Routine *routine, FLAG_Datatype type, const char *stem);
@@ -17,5 +20,8 @@ const char *routine_find(Routine *routine, FLAG_Datatype type, const char *stem)
 /* A peer's `choose`, for a state that starts with its Routine. Form k has half the threads of form
    k - 1. */
 bool choose_threads(void *state, int form, char name[static PEER_NAME_BYTES]);
+
+enum { BAND_ROUTINES = 3 };
+extern const Peer band_peers[BAND_ROUTINES];
 
 #endif

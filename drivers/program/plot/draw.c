@@ -314,3 +314,35 @@ void draw_bench(Figure *figure)
     keep_if(figure, speeds, chart_has_curve(speeds));
     keep_if(figure, ratios, true);
 }
+
+/* A mark for each case, with the colour of its operation, and a line where the two sides are level.
+   A mark moves by a trifle, so that another at the same order cannot displace it. */
+static void draw_ratios_by_order(Figure *figure, bool batches)
+{
+    Chart *chart = start_chart(figure, "order", "the peer's time over FLAG's", NAN, NAN);
+    label_append(chart->title, ": ", batches ? "batches" : "single matrices");
+    chart->log_y = true;
+    Span orders = {NAN, NAN};
+    for (size_t place = 0; place < json_array_size(figure->rows); place++) {
+        const json_t *row = json_array_get(figure->rows, place);
+        if ((row_number(row, "count") > 0) != batches)
+            continue;
+        const double order = row_number(row, "order");
+        Label label;
+        Look look = legend_name(&figure->legend, row, label);
+        look.stroke = STROKE_MARKS;
+        chart_add(chart, label, look,
+                  (Point){.x = order + 1e-9 * (double)place, .y = row_number(row, "ratio")});
+        orders = (Span){fmin(orders.least, order), fmax(orders.most, order)};
+    }
+    const Look level = {.colour = 3, .stroke = STROKE_LINE};
+    chart_add(chart, "level with the peer", level, (Point){.x = orders.least, .y = 1});
+    chart_add(chart, "level with the peer", level, (Point){.x = orders.most, .y = 1});
+    keep_if(figure, chart, true);
+}
+
+void draw_sweep(Figure *figure)
+{
+    draw_ratios_by_order(figure, true);
+    draw_ratios_by_order(figure, false);
+}

@@ -20,10 +20,12 @@ typedef struct Figure {
    equal, the other one tells curves apart. */
 void draw_choose_width(Figure *figure);
 
-/* Each adds its charts: for flag run OP, flag run transfer, flag run cg and flag bench. */
+/* Each adds its charts: for flag run OP, flag run transfer, flag run cg, flag bench and its
+   --sweep. */
 void draw_run(Figure *figure);
 void draw_transfer(Figure *figure);
 void draw_steps_by_threads(Figure *figure);
 void draw_bench(Figure *figure);
+void draw_sweep(Figure *figure);
 
 #endif

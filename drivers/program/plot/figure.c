@@ -15,7 +15,7 @@ const char *const figure_numbers[] = {
     "gflops", "ratio", "model_seconds", "seconds", "min_seconds", "max_seconds", "step_seconds",
     "diagonal_seconds", "transfer_seconds", "update_seconds",
     "flag_ms", "flag_min_ms", "flag_max_ms", "peer_ms", "peer_min_ms", "peer_max_ms",
-    "m", "n", "nb", "kl", "ku", "batch", "block_threads", NULL};
+    "m", "n", "nb", "kl", "ku", "batch", "block_threads", "order", "count", NULL};
 /* clang-format on */
 const char *const figure_words[] = {"op",   "variant", "peer",    "diag",    "type", "uplo",
                                     "case", "device",  "threads", "storage", "code", NULL};
@@ -29,6 +29,7 @@ typedef struct Kind {
 
 static const Kind kinds[] = {{{"model_seconds", "n"}, draw_transfer},
                              {{"step_seconds", "n"}, draw_steps_by_threads},
+                             {{"order", "ratio"}, draw_sweep},
                              {{"ratio", "ratio"}, draw_bench},
                              {{"gflops", "n"}, draw_run}};
 

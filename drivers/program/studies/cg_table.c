@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/spread.h"
+#include "measure/best_peer.h"
 #include "measure/matrix.h"
 #include "measure/residual.h"
 #include "measure/room.h"

@@ -47,7 +47,7 @@ TEST(an_output_never_replaces_the_input)
 TEST(a_refusal_comes_before_the_work)
 {
     assert_refused("flag solve none.mtx -o nowhere/x.mtx", "-o: cannot write nowhere/x.mtx");
-    assert_refused("flag run spdinv -n 8 --peer", "spdinv has no peer");
+    assert_refused("flag run ttmm -n 8 --peer", "ttmm has no peer");
     assert_refused(RUN "-n 8,2000000", "are free");
     assert_refused("flag plot none.csv -o - --json", "both ask for standard output");
 }

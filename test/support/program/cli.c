@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include <math.h>
+
 static void release_json(void *value)
 {
     json_decref(value);
@@ -56,6 +58,11 @@ bool truth_of(const json_t *object, const char *key)
 bool is_null(const json_t *object, const char *key)
 {
     return json_is_null(json_object_get(object, key));
+}
+
+void assert_derived(double value, double expected)
+{
+    assert_that(fabs(value / expected - 1) < 1e-12);
 }
 
 const char *column_of(const json_t *rows, const char *key)

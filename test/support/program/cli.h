@@ -28,6 +28,9 @@ double number_of(const json_t *object, const char *key);
 bool truth_of(const json_t *object, const char *key);
 bool is_null(const json_t *object, const char *key);
 
+/* For a figure that a row derives from others. */
+void assert_derived(double value, double expected);
+
 /* One member of each row, with spaces between. Null is "-". */
 const char *column_of(const json_t *rows, const char *key);
 

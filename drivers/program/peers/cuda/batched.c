@@ -1,158 +1,288 @@
-/* The routines for batches: Cholesky from cuSOLVER, and the others from cuBLAS. They take arrays of
+/* The routines for batches: Cholesky from cuSOLVER, and the others from cuBLAS. Most take arrays of
    the members' addresses, which are made beforehand. */
-#include <stdlib.h>
+#include "call.h"
 
-#include "solver.h"
-
-typedef struct State {
-    Solver solver;
-    Blas blas;
-    const Problem *problem;
-    const char *name;
-    int count;
-    void *A, *t, *x; /* the arrays */
-    int *p, *infos;
-} State;
-
-static const char *list_members(FLAG_Obj A, void **array)
-{
-    const size_t count = (size_t)FLAG_Obj_member_count(A), bytes = count * sizeof(void *);
-    void **addresses = malloc(bytes);
-    if (!addresses)
-        return "out of host memory";
-    for (size_t k = 0; k < count; k++)
-        addresses[k] = FLAG_Obj_buffer_at_view(FLAG_Obj_member(A, (FLAG_Dim)k));
-    cudaError_t error = cudaMalloc(array, bytes);
-    if (!error)
-        error = cudaMemcpy(*array, addresses, bytes, cudaMemcpyHostToDevice);
-    free(addresses);
-    return cuda_failure(error);
-}
-
-static const char *open_batch(const Problem *problem, const char *name, void **opaque)
-{
-    State *state = *opaque = calloc(1, sizeof *state);
-    if (!state)
-        return "out of host memory";
-    state->problem = problem;
-    state->name = name;
-    state->count = (int)FLAG_Obj_member_count(problem->A);
-    state->p = FLAG_Obj_buffer_at_view(problem_operand(problem, "p"));
-    const char *cause = solver_open(&state->solver, problem->A);
-    cause = cause ? cause : blas_open(&state->blas);
-    cause = cause ? cause : list_members(problem->A, &state->A);
-    cause = cause ? cause : list_members(problem_operand(problem, "t"), &state->t);
-    cause = cause ? cause : list_members(problem_operand(problem, "x"), &state->x);
-    return cause ? cause
-                 : cuda_failure(
-                       cudaMalloc((void **)&state->infos, (size_t)state->count * sizeof(int)));
-}
-
-static bool choose(void *opaque, int form, char name[static PEER_NAME_BYTES])
-{
-    if (form == 0)
-        snprintf(name, PEER_NAME_BYTES, "%s", ((const State *)opaque)->name);
-    return form == 0;
-}
-
-static void close_batch(void *opaque)
-{
-    State *state = opaque;
-    if (state) {
-        cudaFree(state->infos);
-        cudaFree(state->x);
-        cudaFree(state->t);
-        cudaFree(state->A);
-        blas_close(&state->blas);
-        solver_close(&state->solver);
+/* The member `open` of a peer. */
+#define OPEN(routine, name, wants)                                                                 \
+    static const char *routine##_open(const Problem *problem, void **state)                        \
+    {                                                                                              \
+        return call_open(problem, name, WANTS_ARRAYS | (wants), state);                            \
     }
-    free(state);
+
+/* A routine says in *refusal which argument it refuses. */
+static const char *wait_unless(const Call *c, cublasStatus_t status, const int *refusal)
+{
+    return *refusal ? "it refuses its arguments" : call_wait(c, status);
 }
 
-/* `refusal` is where a routine has said which argument it refuses. */
-static const char *blas_wait(const State *state, cublasStatus_t status, const int *refusal)
+/* geqrf, gels and getri give a member to one thread block, and would take seconds for a few large
+   ones, which a loop does in milliseconds. */
+static bool suits_one_block(Shape shape)
 {
-    if (status || *refusal)
-        return status ? cublas_failure(status) : "it refuses its arguments";
-    return cuda_failure(cudaStreamSynchronize(state->blas.stream));
+    enum { LARGE = 384, COLUMNS_PER_MEMBER = 8 };
+    const FLAG_Dim order = shape.m < shape.n ? shape.m : shape.n;
+    return shape.m * shape.n < (FLAG_Dim)LARGE * LARGE ||
+           COLUMNS_PER_MEMBER * shape.members > order;
 }
 
-static const char *potrf_open(const Problem *problem, void **state)
+/* B := inv(op(T)) B, for that triangle of the first operand and so many columns. */
+static cublasStatus_t substitute(const Call *c, cublasFillMode_t uplo, cublasOperation_t op,
+                                 const Operand *B, int columns)
 {
-    static char name[PEER_NAME_BYTES];
-    snprintf(name, sizeof name, "%s potrfBatched", solver_name());
-    return open_batch(problem, name, state);
+    return BLAS_CALL(c->type, trsmBatched, c->blas.handle, CUBLAS_SIDE_LEFT, uplo, op,
+                     CUBLAS_DIAG_NON_UNIT, c->n, columns, blas_one(c->type), c->x[0].array,
+                     c->x[0].ld, B->array, B->ld, c->count);
 }
 
-static const char *potrf_run(void *opaque)
+/* ---- Cholesky ---- */
+
+static cusolverStatus_t potrf(const Call *c)
 {
-    const State *state = opaque;
-    const Solver *s = &state->solver;
-    const cublasFillMode_t uplo = state->problem->uplo == FLAG_LOWER_TRIANGULAR
-                                      ? CUBLAS_FILL_MODE_LOWER
-                                      : CUBLAS_FILL_MODE_UPPER;
-    return solver_wait(s, TYPED_CALL(s, potrfBatched, s->handle, uplo, s->n, state->A, s->ld,
-                                     state->infos, state->count));
+    return TYPED_CALL(&c->solver, potrfBatched, c->solver.handle, c->uplo, c->n, c->x[0].array,
+                      c->x[0].ld, c->infos, c->count);
 }
 
-static const char *getrf_open(const Problem *problem, void **state)
+OPEN(potrf, "potrfBatched", WANTS_SOLVER)
+static const char *potrf_run(void *state)
 {
-    const bool square = FLAG_Obj_length(problem->A) == FLAG_Obj_width(problem->A);
-    return square ? open_batch(problem, "cublas getrfBatched", state)
-                  : "getrfBatched takes square matrices";
+    const Call *c = state;
+    return solver_wait(&c->solver, potrf(c));
 }
 
-static const char *getrf_run(void *opaque)
+/* The size k is the second of a solve. */
+static bool has_one_right_side(Shape shape)
 {
-    const State *state = opaque;
-    const Solver *s = &state->solver;
-    return blas_wait(state,
-                     BLAS_CALL(state->problem->type, getrfBatched, state->blas.handle, s->n,
-                               state->A, s->ld, state->p, state->infos, state->count),
-                     &(int){0});
+    return shape.more[1] == 1;
 }
 
-static const char *geqrf_open(const Problem *problem, void **state)
+OPEN(potrs, "potrsBatched", WANTS_SOLVER)
+static const char *potrs_run(void *state)
 {
-    return open_batch(problem, "cublas geqrfBatched", state);
+    const Call *c = state;
+    const Solver *s = &c->solver;
+    return solver_wait(s, TYPED_CALL(s, potrsBatched, s->handle, c->uplo, c->n, 1, c->x[0].array,
+                                     c->x[0].ld, c->x[1].array, c->x[1].ld, c->infos, c->count));
 }
 
-static const char *geqrf_run(void *opaque)
+static cublasStatus_t substitute_twice(const Call *c, const Operand *B, int columns)
 {
-    const State *state = opaque;
-    const Solver *s = &state->solver;
+    const bool lower = c->uplo == CUBLAS_FILL_MODE_LOWER;
+    const cublasStatus_t status =
+        substitute(c, c->uplo, lower ? CUBLAS_OP_N : CUBLAS_OP_C, B, columns);
+    return status ? status : substitute(c, c->uplo, lower ? CUBLAS_OP_C : CUBLAS_OP_N, B, columns);
+}
+
+OPEN(two_trsm, "trsmBatched twice", 0)
+static const char *two_trsm_run(void *state)
+{
+    const Call *c = state;
+    return call_wait(c, substitute_twice(c, &c->x[1], right_sides_of(c->problem)));
+}
+
+/* ---- LU ---- */
+
+/* It does not pivot if `pivots` is NULL. */
+static cublasStatus_t getrf(const Call *c, int *pivots)
+{
+    return BLAS_CALL(c->type, getrfBatched, c->blas.handle, c->n, c->x[0].array, c->x[0].ld, pivots,
+                     c->infos, c->count);
+}
+
+/* An operation without pivots has no second operand. */
+OPEN(getrf, "getrfBatched", 0)
+static const char *getrf_run(void *state)
+{
+    const Call *c = state;
+    return call_wait(c, getrf(c, c->x[1].first));
+}
+
+OPEN(getrs, "getrsBatched", 0)
+static const char *getrs_run(void *state)
+{
+    const Call *c = state;
     int refusal = 0;
-    return blas_wait(state,
-                     BLAS_CALL(state->problem->type, geqrfBatched, state->blas.handle, s->m, s->n,
-                               state->A, s->ld, state->t, &refusal, state->count),
-                     &refusal);
+    return wait_unless(c,
+                       BLAS_CALL(c->type, getrsBatched, c->blas.handle, CUBLAS_OP_N, c->n,
+                                 right_sides_of(c->problem), c->x[0].array, c->x[0].ld,
+                                 c->x[1].first, c->x[2].array, c->x[2].ld, &refusal, c->count),
+                       &refusal);
 }
 
-static const char *gels_open(const Problem *problem, void **state)
+/* ---- QR ---- */
+
+static bool suits_gels(Shape shape)
 {
-    const bool tall = FLAG_Obj_length(problem->A) >= FLAG_Obj_width(problem->A);
-    return tall ? open_batch(problem, "cublas gelsBatched", state)
-                : "gelsBatched needs at least as many rows as columns";
+    return is_tall(shape) && suits_one_block(shape);
 }
 
-static const char *gels_run(void *opaque)
+OPEN(geqrf, "geqrfBatched", 0)
+static const char *geqrf_run(void *state)
 {
-    const State *state = opaque;
-    const Solver *s = &state->solver;
+    const Call *c = state;
     int refusal = 0;
-    return blas_wait(state,
-                     BLAS_CALL(state->problem->type, gelsBatched, state->blas.handle, CUBLAS_OP_N,
-                               s->m, s->n, 1, state->A, s->ld, state->x, s->ld, &refusal,
-                               state->infos, state->count),
-                     &refusal);
+    return wait_unless(c,
+                       BLAS_CALL(c->type, geqrfBatched, c->blas.handle, c->m, c->n, c->x[0].array,
+                                 c->x[0].ld, c->x[1].array, &refusal, c->count),
+                       &refusal);
 }
 
-static const Peer peers[] = {
-    {"chol", .open = potrf_open, choose, potrf_run, close_batch},
-    {"lu", .open = getrf_open, choose, getrf_run, close_batch},
-    {"qr", .open = geqrf_open, choose, geqrf_run, close_batch},
-    {"lstsq", .open = gels_open, choose, gels_run, close_batch},
+OPEN(gels, "gelsBatched", 0)
+static const char *gels_run(void *state)
+{
+    const Call *c = state;
+    int refusal = 0;
+    return wait_unless(c,
+                       BLAS_CALL(c->type, gelsBatched, c->blas.handle, CUBLAS_OP_N, c->m, c->n, 1,
+                                 c->x[0].array, c->x[0].ld, c->x[2].array, c->x[2].ld, &refusal,
+                                 c->infos, c->count),
+                       &refusal);
+}
+
+/* ---- Inverses. They get a second matrix for the result, which moves outside their time. ---- */
+
+static bool suits_matinv(Shape shape)
+{
+    return shape.n <= 32;
+}
+
+OPEN(matinv, "matinvBatched", WANTS_RESULT)
+static const char *matinv_run(void *state)
+{
+    const Call *c = state;
+    return call_wait(c, BLAS_CALL(c->type, matinvBatched, c->blas.handle, c->n, c->x[0].array,
+                                  c->x[0].ld, c->out.array, c->out.ld, c->infos, c->count));
+}
+
+OPEN(getri, "getrf + getriBatched", WANTS_RESULT)
+static const char *getri_run(void *state)
+{
+    const Call *c = state;
+    const cublasStatus_t status = getrf(c, c->pivots);
+    return call_wait(c, status ? status
+                               : BLAS_CALL(c->type, getriBatched, c->blas.handle, c->n,
+                                           c->x[0].array, c->x[0].ld, c->pivots, c->out.array,
+                                           c->out.ld, c->infos, c->count));
+}
+
+OPEN(getrs_inverse, "getrf + getrsBatched on the identity", WANTS_RESULT)
+static const char *getrs_inverse_run(void *state)
+{
+    const Call *c = state;
+    int refusal = 0;
+    call_start_from_identity(c);
+    cublasStatus_t status = getrf(c, c->pivots);
+    if (!status)
+        status =
+            BLAS_CALL(c->type, getrsBatched, c->blas.handle, CUBLAS_OP_N, c->n, c->n, c->x[0].array,
+                      c->x[0].ld, c->pivots, c->out.array, c->out.ld, &refusal, c->count);
+    return wait_unless(c, status, &refusal);
+}
+
+OPEN(trtri, "trsmBatched on the identity", WANTS_RESULT)
+static const char *trtri_run(void *state)
+{
+    const Call *c = state;
+    call_start_from_identity(c);
+    return call_wait(c, substitute(c, c->uplo, CUBLAS_OP_N, &c->out, c->n));
+}
+
+OPEN(potri, "potrfBatched + trsmBatched on the identity", WANTS_SOLVER | WANTS_BLAS | WANTS_RESULT)
+static const char *potri_run(void *state)
+{
+    const Call *c = state;
+    call_start_from_identity(c);
+    const char *cause = solver_failure(potrf(c));
+    return cause ? cause : call_wait(c, substitute_twice(c, &c->out, c->n));
+}
+
+/* ---- The BLAS. cuBLAS has no symmetric products for batches, so GEMM takes whole matrices. ----
+ */
+
+/* The last operand += A op(B) */
+static cublasStatus_t multiply(const Call *c, const BlasProblem *x, const Operand *A,
+                               cublasOperation_t op, const Operand *B)
+{
+    const Operand *C = &c->x[x->operands - 1];
+    return BLAS_CALL(c->type, gemmStridedBatched, c->blas.handle, CUBLAS_OP_N, op, (int)x->m,
+                     (int)x->n, (int)x->k, x->one, A->first, A->ld, A->stride, B->first, B->ld,
+                     B->stride, x->one, C->first, C->ld, C->stride, c->count);
+}
+
+static const char *gemm_open(const Problem *problem, void **state)
+{
+    const char *cause = call_open(problem, "gemmStridedBatched", 0, state);
+    if (!cause)
+        ((Call *)*state)->product = blas_problem(problem);
+    return cause;
+}
+
+static const char *gemm_run(void *state)
+{
+    const Call *c = state;
+    const BlasProblem *x = &c->product;
+    const Operand *A = &c->x[0], *B = &c->x[x->operands - 2];
+    const bool updates = x->routine == SYRK || x->routine == SYR2K;
+    cublasStatus_t status = multiply(c, x, A, updates ? CUBLAS_OP_T : CUBLAS_OP_N, B);
+    if (!status && x->routine == SYR2K)
+        status = multiply(c, x, B, CUBLAS_OP_T, A);
+    return call_wait(c, status);
+}
+
+static bool has_one_column(Shape shape)
+{
+    return shape.n == 1;
+}
+
+static const char *gemv_open(const Problem *problem, void **state)
+{
+    return call_open(problem, "gemvStridedBatched", 0, state);
+}
+
+static const char *gemv_run(void *state)
+{
+    const Call *c = state;
+    const Operand *A = &c->x[0], *x = &c->x[1], *y = &c->x[2];
+    return call_wait(c, BLAS_CALL(c->type, gemvStridedBatched, c->blas.handle, CUBLAS_OP_N, c->m,
+                                  c->n, blas_one(c->type), A->first, A->ld, A->stride, x->first, 1,
+                                  x->stride, blas_one(c->type), y->first, 1, y->stride, c->count));
+}
+
+/* An upper triangle holds the transpose of L. */
+OPEN(trsm, "trsmBatched", 0)
+static const char *trsm_run(void *state)
+{
+    const Call *c = state;
+    const cublasOperation_t as_L = c->uplo == CUBLAS_FILL_MODE_UPPER ? CUBLAS_OP_T : CUBLAS_OP_N;
+    return call_wait(c, substitute(c, c->uplo, as_L, &c->x[1], right_sides_of(c->problem)));
+}
+
+/* clang-format off */
+#define PEER(name, routine, end, condition) \
+    &(const Peer){name, NULL, routine##_open, call_choose, routine##_run, call_close, end, NULL, condition}
+
+__attribute__((visibility("default"))) const Peer *const cuda_batch_peers[] = {
+    PEER("chol",       potrf,         NULL,        NULL),
+    PEER("lu",         getrf,         NULL,        is_square),
+    PEER("lu-nopiv",   getrf,         NULL,        is_square),
+    PEER("qr",         geqrf,         NULL,        suits_one_block),
+    PEER("lstsq",      gels,          NULL,        suits_gels),
+    PEER("solve-chol", potrs,         NULL,        has_one_right_side),
+    PEER("solve-chol", two_trsm,      NULL,        NULL),
+    PEER("solve-lu",   getrs,         NULL,        NULL),
+    PEER("inverse",    matinv,        call_finish, suits_matinv),
+    PEER("inverse",    getrs_inverse, call_finish, NULL),
+    PEER("inverse",    getri,         call_finish, suits_one_block),
+    PEER("trinv",      trtri,         call_finish, NULL),
+    PEER("spdinv",     matinv,        call_finish, suits_matinv),
+    PEER("spdinv",     potri,         call_finish, NULL),
+    PEER("spdinv",     getri,         call_finish, suits_one_block),
+    PEER("gemm",       gemm,          NULL,        NULL),
+    PEER("gemm",       gemv,          NULL,        has_one_column),
+    PEER("symm",       gemv,          NULL,        has_one_column),
+    PEER("symm",       gemm,          NULL,        NULL),
+    PEER("syrk",       gemm,          NULL,        NULL),
+    PEER("syr2k",      gemm,          NULL,        NULL),
+    PEER("trsm",       trsm,          NULL,        NULL),
+    NULL,
 };
-
-__attribute__((visibility("default")))
-const Peer *const cuda_batch_peers[] = {&peers[0], &peers[1], &peers[2], &peers[3], NULL};
+/* clang-format on */

@@ -8,7 +8,9 @@ typedef struct State {
     Blas blas;
     const Problem *problem;
     BlasProblem x;
-    void *matrix[3];
+    FLAG_Dim members;
+    char *first[3];
+    size_t member_bytes[3];
 } State;
 
 static const char *open_routine(const Problem *problem, void **opaque)
@@ -18,8 +20,12 @@ static const char *open_routine(const Problem *problem, void **opaque)
         return "out of host memory";
     state->problem = problem;
     state->x = blas_problem(problem);
-    for (int k = 0; k < state->x.operands; k++)
-        state->matrix[k] = FLAG_Obj_buffer_at_view(problem->operand[k]);
+    state->members = FLAG_Obj_member_count(problem->A);
+    for (int k = 0; k < state->x.operands; k++) {
+        state->first[k] = FLAG_Obj_buffer_at_view(problem->operand[k]);
+        state->member_bytes[k] = (size_t)FLAG_Obj_member_stride(problem->operand[k]) *
+                                 FLAG_Obj_datatype_size(problem->type);
+    }
     return blas_open(&state->blas);
 }
 
@@ -59,11 +65,18 @@ static cublasStatus_t call(cublasHandle_t handle, const BlasProblem *x, const vo
     }
 }
 
+static void *member_of(const State *s, int operand, FLAG_Dim member)
+{
+    return s->first[operand] ? s->first[operand] + (size_t)member * s->member_bytes[operand] : NULL;
+}
+
 static const char *run(void *opaque)
 {
     const State *s = opaque;
-    const cublasStatus_t status =
-        call(s->blas.handle, &s->x, s->matrix[0], s->matrix[1], s->matrix[2]);
+    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+    for (FLAG_Dim k = 0; k < s->members && !status; k++)
+        status =
+            call(s->blas.handle, &s->x, member_of(s, 0, k), member_of(s, 1, k), member_of(s, 2, k));
     return status ? cublas_failure(status) : cuda_failure(cudaStreamSynchronize(s->blas.stream));
 }
 

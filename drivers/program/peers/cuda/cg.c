@@ -183,4 +183,5 @@ static void cg_close(void *state)
     free(s);
 }
 
-const Peer cublas_cg_peer = {"cg", NULL, cg_open, cg_choose, cg_run, cg_close, cg_finish, NULL};
+const Peer cublas_cg_peer = {"cg",     NULL,      cg_open, cg_choose, cg_run,
+                             cg_close, cg_finish, NULL,    NULL};

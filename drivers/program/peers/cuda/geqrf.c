@@ -1,6 +1,7 @@
 /* cuSOLVER's QR factorization, through each of its two interfaces, and least squares from it. */
 #include <stdlib.h>
 
+#include "peers/blas_problem.h"
 #include "solver.h"
 
 /* For TYPED_CALL. */
@@ -16,12 +17,12 @@ typedef struct State {
     Interface offered[INTERFACES]; /* those that take the matrix */
     int offers;
     Interface interface;
-    void *tau;
+    void *tau; /* that of the first member */
+    FLAG_Obj taus;
 
     /* For least squares alone. */
     bool solves;
-    void *x;
-    FLAG_Obj taus;
+    FLAG_Obj solutions;
     Blas blas;
 } State;
 
@@ -57,7 +58,7 @@ static const char *measure_ormqr(State *state)
     int elements = 0;
     const cusolverStatus_t status =
         TYPED_CALL(s, ormqr_bufferSize, s->handle, CUBLAS_SIDE_LEFT, adjoint(s), s->m, 1, s->n,
-                   s->A, s->ld, state->tau, state->x, s->m, &elements);
+                   s->A, s->ld, state->tau, member_address(state->solutions, 0), s->m, &elements);
     if (elements > s->elements)
         s->elements = elements;
     return solver_failure(status);
@@ -68,10 +69,11 @@ static const char *open_state(const Problem *problem, bool solves, void **opaque
     State *state = *opaque = calloc(1, sizeof *state);
     if (!state)
         return "out of host memory";
+    state->taus = problem_operand(problem, "t");
     if (solves && FLAG_Obj_create(problem->type, FLAG_Obj_min_dim(problem->A), 1, &state->taus))
         return FLAG_Status_message();
-    state->tau = FLAG_Obj_buffer_at_view(solves ? state->taus : problem_operand(problem, "t"));
-    state->x = FLAG_Obj_buffer_at_view(problem_operand(problem, "x"));
+    state->tau = FLAG_Obj_buffer_at_view(state->taus);
+    state->solutions = problem_operand(problem, "x");
     state->solves = solves;
 
     const char *cause = solver_open(&state->solver, problem->A);
@@ -126,58 +128,54 @@ static void close_state(void *opaque)
 
 /* ---- Running ---- */
 
-static cusolverStatus_t factor(const State *state)
+static cusolverStatus_t factor(const State *state, FLAG_Dim member)
 {
     const Solver *s = &state->solver;
+    void *const A = member_address(s->matrix, member), *const tau =
+                                                           member_address(state->taus, member);
     if (state->interface == TYPED)
-        return TYPED_CALL(s, geqrf, s->handle, s->m, s->n, s->A, s->ld, state->tau, s->device_work,
+        return TYPED_CALL(s, geqrf, s->handle, s->m, s->n, A, s->ld, tau, s->device_work,
                           s->elements, s->info);
-    return cusolverDnXgeqrf(s->handle, s->params, s->m, s->n, s->type, s->A, s->ld, s->type,
-                            state->tau, s->type, s->device_work, s->device_bytes, s->host_work,
-                            s->host_bytes, s->info);
-}
-
-/* x := inv(R) x */
-static cublasStatus_t substitute(const State *state)
-{
-#define TRSM(letter, ...)                                                                          \
-    cublas##letter##trsm(state->blas.handle, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER,             \
-                         CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, s->n, 1, &(__VA_ARGS__), s->A, s->ld,  \
-                         state->x, s->m)
-    const Solver *s = &state->solver;
-    switch (s->type) {
-    case CUDA_R_32F:
-        return TRSM(S, (float){1});
-    case CUDA_R_64F:
-        return TRSM(D, (double){1});
-    case CUDA_C_32F:
-        return TRSM(C, (cuComplex){1, 0});
-    default:
-        return TRSM(Z, (cuDoubleComplex){1, 0});
-    }
-#undef TRSM
+    return cusolverDnXgeqrf(s->handle, s->params, s->m, s->n, s->type, A, s->ld, s->type, tau,
+                            s->type, s->device_work, s->device_bytes, s->host_work, s->host_bytes,
+                            s->info);
 }
 
 static const char *geqrf_run(void *opaque)
 {
     const State *state = opaque;
-    return is_empty(&state->solver) ? NULL : solver_wait(&state->solver, factor(state));
+    const Solver *s = &state->solver;
+    cusolverStatus_t status = CUSOLVER_STATUS_SUCCESS;
+    for (FLAG_Dim k = 0; k < s->members && !is_empty(s) && !status; k++)
+        status = factor(state, k);
+    return solver_wait(s, status);
+}
+
+static const char *solve(const State *state, FLAG_Dim member)
+{
+    const Solver *s = &state->solver;
+    const FLAG_Datatype type = FLAG_Obj_datatype(s->matrix);
+    void *const A = member_address(s->matrix, member);
+    void *const x = member_address(state->solutions, member);
+    cusolverStatus_t status = factor(state, member);
+    if (!status)
+        status = TYPED_CALL(s, ormqr, s->handle, CUBLAS_SIDE_LEFT, adjoint(s), s->m, 1, s->n, A,
+                            s->ld, state->tau, x, s->m, s->device_work, s->elements, s->info);
+    return status
+               ? solver_failure(status)
+               : cublas_failure(BLAS_CALL(type, trsm, state->blas.handle, CUBLAS_SIDE_LEFT,
+                                          CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT,
+                                          s->n, 1, blas_one(type), A, s->ld, x, s->m));
 }
 
 static const char *lstsq_run(void *opaque)
 {
     const State *state = opaque;
     const Solver *s = &state->solver;
-    if (is_empty(s))
-        return NULL;
-
-    cusolverStatus_t status = factor(state);
-    if (!status)
-        status =
-            TYPED_CALL(s, ormqr, s->handle, CUBLAS_SIDE_LEFT, adjoint(s), s->m, 1, s->n, s->A,
-                       s->ld, state->tau, state->x, s->m, s->device_work, s->elements, s->info);
-    const char *cause = status ? NULL : cublas_failure(substitute(state));
-    return cause ? cause : solver_wait(s, status);
+    const char *cause = NULL;
+    for (FLAG_Dim k = 0; k < s->members && !is_empty(s) && !cause; k++)
+        cause = solve(state, k);
+    return cause ? cause : solver_wait(s, CUSOLVER_STATUS_SUCCESS);
 }
 
 const Peer cusolver_geqrf_peer = {.operation = "qr",

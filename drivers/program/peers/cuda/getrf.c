@@ -28,6 +28,11 @@ typedef struct State {
     int64_t *wide_pivots; /* on the device, for the generic one */
 } State;
 
+static size_t all_steps(const State *state)
+{
+    return state->steps * (size_t)state->solver.members;
+}
+
 static cusolverStatus_t select_algorithm(const Solver *s, const Form *form)
 {
     return cusolverDnSetAdvOptions(s->params, CUSOLVERDN_GETRF, form->algorithm);
@@ -69,8 +74,8 @@ static const char *getrf_open(const Problem *problem, void **opaque)
             state->offered[state->offers++] = &forms[k];
     if (state->offers == 0)
         return "cuSOLVER's getrf refuses the matrix";
-    cause = cuda_failure(
-        cudaMalloc((void **)&state->wide_pivots, (state->steps + 1) * sizeof *state->wide_pivots));
+    cause = cuda_failure(cudaMalloc((void **)&state->wide_pivots,
+                                    (all_steps(state) + 1) * sizeof *state->wide_pivots));
     return cause ? cause : solver_allocate(&state->solver);
 }
 
@@ -84,18 +89,27 @@ static bool getrf_choose(void *opaque, int form, char name[static PEER_NAME_BYTE
     return select_algorithm(&state->solver, state->form) == CUSOLVER_STATUS_SUCCESS;
 }
 
+static cusolverStatus_t factor(const State *state, FLAG_Dim member)
+{
+    const Solver *s = &state->solver;
+    void *const A = member_address(s->matrix, member);
+    const size_t first = (size_t)member * state->steps;
+    if (state->form->typed)
+        return TYPED_CALL(s, getrf, s->handle, s->m, s->n, A, s->ld, s->device_work,
+                          state->pivots + first, s->info);
+    return cusolverDnXgetrf(s->handle, s->params, s->m, s->n, s->type, A, s->ld,
+                            state->wide_pivots + first, s->type, s->device_work, s->device_bytes,
+                            s->host_work, s->host_bytes, s->info);
+}
+
 static const char *getrf_run(void *opaque)
 {
     const State *state = opaque;
     const Solver *s = &state->solver;
-    if (state->steps == 0)
-        return NULL;
-    if (state->form->typed)
-        return solver_wait(s, TYPED_CALL(s, getrf, s->handle, s->m, s->n, s->A, s->ld,
-                                         s->device_work, state->pivots, s->info));
-    return solver_wait(s, cusolverDnXgetrf(s->handle, s->params, s->m, s->n, s->type, s->A, s->ld,
-                                           state->wide_pivots, s->type, s->device_work,
-                                           s->device_bytes, s->host_work, s->host_bytes, s->info));
+    cusolverStatus_t status = CUSOLVER_STATUS_SUCCESS;
+    for (FLAG_Dim k = 0; k < s->members && state->steps > 0 && !status; k++)
+        status = factor(state, k);
+    return solver_wait(s, status);
 }
 
 /* A row number fits the low half of a wide pivot, which comes first in a GPU's memory. */
@@ -106,7 +120,7 @@ static const char *getrf_finish(void *opaque)
         return NULL;
     const cudaError_t error = cudaMemcpy2DAsync(
         state->pivots, sizeof *state->pivots, state->wide_pivots, sizeof *state->wide_pivots,
-        sizeof *state->pivots, state->steps, cudaMemcpyDeviceToDevice, state->solver.stream);
+        sizeof *state->pivots, all_steps(state), cudaMemcpyDeviceToDevice, state->solver.stream);
     return cuda_failure(error ? error : cudaStreamSynchronize(state->solver.stream));
 }
 

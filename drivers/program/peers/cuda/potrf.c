@@ -26,8 +26,7 @@ static const char *potrf_open(const Problem *problem, void **opaque)
     State *state = *opaque = calloc(1, sizeof *state);
     if (!state)
         return "out of host memory";
-    state->uplo =
-        problem->uplo == FLAG_LOWER_TRIANGULAR ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
+    state->uplo = fill_mode(problem->uplo);
     void *const matrix = FLAG_Obj_buffer_at_view(problem->A);
     state->host = matrix != FLAG_Obj_buffer_at_view(problem->store) ? matrix : NULL;
     const char *cause = solver_open(&state->solver, problem->store);
@@ -49,16 +48,25 @@ static bool potrf_choose(void *opaque, int form, char name[static PEER_NAME_BYTE
     return true;
 }
 
+static cusolverStatus_t factor(const State *state, FLAG_Dim member)
+{
+    const Solver *s = &state->solver;
+    void *const A = member_address(s->matrix, member);
+    if (state->interface == TYPED)
+        return TYPED_CALL(s, potrf, s->handle, state->uplo, s->n, A, s->ld, s->device_work,
+                          s->elements, s->info);
+    return cusolverDnXpotrf(s->handle, s->params, state->uplo, s->n, s->type, A, s->ld, s->type,
+                            s->device_work, s->device_bytes, s->host_work, s->host_bytes, s->info);
+}
+
 static const char *potrf_run(void *opaque)
 {
     const State *state = opaque;
     const Solver *s = &state->solver;
-    if (state->interface == TYPED)
-        return solver_wait(s, TYPED_CALL(s, potrf, s->handle, state->uplo, s->n, s->A, s->ld,
-                                         s->device_work, s->elements, s->info));
-    return solver_wait(s, cusolverDnXpotrf(s->handle, s->params, state->uplo, s->n, s->type, s->A,
-                                           s->ld, s->type, s->device_work, s->device_bytes,
-                                           s->host_work, s->host_bytes, s->info));
+    cusolverStatus_t status = CUSOLVER_STATUS_SUCCESS;
+    for (FLAG_Dim k = 0; k < s->members && !status; k++)
+        status = factor(state, k);
+    return solver_wait(s, status);
 }
 
 static const char *potrf_run_from_host(void *opaque)

@@ -47,6 +47,8 @@ const char *solver_open(Solver *s, FLAG_Obj A)
         .n = (int)FLAG_Obj_width(A),
         .ld = (int)FLAG_Obj_col_stride(A),
         .A = FLAG_Obj_buffer_at_view(A),
+        .matrix = A,
+        .members = FLAG_Obj_member_count(A),
     };
     if (FLAG_Obj_width(A) > INT_MAX || FLAG_Obj_col_stride(A) > INT_MAX)
         return "the matrix is too large for cuSOLVER's integers";

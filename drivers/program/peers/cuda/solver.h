@@ -16,7 +16,9 @@ typedef struct Solver {
     cudaDataType type;
     size_t element_bytes;
     int m, n, ld;
-    void *A;
+    void *A; /* the first member of `matrix` */
+    FLAG_Obj matrix;
+    FLAG_Dim members;
 
     void *device_work, *host_work;
     size_t device_bytes, host_bytes; /* for the generic interface */

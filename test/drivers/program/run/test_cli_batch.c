@@ -16,6 +16,12 @@ TEST(every_variant_of_each_operation_is_timed_and_checked)
         {"qr -m 14 --peer", QR_VARIANTS(ONCE, SKIP_VARIANT) "default peer"},
         {"lstsq -m 14 --peer", "default peer"},
         {"lstsq -m 7", "default"},
+        {"solve-lu -k 3 --peer", "default peer"},
+        {"solve-chol -k 1 --peer", "default peer"},
+        {"inverse --peer", "default peer"},
+        {"trinv --peer", TRINV_VARIANTS(ONCE, SKIP_VARIANT) "default peer"},
+        {"spdinv --uplo upper --peer", "default peer"},
+        {"ttmm --uplo upper", TTMM_VARIANTS(ONCE, SKIP_VARIANT) "default"},
     };
     for (size_t k = 0; k < COUNT(cases); k++) {
         const json_t *rows = cli(0, "flag run %s --batch 5 -n 10 --type %c --json",
@@ -52,8 +58,20 @@ TEST(one_wrong_member_fails_the_check)
         "*info)\n"
         "{ if (*l > 0) *t = slip() - 1; }\n"
         "void dgels_(char *t, int *m, int *n, int *k, double *a, int *ld, double *b, int *ldb,\n"
-        "            double *w, int *l, int *info) { if (*l > 0) *b *= slip() / *a; }\n");
-    static const char *const operations[] = {"chol", "lu", "qr", "lstsq"};
+        "            double *w, int *l, int *info) { if (*l > 0) *b *= slip() / *a; }\n"
+        "void dgetrs_(char *t, int *n, int *k, double *a, int *ld, int *p, double *b)\n"
+        "{ *b *= slip() / *a; }\n"
+        "void dpotrs_(char *u, int *n, int *k, double *a, int *ld, double *b)\n"
+        "{ *b *= slip() / (*a * *a); }\n"
+        "void dgetri_(int *n, double *a, int *ld, int *p, double *w, int *l)\n"
+        "{ if (*l > 0) *a = slip() / *a; }\n"
+        "void dpotri_(char *u, int *n, double *a) { *a = slip() / (*a * *a); }\n"
+        "void dtrtri_(char *u, char *d, int *n, double *a) { *a = slip() / *a; }\n"
+        "void dgemm_(char *s, char *t, int *m, int *n, int *k, double *one, double *a, int *lda,\n"
+        "            double *b, int *ldb, double *beta, double *c) { *c = (*c + *a * *b) * slip(); "
+        "}\n");
+    static const char *const operations[] = {"chol",       "lu",      "qr",     "lstsq", "solve-lu",
+                                             "solve-chol", "inverse", "spdinv", "trinv", "gemm"};
     for (size_t k = 0; k < COUNT(operations); k++) {
         const json_t *rows =
             cli(1, "%s flag run %s --backend host --batch 5 -n 1 --variant default --peer --json",
@@ -76,7 +94,7 @@ TEST(a_plot_tells_the_batches_apart)
 TEST(the_benchmark_has_batches)
 {
     const json_t *rows =
-        passed_rows(cli(0, "flag bench --only batch --quick --json").json, on_gpu() ? 6 : 3);
+        passed_rows(cli(0, "flag bench --only batch --quick --json").json, on_gpu() ? 20 : 6);
     assert_contains(column_of(rows, "case"),
                     on_gpu() ? "batch-qr-d-128-count1000" : "batch-qr-d-16-count200");
 }

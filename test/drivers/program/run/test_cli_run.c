@@ -4,11 +4,6 @@
 #include "support/program/cli.h"
 #include "support/program/listed.h"
 
-static void assert_close(double value, double expected)
-{
-    assert_that(fabs(value / expected - 1) < 1e-12);
-}
-
 TEST(the_table_has_every_variant_under_every_strategy)
 {
     const json_t *rows = passed_rows(cli(0, "flag run chol -n 100 --nb 32 --json").json,
@@ -22,7 +17,7 @@ TEST(the_table_has_every_variant_under_every_strategy)
     assert_string_equal(text_of(row, "op"), "chol");
     assert_that(number_of(row, "m") == 100 && number_of(row, "n") == 100);
     assert_that(number_of(row, "residual") > 0);
-    assert_close(number_of(row, "gflops") * number_of(row, "seconds"), 338350e-9);
+    assert_derived(number_of(row, "gflops") * number_of(row, "seconds"), 338350e-9);
 }
 
 TEST(types_triangles_and_the_peer)
@@ -123,7 +118,7 @@ TEST(bad_options_are_refused)
 
 static void assert_bench_row(const json_t *row)
 {
-    assert_close(number_of(row, "ratio"), number_of(row, "peer_ms") / number_of(row, "flag_ms"));
+    assert_derived(number_of(row, "ratio"), number_of(row, "peer_ms") / number_of(row, "flag_ms"));
     assert_that(number_of(row, "peer_residual") < 30);
     assert_string_equal(text_of(row, "device"), FLAG_Get_info(FLAG_INFO_DEVICE));
     if (on_gpu()) /* other processes change the free memory, in either direction */

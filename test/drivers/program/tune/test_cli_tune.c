@@ -170,6 +170,10 @@ TEST(every_listed_operation_is_tuned_and_followed_or_says_that_it_is_not)
             cli(0, TUNE "%s -n 24 %s --nb 4 --budget 3 --json", op, banded ? "--kl 5" : "");
         describe_case("%s", op);
         if (FLAG_Tuning_variant_for(op, 0) == NULL) {
+            if (json_array_size(cli(0, "flag list %s --json", op).json) == 1) {
+                assert_string_equal(column_of(passed_rows(result.json, 1), "entry"), "-");
+                continue;
+            }
             assert_contains(result.messages, "follows no table");
             assert_string_equal(column_of(passed_rows(result.json, 2), "entry"), "- -");
             assert_contains(column_of(result.json, "variant"), "default blk_var");
