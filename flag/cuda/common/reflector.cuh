@@ -64,7 +64,8 @@ struct Reflector {
     FLAG_DEVICE Reflector(W alpha, R squares)
     {
         const R total = square(alpha) + squares, inverse = reciprocal_root(total);
-        const bool is_identity = (squares == 0 && imag(alpha) == 0) || total < R(NEGLIGIBLE);
+        const bool is_identity =
+            (squares == 0 && imag(alpha) == 0) || (is_scaled<W> && total < NEGLIGIBLE);
         const R rough = total * inverse;
         const R norm = fma(fma(-rough, rough, total), R(0.5) * inverse, rough);
         beta = is_identity ? real(alpha) : -copysign(norm, real(alpha));
