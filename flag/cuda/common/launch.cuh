@@ -54,8 +54,10 @@ FLAG_Error launch_grid(flag_device *device, void (*kernel)(Parameters...), Grid 
         ((grid.is_cluster || grid.meeting_bytes > 0) && grid.blocks > gpu->has.multiprocessors))
         return flag_gpu_check(device, cudaErrorLaunchOutOfResources);
 
-    cudaError_t result =
-        prepare(kernel, grid.shared_varies ? most : grid.shared_bytes, grid.is_cluster);
+    constexpr size_t DEFAULT_SHARED_BYTES = 48 << 10;
+    cudaError_t result = cudaSuccess;
+    if (!grid.shared_varies || grid.shared_bytes > DEFAULT_SHARED_BYTES || grid.is_cluster)
+        result = prepare(kernel, grid.shared_varies ? most : grid.shared_bytes, grid.is_cluster);
     if (result == cudaSuccess && grid.meeting_bytes > 0)
         result = cudaMemsetAsync(grid.meeting != nullptr ? grid.meeting : gpu->workspace, 0,
                                  grid.meeting_bytes, gpu->stream);
