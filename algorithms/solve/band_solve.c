@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "backend/band_shape.h"
+#include "common/chunk.h"
 #include "common/finite.h"
 #include "common/norm.h"
 #include "common/readback.h"
@@ -9,7 +10,9 @@
 #include "core/operand.h"
 #include "factor/band_factor.h"
 #include "growth.h"
+#include "object/batch.h"
 #include "object/workspace.h"
+#include "ops/tridiagonal.h"
 #include "schedule/submit.h"
 
 /* Gives A. */
@@ -29,11 +32,16 @@ static bool is_narrow(flag_band a)
 static void solve_partitioned(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_view x = flag_resolve(call, "X", X);
+    flag_clear_failures(call, X);
     if (flag_is_empty(x) || FLAG_Copy(B, X) != FLAG_SUCCESS)
         return;
-    flag_submit(
-        call,
-        (flag_op){.kind = OP_SOLVE, .a = a.whole, .c = x, .banded = true, .kl = a.kl, .ku = a.ku});
+    flag_submit(call, (flag_op){.kind = OP_SOLVE,
+                                .a = a.whole,
+                                .c = x,
+                                .banded = true,
+                                .kl = a.kl,
+                                .ku = a.ku,
+                                .failures = flag_failures_of(X)});
     flag_check_elements(call, X, REGION_ALL);
 }
 
@@ -76,13 +84,63 @@ static void solve_with_checks(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj
     flag_workspace_free(&M);
 }
 
+/* ---- Batches ---- */
+
+static flag_tridiagonal diagonals_of(flag_band a)
+{
+    const FLAG_Dim below = a.kl * (a.whole.n - 1), above = a.ku * (a.whole.n - 1);
+    return (flag_tridiagonal){flag_diagonal(flag_block(a.whole, 1, 0, below, below)),
+                              flag_diagonal(a.whole),
+                              flag_diagonal(flag_block(a.whole, 0, 1, above, above))};
+}
+
+static void solve_members_by_lu(flag_call *call, FLAG_Trans trans, flag_band a, FLAG_Obj A,
+                                FLAG_Obj B, FLAG_Obj X)
+{
+    const FLAG_Dim n = a.whole.n;
+    for (flag_chunk c = flag_first_chunk(call, X, flag_band_elements(a) + n); flag_has_chunk(&c);
+         flag_next_chunk(&c)) {
+        FLAG_Obj F = flag_band_workspace_like(&c.call, a);
+        FLAG_Obj p = flag_member_workspace(&c.call, FLAG_INT, n, 1);
+        flag_borrow_failures(F, X, c.first);
+        if (flag_ok(&c.call) && FLAG_Band_copy(flag_chunk_of(&c, A), F) == FLAG_SUCCESS) {
+            FLAG_Band_LU(F, p);
+            flag_check_growth(&c.call, flag_chunk_of(&c, A), F);
+            FLAG_Band_LU_solve(trans, F, p, flag_chunk_of(&c, B), flag_chunk_of(&c, X));
+        }
+        flag_workspace_free(&p);
+        flag_workspace_free(&F);
+    }
+}
+
+/* LU takes all members in the time of one, and the partitioned solver takes them in turn. */
+static void solve_members(flag_call *call, FLAG_Trans trans, flag_band a, FLAG_Obj A, FLAG_Obj B,
+                          FLAG_Obj X)
+{
+    enum { COLUMNS_PER_PARTITIONED_SOLVE = 512 };
+    const flag_problem problem = flag_problem_of(TUNABLE_BAND_SOLVE, A);
+    if (a.kl <= 1 && a.ku <= 1)
+        flag_solve_tridiagonal(call, diagonals_of(flag_band_op_of(trans, a)), B, X);
+    else if (a.whole.n / COLUMNS_PER_PARTITIONED_SOLVE >= call->members &&
+             flag_partitions_are_faster(call, problem, FLAG_Obj_width(X)))
+        solve_partitioned(call, flag_band_op_of(trans, a), B, X);
+    else
+        solve_members_by_lu(call, trans, a, A, B, X);
+}
+
+/* ---- The calls ---- */
+
 FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_band a = check_system(&call, trans, A, B, X);
     if (!flag_ok(&call) || FLAG_Obj_length(X) == 0 || FLAG_Obj_width(X) == 0)
         return flag_scope_close(&scope);
+    if (FLAG_Obj_is_batch(X)) {
+        solve_members(&call, trans, a, A, B, X);
+        return flag_scope_close(&scope);
+    }
 
     /* With too many right-hand sides for the partitions, LU makes its own choice. */
     const flag_problem problem = flag_problem_of(TUNABLE_BAND_SOLVE, A);
@@ -97,7 +155,7 @@ FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 FLAG_Error FLAG_Band_solve_partitioned(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_band a = check_system(&call, trans, A, B, X);
     if (flag_ok(&call) && !is_narrow(a))
         flag_call_fail(&call, FLAG_ERROR_SHAPE,

@@ -28,6 +28,7 @@ typedef struct flag_call {
     bool takes_batches;
     const char *batch_source; /* the first batch, whose number of members the others must share */
     FLAG_Dim members;
+    FLAG_Dim first_member; /* from which failures count, where workspace stands for some members */
     bool is_query;
     bool traced; /* whether the trace has an event for the call */
     int operand_count;
@@ -49,6 +50,14 @@ flag_call flag_call_begin_query(const char *name);
 static inline bool flag_ok(const flag_call *call)
 {
     return call->error == FLAG_SUCCESS;
+}
+
+/* The same call for steps on lone matrices. The caller takes its error back. */
+static inline flag_call flag_without_batches(const flag_call *call)
+{
+    flag_call lone = *call;
+    lone.batch_source = NULL;
+    return lone;
 }
 
 void flag_call_fail(flag_call *call, FLAG_Error code, const char *format, ...)

@@ -59,6 +59,7 @@ static bool check_band(flag_call *call, const char *name, flag_handle view)
 
 static bool check_batch(flag_call *call, const char *name, flag_handle view)
 {
+    call->first_member = flag_max(call->first_member, view.base->first_member);
     if (!call->takes_batches) {
         flag_call_fail(call, FLAG_ERROR_OBJECT,
                        "%s is a batch, and this call is for one matrix; see FLAG_Obj_member", name);

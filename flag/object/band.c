@@ -14,10 +14,6 @@ FLAG_Obj FLAG_Obj_as_band(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku)
         flag_fail(FLAG_ERROR_OBJECT, __func__, "A is not a live object");
         return flag_wrap((flag_handle){0});
     }
-    if (view.is_batch) {
-        flag_fail(FLAG_ERROR_OBJECT, __func__, "A is a batch, whose members are dense");
-        return flag_wrap((flag_handle){0});
-    }
     if (kl < 0 || ku < 0) {
         flag_fail(FLAG_ERROR_ARGUMENT, __func__,
                   "the widths %" PRId64 " and %" PRId64 " must not be negative", kl, ku);
@@ -83,6 +79,11 @@ bool flag_check_widths(flag_call *call, FLAG_Dim kl, FLAG_Dim ku)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "the widths %" PRId64 " and %" PRId64 " must not be negative", kl, ku);
     return flag_ok(call);
+}
+
+bool flag_band_has_corners(FLAG_Obj A)
+{
+    return flag_unwrap(A).base->most_block > 1;
 }
 
 bool flag_check_fill(flag_call *call, flag_band a)

@@ -24,6 +24,9 @@ static inline bool flag_band_is_full(flag_band a)
 
 bool flag_check_widths(flag_call *call, FLAG_Dim kl, FLAG_Dim ku);
 
+/* Whether a live band has room for the corners of blocks, which an attached one lacks. */
+bool flag_band_has_corners(FLAG_Obj A);
+
 /* That the storage has room for the fill of LU or QR. */
 bool flag_check_fill(flag_call *call, flag_band a);
 
@@ -78,11 +81,16 @@ FLAG_Error flag_band_skew_norm(flag_call *call, flag_band a, FLAG_Obj result);
    to flag_heap_release. Empty if the call fails. */
 flag_view flag_band_on_host(flag_call *call, flag_band a);
 
-/* As flag_move, for the band of a alone. */
+/* As flag_move, for the band of a alone. If `host` is a batch, a may be one. */
 void flag_band_move(flag_call *call, flag_direction direction, flag_view host, flag_band a);
 
 /* A band of zeros, as flag_workspace gives a matrix. */
 FLAG_Obj flag_band_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
                              FLAG_Dim kl, FLAG_Dim ku);
+
+/* The same with the shape and the widths of a, and the members of the call if it has any; and the
+   elements that each of them takes. */
+FLAG_Obj flag_band_workspace_like(flag_call *call, flag_band a);
+FLAG_Dim flag_band_elements(flag_band a);
 
 #endif

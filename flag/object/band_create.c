@@ -1,6 +1,7 @@
 /* Making bands. LAPACK's band storage is a matrix by columns whose column stride is 1 less than the
    number of stored diagonals, so that each column starts where the one before it ends. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "band.h"
 #include "core/constant.h"
@@ -57,12 +58,14 @@ flag_band flag_band_model(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim k
 }
 
 static bool check_request(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
-                          FLAG_Dim ku)
+                          FLAG_Dim ku, FLAG_Dim count)
 {
     if (type == FLAG_INT)
         flag_call_fail(call, FLAG_ERROR_TYPE, "a band must be of a floating type, not FLAG_INT");
     if (flag_check_size(call, type, m, n) && flag_check_widths(call, kl, ku) &&
-        (flag_max(m, n) > MOST_BYTES || flag_band_bytes(type, m, n, kl, ku) > (double)MOST_BYTES))
+        flag_check_count(call, count) &&
+        (flag_max(m, n) > MOST_BYTES ||
+         flag_band_bytes(type, m, n, kl, ku) * (double)flag_max(count, 1) > (double)MOST_BYTES))
         flag_call_fail(call, FLAG_ERROR_MEMORY,
                        "a band of %" PRId64 " x %" PRId64 " with kl = %" PRId64 " and ku = %" PRId64
                        " overflows the address space",
@@ -80,31 +83,43 @@ static flag_handle keep_if_sound(const flag_call *call, flag_handle band)
     return (flag_handle){0};
 }
 
-static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
-                          FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku)
+static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, layout l)
 {
-    check_request(call, type, m, n, kl, ku);
     flag_handle band = flag_describe(call, type, m, n);
-    if (band.base == NULL)
-        return band;
+    if (band.base != NULL) {
+        band.is_band = true;
+        band.band[ROWS] = l.kl;
+        band.band[COLS] = l.ku;
+        band.base->stored[ROWS] = l.below;
+        band.base->stored[COLS] = l.above;
+        band.base->most_block = l.block;
+        band.base->whole.cs = l.cs;
+    }
+    return band;
+}
 
+/* A batch of `*members` bands, or with NULL a lone one. */
+static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
+                          FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku, const FLAG_Dim *members)
+{
+    const FLAG_Dim count = members != NULL ? *members : 1;
+    if (!check_request(call, type, m, n, kl, ku, count))
+        return (flag_handle){0};
     const layout l = lay_out(type, m, n, kl, ku);
-    band.is_band = true;
-    band.band[ROWS] = l.kl;
-    band.band[COLS] = l.ku;
-    band.base->stored[ROWS] = l.below;
-    band.base->stored[COLS] = l.above;
-    band.base->most_block = l.block;
-    band.base->whole.cs = l.cs;
-    if (flag_is_empty(band.base->whole))
-        return band;
-
-    const FLAG_Dim count = l.last_column * l.cs + l.last_row + 1;
-    band = flag_allocate(call, memory, band, count);
-    if (band.base != NULL)
-        flag_submit_update(call, OP_FILL, flag_value(0.0),
-                           flag_dense(band.base->whole.data, type, count, 1), REGION_ALL);
-    return keep_if_sound(call, band);
+    const FLAG_Dim size = m > 0 && n > 0 ? l.last_column * l.cs + l.last_row + 1 : 0;
+    flag_handle band = describe(call, type, m, n, l);
+    if (members != NULL)
+        band = flag_with_members(band, count, size);
+    if (band.base != NULL && size * count > 0)
+        band = flag_allocate(call, memory, band, size * count);
+    if (band.base != NULL) {
+        flag_call lone = flag_without_batches(call);
+        call->error = flag_submit_update(&lone, OP_FILL, flag_value(0.0),
+                                         flag_dense(band.base->whole.data, type, size * count, 1),
+                                         REGION_ALL);
+    }
+    band = keep_if_sound(call, band);
+    return members != NULL && memory == MEMORY_OBJECT ? flag_add_failures(call, band) : band;
 }
 
 FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
@@ -112,26 +127,89 @@ FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG
 {
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
-    const flag_handle band = create(&call, MEMORY_OBJECT, type, m, n, kl, ku);
-    if (A != NULL)
-        *A = flag_wrap(band);
-    return call.error;
+    return flag_deliver(&call, create(&call, MEMORY_OBJECT, type, m, n, kl, ku, NULL), A);
+}
+
+FLAG_Error FLAG_Obj_create_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
+                                      FLAG_Dim ku, FLAG_Dim count, FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_check_pointer(&call, "A", A);
+    return flag_deliver(&call, create(&call, MEMORY_OBJECT, type, m, n, kl, ku, &count), A);
+}
+
+/* `array` has the diagonals from -ku on as its rows. */
+static void attach(flag_call *call, flag_base *base, flag_view array, FLAG_Dim ku)
+{
+    if (!flag_check_batch_buffer(call, &array, &base->device))
+        return;
+    if (base->device != call->context->device.number)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "buffer is not in the backend's memory; see FLAG_Copy_buffer_to_band");
+    if (array.m == 1)
+        array.rs = array.cs;
+    else if (array.n == 1)
+        array.cs = array.m * array.rs;
+    else if (array.cs < array.rs)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "rs = %" PRId64 " exceeds cs = %" PRId64 ", but a band is stored by columns",
+                       array.rs, array.cs);
+    base->whole = flag_band_in(array, base->whole.m, base->whole.n, ku);
+}
+
+FLAG_Error FLAG_Obj_attach_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
+                                      FLAG_Dim ku, FLAG_Dim count, void *buffer, FLAG_Dim rs,
+                                      FLAG_Dim cs, FLAG_Dim ms, FLAG_Obj *A)
+{
+    flag_call call = flag_call_begin(__func__);
+    flag_check_pointer(&call, "A", A);
+    if (check_request(&call, type, m, n, kl, ku, count) && flag_max(kl, ku) > MOST_BYTES)
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "the widths overflow the address space");
+    if (!flag_ok(&call))
+        return flag_deliver(&call, (flag_handle){0}, A);
+
+    layout l = lay_out(type, m, n, kl, ku);
+    l.below = l.kl, l.above = l.ku, l.block = 1;
+    const flag_handle band = flag_with_members(describe(&call, type, m, n, l), count, 1);
+    const flag_view array = {buffer, kl + ku + 1, flag_min(n, m + ku), rs,
+                             cs,     type,        .count = count,      .ms = ms};
+    if (band.base != NULL && !flag_is_empty(band.base->whole))
+        attach(&call, band.base, array, ku);
+    return flag_deliver(&call, flag_add_failures(&call, band), A);
+}
+
+static FLAG_Obj workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
+                          FLAG_Dim ku, const FLAG_Dim *members)
+{
+    if (flag_ok(call))
+        flag_plan_settle(call->context); /* or the critical lane could get ahead of the memory */
+    return flag_wrap(create(call, MEMORY_SCRATCH, type, m, n, kl, ku, members));
 }
 
 FLAG_Obj flag_band_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
                              FLAG_Dim kl, FLAG_Dim ku)
 {
-    if (flag_ok(call))
-        flag_plan_settle(call->context); /* or the critical lane could get ahead of the memory */
-    return flag_wrap(create(call, MEMORY_SCRATCH, type, m, n, kl, ku));
+    return workspace(call, type, m, n, kl, ku, NULL);
+}
+
+FLAG_Obj flag_band_workspace_like(flag_call *call, flag_band a)
+{
+    return workspace(call, a.whole.type, a.whole.m, a.whole.n, a.kl, a.ku,
+                     call->batch_source != NULL ? &call->members : NULL);
+}
+
+FLAG_Dim flag_band_elements(flag_band a)
+{
+    const double bytes = flag_band_bytes(a.whole.type, a.whole.m, a.whole.n, a.kl, a.ku);
+    return (FLAG_Dim)fmin(bytes, (double)MOST_BYTES) / flag_type_size(a.whole.type);
 }
 
 flag_handle flag_create_band_like(flag_call *call, FLAG_Trans trans, FLAG_Obj A, bool copy)
 {
     FLAG_CHECK_CONSTANT(call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
     const flag_band a = flag_band_op_of(trans, flag_band_matrix(call, "A", A));
-    const flag_handle band =
-        create(call, MEMORY_OBJECT, a.whole.type, a.whole.m, a.whole.n, a.kl, a.ku);
+    const flag_handle band = create(call, MEMORY_OBJECT, a.whole.type, a.whole.m, a.whole.n, a.kl,
+                                    a.ku, FLAG_Obj_is_batch(A) ? &call->members : NULL);
     if (band.base != NULL && copy) {
         const FLAG_Dim ku = flag_transposes(trans) ? a.ku : flag_min(a.kl + a.ku, a.above);
         flag_submit_on_band(call, (flag_op){.kind = OP_COPY, .a = a.whole, .c = band.base->whole},

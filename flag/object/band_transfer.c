@@ -6,6 +6,7 @@
 #include "core/element.h"
 #include "core/heap.h"
 #include "core/operand.h"
+#include "handle.h"
 #include "schedule/move.h"
 #include "schedule/run.h"
 #include "workspace.h"
@@ -75,11 +76,9 @@ flag_view flag_band_on_host(flag_call *call, flag_band a)
     return zeros_on_host(call, a.whole.type, a.kl + a.ku + 1, columns_reached(a));
 }
 
-void flag_band_move(flag_call *call, flag_direction direction, flag_view host, flag_band a)
+static void move_one(flag_call *call, flag_direction direction, flag_view host, flag_band a)
 {
     const FLAG_Dim rows = a.kl + a.ku + 1, n = columns_reached(a);
-    if (!flag_ok(call) || n == 0)
-        return;
     const FLAG_Datatype type = a.whole.type;
     const FLAG_Dim column = rows * flag_type_size(type);
     const FLAG_Dim step = flag_min(n, STRIP_BYTES / column + 1);
@@ -104,6 +103,45 @@ void flag_band_move(flag_call *call, flag_direction direction, flag_view host, f
     }
     flag_heap_release(strip.host.data);
     FLAG_Obj_free(&W);
+}
+
+/* A strip holds `step` whole members. */
+static void move_members(flag_call *call, flag_direction direction, flag_view host, flag_band a,
+                         FLAG_Dim step)
+{
+    const FLAG_Dim rows = a.kl + a.ku + 1, n = columns_reached(a);
+    FLAG_Obj W = flag_batch_workspace(call, a.whole.type, rows, n, step);
+    const flag_view far = flag_resolve(call, "W", W);
+    void *near = zeros_on_host(call, a.whole.type, rows, n * step).data;
+    for (FLAG_Dim k = 0; k < host.count && flag_ok(call); k += step) {
+        const FLAG_Dim count = flag_min(step, host.count - k);
+        const flag_view device = flag_members(far, 0, count);
+        flag_band some = a;
+        some.whole = flag_members(a.whole, k, count);
+        move_strip(call, direction, (packed_strip){flag_packed(near, device), device},
+                   flag_members(host, k, count), some, 0, n);
+    }
+    flag_heap_release(near);
+    flag_workspace_free(&W);
+}
+
+void flag_band_move(flag_call *call, flag_direction direction, flag_view host, flag_band a)
+{
+    if (direction == UPLOAD)
+        flag_check_writable(call, a.whole);
+    if (!flag_ok(call) || flag_is_empty(a.whole))
+        return;
+    const FLAG_Dim bytes = (a.kl + a.ku + 1) * columns_reached(a) * flag_type_size(a.whole.type);
+    const FLAG_Dim step = flag_min(host.count, PACKED_STRIP_BYTES / bytes);
+    flag_call part = flag_without_batches(call);
+    if (step > 1)
+        move_members(&part, direction, host, a, step);
+    for (FLAG_Dim k = 0; step <= 1 && k < flag_member_count(host) && flag_ok(&part); k++) {
+        flag_band member = a;
+        member.whole = flag_member(a.whole, k);
+        move_one(&part, direction, flag_member(host, k), member);
+    }
+    call->error = part.error;
     if (direction == UPLOAD && flag_ok(call))
         call->error = flag_wait(call->context, call->name);
 }
@@ -111,7 +149,7 @@ void flag_band_move(flag_call *call, flag_direction direction, flag_view host, f
 static FLAG_Error move_diagonals(const char *name, flag_direction direction, FLAG_Dim kl,
                                  FLAG_Dim ku, void *buffer, FLAG_Dim ld, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(name);
+    flag_call call = flag_call_begin_batched(name);
     flag_band a = flag_band_matrix(&call, "A", A);
     if (flag_check_widths(&call, kl, ku) && (ld <= kl || ld - kl <= ku))
         flag_call_fail(&call, FLAG_ERROR_ARGUMENT,
@@ -128,8 +166,16 @@ static FLAG_Error move_diagonals(const char *name, flag_direction direction, FLA
                        " and %" PRId64 " diagonals that A stores",
                        kl, ku, a.below, a.above);
     flag_view storage = flag_dense(buffer, call.type, ld, columns_reached(a));
-    if (flag_check_pointer(&call, "buffer", buffer) && flag_check_strides(&call, &storage))
-        flag_band_move(&call, direction, flag_band_in(storage, a.whole.m, storage.n, ku), a);
+    if (!flag_check_pointer(&call, "buffer", buffer) || !flag_check_strides(&call, &storage))
+        return call.error;
+    if (FLAG_Obj_is_batch(A)) {
+        if (ld > MOST_BYTES / a.whole.n / a.whole.count)
+            flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "ld = %" PRId64 " cannot hold the members",
+                           ld);
+        storage.count = a.whole.count;
+        storage.ms = flag_ok(&call) ? ld * a.whole.n : 0;
+    }
+    flag_band_move(&call, direction, flag_band_in(storage, a.whole.m, storage.n, ku), a);
     return call.error;
 }
 

@@ -5,31 +5,41 @@
 #include "object.h"
 #include "schedule/hazard.h"
 
-/* A batch whose members follow each other without gaps, with no memory yet. */
-static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
-                            FLAG_Dim count)
+bool flag_check_count(flag_call *call, FLAG_Dim count)
 {
     if (count < 0 || count > INT32_MAX)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "count is %" PRId64 ", not from 0 to 2^31 - 1",
                        count);
-    if (flag_check_size(call, type, m, n) &&
+    return flag_ok(call);
+}
+
+flag_handle flag_with_members(flag_handle handle, FLAG_Dim count, FLAG_Dim ms)
+{
+    if (handle.base != NULL) {
+        handle.is_batch = true;
+        handle.count = (int32_t)count;
+        handle.base->whole.count = count;
+        handle.base->whole.ms = flag_max(ms, 1);
+    }
+    return handle;
+}
+
+/* A batch whose members follow each other without gaps, with no memory yet. */
+static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                            FLAG_Dim count)
+{
+    if (flag_check_count(call, count) && flag_check_size(call, type, m, n) &&
         flag_max(m, 1) > MOST_BYTES / flag_type_size(type) / flag_max(n, 1) / flag_max(count, 1))
         flag_call_fail(call, FLAG_ERROR_MEMORY,
                        "%" PRId64 " members of %" PRId64 " x %" PRId64
                        " overflow the address space",
                        count, m, n);
-    flag_handle batch = flag_describe(call, type, m, n);
-    if (batch.base != NULL) {
-        batch.is_batch = true;
-        batch.count = (int32_t)count;
-        batch.base->whole.count = count;
-        batch.base->whole.ms = flag_max(m * n, 1);
-    }
-    return batch;
+    const flag_handle matrix = flag_describe(call, type, m, n);
+    return flag_with_members(matrix, count, flag_ok(call) ? m * n : 0);
 }
 
 /* Members that are one matrix are never factored, and keep no status. */
-static flag_handle add_failures(flag_call *call, flag_handle batch)
+flag_handle flag_add_failures(flag_call *call, flag_handle batch)
 {
     if (batch.base == NULL || (flag_ok(call) && flag_is_shared(batch.base->whole)))
         return batch;
@@ -51,7 +61,7 @@ flag_handle flag_create_batch(flag_call *call, flag_memory memory, FLAG_Datatype
     flag_handle batch = describe(call, type, m, n, count);
     if (batch.base != NULL && !flag_is_empty(batch.base->whole))
         batch = flag_allocate(call, memory, batch, m * n * count);
-    return memory == MEMORY_OBJECT ? add_failures(call, batch) : batch;
+    return memory == MEMORY_OBJECT ? flag_add_failures(call, batch) : batch;
 }
 
 FLAG_Error FLAG_Obj_create_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count,
@@ -69,15 +79,11 @@ static bool members_meet(flag_view v)
            flag_overlap(flag_member(v, 0), flag_members(v, 1, v.count - 1));
 }
 
-static void attach(flag_call *call, flag_base *base, void *buffer, FLAG_Dim rs, FLAG_Dim cs,
-                   FLAG_Dim ms)
+bool flag_check_batch_buffer(flag_call *call, flag_view *whole, int *device)
 {
-    flag_view *whole = &base->whole;
-    whole->data = buffer;
-    whole->rs = rs;
-    whole->cs = cs;
-    if (!flag_check_buffer(call, whole, &base->device))
-        return;
+    const FLAG_Dim ms = whole->ms;
+    if (!flag_check_buffer(call, whole, device))
+        return false;
     whole->ms = whole->count == 1 ? flag_extent(*whole) : ms;
     if (whole->ms < 0 || whole->ms > MOST_BYTES / flag_type_size(whole->type) / whole->count)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
@@ -87,7 +93,8 @@ static void attach(flag_call *call, flag_base *base, void *buffer, FLAG_Dim rs, 
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "with rs = %" PRId64 ", cs = %" PRId64 " and ms = %" PRId64
                        ", two of the %" PRId64 " members share an element",
-                       rs, cs, ms, whole->count);
+                       whole->rs, whole->cs, ms, whole->count);
+    return flag_ok(call);
 }
 
 FLAG_Error FLAG_Obj_attach_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count,
@@ -96,7 +103,9 @@ FLAG_Error FLAG_Obj_attach_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLA
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
     const flag_handle batch = describe(&call, type, m, n, count);
-    if (batch.base != NULL && !flag_is_empty(batch.base->whole))
-        attach(&call, batch.base, buffer, rs, cs, ms);
-    return flag_deliver(&call, add_failures(&call, batch), A);
+    if (batch.base != NULL && !flag_is_empty(batch.base->whole)) {
+        batch.base->whole = (flag_view){buffer, m, n, rs, cs, type, .count = count, .ms = ms};
+        flag_check_batch_buffer(&call, &batch.base->whole, &batch.base->device);
+    }
+    return flag_deliver(&call, flag_add_failures(&call, batch), A);
 }

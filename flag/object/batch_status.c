@@ -10,11 +10,24 @@
 static flag_view records_of(FLAG_Obj A)
 {
     const flag_handle view = flag_unwrap(A);
-    const flag_base *records =
-        view.is_batch && flag_is_live(view) ? flag_unwrap(view.base->failures).base : NULL;
-    if (records == NULL)
+    const flag_handle records =
+        view.is_batch && flag_is_live(view) ? flag_unwrap(view.base->failures) : (flag_handle){0};
+    if (records.base == NULL)
         return flag_dense(NULL, FLAG_INT, 0, 0);
-    return flag_block(records->whole, 0, view.first, records->whole.m, view.count);
+    const flag_view all = records.base->whole;
+    return flag_block(all, 0, records.start[COLS] + view.first, all.m, view.count);
+}
+
+void flag_borrow_failures(FLAG_Obj W, FLAG_Obj A, FLAG_Dim first)
+{
+    const flag_handle w = flag_unwrap(W), a = flag_unwrap(A);
+    if (!flag_is_live(w) || !w.is_batch || !flag_is_live(a))
+        return;
+    flag_handle records = flag_unwrap(a.base->failures);
+    records.start[COLS] += a.first + first;
+    records.is_view = true;
+    w.base->failures = flag_wrap(records);
+    w.base->first_member = a.base->first_member + first;
 }
 
 flag_failure *flag_failures_of(FLAG_Obj A)
@@ -24,8 +37,7 @@ flag_failure *flag_failures_of(FLAG_Obj A)
 
 void flag_clear_failures(flag_call *call, FLAG_Obj A)
 {
-    flag_call lone = *call; /* the records are no batch */
-    lone.batch_source = NULL;
+    flag_call lone = flag_without_batches(call);
     if (flag_failures_of(A) != NULL)
         call->error =
             flag_submit_update(&lone, OP_FILL, flag_value(0.0), records_of(A), REGION_ALL);
@@ -41,6 +53,7 @@ void flag_set_failure(flag_call *call, FLAG_Obj A, FLAG_Dim k, FLAG_Error code)
 static flag_call begin(const char *name, FLAG_Obj A)
 {
     flag_call call = flag_call_begin_batched(name);
+    call.takes_band = true;
     flag_object(&call, "A", A);
     if (!FLAG_Obj_is_batch(A))
         flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is not a batch");

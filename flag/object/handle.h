@@ -24,7 +24,8 @@ typedef struct flag_base {
     const flag_backend *owner; /* NULL if the memory is the caller's */
     flag_memory memory;
     FLAG_Obj failures; /* of a batch that users hold: FLAG_INTs, with a flag_failure to a column */
-    FLAG_Obj older;    /* of its FLAG_Workspace */
+    FLAG_Dim first_member;             /* in the batch whose failures it has borrowed */
+    FLAG_Obj older;                    /* of its FLAG_Workspace */
     const FLAG_Context *context;       /* that made it, or NULL if it is a part of another */
     struct flag_base *next, *previous; /* among the live ones, from the newest; or the spare ones */
 } flag_base;

@@ -39,6 +39,7 @@ flag_handle flag_describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_
     base->device = call->context->device.number;
     base->owner = NULL;
     base->failures = flag_wrap((flag_handle){0});
+    base->first_member = 0;
     return (flag_handle){.base = base, .serial = base->serial, .size = {m, n}, .type = type};
 }
 
@@ -188,7 +189,7 @@ FLAG_Error FLAG_Obj_attach_buffer(void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_O
 void flag_destroy(flag_call *call, flag_base *base)
 {
     const flag_handle failures = flag_unwrap(base->failures);
-    if (failures.base != NULL)
+    if (failures.base != NULL && !failures.is_view)
         flag_destroy(call, failures.base);
     if (base->owner != NULL)
         base->owner->release(&call->context->device, base->memory, base->whole.data);

@@ -29,6 +29,13 @@ flag_handle flag_create(flag_call *call, flag_memory memory, FLAG_Datatype type,
 flag_handle flag_create_batch(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
                               FLAG_Dim n, FLAG_Dim count);
 
+/* Its steps: that the count is valid; a described object as a batch; as flag_check_buffer; and the
+   members' status, or the end of the batch if the call has failed. */
+bool flag_check_count(flag_call *call, FLAG_Dim count);
+flag_handle flag_with_members(flag_handle handle, FLAG_Dim count, FLAG_Dim ms);
+bool flag_check_batch_buffer(flag_call *call, flag_view *whole, int *device);
+flag_handle flag_add_failures(flag_call *call, flag_handle batch);
+
 /* Ends an object with the memory that it owns, which waits for pending work by itself. */
 void flag_destroy(flag_call *call, flag_base *base);
 
@@ -38,7 +45,7 @@ FLAG_Error flag_deliver(const flag_call *call, flag_handle handle, FLAG_Obj *obj
 /* The bytes that FLAG_Obj_create_band takes, which may be more than any integer type holds. */
 double flag_band_bytes(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku);
 
-/* A band with the shape and widths of op(A), which holds a copy or zeros. */
+/* A band with the shape, widths and members of op(A), which holds a copy or zeros. */
 flag_handle flag_create_band_like(flag_call *call, FLAG_Trans trans, FLAG_Obj A, bool copy);
 
 #endif

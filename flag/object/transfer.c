@@ -32,9 +32,13 @@ static FLAG_Error move_block(flag_call *call, flag_direction direction, FLAG_Tra
 static FLAG_Error move_band(flag_call *call, flag_direction direction, flag_view host, FLAG_Obj A)
 {
     const flag_band a = flag_band_matrix(call, "A", A);
-    if (flag_is_empty(host) || !flag_check_pointer(call, "buffer", host.data) ||
+    if (flag_is_empty(a.whole) || !flag_check_pointer(call, "buffer", host.data) ||
         !flag_check_strides(call, &host))
         return call->error;
+    if (FLAG_Obj_is_batch(A)) {
+        host.count = a.whole.count;
+        host.ms = host.m * host.n;
+    }
     if (direction == DOWNLOAD)
         memset(host.data, 0, flag_dense_bytes(host));
     flag_band_move(call, direction, host, a);
@@ -59,12 +63,12 @@ static FLAG_Error move_whole(const char *name, flag_direction direction, void *b
     flag_call call = flag_call_begin_batched(name);
     if (!flag_check_pointer(&call, "A", A))
         return call.error;
-    if (FLAG_Obj_is_batch(*A))
-        return move_batch(&call, direction, buffer, *A);
     const flag_view host =
         flag_dense(buffer, FLAG_Obj_datatype(*A), FLAG_Obj_length(*A), FLAG_Obj_width(*A));
     if (flag_counts_as_band(flag_unwrap(*A)))
         return move_band(&call, direction, host, *A);
+    if (FLAG_Obj_is_batch(*A))
+        return move_batch(&call, direction, buffer, *A);
     return move_block(&call, direction, FLAG_NO_TRANSPOSE, host, 0, 0, *A);
 }
 

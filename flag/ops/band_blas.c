@@ -47,7 +47,7 @@ void flag_band_clear_above(flag_call *call, flag_band a, FLAG_Dim ku)
 
 FLAG_Error FLAG_Band_clear_beyond(FLAG_Uplo side, FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     FLAG_CHECK_CONSTANT(&call, side, FLAG_LOWER_TRIANGULAR, FLAG_UPPER_TRIANGULAR);
     const flag_band a = flag_band_matrix(&call, "A", A);
     if (side == FLAG_LOWER_TRIANGULAR)
@@ -70,14 +70,14 @@ FLAG_Error flag_band_copy(flag_call *call, flag_band a, flag_band b)
 
 FLAG_Error FLAG_Band_copy(FLAG_Obj A, FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_band a = flag_band_matrix(&call, "A", A);
     return flag_band_copy(&call, a, flag_band_matrix(&call, "B", B));
 }
 
 FLAG_Error FLAG_Band_random(FLAG_Obj A)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_band a = flag_band_matrix(&call, "A", A);
     if (!flag_ok(&call))
         return call.error;
@@ -104,7 +104,7 @@ FLAG_Error flag_band_norm(flag_call *call, flag_op_kind kind, flag_band a, FLAG_
 
 FLAG_Error FLAG_Band_norm1(FLAG_Obj A, FLAG_Obj norm)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     return flag_band_norm(&call, OP_NORM1, flag_band_matrix(&call, "A", A), norm);
 }
 
@@ -142,7 +142,7 @@ static FLAG_Error multiply(flag_call *call, FLAG_Obj alpha, flag_band a, flag_vi
     flag_op op = {.kind = OP_GEMM, .banded = true, .kl = a.kl, .ku = a.ku};
     op.alpha = flag_coefficient(call, "alpha", alpha);
     op.beta = flag_coefficient(call, "beta", beta);
-    if (!flag_ok(call))
+    if (!flag_check_members(call, c))
         return call->error;
 
     op.a = flag_band_reach(a.whole, a.kl, a.ku);
@@ -161,7 +161,7 @@ static FLAG_Error multiply(flag_call *call, FLAG_Obj alpha, flag_band a, flag_vi
 FLAG_Error FLAG_Gbmm(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta,
                      FLAG_Obj C)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_band a = band_operand(&call, trans, A);
     const flag_view b = flag_matrix(&call, "B", B);
     return multiply(&call, alpha, a, b, beta, flag_matrix(&call, "C", C));
@@ -170,7 +170,7 @@ FLAG_Error FLAG_Gbmm(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, F
 FLAG_Error FLAG_Gbmv(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj x, FLAG_Obj beta,
                      FLAG_Obj y)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_band a = band_operand(&call, trans, A);
     const flag_view b = flag_vector(&call, "x", x);
     return multiply(&call, alpha, a, b, beta, flag_vector(&call, "y", y));

@@ -69,7 +69,7 @@ FLAG_Error FLAG_LQ_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_Obj A, FLAG_Ob
 FLAG_Error FLAG_Band_QR_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj t,
                                 FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const bool right = flag_is_right(&call, side);
     FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
     const flag_band a = flag_band_matrix(&call, "A", A);

@@ -30,7 +30,7 @@ FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_
 
 FLAG_Error FLAG_Band_LU_unswap(FLAG_Obj A, FLAG_Obj p, FLAG_Dim b)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_band a = flag_band_matrix(&call, "A", A);
     const flag_view pivots = flag_pivots_of(&call, p, a.whole);
     flag_check_beside(&call, "p", pivots, a);

@@ -131,7 +131,7 @@ static void sweep_by_panels(flag_call *call, const flag_op *op)
 FLAG_Error flag_sweep(flag_call *call, flag_op op)
 {
     op.banded = true;
-    if (!flag_ok(call) || flag_is_empty(op.a) || flag_is_empty(op.c))
+    if (!flag_check_members(call, op.c) || flag_is_empty(op.a) || flag_is_empty(op.c))
         return call->error;
     if (flag_band_is_fused(call, &op))
         return flag_submit(call, op);
@@ -141,8 +141,12 @@ FLAG_Error flag_sweep(flag_call *call, flag_op op)
         op.kl = op.ku;
         op.reversed = true;
     }
-    sweep_by_panels(call, &op);
-    return call->error;
+    flag_call lone = flag_without_batches(call);
+    for (FLAG_Dim k = 0; k < flag_member_count(op.c) && flag_ok(&lone); k++) {
+        const flag_op member = flag_member_op(&op, k);
+        sweep_by_panels(&lone, &member);
+    }
+    return call->error = lone.error;
 }
 
 bool flag_check_beside(flag_call *call, const char *name, flag_view v, flag_band a)
@@ -153,7 +157,7 @@ bool flag_check_beside(flag_call *call, const char *name, flag_view v, flag_band
 
 FLAG_Error FLAG_Tbsm(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag, FLAG_Obj A, FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const bool lower = (flag_triangle(&call, uplo) == REGION_LOWER) != flag_transposes(trans);
     FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
     FLAG_CHECK_CONSTANT(&call, diag, FLAG_NONUNIT_DIAG, FLAG_UNIT_DIAG);

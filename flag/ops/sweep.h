@@ -5,7 +5,7 @@
 #include "object/band.h"
 
 /* Queues a banded OP_TRSM, OP_ELIMINATE or OP_REFLECT, whole if the backend fuses it, and otherwise
-   as dense operations on blocks. Returns the call's outcome. */
+   as dense operations on blocks of one member after the other. Returns the call's outcome. */
 FLAG_Error flag_sweep(flag_call *call, flag_op op);
 
 /* That v, which the call writes, lies apart from the band a with its fill. */

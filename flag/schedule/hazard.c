@@ -26,5 +26,5 @@ FLAG_Dim flag_column_within(flag_view v, flag_view block)
     const FLAG_Dim distance = ((intptr_t)block.data - (intptr_t)v.data) / flag_type_size(v.type);
     const FLAG_Dim stride = flag_max(v.rs, v.cs);
     const FLAG_Dim within = (distance % stride + stride) % stride;
-    return v.rs <= v.cs ? (distance - within) / stride : within / v.cs;
+    return v.rs <= v.cs ? (distance - within) / stride : within / flag_max(v.cs, 1);
 }

@@ -125,6 +125,7 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
         return call->error;
     }
 
+    op.first_member += call->first_member;
     flag_op staged = op;
     void *copies[OPERANDS];
     int count = stage(call, &staged, copies);

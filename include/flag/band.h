@@ -19,6 +19,22 @@
 FLAG_API FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
                                          FLAG_Dim ku, FLAG_Obj *A);
 
+/* A batch of `count` such bands; see batch.h. The calls for bands take batches as those for dense
+   matrices do, but for FLAG_Copy_entries_to_band and the condition estimates. */
+FLAG_API FLAG_Error FLAG_Obj_create_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                                               FLAG_Dim kl, FLAG_Dim ku, FLAG_Dim count,
+                                               FLAG_Obj *A);
+
+/* The same in the caller's memory, which must be the backend's: the GPU's on a GPU. Element (i, j)
+   of member k is buffer[(ku + i - j) * rs + j * cs + k * ms], so LAPACK's band storage has rs = 1
+   and cs = ld. The arrays of kl + ku + 1 rows may lie as FLAG_Obj_attach_batch allows, but not by
+   rows. Nothing else is stored: for LU or QR, attach the array of gbtrf with the widths kl and kl +
+   ku, and factor FLAG_Obj_as_band(*A, kl, ku). */
+FLAG_API FLAG_Error FLAG_Obj_attach_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                                               FLAG_Dim kl, FLAG_Dim ku, FLAG_Dim count,
+                                               void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_Dim ms,
+                                               FLAG_Obj *A);
+
 /* A view of A as a band of these widths. Of a dense A that gives a band in full storage. */
 FLAG_API FLAG_Obj FLAG_Obj_as_band(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku);
 
@@ -30,7 +46,8 @@ FLAG_API FLAG_Dim FLAG_Obj_upper_width(FLAG_Obj A);
 
 /* Diagonals -ku to kl of A := buffer, and the reverse, where A(i, j) is buffer[ku + i - j + j * ld]
    as in LAPACK. Nothing else is touched on either side. The diagonals may be a part of the band, or
-   take in the fill: the array of gbtrf has the widths kl and kl + ku. */
+   take in the fill: the array of gbtrf has the widths kl and kl + ku. The arrays of a batch
+   are ld * n elements apart. */
 FLAG_API FLAG_Error FLAG_Copy_buffer_to_band(FLAG_Dim kl, FLAG_Dim ku, const void *buffer,
                                              FLAG_Dim ld, FLAG_Obj A);
 FLAG_API FLAG_Error FLAG_Copy_band_to_buffer(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku, void *buffer,

@@ -9,18 +9,27 @@ enum {
     LEAST_TILED_WIDTH = 17
 };
 
+/* The tiles compute in double precision, and the window in that of the elements. */
 static bool takes_tiles(const flag_device *device, const flag_op *op)
 {
-    return op->kind == OP_CHOL && op->kl >= LEAST_TILED_WIDTH &&
-           flag_gpu_tiled_chol_fits(device, op);
+    return op->kind == OP_CHOL && op->kl >= LEAST_TILED_WIDTH && !flag_is_batch(op->c) &&
+           !flag_gpu_avoids_double(device, op->c.type) && flag_gpu_tiled_chol_fits(device, op);
 }
 
-/* A solve by panels is as fast as one block that goes a column at a time, and scales better with
-   the right-hand sides. So no sweep is fused. */
+/* For one band, a sweep by panels is as fast as one that goes a column at a time, and scales better
+   with the right-hand sides. A batch pays for those panels once for each member. */
+static bool sweeps_together(const flag_op *op)
+{
+    enum { PANELS_START = 400, COLUMN = 2, ROWS_PER_UNIT = 32 }; /* in times of a panel's column */
+    const double n = (double)op->a.n, column = COLUMN + (double)(op->kl + op->ku) / ROWS_PER_UNIT;
+    return flag_is_batch(op->c) && flag_gpu_band_sweep_fits(op) &&
+           (double)op->c.count * (PANELS_START + n) >= n * column;
+}
+
 bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op)
 {
     if (!flag_is_leaf(op->kind))
-        return false;
+        return sweeps_together(op);
     const FLAG_Dim most_area = op->kind == OP_LU ? MOST_LU_AREA : MOST_OTHER_AREA;
     return takes_tiles(device, op) ||
            (flag_gpu_window_fits(device, op) && op->kl * (op->kl + op->ku) <= most_area);
@@ -29,4 +38,21 @@ bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op)
 FLAG_Error flag_gpu_band_factor(flag_device *device, const flag_op *op)
 {
     return (takes_tiles(device, op) ? flag_gpu_tiled_chol : flag_gpu_window)(device, op);
+}
+
+/* The element-wise kinds and the norms share the kernels of dense batches, and the partitioned
+   solver takes the members in turn. */
+flag_kernel *flag_gpu_for_band_batch(const flag_op *op)
+{
+    static flag_kernel *const kernels[OP_KINDS] = {[OP_GEMM] = flag_gpu_band_gemm,
+                                                   [OP_UNSWAP] = flag_gpu_band_unswap,
+                                                   [OP_CHOL] = flag_gpu_window,
+                                                   [OP_LU] = flag_gpu_window,
+                                                   [OP_QR] = flag_gpu_window,
+                                                   [OP_TRSM] = flag_gpu_band_sweep,
+                                                   [OP_ELIMINATE] = flag_gpu_band_sweep,
+                                                   [OP_REFLECT] = flag_gpu_band_sweep};
+    if (op->kind == OP_TRIDIAGONAL)
+        return flag_gpu_tridiagonal;
+    return op->banded ? kernels[op->kind] : NULL;
 }

@@ -11,12 +11,14 @@ constexpr int THREADS = WARP;
 
 /* Each thread has a column to itself, in global memory, so there is no barrier. */
 template <class Bits>
-__global__ void unswap_kernel(const flag_view p, const flag_view c, FLAG_Dim kl, FLAG_Dim block,
-                              bool redo)
+__global__ void unswap_kernel(flag_view p, flag_view c, FLAG_Dim kl, FLAG_Dim block, bool redo)
 {
-    const FLAG_Dim j = FLAG_Dim(blockIdx.x) * THREADS + threadIdx.x;
-    if (j >= p.m)
+    const FLAG_Dim column = FLAG_Dim(blockIdx.x) * THREADS + threadIdx.x;
+    const FLAG_Dim k = column / p.m, j = column - k * p.m;
+    if (k >= flag_member_count(c))
         return;
+    p = flag_member(p, k);
+    c = flag_member(c, k);
     const FLAG_Dim end = flag_min((j / block + 1) * block, p.m);
     const FLAG_Dim bottom = flag_min(end + kl, c.m);
     for (FLAG_Dim step = 1; step < end - j; step++) {
@@ -41,6 +43,6 @@ FLAG_Error flag_gpu_band_unswap(flag_device *device, const flag_op *op)
     const auto kernel = size == 4   ? unswap_kernel<int>
                         : size == 8 ? unswap_kernel<int2>
                                     : unswap_kernel<int4>;
-    return launch_kernel(device, kernel, pieces(op->a.m, THREADS), THREADS, op->a, op->c, op->kl,
-                         op->block, op->reversed);
+    return launch_kernel(device, kernel, pieces(op->a.m * flag_member_count(op->c), THREADS),
+                         THREADS, op->a, op->c, op->kl, op->block, op->reversed);
 }

@@ -1,12 +1,14 @@
-/* LU, Cholesky and QR of a narrow band, by one block with a sliding window. The first two are
-   LAPACK's gbtf2 and pbtf2.
+/* LU, Cholesky and QR of a narrow band, by one block with a sliding window, in the precision of the
+   elements. The first two are LAPACK's gbtf2 and pbtf2. A batch has a block for each member.
 
    A stretch of columns waits in shared memory, in band storage. For each column, every warp works
    out the multipliers or the reflector for itself, two rows to a lane, and applies them to its
    share of the later columns. The column's one barrier ends that, and only then is it overwritten.
    When a step would reach beyond the stretch, that goes back to global memory and the window moves
    on. */
+#include "cuda/batch/report.cuh"
 #include "cuda/common/candidate.cuh"
+#include "cuda/common/exponent.cuh"
 #include "cuda/common/launch.cuh"
 #include "cuda/common/reflector.cuh"
 
@@ -16,44 +18,40 @@ namespace
 {
 
 constexpr int MOST_WARPS = 16, ROWS = 2, BATCH = 4;
-constexpr int MOST_BELOW = ROWS * WARP, FEWEST_STEPS = 16, MOST_STEPS = 1024;
+constexpr int MOST_BELOW = ROWS * WARP, FEWEST_STEPS = 16, STEPS_IN_A_CROWD = 32, MOST_STEPS = 1024;
 
 /* A column from its diagonal element down. */
-template <class W>
+template <class T>
 struct Column {
-    W head, tail[ROWS];
+    T head, tail[ROWS];
 
     FLAG_DEVICE static int row(int q)
     {
         return 1 + lane() + q * WARP;
     }
 
-    template <class T>
     FLAG_DEVICE void load(const T *from, int first, int last)
     {
-        head = widen(first == 0 ? *from : T{});
+        head = first == 0 ? *from : T{};
 #pragma unroll
         for (int q = 0; q < ROWS; q++)
-            tail[q] = widen(row(q) >= first && row(q) <= last ? from[row(q)] : T{});
+            tail[q] = row(q) >= first && row(q) <= last ? from[row(q)] : T{};
     }
 
-    template <class T>
     FLAG_DEVICE void store(T *to, int first, int last) const
     {
         if (first == 0 && lane() == 0)
-            *to = narrow<T>(head);
+            *to = head;
 #pragma unroll
         for (int q = 0; q < ROWS; q++)
             if (row(q) >= first && row(q) <= last)
-                to[row(q)] = narrow<T>(tail[q]);
+                to[row(q)] = tail[q];
     }
 };
 
 /* What a step sees: its diagonal element, and the rows and columns that it reaches from there. */
 template <class T>
 struct Corner {
-    using W = Wide<T>;
-
     T *data;
     int cs, below, beside;
 
@@ -63,7 +61,7 @@ struct Corner {
     {
         const int warps = blockDim.x / WARP;
         for (int left = 1 + warp(); left <= beside; left += BATCH * warps) {
-            Column<W> held[BATCH];
+            Column<T> held[BATCH];
 #pragma unroll
             for (int k = 0; k < BATCH; k++) {
                 const int c = left + k * warps <= beside ? left + k * warps : left;
@@ -81,9 +79,8 @@ struct Corner {
 
 /* Each step turns `own` into its finished column, and returns whether its pivot is sound. */
 template <class T>
-FLAG_DEVICE bool eliminate(const Corner<T> &a, Column<Wide<T>> &own, int32_t &pivot_offset)
+FLAG_DEVICE bool eliminate(const Corner<T> &a, Column<T> &own, int32_t &pivot_offset)
 {
-    using W = Wide<T>;
     Candidate best(own.head, lane() == 0 ? 0 : NOWHERE);
 #pragma unroll
     for (int q = 0; q < ROWS; q++)
@@ -91,16 +88,16 @@ FLAG_DEVICE bool eliminate(const Corner<T> &a, Column<Wide<T>> &own, int32_t &pi
             next.beats(best))
             best = next;
     const int p = __shfl_sync(~0U, best.position, best.best_lane());
-    const W pivot = widen(a.data[p]);
+    const T pivot = a.data[p];
 #pragma unroll
     for (int q = 0; q < ROWS; q++) {
-        const W x = own.row(q) == p ? own.head : own.tail[q];
-        own.tail[q] = is_zero(pivot) || is_zero(x) ? x : widen(narrow<T>(x / pivot));
+        const T x = own.row(q) == p ? own.head : own.tail[q];
+        own.tail[q] = is_zero(pivot) || is_zero(x) ? x : divided(x, pivot);
     }
     own.head = pivot;
 
-    a.update(false, [&](Column<W> &later, int c) {
-        const W u = widen(a.data[p + c * a.cs]);
+    a.update(false, [&](Column<T> &later, int c) {
+        const T u = a.data[p + c * a.cs];
 #pragma unroll
         for (int q = 0; q < ROWS; q++)
             later.tail[q] =
@@ -109,57 +106,52 @@ FLAG_DEVICE bool eliminate(const Corner<T> &a, Column<Wide<T>> &own, int32_t &pi
     });
     if (threadIdx.x == 0)
         pivot_offset = p;
-    return fabs(real(pivot)) + fabs(imag(pivot)) > 0.0;
+    return !is_bad_pivot(pivot);
 }
 
 template <class T>
-FLAG_DEVICE bool take_root(const Corner<T> &a, Column<Wide<T>> &own)
+FLAG_DEVICE bool take_root(const Corner<T> &a, Column<T> &own)
 {
-    using W = Wide<T>;
-    const double pivot = real(own.head), scale = reciprocal_root(pivot);
+    const Real<T> pivot = real(own.head), scale = reciprocal_root(pivot);
 #pragma unroll
     for (int q = 0; q < ROWS; q++)
         own.tail[q] = own.tail[q] * scale;
-    a.update(true, [&](Column<W> &later, int c) {
-        const W mirrored = widen(a.data[c]) * scale;
+    a.update(true, [&](Column<T> &later, int c) {
+        const T mirrored = a.data[c] * scale;
 #pragma unroll
         for (int q = 0; q < ROWS; q++)
             later.tail[q] = less_product(later.tail[q], own.tail[q], mirrored);
     });
-    own.head = make<W>(sqrt(pivot));
-    return pivot > 0.0;
+    own.head = make<T>(sqrt(pivot));
+    return pivot > 0;
 }
 
 template <class T>
-FLAG_DEVICE bool reflect(const Corner<T> &a, Column<Wide<T>> &own, T &tau)
+FLAG_DEVICE bool reflect(const Corner<T> &a, Column<T> &own, T &tau)
 {
-    using W = Wide<T>;
-    double squares;
-    int exponent = 0;
-    for (int guess = 1; guess != exponent;) {
-        guess = exponent;
-        squares = warp_sum(square(raised(own.tail[0], guess)) + square(raised(own.tail[1], guess)));
-        exponent = better_exponent<T>(guess, square(raised(own.head, guess)) + squares, false);
-    }
-    const Reflector<W> h(raised(own.head, exponent), squares);
-    own.head = make<W>(raised(h.beta, -exponent));
+    auto exponent = Exponent<T>().with(own.head).with(own.tail[0]).with(own.tail[1]);
+    exponent.bits = __reduce_max_sync(~0U, exponent.bits);
+    const Real<T> scale = exponent.scale();
+    const Reflector<T> h(own.head * scale,
+                         warp_sum(square(own.tail[0] * scale) + square(own.tail[1] * scale)));
+    own.head = make<T>(h.beta / scale);
 #pragma unroll
     for (int q = 0; q < ROWS; q++)
-        own.tail[q] = raised(own.tail[q], exponent) * h.scale;
+        own.tail[q] = own.tail[q] * scale * h.scale;
 
-    a.update(false, [&](Column<W> &later, int) {
-        W product = {};
+    a.update(false, [&](Column<T> &later, int) {
+        T product = {};
 #pragma unroll
         for (int q = 0; q < ROWS; q++)
             product = plus_dot(product, own.tail[q], later.tail[q]);
-        const W share = conj_if(true, h.tau) * (later.head + warp_sum(product));
+        const T share = conj_if(true, h.tau) * (later.head + warp_sum(product));
 #pragma unroll
         for (int q = 0; q < ROWS; q++)
             later.tail[q] = less_multiple(later.tail[q], own.tail[q], share);
         later.head = later.head - share;
     });
     if (threadIdx.x == 0)
-        tau = narrow<T>(h.tau);
+        tau = h.tau;
     return true;
 }
 
@@ -206,8 +198,10 @@ FLAG_DEVICE void move(T *window, const flag_view &a, const Extent &extent, FLAG_
 
 template <class T, flag_op_kind KIND>
 __global__ void __launch_bounds__(MOST_WARPS *WARP, 1)
-    window_kernel(const __grid_constant__ flag_op op, int capacity, flag_failure *failure)
+    window_kernel(const __grid_constant__ flag_op all, int capacity, const Report report)
 {
+    const flag_op op = flag_member_op(&all, blockIdx.x);
+    FLAG_Dim fault = 0;
     T *const window = &shared_as<T>();
     const Extent extent(op);
     const FLAG_Dim m = op.c.m, n = op.c.n;
@@ -220,23 +214,25 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP, 1)
             const Corner<T> a = {diagonal, extent.height() - 1,
                                  int(flag_min(extent.below, m - 1 - j)),
                                  int(flag_min(extent.beside, n - 1 - j))};
-            Column<Wide<T>> own;
+            Column<T> own;
             own.load(diagonal, 0, a.below);
             const bool is_sound = KIND == OP_CHOL ? take_root(a, own)
                                   : KIND == OP_LU ? eliminate(a, own, element<int32_t>(op.a, j, 0))
                                                   : reflect(a, own, element<T>(op.a, j, 0));
-            if (!is_sound && failure != nullptr && threadIdx.x == 0) {
-                record(failure,
-                       KIND == OP_LU ? FLAG_ERROR_SINGULAR : FLAG_ERROR_NOT_POSITIVE_DEFINITE,
-                       op.first_column + j + 1);
-                failure = nullptr;
-            }
+            if (!is_sound && fault == 0)
+                fault = op.first_column + j + 1;
             __syncthreads();
             if (warp() == 0)
                 own.store(diagonal, 0, a.below);
         }
         move<false>(window, op.c, extent, left, columns);
     }
+    if (threadIdx.x == 0)
+        report.member(blockIdx.x,
+                      fault == 0      ? FLAG_SUCCESS
+                      : KIND == OP_LU ? FLAG_ERROR_SINGULAR
+                                      : FLAG_ERROR_NOT_POSITIVE_DEFINITE,
+                      fault);
 }
 
 /* The columns that the window can hold. */
@@ -261,15 +257,22 @@ FLAG_Error flag_gpu_window(flag_device *device, const flag_op *op)
 {
     using namespace flag;
     const Extent extent(*op);
-    const int capacity = flag_min(capacity_for(device, *op), extent.beside + MOST_STEPS);
+
+    /* Many members do better with small windows, of which a multiprocessor holds several. */
+    const FLAG_Dim count = flag_member_count(op->c);
+    const int steps = count > flag_gpu_of(device)->has.multiprocessors
+                          ? flag_max(extent.beside / 2, STEPS_IN_A_CROWD)
+                          : MOST_STEPS;
+    const int capacity =
+        flag_min(capacity_for(device, *op), flag_min(op->c.n, extent.beside + steps));
     const int warps = flag_max(1, flag_min(pieces(extent.beside, BATCH), MOST_WARPS));
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = {1, warps * WARP, size_t(capacity) * extent.height() * sizeof(T), 0,
+        const Grid grid = {count, warps * WARP, size_t(capacity) * extent.height() * sizeof(T), 0,
                            true};
         const auto kernel = op->kind == OP_CHOL ? window_kernel<T, OP_CHOL>
                             : op->kind == OP_LU ? window_kernel<T, OP_LU>
                                                 : window_kernel<T, OP_QR>;
-        return launch_grid(device, kernel, grid, *op, capacity, flag_gpu_of(device)->failure);
+        return launch_grid(device, kernel, grid, *op, capacity, report_of(device, *op));
     });
 }

@@ -1,11 +1,12 @@
 /* The default routes on other GPUs, whose properties FLAG_CUDA_PROPERTIES forces on this one, and
    under the variables by which NVIDIA's libraries give up accuracy. */
+#include <math.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "support/element.h"
-#include "support/factor/band_factor.h"
+#include "support/factor/band_batch.h"
 #include "support/factor/cholesky.h"
 #include "support/factor/lu.h"
 #include "support/factor/qr.h"
@@ -178,6 +179,59 @@ TEST(bands)
     }
 }
 
+/* The second pivot is what cancellation leaves, and so shows the precision of the first column. On
+   a slow card one band takes the window, and the other a loop over blocks. */
+TEST(band_cholesky_stays_in_single_precision)
+{
+    const double corner = (float)(1.0 / 3 + 0x1p-20), exact = sqrt(corner - 1.0 / 3);
+    FOR_EACH_CARD (card)
+        for (FLAG_Dim kl = 40; kl <= 100; kl += 60) {
+            become(*card, FLAG_FLOAT);
+            const dense value = identity(kl + 1, kl + 1);
+            assign(window(value, 0, 0, 2, 2), MATRIX(2, 2, 3, 1, 1, corner));
+            const FLAG_Obj A = place_band(FLAG_FLOAT, BAND_STORAGE, kl, 0, value);
+            assert_success(FLAG_Band_Chol(FLAG_LOWER_TRIANGULAR, A));
+            const double error = fabs(creal(at(band_contents(A), 1, 1)->value) / exact - 1);
+            assert_that(FLAG_Has_fast_double() ? error < 1e-6 : error > 1e-4 && error < 0.1);
+
+            assert_success(FLAG_Set(FLAG_MINUS_ONE, FLAG_Obj_view(A, 0, 0, 1, 1)));
+            assert_int_equal(FLAG_Band_Chol(FLAG_LOWER_TRIANGULAR, A),
+                             FLAG_ERROR_NOT_POSITIVE_DEFINITE);
+            assert_that(FLAG_Status_index() == 1 && FLAG_Status_member() == -1);
+            FLAG_Status_clear();
+        }
+}
+
+TEST(bands_in_single_precision)
+{
+    static const band_size sizes[] = {{300, 300, 40, 30}, {700, 700, 150, 140}};
+    FOR_EACH_FACTORIZATION (kind)
+        for (size_t i = 0; i < 2 * COUNT(sizes); i++) {
+            const FLAG_Datatype type = i % 2 ? FLAG_COMPLEX : FLAG_FLOAT;
+            become("slow_double", type);
+            const band_case c =
+                factored_case(kind, type, BAND_STORAGE, regular_band(kind, sizes[i / 2]));
+            check_band_factors(&c);
+            const FLAG_Obj B = random_object(type, c.A.size.n, 3), X = duplicate(B);
+            assert_success(solve_band(&c, FLAG_NO_TRANSPOSE, B, X));
+            check_band_product(type, FLAG_NO_TRANSPOSE, c.A, contents(X), contents(B));
+        }
+}
+
+TEST(batches_of_bands)
+{
+    FOR_EACH_CARD (card) {
+        become(*card, FLAG_DOUBLE_COMPLEX);
+        for (FLAG_Dim n = 12; n < 9000; n *= 9) {
+            const tridiagonals s = random_tridiagonals(FLAG_DOUBLE_COMPLEX, n, 1, 30, n == 108);
+            assert_success(solve_tridiagonals(s));
+            check_tridiagonal(s, 29);
+        }
+        try_band_batch(BAND_LU, FLAG_DOUBLE_COMPLEX, ATTACHED_BANDS, (band_size){200, 200, 9, 7},
+                       30);
+    }
+}
+
 TEST(batches)
 {
     FOR_EACH_CARD (card) {
@@ -296,6 +350,9 @@ int main(int argc, char **argv)
         gpu_test(solves),
         gpu_test(triangles_whose_diagonal_has_no_reciprocal),
         gpu_test(bands),
+        gpu_test(band_cholesky_stays_in_single_precision),
+        gpu_test(bands_in_single_precision),
+        gpu_test(batches_of_bands),
         gpu_test(batches),
         gpu_test(graphs_without_memory_pools),
         gpu_test(the_choice_of_qr_follows_the_height_of_a_panel),
