@@ -6,6 +6,7 @@
 #include "common/norm.h"
 #include "common/readback.h"
 #include "factor/band_factor.h"
+#include "object/batch.h"
 #include "object/workspace.h"
 
 static const double HARMFUL_GROWTH = 1024.0;
@@ -38,7 +39,9 @@ double flag_measure_growth(flag_call *call, FLAG_Obj F, double norm)
 void flag_check_growth(flag_call *call, FLAG_Obj A, FLAG_Obj F)
 {
     const FLAG_Datatype real = flag_type_real(call->type);
-    FLAG_Obj growth = flag_workspace(call, real, 1, 1), norm = flag_workspace(call, real, 1, 1);
+    FLAG_Obj growth = flag_member_workspace(call, real, 1, 1);
+    FLAG_Obj norm = flag_member_workspace(call, real, 1, 1);
+    flag_borrow_failures(growth, F, 0);
     if (flag_find_largest_of_u(call, F, growth) == FLAG_SUCCESS) {
         FLAG_Band_norm1(A, norm);
         FLAG_Inv_scal(norm, growth);

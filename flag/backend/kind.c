@@ -51,6 +51,7 @@ const flag_traits flag_kinds[OP_KINDS] = {
     [OP_ELIMINATE]         = {"eliminate",         UPDATE,      WHOLE,           WRITES_C},
     [OP_UNSWAP]            = {"unswap",            UPDATE,      WHOLE,           WRITES_C},
     [OP_SOLVE]             = {"band solve",        UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
+    [OP_TRIDIAGONAL]       = {"tridiagonal solve", UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
     [OP_CHECK]             = {"check",             UPDATE,      WHOLE,           CAN_FAIL},
 
     [OP_SQRT]              = {"sqrt",              LEAF,        WHOLE,           WRITES_C | CAN_FAIL},

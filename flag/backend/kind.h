@@ -96,6 +96,11 @@ typedef enum flag_op_kind {
                   them if `reversed` */
     OP_SOLVE,  /* c := inv(a) c in many parts at once; records a failure if a is singular */
 
+    /* c := inv(T) b, or inv(T) c if b has no data. T has the column a on its diagonal, and the
+       stored columns alpha and beta below and above it. Records a failure if T is singular, or if a
+       pivot or c is not finite. */
+    OP_TRIDIAGONAL,
+
     /* Records FLAG_ERROR_SINGULAR, as a leaf does, at the first zero or NaN of a column c. If
        `finite` is set, c is any matrix, and the failure is at column 0, for a NaN or an infinity
        anywhere in `region`. If `quiet` is set, a member that has failed before is passed over.

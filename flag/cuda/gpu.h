@@ -209,7 +209,9 @@ flag_kernel flag_gpu_triangle;
 
 /* The banded operations */
 flag_kernel flag_gpu_band_reduce, flag_gpu_band_gemm, flag_gpu_band_factor, flag_gpu_band_unswap,
-    flag_gpu_band_solve;
+    flag_gpu_band_solve, flag_gpu_band_sweep, flag_gpu_tridiagonal;
+flag_kernel *flag_gpu_for_band_batch(const flag_op *op); /* NULL leaves it to batch/choice.c */
+bool flag_gpu_band_sweep_fits(const flag_op *op);
 bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op);
 
 /* The banded leaves in a sliding window, and whether an operation suits that or the tiles */
@@ -230,6 +232,13 @@ FLAG_Error flag_gpu_list(flag_device *device, const flag_op *ops, int count);
 
 /* Any operation on a batch */
 flag_kernel flag_gpu_batch;
+
+/* The `first_member` of a lone matrix that runs as a batch, and so fails as a matrix does */
+enum { NO_MEMBER = -1 };
+
+/* single.c: OP_CHOL and OP_TRSM, and whether they keep a type out of double precision */
+flag_kernel flag_gpu_lone_chol, flag_gpu_lone_trsm;
+bool flag_gpu_avoids_double(const flag_device *device, FLAG_Datatype type);
 
 /* The backend's `factored` and `fuses_factored` */
 FLAG_Error flag_gpu_factored(flag_device *device, const flag_factored_op *op);

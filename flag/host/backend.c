@@ -178,6 +178,7 @@ const flag_backend flag_host_backend = {
             [OP_GIVENS_ROWS] = flag_host_givens_sweep,
             [OP_GIVENS_COLUMNS] = flag_host_givens_columns,
             [OP_GIVENS_APPLY] = flag_host_givens_sweep,
+            [OP_TRIDIAGONAL] = flag_host_tridiagonal,
             [OP_CHECK] = flag_host_check,
             [OP_SQRT] = flag_host_sqrt,
             [OP_CHOL] = flag_host_triangle,

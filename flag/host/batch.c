@@ -18,7 +18,8 @@ FLAG_Error flag_host_batch(flag_device *device, const flag_op *op)
         if (op->failures != NULL && !failed_before)
             op->failures[k] = *record;
         if (first.code == FLAG_SUCCESS)
-            first = (flag_failure){record->code, (int32_t)k + 1, record->column};
+            first =
+                (flag_failure){record->code, (int32_t)(op->first_member + k) + 1, record->column};
     }
     *record = first;
     return error;

@@ -28,7 +28,7 @@ bool flag_host_skips(const flag_op *op);
 
 /* The banded operations */
 flag_kernel flag_host_band_reduce, flag_host_band_gemm, flag_host_band_factor, flag_host_band_sweep,
-    flag_host_band_unswap, flag_host_band_solve;
+    flag_host_band_unswap, flag_host_band_solve, flag_host_tridiagonal;
 bool flag_host_fuses_band(const flag_device *device, const flag_op *op);
 
 /* The steps of simplex.h, stepwise.h, cg.h and accuracy.h */

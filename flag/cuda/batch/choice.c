@@ -23,7 +23,10 @@ static bool is_small(flag_view v)
 
 static bool shares_a_launch(const flag_op *op)
 {
+    enum { MANY_MEMBERS = 64 }; /* which fill the device with a block each */
     const bool is_held = flag_is_leaf(op->kind);
+    if (!is_held && op->c.count >= MANY_MEMBERS)
+        return true;
     return is_small(op->a) && is_small(op->b) && is_small(op->c) &&
            (!is_held || op->c.m <= TALLEST_MEMBER);
 }
@@ -71,12 +74,14 @@ static flag_kernel *const for_any_size[OP_KINDS] = {
 
 static FLAG_Error run(flag_device *device, const flag_op *op)
 {
-    if (for_any_size[op->kind] != NULL && !op->banded)
+    flag_kernel *for_bands = flag_gpu_for_band_batch(op);
+    if (for_bands != NULL)
+        return for_bands(device, op);
+    if (for_any_size[op->kind] != NULL)
         return for_any_size[op->kind](device, op);
     flag_kernel *kernel = flag_kernel_for(&kernels, op->kind);
-    const bool takes_shape = !op->banded || kernel == flag_gpu_batch_reduce;
     const bool is_batched =
-        kernel != NULL && takes_shape && (flag_is_elementwise(op->kind) || shares_a_launch(op));
+        kernel != NULL && (flag_is_elementwise(op->kind) || shares_a_launch(op));
     return (is_batched ? kernel : flag_gpu_batch_in_turn)(device, op);
 }
 

@@ -63,7 +63,8 @@ bool is_reported(const flag_op *op)
 /* The kinds whose kernels for batches all take a Report */
 bool reports_itself(const flag_op *op)
 {
-    return !op->banded && (op->kind == OP_PERMUTE || op->kind == OP_TRINV);
+    return op->banded || op->kind == OP_TRIDIAGONAL || op->kind == OP_PERMUTE ||
+           op->kind == OP_TRINV;
 }
 
 } // namespace

@@ -36,6 +36,8 @@ struct Report {
             *reinterpret_cast<int4 *>(kept + k) = {};
         if (code == FLAG_SUCCESS)
             return;
+        if (first_member == NO_MEMBER)
+            return record(first, code, column);
         const bool failed_before = kept != nullptr && kept[k].code != FLAG_SUCCESS;
         if (kept != nullptr && !failed_before)
             kept[k] = {code, 0, column};
@@ -64,8 +66,9 @@ inline Report report_of(const flag_device *device, const flag_op &op)
 {
     const flag_gpu *gpu = flag_gpu_root(device);
     const bool restarts = op.restarts && op.first_column == 0 && op.failures != nullptr;
-    return {op.failures,     gpu->failure, gpu->race, gpu->batch_steps,
-            op.first_member, op.quiet,     restarts};
+    const FLAG_Dim first_member = flag_is_batch(op.c) ? op.first_member : FLAG_Dim(NO_MEMBER);
+    return {op.failures,  gpu->failure, gpu->race, gpu->batch_steps,
+            first_member, op.quiet,     restarts};
 }
 
 } // namespace flag

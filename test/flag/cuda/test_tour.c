@@ -7,7 +7,7 @@
 #include "support/blas/trial.h"
 #include "support/chance.h"
 #include "support/element.h"
-#include "support/factor/band_factor.h"
+#include "support/factor/band_batch.h"
 #include "support/factor/cholesky.h"
 #include "support/factor/lu.h"
 #include "support/factor/qr.h"
@@ -337,6 +337,19 @@ TEST(band_factorizations)
             }
 }
 
+TEST(band_batches)
+{
+    FOR_EACH_TYPE (type) {
+        FOR_EACH_FACTORIZATION (kind)
+            try_band_batch(kind, type, INTERLEAVED_BANDS, (band_size){140, 140, 3, 2}, 2);
+        for (FLAG_Dim n = 12; n < 5000; n *= 20) {
+            const tridiagonals s = random_tridiagonals(type, n, 1, 3, n == 240);
+            assert_success(solve_tridiagonals(s));
+            check_tridiagonal(s, 2);
+        }
+    }
+}
+
 TEST(a_band_found_in_a_dense_matrix)
 {
     enum { N = 40 };
@@ -536,6 +549,7 @@ int main(int argc, char **argv)
         gpu_test(mixed_precision),
         gpu_test(band_products_and_norms),
         gpu_test(band_factorizations),
+        gpu_test(band_batches),
         gpu_test(a_band_found_in_a_dense_matrix),
         gpu_test(partitioned_bands),
         gpu_test(batched_operations),
