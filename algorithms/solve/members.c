@@ -38,12 +38,16 @@ static void solve_alone(flag_chunk *chunk, const flag_request *r, flag_outcomes 
     FLAG_Status_clear();
 }
 
-static bool go_together(const flag_call *call, const flag_request *r)
+/* NULL if the members go one by one. */
+static flag_joint_solver *joint_solver(const flag_call *call, const flag_request *r)
 {
     const FLAG_Dim least_mixed =
         flag_advise(call).has_slow_double ? LEAST_MIXED_ORDER_IF_SLOW : LEAST_MIXED_ORDER;
-    return !FLAG_Obj_is_band(r->A) && !flag_asks_for_qr(r->method, r->A) &&
-           !(r->is_mixed && FLAG_Obj_length(r->A) >= least_mixed);
+    if (FLAG_Obj_is_band(r->A) || (r->is_mixed && FLAG_Obj_length(r->A) >= least_mixed))
+        return NULL;
+    if (flag_asks_for_qr(r->method, r->A))
+        return FLAG_Obj_member_stride(r->A) != 0 ? flag_fit_together : NULL;
+    return flag_solve_together;
 }
 
 static void solve_chunk(flag_chunk *chunk, flag_request r, flag_outcomes *all)
@@ -51,10 +55,10 @@ static void solve_chunk(flag_chunk *chunk, flag_request r, flag_outcomes *all)
     r.A = flag_chunk_of(chunk, r.A);
     r.B = flag_chunk_of(chunk, r.B);
     r.X = flag_chunk_of(chunk, r.X);
-    const bool together = go_together(&chunk->call, &r);
-    uint8_t *ways = together ? flag_solve_together(chunk, &r, all) : NULL;
-    for (FLAG_Dim k = 0; k < chunk->call.members && (ways != NULL || !together); k++)
-        if ((!together || ways[k] == WAY_ALONE) && flag_catch_up(&chunk->call))
+    flag_joint_solver *together = joint_solver(&chunk->call, &r);
+    uint8_t *ways = together != NULL ? together(chunk, &r, all) : NULL;
+    for (FLAG_Dim k = 0; k < chunk->call.members && (ways != NULL || together == NULL); k++)
+        if ((together == NULL || ways[k] == WAY_ALONE) && flag_catch_up(&chunk->call))
             solve_alone(chunk, &r, all, k);
     flag_heap_release(ways);
     flag_keep_outcomes(all, chunk);

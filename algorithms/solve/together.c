@@ -248,7 +248,7 @@ static bool is_shared(FLAG_Obj A)
 FLAG_Dim flag_workspace_together(const flag_request *request)
 {
     enum { FIGURES_AND_STATUS = FIGURES + 5 };
-    const FLAG_Dim n = FLAG_Obj_length(request->A);
+    const FLAG_Dim n = FLAG_Obj_width(request->A);
     return n * ((is_shared(request->A) ? 0 : n + 1) + FLAG_Obj_width(request->B)) +
            FIGURES_AND_STATUS;
 }

@@ -1,7 +1,6 @@
-/* The usual way of a square system, for all members of a chunk at once: what square.c does before
-   it has to choose. */
-#ifndef FLAG_ALGORITHMS_TOGETHER_H
-#define FLAG_ALGORITHMS_TOGETHER_H
+/* The usual ways of the solve in one call, for all members of a chunk at once. */
+#ifndef FLAG_ALGORITHMS_SOLVE_TOGETHER_H
+#define FLAG_ALGORITHMS_SOLVE_TOGETHER_H
 
 #include "members.h"
 
@@ -11,9 +10,13 @@ typedef enum flag_way { WAY_ANY, WAY_ALONE, WAY_NONE } flag_way;
 /* For the chunk's operands, which are dense. Writes X and notes the outcome of each member that it
    settles. Gives the way of each for flag_heap_release, or NULL if none is left or the call fails.
  */
-uint8_t *flag_solve_together(flag_chunk *chunk, const flag_request *request, flag_outcomes *all);
+typedef uint8_t *flag_joint_solver(flag_chunk *chunk, const flag_request *request,
+                                   flag_outcomes *all);
 
-/* The elements of its workspace for each member. */
+/* By Cholesky or LU, as square.c does; and by QR */
+flag_joint_solver flag_solve_together, flag_fit_together;
+
+/* About the elements of their workspace for each member. */
 FLAG_Dim flag_workspace_together(const flag_request *request);
 
 #endif

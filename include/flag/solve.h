@@ -49,7 +49,7 @@ typedef struct FLAG_Report {
    In a batch each member gets its own method and outcome, which FLAG_Batch_status gives for A, or
    for X if one A serves all. X is B, or lies apart from it. The call returns the outcome of the
    lowest member with an error, or else with the warning. `report` is that member's, or without one
-   that of the least rcond. */
+   that of the least rcond. QR may leave out an rcond that is not 0 and gives no warning. */
 FLAG_API FLAG_Error FLAG_Solve(FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
                                FLAG_Obj B, FLAG_Obj X, FLAG_Report *report);
 

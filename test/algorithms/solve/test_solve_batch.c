@@ -53,15 +53,18 @@ static fate *solve_each_alone(way how, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
     return of;
 }
 
-static void assert_reports_agree(const FLAG_Report *report, const FLAG_Report *alone)
+/* QR leaves out an rcond that decides nothing. */
+static void assert_reports_agree(const FLAG_Report *report, const fate *alone)
 {
-    assert_int_equal(FLAG_Report_method(report), FLAG_Report_method(alone));
-    for (FLAG_Figure which = FLAG_FIGURE_RCOND; which <= FLAG_FIGURE_RANK; which += 3) {
-        const double found = FLAG_Report_figure(report, which),
-                     expected = FLAG_Report_figure(alone, which);
-        if (!agree(found, expected, 0.01))
-            fail_case("figure %d is %g, but %g alone", which, found, expected);
-    }
+    assert_int_equal(FLAG_Report_method(report), FLAG_Report_method(&alone->report));
+    assert_that(agree(FLAG_Report_figure(report, FLAG_FIGURE_RANK),
+                      FLAG_Report_figure(&alone->report, FLAG_FIGURE_RANK), 0));
+    const double rcond = FLAG_Report_figure(report, FLAG_FIGURE_RCOND);
+    const double expected = FLAG_Report_figure(&alone->report, FLAG_FIGURE_RCOND);
+    const bool is_optional =
+        FLAG_Report_method(report) == FLAG_METHOD_QR && alone->code == FLAG_SUCCESS && expected > 0;
+    if (!agree(rcond, expected, 0.01) && !(is_optional && isnan(rcond)))
+        fail_case("rcond is %g, but %g alone", rcond, expected);
 }
 
 static void assert_columns_agree(FLAG_Datatype type, dense X, dense alone)
@@ -103,7 +106,7 @@ static void check_batch(way how, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, bool with_r
                       columns[k], alone[k].code, alone[k].column);
         assert_columns_agree(FLAG_Obj_datatype(X), contents(member(X, k)), alone[k].X);
         if (with_reports)
-            assert_reports_agree(&reports[k], &alone[k].report);
+            assert_reports_agree(&reports[k], &alone[k]);
     }
     scratch_release();
 }
