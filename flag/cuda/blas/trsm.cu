@@ -1,7 +1,7 @@
-/* TRSM with a small lower triangle. A block takes a few right-hand sides, and each warp holds PANEL
-   rows of them as sums of the tensor cores. The warps solve their rows in turn, in shared memory. A
-   barrier says that a warp has done so, and the later ones then take those rows off their own, with
-   a block of the triangle that they fetched while they waited.
+/* TRSM with a small lower triangle. A block takes a few right-hand sides of one member, and each
+   warp holds PANEL rows of them as sums of the tensor cores. The warps solve their rows in turn, in
+   shared memory. A barrier says that a warp has done so, and the later ones then take those rows
+   off their own, with a block of the triangle that they fetched while they waited.
 
    Like the other solves, it multiplies by the reciprocals of the diagonal, after a range_shift
    where those would leave the range. */
@@ -53,14 +53,17 @@ FLAG_DEVICE bool load_diagonal(Stage<T> &stage, const flag_view &l, int top, boo
 
 template <class T>
 __global__ void __launch_bounds__(SMALL_TRIANGLE / PANEL * WARP, 1)
-    small_trsm_kernel(const flag_view l, const flag_view c, bool unit, const flag_scalar alpha)
+    small_trsm_kernel(const flag_view all_l, const flag_view all_c, unsigned groups, bool unit,
+                      const flag_scalar alpha)
 {
+    const unsigned member = blockIdx.x / groups, group = blockIdx.x - member * groups;
+    const flag_view l = flag_member(all_l, member), c = flag_member(all_c, member);
     using W = Wide<T>;
     constexpr int PITCH = Stage<T>::PITCH, TILES = SIDES<T> / MMA_N, STEPS = PANEL / MMA_K,
                   SOLVED = 1;
     Stage<T> *stages = &shared_as<Stage<T>>(), &own = stages[warp()];
     const int warps = blockDim.x / WARP, row = warp() * PANEL + sum_row(0);
-    const FLAG_Dim left = FLAG_Dim(blockIdx.x) * SIDES<T> + sum_column(0);
+    const FLAG_Dim left = FLAG_Dim(group) * SIDES<T> + sum_column(0);
     const int rows = int(c.m) - row, columns = flag_min(SIDES<T>, c.n - left);
     T *const corner = &element<T>(c, row, left);
     W *const staged = own.x + sum_row(0) * PITCH + sum_column(0);
@@ -129,9 +132,10 @@ FLAG_Error flag_gpu_small_trsm(flag_device *device, const flag_op *op)
     const int warps = pieces(op->c.m, PANEL);
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = {pieces(op->c.n, SIDES<T>), warps * WARP, warps * sizeof(Stage<T>), 0,
-                           true};
-        return launch_grid(device, small_trsm_kernel<T>, grid, lower.a, lower.c, op->unit_diagonal,
-                           op->alpha);
+        const unsigned groups = pieces(op->c.n, SIDES<T>);
+        const Grid grid = {groups * flag_member_count(op->c), warps * WARP,
+                           warps * sizeof(Stage<T>), 0, true};
+        return launch_grid(device, small_trsm_kernel<T>, grid, lower.a, lower.c, groups,
+                           op->unit_diagonal, op->alpha);
     });
 }
