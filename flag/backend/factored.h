@@ -5,15 +5,17 @@
 #include "op.h"
 
 typedef enum flag_factors {
-    CHOLESKY_FACTOR, /* the lower triangle of a is L, for L L^H */
     LU_FACTORS,      /* a holds L and U, for P^T L U */
-    TRANSPOSED_LU    /* a is the transpose of that, and stands for the transposed matrix */
+    TRANSPOSED_LU,   /* a is the transpose of that, and stands for the transposed matrix */
+    CHOLESKY_FACTOR, /* the lower triangle of a is L, for L L^H */
+    TRIANGLE,        /* the lower triangle of a stands for itself */
+    UNIT_TRIANGLE    /* likewise, with ones for its diagonal */
 } flag_factors;
 
 /* c := inv(the matrix) b, where b is c or lies apart from it. A b without data stands for the
-   identity, and then c is a. A member fails with FLAG_ERROR_SINGULAR at a zero or a NaN on its
-   diagonal, or at column 0 if that or its result is not finite. One that has failed before is not
-   reported again. */
+   identity, and then c is a, of which the same part is written. A member fails with
+   FLAG_ERROR_SINGULAR at a zero or a NaN on its diagonal, or at column 0 if that or its result is
+   not finite. One that has failed before is reported again only for a bad pivot in an inverse. */
 typedef struct flag_factored_op {
     flag_factors factors;
     flag_view a, pivots; /* without rows if there are none */

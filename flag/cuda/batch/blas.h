@@ -10,9 +10,22 @@
 extern "C" {
 #endif
 
-/* OP_GEMM over `region` of c. The first holds whole members in shared memory, and knows OP_SYMM. */
+/* OP_GEMM over `region` of c, and OP_SYMM. OP_SYR2K is that OP_GEMM with the sum a b + (a b)',
+   where a and b' are conjugated alike. The first holds whole members in shared memory. */
 flag_kernel flag_gpu_shelved_product, flag_gpu_batch_tiles;
 size_t flag_gpu_shelved_product_bytes(const flag_op *op); /* for one member */
+
+/* Whether the elements of a member are further apart than the members */
+static inline bool flag_is_interleaved(flag_view v)
+{
+    return flag_is_batch(v) && (v.m == 1 || v.ms < v.rs) && (v.n == 1 || v.ms < v.cs) &&
+           v.m * v.n > 1;
+}
+
+/* A product or an operation with a triangle, on copies by columns of its interleaved operands, and
+   whether it has such operands, of a size that can be copied */
+FLAG_Error flag_gpu_batch_repacked(flag_device *device, const flag_op *op);
+bool flag_gpu_batch_repacks(const flag_device *device, const flag_op *op);
 
 /* A pass through the columns with one triangle of a, or of its adjoint */
 typedef struct flag_sweep_pass {
@@ -25,19 +38,25 @@ typedef enum flag_sweep_checks {
     CHECKS_ALL     /* also that the diagonal and the result are finite */
 } flag_sweep_checks;
 
-/* What one launch does to the columns of each member. They start as alpha b, or as those of the
-   identity if b has no data. Their rows are exchanged, if there are pivots; they are solved with up
-   to two triangles; and they end in c. The exchanges come last if `reversed`. */
-typedef struct flag_sweeps {
-    flag_op op; /* its `region` is what is read of a */
-    flag_view pivots;
+typedef struct flag_sweep_rules {
     int passes;
     flag_sweep_pass pass[2];
+    bool multiplies;    /* instead of solving */
+    bool reversed;      /* the exchanges come last, and from the last to the first */
+    bool real_diagonal; /* of c */
+    bool repeats;       /* a bad pivot is reported also for a member that has failed before */
     flag_sweep_checks checks;
-    bool multiplies; /* instead of solving */
+    flag_region part; /* what is read of b and written of c */
+    FLAG_Dim first_column;
+} flag_sweep_rules;
 
-    /* What is read of b and written of c. Of a Hermitian c, the diagonal is made real. */
-    flag_region part;
+/* What one launch does to the columns of each member. They start as alpha b, or as those of the
+   identity if b has no data. Their rows are exchanged, if there are pivots; they are solved with up
+   to two triangles in `region` of a; and they end in c. */
+typedef struct flag_sweeps {
+    flag_op op;
+    flag_view pivots;
+    flag_sweep_rules rules;
 } flag_sweeps;
 
 /* With the triangles in shared memory, for any number of columns. If c is a, they must fit into

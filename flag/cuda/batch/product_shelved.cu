@@ -13,58 +13,92 @@ constexpr int OWNED = 4;
 struct Shelves {
     Shelf a, b, c;
 
-    __host__ __device__ explicit Shelves(const flag_op &op)
-        : a(op.a.m, op.a.n), b(op.b.m, op.b.n), c(op.c.m, op.c.n)
+    explicit Shelves(const flag_op &op) : a(op.a.m, op.a.n), b(op.b.m, op.b.n), c(op.c.m, op.c.n)
     {
     }
 };
 
+/* A thread's rows are `down` apart, and its columns `across`. */
+template <class T>
+struct Plan {
+    Shelves shelves;
+    FLAG_Dim count;
+    int members, m, n, depth, down, across;
+    SmallDivisor by_down, by_across, by_rows;
+    flag_op_kind kind;
+    bool conj_a, conj_b, hermitian, reads_c;
+    Route a, b, c;
+    Coefficient<T> alpha, beta;
+};
+
 /* The whole of a, from its lower triangle */
 template <class T>
-FLAG_DEVICE void mirror(T *a, Shelf shelf, int n, int count, bool hermitian)
+FLAG_DEVICE void mirror(const Plan<T> &plan, T *a, int count)
 {
-    for (int line = threadIdx.x; line < n * count; line += STAGING_THREADS) {
-        const int k = small_quotient(line, n), i = line - k * n;
+    const Shelf shelf = plan.shelves.a;
+    for (int line = threadIdx.x; line < plan.m * count; line += STAGING_THREADS) {
+        const int k = plan.by_rows.into(line), i = line - k * plan.m;
         T *const row = a + k * shelf.ms + i, *const column = a + k * shelf.ms + i * shelf.cs;
+#pragma unroll 2
         for (int j = 0; j < i; j++)
-            column[j] = conj_if(hermitian, row[j * shelf.cs]);
-        if (hermitian)
+            column[j] = conj_if(plan.hermitian, row[j * shelf.cs]);
+        if (plan.hermitian)
             column[i] = make<T>(real(column[i]));
     }
     __syncthreads();
 }
 
-/* A thread's rows are `down` apart, and its columns `across`. Beyond the edge it repeats the last.
- */
+/* The rows of a left factor, or the columns of a right one */
 template <class T>
-FLAG_DEVICE void multiply(const flag_op &op, FLAG_Dim member, const Shelves &shelves, const T *a,
-                          const T *b, T *c, int top, int left, int down, int across)
+struct Lines {
+    const T *data;
+    int apart, along;
+    bool conjugate;
+};
+
+/* Beyond the edge, a thread repeats the last row or column. */
+template <class T>
+FLAG_DEVICE void add_product(const Plan<T> &plan, Lines<T> x, Lines<T> y, int top, int left,
+                             T (&sums)[OWNED][OWNED])
 {
-    const int m = op.c.m, n = op.c.n, depth = op.a.n;
     const T *rows[OWNED], *columns[OWNED];
 #pragma unroll
     for (int p = 0; p < OWNED; p++) {
-        rows[p] = a + min(top + p * down, m - 1);
-        columns[p] = b + min(left + p * across, n - 1) * shelves.b.cs;
+        rows[p] = x.data + min(top + p * plan.down, plan.m - 1) * x.apart;
+        columns[p] = y.data + min(left + p * plan.across, plan.n - 1) * y.apart;
     }
-    T sums[OWNED][OWNED] = {};
 #pragma unroll 2
-    for (int k = 0; k < depth; k++) {
+    for (int k = 0; k < plan.depth; k++) {
 #pragma unroll
         for (int e = 0; e < OWNED * OWNED; e++) {
             const int p = e % OWNED, q = e / OWNED;
-            sums[p][q] = plus_multiple(sums[p][q], conj_if(op.a.conj, rows[p][k * shelves.a.cs]),
-                                       conj_if(op.b.conj, columns[q][k]));
+            sums[p][q] = plus_multiple(sums[p][q], conj_if(x.conjugate, rows[p][k * x.along]),
+                                       conj_if(y.conjugate, columns[q][k * y.along]));
         }
     }
+}
 
-    const T alpha = value_for<T>(op.alpha, member), beta = value_for<T>(op.beta, member);
-    const bool has_real_diagonal = is_complex<T> && op.hermitian && op.kind != OP_SYMM;
+template <class T>
+FLAG_DEVICE void multiply(const Plan<T> &plan, FLAG_Dim member, const T *a, const T *b, T *c,
+                          int top, int left)
+{
+    Lines<T> x = {a, 1, plan.shelves.a.cs, plan.conj_a}, y = {b, plan.shelves.b.cs, 1, plan.conj_b};
+    T sums[OWNED][OWNED] = {};
+#pragma unroll 1
+    for (int terms = plan.kind == OP_SYR2K ? 2 : 1; terms > 0; terms--) {
+        add_product(plan, x, y, top, left, sums);
+        const Lines<T> was = x;
+        x = {y.data, y.apart, y.along, y.conjugate != plan.hermitian};
+        y = {was.data, was.apart, was.along, was.conjugate != plan.hermitian};
+    }
+
+    const T alpha = plan.alpha.of(member), beta = plan.beta.of(member);
+    const bool has_real_diagonal = is_complex<T> && plan.hermitian && plan.kind != OP_SYMM;
 #pragma unroll
     for (int e = 0; e < OWNED * OWNED; e++) {
-        const int p = e % OWNED, q = e / OWNED, i = top + p * down, j = left + q * across;
-        if (i < m && j < n) {
-            T &result = c[i + j * shelves.c.cs];
+        const int p = e % OWNED, q = e / OWNED, i = top + p * plan.down, j = left + q * plan.across;
+        if (i < plan.m && j < plan.n) {
+            T &result = c[i + j * plan.shelves.c.cs];
             result = blend(alpha, sums[p][q], beta, result, has_real_diagonal && i == j);
         }
     }
@@ -72,33 +106,66 @@ FLAG_DEVICE void multiply(const flag_op &op, FLAG_Dim member, const Shelves &she
 
 template <class T>
 __global__ void __launch_bounds__(STAGING_THREADS)
-    shelved_product_kernel(const __grid_constant__ flag_op op, int members)
+    shelved_product_kernel(const __grid_constant__ Plan<T> plan)
 {
-    const Shelves shelves(op);
-    T *const a = &shared_as<T>(), *const b = a + members * shelves.a.ms;
-    T *const c = b + members * shelves.b.ms;
-    const FLAG_Dim first = FLAG_Dim(blockIdx.x) * members;
-    const int count = flag_min(members, op.c.count - first);
-    const Share share = {first, 0, count, int(op.c.n)};
+    const Shelves &shelves = plan.shelves;
+    T *const a = &shared_as<T>(), *const b = a + plan.members * shelves.a.ms;
+    T *const c = b + plan.members * shelves.b.ms;
+    const FLAG_Dim first = FLAG_Dim(blockIdx.x) * plan.members;
+    const int count = flag_min(plan.members, plan.count - first);
+    const Share share = {first, 0, count, plan.n};
 
-    shelve(op.a, {first, 0, count, int(op.a.n)}, op.kind == OP_SYMM ? REGION_LOWER : REGION_ALL, a,
-           shelves.a);
-    shelve(op.b, share, REGION_ALL, b, shelves.b);
-    if (!flag_scalar_is(op.beta, 0.0))
-        shelve(op.c, share, op.region, c, shelves.c);
+    plan.a.shelve({first, 0, count, plan.depth}, a);
+    plan.b.shelve(share, b);
+    if (plan.reads_c)
+        plan.c.shelve(share, c);
     commit_copies();
     await_copies<0>();
-    if (op.kind == OP_SYMM)
-        mirror(a, shelves.a, op.a.m, count, op.hermitian);
+    if (plan.kind == OP_SYMM)
+        mirror(plan, a, count);
 
-    const int down = (int(op.c.m) + OWNED - 1) / OWNED, across = (share.n + OWNED - 1) / OWNED;
-    for (int job = threadIdx.x; job < count * across * down; job += STAGING_THREADS) {
-        const int line = small_quotient(job, down), k = small_quotient(line, across);
-        multiply(op, first + k, shelves, a + k * shelves.a.ms, b + k * shelves.b.ms,
-                 c + k * shelves.c.ms, job - line * down, line - k * across, down, across);
+#pragma unroll 1
+    for (int job = threadIdx.x; job < count * plan.across * plan.down; job += STAGING_THREADS) {
+        const int line = plan.by_down.into(job), k = plan.by_across.into(line);
+        multiply(plan, first + k, a + k * shelves.a.ms, b + k * shelves.b.ms, c + k * shelves.c.ms,
+                 job - line * plan.down, line - k * plan.across);
     }
     __syncthreads();
-    unshelve(op.c, share, op.region, c, shelves.c);
+    plan.c.unshelve(share, c);
+}
+
+template <class T>
+FLAG_Error launch(flag_device *device, const flag_op &op)
+{
+    const Shelves shelves(op);
+    const size_t bytes = flag_gpu_shelved_product_bytes(&op);
+    const int m = op.c.m, n = op.c.n, depth = op.a.n;
+    const int down = pieces(m, OWNED), across = pieces(n, OWNED);
+    const int members = members_per_block<T>(device, op.c.count, bytes, down * across);
+    const Plan<T> plan = {
+        shelves,
+        op.c.count,
+        members,
+        m,
+        n,
+        depth,
+        down,
+        across,
+        SmallDivisor(down),
+        SmallDivisor(across),
+        SmallDivisor(m),
+        op.kind,
+        op.a.conj,
+        op.b.conj,
+        op.hermitian,
+        !flag_scalar_is(op.beta, 0.0),
+        Route(op.a, op.kind == OP_SYMM ? REGION_LOWER : REGION_ALL, depth, members, shelves.a),
+        Route(op.b, REGION_ALL, n, members, shelves.b),
+        Route(op.c, op.region, n, members, shelves.c),
+        Coefficient<T>(op.alpha),
+        Coefficient<T>(op.beta)};
+    return launch_shared(device, shelved_product_kernel<T>, pieces(op.c.count, members),
+                         STAGING_THREADS, members * bytes, plan);
 }
 
 } // namespace
@@ -108,7 +175,7 @@ using namespace flag;
 
 size_t flag_gpu_shelved_product_bytes(const flag_op *op)
 {
-    constexpr FLAG_Dim LONGEST = 1 << 14;
+    constexpr FLAG_Dim LONGEST = 1 << 12;
     if (flag_max(flag_max(op->c.m, op->c.n), op->a.n) > LONGEST)
         return SIZE_MAX;
     const Shelves shelves(*op);
@@ -117,12 +184,5 @@ size_t flag_gpu_shelved_product_bytes(const flag_op *op)
 
 FLAG_Error flag_gpu_shelved_product(flag_device *device, const flag_op *op)
 {
-    const size_t bytes = flag_gpu_shelved_product_bytes(op);
-    const int members = members_per_block(device, op->c.count, bytes,
-                                          pieces(op->c.m, OWNED) * pieces(op->c.n, OWNED));
-    return with_type(op->c.type, [&](auto t) {
-        return launch_shared(device, shelved_product_kernel<decltype(t)>,
-                             pieces(op->c.count, members), STAGING_THREADS, members * bytes, *op,
-                             members);
-    });
+    return with_type(op->c.type, [&](auto t) { return launch<decltype(t)>(device, *op); });
 }

@@ -41,6 +41,33 @@ struct Strip {
         for (int s = 0; s < SIDE * SLAB / THREADS; s++, next += stride)
             copy_async<sizeof(T)>(data + i + k * PITCH + s * pitch, next, s < steps);
     }
+
+    /* The same for rows from `top` on of a matrix that is stored in its lower triangle. What needs
+       more than a copy passes through registers. */
+    FLAG_DEVICE void fetch_mirrored(const Window<T> &from, int top, int first, bool hermitian)
+    {
+        const Window<T> turned = {&from(-top, top), from.cs, from.rs, from.m, from.n};
+        const bool is_stored = first + SLAB <= top, is_turned = first >= top + SIDE;
+        if (is_stored || (is_turned && !hermitian))
+            return fetch(is_stored ? from : turned, first);
+        constexpr int EACH = SIDE * SLAB / THREADS;
+        const bool along_depth = (is_turned ? turned : from).runs_along_rows();
+        T held[EACH];
+        const auto for_each = [&](auto f) {
+#pragma unroll
+            for (int s = 0, e = threadIdx.x; s < EACH; s++, e += THREADS)
+                f(held[s], along_depth ? e / SLAB : e % SIDE, along_depth ? e % SLAB : e / SIDE);
+        };
+        for_each([&](T &x, int i, int k) {
+            k += first;
+            x = !from.holds(i, k) ? T{} : *(top + i < k ? &turned(i, k) : &from(i, k));
+        });
+        for_each([&](T &x, int i, int k) {
+            const int below = top + i - first - k;
+            data[i + k * PITCH] =
+                hermitian && below == 0 ? make<T>(real(x)) : conj_if(hermitian && below < 0, x);
+        });
+    }
 };
 
 template <class T>
@@ -109,7 +136,8 @@ FLAG_DEVICE Window<T> window_of(const flag_view &v, FLAG_Dim member, FLAG_Dim i,
    operation is transposed. */
 template <class T>
 __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) ? 4 : 3)
-    tile_kernel(const __grid_constant__ flag_op op, unsigned down, unsigned tiles, bool interleaved)
+    tile_kernel(const __grid_constant__ flag_op op, unsigned down, unsigned tiles, bool interleaved,
+                const Coefficient<T> alphas, const Coefficient<T> betas)
 {
     Buffer<T> *const buffers = &shared_as<Buffer<T>>();
     const unsigned closer = interleaved ? unsigned(op.c.count) : tiles;
@@ -124,31 +152,43 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) ? 4 : 3)
     if (!meets(skew, ROWS, COLUMNS<T>))
         return;
 
-    const Window<T> a = window_of<T>(op.a, member, top, 0, ROWS, op.a.n);
-    const Window<T> b = window_of<T>(op.b, member, left, 0, COLUMNS<T>, op.a.n);
     WarpSums<T> sums;
-    const bool works = sums.top < a.m && sums.left < b.m &&
+    const int rows = flag_min(ROWS, op.c.m - top), columns = flag_min(COLUMNS<T>, op.c.n - left);
+    const bool works = sums.top < rows && sums.left < columns &&
                        meets(skew + sums.top - sums.left, ROWS / 2, COLUMNS<T> / 2);
-    const int across = (b.m - sums.left + MMA_N - 1) / MMA_N;
+    const int across = (columns - sums.left + MMA_N - 1) / MMA_N, depth = op.a.n;
+    const int slabs = (depth + SLAB - 1) / SLAB, steps = op.kind == OP_SYR2K ? 2 * slabs : slabs;
+    Window<T> a = window_of<T>(op.a, member, top, 0, ROWS, depth);
+    Window<T> b = window_of<T>(op.b, member, left, 0, COLUMNS<T>, depth);
 #pragma unroll 1
-    for (int first = -SLAB, now = 1; first < a.n; first += SLAB, now ^= 1) {
-        if (first >= 0)
+    for (int next = 0, arrived = 0; next <= steps; next++) {
+        if (next > 0)
             await_copies<0>();
-        if (first + SLAB < a.n) {
-            buffers[now ^ 1].a.fetch(a, first + SLAB);
-            buffers[now ^ 1].b.fetch(b, first + SLAB);
+        if (next == slabs && next < steps) {
+            a = window_of<T>(op.b, member, top, 0, ROWS, depth);
+            b = window_of<T>(op.a, member, left, 0, COLUMNS<T>, depth);
+        }
+        const int first = (next < slabs ? next : next - slabs) * SLAB;
+        if (next < steps) {
+            if (op.kind == OP_SYMM)
+                buffers[next % 2].a.fetch_mirrored(a, int(top), first,
+                                                   is_complex<T> && op.hermitian);
+            else
+                buffers[next % 2].a.fetch(a, first);
+            buffers[next % 2].b.fetch(b, first);
             commit_copies();
         }
 #pragma unroll 1
-        for (int k = 0; works && first >= 0 && k < min(SLAB, a.n - first); k += MMA_K)
-            sums.add(buffers[now], k, op.a.conj != op.b.conj, across);
+        for (int k = 0; works && k < arrived; k += MMA_K)
+            sums.add(buffers[1 - next % 2], k, op.a.conj != op.b.conj, across);
+        arrived = min(SLAB, depth - first);
     }
     if (!works)
         return;
 
     const int row = sums.top + sum_row(0), column = sums.left + sum_column(0);
     const Window<T> c = window_of<T>(op.c, member, top, left, ROWS, COLUMNS<T>).from(row, column);
-    const T alpha = value_for<T>(op.alpha, member), beta = value_for<T>(op.beta, member);
+    const T alpha = alphas.of(member), beta = betas.of(member);
     const int own_skew = skew + row - column;
     const auto is_written = [&](int i, int j) {
         return c.holds(i, j) && diagonals.hold(own_skew + i - j);
@@ -159,7 +199,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) ? 4 : 3)
         sums.for_each(n, n + HALF, [&](T &sum, int i, int j) {
             const T old = is_written(i, j) && !is_zero(beta) ? c(i, j) : T{};
             sum = blend(alpha, conj_if(op.a.conj, sum), beta, old,
-                        is_complex<T> && op.hermitian && own_skew + i == j);
+                        is_complex<T> && op.hermitian && op.kind != OP_SYMM && own_skew + i == j);
         });
         sums.for_each(n, n + HALF, [&](T &sum, int i, int j) {
             if (is_written(i, j))
@@ -176,19 +216,19 @@ FLAG_Error flag_gpu_batch_tiles(flag_device *device, const flag_op *op)
     using namespace flag;
     flag_op turned = *op;
     turned.b = flag_transposed(op->b);
-    if (runs_along_rows(op->c)) {
+    if (runs_along_rows(op->c) && op->kind != OP_SYMM) {
         turned.a = turned.b;
         turned.b = op->a;
         turned.c = flag_transposed(op->c);
         turned.region = flag_region_transposed(op->region);
     }
-    const bool interleaved = op->c.ms < flag_max(op->c.rs, op->c.cs);
+    const bool interleaved = flag_is_interleaved(op->c);
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
         const FLAG_Dim down = pieces(turned.c.m, ROWS);
         const FLAG_Dim tiles = down * pieces(turned.c.n, COLUMNS<T>);
         return launch_shared(device, tile_kernel<T>, tiles * op->c.count, THREADS,
                              2 * sizeof(Buffer<T>), turned, unsigned(down), unsigned(tiles),
-                             interleaved);
+                             interleaved, Coefficient<T>(op->alpha), Coefficient<T>(op->beta));
     });
 }

@@ -10,20 +10,48 @@ namespace flag
 
 constexpr int STAGING_THREADS = 128;
 
-/* x / y for 0 <= x < 2^20, in a few instructions */
-FLAG_DEVICE int small_quotient(int x, int y)
-{
-    return int(__fdividef(float(x) + 0.5F, float(y)));
-}
+/* Division by a number below 2^15, of one below 2^16 */
+struct SmallDivisor {
+    unsigned factor;
+
+    SmallDivisor() = default;
+    explicit SmallDivisor(int d) : factor(((1U << 31) + d - 1) / d)
+    {
+    }
+    FLAG_DEVICE int into(int x) const
+    {
+        return __umulhi(2 * x, factor);
+    }
+};
 
 /* Matrices by columns in shared memory. Odd strides spread rows, columns and members alike over the
    banks. */
 struct Shelf {
     int cs, ms;
 
-    __host__ __device__ Shelf(int m, int n, bool is_padded = true)
-        : cs(m | 1), ms(cs * n | int(is_padded && n > 0))
+    Shelf() = default;
+    Shelf(int m, int n, bool is_padded = true) : cs(m | 1), ms(cs * n | int(is_padded && n > 0))
     {
+    }
+};
+
+/* The diagonals of a region, counted as rows less columns. */
+struct Diagonals {
+    short least, most;
+
+    Diagonals() = default;
+    __host__ __device__ explicit Diagonals(flag_region region)
+        : least(region == REGION_LOWER            ? 0
+                : region == REGION_STRICTLY_LOWER ? 1
+                                                  : SHRT_MIN),
+          most(region == REGION_UPPER            ? 0
+               : region == REGION_STRICTLY_UPPER ? -1
+                                                 : SHRT_MAX)
+    {
+    }
+    FLAG_DEVICE bool hold(int skew) const
+    {
+        return skew >= least && skew <= most;
     }
 };
 
@@ -33,77 +61,95 @@ struct Share {
     int count, n;
 };
 
-/* Calls visit(an element of v, its place on the shelf, its row less its column). A thread keeps its
-   place along the two closer axes, and steps along the third. */
-template <class T, class F>
-FLAG_DEVICE void for_each_shelved(const flag_view &v, Share share, Shelf shelf, F visit)
+/* The way of a block's threads through its share of a region. They form a box, with the axes in the
+   order of their strides in global memory. The host lays that out, since a kernel on tiny members
+   would spend most of its time on it. */
+class Route
 {
-    struct Axis {
-        int length, pitch, skew;
-        FLAG_Dim stride;
-    };
-    const auto order = [](Axis &p, Axis &q) {
-        const Axis was = p;
-        if (q.length == 1 || (p.length > 1 && llabs(q.stride) < llabs(p.stride)))
-            p = q, q = was;
-    };
-    Axis x = {int(v.m), 1, 1, v.rs}, y = {share.n, shelf.cs, -1, v.cs};
-    Axis z = {share.count, shelf.ms, 0, v.ms};
-    order(x, y), order(y, z), order(x, y);
+    void *data;
+    FLAG_Dim strides[3];
+    SmallDivisor by_threads[2];
+    short rows, threads[3], pitches[3];
+    Diagonals diagonals;
+    signed char row_axis, column_axis, member_axis;
 
-    T *const corner = &element<T>(v, 0, share.left) + share.first * v.ms;
-    const int plane = x.length * y.length, planes = max(small_quotient(STAGING_THREADS, plane), 1);
-    for (int e = threadIdx.x; e < plane * planes; e += STAGING_THREADS) {
-        const int line = small_quotient(e, x.length), i = e - line * x.length;
-        int k = small_quotient(line, y.length);
-        const int j = line - k * y.length;
-        T *next = corner + i * x.stride + j * y.stride + k * z.stride;
-        const int place = i * x.pitch + j * y.pitch, skew = i * x.skew + j * y.skew;
-#pragma unroll 2
-        for (; k < z.length; k += planes, next += planes * z.stride)
-            visit(next, place + k * z.pitch, skew + k * z.skew);
-    }
-}
-
-/* The diagonals of a region, counted as rows less columns. */
-struct Diagonals {
-    int least, most;
-
-    FLAG_DEVICE explicit Diagonals(flag_region region)
-        : least(region == REGION_LOWER            ? 0
-                : region == REGION_STRICTLY_LOWER ? 1
-                                                  : INT_MIN),
-          most(region == REGION_UPPER            ? 0
-               : region == REGION_STRICTLY_UPPER ? -1
-                                                 : INT_MAX)
+    /* Calls visit(an element, its place on the shelf, whether the region holds it). */
+    template <class T, class F>
+    FLAG_DEVICE void follow(Share share, F visit) const
     {
+        int length[3], skew[3];
+#pragma unroll
+        for (int d = 0; d < 3; d++) {
+            length[d] = d == row_axis ? rows : d == column_axis ? share.n : share.count;
+            skew[d] = (d == row_axis) - (d == column_axis);
+        }
+        const int line = by_threads[0].into(threadIdx.x), plane = by_threads[1].into(line);
+        T *const corner = static_cast<T *>(data) + share.first * strides[member_axis] +
+                          share.left * strides[column_axis] + plane * strides[2];
+        const FLAG_Dim step = threads[2] * strides[2];
+        if (plane >= threads[2])
+            return;
+#pragma unroll 1
+        for (int i = threadIdx.x - line * threads[0]; i < length[0]; i += threads[0]) {
+#pragma unroll 1
+            for (int j = line - plane * threads[1]; j < length[1]; j += threads[1]) {
+                T *next = corner + i * strides[0] + j * strides[1];
+                const int place = i * pitches[0] + j * pitches[1];
+                const int diagonal = i * skew[0] + j * skew[1];
+#pragma unroll 1
+                for (int k = plane; k < length[2]; k += threads[2], next += step)
+                    visit(next, place + k * pitches[2], diagonals.hold(diagonal + k * skew[2]));
+            }
+        }
     }
-    FLAG_DEVICE bool hold(int skew) const
+
+public:
+    Route() = default;
+
+    /* For shares of up to so many columns and members */
+    Route(const flag_view &v, flag_region region, int columns, int members, Shelf shelf)
+        : data(v.data), rows(v.m), diagonals(region)
     {
-        return skew >= least && skew <= most;
+        const FLAG_Dim length[3] = {v.m, columns, members}, stride[3] = {v.rs, v.cs, v.ms};
+        const int pitch[3] = {1, shelf.cs, shelf.ms};
+        const auto key = [&](int d) { return length[d] > 1 ? 3 * llabs(stride[d]) + d : d - 3; };
+        signed char *const axis[3] = {&row_axis, &column_axis, &member_axis};
+        for (int d = 0; d < 3; d++) {
+            const int rank = *axis[d] = (key(0) < key(d)) + (key(1) < key(d)) + (key(2) < key(d));
+            strides[rank] = stride[d];
+            pitches[rank] = pitch[d];
+            threads[rank] = length[d];
+        }
+        for (int d = 0, left = STAGING_THREADS; d < 3; left /= threads[d++])
+            threads[d] = flag_max(flag_min(threads[d], left), 1);
+        by_threads[0] = SmallDivisor(threads[0]);
+        by_threads[1] = SmallDivisor(threads[1]);
+    }
+
+    FLAG_DEVICE bool exists() const
+    {
+        return data != nullptr;
+    }
+
+    /* Queues the copies of the region, as it is stored, with zeros around it. */
+    template <class T>
+    FLAG_DEVICE void shelve(Share share, T *to) const
+    {
+        if (exists())
+            follow<T>(share, [&](const T *from, int place, bool is_held) {
+                copy_async<sizeof(T)>(to + place, from, is_held);
+            });
+    }
+
+    template <class T>
+    FLAG_DEVICE void unshelve(Share share, const T *from) const
+    {
+        follow<T>(share, [&](T *to, int place, bool is_held) {
+            if (is_held)
+                *to = from[place];
+        });
     }
 };
-
-/* Queues the copies of a region, as it is stored, with zeros around it. */
-template <class T>
-FLAG_DEVICE void shelve(const flag_view &v, Share share, flag_region region, T *to, Shelf shelf)
-{
-    const Diagonals diagonals(region);
-    for_each_shelved<T>(v, share, shelf, [&](const T *from, int place, int skew) {
-        copy_async<sizeof(T)>(to + place, from, diagonals.hold(skew));
-    });
-}
-
-template <class T>
-FLAG_DEVICE void unshelve(const flag_view &v, Share share, flag_region region, const T *from,
-                          Shelf shelf)
-{
-    const Diagonals diagonals(region);
-    for_each_shelved<T>(v, share, shelf, [&](T *to, int place, int skew) {
-        if (diagonals.hold(skew))
-            *to = from[place];
-    });
-}
 
 /* Waits for this thread's copies alone. */
 FLAG_DEVICE void await_own_copies()
@@ -111,13 +157,34 @@ FLAG_DEVICE void await_own_copies()
     asm volatile("cp.async.wait_group 0;" ::: "memory");
 }
 
-/* The value that a scalar has for member k */
+/* A scalar, which is either known or stored for each member. */
 template <class T>
-FLAG_DEVICE T value_for(const flag_scalar &s, FLAG_Dim k)
+class Coefficient
 {
-    return s.stored.data == nullptr ? make<T>(s.re, s.im)
-                                    : value_of<T>({0.0, 0.0, flag_member(s.stored, k)});
-}
+    T known;
+    void *stored;
+    FLAG_Dim ms;
+    FLAG_Datatype type;
+    bool conjugate;
+
+public:
+    explicit Coefficient(const flag_scalar &s)
+        : stored(s.stored.data), ms(s.stored.ms), type(s.stored.type), conjugate(s.stored.conj)
+    {
+        if constexpr (is_complex<T>)
+            known = {Real<T>(s.re), Real<T>(s.im)};
+        else
+            known = s.re;
+    }
+
+    FLAG_DEVICE T of(FLAG_Dim member) const
+    {
+        if (stored == nullptr)
+            return known;
+        const flag_view all = {stored, 1, 1, 1, 1, type, conjugate, false, 1, ms};
+        return value_of<T>({0.0, 0.0, flag_member(all, member)});
+    }
+};
 
 inline size_t most_shared_bytes(const flag_device *device)
 {
@@ -126,11 +193,12 @@ inline size_t most_shared_bytes(const flag_device *device)
 
 /* How many members a block takes, if each has so many bytes and so many threads at work. Several
    blocks must share a multiprocessor, so that some load while others compute. */
-inline int members_per_block(const flag_device *device, FLAG_Dim count, size_t bytes, int threads)
+template <class T>
+int members_per_block(const flag_device *device, FLAG_Dim count, size_t bytes, int threads)
 {
+    const FLAG_Dim fitting = (sizeof(T) < sizeof(Z) ? SHELVED_BYTES : WIDE_SHELVED_BYTES) / bytes;
     const FLAG_Dim spread = pieces(count, 2 * flag_gpu_of(device)->has.multiprocessors);
-    return flag_max(1,
-                    flag_min(flag_min(SHELVED_BYTES / bytes, STAGING_THREADS / threads), spread));
+    return flag_max(1, flag_min(flag_min(fitting, STAGING_THREADS / threads), spread));
 }
 
 /* A launch within CUDA's default limit on shared memory saves the call that lifts it. */

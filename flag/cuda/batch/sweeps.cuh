@@ -72,38 +72,43 @@ struct Fault {
     int word;
 
     template <class T>
-    FLAG_DEVICE void check_diagonal(const flag_sweeps &job, T d, int i)
+    FLAG_DEVICE void check_diagonal(const flag_sweep_rules &rules, T d, int i)
     {
-        if (job.checks != CHECKS_NOTHING && is_bad_pivot(d))
+        if (rules.checks != CHECKS_NOTHING && is_bad_pivot(d))
             atomicMin(&word, PIVOT + i);
-        else if (job.checks == CHECKS_ALL && !is_finite(d))
+        else if (rules.checks == CHECKS_ALL && !is_finite(d))
             atomicMin(&word, INFINITE);
     }
 
     /* The row that exchange i names, or i itself if that is out of range */
-    FLAG_DEVICE int partner(const flag_sweeps &job, int i, int offset)
+    FLAG_DEVICE int partner(const flag_sweep_rules &rules, int n, int i, int offset)
     {
-        if (offset >= 0 && offset < int(job.op.c.m) - i)
+        if (offset >= 0 && offset < n - i)
             return i + offset;
-        atomicMin(&word, STRAY + (job.op.reversed ? PLACES - 1 - i : i));
+        atomicMin(&word, STRAY + (rules.reversed ? PLACES - 1 - i : i));
         return i;
     }
 
     template <class T>
-    FLAG_DEVICE void check_result(T x)
+    FLAG_DEVICE void check_results(const T *x, int first, int end)
     {
-        if (!is_finite(x))
+        bool are_finite = true;
+#pragma unroll 2
+        for (int i = first; i < end; i++)
+            are_finite &= is_finite(x[i]);
+        if (!are_finite)
             atomicMin(&word, RESULT);
     }
 
-    FLAG_DEVICE void tell(const flag_sweeps &job, const Report &report, FLAG_Dim member) const
+    FLAG_DEVICE void tell(const flag_sweep_rules &rules, Report report, FLAG_Dim member) const
     {
         const int place = word % PLACES, kind = word - place;
         const FLAG_Error code = kind == STRAY ? FLAG_ERROR_ARGUMENT : FLAG_ERROR_SINGULAR;
-        const FLAG_Dim column = kind == PIVOT     ? job.op.first_column + place + 1
-                                : kind != STRAY   ? 0
-                                : job.op.reversed ? PLACES - place
-                                                  : place + 1;
+        const FLAG_Dim column = kind == PIVOT    ? rules.first_column + place + 1
+                                : kind != STRAY  ? 0
+                                : rules.reversed ? PLACES - place
+                                                 : place + 1;
+        report.quiet &= !(rules.repeats && kind == PIVOT);
         report.member(member, word == NONE ? FLAG_SUCCESS : code, column);
     }
 };

@@ -11,27 +11,38 @@ namespace
 
 constexpr int ROWS = 8;
 
-/* A block has up to `members`, and of each one of the `chunks` of up to `columns`. */
-struct Plan {
-    int members, columns, chunks;
-};
-
-template <class T>
 struct Shelves {
     Shelf a, x, small;
 
-    __host__ __device__ Shelves(const flag_sweeps &job, int columns)
-        : a(job.op.c.m, job.passes > 0 ? job.op.c.m : 0), x(job.op.c.m, columns, false),
+    Shelves(const flag_sweeps &job, int columns)
+        : a(job.op.c.m, job.rules.passes > 0 ? job.op.c.m : 0), x(job.op.c.m, columns, false),
           small(job.op.c.m, 1)
     {
     }
 
     /* For one member, with the shifts of its diagonal, its pivots and its fault */
+    template <class T>
     size_t bytes() const
     {
         return (a.ms + x.ms) * sizeof(T) + small.ms * (sizeof(Real<T>) + sizeof(int)) +
                sizeof(Fault);
     }
+};
+
+/* Of `count` members with `width` columns, a block has up to `members`, and of each one of the
+   `chunks` of up to `columns`. */
+template <class T>
+struct Plan {
+    Shelves shelves;
+    FLAG_Dim count, width;
+    int members, columns, chunks, n, exchanges;
+    SmallDivisor by_rows, by_columns;
+    bool conjugate, divides;
+    flag_sweep_rules rules;
+    Route a, b, c;
+    Coefficient<T> alpha;
+    Route pivots;
+    Report report;
 };
 
 template <class T>
@@ -114,6 +125,7 @@ struct Column {
 
     FLAG_DEVICE void exchange(const int *partners, int count, bool reversed) const
     {
+#pragma unroll 1
         for (int step = 0; step < count; step++) {
             const int i = reversed ? count - 1 - step : step, partner = partners[i];
             const T held = x[i];
@@ -123,58 +135,74 @@ struct Column {
     }
 
     /* Returns whether anything is left of the column. */
-    FLAG_DEVICE bool start(const flag_op &op, FLAG_Dim member, int j) const
+    FLAG_DEVICE bool scale(T alpha) const
     {
-        if (op.b.data == nullptr)
+        if (real(alpha) != 1 || imag(alpha) != 0) {
+#pragma unroll 1
             for (int i = 0; i < n; i++)
-                x[i] = make<T>(i == j);
-        if (flag_scalar_is(op.alpha, 1.0))
-            return true;
-        const T alpha = value_for<T>(op.alpha, member);
-        for (int i = 0; i < n; i++)
-            x[i] = is_zero(alpha) ? T{} : scaled(alpha, x[i]);
+                x[i] = is_zero(alpha) ? T{} : scaled(alpha, x[i]);
+        }
         return !is_zero(alpha);
+    }
+
+    FLAG_DEVICE void sweep(const Plan<T> &plan, const int *partners) const
+    {
+        const flag_sweep_rules &rules = plan.rules;
+#pragma unroll 1
+        for (int p = 0; p <= rules.passes; p++) {
+            if (p == (rules.reversed ? rules.passes : 0))
+                exchange(partners, plan.exchanges, rules.reversed);
+            if (p == rules.passes)
+                break;
+            const Lower<int> l(rules.pass[p], n, 1, plan.shelves.a.cs, plan.conjugate);
+            rules.multiplies ? multiply(l) : solve(l);
+        }
     }
 };
 
 template <class T>
 __global__ void __launch_bounds__(STAGING_THREADS)
-    shelved_sweeps_kernel(const __grid_constant__ flag_sweeps job, Plan plan, Report report)
+    shelved_sweeps_kernel(const __grid_constant__ Plan<T> plan)
 {
-    const flag_op &op = job.op;
-    const unsigned group = blockIdx.x / plan.chunks;
+    const flag_sweep_rules &rules = plan.rules;
+    const Shelves &shelves = plan.shelves;
+    const unsigned group = plan.chunks > 1 ? blockIdx.x / plan.chunks : blockIdx.x;
     const FLAG_Dim first = FLAG_Dim(group) * plan.members;
     const FLAG_Dim left = FLAG_Dim(blockIdx.x - group * plan.chunks) * plan.columns;
-    const int n = op.c.m, count = flag_min(plan.members, op.c.count - first);
-    const int exchanges = job.pivots.m;
-    const Share share = {first, left, count, int(flag_min(plan.columns, op.c.n - left))};
+    const int n = plan.n, count = flag_min(plan.members, plan.count - first);
+    const Share share = {first, left, count, int(flag_min(plan.columns, plan.width - left))};
 
-    const Shelves<T> shelves(job, plan.columns);
     T *const a = &shared_as<T>(), *const x = a + plan.members * shelves.a.ms;
     auto *const shifts = reinterpret_cast<Real<T> *>(x + plan.members * shelves.x.ms);
     auto *const partners = reinterpret_cast<int *>(shifts + plan.members * shelves.small.ms);
     auto *const faults = reinterpret_cast<Fault *>(partners + plan.members * shelves.small.ms);
-
-    if (job.passes > 0)
-        shelve(op.a, {first, 0, count, n}, op.region, a, shelves.a);
-    if (op.b.data != nullptr)
-        shelve(op.b, share, job.part, x, shelves.x);
-    if (exchanges > 0)
-        shelve(job.pivots, {first, 0, count, 1}, REGION_ALL, partners, shelves.small);
+    plan.a.shelve({first, 0, count, n}, a);
+    plan.b.shelve(share, x);
+    if (plan.exchanges > 0)
+        plan.pivots.shelve({first, 0, count, 1}, partners);
     commit_copies();
+
+    const int own = plan.by_columns.into(threadIdx.x), j = threadIdx.x - own * plan.columns;
+    const bool works = own < count && j < share.n;
+    const Column<T> column = {a + own * shelves.a.ms, shifts + own * shelves.small.ms,
+                              x + threadIdx.x * shelves.x.cs, n};
+    if (works && !plan.b.exists()) {
+#pragma unroll 2
+        for (int i = 0; i < n; i++)
+            column.x[i] = make<T>(i == j);
+    }
     if (threadIdx.x < count)
         faults[threadIdx.x].word = Fault::NONE;
     await_copies<0>();
 
-    const bool divides =
-        job.passes > 0 && !job.multiplies && !(job.pass[0].unit && job.pass[job.passes - 1].unit);
+#pragma unroll 1
     for (int e = threadIdx.x; e < count * n; e += STAGING_THREADS) {
-        const int k = small_quotient(e, n), i = e - k * n, place = k * shelves.small.ms + i;
-        if (i < exchanges)
-            partners[place] = faults[k].partner(job, i, partners[place]);
-        if (divides) {
+        const int k = plan.by_rows.into(e), i = e - k * n, place = k * shelves.small.ms + i;
+        if (i < plan.exchanges)
+            partners[place] = faults[k].partner(rules, n, i, partners[place]);
+        if (plan.divides) {
             T &diagonal = a[k * shelves.a.ms + i * (shelves.a.cs + 1)];
-            faults[k].check_diagonal(job, diagonal, i);
+            faults[k].check_diagonal(rules, diagonal, i);
             const auto reciprocal = Reciprocal<T>::of(diagonal);
             diagonal = reciprocal.inverse;
             shifts[place] = reciprocal.shift;
@@ -182,30 +210,18 @@ __global__ void __launch_bounds__(STAGING_THREADS)
     }
     __syncthreads();
 
-    const int k = small_quotient(threadIdx.x, share.n), j = threadIdx.x - k * share.n;
-    const Column<T> column = {a + k * shelves.a.ms, shifts + k * shelves.small.ms,
-                              x + k * shelves.x.ms + j * shelves.x.cs, n};
-    if (k < count && column.start(op, first + k, j)) {
-#pragma unroll 1
-        for (int p = 0; p <= job.passes; p++) {
-            if (p == (op.reversed ? job.passes : 0))
-                column.exchange(partners + k * shelves.small.ms, exchanges, op.reversed);
-            if (p == job.passes)
-                break;
-            const Lower<int> l(job.pass[p], n, 1, shelves.a.cs, op.a.conj);
-            job.multiplies ? column.multiply(l) : column.solve(l);
-        }
-        if (op.hermitian)
+    if (works && column.scale(plan.alpha.of(first + own))) {
+        column.sweep(plan, partners + own * shelves.small.ms);
+        if (is_complex<T> && rules.real_diagonal)
             column.x[j] = make<T>(real(column.x[j]));
-        if (job.checks == CHECKS_ALL)
-            for (int i = job.part == REGION_ALL ? 0 : j; i < n; i++)
-                faults[k].check_result(column.x[i]);
+        if (rules.checks == CHECKS_ALL)
+            faults[own].check_results(column.x, rules.part == REGION_ALL ? 0 : j, n);
     }
     __syncthreads();
 
-    unshelve(op.c, share, job.part, x, shelves.x);
-    if (job.checks != CHECKS_NOTHING && threadIdx.x < count)
-        faults[threadIdx.x].tell(job, report, first + threadIdx.x);
+    plan.c.unshelve(share, x);
+    if (rules.checks != CHECKS_NOTHING && threadIdx.x < count)
+        faults[threadIdx.x].tell(rules, plan.report, first + threadIdx.x);
 }
 
 /* Integers are only moved, as floats. */
@@ -223,10 +239,45 @@ int columns_per_block(const flag_device *device, const flag_sweeps &job)
     const bool is_in_place = job.op.a.data == job.op.c.data;
     for (int most = STAGING_THREADS; most >= WARP && job.op.c.m <= STAGING_THREADS; most /= 2) {
         const int columns = pieces(n, pieces(n, most));
-        if (Shelves<T>(job, columns).bytes() <= most_shared_bytes(device))
+        if (Shelves(job, columns).bytes<T>() <= most_shared_bytes(device))
             return is_in_place && columns < n ? 0 : columns;
     }
     return 0;
+}
+
+template <class T>
+FLAG_Error launch(flag_device *device, const flag_sweeps &job)
+{
+    const flag_op &op = job.op;
+    const flag_sweep_rules &rules = job.rules;
+    const int n = op.c.m, columns = columns_per_block<T>(device, job);
+    const Shelves shelves(job, columns);
+    const size_t bytes = shelves.bytes<T>();
+    const int members = members_per_block<T>(device, op.c.count, bytes, columns);
+    const bool divides =
+        rules.passes > 0 && !rules.multiplies && !(rules.pass[0].unit && rules.passes == 1);
+    const Plan<T> plan = {shelves,
+                          op.c.count,
+                          op.c.n,
+                          members,
+                          columns,
+                          int(pieces(op.c.n, columns)),
+                          n,
+                          int(job.pivots.m),
+                          SmallDivisor(n),
+                          SmallDivisor(columns),
+                          op.a.conj,
+                          divides,
+                          rules,
+                          Route(op.a, op.region, n, members, shelves.a),
+                          Route(op.b, rules.part, columns, members, shelves.x),
+                          Route(op.c, rules.part, columns, members, shelves.x),
+                          Coefficient<T>(op.alpha),
+                          Route(job.pivots, REGION_ALL, 1, members, shelves.small),
+                          report_of(device, op)};
+    return launch_shared(device, shelved_sweeps_kernel<T>,
+                         pieces(plan.count, members) * plan.chunks, STAGING_THREADS,
+                         members * bytes, plan);
 }
 
 } // namespace
@@ -242,15 +293,5 @@ bool flag_gpu_shelved_sweeps_fit(const flag_device *device, const flag_sweeps *j
 
 FLAG_Error flag_gpu_shelved_sweeps(flag_device *device, const flag_sweeps *job)
 {
-    const flag_view c = job->op.c;
-    return with_type_of(*job, [&](auto t) {
-        using T = decltype(t);
-        const int columns = columns_per_block<T>(device, *job);
-        const size_t bytes = Shelves<T>(*job, columns).bytes();
-        const Plan plan = {members_per_block(device, c.count, bytes, columns), columns,
-                           int(pieces(c.n, columns))};
-        return launch_shared(device, shelved_sweeps_kernel<T>,
-                             pieces(c.count, plan.members) * plan.chunks, STAGING_THREADS,
-                             plan.members * bytes, *job, plan, report_of(device, job->op));
-    });
+    return with_type_of(*job, [&](auto t) { return launch<decltype(t)>(device, *job); });
 }

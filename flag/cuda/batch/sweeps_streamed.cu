@@ -93,7 +93,7 @@ FLAG_DEVICE void sweep(const flag_sweeps &job, const T *a, const Lower<FLAG_Dim>
             if (left == top) {
                 const bool divides = i < n && !l.unit;
                 if (divides)
-                    fault.check_diagonal(job, diagonal, l.row(i));
+                    fault.check_diagonal(job.rules, diagonal, l.row(i));
                 solve_tile(own, row, divides ? diagonal : make<T>(1), n - top);
                 if (i < n)
                     x[l.row(i)] = own;
@@ -126,11 +126,12 @@ FLAG_DEVICE int origin_of(int i, const int *partners)
 /* A block takes one of the `groups` of columns of one member. */
 template <class T, int SIDES>
 __global__ void __launch_bounds__(MOST_WARPS *WARP)
-    streamed_sweeps_kernel(const __grid_constant__ flag_sweeps job, int groups, Report report)
+    streamed_sweeps_kernel(const __grid_constant__ flag_sweeps job, int groups,
+                           const Coefficient<T> alphas, const Report report)
 {
     const flag_op &op = job.op;
     const int n = op.c.m;
-    const FLAG_Dim member = blockIdx.x / groups, left = blockIdx.x % groups * SIDES;
+    const FLAG_Dim member = blockIdx.x / groups, left = FLAG_Dim(blockIdx.x % groups) * SIDES;
     const int sides = flag_min(SIDES, op.c.n - left);
     Square<T> *const squares = &shared_as<Square<T>>();
     auto *const x = reinterpret_cast<Row<T, SIDES> *>(squares + blockDim.x / WARP);
@@ -143,12 +144,12 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP)
     const bool exchanges = job.pivots.m > 0;
     for (int i = threadIdx.x; exchanges && i < n; i += blockDim.x)
         partners[i] =
-            fault.partner(job, i, element<int32_t>(flag_member(job.pivots, member), i, 0));
+            fault.partner(job.rules, n, i, element<int32_t>(flag_member(job.pivots, member), i, 0));
     __syncthreads();
 
-    const T alpha = value_for<T>(op.alpha, member);
+    const T alpha = alphas.of(member);
     for (int i = threadIdx.x; i < n; i += blockDim.x) {
-        const int from = exchanges && !op.reversed ? origin_of(i, partners) : i;
+        const int from = exchanges && !job.rules.reversed ? origin_of(i, partners) : i;
         const T *const b = &element<T>(op.b, from, left) + member * op.b.ms;
 #pragma unroll
         for (int s = 0; s < SIDES; s++)
@@ -157,22 +158,22 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP)
     __syncthreads();
 
 #pragma unroll 1
-    for (int p = 0; p < job.passes && !is_zero(alpha); p++)
+    for (int p = 0; p < job.rules.passes && !is_zero(alpha); p++)
         sweep(job, static_cast<const T *>(op.a.data) + member * op.a.ms,
-              Lower<FLAG_Dim>(job.pass[p], n, op.a.rs, op.a.cs, op.a.conj), x, squares[warp()],
-              fault);
+              Lower<FLAG_Dim>(job.rules.pass[p], n, op.a.rs, op.a.cs, op.a.conj), x,
+              squares[warp()], fault);
 
     for (int i = threadIdx.x; i < n; i += blockDim.x) {
-        const int to = exchanges && op.reversed ? origin_of(i, partners) : i;
+        const int to = exchanges && job.rules.reversed ? origin_of(i, partners) : i;
         T *const c = &element<T>(op.c, to, left) + member * op.c.ms;
-        for (int s = 0; s < sides; s++) {
+#pragma unroll 1
+        for (int s = 0; s < sides; s++)
             c[s * op.c.cs] = x[i].x[s];
-            fault.check_result(x[i].x[s]);
-        }
+        fault.check_results(x[i].x, 0, sides);
     }
     __syncthreads();
-    if (job.checks != CHECKS_NOTHING && threadIdx.x == 0)
-        fault.tell(job, report, member);
+    if (job.rules.checks != CHECKS_NOTHING && threadIdx.x == 0)
+        fault.tell(job.rules, report, member);
 }
 
 constexpr int SEVERAL = 4;
@@ -195,7 +196,8 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
     const FLAG_Dim fitting = (most_shared_bytes(device) - bytes) / sizeof(Square<T>);
     const int warps = flag_min(flag_min(wanted, fitting), flag_min(MOST_WARPS, pieces(c.m, WARP)));
     return launch_shared(device, streamed_sweeps_kernel<T, SIDES>, c.count * groups, warps * WARP,
-                         warps * sizeof(Square<T>) + bytes, job, groups, report_of(device, job.op));
+                         warps * sizeof(Square<T>) + bytes, job, groups,
+                         Coefficient<T>(job.op.alpha), report_of(device, job.op));
 }
 
 } // namespace

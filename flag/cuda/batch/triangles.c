@@ -5,21 +5,42 @@
 
 typedef FLAG_Error sweeper(flag_device *device, const flag_sweeps *job);
 
+/* Each group of columns reads the whole triangle, which costs nothing while multiprocessors idle.
+ */
 static bool is_streamed(const flag_device *device, const flag_sweeps *job)
 {
     const flag_view c = job->op.c;
-    const bool fills = 4 * c.count >= flag_gpu_of(device)->has.multiprocessors;
-    return !job->multiplies && c.m > MOST_NARROW_ORDER && c.n <= MOST_STREAMED_COLUMNS &&
-           (fills || c.m <= MOST_SPARSELY_STREAMED_ORDER) && flag_gpu_streamed_sweeps_fit(job);
+    const FLAG_Dim multiprocessors = flag_gpu_of(device)->has.multiprocessors;
+    const bool is_narrow = c.n <= MOST_STREAMED_COLUMNS ||
+                           c.n * c.count <= multiprocessors * COLUMNS_PER_IDLE_MULTIPROCESSOR;
+    const bool is_large = c.m * c.m * flag_type_size(c.type) > MOST_NARROW_BYTES * c.n;
+    const bool fills = 4 * c.count >= multiprocessors || c.m <= MOST_SPARSELY_STREAMED_ORDER;
+    return !job->rules.multiplies && job->op.b.data != NULL && is_narrow && fills &&
+           (is_large || c.m > MOST_SHELVED_ORDER) && flag_gpu_streamed_sweeps_fit(job);
 }
 
 static bool is_shelved(const flag_device *device, const flag_sweeps *job)
 {
     const flag_view c = job->op.c;
-    const bool is_small = job->op.a.data == c.data
-                              ? c.m <= MOST_INVERTED_ORDER
-                              : c.m * c.m * flag_type_size(c.type) <= MOST_WIDE_BYTES;
-    return is_small && flag_gpu_shelved_sweeps_fit(device, job);
+    const FLAG_Dim most = job->op.a.data == c.data ? MOST_INVERTED_ORDER
+                          : job->rules.passes > 1  ? MOST_FUSED_ORDER
+                                                   : MOST_SHELVED_ORDER;
+    return c.m <= most && flag_gpu_shelved_sweeps_fit(device, job);
+}
+
+/* The solve for one matrix, which computes in double precision */
+static FLAG_Error on_tensor_cores(flag_device *device, const flag_sweeps *job)
+{
+    return flag_gpu_small_trsm(device, &job->op);
+}
+
+static bool suits_tensor_cores(const flag_device *device, const flag_op *op)
+{
+    const bool may_widen =
+        flag_type_real(op->c.type) == FLAG_DOUBLE || !device->advice.has_slow_double;
+    return op->kind == OP_TRSM && may_widen && !flag_is_batch(op->alpha.stored) &&
+           op->c.m <= flag_min(MOST_TENSOR_ORDER,
+                               SMALL_TRIANGLE / (flag_gpu_runs_as_hopper(device) ? 1 : 2));
 }
 
 /* NULL if no launch takes the whole job */
@@ -27,29 +48,31 @@ static sweeper *sweeper_for(const flag_device *device, const flag_sweeps *job)
 {
     if (is_streamed(device, job))
         return flag_gpu_streamed_sweeps;
-    return is_shelved(device, job) ? flag_gpu_shelved_sweeps : NULL;
+    if (is_shelved(device, job))
+        return flag_gpu_shelved_sweeps;
+    return suits_tensor_cores(device, &job->op) ? on_tensor_cores : NULL;
 }
 
 static flag_sweeps sweeps_of(const flag_op *op)
 {
-    flag_sweeps job = {.op = *op, .passes = 1};
+    flag_sweeps job = {.op = *op, .rules = {.passes = 1, .first_column = op->first_column}};
+    flag_sweep_rules *rules = &job.rules;
     job.op.b = op->c;
     if (op->kind == OP_TRSM || op->kind == OP_TRMM) {
         const bool upper = op->region == REGION_UPPER;
-        job.pass[0] = (flag_sweep_pass){.upper = upper, .unit = op->unit_diagonal};
-        job.multiplies = op->kind == OP_TRMM;
-        job.op.hermitian = false;
+        rules->pass[0] = (flag_sweep_pass){.upper = upper, .unit = op->unit_diagonal};
+        rules->multiplies = op->kind == OP_TRMM;
         return job;
     }
     job.op.a = op->c;
     job.op.alpha = flag_value(1.0);
-    job.op.region = job.part = REGION_LOWER;
+    job.op.region = rules->part = REGION_LOWER;
     if (op->kind == OP_TRINV) {
         job.op.b.data = NULL;
-        job.checks = CHECKS_PIVOTS;
+        rules->checks = CHECKS_PIVOTS;
     } else {
-        job.pass[0] = (flag_sweep_pass){.upper = true, .adjoint = true};
-        job.multiplies = job.op.hermitian = true;
+        rules->pass[0] = (flag_sweep_pass){.upper = true, .adjoint = true};
+        rules->multiplies = rules->real_diagonal = true;
     }
     return job;
 }
@@ -105,6 +128,9 @@ FLAG_Error flag_gpu_batch_triangle(flag_device *device, const flag_op *op)
     enum { UNIT = 16 };
     const flag_sweeps job = sweeps_of(op);
     sweeper *sweep = sweeper_for(device, &job);
+    const bool reads_once = sweep == flag_gpu_streamed_sweeps || sweep == flag_gpu_shelved_sweeps;
+    if (!reads_once && flag_gpu_batch_repacks(device, op))
+        return flag_gpu_batch_repacked(device, op);
     if (sweep != NULL)
         return sweep(device, &job);
     const FLAG_Dim k = (op->c.m / 2 + UNIT - 1) / UNIT * UNIT;
@@ -124,7 +150,8 @@ FLAG_Error flag_gpu_batch_swaps(flag_device *device, const flag_op *op)
 {
     if (op->c.m > MOST_SHELVED_SWAP_ROWS)
         return flag_gpu_gather(device, op);
-    flag_sweeps job = {.op = *op, .pivots = op->a, .checks = CHECKS_PIVOTS};
+    flag_sweeps job = {
+        .op = *op, .pivots = op->a, .rules = {.reversed = op->reversed, .checks = CHECKS_PIVOTS}};
     job.op.b = op->c;
     job.op.a.data = NULL;
     job.op.alpha = flag_value(1.0);
@@ -135,20 +162,32 @@ FLAG_Error flag_gpu_batch_swaps(flag_device *device, const flag_op *op)
 
 static flag_sweeps sweeps_for(const flag_factored_op *op)
 {
-    const bool cholesky = op->factors == CHOLESKY_FACTOR, turned = op->factors == TRANSPOSED_LU;
-    return (flag_sweeps){.op = {.a = op->a,
-                                .b = op->b,
-                                .c = op->c,
-                                .alpha = flag_value(1.0),
-                                .region = cholesky ? REGION_LOWER : REGION_ALL,
-                                .reversed = turned,
-                                .quiet = true,
-                                .failures = op->failures},
-                         .pivots = op->pivots,
-                         .passes = 2,
-                         .pass = {{.unit = op->factors == LU_FACTORS},
-                                  {.upper = true, .adjoint = cholesky, .unit = turned}},
-                         .checks = CHECKS_ALL};
+    static const flag_sweep_rules rules[] = {
+        [LU_FACTORS] = {.passes = 2, .pass = {{.unit = true}, {.upper = true}}},
+        [TRANSPOSED_LU] = {.passes = 2, .pass[1] = {.upper = true, .unit = true}, .reversed = true},
+        [CHOLESKY_FACTOR] = {.passes = 2, .pass[1] = {.upper = true, .adjoint = true}},
+        [TRIANGLE] = {.passes = 1},
+        [UNIT_TRIANGLE] = {.passes = 1, .pass[0].unit = true}};
+    const bool is_square = op->factors == LU_FACTORS || op->factors == TRANSPOSED_LU;
+    const flag_region region = is_square                      ? REGION_ALL
+                               : op->factors == UNIT_TRIANGLE ? REGION_STRICTLY_LOWER
+                                                              : REGION_LOWER;
+    flag_sweeps job = {.op = {.a = op->a,
+                              .b = op->b,
+                              .c = op->c,
+                              .alpha = flag_value(1.0),
+                              .region = region,
+                              .quiet = true,
+                              .failures = op->failures},
+                       .pivots = op->pivots,
+                       .rules = rules[op->factors]};
+    job.rules.checks = CHECKS_ALL;
+    if (op->b.data == NULL) {
+        job.rules.part = region;
+        job.rules.repeats = true;
+        job.rules.real_diagonal = op->factors == CHOLESKY_FACTOR;
+    }
+    return job;
 }
 
 bool flag_gpu_fuses_factored(const flag_device *device, const flag_factored_op *op)
