@@ -45,3 +45,9 @@ bool flag_inverts_in_one_step(flag_call *call, FLAG_Obj A, FLAG_Obj p)
                                      .pivots = flag_resolve(call, "p", p),
                                      .c = turned});
 }
+
+bool flag_inverts_lower_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj L)
+{
+    const flag_view l = flag_resolve(call, "A", L);
+    return submit(call, L, (flag_factored_op){.factors = factors, .a = l, .c = l});
+}

@@ -3,6 +3,7 @@
 #ifndef FLAG_ALGORITHMS_FUSED_SOLVE_H
 #define FLAG_ALGORITHMS_FUSED_SOLVE_H
 
+#include "backend/factored.h"
 #include "system.h"
 
 /* X := inv(M) B */
@@ -10,5 +11,8 @@ bool flag_solves_in_one_step(flag_call *call, const flag_system *M, FLAG_Obj B, 
 
 /* A := the inverse of the matrix whose LU factors it holds */
 bool flag_inverts_in_one_step(flag_call *call, FLAG_Obj A, FLAG_Obj p);
+
+/* The same for the lower triangle of L, which is a triangle or a Cholesky factor */
+bool flag_inverts_lower_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj L);
 
 #endif

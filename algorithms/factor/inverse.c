@@ -6,6 +6,7 @@
 #include "common/triangle.h"
 #include "core/constant.h"
 #include "core/operand.h"
+#include "fused_solve.h"
 #include "object/workspace.h"
 
 static flag_loop *const variants[] = {TRINV_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)
@@ -47,7 +48,9 @@ FLAG_Error FLAG_Trinv(FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Obj A)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
-    if (FLAG_CHECK_CONSTANT(&call, diag, FLAG_NONUNIT_DIAG, FLAG_UNIT_DIAG)) {
+    if (FLAG_CHECK_CONSTANT(&call, diag, FLAG_NONUNIT_DIAG, FLAG_UNIT_DIAG) &&
+        !flag_inverts_lower_in_one_step(&call, diag == FLAG_UNIT_DIAG ? UNIT_TRIANGLE : TRIANGLE,
+                                        L)) {
         if (diag == FLAG_UNIT_DIAG)
             invert_unit(&call, L);
         else
@@ -66,11 +69,12 @@ FLAG_Error FLAG_Ttmm(FLAG_Uplo uplo, FLAG_Obj A)
     return flag_scope_close(&scope);
 }
 
-/* ---- inv(L L^H) = inv(L)^H inv(L). Each way returns whether there is an inverse. ---- */
+/* ---- inv(L L^H) = inv(L)^H inv(L). Each way returns whether to check the result. ---- */
 
-static bool invert_by_calls(FLAG_Obj L)
+static bool invert_by_calls(flag_call *call, FLAG_Obj L)
 {
     if (!flag_goes_on(L, FLAG_Chol(FLAG_LOWER_TRIANGULAR, L)) ||
+        flag_inverts_lower_in_one_step(call, CHOLESKY_FACTOR, L) ||
         !flag_goes_on(L, FLAG_Trinv(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, L)))
         return false;
     FLAG_Ttmm(FLAG_LOWER_TRIANGULAR, L);
@@ -97,7 +101,7 @@ FLAG_Error FLAG_SPDinv(FLAG_Uplo uplo, FLAG_Obj A)
     if (flag_ok(&call)) {
         const flag_chosen chosen = flag_choose(&call, TUNABLE_SPDINV, L);
         if (chosen.choice.variant == VARIANT_blocked ? invert_by_loops(&call, L, chosen.choice.nb)
-                                                     : invert_by_calls(L))
+                                                     : invert_by_calls(&call, L))
             flag_check_elements(&call, L, REGION_LOWER);
         flag_choice_end(&call, &chosen);
     }
