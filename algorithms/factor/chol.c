@@ -4,7 +4,7 @@
 #include "common/triangle.h"
 #include "core/constant.h"
 #include "core/operand.h"
-#include "object/batch.h"
+#include "ops/leaf.h"
 #include "system.h"
 
 static flag_loop *const variants[] = {CHOL_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
@@ -14,7 +14,10 @@ FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
-    flag_clear_failures(&call, A);
+    if (FLAG_Obj_is_batch(A)) {
+        flag_factor_batch(&call, L, (flag_op){.kind = OP_CHOL});
+        return flag_scope_close(&scope);
+    }
     flag_staged l = flag_staged_open(&call, L, REGION_LOWER);
     if (flag_ok(&call))
         flag_run_chosen(&call, TUNABLE_CHOL, variants, l.object);

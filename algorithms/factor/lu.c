@@ -3,7 +3,7 @@
 #include "common/staged.h"
 #include "core/constant.h"
 #include "core/operand.h"
-#include "object/batch.h"
+#include "ops/leaf.h"
 #include "system.h"
 
 static FLAG_Error (*const variants[])(FLAG_Obj A, FLAG_Obj p,
@@ -16,8 +16,11 @@ FLAG_Error FLAG_LU_piv(FLAG_Obj A, FLAG_Obj p)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
-    flag_pivots_of(&call, p, a);
-    flag_clear_failures(&call, A);
+    const flag_view rows = flag_pivots_of(&call, p, a);
+    if (FLAG_Obj_is_batch(A)) {
+        flag_factor_batch(&call, A, (flag_op){.kind = OP_LU, .a = rows, .pivoting = true});
+        return flag_scope_close(&scope);
+    }
     flag_staged factors = flag_staged_open(&call, A, REGION_ALL);
     flag_staged pivots = flag_staged_open(&call, p, REGION_ALL);
     if (flag_ok(&call)) {
@@ -35,8 +38,9 @@ FLAG_Error FLAG_LU_nopiv(FLAG_Obj A)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     flag_matrix(&call, "A", A);
-    flag_clear_failures(&call, A);
-    if (flag_ok(&call))
+    if (FLAG_Obj_is_batch(A))
+        flag_factor_batch(&call, A, (flag_op){.kind = OP_LU});
+    else if (flag_ok(&call))
         flag_run_chosen(&call, TUNABLE_LU_NOPIV, unpivoted, flag_reset_origin(A));
     return flag_scope_close(&scope);
 }

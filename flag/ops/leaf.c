@@ -34,6 +34,16 @@ FLAG_Error flag_submit_leaf(flag_call *call, FLAG_Obj A, flag_op op)
     return op.kind == OP_TTMM || op.kind == OP_QR ? call->error : flag_expect_failure(call);
 }
 
+void flag_factor_batch(flag_call *call, FLAG_Obj A, flag_op op)
+{
+    op.c = flag_resolve(call, "A", A);
+    op.restarts = true;
+    if (flag_is_empty(op.c))
+        flag_clear_failures(call, A);
+    else
+        flag_submit_leaf(call, flag_reset_origin(A), op);
+}
+
 static flag_view one_element(flag_call *call, FLAG_Obj alpha)
 {
     const flag_view a = flag_matrix(call, "alpha", alpha);
