@@ -17,8 +17,12 @@ namespace flag
 namespace
 {
 
+/* The warps of a block. Hopper has the shared memory for a deep pipeline, which halves the passes
+   and hides more of each step's latency. */
 template <class T>
-constexpr int STAGES = is_complex<T> ? 4 : 8;
+constexpr int SHALLOW = is_complex<T> ? 4 : 8;
+template <class T>
+constexpr int DEEP = 2 * SHALLOW<T>;
 
 /* The rows whose loads from shared memory go out together. */
 constexpr int GROUP = 8;
@@ -30,11 +34,11 @@ struct Pivot {
     double start, growth;
 };
 
-template <class T>
+template <class T, int STAGES>
 struct Shared {
     Pivot pivots[WARP];
-    SplitRotation<Wide<T>> rotations[STAGES<T>][WARP];
-    Rows<T> ring[STAGES<T>];
+    SplitRotation<Wide<T>> rotations[STAGES][WARP];
+    Rows<T> ring[STAGES];
 };
 
 struct Sweep {
@@ -46,34 +50,38 @@ struct Sweep {
 /* The tiles of a strip, numbered in the order in which they pass. */
 struct Strip {
     const Sweep &sweep;
-    FLAG_Dim left, length;
+    FLAG_Dim left;
+    int length, width;
+    int diagonal; /* its first row, or the length if c is no triangle */
 
     FLAG_DEVICE Strip(const Sweep &sweep, FLAG_Dim number)
         : sweep(sweep), left(number * WARP),
-          length(sweep.is_upper ? flag_min(sweep.c.m, left + WARP) : sweep.c.m)
+          length(sweep.is_upper ? flag_min(sweep.c.m, left + WARP) : sweep.c.m),
+          width(flag_min(sweep.c.n - left, WARP)),
+          diagonal(sweep.is_upper ? flag_min(left, length) : length)
     {
     }
 
     /* The row of c that is row i of a tile, or a negative number. */
-    FLAG_DEVICE FLAG_Dim row(int tile, int i) const
+    FLAG_DEVICE int row(int tile, int i) const
     {
-        const FLAG_Dim place = FLAG_Dim(tile) * WARP + i;
+        const int place = tile * WARP + i;
         return place < 0 || place >= length ? -1 : sweep.reversed ? length - 1 - place : place;
     }
 
     /* Calls f(h, i, j, address) for this thread's share of a tile. The address is null where c has
        no element. */
-    template <class T, class F>
+    template <class T, int STAGES, class F>
     FLAG_DEVICE void for_share(int tile, F f) const
     {
         const bool along_rows = runs_along_rows(sweep.c);
 #pragma unroll
-        for (int h = 0; h < WARP / STAGES<T>; h++) {
-            const int line = h * STAGES<T> + warp();
+        for (int h = 0; h < WARP / STAGES; h++) {
+            const int line = h * STAGES + warp();
             const int i = along_rows ? line : lane(), j = along_rows ? lane() : line;
-            const FLAG_Dim r = row(tile, i), column = left + j;
-            const bool exists = r >= 0 && column < sweep.c.n && (!sweep.is_upper || r <= column);
-            f(h, i, j, exists ? &element<T>(sweep.c, r, column) : nullptr);
+            const int r = row(tile, i);
+            const bool exists = r >= 0 && j < width && r - diagonal <= j;
+            f(h, i, j, exists ? &element<T>(sweep.c, r, left + j) : nullptr);
         }
     }
 };
@@ -183,10 +191,10 @@ FLAG_DEVICE Rotation<W> find_rotations(const Rows<T> &tile, int order, W &w)
 
 /* The step on the diagonal, for other row l. A pivot's growth is summed apart from it, so that its
    error does not depend on k. */
-template <class T, class W>
+template <class T, int STAGES, class W>
 FLAG_DEVICE void take_in(const Strip &strip, Rows<T> &tile, FLAG_Dim l, W w)
 {
-    auto &shared = shared_as<Shared<T>>();
+    auto &shared = shared_as<Shared<T, STAGES>>();
     const int order = strip.length - strip.left;
     W cleared = w;
     const Rotation<W> g = find_rotations<T>(tile, order, cleared);
@@ -205,22 +213,22 @@ FLAG_DEVICE void take_in(const Strip &strip, Rows<T> &tile, FLAG_Dim l, W w)
 }
 
 /* One pass of a strip, with the other rows from `first` on. */
-template <class T, bool MAKES>
+template <class T, int STAGES, bool MAKES>
 FLAG_DEVICE void pass(const Strip &strip, FLAG_Dim first)
 {
     using W = Wide<T>;
     const Sweep &sweep = strip.sweep;
-    auto &shared = shared_as<Shared<T>>();
+    auto &shared = shared_as<Shared<T, STAGES>>();
     const int tiles = pieces(strip.length, WARP), given = MAKES ? tiles - 1 : tiles;
-    const int stages = flag_min(STAGES<T>, sweep.others.m - first);
+    const int stages = flag_min(STAGES, sweep.others.m - first);
     const FLAG_Dim l = first + warp(), column = strip.left + lane();
     const bool has_row = warp() < stages, has_element = has_row && column < sweep.c.n;
     W w = has_element ? load<T>(sweep.others, l, column) : W{};
 
-    T ahead[WARP / STAGES<T>];
+    T ahead[WARP / STAGES];
     std::conditional_t<MAKES, FromMail<T>, FromTable<T>> source = {};
     const auto fetch = [&](int tile) {
-        strip.for_share<T>(tile, [&](int h, int, int, T *at) { ahead[h] = at ? *at : T{}; });
+        strip.for_share<T, STAGES>(tile, [&](int h, int, int, T *at) { ahead[h] = at ? *at : T{}; });
     };
     const auto request = [&](int tile) {
         if (has_row && tile < given && strip.row(tile, lane()) >= 0)
@@ -230,7 +238,7 @@ FLAG_DEVICE void pass(const Strip &strip, FLAG_Dim first)
     fetch(0);
     request(-warp());
     for (int step = 0, slot = 0; step < tiles + stages; step++) {
-        strip.for_share<T>(step - stages, [&](int h, int i, int j, T *at) {
+        strip.for_share<T, STAGES>(step - stages, [&](int h, int i, int j, T *at) {
             if (at)
                 *at = narrow<T>(shared.ring[slot][i][j]);
             shared.ring[slot][i][j] = widen(ahead[h]);
@@ -239,7 +247,7 @@ FLAG_DEVICE void pass(const Strip &strip, FLAG_Dim first)
         fetch(step + 1);
 
         const int tile = step - warp();
-        const FLAG_Dim row = strip.row(tile, lane());
+        const int row = strip.row(tile, lane());
         const bool applies = has_row && tile >= 0 && tile < given;
         if (applies)
             shared.rotations[warp()][lane()] =
@@ -251,7 +259,7 @@ FLAG_DEVICE void pass(const Strip &strip, FLAG_Dim first)
         if (applies)
             apply_rotations<T>(shared.ring[place], shared.rotations[warp()], w);
         else if (MAKES && has_row && tile == given)
-            take_in<T>(strip, shared.ring[place], l, w);
+            take_in<T, STAGES>(strip, shared.ring[place], l, w);
         __syncthreads();
         slot = slot + 1 < stages ? slot + 1 : 0;
     }
@@ -259,30 +267,30 @@ FLAG_DEVICE void pass(const Strip &strip, FLAG_Dim first)
         store<T>(sweep.others, l, column, w);
 }
 
-template <class T, bool MAKES>
+template <class T, int STAGES, bool MAKES>
 FLAG_DEVICE void sweep_strip(const Sweep &sweep, FLAG_Dim number)
 {
-    for (FLAG_Dim first = 0; first < sweep.others.m; first += STAGES<T>)
-        pass<T, MAKES>(Strip(sweep, number), first);
+    for (FLAG_Dim first = 0; first < sweep.others.m; first += STAGES)
+        pass<T, STAGES, MAKES>(Strip(sweep, number), first);
 }
 
-template <class T>
-__global__ void __launch_bounds__(WARP *STAGES<T>, 1) rows_kernel(const Sweep sweep, int *tickets)
+template <class T, int STAGES>
+__global__ void __launch_bounds__(WARP *STAGES, 1) rows_kernel(const Sweep sweep, int *tickets)
 {
     const FLAG_Dim strips = pieces(sweep.c.n, WARP);
     for (int number = next_ticket(tickets); number < strips; number = next_ticket(tickets))
-        sweep_strip<T, true>(sweep, number);
+        sweep_strip<T, STAGES, true>(sweep, number);
 }
 
 /* The longest strips of a triangle start first. */
 template <class T>
-__global__ void __launch_bounds__(WARP *STAGES<T>, 2) apply_kernel(const Sweep sweep)
+__global__ void __launch_bounds__(WARP *SHALLOW<T>, 2) apply_kernel(const Sweep sweep)
 {
-    sweep_strip<T, false>(sweep, gridDim.x - 1 - blockIdx.x);
+    sweep_strip<T, SHALLOW<T>, false>(sweep, gridDim.x - 1 - blockIdx.x);
 }
 
 /* The messages would outgrow the workspace. */
-template <class T>
+template <class T, int STAGES>
 FLAG_Error take_rows(flag_device *device, const flag_op &op)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
@@ -292,12 +300,12 @@ FLAG_Error take_rows(flag_device *device, const flag_op &op)
         return FLAG_ERROR_MEMORY;
 
     const Sweep sweep = {op.c, op.b, op.a, true, false, static_cast<Message *>(mail)};
-    const Grid grid = {flag_min(pieces(op.c.n, WARP), gpu->has.multiprocessors), WARP * STAGES<T>,
-                       sizeof(Shared<T>), sizeof(int)};
+    const Grid grid = {flag_min(pieces(op.c.n, WARP), gpu->has.multiprocessors), WARP * STAGES,
+                       sizeof(Shared<T, STAGES>), sizeof(int)};
     FLAG_Error error = flag_gpu_check(device, cudaMemsetAsync(mail, 0, bytes, gpu->stream));
     if (error == FLAG_SUCCESS)
         error =
-            launch_grid(device, rows_kernel<T>, grid, sweep, static_cast<int *>(gpu->workspace));
+            launch_grid(device, rows_kernel<T, STAGES>, grid, sweep, static_cast<int *>(gpu->workspace));
     flag_gpu_release(device, MEMORY_SCRATCH, mail);
     return error;
 }
@@ -308,7 +316,11 @@ FLAG_Error take_rows(flag_device *device, const flag_op &op)
 FLAG_Error flag_gpu_givens_rows(flag_device *device, const flag_op *op)
 {
     using namespace flag;
-    return with_type(op->c.type, [&](auto t) { return take_rows<decltype(t)>(device, *op); });
+    return with_type(op->c.type, [&](auto t) {
+        using T = decltype(t);
+        const bool is_deep = op->b.m > SHALLOW<T> && flag_gpu_runs_as_hopper(device);
+        return (is_deep ? take_rows<T, DEEP<T>> : take_rows<T, SHALLOW<T>>)(device, *op);
+    });
 }
 
 FLAG_Error flag_gpu_givens_apply(flag_device *device, const flag_op *op)
@@ -317,7 +329,7 @@ FLAG_Error flag_gpu_givens_apply(flag_device *device, const flag_op *op)
     const Sweep sweep = {op->c, op->a, op->b, op->region == REGION_UPPER, op->reversed, nullptr};
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = {pieces(op->c.n, WARP), WARP * STAGES<T>, sizeof(Shared<T>), 0};
+        const Grid grid = {pieces(op->c.n, WARP), WARP * SHALLOW<T>, sizeof(Shared<T, SHALLOW<T>>), 0};
         return launch_grid(device, apply_kernel<T>, grid, sweep);
     });
 }
