@@ -147,17 +147,10 @@ static FLAG_Dim settle_by_sketch(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_O
     return flag_max(0, flag_pivots_above(call, A, MARGIN * tolerance) - LAST_PIVOTS);
 }
 
-static bool sketch_is_faster(const flag_call *call, FLAG_Obj A)
-{
-    enum { LEAST_ON_THE_CPU = 256, LEAST_ON_A_GPU = 1000 };
-    return FLAG_Obj_min_dim(A) >=
-           (flag_advise(call).panel_rows > 0 ? LEAST_ON_A_GPU : LEAST_ON_THE_CPU);
-}
-
 FLAG_Dim flag_reveal_rank(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj p, double tolerance)
 {
     FLAG_Set(FLAG_ZERO, p);
-    const bool sketches = flag_ok(call) && sketch_is_faster(call, A);
+    const bool sketches = flag_ok(call) && FLAG_Obj_min_dim(A) >= flag_advise(call).sketch_size;
     const FLAG_Dim settled = sketches ? settle_by_sketch(call, A, B, p, tolerance) : 0;
     return flag_reveal_rank_from(call, A, B, p, settled, tolerance);
 }

@@ -98,20 +98,12 @@ typedef struct rotations {
     FLAG_Rotation_work blocks;
 } rotations;
 
-/* Plane rotations leave n rows to be moved. On a CPU that outweighs their gain, unless the factors
-   fit its cache. */
-static bool is_worth_rolling(const flag_call *call, FLAG_Dim n)
-{
-    enum { MOST_ON_THE_CPU = 256 };
-    return flag_advise(call).panel_rows > 0 || n <= MOST_ON_THE_CPU;
-}
-
 /* For rank k and the columns of H, where a triangle of order n suits plane rotations. */
 static rotations rotations_for(const flag_call *call, FLAG_Workspace *space, FLAG_Obj Qt,
                                FLAG_Obj H, FLAG_Dim n, FLAG_Dim k)
 {
     const FLAG_Dim m = FLAG_Obj_width(Qt);
-    const bool rolls = flag_prefers_givens(call, n, k, m) && is_worth_rolling(call, n);
+    const bool rolls = flag_prefers_givens(call, n, k, m) && n <= flag_advise(call).roll_rows;
     rotations r = {.n = rolls ? n : 0, .k = k};
     r.G = FLAG_Workspace_like(space, H, r.n, 2 * k);
     r.spare = FLAG_Workspace_like(space, H, r.n > 0 ? k : 0, flag_max(FLAG_Obj_width(H), m));

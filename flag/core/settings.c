@@ -9,6 +9,7 @@ flag_advice flag_advise(const flag_call *call)
     if (context->strategy != FLAG_STRATEGY_DEVICE) {
         advice.leaf_size = context->cpu.advice.leaf_size;
         advice.panel_rows = context->cpu.advice.panel_rows;
+        advice.sketch_size = context->cpu.advice.sketch_size;
     }
     return advice;
 }

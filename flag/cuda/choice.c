@@ -56,6 +56,8 @@ flag_advice flag_gpu_advice(const flag_gpu *gpu)
                          .update_size = PANEL_WIDTH,
                          .wy_bytes = 8 << 10,
                          .givens_rank = gpu->has.fast_double ? 64 : 8,
+                         .roll_rows = INT64_MAX,
+                         .sketch_size = 1000,
                          .strip_bytes = 128 << 20,
                          .batch_bytes = 128 << 20,
                          .partitions_bands = true,

@@ -11,6 +11,8 @@ static const flag_advice advice = {.leaf_size = 256,
                                    .update_size = 32,
                                    .wy_bytes = 1 << 10,
                                    .givens_rank = 2,
+                                   .roll_rows = 256,
+                                   .sketch_size = 256,
                                    .strip_bytes = 2 << 20,
                                    .batch_bytes = 256 << 10};
 
