@@ -114,7 +114,7 @@ typedef struct flag_backend {
        only what `fuses_band` accepts. */
     flag_kernels dense, banded;
     bool (*fuses_band)(const flag_device *device, const flag_op *op);
-    bool (*fuses_pivoting)(const flag_device *device, const flag_op *op); /* likewise, OP_QR_PIV */
+    bool (*fuses_pivoting)(const flag_device *device, const flag_op *op); /* the pivoted QRs */
 
     /* Any operation on a batch. Of the members that fail, the first counts. */
     flag_kernel *batch;

@@ -67,6 +67,11 @@ typedef enum flag_op_kind {
     /* The same with column pivoting, and b := the pivots. See `fuses_pivoting` for the shapes. */
     OP_QR_PIV,
 
+    /* The same until no column is longer than alpha times the first pivot. A column is cleared once
+       at most beta times its norm is left of it. Zeros fill a and b from there on. One more element
+       of b := the number of steps, or -1 after a NaN or an infinity. */
+    OP_QR_RANK,
+
     /* c(j) := the 2-norm of column j of a, for a real column c */
     OP_COLUMN_NORMS,
 
@@ -78,9 +83,17 @@ typedef enum flag_op_kind {
        lost too many digits is computed again, from the other rows of A - V b^H. */
     OP_DOWNDATE,
 
-    /* Guards. A 1 x 1 FLAG_INT c := 1 if the upper triangle of a passes, and otherwise 0. */
+    /* Row j of c := alpha times itself, times the 2-norm of column j of the upper triangle of a */
+    OP_WEIGH_ROWS,
+
+    /* For members that differ. The FLAG_INT b is 1 x 1. */
+    OP_PAD,  /* the rows of c from number b on := those of alpha I */
+    OP_PICK, /* `region` of c := the matrix b times `block` elements after a, unless b is negative */
+
+    /* Guards. A 1 x 1 FLAG_INT c := 1 if a passes, and otherwise 0. */
     OP_DIAGONAL_IN_RANGE, /* each real part on the diagonal is finite, and at least alpha */
-    OP_NEAR_IDENTITY,     /* it is within alpha of I, in the Frobenius norm */
+    OP_NEAR_IDENTITY,     /* its upper triangle is within alpha of I's, in the Frobenius norm */
+    OP_WITHIN,            /* each element's size is from alpha to beta, or 0 if `quiet` is set */
 
     /* Plane rotations between n rows x and k others y, with c and s of the pair (i, l) in columns
        2l and 2l + 1 of row i of a table: (x, y) := (conj(c) x + conj(s) y, c y - s x). For each l

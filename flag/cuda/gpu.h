@@ -195,13 +195,17 @@ flag_kernel flag_gpu_qr, flag_gpu_qr_panel, flag_gpu_qr_sweep, flag_gpu_qr_steps
 flag_kernel flag_gpu_qr_piv;
 bool flag_gpu_fuses_pivoting(const flag_device *device, const flag_op *op);
 
-/* OP_COLUMN_NORMS, OP_COLUMN_DOTS and OP_DOWNDATE */
-flag_kernel flag_gpu_norms;
+/* OP_QR_PIV and OP_QR_RANK with at most a block for each member, and whether that is fast */
+flag_kernel flag_gpu_batch_qr_piv;
+bool flag_gpu_pivots_together(flag_view a);
 
-/* OP_DIAGONAL_IN_RANGE and OP_NEAR_IDENTITY */
-flag_kernel flag_gpu_guard;
+/* OP_COLUMN_NORMS, OP_COLUMN_DOTS and OP_DOWNDATE; the last for a batch */
+flag_kernel flag_gpu_norms, flag_gpu_batch_downdate;
 
-/* The plane rotations */
+/* For a matrix or a batch: the guards; OP_WEIGH_ROWS; OP_PAD and OP_PICK; a `shifted` OP_LU */
+flag_kernel flag_gpu_guard, flag_gpu_weigh_rows, flag_gpu_members, flag_gpu_shifted_lu;
+
+/* The plane rotations, likewise */
 flag_kernel flag_gpu_givens_rows, flag_gpu_givens_columns, flag_gpu_givens_apply;
 
 /* OP_TRINV and OP_TTMM */

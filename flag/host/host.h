@@ -20,6 +20,8 @@ bool flag_host_fuses_pivoting(const flag_device *device, const flag_op *op);
 flag_kernel flag_host_norms; /* OP_COLUMN_NORMS, OP_COLUMN_DOTS and OP_DOWNDATE */
 flag_kernel flag_host_permute, flag_host_check, flag_host_guard;
 
+flag_kernel flag_host_weigh_rows, flag_host_pad, flag_host_pick;
+
 /* OP_GIVENS_ROWS and OP_GIVENS_APPLY; OP_GIVENS_COLUMNS */
 flag_kernel flag_host_givens_sweep, flag_host_givens_columns;
 

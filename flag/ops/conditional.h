@@ -10,7 +10,7 @@
 /* Queues a leaf that records no failure: on the device or on the CPU, as the strategy says. */
 static inline void flag_submit_step(flag_call *call, flag_op leaf)
 {
-    if (FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE)
+    if (FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE || flag_is_batch(leaf.c))
         flag_submit(call, leaf);
     else
         flag_run_on_cpu(call, leaf);

@@ -38,6 +38,8 @@ static FLAG_Error run_chol(flag_device *device, const flag_op *op)
 
 static FLAG_Error run_lu(flag_device *device, const flag_op *op)
 {
+    if (op->shifted)
+        return flag_gpu_shifted_lu(device, op);
     return run_leaf(device, op, flag_gpu_batch_lu, flag_gpu_widest_batch_lu(op->c));
 }
 
@@ -58,6 +60,18 @@ static const flag_kernels kernels = {.elementwise = flag_gpu_batch_map,
                                          [OP_COLUMN_NORMS] = flag_gpu_batch_reduce,
                                          [OP_COLUMN_DOTS] = flag_gpu_batch_reduce,
                                          [OP_CHECK] = flag_gpu_batch_reduce,
+                                         [OP_QR_PIV] = flag_gpu_batch_qr_piv,
+                                         [OP_QR_RANK] = flag_gpu_batch_qr_piv,
+                                         [OP_DOWNDATE] = flag_gpu_batch_downdate,
+                                         [OP_WEIGH_ROWS] = flag_gpu_weigh_rows,
+                                         [OP_PAD] = flag_gpu_members,
+                                         [OP_PICK] = flag_gpu_members,
+                                         [OP_DIAGONAL_IN_RANGE] = flag_gpu_guard,
+                                         [OP_NEAR_IDENTITY] = flag_gpu_guard,
+                                         [OP_WITHIN] = flag_gpu_guard,
+                                         [OP_GIVENS_ROWS] = flag_gpu_givens_rows,
+                                         [OP_GIVENS_COLUMNS] = flag_gpu_givens_columns,
+                                         [OP_GIVENS_APPLY] = flag_gpu_givens_apply,
                                          [OP_SQRT] = flag_gpu_batch_map,
                                          [OP_CHOL] = run_chol,
                                          [OP_LU] = run_lu,
