@@ -67,11 +67,6 @@ typedef enum flag_op_kind {
     /* The same with column pivoting, and b := the pivots. See `fuses_pivoting` for the shapes. */
     OP_QR_PIV,
 
-    /* The same until no column is longer than alpha times the first pivot. A column is cleared once
-       at most beta times its norm is left of it. Zeros fill a and b from there on. One more element
-       of b := the number of steps, or -1 after a NaN or an infinity. */
-    OP_QR_RANK,
-
     /* c(j) := the 2-norm of column j of a, for a real column c */
     OP_COLUMN_NORMS,
 
@@ -83,17 +78,9 @@ typedef enum flag_op_kind {
        lost too many digits is computed again, from the other rows of A - V b^H. */
     OP_DOWNDATE,
 
-    /* Row j of c := alpha times itself, times the 2-norm of column j of the upper triangle of a */
-    OP_WEIGH_ROWS,
-
-    /* For members that differ. The FLAG_INT b is 1 x 1. */
-    OP_PAD,  /* the rows of c from number b on := those of alpha I */
-    OP_PICK, /* `region` of c := the matrix b times `block` elements after a, unless b is negative */
-
-    /* Guards. A 1 x 1 FLAG_INT c := 1 if a passes, and otherwise 0. */
+    /* Guards. A 1 x 1 FLAG_INT c := 1 if the upper triangle of a passes, and otherwise 0. */
     OP_DIAGONAL_IN_RANGE, /* each real part on the diagonal is finite, and at least alpha */
-    OP_NEAR_IDENTITY,     /* its upper triangle is within alpha of I's, in the Frobenius norm */
-    OP_WITHIN,            /* each element's size is from alpha to beta, or 0 if `quiet` is set */
+    OP_NEAR_IDENTITY,     /* it is within alpha of I, in the Frobenius norm */
 
     /* Plane rotations between n rows x and k others y, with c and s of the pair (i, l) in columns
        2l and 2l + 1 of row i of a table: (x, y) := (conj(c) x + conj(s) y, c y - s x). For each l
@@ -127,6 +114,21 @@ typedef enum flag_op_kind {
     OP_QR,    /* c := its QR factors, and a := their tau; nothing if b is a FLAG_INT but 0 */
     OP_TRINV, /* lower triangle of c := its inverse */
     OP_TTMM,  /* lower triangle L of c := that of L^H L */
+
+    /* OP_QR_PIV until no column is longer than alpha times the first pivot. A column is cleared
+       once at most beta times its norm is left of it. Zeros fill a and b from there on. One more
+       element of b := the number of steps, or -1 after a NaN or an infinity. */
+    OP_QR_RANK,
+
+    /* Row j of c := alpha times itself, times the 2-norm of column j of the upper triangle of a */
+    OP_WEIGH_ROWS,
+
+    /* For members that differ, with a 1 x 1 FLAG_INT b */
+    OP_PAD,  /* the rows of c from number b on := those of alpha I */
+    OP_PICK, /* `region` of c := the matrix that lies b `block` elements after a, if b >= 0 */
+
+    /* A guard on all of a: each element's size is from alpha to beta, or 0 if `quiet` is set */
+    OP_WITHIN,
 
     OP_KINDS
 } flag_op_kind;
