@@ -151,6 +151,9 @@ TEST(plane_rotations)
 {
     FOR_EACH_TYPE (type)
         try_chol_changes(type, FLAG_LOWER_TRIANGULAR, 34, type == FLAG_DOUBLE ? 2 : 1);
+    try_chol_changes(FLAG_DOUBLE, FLAG_UPPER_TRIANGULAR, 515, 2); /* a scan in two parts */
+    for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_DOUBLE_COMPLEX; type += 3)
+        try_chol_changes(type, FLAG_LOWER_TRIANGULAR, 34, 17); /* deep pipelines, in passes */
 }
 
 TEST(lu_panels)
