@@ -2,6 +2,8 @@
    trace, which is the sum of a diagonal. */
 #include "column_norms.h"
 
+#include <float.h>
+
 #include "core/constant.h"
 #include "core/operand.h"
 #include "object/band.h"
@@ -20,6 +22,16 @@ void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms)
 {
     const flag_view a = flag_resolve(call, "A", A), c = flag_resolve(call, "norms", norms);
     submit_sums(call, (flag_op){.kind = OP_COLUMN_NORMS, .a = a, .c = c});
+}
+
+void flag_normalize_columns(flag_call *call, FLAG_Obj A, FLAG_Obj d)
+{
+    const flag_view v = flag_resolve(call, "d", d);
+    flag_column_norms(call, A, d);
+    flag_submit_update(call, OP_SHIFT, flag_value(v.type == FLAG_FLOAT ? FLT_MIN : DBL_MIN), v,
+                       REGION_ALL);
+    if (flag_ok(call))
+        FLAG_Apply_inv_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, d, A);
 }
 
 static flag_view real_matrix(flag_call *call, const char *name, FLAG_Obj object)
@@ -63,7 +75,7 @@ FLAG_Error FLAG_Trace(FLAG_Obj A, FLAG_Obj trace)
 
 FLAG_Error FLAG_Downdate_norms(FLAG_Obj A, FLAG_Obj F, FLAG_Obj N)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     flag_op op = {.kind = OP_DOWNDATE, .a = flag_matrix(&call, "A", A)};
     op.b = flag_matrix(&call, "F", F);
     op.c = real_matrix(&call, "N", N);

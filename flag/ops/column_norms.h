@@ -7,4 +7,8 @@
 /* norms := the 2-norms of the columns of A, in a vector of its real type. */
 void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms);
 
+/* A := A inv(diag(d)), where the real column d := those norms plus the least normal number. It
+   reads nothing back. */
+void flag_normalize_columns(flag_call *call, FLAG_Obj A, FLAG_Obj d);
+
 #endif

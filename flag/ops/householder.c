@@ -15,12 +15,25 @@ FLAG_Error FLAG_Househ(FLAG_Obj x, FLAG_Obj tau)
     return flag_submit(&call, op);
 }
 
+/* The members of a batch keep a device busy without a second stream. */
+static FLAG_Error step_together(flag_call *call, flag_view a, flag_view tau)
+{
+    const flag_view v = flag_block(a, 0, 0, a.m, tau.m);
+    flag_submit(call, (flag_op){.kind = OP_QR, .a = tau, .c = v});
+    return flag_submit(call, (flag_op){.kind = OP_REFLECT,
+                                       .a = v,
+                                       .b = tau,
+                                       .c = flag_block(a, 0, v.n, a.m, a.n - v.n)});
+}
+
 FLAG_Error FLAG_QR_steps(FLAG_Obj A, FLAG_Obj t)
 {
     flag_call call = flag_call_begin_batched(__func__);
     flag_op op = {.kind = OP_QR_STEPS, .c = flag_matrix(&call, "A", A)};
     op.a = flag_some_taus(&call, t, op.c);
-    return op.a.m > 0 ? flag_submit(&call, op) : call.error;
+    if (op.a.m == 0)
+        return call.error;
+    return flag_is_batch(op.c) ? step_together(&call, op.c, op.a) : flag_submit(&call, op);
 }
 
 /* The factors of an LQ are those of the QR of the transpose, with tau conjugated, and its Q is the

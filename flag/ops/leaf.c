@@ -122,14 +122,14 @@ FLAG_Error FLAG_QR_leaf(FLAG_Obj A, FLAG_Obj t)
 
 bool FLAG_QR_piv_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     flag_op op = {.kind = OP_QR_PIV, .c = flag_matrix(&call, "A", A)};
     op.a = flag_some_taus(&call, t, op.c);
     op.b = flag_pivots(&call, p);
     if (!flag_check_shapes(&call, op.b.m == op.a.m, "p must be as long as t") || op.a.m == 0)
         return true;
     const flag_device *device = &call.context->device;
-    const bool fuses = call.context->strategy == FLAG_STRATEGY_DEVICE &&
+    const bool fuses = (call.context->strategy == FLAG_STRATEGY_DEVICE || flag_is_batch(op.c)) &&
                        device->backend->fuses_pivoting(device, &op);
     if (fuses)
         flag_submit(&call, op);
@@ -138,7 +138,7 @@ bool FLAG_QR_piv_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
 
 FLAG_Error FLAG_Choose_rows(FLAG_Obj Y, FLAG_Obj p)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     flag_op op = {.kind = OP_LU, .c = flag_matrix(&call, "Y", Y), .pivoting = true, .quiet = true};
     op.a = flag_pivots_of(&call, p, op.c);
     if (flag_ok(&call) && !flag_is_empty(op.c))

@@ -48,7 +48,7 @@ static void take_signs(flag_call *call, flag_view top, flag_view tau, flag_view 
 static void reconstruct(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj R)
 {
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
-    FLAG_Obj storage = flag_workspace(call, FLAG_Obj_datatype(A), n, 2 * n);
+    FLAG_Obj storage = flag_member_workspace(call, FLAG_Obj_datatype(A), n, 2 * n);
     if (!flag_ok(call))
         return;
     const FLAG_Obj AT = top_of(A), AB = FLAG_Obj_view(A, n, 0, m - n, n);
@@ -66,14 +66,16 @@ static void reconstruct(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj R)
 FLAG_Error FLAG_QR_reconstruct(FLAG_Obj A, FLAG_Obj t, FLAG_Obj R)
 {
     const flag_scope scope = flag_scope_open_queued(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_matrix(&call, "A", A), tau = flag_taus(&call, t, a);
     const flag_view r = flag_matrix(&call, "R", R);
     flag_check_shapes(&call, a.m >= a.n, "A needs at least as many rows as columns");
     flag_check_shapes(&call, r.m == a.n && r.n == a.n, "R must be square, with the columns of A");
     flag_check_apart(&call, "R", r, "A", a);
     flag_check_apart(&call, "R", r, "t", tau);
-    if (flag_ok(&call) && a.n > 0)
+    flag_check_members(&call, a);
+    flag_check_members(&call, tau);
+    if (flag_ok(&call) && !flag_is_empty(a))
         reconstruct(&call, A, t, R);
     return flag_scope_close_queued(&scope);
 }
@@ -81,7 +83,7 @@ FLAG_Error FLAG_QR_reconstruct(FLAG_Obj A, FLAG_Obj t, FLAG_Obj R)
 void flag_multiply_factors(flag_call *call, FLAG_Obj A, FLAG_Obj R, const FLAG_Obj *is_needed)
 {
     const FLAG_Dim n = FLAG_Obj_width(A);
-    FLAG_Obj storage = flag_workspace(call, FLAG_Obj_datatype(A), n, 2 * n);
+    FLAG_Obj storage = flag_member_workspace(call, FLAG_Obj_datatype(A), n, 2 * n);
     if (!flag_ok(call))
         return;
     const FLAG_Obj U = FLAG_Obj_view(storage, 0, 0, n, n), UR = FLAG_Obj_view(storage, 0, n, n, n);

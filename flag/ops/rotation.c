@@ -9,7 +9,7 @@ enum { LEAST_STRIP_LENGTH = 128, STRIP_BYTES = 32 << 20 };
 FLAG_Rotation_work FLAG_Rotation_workspace(FLAG_Workspace *space, FLAG_Obj R, FLAG_Dim k,
                                            FLAG_Dim m, FLAG_Dim nb)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view r = flag_matrix(&call, "R", R);
     if (k < 0 || k > INT32_MAX || m < 0 || nb < 1)
         flag_call_fail(&call, FLAG_ERROR_ARGUMENT,
@@ -32,7 +32,7 @@ FLAG_Rotation_work FLAG_Rotation_workspace(FLAG_Workspace *space, FLAG_Obj R, FL
 FLAG_Error FLAG_Rotation_start(FLAG_Dim m, FLAG_Dim n, FLAG_Obj *P, FLAG_Obj *G,
                                FLAG_Rotation_work work)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view room = flag_matrix(&call, "work", work.panels);
     flag_check_shapes(&call, m >= 0 && m <= room.m && n >= 0 && n <= room.n - m,
                       "P and G must fit in the workspace");
@@ -96,7 +96,7 @@ static FLAG_Error rotate(flag_call *call, flag_view g, rows from, rows to,
 
 FLAG_Error FLAG_Rotate(FLAG_Conj conj, FLAG_Obj G, FLAG_Obj A, FLAG_Rotation_work work)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view g = FLAG_APPLY_CONJ(&call, conj, flag_matrix(&call, "G", G));
     const flag_view a = flag_matrix(&call, "A", A);
     const rows all = {a, flag_block(a, 0, 0, 0, a.n)};
@@ -106,7 +106,7 @@ FLAG_Error FLAG_Rotate(FLAG_Conj conj, FLAG_Obj G, FLAG_Obj A, FLAG_Rotation_wor
 FLAG_Error FLAG_Rotate_2x1(FLAG_Conj conj, FLAG_Obj G, FLAG_Obj AT, FLAG_Obj AB, FLAG_Obj BT,
                            FLAG_Obj BB, FLAG_Rotation_work work)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view g = FLAG_APPLY_CONJ(&call, conj, flag_matrix(&call, "G", G));
     const flag_view at = flag_matrix(&call, "AT", AT), ab = flag_matrix(&call, "AB", AB);
     const flag_view bt = flag_matrix(&call, "BT", BT), bb = flag_matrix(&call, "BB", BB);

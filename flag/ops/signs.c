@@ -11,7 +11,7 @@ static FLAG_Error sign_rows(flag_call *call, flag_view signs, flag_view c, flag_
 
 FLAG_Error FLAG_Apply_diag_signs(FLAG_Obj A, FLAG_Obj B)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view signs = flag_diagonal(flag_matrix(&call, "A", A));
     const flag_view b = flag_matrix(&call, "B", B);
     flag_check_shapes(&call, b.m == signs.m, "B needs a row for each diagonal element of A");
@@ -21,7 +21,7 @@ FLAG_Error FLAG_Apply_diag_signs(FLAG_Obj A, FLAG_Obj B)
 
 FLAG_Error FLAG_Normalize_signs(FLAG_Obj R, FLAG_Obj d)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view r = flag_matrix(&call, "R", R), signs = flag_matrix(&call, "d", d);
     flag_check_shapes(&call, signs.m == flag_min(r.m, r.n) && signs.n == 1,
                       "d must be a column as long as the diagonal of R");

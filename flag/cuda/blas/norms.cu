@@ -9,6 +9,7 @@
    needed. */
 #include <cfloat>
 
+#include "cuda/batch/jobs.cuh"
 #include "reduce.cuh"
 
 namespace flag
@@ -116,6 +117,17 @@ FLAG_DEVICE typename Rule::Value sum_rows(const flag_op &op, FLAG_Dim i, FLAG_Di
     return sum;
 }
 
+/* A column of a member as a job of jobs.cuh */
+template <class Rule>
+struct AsJob : Rule {
+    FLAG_DEVICE static typename Rule::Value part(const flag_op &op, FLAG_Dim j, int share,
+                                                 int sharers)
+    {
+        return Rule::needs_sum(op, j) ? sum_rows<Rule>(op, Rule::FIRST_ROW + share, sharers, j)
+                                      : typename Rule::Value{};
+    }
+};
+
 /* blockIdx.y is the slab, whose rows interleave with those of the others. */
 template <class Rule>
 __global__ void sum_slabs(const flag_op op, typename Rule::Value *partials, int width, bool by_rows)
@@ -197,5 +209,12 @@ FLAG_Error flag_gpu_norms(flag_device *device, const flag_op *op)
                                          : measure<Dots<T, false>>(device, *op);
         return op->kind == OP_DOWNDATE ? measure<Downdate<T>>(device, *op)
                                        : measure<ColumnNorms<T>>(device, *op);
+    });
+}
+
+FLAG_Error flag_gpu_batch_downdate(flag_device *device, const flag_op *op)
+{
+    return with_type(op->a.type, [&](auto t) {
+        return launch_jobs<AsJob<Downdate<decltype(t)>>>(device, *op, op->c.m, op->a.m, WARP);
     });
 }

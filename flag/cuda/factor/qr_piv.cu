@@ -392,6 +392,9 @@ using namespace flag;
 
 bool flag_gpu_fuses_pivoting(const flag_device *device, const flag_op *op)
 {
+    const bool together = flag_is_batch(op->c) && flag_gpu_pivots_together(op->c);
+    if (together || op->kind == OP_QR_RANK)
+        return together;
     const size_t most =
         flag_gpu_runs_as_hopper(device) ? HOPPER_SHARED_BYTES : PORTABLE_SHARED_BYTES;
     return with_type(op->c.type, [&](auto t) {

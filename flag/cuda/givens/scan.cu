@@ -1,4 +1,4 @@
-/* OP_GIVENS_COLUMNS, in a launch for each column.
+/* OP_GIVENS_COLUMNS, in a launch for each column, for a matrix or a few members.
 
    Merging two rows by a rotation into the one that keeps their elements of column l is associative.
    So a scan gives what row l of S has become when it meets each row of P, and with that each
@@ -70,9 +70,10 @@ FLAG_DEVICE void scan(Row<W> *rows, int count)
 /* For the columns from `first` on, by the rotations of the one before, or each by its own. */
 template <class T>
 __global__ void __launch_bounds__(THREADS)
-    columns_kernel(const flag_view c, const flag_view table, FLAG_Dim first)
+    columns_kernel(const flag_view members, const flag_view tables, FLAG_Dim first)
 {
     using W = Wide<T>;
+    const flag_view c = flag_member(members, blockIdx.y), table = flag_member(tables, blockIdx.y);
     __shared__ Row<W> rows[THREADS + 1];
     const FLAG_Dim n = table.m, j = first + blockIdx.x, l = first > 0 ? first - 1 : j;
     const int t = threadIdx.x;
@@ -95,7 +96,7 @@ __global__ void __launch_bounds__(THREADS)
         const Rotation<W> g = merge(merged, own);
         store<T>(c, i, j, j == l ? W{} : g.second(tail, own.tail));
         if (j == l)
-            store_rotation<T>(table, i, l, {conj_if(true, g.c), negated(conj_if(true, g.s))});
+            store_rotation<T>(table, i, l, g.from_below());
         if (i == 0)
             store<T>(c, n + l, j, j == l ? make<W>(real(merged.tail)) : merged.tail);
         if (t == THREADS - 1)
@@ -109,12 +110,14 @@ __global__ void __launch_bounds__(THREADS)
 FLAG_Error flag_gpu_givens_columns(flag_device *device, const flag_op *op)
 {
     using namespace flag;
-    const FLAG_Dim k = op->c.n;
+    if (rotates_by_lanes(device, *op, op->a.m))
+        return rotate_by_lanes(device, *op);
+    const FLAG_Dim k = op->c.n, count = flag_member_count(op->c);
     return with_type(op->c.type, [&](auto t) {
         FLAG_Error error = FLAG_SUCCESS;
         for (FLAG_Dim step = 1; step <= k && error == FLAG_SUCCESS; step++)
-            error = launch_kernel(device, columns_kernel<decltype(t)>, k - step % k, THREADS, op->c,
-                                  op->a, step % k);
+            error = launch_kernel(device, columns_kernel<decltype(t)>, dim3(k - step % k, count),
+                                  THREADS, op->c, op->a, step % k);
         return error;
     });
 }

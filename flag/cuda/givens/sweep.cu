@@ -1,4 +1,4 @@
-/* OP_GIVENS_ROWS and OP_GIVENS_APPLY, each in one launch.
+/* OP_GIVENS_ROWS and OP_GIVENS_APPLY, each in one launch, for a matrix or a few members.
 
    A block takes a strip of 32 columns of c, a column to a lane. Each of its warps holds one of the
    k other rows in a register. The strip's tiles pass from warp to warp through a ring in shared
@@ -30,13 +30,9 @@ constexpr int GROUP = 8;
 template <class T>
 using Rows = Wide<T>[WARP][WARP + 1];
 
-struct Pivot {
-    double start, growth;
-};
-
 template <class T, int STAGES>
 struct Shared {
-    Pivot pivots[WARP];
+    Pivot<Wide<T>> pivots[WARP];
     SplitRotation<Wide<T>> rotations[STAGES][WARP];
     Rows<T> ring[STAGES];
 };
@@ -45,6 +41,13 @@ struct Sweep {
     flag_view c, others, table;
     bool is_upper, reversed;
     Message *mail;
+
+    /* That of member k, which has so many messages. */
+    FLAG_DEVICE Sweep of_member(FLAG_Dim k, FLAG_Dim messages) const
+    {
+        return {flag_member(c, k), flag_member(others, k), flag_member(table, k), is_upper,
+                reversed,          mail + k * messages};
+    }
 };
 
 /* The tiles of a strip, numbered in the order in which they pass. */
@@ -146,12 +149,6 @@ struct FromMail {
     }
 };
 
-template <class W>
-FLAG_DEVICE double magnitude(W x)
-{
-    return is_complex<W> ? hypot(real(x), imag(x)) : fabs(real(x));
-}
-
 /* Rotates each row of a tile in turn with w. */
 template <class T, class W>
 FLAG_DEVICE void apply_rotations(Rows<T> &tile, const SplitRotation<W> *rotations, W &w)
@@ -167,8 +164,8 @@ FLAG_DEVICE void apply_rotations(Rows<T> &tile, const SplitRotation<W> *rotation
         }
 #pragma unroll
         for (int i = 0; i < GROUP; i++) {
-            tile[first + i][lane()] = g[i].first(x[i], w);
-            w = g[i].second(x[i], w);
+            g[i].apply(x[i], w);
+            tile[first + i][lane()] = x[i];
         }
     }
 }
@@ -189,8 +186,7 @@ FLAG_DEVICE Rotation<W> find_rotations(const Rows<T> &tile, int order, W &w)
     return own;
 }
 
-/* The step on the diagonal, for other row l. A pivot's growth is summed apart from it, so that its
-   error does not depend on k. */
+/* The step on the diagonal, for other row l. */
 template <class T, int STAGES, class W>
 FLAG_DEVICE void take_in(const Strip &strip, Rows<T> &tile, FLAG_Dim l, W w)
 {
@@ -202,14 +198,14 @@ FLAG_DEVICE void take_in(const Strip &strip, Rows<T> &tile, FLAG_Dim l, W w)
         FromMail<T>::send(strip.sweep, strip.left + lane(), l, g);
         store_rotation<T>(strip.sweep.table, strip.left + lane(), l, g);
     }
-    Pivot &pivot = shared.pivots[lane()];
+    Pivot<W> &pivot = shared.pivots[lane()];
     if (l == 0)
-        pivot = {magnitude(tile[lane()][lane()]), 0.0};
-    pivot.growth += real(conj_if(true, g.s) * cleared) / (1.0 + magnitude(g.c));
+        pivot = Pivot<W>(tile[lane()][lane()]);
+    pivot.take_in(g, cleared);
     shared.rotations[warp()][lane()] = split(g);
     __syncwarp();
     apply_rotations<T>(tile, shared.rotations[warp()], w);
-    tile[lane()][lane()] = make<W>(pivot.start + pivot.growth);
+    tile[lane()][lane()] = pivot.value;
 }
 
 /* One pass of a strip, with the other rows from `first` on. */
@@ -228,7 +224,8 @@ FLAG_DEVICE void pass(const Strip &strip, FLAG_Dim first)
     T ahead[WARP / STAGES];
     std::conditional_t<MAKES, FromMail<T>, FromTable<T>> source = {};
     const auto fetch = [&](int tile) {
-        strip.for_share<T, STAGES>(tile, [&](int h, int, int, T *at) { ahead[h] = at ? *at : T{}; });
+        strip.for_share<T, STAGES>(tile,
+                                   [&](int h, int, int, T *at) { ahead[h] = at ? *at : T{}; });
     };
     const auto request = [&](int tile) {
         if (has_row && tile < given && strip.row(tile, lane()) >= 0)
@@ -277,16 +274,19 @@ FLAG_DEVICE void sweep_strip(const Sweep &sweep, FLAG_Dim number)
 template <class T, int STAGES>
 __global__ void __launch_bounds__(WARP *STAGES, 1) rows_kernel(const Sweep sweep, int *tickets)
 {
-    const FLAG_Dim strips = pieces(sweep.c.n, WARP);
+    const int count = flag_member_count(sweep.c), strips = pieces(sweep.c.n, WARP) * count;
+    const FLAG_Dim messages = sweep.others.m * sweep.c.m * FromMail<T>::COUNT;
     for (int number = next_ticket(tickets); number < strips; number = next_ticket(tickets))
-        sweep_strip<T, STAGES, true>(sweep, number);
+        sweep_strip<T, STAGES, true>(sweep.of_member(number % count, messages), number / count);
 }
 
 /* The longest strips of a triangle start first. */
 template <class T>
 __global__ void __launch_bounds__(WARP *SHALLOW<T>, 2) apply_kernel(const Sweep sweep)
 {
-    sweep_strip<T, SHALLOW<T>, false>(sweep, gridDim.x - 1 - blockIdx.x);
+    const int count = flag_member_count(sweep.c);
+    sweep_strip<T, SHALLOW<T>, false>(sweep.of_member(blockIdx.x % count, 0),
+                                      (gridDim.x - 1 - blockIdx.x) / count);
 }
 
 /* The messages would outgrow the workspace. */
@@ -294,18 +294,19 @@ template <class T, int STAGES>
 FLAG_Error take_rows(flag_device *device, const flag_op &op)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
-    const size_t bytes = op.b.m * op.b.n * FromMail<T>::COUNT * sizeof(Message);
+    const FLAG_Dim count = flag_member_count(op.c);
+    const size_t bytes = count * op.b.m * op.b.n * FromMail<T>::COUNT * sizeof(Message);
     void *mail = flag_gpu_allocate(device, MEMORY_SCRATCH, bytes);
     if (mail == nullptr)
         return FLAG_ERROR_MEMORY;
 
     const Sweep sweep = {op.c, op.b, op.a, true, false, static_cast<Message *>(mail)};
-    const Grid grid = {flag_min(pieces(op.c.n, WARP), gpu->has.multiprocessors), WARP * STAGES,
-                       sizeof(Shared<T, STAGES>), sizeof(int)};
+    const Grid grid = {flag_min(count * pieces(op.c.n, WARP), gpu->has.multiprocessors),
+                       WARP * STAGES, sizeof(Shared<T, STAGES>), sizeof(int)};
     FLAG_Error error = flag_gpu_check(device, cudaMemsetAsync(mail, 0, bytes, gpu->stream));
     if (error == FLAG_SUCCESS)
-        error =
-            launch_grid(device, rows_kernel<T, STAGES>, grid, sweep, static_cast<int *>(gpu->workspace));
+        error = launch_grid(device, rows_kernel<T, STAGES>, grid, sweep,
+                            static_cast<int *>(gpu->workspace));
     flag_gpu_release(device, MEMORY_SCRATCH, mail);
     return error;
 }
@@ -316,6 +317,8 @@ FLAG_Error take_rows(flag_device *device, const flag_op &op)
 FLAG_Error flag_gpu_givens_rows(flag_device *device, const flag_op *op)
 {
     using namespace flag;
+    if (rotates_by_lanes(device, *op, op->c.m))
+        return rotate_by_lanes(device, *op);
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
         const bool is_deep = op->b.m > SHALLOW<T> && flag_gpu_runs_as_hopper(device);
@@ -326,10 +329,13 @@ FLAG_Error flag_gpu_givens_rows(flag_device *device, const flag_op *op)
 FLAG_Error flag_gpu_givens_apply(flag_device *device, const flag_op *op)
 {
     using namespace flag;
+    if (rotates_by_lanes(device, *op, op->c.m))
+        return rotate_by_lanes(device, *op);
     const Sweep sweep = {op->c, op->a, op->b, op->region == REGION_UPPER, op->reversed, nullptr};
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = {pieces(op->c.n, WARP), WARP * SHALLOW<T>, sizeof(Shared<T, SHALLOW<T>>), 0};
+        const Grid grid = {flag_member_count(op->c) * pieces(op->c.n, WARP), WARP * SHALLOW<T>,
+                           sizeof(Shared<T, SHALLOW<T>>), 0};
         return launch_grid(device, apply_kernel<T>, grid, sweep);
     });
 }

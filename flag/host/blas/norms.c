@@ -61,3 +61,15 @@ FLAG_Error flag_host_norms(flag_device *device, const flag_op *op)
     }
     return FLAG_SUCCESS;
 }
+
+FLAG_Error flag_host_weigh_rows(flag_device *device, const flag_op *op)
+{
+    (void)device;
+    const flag_view none = {0};
+    for (FLAG_Dim j = 0; j < op->c.m; j++) {
+        const double norm = norm_of_difference(flag_block(op->a, 0, j, j + 1, 1), none, none, 0);
+        for (FLAG_Dim l = 0; l < op->c.n; l++)
+            flag_store(op->c, j, l, op->alpha.re * (norm * flag_load(op->c, j, l)));
+    }
+    return FLAG_SUCCESS;
+}

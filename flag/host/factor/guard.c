@@ -9,7 +9,7 @@ FLAG_Error flag_host_guard(flag_device *device, const flag_op *op)
     (void)device;
     double penalties = 0.0;
     for (FLAG_Dim i = 0; i < op->a.m; i++) {
-        for (FLAG_Dim j = i; j < flag_guard_row_end(op, i); j++) {
+        for (FLAG_Dim j = flag_guard_row_start(op, i); j < flag_guard_row_end(op, i); j++) {
             const double complex x = flag_load(op->a, i, j);
             penalties += flag_guard_penalty(op, i == j, creal(x), cimag(x));
         }

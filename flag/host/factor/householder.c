@@ -9,9 +9,8 @@
 #include "host/host.h"
 
 enum {
-    WIDEST_LOOP = 16,   /* the columns that the recursion leaves to the loop */
-    WIDEST_UPDATE = 32, /* the columns that one reflector meets at a time, and finds in the cache */
-    MOST_PIVOTED = 512  /* the elements whose norms cost less than a loop's calls, in each step */
+    WIDEST_LOOP = 16,  /* the columns that the recursion leaves to the loop */
+    WIDEST_UPDATE = 32 /* the columns that one reflector meets at a time, and finds in the cache */
 };
 
 /* The sum of the squares of scale x, without the real part of its first element. */
@@ -97,38 +96,6 @@ FLAG_Error flag_host_qr_steps(flag_device *device, const flag_op *op)
             reflect(device, v, tau, flag_block(a, j, j + 1, v.m, a.n - j - 1));
     }
     return FLAG_SUCCESS;
-}
-
-/* The first of the longest columns. A NaN wins. */
-static FLAG_Dim longest_column(flag_device *device, flag_view a)
-{
-    double norms[MOST_PIVOTED];
-    const flag_view c = flag_dense(norms, FLAG_DOUBLE, a.n, 1);
-    flag_host_norms(device, &(flag_op){.kind = OP_COLUMN_NORMS, .a = a, .c = c});
-    FLAG_Dim best = 0;
-    for (FLAG_Dim j = 1; j < a.n && !isnan(norms[best]); j++)
-        best = norms[j] <= norms[best] ? best : j;
-    return best;
-}
-
-FLAG_Error flag_host_qr_piv(flag_device *device, const flag_op *op)
-{
-    const flag_view a = op->c;
-    for (FLAG_Dim j = 0; j < op->a.m; j++) {
-        const flag_view rest = flag_block(a, j, j, a.m - j, a.n - j);
-        const flag_view pivot = flag_block(op->b, j, 0, 1, 1), tau = flag_block(op->a, j, 0, 1, 1);
-        const flag_view columns = flag_transposed(flag_block(a, 0, j, a.m, rest.n));
-        *(int32_t *)pivot.data = (int32_t)longest_column(device, rest);
-        flag_host_permute(device, &(flag_op){.kind = OP_PERMUTE, .a = pivot, .c = columns});
-        flag_host_qr_steps(device, &(flag_op){.kind = OP_QR_STEPS, .a = tau, .c = rest});
-    }
-    return FLAG_SUCCESS;
-}
-
-bool flag_host_fuses_pivoting(const flag_device *device, const flag_op *op)
-{
-    (void)device;
-    return op->c.m <= MOST_PIVOTED / op->c.n;
 }
 
 FLAG_Error flag_host_qr(flag_device *device, const flag_op *op)
