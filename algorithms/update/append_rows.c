@@ -1,16 +1,8 @@
 #include "append_rows.h"
 
-#include "common/finite.h"
-#include "common/readback.h"
 #include "common/slice.h"
 #include "ops/givens.h"
 #include "work.h"
-
-bool flag_admits(flag_call *call, FLAG_Obj X)
-{
-    flag_check_elements(call, X, REGION_ALL);
-    return flag_ok(call) && (FLAG_Get_async() || flag_catch_up(call));
-}
 
 /* For a square R. V holds the columns of Q that go with the new rows. */
 static void append_by_givens(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj X,

@@ -4,10 +4,6 @@
 
 #include "core/call.h"
 
-/* Whether an update may take in X, which it may not if that holds a NaN or an infinity.
-   Asynchronous mode cannot wait for the answer, and fails later. */
-bool flag_admits(flag_call *call, FLAG_Obj X);
-
 /* The upper trapezoid of R := that of the QR of [R; op(X)], and nothing below it is touched. Qt is
    the transpose of Q, and ends in a zero column for each new row; or it has no columns. */
 void flag_append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Trans trans, FLAG_Obj X);

@@ -8,9 +8,8 @@
 #include <math.h>
 
 #include "common/readback.h"
-#include "core/operand.h"
 #include "object/workspace.h"
-#include "schedule/submit.h"
+#include "ops/members.h"
 
 /* Two for an independent column, one for the noise, and one in case that lies almost within QL. */
 enum { ROUNDS = 4 };
@@ -25,12 +24,10 @@ static void orthonormalize(FLAG_Obj Y, FLAG_Obj t, FLAG_Obj S)
     FLAG_QR_form_Q(Y, t, Y);
 }
 
-/* The caller's sequence of random matrices stays as it is. */
 static void add_noise(flag_call *call, FLAG_Obj Y, FLAG_Obj noise, uint64_t seed)
 {
-    const flag_view v = flag_resolve(call, "noise", noise);
-    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = v, .seed = seed});
-    FLAG_Axpy(FLAG_Scalar(flag_epsilon(v.type) / sqrt((double)FLAG_Obj_length(Y))), noise, Y);
+    flag_fill_random(call, seed, noise);
+    FLAG_Axpy(FLAG_Scalar(flag_epsilon(call->type) / sqrt((double)FLAG_Obj_length(Y))), noise, Y);
 }
 
 void flag_extend_basis(flag_call *call, FLAG_Obj Q, FLAG_Obj X, FLAG_Obj C)
@@ -38,7 +35,8 @@ void flag_extend_basis(flag_call *call, FLAG_Obj Q, FLAG_Obj X, FLAG_Obj C)
     const FLAG_Datatype type = FLAG_Obj_datatype(Q);
     const FLAG_Dim m = FLAG_Obj_length(X), k = FLAG_Obj_width(X), n = FLAG_Obj_width(Q) - k;
     FLAG_Obj QL, QR, CT, CB;
-    FLAG_Obj H = flag_workspace(call, type, n, k), t = flag_workspace(call, type, k, 1);
+    FLAG_Obj H = flag_member_workspace(call, type, n, k);
+    FLAG_Obj t = flag_member_workspace(call, type, k, 1);
     FLAG_Obj noise = flag_workspace(call, type, m, k);
 
     if (flag_ok(call)) {

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 
 #include "append_rows.h"
-#include "common/finite.h"
 #include "common/slice.h"
 #include "core/operand.h"
 #include "extend.h"
 #include "ops/givens.h"
 #include "schedule/hazard.h"
+#include "update.h"
 #include "work.h"
 
 /* An overlapping copy takes scratch memory for this many columns. */
@@ -60,6 +60,9 @@ static factors check_factors(flag_call *call, const FLAG_Obj *Q, FLAG_Obj R)
                           "Q needs a column for each row of R, and at least as many rows");
     }
     flag_check_apart(call, "Q", f.q, "R", f.r);
+    flag_check_members(call, f.r);
+    if (Q != NULL)
+        flag_check_members(call, f.q);
     if (flag_ok(call))
         f.Qt = Q != NULL ? FLAG_Obj_transposed(*Q) : flag_columns_at(R, 0, 0);
     return f;
@@ -68,6 +71,7 @@ static factors check_factors(flag_call *call, const FLAG_Obj *Q, FLAG_Obj R)
 static flag_view check_addition(flag_call *call, const factors *f, FLAG_Obj X)
 {
     const flag_view x = flag_matrix(call, "X", X);
+    flag_check_members(call, f->r);
     if (flag_ok(call) && (flag_overlap(x, f->q) || flag_overlap(x, f->r)))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "X overlaps Q or R");
     return x;
@@ -80,13 +84,6 @@ static void check_place(flag_call *call, FLAG_Dim j, FLAG_Dim k, FLAG_Dim n)
                        "%" PRId64 " columns from j = %" PRId64 " do not lie within the %" PRId64
                        " of R",
                        k, j, n);
-}
-
-/* Any NaN or infinity that the factors held is still in them. */
-static void check_results(flag_call *call, const factors *f, FLAG_Obj R)
-{
-    flag_check_elements(call, R, REGION_UPPER);
-    flag_check_elements(call, f->Qt, REGION_ALL);
 }
 
 /* ---- Rotations ---- */
@@ -159,8 +156,10 @@ static void reduce_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj C, FLAG_Obj U,
 
 /* ---- Deleting columns ---- */
 
-static void delete_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j, FLAG_Dim k)
+static void delete_columns(flag_call *call, const flag_update *u)
 {
+    const FLAG_Obj Qt = u->Qt, R = u->R;
+    const FLAG_Dim j = u->j, k = u->k;
     const FLAG_Dim r = FLAG_Obj_length(R), n = FLAG_Obj_width(R) - k, first = flag_min(j, r);
     const FLAG_Obj H = corner(flag_columns_at(R, 0, n), first, j);
     const FLAG_Dim depth = FLAG_Obj_min_dim(H) > 0 ? flag_min(k, r - first) : 0;
@@ -179,12 +178,12 @@ static void delete_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j,
 FLAG_Error FLAG_QR_delete_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLAG_Dim k)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const factors f = check_factors(&call, Q, R);
     check_place(&call, j, k, f.r.n);
     if (flag_ok(&call))
-        delete_columns(&call, f.Qt, R, j, k);
-    check_results(&call, &f, R);
+        flag_run_update(&call, (flag_update){f.Qt, R, flag_columns_at(R, 0, 0), .j = j, .k = k},
+                        delete_columns);
     return flag_scope_close(&scope);
 }
 
@@ -209,9 +208,10 @@ static void fold_tail(FLAG_Obj Qt, FLAG_Obj C, FLAG_Obj t)
     clear_below_diagonal(C);
 }
 
-static void insert_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j, FLAG_Obj X)
+static void insert_columns(flag_call *call, const flag_update *u)
 {
-    const FLAG_Dim r = FLAG_Obj_length(R), k = FLAG_Obj_width(X), n = FLAG_Obj_width(R) - k;
+    const FLAG_Obj Qt = u->Qt, R = u->R, X = u->X;
+    const FLAG_Dim j = u->j, k = u->k, r = FLAG_Obj_length(R), n = FLAG_Obj_width(R) - k;
     const FLAG_Dim first = flag_min(j, r), last = flag_min(n, r);
     const FLAG_Obj U = corner(R, first, j + k);
     FLAG_Workspace space = FLAG_Workspace_begin();
@@ -237,7 +237,7 @@ static void insert_columns(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Dim j,
 FLAG_Error FLAG_QR_insert_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLAG_Obj X)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const factors f = check_factors(&call, Q, R);
     const flag_view x = check_addition(&call, &f, X);
     if (Q != NULL) {
@@ -248,11 +248,8 @@ FLAG_Error FLAG_QR_insert_columns(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Dim j, FLA
         flag_check_shapes(&call, x.m == f.r.m, "without Q, X stands for Q^H X and has R's rows");
     }
     check_place(&call, j, x.n, f.r.n);
-    if (flag_admits(&call, X) && x.n > 0)
-        insert_columns(&call, f.Qt, R, j, X);
-    else if (flag_ok(&call))
-        clear_below_diagonal(R);
-    check_results(&call, &f, R);
+    flag_run_update(&call, (flag_update){f.Qt, R, X, .j = j, .k = x.n},
+                    x.n > 0 ? insert_columns : delete_columns);
     return flag_scope_close(&scope);
 }
 
@@ -279,8 +276,9 @@ static void grow(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
     FLAG_Workspace_end(&space);
 }
 
-static void append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
+static void append_rows(flag_call *call, const flag_update *u)
 {
+    const FLAG_Obj Qt = u->Qt, R = u->R, X = u->X;
     FLAG_Dim growth = 0;
     clear_below_diagonal(R);
     if (FLAG_Obj_width(Qt) > 0) {
@@ -297,15 +295,13 @@ static void append_rows(flag_call *call, FLAG_Obj Qt, FLAG_Obj R, FLAG_Obj X)
 FLAG_Error FLAG_QR_append_rows(const FLAG_Obj *Q, FLAG_Obj R, FLAG_Obj X)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const factors f = check_factors(&call, Q, R);
     const flag_view x = check_addition(&call, &f, X);
     flag_check_shapes(&call, x.n == f.r.n, "X needs a column for each column of R");
     flag_check_shapes(&call, Q == NULL || f.q.m >= x.m, "Q needs room for the rows of X");
     flag_check_shapes(&call, Q == NULL || f.r.m >= flag_min(f.q.m, f.r.n),
                       "a wide R needs a square Q, with room for the new rows");
-    if (flag_admits(&call, X))
-        append_rows(&call, f.Qt, R, X);
-    check_results(&call, &f, R);
+    flag_run_update(&call, (flag_update){f.Qt, R, X, .k = x.m}, append_rows);
     return flag_scope_close(&scope);
 }

@@ -3,6 +3,7 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/members.h"
 #include "support/factor/qr.h"
 #include "support/harness.h"
 #include "support/scratch.h"
@@ -53,7 +54,9 @@ static const operand *with_room(FLAG_Datatype type, dense A, FLAG_Dim m, FLAG_Di
 {
     const dense whole = filled(m, n, NAN);
     assign(window(whole, 0, 0, A.m, A.n), A);
+    begin_batches();
     operand *placed = place(type, backend_layout(), whole);
+    end_batches();
     expect(placed, filled(m, n, 0));
     return placed;
 }
@@ -370,11 +373,14 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(every_small_shape_and_place_works),
+        batched_test(every_small_shape_and_place_works),
         library_test(so_do_shapes_around_the_sizes_of_the_windows),
         library_test(every_strategy_and_the_asynchronous_mode_serve),
+        batched_test(every_strategy_and_the_asynchronous_mode_serve),
         library_test(a_very_tall_q_is_turned_in_parts),
         library_test(nothing_is_read_back),
         library_test(dependent_columns_leave_q_orthonormal),
+        batched_test(dependent_columns_leave_q_orthonormal),
         library_test(a_dependent_column_shows_on_the_diagonal_each_time),
         library_test(the_scales_of_the_columns_do_not_matter),
         library_test(a_new_column_may_fade_into_underflow),

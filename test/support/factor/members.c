@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "support/chance.h"
 #include "support/element.h"
 #include "support/harness.h"
 #include "support/scratch.h"
@@ -72,4 +73,84 @@ bool agree(double figure, double expected, double part)
 {
     return isnan(expected) ? isnan(figure)
                            : figure == expected || fabs(figure - expected) <= part * fabs(expected);
+}
+
+dense *new_members(FLAG_Dim count)
+{
+    return scratch_memory((size_t)(count + 1) * sizeof(dense));
+}
+
+FLAG_Obj batch_of(FLAG_Datatype type, const dense *members, FLAG_Dim count)
+{
+    const FLAG_Dim m = members->m, n = members->n;
+    FLAG_Obj A = chance_coin() ? scratch_batch(type, m, n, count)
+                               : FLAG_Obj_transposed(scratch_batch(type, n, m, count));
+    void *buffer = poisoned_buffer(type, m * n * count + 1);
+    for (FLAG_Dim k = 0; k < count; k++)
+        FOR_EACH_ENTRY (i, j, members[k]) {
+            store(type, buffer, i + (j + k * n) * m, at(members[k], i, j)->value);
+            at(members[k], i, j)->value = load(type, buffer, i + (j + k * n) * m);
+        }
+    assert_success(FLAG_Obj_set_from_buffer(buffer, &A));
+    return A;
+}
+
+dense *members_of(FLAG_Obj A)
+{
+    const FLAG_Datatype type = FLAG_Obj_datatype(A);
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), count = FLAG_Obj_member_count(A);
+    void *buffer = poisoned_buffer(type, m * n * count + 1);
+    dense *members = new_members(count);
+    assert_success(FLAG_get_from_Obj(&A, buffer));
+    for (FLAG_Dim k = 0; k < count; k++) {
+        members[k] = filled(m, n, 0);
+        FOR_EACH_ENTRY (i, j, members[k])
+            at(members[k], i, j)->value = load(type, buffer, i + (j + k * n) * m);
+    }
+    return members;
+}
+
+statuses statuses_of(FLAG_Obj A)
+{
+    const size_t count = (size_t)FLAG_Obj_member_count(A);
+    const statuses s = {scratch_memory(count * sizeof *s.codes),
+                        scratch_memory(count * sizeof *s.indices)};
+    assert_success(FLAG_Batch_status(A, s.codes, s.indices));
+    return s;
+}
+
+bool are_same(dense A, dense B)
+{
+    FOR_EACH_ENTRY (i, j, A) {
+        const double complex a = at(A, i, j)->value, b = at(B, i, j)->value;
+        if (a != b && !(isnan(creal(a)) && isnan(creal(b))))
+            return false;
+    }
+    return true;
+}
+
+static bool is_batched;
+
+int enter_batched_test(void **state)
+{
+    is_batched = true;
+    return enter_test(state);
+}
+
+int leave_batched_test(void **state)
+{
+    is_batched = false;
+    return leave_test(state);
+}
+
+void begin_batches(void)
+{
+    if (is_batched)
+        place_in_batches(BATCHED_MEMBERS, BATCHED_SUBJECT);
+}
+
+void end_batches(void)
+{
+    if (is_batched)
+        place_in_batches(0, 0);
 }
