@@ -1,8 +1,12 @@
 /* Guarded CholeskyQR2. A becomes Q1 in place, as gram.h says. Q1 is then factored, by
    reconstruction if it passes the guard and by Householder QR if not, and R1 joins its triangle.
    Where the host reads the guard, a poor Q1 is first improved, as in shifted CholeskyQR3. */
+#include "common/chunk.h"
+#include "common/readback.h"
+#include "core/heap.h"
 #include "core/operand.h"
 #include "gram.h"
+#include "ops/members.h"
 #include "tall.h"
 
 /* A repetition costs a fraction of Householder QR. One reaches a condition of about 1e14 in double
@@ -45,6 +49,27 @@ static void choose_on_the_device(flag_call *call, const flag_gram *gram, FLAG_Ob
     flag_multiply_factors(call, Q1, gram->R1, &gram->has_R1);
 }
 
+/* For a batch. The members that have not passed are factored apart, and then take their places. */
+static void choose_for_each(flag_call *call, const flag_gram *gram, FLAG_Obj Q1, FLAG_Obj t)
+{
+    int32_t *passed = flag_host_array(call, call->members, sizeof *passed);
+    flag_get_labels(call, gram->passed, passed);
+    flag_sub_batch poor;
+    const bool has_poor = flag_sub_batch_open(call, passed, false, &poor);
+    const FLAG_Obj F = has_poor ? flag_gather(&poor, Q1) : Q1;
+    flag_gram_finish(call, gram);
+    FLAG_QR_reconstruct(Q1, t, gram->R2);
+    if (has_poor) {
+        const FLAG_Obj u = flag_gather(&poor, t);
+        flag_blocked_qr(call, F, u);
+        flag_scatter(&poor, F, Q1, REGION_ALL);
+        flag_scatter(&poor, u, t, REGION_ALL);
+        flag_sub_batch_close(&poor);
+    }
+    flag_multiply_factors(call, Q1, gram->R1, &gram->has_R1);
+    flag_heap_release(passed);
+}
+
 void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
     flag_gram gram = flag_gram_open(call, FLAG_Obj_datatype(A), FLAG_Obj_width(A));
@@ -52,7 +77,10 @@ void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t)
         flag_gram_precondition(call, &gram, A);
         flag_gram_add_rows(&gram, A);
         flag_gram_guard(call, &gram);
-        (FLAG_Get_async() ? choose_on_the_device : choose_on_the_host)(call, &gram, A, t);
+        if (FLAG_Obj_is_batch(A))
+            choose_for_each(call, &gram, A, t);
+        else
+            (FLAG_Get_async() ? choose_on_the_device : choose_on_the_host)(call, &gram, A, t);
     }
     flag_gram_close(&gram);
 }
@@ -60,12 +88,13 @@ void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t)
 FLAG_Error FLAG_QR_cholqr(FLAG_Obj A, FLAG_Obj t)
 {
     const flag_scope scope = flag_scope_open(__func__);
-    flag_call call = flag_call_begin(__func__);
-    const flag_view a = flag_matrix(&call, "A", A);
-    flag_taus(&call, t, a);
-    if (flag_ok(&call) && flag_is_tall(a.m, a.n))
-        flag_cholqr(&call, A, t);
-    else if (flag_ok(&call))
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_view a = flag_check_factors(&call, A, t);
+    const bool suits = flag_is_tall(a.m, a.n) && !(flag_is_batch(a) && FLAG_Get_async());
+    for (flag_chunk c = flag_first_chunk(&call, A, (a.m + 5 * a.n) * a.n);
+         suits && flag_has_chunk(&c); flag_next_chunk(&c))
+        flag_cholqr(&c.call, flag_chunk_of(&c, A), flag_chunk_of(&c, t));
+    if (!suits && flag_ok(&call))
         flag_blocked_qr(&call, A, t);
     return flag_scope_close(&scope);
 }

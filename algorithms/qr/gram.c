@@ -13,8 +13,8 @@ static const double MOST_DEPARTURE = 0.35;
 /* The matrices are stored by rows, which makes their triangles the lower ones of the kernels. */
 flag_gram flag_gram_open(flag_call *call, FLAG_Datatype type, FLAG_Dim n)
 {
-    flag_gram gram = {.storage = flag_workspace(call, type, n, 3 * n)};
-    gram.flags = flag_workspace(call, FLAG_INT, 2, 1);
+    flag_gram gram = {.storage = flag_member_workspace(call, type, n, 3 * n)};
+    gram.flags = flag_member_workspace(call, FLAG_INT, 2, 1);
     if (flag_ok(call)) {
         const FLAG_Obj by_rows = FLAG_Obj_transposed(gram.storage);
         gram.R1 = FLAG_Obj_view(by_rows, 0, 0, n, n);

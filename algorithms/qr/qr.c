@@ -1,8 +1,6 @@
 /* The QR and LQ factorizations that users call. */
 #include "common/choice.h"
 #include "common/staged.h"
-#include "core/operand.h"
-#include "object/batch.h"
 #include "tall.h"
 
 void flag_qr_by(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG_Obj t)
@@ -20,9 +18,7 @@ static FLAG_Error factor(const char *name, flag_tunable operation, bool by_rows,
 {
     const flag_scope scope = flag_scope_open(name);
     flag_call call = flag_call_begin_batched(name);
-    const flag_view a = flag_matrix(&call, "A", A);
-    flag_taus(&call, t, a);
-    flag_clear_failures(&call, A);
+    flag_check_factors(&call, A, t);
     flag_staged factors = flag_staged_open(&call, A, REGION_ALL);
     flag_staged taus = flag_staged_open(&call, t, REGION_ALL);
     if (flag_ok(&call)) {

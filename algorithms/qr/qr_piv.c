@@ -1,10 +1,12 @@
 /* QR with column pivoting that stops at the rank. The CPU sees only each panel's diagonal, and the
-   norms of what a stop leaves. */
+   norms of what a stop leaves. The members of a batch stop on the device, unless they are large
+   and few. */
 #include "qr_piv.h"
 
 #include <math.h>
 
 #include "common/choice.h"
+#include "common/chunk.h"
 #include "common/columns.h"
 #include "common/readback.h"
 #include "common/slice.h"
@@ -13,7 +15,10 @@
 #include "core/operand.h"
 #include "gram.h"
 #include "lstsq/reduce.h"
+#include "object/batch.h"
 #include "object/workspace.h"
+#include "ops/members.h"
+#include "ops/qr_rank.h"
 #include "tolerance.h"
 #include "weakness.h"
 
@@ -68,46 +73,41 @@ static bool has_column_above(flag_call *call, FLAG_Obj A, double bound)
     return FLAG_Obj_min_dim(A) > 0 && !(flag_extreme_norms(call, A).most <= bound) && flag_ok(call);
 }
 
-flag_pivoted flag_pivot_down_to(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double bound)
-{
-    rank_search s = {call, bound, .first = 1.0};
-    if (has_column_above(call, A, bound))
-        take_steps(&s, A, t, p);
-    return (flag_pivoted){s.steps, s.rank};
-}
-
-/* Takes back the steps whose pivots have failed, and leaves zeros in t and p from there on. */
-static void stop_at_rank(const rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
-{
-    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = flag_min(m, n), r = s->rank;
-    if (r == k || !flag_ok(s->call))
-        return;
-    FLAG_QR_undo_steps(FLAG_Obj_view(A, r, r, m - r, n - r), flag_rows_at(t, r, s->steps - r));
-    FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, flag_rows_at(p, r, s->steps - r),
-                      FLAG_Obj_view(A, 0, r, m, n - r));
-    FLAG_Set(FLAG_ZERO, flag_rows_at(t, r, k - r));
-    FLAG_Set(FLAG_ZERO, flag_rows_at(p, r, k - r));
-}
-
 /* Near the rounding errors of a panel, downdated norms may choose a column that fails while another
    would pass. So the steps go on until fresh norms agree, to the half of the digits that count. */
-static void confirm_rank(rank_search *s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
+FLAG_Dim flag_pivot_rest(flag_call *call, flag_pivoting f, flag_round_end *end, void *data)
 {
-    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = flag_min(m, n);
-    const double bound = s->tolerance * s->first * (1.0 + sqrt(flag_epsilon(s->call->type)));
-    for (FLAG_Dim r = -1; s->rank > r;) {
-        r = s->rank;
-        const FLAG_Obj ABR = FLAG_Obj_view(A, r, r, m - r, n - r);
-        const FLAG_Obj tB = flag_rows_at(t, r, k - r), pB = flag_rows_at(p, r, k - r);
-        if (has_column_above(s->call, ABR, bound)) {
-            rank_search rest = {s->call, s->tolerance, .first = s->first};
-            take_steps(&rest, ABR, tB, pB);
-            stop_at_rank(&rest, ABR, tB, pB);
-            if (flag_ok(s->call))
-                FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, pB, FLAG_Obj_view(A, 0, r, r, n - r));
-            s->rank += rest.rank;
+    const FLAG_Dim m = FLAG_Obj_length(f.A), n = FLAG_Obj_width(f.A), k = flag_min(m, n);
+    const double bound = f.tolerance * f.first * (1.0 + sqrt(flag_epsilon(call->type)));
+    for (FLAG_Dim r = -1; f.rank > r && flag_ok(call);) {
+        r = f.rank;
+        const FLAG_Obj ABR = FLAG_Obj_view(f.A, r, r, m - r, n - r);
+        const FLAG_Obj tB = flag_rows_at(f.t, r, k - r), pB = flag_rows_at(f.p, r, k - r);
+        rank_search s = {call, f.tolerance, .first = f.first};
+        if (has_column_above(call, ABR, bound))
+            take_steps(&s, ABR, tB, pB);
+        if (s.steps > 0 && flag_ok(call)) {
+            const FLAG_Obj p1 = flag_rows_at(pB, 0, s.steps);
+            end(ABR, flag_rows_at(tB, 0, s.steps), p1, s.rank, data);
+            FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, p1, FLAG_Obj_view(f.A, 0, r, r, n - r));
+            f.rank += s.rank;
         }
     }
+    return f.rank;
+}
+
+/* Takes back the steps whose pivots have failed, and leaves zeros in t and p for them. */
+static void stop_at_rank(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG_Dim r, void *data)
+{
+    (void)data;
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), failed = FLAG_Obj_length(t) - r;
+    if (failed == 0)
+        return;
+    const FLAG_Obj tB = flag_rows_at(t, r, failed), pB = flag_rows_at(p, r, failed);
+    FLAG_QR_undo_steps(FLAG_Obj_view(A, r, r, m - r, n - r), tB);
+    FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, pB, FLAG_Obj_view(A, 0, r, m, n - r));
+    FLAG_Set(FLAG_ZERO, tB);
+    FLAG_Set(FLAG_ZERO, pB);
 }
 
 /* ---- A tall matrix has the pivots of its triangle. In their order it needs only plain QR, which
@@ -175,16 +175,24 @@ static FLAG_Dim factor(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, doub
 {
     rank_search s = {.call = call, .tolerance = tolerance};
     (is_worth_reducing(A) ? take_tall_steps : take_steps)(&s, A, t, p);
-    stop_at_rank(&s, A, t, p);
-    confirm_rank(&s, A, t, p);
+    if (!flag_ok(call))
+        return 0;
+    const FLAG_Dim untaken = FLAG_Obj_length(t) - s.steps;
+    stop_at_rank(A, flag_rows_at(t, 0, s.steps), flag_rows_at(p, 0, s.steps), s.rank, NULL);
+    FLAG_Set(FLAG_ZERO, flag_rows_at(t, s.steps, untaken));
+    FLAG_Set(FLAG_ZERO, flag_rows_at(p, s.steps, untaken));
+    s.rank = flag_pivot_rest(call, (flag_pivoting){A, t, p, s.rank, tolerance, s.first},
+                             stop_at_rank, NULL);
     if (!flag_is_safe_norm(call->type, s.first) && !flag_is_finite(call, A))
         flag_refuse_nonfinite(call);
     return s.rank;
 }
 
-/* For host memory on a GPU, which would otherwise cross the bus at every step. */
-static FLAG_Dim factor_a_copy(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance)
+/* Host memory on a GPU would cross the bus at every step, so a copy stands in. */
+static FLAG_Dim factor_matrix(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance)
 {
+    if (!flag_resolve(call, "A", A).foreign)
+        return factor(call, A, t, p, tolerance);
     FLAG_Obj W = flag_workspace(call, call->type, FLAG_Obj_length(A), FLAG_Obj_width(A));
     FLAG_Copy(A, W);
     const FLAG_Dim rank = factor(call, W, t, p, tolerance);
@@ -194,18 +202,69 @@ static FLAG_Dim factor_a_copy(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj 
     return rank;
 }
 
+/* These two give a negative rank to a member that is not finite. */
+static void factor_together(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance,
+                            int32_t *ranks)
+{
+    for (flag_chunk c = flag_first_chunk(call, A, FLAG_Obj_length(t) + 2); flag_has_chunk(&c);
+         flag_next_chunk(&c)) {
+        flag_ranked found = flag_qr_to_rank(&c.call, flag_chunk_of(&c, A), flag_chunk_of(&c, t),
+                                            tolerance, FLAG_ZERO);
+        if (flag_ok(&c.call))
+            FLAG_Copy(found.p, flag_chunk_of(&c, p));
+        flag_get_labels(&c.call, found.rank, ranks + c.first);
+        flag_workspace_free(&found.storage);
+    }
+}
+
+static void factor_in_turn(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance,
+                           int32_t *ranks)
+{
+    for (FLAG_Dim k = 0; k < call->members && flag_ok(call); k++) {
+        FLAG_Dim rank = -1;
+        call->error = FLAG_QR_piv(FLAG_Obj_member(A, k), FLAG_Obj_member(t, k),
+                                  FLAG_Obj_member(p, k), tolerance, &rank);
+        flag_take_back(call, FLAG_ERROR_ARGUMENT);
+        ranks[k] = (int32_t)rank;
+    }
+}
+
+static void factor_batch(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance,
+                         FLAG_Dim *ranks)
+{
+    const bool together = flag_pivots_together(call, FLAG_Obj_length(A), FLAG_Obj_width(A));
+    int32_t *found = flag_host_array(call, call->members, sizeof *found);
+    flag_failures failures = {.call = call};
+    flag_clear_failures(call, A);
+    (together ? factor_together : factor_in_turn)(call, A, t, p, tolerance, found);
+    for (FLAG_Dim k = 0, count = flag_ok(call) ? call->members : 0; k < count; k++) {
+        if (found[k] < 0)
+            flag_fail_member(&failures, k, FLAG_ERROR_ARGUMENT, 0);
+        if (ranks != NULL)
+            ranks[k] = flag_max(found[k], 0);
+    }
+    flag_heap_release(found);
+    flag_report_failures(&failures, A,
+                         "A holds a NaN or an infinity, or numbers too close to overflow");
+}
+
 FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance, FLAG_Dim *rank)
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin(__func__);
-    const flag_view a = flag_matrix(&call, "A", A);
-    flag_taus(&call, t, a);
-    flag_check_shapes(&call, flag_pivots(&call, p).m == flag_min(a.m, a.n),
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_view a = flag_matrix(&call, "A", A), tau = flag_taus(&call, t, a);
+    const flag_view pivots = flag_pivots(&call, p);
+    flag_check_shapes(&call, pivots.m == flag_min(a.m, a.n),
                       "p must be as long as the diagonal of A");
     flag_check_shapes(&call, a.n < INT32_MAX, "the columns of A must be countable in a FLAG_INT");
+    flag_check_members(&call, a);
+    flag_check_members(&call, tau);
+    flag_check_members(&call, pivots);
     tolerance = flag_tolerance(&call, tolerance, a);
-    if (flag_ok(&call)) {
-        const FLAG_Dim found = (a.foreign ? factor_a_copy : factor)(&call, A, t, p, tolerance);
+    if (flag_ok(&call) && FLAG_Obj_is_batch(A)) {
+        factor_batch(&call, A, t, p, tolerance, rank);
+    } else if (flag_ok(&call)) {
+        const FLAG_Dim found = factor_matrix(&call, A, t, p, tolerance);
         if (flag_catch_up(&call) && rank != NULL)
             *rank = found;
     }

@@ -7,12 +7,19 @@
 /* How many of the first elements on the diagonal of R are larger than `bound`. */
 FLAG_Dim flag_pivots_above(flag_call *call, FLAG_Obj R, double bound);
 
-typedef struct flag_pivoted {
-    FLAG_Dim steps, passed;
-} flag_pivoted;
+/* A factorization that has come as far as `rank`. A pivot passes if it is larger than `tolerance`
+   times `first`. t and p are as long as the diagonal of A. */
+typedef struct flag_pivoting {
+    FLAG_Obj A, t, p;
+    FLAG_Dim rank;
+    double tolerance, first;
+} flag_pivoting;
 
-/* Takes panels of pivoted QR until a pivot is at most `bound`, or none if all columns are. Gives
-   the number of steps, and of the pivots before that one. Another column may still pass. */
-flag_pivoted flag_pivot_down_to(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double bound);
+/* Gets the rest of A after the steps t and p, of which the first `passed` count. It must take back
+   the others, or clear their reflectors. */
+typedef void flag_round_end(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG_Dim passed, void *data);
+
+/* Goes on until no column passes, and gives the rank. A round takes panels until a pivot fails. */
+FLAG_Dim flag_pivot_rest(flag_call *call, flag_pivoting f, flag_round_end *end, void *data);
 
 #endif

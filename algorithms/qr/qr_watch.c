@@ -15,7 +15,7 @@ static FLAG_Error step(FLAG_Obj A, FLAG_Obj t, FLAG_Dim j)
 FLAG_Error FLAG_QR_watch(FLAG_Obj A, FLAG_Obj t, FLAG_QR_watcher *watcher, void *data,
                          FLAG_Dim *steps)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
     const FLAG_Dim most = flag_some_taus(&call, t, a).m;
     if (watcher == NULL)

@@ -79,25 +79,17 @@ static void convert_to_pivots(flag_call *call, FLAG_Obj order)
     flag_heap_release(host.data);
 }
 
-/* True pivoting from the rank so far on, down to `bound`. Returns whether the rank has grown. */
-static bool pivot_rest(flag_call *call, trapezoid *s, double bound)
+/* A flag_round_end that takes the steps to C and to the order. */
+static void follow_steps(FLAG_Obj TBR, FLAG_Obj t, FLAG_Obj p, FLAG_Dim passed, void *data)
 {
-    const FLAG_Dim r = s->rank, m = FLAG_Obj_length(s->T) - r, n = FLAG_Obj_width(s->T) - r;
-    const FLAG_Dim k = flag_min(m, n);
-    const FLAG_Obj TBR = FLAG_Obj_view(s->T, r, r, m, n);
-    FLAG_Obj p = flag_workspace(call, FLAG_INT, k, 1);
-    const flag_pivoted more = flag_pivot_down_to(call, TBR, flag_rows_at(s->t, 0, k), p, bound);
-    if (flag_ok(call) && more.steps > 0) {
-        const FLAG_Obj V = flag_first_columns(TBR, more.steps), pT = flag_rows_at(p, 0, more.steps);
-        FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, V, flag_rows_at(s->t, 0, more.steps),
-                        flag_rows_at(s->C, r, m));
-        FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, V);
-        FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, pT, FLAG_Obj_view(s->T, 0, r, r, n));
-        FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, pT, flag_rows_at(s->order, r, n));
-        s->rank += more.passed;
-    }
-    flag_workspace_free(&p);
-    return s->rank > r;
+    trapezoid *s = data;
+    const FLAG_Obj V = flag_first_columns(TBR, FLAG_Obj_length(t));
+    FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, V, t,
+                    flag_rows_at(s->C, s->rank, FLAG_Obj_length(TBR)));
+    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, V);
+    FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, p,
+                      flag_rows_at(s->order, s->rank, FLAG_Obj_width(TBR)));
+    s->rank += passed;
 }
 
 FLAG_Dim flag_reveal_rank_from(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj p,
@@ -112,8 +104,8 @@ FLAG_Dim flag_reveal_rank_from(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj
     const double longest = flag_extreme_norms(call, A).most;
     if (isnan(longest))
         flag_refuse_nonfinite(call);
-    for (bool grows = true; grows && flag_ok(call);)
-        grows = pivot_rest(call, &s, tolerance * longest);
+    flag_pivot_rest(call, (flag_pivoting){A, s.t, p, settled, tolerance, longest}, follow_steps,
+                    &s);
 
     while (s.rank > 0 && tolerance > 0.0) {
         const flag_weakness weak = flag_find_weakness(call, FLAG_Obj_view(A, 0, 0, s.rank, s.rank));

@@ -1,11 +1,22 @@
 /* What the QR factorizations of tall matrices share. Each function runs within its caller's scope,
-   on arguments that have been checked. */
+   and all but the first on arguments that have been checked. */
 #ifndef FLAG_ALGORITHMS_TALL_H
 #define FLAG_ALGORITHMS_TALL_H
 
 #include "common/choice.h"
+#include "object/batch.h"
 #include "ops/conditional.h"
 #include "ops/reconstruct.h"
+
+/* Checks a matrix and its taus, forgets the failures of a batch, and gives A. */
+static inline flag_view flag_check_factors(flag_call *call, FLAG_Obj A, FLAG_Obj t)
+{
+    const flag_view a = flag_matrix(call, "A", A);
+    flag_check_members(call, flag_taus(call, t, a));
+    if (flag_check_members(call, a))
+        flag_clear_failures(call, A);
+    return a;
+}
 
 /* The block size of the blocked variant at its best. */
 static inline FLAG_Dim flag_panel_width(const flag_call *call, FLAG_Obj A)

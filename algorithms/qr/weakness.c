@@ -3,27 +3,30 @@
 #include <math.h>
 
 #include "common/readback.h"
-#include "core/operand.h"
 #include "object/workspace.h"
-#include "schedule/submit.h"
+#include "ops/members.h"
 
 enum { INVERSE_STEPS = 4 };
 
-/* The start is always the same, and leaves the context's random numbers alone. Gives the growth of
-   the last step, and a unit vector in x. */
+void flag_iterate_inverse(flag_call *call, FLAG_Obj R, FLAG_Obj x, FLAG_Obj growth)
+{
+    flag_fill_random(call, 0, x);
+    for (int left = INVERSE_STEPS; left > 0 && flag_ok(call); left--) {
+        FLAG_Trsv(FLAG_UPPER_TRIANGULAR, left % 2 == 0 ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE,
+                  FLAG_NONUNIT_DIAG, R, x);
+        FLAG_Nrm2(x, growth);
+        FLAG_Inv_scal(growth, x);
+    }
+}
+
+/* Gives that growth, which is infinite after an overflow. */
 static double iterate(flag_call *call, FLAG_Obj R, FLAG_Obj x)
 {
     FLAG_Obj norm = flag_workspace(call, flag_type_real(call->type), 1, 1);
-    flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = flag_resolve(call, "workspace", x)});
-    for (int left = INVERSE_STEPS; left > 0; left--) {
-        FLAG_Trsv(FLAG_UPPER_TRIANGULAR, left % 2 == 0 ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE,
-                  FLAG_NONUNIT_DIAG, R, x);
-        FLAG_Nrm2(x, norm);
-        FLAG_Inv_scal(norm, x);
-    }
+    flag_iterate_inverse(call, R, x, norm);
     const double growth = flag_read_real(call, norm);
     flag_workspace_free(&norm);
-    return growth > 0.0 ? growth : INFINITY; /* NaN and 0 come of an earlier overflow */
+    return growth > 0.0 ? growth : INFINITY;
 }
 
 double flag_least_singular_value(flag_call *call, FLAG_Obj R)

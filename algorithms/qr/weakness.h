@@ -4,6 +4,11 @@
 
 #include "core/call.h"
 
+/* For the upper triangle of a square R, from a start that is always the same. x := a unit vector,
+   and the real `growth` := that of the last step, which is NaN, 0 or infinite after an overflow.
+   It takes a batch, and reads nothing back. */
+void flag_iterate_inverse(flag_call *call, FLAG_Obj R, FLAG_Obj x, FLAG_Obj growth);
+
 /* An estimate from above of the least singular value of the upper triangle of a square R. It is 0
    after a zero pivot, a NaN or an overflow. */
 double flag_least_singular_value(flag_call *call, FLAG_Obj R);

@@ -21,7 +21,10 @@ FLAG_Error FLAG_QR_piv_panel(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p)
     const FLAG_Dim n = FLAG_Obj_width(A);
     FLAG_Workspace work = FLAG_Workspace_begin();
     const FLAG_Obj F = FLAG_Workspace_like(&work, A, n, FLAG_Obj_length(t));
-    const FLAG_Obj N = FLAG_Workspace_matrix(&work, FLAG_Obj_datatype_proj_to_real(A), n, 2);
+    const FLAG_Obj real = FLAG_Workspace_matrix(&work, FLAG_Obj_datatype_proj_to_real(A), 0, 0);
+    const FLAG_Obj N = FLAG_Obj_is_batch(A)
+                           ? FLAG_Workspace_batch(&work, real, n, 2, FLAG_Obj_member_count(A))
+                           : FLAG_Workspace_like(&work, real, n, 2);
 
     FLAG_Column_norms(A, FLAG_Obj_view(N, 0, 0, n, 1));
     FLAG_Copy(FLAG_Obj_view(N, 0, 0, n, 1), FLAG_Obj_view(N, 0, 1, n, 1));

@@ -1,5 +1,5 @@
 /* How the loops of TSQR step over the blocks of rows: many at a time, as a batch. The last block,
-   which is the longest, goes alone. */
+   which is the longest, goes alone. If A is a batch, a step takes one block of each member. */
 #ifndef FLAG_VARIANTS_TSQR_BLOCKS_H
 #define FLAG_VARIANTS_TSQR_BLOCKS_H
 
@@ -23,6 +23,8 @@ static inline blocks next_blocks(FLAG_Obj A, FLAG_Obj S, FLAG_Dim mb)
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(S);
     if (FLAG_Obj_length(S) <= n)
         return (blocks){1, m};
+    if (FLAG_Obj_is_batch(S))
+        return (blocks){1, mb};
     const FLAG_Dim others = m / mb - 1, most = 1 + elements_per_step(S) / (mb * n);
     return (blocks){others < most ? others : most, mb};
 }
@@ -32,13 +34,25 @@ static inline FLAG_Obj room_for_blocks(FLAG_Workspace *work, FLAG_Obj A, FLAG_Ob
 {
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(S);
     const FLAG_Dim longest = FLAG_Obj_length(S) > n ? mb + m % mb : m;
-    return FLAG_Workspace_batch(work, S, longest, n, next_blocks(A, S, mb).count);
+    return FLAG_Workspace_batch(work, S, longest, n, next_blocks(A, S, mb).count * FLAG_Obj_member_count(S));
 }
 
-/* The top of the first members of a batch. */
-static inline FLAG_Obj part_of(FLAG_Obj W, FLAG_Dim count, FLAG_Dim rows)
+/* The top of the members of W that hold a step's blocks. */
+static inline FLAG_Obj part_of(FLAG_Obj W, FLAG_Obj S, blocks b, FLAG_Dim rows)
 {
-    return FLAG_Obj_view(FLAG_Obj_members(W, 0, count), 0, 0, rows, FLAG_Obj_width(W));
+    const FLAG_Obj some = FLAG_Obj_members(W, 0, b.count * FLAG_Obj_member_count(S));
+    return FLAG_Obj_view(some, 0, 0, rows, FLAG_Obj_width(W));
+}
+
+/* From the blocks of A1 to those members, and back. */
+static inline void unstack(FLAG_Obj A1, FLAG_Obj W1)
+{
+    (FLAG_Obj_is_batch(A1) ? FLAG_Copy : FLAG_Batch_unstack)(A1, W1);
+}
+
+static inline void stack(FLAG_Obj W1, FLAG_Obj A1)
+{
+    (FLAG_Obj_is_batch(A1) ? FLAG_Copy : FLAG_Batch_stack)(W1, A1);
 }
 
 #endif

@@ -24,8 +24,8 @@ FLAG_Error FLAG_TSQR_apply_blocks(FLAG_Obj A, FLAG_Obj t, FLAG_Obj S, FLAG_Dim m
 
     while (FLAG_Obj_length(SB) > 0) {
         const blocks b = next_blocks(AB, SB, mb);
-        const FLAG_Obj V1 = part_of(V, b.count, b.rows), u1 = part_of(u, b.count, n);
-        const FLAG_Obj Q1 = part_of(Q, b.count, b.rows);
+        const FLAG_Obj V1 = part_of(V, S, b, b.rows), u1 = part_of(u, S, b, n);
+        const FLAG_Obj Q1 = part_of(Q, S, b, b.rows);
 
         FLAG_Repart_2x1_to_3x1(AT,    &A0,
                                       &A1,
@@ -38,12 +38,12 @@ FLAG_Error FLAG_TSQR_apply_blocks(FLAG_Obj A, FLAG_Obj t, FLAG_Obj S, FLAG_Dim m
                                SB,    &S2, b.count * n, FLAG_BOTTOM);
 
         /* Each block of A1 := its Q times [its block of S1; 0] */
-        FLAG_Batch_unstack(A1, V1);
-        FLAG_Batch_unstack(t1, u1);
+        unstack(A1, V1);
+        unstack(t1, u1);
         FLAG_Set(FLAG_ZERO, Q1);
-        FLAG_Batch_unstack(S1, part_of(Q, b.count, n));
+        unstack(S1, part_of(Q, S, b, n));
         FLAG_QR_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, V1, u1, Q1);
-        FLAG_Batch_stack(Q1, A1);
+        stack(Q1, A1);
 
         FLAG_Cont_with_3x1_to_2x1(&AT,    A0,
                                           A1,

@@ -23,8 +23,8 @@ FLAG_Error FLAG_TSQR_factor_blocks(FLAG_Obj A, FLAG_Obj t, FLAG_Obj S, FLAG_Dim 
 
     while (FLAG_Obj_length(SB) > 0) {
         const blocks b = next_blocks(AB, SB, mb);
-        const FLAG_Obj F1 = part_of(F, b.count, b.rows), R1 = part_of(F, b.count, n);
-        const FLAG_Obj u1 = part_of(u, b.count, n);
+        const FLAG_Obj F1 = part_of(F, S, b, b.rows), R1 = part_of(F, S, b, n);
+        const FLAG_Obj u1 = part_of(u, S, b, n);
 
         FLAG_Repart_2x1_to_3x1(AT,    &A0,
                                       &A1,
@@ -36,12 +36,12 @@ FLAG_Error FLAG_TSQR_factor_blocks(FLAG_Obj A, FLAG_Obj t, FLAG_Obj S, FLAG_Dim 
                                       &S1,
                                SB,    &S2, b.count * n, FLAG_BOTTOM);
 
-        FLAG_Batch_unstack(A1, F1);
+        unstack(A1, F1);
         FLAG_QR_blk_var2(F1, u1, nb);
-        FLAG_Batch_stack(F1, A1);
-        FLAG_Batch_stack(u1, t1);
+        stack(F1, A1);
+        stack(u1, t1);
         FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, R1);
-        FLAG_Batch_stack(R1, S1);
+        stack(R1, S1);
 
         FLAG_Cont_with_3x1_to_2x1(&AT,    A0,
                                           A1,

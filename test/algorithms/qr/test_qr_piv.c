@@ -4,6 +4,7 @@
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/factor/lu.h"
+#include "support/factor/members.h"
 #include "support/factor/qr.h"
 #include "support/harness.h"
 #include "support/scratch.h"
@@ -17,15 +18,20 @@ typedef struct factors {
 
 static factors pose(FLAG_Datatype type, layout where, dense A)
 {
+    begin_batches();
     factors s = {.A = place(type, where, A), .rank = -1};
     s.t = place_taus(type, any_layout(), A);
     s.p = place(FLAG_INT, any_layout(), filled(s.t->value.m, 1, -7));
+    end_batches();
     return s;
 }
 
 static FLAG_Error factor(factors *s, double tolerance)
 {
-    return FLAG_QR_piv(s->A->view, s->t->view, s->p->view, tolerance, &s->rank);
+    FLAG_Dim ranks[BATCHED_MEMBERS] = {s->rank, s->rank, s->rank};
+    const FLAG_Error error = FLAG_QR_piv(s->A->view, s->t->view, s->p->view, tolerance, ranks);
+    s->rank = rank_of_subject(s->A->view, ranks);
+    return error;
 }
 
 /* The norm that column j had left at a step. */
@@ -274,16 +280,23 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(every_type_and_shape_is_factored),
+        batched_test(every_type_and_shape_is_factored),
         library_test(the_longest_column_goes_first_and_the_first_of_equals),
+        batched_test(the_longest_column_goes_first_and_the_first_of_equals),
         library_test(an_early_stop_leaves_a_factorization_of_that_many_steps),
+        batched_test(an_early_stop_leaves_a_factorization_of_that_many_steps),
         library_test(a_call_on_what_is_left_goes_on),
         library_test(the_tolerance_is_relative_and_zero_stops_at_zeros_alone),
+        batched_test(the_tolerance_is_relative_and_zero_stops_at_zeros_alone),
         library_test(no_column_is_longer_than_the_longest),
+        batched_test(no_column_is_longer_than_the_longest),
         library_test(norms_that_cancel_are_computed_again),
         library_test(a_stop_leaves_no_column_that_would_pass),
+        batched_test(a_stop_leaves_no_column_that_would_pass),
         library_test(a_large_tall_matrix_keeps_its_pivots_and_its_rank),
         library_test(a_large_tall_matrix_may_hold_zeros_twins_or_a_nan),
         library_test(no_square_leaves_the_range),
+        batched_test(no_square_leaves_the_range),
         library_test(the_host_reads_a_diagonal_for_each_panel_and_nothing_else),
         library_test(nan_and_infinity_are_refused_wherever_they_stand),
         library_test(bad_arguments_are_named_and_nothing_is_written),
