@@ -1,160 +1,157 @@
-/* Least squares for a batch. All members are solved as if they had full rank, together with a bound
-   that proves it. Those that it leaves in doubt go to FLAG_Lstsq. */
+/* Least squares for a batch. Each way of together.h takes the members that those before it have
+   left, as a batch of their own. The way for one matrix takes the last few one at a time. */
+#include "batch_lstsq.h"
+
 #include <math.h>
 
-#include "common/columns.h"
+#include "common/chunk.h"
 #include "common/readback.h"
-#include "common/slice.h"
-#include "core/element.h"
 #include "core/heap.h"
 #include "core/operand.h"
-#include "least_norm.h"
 #include "lstsq.h"
 #include "object/batch.h"
 #include "object/workspace.h"
-#include "qr/rank.h"
-#include "schedule/hazard.h"
-#include "schedule/submit.h"
+#include "ops/members.h"
+#include "ops/qr_rank.h"
+#include "qr/tolerance.h"
+#include "together.h"
 
-/* The rows of the real column that is read back for each member. */
-enum { GROWTH, SIZE_OF_X, NORMS_OF_B };
+/* A member of more elements fills a device by itself, and needs no copy if it is tall. */
+enum { LARGEST_MEMBER = 1 << 20 };
 
-typedef struct problem {
-    flag_call *call;
-    FLAG_Obj A, B, X;
-    const FLAG_Obj *residuals;
-    double tolerance;
-} problem;
+enum { ATTEMPTS = 3 };
 
-static FLAG_Obj workspace(const problem *s, FLAG_Dim m, FLAG_Dim n)
+/* Sets the outcomes in host memory. */
+static void take_way(flag_way *way, flag_fits s, int32_t *outcomes)
 {
-    return flag_member_workspace(s->call, s->call->type, m, n);
+    s.outcome = flag_member_workspace(s.call, FLAG_INT, 1, 1);
+    if (flag_ok(s.call))
+        way(&s);
+    flag_get_labels(s.call, s.outcome, outcomes);
+    flag_workspace_free(&s.outcome);
 }
 
-static double doubt(const problem *s)
+/* The same for the members with the outcome `wanted` alone. */
+static void take_way_for(int32_t wanted, flag_way *way, flag_fits s, int32_t *outcomes)
 {
-    return 2.0 * s->tolerance + flag_noise(s->call->type, FLAG_Obj_max_dim(s->A));
+    flag_sub_batch some;
+    if (!flag_sub_batch_open(s.call, outcomes, wanted, &some))
+        return;
+    flag_fits part = s;
+    part.call = &some.call;
+    part.A = flag_gather(&some, s.A);
+    part.B = flag_gather(&some, s.B);
+    part.X = flag_gather(&some, s.X);
+    int32_t *found = flag_host_array(part.call, part.call->members, sizeof *found);
+    take_way(way, part, found);
+    flag_scatter(&some, part.X, s.X, REGION_ALL);
+    for (FLAG_Dim k = 0, place = 0; k < s.call->members && flag_ok(part.call); k++)
+        if (outcomes[k] == wanted)
+            outcomes[k] = found[place++];
+    flag_heap_release(found);
+    flag_sub_batch_close(&some);
 }
 
-/* growth := |D inv(R)| in the Frobenius norm, where D holds the norms of the columns of R. That is
-   at least the reciprocal of the least singular value of R inv(D). A shift of D makes it large if a
-   column is close to underflow. Zeros R below its diagonal. */
-static void bound_inverse(const problem *s, FLAG_Obj R, FLAG_Obj growth)
+static void solve_with_pivoting(flag_fits s, int32_t *outcomes)
 {
-    flag_call *call = s->call;
-    FLAG_Obj D = workspace(s, FLAG_Obj_length(R), FLAG_Obj_width(R));
-    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
-    FLAG_Set(FLAG_ZERO, D);
-    flag_submit(call, (flag_op){.kind = OP_COLUMN_NORMS,
-                                .a = flag_resolve(call, "R", R),
-                                .c = flag_real_parts(flag_diagonal(flag_resolve(call, "D", D)))});
-    FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(flag_least_safe_norm(call->type) / doubt(s)), D);
-    FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, R,
-              D);
-    FLAG_Norm_frob(D, growth);
-    flag_workspace_free(&D);
+    take_way_for(IN_DOUBT, flag_screen_fits, s, outcomes);
+    take_way_for(HAS_FULL_ROWS, flag_fit_full_rows, s, outcomes);
+    for (s.attempt = 0; s.attempt < ATTEMPTS; s.attempt++)
+        take_way_for(IN_DOUBT, flag_fit_any_rank, s, outcomes);
 }
 
-/* F holds each member, or its transpose if that is the tall one. */
-static void solve_together(const problem *s, FLAG_Obj figures)
+static flag_fits chunk_of(flag_chunk *c, flag_fits s)
 {
-    const FLAG_Dim m = FLAG_Obj_length(s->A), k = FLAG_Obj_min_dim(s->A);
-    FLAG_Obj F = workspace(s, FLAG_Obj_max_dim(s->A), k), t = workspace(s, k, 1);
-    FLAG_Obj C = workspace(s, m, FLAG_Obj_width(s->B));
-    if (flag_ok(s->call)) {
-        const FLAG_Obj R = FLAG_Obj_view(F, 0, 0, k, k), FT = FLAG_Obj_transposed(F);
-        FLAG_Copy(s->B, C);
-        if (FLAG_Obj_width(C) > 0)
-            flag_column_norms(s->call, C, flag_rows_at(figures, NORMS_OF_B, FLAG_Obj_width(C)));
-        if (k == FLAG_Obj_width(s->A)) {
-            FLAG_Copy(s->A, F);
-            FLAG_QR(F, t);
-            FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, F, t, C);
-            FLAG_Copy(FLAG_Obj_view(C, 0, 0, k, FLAG_Obj_width(C)), s->X);
-            FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG,
-                      FLAG_ONE, R, s->X);
-        } else {
-            FLAG_Copy(s->A, FT);
-            FLAG_LQ(FT, t);
-            flag_solve_by_lq(FT, t, s->B, s->X);
+    s.call = &c->call;
+    s.A = flag_chunk_of(c, s.A);
+    s.B = flag_chunk_of(c, s.B);
+    s.X = flag_chunk_of(c, s.X);
+    return s;
+}
+
+/* The counts of elements are those of a member's workspace. */
+static void solve_together(flag_fits s, const FLAG_Obj *residuals, int32_t *outcomes)
+{
+    const FLAG_Dim m = FLAG_Obj_length(s.A), n = FLAG_Obj_width(s.A), k = flag_min(m, n);
+    const FLAG_Dim sides = flag_max(m, n) * (FLAG_Obj_width(s.B) + 1);
+    for (flag_chunk c = flag_first_chunk(s.call, s.A, m * n + k * k + sides); flag_has_chunk(&c);
+         flag_next_chunk(&c))
+        take_way(flag_fit_full_rank, chunk_of(&c, s), outcomes + c.first);
+    for (flag_chunk c = flag_first_chunk(s.call, s.A, 3 * m * n + 2 * k * k + 6 * sides);
+         flag_has_chunk(&c); flag_next_chunk(&c))
+        if (flag_pivots_together(&c.call, k, n))
+            solve_with_pivoting(chunk_of(&c, s), outcomes + c.first);
+    for (flag_chunk c = flag_first_chunk(s.call, s.A, sides);
+         residuals != NULL && flag_has_chunk(&c); flag_next_chunk(&c)) {
+        const flag_fits part = chunk_of(&c, s);
+        flag_measure_residuals(part.call, part.A, part.B, part.X, flag_chunk_of(&c, *residuals));
+    }
+}
+
+static FLAG_Obj member(FLAG_Obj A, FLAG_Dim k)
+{
+    return FLAG_Obj_is_batch(A) ? FLAG_Obj_member(A, k) : A;
+}
+
+/* Gives the outcome. Only a failure that is not the member's own fails the call. */
+static int32_t solve_alone(const flag_fits *s, const FLAG_Obj *residuals, FLAG_Dim k)
+{
+    const FLAG_Obj norms = residuals != NULL ? member(*residuals, k) : (FLAG_Obj){{0}};
+    flag_call alone = flag_call_alone(s->call);
+    const FLAG_Dim rank =
+        flag_least_squares(&alone, member(s->A, k), member(s->B, k), member(s->X, k), s->tolerance,
+                           residuals != NULL ? &norms : NULL, NULL);
+    s->call->error = alone.error;
+    if (flag_take_back(s->call, FLAG_ERROR_ARGUMENT))
+        return NOT_FINITE;
+    return flag_take_back(s->call, FLAG_ERROR_SINGULAR) ? OVERFLOWS : (int32_t)rank;
+}
+
+/* Those members of A := NaN. */
+static void spoil(flag_call *call, const int32_t *outcomes, int32_t failure, FLAG_Obj A)
+{
+    for (flag_chunk c = flag_first_chunk(call, A, FLAG_Obj_length(A) * FLAG_Obj_width(A));
+         flag_has_chunk(&c); flag_next_chunk(&c)) {
+        flag_sub_batch failed;
+        if (flag_sub_batch_open(&c.call, outcomes + c.first, failure, &failed)) {
+            const FLAG_Obj part = flag_gather(&failed, flag_chunk_of(&c, A));
+            FLAG_Set(FLAG_Scalar(NAN), part);
+            flag_scatter(&failed, part, flag_chunk_of(&c, A), REGION_ALL);
+            flag_sub_batch_close(&failed);
         }
-        bound_inverse(s, R, flag_rows_at(figures, GROWTH, 1));
-        FLAG_Norm_frob(s->X, flag_rows_at(figures, SIZE_OF_X, 1));
     }
-    flag_workspace_free(&C);
-    flag_workspace_free(&t);
-    flag_workspace_free(&F);
 }
 
-static bool is_sure(const problem *s, flag_view figures)
+void flag_batch_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
+                              FLAG_Dim *ranks, const FLAG_Obj *residuals)
 {
-    for (FLAG_Dim i = NORMS_OF_B; i < figures.m; i++)
-        if (!flag_is_safe_norm(figures.type, creal(flag_load(figures, i, 0))))
-            return false;
-    return creal(flag_load(figures, GROWTH, 0)) * doubt(s) < 1.0 &&
-           isfinite(creal(flag_load(figures, SIZE_OF_X, 0)));
-}
+    const flag_view a = flag_resolve(call, "A", A), b = flag_resolve(call, "B", B);
+    const flag_fits s = {call, A, B, X, .tolerance = flag_tolerance(call, tolerance, a)};
+    const FLAG_Obj keeper = FLAG_Obj_is_batch(A) ? A : X;
+    if (flag_check_apart(call, "X", flag_resolve(call, "X", X), "B", b))
+        flag_clear_failures(call, keeper);
+    int32_t *outcomes = flag_host_array(call, call->members, sizeof *outcomes);
+    const bool is_large = a.m * a.n > LARGEST_MEMBER;
+    if (flag_ok(call) && !is_large)
+        solve_together(s, residuals, outcomes);
 
-/* Gives the rank. Only a failure that is not the member's own fails the call. */
-static FLAG_Dim solve_alone(const problem *s, FLAG_Dim k)
-{
-    const FLAG_Obj B = FLAG_Obj_is_batch(s->B) ? FLAG_Obj_member(s->B, k) : s->B;
-    const FLAG_Obj X = FLAG_Obj_member(s->X, k);
-    const FLAG_Obj norms =
-        s->residuals != NULL ? FLAG_Obj_member(*s->residuals, k) : (FLAG_Obj){{0}};
-    const bool is_first_error = FLAG_Status() == FLAG_SUCCESS;
-    FLAG_Dim rank = 0;
-    const FLAG_Error error = FLAG_Lstsq(FLAG_Obj_member(s->A, k), B, X, s->tolerance, &rank,
-                                        s->residuals != NULL ? &norms : NULL);
-    if (error != FLAG_SUCCESS && is_first_error)
-        flag_blame_member((int32_t)k + 1);
-    if (error == FLAG_ERROR_ARGUMENT || error == FLAG_ERROR_SINGULAR) {
-        FLAG_Set(FLAG_Scalar(NAN), X);
-        if (s->residuals != NULL)
-            FLAG_Set(FLAG_Scalar(NAN), norms);
-        flag_set_failure(s->call, s->A, k, error);
-    } else {
-        s->call->error = error;
-    }
-    return rank;
-}
-
-static void solve(const problem *s, FLAG_Dim *ranks)
-{
-    flag_call *call = s->call;
-    FLAG_Obj figures = flag_member_workspace(call, flag_type_real(call->type),
-                                             NORMS_OF_B + FLAG_Obj_width(s->B), 1);
-    if (flag_ok(call))
-        solve_together(s, figures);
-    if (s->residuals != NULL && flag_ok(call))
-        flag_measure_residuals(call, s->A, s->B, s->X, *s->residuals);
-    const flag_view all = flag_read_back(call, flag_resolve(call, "workspace", figures));
-    for (FLAG_Dim k = 0; k < all.count && flag_ok(call); k++) {
-        const FLAG_Dim rank =
-            is_sure(s, flag_member(all, k)) ? FLAG_Obj_min_dim(s->A) : solve_alone(s, k);
+    flag_failures failures = {.call = call};
+    for (FLAG_Dim k = 0; k < call->members && flag_ok(call); k++) {
+        if (is_large || (outcomes[k] < 0 && outcomes[k] != NOT_FINITE))
+            outcomes[k] = solve_alone(&s, residuals, k);
+        if (outcomes[k] < 0)
+            flag_fail_member(&failures, k,
+                             outcomes[k] == OVERFLOWS ? FLAG_ERROR_SINGULAR : FLAG_ERROR_ARGUMENT,
+                             0);
         if (ranks != NULL)
-            ranks[k] = rank;
+            ranks[k] = flag_max(outcomes[k], 0);
     }
-    flag_heap_release(all.data);
-    flag_workspace_free(&figures);
-}
-
-FLAG_Error FLAG_Batch_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *ranks,
-                            const FLAG_Obj *residuals)
-{
-    const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin_batched(__func__);
-    const flag_view a = flag_check_least_squares(&call, A, B, X);
-    if (!flag_is_batch(a))
-        flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is not a batch; see FLAG_Lstsq");
-    const flag_view b = flag_resolve(&call, "B", B);
-    flag_check_apart(&call, "X", flag_resolve(&call, "X", X), "B", b);
-    if (residuals != NULL)
-        flag_check_residuals(&call, *residuals, A, B, X);
-    const problem s = {&call, A, B, X, residuals, flag_tolerance(&call, tolerance, a)};
-
-    flag_clear_failures(&call, A);
-    if (flag_ok(&call))
-        solve(&s, ranks);
-    return flag_scope_close(&scope);
+    for (int32_t failure = NOT_FINITE; failure >= OVERFLOWS && failures.of != NULL; failure--) {
+        spoil(call, outcomes, failure, X);
+        if (residuals != NULL)
+            spoil(call, outcomes, failure, *residuals);
+    }
+    flag_heap_release(outcomes);
+    flag_report_failures(&failures, keeper,
+                         "A or B holds a NaN or an infinity, or the result overflows");
 }

@@ -9,12 +9,10 @@
 #include "common/columns.h"
 #include "common/readback.h"
 #include "object/workspace.h"
+#include "ops/members.h"
 
 /* The pivots fall by this much at most between two clearings. */
 static const double STAGE = 0x1p-4;
-
-/* Each attempt clears columns that are so much larger than the one before did. */
-static const double RETRY = 16.0;
 
 void flag_solve_by_lq(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X)
 {
@@ -58,24 +56,26 @@ static FLAG_Dim make_staircase(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj
 /* The rows are scaled, or products of short ones would underflow. If the scales differ by more than
    the range of the type, the factors still lose what the short columns add to the long rows. The
    residual has it, so a second pass follows. */
-void flag_solve_staircase(flag_call *call, FLAG_Obj S, FLAG_Obj B, FLAG_Obj X)
+void flag_solve_staircase(flag_call *call, FLAG_Obj S, const FLAG_Obj *rank, FLAG_Obj B, FLAG_Obj X)
 {
     const FLAG_Dim m = FLAG_Obj_length(S), n = FLAG_Obj_width(S), count = FLAG_Obj_width(X);
-    FLAG_Obj FT = flag_workspace(call, call->type, n, m),
-             d = flag_workspace(call, call->type, m, 1);
-    FLAG_Obj R = flag_workspace(call, call->type, m, count);
-    FLAG_Obj Y = flag_workspace(call, call->type, n, count);
-    FLAG_Obj t = flag_workspace(call, call->type, m, 1);
+    FLAG_Obj FT = flag_member_workspace(call, call->type, n, m);
+    FLAG_Obj d = flag_member_workspace(call, flag_type_real(call->type), m, 1);
+    FLAG_Obj R = flag_member_workspace(call, call->type, m, count);
+    FLAG_Obj Y = flag_member_workspace(call, call->type, n, count);
+    FLAG_Obj t = flag_member_workspace(call, call->type, m, 1);
     const FLAG_Obj F = FLAG_Obj_transposed(FT);
     FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, S);
     FLAG_Copy(S, F);
-    flag_equilibrate(call, FT, d);
+    flag_normalize_columns(call, FT, d);
     FLAG_LQ(F, t);
+    if (rank != NULL)
+        flag_pad(call, *rank, 1.0, F);
     FLAG_Set(FLAG_ZERO, X);
     for (int pass = 0; pass < 2; pass++) {
         FLAG_Copy(B, R);
         FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, S, X, FLAG_ONE, R);
-        FLAG_Apply_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, d, R);
+        FLAG_Apply_inv_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, d, R);
         flag_solve_by_lq(F, t, R, Y);
         FLAG_Axpy(FLAG_ONE, Y, X);
     }
@@ -92,7 +92,7 @@ static void attempt(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double 
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
     FLAG_Obj t = flag_workspace(call, call->type, m, 1), p = flag_workspace(call, FLAG_INT, m, 1);
     const FLAG_Dim r = make_staircase(call, A, B, t, p, accuracy);
-    flag_solve_staircase(call, FLAG_Obj_view(A, 0, 0, r, n),
+    flag_solve_staircase(call, FLAG_Obj_view(A, 0, 0, r, n), NULL,
                          FLAG_Obj_view(B, 0, 0, r, FLAG_Obj_width(B)), X);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, p, X);
     flag_workspace_free(&p);
@@ -109,8 +109,8 @@ void flag_solve_graded(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, doub
     do {
         FLAG_Copy(A, S);
         FLAG_Copy(B, C);
-        attempt(call, S, C, X, fmin(accuracy, least / RETRY));
-        accuracy *= RETRY;
+        attempt(call, S, C, X, fmin(accuracy, least / FLAG_RETRY));
+        accuracy *= FLAG_RETRY;
     } while (accuracy < least && flag_misses(call, A, B, X, accuracy / least, B));
     flag_workspace_free(&C);
     flag_workspace_free(&S);

@@ -4,11 +4,19 @@
 
 #include "core/call.h"
 
+/* Norms that lie within this factor are not worth scaling. */
+#define FLAG_ALIKE 16.0
+
+/* Each attempt clears columns that are so much larger than the one before did. */
+#define FLAG_RETRY 16.0
+
 /* From the factors that FLAG_LQ left in A and t. */
 void flag_solve_by_lq(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X);
 
-/* For the upper trapezoid of S, in which no column depends on much shorter ones. */
-void flag_solve_staircase(flag_call *call, FLAG_Obj S, FLAG_Obj B, FLAG_Obj X);
+/* For the upper trapezoid of S, in which no column depends on much shorter ones. In a batch, the
+   rows of S and B from each member's *rank on are zeros. Otherwise that pointer is NULL. */
+void flag_solve_staircase(flag_call *call, FLAG_Obj S, const FLAG_Obj *rank, FLAG_Obj B,
+                          FLAG_Obj X);
 
 /* For columns of any scales, each known to `accuracy` times its norm. Scaled to norm 1, they have
  * no singular value much below `least`. */

@@ -14,13 +14,9 @@
 #include "qr/tall.h"
 #include "reduce.h"
 #include "rescale.h"
-#include "schedule/hazard.h"
 
 /* For the error of flag_least_singular_value, and for norms that are only near 1. */
 static const double MARGIN = 8.0;
-
-/* Norms that lie within this factor are not worth scaling. */
-static const double ALIKE = 16.0;
 
 typedef struct problem {
     flag_call *call;
@@ -44,7 +40,7 @@ static FLAG_Obj workspace(const problem *s, FLAG_Dim m, FLAG_Dim n)
 
 static bool are_alike(flag_extremes norms)
 {
-    return norms.most <= ALIKE * norms.least;
+    return norms.most <= FLAG_ALIKE * norms.least;
 }
 
 static void note_full_rank(problem *s, FLAG_Obj R)
@@ -116,7 +112,7 @@ static bool solve_by_lq(problem *s)
     FLAG_Copy(s->B, C);
     flag_equilibrate_rows(s->call, W, C);
     const double needed =
-        are_alike(flag_extreme_norms(s->call, W)) ? doubt(s) : fmax(doubt(s), 1.0 / ALIKE);
+        are_alike(flag_extreme_norms(s->call, W)) ? doubt(s) : fmax(doubt(s), 1.0 / FLAG_ALIKE);
     const bool is_sure =
         flag_lq_for_lstsq(W, t) == FLAG_SUCCESS && flag_least_singular_value(s->call, LT) > needed;
     if (is_sure) {
@@ -201,7 +197,7 @@ static void solve_trapezoid(const problem *s, const scaled *y)
     if (are_alike(flag_extreme_norms(call, FLAG_Obj_transposed(y->d)))) {
         FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, y->p, y->d);
         FLAG_Apply_inv_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, y->d, T);
-        flag_solve_staircase(call, T, C, s->X);
+        flag_solve_staircase(call, T, NULL, C, s->X);
         FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, y->p, s->X);
         return;
     }
@@ -365,45 +361,4 @@ FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
         *rcond = s.rank == flag_min(s.m, s.n) ? full_rcond : 0.0;
     flag_workspace_free(&s.X);
     return s.rank;
-}
-
-flag_view flag_check_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
-{
-    const flag_view a = flag_matrix(call, "A", A);
-    const flag_view b = flag_matrix(call, "B", B);
-    const flag_view x = flag_matrix(call, "X", X);
-    flag_check_shapes(call, b.m == a.m, "B must have the rows of A");
-    flag_check_shapes(call, x.m == a.n && x.n == b.n,
-                      "X needs a row for each column of A, and the columns of B");
-    flag_check_shapes(call, a.n < INT32_MAX, "the columns of A must be countable in a FLAG_INT");
-    flag_check_members(call, x);
-    flag_check_apart(call, "X", x, "A", a);
-    return a;
-}
-
-void flag_check_residuals(flag_call *call, FLAG_Obj residuals, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
-{
-    const flag_view r = flag_object(call, "residuals", residuals), b = flag_resolve(call, "B", B);
-    if (r.type != flag_type_real(call->type))
-        flag_call_fail(call, FLAG_ERROR_TYPE, "residuals must have the real type of A");
-    flag_check_shapes(call, flag_min(r.m, r.n) <= 1 && r.m * r.n == b.n,
-                      "residuals must be a vector with an element for each column of B");
-    flag_check_members(call, r);
-    if (flag_overlap(r, flag_resolve(call, "A", A)) || flag_overlap(r, b) ||
-        flag_overlap(r, flag_resolve(call, "X", X)))
-        flag_call_fail(call, FLAG_ERROR_ARGUMENT, "residuals overlaps A, B or X");
-}
-
-FLAG_Error FLAG_Lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *rank,
-                      const FLAG_Obj *residuals)
-{
-    const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin(__func__);
-    flag_check_least_squares(&call, A, B, X);
-    if (residuals != NULL)
-        flag_check_residuals(&call, *residuals, A, B, X);
-    const FLAG_Dim found = flag_least_squares(&call, A, B, X, tolerance, residuals, NULL);
-    if (flag_ok(&call) && rank != NULL)
-        *rank = found;
-    return flag_scope_close(&scope);
 }

@@ -17,8 +17,7 @@ FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
 FLAG_Dim flag_band_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double *rcond,
                                  bool *stayed_band);
 
-/* That `residuals` can take the norms of the columns of B - A X, and the computation of those. */
-void flag_check_residuals(flag_call *call, FLAG_Obj residuals, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
+/* norms := those of the columns of B - A X. */
 void flag_measure_residuals(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, FLAG_Obj norms);
 
 #endif

@@ -4,6 +4,7 @@
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/factor/lstsq.h"
+#include "support/factor/members.h"
 #include "support/harness.h"
 #include "support/scratch.h"
 
@@ -214,10 +215,14 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(the_textbook_cases_have_their_answers),
+        batched_test(the_textbook_cases_have_their_answers),
         library_test(empty_and_zero_matrices_have_rank_zero),
+        batched_test(empty_and_zero_matrices_have_rank_zero),
         library_test(every_shape_and_rank_gets_the_solution_of_least_norm),
+        batched_test(every_shape_and_rank_gets_the_solution_of_least_norm),
         library_test(x_may_overlap_b_as_in_lapack),
         library_test(the_tolerance_decides_what_counts_as_dependent),
+        batched_test(the_tolerance_decides_what_counts_as_dependent),
         library_test(nan_and_infinity_in_a_fail_and_leave_x),
         library_test(nan_and_infinity_in_b_fail_and_leave_x),
         library_test(full_rank_costs_no_pivoting_and_no_matrix_crosses_the_bus),

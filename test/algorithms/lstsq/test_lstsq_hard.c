@@ -7,6 +7,7 @@
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/factor/lstsq.h"
+#include "support/factor/members.h"
 #include "support/factor/qr.h"
 #include "support/harness.h"
 #include "support/program/files.h"
@@ -403,22 +404,32 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(the_whole_range_is_in_reach),
+        batched_test(the_whole_range_is_in_reach),
         library_test(columns_of_any_scale_keep_the_rank_and_the_least_norm),
+        batched_test(columns_of_any_scale_keep_the_rank_and_the_least_norm),
         library_test(scales_may_differ_by_more_than_the_range),
+        batched_test(scales_may_differ_by_more_than_the_range),
         library_test(magnified_errors_of_long_columns_do_not_stand_in_for_a_short_one),
+        batched_test(magnified_errors_of_long_columns_do_not_stand_in_for_a_short_one),
         library_test(a_short_row_keeps_its_scale_if_the_columns_explain_it),
+        batched_test(a_short_row_keeps_its_scale_if_the_columns_explain_it),
         library_test(rows_of_any_scale_leave_an_underdetermined_system_as_it_is),
+        batched_test(rows_of_any_scale_leave_an_underdetermined_system_as_it_is),
         library_test(a_square_system_may_have_both_kinds_of_scale),
+        batched_test(a_square_system_may_have_both_kinds_of_scale),
         library_test(kahans_matrix_loses_the_rank_that_its_pivots_hide),
         library_test(a_sketch_hides_no_dependence_and_leaves_the_random_numbers_alone),
         library_test(a_faint_column_counts_among_dependent_ones),
+        batched_test(a_faint_column_counts_among_dependent_ones),
         library_test(a_later_column_may_supply_what_kahans_matrix_lacks),
         library_test(an_inverse_that_overflows_is_a_loss_of_rank),
         library_test(constant_columns_and_dummy_variables_are_collinear_at_any_length),
         library_test(a_million_rows_cost_no_rank),
         library_test(a_million_columns_hide_no_dependence),
         library_test(the_nist_sets_get_within_a_digit_of_lapack),
+        batched_test(the_nist_sets_get_within_a_digit_of_lapack),
         library_test(filip_keeps_its_rank_when_long_and_shares_a_repeated_column),
+        batched_test(filip_keeps_its_rank_when_long_and_shares_a_repeated_column),
         library_test(the_outside_matrices_have_their_ranks),
     };
     return RUN_TESTS(tests, argc, argv);

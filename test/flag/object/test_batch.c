@@ -232,7 +232,6 @@ TEST(calls_for_one_matrix_refuse_a_batch)
     const FLAG_Obj A = numbered(1, 1, 2), B = numbered(1, 1, 2), X = numbered(1, 1, 2);
     double value = 0;
     const char *const hint = "FLAG_Obj_member";
-    assert_error(FLAG_Lstsq(A, B, X, 0, NULL, NULL), FLAG_ERROR_OBJECT, hint);
     assert_error(FLAG_Copy_entries_to_band(0, NULL, NULL, NULL, A), FLAG_ERROR_OBJECT, hint);
     assert_error(FLAG_Obj_get_scalar(A, &value, NULL), FLAG_ERROR_OBJECT, hint);
     assert_error(FLAG_Copy_object_to_buffer(FLAG_NO_TRANSPOSE, 0, 0, A, 1, 1, &value, 1, 1),

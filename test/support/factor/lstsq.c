@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "members.h"
 #include "qr.h"
 #include "support/chance.h"
 #include "support/element.h"
@@ -11,17 +12,23 @@
 fit pose_fit(FLAG_Datatype type, dense A, dense B)
 {
     describe_case("%s, %d x %d", type_name(type), (int)A.m, (int)A.n);
+    begin_batches();
     fit s = {.A = place(type, any_layout(), A), .rank = -1};
     s.B = place(type, any_layout(), B);
     s.X = place(type, any_layout(), filled(A.n, B.n, 7));
     s.residuals =
         place(real_type(type), any_layout(), chance_coin() ? filled(B.n, 1, 7) : filled(1, B.n, 7));
+    end_batches();
     return s;
 }
 
 FLAG_Error call_lstsq(fit *s, double tolerance)
 {
-    return FLAG_Lstsq(s->A->view, s->B->view, s->X->view, tolerance, &s->rank, &s->residuals->view);
+    FLAG_Dim ranks[BATCHED_MEMBERS] = {s->rank, s->rank, s->rank};
+    const FLAG_Error error =
+        FLAG_Lstsq(s->A->view, s->B->view, s->X->view, tolerance, ranks, &s->residuals->view);
+    s->rank = rank_of_subject(s->A->view, ranks);
+    return error;
 }
 
 static void check_residuals(const fit *s)

@@ -1,0 +1,201 @@
+/* The members of a batch are solved with pivoting, each at its own rank. Pivoted QR clears what is
+   negligible, so the rows of a trapezoid beyond the member's rank are zeros. They stay in place,
+   and the identity stands in for them wherever a triangle is inverted. */
+#include <math.h>
+
+#include "common/slice.h"
+#include "demands.h"
+#include "least_norm.h"
+#include "ops/qr_rank.h"
+#include "qr/tolerance.h"
+#include "qr/weakness.h"
+
+/* Each attempt raises the least pivot by this factor, for triangles that are weaker than it. */
+static const double STRICTER = 3.0;
+
+/* T P^T = Q R: T := R, and C := Q^H C, both with zeros beyond the rank. */
+static flag_ranked make_trapezoid(const flag_fits *s, FLAG_Obj T, FLAG_Obj C, FLAG_Obj negligible)
+{
+    FLAG_Obj t = matrices(s, FLAG_Obj_min_dim(T), 1);
+    const flag_ranked found = flag_qr_to_rank(s->call, T, t, 0.0, negligible);
+    FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, T, t, C);
+    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, T);
+    flag_pad(s->call, found.rank, 0.0, C);
+    flag_workspace_free(&t);
+    return found;
+}
+
+/* ---- Tall members ---- */
+
+/* W = Q R, which spoils W, and C := Q^H C. */
+static void reduce(const flag_fits *s, FLAG_Obj W, FLAG_Obj C, FLAG_Obj R)
+{
+    FLAG_Obj t = matrices(s, FLAG_Obj_width(W), 1);
+    FLAG_QR(W, t);
+    FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, W, t, C);
+    FLAG_Copy(flag_rows_at(W, 0, FLAG_Obj_width(W)), R);
+    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, R);
+    flag_workspace_free(&t);
+}
+
+/* As in lstsq.c, for sums so long that their errors could hide a dependence: W P^T = V U, and T is
+   the factor of V, times U P. `size` := the norm of V, which a weak U makes large. */
+static void reduce_twice(const flag_fits *s, FLAG_Obj W, FLAG_Obj C, FLAG_Obj T, FLAG_Obj size)
+{
+    const double doubt = s->tolerance + flag_noise(s->call->type, FLAG_Obj_length(W));
+    const FLAG_Obj none = flag_first_columns(C, 0);
+    FLAG_Obj F = copies(s, W), U = matrices(s, FLAG_Obj_width(W), FLAG_Obj_width(W));
+    reduce(s, F, none, U);
+    flag_workspace_free(&F);
+    flag_ranked found =
+        make_trapezoid(s, U, flag_rows_at(none, 0, FLAG_Obj_length(U)), FLAG_Scalar(doubt));
+    flag_pad(s->call, found.rank, 1.0, U);
+
+    FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, found.p, W);
+    FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, U,
+              W);
+    reduce(s, W, C, T);
+    FLAG_Norm_frob(T, size);
+    FLAG_Trmm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, U,
+              T);
+    FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, found.p, T);
+    flag_workspace_free(&found.storage);
+    flag_workspace_free(&U);
+}
+
+/* ---- The rank ---- */
+
+/* T x = C, with min(m, n) rows. */
+typedef struct trapezoid {
+    FLAG_Obj T, C;
+    FLAG_Obj growth; /* about 1 over the least singular value of T with its columns scaled */
+    FLAG_Obj Y;      /* whose first rows are C */
+} trapezoid;
+
+/* Column pivoting may accept a triangle that is singular although no pivot is small. */
+static void test_triangle(const flag_fits *s, const trapezoid *y, FLAG_Obj rank)
+{
+    const FLAG_Dim k = FLAG_Obj_length(y->T);
+    FLAG_Obj R = copies(s, flag_first_columns(y->T, k)), x = matrices(s, k, 1);
+    flag_pad(s->call, rank, 1.0, R);
+    flag_iterate_inverse(s->call, R, x, y->growth);
+    demand(s, (flag_sizes){DBL_MIN, at_most(1.0 / s->tolerance).most, false}, y->growth, IN_DOUBT);
+    flag_workspace_free(&x);
+    flag_workspace_free(&R);
+}
+
+/* Gives the system without what is negligible, and its rank as the outcome. */
+static trapezoid reveal_rank(const flag_fits *s, bool scales_rows)
+{
+    const FLAG_Dim m = FLAG_Obj_length(s->A), n = FLAG_Obj_width(s->A), k = flag_min(m, n);
+    trapezoid y = {.T = copies(s, s->A), .Y = copies(s, s->B), .growth = real_columns(s, 1)};
+    FLAG_Obj d = real_columns(s, n);
+    const bool is_long = m > n && flag_noise(s->call->type, m) > s->tolerance;
+    y.C = flag_rows_at(y.Y, 0, k);
+    if (scales_rows)
+        normalize_rows(s, y.T, y.Y);
+    flag_normalize_columns(s->call, y.T, d);
+    if (m > n) {
+        FLAG_Obj tall = y.T;
+        y.T = matrices(s, n, n);
+        if (is_long)
+            reduce_twice(s, tall, y.Y, y.T, y.growth);
+        else
+            reduce(s, tall, y.Y, y.T);
+        flag_workspace_free(&tall);
+    }
+
+    flag_ranked found =
+        make_trapezoid(s, y.T, y.C, FLAG_Scalar(s->tolerance * pow(STRICTER, s->attempt)));
+    FLAG_Copy(found.rank, s->outcome);
+    if (is_long)
+        demand(s, at_most(2.0 * sqrt((double)n)), y.growth, IN_DOUBT);
+    test_triangle(s, &y, found.rank);
+
+    /* The least norm is that of x, so the scaling has to go. */
+    FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, found.p, y.T);
+    FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, d, y.T);
+    flag_workspace_free(&found.storage);
+    flag_workspace_free(&d);
+    return y;
+}
+
+static void close_trapezoid(trapezoid *y)
+{
+    flag_workspace_free(&y->growth);
+    flag_workspace_free(&y->Y);
+    flag_workspace_free(&y->T);
+}
+
+/* ---- The least norm ---- */
+
+/* One attempt of flag_solve_graded. What is negligible stays well below the least singular value.
+ */
+static void solve_trapezoid(const flag_fits *s, const trapezoid *y, int otherwise)
+{
+    const double accuracy = fmax(s->tolerance, usual_tolerance(s)) * pow(FLAG_RETRY, s->attempt);
+    FLAG_Obj S = copies(s, y->T), C = copies(s, y->C), negligible = real_columns(s, 1);
+    FLAG_Set(FLAG_Scalar(1.0 / accuracy), negligible);
+    FLAG_Axpy(FLAG_Scalar(FLAG_RETRY), y->growth, negligible);
+    flag_submit_update(s->call, OP_RECIPROCAL, flag_value(0.0),
+                       flag_resolve(s->call, "workspace", negligible), REGION_ALL);
+
+    flag_ranked found = make_trapezoid(s, S, C, negligible);
+    if (flag_ok(s->call))
+        flag_solve_staircase(s->call, S, &found.rank, C, s->X);
+    FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, found.p, s->X);
+    demand_fit(s, y->T, y->C, FLAG_RETRY * accuracy, y->C, y->growth, otherwise);
+    demand_safe_columns(s, s->X, otherwise);
+    flag_workspace_free(&found.storage);
+    flag_workspace_free(&negligible);
+    flag_workspace_free(&C);
+    flag_workspace_free(&S);
+}
+
+/* ---- The ways ---- */
+
+void flag_fit_any_rank(const flag_fits *s)
+{
+    trapezoid y = reveal_rank(s, false);
+    if (flag_ok(s->call))
+        solve_trapezoid(s, &y, IN_DOUBT);
+    close_trapezoid(&y);
+}
+
+void flag_fit_full_rows(const flag_fits *s)
+{
+    trapezoid y = reveal_rank(s, true);
+    if (flag_ok(s->call))
+        solve_trapezoid(s, &y, NEEDS_CARE);
+    close_trapezoid(&y);
+    demand_fit_by_columns(s, NEEDS_CARE);
+}
+
+/* The outcome := HAS_FULL_ROWS or IN_DOUBT. */
+static void find_full_rows(const flag_fits *s)
+{
+    const FLAG_Dim m = FLAG_Obj_length(s->A);
+    FLAG_Obj W = copies(s, s->A), t = matrices(s, m, 1), d = real_columns(s, FLAG_Obj_width(s->A));
+    normalize_rows(s, W, flag_first_columns(t, 0));
+    flag_normalize_columns(s->call, W, d);
+    flag_ranked found = flag_qr_to_rank(s->call, W, t, 0.0, FLAG_Scalar(s->tolerance));
+    FLAG_Set(FLAG_Scalar(HAS_FULL_ROWS), s->outcome);
+    demand(s, (flag_sizes){DBL_TRUE_MIN, DBL_MAX, false}, FLAG_Obj_diagonal(W, 0), IN_DOUBT);
+    demand_safe_columns(s, FLAG_Obj_transposed(s->A), NEEDS_CARE);
+    flag_workspace_free(&found.storage);
+    flag_workspace_free(&d);
+    flag_workspace_free(&t);
+    flag_workspace_free(&W);
+}
+
+void flag_screen_fits(const flag_fits *s)
+{
+    if (FLAG_Obj_length(s->A) <= FLAG_Obj_width(s->A))
+        find_full_rows(s);
+    else
+        FLAG_Set(FLAG_Scalar(IN_DOUBT), s->outcome);
+    demand_safe_columns(s, s->A, NEEDS_CARE);
+    demand_safe_columns(s, s->B, NEEDS_CARE);
+    demand(s, FLAG_FINITE_SIZES, s->A, NOT_FINITE);
+    demand(s, FLAG_FINITE_SIZES, s->B, NOT_FINITE);
+}
