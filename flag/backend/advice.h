@@ -12,8 +12,6 @@ typedef struct flag_advice {
     FLAG_Dim update_size; /* the least order of the orthogonal matrices that update a factor */
     FLAG_Dim wy_bytes;    /* of a column in a block of compact_wy.h, at 8 or 16 an element */
     FLAG_Dim givens_rank; /* up to this rank, plane rotations update it faster */
-    FLAG_Dim roll_rows;   /* and up to this order, even if its rows must then move */
-    FLAG_Dim sketch_size; /* from this order on, pivots from a sketch are faster */
 
     /* Enough work to fill a GPU, and on the host what the cache holds. */
     FLAG_Dim strip_bytes; /* of the rows of a tall matrix */
@@ -21,6 +19,9 @@ typedef struct flag_advice {
 
     bool partitions_bands; /* the partitioned solver beats LU on a long, narrow band */
     bool has_slow_double;
+
+    FLAG_Dim roll_rows;   /* up to this order, plane rotations win even if rows must then move */
+    FLAG_Dim sketch_size; /* from this order on, pivots from a sketch are faster */
 } flag_advice;
 
 #endif
