@@ -83,9 +83,12 @@ FLAG_Error flag_gpu_batch_step(flag_device *device, const flag_op *op, flag_kern
     const bool is_nested = gpu->is_in_batch_step;
     gpu->batch_steps += !is_nested;
     gpu->is_in_batch_step = true;
+    flag_op step = *op;
+    if (op->quiet && (op->kind == OP_CHOL || op->kind == OP_LU))
+        step.first_member = UNNUMBERED;
     const FLAG_Error error = is_reported(op) && !reports_itself(op)
-                                 ? with_fresh_records(device, op, run)
-                                 : run(device, op);
+                                 ? with_fresh_records(device, &step, run)
+                                 : run(device, &step);
     gpu->is_in_batch_step = is_nested;
     return error;
 }
