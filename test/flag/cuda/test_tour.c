@@ -444,6 +444,63 @@ TEST(batched_systems)
     }
 }
 
+/* By lanes, by warps, and by blocks. The last member of each downdate fails. */
+TEST(batched_rotations)
+{
+    static const FLAG_Dim shapes[][3] = {{3, 2, 35}, {34, 5, 34}, {40, 2, 2}};
+    for (size_t i = 0; i < 2 * COUNT(shapes); i++) {
+        const FLAG_Datatype type = FLAG_FLOAT + (int)(i % 4);
+        const FLAG_Dim n = shapes[i / 2][0], count = shapes[i / 2][2];
+        const FLAG_Obj L = scratch_batch(type, n, n, count);
+        const FLAG_Obj X = scratch_batch(type, n, shapes[i / 2][1], count);
+        assert_success(FLAG_Set_to_identity(L));
+        assert_success(FLAG_Random_matrix(X));
+        assert_success(FLAG_Chol_update(FLAG_LOWER_TRIANGULAR, L, X));
+        assert_success(FLAG_Scal(FLAG_Scalar(100), FLAG_Obj_member(X, count - 1)));
+        assert_error(FLAG_Chol_downdate(FLAG_LOWER_TRIANGULAR, L, X),
+                     FLAG_ERROR_NOT_POSITIVE_DEFINITE, "in member");
+        assert_that(distance(contents(FLAG_Obj_member(L, 0)), identity(n, n)) <=
+                    THRESHOLD * epsilon(type) * (double)n);
+    }
+}
+
+/* Parts of warps and blocks, in shared memory and beyond it. The first member is zero. */
+TEST(batched_pivoting_and_least_squares)
+{
+    static const FLAG_Dim shapes[][3] = {{3, 3, 67}, {40, 5, 3}, {5, 40, 3}, {8000, 4, 2}};
+    for (size_t i = 0; i < 2 * COUNT(shapes); i++) {
+        const FLAG_Datatype type = i % 2 == 0 ? FLAG_DOUBLE : FLAG_COMPLEX;
+        const FLAG_Dim m = shapes[i / 2][0], n = shapes[i / 2][1], count = shapes[i / 2][2];
+        const FLAG_Obj A = scratch_batch(type, m, n, count);
+        const FLAG_Obj t = scratch_batch(type, least(m, n), 1, count);
+        FLAG_Dim ranks[2][67];
+        assert_success(FLAG_Random_matrix(A));
+        assert_success(FLAG_Set(FLAG_ZERO, FLAG_Obj_member(A, 0)));
+        assert_success(FLAG_Lstsq(A, random_object(type, m, 2), scratch_batch(type, n, 2, count), 0,
+                                  ranks[0], NULL));
+        assert_success(
+            FLAG_QR_piv(A, t, scratch_batch(FLAG_INT, least(m, n), 1, count), 0, ranks[1]));
+        for (int k = 0; k < 2; k++)
+            assert_that(ranks[k][0] == 0 && ranks[k][1] == least(m, n));
+    }
+}
+
+TEST(batched_reconstruction_and_norms)
+{
+    FOR_EACH_TYPE (type) {
+        place_in_batches(2, 1);
+        const operand *A = place(type, ODD_COLUMNS, random_dense(40, 13));
+        const operand *t = place_taus(type, ODD_COLUMNS, A->value);
+        assert_success(FLAG_QR_cholqr(A->view, t->view));
+        check_qr(A, t);
+        const operand *B = place(type, ODD_COLUMNS, MATRIX(2, 1, 1, 0x1p-40));
+        const operand *N = place(real_type(type), ODD_COLUMNS, filled(1, 2, 1));
+        assert_success(FLAG_Downdate_norms(B->view, scratch_object(type, 1, 0), N->view));
+        assert_close("N", type, fetch(N), filled(1, 2, 0x1p-40));
+        scratch_release();
+    }
+}
+
 /* ---- Solvers ---- */
 
 /* A is close to a multiple of I, so that few steps do. */
@@ -558,6 +615,9 @@ int main(int argc, char **argv)
         gpu_test(batched_operations),
         gpu_test(batched_factorizations),
         gpu_test(batched_factorizations_by_columns),
+        gpu_test(batched_rotations),
+        gpu_test(batched_pivoting_and_least_squares),
+        gpu_test(batched_reconstruction_and_norms),
         gpu_test(batched_systems),
         gpu_test(fused_conjugate_gradients),
         gpu_test(teaching_kernels),
