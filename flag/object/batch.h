@@ -11,8 +11,7 @@ flag_failure *flag_failures_of(FLAG_Obj A);
    kept as theirs, and are reported by their numbers. */
 void flag_borrow_failures(FLAG_Obj W, FLAG_Obj A, FLAG_Dim first);
 
-/* These do nothing unless A keeps failures. The second replaces that of member k, and waits. */
+/* It does nothing unless A keeps failures. */
 void flag_clear_failures(flag_call *call, FLAG_Obj A);
-void flag_set_failure(flag_call *call, FLAG_Obj A, FLAG_Dim k, FLAG_Error code);
 
 #endif

@@ -43,13 +43,6 @@ void flag_clear_failures(flag_call *call, FLAG_Obj A)
             flag_submit_update(&lone, OP_FILL, flag_value(0.0), records_of(A), REGION_ALL);
 }
 
-void flag_set_failure(flag_call *call, FLAG_Obj A, FLAG_Dim k, FLAG_Error code)
-{
-    flag_failure failure = {.code = code};
-    const flag_view record = records_of(FLAG_Obj_members(A, k, 1));
-    flag_move(call, UPLOAD, flag_packed(&failure, record), record);
-}
-
 static flag_call begin(const char *name, FLAG_Obj A)
 {
     flag_call call = flag_call_begin_batched(name);

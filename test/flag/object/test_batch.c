@@ -229,7 +229,7 @@ TEST(operands_that_do_not_match_are_refused_before_any_write)
 
 TEST(calls_for_one_matrix_refuse_a_batch)
 {
-    const FLAG_Obj A = numbered(1, 1, 2), B = numbered(1, 1, 2), X = numbered(1, 1, 2);
+    const FLAG_Obj A = numbered(1, 1, 2);
     double value = 0;
     const char *const hint = "FLAG_Obj_member";
     assert_error(FLAG_Copy_entries_to_band(0, NULL, NULL, NULL, A), FLAG_ERROR_OBJECT, hint);
