@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "common/chunk.h"
+#include "common/finite.h"
 #include "common/readback.h"
 #include "core/heap.h"
 #include "core/operand.h"
@@ -70,18 +71,23 @@ static flag_fits chunk_of(flag_chunk *c, flag_fits s)
 }
 
 /* The counts of elements are those of a member's workspace. */
-static void solve_together(flag_fits s, const FLAG_Obj *residuals, int32_t *outcomes)
+static void solve_together(flag_fits s, bool has_tried, int32_t *outcomes)
 {
     const FLAG_Dim m = FLAG_Obj_length(s.A), n = FLAG_Obj_width(s.A), k = flag_min(m, n);
     const FLAG_Dim sides = flag_max(m, n) * (FLAG_Obj_width(s.B) + 1);
-    for (flag_chunk c = flag_first_chunk(s.call, s.A, m * n + k * k + sides); flag_has_chunk(&c);
-         flag_next_chunk(&c))
-        take_way(flag_fit_full_rank, chunk_of(&c, s), outcomes + c.first);
+    for (flag_chunk c = flag_first_chunk(s.call, s.A, has_tried ? 2 : m * n + k * k + 2 * sides);
+         flag_has_chunk(&c); flag_next_chunk(&c))
+        take_way(has_tried ? flag_judge_fits : flag_fit_full_rank, chunk_of(&c, s),
+                 outcomes + c.first);
     for (flag_chunk c = flag_first_chunk(s.call, s.A, 3 * m * n + 2 * k * k + 6 * sides);
          flag_has_chunk(&c); flag_next_chunk(&c))
         if (flag_pivots_together(&c.call, k, n))
             solve_with_pivoting(chunk_of(&c, s), outcomes + c.first);
-    for (flag_chunk c = flag_first_chunk(s.call, s.A, sides);
+}
+
+static void measure_residuals(flag_fits s, const FLAG_Obj *residuals)
+{
+    for (flag_chunk c = flag_first_chunk(s.call, s.A, FLAG_Obj_length(s.B) * FLAG_Obj_width(s.B));
          residuals != NULL && flag_has_chunk(&c); flag_next_chunk(&c)) {
         const flag_fits part = chunk_of(&c, s);
         flag_measure_residuals(part.call, part.A, part.B, part.X, flag_chunk_of(&c, *residuals));
@@ -122,18 +128,17 @@ static void spoil(flag_call *call, const int32_t *outcomes, int32_t failure, FLA
     }
 }
 
-void flag_batch_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
-                              FLAG_Dim *ranks, const FLAG_Obj *residuals)
+/* `has_tried` says that X holds the result of flag_fits_in_one_step. */
+static void solve_each(flag_fits s, bool has_tried, FLAG_Obj keeper, FLAG_Dim *ranks,
+                       const FLAG_Obj *residuals)
 {
-    const flag_view a = flag_resolve(call, "A", A), b = flag_resolve(call, "B", B);
-    const flag_fits s = {call, A, B, X, .tolerance = flag_tolerance(call, tolerance, a)};
-    const FLAG_Obj keeper = FLAG_Obj_is_batch(A) ? A : X;
-    if (flag_check_apart(call, "X", flag_resolve(call, "X", X), "B", b))
-        flag_clear_failures(call, keeper);
+    flag_call *call = s.call;
     int32_t *outcomes = flag_host_array(call, call->members, sizeof *outcomes);
-    const bool is_large = a.m * a.n > LARGEST_MEMBER;
-    if (flag_ok(call) && !is_large)
-        solve_together(s, residuals, outcomes);
+    const bool is_large = FLAG_Obj_length(s.A) * FLAG_Obj_width(s.A) > LARGEST_MEMBER;
+    if (flag_ok(call) && !is_large) {
+        solve_together(s, has_tried, outcomes);
+        measure_residuals(s, residuals);
+    }
 
     flag_failures failures = {.call = call};
     for (FLAG_Dim k = 0; k < call->members && flag_ok(call); k++) {
@@ -147,11 +152,31 @@ void flag_batch_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj 
             ranks[k] = flag_max(outcomes[k], 0);
     }
     for (int32_t failure = NOT_FINITE; failure >= OVERFLOWS && failures.of != NULL; failure--) {
-        spoil(call, outcomes, failure, X);
+        spoil(call, outcomes, failure, s.X);
         if (residuals != NULL)
             spoil(call, outcomes, failure, *residuals);
     }
     flag_heap_release(outcomes);
     flag_report_failures(&failures, keeper,
                          "A or B holds a NaN or an infinity, or the result overflows");
+}
+
+void flag_batch_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
+                              FLAG_Dim *ranks, const FLAG_Obj *residuals)
+{
+    const flag_view a = flag_resolve(call, "A", A), b = flag_resolve(call, "B", B);
+    const flag_fits s = {call, A, B, X, .tolerance = flag_tolerance(call, tolerance, a)};
+    const FLAG_Obj keeper = flag_keeper(A, X);
+    if (!flag_check_apart(call, "X", flag_resolve(call, "X", X), "B", b))
+        return;
+    if (!flag_fits_in_one_step(&s, keeper)) {
+        flag_clear_failures(call, keeper);
+        solve_each(s, false, keeper, ranks, residuals);
+    } else if (flag_catch_up(call)) {
+        measure_residuals(s, residuals);
+        for (FLAG_Dim k = 0; k < call->members && ranks != NULL; k++)
+            ranks[k] = a.n;
+    } else if (flag_take_back(call, FLAG_ERROR_SINGULAR)) {
+        solve_each(s, true, keeper, ranks, residuals);
+    }
 }

@@ -29,6 +29,13 @@ typedef void flag_way(const flag_fits *s);
 /* By one QR or LQ, for a rank that is full beyond doubt */
 flag_way flag_fit_full_rank;
 
+/* Queues the same as one step that needs no workspace and no outcomes, if the backend has one. It
+   clears the status of `keeper`. A member in doubt gets NaN, and FLAG_ERROR_SINGULAR is kept. */
+bool flag_fits_in_one_step(const flag_fits *s, FLAG_Obj keeper);
+
+/* Sets the outcomes after that step. */
+flag_way flag_judge_fits;
+
 /* Finds the members that the next two cannot solve, and those for the first. It writes no X. */
 flag_way flag_screen_fits;
 

@@ -5,7 +5,10 @@
 #include "common/slice.h"
 #include "demands.h"
 #include "least_norm.h"
+#include "object/batch.h"
+#include "ops/leaf.h"
 #include "qr/tolerance.h"
+#include "schedule/fused.h"
 
 static double doubt(const flag_fits *s)
 {
@@ -84,6 +87,11 @@ static void solve_by_lq(const flag_fits *s, FLAG_Obj F, FLAG_Obj t, FLAG_Obj C, 
     flag_workspace_free(&are_alike);
 }
 
+static void assume_full_rank(const flag_fits *s)
+{
+    FLAG_Set(FLAG_Scalar((double)FLAG_Obj_min_dim(s->A)), s->outcome);
+}
+
 /* F holds each member, or its transpose if that is the tall one. */
 void flag_fit_full_rank(const flag_fits *s)
 {
@@ -91,8 +99,7 @@ void flag_fit_full_rank(const flag_fits *s)
     FLAG_Obj F = matrices(s, FLAG_Obj_max_dim(s->A), k), t = matrices(s, k, 1);
     FLAG_Obj C = copies(s, s->B), growth = real_columns(s, 1);
     if (flag_ok(s->call)) {
-        flag_submit_update(s->call, OP_FILL, flag_value((double)k),
-                           flag_resolve(s->call, "workspace", s->outcome), REGION_ALL);
+        assume_full_rank(s);
         demand_safe_columns(s, C, IN_DOUBT);
         (k == FLAG_Obj_width(s->A) ? solve_by_qr : solve_by_lq)(s, F, t, C, growth);
         demand(s, FLAG_FINITE_SIZES, s->X, IN_DOUBT);
@@ -101,4 +108,24 @@ void flag_fit_full_rank(const flag_fits *s)
     flag_workspace_free(&C);
     flag_workspace_free(&t);
     flag_workspace_free(&F);
+}
+
+bool flag_fits_in_one_step(const flag_fits *s, FLAG_Obj keeper)
+{
+    const flag_factored_op op = {.factors = NO_FACTORS,
+                                 .a = flag_resolve(s->call, "A", s->A),
+                                 .b = flag_resolve(s->call, "B", s->B),
+                                 .c = flag_resolve(s->call, "X", s->X),
+                                 .failures = flag_failures_of(keeper),
+                                 .growth = 1.0 / doubt(s)};
+    const bool is_taken = op.a.m >= op.a.n && flag_submit_factored(s->call, &op);
+    if (is_taken)
+        flag_expect_failure(s->call);
+    return is_taken;
+}
+
+void flag_judge_fits(const flag_fits *s)
+{
+    assume_full_rank(s);
+    demand(s, FLAG_FINITE_SIZES, s->X, IN_DOUBT);
 }

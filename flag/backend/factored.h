@@ -9,7 +9,12 @@ typedef enum flag_factors {
     TRANSPOSED_LU,   /* a is the transpose of that, and stands for the transposed matrix */
     CHOLESKY_FACTOR, /* the lower triangle of a is L, for L L^H */
     TRIANGLE,        /* the lower triangle of a stands for itself */
-    UNIT_TRIANGLE    /* likewise, with ones for its diagonal */
+    UNIT_TRIANGLE,   /* likewise, with ones for its diagonal */
+
+    /* a is a matrix with m >= n, and c gets the least-squares solution. If the step cannot prove
+       that 1 / `growth` is below the singular values of a with its columns scaled, or a column of a
+       or b is near an end of the range, c := NaN and the step fails. It clears `failures`. */
+    NO_FACTORS
 } flag_factors;
 
 /* c := inv(the matrix) b, where b is c or lies apart from it. A b without data stands for the
@@ -21,6 +26,7 @@ typedef struct flag_factored_op {
     flag_view a, pivots; /* without rows if there are none */
     flag_view b, c;
     flag_failure *failures;
+    double growth;
 } flag_factored_op;
 
 #endif

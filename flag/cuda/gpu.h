@@ -199,6 +199,10 @@ bool flag_gpu_fuses_pivoting(const flag_device *device, const flag_op *op);
 flag_kernel flag_gpu_batch_qr_piv;
 bool flag_gpu_pivots_together(flag_view a);
 
+/* The step of factored.h for NO_FACTORS, if it fits */
+FLAG_Error flag_gpu_batch_lstsq(flag_device *device, const flag_factored_op *op);
+bool flag_gpu_batch_lstsq_fits(const flag_device *device, const flag_factored_op *op);
+
 /* OP_COLUMN_NORMS, OP_COLUMN_DOTS and OP_DOWNDATE; the last for a batch */
 flag_kernel flag_gpu_norms, flag_gpu_batch_downdate;
 

@@ -5,6 +5,7 @@
 #include "core/heap.h"
 #include "core/operand.h"
 #include "object/batch.h"
+#include "object/watched.h"
 #include "object/workspace.h"
 #include "schedule/move.h"
 #include "schedule/submit.h"
@@ -178,8 +179,7 @@ void flag_fail_member(flag_failures *failures, FLAG_Dim k, FLAG_Error code, FLAG
 
 static void report(flag_call *call, flag_failure *failures, FLAG_Obj keeper, const char *what)
 {
-    const FLAG_Dim words = sizeof *failures / sizeof(int32_t);
-    const flag_view kept = flag_dense(flag_failures_of(keeper), FLAG_INT, words, call->members);
+    const flag_view kept = flag_failures_view(flag_failures_of(keeper), call->members);
     if (kept.data != NULL)
         flag_move(call, UPLOAD, flag_packed(failures, kept), kept);
     if (!flag_ok(call))

@@ -192,13 +192,17 @@ static flag_sweeps sweeps_for(const flag_factored_op *op)
 
 bool flag_gpu_fuses_factored(const flag_device *device, const flag_factored_op *op)
 {
+    if (op->factors == NO_FACTORS)
+        return flag_gpu_batch_lstsq_fits(device, op);
     const flag_sweeps job = sweeps_for(op);
     return sweeper_for(device, &job) != NULL;
 }
 
 FLAG_Error flag_gpu_factored(flag_device *device, const flag_factored_op *op)
 {
-    const flag_sweeps job = sweeps_for(op);
     flag_gpu_root(device)->batch_steps++;
+    if (op->factors == NO_FACTORS)
+        return flag_gpu_batch_lstsq(device, op);
+    const flag_sweeps job = sweeps_for(op);
     return sweeper_for(device, &job)(device, &job);
 }

@@ -33,7 +33,7 @@ TEST(members_of_full_rank_are_solved_together)
             FOR_EACH_EVENT (k)
                 leaves += FLAG_Trace_event(k)->kind == FLAG_EVENT_LEAF;
             const bool is_one_chunk = 6 * (size_t)(m * n) * type_size(type) < FLAG_Batch_bytes();
-            assert_in_range(leaves, 1, is_one_chunk ? 1 : 3);
+            assert_in_range(leaves, on_gpu() ? 0 : 1, is_one_chunk ? 1 : 3); /* or in one step */
             assert_int_equal(ranks[subject], m < n ? m : n);
 
             const double error = THRESHOLD * epsilon(type) * sqrt((double)(m + n));
