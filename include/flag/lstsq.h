@@ -1,5 +1,8 @@
 /* QR with column pivoting, and least squares. FLAG_QR_piv and FLAG_Lstsq decide on the CPU, so they
-   wait even in asynchronous mode and cannot be captured in a graph. */
+   wait even in asynchronous mode and cannot be captured in a graph.
+
+   Each call takes a batch, as batch.h says. `rank` is then an array with an element for each
+   member. A member that fails gets its own status and rank 0, and the others are served. */
 #ifndef FLAG_LSTSQ_H
 #define FLAG_LSTSQ_H
 
@@ -34,11 +37,15 @@ FLAG_API FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double toler
    rank is no error. With a tolerance of 0, rounding errors count as data.
 
    A NaN or an infinity in A or B gives FLAG_ERROR_ARGUMENT, and an X or a residual that overflows
-   FLAG_ERROR_SINGULAR. X is unchanged after any failure. */
+   FLAG_ERROR_SINGULAR. X is unchanged after any failure.
+
+   In a batch, members of all ranks are solved together. A or B may be one matrix for all, X
+   overlaps neither, and `residuals` is a batch. A member that fails gets NaN as its results. Its
+   status is kept by A, or by X if A keeps none. */
 FLAG_API FLAG_Error FLAG_Lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *rank,
                                const FLAG_Obj *residuals);
 
-/* ---- The loops of pivoted QR, on one matrix. They are variants: they read nothing back, test for
+/* ---- The loops of pivoted QR. They are variants: they read nothing back, test for
    neither rank nor NaN, and return FLAG_Status(). ---- */
 
 /* All k steps of FLAG_QR_piv, in panels of nb. `watcher`, unless NULL, is called after each panel,
@@ -62,7 +69,8 @@ FLAG_API FLAG_Error FLAG_QR_piv_sketch(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG_
 FLAG_API FLAG_Obj FLAG_Matching_pivoted_steps(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p);
 
 /* FLAG_QR_piv_panel in one step, by the fused kernel. It does nothing and returns false if the
-   strategy is not `device`, or the panel is too large for that kernel. Errors go to the status. */
+   panel is too large for that kernel, or is no batch and the strategy is not `device`. Errors go
+   to the status. */
 FLAG_API bool FLAG_QR_piv_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p);
 
 /* p := the exchanges that bring the most independent rows of Y to its top: the pivots of its LU

@@ -4,7 +4,9 @@
 
    QR has no numerical failure. As in LAPACK, the norm of a column may be up to a quarter of the
    largest number; FLAG_Lstsq takes larger ones. A NaN or an infinity spreads to the later columns,
-   and those before it are right. */
+   and those before it are right.
+
+   Each call takes a batch, as batch.h says. */
 #ifndef FLAG_QR_H
 #define FLAG_QR_H
 

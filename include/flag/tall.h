@@ -1,6 +1,7 @@
 /* QR of tall, narrow matrices. The factors are stored as qr.h says, and are as accurate as
    Householder's. The first two calls take any shape: a single column, or a matrix with fewer than
-   two rows for each column, goes to the blocked variant. */
+   two rows for each column, goes to the blocked variant. Each call takes a batch, as batch.h says.
+ */
 #ifndef FLAG_TALL_H
 #define FLAG_TALL_H
 
@@ -9,7 +10,8 @@
 /* By CholeskyQR2, in place: two Gram matrices and two triangular solves. A guard tests the second
    Gram matrix. If the columns are close to dependent, up to three more such passes follow. If those
    fail too, or the squares leave the range, Householder QR takes over. In asynchronous mode it does
-   so without more passes, by the device's choice, and nothing is read back. */
+   so without more passes, by the device's choice, and nothing is read back. The members
+   of a batch get no more passes, and in asynchronous mode go to the blocked variant. */
 FLAG_API FLAG_Error FLAG_QR_cholqr(FLAG_Obj A, FLAG_Obj t);
 
 /* By TSQR: Householder QR of all blocks of nb rows, as a batch, and then of the stack of their
@@ -21,7 +23,8 @@ FLAG_API FLAG_Error FLAG_QR_tsqr(FLAG_Obj A, FLAG_Obj t, FLAG_Dim nb);
    mb >= n rows, of which the last also takes the rest. S is c n x n and t is c n x 1, with n rows
    for each block. The loops are variants, and return FLAG_Status(). They copy the blocks to a
    batch, FLAG_Batch_bytes() or four million elements at a time, whichever is less. As in any batch,
-   the leaves run on the device under every strategy. ---- */
+   the leaves run on the device under every strategy. If A is a batch, they copy one block of each
+   member at a time. ---- */
 
 /* Each block and its rows of t := its QR factors, by FLAG_QR_blk_var2 with nb. S := the stack of
    their triangles, which has the R of A. */

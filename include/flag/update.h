@@ -3,7 +3,11 @@
    nothing, but one that runs out of memory midway leaves the factors undefined.
 
    All but the downdate fail with FLAG_ERROR_SINGULAR and the index 0 if the new factors would hold
-   a NaN or an infinity. If X holds one, the factors are unchanged, except in asynchronous mode. */
+   a NaN or an infinity. If X holds one, the factors are unchanged, except in asynchronous mode.
+
+   Each call takes a batch, as batch.h says, and X may be one matrix for all members. What is said
+   of a failure then holds for each member alone. A or R keeps their status, which the five updates
+   clear first. */
 #ifndef FLAG_UPDATE_H
 #define FLAG_UPDATE_H
 
