@@ -20,7 +20,7 @@
 /* A member of more elements fills a device by itself, and needs no copy if it is tall. */
 enum { LARGEST_MEMBER = 1 << 20 };
 
-enum { ATTEMPTS = 3 };
+enum { ATTEMPTS = 4 };
 
 /* Sets the outcomes in host memory. */
 static void take_way(flag_way *way, flag_fits s, int32_t *outcomes)
@@ -57,6 +57,7 @@ static void solve_with_pivoting(flag_fits s, int32_t *outcomes)
 {
     take_way_for(IN_DOUBT, flag_screen_fits, s, outcomes);
     take_way_for(HAS_FULL_ROWS, flag_fit_full_rows, s, outcomes);
+    take_way_for(HAS_SHORT_ROWS, flag_fit_short_rows, s, outcomes);
     for (s.attempt = 0; s.attempt < ATTEMPTS; s.attempt++)
         take_way_for(IN_DOUBT, flag_fit_any_rank, s, outcomes);
 }

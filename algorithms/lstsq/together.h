@@ -8,11 +8,12 @@
 
 /* A member's outcome is its rank once it is solved, and until then one of these. */
 enum {
-    IN_DOUBT = -1,      /* its rank is */
-    HAS_FULL_ROWS = -2, /* its rank is m once its rows are scaled */
-    NEEDS_CARE = -3,    /* only lstsq.c can tell */
-    NOT_FINITE = -4,    /* its A or B is */
-    OVERFLOWS = -5
+    IN_DOUBT = -1,       /* its rank is */
+    HAS_FULL_ROWS = -2,  /* its rank is m once its rows are scaled */
+    HAS_SHORT_ROWS = -3, /* likewise, but that has left an X that does not suit its columns */
+    NEEDS_CARE = -4,     /* only lstsq.c can tell */
+    NOT_FINITE = -5,     /* its A or B is */
+    OVERFLOWS = -6
 };
 
 typedef struct flag_fits {
@@ -36,10 +37,10 @@ bool flag_fits_in_one_step(const flag_fits *s, FLAG_Obj keeper);
 /* Sets the outcomes after that step. */
 flag_way flag_judge_fits;
 
-/* Finds the members that the next two cannot solve, and those for the first. It writes no X. */
+/* Finds the members that the next three cannot solve, and those for the first. It writes no X. */
 flag_way flag_screen_fits;
 
-/* With pivoting, for HAS_FULL_ROWS and for IN_DOUBT */
-flag_way flag_fit_full_rows, flag_fit_any_rank;
+/* With pivoting, for HAS_FULL_ROWS, HAS_SHORT_ROWS and IN_DOUBT */
+flag_way flag_fit_full_rows, flag_fit_short_rows, flag_fit_any_rank;
 
 #endif

@@ -3,12 +3,14 @@
 #include <math.h>
 
 #include "common/slice.h"
+#include "core/operand.h"
 #include "demands.h"
 #include "least_norm.h"
 #include "object/batch.h"
 #include "ops/leaf.h"
 #include "qr/tolerance.h"
 #include "schedule/fused.h"
+#include "schedule/submit.h"
 
 static double doubt(const flag_fits *s)
 {
@@ -26,11 +28,11 @@ static void prove_rank(const flag_fits *s, FLAG_Obj R, FLAG_Obj growth)
     flag_submit(call, (flag_op){.kind = OP_COLUMN_NORMS,
                                 .a = flag_resolve(call, "R", R),
                                 .c = flag_real_parts(flag_diagonal(flag_resolve(call, "D", D)))});
-    demand(s, safe_norms(s), FLAG_Obj_diagonal(D, 0), IN_DOUBT);
+    flag_demand(s, flag_safe_norms(s), FLAG_Obj_diagonal(D, 0), IN_DOUBT);
     FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, R,
               D);
     FLAG_Norm_frob(D, growth);
-    demand(s, at_most(1.0 / doubt(s)), growth, IN_DOUBT);
+    flag_demand(s, at_most(1.0 / doubt(s)), growth, IN_DOUBT);
     flag_workspace_free(&D);
 }
 
@@ -47,44 +49,25 @@ static void solve_by_qr(const flag_fits *s, FLAG_Obj F, FLAG_Obj t, FLAG_Obj C, 
     prove_rank(s, R, growth);
 }
 
-/* The label := whether the columns of W that are not zero have norms within FLAG_ALIKE. */
-static void compare_columns(const flag_fits *s, FLAG_Obj W, FLAG_Obj are_alike)
-{
-    FLAG_Obj norms = real_columns(s, FLAG_Obj_width(W)), longest = real_columns(s, 1);
-    flag_column_norms(s->call, W, norms);
-    FLAG_Max_abs_value(norms, longest);
-    FLAG_Inv_scal(longest, norms);
-    flag_guard_sizes(s->call, (flag_sizes){1.0 / FLAG_ALIKE, DBL_MAX, .or_zero = true}, norms,
-                     are_alike);
-    flag_workspace_free(&longest);
-    flag_workspace_free(&norms);
-}
-
 /* On scaled rows. If the scales of the columns make L ill conditioned, it loses digits that
    pivoting keeps. */
 static void solve_by_lq(const flag_fits *s, FLAG_Obj F, FLAG_Obj t, FLAG_Obj C, FLAG_Obj growth)
 {
     const FLAG_Dim m = FLAG_Obj_width(F);
     const FLAG_Obj W = FLAG_Obj_transposed(F);
-    FLAG_Obj are_alike = flag_member_workspace(s->call, FLAG_INT, 1, 1);
     FLAG_Obj by_scales = real_columns(s, 1);
     FLAG_Copy(s->A, W);
-    demand_safe_columns(s, F, IN_DOUBT);
-    normalize_rows(s, W, C);
-    compare_columns(s, W, are_alike);
+    flag_demand_safe_columns(s, F, IN_DOUBT);
+    flag_normalize_rows(s, W, C);
+    FLAG_Set(FLAG_ONE, by_scales);
+    flag_clear_if_alike(s, W, by_scales);
     FLAG_LQ(W, t);
     flag_solve_by_lq(W, t, C, s->X);
     prove_rank(s, flag_rows_at(F, 0, m), growth);
-
-    FLAG_Set(FLAG_ZERO, by_scales);
-    flag_submit_unless(s->call, are_alike,
-                       (flag_op){.kind = OP_COPY,
-                                 .a = flag_resolve(s->call, "workspace", growth),
-                                 .c = flag_resolve(s->call, "workspace", by_scales)});
-    demand(s, at_most(FLAG_ALIKE + sqrt((double)m)), by_scales, IN_DOUBT);
-    demand_fit_by_columns(s, IN_DOUBT);
+    FLAG_Scal(growth, by_scales);
+    flag_demand(s, at_most(FLAG_ALIKE + sqrt((double)m)), by_scales, IN_DOUBT);
+    flag_demand_fit_by_columns(s, IN_DOUBT);
     flag_workspace_free(&by_scales);
-    flag_workspace_free(&are_alike);
 }
 
 static void assume_full_rank(const flag_fits *s)
@@ -100,9 +83,9 @@ void flag_fit_full_rank(const flag_fits *s)
     FLAG_Obj C = copies(s, s->B), growth = real_columns(s, 1);
     if (flag_ok(s->call)) {
         assume_full_rank(s);
-        demand_safe_columns(s, C, IN_DOUBT);
+        flag_demand_safe_columns(s, C, IN_DOUBT);
         (k == FLAG_Obj_width(s->A) ? solve_by_qr : solve_by_lq)(s, F, t, C, growth);
-        demand(s, FLAG_FINITE_SIZES, s->X, IN_DOUBT);
+        flag_demand(s, FLAG_FINITE_SIZES, s->X, IN_DOUBT);
     }
     flag_workspace_free(&growth);
     flag_workspace_free(&C);
@@ -127,5 +110,5 @@ bool flag_fits_in_one_step(const flag_fits *s, FLAG_Obj keeper)
 void flag_judge_fits(const flag_fits *s)
 {
     assume_full_rank(s);
-    demand(s, FLAG_FINITE_SIZES, s->X, IN_DOUBT);
+    flag_demand(s, FLAG_FINITE_SIZES, s->X, IN_DOUBT);
 }

@@ -1,25 +1,30 @@
-/* The members of a batch are solved with pivoting, each at its own rank. Pivoted QR clears what is
-   negligible, so the rows of a trapezoid beyond the member's rank are zeros. They stay in place,
-   and the identity stands in for them wherever a triangle is inverted. */
+/* The members of a batch are solved with pivoting, each at its own rank. The rows of a trapezoid
+   beyond the member's rank become zeros. They stay in place, and the identity stands in for them
+   wherever a triangle is inverted. */
 #include <math.h>
 
 #include "common/slice.h"
+#include "core/operand.h"
 #include "demands.h"
 #include "least_norm.h"
+#include "ops/column_norms.h"
 #include "ops/qr_rank.h"
 #include "qr/tolerance.h"
 #include "qr/weakness.h"
+#include "schedule/submit.h"
 
 /* Each attempt raises the least pivot by this factor, for triangles that are weaker than it. */
-static const double STRICTER = 3.0;
+static const double STRICTER = 2.0;
 
 /* T P^T = Q R: T := R, and C := Q^H C, both with zeros beyond the rank. */
-static flag_ranked make_trapezoid(const flag_fits *s, FLAG_Obj T, FLAG_Obj C, FLAG_Obj negligible)
+static flag_ranked make_trapezoid(const flag_fits *s, FLAG_Obj T, FLAG_Obj C, double tolerance,
+                                  FLAG_Obj negligible)
 {
     FLAG_Obj t = matrices(s, FLAG_Obj_min_dim(T), 1);
-    const flag_ranked found = flag_qr_to_rank(s->call, T, t, 0.0, negligible);
+    const flag_ranked found = flag_qr_to_rank(s->call, T, t, tolerance, negligible);
     FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, T, t, C);
     FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, T);
+    flag_pad(s->call, found.rank, 0.0, T);
     flag_pad(s->call, found.rank, 0.0, C);
     flag_workspace_free(&t);
     return found;
@@ -48,7 +53,7 @@ static void reduce_twice(const flag_fits *s, FLAG_Obj W, FLAG_Obj C, FLAG_Obj T,
     reduce(s, F, none, U);
     flag_workspace_free(&F);
     flag_ranked found =
-        make_trapezoid(s, U, flag_rows_at(none, 0, FLAG_Obj_length(U)), FLAG_Scalar(doubt));
+        make_trapezoid(s, U, flag_rows_at(none, 0, FLAG_Obj_length(U)), doubt, FLAG_ZERO);
     flag_pad(s->call, found.rank, 1.0, U);
 
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, found.p, W);
@@ -72,14 +77,12 @@ typedef struct trapezoid {
     FLAG_Obj Y;      /* whose first rows are C */
 } trapezoid;
 
-/* Column pivoting may accept a triangle that is singular although no pivot is small. */
-static void test_triangle(const flag_fits *s, const trapezoid *y, FLAG_Obj rank)
+static void find_growth(const flag_fits *s, const trapezoid *y, FLAG_Obj rank)
 {
     const FLAG_Dim k = FLAG_Obj_length(y->T);
     FLAG_Obj R = copies(s, flag_first_columns(y->T, k)), x = matrices(s, k, 1);
     flag_pad(s->call, rank, 1.0, R);
     flag_iterate_inverse(s->call, R, x, y->growth);
-    demand(s, (flag_sizes){DBL_MIN, at_most(1.0 / s->tolerance).most, false}, y->growth, IN_DOUBT);
     flag_workspace_free(&x);
     flag_workspace_free(&R);
 }
@@ -93,7 +96,7 @@ static trapezoid reveal_rank(const flag_fits *s, bool scales_rows)
     const bool is_long = m > n && flag_noise(s->call->type, m) > s->tolerance;
     y.C = flag_rows_at(y.Y, 0, k);
     if (scales_rows)
-        normalize_rows(s, y.T, y.Y);
+        flag_normalize_rows(s, y.T, y.Y);
     flag_normalize_columns(s->call, y.T, d);
     if (m > n) {
         FLAG_Obj tall = y.T;
@@ -106,11 +109,11 @@ static trapezoid reveal_rank(const flag_fits *s, bool scales_rows)
     }
 
     flag_ranked found =
-        make_trapezoid(s, y.T, y.C, FLAG_Scalar(s->tolerance * pow(STRICTER, s->attempt)));
+        make_trapezoid(s, y.T, y.C, s->tolerance * pow(STRICTER, s->attempt), FLAG_ZERO);
     FLAG_Copy(found.rank, s->outcome);
     if (is_long)
-        demand(s, at_most(2.0 * sqrt((double)n)), y.growth, IN_DOUBT);
-    test_triangle(s, &y, found.rank);
+        flag_demand(s, at_most(2.0 * sqrt((double)n)), y.growth, IN_DOUBT);
+    find_growth(s, &y, found.rank);
 
     /* The least norm is that of x, so the scaling has to go. */
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, found.p, y.T);
@@ -118,6 +121,13 @@ static trapezoid reveal_rank(const flag_fits *s, bool scales_rows)
     flag_workspace_free(&found.storage);
     flag_workspace_free(&d);
     return y;
+}
+
+/* Column pivoting may accept a triangle that is singular although no pivot is small. */
+static void demand_strength(const flag_fits *s, const trapezoid *y)
+{
+    const flag_sizes allowed = {DBL_MIN, at_most(1.0 / s->tolerance).most, .or_zero = false};
+    flag_demand(s, allowed, y->growth, IN_DOUBT);
 }
 
 static void close_trapezoid(trapezoid *y)
@@ -129,27 +139,39 @@ static void close_trapezoid(trapezoid *y)
 
 /* ---- The least norm ---- */
 
-/* One attempt of flag_solve_graded. What is negligible stays well below the least singular value.
- */
-static void solve_trapezoid(const flag_fits *s, const trapezoid *y, int otherwise)
+static double accuracy_of(const flag_fits *s)
 {
-    const double accuracy = fmax(s->tolerance, usual_tolerance(s)) * pow(FLAG_RETRY, s->attempt);
+    return fmax(s->tolerance, flag_usual_tolerance(s)) * pow(FLAG_RETRY, s->attempt);
+}
+
+/* One attempt of flag_solve_graded. What is negligible stays well below the least singular value,
+   and among like columns nothing is. */
+static void solve_trapezoid(const flag_fits *s, const trapezoid *y)
+{
     FLAG_Obj S = copies(s, y->T), C = copies(s, y->C), negligible = real_columns(s, 1);
-    FLAG_Set(FLAG_Scalar(1.0 / accuracy), negligible);
+    FLAG_Set(FLAG_Scalar(1.0 / accuracy_of(s)), negligible);
     FLAG_Axpy(FLAG_Scalar(FLAG_RETRY), y->growth, negligible);
     flag_submit_update(s->call, OP_RECIPROCAL, flag_value(0.0),
                        flag_resolve(s->call, "workspace", negligible), REGION_ALL);
+    flag_clear_if_alike(s, S, negligible);
 
-    flag_ranked found = make_trapezoid(s, S, C, negligible);
+    flag_ranked found = make_trapezoid(s, S, C, 0.0, negligible);
     if (flag_ok(s->call))
         flag_solve_staircase(s->call, S, &found.rank, C, s->X);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, found.p, s->X);
-    demand_fit(s, y->T, y->C, FLAG_RETRY * accuracy, y->C, y->growth, otherwise);
-    demand_safe_columns(s, s->X, otherwise);
     flag_workspace_free(&found.storage);
     flag_workspace_free(&negligible);
     flag_workspace_free(&C);
     flag_workspace_free(&S);
+}
+
+static void demand_solution(const flag_fits *s, const trapezoid *y, int otherwise)
+{
+    FLAG_Obj misses = flag_relative_misses(s, y->T, y->C, y->C);
+    FLAG_Inv_scal(y->growth, misses);
+    flag_demand(s, at_most(FLAG_RETRY * accuracy_of(s)), misses, otherwise);
+    flag_demand_safe_columns(s, s->X, otherwise);
+    flag_workspace_free(&misses);
 }
 
 /* ---- The ways ---- */
@@ -157,18 +179,51 @@ static void solve_trapezoid(const flag_fits *s, const trapezoid *y, int otherwis
 void flag_fit_any_rank(const flag_fits *s)
 {
     trapezoid y = reveal_rank(s, false);
-    if (flag_ok(s->call))
-        solve_trapezoid(s, &y, IN_DOUBT);
+    solve_trapezoid(s, &y);
+    demand_solution(s, &y, IN_DOUBT);
+    demand_strength(s, &y);
     close_trapezoid(&y);
 }
 
 void flag_fit_full_rows(const flag_fits *s)
 {
     trapezoid y = reveal_rank(s, true);
-    if (flag_ok(s->call))
-        solve_trapezoid(s, &y, NEEDS_CARE);
+    solve_trapezoid(s, &y);
+    flag_demand_fit_by_columns(s, HAS_SHORT_ROWS);
+    demand_solution(s, &y, NEEDS_CARE);
+    demand_strength(s, &y);
     close_trapezoid(&y);
-    demand_fit_by_columns(s, NEEDS_CARE);
+}
+
+/* X gives way to the solution from unscaled rows, if that has rank m and suits each row. */
+void flag_fit_short_rows(const flag_fits *s)
+{
+    const FLAG_Dim m = FLAG_Obj_length(s->A);
+    flag_fits plain = *s;
+    plain.X = copies(s, s->X);
+    plain.outcome = flag_member_workspace(s->call, FLAG_INT, 1, 1);
+    trapezoid y = reveal_rank(&plain, false);
+    solve_trapezoid(&plain, &y);
+    demand_strength(&plain, &y);
+
+    flag_fits judged = plain;
+    judged.outcome = s->outcome;
+    FLAG_Set(FLAG_Scalar((double)m), s->outcome);
+    demand_solution(&judged, &y, NEEDS_CARE);
+    close_trapezoid(&y);
+
+    FLAG_Obj W = copies(s, s->A), C = copies(s, s->B);
+    flag_normalize_rows(s, W, C);
+    FLAG_Obj misses = flag_relative_misses(&plain, W, C, plain.X);
+    flag_demand(&plain, at_most(flag_rounding_of_rows(s)), misses, IN_DOUBT);
+    flag_submit_update(s->call, OP_SHIFT, flag_value((double)-m),
+                       flag_resolve(s->call, "workspace", plain.outcome), REGION_ALL);
+    flag_copy_members_unless(s->call, plain.outcome, plain.X, s->X);
+    flag_workspace_free(&misses);
+    flag_workspace_free(&C);
+    flag_workspace_free(&W);
+    flag_workspace_free(&plain.outcome);
+    flag_workspace_free(&plain.X);
 }
 
 /* The outcome := HAS_FULL_ROWS or IN_DOUBT. */
@@ -176,12 +231,13 @@ static void find_full_rows(const flag_fits *s)
 {
     const FLAG_Dim m = FLAG_Obj_length(s->A);
     FLAG_Obj W = copies(s, s->A), t = matrices(s, m, 1), d = real_columns(s, FLAG_Obj_width(s->A));
-    normalize_rows(s, W, flag_first_columns(t, 0));
+    flag_normalize_rows(s, W, flag_first_columns(t, 0));
     flag_normalize_columns(s->call, W, d);
-    flag_ranked found = flag_qr_to_rank(s->call, W, t, 0.0, FLAG_Scalar(s->tolerance));
+    flag_ranked found = flag_qr_to_rank(s->call, W, t, s->tolerance, FLAG_ZERO);
+    flag_pad(s->call, found.rank, 0.0, W);
     FLAG_Set(FLAG_Scalar(HAS_FULL_ROWS), s->outcome);
-    demand(s, (flag_sizes){DBL_TRUE_MIN, DBL_MAX, false}, FLAG_Obj_diagonal(W, 0), IN_DOUBT);
-    demand_safe_columns(s, FLAG_Obj_transposed(s->A), NEEDS_CARE);
+    flag_demand(s, (flag_sizes){DBL_TRUE_MIN, DBL_MAX, false}, FLAG_Obj_diagonal(W, 0), IN_DOUBT);
+    flag_demand_safe_columns(s, FLAG_Obj_transposed(s->A), NEEDS_CARE);
     flag_workspace_free(&found.storage);
     flag_workspace_free(&d);
     flag_workspace_free(&t);
@@ -194,8 +250,8 @@ void flag_screen_fits(const flag_fits *s)
         find_full_rows(s);
     else
         FLAG_Set(FLAG_Scalar(IN_DOUBT), s->outcome);
-    demand_safe_columns(s, s->A, NEEDS_CARE);
-    demand_safe_columns(s, s->B, NEEDS_CARE);
-    demand(s, FLAG_FINITE_SIZES, s->A, NOT_FINITE);
-    demand(s, FLAG_FINITE_SIZES, s->B, NOT_FINITE);
+    flag_demand_safe_columns(s, s->A, NEEDS_CARE);
+    flag_demand_safe_columns(s, s->B, NEEDS_CARE);
+    flag_demand(s, FLAG_FINITE_SIZES, s->A, NOT_FINITE);
+    flag_demand(s, FLAG_FINITE_SIZES, s->B, NOT_FINITE);
 }

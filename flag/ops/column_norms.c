@@ -24,12 +24,17 @@ void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms)
     submit_sums(call, (flag_op){.kind = OP_COLUMN_NORMS, .a = a, .c = c});
 }
 
-void flag_normalize_columns(flag_call *call, FLAG_Obj A, FLAG_Obj d)
+void flag_column_divisors(flag_call *call, FLAG_Obj A, FLAG_Obj d)
 {
     const flag_view v = flag_resolve(call, "d", d);
     flag_column_norms(call, A, d);
     flag_submit_update(call, OP_SHIFT, flag_value(v.type == FLAG_FLOAT ? FLT_MIN : DBL_MIN), v,
                        REGION_ALL);
+}
+
+void flag_normalize_columns(flag_call *call, FLAG_Obj A, FLAG_Obj d)
+{
+    flag_column_divisors(call, A, d);
     if (flag_ok(call))
         FLAG_Apply_inv_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, d, A);
 }

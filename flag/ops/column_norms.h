@@ -7,8 +7,9 @@
 /* norms := the 2-norms of the columns of A, in a vector of its real type. */
 void flag_column_norms(flag_call *call, FLAG_Obj A, FLAG_Obj norms);
 
-/* A := A inv(diag(d)), where the real column d := those norms plus the least normal number. It
-   reads nothing back. */
+/* The real column d := those norms plus the least normal number. The second then divides A by them.
+ */
+void flag_column_divisors(flag_call *call, FLAG_Obj A, FLAG_Obj d);
 void flag_normalize_columns(flag_call *call, FLAG_Obj A, FLAG_Obj d);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "conditional.h"
 #include "core/heap.h"
 #include "core/operand.h"
 #include "object/batch.h"
@@ -27,6 +28,14 @@ void flag_pad(flag_call *call, FLAG_Obj first, double alpha, FLAG_Obj A)
                                 .alpha = flag_value(alpha),
                                 .b = flag_resolve(call, "workspace", first),
                                 .c = flag_resolve(call, "A", A)});
+}
+
+void flag_copy_members_unless(flag_call *call, FLAG_Obj label, FLAG_Obj A, FLAG_Obj B)
+{
+    flag_submit_unless(call, label,
+                       (flag_op){.kind = OP_COPY,
+                                 .a = flag_resolve(call, "workspace", A),
+                                 .c = flag_resolve(call, "workspace", B)});
 }
 
 void flag_guard_sizes(flag_call *call, flag_sizes sizes, FLAG_Obj A, FLAG_Obj passed)

@@ -22,6 +22,9 @@ void flag_fill_random(flag_call *call, uint64_t seed, FLAG_Obj A);
 /* The rows of A from number `first` on := those of alpha I. `first` is a label. */
 void flag_pad(flag_call *call, FLAG_Obj first, double alpha, FLAG_Obj A);
 
+/* B := A in each member whose label is 0. */
+void flag_copy_members_unless(flag_call *call, FLAG_Obj label, FLAG_Obj A, FLAG_Obj B);
+
 /* What the elements of a matrix may be, in the larger of their parts. */
 typedef struct flag_sizes {
     double least, most;

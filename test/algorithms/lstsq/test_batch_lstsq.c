@@ -185,6 +185,33 @@ TEST(a_rank_without_a_gap_is_found_within_a_small_factor)
     }
 }
 
+/* The last column is within the tolerance of the span of the first, but adds no rank. */
+TEST(a_large_tolerance_costs_exact_data_no_digits)
+{
+    const dense G = MATRIX(3, 2, 2, 0, 1, 3, 0, 1), H = MATRIX(2, 3, 1, 0, 1, 0, 1, 0x1p-14);
+    const dense A[] = {product(G, H), product(G, H)}, b = MATRIX(3, 1, 1, 2, 3);
+    const FLAG_Obj X = scratch_batch(FLAG_DOUBLE, 3, 1, 2);
+    reads_of_lstsq(batch_of(FLAG_DOUBLE, A, 2), place(FLAG_DOUBLE, ODD_ROWS, b)->view, X, 1e-3,
+                   NULL);
+    assert_solutions(members_of(X)[1], pseudo_solved(H, pseudo_solved(G, b)),
+                     THRESHOLD * epsilon(FLAG_DOUBLE));
+}
+
+/* Scaling the rows would hide the first element of b. */
+TEST(short_rows_that_the_columns_explain_are_solved_together)
+{
+    enum { MANY = 8 };
+    dense *A = new_members(MANY);
+    for (int k = 0; k < MANY; k++)
+        A[k] = MATRIX(2, 3, 0x5p200, k * 0x5p200, 2, 0, 0, 7);
+    const operand *b = place(FLAG_DOUBLE, ODD_ROWS, MATRIX(2, 1, 0.3, 1));
+    const FLAG_Obj X = scratch_batch(FLAG_DOUBLE, 3, 1, MANY);
+    assert_that(reads_of_lstsq(batch_of(FLAG_DOUBLE, A, MANY), b->view, X, DEFAULT, NULL) <= 4);
+    for (int k = 0; k < MANY; k++)
+        assert_solutions(product(A[k], members_of(X)[k]), b->value,
+                         THRESHOLD * epsilon(FLAG_DOUBLE));
+}
+
 TEST(bad_members_cost_no_reads_and_leave_the_bits_of_the_others)
 {
     enum { N = 3, MANY = 30 };
@@ -282,6 +309,8 @@ int main(int argc, char **argv)
         library_test(the_ranks_are_those_of_flag_lstsq),
         library_test(members_of_every_rank_are_solved_together),
         library_test(a_rank_without_a_gap_is_found_within_a_small_factor),
+        library_test(a_large_tolerance_costs_exact_data_no_digits),
+        library_test(short_rows_that_the_columns_explain_are_solved_together),
         library_test(bad_members_cost_no_reads_and_leave_the_bits_of_the_others),
         library_test(one_matrix_may_serve_all_right_sides_and_x_then_keeps_the_status),
         library_test(long_constant_columns_are_collinear),

@@ -156,6 +156,7 @@ TEST(each_allocation_of_a_mixed_solve_fails_in_turn)
 TEST(each_allocation_of_a_batch_fails_in_turn)
 {
     fail_each_allocation(compute_batch);
+    fail_each_allocation(compute_members);
 }
 
 TEST(each_allocation_of_an_update_fails_in_turn)

@@ -1,5 +1,7 @@
 #include "workload.h"
 
+#include <math.h>
+
 #include "support/harness.h"
 #include "support/program/files.h"
 
@@ -310,6 +312,42 @@ FLAG_Error compute_batch(answer *result)
     const FLAG_Obj corner = FLAG_Obj_view(A, 0, 0, 2, 2);
     FLAG_get_from_Obj(&corner, result->parts + 16);
     FLAG_Obj *const objects[] = {&X, &t, &F, &A};
+    for (size_t k = 0; k < COUNT(objects); k++)
+        FLAG_Obj_free(objects[k]);
+    return FLAG_Sync();
+}
+
+static void expect_failure(FLAG_Error code)
+{
+    if (FLAG_Status() == code)
+        FLAG_Status_clear();
+}
+
+/* With members that go different ways: one of full rank, one of rank one, and one of NaN. */
+FLAG_Error compute_members(answer *result)
+{
+    FLAG_Obj A, X, t, p;
+    *result = (answer){{0}};
+    FLAG_Set_seed(1);
+    FLAG_Obj_create_batch(FLAG_DOUBLE, 40, 2, 3, &A);
+    FLAG_Obj_create_batch(FLAG_DOUBLE, 2, 2, 3, &X);
+    FLAG_Obj_create_batch(FLAG_DOUBLE, 2, 1, 3, &t);
+    FLAG_Obj_create_batch(FLAG_INT, 2, 1, 3, &p);
+    const FLAG_Obj top = FLAG_Obj_view(A, 0, 0, 2, 2), first = FLAG_Obj_member(X, 0);
+    FLAG_Random_matrix(A);
+    FLAG_Set(FLAG_ONE, FLAG_Obj_member(A, 1));
+    FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_member(A, 2));
+    FLAG_Lstsq(A, A, X, FLAG_RANK_TOLERANCE, NULL, NULL);
+    expect_failure(FLAG_ERROR_ARGUMENT);
+    FLAG_Chol_update(FLAG_UPPER_TRIANGULAR, X, top);
+    expect_failure(FLAG_ERROR_SINGULAR);
+    FLAG_Chol_downdate(FLAG_UPPER_TRIANGULAR, X, top);
+    expect_failure(FLAG_ERROR_NOT_POSITIVE_DEFINITE);
+    FLAG_get_from_Obj(&first, result->parts);
+    FLAG_QR_cholqr(A, t);
+    FLAG_QR_piv(A, t, p, 0, NULL);
+    expect_failure(FLAG_ERROR_ARGUMENT);
+    FLAG_Obj *const objects[] = {&p, &t, &X, &A};
     for (size_t k = 0; k < COUNT(objects); k++)
         FLAG_Obj_free(objects[k]);
     return FLAG_Sync();
