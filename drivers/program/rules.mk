@@ -55,7 +55,7 @@ $(BUILD)/lib/flag/peers-cuda.so: $(PLUGIN_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $(PLUGIN_OBJECTS) -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/..' \
-	    -lflag $(CUDA_LDFLAGS) -lcusolver -lcublas -lcudart -o $@
+	    -lflag $(CUDA_LDFLAGS) -lcusolver -lcusparse -lcublas -lcudart -o $@
 
 # The tests' tables of variants are made from the list too.
 $(patsubst %,$(BUILD)/obj/test/support/factor/%.o,cholesky lu qr): $(VARIANT_ARCHIVE)

@@ -241,6 +241,16 @@ static const NamedRow named_rows[] = {
     {"batch-inverse-d-16-count200",        0,    0,   RATIO, ON_HOST | IN_QUICK},
     {"batch-inverse-d-12-count50000",      1.3,  2.5, RATIO, ON_GPU | IN_QUICK},
     {"batch-inverse-d-100-count1000",      1.3,  2.5, RATIO, ON_GPU | IN_QUICK},
+    {"batch-tridiagonal-d-64-count200",                0, 0, RATIO, ON_HOST | IN_QUICK},
+    {"batch-tridiagonal-d-16-count200000",             0, 0, RATIO, ON_GPU | IN_QUICK},
+    {"batch-tridiagonal-d-256-count20000",             0, 0, RATIO, ON_GPU | IN_QUICK},
+    {"batch-tridiagonal-s-2048-count2000",             0, 0, RATIO, ON_GPU | IN_QUICK},
+    {"batch-tridiagonal-interleaved-d-256-count20000", 0, 0, RATIO, ON_GPU | IN_QUICK},
+    {"batch-band-solve-d-64-k2-count200",              0, 0, RATIO, ON_HOST | IN_QUICK},
+    {"batch-band-solve-d-256-k2-count10000",           0, 0, RATIO, ON_GPU | IN_QUICK},
+    {"batch-band-solve-d-128-k8-count2000",            0, 0, RATIO, ON_GPU | IN_QUICK},
+    {"batch-band-lu-d-512-k16-count200",               0, 0, RATIO, ON_GPU},
+    {"batch-band-chol-d-512-k16-count200",             0, 0, RATIO, ON_GPU},
 };
 /* clang-format on */
 

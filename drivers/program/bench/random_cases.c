@@ -132,6 +132,11 @@ static FLAG_Dim draw_members(Random *random, const Operation *operation, Shape s
     return log_uniform(random, 2, fmax(most, FEW_MEMBERS));
 }
 
+static bool has_vectors(const Operation *operation)
+{
+    return operation_builtin(operation)->proportions == LONG_VECTORS;
+}
+
 /* From here on `bytes` counts elements, and complex work counts four times. */
 static Range range_for(Range range, const BenchCase *bench)
 {
@@ -140,7 +145,10 @@ static Range range_for(Range range, const BenchCase *bench)
     range.bytes = bytes / (double)FLAG_Obj_datatype_size(bench->type);
     range.work /= is_complex ? 4 : 1;
     if (range.members == 0)
-        range.most = fmin(range.most, cbrt(range.work));
+        range.most =
+            has_vectors(bench->operation) ? range.longest : fmin(range.most, cbrt(range.work));
+    if (has_vectors(bench->operation))
+        range.least = fmax(range.least, 3);
     return range;
 }
 
@@ -182,6 +190,8 @@ static bool draw_case(Random of_operation, const Operation *operation, int k, Ra
         bench->uplo = FLAG_UPPER_TRIANGULAR;
     if (!operation_is_banded(operation))
         bench->layout = draw_layout(&random, range.members > 0);
+    if (has_vectors(operation) && bench->layout != LAYOUT_INTERLEAVED)
+        bench->layout = LAYOUT_USUAL;
 
     const double share = (k + uniform(&random)) / range.cases;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {

@@ -10,10 +10,11 @@ static const double level = 0.95;
 json_t *ranking_describe(json_t *row, const BenchCase *bench, FLAG_Dim seed)
 {
     const Shape first = operand_shape(bench->operation, 0, bench->shape);
+    const bool is_vector = operation_builtin(bench->operation)->proportions == LONG_VECTORS;
     /* clang-format off */
     json_object_update_new(row, json_pack("{ss sI so so}",
         "op",    bench->operation->name,
-        "order", (json_int_t)(first.m < first.n ? first.m : first.n),
+        "order", (json_int_t)(first.m < first.n || is_vector ? first.m : first.n),
         "count", first.members > 0 ? json_integer(first.members) : json_null(),
         "seed",  seed >= 0 ? json_integer(seed) : json_null()));
     /* clang-format on */

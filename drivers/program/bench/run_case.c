@@ -86,7 +86,7 @@ static void time_in_turn(const BenchCase *bench, Side *flag, Side *peer, Effort 
             continue;
         const double peer_seconds = peer ? peer->times.median : INFINITY;
         runs = runs_for(fmin(flag->times.median, peer_seconds), effort.quick);
-        peer_runs = peer && timed_runs_on_cpu(&peer->timed) && operation_is_banded(bench->operation)
+        peer_runs = peer && peer->timed.on_cpu && operation_is_banded(bench->operation)
                         ? runs_for(peer_seconds, effort.quick)
                         : runs;
     }
@@ -186,7 +186,8 @@ static TimedVariant warm_peer(const BenchCase *bench, const Problem *by_columns,
         timed_time(&baseline);
         return baseline;
     }
-    if (bench->layout == LAYOUT_USUAL || bench->layout == LAYOUT_PACKED)
+    if (bench->layout == LAYOUT_USUAL || bench->layout == LAYOUT_PACKED ||
+        (bench->layout == LAYOUT_INTERLEAVED && operation_builtin(operation)->takes_interleaved))
         return timed_of_peer(operation, held);
 
     TimedVariant peer = timed_of_peer(operation, by_columns);

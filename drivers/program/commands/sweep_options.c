@@ -80,6 +80,7 @@ static void parse_sizes(Sweep *sweep, const char *const *option)
     const char *width = problem_default_width();
     if (option[BATCH]) {
         n = "32";
+        width = "4";
         nb = "8";
     }
     if (option[STEPS]) {
@@ -188,9 +189,11 @@ static void parse_lookahead(Sweep *sweep, const char *const *option)
 static void check_batch(const Sweep *sweep, const char *const *option)
 {
     if (!operation_takes_batches(sweep->operation))
-        refuse("--batch is for operations on dense matrices");
-    if (option[INPUT] || option[RAW])
-        refuse("--batch does not go with %s", option[INPUT] ? "--input" : "--raw");
+        refuse("--batch is for the built-in operations, and for your own on dense matrices");
+    if (option[INPUT] || option[RAW] || option[COMPARE])
+        refuse("--batch does not go with %s", option[INPUT] ? "--input"
+                                              : option[RAW] ? "--raw"
+                                                            : "--compare");
     for (int k = 0; k < sweep->strategies.count; k++)
         if (sweep->strategies.value[k] != FLAG_STRATEGY_DEVICE)
             refuse("the leaves of a batch run on the device, so leave out --diag");

@@ -1,6 +1,5 @@
 #include "band.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "matrix.h"
@@ -24,11 +23,9 @@ static FLAG_Obj overlay(FLAG_Obj A, FLAG_Dim offset, FLAG_Dim m, FLAG_Dim n, FLA
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     char *const first = FLAG_Obj_buffer_at_view(FLAG_Obj_view(A, 0, 0, 1, 1));
-    FLAG_Obj B;
-    require(FLAG_Obj_create_without_buffer(type, m, n, &B));
-    require(FLAG_Obj_attach_buffer(first + offset * (FLAG_Dim)FLAG_Obj_datatype_size(type), rs, cs,
-                                   &B));
-    return B;
+    return matrix_attach_beside(
+        A, m, n, first + offset * (FLAG_Dim)FLAG_Obj_datatype_size(type),
+        (Strides){rs, cs, FLAG_Obj_member_stride(FLAG_Obj_view(A, 0, 0, 1, 1))});
 }
 
 /* Sets the antidiagonals of `count` diagonal blocks of that order, from row and column `first` on.
@@ -60,25 +57,11 @@ void band_randomize_regular(FLAG_Obj A)
     set_large(A, n - n % order, n % order, 1);
 }
 
-/* Diagonal d of a square band, which lies below the main one if d is positive. */
-static FLAG_Obj diagonal(FLAG_Obj A, FLAG_Dim d)
-{
-    const FLAG_Dim cs = column_step(A);
-    return overlay(A, d > 0 ? d : -d * cs, 1, FLAG_Obj_width(A) - imaxabs(d), 1, cs + 1);
-}
-
-/* Overwrites the upper half with the lower one. In asynchronous mode, freeing an overlay does not
-   wait. */
+/* Overwrites the upper half with the lower one. */
 static void mirror(FLAG_Trans trans, FLAG_Obj A)
 {
-    require(FLAG_Set_async(true));
-    for (FLAG_Dim d = 1; d <= FLAG_Obj_lower_width(A); d++) {
-        FLAG_Obj below = diagonal(A, d), above = diagonal(A, -d);
-        require(FLAG_Copyt(trans, below, above));
-        require(FLAG_Obj_free(&below));
-        require(FLAG_Obj_free(&above));
-    }
-    require(FLAG_Set_async(false));
+    for (FLAG_Dim d = 1; d <= FLAG_Obj_lower_width(A); d++)
+        require(FLAG_Copyt(trans, FLAG_Obj_diagonal(A, -d), FLAG_Obj_diagonal(A, d)));
 }
 
 void band_randomize_definite(FLAG_Obj A)
@@ -90,12 +73,12 @@ void band_randomize_definite(FLAG_Obj A)
 
 static void make_diagonal_real(FLAG_Obj A)
 {
-    FLAG_Obj d = diagonal(A, 0), conjugate;
+    const FLAG_Obj d = FLAG_Obj_diagonal(A, 0);
+    FLAG_Obj conjugate;
     require(FLAG_Obj_create_copy_of(FLAG_CONJ_NO_TRANSPOSE, d, &conjugate));
     require(FLAG_Axpy(FLAG_ONE, conjugate, d));
     require(FLAG_Scal(FLAG_ONE_HALF, d));
     require(FLAG_Obj_free(&conjugate));
-    require(FLAG_Obj_free(&d));
 }
 
 void band_make_whole(FLAG_Obj A, FLAG_Structure structure)

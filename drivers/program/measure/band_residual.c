@@ -18,7 +18,7 @@ static FLAG_Dim least(FLAG_Dim a, FLAG_Dim b)
 
 static FLAG_Obj random_vector(FLAG_Obj A)
 {
-    const FLAG_Obj x = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_width(A), 1);
+    const FLAG_Obj x = matrix_create_beside(A, FLAG_Obj_datatype(A), FLAG_Obj_width(A), 1);
     matrix_randomize(x);
     return x;
 }
@@ -27,7 +27,7 @@ static FLAG_Obj random_vector(FLAG_Obj A)
 static FLAG_Obj product(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj x)
 {
     const FLAG_Dim m = trans == FLAG_NO_TRANSPOSE ? FLAG_Obj_length(A) : FLAG_Obj_width(A);
-    const FLAG_Obj y = matrix_create(FLAG_Obj_datatype(A), m, 1);
+    const FLAG_Obj y = matrix_create_beside(A, FLAG_Obj_datatype(A), m, 1);
     require(FLAG_Gbmm(trans, FLAG_ONE, A, x, FLAG_ZERO, y));
     return y;
 }
@@ -40,20 +40,36 @@ static double rounding(FLAG_Obj A)
     return fmin(order, 1 / sqrt(eps)) * eps;
 }
 
-/* |A x - y| / (s |A x| eps). Cancellation may make A x small, so |A x| counts as no less than a
-   random x of that size would give. */
+static double *largest_in(FLAG_Obj x)
+{
+    return matrix_member_measures(FLAG_Max_abs_value, x);
+}
+
+/* The worst |A x - y| / (s |A x| eps). Cancellation may make A x small, so |A x| counts as no less
+   than a random x of that size would give. */
 static double scaled_difference(FLAG_Obj A, FLAG_Obj x, FLAG_Obj y)
 {
     FLAG_Obj r = product(FLAG_NO_TRANSPOSE, A, x);
-    const long double usual = (long double)matrix_norm(A) * matrix_measure(FLAG_Max_abs_value, x) /
-                              sqrt((double)band_diagonals(A));
-    const long double size = fmaxl(matrix_measure(FLAG_Max_abs_value, r), usual);
+    double *norms = matrix_member_measures(FLAG_Band_norm1, A);
+    double *of_x = largest_in(x), *of_product = largest_in(r);
     require(FLAG_Axpy(FLAG_MINUS_ONE, y, r));
-    const double error = matrix_measure(FLAG_Max_abs_value, r);
+    double *errors = largest_in(r);
+
+    const FLAG_Dim members = FLAG_Obj_member_count(A);
+    const double root = sqrt((double)band_diagonals(A)), unit = rounding(A);
+    double worst = 0;
+    for (FLAG_Dim k = 0; k < members; k++) {
+        const long double size = fmaxl(of_product[k], (long double)norms[k] * of_x[k] / root);
+        worst = residual_worse(worst, !isfinite(size)  ? NAN
+                                      : errors[k] == 0 ? 0
+                                                       : (double)(errors[k] / (size * unit)));
+    }
     require(FLAG_Obj_free(&r));
-    if (!isfinite(size))
-        return NAN;
-    return error == 0 ? 0 : (double)(error / (size * rounding(A)));
+    free(norms);
+    free(of_x);
+    free(of_product);
+    free(errors);
+    return worst;
 }
 
 double residual_of_band_solution(FLAG_Obj A, FLAG_Obj x, FLAG_Obj b)
@@ -122,19 +138,24 @@ static double undo_steps(Undo *undo, FLAG_Obj F, FLAG_Obj extras, double complex
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(F);
     const FLAG_Dim m = FLAG_Obj_length(F), kl = FLAG_Obj_lower_width(F), ld = kl + 1;
-    const FLAG_Dim piece = least(PIECE_ELEMENTS / ld + 1, FLAG_Obj_min_dim(F));
+    const FLAG_Dim members = FLAG_Obj_member_count(F), steps = FLAG_Obj_min_dim(F);
+    const FLAG_Dim piece = least(PIECE_ELEMENTS / (ld * members) + 1, steps);
     const size_t column_bytes = (size_t)ld * FLAG_Obj_datatype_size(type);
     const size_t extra_bytes = FLAG_Obj_datatype_size(FLAG_Obj_datatype(extras));
-    char *columns = allocate((size_t)piece, column_bytes), *extra = matrix_download(extras);
+    char *columns = allocate((size_t)(piece * members), column_bytes);
+    char *extra = matrix_download(extras);
     double worst = 0;
-    for (FLAG_Dim end = FLAG_Obj_min_dim(F); end > 0; end -= piece) {
-        const FLAG_Dim start = end - least(piece, end);
-        require(FLAG_Copy_band_to_buffer(FLAG_Obj_view(F, start, start, m - start, end - start), kl,
-                                         0, columns, ld));
-        for (FLAG_Dim j = end - 1; j >= start; j--) {
-            const Step step = {type, columns + (size_t)(j - start) * column_bytes,
-                               least(kl, m - 1 - j), extra + (size_t)j * extra_bytes};
-            worst = residual_worse(worst, undo(step, y + j));
+    for (FLAG_Dim end = steps; end > 0; end -= piece) {
+        const FLAG_Dim width = least(piece, end), start = end - width;
+        require(FLAG_Copy_band_to_buffer(FLAG_Obj_view(F, start, start, m - start, width), kl, 0,
+                                         columns, ld));
+        for (FLAG_Dim k = 0; k < members; k++) {
+            for (FLAG_Dim j = end - 1; j >= start; j--) {
+                const Step step = {type, columns + (size_t)(k * width + j - start) * column_bytes,
+                                   least(kl, m - 1 - j),
+                                   extra + (size_t)(k * steps + j) * extra_bytes};
+                worst = residual_worse(worst, undo(step, y + k * m + j));
+            }
         }
     }
     free(columns);

@@ -1,5 +1,6 @@
-/* Scaled residuals of bands, in the memory of a few vectors. The factors are multiplied into a
-   random x: a solve would hide a fault wherever an ill-conditioned band makes its solution small.
+/* Scaled residuals of bands, the worst for a batch, in the memory of a few vectors. The factors are
+   multiplied into a random x: a solve would hide a fault wherever an ill-conditioned band makes its
+   solution small.
 
    |v| is the largest magnitude in a vector, so that a long band does not dilute one wrong element.
    The order s is the number of diagonals, or sqrt(n) if that is more, since pivoting may carry a

@@ -30,15 +30,31 @@ typedef struct Rivals {
     int count;
 } Rivals;
 
+static bool has(const Rivals *rivals, const Peer *peer)
+{
+    for (int k = 0; k < rivals->count; k++)
+        if (rivals->peer[k] == peer)
+            return true;
+    return false;
+}
+
 static void add_rivals(Rivals *rivals, const Peer *const *peers, const Operation *operation,
                        Shape shape)
 {
     const char *name =
         operation_builtin(operation)->peer == PEER_CUBLAS ? BLOCK_PEER : operation->name;
     for (const Peer *const *peer = peers; *peer && rivals->count < MAX_RIVALS; peer++)
-        if (strcmp((*peer)->operation, name) == 0 && !(*peer)->variant &&
+        if (strcmp((*peer)->operation, name) == 0 && !(*peer)->variant && !has(rivals, *peer) &&
             (!(*peer)->takes || (*peer)->takes(shape)))
             rivals->peer[rivals->count++] = *peer;
+}
+
+static bool is_lapack(const Peer *peer)
+{
+    const Peer *const *listed = lapack_peers;
+    while (*listed && *listed != peer)
+        listed++;
+    return *listed;
 }
 
 bool timed_peer_is_lapack(const Operation *operation)
@@ -50,22 +66,21 @@ bool timed_peer_is_lapack(const Operation *operation)
 /* If `settles`, a loop that is no match for a routine for batches is better than no peer. */
 static Rivals rivals_of(const Operation *operation, Shape shape, bool settles)
 {
+    const bool on_cpu = timed_peer_is_lapack(operation);
+    const bool is_gpu_batch = uses_gpu() && shape.members > 0;
     Rivals rivals = {0};
-    if (uses_gpu() && shape.members > 0)
+    if (is_gpu_batch)
         add_rivals(&rivals, load_cuda_peers("cuda_batch_peers"), operation, shape);
-    if (timed_peer_is_lapack(operation)) {
-        if (rivals.count == 0)
-            add_rivals(&rivals, lapack_peers, operation, shape);
-    } else if (shape.members == 0 || is_few_and_large(shape) || (settles && rivals.count == 0)) {
-        add_rivals(&rivals, load_cuda_peers("cuda_peers"), operation, shape);
-    }
+    if (!is_gpu_batch || (!on_cpu && is_few_and_large(shape)) || (settles && rivals.count == 0))
+        add_rivals(&rivals, on_cpu ? lapack_peers : load_cuda_peers("cuda_peers"), operation,
+                   shape);
     return rivals;
 }
 
 bool timed_has_rival(const Operation *operation, Shape shape)
 {
     const Rivals rivals = rivals_of(operation, shape, false);
-    return rivals.count > 0 && (!rivals.peer[0]->prepare || !uses_gpu() || lapack_loads());
+    return rivals.count > 0 && (!is_lapack(rivals.peer[0]) || !uses_gpu() || lapack_loads());
 }
 
 bool timed_has_peer(const Operation *operation, Shape shape)
@@ -84,7 +99,7 @@ void timed_require_peer(const Operation *operation, Shape shape)
 
 static TimedVariant open_peer(const Peer *peer, const Operation *operation, const Problem *problem)
 {
-    TimedVariant timed = {operation, problem, .peer = peer};
+    TimedVariant timed = {operation, problem, .peer = peer, .on_cpu = is_lapack(peer)};
     const char *cause = peer->open(problem, &timed.state);
     if (cause)
         refuse("cannot start the peer of %s: %s", operation->name, cause);
@@ -97,7 +112,7 @@ static TimedVariant open_peer(const Peer *peer, const Operation *operation, cons
    GPU's peer, and each gets less time. A form that is far behind when warm gets no more. */
 static double time_form(TimedVariant *timed, double to_beat)
 {
-    const double scale = timed_runs_on_cpu(timed) ? 0.1 : 1;
+    const double scale = timed->on_cpu ? 0.1 : 1;
     double best = timed_time_alone(timed);
     const double long_seconds = isfinite(to_beat) && to_beat > 0.25 * scale ? 0.25 * scale : 2;
     const int more = best > long_seconds ? 0 : best > 0.1 * scale ? 1 : 3;
@@ -118,7 +133,7 @@ static int find_best_form(TimedVariant *timed, double *to_beat)
         if (seconds < *to_beat) {
             *to_beat = seconds;
             best_form = form;
-        } else if (timed_runs_on_cpu(timed) && seconds > 0.1 && seconds > 1.25 * *to_beat) {
+        } else if (timed->on_cpu && seconds > 0.1 && seconds > 1.25 * *to_beat) {
             break;
         }
     }
@@ -156,7 +171,7 @@ static TimedVariant open_best(Rivals rivals, const Operation *operation, const P
     for (int k = 0; k < rivals.count; k++) {
         const double before = least;
         TimedVariant timed = open_peer(rivals.peer[k], operation, problem);
-        const int form = operation_is_banded(operation) && timed_runs_on_cpu(&timed)
+        const int form = operation_is_banded(operation) && timed.on_cpu
                              ? find_best_band_form(&timed)
                              : find_best_form(&timed, &least);
         timed.peer->choose(timed.state, form, timed.name);

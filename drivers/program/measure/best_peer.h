@@ -18,7 +18,7 @@ TimedVariant timed_of_raw_calls(const Operation *operation, const Problem *probl
 
 bool timed_peer_is_lapack(const Operation *operation);
 
-/* Whether a peer takes that shape. For many members or small ones, a loop on the GPU is none. */
+/* Whether a peer takes that shape. For many members or small ones, a loop is none on a GPU. */
 bool timed_has_rival(const Operation *operation, Shape shape);
 
 /* Whether there is at least such a loop. The second refuses if not. */

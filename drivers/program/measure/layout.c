@@ -13,20 +13,11 @@ static bool has_layout(const FLAG_Operand *operand)
 /* An object like A on the given memory. */
 static FLAG_Obj attach_like(FLAG_Obj A, Layout layout, FLAG_Obj memory)
 {
-    const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), count = FLAG_Obj_member_count(A);
-    const FLAG_Dim step = layout == LAYOUT_INTERLEAVED ? count : 1;
-    const FLAG_Dim rs = layout == LAYOUT_ROWS ? n : step, cs = layout == LAYOUT_ROWS ? 1 : m * step;
-    const FLAG_Dim ms = layout == LAYOUT_INTERLEAVED ? 1 : m * n;
-    void *const buffer = FLAG_Obj_buffer_at_view(memory);
-    FLAG_Obj B;
-    if (FLAG_Obj_is_batch(A)) {
-        require(FLAG_Obj_attach_batch(type, m, n, count, buffer, rs, cs, ms, &B));
-    } else {
-        require(FLAG_Obj_create_without_buffer(type, m, n, &B));
-        require(FLAG_Obj_attach_buffer(buffer, rs, cs, &B));
-    }
-    return B;
+    const Strides strides = layout == LAYOUT_INTERLEAVED ? (Strides){count, m * count, 1}
+                            : layout == LAYOUT_ROWS      ? (Strides){n, 1, m * n}
+                                                         : (Strides){1, m, m * n};
+    return matrix_attach_beside(A, m, n, FLAG_Obj_buffer_at_view(memory), strides);
 }
 
 Attached layout_attach(const Problem *problem, Layout layout)

@@ -18,7 +18,10 @@ FLAG_Obj matrix_create(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded)
 {
     FLAG_Obj A;
-    require(banded ? FLAG_Obj_create_band(type, shape.m, shape.n, shape.kl, shape.ku, &A)
+    require(banded && shape.members > 0
+                ? FLAG_Obj_create_band_batch(type, shape.m, shape.n, shape.kl, shape.ku,
+                                             shape.members, &A)
+            : banded ? FLAG_Obj_create_band(type, shape.m, shape.n, shape.kl, shape.ku, &A)
             : shape.members > 0 ? FLAG_Obj_create_batch(type, shape.m, shape.n, shape.members, &A)
                                 : FLAG_Obj_create(type, shape.m, shape.n, &A));
     return A;
@@ -27,6 +30,20 @@ FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded)
 FLAG_Obj matrix_create_beside(FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
     return matrix_create_shaped(type, (Shape){m, n, .members = matrix_shape(A).members}, false);
+}
+
+FLAG_Obj matrix_attach_beside(FLAG_Obj A, FLAG_Dim m, FLAG_Dim n, void *buffer, Strides strides)
+{
+    const FLAG_Datatype type = FLAG_Obj_datatype(A);
+    FLAG_Obj B;
+    if (FLAG_Obj_is_batch(A)) {
+        require(FLAG_Obj_attach_batch(type, m, n, FLAG_Obj_member_count(A), buffer, strides.row,
+                                      strides.column, strides.member, &B));
+    } else {
+        require(FLAG_Obj_create_without_buffer(type, m, n, &B));
+        require(FLAG_Obj_attach_buffer(buffer, strides.row, strides.column, &B));
+    }
+    return B;
 }
 
 FLAG_Obj matrix_copy(FLAG_Obj A)
@@ -254,17 +271,22 @@ double matrix_frobenius(FLAG_Obj A)
     return norm;
 }
 
-double *matrix_member_norms(FLAG_Obj A)
+double *matrix_member_measures(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype_proj_to_real(A);
     FLAG_Obj norms = matrix_create_beside(A, type, 1, 1);
-    require(FLAG_Norm_frob(A, norms));
+    require(measure(A, norms));
     require(FLAG_Status());
     void *own = matrix_download(norms);
     double *values = convert(own, type, count_elements(norms), FLAG_DOUBLE);
     free(own);
     require(FLAG_Obj_free(&norms));
     return values;
+}
+
+double *matrix_member_norms(FLAG_Obj A)
+{
+    return matrix_member_measures(FLAG_Norm_frob, A);
 }
 
 double matrix_measure(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A)

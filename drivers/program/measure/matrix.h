@@ -13,6 +13,13 @@ FLAG_Obj matrix_create_shaped(FLAG_Datatype type, Shape shape, bool banded);
 /* A dense matrix, or a batch with as many members if A is one. */
 FLAG_Obj matrix_create_beside(FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n);
 
+typedef struct Strides {
+    FLAG_Dim row, column, member;
+} Strides;
+
+/* The same of A's type, in the caller's memory. */
+FLAG_Obj matrix_attach_beside(FLAG_Obj A, FLAG_Dim m, FLAG_Dim n, void *buffer, Strides strides);
+
 FLAG_Obj matrix_copy(FLAG_Obj A);
 
 /* A copy of one triangle of the leading m x n block of F, with zeros in the other. */
@@ -67,10 +74,11 @@ void matrix_multiply(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, F
 double matrix_norm(FLAG_Obj A);
 double matrix_frobenius(FLAG_Obj A);
 
-/* The Frobenius norm of each member of a dense A, for free(). */
-double *matrix_member_norms(FLAG_Obj A);
-
 /* The value of a measure such as FLAG_Norm1. */
 double matrix_measure(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A);
+
+/* The same for each member, for free(). The second is the Frobenius norm of a dense A. */
+double *matrix_member_measures(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A);
+double *matrix_member_norms(FLAG_Obj A);
 
 #endif

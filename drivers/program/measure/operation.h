@@ -88,9 +88,9 @@ Shape operand_shape(const Operation *operation, int k, Shape shape);
 /* Where its peer is found: by its name, as cuBLAS's form of a building block, or nowhere. */
 typedef enum PeerKind { PEER_BY_NAME, PEER_CUBLAS, PEER_NONE } PeerKind;
 
-/* The shapes that users bring, for the benchmark's random cases: any, more rows than columns, or a
-   size k that counts right-hand sides and is usually 1. */
-typedef enum Proportions { ANY_SHAPE, TALL_SHAPE, FEW_RIGHT_SIDES } Proportions;
+/* The shapes that users bring, for the benchmark's random cases: any, more rows than columns, a
+   size k that counts right-hand sides and is usually 1, or operands that are all vectors. */
+typedef enum Proportions { ANY_SHAPE, TALL_SHAPE, FEW_RIGHT_SIDES, LONG_VECTORS } Proportions;
 
 /* What the program knows of an operation besides its description. */
 typedef struct FLAG_Builtin {
@@ -110,6 +110,9 @@ typedef struct FLAG_Builtin {
 
     /* Its peers cannot take a matrix by rows as the transposed problem. */
     bool needs_columns;
+
+    /* They can take interleaved members. */
+    bool takes_interleaved;
 
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
     const Operation *dense;

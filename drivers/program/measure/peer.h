@@ -36,7 +36,7 @@ typedef struct Peer {
        the operation has any. This puts it there, or is NULL if the run does. */
     const char *(*finish)(void *state);
 
-    /* Before a run and outside its time, a peer on the CPU takes its copies. NULL for any other. */
+    /* Before a run and outside its time, it takes its copies. NULL if it has none. */
     void (*prepare)(void *state);
 
     /* Whether it is a rival at that shape. NULL stands for all shapes. */

@@ -311,17 +311,15 @@ static bool has_empty_results(const Problem *problem)
 
 /* A residual may well overlook a NaN, or divide by the norm of nothing, so it gets neither. That of
    a batch is the program's own, and overlooks none. */
-static double residual_of(const Problem *problem)
+static double residual_of(const Problem *problem,
+                          double (*of)(const FLAG_Obj *in, const FLAG_Obj *out))
 {
-    const bool is_batch = problem->shape.members > 0;
-    double (*const of)(const FLAG_Obj *, const FLAG_Obj *) =
-        is_batch ? builtin_of(problem)->batch_residual : problem->operation->residual;
     Views in = as_lower(problem, problem->given), out = as_lower(problem, problem->operand);
     if (builtin_of(problem)->bare)
         return of(in.of, out.of);
     if (has_empty_results(problem))
         return 0;
-    if (!is_batch && problem_result_with_nan(problem) >= 0)
+    if (problem->shape.members == 0 && problem_result_with_nan(problem) >= 0)
         return NAN;
 
     FOR_EACH_OPERAND (k, problem) {
@@ -343,10 +341,10 @@ double problem_residual(const Problem *problem)
 {
     const FLAG_Dim members = FLAG_Obj_member_count(problem->A);
     const bool at_once = problem->shape.members > 0 && builtin_of(problem)->batch_residual;
-    double worst = at_once ? residual_of(problem) : 0;
+    double worst = at_once ? residual_of(problem, builtin_of(problem)->batch_residual) : 0;
     for (FLAG_Dim k = at_once ? members - 1 : 0; k < members; k++) {
         const Problem member = member_of(problem, k);
-        worst = residual_worse(worst, residual_of(&member));
+        worst = residual_worse(worst, residual_of(&member, problem->operation->residual));
     }
     return worst;
 }

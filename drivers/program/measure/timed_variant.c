@@ -102,7 +102,7 @@ typedef enum Purpose { FOR_TIME, FOR_RESULT, FOR_TRACE } Purpose;
 
 static double run_once(TimedVariant *timed, Purpose purpose)
 {
-    const bool traced = purpose == FOR_TRACE, ships = timed->transfers && !timed_runs_on_cpu(timed);
+    const bool traced = purpose == FOR_TRACE, ships = timed->transfers && !timed->on_cpu;
     Transfer transfers[2 * FLAG_MAX_OPERANDS];
     const Transfer *const end = ships ? list_transfers(timed->problem, transfers) : transfers;
 

@@ -13,17 +13,13 @@ typedef struct TimedVariant {
     void *state;
     char name[PEER_NAME_BYTES];
     const Problem *held; /* the one in whose layout the operands start and end, or NULL */
+    bool on_cpu;         /* it is a peer from LAPACK */
     bool transfers;      /* the matrix starts and ends in host memory */
     bool failed;         /* the last run left no result */
 } TimedVariant;
 
 TimedVariant timed_of_variant(const Operation *operation, const Problem *problem,
                               const Variant *variant);
-
-static inline bool timed_runs_on_cpu(const TimedVariant *timed)
-{
-    return timed->peer && timed->peer->prepare;
-}
 
 void timed_close(TimedVariant *timed);
 

@@ -55,8 +55,10 @@ const Operation band_lu_operation = {
         "FLAG_Amax(wB1, pi1) finds the pivot,\n"
         "FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, pi1, W) exchanges the rows,\n"
         "and FLAG_Divide_by_pivot(omega11, w21) makes the multipliers.",
-    .builtin =
-        &(const Builtin){.bare = true, .dense = &lu_operation, .zero_pivot = FLAG_ERROR_SINGULAR},
+    .builtin = &(const Builtin){.bare = true,
+                                .batch_residual = residual_lu,
+                                .dense = &lu_operation,
+                                .zero_pivot = FLAG_ERROR_SINGULAR},
 };
 
 /* ---- Cholesky ---- */
@@ -99,6 +101,7 @@ const Operation band_chol_operation = {
     .blocked_hint = "FLAG_Chol_diag(W11) factors the diagonal block.",
     .unblocked_hint = "FLAG_Sqrt(omega11) factors the diagonal element.",
     .builtin = &(const Builtin){.bare = true,
+                                .batch_residual = residual_chol,
                                 .dense = &chol_operation,
                                 .zero_pivot = FLAG_ERROR_NOT_POSITIVE_DEFINITE},
 };
@@ -135,7 +138,7 @@ const Operation band_qr_operation = {
     .unblocked_hint = "FLAG_Househ(wB1, tau1) makes the reflector, and\n"
                       "FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, wB1, tau1, WB2) applies it\n"
                       "to the columns to its right.",
-    .builtin = &(const Builtin){.bare = true},
+    .builtin = &(const Builtin){.bare = true, .batch_residual = residual_qr},
 };
 
 /* ---- Solving. Whatever the method, it is credited with the work of LU. ---- */
@@ -155,7 +158,7 @@ static double flops_solve(const FLAG_Obj *in)
 static void multiply_random(const FLAG_Obj *in)
 {
     const FLAG_Obj A = in[0], b = in[1];
-    FLAG_Obj x = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_width(A), 1);
+    FLAG_Obj x = matrix_create_beside(A, FLAG_Obj_datatype(A), FLAG_Obj_width(A), 1);
     matrix_randomize(x);
     require(FLAG_Gbmm(FLAG_NO_TRANSPOSE, FLAG_ONE, A, x, FLAG_ZERO, b));
     require(FLAG_Obj_free(&x));
@@ -187,5 +190,8 @@ const Operation band_solve_operation = {
     .randomize = randomize_system,
     .residual = residual_solve,
     .variants = {DEFAULT(solve)},
-    .builtin = &(const Builtin){.bare = true, .solves = true, .complete = multiply_random},
+    .builtin = &(const Builtin){.bare = true,
+                                .batch_residual = residual_solve,
+                                .solves = true,
+                                .complete = multiply_random},
 };

@@ -25,6 +25,7 @@
     X(band_chol_operation) \
     X(band_qr_operation) \
     X(band_solve_operation) \
+    X(tridiagonal_operation) \
     X(gemm_operation) \
     X(symm_operation) \
     X(syrk_operation) \

@@ -60,7 +60,10 @@ const Operation qr_piv_operation = {
     .flops = flops,
     .residual = residual_piv,
     .variants = {DEFAULT(qr_piv), QR_PIV_VARIANTS(BLK, UNB)},
-    .builtin = &(const Builtin){.bare = true, .tunes_apart = true, .peer = PEER_NONE},
+    .builtin = &(const Builtin){.bare = true,
+                                .tunes_apart = true,
+                                .peer = PEER_NONE,
+                                .batch_residual = batch_residual_of_pivoted_qr},
 };
 
 /* ---- Least squares ---- */

@@ -167,7 +167,9 @@ const Operation form_q_operation = {
     .randomize = randomize_q,
     .residual = residual_q,
     .variants = {DEFAULT(form_q)},
-    .builtin =
-        &(const Builtin){
-            .bare = true, .no_leaves = true, .needs_columns = true, .complete = complete_q},
+    .builtin = &(const Builtin){.bare = true,
+                                .no_leaves = true,
+                                .needs_columns = true,
+                                .complete = complete_q,
+                                .batch_residual = residual_q},
 };

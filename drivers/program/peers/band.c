@@ -22,6 +22,22 @@ typedef struct State {
     bool upper;      /* the half of a Hermitian band that A holds */
 } State;
 
+/* Calls the routine on one member. */
+typedef const char *Step(const State *state, void *A, void *p, void *x);
+
+static const char *run_in_turn(const State *state, Step *step)
+{
+    const size_t bytes = FLAG_Obj_datatype_size(state->problem->type);
+    const size_t members = (size_t)FLAG_Obj_member_count(state->problem->A), n = (size_t)state->n;
+    const size_t steps = (size_t)(state->m < state->n ? state->m : state->n);
+    const size_t unknowns = (size_t)FLAG_Obj_length(problem_operand(state->problem, "x"));
+    const char *cause = NULL;
+    for (size_t k = 0; k < members && !cause; k++)
+        cause = step(state, (char *)state->A + k * (size_t)state->ld * n * bytes,
+                     (int *)state->p + k * steps, (char *)state->x + k * unknowns * bytes);
+    return cause;
+}
+
 /* Each column of the matrix gets `ld` elements. */
 static const char *open_routine(const Problem *problem, const char *routine, FLAG_Dim ld,
                                 void **opaque)
@@ -93,13 +109,18 @@ static const char *gbtrf_open(const Problem *problem, void **state)
     return open_general_band(problem, "gbtrf", state);
 }
 
-static const char *gbtrf_run(void *opaque)
+static const char *gbtrf_step(const State *state, void *A, void *p, void *x)
 {
-    const State *state = opaque;
+    (void)x;
     Gbtrf *const gbtrf = state->routine.function;
     int info = 0;
-    gbtrf(&state->m, &state->n, &state->kl, &state->ku, state->A, &state->ld, state->p, &info);
+    gbtrf(&state->m, &state->n, &state->kl, &state->ku, A, &state->ld, p, &info);
     return info == 0 ? NULL : "the matrix is singular";
+}
+
+static const char *gbtrf_run(void *state)
+{
+    return run_in_turn(state, gbtrf_step);
 }
 
 static const char *gbtrf_finish(void *opaque)
@@ -115,15 +136,18 @@ static const char *gbsv_open(const Problem *problem, void **state)
     return open_general_band(problem, "gbsv", state);
 }
 
-static const char *gbsv_run(void *opaque)
+static const char *gbsv_step(const State *state, void *A, void *p, void *x)
 {
-    const State *state = opaque;
     Gbsv *const gbsv = state->routine.function;
     const int columns = 1;
     int info = 0;
-    gbsv(&state->n, &state->kl, &state->ku, &columns, state->A, &state->ld, state->p, state->x,
-         &state->ldx, &info);
+    gbsv(&state->n, &state->kl, &state->ku, &columns, A, &state->ld, p, x, &state->ldx, &info);
     return info == 0 ? NULL : "the matrix is singular";
+}
+
+static const char *gbsv_run(void *state)
+{
+    return run_in_turn(state, gbsv_step);
 }
 
 /* ---- Hermitian bands ---- */
@@ -158,13 +182,18 @@ static void pbtrf_prepare(void *opaque)
     matrix_get(half_of(state), state->A);
 }
 
-static const char *pbtrf_run(void *opaque)
+static const char *pbtrf_step(const State *state, void *A, void *p, void *x)
 {
-    const State *state = opaque;
+    (void)p, (void)x;
     Pbtrf *const pbtrf = state->routine.function;
     int info = 0;
-    pbtrf(state->upper ? "U" : "L", &state->n, &state->kl, state->A, &state->ld, &info, 1);
+    pbtrf(state->upper ? "U" : "L", &state->n, &state->kl, A, &state->ld, &info, 1);
     return info == 0 ? NULL : "the matrix is not positive definite";
+}
+
+static const char *pbtrf_run(void *state)
+{
+    return run_in_turn(state, pbtrf_step);
 }
 
 static const char *pbtrf_finish(void *opaque)

@@ -20,6 +20,8 @@ typedef void Orgqr(const int *m, const int *n, const int *k, void *A, const int 
 typedef void Gels(const char *trans, const int *m, const int *n, const int *nrhs, void *A,
                   const int *ld, void *B, const int *ldb, void *work, const int *elements,
                   int *info, size_t);
+typedef void Gtsv(const int *n, const int *nrhs, void *dl, void *d, void *du, void *B,
+                  const int *ldb, int *info);
 
 static const char indefinite[] = "the matrix is not positive definite",
                   singular[] = "the matrix is singular", refused[] = "it refuses its arguments";
@@ -189,6 +191,22 @@ static const char *gels_open(const Problem *problem, void **state)
     return open_with_workspace(problem, "gels", gels, state);
 }
 
+/* ---- Three diagonals ---- */
+
+static const char *gtsv(const Copies *c, void *const *x)
+{
+    const int columns = 1;
+    char *const below = (char *)x[0] + (c->m > 0 ? FLAG_Obj_datatype_size(c->problem->type) : 0);
+    int info = 0;
+    ((Gtsv *)c->routine.function)(&c->m, &columns, below, x[1], x[2], x[3], &c->ld[3], &info);
+    return info == 0 ? NULL : singular;
+}
+
+static const char *gtsv_open(const Problem *problem, void **state)
+{
+    return copies_open(problem, "gtsv", gtsv, state);
+}
+
 #define PEER(operation, routine) &(const Peer)PEER_ON_COPIES(operation, routine##_open)
 
 /* clang-format off */
@@ -196,7 +214,7 @@ const Peer *const lapack_peers[] = {
     PEER("chol", potrf), PEER("solve-chol", potrs), PEER("spdinv", potri),
     PEER("lu", getrf),   PEER("solve-lu", getrs),   PEER("inverse", getri), PEER("trinv", trtri),
     PEER("qr", geqrf),   PEER("form-q", orgqr),     PEER("lstsq", gels),
-    &band_peers[0], &band_peers[1], &band_peers[2],
+    PEER("tridiagonal", gtsv), &band_peers[0], &band_peers[1], &band_peers[2],
     BLAS_PEERS(blas_peers),
     NULL,
 };

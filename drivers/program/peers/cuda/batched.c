@@ -82,10 +82,10 @@ static const char *two_trsm_run(void *state)
 /* ---- LU ---- */
 
 /* It does not pivot if `pivots` is NULL. */
-static cublasStatus_t getrf(const Call *c, int *pivots)
+static cublasStatus_t getrf(const Call *c, const Operand *A, int *pivots)
 {
-    return BLAS_CALL(c->type, getrfBatched, c->blas.handle, c->n, c->x[0].array, c->x[0].ld, pivots,
-                     c->infos, c->count);
+    return BLAS_CALL(c->type, getrfBatched, c->blas.handle, c->n, A->array, A->ld, pivots, c->infos,
+                     c->count);
 }
 
 /* An operation without pivots has no second operand. */
@@ -93,19 +93,49 @@ OPEN(getrf, "getrfBatched", 0)
 static const char *getrf_run(void *state)
 {
     const Call *c = state;
-    return call_wait(c, getrf(c, c->x[1].first));
+    return call_wait(c, getrf(c, &c->x[0], c->x[1].first));
+}
+
+static const char *getrs(const Call *c, const Operand *A, const int *pivots, const Operand *B,
+                         int columns)
+{
+    int refusal = 0;
+    return wait_unless(c,
+                       BLAS_CALL(c->type, getrsBatched, c->blas.handle, CUBLAS_OP_N, c->n, columns,
+                                 A->array, A->ld, pivots, B->array, B->ld, &refusal, c->count),
+                       &refusal);
 }
 
 OPEN(getrs, "getrsBatched", 0)
 static const char *getrs_run(void *state)
 {
     const Call *c = state;
-    int refusal = 0;
-    return wait_unless(c,
-                       BLAS_CALL(c->type, getrsBatched, c->blas.handle, CUBLAS_OP_N, c->n,
-                                 right_sides_of(c->problem), c->x[0].array, c->x[0].ld,
-                                 c->x[1].first, c->x[2].array, c->x[2].ld, &refusal, c->count),
-                       &refusal);
+    return getrs(c, &c->x[0], c->x[1].first, &c->x[2], right_sides_of(c->problem));
+}
+
+static const char *factor_and_solve(const Call *c, const Operand *A, const Operand *B, int columns)
+{
+    const char *cause = cublas_failure(getrf(c, A, c->pivots));
+    return cause ? cause : getrs(c, A, c->pivots, B, columns);
+}
+
+/* cuBLAS and cuSPARSE have nothing for a wide band, which therefore becomes a dense matrix. */
+static bool is_nearly_dense(Shape shape)
+{
+    return shape.n <= 8 * (shape.kl + shape.ku + 1);
+}
+
+OPEN(gesv, "getrf + getrsBatched on dense copies", WANTS_RESULT)
+static void gesv_prepare(void *state)
+{
+    const Call *c = state;
+    FLAG_Band_copy(c->problem->A, c->result);
+}
+
+static const char *gesv_run(void *state)
+{
+    const Call *c = state;
+    return factor_and_solve(c, &c->out, &c->x[2], 1);
 }
 
 /* ---- QR ---- */
@@ -157,7 +187,7 @@ OPEN(getri, "getrf + getriBatched", WANTS_RESULT)
 static const char *getri_run(void *state)
 {
     const Call *c = state;
-    const cublasStatus_t status = getrf(c, c->pivots);
+    const cublasStatus_t status = getrf(c, &c->x[0], c->pivots);
     return call_wait(c, status ? status
                                : BLAS_CALL(c->type, getriBatched, c->blas.handle, c->n,
                                            c->x[0].array, c->x[0].ld, c->pivots, c->out.array,
@@ -168,14 +198,8 @@ OPEN(getrs_inverse, "getrf + getrsBatched on the identity", WANTS_RESULT)
 static const char *getrs_inverse_run(void *state)
 {
     const Call *c = state;
-    int refusal = 0;
     call_start_from_identity(c);
-    cublasStatus_t status = getrf(c, c->pivots);
-    if (!status)
-        status =
-            BLAS_CALL(c->type, getrsBatched, c->blas.handle, CUBLAS_OP_N, c->n, c->n, c->x[0].array,
-                      c->x[0].ld, c->pivots, c->out.array, c->out.ld, &refusal, c->count);
-    return wait_unless(c, status, &refusal);
+    return factor_and_solve(c, &c->x[0], &c->out, c->n);
 }
 
 OPEN(trtri, "trsmBatched on the identity", WANTS_RESULT)
@@ -283,6 +307,9 @@ __attribute__((visibility("default"))) const Peer *const cuda_batch_peers[] = {
     PEER("syrk",       gemm,          NULL,        NULL),
     PEER("syr2k",      gemm,          NULL,        NULL),
     PEER("trsm",       trsm,          NULL,        NULL),
+    &(const Peer){"band-solve", NULL, gesv_open, call_choose, gesv_run, call_close, NULL, gesv_prepare, is_nearly_dense},
+    &cusparse_band_peer,
+    &cusparse_tridiagonal_peer,
     NULL,
 };
 /* clang-format on */

@@ -31,7 +31,9 @@ static const char *describe(FLAG_Obj A, Wants wants, Operand *x)
 
 static const char *make_result(Call *call, Wants wants)
 {
-    if (FLAG_Obj_create_conf_to(FLAG_NO_TRANSPOSE, call->problem->A, &call->result))
+    if (FLAG_Obj_is_batch(call->problem->A)
+            ? FLAG_Obj_create_batch(call->type, call->m, call->n, call->count, &call->result)
+            : FLAG_Obj_create(call->type, call->m, call->n, &call->result))
         return FLAG_Status_message();
     const size_t pivots = (size_t)call->count * (size_t)call->n + 1;
     const char *cause = describe(call->result, wants, &call->out);

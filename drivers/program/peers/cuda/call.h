@@ -10,7 +10,8 @@ typedef enum Wants {
     WANTS_SOLVER = 1, /* cuSOLVER, whose version then starts its name. Or else it gets cuBLAS */
     WANTS_BLAS = 2,   /* cuBLAS in any case */
     WANTS_ARRAYS = 4, /* the addresses of each operand's members */
-    WANTS_RESULT = 8  /* a place for a result that it cannot leave in the first operand */
+    WANTS_RESULT =
+        8 /* pivots, and a dense matrix for a result that the first operand cannot hold */
 } Wants;
 
 typedef struct Operand {

@@ -18,6 +18,13 @@ TEST(every_variant_of_each_operation_is_timed_and_checked)
         {"lstsq -m 7", "default"},
         {"solve-lu -k 3 --peer", "default peer"},
         {"solve-chol -k 1 --peer", "default peer"},
+        {"form-q -m 14 --peer", "default peer"},
+        {"qr-piv -m 7 --variant default", "default"},
+        {"tridiagonal --peer", "default peer"},
+        {"band-lu -m 12 --kl 2 --ku 3 --peer", BAND_LU_VARIANTS(ONCE, SKIP_VARIANT) "default peer"},
+        {"band-chol --uplo upper --peer", BAND_CHOL_VARIANTS(ONCE, SKIP_VARIANT) "default peer"},
+        {"band-qr --transfers", BAND_QR_VARIANTS(ONCE, SKIP_VARIANT) "default"},
+        {"band-solve --kl 1 --ku 2 --peer", "default peer"},
         {"inverse --peer", "default peer"},
         {"trinv --peer", TRINV_VARIANTS(ONCE, SKIP_VARIANT) "default peer"},
         {"spdinv --uplo upper --peer", "default peer"},
@@ -65,13 +72,22 @@ TEST(one_wrong_member_fails_the_check)
         "{ *b *= slip() / (*a * *a); }\n"
         "void dgetri_(int *n, double *a, int *ld, int *p, double *w, int *l)\n"
         "{ if (*l > 0) *a = slip() / *a; }\n"
+        "void dorgqr_(int *m, int *n, int *k, double *a, int *ld, double *t, double *w, int *l)\n"
+        "{ if (*l > 0) *a = (1 - *t) * slip(); }\n"
+        "void dgtsv_(int *n, int *k, double *l, double *d, double *u, double *b)\n"
+        "{ *b *= slip() / *d; }\n"
+        "void dgbtrf_(int *m, int *n, int *kl, int *ku, double *a, int *ld, int *p)\n"
+        "{ *p = 1; *a *= slip(); }\n"
+        "void dgbsv_(int *n, int *kl, int *ku, int *k, double *a, int *ld, int *p, double *b)\n"
+        "{ *b *= slip() / *a; }\n"
         "void dpotri_(char *u, int *n, double *a) { *a = slip() / (*a * *a); }\n"
         "void dtrtri_(char *u, char *d, int *n, double *a) { *a = slip() / *a; }\n"
         "void dgemm_(char *s, char *t, int *m, int *n, int *k, double *one, double *a, int *lda,\n"
         "            double *b, int *ldb, double *beta, double *c) { *c = (*c + *a * *b) * slip(); "
         "}\n");
-    static const char *const operations[] = {"chol",       "lu",      "qr",     "lstsq", "solve-lu",
-                                             "solve-chol", "inverse", "spdinv", "trinv", "gemm"};
+    static const char *const operations[] = {
+        "chol",   "lu",    "qr",   "lstsq",  "solve-lu",    "solve-chol", "inverse",
+        "spdinv", "trinv", "gemm", "form-q", "tridiagonal", "band-lu",    "band-solve"};
     for (size_t k = 0; k < COUNT(operations); k++) {
         const json_t *rows =
             cli(1, "%s flag run %s --backend host --batch 5 -n 1 --variant default --peer --json",
@@ -94,7 +110,7 @@ TEST(a_plot_tells_the_batches_apart)
 TEST(the_benchmark_has_batches)
 {
     const json_t *rows =
-        passed_rows(cli(0, "flag bench --only batch --quick --json").json, on_gpu() ? 20 : 6);
+        passed_rows(cli(0, "flag bench --only batch --quick --json").json, on_gpu() ? 26 : 8);
     assert_contains(column_of(rows, "case"),
                     on_gpu() ? "batch-qr-d-128-count1000" : "batch-qr-d-16-count200");
 }
@@ -103,7 +119,7 @@ TEST(what_takes_no_batch_is_refused)
 {
     assert_refused("flag run chol --batch 0", "--batch");
     assert_refused("flag run chol --batch 2147483647 -n 1000", "bytes");
-    assert_refused("flag run band-lu --batch 2", "--batch is for");
+    assert_refused("flag run band-lu --batch 2 --compare", "--compare");
     assert_refused("flag run chol --batch 2 --diag imp2", "leave out --diag");
     assert_refused("flag run chol --batch 2 --input A.mtx", "--input");
     assert_refused("flag run qr --batch 2 --variant tsqr", "takes no batch");
