@@ -102,13 +102,13 @@ static Shape draw_sizes(Random *random, const Operation *operation, FLAG_Dim ord
     return shape;
 }
 
-/* In a batch the order is that of the members, and half of them are tridiagonal. For one band it is
-   the width that goes through its range. */
+/* In a batch the order is that of the members, and half of them have five diagonals at most. For
+   one band it is the width that goes through its range. */
 static Shape draw_band(Random *random, const Operation *operation, double share, Range range)
 {
     const bool is_batch = range.members > 0;
     const FLAG_Dim width = !is_batch           ? part_way(share, 1, range.width)
-                           : one_in(random, 2) ? 1
+                           : one_in(random, 2) ? 1 + one_in(random, 2)
                                                : log_uniform(random, 1, range.width);
     const double shortest = 2 * (double)width + 1;
     const FLAG_Dim n = is_batch ? part_way(share, shortest, range.most)
@@ -155,12 +155,11 @@ static Range range_for(Range range, const BenchCase *bench)
 static Shape draw_shape(Random *random, const BenchCase *bench, double share, Range range)
 {
     const Operation *operation = bench->operation;
-    const FLAG_Operand *first = operation->operands;
     const FLAG_Dim order = part_way(share, range.least, range.most);
-    const bool is_rectangle = strcmp(first->rows, "m") == 0 && strcmp(first->columns, "n") == 0;
-    Shape shape = first->band    ? draw_band(random, operation, share, range)
-                  : is_rectangle ? draw_rectangle(random, operation, order, range)
-                                 : draw_sizes(random, operation, order, range);
+    Shape shape = operation_is_banded(operation) ? draw_band(random, operation, share, range)
+                  : operation_has_rectangle(operation)
+                      ? draw_rectangle(random, operation, order, range)
+                      : draw_sizes(random, operation, order, range);
     if (range.members > 0)
         shape.members = draw_members(random, operation, shape, range);
     return shape;

@@ -107,12 +107,13 @@ typedef struct Cost {
 
 static Cost cost_of(const BenchCase *bench, const Problem *problem, double extra_bytes)
 {
-    const Shape shape = bench->shape;
+    const Shape shape = operand_shape(bench->operation, 0, bench->shape);
     const FLAG_Dim rows =
         operation_is_banded(bench->operation) ? 2 * shape.kl + shape.ku + 1 : shape.m;
     const double bytes = (double)(rows * shape.n * FLAG_Obj_member_count(problem->A)) *
                          (double)FLAG_Obj_datatype_size(bench->type);
-    const double copies = bench_is_mixed(bench) ? 0.5 : shape.m > shape.n;
+    const bool is_tall = operation_has_rectangle(bench->operation) && shape.m > shape.n;
+    const double copies = bench_is_mixed(bench) ? 0.5 : is_tall;
     return (Cost){problem_flops(problem), extra_bytes,
                   (allowed_share + copies) * bytes + allowed_bytes};
 }
@@ -176,9 +177,9 @@ static json_t *run_nonlinear_case(const BenchCase *bench)
 }
 
 /* Peers take operands by columns. Where the transposed problem would serve for those by rows, they
-   are timed by columns and pay nothing. Otherwise their time includes copies. */
-static TimedVariant warm_peer(const BenchCase *bench, const Problem *by_columns,
-                              const Problem *held)
+   are timed by columns and pay nothing; a factor or an inverse then lies in the other triangle.
+   Otherwise their time includes copies. */
+static TimedVariant warm_peer(const BenchCase *bench, Problem *by_columns, const Problem *held)
 {
     const Operation *operation = bench->operation;
     if (bench_baseline(bench)) {
@@ -190,6 +191,10 @@ static TimedVariant warm_peer(const BenchCase *bench, const Problem *by_columns,
         (bench->layout == LAYOUT_INTERLEAVED && operation_builtin(operation)->takes_interleaved))
         return timed_of_peer(operation, held);
 
+    if (bench->layout == LAYOUT_ROWS && operation_builtin(operation)->bare &&
+        operation_has_uplo(operation))
+        problem_set_uplo(by_columns, bench->uplo == FLAG_LOWER_TRIANGULAR ? FLAG_UPPER_TRIANGULAR
+                                                                          : FLAG_LOWER_TRIANGULAR);
     TimedVariant peer = timed_of_peer(operation, by_columns);
     if (bench->layout == LAYOUT_INTERLEAVED || operation_builtin(operation)->needs_columns)
         peer.held = held;

@@ -145,7 +145,7 @@ static inline bool operation_is_builtin(const Operation *operation)
     return !operation_path(operation);
 }
 
-/* These two are about its first operand. */
+/* These three are about its first operand. */
 static inline bool operation_is_banded(const Operation *operation)
 {
     return operation->operands->band;
@@ -154,6 +154,12 @@ static inline bool operation_is_banded(const Operation *operation)
 static inline bool operation_is_triangular(const Operation *operation)
 {
     return operand_uplo(operation->operands) == FLAG_LOWER_TRIANGULAR;
+}
+
+static inline bool operation_has_rectangle(const Operation *operation)
+{
+    const FLAG_Operand *first = operation->operands;
+    return strcmp(first->rows, "m") == 0 && strcmp(first->columns, "n") == 0;
 }
 
 int operation_operand_count(const Operation *operation);

@@ -74,6 +74,7 @@ TEST(a_name_repeats_its_case_under_any_seed)
     } cases[] = {
         {"batch-lu-rows-z-3-count2", ", with copies to columns and back", 4 * 16 * 2},
         {"batch-chol-upper-rows-s-3-count5", ", by columns", 14 * 5},
+        {"chol-upper-rows-d-3", "potrf lower, by columns", 14},
         {"batch-gemm-interleaved-c-2x3-k5-count7", ", with copies", 4 * 60 * 7},
         {"batch-solve-lu-d-5-count2", "getrs", 50 * 2},
         {"solve-chol-packed-d-5-k3", "potrs", 150},
