@@ -1,7 +1,7 @@
-/* QR a column at a time, as LAPACK's geqr2, on two streams. The pivot kernel brings one column up
-   to date and makes its reflector, on the side stream. Meanwhile the update kernel applies the
-   reflector before to the columns beyond, on the main one. In both, the threads along x share a
-   column. */
+/* QR a column at a time, as LAPACK's geqr2, on two streams. The pivot kernel brings a few columns
+   up to date and makes their reflectors, on the side stream. Meanwhile the update kernel applies
+   the reflectors before to the columns beyond, on the main one. A launch and its events take longer
+   than a step does, so each launch takes several steps, one after the other. */
 #include "cuda/common/column.cuh"
 
 namespace flag
@@ -10,31 +10,40 @@ namespace
 {
 
 constexpr int MOST_THREADS = MOST_BLOCK_THREADS, USUAL_X = 64, USUAL_Y = 4, BATCH = 4;
+constexpr int STEPS = 4; /* in a launch */
 
-/* Applies the reflector in the first column of `a` to column j, if there is one. */
+/* Applies reflector k of `a` to column j, if there is one, with `width` threads. */
 template <class T>
-FLAG_DEVICE void reflect(const flag_view &a, const T *tau, FLAG_Dim j)
+FLAG_DEVICE void reflect(const flag_view &a, const flag_view &tau, int k, FLAG_Dim j, int width)
 {
-    reflect_column<T, BATCH>(a, conj_if(true, widen(*tau)), a, j, blockDim.x);
-}
-
-template <class T>
-__global__ void __launch_bounds__(MOST_THREADS)
-    update_kernel(const flag_view a, const T *tau, int first)
-{
-    reflect(a, tau, first + FLAG_Dim(blockIdx.x) * blockDim.y + threadIdx.y);
-}
-
-/* `a` starts at the reflector before, if `earlier` has its tau. */
-template <class T>
-__global__ void __launch_bounds__(MOST_THREADS)
-    pivot_kernel(const flag_view a, const T *earlier, T *tau)
-{
-    const int j = earlier != nullptr;
-    if (j > 0)
-        reflect(a, earlier, j);
+    const flag_view rest = flag_block(a, k, k, a.m - k, a.n - k);
+    reflect_column<T, BATCH>(rest, conj_if(true, load<T>(tau, k, 0)), rest, j - k, width);
     __syncthreads();
-    make_reflector<T, BATCH>(flag_block(a, j, j, a.m - j, 1), tau);
+}
+
+/* The threads along x share a column, from number `first` on. */
+template <class T>
+__global__ void __launch_bounds__(MOST_THREADS)
+    update_kernel(const flag_view a, const flag_view tau, FLAG_Dim first)
+{
+    for (int k = 0; k < tau.m; k++)
+        reflect<T>(a, tau, k, first + FLAG_Dim(blockIdx.x) * blockDim.y + threadIdx.y, blockDim.x);
+}
+
+/* The first `made` columns of `a` hold their reflectors, and the others get theirs. */
+template <class T>
+__global__ void __launch_bounds__(MOST_THREADS)
+    pivot_kernel(const flag_view a, const flag_view tau, int made)
+{
+    const int width = blockDim.x / STEPS, own = threadIdx.x / width;
+    for (int k = 0; k < a.n; k++) {
+        if (k >= made) {
+            make_reflector<T, BATCH>(flag_block(a, k, k, a.m - k, 1), &element<T>(tau, k, 0));
+            __syncthreads();
+        }
+        if (k + 1 < a.n)
+            reflect<T>(a, tau, k, max(k + 1, made) + own, width);
+    }
 }
 
 /* Each stream records its progress in an event of its own. After an error, nothing more is queued.
@@ -79,25 +88,27 @@ FLAG_Error run_steps(flag_device *device, const flag_op &op)
     const int *shape = device->thread_block;
     const dim3 threads = shape[0] > 0 ? dim3(shape[0], shape[1]) : dim3(USUAL_X, USUAL_Y);
     const int pivot_threads = a.m <= MOST_THREADS ? MOST_THREADS / BATCH : MOST_THREADS;
-    const auto from = [&](FLAG_Dim j) { return flag_block(a, j, j, a.m - j, a.n - j); };
-    const auto tau = [&](FLAG_Dim j) {
-        return j < 0 ? nullptr : static_cast<T *>(flag_address(op.a, j, 0));
+    const auto columns = [&](FLAG_Dim from, FLAG_Dim to) {
+        return flag_block(a, from, from, a.m - from, to - from);
+    };
+    const auto tau = [&](FLAG_Dim from, FLAG_Dim to) {
+        return flag_block(op.a, from, 0, to - from, 1);
     };
 
     Streams streams = {flag_gpu_of(device)};
     streams.record(Streams::MAIN);
     streams.follow_other(Streams::SIDE);
-    for (FLAG_Dim j = 0; j < op.a.m; j++) {
-        const bool is_last = j + 1 == op.a.m;
-        const int first = is_last ? 1 : 2;
-        streams.launch(Streams::SIDE, pivot_kernel<T>, 1, pivot_threads, from(flag_max(j - 1, 0)),
-                       tau(j - 1), tau(j));
+    for (FLAG_Dim j = 0; j < op.a.m; j += STEPS) {
+        const FLAG_Dim before = flag_max(j - STEPS, 0), end = flag_min(j + STEPS, op.a.m),
+                       beyond = flag_min(end + STEPS, op.a.m);
+        streams.launch(Streams::SIDE, pivot_kernel<T>, 1, pivot_threads, columns(before, end),
+                       tau(before, end), int(j - before));
         streams.record(Streams::SIDE);
-        if (!is_last)
-            streams.follow_other(Streams::SIDE); /* the update before this step's */
+        if (end < op.a.m)
+            streams.follow_other(Streams::SIDE); /* the update before this one */
         streams.follow_other(Streams::MAIN);
-        streams.launch(Streams::MAIN, update_kernel<T>, pieces(a.n - j - first, threads.y), threads,
-                       from(j), tau(j), first);
+        streams.launch(Streams::MAIN, update_kernel<T>, pieces(a.n - beyond, threads.y), threads,
+                       columns(j, a.n), tau(j, end), beyond - j);
         streams.record(Streams::MAIN);
     }
     return flag_gpu_check(device, streams.result);
