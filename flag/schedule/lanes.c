@@ -6,9 +6,15 @@
 #include "hazard.h"
 #include "run.h"
 
-static flag_device *device_of(FLAG_Context *context, flag_lane_name lane)
+flag_device *flag_lane_device(FLAG_Context *context, flag_lane_name lane)
 {
-    return lane == LANE_BULK ? &context->device : &context->plan.critical;
+    flag_plan *plan = &context->plan;
+    return (lane == LANE_BULK) != plan->exchanged ? &context->device : &plan->critical;
+}
+
+flag_lane *flag_lane_of(FLAG_Context *context, flag_lane_name lane)
+{
+    return &context->plan.lanes[(lane == LANE_CRITICAL) != context->plan.exchanged];
 }
 
 static flag_lane_name other(flag_lane_name lane)
@@ -18,20 +24,20 @@ static flag_lane_name other(flag_lane_name lane)
 
 void flag_lane_follow(flag_call *call, flag_lane_name lane, uint64_t count)
 {
-    flag_lane *leader = &call->context->plan.lanes[other(lane)];
-    flag_device *device = device_of(call->context, lane);
+    flag_lane *leader = flag_lane_of(call->context, other(lane));
+    flag_device *device = flag_lane_device(call->context, lane);
     if (count > leader->awaited) {
         const int signal = (int)((count - 1) % MOST_SIGNALS);
         flag_check_backend(
             call, device,
-            device->backend->await(device, device_of(call->context, other(lane)), signal));
+            device->backend->await(device, flag_lane_device(call->context, other(lane)), signal));
         leader->awaited = count;
     }
 }
 
 void flag_lane_make_way(flag_call *call, flag_lane_name lane, const flag_op *op)
 {
-    const flag_lane *leader = &call->context->plan.lanes[other(lane)];
+    const flag_lane *leader = flag_lane_of(call->context, other(lane));
     uint64_t count = leader->issued;
     while (count > leader->awaited &&
            !flag_conflict(&leader->pieces[(count - 1) % MOST_SIGNALS], op))
@@ -41,8 +47,8 @@ void flag_lane_make_way(flag_call *call, flag_lane_name lane, const flag_op *op)
 
 void flag_lane_note(flag_call *call, flag_lane_name lane, const flag_op *op)
 {
-    flag_lane *own = &call->context->plan.lanes[lane];
-    flag_device *device = device_of(call->context, lane);
+    flag_lane *own = flag_lane_of(call->context, lane);
+    flag_device *device = flag_lane_device(call->context, lane);
     if (own->issued - own->awaited == MOST_SIGNALS) /* the oldest piece makes room */
         flag_lane_follow(call, other(lane), own->awaited + 1);
     flag_wy *wy = &call->context->plan.wy;
@@ -57,7 +63,7 @@ void flag_lane_issue(FLAG_Context *context, flag_lane_name lane, const flag_task
 {
     flag_call call = {.name = piece->call, .range = piece->range, .context = context};
     flag_lane_make_way(&call, lane, &piece->op);
-    flag_run(&call, device_of(context, lane), &piece->op);
+    flag_run(&call, flag_lane_device(context, lane), &piece->op);
     flag_lane_note(&call, lane, &piece->op);
 }
 
@@ -87,6 +93,7 @@ void flag_lanes_join(FLAG_Context *context)
 {
     flag_lane *lanes = context->plan.lanes;
     flag_call call = {.name = "look-ahead", .context = context};
+    context->plan.exchanged = false;
     flag_lane_follow(&call, LANE_BULK, lanes[LANE_CRITICAL].issued);
     lanes[LANE_BULK].awaited = lanes[LANE_BULK].issued; /* by the next fork */
 }

@@ -25,6 +25,10 @@ typedef struct flag_lane {
     uint64_t awaited; /* how many of them the other lane is behind */
 } flag_lane;
 
+/* The bulk lane is the context's device, unless the plan has exchanged the two. */
+flag_device *flag_lane_device(FLAG_Context *context, flag_lane_name lane);
+flag_lane *flag_lane_of(FLAG_Context *context, flag_lane_name lane);
+
 /* Starts the critical lane behind all that is on the bulk lane. Returns whether it could. */
 bool flag_lanes_fork(struct flag_call *call);
 

@@ -264,5 +264,5 @@ void flag_run_on_cpu(flag_call *call, flag_op op)
     run(call, &staged);
     move_staged(call, lane, UPLOAD, staged.c, op.c);
     move_staged(call, lane, UPLOAD, staged.a, op.a);
-    flag_plan_issued(call, lane, &op);
+    flag_plan_issued(call, &op);
 }

@@ -5,7 +5,8 @@
 #include "core/context.h"
 #include "hazard.h"
 
-/* A narrower leaf is over before a second lane would start. A wider one fills the GPU by itself. */
+/* A narrower leaf is over before a second lane would start, so its loop forks only for the sake of
+   another call. A wider one fills the GPU by itself. */
 enum { NARROWEST_LEAF = 16, WIDEST_LEAF = 2048 };
 
 /* A smaller step of row swaps, in swaps times the order of the matrix, hides behind the next
@@ -68,7 +69,7 @@ static void dispatch(FLAG_Context *context, backlog *bulk, flag_lane_name lane,
         if (flag_conflict(&bulk->pieces[k].op, &piece->op))
             clear(context, bulk);
     flag_lane_issue(context, LANE_CRITICAL, piece);
-    bulk->critical = context->plan.lanes[LANE_CRITICAL].issued;
+    bulk->critical = flag_lane_of(context, LANE_CRITICAL)->issued;
 }
 
 /* Dispatches the part of a task that writes columns `first` to `last` - 1. */
@@ -111,14 +112,19 @@ static void release_held(FLAG_Context *context)
     *held = (flag_task){0};
 }
 
-/* Holds back a SYRK's columns from `first` on, if it is shallow and they are many. Returns whether
-   it did. */
+/* Whether this is a shallow SYRK with many columns from `first` on. */
+static bool is_worth_holding(const flag_plan *plan, const flag_op *op, FLAG_Dim first)
+{
+    return op->kind == OP_SYRK && op->a.n < plan->full_depth && op->c.n - first >= plan->least_held;
+}
+
+/* Holds back those columns, if so. Returns whether it did. */
 static bool hold(FLAG_Context *context, const flag_task *task, FLAG_Dim first)
 {
     flag_plan *plan = &context->plan;
     const flag_op *op = &task->op;
     const FLAG_Dim order = op->c.n - first;
-    if (op->a.n >= plan->full_depth || order < plan->least_held)
+    if (!is_worth_holding(plan, op, first))
         return false;
     release_held(context);
     plan->held = *task;
@@ -252,11 +258,14 @@ static void release_before(FLAG_Context *context, const flag_op *op)
 static void start_early(const flag_call *call, const flag_op *op, FLAG_Dim k)
 {
     FLAG_Context *context = call->context;
+    const bool solves = op->kind == OP_TRSM;
     flag_steps steps = flag_steps_of(op, k);
-    steps.op[0].wy = op->kind == OP_REFLECT ? &context->plan.wy : NULL;
+    steps.op[0].wy = op->kind == OP_TRSM ? NULL : &context->plan.wy;
+    context->plan.takes_turns = solves;
+    context->plan.exchanged = solves && !context->plan.exchanged;
     for (int s = 0; s < MOST_STEPS && !flag_is_empty(steps.op[s].c); s++) {
         release_before(context, &steps.op[s]);
-        flag_lane_issue(context, s == 0 ? LANE_BULK : LANE_CRITICAL,
+        flag_lane_issue(context, s == 0 && !solves ? LANE_BULK : LANE_CRITICAL,
                         &(flag_task){steps.op[s], call->name, call->range});
     }
 }
@@ -270,19 +279,25 @@ flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
         flag_plan_settle(context);
         return &context->device;
     }
-    const bool is_panel = flag_is_leaf(op->kind) && !op->banded && op->c.n >= plan->narrowest &&
+    const bool is_panel = plan->in_loop && flag_is_leaf(op->kind) && !op->banded && op->c.n > 1 &&
                           op->c.n <= plan->widest;
-    if (!plan->forked && is_panel && plan->enabled && plan->in_loop)
-        plan->forked = flag_lanes_fork(call);
-    if (!plan->forked)
-        return &context->device;
-
     const FLAG_Dim early = count_early(plan, op);
+    const bool gains =
+        is_panel ? op->c.n >= plan->narrowest
+                 : plan->panel.data != NULL && (early > 0 || is_worth_holding(plan, op, 0));
+    if (!plan->forked && gains && plan->enabled)
+        plan->forked = flag_lanes_fork(call);
+    if (!plan->forked) {
+        plan->panel = is_panel ? op->c : plan->panel;
+        return &context->device;
+    }
+
     if (early > 0) {
         start_early(call, op, early);
         return NULL;
     }
-    const bool waits = can_wait(op, plan->panel), merges = waits && deepens(&plan->held.op, op);
+    const bool waits = !plan->takes_turns && can_wait(op, plan->panel);
+    const bool merges = waits && deepens(&plan->held.op, op);
     if (!merges && flag_conflict(&plan->held.op, op))
         release_held(context);
     if (is_mergeable(plan, op)) {
@@ -300,12 +315,12 @@ flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
     release_waiting(context, is_panel ? op->c : (flag_view){0});
     release_before(context, op); /* what that has just held back */
     flag_lane_make_way(call, LANE_CRITICAL, op);
-    return &plan->critical;
+    return flag_lane_device(context, LANE_CRITICAL);
 }
 
-void flag_plan_issued(flag_call *call, flag_device *device, const flag_op *op)
+void flag_plan_issued(flag_call *call, const flag_op *op)
 {
-    if (device == &call->context->plan.critical)
+    if (call->context->plan.forked)
         flag_lane_note(call, LANE_CRITICAL, op);
 }
 
@@ -313,6 +328,7 @@ void flag_plan_settle(FLAG_Context *context)
 {
     flag_plan *plan = &context->plan;
     flag_flush(context);
+    plan->panel = (flag_view){0};
     if (!plan->forked)
         return;
     context->device.backend->activate(&context->device);
@@ -321,7 +337,7 @@ void flag_plan_settle(FLAG_Context *context)
     release_merged(context);
     flag_wy_forget(&context->device, &plan->wy);
     flag_lanes_join(context);
-    plan->forked = false;
+    plan->forked = plan->takes_turns = false;
 }
 
 void flag_plan_end_loop(FLAG_Context *context)

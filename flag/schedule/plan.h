@@ -8,7 +8,9 @@
    The rest of a shallow SYRK is held back, and merges with those of the next steps into a deep one.
 
    A left-looking step applies all earlier factors to the next panel, and only the last of them
-   depend on the latest leaf. So the others go to the bulk lane, where they overlap that leaf.
+   depend on the latest leaf. So the others go to the bulk lane, where they overlap that leaf. A
+   solve is a chain that leaves most of a GPU idle, so the rest of its step follows it there and the
+   lanes change roles. The solves of two steps then overlap as well.
 
    Exchanges left of the panel wait until something needs their columns, which in a right-looking LU
    is the end of the loop. Those of all steps are then made in one pass (merged_swaps.h).
@@ -30,8 +32,10 @@ typedef struct flag_plan {
     FLAG_Dim least_merged, full_depth, least_held, least_early; /* see plan.c */
 
     bool in_loop;
-    bool forked;     /* whether the critical lane is in use */
-    flag_view panel; /* the latest leaf's */
+    bool forked;      /* whether the critical lane is in use */
+    bool exchanged;   /* whether the two devices have each other's lane */
+    bool takes_turns; /* whether each step stays on one lane, and so nothing waits */
+    flag_view panel;  /* the latest leaf's */
     flag_device critical;
     flag_lane lanes[LANES];
     flag_task waiting[MOST_WAITING];
@@ -48,7 +52,7 @@ void flag_plan_close(flag_plan *plan);
 /* Gives the device that must run `op` now, or NULL if the plan keeps it for later. Once the work is
    queued, tell the plan. */
 flag_device *flag_plan_admit(struct flag_call *call, const flag_op *op);
-void flag_plan_issued(struct flag_call *call, flag_device *device, const flag_op *op);
+void flag_plan_issued(struct flag_call *call, const flag_op *op);
 
 /* Issues what waits and joins the lanes, so that all work so far is on the context's stream. It
    does not wait for that work. */

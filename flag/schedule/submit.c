@@ -99,7 +99,7 @@ static void run_as_planned(flag_call *call, const flag_op *op)
     flag_device *lane = flag_collect(call, op) ? NULL : flag_plan_admit(call, op);
     if (lane != NULL) {
         flag_run(call, lane, op);
-        flag_plan_issued(call, lane, op);
+        flag_plan_issued(call, op);
     }
 }
 

@@ -66,14 +66,46 @@ TEST(shallow_updates_merge)
     assert_int_equal(written_on("main", "FLAG_Herk"), 3 * 3 * NB * NB);
 }
 
-/* Steps 3 to 5 solve with 1, 2 and 3 blocks that are older than the last leaf. */
-TEST(a_left_looking_solve_starts_before_the_leaf_ends)
+/* The lanes of the updates that write m x n under this name, as a letter each. */
+static const char *lanes_of(const char *call, FLAG_Dim m, FLAG_Dim n)
 {
-    trace_chol(BLK_VAR1, (FLAG_Dim)5 * NB);
-    assert_int_equal(written_on("main", "FLAG_Trsm"), (1 + 2 + 3) * NB * NB);
+    static char letters[32];
+    size_t count = 0;
+    FOR_EACH_EVENT (k) {
+        const FLAG_Event *event = FLAG_Trace_event(k);
+        if (strcmp(event->name, call) == 0 && event->kind == FLAG_EVENT_UPDATE && event->m == m &&
+            event->n == n && count + 1 < sizeof letters)
+            letters[count++] = event->lane[0];
+    }
+    letters[count] = '\0';
+    return letters;
 }
 
-/* With pivoting it also passes the row swaps of that leaf, which lie below it. */
+/* Steps 3 to 6 solve with 1 to 4 blocks that are older than the last leaf. Each does so on the lane
+   that the step before has left idle, and stays there. */
+TEST(the_steps_of_a_left_looking_loop_take_turns)
+{
+    trace_chol(BLK_VAR1, (FLAG_Dim)6 * NB);
+    assert_string_equal(lanes_of("FLAG_Trsm", (FLAG_Dim)2 * NB, NB), "c");
+    assert_string_equal(lanes_of("FLAG_Trsm", (FLAG_Dim)3 * NB, NB), "m");
+    assert_string_equal(lanes_of("FLAG_Trsm", (FLAG_Dim)4 * NB, NB), "c");
+    assert_string_equal(lanes_of("FLAG_Herk", NB, NB), "cmcmc");
+}
+
+/* Such leaves alone would not fork the lanes. */
+TEST(a_loop_with_narrow_leaves_forks_for_other_calls)
+{
+    plan()->narrowest = NB + 1;
+    trace_chol(BLK_VAR3, (FLAG_Dim)7 * NB);
+    assert_int_equal(written_on("main", "FLAG_Herk"), 3 * 3 * NB * NB);
+    plan()->least_held = NB + 1;
+    trace_chol(BLK_VAR1, (FLAG_Dim)6 * NB);
+    assert_string_equal(lanes_of("FLAG_Herk", NB, NB), "mmcmc");
+    trace_chol(BLK_VAR2, (FLAG_Dim)6 * NB);
+    assert_int_equal(written_on("critical", "FLAG_Gemm") + written_on("critical", "FLAG_Trsm"), 0);
+}
+
+/* With pivoting the solve also passes the row swaps of the last leaf, which lie below it. */
 TEST(the_solve_of_a_left_looking_lu_passes_the_row_swaps)
 {
     const lu_method *how = lu_named("piv_blk_var3");
@@ -88,8 +120,8 @@ TEST(the_solve_of_a_left_looking_lu_passes_the_row_swaps)
     bool has_solved = false;
     FOR_EACH_EVENT (k) {
         const FLAG_Event *event = FLAG_Trace_event(k);
-        if (event->kind == FLAG_EVENT_UPDATE && strcmp(event->lane, "main") == 0) {
-            has_solved |= strcmp(event->name, "FLAG_Trsm") == 0 && event->m == NB;
+        if (event->kind == FLAG_EVENT_UPDATE) {
+            has_solved |= strcmp(event->name, "FLAG_Trsm") == 0 && event->lane[0] == 'm';
             later_swaps += has_solved && event->m == n - NB;
         }
     }
@@ -283,7 +315,8 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         small_test(shallow_updates_merge),
-        small_test(a_left_looking_solve_starts_before_the_leaf_ends),
+        small_test(the_steps_of_a_left_looking_loop_take_turns),
+        small_test(a_loop_with_narrow_leaves_forks_for_other_calls),
         small_test(the_solve_of_a_left_looking_lu_passes_the_row_swaps),
         small_test(only_updates_that_continue_each_other_merge),
         small_test(kept_reflectors_follow_every_change),

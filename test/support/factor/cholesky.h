@@ -15,6 +15,7 @@ enum {
     METHOD_COUNT,
     UNB_VAR3 = METHOD_chol_unb_var3,
     BLK_VAR1 = METHOD_chol_blk_var1,
+    BLK_VAR2 = METHOD_chol_blk_var2,
     BLK_VAR3 = METHOD_chol_blk_var3
 };
 /* clang-format on */
