@@ -75,6 +75,8 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
     if constexpr (is_compiled<Shape>) {
         const int tiles = pieces(a.m, Shape::SIZE);
         int *progress = counters + 1, *factored = progress + tiles;
+        if (tiles == 1 && threadIdx.x == 0) /* a lone block has a plain launch */
+            *counters = 0;
 
         const auto tiles_in = [=](int j) { return min(reach + 1, tiles - j); };
         int j = 0, first_ticket = 0; /* of column j */
@@ -113,7 +115,8 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     const flag_gpu *gpu = flag_gpu_of(device);
     const FLAG_Dim tiles = pieces(op.c.m, Shape::SIZE);
     const Grid grid = {flag_min(tiles * (tiles + 1) / 2, gpu->has.multiprocessors), TILE_THREADS,
-                       sizeof(SolveMemory<Shape, BY_ROWS>), (1 + 2 * tiles) * sizeof(int)};
+                       sizeof(SolveMemory<Shape, BY_ROWS>),
+                       tiles > 1 ? (1 + 2 * tiles) * sizeof(int) : 0};
     return launch_grid(device, chol_kernel<Shape, BY_ROWS>, grid, op.c, int(reach_of<Shape>(op)),
                        op.first_column, static_cast<int *>(gpu->workspace),
                        op.quiet ? nullptr : gpu->failure);
@@ -137,9 +140,10 @@ bool flag_gpu_tiled_chol_fits(const flag_device *device, const flag_op *op)
 FLAG_Error flag_gpu_tiled_chol(flag_device *device, const flag_op *op)
 {
     using namespace flag;
-    return with_tile(device, op->c.type, [&](auto shape) {
+    const auto factor = [&](auto shape) {
         using Shape = decltype(shape);
         return runs_along_rows(op->c) ? launch<Shape, true>(device, *op)
                                       : launch<Shape, false>(device, *op);
-    });
+    };
+    return with_tile(device, op->c.type, factor, op->c.m);
 }
