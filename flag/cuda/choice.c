@@ -16,6 +16,13 @@ enum {
     LEAST_TILED_SYRK = 1 << 25,
     LEAST_TILED_GEMM = 1 << 29,
 
+    /* The bounds of the small product, which works on whole tiles of this side */
+    SMALL_SIDE = 16,
+    MOST_SMALL_ELEMENTS = 1 << 16,
+    MOST_SMALL_DEPTH = 1 << 14,
+    MOST_SMALL_GEMM = 1 << 23,
+    MOST_SMALL_SYRK = 1 << 26,
+
     /* In a deep product with a narrow or small result, it matters how the depth is shared out. */
     DEEP = 4096,
     NARROW = 512,
@@ -83,6 +90,18 @@ static double multiplications(const flag_op *op)
     return (double)op->c.m * (double)op->c.n * (double)op->a.n;
 }
 
+/* cuBLAS's SYRK does not share out the depth, so ours wins for longer than our GEMM does. */
+static bool takes_small_product(const flag_device *device, const flag_op *op)
+{
+    const flag_view c = op->c;
+    const double elements = (double)flag_max(c.m, SMALL_SIDE) * (double)flag_max(c.n, SMALL_SIDE);
+    const double work = elements * (double)op->a.n * (flag_type_is_complex(c.type) ? 4 : 1);
+    return device->kernels == FLAG_KERNELS_AUTO && is_tuned_for(flag_gpu_of(device)) &&
+           flag_min(c.m, c.n) > 1 && elements <= MOST_SMALL_ELEMENTS &&
+           op->a.n <= MOST_SMALL_DEPTH &&
+           work <= (op->kind == OP_SYRK ? MOST_SMALL_SYRK : MOST_SMALL_GEMM);
+}
+
 /* Whether each line starts on a pair of elements. If not, cuBLAS loses a third of its speed. */
 static bool is_aligned(flag_view v)
 {
@@ -110,6 +129,8 @@ FLAG_Error flag_gpu_gemm(flag_device *device, const flag_op *op)
         return flag_gpu_rank_one(device, op);
     if (takes_low_precision(device, op))
         return flag_gpu_low_precision_product(device, op);
+    if (takes_small_product(device, op))
+        return flag_gpu_small_product(device, op);
     if (flag_min(op->c.m, op->c.n) > 1 && takes_tiles(device, op, tiles_win_gemm(op)))
         return flag_gpu_tiled_product(device, op);
     return flag_gpu_cublas(device, op);
@@ -193,6 +214,8 @@ FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
         return flag_gpu_rank_one(device, op);
     if (takes_low_precision(device, op))
         return flag_gpu_low_precision_product(device, op);
+    if (takes_small_product(device, op))
+        return flag_gpu_small_product(device, op);
     if (takes_tiles(device, op, fills_tiles(op->c) && multiplications(op) >= LEAST_TILED_SYRK))
         return flag_gpu_tiled_product(device, op);
     if (device->kernels == FLAG_KERNELS_AUTO && op->c.m <= MOST_GRAM_ORDER && op->a.n >= DEEP)

@@ -165,6 +165,12 @@ void flag_gpu_annotate(const char *name);
 flag_kernel flag_gpu_map, flag_gpu_convert, flag_gpu_reduce, flag_gpu_sqrt, flag_gpu_dot,
     flag_gpu_rank_one;
 
+/* OP_TRMM */
+flag_kernel flag_gpu_trmm;
+
+/* OP_GEMM and OP_SYRK with a small result, on Hopper */
+flag_kernel flag_gpu_small_product;
+
 /* The kernels on tiles: OP_GEMM and OP_SYRK; OP_CHOL */
 flag_kernel flag_gpu_tiled_product, flag_gpu_tiled_chol;
 

@@ -1,5 +1,5 @@
-/* FLAG_Gemm, FLAG_Syrk, FLAG_Herk and FLAG_Trsm under each FLAG_Kernels value, around the edges of
-   the kernels' panels (16 columns) and tiles (32, 64 and 128). */
+/* The products and FLAG_Trsm under each FLAG_Kernels value, around the edges of the
+   kernels' panels (16 columns) and tiles (32, 64 and 128). */
 #include <math.h>
 
 #include "support/blas/trial.h"
@@ -113,7 +113,35 @@ TEST(rank_k_updates_with_a_long_inner_dimension)
         with_own_kernels("Herk", type, 40, 1100);
 }
 
-/* From a depth of 4096, a triangle that is much smaller than a tile goes through GEMM. */
+/* Warps share a depth from 33 on, and clusters of 2 to 8 blocks one from 513. */
+TEST(products_with_a_small_result)
+{
+    static const char *const names[] = {"Gemm", "Syrk", "Herk"};
+    static const FLAG_Dim depths[] = {2, 33, 257, 513, 1030, 2100};
+    FOR_EACH_TYPE (type)
+        for (size_t i = 0; i < COUNT(names) * COUNT(depths); i++) {
+            trial t = any_trial(find_operation(names[i % COUNT(names)]), type, 1);
+            t.m = chance_between(2, 40);
+            t.n = chance_between(2, 40);
+            t.k = depths[i / COUNT(names)];
+            t.beta = chance_coin() ? 0 : t.beta;
+            run_trial(t);
+            scratch_release();
+        }
+}
+
+/* A triangle is multiplied as a square from order 129, and by halves from 1025. */
+TEST(trmm_with_a_large_triangle)
+{
+    const operation *trmm = find_operation("Trmm");
+    for (int i = 0; i < combination_count(trmm); i++) {
+        run_sized(new_trial(trmm, any_type(), i, 1), i % 3 == 0 ? 1030 : 129, 3);
+        scratch_release();
+    }
+}
+
+/* Beyond the small product's depth, a triangle that is much smaller than a tile goes through GEMM.
+ */
 TEST(gram_matrices)
 {
     static const char *const names[] = {"Syrk", "Herk"};
@@ -121,7 +149,7 @@ TEST(gram_matrices)
         for (size_t i = 0; i < 12 * COUNT(names); i++) {
             trial t = any_trial(find_operation(names[i % COUNT(names)]), type, 1);
             t.beta = i % 3 == 0 ? 0 : t.beta;
-            run_sized(t, chance_between(1, 9), 4100);
+            run_sized(t, chance_between(1, 9), 16400);
             scratch_release();
         }
 }
@@ -262,6 +290,8 @@ int main(int argc, char **argv)
         gpu_test(trsm_with_more_tiles_than_the_gpu_has_blocks),
         gpu_test(rank_k_updates_with_more_tiles_than_the_gpu_has_blocks),
         gpu_test(general_products_with_more_tiles_than_the_gpu_has_blocks),
+        gpu_test(products_with_a_small_result),
+        gpu_test(trmm_with_a_large_triangle),
         gpu_test(gram_matrices),
         gpu_test(trsm_that_is_split_agrees_with_cublas),
         gpu_test(trsm_with_many_right_hand_sides),

@@ -92,6 +92,13 @@ TEST(tiled_products)
             }
 }
 
+/* The blocks of a cluster share the depth. */
+TEST(small_products)
+{
+    FOR_EACH_TYPE (type)
+        run_trial(sized(find_operation("Herk"), type, 19, 19, 1100));
+}
+
 TEST(tiled_updates)
 {
     FOR_EACH_OWN_KERNELS (kernels)
@@ -589,6 +596,7 @@ int main(int argc, char **argv)
         gpu_test(reductions_over_several_blocks),
         gpu_test(many_elements),
         gpu_test(tiled_products),
+        gpu_test(small_products),
         gpu_test(tiled_updates),
         gpu_test(products_in_half_precision),
         gpu_test(triangular_solves),
