@@ -254,20 +254,34 @@ static void release_before(FLAG_Context *context, const flag_op *op)
             release_waiting(context, (flag_view){0});
 }
 
-/* The first k factors need not wait for the leaf, so they go to the other lane. */
+/* The first k factors need not wait for the leaf, so they go to the other lane. Leaves on the CPU
+   share a buffer, and so they keep their lane. */
 static void start_early(const flag_call *call, const flag_op *op, FLAG_Dim k)
 {
     FLAG_Context *context = call->context;
-    const bool solves = op->kind == OP_TRSM;
+    flag_plan *plan = &context->plan;
     flag_steps steps = flag_steps_of(op, k);
-    steps.op[0].wy = op->kind == OP_TRSM ? NULL : &context->plan.wy;
-    context->plan.takes_turns = solves;
-    context->plan.exchanged = solves && !context->plan.exchanged;
+    steps.op[0].wy = op->kind == OP_REFLECT ? &plan->wy : NULL;
+    plan->takes_turns = op->kind == OP_TRSM && context->strategy == FLAG_STRATEGY_DEVICE;
+    plan->exchanged = plan->takes_turns && !plan->exchanged;
     for (int s = 0; s < MOST_STEPS && !flag_is_empty(steps.op[s].c); s++) {
         release_before(context, &steps.op[s]);
-        flag_lane_issue(context, s == 0 && !solves ? LANE_BULK : LANE_CRITICAL,
+        flag_lane_issue(context, s == 0 && !plan->takes_turns ? LANE_BULK : LANE_CRITICAL,
                         &(flag_task){steps.op[s], call->name, call->range});
     }
+}
+
+static bool is_a_panel(const flag_plan *plan, const flag_op *op)
+{
+    return plan->in_loop && flag_is_leaf(op->kind) && !op->banded && op->c.n > 1 &&
+           op->c.n <= plan->widest;
+}
+
+static bool is_worth_a_fork(const flag_plan *plan, const flag_op *op)
+{
+    if (is_a_panel(plan, op))
+        return op->c.n >= plan->narrowest;
+    return plan->panel.data != NULL && (count_early(plan, op) > 0 || is_worth_holding(plan, op, 0));
 }
 
 flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
@@ -279,19 +293,15 @@ flag_device *flag_plan_admit(flag_call *call, const flag_op *op)
         flag_plan_settle(context);
         return &context->device;
     }
-    const bool is_panel = plan->in_loop && flag_is_leaf(op->kind) && !op->banded && op->c.n > 1 &&
-                          op->c.n <= plan->widest;
-    const FLAG_Dim early = count_early(plan, op);
-    const bool gains =
-        is_panel ? op->c.n >= plan->narrowest
-                 : plan->panel.data != NULL && (early > 0 || is_worth_holding(plan, op, 0));
-    if (!plan->forked && gains && plan->enabled)
+    const bool is_panel = is_a_panel(plan, op);
+    if (!plan->forked && plan->enabled && is_worth_a_fork(plan, op))
         plan->forked = flag_lanes_fork(call);
     if (!plan->forked) {
         plan->panel = is_panel ? op->c : plan->panel;
         return &context->device;
     }
 
+    const FLAG_Dim early = count_early(plan, op);
     if (early > 0) {
         start_early(call, op, early);
         return NULL;
