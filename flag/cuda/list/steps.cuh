@@ -6,6 +6,7 @@
 #include "backend/list.h"
 #include "cuda/blas/map.cuh"
 #include "cuda/blas/reduce.cuh"
+#include "cuda/common/async_copy.cuh"
 #include "cuda/common/column.cuh"
 
 namespace flag
@@ -179,12 +180,13 @@ FLAG_DEVICE void multiply_column(const flag_op &op)
 /* OP_TRSM with a lower triangle and one column, a row to a thread. The triangle goes through
    registers in strips of columns, each element loaded as its predecessor is used. The warp that has
    a strip's diagonal solves it by shuffles, and passes that on through shared memory and a barrier.
- */
+   The next such warp could not wait for its loads, so it fetches to shared memory a strip ahead. */
 template <class T>
 FLAG_DEVICE void solve_column(const flag_op &op)
 {
     using W = Wide<T>;
     constexpr int STRIP = WARP / PARTS<T> / PARTS<T>, LEAST_STEPS = 8;
+    __shared__ T fetched[2][STRIP][WARP];
     W *const solved = shared_values<W>();
     const int m = op.a.m, i = threadIdx.x, top = i - lane();
     const int end = i < m ? i : 0; /* of the row, without the diagonal */
@@ -225,12 +227,26 @@ FLAG_DEVICE void solve_column(const flag_op &op)
                 solved[i] = solution;
         };
         const bool has_diagonal = left / WARP == warp();
-        if (has_diagonal && is_shifted)
+        const bool is_next = left + STRIP == top && top < m;
+        auto &diagonal = fetched[warp() % 2];
+        if (is_next) {
+#pragma unroll
+            for (int k = 0; k < STRIP; k++)
+                copy_async<sizeof(T)>(&diagonal[k][lane()], &row.next(), top + k < end);
+            commit_copies();
+        } else if (has_diagonal && is_shifted)
             solve_strip(shift);
         else if (has_diagonal)
             solve_strip(1.0);
         __syncthreads();
-        if (left < top && top < m) {
+        if (is_next) {
+            await_own_copies<0>();
+#pragma unroll
+            for (int k = 0; k < STRIP; k++) {
+                eliminate(k, solved[left + k], false);
+                held[k] = diagonal[k][lane()];
+            }
+        } else if (left < top && top < m) {
 #pragma unroll
             for (int k = 0; k < STRIP; k++)
                 eliminate(k, solved[left + k], true);

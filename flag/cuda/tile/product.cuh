@@ -7,6 +7,7 @@
    says both that the next slab has arrived and that this slab's buffer is free. */
 #pragma once
 
+#include "cuda/common/async_copy.cuh"
 #include "mma.cuh"
 
 namespace flag
@@ -56,34 +57,6 @@ struct Sums {
                     f(at[m][n][e], m * MMA_M + e / 2 * 8, n * MMA_N + e % 2);
     }
 };
-
-/* Queues a copy of BYTES, or of as many zeros if there is no source. */
-template <int BYTES>
-FLAG_DEVICE void copy_async(void *to, const void *from, bool exists)
-{
-    const unsigned address = __cvta_generic_to_shared(to);
-    if constexpr (BYTES == 16)
-        asm volatile("{ .reg .pred none; setp.eq.b32 none, %2, 0;"
-                     "cp.async.cg.shared.global [%0], [%1], 16, none; }" ::"r"(address),
-                     "l"(from), "r"(int(exists)));
-    else
-        asm volatile("{ .reg .pred none; setp.eq.b32 none, %2, 0;"
-                     "cp.async.ca.shared.global [%0], [%1], %3, none; }" ::"r"(address),
-                     "l"(from), "r"(int(exists)), "n"(BYTES));
-}
-
-FLAG_DEVICE void commit_copies()
-{
-    asm volatile("cp.async.commit_group;" ::: "memory");
-}
-
-/* Waits until every thread's copies have arrived, but for the newest PENDING groups. */
-template <int PENDING>
-FLAG_DEVICE void await_copies()
-{
-    asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
-    __syncthreads();
-}
 
 /* A slab in shared memory. It keeps the order of its source, in which a line is contiguous: a row
    if BY_ROWS, and otherwise a column. */
