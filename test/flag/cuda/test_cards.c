@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "support/blas/trial.h"
+#include "support/chance.h"
 #include "support/element.h"
 #include "support/factor/band_batch.h"
 #include "support/factor/cholesky.h"
@@ -98,6 +100,23 @@ TEST(dense_factorizations)
             factor_by_qr(type, 20000, 20);
             factor_by_qr(type, 20000, 150);
         }
+}
+
+/* From a depth of 4096, a triangle that is much smaller than a tile goes through GEMM. On this card
+   orders that a test can afford would take the small product instead. */
+TEST(gram_matrices)
+{
+    static const char *const names[] = {"Syrk", "Herk"};
+    FOR_EACH_TYPE (type) {
+        become("slow_double", type);
+        for (size_t i = 0; i < 12 * COUNT(names); i++) {
+            trial t = any_trial(find_operation(names[i % COUNT(names)]), type, 1);
+            t.beta = i % 3 == 0 ? 0 : t.beta;
+            t.n = chance_between(1, 9);
+            t.k = 4100;
+            run_trial(t);
+        }
+    }
 }
 
 TEST(updates)
@@ -345,6 +364,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         gpu_test(dense_factorizations),
+        gpu_test(gram_matrices),
         gpu_test(updates),
         gpu_test(an_update_is_replayed_from_a_graph),
         gpu_test(solves),

@@ -140,20 +140,6 @@ TEST(trmm_with_a_large_triangle)
     }
 }
 
-/* Beyond the small product's depth, a triangle that is much smaller than a tile goes through GEMM.
- */
-TEST(gram_matrices)
-{
-    static const char *const names[] = {"Syrk", "Herk"};
-    FOR_EACH_TYPE (type)
-        for (size_t i = 0; i < 12 * COUNT(names); i++) {
-            trial t = any_trial(find_operation(names[i % COUNT(names)]), type, 1);
-            t.beta = i % 3 == 0 ? 0 : t.beta;
-            run_sized(t, chance_between(1, 9), 16400);
-            scratch_release();
-        }
-}
-
 /* An H100 runs 132 blocks at once. */
 TEST(trsm_with_more_tiles_than_the_gpu_has_blocks)
 {
@@ -292,7 +278,6 @@ int main(int argc, char **argv)
         gpu_test(general_products_with_more_tiles_than_the_gpu_has_blocks),
         gpu_test(products_with_a_small_result),
         gpu_test(trmm_with_a_large_triangle),
-        gpu_test(gram_matrices),
         gpu_test(trsm_that_is_split_agrees_with_cublas),
         gpu_test(trsm_with_many_right_hand_sides),
     };
