@@ -129,7 +129,7 @@ struct MemberQR {
         const int along = by_rows ? v.n : v.m, count = v.m * v.n;
 #pragma unroll 2
         for (int e = me; e < count; e += threads) {
-            const int y = small_quotient(e, along), x = e - y * along;
+            const int y = unsigned(e) / along, x = e - y * along;
             f(by_rows ? y : x, by_rows ? x : y);
         }
     }

@@ -60,7 +60,7 @@ template <class T, bool IS_COPIED>
 FLAG_DEVICE void factor(MemberQR<T, IS_COPIED> qr, const flag_op &op)
 {
     const bool exists = qr.is_active;
-    qr.negligible = value_for<Real<T>>(op.beta, 0);
+    qr.negligible = value_of<Real<T>>(op.beta);
     if (IS_COPIED && exists)
         qr.fetch(op.c, 0);
     const int steps = take_steps(qr, op);
