@@ -9,6 +9,7 @@
 #include "box.cuh"
 #include "cuda/blas/map.cuh"
 #include "cuda/common/launch.cuh"
+#include "report.cuh"
 
 namespace flag
 {
@@ -102,11 +103,14 @@ __global__ void __launch_bounds__(2 * BOX_THREADS)
 }
 
 template <class T>
-__global__ void root_kernel(const flag_view c, FLAG_Dim column, flag_failure *failures)
+__global__ void root_kernel(const flag_view c, FLAG_Dim column, const Report report)
 {
     const FLAG_Dim k = FLAG_Dim(blockIdx.x) * BOX_THREADS + threadIdx.x;
-    if (k < c.count)
-        take_root<T>(flag_member(c, k), column, failures + k);
+    if (k >= c.count)
+        return;
+    flag_failure failure = {};
+    take_root<T>(flag_member(c, k), column, &failure);
+    report.member(k, failure.code, failure.column);
 }
 
 /* Whether every element gets the same treatment, wherever it is. */
@@ -179,7 +183,7 @@ FLAG_Error flag_gpu_batch_map(flag_device *device, const flag_op *op)
     if (op->kind == OP_SQRT)
         return with_type(op->c.type, [&](auto t) {
             return launch_kernel(device, root_kernel<decltype(t)>, pieces(op->c.count, BOX_THREADS),
-                                 BOX_THREADS, op->c, op->first_column, op->failures);
+                                 BOX_THREADS, op->c, op->first_column, report_of(device, *op));
         });
     if (flag_op whole = *op; is_uniform(whole) && fold(whole))
         return flag_gpu_map(device, &whole);
