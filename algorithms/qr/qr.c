@@ -1,6 +1,7 @@
 /* The QR and LQ factorizations that users call. */
 #include "common/choice.h"
 #include "common/staged.h"
+#include "ops/leaf.h"
 #include "tall.h"
 
 void flag_qr_by(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG_Obj t)
@@ -18,14 +19,22 @@ static FLAG_Error factor(const char *name, flag_tunable operation, bool by_rows,
 {
     const flag_scope scope = flag_scope_open(name);
     flag_call call = flag_call_begin_batched(name);
-    flag_check_factors(&call, A, t);
+    const flag_view a = flag_matrix(&call, "A", A);
+    const flag_op leaf = {.kind = OP_QR, .a = flag_taus(&call, t, a)};
+    flag_check_members(&call, leaf.a);
+    flag_check_members(&call, a);
     flag_staged factors = flag_staged_open(&call, A, REGION_ALL);
     flag_staged taus = flag_staged_open(&call, t, REGION_ALL);
     if (flag_ok(&call)) {
         const FLAG_Obj F = by_rows ? FLAG_Obj_transposed(factors.object) : factors.object;
-        const flag_chosen chosen = flag_choose(&call, operation, operation == TUNABLE_QR ? F : A);
-        flag_qr_by(&call, chosen.choice, F, taus.object);
-        flag_choice_end(&call, &chosen);
+        if (FLAG_Obj_is_batch(A)) {
+            flag_factor_batch(&call, F, leaf);
+        } else {
+            const flag_chosen chosen =
+                flag_choose(&call, operation, operation == TUNABLE_QR ? F : A);
+            flag_qr_by(&call, chosen.choice, F, taus.object);
+            flag_choice_end(&call, &chosen);
+        }
         if (by_rows)
             FLAG_Conjugate(taus.object);
     }
