@@ -59,6 +59,14 @@ typedef struct flag_sweeps {
     flag_sweep_rules rules;
 } flag_sweeps;
 
+/* With the triangles in registers. It solves, and a second pass is an upper one after a lower. */
+FLAG_Error flag_gpu_tiny_sweeps(flag_device *device, const flag_sweeps *job);
+bool flag_gpu_tiny_sweeps_fit(const flag_sweeps *job);
+
+/* On the tensor cores, for the orders of flag_gpu_small_trsm. It solves, with an alpha of 1, and
+   with a lower triangle and then perhaps an upper one. */
+FLAG_Error flag_gpu_wide_sweeps(flag_device *device, const flag_sweeps *job);
+
 /* With the triangles in shared memory, for any number of columns. If c is a, they must fit into
    one block. */
 FLAG_Error flag_gpu_shelved_sweeps(flag_device *device, const flag_sweeps *job);

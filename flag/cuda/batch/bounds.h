@@ -13,17 +13,25 @@ enum {
     MOST_SHELVED_PRODUCT_BYTES = 20 << 10,
     MOST_TINY_PRODUCT_BYTES = 7 << 10,
 
+    /* A thread of that kernel has the whole depth before it. With few members, the launch that ends
+       soonest is that kernel's up to one depth, and that of the tiles up to another. */
+    MOST_TINY_DEPTH = 64,
+    MOST_BRIEF_SHELVED_DEPTH = 8,
+    MOST_BRIEF_TILED_DEPTH = 48,
+
     /* Interleaved members of a product are copied from this order on. */
     LEAST_REPACKED_ORDER = 48,
 
     /* A product this much deeper than it has members needs its depth shared out. */
     DEPTH_PER_MEMBER = 4096,
 
-    /* Triangles in shared memory: for one pass, for two, for their own inverse, and for each column
-       if there are few */
+    /* The smallest triangles stay in registers for so many columns. */
+    MOST_TINY_COLUMNS = 4,
+
+    /* Triangles in shared memory: for one pass, where that saves launches, and for each column if
+       there are few */
     MOST_SHELVED_ORDER = 32,
     MOST_FUSED_ORDER = 64,
-    MOST_INVERTED_ORDER = 128,
     MOST_NARROW_BYTES = 5 << 10,
 
     /* A larger triangle passes by a few columns. Beyond some order, that needs enough members for
@@ -34,7 +42,8 @@ enum {
     STREAMING_WARPS_PER_MULTIPROCESSOR = 8,
 
     /* With more columns, it goes to the tensor cores. */
-    MOST_TENSOR_ORDER = 256,
+    LEAST_WIDE_ORDER = 24,
+    MOST_WIDE_ORDER = 256,
 
     /* Row swaps go through shared memory up to so many rows. */
     MOST_SHELVED_SWAP_ROWS = 32,

@@ -24,7 +24,7 @@ struct Plan {
     Shelves shelves;
     FLAG_Dim count;
     int members, m, n, depth, down, across;
-    SmallDivisor by_down, by_across, by_rows;
+    Divisor by_down, by_across, by_rows;
     flag_op_kind kind;
     bool conj_a, conj_b, hermitian, reads_c;
     Route a, b, c;
@@ -151,9 +151,9 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
         depth,
         down,
         across,
-        SmallDivisor(down),
-        SmallDivisor(across),
-        SmallDivisor(m),
+        Divisor(down),
+        Divisor(across),
+        Divisor(m),
         op.kind,
         op.a.conj,
         op.b.conj,
@@ -164,8 +164,8 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
         Route(op.c, op.region, n, members, shelves.c),
         Coefficient<T>(op.alpha),
         Coefficient<T>(op.beta)};
-    return launch_shared(device, shelved_product_kernel<T>, pieces(op.c.count, members),
-                         STAGING_THREADS, members * bytes, plan);
+    const Grid grid = {pieces(op.c.count, members), STAGING_THREADS, members * bytes, 0, true};
+    return launch_grid(device, shelved_product_kernel<T>, grid, plan);
 }
 
 } // namespace

@@ -1,7 +1,8 @@
 /* Products of members of any size and layout. A block owns a tile of one member's result, which its
    four warps hold as sums of the tensor cores. Single precision has the same arrangement, but plain
-   arithmetic. The factors pass through two buffers in shared memory, a slab at a time. One barrier
-   for each slab says that it has arrived, and that the other buffer is free. */
+   arithmetic. The factors pass through a ring of buffers in shared memory, a slab at a time. One
+   barrier for each slab says that it has arrived, and that the buffer before it is free. */
+#include "cuda/tile/mma.cuh"
 #include "staging.cuh"
 
 namespace flag
@@ -13,6 +14,9 @@ constexpr int THREADS = 4 * WARP, SLAB = 16, ROWS = 64, DOWN = ROWS / 2 / MMA_M;
 
 template <class T>
 constexpr int COLUMNS = ROWS / PARTS<T>;
+
+template <class T>
+constexpr int STAGES = sizeof(T) < sizeof(Z) ? 3 : 2;
 
 template <class T>
 constexpr int ACROSS = COLUMNS<T> / 2 / MMA_N;
@@ -161,27 +165,26 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) ? 4 : 3)
     Window<T> a = window_of<T>(op.a, member, top, 0, ROWS, depth);
     Window<T> b = window_of<T>(op.b, member, left, 0, COLUMNS<T>, depth);
 #pragma unroll 1
-    for (int next = 0, arrived = 0; next <= steps; next++) {
-        if (next > 0)
-            await_copies<0>();
+    for (int next = 0; next < steps + STAGES<T> - 1; next++) {
+        const int now = next - (STAGES<T> - 1);
+        const auto depth_of = [&](int step) { return (step < slabs ? step : step - slabs) * SLAB; };
+        if (now >= 0)
+            await_copies<STAGES<T> - 2>();
         if (next == slabs && next < steps) {
             a = window_of<T>(op.b, member, top, 0, ROWS, depth);
             b = window_of<T>(op.a, member, left, 0, COLUMNS<T>, depth);
         }
-        const int first = (next < slabs ? next : next - slabs) * SLAB;
-        if (next < steps) {
+        if (Buffer<T> &vacant = buffers[unsigned(next) % STAGES<T>]; next < steps) {
             if (op.kind == OP_SYMM)
-                buffers[next % 2].a.fetch_mirrored(a, int(top), first,
-                                                   is_complex<T> && op.hermitian);
+                vacant.a.fetch_mirrored(a, int(top), depth_of(next), is_complex<T> && op.hermitian);
             else
-                buffers[next % 2].a.fetch(a, first);
-            buffers[next % 2].b.fetch(b, first);
-            commit_copies();
+                vacant.a.fetch(a, depth_of(next));
+            vacant.b.fetch(b, depth_of(next));
         }
+        commit_copies();
 #pragma unroll 1
-        for (int k = 0; works && k < arrived; k += MMA_K)
-            sums.add(buffers[1 - next % 2], k, op.a.conj != op.b.conj, across);
-        arrived = min(SLAB, depth - first);
+        for (int k = 0; works && now >= 0 && k < min(SLAB, depth - depth_of(now)); k += MMA_K)
+            sums.add(buffers[unsigned(now) % STAGES<T>], k, op.a.conj != op.b.conj, across);
     }
     if (!works)
         return;
@@ -227,8 +230,8 @@ FLAG_Error flag_gpu_batch_tiles(flag_device *device, const flag_op *op)
         using T = decltype(t);
         const FLAG_Dim down = pieces(turned.c.m, ROWS);
         const FLAG_Dim tiles = down * pieces(turned.c.n, COLUMNS<T>);
-        return launch_shared(device, tile_kernel<T>, tiles * op->c.count, THREADS,
-                             2 * sizeof(Buffer<T>), turned, unsigned(down), unsigned(tiles),
-                             interleaved, Coefficient<T>(op->alpha), Coefficient<T>(op->beta));
+        const Grid grid = {tiles * op->c.count, THREADS, STAGES<T> * sizeof(Buffer<T>), 0, true};
+        return launch_grid(device, tile_kernel<T>, grid, turned, unsigned(down), unsigned(tiles),
+                           interleaved, Coefficient<T>(op->alpha), Coefficient<T>(op->beta));
     });
 }

@@ -1,24 +1,34 @@
 /* Which code runs a product on a batch. The rank updates are one or two GEMMs over a triangle. */
 #include "blas.h"
 
-static bool fits_shelves(const flag_op *op)
+static bool fits(const flag_op *op, FLAG_Dim bytes)
 {
-    return flag_gpu_shelved_product_bytes(op) <= (size_t)MOST_SHELVED_PRODUCT_BYTES;
+    return flag_gpu_shelved_product_bytes(op) <= (size_t)bytes;
 }
 
-static bool takes_cublas(const flag_device *device, const flag_op *op)
+/* Whether all tiles of the result run at once */
+static bool is_brief(const flag_device *device, flag_view c)
 {
-    if (op->region != REGION_ALL || !flag_gpu_cublas_takes_batch(op))
-        return false;
-    const bool is_tiny = flag_gpu_shelved_product_bytes(op) <= (size_t)MOST_TINY_PRODUCT_BYTES;
-    return device->kernels == FLAG_KERNELS_AUTO ? !is_tiny : device->kernels == FLAG_KERNELS_CUBLAS;
+    const FLAG_Dim side = LARGE_TILE / 2;
+    const FLAG_Dim tiles = (c.m + side - 1) / side * ((c.n + side - 1) / side);
+    return tiles * c.count <= 2 * flag_gpu_of(device)->has.multiprocessors;
 }
 
 static FLAG_Error multiply(flag_device *device, const flag_op *op)
 {
-    if (takes_cublas(device, op))
+    const FLAG_Dim depth = op->a.n;
+    const bool brief = is_brief(device, op->c);
+    const bool own_is_faster = brief
+                                   ? depth <= MOST_BRIEF_TILED_DEPTH
+                                   : depth <= MOST_TINY_DEPTH && fits(op, MOST_TINY_PRODUCT_BYTES);
+    const bool wants_cublas = device->kernels == FLAG_KERNELS_AUTO
+                                  ? !own_is_faster
+                                  : device->kernels == FLAG_KERNELS_CUBLAS;
+    if (wants_cublas && op->region == REGION_ALL && flag_gpu_cublas_takes_batch(op))
         return flag_gpu_cublas(device, op);
-    return (fits_shelves(op) ? flag_gpu_shelved_product : flag_gpu_batch_tiles)(device, op);
+    if (fits(op, MOST_SHELVED_PRODUCT_BYTES) && (!brief || depth <= MOST_BRIEF_SHELVED_DEPTH))
+        return flag_gpu_shelved_product(device, op);
+    return flag_gpu_batch_tiles(device, op);
 }
 
 /* The lower triangle of c := alpha x y' + beta c, with the mirrored term too for OP_SYR2K */

@@ -3,26 +3,14 @@
 #pragma once
 
 #include "blas.h"
-#include "cuda/tile/product.cuh"
+#include "cuda/common/async_copy.cuh"
+#include "cuda/common/divisor.cuh"
+#include "cuda/common/launch.cuh"
 
 namespace flag
 {
 
 constexpr int STAGING_THREADS = 128;
-
-/* Division by a number below 2^15, of one below 2^16 */
-struct SmallDivisor {
-    unsigned factor;
-
-    SmallDivisor() = default;
-    explicit SmallDivisor(int d) : factor(((1U << 31) + d - 1) / d)
-    {
-    }
-    FLAG_DEVICE int into(int x) const
-    {
-        return __umulhi(2 * x, factor);
-    }
-};
 
 /* Matrices by columns in shared memory. Odd strides spread rows, columns and members alike over the
    banks. */
@@ -68,7 +56,7 @@ class Route
 {
     void *data;
     FLAG_Dim strides[3];
-    SmallDivisor by_threads[2];
+    Divisor by_threads[2];
     short rows, threads[3], pitches[3];
     Diagonals diagonals;
     signed char row_axis, column_axis, member_axis;
@@ -122,8 +110,8 @@ public:
         }
         for (int d = 0, left = STAGING_THREADS; d < 3; left /= threads[d++])
             threads[d] = flag_max(flag_min(threads[d], left), 1);
-        by_threads[0] = SmallDivisor(threads[0]);
-        by_threads[1] = SmallDivisor(threads[1]);
+        by_threads[0] = Divisor(threads[0]);
+        by_threads[1] = Divisor(threads[1]);
     }
 
     FLAG_DEVICE bool exists() const
@@ -154,7 +142,7 @@ public:
 /* Waits for this thread's copies alone. */
 FLAG_DEVICE void await_own_copies()
 {
-    asm volatile("cp.async.wait_group 0;" ::: "memory");
+    await_own_copies<0>();
 }
 
 /* A scalar, which is either known or stored for each member. */
@@ -201,17 +189,12 @@ int members_per_block(const flag_device *device, FLAG_Dim count, size_t bytes, i
     return flag_max(1, flag_min(flag_min(fitting, STAGING_THREADS / threads), spread));
 }
 
-/* A launch within CUDA's default limit on shared memory saves the call that lifts it. */
+/* For a kernel whose shared memory is all dynamic */
 template <class... Parameters, class... Arguments>
 FLAG_Error launch_shared(flag_device *device, void (*kernel)(Parameters...), FLAG_Dim blocks,
                          int threads, size_t bytes, const Arguments &...arguments)
 {
-    constexpr size_t DEFAULT_LIMIT = 48 << 10;
-    if (bytes > DEFAULT_LIMIT)
-        return launch_grid(device, kernel, {blocks, threads, bytes, 0, true}, arguments...);
-    const cudaLaunchConfig_t config = {
-        dim3(blocks), dim3(threads), bytes, flag_gpu_of(device)->stream, nullptr, 0};
-    return flag_gpu_check(device, cudaLaunchKernelEx(&config, kernel, arguments...));
+    return launch_grid(device, kernel, {blocks, threads, bytes, 0, true}, arguments...);
 }
 
 } // namespace flag

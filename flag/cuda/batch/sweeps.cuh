@@ -65,19 +65,29 @@ struct Reciprocal {
     }
 };
 
-/* What is wrong with a member, as a word in shared memory in which the least counts. */
-struct Fault {
+/* What is wrong with a member, as a word in which the least counts. One that is SHARED lies in
+ * shared memory. */
+template <bool SHARED>
+struct FaultWord {
     enum : int { PLACES = 1 << 24, PIVOT = 0, INFINITE = PLACES, STRAY = 2 * PLACES };
     enum : int { RESULT = 3 * PLACES, NONE = INT_MAX };
     int word;
+
+    FLAG_DEVICE void note(int fault)
+    {
+        if constexpr (SHARED)
+            atomicMin(&word, fault);
+        else
+            word = min(word, fault);
+    }
 
     template <class T>
     FLAG_DEVICE void check_diagonal(const flag_sweep_rules &rules, T d, int i)
     {
         if (rules.checks != CHECKS_NOTHING && is_bad_pivot(d))
-            atomicMin(&word, PIVOT + i);
+            note(PIVOT + i);
         else if (rules.checks == CHECKS_ALL && !is_finite(d))
-            atomicMin(&word, INFINITE);
+            note(INFINITE);
     }
 
     /* The row that exchange i names, or i itself if that is out of range */
@@ -85,7 +95,7 @@ struct Fault {
     {
         if (offset >= 0 && offset < n - i)
             return i + offset;
-        atomicMin(&word, STRAY + (rules.reversed ? PLACES - 1 - i : i));
+        note(STRAY + (rules.reversed ? PLACES - 1 - i : i));
         return i;
     }
 
@@ -97,7 +107,7 @@ struct Fault {
         for (int i = first; i < end; i++)
             are_finite &= is_finite(x[i]);
         if (!are_finite)
-            atomicMin(&word, RESULT);
+            note(RESULT);
     }
 
     FLAG_DEVICE void tell(const flag_sweep_rules &rules, Report report, FLAG_Dim member) const
@@ -112,5 +122,22 @@ struct Fault {
         report.member(member, word == NONE ? FLAG_SUCCESS : code, column);
     }
 };
+
+using Fault = FaultWord<true>;
+
+/* The row that the exchanges bring to row i. The later ones leave it there. */
+FLAG_DEVICE int origin_of(int i, const int *partners)
+{
+    int origin = partners[i];
+#pragma unroll 8
+    for (int j = i - 1; j >= 0; j--)
+        origin = partners[j] == origin ? j : origin;
+    return origin;
+}
+
+inline bool divides(const flag_sweep_rules &rules)
+{
+    return rules.passes > 0 && !rules.multiplies && !(rules.pass[0].unit && rules.passes == 1);
+}
 
 } // namespace flag

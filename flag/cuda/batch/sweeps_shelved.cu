@@ -36,7 +36,7 @@ struct Plan {
     Shelves shelves;
     FLAG_Dim count, width;
     int members, columns, chunks, n, exchanges;
-    SmallDivisor by_rows, by_columns;
+    Divisor by_rows, by_columns;
     bool conjugate, divides;
     flag_sweep_rules rules;
     Route a, b, c;
@@ -254,8 +254,6 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
     const Shelves shelves(job, columns);
     const size_t bytes = shelves.bytes<T>();
     const int members = members_per_block<T>(device, op.c.count, bytes, columns);
-    const bool divides =
-        rules.passes > 0 && !rules.multiplies && !(rules.pass[0].unit && rules.passes == 1);
     const Plan<T> plan = {shelves,
                           op.c.count,
                           op.c.n,
@@ -264,10 +262,10 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
                           int(pieces(op.c.n, columns)),
                           n,
                           int(job.pivots.m),
-                          SmallDivisor(n),
-                          SmallDivisor(columns),
+                          Divisor(n),
+                          Divisor(columns),
                           op.a.conj,
-                          divides,
+                          divides(rules),
                           rules,
                           Route(op.a, op.region, n, members, shelves.a),
                           Route(op.b, rules.part, columns, members, shelves.x),
@@ -275,9 +273,9 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
                           Coefficient<T>(op.alpha),
                           Route(job.pivots, REGION_ALL, 1, members, shelves.small),
                           report_of(device, op)};
-    return launch_shared(device, shelved_sweeps_kernel<T>,
-                         pieces(plan.count, members) * plan.chunks, STAGING_THREADS,
-                         members * bytes, plan);
+    const FLAG_Dim blocks = pieces(plan.count, members) * plan.chunks;
+    return launch_grid(device, shelved_sweeps_kernel<T>,
+                       {blocks, STAGING_THREADS, members * bytes, 0, true}, plan);
 }
 
 } // namespace

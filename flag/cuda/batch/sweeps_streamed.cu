@@ -113,16 +113,6 @@ FLAG_DEVICE void sweep(const flag_sweeps &job, const T *a, const Lower<FLAG_Dim>
     }
 }
 
-/* The row that the exchanges bring to row i. The later ones leave it there. */
-FLAG_DEVICE int origin_of(int i, const int *partners)
-{
-    int origin = partners[i];
-#pragma unroll 8
-    for (int j = i - 1; j >= 0; j--)
-        origin = partners[j] == origin ? j : origin;
-    return origin;
-}
-
 /* A block takes one of the `groups` of columns of one member. */
 template <class T, int SIDES>
 __global__ void __launch_bounds__(MOST_WARPS *WARP)
@@ -195,9 +185,9 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
                c.count * groups);
     const FLAG_Dim fitting = (most_shared_bytes(device) - bytes) / sizeof(Square<T>);
     const int warps = flag_min(flag_min(wanted, fitting), flag_min(MOST_WARPS, pieces(c.m, WARP)));
-    return launch_shared(device, streamed_sweeps_kernel<T, SIDES>, c.count * groups, warps * WARP,
-                         warps * sizeof(Square<T>) + bytes, job, groups,
-                         Coefficient<T>(job.op.alpha), report_of(device, job.op));
+    const Grid grid = {c.count * groups, warps * WARP, warps * sizeof(Square<T>) + bytes, 0, true};
+    return launch_grid(device, streamed_sweeps_kernel<T, SIDES>, grid, job, groups,
+                       Coefficient<T>(job.op.alpha), report_of(device, job.op));
 }
 
 } // namespace

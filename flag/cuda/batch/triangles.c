@@ -5,52 +5,67 @@
 
 typedef FLAG_Error sweeper(flag_device *device, const flag_sweeps *job);
 
-/* Each group of columns reads the whole triangle, which costs nothing while multiprocessors idle.
- */
+static bool is_inverse(const flag_sweeps *job)
+{
+    return job->op.a.data == job->op.c.data;
+}
+
+/* Whether so few columns leave multiprocessors idle, and the shortest launch wins */
+static bool is_sparse(const flag_device *device, flag_view c)
+{
+    const FLAG_Dim multiprocessors = flag_gpu_of(device)->has.multiprocessors;
+    return c.n * c.count <= multiprocessors * COLUMNS_PER_IDLE_MULTIPROCESSOR;
+}
+
 static bool is_streamed(const flag_device *device, const flag_sweeps *job)
 {
     const flag_view c = job->op.c;
-    const FLAG_Dim multiprocessors = flag_gpu_of(device)->has.multiprocessors;
-    const bool is_narrow = c.n <= MOST_STREAMED_COLUMNS ||
-                           c.n * c.count <= multiprocessors * COLUMNS_PER_IDLE_MULTIPROCESSOR;
-    const bool is_large = c.m * c.m * flag_type_size(c.type) > MOST_NARROW_BYTES * c.n;
-    const bool fills = 4 * c.count >= multiprocessors || c.m <= MOST_SPARSELY_STREAMED_ORDER;
-    return !job->rules.multiplies && job->op.b.data != NULL && is_narrow && fills &&
-           (is_large || c.m > MOST_SHELVED_ORDER) && flag_gpu_streamed_sweeps_fit(job);
+    const bool is_large =
+        c.m > MOST_SHELVED_ORDER || c.m * c.m * flag_type_size(c.type) > MOST_NARROW_BYTES * c.n;
+    const bool fills = 4 * c.count >= flag_gpu_of(device)->has.multiprocessors ||
+                       c.m <= MOST_SPARSELY_STREAMED_ORDER;
+    return (is_sparse(device, c) || (is_large && c.n <= MOST_STREAMED_COLUMNS)) && fills &&
+           !job->rules.multiplies && !is_inverse(job) && flag_gpu_streamed_sweeps_fit(job);
+}
+
+/* The tensor cores compute in double precision. */
+static bool is_wide(const flag_device *device, const flag_sweeps *job)
+{
+    const flag_view c = job->op.c;
+    const FLAG_Dim most = SMALL_TRIANGLE / (flag_gpu_runs_as_hopper(device) ? 1 : 2);
+    const bool may_widen = flag_type_real(c.type) == FLAG_DOUBLE || !device->advice.has_slow_double;
+    const bool is_large =
+        c.m > MOST_SHELVED_ORDER || (c.m >= LEAST_WIDE_ORDER && c.n >= LEAST_WIDE_ORDER);
+    const bool is_brief = c.count <= 2 * flag_gpu_of(device)->has.multiprocessors && c.n > 1;
+    return (is_large || is_brief) && c.m <= flag_min(most, MOST_WIDE_ORDER) && may_widen &&
+           !job->rules.multiplies && !flag_is_batch(job->op.alpha.stored);
 }
 
 static bool is_shelved(const flag_device *device, const flag_sweeps *job)
 {
-    const flag_view c = job->op.c;
-    const FLAG_Dim most = job->op.a.data == c.data ? MOST_INVERTED_ORDER
-                          : job->rules.passes > 1  ? MOST_FUSED_ORDER
-                                                   : MOST_SHELVED_ORDER;
-    return c.m <= most && flag_gpu_shelved_sweeps_fit(device, job);
+    const bool saves_launches = is_inverse(job) || job->rules.passes > 1;
+    return job->op.c.m <= (saves_launches ? MOST_FUSED_ORDER : MOST_SHELVED_ORDER) &&
+           flag_gpu_shelved_sweeps_fit(device, job);
 }
 
-/* The solve for one matrix, which computes in double precision */
-static FLAG_Error on_tensor_cores(flag_device *device, const flag_sweeps *job)
+static FLAG_Error solve_wide(flag_device *device, const flag_sweeps *job)
 {
     return flag_gpu_small_trsm(device, &job->op);
-}
-
-static bool suits_tensor_cores(const flag_device *device, const flag_op *op)
-{
-    const bool may_widen =
-        flag_type_real(op->c.type) == FLAG_DOUBLE || !device->advice.has_slow_double;
-    return op->kind == OP_TRSM && may_widen && !flag_is_batch(op->alpha.stored) &&
-           op->c.m <= flag_min(MOST_TENSOR_ORDER,
-                               SMALL_TRIANGLE / (flag_gpu_runs_as_hopper(device) ? 1 : 2));
 }
 
 /* NULL if no launch takes the whole job */
 static sweeper *sweeper_for(const flag_device *device, const flag_sweeps *job)
 {
-    if (is_streamed(device, job))
+    const flag_view c = job->op.c;
+    if (flag_gpu_tiny_sweeps_fit(job) && (c.n <= MOST_TINY_COLUMNS || is_sparse(device, c)))
+        return flag_gpu_tiny_sweeps;
+    const bool is_trsm = job->op.kind == OP_TRSM, suits_wide = is_wide(device, job);
+    if (is_streamed(device, job) &&
+        !(is_trsm && suits_wide && c.n > MOST_STREAMED_COLUMNS / 2 && is_sparse(device, c)))
         return flag_gpu_streamed_sweeps;
-    if (is_shelved(device, job))
-        return flag_gpu_shelved_sweeps;
-    return suits_tensor_cores(device, &job->op) ? on_tensor_cores : NULL;
+    if (suits_wide)
+        return is_trsm ? solve_wide : flag_gpu_wide_sweeps;
+    return is_shelved(device, job) ? flag_gpu_shelved_sweeps : NULL;
 }
 
 static flag_sweeps sweeps_of(const flag_op *op)
@@ -128,8 +143,8 @@ FLAG_Error flag_gpu_batch_triangle(flag_device *device, const flag_op *op)
     enum { UNIT = 16 };
     const flag_sweeps job = sweeps_of(op);
     sweeper *sweep = sweeper_for(device, &job);
-    const bool reads_once = sweep == flag_gpu_streamed_sweeps || sweep == flag_gpu_shelved_sweeps;
-    if (!reads_once && flag_gpu_batch_repacks(device, op))
+    const bool rereads = sweep == NULL || (sweep == solve_wide && op->c.m > MOST_SHELVED_ORDER);
+    if (rereads && flag_gpu_batch_repacks(device, op))
         return flag_gpu_batch_repacked(device, op);
     if (sweep != NULL)
         return sweep(device, &job);

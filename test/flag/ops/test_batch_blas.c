@@ -13,6 +13,9 @@
     FOR_EACH_TYPE (type)                                                                           \
         if (on_gpu() || (type) == FLAG_FLOAT + (number) % 4)
 
+/* With so many members, a block takes several, and no kernel is chosen for its short launch. */
+enum { MANY = 1103 };
+
 static void try_sized(const char *name, FLAG_Datatype type, const FLAG_Dim size[3], FLAG_Dim count)
 {
     trial t = any_trial(find_operation(name), type, 1);
@@ -54,13 +57,13 @@ TEST(triangles_of_every_size)
     try_sized("Trsm", any_type(), (FLAG_Dim[]){530, 2, 0}, 2);
 }
 
-/* With enough members, a block takes several, and the last block fewer. */
 TEST(many_members_share_a_block)
 {
-    static const char *const names[] = {"Gemm", "Hemm", "Herk", "Trsm", "Trmm", "Apply_pivots"};
+    static const char *const names[] = {"Gemm", "Hemm", "Herk",        "Syr2k",
+                                        "Trsm", "Trmm", "Apply_pivots"};
     for (size_t k = 0; k < COUNT(names); k++)
         FOR_EACH_TYPE_AT(type, k)
-    try_sized(names[k], type, (FLAG_Dim[]){5, 2, 3}, 803);
+    try_sized(names[k], type, (FLAG_Dim[]){5, 2, 3}, MANY);
 }
 
 TEST(reflectors_of_every_size)
@@ -115,7 +118,44 @@ TEST(solves_of_every_size)
     for (size_t s = 0; s < COUNT(sizes); s++)
         FOR_EACH_TYPE_AT(type, s)
     try_solves(type, sizes[s][0], sizes[s][1], 3);
-    try_solves(any_type(), 3, 2, 803);
+    try_solves(any_type(), 3, 2, MANY);
+    try_solves(any_type(), 9, 2, MANY);
+    FOR_EACH_TYPE_AT(type, 1)
+    try_solves(type, 50, 370, 3);
+}
+
+static void try_inverses(FLAG_Datatype type, FLAG_Dim n, FLAG_Dim count)
+{
+    const FLAG_Uplo uplo = any_uplo();
+    const FLAG_Diag diag = chance_coin() ? FLAG_UNIT_DIAG : FLAG_NONUNIT_DIAG;
+    const dense ones = identity(n, n), small = scaled(1.0 / (double)n, random_dense(n, n));
+    describe_case("%s, order %ld", type_name(type), n);
+    place_in_batches(count, chance_between(0, count - 1));
+    const operand *S = place(type, backend_layout(), positive_definite(uplo, n));
+    const operand *T = place(type, backend_layout(), triangle_only(uplo, with_diagonal(2, small)));
+    const operand *A = place(type, backend_layout(), random_dense(n, n));
+    const FLAG_Obj p = place(FLAG_INT, backend_layout(), filled(n, 1, 0))->view;
+
+    assert_success(FLAG_SPDinv(uplo, S->view));
+    check_solution(type, hermitian(uplo, S->value), hermitian(uplo, fetch(S)), ones);
+    assert_success(FLAG_Trinv(uplo, diag, T->view));
+    check_solution(type, triangular(uplo, diag, T->value), triangular(uplo, diag, fetch(T)), ones);
+    assert_success(FLAG_LU_piv(A->view, p));
+    assert_success(FLAG_LU_piv_inverse(A->view, p));
+    check_solution(type, adjoint(A->value), adjoint(fetch(A)), ones);
+    scratch_release();
+}
+
+TEST(inverses_of_every_size)
+{
+    static const FLAG_Dim orders[] = {1, 2, 3, 4, 5, 17, 32, 33, 70};
+    for (size_t s = 0; s < COUNT(orders); s++)
+        FOR_EACH_TYPE_AT(type, s)
+    try_inverses(type, orders[s], 3);
+    try_inverses(any_type(), 3, MANY);
+    try_inverses(any_type(), 9, MANY);
+    if (on_gpu())
+        try_inverses(any_type(), 260, 2);
 }
 
 static void set_element(FLAG_Obj A, FLAG_Dim member, FLAG_Dim i, FLAG_Dim j, double value)
@@ -127,18 +167,18 @@ static void set_element(FLAG_Obj A, FLAG_Dim member, FLAG_Dim i, FLAG_Dim j, dou
 TEST(a_solve_tells_what_is_wrong_with_each_member)
 {
     enum { MEMBERS = 700 };
-    static const FLAG_Dim orders[] = {4, 40};
-    for (size_t s = 0; s < COUNT(orders); s++) {
+    static const FLAG_Dim sizes[][2] = {{4, 3}, {6, 5}, {40, 5}, {40, 35}};
+    for (size_t s = 0; s < COUNT(sizes); s++) {
         const FLAG_Datatype type = any_type();
-        const FLAG_Dim n = orders[s];
+        const FLAG_Dim n = sizes[s][0], sides = sizes[s][1];
         const FLAG_Obj A = scratch_batch(type, n, n, MEMBERS);
-        const FLAG_Obj X = scratch_batch(type, n, 5, MEMBERS);
+        const FLAG_Obj X = scratch_batch(type, n, sides, MEMBERS);
         assert_success(FLAG_Set_to_identity(A));
         assert_success(FLAG_Set(FLAG_ONE, X));
         set_element(A, 301, n - 1, n - 1, 0);
         set_element(A, 301, 1, 1, NAN);
         set_element(A, 302, 2, 2, INFINITY);
-        set_element(X, 500, 0, 4, NAN);
+        set_element(X, 500, 0, sides - 1, NAN);
         set_element(A, 699, 0, 0, 0);
         assert_error(FLAG_LU_nopiv_solve(A, X, X), FLAG_ERROR_SINGULAR, "column 2 in member 301");
 
@@ -150,7 +190,7 @@ TEST(a_solve_tells_what_is_wrong_with_each_member)
             assert_int_equal(codes[k], fails ? FLAG_ERROR_SINGULAR : FLAG_SUCCESS);
             assert_int_equal(columns[k], k == 301 ? 2 : k == 699);
         }
-        assert_close("a neighbour", type, contents(FLAG_Obj_member(X, 300)), filled(n, 5, 1));
+        assert_close("a neighbour", type, contents(FLAG_Obj_member(X, 300)), filled(n, sides, 1));
         assert_success(FLAG_LU_nopiv_solve(A, X, X));
         scratch_release();
     }
@@ -183,6 +223,7 @@ int main(int argc, char **argv)
         library_test(many_members_share_a_block),
         library_test(reflectors_of_every_size),
         library_test(solves_of_every_size),
+        library_test(inverses_of_every_size),
         library_test(a_solve_tells_what_is_wrong_with_each_member),
         library_test(the_first_step_to_fail_names_its_lowest_member),
     };
