@@ -103,7 +103,7 @@ __global__ void __launch_bounds__(SMALL_TRIANGLE / PANEL * WARP, 1)
             e.fault.check_results(&x, 0, 1);
     });
     __syncthreads();
-    if (threadIdx.x == 0)
+    if (rules.checks != CHECKS_NOTHING && threadIdx.x == 0)
         e.fault.tell(rules, plan.report, member);
 }
 
