@@ -396,6 +396,55 @@ TEST(batched_operations)
     try_each_operation(3);
 }
 
+/* Both kernels for products, those for triangles, and the row swaps */
+TEST(batched_products_and_triangles)
+{
+    static const struct {
+        const char *name;
+        FLAG_Dim m, n, k;
+    } cases[] = {{"Hemm", 5, 6, 0},     {"Her2k", 6, 6, 5},  {"Hemm", 70, 70, 0},
+                 {"Syr2k", 70, 70, 50}, {"Trmm", 11, 11, 0}, {"Trsm", 70, 1, 0},
+                 {"Trsm", 70, 3, 0},    {"Trsm", 40, 40, 0}, {"Apply_pivots", 9, 9, 0}};
+    FOR_EACH_TYPE (type)
+        for (size_t i = 0; i < COUNT(cases); i++) {
+            trial t =
+                sized(find_operation(cases[i].name), type, cases[i].m, cases[i].n, cases[i].k);
+            t.side = FLAG_LEFT;
+            place_in_batches(2, 1);
+            run_trial(t);
+        }
+}
+
+/* In registers, in shared memory, and on the tensor cores; then reflectors in each kernel */
+TEST(batched_inverses_and_reflectors)
+{
+    static const FLAG_Dim inverses[][2] = {{1, 2}, {2, 2}, {3, 2}, {4, 2}, {9, 300}, {40, 2}};
+    static const FLAG_Dim columns[][2] = {{20, 1}, {20, 5}, {270, 1}};
+    FOR_EACH_TYPE (type) {
+        for (size_t i = 0; i < COUNT(inverses); i++) {
+            const FLAG_Dim n = inverses[i][0], count = inverses[i][1];
+            place_in_batches(count, 1);
+            const operand *A = place(type, ODD_COLUMNS, random_dense(n, n));
+            const FLAG_Obj p = scratch_batch(FLAG_INT, n, 1, count);
+            assert_success(FLAG_LU_piv(A->view, p));
+            assert_success(FLAG_LU_piv_inverse(A->view, p));
+            check_solution(type, adjoint(A->value), adjoint(fetch(A)), identity(n, n));
+            scratch_release();
+        }
+        for (size_t i = 0; i < COUNT(columns); i++) {
+            place_in_batches(2, 1);
+            const operand *A = place(type, ODD_COLUMNS, random_dense(columns[i][0], 7));
+            const operand *t = place_taus(type, ODD_COLUMNS, A->value);
+            const operand *B = place(type, ODD_COLUMNS, random_dense(columns[i][0], columns[i][1]));
+            assert_success(FLAG_QR(A->view, t->view));
+            assert_success(FLAG_QR_apply_Q(FLAG_LEFT, PLAIN, A->view, t->view, B->view));
+            assert_columns_close("B", type, fetch(B), times_q(fetch(A), fetch(t), B->value),
+                                 B->value);
+            scratch_release();
+        }
+    }
+}
+
 /* One size for each kernel. A real and a complex one serve both precisions. */
 TEST(batched_factorizations)
 {
@@ -621,6 +670,8 @@ int main(int argc, char **argv)
         gpu_test(a_band_found_in_a_dense_matrix),
         gpu_test(partitioned_bands),
         gpu_test(batched_operations),
+        gpu_test(batched_products_and_triangles),
+        gpu_test(batched_inverses_and_reflectors),
         gpu_test(batched_factorizations),
         gpu_test(batched_factorizations_by_columns),
         gpu_test(batched_rotations),
