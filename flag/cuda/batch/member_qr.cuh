@@ -156,6 +156,7 @@ struct MemberQR {
     /* Measures the columns, once the copies have come. */
     FLAG_DEVICE void start() const
     {
+        commit_copies();
         await_own_copies();
         meet();
         for_columns(
