@@ -80,7 +80,8 @@ static void solve_together(flag_fits s, bool has_tried, int32_t *outcomes)
          flag_has_chunk(&c); flag_next_chunk(&c))
         take_way(has_tried ? flag_judge_fits : flag_fit_full_rank, chunk_of(&c, s),
                  outcomes + c.first);
-    for (flag_chunk c = flag_first_chunk(s.call, s.A, 3 * m * n + 2 * k * k + 6 * sides);
+    for (flag_chunk c =
+             flag_first_chunk(s.call, s.A, (m > n ? 3 * m : 2 * m) * n + 2 * k * n + 6 * sides);
          flag_has_chunk(&c); flag_next_chunk(&c))
         if (flag_pivots_together(&c.call, k, n))
             solve_with_pivoting(chunk_of(&c, s), outcomes + c.first);

@@ -16,16 +16,20 @@
 /* Each attempt raises the least pivot by this factor, for triangles that are weaker than it. */
 static const double STRICTER = 2.0;
 
-/* T P^T = Q R: T := R, and C := Q^H C, both with zeros beyond the rank. */
-static flag_ranked make_trapezoid(const flag_fits *s, FLAG_Obj T, FLAG_Obj C, double tolerance,
-                                  FLAG_Obj negligible)
+/* From the factors of T P^T = Q R: T := R, and C := Q^H C, both with zeros beyond the rank. */
+static void cut_at_rank(const flag_fits *s, FLAG_Obj T, FLAG_Obj t, FLAG_Obj C, FLAG_Obj rank)
 {
-    FLAG_Obj t = matrices(s, FLAG_Obj_min_dim(T), 1);
-    const flag_ranked found = flag_qr_to_rank(s->call, T, t, tolerance, negligible);
     FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, T, t, C);
     FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, T);
-    flag_pad(s->call, found.rank, 0.0, T);
-    flag_pad(s->call, found.rank, 0.0, C);
+    flag_pad(s->call, rank, 0.0, T);
+    flag_pad(s->call, rank, 0.0, C);
+}
+
+static flag_ranked make_trapezoid(const flag_fits *s, FLAG_Obj T, FLAG_Obj C, double tolerance)
+{
+    FLAG_Obj t = matrices(s, FLAG_Obj_min_dim(T), 1);
+    const flag_ranked found = flag_qr_to_rank(s->call, T, t, FLAG_Scalar(tolerance), FLAG_ZERO);
+    cut_at_rank(s, T, t, C, found.rank);
     flag_workspace_free(&t);
     return found;
 }
@@ -52,8 +56,7 @@ static void reduce_twice(const flag_fits *s, FLAG_Obj W, FLAG_Obj C, FLAG_Obj T,
     FLAG_Obj F = copies(s, W), U = matrices(s, FLAG_Obj_width(W), FLAG_Obj_width(W));
     reduce(s, F, none, U);
     flag_workspace_free(&F);
-    flag_ranked found =
-        make_trapezoid(s, U, flag_rows_at(none, 0, FLAG_Obj_length(U)), doubt, FLAG_ZERO);
+    flag_ranked found = make_trapezoid(s, U, flag_rows_at(none, 0, FLAG_Obj_length(U)), doubt);
     flag_pad(s->call, found.rank, 1.0, U);
 
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, found.p, W);
@@ -70,18 +73,19 @@ static void reduce_twice(const flag_fits *s, FLAG_Obj W, FLAG_Obj C, FLAG_Obj T,
 
 /* ---- The rank ---- */
 
-/* T x = C, with min(m, n) rows. */
+/* T P x = C, with min(m, n) rows. */
 typedef struct trapezoid {
     FLAG_Obj T, C;
     FLAG_Obj growth; /* about 1 over the least singular value of T with its columns scaled */
     FLAG_Obj Y;      /* whose first rows are C */
+    flag_ranked found;
 } trapezoid;
 
-static void find_growth(const flag_fits *s, const trapezoid *y, FLAG_Obj rank)
+static void find_growth(const flag_fits *s, const trapezoid *y)
 {
     const FLAG_Dim k = FLAG_Obj_length(y->T);
     FLAG_Obj R = copies(s, flag_first_columns(y->T, k)), x = matrices(s, k, 1);
-    flag_pad(s->call, rank, 1.0, R);
+    flag_pad(s->call, y->found.rank, 1.0, R);
     flag_iterate_inverse(s->call, R, x, y->growth);
     flag_workspace_free(&x);
     flag_workspace_free(&R);
@@ -108,17 +112,15 @@ static trapezoid reveal_rank(const flag_fits *s, bool scales_rows)
         flag_workspace_free(&tall);
     }
 
-    flag_ranked found =
-        make_trapezoid(s, y.T, y.C, s->tolerance * pow(STRICTER, s->attempt), FLAG_ZERO);
-    FLAG_Copy(found.rank, s->outcome);
+    y.found = make_trapezoid(s, y.T, y.C, s->tolerance * pow(STRICTER, s->attempt));
+    FLAG_Copy(y.found.rank, s->outcome);
     if (is_long)
         flag_demand(s, at_most(2.0 * sqrt((double)n)), y.growth, IN_DOUBT);
-    find_growth(s, &y, found.rank);
+    find_growth(s, &y);
 
     /* The least norm is that of x, so the scaling has to go. */
-    FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, found.p, y.T);
+    FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, y.found.p, d);
     FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, d, y.T);
-    flag_workspace_free(&found.storage);
     flag_workspace_free(&d);
     return y;
 }
@@ -132,6 +134,7 @@ static void demand_strength(const flag_fits *s, const trapezoid *y)
 
 static void close_trapezoid(trapezoid *y)
 {
+    flag_workspace_free(&y->found.storage);
     flag_workspace_free(&y->growth);
     flag_workspace_free(&y->Y);
     flag_workspace_free(&y->T);
@@ -144,31 +147,51 @@ static double accuracy_of(const flag_fits *s)
     return fmax(s->tolerance, flag_usual_tolerance(s)) * pow(FLAG_RETRY, s->attempt);
 }
 
-/* One attempt of flag_solve_graded. What is negligible stays well below the least singular value,
-   and among like columns nothing is. */
-static void solve_trapezoid(const flag_fits *s, const trapezoid *y)
+/* One attempt of flag_solve_graded, in which what is negligible stays well below the least singular
+   value. Like columns keep their order: with a tolerance of 1 they take no step. */
+static flag_ranked make_staircase(const flag_fits *s, const trapezoid *y, FLAG_Obj S, FLAG_Obj C)
 {
-    FLAG_Obj S = copies(s, y->T), C = copies(s, y->C), negligible = real_columns(s, 1);
+    FLAG_Obj negligible = real_columns(s, 1), tolerance = real_columns(s, 1);
+    FLAG_Obj t = matrices(s, FLAG_Obj_length(S), 1);
     FLAG_Set(FLAG_Scalar(1.0 / accuracy_of(s)), negligible);
     FLAG_Axpy(FLAG_Scalar(FLAG_RETRY), y->growth, negligible);
     flag_submit_update(s->call, OP_RECIPROCAL, flag_value(0.0),
                        flag_resolve(s->call, "workspace", negligible), REGION_ALL);
-    flag_clear_if_alike(s, S, negligible);
+    FLAG_Set(FLAG_MINUS_ONE, tolerance);
+    flag_clear_if_alike(s, S, tolerance);
+    FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_ONE, tolerance);
 
-    flag_ranked found = make_trapezoid(s, S, C, 0.0, negligible);
+    const flag_ranked found = flag_qr_to_rank(s->call, S, t, tolerance, negligible);
+    flag_copy_members_unless(s->call, found.rank, y->found.rank, found.rank);
+    cut_at_rank(s, S, t, C, found.rank);
+    flag_workspace_free(&t);
+    flag_workspace_free(&tolerance);
+    flag_workspace_free(&negligible);
+    return found;
+}
+
+/* Gives a real column for flag_workspace_free: by how much each solution misses, beside what the
+   growth explains. */
+static FLAG_Obj solve_trapezoid(const flag_fits *s, const trapezoid *y)
+{
+    FLAG_Obj S = copies(s, y->T), C = copies(s, y->C);
+    flag_ranked found = make_staircase(s, y, S, C);
     if (flag_ok(s->call))
         flag_solve_staircase(s->call, S, &found.rank, C, s->X);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, found.p, s->X);
     flag_workspace_free(&found.storage);
-    flag_workspace_free(&negligible);
     flag_workspace_free(&C);
     flag_workspace_free(&S);
+
+    const FLAG_Obj misses = flag_relative_misses(s, y->T, y->C, y->C);
+    FLAG_Inv_scal(y->growth, misses);
+    FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, y->found.p, s->X);
+    return misses;
 }
 
-static void demand_solution(const flag_fits *s, const trapezoid *y, int otherwise)
+/* It frees the misses. */
+static void demand_solution(const flag_fits *s, FLAG_Obj misses, int otherwise)
 {
-    FLAG_Obj misses = flag_relative_misses(s, y->T, y->C, y->C);
-    FLAG_Inv_scal(y->growth, misses);
     flag_demand(s, at_most(FLAG_RETRY * accuracy_of(s)), misses, otherwise);
     flag_demand_safe_columns(s, s->X, otherwise);
     flag_workspace_free(&misses);
@@ -179,8 +202,7 @@ static void demand_solution(const flag_fits *s, const trapezoid *y, int otherwis
 void flag_fit_any_rank(const flag_fits *s)
 {
     trapezoid y = reveal_rank(s, false);
-    solve_trapezoid(s, &y);
-    demand_solution(s, &y, IN_DOUBT);
+    demand_solution(s, solve_trapezoid(s, &y), IN_DOUBT);
     demand_strength(s, &y);
     close_trapezoid(&y);
 }
@@ -188,9 +210,9 @@ void flag_fit_any_rank(const flag_fits *s)
 void flag_fit_full_rows(const flag_fits *s)
 {
     trapezoid y = reveal_rank(s, true);
-    solve_trapezoid(s, &y);
+    const FLAG_Obj misses = solve_trapezoid(s, &y);
     flag_demand_fit_by_columns(s, HAS_SHORT_ROWS);
-    demand_solution(s, &y, NEEDS_CARE);
+    demand_solution(s, misses, NEEDS_CARE);
     demand_strength(s, &y);
     close_trapezoid(&y);
 }
@@ -203,13 +225,12 @@ void flag_fit_short_rows(const flag_fits *s)
     plain.X = copies(s, s->X);
     plain.outcome = flag_member_workspace(s->call, FLAG_INT, 1, 1);
     trapezoid y = reveal_rank(&plain, false);
-    solve_trapezoid(&plain, &y);
     demand_strength(&plain, &y);
 
     flag_fits judged = plain;
     judged.outcome = s->outcome;
     FLAG_Set(FLAG_Scalar((double)m), s->outcome);
-    demand_solution(&judged, &y, NEEDS_CARE);
+    demand_solution(&judged, solve_trapezoid(&plain, &y), NEEDS_CARE);
     close_trapezoid(&y);
 
     FLAG_Obj W = copies(s, s->A), C = copies(s, s->B);
@@ -226,19 +247,25 @@ void flag_fit_short_rows(const flag_fits *s)
     flag_workspace_free(&plain.X);
 }
 
-/* The outcome := HAS_FULL_ROWS or IN_DOUBT. */
+/* The outcome := HAS_FULL_ROWS or IN_DOUBT. Like rows are not worth scaling, so they are cleared,
+   and take no step. */
 static void find_full_rows(const flag_fits *s)
 {
-    const FLAG_Dim m = FLAG_Obj_length(s->A);
-    FLAG_Obj W = copies(s, s->A), t = matrices(s, m, 1), d = real_columns(s, FLAG_Obj_width(s->A));
+    FLAG_Obj W = copies(s, s->A), t = matrices(s, FLAG_Obj_length(s->A), 1);
+    FLAG_Obj d = real_columns(s, FLAG_Obj_width(s->A)), is_graded = real_columns(s, 1);
+    FLAG_Set(FLAG_ONE, is_graded);
+    flag_clear_if_alike(s, FLAG_Obj_transposed(W), is_graded);
+    FLAG_Scal(is_graded, W);
     flag_normalize_rows(s, W, flag_first_columns(t, 0));
     flag_normalize_columns(s->call, W, d);
-    flag_ranked found = flag_qr_to_rank(s->call, W, t, s->tolerance, FLAG_ZERO);
+    flag_ranked found = flag_qr_to_rank(s->call, W, t, FLAG_Scalar(s->tolerance), FLAG_ZERO);
     flag_pad(s->call, found.rank, 0.0, W);
     FLAG_Set(FLAG_Scalar(HAS_FULL_ROWS), s->outcome);
-    flag_demand(s, (flag_sizes){DBL_TRUE_MIN, DBL_MAX, false}, FLAG_Obj_diagonal(W, 0), IN_DOUBT);
+    flag_demand(s, (flag_sizes){DBL_TRUE_MIN, DBL_MAX, .or_zero = false}, FLAG_Obj_diagonal(W, 0),
+                IN_DOUBT);
     flag_demand_safe_columns(s, FLAG_Obj_transposed(s->A), NEEDS_CARE);
     flag_workspace_free(&found.storage);
+    flag_workspace_free(&is_graded);
     flag_workspace_free(&d);
     flag_workspace_free(&t);
     flag_workspace_free(&W);

@@ -209,7 +209,7 @@ static void factor_together(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p,
     for (flag_chunk c = flag_first_chunk(call, A, FLAG_Obj_length(t) + 2); flag_has_chunk(&c);
          flag_next_chunk(&c)) {
         flag_ranked found = flag_qr_to_rank(&c.call, flag_chunk_of(&c, A), flag_chunk_of(&c, t),
-                                            tolerance, FLAG_ZERO);
+                                            FLAG_Scalar(tolerance), FLAG_ZERO);
         if (flag_ok(&c.call))
             FLAG_Copy(found.p, flag_chunk_of(&c, p));
         flag_get_labels(&c.call, found.rank, ranks + c.first);

@@ -14,7 +14,7 @@ bool flag_pivots_together(const flag_call *call, FLAG_Dim m, FLAG_Dim n)
     return device->backend->fuses_pivoting(device, &op);
 }
 
-flag_ranked flag_qr_to_rank(flag_call *call, FLAG_Obj A, FLAG_Obj t, double tolerance,
+flag_ranked flag_qr_to_rank(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj tolerance,
                             FLAG_Obj negligible)
 {
     const FLAG_Dim k = FLAG_Obj_min_dim(A);
@@ -25,7 +25,7 @@ flag_ranked flag_qr_to_rank(flag_call *call, FLAG_Obj A, FLAG_Obj t, double tole
     if (k == 0)
         FLAG_Set(FLAG_ZERO, found.rank);
     flag_submit(call, (flag_op){.kind = OP_QR_RANK,
-                                .alpha = flag_value(tolerance),
+                                .alpha = flag_real_coefficient(call, "tolerance", tolerance),
                                 .beta = flag_real_coefficient(call, "workspace", negligible),
                                 .a = flag_resolve(call, "t", t),
                                 .b = flag_resolve(call, "workspace", found.storage),

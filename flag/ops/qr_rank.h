@@ -15,8 +15,8 @@ typedef struct flag_ranked {
 } flag_ranked;
 
 /* A, t := the factors of FLAG_QR_piv, in which a column is also cleared once at most `negligible`
-   times its norm is left of it. That is a real scalar. The result ends with its storage. */
-flag_ranked flag_qr_to_rank(flag_call *call, FLAG_Obj A, FLAG_Obj t, double tolerance,
+   times its norm is left of it. Both are real scalars. The result ends with its storage. */
+flag_ranked flag_qr_to_rank(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj tolerance,
                             FLAG_Obj negligible);
 
 #endif

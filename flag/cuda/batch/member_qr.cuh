@@ -52,7 +52,7 @@ inline int power_of_two_from(FLAG_Dim least, int most)
 template <class T>
 MemberPlan plan_members(const flag_device *device, flag_view a, FLAG_Dim count = INT32_MAX)
 {
-    constexpr int MOST_ROWS_PER_THREAD = 32, LEAST_ROWS_PER_THREAD = 4, SHARERS_ALONG_ROWS = 4;
+    constexpr int MOST_ROWS_PER_THREAD = 32, LEAST_ROWS_PER_THREAD = 4, LEAST_SHARERS = 4;
     const FLAG_Dim filling = flag_gpu_of(device)->has.multiprocessors * MOST_MEMBER_THREADS / 2;
     const FLAG_Dim spare = flag_min(filling / count, MOST_MEMBER_THREADS) / a.n;
     const int most_sharers = power_of_two_from(a.m / LEAST_ROWS_PER_THREAD, WARP);
@@ -69,8 +69,8 @@ MemberPlan plan_members(const flag_device *device, flag_view a, FLAG_Dim count =
     if (all * plan.groups() <= most_shared_bytes(device))
         return plan;
 
-    plan.sharers =
-        runs_along_rows(a) && a.n > WARP ? min(most_sharers, SHARERS_ALONG_ROWS) : most_sharers;
+    const int least = getenv("QR_LEAST") ? atoi(getenv("QR_LEAST")) : LEAST_SHARERS; // TUNE
+    plan.sharers = power_of_two_from(flag_max(MOST_MEMBER_THREADS / a.n, least), most_sharers);
     plan.threads = power_of_two_from(flag_max(plan.sharers * a.n, 2 * WARP), MOST_MEMBER_THREADS);
     plan.pitch = 0;
     plan.bytes = rests;
@@ -173,7 +173,8 @@ struct MemberQR {
     }
 
 private:
-    static constexpr int AHEAD = 4; /* the rows whose loads go out together */
+    /* The rows whose loads go out together. */
+    static constexpr int AHEAD = IS_COPIED || sizeof(T) > 8 ? 4 : 8;
 
     FLAG_DEVICE R squares_below(int top, int j, bool exists, R factor) const
     {

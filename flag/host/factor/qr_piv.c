@@ -70,7 +70,7 @@ FLAG_Error flag_host_qr_piv(flag_device *device, const flag_op *op)
     FLAG_Dim k = 0;
     for (; k < op->a.m; k++) {
         best = longest_column(device, op, k);
-        bound = k == 0 ? op->alpha.re * best.norm : bound;
+        bound = k == 0 ? creal(flag_scalar_value(op->alpha)) * best.norm : bound;
         if (stops && !(best.norm > bound))
             break;
         take_step(device, op, k, best.column);
