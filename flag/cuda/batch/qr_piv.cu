@@ -118,9 +118,8 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
 /* A block takes about as long for this many elements as the whole GPU does for a member. */
 bool flag_gpu_pivots_together(flag_view a)
 {
-    constexpr FLAG_Dim ELEMENTS_PER_MEMBER = 40000, LARGEST = 1 << 20, LONGEST = 1 << 14;
-    return a.m * a.n <= flag_min(a.count * ELEMENTS_PER_MEMBER, LARGEST) &&
-           flag_max(a.m, a.n) <= LONGEST;
+    constexpr FLAG_Dim ELEMENTS_PER_MEMBER = 40000;
+    return a.m * a.n <= a.count * ELEMENTS_PER_MEMBER;
 }
 
 FLAG_Error flag_gpu_batch_qr_piv(flag_device *device, const flag_op *op)
