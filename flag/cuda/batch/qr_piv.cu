@@ -42,7 +42,7 @@ FLAG_DEVICE int take_steps(MemberQR<T, IS_COPIED> &qr, const flag_op &op)
     for (int k = 0;; k++) {
         qr.meet();
         const Longest<T> best = longest(qr, k);
-        bound = k == 0 ? value_for<Real<T>>(op.alpha, 0) * best.norm : bound;
+        bound = k == 0 ? value_of<Real<T>>(op.alpha) * best.norm : bound;
         if (qr.is_active)
             steps = isinf(best.norm) ? -1 : k;
         qr.is_active &= k < op.a.m && (op.kind == OP_QR_PIV || (best.norm > bound && steps >= 0));
