@@ -9,18 +9,20 @@ static bool submit(flag_call *call, FLAG_Obj F, flag_factored_op op)
 {
     op.failures = flag_failures_of(F);
     const bool is_taken = flag_submit_factored(call, &op);
-    if (is_taken)
+    if (is_taken && !op.is_unchecked)
         flag_expect_failure(call);
     return is_taken;
 }
 
-bool flag_solves_in_one_step(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X)
+bool flag_solves_in_one_step(flag_call *call, const flag_system *M, bool checks, FLAG_Obj B,
+                             FLAG_Obj X)
 {
     const bool is_dense = M->means == BY_CHOL || M->means == BY_LU || M->means == BY_UNPIVOTED_LU;
     if (!is_dense || !FLAG_Obj_is_batch(M->F) || !flag_ok(call))
         return false;
     const flag_view f = flag_resolve(call, "A", M->F);
     flag_factored_op op = {.b = flag_resolve(call, "B", B), .c = flag_resolve(call, "X", X)};
+    op.is_unchecked = !checks;
     if (M->means == BY_CHOL) {
         op.factors = CHOLESKY_FACTOR;
         op.a = M->uplo == FLAG_LOWER_TRIANGULAR ? f : flag_op_of(FLAG_CONJ_TRANSPOSE, f);

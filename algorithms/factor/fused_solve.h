@@ -6,8 +6,9 @@
 #include "backend/factored.h"
 #include "system.h"
 
-/* X := inv(M) B */
-bool flag_solves_in_one_step(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X);
+/* X := inv(M) B, with those checks or without any */
+bool flag_solves_in_one_step(flag_call *call, const flag_system *M, bool checks, FLAG_Obj B,
+                             FLAG_Obj X);
 
 /* A := the inverse of the matrix whose LU factors it holds */
 bool flag_inverts_in_one_step(flag_call *call, FLAG_Obj A, FLAG_Obj p);

@@ -58,6 +58,11 @@ static void solve_by_band_lu(flag_call *call, const flag_system *M, FLAG_Trans t
 void flag_system_solve(flag_call *call, const flag_system *M, bool adjoint, FLAG_Obj B, FLAG_Obj X)
 {
     const FLAG_Trans trans = adjoint ? flag_adjoint_of(M->trans) : M->trans;
+    flag_system turned = *M;
+    turned.trans = trans;
+    if ((M->means != BY_LU || M->has_own_pivots) &&
+        flag_solves_in_one_step(call, &turned, false, B, X))
+        return;
     if (flag_ok(call))
         call->error = FLAG_Copy(B, X);
     if (!flag_ok(call))
@@ -84,7 +89,7 @@ void flag_system_solve(flag_call *call, const flag_system *M, bool adjoint, FLAG
 
 void flag_system_solve_checked(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X)
 {
-    if (flag_solves_in_one_step(call, M, B, X))
+    if (flag_solves_in_one_step(call, M, true, B, X))
         return;
     flag_check_factor(call, M->F);
     flag_system_solve(call, M, false, B, X);

@@ -26,6 +26,7 @@ typedef struct flag_factored_op {
     flag_view a, pivots; /* without rows if there are none */
     flag_view b, c;
     flag_failure *failures;
+    bool is_unchecked; /* then no member fails, and the pivots must be in range */
     double growth;
 } flag_factored_op;
 

@@ -196,7 +196,7 @@ static flag_sweeps sweeps_for(const flag_factored_op *op)
                               .failures = op->failures},
                        .pivots = op->pivots,
                        .rules = rules[op->factors]};
-    job.rules.checks = CHECKS_ALL;
+    job.rules.checks = op->is_unchecked ? CHECKS_NOTHING : CHECKS_ALL;
     if (op->b.data == NULL) {
         job.rules.part = region;
         job.rules.repeats = true;
