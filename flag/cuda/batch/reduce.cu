@@ -2,9 +2,9 @@
    has a result. It takes a row of a block, as row_group.cuh says, so tiny members share a warp.
    Neighbouring lanes go down a column together, as far as it counts. */
 #include "backend/band_shape.h"
-#include "batch.h"
 #include "cuda/blas/reduce.cuh"
 #include "cuda/common/row_group.cuh"
+#include "report.cuh"
 
 namespace flag
 {
@@ -34,9 +34,13 @@ struct LargestSkew : Magnitudes<T, false, T> {
     }
 };
 
+/* A rule whose value, unless it is 0, is a failure at some column. */
+struct Check {
+};
+
 /* A value counts the rows from a bad pivot to the end. */
 template <class T>
-struct FirstBad {
+struct FirstBad : Check {
     using Value = int;
 
     FLAG_DEVICE static Value of(const flag_op &op, FLAG_Dim i, FLAG_Dim)
@@ -47,10 +51,9 @@ struct FirstBad {
     {
         return max(p, q);
     }
-    FLAG_DEVICE static void finish(const flag_op &op, Value rest)
+    FLAG_DEVICE static FLAG_Dim column(const flag_op &op, Value rest)
     {
-        if (rest > 0)
-            record(op.failures, FLAG_ERROR_SINGULAR, op.first_column + op.a.m - rest + 1);
+        return op.first_column + op.a.m - rest + 1;
     }
 };
 
@@ -60,10 +63,9 @@ struct AnyNotFinite : FirstBad<T> {
     {
         return !is_finite(element<T>(op.a, i, j));
     }
-    FLAG_DEVICE static void finish(const flag_op &op, int any)
+    FLAG_DEVICE static FLAG_Dim column(const flag_op &, int)
     {
-        if (any)
-            record(op.failures, FLAG_ERROR_SINGULAR, 0);
+        return 0;
     }
 };
 
@@ -94,7 +96,8 @@ FLAG_DEVICE typename Rule::Value fold_rows(const flag_op &op, int i, int step, i
 }
 
 template <class Rule>
-__global__ void __launch_bounds__(LONGEST_ROW) fold_kernel(const flag_op batch, const Work work)
+__global__ void __launch_bounds__(LONGEST_ROW)
+    fold_kernel(const flag_op batch, const Work work, const Report report)
 {
     using Value = typename Rule::Value;
     const FLAG_Dim job = row_in_grid(), member = work.jobs == 1 ? job : job / work.jobs;
@@ -104,7 +107,6 @@ __global__ void __launch_bounds__(LONGEST_ROW) fold_kernel(const flag_op batch, 
     op.a.data = flag_address(op.a, 0, job - member * work.jobs);
     op.b.data = flag_address(op.b, 0, job - member * work.jobs);
     op.c.data = flag_address(op.c, job - member * work.jobs, 0);
-    op.failures = batch.failures != nullptr ? batch.failures + member : nullptr;
 
     const auto merge = [](Value p, Value q) { return Rule::merge(p, q); };
     const int shift = __ffs(work.down) - 1;
@@ -121,7 +123,12 @@ __global__ void __launch_bounds__(LONGEST_ROW) fold_kernel(const flag_op batch, 
         }
     }
     value = fold_row(value, merge);
-    if (threadIdx.x == 0)
+    if (threadIdx.x > 0)
+        return;
+    if constexpr (std::is_base_of_v<Check, Rule>)
+        report.member(member, value != 0 ? FLAG_ERROR_SINGULAR : FLAG_SUCCESS,
+                      Rule::column(op, value));
+    else
         Rule::finish(op, value);
 }
 
@@ -142,7 +149,8 @@ FLAG_Error fold(flag_device *device, const flag_op &op, int jobs, flag_widths wi
     down =
         flag_max(1, flag_min(down, flag_min(threads.x, sums_columns<Rule> ? WARP : LONGEST_ROW)));
     const Work work = {jobs, int(columns), int(widths.kl), int(widths.ku), int(down)};
-    return launch_kernel(device, fold_kernel<Rule>, pieces(all_jobs, threads.y), threads, op, work);
+    return launch_kernel(device, fold_kernel<Rule>, pieces(all_jobs, threads.y), threads, op, work,
+                         report_of(device, op));
 }
 
 /* The diagonals of a that count. */

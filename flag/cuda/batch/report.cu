@@ -64,7 +64,7 @@ bool is_reported(const flag_op *op)
 bool reports_itself(const flag_op *op)
 {
     return op->banded || op->kind == OP_TRIDIAGONAL || op->kind == OP_PERMUTE ||
-           op->kind == OP_TRINV;
+           op->kind == OP_TRINV || op->kind == OP_CHECK;
 }
 
 } // namespace
