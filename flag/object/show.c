@@ -59,8 +59,11 @@ static flag_view fetch_band(flag_call *call, FLAG_Obj A)
 {
     const flag_band a = flag_band_matrix(call, "A", A);
     flag_view copy = flag_dense(NULL, a.whole.type, a.whole.m, a.whole.n);
-    if (copy.m <= MOST_BYTES / flag_type_size(copy.type) / flag_max(copy.n, 1) &&
-        flag_dense_bytes(copy) <= flag_heap_available())
+    const FLAG_Dim most = MOST_BYTES / flag_type_size(copy.type) / flag_max(a.whole.count, 1);
+    const bool has_a_size = copy.m <= most / flag_max(copy.n, 1);
+    if (has_a_size)
+        copy = flag_packed(NULL, a.whole);
+    if (has_a_size && flag_dense_bytes(copy) <= flag_heap_available())
         copy.data = flag_heap_allocate(flag_dense_bytes(copy));
     if (copy.data == NULL) {
         flag_call_fail(call, FLAG_ERROR_MEMORY, "no host memory for a dense copy of the band A");
@@ -108,8 +111,8 @@ static FLAG_Error show(const char *name, FILE *file, const char *before, FLAG_Ob
         flag_counts_as_band(flag_unwrap(A)) ? fetch_band(&call, A) : fetch(&call, A);
     if (flag_ok(&call)) {
         fprintf(file, "%s\n", before);
-        for (FLAG_Dim k = 0; k < flag_member_count(a); k++) {
-            if (flag_is_batch(a))
+        for (FLAG_Dim k = 0; k < FLAG_Obj_member_count(A); k++) {
+            if (FLAG_Obj_is_batch(A))
                 fprintf(file, "member %" PRId64 ":\n", k);
             print_rows(file, format, flag_member(a, k));
         }

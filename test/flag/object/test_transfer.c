@@ -166,6 +166,10 @@ TEST(matrices_print_by_rows)
     double members[] = {1, 2, -1, 3, 4};
     assert_string_equal(shown(scratch_attached_batch(FLAG_DOUBLE, 1, 2, 2, members, 1, 1, 3), "%g"),
                         "A = [\nmember 0:\n1 2\nmember 1:\n3 4\n];\n");
+    const FLAG_Obj ones = scratch_batch(FLAG_FLOAT, 2, 2, 2);
+    assert_success(FLAG_Set(FLAG_ONE, ones));
+    assert_string_equal(shown(FLAG_Obj_as_band(ones, 1, 0), "%g"),
+                        "A = [\nmember 0:\n1 0\n1 1\nmember 1:\n1 0\n1 1\n];\n");
     assert_string_equal(shown(scratch_batch(FLAG_INT, 2, 2, 0), "%d"), "A = [\n];\n");
 }
 
