@@ -36,6 +36,23 @@ static flag_system of_triangle(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans
     return (flag_system){.means = BY_TRIANGLE, .uplo = uplo, .trans = trans, .diag = diag, .F = A};
 }
 
+static flag_system of_band_lu(flag_call *call, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p)
+{
+    FLAG_CHECK_CONSTANT(call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+    const flag_band a = flag_band_matrix(call, "A", A);
+    flag_check_square(call, a.whole);
+    flag_check_fill(call, a);
+    flag_pivots_of(call, p, a.whole);
+    return (flag_system){.means = BY_BAND_LU, .trans = trans, .F = A, .p = p};
+}
+
+static flag_system of_band_cholesky(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A)
+{
+    flag_triangle(call, uplo);
+    flag_check_square(call, flag_band_matrix(call, "A", A).whole);
+    return (flag_system){.means = BY_BAND_CHOL, .uplo = uplo, .F = A};
+}
+
 static FLAG_Obj norm_of_triangle(flag_call *call, const flag_system *M)
 {
     const FLAG_Obj norm = flag_member_workspace(call, flag_type_real(call->type), 1, 1);
@@ -99,24 +116,16 @@ FLAG_Error FLAG_Band_LU_rcond(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p, FLAG_Obj
                               double *rcond)
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin(__func__);
-    FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
-    const flag_band a = flag_band_matrix(&call, "A", A);
-    flag_check_square(&call, a.whole);
-    flag_check_fill(&call, a);
-    flag_pivots_of(&call, p, a.whole);
-    find_number(&call, (flag_system){.means = BY_BAND_LU, .trans = trans, .F = A, .p = p}, norm,
-                rcond);
+    flag_call call = flag_call_begin_batched(__func__);
+    find_number(&call, of_band_lu(&call, trans, A, p), norm, rcond);
     return flag_scope_close(&scope);
 }
 
 FLAG_Error FLAG_Band_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, double *rcond)
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin(__func__);
-    flag_triangle(&call, uplo);
-    flag_check_square(&call, flag_band_matrix(&call, "A", A).whole);
-    find_number(&call, (flag_system){.means = BY_BAND_CHOL, .uplo = uplo, .F = A}, norm, rcond);
+    flag_call call = flag_call_begin_batched(__func__);
+    find_number(&call, of_band_cholesky(&call, uplo, A), norm, rcond);
     return flag_scope_close(&scope);
 }
 
@@ -124,8 +133,8 @@ FLAG_Error FLAG_Band_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, doubl
 
 static flag_view check_result(flag_call *call, FLAG_Obj A, FLAG_Obj rcond)
 {
-    return flag_result_apart(call, "rcond", rcond, flag_type_real(call->type),
-                             flag_resolve(call, "A", A));
+    const flag_band a = flag_band_matrix(call, "A", A);
+    return flag_result_apart(call, "rcond", rcond, flag_type_real(call->type), a.whole);
 }
 
 static void find_object(flag_call *call, const flag_system *M, FLAG_Obj norm, FLAG_Obj rcond)
@@ -172,5 +181,22 @@ FLAG_Error FLAG_Batch_Triangular_rcond(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Di
     FLAG_Obj norm = norm_of_triangle(&call, &M);
     find_object(&call, &M, norm, rcond);
     flag_workspace_free(&norm);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Batch_Band_LU_rcond(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p, FLAG_Obj norm,
+                                    FLAG_Obj rcond)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    find_object_from_factors(&call, of_band_lu(&call, trans, A, p), norm, rcond);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Batch_Band_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, FLAG_Obj rcond)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    find_object_from_factors(&call, of_band_cholesky(&call, uplo, A), norm, rcond);
     return flag_scope_close(&scope);
 }

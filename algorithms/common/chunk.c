@@ -5,9 +5,17 @@
 #include "core/settings.h"
 #include "object/workspace.h"
 #include "ops/conditional.h"
+#include "ops/members.h"
 
 /* The workspace may take this part of the largest operand, beyond what fills the device. */
 static const double SHARE = 0.125;
+
+static FLAG_Dim height_of(FLAG_Obj A)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A);
+    return FLAG_Obj_is_band(A) ? flag_min(m, FLAG_Obj_lower_width(A) + FLAG_Obj_upper_width(A) + 1)
+                               : m;
+}
 
 static void count_members(flag_chunk *chunk)
 {
@@ -19,7 +27,7 @@ flag_chunk flag_first_chunk(flag_call *call, FLAG_Obj largest, FLAG_Dim elements
     flag_chunk chunk = {.whole = call, .call = *call};
     if (!flag_ok(call))
         return chunk;
-    const double held = (double)FLAG_Obj_length(largest) * (double)FLAG_Obj_width(largest) *
+    const double held = (double)height_of(largest) * (double)FLAG_Obj_width(largest) *
                         (double)FLAG_Obj_member_count(largest);
     const FLAG_Dim filling = flag_advise(call).batch_bytes / flag_type_size(call->type);
     const double fitting = ((double)filling + SHARE * held) / (double)flag_max(elements, 1);
@@ -56,8 +64,7 @@ FLAG_Obj flag_workspace_for(flag_call *call, FLAG_Obj A, FLAG_Datatype type, FLA
 void flag_copy_unless(flag_call *call, const int32_t *is_left_out, FLAG_Obj Y, FLAG_Obj X)
 {
     FLAG_Obj flags = flag_member_workspace(call, FLAG_INT, 1, 1);
-    const flag_view resident = flag_resolve(call, "workspace", flags);
-    flag_move(call, UPLOAD, flag_packed((void *)is_left_out, resident), resident);
+    flag_put_labels(call, is_left_out, flags);
     flag_submit_unless(call, flags,
                        (flag_op){.kind = OP_COPY,
                                  .a = flag_resolve(call, "workspace", Y),

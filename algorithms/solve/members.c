@@ -14,6 +14,9 @@
 /* From these orders on, one member after the other in mixed precision beats all in double. */
 enum { LEAST_MIXED_ORDER = 4096, LEAST_MIXED_ORDER_IF_SLOW = 1024 };
 
+/* A few long bands are quicker one after the other, by the partitioned solver. */
+enum { ROWS_PER_LONE_BAND = 4096 };
+
 static FLAG_Obj member_of(FLAG_Obj A, FLAG_Dim k)
 {
     return FLAG_Obj_is_batch(A) ? FLAG_Obj_member(A, k) : A;
@@ -43,10 +46,12 @@ static flag_joint_solver *joint_solver(const flag_call *call, const flag_request
 {
     const FLAG_Dim least_mixed =
         flag_advise(call).has_slow_double ? LEAST_MIXED_ORDER_IF_SLOW : LEAST_MIXED_ORDER;
-    if (FLAG_Obj_is_band(r->A) || (r->is_mixed && FLAG_Obj_length(r->A) >= least_mixed))
-        return NULL;
+    const FLAG_Dim n = FLAG_Obj_length(r->A);
+    const bool is_band = FLAG_Obj_is_band(r->A);
     if (flag_asks_for_qr(r->method, r->A))
-        return FLAG_Obj_member_stride(r->A) != 0 ? flag_fit_together : NULL;
+        return is_band ? NULL : flag_fit_together;
+    if (is_band ? n / ROWS_PER_LONE_BAND >= call->members : r->is_mixed && n >= least_mixed)
+        return NULL;
     return flag_solve_together;
 }
 
@@ -77,7 +82,7 @@ void flag_solve_members(flag_call *call, flag_request request, FLAG_Report *each
 
     flag_outcomes all = {.keeper = flag_keeper(request.A, request.X), .each = each, .worst = worst};
     flag_clear_failures(call, all.keeper);
-    for (flag_chunk c = flag_first_chunk(call, request.A, flag_workspace_together(&request));
+    for (flag_chunk c = flag_first_chunk(call, request.A, flag_workspace_together(call, &request));
          flag_has_chunk(&c); flag_next_chunk(&c))
         solve_chunk(&c, request, &all);
     if (flag_catch_up(call))

@@ -34,6 +34,7 @@ typedef struct solver {
     /* If one A serves all members, it is factored once, as a batch of one. */
     bool is_shared;
     flag_system M;
+    bool is_band, by_lu;
     bool has_failures; /* in its factors */
 
     FLAG_Obj Y, figures;
@@ -72,10 +73,14 @@ static void measure(solver *s)
 static void factor(solver *s)
 {
     flag_call *call = s->call;
-    const bool by_lu = s->M.means == BY_LU;
+    const bool by_lu = s->by_lu;
     call->members = FLAG_Obj_member_count(s->M.F);
-    if (FLAG_Copy(s->M.A, s->M.F) == FLAG_SUCCESS)
-        by_lu ? FLAG_LU_piv(s->M.F, s->M.p) : FLAG_Chol(s->M.uplo, s->M.F);
+    if (flag_ok(call))
+        call->error = (s->is_band ? FLAG_Band_copy : FLAG_Copy)(s->M.A, s->M.F);
+    if (flag_ok(call) && by_lu)
+        (s->is_band ? FLAG_Band_LU : FLAG_LU_piv)(s->M.F, s->M.p);
+    else if (flag_ok(call))
+        (s->is_band ? FLAG_Band_Chol : FLAG_Chol)(s->M.uplo, s->M.F);
     if (by_lu && flag_find_largest_of_u(call, s->M.F, figure_of_a(s, GROWTH)) == FLAG_SUCCESS)
         FLAG_Inv_scal(figure_of_a(s, NORM), figure_of_a(s, GROWTH));
     flag_catch_up(call);
@@ -123,7 +128,7 @@ static bool all_are_usual(const solver *s)
     const flag_screen usual = {
         .figures = flag_resolve(s->call, "workspace", s->figures),
         .least = {[NORM] = least, [RCOND] = s->least_rcond, [SIZE_OF_B] = least},
-        .most = {[SKEW] = s->M.means == BY_CHOL ? most_skew(s) : INFINITY,
+        .most = {[SKEW] = s->by_lu ? INFINITY : most_skew(s),
                  [NORM] = 1 / least,
                  [GROWTH] = FLAG_LARGE_GROWTH,
                  [RCOND] = 1.0,
@@ -148,7 +153,7 @@ static flag_way judge(const solver *s, const double of[FIGURES], flag_failure fa
                       flag_outcome *outcome)
 {
     const flag_request *request = s->request;
-    const bool by_lu = s->M.means == BY_LU, has_failed = failure.code != FLAG_SUCCESS;
+    const bool by_lu = s->by_lu, has_failed = failure.code != FLAG_SUCCESS;
     const double *reached = &of[REACHED];
     if (!isfinite(of[SIZE_OF_B]))
         return fail(outcome, FLAG_ERROR_ARGUMENT, "B holds a NaN or an infinity");
@@ -159,9 +164,9 @@ static flag_way judge(const solver *s, const double of[FIGURES], flag_failure fa
     if (!by_lu && of[SKEW] > most_skew(s))
         return fail(outcome, FLAG_ERROR_ARGUMENT, "Cholesky needs a Hermitian A");
 
-    outcome->found.method = request->method == FLAG_METHOD_BAND ? FLAG_METHOD_BAND
-                            : by_lu                             ? FLAG_METHOD_LU
-                                                                : FLAG_METHOD_CHOL;
+    const bool as_band =
+        request->method == FLAG_METHOD_BAND || (s->is_band && flag_is_open(request->method));
+    outcome->found.method = as_band ? FLAG_METHOD_BAND : by_lu ? FLAG_METHOD_LU : FLAG_METHOD_CHOL;
     outcome->found.rcond = !has_failed ? of[RCOND] : by_lu ? 0.0 : NAN;
     const double growth = by_lu ? flag_growth(of[GROWTH], of[NORM]) : 0.0;
     if (flag_is_spoiled_by_growth(s->M.A, growth, outcome->found.rcond))
@@ -228,9 +233,10 @@ static bool settle_each(solver *s)
 }
 
 /* Likewise. */
-static bool attempt(solver *s, flag_means means)
+static bool attempt(solver *s, bool by_lu)
 {
-    s->M.means = means;
+    s->by_lu = by_lu;
+    s->M.means = s->is_band ? (by_lu ? BY_BAND_LU : BY_BAND_CHOL) : (by_lu ? BY_LU : BY_CHOL);
     factor(s);
     solve(s);
     if (s->ways != NULL || s->has_failures || flag_wants_reports(s->all) || !all_are_usual(s))
@@ -245,32 +251,37 @@ static bool is_shared(FLAG_Obj A)
     return FLAG_Obj_member_stride(A) == 0;
 }
 
-FLAG_Dim flag_workspace_together(const flag_request *request)
+FLAG_Dim flag_workspace_together(flag_call *call, const flag_request *request)
 {
     enum { FIGURES_AND_STATUS = FIGURES + 5 };
-    const FLAG_Dim n = FLAG_Obj_width(request->A);
-    return n * ((is_shared(request->A) ? 0 : n + 1) + FLAG_Obj_width(request->B)) +
-           FIGURES_AND_STATUS;
+    const flag_band a = flag_band_matrix(call, "A", request->A);
+    const FLAG_Dim n = a.whole.n;
+    const FLAG_Dim of_a = FLAG_Obj_is_band(request->A) ? 2 * flag_band_elements(a) : n * (n + 1);
+    return (is_shared(request->A) ? 0 : of_a) + n * FLAG_Obj_width(request->B) + FIGURES_AND_STATUS;
 }
 
 uint8_t *flag_solve_together(flag_chunk *chunk, const flag_request *request, flag_outcomes *all)
 {
     flag_call *call = &chunk->call;
     const FLAG_Obj A = request->A;
-    const FLAG_Dim n = FLAG_Obj_length(A), count = call->members;
-    solver s = {chunk,
-                call,
-                request,
-                all,
-                .tolerances =
-                    flag_tolerances_for(flag_band_matrix(call, "A", A), request->refinement),
+    const flag_band a = flag_band_matrix(call, "A", A);
+    const FLAG_Dim n = a.whole.n, count = call->members;
+    solver s = {.chunk = chunk,
+                .call = call,
+                .request = request,
+                .all = all,
+                .tolerances = flag_tolerances_for(a, request->refinement),
                 .least_rcond = flag_least_rcond(A),
                 .is_shared = is_shared(A),
-                .M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A}};
+                .is_band = FLAG_Obj_is_band(A)};
+    s.M = (flag_system){
+        .uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A, .has_own_pivots = true};
     if (s.is_shared && FLAG_Obj_is_batch(A))
         s.M.A = FLAG_Obj_member(A, 0);
     call->members = s.is_shared ? 1 : count;
-    s.M.F = flag_watched_workspace(call, n, n);
+    s.M.F = s.is_band ? flag_band_workspace_like(call, a)
+                      : flag_member_workspace(call, call->type, n, n);
+    flag_watch_workspace(call, s.M.F);
     s.M.p = flag_member_workspace(call, FLAG_INT, n, 1);
     call->members = count;
     s.Y = flag_member_workspace(call, call->type, n, FLAG_Obj_width(request->B));
@@ -281,8 +292,8 @@ uint8_t *flag_solve_together(flag_chunk *chunk, const flag_request *request, fla
         const bool tries_cholesky = flag_is_open(request->method)
                                         ? any_is_hermitian(&s)
                                         : request->method == FLAG_METHOD_CHOL;
-        if (flag_ok(call) && (!tries_cholesky || attempt(&s, BY_CHOL)))
-            attempt(&s, BY_LU);
+        if (flag_ok(call) && (!tries_cholesky || attempt(&s, false)))
+            attempt(&s, true);
     }
     flag_workspace_free(&s.figures);
     flag_workspace_free(&s.Y);

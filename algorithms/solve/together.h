@@ -7,16 +7,16 @@
 /* Which way a member has yet to go. */
 typedef enum flag_way { WAY_ANY, WAY_ALONE, WAY_NONE } flag_way;
 
-/* For the chunk's operands, which are dense. Writes X and notes the outcome of each member that it
+/* For the chunk's operands. Writes X and notes the outcome of each member that it
    settles. Gives the way of each for flag_heap_release, or NULL if none is left or the call fails.
  */
 typedef uint8_t *flag_joint_solver(flag_chunk *chunk, const flag_request *request,
                                    flag_outcomes *all);
 
-/* By Cholesky or LU, as square.c does; and by QR */
+/* By Cholesky or LU, as square.c does; and by QR, for a dense A */
 flag_joint_solver flag_solve_together, flag_fit_together;
 
 /* About the elements of their workspace for each member. */
-FLAG_Dim flag_workspace_together(const flag_request *request);
+FLAG_Dim flag_workspace_together(flag_call *call, const flag_request *request);
 
 #endif

@@ -4,8 +4,9 @@
 
 #include "core/call.h"
 
-/* As flag_member_workspace in a call with batches. The status is undefined until it is cleared. */
-FLAG_Obj flag_watched_workspace(flag_call *call, FLAG_Dim m, FLAG_Dim n);
+/* Gives a status to a new workspace W for the call's members. It is undefined until it is cleared.
+ */
+void flag_watch_workspace(flag_call *call, FLAG_Obj W);
 
 /* The failures of `count` members as a matrix, which can be moved. */
 static inline flag_view flag_failures_view(flag_failure *failures, FLAG_Dim count)

@@ -112,7 +112,7 @@ FLAG_Error flag_band_skew_norm(flag_call *call, flag_band a, FLAG_Obj result)
 {
     const FLAG_Dim n = a.whole.n, k = flag_max(a.kl, a.ku);
     flag_check_square(call, a.whole);
-    FLAG_Obj W = flag_workspace(call, a.whole.type, 2 * k + 1, n);
+    FLAG_Obj W = flag_member_workspace(call, a.whole.type, 2 * k + 1, n);
     if (!flag_ok(call))
         return call->error;
     const flag_band w = {flag_band_in(flag_resolve(call, "W", W), n, n, k), k, k, k, k};

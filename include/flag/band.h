@@ -20,7 +20,7 @@ FLAG_API FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Di
                                          FLAG_Dim ku, FLAG_Obj *A);
 
 /* A batch of `count` such bands; see batch.h. The calls for bands take batches as those for dense
-   matrices do, but for FLAG_Copy_entries_to_band and the condition estimates. */
+   matrices do, but for FLAG_Copy_entries_to_band. solve.h has their condition estimates. */
 FLAG_API FLAG_Error FLAG_Obj_create_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
                                                FLAG_Dim kl, FLAG_Dim ku, FLAG_Dim count,
                                                FLAG_Obj *A);

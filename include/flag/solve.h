@@ -148,6 +148,10 @@ FLAG_API FLAG_Error FLAG_Batch_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj n
                                           FLAG_Obj rcond);
 FLAG_API FLAG_Error FLAG_Batch_Triangular_rcond(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
                                                 FLAG_Obj A, FLAG_Obj rcond);
+FLAG_API FLAG_Error FLAG_Batch_Band_LU_rcond(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj p,
+                                             FLAG_Obj norm, FLAG_Obj rcond);
+FLAG_API FLAG_Error FLAG_Batch_Band_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm,
+                                               FLAG_Obj rcond);
 
 /* `error` may be NULL. */
 FLAG_API FLAG_Error FLAG_Batch_LU_piv_refine(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj F, FLAG_Obj p,

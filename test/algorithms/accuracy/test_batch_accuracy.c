@@ -122,6 +122,30 @@ TEST(estimates_agree)
     for_all_systems(AS_TRIANGLE, check_rcond);
 }
 
+TEST(so_do_those_of_bands)
+{
+    enum { N = 30, FEW = 3 };
+    for (means by = BY_LU; by <= BY_CHOL; by++) {
+        const FLAG_Datatype type = any_type();
+        const FLAG_Obj full = scratch_batch(type, N, N, FEW), A = FLAG_Obj_as_band(full, 2, 2);
+        const FLAG_Obj p = scratch_batch(FLAG_INT, N, 1, FEW),
+                       rcond = scratch_batch(real_type(type), 1, 1, FEW);
+        for (FLAG_Dim k = 0; k < FEW; k++)
+            set_member(full, k, scaled((double)k + 1, definite(N)));
+        assert_success(by == BY_LU ? FLAG_Band_LU(A, p) : FLAG_Band_Chol(LOWER, A));
+        const FLAG_Obj norm = FLAG_Scalar(100);
+        assert_success(by == BY_LU ? FLAG_Batch_Band_LU_rcond(PLAIN, A, p, norm, rcond)
+                                   : FLAG_Batch_Band_Chol_rcond(LOWER, A, norm, rcond));
+        for (FLAG_Dim k = 0; k < FEW; k++) {
+            double alone = -1;
+            assert_success(by == BY_LU
+                               ? FLAG_Band_LU_rcond(PLAIN, member(A, k), member(p, k), norm, &alone)
+                               : FLAG_Band_Chol_rcond(LOWER, member(A, k), norm, &alone));
+            assert_agrees(k, creal(scalar_of(rcond, k)), alone, 0.01);
+        }
+    }
+}
+
 static void check_determinant(const systems *s)
 {
     const FLAG_Obj logdet = scalars(real_type(s->type)), phase = scalars(s->type);
@@ -305,6 +329,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(estimates_agree),
+        library_test(so_do_those_of_bands),
         library_test(determinants_agree),
         library_test(refinements_agree),
         library_test(each_member_stops_by_itself_and_the_numbers_are_the_worst),

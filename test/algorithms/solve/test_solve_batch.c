@@ -67,14 +67,16 @@ static void assert_reports_agree(const FLAG_Report *report, const fate *alone)
         fail_case("rcond is %g, but %g alone", rcond, expected);
 }
 
-static void assert_columns_agree(FLAG_Datatype type, dense X, dense alone)
+/* QR's error grows with the condition, which the other methods' does not for these members. */
+static void assert_solutions_agree(FLAG_Datatype type, dense X, const fate *alone)
 {
+    const bool by_qr = FLAG_Report_method(&alone->report) == FLAG_METHOD_QR;
+    const double rcond = FLAG_Report_figure(&alone->report, FLAG_FIGURE_RCOND);
+    const double part = THRESHOLD * epsilon(type) / (by_qr && rcond > 0 ? fmin(rcond, 0.01) : 0.01);
     FOR_EACH_ENTRY (i, j, X) {
-        const double complex x = at(X, i, j)->value, expected = at(alone, i, j)->value;
-        assert_that(isnan(cabs(expected))
-                        ? isnan(cabs(x))
-                        : cabs(x - expected) <= 100 * THRESHOLD * epsilon(type) *
-                                                    max_norm(window(alone, 0, j, X.m, 1)));
+        const double complex x = at(X, i, j)->value, expected = at(alone->X, i, j)->value;
+        const double size = max_norm(window(alone->X, 0, j, X.m, 1));
+        assert_that(isnan(cabs(expected)) ? isnan(cabs(x)) : cabs(x - expected) <= part * size);
     }
 }
 
@@ -104,7 +106,7 @@ static void check_batch(way how, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, bool with_r
         if (codes[k] != alone[k].code || columns[k] != alone[k].column)
             fail_case("member %ld has the status %d at %ld, but %d at %ld alone", k, codes[k],
                       columns[k], alone[k].code, alone[k].column);
-        assert_columns_agree(FLAG_Obj_datatype(X), contents(member(X, k)), alone[k].X);
+        assert_solutions_agree(FLAG_Obj_datatype(X), contents(member(X, k)), &alone[k]);
         if (with_reports)
             assert_reports_agree(&reports[k], &alone[k]);
     }
@@ -171,6 +173,20 @@ TEST(one_matrix_or_one_right_hand_side_serves_all_members)
             set_member(A, k, member_of_kind(k == 1 ? kind : DEFINITE, type, N));
         check_batch(how, A, place(type, any_layout(), random_dense(N, 1))->view,
                     random_sides(type, N, 1, MEMBERS), false);
+    }
+}
+
+TEST(so_do_bands)
+{
+    enum { N = 19 };
+    for (FLAG_Method method = AUTO; method <= FLAG_METHOD_BAND; method++) {
+        const FLAG_Datatype type = any_type();
+        describe_case("method %d, %s", method, type_name(type));
+        const FLAG_Obj A = scratch_batch(type, N, N, MEMBER_KINDS);
+        for (member_kind kind = 0; kind < MEMBER_KINDS; kind++)
+            set_member(A, kind, member_of_kind(kind == GENERAL ? DEFINITE : kind, type, N));
+        const FLAG_Obj B = random_sides(type, N, 2, MEMBER_KINDS);
+        check_batch((way){method, FLAG_NO_REFINE, false}, FLAG_Obj_as_band(A, 3, 3), B, B, true);
     }
 }
 
@@ -284,6 +300,7 @@ int main(int argc, char **argv)
         library_test(members_of_every_kind_fare_as_they_do_alone),
         library_test(so_they_do_in_mixed_precision),
         library_test(one_matrix_or_one_right_hand_side_serves_all_members),
+        library_test(so_do_bands),
         library_test(members_that_are_not_square_get_least_squares),
         library_test(the_one_report_is_that_of_the_worst_member),
         library_test(no_member_has_a_transfer_of_its_own),
