@@ -8,7 +8,7 @@
 
 enum { MAX_RANDOM_CASES = 8 * OPERATION_COUNT };
 
-/* Returns how many. They depend on the seed, on the backend and on `quick` alone. */
+/* Returns how many. They depend on the seed, on `quick`, and on the backend's peers alone. */
 int random_cases(uint64_t seed, bool quick, BenchCase cases[static MAX_RANDOM_CASES]);
 
 #endif

@@ -336,8 +336,8 @@ static void draw_ratios_by_order(Figure *figure, bool batches)
         orders = (Span){fmin(orders.least, order), fmax(orders.most, order)};
     }
     const Look level = {.colour = 3, .stroke = STROKE_LINE};
-    chart_add(chart, "level with the peer", level, (Point){.x = orders.least, .y = 1});
-    chart_add(chart, "level with the peer", level, (Point){.x = orders.most, .y = 1});
+    chart_add(chart, "the peer", level, (Point){.x = orders.least, .y = 1});
+    chart_add(chart, "the peer", level, (Point){.x = orders.most, .y = 1});
     keep_if(figure, chart, true);
 }
 
