@@ -74,6 +74,16 @@ flag_op normal_form(const flag_op &given)
     return turned;
 }
 
+template <class T>
+FLAG_Error launch(flag_device *device, const List &list)
+{
+    cudaLaunchConfig_t config = {1, LIST_THREADS, 0, flag_gpu_of(device)->stream, nullptr, 0};
+    for (int k = 0; k < list.count; k++)
+        if (list.entries[k].kind == OP_TRSM)
+            config.dynamicSmemBytes = sizeof(Fetched<T>);
+    return flag_gpu_check(device, cudaLaunchKernelEx(&config, list_kernel<T>, list));
+}
+
 } // namespace
 } // namespace flag
 
@@ -88,9 +98,7 @@ FLAG_Error flag_gpu_list(flag_device *device, const flag_op *ops, int count)
         list.failure = flag_gpu_of(device)->failure;
         while (k < count && flag_working_type(&ops[k]) == type)
             list.entries[list.count++] = Entry::of(normal_form(ops[k++]));
-        error = with_type(type, [&](auto t) {
-            return launch_kernel(device, list_kernel<decltype(t)>, 1, LIST_THREADS, list);
-        });
+        error = with_type(type, [&](auto t) { return launch<decltype(t)>(device, list); });
     }
     return error;
 }

@@ -8,6 +8,7 @@
 #include "cuda/blas/reduce.cuh"
 #include "cuda/common/async_copy.cuh"
 #include "cuda/common/column.cuh"
+#include "cuda/common/launch.cuh"
 
 namespace flag
 {
@@ -177,6 +178,13 @@ FLAG_DEVICE void multiply_column(const flag_op &op)
     }
 }
 
+template <class T>
+constexpr int SOLVE_STRIP = WARP / PARTS<T> / PARTS<T>;
+
+/* The dynamic shared memory of a list with a solve. Other lists leave that room to the L1 cache. */
+template <class T>
+using Fetched = T[2][SOLVE_STRIP<T>][WARP];
+
 /* OP_TRSM with a lower triangle and one column, a row to a thread. The triangle goes through
    registers in strips of columns, each element loaded as its predecessor is used. The warp that has
    a strip's diagonal solves it by shuffles, and passes that on through shared memory and a barrier.
@@ -185,8 +193,7 @@ template <class T>
 FLAG_DEVICE void solve_column(const flag_op &op)
 {
     using W = Wide<T>;
-    constexpr int STRIP = WARP / PARTS<T> / PARTS<T>, LEAST_STEPS = 8;
-    __shared__ T fetched[2][STRIP][WARP];
+    constexpr int STRIP = SOLVE_STRIP<T>, LEAST_STEPS = 8;
     W *const solved = shared_values<W>();
     const int m = op.a.m, i = threadIdx.x, top = i - lane();
     const int end = i < m ? i : 0; /* of the row, without the diagonal */
@@ -228,7 +235,7 @@ FLAG_DEVICE void solve_column(const flag_op &op)
         };
         const bool has_diagonal = left / WARP == warp();
         const bool is_next = left + STRIP == top && top < m;
-        auto &diagonal = fetched[warp() % 2];
+        auto &diagonal = shared_as<Fetched<T>>()[warp() % 2];
         if (is_next) {
 #pragma unroll
             for (int k = 0; k < STRIP; k++)
