@@ -49,6 +49,11 @@ static flag_steps factorization_steps(const flag_op *op, FLAG_Dim k)
         return (flag_steps){{left, solve(flag_conj_if(true, a11), flag_transposed(a21), false),
                              subtract(OP_SYRK, a21, none, right.c), right}};
     case OP_LU:
+        if (k == a.n) {
+            flag_op top = *op;
+            top.c = a11;
+            return (flag_steps){{top, solve(flag_transposed(a11), flag_transposed(a21), false)}};
+        }
         return (flag_steps){{left, permute(&left, ax2), solve(a11, a12, true),
                              subtract(OP_GEMM, a21, a12, right.c), right, permute(&right, a21)}};
     default:

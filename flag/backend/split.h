@@ -1,7 +1,8 @@
 /* One level of recursion on an operation, as the steps that make it up.
 
    - OP_CHOL, OP_LU, OP_QR: the first k columns of c are factored, the others brought up to date,
-     and those factored in turn.
+     and those factored in turn. If that is all of them, for an OP_LU without pivoting, the square
+     on top is factored, and the rows below solved with it.
    - OP_TRSM: the triangle is cut before row k. One part solves, a product brings the other part's
      rows up to date, and that solves in turn.
    - OP_REFLECT, unless `reversed`: the first k reflectors, and then the others. */
