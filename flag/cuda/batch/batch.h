@@ -9,10 +9,6 @@
 extern "C" {
 #endif
 
-/* The most rows of a member that the leaves and OP_REFLECT hold. All kernels but flag_gpu_batch_map
-   take operands of up to its square in elements. */
-enum { TALLEST_MEMBER = 1024 };
-
 /* The element-wise kinds and OP_SQRT; the reductions, those of columns and OP_CHECK */
 flag_kernel flag_gpu_batch_map, flag_gpu_batch_reduce;
 
@@ -21,11 +17,8 @@ flag_kernel flag_gpu_batch_map, flag_gpu_batch_reduce;
 flag_kernel flag_gpu_batch_product, flag_gpu_batch_triangle, flag_gpu_batch_swaps,
     flag_gpu_batch_reflectors;
 
-/* The leaves, and the most columns that each takes with the rows and the type of c */
-flag_kernel flag_gpu_batch_chol, flag_gpu_batch_lu, flag_gpu_batch_qr;
-enum { WIDEST_BATCH_CHOL = 128 };
-FLAG_Dim flag_gpu_widest_batch_lu(flag_view c);
-FLAG_Dim flag_gpu_widest_batch_qr(flag_view c);
+/* The same for OP_CHOL, OP_LU and OP_QR */
+flag_kernel flag_gpu_batch_factor;
 
 /* report.cu. Gives an operation to `run` as one step, in which the lowest member to fail counts. */
 FLAG_Error flag_gpu_batch_step(flag_device *device, const flag_op *op, flag_kernel *run);

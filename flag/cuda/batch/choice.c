@@ -1,51 +1,18 @@
-/* Which code runs an operation on a batch. Small members share a launch, and a leaf recurses until
-   they fit in registers. Large ones take turns with the kernels for one matrix. */
-#include "backend/split.h"
+/* Which code runs an operation on a batch. Small members share a launch. Large ones take turns
+   with the kernels for one matrix. */
 #include "batch.h"
-
-static flag_kernel run;
-
-static FLAG_Error run_leaf(flag_device *device, const flag_op *op, flag_kernel *kernel,
-                           FLAG_Dim widest)
-{
-    if (op->c.n <= widest)
-        return kernel(device, op);
-    const FLAG_Dim panels = (op->c.n + widest - 1) / widest;
-    return flag_split(device, op, flag_min(op->c.m, panels / 2 * widest), run);
-}
 
 /* One thread may have to go along a whole row or column. */
 static bool is_small(flag_view v)
 {
-    enum { LONGEST = 1 << 14 };
-    return flag_max(v.m, v.n) <= LONGEST && v.m * v.n <= (FLAG_Dim)TALLEST_MEMBER * TALLEST_MEMBER;
+    enum { LONGEST = 1 << 14, MOST_ELEMENTS = 1 << 20 };
+    return flag_max(v.m, v.n) <= LONGEST && v.m * v.n <= MOST_ELEMENTS;
 }
 
 static bool shares_a_launch(const flag_op *op)
 {
     enum { MANY_MEMBERS = 64 }; /* which fill the device with a block each */
-    const bool is_held = flag_is_leaf(op->kind);
-    if (!is_held && op->c.count >= MANY_MEMBERS)
-        return true;
-    return is_small(op->a) && is_small(op->b) && is_small(op->c) &&
-           (!is_held || op->c.m <= TALLEST_MEMBER);
-}
-
-static FLAG_Error run_chol(flag_device *device, const flag_op *op)
-{
-    return run_leaf(device, op, flag_gpu_batch_chol, WIDEST_BATCH_CHOL);
-}
-
-static FLAG_Error run_lu(flag_device *device, const flag_op *op)
-{
-    if (op->shifted)
-        return flag_gpu_shifted_lu(device, op);
-    return run_leaf(device, op, flag_gpu_batch_lu, flag_gpu_widest_batch_lu(op->c));
-}
-
-static FLAG_Error run_qr(flag_device *device, const flag_op *op)
-{
-    return run_leaf(device, op, flag_gpu_batch_qr, flag_gpu_widest_batch_qr(op->c));
+    return op->c.count >= MANY_MEMBERS || (is_small(op->a) && is_small(op->b) && is_small(op->c));
 }
 
 /* A kind that has no entry takes its members in turn. */
@@ -62,12 +29,12 @@ static const flag_kernels kernels = {.elementwise = flag_gpu_batch_map,
                                          [OP_CHECK] = flag_gpu_batch_reduce,
                                          [OP_DOWNDATE] = flag_gpu_batch_downdate,
                                          [OP_SQRT] = flag_gpu_batch_map,
-                                         [OP_CHOL] = run_chol,
-                                         [OP_LU] = run_lu,
-                                         [OP_QR] = run_qr,
                                      }};
 
-static flag_kernel *const for_any_size[OP_KINDS] = {[OP_GEMM] = flag_gpu_batch_product,
+static flag_kernel *const for_any_size[OP_KINDS] = {[OP_CHOL] = flag_gpu_batch_factor,
+                                                    [OP_LU] = flag_gpu_batch_factor,
+                                                    [OP_QR] = flag_gpu_batch_factor,
+                                                    [OP_GEMM] = flag_gpu_batch_product,
                                                     [OP_GEMMT] = flag_gpu_batch_product,
                                                     [OP_SYMM] = flag_gpu_batch_product,
                                                     [OP_SYRK] = flag_gpu_batch_product,

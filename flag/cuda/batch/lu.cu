@@ -1,212 +1,264 @@
-/* The LU factors of members, as LAPACK's getf2. A block holds one in a Sheet. For each column, the
-   warp that has it picks the pivot and lays the multipliers in shared memory. After the column's
-   one barrier each warp takes its part of the pivot row from its own lanes, and updates the columns
-   beyond. Two buffers take turns, so that no second barrier is needed.
+/* The LU factors of members, as LAPACK's getrf. A thread group has one member in shared memory, and
+   goes through it by panels. After each, a thread to a column exchanges rows and solves, and then
+   all update the trailing matrix. A barrier of the group follows each of the three.
 
-   Rows do not move. A thread tracks the positions that LAPACK's exchanges would have given its
-   rows, and writes them there at the end. Columns do: after each group of them the registers
-   rotate, so that one short stretch of code serves all groups. */
-#include "cuda/common/candidate.cuh"
-#include "held.cuh"
+   Within a panel rows do not move. A thread tracks where LAPACK's exchanges would have taken its
+   rows, and stores them there. For each column every warp offers its best row in shared memory, and
+   after the column's one barrier all take the best offer. Two sets of offers take turns, so that no
+   second barrier is needed. */
+#include "scalars.cuh"
+#include "update.cuh"
 
 namespace flag
 {
 namespace
 {
 
-/* Those of eight warps fill half of a multiprocessor's registers. */
-template <class W>
-using Sizes =
-    Sheets<Sheet<W, 1, 1, 8>, Sheet<W, 1, 1, 32>, Sheet<W, 2, 4, 16>, Sheet<W, 4, 8, 16 / PARTS<W>>,
-           Sheet<W, 8, 8, 8 / PARTS<W>>, Sheet<W, 16, 8, 4 / PARTS<W>>,
-           Sheet<W, TALLEST_MEMBER / WARP, 8, 2 / PARTS<W>>>;
-
-/* wanted ? x : y, by words. The compiler would turn a chain of plain choices into an index, and
-   move the registers to memory for it. */
-FLAG_DEVICE double either(bool wanted, double x, double y)
-{
-    return __hiloint2double(wanted ? __double2hiint(x) : __double2hiint(y),
-                            wanted ? __double2loint(x) : __double2loint(y));
-}
-
-FLAG_DEVICE Z either(bool wanted, Z x, Z y)
-{
-    return {either(wanted, x.re, y.re), either(wanted, x.im, y.im)};
-}
-
-/* What a column's warp tells the others. */
-template <class S>
-struct Step {
-    typename S::W multipliers[S::M];
-    int row, position; /* of the pivot */
+template <class T>
+struct Offer {
+    Strip<T> row;
+    int position;
 };
 
-template <class S>
-struct Elimination {
-    using W = typename S::W;
-
-    static constexpr int GROUP = S::WARPS == 1 ? 4 : S::COLUMNS > 1 ? 2 : 1;
-
-    S s;
-    int positions[S::ROWS]; /* negative beyond the matrix */
-
-    /* Returns the pivot. A zero one leaves the column as it is. */
-    FLAG_DEVICE W choose(int q, int j, bool pivoting, Step<S> &step)
-    {
-        Candidate best;
-        W pivot = {};
-        int row = 0;
-#pragma unroll
-        for (int p = 0; p < S::ROWS; p++) {
-            const bool stands = pivoting ? positions[p] >= j : positions[p] == j;
-            const Candidate next(s.a[p][q], stands ? positions[p] : NOWHERE);
-            if (p == 0 || next.beats(best)) {
-                best = next;
-                pivot = s.a[p][q];
-                row = S::row(p);
-            }
-        }
-        const int winner = best.best_lane();
-        if (lane() == winner) {
-            step.row = row;
-            step.position = best.position;
-        }
-        pivot = from_lane(pivot, winner);
-        row = __shfl_sync(~0U, row, winner);
-
-        const double shift = range_shift<W>(pivot);
-        const W inverse = make<W>(1.0) / (is_zero(pivot) ? make<W>(shift) : pivot * shift);
-#pragma unroll
-        for (int p = 0; p < S::ROWS; p++) {
-            if (positions[p] >= j && S::row(p) != row)
-                s.a[p][q] = s.a[p][q] * shift * inverse;
-            step.multipliers[S::row(p)] = s.a[p][q];
-        }
-        return pivot;
-    }
-
-    /* The first `live` registers hold columns from this group on. `is_beyond` is whether register q
-       holds a column after j. */
-    FLAG_DEVICE void update(int q, int j, bool is_beyond, int live, const Step<S> &step)
-    {
-        const int row = step.row, position = step.position;
-#pragma unroll
-        for (int p = 0; p < S::ROWS; p++)
-            positions[p] = S::row(p) == row ? j : positions[p] == j ? position : positions[p];
-#pragma unroll
-        for (int group = 0; group < S::COLUMNS; group += GROUP) {
-            if (group >= live)
-                break;
-            W above[GROUP];
-#pragma unroll
-            for (int r = 0; r < GROUP; r++)
-                if (group + r > q || (group + r == q && S::WARPS > 1))
-                    above[r] = in_row(row, group + r);
-#pragma unroll
-            for (int p = 0; p < S::ROWS; p++) {
-                const W multiplier = step.multipliers[S::row(p)];
-#pragma unroll
-                for (int r = 0; r < GROUP; r++)
-                    if (positions[p] > j && (group + r > q || (group + r == q && is_beyond)))
-                        s.a[p][group + r] = less_multiple(s.a[p][group + r], multiplier, above[r]);
-            }
-        }
-    }
-
-    /* Register r of that row, in every lane. */
-    FLAG_DEVICE W in_row(int row, int r) const
-    {
-        W x = s.a[0][r];
-#pragma unroll
-        for (int p = 1; p < S::ROWS; p++)
-            x = either(row / WARP == p, s.a[p][r], x);
-        return from_lane(x, row % WARP);
-    }
-
-    FLAG_DEVICE void rotate()
-    {
-        const S before = s;
-#pragma unroll
-        for (int p = 0; p < S::ROWS; p++)
-#pragma unroll
-            for (int r = 0; r < S::COLUMNS; r++)
-                s.a[p][r] = before.a[p][(r + GROUP) % S::COLUMNS];
-    }
+/* What follows a member in shared memory. */
+template <class T>
+struct Exchange {
+    Strip<int, NB<T>> pivots;
+    Offer<T> offers[MOST_GROUP_THREADS / WARP][2]; /* as far as the group has warps */
 };
 
-/* Small members wait for their pivots, so a multiprocessor should hold many. */
-template <class S>
-constexpr int RESIDENT = S::WARPS < 8 ? 16 / S::WARPS / PARTS<typename S::W> : 1;
-
-template <class S>
-__global__ void __launch_bounds__(S::THREADS, RESIDENT<S>) lu_kernel(const flag_op op)
+template <int LANES>
+FLAG_DEVICE unsigned largest(unsigned x)
 {
-    using W = typename S::W;
-    __shared__ Step<S> steps[2];
-    __shared__ W pivots[S::N];
-    __shared__ int offsets[S::N];
-    const flag_view c = flag_member(op.c, blockIdx.x);
-    const int count = flag_min(c.m, c.n);
-
-    const auto all = [](int, int) { return true; };
-    Elimination<S> e;
-    S::number(e.positions, c.m);
-    e.s.transfer(c, e.positions, all, Read{});
-
-#pragma unroll 1
-    for (int done = 0; done < S::COLUMNS; done += e.GROUP) {
 #pragma unroll
-        for (int q = 0; q < e.GROUP; q++) {
-            const int first = (done + q) * S::WARPS, own = S::column(done + q);
-#pragma unroll 1
-            for (int j = first; j < min(first + S::WARPS, count); j++) {
-                if (S::WARPS == 1 || own == j) {
-                    const W pivot = e.choose(q, j, op.pivoting, steps[j % 2]);
-                    if (lane() == 0)
-                        pivots[j] = pivot;
-                }
-                __syncthreads();
-                if (threadIdx.x == 0)
-                    offsets[j] = steps[j % 2].position - j;
-                e.update(q, j, S::WARPS > 1 && own > j, S::COLUMNS - done, steps[j % 2]);
+    for (int distance = LANES % WARP / 2; distance > 0; distance /= 2)
+        x = max(x, __shfl_xor_sync(~0U, x, distance));
+    return LANES == WARP ? __reduce_max_sync(~0U, x) : x;
+}
+
+/* The number of a thread's row p within its warp. */
+FLAG_DEVICE unsigned ticket(int p)
+{
+    return lane() + p * WARP;
+}
+
+/* The ticket of the best row that a group has in this warp. Rows before j do not stand. The leading
+   bits of the sizes nearly always decide, so the tickets travel in the place of the others. */
+template <int LANES, class T, int ROWS>
+FLAG_DEVICE unsigned best_ticket(const T (&x)[ROWS], const int (&rows)[ROWS], int j)
+{
+    constexpr unsigned TICKET = 0xff;
+    unsigned keys[ROWS];
+    bool stands[ROWS], is_tied = false;
+    const auto best_key = [&](auto key) {
+        unsigned best = 0;
+#pragma unroll
+        for (int p = 0; p < ROWS; p++) {
+            keys[p] = stands[p] ? key(candidate(x[p], 0), p) : 0;
+            best = max(best, keys[p]);
+        }
+        return largest<LANES>(best);
+    };
+    const auto narrow_down = [&](auto key) {
+        const unsigned best = best_key(key);
+#pragma unroll
+        for (int p = 0; p < ROWS; p++)
+            stands[p] &= keys[p] == best;
+    };
+#pragma unroll
+    for (int p = 0; p < ROWS; p++)
+        stands[p] = rows[p] >= j;
+    const unsigned best =
+        best_key([](Candidate c, int p) { return (c.high & ~TICKET) | ticket(p); });
+#pragma unroll
+    for (int p = 0; p < ROWS; p++)
+        is_tied |= (keys[p] ^ best) - 1 < TICKET;
+    if (__builtin_expect(!__any_sync(~0U, is_tied | (best <= TICKET)), true))
+        return best & TICKET;
+
+    narrow_down([](Candidate c, int) { return c.high; });
+    if (!is_single<T>)
+        narrow_down([](Candidate c, int) { return c.low; });
+    return best_key([&](Candidate, int p) { return ~unsigned(rows[p]) << 8 | ticket(p); }) & TICKET;
+}
+
+template <class T, int LANES, int ROWS>
+FLAG_DEVICE const Offer<T> &choose_pivot(const Group<LANES> &group,
+                                         const Panel<T, LANES, ROWS> &panel, int q, int j,
+                                         bool pivoting, Exchange<T> &exchange)
+{
+    using Vector = Strip<T, VECTOR<T>>;
+    T column[ROWS];
+#pragma unroll
+    for (int p = 0; p < ROWS; p++)
+        column[p] = panel.a[p][q];
+    const unsigned best = pivoting ? best_ticket<LANES>(column, panel.rows, j) : 0;
+    Offer<T> &own = exchange.offers[LANES < WARP ? 0 : group.rank / WARP][q % 2];
+#pragma unroll
+    for (int p = 0; p < ROWS; p++) {
+        if (pivoting ? ticket(p) == best : panel.rows[p] == j) {
+#pragma unroll
+            for (int r = q / VECTOR<T> * VECTOR<T>; r < NB<T>; r += VECTOR<T>)
+                Vector::at(own.row[r]) = reinterpret_cast<const Vector &>(panel.a[p][r]);
+            own.position = panel.rows[p];
+        }
+    }
+    panel.sync();
+
+    int winner = 0;
+    if (pivoting && panel.warps > 1) {
+        const Offer<T> &other = exchange.offers[min(lane(), panel.warps - 1)][q % 2];
+        winner = best_ticket<WARP>({other.row[q]}, {lane() < panel.warps ? other.position : -1}, j);
+    }
+    return exchange.offers[winner][q % 2];
+}
+
+/* Lowers `bad` to the first column with a bad pivot. */
+template <class T, int LANES, int ROWS>
+FLAG_DEVICE void factor_panel(const Group<LANES> &group, const Rectangle<T> &c, int k, int steps,
+                              bool pivoting, Exchange<T> &exchange, int &bad)
+{
+    Panel<T, LANES, ROWS> panel(group, c, k);
+#pragma unroll
+    for (int q = 0; q < NB<T>; q++) {
+        if (q >= steps)
+            break;
+        const int j = k + q;
+        const Offer<T> &chosen = choose_pivot(group, panel, q, j, pivoting, exchange);
+        const Strip<T> u = chosen.row;
+        const int from = chosen.position;
+        if (group.rank == 0)
+            exchange.pivots[q] = from;
+
+        T multipliers[ROWS];
+        const T factor = inverse(u[q]);
+#pragma unroll
+        for (int p = 0; p < ROWS; p++)
+            multipliers[p] = panel.a[p][q] * factor;
+        if (__builtin_expect(!is_moderate(u[q]), false)) {
+#pragma unroll
+            for (int p = 0; p < ROWS; p++)
+                multipliers[p] = quotient(panel.a[p][q], u[q]);
+            bad = is_bad_pivot(u[q]) ? min(bad, j) : bad;
+        }
+#pragma unroll
+        for (int p = 0; p < ROWS; p++) {
+            int &row = panel.rows[p];
+            row = row == from ? j : row == j ? from : row;
+            if (row > j) {
+                panel.a[p][q] = multipliers[p];
+#pragma unroll
+                for (int r = q + 1; r < NB<T>; r++)
+                    panel.a[p][r] = less_multiple(panel.a[p][r], multipliers[p], u[r]);
             }
         }
-        e.rotate();
     }
-    e.s.transfer(c, e.positions, all, Write{});
+    panel.store(c, k);
+}
 
-    /* A pivot is judged as it is stored. */
-    __syncthreads();
-    if (warp() > 0)
-        return;
+/* Exchanges the rows on both sides of the panel, and solves for those of U. */
+template <class T, int LANES>
+FLAG_DEVICE void finish_rows(const Group<LANES> &group, const Rectangle<T> &c, int k, int steps,
+                             bool pivoting, const Strip<int, NB<T>> pivots)
+{
+    const int others = max(k, c.n - NB<T>);
+#pragma unroll 1
+    for (int other = group.rank + (pivoting ? 0 : k); other < others; other += group.size) {
+        const int j = other < k ? other : other + NB<T>;
+#pragma unroll
+        for (int q = 0; q < NB<T>; q++) {
+            if (pivoting && q < steps) {
+                const T upper = c(k + q, j), lower = c(pivots[q], j);
+                c(k + q, j) = lower;
+                c(pivots[q], j) = upper;
+            }
+        }
+        if (j > k)
+            substitute(
+                c.strip(k, j), [&](int q) { return c.strip(k, k + q); },
+                [](int, T x) { return x; });
+    }
+}
+
+/* With one row to a thread, a warp has a whole member, and a multiprocessor needs many of those. */
+template <int ROWS>
+constexpr int MOST_THREADS = ROWS == 1 ? MOST_HELPED_THREADS : MOST_GROUP_THREADS;
+template <class T, int ROWS>
+constexpr int LEAST_BLOCKS = ROWS > 1                ? 0
+                             : sizeof(T) < sizeof(Z) ? 3
+                                                     : 2;
+
+template <class T, int LANES, int ROWS>
+__global__ void __launch_bounds__(MOST_THREADS<ROWS>, LEAST_BLOCKS<T, ROWS>)
+    lu_kernel(const __grid_constant__ flag_op op, const Groups groups, const Report report)
+{
+    const Group<LANES> group(groups);
+    const Rectangle<T> c(group.template memory<T>(), op.c);
+    auto &exchange = *group.template memory<Exchange<T>>(c.bytes(c.m, c.n));
+    const bool exists = group.member < op.c.count;
+    const int count = min(c.m, c.n);
+    load_members<T, Rectangle<T>>(groups, op.c);
+
     int bad = NOWHERE;
-    for (int j = lane(); j < count; j += WARP) {
-        if (op.pivoting)
-            element<int32_t>(flag_member(op.a, blockIdx.x), j, 0) = offsets[j];
-        with_precision<W>(c.type, [&](auto t) {
-            bad = is_bad_pivot(widen(narrow<decltype(t)>(pivots[j]))) ? min(bad, j) : bad;
+#pragma unroll 1
+    for (int k = 0; k < count; k += NB<T>) {
+        const int steps = min(NB<T>, count - k);
+        Panel<T, LANES, ROWS>::run(group, c.m - k, [&] {
+            factor_panel<T, LANES, ROWS>(group, c, k, steps, op.pivoting, exchange, bad);
         });
+        group.sync();
+#pragma unroll 1
+        for (int q = group.rank; q < steps && op.pivoting && exists; q += group.size)
+            member_element<int32_t>(op.a, group.member, k + q) = exchange.pivots[q] - k - q;
+        finish_rows(group, c, k, steps, op.pivoting, exchange.pivots);
+        if (k + NB<T> < count) {
+            group.sync();
+            update_trailing(group, c, k, k + NB<T>,
+                            [&](int j) -> Strip<T> & { return c.strip(k, j); });
+            group.sync();
+        }
     }
-    bad = __reduce_min_sync(~0U, bad);
-    if (bad != NOWHERE && lane() == 0)
-        record(&op.failures[blockIdx.x], FLAG_ERROR_SINGULAR, op.first_column + bad + 1);
+    store_members<T, Rectangle<T>>(groups, op.c);
+    if (group.rank == 0 && exists)
+        report.member(group.member, bad != NOWHERE ? FLAG_ERROR_SINGULAR : FLAG_SUCCESS,
+                      op.first_column + bad + 1);
 }
+
+struct Kernels {
+    static constexpr int FEWEST_ROWS = 1;
+
+    /* A whole warp is quicker than half of one, but mostly does less in that time. */
+    template <class T>
+    static int rows_per_thread(const flag_device *device, const flag_view &c)
+    {
+        constexpr int LEAST_ROWS_FOR_A_WARP = 22;
+        if (c.m >= LEAST_ROWS_FOR_A_WARP && c.m <= WARP &&
+            (std::is_same_v<T, double> || are_few(device, c.count)))
+            return 1;
+        return c.m <= FEW_ROWS * MOST_GROUP_THREADS ? FEW_ROWS : MANY_ROWS;
+    }
+
+    template <class T, int LANES, int ROWS>
+    static auto kernel()
+    {
+        return lu_kernel<T, LANES, ROWS>;
+    }
+    template <class T>
+    static int extra_bytes(int, int warps)
+    {
+        return int(offsetof(Exchange<T>, offers) + 2 * warps * sizeof(Offer<T>));
+    }
+};
 
 } // namespace
 } // namespace flag
 
-using namespace flag;
-
-FLAG_Dim flag_gpu_widest_batch_lu(flag_view c)
+FLAG_Dim flag_gpu_widest_batch_lu(flag_view c, size_t shared_bytes)
 {
-    return with_wide_type(c.type, [&](auto w) { return Sizes<decltype(w)>::widest(c.m); });
+    return flag::widest_rectangle<flag::Kernels>(c, shared_bytes);
 }
 
 FLAG_Error flag_gpu_batch_lu(flag_device *device, const flag_op *op)
 {
-    return with_wide_type(op->c.type, [&](auto w) {
-        return Sizes<decltype(w)>::with_first(op->c, [&](auto s) {
-            return launch_kernel(device, lu_kernel<decltype(s)>, op->c.count, s.THREADS, *op);
-        });
-    });
+    return flag::launch_rectangles<flag::Kernels>(device, *op);
 }

@@ -64,7 +64,8 @@ bool is_reported(const flag_op *op)
 bool reports_itself(const flag_op *op)
 {
     return op->banded || op->kind == OP_TRIDIAGONAL || op->kind == OP_PERMUTE ||
-           op->kind == OP_TRINV || op->kind == OP_CHECK;
+           op->kind == OP_TRINV || op->kind == OP_CHECK || op->kind == OP_CHOL ||
+           op->kind == OP_LU || op->kind == OP_QR;
 }
 
 } // namespace
