@@ -1,10 +1,12 @@
 /* Factorizations and solves of batches, and the status of each member. */
 #include <math.h>
+#include <string.h>
 
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/factor/cholesky.h"
 #include "support/factor/lu.h"
+#include "support/factor/members.h"
 #include "support/factor/qr.h"
 #include "support/harness.h"
 #include "support/scratch.h"
@@ -54,9 +56,10 @@ TEST(every_variant_runs_on_a_batch)
 TEST(members_of_every_size_are_factored)
 {
     static const FLAG_Dim shapes[][2] = {
-        {1, 1},    {2, 2},     {8, 8},     {9, 9},    {31, 31},  {32, 32},   {33, 33},  {64, 64},
-        {65, 65},  {128, 128}, {129, 129}, {1, 40},   {40, 1},   {32, 8},    {33, 9},   {7, 140},
-        {70, 150}, {256, 64},  {257, 33},  {512, 32}, {513, 17}, {1024, 16}, {1025, 3}, {3, 1025}};
+        {1, 1},    {2, 2},    {4, 4},    {6, 6},     {7, 7},    {8, 8},    {9, 9},     {16, 16},
+        {17, 17},  {31, 31},  {32, 32},  {33, 33},   {64, 64},  {65, 65},  {128, 128}, {129, 129},
+        {3, 11},   {11, 3},   {1, 40},   {40, 1},    {32, 8},   {33, 9},   {7, 140},   {70, 150},
+        {256, 64}, {384, 33}, {385, 17}, {1024, 16}, {1025, 3}, {3, 1025}, {2048, 13}, {2049, 2}};
     for (size_t s = 0; s < COUNT(shapes); s++) {
         const FLAG_Dim m = shapes[s][0], n = shapes[s][1];
         FOR_EACH_TYPE (type) {
@@ -71,21 +74,46 @@ TEST(members_of_every_size_are_factored)
     }
 }
 
-TEST(columns_and_pivots_may_have_any_scale)
-{
-    static const double scales[] = {1e200, 1e-200, 1e-300, 1e300, 0, 1};
-    FOR_EACH_DOUBLE_TYPE (type) {
-        const dense A = random_dense(40, COUNT(scales));
-        FOR_EACH_ENTRY (i, j, A)
-            at(A, i, j)->value *= scales[j];
-        try_batched_qr(qr_named("QR"), type, A, 0);
+/* On a GPU: a thread, a part of a warp, a warp and several warps to a member. */
+static const FLAG_Dim heights[] = {4, 12, 40, 200};
 
-        for (int exponent = -1040; exponent <= 1020; exponent += 2060) {
-            const double unit = ldexp(1, exponent);
+/* Such a power of two, times a small number, is still finite. */
+static int top_exponent(FLAG_Datatype type)
+{
+    return is_single(type) ? 124 : 1020;
+}
+
+TEST(columns_may_have_any_scale)
+{
+    static const double parts[] = {0.66, -0.66, -0.85, 0.96, -0.3, 0.4, 0};
+    FOR_EACH_TYPE (type) {
+        for (size_t h = 0; h < COUNT(heights); h++) {
+            const dense A = random_dense(heights[h], h == 0 ? 4 : 11);
+            FOR_EACH_ENTRY (i, j, A)
+                at(A, i, j)->value *=
+                    j == 7 ? 0 : ldexp(1, (int)(parts[j % COUNT(parts)] * top_exponent(type)));
+            try_batched_qr(qr_named("QR"), type, A, 0);
+        }
+    }
+}
+
+TEST(pivots_may_have_any_scale)
+{
+    FOR_EACH_TYPE (type) {
+        for (size_t h = 0; h < 2 * COUNT(heights); h++) {
+            const int top = top_exponent(type);
+            const double unit = ldexp(1, h % 2 == 0 ? top : -top - 20);
+            const dense A = filled(heights[h / 2], 2, 0), factors = copy_of(A);
+            at(A, 0, 0)->value = unit;
+            at(A, 0, 1)->value = 3 * unit;
+            at(A, 1, 0)->value = at(A, 1, 1)->value = 2 * unit;
+            at(factors, 0, 0)->value = at(factors, 0, 1)->value = at(factors, 1, 1)->value =
+                2 * unit;
+            at(factors, 1, 0)->value = 0.5;
             place_in_any_batches();
-            operand *F = place(type, any_layout(), scaled(unit, MATRIX(2, 2, 1, 3, 2, 2)));
+            operand *F = place(type, any_layout(), A);
             operand *p = place(FLAG_INT, any_layout(), filled(2, 1, -1));
-            expect(F, MATRIX(2, 2, 2 * unit, 2 * unit, 0.5, 2 * unit));
+            expect(F, factors);
             expect(p, MATRIX(2, 1, 1, 0));
             assert_success(FLAG_LU_piv(F->view, p->view));
             check_operands();
@@ -94,15 +122,24 @@ TEST(columns_and_pivots_may_have_any_scale)
     }
 }
 
+/* In the first column the last bit decides. The exchange then takes row 0 behind its equal. */
 TEST(of_equal_candidates_the_first_is_the_pivot)
 {
-    const dense A = filled(70, 2, 0);
-    at(A, 40, 0)->value = at(A, 69, 0)->value = at(A, 0, 1)->value = at(A, 39, 1)->value = 2;
-    place_in_any_batches();
-    const operand *F = place(any_type(), any_layout(), A);
-    const operand *p = place(FLAG_INT, any_layout(), filled(2, 1, -1));
-    assert_success(FLAG_LU_piv(F->view, p->view));
-    assert_close("the pivots", FLAG_INT, fetch(p), MATRIX(2, 1, 40, 38));
+    FOR_EACH_TYPE (type) {
+        for (size_t h = 0; h < COUNT(heights); h++) {
+            const FLAG_Dim m = heights[h], middle = m / 2;
+            const dense A = filled(m, 2, 0);
+            at(A, 1, 0)->value = 1;
+            at(A, middle, 0)->value = at(A, m - 1, 0)->value = 1 + 2 * epsilon(type);
+            at(A, 0, 1)->value = at(A, middle - 1, 1)->value = 2;
+            place_in_any_batches();
+            const operand *F = place(type, any_layout(), A);
+            const operand *p = place(FLAG_INT, any_layout(), filled(2, 1, -1));
+            assert_success(FLAG_LU_piv(F->view, p->view));
+            assert_close("the pivots", FLAG_INT, fetch(p), MATRIX(2, 1, middle, middle - 2));
+            scratch_release();
+        }
+    }
 }
 
 /* ---- Solves ---- */
@@ -256,10 +293,52 @@ TEST(a_failure_stays_with_its_member)
     }
 }
 
+/* The bytes of all members, once factored. */
+static const char *factors_of(way how, FLAG_Obj A, size_t bytes)
+{
+    const FLAG_Obj v = scratch_batch(how == BY_LU ? FLAG_INT : FLAG_Obj_datatype(A),
+                                     FLAG_Obj_length(A), 1, FLAG_Obj_member_count(A));
+    if (how == BY_CHOL)
+        FLAG_Chol(FLAG_LOWER_TRIANGULAR, A);
+    else
+        (how == BY_LU ? FLAG_LU_piv : FLAG_QR)(A, v);
+    FLAG_Status_clear();
+    char *factors = scratch_memory(bytes);
+    assert_success(FLAG_get_from_Obj(&A, factors));
+    return factors;
+}
+
+/* On a GPU the members share warps, whose careful paths the odd ones bring on. */
+TEST(odd_members_change_no_bit_of_their_neighbours)
+{
+    static const FLAG_Dim orders[] = {3, 7, 12, 24};
+    for (way how = 0; how < WAYS; how++) {
+        for (size_t s = 0; s < COUNT(orders); s++) {
+            const FLAG_Datatype type = any_type();
+            const FLAG_Dim n = orders[s],
+                           count = on_gpu() ? 2 * MEMBER_KINDS * 7 + 1 : 2 * MEMBER_KINDS;
+            const size_t size = (size_t)(n * n) * type_size(type), bytes = size * (size_t)count;
+            describe_case("way %d, %s, order %ld", how, type_name(type), n);
+            const FLAG_Obj A = batch_in(any_layout(), type, n, n, count);
+            const dense plain = member_of_kind(how == BY_CHOL ? DEFINITE : GENERAL, type, n);
+            for (FLAG_Dim k = 0; k < count; k++)
+                set_member(A, k, plain);
+            const char *among_plain = factors_of(how, A, bytes);
+            for (FLAG_Dim k = 0; k < count; k++)
+                set_member(A, k,
+                           k % 2 == 0 ? plain : member_of_kind(k / 2 % MEMBER_KINDS, type, n));
+            const char *among_odd = factors_of(how, A, bytes);
+            for (size_t place = 0; place < bytes; place += 2 * size)
+                assert_that(memcmp(among_plain + place, among_odd + place, size) == 0);
+            scratch_release();
+        }
+    }
+}
+
 /* The orders reach the recursion, and the kernels for one matrix. */
 TEST(each_member_keeps_its_first_column_and_the_call_its_first_member)
 {
-    static const FLAG_Dim orders[] = {20, 150, 1030};
+    static const FLAG_Dim orders[] = {4, 20, 150, 1030};
     for (size_t s = 0; s < COUNT(orders) - !on_gpu(); s++) {
         const FLAG_Dim n = orders[s];
         const FLAG_Obj p = scratch_batch(FLAG_INT, n, 1, 4);
@@ -326,12 +405,14 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(every_variant_runs_on_a_batch),
         library_test(members_of_every_size_are_factored),
-        library_test(columns_and_pivots_may_have_any_scale),
+        library_test(columns_may_have_any_scale),
+        library_test(pivots_may_have_any_scale),
         library_test(of_equal_candidates_the_first_is_the_pivot),
         library_test(each_factorization_solves),
         library_test(q_acts_from_either_side),
         library_test(half_a_million_systems_are_solved),
         library_test(a_failure_stays_with_its_member),
+        library_test(odd_members_change_no_bit_of_their_neighbours),
         library_test(each_member_keeps_its_first_column_and_the_call_its_first_member),
         library_test(an_algorithm_starts_a_new_status_and_a_variant_does_not),
         library_test(a_solve_names_its_singular_members_and_solves_the_others),

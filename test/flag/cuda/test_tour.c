@@ -445,11 +445,13 @@ TEST(batched_inverses_and_reflectors)
     }
 }
 
-/* One size for each kernel. A real and a complex one serve both precisions. */
+/* One size for each kernel. */
 TEST(batched_factorizations)
 {
-    static const FLAG_Dim orders[] = {7, 20, 35, 70}, lengths[] = {140, 270, 530};
-    for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_DOUBLE_COMPLEX; type += 3) {
+    static const FLAG_Dim orders[] = {3, 7, 12, 18, 24, 70}, lengths[] = {140, 1030};
+    FOR_EACH_TYPE (type) {
+        place_in_batches(2, 1);
+        try_qr(qr_named("QR"), type, ODD_COLUMNS, 40, 3, 0);
         for (size_t i = 0; i < COUNT(orders); i++) {
             place_in_batches(2, 1);
             try_chol(CHOL, type, any_uplo(), ALIGNED_COLUMNS, orders[i], 0);
@@ -464,6 +466,33 @@ TEST(batched_factorizations)
             place_in_batches(2, 1);
             try_qr(qr_named("QR"), type, ODD_COLUMNS, lengths[i], 20, 0);
         }
+    }
+}
+
+/* Members that pass through shared memory. The last is alone in its block. */
+TEST(batched_factorizations_of_tiny_members)
+{
+    enum { MEMBERS = 33 * 1024 + 1 };
+    const lu_method *how = lu_named("piv");
+    for (FLAG_Dim n = 2; n <= 8; n += 2) {
+        const FLAG_Datatype type = FLAG_DOUBLE_COMPLEX + 1 - n / 2;
+        const FLAG_Obj A = positive_definite_object(type, n), G = random_object(type, n, n);
+        const FLAG_Obj F = scratch_batch(type, n, n, MEMBERS),
+                       t = scratch_batch(type, n, 1, MEMBERS);
+        const FLAG_Obj p = scratch_batch(FLAG_INT, n, 1, MEMBERS);
+        const FLAG_Obj last = FLAG_Obj_member(F, MEMBERS - 1), inner = FLAG_Obj_member(F, 77);
+        const FLAG_Uplo uplo = any_uplo();
+        assert_success(FLAG_Copy(A, F));
+        assert_success(FLAG_Chol(uplo, F));
+        check_large_factor(uplo, last, A);
+        assert_success(FLAG_Random_matrix(F));
+        assert_success(FLAG_Copy(G, inner));
+        assert_success(FLAG_LU_piv(F, p));
+        check_large_lu(how, inner, FLAG_Obj_member(p, 77), G);
+        assert_success(FLAG_Copy(G, last));
+        assert_success(FLAG_QR(F, t));
+        check_large_qr(last, FLAG_Obj_member(t, MEMBERS - 1), G);
+        scratch_release();
     }
 }
 
@@ -673,6 +702,7 @@ int main(int argc, char **argv)
         gpu_test(batched_products_and_triangles),
         gpu_test(batched_inverses_and_reflectors),
         gpu_test(batched_factorizations),
+        gpu_test(batched_factorizations_of_tiny_members),
         gpu_test(batched_factorizations_by_columns),
         gpu_test(batched_rotations),
         gpu_test(batched_pivoting_and_least_squares),
