@@ -15,6 +15,13 @@ extern "C" {
 flag_kernel flag_gpu_shelved_product, flag_gpu_batch_tiles;
 size_t flag_gpu_shelved_product_bytes(const flag_op *op); /* for one member */
 
+/* Whether so few blocks all run at once, so that their latency is what counts */
+static inline bool flag_gpu_is_brief(const flag_device *device, FLAG_Dim blocks)
+{
+    return blocks <=
+           (FLAG_Dim)flag_gpu_of(device)->has.multiprocessors * BRIEF_BLOCKS_PER_MULTIPROCESSOR;
+}
+
 /* Whether the elements of a member are further apart than the members */
 static inline bool flag_is_interleaved(flag_view v)
 {

@@ -9,41 +9,45 @@ enum {
     SHELVED_BYTES = 28 << 10,
     WIDE_SHELVED_BYTES = 44 << 10,
 
-    /* Of one member's three operands in shared memory: beside the tiles, and beside cuBLAS */
-    MOST_SHELVED_PRODUCT_BYTES = 20 << 10,
-    MOST_TINY_PRODUCT_BYTES = 7 << 10,
+    BRIEF_BLOCKS_PER_MULTIPROCESSOR = 2,
 
-    /* A thread of that kernel has the whole depth before it. With few members, the launch that ends
-       soonest is that kernel's up to one depth, and that of the tiles up to another. */
-    MOST_TINY_DEPTH = 64,
-    MOST_BRIEF_SHELVED_DEPTH = 8,
-    MOST_BRIEF_TILED_DEPTH = 48,
+    /* Of one member's operands in shared memory, and of all members', if cuBLAS's cost for a call
+       is to matter more than its speed */
+    MOST_SHELVED_PRODUCT_BYTES = 28 << 10,
+    MOST_LIGHT_BYTES = 8 << 20,
+
+    /* Of brief products, shared memory wins up to one depth, and the tiles up to another. */
+    MOST_BRIEF_SHELVED_DEPTH = 12,
+    MOST_BRIEF_TILED_DEPTH = 64,
 
     /* Interleaved members of a product are copied from this order on. */
-    LEAST_REPACKED_ORDER = 48,
+    LEAST_REPACKED_ORDER = 28,
 
     /* A product this much deeper than it has members needs its depth shared out. */
     DEPTH_PER_MEMBER = 4096,
-
-    /* The smallest triangles stay in registers for so many columns. */
-    MOST_TINY_COLUMNS = 4,
 
     /* Triangles in shared memory: for one pass, where that saves launches, and for each column if
        there are few */
     MOST_SHELVED_ORDER = 32,
     MOST_FUSED_ORDER = 64,
-    MOST_NARROW_BYTES = 5 << 10,
+    MOST_NARROW_BYTES = 4 << 10,
 
-    /* A larger triangle passes by a few columns. Beyond some order, that needs enough members for
-       the multiprocessors. */
+    /* A larger triangle passes by a few columns: by so many, by so many bytes of a row if the
+       tensor cores could take them, and by more while multiprocessors idle. Beyond some order, that
+       needs enough members for those. */
     MOST_STREAMED_COLUMNS = 8,
+    MOST_STREAMED_ROW_BYTES = 32,
     COLUMNS_PER_IDLE_MULTIPROCESSOR = 8,
     MOST_SPARSELY_STREAMED_ORDER = 512,
     STREAMING_WARPS_PER_MULTIPROCESSOR = 8,
 
-    /* With more columns, it goes to the tensor cores. */
-    LEAST_WIDE_ORDER = 24,
-    MOST_WIDE_ORDER = 256,
+    /* The tensor cores take a TRSM between these orders, or a larger one with few columns in all.
+       What is fused starts later, above all in single precision, which they widen. */
+    LEAST_WIDE_ORDER = 28,
+    MOST_WIDE_ORDER = 128,
+    TALL_COLUMNS_PER_MULTIPROCESSOR = 32,
+    LEAST_FUSED_WIDE_ORDER = 33,
+    LEAST_FUSED_WIDENED_ORDER = 49,
 
     /* Row swaps go through shared memory up to so many rows. */
     MOST_SHELVED_SWAP_ROWS = 32,

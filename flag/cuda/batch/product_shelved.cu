@@ -10,10 +10,14 @@ namespace
 
 constexpr int OWNED = 4;
 
+/* A b that is the transpose of a takes no room. */
 struct Shelves {
+    bool shares_a;
     Shelf a, b, c;
 
-    explicit Shelves(const flag_op &op) : a(op.a.m, op.a.n), b(op.b.m, op.b.n), c(op.c.m, op.c.n)
+    explicit Shelves(const flag_op &op)
+        : shares_a(op.kind == OP_GEMM && flag_is_same(op.a, flag_transposed(op.b))),
+          a(op.a.m, op.a.n), b(op.b.m, shares_a ? 0 : op.b.n), c(op.c.m, op.c.n)
     {
     }
 };
@@ -83,6 +87,8 @@ FLAG_DEVICE void multiply(const Plan<T> &plan, FLAG_Dim member, const T *a, cons
                           int top, int left)
 {
     Lines<T> x = {a, 1, plan.shelves.a.cs, plan.conj_a}, y = {b, plan.shelves.b.cs, 1, plan.conj_b};
+    if (plan.shelves.shares_a)
+        y = {a, x.apart, x.along, plan.conj_b};
     T sums[OWNED][OWNED] = {};
 #pragma unroll 1
     for (int terms = plan.kind == OP_SYR2K ? 2 : 1; terms > 0; terms--) {
@@ -116,7 +122,8 @@ __global__ void __launch_bounds__(STAGING_THREADS)
     const Share share = {first, 0, count, plan.n};
 
     plan.a.shelve({first, 0, count, plan.depth}, a);
-    plan.b.shelve(share, b);
+    if (!shelves.shares_a)
+        plan.b.shelve(share, b);
     if (plan.reads_c)
         plan.c.shelve(share, c);
     commit_copies();
@@ -164,8 +171,8 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
         Route(op.c, op.region, n, members, shelves.c),
         Coefficient<T>(op.alpha),
         Coefficient<T>(op.beta)};
-    const Grid grid = {pieces(op.c.count, members), STAGING_THREADS, members * bytes, 0, true};
-    return launch_grid(device, shelved_product_kernel<T>, grid, plan);
+    return launch_shared(device, shelved_product_kernel<T>, pieces(op.c.count, members),
+                         STAGING_THREADS, members * bytes, plan);
 }
 
 } // namespace

@@ -12,11 +12,12 @@ namespace
 
 constexpr int THREADS = 4 * WARP, SLAB = 16, ROWS = 64, DOWN = ROWS / 2 / MMA_M;
 
-template <class T>
-constexpr int COLUMNS = ROWS / PARTS<T>;
+/* One more hides the latency where a multiprocessor has a single block, but takes room from the L1
+   cache, through which the copies pass. */
+constexpr int FEWEST_STAGES = 2;
 
 template <class T>
-constexpr int STAGES = sizeof(T) < sizeof(Z) ? 3 : 2;
+constexpr int COLUMNS = ROWS / PARTS<T>;
 
 template <class T>
 constexpr int ACROSS = COLUMNS<T> / 2 / MMA_N;
@@ -24,51 +25,65 @@ constexpr int ACROSS = COLUMNS<T> / 2 / MMA_N;
 /* SIDE rows of a or columns of b, which run along the lines in shared memory */
 template <class T, int SIDE>
 struct Strip {
-    static constexpr int PITCH = padded<T>(SIDE);
+    static constexpr int PITCH = padded<T>(SIDE), EACH = SIDE * SLAB / THREADS;
     T data[SLAB * PITCH];
+};
 
-    /* Neighbouring threads read neighbouring elements, of either orientation. */
-    FLAG_DEVICE void fetch(const Window<T> &from, int first)
+/* One thread's share of slab after slab. Neighbouring threads read neighbouring elements, of either
+   orientation. */
+template <class T, int SIDE>
+struct Reader {
+    using To = Strip<T, SIDE>;
+    static constexpr int RUN = 8, LINES = THREADS / SLAB, DEPTHS = THREADS / SIDE;
+
+    const Window<T> from;
+    const bool along_depth = from.runs_along_rows();
+    const int i = along_depth ? threadIdx.x / RUN % LINES : threadIdx.x % SIDE;
+    const int k =
+        along_depth ? threadIdx.x % RUN + threadIdx.x / (RUN * LINES) * RUN : threadIdx.x / SIDE;
+    const T *const corner = &from(i, k);
+
+    template <bool ALONG_DEPTH>
+    FLAG_DEVICE void copy(To &to, int first) const
     {
-        constexpr int RUN = 8, LINES = THREADS / SLAB, DEPTHS = THREADS / SIDE;
-        const bool along_depth = from.runs_along_rows();
-        const int i = along_depth ? threadIdx.x / RUN % LINES : threadIdx.x % SIDE;
-        const int k = along_depth ? threadIdx.x % RUN + threadIdx.x / (RUN * LINES) * RUN
-                                  : threadIdx.x / SIDE;
+        constexpr int LOWER = ALONG_DEPTH ? LINES : 0, DEEPER = ALONG_DEPTH ? 0 : DEPTHS;
         const int rows = from.m - i, depth = from.n - first - k;
-        const int steps = along_depth ? (depth > 0 ? (rows + LINES - 1) / LINES : 0)
-                                      : (rows > 0 ? (depth + DEPTHS - 1) / DEPTHS : 0);
-        const FLAG_Dim stride = along_depth ? LINES * from.rs : DEPTHS * from.cs;
-        const int pitch = along_depth ? LINES : DEPTHS * PITCH;
-        const T *next = &from(i, first + k);
+        const T *next = corner + first * from.cs;
 #pragma unroll
-        for (int s = 0; s < SIDE * SLAB / THREADS; s++, next += stride)
-            copy_async<sizeof(T)>(data + i + k * PITCH + s * pitch, next, s < steps);
+        for (int s = 0; s < To::EACH; s++, next += LOWER * from.rs + DEEPER * from.cs)
+            copy_async<sizeof(T)>(to.data + i + s * LOWER + (k + s * DEEPER) * To::PITCH, next,
+                                  s * LOWER < rows && s * DEEPER < depth);
     }
 
-    /* The same for rows from `top` on of a matrix that is stored in its lower triangle. What needs
-       more than a copy passes through registers. */
-    FLAG_DEVICE void fetch_mirrored(const Window<T> &from, int top, int first, bool hermitian)
+    FLAG_DEVICE void fetch(To &to, int first) const
+    {
+        along_depth ? copy<true>(to, first) : copy<false>(to, first);
+    }
+
+    /* The same for the rows from `top` on of a matrix that is stored in its lower triangle. What
+       needs more than a copy passes through registers. */
+    FLAG_DEVICE void fetch_mirrored(To &to, int first, int top, bool hermitian) const
     {
         const Window<T> turned = {&from(-top, top), from.cs, from.rs, from.m, from.n};
-        const bool is_stored = first + SLAB <= top, is_turned = first >= top + SIDE;
-        if (is_stored || (is_turned && !hermitian))
-            return fetch(is_stored ? from : turned, first);
-        constexpr int EACH = SIDE * SLAB / THREADS;
-        const bool along_depth = (is_turned ? turned : from).runs_along_rows();
-        T held[EACH];
+        const bool is_turned = first >= top + SIDE;
+        if (first + SLAB <= top)
+            return fetch(to, first);
+        if (is_turned && !hermitian)
+            return Reader{turned}.fetch(to, first);
+        const bool by_depth = along_depth != is_turned;
+        T held[To::EACH];
         const auto for_each = [&](auto f) {
 #pragma unroll
-            for (int s = 0, e = threadIdx.x; s < EACH; s++, e += THREADS)
-                f(held[s], along_depth ? e / SLAB : e % SIDE, along_depth ? e % SLAB : e / SIDE);
+            for (int s = 0, e = threadIdx.x; s < To::EACH; s++, e += THREADS)
+                f(held[s], by_depth ? e / SLAB : e % SIDE, by_depth ? e % SLAB : e / SIDE);
         };
-        for_each([&](T &x, int i, int k) {
-            k += first;
-            x = !from.holds(i, k) ? T{} : *(top + i < k ? &turned(i, k) : &from(i, k));
+        for_each([&](T &x, int row, int depth) {
+            const int j = first + depth;
+            x = from.holds(row, j) ? from(max(top + row, j) - top, min(top + row, j)) : T{};
         });
-        for_each([&](T &x, int i, int k) {
-            const int below = top + i - first - k;
-            data[i + k * PITCH] =
+        for_each([&](T &x, int row, int depth) {
+            const int below = top + row - first - depth;
+            to.data[row + depth * To::PITCH] =
                 hermitian && below == 0 ? make<T>(real(x)) : conj_if(hermitian && below < 0, x);
         });
     }
@@ -138,10 +153,10 @@ FLAG_DEVICE Window<T> window_of(const flag_view &v, FLAG_Dim member, FLAG_Dim i,
 
 /* Where members interleave, those that share sectors have neighbouring blocks. The b of the
    operation is transposed. */
-template <class T>
-__global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) ? 4 : 3)
+template <class T, bool IS_MIRRORED>
+__global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) && !IS_MIRRORED ? 4 : 3)
     tile_kernel(const __grid_constant__ flag_op op, unsigned down, unsigned tiles, bool interleaved,
-                const Coefficient<T> alphas, const Coefficient<T> betas)
+                int stages, const Coefficient<T> alphas, const Coefficient<T> betas)
 {
     Buffer<T> *const buffers = &shared_as<Buffer<T>>();
     const unsigned closer = interleaved ? unsigned(op.c.count) : tiles;
@@ -161,30 +176,33 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) ? 4 : 3)
     const bool works = sums.top < rows && sums.left < columns &&
                        meets(skew + sums.top - sums.left, ROWS / 2, COLUMNS<T> / 2);
     const int across = (columns - sums.left + MMA_N - 1) / MMA_N, depth = op.a.n;
-    const int slabs = (depth + SLAB - 1) / SLAB, steps = op.kind == OP_SYR2K ? 2 * slabs : slabs;
-    Window<T> a = window_of<T>(op.a, member, top, 0, ROWS, depth);
-    Window<T> b = window_of<T>(op.b, member, left, 0, COLUMNS<T>, depth);
 #pragma unroll 1
-    for (int next = 0; next < steps + STAGES<T> - 1; next++) {
-        const int now = next - (STAGES<T> - 1);
-        const auto depth_of = [&](int step) { return (step < slabs ? step : step - slabs) * SLAB; };
-        if (now >= 0)
-            await_copies<STAGES<T> - 2>();
-        if (next == slabs && next < steps) {
-            a = window_of<T>(op.b, member, top, 0, ROWS, depth);
-            b = window_of<T>(op.a, member, left, 0, COLUMNS<T>, depth);
-        }
-        if (Buffer<T> &vacant = buffers[unsigned(next) % STAGES<T>]; next < steps) {
-            if (op.kind == OP_SYMM)
-                vacant.a.fetch_mirrored(a, int(top), depth_of(next), is_complex<T> && op.hermitian);
-            else
-                vacant.a.fetch(a, depth_of(next));
-            vacant.b.fetch(b, depth_of(next));
-        }
-        commit_copies();
+    for (int term = 0; term < (!IS_MIRRORED && op.kind == OP_SYR2K ? 2 : 1); term++) {
+        const Reader<T, ROWS> a = {window_of<T>(term ? op.b : op.a, member, top, 0, ROWS, depth)};
+        const Reader<T, COLUMNS<T>> b = {
+            window_of<T>(term ? op.a : op.b, member, left, 0, COLUMNS<T>, depth)};
+        if (term > 0)
+            __syncthreads();
 #pragma unroll 1
-        for (int k = 0; works && now >= 0 && k < min(SLAB, depth - depth_of(now)); k += MMA_K)
-            sums.add(buffers[unsigned(now) % STAGES<T>], k, op.a.conj != op.b.conj, across);
+        for (int next = 0, now = (1 - stages) * SLAB, vacant = 0; now < depth;
+             next += SLAB, now += SLAB) {
+            if (now >= 0)
+                stages > FEWEST_STAGES ? await_copies<1>() : await_copies<0>();
+            if (next < depth) {
+                if constexpr (IS_MIRRORED)
+                    a.fetch_mirrored(buffers[vacant].a, next, int(top),
+                                     is_complex<T> && op.hermitian);
+                else
+                    a.fetch(buffers[vacant].a, next);
+                b.fetch(buffers[vacant].b, next);
+            }
+            commit_copies();
+            vacant = vacant + 1 < stages ? vacant + 1 : 0;
+#pragma unroll
+            for (int k = 0; k < SLAB; k += MMA_K)
+                if (works && now >= 0 && now + k < depth)
+                    sums.add(buffers[vacant], k, op.a.conj != op.b.conj, across);
+        }
     }
     if (!works)
         return;
@@ -202,7 +220,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) ? 4 : 3)
         sums.for_each(n, n + HALF, [&](T &sum, int i, int j) {
             const T old = is_written(i, j) && !is_zero(beta) ? c(i, j) : T{};
             sum = blend(alpha, conj_if(op.a.conj, sum), beta, old,
-                        is_complex<T> && op.hermitian && op.kind != OP_SYMM && own_skew + i == j);
+                        is_complex<T> && !IS_MIRRORED && op.hermitian && own_skew + i == j);
         });
         sums.for_each(n, n + HALF, [&](T &sum, int i, int j) {
             if (is_written(i, j))
@@ -230,8 +248,11 @@ FLAG_Error flag_gpu_batch_tiles(flag_device *device, const flag_op *op)
         using T = decltype(t);
         const FLAG_Dim down = pieces(turned.c.m, ROWS);
         const FLAG_Dim tiles = down * pieces(turned.c.n, COLUMNS<T>);
-        const Grid grid = {tiles * op->c.count, THREADS, STAGES<T> * sizeof(Buffer<T>), 0, true};
-        return launch_grid(device, tile_kernel<T>, grid, turned, unsigned(down), unsigned(tiles),
-                           interleaved, Coefficient<T>(op->alpha), Coefficient<T>(op->beta));
+        const FLAG_Dim blocks = tiles * op->c.count;
+        const int stages = FEWEST_STAGES + flag_gpu_is_brief(device, blocks);
+        return launch_shared(
+            device, op->kind == OP_SYMM ? tile_kernel<T, true> : tile_kernel<T, false>, blocks,
+            THREADS, stages * sizeof(Buffer<T>), turned, unsigned(down), unsigned(tiles),
+            interleaved, stages, Coefficient<T>(op->alpha), Coefficient<T>(op->beta));
     });
 }

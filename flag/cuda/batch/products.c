@@ -1,34 +1,50 @@
 /* Which code runs a product on a batch. The rank updates are one or two GEMMs over a triangle. */
 #include "blas.h"
 
-static bool fits(const flag_op *op, FLAG_Dim bytes)
+/* What a member may have for shared memory to beat cuBLAS, whose tiles it would not fill. The
+   multiplications of a product with a vector have a bound of their own. */
+static bool is_tiny(const flag_op *op, bool has_vector)
 {
-    return flag_gpu_shelved_product_bytes(op) <= (size_t)bytes;
+    static const struct {
+        FLAG_Dim multiplications[2], depth;
+    } most[] = {{{8000, 1700}, 64}, {{9000, 900}, 64}, {{6000, 180}, 64}, {{1000, 100}, 12}};
+    const int type = (int)op->c.type - FLAG_FLOAT;
+    return op->a.n <= most[type].depth &&
+           op->c.m * op->c.n * op->a.n <= most[type].multiplications[has_vector];
 }
 
 /* Whether all tiles of the result run at once */
 static bool is_brief(const flag_device *device, flag_view c)
 {
     const FLAG_Dim side = LARGE_TILE / 2;
-    const FLAG_Dim tiles = (c.m + side - 1) / side * ((c.n + side - 1) / side);
-    return tiles * c.count <= 2 * flag_gpu_of(device)->has.multiprocessors;
+    return flag_gpu_is_brief(device, (c.m + side - 1) / side * ((c.n + side - 1) / side) * c.count);
+}
+
+static bool is_shelved(const flag_device *device, const flag_op *op)
+{
+    return flag_gpu_shelved_product_bytes(op) <= (size_t)MOST_SHELVED_PRODUCT_BYTES &&
+           (!is_brief(device, op->c) || op->a.n <= MOST_BRIEF_SHELVED_DEPTH);
+}
+
+static bool own_is_faster(const flag_device *device, const flag_op *op)
+{
+    const bool has_vector = flag_min(op->c.m, op->c.n) == 1;
+    if (is_brief(device, op->c))
+        return op->a.n <= (has_vector ? MOST_BRIEF_SHELVED_DEPTH : MOST_BRIEF_TILED_DEPTH);
+    if (!is_shelved(device, op))
+        return false;
+    const FLAG_Dim bytes = (FLAG_Dim)flag_gpu_shelved_product_bytes(op) * op->c.count;
+    return is_tiny(op, has_vector) || (!has_vector && bytes <= MOST_LIGHT_BYTES);
 }
 
 static FLAG_Error multiply(flag_device *device, const flag_op *op)
 {
-    const FLAG_Dim depth = op->a.n;
-    const bool brief = is_brief(device, op->c);
-    const bool own_is_faster = brief
-                                   ? depth <= MOST_BRIEF_TILED_DEPTH
-                                   : depth <= MOST_TINY_DEPTH && fits(op, MOST_TINY_PRODUCT_BYTES);
     const bool wants_cublas = device->kernels == FLAG_KERNELS_AUTO
-                                  ? !own_is_faster
+                                  ? !own_is_faster(device, op)
                                   : device->kernels == FLAG_KERNELS_CUBLAS;
     if (wants_cublas && op->region == REGION_ALL && flag_gpu_cublas_takes_batch(op))
         return flag_gpu_cublas(device, op);
-    if (fits(op, MOST_SHELVED_PRODUCT_BYTES) && (!brief || depth <= MOST_BRIEF_SHELVED_DEPTH))
-        return flag_gpu_shelved_product(device, op);
-    return flag_gpu_batch_tiles(device, op);
+    return (is_shelved(device, op) ? flag_gpu_shelved_product : flag_gpu_batch_tiles)(device, op);
 }
 
 /* The lower triangle of c := alpha x y' + beta c, with the mirrored term too for OP_SYR2K */

@@ -1,6 +1,6 @@
 /* Applying the reflectors of members one by one, as LAPACK's orm2r. A few columns stay in the
    registers of a group of neighbouring lanes, which sum over them by shuffles. They read each
-   reflector through the cache, so there is no barrier. */
+   reflector through the cache, a step before its use, so there is no barrier. */
 #include "backend/reflect.h"
 #include "blas.h"
 #include "cuda/common/kernel.cuh"
@@ -10,20 +10,20 @@ namespace flag
 namespace
 {
 
-/* A thread's rows are passed over a chunk at a time where the reflector is zero. */
-constexpr int THREADS = 128, CHUNK = 8;
+constexpr int THREADS = 128, HELD = 8;
 
-/* How many reflectors before its use each is called into the cache */
-constexpr int AHEAD = 4;
+template <class T>
+constexpr int SEVERAL = sizeof(T) < sizeof(Z) ? 4 : 2;
 
-FLAG_DEVICE void prefetch(const void *address)
-{
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
-}
+/* A lane's rows of a reflector */
+template <class T>
+struct Part {
+    T v[HELD], tau;
+};
 
 /* A group has 2^log lanes, and row i belongs to the one with the low bits of i. It takes one of the
    `strips` of COLUMNS in one member. */
-template <class T, int HELD, int COLUMNS>
+template <class T, int COLUMNS>
 __global__ void __launch_bounds__(THREADS)
     reflect_kernel(const flag_view v, const flag_view taus, const flag_view c, bool reversed,
                    int log, FLAG_Dim strips)
@@ -46,47 +46,41 @@ __global__ void __launch_bounds__(THREADS)
     };
     for_each_element([](T &y, const T *stored, bool exists) { y = exists ? *stored : T{}; });
 
-    const int direction = reversed ? -1 : 1;
-#pragma unroll 1
-    for (int step = 0, j = reversed ? count - 1 : 0; step < count; step++, j += direction) {
+    const auto fetch = [&](int step) {
+        const int j = reversed ? count - 1 - step : step;
         const T *const column = &element<T>(v, first, j) + member * v.ms;
-        const T tau = conj_if(taus.conj == reversed, (&element<T>(taus, j, 0))[member * taus.ms]);
-        const auto for_each_row = [&](auto visit) {
+        Part<T> part;
+        part.tau = (&element<T>(taus, j, 0))[member * taus.ms];
 #pragma unroll
-            for (int chunk = 0; chunk < HELD; chunk += CHUNK) {
-                if (HELD > CHUNK && (((chunk + CHUNK) << log) <= j || (chunk << log) >= m))
-                    continue;
-#pragma unroll
-                for (int p = chunk; p < chunk + CHUNK; p++) {
-                    const int i = first + (p << log);
-                    const bool is_stored = i > j && p < held;
-                    visit(p, is_stored,
-                          is_stored ? conj_if(v.conj, column[p * v_step]) : make<T>(i == j));
-                }
-            }
-        };
+        for (int p = 0; p < HELD; p++) {
+            const int i = first + (p << log);
+            part.v[p] = i > j && p < held ? column[p * v_step] : make<T>(i == j);
+        }
+        return part;
+    };
+    Part<T> next = fetch(0);
+#pragma unroll 1
+    for (int step = 0; step < count; step++) {
+        const Part<T> now = next;
+        next = fetch(min(step + 1, count - 1));
         T shares[COLUMNS] = {};
-        const bool looks_ahead = COLUMNS == 1 && step + AHEAD < count;
-        for_each_row([&](int p, bool is_stored, T y) {
-            if (looks_ahead && is_stored)
-                prefetch(column + direction * AHEAD * v.cs + p * v_step);
+#pragma unroll
+        for (int p = 0; p < HELD; p++)
 #pragma unroll
             for (int q = 0; q < COLUMNS; q++)
-                shares[q] = plus_dot(shares[q], y, x[q][p]);
-        });
+                shares[q] = plus_dot(shares[q], conj_if(v.conj, now.v[p]), x[q][p]);
 #pragma unroll 1
         for (int distance = 1; distance < 1 << log; distance *= 2)
 #pragma unroll
             for (T &share : shares)
                 share = share + from_lane(share, lane() ^ distance);
 #pragma unroll
-        for (T &share : shares)
-            share = tau * share;
-        for_each_row([&](int p, bool, T y) {
+        for (int q = 0; q < COLUMNS; q++) {
+            const T share = conj_if(taus.conj == reversed, now.tau) * shares[q];
 #pragma unroll
-            for (int q = 0; q < COLUMNS; q++)
-                x[q][p] = less_multiple(x[q][p], y, shares[q]);
-        });
+            for (int p = 0; p < HELD; p++)
+                x[q][p] = less_multiple(x[q][p], conj_if(v.conj, now.v[p]), share);
+        }
     }
     for_each_element([](T y, T *stored, bool exists) {
         if (exists)
@@ -94,14 +88,14 @@ __global__ void __launch_bounds__(THREADS)
     });
 }
 
-template <class T, int HELD, int COLUMNS>
+template <class T, int COLUMNS>
 FLAG_Error launch(flag_device *device, const flag_op &op)
 {
     int log = 0;
     while ((HELD << log) < op.c.m)
         log++;
     const FLAG_Dim strips = pieces(op.c.n, COLUMNS);
-    return launch_kernel(device, reflect_kernel<T, HELD, COLUMNS>,
+    return launch_kernel(device, reflect_kernel<T, COLUMNS>,
                          pieces(op.c.count * strips << log, THREADS), THREADS, op.a, op.b, op.c,
                          op.reversed, log, strips);
 }
@@ -112,18 +106,13 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
 FLAG_Error flag_gpu_batch_reflectors(flag_device *device, const flag_op *op)
 {
     using namespace flag;
-    constexpr int TALLEST = 1024;
     const flag_view c = op->c;
     const bool is_large =
         c.m * c.n >= LEAST_BLOCKED_ELEMENTS && flag_min(c.n, op->a.n) >= LEAST_BLOCKED_COLUMNS;
-    if (c.m > TALLEST || is_large)
+    if (c.m > HELD * WARP || is_large)
         return flag_reflect(device, op);
     return with_type(c.type, [&](auto t) {
         using T = decltype(t);
-        constexpr int SEVERAL = sizeof(T) < sizeof(Z) ? 4 : 2;
-        if (c.m > CHUNK * WARP)
-            return launch<T, TALLEST / WARP, 1>(device, *op);
-        return c.n >= SEVERAL ? launch<T, CHUNK, SEVERAL>(device, *op)
-                              : launch<T, CHUNK, 1>(device, *op);
+        return c.n >= SEVERAL<T> ? launch<T, SEVERAL<T>>(device, *op) : launch<T, 1>(device, *op);
     });
 }

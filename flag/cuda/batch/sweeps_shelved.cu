@@ -273,9 +273,9 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
                           Coefficient<T>(op.alpha),
                           Route(job.pivots, REGION_ALL, 1, members, shelves.small),
                           report_of(device, op)};
-    const FLAG_Dim blocks = pieces(plan.count, members) * plan.chunks;
-    return launch_grid(device, shelved_sweeps_kernel<T>,
-                       {blocks, STAGING_THREADS, members * bytes, 0, true}, plan);
+    return launch_shared(device, shelved_sweeps_kernel<T>,
+                         pieces(plan.count, members) * plan.chunks, STAGING_THREADS,
+                         members * bytes, plan);
 }
 
 } // namespace

@@ -185,9 +185,9 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
                c.count * groups);
     const FLAG_Dim fitting = (most_shared_bytes(device) - bytes) / sizeof(Square<T>);
     const int warps = flag_min(flag_min(wanted, fitting), flag_min(MOST_WARPS, pieces(c.m, WARP)));
-    const Grid grid = {c.count * groups, warps * WARP, warps * sizeof(Square<T>) + bytes, 0, true};
-    return launch_grid(device, streamed_sweeps_kernel<T, SIDES>, grid, job, groups,
-                       Coefficient<T>(job.op.alpha), report_of(device, job.op));
+    return launch_shared(device, streamed_sweeps_kernel<T, SIDES>, c.count * groups, warps * WARP,
+                         warps * sizeof(Square<T>) + bytes, job, groups,
+                         Coefficient<T>(job.op.alpha), report_of(device, job.op));
 }
 
 } // namespace

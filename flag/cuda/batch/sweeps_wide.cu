@@ -123,9 +123,8 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
                        job.pivots,
                        report_of(device, op)};
     const int warps = pieces(op.c.m, PANEL);
-    const Grid grid = {plan.groups * op.c.count, warps * WARP,
-                       warps * sizeof(Stage<T>) + sizeof(Exchanges), 0, true};
-    return launch_grid(device, wide_sweeps_kernel<T>, grid, plan);
+    return launch_shared(device, wide_sweeps_kernel<T>, plan.groups * op.c.count, warps * WARP,
+                         warps * sizeof(Stage<T>) + sizeof(Exchanges), plan);
 }
 
 /* The blocks of an inverse would overwrite each other's factors. */

@@ -10,35 +10,42 @@ static bool is_inverse(const flag_sweeps *job)
     return job->op.a.data == job->op.c.data;
 }
 
-/* Whether so few columns leave multiprocessors idle, and the shortest launch wins */
-static bool is_sparse(const flag_device *device, flag_view c)
+static bool has_columns_within(const flag_device *device, flag_view c, FLAG_Dim per_multiprocessor)
 {
-    const FLAG_Dim multiprocessors = flag_gpu_of(device)->has.multiprocessors;
-    return c.n * c.count <= multiprocessors * COLUMNS_PER_IDLE_MULTIPROCESSOR;
-}
-
-static bool is_streamed(const flag_device *device, const flag_sweeps *job)
-{
-    const flag_view c = job->op.c;
-    const bool is_large =
-        c.m > MOST_SHELVED_ORDER || c.m * c.m * flag_type_size(c.type) > MOST_NARROW_BYTES * c.n;
-    const bool fills = 4 * c.count >= flag_gpu_of(device)->has.multiprocessors ||
-                       c.m <= MOST_SPARSELY_STREAMED_ORDER;
-    return (is_sparse(device, c) || (is_large && c.n <= MOST_STREAMED_COLUMNS)) && fills &&
-           !job->rules.multiplies && !is_inverse(job) && flag_gpu_streamed_sweeps_fit(job);
+    return c.n * c.count <= flag_gpu_of(device)->has.multiprocessors * per_multiprocessor;
 }
 
 /* The tensor cores compute in double precision. */
 static bool is_wide(const flag_device *device, const flag_sweeps *job)
 {
     const flag_view c = job->op.c;
-    const FLAG_Dim most = SMALL_TRIANGLE / (flag_gpu_runs_as_hopper(device) ? 1 : 2);
-    const bool may_widen = flag_type_real(c.type) == FLAG_DOUBLE || !device->advice.has_slow_double;
-    const bool is_large =
-        c.m > MOST_SHELVED_ORDER || (c.m >= LEAST_WIDE_ORDER && c.n >= LEAST_WIDE_ORDER);
-    const bool is_brief = c.count <= 2 * flag_gpu_of(device)->has.multiprocessors && c.n > 1;
-    return (is_large || is_brief) && c.m <= flag_min(most, MOST_WIDE_ORDER) && may_widen &&
-           !job->rules.multiplies && !flag_is_batch(job->op.alpha.stored);
+    const bool widens = flag_type_real(c.type) != FLAG_DOUBLE;
+    if (job->rules.multiplies || flag_is_batch(job->op.alpha.stored) ||
+        (widens && device->advice.has_slow_double) ||
+        c.m > SMALL_TRIANGLE / (flag_gpu_runs_as_hopper(device) ? 1 : 2))
+        return false;
+    const bool is_brief = flag_gpu_is_brief(device, c.count);
+    if (job->op.kind != OP_TRSM)
+        return is_brief || c.m >= (widens ? LEAST_FUSED_WIDENED_ORDER : LEAST_FUSED_WIDE_ORDER);
+    if (c.m > MOST_WIDE_ORDER)
+        return has_columns_within(device, c, TALL_COLUMNS_PER_MULTIPROCESSOR);
+    return is_brief || c.m > MOST_SHELVED_ORDER || flag_min(c.m, c.n) >= LEAST_WIDE_ORDER;
+}
+
+static bool is_streamed(const flag_device *device, const flag_sweeps *job)
+{
+    const flag_view c = job->op.c;
+    const FLAG_Dim size = flag_type_size(c.type);
+    const bool fills = 4 * c.count >= flag_gpu_of(device)->has.multiprocessors ||
+                       c.m <= MOST_SPARSELY_STREAMED_ORDER;
+    if (job->rules.multiplies || is_inverse(job) || !fills || !flag_gpu_streamed_sweeps_fit(job))
+        return false;
+    const bool has_rival = is_wide(device, job);
+    const bool is_narrow =
+        has_rival ? c.n * size <= MOST_STREAMED_ROW_BYTES : c.n <= MOST_STREAMED_COLUMNS;
+    if (has_columns_within(device, c, COLUMNS_PER_IDLE_MULTIPROCESSOR))
+        return is_narrow || !has_rival;
+    return is_narrow && (c.m > MOST_SHELVED_ORDER || c.m * c.m * size > MOST_NARROW_BYTES * c.n);
 }
 
 static bool is_shelved(const flag_device *device, const flag_sweeps *job)
@@ -56,15 +63,12 @@ static FLAG_Error solve_wide(flag_device *device, const flag_sweeps *job)
 /* NULL if no launch takes the whole job */
 static sweeper *sweeper_for(const flag_device *device, const flag_sweeps *job)
 {
-    const flag_view c = job->op.c;
-    if (flag_gpu_tiny_sweeps_fit(job) && (c.n <= MOST_TINY_COLUMNS || is_sparse(device, c)))
+    if (flag_gpu_tiny_sweeps_fit(job))
         return flag_gpu_tiny_sweeps;
-    const bool is_trsm = job->op.kind == OP_TRSM, suits_wide = is_wide(device, job);
-    if (is_streamed(device, job) &&
-        !(is_trsm && suits_wide && c.n > MOST_STREAMED_COLUMNS / 2 && is_sparse(device, c)))
+    if (is_streamed(device, job))
         return flag_gpu_streamed_sweeps;
-    if (suits_wide)
-        return is_trsm ? solve_wide : flag_gpu_wide_sweeps;
+    if (is_wide(device, job))
+        return job->op.kind == OP_TRSM ? solve_wide : flag_gpu_wide_sweeps;
     return is_shelved(device, job) ? flag_gpu_shelved_sweeps : NULL;
 }
 
