@@ -68,7 +68,7 @@ TEST(many_members_share_a_block)
 
 TEST(reflectors_of_every_size)
 {
-    static const FLAG_Dim sizes[][3] = {{1, 1, 1},    {8, 8, 3},     {9, 4, 20},  {256, 9, 2},
+    static const FLAG_Dim sizes[][3] = {{1, 1, 1},    {8, 8, 3},     {9, 4, 20},  {256, 9, 5},
                                         {257, 40, 3}, {100, 70, 50}, {1025, 5, 2}};
     for (size_t s = 0; s < COUNT(sizes); s++)
         FOR_EACH_TYPE_AT(type, s)
@@ -196,6 +196,29 @@ TEST(a_solve_tells_what_is_wrong_with_each_member)
     }
 }
 
+/* The copy of the factors is too large to be made at once. */
+TEST(an_inverse_names_its_member_in_any_chunk)
+{
+    enum { N = 70, BAD = 2 };
+    const FLAG_Dim count = (FLAG_Dim)FLAG_Batch_bytes() / ((FLAG_Dim)sizeof(double) * N * N) + 9;
+    const FLAG_Obj A = scratch_batch(FLAG_DOUBLE, N, N, count);
+    const FLAG_Obj p = scratch_batch(FLAG_INT, N, 1, count);
+    assert_success(FLAG_Set_to_identity(A));
+    assert_success(FLAG_Scal(FLAG_TWO, A));
+    assert_success(FLAG_Set(FLAG_ZERO, p));
+    set_element(A, count - BAD, 40, 40, 0);
+    assert_int_equal(FLAG_LU_piv_inverse(A, p), FLAG_ERROR_SINGULAR);
+    assert_int_equal(FLAG_Status_member(), count - BAD);
+    assert_int_equal(FLAG_Status_index(), 41);
+    FLAG_Status_clear();
+    FLAG_Dim columns[BAD];
+    assert_success(FLAG_Batch_status(FLAG_Obj_members(A, count - BAD, BAD), NULL, columns));
+    assert_that(columns[0] == 41 && columns[1] == 0);
+    for (FLAG_Dim k = 0; k < count; k += count - 1)
+        assert_close("an inverse", FLAG_DOUBLE, contents(FLAG_Obj_member(A, k)),
+                     scaled(0.5, identity(N, N)));
+}
+
 TEST(the_first_step_to_fail_names_its_lowest_member)
 {
     enum { MEMBERS = 3000 };
@@ -225,6 +248,7 @@ int main(int argc, char **argv)
         library_test(solves_of_every_size),
         library_test(inverses_of_every_size),
         library_test(a_solve_tells_what_is_wrong_with_each_member),
+        library_test(an_inverse_names_its_member_in_any_chunk),
         library_test(the_first_step_to_fail_names_its_lowest_member),
     };
     return RUN_TESTS(tests, argc, argv);
