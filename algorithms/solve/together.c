@@ -1,8 +1,9 @@
 /* Each attempt factors, estimates, solves and refines all members by one method. The device then
-   screens their figures, which are read only if one is unusual or reports are wanted. */
+   screens their figures, and only those of unusual members are read, unless reports are wanted. */
 #include "together.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "accuracy/estimate.h"
 #include "accuracy/refine.h"
@@ -12,11 +13,13 @@
 #include "common/slice.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "core/operand.h"
 #include "growth.h"
 #include "object/batch.h"
 #include "object/watched.h"
 #include "object/workspace.h"
-#include "ops/conditional.h"
+#include "ops/members.h"
+#include "schedule/submit.h"
 #include "square.h"
 
 /* The rows of a member's figures. Those before SIZE_OF_B depend on A alone. */
@@ -37,7 +40,7 @@ typedef struct solver {
     bool is_band, by_lu;
     bool has_failures; /* in its factors */
 
-    FLAG_Obj Y, figures;
+    FLAG_Obj Y, figures, is_unusual;
     uint8_t *ways; /* NULL before the first member is judged */
 } solver;
 
@@ -121,12 +124,14 @@ static bool any_is_hermitian(const solver *s)
     return found;
 }
 
-/* Within these bounds `judge` finds nothing but success. */
-static bool all_are_usual(const solver *s)
+/* Within these bounds `judge` finds nothing but success. A failed factorization has no rcond
+ within them. */
+static bool any_is_unusual(const solver *s)
 {
     const double least = flag_least_safe_norm(s->call->type);
     const flag_screen usual = {
         .figures = flag_resolve(s->call, "workspace", s->figures),
+        .signalled = flag_resolve(s->call, "workspace", s->is_unusual),
         .least = {[NORM] = least, [RCOND] = s->least_rcond, [SIZE_OF_B] = least},
         .most = {[SKEW] = s->by_lu ? INFINITY : most_skew(s),
                  [NORM] = 1 / least,
@@ -136,7 +141,7 @@ static bool all_are_usual(const solver *s)
                  [REACHED + REACHED_STEPS] = INFINITY,
                  [REACHED + REACHED_ERROR] = INFINITY,
                  [REACHED + REACHED_EXCESS] = s->tolerances.accepted}};
-    return !flag_step_signals(s->call, (flag_accuracy_op){SCREEN, .screen = usual}, true);
+    return flag_step_signals(s->call, (flag_accuracy_op){SCREEN, .screen = usual}, true);
 }
 
 /* ---- On the CPU ---- */
@@ -205,31 +210,55 @@ static bool settle(solver *s, FLAG_Dim k, flag_view figures, flag_failure failur
     return outcome.code == FLAG_SUCCESS || outcome.code == FLAG_WARNING_ILL_CONDITIONED;
 }
 
+/* The labels of members. Only the first has its solution taken. */
+enum { SOLVED, UNUSUAL, SETTLED };
+
+/* Reads the figures of the unusual members alone, and changes the label of those that are solved.
+ */
+static void settle_unusual(solver *s, int32_t *labels)
+{
+    flag_call *call = s->call;
+    flag_sub_batch some;
+    if (!flag_sub_batch_open(call, labels, UNUSUAL, &some))
+        return;
+    const FLAG_Obj gathered = flag_gather(&some, s->figures);
+    const flag_view figures =
+        flag_read_back(&some.call, flag_resolve(&some.call, "workspace", gathered));
+    flag_sub_batch_close(&some);
+    const FLAG_Dim factored = s->has_failures ? FLAG_Obj_member_count(s->M.F) : 0;
+    flag_failure *failures =
+        flag_read_back(call, flag_failures_view(flag_failures_of(s->M.F), factored)).data;
+    for (FLAG_Dim k = 0, place = 0; k < call->members && flag_ok(call); k++) {
+        if (labels[k] != UNUSUAL)
+            continue;
+        const flag_failure failure =
+            s->has_failures ? failures[s->is_shared ? 0 : k] : (flag_failure){0};
+        if (settle(s, k, flag_member(figures, place++), failure))
+            labels[k] = SOLVED;
+    }
+    flag_heap_release(failures);
+    flag_heap_release(figures.data);
+}
+
 /* Returns whether some member has yet to try another method. */
 static bool settle_each(solver *s)
 {
     flag_call *call = s->call;
-    const FLAG_Dim count = call->members,
-                   factored = s->has_failures ? FLAG_Obj_member_count(s->M.F) : 0;
-    const flag_view figures = flag_read_back(call, flag_resolve(call, "workspace", s->figures));
-    flag_failure *failures =
-        flag_read_back(call, flag_failures_view(flag_failures_of(s->M.F), factored)).data;
-    int32_t *is_left_out = flag_host_array(call, count, sizeof *is_left_out);
+    int32_t *labels = flag_host_array(call, call->members, sizeof *labels);
     if (s->ways == NULL)
-        s->ways = flag_host_array(call, count, sizeof *s->ways);
-
-    bool is_open = false;
-    for (FLAG_Dim k = 0; k < count && flag_ok(call); k++) {
-        const flag_failure failure =
-            s->has_failures ? failures[s->is_shared ? 0 : k] : (flag_failure){0};
-        is_left_out[k] = s->ways[k] != WAY_ANY || !settle(s, k, flag_member(figures, k), failure);
-        is_open = is_open || s->ways[k] == WAY_ANY;
+        s->ways = flag_host_array(call, call->members, sizeof *s->ways);
+    flag_get_labels(call, s->is_unusual, labels);
+    for (FLAG_Dim k = 0; k < call->members && flag_ok(call); k++) {
+        labels[k] = s->ways[k] != WAY_ANY        ? SETTLED
+                    : flag_wants_reports(s->all) ? UNUSUAL
+                                                 : labels[k];
+        if (labels[k] == SOLVED)
+            s->ways[k] = WAY_NONE;
     }
-    flag_copy_unless(call, is_left_out, s->Y, s->request->X);
-    flag_heap_release(is_left_out);
-    flag_heap_release(failures);
-    flag_heap_release(figures.data);
-    return is_open;
+    settle_unusual(s, labels);
+    flag_copy_unless(call, labels, s->Y, s->request->X);
+    flag_heap_release(labels);
+    return flag_ok(call) && memchr(s->ways, WAY_ANY, (size_t)call->members) != NULL;
 }
 
 /* Likewise. */
@@ -239,8 +268,8 @@ static bool attempt(solver *s, bool by_lu)
     s->M.means = s->is_band ? (by_lu ? BY_BAND_LU : BY_BAND_CHOL) : (by_lu ? BY_LU : BY_CHOL);
     factor(s);
     solve(s);
-    if (s->ways != NULL || s->has_failures || flag_wants_reports(s->all) || !all_are_usual(s))
-        return settle_each(s) && flag_ok(s->call);
+    if (any_is_unusual(s) || s->ways != NULL || flag_wants_reports(s->all))
+        return settle_each(s);
     if (flag_catch_up(s->call))
         FLAG_Copy(s->Y, s->request->X);
     return false;
@@ -253,7 +282,7 @@ static bool is_shared(FLAG_Obj A)
 
 FLAG_Dim flag_workspace_together(flag_call *call, const flag_request *request)
 {
-    enum { FIGURES_AND_STATUS = FIGURES + 5 };
+    enum { FIGURES_AND_STATUS = FIGURES + 6 };
     const flag_band a = flag_band_matrix(call, "A", request->A);
     const FLAG_Dim n = a.whole.n;
     const FLAG_Dim of_a = FLAG_Obj_is_band(request->A) ? 2 * flag_band_elements(a) : n * (n + 1);
@@ -286,6 +315,7 @@ uint8_t *flag_solve_together(flag_chunk *chunk, const flag_request *request, fla
     call->members = count;
     s.Y = flag_member_workspace(call, call->type, n, FLAG_Obj_width(request->B));
     s.figures = flag_member_workspace(call, flag_type_real(call->type), FIGURES, 1);
+    s.is_unusual = flag_member_workspace(call, FLAG_INT, 1, 1);
 
     if (flag_ok(call)) {
         measure(&s);
@@ -295,6 +325,7 @@ uint8_t *flag_solve_together(flag_chunk *chunk, const flag_request *request, fla
         if (flag_ok(call) && (!tries_cholesky || attempt(&s, false)))
             attempt(&s, true);
     }
+    flag_workspace_free(&s.is_unusual);
     flag_workspace_free(&s.figures);
     flag_workspace_free(&s.Y);
     flag_workspace_free(&s.M.p);

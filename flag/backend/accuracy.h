@@ -74,6 +74,7 @@ typedef struct flag_screen {
     flag_view figures; /* a column */
     double least[MOST_FIGURES], most[MOST_FIGURES];
     bool seeks_within;
+    flag_view signalled; /* 1 or 0 */
 } flag_screen;
 
 typedef struct flag_accuracy_op {

@@ -1,6 +1,6 @@
 /* The steps of estimates and refinement. A job takes a row of a block, as row_group.cuh says: one
    thread for a tiny member, and all of them for a large one. The vectors stay in global memory. */
-#include "backend/accuracy_steps.h"
+#include "backend/accuracy/steps.h"
 #include "cuda/common/row_group.cuh"
 
 FLAG_GROUP FLAG_Dim group_rank(void)

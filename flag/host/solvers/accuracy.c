@@ -1,5 +1,5 @@
 /* The steps of estimates and refinement, a job at a time. */
-#include "backend/accuracy_steps.h"
+#include "backend/accuracy/steps.h"
 #include "host/host.h"
 #include "one_thread.h"
 
