@@ -119,7 +119,7 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
         flag_call_fail(call, FLAG_ERROR_OBJECT, "the result is a band of the host backend");
         return call->error;
     }
-    if (op.kind == OP_COPY && op.region == REGION_ALL && !op.banded &&
+    if (op.kind == OP_COPY && op.region == REGION_ALL && !op.banded && op.b.data == NULL &&
         op.a.foreign != op.c.foreign && flag_is_batch(op.a) == flag_is_batch(op.c)) {
         move_across(call, op.a, op.c, REGION_ALL);
         return call->error;
