@@ -72,7 +72,7 @@ static void refine_members(refiner *r, FLAG_Obj B, FLAG_Obj X, FLAG_Obj reached)
     const FLAG_Dim n = FLAG_Obj_length(B), count = FLAG_Obj_width(B);
     const FLAG_Dim width = flag_min(count, STRIP_WIDTH);
     FLAG_Obj norm = flag_workspace_for(call, r->M.A, flag_type_real(call->type), 1, 1);
-    if (r->M.means == BY_CHOL)
+    if (r->M.means == BY_CHOL && !r->M.is_whole)
         flag_find_hermitian_norm(call, r->M.uplo, r->M.A, norm);
     else
         flag_find_general_norm(call, r->M.trans, FLAG_Obj_transposed(r->M.A), norm);

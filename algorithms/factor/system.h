@@ -23,6 +23,7 @@ typedef struct flag_system {
     FLAG_Trans trans;
     FLAG_Diag diag;
     FLAG_Obj A, F, p;
+    bool is_whole;       /* both triangles of a Hermitian A hold it */
     bool has_own_pivots; /* the call has made them, so they need no check */
 } flag_system;
 

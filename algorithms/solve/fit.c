@@ -59,9 +59,10 @@ uint8_t *flag_fit_together(flag_chunk *chunk, const flag_request *request, flag_
     for (FLAG_Dim k = 0; k < call->members && flag_ok(call); k++) {
         is_left_out[k] = ranks[k] == 0 || (ranks[k] == a.n && sure[k] < a.n);
         ways[k] = is_left_out[k] ? WAY_ALONE : WAY_NONE;
-        const flag_outcome outcome = outcome_for(a, ranks[k]);
-        if (!is_left_out[k] && (outcome.code != FLAG_SUCCESS || flag_wants_reports(all)))
+        if (!is_left_out[k] && (ranks[k] < flag_min(a.m, a.n) || flag_wants_reports(all))) {
+            const flag_outcome outcome = outcome_for(a, ranks[k]);
             flag_note_outcome(all, chunk, k, &outcome);
+        }
     }
     flag_copy_unless(call, is_left_out, Y, request->X);
     flag_heap_release(is_left_out);

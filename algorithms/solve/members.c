@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "attempt.h"
 #include "common/finite.h"
 #include "common/readback.h"
 #include "core/heap.h"
@@ -82,7 +83,7 @@ void flag_solve_members(flag_call *call, flag_request request, FLAG_Report *each
 
     flag_outcomes all = {.keeper = flag_keeper(request.A, request.X), .each = each, .worst = worst};
     flag_clear_failures(call, all.keeper);
-    for (flag_chunk c = flag_first_chunk(call, request.A, flag_workspace_together(call, &request));
+    for (flag_chunk c = flag_first_chunk(call, request.A, flag_attempt_elements(call, &request));
          flag_has_chunk(&c); flag_next_chunk(&c))
         solve_chunk(&c, request, &all);
     if (flag_catch_up(call))

@@ -16,7 +16,4 @@ typedef uint8_t *flag_joint_solver(flag_chunk *chunk, const flag_request *reques
 /* By Cholesky or LU, as square.c does; and by QR, for a dense A */
 flag_joint_solver flag_solve_together, flag_fit_together;
 
-/* About the elements of their workspace for each member. */
-FLAG_Dim flag_workspace_together(flag_call *call, const flag_request *request);
-
 #endif
