@@ -98,7 +98,7 @@ static void find_objects(flag_call *call, FLAG_Obj A, flag_determinant d, FLAG_O
         flag_check_apart(call, "phase", d.phase, "logdet", d.logarithm);
     }
     find(call, A, d);
-    flag_check_view(call, phase != NULL ? d.phase : d.diagonal, flag_keeper(A, logdet));
+    flag_check_view(call, phase != NULL ? d.phase : d.diagonal, A, logdet);
 }
 
 FLAG_Error FLAG_Batch_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, FLAG_Obj logdet, const FLAG_Obj *phase)

@@ -163,7 +163,7 @@ static FLAG_Obj refine_and_check(flag_call *call, const flag_system *M, FLAG_Obj
     const FLAG_Obj reached =
         flag_member_workspace(call, flag_type_real(call->type), REACHED_FIGURES, 1);
     flag_refine(call, M, B, X, 0.0, reached, waits);
-    flag_check_view(call, flag_resolve(call, "workspace", reached), flag_keeper(M->F, X));
+    flag_check_view(call, flag_resolve(call, "workspace", reached), M->F, X);
     return reached;
 }
 

@@ -6,32 +6,33 @@
 #include "ops/leaf.h"
 #include "schedule/submit.h"
 
-/* A member of `keeper` that has failed before has been reported, and keeps that status. */
-static void check(flag_call *call, flag_op op, FLAG_Obj keeper)
+/* A member of the factors F that has failed before has been reported, and keeps that status. But a
+   status in their result X is that of an earlier result. */
+static void check(flag_call *call, flag_op op, FLAG_Obj F, FLAG_Obj X)
 {
     op.kind = OP_CHECK;
-    op.quiet = true;
-    op.failures = flag_failures_of(keeper);
+    op.quiet = flag_failures_of(F) != NULL;
+    op.failures = flag_failures_of(flag_keeper(F, X));
     flag_submit(call, op);
     flag_expect_failure(call);
 }
 
 void flag_check_elements(flag_call *call, FLAG_Obj A, flag_region region)
 {
-    check(call, (flag_op){.c = flag_resolve(call, "A", A), .region = region, .finite = true}, A);
+    check(call, (flag_op){.c = flag_resolve(call, "A", A), .region = region, .finite = true}, A, A);
 }
 
 /* A division by an infinite pivot leaves no trace in the solution. */
 void flag_check_factor(flag_call *call, FLAG_Obj F)
 {
     const flag_view diagonal = flag_diagonal(flag_band_matrix(call, "A", F).whole);
-    check(call, (flag_op){.c = diagonal}, F);
-    check(call, (flag_op){.c = diagonal, .finite = true}, F);
+    check(call, (flag_op){.c = diagonal}, F, F);
+    check(call, (flag_op){.c = diagonal, .finite = true}, F, F);
 }
 
-void flag_check_view(flag_call *call, flag_view v, FLAG_Obj keeper)
+void flag_check_view(flag_call *call, flag_view v, FLAG_Obj F, FLAG_Obj X)
 {
-    check(call, (flag_op){.c = v, .finite = true}, keeper);
+    check(call, (flag_op){.c = v, .finite = true}, F, X);
 }
 
 FLAG_Obj flag_keeper(FLAG_Obj F, FLAG_Obj X)
@@ -41,5 +42,5 @@ FLAG_Obj flag_keeper(FLAG_Obj F, FLAG_Obj X)
 
 void flag_check_solution(flag_call *call, FLAG_Obj F, FLAG_Obj X)
 {
-    flag_check_view(call, flag_resolve(call, "X", X), flag_keeper(F, X));
+    flag_check_view(call, flag_resolve(call, "X", X), F, X);
 }

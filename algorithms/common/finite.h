@@ -8,9 +8,6 @@
 /* That `region` of a dense A holds no NaN and no infinity. */
 void flag_check_elements(flag_call *call, FLAG_Obj A, flag_region region);
 
-/* The same for all of a view, whose members' failures `keeper` keeps. */
-void flag_check_view(flag_call *call, flag_view v, FLAG_Obj keeper);
-
 /* That the diagonal of a factor F, which may be a band, is finite and holds no zero. */
 void flag_check_factor(flag_call *call, FLAG_Obj F);
 
@@ -20,6 +17,9 @@ FLAG_Obj flag_keeper(FLAG_Obj F, FLAG_Obj X);
 /* That a solution X from the factors F is finite. Any other NaN or infinity in F, or one in the
    right-hand sides, has spread to it. */
 void flag_check_solution(flag_call *call, FLAG_Obj F, FLAG_Obj X);
+
+/* The same for a view that tells of X. */
+void flag_check_view(flag_call *call, flag_view v, FLAG_Obj F, FLAG_Obj X);
 
 /* Whether there is cause to go on after a step on A with this outcome. In a batch, a numerical
    failure leaves the other members to serve. */

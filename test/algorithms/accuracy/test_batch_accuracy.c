@@ -224,6 +224,45 @@ TEST(each_member_stops_by_itself_and_the_numbers_are_the_worst)
     assert_that(scalar_of(X, SLOW) == (341 * 4 + 0.5) / 1024);
 }
 
+TEST(one_factor_serves_all_members)
+{
+    double factor[] = {2, 0, 0, 4}, matrix[] = {4, 0, 0, 16};
+    const FLAG_Obj shared = scratch_attached_batch(FLAG_DOUBLE, 2, 2, 3, factor, 1, 2, 0);
+    const FLAG_Obj A = scratch_attached_batch(FLAG_DOUBLE, 2, 2, 3, matrix, 1, 2, 0);
+    const FLAG_Obj result = scratch_batch(FLAG_DOUBLE, 1, 1, 3),
+                   X = scratch_batch(FLAG_DOUBLE, 2, 1, 3);
+    for (int round = 0; round < 2; round++) {
+        const FLAG_Obj F = round == 0 ? shared : member(shared, 0);
+        assert_success(FLAG_Batch_Chol_logdet(F, result));
+        assert_agrees(2, creal(scalar_of(result, 2)), log(64), 1e-15);
+        assert_success(FLAG_Batch_Chol_rcond(LOWER, F, FLAG_Scalar(16), result));
+        assert_that(scalar_of(result, 2) == 0.25);
+        assert_success(FLAG_Batch_Triangular_rcond(LOWER, PLAIN, FLAG_NONUNIT_DIAG, F, result));
+        assert_that(scalar_of(result, 2) == 0.5);
+        assert_success(FLAG_Set(FLAG_ZERO, X));
+        assert_success(
+            FLAG_Batch_Chol_refine(LOWER, A, F, FLAG_Obj_view(A, 0, 0, 2, 1), X, &result));
+        assert_that(scalar_of(result, 2) == 0 && scalar_of(X, 2) == 1);
+    }
+
+    FLAG_Error codes[3];
+    for (int round = 0; round < 2; round++) {
+        set_member(X, 1, filled(2, 1, NAN));
+        assert_error(
+            FLAG_Batch_Chol_refine(LOWER, A, shared, FLAG_Obj_view(A, 0, 0, 2, 1), X, NULL),
+            FLAG_ERROR_SINGULAR, "in member 1");
+        assert_success(FLAG_Batch_status(X, codes, NULL));
+        assert_that(codes[1] == FLAG_ERROR_SINGULAR && codes[2] == FLAG_SUCCESS);
+    }
+    factor[3] = 0;
+    assert_error(FLAG_Batch_Chol_rcond(LOWER, shared, FLAG_ONE, result), FLAG_ERROR_SINGULAR,
+                 "column 2");
+    assert_that(scalar_of(result, 2) == 0);
+    factor[3] = NAN;
+    assert_error(FLAG_Batch_Chol_logdet(shared, result), FLAG_ERROR_SINGULAR, "not finite");
+    assert_that(isnan(creal(scalar_of(result, 2))));
+}
+
 /* ---- A Kalman filter's likelihood: log det S + r^T inv(S) r ---- */
 
 typedef struct filters {
@@ -333,6 +372,7 @@ int main(int argc, char **argv)
         library_test(determinants_agree),
         library_test(refinements_agree),
         library_test(each_member_stops_by_itself_and_the_numbers_are_the_worst),
+        library_test(one_factor_serves_all_members),
         library_test(a_likelihood_takes_no_transfer_and_no_wait),
         gpu_test(a_likelihood_replays_in_a_graph),
         library_test(bad_arguments_are_named),

@@ -176,7 +176,27 @@ TEST(one_matrix_or_one_right_hand_side_serves_all_members)
     }
 }
 
-TEST(so_do_bands)
+TEST(so_does_a_batch_whose_stride_is_zero)
+{
+    double matrix[] = {4, 2, 2, 5}, side[] = {8, 12};
+    const FLAG_Obj A = scratch_attached_batch(FLAG_DOUBLE, 2, 2, 3, matrix, 1, 2, 0);
+    const FLAG_Obj B = scratch_attached_batch(FLAG_DOUBLE, 2, 1, 3, side, 1, 2, 0);
+    const FLAG_Obj X = scratch_batch(FLAG_DOUBLE, 2, 1, 3);
+    for (FLAG_Method method = AUTO; method <= FLAG_METHOD_BAND; method++) {
+        assert_success(FLAG_Set(FLAG_ZERO, X));
+        assert_success(FLAG_Solve(method, FLAG_REFINE, A, B, X, NULL));
+        assert_that(distance(contents(member(X, 2)), MATRIX(2, 1, 1, 2)) < 1e-14);
+    }
+    assert_error(FLAG_Solve(AUTO, FLAG_REFINE, A, X, B, NULL), FLAG_ERROR_ARGUMENT, "stride is 0");
+
+    matrix[3] = 1;
+    FLAG_Error codes[3];
+    assert_error(FLAG_Solve(AUTO, FLAG_REFINE, A, B, X, NULL), FLAG_ERROR_SINGULAR, "member 0");
+    assert_success(FLAG_Batch_status(X, codes, NULL));
+    assert_int_equal(codes[2], FLAG_ERROR_SINGULAR);
+}
+
+TEST(bands_fare_as_they_do_alone)
 {
     enum { N = 19 };
     for (FLAG_Method method = AUTO; method <= FLAG_METHOD_BAND; method++) {
@@ -300,7 +320,8 @@ int main(int argc, char **argv)
         library_test(members_of_every_kind_fare_as_they_do_alone),
         library_test(so_they_do_in_mixed_precision),
         library_test(one_matrix_or_one_right_hand_side_serves_all_members),
-        library_test(so_do_bands),
+        library_test(so_does_a_batch_whose_stride_is_zero),
+        library_test(bands_fare_as_they_do_alone),
         library_test(members_that_are_not_square_get_least_squares),
         library_test(the_one_report_is_that_of_the_worst_member),
         library_test(no_member_has_a_transfer_of_its_own),
