@@ -11,7 +11,11 @@ enum {
     FEW_TINY_MEMBERS = 128,
     QUICK_TINY_ORDER = 4,
 
-    MOST_THIN_COLUMNS = 4,
+    /* QR does without panels up to the first width, or the second if many members are tall. */
+    THIN_WIDTH = 4,
+    TALL_THIN_WIDTH = 6,
+    TALL_THIN_ROWS = 64,
+    MANY_THIN_MEMBERS = 64, /* for each multiprocessor */
 
     /* A leaf shares its multiprocessor only if it can still be this wide. */
     LEAST_SHARING_WIDTH = 32,
@@ -32,11 +36,11 @@ typedef struct leaf {
 static const leaf *leaf_for(const flag_op *op)
 {
     static const leaf chol = {
-        flag_gpu_batch_chol, flag_gpu_widest_batch_chol, {1, 1, 3, 3}, {100, 150, 140, 100}};
+        flag_gpu_batch_chol, flag_gpu_widest_batch_chol, {1, 1, 3, 3}, {200, 320, 140, 100}};
     static const leaf lu = {
-        flag_gpu_batch_lu, flag_gpu_widest_batch_lu, {2, 2, 2, 2}, {470, 380, 700, 380}};
+        flag_gpu_batch_lu, flag_gpu_widest_batch_lu, {2, 2, 2, 2}, {700, 500, 700, 450}};
     static const leaf qr = {
-        flag_gpu_batch_qr, flag_gpu_widest_batch_qr, {2, 2, 2, 2}, {230, 300, 400, 400}};
+        flag_gpu_batch_qr, flag_gpu_widest_batch_qr, {2, 2, 2, 2}, {300, 330, 400, 400}};
     return op->kind == OP_CHOL ? &chol : op->kind == OP_QR ? &qr : &lu;
 }
 
@@ -48,10 +52,12 @@ static bool is_tiny(const flag_device *device, flag_view c)
     return order <= (c.type == FLAG_DOUBLE_COMPLEX ? TINY_DOUBLE_COMPLEX_ORDER : TINY_ORDER);
 }
 
-static bool is_thin(flag_view c)
+static bool is_thin(const flag_device *device, flag_view c)
 {
-    return c.n <= MOST_THIN_COLUMNS && c.n < c.m &&
-           c.m * c.n * flag_type_size(c.type) <= MOST_THIN_BYTES;
+    const bool are_many =
+        c.count >= (FLAG_Dim)MANY_THIN_MEMBERS * flag_gpu_of(device)->has.multiprocessors;
+    const FLAG_Dim width = are_many && c.m > TALL_THIN_ROWS ? TALL_THIN_WIDTH : THIN_WIDTH;
+    return c.n <= width && c.n < c.m && c.m * c.n * flag_type_size(c.type) <= MOST_THIN_BYTES;
 }
 
 /* A leaf waits for its pivots and its memory, which is time for another to compute in. */
@@ -89,7 +95,7 @@ FLAG_Error flag_gpu_batch_factor(flag_device *device, const flag_op *op)
         return flag_gpu_shifted_lu(device, op);
     if (is_tiny(device, c))
         return flag_gpu_batch_tiny(device, op);
-    if (op->kind == OP_QR && is_thin(c))
+    if (op->kind == OP_QR && is_thin(device, c))
         return flag_gpu_batch_thin_qr(device, op);
     const leaf *way = leaf_for(op);
     const FLAG_Dim widest = widest_leaf(device, way, c);

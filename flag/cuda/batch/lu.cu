@@ -83,9 +83,8 @@ FLAG_DEVICE unsigned best_ticket(const T (&x)[ROWS], const int (&rows)[ROWS], in
 }
 
 template <class T, int LANES, int ROWS>
-FLAG_DEVICE const Offer<T> &choose_pivot(const Group<LANES> &group,
-                                         const Panel<T, LANES, ROWS> &panel, int q, int j,
-                                         bool pivoting, Exchange<T> &exchange)
+FLAG_DEVICE void offer_row(const Group<LANES> &group, const Panel<T, LANES, ROWS> &panel, int q,
+                           int j, bool pivoting, Exchange<T> &exchange)
 {
     using Vector = Strip<T, VECTOR<T>>;
     T column[ROWS];
@@ -103,12 +102,15 @@ FLAG_DEVICE const Offer<T> &choose_pivot(const Group<LANES> &group,
             own.position = panel.rows[p];
         }
     }
-    panel.sync();
+}
 
+template <class T>
+FLAG_DEVICE const Offer<T> &best_offer(const Exchange<T> &exchange, int warps, int q, int j)
+{
     int winner = 0;
-    if (pivoting && panel.warps > 1) {
-        const Offer<T> &other = exchange.offers[min(lane(), panel.warps - 1)][q % 2];
-        winner = best_ticket<WARP>({other.row[q]}, {lane() < panel.warps ? other.position : -1}, j);
+    if (warps > 1) {
+        const Offer<T> &other = exchange.offers[min(lane(), warps - 1)][q % 2];
+        winner = best_ticket<WARP>({other.row[q]}, {lane() < warps ? other.position : -1}, j);
     }
     return exchange.offers[winner][q % 2];
 }
@@ -124,7 +126,12 @@ FLAG_DEVICE void factor_panel(const Group<LANES> &group, const Rectangle<T> &c, 
         if (q >= steps)
             break;
         const int j = k + q;
-        const Offer<T> &chosen = choose_pivot(group, panel, q, j, pivoting, exchange);
+        if (panel.has_rows)
+            offer_row(group, panel, q, j, pivoting, exchange);
+        panel.sync();
+        if (!panel.has_rows)
+            continue;
+        const Offer<T> &chosen = best_offer(exchange, pivoting ? panel.warps : 1, q, j);
         const Strip<T> u = chosen.row;
         const int from = chosen.position;
         if (group.rank == 0)
@@ -203,9 +210,8 @@ __global__ void __launch_bounds__(MOST_THREADS<ROWS>, LEAST_BLOCKS<T, ROWS>)
 #pragma unroll 1
     for (int k = 0; k < count; k += NB<T>) {
         const int steps = min(NB<T>, count - k);
-        Panel<T, LANES, ROWS>::run(group, c.m - k, [&] {
+        if (Panel<T, LANES, ROWS>::takes_part(group, c.m - k))
             factor_panel<T, LANES, ROWS>(group, c, k, steps, op.pivoting, exchange, bad);
-        });
         group.sync();
 #pragma unroll 1
         for (int q = group.rank; q < steps && op.pivoting && exists; q += group.size)

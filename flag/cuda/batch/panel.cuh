@@ -71,32 +71,31 @@ struct Panel {
     Strip<T> a[ROWS];
     int rows[ROWS]; /* where they belong, or -1 */
     int warps;
+    bool has_rows; /* in this warp */
 
     FLAG_DEVICE static int warps_for(int height)
     {
         return LANES < WARP || ROWS == 1 ? 1 : (height + ROWS * WARP - 1) / (ROWS * WARP);
     }
 
-    /* Runs `work` in the warps that hold a panel of that height. Meanwhile the others keep passing
-       its barriers, until told that there are no more. The vote shows the compiler that a warp
-       stays together. */
-    template <class F>
-    FLAG_DEVICE static void run(const Group<LANES> &group, int height, F work)
+    /* The vote shows the compiler that a warp stays together. */
+    FLAG_DEVICE static bool is_among(const Group<LANES> &group, int warps)
     {
-        const int warps = warps_for(height);
-        if (LANES < WARP || __any_sync(~0U, group.rank < warps * WARP))
-            work();
-        if (warps > 1)
-            while (__syncthreads_or(false)) {
-            }
+        return LANES < WARP || __any_sync(~0U, group.rank < warps * WARP);
+    }
+
+    /* Where several warps hold a panel, the others pass its barriers with them. */
+    FLAG_DEVICE static bool takes_part(const Group<LANES> &group, int height)
+    {
+        return warps_for(height) > 1 || is_among(group, 1);
     }
 
     FLAG_DEVICE Panel(const Group<LANES> &group, const Rectangle<T> &c, int k)
-        : warps(warps_for(c.m - k))
+        : warps(warps_for(c.m - k)), has_rows(warps == 1 || is_among(group, warps))
     {
 #pragma unroll
         for (int p = 0; p < ROWS; p++) {
-            const int i = k + group.rank + p * warps * LANES;
+            const int i = has_rows ? k + group.rank + p * warps * LANES : c.m;
             rows[p] = i < c.m ? i : -1;
 #pragma unroll
             for (int q = 0; q < NB<T>; q++)
@@ -117,7 +116,7 @@ struct Panel {
     FLAG_DEVICE void sync() const
     {
         if (warps > 1)
-            __syncthreads_or(true);
+            __syncthreads();
         else
             __syncwarp();
     }

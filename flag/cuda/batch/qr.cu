@@ -33,8 +33,9 @@ template <class T, int LANES, int ROWS, class W, int COUNT>
 FLAG_DEVICE void sum_over_panel(const Panel<T, LANES, ROWS> &panel, W (&x)[COUNT], int first,
                                 Strip<T> *sums)
 {
-    sum_over_lanes<WARP>(x, first, LANES);
-    if (panel.warps > 1 && lane() == 0) {
+    if (panel.has_rows)
+        sum_over_lanes<WARP>(x, first, LANES);
+    if (panel.warps > 1 && panel.has_rows && lane() == 0) {
 #pragma unroll
         for (int r = first; r < COUNT; r++)
             reinterpret_cast<W &>(sums[warp()][r]) = x[r];
@@ -188,8 +189,8 @@ __global__ void __launch_bounds__(MOST_GROUP_THREADS)
 #pragma unroll 1
     for (int k = 0; k < count; k += NB<T>) {
         const int steps = min(NB<T>, count - k);
-        Panel<T, LANES, ROWS>::run(group, c.m - k,
-                                   [&] { factor_panel<T, LANES, ROWS>(group, c, k, steps, work); });
+        if (Panel<T, LANES, ROWS>::takes_part(group, c.m - k))
+            factor_panel<T, LANES, ROWS>(group, c, k, steps, work);
 #pragma unroll 1
         for (int q = group.rank; q < steps && group.member < op.c.count; q += group.size)
             member_element<T>(op.a, group.member, k + q) = (*work.taus)[q];

@@ -87,8 +87,8 @@ TEST(columns_may_have_any_scale)
 {
     static const double parts[] = {0.66, -0.66, -0.85, 0.96, -0.3, 0.4, 0};
     FOR_EACH_TYPE (type) {
-        for (size_t h = 0; h < COUNT(heights); h++) {
-            const dense A = random_dense(heights[h], h == 0 ? 4 : 11);
+        for (size_t h = 0; h < 2 * COUNT(heights); h++) {
+            const dense A = random_dense(heights[h / 2], h % 2 == 0 ? 4 : 11);
             FOR_EACH_ENTRY (i, j, A)
                 at(A, i, j)->value *=
                     j == 7 ? 0 : ldexp(1, (int)(parts[j % COUNT(parts)] * top_exponent(type)));
