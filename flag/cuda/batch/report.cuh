@@ -19,7 +19,7 @@ namespace flag
 constexpr int RACE_LOW_BITS = 33;
 constexpr unsigned long long RACE_LOW_MASK = (1ULL << RACE_LOW_BITS) - 1;
 
-/* The first member of an operation that fails into fresh records, and leaves the race to them */
+/* The first member of a quiet leaf, whose members stay out of the race */
 constexpr FLAG_Dim UNNUMBERED = INT64_MIN / 2;
 
 struct Report {
