@@ -4,10 +4,16 @@
 
 #include "backend.h"
 
+/* The work on a chunk may take chunks in its turn, and both must fit. */
+static inline FLAG_Dim flag_chunk_bytes(const flag_device *device)
+{
+    return device->advice.batch_bytes / 2;
+}
+
 /* The members in each of equal chunks, if each member needs so many bytes */
 static inline FLAG_Dim flag_chunk_size(const flag_device *device, FLAG_Dim count, FLAG_Dim bytes)
 {
-    const FLAG_Dim most = flag_max(device->advice.batch_bytes / flag_max(bytes, 1), 1);
+    const FLAG_Dim most = flag_max(flag_chunk_bytes(device) / flag_max(bytes, 1), 1);
     const FLAG_Dim chunks = (count + most - 1) / most;
     return (count + chunks - 1) / chunks;
 }

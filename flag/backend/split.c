@@ -104,12 +104,22 @@ flag_steps flag_steps_of(const flag_op *op, FLAG_Dim k)
     }
 }
 
+static FLAG_Error run_each(flag_device *device, const flag_steps *all, flag_kernel *run)
+{
+    FLAG_Error error = FLAG_SUCCESS;
+    for (int s = 0; s < MOST_STEPS && error == FLAG_SUCCESS; s++)
+        if (!flag_is_empty(all->op[s].c))
+            error = run(device, &all->op[s]);
+    return error;
+}
+
+FLAG_Error flag_run_steps(flag_device *device, const flag_steps *steps)
+{
+    return run_each(device, steps, flag_dispatch);
+}
+
 FLAG_Error flag_split(flag_device *device, const flag_op *op, FLAG_Dim k, flag_kernel *run)
 {
     const flag_steps all = flag_steps_of(op, k);
-    FLAG_Error error = FLAG_SUCCESS;
-    for (int s = 0; s < MOST_STEPS && error == FLAG_SUCCESS; s++)
-        if (!flag_is_empty(all.op[s].c))
-            error = run(device, &all.op[s]);
-    return error;
+    return run_each(device, &all, run);
 }

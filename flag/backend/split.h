@@ -20,6 +20,9 @@ typedef struct flag_steps {
 
 flag_steps flag_steps_of(const flag_op *op, FLAG_Dim k);
 
+/* Dispatches each. */
+FLAG_Error flag_run_steps(flag_device *device, const flag_steps *steps);
+
 /* Gives each step to `run`. */
 FLAG_Error flag_split(flag_device *device, const flag_op *op, FLAG_Dim k, flag_kernel *run);
 

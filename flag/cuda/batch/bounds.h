@@ -15,10 +15,14 @@ enum {
        is to matter more than its speed */
     MOST_SHELVED_PRODUCT_BYTES = 28 << 10,
     MOST_LIGHT_BYTES = 8 << 20,
+    MOST_SHELVED_MULTIPLICATIONS = 100000,
 
     /* Of brief products, shared memory wins up to one depth, and the tiles up to another. */
     MOST_BRIEF_SHELVED_DEPTH = 12,
-    MOST_BRIEF_TILED_DEPTH = 64,
+    MOST_BRIEF_TILED_DEPTH = 100,
+
+    /* With so many columns, it pays to copy a symmetric matrix in full for cuBLAS. */
+    LEAST_UNFOLDED_COLUMNS = 256,
 
     /* Interleaved members of a product are copied from this order on. */
     LEAST_REPACKED_ORDER = 28,

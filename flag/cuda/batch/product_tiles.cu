@@ -1,7 +1,7 @@
 /* Products of members of any size and layout. A block owns a tile of one member's result, which its
    four warps hold as sums of the tensor cores. Single precision has the same arrangement, but plain
-   arithmetic. The factors pass through a ring of buffers in shared memory, a slab at a time. One
-   barrier for each slab says that it has arrived, and that the buffer before it is free. */
+   arithmetic. The factors pass through two buffers in shared memory, a slab at a time. One
+   barrier for each slab says that it has arrived, and that the other buffer is free. */
 #include "cuda/tile/mma.cuh"
 #include "staging.cuh"
 
@@ -11,10 +11,6 @@ namespace
 {
 
 constexpr int THREADS = 4 * WARP, SLAB = 16, ROWS = 64, DOWN = ROWS / 2 / MMA_M;
-
-/* One more hides the latency where a multiprocessor has a single block, but takes room from the L1
-   cache, through which the copies pass. */
-constexpr int FEWEST_STAGES = 2;
 
 template <class T>
 constexpr int COLUMNS = ROWS / PARTS<T>;
@@ -156,7 +152,7 @@ FLAG_DEVICE Window<T> window_of(const flag_view &v, FLAG_Dim member, FLAG_Dim i,
 template <class T, bool IS_MIRRORED>
 __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) && !IS_MIRRORED ? 4 : 3)
     tile_kernel(const __grid_constant__ flag_op op, unsigned down, unsigned tiles, bool interleaved,
-                int stages, const Coefficient<T> alphas, const Coefficient<T> betas)
+                const Coefficient<T> alphas, const Coefficient<T> betas)
 {
     Buffer<T> *const buffers = &shared_as<Buffer<T>>();
     const unsigned closer = interleaved ? unsigned(op.c.count) : tiles;
@@ -184,10 +180,10 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) && !IS_MIRRORED
         if (term > 0)
             __syncthreads();
 #pragma unroll 1
-        for (int next = 0, now = (1 - stages) * SLAB, vacant = 0; now < depth;
-             next += SLAB, now += SLAB) {
+        for (int now = -SLAB, vacant = 0; now < depth; now += SLAB) {
+            const int next = now + SLAB;
             if (now >= 0)
-                stages > FEWEST_STAGES ? await_copies<1>() : await_copies<0>();
+                await_copies<0>();
             if (next < depth) {
                 if constexpr (IS_MIRRORED)
                     a.fetch_mirrored(buffers[vacant].a, next, int(top),
@@ -197,7 +193,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) && !IS_MIRRORED
                 b.fetch(buffers[vacant].b, next);
             }
             commit_copies();
-            vacant = vacant + 1 < stages ? vacant + 1 : 0;
+            vacant = 1 - vacant;
 #pragma unroll
             for (int k = 0; k < SLAB; k += MMA_K)
                 if (works && now >= 0 && now + k < depth)
@@ -249,10 +245,9 @@ FLAG_Error flag_gpu_batch_tiles(flag_device *device, const flag_op *op)
         const FLAG_Dim down = pieces(turned.c.m, ROWS);
         const FLAG_Dim tiles = down * pieces(turned.c.n, COLUMNS<T>);
         const FLAG_Dim blocks = tiles * op->c.count;
-        const int stages = FEWEST_STAGES + flag_gpu_is_brief(device, blocks);
         return launch_shared(
             device, op->kind == OP_SYMM ? tile_kernel<T, true> : tile_kernel<T, false>, blocks,
-            THREADS, stages * sizeof(Buffer<T>), turned, unsigned(down), unsigned(tiles),
-            interleaved, stages, Coefficient<T>(op->alpha), Coefficient<T>(op->beta));
+            THREADS, 2 * sizeof(Buffer<T>), turned, unsigned(down), unsigned(tiles), interleaved,
+            Coefficient<T>(op->alpha), Coefficient<T>(op->beta));
     });
 }

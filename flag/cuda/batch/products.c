@@ -1,4 +1,6 @@
 /* Which code runs a product on a batch. The rank updates are one or two GEMMs over a triangle. */
+#include "backend/chunks.h"
+#include "backend/split.h"
 #include "blas.h"
 
 /* What a member may have for shared memory to beat cuBLAS, whose tiles it would not fill. The
@@ -23,6 +25,7 @@ static bool is_brief(const flag_device *device, flag_view c)
 static bool is_shelved(const flag_device *device, const flag_op *op)
 {
     return flag_gpu_shelved_product_bytes(op) <= (size_t)MOST_SHELVED_PRODUCT_BYTES &&
+           op->c.m * op->c.n * op->a.n <= MOST_SHELVED_MULTIPLICATIONS &&
            (!is_brief(device, op->c) || op->a.n <= MOST_BRIEF_SHELVED_DEPTH);
 }
 
@@ -72,6 +75,38 @@ static FLAG_Error update_twice(flag_device *device, const flag_op *op)
     return error == FLAG_SUCCESS ? update(device, mirrored, OP_GEMM, op->b, op->a) : error;
 }
 
+/* OP_SYMM as a GEMM with both triangles */
+static FLAG_Error multiply_unfolded(flag_device *device, const flag_op *op)
+{
+    void *data = flag_gpu_allocate(device, MEMORY_SCRATCH, flag_dense_bytes(op->a));
+    if (data == NULL)
+        return FLAG_ERROR_MEMORY;
+    flag_op product = *op;
+    product.kind = OP_GEMM;
+    product.hermitian = false;
+    product.a = flag_packed(data, op->a);
+    const flag_steps steps = {
+        {{.kind = OP_COPY, .a = op->a, .c = product.a, .region = REGION_LOWER},
+         {.kind = OP_COPY,
+          .a = flag_conj_if(op->hermitian, flag_transposed(op->a)),
+          .c = product.a,
+          .region = REGION_STRICTLY_UPPER},
+         {.kind = OP_REAL_PART, .c = op->hermitian ? flag_diagonal(product.a) : (flag_view){0}},
+         product}};
+    const FLAG_Error error = flag_run_steps(device, &steps);
+    flag_gpu_release(device, MEMORY_SCRATCH, data);
+    return error;
+}
+
+static FLAG_Error multiply_symmetric(flag_device *device, const flag_op *op)
+{
+    const FLAG_Dim bytes = (FLAG_Dim)flag_dense_bytes(flag_member(op->a, 0));
+    if (device->kernels != FLAG_KERNELS_AUTO || bytes > flag_chunk_bytes(device) ||
+        flag_min(op->c.m, op->c.n) < LEAST_UNFOLDED_COLUMNS)
+        return multiply(device, op);
+    return flag_in_chunks(device, op, flag_is_batch(op->a) ? bytes : 0, multiply_unfolded);
+}
+
 FLAG_Error flag_gpu_batch_product(flag_device *device, const flag_op *op)
 {
     if (flag_min(op->c.m, op->c.n) >= LEAST_REPACKED_ORDER && flag_gpu_batch_repacks(device, op))
@@ -81,6 +116,8 @@ FLAG_Error flag_gpu_batch_product(flag_device *device, const flag_op *op)
     switch (op->kind) {
     case OP_GEMMT:
         return update(device, *op, OP_GEMM, op->a, flag_transposed(op->b));
+    case OP_SYMM:
+        return multiply_symmetric(device, op);
     case OP_SYRK:
         return update(device, *op, OP_GEMM, op->a, op->a);
     case OP_SYR2K:

@@ -1,5 +1,6 @@
 /* Which code runs the operations with triangles on a batch. Whatever one launch cannot take is
    halved, around products. */
+#include "backend/chunks.h"
 #include "backend/split.h"
 #include "blas.h"
 
@@ -98,18 +99,17 @@ static flag_sweeps sweeps_of(const flag_op *op)
 
 /* ---- One level of recursion, with the triangle cut before row k ---- */
 
-static flag_op with_triangle(flag_op_kind kind, double alpha, flag_region region, flag_view a,
-                             flag_view c)
+static flag_op solve(double alpha, flag_region region, flag_view a, flag_view c)
 {
-    return (flag_op){.kind = kind, .alpha = flag_value(alpha), .a = a, .c = c, .region = region};
+    return (flag_op){.kind = OP_TRSM, .alpha = flag_value(alpha), .a = a, .c = c, .region = region};
 }
 
 /* The steps of the solve, undone */
 static flag_steps product_steps(const flag_op *op, FLAG_Dim k)
 {
-    flag_op solve = *op;
-    solve.kind = OP_TRSM;
-    const flag_steps forward = flag_steps_of(&solve, k);
+    flag_op undone = *op;
+    undone.kind = OP_TRSM;
+    const flag_steps forward = flag_steps_of(&undone, k);
     flag_steps back = {{forward.op[2], forward.op[1], forward.op[0]}};
     back.op[0].kind = back.op[2].kind = OP_TRMM;
     back.op[0].alpha = back.op[1].alpha = op->alpha;
@@ -117,7 +117,7 @@ static flag_steps product_steps(const flag_op *op, FLAG_Dim k)
     return back;
 }
 
-static flag_steps leaf_steps(const flag_op *op, FLAG_Dim k)
+static flag_steps inverse_steps(const flag_op *op, FLAG_Dim k)
 {
     const FLAG_Dim rest = op->c.m - k;
     const flag_view below = flag_block(op->c, k, 0, rest, k);
@@ -125,21 +125,30 @@ static flag_steps leaf_steps(const flag_op *op, FLAG_Dim k)
     first.c = flag_block(op->c, 0, 0, k, k);
     second.c = flag_block(op->c, k, k, rest, rest);
     second.first_column += k;
-    if (op->kind == OP_TRINV)
-        return (flag_steps){{with_triangle(OP_TRSM, -1.0, REGION_UPPER, flag_transposed(first.c),
-                                           flag_transposed(below)),
-                             with_triangle(OP_TRSM, 1.0, REGION_LOWER, second.c, below), first,
-                             second}};
-    return (flag_steps){{first,
-                         {.kind = OP_SYRK,
-                          .alpha = flag_value(1.0),
-                          .a = flag_op_of(FLAG_CONJ_TRANSPOSE, below),
-                          .beta = flag_value(1.0),
-                          .c = first.c,
-                          .hermitian = flag_type_is_complex(below.type)},
-                         with_triangle(OP_TRMM, 1.0, REGION_UPPER,
-                                       flag_op_of(FLAG_CONJ_TRANSPOSE, second.c), below),
-                         second}};
+    return (flag_steps){
+        {solve(-1.0, REGION_UPPER, flag_transposed(first.c), flag_transposed(below)),
+         solve(1.0, REGION_LOWER, second.c, below), first, second}};
+}
+
+/* OP_TTMM from a copy of the triangle among zeros. */
+static FLAG_Error square_copy(flag_device *device, const flag_op *op)
+{
+    void *data = flag_gpu_allocate(device, MEMORY_SCRATCH, flag_dense_bytes(op->c));
+    if (data == NULL)
+        return FLAG_ERROR_MEMORY;
+    const flag_view copy = flag_packed(data, op->c);
+    const flag_steps steps = {
+        {{.kind = OP_FILL, .alpha = flag_value(0.0), .c = copy, .region = REGION_STRICTLY_UPPER},
+         {.kind = OP_COPY, .a = op->c, .c = copy, .region = REGION_LOWER},
+         {.kind = OP_SYRK,
+          .alpha = flag_value(1.0),
+          .a = flag_op_of(FLAG_CONJ_TRANSPOSE, copy),
+          .beta = flag_value(0.0),
+          .c = op->c,
+          .hermitian = flag_type_is_complex(copy.type)}}};
+    const FLAG_Error error = flag_run_steps(device, &steps);
+    flag_gpu_release(device, MEMORY_SCRATCH, data);
+    return error;
 }
 
 FLAG_Error flag_gpu_batch_triangle(flag_device *device, const flag_op *op)
@@ -147,6 +156,9 @@ FLAG_Error flag_gpu_batch_triangle(flag_device *device, const flag_op *op)
     enum { UNIT = 16 };
     const flag_sweeps job = sweeps_of(op);
     sweeper *sweep = sweeper_for(device, &job);
+    if (sweep == NULL && op->kind == OP_TTMM)
+        return flag_in_chunks(device, op, (FLAG_Dim)flag_dense_bytes(flag_member(op->c, 0)),
+                              square_copy);
     const bool rereads = sweep == NULL || (sweep == solve_wide && op->c.m > MOST_SHELVED_ORDER);
     if (rereads && flag_gpu_batch_repacks(device, op))
         return flag_gpu_batch_repacked(device, op);
@@ -155,12 +167,8 @@ FLAG_Error flag_gpu_batch_triangle(flag_device *device, const flag_op *op)
     const FLAG_Dim k = (op->c.m / 2 + UNIT - 1) / UNIT * UNIT;
     const flag_steps steps = op->kind == OP_TRSM   ? flag_steps_of(op, k)
                              : op->kind == OP_TRMM ? product_steps(op, k)
-                                                   : leaf_steps(op, k);
-    FLAG_Error error = FLAG_SUCCESS;
-    for (int s = 0; s < MOST_STEPS && error == FLAG_SUCCESS; s++)
-        if (!flag_is_empty(steps.op[s].c))
-            error = flag_dispatch(device, &steps.op[s]);
-    return error;
+                                                   : inverse_steps(op, k);
+    return flag_run_steps(device, &steps);
 }
 
 /* ---- Row swaps ---- */

@@ -40,7 +40,10 @@ TEST(products_of_every_size)
         for (size_t k = 0; k < (kernels == FLAG_KERNELS_AUTO ? COUNT(names) : 1); k++)
             try_sized(names[k], type, sizes[s], 3);
     }
+    assert_success(FLAG_Set_kernels(FLAG_KERNELS_AUTO));
     try_sized("Gemm", any_type(), (FLAG_Dim[]){2, 3, 9000}, 2);
+    if (on_gpu())
+        try_sized("Hemm", FLAG_COMPLEX, (FLAG_Dim[]){257, 256, 0}, 2);
 }
 
 TEST(triangles_of_every_size)
