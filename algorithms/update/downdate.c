@@ -115,8 +115,8 @@ static void judge(const downdate *d, FLAG_Dim n, int32_t *verdicts)
     FLAG_Copyt(d->conj, flag_rows_at(d->X, 0, n), P);
     FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE, R,
               P);
-    FLAG_Set_to_identity(d->S);
-    FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, P, P, FLAG_ONE, d->S);
+    FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, P, P, FLAG_ZERO, d->S);
+    FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_ONE, d->S);
 
     estimate_errors(d, R, P);
     FLAG_Copy(d->S, d->trial);

@@ -71,7 +71,7 @@ FLAG_DEVICE bool is_sure(const Member<T> &qr, Real<T> most_growth)
 }
 
 template <class T>
-__global__ void __launch_bounds__(MOST_MEMBER_THREADS)
+__global__ void __launch_bounds__(MEMBER_THREADS<true>)
     lstsq_kernel(const __grid_constant__ flag_factored_op op, MemberPlan plan, const Report report)
 {
     const int group = threadIdx.x / plan.threads, n = op.a.n;

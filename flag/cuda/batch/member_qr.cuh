@@ -14,7 +14,13 @@
 namespace flag
 {
 
-constexpr int MOST_MEMBER_THREADS = 1024;
+/* A member that stays in global memory has fewer threads, which hold more rows of their column. */
+template <bool IS_COPIED>
+constexpr int MEMBER_THREADS = IS_COPIED ? 1024 : 512;
+template <class T, bool IS_COPIED>
+constexpr int HELD_ROWS = IS_COPIED       ? 4 / PARTS<T>
+                          : sizeof(T) > 8 ? 8
+                                          : 16;
 
 /* What is left of a column, from the row of the next pivot on. */
 template <class T>
@@ -52,9 +58,9 @@ inline int power_of_two_from(FLAG_Dim least, int most)
 template <class T>
 MemberPlan plan_members(const flag_device *device, flag_view a, FLAG_Dim count = INT32_MAX)
 {
-    constexpr int MOST_ROWS_PER_THREAD = 32, LEAST_ROWS_PER_THREAD = 4, LEAST_SHARERS = 4;
-    const FLAG_Dim filling = flag_gpu_of(device)->has.multiprocessors * MOST_MEMBER_THREADS / 2;
-    const FLAG_Dim spare = flag_min(filling / count, MOST_MEMBER_THREADS) / a.n;
+    constexpr int MOST_ROWS_PER_THREAD = 32, LEAST_ROWS_PER_THREAD = 4, SHARERS_ALONG_ROWS = 4;
+    const FLAG_Dim filling = flag_gpu_of(device)->has.multiprocessors * MEMBER_THREADS<true> / 2;
+    const FLAG_Dim spare = flag_min(filling / count, MEMBER_THREADS<true>) / a.n;
     const int most_sharers = power_of_two_from(a.m / LEAST_ROWS_PER_THREAD, WARP);
     MemberPlan plan = {};
     plan.m = a.m;
@@ -64,14 +70,16 @@ MemberPlan plan_members(const flag_device *device, flag_view a, FLAG_Dim count =
     plan.pitch = (pieces(a.m, plan.sharers) | 1) * plan.sharers;
     const size_t rests = a.n * sizeof(ColumnRest<T>), all = rests + a.n * plan.pitch * sizeof(T);
     const FLAG_Dim columns = plan.sharers * a.n <= WARP / 2 ? pieces(a.n, 2) : a.n;
-    plan.threads = power_of_two_from(plan.sharers * columns, MOST_MEMBER_THREADS);
+    plan.threads = power_of_two_from(plan.sharers * columns, MEMBER_THREADS<true>);
     plan.bytes = all;
     if (all * plan.groups() <= most_shared_bytes(device))
         return plan;
 
-    const int least = getenv("QR_LEAST") ? atoi(getenv("QR_LEAST")) : LEAST_SHARERS; // TUNE
-    plan.sharers = power_of_two_from(flag_max(MOST_MEMBER_THREADS / a.n, least), most_sharers);
-    plan.threads = power_of_two_from(flag_max(plan.sharers * a.n, 2 * WARP), MOST_MEMBER_THREADS);
+    constexpr int THREADS = MEMBER_THREADS<false>;
+    const FLAG_Dim holding =
+        runs_along_rows(a) ? SHARERS_ALONG_ROWS : pieces(a.m, HELD_ROWS<T, false>);
+    plan.sharers = power_of_two_from(flag_max(THREADS / a.n, holding), most_sharers);
+    plan.threads = power_of_two_from(flag_max(plan.sharers * a.n, 2 * WARP), THREADS);
     plan.pitch = 0;
     plan.bytes = rests;
     return plan;
@@ -159,8 +167,9 @@ struct MemberQR {
         commit_copies();
         await_own_copies();
         meet();
-        for_columns(
-            0, [&](int j, bool exists) { measure(0, j, exists, squares_below(0, j, exists, 1)); });
+        for_columns(0, [&](int j, bool exists) {
+            measure(0, j, exists, exists ? at(0, j) : T{}, squares_below(0, j, exists, 1));
+        });
     }
 
     /* After a barrier: exchanges columns k and p, reflects the later ones, and gives tau. */
@@ -174,7 +183,7 @@ struct MemberQR {
 
 private:
     /* The rows whose loads go out together. */
-    static constexpr int AHEAD = IS_COPIED || sizeof(T) > 8 ? 4 : 8;
+    static constexpr int AHEAD = HELD_ROWS<T, IS_COPIED>;
 
     FLAG_DEVICE R squares_below(int top, int j, bool exists, R factor) const
     {
@@ -185,10 +194,10 @@ private:
         return sum_of_shares(sum);
     }
 
-    /* Describes column j from row `top` on, given the squares below that, or clears it. */
-    FLAG_DEVICE void measure(int top, int j, bool exists, R squares) const
+    /* Describes column j from row `top` on, given that row and the squares below it, or clears it.
+     */
+    FLAG_DEVICE void measure(int top, int j, bool exists, T head, R squares) const
     {
-        const T head = exists && top < m ? at(top, j) : T{};
         const Rescaling<T> scale(exists && top < m ? squares + square(head) : 1);
         if (__any_sync(~0U, scale.factor != 1)) {
             const R again = squares_below(top, j, exists && scale.factor != 1, scale.factor);
@@ -221,35 +230,49 @@ private:
         return h.tau;
     }
 
-    /* An overflow in row k shows in the norm. */
+    /* The thread's rows of column j from `top` on, as many as it holds, or zeros. */
+    FLAG_DEVICE void load(T (&x)[AHEAD], int top, int end, int j) const
+    {
+#pragma unroll
+        for (int q = 0, i = top; q < AHEAD; q++, i += sharers)
+            x[q] = i < end ? at(i, j) : T{};
+    }
+
+    /* The first of its rows stay in registers between the product and the update. An overflow in
+       row k shows in the norm. */
     FLAG_DEVICE void reflect(int k, T tau, int j, bool exists) const
     {
-        const int end = exists ? m : 0;
+        const int start = k + 1 + share, end = exists ? m : 0, batch = AHEAD * sharers;
         const T first = exists ? at(k, j) : T{};
-        T product = {};
-#pragma unroll AHEAD
-        for (int i = k + 1 + share; i < end; i += sharers)
-            product = plus_dot(product, at(i, k), at(i, j));
-        const T part = conj_if(true, tau) * (first + sum_of_shares(product));
-
-        const T result = first - part;
-        R squares = isfinite(real(result)) && isfinite(imag(result)) ? 0 : R(NAN);
-        for (int top = k + 1 + share; top < end; top += AHEAD * sharers) {
-            T x[AHEAD];
+        T x[AHEAD] = {}, product = {};
+        for (int top = start + ((end - start - 1) & -batch); top >= start; top -= batch) {
+            load(x, top, end, j);
 #pragma unroll
             for (int q = 0, i = top; q < AHEAD; q++, i += sharers)
-                x[q] = i < m ? less_multiple(at(i, j), at(i, k), part) : T{};
+                product = i < end ? plus_dot(product, at(i, k), x[q]) : product;
+        }
+        const T part = conj_if(true, tau) * (first + sum_of_shares(product)), result = first - part;
+
+        T head = {};
+        R squares = isfinite(real(result)) && isfinite(imag(result)) ? 0 : R(NAN);
+        for (int top = start; top < end; top += batch) {
+            if (top > start)
+                load(x, top, end, j);
+#pragma unroll
+            for (int q = 0, i = top; q < AHEAD; q++, i += sharers)
+                x[q] = i < end ? less_multiple(x[q], at(i, k), part) : T{};
 #pragma unroll
             for (int q = 0, i = top; q < AHEAD; q++, i += sharers) {
-                if (i < m)
+                if (i < end)
                     at(i, j) = x[q];
                 squares += i > k + 1 ? square(x[q]) : 0;
             }
+            head = top == k + 1 ? x[0] : head;
         }
         __syncwarp();
         if (exists && share == 0)
             at(k, j) = result;
-        measure(k + 1, j, exists, sum_of_shares(squares));
+        measure(k + 1, j, exists, from_lane(head, lane() - share), sum_of_shares(squares));
     }
 };
 

@@ -75,15 +75,16 @@ FLAG_DEVICE void factor(MemberQR<T, IS_COPIED> qr, const flag_op &op)
     }
 }
 
-/* Members that are not copied have their room in `scratch`. */
+/* A member whose ColumnRests alone outgrow shared memory has them in `scratch`. */
 template <class T, bool IS_COPIED>
-__global__ void __launch_bounds__(MOST_MEMBER_THREADS)
+__global__ void __launch_bounds__(MEMBER_THREADS<IS_COPIED>)
     pivoting_kernel(const __grid_constant__ flag_op batch, MemberPlan plan, char *scratch)
 {
     const int groups = blockDim.x / plan.threads, group = threadIdx.x / plan.threads;
     const FLAG_Dim count = flag_member_count(batch.c);
-    char *const room = IS_COPIED ? &shared_as<char>() + group * plan.bytes
-                                 : scratch + FLAG_Dim(blockIdx.x) * plan.bytes;
+    char *const room = IS_COPIED || scratch == nullptr
+                           ? &shared_as<char>() + group * plan.bytes
+                           : scratch + FLAG_Dim(blockIdx.x) * plan.bytes;
     for (FLAG_Dim first = FLAG_Dim(blockIdx.x) * groups; first < count;
          first += FLAG_Dim(gridDim.x) * groups) {
         const flag_op op = flag_member_op(&batch, flag_min(first + group, count - 1));
@@ -98,11 +99,11 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     const FLAG_Dim count = flag_member_count(op.c);
     const MemberPlan plan = plan_members<T>(device, op.c);
     char *scratch = nullptr;
-    if (const int groups = plan.groups(); plan.pitch > 0)
-        return launch_shared(device, pivoting_kernel<T, true>, pieces(count, groups),
-                             groups * plan.threads, groups * plan.bytes, op, plan, scratch);
-    const FLAG_Dim resident = flag_gpu_of(device)->has.multiprocessors * MOST_MEMBER_THREADS;
-    const FLAG_Dim blocks = flag_min(count, resident / plan.threads);
+    if (const int groups = plan.groups(); size_t(plan.bytes) <= most_shared_bytes(device))
+        return launch_shared(
+            device, plan.pitch > 0 ? pivoting_kernel<T, true> : pivoting_kernel<T, false>,
+            pieces(count, groups), groups * plan.threads, groups * plan.bytes, op, plan, scratch);
+    const FLAG_Dim blocks = flag_min(count, flag_gpu_of(device)->has.multiprocessors);
     scratch = static_cast<char *>(flag_gpu_allocate(device, MEMORY_SCRATCH, blocks * plan.bytes));
     if (scratch == nullptr)
         return FLAG_ERROR_MEMORY;

@@ -164,13 +164,13 @@ static problem pose_ranks(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim c
     return pose(type, members, count);
 }
 
-/* A GPU gives a member a thread, some lanes or a block, in shared memory or not. The last members
-   are so large and few that they take turns. */
+/* A GPU gives a member a thread, some lanes or a block, in shared memory or not. Members of 5000
+   rows are so large and few that they take turns. */
 TEST(each_member_stops_at_its_own_rank_or_fails)
 {
-    static const FLAG_Dim shapes[][4] = {{1, 1, 300, 1},  {3, 3, 150, 1},    {2, 90, 7, 1},
-                                         {13, 12, 27, 1}, {33, 40, 9, 4},    {300, 3, 9, 1},
-                                         {9000, 4, 5, 1}, {190, 180, 3, 20}, {5000, 40, 3, 3}};
+    static const FLAG_Dim shapes[][4] = {
+        {1, 1, 300, 1}, {3, 3, 150, 1},  {2, 90, 7, 1},     {13, 12, 27, 1},  {33, 40, 9, 4},
+        {300, 3, 9, 1}, {9000, 4, 5, 1}, {190, 180, 3, 20}, {5000, 40, 3, 3}, {2, 12000, 4, 1}};
     for (size_t i = 0; i < COUNT(shapes); i++)
         FOR_EACH_TYPE (type) {
             const FLAG_Dim m = shapes[i][0], n = shapes[i][1], step = shapes[i][3];
