@@ -127,12 +127,14 @@ bool flag_gpu_batch_lstsq_fits(const flag_device *device, const flag_factored_op
 
 FLAG_Error flag_gpu_batch_lstsq(flag_device *device, const flag_factored_op *op)
 {
+    flag_op step = {};
+    step.c = op->c;
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
         const MemberPlan plan = plan_for<T>(device, *op);
         const int groups = plan.groups();
         return launch_shared(device, lstsq_kernel<T>, pieces(op->c.count, groups),
                              groups * plan.threads, groups * plan.bytes, *op, plan,
-                             report_of(device, flag_op{}));
+                             report_of(device, step));
     });
 }
