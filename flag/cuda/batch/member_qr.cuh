@@ -188,7 +188,7 @@ private:
     FLAG_DEVICE R squares_below(int top, int j, bool exists, R factor) const
     {
         R sum = 0;
-#pragma unroll AHEAD
+#pragma unroll 4
         for (int i = top + 1 + share; i < (exists ? m : 0); i += sharers)
             sum += square(at(i, j) * factor);
         return sum_of_shares(sum);
@@ -230,12 +230,23 @@ private:
         return h.tau;
     }
 
-    /* The thread's rows of column j from `top` on, as many as it holds, or zeros. */
-    FLAG_DEVICE void load(T (&x)[AHEAD], int top, int end, int j) const
+    /* How far a thread's rows lie from each other. */
+    FLAG_DEVICE Offset apart() const
     {
+        return IS_COPIED ? sharers : sharers * rs;
+    }
+
+    /* The thread's rows of column j from `top` on, as many as it holds, or zeros. The latest stands
+       in for those beyond the last, so that no branch keeps the loads apart. */
+    FLAG_DEVICE void load(T (&x)[AHEAD], int top, int j) const
+    {
+        const T *next = &at(top, j);
 #pragma unroll
-        for (int q = 0, i = top; q < AHEAD; q++, i += sharers)
-            x[q] = i < end ? at(i, j) : T{};
+        for (int q = 0, i = top; q < AHEAD; q++, i += sharers) {
+            const T found = *next;
+            x[q] = i < m ? found : T{};
+            next += i + sharers < m ? apart() : 0;
+        }
     }
 
     /* The first of its rows stay in registers between the product and the update. An overflow in
@@ -244,27 +255,29 @@ private:
     {
         const int start = k + 1 + share, end = exists ? m : 0, batch = AHEAD * sharers;
         const T first = exists ? at(k, j) : T{};
-        T x[AHEAD] = {}, product = {};
+        T x[AHEAD] = {}, v[AHEAD] = {}, product = {};
         for (int top = start + ((end - start - 1) & -batch); top >= start; top -= batch) {
-            load(x, top, end, j);
+            load(x, top, j);
+            load(v, top, k);
 #pragma unroll
-            for (int q = 0, i = top; q < AHEAD; q++, i += sharers)
-                product = i < end ? plus_dot(product, at(i, k), x[q]) : product;
+            for (int q = 0; q < AHEAD; q++)
+                product = plus_dot(product, v[q], x[q]);
         }
         const T part = conj_if(true, tau) * (first + sum_of_shares(product)), result = first - part;
 
         T head = {};
         R squares = isfinite(real(result)) && isfinite(imag(result)) ? 0 : R(NAN);
         for (int top = start; top < end; top += batch) {
-            if (top > start)
-                load(x, top, end, j);
+            if (top > start) {
+                load(x, top, j);
+                load(v, top, k);
+            }
+            T *next = &at(top, j);
 #pragma unroll
-            for (int q = 0, i = top; q < AHEAD; q++, i += sharers)
-                x[q] = i < end ? less_multiple(x[q], at(i, k), part) : T{};
-#pragma unroll
-            for (int q = 0, i = top; q < AHEAD; q++, i += sharers) {
-                if (i < end)
-                    at(i, j) = x[q];
+            for (int q = 0, i = top; q < AHEAD; q++, i += sharers, next += apart()) {
+                x[q] = less_multiple(x[q], v[q], part);
+                if (i < m)
+                    *next = x[q];
                 squares += i > k + 1 ? square(x[q]) : 0;
             }
             head = top == k + 1 ? x[0] : head;
