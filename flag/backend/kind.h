@@ -94,7 +94,9 @@ typedef enum flag_op_kind {
                      pivots */
     OP_UNSWAP, /* undoes, in each column of c, the later exchanges a of its block of `block`; redoes
                   them if `reversed` */
-    OP_SOLVE,  /* c := inv(a) c in many parts at once; records a failure if a is singular */
+    OP_SOLVE,  /* c := inv(a) c in many parts at once; records a failure if a is singular. With
+                  `pivoting`, if the backend fuses that, it is by LU, and b and the failures are as
+                  below. */
 
     /* c := inv(T) b, or inv(T) c if b has no data. T has the column a on its diagonal, and the
        stored columns alpha and beta below and above it. Records a failure if T is singular, or if a

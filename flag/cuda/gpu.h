@@ -224,6 +224,14 @@ flag_kernel flag_gpu_triangle;
 /* The banded operations */
 flag_kernel flag_gpu_band_reduce, flag_gpu_band_gemm, flag_gpu_band_factor, flag_gpu_band_unswap,
     flag_gpu_band_solve, flag_gpu_band_sweep, flag_gpu_tridiagonal;
+
+/* OP_TRIDIAGONAL in partitions; the same, or an OP_SOLVE with `pivoting` if it fits, by LU */
+flag_kernel flag_gpu_partitioned_tridiagonal, flag_gpu_pivoted_solve;
+bool flag_gpu_pivoted_solve_fits(const flag_op *op);
+
+/* Beyond this order, one thread takes longer over a tridiagonal system than its partitions do. */
+enum { LONGEST_PIVOTED = 20 };
+
 flag_kernel *flag_gpu_for_band_batch(const flag_op *op); /* NULL leaves it to batch/choice.c */
 bool flag_gpu_band_sweep_fits(const flag_op *op);
 bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op);

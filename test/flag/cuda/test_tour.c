@@ -351,7 +351,15 @@ TEST(band_batches)
 {
     FOR_EACH_TYPE (type) {
         FOR_EACH_FACTORIZATION (kind)
-            try_band_batch(kind, type, INTERLEAVED_BANDS, (band_size){140, 140, 3, 2}, 2);
+            try_band_batch(kind, type, INTERLEAVED_BANDS, (band_size){40, 40, 3, 2}, 2);
+        for (FLAG_Dim k = 2; k <= 4; k += 2) {
+            const diagonals D = random_diagonals(300, k, k);
+            const FLAG_Obj A = place_bands(type, ATTACHED_BANDS, &D, 1, 0);
+            const FLAG_Obj X = random_batch(type, 300, 1, 1, false);
+            const dense B = contents(FLAG_Obj_member(X, 0));
+            assert_success(FLAG_Band_solve(PLAIN, A, X, X));
+            check_band_product(type, PLAIN, D, contents(FLAG_Obj_member(X, 0)), B);
+        }
         for (FLAG_Dim n = 12; n < 5000; n *= 20) {
             const tridiagonals s = random_tridiagonals(type, n, 1, 3, n == 240);
             assert_success(solve_tridiagonals(s));
