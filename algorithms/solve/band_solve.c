@@ -12,7 +12,7 @@
 #include "growth.h"
 #include "object/batch.h"
 #include "object/workspace.h"
-#include "ops/tridiagonal.h"
+#include "ops/narrow_solve.h"
 #include "schedule/submit.h"
 
 /* Gives A. */
@@ -117,14 +117,14 @@ static void solve_members_by_lu(flag_call *call, FLAG_Trans trans, flag_band a, 
 static void solve_members(flag_call *call, FLAG_Trans trans, flag_band a, FLAG_Obj A, FLAG_Obj B,
                           FLAG_Obj X)
 {
-    enum { COLUMNS_PER_PARTITIONED_SOLVE = 512 };
+    enum { COLUMNS_PER_PARTITIONED_SOLVE = 1024 };
     const flag_problem problem = flag_problem_of(TUNABLE_BAND_SOLVE, A);
     if (a.kl <= 1 && a.ku <= 1)
         flag_solve_tridiagonal(call, diagonals_of(flag_band_op_of(trans, a)), B, X);
     else if (a.whole.n / COLUMNS_PER_PARTITIONED_SOLVE >= call->members &&
              flag_partitions_are_faster(call, problem, FLAG_Obj_width(X)))
         solve_partitioned(call, flag_band_op_of(trans, a), B, X);
-    else
+    else if (!flag_solve_if_fused(call, flag_band_op_of(trans, a), B, X))
         solve_members_by_lu(call, trans, a, A, B, X);
 }
 

@@ -11,6 +11,12 @@
 
 enum { USUAL_BLOCK = 128, WIDE_BLOCK = 256, LEAST_WIDTH_FOR_WIDE = 2048 };
 
+/* Up to this kl + ku the algorithms take a batch without blocks, and its members have the least
+ * room. */
+enum { WIDEST_LEAN_MEMBER = 20 };
+
+enum { LONE = -1 };
+
 typedef struct layout {
     FLAG_Dim kl, ku, block, below, above;
     FLAG_Dim cs;
@@ -25,12 +31,13 @@ static FLAG_Dim with_corners(FLAG_Dim width, FLAG_Dim block)
 
 /* Blocks are about as wide as the band at most, which keeps their corners in proportion to it. The
    lower half holds the wider of kl and ku, which a Hermitian update takes as a square. */
-static layout lay_out(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku)
+static layout lay_out(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku,
+                      bool is_batch)
 {
     layout l = {.kl = flag_min(kl, flag_max(m - 1, 0)), .ku = flag_min(ku, flag_max(n - 1, 0))};
     const FLAG_Dim width = l.kl + l.ku;
     l.block = width < LEAST_WIDTH_FOR_WIDE ? USUAL_BLOCK : WIDE_BLOCK;
-    while (l.block > 2 && l.block / 2 >= width)
+    while (l.block > 2 && (l.block / 2 >= width || (is_batch && width <= WIDEST_LEAN_MEMBER)))
         l.block /= 2;
     l.below = with_corners(flag_max(l.kl, l.ku), l.block);
     l.above = with_corners(width, l.block);
@@ -44,14 +51,14 @@ double flag_band_bytes(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, 
 {
     if (m == 0 || n == 0)
         return 0.0;
-    const layout l = lay_out(type, flag_min(m, MOST_BYTES), flag_min(n, MOST_BYTES), kl, ku);
+    const layout l = lay_out(type, flag_min(m, MOST_BYTES), flag_min(n, MOST_BYTES), kl, ku, false);
     return ((double)l.last_column * (double)l.cs + (double)l.last_row + 1.0) *
            (double)flag_type_size(type);
 }
 
 flag_band flag_band_model(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku)
 {
-    const layout l = lay_out(type, m, n, kl, ku);
+    const layout l = lay_out(type, m, n, kl, ku, false);
     static char nowhere;
     return (flag_band){flag_dense(&nowhere, type, m, n), l.kl, l.ku, flag_min(l.below, m - 1),
                        flag_min(l.above, n - 1)};
@@ -98,17 +105,18 @@ static flag_handle describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLA
     return band;
 }
 
-/* A batch of `*members` bands, or with NULL a lone one. */
+/* `members` is the count of a batch, or LONE. */
 static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
-                          FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku, const FLAG_Dim *members)
+                          FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku, FLAG_Dim members)
 {
-    const FLAG_Dim count = members != NULL ? *members : 1;
+    const bool is_batch = members != LONE;
+    const FLAG_Dim count = is_batch ? members : 1;
     if (!check_request(call, type, m, n, kl, ku, count))
         return (flag_handle){0};
-    const layout l = lay_out(type, m, n, kl, ku);
+    const layout l = lay_out(type, m, n, kl, ku, is_batch);
     const FLAG_Dim size = m > 0 && n > 0 ? l.last_column * l.cs + l.last_row + 1 : 0;
     flag_handle band = describe(call, type, m, n, l);
-    if (members != NULL)
+    if (is_batch)
         band = flag_with_members(band, count, size);
     if (band.base != NULL && size * count > 0)
         band = flag_allocate(call, memory, band, size * count);
@@ -119,7 +127,7 @@ static flag_handle create(flag_call *call, flag_memory memory, FLAG_Datatype typ
                                          REGION_ALL);
     }
     band = keep_if_sound(call, band);
-    return members != NULL && memory == MEMORY_OBJECT ? flag_add_failures(call, band) : band;
+    return is_batch && memory == MEMORY_OBJECT ? flag_add_failures(call, band) : band;
 }
 
 FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
@@ -127,7 +135,7 @@ FLAG_Error FLAG_Obj_create_band(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG
 {
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
-    return flag_deliver(&call, create(&call, MEMORY_OBJECT, type, m, n, kl, ku, NULL), A);
+    return flag_deliver(&call, create(&call, MEMORY_OBJECT, type, m, n, kl, ku, LONE), A);
 }
 
 FLAG_Error FLAG_Obj_create_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
@@ -135,7 +143,8 @@ FLAG_Error FLAG_Obj_create_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n
 {
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
-    return flag_deliver(&call, create(&call, MEMORY_OBJECT, type, m, n, kl, ku, &count), A);
+    flag_check_count(&call, count);
+    return flag_deliver(&call, create(&call, MEMORY_OBJECT, type, m, n, kl, ku, count), A);
 }
 
 /* `array` has the diagonals from -ku on as its rows. */
@@ -168,7 +177,7 @@ FLAG_Error FLAG_Obj_attach_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n
     if (!flag_ok(&call))
         return flag_deliver(&call, (flag_handle){0}, A);
 
-    layout l = lay_out(type, m, n, kl, ku);
+    layout l = lay_out(type, m, n, kl, ku, true);
     l.below = l.kl, l.above = l.ku, l.block = 1;
     const flag_handle band = flag_with_members(describe(&call, type, m, n, l), count, 1);
     const flag_view array = {buffer, kl + ku + 1, flag_min(n, m + ku), rs,
@@ -179,7 +188,7 @@ FLAG_Error FLAG_Obj_attach_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n
 }
 
 static FLAG_Obj workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
-                          FLAG_Dim ku, const FLAG_Dim *members)
+                          FLAG_Dim ku, FLAG_Dim members)
 {
     if (flag_ok(call))
         flag_plan_settle(call->context); /* or the critical lane could get ahead of the memory */
@@ -189,13 +198,13 @@ static FLAG_Obj workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_
 FLAG_Obj flag_band_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
                              FLAG_Dim kl, FLAG_Dim ku)
 {
-    return workspace(call, type, m, n, kl, ku, NULL);
+    return workspace(call, type, m, n, kl, ku, LONE);
 }
 
 FLAG_Obj flag_band_workspace_like(flag_call *call, flag_band a)
 {
     return workspace(call, a.whole.type, a.whole.m, a.whole.n, a.kl, a.ku,
-                     call->batch_source != NULL ? &call->members : NULL);
+                     call->batch_source != NULL ? call->members : LONE);
 }
 
 FLAG_Dim flag_band_elements(flag_band a)
@@ -209,7 +218,7 @@ flag_handle flag_create_band_like(flag_call *call, FLAG_Trans trans, FLAG_Obj A,
     FLAG_CHECK_CONSTANT(call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
     const flag_band a = flag_band_op_of(trans, flag_band_matrix(call, "A", A));
     const flag_handle band = create(call, MEMORY_OBJECT, a.whole.type, a.whole.m, a.whole.n, a.kl,
-                                    a.ku, FLAG_Obj_is_batch(A) ? &call->members : NULL);
+                                    a.ku, FLAG_Obj_is_batch(A) ? call->members : LONE);
     if (band.base != NULL && copy) {
         const FLAG_Dim ku = flag_transposes(trans) ? a.ku : flag_min(a.kl + a.ku, a.above);
         flag_submit_on_band(call, (flag_op){.kind = OP_COPY, .a = a.whole, .c = band.base->whole},

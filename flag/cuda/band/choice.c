@@ -28,6 +28,8 @@ static bool sweeps_together(const flag_op *op)
 
 bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op)
 {
+    if (op->kind == OP_SOLVE)
+        return flag_gpu_pivoted_solve_fits(op);
     if (!flag_is_leaf(op->kind))
         return sweeps_together(op);
     const FLAG_Dim most_area = op->kind == OP_LU ? MOST_LU_AREA : MOST_OTHER_AREA;
@@ -38,6 +40,13 @@ bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op)
 FLAG_Error flag_gpu_band_factor(flag_device *device, const flag_op *op)
 {
     return (takes_tiles(device, op) ? flag_gpu_tiled_chol : flag_gpu_window)(device, op);
+}
+
+/* It depends on the order alone, so that a member's method does not depend on the count. */
+FLAG_Error flag_gpu_tridiagonal(flag_device *device, const flag_op *op)
+{
+    return op->c.m <= LONGEST_PIVOTED ? flag_gpu_pivoted_solve(device, op)
+                                      : flag_gpu_partitioned_tridiagonal(device, op);
 }
 
 /* The element-wise kinds and the norms share the kernels of dense batches, and the partitioned
@@ -54,5 +63,7 @@ flag_kernel *flag_gpu_for_band_batch(const flag_op *op)
                                                    [OP_REFLECT] = flag_gpu_band_sweep};
     if (op->kind == OP_TRIDIAGONAL)
         return flag_gpu_tridiagonal;
+    if (op->kind == OP_SOLVE && op->pivoting)
+        return flag_gpu_pivoted_solve;
     return op->banded ? kernels[op->kind] : NULL;
 }

@@ -7,7 +7,7 @@
    When a step would reach beyond the stretch, that goes back to global memory and the window moves
    on. */
 #include "cuda/batch/report.cuh"
-#include "cuda/common/candidate.cuh"
+#include "cuda/batch/scalars.cuh"
 #include "cuda/common/exponent.cuh"
 #include "cuda/common/launch.cuh"
 #include "cuda/common/reflector.cuh"
@@ -81,10 +81,11 @@ struct Corner {
 template <class T>
 FLAG_DEVICE bool eliminate(const Corner<T> &a, Column<T> &own, int32_t &pivot_offset)
 {
-    Candidate best(own.head, lane() == 0 ? 0 : NOWHERE);
+    Candidate best = candidate(own.head, lane() == 0 ? 0 : NOWHERE);
 #pragma unroll
     for (int q = 0; q < ROWS; q++)
-        if (const Candidate next(own.tail[q], own.row(q) <= a.below ? own.row(q) : NOWHERE);
+        if (const Candidate next =
+                candidate(own.tail[q], own.row(q) <= a.below ? own.row(q) : NOWHERE);
             next.beats(best))
             best = next;
     const int p = __shfl_sync(~0U, best.position, best.best_lane());

@@ -82,6 +82,8 @@ bool flag_host_fuses_band(const flag_device *device, const flag_op *op)
 {
     (void)device;
     const FLAG_Dim width = op->kl + op->ku;
+    if (op->kind == OP_SOLVE)
+        return false;
     if (flag_is_leaf(op->kind))
         return op->kl * width <= LARGEST_WINDOW;
     return op->c.n == 1 || width <= 2 || width * op->c.n <= LARGEST_SWEEP;

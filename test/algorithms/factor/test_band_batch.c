@@ -97,7 +97,7 @@ TEST(the_variants_run_on_a_batch)
     FOR_EACH_FACTORIZATION (kind)
         for (band_form form = BY_BLOCKS; form <= BY_COLUMNS; form++) {
             const FLAG_Datatype type = any_type();
-            const diagonals *A = regular_bands(kind, (band_size){21, 21, 4, 3}, 2);
+            const diagonals *A = regular_bands(kind, (band_size){21, 21, 12, 9}, 2);
             band_case c = {kind, type, BAND_STORAGE, FLAG_LOWER_TRIANGULAR, .A = A[1]};
             c.F = place_bands(type, CREATED_BANDS, A, 2, 0);
             c.steps = scratch_batch(kind == BAND_LU ? FLAG_INT : type, 21, 1, 2);
@@ -160,17 +160,16 @@ TEST(a_bad_member_has_its_own_status)
         }
 }
 
-/* As three diagonals, by LU in pieces of the batch, and on a GPU in partitions. */
+/* As three diagonals, by LU in pieces of the batch, and on a GPU by a thread each or in partitions.
+ */
 TEST(systems_are_solved_in_one_call)
 {
     static const struct {
         band_size size;
         FLAG_Dim count;
-    } cases[] = {{{9, 9, 1, 1}, 3},
-                 {{9, 9, 0, 1}, 3},
-                 {{200, 200, 1, 0}, 3},
-                 {{40, 40, 3, 2}, 90},
-                 {{2000, 2000, 2, 2}, 3}};
+    } cases[] = {{{9, 9, 1, 1}, 3},     {{9, 9, 0, 1}, 3},       {{200, 200, 1, 0}, 3},
+                 {{40, 40, 6, 2}, 90},  {{3100, 3100, 2, 2}, 3}, {{7, 7, 2, 1}, 5},
+                 {{500, 500, 2, 2}, 4}, {{300, 300, 3, 4}, 3},   {{90, 90, 0, 3}, 3}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         const FLAG_Datatype type = i == 3 ? FLAG_DOUBLE_COMPLEX : any_type();
         const FLAG_Dim n = cases[i].size.n, count = cases[i].count, bad = count - 2;
@@ -190,6 +189,26 @@ TEST(systems_are_solved_in_one_call)
                            contents(FLAG_Obj_member(B, bad)));
         scratch_release();
     }
+}
+
+/* Uniform bands, in place, in so many members that a GPU's tiles are at their shortest. */
+TEST(narrow_members_are_solved_with_pivoting)
+{
+    for (FLAG_Dim k = 2; k <= 4; k += 2)
+        FOR_EACH_TYPE (type) {
+            const FLAG_Dim n = chance_between(60, 66), count = on_gpu() ? 5000 : 2;
+            FLAG_Obj *A = scratch_memory(sizeof *A);
+            assert_success(FLAG_Obj_create_band_batch(type, n, n, k, k, count, A));
+            scratch_own(A);
+            assert_success(FLAG_Band_random(*A));
+            const FLAG_Obj X = random_batch(type, n, k / 2, count, chance_coin());
+            const dense B = contents(FLAG_Obj_member(X, count - 1));
+            assert_success(FLAG_Band_solve(FLAG_NO_TRANSPOSE, *A, X, X));
+            check_band_product(type, FLAG_NO_TRANSPOSE,
+                               diagonals_of(FLAG_Obj_member(*A, count - 1), k, k),
+                               contents(FLAG_Obj_member(X, count - 1)), B);
+            scratch_release();
+        }
 }
 
 TEST(the_general_solver_and_determinants_take_bands)
@@ -272,6 +291,7 @@ int main(int argc, char **argv)
         library_test(the_variants_run_on_a_batch),
         library_test(a_bad_member_has_its_own_status),
         library_test(systems_are_solved_in_one_call),
+        library_test(narrow_members_are_solved_with_pivoting),
         library_test(the_general_solver_and_determinants_take_bands),
         library_test(harmful_growth_fails_its_member),
         library_test(bad_storage_is_refused),

@@ -27,13 +27,12 @@ static void try_size(FLAG_Datatype type, FLAG_Dim n, FLAG_Dim sides, FLAG_Dim co
 
 TEST(systems_of_every_order_are_solved)
 {
-    static const FLAG_Dim orders[] = {1,  2,  3,   8,    16,   17,   32,  33,
-                                      72, 73, 250, 1025, 2048, 4096, 4097};
+    static const FLAG_Dim orders[] = {1, 2, 3, 8, 20, 21, 33, 72, 73, 250, 1025, 2048, 4096, 4097};
     for (size_t i = 0; i < COUNT(orders); i++)
         FOR_EACH_TYPE (type)
             if (on_gpu() || type == FLAG_FLOAT + i % 4)
                 try_size(type, orders[i], chance_between(1, 2),
-                         chance_between(1, on_gpu() ? 1000000 / orders[i] / 8 : 3));
+                         chance_between(1, on_gpu() ? 1 + 40000 / orders[i] : 3));
 }
 
 TEST(a_very_long_system_has_three_levels)
@@ -108,7 +107,8 @@ TEST(a_bad_member_has_its_own_status)
     enum { GOOD, ZERO_COLUMN, ZERO_ROW, ALSO_GOOD, NAN_IN_T, INFINITY_IN_T, NAN_IN_B, MEMBERS };
     for (size_t i = 0; i < 2 * COUNT(orders_of_each_way); i++) {
         const FLAG_Dim n = orders_of_each_way[i / 2], j = n - 3;
-        const tridiagonals s = random_tridiagonals(any_type(), n, 1 + i % 2, MEMBERS, i % 3 == 0);
+        const tridiagonals s =
+            random_tridiagonals(any_type(), n, i % 2 == 0 ? 1 : 2, MEMBERS, i % 3 == 0);
         assert_success(solve_tridiagonals(s));
         const dense before = contents(FLAG_Obj_member(s.X, ALSO_GOOD));
 
@@ -124,7 +124,7 @@ TEST(a_bad_member_has_its_own_status)
 
         assert_int_equal(solve_tridiagonals(s), FLAG_ERROR_SINGULAR);
         assert_int_equal(FLAG_Status_member(), ZERO_COLUMN);
-        assert_int_equal(FLAG_Status_index(), on_gpu() && n > 32 ? 0 : j + 1);
+        assert_int_equal(FLAG_Status_index(), on_gpu() && n > 20 ? 0 : j + 1);
         FLAG_Status_clear();
         FLAG_Error codes[MEMBERS];
         assert_success(FLAG_Batch_status(s.X, codes, NULL));

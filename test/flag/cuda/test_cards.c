@@ -206,6 +206,7 @@ TEST(band_cholesky_stays_in_single_precision)
     FOR_EACH_CARD (card)
         for (FLAG_Dim kl = 40; kl <= 100; kl += 60) {
             become(*card, FLAG_FLOAT);
+            describe_case("%s, kl %ld", *card, kl);
             const dense value = identity(kl + 1, kl + 1);
             assign(window(value, 0, 0, 2, 2), MATRIX(2, 2, 3, 1, 1, corner));
             const FLAG_Obj A = place_band(FLAG_FLOAT, BAND_STORAGE, kl, 0, value);

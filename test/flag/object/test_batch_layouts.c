@@ -228,6 +228,39 @@ TEST(all_members_may_share_an_input)
     }
 }
 
+/* Solutions of 2 x = b, from A itself and from it as a factor. */
+TEST(the_solvers_take_a_shared_matrix)
+{
+    FOR_EACH_LAYOUT (where) {
+        const FLAG_Obj A = shared_by(3, place(FLAG_DOUBLE, where, MATRIX(2, 2, 2, 0, 0, 2)));
+        const FLAG_Obj p = shared_by(3, place(FLAG_INT, where, filled(2, 1, 0)));
+        const FLAG_Obj t = shared_by(3, place(FLAG_DOUBLE, where, filled(2, 1, 0)));
+        const FLAG_Obj B = scratch_batch(FLAG_DOUBLE, 2, 1, 3);
+        number(B);
+        for (int way = 0; way < 7; way++) {
+            describe_case("%s, way %d", layout_name(where), way);
+            const held X = hold(FLAG_DOUBLE, nested(2, 2, 1, 3, 0), false);
+            if (way < 2)
+                FLAG_Solve(way == 0 ? FLAG_METHOD_LU : FLAG_METHOD_QR, FLAG_REFINE, A, B, X.batch,
+                           NULL);
+            else if (way == 2)
+                FLAG_Batch_lstsq(A, B, X.batch, FLAG_RANK_TOLERANCE, NULL, NULL);
+            else if (way == 3)
+                FLAG_LU_piv_solve(A, p, B, X.batch);
+            else if (way == 4)
+                FLAG_QR_solve(A, t, B, X.batch);
+            else if (way == 5)
+                FLAG_Band_LU_solve(FLAG_NO_TRANSPOSE, FLAG_Obj_as_band(A, 1, 0), p, B, X.batch);
+            else
+                FLAG_Band_solve(FLAG_NO_TRANSPOSE, A, B, X.batch);
+            assert_success(FLAG_Status());
+            assert_numbered(X, 0.5);
+        }
+        check_operands();
+        scratch_release();
+    }
+}
+
 TEST(they_may_not_share_a_result)
 {
     const char *const why = "member stride";
@@ -240,6 +273,13 @@ TEST(they_may_not_share_a_result)
         assert_error(FLAG_Set(FLAG_ONE, A), FLAG_ERROR_ARGUMENT, why);
         assert_error(FLAG_Swap(A, B), FLAG_ERROR_ARGUMENT, why);
         assert_error(FLAG_Chol(FLAG_LOWER_TRIANGULAR, A), FLAG_ERROR_ARGUMENT, why);
+        assert_error(FLAG_SPDinv(FLAG_LOWER_TRIANGULAR, A), FLAG_ERROR_ARGUMENT, why);
+        assert_error(FLAG_Trinv(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG, A), FLAG_ERROR_ARGUMENT,
+                     why);
+        assert_error(FLAG_Band_Chol(FLAG_LOWER_TRIANGULAR, A), FLAG_ERROR_ARGUMENT, why);
+        assert_error(FLAG_Chol_update(FLAG_LOWER_TRIANGULAR, A, B), FLAG_ERROR_ARGUMENT, why);
+        assert_error(FLAG_Solve(FLAG_METHOD_LU, FLAG_REFINE, B, B, A, NULL), FLAG_ERROR_ARGUMENT,
+                     why);
         assert_error(FLAG_Chol_leaf(A), FLAG_ERROR_ARGUMENT, why);
         assert_error(FLAG_LU_piv(A, p), FLAG_ERROR_ARGUMENT, why);
         assert_error(FLAG_Obj_set_from_buffer(values, &A), FLAG_ERROR_ARGUMENT, why);
@@ -258,6 +298,7 @@ int main(int argc, char **argv)
         library_test(overlap_is_exact_in_every_layout),
         library_test(interleaved_members_lie_apart),
         library_test(all_members_may_share_an_input),
+        library_test(the_solvers_take_a_shared_matrix),
         library_test(they_may_not_share_a_result),
     };
     return RUN_TESTS(tests, argc, argv);

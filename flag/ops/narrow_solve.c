@@ -1,26 +1,43 @@
-#include "tridiagonal.h"
+#include "narrow_solve.h"
 
 #include "core/operand.h"
 #include "leaf.h"
 #include "object/batch.h"
 #include "schedule/submit.h"
 
-FLAG_Error flag_solve_tridiagonal(flag_call *call, flag_tridiagonal t, FLAG_Obj B, FLAG_Obj X)
+static flag_op with_sides(flag_call *call, flag_op op, FLAG_Obj B, FLAG_Obj X)
 {
-    flag_op op = {.kind = OP_TRIDIAGONAL,
-                  .a = t.main,
-                  .alpha = {.stored = t.lower},
-                  .beta = {.stored = t.upper},
-                  .b = flag_resolve(call, "B", B),
-                  .c = flag_resolve(call, "X", X),
-                  .failures = flag_failures_of(X),
-                  .restarts = true};
+    op.b = flag_resolve(call, "B", B);
+    op.c = flag_resolve(call, "X", X);
     if (flag_is_same(op.b, op.c))
         op.b = (flag_view){0};
+    op.failures = flag_failures_of(X);
+    op.restarts = true;
+    return op;
+}
+
+FLAG_Error flag_solve_tridiagonal(flag_call *call, flag_tridiagonal t, FLAG_Obj B, FLAG_Obj X)
+{
+    flag_op op = {.kind = OP_TRIDIAGONAL, .a = t.main};
+    op.alpha.stored = t.lower;
+    op.beta.stored = t.upper;
+    op = with_sides(call, op, B, X);
     if (flag_ok(call) && flag_is_empty(op.c))
         flag_clear_failures(call, X);
     flag_submit(call, op);
     return flag_expect_failure(call);
+}
+
+bool flag_solve_if_fused(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
+{
+    flag_op op = {
+        .kind = OP_SOLVE, .a = a.whole, .pivoting = true, .banded = true, .kl = a.kl, .ku = a.ku};
+    op = with_sides(call, op, B, X);
+    if (!flag_band_is_fused(call, &op))
+        return false;
+    flag_submit(call, op);
+    flag_expect_failure(call);
+    return true;
 }
 
 /* The n - 1 elements of an outer diagonal. One of n has a spare element at the `start` or the end.

@@ -8,10 +8,12 @@
 
 #include "cuda/common/exponent.cuh"
 #include "cuda/common/reflector.cuh"
-#include "tile.cuh"
+#include "equations.cuh"
 
 namespace flag
 {
+
+enum { LOWER, DIAGONAL, UPPER, SIDE, TERMS }; /* of an equation */
 
 /* A thread's part of shared memory starts with the top rows of its piece, which overwrite the
    equations as those are used up. Its pair comes last, and gives way to the top rows of a merge.
@@ -69,7 +71,7 @@ FLAG_DEVICE T unknown_of(const T *top, const T (&x)[N])
 
 /* An equation at the size of all others. One of zeros, or with an infinity, spreads NaN. */
 template <class T>
-FLAG_DEVICE void read_equation(const Tile &tile, const T *row, T (&terms)[TERMS])
+FLAG_DEVICE void read_equation(const Tile<1> &tile, const T *row, T (&terms)[TERMS])
 {
     const auto exponent = Exponent<T>().with(row[LOWER]).with(row[DIAGONAL]).with(row[UPPER]);
     const bool is_void =
@@ -83,14 +85,14 @@ FLAG_DEVICE void read_equation(const Tile &tile, const T *row, T (&terms)[TERMS]
 
 /* The columns are the unknown in hand, the next two, the piece's first z, and b. */
 template <class T>
-FLAG_DEVICE void reduce_piece(const Tile &tile, T *area)
+FLAG_DEVICE void reduce_piece(const Tile<1> &tile, T *area)
 {
     T first[TERMS], second[TERMS], next[TERMS];
     read_equation(tile, area + EQUATIONS_AT, first);
     read_equation(tile, area + EQUATIONS_AT + TERMS, second);
     T a[3][TOP] = {{first[UPPER], {}, {}, first[LOWER], first[DIAGONAL], first[SIDE]},
                    {second[DIAGONAL], second[UPPER], {}, {}, second[LOWER], second[SIDE]}};
-#pragma unroll
+#pragma unroll 1
     for (int step = 0; step < PIECE_ROWS - 2; step++) {
         read_equation(tile, area + EQUATIONS_AT + (step + 2) * TERMS, next);
         const T last[TOP] = {next[LOWER], next[DIAGONAL], next[UPPER], {}, {}, next[SIDE]};
@@ -131,31 +133,42 @@ FLAG_DEVICE bool solve_piece(T *area, const T *z, const T *next_z)
     return largest.is_finite();
 }
 
-/* The merged pair replaces the left one, and the top rows the right. The columns are the z that the
-   two share, the first z, the last, and b. */
-template <class T>
-FLAG_DEVICE void merge(T *left, T *right)
-{
-    T a[4][MERGE_TOP] = {};
+/* The part of a merge that gives N columns of the merged pair, from `first` on. Before those come
+   the columns of the z that the two pairs share. */
+template <class T, int N>
+struct Merge {
+    T a[4][2 + N];
+
+    FLAG_DEVICE void read(const T *left, const T *right, int first)
+    {
 #pragma unroll
-    for (int i = 0; i < 2; i++) {
-        const T *p = left + i * PAIR_ROW, *q = right + i * PAIR_ROW;
-        a[i][0] = p[2], a[i][1] = p[3], a[i][2] = p[0], a[i][3] = p[1], a[i][6] = p[4];
-        a[i + 2][0] = q[0], a[i + 2][1] = q[1], a[i + 2][4] = q[2], a[i + 2][5] = q[3];
-        a[i + 2][6] = q[4];
+        for (int i = 0; i < 2; i++, left += PAIR_ROW, right += PAIR_ROW) {
+            a[i][0] = left[2], a[i][1] = left[3];
+            a[i + 2][0] = right[0], a[i + 2][1] = right[1];
+#pragma unroll
+            for (int k = 0, j = first; k < N; k++, j++) {
+                a[i][2 + k] = j < 2 || j == PAIR_ROW - 1 ? left[j] : T{};
+                a[i + 2][2 + k] = j >= 2 ? right[j] : T{};
+            }
+        }
     }
-    reflect<0>(a);
-    reflect<1>(a);
+
+    /* The merged pair replaces the left one, and the top rows the right. */
+    FLAG_DEVICE void finish(T *left, T *right, int first)
+    {
+        reflect<0>(a);
+        reflect<1>(a);
+        if (first == 0)
+            right[0] = a[0][0], right[1] = a[0][1], right[MERGE_TOP] = a[1][1];
 #pragma unroll
-    for (int i = 0; i < 2; i++) {
+        for (int i = 0; i < 2; i++)
 #pragma unroll
-        for (int j = i; j < MERGE_TOP; j++)
-            right[i * (MERGE_TOP - 1) + j] = a[i][j];
-#pragma unroll
-        for (int j = 0; j < PAIR_ROW; j++)
-            left[i * PAIR_ROW + j] = a[i + 2][j + 2];
+            for (int k = 0; k < N; k++) {
+                right[i * (MERGE_TOP - 1) + 2 + first + k] = a[i][2 + k];
+                left[i * PAIR_ROW + first + k] = a[i + 2][2 + k];
+            }
     }
-}
+};
 
 /* The z of a merge replaces the start of its top rows. */
 template <class T>

@@ -5,7 +5,6 @@
    global memory. Those pairs are a shorter system for the same kernel, which replaces each by its
    two z. In the second pass the blocks repeat their work, and go on from those. */
 #include "pieces.cuh"
-#include "tridiagonal.h"
 
 namespace flag
 {
@@ -60,36 +59,53 @@ struct Tree {
         return *reinterpret_cast<int *>(pair(g, 0) + PAIR);
     }
 
-    /* The first threads take the merges of all members, so that few warps work. */
-    template <class F>
-    FLAG_DEVICE void at_depth(int depth, F f) const
+    /* The pieces at which a merge's pairs start and end. The merges of all members are numbered in
+       a row, so that few warps work. */
+    struct Node {
+        int g, left, right, end;
+    };
+
+    FLAG_DEVICE Node node(int depth, int number) const
     {
-        const int g = level.by_merges[depth].into(threadIdx.x), step = 1 << depth;
-        const int left = (threadIdx.x - g * merges_at(depth, level.pieces)) * 2 * step;
-        __syncthreads();
-        if (g < members)
-            f(g, left, left + step, left + 2 * step);
+        const int g = level.by_merges[depth].into(number), step = 1 << depth;
+        const int left = (number - g * merges_at(depth, level.pieces)) * 2 * step;
+        return {g, left, left + step, left + 2 * step};
+    }
+
+    /* With several lanes to a merge, each has one column. They read before any of them writes. */
+    template <int LANES>
+    FLAG_DEVICE void merge_at(int depth) const
+    {
+        const Node n = node(depth, threadIdx.x / LANES);
+        const int first = threadIdx.x % LANES;
+        const bool has_work = n.g < members && first < PAIR_ROW;
+        Merge<T, LANES == 1 ? PAIR_ROW : 1> merge;
+        if (has_work)
+            merge.read(pair(n.g, n.left), pair(n.g, n.right), first);
+        __syncwarp();
+        if (has_work)
+            merge.finish(pair(n.g, n.left), pair(n.g, n.right), first);
     }
 
     /* Gives the depth. */
     FLAG_DEVICE int climb() const
     {
+        constexpr int LANES = 8;
         int depth = 0;
-        for (; 1 << depth < level.pieces; depth++)
-            at_depth(depth, [&](int g, int left, int right, int) {
-                merge(pair(g, left), pair(g, right));
-            });
-        __syncthreads();
+        for (__syncthreads(); 1 << depth < level.pieces; depth++, __syncthreads()) {
+            if (members * merges_at(depth, level.pieces) * LANES <= blockDim.x)
+                merge_at<LANES>(depth);
+            else
+                merge_at<1>(depth);
+        }
         return depth;
     }
 
     FLAG_DEVICE void descend(int depth) const
     {
-        while (depth-- > 0)
-            at_depth(depth, [&](int g, int left, int right, int end) {
-                unmerge(pair(g, right), z(g, left), z(g, end));
-            });
-        __syncthreads();
+        for (__syncthreads(); depth-- > 0; __syncthreads())
+            if (const Node n = node(depth, threadIdx.x); n.g < members)
+                unmerge(pair(n.g, n.right), z(n.g, n.left), z(n.g, n.end));
     }
 };
 
@@ -102,10 +118,11 @@ FLAG_DEVICE void copy(const T *from, T *to, int count)
 }
 
 template <class T>
-__global__ void __launch_bounds__(MOST_THREADS<T>)
-    partitioned_kernel(const __grid_constant__ Tiles tiles, const __grid_constant__ Level<T> level)
+__global__ void __launch_bounds__(MOST_THREADS<T>, sizeof(T) == sizeof(float) ? 2 : 1)
+    partitioned_kernel(const __grid_constant__ Tiles<1> tiles,
+                       const __grid_constant__ Level<T> level)
 {
-    const Tile tile(tiles);
+    const Tile<1> tile(tiles);
     const Tree<T> tree = {level, tile.members};
     const int t = threadIdx.x, g = level.by_pieces.into(t), piece = t - g * level.pieces;
     const auto place = [&](int g, unsigned i) {
@@ -187,12 +204,10 @@ FLAG_Error solve(flag_device *device, flag_op op, T *own, FLAG_Dim all_pieces)
     for (int depth = 0; 1 << depth < level.pieces; depth++)
         level.by_merges[depth] = Divisor(merges_at(depth, level.pieces));
 
-    if (own != nullptr) {
-        op.c.m = all_pieces * PIECE_ROWS;
-        op.restarts = false;
-    }
-    Tiles tiles;
-    FLAG_Error error = cut_into_tiles(device, op, shape.members, shape.pieces * PIECE_ROWS, tiles);
+    op.restarts &= own == nullptr;
+    Tiles<1> tiles(device, op, shape.members, shape.pieces * PIECE_ROWS,
+                   pieces(all_pieces, shape.pieces));
+    FLAG_Error error = tiles.restart(device);
 
     /* A block that has a multiprocessor to itself takes more threads, to move its tile sooner. */
     const int areas = tiles.members * shape.pieces;
