@@ -321,9 +321,10 @@ TEST(a_likelihood_takes_no_transfer_and_no_wait)
 #ifdef FLAG_WITH_CUDA
 TEST(a_likelihood_replays_in_a_graph)
 {
-    const filters f = make_filters();
-    cudaStream_t stream = scratch_stream();
+    cudaStream_t stream = scratch_stream(); /* it outlives the context */
+    assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
     assert_success(FLAG_Set_stream(stream));
+    const filters f = make_filters();
     begin_capture(stream);
     queue_likelihood(&f);
     FLAG_Batch_Chol_rcond(LOWER, f.L, FLAG_Scalar(7), f.logdet);
