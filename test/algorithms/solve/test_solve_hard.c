@@ -245,16 +245,16 @@ TEST(each_member_of_a_batch_fails_by_itself)
         const FLAG_Obj U = three_of(type, identity(3, 3)), X = three_of(type, filled(3, 2, 1));
         const FLAG_Obj p = three_of(FLAG_INT, filled(3, 1, 0)), t = three_of(type, filled(3, 1, 0));
         assert_success(
-            FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_member(FLAG_Obj_view(X, 2, 1, 1, 1), 0)));
-        assert_success(FLAG_Set(FLAG_ZERO, FLAG_Obj_member(FLAG_Obj_view(U, 1, 1, 1, 1), 2)));
-        assert_error(solve_with(which, U, p, t, X), FLAG_ERROR_SINGULAR, "column 2 in member 2");
+            FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_member(FLAG_Obj_view(X, 2, 1, 1, 1), 2)));
+        assert_success(FLAG_Set(FLAG_ZERO, FLAG_Obj_member(FLAG_Obj_view(U, 1, 1, 1, 1), 0)));
+        assert_error(solve_with(which, U, p, t, X), FLAG_ERROR_SINGULAR, "column 2 in member 0");
 
         FLAG_Error codes[3];
         FLAG_Dim columns[3];
         assert_success(FLAG_Batch_status(U, codes, columns));
-        assert_that(codes[0] == FLAG_ERROR_SINGULAR && columns[0] == 0);
+        assert_that(codes[0] == FLAG_ERROR_SINGULAR && columns[0] == 2);
         assert_that(codes[1] == FLAG_SUCCESS);
-        assert_that(codes[2] == FLAG_ERROR_SINGULAR && columns[2] == 2);
+        assert_that(codes[2] == FLAG_ERROR_SINGULAR && columns[2] == 0);
         assert_that(distance(contents(FLAG_Obj_member(X, 1)), filled(3, 2, 1)) == 0);
     }
 }
