@@ -74,9 +74,9 @@ struct Rescaling {
     Rescaling() = default;
 
     FLAG_DEVICE explicit Rescaling(R total)
-        : factor(total < LEAST ? UP : total > MOST ? DOWN : 1),
-          undo(total < LEAST ? 1 / UP : total > MOST ? 1 / DOWN : 1)
     {
+        factor = total < LEAST ? UP : total > MOST ? DOWN : 1;
+        undo = total < LEAST ? 1 / UP : total > MOST ? 1 / DOWN : 1;
     }
 };
 
