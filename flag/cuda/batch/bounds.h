@@ -29,6 +29,7 @@ enum {
 
     /* A product this much deeper than it has members needs its depth shared out. */
     DEPTH_PER_MEMBER = 4096,
+    SYMMETRIC_ROWS_PER_MEMBER = 128,
 
     /* Triangles in shared memory: for one pass, where that saves launches, and for each column if
        there are few */

@@ -98,8 +98,11 @@ static FLAG_Error multiply_unfolded(flag_device *device, const flag_op *op)
     return error;
 }
 
+/* With one column, a few tiles would each go along all of a long row. */
 static FLAG_Error multiply_symmetric(flag_device *device, const flag_op *op)
 {
+    if (op->c.n == 1 && op->c.m / SYMMETRIC_ROWS_PER_MEMBER >= op->c.count)
+        return flag_gpu_batch_in_turn(device, op);
     const FLAG_Dim bytes = (FLAG_Dim)flag_dense_bytes(flag_member(op->a, 0));
     if (device->kernels != FLAG_KERNELS_AUTO || bytes > flag_chunk_bytes(device) ||
         flag_min(op->c.m, op->c.n) < LEAST_UNFOLDED_COLUMNS)

@@ -42,6 +42,7 @@ TEST(products_of_every_size)
     }
     assert_success(FLAG_Set_kernels(FLAG_KERNELS_AUTO));
     try_sized("Gemm", any_type(), (FLAG_Dim[]){2, 3, 9000}, 2);
+    try_sized("Hemm", any_type(), (FLAG_Dim[]){260, 1, 0}, 2);
     if (on_gpu())
         try_sized("Hemm", FLAG_COMPLEX, (FLAG_Dim[]){257, 256, 0}, 2);
 }
