@@ -146,7 +146,7 @@ TEST(members_of_every_rank_are_solved_together)
             dense *A = new_members(count), *B = new_members(count);
             factored *f = scratch_memory((size_t)count * sizeof *f);
             for (FLAG_Dim i = 0; i < count; i++) {
-                f[i] = of_rank(type, m, n, i == 1 ? k : chance_between(0, k), i % 2 * 40);
+                f[i] = of_rank(type, m, n, i == 1 ? k : chance_between(0, k), i % 2 == 0 ? 0 : 40);
                 A[i] = product(f[i].G, f[i].H);
                 B[i] = sum(random_dense(m, 2), product(f[i].G, filled(f[i].G.n, 2, 1)));
             }

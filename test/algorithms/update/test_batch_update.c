@@ -162,32 +162,32 @@ TEST(a_member_that_fails_names_its_column_and_keeps_its_factor)
     }
 }
 
+/* For a row or a column X. */
+static FLAG_Error extend(FLAG_Obj Q, FLAG_Obj R, FLAG_Obj X)
+{
+    return FLAG_Obj_length(X) == 1 ? FLAG_QR_append_rows(&Q, R, X)
+                                   : FLAG_QR_insert_columns(&Q, R, 1, X);
+}
+
 TEST(new_rows_or_columns_with_a_nan_leave_that_members_q_and_r)
 {
     enum { N = 4, MEMBERS = 12 };
-    for (int appends = 0; appends <= 1; appends++) {
-        const FLAG_Datatype type = appends ? FLAG_COMPLEX : FLAG_DOUBLE;
+    for (FLAG_Dim rows = 1; rows <= N; rows += N - 1) {
+        const FLAG_Datatype type = rows == 1 ? FLAG_COMPLEX : FLAG_DOUBLE;
         const dense *Q = random_members(N, N, MEMBERS, 1), *R = triangles(N, MEMBERS);
-        const dense *X = random_members(appends ? 1 : N, appends ? N : 1, MEMBERS, 1);
-        FLAG_Obj q[2], r[2];
-        for (int spoilt = 0; spoilt <= 1; spoilt++) {
-            q[spoilt] = by_columns(type, Q, MEMBERS);
-            r[spoilt] = by_columns(type, R, MEMBERS);
-            for (FLAG_Dim k = 0; k < MEMBERS && spoilt; k++)
-                if (is_spoilt(k))
-                    X[k].entries[2].value = NAN;
-            const FLAG_Obj x = by_columns(type, X, MEMBERS);
-            const FLAG_Error error = appends ? FLAG_QR_append_rows(&q[spoilt], r[spoilt], x)
-                                             : FLAG_QR_insert_columns(&q[spoilt], r[spoilt], 1, x);
-            if (spoilt)
-                assert_error(error, FLAG_ERROR_SINGULAR, "in member 3");
-            else
-                assert_success(error);
-        }
-        check_neighbours(q[1], Q, q[0]);
-        check_neighbours(r[1], R, r[0]);
+        const dense *X = random_members(rows, N / rows, MEMBERS, 1);
+        const FLAG_Obj q = by_columns(type, Q, MEMBERS), sound_q = copy_of_batch(q);
+        const FLAG_Obj r = by_columns(type, R, MEMBERS), sound_r = copy_of_batch(r);
+        assert_success(extend(sound_q, sound_r, by_columns(type, X, MEMBERS)));
         for (FLAG_Dim k = 0; k < MEMBERS; k++)
-            assert_int_equal(statuses_of(r[1]).codes[k] == FLAG_ERROR_SINGULAR, is_spoilt(k));
+            if (is_spoilt(k))
+                X[k].entries[2].value = NAN;
+        assert_error(extend(q, r, by_columns(type, X, MEMBERS)), FLAG_ERROR_SINGULAR,
+                     "in member 3");
+        check_neighbours(q, Q, sound_q);
+        check_neighbours(r, R, sound_r);
+        for (FLAG_Dim k = 0; k < MEMBERS; k++)
+            assert_int_equal(statuses_of(r).codes[k] == FLAG_ERROR_SINGULAR, is_spoilt(k));
     }
 }
 
