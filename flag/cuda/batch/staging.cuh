@@ -61,7 +61,7 @@ class Route
     Diagonals diagonals;
     signed char row_axis, column_axis, member_axis;
 
-    /* Calls visit(an element, its place on the shelf, whether the region holds it). */
+    /* Calls visit(an element, its place in shared memory, whether the region holds it). */
     template <class T, class F>
     FLAG_DEVICE void follow(Share share, F visit) const
     {
@@ -138,12 +138,6 @@ public:
         });
     }
 };
-
-/* Waits for this thread's copies alone. */
-FLAG_DEVICE void await_own_copies()
-{
-    await_own_copies<0>();
-}
 
 /* A scalar, which is either known or stored for each member. */
 template <class T>

@@ -72,7 +72,6 @@ __global__ void __launch_bounds__(SMALL_TRIANGLE / PANEL * WARP, 1)
         const flag_view l = flag_member(plan.lower[p], member);
         const bool is_shifted = load_diagonal(held.own(), l, warp() * PANEL, rules.pass[p].unit);
         if (p > 0) {
-            __syncthreads();
             held.for_each([&](W &sum, int i, int j) {
                 i = n - 1 - held.row - i;
                 sum = i >= 0 ? held.stages[i / PANEL].x[i % PANEL * held.PITCH + sum_column(0) + j]
@@ -86,9 +85,9 @@ __global__ void __launch_bounds__(SMALL_TRIANGLE / PANEL * WARP, 1)
             held.solve(l, is_shifted, first, end);
         else
             held.stage();
+        __syncthreads();
     }
 
-    __syncthreads();
     const flag_view c = flag_member(plan.c, member);
     const Diagonals part(rules.part);
     held.for_each([&](W &, int row, int j) {

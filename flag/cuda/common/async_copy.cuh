@@ -27,7 +27,7 @@ FLAG_DEVICE void commit_copies()
 }
 
 /* Waits until this thread's copies have arrived, but for the newest PENDING groups. */
-template <int PENDING>
+template <int PENDING = 0>
 FLAG_DEVICE void await_own_copies()
 {
     asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");

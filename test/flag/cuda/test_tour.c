@@ -560,21 +560,22 @@ TEST(batched_rotations)
 /* Parts of warps and blocks, in shared memory and beyond it. The first member is zero. */
 TEST(batched_pivoting_and_least_squares)
 {
-    static const FLAG_Dim shapes[][3] = {{3, 3, 67}, {70, 5, 2}, {2, 7000, 2}, {8000, 4, 2}};
+    static const FLAG_Dim shapes[][3] = {{3, 3, 67}, {70, 5, 2}, {3, 9, 2}, {2, 7000, 2}, {8000, 4, 2}};
     for (size_t i = 0; i < 2 * COUNT(shapes); i++) {
         const FLAG_Datatype type = i % 2 == 0 ? FLAG_DOUBLE : FLAG_COMPLEX;
         const FLAG_Dim m = shapes[i / 2][0], n = shapes[i / 2][1], count = shapes[i / 2][2];
         const FLAG_Obj A = scratch_batch(type, m, n, count);
         const FLAG_Obj t = scratch_batch(type, least(m, n), 1, count);
-        FLAG_Dim ranks[2][67];
+        FLAG_Dim ranks[67];
         assert_success(FLAG_Random_matrix(A));
         assert_success(FLAG_Set(FLAG_ZERO, FLAG_Obj_member(A, 0)));
-        assert_success(FLAG_Lstsq(A, random_object(type, m, 2), scratch_batch(type, n, 2, count), 0,
-                                  ranks[0], NULL));
-        assert_success(
-            FLAG_QR_piv(A, t, scratch_batch(FLAG_INT, least(m, n), 1, count), 0, ranks[1]));
-        for (int k = 0; k < 2; k++)
-            assert_that(ranks[k][0] == 0 && ranks[k][1] == least(m, n));
+        if (m * n < 1000) { /* larger ones would reach no other kernel for batches */
+            assert_success(FLAG_Batch_lstsq(A, random_object(type, m, 2),
+                                            scratch_batch(type, n, 2, count), 0, ranks, NULL));
+            assert_that(ranks[0] == 0 && ranks[1] == least(m, n));
+        }
+        assert_success(FLAG_QR_piv(A, t, scratch_batch(FLAG_INT, least(m, n), 1, count), 0, ranks));
+        assert_that(ranks[0] == 0 && ranks[1] == least(m, n));
     }
 }
 
