@@ -12,8 +12,8 @@ extern "C" {
 
 /* OP_GEMM over `region` of c, and OP_SYMM. OP_SYR2K is that OP_GEMM with the sum a b + (a b)',
    where a and b' are conjugated alike. The first holds whole members in shared memory. */
-flag_kernel flag_gpu_shelved_product, flag_gpu_batch_tiles;
-size_t flag_gpu_shelved_product_bytes(const flag_op *op); /* for one member */
+flag_kernel flag_gpu_staged_product, flag_gpu_batch_tiles;
+size_t flag_gpu_staged_product_bytes(const flag_op *op); /* for one member */
 
 /* Whether so few blocks all run at once, so that their latency is what counts */
 static inline bool flag_gpu_is_brief(const flag_device *device, FLAG_Dim blocks)
@@ -76,8 +76,8 @@ FLAG_Error flag_gpu_wide_sweeps(flag_device *device, const flag_sweeps *job);
 
 /* With the triangles in shared memory, for any number of columns. If c is a, they must fit into
    one block. */
-FLAG_Error flag_gpu_shelved_sweeps(flag_device *device, const flag_sweeps *job);
-bool flag_gpu_shelved_sweeps_fit(const flag_device *device, const flag_sweeps *job);
+FLAG_Error flag_gpu_staged_sweeps(flag_device *device, const flag_sweeps *job);
+bool flag_gpu_staged_sweeps_fit(const flag_device *device, const flag_sweeps *job);
 
 /* With the triangles passing by, for a few columns. It solves, and takes all of b and c. */
 FLAG_Error flag_gpu_streamed_sweeps(flag_device *device, const flag_sweeps *job);

@@ -6,19 +6,19 @@
 enum {
     /* The shared memory that a block fills with small members. Double complex ones need so many
        registers that fewer blocks share a multiprocessor. */
-    SHELVED_BYTES = 28 << 10,
-    WIDE_SHELVED_BYTES = 44 << 10,
+    STAGED_BYTES = 28 << 10,
+    WIDE_STAGED_BYTES = 44 << 10,
 
     BRIEF_BLOCKS_PER_MULTIPROCESSOR = 2,
 
     /* Of one member's operands in shared memory, and of all members', if cuBLAS's cost for a call
        is to matter more than its speed */
-    MOST_SHELVED_PRODUCT_BYTES = 28 << 10,
+    MOST_STAGED_PRODUCT_BYTES = 28 << 10,
     MOST_LIGHT_BYTES = 8 << 20,
-    MOST_SHELVED_MULTIPLICATIONS = 100000,
+    MOST_STAGED_MULTIPLICATIONS = 100000,
 
     /* Of brief products, shared memory wins up to one depth, and the tiles up to another. */
-    MOST_BRIEF_SHELVED_DEPTH = 12,
+    MOST_BRIEF_STAGED_DEPTH = 12,
     MOST_BRIEF_TILED_DEPTH = 100,
 
     /* With so many columns, it pays to copy a symmetric matrix in full for cuBLAS. */
@@ -29,11 +29,11 @@ enum {
 
     /* A product this much deeper than it has members needs its depth shared out. */
     DEPTH_PER_MEMBER = 4096,
-    SYMMETRIC_ROWS_PER_MEMBER = 128,
+    SYMMETRIC_ROWS_PER_MEMBER = 160,
 
     /* Triangles in shared memory: for one pass, where that saves launches, and for each column if
        there are few */
-    MOST_SHELVED_ORDER = 32,
+    MOST_STAGED_ORDER = 32,
     MOST_FUSED_ORDER = 64,
     MOST_NARROW_BYTES = 4 << 10,
 
@@ -55,7 +55,7 @@ enum {
     LEAST_FUSED_WIDENED_ORDER = 49,
 
     /* Row swaps go through shared memory up to so many rows. */
-    MOST_SHELVED_SWAP_ROWS = 32,
+    MOST_STAGED_SWAP_ROWS = 32,
 
     /* Reflectors act as blocks on so many elements of a member, in so many columns. */
     LEAST_BLOCKED_ELEMENTS = 8192,

@@ -22,21 +22,21 @@ static bool is_brief(const flag_device *device, flag_view c)
     return flag_gpu_is_brief(device, (c.m + side - 1) / side * ((c.n + side - 1) / side) * c.count);
 }
 
-static bool is_shelved(const flag_device *device, const flag_op *op)
+static bool is_staged(const flag_device *device, const flag_op *op)
 {
-    return flag_gpu_shelved_product_bytes(op) <= (size_t)MOST_SHELVED_PRODUCT_BYTES &&
-           op->c.m * op->c.n * op->a.n <= MOST_SHELVED_MULTIPLICATIONS &&
-           (!is_brief(device, op->c) || op->a.n <= MOST_BRIEF_SHELVED_DEPTH);
+    return flag_gpu_staged_product_bytes(op) <= (size_t)MOST_STAGED_PRODUCT_BYTES &&
+           op->c.m * op->c.n * op->a.n <= MOST_STAGED_MULTIPLICATIONS &&
+           (!is_brief(device, op->c) || op->a.n <= MOST_BRIEF_STAGED_DEPTH);
 }
 
 static bool own_is_faster(const flag_device *device, const flag_op *op)
 {
     const bool has_vector = flag_min(op->c.m, op->c.n) == 1;
     if (is_brief(device, op->c))
-        return op->a.n <= (has_vector ? MOST_BRIEF_SHELVED_DEPTH : MOST_BRIEF_TILED_DEPTH);
-    if (!is_shelved(device, op))
+        return op->a.n <= (has_vector ? MOST_BRIEF_STAGED_DEPTH : MOST_BRIEF_TILED_DEPTH);
+    if (!is_staged(device, op))
         return false;
-    const FLAG_Dim bytes = (FLAG_Dim)flag_gpu_shelved_product_bytes(op) * op->c.count;
+    const FLAG_Dim bytes = (FLAG_Dim)flag_gpu_staged_product_bytes(op) * op->c.count;
     return is_tiny(op, has_vector) || (!has_vector && bytes <= MOST_LIGHT_BYTES);
 }
 
@@ -47,7 +47,7 @@ static FLAG_Error multiply(flag_device *device, const flag_op *op)
                                   : device->kernels == FLAG_KERNELS_CUBLAS;
     if (wants_cublas && op->region == REGION_ALL && flag_gpu_cublas_takes_batch(op))
         return flag_gpu_cublas(device, op);
-    return (is_shelved(device, op) ? flag_gpu_shelved_product : flag_gpu_batch_tiles)(device, op);
+    return (is_staged(device, op) ? flag_gpu_staged_product : flag_gpu_batch_tiles)(device, op);
 }
 
 /* The lower triangle of c := alpha x y' + beta c, with the mirrored term too for OP_SYR2K */

@@ -14,11 +14,11 @@ constexpr int STAGING_THREADS = 128;
 
 /* Matrices by columns in shared memory. Odd strides spread rows, columns and members alike over the
    banks. */
-struct Shelf {
+struct Pitches {
     int cs, ms;
 
-    Shelf() = default;
-    Shelf(int m, int n, bool is_padded = true) : cs(m | 1), ms(cs * n | int(is_padded && n > 0))
+    Pitches() = default;
+    Pitches(int m, int n, bool is_padded = true) : cs(m | 1), ms(cs * n | int(is_padded && n > 0))
     {
     }
 };
@@ -95,11 +95,11 @@ public:
     Route() = default;
 
     /* For shares of up to so many columns and members */
-    Route(const flag_view &v, flag_region region, int columns, int members, Shelf shelf)
+    Route(const flag_view &v, flag_region region, int columns, int members, Pitches layout)
         : data(v.data), rows(v.m), diagonals(region)
     {
         const FLAG_Dim length[3] = {v.m, columns, members}, stride[3] = {v.rs, v.cs, v.ms};
-        const int pitch[3] = {1, shelf.cs, shelf.ms};
+        const int pitch[3] = {1, layout.cs, layout.ms};
         const auto key = [&](int d) { return length[d] > 1 ? 3 * llabs(stride[d]) + d : d - 3; };
         signed char *const axis[3] = {&row_axis, &column_axis, &member_axis};
         for (int d = 0; d < 3; d++) {
@@ -121,7 +121,7 @@ public:
 
     /* Queues the copies of the region, as it is stored, with zeros around it. */
     template <class T>
-    FLAG_DEVICE void shelve(Share share, T *to) const
+    FLAG_DEVICE void copy_in(Share share, T *to) const
     {
         if (exists())
             follow<T>(share, [&](const T *from, int place, bool is_held) {
@@ -130,7 +130,7 @@ public:
     }
 
     template <class T>
-    FLAG_DEVICE void unshelve(Share share, const T *from) const
+    FLAG_DEVICE void copy_out(Share share, const T *from) const
     {
         follow<T>(share, [&](T *to, int place, bool is_held) {
             if (is_held)
@@ -178,7 +178,7 @@ inline size_t most_shared_bytes(const flag_device *device)
 template <class T>
 int members_per_block(const flag_device *device, FLAG_Dim count, size_t bytes, int threads)
 {
-    const FLAG_Dim fitting = (sizeof(T) < sizeof(Z) ? SHELVED_BYTES : WIDE_SHELVED_BYTES) / bytes;
+    const FLAG_Dim fitting = (sizeof(T) < sizeof(Z) ? STAGED_BYTES : WIDE_STAGED_BYTES) / bytes;
     const FLAG_Dim spread = pieces(count, 2 * flag_gpu_of(device)->has.multiprocessors);
     return flag_max(1, flag_min(flag_min(fitting, STAGING_THREADS / threads), spread));
 }

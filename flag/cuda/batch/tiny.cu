@@ -180,16 +180,16 @@ struct Operand {
     {
         if (!is_staged || data == nullptr)
             return;
-        Shelf shelf;
+        Pitches layout;
         rs = 1;
-        cs = shelf.cs = int(v.m);
-        ms = shelf.ms = int(v.m * v.n) | 1;
-        route = Route(v, region, int(v.n), STAGING_THREADS, shelf);
+        cs = layout.cs = int(v.m);
+        ms = layout.ms = int(v.m * v.n) | 1;
+        route = Route(v, region, int(v.n), STAGING_THREADS, layout);
         offset = bytes;
-        bytes += STAGING_THREADS * shelf.ms * int(sizeof(T));
+        bytes += STAGING_THREADS * layout.ms * int(sizeof(T));
     }
 
-    FLAG_DEVICE T *shelf() const
+    FLAG_DEVICE T *buffer() const
     {
         return reinterpret_cast<T *>(&shared_as<char>() + offset);
     }
@@ -207,7 +207,7 @@ struct Operand {
                         visit(i, j, column[i * down]);
         };
         if (offset >= 0)
-            pass(shelf() + threadIdx.x * int(ms), 1, int(cs));
+            pass(buffer() + threadIdx.x * int(ms), 1, int(cs));
         else
             pass(data + member * ms, rs, cs);
     }
@@ -230,7 +230,7 @@ __global__ void __launch_bounds__(STAGING_THREADS)
     const int count = int(flag_min(STAGING_THREADS, job.count - first));
     const bool is_staged = job.c.offset >= 0, has_beside = job.beside.data != nullptr;
     if (is_staged) {
-        job.c.route.shelve({first, 0, count, job.n}, job.c.shelf());
+        job.c.route.copy_in({first, 0, count, job.n}, job.c.buffer());
         commit_copies();
         await_copies<0>();
     }
@@ -251,9 +251,9 @@ __global__ void __launch_bounds__(STAGING_THREADS)
     }
     if (is_staged) {
         __syncthreads();
-        job.c.route.unshelve({first, 0, count, job.n}, job.c.shelf());
+        job.c.route.copy_out({first, 0, count, job.n}, job.c.buffer());
         if (has_beside)
-            job.beside.route.unshelve({first, 0, count, 1}, job.beside.shelf());
+            job.beside.route.copy_out({first, 0, count, 1}, job.beside.buffer());
     }
 }
 

@@ -30,7 +30,7 @@ static bool is_wide(const flag_device *device, const flag_sweeps *job)
         return is_brief || c.m >= (widens ? LEAST_FUSED_WIDENED_ORDER : LEAST_FUSED_WIDE_ORDER);
     if (c.m > MOST_WIDE_ORDER)
         return has_columns_within(device, c, TALL_COLUMNS_PER_MULTIPROCESSOR);
-    return is_brief || c.m > MOST_SHELVED_ORDER || flag_min(c.m, c.n) >= LEAST_WIDE_ORDER;
+    return is_brief || c.m > MOST_STAGED_ORDER || flag_min(c.m, c.n) >= LEAST_WIDE_ORDER;
 }
 
 static bool is_streamed(const flag_device *device, const flag_sweeps *job)
@@ -46,14 +46,14 @@ static bool is_streamed(const flag_device *device, const flag_sweeps *job)
         has_rival ? c.n * size <= MOST_STREAMED_ROW_BYTES : c.n <= MOST_STREAMED_COLUMNS;
     if (has_columns_within(device, c, COLUMNS_PER_IDLE_MULTIPROCESSOR))
         return is_narrow || !has_rival;
-    return is_narrow && (c.m > MOST_SHELVED_ORDER || c.m * c.m * size > MOST_NARROW_BYTES * c.n);
+    return is_narrow && (c.m > MOST_STAGED_ORDER || c.m * c.m * size > MOST_NARROW_BYTES * c.n);
 }
 
-static bool is_shelved(const flag_device *device, const flag_sweeps *job)
+static bool is_staged(const flag_device *device, const flag_sweeps *job)
 {
     const bool saves_launches = is_inverse(job) || job->rules.passes > 1;
-    return job->op.c.m <= (saves_launches ? MOST_FUSED_ORDER : MOST_SHELVED_ORDER) &&
-           flag_gpu_shelved_sweeps_fit(device, job);
+    return job->op.c.m <= (saves_launches ? MOST_FUSED_ORDER : MOST_STAGED_ORDER) &&
+           flag_gpu_staged_sweeps_fit(device, job);
 }
 
 static FLAG_Error solve_wide(flag_device *device, const flag_sweeps *job)
@@ -70,7 +70,7 @@ static sweeper *sweeper_for(const flag_device *device, const flag_sweeps *job)
         return flag_gpu_streamed_sweeps;
     if (is_wide(device, job))
         return job->op.kind == OP_TRSM ? solve_wide : flag_gpu_wide_sweeps;
-    return is_shelved(device, job) ? flag_gpu_shelved_sweeps : NULL;
+    return is_staged(device, job) ? flag_gpu_staged_sweeps : NULL;
 }
 
 static flag_sweeps sweeps_of(const flag_op *op)
@@ -159,7 +159,7 @@ FLAG_Error flag_gpu_batch_triangle(flag_device *device, const flag_op *op)
     if (sweep == NULL && op->kind == OP_TTMM)
         return flag_in_chunks(device, op, (FLAG_Dim)flag_dense_bytes(flag_member(op->c, 0)),
                               square_copy);
-    const bool rereads = sweep == NULL || (sweep == solve_wide && op->c.m > MOST_SHELVED_ORDER);
+    const bool rereads = sweep == NULL || (sweep == solve_wide && op->c.m > MOST_STAGED_ORDER);
     if (rereads && flag_gpu_batch_repacks(device, op))
         return flag_gpu_batch_repacked(device, op);
     if (sweep != NULL)
@@ -175,14 +175,14 @@ FLAG_Error flag_gpu_batch_triangle(flag_device *device, const flag_op *op)
 
 FLAG_Error flag_gpu_batch_swaps(flag_device *device, const flag_op *op)
 {
-    if (op->c.m > MOST_SHELVED_SWAP_ROWS)
+    if (op->c.m > MOST_STAGED_SWAP_ROWS)
         return flag_gpu_gather(device, op);
     flag_sweeps job = {
         .op = *op, .pivots = op->a, .rules = {.reversed = op->reversed, .checks = CHECKS_PIVOTS}};
     job.op.b = op->c;
     job.op.a.data = NULL;
     job.op.alpha = flag_value(1.0);
-    return flag_gpu_shelved_sweeps(device, &job);
+    return flag_gpu_staged_sweeps(device, &job);
 }
 
 /* ---- Solves and inverses from factors ---- */

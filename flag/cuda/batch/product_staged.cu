@@ -11,11 +11,11 @@ namespace
 constexpr int OWNED = 4;
 
 /* A b that is the transpose of a takes no room. */
-struct Shelves {
+struct Buffers {
     bool shares_a;
-    Shelf a, b, c;
+    Pitches a, b, c;
 
-    explicit Shelves(const flag_op &op)
+    explicit Buffers(const flag_op &op)
         : shares_a(op.kind == OP_GEMM && flag_is_same(op.a, flag_transposed(op.b))),
           a(op.a.m, op.a.n), b(op.b.m, shares_a ? 0 : op.b.n), c(op.c.m, op.c.n)
     {
@@ -25,7 +25,7 @@ struct Shelves {
 /* A thread's rows are `down` apart, and its columns `across`. */
 template <class T>
 struct Plan {
-    Shelves shelves;
+    Buffers buffers;
     FLAG_Dim count;
     int members, m, n, depth, down, across;
     Divisor by_down, by_across, by_rows;
@@ -39,13 +39,13 @@ struct Plan {
 template <class T>
 FLAG_DEVICE void mirror(const Plan<T> &plan, T *a, int count)
 {
-    const Shelf shelf = plan.shelves.a;
+    const Pitches layout = plan.buffers.a;
     for (int line = threadIdx.x; line < plan.m * count; line += STAGING_THREADS) {
         const int k = plan.by_rows.into(line), i = line - k * plan.m;
-        T *const row = a + k * shelf.ms + i, *const column = a + k * shelf.ms + i * shelf.cs;
+        T *const row = a + k * layout.ms + i, *const column = a + k * layout.ms + i * layout.cs;
 #pragma unroll 2
         for (int j = 0; j < i; j++)
-            column[j] = conj_if(plan.hermitian, row[j * shelf.cs]);
+            column[j] = conj_if(plan.hermitian, row[j * layout.cs]);
         if (plan.hermitian)
             column[i] = make<T>(real(column[i]));
     }
@@ -86,8 +86,8 @@ template <class T>
 FLAG_DEVICE void multiply(const Plan<T> &plan, FLAG_Dim member, const T *a, const T *b, T *c,
                           int top, int left)
 {
-    Lines<T> x = {a, 1, plan.shelves.a.cs, plan.conj_a}, y = {b, plan.shelves.b.cs, 1, plan.conj_b};
-    if (plan.shelves.shares_a)
+    Lines<T> x = {a, 1, plan.buffers.a.cs, plan.conj_a}, y = {b, plan.buffers.b.cs, 1, plan.conj_b};
+    if (plan.buffers.shares_a)
         y = {a, x.apart, x.along, plan.conj_b};
     T sums[OWNED][OWNED] = {};
 #pragma unroll 1
@@ -104,7 +104,7 @@ FLAG_DEVICE void multiply(const Plan<T> &plan, FLAG_Dim member, const T *a, cons
     for (int e = 0; e < OWNED * OWNED; e++) {
         const int p = e % OWNED, q = e / OWNED, i = top + p * plan.down, j = left + q * plan.across;
         if (i < plan.m && j < plan.n) {
-            T &result = c[i + j * plan.shelves.c.cs];
+            T &result = c[i + j * plan.buffers.c.cs];
             result = blend(alpha, sums[p][q], beta, result, has_real_diagonal && i == j);
         }
     }
@@ -112,20 +112,20 @@ FLAG_DEVICE void multiply(const Plan<T> &plan, FLAG_Dim member, const T *a, cons
 
 template <class T>
 __global__ void __launch_bounds__(STAGING_THREADS)
-    shelved_product_kernel(const __grid_constant__ Plan<T> plan)
+    staged_product_kernel(const __grid_constant__ Plan<T> plan)
 {
-    const Shelves &shelves = plan.shelves;
-    T *const a = &shared_as<T>(), *const b = a + plan.members * shelves.a.ms;
-    T *const c = b + plan.members * shelves.b.ms;
+    const Buffers &buffers = plan.buffers;
+    T *const a = &shared_as<T>(), *const b = a + plan.members * buffers.a.ms;
+    T *const c = b + plan.members * buffers.b.ms;
     const FLAG_Dim first = FLAG_Dim(blockIdx.x) * plan.members;
     const int count = flag_min(plan.members, plan.count - first);
     const Share share = {first, 0, count, plan.n};
 
-    plan.a.shelve({first, 0, count, plan.depth}, a);
-    if (!shelves.shares_a)
-        plan.b.shelve(share, b);
+    plan.a.copy_in({first, 0, count, plan.depth}, a);
+    if (!buffers.shares_a)
+        plan.b.copy_in(share, b);
     if (plan.reads_c)
-        plan.c.shelve(share, c);
+        plan.c.copy_in(share, c);
     commit_copies();
     await_copies<0>();
     if (plan.kind == OP_SYMM)
@@ -134,23 +134,23 @@ __global__ void __launch_bounds__(STAGING_THREADS)
 #pragma unroll 1
     for (int job = threadIdx.x; job < count * plan.across * plan.down; job += STAGING_THREADS) {
         const int line = plan.by_down.into(job), k = plan.by_across.into(line);
-        multiply(plan, first + k, a + k * shelves.a.ms, b + k * shelves.b.ms, c + k * shelves.c.ms,
+        multiply(plan, first + k, a + k * buffers.a.ms, b + k * buffers.b.ms, c + k * buffers.c.ms,
                  job - line * plan.down, line - k * plan.across);
     }
     __syncthreads();
-    plan.c.unshelve(share, c);
+    plan.c.copy_out(share, c);
 }
 
 template <class T>
 FLAG_Error launch(flag_device *device, const flag_op &op)
 {
-    const Shelves shelves(op);
-    const size_t bytes = flag_gpu_shelved_product_bytes(&op);
+    const Buffers buffers(op);
+    const size_t bytes = flag_gpu_staged_product_bytes(&op);
     const int m = op.c.m, n = op.c.n, depth = op.a.n;
     const int down = pieces(m, OWNED), across = pieces(n, OWNED);
     const int members = members_per_block<T>(device, op.c.count, bytes, down * across);
     const Plan<T> plan = {
-        shelves,
+        buffers,
         op.c.count,
         members,
         m,
@@ -166,12 +166,12 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
         op.b.conj,
         op.hermitian,
         !flag_scalar_is(op.beta, 0.0),
-        Route(op.a, op.kind == OP_SYMM ? REGION_LOWER : REGION_ALL, depth, members, shelves.a),
-        Route(op.b, REGION_ALL, n, members, shelves.b),
-        Route(op.c, op.region, n, members, shelves.c),
+        Route(op.a, op.kind == OP_SYMM ? REGION_LOWER : REGION_ALL, depth, members, buffers.a),
+        Route(op.b, REGION_ALL, n, members, buffers.b),
+        Route(op.c, op.region, n, members, buffers.c),
         Coefficient<T>(op.alpha),
         Coefficient<T>(op.beta)};
-    return launch_shared(device, shelved_product_kernel<T>, pieces(op.c.count, members),
+    return launch_shared(device, staged_product_kernel<T>, pieces(op.c.count, members),
                          STAGING_THREADS, members * bytes, plan);
 }
 
@@ -180,16 +180,16 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
 
 using namespace flag;
 
-size_t flag_gpu_shelved_product_bytes(const flag_op *op)
+size_t flag_gpu_staged_product_bytes(const flag_op *op)
 {
     constexpr FLAG_Dim LONGEST = 1 << 12;
     if (flag_max(flag_max(op->c.m, op->c.n), op->a.n) > LONGEST)
         return SIZE_MAX;
-    const Shelves shelves(*op);
-    return (shelves.a.ms + shelves.b.ms + shelves.c.ms) * flag_type_size(op->c.type);
+    const Buffers buffers(*op);
+    return (buffers.a.ms + buffers.b.ms + buffers.c.ms) * flag_type_size(op->c.type);
 }
 
-FLAG_Error flag_gpu_shelved_product(flag_device *device, const flag_op *op)
+FLAG_Error flag_gpu_staged_product(flag_device *device, const flag_op *op)
 {
     return with_type(op->c.type, [&](auto t) { return launch<decltype(t)>(device, *op); });
 }

@@ -11,10 +11,10 @@ namespace
 
 constexpr int ROWS = 8;
 
-struct Shelves {
-    Shelf a, x, small;
+struct Buffers {
+    Pitches a, x, small;
 
-    Shelves(const flag_sweeps &job, int columns)
+    Buffers(const flag_sweeps &job, int columns)
         : a(job.op.c.m, job.rules.passes > 0 ? job.op.c.m : 0), x(job.op.c.m, columns, false),
           small(job.op.c.m, 1)
     {
@@ -33,7 +33,7 @@ struct Shelves {
    `chunks` of up to `columns`. */
 template <class T>
 struct Plan {
-    Shelves shelves;
+    Buffers buffers;
     FLAG_Dim count, width;
     int members, columns, chunks, n, exchanges;
     Divisor by_rows, by_columns;
@@ -154,7 +154,7 @@ struct Column {
                 exchange(partners, plan.exchanges, rules.reversed);
             if (p == rules.passes)
                 break;
-            const Lower<int> l(rules.pass[p], n, 1, plan.shelves.a.cs, plan.conjugate);
+            const Lower<int> l(rules.pass[p], n, 1, plan.buffers.a.cs, plan.conjugate);
             rules.multiplies ? multiply(l) : solve(l);
         }
     }
@@ -162,30 +162,30 @@ struct Column {
 
 template <class T>
 __global__ void __launch_bounds__(STAGING_THREADS)
-    shelved_sweeps_kernel(const __grid_constant__ Plan<T> plan)
+    staged_sweeps_kernel(const __grid_constant__ Plan<T> plan)
 {
     const flag_sweep_rules &rules = plan.rules;
-    const Shelves &shelves = plan.shelves;
+    const Buffers &buffers = plan.buffers;
     const unsigned group = plan.chunks > 1 ? blockIdx.x / plan.chunks : blockIdx.x;
     const FLAG_Dim first = FLAG_Dim(group) * plan.members;
     const FLAG_Dim left = FLAG_Dim(blockIdx.x - group * plan.chunks) * plan.columns;
     const int n = plan.n, count = flag_min(plan.members, plan.count - first);
     const Share share = {first, left, count, int(flag_min(plan.columns, plan.width - left))};
 
-    T *const a = &shared_as<T>(), *const x = a + plan.members * shelves.a.ms;
-    auto *const shifts = reinterpret_cast<Real<T> *>(x + plan.members * shelves.x.ms);
-    auto *const partners = reinterpret_cast<int *>(shifts + plan.members * shelves.small.ms);
-    auto *const faults = reinterpret_cast<Fault *>(partners + plan.members * shelves.small.ms);
-    plan.a.shelve({first, 0, count, n}, a);
-    plan.b.shelve(share, x);
+    T *const a = &shared_as<T>(), *const x = a + plan.members * buffers.a.ms;
+    auto *const shifts = reinterpret_cast<Real<T> *>(x + plan.members * buffers.x.ms);
+    auto *const partners = reinterpret_cast<int *>(shifts + plan.members * buffers.small.ms);
+    auto *const faults = reinterpret_cast<Fault *>(partners + plan.members * buffers.small.ms);
+    plan.a.copy_in({first, 0, count, n}, a);
+    plan.b.copy_in(share, x);
     if (plan.exchanges > 0)
-        plan.pivots.shelve({first, 0, count, 1}, partners);
+        plan.pivots.copy_in({first, 0, count, 1}, partners);
     commit_copies();
 
     const int own = plan.by_columns.into(threadIdx.x), j = threadIdx.x - own * plan.columns;
     const bool works = own < count && j < share.n;
-    const Column<T> column = {a + own * shelves.a.ms, shifts + own * shelves.small.ms,
-                              x + threadIdx.x * shelves.x.cs, n};
+    const Column<T> column = {a + own * buffers.a.ms, shifts + own * buffers.small.ms,
+                              x + threadIdx.x * buffers.x.cs, n};
     if (works && !plan.b.exists()) {
 #pragma unroll 2
         for (int i = 0; i < n; i++)
@@ -197,11 +197,11 @@ __global__ void __launch_bounds__(STAGING_THREADS)
 
 #pragma unroll 1
     for (int e = threadIdx.x; e < count * n; e += STAGING_THREADS) {
-        const int k = plan.by_rows.into(e), i = e - k * n, place = k * shelves.small.ms + i;
+        const int k = plan.by_rows.into(e), i = e - k * n, place = k * buffers.small.ms + i;
         if (i < plan.exchanges)
             partners[place] = faults[k].partner(rules, n, i, partners[place]);
         if (plan.divides) {
-            T &diagonal = a[k * shelves.a.ms + i * (shelves.a.cs + 1)];
+            T &diagonal = a[k * buffers.a.ms + i * (buffers.a.cs + 1)];
             faults[k].check_diagonal(rules, diagonal, i);
             const auto reciprocal = Reciprocal<T>::of(diagonal);
             diagonal = reciprocal.inverse;
@@ -211,7 +211,7 @@ __global__ void __launch_bounds__(STAGING_THREADS)
     __syncthreads();
 
     if (works && column.scale(plan.alpha.of(first + own))) {
-        column.sweep(plan, partners + own * shelves.small.ms);
+        column.sweep(plan, partners + own * buffers.small.ms);
         if (is_complex<T> && rules.real_diagonal)
             column.x[j] = make<T>(real(column.x[j]));
         if (rules.checks == CHECKS_ALL)
@@ -219,7 +219,7 @@ __global__ void __launch_bounds__(STAGING_THREADS)
     }
     __syncthreads();
 
-    plan.c.unshelve(share, x);
+    plan.c.copy_out(share, x);
     if (rules.checks != CHECKS_NOTHING && threadIdx.x < count)
         faults[threadIdx.x].tell(rules, plan.report, first + threadIdx.x);
 }
@@ -239,7 +239,7 @@ int columns_per_block(const flag_device *device, const flag_sweeps &job)
     const bool is_in_place = job.op.a.data == job.op.c.data;
     for (int most = STAGING_THREADS; most >= WARP && job.op.c.m <= STAGING_THREADS; most /= 2) {
         const int columns = pieces(n, pieces(n, most));
-        if (Shelves(job, columns).bytes<T>() <= most_shared_bytes(device))
+        if (Buffers(job, columns).bytes<T>() <= most_shared_bytes(device))
             return is_in_place && columns < n ? 0 : columns;
     }
     return 0;
@@ -251,10 +251,10 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
     const flag_op &op = job.op;
     const flag_sweep_rules &rules = job.rules;
     const int n = op.c.m, columns = columns_per_block<T>(device, job);
-    const Shelves shelves(job, columns);
-    const size_t bytes = shelves.bytes<T>();
+    const Buffers buffers(job, columns);
+    const size_t bytes = buffers.bytes<T>();
     const int members = members_per_block<T>(device, op.c.count, bytes, columns);
-    const Plan<T> plan = {shelves,
+    const Plan<T> plan = {buffers,
                           op.c.count,
                           op.c.n,
                           members,
@@ -267,15 +267,14 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
                           op.a.conj,
                           divides(rules),
                           rules,
-                          Route(op.a, op.region, n, members, shelves.a),
-                          Route(op.b, rules.part, columns, members, shelves.x),
-                          Route(op.c, rules.part, columns, members, shelves.x),
+                          Route(op.a, op.region, n, members, buffers.a),
+                          Route(op.b, rules.part, columns, members, buffers.x),
+                          Route(op.c, rules.part, columns, members, buffers.x),
                           Coefficient<T>(op.alpha),
-                          Route(job.pivots, REGION_ALL, 1, members, shelves.small),
+                          Route(job.pivots, REGION_ALL, 1, members, buffers.small),
                           report_of(device, op)};
-    return launch_shared(device, shelved_sweeps_kernel<T>,
-                         pieces(plan.count, members) * plan.chunks, STAGING_THREADS,
-                         members * bytes, plan);
+    return launch_shared(device, staged_sweeps_kernel<T>, pieces(plan.count, members) * plan.chunks,
+                         STAGING_THREADS, members * bytes, plan);
 }
 
 } // namespace
@@ -283,13 +282,13 @@ FLAG_Error launch(flag_device *device, const flag_sweeps &job)
 
 using namespace flag;
 
-bool flag_gpu_shelved_sweeps_fit(const flag_device *device, const flag_sweeps *job)
+bool flag_gpu_staged_sweeps_fit(const flag_device *device, const flag_sweeps *job)
 {
     return with_type_of(*job,
                         [&](auto t) { return columns_per_block<decltype(t)>(device, *job) > 0; });
 }
 
-FLAG_Error flag_gpu_shelved_sweeps(flag_device *device, const flag_sweeps *job)
+FLAG_Error flag_gpu_staged_sweeps(flag_device *device, const flag_sweeps *job)
 {
     return with_type_of(*job, [&](auto t) { return launch<decltype(t)>(device, *job); });
 }
