@@ -2,12 +2,12 @@
    Its shape is theirs, and a view or a partitioning of it cuts every member, so a variant runs on a
    batch as it is.
 
-   The BLAS, the utilities, pivots, and Cholesky, LU and QR with their variants and solves act on
-   each member, and so do the variants of the inverses. A call's batches have the same number of
-   members, and then its results are batches. An input or a scalar may be a lone matrix, which
-   serves all members. Other algorithms, among them those that form Q and those for tall matrices,
-   refuse a batch with FLAG_ERROR_OBJECT. Under every strategy the leaves of a batch run on the
-   device. */
+   The BLAS, the utilities, and the dense and banded factorizations, solves, inverses and updates
+   act on each member. A call's batches have the same number of members, and then its results are
+   batches. An input or a scalar may be a lone matrix, which serves all members. Where a call gives
+   a number to the host, a FLAG_Batch_ form gives one for each member. Files, block LU, CG, the
+   optimizers and the regressions refuse a batch with FLAG_ERROR_OBJECT. Under every strategy the
+   leaves of a batch run on the device. */
 #ifndef FLAG_BATCH_H
 #define FLAG_BATCH_H
 
@@ -20,7 +20,8 @@ FLAG_API FLAG_Error FLAG_Obj_create_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_D
                                           FLAG_Dim count, FLAG_Obj *A);
 
 /* The same in the caller's memory. Unlike FLAG_Obj_attach_buffer it makes *A, whose element (i, j)
-   of member k is buffer[i * rs + j * cs + k * ms]. A member must end before the next one starts.
+   of member k is buffer[i * rs + j * cs + k * ms]. No two elements may coincide, so members may
+   follow each other or interleave. With ms = 0 all members are one matrix, which is an input alone.
    The members' status takes memory of the backend, so this call and FLAG_Obj_free may wait for the
    device. */
 FLAG_API FLAG_Error FLAG_Obj_attach_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
@@ -59,8 +60,7 @@ FLAG_API FLAG_Error FLAG_Batch_status(FLAG_Obj A, FLAG_Error *codes, FLAG_Dim *i
 FLAG_API FLAG_Error FLAG_Batch_status_clear(FLAG_Obj A);
 
 /* FLAG_Lstsq for each member of a batch A. `ranks` has an element for each, and `residuals` is a
-   batch; either may be NULL. Members whose rank is full beyond doubt are solved together, by QR or
-   LQ, and the others one by one. A member for which FLAG_Lstsq fails gets that status, rank 0, and
+   batch; either may be NULL. A member that fails gets its status, rank 0, and
    NaN as its results. X overlaps neither A nor B. */
 FLAG_API FLAG_Error FLAG_Batch_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
                                      FLAG_Dim *ranks, const FLAG_Obj *residuals);
