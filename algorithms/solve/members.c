@@ -86,6 +86,7 @@ void flag_solve_members(flag_call *call, flag_request request, FLAG_Report *each
     for (flag_chunk c = flag_first_chunk(call, request.A, flag_attempt_elements(call, &request));
          flag_has_chunk(&c); flag_next_chunk(&c))
         solve_chunk(&c, request, &all);
+    flag_repeat_only_failure(call->name, request.A, request.X);
     if (flag_catch_up(call))
         call->error = flag_keep(&all.gravest);
 }

@@ -43,6 +43,14 @@ void flag_clear_failures(flag_call *call, FLAG_Obj A)
             flag_submit_update(&lone, OP_FILL, flag_value(0.0), records_of(A), REGION_ALL);
 }
 
+void flag_repeat_only_failure(const char *name, FLAG_Obj A, FLAG_Obj X)
+{
+    const flag_view from = records_of(A), to = records_of(X);
+    flag_call lone = flag_call_begin(name);
+    if (from.n == 1 && to.n == 1 && from.data != to.data)
+        flag_submit(&lone, (flag_op){.kind = OP_COPY, .a = from, .c = to});
+}
+
 static flag_call begin(const char *name, FLAG_Obj A)
 {
     flag_call call = flag_call_begin_batched(name);

@@ -1,4 +1,5 @@
 /* Batches as users hold them: with their axes in any order, and with a member stride of zero. */
+#include <math.h>
 #include <string.h>
 
 #include "schedule/hazard.h"
@@ -261,6 +262,25 @@ TEST(the_solvers_take_a_shared_matrix)
     }
 }
 
+/* Alone, a member keeps a status whatever its stride. */
+TEST(x_has_the_status_for_a_shared_matrix_at_every_count)
+{
+    for (FLAG_Dim count = 1; count <= 2; count++) {
+        const FLAG_Obj A = shared_by(count, place(FLAG_DOUBLE, any_layout(), filled(1, 1, 2)));
+        const FLAG_Obj B = scratch_batch(FLAG_DOUBLE, 1, 1, count);
+        const FLAG_Obj X = scratch_batch(FLAG_DOUBLE, 1, 1, count);
+        for (int is_bad = 1; is_bad >= 0; is_bad--) {
+            const FLAG_Error expected = is_bad ? FLAG_ERROR_ARGUMENT : FLAG_SUCCESS;
+            FLAG_Error codes[2];
+            assert_success(FLAG_Set(FLAG_Scalar(is_bad ? NAN : 1), B));
+            assert_int_equal(FLAG_Solve(FLAG_METHOD_LU, FLAG_NO_REFINE, A, B, X, NULL), expected);
+            FLAG_Status_clear();
+            assert_success(FLAG_Batch_status(X, codes, NULL));
+            assert_int_equal(codes[0], expected);
+        }
+    }
+}
+
 TEST(they_may_not_share_a_result)
 {
     const char *const why = "member stride";
@@ -299,6 +319,7 @@ int main(int argc, char **argv)
         library_test(interleaved_members_lie_apart),
         library_test(all_members_may_share_an_input),
         library_test(the_solvers_take_a_shared_matrix),
+        library_test(x_has_the_status_for_a_shared_matrix_at_every_count),
         library_test(they_may_not_share_a_result),
     };
     return RUN_TESTS(tests, argc, argv);
