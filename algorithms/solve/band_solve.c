@@ -135,8 +135,10 @@ FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     const flag_band a = check_system(&call, trans, A, B, X);
-    if (!flag_ok(&call) || FLAG_Obj_length(X) == 0 || FLAG_Obj_width(X) == 0)
+    if (!flag_ok(&call) || FLAG_Obj_length(X) == 0 || FLAG_Obj_width(X) == 0) {
+        flag_clear_failures(&call, X);
         return flag_scope_close(&scope);
+    }
     if (FLAG_Obj_is_batch(X)) {
         solve_members(&call, trans, a, A, B, X);
         return flag_scope_close(&scope);

@@ -248,6 +248,19 @@ TEST(harmful_growth_fails_its_member)
         X, FLAG_ERROR_SINGULAR, 1, 0);
 }
 
+TEST(a_solve_without_right_sides_starts_a_new_status_too)
+{
+    const FLAG_Obj A = scratch_batch(FLAG_DOUBLE, 4, 4, 2), X = scratch_batch(FLAG_DOUBLE, 4, 1, 2);
+    const FLAG_Obj band = FLAG_Obj_as_band(A, 2, 1), none = FLAG_Obj_view(X, 0, 0, 4, 0);
+    FLAG_Error codes[2];
+    assert_success(FLAG_Set(FLAG_ZERO, A));
+    assert_success(FLAG_Set(FLAG_ONE, X));
+    assert_error(FLAG_Band_solve(FLAG_NO_TRANSPOSE, band, X, X), FLAG_ERROR_SINGULAR, "member 0");
+    assert_success(FLAG_Band_solve(FLAG_NO_TRANSPOSE, band, none, none));
+    assert_success(FLAG_Batch_status(none, codes, NULL));
+    assert_that(codes[0] == FLAG_SUCCESS && codes[1] == FLAG_SUCCESS);
+}
+
 TEST(bad_storage_is_refused)
 {
     FLAG_Obj A;
@@ -294,6 +307,7 @@ int main(int argc, char **argv)
         library_test(narrow_members_are_solved_with_pivoting),
         library_test(the_general_solver_and_determinants_take_bands),
         library_test(harmful_growth_fails_its_member),
+        library_test(a_solve_without_right_sides_starts_a_new_status_too),
         library_test(bad_storage_is_refused),
     };
     return RUN_TESTS(tests, argc, argv);
