@@ -32,10 +32,10 @@ FLAG_API FLAG_Error FLAG_Band_solve_partitioned(FLAG_Trans trans, FLAG_Obj A, FL
    last of du are not read. Any operand may be a batch, and X then keeps the members' status. Only X
    is written. It may be B, but must not overlap a diagonal.
 
-   The method is LU with partial pivoting. On a GPU, beyond order 20, it
-   is that of the partitioned solver, in the precision of the type. Fails with FLAG_ERROR_SINGULAR:
-   under LU at the first pivot that is zero or NaN, and otherwise with the index 0, if a pivot or an
-   equation is zero, or an element of T or X is not finite. */
+   The method is LU with partial pivoting. On a GPU, beyond order 20, it is that of the partitioned
+   solver, in the precision of the type. Fails with FLAG_ERROR_SINGULAR: under LU at the first pivot
+   that is zero or NaN, and otherwise with the index 0, if a pivot or an equation is zero, or an
+   element of T or X is not finite. */
 FLAG_API FLAG_Error FLAG_Tridiagonal_solve(FLAG_Obj dl, FLAG_Obj d, FLAG_Obj du, FLAG_Obj B,
                                            FLAG_Obj X);
 

@@ -141,7 +141,7 @@ FLAG_API FLAG_Error FLAG_LU_piv_inverse(FLAG_Obj A, FLAG_Obj p);
    The factors keep each member's failure. A member that has failed before keeps that status and is
    not reported again; after Cholesky, its rcond and logdet are NaN. A fault in factors that serve
    all members is the call's alone, and any other is then kept by X or by the result. A stored norm
-   that is negative, or a pivot out of range, counts as a NaN. ---- */
+   that is negative counts as a NaN, and a pivot out of range makes a phase NaN. ---- */
 
 FLAG_API FLAG_Error FLAG_Batch_LU_rcond(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj norm,
                                         FLAG_Obj rcond);
