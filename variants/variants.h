@@ -84,7 +84,7 @@
     UNB("unb_var1", qr_unb_var1,    A_t, FLAG_QR_unb_var1) \
     UNB("unb_var2", qr_unb_var2,    A_t, FLAG_QR_unb_var2)
 
-/* These are meant for m >= 2 n, and take no batches. */
+/* These are meant for one matrix with m >= 2 n. */
 #define TALL_QR_VARIANTS(BLK, UNB) \
     BLK("tsqr",   qr_tsqr,   A_t, FLAG_QR_tsqr) \
     UNB("cholqr", qr_cholqr, A_t, FLAG_QR_cholqr)
