@@ -131,7 +131,7 @@ static void spoil(flag_call *call, const int32_t *outcomes, int32_t failure, FLA
 }
 
 /* `has_tried` says that X holds the result of flag_fits_in_one_step. */
-static void solve_each(flag_fits s, bool has_tried, FLAG_Obj keeper, FLAG_Dim *ranks,
+static void solve_each(flag_fits s, bool has_tried, FLAG_Obj keeper, flag_ranks ranks,
                        const FLAG_Obj *residuals)
 {
     flag_call *call = s.call;
@@ -150,8 +150,7 @@ static void solve_each(flag_fits s, bool has_tried, FLAG_Obj keeper, FLAG_Dim *r
             flag_fail_member(&failures, k,
                              outcomes[k] == OVERFLOWS ? FLAG_ERROR_SINGULAR : FLAG_ERROR_ARGUMENT,
                              0);
-        if (ranks != NULL)
-            ranks[k] = flag_max(outcomes[k], 0);
+        flag_note_rank(ranks, k, flag_max(outcomes[k], 0));
     }
     for (int32_t failure = NOT_FINITE; failure >= OVERFLOWS && failures.of != NULL; failure--) {
         spoil(call, outcomes, failure, s.X);
@@ -164,20 +163,21 @@ static void solve_each(flag_fits s, bool has_tried, FLAG_Obj keeper, FLAG_Dim *r
 }
 
 void flag_batch_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
-                              FLAG_Dim *ranks, const FLAG_Obj *residuals)
+                              flag_ranks ranks, const FLAG_Obj *residuals)
 {
     const flag_view a = flag_resolve(call, "A", A), b = flag_resolve(call, "B", B);
     const flag_fits s = {call, A, B, X, .tolerance = flag_tolerance(call, tolerance, a)};
     const FLAG_Obj keeper = flag_keeper(A, X);
     if (!flag_check_apart(call, "X", flag_resolve(call, "X", X), "B", b))
         return;
+    flag_start_ranks(ranks, a);
     if (!flag_fits_in_one_step(&s, keeper)) {
         flag_clear_failures(call, keeper);
         solve_each(s, false, keeper, ranks, residuals);
     } else if (flag_catch_up(call)) {
         measure_residuals(s, residuals);
-        for (FLAG_Dim k = 0; k < call->members && ranks != NULL; k++)
-            ranks[k] = a.n;
+        for (FLAG_Dim k = 0; k < call->members && ranks.each != NULL; k++)
+            ranks.each[k] = a.n;
     } else if (flag_take_back(call, FLAG_ERROR_SINGULAR)) {
         solve_each(s, true, keeper, ranks, residuals);
     }

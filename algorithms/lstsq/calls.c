@@ -32,22 +32,20 @@ static void check_residuals(flag_call *call, FLAG_Obj residuals, FLAG_Obj A, FLA
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "residuals overlaps A, B or X");
 }
 
-static FLAG_Error fit(const char *name, bool needs_batch, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
-                      double tolerance, FLAG_Dim *rank, const FLAG_Obj *residuals)
+static FLAG_Error fit(const char *name, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
+                      flag_ranks ranks, const FLAG_Obj *residuals)
 {
     const flag_scope scope = flag_scope_open_idle(name);
     flag_call call = flag_call_begin_batched(name);
     flag_check_least_squares(&call, A, B, X);
-    if (needs_batch && !FLAG_Obj_is_batch(A))
-        flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is not a batch; see FLAG_Lstsq");
     if (residuals != NULL)
         check_residuals(&call, *residuals, A, B, X);
     if (call.batch_source != NULL) {
-        flag_batch_least_squares(&call, A, B, X, tolerance, rank, residuals);
+        flag_batch_least_squares(&call, A, B, X, tolerance, ranks, residuals);
     } else {
         const FLAG_Dim found = flag_least_squares(&call, A, B, X, tolerance, residuals, NULL);
-        if (flag_ok(&call) && rank != NULL)
-            *rank = found;
+        if (flag_ok(&call))
+            flag_note_rank(ranks, 0, found);
     }
     return flag_scope_close(&scope);
 }
@@ -55,11 +53,11 @@ static FLAG_Error fit(const char *name, bool needs_batch, FLAG_Obj A, FLAG_Obj B
 FLAG_Error FLAG_Lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *rank,
                       const FLAG_Obj *residuals)
 {
-    return fit(__func__, false, A, B, X, tolerance, rank, residuals);
+    return fit(__func__, A, B, X, tolerance, (flag_ranks){.least = rank}, residuals);
 }
 
 FLAG_Error FLAG_Batch_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *ranks,
                             const FLAG_Obj *residuals)
 {
-    return fit(__func__, true, A, B, X, tolerance, ranks, residuals);
+    return fit(__func__, A, B, X, tolerance, (flag_ranks){.each = ranks}, residuals);
 }

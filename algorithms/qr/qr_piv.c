@@ -15,6 +15,7 @@
 #include "core/operand.h"
 #include "gram.h"
 #include "lstsq/reduce.h"
+#include "member_ranks.h"
 #include "object/batch.h"
 #include "object/workspace.h"
 #include "ops/members.h"
@@ -230,7 +231,7 @@ static void factor_in_turn(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, 
 }
 
 static void factor_batch(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance,
-                         FLAG_Dim *ranks)
+                         flag_ranks ranks)
 {
     const bool together = flag_pivots_together(call, FLAG_Obj_length(A), FLAG_Obj_width(A));
     int32_t *found = flag_host_array(call, call->members, sizeof *found);
@@ -240,18 +241,18 @@ static void factor_batch(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, do
     for (FLAG_Dim k = 0, count = flag_ok(call) ? call->members : 0; k < count; k++) {
         if (found[k] < 0)
             flag_fail_member(&failures, k, FLAG_ERROR_ARGUMENT, 0);
-        if (ranks != NULL)
-            ranks[k] = flag_max(found[k], 0);
+        flag_note_rank(ranks, k, flag_max(found[k], 0));
     }
     flag_heap_release(found);
     flag_report_failures(&failures, A,
                          "A holds a NaN or an infinity, or numbers too close to overflow");
 }
 
-FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance, FLAG_Dim *rank)
+static FLAG_Error check_and_factor(const char *name, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p,
+                                   double tolerance, flag_ranks ranks)
 {
-    const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin_batched(__func__);
+    const flag_scope scope = flag_scope_open_idle(name);
+    flag_call call = flag_call_begin_batched(name);
     const flag_view a = flag_matrix(&call, "A", A), tau = flag_taus(&call, t, a);
     const flag_view pivots = flag_pivots(&call, p);
     flag_check_shapes(&call, pivots.m == flag_min(a.m, a.n),
@@ -262,11 +263,22 @@ FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance, FLA
     flag_check_members(&call, pivots);
     tolerance = flag_tolerance(&call, tolerance, a);
     if (flag_ok(&call) && FLAG_Obj_is_batch(A)) {
-        factor_batch(&call, A, t, p, tolerance, rank);
+        flag_start_ranks(ranks, a);
+        factor_batch(&call, A, t, p, tolerance, ranks);
     } else if (flag_ok(&call)) {
         const FLAG_Dim found = factor_matrix(&call, A, t, p, tolerance);
-        if (flag_catch_up(&call) && rank != NULL)
-            *rank = found;
+        if (flag_catch_up(&call))
+            flag_note_rank(ranks, 0, found);
     }
     return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance, FLAG_Dim *rank)
+{
+    return check_and_factor(__func__, A, t, p, tolerance, (flag_ranks){.least = rank});
+}
+
+FLAG_Error FLAG_Batch_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance, FLAG_Dim *ranks)
+{
+    return check_and_factor(__func__, A, t, p, tolerance, (flag_ranks){.each = ranks});
 }

@@ -17,7 +17,7 @@ static FLAG_Dim *fit(flag_call *call, const flag_request *r, FLAG_Obj Y, double 
 {
     FLAG_Dim *ranks = flag_host_array(call, call->members, sizeof *ranks);
     if (flag_ok(call))
-        call->error = FLAG_Lstsq(r->A, r->B, Y, tolerance, ranks, NULL);
+        call->error = FLAG_Batch_lstsq(r->A, r->B, Y, tolerance, ranks, NULL);
     if (flag_take_back(call, FLAG_ERROR_ARGUMENT) || flag_take_back(call, FLAG_ERROR_SINGULAR))
         flag_clear_failures(call, r->A);
     return ranks;

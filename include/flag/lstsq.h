@@ -1,8 +1,9 @@
 /* QR with column pivoting, and least squares. FLAG_QR_piv and FLAG_Lstsq decide on the CPU, so they
    wait even in asynchronous mode and cannot be captured in a graph.
 
-   Each call takes a batch, as batch.h says. `rank` is then an array with an element for each
-   member. A member that fails gets its own status and rank 0, and the others are served. */
+   Each call takes a batch, as batch.h says. A member that fails gets its own status and rank 0, and
+   the others are served. *rank gets the least rank of the members, or min(m, n) if there are none.
+   FLAG_Batch_QR_piv and FLAG_Batch_lstsq give the rank of each. */
 #ifndef FLAG_LSTSQ_H
 #define FLAG_LSTSQ_H
 
@@ -26,6 +27,10 @@
    undefined. */
 FLAG_API FLAG_Error FLAG_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance,
                                 FLAG_Dim *rank);
+
+/* The same for a batch, where `ranks` has an element for each member or is NULL. */
+FLAG_API FLAG_Error FLAG_Batch_QR_piv(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, double tolerance,
+                                      FLAG_Dim *ranks);
 
 /* X := the solutions of least norm that minimize |B - A X|, column by column, for an m x n A of any
    shape and rank. `residuals` gets those norms: it is a vector of A's real type with an element for

@@ -130,7 +130,7 @@ static factored of_rank(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim ran
 static int64_t reads_of_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance, FLAG_Dim *ranks)
 {
     const int64_t before = FLAG_Get_count(FLAG_COUNT_DOWNLOADS);
-    assert_success(FLAG_Lstsq(A, B, X, tolerance, ranks, NULL));
+    assert_success(FLAG_Batch_lstsq(A, B, X, tolerance, ranks, NULL));
     return FLAG_Get_count(FLAG_COUNT_DOWNLOADS) - before;
 }
 
@@ -245,11 +245,33 @@ TEST(one_matrix_may_serve_all_right_sides_and_x_then_keeps_the_status)
     const FLAG_Obj A = place(FLAG_FLOAT, any_layout(), filled(3, 2, 1))->view;
     const FLAG_Obj X = scratch_batch(FLAG_FLOAT, 2, 1, 3);
     FLAG_Dim ranks[3];
-    assert_error(FLAG_Lstsq(A, batch_of(FLAG_FLOAT, B, 3), X, DEFAULT, ranks, NULL),
-                 FLAG_ERROR_ARGUMENT, "FLAG_Lstsq", "in member 1");
+    assert_error(FLAG_Batch_lstsq(A, batch_of(FLAG_FLOAT, B, 3), X, DEFAULT, ranks, NULL),
+                 FLAG_ERROR_ARGUMENT, "FLAG_Batch_lstsq", "in member 1");
     assert_memory_equal(ranks, ((FLAG_Dim[]){1, 0, 1}), sizeof ranks);
     assert_int_equal(statuses_of(X).codes[1], FLAG_ERROR_ARGUMENT);
     assert_solutions(members_of(X)[2], filled(2, 1, 2), THRESHOLD * epsilon(FLAG_FLOAT));
+}
+
+/* A GPU solves members of full rank in one step. */
+TEST(a_single_rank_is_the_least_of_the_members)
+{
+    const dense full = MATRIX(3, 2, 1, 0, 0, 1, 1, 1);
+    const dense members[] = {full, full, filled(3, 2, 1), full, filled(3, 2, NAN)};
+    const FLAG_Dim expected[] = {2, 2, 2, 1, 1, 0};
+    for (FLAG_Dim count = 0; count <= 5; count++)
+        for (int pivots = 0; pivots <= 1; pivots++) {
+            const FLAG_Obj A = FLAG_Obj_members(batch_of(FLAG_DOUBLE, members, 5), 0, count);
+            const FLAG_Obj b = place(FLAG_DOUBLE, any_layout(), filled(3, 1, 1))->view;
+            const FLAG_Obj X = scratch_batch(FLAG_DOUBLE, 2, 1, count);
+            FLAG_Dim rank[5] = {-1, -1, -1, -1, -1};
+            assert_int_equal(
+                pivots ? FLAG_QR_piv(A, X, scratch_batch(FLAG_INT, 2, 1, count), DEFAULT, rank)
+                       : FLAG_Lstsq(A, b, X, DEFAULT, rank, NULL),
+                count == 5 ? FLAG_ERROR_ARGUMENT : FLAG_SUCCESS);
+            FLAG_Status_clear();
+            assert_int_equal(rank[0], expected[count]);
+            assert_int_equal(rank[1], -1);
+        }
 }
 
 /* The errors in a sum of equal terms grow with its length. */
@@ -276,8 +298,6 @@ TEST(bad_arguments_are_refused)
     const FLAG_Obj A = scratch_batch(FLAG_DOUBLE, 2, 2, 2), B = scratch_batch(FLAG_DOUBLE, 2, 1, 2);
     const FLAG_Obj X = scratch_batch(FLAG_DOUBLE, 2, 1, 2),
                    lone = scratch_object(FLAG_DOUBLE, 1, 1);
-    assert_error(FLAG_Batch_lstsq(FLAG_Obj_member(A, 0), B, X, 0, NULL, NULL), FLAG_ERROR_OBJECT,
-                 "not a batch");
     assert_error(FLAG_Batch_lstsq(A, B, B, 0, NULL, NULL), FLAG_ERROR_ARGUMENT, "X overlaps B");
     assert_error(FLAG_Batch_lstsq(A, B, X, NAN, NULL, NULL), FLAG_ERROR_ARGUMENT, "tolerance");
     assert_error(FLAG_Batch_lstsq(A, B, X, 0, NULL, &lone), FLAG_ERROR_SHAPE, "each result");
@@ -313,6 +333,7 @@ int main(int argc, char **argv)
         library_test(short_rows_that_the_columns_explain_are_solved_together),
         library_test(bad_members_cost_no_reads_and_leave_the_bits_of_the_others),
         library_test(one_matrix_may_serve_all_right_sides_and_x_then_keeps_the_status),
+        library_test(a_single_rank_is_the_least_of_the_members),
         library_test(long_constant_columns_are_collinear),
         library_test(bad_arguments_are_refused),
         library_test(the_factors_of_one_matrix_solve_too),

@@ -179,7 +179,7 @@ TEST(each_member_stops_at_its_own_rank_or_fails)
             const problem s = pose_ranks(type, m, n, shapes[i][2], step);
             FLAG_Dim *ranks = scratch_memory((size_t)s.count * sizeof *ranks);
             const int64_t reads = FLAG_Get_count(FLAG_COUNT_DOWNLOADS);
-            assert_error(FLAG_QR_piv(s.A, s.t, s.p, sqrt(epsilon(type)), ranks),
+            assert_error(FLAG_Batch_QR_piv(s.A, s.t, s.p, sqrt(epsilon(type)), ranks),
                          FLAG_ERROR_ARGUMENT, "NaN", "in member 1");
             assert_that(FLAG_Get_count(FLAG_COUNT_DOWNLOADS) == reads + 1 || m * n > 2000);
             const statuses found = statuses_of(s.A);

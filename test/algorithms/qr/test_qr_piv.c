@@ -29,7 +29,8 @@ static factors pose(FLAG_Datatype type, layout where, dense A)
 static FLAG_Error factor(factors *s, double tolerance)
 {
     FLAG_Dim ranks[BATCHED_MEMBERS] = {s->rank, s->rank, s->rank};
-    const FLAG_Error error = FLAG_QR_piv(s->A->view, s->t->view, s->p->view, tolerance, ranks);
+    const FLAG_Error error = (FLAG_Obj_is_batch(s->A->view) ? FLAG_Batch_QR_piv : FLAG_QR_piv)(
+        s->A->view, s->t->view, s->p->view, tolerance, ranks);
     s->rank = rank_of_subject(s->A->view, ranks);
     return error;
 }
@@ -218,7 +219,7 @@ TEST(a_large_tall_matrix_may_hold_zeros_twins_or_a_nan)
 
     at(A, M - 1, N - 1)->value = NAN;
     factors spoilt = pose(type, any_layout(), A);
-    assert_error(factor(&spoilt, 0.5), FLAG_ERROR_ARGUMENT, "FLAG_QR_piv", "NaN");
+    assert_error(factor(&spoilt, 0.5), FLAG_ERROR_ARGUMENT, "QR_piv", "NaN");
 }
 
 TEST(no_square_leaves_the_range)
@@ -253,7 +254,7 @@ TEST(nan_and_infinity_are_refused_wherever_they_stand)
             const dense A = k < 6 ? random_dense(2, 3) : filled(2, 3, 0);
             at(A, k % 2, k % 3)->value = chance_coin() ? NAN : -INFINITY;
             factors s = pose(type, any_layout(), A);
-            assert_error(factor(&s, 0.5), FLAG_ERROR_ARGUMENT, "FLAG_QR_piv", "NaN");
+            assert_error(factor(&s, 0.5), FLAG_ERROR_ARGUMENT, "QR_piv", "NaN");
             assert_int_equal(s.rank, -1);
         }
     }
@@ -263,7 +264,7 @@ TEST(bad_arguments_are_named_and_nothing_is_written)
 {
     factors s = pose(FLAG_DOUBLE, ODD_COLUMNS, random_dense(4, 3));
     const FLAG_Obj A = s.A->view, t = s.t->view, p = s.p->view;
-    assert_error(factor(&s, NAN), FLAG_ERROR_ARGUMENT, "FLAG_QR_piv", "tolerance");
+    assert_error(factor(&s, NAN), FLAG_ERROR_ARGUMENT, "QR_piv", "tolerance");
     assert_error(FLAG_QR_piv(A, FLAG_Obj_view(t, 0, 0, 2, 1), p, 0, NULL), FLAG_ERROR_SHAPE,
                  "t is 2");
     assert_error(FLAG_QR_piv(A, t, FLAG_Obj_view(p, 0, 0, 2, 1), 0, NULL), FLAG_ERROR_SHAPE,

@@ -560,7 +560,8 @@ TEST(batched_rotations)
 /* Parts of warps and blocks, in shared memory and beyond it. The first member is zero. */
 TEST(batched_pivoting_and_least_squares)
 {
-    static const FLAG_Dim shapes[][3] = {{3, 3, 67}, {70, 5, 2}, {3, 9, 2}, {2, 7000, 2}, {8000, 4, 2}};
+    static const FLAG_Dim shapes[][3] = {
+        {3, 3, 67}, {70, 5, 2}, {3, 9, 2}, {2, 7000, 2}, {8000, 4, 2}};
     for (size_t i = 0; i < 2 * COUNT(shapes); i++) {
         const FLAG_Datatype type = i % 2 == 0 ? FLAG_DOUBLE : FLAG_COMPLEX;
         const FLAG_Dim m = shapes[i / 2][0], n = shapes[i / 2][1], count = shapes[i / 2][2];
@@ -574,7 +575,8 @@ TEST(batched_pivoting_and_least_squares)
                                             scratch_batch(type, n, 2, count), 0, ranks, NULL));
             assert_that(ranks[0] == 0 && ranks[1] == least(m, n));
         }
-        assert_success(FLAG_QR_piv(A, t, scratch_batch(FLAG_INT, least(m, n), 1, count), 0, ranks));
+        assert_success(
+            FLAG_Batch_QR_piv(A, t, scratch_batch(FLAG_INT, least(m, n), 1, count), 0, ranks));
         assert_that(ranks[0] == 0 && ranks[1] == least(m, n));
     }
 }

@@ -25,8 +25,8 @@ fit pose_fit(FLAG_Datatype type, dense A, dense B)
 FLAG_Error call_lstsq(fit *s, double tolerance)
 {
     FLAG_Dim ranks[BATCHED_MEMBERS] = {s->rank, s->rank, s->rank};
-    const FLAG_Error error =
-        FLAG_Lstsq(s->A->view, s->B->view, s->X->view, tolerance, ranks, &s->residuals->view);
+    const FLAG_Error error = (FLAG_Obj_is_batch(s->A->view) ? FLAG_Batch_lstsq : FLAG_Lstsq)(
+        s->A->view, s->B->view, s->X->view, tolerance, ranks, &s->residuals->view);
     s->rank = rank_of_subject(s->A->view, ranks);
     return error;
 }
