@@ -181,4 +181,5 @@ void flag_batch_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj 
     } else if (flag_take_back(call, FLAG_ERROR_SINGULAR)) {
         solve_each(s, true, keeper, ranks, residuals);
     }
+    flag_repeat_only_failure(call->name, A, X);
 }

@@ -269,11 +269,14 @@ TEST(x_has_the_status_for_a_shared_matrix_at_every_count)
         const FLAG_Obj A = shared_by(count, place(FLAG_DOUBLE, any_layout(), filled(1, 1, 2)));
         const FLAG_Obj B = scratch_batch(FLAG_DOUBLE, 1, 1, count);
         const FLAG_Obj X = scratch_batch(FLAG_DOUBLE, 1, 1, count);
-        for (int is_bad = 1; is_bad >= 0; is_bad--) {
+        for (int step = 0; step < 4; step++) {
+            const bool is_bad = step % 2 == 0;
             const FLAG_Error expected = is_bad ? FLAG_ERROR_ARGUMENT : FLAG_SUCCESS;
             FLAG_Error codes[2];
             assert_success(FLAG_Set(FLAG_Scalar(is_bad ? NAN : 1), B));
-            assert_int_equal(FLAG_Solve(FLAG_METHOD_LU, FLAG_NO_REFINE, A, B, X, NULL), expected);
+            assert_int_equal(step < 2 ? FLAG_Solve(FLAG_METHOD_LU, FLAG_NO_REFINE, A, B, X, NULL)
+                                      : FLAG_Lstsq(A, B, X, 0, NULL, NULL),
+                             expected);
             FLAG_Status_clear();
             assert_success(FLAG_Batch_status(X, codes, NULL));
             assert_int_equal(codes[0], expected);
