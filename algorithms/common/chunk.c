@@ -29,7 +29,8 @@ flag_chunk flag_first_chunk(flag_call *call, FLAG_Obj largest, FLAG_Dim elements
         return chunk;
     const double held = (double)height_of(largest) * (double)FLAG_Obj_width(largest) *
                         (double)FLAG_Obj_member_count(largest);
-    const FLAG_Dim filling = flag_advise(call).batch_bytes / flag_type_size(call->type);
+    /* The other half is for the chunks that the backend takes in its turn. */
+    const FLAG_Dim filling = flag_advise(call).batch_bytes / 2 / flag_type_size(call->type);
     const double fitting = ((double)filling + SHARE * held) / (double)flag_max(elements, 1);
     const double members = (double)flag_max(flag_members_in(call), 1);
     chunk.most = (FLAG_Dim)ceil(members / ceil(members / fmax(floor(fitting), 1.0)));

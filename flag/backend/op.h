@@ -29,6 +29,7 @@ typedef struct flag_op {
     bool shifted;  /* OP_LU, without pivoting, first turns each pivot p into p + sign(re(p)) */
     bool below_r;  /* the a of OP_REFLECT is a panel as its leaf left it, with R on top */
     bool mirrored; /* a is c^T, and the region a strict triangle, so no element is in both */
+    bool restarts; /* a leaf that starts at column 0 first clears `failures` */
 
     /* The operation's matrix, which is a for those that apply it to c, counts on diagonals -ku to
        kl alone, and nothing else is touched. These have that form:
@@ -45,7 +46,6 @@ typedef struct flag_op {
     /* If c is a batch, each member is an operation of its own, and its first failure is also kept
        here, in the backend's memory. May be NULL. */
     flag_failure *failures;
-    bool restarts;         /* a leaf that starts at column 0 first forgets what is kept there */
     FLAG_Dim first_member; /* of c, in the batch whose failure is reported */
 
     /* What earlier OP_REFLECTs on this device have kept of the same reflectors. May be NULL. */
