@@ -21,9 +21,9 @@ FLAG_API FLAG_Error FLAG_Obj_create_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_D
 
 /* The same in the caller's memory. Unlike FLAG_Obj_attach_buffer it makes *A, whose element (i, j)
    of member k is buffer[i * rs + j * cs + k * ms]. No two elements may coincide, so members may
-   follow each other or interleave. With ms = 0 all members are one matrix, which is an input alone.
-   The members' status takes memory of the backend, so this call and FLAG_Obj_free may wait for the
-   device. */
+   follow each other or interleave. With ms = 0 several members are one matrix, which is an input
+   alone. The members' status takes memory of the backend, so this call and FLAG_Obj_free may wait
+   for the device. */
 FLAG_API FLAG_Error FLAG_Obj_attach_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
                                           FLAG_Dim count, void *buffer, FLAG_Dim rs, FLAG_Dim cs,
                                           FLAG_Dim ms, FLAG_Obj *A);
@@ -59,7 +59,7 @@ FLAG_API FLAG_Error FLAG_Batch_status(FLAG_Obj A, FLAG_Error *codes, FLAG_Dim *i
    start with this. A variant does not. */
 FLAG_API FLAG_Error FLAG_Batch_status_clear(FLAG_Obj A);
 
-/* FLAG_Lstsq for each member of a batch A. `ranks` has an element for each, and `residuals` is a
+/* FLAG_Lstsq on a batch. `ranks` has an element for each member, and `residuals` is a
    batch; either may be NULL. A member that fails gets its status, rank 0, and
    NaN as its results. X overlaps neither A nor B. */
 FLAG_API FLAG_Error FLAG_Batch_lstsq(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,
