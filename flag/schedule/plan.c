@@ -21,6 +21,9 @@ enum { FULL_DEPTH = 256, LEAST_HELD = 2560 };
  */
 enum { LEAST_EARLY = 512 };
 
+/* Wider steps gain little by taking turns, and would hold scratch memory on both lanes. */
+enum { WIDEST_IN_TURNS = 128 };
+
 void flag_plan_open(flag_plan *plan)
 {
     plan->enabled = true;
@@ -262,7 +265,8 @@ static void start_early(const flag_call *call, const flag_op *op, FLAG_Dim k)
     flag_plan *plan = &context->plan;
     flag_steps steps = flag_steps_of(op, k);
     steps.op[0].wy = op->kind == OP_REFLECT ? &plan->wy : NULL;
-    plan->takes_turns = op->kind == OP_TRSM && context->strategy == FLAG_STRATEGY_DEVICE;
+    plan->takes_turns = op->kind == OP_TRSM && op->c.n <= WIDEST_IN_TURNS &&
+                        context->strategy == FLAG_STRATEGY_DEVICE;
     plan->exchanged = plan->takes_turns && !plan->exchanged;
     for (int s = 0; s < MOST_STEPS && !flag_is_empty(steps.op[s].c); s++) {
         release_before(context, &steps.op[s]);

@@ -9,8 +9,8 @@
 
    A left-looking step applies all earlier factors to the next panel, and only the last of them
    depend on the latest leaf. So the others go to the bulk lane, where they overlap that leaf. A
-   solve is a chain that leaves most of a GPU idle, so the rest of its step follows it there and the
-   lanes change roles. The solves of two steps then overlap as well.
+   narrow solve is a chain that leaves most of a GPU idle, so the rest of its step follows it there
+   and the lanes change roles. The solves of two steps then overlap as well.
 
    Exchanges left of the panel wait until something needs their columns, which in a right-looking LU
    is the end of the loop. Those of all steps are then made in one pass (merged_swaps.h).
