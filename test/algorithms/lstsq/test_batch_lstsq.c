@@ -1,6 +1,7 @@
 /* Least squares on batches, and from given factors. */
 #include <math.h>
 
+#include "core/context.h"
 #include "support/chance.h"
 #include "support/element.h"
 #include "support/factor/lstsq.h"
@@ -138,6 +139,8 @@ TEST(members_of_every_rank_are_solved_together)
 {
     static const FLAG_Dim shapes[][3] = {{1, 1, 40}, {3, 3, 60},  {7, 4, 30},   {4, 7, 30},
                                          {70, 2, 9}, {12, 12, 9}, {45, 37, 20}, {150, 5, 12}};
+    FLAG_Get_context()->device.advice.batch_bytes *=
+        2; /* so that 70 x 2 is one chunk on the host */
     for (size_t s = 0; s < COUNT(shapes); s++)
         FOR_EACH_TYPE (type) {
             const FLAG_Dim m = shapes[s][0], n = shapes[s][1], count = shapes[s][2];
