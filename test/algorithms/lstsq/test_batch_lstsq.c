@@ -166,6 +166,7 @@ TEST(members_of_every_rank_are_solved_together)
             }
             scratch_release();
         }
+    FLAG_Get_context()->device.advice.batch_bytes /= 2;
 }
 
 /* The singular values fall by a factor of 3 or so from one to the next, through the tolerance. */

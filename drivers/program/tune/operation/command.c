@@ -95,7 +95,7 @@ static void gather_groups(Job *job)
         if (!job->own.dropped[k])
             tuning->groups[tuning->count++] =
                 group_of_user(tuning->operation, own_load(&job->own.all[k]));
-    tuning->saves &= *tuning->groups[tuning->count - 1].entry != '\0';
+    tuning->saves &= tuning->count > 0 && *tuning->groups[tuning->count - 1].entry != '\0';
 }
 
 static void check_problem(const Job *job, FLAG_Datatype type, Shape shape)
