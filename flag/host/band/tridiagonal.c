@@ -1,19 +1,11 @@
 /* OP_TRIDIAGONAL, by the LU of a copy in band storage. */
 #include <string.h>
 
+#include "backend/split.h"
 #include "core/heap.h"
 #include "host/host.h"
 
 enum { DIAGONALS = 4 }; /* with the fill */
-
-static FLAG_Error run_all(flag_device *device, const flag_op *steps, size_t count)
-{
-    FLAG_Error error = FLAG_SUCCESS;
-    for (size_t k = 0; k < count && error == FLAG_SUCCESS; k++)
-        if (!flag_is_empty(steps[k].c))
-            error = flag_dispatch(device, &steps[k]);
-    return error;
-}
 
 /* Into a row of the storage, from a column on. */
 static flag_op copy_of(flag_view diagonal, flag_view storage, FLAG_Dim row, FLAG_Dim column)
@@ -37,17 +29,20 @@ FLAG_Error flag_host_tridiagonal(flag_device *device, const flag_op *op)
     flag_view f = flag_block(storage, 2, 0, n, n);
     f.cs--;
 
-    const flag_op steps[] = {
-        copy_of(op->beta.stored, storage, 1, 1),
-        copy_of(op->a, storage, 2, 0),
-        copy_of(op->alpha.stored, storage, 3, 0),
-        {.kind = OP_COPY, .a = op->b, .c = flag_block(x, 0, 0, op->b.m, x.n)},
-        {.kind = OP_LU, .a = p, .c = f, .banded = true, .kl = 1, .ku = 1},
-        {.kind = OP_ELIMINATE, .a = f, .b = p, .c = x, .banded = true, .kl = 1},
-        {.kind = OP_TRSM, .a = f, .c = x, .region = REGION_UPPER, .banded = true, .ku = 2},
-        {.kind = OP_CHECK, .c = flag_diagonal(f), .finite = true},
-        {.kind = OP_CHECK, .c = x, .finite = true}};
-    const FLAG_Error error = run_all(device, steps, sizeof steps / sizeof *steps);
+    const flag_steps copies = {
+        {copy_of(op->beta.stored, storage, 1, 1),
+         copy_of(op->a, storage, 2, 0),
+         copy_of(op->alpha.stored, storage, 3, 0),
+         {.kind = OP_COPY, .a = op->b, .c = flag_block(x, 0, 0, op->b.m, x.n)}}};
+    const flag_steps solution = {
+        {{.kind = OP_LU, .a = p, .c = f, .banded = true, .kl = 1, .ku = 1},
+         {.kind = OP_ELIMINATE, .a = f, .b = p, .c = x, .banded = true, .kl = 1},
+         {.kind = OP_TRSM, .a = f, .c = x, .region = REGION_UPPER, .banded = true, .ku = 2},
+         {.kind = OP_CHECK, .c = flag_diagonal(f), .finite = true},
+         {.kind = OP_CHECK, .c = x, .finite = true}}};
+    FLAG_Error error = flag_run_steps(device, &copies);
+    if (error == FLAG_SUCCESS)
+        error = flag_run_steps(device, &solution);
     flag_heap_release(storage.data);
     return error;
 }
