@@ -24,6 +24,12 @@ void flag_next_chunk(flag_chunk *chunk);
 /* The chunk's members of A. A lone matrix serves them all. */
 FLAG_Obj flag_chunk_of(const flag_chunk *chunk, FLAG_Obj A);
 
+/* Member k of A, likewise. */
+static inline FLAG_Obj flag_member_of(FLAG_Obj A, FLAG_Dim k)
+{
+    return FLAG_Obj_is_batch(A) ? FLAG_Obj_member(A, k) : A;
+}
+
 static inline FLAG_Dim flag_members_in(const flag_call *call)
 {
     return call->batch_source != NULL ? call->members : 1;

@@ -96,19 +96,14 @@ static void measure_residuals(flag_fits s, const FLAG_Obj *residuals)
     }
 }
 
-static FLAG_Obj member(FLAG_Obj A, FLAG_Dim k)
-{
-    return FLAG_Obj_is_batch(A) ? FLAG_Obj_member(A, k) : A;
-}
-
 /* Gives the outcome. Only a failure that is not the member's own fails the call. */
 static int32_t solve_alone(const flag_fits *s, const FLAG_Obj *residuals, FLAG_Dim k)
 {
-    const FLAG_Obj norms = residuals != NULL ? member(*residuals, k) : (FLAG_Obj){{0}};
+    const FLAG_Obj norms = residuals != NULL ? flag_member_of(*residuals, k) : (FLAG_Obj){{0}};
     flag_call alone = flag_call_alone(s->call);
-    const FLAG_Dim rank =
-        flag_least_squares(&alone, member(s->A, k), member(s->B, k), member(s->X, k), s->tolerance,
-                           residuals != NULL ? &norms : NULL, NULL);
+    const FLAG_Dim rank = flag_least_squares(&alone, flag_member_of(s->A, k),
+                                             flag_member_of(s->B, k), flag_member_of(s->X, k),
+                                             s->tolerance, residuals != NULL ? &norms : NULL, NULL);
     s->call->error = alone.error;
     if (flag_take_back(s->call, FLAG_ERROR_ARGUMENT))
         return NOT_FINITE;

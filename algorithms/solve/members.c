@@ -18,17 +18,12 @@ enum { LEAST_MIXED_ORDER = 4096, LEAST_MIXED_ORDER_IF_SLOW = 1024 };
 /* A few long bands are quicker one after the other, by the partitioned solver. */
 enum { ROWS_PER_LONE_BAND = 4096 };
 
-static FLAG_Obj member_of(FLAG_Obj A, FLAG_Dim k)
-{
-    return FLAG_Obj_is_batch(A) ? FLAG_Obj_member(A, k) : A;
-}
-
 /* Only a failure that is not the member's own fails the call. */
 static void solve_alone(flag_chunk *chunk, const flag_request *r, flag_outcomes *all, FLAG_Dim k)
 {
     FLAG_Report report;
-    const FLAG_Error code = r->alone(r->method, r->refinement, member_of(r->A, k),
-                                     member_of(r->B, k), member_of(r->X, k), &report);
+    const FLAG_Error code = r->alone(r->method, r->refinement, flag_member_of(r->A, k),
+                                     flag_member_of(r->B, k), flag_member_of(r->X, k), &report);
     flag_outcome outcome = {code, FLAG_Status_index(), .found = flag_report_findings(&report)};
     if (code != FLAG_SUCCESS && code != FLAG_ERROR_ARGUMENT &&
         code < FLAG_ERROR_NOT_POSITIVE_DEFINITE) {
