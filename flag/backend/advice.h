@@ -22,6 +22,10 @@ typedef struct flag_advice {
 
     FLAG_Dim roll_rows;   /* up to this order, plane rotations win even if rows must then move */
     FLAG_Dim sketch_size; /* from this order on, pivots from a sketch are faster */
+
+    /* The reductions for eigenvalues and the SVD */
+    FLAG_Dim two_stage_order; /* from this order on, the way through a band is the faster */
+    FLAG_Dim stage_bandwidth; /* of that band */
 } flag_advice;
 
 #endif

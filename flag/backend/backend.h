@@ -115,6 +115,7 @@ typedef struct flag_backend {
     flag_kernels dense, banded;
     bool (*fuses_band)(const flag_device *device, const flag_op *op);
     bool (*fuses_pivoting)(const flag_device *device, const flag_op *op); /* the pivoted QRs */
+    bool (*fuses_spectral)(const flag_device *device, const flag_op *op); /* see spectral.h */
 
     /* Any operation on a batch. Of the members that fail, the first counts. */
     flag_kernel *batch;

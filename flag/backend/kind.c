@@ -59,6 +59,16 @@ const flag_traits flag_kinds[OP_KINDS] = {
     [OP_TRIDIAGONAL]       = {"tridiagonal solve", UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
     [OP_CHECK]             = {"check",             UPDATE,      WHOLE,           CAN_FAIL},
 
+    [OP_TO_TRIDIAGONAL]    = {"to tridiagonal",    UPDATE,      WHOLE,           WRITES_C | WRITES_A},
+    [OP_TO_BIDIAGONAL]     = {"to bidiagonal",     UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B},
+    [OP_CHASE]             = {"chase bulges",      UPDATE,      WHOLE,           WRITES_C | WRITES_B},
+    [OP_CHASE_APPLY]       = {"apply the chase",   UPDATE,      WHOLE,           WRITES_C},
+    [OP_BISECT]            = {"bisect",            UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
+    [OP_TRIDIAGONAL_EVD]   = {"tridiagonal EVD",   UPDATE,      WHOLE,           WRITES_C | WRITES_A | CAN_FAIL},
+    [OP_BIDIAGONAL_SVD]    = {"bidiagonal SVD",    UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B | CAN_FAIL},
+    [OP_HEVD]              = {"Hermitian EVD",     UPDATE,      WHOLE,           WRITES_C | WRITES_A | CAN_FAIL},
+    [OP_SVD]               = {"SVD",               UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B | CAN_FAIL},
+
     [OP_SQRT]              = {"sqrt",              LEAF,        WHOLE,           WRITES_C | CAN_FAIL},
     [OP_CHOL]              = {"Cholesky",          LEAF,        WHOLE,           WRITES_C | CAN_FAIL},
     [OP_LU]                = {"LU",                LEAF,        WHOLE,           WRITES_C | WRITES_A | CAN_FAIL},

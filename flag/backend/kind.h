@@ -132,6 +132,17 @@ typedef enum flag_op_kind {
     /* A guard on all of a: each element's size is from alpha to beta, or 0 if `quiet` is set */
     OP_WITHIN,
 
+    /* The steps of eigenvalues and the SVD, which spectral.h describes */
+    OP_TO_TRIDIAGONAL,
+    OP_TO_BIDIAGONAL,
+    OP_CHASE,
+    OP_CHASE_APPLY,
+    OP_BISECT,
+    OP_TRIDIAGONAL_EVD,
+    OP_BIDIAGONAL_SVD,
+    OP_HEVD,
+    OP_SVD,
+
     OP_KINDS
 } flag_op_kind;
 

@@ -4,6 +4,7 @@
 #include "backend/reflect.h"
 #include "core/heap.h"
 #include "gpu.h"
+#include "spectral/kernels.h"
 
 static FLAG_Error activate(flag_device *device)
 {
@@ -244,6 +245,15 @@ const flag_backend flag_cuda_backend = {
             [OP_GIVENS_COLUMNS] = flag_gpu_givens_columns,
             [OP_GIVENS_APPLY] = flag_gpu_givens_apply,
             [OP_TRIDIAGONAL] = flag_gpu_tridiagonal,
+            [OP_TO_TRIDIAGONAL] = flag_gpu_to_tridiagonal,
+            [OP_TO_BIDIAGONAL] = flag_gpu_to_bidiagonal,
+            [OP_CHASE] = flag_gpu_chase,
+            [OP_CHASE_APPLY] = flag_gpu_chase_apply,
+            [OP_BISECT] = flag_gpu_bisect,
+            [OP_TRIDIAGONAL_EVD] = flag_gpu_tridiagonal_evd,
+            [OP_BIDIAGONAL_SVD] = flag_gpu_bidiagonal_svd,
+            [OP_HEVD] = flag_gpu_small_hevd,
+            [OP_SVD] = flag_gpu_small_svd,
             [OP_CHECK] = flag_gpu_check_pivots,
             [OP_SQRT] = flag_gpu_sqrt,
             [OP_CHOL] = flag_gpu_lone_chol,
@@ -267,6 +277,7 @@ const flag_backend flag_cuda_backend = {
     /* clang-format on */
     .fuses_band = flag_gpu_fuses_band,
     .fuses_pivoting = flag_gpu_fuses_pivoting,
+    .fuses_spectral = flag_gpu_fuses_spectral,
 
     .batch = flag_gpu_batch,
     .factored = flag_gpu_factored,

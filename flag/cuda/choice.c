@@ -65,6 +65,8 @@ flag_advice flag_gpu_advice(const flag_gpu *gpu)
                          .givens_rank = gpu->has.fast_double ? 64 : 8,
                          .roll_rows = INT64_MAX,
                          .sketch_size = 1000,
+                         .two_stage_order = 2000,
+                         .stage_bandwidth = 32,
                          .strip_bytes = 128 << 20,
                          .batch_bytes = 128 << 20,
                          .partitions_bands = true,

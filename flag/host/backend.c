@@ -5,6 +5,7 @@
 #include "backend/reflect.h"
 #include "core/heap.h"
 #include "host.h"
+#include "spectral/kernels.h"
 
 static const flag_advice advice = {.leaf_size = 256,
                                    .band_block = 64,
@@ -13,6 +14,8 @@ static const flag_advice advice = {.leaf_size = 256,
                                    .givens_rank = 2,
                                    .roll_rows = 256,
                                    .sketch_size = 256,
+                                   .two_stage_order = 512,
+                                   .stage_bandwidth = 32,
                                    .strip_bytes = 2 << 20,
                                    .batch_bytes = 256 << 10};
 
@@ -186,6 +189,11 @@ const flag_backend flag_host_backend = {
             [OP_GIVENS_COLUMNS] = flag_host_givens_columns,
             [OP_GIVENS_APPLY] = flag_host_givens_sweep,
             [OP_TRIDIAGONAL] = flag_host_tridiagonal,
+            [OP_CHASE] = flag_host_chase,
+            [OP_CHASE_APPLY] = flag_host_chase_apply,
+            [OP_BISECT] = flag_host_bisect,
+            [OP_TRIDIAGONAL_EVD] = flag_host_tridiagonal_evd,
+            [OP_BIDIAGONAL_SVD] = flag_host_bidiagonal_svd,
             [OP_CHECK] = flag_host_check,
             [OP_SQRT] = flag_host_sqrt,
             [OP_CHOL] = flag_host_triangle,

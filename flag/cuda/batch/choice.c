@@ -2,6 +2,8 @@
    with the kernels for one matrix. */
 #include "batch.h"
 
+#include "cuda/spectral/kernels.h"
+
 /* One thread may have to go along a whole row or column. */
 static bool is_small(flag_view v)
 {
@@ -55,7 +57,16 @@ static flag_kernel *const for_any_size[OP_KINDS] = {[OP_CHOL] = flag_gpu_batch_f
                                                     [OP_WITHIN] = flag_gpu_guard,
                                                     [OP_GIVENS_ROWS] = flag_gpu_givens_rows,
                                                     [OP_GIVENS_COLUMNS] = flag_gpu_givens_columns,
-                                                    [OP_GIVENS_APPLY] = flag_gpu_givens_apply};
+                                                    [OP_GIVENS_APPLY] = flag_gpu_givens_apply,
+                                                    [OP_TO_TRIDIAGONAL] = flag_gpu_to_tridiagonal,
+                                                    [OP_TO_BIDIAGONAL] = flag_gpu_to_bidiagonal,
+                                                    [OP_CHASE] = flag_gpu_chase,
+                                                    [OP_CHASE_APPLY] = flag_gpu_chase_apply,
+                                                    [OP_BISECT] = flag_gpu_bisect,
+                                                    [OP_TRIDIAGONAL_EVD] = flag_gpu_tridiagonal_evd,
+                                                    [OP_BIDIAGONAL_SVD] = flag_gpu_bidiagonal_svd,
+                                                    [OP_HEVD] = flag_gpu_small_hevd,
+                                                    [OP_SVD] = flag_gpu_small_svd};
 
 static FLAG_Error run(flag_device *device, const flag_op *op)
 {
