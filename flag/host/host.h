@@ -15,6 +15,9 @@ flag_kernel flag_host_trsm, flag_host_trinv;  /* for any diagonal, around those 
 /* c := c - a b */
 void flag_host_subtract_product(flag_device *device, flag_view a, flag_view b, flag_view c);
 
+/* c := (I - tau v v^H)^H c, where a real pivot stands in the place of v's leading 1. */
+void flag_host_reflect(flag_device *device, flag_view v, double _Complex tau, flag_view c);
+
 flag_kernel flag_host_qr, flag_host_qr_steps, flag_host_qr_piv;
 bool flag_host_fuses_pivoting(const flag_device *device, const flag_op *op);
 flag_kernel flag_host_norms; /* OP_COLUMN_NORMS, OP_COLUMN_DOTS and OP_DOWNDATE */

@@ -70,8 +70,7 @@ static void multiply(flag_device *device, double complex alpha, flag_view a, fla
                                          .c = c});
 }
 
-/* c := (I - tau v v^H)^H c, where the pivot stands in the place of v's leading 1. */
-static void reflect(flag_device *device, flag_view v, double complex tau, flag_view c)
+void flag_host_reflect(flag_device *device, flag_view v, double complex tau, flag_view c)
 {
     double complex room[WIDEST_UPDATE];
     const double complex pivot = flag_load(v, 0, 0);
@@ -93,7 +92,7 @@ FLAG_Error flag_host_qr_steps(flag_device *device, const flag_op *op)
         const double complex tau = make_reflector(v);
         flag_store(op->a, j, 0, tau);
         if (tau != 0.0)
-            reflect(device, v, tau, flag_block(a, j, j + 1, v.m, a.n - j - 1));
+            flag_host_reflect(device, v, tau, flag_block(a, j, j + 1, v.m, a.n - j - 1));
     }
     return FLAG_SUCCESS;
 }
