@@ -61,7 +61,7 @@ const flag_traits flag_kinds[OP_KINDS] = {
 
     [OP_TO_TRIDIAGONAL]    = {"to tridiagonal",    UPDATE,      WHOLE,           WRITES_C | WRITES_A},
     [OP_TO_BIDIAGONAL]     = {"to bidiagonal",     UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B},
-    [OP_CHASE]             = {"chase bulges",      UPDATE,      WHOLE,           WRITES_C | WRITES_B},
+    [OP_CHASE]             = {"chase bulges",      UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B},
     [OP_CHASE_APPLY]       = {"apply the chase",   UPDATE,      WHOLE,           WRITES_C},
     [OP_BISECT]            = {"bisect",            UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
     [OP_TRIDIAGONAL_EVD]   = {"tridiagonal EVD",   UPDATE,      WHOLE,           WRITES_C | WRITES_A | CAN_FAIL},
