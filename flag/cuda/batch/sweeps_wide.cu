@@ -3,6 +3,7 @@
    shared memory, between two barriers, so that they stand in reverse. Rows of an inverse that are
    zero, or not wanted, are passed over. */
 #include "backend/chunks.h"
+#include "backend/layout.h"
 #include "cuda/blas/trsm.cuh"
 #include "sweeps.cuh"
 
@@ -136,8 +137,7 @@ FLAG_Error launch_on_copy(flag_device *device, flag_sweeps job)
     flag_op copy = {};
     copy.kind = OP_COPY;
     copy.a = job.op.a;
-    copy.c = job.op.a = runs_along_rows(copy.a) ? flag_transposed(flag_packed(scratch, copy.a))
-                                                : flag_packed(scratch, copy.a);
+    copy.c = job.op.a = flag_packed_in_order(scratch, copy.a);
     copy.region = job.op.region;
     FLAG_Error error = flag_gpu_batch_map(device, &copy);
     if (error == FLAG_SUCCESS)

@@ -1,6 +1,8 @@
 /* TRMM by GEMM. cuBLAS's own is a chain of slow launches along the triangle, which few columns do
    not hide. So this recurses on halves, down to a triangle that is cheap to multiply as a square.
  */
+#include "backend/layout.h"
+#include "backend/split.h"
 #include "cuda/gpu.h"
 
 enum {
@@ -19,36 +21,21 @@ static flag_op product(const flag_op *op, flag_view a, flag_view b, double beta,
         .kind = OP_GEMM, .alpha = op->alpha, .a = a, .b = b, .beta = flag_value(beta), .c = c};
 }
 
-static FLAG_Error run_all(flag_device *device, const flag_op *steps, int count)
-{
-    FLAG_Error error = FLAG_SUCCESS;
-    for (int k = 0; k < count && error == FLAG_SUCCESS; k++)
-        if (!flag_is_empty(steps[k].c))
-            error = flag_dispatch(device, &steps[k]);
-    return error;
-}
-
-/* A copy of v at `data`, stored in the same order. */
-static flag_view packed_like(void *data, flag_view v)
-{
-    return v.rs <= v.cs ? flag_packed(data, v)
-                        : flag_transposed(flag_packed(data, flag_transposed(v)));
-}
-
 static FLAG_Error as_square(flag_device *device, const flag_op *op)
 {
     const size_t bytes = (flag_dense_bytes(op->a) + 255) / 256 * 256;
     char *data = flag_gpu_allocate(device, MEMORY_SCRATCH, bytes + flag_dense_bytes(op->c));
     if (data == NULL)
         return FLAG_ERROR_MEMORY;
-    const flag_view square = packed_like(data, op->a), old = packed_like(data + bytes, op->c);
+    const flag_view square = flag_packed_in_order(data, op->a);
+    const flag_view old = flag_packed_in_order(data + bytes, op->c);
     const flag_view ones = op->unit_diagonal ? flag_diagonal(square) : (flag_view){0};
-    const flag_op steps[] = {{.kind = OP_FILL, .alpha = flag_value(0.0), .c = square},
-                             {.kind = OP_COPY, .a = op->a, .c = square, .region = op->region},
-                             {.kind = OP_FILL, .alpha = flag_value(1.0), .c = ones},
-                             {.kind = OP_COPY, .a = op->c, .c = old},
-                             product(op, square, old, 0.0, op->c)};
-    const FLAG_Error error = run_all(device, steps, sizeof steps / sizeof *steps);
+    const flag_steps steps = {{{.kind = OP_FILL, .alpha = flag_value(0.0), .c = square},
+                               {.kind = OP_COPY, .a = op->a, .c = square, .region = op->region},
+                               {.kind = OP_FILL, .alpha = flag_value(1.0), .c = ones},
+                               {.kind = OP_COPY, .a = op->c, .c = old},
+                               product(op, square, old, 0.0, op->c)}};
+    const FLAG_Error error = flag_run_steps(device, &steps);
     flag_gpu_release(device, MEMORY_SCRATCH, data);
     return error;
 }
@@ -75,7 +62,7 @@ FLAG_Error flag_gpu_trmm(flag_device *device, const flag_op *op)
     const flag_op top = part_of(op, 0, half), bottom = part_of(op, half, m - half);
     const flag_view below = flag_block(op->a, half, 0, m - half, half),
                     above = flag_block(op->a, 0, half, half, m - half);
-    const flag_op lower[] = {bottom, product(op, below, top.c, 1.0, bottom.c), top},
-                  upper[] = {top, product(op, above, bottom.c, 1.0, top.c), bottom};
-    return run_all(device, op->region == REGION_LOWER ? lower : upper, 3);
+    const flag_steps lower = {{bottom, product(op, below, top.c, 1.0, bottom.c), top}},
+                     upper = {{top, product(op, above, bottom.c, 1.0, top.c), bottom}};
+    return flag_run_steps(device, op->region == REGION_LOWER ? &lower : &upper);
 }
