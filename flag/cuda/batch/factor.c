@@ -88,6 +88,13 @@ static FLAG_Dim unpivoted_part(flag_view c)
     return c.m != c.n ? flag_min(c.m, c.n) : (c.n / 2 + WIDTH_UNIT - 1) / WIDTH_UNIT * WIDTH_UNIT;
 }
 
+/* The kernels for one matrix widen single precision. */
+static bool is_faster_in_turn(const flag_device *device, const leaf *way, flag_view c)
+{
+    return !flag_gpu_avoids_double(device, c.type) &&
+           c.count * c.count <= c.m / way->rows_for_turns[c.type - FLAG_FLOAT];
+}
+
 FLAG_Error flag_gpu_batch_factor(flag_device *device, const flag_op *op)
 {
     const flag_view c = op->c;
@@ -103,7 +110,7 @@ FLAG_Error flag_gpu_batch_factor(flag_device *device, const flag_op *op)
         return way->kernel(device, op);
     if (op->kind == OP_LU && !op->pivoting)
         return flag_split(device, op, unpivoted_part(c), flag_dispatch);
-    if (widest == 0 || c.count * c.count <= c.m / way->rows_for_turns[c.type - FLAG_FLOAT])
+    if (widest == 0 || is_faster_in_turn(device, way, c))
         return flag_gpu_batch_in_turn(device, op);
     return flag_split(device, op, flag_min(c.m, left_part(c, widest)), flag_dispatch);
 }
