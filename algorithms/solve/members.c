@@ -30,9 +30,8 @@ static void solve_alone(flag_chunk *chunk, const flag_request *r, flag_outcomes 
         chunk->call.error = code;
         return;
     }
-    const char *after_name = strstr(FLAG_Status_message(), ": ");
-    if (after_name != NULL && outcome.column == 0)
-        outcome.cause = after_name + strlen(": ");
+    if (code != FLAG_SUCCESS && outcome.column == 0)
+        outcome.cause = flag_status_cause();
     flag_note_outcome(all, chunk, k, &outcome);
     FLAG_Status_clear();
 }

@@ -21,13 +21,9 @@ static bool is_graver(const flag_outcomes *all, FLAG_Dim member, FLAG_Error code
 
 static flag_status status_of(const char *name, FLAG_Dim member, const flag_outcome *outcome)
 {
-    flag_status status = {outcome->code, outcome->column, (int32_t)(member + 1), ""};
-    char place[48] = "";
-    if (outcome->column > 0)
-        snprintf(place, sizeof place, " at column %" PRId64, outcome->column);
-    snprintf(status.message, sizeof status.message, "%s: %.300s%s in member %" PRId64, name,
-             outcome->cause != NULL ? outcome->cause : FLAG_Error_string(outcome->code), place,
-             member);
+    const char *cause = outcome->cause != NULL ? outcome->cause : FLAG_Error_string(outcome->code);
+    flag_status status = flag_status_at(outcome->code, name, cause, outcome->column);
+    flag_name_member(&status, (int32_t)(member + 1));
     return status;
 }
 

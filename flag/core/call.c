@@ -55,9 +55,7 @@ void flag_call_fail(flag_call *call, FLAG_Error code, const char *format, ...)
 
 void flag_call_fail_at(flag_call *call, FLAG_Error code, FLAG_Dim column, const char *what)
 {
-    flag_status status = {.code = code, .index = column};
-    snprintf(status.message, sizeof status.message, "%s: %s at column %" PRId64, call->name, what,
-             column);
+    const flag_status status = flag_status_at(code, call->name, what, column);
     if (flag_ok(call))
         call->error = flag_keep(&status);
 }

@@ -17,7 +17,4 @@ flag_status flag_forget(void);
 /* Keeps an error, or notes it as a later one. */
 void flag_record_error(const flag_status *status);
 
-/* Adds a member of a batch, counted from 1, to a status. */
-void flag_name_member(flag_status *status, int32_t member);
-
 #endif

@@ -80,6 +80,11 @@ const char *FLAG_Status_message(void)
     return described()->message;
 }
 
+const char *flag_status_cause(void)
+{
+    return FLAG_Status_message() + described()->cause;
+}
+
 FLAG_Dim FLAG_Status_index(void)
 {
     if (described()->index > 0)

@@ -75,11 +75,37 @@ FLAG_Error flag_keep(const flag_status *status)
     return status->code;
 }
 
-FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_list arguments)
+__attribute__((format(printf, 3, 0))) static flag_status
+worded(FLAG_Error code, const char *call, const char *format, va_list arguments)
 {
     flag_status status = {.code = code};
-    const int used = snprintf(status.message, sizeof status.message, "%s: ", call);
-    vsnprintf(status.message + used, sizeof status.message - (size_t)used, format, arguments);
+    status.cause = snprintf(status.message, sizeof status.message, "%s: ", call);
+    vsnprintf(status.message + status.cause, sizeof status.message - (size_t)status.cause, format,
+              arguments);
+    return status;
+}
+
+flag_status flag_status_of(FLAG_Error code, const char *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const flag_status status = worded(code, call, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+flag_status flag_status_at(FLAG_Error code, const char *call, const char *cause, FLAG_Dim column)
+{
+    flag_status status =
+        column > 0 ? flag_status_of(code, call, "%.300s at column %" PRId64, cause, column)
+                   : flag_status_of(code, call, "%.300s", cause);
+    status.index = column;
+    return status;
+}
+
+FLAG_Error flag_vfail(FLAG_Error code, const char *call, const char *format, va_list arguments)
+{
+    const flag_status status = worded(code, call, format, arguments);
     if (FLAG_Get_context() != NULL && code < FLAG_ERROR_NOT_POSITIVE_DEFINITE)
         flag_trace_error(FLAG_Get_context(), call, status.message);
     return flag_keep(&status);

@@ -11,8 +11,22 @@ typedef struct flag_status {
     FLAG_Error code;
     FLAG_Dim index;
     int32_t member; /* as in a flag_failure */
+    int cause;      /* where the message goes on after the name of the call */
     char message[512];
 } flag_status;
+
+/* A status without a place, whose message is "<call>: <cause>". */
+flag_status flag_status_of(FLAG_Error code, const char *call, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* The same at a column, counted from 1, or 0 for none. */
+flag_status flag_status_at(FLAG_Error code, const char *call, const char *cause, FLAG_Dim column);
+
+/* Adds a member of a batch, counted from 1, to a status. */
+void flag_name_member(flag_status *status, int32_t member);
+
+/* FLAG_Status_message without the name of the call. */
+const char *flag_status_cause(void);
 
 /* What has happened since the kept error. */
 typedef struct flag_history {

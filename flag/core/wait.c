@@ -4,22 +4,21 @@
 #include "context.h"
 #include "kept.h"
 
+static flag_status status_of(flag_failure failure, const char *call)
+{
+    if (failure.code == FLAG_ERROR_ARGUMENT)
+        return flag_status_of(failure.code, "FLAG_Apply_pivots",
+                              "pivot %" PRId64 " is out of range", failure.column);
+    if (failure.column == 0)
+        return flag_status_of(failure.code, call,
+                              "a number is not finite: the data hold a NaN or an infinity, or the "
+                              "result overflows");
+    return flag_status_at(failure.code, call, FLAG_Error_string(failure.code), failure.column);
+}
+
 static void keep_failure(flag_failure failure, const char *call)
 {
-    flag_status status = {.code = failure.code};
-    if (failure.code == FLAG_ERROR_ARGUMENT) {
-        snprintf(status.message, sizeof status.message,
-                 "FLAG_Apply_pivots: pivot %" PRId64 " is out of range", failure.column);
-    } else if (failure.column == 0) {
-        snprintf(status.message, sizeof status.message,
-                 "%s: a number is not finite: the data hold a NaN or an infinity, or the result "
-                 "overflows",
-                 call);
-    } else {
-        snprintf(status.message, sizeof status.message, "%s: %s at column %" PRId64, call,
-                 FLAG_Error_string(failure.code), failure.column);
-        status.index = failure.column;
-    }
+    flag_status status = status_of(failure, call);
     if (failure.member > 0)
         flag_name_member(&status, failure.member);
     flag_keep(&status);
