@@ -29,11 +29,13 @@ test: test-programs ## run the tests on the host backend, and on the GPU if ther
 
 test-programs: all examples $(TEST_PROGRAMS) ## build the tests without running them
 
-test-kernels: $(BUILD)/test/test_tour ## run compute-sanitizer's memcheck, synccheck and racecheck on every kernel
-	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool memcheck --report-api-errors no $<
-	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool synccheck $<
-	FLAG_BACKEND=cuda $(COMPUTE_SANITIZER) --tool racecheck \
-	    --kernel-name-exclude 'regex=$(CUBLAS_HAZARDS)' $<
+TOURS := $(filter $(BUILD)/test/test_tour_%,$(TEST_PROGRAMS))
+SANITIZE_TOURS = printf '%s\n' $(TOURS) | FLAG_BACKEND=cuda xargs -n 1 $(COMPUTE_SANITIZER)
+
+test-kernels: $(TOURS) ## run compute-sanitizer's memcheck, synccheck and racecheck on every kernel
+	$(SANITIZE_TOURS) --tool memcheck --report-api-errors no
+	$(SANITIZE_TOURS) --tool synccheck
+	$(SANITIZE_TOURS) --tool racecheck --kernel-name-exclude 'regex=$(CUBLAS_HAZARDS)'
 
 test-lapack: all ## run LAPACK's own tests through the drop-in, which takes minutes
 	@test/lapack $(BUILD) sdcz stock blocked

@@ -136,3 +136,25 @@ int run_on_operations(const operation_test *tests, size_t count, int argc, char 
         }
     return run_test_table(table, used, argc, argv);
 }
+
+trial sized_trial(const operation *what, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim k)
+{
+    trial t = any_trial(what, type, 1);
+    t.m = m;
+    t.n = n;
+    t.k = k;
+    t.last_layout = ATTACHED_STRIDED;
+    return t;
+}
+
+void try_each_operation(FLAG_Dim members)
+{
+    for (size_t i = 0; operation_number(i) != NULL; i++) {
+        const operation *what = operation_number(i);
+        const FLAG_Datatype last = what->takes & INTEGERS ? FLAG_INT : FLAG_DOUBLE_COMPLEX;
+        for (FLAG_Datatype type = FLAG_FLOAT; type <= last; type++) {
+            place_in_batches(members, members / 2);
+            run_trial(sized_trial(what, type, 37, 35, 19));
+        }
+    }
+}

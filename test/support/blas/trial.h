@@ -75,11 +75,17 @@ trial new_trial(const operation *what, FLAG_Datatype type, int combination, FLAG
 /* The same with any combination. */
 trial any_trial(const operation *what, FLAG_Datatype type, FLAG_Dim largest);
 
+/* The same with these sizes, in any layout. */
+trial sized_trial(const operation *what, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim k);
+
 /* Names the case and makes the call. */
 FLAG_Error start_trial(trial *t);
 
 /* Makes the call, checks every operand and ends the case. */
 void run_trial(trial t);
+
+/* One trial of each operation in each type, on lone matrices if `members` is 0. */
+void try_each_operation(FLAG_Dim members);
 
 /* A test whose state points to an operation. It suits those that take one of `needs`, if any are
    named, and none of `excludes`. */

@@ -1,0 +1,104 @@
+/* A tour of the kernels of bands, for compute-sanitizer. */
+#include <math.h>
+
+#include "support/blas/trial.h"
+#include "support/element.h"
+#include "support/factor/band_batch.h"
+#include "support/factor/system.h"
+#include "support/scratch.h"
+
+#ifdef FLAG_WITH_CUDA
+TEST(band_products_and_norms)
+{
+    FOR_EACH_TYPE (type)
+        for (FLAG_Dim sides = 1; sides <= 5; sides += 4) {
+            describe_case("%s, %ld sides", type_name(type), sides);
+            const diagonals D = random_band((band_size){300, 290, 7, 40});
+            const FLAG_Obj A = place_diagonals(type, D);
+            const operand *X = place(type, ODD_COLUMNS, random_dense(290, sides));
+            const operand *B = place(type, ODD_COLUMNS, filled(300, sides, 0));
+            assert_success(FLAG_Gbmm(FLAG_NO_TRANSPOSE, FLAG_ONE, A, X->view, FLAG_ZERO, B->view));
+            check_band_product(type, FLAG_NO_TRANSPOSE, D, X->value, fetch(B));
+            const double norm = one_norm(unpacked_band(D));
+            assert_that(fabs(norm_by(FLAG_Band_norm1, A) - norm) <=
+                        THRESHOLD * epsilon(type) * norm);
+            scratch_release();
+        }
+}
+
+/* In a window, and then by tiles or panels. */
+TEST(band_factorizations)
+{
+    static const band_size sizes[] = {{70, 70, 5, 4}, {150, 150, 50, 50}};
+    FOR_EACH_FACTORIZATION (kind)
+        FOR_EACH_TYPE (type)
+            for (size_t i = 0; i < COUNT(sizes); i++) {
+                const band_case c =
+                    factored_case(kind, type, BAND_STORAGE, regular_band(kind, sizes[i]));
+                check_band_factors(&c);
+                scratch_release();
+            }
+}
+
+TEST(band_batches)
+{
+    FOR_EACH_TYPE (type) {
+        FOR_EACH_FACTORIZATION (kind)
+            try_band_batch(kind, type, INTERLEAVED_BANDS, (band_size){40, 40, 3, 2}, 2);
+        for (FLAG_Dim k = 2; k <= 4; k += 2) {
+            const diagonals D = random_diagonals(300, k, k);
+            const FLAG_Obj A = place_bands(type, ATTACHED_BANDS, &D, 1, 0);
+            const FLAG_Obj X = random_batch(type, 300, 1, 1, false);
+            const dense B = contents(FLAG_Obj_member(X, 0));
+            assert_success(FLAG_Band_solve(FLAG_NO_TRANSPOSE, A, X, X));
+            check_band_product(type, FLAG_NO_TRANSPOSE, D, contents(FLAG_Obj_member(X, 0)), B);
+        }
+        for (FLAG_Dim n = 12; n < 5000; n *= 20) {
+            const tridiagonals s = random_tridiagonals(type, n, 1, 3, n == 240);
+            assert_success(solve_tridiagonals(s));
+            check_tridiagonal(s, 2);
+        }
+    }
+}
+
+TEST(a_band_found_in_a_dense_matrix)
+{
+    enum { N = 40 };
+    FOR_EACH_TYPE (type) {
+        describe_case("%s", type_name(type));
+        const dense A = with_diagonal(10, band_of(2, 3, random_dense(N, N)));
+        const problem s = pose(type, A, random_dense(N, 1));
+        assert_success(
+            FLAG_Solve(FLAG_METHOD_BAND, FLAG_NO_REFINE, s.A->view, s.B->view, s.X->view, NULL));
+        check_solution(type, s.A->value, fetch(s.X), s.B->value);
+        scratch_release();
+    }
+}
+
+TEST(partitioned_bands)
+{
+    enum { N = 300 };
+    FOR_EACH_TYPE (type)
+        for (FLAG_Dim half = 3; half <= 15; half += 12) {
+            describe_case("%s, half-width %ld", type_name(type), half);
+            const diagonals A = random_diagonals(N, half, half);
+            const operand *B = place(type, ODD_COLUMNS, random_dense(N, 2));
+            assert_success(FLAG_Band_solve_partitioned(FLAG_NO_TRANSPOSE, place_diagonals(type, A),
+                                                       B->view, B->view));
+            check_band_product(type, FLAG_NO_TRANSPOSE, A, fetch(B), B->value);
+            scratch_release();
+        }
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        gpu_test(band_products_and_norms),
+        gpu_test(band_factorizations),
+        gpu_test(band_batches),
+        gpu_test(a_band_found_in_a_dense_matrix),
+        gpu_test(partitioned_bands),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
