@@ -6,6 +6,7 @@
 #include "backend/cg.h"
 #include "schedule/plan.h"
 #include "schedule/recorder.h"
+#include "schedule/stage.h"
 #include "status.h"
 #include "tuning/tuning.h"
 
@@ -20,6 +21,7 @@ struct FLAG_Context {
     bool strategy_is_set, lookahead_is_set; /* by the user, who wins over the tuning table */
     bool async;
     flag_cg_kernels cg_kernels; /* zeros until they are set */
+    flag_stage_options stages;
     uint64_t seed, random_matrices;
     int64_t counts[FLAG_COUNTERS];
 

@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <flag/stages.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,8 @@ int enter_test(void **state)
     assert_success(FLAG_Set_CG_kernels(FLAG_CG_GEMV_FUSED, FLAG_CG_DOT_BLAS, 0));
     assert_success(FLAG_Set_lookahead(true));
     assert_success(FLAG_Set_async(false));
+    assert_success(FLAG_Set_reduction(FLAG_REDUCTION_AUTO));
+    assert_success(FLAG_Set_stage_watcher(NULL, NULL));
     assert_success(FLAG_Set_seed(0));
     assert_success(FLAG_Reset_counts());
     FLAG_Status_clear();
