@@ -1,0 +1,146 @@
+/* The reductions in one stage that users call. The blocked loop runs until the device can keep the
+   rest on chip, and one kernel finishes. */
+#include <flag/reduce.h>
+
+#include "common/chunk.h"
+#include "common/slice.h"
+#include "common/staged.h"
+#include "core/constant.h"
+#include "core/operand.h"
+#include "object/workspace.h"
+#include "ops/reduce.h"
+#include "ops/spectral.h"
+#include "schedule/submit.h"
+
+enum { PANEL = 32 };
+
+/* What is left of a reduction after so many steps. */
+static flag_op rest_of(flag_op op, FLAG_Dim steps)
+{
+    op.c = flag_block(op.c, steps, steps, op.c.m - steps, op.c.n - steps);
+    op.a = flag_block(op.a, steps, 0, op.a.m - steps, 1);
+    if (op.kind == OP_TO_BIDIAGONAL)
+        op.b = flag_block(op.b, steps, 0, op.b.m - steps, 1);
+    return op;
+}
+
+/* The steps that the loop must take first. */
+static FLAG_Dim steps_in_loop(const flag_call *call, flag_op op)
+{
+    for (FLAG_Dim steps = 0; steps < op.a.m && flag_ok(call); steps += PANEL) {
+        const flag_op rest = rest_of(op, steps);
+        if (flag_fuses_spectral(call, &rest))
+            return steps;
+    }
+    return op.a.m;
+}
+
+/* For a lower triangle, or a matrix with m >= n. A tridiagonal form has no tv. */
+static void reduce(flag_call *call, FLAG_Obj A, FLAG_Obj t, const FLAG_Obj *tv)
+{
+    const flag_op op =
+        tv != NULL ? flag_bidiag_steps(call, A, t, *tv) : flag_tridiag_steps(call, A, t);
+    const FLAG_Dim steps = steps_in_loop(call, op);
+    for (flag_chunk c = flag_first_chunk(call, A, 2 * PANEL * (op.c.m + op.c.n));
+         steps > 0 && flag_has_chunk(&c); flag_next_chunk(&c)) {
+        const FLAG_Obj Ak = flag_chunk_of(&c, A), tk = flag_rows_at(flag_chunk_of(&c, t), 0, steps);
+        if (tv != NULL)
+            c.call.error =
+                FLAG_Bidiag_blk_var1(Ak, tk, flag_rows_at(flag_chunk_of(&c, *tv), 0, steps), PANEL);
+        else
+            c.call.error = FLAG_Tridiag_blk_var1(Ak, tk, PANEL);
+    }
+    if (steps < op.a.m)
+        flag_submit(call, rest_of(op, steps));
+}
+
+/* ---- The upper triangle is the lower one of the matrix with its rows and columns reversed ---- */
+
+/* Row i changes places with the one n - 1 - 2 i further on. */
+static void reverse(flag_call *call, FLAG_Side side, FLAG_Obj A)
+{
+    const FLAG_Dim n = FLAG_Obj_length(A);
+    flag_call lone = flag_without_batches(call);
+    FLAG_Obj p = flag_workspace(&lone, FLAG_INT, n / 2, 1);
+    const flag_view pivots = flag_resolve(&lone, "workspace", p);
+    flag_submit_update(&lone, OP_FILL, flag_value((double)(n + 1)), pivots, REGION_ALL);
+    flag_submit_update(&lone, OP_COUNT, flag_value(-2.0), pivots, REGION_ALL);
+    call->error = flag_ok(&lone) ? FLAG_Apply_pivots(side, FLAG_NO_TRANSPOSE, p, A) : lone.error;
+    flag_workspace_free(&p);
+}
+
+static void reduce_reversed_copy(flag_call *call, FLAG_Obj A, FLAG_Obj t)
+{
+    const FLAG_Dim n = FLAG_Obj_length(A);
+    FLAG_Obj W = flag_workspace_for(call, A, call->type, n, n);
+    if (flag_ok(call))
+        call->error = FLAG_Copyr(FLAG_UPPER_TRIANGULAR, A, W);
+    reverse(call, FLAG_LEFT, W);
+    reverse(call, FLAG_RIGHT, W);
+    reduce(call, W, t, NULL);
+    reverse(call, FLAG_LEFT, W);
+    reverse(call, FLAG_RIGHT, W);
+    reverse(call, FLAG_LEFT, t);
+    if (flag_ok(call))
+        call->error = FLAG_Copyr(FLAG_UPPER_TRIANGULAR, W, A);
+    flag_workspace_free(&W);
+}
+
+static void reduce_upper(flag_call *call, FLAG_Obj A, FLAG_Obj t)
+{
+    flag_op op = flag_tridiag_steps(call, A, t);
+    op.region = REGION_UPPER;
+    if (steps_in_loop(call, op) == 0) {
+        flag_submit(call, op);
+        return;
+    }
+    for (flag_chunk c = flag_first_chunk(call, A, op.c.m * op.c.n); flag_has_chunk(&c);
+         flag_next_chunk(&c))
+        reduce_reversed_copy(&c.call, flag_chunk_of(&c, A), flag_chunk_of(&c, t));
+}
+
+/* ---- The calls ---- */
+
+FLAG_Error FLAG_Tridiag(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj t)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_region region = flag_triangle(&call, uplo);
+    const flag_op op = flag_tridiag_steps(&call, A, t);
+    flag_check_shapes(&call, op.a.m >= op.c.m - 1, "t must be as long as the subdiagonal of A");
+    flag_staged a = flag_staged_open(&call, A, region);
+    flag_staged taus = flag_staged_open(&call, t, REGION_ALL);
+    if (flag_ok(&call) && op.c.m == 1)
+        FLAG_Hermitianize(uplo, a.object);
+    else if (flag_ok(&call) && region == REGION_LOWER)
+        reduce(&call, a.object, taus.object, NULL);
+    else if (flag_ok(&call))
+        reduce_upper(&call, a.object, taus.object);
+    flag_staged_close(&call, &a);
+    flag_staged_close(&call, &taus);
+    return flag_scope_close(&scope);
+}
+
+/* A wide matrix has the reflectors of its transpose, with their scalars conjugated. */
+FLAG_Error FLAG_Bidiag(FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_op op = flag_bidiag_steps(&call, A, tu, tv);
+    flag_check_shapes(&call, op.a.m == flag_min(op.c.m, op.c.n),
+                      "tu must be as long as the diagonal of A");
+    flag_staged a = flag_staged_open(&call, A, REGION_ALL);
+    flag_staged left = flag_staged_open(&call, tu, REGION_ALL);
+    flag_staged right = flag_staged_open(&call, tv, REGION_ALL);
+    if (flag_ok(&call) && op.c.m >= op.c.n) {
+        reduce(&call, a.object, left.object, &right.object);
+    } else if (flag_ok(&call)) {
+        reduce(&call, FLAG_Obj_transposed(a.object), right.object, &left.object);
+        FLAG_Conjugate(left.object);
+        FLAG_Conjugate(right.object);
+    }
+    flag_staged_close(&call, &a);
+    flag_staged_close(&call, &left);
+    flag_staged_close(&call, &right);
+    return flag_scope_close(&scope);
+}

@@ -1,0 +1,117 @@
+/* The checks and the small steps of the reductions in one stage. */
+#include "reduce.h"
+
+#include <flag/reduce.h>
+
+#include "core/constant.h"
+#include "core/operand.h"
+#include "schedule/submit.h"
+
+static flag_view taus(flag_call *call, const char *name, FLAG_Obj t, flag_view a)
+{
+    const flag_view v = flag_matrix(call, name, t);
+    flag_check_shapes(call, v.n == 1, "the scalars of reflectors must be a column");
+    flag_check_members(call, a);
+    flag_check_members(call, v);
+    flag_check_apart(call, name, v, "A", a);
+    return v;
+}
+
+flag_op flag_tridiag_steps(flag_call *call, FLAG_Obj A, FLAG_Obj t)
+{
+    flag_op op = {.kind = OP_TO_TRIDIAGONAL, .region = REGION_LOWER};
+    op.c = flag_matrix(call, "A", A);
+    flag_check_square(call, op.c);
+    op.a = taus(call, "t", t, op.c);
+    flag_check_shapes(call, op.a.m <= flag_max(op.c.m - 1, 0),
+                      "t must be no longer than the subdiagonal of A");
+    return op;
+}
+
+flag_op flag_bidiag_steps(flag_call *call, FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv)
+{
+    flag_op op = {.kind = OP_TO_BIDIAGONAL, .c = flag_matrix(call, "A", A)};
+    op.a = taus(call, "tu", tu, op.c);
+    op.b = taus(call, "tv", tv, op.c);
+    flag_check_shapes(call, op.a.m == op.b.m, "tv must be as long as tu");
+    flag_check_shapes(call, op.a.m <= flag_min(op.c.m, op.c.n),
+                      "tu must be no longer than the diagonal of A");
+    flag_check_apart(call, "tv", op.b, "tu", op.a);
+    return op;
+}
+
+FLAG_Obj FLAG_Matching_tridiag(FLAG_Obj A, FLAG_Obj t)
+{
+    flag_call call = flag_call_begin_query(__func__);
+    flag_tridiag_steps(&call, A, t);
+    return flag_ok(&call) ? A : (FLAG_Obj){{0}};
+}
+
+FLAG_Obj FLAG_Matching_bidiag(FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv)
+{
+    flag_call call = flag_call_begin_query(__func__);
+    const flag_view a = flag_bidiag_steps(&call, A, tu, tv).c;
+    flag_check_shapes(&call, a.m >= a.n, "A needs at least as many rows as columns");
+    return flag_ok(&call) ? A : (FLAG_Obj){{0}};
+}
+
+FLAG_Error FLAG_Househ_explicit(FLAG_Obj x, FLAG_Obj tau, FLAG_Obj v)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_view from = flag_vector(&call, "x", x), to = flag_vector(&call, "v", v);
+    const flag_view scalar = flag_result(&call, "tau", tau, from.type);
+    flag_check_shapes(&call, from.m > 0, "x must not be empty");
+    flag_check_shapes(&call, to.m == from.m, "v must be as long as x");
+    flag_check_members(&call, to);
+    flag_check_apart(&call, "tau", scalar, "x", from);
+    flag_check_apart(&call, "v", to, "x", from);
+    flag_check_apart(&call, "v", to, "tau", scalar);
+    flag_submit(&call, (flag_op){.kind = OP_QR, .a = scalar, .c = from});
+    return flag_submit(&call, (flag_op){.kind = OP_UNIT_LOWER, .a = from, .c = to});
+}
+
+/* ---- The diagonals ---- */
+
+static flag_view real_vector(flag_call *call, const char *name, FLAG_Obj object, flag_view a,
+                             FLAG_Dim length)
+{
+    const flag_view v = flag_object(call, name, object);
+    if (flag_ok(call) && v.type != flag_type_real(a.type))
+        flag_call_fail(call, FLAG_ERROR_TYPE, "%s must have the real type of A, but is %s", name,
+                       flag_type_name(v.type));
+    flag_check_shapes(call, flag_min(v.m, v.n) <= 1 && v.m * v.n == length,
+                      "d and e must be vectors as long as their diagonals of A");
+    flag_check_apart(call, name, v, "A", a);
+    return v.n == 1 ? v : flag_transposed(v);
+}
+
+/* d, e := the real parts of the main diagonal of a, and of the one below it. */
+static FLAG_Error extract(flag_call *call, flag_view a, FLAG_Obj d, FLAG_Obj e)
+{
+    const FLAG_Dim k = flag_min(a.m, a.n), steps = flag_max(k - 1, 0);
+    const flag_view to[] = {real_vector(call, "d", d, a, k), real_vector(call, "e", e, a, steps)};
+    flag_check_members(call, to[0]);
+    flag_check_members(call, to[1]);
+    flag_check_apart(call, "e", to[1], "d", to[0]);
+    for (FLAG_Dim i = 0; i < flag_min(k, 2); i++) {
+        const flag_view from = flag_diagonal(flag_block(a, i, 0, k - i, k - i));
+        flag_submit(call, (flag_op){.kind = OP_COPY, .a = flag_real_parts(from), .c = to[i]});
+    }
+    return call->error;
+}
+
+FLAG_Error FLAG_Tridiag_extract(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj d, FLAG_Obj e)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    const bool lower = flag_triangle(&call, uplo) == REGION_LOWER;
+    const flag_view a = flag_matrix(&call, "A", A);
+    flag_check_square(&call, a);
+    return extract(&call, lower ? a : flag_transposed(a), d, e);
+}
+
+FLAG_Error FLAG_Bidiag_extract(FLAG_Obj A, FLAG_Obj d, FLAG_Obj e)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_view a = flag_matrix(&call, "A", A);
+    return extract(&call, a.m < a.n ? a : flag_transposed(a), d, e);
+}
