@@ -1,0 +1,51 @@
+/* Applying and forming the Q of a chase. */
+#include <flag/reduced_q.h>
+
+#include "core/constant.h"
+#include "core/operand.h"
+#include "ops/reduced_q.h"
+
+/* A GPU is the faster the more sweeps a step has. It holds them in double precision and with their
+   zeros, in 20 bytes for each real number. So the steps take at most the memory of H. */
+static FLAG_Dim block_size(flag_view h)
+{
+    enum { LEAST = 2048, UNIT = 128 };
+    const FLAG_Dim share = h.n / (flag_type_real(h.type) == FLAG_DOUBLE ? 2 : 5);
+    return flag_max(LEAST, (share + UNIT - 1) / UNIT * UNIT);
+}
+
+/* B op(Q) is the transpose of op(Q)^T B^T, and conj(Q) B is the conjugate of Q conj(B). */
+FLAG_Error FLAG_Chase_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_Obj H, FLAG_Dim k, FLAG_Obj B)
+{
+    const flag_scope scope = flag_scope_open_queued(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    const bool right = flag_is_right(&call, side);
+    FLAG_CHECK_CONSTANT(&call, trans, FLAG_NO_TRANSPOSE, FLAG_CONJ_NO_TRANSPOSE);
+    const flag_view h = flag_matrix(&call, "H", H), b = flag_matrix(&call, "B", B);
+    flag_check_shapes(&call, h.m == h.n, "H must be square");
+    if (flag_check_sweeps(&call, h, k, "B", right ? flag_transposed(b) : b)) {
+        const bool adjoint = flag_transposes(trans) != right;
+        const bool conj =
+            (trans == FLAG_CONJ_TRANSPOSE || trans == FLAG_CONJ_NO_TRANSPOSE) != adjoint;
+        if (conj)
+            FLAG_Conjugate(B);
+        (adjoint ? FLAG_Chase_apply_QH_blk_var1 : FLAG_Chase_apply_Q_blk_var1)(
+            H, k, right ? FLAG_Obj_transposed(B) : B, block_size(h));
+        if (conj)
+            FLAG_Conjugate(B);
+    }
+    return flag_scope_close_queued(&scope);
+}
+
+/* Smaller steps leave out more of the identity's zeros. */
+FLAG_Error FLAG_Chase_form_Q(FLAG_Obj H, FLAG_Dim k, FLAG_Obj Q)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_view h = flag_matrix(&call, "H", H), q = flag_matrix(&call, "Q", Q);
+    flag_check_shapes(&call, h.m == h.n, "H must be square");
+    flag_check_shapes(&call, q.n <= q.m, "Q must not be wider than it is long");
+    if (flag_check_sweeps(&call, h, k, "Q", q))
+        FLAG_Chase_form_Q_blk_var1(H, k, Q, block_size(h) / 2);
+    return flag_scope_close(&scope);
+}
