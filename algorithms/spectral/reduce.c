@@ -10,6 +10,7 @@
 #include "object/workspace.h"
 #include "ops/reduce.h"
 #include "ops/spectral.h"
+#include "reverse.h"
 #include "schedule/submit.h"
 
 enum { PANEL = 32 };
@@ -56,31 +57,18 @@ static void reduce(flag_call *call, FLAG_Obj A, FLAG_Obj t, const FLAG_Obj *tv)
 
 /* ---- The upper triangle is the lower one of the matrix with its rows and columns reversed ---- */
 
-/* Row i changes places with the one n - 1 - 2 i further on. */
-static void reverse(flag_call *call, FLAG_Side side, FLAG_Obj A)
-{
-    const FLAG_Dim n = FLAG_Obj_length(A);
-    flag_call lone = flag_without_batches(call);
-    FLAG_Obj p = flag_workspace(&lone, FLAG_INT, n / 2, 1);
-    const flag_view pivots = flag_resolve(&lone, "workspace", p);
-    flag_submit_update(&lone, OP_FILL, flag_value((double)(n + 1)), pivots, REGION_ALL);
-    flag_submit_update(&lone, OP_COUNT, flag_value(-2.0), pivots, REGION_ALL);
-    call->error = flag_ok(&lone) ? FLAG_Apply_pivots(side, FLAG_NO_TRANSPOSE, p, A) : lone.error;
-    flag_workspace_free(&p);
-}
-
 static void reduce_reversed_copy(flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
     const FLAG_Dim n = FLAG_Obj_length(A);
     FLAG_Obj W = flag_workspace_for(call, A, call->type, n, n);
     if (flag_ok(call))
         call->error = FLAG_Copyr(FLAG_UPPER_TRIANGULAR, A, W);
-    reverse(call, FLAG_LEFT, W);
-    reverse(call, FLAG_RIGHT, W);
+    flag_reverse(call, FLAG_LEFT, W);
+    flag_reverse(call, FLAG_RIGHT, W);
     reduce(call, W, t, NULL);
-    reverse(call, FLAG_LEFT, W);
-    reverse(call, FLAG_RIGHT, W);
-    reverse(call, FLAG_LEFT, t);
+    flag_reverse(call, FLAG_LEFT, W);
+    flag_reverse(call, FLAG_RIGHT, W);
+    flag_reverse(call, FLAG_LEFT, t);
     if (flag_ok(call))
         call->error = FLAG_Copyr(FLAG_UPPER_TRIANGULAR, W, A);
     flag_workspace_free(&W);
