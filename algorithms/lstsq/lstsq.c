@@ -15,8 +15,9 @@
 #include "reduce.h"
 #include "rescale.h"
 
-/* For the error of flag_least_singular_value, and for norms that are only near 1. */
-static const double MARGIN = 8.0;
+/* For the error of flag_least_singular_value or flag_settled_singular_value, and for norms that are
+ * only near 1. */
+static const double MARGIN = 8.0, SETTLED_MARGIN = 2.0;
 
 typedef struct problem {
     flag_call *call;
@@ -74,6 +75,17 @@ static double doubt(const problem *s)
     return MARGIN * s->tolerance + flag_noise(s->call->type, flag_max(s->m, s->n));
 }
 
+/* A large random matrix in single precision is often between the two margins, and more steps cost
+   far less than pivoting. Only for a tall one does the careful way see through the noise. */
+static bool is_beyond_doubt(const problem *s, FLAG_Obj R)
+{
+    const double noise = s->m > s->n ? flag_noise(s->call->type, s->m) : 0.0;
+    const double least = SETTLED_MARGIN * s->tolerance + noise;
+    const double estimate = flag_least_singular_value(s->call, R);
+    return estimate > doubt(s) ||
+           (estimate > least && flag_settled_singular_value(s->call, R) > least);
+}
+
 static void drop_triangle(problem *s)
 {
     flag_workspace_free(&s->d);
@@ -90,7 +102,7 @@ static bool solve_by_qr(problem *s)
     if (flag_ok(call))
         flag_reduce_system(call, s->A, s->B, s->R, C);
     s->has_triangle = flag_equilibrate(call, s->R, s->d).least > flag_least_safe_norm(call->type);
-    const bool is_sure = s->has_triangle && flag_least_singular_value(call, s->R) > doubt(s);
+    const bool is_sure = s->has_triangle && is_beyond_doubt(s, s->R);
     if (is_sure) {
         note_full_rank(s, s->R);
         substitute(s, s->R, C, NULL, s->d);

@@ -13,7 +13,11 @@ void flag_iterate_inverse(flag_call *call, FLAG_Obj R, FLAG_Obj x, FLAG_Obj grow
    after a zero pivot, a NaN or an overflow. */
 double flag_least_singular_value(flag_call *call, FLAG_Obj R);
 
-/* That value, and where its right singular vector is largest. */
+/* The same after six times the steps, which is too large by a factor of sqrt(2) only if the start
+   holds less than 1/4000 of the singular vector. */
+double flag_settled_singular_value(flag_call *call, FLAG_Obj R);
+
+/* The first estimate, and where its right singular vector is largest. */
 typedef struct flag_weakness {
     double value;
     FLAG_Dim column;

@@ -1,5 +1,6 @@
 /* FLAG_Lstsq on every shape and rank, its arguments, and FLAG_Solve by QR. */
 #include <math.h>
+#include <string.h>
 
 #include "support/chance.h"
 #include "support/element.h"
@@ -97,6 +98,28 @@ TEST(the_tolerance_decides_what_counts_as_dependent)
         assert_int_equal(s.rank, cases[k].rank);
         const dense X[] = {filled(2, 1, 0), MATRIX(2, 1, 2e-12, 2e-6), MATRIX(2, 1, 2 - 1e6, 1)};
         assert_solutions(fetch(s.X), X[s.rank], 1e-5);
+    }
+}
+
+/* The least singular value is about the last element of the diagonal over sqrt(2). */
+TEST(a_matrix_a_few_tolerances_from_singular_needs_no_pivoting)
+{
+    enum { N = 12 };
+    const double tolerance = 1e-3, lasts[] = {0.7e-3, 2e-3, 5e-3};
+    for (size_t k = 0; k < COUNT(lasts); k++) {
+        const dense A = identity(N, N);
+        at(A, 0, N - 1)->value = 1;
+        at(A, N - 1, N - 1)->value = lasts[k];
+        fit s = pose_fit(FLAG_DOUBLE, A, product(A, filled(N, 1, 1)));
+        assert_success(FLAG_Trace_start());
+        assert_success(call_lstsq(&s, tolerance));
+        assert_success(FLAG_Trace_stop());
+        bool has_pivoted = false;
+        FOR_EACH_EVENT (e)
+            has_pivoted |= strcmp(FLAG_Trace_event(e)->name, "FLAG_Apply_pivots") == 0;
+        assert_int_equal(s.rank, k == 0 ? N - 1 : N);
+        assert_int_equal(has_pivoted, k < 2);
+        assert_solutions(fetch(s.X), filled(N, 1, 1), k == 0 ? tolerance : 1e-12);
     }
 }
 
@@ -223,6 +246,7 @@ int main(int argc, char **argv)
         library_test(x_may_overlap_b_as_in_lapack),
         library_test(the_tolerance_decides_what_counts_as_dependent),
         batched_test(the_tolerance_decides_what_counts_as_dependent),
+        library_test(a_matrix_a_few_tolerances_from_singular_needs_no_pivoting),
         library_test(nan_and_infinity_in_a_fail_and_leave_x),
         library_test(nan_and_infinity_in_b_fail_and_leave_x),
         library_test(full_rank_costs_no_pivoting_and_no_matrix_crosses_the_bus),

@@ -267,6 +267,17 @@ TEST(batches)
     }
 }
 
+/* With fast double precision, members as few and as large as these take turns. */
+TEST(large_members_in_single_precision)
+{
+    become("slow_double", FLAG_COMPLEX);
+    place_in_batches(2, 1);
+    try_chol(CHOL, FLAG_COMPLEX, FLAG_LOWER_TRIANGULAR, ALIGNED_COLUMNS, 570, 0);
+    become("slow_double", FLAG_FLOAT);
+    place_in_batches(2, 1);
+    try_qr(qr_named("QR"), FLAG_FLOAT, ODD_COLUMNS, 1210, 70, 0);
+}
+
 /* The graph's scratch memory must outlast a larger piece of work between its replays. */
 TEST(graphs_without_memory_pools)
 {
@@ -375,6 +386,7 @@ int main(int argc, char **argv)
         gpu_test(bands_in_single_precision),
         gpu_test(batches_of_bands),
         gpu_test(batches),
+        gpu_test(large_members_in_single_precision),
         gpu_test(graphs_without_memory_pools),
         gpu_test(the_choice_of_qr_follows_the_height_of_a_panel),
         gpu_test(slow_double_precision_is_reported),
