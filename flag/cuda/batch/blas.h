@@ -15,6 +15,9 @@ extern "C" {
 flag_kernel flag_gpu_staged_product, flag_gpu_batch_tiles;
 size_t flag_gpu_staged_product_bytes(const flag_op *op); /* for one member */
 
+/* OP_SYMM with a few columns, for fewer than 65536 members */
+flag_kernel flag_gpu_thin_symm;
+
 /* Whether so few blocks all run at once, so that their latency is what counts */
 static inline bool flag_gpu_is_brief(const flag_device *device, FLAG_Dim blocks)
 {

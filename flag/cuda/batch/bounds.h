@@ -24,6 +24,11 @@ enum {
     /* With so many columns, it pays to copy a symmetric matrix in full for cuBLAS. */
     LEAST_UNFOLDED_COLUMNS = 256,
 
+    /* A brief one with so few columns shares out its depth, between these orders. */
+    MOST_THIN_SYMM_COLUMNS = 16,
+    LEAST_THIN_SYMM_ORDER = 24,
+    MOST_THIN_SYMM_ORDER = 2048,
+
     /* Interleaved members of a product are copied from this order on. */
     LEAST_REPACKED_ORDER = 28,
 

@@ -98,9 +98,17 @@ static FLAG_Error multiply_unfolded(flag_device *device, const flag_op *op)
     return error;
 }
 
-/* With one column, a few tiles would each go along all of a long row. */
+static bool is_thin(const flag_device *device, flag_view c)
+{
+    return device->kernels == FLAG_KERNELS_AUTO && c.n <= MOST_THIN_SYMM_COLUMNS &&
+           c.m >= LEAST_THIN_SYMM_ORDER && c.m <= MOST_THIN_SYMM_ORDER && is_brief(device, c);
+}
+
+/* With a few columns, a few tiles would each go along all of a long row. */
 static FLAG_Error multiply_symmetric(flag_device *device, const flag_op *op)
 {
+    if (is_thin(device, op->c))
+        return flag_gpu_thin_symm(device, op);
     if (op->c.n == 1 && op->c.m / SYMMETRIC_ROWS_PER_MEMBER >= op->c.count)
         return flag_gpu_batch_in_turn(device, op);
     const FLAG_Dim bytes = (FLAG_Dim)flag_dense_bytes(flag_member(op->a, 0));

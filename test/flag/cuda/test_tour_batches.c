@@ -21,9 +21,10 @@ TEST(batched_products_and_triangles)
     static const struct {
         const char *name;
         FLAG_Dim m, n, k;
-    } cases[] = {{"Hemm", 5, 6, 0},     {"Her2k", 6, 6, 5},  {"Hemm", 70, 70, 0},
-                 {"Syr2k", 70, 70, 50}, {"Trmm", 11, 11, 0}, {"Trsm", 70, 1, 0},
-                 {"Trsm", 70, 3, 0},    {"Trsm", 40, 40, 0}, {"Apply_pivots", 9, 9, 0}};
+    } cases[] = {{"Hemm", 5, 6, 0},        {"Her2k", 6, 6, 5},    {"Hemm", 70, 70, 0},
+                 {"Hemm", 70, 5, 0},       {"Syr2k", 70, 70, 50}, {"Trmm", 11, 11, 0},
+                 {"Trsm", 70, 1, 0},       {"Trsm", 70, 3, 0},    {"Trsm", 40, 40, 0},
+                 {"Apply_pivots", 9, 9, 0}};
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(cases); i++) {
             trial t = sized_trial(find_operation(cases[i].name), type, cases[i].m, cases[i].n,

@@ -31,8 +31,9 @@ static void try_sized(const char *name, FLAG_Datatype type, const FLAG_Dim size[
 TEST(products_of_every_size)
 {
     static const char *const names[] = {"Gemm", "Gemmt", "Symm", "Hemm", "Herk", "Syr2k", "Her2k"};
-    static const FLAG_Dim sizes[][3] = {{1, 1, 1},    {5, 1, 3},    {13, 12, 9},  {1, 70, 90},
-                                        {64, 64, 16}, {65, 33, 17}, {130, 70, 41}};
+    static const FLAG_Dim sizes[][3] = {{1, 1, 1},     {5, 1, 3},    {13, 12, 9},
+                                        {1, 70, 90},   {64, 64, 16}, {65, 33, 17},
+                                        {130, 70, 41}, {75, 6, 2},   {6, 75, 2}};
     FOR_EACH_KERNELS (kernels) {
         assert_success(FLAG_Set_kernels(kernels));
         for (size_t s = 0; s < COUNT(sizes); s++)
