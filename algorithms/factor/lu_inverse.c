@@ -38,3 +38,13 @@ FLAG_Error FLAG_LU_piv_inverse(FLAG_Obj A, FLAG_Obj p)
     }
     return flag_scope_close(&scope);
 }
+
+FLAG_Error FLAG_Inverse(FLAG_Obj A, FLAG_Obj p)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_check_square(&call, flag_matrix(&call, "A", A));
+    if (flag_ok(&call) && flag_goes_on(A, FLAG_LU_piv(A, p)))
+        FLAG_LU_piv_inverse(A, p);
+    return flag_scope_close(&scope);
+}

@@ -2,7 +2,7 @@
    and inverse. All matrices but B and X are square, except for least squares.
 
    The calls that decide on the CPU or return numbers to it wait even in asynchronous mode, and
-   cannot be captured in a graph. FLAG_LU_piv_inverse and those of the last part do neither. */
+   cannot be captured in a graph. The inverses and the calls of the last part do neither. */
 #ifndef FLAG_SOLVE_H
 #define FLAG_SOLVE_H
 
@@ -134,6 +134,9 @@ FLAG_API FLAG_Error FLAG_Chol_logdet(FLAG_Obj A, double *logdet);
 /* A := the inverse of the matrix whose factors are in A and p, which may be batches. Fails like
    FLAG_Trinv, and A is then undefined. */
 FLAG_API FLAG_Error FLAG_LU_piv_inverse(FLAG_Obj A, FLAG_Obj p);
+
+/* A := inv(A), by FLAG_LU_piv and that call, with one wait. p gets the pivots. */
+FLAG_API FLAG_Error FLAG_Inverse(FLAG_Obj A, FLAG_Obj p);
 
 /* ---- The same figures for each member of a batch, or for one matrix, as 1 x 1 objects of A's real
    type. Nothing is read back in asynchronous mode.

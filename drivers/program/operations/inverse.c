@@ -7,12 +7,6 @@ static double flops(const FLAG_Obj *in)
     return 2 * rows_of(in) * rows_of(in) * columns_of(in);
 }
 
-static FLAG_Error inverse(FLAG_Obj A, FLAG_Obj p)
-{
-    const FLAG_Error error = FLAG_LU_piv(A, p);
-    return error ? error : FLAG_LU_piv_inverse(A, p);
-}
-
 static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
 {
     return residual_of_inverse(in[0], out[0]);
@@ -25,6 +19,6 @@ const Operation inverse_operation = {
                  {"p", "n", "1", FLAG_WORK, .elements = FLAG_INTEGERS}},
     .flops = flops,
     .residual = residual,
-    .variants = {DEFAULT(inverse)},
+    .variants = {DEFAULT(FLAG_Inverse)},
     .builtin = &(const Builtin){.bare = true, .batch_residual = residual},
 };

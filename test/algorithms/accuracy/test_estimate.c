@@ -310,6 +310,9 @@ TEST(singular_factors_have_a_determinant_but_no_inverse)
     assert_success(FLAG_LU_piv_logdet(A, p, &logdet, &sign, NULL));
     assert_that(logdet == -INFINITY && sign == 0);
     assert_error(FLAG_LU_piv_inverse(A, p), FLAG_ERROR_SINGULAR, "FLAG_LU_piv_inverse", "column 2");
+    assert_success(FLAG_Set(FLAG_ONE, A));
+    assert_error(FLAG_Inverse(A, p), FLAG_ERROR_SINGULAR, "FLAG_Inverse", "column 2");
+    assert_error(FLAG_Inverse(FLAG_Obj_view(A, 0, 0, 2, 1), p), FLAG_ERROR_SHAPE, "FLAG_Inverse");
 
     assert_success(FLAG_Set(FLAG_Scalar(NAN), A));
     assert_error(FLAG_LU_piv_logdet(A, p, &logdet, &sign, NULL), FLAG_ERROR_SINGULAR, "NaN");

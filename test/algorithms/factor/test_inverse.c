@@ -326,8 +326,7 @@ TEST(the_algorithms_take_a_batch)
             place_in_any_batches();
             const operand *A = place(type, any_layout(), random_dense(n, n));
             const FLAG_Obj p = place(FLAG_INT, any_layout(), filled(n, 1, 0))->view;
-            assert_success(FLAG_LU_piv(A->view, p));
-            assert_success(FLAG_LU_piv_inverse(A->view, p));
+            assert_success(FLAG_Inverse(A->view, p));
             assert_inverses(type, fetch(A), A->value);
             scratch_release();
         }
@@ -355,10 +354,8 @@ TEST(a_member_without_an_inverse_leaves_the_others_theirs)
         assert_success(FLAG_Set(FLAG_Scalar(1e-310), FLAG_Obj_member(pivot, OVERFLOWING)));
 
         const FLAG_Error code = by_lu ? FLAG_ERROR_SINGULAR : FLAG_ERROR_NOT_POSITIVE_DEFINITE;
-        if (by_lu)
-            assert_failure(FLAG_LU_piv(A, p), code, 5);
-        assert_error(by_lu ? FLAG_LU_piv_inverse(A, p) : FLAG_SPDinv(FLAG_LOWER_TRIANGULAR, A),
-                     code, "column 5 in member 93");
+        assert_error(by_lu ? FLAG_Inverse(A, p) : FLAG_SPDinv(FLAG_LOWER_TRIANGULAR, A), code,
+                     "column 5 in member 93");
         FLAG_Error codes[MEMBERS];
         assert_success(FLAG_Batch_status(A, codes, NULL));
         for (int k = 0; k < MEMBERS; k++)
