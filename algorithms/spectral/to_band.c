@@ -1,0 +1,84 @@
+/* The reductions to a band that users call. They defer the updates while the trailing matrix is
+   large, and end with variant 1, which has fewer calls to a step. */
+#include <flag/to_band.h>
+
+#include "common/staged.h"
+#include "common/triangle.h"
+#include "ops/to_band.h"
+
+enum {
+    /* Deferring pays while a pass over the trailing matrix takes longer than a few launches. */
+    LEAST_DEFERRED_BYTES = 96 << 20,
+    DEFERRED_COLUMNS = 256
+};
+
+/* The columns, in whole blocks, to reduce by variant 2 while the `passes` that it saves over the
+   trailing matrix are long enough. */
+static FLAG_Dim deferred_columns(flag_view a, FLAG_Dim k, double passes)
+{
+    if (k >= DEFERRED_COLUMNS || flag_is_batch(a))
+        return 0;
+    const FLAG_Dim block = (DEFERRED_COLUMNS + k - 1) / k * k;
+    const double least = LEAST_DEFERRED_BYTES / (passes * (double)flag_type_size(a.type));
+    FLAG_Dim j = 0;
+    while (j + block + k <= a.n && (double)(a.m - j) * (double)(a.n - j) >= least)
+        j += block;
+    return j;
+}
+
+static FLAG_Obj trailing(FLAG_Obj A, FLAG_Dim j)
+{
+    return FLAG_Obj_view(A, j, j, FLAG_Obj_length(A) - j, FLAG_Obj_width(A) - j);
+}
+
+static FLAG_Obj head(FLAG_Obj t, FLAG_Dim j)
+{
+    return FLAG_Obj_view(t, 0, 0, j, 1);
+}
+
+static FLAG_Obj tail(FLAG_Obj t, FLAG_Dim j)
+{
+    return FLAG_Obj_view(t, j, 0, FLAG_Obj_length(t) - j, 1);
+}
+
+FLAG_Error FLAG_Hermitian_to_band(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim k, FLAG_Obj t)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    const FLAG_Obj L = as_lower(&call, uplo, A);
+    const flag_view a = flag_check_hermitian_to_band(&call, L, k, t, ALL_STEPS);
+    flag_staged l = flag_staged_open(&call, L, REGION_LOWER);
+    flag_staged taus = flag_staged_open(&call, t, REGION_ALL);
+    if (flag_ok(&call)) {
+        const FLAG_Dim j = deferred_columns(a, k, 1.0);
+        if (j > 0)
+            FLAG_Hermitian_to_band_var2(l.object, k, head(taus.object, j), DEFERRED_COLUMNS);
+        FLAG_Hermitian_to_band_var1(trailing(l.object, j), k, tail(taus.object, j));
+        if (uplo == FLAG_UPPER_TRIANGULAR)
+            FLAG_Conjugate(taus.object);
+    }
+    flag_staged_close(&call, &l);
+    flag_staged_close(&call, &taus);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_General_to_band(FLAG_Obj A, FLAG_Dim k, FLAG_Obj tu, FLAG_Obj tv)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_view a = flag_check_general_to_band(&call, A, k, tu, tv, ALL_STEPS);
+    flag_staged b = flag_staged_open(&call, A, REGION_ALL);
+    flag_staged u = flag_staged_open(&call, tu, REGION_ALL);
+    flag_staged v = flag_staged_open(&call, tv, REGION_ALL);
+    if (flag_ok(&call)) {
+        const FLAG_Dim j = deferred_columns(a, k, 4.0);
+        if (j > 0)
+            FLAG_General_to_band_var2(b.object, k, head(u.object, j), head(v.object, j),
+                                      DEFERRED_COLUMNS / 2);
+        FLAG_General_to_band_var1(trailing(b.object, j), k, tail(u.object, j), tail(v.object, j));
+    }
+    flag_staged_close(&call, &b);
+    flag_staged_close(&call, &u);
+    flag_staged_close(&call, &v);
+    return flag_scope_close(&scope);
+}
