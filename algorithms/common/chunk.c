@@ -22,20 +22,25 @@ static void count_members(flag_chunk *chunk)
     chunk->call.members = flag_min(chunk->most, flag_members_in(chunk->whole) - chunk->first);
 }
 
-flag_chunk flag_first_chunk(flag_call *call, FLAG_Obj largest, FLAG_Dim elements)
+flag_chunk flag_first_chunk_of(flag_call *call, double fitting)
 {
     flag_chunk chunk = {.whole = call, .call = *call};
-    if (!flag_ok(call))
-        return chunk;
-    const double held = (double)height_of(largest) * (double)FLAG_Obj_width(largest) *
-                        (double)FLAG_Obj_member_count(largest);
-    /* The other half is for the chunks that the backend takes in its turn. */
-    const FLAG_Dim filling = flag_advise(call).batch_bytes / 2 / flag_type_size(call->type);
-    const double fitting = ((double)filling + SHARE * held) / (double)flag_max(elements, 1);
     const double members = (double)flag_max(flag_members_in(call), 1);
     chunk.most = (FLAG_Dim)ceil(members / ceil(members / fmax(floor(fitting), 1.0)));
     count_members(&chunk);
     return chunk;
+}
+
+flag_chunk flag_first_chunk(flag_call *call, FLAG_Obj largest, FLAG_Dim elements)
+{
+    if (!flag_ok(call))
+        return flag_first_chunk_of(call, 1.0);
+    const double held = (double)height_of(largest) * (double)FLAG_Obj_width(largest) *
+                        (double)FLAG_Obj_member_count(largest);
+    /* The other half is for the chunks that the backend takes in its turn. */
+    const FLAG_Dim filling = flag_advise(call).batch_bytes / 2 / flag_type_size(call->type);
+    return flag_first_chunk_of(call,
+                               ((double)filling + SHARE * held) / (double)flag_max(elements, 1));
 }
 
 bool flag_has_chunk(const flag_chunk *chunk)

@@ -18,6 +18,10 @@ typedef struct flag_chunk {
 
 /* For workspace of so many elements of the call's type to a member, beside its largest operand. */
 flag_chunk flag_first_chunk(flag_call *call, FLAG_Obj largest, FLAG_Dim elements);
+
+/* For chunks of about one size, with at most `fitting` members, but at least one. */
+flag_chunk flag_first_chunk_of(flag_call *call, double fitting);
+
 bool flag_has_chunk(const flag_chunk *chunk);
 void flag_next_chunk(flag_chunk *chunk);
 

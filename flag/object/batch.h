@@ -14,6 +14,9 @@ void flag_borrow_failures(FLAG_Obj W, FLAG_Obj A, FLAG_Dim first);
 /* It does nothing unless A keeps failures. */
 void flag_clear_failures(flag_call *call, FLAG_Obj A);
 
+/* Each member of X takes the failure of that of A, where that has one and both keep a status. */
+void flag_inherit_failures(flag_call *call, FLAG_Obj A, FLAG_Obj X);
+
 /* X := the status of A, if each is a batch of one member that keeps one. Such an A keeps a status
    whatever its stride, but a caller who shares it looks in X. */
 void flag_repeat_only_failure(const char *name, FLAG_Obj A, FLAG_Obj X);

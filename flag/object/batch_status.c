@@ -5,6 +5,7 @@
 #include "handle.h"
 #include "schedule/move.h"
 #include "schedule/submit.h"
+#include "workspace.h"
 
 /* A column of FLAG_INT for each member of the view, or an empty matrix. */
 static flag_view records_of(FLAG_Obj A)
@@ -41,6 +42,30 @@ void flag_clear_failures(flag_call *call, FLAG_Obj A)
     if (flag_failures_of(A) != NULL)
         call->error =
             flag_submit_update(&lone, OP_FILL, flag_value(0.0), records_of(A), REGION_ALL);
+}
+
+/* The same as a batch of columns, each of which starts with its code. */
+static flag_view record_of_each(FLAG_Obj A)
+{
+    flag_view each = records_of(A);
+    each.count = each.n;
+    each.ms = each.cs;
+    each.n = 1;
+    return each;
+}
+
+void flag_inherit_failures(flag_call *call, FLAG_Obj A, FLAG_Obj X)
+{
+    if (flag_failures_of(A) == NULL || flag_failures_of(X) == NULL)
+        return;
+    const flag_view from = record_of_each(A), to = record_of_each(X);
+    FLAG_Obj W = flag_member_workspace(call, FLAG_INT, from.m, 1);
+    const flag_view merged = flag_resolve(call, "workspace", W);
+    const flag_view has_failed = flag_block(from, 0, 0, 1, 1);
+    flag_submit(call, (flag_op){.kind = OP_COPY, .a = from, .c = merged});
+    flag_submit(call, (flag_op){.kind = OP_COPY, .a = to, .b = has_failed, .c = merged});
+    flag_submit(call, (flag_op){.kind = OP_COPY, .a = merged, .c = to});
+    flag_workspace_free(&W);
 }
 
 void flag_repeat_only_failure(const char *name, FLAG_Obj A, FLAG_Obj X)

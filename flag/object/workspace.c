@@ -55,9 +55,9 @@ static bool check_workspace(flag_call *call, const FLAG_Workspace *work)
 }
 
 /* The caller gets a view, which FLAG_Obj_free refuses. */
-static FLAG_Obj add(FLAG_Workspace *work, FLAG_Obj object)
+FLAG_Obj flag_workspace_add(FLAG_Workspace *work, FLAG_Obj W)
 {
-    flag_handle made = flag_unwrap(object);
+    flag_handle made = flag_unwrap(W);
     if (made.base != NULL) {
         made.base->older = work->newest;
         work->newest = flag_wrap(made);
@@ -70,7 +70,7 @@ FLAG_Obj FLAG_Workspace_matrix(FLAG_Workspace *work, FLAG_Datatype type, FLAG_Di
 {
     flag_call call = flag_call_begin_query(__func__);
     check_workspace(&call, work);
-    return add(work, flag_workspace(&call, type, m, n));
+    return flag_workspace_add(work, flag_workspace(&call, type, m, n));
 }
 
 static FLAG_Datatype type_like(flag_call *call, const FLAG_Workspace *work, FLAG_Obj A)
@@ -85,7 +85,7 @@ FLAG_Obj FLAG_Workspace_like(FLAG_Workspace *work, FLAG_Obj A, FLAG_Dim m, FLAG_
 {
     flag_call call = flag_call_begin_query(__func__);
     const FLAG_Datatype type = type_like(&call, work, A);
-    return add(work, flag_member_workspace(&call, type, m, n));
+    return flag_workspace_add(work, flag_member_workspace(&call, type, m, n));
 }
 
 FLAG_Obj FLAG_Workspace_batch(FLAG_Workspace *work, FLAG_Obj A, FLAG_Dim m, FLAG_Dim n,
@@ -93,7 +93,7 @@ FLAG_Obj FLAG_Workspace_batch(FLAG_Workspace *work, FLAG_Obj A, FLAG_Dim m, FLAG
 {
     flag_call call = flag_call_begin_query(__func__);
     const FLAG_Datatype type = type_like(&call, work, A);
-    return add(work, flag_batch_workspace(&call, type, m, n, count));
+    return flag_workspace_add(work, flag_batch_workspace(&call, type, m, n, count));
 }
 
 FLAG_Error FLAG_Workspace_end(FLAG_Workspace *work)

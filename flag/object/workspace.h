@@ -18,4 +18,7 @@ FLAG_Obj flag_member_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, 
 /* Ends any of these, if it was made. */
 void flag_workspace_free(FLAG_Obj *W);
 
+/* A view of any of these, or of a band from band.h, which then ends with `work`. */
+FLAG_Obj flag_workspace_add(FLAG_Workspace *work, FLAG_Obj W);
+
 #endif

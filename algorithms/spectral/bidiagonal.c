@@ -1,0 +1,119 @@
+#include "bidiagonal.h"
+
+#include <flag/bisect.h>
+#include <flag/chase.h>
+#include <flag/divide.h>
+#include <flag/reduce.h>
+#include <flag/reduced_q.h>
+#include <flag/to_band.h>
+
+#include "common/slice.h"
+#include "route.h"
+#include "schedule/stage.h"
+
+typedef struct bidiagonal_form {
+    FLAG_Obj d, e;
+    FLAG_Obj F, tu, tv; /* the reflectors of the first stage */
+    FLAG_Dim k;         /* the diagonals of its band, or 0 if it is the only one */
+    FLAG_Obj HU, HV;    /* those of the chase */
+} bidiagonal_form;
+
+static void chase(flag_job *job, bidiagonal_form *B, bool has_vectors)
+{
+    const FLAG_Dim n = FLAG_Obj_width(B->F);
+    if (has_vectors) {
+        B->HU = flag_job_matrix(job, n, n);
+        B->HV = flag_job_matrix(job, n, n);
+    }
+    FLAG_STAGE (flag_call_of(job), "chase")
+        FLAG_Band_bidiag(flag_rows_at(B->F, 0, n), B->k, B->d, B->e, has_vectors ? &B->HU : NULL,
+                         has_vectors ? &B->HV : NULL);
+}
+
+static bidiagonal_form reduce(flag_job *job, FLAG_Obj A, bool has_vectors)
+{
+    flag_call *call = flag_call_of(job);
+    const FLAG_Dim n = FLAG_Obj_width(A);
+    bidiagonal_form B = {.F = A, .k = flag_stage_bandwidth(call, OP_SVD, n, has_vectors)};
+    B.d = flag_job_reals(job, n, 1);
+    B.e = flag_job_reals(job, n - 1, 1);
+    B.tu = flag_job_matrix(job, n, 1);
+    B.tv = flag_job_matrix(job, flag_max(n - B.k, 0), 1);
+    if (B.k > 0) {
+        FLAG_STAGE (call, "to band")
+            FLAG_General_to_band(A, B.k, B.tu, B.tv);
+        chase(job, &B, has_vectors);
+    } else {
+        FLAG_STAGE (call, "to bidiagonal") {
+            FLAG_Bidiag(A, B.tu, B.tv);
+            FLAG_Bidiag_extract(A, B.d, B.e);
+        }
+    }
+    return B;
+}
+
+/* The singular vectors of one side. */
+typedef struct side {
+    const FLAG_Obj *result; /* NULL if they are not wanted */
+    FLAG_Obj place;         /* in which they go back */
+    FLAG_Obj X;             /* those of the bidiagonal matrix, which may lie in that place */
+} side;
+
+static FLAG_Obj corner_of(FLAG_Obj A, FLAG_Dim n)
+{
+    return FLAG_Obj_view(A, 0, 0, n, flag_min(n, FLAG_Obj_width(A)));
+}
+
+/* Beyond its corner the place holds the identity. */
+static side open_side(flag_job *job, const FLAG_Obj *result, FLAG_Dim n)
+{
+    side s = {.result = result};
+    if (result != NULL)
+        s.place = flag_place_for_vectors(job, *result, true);
+    if (result != NULL && flag_ok(flag_call_of(job)) && FLAG_Obj_length(s.place) > n)
+        FLAG_Set_to_identity(s.place);
+    const bool is_direct =
+        result != NULL && FLAG_Obj_width(s.place) >= n && !FLAG_Obj_is_complex(s.place);
+    s.X = is_direct ? corner_of(s.place, n) : flag_job_reals(job, n, n);
+    return s;
+}
+
+static void transform_back(flag_job *job, const bidiagonal_form *B, const side *s, bool is_left)
+{
+    flag_call *call = flag_call_of(job);
+    if (s->result == NULL || !flag_ok(call))
+        return;
+    const FLAG_Obj corner = corner_of(s->place, FLAG_Obj_width(B->F));
+    flag_copy_vectors(call, flag_first_columns(s->X, FLAG_Obj_width(corner)), corner);
+    if (B->k > 0)
+        FLAG_STAGE (call, "back from the chase")
+            FLAG_Chase_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, is_left ? B->HU : B->HV, B->k, corner);
+    FLAG_STAGE (call, "back to the matrix") {
+        if (is_left)
+            FLAG_Bidiag_apply_U(FLAG_LEFT, FLAG_NO_TRANSPOSE, B->F, B->tu, s->place);
+        else if (B->k > 0)
+            FLAG_General_to_band_apply_V(FLAG_LEFT, FLAG_NO_TRANSPOSE, B->F, B->k, B->tv, s->place);
+        else
+            FLAG_Bidiag_apply_V(FLAG_LEFT, FLAG_NO_TRANSPOSE, B->F, B->tv, s->place);
+    }
+    flag_deliver_vectors(job, s->place, *s->result);
+}
+
+void flag_svd_in_stages(flag_job *job, const flag_svd_problem *problem)
+{
+    flag_call *call = flag_call_of(job);
+    const bidiagonal_form B = reduce(job, problem->A, flag_wants_vectors(problem));
+    if (!flag_wants_vectors(problem)) {
+        FLAG_STAGE (call, "bisect")
+            FLAG_Bsvd_values(B.d, B.e, problem->s);
+        return;
+    }
+    const FLAG_Dim n = FLAG_Obj_width(problem->A);
+    const side left = open_side(job, problem->U, n), right = open_side(job, problem->V, n);
+    FLAG_STAGE (call, "divide and conquer") {
+        FLAG_Bsvd(B.d, B.e, left.X, right.X);
+        FLAG_Copy(flag_rows_at(B.d, 0, FLAG_Obj_length(problem->s)), problem->s);
+    }
+    transform_back(job, &B, &left, true);
+    transform_back(job, &B, &right, false);
+}

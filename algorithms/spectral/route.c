@@ -1,0 +1,57 @@
+#include "route.h"
+
+#include <flag/stages.h>
+
+#include "core/settings.h"
+#include "ops/spectral.h"
+
+static flag_view shape(const flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+{
+    flag_view v = flag_dense(NULL, type, m, n);
+    if (call->batch_source != NULL) {
+        v.count = call->members;
+        v.ms = flag_max(m * n, 1);
+    }
+    return v;
+}
+
+bool flag_is_small_problem(const flag_call *call, flag_op_kind kind, FLAG_Dim m, FLAG_Dim n,
+                           bool has_vectors)
+{
+    if (!flag_ok(call) || FLAG_Get_reduction() != FLAG_REDUCTION_AUTO)
+        return false;
+    const FLAG_Dim k = flag_min(m, n), longer = flag_max(m, n);
+    flag_op op = {.kind = kind,
+                  .alpha.stored = shape(call, call->type, longer, k),
+                  .c = shape(call, flag_type_real(call->type), k, 1)};
+    if (has_vectors)
+        op.a = op.alpha.stored;
+    if (has_vectors && kind == OP_SVD)
+        op.b = shape(call, call->type, k, k);
+    return flag_fuses_spectral(call, &op);
+}
+
+FLAG_Dim flag_stage_bandwidth(const flag_call *call, flag_op_kind kind, FLAG_Dim n,
+                              bool has_vectors)
+{
+    (void)kind, (void)has_vectors;
+    const flag_advice advice = flag_advise(call);
+    const FLAG_Reduction chosen = FLAG_Get_reduction();
+    const bool takes_two = chosen == FLAG_REDUCTION_AUTO ? n >= advice.two_stage_order
+                                                         : chosen == FLAG_REDUCTION_TWO_STAGES;
+    return takes_two ? advice.stage_bandwidth : 0;
+}
+
+/* The chase has about k / n of the work of the first stage, at a small part of its speed. With
+   vectors the memory for a dense matrix is needed anyway. */
+bool flag_is_too_wide(const flag_call *call, FLAG_Dim n, FLAG_Dim k, bool has_vectors)
+{
+    enum { WIDEST_IN_STAGE_WIDTHS = 2, MOST_ORDER_IN_WIDTHS = 64 };
+    return k > WIDEST_IN_STAGE_WIDTHS * flag_advise(call).stage_bandwidth &&
+           (has_vectors || n / MOST_ORDER_IN_WIDTHS <= k);
+}
+
+bool flag_starts_with_qr(FLAG_Dim m, FLAG_Dim n)
+{
+    return m - n > n / 2;
+}
