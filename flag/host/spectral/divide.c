@@ -16,11 +16,24 @@ typedef struct arrays {
 
 typedef bool solver(const flag_host_diagonals *t, const arrays *room);
 
+/* Within a cluster, stedc may leave values out of order. */
+static void sort_pairs(int n, double *d, double *z)
+{
+    for (int next = 1; next < n; next++)
+        for (int j = next; j > 0 && d[j] < d[j - 1]; j--) {
+            flag_exchange(&d[j], &d[j - 1], FLAG_DOUBLE);
+            for (int i = j * n; i < (j + 1) * n; i++)
+                flag_exchange(&z[i], &z[i - n], FLAG_DOUBLE);
+        }
+}
+
 static bool stedc(const flag_host_diagonals *t, const arrays *room)
 {
     int info = 0;
     dstedc_("I", &t->n, t->d, t->e, room->u, &t->n, room->work, &room->lwork, room->iwork,
             &room->liwork, &info);
+    if (info == 0)
+        sort_pairs(t->n, t->d, room->u);
     return info == 0;
 }
 
