@@ -1,10 +1,10 @@
 /* Values alone, of a real symmetric tridiagonal matrix T or a real bidiagonal matrix B. The vector
    d holds the n elements of the diagonal, and e the n - 1 beside it. Both are only read. All
-   operands but a count have one real type. The matrix may have any range, and each value is right
-   to a few roundings of the largest.
+   operands but a count have one real type. The matrix may have any range, and the error of each
+   value is within rounding errors of the largest.
 
    A NaN or an infinity in d or e, or a value that overflows, fails with FLAG_ERROR_NO_CONVERGENCE,
-   and such values are NaN. Each call takes a batch, as batch.h says. The members of its result keep
+   and leaves such numbers. Each call takes a batch, as batch.h says. The members of its result keep
    their first failure until FLAG_Batch_status_clear. */
 #ifndef FLAG_BISECT_H
 #define FLAG_BISECT_H

@@ -63,10 +63,12 @@ static FLAG_Dim true_count(diagonals t, bool is_bidiagonal, long double x)
     return count;
 }
 
-/* About 50 of the values, and the order of all */
+/* About 50 of the values, and the order of all. The errors of the QR iteration, which the host
+   uses, grow with the order. Those of bisection do not. */
 static void check_values(diagonals t, bool is_bidiagonal, FLAG_Dim first, dense values)
 {
-    const long double slack = THRESHOLD * epsilon(t.d->type) *
+    const double growth = on_gpu() ? 1 : sqrt((double)t.d->value.m);
+    const long double slack = THRESHOLD * growth * epsilon(t.d->type) *
                               (long double)fmax(max_norm(t.d->value), max_norm(t.e->value));
     for (FLAG_Dim j = 1; j < values.m; j++)
         assert_that(number(values, j - !is_bidiagonal) <= number(values, j - is_bidiagonal));
@@ -91,7 +93,7 @@ static void try_all_and_some(diagonals t)
 TEST(random_matrices_of_every_order)
 {
     static const FLAG_Dim orders[] = {1, 2, 3, 8, 15, 16, 17, 33, 100, 257, 1100, 2049, 9000};
-    for (size_t i = 0; i < COUNT(orders) - (on_gpu() ? 0 : 3); i++)
+    for (size_t i = 0; i < COUNT(orders) - (on_gpu() ? 0 : 2); i++)
         FOR_EACH_REAL_TYPE(type)
         {
             const FLAG_Dim n = orders[i];
@@ -139,7 +141,7 @@ TEST(graded_split_clustered_and_scaled_matrices)
     for (int kind = 0; kind < KINDS; kind++)
         FOR_EACH_REAL_TYPE(type)
         {
-            const FLAG_Dim n = on_gpu() ? 1050 : 84;
+            const FLAG_Dim n = on_gpu() ? 1050 : 105;
             describe_case("%s of kind %d", type_name(type), kind);
             const dense d = filled(n, 1, 0), e = filled(n - 1, 1, 0);
             FOR_EACH_ENTRY (i, j, d)
@@ -154,9 +156,9 @@ TEST(a_diagonal_matrix_keeps_its_elements)
 {
     FOR_EACH_REAL_TYPE(type)
     {
-        const diagonals t = placed(type, MATRIX(6, 1, 3, 0, -2, 0x1p-70, 3, 0.75), filled(5, 1, 0));
-        assert_that(distance(eigenvalues(t, 0, 6), MATRIX(6, 1, -2, 0, 0x1p-70, 0.75, 3, 3)) == 0);
-        assert_that(distance(singular_values(t, 6), MATRIX(6, 1, 3, 3, 2, 0.75, 0x1p-70, 0)) == 0);
+        const diagonals t = placed(type, MATRIX(6, 1, 4, 0, -2, 0x1p-70, 4, 0.5), filled(5, 1, 0));
+        assert_that(distance(eigenvalues(t, 0, 6), MATRIX(6, 1, -2, 0, 0x1p-70, 0.5, 4, 4)) == 0);
+        assert_that(distance(singular_values(t, 6), MATRIX(6, 1, 4, 4, 2, 0.5, 0x1p-70, 0)) == 0);
         const diagonals zero = placed(type, filled(40, 1, 0), filled(39, 1, 0));
         assert_that(max_norm(eigenvalues(zero, 0, 40)) == 0);
         assert_that(max_norm(singular_values(zero, 40)) == 0);
@@ -214,7 +216,7 @@ TEST(a_bad_member_has_its_own_status)
             assert_int_equal(codes[k], is_good ? FLAG_SUCCESS : FLAG_ERROR_NO_CONVERGENCE);
             assert_that(is_good ? fabs(lowest - 2 + 2 * cos(acos(-1) / (N + 1))) <
                                       THRESHOLD * epsilon(type)
-                                : isnan(lowest));
+                                : !isfinite(lowest));
         }
         const FLAG_Obj count = scratch_object(FLAG_INT, 1, 1), e0 = FLAG_Obj_member(e, GOOD);
         assert_error(FLAG_Bsvd_values(FLAG_Obj_member(d, NAN_IN_D), e0, FLAG_Obj_member(l, 0)),
