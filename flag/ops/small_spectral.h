@@ -4,7 +4,7 @@
    A is one matrix or a batch, of any range: the kernel scales it. It is only read, but one of the
    results may be A itself, or its first rows or columns. The values go to a row or a column of A's
    real type. A's members start their status anew. One that holds a NaN or an infinity, or whose
-   values overflow, fails with FLAG_ERROR_NO_CONVERGENCE and gets NaN for its results. */
+   values overflow, fails with FLAG_ERROR_SINGULAR. Any that fails gets NaN for its results. */
 #ifndef FLAG_SMALL_SPECTRAL_H
 #define FLAG_SMALL_SPECTRAL_H
 
