@@ -43,12 +43,13 @@ FLAG_Dim flag_stage_bandwidth(const flag_call *call, flag_op_kind kind, FLAG_Dim
 }
 
 /* The chase has about k / n of the work of the first stage, at a small part of its speed. With
-   vectors the memory for a dense matrix is needed anyway. */
+   vectors the memory for a dense matrix is needed anyway, and the way back is slow. */
 bool flag_is_too_wide(const flag_call *call, FLAG_Dim n, FLAG_Dim k, bool has_vectors)
 {
     enum { WIDEST_IN_STAGE_WIDTHS = 2, MOST_ORDER_IN_WIDTHS = 64 };
-    return k > WIDEST_IN_STAGE_WIDTHS * flag_advise(call).stage_bandwidth &&
-           (has_vectors || n / MOST_ORDER_IN_WIDTHS <= k);
+    const FLAG_Dim usual = flag_advise(call).stage_bandwidth;
+    return has_vectors ? k > usual
+                       : k > WIDEST_IN_STAGE_WIDTHS * usual && n / MOST_ORDER_IN_WIDTHS <= k;
 }
 
 bool flag_starts_with_qr(FLAG_Dim m, FLAG_Dim n)

@@ -6,6 +6,7 @@
 #include <flag/to_band.h>
 
 #include "core/operand.h"
+#include "core/settings.h"
 #include "object/workspace.h"
 #include "route.h"
 #include "schedule/stage.h"
@@ -71,14 +72,17 @@ static void reduce_dense(flag_job *job, flag_tridiagonal_form *form, bool has_ve
     }
 }
 
-/* A real band with one diagonal on each side is there already. */
-static void take_band(flag_tridiagonal_form *form)
+/* A real band with one diagonal on each side is there already. Vectors come back fastest from a
+   band of the usual width, so a narrower one counts as that. */
+static void take_band(const flag_call *call, flag_tridiagonal_form *form, bool has_vectors)
 {
     form->k = FLAG_Obj_lower_width(form->F);
     form->has_chase = form->k != 1 || FLAG_Obj_is_complex(form->F);
     if (!form->has_chase) {
         FLAG_Copy(FLAG_Obj_diagonal(form->F, 0), form->d);
         FLAG_Copy(FLAG_Obj_diagonal(form->F, -1), form->e);
+    } else if (has_vectors && form->k > 0) {
+        form->k = flag_max(form->k, flag_advise(call).stage_bandwidth);
     }
 }
 
@@ -105,7 +109,7 @@ flag_tridiagonal_form flag_to_tridiagonal(flag_job *job, FLAG_Uplo uplo, FLAG_Ob
     if (!flag_ok(call))
         return form;
     if (FLAG_Obj_is_band(form.F))
-        take_band(&form);
+        take_band(call, &form, has_vectors);
     else
         reduce_dense(job, &form, has_vectors);
     if (form.has_chase)
