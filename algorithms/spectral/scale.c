@@ -46,7 +46,8 @@ flag_scale flag_scale_into_range(flag_job *job, flag_band a)
     const flag_scale scale = {norm, guard(job, norm, moderate_sizes(call->type))};
     update_unless(call, scale.is_moderate, OP_DIVIDE, stored(call, norm), a);
 
-    if (flag_is_batch(a.whole) || FLAG_Get_async() || a.whole.m < LEAST_WORTH_A_WAIT / a.whole.n) {
+    const bool is_small = (double)a.whole.m * (double)a.whole.n < LEAST_WORTH_A_WAIT;
+    if (is_small || flag_is_batch(a.whole) || FLAG_Get_async()) {
         update_unless(call, guard(job, norm, FLAG_FINITE_SIZES), OP_FILL, flag_value(0.0), a);
     } else {
         flag_check_elements(call, norm, REGION_ALL);

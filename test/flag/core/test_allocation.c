@@ -175,6 +175,11 @@ TEST(each_allocation_of_an_iterative_solver_fails_in_turn)
     fail_each_allocation(compute_constrained);
 }
 
+TEST(each_allocation_of_a_spectrum_fails_in_turn)
+{
+    fail_each_allocation(compute_spectra);
+}
+
 static void run_mixed_programs(size_t count)
 {
     static workload *const programs[] = {
@@ -319,6 +324,7 @@ int main(int argc, char **argv)
         library_test(each_allocation_of_an_update_fails_in_turn),
         library_test(each_allocation_of_stepwise_regression_fails_in_turn),
         library_test(each_allocation_of_an_iterative_solver_fails_in_turn),
+        library_test(each_allocation_of_a_spectrum_fails_in_turn),
         library_test(ten_thousand_mixed_operations_leak_nothing),
         library_test(a_long_band_is_solved_in_memory_of_its_own_size),
         library_test(the_workspace_of_a_long_qr_is_modest),

@@ -17,6 +17,8 @@
 #include "support/program/shell.h"
 #include "support/runtime/graph.h"
 #include "support/scratch.h"
+#include "support/spectral/large.h"
+#include "support/spectral/routes.h"
 
 #ifdef FLAG_WITH_CUDA
 static const char *const cards[] = {
@@ -99,6 +101,20 @@ TEST(dense_factorizations)
             factor_by_lu(type, 20000, 150);
             factor_by_qr(type, 20000, 20);
             factor_by_qr(type, 20000, 150);
+        }
+}
+
+TEST(eigenvalues_and_the_svd)
+{
+    FOR_EACH_CARD (card)
+        FOR_EACH_TYPE (type) {
+            become(*card, type);
+            try_large_hevd(type, 30);
+            try_large_svd(type, 40, 30);
+            FOR_EACH_REDUCTION (way) {
+                try_large_hevd(type, way == FLAG_REDUCTION_AUTO ? 100 : 450);
+                try_large_svd(type, way == FLAG_REDUCTION_AUTO ? 100 : 450, 400);
+            }
         }
 }
 
@@ -376,6 +392,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         gpu_test(dense_factorizations),
+        gpu_test(eigenvalues_and_the_svd),
         gpu_test(gram_matrices),
         gpu_test(updates),
         gpu_test(an_update_is_replayed_from_a_graph),

@@ -1,5 +1,8 @@
 #include "workload.h"
 
+#include <flag/eig.h>
+#include <flag/stages.h>
+#include <flag/svd.h>
 #include <math.h>
 
 #include "support/harness.h"
@@ -435,5 +438,38 @@ FLAG_Error compute_constrained(answer *result)
     FLAG_NLP_set_bounds(problem, (const double[]){0.75, -1}, NULL);
     FLAG_SLSQP(problem, result->parts + 2, NULL);
     FLAG_NLP_free(problem);
+    return FLAG_Sync();
+}
+
+/* By each reduction, on a lone matrix and on a batch. */
+FLAG_Error compute_spectra(answer *result)
+{
+    enum { N = 35, FEW = 3 };
+    const FLAG_Uplo lower = FLAG_LOWER_TRIANGULAR;
+    FLAG_Obj A, B, l, Z;
+    FLAG_Dim counts[2];
+    *result = (answer){{0}};
+    FLAG_Set_seed(1);
+    FLAG_Obj_create_batch(FLAG_DOUBLE_COMPLEX, N, N, 2, &A);
+    FLAG_Obj_create_batch(FLAG_DOUBLE, N, 1, 2, &l);
+    FLAG_Obj_create_batch(FLAG_DOUBLE_COMPLEX, N, N, 2, &Z);
+    FLAG_Obj_create(FLAG_DOUBLE_COMPLEX, N, N, &B);
+    const FLAG_Obj first = FLAG_Obj_member(A, 0), values = FLAG_Obj_member(l, 0);
+    const FLAG_Obj few = FLAG_Obj_view(Z, 0, 0, FEW, N);
+    for (FLAG_Reduction way = FLAG_REDUCTION_TWO_STAGES; way >= FLAG_REDUCTION_AUTO; way--) {
+        FLAG_Set_reduction(way);
+        FLAG_Random_matrix(A);
+        FLAG_Random_spd_matrix(lower, B);
+        FLAG_Hevd_general(FLAG_AX_LBX, FLAG_EVD_WITH_VECTORS, lower, first, B, values);
+        FLAG_Hevd_interval(lower, FLAG_Obj_as_band(A, 2, 2), 0, 1, l, &Z, counts);
+        FLAG_Polar(first, &B);
+        FLAG_Pinv(FLAG_Obj_view(A, 0, 0, N, FEW), FLAG_RANK_TOLERANCE, few);
+        FLAG_Batch_rank(few, FLAG_RANK_TOLERANCE, counts);
+    }
+    const FLAG_Obj corner = FLAG_Obj_view(FLAG_Obj_member(Z, 0), 0, 0, ORDER, ORDER);
+    FLAG_get_from_Obj(&corner, result->parts);
+    FLAG_Obj *const objects[] = {&B, &Z, &l, &A};
+    for (size_t k = 0; k < COUNT(objects); k++)
+        FLAG_Obj_free(objects[k]);
     return FLAG_Sync();
 }

@@ -1,0 +1,357 @@
+/* Eigenvalues and the SVD on the inputs that break other libraries. */
+#include <flag/eig.h>
+#include <flag/svd.h>
+#include <float.h>
+#include <math.h>
+
+#include "support/chance.h"
+#include "support/element.h"
+#include "support/factor/members.h"
+#include "support/scratch.h"
+#include "support/spectral/residuals.h"
+#include "support/spectral/routes.h"
+#include "support/spectral/spectra.h"
+
+#define LOWER FLAG_LOWER_TRIANGULAR
+#define THIN FLAG_SVD_VECTORS_MIN_COPY
+
+static void describe(const char *what, FLAG_Datatype type, dense M)
+{
+    describe_case("%s, %s, %ld x %ld, reduction %d", what, type_name(type), M.m, M.n,
+                  FLAG_Get_reduction());
+}
+
+static FLAG_Obj object_of(FLAG_Datatype type, dense M)
+{
+    return place(type, ALIGNED_COLUMNS, M)->view;
+}
+
+/* Each checks the vectors, and gives the values. */
+static dense eigenvalues_of(const char *what, FLAG_Datatype type, dense M)
+{
+    describe(what, type, M);
+    const FLAG_Obj A = object_of(type, M), l = scratch_object(real_type(type), M.n, 1);
+    const dense rounded = contents(A);
+    assert_success(FLAG_Hevd(FLAG_EVD_WITH_VECTORS, LOWER, A, l));
+    const dense values = contents(l);
+    check_eigenpairs(type, rounded, values, contents(A));
+    assert_success(FLAG_Hevd(FLAG_EVD_WITHOUT_VECTORS, LOWER, object_of(type, M), l));
+    check_values(type, M, contents(l), values);
+    return values;
+}
+
+static dense singular_values_of(const char *what, FLAG_Datatype type, dense M)
+{
+    describe(what, type, M);
+    const FLAG_Obj A = object_of(type, M), s = scratch_object(real_type(type), least(M.m, M.n), 1);
+    const FLAG_Obj U = scratch_object(type, M.m, M.m), V = scratch_object(type, M.n, M.n);
+    const dense rounded = contents(A);
+    assert_success(FLAG_Svd(FLAG_SVD_VECTORS_ALL, FLAG_SVD_VECTORS_ALL, A, s, U, V));
+    const dense values = contents(s);
+    check_singular_triplets(type, rounded, values, contents(U), contents(V));
+    assert_success(FLAG_Svd_largest(object_of(type, M), s, NULL, NULL));
+    check_values(type, M, contents(s), values);
+    return values;
+}
+
+static double value_at(dense values, FLAG_Dim i)
+{
+    return creal(at(values, i, 0)->value);
+}
+
+TEST(the_second_difference_at_any_scale)
+{
+    enum { N = 50 };
+    const dense T = tridiagonal_matrix(filled(N, 1, 2), filled(N, 1, -1)), exact = filled(N, 1, 0);
+    for (FLAG_Dim k = 0; k < N; k++)
+        at(exact, k, 0)->value = 2 - 2 * cos((double)(k + 1) * acos(-1) / (N + 1));
+    FOR_EACH_REDUCTION (way)
+        FOR_EACH_TYPE (type)
+            for (int power = -1; power <= 1; power++) {
+                const double scale = pow(is_single(type) ? 1e36 : 1e300, power);
+                const dense M = scaled(scale, T);
+                check_values(type, M, eigenvalues_of("difference", type, M), scaled(scale, exact));
+            }
+}
+
+TEST(repeated_values_at_any_scale)
+{
+    enum { N = 40 };
+    static const struct {
+        spectrum kind;
+        double lowest, highest;
+    } cases[] = {{SPECTRUM_IDENTITY, 1, 1}, {SPECTRUM_ONES, 0, N}, {SPECTRUM_THREE_VALUES, -2, 3}};
+    FOR_EACH_REDUCTION (way)
+        for (size_t c = 0; c < COUNT(cases); c++)
+            for (int power = -1; power <= 1; power++) {
+                const FLAG_Datatype type = any_type();
+                const double scale = pow(is_single(type) ? 1e36 : 1e300, power);
+                const dense M = scaled(scale, hermitian_of(cases[c].kind, type, N));
+                const dense l = eigenvalues_of(spectrum_name(cases[c].kind), type, M);
+                const dense s = singular_values_of(spectrum_name(cases[c].kind), type, M);
+                check_values(type, M,
+                             MATRIX(3, 1, value_at(l, 0), value_at(l, N - 1), value_at(s, 0)),
+                             scaled(scale, MATRIX(3, 1, cases[c].lowest, cases[c].highest,
+                                                  cases[c].highest)));
+                scratch_release();
+            }
+}
+
+TEST(wilkinsons_matrix_and_fifty_copies)
+{
+    FOR_EACH_REDUCTION (way) {
+        const dense l = eigenvalues_of("W21", FLAG_DOUBLE, wilkinson(21));
+        assert_that(fabs(value_at(l, 20) - 10.7461941829) < 1e-10);
+        eigenvalues_of("huge W21", FLAG_DOUBLE, scaled(1e300, wilkinson(21)));
+        eigenvalues_of("tiny W21", FLAG_COMPLEX, scaled(1e-36, wilkinson(21)));
+    }
+    assert_success(FLAG_Set_reduction(FLAG_REDUCTION_AUTO));
+    const FLAG_Dim n = 21 * (FLAG_Dim)(on_gpu() ? 50 : 10);
+    const FLAG_Obj A = object_of(FLAG_DOUBLE, glued_wilkinson(n)), Z = duplicate(A);
+    const FLAG_Obj l = scratch_object(FLAG_DOUBLE, n, 1);
+    assert_success(FLAG_Hevd(FLAG_EVD_WITH_VECTORS, LOWER, Z, l));
+    check_large_eigenpairs(A, l, Z);
+    assert_that(fabs(value_at(contents(l), n - 1) - 10.7461941829) < 1e-9);
+}
+
+TEST(a_gram_matrix_of_rank_ten_in_single_precision)
+{
+    enum { RANK = 10 };
+    const FLAG_Dim n = on_gpu() ? 2000 : 300;
+    const FLAG_Obj X = random_object(FLAG_FLOAT, n, RANK), A = scratch_object(FLAG_FLOAT, n, n);
+    const FLAG_Obj l = scratch_object(FLAG_FLOAT, n, 1);
+    assert_success(FLAG_Herk(LOWER, FLAG_NO_TRANSPOSE, FLAG_ONE, X, FLAG_ZERO, A));
+    assert_success(FLAG_Hermitianize(LOWER, A));
+    FOR_EACH_REDUCTION (way) {
+        describe_case("reduction %d", way);
+        const FLAG_Obj Z = duplicate(A);
+        assert_success(FLAG_Hevd(FLAG_EVD_WITH_VECTORS, LOWER, Z, l));
+        check_large_eigenpairs(A, l, Z);
+        const dense values = contents(l);
+        const double bound = (double)n * FLT_EPSILON * value_at(values, n - 1);
+        assert_that(max_norm(window(values, 0, 0, n - RANK, 1)) < bound);
+        assert_that(value_at(values, n - RANK) > bound);
+    }
+}
+
+TEST(three_by_three_members_with_close_values)
+{
+    enum { MEMBERS = 200 };
+    FOR_EACH_DOUBLE_TYPE (type) {
+        dense *M = new_members(MEMBERS);
+        for (FLAG_Dim k = 0; k < MEMBERS; k++)
+            M[k] = with_eigenvalues(type, MATRIX(3, 1, 1, 1 + 1e-9, k % 2 ? 1 - 1e-9 : -0.3));
+        const FLAG_Obj A = batch_of(type, M, MEMBERS),
+                       l = scratch_batch(FLAG_DOUBLE, 3, 1, MEMBERS);
+        assert_success(FLAG_Hevd(FLAG_EVD_WITH_VECTORS, LOWER, A, l));
+        const dense *values = members_of(l), *vectors = members_of(A);
+        for (FLAG_Dim k = 0; k < MEMBERS; k++)
+            check_eigenpairs(type, M[k], values[k], vectors[k]);
+    }
+}
+
+TEST(singular_values_down_to_rounding_and_to_zero)
+{
+    static const FLAG_Dim shapes[][2] = {{40, 40}, {90, 30}, {30, 90}, {44, 38}};
+    FOR_EACH_REDUCTION (way)
+        for (size_t k = 0; k < COUNT(shapes); k++)
+            FOR_EACH_DOUBLE_TYPE (type) {
+                const FLAG_Dim m = shapes[k][0], n = shapes[k][1];
+                const dense exact = geometric_values(least(m, n), 1e-15);
+                const dense s =
+                    singular_values_of("graded", type, with_singular_values(type, m, n, exact));
+                assert_that(distance(s, exact) < (double)least(m, n) * DBL_EPSILON);
+                singular_values_of("low rank", type, general_of(SPECTRUM_LOW_RANK, type, m, n));
+                scratch_release();
+            }
+}
+
+TEST(one_element_and_none)
+{
+    FOR_EACH_REDUCTION (way)
+        FOR_EACH_TYPE (type) {
+            assert_that(value_at(singular_values_of("-3", type, MATRIX(1, 1, -3)), 0) == 3);
+            assert_that(value_at(eigenvalues_of("-3", type, MATRIX(1, 1, -3)), 0) == -3);
+            singular_values_of("empty", type, filled(0, 5, 0));
+        }
+}
+
+/* ---- Failures ---- */
+
+static FLAG_Error decompose(bool is_svd, bool has_vectors, FLAG_Obj A, FLAG_Obj values, FLAG_Obj V)
+{
+    if (is_svd)
+        return FLAG_Svd(has_vectors ? FLAG_SVD_VECTORS_MIN_OVERWRITE : FLAG_SVD_VECTORS_NONE,
+                        has_vectors ? THIN : FLAG_SVD_VECTORS_NONE, A, values, V, V);
+    return FLAG_Hevd(has_vectors ? FLAG_EVD_WITH_VECTORS : FLAG_EVD_WITHOUT_VECTORS, LOWER, A,
+                     values);
+}
+
+/* With a NaN, with an infinity, or with finite elements whose largest value is not. */
+static dense spoilt(FLAG_Datatype type, FLAG_Dim n, int how)
+{
+    if (how == 2)
+        return filled(n, n, is_single(type) ? 0.75 * FLT_MAX : 0.75 * DBL_MAX);
+    const dense M = hermitian_of(SPECTRUM_RANDOM, type, n);
+    at(M, n - 1, chance_between(0, n - 1))->value = how == 0 ? NAN : -INFINITY;
+    return M;
+}
+
+TEST(a_number_that_is_not_finite_is_a_status)
+{
+    static const FLAG_Dim orders[] = {3, 20, 45};
+    FOR_EACH_REDUCTION (way)
+        FOR_EACH_TYPE (type)
+            for (int c = 0; c < 12; c++) {
+                const FLAG_Dim n = CHANCE_PICK(orders);
+                const dense M = spoilt(type, n, c % 3);
+                describe(scratch_text("case %d", c), type, M);
+                assert_error(decompose(c / 6, c / 3 % 2, object_of(type, M),
+                                       scratch_object(real_type(type), n, 1),
+                                       scratch_object(type, n, n)),
+                             FLAG_ERROR_SINGULAR, c / 6 ? "FLAG_Svd" : "FLAG_Hevd", "not finite");
+                scratch_release();
+            }
+}
+
+static void count_stage(const char *stage, void *count)
+{
+    (void)stage;
+    ++*(int *)count;
+}
+
+TEST(a_large_matrix_with_a_nan_gets_no_further_than_its_scaling)
+{
+    enum { N = 600 };
+    for (int is_svd = 0; is_svd < 2; is_svd++) {
+        const FLAG_Obj A = random_object(FLAG_DOUBLE, N, N);
+        int stages = 0;
+        assert_success(FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(A, N - 1, 7, 1, 1)));
+        assert_success(FLAG_Set_stage_watcher(count_stage, &stages));
+        assert_error(decompose(is_svd, true, A, scratch_object(FLAG_DOUBLE, N, 1),
+                               scratch_object(FLAG_DOUBLE, N, N)),
+                     FLAG_ERROR_SINGULAR, "not finite");
+        assert_int_equal(stages, 1);
+    }
+}
+
+/* On the host the largest members take several chunks. The second run has no bad member. */
+static void try_bad_members(FLAG_Datatype type, FLAG_Dim n, bool is_svd, bool has_vectors)
+{
+    enum { MEMBERS = 12, BAD = 8, LAST = MEMBERS - 1 };
+    dense *M = new_members(MEMBERS);
+    for (FLAG_Dim k = 0; k < MEMBERS; k++)
+        M[k] = hermitian_of(k == 1 ? SPECTRUM_HUGE : k == 9 ? SPECTRUM_TINY : 0, type, n);
+    describe(scratch_text("SVD %d, vectors %d", is_svd, has_vectors), type, M[0]);
+    const FLAG_Obj A = scratch_batch(type, n, n, MEMBERS), V = scratch_batch(type, n, n, MEMBERS);
+    const FLAG_Obj values = scratch_batch(real_type(type), n, 1, MEMBERS);
+    for (FLAG_Dim k = 0; k < MEMBERS; k++)
+        set_member(A, k, k == BAD ? spoilt(type, n, 0) : k == LAST ? spoilt(type, n, 1) : M[k]);
+    assert_error(decompose(is_svd, has_vectors, A, values, V), FLAG_ERROR_SINGULAR, "member 8");
+    const dense *beside = members_of(values), *vectors_beside = members_of(A);
+    const statuses first = statuses_of(A);
+
+    for (FLAG_Dim k = 0; k < MEMBERS; k++)
+        set_member(A, k, M[k]);
+    assert_success(decompose(is_svd, has_vectors, A, values, V));
+    const dense *alone = members_of(values), *vectors_alone = members_of(A);
+    const statuses second = statuses_of(A);
+    for (FLAG_Dim k = 0; k < MEMBERS; k++) {
+        const bool is_bad = k == BAD || k == LAST;
+        assert_int_equal(first.codes[k], is_bad ? FLAG_ERROR_SINGULAR : FLAG_SUCCESS);
+        assert_int_equal(second.codes[k], FLAG_SUCCESS);
+        assert_that(is_bad || are_same(beside[k], alone[k]));
+        assert_that(is_bad || !has_vectors || are_same(vectors_beside[k], vectors_alone[k]));
+    }
+    if (has_vectors && !is_svd)
+        check_eigenpairs(type, M[9], alone[9], vectors_alone[9]);
+}
+
+TEST(a_bad_member_leaves_its_neighbours_exact)
+{
+    const FLAG_Dim orders[] = {3, 24, on_gpu() ? 150 : 66};
+    FOR_EACH_REDUCTION (way)
+        for (size_t k = 0; k < COUNT(orders); k++)
+            for (int c = 0; c < 4; c++) {
+                try_bad_members(k == 2 && c == 3 ? FLAG_DOUBLE_COMPLEX : any_type(), orders[k],
+                                c / 2, c % 2);
+                scratch_release();
+            }
+}
+
+static dense indefinite_at(FLAG_Dim column, FLAG_Dim n)
+{
+    const dense B = identity(n, n);
+    at(B, column - 1, column - 1)->value = -1;
+    return B;
+}
+
+TEST(a_pencil_that_is_not_definite)
+{
+    enum { N = 40 };
+    FOR_EACH_TYPE (type)
+        FOR_EACH_UPLO (uplo)
+            for (FLAG_Pencil pencil = FLAG_AX_LBX; pencil <= FLAG_BAX_LX; pencil++) {
+                const FLAG_Obj l = scratch_object(real_type(type), N, 1);
+                const dense M = hermitian_of(SPECTRUM_RANDOM, type, N), endless = identity(N, N);
+                at(endless, 3, 3)->value = INFINITY;
+                assert_error(FLAG_Hevd_general(pencil, FLAG_EVD_WITH_VECTORS, uplo,
+                                               object_of(type, M),
+                                               object_of(type, indefinite_at(35, N)), l),
+                             FLAG_ERROR_NOT_POSITIVE_DEFINITE, "FLAG_Hevd_general", "column 35");
+                assert_fails(FLAG_Hevd_general(pencil, FLAG_EVD_WITHOUT_VECTORS, uplo,
+                                               object_of(type, M), object_of(type, endless), l));
+                scratch_release();
+            }
+}
+
+TEST(each_member_of_a_pencil_has_its_own_status)
+{
+    enum { N = 6, MEMBERS = 4 };
+    const FLAG_Error codes[MEMBERS] = {FLAG_SUCCESS, FLAG_ERROR_NOT_POSITIVE_DEFINITE,
+                                       FLAG_ERROR_SINGULAR, FLAG_SUCCESS};
+    FOR_EACH_REDUCTION (way) {
+        dense *M = new_members(MEMBERS), *D = new_members(MEMBERS);
+        for (FLAG_Dim k = 0; k < MEMBERS; k++) {
+            M[k] = k == 2 ? spoilt(FLAG_DOUBLE, N, 0) : hermitian_of(0, FLAG_DOUBLE, N);
+            D[k] = k == 1 ? indefinite_at(4, N) : scaled(4, identity(N, N));
+        }
+        const FLAG_Obj A = batch_of(FLAG_DOUBLE, M, MEMBERS), B = batch_of(FLAG_DOUBLE, D, MEMBERS);
+        const FLAG_Obj l = scratch_batch(FLAG_DOUBLE, N, 1, MEMBERS);
+        assert_error(FLAG_Hevd_general(FLAG_AX_LBX, FLAG_EVD_WITH_VECTORS, LOWER, A, B, l),
+                     FLAG_ERROR_NOT_POSITIVE_DEFINITE, "column 4 in member 1");
+        const statuses kept = statuses_of(A);
+        assert_memory_equal(kept.codes, codes, sizeof codes);
+        assert_int_equal(kept.indices[1], 4);
+        for (FLAG_Dim k = 0; k < MEMBERS; k += 3)
+            check_eigenpairs(FLAG_DOUBLE, M[k], scaled(4, members_of(l)[k]),
+                             scaled(2, members_of(A)[k]));
+    }
+}
+
+TEST(a_pseudo_inverse_that_overflows)
+{
+    assert_error(
+        FLAG_Pinv(object_of(FLAG_FLOAT, MATRIX(1, 1, 1e-40)), 0, scratch_object(FLAG_FLOAT, 1, 1)),
+        FLAG_ERROR_SINGULAR, "FLAG_Pinv", "overflows");
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        library_test(the_second_difference_at_any_scale),
+        library_test(repeated_values_at_any_scale),
+        library_test(wilkinsons_matrix_and_fifty_copies),
+        library_test(a_gram_matrix_of_rank_ten_in_single_precision),
+        library_test(three_by_three_members_with_close_values),
+        library_test(singular_values_down_to_rounding_and_to_zero),
+        library_test(one_element_and_none),
+        library_test(a_number_that_is_not_finite_is_a_status),
+        library_test(a_large_matrix_with_a_nan_gets_no_further_than_its_scaling),
+        library_test(a_bad_member_leaves_its_neighbours_exact),
+        library_test(a_pencil_that_is_not_definite),
+        library_test(each_member_of_a_pencil_has_its_own_status),
+        library_test(a_pseudo_inverse_that_overflows),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
