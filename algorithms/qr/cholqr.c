@@ -20,15 +20,31 @@ static bool passes_in_the_end(flag_call *call, const flag_gram *gram, FLAG_Obj Q
     return true;
 }
 
-static void choose_on_the_host(flag_call *call, const flag_gram *gram, FLAG_Obj Q1, FLAG_Obj t)
+static void take_first_pass(flag_call *call, const flag_gram *gram, FLAG_Obj A)
 {
-    if (passes_in_the_end(call, gram, Q1)) {
+    flag_gram_precondition(call, gram, A);
+    flag_gram_add_rows(gram, A);
+    flag_gram_guard(call, gram);
+}
+
+bool flag_cholqr_unless_poor(flag_call *call, const flag_gram *gram, FLAG_Obj A, FLAG_Obj t)
+{
+    take_first_pass(call, gram, A);
+    const bool passes = passes_in_the_end(call, gram, A);
+    if (passes) {
         flag_gram_finish(call, gram);
-        FLAG_QR_reconstruct(Q1, t, gram->R2);
-        flag_multiply_factors(call, Q1, gram->R1, NULL);
     } else if (flag_ok(call)) {
-        flag_blocked_qr(call, Q1, t);
-        flag_multiply_factors(call, Q1, gram->R1, &gram->has_R1);
+        flag_blocked_qr(call, A, t);
+        flag_multiply_factors(call, A, gram->R1, &gram->has_R1);
+    }
+    return passes;
+}
+
+static void choose_on_the_host(flag_call *call, const flag_gram *gram, FLAG_Obj A, FLAG_Obj t)
+{
+    if (flag_cholqr_unless_poor(call, gram, A, t)) {
+        FLAG_QR_reconstruct(A, t, gram->R2);
+        flag_multiply_factors(call, A, gram->R1, NULL);
     }
 }
 
@@ -73,14 +89,11 @@ static void choose_for_each(flag_call *call, const flag_gram *gram, FLAG_Obj Q1,
 void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
     flag_gram gram = flag_gram_open(call, FLAG_Obj_datatype(A), FLAG_Obj_width(A));
-    if (flag_ok(call)) {
-        flag_gram_precondition(call, &gram, A);
-        flag_gram_add_rows(&gram, A);
-        flag_gram_guard(call, &gram);
-        if (FLAG_Obj_is_batch(A))
-            choose_for_each(call, &gram, A, t);
-        else
-            (FLAG_Get_async() ? choose_on_the_device : choose_on_the_host)(call, &gram, A, t);
+    if (flag_ok(call) && (FLAG_Obj_is_batch(A) || FLAG_Get_async())) {
+        take_first_pass(call, &gram, A);
+        (FLAG_Obj_is_batch(A) ? choose_for_each : choose_on_the_device)(call, &gram, A, t);
+    } else if (flag_ok(call)) {
+        choose_on_the_host(call, &gram, A, t);
     }
     flag_gram_close(&gram);
 }

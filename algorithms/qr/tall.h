@@ -4,6 +4,7 @@
 #define FLAG_ALGORITHMS_TALL_H
 
 #include "common/choice.h"
+#include "gram.h"
 #include "object/batch.h"
 #include "ops/conditional.h"
 #include "ops/reconstruct.h"
@@ -37,5 +38,9 @@ FLAG_Error flag_lq_for_lstsq(FLAG_Obj A, FLAG_Obj t);
 
 /* cholqr.c */
 void flag_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj t);
+
+/* cholqr.c: for one matrix, A := the Q1 of gram.h, and `gram` gets R1 and R2. If Q1 stays too poor
+   for that, A and t := the factors of FLAG_QR, and it returns false. This waits. */
+bool flag_cholqr_unless_poor(flag_call *call, const flag_gram *gram, FLAG_Obj A, FLAG_Obj t);
 
 #endif

@@ -444,7 +444,7 @@ FLAG_Error compute_constrained(answer *result)
 /* By each reduction, on a lone matrix and on a batch. */
 FLAG_Error compute_spectra(answer *result)
 {
-    enum { N = 35, FEW = 3 };
+    enum { N = ORDER, FEW = 2 };
     const FLAG_Uplo lower = FLAG_LOWER_TRIANGULAR;
     FLAG_Obj A, B, l, Z;
     FLAG_Dim counts[2];
@@ -466,8 +466,7 @@ FLAG_Error compute_spectra(answer *result)
         FLAG_Pinv(FLAG_Obj_view(A, 0, 0, N, FEW), FLAG_RANK_TOLERANCE, few);
         FLAG_Batch_rank(few, FLAG_RANK_TOLERANCE, counts);
     }
-    const FLAG_Obj corner = FLAG_Obj_view(FLAG_Obj_member(Z, 0), 0, 0, ORDER, ORDER);
-    FLAG_get_from_Obj(&corner, result->parts);
+    FLAG_get_from_Obj(&Z, result->parts);
     FLAG_Obj *const objects[] = {&B, &Z, &l, &A};
     for (size_t k = 0; k < COUNT(objects); k++)
         FLAG_Obj_free(objects[k]);
