@@ -152,7 +152,7 @@ static ExitCode bench(const Arguments *arguments)
     choose_columns(pool, &chosen, table);
     Report report = report_open(arguments->format, table);
     report.waits = pool->drawn;
-    const Effort effort = {.quick = option[QUICK], .checks_fewer = pool->drawn};
+    const Effort effort = {.quick = option[QUICK], .is_sweep = pool->drawn};
     for (int k = 0; k < chosen.count; k++) {
         const BenchCase *one = &pool->cases[chosen.value[k]];
         json_t *row = case_run(one, effort);

@@ -26,6 +26,17 @@ static const Range ranges[2][2][2] = { /* by the GPU, batches and --quick */
      {{5,     1,  2048,    2048,  300000, 0x1p28, 0x1p34,   0x1p25,  32},
       {2,     1,   256,     512,   30000, 0x1p24, 0x1p29,   0x1p22,   8}}},
 };
+
+static const Range spectral_ranges[2][2][2] = {
+    {{{3,     2,   256,   10000,       0, 0x1p22, 0x1p24,        0,   0},
+      {1,     2,    64,     500,       0, 0x1p17, 0x1p18,        0,   0}},
+     {{3,     2,   128,     128,    2000, 0x1p20, 0x1p22,        0,   0},
+      {2,     2,    32,      48,      50, 0x1p16, 0x1p16,        0,   0}}},
+    {{{6,     2, 16384, 1000000,       0, 0x1p31, 0x1p42,        0,   0},
+      {4,     2,  2048,  100000,       0, 0x1p26, 0x1p33,        0,   0}},
+     {{5,     2,  1024,    2048,  300000, 0x1p27, 0x1p33,        0,   0},
+      {3,     2,   256,     512,   30000, 0x1p24, 0x1p29,        0,   0}}},
+};
 /* clang-format on */
 
 /* A case that no peer takes is drawn again, so many times. */
@@ -33,6 +44,9 @@ enum { ATTEMPTS = 32 };
 
 /* The members that a batch may have whatever their size. */
 enum { FEW_MEMBERS = 4 };
+
+/* So many that a loop over them is no peer. */
+enum { MANY_MEMBERS = 1000 };
 
 /* ---- Random numbers, by Steele, Lea and Flood's SplitMix64 ---- */
 
@@ -120,9 +134,16 @@ static Shape draw_band(Random *random, const Operation *operation, double share,
     return shape;
 }
 
+/* A loop of spectral calls takes milliseconds for each member, however small. */
+static bool has_slow_loop_alone(const Operation *operation, Shape shape)
+{
+    shape.members = MANY_MEMBERS;
+    return operation_builtin(operation)->spectral && !timed_has_rival(operation, shape);
+}
+
 static FLAG_Dim draw_members(Random *random, const Operation *operation, Shape shape, Range range)
 {
-    double most = range.members;
+    double most = has_slow_loop_alone(operation, shape) ? FEW_MEMBERS : range.members;
     for (int k = 0; operation->operands[k].name; k++) {
         const Shape own = operand_shape(operation, k, shape);
         const double n = (double)own.n;
@@ -206,10 +227,10 @@ static bool draw_case(Random of_operation, const Operation *operation, int k, Ra
 /* One that has a loop alone beside it would flatter the batches. */
 static bool has_rival_for_many(const Operation *operation)
 {
-    enum { ORDER = 8, MANY = 1000 };
+    enum { ORDER = 8 };
     Shape shape = case_usual_shape(operation, ORDER, ORDER);
     shape.kl = shape.ku = 1;
-    shape.members = MANY;
+    shape.members = MANY_MEMBERS;
     return operation_takes_batches(operation) && timed_has_rival(operation, shape);
 }
 
@@ -217,10 +238,11 @@ int random_cases(uint64_t seed, bool quick, BenchCase cases[static MAX_RANDOM_CA
 {
     int count = 0;
     for (int batches = 1; batches >= 0; batches--) {
-        const Range range = ranges[uses_gpu()][batches][quick];
         for (const Operation *const *operation = operations; *operation; operation++) {
             if (batches && !has_rival_for_many(*operation))
                 continue;
+            const bool spectral = operation_builtin(*operation)->spectral;
+            const Range range = (spectral ? spectral_ranges : ranges)[uses_gpu()][batches][quick];
             Random random = branch(seed, (uint64_t)batches);
             for (const char *letter = (*operation)->name; *letter; letter++)
                 random = branch(random, (uint64_t)*letter);

@@ -6,7 +6,7 @@
 #include "case.h"
 #include "operations/catalog.h"
 
-enum { MAX_RANDOM_CASES = 8 * OPERATION_COUNT };
+enum { MAX_RANDOM_CASES = 11 * OPERATION_COUNT };
 
 /* Returns how many. They depend on the seed, on `quick`, and on the backend's peers alone. */
 int random_cases(uint64_t seed, bool quick, BenchCase cases[static MAX_RANDOM_CASES]);

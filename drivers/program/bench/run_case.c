@@ -13,11 +13,15 @@
 enum { FEW_RUNS = 3, USUAL_RUNS = 5, MANY_RUNS = 15, FEW_CHECKS = 2 };
 static const double short_seconds = 0.005, long_seconds = 1;
 
+/* In a sweep, one run after the warm-up is enough if it takes longer than this. */
+static const double sweep_seconds = 0.1;
+
 /* The runs of a case that may be repeated because chance made a member singular. */
 enum { RETRIES = 4 };
 
 /* The extra device memory that FLAG may take: a share of the matrix, and a fixed part. A tall
-   matrix may be copied besides, and a mixed solve has its copy in single precision. */
+   matrix may be copied besides, and a mixed solve has its copy in single precision. Eigenvalues and
+   the SVD may have their peer's workspace in place of that share. */
 static const double allowed_share = 0.15, allowed_bytes = 256e6, megabyte = 1e6;
 
 typedef struct Side {
@@ -45,9 +49,11 @@ static void time_and_check(Side *side, bool checks)
         side->residual = residual_worse(side->residual, timed_residual(&side->timed));
 }
 
-static int runs_for(double seconds, bool quick)
+static int runs_for(double seconds, Effort effort)
 {
-    if (!quick && seconds <= long_seconds)
+    if (effort.is_sweep && seconds > sweep_seconds)
+        return 1;
+    if (!effort.quick && seconds <= long_seconds)
         return seconds < short_seconds ? MANY_RUNS : USUAL_RUNS;
     return FEW_RUNS;
 }
@@ -73,7 +79,7 @@ static void time_in_turn(const BenchCase *bench, Side *flag, Side *peer, Effort 
     for (int run = 0; run < runs; run++) {
         progress("%s, run %d", bench->name, run + 1);
         Side *const rival = run < peer_runs ? peer : NULL;
-        const bool checks = run < FEW_CHECKS || !effort.checks_fewer;
+        const bool checks = run < FEW_CHECKS || !effort.is_sweep;
         const Side ours = *flag, theirs = rival ? *rival : (Side){0};
         for (; !time_once(flag, rival, seed++, checks) && retries > 0; retries--) {
             warning("%s: a member may be singular, so a run gets other inputs", bench->name);
@@ -85,9 +91,9 @@ static void time_in_turn(const BenchCase *bench, Side *flag, Side *peer, Effort 
         if (run > 0)
             continue;
         const double peer_seconds = peer ? peer->times.median : INFINITY;
-        runs = runs_for(fmin(flag->times.median, peer_seconds), effort.quick);
+        runs = runs_for(fmin(flag->times.median, peer_seconds), effort);
         peer_runs = peer && peer->timed.on_cpu && operation_is_banded(bench->operation)
-                        ? runs_for(peer_seconds, effort.quick)
+                        ? runs_for(peer_seconds, effort)
                         : runs;
     }
 }
@@ -105,7 +111,13 @@ typedef struct Cost {
     double flops, extra_bytes, allowed_bytes;
 } Cost;
 
-static Cost cost_of(const BenchCase *bench, const Problem *problem, double extra_bytes)
+static double workspace_of(const Side *peer)
+{
+    const Peer *routine = peer ? peer->timed.peer : NULL;
+    return routine && routine->workspace ? (double)routine->workspace(peer->timed.state) : 0;
+}
+
+static Cost cost_of(const BenchCase *bench, const Problem *problem, const Side *peer, double extra_bytes)
 {
     const Shape shape = operand_shape(bench->operation, 0, bench->shape);
     const FLAG_Dim rows =
@@ -115,7 +127,7 @@ static Cost cost_of(const BenchCase *bench, const Problem *problem, double extra
     const bool is_tall = operation_has_rectangle(bench->operation) && shape.m > shape.n;
     const double copies = bench_is_mixed(bench) ? 0.5 : is_tall;
     return (Cost){problem_flops(problem), extra_bytes,
-                  (allowed_share + copies) * bytes + allowed_bytes};
+                  fmax((allowed_share + copies) * bytes, workspace_of(peer)) + allowed_bytes};
 }
 
 /* Targets and memory concern the GPU alone. */
@@ -243,7 +255,7 @@ json_t *case_run(const BenchCase *bench, Effort effort)
     if (peer)
         peer->timed = warm_peer(bench, &problem, &held.problem);
     time_in_turn(bench, &flag, peer, effort);
-    json_t *row = row_of(bench, &flag, peer, cost_of(bench, &problem, extra_bytes));
+    json_t *row = row_of(bench, &flag, peer, cost_of(bench, &problem, peer, extra_bytes));
 
     if (peer)
         timed_close(&peer->timed);

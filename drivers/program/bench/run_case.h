@@ -8,8 +8,8 @@
 
 /* How many runs a case gets, and how many of them are checked. */
 typedef struct Effort {
-    bool quick;        /* the fewest runs */
-    bool checks_fewer; /* the first runs alone */
+    bool quick;    /* the fewest runs */
+    bool is_sweep; /* the first runs alone are checked, and a long one is not repeated */
 } Effort;
 
 /* Refuses a case that the free memory cannot hold. */

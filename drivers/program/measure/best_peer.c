@@ -164,6 +164,16 @@ static int find_best_band_form(const TimedVariant *timed)
     return form;
 }
 
+/* With nothing to choose from, one run warms it up. */
+static bool warm_sole_form(TimedVariant *timed)
+{
+    if (timed->peer->choose(timed->state, 1, timed->name))
+        return false;
+    timed->peer->choose(timed->state, 0, timed->name);
+    timed_time_alone(timed);
+    return true;
+}
+
 static TimedVariant open_best(Rivals rivals, const Operation *operation, const Problem *problem)
 {
     TimedVariant best = {0};
@@ -171,6 +181,8 @@ static TimedVariant open_best(Rivals rivals, const Operation *operation, const P
     for (int k = 0; k < rivals.count; k++) {
         const double before = least;
         TimedVariant timed = open_peer(rivals.peer[k], operation, problem);
+        if (rivals.count == 1 && !timed.on_cpu && warm_sole_form(&timed))
+            return timed;
         const int form = operation_is_banded(operation) && timed.on_cpu
                              ? find_best_band_form(&timed)
                              : find_best_form(&timed, &least);

@@ -120,6 +120,12 @@ void matrix_randomize_triangle(FLAG_Obj A)
     require(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(shift), A));
 }
 
+void matrix_randomize_hermitian(FLAG_Obj A)
+{
+    matrix_randomize(A);
+    require(FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, A));
+}
+
 void matrix_randomize_definite(FLAG_Obj A)
 {
     require(FLAG_Random_spd_matrix(FLAG_LOWER_TRIANGULAR, A));

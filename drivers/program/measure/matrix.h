@@ -47,7 +47,8 @@ void matrix_randomize_normal(FLAG_Obj A);
 /* Fills A with a random matrix whose triangles are well conditioned. */
 void matrix_randomize_triangle(FLAG_Obj A);
 
-/* Fills both triangles of A with a random Hermitian positive definite matrix. */
+/* Fill both triangles of A with a random Hermitian matrix, and with a positive definite one. */
+void matrix_randomize_hermitian(FLAG_Obj A);
 void matrix_randomize_definite(FLAG_Obj A);
 
 /* The elements of A in host memory, by columns, for free(). A band comes in LAPACK's band storage,

@@ -114,6 +114,14 @@ typedef struct FLAG_Builtin {
     /* They can take interleaved members. */
     bool takes_interleaved;
 
+    /* It finds eigenvalues or singular values. The benchmark has other sizes for those, and allows
+       them the memory of their peers. */
+    bool spectral;
+
+    /* The call for --uplo upper, where a result fills both triangles, so that a transposed view
+       would be another problem. It gets the operands as they are. */
+    FLAG_Error (*on_upper)(const FLAG_Obj *operands);
+
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
     const Operation *dense;
 

@@ -41,6 +41,9 @@ typedef struct Peer {
 
     /* Whether it is a rival at that shape. NULL stands for all shapes. */
     bool (*takes)(Shape shape);
+
+    /* The bytes of the device that the chosen form works in, where FLAG may take as many. */
+    size_t (*workspace)(const void *state);
 } Peer;
 
 static inline bool is_square(Shape shape)

@@ -58,13 +58,18 @@ typedef struct Views {
     FLAG_Obj of[FLAG_MAX_OPERANDS];
 } Views;
 
+static bool has_own_call(const Problem *problem)
+{
+    return problem->uplo == FLAG_UPPER_TRIANGULAR && builtin_of(problem)->on_upper;
+}
+
 /* The views in which the problem's triangles are the lower ones. */
 static Views as_lower(const Problem *problem, const FLAG_Obj *objects)
 {
     Views views = {0};
     FOR_EACH_OPERAND (k, problem) {
         const bool turns =
-            problem->uplo == FLAG_UPPER_TRIANGULAR && operand_follows_uplo(described(problem, k));
+            problem->uplo == FLAG_UPPER_TRIANGULAR && operand_follows_uplo(described(problem, k)) && !has_own_call(problem);
         views.of[k] = turns ? FLAG_Obj_transposed(objects[k]) : objects[k];
     }
     return views;
@@ -259,6 +264,8 @@ void problem_reset(const Problem *problem)
 FLAG_Error problem_run(const Problem *problem, const Variant *variant)
 {
     const Views operands = as_lower(problem, problem->operand);
+    if (has_own_call(problem))
+        return builtin_of(problem)->on_upper(operands.of);
     return (variant->adapter ? variant->adapter : variant_call)(variant, operands.of, problem->nb);
 }
 

@@ -37,11 +37,14 @@ static double stored_elements(const FLAG_Operand *operand, Shape shape)
 static double check_elements(const Operation *operation, Shape shape, double first, double all)
 {
     enum { VECTORS = 8, BATCH_CHECK = 4, COPIES = 3 }; /* before, after, and one of its own */
+    enum { SPECTRAL = 4 };                             /* the workspace of the call itself */
     const Builtin *builtin = operation_builtin(operation);
     if (!builtin->bare)
         return COPIES * all / (builtin->batch_residual ? 1 : fmax((double)shape.members, 1));
     if (operation_is_banded(operation))
         return VECTORS * fmax((double)shape.m, (double)shape.n);
+    if (builtin->spectral)
+        return SPECTRAL * first;
     return shape.members > 0 ? BATCH_CHECK * first : first;
 }
 

@@ -21,6 +21,11 @@
     X(trinv_operation) \
     X(ttmm_operation) \
     X(spdinv_operation) \
+    X(eig_operation) \
+    X(eig_values_operation) \
+    X(eig_general_operation) \
+    X(svd_operation) \
+    X(svd_values_operation) \
     X(band_lu_operation) \
     X(band_chol_operation) \
     X(band_qr_operation) \
@@ -52,6 +57,10 @@ enum { EACH_OPERATION(PLACE_OF) OPERATION_COUNT };
     {"A", m, n, .access = FLAG_IN}, \
     {"b", m, "1", .access = FLAG_IN}, \
     {"x", "max(" m ", " n ")", "1", .access = FLAG_OUT}
+#define HERMITIAN(name, access) {name, "n", "n", access, .structure = FLAG_HERMITIAN}
+
+/* For the Builtin of eigenvalues and the SVD. */
+#define SPECTRAL .bare = true, .no_leaves = true, .spectral = true, .may_miss = true
 /* clang-format on */
 
 /* The first operand's rows and columns, for counts of flops. */
@@ -63,6 +72,11 @@ static inline double rows_of(const FLAG_Obj *in)
 static inline double columns_of(const FLAG_Obj *in)
 {
     return (double)FLAG_Obj_width(in[0]);
+}
+
+static inline double cube_of(const FLAG_Obj *in)
+{
+    return rows_of(in) * rows_of(in) * rows_of(in);
 }
 
 /* ---- Finding one ---- */

@@ -205,8 +205,8 @@ static const char *pbtrf_finish(void *opaque)
 
 /* clang-format off */
 const Peer band_peers[BAND_ROUTINES] = {
-    {"band-lu",    NULL, gbtrf_open, choose_threads, gbtrf_run, close_routine, gbtrf_finish, prepare_general_band, NULL},
-    {"band-solve", NULL, gbsv_open,  choose_threads, gbsv_run,  close_routine, set_vectors,  prepare_general_band, NULL},
-    {"band-chol",  NULL, pbtrf_open, pbtrf_choose,   pbtrf_run, close_routine, pbtrf_finish, pbtrf_prepare,        NULL},
+    {"band-lu",    NULL, gbtrf_open, choose_threads, gbtrf_run, close_routine, gbtrf_finish, .prepare = prepare_general_band},
+    {"band-solve", NULL, gbsv_open,  choose_threads, gbsv_run,  close_routine, set_vectors,  .prepare = prepare_general_band},
+    {"band-chol",  NULL, pbtrf_open, pbtrf_choose,   pbtrf_run, close_routine, pbtrf_finish, .prepare = pbtrf_prepare},
 };
 /* clang-format on */

@@ -100,5 +100,7 @@ void copies_close(void *state)
     for (int k = 0; k < c->operands; k++)
         free(c->copy[k]);
     free(c->work);
+    free(c->reals);
+    free(c->integers);
     free(c);
 }

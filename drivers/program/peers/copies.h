@@ -27,6 +27,10 @@ struct Copies {
 
     void *work;
     int elements; /* of that; -1 asks the routine how many it wants */
+
+    void *reals; /* the further workspaces of the spectral routines */
+    int *integers;
+    int real_count, integer_count;
 };
 
 /* Finds the routine whose name ends in `stem`. */
@@ -43,7 +47,7 @@ void copies_close(void *state);
 
 /* clang-format off */
 #define PEER_ON_COPIES(operation, open) \
-    {operation, NULL, open, choose_threads, copies_run, copies_close, copies_finish, copies_prepare, NULL}
+    {operation, NULL, open, choose_threads, copies_run, copies_close, copies_finish, .prepare = copies_prepare}
 /* clang-format on */
 
 #endif

@@ -215,6 +215,8 @@ const Peer *const lapack_peers[] = {
     PEER("lu", getrf),   PEER("solve-lu", getrs),   PEER("inverse", getri), PEER("trinv", trtri),
     PEER("qr", geqrf),   PEER("form-q", orgqr),     PEER("lstsq", gels),
     PEER("tridiagonal", gtsv), &band_peers[0], &band_peers[1], &band_peers[2],
+    &spectral_peers[0], &spectral_peers[1], &spectral_peers[2], &spectral_peers[3],
+    &spectral_peers[4],
     BLAS_PEERS(blas_peers),
     NULL,
 };

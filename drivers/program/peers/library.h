@@ -21,7 +21,7 @@ const char *routine_find(Routine *routine, FLAG_Datatype type, const char *stem)
    k - 1. */
 bool choose_threads(void *state, int form, char name[static PEER_NAME_BYTES]);
 
-enum { BAND_ROUTINES = 3 };
-extern const Peer band_peers[BAND_ROUTINES];
+enum { BAND_ROUTINES = 3, SPECTRAL_ROUTINES = 5 };
+extern const Peer band_peers[BAND_ROUTINES], spectral_peers[SPECTRAL_ROUTINES];
 
 #endif

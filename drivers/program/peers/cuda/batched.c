@@ -282,7 +282,7 @@ static const char *trsm_run(void *state)
 
 /* clang-format off */
 #define PEER(name, routine, end, condition) \
-    &(const Peer){name, NULL, routine##_open, call_choose, routine##_run, call_close, end, NULL, condition}
+    &(const Peer){name, NULL, routine##_open, call_choose, routine##_run, call_close, end, .takes = condition}
 
 __attribute__((visibility("default"))) const Peer *const cuda_batch_peers[] = {
     PEER("chol",       potrf,         NULL,        NULL),
@@ -307,9 +307,11 @@ __attribute__((visibility("default"))) const Peer *const cuda_batch_peers[] = {
     PEER("syrk",       gemm,          NULL,        NULL),
     PEER("syr2k",      gemm,          NULL,        NULL),
     PEER("trsm",       trsm,          NULL,        NULL),
-    &(const Peer){"band-solve", NULL, gesv_open, call_choose, gesv_run, call_close, NULL, gesv_prepare, is_nearly_dense},
+    &(const Peer){"band-solve", NULL, gesv_open, call_choose, gesv_run, call_close, NULL, gesv_prepare, .takes = is_nearly_dense},
     &cusparse_band_peer,
     &cusparse_tridiagonal_peer,
+    &cusolver_eig_peers[0], &cusolver_eig_peers[1], &cusolver_eig_peers[2],
+    &cusolver_small_svd_peers[0], &cusolver_small_svd_peers[1],
     NULL,
 };
 /* clang-format on */

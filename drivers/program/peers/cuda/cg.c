@@ -184,4 +184,4 @@ static void cg_close(void *state)
 }
 
 const Peer cublas_cg_peer = {"cg",     NULL,      cg_open, cg_choose, cg_run,
-                             cg_close, cg_finish, NULL,    NULL};
+                             cg_close, .finish = cg_finish};

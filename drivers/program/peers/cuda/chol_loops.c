@@ -196,7 +196,7 @@ static void loops_close(void *state)
 }
 
 const Peer cublas_chol_peers[] = {
-    {"chol", "blk_var1", loops_open, loops_choose, run_var1, loops_close, NULL, NULL, NULL},
-    {"chol", "blk_var2", loops_open, loops_choose, run_var2, loops_close, NULL, NULL, NULL},
-    {"chol", "blk_var3", loops_open, loops_choose, run_var3, loops_close, NULL, NULL, NULL},
+    {"chol", "blk_var1", loops_open, loops_choose, run_var1, .close = loops_close},
+    {"chol", "blk_var2", loops_open, loops_choose, run_var2, .close = loops_close},
+    {"chol", "blk_var3", loops_open, loops_choose, run_var3, .close = loops_close},
 };

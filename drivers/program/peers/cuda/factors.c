@@ -136,7 +136,7 @@ static cusolverStatus_t orgqr(const Call *c, const Solver *s, int k)
         return run_in_turn(state, step); \
     } \
     const Peer cusolver_##step##_in_turn = {operation, NULL, step##_open, call_choose, step##_run, \
-        call_close, (wants) & WANTS_RESULT ? call_finish : NULL, NULL, NULL};
+        call_close, .finish = (wants) & WANTS_RESULT ? call_finish : NULL};
 
 PEER(potrs, "solve-chol", "potrs",                         0,            NULL)
 PEER(getrs, "solve-lu",   "getrs",                         0,            NULL)

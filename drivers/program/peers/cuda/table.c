@@ -14,4 +14,6 @@ const Peer *const cuda_peers[] = {&cusolver_potrf_peer,     &cusolver_potrf_from
                                   &cusolver_getrf_in_turn,  &cusolver_getri_in_turn,
                                   &cusolver_trtri_in_turn,  &cusolver_potri_in_turn,
                                   &cusolver_orgqr_in_turn,  &cusparse_tridiagonal_peer,
-                                  BLAS_PEERS(cublas_peers), NULL};
+                                  &cusolver_eig_peers[0], &cusolver_eig_peers[1], &cusolver_eig_peers[2],
+ &cusolver_small_svd_peers[0], &cusolver_small_svd_peers[1], &cusolver_svd_peers[0], &cusolver_svd_peers[1],
+ BLAS_PEERS(cublas_peers), NULL};

@@ -65,4 +65,4 @@ static void loop_close(void *state)
 }
 
 const Peer cublas_trsm_loop_peer = {"trsm-loop", NULL, loop_open, loop_choose, loop_run,
-                                    loop_close,  NULL, NULL,      NULL};
+                                    .close = loop_close};
