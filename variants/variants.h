@@ -124,17 +124,64 @@
     BLK("blk_var2", band_qr_blk_var2, A_t, FLAG_Band_QR_blk_var2) \
     UNB("unb_var2", band_qr_unb_var2, A_t, FLAG_Band_QR_unb_var2)
 
+#define TRIDIAG_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", tridiag_blk_var1, A_t, FLAG_Tridiag_blk_var1) \
+    UNB("unb_var1", tridiag_unb_var1, A_t, FLAG_Tridiag_unb_var1)
+
+#define BIDIAG_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", bidiag_blk_var1, A_tu_tv, FLAG_Bidiag_blk_var1) \
+    UNB("unb_var1", bidiag_unb_var1, A_tu_tv, FLAG_Bidiag_unb_var1)
+
+/* The panels of variant 1 are as wide as the band, so it takes no block size. */
+#define HERMITIAN_TO_BAND_VARIANTS(BLK, UNB) \
+    BLK("blk_var2", hermitian_to_band_var2, A_k_t, FLAG_Hermitian_to_band_var2) \
+    UNB("unb_var1", hermitian_to_band_var1, A_k_t, FLAG_Hermitian_to_band_var1)
+
+#define GENERAL_TO_BAND_VARIANTS(BLK, UNB) \
+    BLK("blk_var2", general_to_band_var2, A_k_tu_tv, FLAG_General_to_band_var2) \
+    UNB("unb_var1", general_to_band_var1, A_k_tu_tv, FLAG_General_to_band_var1)
+
+#define TO_BAND_APPLY_Q_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", to_band_apply_q_blk_var1, A_k_t_B, FLAG_Hermitian_to_band_apply_Q_blk_var1)
+
+#define CHASE_APPLY_Q_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", chase_apply_q_blk_var1, H_k_B, FLAG_Chase_apply_Q_blk_var1)
+
+#define CHASE_APPLY_QH_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", chase_apply_qh_blk_var1, H_k_B, FLAG_Chase_apply_QH_blk_var1)
+
+#define CHASE_FORM_Q_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", chase_form_q_blk_var1, H_k_B, FLAG_Chase_form_Q_blk_var1)
+
+#define EIG_GEST_VARIANTS(BLK, UNB) \
+    BLK("blk_var4", eig_gest_il_blk_var4, A_L, FLAG_Eig_gest_il_blk_var4) \
+    BLK("blk_var5", eig_gest_il_blk_var5, A_L, FLAG_Eig_gest_il_blk_var5) \
+    UNB("unb_var4", eig_gest_il_unb_var4, A_L, FLAG_Eig_gest_il_unb_var4) \
+    UNB("unb_var5", eig_gest_il_unb_var5, A_L, FLAG_Eig_gest_il_unb_var5)
+
+#define EIG_GEST_NOINV_VARIANTS(BLK, UNB) \
+    BLK("blk_var4", eig_gest_nl_blk_var4, A_L, FLAG_Eig_gest_nl_blk_var4) \
+    BLK("blk_var5", eig_gest_nl_blk_var5, A_L, FLAG_Eig_gest_nl_blk_var5) \
+    UNB("unb_var4", eig_gest_nl_unb_var4, A_L, FLAG_Eig_gest_nl_unb_var4) \
+    UNB("unb_var5", eig_gest_nl_unb_var5, A_L, FLAG_Eig_gest_nl_unb_var5)
+
 /* For a kind that a table leaves out. */
 #define SKIP_VARIANT(...)
 
 /* A line declares its function, so that the compiler checks the operands. */
-#define OPERANDS_A     FLAG_Obj A
-#define OPERANDS_A_p   FLAG_Obj A, FLAG_Obj p
-#define OPERANDS_A_t   FLAG_Obj A, FLAG_Obj t
-#define OPERANDS_A_t_p FLAG_Obj A, FLAG_Obj t, FLAG_Obj p
-#define OPERANDS_A_C   FLAG_Obj A, FLAG_Obj C
-#define OPERANDS_L_B   FLAG_Obj L, FLAG_Obj B
-#define OPERANDS_A_B_C FLAG_Obj A, FLAG_Obj B, FLAG_Obj C
+#define OPERANDS_A         FLAG_Obj A
+#define OPERANDS_A_p       FLAG_Obj A, FLAG_Obj p
+#define OPERANDS_A_t       FLAG_Obj A, FLAG_Obj t
+#define OPERANDS_A_t_p     FLAG_Obj A, FLAG_Obj t, FLAG_Obj p
+#define OPERANDS_A_C       FLAG_Obj A, FLAG_Obj C
+#define OPERANDS_L_B       FLAG_Obj L, FLAG_Obj B
+#define OPERANDS_A_B_C     FLAG_Obj A, FLAG_Obj B, FLAG_Obj C
+#define OPERANDS_A_L       FLAG_Obj A, FLAG_Obj L
+#define OPERANDS_A_tu_tv   FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv
+#define OPERANDS_A_k_t     FLAG_Obj A, FLAG_Dim k, FLAG_Obj t
+#define OPERANDS_A_k_tu_tv FLAG_Obj A, FLAG_Dim k, FLAG_Obj tu, FLAG_Obj tv
+#define OPERANDS_A_k_t_B   FLAG_Obj A, FLAG_Dim k, FLAG_Obj t, FLAG_Obj B
+#define OPERANDS_H_k_B     FLAG_Obj H, FLAG_Dim k, FLAG_Obj B
 #define DECLARE_BLK(name, driver, operands, function) \
     FLAG_Error function(OPERANDS_##operands, FLAG_Dim nb);
 #define DECLARE_UNB(name, driver, operands, function) \
@@ -156,5 +203,15 @@ TTMM_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 BAND_LU_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 BAND_CHOL_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 BAND_QR_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+TRIDIAG_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+BIDIAG_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+HERMITIAN_TO_BAND_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+GENERAL_TO_BAND_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+TO_BAND_APPLY_Q_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+CHASE_APPLY_Q_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+CHASE_APPLY_QH_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+CHASE_FORM_Q_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+EIG_GEST_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+EIG_GEST_NOINV_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 
 #endif

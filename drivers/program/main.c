@@ -8,8 +8,9 @@
 #include "operations/catalog.h"
 
 static const Command *const commands[] = {
-    &info_command, &list_command, &run_command,  &new_command,   &try_command,  &solve_command,
-    &fit_command,  &lp_command,   &tune_command, &bench_command, &plot_command, NULL};
+    &info_command,  &list_command,  &run_command,  &new_command, &try_command,
+    &solve_command, &eig_command,   &svd_command,  &fit_command, &lp_command,
+    &tune_command,  &bench_command, &plot_command, NULL};
 
 static void print_overview(FILE *file)
 {
@@ -23,6 +24,7 @@ static void print_overview(FILE *file)
           "Examples:\n"
           "  flag run chol\n"
           "  flag solve A.mtx B.mtx -o X.mtx\n"
+          "  flag eig A.mtx --plot spectrum.svg\n"
           "  flag fit DATA.csv --response y\n"
           "  flag lp FILE.mps\n"
           "  flag tune chol -n 2048\n"

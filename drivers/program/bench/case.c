@@ -13,7 +13,8 @@ static bool has_k(const Operation *operation)
 
 static FLAG_Dim usual_k(const Operation *operation, FLAG_Dim n)
 {
-    return operation_builtin(operation)->proportions == FEW_RIGHT_SIDES ? 1 : n;
+    const Proportions proportions = operation_builtin(operation)->proportions;
+    return proportions == FEW_RIGHT_SIDES ? 1 : proportions == NARROW_BAND ? narrow_width(n) : n;
 }
 
 BenchCase case_start(const Operation *operation, FLAG_Datatype type)

@@ -117,7 +117,8 @@ static double workspace_of(const Side *peer)
     return routine && routine->workspace ? (double)routine->workspace(peer->timed.state) : 0;
 }
 
-static Cost cost_of(const BenchCase *bench, const Problem *problem, const Side *peer, double extra_bytes)
+static Cost cost_of(const BenchCase *bench, const Problem *problem, const Side *peer,
+                    double extra_bytes)
 {
     const Shape shape = operand_shape(bench->operation, 0, bench->shape);
     const FLAG_Dim rows =

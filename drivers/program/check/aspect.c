@@ -13,6 +13,12 @@ typedef struct Groups {
     Group group[4];
 } Groups;
 
+/* A band as wide as its matrix would leave nothing to do, so the first aspect has a narrow one. */
+static bool is_narrow(const Operation *operation)
+{
+    return operation_builtin(operation)->proportions == NARROW_BAND;
+}
+
 static Groups groups_of(const Operation *operation, int sizes)
 {
     Groups groups = {0};
@@ -52,11 +58,13 @@ Shape aspect_shape(const Operation *operation, int aspect, FLAG_Dim least)
             least +
             (aspect ? excess(groups.group[place / sizes.count], after, sizes.count, least) : 0);
     }
+    if (aspect == 0 && is_narrow(operation))
+        *shape_size(operation, &shape, "k") = narrow_width(least);
     shape_settle(operation, &shape);
     return shape;
 }
 
 bool aspect_has_square(const Operation *operation)
 {
-    return operation_takes(operation, aspect_shape(operation, 0, 8));
+    return !is_narrow(operation) && operation_takes(operation, aspect_shape(operation, 0, 8));
 }

@@ -171,15 +171,6 @@ static Outcome solve_by_cg(const System *system, const CgSettings *settings)
 
 /* ---- The system ---- */
 
-static void make_complex(FLAG_Obj *A, const char *path)
-{
-    if (FLAG_Obj_is_complex(*A))
-        return;
-    FLAG_Obj real = *A;
-    *A = matrix_convert(real, FLAG_DOUBLE_COMPLEX, path);
-    require(FLAG_Obj_free(&real));
-}
-
 static FLAG_Obj row_sums(FLAG_Obj A, const char *path)
 {
     FLAG_Obj ones = matrix_create(FLAG_Obj_datatype(A), FLAG_Obj_width(A), 1);
@@ -242,8 +233,8 @@ static System read_system(int method, Manner manner, const char *a_path, const c
     if (!b_path)
         system.B = row_sums(system.A, a_path);
     if (FLAG_Obj_is_complex(system.A) || FLAG_Obj_is_complex(system.B)) {
-        make_complex(&system.A, a_path);
-        make_complex(&system.B, b_path);
+        matrix_make_complex(&system.A, a_path);
+        matrix_make_complex(&system.B, b_path);
     }
     system.rank = FLAG_Obj_min_dim(system.A);
     system.X = matrix_create(FLAG_Obj_datatype(system.A), FLAG_Obj_width(system.A),

@@ -4,8 +4,9 @@
 
 #include "arguments.h"
 
-extern const Command info_command, list_command, run_command, solve_command, bench_command,
-    plot_command, new_command, try_command, fit_command, lp_command, tune_command;
+extern const Command info_command, list_command, run_command, solve_command, eig_command,
+    svd_command, bench_command, plot_command, new_command, try_command, fit_command, lp_command,
+    tune_command;
 
 /* Puts --backend in the environment, for the library and for programs that this one runs. */
 void command_pass_backend(const Arguments *arguments);

@@ -54,7 +54,7 @@ bool output_is_piped(const char *path, Format format)
 {
     const bool piped = path && strcmp(path, "-") == 0;
     if (piped && format == FORMAT_JSON)
-        refuse("-o - and --json both ask for standard output");
+        refuse("the output - and --json both ask for standard output");
     return piped;
 }
 

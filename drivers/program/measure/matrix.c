@@ -252,11 +252,28 @@ FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path)
     return B;
 }
 
+void matrix_make_complex(FLAG_Obj *A, const char *path)
+{
+    if (FLAG_Obj_is_complex(*A))
+        return;
+    FLAG_Obj real = *A;
+    *A = matrix_convert(real, FLAG_DOUBLE_COMPLEX, path);
+    require(FLAG_Obj_free(&real));
+}
+
 void matrix_multiply(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta,
                      FLAG_Obj C)
 {
     require(FLAG_Obj_is_band(A) ? FLAG_Gbmm(trans, alpha, A, B, beta, C)
                                 : FLAG_Gemm(trans, FLAG_NO_TRANSPOSE, alpha, A, B, beta, C));
+}
+
+FLAG_Obj matrix_product(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj X)
+{
+    const FLAG_Dim m = trans == FLAG_NO_TRANSPOSE ? FLAG_Obj_length(A) : FLAG_Obj_width(A);
+    const FLAG_Obj Y = matrix_create_beside(A, FLAG_Obj_datatype(A), m, FLAG_Obj_width(X));
+    matrix_multiply(trans, FLAG_ONE, A, X, FLAG_ZERO, Y);
+    return Y;
 }
 
 double matrix_norm(FLAG_Obj A)

@@ -69,11 +69,17 @@ void matrix_upload_complex(const double _Complex *values, FLAG_Obj A);
 /* A copy in another type of a matrix that was read from `path`. */
 FLAG_Obj matrix_convert(FLAG_Obj A, FLAG_Datatype type, const char *path);
 
+/* Replaces such a matrix with a copy in double complex, unless it is complex. */
+void matrix_make_complex(FLAG_Obj *A, const char *path);
+
 /* C := alpha op(A) B + beta C, and the 1-norm and the Frobenius norm of A, which may be a band. */
 void matrix_multiply(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B, FLAG_Obj beta,
                      FLAG_Obj C);
 double matrix_norm(FLAG_Obj A);
 double matrix_frobenius(FLAG_Obj A);
+
+/* A new op(A) X. */
+FLAG_Obj matrix_product(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj X);
 
 /* The value of a measure such as FLAG_Norm1. */
 double matrix_measure(FLAG_Error (*measure)(FLAG_Obj A, FLAG_Obj norm), FLAG_Obj A);

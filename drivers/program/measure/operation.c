@@ -217,7 +217,7 @@ bool operation_reads_pivots(const Operation *operation)
 
 bool operation_has_reflectors(const Operation *operation)
 {
-    return operation_is_builtin(operation) && has_result(operation, "t", FLAG_SCALARS);
+    return operation_builtin(operation)->bare && has_result(operation, "t", FLAG_SCALARS);
 }
 
 bool operation_is_unique(const Operation *operation)

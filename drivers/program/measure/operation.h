@@ -89,8 +89,22 @@ Shape operand_shape(const Operation *operation, int k, Shape shape);
 typedef enum PeerKind { PEER_BY_NAME, PEER_CUBLAS, PEER_NONE } PeerKind;
 
 /* The shapes that users bring, for the benchmark's random cases: any, more rows than columns, a
-   size k that counts right-hand sides and is usually 1, or operands that are all vectors. */
-typedef enum Proportions { ANY_SHAPE, TALL_SHAPE, FEW_RIGHT_SIDES, LONG_VECTORS } Proportions;
+   size k that counts right-hand sides and is usually 1, operands that are all vectors, or a size k
+   that counts the diagonals of a band. */
+typedef enum Proportions {
+    ANY_SHAPE,
+    TALL_SHAPE,
+    FEW_RIGHT_SIDES,
+    LONG_VECTORS,
+    NARROW_BAND
+} Proportions;
+
+/* That last k, where it is not given. */
+static inline FLAG_Dim narrow_width(FLAG_Dim n)
+{
+    enum { USUAL = 32, SHARE = 4 };
+    return n < SHARE ? 1 : n / SHARE < USUAL ? n / SHARE : USUAL;
+}
 
 /* What the program knows of an operation besides its description. */
 typedef struct FLAG_Builtin {
@@ -182,7 +196,7 @@ bool operation_is_factorization(const Operation *operation);
 bool operation_has_uplo(const Operation *operation);       /* whether --uplo applies */
 bool operation_has_pivots(const Operation *operation);     /* a result p of integers */
 bool operation_reads_pivots(const Operation *operation);   /* an input p of integers */
-bool operation_has_reflectors(const Operation *operation); /* a built-in one with a result t */
+bool operation_has_reflectors(const Operation *operation); /* a bare one with a result t */
 
 /* Whether a result must agree with the reference's element by element. */
 bool operation_is_unique(const Operation *operation);

@@ -68,8 +68,8 @@ static Views as_lower(const Problem *problem, const FLAG_Obj *objects)
 {
     Views views = {0};
     FOR_EACH_OPERAND (k, problem) {
-        const bool turns =
-            problem->uplo == FLAG_UPPER_TRIANGULAR && operand_follows_uplo(described(problem, k)) && !has_own_call(problem);
+        const bool turns = problem->uplo == FLAG_UPPER_TRIANGULAR &&
+                           operand_follows_uplo(described(problem, k)) && !has_own_call(problem);
         views.of[k] = turns ? FLAG_Obj_transposed(objects[k]) : objects[k];
     }
     return views;

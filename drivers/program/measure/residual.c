@@ -136,10 +136,9 @@ static double scaled_by_order(FLAG_Obj A, long double error, long double size)
     return error == 0 ? 0 : (double)(error / (size * order * eps));
 }
 
-/* W := Q W or Q^H W, without FLAG_QR_apply_Q. The reflectors in V, one after the other, subtract V
- * Z from W, where Z solves a unit triangular system in diag(tau) V^H [V W]. Overwrites R's part of
- * each V. */
-static void reflect(bool adjoint, FLAG_Obj F, FLAG_Obj t, FLAG_Obj W)
+/* The reflectors in V, one after the other, subtract V Z from W, where Z solves a unit triangular
+   system in diag(tau) V^H [V W]. */
+void residual_reflect(bool adjoint, FLAG_Obj F, FLAG_Obj t, FLAG_Obj W)
 {
     const FLAG_Dim m = FLAG_Obj_length(F), steps = FLAG_Obj_min_dim(F), probes = FLAG_Obj_width(W);
     const FLAG_Dim blocks = (steps + REFLECTORS - 1) / REFLECTORS;
@@ -181,9 +180,9 @@ double residual_of_qr(FLAG_Obj A, FLAG_Obj F, FLAG_Obj t, const FLAG_Obj *p)
               FLAG_Obj_view(F, 0, 0, k, k), matrix_rows(QRX, 0, k));
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, FLAG_Obj_view(F, 0, k, k, n - k),
               matrix_rows(X, k, n - k), FLAG_ONE, matrix_rows(QRX, 0, k));
-    reflect(false, F, t, W);
+    residual_reflect(false, F, t, W);
 
-    reflect(true, F, t, QY);
+    residual_reflect(true, F, t, QY);
     FLAG_Axpy(FLAG_MINUS_ONE, Y, matrix_rows(QY, 0, k));
     const double skew = scaled_by_order(A, matrix_frobenius(QY), matrix_frobenius(Y));
 

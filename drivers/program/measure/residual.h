@@ -38,6 +38,9 @@ double residual_of_cholesky(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R);
    NaN if a pivot is out of range. Overwrites F. */
 double residual_of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p);
 
+/* W := Q W or Q^H W for the factors of a QR, without FLAG_QR_apply_Q. Overwrites R. */
+void residual_reflect(bool adjoint, FLAG_Obj F, FLAG_Obj t, FLAG_Obj W);
+
 /* The larger of |(A P^T - Q R) X| / (s |A P^T X| eps) and |Y - Q^H Q Y| / (s |Y| eps) in the
  * Frobenius norm, for the factors in F and t, the pivots *p unless p is NULL, and a few random
  * columns X and Y. The order s is max(m, n), up to 1 / sqrt(eps). Overwrites F. */

@@ -28,7 +28,7 @@ Shapes shapes_parse(const Operation *operation, const char *m, const char *n, co
     if (kl && ku && operation_is_triangular(operation) && strcmp(kl, ku) != 0)
         refuse("%s takes bands with kl = ku, so give --kl alone", operation->name);
 
-    Shapes shapes = {0};
+    Shapes shapes = {.narrow = operation_builtin(operation)->proportions == NARROW_BAND};
     if (m || n)
         shapes.columns = n ? list_of_numbers("-n", n, 0) : list_of_numbers("-m", m, 0);
     if (m && n && !operation_is_square(operation))
@@ -121,7 +121,7 @@ Shape shapes_at(const Shapes *shapes, FLAG_Dim k)
     const FLAG_Dim m = take(&shapes->rows, &k), n = take(&shapes->columns, &k);
     Shape shape = {m < 0 ? n : m, n, kl, ku < 0 ? kl : ku, .members = members < 0 ? 0 : members};
     for (int j = 0; j < MAX_SIZES; j++)
-        shape.more[j] = more[j] < 0 ? n : more[j];
+        shape.more[j] = more[j] >= 0 ? more[j] : shapes->narrow ? narrow_width(n) : n;
     return shape;
 }
 

@@ -10,6 +10,7 @@
 typedef struct Shapes {
     List rows, columns, lower, upper, members;
     List more[MAX_SIZES];
+    bool narrow; /* a further size without a list is narrow_width(n), and not n */
 } Shapes;
 
 /* Any of the options may be NULL. One of a pair stands for both. */

@@ -37,7 +37,7 @@ static double complex band_element(FLAG_Obj A, const void *buffer, FLAG_Dim i, F
                : matrix_element(buffer, FLAG_Obj_datatype(A), (size_t)(row + j * ld));
 }
 
-static bool band_is_hermitian(FLAG_Obj A, const char *path)
+static bool band_is_hermitian(FLAG_Obj A, double least, const char *path)
 {
     const Shape shape = matrix_shape(A);
     const FLAG_Dim k = shape.kl > shape.ku ? shape.kl : shape.ku;
@@ -48,7 +48,7 @@ static bool band_is_hermitian(FLAG_Obj A, const char *path)
         for (FLAG_Dim i = j; i <= j + k && i < shape.n && same; i++)
             same = are_conjugates(A, path, i, j, band_element(A, buffer, i, j),
                                   band_element(A, buffer, j, i),
-                                  root * sqrt(cabs(band_element(A, buffer, i, i))));
+                                  fmax(least, root * sqrt(cabs(band_element(A, buffer, i, i)))));
     }
     free(buffer);
     return same;
@@ -80,10 +80,11 @@ static FLAG_Dim panel_width(FLAG_Dim rest)
     return rest < PANEL ? rest : PANEL;
 }
 
-bool matrix_is_hermitian(FLAG_Obj A, const char *path)
+/* No scale is below `least`. */
+static bool is_hermitian(FLAG_Obj A, double least, const char *path)
 {
     if (FLAG_Obj_is_band(A))
-        return band_is_hermitian(A, path);
+        return band_is_hermitian(A, least, path);
     const FLAG_Dim n = FLAG_Obj_length(A);
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     double *scale = allocate((size_t)n, sizeof *scale);
@@ -91,7 +92,8 @@ bool matrix_is_hermitian(FLAG_Obj A, const char *path)
         const FLAG_Dim b = panel_width(n - k);
         double *block = matrix_download(FLAG_Obj_view(A, k, k, b, b));
         for (FLAG_Dim i = 0; i < b; i++)
-            scale[k + i] = sqrt(cabs(matrix_element(block, type, (size_t)(i + i * b))));
+            scale[k + i] =
+                sqrt(fmax(least, cabs(matrix_element(block, type, (size_t)(i + i * b)))));
         free(block);
     }
 
@@ -101,4 +103,17 @@ bool matrix_is_hermitian(FLAG_Obj A, const char *path)
                                   scale + k, k, path);
     free(scale);
     return same;
+}
+
+bool matrix_is_hermitian(FLAG_Obj A, const char *path)
+{
+    return is_hermitian(A, 0, path);
+}
+
+/* A band has few entries in a column, so its norm stands for the largest. */
+bool matrix_is_nearly_hermitian(FLAG_Obj A, const char *path)
+{
+    const double largest =
+        matrix_measure(FLAG_Obj_is_band(A) ? FLAG_Band_norm1 : FLAG_Max_abs_value, A);
+    return is_hermitian(A, fmin(largest, DBL_MAX), path);
 }

@@ -8,4 +8,7 @@
    rounding of its entries. If not, says where they differ. */
 bool matrix_is_hermitian(FLAG_Obj A, const char *path);
 
+/* The same up to the rounding of its largest entry, which is all that eigenvalues feel. */
+bool matrix_is_nearly_hermitian(FLAG_Obj A, const char *path);
+
 #endif

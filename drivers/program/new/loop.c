@@ -59,8 +59,19 @@ static bool moves_along(const Cut *lead, const char *size, bool *may_run_out)
     return traverses(lead, a) || traverses(lead, b);
 }
 
-static Cut conformal_cut(const Cut *lead, const FLAG_Operand *operand)
+/* A reduction has fewer reflectors than columns, as "n - k" says, and ends with the last. */
+static bool counts_reflectors(const Loop *loop, const Cut *lead, const FLAG_Operand *operand)
 {
+    char whole[128], rest;
+    return operation_is_builtin(loop->operation) && operand_is_result(operand) &&
+           sscanf(formula_of(operand->rows).text, "%127[^-]-%c", whole, &rest) == 2 &&
+           traverses(lead, whole);
+}
+
+static Cut conformal_cut(const Loop *loop, const Cut *lead, const FLAG_Operand *operand)
+{
+    if (counts_reflectors(loop, lead, operand))
+        return (Cut){operand, PART_2x1, true};
     Cut cut = {operand, PART_NONE, false};
     if (moves_along(lead, operand->rows, &cut.bounds))
         cut.how |= PART_2x1;
@@ -150,8 +161,8 @@ Loop loop_of(const Operation *operation, const char *choice)
     Loop loop = {operation, .usual = true};
     for (int k = 0; operation->operands[k].name; k++) {
         const FLAG_Operand *operand = &operation->operands[k];
-        loop.cuts[k] = operand == lead->operand ? *lead : conformal_cut(lead, operand);
-        loop.usual &= loop.cuts[k].how == conformal_cut(usual, operand).how;
+        loop.cuts[k] = operand == lead->operand ? *lead : conformal_cut(&loop, lead, operand);
+        loop.usual &= loop.cuts[k].how == conformal_cut(&loop, usual, operand).how;
     }
     return loop;
 }

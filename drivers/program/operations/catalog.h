@@ -26,6 +26,16 @@
     X(eig_general_operation) \
     X(svd_operation) \
     X(svd_values_operation) \
+    X(tridiag_operation) \
+    X(bidiag_operation) \
+    X(hermitian_to_band_operation) \
+    X(general_to_band_operation) \
+    X(to_band_apply_q_operation) \
+    X(chase_apply_q_operation) \
+    X(chase_apply_qh_operation) \
+    X(chase_form_q_operation) \
+    X(eig_gest_operation) \
+    X(eig_gest_no_inverse_operation) \
     X(band_lu_operation) \
     X(band_chol_operation) \
     X(band_qr_operation) \

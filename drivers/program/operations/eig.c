@@ -4,7 +4,7 @@
 
 #include "catalog.h"
 #include "measure/matrix.h"
-#include "measure/spectrum.h"
+#include "measure/spectral.h"
 
 /* clang-format off */
 #define EIGENVALUES {"l", "n", "1", FLAG_OUT, .elements = FLAG_REALS}

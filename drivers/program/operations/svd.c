@@ -3,7 +3,7 @@
 #include <flag/svd.h>
 
 #include "catalog.h"
-#include "measure/spectrum.h"
+#include "measure/spectral.h"
 
 /* clang-format off */
 #define MATRIX          {"A", "m", "n", .access = FLAG_IN_WORK}

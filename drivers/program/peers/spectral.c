@@ -131,10 +131,10 @@ static const char *gesdd_finish(void *state)
     const FLAG_Obj V = c->problem->operand[OF_V];
     copies_finish(state);
     for (FLAG_Dim k = 0; k < FLAG_Obj_member_count(V) && steps_of(c) > 0; k++)
-        require(FLAG_Copy_buffer_to_object(
-            FLAG_CONJ_TRANSPOSE, steps_of(c), c->n,
-            c->copy[OF_V] + (size_t)k * c->member_bytes[OF_V], 1, steps_of(c), 0, 0,
-            FLAG_Obj_is_batch(V) ? FLAG_Obj_member(V, k) : V));
+        require(FLAG_Copy_buffer_to_object(FLAG_CONJ_TRANSPOSE, steps_of(c), c->n,
+                                           c->copy[OF_V] + (size_t)k * c->member_bytes[OF_V], 1,
+                                           steps_of(c), 0, 0,
+                                           FLAG_Obj_is_batch(V) ? FLAG_Obj_member(V, k) : V));
     return NULL;
 }
 

@@ -32,7 +32,8 @@ typedef struct Series {
 typedef struct Chart {
     Label title;
     const char *x_label, *y_label;
-    bool log_y;
+    bool counts_x; /* so that axis is linear, whatever it spans */
+    bool log_y, negative_y;
     int series_count, name_count;
     Series series[MAX_SERIES];
     Label name[MAX_POINTS];

@@ -83,7 +83,7 @@ static void set_x_axis(Text *script, const Chart *chart)
     sort_ascending(x, count);
 
     const double least = x[0], most = x[count - 1];
-    const bool logarithmic = least > 0 && most >= wide_span * least;
+    const bool logarithmic = !chart->counts_x && least > 0 && most >= wide_span * least;
     const double span = logarithmic ? log(most / least) : fmax(most - least, 1), rim = span / 30;
     text_print(script, "%sset xrange [%.17g:%.17g]\nset xtics ('%.0f' %.17g",
                logarithmic ? "set logscale x 2\n" : "",
@@ -135,7 +135,9 @@ static void print_lines(Text *script, const Chart *chart)
     set_words(script, "ylabel", chart->y_label);
     set_x_axis(script, chart);
     text_print(script, "set grid xtics ytics linestyle 100\nset format y '%%g'\n%s\n",
-               chart->log_y ? "set logscale y" : "set yrange [0:*]");
+               chart->log_y        ? "set logscale y"
+               : chart->negative_y ? "set xzeroaxis"
+                                   : "set yrange [0:*]");
 
     for (int s = 0; s < chart->series_count; s++) {
         const Series *series = &chart->series[s];

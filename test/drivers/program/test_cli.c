@@ -3,8 +3,8 @@
 
 TEST(every_command_has_help_and_a_version)
 {
-    static const char *const commands[] = {"",    "info", "list", "run",   "solve",
-                                           "fit", "lp",   "tune", "bench", "plot"};
+    static const char *const commands[] = {"",    "info", "list", "run",  "solve", "eig",
+                                           "svd", "fit",  "lp",   "tune", "bench", "plot"};
     for (size_t k = 0; k < COUNT(commands); k++) {
         const cli_result help = cli(0, "flag %s --help", commands[k]);
         assert_contains(help.output, scratch_text("Usage: flag %s", commands[k]));

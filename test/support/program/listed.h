@@ -10,8 +10,8 @@
 #define THRICE(name, ...) name " " name " " name " "
 
 #define ONE_BYTE(...) "."
-#define BLOCKED_COUNT(LIST) (sizeof LIST(ONE_BYTE, SKIP_VARIANT) - 1)
-#define UNBLOCKED_COUNT(LIST) (sizeof LIST(SKIP_VARIANT, ONE_BYTE) - 1)
+#define BLOCKED_COUNT(LIST) (sizeof "" LIST(ONE_BYTE, SKIP_VARIANT) - 1)
+#define UNBLOCKED_COUNT(LIST) (sizeof "" LIST(SKIP_VARIANT, ONE_BYTE) - 1)
 
 /* Every name, each after a space. */
 #define SPACED(name, ...) " " name

@@ -183,5 +183,4 @@ static void cg_close(void *state)
     free(s);
 }
 
-const Peer cublas_cg_peer = {"cg",     NULL,      cg_open, cg_choose, cg_run,
-                             cg_close, .finish = cg_finish};
+const Peer cublas_cg_peer = {"cg", NULL, cg_open, cg_choose, cg_run, cg_close, .finish = cg_finish};

@@ -42,8 +42,7 @@ const char *forms_offer(Forms *f, const Form *list)
         Solver own = *s;
         own.device_bytes = own.host_bytes = 0;
         own.elements = 0;
-        if (!form->suits(f) ||
-            (!is_empty(f->call) && (form->measure(f, &own) || own.elements < 0)))
+        if (!form->suits(f) || (!is_empty(f->call) && (form->measure(f, &own) || own.elements < 0)))
             continue;
         f->chosen = &f->offered[f->offers++];
         f->chosen->form = form;

@@ -64,5 +64,5 @@ static void loop_close(void *state)
     free(s);
 }
 
-const Peer cublas_trsm_loop_peer = {"trsm-loop", NULL, loop_open, loop_choose, loop_run,
-                                    .close = loop_close};
+const Peer cublas_trsm_loop_peer = {"trsm-loop", NULL,     loop_open,
+                                    loop_choose, loop_run, .close = loop_close};

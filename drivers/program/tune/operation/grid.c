@@ -87,7 +87,8 @@ Grid grid_of_group(const Grid *allowed, const Group *group, FLAG_Datatype type, 
 {
     Grid grid = *allowed;
     grid.group = group;
-    if (!*group->entry) { /* the loops of the BLAS have no leaves, on which these two act */
+    if (!group->is_users &&
+        operation_builtin(group->operation)->no_leaves) { /* on which these act */
         narrow_to(&grid.levels[AXIS_DIAG], FLAG_STRATEGY_DEVICE);
         narrow_to(&grid.levels[AXIS_LOOKAHEAD], true);
     }

@@ -110,7 +110,7 @@ TEST(a_plot_tells_the_batches_apart)
 TEST(the_benchmark_has_batches)
 {
     const json_t *rows =
-        passed_rows(cli(0, "flag bench --only batch --quick --json").json, on_gpu() ? 26 : 8);
+        passed_rows(cli(0, "flag bench --only batch --quick --json").json, on_gpu() ? 31 : 10);
     assert_contains(column_of(rows, "case"),
                     on_gpu() ? "batch-qr-d-128-count1000" : "batch-qr-d-16-count200");
 }

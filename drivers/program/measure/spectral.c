@@ -1,4 +1,4 @@
-#include "spectrum.h"
+#include "spectral.h"
 
 #include <complex.h>
 #include <float.h>
@@ -15,7 +15,7 @@ enum { POWERS = 4, BAND_POWERS = 2 };
 
 /* ---- Numbers on the host ---- */
 
-double *spectrum_download(FLAG_Obj values)
+double *spectral_download(FLAG_Obj values)
 {
     const size_t count = (size_t)(FLAG_Obj_length(values) * FLAG_Obj_member_count(values));
     void *own = matrix_download(values);
@@ -30,7 +30,7 @@ double *spectrum_download(FLAG_Obj values)
 static bool are_in_order(FLAG_Obj values, bool ascend)
 {
     const FLAG_Dim n = FLAG_Obj_length(values), count = n * FLAG_Obj_member_count(values);
-    double *x = spectrum_download(values);
+    double *x = spectral_download(values);
     bool ordered = true;
     for (FLAG_Dim k = 0; k < count && ordered; k++)
         ordered = isfinite(x[k]) && (ascend || x[k] >= 0) &&
@@ -65,6 +65,11 @@ static double least_normal(FLAG_Obj A)
 static double quotient(long double error, long double size, double unit)
 {
     return !isfinite(size) ? NAN : error == 0 ? 0 : (double)(error / (size * unit));
+}
+
+double spectral_scaled(FLAG_Obj A, double error, double size)
+{
+    return quotient(error, size < least_normal(A) ? least_normal(A) : size, unit_of(A));
 }
 
 /* ---- With vectors ---- */
@@ -112,22 +117,13 @@ static void probe_count(Probe *probe, FLAG_Obj R, const double *sizes)
     require(FLAG_Obj_free(&R));
 }
 
-/* A new op(A) X. */
-static FLAG_Obj product(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj X)
-{
-    const FLAG_Dim m = trans == FLAG_NO_TRANSPOSE ? FLAG_Obj_length(A) : FLAG_Obj_width(A);
-    const FLAG_Obj Y = matrix_create_beside(A, FLAG_Obj_datatype(A), m, FLAG_Obj_width(X));
-    matrix_multiply(trans, FLAG_ONE, A, X, FLAG_ZERO, Y);
-    return Y;
-}
-
 /* A new op(A) V X, or V X if A is NULL. */
 static FLAG_Obj image(FLAG_Trans trans, const FLAG_Obj *A, FLAG_Obj V, FLAG_Obj X)
 {
-    FLAG_Obj VX = product(FLAG_NO_TRANSPOSE, V, X);
+    FLAG_Obj VX = matrix_product(FLAG_NO_TRANSPOSE, V, X);
     if (!A)
         return VX;
-    const FLAG_Obj Y = product(trans, *A, VX);
+    const FLAG_Obj Y = matrix_product(trans, *A, VX);
     require(FLAG_Obj_free(&VX));
     return Y;
 }
@@ -147,7 +143,7 @@ static void probe_equation(Probe *probe, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj 
 static void probe_orthogonality(Probe *probe, const FLAG_Obj *B, FLAG_Obj V, const double *sizes)
 {
     FLAG_Obj BVX = image(FLAG_NO_TRANSPOSE, B, V, probe->X);
-    const FLAG_Obj R = product(FLAG_CONJ_TRANSPOSE, V, BVX);
+    const FLAG_Obj R = matrix_product(FLAG_CONJ_TRANSPOSE, V, BVX);
     require(FLAG_Axpy(FLAG_MINUS_ONE, probe->X, R));
     require(FLAG_Obj_free(&BVX));
     probe_count(probe, R, sizes);
@@ -264,7 +260,7 @@ static double *inner_products(FLAG_Obj A, FLAG_Obj B)
     const FLAG_Dim n = FLAG_Obj_width(A), members = FLAG_Obj_member_count(A);
     FLAG_Obj dots = matrix_create_beside(A, FLAG_Obj_datatype(A), n, 1);
     require(FLAG_Column_dots(FLAG_CONJUGATE, A, B, dots));
-    double *terms = spectrum_download(dots), *sums = allocate((size_t)members, sizeof *sums);
+    double *terms = spectral_download(dots), *sums = allocate((size_t)members, sizeof *sums);
     for (FLAG_Dim k = 0; k < n * members; k++)
         sums[k / n] += terms[k];
     free(terms);
@@ -276,7 +272,7 @@ static Traces traces_of(FLAG_Obj H)
 {
     FLAG_Obj trace = matrix_create_beside(H, FLAG_Obj_datatype(H), 1, 1);
     require(FLAG_Trace(H, trace));
-    Traces traces = {BAND_POWERS, {spectrum_download(trace), squared_norms(H)}};
+    Traces traces = {BAND_POWERS, {spectral_download(trace), squared_norms(H)}};
     require(FLAG_Obj_free(&trace));
     if (FLAG_Obj_is_band(H))
         return traces;
@@ -293,7 +289,7 @@ static double compare_traces(FLAG_Obj H, FLAG_Obj A, FLAG_Obj values, double sca
     const Traces traces = traces_of(H);
     const FLAG_Dim n = FLAG_Obj_length(values), members = FLAG_Obj_member_count(values);
     const double unit = unit_of(A), least = least_normal(A) / scale;
-    double *all = spectrum_download(values), worst = 0;
+    double *all = spectral_download(values), worst = 0;
     for (FLAG_Dim k = 0; k < members; k++) {
         long double sums[POWERS] = {0};
         double largest = 0;

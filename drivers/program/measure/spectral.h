@@ -4,8 +4,8 @@
    with vectors are estimated from a few random columns. They divide by s eps, where s is the longer
    side n of A up to 64, and 8 sqrt(n) beyond: with n itself, single precision would pass nearly
    anything. A Hermitian matrix has both its triangles, and a lone one may be a band. */
-#ifndef DRIVERS_SPECTRUM_H
-#define DRIVERS_SPECTRUM_H
+#ifndef DRIVERS_SPECTRAL_H
+#define DRIVERS_SPECTRAL_H
 
 #include "core/program.h"
 
@@ -23,7 +23,10 @@ double residual_of_singular_vectors(FLAG_Obj A, FLAG_Obj s, FLAG_Obj U, FLAG_Obj
 double residual_of_eigenvalues(FLAG_Obj A, FLAG_Obj l);
 double residual_of_singular_values(FLAG_Obj A, FLAG_Obj s);
 
+/* error / (size s eps) */
+double spectral_scaled(FLAG_Obj A, double error, double size);
+
 /* The real parts of columns, one member after the other, for free(). */
-double *spectrum_download(FLAG_Obj values);
+double *spectral_download(FLAG_Obj values);
 
 #endif
