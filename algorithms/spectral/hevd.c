@@ -51,18 +51,21 @@ static FLAG_Dim take_wanted(flag_job *job, const flag_eigenproblem *p, const eig
     return count;
 }
 
-static void solve_small(flag_job *job, const flag_eigenproblem *p)
+/* Returns false if the device does not take it after all. */
+static bool solve_small(flag_job *job, const flag_eigenproblem *p)
 {
     flag_call *call = flag_call_of(job);
     const FLAG_Dim n = FLAG_Obj_width(p->A);
     eigenpairs all = {.values = flag_job_reals(job, room_for_all(p), 1)};
     all.X = flag_job_matrix(job, n, p->Z != NULL ? room_for_all(p) : 0);
     if (!flag_ok(call))
-        return;
+        return true;
     const FLAG_Obj X = flag_first_columns(all.X, p->Z != NULL ? n : 0);
-    flag_hevd_if_fused(call, p->uplo, p->A, flag_rows_at(all.values, 0, n),
-                       p->Z != NULL ? &X : NULL);
+    if (!flag_hevd_if_fused(call, p->uplo, p->A, flag_rows_at(all.values, 0, n),
+                            p->Z != NULL ? &X : NULL))
+        return false;
     take_wanted(job, p, &all, p->Z);
+    return true;
 }
 
 static void find_values(flag_job *job, const flag_eigenproblem *p)
@@ -128,7 +131,8 @@ void flag_solve_eigenproblem(flag_call *call, const flag_eigenproblem *problem)
         part.A = flag_part_of(&job, A);
         part.l = flag_part_of(&job, problem->l);
         part.Z = problem->Z != NULL ? &Z : NULL;
-        (is_small ? solve_small : part.Z != NULL ? find_pairs : find_values)(&job, &part);
+        if (!is_small || !solve_small(&job, &part))
+            (part.Z != NULL ? find_pairs : find_values)(&job, &part);
     }
 }
 

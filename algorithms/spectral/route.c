@@ -5,9 +5,10 @@
 #include "core/settings.h"
 #include "ops/spectral.h"
 
+/* An operand that is there has an address, but this one is never read. */
 static flag_view shape(const flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
-    flag_view v = flag_dense(NULL, type, m, n);
+    flag_view v = flag_dense(call->context, type, m, n);
     if (call->batch_source != NULL) {
         v.count = call->members;
         v.ms = flag_max(m * n, 1);

@@ -30,22 +30,25 @@ static bool solve_if_whole(flag_call *call, const flag_svd_problem *p)
            flag_svd_if_fused(call, p->A, p->s, p->U, p->V);
 }
 
-static void solve_small(flag_job *job, const flag_svd_problem *p)
+static bool solve_if_small(flag_job *job, const flag_svd_problem *p)
 {
     flag_call *call = flag_call_of(job);
+    if (!is_small(call, p))
+        return false;
     if (solve_if_whole(call, p))
-        return;
+        return true;
     const FLAG_Dim k = FLAG_Obj_min_dim(p->A), count = FLAG_Obj_length(p->s);
     const FLAG_Obj s = flag_job_reals(job, k, 1);
     const FLAG_Obj U = flag_job_matrix(job, FLAG_Obj_length(p->A), p->U != NULL ? k : 0);
     const FLAG_Obj V = flag_job_matrix(job, FLAG_Obj_width(p->A), p->V != NULL ? k : 0);
     if (!flag_svd_if_fused(call, p->A, s, p->U != NULL ? &U : NULL, p->V != NULL ? &V : NULL))
-        return;
+        return !flag_ok(call);
     FLAG_Copy(flag_rows_at(s, 0, count), p->s);
     if (p->U != NULL)
         FLAG_Copy(flag_first_columns(U, count), *p->U);
     if (p->V != NULL)
         FLAG_Copy(flag_first_columns(V, count), *p->V);
+    return true;
 }
 
 /* The SVD of the n x n triangle R of A. *W := its left vectors. */
@@ -56,7 +59,8 @@ static void solve_triangle(flag_job *job, const flag_svd_problem *p, FLAG_Obj R,
     if (!flag_ok(flag_call_of(job)))
         return;
     FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, square.A);
-    (is_small(flag_call_of(job), &square) ? solve_small : flag_svd_in_stages)(job, &square);
+    if (!solve_if_small(job, &square))
+        flag_svd_in_stages(job, &square);
 }
 
 /* A = Q [R; 0], so U = Q [W 0; 0 I]. */
@@ -182,8 +186,7 @@ void flag_solve_svd(flag_call *call, const flag_svd_problem *problem)
 {
     const FLAG_Obj A = problem->A;
     const bool is_empty = FLAG_Obj_length(problem->s) == 0;
-    const bool fuses = !is_empty && is_small(call, problem);
-    if (!flag_ok(call) || (fuses && solve_if_whole(call, problem)))
+    if (!flag_ok(call) || (!is_empty && is_small(call, problem) && solve_if_whole(call, problem)))
         return;
     for (flag_job job = flag_first_job(call, A, flag_svd_workspace(A, flag_wants_vectors(problem)));
          flag_has_job(&job); flag_next_job(&job)) {
@@ -194,7 +197,7 @@ void flag_solve_svd(flag_call *call, const flag_svd_problem *problem)
                                        problem->V != NULL ? &V : NULL};
         if (is_empty)
             solve_empty(&part);
-        else
-            (fuses ? solve_small : solve_large)(&job, &part);
+        else if (!solve_if_small(&job, &part))
+            solve_large(&job, &part);
     }
 }
