@@ -93,7 +93,8 @@ static flag_choice built_in(const flag_call *call, flag_problem problem)
     case TUNABLE_BAND_SOLVE:
         return with_options(VARIANT_partitioned, 0);
     default:
-        return with_options(VARIANT_fused, 0);
+        return with_options(
+            flag_tunable_is_banded(problem.operation) ? VARIANT_fused : VARIANT_automatic, 0);
     }
 }
 
@@ -173,13 +174,30 @@ flag_choice flag_default_choice(const flag_call *call, flag_tunable operation, F
                                 : built_in(call, flag_problem_of(operation, A));
 }
 
+static flag_chosen adopt(const flag_call *call, flag_choice choice)
+{
+    return (flag_chosen){
+        choice, flag_adopt_schedule(call, (flag_schedule){choice.strategy, choice.lookahead})};
+}
+
 flag_chosen flag_choose(const flag_call *call, flag_tunable operation, FLAG_Obj A)
 {
     const flag_choice choice = FLAG_Obj_is_batch(A)
                                    ? for_batch(call, operation, A)
                                    : flag_choice_for(call, flag_problem_of(operation, A));
-    return (flag_chosen){
-        choice, flag_adopt_schedule(call, (flag_schedule){choice.strategy, choice.lookahead})};
+    return adopt(call, choice);
+}
+
+bool flag_choose_loop(const flag_call *call, flag_tunable operation, FLAG_Obj A,
+                      flag_chosen *chosen)
+{
+    flag_choice choice;
+    if (!flag_ok(call) || FLAG_Obj_is_batch(A) ||
+        !find_tuned(call, flag_problem_of(operation, A), &choice) ||
+        choice.variant == VARIANT_automatic)
+        return false;
+    *chosen = adopt(call, choice);
+    return true;
 }
 
 void flag_choice_end(const flag_call *call, const flag_chosen *chosen)

@@ -27,6 +27,11 @@ typedef struct flag_chosen {
 flag_chosen flag_choose(const flag_call *call, flag_tunable operation, FLAG_Obj A);
 void flag_choice_end(const flag_call *call, const flag_chosen *chosen);
 
+/* For an operation whose default is "automatic": whether the table names a loop for A instead. Only
+   then has it begun that choice. */
+bool flag_choose_loop(const flag_call *call, flag_tunable operation, FLAG_Obj A,
+                      flag_chosen *chosen);
+
 /* Both, around the chosen one of `variants`, for an operation whose one operand is A. */
 typedef FLAG_Error flag_loop(FLAG_Obj A, FLAG_Dim nb);
 void flag_run_chosen(const flag_call *call, flag_tunable operation, flag_loop *const *variants,

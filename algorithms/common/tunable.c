@@ -15,6 +15,7 @@ static const struct {
 #define LOOPS(LIST) LIST(VARIANT_CONSTANT, SKIP_VARIANT)
 #define OF(...)     (const int[]){__VA_ARGS__ NO_VARIANT}
 #define OF_QR       OF(LOOPS(QR_VARIANTS) TALL_QR_VARIANTS(VARIANT_CONSTANT, VARIANT_CONSTANT))
+#define OR_AUTOMATIC(LIST, UNB) OF(LIST(VARIANT_CONSTANT, UNB) VARIANT_automatic,)
 static const struct {
     const char *name;
     const int *variants;
@@ -36,6 +37,24 @@ static const struct {
     [TUNABLE_BAND_SOLVE] = {"band-solve",
                             OF(LOOPS(BAND_LU_VARIANTS) VARIANT_fused, VARIANT_partitioned,),
                             .square = true, .banded = true},
+    [TUNABLE_TRIDIAG] =
+        {"tridiag", OR_AUTOMATIC(TRIDIAG_VARIANTS, SKIP_VARIANT), .square = true},
+    [TUNABLE_BIDIAG] =
+        {"bidiag", OR_AUTOMATIC(BIDIAG_VARIANTS, SKIP_VARIANT), .square = false},
+    [TUNABLE_HERMITIAN_TO_BAND] =
+        {"hermitian-to-band", OR_AUTOMATIC(HERMITIAN_TO_BAND_VARIANTS, VARIANT_CONSTANT), .square = true},
+    [TUNABLE_GENERAL_TO_BAND] =
+        {"general-to-band", OR_AUTOMATIC(GENERAL_TO_BAND_VARIANTS, VARIANT_CONSTANT), .square = false},
+    [TUNABLE_CHASE_APPLY_Q] =
+        {"chase-apply-q", OR_AUTOMATIC(CHASE_APPLY_Q_VARIANTS, SKIP_VARIANT), .square = true},
+    [TUNABLE_CHASE_APPLY_QH] =
+        {"chase-apply-qh", OR_AUTOMATIC(CHASE_APPLY_QH_VARIANTS, SKIP_VARIANT), .square = true},
+    [TUNABLE_CHASE_FORM_Q] =
+        {"chase-form-q", OR_AUTOMATIC(CHASE_FORM_Q_VARIANTS, SKIP_VARIANT), .square = true},
+    [TUNABLE_EIG_GEST] =
+        {"eig-gest", OR_AUTOMATIC(EIG_GEST_VARIANTS, SKIP_VARIANT), .square = true},
+    [TUNABLE_EIG_GEST_NOINV] =
+        {"eig-gest-noinv", OR_AUTOMATIC(EIG_GEST_NOINV_VARIANTS, SKIP_VARIANT), .square = true},
 };
 /* clang-format on */
 

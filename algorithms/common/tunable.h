@@ -20,6 +20,15 @@ typedef enum flag_tunable {
     TUNABLE_BAND_LU,
     TUNABLE_BAND_QR,
     TUNABLE_BAND_SOLVE,
+    TUNABLE_TRIDIAG,
+    TUNABLE_BIDIAG,
+    TUNABLE_HERMITIAN_TO_BAND,
+    TUNABLE_GENERAL_TO_BAND,
+    TUNABLE_CHASE_APPLY_Q,
+    TUNABLE_CHASE_APPLY_QH,
+    TUNABLE_CHASE_FORM_Q,
+    TUNABLE_EIG_GEST,
+    TUNABLE_EIG_GEST_NOINV,
     TUNABLES
 } flag_tunable;
 
@@ -36,6 +45,16 @@ typedef enum flag_tunable {
     BAND_CHOL_VARIANTS(BLK, SKIP_VARIANT) \
     BAND_LU_VARIANTS(BLK, SKIP_VARIANT) \
     BAND_QR_VARIANTS(BLK, SKIP_VARIANT) \
+    TRIDIAG_VARIANTS(BLK, SKIP_VARIANT) \
+    BIDIAG_VARIANTS(BLK, SKIP_VARIANT) \
+    HERMITIAN_TO_BAND_VARIANTS(BLK, UNB) \
+    GENERAL_TO_BAND_VARIANTS(BLK, UNB) \
+    CHASE_APPLY_Q_VARIANTS(BLK, SKIP_VARIANT) \
+    CHASE_APPLY_QH_VARIANTS(BLK, SKIP_VARIANT) \
+    CHASE_FORM_Q_VARIANTS(BLK, SKIP_VARIANT) \
+    EIG_GEST_VARIANTS(BLK, SKIP_VARIANT) \
+    EIG_GEST_NOINV_VARIANTS(BLK, SKIP_VARIANT) \
+    UNB("automatic", automatic, , )     /* the call's own mix of loops, block sizes and kernels */ \
     BLK("blocked", blocked, , )         /* the operation's only loops, with one block size */ \
     UNB("composed", composed, , )       /* other operations' calls, each with its own choice */ \
     UNB("fused", fused, , )             /* one leaf for a whole band, if the backend has one */ \

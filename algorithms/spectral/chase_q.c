@@ -1,6 +1,7 @@
 /* Applying and forming the Q of a chase. */
 #include <flag/reduced_q.h>
 
+#include "common/choice.h"
 #include "core/constant.h"
 #include "core/operand.h"
 #include "ops/reduced_q.h"
@@ -12,6 +13,22 @@ static FLAG_Dim block_size(flag_view h)
     enum { LEAST = 2048, UNIT = 128 };
     const FLAG_Dim share = h.n / (flag_type_real(h.type) == FLAG_DOUBLE ? 2 : 5);
     return flag_max(LEAST, (share + UNIT - 1) / UNIT * UNIT);
+}
+
+static FLAG_Error (*const loops[TUNABLES])(FLAG_Obj H, FLAG_Dim k, FLAG_Obj B, FLAG_Dim nb) = {
+    [TUNABLE_CHASE_APPLY_Q] = FLAG_Chase_apply_Q_blk_var1,
+    [TUNABLE_CHASE_APPLY_QH] = FLAG_Chase_apply_QH_blk_var1,
+    [TUNABLE_CHASE_FORM_Q] = FLAG_Chase_form_Q_blk_var1};
+
+/* The operation's loop, with that block size unless the tuning table has another. */
+static void run_loop(const flag_call *call, flag_tunable operation, FLAG_Obj H, FLAG_Dim k,
+                     FLAG_Obj B, FLAG_Dim nb)
+{
+    flag_chosen chosen;
+    const bool is_tuned = !FLAG_Obj_is_batch(B) && flag_choose_loop(call, operation, H, &chosen);
+    loops[operation](H, k, B, is_tuned ? chosen.choice.nb : nb);
+    if (is_tuned)
+        flag_choice_end(call, &chosen);
 }
 
 /* B op(Q) is the transpose of op(Q)^T B^T, and conj(Q) B is the conjugate of Q conj(B). */
@@ -29,8 +46,8 @@ FLAG_Error FLAG_Chase_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_Obj H, FLAG
             (trans == FLAG_CONJ_TRANSPOSE || trans == FLAG_CONJ_NO_TRANSPOSE) != adjoint;
         if (conj)
             FLAG_Conjugate(B);
-        (adjoint ? FLAG_Chase_apply_QH_blk_var1 : FLAG_Chase_apply_Q_blk_var1)(
-            H, k, right ? FLAG_Obj_transposed(B) : B, block_size(h));
+        run_loop(&call, adjoint ? TUNABLE_CHASE_APPLY_QH : TUNABLE_CHASE_APPLY_Q, H, k,
+                 right ? FLAG_Obj_transposed(B) : B, block_size(h));
         if (conj)
             FLAG_Conjugate(B);
     }
@@ -46,6 +63,6 @@ FLAG_Error FLAG_Chase_form_Q(FLAG_Obj H, FLAG_Dim k, FLAG_Obj Q)
     flag_check_shapes(&call, h.m == h.n, "H must be square");
     flag_check_shapes(&call, q.n <= q.m, "Q must not be wider than it is long");
     if (flag_check_sweeps(&call, h, k, "Q", q))
-        FLAG_Chase_form_Q_blk_var1(H, k, Q, block_size(h) / 2);
+        run_loop(&call, TUNABLE_CHASE_FORM_Q, H, k, Q, block_size(h) / 2);
     return flag_scope_close(&scope);
 }

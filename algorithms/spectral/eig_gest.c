@@ -1,6 +1,7 @@
 /* The reduction of a definite pencil that users call. */
 #include <flag/eig_gest.h>
 
+#include "common/choice.h"
 #include "common/chunk.h"
 #include "common/finite.h"
 #include "common/staged.h"
@@ -8,8 +9,19 @@
 
 enum { BLOCK_SIZE = 512 };
 
+static FLAG_Error (*const loops[])(FLAG_Obj A, FLAG_Obj L, FLAG_Dim nb) = {
+    EIG_GEST_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)
+        EIG_GEST_NOINV_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
+
 static void reduce(flag_call *call, FLAG_Inv inv, FLAG_Obj A, FLAG_Obj L)
 {
+    flag_chosen chosen;
+    if (flag_choose_loop(call, inv == FLAG_INVERSE ? TUNABLE_EIG_GEST : TUNABLE_EIG_GEST_NOINV, A,
+                         &chosen)) {
+        loops[chosen.choice.variant](A, L, chosen.choice.nb);
+        flag_choice_end(call, &chosen);
+        return;
+    }
     const FLAG_Dim n = FLAG_Obj_length(A), nb = BLOCK_SIZE;
     for (flag_chunk c = flag_first_chunk(call, A, n * flag_min(n, nb)); flag_has_chunk(&c);
          flag_next_chunk(&c))

@@ -2,6 +2,7 @@
    rest on chip, and one kernel finishes. */
 #include <flag/reduce.h>
 
+#include "common/choice.h"
 #include "common/chunk.h"
 #include "common/slice.h"
 #include "common/staged.h"
@@ -36,9 +37,23 @@ static FLAG_Dim steps_in_loop(const flag_call *call, flag_op op)
     return op.a.m;
 }
 
+/* Returns whether the tuning table has had the loop take all steps. */
+static bool reduce_as_tuned(flag_call *call, FLAG_Obj A, FLAG_Obj t, const FLAG_Obj *tv)
+{
+    flag_chosen chosen;
+    if (!flag_choose_loop(call, tv != NULL ? TUNABLE_BIDIAG : TUNABLE_TRIDIAG, A, &chosen))
+        return false;
+    call->error = tv != NULL ? FLAG_Bidiag_blk_var1(A, t, *tv, chosen.choice.nb)
+                             : FLAG_Tridiag_blk_var1(A, t, chosen.choice.nb);
+    flag_choice_end(call, &chosen);
+    return true;
+}
+
 /* For a lower triangle, or a matrix with m >= n. A tridiagonal form has no tv. */
 static void reduce(flag_call *call, FLAG_Obj A, FLAG_Obj t, const FLAG_Obj *tv)
 {
+    if (reduce_as_tuned(call, A, t, tv))
+        return;
     const flag_op op =
         tv != NULL ? flag_bidiag_steps(call, A, t, *tv) : flag_tridiag_steps(call, A, t);
     const FLAG_Dim steps = steps_in_loop(call, op);

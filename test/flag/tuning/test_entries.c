@@ -1,4 +1,8 @@
 /* The entries of the operations beyond Cholesky, LU and QR, and of users' variants. */
+#include <flag/eig_gest.h>
+#include <flag/reduce.h>
+#include <flag/reduced_q.h>
+#include <flag/to_band.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -45,7 +49,7 @@ static const char *choice(key where)
 /* ---- Each call runs what its entry says ---- */
 
 typedef struct operands {
-    FLAG_Obj A, p, t, b, x;
+    FLAG_Obj A, p, t, b, x, L;
 } operands;
 
 /* A is symmetric positive definite if it is square. */
@@ -58,9 +62,12 @@ static operands operands_for(key where)
     const FLAG_Obj A = where.count == 4 ? place_band(FLAG_DOUBLE, BAND_STORAGE, where.sizes[2],
                                                      where.sizes[3], value)
                                         : place(FLAG_DOUBLE, ALIGNED_COLUMNS, value)->view;
-    return (operands){A, scratch_object(FLAG_INT, least(m, n), 1),
-                      scratch_object(FLAG_DOUBLE, least(m, n), 1), random_object(FLAG_DOUBLE, m, 1),
-                      scratch_object(FLAG_DOUBLE, n, 1)};
+    return (operands){A,
+                      scratch_object(FLAG_INT, least(m, n), 1),
+                      scratch_object(FLAG_DOUBLE, least(m, n), 1),
+                      random_object(FLAG_DOUBLE, m, 1),
+                      scratch_object(FLAG_DOUBLE, n, 1),
+                      place(FLAG_DOUBLE, ALIGNED_COLUMNS, identity(n, n))->view};
 }
 
 #define RUN(name, call)                                                                            \
@@ -92,6 +99,29 @@ RUN(band_lu_var5, FLAG_Band_LU_blk_var5(o.A, o.p, NB))
 RUN(band_qr, FLAG_Band_QR(o.A, o.t))
 RUN(band_qr_var2, FLAG_Band_QR_blk_var2(o.A, o.t, NB))
 RUN(band_solve, FLAG_Band_solve(FLAG_NO_TRANSPOSE, o.A, o.b, o.x))
+
+/* For the reductions, which take x for a second set of scalars. */
+enum { K = 3 };
+#define LOWER FLAG_LOWER_TRIANGULAR
+#define TAUS(t, k) FLAG_Obj_view(o.t, 0, 0, FLAG_Obj_width(o.A) - (k), 1)
+RUN(tridiag, FLAG_Tridiag(LOWER, o.A, TAUS(t, 1)))
+RUN(tridiag_var1, FLAG_Tridiag_blk_var1(o.A, TAUS(t, 1), NB))
+RUN(bidiag, FLAG_Bidiag(o.A, o.t, o.x))
+RUN(bidiag_var1, FLAG_Bidiag_blk_var1(o.A, o.t, o.x, NB))
+RUN(to_band, FLAG_Hermitian_to_band(LOWER, o.A, K, TAUS(t, K)))
+RUN(to_band_var2, FLAG_Hermitian_to_band_var2(o.A, K, TAUS(t, K), NB))
+RUN(general_to_band, FLAG_General_to_band(o.A, K, o.t, TAUS(x, K)))
+RUN(general_var2, FLAG_General_to_band_var2(o.A, K, o.t, TAUS(x, K), NB))
+RUN(chase_q, FLAG_Chase_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, o.A, K, o.b))
+RUN(chase_q_var1, FLAG_Chase_apply_Q_blk_var1(o.A, K, o.b, NB))
+RUN(chase_qh, FLAG_Chase_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, o.A, K, o.b))
+RUN(chase_qh_var1, FLAG_Chase_apply_QH_blk_var1(o.A, K, o.b, NB))
+RUN(chase_form, FLAG_Chase_form_Q(o.A, K, o.b))
+RUN(chase_form_var1, FLAG_Chase_form_Q_blk_var1(o.A, K, o.b, NB))
+RUN(gest_il, FLAG_Eig_gest(FLAG_INVERSE, LOWER, o.A, o.L))
+RUN(gest_il_var5, FLAG_Eig_gest_il_blk_var5(o.A, o.L, NB))
+RUN(gest_nl, FLAG_Eig_gest(FLAG_NO_INVERSE, LOWER, o.A, o.L))
+RUN(gest_nl_var5, FLAG_Eig_gest_nl_blk_var5(o.A, o.L, NB))
 
 /* The calls that a run makes, with the shapes of their arguments. */
 static const char *calls_of(FLAG_Error (*run)(operands o), key where)
@@ -144,6 +174,15 @@ TEST(each_call_runs_what_its_entry_says)
         {{"band-qr", 4, {40, 30, 3, 9}}, "blk_var2", band_qr, band_qr_var2},
         {{"band-solve", 4, {40, 40, 9, 3}}, "blk_var5", band_solve, band_lu_var5},
         {{"band-solve", 4, {520, 520, 9, 3}}, "blk_var5", band_solve, band_lu_var5},
+        {{"tridiag", 2, {30, 30}}, "blk_var1", tridiag, tridiag_var1},
+        {{"bidiag", 2, {30, 20}}, "blk_var1", bidiag, bidiag_var1},
+        {{"hermitian-to-band", 2, {30, 30}}, "blk_var2", to_band, to_band_var2},
+        {{"general-to-band", 2, {30, 20}}, "blk_var2", general_to_band, general_var2},
+        {{"chase-apply-q", 2, {30, 30}}, "blk_var1", chase_q, chase_q_var1},
+        {{"chase-apply-qh", 2, {30, 30}}, "blk_var1", chase_qh, chase_qh_var1},
+        {{"chase-form-q", 2, {30, 30}}, "blk_var1", chase_form, chase_form_var1},
+        {{"eig-gest", 2, {30, 30}}, "blk_var5", gest_il, gest_il_var5},
+        {{"eig-gest-noinv", 2, {30, 30}}, "blk_var5", gest_nl, gest_nl_var5},
     };
     FLAG_Context *const by_hand = FLAG_Get_context();
     start_afresh();

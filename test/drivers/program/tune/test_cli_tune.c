@@ -165,7 +165,7 @@ TEST(every_listed_operation_is_tuned_and_followed_or_says_that_it_is_not)
         if (strcmp(text_of(item, "kind"), "default") != 0)
             continue;
         const char *op = text_of(item, "op");
-        const bool banded = strstr(op, "band");
+        const bool banded = strstr(op, "band-") == op;
         const cli_result result =
             cli(0, TUNE "%s -n 24 %s --nb 4 --budget 3 --json", op, banded ? "--kl 5" : "");
         describe_case("%s", op);
@@ -191,7 +191,7 @@ TEST(every_listed_operation_is_tuned_and_followed_or_says_that_it_is_not)
         assert_string_equal(variant, text_of(row, "variant"));
         assert_that((double)nb == (is_null(row, "nb") ? 0 : number_of(row, "nb")));
     }
-    assert_string_equal(cli(0, "grep -c ' d ' tables/*.txt").output, "14\n");
+    assert_string_equal(cli(0, "grep -c ' d ' tables/*.txt").output, "23\n");
     assert_contains(cli(0, "cat tables/*.txt").output, "qr-piv/sketch ");
 }
 
