@@ -50,7 +50,7 @@ TEST(long_and_wide_bands)
 static dense graded(dense A, double first, double ratio)
 {
     FOR_EACH_ENTRY (i, j, A)
-        at(A, i, j)->value *= first * pow(ratio, (double)(i + j));
+        at(A, i, j)->value *= first * pow(ratio, (double)i) * pow(ratio, (double)j);
     return A;
 }
 
