@@ -253,7 +253,6 @@ FLAG_Error run(flag_device *device, const flag_op *op)
     /* A warp is faster with a tensor core to itself, which counts if tasks are few. */
     const bool are_few = warps * members * tasks.plan.passes <= 2 * multiprocessors * TILE_WARPS;
     tasks.warps = are_few ? TILE_WARPS / 2 : TILE_WARPS;
-    if (getenv("WARPS"))
     tasks.strips = int(pieces(warps, tasks.warps));
     tasks.per_pass = int(tasks.strips * members);
     tasks.member_blocks = flag_is_batch(op->a) ? count : 0;
