@@ -74,7 +74,9 @@ static bool time_once(Side *flag, Side *peer, uint64_t seed, bool checks)
 static void time_in_turn(const BenchCase *bench, Side *flag, Side *peer, Effort effort)
 {
     int runs = FEW_RUNS, peer_runs = FEW_RUNS;
-    int retries = is_singular_by_chance(flag->timed.problem->A) ? RETRIES : 0;
+    const bool may_be_singular = !operation_builtin(bench->operation)->spectral &&
+                                 is_singular_by_chance(flag->timed.problem->A);
+    int retries = may_be_singular ? RETRIES : 0;
     uint64_t seed = 1;
     for (int run = 0; run < runs; run++) {
         progress("%s, run %d", bench->name, run + 1);
@@ -135,7 +137,7 @@ static Cost cost_of(const BenchCase *bench, const Problem *problem, const Side *
 static json_t *row_of(const BenchCase *bench, const Side *flag, const Side *peer, Cost cost)
 {
     const bool passed = residual_passes(flag->residual) &&
-                        (!peer || peer->is_capped || residual_passes(peer->residual));
+                        (!peer || peer->is_capped || timed_passes(&peer->timed, peer->residual));
     const Spread ours = flag->times, theirs = peer ? peer->times : spread_of(NULL, 0);
     const double flag_ms = 1e3 * ours.median, peer_ms = 1e3 * theirs.median;
     const double ratio = passed ? peer_ms / flag_ms : NAN;

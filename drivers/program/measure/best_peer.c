@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "peers/library.h"
-#include "residual.h"
 
 /* ---- Finding them ---- */
 
@@ -118,7 +117,8 @@ static double time_form(TimedVariant *timed, double to_beat)
     const int more = best > long_seconds ? 0 : best > 0.1 * scale ? 1 : 3;
     for (int k = 0; k < more && !timed->failed && (k == 0 || best < 2 * to_beat); k++)
         best = fmin(best, timed_time_alone(timed));
-    if (operation_builtin(timed->operation)->may_miss && !residual_passes(timed_residual(timed)))
+    if (operation_builtin(timed->operation)->may_miss &&
+        !timed_passes(timed, timed_residual(timed)))
         return INFINITY;
     return best;
 }

@@ -296,14 +296,18 @@ static double compare_traces(FLAG_Obj H, FLAG_Obj A, FLAG_Obj values, double sca
         for (FLAG_Dim i = 0; i < n; i++) {
             const double value = all[i + k * n] / scale, x = squares ? value * value : value;
             double power = x;
-            for (int p = 0; p < POWERS; p++, power *= x)
+            for (int p = 0; p < POWERS; p++) {
                 sums[p] += power;
+                power *= x;
+            }
             largest = fmax(largest, fabs(x));
         }
         double size = fmax(sqrt(traces.of[1][k]), least);
-        for (int p = 0; p < traces.powers; p++, size *= largest)
+        for (int p = 0; p < traces.powers; p++) {
             worst = residual_worse(
                 worst, quotient(fabsl(traces.of[p][k] - sums[p]), (p + 1) * size, unit));
+            size *= largest;
+        }
     }
     for (int p = 0; p < traces.powers; p++)
         free(traces.of[p]);

@@ -169,3 +169,11 @@ double timed_residual(const TimedVariant *timed)
         return NAN;
     return problem_residual(timed->problem);
 }
+
+/* cuSOLVER's Jacobi methods miss LAPACK's threshold on some tiny matrices, and still count. */
+bool timed_passes(const TimedVariant *timed, double residual)
+{
+    enum { LENIENCE = 10 };
+    const bool is_lenient = timed->peer && operation_builtin(timed->operation)->spectral;
+    return residual_passes(is_lenient ? residual / LENIENCE : residual);
+}

@@ -39,4 +39,7 @@ double timed_steps(const TimedVariant *timed);
 /* The scaled residual of the last run, or NaN if it failed. */
 double timed_residual(const TimedVariant *timed);
 
+/* Whether such a residual passes. */
+bool timed_passes(const TimedVariant *timed, double residual);
+
 #endif

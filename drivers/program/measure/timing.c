@@ -4,7 +4,6 @@
 
 #include "core/spread.h"
 #include "matrix.h"
-#include "residual.h"
 
 /* After a warm-up, runs go on until there are many or they have taken long enough. Fewer than a few
    show no spread, and get more time. A long warm-up is its own measurement. */
@@ -132,7 +131,7 @@ json_t *timing_row(TimedVariant *timed)
         "seconds",   report_number(seconds),
         "gflops",    report_number(flops / seconds / 1e9),
         "residual",  report_number(residual),
-        "passed",    residual_passes(residual),
+        "passed",    timed_passes(timed, residual),
         "peer",      timed->peer ? timed->name : NULL,
         "lookahead", timed->peer ? json_null() : json_boolean(FLAG_Get_lookahead()),
         "transfers", timed->transfers,

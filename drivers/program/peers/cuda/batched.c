@@ -282,7 +282,7 @@ static const char *trsm_run(void *state)
 
 /* clang-format off */
 #define PEER(name, routine, end, condition) \
-    &(const Peer){name, NULL, routine##_open, call_choose, routine##_run, call_close, end, .takes = condition}
+    &(const Peer){name, NULL, routine##_open, call_choose, routine##_run, call_close, end, .takes = (condition)}
 
 __attribute__((visibility("default"))) const Peer *const cuda_batch_peers[] = {
     PEER("chol",       potrf,         NULL,        NULL),
