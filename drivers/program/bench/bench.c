@@ -195,6 +195,7 @@ const Command bench_command = {
                 "  flag bench --only chol-d-1024,upper --json\n"
                 "  flag bench --sweep --plot sweep.svg\n"
                 "  flag bench --sweep --seed 7 --only 'batch*'\n"
+                "  flag bench --sweep --only eig,svd\n"
                 "  flag bench --only batch-lu-rows-z-19-count250",
     .options =
         {

@@ -66,6 +66,8 @@ const Command run_command = {
         "  flag run band-lu --diag device -n 4000 --kl 8,64 --ku 8 --storage band,full\n"
         "  flag run band-lu --compare --type s -n 1024 --kl 16,64,256 --plot band.svg\n"
         "  flag run lu --batch 1000 -n 8,32,128 --variant default --peer\n"
+        "  flag run eig -n 256,512 --type d,z --peer\n"
+        "  flag run hermitian-to-band -k 32 --nb 64,256\n"
         "  flag run chol --input A.mtx --nb 64,128\n"
         "  flag run chol --variant 3 --steps\n"
         "  flag run chol --variant 3 --diag imp1,imp2,device --breakdown --trace chol.json\n"

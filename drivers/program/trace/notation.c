@@ -102,7 +102,7 @@ static const Formula formulas[] = {
     {"Divide_by_pivot ", "x",     PRODUCT, .factor = {{"x", 0, NULL}, {"alpha", DIVISOR, NULL}}},
 
     {"QR_leaf QR_steps ", "A", PRODUCT, {{"A", 0, NULL}}, "qr(", ")", .second_output = "t"},
-    {"Househ ",           "x", PRODUCT, {{"x", 0, NULL}}, "househ(", ")", .second_output = "tau"},
+    {"Househ Househ_explicit ", "x", PRODUCT, {{"x", 0, NULL}}, "househ(", ")", .second_output = "tau"},
     {"QR_apply_Q ",       "B", PRODUCT, .factor = {{"A", REFLECTORS, "trans"}, {"B", 0, NULL}}},
 };
 
