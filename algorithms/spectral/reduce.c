@@ -2,6 +2,7 @@
    rest on chip, and one kernel finishes. */
 #include <flag/reduce.h>
 
+#include "backend/reduction.h"
 #include "common/choice.h"
 #include "common/chunk.h"
 #include "common/slice.h"
@@ -16,21 +17,11 @@
 
 enum { PANEL = 32 };
 
-/* What is left of a reduction after so many steps. */
-static flag_op rest_of(flag_op op, FLAG_Dim steps)
-{
-    op.c = flag_block(op.c, steps, steps, op.c.m - steps, op.c.n - steps);
-    op.a = flag_block(op.a, steps, 0, op.a.m - steps, 1);
-    if (op.kind == OP_TO_BIDIAGONAL)
-        op.b = flag_block(op.b, steps, 0, op.b.m - steps, 1);
-    return op;
-}
-
 /* The steps that the loop must take first. */
 static FLAG_Dim steps_in_loop(const flag_call *call, flag_op op)
 {
     for (FLAG_Dim steps = 0; steps < op.a.m && flag_ok(call); steps += PANEL) {
-        const flag_op rest = rest_of(op, steps);
+        const flag_op rest = flag_rest_of_reduction(op, steps);
         if (flag_fuses_spectral(call, &rest))
             return steps;
     }
@@ -67,7 +58,7 @@ static void reduce(flag_call *call, FLAG_Obj A, FLAG_Obj t, const FLAG_Obj *tv)
             c.call.error = FLAG_Tridiag_blk_var1(Ak, tk, PANEL);
     }
     if (steps < op.a.m)
-        flag_submit(call, rest_of(op, steps));
+        flag_submit(call, flag_rest_of_reduction(op, steps));
 }
 
 /* ---- The upper triangle is the lower one of the matrix with its rows and columns reversed ---- */
@@ -93,7 +84,7 @@ static void reduce_upper(flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
     flag_op op = flag_tridiag_steps(call, A, t);
     op.region = REGION_UPPER;
-    if (steps_in_loop(call, op) == 0) {
+    if (flag_ok(call) && flag_fuses_spectral(call, &op)) {
         flag_submit(call, op);
         return;
     }
@@ -113,7 +104,7 @@ FLAG_Error FLAG_Tridiag(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj t)
     flag_check_shapes(&call, op.a.m >= op.c.m - 1, "t must be as long as the subdiagonal of A");
     flag_staged a = flag_staged_open(&call, A, region);
     flag_staged taus = flag_staged_open(&call, t, REGION_ALL);
-    if (flag_ok(&call) && op.c.m == 1)
+    if (flag_ok(&call) && op.c.m <= 1)
         FLAG_Hermitianize(uplo, a.object);
     else if (flag_ok(&call) && region == REGION_LOWER)
         reduce(&call, a.object, taus.object, NULL);

@@ -7,6 +7,7 @@
 #include "support/factor/lapack.h"
 #include "support/factor/members.h"
 #include "support/factor/method.h"
+#include "support/runtime/graph.h"
 #include "support/scratch.h"
 #include "support/spectral/one_stage.h"
 #include "support/spectral/spectra.h"
@@ -237,6 +238,75 @@ TEST(a_nan_or_an_infinity_spreads_within_its_member_alone)
         try_bad_neighbours(type, 20);
 }
 
+/* ---- Sizes at which a GPU's kernels change their layout ---- */
+
+#ifdef FLAG_WITH_CUDA
+TEST(teams_of_blocks)
+{
+    static const FLAG_Dim orders[] = {64, 65, 128, 129, 257, 400};
+    FOR_EACH_TYPE (type)
+        for (size_t i = 0; i < COUNT(orders); i++) {
+            const FLAG_Dim n = orders[i];
+            describe_case("%s, order %ld", type_name(type), n);
+            try_tridiag(type, any_uplo(), backend_layout(), random_dense(n, n));
+            try_bidiag(type, backend_layout(), random_dense(n, chance_between(n / 2, n + 9)));
+        }
+}
+
+TEST(every_kind_of_spectrum_in_a_team)
+{
+    FOR_EACH_TYPE (type) {
+        try_every_spectrum(type, 140);
+        try_bad_neighbours(type, 140);
+    }
+}
+
+TEST(batches_in_several_waves)
+{
+    FOR_EACH_TYPE (type) {
+        try_tridiag_batch(type, any_uplo(), 200, 70);
+        try_bidiag_batch(type, 260, 150, 70);
+    }
+}
+
+/* The first needs shared memory beside the registers, and the others start with the loop. */
+TEST(more_than_the_registers_hold)
+{
+    static const struct {
+        FLAG_Datatype type;
+        FLAG_Dim m, n;
+    } cases[] = {
+        {FLAG_DOUBLE, 1100, 1100}, {FLAG_DOUBLE_COMPLEX, 1060, 70}, {FLAG_FLOAT, 2100, 90}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const FLAG_Datatype type = cases[i].type;
+        const FLAG_Dim m = cases[i].m;
+        describe_case("%s, %ld rows", type_name(type), m);
+        try_bidiag(type, ALIGNED_COLUMNS, random_dense(m, cases[i].n));
+        if (!is_single(type))
+            try_tridiag(type, FLAG_UPPER_TRIANGULAR, ALIGNED_COLUMNS, random_dense(m, m));
+    }
+}
+
+TEST(a_graph_repeats_the_bits)
+{
+    const FLAG_Dim n = 300;
+    cudaStream_t stream = scratch_stream();
+    assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
+    assert_success(FLAG_Set_stream(stream));
+    const FLAG_Obj A = random_object(FLAG_DOUBLE, n, n), B = duplicate(A);
+    const FLAG_Obj t = scratch_object(FLAG_DOUBLE, n - 1, 1), F = duplicate(A);
+    assert_success(FLAG_Tridiag(LOWER, F, t));
+    begin_capture(stream);
+    FLAG_Copy(A, B);
+    const cudaGraphExec_t graph = end_capture(stream, FLAG_Tridiag(LOWER, B, t));
+    for (int replay = 0; replay < 2; replay++) {
+        assert_cuda(cudaGraphLaunch(graph, stream));
+        assert_success(FLAG_Sync());
+        assert_that(are_same(contents(B), contents(F)));
+    }
+}
+#endif
+
 /* ---- Arguments ---- */
 
 TEST(bad_arguments_are_refused_and_nothing_is_written)
@@ -286,6 +356,11 @@ int main(int argc, char **argv)
         library_test(the_bidiagonal_variants_stop_and_go_on),
         library_test(batches),
         library_test(a_nan_or_an_infinity_spreads_within_its_member_alone),
+        gpu_test(teams_of_blocks),
+        gpu_test(every_kind_of_spectrum_in_a_team),
+        gpu_test(batches_in_several_waves),
+        gpu_test(more_than_the_registers_hold),
+        gpu_test(a_graph_repeats_the_bits),
         library_test(bad_arguments_are_refused_and_nothing_is_written),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -1,0 +1,134 @@
+/* The launches of a reduction in one stage. Each takes the steps until a row of tiles is done, and
+   writes the rest of the matrix back. The next spreads that anew, over fewer blocks or in smaller
+   shares. A batch goes in waves of as many teams as the device holds.
+
+   A Reduction names its kernel and its shared memory for each shape, and the size of its mailboxes.
+ */
+#pragma once
+
+#include "backend/reduction.h"
+#include "cuda/common/launch.cuh"
+#include "layout.cuh"
+
+namespace flag::one_stage
+{
+
+/* With fewer warps in a block, its exchanges cost more than its share of the work saves. */
+constexpr int LEAST_WARPS = 8;
+
+using Kernel = void (*)(Job);
+
+template <class T, class F>
+auto with_shape(Form form, F f)
+{
+    return form == SMALL    ? f(Shape<T, SMALL>{})
+           : form == SINGLE ? f(Shape<T, SINGLE>{})
+                            : f(Shape<T, TEAM>{});
+}
+
+template <class T, class Reduction>
+size_t shared_bytes(const Layout &layout)
+{
+    const size_t seconds = (layout.panels - 1) * layout.rows * layout.columns / 2 * sizeof(T);
+    return seconds + with_shape<T>(layout.form, [](auto s) {
+               return sizeof(typename Reduction::template Shared<decltype(s)>);
+           });
+}
+
+/* It has no blocks if the matrix does not fit. */
+template <class T, class Reduction>
+Layout layout_for(const flag_device *device, flag_view a)
+{
+    using S = Shape<T, TEAM>;
+    if (a.m > S::ROWS || a.n > a.m)
+        return {};
+    const int panels = pieces(a.n, S::W), row_warps = pieces(a.m, S::TILE_ROWS);
+    if (row_warps == 1) {
+        const bool is_small = a.m <= Shape<T, SMALL>::ROWS;
+        const int rows = is_small ? Shape<T, SMALL>::ROWS : S::TILE_ROWS;
+        const int groups = max(panels, int(pieces(a.m, WARP)));
+        return {is_small ? SMALL : SINGLE, 1, groups, 1, 1, rows, groups * S::W, groups * WARP};
+    }
+
+    /* A few members spread out over the idle multiprocessors. */
+    const int multiprocessors = flag_gpu_of(device)->has.multiprocessors;
+    const int most_blocks = min(multiprocessors, MOST_BLOCKS), most_groups = S::WARPS / row_warps;
+    const int share = flag_min(flag_max(multiprocessors / flag_member_count(a), 1), most_blocks);
+    const int wanted = flag_max(pieces(panels, share), pieces(LEAST_WARPS, row_warps));
+    const int groups = panels <= most_groups ? panels : min(wanted, most_groups);
+    const int own = panels > groups * most_blocks ? 2 : 1;
+    const Layout layout = {TEAM,
+                           row_warps,
+                           groups,
+                           int(pieces(panels, groups * own)),
+                           own,
+                           row_warps * S::TILE_ROWS,
+                           groups * own * S::W,
+                           groups * row_warps * WARP};
+    const size_t room =
+        flag_gpu_runs_as_hopper(device) ? HOPPER_SHARED_BYTES : PORTABLE_SHARED_BYTES;
+    return layout.blocks <= most_blocks && shared_bytes<T, Reduction>(layout) <= room ? layout
+                                                                                      : Layout{};
+}
+
+/* The rows that are left for the next launch. */
+template <class T>
+int next_rows(const Layout &layout)
+{
+    return layout.form == TEAM     ? layout.rows - Shape<T, TEAM>::TILE_ROWS
+           : layout.form == SINGLE ? Shape<T, SMALL>::ROWS
+                                   : 0;
+}
+
+template <class T, class Reduction>
+FLAG_Error launch_steps(flag_device *device, const flag_op &op, const Layout &layout, int steps)
+{
+    const auto kernel = with_shape<T>(layout.form, [](auto s) { return Reduction::kernel(s); });
+    const flag_gpu *gpu = flag_gpu_of(device);
+    const int mail_bytes = layout.blocks > 1 ? Reduction::template mail_bytes<T>(layout) : 0;
+    const FLAG_Dim count = flag_member_count(op.c);
+    const FLAG_Dim wave = layout.blocks == 1 ? count
+                                             : min(gpu->has.multiprocessors / layout.blocks,
+                                                   GPU_WORKSPACE_BYTES / mail_bytes);
+    FLAG_Error error = FLAG_SUCCESS;
+    for (FLAG_Dim first = 0; first < count && error == FLAG_SUCCESS; first += wave) {
+        const FLAG_Dim teams = flag_min(wave, count - first);
+        const flag_op some = flag_members_op(&op, first, teams);
+        const Grid grid = {teams * layout.blocks, layout.threads,
+                           shared_bytes<T, Reduction>(layout), size_t(teams * mail_bytes), true};
+        error = launch_grid(device, kernel, grid,
+                            Job{some.c, some.a, some.b, layout, steps,
+                                static_cast<char *>(gpu->workspace), mail_bytes});
+    }
+    return error;
+}
+
+/* Whether the matrix fits. What is left of it then does too. */
+template <class Reduction>
+bool fits(const flag_device *device, flag_view a)
+{
+    return with_type(a.type, [&](auto t) {
+        using T = decltype(t);
+        return flag_is_empty(a) || layout_for<T, Reduction>(device, a).blocks > 0;
+    });
+}
+
+template <class Reduction>
+FLAG_Error reduce(flag_device *device, flag_op op)
+{
+    return with_type(op.c.type, [&](auto t) {
+        using T = decltype(t);
+        FLAG_Error error = FLAG_SUCCESS;
+        while (op.a.m > 0 && error == FLAG_SUCCESS) {
+            const Layout layout = layout_for<T, Reduction>(device, op.c);
+            if (layout.blocks == 0)
+                return flag_gpu_check(device, cudaErrorLaunchOutOfResources);
+            const int steps = flag_min(op.a.m, op.c.m - next_rows<T>(layout));
+            error = launch_steps<T, Reduction>(device, op, layout, steps);
+            op = flag_rest_of_reduction(op, steps);
+        }
+        return error;
+    });
+}
+
+} // namespace flag::one_stage

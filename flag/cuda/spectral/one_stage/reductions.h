@@ -1,0 +1,18 @@
+/* Whether the device can keep a matrix, or each member of a batch, on chip while it reduces it. */
+#ifndef FLAG_GPU_REDUCTIONS_H
+#define FLAG_GPU_REDUCTIONS_H
+
+#include "cuda/gpu.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+bool flag_gpu_tridiagonal_fits(const flag_device *device, flag_view a);
+bool flag_gpu_bidiagonal_fits(const flag_device *device, flag_view a);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
