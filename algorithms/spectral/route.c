@@ -43,14 +43,15 @@ FLAG_Dim flag_stage_bandwidth(const flag_call *call, flag_op_kind kind, FLAG_Dim
     return takes_two ? advice.stage_bandwidth : 0;
 }
 
-/* The chase has about k / n of the work of the first stage, at a small part of its speed. With
-   vectors the memory for a dense matrix is needed anyway, and the way back is slow. */
+/* The chase of a wide band has a part k / n of the work of the first stage, at a small part of its
+   speed. On a GPU that part is so small that memory alone sets the limit. With vectors the memory
+   for a dense matrix is needed anyway, and the way back is slow. */
 bool flag_is_too_wide(const flag_call *call, FLAG_Dim n, FLAG_Dim k, bool has_vectors)
 {
-    enum { WIDEST_IN_STAGE_WIDTHS = 2, MOST_ORDER_IN_WIDTHS = 64 };
-    const FLAG_Dim usual = flag_advise(call).stage_bandwidth;
-    return has_vectors ? k > usual
-                       : k > WIDEST_IN_STAGE_WIDTHS * usual && n / MOST_ORDER_IN_WIDTHS <= k;
+    enum { MOST_ORDER_IN_WIDTHS = 32, MOST_ORDER_ON_A_GPU = 16384 };
+    const flag_advice advice = flag_advise(call);
+    return k > advice.stage_bandwidth && (has_vectors || n / MOST_ORDER_IN_WIDTHS <= k ||
+                                          (advice.panel_rows > 0 && n <= MOST_ORDER_ON_A_GPU));
 }
 
 bool flag_starts_with_qr(FLAG_Dim m, FLAG_Dim n)
