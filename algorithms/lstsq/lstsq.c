@@ -15,9 +15,8 @@
 #include "reduce.h"
 #include "rescale.h"
 
-/* For the error of flag_least_singular_value or flag_settled_singular_value, and for norms that are
- * only near 1. */
-static const double MARGIN = 8.0, SETTLED_MARGIN = 2.0;
+/* For the error of flag_least_singular_value, and for norms that are only near 1. */
+static const double MARGIN = 8.0;
 
 typedef struct problem {
     flag_call *call;
@@ -75,15 +74,12 @@ static double doubt(const problem *s)
     return MARGIN * s->tolerance + flag_noise(s->call->type, flag_max(s->m, s->n));
 }
 
-/* A large random matrix in single precision is often between the two margins, and more steps cost
-   far less than pivoting. Only for a tall one does the careful way see through the noise. */
+/* The norms of the columns are only within sqrt(2) of 1. Pivoting would see through the noise of a
+   tall matrix alone. */
 static bool is_beyond_doubt(const problem *s, FLAG_Obj R)
 {
-    const double noise = s->m > s->n ? flag_noise(s->call->type, s->m) : 0.0;
-    const double least = SETTLED_MARGIN * s->tolerance + noise;
-    const double estimate = flag_least_singular_value(s->call, R);
-    return estimate > doubt(s) ||
-           (estimate > least && flag_settled_singular_value(s->call, R) > least);
+    return flag_is_stronger(s->call, R, sqrt(2.0) * s->tolerance,
+                            s->m > s->n ? flag_noise(s->call->type, s->m) : 0.0);
 }
 
 static void drop_triangle(problem *s)

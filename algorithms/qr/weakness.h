@@ -13,17 +13,16 @@ void flag_iterate_inverse(flag_call *call, FLAG_Obj R, FLAG_Obj x, FLAG_Obj grow
    after a zero pivot, a NaN or an overflow. */
 double flag_least_singular_value(flag_call *call, FLAG_Obj R);
 
-/* The same after six times the steps, which is too large by a factor of sqrt(2) only if the start
-   holds less than 1/4000 of the singular vector. */
-double flag_settled_singular_value(flag_call *call, FLAG_Obj R);
-
-/* The first estimate, and where its right singular vector is largest. */
+/* That value, and where its right singular vector is largest. */
 typedef struct flag_weakness {
     double value;
     FLAG_Dim column;
 } flag_weakness;
 
 flag_weakness flag_find_weakness(flag_call *call, FLAG_Obj R);
+
+/* Whether that value, less `noise`, is above `bound` beyond doubt. A near one takes more steps. */
+bool flag_is_stronger(flag_call *call, FLAG_Obj R, double bound, double noise);
 
 /* Where the largest element of a vector is. */
 FLAG_Dim flag_place_of_largest(flag_call *call, FLAG_Obj x);

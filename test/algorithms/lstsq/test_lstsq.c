@@ -107,7 +107,7 @@ TEST(a_matrix_a_few_tolerances_from_singular_needs_no_pivoting)
     enum { N = 12 };
     const double tolerance = 1e-3, lasts[] = {0.7e-3, 2e-3, 5e-3};
     for (size_t k = 0; k < COUNT(lasts); k++) {
-        const dense A = identity(N, N);
+        const dense A = identity(N + 1, N);
         at(A, 0, N - 1)->value = 1;
         at(A, N - 1, N - 1)->value = lasts[k];
         fit s = pose_fit(FLAG_DOUBLE, A, product(A, filled(N, 1, 1)));
