@@ -24,16 +24,21 @@ enum {
     /* With so many columns, it pays to copy a symmetric matrix in full for cuBLAS. */
     LEAST_UNFOLDED_COLUMNS = 256,
 
-    /* A brief one with so few columns shares out its depth, between these orders. */
+    /* A brief one shares out its depth if it has so few columns, at least so many rows, and at most
+       so many elements in all members. */
     MOST_THIN_SYMM_COLUMNS = 16,
     LEAST_THIN_SYMM_ORDER = 24,
-    MOST_THIN_SYMM_ORDER = 2048,
+    MOST_THIN_SYMM_ELEMENTS = 80000,
 
     /* Interleaved members of a product are copied from this order on. */
     LEAST_REPACKED_ORDER = 28,
 
-    /* A product this much deeper than it has members needs its depth shared out. */
+    /* A product takes turns if it is so deep for each member. One tile in single precision, which
+       has no tensor cores, does so sooner. */
     DEPTH_PER_MEMBER = 4096,
+    SINGLE_DEPTH_PER_MEMBER = 512,
+
+    /* A product with one column takes turns if it has so many rows for each member. */
     SYMMETRIC_ROWS_PER_MEMBER = 160,
 
     /* Triangles in shared memory: for one pass, where that saves launches, and for each column if

@@ -5,16 +5,21 @@
 #include "cuda/spectral/kernels.h"
 
 /* One thread may have to go along a whole row or column. */
-static bool is_small(flag_view v)
+static bool is_small(flag_view v, FLAG_Dim count)
 {
-    enum { LONGEST = 1 << 14, MOST_ELEMENTS = 1 << 20 };
-    return flag_max(v.m, v.n) <= LONGEST && v.m * v.n <= MOST_ELEMENTS;
+    enum {
+        LONGEST = 1 << 14,
+        ELEMENTS_PER_TURN = 1 << 15
+    }; /* that a block takes in the time of a launch */
+    return flag_max(v.m, v.n) <= LONGEST && v.m * v.n <= ELEMENTS_PER_TURN * count;
 }
 
 static bool shares_a_launch(const flag_op *op)
 {
     enum { MANY_MEMBERS = 64 }; /* which fill the device with a block each */
-    return op->c.count >= MANY_MEMBERS || (is_small(op->a) && is_small(op->b) && is_small(op->c));
+    const FLAG_Dim count = op->c.count;
+    return count >= MANY_MEMBERS ||
+           (is_small(op->a, count) && is_small(op->b, count) && is_small(op->c, count));
 }
 
 /* A kind that has no entry takes its members in turn. */

@@ -101,7 +101,8 @@ static FLAG_Error multiply_unfolded(flag_device *device, const flag_op *op)
 static bool is_thin(const flag_device *device, flag_view c)
 {
     return device->kernels == FLAG_KERNELS_AUTO && c.n <= MOST_THIN_SYMM_COLUMNS &&
-           c.m >= LEAST_THIN_SYMM_ORDER && c.m <= MOST_THIN_SYMM_ORDER && is_brief(device, c);
+           c.m >= LEAST_THIN_SYMM_ORDER &&
+           c.m * flag_max(c.n, 4) * c.count <= MOST_THIN_SYMM_ELEMENTS && is_brief(device, c);
 }
 
 /* With a few columns, a few tiles would each go along all of a long row. */
@@ -118,11 +119,22 @@ static FLAG_Error multiply_symmetric(flag_device *device, const flag_op *op)
     return flag_in_chunks(device, op, flag_is_batch(op->a) ? bytes : 0, multiply_unfolded);
 }
 
+/* A product that is much deeper than it has members needs its depth shared out, as the kernels for
+ * one matrix do. */
+static bool is_deep(const flag_op *op)
+{
+    const bool is_slow = op->kind != OP_SYMM && flag_type_real(op->c.type) == FLAG_FLOAT &&
+                         op->c.m * op->c.n <= (FLAG_Dim)LARGE_TILE * LARGE_TILE;
+    const FLAG_Dim slow_depth =
+        SINGLE_DEPTH_PER_MEMBER / (flag_type_is_complex(op->c.type) ? 2 : 1);
+    return op->a.n / (is_slow ? slow_depth : DEPTH_PER_MEMBER) >= op->c.count;
+}
+
 FLAG_Error flag_gpu_batch_product(flag_device *device, const flag_op *op)
 {
     if (flag_min(op->c.m, op->c.n) >= LEAST_REPACKED_ORDER && flag_gpu_batch_repacks(device, op))
         return flag_gpu_batch_repacked(device, op);
-    if (op->a.n / DEPTH_PER_MEMBER >= op->c.count || op->a.n > INT32_MAX / 2)
+    if (is_deep(op) || op->a.n > INT32_MAX / 2)
         return flag_gpu_batch_in_turn(device, op);
     switch (op->kind) {
     case OP_GEMMT:
