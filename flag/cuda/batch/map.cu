@@ -80,6 +80,9 @@ __global__ void __launch_bounds__(2 * BOX_THREADS)
 
 #pragma unroll 1
     for (int first = 0; first < UPDATES_IN_FLIGHT; first += MOVES) {
+        if (KIND == ANY_KIND && op.b.data != nullptr && path.has(first) &&
+            element<int32_t>(flag_member(op.b, path.k + first * path.dk), 0, 0) != 0)
+            continue;
         typename Map<T>::Inputs held[MOVES];
 #pragma unroll
         for (int q = first; q < first + MOVES; q++)
@@ -91,8 +94,6 @@ __global__ void __launch_bounds__(2 * BOX_THREADS)
                 continue;
             flag_op one = narrowed(q);
             const flag_op member = flag_member_op(&op, path.k + q * path.dk);
-            if (KIND == ANY_KIND && op.b.data != nullptr && element<int32_t>(member.b, 0, 0) != 0)
-                continue;
             one.seed = member.seed;
             const Wide<T> alpha =
                 KIND == ANY_KIND ? value_of<Wide<T>>(member.alpha) : alpha_of(path.k + q * path.dk);
