@@ -34,7 +34,8 @@ static bidiagonal_form reduce(flag_job *job, FLAG_Obj A, bool has_vectors)
 {
     flag_call *call = flag_call_of(job);
     const FLAG_Dim n = FLAG_Obj_width(A);
-    bidiagonal_form B = {.F = A, .k = flag_stage_bandwidth(call, OP_SVD, n, has_vectors)};
+    bidiagonal_form B = {
+        .F = A, .k = flag_stage_bandwidth(call, OP_SVD, FLAG_Obj_length(A), n, has_vectors)};
     B.d = flag_job_reals(job, n, 1);
     B.e = flag_job_reals(job, n - 1, 1);
     B.tu = flag_job_matrix(job, n, 1);
@@ -56,38 +57,60 @@ static bidiagonal_form reduce(flag_job *job, FLAG_Obj A, bool has_vectors)
 typedef struct side {
     const FLAG_Obj *result; /* NULL if they are not wanted */
     FLAG_Obj place;         /* in which they go back */
-    FLAG_Obj X;             /* those of the bidiagonal matrix, which may lie in that place */
+    FLAG_Obj corner;        /* its first n rows, and up to n columns; the rest starts as I's */
 } side;
 
-static FLAG_Obj corner_of(FLAG_Obj A, FLAG_Dim n)
-{
-    return FLAG_Obj_view(A, 0, 0, n, flag_min(n, FLAG_Obj_width(A)));
-}
-
-/* Beyond its corner the place holds the identity. */
 static side open_side(flag_job *job, const FLAG_Obj *result, FLAG_Dim n)
 {
     side s = {.result = result};
     if (result != NULL)
-        s.place = flag_place_for_vectors(job, *result, true);
-    if (result != NULL && flag_ok(flag_call_of(job)) && FLAG_Obj_length(s.place) > n)
+        s.place = flag_place_for_vectors(job, *result);
+    if (result == NULL || !flag_ok(flag_call_of(job)))
+        return s;
+    if (FLAG_Obj_length(s.place) > n)
         FLAG_Set_to_identity(s.place);
-    const bool is_direct =
-        result != NULL && FLAG_Obj_width(s.place) >= n && !FLAG_Obj_is_complex(s.place);
-    s.X = is_direct ? corner_of(s.place, n) : flag_job_reals(job, n, n);
+    s.corner = FLAG_Obj_view(s.place, 0, 0, n, flag_min(n, FLAG_Obj_width(s.place)));
     return s;
+}
+
+/* The vectors of the bidiagonal matrix are real, and go straight to a corner that can take all. */
+static FLAG_Obj room_for(flag_job *job, const side *s, FLAG_Dim n)
+{
+    const bool is_direct = FLAG_Obj_width(s->corner) == n && !FLAG_Obj_is_complex(s->corner);
+    return is_direct ? s->corner : flag_job_reals(job, n, n);
+}
+
+static void take_wanted(flag_call *call, FLAG_Obj X, const side *s)
+{
+    if (s->result != NULL)
+        flag_copy_vectors(call, flag_first_columns(X, FLAG_Obj_width(s->corner)), s->corner);
+}
+
+static void solve(flag_job *job, const bidiagonal_form *B, FLAG_Obj s, const side *left,
+                  const side *right)
+{
+    flag_call *call = flag_call_of(job);
+    const FLAG_Dim n = FLAG_Obj_width(B->F);
+    const FLAG_Workspace mark = flag_job_mark(job);
+    const FLAG_Obj X = room_for(job, left, n), Y = room_for(job, right, n);
+    FLAG_STAGE (call, "divide and conquer") {
+        FLAG_Bsvd(B->d, B->e, X, Y);
+        FLAG_Copy(flag_rows_at(B->d, 0, FLAG_Obj_length(s)), s);
+        take_wanted(call, X, left);
+        take_wanted(call, Y, right);
+    }
+    flag_job_release(job, mark);
 }
 
 static void transform_back(flag_job *job, const bidiagonal_form *B, const side *s, bool is_left)
 {
     flag_call *call = flag_call_of(job);
-    if (s->result == NULL || !flag_ok(call))
+    if (s->result == NULL)
         return;
-    const FLAG_Obj corner = corner_of(s->place, FLAG_Obj_width(B->F));
-    flag_copy_vectors(call, flag_first_columns(s->X, FLAG_Obj_width(corner)), corner);
     if (B->k > 0)
         FLAG_STAGE (call, "back from the chase")
-            FLAG_Chase_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, is_left ? B->HU : B->HV, B->k, corner);
+            FLAG_Chase_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, is_left ? B->HU : B->HV, B->k,
+                               s->corner);
     FLAG_STAGE (call, "back to the matrix") {
         if (is_left)
             FLAG_Bidiag_apply_U(FLAG_LEFT, FLAG_NO_TRANSPOSE, B->F, B->tu, s->place);
@@ -110,10 +133,7 @@ void flag_svd_in_stages(flag_job *job, const flag_svd_problem *problem)
     }
     const FLAG_Dim n = FLAG_Obj_width(problem->A);
     const side left = open_side(job, problem->U, n), right = open_side(job, problem->V, n);
-    FLAG_STAGE (call, "divide and conquer") {
-        FLAG_Bsvd(B.d, B.e, left.X, right.X);
-        FLAG_Copy(flag_rows_at(B.d, 0, FLAG_Obj_length(problem->s)), problem->s);
-    }
+    solve(job, &B, problem->s, &left, &right);
     transform_back(job, &B, &left, true);
     transform_back(job, &B, &right, false);
 }

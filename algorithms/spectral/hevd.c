@@ -88,9 +88,10 @@ static void find_pairs(flag_job *job, const flag_eigenproblem *p)
 {
     flag_call *call = flag_call_of(job);
     const FLAG_Dim n = FLAG_Obj_width(p->A);
-    const FLAG_Obj Z = flag_place_for_vectors(job, *p->Z, true);
+    const FLAG_Obj Z = flag_place_for_vectors(job, *p->Z);
     const flag_tridiagonal_form T = flag_to_tridiagonal(job, p->uplo, p->A, !p->is_whole, true);
     const bool is_direct = wants_all(p) && !FLAG_Obj_is_complex(p->A);
+    const FLAG_Workspace mark = flag_job_mark(job);
     eigenpairs all = {.values = flag_job_reals(job, room_for_all(p), 1)};
     all.X = is_direct ? Z : flag_job_reals(job, n, room_for_all(p));
     FLAG_Dim count = 0;
@@ -101,6 +102,7 @@ static void find_pairs(flag_job *job, const flag_eigenproblem *p)
         flag_scale_back(job, &T.scale, values);
         count = take_wanted(job, p, &all, &Z);
     }
+    flag_job_release(job, mark);
     if (count > 0)
         flag_back_from_tridiagonal(job, &T, flag_first_columns(Z, count));
     flag_deliver_vectors(job, Z, *p->Z);

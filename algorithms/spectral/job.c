@@ -45,6 +45,19 @@ FLAG_Obj flag_job_reals(flag_job *job, FLAG_Dim m, FLAG_Dim n)
     return take(job, flag_type_real(flag_call_of(job)->type), m, n);
 }
 
+FLAG_Workspace flag_job_mark(flag_job *job)
+{
+    const FLAG_Workspace mark = job->work;
+    job->work = FLAG_Workspace_begin();
+    return mark;
+}
+
+void flag_job_release(flag_job *job, FLAG_Workspace mark)
+{
+    FLAG_Workspace_end(&job->work);
+    job->work = mark;
+}
+
 flag_view flag_check_values(flag_call *call, const char *name, FLAG_Obj values)
 {
     const flag_view v = flag_object(call, name, values);
@@ -82,12 +95,12 @@ FLAG_Obj flag_job_copy(flag_job *job, FLAG_Trans trans, FLAG_Obj A, flag_region 
     return W;
 }
 
-FLAG_Obj flag_place_for_vectors(flag_job *job, FLAG_Obj X, bool may_be_X)
+FLAG_Obj flag_place_for_vectors(flag_job *job, FLAG_Obj X)
 {
     const flag_view x = flag_resolve(flag_call_of(job), "the vectors", X);
-    if (may_be_X && flag_suits_stages(x))
+    if (flag_suits_stages(x))
         return X;
-    if (may_be_X && x.m == x.n && flag_suits_stages(flag_transposed(x)))
+    if (x.m == x.n && flag_suits_stages(flag_transposed(x)))
         return FLAG_Obj_transposed(X);
     return flag_job_matrix(job, x.m, x.n);
 }

@@ -35,6 +35,10 @@ static inline FLAG_Obj flag_part_of(const flag_job *job, FLAG_Obj A)
 FLAG_Obj flag_job_matrix(flag_job *job, FLAG_Dim m, FLAG_Dim n);
 FLAG_Obj flag_job_reals(flag_job *job, FLAG_Dim m, FLAG_Dim n);
 
+/* The workspace that is taken between these two ends with the second. */
+FLAG_Workspace flag_job_mark(flag_job *job);
+void flag_job_release(flag_job *job, FLAG_Workspace mark);
+
 /* ---- Checking operands ---- */
 
 /* A column of the real type of the call, which must be a result for each member. */
@@ -51,9 +55,9 @@ bool flag_suits_stages(flag_view v);
 /* Such a copy of `region` of op(A). */
 FLAG_Obj flag_job_copy(flag_job *job, FLAG_Trans trans, FLAG_Obj A, flag_region region);
 
-/* Such a matrix for results that go to X, with undefined contents. If `may_be_X`, it may take the
-   memory of X. Afterwards flag_deliver_vectors puts the results in their place. */
-FLAG_Obj flag_place_for_vectors(flag_job *job, FLAG_Obj X, bool may_be_X);
+/* Such a matrix for results that go to X, in the memory of X if that serves. Afterwards
+   flag_deliver_vectors puts the results in their place. */
+FLAG_Obj flag_place_for_vectors(flag_job *job, FLAG_Obj X);
 void flag_deliver_vectors(flag_job *job, FLAG_Obj place, FLAG_Obj X);
 
 /* Y := X, which may have the real type of Y. */

@@ -32,15 +32,42 @@ bool flag_is_small_problem(const flag_call *call, flag_op_kind kind, FLAG_Dim m,
     return flag_fuses_spectral(call, &op);
 }
 
-FLAG_Dim flag_stage_bandwidth(const flag_call *call, flag_op_kind kind, FLAG_Dim n,
+/* The advice is for eigenvectors in double precision. Values alone need no way back from the chase,
+   and one stage is slower for the SVD, and faster in single precision. */
+static FLAG_Dim two_stage_order(const flag_call *call, flag_op_kind kind, bool has_vectors)
+{
+    static const struct {
+        FLAG_Dim values, vectors;
+    } sixteenths[2][2] = {/* eigenvalues */ {{9, 16}, /* in single precision */ {24, 40}},
+                          /* the SVD */ {{5, 8}, {6, 11}}};
+    const bool is_svd = kind == OP_SVD, is_float = call->type == FLAG_FLOAT;
+    return flag_advise(call).two_stage_order *
+           (has_vectors ? sixteenths[is_svd][is_float].vectors
+                        : sixteenths[is_svd][is_float].values) /
+           16;
+}
+
+/* On a GPU one stage is fast only in the kernel that holds the matrix on chip, and that takes many
+   large members in turn. */
+static bool outgrows_the_chip(const flag_call *call, flag_op_kind kind, FLAG_Dim m, FLAG_Dim n)
+{
+    enum { MANY_MEMBERS = 8, LARGEST_MEMBER = 256 };
+    const flag_op reduction = {.kind = kind == OP_SVD ? OP_TO_BIDIAGONAL : OP_TO_TRIDIAGONAL,
+                               .c = shape(call, call->type, m, n)};
+    const bool is_crowded = flag_member_count(reduction.c) >= MANY_MEMBERS && n > LARGEST_MEMBER;
+    return flag_advise(call).panel_rows > 0 &&
+           (is_crowded || !flag_fuses_spectral(call, &reduction));
+}
+
+FLAG_Dim flag_stage_bandwidth(const flag_call *call, flag_op_kind kind, FLAG_Dim m, FLAG_Dim n,
                               bool has_vectors)
 {
-    (void)kind, (void)has_vectors;
-    const flag_advice advice = flag_advise(call);
     const FLAG_Reduction chosen = FLAG_Get_reduction();
-    const bool takes_two = chosen == FLAG_REDUCTION_AUTO ? n >= advice.two_stage_order
-                                                         : chosen == FLAG_REDUCTION_TWO_STAGES;
-    return takes_two ? advice.stage_bandwidth : 0;
+    const bool takes_two =
+        chosen == FLAG_REDUCTION_AUTO
+            ? n >= two_stage_order(call, kind, has_vectors) || outgrows_the_chip(call, kind, m, n)
+            : chosen == FLAG_REDUCTION_TWO_STAGES;
+    return takes_two ? flag_advise(call).stage_bandwidth : 0;
 }
 
 /* The chase of a wide band has a part k / n of the work of the first stage, at a small part of its

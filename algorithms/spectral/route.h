@@ -8,9 +8,9 @@
 bool flag_is_small_problem(const flag_call *call, flag_op_kind kind, FLAG_Dim m, FLAG_Dim n,
                            bool has_vectors);
 
-/* The diagonals of the band on the way to a tridiagonal or a bidiagonal matrix of order n, or 0 if
+/* The diagonals of the band on the way to a tridiagonal or a bidiagonal matrix, for m >= n, or 0 if
    one stage is the faster. */
-FLAG_Dim flag_stage_bandwidth(const flag_call *call, flag_op_kind kind, FLAG_Dim n,
+FLAG_Dim flag_stage_bandwidth(const flag_call *call, flag_op_kind kind, FLAG_Dim m, FLAG_Dim n,
                               bool has_vectors);
 
 /* Whether a band with k diagonals on each side is better treated as a dense matrix. */

@@ -41,7 +41,9 @@ static FLAG_Obj working_matrix(flag_job *job, FLAG_Uplo uplo, FLAG_Obj A, bool m
         return copy_band(job, a, flag_is_too_wide(call, a.whole.n, a.kl, has_vectors));
     if (may_overwrite && uplo == LOWER && flag_suits_stages(a.whole))
         return flag_reset_origin(A);
-    return flag_job_copy(job, trans, A, REGION_LOWER);
+
+    /* The members of a batch are copied faster as wholes. */
+    return flag_job_copy(job, trans, A, FLAG_Obj_is_batch(A) ? REGION_ALL : REGION_LOWER);
 }
 
 static flag_scale scale_lower(flag_job *job, FLAG_Obj F)
@@ -58,7 +60,7 @@ static void reduce_dense(flag_job *job, flag_tridiagonal_form *form, bool has_ve
 {
     flag_call *call = flag_call_of(job);
     const FLAG_Dim n = FLAG_Obj_width(form->F);
-    form->k = flag_stage_bandwidth(call, OP_HEVD, n, has_vectors);
+    form->k = flag_stage_bandwidth(call, OP_HEVD, n, n, has_vectors);
     form->has_first_stage = true;
     form->has_chase = form->k > 0;
     form->t = flag_job_matrix(job, flag_max(n - flag_max(form->k, 1), 0), 1);

@@ -14,7 +14,7 @@ static const flag_advice advice = {.leaf_size = 256,
                                    .givens_rank = 2,
                                    .roll_rows = 256,
                                    .sketch_size = 256,
-                                   .two_stage_order = 512,
+                                   .two_stage_order = 4096,
                                    .stage_bandwidth = 32,
                                    .strip_bytes = 2 << 20,
                                    .batch_bytes = 256 << 10};
