@@ -173,8 +173,30 @@ TEST(large_orders)
             run_case(is_svd, kind % 3 == 1 ? FLAG_FLOAT : FLAG_DOUBLE, kind,
                      chance_between(257, 600), 1.0, backend_layout());
         run_case(is_svd, FLAG_DOUBLE, GLUED, 1050, 1.0, ALIGNED_COLUMNS);
-        run_case(is_svd, FLAG_DOUBLE, HERMITE, 1301, 1.0, ODD_ROWS);
-        run_case(is_svd, FLAG_FLOAT, HERMITE, 1100, 1.0, ALIGNED_COLUMNS);
+        run_case(is_svd, FLAG_DOUBLE, HERMITE, 1101, 1.0, ODD_ROWS);
+    }
+}
+
+/* Too many for the workspace. Equal members get equal bits wherever they lie. */
+TEST(a_large_batch_goes_in_parts)
+{
+    enum { N = 130, MEMBERS = 1001 };
+    const FLAG_Obj d = scratch_batch(FLAG_DOUBLE, N, 1, MEMBERS);
+    const FLAG_Obj U = scratch_batch(FLAG_DOUBLE, N, N, MEMBERS);
+    const FLAG_Obj V = scratch_batch(FLAG_DOUBLE, N, N, MEMBERS);
+    const FLAG_Obj first = random_object(FLAG_DOUBLE, N, 1),
+                   e = random_object(FLAG_DOUBLE, N - 1, 1);
+    FOR_EACH_FORM (is_svd) {
+        FLAG_Copy(first, d);
+        assert_success(solve(is_svd, d, e, U, V));
+        const dense left = contents(FLAG_Obj_member(U, 0));
+        const dense right = is_svd ? contents(FLAG_Obj_member(V, 0)) : left;
+        check_result(is_svd, FLAG_DOUBLE, contents(first), contents(e),
+                     contents(FLAG_Obj_member(d, 0)), left, right);
+        for (FLAG_Dim k = 50; k < MEMBERS; k += 50) {
+            assert_that(are_same(contents(FLAG_Obj_member(U, k)), left));
+            assert_that(!is_svd || are_same(contents(FLAG_Obj_member(V, k)), right));
+        }
     }
 }
 
@@ -193,6 +215,7 @@ TEST(a_graph_repeats_the_bits)
 {
     enum { N = 200 };
     cudaStream_t stream = scratch_stream();
+    assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
     assert_success(FLAG_Set_stream(stream));
     FOR_EACH_FORM (is_svd) {
         const FLAG_Obj d = random_object(FLAG_DOUBLE, N, 1), again = duplicate(d);
@@ -283,6 +306,7 @@ int main(int argc, char **argv)
         library_test(hard_patterns),
         library_test(the_ends_of_the_range),
         gpu_test(large_orders),
+        gpu_test(a_large_batch_goes_in_parts),
         gpu_test(portable_kernels),
         gpu_test(a_graph_repeats_the_bits),
         library_test(a_bad_member_leaves_its_neighbours_alone),

@@ -1,27 +1,33 @@
 /* Loops that some lanes of a warp share. */
 #pragma once
 
+#include <cstring>
+
 #include "cuda/common/kernel.cuh"
 
 namespace flag::divide
 {
 
 /* put(i, get(i)) for each i of a range, with AHEAD gets under way at a time. The compiler would not
-   move them past a put or the loop's test. */
+   move them past a put or a test, so whole rounds have none. */
 template <int AHEAD, class Get, class Put>
 FLAG_DEVICE void for_each_ahead(int first, int end, int step, Get get, Put put)
 {
-#pragma unroll 1
-    for (; first < end; first += AHEAD * step) {
+    const auto round = [&](bool is_whole) {
         decltype(get(0)) got[AHEAD];
 #pragma unroll
         for (int k = 0; k < AHEAD; k++)
-            got[k] = get(min(first + k * step, end - 1));
+            got[k] = get(is_whole ? first + k * step : min(first + k * step, end - 1));
 #pragma unroll
         for (int k = 0; k < AHEAD; k++)
-            if (first + k * step < end)
+            if (is_whole || first + k * step < end)
                 put(first + k * step, got[k]);
-    }
+    };
+#pragma unroll 1
+    for (; first + (AHEAD - 1) * step < end; first += AHEAD * step)
+        round(true);
+    if (first < end)
+        round(false);
 }
 
 /* Neighbouring lanes that share a loop. Unless a lane is alone, its whole warp goes along. */
@@ -39,30 +45,31 @@ struct Lanes {
         for_each_ahead<AHEAD>(rank(), end, count, get, put);
     }
 
-    /* The sum of term(i) for i from 0 to end - 1. */
-    template <class F>
-    FLAG_DEVICE auto sum(int end, F term) const
-    {
-        decltype(term(0)) total = 0;
-        share(end, term, [&](int, auto x) { total += x; });
-        return sum(total);
-    }
-
-    /* Merges the lanes' values, with the same bits in each. */
-    template <class X, class F>
-    FLAG_DEVICE X fold(X x, F merge) const
-    {
-#pragma unroll
-        for (int distance = 1; distance < WARP; distance *= 2)
-            if (distance < count)
-                x = merge(x, __shfl_xor_sync(~0U, x, distance));
-        return x;
-    }
-
+    /* Merges the lanes' values by +, with the same bits in each. */
     template <class X>
     FLAG_DEVICE X sum(X x) const
     {
-        return fold(x, [](X p, X q) { return p + q; });
+#pragma unroll 1
+        for (int distance = 1; distance < count; distance *= 2) {
+            int words[sizeof(X) / sizeof(int)];
+            memcpy(words, &x, sizeof x);
+#pragma unroll
+            for (int &word : words)
+                word = __shfl_xor_sync(~0U, word, distance);
+            X other;
+            memcpy(&other, words, sizeof x);
+            x = x + other;
+        }
+        return x;
+    }
+
+    /* The same for term(i), with i from 0 to end - 1. */
+    template <class F>
+    FLAG_DEVICE auto sum(int end, F term) const
+    {
+        decltype(term(0)) total = {};
+        share(end, term, [&](int, const auto &x) { total = total + x; });
+        return sum(total);
     }
 
     FLAG_DEVICE bool must_go_along(bool has_work) const

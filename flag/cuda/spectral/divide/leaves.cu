@@ -41,7 +41,7 @@ FLAG_DEVICE void mix(const Merge &merge, int c, Side side, double *q)
 }
 
 template <bool SQUARED>
-__global__ void __launch_bounds__(WARP) leaf_kernel(const __grid_constant__ Level level)
+__global__ void __launch_bounds__(WARP, 16) leaf_kernel(const __grid_constant__ Level level)
 {
     constexpr int SIDES = SQUARED ? 2 : 1;
     __shared__ double vectors[SIDES][LEAF * PITCH];

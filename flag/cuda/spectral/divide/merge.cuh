@@ -84,6 +84,18 @@ struct Half {
     int first, size, live;
 };
 
+/* For a pole and its equals: the weight that the roots imply, but for its sign; the one that they
+   have; and the number of poles below. */
+struct Loewner {
+    double product = 1.0, weight = 0.0;
+    int below = 0;
+
+    FLAG_DEVICE Loewner operator+(const Loewner &more) const
+    {
+        return {product * more.product, weight + more.weight, below + more.below};
+    }
+};
+
 enum Side { RIGHT_VECTORS, LEFT_VECTORS };
 
 struct Merge : Columns, Tally {
@@ -206,35 +218,20 @@ struct Merge : Columns, Tally {
         if (!lanes.must_go_along(c < live))
             return;
         const double at = poles[min(c, live - 1)].at;
-        double product = 1.0, weight = 0.0;
-        int first = 0;
-        struct Factor {
-            Pole pole;
-            double ratio;
-        };
-        lanes.share(
-            live,
-            [&](int j) {
-                const Pole pole = poles[j];
-                const double to_root = distance<SQUARED>(at, roots[j]);
-                const double to_pole = distance<SQUARED>(at, {pole.at, 0.0});
-                return Factor{pole, (to_root == 0 ? 1.0 : to_root) *
-                                        reciprocal(pole.at == at ? 1.0 : to_pole)};
-            },
-            [&](int, const Factor &factor) {
-                product *= factor.ratio;
-                weight += factor.pole.at == at ? factor.pole.weight : 0.0;
-                first += factor.pole.at < at;
-            });
-        product = lanes.fold(product, [](double p, double q) { return p * q; });
-        weight = lanes.sum(weight);
-        first = lanes.sum(first);
+        const Loewner all = lanes.sum(live, [&](int j) {
+            const Pole pole = poles[j];
+            const bool is_equal = pole.at == at;
+            const double to_root = distance<SQUARED>(at, roots[j]);
+            const double to_pole = is_equal ? 1.0 : distance<SQUARED>(at, {pole.at, 0.0});
+            return Loewner{(to_root == 0 ? 1.0 : to_root) * reciprocal(to_pole),
+                           is_equal ? pole.weight : 0.0, pole.at < at};
+        });
         if (c >= live || lanes.rank() != 0)
             return;
-        const double shrink = reciprocal_root(weight), unit = rows[c].z * shrink;
-        const double head = 1.0 + root_of(poles[first].weight) * shrink;
-        reflectors[c] = (c == first ? copysign(head, unit) : unit) * reciprocal_root(head);
-        rows[c].z = unit * root_of(fabs(product));
+        const double shrink = reciprocal_root(all.weight), unit = rows[c].z * shrink;
+        const double head = 1.0 + root_of(poles[all.below].weight) * shrink;
+        reflectors[c] = (c == all.below ? copysign(head, unit) : unit) * reciprocal_root(head);
+        rows[c].z = unit * root_of(fabs(all.product));
     }
 };
 

@@ -41,14 +41,9 @@ struct Terms {
         return {term, fabs(term), term * r, term * r * r};
     }
 
-    FLAG_DEVICE void add(const Terms &more)
+    FLAG_DEVICE Terms operator+(const Terms &more) const
     {
-        *this = {value + more.value, size + more.size, slope + more.slope, bend + more.bend};
-    }
-
-    FLAG_DEVICE Terms summed(Lanes lanes) const
-    {
-        return {lanes.sum(value), lanes.sum(size), lanes.sum(slope), lanes.sum(bend)};
+        return {value + more.value, size + more.size, slope + more.slope, bend + more.bend};
     }
 };
 
@@ -120,15 +115,10 @@ FLAG_DEVICE Root find_root(Lanes lanes, const Pole *poles, int count, int j, dou
     Bracket bracket = {LEAST_OFFSET, far_offset};
     bool is_open = has_root;
     for (int step = 0; step < MOST_STEPS && lanes.must_go_along(is_open); step++) {
-        Terms rest = {};
-        lanes.share(
-            count - (end - j),
-            [&](int i) {
-                const Pole pole = poles[i < j ? i : i + (end - j)];
-                return Terms::of(pole.weight, distance<SQUARED>(pole.at, x));
-            },
-            [&](int, const Terms &term) { rest.add(term); });
-        rest = rest.summed(lanes);
+        Terms rest = lanes.sum(count - (end - j), [&](int i) {
+            const Pole pole = poles[i < j ? i : i + (end - j)];
+            return Terms::of(pole.weight, distance<SQUARED>(pole.at, x));
+        });
         if (!is_open)
             continue;
 
@@ -140,7 +130,7 @@ FLAG_DEVICE Root find_root(Lanes lanes, const Pole *poles, int count, int j, dou
             far_offset = -far_offset;
             x = {upper, -x.offset};
         }
-        rest.add(Terms::of(far, far_offset - x.offset));
+        rest = rest + Terms::of(far, far_offset - x.offset);
 
         const double size = fabs(x.offset), excess = fma(rest.value, x.offset, -near);
         if (fabs(excess) <= DBL_EPSILON * fma(rest.size + 1.0, size, near)) {

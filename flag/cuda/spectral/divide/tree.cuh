@@ -10,8 +10,9 @@ namespace flag::divide
 
 constexpr int LEAF = WARP;
 
-/* The threads of a block whose lanes share columns */
-constexpr int COLUMN_THREADS = 128;
+/* The threads of a block whose lanes share columns. With more such blocks on a multiprocessor, they
+   would lack the registers to work ahead. */
+constexpr int COLUMN_THREADS = 128, COLUMN_BLOCKS = 8;
 
 /* Element (i, j) of member k of a real view. */
 FLAG_DEVICE double load_real(const flag_view &v, FLAG_Dim k, FLAG_Dim i, FLAG_Dim j = 0)
@@ -90,10 +91,16 @@ struct Level {
         return scale != 0 && i >= 0 && i < v.m ? load_real(v, member, i) * scale : 0.0;
     }
 
-    /* How many share a column. It depends on the order alone, and so do the sums. */
-    Lanes lanes() const
+    /* How many share a column: enough to fill a GPU and to keep their loops short. */
+    Lanes lanes(int least) const
     {
-        return {largest_part() <= 128 ? 4 : largest_part() <= 256 ? 8 : 16};
+        constexpr int FILLING_THREADS = 1 << 17, SHORTEST_LOOP = 8, LONGEST_LOOP = 32;
+        const FLAG_Dim columns = flag_member_count(d) * n;
+        int count = least;
+        while (count < WARP && count * SHORTEST_LOOP < largest_part() &&
+               (count * columns < FILLING_THREADS || count * LONGEST_LOOP < largest_part()))
+            count *= 2;
+        return {count};
     }
 };
 

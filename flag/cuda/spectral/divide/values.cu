@@ -76,14 +76,14 @@ __global__ void __launch_bounds__(MOST_THREADS) deflate_kernel(const __grid_cons
 }
 
 template <bool SQUARED>
-__global__ void __launch_bounds__(COLUMN_THREADS)
+__global__ void __launch_bounds__(COLUMN_THREADS, COLUMN_BLOCKS)
     roots_kernel(const __grid_constant__ Level level, const Deal deal)
 {
     level.merge(deal.item()).solve<SQUARED>(deal.lanes, deal.column());
 }
 
 template <bool SQUARED>
-__global__ void __launch_bounds__(COLUMN_THREADS)
+__global__ void __launch_bounds__(COLUMN_THREADS, COLUMN_BLOCKS)
     correct_kernel(const __grid_constant__ Level level, const Deal deal)
 {
     const Merge merge = level.merge(deal.item());
@@ -122,7 +122,7 @@ FLAG_Error find_scales(flag_device *device, const Level &root)
 
 FLAG_Error merge_values(flag_device *device, const Level &level)
 {
-    const Deal deal(level.lanes(), level.largest_part());
+    const Deal deal(level.lanes(4), level.largest_part());
     return with_poles(level, [&](auto squared) {
         FLAG_Error error = launch_kernel(device, deflate_kernel<squared.value>, level.parts(),
                                          threads_for_a_part(level), level);

@@ -2,6 +2,7 @@
    rows, on each side, is a job of its own: its block times its rows of the mixer. One launch packs
    both factors for as many jobs as the room holds, and a second multiplies them by tiles. Only the
    device knows how many columns live, so each tile finds out for itself what is left to do. */
+#include "cuda/tile/order.cuh"
 #include "cuda/tile/product.cuh"
 #include "tree.cuh"
 
@@ -67,7 +68,7 @@ struct Job {
 /* Some lanes write a column of the mixer, and copy the block's column for the slot of that number.
  */
 template <class T, bool SQUARED>
-__global__ void __launch_bounds__(COLUMN_THREADS)
+__global__ void __launch_bounds__(COLUMN_THREADS, COLUMN_BLOCKS)
     pack_kernel(const __grid_constant__ Level level, const Jobs jobs, const Deal deal)
 {
     const Job<T> job(level, jobs, deal.item());
@@ -147,21 +148,30 @@ struct TensorProduct : Shape {
     }
 };
 
+/* The small tile with Hopper's instruction. Two share a multiprocessor, so one multiplies while the
+   other stores. */
+template <class T>
+struct HopperTile : Tile<T, false> {
+    static constexpr bool LARGE = true;
+    static constexpr int STAGES = 4;
+};
+
 /* A block computes the live columns of a tile, and copies its dead ones, each to its place. The
    factors always count as whole tiles: what lies beyond them only reaches sums that are not stored.
  */
 template <class Product>
-__global__ void __launch_bounds__(TILE_THREADS, Product::LARGE ? 1 : 2)
-    product_kernel(const __grid_constant__ Level level, const Jobs jobs, const unsigned tile_rows,
-                   const unsigned tiles)
+__global__ void __launch_bounds__(TILE_THREADS, 2)
+    product_kernel(const __grid_constant__ Level level, const Jobs jobs, const int tile_rows,
+                   const int tile_columns)
 {
     if constexpr (is_compiled<Product>) {
         using T = typename Product::T;
         constexpr int SIZE = Product::SIZE;
+        const unsigned tiles = tile_rows * tile_columns;
         const Job<T> job(level, jobs, blockIdx.x / tiles);
         const Merge &merge = job.merge;
-        const int top = blockIdx.x % tiles % tile_rows * SIZE,
-                  left = blockIdx.x % tiles / tile_rows * SIZE;
+        const Place place = place_in_rectangle(blockIdx.x % tiles, tile_rows, tile_columns);
+        const int top = place.i * SIZE, left = place.j * SIZE;
         if (top >= job.half.size)
             return;
         const auto result = [&](int i, int c) -> T & {
@@ -193,17 +203,16 @@ __global__ void __launch_bounds__(TILE_THREADS, Product::LARGE ? 1 : 2)
 template <class Product>
 FLAG_Error multiply(flag_device *device, const Level &level, const Jobs &jobs)
 {
-    const unsigned tile_rows = pieces(jobs.ld, Product::SIZE);
-    const unsigned tiles = tile_rows * pieces(level.largest_part(), Product::SIZE);
-    return launch_grid(device, product_kernel<Product>,
-                       {jobs.count * tiles, TILE_THREADS, sizeof(Product), 0}, level, jobs,
-                       tile_rows, tiles);
+    const int tile_rows = pieces(jobs.ld, Product::SIZE);
+    const int tile_columns = pieces(level.largest_part(), Product::SIZE);
+    const Grid grid = {jobs.count * tile_rows * tile_columns, TILE_THREADS, sizeof(Product), 0};
+    return launch_grid(device, product_kernel<Product>, grid, level, jobs, tile_rows, tile_columns);
 }
 
 template <class T>
 FLAG_Error run(flag_device *device, const Level &level, const Jobs &jobs)
 {
-    const Deal deal({max(level.lanes().count, 8)}, 2 * jobs.ld);
+    const Deal deal(level.lanes(8), 2 * jobs.ld);
     const FLAG_Error error = with_poles(level, [&](auto squared) {
         return launch_kernel(device, pack_kernel<T, squared.value>, jobs.count * deal.blocks,
                              COLUMN_THREADS, level, jobs, deal);
@@ -213,10 +222,8 @@ FLAG_Error run(flag_device *device, const Level &level, const Jobs &jobs)
     if (flag_gpu_avoids_double(device, level.d.type))
         return multiply<SingleProduct>(device, level, jobs);
 
-    const FLAG_Dim large_tiles = jobs.count * 2 * jobs.ld * jobs.ld / (LARGE_TILE * LARGE_TILE);
-    if (flag_gpu_runs_as_hopper(device) && jobs.ld > LARGE_TILE / 2 &&
-        2 * large_tiles > flag_gpu_of(device)->has.multiprocessors)
-        return multiply<TensorProduct<Tile<T, true>>>(device, level, jobs);
+    if (flag_gpu_runs_as_hopper(device))
+        return multiply<TensorProduct<HopperTile<T>>>(device, level, jobs);
     return multiply<TensorProduct<Tile<T, false>>>(device, level, jobs);
 }
 
