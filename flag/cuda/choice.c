@@ -2,6 +2,7 @@
    an H100. Other GPUs use cuBLAS for products unless the caller asks otherwise. */
 #include "backend/merged_swaps.h"
 #include "backend/split.h"
+#include "blas/streamed.h"
 #include "gpu.h"
 
 enum {
@@ -27,6 +28,15 @@ enum {
     DEEP = 4096,
     NARROW = 512,
     MOST_GRAM_ORDER = 1024,
+
+    /* The bounds of the streamed products. The second dimension of a grid is short. */
+    MOST_STREAMED_COLUMNS = 1 << 20,
+    SHALLOW = 96,
+    MOST_THIN_COLUMNS = 128,
+    LEAST_THIN_ORDER = 1024,
+
+    /* From this order on, large tiles are the faster for a SYR2K that is not shallow. */
+    LEAST_TILED_SYR2K = 4096,
 
     /* Below this size in any dimension, splitting into halves costs more than it gains. */
     LEAST_LOW_PRECISION_SIZE = 256,
@@ -123,6 +133,27 @@ static bool tiles_win_gemm(const flag_op *op)
            (op->c.type == FLAG_DOUBLE && is_narrow && op->a.n >= DEEP && side % LARGE_TILE == 0);
 }
 
+static bool takes_streamed(const flag_device *device, const flag_op *op, bool is_faster)
+{
+    return flag_gpu_runs_as_hopper(device) && takes_tiles(device, op, is_faster) &&
+           op->c.m <= MOST_TILED_DEPTH && op->c.n > 1 && op->c.n <= MOST_STREAMED_COLUMNS;
+}
+
+static bool takes_shallow_gemm(const flag_device *device, const flag_op *op)
+{
+    const flag_view c = op->c;
+    return op->a.n <= (flag_type_is_complex(c.type) ? 2 * SHALLOW / 3 : SHALLOW) &&
+           takes_streamed(device, op, flag_min(c.m, c.n) >= THIN_COLUMNS && c.type != FLAG_COMPLEX);
+}
+
+/* In the other types cuBLAS is as fast. */
+static bool takes_thin_gemm(const flag_device *device, const flag_op *op)
+{
+    const flag_view c = op->c;
+    const bool fills_tiles = 2 * c.n > THIN_COLUMNS && flag_min(c.m, op->a.n) >= LEAST_THIN_ORDER;
+    return c.n <= THIN_COLUMNS && takes_streamed(device, op, fills_tiles && c.type == FLAG_FLOAT);
+}
+
 FLAG_Error flag_gpu_gemm(flag_device *device, const flag_op *op)
 {
     if (op->c.m == 1 && op->c.n == 1)
@@ -133,6 +164,10 @@ FLAG_Error flag_gpu_gemm(flag_device *device, const flag_op *op)
         return flag_gpu_low_precision_product(device, op);
     if (takes_small_product(device, op))
         return flag_gpu_small_product(device, op);
+    if (takes_shallow_gemm(device, op))
+        return flag_gpu_shallow_product(device, op);
+    if (takes_thin_gemm(device, op))
+        return flag_gpu_thin_product(device, op);
     if (flag_min(op->c.m, op->c.n) > 1 && takes_tiles(device, op, tiles_win_gemm(op)))
         return flag_gpu_tiled_product(device, op);
     return flag_gpu_cublas(device, op);
@@ -195,10 +230,12 @@ static flag_op block_of(const flag_op *op, FLAG_Dim i, FLAG_Dim j, FLAG_Dim m, F
     return part;
 }
 
-/* Recursion on halves around GEMM. */
+/* Unless it is shallow, recursion on halves around GEMM. */
 FLAG_Error flag_gpu_gemmt(flag_device *device, const flag_op *op)
 {
     const FLAG_Dim n = op->c.m, half = (n / 2 + LARGE_TILE - 1) / LARGE_TILE * LARGE_TILE;
+    if (op->a.n <= 2 * SHALLOW && takes_streamed(device, op, true))
+        return flag_gpu_shallow_product(device, op);
     if (n <= MOST_GRAM_ORDER)
         return through_square(device, op, op->a, op->b, false);
     flag_op parts[] = {block_of(op, 0, 0, half, half), block_of(op, half, 0, n - half, half),
@@ -222,6 +259,46 @@ FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
         return flag_gpu_tiled_product(device, op);
     if (device->kernels == FLAG_KERNELS_AUTO && op->c.m <= MOST_GRAM_ORDER && op->a.n >= DEEP)
         return gram(device, op);
+    return flag_gpu_cublas(device, op);
+}
+
+/* cuBLAS is slow in single precision, and where it needs a copy of the triangle. In double
+   precision it is the faster once the tensor cores are the limit. */
+static bool thin_wins_symm(const flag_op *op)
+{
+    const flag_view a = op->a, c = op->c;
+    const flag_view upper = flag_conj_if(op->hermitian, flag_transposed(a));
+    const bool fits_cublas =
+        (flag_is_by_columns(a) && !a.conj) || (flag_is_by_columns(upper) && !upper.conj);
+    if (flag_type_real(c.type) == FLAG_FLOAT || (!fits_cublas && flag_is_by_columns(c)))
+        return true;
+    return c.type == FLAG_DOUBLE ? c.n <= (c.m > DEEP ? 2 : 1) * THIN_COLUMNS
+                                 : c.n <= THIN_COLUMNS && c.m <= 2 * LEAST_THIN_ORDER;
+}
+
+FLAG_Error flag_gpu_symm(flag_device *device, const flag_op *op)
+{
+    if (op->c.n <= MOST_THIN_COLUMNS && takes_streamed(device, op, thin_wins_symm(op)))
+        return flag_gpu_thin_product(device, op);
+    return flag_gpu_cublas(device, op);
+}
+
+/* The tile product gives both terms one form. */
+static bool has_like_terms(const flag_op *op)
+{
+    const flag_view a = op->a, b = op->b;
+    return a.conj == b.conj && (a.cs < a.rs) == (b.cs < b.rs);
+}
+
+/* Our kernels give both terms one alpha. */
+FLAG_Error flag_gpu_syr2k(flag_device *device, const flag_op *op)
+{
+    if (op->hermitian && !flag_scalar_is(op->alpha, op->alpha.re))
+        return flag_gpu_cublas(device, op);
+    if (op->a.n <= SHALLOW && takes_streamed(device, op, true))
+        return flag_gpu_shallow_product(device, op);
+    if (has_like_terms(op) && takes_tiles(device, op, op->c.m >= LEAST_TILED_SYR2K))
+        return flag_gpu_tiled_product(device, op);
     return flag_gpu_cublas(device, op);
 }
 

@@ -1,4 +1,4 @@
-/* GEMM, SYRK and HERK. A block computes one tile of C by the tile product, and blends it in
+/* GEMM, SYRK and SYR2K. A block computes one tile of C by the tile product, and blends it in
    straight from its registers. Blocks run in waves, and the last wave may have too few tiles for
    the GPU, as a small Gram matrix has. Their depth is then cut into slices, whose sums go to
    scratch memory, and a second launch adds those in a fixed order. */
@@ -114,12 +114,15 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
         const int last = sliced < 0 ? op.a.n : flag_min(first + slices.depth, op.a.n);
 
         Sums<Shape> sums = {};
-        shared_as<Pipeline<Shape, A_BY_ROWS, B_BY_ROWS>>().multiply(
-            sums, strip_of<Shape>(op.a, at.i, first, last),
-            strip_of<Shape>(op.b, at.j, first, last), op.a.conj != op.b.conj, [&] {
-                if (sliced < 0 && !flag_scalar_is(op.beta, 0.0))
-                    prefetch(tile_of<Shape>(op.c, at.i, at.j));
-            });
+#pragma unroll 1
+        for (int swapped = A_BY_ROWS == B_BY_ROWS && op.kind == OP_SYR2K; swapped >= 0; swapped--)
+            shared_as<Pipeline<Shape, A_BY_ROWS, B_BY_ROWS>>().multiply(
+                sums, strip_of<Shape>(swapped ? op.b : op.a, at.i, first, last),
+                strip_of<Shape>(swapped ? op.a : op.b, at.j, first, last), op.a.conj != op.b.conj,
+                [&] {
+                    if (!swapped && sliced < 0 && !flag_scalar_is(op.beta, 0.0))
+                        prefetch(tile_of<Shape>(op.c, at.i, at.j));
+                });
         sums.for_each([&](W &sum, int, int) { sum = conj_if(op.a.conj, sum); });
 
         if (sliced < 0) {
@@ -208,9 +211,10 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
 /* The operation as a b^T over a region, turned so that a runs along its rows only if b does. */
 flag_op as_tiled(flag_op op)
 {
-    const bool is_update = op.kind == OP_SYRK;
+    const bool is_update = op.kind != OP_GEMM;
     op.region = is_update ? REGION_LOWER : REGION_ALL;
-    op.b = is_update ? flag_conj_if(op.hermitian, op.a) : flag_transposed(op.b);
+    op.b = is_update ? flag_conj_if(op.hermitian, op.kind == OP_SYRK ? op.a : op.b)
+                     : flag_transposed(op.b);
     if (runs_along_rows(op.a) && !runs_along_rows(op.b)) {
         std::swap(op.a, op.b);
         op.c = flag_transposed(op.c);

@@ -5,6 +5,7 @@
 #include <cooperative_groups.h>
 
 #include "cuda/blas/map.cuh"
+#include "cuda/tile/chain.cuh"
 #include "cuda/tile/mma.cuh"
 
 namespace flag
@@ -86,6 +87,7 @@ __global__ void __launch_bounds__(AREA) small_product_kernel(const __grid_consta
     using W = Wide<T>;
     __shared__ W tiles[WARPS][AREA];
     const int top = blockIdx.x * SIDE, left = blockIdx.y * SIDE;
+    await_earlier_work();
     if (op.region == REGION_LOWER && left > top)
         return;
     const int i = top + threadIdx.x % SIDE, j = left + threadIdx.x / SIDE;
@@ -115,10 +117,11 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
            blocks.x * blocks.y * blocks.z <= unsigned(gpu->has.multiprocessors))
         blocks.z *= 2;
 
-    cudaLaunchAttribute cluster = {};
-    cluster.id = cudaLaunchAttributeClusterDimension;
-    cluster.val.clusterDim = {1, 1, blocks.z};
-    const cudaLaunchConfig_t config = {blocks, AREA, 0, gpu->stream, &cluster, blocks.z > 1};
+    cudaLaunchAttribute attributes[2] = {early_start(device)};
+    attributes[1].id = cudaLaunchAttributeClusterDimension;
+    attributes[1].val.clusterDim = {1, 1, blocks.z};
+    const cudaLaunchConfig_t config = {blocks,      AREA,       0,
+                                       gpu->stream, attributes, blocks.z > 1 ? 2U : 1U};
     return flag_gpu_check(device, cudaLaunchKernelEx(&config, small_product_kernel<T>, op));
 }
 
