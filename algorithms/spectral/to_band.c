@@ -8,21 +8,22 @@
 #include "ops/to_band.h"
 
 enum {
-    /* Deferring pays while a pass over the trailing matrix takes longer than a few launches. */
-    LEAST_DEFERRED_BYTES = 96 << 20,
-    DEFERRED_COLUMNS = 256
+    DEFERRED_COLUMNS = 128,
+
+    /* Deferring pays while the passes that it saves over the trailing matrix take longer than the
+       launches that it adds. So that matrix must have this size, if taken as a whole. */
+    LEAST_HERMITIAN_BYTES = 320 << 20,
+    LEAST_GENERAL_BYTES = 48 << 20
 };
 
-/* The columns, in whole blocks, to reduce by variant 2 while the `passes` that it saves over the
-   trailing matrix are long enough. */
-static FLAG_Dim deferred_columns(flag_view a, FLAG_Dim k, double passes)
+/* The columns to reduce by variant 2, in whole blocks. */
+static FLAG_Dim deferred_columns(flag_view a, FLAG_Dim k, FLAG_Dim least_bytes)
 {
     if (k >= DEFERRED_COLUMNS || flag_is_batch(a))
         return 0;
     const FLAG_Dim block = (DEFERRED_COLUMNS + k - 1) / k * k;
-    const double least = LEAST_DEFERRED_BYTES / (passes * (double)flag_type_size(a.type));
     FLAG_Dim j = 0;
-    while (j + block + k <= a.n && (double)(a.m - j) * (double)(a.n - j) >= least)
+    while (j + block + k <= a.n && (a.m - j) * (a.n - j) * flag_type_size(a.type) >= least_bytes)
         j += block;
     return j;
 }
@@ -72,7 +73,7 @@ FLAG_Error FLAG_Hermitian_to_band(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Dim k, FLAG_O
     flag_staged l = flag_staged_open(&call, L, REGION_LOWER);
     flag_staged taus = flag_staged_open(&call, t, REGION_ALL);
     if (flag_ok(&call) && !reduce_as_tuned(&call, l.object, k, taus.object, NULL)) {
-        const FLAG_Dim j = deferred_columns(a, k, 1.0);
+        const FLAG_Dim j = deferred_columns(a, k, LEAST_HERMITIAN_BYTES);
         if (j > 0)
             FLAG_Hermitian_to_band_var2(l.object, k, head(taus.object, j), DEFERRED_COLUMNS);
         FLAG_Hermitian_to_band_var1(trailing(l.object, j), k, tail(taus.object, j));
@@ -93,10 +94,10 @@ FLAG_Error FLAG_General_to_band(FLAG_Obj A, FLAG_Dim k, FLAG_Obj tu, FLAG_Obj tv
     flag_staged u = flag_staged_open(&call, tu, REGION_ALL);
     flag_staged v = flag_staged_open(&call, tv, REGION_ALL);
     if (flag_ok(&call) && !reduce_as_tuned(&call, b.object, k, u.object, &v.object)) {
-        const FLAG_Dim j = deferred_columns(a, k, 4.0);
+        const FLAG_Dim j = deferred_columns(a, k, LEAST_GENERAL_BYTES);
         if (j > 0)
             FLAG_General_to_band_var2(b.object, k, head(u.object, j), head(v.object, j),
-                                      DEFERRED_COLUMNS / 2);
+                                      DEFERRED_COLUMNS);
         FLAG_General_to_band_var1(trailing(b.object, j), k, tail(u.object, j), tail(v.object, j));
     }
     flag_staged_close(&call, &b);

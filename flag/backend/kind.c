@@ -72,7 +72,7 @@ const flag_traits flag_kinds[OP_KINDS] = {
     [OP_SQRT]              = {"sqrt",              LEAF,        WHOLE,           WRITES_C | CAN_FAIL},
     [OP_CHOL]              = {"Cholesky",          LEAF,        WHOLE,           WRITES_C | CAN_FAIL},
     [OP_LU]                = {"LU",                LEAF,        WHOLE,           WRITES_C | WRITES_A | CAN_FAIL},
-    [OP_QR]                = {"QR",                LEAF,        WHOLE,           WRITES_C | WRITES_A},
+    [OP_QR]                = {"QR",                LEAF,        WHOLE,           WRITES_C | WRITES_A | WRITES_B},
     [OP_TRINV]             = {"trinv",             LEAF,        WHOLE,           WRITES_C | CAN_FAIL},
     [OP_TTMM]              = {"ttmm",              LEAF,        WHOLE,           WRITES_C},
 };

@@ -2,7 +2,9 @@
 #include <stdio.h>
 
 #include "backend/reflect.h"
+#include "blas/streamed.h"
 #include "core/heap.h"
+#include "factor/expanded.h"
 #include "gpu.h"
 #include "spectral/kernels.h"
 
@@ -181,6 +183,11 @@ static FLAG_Error await_lane(flag_device *device, const flag_device *other, int 
     return flag_gpu_check(device, cudaStreamWaitEvent(flag_gpu_of(device)->stream, event, 0));
 }
 
+static bool fuses_spectral(const flag_device *device, const flag_op *op)
+{
+    return (op->kind == OP_QR ? flag_gpu_expands_panel : flag_gpu_fuses_spectral)(device, op);
+}
+
 const flag_backend flag_cuda_backend = {
     .id = FLAG_BACKEND_CUDA,
     .name = "cuda",
@@ -222,9 +229,9 @@ const flag_backend flag_cuda_backend = {
             [OP_CONVERT] = flag_gpu_convert,
             [OP_GEMM] = flag_gpu_gemm,
             [OP_GEMMT] = flag_gpu_gemmt,
-            [OP_SYMM] = flag_gpu_cublas,
+            [OP_SYMM] = flag_gpu_symm,
             [OP_SYRK] = flag_gpu_syrk,
-            [OP_SYR2K] = flag_gpu_cublas,
+            [OP_SYR2K] = flag_gpu_syr2k,
             [OP_TRMM] = flag_gpu_trmm,
             [OP_TRSM] = flag_gpu_lone_trsm,
             [OP_PERMUTE] = flag_gpu_permute,
@@ -277,7 +284,7 @@ const flag_backend flag_cuda_backend = {
     /* clang-format on */
     .fuses_band = flag_gpu_fuses_band,
     .fuses_pivoting = flag_gpu_fuses_pivoting,
-    .fuses_spectral = flag_gpu_fuses_spectral,
+    .fuses_spectral = fuses_spectral,
 
     .batch = flag_gpu_batch,
     .factored = flag_gpu_factored,

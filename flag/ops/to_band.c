@@ -89,6 +89,8 @@ FLAG_Error FLAG_QR_expanded_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj VU, bool *is_
     flag_check_members(&call, op.b);
     if (!flag_check_pointer(&call, "is_done", is_done))
         return call.error;
-    *is_done = flag_is_empty(op.c);
-    return FLAG_SUCCESS;
+    const bool runs_on_device = call.context->strategy == FLAG_STRATEGY_DEVICE;
+    *is_done = flag_is_empty(op.c) ||
+               (runs_on_device && !flag_is_batch(op.c) && flag_fuses_spectral(&call, &op));
+    return *is_done ? flag_submit(&call, op) : FLAG_SUCCESS;
 }

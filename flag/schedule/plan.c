@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "backend/expanding.h"
 #include "backend/merged_swaps.h"
 #include "backend/split.h"
 #include "core/context.h"
@@ -275,10 +276,11 @@ static void start_early(const flag_call *call, const flag_op *op, FLAG_Dim k)
     }
 }
 
+/* An expanding leaf is over about as soon as a second lane would start. */
 static bool is_a_panel(const flag_plan *plan, const flag_op *op)
 {
     return plan->in_loop && flag_is_leaf(op->kind) && !op->banded && op->c.n > 1 &&
-           op->c.n <= plan->widest;
+           op->c.n <= plan->widest && !flag_is_expanding(op);
 }
 
 static bool is_worth_a_fork(const flag_plan *plan, const flag_op *op)
