@@ -267,12 +267,15 @@ static void try_bad_members(FLAG_Datatype type, FLAG_Dim n, bool is_svd, bool ha
         check_eigenpairs(type, M[9], alone[9], vectors_alone[9]);
 }
 
+/* A watcher's waits bring the failure to light before the later stages and chunks. */
 TEST(a_bad_member_leaves_its_neighbours_exact)
 {
+    int stages = 0;
     const FLAG_Dim orders[] = {3, 24, on_gpu() ? 150 : 66};
     FOR_EACH_REDUCTION (way)
         for (size_t k = 0; k < COUNT(orders); k++)
             for (int c = 0; c < 4; c++) {
+                assert_success(FLAG_Set_stage_watcher(k == 1 ? NULL : count_stage, &stages));
                 try_bad_members(k == 2 && c == 3 ? FLAG_DOUBLE_COMPLEX : any_type(), orders[k],
                                 c / 2, c % 2);
                 scratch_release();
@@ -310,7 +313,10 @@ TEST(each_member_of_a_pencil_has_its_own_status)
     enum { N = 6, MEMBERS = 4 };
     const FLAG_Error codes[MEMBERS] = {FLAG_SUCCESS, FLAG_ERROR_NOT_POSITIVE_DEFINITE,
                                        FLAG_ERROR_SINGULAR, FLAG_SUCCESS};
+    int stages = 0;
     FOR_EACH_REDUCTION (way) {
+        assert_success(
+            FLAG_Set_stage_watcher(way == FLAG_REDUCTION_TWO_STAGES ? count_stage : NULL, &stages));
         dense *M = new_members(MEMBERS), *D = new_members(MEMBERS);
         for (FLAG_Dim k = 0; k < MEMBERS; k++) {
             M[k] = k == 2 ? spoilt(FLAG_DOUBLE, N, 0) : hermitian_of(0, FLAG_DOUBLE, N);
@@ -327,6 +333,39 @@ TEST(each_member_of_a_pencil_has_its_own_status)
             check_eigenpairs(FLAG_DOUBLE, M[k], scaled(4, members_of(l)[k]),
                              scaled(2, members_of(A)[k]));
     }
+}
+
+TEST(one_matrix_serves_a_batch_of_results)
+{
+    enum { MEMBERS = 3 };
+    const dense M = MATRIX(2, 2, 2, 1, 1, 2);
+    const FLAG_Obj A = object_of(FLAG_DOUBLE, M), X = scratch_batch(FLAG_DOUBLE, 2, 2, MEMBERS);
+    const FLAG_Obj l = scratch_batch(FLAG_DOUBLE, 2, 1, MEMBERS),
+                   B = batch_in(0, FLAG_DOUBLE, 2, 2, MEMBERS);
+    assert_success(FLAG_Pinv(A, 0, X));
+    check_values(FLAG_DOUBLE, M, product(M, members_of(X)[MEMBERS - 1]), identity(2, 2));
+    assert_success(FLAG_Hevd_range(LOWER, FLAG_Obj_as_band(A, 1, 1), 0, l, &X));
+    check_eigenpairs(FLAG_DOUBLE, M, members_of(l)[MEMBERS - 1], members_of(X)[MEMBERS - 1]);
+    assert_success(FLAG_Copy(A, B));
+    assert_success(FLAG_Hevd_general(FLAG_AX_LBX, FLAG_EVD_WITH_VECTORS, LOWER, B, A, l));
+    check_values(FLAG_DOUBLE, M, members_of(l)[MEMBERS - 1], filled(2, 1, 1));
+
+    assert_error(FLAG_Pinv(object_of(FLAG_DOUBLE, filled(2, 2, NAN)), 0, X), FLAG_ERROR_SINGULAR,
+                 "not finite");
+    assert_int_equal(statuses_of(X).codes[MEMBERS - 1], FLAG_ERROR_SINGULAR);
+}
+
+TEST(a_batch_without_members)
+{
+    const FLAG_Obj A = scratch_batch(FLAG_FLOAT, 3, 3, 0), B = scratch_batch(FLAG_FLOAT, 3, 3, 0);
+    const FLAG_Obj l = scratch_batch(FLAG_FLOAT, 3, 1, 0);
+    FLAG_Dim untouched = -1;
+    assert_success(FLAG_Hevd_general(FLAG_AX_LBX, FLAG_EVD_WITH_VECTORS, LOWER, A, B, l));
+    assert_success(FLAG_Hevd_interval(LOWER, A, 0, 1, l, &B, &untouched));
+    assert_success(decompose(true, true, A, l, B));
+    assert_success(FLAG_Pinv(A, 0, B));
+    assert_success(FLAG_Batch_rank(A, 0, &untouched));
+    assert_int_equal(untouched, -1);
 }
 
 TEST(a_pseudo_inverse_that_overflows)
@@ -351,6 +390,8 @@ int main(int argc, char **argv)
         library_test(a_bad_member_leaves_its_neighbours_exact),
         library_test(a_pencil_that_is_not_definite),
         library_test(each_member_of_a_pencil_has_its_own_status),
+        library_test(one_matrix_serves_a_batch_of_results),
+        library_test(a_batch_without_members),
         library_test(a_pseudo_inverse_that_overflows),
     };
     return RUN_TESTS(tests, argc, argv);
