@@ -97,6 +97,28 @@ TEST(repeated_values_at_any_scale)
             }
 }
 
+/* Small whole numbers stay exact at that scale. The values cannot, but the vectors are right. */
+TEST(subnormal_elements_keep_their_vectors)
+{
+    enum { N = 20 };
+    const dense M = filled(N, N, 0);
+    FOR_EACH_ENTRY (i, j, M)
+        at(M, i, j)->value = (double)((i * j + i + j) % 7 + 9 * (i == j));
+    FOR_EACH_REDUCTION (way)
+        FOR_EACH_TYPE (type) {
+            const dense l = eigenvalues_of("whole", type, M);
+            const dense s = singular_values_of("whole", type, M);
+            const dense tiny = scaled(is_single(type) ? 0x1p-145 : 0x1p-1070, M);
+            const FLAG_Obj Z = object_of(type, tiny), U = object_of(type, tiny);
+            const FLAG_Obj values = scratch_object(real_type(type), N, 1);
+            const FLAG_Obj V = scratch_object(type, N, N);
+            assert_success(FLAG_Hevd(FLAG_EVD_WITH_VECTORS, LOWER, Z, values));
+            check_eigenpairs(type, M, l, contents(Z));
+            assert_success(FLAG_Svd(FLAG_SVD_VECTORS_MIN_OVERWRITE, THIN, U, values, U, V));
+            check_singular_triplets(type, M, s, contents(U), contents(V));
+        }
+}
+
 TEST(wilkinsons_matrix_and_fifty_copies)
 {
     FOR_EACH_REDUCTION (way) {
@@ -380,6 +402,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(the_second_difference_at_any_scale),
         library_test(repeated_values_at_any_scale),
+        library_test(subnormal_elements_keep_their_vectors),
         library_test(wilkinsons_matrix_and_fifty_copies),
         library_test(a_gram_matrix_of_rank_ten_in_single_precision),
         library_test(three_by_three_members_with_close_values),
