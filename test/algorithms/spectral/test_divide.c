@@ -1,6 +1,7 @@
 /* FLAG_Tevd and FLAG_Bsvd. */
 #include <flag/divide.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "support/chance.h"
 #include "support/element.h"
@@ -25,7 +26,7 @@ typedef enum pattern {
 
 #define FOR_EACH_REAL_TYPE(type)                                                                   \
     for (FLAG_Datatype type = FLAG_FLOAT; (type) <= FLAG_DOUBLE; (type)++)
-#define FOR_EACH_FORM(is_svd) for (int is_svd = 0; (is_svd) < 2; (is_svd)++)
+#define FOR_EACH_FORM(is_svd) for (size_t is_svd = 0; (is_svd) < 2; (is_svd)++)
 
 /* Element i of d, or of e if it lies `beside` that. */
 static double element_of(pattern kind, FLAG_Datatype type, FLAG_Dim n, FLAG_Dim i, bool beside)
@@ -139,26 +140,25 @@ static void run_case(bool is_svd, FLAG_Datatype type, pattern kind, FLAG_Dim n, 
 TEST(small_orders_in_any_layout)
 {
     FOR_EACH_FORM (is_svd)
-        FOR_EACH_REAL_TYPE(type)
-    for (FLAG_Dim n = 0; n <= 36; n++)
-        run_case(is_svd, type, n % 2 == 0 ? RANDOM : HERMITE, n, 1.0, any_layout());
+        FOR_EACH_REAL_TYPE (type)
+            for (FLAG_Dim n = 0; n <= 36; n++)
+                run_case(is_svd, type, n % 2 == 0 ? RANDOM : HERMITE, n, 1.0, any_layout());
 }
 
 TEST(hard_patterns)
 {
     static const FLAG_Dim orders[] = {2, 3, 21, 64, 131};
     FOR_EACH_FORM (is_svd)
-        FOR_EACH_REAL_TYPE(type)
-    for (pattern kind = 0; kind < PATTERNS; kind++)
-        for (size_t k = 0; k < COUNT(orders); k++)
-            run_case(is_svd, type, kind, orders[k], 1.0, any_layout());
+        FOR_EACH_REAL_TYPE (type)
+            for (pattern kind = 0; kind < PATTERNS; kind++)
+                for (size_t k = 0; k < COUNT(orders); k++)
+                    run_case(is_svd, type, kind, orders[k], 1.0, any_layout());
 }
 
 TEST(the_ends_of_the_range)
 {
     FOR_EACH_FORM (is_svd)
-        FOR_EACH_REAL_TYPE(type)
-        {
+        FOR_EACH_REAL_TYPE (type) {
             const double huge = is_single(type) ? 1e36 : 1e300;
             run_case(is_svd, type, GLUED, 70, huge, any_layout());
             run_case(is_svd, type, GLUED, 70, 1 / huge, any_layout());
@@ -204,11 +204,21 @@ TEST(portable_kernels)
 {
     assert_success(FLAG_Set_kernels(FLAG_KERNELS_PORTABLE));
     FOR_EACH_FORM (is_svd)
-        FOR_EACH_REAL_TYPE(type)
-        {
+        FOR_EACH_REAL_TYPE (type) {
             run_case(is_svd, type, HERMITE, 300, 1.0, backend_layout());
             run_case(is_svd, type, GLUED, 100, 1.0, backend_layout());
         }
+}
+
+TEST(single_precision_where_double_is_slow)
+{
+    setenv("FLAG_CUDA_PROPERTIES", "slow_double,small_shared_memory,no_memory_pools", true);
+    FOR_EACH_FORM (is_svd)
+        for (pattern kind = RANDOM; kind <= GLUED; kind++) {
+            assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
+            run_case(is_svd, FLAG_FLOAT, kind, chance_between(130, 300), 1.0, backend_layout());
+        }
+    unsetenv("FLAG_CUDA_PROPERTIES");
 }
 
 TEST(a_graph_repeats_the_bits)
@@ -275,14 +285,15 @@ TEST(a_bad_member_leaves_its_neighbours_alone)
 TEST(a_value_that_overflows_is_a_failure)
 {
     FOR_EACH_FORM (is_svd)
-        FOR_EACH_REAL_TYPE(type)
-    for (FLAG_Dim n = 2; n < 200; n *= 9) {
-        const double huge = is_single(type) ? 3e38 : 1.7e308;
-        const FLAG_Obj d = place(type, ALIGNED_COLUMNS, filled(n, 1, huge))->view;
-        const FLAG_Obj e = place(type, ALIGNED_COLUMNS, filled(n - 1, 1, huge))->view;
-        assert_error(solve(is_svd, d, e, scratch_object(type, n, n), scratch_object(type, n, n)),
-                     FLAG_ERROR_NO_CONVERGENCE, "overflows");
-    }
+        FOR_EACH_REAL_TYPE (type)
+            for (FLAG_Dim n = 2; n < 200; n *= 9) {
+                const double huge = is_single(type) ? 3e38 : 1.7e308;
+                const FLAG_Obj d = place(type, ALIGNED_COLUMNS, filled(n, 1, huge))->view;
+                const FLAG_Obj e = place(type, ALIGNED_COLUMNS, filled(n - 1, 1, huge))->view;
+                assert_error(
+                    solve(is_svd, d, e, scratch_object(type, n, n), scratch_object(type, n, n)),
+                    FLAG_ERROR_NO_CONVERGENCE, "overflows");
+            }
 }
 
 TEST(bad_arguments)
@@ -308,6 +319,7 @@ int main(int argc, char **argv)
         gpu_test(large_orders),
         gpu_test(a_large_batch_goes_in_parts),
         gpu_test(portable_kernels),
+        gpu_test(single_precision_where_double_is_slow),
         gpu_test(a_graph_repeats_the_bits),
         library_test(a_bad_member_leaves_its_neighbours_alone),
         library_test(a_value_that_overflows_is_a_failure),

@@ -2,34 +2,12 @@
 #include <flag/divide.h>
 #include <stdlib.h>
 
-#include "support/element.h"
 #include "support/harness.h"
 #include "support/operand.h"
 #include "support/scratch.h"
+#include "support/spectral/residuals.h"
 
 #ifdef FLAG_WITH_CUDA
-static void free_context(void *context)
-{
-    FLAG_Context_free(context);
-}
-
-static void become(const char *properties)
-{
-    FLAG_Context *context = NULL;
-    setenv("FLAG_CUDA_PROPERTIES", properties, true);
-    assert_success(FLAG_Context_create(FLAG_BACKEND_CUDA, -1, &context));
-    unsetenv("FLAG_CUDA_PROPERTIES");
-    scratch_defer(free_context, context);
-    assert_success(FLAG_Set_context(context));
-}
-
-static void check_vectors(FLAG_Datatype type, FLAG_Obj Q)
-{
-    const dense q = contents(FLAG_Obj_member(Q, 0));
-    const double loss = one_norm(difference(product(adjoint(q), q), identity(q.n, q.n)));
-    assert_that(loss <= THRESHOLD * (double)q.n * epsilon(type));
-}
-
 /* Equal diagonals give equal poles, and a random e gives dead ones. */
 static void decompose(bool is_svd, FLAG_Datatype type, FLAG_Dim n, FLAG_Dim count)
 {
@@ -40,7 +18,7 @@ static void decompose(bool is_svd, FLAG_Datatype type, FLAG_Dim n, FLAG_Dim coun
     FLAG_Set(FLAG_ONE, FLAG_Obj_view(e, 0, 0, n / 2, 1));
     assert_success(is_svd ? FLAG_Bsvd(d, e, U, V) : FLAG_Tevd(d, e, U));
     assert_success(FLAG_Sync());
-    check_vectors(type, U);
+    check_orthonormal_columns("U", type, contents(FLAG_Obj_member(U, count - 1)));
 }
 
 TEST(divide_batches)
@@ -60,7 +38,9 @@ TEST(divide_on_all_tiles)
 
 TEST(divide_in_single_precision)
 {
-    become("slow_double");
+    setenv("FLAG_CUDA_PROPERTIES", "slow_double", true);
+    assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
+    unsetenv("FLAG_CUDA_PROPERTIES");
     decompose(false, FLAG_FLOAT, 70, 1);
 }
 #endif

@@ -3,8 +3,8 @@
 
    A tridiagonal matrix is torn at an element e, which leaves its halves with |e| less at the tear.
    A part of a bidiagonal matrix is a square whose last row is zero, unless it is the matrix's last.
-   The merge puts that row of the first half back. Its null pair of vectors is each half's first,
-   and that of the second half becomes the merged one's.
+   The merge puts that row of the first half back. The first vectors of each half belong to its zero
+   row, and those of the second half stay first in the merged part.
 
    A column with a negligible z deflates: it is dead, and stays as it is. The live ones are
    multiplied by one orthogonal matrix, the mixer. Poles that are merely close need no rotation,
@@ -19,8 +19,7 @@
 namespace flag::divide
 {
 
-/* A merge scales its largest number to about 1. These two bounds then keep the equation in range:
- */
+/* A merge scales its largest number to about 1. Two bounds then keep the equation in range. */
 constexpr double POLE_GRID = 0x1p-70;     /* each pole is a multiple of this */
 constexpr double LEAST_NULL_Z = 0x1p-120; /* a bidiagonal's pole 0 always lives, by such a z */
 
@@ -101,6 +100,11 @@ enum Side { RIGHT_VECTORS, LEFT_VECTORS };
 struct Merge : Columns, Tally {
     int size, left;
 
+    FLAG_DEVICE Half half(bool is_second) const
+    {
+        return is_second ? Half{left, size - left, live - live_left} : Half{0, left, live_left};
+    }
+
     /* The dead columns are those of the first half, and then those of the second. Gives the slot of
        one in its half, and for the other half a number that is not below its size. */
     FLAG_DEVICE int dead_slot(Half half, int c) const
@@ -112,11 +116,6 @@ struct Merge : Columns, Tally {
     FLAG_DEVICE int source_in(Half half, int slot) const
     {
         return source[in_slot[half.first + slot]];
-    }
-
-    FLAG_DEVICE Half half(bool is_second) const
-    {
-        return is_second ? Half{left, size - left, live - live_left} : Half{0, left, live_left};
     }
 
     /* ---- Deflation ---- */
@@ -196,6 +195,7 @@ struct Merge : Columns, Tally {
     template <bool SQUARED>
     FLAG_DEVICE void sort(Lanes lanes, int c) const
     {
+        /* Equal values keep their order, but for the vectors of the zero row. */
         const auto turn = [&](int j) { return SQUARED && source[j] == left ? -1 : source[j]; };
         const double value = fresh[min(c, size - 1)];
         const int own_turn = turn(min(c, size - 1));

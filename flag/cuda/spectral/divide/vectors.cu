@@ -157,8 +157,7 @@ struct HopperTile : Tile<T, false> {
 };
 
 /* A block computes the live columns of a tile, and copies its dead ones, each to its place. The
-   factors always count as whole tiles: what lies beyond them only reaches sums that are not stored.
- */
+   factors count as whole tiles: what lies beyond them only reaches sums that are not stored. */
 template <class Product>
 __global__ void __launch_bounds__(TILE_THREADS, 2)
     product_kernel(const __grid_constant__ Level level, const Jobs jobs, const int tile_rows,
