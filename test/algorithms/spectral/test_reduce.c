@@ -59,6 +59,31 @@ TEST(every_kind_of_spectrum)
         try_every_spectrum(type, 45);
 }
 
+/* From near the largest number down to zero, so that squares overflow and underflow. */
+static void try_the_whole_range(FLAG_Datatype type, FLAG_Dim n)
+{
+    const double top = is_single(type) ? 110 : 1000;
+    for (int form = 0; form < 4; form++) {
+        const bool rises = form % 2 == 1;
+        describe_case("%s, order %ld, %s", type_name(type), n, rises ? "rising" : "falling");
+        const dense A = random_dense(n, n);
+        FOR_EACH_ENTRY (i, j, A) {
+            const double depth = (double)(rises ? 2 * n - i - j : i + j) / (double)n;
+            at(A, i, j)->value *= exp2(top * (1 - 1.2 * depth));
+        }
+        if (form < 2)
+            try_tridiag(type, LOWER, ALIGNED_COLUMNS, A);
+        else
+            try_bidiag(type, ALIGNED_ROWS, A);
+    }
+}
+
+TEST(grading_over_the_whole_range)
+{
+    FOR_EACH_TYPE (type)
+        try_the_whole_range(type, 45);
+}
+
 /* ---- Against the machine's LAPACK ---- */
 
 typedef void hetrd(const char *uplo, const int *n, void *a, const int *lda, void *d, void *e,
@@ -257,6 +282,7 @@ TEST(every_kind_of_spectrum_in_a_team)
 {
     FOR_EACH_TYPE (type) {
         try_every_spectrum(type, 140);
+        try_the_whole_range(type, 140);
         try_bad_neighbours(type, 140);
     }
 }
@@ -350,6 +376,7 @@ int main(int argc, char **argv)
         library_test(tridiagonal_forms_in_every_layout),
         library_test(bidiagonal_forms_in_every_layout),
         library_test(every_kind_of_spectrum),
+        library_test(grading_over_the_whole_range),
         library_test(the_tridiagonal_form_is_that_of_hetrd),
         library_test(the_bidiagonal_form_is_that_of_gebrd),
         library_test(the_tridiagonal_variants_stop_and_go_on),

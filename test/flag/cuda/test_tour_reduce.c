@@ -31,6 +31,8 @@ static void take_steps(bool is_hermitian, FLAG_Datatype type, FLAG_Dim m, FLAG_D
                         .b = view_of(tv),
                         .c = view_of(A)};
     flag_device *device = &FLAG_Get_context()->device;
+    if (!device->backend->fuses_spectral(device, &op))
+        skip();
     assert_success(FLAG_Sync());
     assert_success(device->backend->dense.of[op.kind](device, &op));
     assert_success(is_hermitian ? FLAG_Tridiag_panel(B, tu) : FLAG_Bidiag_unb_var1(B, tu, tv));

@@ -45,7 +45,7 @@ struct Parts {
 
     FLAG_DEVICE T *box(int vector, int i) const
     {
-        return reinterpret_cast<T *>(&mail + 1) + vector * layout.rows + i;
+        return reinterpret_cast<T *>(&mail + 1) + unsigned(vector * layout.rows + i);
     }
 
     FLAG_DEVICE void send(int step, int vector, int i, T part) const
@@ -53,24 +53,25 @@ struct Parts {
         Letter<T>::send(box(vector, i), part, ~step & 1);
     }
 
-    /* The team's warps share out the rows from `step` to m - 1, with some lanes for each. */
+    /* The team's warps share out the rows from `step` to m - 1, with some lanes for each. Loads
+       beyond the last row or vector take that one, since conditions would keep them apart. */
     FLAG_DEVICE void add_and_publish(int step, int team_warp, int m) const
     {
         constexpr int EACH = 8;
-        const int blocks = layout.blocks, shift = 32 - __clz((blocks - 1) / EACH);
-        const int height = WARP >> shift, first = (lane() << shift) / WARP;
-        for (int top = team_warp * height; top < m;
-             top += layout.threads / WARP * blocks * height) {
+        const int blocks = layout.blocks, shift = 32 - __clz(unsigned(blocks - 1) / EACH);
+        const int height = WARP >> shift, first = (lane() << shift) / WARP * EACH;
+        const int stride = layout.threads / WARP * blocks * height;
+        for (int top = step + team_warp * height; top < m; top += stride) {
             const int i = top + (lane() & (height - 1));
-            const bool is_left = i >= step && i < m;
-            const auto vector = [&](int k) { return k < EACH ? first + (k << shift) : blocks; };
             T values[EACH + 1];
             receive(
-                values, ~step & 1,
-                [&](int k) { return is_left && (k < EACH ? vector(k) < blocks : first == 0); },
-                [&](int k) { return box(vector(k), i); });
-            const T sum = sum_of_lanes(tree_sum<EACH>([&](int k) { return values[k]; }), height);
-            if (is_left && first == 0)
+                values, ~step & 1, [](int) { return true; },
+                [&](int k) {
+                    return box(k < EACH ? min(first + k, blocks) : blocks, min(i, m - 1));
+                });
+            const auto part = [&](int k) { return first + k < blocks ? values[k] : T{}; };
+            const T sum = sum_of_lanes(tree_sum<EACH>(part), height);
+            if (i < m && first == 0)
                 mail.publish(step, i, {sum, values[EACH]});
         }
     }

@@ -37,18 +37,11 @@ struct Letter {
         }
     }
 
-    /* Its last bit tells whether the box is wanted, and lacks that stamp. */
-    FLAG_DEVICE int read(const P *box, bool is_wanted, int stamp)
+    FLAG_DEVICE void read(const P *box)
     {
-        int is_missing = 0;
 #pragma unroll
-        for (int k = 0; k < INTS; k += STEP) {
-            bits[k] = stamp;
-            if (is_wanted)
-                load_word(reinterpret_cast<const int *>(box) + k, bits + k);
-            is_missing |= bits[k] ^ stamp;
-        }
-        return is_missing;
+        for (int k = 0; k < INTS; k += STEP)
+            load_word(reinterpret_cast<const int *>(box) + k, bits + k);
     }
 
     /* The lost bit becomes a copy of the one before it, which has no bias and keeps a zero. */
@@ -70,8 +63,10 @@ private:
     {
         Word word;
         memcpy(&word, from, sizeof word);
-        if constexpr (INTS < STEP)
-            *reinterpret_cast<volatile Word *>(box) = word;
+        if constexpr (INTS == 1)
+            asm volatile("st.relaxed.gpu.global.b32 [%0], %1;" ::"l"(box), "r"(word) : "memory");
+        else if constexpr (INTS == 2)
+            asm volatile("st.relaxed.gpu.global.b64 [%0], %1;" ::"l"(box), "l"(word) : "memory");
         else
             post(reinterpret_cast<Word *>(box), word);
     }
@@ -79,24 +74,39 @@ private:
     FLAG_DEVICE static void load_word(const int *box, int *to)
     {
         Word word;
-        if constexpr (INTS < STEP)
-            word = *reinterpret_cast<const volatile Word *>(box);
+        if constexpr (INTS == 1)
+            asm volatile("ld.relaxed.gpu.global.b32 %0, [%1];" : "=r"(word) : "l"(box) : "memory");
+        else if constexpr (INTS == 2)
+            asm volatile("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(word) : "l"(box) : "memory");
         else
             word = peek(reinterpret_cast<const Word *>(box));
         memcpy(to, &word, sizeof word);
     }
 };
 
-/* values[k] := what comes to box(k) if is_wanted(k), and otherwise zero. */
+/* values[k] := what comes to box(k) if is_wanted(k), and otherwise zero. A whole warp calls this.
+   All its loads are under way before it looks at one. */
 template <class P, int N, class Wanted, class Box>
 FLAG_DEVICE void receive(P (&values)[N], int stamp, Wanted is_wanted, Box box)
 {
     Letter<P> letters[N] = {};
-    for (int is_missing = 1; is_missing & 1;) {
-        is_missing = 0;
+#pragma unroll
+    for (int k = 0; k < N; k++)
+        for (int word = 0; word < Letter<P>::INTS; word += Letter<P>::STEP)
+            letters[k].bits[word] = stamp;
+    for (bool is_missing = true; is_missing;) {
 #pragma unroll
         for (int k = 0; k < N; k++)
-            is_missing |= letters[k].read(box(k), is_wanted(k), stamp);
+            if (is_wanted(k))
+                letters[k].read(box(k));
+        int all = ~0, any = 0;
+#pragma unroll
+        for (int k = 0; k < N; k++)
+            for (int word = 0; word < Letter<P>::INTS; word += Letter<P>::STEP) {
+                all &= letters[k].bits[word];
+                any |= letters[k].bits[word];
+            }
+        is_missing = __any_sync(~0U, (stamp ? ~all : any) & 1);
     }
 #pragma unroll
     for (int k = 0; k < N; k++)
