@@ -1,5 +1,5 @@
 /* The reductions in one stage that users call. The blocked loop runs until the device can keep the
-   rest on chip, and one kernel finishes. */
+   rest on chip, and its kernels finish. */
 #include <flag/reduce.h>
 
 #include "backend/reduction.h"
@@ -48,7 +48,7 @@ static void reduce(flag_call *call, FLAG_Obj A, FLAG_Obj t, const FLAG_Obj *tv)
     const flag_op op =
         tv != NULL ? flag_bidiag_steps(call, A, t, *tv) : flag_tridiag_steps(call, A, t);
     const FLAG_Dim steps = steps_in_loop(call, op);
-    for (flag_chunk c = flag_first_chunk(call, A, 2 * PANEL * (op.c.m + op.c.n));
+    for (flag_chunk c = flag_first_chunk(call, A, (op.c.m + op.c.n) * 2 * PANEL);
          steps > 0 && flag_has_chunk(&c); flag_next_chunk(&c)) {
         const FLAG_Obj Ak = flag_chunk_of(&c, A), tk = flag_rows_at(flag_chunk_of(&c, t), 0, steps);
         if (tv != NULL)

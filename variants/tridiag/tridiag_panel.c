@@ -3,8 +3,8 @@
 
 /* A panel of the reduction to tridiagonal form. A step needs only its own column and one product
    with the rest, so the updates wait in V and W, which have a column for each step. Invariant: ATL
-   and ABL hold their parts of T and of the reflectors, and ABR - VBL WBL^H - WBL VBL^H is the partly
-   reduced matrix. */
+   and ABL hold their parts of T and of the reflectors, and ABR - VBL WBL^H - WBL VBL^H is the
+   partly reduced matrix. */
 FLAG_Error FLAG_Tridiag_panel(FLAG_Obj A, FLAG_Obj t)
 {
     FLAG_Obj ATL, ATR,    A00,  a01,     A02,     tT,    t0,

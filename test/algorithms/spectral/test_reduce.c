@@ -324,7 +324,7 @@ TEST(a_graph_repeats_the_bits)
     assert_success(FLAG_Tridiag(LOWER, F, t));
     begin_capture(stream);
     FLAG_Copy(A, B);
-    const cudaGraphExec_t graph = end_capture(stream, FLAG_Tridiag(LOWER, B, t));
+    cudaGraphExec_t graph = end_capture(stream, FLAG_Tridiag(LOWER, B, t));
     for (int replay = 0; replay < 2; replay++) {
         assert_cuda(cudaGraphLaunch(graph, stream));
         assert_success(FLAG_Sync());

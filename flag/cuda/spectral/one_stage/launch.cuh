@@ -35,6 +35,14 @@ size_t shared_bytes(const Layout &layout)
            });
 }
 
+template <class T>
+Layout layout_of(Form form, int row_warps, int groups, int blocks, int panels)
+{
+    const int rows = row_warps * with_shape<T>(form, [](auto s) { return decltype(s)::TILE_ROWS; });
+    const int columns = groups * panels * Shape<T, TEAM>::W;
+    return {form, row_warps, groups, blocks, panels, rows, columns, groups * row_warps * WARP};
+}
+
 /* It has no blocks if the matrix does not fit. */
 template <class T, class Reduction>
 Layout layout_for(const flag_device *device, flag_view a)
@@ -43,12 +51,9 @@ Layout layout_for(const flag_device *device, flag_view a)
     if (a.m > S::ROWS || a.n > a.m)
         return {};
     const int panels = pieces(a.n, S::W), row_warps = pieces(a.m, S::TILE_ROWS);
-    if (row_warps == 1) {
-        const bool is_small = a.m <= Shape<T, SMALL>::ROWS;
-        const int rows = is_small ? Shape<T, SMALL>::ROWS : S::TILE_ROWS;
-        const int groups = max(panels, int(pieces(a.m, WARP)));
-        return {is_small ? SMALL : SINGLE, 1, groups, 1, 1, rows, groups * S::W, groups * WARP};
-    }
+    if (row_warps == 1) /* with a thread for each row */
+        return layout_of<T>(a.m <= Shape<T, SMALL>::ROWS ? SMALL : SINGLE, 1,
+                            flag_max(panels, pieces(a.m, WARP)), 1, 1);
 
     /* A few members spread out over the idle multiprocessors. */
     const int multiprocessors = flag_gpu_of(device)->has.multiprocessors;
@@ -56,19 +61,11 @@ Layout layout_for(const flag_device *device, flag_view a)
     const int share = flag_min(flag_max(multiprocessors / flag_member_count(a), 1), most_blocks);
     const int wanted = flag_max(pieces(panels, share), pieces(LEAST_WARPS, row_warps));
     const int groups = panels <= most_groups ? panels : min(wanted, most_groups);
-    const int own = panels > groups * most_blocks ? 2 : 1;
-    const Layout layout = {TEAM,
-                           row_warps,
-                           groups,
-                           int(pieces(panels, groups * own)),
-                           own,
-                           row_warps * S::TILE_ROWS,
-                           groups * own * S::W,
-                           groups * row_warps * WARP};
+    const int each = panels > groups * most_blocks ? 2 : 1;
+    const Layout team = layout_of<T>(TEAM, row_warps, groups, pieces(panels, groups * each), each);
     const size_t room =
         flag_gpu_runs_as_hopper(device) ? HOPPER_SHARED_BYTES : PORTABLE_SHARED_BYTES;
-    return layout.blocks <= most_blocks && shared_bytes<T, Reduction>(layout) <= room ? layout
-                                                                                      : Layout{};
+    return team.blocks <= most_blocks && shared_bytes<T, Reduction>(team) <= room ? team : Layout{};
 }
 
 /* The rows that are left for the next launch. */
