@@ -84,8 +84,9 @@ private:
     }
 };
 
-/* values[k] := what comes to box(k) if is_wanted(k), and otherwise zero. A whole warp calls this.
-   All its loads are under way before it looks at one. */
+/* values[k] := what comes to box(k) if is_wanted(k), and otherwise zero. All loads are under way
+   before any is looked at. A warp waits as a whole: a reduction takes half as long again if its
+   lanes leave the loop one by one. */
 template <class P, int N, class Wanted, class Box>
 FLAG_DEVICE void receive(P (&values)[N], int stamp, Wanted is_wanted, Box box)
 {
