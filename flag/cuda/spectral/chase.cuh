@@ -6,6 +6,7 @@
 #include "cuda/common/exponent.cuh"
 #include "cuda/common/launch.cuh"
 #include "cuda/common/reflector.cuh"
+#include "cuda/tile/mma.cuh"
 
 namespace flag
 {
@@ -49,13 +50,27 @@ constexpr int MOST_GROUPS = 16;
 FLAG_DEVICE void meet(int group, int threads)
 {
     __syncwarp();
-    asm volatile("bar.sync %0, %1;" ::"r"(group), "r"(threads) : "memory");
+    asm volatile("barrier.sync %0, %1;" ::"r"(group), "r"(threads) : "memory");
 }
 
 template <class T>
 FLAG_DEVICE T conjugate(T x)
 {
     return conj_if(true, x);
+}
+
+/* warp_sum. In double precision, two products with ones take half the time of its shuffles. */
+template <class R>
+FLAG_DEVICE R quick_sum(R x)
+{
+    if constexpr (std::is_same_v<R, double>) {
+        double fours[2] = {}, all[2] = {};
+        mma_8x8x4(fours[0], fours[1], 1.0, x);
+        mma_8x8x4(all[0], all[1], fours[0] + fours[1], 1.0);
+        return all[0];
+    } else {
+        return warp_sum(x);
+    }
 }
 
 /* The reflector for a column that a warp holds. `each` calls a function on the lane's elements
@@ -103,7 +118,7 @@ private:
     {
         R squares = 0;
         each([&](T x) { squares += square(x * shift); });
-        return warp_sum(squares);
+        return quick_sum(squares);
     }
 };
 

@@ -64,25 +64,38 @@ struct Group {
         return {&element<T>(chase.band, i, j), m, n, chase.band.rs, chase.band.cs};
     }
 
-    /* a := (I - tau v v^H)^H a, for that reflector or its conjugate. A few lanes share a column. */
+    /* a := (I - tau v v^H)^H a, for that reflector or its conjugate. Some lanes share a column, and
+       a warp takes as many columns as it needs for whole sectors. */
     FLAG_DEVICE void reflect(Block<T> a, bool conjugated) const
     {
-        int width = 1;
-        while (width < WARP && width * 4 < a.m)
-            width *= 2;
+        constexpr int BATCH = 8, SECTOR = 32 / sizeof(T);
+        const int most = a.rs == 1 ? WARP : WARP / SECTOR;
+        int sharing = 1;
+        while (sharing < most && (sharing * BATCH < a.m || 2 * sharing * a.n <= threads))
+            sharing *= 2;
+        const int columns = WARP / sharing;
         const auto v = [&](int i) { return i == 0 ? make<T>(1) : conj_if(conjugated, h[i]); };
-        for (int first = 0; first < a.n; first += threads / width) {
-            const int j = first + rank / width, m = j < a.n ? a.m : 0;
+
+        for (int first = rank / WARP * columns; first < a.n; first += threads / sharing) {
+            const int j = first + lane() % columns, m = j < a.n ? a.m : 0;
+            const auto for_each = [&](auto f) {
+                for (int top = lane() / columns; top < m; top += BATCH * sharing) {
+                    T x[BATCH];
+#pragma unroll
+                    for (int u = 0, i = top; u < BATCH; u++, i += sharing)
+                        x[u] = i < m ? a(i, j) : T{};
+#pragma unroll
+                    for (int u = 0, i = top; u < BATCH; u++, i += sharing)
+                        if (i < m)
+                            f(i, x[u]);
+                }
+            };
             T y{};
-#pragma unroll 4
-            for (int i = rank % width; i < m; i += width)
-                y = plus_dot(y, v(i), a(i, j));
-            for (int distance = width / 2; distance > 0; distance /= 2)
+            for_each([&](int i, T x) { y = plus_dot(y, v(i), x); });
+            for (int distance = WARP / 2; distance >= columns; distance /= 2)
                 y = y + from_lane(y, lane() ^ distance);
             y = conj_if(!conjugated, h[0]) * y;
-#pragma unroll 4
-            for (int i = rank % width; i < m; i += width)
-                a(i, j) = less_multiple(a(i, j), v(i), y);
+            for_each([&](int i, T x) { a(i, j) = less_multiple(x, v(i), y); });
         }
         meet();
     }
@@ -108,10 +121,11 @@ struct Group {
         reflect(a.without_first_column(), conjugated);
     }
 
-    FLAG_DEVICE void make_hermitian(Block<T> d) const
+    /* Mirrors the rows of d from `first` on. */
+    FLAG_DEVICE void make_hermitian(Block<T> d, int first) const
     {
-        for (int j = rank / WARP; j < d.n; j += threads / WARP)
-            for (int i = j + lane(); i < d.m; i += WARP)
+        for (int i = first; i < d.m; i++)
+            for (int j = rank; j <= i; j += threads)
                 d(j, i) = i == j ? make<T>(real(d(i, j))) : conjugate(d(i, j));
     }
 
@@ -121,7 +135,7 @@ struct Group {
         const int size = flag_min(chase.k, chase.band.n - first), before = first - left;
         const Block<T> d = block(first, first, size, size);
         if (chase.is_hermitian)
-            make_hermitian(d);
+            make_hermitian(d, sweep == 0 ? 0 : size - 1);
         if (left > sweep)
             reflect(block(first, left, size, before).transposed(), true);
         step_of_qr(block(first, left, size, before + size), false, chase.left, first, sweep);

@@ -313,7 +313,7 @@ struct Worker {
 
             const T tau = station.left.tau, v = station.left.v[lane()];
             const T y = row.times(station.left.v);
-            const Real<T> half = Real<T>(0.5) * square(tau) * warp_sum(real(conjugate(v) * y));
+            const Real<T> half = Real<T>(0.5) * square(tau) * quick_sum(real(conjugate(v) * y));
             const T own = tau * y - v * half;
             const T first = less_product(row.first - own, v, from_lane(own, top));
             w[lane()] = own;
@@ -333,12 +333,13 @@ template <class T>
 __global__ void __launch_bounds__(MOST_STATIONS<T> * 2 * WARP, 1)
     chase_kernel(Chase chase, int stations, Mail<T> (*mail)[2])
 {
-    const int group = warp() / 2, place = blockIdx.x * (blockDim.x / (2 * WARP)) + group;
+    const int own = __shfl_sync(~0U, warp(), 0); /* shows the compiler that all lanes agree */
+    const int group = own / 2, place = blockIdx.x * (blockDim.x / (2 * WARP)) + group;
     if (place >= chase.members * stations)
         return;
     const Worker<T> worker = {chase.member(place / stations), (&shared_as<Station<T>>())[group],
                               mail + place, place % stations, group};
-    if (warp() % 2 == 0)
+    if (own % 2 == 0)
         worker.run_b();
     else if (chase.is_hermitian)
         worker.run_hermitian_d();
