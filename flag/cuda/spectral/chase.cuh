@@ -14,7 +14,7 @@ namespace flag
 /* Members of an OP_CHASE, as a kernel's parameter. */
 struct Chase {
     flag_view band, left, right;
-    int k;
+    int kl;
     int members;
     bool is_hermitian;
 
@@ -23,7 +23,7 @@ struct Chase {
         return {flag_member(band, number),
                 flag_member(left, number),
                 flag_member(right, number),
-                k,
+                kl,
                 1,
                 is_hermitian};
     }
@@ -44,7 +44,8 @@ FLAG_Error chase_in_turns(const flag_op &op, FLAG_Dim most, F launch)
     return error;
 }
 
-/* A block has up to 16 groups of whole warps, each with a barrier of its own. */
+/* A block has up to 16 groups of whole warps, each with a barrier of its own. They may reach
+   it at different instructions, which bar.sync would not allow. */
 constexpr int MOST_GROUPS = 16;
 
 FLAG_DEVICE void meet(int group, int threads)

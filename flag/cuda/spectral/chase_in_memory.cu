@@ -13,6 +13,7 @@ namespace
 {
 
 constexpr int MOST_THREADS = MOST_GROUPS * WARP;
+constexpr int BATCH = 8; /* elements that a thread loads at once */
 
 /* The steps that a group has finished, with n for each sweep before its current one. */
 struct alignas(32) Progress {
@@ -65,13 +66,14 @@ struct Group {
     }
 
     /* a := (I - tau v v^H)^H a, for that reflector or its conjugate. Some lanes share a column, and
-       a warp takes as many columns as it needs for whole sectors. */
+       a warp takes as many columns as it needs for whole sectors. The order of the sums depends on
+       the shape alone, and not on the size of the group. */
     FLAG_DEVICE void reflect(Block<T> a, bool conjugated) const
     {
-        constexpr int BATCH = 8, SECTOR = 32 / sizeof(T);
+        constexpr int SECTOR = 32 / sizeof(T);
         const int most = a.rs == 1 ? WARP : WARP / SECTOR;
         int sharing = 1;
-        while (sharing < most && (sharing * BATCH < a.m || 2 * sharing * a.n <= threads))
+        while (sharing < most && sharing * BATCH < a.m)
             sharing *= 2;
         const int columns = WARP / sharing;
         const auto v = [&](int i) { return i == 0 ? make<T>(1) : conj_if(conjugated, h[i]); };
@@ -132,7 +134,7 @@ struct Group {
     /* The one whose B starts at (first, left). */
     FLAG_DEVICE void step(FLAG_Dim sweep, FLAG_Dim first, FLAG_Dim left) const
     {
-        const int size = flag_min(chase.k, chase.band.n - first), before = first - left;
+        const int size = flag_min(chase.kl, chase.band.n - first), before = first - left;
         const Block<T> d = block(first, first, size, size);
         if (chase.is_hermitian)
             make_hermitian(d, sweep == 0 ? 0 : size - 1);
@@ -149,13 +151,13 @@ struct Group {
     {
         const FLAG_Dim n = chase.band.n;
         FLAG_Dim done = sweep * n;
-        for (FLAG_Dim left = sweep, first = sweep + 1; first < n; left = first, first += chase.k) {
+        for (FLAG_Dim left = sweep, first = sweep + 1; first < n; left = first, first += chase.kl) {
             if (rank == 0 && sweep > 0)
                 while (ahead.shared().load(cuda::memory_order_acquire) < done - n + 2)
                     ;
             meet();
             step(sweep, first, left);
-            done = first + chase.k < n ? done + 1 : (sweep + 1) * n;
+            done = first + chase.kl < n ? done + 1 : (sweep + 1) * n;
             if (rank == threads - 1)
                 own.shared().store(done, cuda::memory_order_release);
         }
@@ -171,8 +173,8 @@ __global__ void __launch_bounds__(MOST_THREADS, 1)
     if (place >= chase.members * groups)
         return;
     const Group<T> group = {chase.member(place / groups),
-                            room != nullptr ? room + place * chase.k
-                                            : &shared_as<T>() + threadIdx.x / threads * chase.k,
+                            room != nullptr ? room + place * chase.kl
+                                            : &shared_as<T>() + threadIdx.x / threads * chase.kl,
                             threads};
     for (FLAG_Dim sweep = number; sweep + 1 < chase.band.n; sweep += groups)
         group.run(sweep, progress[place], progress[number > 0 ? place - 1 : place + groups - 1]);
@@ -194,7 +196,7 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     return chase_in_turns(op, capacity, [&](const Chase &chase) {
         const int groups = flag_min(pieces(op.c.n - 1, 2 * k), capacity / chase.members);
         const int all = groups * chase.members, in_block = pieces(all, blocks);
-        const int warps = flag_min(MOST_THREADS / WARP / in_block, pieces(k * k, 2 * WARP));
+        const int warps = flag_min(MOST_THREADS / WARP / in_block, pieces(k * k, BATCH * WARP));
         const Grid grid = {pieces(all, in_block), in_block * warps * WARP,
                            in_workspace > 0 ? 0 : in_block * k * sizeof(T), all * sizeof(Progress),
                            true};

@@ -1,7 +1,7 @@
-/* Bulge chasing with the band in shared memory. The band stays, and the sweeps pass through it: two
-   warps own step s of every sweep, one with its block B and one with its block D. From a sweep to
-   the next these move down the diagonal by one element. So each loses its first row and column, and
-   gains a last column from the block that follows it in the chain B0, D0, B1, D1, ...
+/* Bulge chasing with the band in shared memory. The band stays, and the sweeps pass through it. A
+   station of two warps takes step s of every sweep, one with its block B and one with its block D.
+   From a sweep to the next these move down the diagonal by one element. So each loses its first row
+   and column, and gains a last column from the block that follows it in the chain B0, D0, B1, ...
 
    D is held as its conjugate transpose. For a bidiagonal matrix all blocks then do the same: apply
    the reflector of the block before from the right, make one from the first column, and apply that
@@ -11,7 +11,7 @@
    The warps of a station meet twice in a sweep: when B has made its reflector, and when D has its
    first column. Stations talk through mailboxes. A sweep takes the time of one message to the next
    station and one back, and all arithmetic that is not between those happens while they travel. */
-#include "chase.cuh"
+#include "chase_tile.cuh"
 #include "cuda/common/mailbox.cuh"
 
 namespace flag
@@ -19,18 +19,9 @@ namespace flag
 namespace
 {
 
-/* A block of k x k lies at the end of a tile, with a lane for each row. Reflectors are zero before
-   it, so what lies there has no effect. */
-constexpr int SIDE = WARP, LAST = SIDE - 1;
-
 /* The registers of a multiprocessor hold a row for each lane of so many stations. */
 template <class T>
 constexpr int MOST_STATIONS = is_complex<T> ? 4 : 8;
-
-template <class T>
-struct alignas(16) Tile {
-    T rows[SIDE][SIDE + 16 / sizeof(T)];
-};
 
 template <class T>
 struct alignas(16) Householder {
@@ -40,7 +31,7 @@ struct alignas(16) Householder {
 
 template <class T>
 struct Station {
-    Tile<T> b, d;
+    BandTile<T> b, d;
     Householder<T> before, left, right; /* from the station before; made by B; made by D */
     T column[SIDE];                     /* the next last column of B */
 };
@@ -73,54 +64,6 @@ struct alignas(128) Mail {
     Letter<T> pivot;           /* back, for B */
 };
 
-/* A lane's row of a tile, in registers. */
-template <class T>
-struct Row {
-    T x[SIDE];
-    T first; /* of the block */
-
-    FLAG_DEVICE Row(const Tile<T> &tile, int top)
-    {
-        __syncwarp();
-#pragma unroll
-        for (int c = 0; c < SIDE; c++)
-            x[c] = tile.rows[lane()][c];
-        first = tile.rows[lane()][top];
-    }
-
-    FLAG_DEVICE void end_with(T last, int top)
-    {
-        x[LAST] = last;
-        first = top == LAST ? last : first;
-    }
-
-    FLAG_DEVICE T times(const T *v) const
-    {
-        T sums[4];
-#pragma unroll
-        for (int c = 0; c < SIDE; c++)
-            sums[c % 4] = c < 4 ? x[c] * v[c] : plus_multiple(sums[c % 4], x[c], v[c]);
-        return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-    }
-
-    /* x := x - y v^H, but for `first` */
-    FLAG_DEVICE void subtract(T y, const T *v)
-    {
-        __syncwarp();
-#pragma unroll
-        for (int c = 1; c < SIDE; c++)
-            x[c] = less_product(x[c], y, v[c]);
-    }
-
-    /* Its conjugate becomes a column, and moves up by one. The last row of the tile stays. */
-    FLAG_DEVICE void store_as_column(Tile<T> &tile, int column) const
-    {
-#pragma unroll
-        for (int c = 1; c < SIDE; c++)
-            tile.rows[c - 1][column] = conjugate(x[c]);
-    }
-};
-
 /* A warp's view of its station. */
 template <class T>
 struct Worker {
@@ -129,8 +72,9 @@ struct Worker {
     Mail<T> (*const mail)[2]; /* with the next station */
     const int number;         /* along the band */
     const int group;          /* in the block */
-    const int top = SIDE - chase.k;
-    const int offset = 1 + number * chase.k; /* of its rows from the sweep's column */
+    const int k;
+    const int top = SIDE - k;
+    const int offset = 1 + number * k; /* of its rows from the sweep's column */
     const int sweeps = int(chase.band.n) - offset;
 
     FLAG_DEVICE void meet() const
@@ -150,12 +94,12 @@ struct Worker {
 
     FLAG_DEVICE bool next_takes_part(int sweep) const
     {
-        return sweep >= 0 && sweep < sweeps - chase.k;
+        return sweep >= 0 && sweep < sweeps - k;
     }
 
     /* Fills the tile with f(i, j) for the rows and columns of the block, counted from 0. */
     template <class F>
-    FLAG_DEVICE void fill(Tile<T> &tile, F f) const
+    FLAG_DEVICE void fill(BandTile<T> &tile, F f) const
     {
 #pragma unroll 4
         for (int c = 0; c < SIDE; c++)
@@ -164,7 +108,9 @@ struct Worker {
 
     FLAG_DEVICE T from_band(int i, int j) const
     {
-        return j >= 0 && j <= i && i < chase.band.n ? element<T>(chase.band, i, j) : T{};
+        return j >= 0 && j <= i && i - j <= chase.kl && i < chase.band.n
+                   ? element<T>(chase.band, i, j)
+                   : T{};
     }
 
     /* Of a reflector in the form of H, each lane has an element. */
@@ -206,9 +152,9 @@ struct Worker {
     /* The tile has the conjugate transpose of a block, whose first column is gone. This reflects
        the block from the left, and puts it back. `pass` gets the conjugate of its first row. */
     template <class F>
-    FLAG_DEVICE void reflect_from_left(Tile<T> &tile, const Householder<T> &h, F pass) const
+    FLAG_DEVICE void reflect_from_left(BandTile<T> &tile, const Householder<T> &h, F pass) const
     {
-        Row<T> row(tile, top);
+        BandRow<T> row(tile, top);
         const T y = h.tau * row.times(h.v);
         if (lane() < LAST)
             pass(row.first - y);
@@ -218,13 +164,13 @@ struct Worker {
 
     FLAG_DEVICE void run_b() const
     {
-        const int left = number > 0 ? offset - chase.k : 1 - chase.k;
+        const int left = number > 0 ? offset - k : 1 - k;
         fill(station.b, [&](int i, int j) { return from_band(offset + i, left + j); });
         T last = station.b.rows[lane()][LAST];
         station.b.rows[lane()][LAST] = T{};
 
         for (int sweep = 0; sweep < sweeps; sweep++) {
-            Row<T> row(station.b, top);
+            BandRow<T> row(station.b, top);
             T packed{}, corner{};
             for (bool waits = true; waits;) {
                 const bool has_reflector =
@@ -276,7 +222,7 @@ struct Worker {
         station.d.rows[lane()][LAST] = T{};
 
         for (int sweep = 0; sweep < sweeps; sweep++) {
-            Row<T> row(station.d, top);
+            BandRow<T> row(station.d, top);
             row.end_with(sweep == 0 ? first_last : last_column_of_d(sweep), top);
             meet();
 
@@ -307,7 +253,7 @@ struct Worker {
             const T last = sweep == 0 ? station.d.rows[lane()][LAST] : last_column_of_d(sweep);
             __syncwarp();
             station.d.rows[LAST][lane()] = conjugate(last);
-            Row<T> row(station.d, top);
+            BandRow<T> row(station.d, top);
             row.end_with(last, top);
             meet();
 
@@ -331,25 +277,24 @@ struct Worker {
 
 template <class T>
 __global__ void __launch_bounds__(MOST_STATIONS<T> * 2 * WARP, 1)
-    chase_kernel(Chase chase, int stations, Mail<T> (*mail)[2])
+    chase_kernel(Chase chase, int k, int stations, Mail<T> (*mail)[2])
 {
     const int own = __shfl_sync(~0U, warp(), 0); /* shows the compiler that all lanes agree */
     const int group = own / 2, place = blockIdx.x * (blockDim.x / (2 * WARP)) + group;
     if (place >= chase.members * stations)
         return;
-    const Worker<T> worker = {chase.member(place / stations), (&shared_as<Station<T>>())[group],
-                              mail + place, place % stations, group};
+    const Worker<T> worker = {chase.member(place / stations),
+                              (&shared_as<Station<T>>())[group],
+                              mail + place,
+                              place % stations,
+                              group,
+                              k};
     if (own % 2 == 0)
         worker.run_b();
     else if (chase.is_hermitian)
         worker.run_hermitian_d();
     else
         worker.run_triangular_d();
-}
-
-FLAG_Dim stations_of(const flag_op &op)
-{
-    return pieces(op.c.n - 1, op.kl);
 }
 
 /* The stations that can run at once. */
@@ -363,16 +308,27 @@ FLAG_Dim capacity(const flag_device *device)
                     GPU_WORKSPACE_BYTES / sizeof(Mail<T>[2]));
 }
 
+/* The rows of a step, or 0 if the band does not fit. One whose reflectors are not wanted can pass
+   for a wider one, which needs fewer stations. */
+template <class T>
+int step_size(const flag_device *device, const flag_op &op)
+{
+    const auto fits = [&](FLAG_Dim k) { return pieces(op.c.n - 1, k) <= capacity<T>(device); };
+    if (op.kl > SIDE)
+        return 0;
+    return fits(op.kl) ? op.kl : op.a.data == nullptr && fits(SIDE) ? SIDE : 0;
+}
+
 template <class T>
 FLAG_Error launch(flag_device *device, const flag_op &op)
 {
     const flag_gpu *gpu = flag_gpu_of(device);
-    const int stations = stations_of(op);
+    const int k = step_size<T>(device, op), stations = pieces(op.c.n - 1, k);
     return chase_in_turns(op, capacity<T>(device) / stations, [&](const Chase &chase) {
         const int all = chase.members * stations, in_block = pieces(all, gpu->has.multiprocessors);
         const Grid grid = {pieces(all, in_block), in_block * 2 * WARP,
                            in_block * sizeof(Station<T>), all * sizeof(Mail<T>[2]), true};
-        return launch_grid(device, chase_kernel<T>, grid, chase, stations,
+        return launch_grid(device, chase_kernel<T>, grid, chase, k, stations,
                            static_cast<Mail<T>(*)[2]>(gpu->workspace));
     });
 }
@@ -384,9 +340,7 @@ using namespace flag;
 
 bool flag_gpu_chase_fits_on_chip(const flag_device *device, const flag_op *op)
 {
-    return op->kl <= SIDE && with_type(op->c.type, [&](auto x) {
-               return stations_of(*op) <= capacity<decltype(x)>(device);
-           });
+    return with_type(op->c.type, [&](auto x) { return step_size<decltype(x)>(device, *op) > 0; });
 }
 
 FLAG_Error flag_gpu_chase_on_chip(flag_device *device, const flag_op *op)

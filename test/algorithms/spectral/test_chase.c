@@ -1,4 +1,5 @@
 /* From a band to a tridiagonal or bidiagonal matrix. */
+#include <flag/bisect.h>
 #include <flag/chase.h>
 #include <math.h>
 
@@ -23,12 +24,11 @@ TEST(orders_and_widths)
     static const FLAG_Dim sizes[][2] = {{0, 2},   {1, 0},   {1, 3},   {2, 1},   {3, 2},   {5, 0},
                                         {6, 1},   {7, 9},   {20, 2},  {21, 5},  {33, 32}, {34, 32},
                                         {50, 16}, {65, 32}, {66, 31}, {75, 33}, {99, 32}, {90, 70}};
-    FOR_EACH_CHASE(form)
-    FOR_EACH_TYPE (type)
-        for (size_t i = 0; i < COUNT(sizes); i++)
-            check_random(form, type, sizes[i][0], sizes[i][1]);
+    FOR_EACH_CHASE (form)
+        FOR_EACH_TYPE (type)
+            for (size_t i = 0; i < COUNT(sizes); i++)
+                check_random(form, type, sizes[i][0], sizes[i][1]);
 }
-
 
 #ifdef FLAG_WITH_CUDA
 /* Many stations share a block, or do not fit on chip; a reflector does not fit in shared memory. */
@@ -42,6 +42,31 @@ TEST(long_and_wide_bands)
             check_random(form, FLAG_COMPLEX, 1100, 2);
             check_random(form, FLAG_DOUBLE_COMPLEX, 450, kernels == FLAG_KERNELS_AUTO ? 400 : 64);
         }
+    }
+}
+
+static dense values_by_chase(chase_form form, FLAG_Obj A, FLAG_Dim k, bool with_reflectors)
+{
+    const FLAG_Dim n = FLAG_Obj_length(A);
+    const FLAG_Obj d = scratch_object(FLAG_DOUBLE, n, 1), e = scratch_object(FLAG_DOUBLE, n - 1, 1);
+    const FLAG_Obj values = scratch_object(FLAG_DOUBLE, n, 1);
+    const FLAG_Obj HU = scratch_object(FLAG_DOUBLE, n, n), HV = FLAG_Obj_transposed(HU);
+    assert_success(
+        chase(form, A, k, d, e, with_reflectors ? &HU : NULL, with_reflectors ? &HV : NULL));
+    assert_success(form == CHASE_BIDIAGONAL ? FLAG_Bsvd_values(d, e, values)
+                                            : FLAG_Tevd_values(d, e, 0, values));
+    return contents(values);
+}
+
+/* Without reflectors it is chased as a wider one. */
+TEST(a_long_and_narrow_band_has_the_same_values_both_ways)
+{
+    enum { N = 2200, K = 2 };
+    const FLAG_Obj A = random_object(FLAG_DOUBLE, N, N);
+    for (chase_form form = CHASE_UPPER; form <= CHASE_BIDIAGONAL; form++) {
+        const dense expected = values_by_chase(form, A, K, true);
+        assert_that(distance(values_by_chase(form, A, K, false), expected) <=
+                    THRESHOLD * epsilon(FLAG_DOUBLE) * sqrt(N) * max_norm(expected));
     }
 }
 #endif
@@ -102,9 +127,9 @@ TEST(band_objects_and_no_reflectors)
             assert_success(FLAG_Set(FLAG_ZERO, d));
             assert_success(FLAG_Set(FLAG_ZERO, e));
             assert_success(chase(form, A, K, d, e, NULL, NULL));
-            assert_chased(form, type, band_contents(A), K,
-                          (chased){adjoint(contents(d)), adjoint(contents(e)), contents(HU),
-                                   contents(HV)});
+            assert_chased(
+                form, type, band_contents(A), K,
+                (chased){adjoint(contents(d)), adjoint(contents(e)), contents(HU), contents(HV)});
         }
 }
 
@@ -180,6 +205,7 @@ int main(int argc, char **argv)
         library_test(orders_and_widths),
         batched_test(orders_and_widths),
         gpu_test(long_and_wide_bands),
+        gpu_test(a_long_and_narrow_band_has_the_same_values_both_ways),
         library_test(zeros_and_the_ends_of_the_range),
         library_test(band_objects_and_no_reflectors),
         library_test(both_reflectors_in_place_of_the_band),
