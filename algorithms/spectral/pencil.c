@@ -2,7 +2,6 @@
    whose vectors y give x = inv(L)^H y or L y. */
 #include <flag/eig_gest.h>
 
-#include "common/finite.h"
 #include "common/staged.h"
 #include "core/constant.h"
 #include "core/operand.h"
@@ -25,15 +24,6 @@ static void check_pencil(flag_call *call, FLAG_Pencil pencil, const flag_eigenpr
         flag_check_apart(call, "B", b, "Z", flag_resolve(call, "Z", *p->Z));
 }
 
-/* An infinite pivot would pass, and leave zeros in its place in A. */
-static void factor(flag_call *call, FLAG_Uplo uplo, FLAG_Obj B)
-{
-    FLAG_Chol(uplo, B);
-    flag_call own = FLAG_Obj_is_batch(B) ? *call : flag_without_batches(call);
-    flag_check_view(&own, flag_diagonal(flag_resolve(&own, "B", B)), B, B);
-    call->error = own.error;
-}
-
 static void transform_back(FLAG_Pencil pencil, FLAG_Uplo uplo, FLAG_Obj F, FLAG_Obj Z)
 {
     const bool solves = pencil != FLAG_BAX_LX, is_lower = uplo == FLAG_LOWER_TRIANGULAR;
@@ -47,7 +37,7 @@ static void solve(flag_call *call, FLAG_Pencil pencil, flag_eigenproblem p, FLAG
     flag_staged factors = flag_staged_open(call, B, flag_triangle(call, p.uplo));
     const FLAG_Obj F = factors.object;
     FLAG_STAGE (call, "Cholesky")
-        factor(call, p.uplo, F);
+        FLAG_Chol(p.uplo, F);
     FLAG_STAGE (call, "to standard form")
         FLAG_Eig_gest(pencil == FLAG_AX_LBX ? FLAG_INVERSE : FLAG_NO_INVERSE, p.uplo, p.A, F);
     if (flag_ok(call))

@@ -32,41 +32,60 @@ bool flag_is_small_problem(const flag_call *call, flag_op_kind kind, FLAG_Dim m,
     return flag_fuses_spectral(call, &op);
 }
 
+/* ---- One stage or two. The bounds are where the two met on an H100. ---- */
+
+static bool is_gpu(flag_advice advice)
+{
+    return advice.panel_rows > 0;
+}
+
 /* The advice is for eigenvectors in double precision. Values alone need no way back from the chase,
    and one stage is slower for the SVD, and faster in single precision. */
 static FLAG_Dim two_stage_order(const flag_call *call, flag_op_kind kind, bool has_vectors)
 {
-    static const struct {
-        FLAG_Dim values, vectors;
-    } sixteenths[2][2] = {/* eigenvalues */ {{9, 16}, /* in single precision */ {24, 40}},
-                          /* the SVD */ {{5, 8}, {6, 11}}};
-    const bool is_svd = kind == OP_SVD, is_float = call->type == FLAG_FLOAT;
+    /* clang-format off */
+    static const FLAG_Dim sixteenths[][2][2] = {
+                                             /* eigenvalues, vectors; singular values, vectors */
+        [0]                                = {{24, 40}, { 6, 11}},
+        [FLAG_DOUBLE - FLAG_FLOAT]         = {{ 9, 16}, { 5,  8}},
+        [FLAG_COMPLEX - FLAG_FLOAT]        = {{19, 40}, {10, 40}},
+        [FLAG_DOUBLE_COMPLEX - FLAG_FLOAT] = {{ 9, 16}, { 5,  9}}};
+    /* clang-format on */
     return flag_advise(call).two_stage_order *
-           (has_vectors ? sixteenths[is_svd][is_float].vectors
-                        : sixteenths[is_svd][is_float].values) /
-           16;
+           sixteenths[call->type - FLAG_FLOAT][kind == OP_SVD][has_vectors] / 16;
 }
 
-/* On a GPU one stage is fast only in the kernel that holds the matrix on chip, and that takes many
-   large members in turn. */
-static bool outgrows_the_chip(const flag_call *call, flag_op_kind kind, FLAG_Dim m, FLAG_Dim n)
+/* A GPU reduces as many members side by side as it can hold on chip. Once they must take turns, two
+   stages win at a third of the order for one eigenproblem, and for the SVD too. */
+static bool batch_takes_two(const flag_call *call, FLAG_Dim m, FLAG_Dim n, bool has_vectors)
 {
-    enum { MANY_MEMBERS = 8, LARGEST_MEMBER = 256 };
+    const double bytes = (double)flag_dense_bytes(shape(call, call->type, m, n));
+    return 3.0 * bytes > (double)flag_advise(call).batch_bytes &&
+           3 * n > two_stage_order(call, OP_HEVD, has_vectors);
+}
+
+/* On a GPU one stage is fast only while a matrix fits on chip. */
+static bool two_are_faster(const flag_call *call, flag_op_kind kind, FLAG_Dim m, FLAG_Dim n,
+                           bool has_vectors)
+{
     const flag_op reduction = {.kind = kind == OP_SVD ? OP_TO_BIDIAGONAL : OP_TO_TRIDIAGONAL,
                                .c = shape(call, call->type, m, n)};
-    const bool is_crowded = flag_member_count(reduction.c) >= MANY_MEMBERS && n > LARGEST_MEMBER;
-    return flag_advise(call).panel_rows > 0 &&
-           (is_crowded || !flag_fuses_spectral(call, &reduction));
+    const bool on_gpu = is_gpu(flag_advise(call));
+    if (on_gpu && !flag_fuses_spectral(call, &reduction))
+        return true;
+    return on_gpu && call->batch_source != NULL ? batch_takes_two(call, m, n, has_vectors)
+                                                : n >= two_stage_order(call, kind, has_vectors);
 }
 
 FLAG_Dim flag_stage_bandwidth(const flag_call *call, flag_op_kind kind, FLAG_Dim m, FLAG_Dim n,
                               bool has_vectors)
 {
+    if (!flag_ok(call))
+        return 0;
     const FLAG_Reduction chosen = FLAG_Get_reduction();
-    const bool takes_two =
-        chosen == FLAG_REDUCTION_AUTO
-            ? n >= two_stage_order(call, kind, has_vectors) || outgrows_the_chip(call, kind, m, n)
-            : chosen == FLAG_REDUCTION_TWO_STAGES;
+    const bool takes_two = chosen == FLAG_REDUCTION_AUTO
+                               ? two_are_faster(call, kind, m, n, has_vectors)
+                               : chosen == FLAG_REDUCTION_TWO_STAGES;
     return takes_two ? flag_advise(call).stage_bandwidth : 0;
 }
 
@@ -78,10 +97,17 @@ bool flag_is_too_wide(const flag_call *call, FLAG_Dim n, FLAG_Dim k, bool has_ve
     enum { MOST_ORDER_IN_WIDTHS = 32, MOST_ORDER_ON_A_GPU = 16384 };
     const flag_advice advice = flag_advise(call);
     return k > advice.stage_bandwidth && (has_vectors || n / MOST_ORDER_IN_WIDTHS <= k ||
-                                          (advice.panel_rows > 0 && n <= MOST_ORDER_ON_A_GPU));
+                                          (is_gpu(advice) && n <= MOST_ORDER_ON_A_GPU));
 }
 
-bool flag_starts_with_qr(FLAG_Dim m, FLAG_Dim n)
+/* QR saves flops from about 3 / 2 rows to a column. One matrix on a GPU is bound by its panels, of
+   which QR adds as many again, so it needs more: thousands of rows before two stages. */
+bool flag_starts_with_qr(const flag_call *call, FLAG_Dim m, FLAG_Dim n, bool has_vectors)
 {
-    return m - n > n / 2;
+    enum { ROWS_THAT_FILL_A_GPU = 8192 };
+    if (!is_gpu(flag_advise(call)) || call->batch_source != NULL)
+        return m - n > n / 2;
+    if (flag_stage_bandwidth(call, OP_SVD, n, n, has_vectors) == 0)
+        return m > 2 * n;
+    return m >= flag_max(3 * n, flag_min(8 * n, ROWS_THAT_FILL_A_GPU));
 }

@@ -17,6 +17,6 @@ FLAG_Dim flag_stage_bandwidth(const flag_call *call, flag_op_kind kind, FLAG_Dim
 bool flag_is_too_wide(const flag_call *call, FLAG_Dim n, FLAG_Dim k, bool has_vectors);
 
 /* Whether the SVD of a matrix with m >= n should start with its QR. */
-bool flag_starts_with_qr(FLAG_Dim m, FLAG_Dim n);
+bool flag_starts_with_qr(const flag_call *call, FLAG_Dim m, FLAG_Dim n, bool has_vectors);
 
 #endif

@@ -150,7 +150,7 @@ static void solve_large(flag_job *job, const flag_svd_problem *p)
     flag_call *call = flag_call_of(job);
     const FLAG_Dim m = FLAG_Obj_max_dim(p->A), n = FLAG_Obj_min_dim(p->A);
     const bool is_wide = FLAG_Obj_width(p->A) > n;
-    const bool takes_qr = flag_starts_with_qr(m, n) ||
+    const bool takes_qr = flag_starts_with_qr(call, m, n, flag_wants_vectors(p)) ||
                           flag_is_small_problem(call, OP_SVD, n, n, flag_wants_vectors(p));
     flag_svd_problem tall = {.s = flag_job_reals(job, FLAG_Obj_length(p->s), 1),
                              .U = is_wide ? p->V : p->U,

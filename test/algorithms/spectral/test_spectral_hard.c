@@ -332,9 +332,9 @@ TEST(a_pencil_that_is_not_definite)
 
 TEST(each_member_of_a_pencil_has_its_own_status)
 {
-    enum { N = 6, MEMBERS = 4 };
+    enum { N = 6, MEMBERS = 5 };
     const FLAG_Error codes[MEMBERS] = {FLAG_SUCCESS, FLAG_ERROR_NOT_POSITIVE_DEFINITE,
-                                       FLAG_ERROR_SINGULAR, FLAG_SUCCESS};
+                                       FLAG_ERROR_SINGULAR, FLAG_SUCCESS, FLAG_ERROR_SINGULAR};
     int stages = 0;
     FOR_EACH_REDUCTION (way) {
         assert_success(
@@ -344,6 +344,7 @@ TEST(each_member_of_a_pencil_has_its_own_status)
             M[k] = k == 2 ? spoilt(FLAG_DOUBLE, N, 0) : hermitian_of(0, FLAG_DOUBLE, N);
             D[k] = k == 1 ? indefinite_at(4, N) : scaled(4, identity(N, N));
         }
+        at(D[4], 2, 2)->value = INFINITY;
         const FLAG_Obj A = batch_of(FLAG_DOUBLE, M, MEMBERS), B = batch_of(FLAG_DOUBLE, D, MEMBERS);
         const FLAG_Obj l = scratch_batch(FLAG_DOUBLE, N, 1, MEMBERS);
         assert_error(FLAG_Hevd_general(FLAG_AX_LBX, FLAG_EVD_WITH_VECTORS, LOWER, A, B, l),
