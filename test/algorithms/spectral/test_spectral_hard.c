@@ -103,7 +103,7 @@ TEST(subnormal_elements_keep_their_vectors)
     enum { N = 20 };
     const dense M = filled(N, N, 0);
     FOR_EACH_ENTRY (i, j, M)
-        at(M, i, j)->value = (double)((i * j + i + j) % 7 + 9 * (i == j));
+        at(M, i, j)->value = (double)((i * j + i + j) % 7) + (i == j ? 9 : 0);
     FOR_EACH_REDUCTION (way)
         FOR_EACH_TYPE (type) {
             const dense l = eigenvalues_of("whole", type, M);
