@@ -77,8 +77,6 @@ const char *forms_run(void *state)
     cusolverStatus_t status = CUSOLVER_STATUS_SUCCESS;
     for (int k = 0; k < c->count && !is_empty(c) && !status; k += form->batched ? f->chunk : 1)
         status = form->step(f, &c->solver, k);
-    if (status) /* or the next form would find its error */
-        cudaGetLastError();
     return solver_wait(&c->solver, status);
 }
 

@@ -28,10 +28,11 @@ static bool suits_polar(const Forms *f)
     return f->call->count == 1 || !suits_batched(f);
 }
 
+/* On some longer matrices it fails, and so does the next call of any routine. */
 static bool suits_jacobi(const Forms *f)
 {
-    enum { LARGEST = 512 };
-    return suits_polar(f) && FLAG_Obj_min_dim(f->call->problem->A) <= LARGEST;
+    enum { LARGEST = 128 };
+    return suits_polar(f) && FLAG_Obj_max_dim(f->call->problem->A) <= LARGEST;
 }
 
 static bool suits_iteration(const Forms *f)
