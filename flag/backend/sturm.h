@@ -1,4 +1,4 @@
-/* The arithmetic of OP_BISECT, for both backends. It is done in double precision, on a matrix that
+/* The arithmetic of bisection, for both backends. It is done in double precision, on a matrix that
    a power of two has scaled until its elements are below 4.
 
    T - x I = L D L^T has as many negative pivots as T has eigenvalues below x. The singular values
@@ -13,7 +13,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "op.h"
+#include "core/view.h"
 
 #define STURM_BOUND 16.0 /* beyond all eigenvalues */
 #define STURM_LEAST_PIVOT 0x1p-500
@@ -21,37 +21,40 @@
 /* The numbers that are tried are 0, and those of so many binades below the bound on either side. */
 enum { STURM_BINADES = 256, STURM_LEAST_BINADE = 1023 + 4 - STURM_BINADES };
 
-FLAG_INLINE FLAG_Dim flag_sturm_order(const flag_op *op)
+typedef struct flag_sturm {
+    int order, digits; /* of the tridiagonal form, and behind the point of a value */
+    bool is_bidiagonal;
+} flag_sturm;
+
+/* For a matrix with this real diagonal */
+FLAG_INLINE flag_sturm flag_sturm_of(flag_view d, bool is_bidiagonal)
 {
-    return op->reversed ? 2 * op->a.m : op->a.m;
+    const flag_sturm sturm = {(int)d.m << is_bidiagonal, d.type == FLAG_FLOAT ? 23 : 52,
+                              is_bidiagonal};
+    return sturm;
 }
 
-/* The index of the eigenvalue that goes to element j of the result */
-FLAG_INLINE FLAG_Dim flag_sturm_index(const flag_op *op, FLAG_Dim j)
+/* The index of the eigenvalue that is value j. Singular values descend. */
+FLAG_INLINE int flag_sturm_index(flag_sturm sturm, FLAG_Dim j)
 {
-    return op->reversed ? flag_sturm_order(op) - 1 - j : op->first_column + j;
-}
-
-FLAG_INLINE int flag_sturm_digits(const flag_op *op)
-{
-    return op->a.type == FLAG_FLOAT ? 23 : 52;
+    return sturm.is_bidiagonal ? sturm.order - 1 - (int)j : (int)j;
 }
 
 /* The numbers have places, in their order. The bound has this one, and 0 has 0. */
-FLAG_INLINE int64_t flag_sturm_last_place(const flag_op *op)
+FLAG_INLINE int64_t flag_sturm_last_place(flag_sturm sturm)
 {
-    return (int64_t)STURM_BINADES << flag_sturm_digits(op);
+    return (int64_t)STURM_BINADES << sturm.digits;
 }
 
-FLAG_INLINE int64_t flag_sturm_first_place(const flag_op *op)
+FLAG_INLINE int64_t flag_sturm_first_place(flag_sturm sturm)
 {
-    return op->reversed ? 0 : -flag_sturm_last_place(op);
+    return sturm.is_bidiagonal ? 0 : -flag_sturm_last_place(sturm);
 }
 
-FLAG_INLINE double flag_sturm_number_at(const flag_op *op, int64_t place)
+FLAG_INLINE double flag_sturm_number_at(flag_sturm sturm, int64_t place)
 {
-    const int64_t bits = ((place < 0 ? -place : place) << (52 - flag_sturm_digits(op))) +
-                         ((int64_t)STURM_LEAST_BINADE << 52);
+    const int64_t bits =
+        ((place < 0 ? -place : place) << (52 - sturm.digits)) + ((int64_t)STURM_LEAST_BINADE << 52);
     double size;
     memcpy(&size, &bits, sizeof size);
     return place == 0 ? 0.0 : place < 0 ? -size : size;

@@ -7,30 +7,32 @@
 
 enum { LEAST_ORDER_PER_BISECTED_VALUE = 32, LASQ1_WORK = 4 };
 
-static FLAG_Dim count_below(const flag_op *op, const flag_host_diagonals *t, double x)
+static FLAG_Dim count_below(flag_sturm sturm, const flag_host_diagonals *t, double x)
 {
     FLAG_Dim count = 0;
     double pivot = 1.0;
-    for (FLAG_Dim i = 0; i < flag_sturm_order(op); i++) {
-        const double *const from = op->reversed && i % 2 == 1 ? t->d : t->e;
-        const double beside = i > 0 ? from[(i - 1) >> op->reversed] : 0.0;
-        pivot = flag_sturm_pivot((op->reversed ? 0.0 : t->d[i]) - x - beside * beside / pivot);
+    for (FLAG_Dim i = 0; i < sturm.order; i++) {
+        const double *const from = sturm.is_bidiagonal && i % 2 == 1 ? t->d : t->e;
+        const double beside = i > 0 ? from[(i - 1) >> sturm.is_bidiagonal] : 0.0;
+        pivot =
+            flag_sturm_pivot((sturm.is_bidiagonal ? 0.0 : t->d[i]) - x - beside * beside / pivot);
         count += pivot < 0.0;
     }
     return count;
 }
 
-static double bisected(const flag_op *op, const flag_host_diagonals *t, FLAG_Dim j)
+static double bisected(flag_sturm sturm, const flag_host_diagonals *t, FLAG_Dim j)
 {
-    int64_t low = flag_sturm_first_place(op), high = flag_sturm_last_place(op);
+    int64_t low = flag_sturm_first_place(sturm), high = flag_sturm_last_place(sturm);
     while (high - low > 1) {
         const int64_t middle = low + (high - low) / 2;
-        if (count_below(op, t, flag_sturm_number_at(op, middle)) <= flag_sturm_index(op, j))
+        if (count_below(sturm, t, flag_sturm_number_at(sturm, middle)) <=
+            flag_sturm_index(sturm, j))
             low = middle;
         else
             high = middle;
     }
-    return flag_sturm_number_at(op, low);
+    return flag_sturm_number_at(sturm, low);
 }
 
 static bool solve_by_lapack(const flag_op *op, const flag_host_diagonals *t, double *work)
@@ -49,7 +51,8 @@ static void store_count(flag_device *device, const flag_op *op, const flag_host_
 {
     const double bound = ldexp(creal(flag_scalar_value(op->alpha)), -t->exponent);
     const bool is_good = t->is_finite && !isnan(bound);
-    flag_store(op->c, 0, 0, is_good ? (double)count_below(op, t, bound) : 0.0);
+    flag_store(op->c, 0, 0,
+               is_good ? (double)count_below(flag_sturm_of(op->a, false), t, bound) : 0.0);
     if (!is_good)
         flag_host_record(device, FLAG_ERROR_NO_CONVERGENCE, 0);
 }
@@ -70,7 +73,7 @@ FLAG_Error flag_host_bisect(flag_device *device, const flag_op *op)
         flag_host_store_values(device, &t, solved, op->first_column, op->c);
     } else {
         for (FLAG_Dim j = 0; j < op->c.m; j++)
-            work[j] = bisected(op, &t, j);
+            work[j] = bisected(flag_sturm_of(op->a, op->reversed), &t, op->first_column + j);
         t.d = work;
         flag_host_store_values(device, &t, true, 0, op->c);
     }
