@@ -1,60 +1,43 @@
-/* OP_HEVD and OP_SVD. A thread group reduces a member in shared memory, and forms the unitary
-   factors in its place: Z, or U on top of V. Then one thread runs the QR iteration, and the group
-   applies the rotations of each sweep to its rows while that thread is at the next.
+/* OP_HEVD and OP_SVD. A thread group reduces a member in shared memory. Then one thread runs the QR
+   iteration, while the group forms the unitary factors in place, as Z or as U on top of V, and
+   applies the rotations to their rows.
 
    The threads that iterate for a block's members are lanes of one warp, so they share the cost of
-   the scalar work. A barrier of the whole block hands over the rotations, which have two buffers.
- */
-#include "cuda/batch/report.cuh"
-#include "cuda/batch/staging.cuh"
+   the scalar work. They fill one of two buffers with the rotations of a few sweeps, and a barrier
+   of the whole block hands it over. Values alone are mostly found by multisection instead. */
 #include "kernels.h"
 #include "small.h"
 #include "small_iterate.cuh"
+#include "small_plan.cuh"
 #include "small_reduce.cuh"
+#include "sturm.cuh"
 
 namespace flag
 {
 namespace
 {
 
-constexpr int THREADS = SMALL_WORKERS + WARP, FEWEST_WORKERS = SMALL_WORKERS / WARP;
+constexpr int THREADS = SMALL_WORKERS + WARP;
 
-/* Groups grow until a block needs no more than this, and until there are so many blocks. */
-constexpr int GOOD_BLOCK_BYTES = 44 << 10, GOOD_BLOCKS_PER_MULTIPROCESSOR = 2;
+/* What is negligible, in epsilons. A bidiagonal sweep leaves more noise within a cluster. */
+template <bool IS_SVD>
+constexpr float ROUNDINGS = IS_SVD ? 2 : 0.5F;
 
-constexpr int MOST_ELEMENTS = (1 << 15) - 1; /* for a Divisor */
-
+/* The blocks whose registers must fit in a multiprocessor */
 template <class T>
-struct alignas(16) Progress {
-    Exponent<T> largest;
-    bool has_converged;
-    Span spans[2];
-};
+constexpr int BLOCKS = sizeof(T) < sizeof(Z) ? 5 : 3;
 
-/* The places in a member's shared memory, in bytes. Rotations take the place of the reflectors. */
-struct Places {
-    int cs, rotations, diagonals, matrix, end;
-};
+/* Up to this order, multisection wins only if each value has several lanes. */
+constexpr int MOST_UNBISECTED_ORDER = 16;
 
-Places places_of(const flag_op &op)
-{
-    const flag_view &a = op.alpha.stored;
-    const int m = int(a.m), n = int(a.n), sides = op.kind == OP_SVD ? 2 : 1;
-    const int size = int(flag_type_size(a.type)), part = int(flag_type_size(op.c.type));
-    Places at;
-    at.cs = (m + int(op.b.m)) | 1;
-    at.rotations = sizeof(Progress<Z>);
-    at.diagonals = at.rotations + 2 * sides * n * 2 * part;
-    at.matrix = at.diagonals + int(pieces((2 * n + 1) * part, size)) * size;
-    at.end = at.matrix + at.cs * (op.kind == OP_SVD ? n : n + 1) * size;
-    return at;
-}
+/* Beyond these bounds on m n and m n^2, the way through the reductions is faster. */
+constexpr int MOST_ELEMENTS = 1 << 13, MOST_WORK = 1 << 16;
 
 struct Job {
     Stored a, u, v;
     flag_view values;
-    Places at;
-    int group_shift, member_bytes;
+    SmallPlan plan;
+    bool bisects;
     Report report;
 };
 
@@ -69,28 +52,32 @@ struct Member {
     FLAG_Dim number; /* which may be beyond the batch */
 
     FLAG_DEVICE Member(const Job &job, int slot)
-        : job(job), memory(&shared_as<char>() + slot * job.member_bytes), m(int(job.a.view.m)),
-          n(int(job.a.view.n)),
-          number(FLAG_Dim(blockIdx.x) * (SMALL_WORKERS >> job.group_shift) + slot)
+        : job(job), memory(&shared_as<char>() + slot * job.plan.bytes), m(int(job.a.view.m)),
+          n(int(job.a.view.n)), number(FLAG_Dim(blockIdx.x) * job.plan.members() + slot)
     {
     }
 
-    FLAG_DEVICE Progress<T> &progress() const
+    FLAG_DEVICE SmallProgress<T> &progress() const
     {
-        return *reinterpret_cast<Progress<T> *>(memory);
+        return *reinterpret_cast<SmallProgress<T> *>(memory);
     }
     FLAG_DEVICE Householder<T> *reflectors(int side) const
     {
-        return reinterpret_cast<Householder<T> *>(memory + job.at.rotations) + side * n;
+        return reinterpret_cast<Householder<T> *>(memory + job.plan.buffers[1]) + side * n;
     }
-    FLAG_DEVICE Givens<R> *rotations(int buffer, int side) const
+    FLAG_DEVICE Givens<R> *rotations(int buffer, int sweep, int side) const
     {
-        return reinterpret_cast<Givens<R> *>(memory + job.at.rotations) +
-               (buffer * SIDES + side) * n;
+        return reinterpret_cast<Givens<R> *>(memory + job.plan.buffers[buffer]) +
+               (sweep * SIDES + side) * n;
+    }
+    /* A sweep has at most n - 1 rotations, and keeps its span behind them. */
+    FLAG_DEVICE Span &span_of(int buffer, int sweep) const
+    {
+        return reinterpret_cast<Span &>(rotations(buffer, sweep, 0)[n - 1]);
     }
     FLAG_DEVICE R *d() const
     {
-        return reinterpret_cast<R *>(memory + job.at.diagonals);
+        return reinterpret_cast<R *>(memory + job.plan.diagonals);
     }
     FLAG_DEVICE R *e() const
     {
@@ -98,7 +85,7 @@ struct Member {
     }
     FLAG_DEVICE Submatrix<T> vectors() const
     {
-        return {reinterpret_cast<T *>(memory + job.at.matrix), 1, job.at.cs};
+        return {reinterpret_cast<T *>(memory + job.plan.matrix), 1, job.plan.cs};
     }
     FLAG_DEVICE bool has_u() const
     {
@@ -112,7 +99,7 @@ struct Member {
     /* A Hermitian matrix lies a column to the right, so that reflector j is in column j of Z. */
     FLAG_DEVICE void reduce(Workers group) const
     {
-        const Submatrix<T> a = vectors().from(0, IS_SVD ? 0 : 1), v = vectors().from(m, 0);
+        const Submatrix<T> a = vectors().from(0, IS_SVD ? 0 : 1);
         if (group.rank == 0)
             progress() = {};
         group.sync();
@@ -122,10 +109,14 @@ struct Member {
             bidiagonalize(group, a, m, n, reflectors(0), reflectors(1), d(), e());
         else
             tridiagonalize(group, a, n, reflectors(0), d(), e());
+    }
+
+    FLAG_DEVICE void form(Workers group) const
+    {
         if (has_v()) {
             for (int i = group.rank; i < n; i += group.size)
                 for (int j = 1; j < i; j++)
-                    v(i, j) = a(j - 1, i);
+                    vectors()(m + i, j) = vectors()(j - 1, i);
             group.sync();
         }
 #pragma unroll 1
@@ -134,55 +125,56 @@ struct Member {
                           IS_SVD ? side : 1, reflectors(side));
     }
 
-    /* For the lanes of the last warp, of which only some have a member. */
-    FLAG_DEVICE void iterate(bool exists) const
+    /* The norm of a scaled member is below 2^10. */
+    FLAG_DEVICE void bisect(Workers group) const
     {
-        Iteration<R> iteration(d(), e(), exists ? n : 0, IS_SVD ? 2 : R(0.5));
-        for (int buffer = 0;; buffer ^= 1) {
-            const Span span = iteration.take_span();
-            const bool sweeps = span.first < span.last;
-            if (sweeps && IS_SVD)
-                iteration.sweep_bidiagonal(span, rotations(buffer, 0), rotations(buffer, 1));
-            else if (sweeps)
-                iteration.sweep_tridiagonal(span, rotations(buffer, 0));
-            if (exists) {
-                progress().spans[buffer] = span;
-                progress().has_converged = iteration.has_converged();
-            }
-            if (!meet_block(sweeps))
-                return;
+        constexpr double SHRINKING = 0x1p-8;
+        const flag_sturm sturm = flag_sturm_of(job.values, IS_SVD);
+        const int count = padded_sturm_rows(sturm.order);
+        auto *const rows = reinterpret_cast<SturmRow<IS_SVD> *>(memory + job.plan.buffers[0]);
+        for (int i = group.rank; i < count; i += group.size)
+            rows[i] = SturmRow<IS_SVD>::of(
+                sturm.order, i, [&](int k) { return SHRINKING * d()[k]; },
+                [&](int k) { return SHRINKING * e()[k]; });
+        if (group.rank == 0)
+            progress().has_converged = true;
+        group.sync();
+        const int shift = group.lanes_for_each_of(n);
+        for (int first = 0; first < n; first += group.size >> shift) {
+            const int j = first + (group.rank >> shift);
+            const double value = multisect(sturm, min(j, n - 1), 1 << shift,
+                                           [&](SturmCount &below) { below.add(rows, count); });
+            if (j < n && group.rank % (1 << shift) == 0)
+                d()[j] = R(value / SHRINKING);
         }
+        group.sync();
     }
 
-    FLAG_DEVICE void rotate(Workers group) const
+    /* Returns whether there was a sweep to make. An empty span ends the last ones. */
+    FLAG_DEVICE bool fill(Iteration<R> &iteration, int buffer) const
     {
-        constexpr int AT_ONCE = 4;
-        const int top = has_u() ? 0 : m, bottom = has_v() ? m + n : m;
-        for (int buffer = 0; meet_block(false); buffer ^= 1) {
-            const Span span = progress().spans[buffer];
-            for (int i = top + group.rank; i < bottom; i += group.size) {
-                const Givens<R> *const all = rotations(buffer, i >= m);
-                const Submatrix<T> row = vectors().from(i, 0);
-                T x = row(0, span.first);
-#pragma unroll 1
-                for (int j = span.first; j < span.last; j += AT_ONCE) {
-                    Givens<R> q[AT_ONCE];
-                    T y[AT_ONCE];
-#pragma unroll
-                    for (int k = 0; k < AT_ONCE; k++)
-                        if (j + k < span.last) {
-                            q[k] = all[j + k];
-                            y[k] = row(0, j + k + 1);
-                        }
-#pragma unroll
-                    for (int k = 0; k < AT_ONCE; k++)
-                        if (j + k < span.last) {
-                            row(0, j + k) = x * q[k].c + y[k] * q[k].s;
-                            x = y[k] * q[k].c - x * q[k].s;
-                        }
-                }
-                row(0, span.last) = x;
+        for (int k = 0; k < job.plan.sweeps; k++) {
+            const Span span = span_of(buffer, k) = iteration.take_span();
+            if (span.first == span.last) {
+                progress().has_converged = iteration.has_converged();
+                return k > 0;
             }
+            if constexpr (IS_SVD)
+                iteration.sweep_bidiagonal(span, rotations(buffer, k, 0), rotations(buffer, k, 1));
+            else
+                iteration.sweep_tridiagonal(span, rotations(buffer, k, 0));
+        }
+        return true;
+    }
+
+    FLAG_DEVICE void rotate(Workers group, int buffer) const
+    {
+        for (int k = 0; k < job.plan.sweeps; k++) {
+            const Span span = span_of(buffer, k);
+            if (span.first == span.last)
+                return;
+            for (int i = (has_u() ? 0 : m) + group.rank; i < (has_v() ? m + n : m); i += group.size)
+                rotate_row(span, rotations(buffer, k, i >= m), vectors().from(i, 0));
         }
     }
 
@@ -227,41 +219,37 @@ struct Member {
 };
 
 template <class T, bool IS_SVD>
-__global__ void __launch_bounds__(THREADS) small_kernel(const __grid_constant__ Job job)
+__global__ void __launch_bounds__(THREADS, BLOCKS<T>) small_kernel(const __grid_constant__ Job job)
 {
-    if (threadIdx.x >= SMALL_WORKERS) {
-        const bool exists = lane() < SMALL_WORKERS >> job.group_shift;
-        meet_block(false);
-        Member<T, IS_SVD>(job, exists ? lane() : 0).iterate(exists);
-    } else {
-        const int size = 1 << job.group_shift;
-        const Workers group = {size, int(threadIdx.x) & (size - 1)};
-        const Member<T, IS_SVD> member(job, threadIdx.x >> job.group_shift);
+    const bool works = threadIdx.x < SMALL_WORKERS;
+    const bool iterates = !works && lane() < job.plan.members();
+    const Workers group = {1 << job.plan.group_shift,
+                           int(threadIdx.x) & ((1 << job.plan.group_shift) - 1)};
+    const Member<T, IS_SVD> member(job, iterates ? lane() : threadIdx.x >> job.plan.group_shift);
+    if (works)
         member.reduce(group);
-        meet_block(false);
-        member.rotate(group);
-        member.finish(group);
+    if (job.bisects) {
+        member.bisect(group);
+    } else {
+        __syncthreads();
+        Iteration<Real<T>> iteration(member.d(), member.e(), iterates ? member.n : 0,
+                                     ROUNDINGS<IS_SVD>);
+        if (works)
+            member.form(group);
+        bool *const has_swept = shared_as<SmallProgress<T>>().block_has_swept;
+        for (int buffer = 0;; buffer ^= 1) {
+            const bool any = __any_sync(~0U, iterates && member.fill(iteration, buffer));
+            if (threadIdx.x == SMALL_WORKERS)
+                has_swept[buffer] = any;
+            __syncthreads();
+            if (!has_swept[buffer])
+                break;
+            if (works)
+                member.rotate(group, buffer);
+        }
     }
-}
-
-/* The groups of a warp, and the lanes that iterate, start in different banks. */
-int member_bytes(const flag_op &op, int workers)
-{
-    constexpr int BANK_BYTES = 128, ALIGNMENT = alignof(Progress<Z>);
-    const int skew = workers * int(flag_type_size(op.alpha.stored.type)) % BANK_BYTES;
-    return int(pieces(places_of(op).end, BANK_BYTES)) * BANK_BYTES + max(skew, ALIGNMENT);
-}
-
-int workers_per_member(const flag_device *device, const flag_op &op)
-{
-    const FLAG_Dim blocks =
-        GOOD_BLOCKS_PER_MULTIPROCESSOR * flag_gpu_of(device)->has.multiprocessors;
-    int workers = FEWEST_WORKERS;
-    while (workers < SMALL_WORKERS &&
-           (SMALL_WORKERS / workers * member_bytes(op, workers) > GOOD_BLOCK_BYTES ||
-            flag_member_count(op.c) * workers < blocks * SMALL_WORKERS))
-        workers *= 2;
-    return workers;
+    if (works)
+        member.finish(group);
 }
 
 template <bool IS_SVD>
@@ -269,19 +257,16 @@ FLAG_Error decompose(flag_device *device, const flag_op &op)
 {
     if (op.alpha.stored.m <= MOST_JACOBI_ROWS)
         return flag_gpu_tiny_jacobi(device, &op);
-    const int workers = workers_per_member(device, op), members = SMALL_WORKERS / workers;
-    const Job job = {Stored(op.alpha.stored),
-                     Stored(op.a),
-                     Stored(op.b),
-                     op.c,
-                     places_of(op),
-                     __builtin_ctz(workers),
-                     member_bytes(op, workers),
+    const SmallPlan plan = plan_for(device, op);
+    const bool bisects = !wants_vectors(op) && flag_gpu_of(device)->has.fast_double &&
+                         (op.c.m > MOST_UNBISECTED_ORDER || 1 << plan.group_shift >= 2 * op.c.m);
+    const Job job = {Stored(op.alpha.stored), Stored(op.a), Stored(op.b), op.c, plan, bisects,
                      report_of(device, op)};
     return with_type(job.a.view.type, [&](auto t) {
         return launch_shared(device, small_kernel<decltype(t), IS_SVD>,
-                             pieces(flag_member_count(op.c), members), THREADS,
-                             size_t(members) * job.member_bytes, job);
+                             pieces(flag_member_count(op.c), plan.members()),
+                             bisects ? SMALL_WORKERS : THREADS, size_t(plan.members()) * plan.bytes,
+                             job);
     });
 }
 
@@ -303,6 +288,7 @@ FLAG_Error flag_gpu_small_svd(flag_device *device, const flag_op *op)
 bool flag_gpu_decomposes_on_chip(const flag_device *device, const flag_op *op)
 {
     const flag_view &a = op->alpha.stored;
-    return a.n <= MOST_ITERATED_ORDER && a.m <= MOST_ELEMENTS / a.n &&
-           size_t(member_bytes(*op, SMALL_WORKERS)) <= most_shared_bytes(device);
+    return a.n <= MOST_ITERATED_ORDER && a.m <= MOST_ELEMENTS && a.m * a.n <= MOST_ELEMENTS &&
+           a.m * a.n * a.n <= MOST_WORK &&
+           size_t(SmallPlan(*op, SMALL_WORKERS, 1).bytes) <= most_shared_bytes(device);
 }

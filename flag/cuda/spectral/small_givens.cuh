@@ -13,6 +13,13 @@ constexpr Real<T> EPSILON = is_single<T> ? 0x1p-23 : 0x1p-52;
 template <class T>
 constexpr Real<T> LEAST_SQUARES = is_single<T> ? 0x1p-100 : 0x1p-900;
 
+/* About 20 bits, of normal numbers */
+FLAG_DEVICE float estimated_reciprocal_root(float x)
+{
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 /* Without the cases of reciprocal_root, which lengthen a chain of rotations */
 FLAG_DEVICE double reciprocal_root_of_normal(double x)
 {
@@ -22,8 +29,7 @@ FLAG_DEVICE double reciprocal_root_of_normal(double x)
 
 FLAG_DEVICE float reciprocal_root_of_normal(float x)
 {
-    float y;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+    const float y = estimated_reciprocal_root(x);
     return fma(fma(-x * y, y, 1.0F), 0.5F * y, y);
 }
 

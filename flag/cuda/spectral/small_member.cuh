@@ -16,6 +16,12 @@ constexpr int SMALL_WORKERS = 128;
 struct Workers {
     int size, rank;
 
+    /* The logarithm of the lanes that each of so many things can have at once, or 0 */
+    FLAG_DEVICE int lanes_for_each_of(int count) const
+    {
+        return max(min(__clz(count - 1) - __clz(size) - 1, __clz(1) - __clz(WARP)), 0);
+    }
+
     FLAG_DEVICE void sync() const
     {
         if (size > WARP)
@@ -24,20 +30,6 @@ struct Workers {
             __syncwarp();
     }
 };
-
-/* A barrier of the whole block, which its warps may reach in different places. Returns whether any
-   thread has voted. */
-FLAG_DEVICE bool meet_block(bool vote)
-{
-    int any;
-    __syncwarp();
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %1, 0; barrier.red.or.pred p, 0, p;"
-                 "selp.b32 %0, 1, 0, p; }"
-                 : "=r"(any)
-                 : "r"(int(vote))
-                 : "memory");
-    return any != 0;
-}
 
 template <class T>
 struct Submatrix {

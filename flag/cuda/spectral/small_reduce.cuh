@@ -20,21 +20,14 @@ struct Householder {
 /* The elements that a lane has in flight */
 constexpr int REFLECTED_AT_ONCE = 4;
 
-/* The logarithm of the lanes for each column of an m x n submatrix */
-FLAG_DEVICE int lanes_per_column(Workers group, int m, int n)
-{
-    const int spare = __clz(max(n, 1) - 1) - __clz(group.size) - 1;
-    const int useful = __clz(REFLECTED_AT_ONCE) - __clz(m);
-    return max(min(min(spare, useful), 5), 0);
-}
-
 /* c := H^H c, for an m x n c and H = choose(the squares of the tail of the column x). The first
    thread calls `choose` even if n is 0. A barrier follows. */
 template <bool CONJUGATES_X = false, class T, class Choose>
 FLAG_DEVICE void reflect(Workers group, Submatrix<T> x, Submatrix<T> c, int m, int n, Choose choose)
 {
     constexpr int COUNT = REFLECTED_AT_ONCE;
-    const int shift = lanes_per_column(group, m, n), lanes = 1 << shift;
+    const int useful = max(__clz(COUNT) - __clz(m), 0);
+    const int shift = min(group.lanes_for_each_of(max(n, 1)), useful), lanes = 1 << shift;
     const int part = group.rank & (lanes - 1);
     for (int left = 0; left < max(n, 1); left += group.size >> shift) {
         const int j = left + (group.rank >> shift), end = j < max(n, 1) ? m : 0;

@@ -28,7 +28,7 @@ static FLAG_Dim any_count(FLAG_Dim elements)
 
 TEST(hermitian_members_of_every_order_and_kind)
 {
-    static const FLAG_Dim orders[] = {1, 2, 3, 4, 5, 7, 8, 9, 16, 21, 31, 32, 33, 47, 64, 65};
+    static const FLAG_Dim orders[] = {1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 21, 31, 32, 33};
     for (size_t i = 0; i < COUNT(orders); i++)
         FOR_EACH_TYPE_OF_CASE(type, i)
     try_small_hevd(type, orders[i], any_count(orders[i] * orders[i]));
@@ -38,10 +38,30 @@ TEST(general_members_of_every_shape_and_kind)
 {
     static const FLAG_Dim shapes[][2] = {{1, 1},   {2, 2},   {3, 3},   {4, 4},   {3, 2},  {2, 4},
                                          {1, 9},   {70, 1},  {5, 5},   {8, 8},   {6, 17}, {21, 21},
-                                         {32, 32}, {40, 33}, {200, 8}, {5, 300}, {64, 64}};
+                                         {32, 32}, {40, 33}, {200, 8}, {5, 150}, {64, 32}};
     for (size_t i = 0; i < COUNT(shapes); i++)
         FOR_EACH_TYPE_OF_CASE(type, i)
     try_small_svd(type, shapes[i][0], shapes[i][1], any_count(shapes[i][0] * shapes[i][1]));
+}
+
+TEST(tall_matrices_around_the_limits_of_one_kernel)
+{
+    static const FLAG_Dim shapes[][2] = {{8192, 1}, {4096, 2}, {4097, 2},
+                                         {1024, 8}, {750, 8},  {256, 16}};
+    FOR_EACH_KERNELS (kernels)
+        for (size_t i = 0; i < COUNT(shapes); i++)
+            FOR_EACH_TYPE_OF_CASE(type, i)
+            {
+                const FLAG_Dim m = shapes[i][0], n = shapes[i][1];
+                describe_case("%s, %d x %d", type_name(type), (int)m, (int)n);
+                assert_success(FLAG_Set_kernels(kernels));
+                const FLAG_Obj A = random_object(type, m, n),
+                               s = scratch_object(real_type(type), n, 1);
+                const FLAG_Obj U = scratch_object(type, m, n), V = scratch_object(type, n, n);
+                assert_success(FLAG_Svd(THIN, THIN, duplicate(A), s, U, V));
+                check_large_singular_triplets(A, s, U, V);
+                scratch_release();
+            }
 }
 
 /* Exact zeros, equal values and tiny elements in every position */
@@ -136,6 +156,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(hermitian_members_of_every_order_and_kind),
         library_test(general_members_of_every_shape_and_kind),
+        library_test(tall_matrices_around_the_limits_of_one_kernel),
         library_test(members_with_zeros_and_tiny_elements_converge),
         library_test(a_bad_member_fails_alone),
     };

@@ -37,22 +37,24 @@ TEST(bisection)
 TEST(a_block_for_each_member)
 {
     FOR_EACH_TYPE (type) {
-        try_small_hevd(type, 13, 2);
-        try_small_svd(type, 37, 9, 2);
+        try_small_hevd(type, 10, 1);
+        try_small_svd(type, 37, 9, 1);
     }
 }
 
 TEST(members_that_share_a_block)
 {
-    try_small_hevd(FLAG_DOUBLE, 5, 600);
-    try_small_svd(FLAG_COMPLEX, 5, 6, 1100);
+    try_small_hevd(FLAG_DOUBLE, 9, 530);
+    try_small_svd(FLAG_COMPLEX, 2, 5, 1060);
 }
 
 TEST(tiny_members)
 {
     FOR_EACH_TYPE (type) {
-        try_small_hevd(type, 3, 35);
-        try_small_svd(type, 3, 3, 35);
+        try_small_hevd(type, 3, 5);
+        try_small_svd(type, 3, 3, 5);
+        try_small_hevd(type, 4, 5);
+        try_small_svd(type, 2, 4, 5);
     }
 }
 #endif

@@ -10,26 +10,42 @@
 #include "support/factor/members.h"
 #include "support/scratch.h"
 
-#define FOR_EACH_CHECKED_MEMBER(k, count)                                                          \
-    for (FLAG_Dim k = 0; (k) < (count);                                                            \
-         (k) = (k) == SPECTRA - 1 && (count) > SPECTRA ? (count)-1 : (k) + 1)
-
 static FLAG_Obj any_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count)
 {
-    return batch_in(backend_layout(), type, m, n, count);
+    enum { MOST_FRAMED = 100000 };
+    return (m + 4) * (n + 4) * count <= MOST_FRAMED ? batch_in(backend_layout(), type, m, n, count)
+                                                    : scratch_batch(type, m, n, count);
 }
 
-static dense member(FLAG_Obj A, FLAG_Dim k)
+static FLAG_Dim checked_count(FLAG_Obj A)
 {
-    return contents(FLAG_Obj_member(A, k));
+    return least(FLAG_Obj_member_count(A), SPECTRA);
+}
+
+static FLAG_Obj checked_part(FLAG_Obj A)
+{
+    return FLAG_Obj_members(A, FLAG_Obj_member_count(A) - checked_count(A), checked_count(A));
+}
+
+static const dense *checked(FLAG_Obj A)
+{
+    return members_of(checked_part(A));
+}
+
+/* Rounds those members in place. */
+static void fill_with(const dense *members, FLAG_Obj A)
+{
+    assert_success(FLAG_Random_matrix(A));
+    assert_success(
+        FLAG_Copy(batch_of(FLAG_Obj_datatype(A), members, checked_count(A)), checked_part(A)));
 }
 
 static spectrum kind_of(FLAG_Obj A, FLAG_Dim k)
 {
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
     const spectrum kind = (spectrum)((k + m + n) % SPECTRA);
-    describe_case("%s, %d x %d, member %d of %d, %s", type_name(FLAG_Obj_datatype(A)), (int)m,
-                  (int)n, (int)k, (int)FLAG_Obj_member_count(A), spectrum_name(kind));
+    describe_case("%s, %d x %d, checked member %d of %d, %s", type_name(FLAG_Obj_datatype(A)),
+                  (int)m, (int)n, (int)k, (int)FLAG_Obj_member_count(A), spectrum_name(kind));
     return kind;
 }
 
@@ -45,19 +61,20 @@ void try_small_hevd(FLAG_Datatype type, FLAG_Dim n, FLAG_Dim count)
 {
     const FLAG_Uplo uplo = chance_coin() ? FLAG_LOWER_TRIANGULAR : FLAG_UPPER_TRIANGULAR;
     const FLAG_Obj A = scratch_batch(type, n, n, count);
-    assert_success(FLAG_Random_matrix(A));
-    FOR_EACH_CHECKED_MEMBER(k, count)
-    set_member(A, k, triangle_only(uplo, hermitian_of(kind_of(A, k), type, n)));
+    dense *a = new_members(SPECTRA);
+    for (FLAG_Dim k = 0; k < checked_count(A); k++)
+        a[k] = triangle_only(uplo, hermitian_of(kind_of(A, k), type, n));
+    fill_with(a, A);
     const FLAG_Obj Z = duplicate_batch(A), l = any_batch(real_type(type), n, 1, count);
     const FLAG_Obj alone = any_batch(real_type(type), n, 1, count);
     assert_success(FLAG_Hevd(FLAG_EVD_WITH_VECTORS, uplo, Z, l));
     assert_success(FLAG_Hevd(FLAG_EVD_WITHOUT_VECTORS, uplo, duplicate_batch(A), alone));
-    FOR_EACH_CHECKED_MEMBER(k, count)
-    {
+    const dense *ls = checked(l), *zs = checked(Z), *values = checked(alone);
+    for (FLAG_Dim k = 0; k < checked_count(A); k++) {
         kind_of(A, k);
-        const dense whole = hermitian(uplo, member(A, k)), values = member(l, k);
-        check_eigenpairs(type, whole, values, member(Z, k));
-        check_values(type, whole, member(alone, k), values);
+        const dense whole = hermitian(uplo, a[k]);
+        check_eigenpairs(type, whole, ls[k], zs[k]);
+        check_values(type, whole, values[k], ls[k]);
     }
     scratch_release();
 }
@@ -76,9 +93,10 @@ void try_small_svd(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count)
     const FLAG_Svd_type thin = FLAG_SVD_VECTORS_MIN_COPY, none = FLAG_SVD_VECTORS_NONE;
     const FLAG_Dim r = least(m, n);
     const FLAG_Obj A = scratch_batch(type, m, n, count);
-    assert_success(FLAG_Random_matrix(A));
-    FOR_EACH_CHECKED_MEMBER(k, count)
-    set_member(A, k, general_of(kind_of(A, k), type, m, n));
+    dense *a = new_members(SPECTRA);
+    for (FLAG_Dim k = 0; k < checked_count(A); k++)
+        a[k] = general_of(kind_of(A, k), type, m, n);
+    fill_with(a, A);
     const FLAG_Obj U = any_batch(type, m, r, count), V = any_batch(type, n, r, count);
     const FLAG_Obj s = any_batch(real_type(type), r, 1, count);
     const FLAG_Obj alone = any_batch(real_type(type), r, 1, count);
@@ -88,13 +106,13 @@ void try_small_svd(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count)
         FLAG_Svd(is_left ? thin : none, is_left ? none : thin, duplicate_batch(A), s, W, W));
     assert_success(FLAG_Svd(thin, thin, duplicate_batch(A), s, U, V));
     assert_success(FLAG_Svd(none, none, duplicate_batch(A), alone, U, V));
-    FOR_EACH_CHECKED_MEMBER(k, count)
-    {
+    const dense *ss = checked(s), *us = checked(U), *vs = checked(V);
+    const dense *ws = checked(W), *values = checked(alone);
+    for (FLAG_Dim k = 0; k < checked_count(A); k++) {
         kind_of(A, k);
-        const dense a = member(A, k), values = member(s, k);
-        check_singular_triplets(type, a, values, member(U, k), member(V, k));
-        check_one_side(type, is_left ? a : adjoint(a), values, member(W, k));
-        check_values(type, a, member(alone, k), values);
+        check_singular_triplets(type, a[k], ss[k], us[k], vs[k]);
+        check_one_side(type, is_left ? a[k] : adjoint(a[k]), ss[k], ws[k]);
+        check_values(type, a[k], values[k], ss[k]);
     }
     scratch_release();
 }
