@@ -94,8 +94,7 @@ TEST(random_matrices_of_every_order)
 {
     static const FLAG_Dim orders[] = {1, 2, 3, 8, 15, 16, 17, 33, 100, 257, 1100, 2049, 9000};
     for (size_t i = 0; i < COUNT(orders) - (on_gpu() ? 0 : 2); i++)
-        FOR_EACH_REAL_TYPE(type)
-        {
+        FOR_EACH_REAL_TYPE (type) {
             const FLAG_Dim n = orders[i];
             describe_case("%s of order %d", type_name(type), (int)n);
             if (chance_coin())
@@ -106,8 +105,7 @@ TEST(random_matrices_of_every_order)
 
 TEST(many_members_share_a_call)
 {
-    FOR_EACH_REAL_TYPE(type)
-    {
+    FOR_EACH_REAL_TYPE (type) {
         const FLAG_Dim members = on_gpu() ? 1500 : 9;
         place_in_batches(members, members - 2);
         try_all_and_some(placed(type, random_dense(37, 1), random_dense(36, 1)));
@@ -139,8 +137,7 @@ static double element_of_kind(int kind, FLAG_Datatype type, bool is_beside, FLAG
 TEST(graded_split_clustered_and_scaled_matrices)
 {
     for (int kind = 0; kind < KINDS; kind++)
-        FOR_EACH_REAL_TYPE(type)
-        {
+        FOR_EACH_REAL_TYPE (type) {
             const FLAG_Dim n = on_gpu() ? 1050 : 105;
             describe_case("%s of kind %d", type_name(type), kind);
             const dense d = filled(n, 1, 0), e = filled(n - 1, 1, 0);
@@ -154,8 +151,7 @@ TEST(graded_split_clustered_and_scaled_matrices)
 
 TEST(a_diagonal_matrix_keeps_its_elements)
 {
-    FOR_EACH_REAL_TYPE(type)
-    {
+    FOR_EACH_REAL_TYPE (type) {
         const diagonals t = placed(type, MATRIX(6, 1, 4, 0, -2, 0x1p-70, 4, 0.5), filled(5, 1, 0));
         assert_that(distance(eigenvalues(t, 0, 6), MATRIX(6, 1, -2, 0, 0x1p-70, 0.5, 4, 4)) == 0);
         assert_that(distance(singular_values(t, 6), MATRIX(6, 1, 4, 4, 2, 0.5, 0x1p-70, 0)) == 0);
@@ -167,8 +163,7 @@ TEST(a_diagonal_matrix_keeps_its_elements)
 
 TEST(the_count_is_of_those_strictly_below)
 {
-    FOR_EACH_REAL_TYPE(type)
-    {
+    FOR_EACH_REAL_TYPE (type) {
         const diagonals t = placed(type, MATRIX(5, 1, 1, 1, 3, 0, -1), MATRIX(4, 1, 1, 0, 0, 0));
         static const double bounds[] = {-INFINITY, -1, -0.5, 0, 1e-9, 2, 3, 3.5, 1e300, INFINITY};
         static const FLAG_Dim counts[] = {0, 0, 1, 1, 3, 3, 4, 5, 5, 5};
@@ -196,8 +191,7 @@ TEST(each_member_may_have_its_own_bound)
 TEST(a_bad_member_has_its_own_status)
 {
     enum { GOOD, NAN_IN_D, INFINITY_IN_E, OVERFLOWS, ALSO_GOOD, MEMBERS, N = 50 };
-    FOR_EACH_REAL_TYPE(type)
-    {
+    FOR_EACH_REAL_TYPE (type) {
         const FLAG_Obj d = scratch_batch(type, N, 1, MEMBERS),
                        l = scratch_batch(type, N, 1, MEMBERS);
         const FLAG_Obj e = scratch_batch(type, N - 1, 1, MEMBERS);
