@@ -150,32 +150,35 @@ struct Member {
         group.sync();
     }
 
-    /* Returns whether there was a sweep to make. An empty span ends the last ones. */
-    FLAG_DEVICE bool fill(Iteration<R> &iteration, int buffer) const
+    /* Returns the number of sweeps. An empty span follows the last of all. */
+    FLAG_DEVICE int fill(Iteration<R> &iteration, int buffer) const
     {
         for (int k = 0; k < job.plan.sweeps; k++) {
             const Span span = span_of(buffer, k) = iteration.take_span();
             if (span.first == span.last) {
                 progress().has_converged = iteration.has_converged();
-                return k > 0;
+                return k;
             }
             if constexpr (IS_SVD)
                 iteration.sweep_bidiagonal(span, rotations(buffer, k, 0), rotations(buffer, k, 1));
             else
                 iteration.sweep_tridiagonal(span, rotations(buffer, k, 0));
         }
-        return true;
+        return job.plan.sweeps;
     }
 
-    FLAG_DEVICE void rotate(Workers group, int buffer) const
+    /* Returns whether this thread has rows, and the buffer was full. */
+    FLAG_DEVICE bool rotate(Workers group, int buffer) const
     {
-        for (int k = 0; k < job.plan.sweeps; k++) {
-            const Span span = span_of(buffer, k);
-            if (span.first == span.last)
-                return;
-            for (int i = (has_u() ? 0 : m) + group.rank; i < (has_v() ? m + n : m); i += group.size)
+        int k = 0;
+        for (int i = (has_u() ? 0 : m) + group.rank; i < (has_v() ? m + n : m); i += group.size)
+            for (k = 0; k < job.plan.sweeps; k++) {
+                const Span span = span_of(buffer, k);
+                if (span.first == span.last)
+                    break;
                 rotate_row(span, rotations(buffer, k, i >= m), vectors().from(i, 0));
-        }
+            }
+        return k == job.plan.sweeps;
     }
 
     /* The order of the columns takes the place of e. What lies below U is the conjugate of V. */
@@ -236,16 +239,13 @@ __global__ void __launch_bounds__(THREADS, BLOCKS<T>) small_kernel(const __grid_
                                      ROUNDINGS<IS_SVD>);
         if (works)
             member.form(group);
-        bool *const has_swept = shared_as<SmallProgress<T>>().block_has_swept;
+        bool fills = iterates, rotates = works;
         for (int buffer = 0;; buffer ^= 1) {
-            const bool any = __any_sync(~0U, iterates && member.fill(iteration, buffer));
-            if (threadIdx.x == SMALL_WORKERS)
-                has_swept[buffer] = any;
-            __syncthreads();
-            if (!has_swept[buffer])
+            const int sweeps = fills ? member.fill(iteration, buffer) : 0;
+            fills = sweeps == job.plan.sweeps;
+            if (!__syncthreads_or(sweeps > 0))
                 break;
-            if (works)
-                member.rotate(group, buffer);
+            rotates = rotates && member.rotate(group, buffer);
         }
     }
     if (works)

@@ -20,7 +20,6 @@ template <class T>
 struct SmallProgress {
     Exponent<T> largest;
     bool has_converged;
-    bool block_has_swept[2]; /* for each buffer, in the block's first member */
 };
 
 inline bool wants_vectors(const flag_op &op)
