@@ -10,7 +10,7 @@
    zeros, in 20 bytes for each real number. So the steps take at most the memory of H. */
 static FLAG_Dim block_size(flag_view h)
 {
-    enum { LEAST = 2048, UNIT = 128 };
+    enum { UNIT = 192, LEAST = 12 * UNIT }; /* it takes them 96 at a time */
     const FLAG_Dim share = h.n / (flag_type_real(h.type) == FLAG_DOUBLE ? 2 : 5);
     return flag_max(LEAST, (share + UNIT - 1) / UNIT * UNIT);
 }

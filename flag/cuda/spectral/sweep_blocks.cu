@@ -2,18 +2,14 @@
    of Y is tau v, after the reflectors that act later than number j. */
 #include "sweep_blocks.cuh"
 
+#include "cuda/tile/held.cuh"
+
 namespace flag::sweeps
 {
 namespace
 {
 
 constexpr int THREADS = 256, HELD = 2 * BLOCK_TILES;
-
-template <class W>
-FLAG_DEVICE double part_of(W x, int part)
-{
-    return part == 0 ? real(x) : imag(x);
-}
 
 /* The steps of a pass lie along the grid's x, the passes along y, and the members along z. */
 template <class T>
@@ -75,7 +71,8 @@ __global__ void __launch_bounds__(THREADS)
 
 FLAG_Error make_blocks(flag_device *device, flag_view h, Plan plan, void *blocks)
 {
-    const dim3 grid(plan.steps(0) * (GROUPS * WARP / THREADS), plan.passes, flag_member_count(h));
+    const dim3 grid(pieces(plan.steps(0) * GROUPS, THREADS / WARP), plan.passes,
+                    flag_member_count(h));
     return with_type(h.type, [&](auto t) {
         using T = decltype(t);
         return launch_kernel(device, make_kernel<T>, grid, THREADS, h, plan,

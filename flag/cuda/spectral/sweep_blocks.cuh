@@ -1,8 +1,8 @@
 /* The reflectors of a chase with 32 diagonals, as blocks for the tensor cores.
 
    Those at one place in 8 consecutive sweeps form a parallelogram V within 40 rows, or 5 tiles of
-   8 x 8. Their product is I - Y V^H, and Y has the same tiles. A pass is 16 such groups of sweeps,
-   and its step p is their blocks at place p. These lie a tile apart, in a window of 20 tiles.
+   8 x 8. Their product is I - Y V^H, and Y has the same tiles. A pass is 12 such groups of sweeps,
+   and its step p is their blocks at place p. These lie a tile apart, in a window of 16 tiles.
 
    For Q the passes run backwards, each slides its window down the rows, and a step takes its blocks
    from the bottom up. Q^H has the opposite order, which is the same with the rows upside down. */
@@ -15,11 +15,10 @@ namespace flag::sweeps
 
 constexpr int SIDE = 8; /* of a tile */
 constexpr int BANDWIDTH = 32, SLIDE = BANDWIDTH / SIDE, BLOCK_TILES = SLIDE + 1;
-constexpr int GROUPS = 16, PASS = GROUPS * SIDE, WINDOW = GROUPS + SLIDE;
+constexpr int GROUPS = 12, PASS = GROUPS * SIDE, WINDOW = GROUPS + SLIDE;
 
-/* Each tile is a right operand of `mma`, for each part of the numbers. A lane reads its two
-   elements together. Their places in the depth are those of its sums, so that sums serve as a left
-   operand. */
+/* A tile is a right operand of held.cuh for each part of the numbers. Place 2 q + h of a held tile
+   is its row q + 4 h. */
 template <int PARTS>
 struct Block {
     double2 v[BLOCK_TILES][PARTS][WARP]; /* conj(V) */

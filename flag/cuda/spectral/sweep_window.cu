@@ -1,7 +1,7 @@
 /* Applying the blocks of sweep_blocks.cuh to C. A task is one pass over a strip of columns, for one
    thread block. A warp holds the transpose of its columns' window as sums of the tensor cores. So
    X^T = C^T conj(V) and C^T := C^T - X^T Y^T both stay in its registers, and C crosses the memory
-   once for 128 sweeps. The rows that have left the window are stored, and those that will enter it
+   once for 96 sweeps. The rows that have left the window are stored, and those that will enter it
    loaded, in the course of a step.
 
    The blocks pass through two stages of shared memory, with a barrier before each. A task follows
@@ -10,7 +10,7 @@
 #include "backend/chunks.h"
 #include "cuda/common/async_copy.cuh"
 #include "cuda/tile/flow.cuh"
-#include "cuda/tile/mma.cuh"
+#include "cuda/tile/held.cuh"
 #include "sweep_blocks.cuh"
 
 namespace flag::sweeps
@@ -20,10 +20,8 @@ namespace
 
 constexpr int DONE = INT_MAX;
 
-/* A tile has 16 real columns, or the real parts of 8 complex ones and then their imaginary parts.
- */
-template <class T>
-constexpr int COLUMNS = MMA_M / PARTS<T>;
+/* Passes that run at once can lie SLACK intervals between announcements apart. */
+constexpr int SLACK = 6, MOST_INTERVAL = 16;
 
 template <class T>
 struct Stages {
@@ -34,7 +32,8 @@ struct Stages {
 struct Tasks {
     Plan plan;
     int strips, warps; /* of a member, and at work on a strip */
-    int per_pass;
+    int per_pass, zero;
+    int interval;           /* the steps between a task's announcements, a power of two */
     FLAG_Dim member_blocks; /* 0 if the members share theirs */
     int *tickets, *stored;  /* the steps of each task whose rows have left the window */
 };
@@ -92,37 +91,49 @@ struct Rows {
     }
 };
 
-/* c += a b, for an `a` that is held as sums are */
-template <bool HOPPER>
-FLAG_DEVICE void multiply(double (&c)[4], const double (&a)[4], double2 b)
+/* x in other registers, for a `zero` that the compiler does not know. It would otherwise keep a
+   tile both as sums and as a left operand, whose orders differ, and run out of registers. */
+FLAG_DEVICE double copied(double x, int zero)
 {
-    mma<HOPPER>(c, {a[0], a[2], a[1], a[3]}, {b.x, b.y});
+    return __hiloint2double(__double2hiint(x) ^ zero, __double2loint(x) ^ zero);
 }
 
-/* Applies a block to the tiles from `top` on. Complex numbers take a b = a re(b) + (i a) im(b). */
+/* Applies a block to the tiles from `top` on. */
 template <bool HOPPER, int PARTS>
-FLAG_DEVICE void reflect(double (&window)[WINDOW][4], int top, const Block<PARTS> &block)
+FLAG_DEVICE void reflect(Held (&window)[WINDOW], int top, const Block<PARTS> &block, int zero)
 {
-    double x[PARTS][4] = {};
+    const auto add = [&](Held &c, const Held &a, double2 b) {
+        multiply<HOPPER>(
+            c, {copied(a[0], zero), copied(a[1], zero), copied(a[2], zero), copied(a[3], zero)}, b);
+    };
+    Terms<PARTS> x;
 #pragma unroll
     for (int t = 0; t < BLOCK_TILES; t++)
 #pragma unroll
         for (int part = 0; part < PARTS; part++)
-            multiply<HOPPER>(x[part], window[top + t], block.v[t][part][lane()]);
-    if constexpr (PARTS == 2) {
-#pragma unroll
-        for (int e = 0; e < 2; e++) {
-            const Z sum = {x[0][e] - x[1][e + 2], x[0][e + 2] + x[1][e]};
-            x[0][e] = x[1][e + 2] = sum.re;
-            x[0][e + 2] = sum.im;
-            x[1][e] = negated(sum.im);
-        }
-    }
+            add(x.of[part], window[top + t], block.v[t][part][lane()]);
+    x.join();
+    x.turn();
 #pragma unroll
     for (int part = 0; part < PARTS; part++)
 #pragma unroll
         for (int t = 0; t < BLOCK_TILES; t++)
-            multiply<HOPPER>(window[top + t], x[part], block.y[t][part][lane()]);
+            add(window[top + t], x.of[part], block.y[t][part][lane()]);
+}
+
+/* The first tiles go to `passing`, and what that holds comes in behind the others. */
+template <class R>
+FLAG_DEVICE void slide(Held (&window)[WINDOW], R (&passing)[SLIDE][4], int zero)
+{
+#pragma unroll
+    for (int first = 0; first < 4 * SLIDE; first++) {
+        const int t = first / 4, e = first % 4;
+        const double leaving = window[t][e];
+#pragma unroll
+        for (int k = t; k < WINDOW; k += SLIDE)
+            window[k][e] = copied(k + SLIDE < WINDOW ? window[k + SLIDE][e] : passing[t][e], zero);
+        passing[t][e] = copied(leaving, zero);
+    }
 }
 
 template <class B, int BLOCKS>
@@ -153,7 +164,7 @@ struct Leader {
 
 template <class T, bool HOPPER>
 FLAG_DEVICE void run_pass(Rows<T> rows, const Block<PARTS<T>> *blocks, int steps, bool is_at_work,
-                          Leader leader, int *stored)
+                          Leader leader, int *stored, const Tasks &tasks)
 {
     constexpr int BLOCKS = Stages<T>::BLOCKS, PER_STEP = Stages<T>::PER_STEP;
     Stages<T> &stages = shared_as<Stages<T>>();
@@ -161,7 +172,7 @@ FLAG_DEVICE void run_pass(Rows<T> rows, const Block<PARTS<T>> *blocks, int steps
     leader.await_rows_of(1);
     __syncthreads();
 
-    double window[WINDOW][4];
+    Held window[WINDOW];
     Real<T> passing[SLIDE][4] = {}; /* on their way out, and then in */
 #pragma unroll
     for (int k = 0; k < 2 * WINDOW; k++)
@@ -173,7 +184,7 @@ FLAG_DEVICE void run_pass(Rows<T> rows, const Block<PARTS<T>> *blocks, int steps
 #pragma unroll
         for (int s = 0; s < PER_STEP; s++) {
             await_own_copies();
-            if (s == PER_STEP - 1)
+            if (s == PER_STEP - 1 && (step & (tasks.interval - 1)) == 0)
                 announce(stored, step);
             else
                 __syncthreads();
@@ -190,21 +201,13 @@ FLAG_DEVICE void run_pass(Rows<T> rows, const Block<PARTS<T>> *blocks, int steps
                     rows.store(passing[turn], h, step > 0);
                     rows.load(passing[turn], h, goes_on);
                 }
-                reflect<HOPPER>(window, GROUPS - 1 - turn, stages.of[s % 2][turn % BLOCKS]);
+                reflect<HOPPER>(window, GROUPS - 1 - turn, stages.of[s % 2][turn % BLOCKS],
+                                tasks.zero);
             }
         }
         if (!goes_on)
             break;
-#pragma unroll
-        for (int e = 0; e < 4; e++)
-#pragma unroll
-            for (int t = 0; t < SLIDE; t++) {
-                const double leaving = window[t][e];
-#pragma unroll
-                for (int k = t; k < WINDOW; k += SLIDE)
-                    window[k][e] = k + SLIDE < WINDOW ? window[k + SLIDE][e] : passing[t][e];
-                passing[t][e] = leaving;
-            }
+        slide(window, passing, tasks.zero);
     }
 
 #pragma unroll
@@ -223,14 +226,15 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
             const int earlier = task / tasks.per_pass, strip = task % tasks.strips;
             const int member = task % tasks.per_pass / tasks.strips;
             const int pass = plan.is_adjoint ? earlier : plan.passes - 1 - earlier;
-            const FLAG_Dim left =
-                warp() < tasks.warps ? (FLAG_Dim(strip) * tasks.warps + warp()) * COLUMNS<T> : c.n;
+            const FLAG_Dim left = warp() < tasks.warps
+                                      ? (FLAG_Dim(strip) * tasks.warps + warp()) * HELD_COLUMNS<T>
+                                      : c.n;
             const Leader leader = {tasks.stored + task - tasks.per_pass,
                                    plan.is_adjoint ? PASS / BANDWIDTH : 0, earlier > 0 ? 0 : DONE};
             run_pass<T, HOPPER>(Rows<T>(flag_member(c, member), left, plan, pass),
                                 blocks + member * tasks.member_blocks +
                                     plan.steps_before(pass) * GROUPS,
-                                plan.steps(pass), left < c.n, leader, tasks.stored + task);
+                                plan.steps(pass), left < c.n, leader, tasks.stored + task, tasks);
         }
     }
 }
@@ -245,7 +249,7 @@ FLAG_Error run(flag_device *device, const flag_op *op)
 {
     using B = Block<PARTS<T>>;
     const int multiprocessors = flag_gpu_of(device)->has.multiprocessors;
-    const FLAG_Dim members = flag_member_count(op->c), warps = pieces(op->c.n, COLUMNS<T>);
+    const FLAG_Dim members = flag_member_count(op->c), warps = pieces(op->c.n, HELD_COLUMNS<T>);
     Tasks tasks = {};
     tasks.plan = plan_of(*op);
     const FLAG_Dim count = tasks.plan.steps_before(tasks.plan.passes) * GROUPS;
@@ -255,6 +259,12 @@ FLAG_Error run(flag_device *device, const flag_op *op)
     tasks.warps = are_few ? TILE_WARPS / 2 : TILE_WARPS;
     tasks.strips = int(pieces(warps, tasks.warps));
     tasks.per_pass = int(tasks.strips * members);
+
+    /* An announcement waits for the stores, so they are rare if few passes run at once. */
+    tasks.interval = 1;
+    while (tasks.interval < MOST_INTERVAL && 2 * tasks.interval * SLACK * multiprocessors <=
+                                                 FLAG_Dim(tasks.per_pass) * tasks.plan.steps(0))
+        tasks.interval *= 2;
     tasks.member_blocks = flag_is_batch(op->a) ? count : 0;
 
     const FLAG_Dim total = FLAG_Dim(tasks.per_pass) * tasks.plan.passes;

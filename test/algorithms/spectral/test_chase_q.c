@@ -1,5 +1,7 @@
 /* Applying and forming the Q of a chase, on random reflectors. */
+#include <flag/chase.h>
 #include <flag/reduced_q.h>
+#include <math.h>
 
 #include "support/chance.h"
 #include "support/element.h"
@@ -65,8 +67,32 @@ TEST(many_sweeps_and_many_vectors)
             try_chase_apply(type, ALIGNED_COLUMNS, FLAG_LEFT, FLAG_NO_TRANSPOSE,
                             chance_between(400, 450), 32, 150);
             try_chase_apply(type, backend_layout(), any_side(), any_trans(),
-                            chance_between(600, 700), chance_coin() ? 32 : 64, 20);
+                            chance_between(600, 700), 32, 20);
         }
+}
+
+/* More tasks than multiprocessors, in several steps of the loop. */
+TEST(a_large_product_is_unitary_and_repeats)
+{
+    require_gpu();
+    const FLAG_Dim n = 2700;
+    const FLAG_Obj A = random_object(FLAG_DOUBLE, n, n), H = scratch_object(FLAG_DOUBLE, n, n);
+    const FLAG_Obj d = scratch_object(FLAG_DOUBLE, n, 1), e = scratch_object(FLAG_DOUBLE, n - 1, 1);
+    const FLAG_Obj B = duplicate(A), C = duplicate(A), Q = duplicate(A);
+    const double bound = THRESHOLD * epsilon(FLAG_DOUBLE) * norm_by(FLAG_Norm_frob, A);
+    assert_success(FLAG_Band_tridiag(FLAG_LOWER_TRIANGULAR, A, 32, d, e, &H));
+    assert_success(FLAG_Chase_form_Q(H, 32, Q));
+    assert_success(FLAG_Chase_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, H, 32, B));
+    assert_success(FLAG_Chase_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, H, 32, C));
+    assert_success(FLAG_Axpy(FLAG_MINUS_ONE, B, C));
+    assert_that(norm_by(FLAG_Max_abs_value, C) == 0.0);
+
+    assert_success(FLAG_Copy(A, C));
+    assert_success(FLAG_Gemm(FLAG_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, Q, B, FLAG_ONE, C));
+    assert_that(norm_by(FLAG_Norm_frob, C) <= bound * sqrt((double)n));
+    assert_success(FLAG_Chase_apply_Q(FLAG_LEFT, FLAG_TRANSPOSE, H, 32, B));
+    assert_success(FLAG_Axpy(FLAG_MINUS_ONE, A, B));
+    assert_that(norm_by(FLAG_Norm_frob, B) <= bound * sqrt((double)n));
 }
 
 TEST(the_variants_with_any_block_size)
@@ -140,10 +166,15 @@ TEST(bad_arguments_write_nothing)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        library_test(every_type_side_and_transpose), library_test(every_bandwidth),
-        library_test(tiny_and_empty_operands),       library_test(batches),
-        library_test(many_sweeps_and_many_vectors),  library_test(the_variants_with_any_block_size),
-        library_test(a_step_takes_every_transpose),  library_test(a_diagonal_has_no_reflectors),
+        library_test(every_type_side_and_transpose),
+        library_test(every_bandwidth),
+        library_test(tiny_and_empty_operands),
+        library_test(batches),
+        library_test(many_sweeps_and_many_vectors),
+        library_test(a_large_product_is_unitary_and_repeats),
+        library_test(the_variants_with_any_block_size),
+        library_test(a_step_takes_every_transpose),
+        library_test(a_diagonal_has_no_reflectors),
         library_test(bad_arguments_write_nothing),
     };
     return RUN_TESTS(tests, argc, argv);
