@@ -7,7 +7,8 @@
 #include "common/staged.h"
 #include "common/triangle.h"
 
-enum { BLOCK_SIZE = 512 };
+/* The diagonal blocks cost twice their share of the work, but small ones leave a GPU idle. */
+enum { LEAST_BLOCK = 512, MOST_BLOCK = 1024, ORDER_FOR_MOST = 4096 };
 
 static FLAG_Error (*const loops[])(FLAG_Obj A, FLAG_Obj L, FLAG_Dim nb) = {
     EIG_GEST_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)
@@ -22,7 +23,7 @@ static void reduce(flag_call *call, FLAG_Inv inv, FLAG_Obj A, FLAG_Obj L)
         flag_choice_end(call, &chosen);
         return;
     }
-    const FLAG_Dim n = FLAG_Obj_length(A), nb = BLOCK_SIZE;
+    const FLAG_Dim n = FLAG_Obj_length(A), nb = n < ORDER_FOR_MOST ? LEAST_BLOCK : MOST_BLOCK;
     for (flag_chunk c = flag_first_chunk(call, A, n * flag_min(n, nb)); flag_has_chunk(&c);
          flag_next_chunk(&c))
         (inv == FLAG_INVERSE ? FLAG_Eig_gest_il_blk_var4 : FLAG_Eig_gest_nl_blk_var4)(

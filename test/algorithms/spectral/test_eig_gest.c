@@ -28,9 +28,6 @@ static const method methods[] = {
     {FLAG_NO_INVERSE, NULL, FLAG_Eig_gest_nl_blk_var5},
 };
 
-#define FOR_EACH_METHOD(how)                                                                       \
-    for (const method *(how) = methods; (how) < methods + COUNT(methods); (how)++)
-
 static FLAG_Error reduce(const method *how, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B, FLAG_Dim nb)
 {
     if (how->unblocked == NULL && how->blocked == NULL)
@@ -76,32 +73,32 @@ static void try_pencil(const method *how, FLAG_Datatype type, FLAG_Uplo uplo, la
 TEST(every_method_type_and_triangle)
 {
     static const FLAG_Dim block_sizes[] = {1, 5, 16, 100};
-    FOR_EACH_METHOD(how)
-    FOR_EACH_TYPE (type)
-        FOR_EACH_UPLO (uplo)
-            try_pencil(how, type, uplo, backend_layout(), chance_between(17, 40),
-                       CHANCE_PICK(block_sizes));
+    for (const method *how = methods; how < methods + COUNT(methods); how++)
+        FOR_EACH_TYPE (type)
+            FOR_EACH_UPLO (uplo)
+                try_pencil(how, type, uplo, backend_layout(), chance_between(17, 40),
+                           CHANCE_PICK(block_sizes));
 }
 
 TEST(tiny_and_empty_pencils_in_every_layout)
 {
-    FOR_EACH_METHOD(how)
-    FOR_EACH_LAYOUT (where)
-        try_pencil(how, any_type(), FLAG_LOWER_TRIANGULAR, where, chance_between(0, 4), 2);
+    for (const method *how = methods; how < methods + COUNT(methods); how++)
+        FOR_EACH_LAYOUT (where)
+            try_pencil(how, any_type(), FLAG_LOWER_TRIANGULAR, where, chance_between(0, 4), 2);
 }
 
 TEST(batches)
 {
-    FOR_EACH_METHOD(how)
-    FOR_EACH_UPLO (uplo) {
-        place_in_any_batches();
-        try_pencil(how, any_type(), uplo, backend_layout(), 13, 4);
-    }
+    for (const method *how = methods; how < methods + COUNT(methods); how++)
+        FOR_EACH_UPLO (uplo) {
+            place_in_any_batches();
+            try_pencil(how, any_type(), uplo, backend_layout(), 13, 4);
+        }
 }
 
 TEST(the_default_on_several_blocks)
 {
-    const FLAG_Dim n = on_gpu() ? 2100 : 530;
+    const FLAG_Dim n = on_gpu() ? 4100 : 530;
     const FLAG_Uplo lower = FLAG_LOWER_TRIANGULAR;
     const FLAG_Obj L = scratch_object(FLAG_DOUBLE, n, n), A = random_object(FLAG_DOUBLE, n, n);
     assert_success(FLAG_Random_spd_matrix(lower, L));
@@ -143,8 +140,7 @@ TEST(bad_arguments_write_nothing)
     const FLAG_Obj B = place(FLAG_DOUBLE, ODD_COLUMNS, random_factor(6))->view;
     const FLAG_Obj S = place(FLAG_FLOAT, ODD_COLUMNS, random_factor(5))->view;
     const FLAG_Obj L = FLAG_Obj_view(B, 0, 0, 5, 5);
-    FOR_EACH_METHOD(how)
-    {
+    for (const method *how = methods; how < methods + COUNT(methods); how++) {
         assert_error(reduce(how, lower, A, B, 2), FLAG_ERROR_SHAPE, "shape of A");
         assert_error(reduce(how, lower, A, S, 2), FLAG_ERROR_TYPE, "FLAG_FLOAT");
         assert_error(reduce(how, lower, A, A, 2), FLAG_ERROR_ARGUMENT, "overlap");
