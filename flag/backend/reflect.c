@@ -8,6 +8,7 @@
 
 #include "chunks.h"
 #include "compact_wy.h"
+#include "reflect_together.h"
 #include "reflector_block.h"
 #include "split.h"
 
@@ -91,25 +92,36 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
     return v.error;
 }
 
+static FLAG_Dim block_size(const flag_device *device, const flag_op *op)
+{
+    if (flag_is_batch(op->c))
+        return BATCHED_REFLECTORS;
+    const bool is_short = device->number != DEVICE_HOST && op->a.m <= MOST_SHORT_ROWS;
+    FLAG_Dim size = is_short ? FEWEST_SHORT_REFLECTORS : FEWEST_REFLECTORS;
+    while (size < MOST_REFLECTORS && size < op->c.n)
+        size *= 2;
+    return size;
+}
+
+static FLAG_Error apply_alone(flag_device *device, const flag_op *op)
+{
+    const FLAG_Dim elements = op->a.n * (op->a.n + op->c.n + op->c.m);
+    return flag_in_chunks(device, op, elements * flag_type_size(op->c.type), apply_block);
+}
+
 FLAG_Error flag_reflect(flag_device *device, const flag_op *op)
 {
     if (op->wy != NULL)
         return flag_wy_apply(device, op);
-    const FLAG_Dim count = op->a.n;
-    const bool is_short = device->number != DEVICE_HOST && op->a.m <= MOST_SHORT_ROWS;
-    FLAG_Dim step = is_short ? FEWEST_SHORT_REFLECTORS : FEWEST_REFLECTORS;
-    while (step < MOST_REFLECTORS && step < op->c.n)
-        step *= 2;
-    if (flag_is_batch(op->c))
-        step = BATCHED_REFLECTORS;
+    const FLAG_Dim count = op->a.n, together = flag_reflectors_together(device, op);
+    const FLAG_Dim step = together > 0 ? together : block_size(device, op);
+    const FLAG_Dim steps = (count + step - 1) / step;
 
     FLAG_Error error = FLAG_SUCCESS;
-    const FLAG_Dim blocks = (count + step - 1) / step;
-    for (FLAG_Dim b = 0; b < blocks && error == FLAG_SUCCESS; b++) {
-        const FLAG_Dim j = (op->reversed ? blocks - 1 - b : b) * step;
+    for (FLAG_Dim s = 0; s < steps && error == FLAG_SUCCESS; s++) {
+        const FLAG_Dim j = (op->reversed ? steps - 1 - s : s) * step;
         const flag_op part = flag_some_reflectors(op, j, flag_min(step, count - j));
-        const FLAG_Dim elements = part.a.n * (part.a.n + part.c.n + part.c.m);
-        error = flag_in_chunks(device, &part, elements * flag_type_size(op->c.type), apply_block);
+        error = (together > 0 ? flag_reflect_together : apply_alone)(device, &part);
     }
     return error;
 }

@@ -7,9 +7,9 @@
 #include "reflect_together.h"
 
 #include "reflector_block.h"
-#include <stdlib.h> // TUNING
 
 enum {
+    BLOCK = 256,
     MOST_REFLECTORS = 2048, /* beyond which the zeros above the later blocks cost too much */
 
     /* V and Y take a share of C's size, or at least so much. */
@@ -24,15 +24,15 @@ static FLAG_Dim round_up(FLAG_Dim n, FLAG_Dim unit)
     return (n + unit - 1) / unit * unit;
 }
 
-FLAG_Dim flag_reflectors_together(const flag_device *device, const flag_op *op, FLAG_Dim size)
+FLAG_Dim flag_reflectors_together(const flag_device *device, const flag_op *op)
 {
-    if ((device->number == DEVICE_HOST && !getenv("HOSTT")) || flag_is_batch(op->c) || op->below_r || op->a.n <= size)
+    if (device->number == DEVICE_HOST || flag_is_batch(op->c) || op->below_r || op->a.n <= BLOCK)
         return 0;
     const FLAG_Dim share = (FLAG_Dim)flag_dense_bytes(op->c) / SCRATCH_SHARE;
     const FLAG_Dim elements = flag_max(share, LEAST_SCRATCH_BYTES) / flag_type_size(op->c.type);
     const FLAG_Dim fitting = elements / flag_max(2 * op->c.m, op->c.n);
-    const FLAG_Dim blocks = flag_min(fitting, MOST_REFLECTORS) / size;
-    return blocks > 1 ? blocks * size : 0;
+    const FLAG_Dim blocks = flag_min(fitting, MOST_REFLECTORS) / BLOCK;
+    return blocks > 1 ? blocks * BLOCK : 0;
 }
 
 /* The batch of `count` blocks like `first`, so many elements apart. */
@@ -63,7 +63,7 @@ static void make_y(reflector_block *b, flag_view v, flag_view tau, flag_view sys
 FLAG_Error flag_reflect_together(flag_device *device, const flag_op *op)
 {
     const flag_view c = op->c;
-    const FLAG_Dim count = op->a.n, blocks = (count + op->block - 1) / op->block;
+    const FLAG_Dim count = op->a.n, blocks = (count + BLOCK - 1) / BLOCK;
     const FLAG_Dim k = round_up((count + blocks - 1) / blocks, ALIGNMENT), padded = blocks * k;
     const FLAG_Dim ld = round_up(c.m, ALIGNMENT);
     flag_view all = flag_dense(NULL, c.type, 2 * padded * (ld + k) + k * c.n, 1);

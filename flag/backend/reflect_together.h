@@ -4,10 +4,10 @@
 
 #include "backend.h"
 
-/* How many reflectors are worth taking together, in blocks of `size`; or 0. */
-FLAG_Dim flag_reflectors_together(const flag_device *device, const flag_op *op, FLAG_Dim size);
+/* How many reflectors are worth taking together, or 0. */
+FLAG_Dim flag_reflectors_together(const flag_device *device, const flag_op *op);
 
-/* Applies at most so many, in blocks of op->block. */
+/* Applies at most so many. */
 flag_kernel flag_reflect_together;
 
 #endif

@@ -1,10 +1,10 @@
 /* The CUDA backend's table, and the life and ordering of a device. */
 #include <stdio.h>
 
-#include "backend/reflect.h"
 #include "blas/streamed.h"
 #include "core/heap.h"
 #include "factor/expanded.h"
+#include "factor/reflect_held.h"
 #include "gpu.h"
 #include "spectral/kernels.h"
 
@@ -235,7 +235,7 @@ const flag_backend flag_cuda_backend = {
             [OP_TRMM] = flag_gpu_trmm,
             [OP_TRSM] = flag_gpu_lone_trsm,
             [OP_PERMUTE] = flag_gpu_permute,
-            [OP_REFLECT] = flag_reflect,
+            [OP_REFLECT] = flag_gpu_reflect,
             [OP_QR_STEPS] = flag_gpu_qr_steps,
             [OP_QR_PIV] = flag_gpu_qr_piv,
             [OP_QR_RANK] = flag_gpu_batch_qr_piv,

@@ -1,9 +1,9 @@
 /* Applying the reflectors of members one by one, as LAPACK's orm2r. A few columns stay in the
    registers of a group of neighbouring lanes, which sum over them by shuffles. They read each
    reflector through the cache, a step before its use, so there is no barrier. */
-#include "backend/reflect.h"
 #include "blas.h"
 #include "cuda/common/kernel.cuh"
+#include "cuda/factor/reflect_held.h"
 
 namespace flag
 {
@@ -11,6 +11,9 @@ namespace
 {
 
 constexpr int THREADS = 128, HELD = 8;
+
+/* From so many elements in a member on, the tensor cores are faster if they take it. */
+constexpr int LEAST_HELD_ELEMENTS = 2048;
 
 template <class T>
 constexpr int SEVERAL = sizeof(T) < sizeof(Z) ? 4 : 2;
@@ -107,10 +110,11 @@ FLAG_Error flag_gpu_batch_reflectors(flag_device *device, const flag_op *op)
 {
     using namespace flag;
     const flag_view c = op->c;
-    const bool is_large =
-        c.m * c.n >= LEAST_BLOCKED_ELEMENTS && flag_min(c.n, op->a.n) >= LEAST_BLOCKED_COLUMNS;
+    const FLAG_Dim least =
+        flag_gpu_holds_reflected(device, op) ? LEAST_HELD_ELEMENTS : LEAST_BLOCKED_ELEMENTS;
+    const bool is_large = c.m * c.n >= least && flag_min(c.n, op->a.n) >= LEAST_BLOCKED_COLUMNS;
     if (c.m > HELD * WARP || is_large)
-        return flag_reflect(device, op);
+        return flag_gpu_reflect(device, op);
     return with_type(c.type, [&](auto t) {
         using T = decltype(t);
         return c.n >= SEVERAL<T> ? launch<T, SEVERAL<T>>(device, *op) : launch<T, 1>(device, *op);

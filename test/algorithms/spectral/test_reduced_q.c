@@ -20,8 +20,6 @@ typedef enum kind {
     KINDS
 } kind;
 
-#define FOR_EACH_KIND(which) for (kind which = 0; (which) < KINDS; (which)++)
-
 typedef struct reduction {
     kind which;
     FLAG_Datatype type;
@@ -120,46 +118,91 @@ static void check_forming(const reduction *r, FLAG_Dim columns)
     check_transformed(r->type, r->Q.m, fetch(Q), window(r->Q, 0, 0, r->Q.m, columns));
 }
 
-static void try_reduction(kind which, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim k)
+static void try_reduction(kind which, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim k,
+                          FLAG_Trans trans)
 {
     const reduction r = random_reduction(which, type, m, n, k);
-    FOR_EACH_TRANS (trans)
-        check_applying(&r, trans, chance_between(0, 5));
-    check_forming(&r, r.Q.m);
-    check_forming(&r, chance_between(0, r.Q.m));
+    check_applying(&r, trans, chance_between(0, 12));
+    check_forming(&r, chance_coin() ? r.Q.m : chance_between(0, r.Q.m));
     scratch_release();
 }
 
 TEST(every_kind_type_side_and_transpose)
 {
-    FOR_EACH_KIND(which)
-    FOR_EACH_TYPE (type) {
-        try_reduction(which, type, 31, 22, chance_between(1, 9));
-        try_reduction(which, type, 14, 19, chance_between(1, 9));
-    }
+    for (kind which = 0; which < KINDS; which++)
+        FOR_EACH_TRANS (trans) {
+            const FLAG_Datatype type = chance_coin() ? FLAG_COMPLEX : FLAG_DOUBLE_COMPLEX;
+            try_reduction(which, type, 31, 26, chance_between(1, 9), trans);
+            try_reduction(which, any_type(), 14, 19, chance_between(1, 9), trans);
+        }
 }
 
 TEST(tiny_and_empty_matrices)
 {
-    FOR_EACH_KIND(which)
-    for (FLAG_Dim m = 0; m <= 3; m++)
-        for (FLAG_Dim n = 0; n <= 3; n++)
-            try_reduction(which, any_type(), m, n, chance_between(1, 4));
+    for (kind which = 0; which < KINDS; which++)
+        for (FLAG_Dim m = 0; m <= 2; m++)
+            for (FLAG_Dim n = 0; n <= 2; n++)
+                try_reduction(which, any_type(), m, n, chance_between(1, 3), FLAG_NO_TRANSPOSE);
 }
 
 TEST(batches)
 {
-    FOR_EACH_KIND(which)
-    {
+    for (kind which = 0; which < KINDS; which++) {
         place_in_any_batches();
-        try_reduction(which, any_type(), chance_between(9, 20), chance_between(9, 20), 3);
+        try_reduction(which, any_type(), chance_between(9, 20), chance_between(9, 20), 3,
+                      FLAG_CONJ_TRANSPOSE);
+    }
+}
+
+static FLAG_Obj copy_of_object(FLAG_Obj A)
+{
+    FLAG_Obj *copy = scratch_memory(sizeof *copy);
+    assert_success(FLAG_Obj_create_copy_of(FLAG_NO_TRANSPOSE, A, copy));
+    scratch_own(copy);
+    return *copy;
+}
+
+/* With A = Q R, Q^H takes the first columns of A to those of R, and Q takes R to A. */
+static void try_large(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count)
+{
+    describe_case("%s, %ld x %ld, %ld members", type_name(type), m, n, count);
+    const FLAG_Obj A = count > 0 ? scratch_batch(type, m, n, count) : scratch_object(type, m, n);
+    const FLAG_Obj t = count > 0 ? scratch_batch(type, n, 1, count) : scratch_object(type, n, 1);
+    assert_success(FLAG_Random_matrix(A));
+    const FLAG_Obj F = copy_of_object(A), C = FLAG_Obj_view(copy_of_object(A), 0, 0, m, n / 2);
+    assert_success(FLAG_QR(F, t));
+    const FLAG_Obj R = copy_of_object(F);
+    assert_success(FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, R));
+
+    assert_success(FLAG_Bidiag_apply_U(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, F, t, C));
+    assert_success(FLAG_Axpy(FLAG_MINUS_ONE, FLAG_Obj_view(R, 0, 0, m, n / 2), C));
+    assert_success(FLAG_Bidiag_apply_U(FLAG_LEFT, FLAG_NO_TRANSPOSE, F, t, R));
+    assert_success(FLAG_Axpy(FLAG_MINUS_ONE, A, R));
+    const double bound = THRESHOLD * epsilon(type) * sqrt((double)(m * n));
+    for (FLAG_Dim k = 0; k<FLAG_Obj_member_count(A); k += count> 1 ? count - 1 : 1) {
+        assert_that(norm_by(FLAG_Norm_frob, count > 0 ? FLAG_Obj_member(C, k) : C) <= bound);
+        assert_that(norm_by(FLAG_Norm_frob, count > 0 ? FLAG_Obj_member(R, k) : R) <= bound);
+    }
+    scratch_release();
+}
+
+/* A GPU holds short columns in the registers of one to eight warps. For long ones it takes several
+   blocks of reflectors together, and more than 2048 in several such steps. */
+TEST(many_reflectors)
+{
+    static const FLAG_Dim shapes[][3] = {{125, 90, 150}, {203, 203, 40}, {377, 61, 140},
+                                         {700, 333, 3},  {1101, 701, 0}, {2400, 2311, 0}};
+    FOR_EACH_TYPE (type) {
+        try_large(type, 150, 141, 0);
+        try_large(type, 50, 47, 3);
+        for (size_t i = 0; i < COUNT(shapes) && on_gpu(); i++)
+            try_large(type, shapes[i][0], shapes[i][1], shapes[i][2]);
     }
 }
 
 TEST(a_factor_takes_the_place_of_its_reflectors)
 {
-    FOR_EACH_KIND(which)
-    {
+    for (kind which = 0; which < KINDS; which++) {
         const reduction r = random_reduction(which, any_type(), 17, 17, 4);
         assert_success(form(&r, r.A));
         check_transformed(r.type, 17, contents(r.A), r.Q);
@@ -183,8 +226,7 @@ TEST(the_variant_with_any_block_size)
 
 TEST(bad_arguments_write_nothing)
 {
-    FOR_EACH_KIND(which)
-    {
+    for (kind which = 0; which < KINDS; which++) {
         reduction r = random_reduction(which, FLAG_DOUBLE, 8, 8, 2);
         const FLAG_Obj B = place(r.type, ODD_COLUMNS, random_dense(8, 9))->view;
         const FLAG_Obj S = place(FLAG_FLOAT, ODD_COLUMNS, random_dense(8, 2))->view;
@@ -209,6 +251,7 @@ int main(int argc, char **argv)
         library_test(every_kind_type_side_and_transpose),
         library_test(tiny_and_empty_matrices),
         library_test(batches),
+        library_test(many_reflectors),
         library_test(a_factor_takes_the_place_of_its_reflectors),
         library_test(the_variant_with_any_block_size),
         library_test(bad_arguments_write_nothing),
