@@ -240,8 +240,7 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
     }
 }
 
-/* A team grows beyond what the rows need, while that gives work to idle warps or multiprocessors.
- */
+/* A team grows beyond what the rows need while warps or multiprocessors would be idle. */
 Layout layout_of(const flag_device *device, const flag_op &op)
 {
     const FLAG_Dim tiles = pieces(op.c.m, SIDE);
