@@ -32,7 +32,7 @@ enum {
     /* The bounds of the streamed products. The second dimension of a grid is short. */
     MOST_STREAMED_COLUMNS = 1 << 20,
     SHALLOW = 96,
-    MOST_THIN_COLUMNS = 128,
+    MOST_THIN_COLUMNS = 512,
     LEAST_THIN_ORDER = 1024,
 
     /* From this order on, large tiles are the faster for a SYR2K that is not shallow. */
@@ -270,9 +270,11 @@ static bool thin_wins_symm(const flag_op *op)
     const flag_view upper = flag_conj_if(op->hermitian, flag_transposed(a));
     const bool fits_cublas =
         (flag_is_by_columns(a) && !a.conj) || (flag_is_by_columns(upper) && !upper.conj);
-    if (flag_type_real(c.type) == FLAG_FLOAT || (!fits_cublas && flag_is_by_columns(c)))
+    if (flag_type_real(c.type) == FLAG_FLOAT)
         return true;
-    return c.type == FLAG_DOUBLE ? c.n <= (c.m > DEEP ? 2 : 1) * THIN_COLUMNS
+    if (!fits_cublas && flag_is_by_columns(c))
+        return c.n <= 4 * THIN_COLUMNS;
+    return c.type == FLAG_DOUBLE ? c.n <= (c.m >= DEEP ? 2 : 1) * THIN_COLUMNS
                                  : c.n <= THIN_COLUMNS && c.m <= 2 * LEAST_THIN_ORDER;
 }
 

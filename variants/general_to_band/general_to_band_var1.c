@@ -32,8 +32,9 @@ FLAG_Error FLAG_General_to_band_var1(FLAG_Obj A, FLAG_Dim k, FLAG_Obj tu, FLAG_O
     FLAG_Part_2x1(tu, &uT,
                       &uB, 0, FLAG_TOP);
 
+    const FLAG_Dim widest = FLAG_Block_size(uB, k);
     FLAG_Workspace work = FLAG_Workspace_begin();
-    const FLAG_Obj tall = FLAG_Workspace_like(&work, A, FLAG_Obj_length(A), 3 * FLAG_Block_size(uB, k));
+    const FLAG_Obj tall = FLAG_Workspace_like(&work, A, FLAG_Obj_length(A), 3 * widest);
 
     while (FLAG_Obj_width(ABR) > 0 && FLAG_Obj_length(uB) > 0) {
         const FLAG_Dim b = FLAG_Block_size(uB, k);

@@ -29,7 +29,8 @@ FLAG_Error FLAG_Hermitian_to_band_var1(FLAG_Obj A, FLAG_Dim k, FLAG_Obj t)
     while (FLAG_Obj_length(ABR) > 0 && FLAG_Obj_length(tB) > 0) {
         const FLAG_Dim b = FLAG_Block_size(tB, k), m = FLAG_Obj_length(ABR) - k;
         const FLAG_Obj VU = FLAG_Obj_view(tall, 0, 0, m, 2 * b);
-        const FLAG_Obj W = FLAG_Obj_view(tall, 0, 2 * b, m, b), M = FLAG_Obj_view(small, 0, 0, b, b);
+        const FLAG_Obj W = FLAG_Obj_view(tall, 0, 2 * b, m, b);
+        const FLAG_Obj M = FLAG_Obj_view(small, 0, 0, b, b);
 
         FLAG_Repart_2x2_to_3x3(ATL, ATR,    &A00, &A01, &A02,
                                             &A10, &A11, &A12,

@@ -47,7 +47,8 @@ FLAG_Error FLAG_Hermitian_to_band_var2(FLAG_Obj A, FLAG_Dim k, FLAG_Obj t, FLAG_
                                       &t1,
                                tB,    &t2, b, FLAG_BOTTOM);
 
-        FLAG_Her2k(FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, V10, W10, FLAG_ONE, A11);
+        FLAG_Her2k(FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, V10, W10,
+                   FLAG_ONE, A11);
         FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_CONJ_TRANSPOSE, FLAG_MINUS_ONE, V20, W10, FLAG_ONE, A21);
         FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_CONJ_TRANSPOSE, FLAG_MINUS_ONE, W20, V10, FLAG_ONE, A21);
 

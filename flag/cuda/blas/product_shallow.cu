@@ -10,6 +10,30 @@ namespace
 template <class T>
 using Shallow = Blocking<T, 64, 64 / PARTS<T>, 2 * PARTS<T>, 4 / PARTS<T>, 2, 4 - PARTS<T>>;
 
+/* Two stages take turns. Both are fetched at the start, so a product that fits into them waits for
+   memory once. Then a stage is filled again after the barrier that follows its use. */
+template <class B>
+FLAG_DEVICE void run(TileProduct<B> &tile, int steps)
+{
+    static_assert(B::STAGES == 2);
+#pragma unroll 1
+    for (int s = -2; s < steps; s++) {
+        if (s == 0)
+            await_copies<1>();
+        else if (s > 0)
+            await_copies<0>();
+        if (s != 0) {
+            const int ahead = s < 0 ? s + 2 : s + 1;
+            if (ahead < steps)
+                tile.fetch(ahead, ahead & 1);
+            commit_copies();
+        }
+        if (s >= 0)
+            tile.multiply(s, s & 1);
+    }
+    __syncthreads();
+}
+
 /* blockIdx.y is the column of tiles. In a triangle, the blocks that it has to spare take the column
    that lies as far from the other end. */
 template <class T>
@@ -34,7 +58,8 @@ __global__ void __launch_bounds__(TILE_THREADS, Shallow<T>::RESIDENT)
         TileProduct<B> tile(work, i * B::ROWS, j * B::COLUMNS);
         if (!flag_scalar_is(work.beta, 0.0))
             tile.prefetch();
-        tile.run(0, work.steps);
+        run(tile, work.steps);
+        tile.put_sums();
         tile.write(0);
     }
 }

@@ -1,6 +1,7 @@
 /* GEMM and SYMM with few columns, on Hopper. Half of a block's warps fetch, and the others
    multiply. The tiles are too few for the GPU, so their depth is cut into slices, which a second
    launch adds in a fixed order. */
+#include "cuda/tile/ring.cuh"
 #include "streamed.cuh"
 
 namespace flag
@@ -21,8 +22,17 @@ __global__ void __launch_bounds__(Thin<T>::THREADS, Thin<T>::RESIDENT)
         const int columns = pieces(work.c.n, B::COLUMNS), first = blockIdx.y * work.slice;
         TileProduct<B> tile(work, blockIdx.x / columns * B::ROWS,
                             blockIdx.x % columns * B::COLUMNS);
+        const int turns = min(work.slice, work.steps - first);
+        __shared__ Ring<B::STAGES> ring;
+        ring.open(TILE_THREADS);
         await_earlier_work();
-        tile.run(first, min(first + work.slice, work.steps));
+        if (warp() < TILE_WARPS) {
+            ring.use(turns, [&](int turn, int stage) { tile.multiply(first + turn, stage); });
+            ring.await_end(turns);
+            tile.put_sums();
+        } else {
+            ring.fill(turns, [&](int turn, int stage) { tile.fetch(first + turn, stage); });
+        }
         tile.write(blockIdx.y);
     }
 }

@@ -13,7 +13,9 @@
 namespace flag
 {
 
-/* The warps form a grid on the tile, and any further such grids share the depth of each slab. */
+/* The warps form a grid on the tile, and any further such grids share the depth of each slab. A
+   thin product has two, and as many warps again that only fetch. RESIDENT blocks share a
+   multiprocessor. */
 template <class Element, int ROWS_, int COLUMNS_, int ROW_WARPS_, int COLUMN_WARPS, int STAGES_,
           int RESIDENT_>
 struct Blocking {
@@ -68,7 +70,6 @@ class TileProduct
     const int row = warp() % B::ROW_WARPS * B::M_STEPS * MMA_M;
     const int column = warp() % B::GRID / B::ROW_WARPS * B::N_STEPS * MMA_N;
     const int share = B::SHARES > 1 ? warp() / B::GRID : 0;
-    const bool multiplies = !B::IS_THIN || warp() < TILE_WARPS;
     W sums[B::M_STEPS][B::N_STEPS][4] = {};
 
     struct Step {
@@ -83,16 +84,6 @@ class TileProduct
         s -= top / SLAB_DEPTH;
         const int k = (s < 0 ? s + work.slabs : s) * SLAB_DEPTH;
         return {k >= top + B::ROWS, k, k >= top && k < top + B::ROWS};
-    }
-
-    FLAG_DEVICE void fetch(int s, int stage)
-    {
-        const auto [term, k, crosses_diagonal] = step_at(s);
-        if (crosses_diagonal)
-            shared.ring[stage].left.fetch_symmetric(work.left[0], top, k);
-        else
-            shared.ring[stage].left.fetch(work.left[term], top, k);
-        shared.ring[stage].right.fetch(work.right[term], left, k);
     }
 
     /* The layouts are constants here, and so are the addresses of the operands. */
@@ -110,7 +101,7 @@ class TileProduct
             const bool conj = work.left[0].conj != (work.hermitian && below < 0);
             return below == 0 && work.hermitian ? make<W>(real(x)) : conj_if(conj, x);
         };
-#pragma unroll(is_complex <T> ? 1 : 4)
+#pragma unroll
         for (int k = 0; k < B::SHARE_DEPTH; k += MMA_K) {
 #pragma unroll
             for (int m = 0; m < B::M_STEPS; m++) {
@@ -197,48 +188,41 @@ public:
             asm volatile("prefetch.global.L2 [%0];" ::"l"(&c(i, j)));
     }
 
-    /* A stage is filled again after the barrier that follows its use. The ring starts full, so a
-       product that fits into it waits for memory once. */
-    FLAG_DEVICE void run(int first, int last)
+    FLAG_DEVICE void fetch(int s, int stage)
     {
-        const bool fetches = !B::IS_THIN || !multiplies;
-        const auto fetch_ahead = [&](int s) {
-            if (s < last)
-                fetch(s, unsigned(s - first) % B::STAGES);
-            commit_copies();
-        };
-#pragma unroll 1
-        for (int s = fetches ? first - B::STAGES : first; s < last; s++) {
-            const Step step = step_at(max(s, first));
-            const int stage = unsigned(s - first) % B::STAGES;
-            if (s == first)
-                await_own_copies<B::STAGES - 1>();
-            else if (s > first)
-                await_own_copies<B::STAGES - 2>();
-            if (s >= first)
-                __syncthreads();
-            if (fetches && s != first)
-                fetch_ahead(s < first ? s + B::STAGES : s + B::STAGES - 1);
-            if (multiplies && s >= first)
-                work.right[step.term].are_rows ? multiply<true>(step, stage)
-                                               : multiply<false>(step, stage);
-        }
-        __syncthreads();
+        const auto [term, k, crosses_diagonal] = step_at(s);
+        if (crosses_diagonal)
+            shared.ring[stage].left.fetch_symmetric(work.left[0], top, k);
+        else
+            shared.ring[stage].left.fetch(work.left[term], top, k);
+        shared.ring[stage].right.fetch(work.right[term], left, k);
     }
 
-    FLAG_DEVICE void write(int slice)
+    FLAG_DEVICE void multiply(int s, int stage)
     {
-        if (multiplies) {
-#pragma unroll
-            for (int m = 0; m < B::M_STEPS; m++)
-#pragma unroll
-                for (int n = 0; n < B::N_STEPS; n++)
-#pragma unroll
-                    for (int e = 0; e < 4; e++)
-                        shared.sums[share][column + n * MMA_N + sum_column(e)]
-                                   [row + m * MMA_M + sum_row(e)] = sums[m][n][e];
-        }
+        const Step step = step_at(s);
+        if (work.right[step.term].are_rows)
+            multiply<true>(step, stage);
+        else
+            multiply<false>(step, stage);
+    }
 
+    /* By the warps that have multiplied, once all are done with the ring. */
+    FLAG_DEVICE void put_sums() const
+    {
+#pragma unroll
+        for (int m = 0; m < B::M_STEPS; m++)
+#pragma unroll
+            for (int n = 0; n < B::N_STEPS; n++)
+#pragma unroll
+                for (int e = 0; e < 4; e++)
+                    shared.sums[share][column + n * MMA_N + sum_column(e)]
+                               [row + m * MMA_M + sum_row(e)] = sums[m][n][e];
+    }
+
+    /* By the whole block. */
+    FLAG_DEVICE void write(int slice) const
+    {
         Window<T> c = window_at<T>(work.c, top, left);
         c.data += slice * work.apart;
         const W alpha = value_of<W>(work.alpha), beta = value_of<W>(work.beta);

@@ -1,11 +1,13 @@
 /* The thin and the shallow product, the tiled SYR2K and the expanding panel, around the edges of
    their tiles and where their launches change. */
+#include <flag/reduced_q.h>
 #include <flag/to_band.h>
 #include <math.h>
 
 #include "support/blas/trial.h"
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/runtime/graph.h"
 #include "support/scratch.h"
 #include "support/spectral/first_stage.h"
 
@@ -63,7 +65,7 @@ TEST(updates_of_rank_2k)
     }
 }
 
-/* One block, clusters with blocks of each size, and a cooperative grid */
+/* Blocks without a chunk, with one and with two */
 static const FLAG_Dim heights[] = {32, 45, 256, 257, 2100, 4500, 8192, 8300};
 
 TEST(random_panels_of_each_height)
@@ -110,6 +112,87 @@ TEST(hard_panels)
         }
 }
 
+TEST(few_multiprocessors_take_longer_shares)
+{
+    FOR_EACH_TYPE (type)
+        for (int count = 1; count <= 7; count += 3) {
+            use_multiprocessors(count);
+            assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
+            try_expanded_panel(type, backend_layout(), random_dense((FLAG_Dim)250 * count, 32));
+            try_expanded_panel(type, backend_layout(),
+                               hard_panel(DEPENDENT, type, (FLAG_Dim)200 * count, 32));
+            try_product("Hemm", type, near(32, 4) + 256, 32, 1);
+        }
+}
+
+/* The band of a reduced A, as a whole matrix. */
+static FLAG_Obj upper_band_of(FLAG_Obj A, FLAG_Dim k)
+{
+    const FLAG_Obj B = duplicate(A);
+    const FLAG_Dim rest = FLAG_Obj_width(A) - k;
+    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, B);
+    FLAG_Triangularize(FLAG_LOWER_TRIANGULAR, FLAG_NONUNIT_DIAG,
+                       FLAG_Obj_view(B, 0, k, rest, rest));
+    return B;
+}
+
+static void assert_similar(FLAG_Obj A, FLAG_Obj B)
+{
+    const double bound = THRESHOLD * epsilon(FLAG_Obj_datatype(A)) * norm_by(FLAG_Norm_frob, A) *
+                         sqrt((double)FLAG_Obj_length(A));
+    assert_success(FLAG_Axpy(FLAG_MINUS_ONE, A, B));
+    assert_that(norm_by(FLAG_Norm_frob, B) <= bound);
+}
+
+/* From these orders on, the defaults begin with variant 2. */
+TEST(large_reductions_defer_their_first_updates)
+{
+    enum { K = 32, HERMITIAN_ORDER = 4750, GENERAL_ORDER = 1950 };
+    const FLAG_Datatype type = FLAG_DOUBLE_COMPLEX;
+    const FLAG_Uplo upper = FLAG_UPPER_TRIANGULAR;
+    FLAG_Obj A = random_object(type, HERMITIAN_ORDER, HERMITIAN_ORDER), F = duplicate(A);
+    FLAG_Obj t = scratch_object(type, HERMITIAN_ORDER - K, 1);
+    assert_success(FLAG_Hermitian_to_band(upper, F, K, t));
+    FLAG_Obj B = upper_band_of(F, K);
+    FLAG_Hermitianize(upper, A);
+    FLAG_Hermitianize(upper, B);
+    FLAG_Hermitian_to_band_apply_Q(FLAG_LEFT, upper, FLAG_NO_TRANSPOSE, F, K, t, B);
+    FLAG_Hermitian_to_band_apply_Q(FLAG_RIGHT, upper, FLAG_CONJ_TRANSPOSE, F, K, t, B);
+    assert_similar(A, B);
+    scratch_release();
+
+    A = random_object(type, GENERAL_ORDER, GENERAL_ORDER);
+    F = duplicate(A);
+    t = scratch_object(type, GENERAL_ORDER - K, 1);
+    const FLAG_Obj tu = scratch_object(type, GENERAL_ORDER, 1);
+    assert_success(FLAG_General_to_band(F, K, tu, t));
+    B = upper_band_of(F, K);
+    FLAG_QR_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, F, tu, B);
+    FLAG_General_to_band_apply_V(FLAG_RIGHT, FLAG_CONJ_TRANSPOSE, F, K, t, B);
+    assert_similar(A, B);
+}
+
+TEST(a_graph_of_a_reduction_repeats_its_bits)
+{
+    enum { N = 700, K = 32 };
+    cudaStream_t stream = scratch_stream();
+    assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
+    assert_success(FLAG_Set_stream(stream));
+    const FLAG_Obj A = random_object(FLAG_DOUBLE, N, N), F = duplicate(A), G = duplicate(A);
+    const FLAG_Obj t = scratch_object(FLAG_DOUBLE, N - K, 1);
+    assert_success(FLAG_Hermitian_to_band(FLAG_LOWER_TRIANGULAR, F, K, t));
+
+    begin_capture(stream);
+    FLAG_Copy(A, G);
+    cudaGraphExec_t graph =
+        end_capture(stream, FLAG_Hermitian_to_band(FLAG_LOWER_TRIANGULAR, G, K, t));
+    for (int replay = 0; replay < 2; replay++) {
+        assert_cuda(cudaGraphLaunch(graph, stream));
+        assert_success(FLAG_Axpy(FLAG_MINUS_ONE, F, G));
+        assert_that(norm_by(FLAG_Max_abs_value, G) == 0);
+    }
+}
+
 TEST(a_nan_leaves_the_earlier_columns_of_a_panel_right)
 {
     FOR_EACH_TYPE (type) {
@@ -131,6 +214,9 @@ int main(int argc, char **argv)
                                        gpu_test(updates_of_rank_2k),
                                        gpu_test(random_panels_of_each_height),
                                        gpu_test(hard_panels),
+                                       gpu_test(few_multiprocessors_take_longer_shares),
+                                       gpu_test(large_reductions_defer_their_first_updates),
+                                       gpu_test(a_graph_of_a_reduction_repeats_its_bits),
                                        gpu_test(a_nan_leaves_the_earlier_columns_of_a_panel_right)};
     return RUN_TESTS(tests, argc, argv);
 }

@@ -19,9 +19,19 @@ TEST(thin_and_shallow_products)
     assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
     FOR_EACH_TYPE (type) {
         try_product("Hemm", type, 290, 9, 1);
-        try_product("Gemm", type, 40, 33, 170);
+        try_product("Gemm", type, 40, 31, 170);
         try_product("Gemm", type, 70, 66, 40);
         try_product("Her2k", type, 130, 130, 34);
+    }
+}
+
+TEST(long_blocks_on_few_multiprocessors)
+{
+    FOR_EACH_DOUBLE_TYPE (type) {
+        use_multiprocessors(2);
+        assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
+        try_expanded_panel(type, ODD_COLUMNS, random_dense(300, 9));
+        try_product("Hemm", type, 250, 9, 1);
     }
 }
 
@@ -30,17 +40,16 @@ TEST(expanding_panels)
 {
     FOR_EACH_TYPE (type) {
         try_expanded_panel(type, ODD_COLUMNS, random_dense(300, 32));
-        try_expanded_panel(type, ODD_ROWS, filled(140, 5, 1));
+        try_expanded_panel(type, ODD_ROWS, filled(270, 18, 1));
         scratch_release();
     }
-    try_expanded_panel(FLAG_DOUBLE, ALIGNED_COLUMNS, random_dense(8200, 3));
-    try_expanded_panel(FLAG_DOUBLE, ALIGNED_COLUMNS, filled(8200, 2, 1));
 }
 #endif
 
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {gpu_test(thin_and_shallow_products),
+                                       gpu_test(long_blocks_on_few_multiprocessors),
                                        gpu_test(expanding_panels)};
     return RUN_TESTS(tests, argc, argv);
 }

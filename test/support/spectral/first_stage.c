@@ -2,11 +2,13 @@
 
 #include <flag/to_band.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "residuals.h"
 #include "support/element.h"
 #include "support/factor/qr.h"
 #include "support/harness.h"
+#include "support/scratch.h"
 
 operand *place_taus_from(FLAG_Dim k, FLAG_Datatype type, layout where, dense A)
 {
@@ -48,6 +50,14 @@ void check_general_to_band(const operand *A, FLAG_Dim k, const operand *tu, cons
         assert_that(cimag(at(F, j, j)->value) == 0);
     check_two_sided(A->type, A->value, times_q(F, fetch(tu), identity(F.m, F.n)),
                     adjoint(lower_band(k, G)), q_from_row(k, G, fetch(tv)));
+}
+
+void use_multiprocessors(int count)
+{
+    setenv("FLAG_CUDA_PROPERTIES", scratch_text("multiprocessors=%d", count), true);
+    FLAG_Context *context = scratch_context(FLAG_BACKEND_CUDA);
+    unsetenv("FLAG_CUDA_PROPERTIES");
+    assert_success(FLAG_Set_context(context));
 }
 
 void try_expanded_panel(FLAG_Datatype type, layout where, dense value)

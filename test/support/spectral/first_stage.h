@@ -14,4 +14,8 @@ void check_general_to_band(const operand *A, FLAG_Dim k, const operand *tu, cons
 /* Runs FLAG_QR_panel_expanded on that matrix, and checks all its results. */
 void try_expanded_panel(FLAG_Datatype type, layout where, dense value);
 
+/* To the end of the case, a context on a GPU of which it uses so many multiprocessors. Its blocks
+   then take several chunks of a panel, and the whole depth of a thin product. */
+void use_multiprocessors(int count);
+
 #endif
