@@ -32,8 +32,16 @@ enum {
     /* The bounds of the streamed products. The second dimension of a grid is short. */
     MOST_STREAMED_COLUMNS = 1 << 20,
     SHALLOW = 96,
-    MOST_THIN_COLUMNS = 512,
-    LEAST_THIN_ORDER = 1024,
+    SHALLOW_COMPLEX = 64,
+    SHALLOW_GEMMT = 2 * SHALLOW,
+    LEAST_THIN_GEMM_ORDER = 1024,
+    MOST_THIN_COMPLEX_ORDER = 2048,
+
+    /* The most columns of a thin SYMM: if it is large; if cuBLAS needs a copy; in single precision
+     */
+    THIN_IF_LARGE = 2 * THIN_COLUMNS,
+    THIN_IF_COPIED = 4 * THIN_COLUMNS,
+    THIN_IF_SINGLE = 16 * THIN_COLUMNS,
 
     /* From this order on, large tiles are the faster for a SYR2K that is not shallow. */
     LEAST_TILED_SYR2K = 4096,
@@ -142,7 +150,7 @@ static bool takes_streamed(const flag_device *device, const flag_op *op, bool is
 static bool takes_shallow_gemm(const flag_device *device, const flag_op *op)
 {
     const flag_view c = op->c;
-    return op->a.n <= (flag_type_is_complex(c.type) ? 2 * SHALLOW / 3 : SHALLOW) &&
+    return op->a.n <= (flag_type_is_complex(c.type) ? SHALLOW_COMPLEX : SHALLOW) &&
            takes_streamed(device, op, flag_min(c.m, c.n) >= THIN_COLUMNS && c.type != FLAG_COMPLEX);
 }
 
@@ -150,7 +158,8 @@ static bool takes_shallow_gemm(const flag_device *device, const flag_op *op)
 static bool takes_thin_gemm(const flag_device *device, const flag_op *op)
 {
     const flag_view c = op->c;
-    const bool fills_tiles = 2 * c.n > THIN_COLUMNS && flag_min(c.m, op->a.n) >= LEAST_THIN_ORDER;
+    const bool fills_tiles =
+        2 * c.n > THIN_COLUMNS && flag_min(c.m, op->a.n) >= LEAST_THIN_GEMM_ORDER;
     return c.n <= THIN_COLUMNS && takes_streamed(device, op, fills_tiles && c.type == FLAG_FLOAT);
 }
 
@@ -234,7 +243,7 @@ static flag_op block_of(const flag_op *op, FLAG_Dim i, FLAG_Dim j, FLAG_Dim m, F
 FLAG_Error flag_gpu_gemmt(flag_device *device, const flag_op *op)
 {
     const FLAG_Dim n = op->c.m, half = (n / 2 + LARGE_TILE - 1) / LARGE_TILE * LARGE_TILE;
-    if (op->a.n <= 2 * SHALLOW && takes_streamed(device, op, true))
+    if (op->a.n <= SHALLOW_GEMMT && takes_streamed(device, op, true))
         return flag_gpu_shallow_product(device, op);
     if (n <= MOST_GRAM_ORDER)
         return through_square(device, op, op->a, op->b, false);
@@ -273,14 +282,14 @@ static bool thin_wins_symm(const flag_op *op)
     if (flag_type_real(c.type) == FLAG_FLOAT)
         return true;
     if (!fits_cublas && flag_is_by_columns(c))
-        return c.n <= 4 * THIN_COLUMNS;
-    return c.type == FLAG_DOUBLE ? c.n <= (c.m >= DEEP ? 2 : 1) * THIN_COLUMNS
-                                 : c.n <= THIN_COLUMNS && c.m <= 2 * LEAST_THIN_ORDER;
+        return c.n <= THIN_IF_COPIED;
+    return c.type == FLAG_DOUBLE ? c.n <= (c.m >= DEEP ? THIN_IF_LARGE : THIN_COLUMNS)
+                                 : c.n <= THIN_COLUMNS && c.m <= MOST_THIN_COMPLEX_ORDER;
 }
 
 FLAG_Error flag_gpu_symm(flag_device *device, const flag_op *op)
 {
-    if (op->c.n <= MOST_THIN_COLUMNS && takes_streamed(device, op, thin_wins_symm(op)))
+    if (op->c.n <= THIN_IF_SINGLE && takes_streamed(device, op, thin_wins_symm(op)))
         return flag_gpu_thin_product(device, op);
     return flag_gpu_cublas(device, op);
 }
