@@ -117,10 +117,12 @@ TEST(few_multiprocessors_take_longer_shares)
     FOR_EACH_TYPE (type)
         for (int count = 1; count <= 7; count += 3) {
             use_multiprocessors(count);
-            assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
             try_expanded_panel(type, backend_layout(), random_dense((FLAG_Dim)250 * count, 32));
             try_expanded_panel(type, backend_layout(),
                                hard_panel(DEPENDENT, type, (FLAG_Dim)200 * count, 32));
+            scratch_release();
+            use_multiprocessors(count);
+            assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
             try_product("Hemm", type, near(32, 4) + 256, 32, 1);
         }
 }

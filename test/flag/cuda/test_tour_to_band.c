@@ -29,8 +29,10 @@ TEST(long_blocks_on_few_multiprocessors)
 {
     FOR_EACH_DOUBLE_TYPE (type) {
         use_multiprocessors(2);
-        assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
         try_expanded_panel(type, ODD_COLUMNS, random_dense(300, 9));
+        scratch_release();
+        use_multiprocessors(2);
+        assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
         try_product("Hemm", type, 250, 9, 1);
     }
 }
