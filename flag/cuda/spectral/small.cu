@@ -104,7 +104,7 @@ struct Member {
             progress() = {};
         group.sync();
         load_scaled<!IS_SVD>(group, job.a, flag_min(number, flag_member_count(job.values) - 1), a,
-                             progress().largest);
+                             progress().scaling);
         if constexpr (IS_SVD)
             bidiagonalize(group, a, m, n, reflectors(0), reflectors(1), d(), e());
         else
@@ -186,7 +186,7 @@ struct Member {
     {
         const auto key = [&](int j) { return IS_SVD ? -fabs(d()[j]) : d()[j]; };
         const auto value = [&](int j) {
-            return (IS_SVD ? -key(j) : key(j)) / progress().largest.scale();
+            return progress().scaling.undone(IS_SVD ? -key(j) : key(j));
         };
         int *const order = reinterpret_cast<int *>(e());
         for (int j = group.rank; j < n; j += group.size) {
@@ -200,7 +200,7 @@ struct Member {
         if (number >= flag_member_count(job.values))
             return;
 
-        const bool is_finite = progress().largest.is_finite() && isfinite(value(order[0])) &&
+        const bool is_finite = progress().scaling.is_finite() && isfinite(value(order[0])) &&
                                isfinite(value(order[n - 1]));
         const bool is_good = is_finite && progress().has_converged;
         const T spoiled = make<T>(NAN, NAN);

@@ -64,7 +64,7 @@ class Iteration
     using Mask = unsigned;
 
     R *d, *e;
-    R tolerance = 1;                /* which only a subnormal matrix is far below */
+    R tolerance = 1;                /* which only a zero matrix is far below */
     Mask coupled = 0, vanished = 0; /* the e that count, and the d that do not */
     bool is_surprised = false;      /* by a negligible element within a sweep */
     int sweeps_left;

@@ -4,8 +4,8 @@
 
 #include "cuda/common/async_copy.cuh"
 #include "cuda/common/divisor.cuh"
-#include "cuda/common/exponent.cuh"
 #include "cuda/common/launch.cuh"
+#include "small_scaling.cuh"
 
 namespace flag
 {
@@ -76,10 +76,10 @@ struct Stored {
     }
 };
 
-/* a := a member, scaled as `largest` then says, or zeros if it is not finite. That starts as 0. */
+/* a := a member, scaled as `scaling` then says, or zeros if it is not finite. That starts as 0. */
 template <bool IS_HERMITIAN, class T>
 FLAG_DEVICE void load_scaled(Workers group, const Stored &from, FLAG_Dim member, Submatrix<T> a,
-                             Exponent<T> &largest)
+                             Scaling<T> &scaling)
 {
     const auto for_each = [&](auto visit) {
         from.for_each<T>(group, member, [&](int i, int j, const T &element) {
@@ -94,14 +94,15 @@ FLAG_DEVICE void load_scaled(Workers group, const Stored &from, FLAG_Dim member,
     commit_copies();
     await_own_copies();
 
-    Exponent<T> own;
-    for_each([&](int i, int j, const T &) { own.with(loaded(i, j)); });
-    atomicMax(&largest.bits, own.bits);
+    Scaling<T> own;
+    for_each([&](int i, int j, const T &) { own.include(loaded(i, j)); });
+    atomicMax(&scaling.largest.bits, own.largest.bits);
+    atomicMax(&scaling.lifted.bits, own.lifted.bits);
     group.sync();
 
-    const Exponent<T> all = largest;
+    const Scaling<T> all = scaling;
     for_each([&](int i, int j, const T &) {
-        const T x = all.is_finite() ? loaded(i, j) * all.scale() : T{};
+        const T x = all.is_finite() ? all.applied(loaded(i, j)) : T{};
         if (IS_HERMITIAN)
             a(j, i) = conj_if(true, x);
         a(i, j) = x;

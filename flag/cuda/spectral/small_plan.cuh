@@ -18,7 +18,7 @@ constexpr int MOST_BUFFERED_SWEEPS = 12;
 
 template <class T>
 struct SmallProgress {
-    Exponent<T> largest;
+    Scaling<T> scaling;
     bool has_converged;
 };
 

@@ -2,9 +2,9 @@
    registers, scaled and padded with zeros to a square, and works alone. Its vectors are products of
    rotations, and so orthonormal however close the values are. */
 #include "cuda/batch/report.cuh"
-#include "cuda/common/exponent.cuh"
 #include "small.h"
 #include "small_givens.cuh"
+#include "small_scaling.cuh"
 
 namespace flag
 {
@@ -227,19 +227,17 @@ __global__ void __launch_bounds__(THREADS) jacobi_kernel(const __grid_constant__
         if (IS_SVD || i >= j)
             x = IS_SVD || i > j ? conj_if(job.a.conj, stored) : make<T>(real(stored));
     });
-    Exponent<T> largest;
-    for_each_index<N * N>([&](int k) { largest.with(a.at[k / N][k % N]); });
-    for_each_index<N * N>(
-        [&](int k) { a.at[k / N][k % N] = a.at[k / N][k % N] * largest.scale(); });
+    Scaling<T> scaling;
+    for_each_index<N * N>([&](int k) { scaling.include(a.at[k / N][k % N]); });
+    for_each_index<N * N>([&](int k) { a.at[k / N][k % N] = scaling.applied(a.at[k / N][k % N]); });
 
     R values[N] = {};
-    bool is_finite = largest.is_finite();
+    bool is_finite = scaling.is_finite();
     const bool has_converged = is_finite && (IS_SVD ? find_right_vectors(a, n, values, v)
                                                     : find_eigenpairs(a, n, values, u));
     if (IS_SVD && job.u.data != nullptr)
         orthonormalize(a, int(job.a.m), u);
-    const R undo = 1 / largest.scale();
-    for_each_index<N>([&](int j) { is_finite &= isfinite(values[j] *= undo); });
+    for_each_index<N>([&](int j) { is_finite &= isfinite(values[j] = scaling.undone(values[j])); });
     const bool is_good = is_finite && has_converged;
 
     const auto store = [&](int, int, T x, T &stored) { stored = is_good ? x : make<T>(NAN, NAN); };

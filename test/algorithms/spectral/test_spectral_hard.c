@@ -98,10 +98,9 @@ TEST(repeated_values_at_any_scale)
 }
 
 /* Small whole numbers stay exact at that scale. The values cannot, but the vectors are right. */
-TEST(subnormal_elements_keep_their_vectors)
+static void try_subnormal(FLAG_Dim n)
 {
-    enum { N = 20 };
-    const dense M = filled(N, N, 0);
+    const dense M = filled(n, n, 0);
     FOR_EACH_ENTRY (i, j, M)
         at(M, i, j)->value = (double)((i * j + i + j) % 7) + (i == j ? 9 : 0);
     FOR_EACH_REDUCTION (way)
@@ -110,13 +109,19 @@ TEST(subnormal_elements_keep_their_vectors)
             const dense s = singular_values_of("whole", type, M);
             const dense tiny = scaled(is_single(type) ? 0x1p-145 : 0x1p-1070, M);
             const FLAG_Obj Z = object_of(type, tiny), U = object_of(type, tiny);
-            const FLAG_Obj values = scratch_object(real_type(type), N, 1);
-            const FLAG_Obj V = scratch_object(type, N, N);
+            const FLAG_Obj values = scratch_object(real_type(type), n, 1);
+            const FLAG_Obj V = scratch_object(type, n, n);
             assert_success(FLAG_Hevd(FLAG_EVD_WITH_VECTORS, LOWER, Z, values));
             check_eigenpairs(type, M, l, contents(Z));
             assert_success(FLAG_Svd(FLAG_SVD_VECTORS_MIN_OVERWRITE, THIN, U, values, U, V));
             check_singular_triplets(type, M, s, contents(U), contents(V));
         }
+}
+
+TEST(subnormal_elements_keep_their_vectors)
+{
+    try_subnormal(3);
+    try_subnormal(20);
 }
 
 TEST(wilkinsons_matrix_and_fifty_copies)
