@@ -32,7 +32,7 @@ bool flag_is_small_problem(const flag_call *call, flag_op_kind kind, FLAG_Dim m,
     return flag_fuses_spectral(call, &op);
 }
 
-/* ---- One stage or two. The bounds are where the two met on an H100. ---- */
+/* ---- One stage or two. The bounds follow times on an H100. ---- */
 
 static bool is_gpu(flag_advice advice)
 {
@@ -56,12 +56,12 @@ static FLAG_Dim two_stage_order(const flag_call *call, flag_op_kind kind, bool h
 }
 
 /* A GPU reduces as many members side by side as it can hold on chip. Once they must take turns, two
-   stages win at a third of the order for one eigenproblem, and for the SVD too. */
+   stages win at a quarter of the order for one eigenproblem, and for the SVD too. */
 static bool batch_takes_two(const flag_call *call, FLAG_Dim m, FLAG_Dim n, bool has_vectors)
 {
     const double bytes = (double)flag_dense_bytes(shape(call, call->type, m, n));
     return 3.0 * bytes > (double)flag_advise(call).batch_bytes &&
-           3 * n > two_stage_order(call, OP_HEVD, has_vectors);
+           4 * n > two_stage_order(call, OP_HEVD, has_vectors);
 }
 
 /* On a GPU one stage is fast only while a matrix fits on chip. */

@@ -83,7 +83,7 @@ flag_advice flag_gpu_advice(const flag_gpu *gpu)
                          .givens_rank = gpu->has.fast_double ? 64 : 8,
                          .roll_rows = INT64_MAX,
                          .sketch_size = 1000,
-                         .two_stage_order = 1024,
+                         .two_stage_order = 1536,
                          .stage_bandwidth = 32,
                          .strip_bytes = 128 << 20,
                          .batch_bytes = 128 << 20,
