@@ -43,6 +43,7 @@ typedef struct flag_device {
 
 typedef enum flag_memory {
     MEMORY_OBJECT,  /* lasts beyond the context, and any context may release it */
+    MEMORY_MANAGED, /* likewise, and the CPU can use it too */
     MEMORY_SCRATCH, /* taken and released in the order of the queued work */
     MEMORY_STAGING  /* host memory that moves to and from the device quickly */
 } flag_memory;
@@ -98,7 +99,10 @@ typedef struct flag_backend {
     FLAG_Error (*move)(flag_device *device, flag_direction direction, flag_view host,
                        flag_view resident);
 
-    /* The same for REGION_LOWER or REGION_UPPER of views that are both stored by columns. An upload
+    /* Queues the return of MEMORY_MANAGED to the device, as a hint. NULL if that is host memory. */
+    void (*prefetch)(flag_device *device, const void *data, size_t bytes);
+
+    /* `move` for REGION_LOWER or REGION_UPPER of views that are both stored by columns. An upload
        may spoil the rest of the device's. NULL if the device works on host memory. */
     FLAG_Error (*move_triangle)(flag_device *device, flag_direction direction, flag_view host,
                                 flag_view resident, flag_region region);

@@ -22,6 +22,7 @@ flag_call flag_call_begin(const char *name)
         flag_fail(FLAG_ERROR_NOT_INITIALIZED, name, "call FLAG_Init on this thread first");
         call.error = FLAG_ERROR_NOT_INITIALIZED;
     } else {
+        call.follows_cpu = !call.context->uses_exposed;
         call.range = flag_trace_range(&call.context->trace);
         flag_device *device = &call.context->device;
         flag_check_backend(&call, device, device->backend->activate(device));

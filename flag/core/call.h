@@ -30,7 +30,8 @@ typedef struct flag_call {
     FLAG_Dim members;
     FLAG_Dim first_member; /* from which failures count, where workspace stands for some members */
     bool is_query;
-    bool traced; /* whether the trace has an event for the call */
+    bool follows_cpu; /* no call has used an exposed object since FLAG_Sync_exposed */
+    bool traced;      /* whether the trace has an event for the call */
     int operand_count;
     struct {
         const char *name;

@@ -30,6 +30,7 @@ struct FLAG_Context {
     const char *scope;     /* the name of the outermost running algorithm, or NULL */
     const char *last_leaf; /* the call to name for a numerical failure; NULL if in doubt */
     bool unchecked;        /* whether a leaf has been queued since the last wait */
+    bool uses_exposed;     /* whether a call has had an exposed object since FLAG_Sync_exposed */
 
     flag_plan plan;
     flag_trace trace;

@@ -88,6 +88,17 @@ static flag_view members_of(flag_view whole, flag_handle view)
     return members;
 }
 
+/* The CPU may have taken the pages of an exposed object. A few come back as quickly by faults. */
+static void prefetch(const flag_call *call, flag_view v)
+{
+    enum { LEAST_PREFETCH = 256 << 10 };
+    flag_device *device = &call->context->device;
+    const FLAG_Dim bytes =
+        (flag_extent(v) + (flag_member_count(v) - 1) * v.ms) * flag_type_size(v.type);
+    if (call->follows_cpu && !call->is_query && !flag_is_empty(v) && bytes >= LEAST_PREFETCH)
+        device->backend->prefetch(device, v.data, (size_t)bytes);
+}
+
 flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
 {
     if (!flag_ok(call))
@@ -108,8 +119,12 @@ flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
     if (handle.transposed)
         whole = flag_transposed(whole);
     whole.foreign = handle.base->device != device;
-    return flag_block(whole, handle.start[ROWS], handle.start[COLS], handle.size[ROWS],
-                      handle.size[COLS]);
+    const flag_view v = flag_block(whole, handle.start[ROWS], handle.start[COLS], handle.size[ROWS],
+                                   handle.size[COLS]);
+    call->context->uses_exposed |= flag_is_exposed(handle.base);
+    if (flag_has_moved(handle.base))
+        prefetch(call, v);
+    return v;
 }
 
 flag_view flag_object(flag_call *call, const char *name, FLAG_Obj object)

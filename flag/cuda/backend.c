@@ -205,6 +205,7 @@ const flag_backend flag_cuda_backend = {
     .allocate = flag_gpu_allocate,
     .release = flag_gpu_release,
     .measure = flag_gpu_measure,
+    .prefetch = flag_gpu_prefetch,
     .locate = flag_gpu_locate,
     .move = flag_gpu_move,
     .move_triangle = flag_gpu_move_staged,

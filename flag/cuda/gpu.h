@@ -140,6 +140,7 @@ void *flag_gpu_allocate(flag_device *device, flag_memory memory, size_t bytes);
 void flag_gpu_release(flag_device *device, flag_memory memory, void *data);
 FLAG_Error flag_gpu_measure(flag_device *device, size_t *free_bytes, size_t *total_bytes);
 int flag_gpu_locate(const void *data);
+void flag_gpu_prefetch(flag_device *device, const void *data, size_t bytes);
 
 /* transfer.c: the backend's `move` */
 FLAG_Error flag_gpu_move(flag_device *device, flag_direction direction, flag_view host,

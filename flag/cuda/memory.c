@@ -7,6 +7,8 @@ void *flag_gpu_allocate(flag_device *device, flag_memory memory, size_t bytes)
     cudaError_t result = cudaSuccess;
     if (memory == MEMORY_OBJECT)
         result = cudaMalloc(&data, bytes);
+    else if (memory == MEMORY_MANAGED)
+        result = cudaMallocManaged(&data, bytes, cudaMemAttachGlobal);
     else if (memory == MEMORY_SCRATCH)
         result = flag_gpu_take_scratch(device, bytes, &data);
     else
@@ -16,7 +18,7 @@ void *flag_gpu_allocate(flag_device *device, flag_memory memory, size_t bytes)
 
 void flag_gpu_release(flag_device *device, flag_memory memory, void *data)
 {
-    if (memory == MEMORY_OBJECT)
+    if (memory == MEMORY_OBJECT || memory == MEMORY_MANAGED)
         cudaFree(data);
     else if (memory == MEMORY_SCRATCH)
         flag_gpu_release_scratch(device, data);
@@ -38,4 +40,19 @@ int flag_gpu_locate(const void *data)
     }
     const bool on_gpu = place.type == cudaMemoryTypeDevice || place.type == cudaMemoryTypeManaged;
     return on_gpu ? place.device : DEVICE_HOST;
+}
+
+void flag_gpu_prefetch(flag_device *device, const void *data, size_t bytes)
+{
+    cudaStream_t stream = flag_gpu_of(device)->stream;
+    if (flag_gpu_is_capturing(stream))
+        return;
+#if CUDART_VERSION >= 13000
+    const struct cudaMemLocation place = {.type = cudaMemLocationTypeDevice, .id = device->number};
+    const cudaError_t result = cudaMemPrefetchAsync(data, bytes, place, 0, stream);
+#else
+    const cudaError_t result = cudaMemPrefetchAsync(data, bytes, device->number, stream);
+#endif
+    if (result != cudaSuccess)
+        (void)cudaGetLastError();
 }

@@ -23,6 +23,9 @@ typedef struct flag_base {
     int device;
     const flag_backend *owner; /* NULL if the memory is the caller's */
     flag_memory memory;
+    size_t bytes;            /* of that memory */
+    _Atomic bool is_exposed; /* FLAG_Obj_expose has given its address */
+    _Atomic bool is_pinned;  /* the caller has its address on the device */
     FLAG_Obj failures; /* of a batch that users hold: FLAG_INTs, with a flag_failure to a column */
     FLAG_Dim first_member;             /* in the batch whose failures it has borrowed */
     FLAG_Obj older;                    /* of its FLAG_Workspace */
@@ -70,6 +73,18 @@ static inline FLAG_Obj flag_wrap(flag_handle handle)
 static inline bool flag_is_live(flag_handle handle)
 {
     return handle.base != NULL && handle.base->serial == handle.serial;
+}
+
+/* Whether FLAG_Obj_expose has moved it. */
+static inline bool flag_has_moved(const flag_base *base)
+{
+    return base->owner != NULL && base->memory == MEMORY_MANAGED;
+}
+
+/* Whether the program may hold a pointer to it for the CPU. */
+static inline bool flag_is_exposed(const flag_base *base)
+{
+    return base->is_exposed || (base->owner == NULL && base->device == DEVICE_HOST);
 }
 
 /* Where a view starts in the matrix that it was cut from. */

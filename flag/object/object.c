@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "core/context.h"
+#include "exposed.h"
 
 /* Long columns start on a boundary that suits the widest loads. */
 enum { COLUMN_ALIGNMENT = 128, SHORTEST_PADDED_COLUMN = 1024 };
@@ -38,6 +39,7 @@ flag_handle flag_describe(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_
     base->stored[ROWS] = base->stored[COLS] = base->most_block = MOST_BYTES;
     base->device = call->context->device.number;
     base->owner = NULL;
+    base->is_exposed = base->is_pinned = false;
     base->failures = flag_wrap((flag_handle){0});
     base->first_member = 0;
     return (flag_handle){.base = base, .serial = base->serial, .size = {m, n}, .type = type};
@@ -51,6 +53,7 @@ flag_handle flag_allocate(flag_call *call, flag_memory memory, flag_handle handl
     if (handle.base->whole.data != NULL) {
         handle.base->owner = device->backend;
         handle.base->memory = memory;
+        handle.base->bytes = bytes;
         return handle;
     }
 
@@ -191,6 +194,8 @@ void flag_destroy(flag_call *call, flag_base *base)
     const flag_handle failures = flag_unwrap(base->failures);
     if (failures.base != NULL && !failures.is_view)
         flag_destroy(call, failures.base);
+    if (flag_has_moved(base))
+        flag_forget_managed(base);
     if (base->owner != NULL)
         base->owner->release(&call->context->device, base->memory, base->whole.data);
     flag_base_retire(base);

@@ -151,7 +151,10 @@ static flag_view storage(const char *name, FLAG_Obj A)
 void *FLAG_Obj_buffer_at_view(FLAG_Obj A)
 {
     FLAG_Get_stream(); /* the caller may be about to use the memory there */
-    return storage(__func__, A).data;
+    void *data = storage(__func__, A).data;
+    if (data != NULL)
+        flag_unwrap(A).base->is_pinned = true;
+    return data;
 }
 
 FLAG_Dim FLAG_Obj_row_stride(FLAG_Obj A)

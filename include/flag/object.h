@@ -85,4 +85,17 @@ FLAG_API void *FLAG_Obj_buffer_at_view(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_row_stride(FLAG_Obj A);
 FLAG_API FLAG_Dim FLAG_Obj_col_stride(FLAG_Obj A);
 
+/* That address for the CPU too, once the work so far on A is done. It lasts as long as the object.
+   On a GPU the first call moves the whole object to managed memory, so a graph that uses it must be
+   captured again. That fails with FLAG_ERROR_MEMORY, and gives NULL, unless the GPU has room for
+   all exposed objects once more.
+
+   These stay where they are: an attached buffer, a workspace, an object whose address
+   FLAG_Obj_buffer_at_view has given, and any object while an algorithm calls the program back. */
+FLAG_API void *FLAG_Obj_expose(FLAG_Obj A);
+
+/* Waits if a call has had an exposed object or a host buffer since the last time, so that the CPU
+ * may use them again. It returns only an error of the wait itself. */
+FLAG_API FLAG_Error FLAG_Sync_exposed(void);
+
 #endif

@@ -24,6 +24,7 @@
 #include "FLAME_lu.h"
 #include "FLAME_object.h"
 #include "FLAME_partition.h"
+#include "FLAME_pointer.h"
 #include "FLAME_program.h"
 #include "FLAME_types.h"
 

@@ -18,7 +18,8 @@ static inline FLA_Error flag_flame_outcome(FLAG_Dim first_column)
     const FLAG_Error error = FLAG_Sync();
     const FLAG_Dim column = FLAG_Status_index();
     flag_flame_forget_failure();
-    return column > 0 ? (FLA_Error)(column - 1 - first_column) : flag_flame_code(error);
+    const FLA_Error code = flag_flame_code(error);
+    return column > 0 ? (FLA_Error)(column - 1 - first_column) : code;
 }
 
 #define FLAG_FLAME_CHECKED(call, first_column)                                                     \

@@ -77,14 +77,6 @@ static inline FLA_Bool FLA_Obj_is_conformal_to(FLA_Trans trans, FLA_Obj A, FLA_O
     return FLA_Obj_length(A) == FLA_Obj_length(B) && FLA_Obj_width(A) == FLA_Obj_width(B);
 }
 
-/* On a GPU these are addresses on the device, unless the buffer was attached from host memory. */
-#define FLA_Obj_buffer_at_view FLAG_Obj_buffer_at_view
-#define FLA_FLOAT_PTR(A) ((float *)FLAG_Obj_buffer_at_view(A))
-#define FLA_DOUBLE_PTR(A) ((double *)FLAG_Obj_buffer_at_view(A))
-#define FLA_COMPLEX_PTR(A) ((scomplex *)FLAG_Obj_buffer_at_view(A))
-#define FLA_DOUBLE_COMPLEX_PTR(A) ((dcomplex *)FLAG_Obj_buffer_at_view(A))
-#define FLA_INT_PTR(A) ((int *)FLAG_Obj_buffer_at_view(A))
-
 /* ---- Making and freeing ---- */
 
 /* Strides of 0 leave the layout to the backend. */

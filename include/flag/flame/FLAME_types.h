@@ -36,9 +36,11 @@ typedef struct dcomplex {
    an offset to the code of its block, and no offset turns this one into success or a column. */
 #define FLAG_FLAME_ERROR (-0x40000000)
 
+/* Ends each call. The program may hold a pointer to an operand, and use it next. */
 static inline FLA_Error flag_flame_code(FLAG_Error error)
 {
-    return error == FLAG_SUCCESS ? FLA_SUCCESS : FLAG_FLAME_ERROR;
+    return FLAG_Sync_exposed() == FLAG_SUCCESS && error == FLAG_SUCCESS ? FLA_SUCCESS
+                                                                        : FLAG_FLAME_ERROR;
 }
 
 /* ---- Constants. Their values are FLAG's. ---- */

@@ -119,6 +119,8 @@ TEST(a_full_gpu_gives_errors_and_works_again)
     int count = fill_memory(pieces);
     for (FLAG_Method method = FLAG_METHOD_AUTO; method <= FLAG_METHOD_QR; method++)
         assert_error(FLAG_Solve(method, FLAG_REFINE, A, b, b, NULL), FLAG_ERROR_MEMORY, "FLAG_");
+    assert_that(FLAG_Obj_expose(A) == NULL);
+    assert_error(FLAG_Status(), FLAG_ERROR_MEMORY, "FLAG_Obj_expose");
     while (count > 0)
         assert_success(FLAG_Obj_free(&pieces[--count]));
 
