@@ -69,6 +69,16 @@ const flag_traits flag_kinds[OP_KINDS] = {
     [OP_HEVD]              = {"Hermitian EVD",     UPDATE,      WHOLE,           WRITES_C | WRITES_A | CAN_FAIL},
     [OP_SVD]               = {"SVD",               UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B | CAN_FAIL},
 
+    [OP_LDL]               = {"LDL",               UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B | CAN_FAIL},
+
+    [OP_LDL_BLOCKS]        = {"blocks of D",       UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
+
+    [OP_SYLVESTER]         = {"Sylvester",         UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
+
+    [OP_TO_HESSENBERG]     = {"to Hessenberg",     UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B},
+
+    [OP_ROTATIONS]         = {"rotations",         UPDATE,      WHOLE,           WRITES_C},
+
     [OP_SQRT]              = {"sqrt",              LEAF,        WHOLE,           WRITES_C | CAN_FAIL},
     [OP_CHOL]              = {"Cholesky",          LEAF,        WHOLE,           WRITES_C | CAN_FAIL},
     [OP_LU]                = {"LU",                LEAF,        WHOLE,           WRITES_C | WRITES_A | CAN_FAIL},

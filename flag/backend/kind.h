@@ -143,6 +143,12 @@ typedef enum flag_op_kind {
     OP_HEVD,
     OP_SVD,
 
+    OP_LDL,
+    OP_LDL_BLOCKS,
+    OP_SYLVESTER,
+    OP_TO_HESSENBERG,
+    OP_ROTATIONS,
+
     OP_KINDS
 } flag_op_kind;
 

@@ -6,6 +6,7 @@
 #include "factor/expanded.h"
 #include "factor/reflect_held.h"
 #include "gpu.h"
+#include "pending.h"
 #include "spectral/kernels.h"
 
 static FLAG_Error activate(flag_device *device)
@@ -262,6 +263,11 @@ const flag_backend flag_cuda_backend = {
             [OP_BIDIAGONAL_SVD] = flag_gpu_bidiagonal_svd,
             [OP_HEVD] = flag_gpu_small_hevd,
             [OP_SVD] = flag_gpu_small_svd,
+            [OP_LDL] = flag_gpu_ldl,
+            [OP_LDL_BLOCKS] = flag_gpu_ldl_blocks,
+            [OP_SYLVESTER] = flag_gpu_sylvester,
+            [OP_TO_HESSENBERG] = flag_gpu_to_hessenberg,
+            [OP_ROTATIONS] = flag_gpu_rotations,
             [OP_CHECK] = flag_gpu_check_pivots,
             [OP_SQRT] = flag_gpu_sqrt,
             [OP_CHOL] = flag_gpu_lone_chol,

@@ -5,6 +5,7 @@
 #include "backend/reflect.h"
 #include "core/heap.h"
 #include "host.h"
+#include "pending.h"
 #include "spectral/kernels.h"
 
 static const flag_advice advice = {.leaf_size = 256,
@@ -194,6 +195,11 @@ const flag_backend flag_host_backend = {
             [OP_BISECT] = flag_host_bisect,
             [OP_TRIDIAGONAL_EVD] = flag_host_tridiagonal_evd,
             [OP_BIDIAGONAL_SVD] = flag_host_bidiagonal_svd,
+            [OP_LDL] = flag_host_ldl,
+            [OP_LDL_BLOCKS] = flag_host_ldl_blocks,
+            [OP_SYLVESTER] = flag_host_sylvester,
+            [OP_TO_HESSENBERG] = flag_host_to_hessenberg,
+            [OP_ROTATIONS] = flag_host_rotations,
             [OP_CHECK] = flag_host_check,
             [OP_SQRT] = flag_host_sqrt,
             [OP_CHOL] = flag_host_triangle,

@@ -2,6 +2,7 @@
    with the kernels for one matrix. */
 #include "batch.h"
 
+#include "cuda/pending.h"
 #include "cuda/spectral/kernels.h"
 
 /* One thread may have to go along a whole row or column. */
@@ -71,7 +72,12 @@ static flag_kernel *const for_any_size[OP_KINDS] = {[OP_CHOL] = flag_gpu_batch_f
                                                     [OP_TRIDIAGONAL_EVD] = flag_gpu_tridiagonal_evd,
                                                     [OP_BIDIAGONAL_SVD] = flag_gpu_bidiagonal_svd,
                                                     [OP_HEVD] = flag_gpu_small_hevd,
-                                                    [OP_SVD] = flag_gpu_small_svd};
+                                                    [OP_SVD] = flag_gpu_small_svd,
+                                                    [OP_LDL] = flag_gpu_ldl,
+                                                    [OP_LDL_BLOCKS] = flag_gpu_ldl_blocks,
+                                                    [OP_SYLVESTER] = flag_gpu_sylvester,
+                                                    [OP_TO_HESSENBERG] = flag_gpu_to_hessenberg,
+                                                    [OP_ROTATIONS] = flag_gpu_rotations};
 
 static FLAG_Error run(flag_device *device, const flag_op *op)
 {
