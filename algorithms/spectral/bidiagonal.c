@@ -1,12 +1,5 @@
 #include "bidiagonal.h"
 
-#include <flag/bisect.h>
-#include <flag/chase.h>
-#include <flag/divide.h>
-#include <flag/reduce.h>
-#include <flag/reduced_q.h>
-#include <flag/to_band.h>
-
 #include "common/slice.h"
 #include "route.h"
 #include "schedule/stage.h"

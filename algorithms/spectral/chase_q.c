@@ -1,5 +1,4 @@
 /* Applying and forming the Q of a chase. */
-#include <flag/reduced_q.h>
 
 #include "common/choice.h"
 #include "core/constant.h"

@@ -1,5 +1,4 @@
 /* The reduction of a definite pencil that users call. */
-#include <flag/eig_gest.h>
 
 #include "common/choice.h"
 #include "common/chunk.h"

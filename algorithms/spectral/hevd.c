@@ -3,8 +3,6 @@
    conquer. The vectors that are wanted then go back through the reduction's reflectors. */
 #include "hevd.h"
 
-#include <flag/bisect.h>
-#include <flag/divide.h>
 #include <inttypes.h>
 
 #include "common/finite.h"

@@ -2,8 +2,6 @@
 #ifndef FLAG_ALGORITHMS_SPECTRAL_HEVD_H
 #define FLAG_ALGORITHMS_SPECTRAL_HEVD_H
 
-#include <flag/eig.h>
-
 #include "interval.h"
 
 typedef struct flag_eigenproblem {

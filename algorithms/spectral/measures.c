@@ -1,5 +1,4 @@
 /* What the singular values tell about a matrix: its 2-norm, its condition and its rank. */
-#include <flag/svd.h>
 #include <math.h>
 
 #include "common/finite.h"

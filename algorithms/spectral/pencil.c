@@ -1,6 +1,5 @@
 /* Definite pencils. With B = L L^H, each is the eigenproblem of inv(L) A inv(L)^H or of L^H A L,
    whose vectors y give x = inv(L)^H y or L y. */
-#include <flag/eig_gest.h>
 
 #include "common/staged.h"
 #include "core/constant.h"

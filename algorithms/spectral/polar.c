@@ -1,5 +1,4 @@
 /* The polar decomposition and the pseudo-inverse: products of the factors of a thin SVD. */
-#include <flag/svd.h>
 #include <math.h>
 
 #include "common/finite.h"

@@ -1,6 +1,5 @@
 /* The reductions in one stage that users call. The blocked loop runs until the device can keep the
    rest on chip, and its kernels finish. */
-#include <flag/reduce.h>
 
 #include "backend/reduction.h"
 #include "common/choice.h"

@@ -1,6 +1,5 @@
 /* The factors of the dense reductions. Each is an identity beside the Q of a QR, or beside the
    adjoint of that of an LQ. The upper form of hetrd has a QL, which is a QR read backwards. */
-#include <flag/reduced_q.h>
 
 #include "common/chunk.h"
 #include "common/slice.h"

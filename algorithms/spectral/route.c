@@ -1,7 +1,5 @@
 #include "route.h"
 
-#include <flag/stages.h>
-
 #include "core/settings.h"
 #include "ops/spectral.h"
 

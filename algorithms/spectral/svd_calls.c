@@ -1,5 +1,4 @@
 /* The forms of the SVD that users call, and their checks. */
-#include <flag/svd.h>
 
 #include "common/slice.h"
 #include "core/constant.h"

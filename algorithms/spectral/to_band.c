@@ -1,6 +1,5 @@
 /* The reductions to a band that users call. They defer the updates while the trailing matrix is
    large, and end with variant 1, which has fewer calls to a step. */
-#include <flag/to_band.h>
 
 #include "common/choice.h"
 #include "common/staged.h"

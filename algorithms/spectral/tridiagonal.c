@@ -1,10 +1,5 @@
 #include "tridiagonal.h"
 
-#include <flag/chase.h>
-#include <flag/reduce.h>
-#include <flag/reduced_q.h>
-#include <flag/to_band.h>
-
 #include "core/operand.h"
 #include "core/settings.h"
 #include "object/workspace.h"

@@ -2,7 +2,6 @@
    X = U S V^T has the principal axes in V, the scores in U S, and the variances in S^2 / (m - 1).
    The SVD of X keeps the small ones, which the eigenvalues of X^T X would lose. */
 #include <flag.h>
-#include <flag/svd.h>
 
 int main(void)
 {

@@ -1,4 +1,3 @@
-#include <flag/bisect.h>
 
 #include "core/operand.h"
 #include "leaf.h"

@@ -1,5 +1,4 @@
 /* The calls for bulge chasing. They copy the band to where its bulges have room, as a lower one. */
-#include <flag/chase.h>
 
 #include <inttypes.h>
 

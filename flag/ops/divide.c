@@ -1,5 +1,4 @@
 /* The vectors of a tridiagonal or a bidiagonal matrix. */
-#include <flag/divide.h>
 
 #include "core/operand.h"
 #include "object/batch.h"

@@ -1,5 +1,4 @@
 /* The check with which the loops of FLAG_Eig_gest start. */
-#include <flag/eig_gest.h>
 
 #include "core/operand.h"
 

@@ -1,8 +1,6 @@
 /* The checks and the small steps of the reductions in one stage. */
 #include "reduce.h"
 
-#include <flag/reduce.h>
-
 #include "core/constant.h"
 #include "core/operand.h"
 #include "schedule/submit.h"

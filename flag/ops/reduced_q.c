@@ -1,8 +1,6 @@
 /* The steps for the loops that apply the Q of a reduction. */
 #include "reduced_q.h"
 
-#include <flag/reduced_q.h>
-
 #include <inttypes.h>
 
 #include "core/constant.h"

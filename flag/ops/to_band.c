@@ -1,7 +1,6 @@
 /* The steps of the reductions to a band: their checks, and the fused panel. */
 #include "to_band.h"
 
-#include <flag/to_band.h>
 #include <inttypes.h>
 
 #include "core/context.h"

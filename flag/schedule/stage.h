@@ -2,8 +2,6 @@
 #ifndef FLAG_INTERNAL_STAGE_H
 #define FLAG_INTERNAL_STAGE_H
 
-#include <flag/stages.h>
-
 #include "core/call.h"
 
 typedef struct flag_stage_options {

@@ -1,6 +1,5 @@
 #include "harness.h"
 
-#include <flag/stages.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/reduced_q.h>
 
 /* B := Q B, from the last sweep to the first. Invariant: BB has met the sweeps of HBR, which do not
    reach BT. */

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/reduced_q.h>
 
 /* B := Q^H B, from the first sweep to the last. Invariant: B has met the sweeps of HTL and HBL, and
    BT is final. */

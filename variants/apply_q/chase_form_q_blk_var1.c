@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/reduced_q.h>
 
 /* Q := its first columns, as the product with those of the identity. Invariant: QB holds the
    product of the sweeps of HBR, beside zeros in the columns of HBL. */

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/reduced_q.h>
 
 /* B := Q B, from the last reflector to the first. V and C are the rows of A and B from k on.
    Invariant: CB has met the reflectors of VBR and tB, which do not reach CT. */

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/reduce.h>
 
 /* The reduction to bidiagonal form, blocked as by Dongarra, Hammarling and Sorensen. Invariant:
    ATL, ATR and ABL hold their parts of B and of the reflectors, and those have been applied to

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/reduce.h>
 
 /* Golub and Kahan's reduction to bidiagonal form: a step of QR, and one of LQ on what that leaves.
    Invariant: ATL, ATR and ABL hold their parts of B and of the reflectors, and those have been

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/eig_gest.h>
 
 FLAG_Error FLAG_Eig_gest_diag(FLAG_Inv inv, FLAG_Obj A, FLAG_Obj L, FLAG_Obj W)
 {

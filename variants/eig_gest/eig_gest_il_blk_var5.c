@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/eig_gest.h>
 
 /* A := inv(L) A inv(L)^H = C. Invariant: ATL and ABL hold their parts of C, and ABR holds
    LBR CBR LBR^H. */

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/eig_gest.h>
 
 /* A := L^H A L. Invariant: ATL holds LTL^H ATL LTL, and the rest of A is untouched. */
 FLAG_Error FLAG_Eig_gest_nl_blk_var5(FLAG_Obj A, FLAG_Obj L, FLAG_Dim nb)

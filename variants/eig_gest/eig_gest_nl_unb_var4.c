@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/eig_gest.h>
 
 /* A := L^H A L. Invariant: ATL holds LTL^H ATL LTL, ABL holds ABL LTL, and ABR is untouched. */
 FLAG_Error FLAG_Eig_gest_nl_unb_var4(FLAG_Obj A, FLAG_Obj L)

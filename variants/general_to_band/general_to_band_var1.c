@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/to_band.h>
 
 /* Factors the panel P, and applies its Q^H = I - V U^H to C. */
 static void eliminate(FLAG_Obj P, FLAG_Obj t, FLAG_Obj C, FLAG_Obj tall)

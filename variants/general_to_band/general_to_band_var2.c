@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/to_band.h>
 
 /* A stands for A - L R^T, with the first `rank` columns of L and R. This factors its first k
    columns, and defers the update of the others: their Q^H = I - V U^H adds V to L, and their

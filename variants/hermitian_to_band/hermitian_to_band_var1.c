@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/to_band.h>
 
 /* Right-looking reduction to a band. With Q = I - U V^H from the QR of the panel below the band,
 

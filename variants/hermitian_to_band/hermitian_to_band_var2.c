@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/to_band.h>
 
 /* X := X + alpha V (W^H U), with room for that product in S */
 static void add_term(FLAG_Obj alpha, FLAG_Obj V, FLAG_Obj W, FLAG_Obj U, FLAG_Obj S, FLAG_Obj X)

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/to_band.h>
 
 /* The triangular factor is inv(I + D S) D, where D = diag(t), and S is the part of V^H V above the
    diagonal. So a tau of zero needs no care. */

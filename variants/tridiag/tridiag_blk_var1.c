@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/reduce.h>
 
 /* The reduction to tridiagonal form, blocked as by Dongarra, Hammarling and Sorensen. Invariant:
    ATL and ABL hold their parts of T and of the reflectors, and those have been applied to ABR from

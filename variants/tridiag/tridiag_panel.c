@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/reduce.h>
 
 /* A panel of the reduction to tridiagonal form. A step needs only its own column and one product
    with the rest, so the updates wait in V and W, which have a column for each step. Invariant: ATL

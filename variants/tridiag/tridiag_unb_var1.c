@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/reduce.h>
 
 /* Householder's reduction to tridiagonal form. Invariant: ATL and ABL hold their parts of T and of
    the reflectors, and those have been applied to ABR from both sides. */

@@ -1,6 +1,5 @@
 /* The eigenvalues of a Hermitian matrix, with their vectors and without, and those of a pencil. The
    flops are the customary counts, whatever the method spends. */
-#include <flag/eig.h>
 
 #include "catalog.h"
 #include "measure/matrix.h"

@@ -1,5 +1,4 @@
 /* From a pencil to one matrix, by the Cholesky factor L of its B. */
-#include <flag/eig_gest.h>
 
 #include "catalog.h"
 #include "measure/matrix.h"

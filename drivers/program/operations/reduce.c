@@ -1,7 +1,5 @@
 /* The two-sided reductions, in one stage and to a band. The shape of the reflectors' scalars tells
    the number k of the band's diagonals. */
-#include <flag/reduce.h>
-#include <flag/to_band.h>
 
 #include "band_width.h"
 #include "measure/reduced.h"

@@ -1,7 +1,5 @@
 /* The back-transformations: products with the Q of a reduction to a band, and with that of the
    chase that follows. A matrix from a file is reduced first. */
-#include <flag/chase.h>
-#include <flag/reduced_q.h>
 
 #include "band_width.h"
 #include "measure/matrix.h"

@@ -1,6 +1,5 @@
 /* The singular values, with the thin factors and without. The flops are the customary counts,
    whatever the method spends. */
-#include <flag/svd.h>
 
 #include "catalog.h"
 #include "measure/spectral.h"

@@ -1,5 +1,4 @@
 /* flag eig */
-#include <flag/eig.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,4 @@
 /* flag svd */
-#include <flag/eig.h>
-#include <flag/svd.h>
 #include <math.h>
 
 #include "band_values.h"

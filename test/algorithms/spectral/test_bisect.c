@@ -1,5 +1,4 @@
 /* Values alone, of tridiagonal and bidiagonal matrices. */
-#include <flag/bisect.h>
 #include <float.h>
 #include <math.h>
 

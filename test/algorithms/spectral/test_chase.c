@@ -1,6 +1,4 @@
 /* From a band to a tridiagonal or bidiagonal matrix. */
-#include <flag/bisect.h>
-#include <flag/chase.h>
 #include <math.h>
 
 #include "support/chance.h"

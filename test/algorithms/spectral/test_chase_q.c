@@ -1,6 +1,4 @@
 /* Applying and forming the Q of a chase, on random reflectors. */
-#include <flag/chase.h>
-#include <flag/reduced_q.h>
 #include <math.h>
 
 #include "support/chance.h"

@@ -1,5 +1,4 @@
 /* FLAG_Tevd and FLAG_Bsvd. */
-#include <flag/divide.h>
 #include <math.h>
 #include <stdlib.h>
 

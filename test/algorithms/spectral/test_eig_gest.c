@@ -1,5 +1,4 @@
 /* The reduction of a definite pencil, by its default and its variants. */
-#include <flag/eig_gest.h>
 #include <math.h>
 
 #include "support/chance.h"

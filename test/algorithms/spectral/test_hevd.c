@@ -1,5 +1,4 @@
 /* FLAG_Hevd and its forms for a range, a band and a pencil, on ordinary input. */
-#include <flag/eig.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>

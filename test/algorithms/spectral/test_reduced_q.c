@@ -1,6 +1,5 @@
 /* The factors of the dense reductions, from random reflectors in the places that LAPACK's
    documentation gives them. All else in A is NaN. */
-#include <flag/reduced_q.h>
 #include <math.h>
 
 #include "support/chance.h"

@@ -1,6 +1,4 @@
 /* Eigenvalues and the SVD of the small matrices that a GPU takes in one kernel. */
-#include <flag/eig.h>
-#include <flag/svd.h>
 #include <float.h>
 #include <math.h>
 

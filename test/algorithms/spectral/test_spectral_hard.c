@@ -1,6 +1,4 @@
 /* Eigenvalues and the SVD on the inputs that break other libraries. */
-#include <flag/eig.h>
-#include <flag/svd.h>
 #include <float.h>
 #include <math.h>
 

@@ -1,6 +1,4 @@
 /* Eigenvalues and the SVD at the sizes of the default routes, and in every mode. */
-#include <flag/eig.h>
-#include <flag/svd.h>
 #include <math.h>
 
 #include "support/element.h"

@@ -1,5 +1,4 @@
 /* FLAG_Svd, and what follows from it, on ordinary input. */
-#include <flag/svd.h>
 #include <math.h>
 
 #include "support/chance.h"

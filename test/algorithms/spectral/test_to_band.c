@@ -1,5 +1,4 @@
 /* The reductions to a band: the defaults, their variants and their panel. */
-#include <flag/to_band.h>
 #include <math.h>
 
 #include "support/chance.h"

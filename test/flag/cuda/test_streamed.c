@@ -1,7 +1,5 @@
 /* The thin and the shallow product, the tiled SYR2K and the expanding panel, around the edges of
    their tiles and where their launches change. */
-#include <flag/reduced_q.h>
-#include <flag/to_band.h>
 #include <math.h>
 
 #include "support/blas/trial.h"

@@ -1,5 +1,4 @@
 /* A tour of the kernels of divide and conquer, for compute-sanitizer. */
-#include <flag/divide.h>
 #include <stdlib.h>
 
 #include "support/harness.h"

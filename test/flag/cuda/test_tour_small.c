@@ -1,5 +1,4 @@
 /* The tour of bisection, and of the decompositions of small matrices in one kernel. */
-#include <flag/bisect.h>
 #include <math.h>
 
 #include "support/element.h"

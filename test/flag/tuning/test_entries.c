@@ -1,8 +1,4 @@
 /* The entries of the operations beyond Cholesky, LU and QR, and of users' variants. */
-#include <flag/eig_gest.h>
-#include <flag/reduce.h>
-#include <flag/reduced_q.h>
-#include <flag/to_band.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,5 @@
 #include "chase.h"
 
-#include <flag/chase.h>
 #include <math.h>
 
 #include "band.h"

@@ -1,8 +1,5 @@
 #include "workload.h"
 
-#include <flag/eig.h>
-#include <flag/stages.h>
-#include <flag/svd.h>
 #include <math.h>
 
 #include "support/harness.h"

@@ -1,6 +1,5 @@
 #include "first_stage.h"
 
-#include <flag/to_band.h>
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,8 +1,5 @@
 #include "large.h"
 
-#include <flag/eig.h>
-#include <flag/svd.h>
-
 #include "residuals.h"
 #include "support/element.h"
 #include "support/harness.h"

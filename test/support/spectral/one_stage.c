@@ -1,6 +1,5 @@
 #include "one_stage.h"
 
-#include <flag/reduce.h>
 #include <math.h>
 
 #include "support/element.h"

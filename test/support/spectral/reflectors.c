@@ -1,6 +1,5 @@
 #include "reflectors.h"
 
-#include <flag/reduced_q.h>
 #include <math.h>
 
 #include "support/chance.h"

@@ -2,8 +2,6 @@
 #ifndef TEST_ROUTES_H
 #define TEST_ROUTES_H
 
-#include <flag/stages.h>
-
 #include "support/harness.h"
 
 /* Sets each in turn. The host has no single kernel, so there the first is one of the others. */

@@ -1,8 +1,5 @@
 #include "small.h"
 
-#include <flag/eig.h>
-#include <flag/svd.h>
-
 #include "residuals.h"
 #include "spectra.h"
 #include "support/chance.h"
