@@ -10,7 +10,7 @@ _Static_assert(sizeof(flag_findings) <= sizeof(FLAG_Report), "the findings must 
 
 flag_findings flag_no_findings(void)
 {
-    return (flag_findings){FLAG_METHOD_AUTO, NAN, NAN, NAN, NAN, NAN};
+    return (flag_findings){FLAG_METHOD_AUTO, NAN, NAN, NAN, NAN, NAN, {NAN, NAN, NAN}};
 }
 
 void flag_report_fill(FLAG_Report *report, flag_findings found)
@@ -55,6 +55,10 @@ double FLAG_Report_figure(const FLAG_Report *report, FLAG_Figure figure)
         return found.rank;
     case FLAG_FIGURE_FELL_BACK:
         return found.fell_back;
+    case FLAG_FIGURE_POSITIVE:
+    case FLAG_FIGURE_NEGATIVE:
+    case FLAG_FIGURE_ZERO:
+        return found.inertia[figure - FLAG_FIGURE_POSITIVE];
     }
     flag_fail(FLAG_ERROR_ARGUMENT, __func__, "figure is %d, not a FLAG_Figure", figure);
     return NAN;

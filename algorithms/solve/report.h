@@ -7,6 +7,7 @@
 typedef struct flag_findings {
     FLAG_Method method;
     double rcond, steps, backward_error, rank, fell_back;
+    double inertia[3]; /* in the order of its figures */
 } flag_findings;
 
 /* No method, and NaN for every figure. */

@@ -13,8 +13,9 @@ typedef enum FLAG_Method {
     FLAG_METHOD_AUTO = 1800, /* Cholesky if A equals A^H and is positive definite, and else LU */
     FLAG_METHOD_CHOL,
     FLAG_METHOD_LU,
-    FLAG_METHOD_QR,  /* FLAG_Lstsq at its default tolerance; AUTO's choice unless A is square */
-    FLAG_METHOD_BAND /* as AUTO, within the band, whose widths it finds if A is dense */
+    FLAG_METHOD_QR,   /* FLAG_Lstsq at its default tolerance; AUTO's choice unless A is square */
+    FLAG_METHOD_BAND, /* as AUTO, within the band, whose widths it finds if A is dense */
+    FLAG_METHOD_LDL   /* for a dense A that equals A^H, or else A^T, and need not be definite */
 } FLAG_Method;
 
 typedef enum FLAG_Refinement { FLAG_NO_REFINE = 1900, FLAG_REFINE } FLAG_Refinement;
@@ -28,23 +29,23 @@ typedef struct FLAG_Report {
    as they are, unless X is B. `report` may be NULL, and is otherwise filled whatever the outcome.
 
    X is checked by its residual, and refined even under FLAG_NO_REFINE if that is large. If the
-   growth of LU is beyond such repair, QR takes its place. An error leaves X unchanged.
+   growth of the factors is beyond such repair, QR takes their place. An error leaves X unchanged.
 
    FLAG_WARNING_ILL_CONDITIONED        rcond is below n 2^-52, or 2^-23 in single precision, so X is
                                        computed but may have no correct digit
-   FLAG_ERROR_SINGULAR                 as from FLAG_LU_piv, or with the index 0 if X overflows
+   FLAG_ERROR_SINGULAR                 as from the factorization, or with the index 0 if X overflows
    FLAG_ERROR_NOT_POSITIVE_DEFINITE    as from FLAG_Chol, under FLAG_METHOD_CHOL
    FLAG_ERROR_NO_CONVERGENCE           the residual stays large for another cause than growth
-   FLAG_ERROR_ARGUMENT                 A or B holds a NaN or an infinity that fails no pivot, or
-                                       under FLAG_METHOD_CHOL, A and A^H differ beyond rounding
+   FLAG_ERROR_ARGUMENT                 A or B holds a NaN or an infinity that fails no pivot, or A
+                                       lacks the symmetry that the method needs, beyond rounding
 
    By QR, A may have any shape and rank, and X is the least-squares solution of least norm. It is
    not refined. A square A that has lost rank gives the warning, and any other succeeds.
 
-   A band gets the band form of each method, and AUTO then reports FLAG_METHOD_BAND. On a GPU it
-   solves a long, narrow one by FLAG_Band_solve, unless that is close to singular. Band QR needs
-   full rank. If that is in doubt, a band of up to 2^26 elements in all is made dense and reports
-   FLAG_METHOD_QR, and a larger one gives FLAG_ERROR_SINGULAR.
+   A band gets the band form of each method but LDL, and AUTO then reports FLAG_METHOD_BAND. On a
+   GPU it solves a long, narrow one by FLAG_Band_solve, unless that is close to singular. Band QR
+   needs full rank. If that is in doubt, a band of up to 2^26 elements in all is made dense and
+   reports FLAG_METHOD_QR, and a larger one gives FLAG_ERROR_SINGULAR.
 
    In a batch each member gets its own method and outcome, which FLAG_Batch_status gives for A, or
    for X if one A serves all. X is B, or lies apart from it. The call returns the outcome of the
@@ -80,7 +81,10 @@ typedef enum FLAG_Figure {
     FLAG_FIGURE_STEPS,          /* of refinement, if that was asked for or needed */
     FLAG_FIGURE_BACKWARD_ERROR, /* after refinement */
     FLAG_FIGURE_RANK,           /* by QR alone */
-    FLAG_FIGURE_FELL_BACK       /* 1 if FLAG_Solve_mixed factored in double precision, else 0 */
+    FLAG_FIGURE_FELL_BACK,      /* 1 if FLAG_Solve_mixed factored in double precision, else 0 */
+    FLAG_FIGURE_POSITIVE,       /* by LDL alone, the inertia of a Hermitian A, also of a singular */
+    FLAG_FIGURE_NEGATIVE,       /* one: how many of its eigenvalues are positive, negative */
+    FLAG_FIGURE_ZERO            /* and zero */
 } FLAG_Figure;
 
 /* NaN if the solve did not compute that figure. */
