@@ -1,4 +1,6 @@
 /* Level 2 of the BLAS. */
+#include <flag/blas_extra.h>
+
 #include "core/constant.h"
 #include "core/operand.h"
 #include "product.h"
@@ -45,11 +47,11 @@ FLAG_Error FLAG_Gerc(FLAG_Conj conjx, FLAG_Conj conjy, FLAG_Obj alpha, FLAG_Obj 
     return ger(__func__, conjx, conjy, alpha, x, y, A);
 }
 
-static FLAG_Error symv(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, FLAG_Obj alpha,
-                       FLAG_Obj A, FLAG_Obj x, FLAG_Obj beta, FLAG_Obj y)
+static FLAG_Error symv(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, FLAG_Conj conj,
+                       FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj x, FLAG_Obj beta, FLAG_Obj y)
 {
     flag_call call = flag_call_begin_batched(name);
-    const flag_view a = flag_matrix(&call, "A", A);
+    const flag_view a = FLAG_APPLY_CONJ(&call, conj, flag_matrix(&call, "A", A));
     const flag_view b = flag_vector(&call, "x", x);
     return flag_symmetric_product(&call, symmetry, FLAG_LEFT, uplo, alpha, a, b, beta,
                                   flag_vector(&call, "y", y));
@@ -58,13 +60,19 @@ static FLAG_Error symv(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo,
 FLAG_Error FLAG_Symv(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj x, FLAG_Obj beta,
                      FLAG_Obj y)
 {
-    return symv(__func__, SYMMETRIC, uplo, alpha, A, x, beta, y);
+    return symv(__func__, SYMMETRIC, uplo, FLAG_NO_CONJUGATE, alpha, A, x, beta, y);
 }
 
 FLAG_Error FLAG_Hemv(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj x, FLAG_Obj beta,
                      FLAG_Obj y)
 {
-    return symv(__func__, HERMITIAN, uplo, alpha, A, x, beta, y);
+    return symv(__func__, HERMITIAN, uplo, FLAG_NO_CONJUGATE, alpha, A, x, beta, y);
+}
+
+FLAG_Error FLAG_Hemvc(FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj x,
+                      FLAG_Obj beta, FLAG_Obj y)
+{
+    return symv(__func__, HERMITIAN, uplo, conj, alpha, A, x, beta, y);
 }
 
 static FLAG_Error syr(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, FLAG_Conj conj,
@@ -72,7 +80,7 @@ static FLAG_Error syr(const char *name, flag_symmetry symmetry, FLAG_Uplo uplo, 
 {
     flag_call call = flag_call_begin_batched(name);
     const flag_view a = FLAG_APPLY_CONJ(&call, conj, flag_vector(&call, "x", x));
-    const flag_view b = y != NULL ? flag_vector(&call, "y", *y) : a;
+    const flag_view b = y != NULL ? FLAG_APPLY_CONJ(&call, conj, flag_vector(&call, "y", *y)) : a;
     return flag_rank_update(&call, symmetry, uplo, alpha, a, y != NULL ? &b : NULL, FLAG_ONE,
                             flag_matrix(&call, "A", A));
 }
@@ -100,6 +108,12 @@ FLAG_Error FLAG_Syr2(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLA
 FLAG_Error FLAG_Her2(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLAG_Obj A)
 {
     return syr(__func__, HERMITIAN, uplo, FLAG_NO_CONJUGATE, alpha, x, &y, A);
+}
+
+FLAG_Error FLAG_Her2c(FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y,
+                      FLAG_Obj A)
+{
+    return syr(__func__, HERMITIAN, uplo, conj, alpha, x, &y, A);
 }
 
 static FLAG_Error triangular(const char *name, flag_op_kind kind, FLAG_Uplo uplo, FLAG_Trans trans,

@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #include "FLAME_blas.h"
+#include "FLAME_control.h"
 #include "FLAME_factor.h"
 #include "FLAME_lu.h"
 #include "FLAME_object.h"

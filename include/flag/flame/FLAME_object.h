@@ -194,4 +194,20 @@ static inline FLA_Bool FLA_Obj_equals(FLA_Obj A, FLA_Obj B)
     return a.real == b.real && a.imag == b.imag;
 }
 
+static inline double flag_flame_real(FLA_Obj alpha)
+{
+    double value;
+    FLA_Obj_extract_real_scalar(alpha, &value);
+    return value;
+}
+
+/* These compare real scalars. */
+#define FLA_Obj_lt(alpha, beta) (flag_flame_real(alpha) < flag_flame_real(beta))
+#define FLA_Obj_le(alpha, beta) (flag_flame_real(alpha) <= flag_flame_real(beta))
+#define FLA_Obj_gt(alpha, beta) (flag_flame_real(alpha) > flag_flame_real(beta))
+#define FLA_Obj_ge(alpha, beta) (flag_flame_real(alpha) >= flag_flame_real(beta))
+
+/* The other of FLA_ONE and FLA_MINUS_ONE. */
+#define FLA_NEGATE(sign) FLAG_Scalar(-flag_flame_real(sign))
+
 #endif

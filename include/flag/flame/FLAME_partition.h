@@ -41,6 +41,28 @@ static inline fla_blocksize_t *FLA_Blocksize_create(dim_t s, dim_t d, dim_t c, d
     return sizes;
 }
 
+static inline fla_blocksize_t *FLA_Blocksize_create_copy(const fla_blocksize_t *sizes)
+{
+    return FLA_Blocksize_create(sizes->s, sizes->d, sizes->c, sizes->z);
+}
+
+static inline void FLA_Blocksize_scale(fla_blocksize_t *sizes, double factor)
+{
+    FLA_Blocksize_set(sizes, (dim_t)(factor * (double)sizes->s), (dim_t)(factor * (double)sizes->d),
+                      (dim_t)(factor * (double)sizes->c), (dim_t)(factor * (double)sizes->z));
+}
+
+/* The default is the same for each type and dimension. */
+typedef int FLA_Dimension;
+enum { FLA_DIMENSION_M = 9010, FLA_DIMENSION_K, FLA_DIMENSION_N, FLA_DIMENSION_MIN };
+enum { FLAG_FLAME_BLOCK = 128 };
+
+#define FLA_Query_blocksize(type, dimension)                                                       \
+    ((void)(type), (void)(dimension), (dim_t)FLAG_FLAME_BLOCK)
+#define FLA_Query_blocksizes(dimension)                                                            \
+    ((void)(dimension),                                                                            \
+     FLA_Blocksize_create(FLAG_FLAME_BLOCK, FLAG_FLAME_BLOCK, FLAG_FLAME_BLOCK, FLAG_FLAME_BLOCK))
+
 static inline void FLA_Blocksize_free(fla_blocksize_t *sizes)
 {
     free(sizes);

@@ -13,6 +13,9 @@ static inline void *FLA_Obj_buffer_at_view(FLA_Obj A)
     return data;
 }
 
+/* Its name in older programs */
+#define FLA_Obj_buffer FLA_Obj_buffer_at_view
+
 /* The value of a constant, in the type that is asked for */
 typedef union flag_flame_value {
     int whole;

@@ -61,6 +61,34 @@ static inline void FLA_Finalize_safe(FLA_Error started)
         FLA_Finalize();
 }
 
+/* FLAG checks every argument, whatever level is asked for. */
+enum { FLA_NO_ERROR_CHECKING, FLA_MIN_ERROR_CHECKING, FLA_FULL_ERROR_CHECKING };
+
+static inline unsigned FLA_Check_error_level(void)
+{
+    return FLA_FULL_ERROR_CHECKING;
+}
+
+static inline unsigned FLA_Check_error_level_set(unsigned level)
+{
+    (void)level;
+    return FLA_Check_error_level();
+}
+
+/* Ends the program with a message unless the code is FLA_SUCCESS. */
+static inline FLA_Error flag_flame_require(FLA_Error code, const char *file, int line)
+{
+    if (code != FLA_SUCCESS) {
+        flag_flame_exit_on(FLAG_Sync());
+        FLA_Print_message(code == FLA_NOT_YET_IMPLEMENTED ? "not implemented" : "a check failed",
+                          file, line);
+        exit(EXIT_FAILURE);
+    }
+    return code;
+}
+
+#define FLA_Check_error_code(code) flag_flame_require(code, __FILE__, __LINE__)
+
 /* Seconds, after a wait for the device, so that a difference covers the work in between. */
 static inline double FLA_Clock(void)
 {

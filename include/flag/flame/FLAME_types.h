@@ -31,6 +31,7 @@ typedef struct dcomplex {
 
 #define FLA_SUCCESS (-1)
 #define FLA_FAILURE (-2)
+#define FLA_NOT_YET_IMPLEMENTED (-3)
 
 /* Returned where libflame would abort; FLAG_Status keeps the error and its message. A variant adds
    an offset to the code of its block, and no offset turns this one into success or a column. */
