@@ -1,0 +1,45 @@
+/* The indefinite factorizations that users call. */
+#include "ops/ldl.h"
+
+#include "common/staged.h"
+#include "core/constant.h"
+#include "ops/leaf.h"
+
+/* With its spare column the update is 64 deep at most, and columns stay aligned. */
+enum { BLOCK_SIZE = 60 };
+
+static FLAG_Error factor(const char *name, FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Pivoting pivoting,
+                         FLAG_Obj A, FLAG_Obj e, FLAG_Obj p)
+{
+    const flag_scope scope = flag_scope_open(name);
+    flag_call call = flag_call_begin_batched(name);
+    const bool lower = flag_triangle(&call, uplo) == REGION_LOWER;
+    const flag_op op = flag_ldl_op(&call, conj, pivoting, A, e, p);
+    if (!flag_ok(&call))
+        return flag_scope_close(&scope);
+    const FLAG_Obj L = lower ? A : FLAG_Obj_transposed(A);
+    if (FLAG_Obj_is_batch(A)) {
+        flag_factor_batch(&call, L, op);
+        return flag_scope_close(&scope);
+    }
+    flag_staged factors = flag_staged_open(&call, L, REGION_LOWER);
+    flag_staged subdiagonal = flag_staged_open(&call, e, REGION_ALL);
+    flag_staged pivots = flag_staged_open(&call, p, REGION_ALL);
+    if (flag_ok(&call))
+        FLAG_LDL_blk_var1(conj, pivoting, factors.object, subdiagonal.object, pivots.object,
+                          BLOCK_SIZE);
+    flag_staged_close(&call, &factors);
+    flag_staged_close(&call, &subdiagonal);
+    flag_staged_close(&call, &pivots);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_LDL(FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj A, FLAG_Obj e, FLAG_Obj p)
+{
+    return factor(__func__, uplo, conj, FLAG_BUNCH_KAUFMAN, A, e, p);
+}
+
+FLAG_Error FLAG_LDL_rook(FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj A, FLAG_Obj e, FLAG_Obj p)
+{
+    return factor(__func__, uplo, conj, FLAG_ROOK, A, e, p);
+}
