@@ -1,4 +1,5 @@
 /* Level 1 of the BLAS. */
+#include <flag/blas_extra.h>
 #include <inttypes.h>
 
 #include "core/constant.h"
@@ -33,8 +34,7 @@ FLAG_Error FLAG_Nrm2(FLAG_Obj x, FLAG_Obj norm)
 /* An operation on a and c, element by element. A row may stand beside a column. */
 static flag_op conforming(flag_call *call, flag_op_kind kind, flag_view a, flag_view c)
 {
-    if ((a.m == 1 || a.n == 1) && a.m != c.m)
-        a = flag_transposed(a);
+    a = flag_along(a, c);
     flag_check_shapes(call, a.m == c.m && a.n == c.n, "the operands must conform");
     return (flag_op){.kind = kind, .a = a, .c = c};
 }
@@ -76,6 +76,15 @@ FLAG_Error FLAG_Axpyt(FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B)
     return axpy(__func__, trans, alpha, A, B);
 }
 
+FLAG_Error FLAG_Axpyrt(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_op op = pair(&call, OP_AXPY, trans, A, B);
+    op.region = flag_triangle(&call, uplo);
+    op.alpha = flag_coefficient(&call, "alpha", alpha);
+    return flag_submit(&call, op);
+}
+
 FLAG_Error FLAG_Copy(FLAG_Obj A, FLAG_Obj B)
 {
     flag_call call = flag_call_begin_batched(__func__);
@@ -93,18 +102,43 @@ FLAG_Error FLAG_Copyt(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
     return flag_submit(&call, pair(&call, OP_COPY, trans, A, B));
 }
 
-FLAG_Error FLAG_Copyr(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B)
+static FLAG_Error copy_triangle(const char *name, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Obj A,
+                                FLAG_Obj B)
 {
-    flag_call call = flag_call_begin_batched(__func__);
-    flag_op op = pair(&call, OP_COPY, FLAG_NO_TRANSPOSE, A, B);
+    flag_call call = flag_call_begin_batched(name);
+    flag_op op = pair(&call, OP_COPY, trans, A, B);
     op.region = flag_triangle(&call, uplo);
     return flag_submit(&call, op);
+}
+
+FLAG_Error FLAG_Copyr(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj B)
+{
+    return copy_triangle(__func__, uplo, FLAG_NO_TRANSPOSE, A, B);
+}
+
+FLAG_Error FLAG_Copyrt(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
+{
+    return copy_triangle(__func__, uplo, trans, A, B);
 }
 
 FLAG_Error FLAG_Swap(FLAG_Obj A, FLAG_Obj B)
 {
     flag_call call = flag_call_begin_batched(__func__);
     return flag_submit(&call, pair(&call, OP_SWAP, FLAG_NO_TRANSPOSE, A, B));
+}
+
+FLAG_Error FLAG_Swapt(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_op op = pair(&call, OP_SWAP, trans, A, B);
+    const bool conjugates = op.a.conj && flag_type_is_complex(op.a.type);
+    op.a.conj = false;
+    flag_submit(&call, op);
+    if (conjugates) {
+        flag_submit(&call, (flag_op){.kind = OP_COPY, .a = flag_conj_if(true, op.a), .c = op.a});
+        flag_submit(&call, (flag_op){.kind = OP_COPY, .a = flag_conj_if(true, op.c), .c = op.c});
+    }
+    return call.error;
 }
 
 static FLAG_Error dot(const char *name, FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y,

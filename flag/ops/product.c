@@ -89,9 +89,9 @@ FLAG_Error flag_rank_update(flag_call *call, flag_symmetry symmetry, FLAG_Uplo u
     return submit_product(call, op, REGION_LOWER);
 }
 
-FLAG_Error flag_triangular_product(flag_call *call, flag_op_kind kind, FLAG_Side side,
-                                   FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag, FLAG_Obj alpha,
-                                   flag_view a, flag_view c)
+flag_op flag_triangular_form(flag_call *call, flag_op_kind kind, FLAG_Side side, FLAG_Uplo uplo,
+                             FLAG_Trans trans, FLAG_Diag diag, FLAG_Obj alpha, flag_view a,
+                             flag_view c)
 {
     const bool right = flag_is_right(call, side);
     flag_op op = {.kind = kind, .region = flag_triangle(call, uplo), .beta = flag_value(0.0)};
@@ -105,5 +105,13 @@ FLAG_Error flag_triangular_product(flag_call *call, flag_op_kind kind, FLAG_Side
     flag_check_square(call, a);
     flag_check_shapes(call, op.a.m == op.c.m, MUST_CONFORM);
     op.alpha = flag_coefficient(call, "alpha", alpha);
+    return op;
+}
+
+FLAG_Error flag_triangular_product(flag_call *call, flag_op_kind kind, FLAG_Side side,
+                                   FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag, FLAG_Obj alpha,
+                                   flag_view a, flag_view c)
+{
+    const flag_op op = flag_triangular_form(call, kind, side, uplo, trans, diag, alpha, a, c);
     return submit_product(call, op, REGION_ALL);
 }

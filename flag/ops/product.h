@@ -29,4 +29,15 @@ FLAG_Error flag_triangular_product(flag_call *call, flag_op_kind kind, FLAG_Side
                                    FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag, FLAG_Obj alpha,
                                    flag_view a, flag_view c);
 
+/* Its normal form, which is checked and not yet submitted. */
+flag_op flag_triangular_form(flag_call *call, flag_op_kind kind, FLAG_Side side, FLAG_Uplo uplo,
+                             FLAG_Trans trans, FLAG_Diag diag, FLAG_Obj alpha, flag_view a,
+                             flag_view c);
+
+/* a, or its transpose if it is a row beside a column c, or a column beside a row. */
+static inline flag_view flag_along(flag_view a, flag_view c)
+{
+    return (a.m == 1 || a.n == 1) && a.m != c.m ? flag_transposed(a) : a;
+}
+
 #endif

@@ -1,4 +1,5 @@
 /* Filling, reshaping and measuring matrices. */
+#include <flag/blas_extra.h>
 #include <math.h>
 
 #include "core/constant.h"
@@ -33,6 +34,15 @@ FLAG_Error FLAG_Set(FLAG_Obj alpha, FLAG_Obj A)
     const flag_band a = flag_band_or_dense(&call, "A", A, true);
     const flag_scalar value = flag_coefficient(&call, "alpha", alpha);
     return flag_submit_within(&call, (flag_op){.kind = OP_FILL, .alpha = value, .c = a.whole}, a);
+}
+
+FLAG_Error FLAG_Setr(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj A)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    const flag_view a = flag_array(&call, "A", A);
+    const flag_scalar value = flag_coefficient(&call, "alpha", alpha);
+    return flag_submit_update(&call, OP_FILL, value, a,
+                              flag_region_transposed(beyond(&call, uplo)));
 }
 
 FLAG_Error FLAG_Set_to_identity(FLAG_Obj A)

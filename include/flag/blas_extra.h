@@ -21,8 +21,7 @@ FLAG_API FLAG_Error FLAG_Setr(FLAG_Uplo uplo, FLAG_Obj alpha, FLAG_Obj A);
 /* A, B := op(B), op(A). The two lie apart. */
 FLAG_API FLAG_Error FLAG_Swapt(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B);
 
-/* rho := alpha x^T y + alpha y^T x + beta rho. FLAG_Dot2cs has conj(alpha) in the second term, and
-   with FLAG_CONJUGATE it has x^H y and y^H x. */
+/* rho := alpha x^T y + conj(alpha) y^T x + beta rho, or with FLAG_CONJUGATE x^H y and y^H x. */
 FLAG_API FLAG_Error FLAG_Dot2s(FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y, FLAG_Obj beta, FLAG_Obj rho);
 FLAG_API FLAG_Error FLAG_Dot2cs(FLAG_Conj conj, FLAG_Obj alpha, FLAG_Obj x, FLAG_Obj y,
                                 FLAG_Obj beta, FLAG_Obj rho);

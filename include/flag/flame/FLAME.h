@@ -21,6 +21,7 @@
 
 #include "FLAME_blas.h"
 #include "FLAME_control.h"
+#include "FLAME_equations.h"
 #include "FLAME_factor.h"
 #include "FLAME_lu.h"
 #include "FLAME_object.h"

@@ -1,4 +1,5 @@
 /* The level-1 operations and their formulas. */
+#include <flag/blas_extra.h>
 #include <math.h>
 
 #include "formula.h"
@@ -59,6 +60,26 @@ static FLAG_Error axpy(trial *t)
                                        : FLAG_Axpy(alpha.view, p.A->view, p.B->view);
 }
 
+static FLAG_Error axpys(trial *t)
+{
+    const operand *A = matrix(t, alpha_values(t, t->m, t->n));
+    operand *B = matrix(t, beta_values(t, t->m, t->n));
+    const scalar alpha = any_scalar(t, t->alpha), other = any_scalar(t, 0.5 - 2 * I);
+    const scalar beta = any_scalar(t, t->beta);
+    expect(B, update(alpha, scaled(other.value, A->value), beta, B->value));
+    return FLAG_Axpys(alpha.view, other.view, A->view, beta.view, B->view);
+}
+
+static FLAG_Error axpyrt(trial *t)
+{
+    const operand *A = matrix(t, op_values(t, t->trans, t->m, t->n));
+    operand *B = matrix(t, any_values(t, t->m, t->n));
+    const scalar alpha = any_scalar(t, t->alpha);
+    const dense whole = sum(scaled(alpha.value, op(t->trans, A->value)), B->value);
+    expect(B, spliced(t->uplo, whole, B->value));
+    return FLAG_Axpyrt(t->uplo, t->trans, alpha.view, A->view, B->view);
+}
+
 static FLAG_Error copy(trial *t)
 {
     const pair p = conformal_pair(t);
@@ -69,18 +90,30 @@ static FLAG_Error copy(trial *t)
 
 static FLAG_Error copyr(trial *t)
 {
-    const operand *A = matrix(t, triangle_only(t->uplo, any_values(t, t->m, t->n)));
+    const operand *A = matrix(t, op(t->trans, triangle_only(t->uplo, any_values(t, t->m, t->n))));
     operand *B = matrix(t, any_values(t, t->m, t->n));
-    expect(B, spliced(t->uplo, A->value, B->value));
-    return FLAG_Copyr(t->uplo, A->view, B->view);
+    expect(B, spliced(t->uplo, op(t->trans, A->value), B->value));
+    return t->operation->takes & TRANS ? FLAG_Copyrt(t->uplo, t->trans, A->view, B->view)
+                                       : FLAG_Copyr(t->uplo, A->view, B->view);
+}
+
+static FLAG_Error setr(trial *t)
+{
+    operand *A = matrix(t, any_values(t, t->m, t->n));
+    const scalar alpha = any_scalar(t, t->alpha);
+    const FLAG_Uplo kept =
+        t->uplo == FLAG_LOWER_TRIANGULAR ? FLAG_UPPER_TRIANGULAR : FLAG_LOWER_TRIANGULAR;
+    expect(A, spliced(kept, A->value, filled(t->m, t->n, alpha.value)));
+    return FLAG_Setr(t->uplo, alpha.view, A->view);
 }
 
 static FLAG_Error swap(trial *t)
 {
     const pair p = conformal_pair(t);
-    expect(p.A, p.B->value);
-    expect(p.B, p.A->value);
-    return FLAG_Swap(p.A->view, p.B->view);
+    expect(p.A, op(t->trans, p.B->value));
+    expect(p.B, op(t->trans, p.A->value));
+    return t->operation->takes & TRANS ? FLAG_Swapt(t->trans, p.A->view, p.B->view)
+                                       : FLAG_Swap(p.A->view, p.B->view);
 }
 
 static dense inner_product(const trial *t, const operand *x, const operand *y)
@@ -107,6 +140,19 @@ static FLAG_Error dots(trial *t)
     return t->operation->takes & CONJ
                ? FLAG_Dotcs(t->conj, alpha.view, x->view, y->view, beta.view, rho->view)
                : FLAG_Dots(alpha.view, x->view, y->view, beta.view, rho->view);
+}
+
+static FLAG_Error dot2s(trial *t)
+{
+    const operand *x = vector(t, alpha_values(t, t->m, 1));
+    const operand *y = vector(t, alpha_values(t, t->m, 1));
+    operand *rho = matrix(t, beta_values(t, 1, 1));
+    const scalar alpha = any_scalar(t, t->alpha), beta = any_scalar(t, t->beta);
+    const dense first = update(alpha, inner_product(t, x, y), beta, rho->value);
+    expect(rho, sum(scaled(conj(alpha.value), inner_product(t, y, x)), first));
+    return t->operation->takes & CONJ
+               ? FLAG_Dot2cs(t->conj, alpha.view, x->view, y->view, beta.view, rho->view)
+               : FLAG_Dot2s(alpha.view, x->view, y->view, beta.view, rho->view);
 }
 
 static double complex conjugated_value(const trial *t, scalar alpha)
@@ -214,5 +260,12 @@ const operation level1_operations[] = {
     {"Inv_scal_elemwise", TRANS | INVERSE, scal_elemwise},
     {"Column_norms", 0, column_norms},
     {"Column_dots", CONJ, column_dots},
+    {"Axpys", ALPHA | BETA, axpys},
+    {"Axpyrt", UPLO | TRANS | ALPHA, axpyrt},
+    {"Copyrt", UPLO | TRANS, copyr},
+    {"Setr", UPLO | ANY_SHAPE | ANY_TYPE, setr},
+    {"Swapt", TRANS | INTEGERS | DISJOINT, swap},
+    {"Dot2s", ALPHA | BETA, dot2s},
+    {"Dot2cs", CONJ | ALPHA | BETA, dot2s},
     {0},
 };

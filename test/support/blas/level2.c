@@ -1,4 +1,6 @@
 /* The level-2 operations and their formulas. */
+#include <flag/blas_extra.h>
+
 #include "formula.h"
 
 static FLAG_Error gemv(trial *t)
@@ -33,7 +35,10 @@ static FLAG_Error symv(trial *t)
     const operand *x = vector(t, alpha_values(t, t->n, 1));
     operand *y = vector(t, beta_values(t, t->n, 1));
     const scalar alpha = any_scalar(t, t->alpha), beta = any_scalar(t, t->beta);
-    expect(y, update(alpha, product(whole_matrix(t, A), x->value), beta, y->value));
+    const dense Ax = product(conjugated(t->conj, whole_matrix(t, A)), x->value);
+    expect(y, update(alpha, Ax, beta, y->value));
+    if (t->operation->takes & CONJ)
+        return FLAG_Hemvc(t->uplo, t->conj, alpha.view, A->view, x->view, beta.view, y->view);
     return (is_hermitian(t) ? FLAG_Hemv : FLAG_Symv)(t->uplo, alpha.view, A->view, x->view,
                                                      beta.view, y->view);
 }
@@ -56,7 +61,10 @@ static FLAG_Error syr2(trial *t)
     const operand *y = vector(t, alpha_values(t, t->n, 1));
     operand *A = matrix(t, update_target(t, 1, any_values(t, t->n, t->n)));
     const scalar alpha = any_scalar(t, t->alpha);
-    expect_update(t, rank_2k(t, alpha, x->value, y->value), 1, A);
+    const dense left = conjugated(t->conj, x->value), right = conjugated(t->conj, y->value);
+    expect_update(t, rank_2k(t, alpha, left, right), 1, A);
+    if (t->operation->takes & CONJ)
+        return FLAG_Her2c(t->uplo, t->conj, alpha.view, x->view, y->view, A->view);
     return (is_hermitian(t) ? FLAG_Her2 : FLAG_Syr2)(t->uplo, alpha.view, x->view, y->view,
                                                      A->view);
 }
@@ -77,6 +85,19 @@ static FLAG_Error trsv(trial *t)
     return FLAG_Trsv(t->uplo, t->trans, t->diag, A->view, x->view);
 }
 
+static FLAG_Error trmvsx(trial *t)
+{
+    const bool solves = t->operation->takes & INVERSE;
+    const operand *A = matrix(t, triangle_values(t, t->n));
+    const operand *x = vector(t, alpha_values(t, t->n, 1));
+    operand *y = vector(t, beta_values(t, t->n, 1));
+    const scalar alpha = any_scalar(t, t->alpha), beta = any_scalar(t, t->beta);
+    const dense term = solves ? solved_with(t, A, x->value) : product(op_triangle(t, A), x->value);
+    expect(y, update(alpha, term, beta, y->value));
+    return (solves ? FLAG_Trsvsx : FLAG_Trmvsx)(t->uplo, t->trans, t->diag, alpha.view, A->view,
+                                                x->view, beta.view, y->view);
+}
+
 const operation level2_operations[] = {
     {"Gemv", TRANS | ALPHA | BETA, gemv},
     {"Gemvc", TRANS | CONJ | ALPHA | BETA, gemv},
@@ -91,5 +112,9 @@ const operation level2_operations[] = {
     {"Her2", HERMITIAN | UPLO | ALPHA, syr2},
     {"Trmv", UPLO | TRANS | DIAG, trmv},
     {"Trsv", UPLO | TRANS | DIAG, trsv},
+    {"Hemvc", HERMITIAN | UPLO | CONJ | ALPHA | BETA, symv},
+    {"Her2c", HERMITIAN | UPLO | CONJ | ALPHA, syr2},
+    {"Trmvsx", UPLO | TRANS | DIAG | ALPHA | BETA, trmvsx},
+    {"Trsvsx", INVERSE | UPLO | TRANS | DIAG | ALPHA | BETA, trmvsx},
     {0},
 };

@@ -1,4 +1,6 @@
 /* The level-3 operations and their formulas. */
+#include <flag/blas_extra.h>
+
 #include "formula.h"
 
 /* The order of the matrix that stands on the trial's side of an m x n one. */
@@ -90,6 +92,20 @@ static FLAG_Error trsm(trial *t)
     return FLAG_Trsm(t->side, t->uplo, t->trans, t->diag, alpha.view, A->view, B->view);
 }
 
+static FLAG_Error trmmsx(trial *t)
+{
+    const bool solves = t->operation->takes & INVERSE;
+    const operand *A = matrix(t, triangle_values(t, side_order(t)));
+    const operand *B = matrix(t, alpha_values(t, t->m, t->n));
+    operand *C = matrix(t, beta_values(t, t->m, t->n));
+    const scalar alpha = any_scalar(t, t->alpha), beta = any_scalar(t, t->beta);
+    const dense term =
+        solves ? solved_with(t, A, B->value) : side_product(t, op_triangle(t, A), B->value);
+    expect(C, update(alpha, term, beta, C->value));
+    return (solves ? FLAG_Trsmsx : FLAG_Trmmsx)(t->side, t->uplo, t->trans, t->diag, alpha.view,
+                                                A->view, B->view, beta.view, C->view);
+}
+
 const operation level3_operations[] = {
     {"Gemm", TRANS | TRANSB | ALPHA | BETA, gemm},
     {"Gemmt", UPLO | TRANS | TRANSB | ALPHA | BETA, gemmt},
@@ -101,5 +117,7 @@ const operation level3_operations[] = {
     {"Her2k", HERMITIAN | UPLO | TRANS | ALPHA | BETA, syr2k},
     {"Trmm", SIDE | UPLO | TRANS | DIAG | ALPHA, trmm},
     {"Trsm", SIDE | UPLO | TRANS | DIAG | ALPHA, trsm},
+    {"Trmmsx", SIDE | UPLO | TRANS | DIAG | ALPHA | BETA, trmmsx},
+    {"Trsmsx", INVERSE | SIDE | UPLO | TRANS | DIAG | ALPHA | BETA, trmmsx},
     {0},
 };
