@@ -73,7 +73,7 @@ const flag_traits flag_kinds[OP_KINDS] = {
 
     [OP_LDL_BLOCKS]        = {"blocks of D",       UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
 
-    [OP_SYLVESTER]         = {"Sylvester",         UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
+    [OP_SYLVESTER]         = {"Sylvester",         UPDATE,      WHOLE,           WRITES_C | WRITES_B | CAN_FAIL},
 
     [OP_TO_HESSENBERG]     = {"to Hessenberg",     UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B},
 
