@@ -29,5 +29,6 @@
 #include "FLAME_pointer.h"
 #include "FLAME_program.h"
 #include "FLAME_types.h"
+#include "FLAME_variants.h"
 
 #endif
