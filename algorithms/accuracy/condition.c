@@ -1,4 +1,5 @@
 /* The condition estimates that users call. */
+#include <flag/ldl_solve.h>
 #include <math.h>
 
 #include "common/finite.h"
@@ -6,6 +7,7 @@
 #include "common/readback.h"
 #include "core/constant.h"
 #include "estimate.h"
+#include "factor/blocks.h"
 #include "object/workspace.h"
 #include "result.h"
 
@@ -77,8 +79,11 @@ static void find_number(flag_call *call, flag_system M, FLAG_Obj norm, double *r
     const double value = flag_read_real(call, norm);
     check_sign(call, value);
     flag_system_rcond(call, &M, value, rcond);
-    if (flag_ok(call) && !(*rcond > 0.0) && flag_has_pivots(&M))
-        FLAG_Check_pivots(flag_reset_origin(M.F));
+    if (flag_ok(call) && !(*rcond > 0.0) && flag_has_pivots(&M)) {
+        flag_divisors pivots = flag_divisors_open(call, &M);
+        flag_check_nonzero(call, pivots.column, M.F);
+        flag_divisors_close(&pivots);
+    }
     if (flag_catch_up(call) && isnan(*rcond))
         flag_call_fail(call, FLAG_ERROR_SINGULAR, "A or its norm is not finite");
 }
@@ -96,6 +101,15 @@ FLAG_Error FLAG_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, double *rc
     const flag_scope scope = flag_scope_open_idle(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     find_number(&call, of_cholesky(&call, uplo, A), norm, rcond);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_LDL_rcond(FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj A, FLAG_Obj e, FLAG_Obj norm,
+                          double *rcond)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    find_number(&call, flag_ldl_system(&call, uplo, conj, A, e), norm, rcond);
     return flag_scope_close(&scope);
 }
 
@@ -141,7 +155,7 @@ static void find_object(flag_call *call, const flag_system *M, FLAG_Obj norm, FL
 {
     flag_estimate_rcond(call, M, norm, rcond, !FLAG_Get_async());
     if (flag_has_pivots(M))
-        flag_check_factor(call, M->F);
+        flag_system_check(call, M);
     flag_check_solution(call, M->F, rcond);
 }
 
@@ -150,6 +164,8 @@ static void find_object_from_factors(flag_call *call, flag_system M, FLAG_Obj no
     const flag_scalar given = flag_real_coefficient(call, "norm", norm);
     check_sign(call, given.re);
     const flag_view result = check_result(call, M.F, rcond);
+    if (flag_has_blocks(&M))
+        flag_check_apart(call, "rcond", result, "e", flag_resolve(call, "e", M.e));
     if (given.stored.data != NULL)
         flag_check_apart(call, "rcond", result, "norm", given.stored);
     find_object(call, &M, norm, rcond);
@@ -168,6 +184,15 @@ FLAG_Error FLAG_Batch_Chol_rcond(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm, FLAG
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     find_object_from_factors(&call, of_cholesky(&call, uplo, A), norm, rcond);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Batch_LDL_rcond(FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj A, FLAG_Obj e,
+                                FLAG_Obj norm, FLAG_Obj rcond)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    find_object_from_factors(&call, flag_ldl_system(&call, uplo, conj, A, e), norm, rcond);
     return flag_scope_close(&scope);
 }
 

@@ -1,9 +1,11 @@
 /* Determinants, as logarithms: the product itself overflows at quite small orders. */
+#include <flag/ldl_solve.h>
 #include <math.h>
 
 #include "common/finite.h"
 #include "common/readback.h"
 #include "core/operand.h"
+#include "factor/blocks.h"
 #include "object/band.h"
 #include "object/batch.h"
 #include "object/workspace.h"
@@ -26,6 +28,18 @@ static flag_determinant of_lu(flag_call *call, FLAG_Obj A, FLAG_Obj p)
         .diagonal = flag_diagonal(a), .pivots = flag_pivots_of(call, p, a), .power = 1.0};
 }
 
+/* Exchanges of both rows and columns keep the sign, and either triangle has the same blocks. */
+static flag_divisors pivots_of_ldl(flag_call *call, FLAG_Conj conj, FLAG_Obj A, FLAG_Obj e)
+{
+    const flag_system M = flag_ldl_system(call, FLAG_LOWER_TRIANGULAR, conj, A, e);
+    return flag_divisors_open(call, &M);
+}
+
+static flag_determinant of_ldl(flag_divisors pivots)
+{
+    return (flag_determinant){.diagonal = pivots.column, .power = 1.0};
+}
+
 static void find(flag_call *call, FLAG_Obj A, flag_determinant d)
 {
     flag_copies copies = {0};
@@ -40,19 +54,19 @@ static void find(flag_call *call, FLAG_Obj A, flag_determinant d)
 
 /* ---- As numbers ---- */
 
-static void find_numbers(flag_call *call, FLAG_Obj A, flag_determinant d, bool is_lu,
+static void find_numbers(flag_call *call, FLAG_Obj A, flag_determinant d, bool has_phase,
                          double *logdet, double *re, double *im)
 {
     enum { LOGARITHM, PHASE, STRAY, RESULTS };
     double found[RESULTS][2] = {{0.0}};
     flag_check_one_matrix(call);
     flag_check_pointer(call, "logdet", logdet);
-    FLAG_Obj results = flag_workspace(call, FLAG_DOUBLE_COMPLEX, is_lu ? RESULTS : 1, 1);
+    FLAG_Obj results = flag_workspace(call, FLAG_DOUBLE_COMPLEX, has_phase ? RESULTS : 1, 1);
     const flag_view all = flag_resolve(call, "workspace", results);
     if (flag_ok(call)) {
         d.logarithm = flag_block(all, LOGARITHM, 0, 1, 1);
-        d.phase = flag_block(all, PHASE, 0, is_lu, 1);
-        d.stray = flag_block(all, STRAY, 0, is_lu, 1);
+        d.phase = flag_block(all, PHASE, 0, has_phase, 1);
+        d.stray = flag_block(all, STRAY, 0, has_phase, 1);
         find(call, A, d);
         flag_move(call, DOWNLOAD, flag_packed(found, all), all);
     }
@@ -87,14 +101,26 @@ FLAG_Error FLAG_Chol_logdet(FLAG_Obj A, double *logdet)
     return flag_scope_close(&scope);
 }
 
+FLAG_Error FLAG_LDL_logdet(FLAG_Conj conj, FLAG_Obj A, FLAG_Obj e, double *logdet, double *re,
+                           double *im)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_divisors pivots = pivots_of_ldl(&call, conj, A, e);
+    find_numbers(&call, A, of_ldl(pivots), true, logdet, re, im);
+    flag_divisors_close(&pivots);
+    return flag_scope_close(&scope);
+}
+
 /* ---- As objects ---- */
 
 static void find_objects(flag_call *call, FLAG_Obj A, flag_determinant d, FLAG_Obj logdet,
                          const FLAG_Obj *phase)
 {
-    d.logarithm = flag_result_apart(call, "logdet", logdet, flag_type_real(call->type), d.diagonal);
+    const flag_view read = flag_diagonal(flag_band_matrix(call, "A", A).whole);
+    d.logarithm = flag_result_apart(call, "logdet", logdet, flag_type_real(call->type), read);
     if (phase != NULL) {
-        d.phase = flag_result_apart(call, "phase", *phase, call->type, d.diagonal);
+        d.phase = flag_result_apart(call, "phase", *phase, call->type, read);
         flag_check_apart(call, "phase", d.phase, "logdet", d.logarithm);
     }
     find(call, A, d);
@@ -114,5 +140,16 @@ FLAG_Error FLAG_Batch_Chol_logdet(FLAG_Obj A, FLAG_Obj logdet)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     find_objects(&call, A, of_cholesky(&call, A), logdet, NULL);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Batch_LDL_logdet(FLAG_Conj conj, FLAG_Obj A, FLAG_Obj e, FLAG_Obj logdet,
+                                 const FLAG_Obj *phase)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_divisors pivots = pivots_of_ldl(&call, conj, A, e);
+    find_objects(&call, A, of_ldl(pivots), logdet, phase);
+    flag_divisors_close(&pivots);
     return flag_scope_close(&scope);
 }

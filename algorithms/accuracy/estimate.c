@@ -9,6 +9,7 @@
 #include "object/band.h"
 #include "object/batch.h"
 #include "object/workspace.h"
+#include "schedule/submit.h"
 #include "step.h"
 
 enum { MOST_CLIMBS = 4 };
@@ -42,7 +43,7 @@ static FLAG_Obj factors_of(const flag_system *M)
 /* What a solve reads of them. */
 static flag_band part_read(const flag_system *M, flag_band f)
 {
-    if (M->means == BY_CHOL || M->means == BY_BAND_CHOL || M->means == BY_TRIANGLE)
+    if (flag_is_halved(M) || M->means == BY_BAND_CHOL || M->means == BY_TRIANGLE)
         return half_of(f, M->uplo, M->diag);
     if (M->means == BY_BAND_LU)
         f.ku = flag_min(f.kl + f.ku, f.above);
@@ -79,6 +80,10 @@ static void search(estimator *e, flag_band f)
     flag_band_norm(e->call, OP_MAX_ABS, part_read(&e->M, f), largest);
     e->op.estimate.largest = flag_resolve(e->call, "workspace", largest);
     signals(e, ESTIMATE_DOUBT, false);
+    if (flag_has_blocks(&e->M)) {
+        flag_submit_norm(e->call, OP_MAX_ABS, e->op.estimate.pivots, largest);
+        signals(e, ESTIMATE_DOUBT, false);
+    }
     flag_workspace_free(&largest);
 }
 
@@ -97,8 +102,10 @@ static void estimate(estimator *e, FLAG_Dim sides, FLAG_Obj norm, FLAG_Obj rcond
     s->norm = flag_real_coefficient(call, "norm", norm);
     s->norm.stored = flag_reach_input(call, &copies, s->norm.stored);
     s->rcond = flag_reach_result(call, &copies, flag_resolve(call, "rcond", rcond));
+    flag_divisors pivots = {.column = {.data = NULL}};
     if (flag_has_pivots(&e->M))
-        s->pivots = flag_reach_input(call, &copies, flag_diagonal(f.whole));
+        pivots = flag_divisors_open(call, &e->M);
+    s->pivots = flag_reach_input(call, &copies, pivots.column);
 
     const bool climbs_up = sides < f.whole.m;
     if (signals(e, ESTIMATE_BEGIN, e->waits && (climbs_up || !flag_has_pivots(&e->M)))) {
@@ -109,6 +116,7 @@ static void estimate(estimator *e, FLAG_Dim sides, FLAG_Obj norm, FLAG_Obj rcond
     if (signals(e, ESTIMATE_END, e->waits))
         search(e, f);
     flag_copies_end(call, &copies);
+    flag_divisors_close(&pivots);
     flag_workspace_free(&e->x);
     flag_workspace_free(&climbs);
 }
@@ -124,7 +132,8 @@ void flag_estimate_rcond(flag_call *call, const flag_system *M, FLAG_Obj norm, F
         call->error = FLAG_Set(FLAG_ONE, rcond);
         return;
     }
-    for (flag_chunk c = flag_first_chunk(call, factors_of(M), n * sides + STATE);
+    for (flag_chunk c =
+             flag_first_chunk(call, factors_of(M), n * (sides + flag_has_blocks(M)) + STATE);
          flag_has_chunk(&c); flag_next_chunk(&c)) {
         estimator e = {.call = &c.call,
                        .M = flag_system_in(&c, M),

@@ -2,6 +2,7 @@
    but every column stops by itself. */
 #include "refine.h"
 
+#include <flag/ldl_solve.h>
 #include <math.h>
 
 #include "common/finite.h"
@@ -11,6 +12,7 @@
 #include "core/constant.h"
 #include "core/element.h"
 #include "core/heap.h"
+#include "factor/blocks.h"
 #include "object/workspace.h"
 #include "result.h"
 #include "step.h"
@@ -72,8 +74,8 @@ static void refine_members(refiner *r, FLAG_Obj B, FLAG_Obj X, FLAG_Obj reached)
     const FLAG_Dim n = FLAG_Obj_length(B), count = FLAG_Obj_width(B);
     const FLAG_Dim width = flag_min(count, STRIP_WIDTH);
     FLAG_Obj norm = flag_workspace_for(call, r->M.A, flag_type_real(call->type), 1, 1);
-    if (r->M.means == BY_CHOL && !r->M.is_whole)
-        flag_find_hermitian_norm(call, r->M.uplo, r->M.A, norm);
+    if (flag_is_halved(&r->M) && !r->M.is_whole)
+        flag_find_symmetric_norm(call, r->M.uplo, r->M.conj, r->M.A, norm);
     else
         flag_find_general_norm(call, r->M.trans, FLAG_Obj_transposed(r->M.A), norm);
     FLAG_Obj Y = flag_member_workspace(call, call->type, n, width);
@@ -145,9 +147,18 @@ static flag_system of_lu(flag_call *call, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj
 static flag_system of_cholesky(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj F, FLAG_Obj B,
                                FLAG_Obj X)
 {
-    const flag_system M = {.means = BY_CHOL, .uplo = uplo, .A = A, .F = F};
+    const flag_system M = {.means = BY_CHOL, .uplo = uplo, .conj = FLAG_CONJUGATE, .A = A, .F = F};
     flag_triangle(call, uplo);
     check_operands(call, &M, B, X);
+    return M;
+}
+
+static flag_system of_ldl(flag_call *call, FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj A, FLAG_Obj F,
+                          FLAG_Obj e, FLAG_Obj p, FLAG_Obj B, FLAG_Obj X)
+{
+    const flag_system M = {
+        .means = BY_LDL, .uplo = uplo, .conj = conj, .A = A, .F = F, .e = e, .p = p};
+    flag_check_ldl_system(call, &M, check_operands(call, &M, B, X), X);
     return M;
 }
 
@@ -155,8 +166,8 @@ static flag_system of_cholesky(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A, FLAG
 static FLAG_Obj refine_and_check(flag_call *call, const flag_system *M, FLAG_Obj B, FLAG_Obj X,
                                  bool waits)
 {
-    const flag_region factors = M->means == BY_CHOL ? flag_triangle(call, M->uplo) : REGION_ALL;
-    flag_check_factor(call, M->F);
+    const flag_region factors = flag_is_halved(M) ? flag_triangle(call, M->uplo) : REGION_ALL;
+    flag_system_check(call, M);
     flag_check_elements(call, M->F, factors);
     if (waits && call->batch_source == NULL)
         flag_catch_up(call);
@@ -220,6 +231,15 @@ FLAG_Error FLAG_Chol_refine(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj F, FLAG_Obj B, 
     return flag_scope_close(&scope);
 }
 
+FLAG_Error FLAG_LDL_refine(FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj A, FLAG_Obj F, FLAG_Obj e,
+                           FLAG_Obj p, FLAG_Obj B, FLAG_Obj X, int *steps, double *error)
+{
+    const flag_scope scope = flag_scope_open_idle(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    refine_with_numbers(&call, of_ldl(&call, uplo, conj, A, F, e, p, B, X), B, X, steps, error);
+    return flag_scope_close(&scope);
+}
+
 FLAG_Error FLAG_Batch_LU_piv_refine(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj F, FLAG_Obj p,
                                     FLAG_Obj B, FLAG_Obj X, const FLAG_Obj *error)
 {
@@ -235,5 +255,14 @@ FLAG_Error FLAG_Batch_Chol_refine(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj F, FLAG_O
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     refine_with_object(&call, of_cholesky(&call, uplo, A, F, B, X), B, X, error);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Batch_LDL_refine(FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj A, FLAG_Obj F, FLAG_Obj e,
+                                 FLAG_Obj p, FLAG_Obj B, FLAG_Obj X, const FLAG_Obj *error)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    refine_with_object(&call, of_ldl(&call, uplo, conj, A, F, e, p, B, X), B, X, error);
     return flag_scope_close(&scope);
 }

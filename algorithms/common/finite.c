@@ -22,12 +22,21 @@ void flag_check_elements(flag_call *call, FLAG_Obj A, flag_region region)
     check(call, (flag_op){.c = flag_resolve(call, "A", A), .region = region, .finite = true}, A, A);
 }
 
+void flag_check_nonzero(flag_call *call, flag_view column, FLAG_Obj F)
+{
+    check(call, (flag_op){.c = column}, F, F);
+}
+
 /* A division by an infinite pivot leaves no trace in the solution. */
+void flag_check_divisors(flag_call *call, flag_view column, FLAG_Obj F)
+{
+    flag_check_nonzero(call, column, F);
+    flag_check_view(call, column, F, F);
+}
+
 void flag_check_factor(flag_call *call, FLAG_Obj F)
 {
-    const flag_view diagonal = flag_diagonal(flag_band_matrix(call, "A", F).whole);
-    check(call, (flag_op){.c = diagonal}, F, F);
-    check(call, (flag_op){.c = diagonal, .finite = true}, F, F);
+    flag_check_divisors(call, flag_diagonal(flag_band_matrix(call, "A", F).whole), F);
 }
 
 void flag_check_view(flag_call *call, flag_view v, FLAG_Obj F, FLAG_Obj X)

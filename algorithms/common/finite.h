@@ -11,6 +11,10 @@ void flag_check_elements(flag_call *call, FLAG_Obj A, flag_region region);
 /* That the diagonal of a factor F, which may be a band, is finite and holds no zero. */
 void flag_check_factor(flag_call *call, FLAG_Obj F);
 
+/* The same for a column that stands for that diagonal; and that it holds no zero and no NaN. */
+void flag_check_divisors(flag_call *call, flag_view column, FLAG_Obj F);
+void flag_check_nonzero(flag_call *call, flag_view column, FLAG_Obj F);
+
 /* What keeps the failure of a result X from the factors F: F if it keeps any, and otherwise X. */
 FLAG_Obj flag_keeper(FLAG_Obj F, FLAG_Obj X);
 

@@ -9,13 +9,14 @@
 enum { STRIP_WIDTH = 512 };
 
 /* How many epsilons of its norm a matrix may lie from its adjoint, and still be factored by
-   Cholesky on request. */
+   Cholesky or LDL on request. */
 static const double SKEW_OF_ROUNDING = 32.0;
 
 typedef struct structure {
-    enum { TRIANGULAR, HERMITIAN, SKEW } kind;
+    enum { TRIANGULAR, SYMMETRIC, SKEW } kind;
     FLAG_Uplo uplo;
     FLAG_Diag diag;
+    FLAG_Conj conj;
 } structure;
 
 /* W := the columns from j on of the matrix for which A stands. */
@@ -23,9 +24,10 @@ static void expand(structure s, FLAG_Obj A, FLAG_Dim j, FLAG_Obj W)
 {
     const FLAG_Dim n = FLAG_Obj_length(W), b = FLAG_Obj_width(W);
     const FLAG_Obj rows = FLAG_Obj_view(A, j, 0, b, n);
+    const FLAG_Trans turn = s.conj == FLAG_CONJUGATE ? FLAG_CONJ_TRANSPOSE : FLAG_TRANSPOSE;
     FLAG_Copy(FLAG_Obj_view(A, 0, j, n, b), W);
     if (s.kind == SKEW) {
-        FLAG_Axpyt(FLAG_CONJ_TRANSPOSE, FLAG_MINUS_ONE, rows, W);
+        FLAG_Axpyt(turn, FLAG_MINUS_ONE, rows, W);
         return;
     }
 
@@ -33,9 +35,9 @@ static void expand(structure s, FLAG_Obj A, FLAG_Dim j, FLAG_Obj W)
     const FLAG_Dim first = lower ? 0 : j + b, count = lower ? j : n - first;
     const FLAG_Obj not_stored = FLAG_Obj_view(W, first, 0, count, b);
     const FLAG_Obj on_diagonal = FLAG_Obj_view(W, j, 0, b, b);
-    if (s.kind == HERMITIAN) {
-        FLAG_Hermitianize(s.uplo, on_diagonal);
-        FLAG_Copyt(FLAG_CONJ_TRANSPOSE, FLAG_Obj_view(rows, 0, first, b, count), not_stored);
+    if (s.kind == SYMMETRIC) {
+        (s.conj == FLAG_CONJUGATE ? FLAG_Hermitianize : FLAG_Symmetrize)(s.uplo, on_diagonal);
+        FLAG_Copyt(turn, FLAG_Obj_view(rows, 0, first, b, count), not_stored);
     } else {
         FLAG_Triangularize(s.uplo, s.diag, on_diagonal);
         FLAG_Set(FLAG_ZERO, not_stored);
@@ -101,26 +103,27 @@ void flag_find_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans
         A = FLAG_Obj_transposed(A);
         uplo = uplo == FLAG_LOWER_TRIANGULAR ? FLAG_UPPER_TRIANGULAR : FLAG_LOWER_TRIANGULAR;
     }
-    find_structured(call, (structure){TRIANGULAR, uplo, diag}, A, norm);
+    find_structured(call, (structure){.kind = TRIANGULAR, .uplo = uplo, .diag = diag}, A, norm);
 }
 
-void flag_find_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm)
+void flag_find_symmetric_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj A,
+                              FLAG_Obj norm)
 {
-    find_structured(call, (structure){.kind = HERMITIAN, .uplo = uplo}, A, norm);
+    find_structured(call, (structure){.kind = SYMMETRIC, .uplo = uplo, .conj = conj}, A, norm);
 }
 
-void flag_find_skew_norm(flag_call *call, FLAG_Obj A, FLAG_Obj norm)
+void flag_find_skew_norm(flag_call *call, FLAG_Conj conj, FLAG_Obj A, FLAG_Obj norm)
 {
     if (FLAG_Obj_is_band(A))
         flag_band_skew_norm(call, flag_band_matrix(call, "A", A), norm);
     else
-        find_structured(call, (structure){.kind = SKEW}, A, norm);
+        find_structured(call, (structure){.kind = SKEW, .conj = conj}, A, norm);
 }
 
 void flag_find_any_skew(flag_call *call, FLAG_Obj A, FLAG_Obj skew)
 {
     if (FLAG_Obj_is_band(A))
-        flag_find_skew_norm(call, A, skew);
+        flag_find_skew_norm(call, FLAG_CONJUGATE, A, skew);
     else
         flag_submit_norm(call, OP_MAX_SKEW, flag_resolve(call, "A", A), skew);
 }
@@ -144,16 +147,34 @@ double flag_skew_of_rounding(FLAG_Datatype type)
     return SKEW_OF_ROUNDING * flag_epsilon(type);
 }
 
+static double skew_norm(flag_call *call, FLAG_Conj conj, FLAG_Obj A)
+{
+    FLAG_Obj norm = make_norm(call);
+    flag_find_skew_norm(call, conj, A, norm);
+    return take_norm(call, &norm);
+}
+
 bool flag_check_hermitian(flag_call *call, FLAG_Obj A, double norm)
 {
-    FLAG_Obj result = make_norm(call);
-    flag_find_skew_norm(call, A, result);
-    const double skew = take_norm(call, &result);
+    const double skew = skew_norm(call, FLAG_CONJUGATE, A);
     if (skew > flag_skew_of_rounding(call->type) * norm)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT,
                        "Cholesky needs a Hermitian A, but |A - A^H| is %.2g times |A|",
                        skew / norm);
     return flag_ok(call);
+}
+
+FLAG_Conj flag_check_symmetry(flag_call *call, FLAG_Obj A, double norm)
+{
+    const double most = flag_skew_of_rounding(call->type) * norm;
+    if (flag_type_is_complex(call->type) && skew_norm(call, FLAG_CONJUGATE, A) <= most)
+        return FLAG_CONJUGATE;
+    const double skew = skew_norm(call, FLAG_NO_CONJUGATE, A);
+    if (skew > most)
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "LDL needs a Hermitian or symmetric A, but |A - A^T| is %.2g times |A|",
+                       skew / norm);
+    return FLAG_NO_CONJUGATE;
 }
 
 double flag_largest_in_band(flag_call *call, flag_band a)

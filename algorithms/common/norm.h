@@ -14,11 +14,13 @@ void flag_find_general_norm(flag_call *call, FLAG_Trans trans, FLAG_Obj A, FLAG_
 void flag_find_triangular_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Diag diag,
                                FLAG_Obj A, FLAG_Obj norm);
 
-/* Of the Hermitian matrix that is stored in the `uplo` triangle. */
-void flag_find_hermitian_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj norm);
+/* Of the matrix A = A' that is stored in the `uplo` triangle. A' is A^H for FLAG_CONJUGATE, and
+   otherwise A^T. */
+void flag_find_symmetric_norm(flag_call *call, FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Obj A,
+                              FLAG_Obj norm);
 
-/* Of A - A^H; and whichever of its norms is the quickest. A may be a band. */
-void flag_find_skew_norm(flag_call *call, FLAG_Obj A, FLAG_Obj norm);
+/* Of A - A'; and whichever norm of A - A^H is the quickest. With A^H, A may be a band. */
+void flag_find_skew_norm(flag_call *call, FLAG_Conj conj, FLAG_Obj A, FLAG_Obj norm);
 void flag_find_any_skew(flag_call *call, FLAG_Obj A, FLAG_Obj skew);
 
 /* The part of its norm by which a matrix that is Hermitian but for rounding may miss its adjoint.
@@ -34,6 +36,9 @@ bool flag_is_hermitian(flag_call *call, FLAG_Obj A);
 
 /* Fails the call unless A, whose norm is given, is Hermitian but for rounding. It may be a band. */
 bool flag_check_hermitian(flag_call *call, FLAG_Obj A, double norm);
+
+/* The same for a dense A that may also be symmetric. Gives FLAG_CONJUGATE if it is Hermitian. */
+FLAG_Conj flag_check_symmetry(flag_call *call, FLAG_Obj A, double norm);
 
 /* Not a 1-norm, but the largest magnitude. */
 double flag_largest_in_band(flag_call *call, flag_band a);

@@ -8,8 +8,11 @@
 #include "square.h"
 
 /* The rows of a member's figures. Those before SIZE_OF_B depend on A alone. The skew is relative
-   to the norm under FLAG_METHOD_CHOL, and the growth is the quotient of growth.h. */
+   to the norm if the method needs symmetry, and the growth is the quotient of growth.h. */
 enum { SKEW, NORM, GROWTH, RCOND, SIZE_OF_B, REACHED, FIGURES = REACHED + REACHED_FIGURES };
+
+/* Under FLAG_METHOD_LDL more rows follow. */
+enum { INERTIA = FIGURES, ALL_FIGURES = INERTIA + INERTIA_COUNTS };
 
 typedef struct flag_attempt {
     flag_call *call;
@@ -20,8 +23,9 @@ typedef struct flag_attempt {
     /* If one A serves all members, it is factored once, as a batch of one. */
     bool is_shared;
     flag_system M;
-    bool is_band, by_lu;
-    bool has_failures; /* which M.F keeps */
+    bool is_band;
+    FLAG_Method method; /* of the latest run */
+    bool has_failures;  /* which M.F keeps */
 
     FLAG_Obj Y, figures;
     FLAG_Obj is_unusual; /* a FLAG_INT for each member, which is 0 if it has surely succeeded */
@@ -34,9 +38,13 @@ FLAG_Dim flag_attempt_elements(flag_call *call, const flag_request *request);
 flag_attempt flag_attempt_open(flag_call *call, const flag_request *request);
 void flag_attempt_close(flag_attempt *s);
 
+/* Exactly, or but for rounding if the method needs symmetry. */
 bool flag_any_is_hermitian(const flag_attempt *s);
 
-/* By LU or by Cholesky. Returns whether any member is unusual. */
-bool flag_attempt_run(flag_attempt *s, bool by_lu);
+/* From now on the members are taken to be symmetric, and not Hermitian. */
+void flag_attempt_drop_conjugate(flag_attempt *s);
+
+/* By Cholesky, LU or LDL. Returns whether any member is unusual. */
+bool flag_attempt_run(flag_attempt *s, FLAG_Method method);
 
 #endif

@@ -52,7 +52,8 @@ static bool has_grown(flag_call *call, FLAG_Obj A, FLAG_Obj F, double norm)
         flag_check_growth(call, A, F);
         return false;
     }
-    if (flag_measure_growth(call, F, norm) <= FLAG_LARGE_GROWTH)
+    if (flag_measure_growth(call, &(flag_system){.means = BY_BAND_LU, .F = F}, norm) <=
+        FLAG_LARGE_GROWTH)
         return false;
     return flag_catch_up(call) || flag_take_back(call, FLAG_ERROR_SINGULAR);
 }

@@ -13,6 +13,12 @@ flag_findings flag_no_findings(void)
     return (flag_findings){FLAG_METHOD_AUTO, NAN, NAN, NAN, NAN, NAN, {NAN, NAN, NAN}};
 }
 
+void flag_note_inertia(flag_findings *found, const double counts[INERTIA_COUNTS], FLAG_Dim n)
+{
+    if (flag_counts_all(counts, n))
+        memcpy(found->inertia, counts, sizeof found->inertia);
+}
+
 void flag_report_fill(FLAG_Report *report, flag_findings found)
 {
     if (report != NULL) {

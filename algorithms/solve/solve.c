@@ -20,7 +20,7 @@ typedef struct equations {
 
 static void check_operands(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
-    if (FLAG_Obj_is_band(A)) {
+    if (FLAG_Obj_is_band(A) && method != FLAG_METHOD_LDL) {
         const flag_band a = flag_check_band_system(call, A, B, X);
         if (!flag_asks_for_qr(method, A))
             flag_check_square(call, a.whole);
@@ -127,7 +127,7 @@ static FLAG_Error check_and_solve(const char *name, flag_request r, FLAG_Report 
     flag_call call = flag_call_begin_batched(name);
     const FLAG_Method method = r.method;
     const FLAG_Refinement refinement = r.refinement;
-    FLAG_CHECK_CONSTANT(&call, method, FLAG_METHOD_AUTO, FLAG_METHOD_BAND);
+    FLAG_CHECK_CONSTANT(&call, method, FLAG_METHOD_AUTO, FLAG_METHOD_LDL);
     FLAG_CHECK_CONSTANT(&call, refinement, FLAG_NO_REFINE, FLAG_REFINE);
     const bool has_members =
         FLAG_Obj_is_batch(r.A) || FLAG_Obj_is_batch(r.B) || FLAG_Obj_is_batch(r.X);

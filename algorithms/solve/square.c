@@ -1,5 +1,6 @@
 #include "square.h"
 
+#include <flag/ldl.h>
 #include <math.h>
 
 #include "accuracy/refine.h"
@@ -20,7 +21,7 @@ typedef struct solver {
     flag_band a;
     bool is_band;
     double norm;
-    double growth; /* 0 without LU */
+    double growth; /* 0 for Cholesky and partitions */
     flag_findings found;
 } solver;
 
@@ -58,16 +59,37 @@ static void factor_by_cholesky(solver *s)
         flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
 }
 
+static void examine_pivoted_factors(solver *s)
+{
+    s->growth = flag_measure_growth(s->call, &s->M, s->norm);
+    if (flag_catch_up(s->call))
+        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
+    else if (s->call->error == FLAG_ERROR_SINGULAR)
+        s->found.rcond = 0.0;
+}
+
 static void factor_by_lu(solver *s)
 {
     s->found.method = FLAG_METHOD_LU;
     s->M.means = s->is_band ? BY_BAND_LU : BY_LU;
     (s->is_band ? FLAG_Band_LU : FLAG_LU_piv)(s->M.F, s->M.p);
-    s->growth = flag_measure_growth(s->call, s->M.F, s->norm);
-    if (flag_catch_up(s->call))
-        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
-    else if (s->call->error == FLAG_ERROR_SINGULAR)
-        s->found.rcond = 0.0;
+    examine_pivoted_factors(s);
+}
+
+static void factor_by_ldl(solver *s)
+{
+    s->M.conj = flag_check_symmetry(s->call, s->M.F, s->norm);
+    s->M.e = flag_workspace(s->call, s->call->type, s->a.whole.n, 1);
+    if (!flag_ok(s->call))
+        return;
+    s->found.method = FLAG_METHOD_LDL;
+    s->M.means = BY_LDL;
+    FLAG_LDL(s->M.uplo, s->M.conj, s->M.F, s->M.e, s->M.p);
+    double counts[INERTIA_COUNTS] = {NAN};
+    if (flag_has_inertia(s->call, &s->M))
+        flag_read_inertia(s->call, &s->M, counts);
+    flag_note_inertia(&s->found, counts, s->a.whole.n);
+    examine_pivoted_factors(s);
 }
 
 static void factor_as_suits(solver *s)
@@ -115,6 +137,8 @@ static void factor(solver *s, FLAG_Method method)
         factor_as_suits(s);
     else if (method == FLAG_METHOD_LU)
         factor_by_lu(s);
+    else if (method == FLAG_METHOD_LDL)
+        factor_by_ldl(s);
     else if (flag_check_hermitian(s->call, s->M.F, s->norm))
         factor_by_cholesky(s);
     if (flag_catch_up(s->call) && !isfinite(s->norm))
@@ -153,7 +177,7 @@ static flag_accuracy refine(const solver *s, FLAG_Obj B, FLAG_Obj X, double tole
                            .steps = (int32_t)reached[REACHED_STEPS]};
 }
 
-/* Returns false if LU has left an error that refinement cannot mend. */
+/* Returns false if growth has left an error that refinement cannot mend. */
 static bool solve_and_check(solver *s, FLAG_Refinement refinement, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_tolerances tolerances = flag_tolerances_for(s->a, refinement);
@@ -194,6 +218,7 @@ bool flag_solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refi
         flag_take_back(call, FLAG_ERROR_SINGULAR);
     else if (flag_ok(call))
         is_settled = solve_and_check(&s, refinement, B, X);
+    flag_workspace_free(&s.M.e);
     flag_workspace_free(&s.M.p);
     flag_workspace_free(&s.M.F);
     if (s.is_band && flag_is_open(method) && s.found.method != FLAG_METHOD_AUTO)

@@ -1,4 +1,4 @@
-/* The solve of a square system by Cholesky or LU, checked by its residual. */
+/* The solve of a square system by Cholesky, LU or LDL, checked by its residual. */
 #ifndef FLAG_ALGORITHMS_SQUARE_H
 #define FLAG_ALGORITHMS_SQUARE_H
 
@@ -24,8 +24,7 @@ double flag_least_rcond(FLAG_Obj A);
 /* A power of two that takes an A and a B of these sizes away from an end of the range, or 1. */
 double flag_safe_scale(FLAG_Datatype type, double a, double b);
 
-/* Whether the LU factors of A have grown so much that their rcond, or their failure, means nothing.
- */
+/* Whether the factors of A have grown so much that their rcond, or their failure, means nothing. */
 bool flag_is_spoiled_by_growth(FLAG_Obj A, double growth, double rcond);
 
 /* The backward errors above which a solution is refined, and up to which it is then accepted. */
@@ -41,8 +40,7 @@ static inline void flag_refuse_overflow(flag_call *call)
 }
 
 /* X := inv(A) B as by FLAG_Solve, for checked operands and an X apart from B. `norm` is the 1-norm
-   of A. Returns false, and leaves no failure, if the growth
-   of LU is beyond repair. */
+   of A. Returns false, and leaves no failure, if the growth of the factors is beyond repair. */
 bool flag_solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
                        double norm, FLAG_Obj B, FLAG_Obj X, flag_findings *found);
 

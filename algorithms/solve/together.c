@@ -1,5 +1,5 @@
-/* Cholesky and LU for all members of a chunk. After each attempt the CPU judges the unusual members
-   by their figures, and those whose reports are wanted. */
+/* Cholesky, LU and LDL for all members of a chunk. After each attempt the CPU judges the unusual
+   members by their figures, and those whose reports are wanted. */
 #include "together.h"
 
 #include <math.h>
@@ -31,27 +31,40 @@ static flag_way fail(flag_outcome *outcome, FLAG_Error code, const char *cause)
     return WAY_NONE;
 }
 
+/* Whether LDL has yet to try the members that are not Hermitian. */
+static bool may_be_symmetric(const flag_attempt *s)
+{
+    return s->request->method == FLAG_METHOD_LDL && s->M.conj == FLAG_CONJUGATE &&
+           flag_type_is_complex(s->call->type);
+}
+
 /* The decisions of solve.c and square.c, in their order. Fills in the outcome if it is WAY_NONE. */
-static flag_way judge(const flag_attempt *s, const double of[FIGURES], flag_failure failure,
+static flag_way judge(const flag_attempt *s, const double of[ALL_FIGURES], flag_failure failure,
                       flag_outcome *outcome)
 {
     const flag_request *request = s->request;
-    const bool by_lu = s->by_lu, has_failed = failure.code != FLAG_SUCCESS;
+    const bool pivots = s->method != FLAG_METHOD_CHOL, has_failed = failure.code != FLAG_SUCCESS;
     const double *reached = &of[REACHED];
     if (!isfinite(of[SIZE_OF_B]))
         return fail(outcome, FLAG_ERROR_ARGUMENT, "B holds a NaN or an infinity");
     if (flag_safe_scale(s->call->type, of[NORM], of[SIZE_OF_B]) != 1.0)
         return WAY_ALONE;
-    if (!by_lu && flag_is_open(request->method) && (of[SKEW] != 0.0 || has_failed))
+    if (!pivots && flag_is_open(request->method) && (of[SKEW] != 0.0 || has_failed))
         return WAY_ANY;
-    if (!by_lu && of[SKEW] > s->most_skew)
-        return fail(outcome, FLAG_ERROR_ARGUMENT, "Cholesky needs a Hermitian A");
+    if (may_be_symmetric(s) && !(of[SKEW] <= s->most_skew))
+        return WAY_ANY;
+    if (s->method != FLAG_METHOD_LU && of[SKEW] > s->most_skew)
+        return fail(outcome, FLAG_ERROR_ARGUMENT,
+                    pivots ? "LDL needs a Hermitian or symmetric A"
+                           : "Cholesky needs a Hermitian A");
 
     const bool as_band =
         request->method == FLAG_METHOD_BAND || (s->is_band && flag_is_open(request->method));
-    outcome->found.method = as_band ? FLAG_METHOD_BAND : by_lu ? FLAG_METHOD_LU : FLAG_METHOD_CHOL;
-    outcome->found.rcond = !has_failed ? of[RCOND] : by_lu ? 0.0 : NAN;
-    const double growth = by_lu ? flag_growth(of[GROWTH], of[NORM]) : 0.0;
+    outcome->found.method = as_band ? FLAG_METHOD_BAND : s->method;
+    outcome->found.rcond = !has_failed ? of[RCOND] : pivots ? 0.0 : NAN;
+    if (flag_has_inertia(s->call, &s->M))
+        flag_note_inertia(&outcome->found, &of[INERTIA], FLAG_Obj_length(s->M.A));
+    const double growth = pivots ? flag_growth(of[GROWTH], of[NORM]) : 0.0;
     if (flag_is_spoiled_by_growth(s->M.A, growth, outcome->found.rcond))
         return WAY_ALONE;
     outcome->column = failure.column;
@@ -75,8 +88,8 @@ static flag_way judge(const flag_attempt *s, const double of[FIGURES], flag_fail
 /* Gives whether its solution is to be taken. */
 static bool settle(solver *s, FLAG_Dim k, flag_view figures, flag_failure failure)
 {
-    double of[FIGURES];
-    for (int i = 0; i < FIGURES; i++)
+    double of[ALL_FIGURES] = {0.0};
+    for (FLAG_Dim i = 0; i < figures.m; i++)
         of[i] = creal(flag_load(figures, i, 0));
     flag_outcome outcome = {.found = flag_no_findings()};
     if (s->attempt.request->is_mixed)
@@ -161,24 +174,36 @@ static bool settle_each(solver *s)
 }
 
 /* Likewise. */
-static bool try_method(solver *s, bool by_lu)
+static bool try_method(solver *s, FLAG_Method method)
 {
-    if (flag_attempt_run(&s->attempt, by_lu) || s->ways != NULL || flag_wants_reports(s->all))
+    if (flag_attempt_run(&s->attempt, method) || s->ways != NULL || flag_wants_reports(s->all))
         return settle_each(s);
     if (flag_catch_up(s->attempt.call))
         FLAG_Copy(s->attempt.Y, s->attempt.request->X);
     return false;
 }
 
+/* The Hermitian members go first, if the others get another method. */
+static void try_methods(solver *s, FLAG_Method asked)
+{
+    const bool is_open = flag_is_open(asked);
+    if (is_open || may_be_symmetric(&s->attempt)) {
+        if (flag_any_is_hermitian(&s->attempt) &&
+            !try_method(s, is_open ? FLAG_METHOD_CHOL : asked))
+            return;
+        if (!is_open)
+            flag_attempt_drop_conjugate(&s->attempt);
+    }
+    if (flag_ok(s->attempt.call))
+        try_method(s, is_open ? FLAG_METHOD_LU : asked);
+}
+
 uint8_t *flag_solve_together(flag_chunk *chunk, const flag_request *request, flag_outcomes *all)
 {
     flag_call *call = &chunk->call;
     solver s = {flag_attempt_open(call, request), chunk, all, NULL};
-    const bool tries_cholesky = flag_ok(call) && flag_is_open(request->method)
-                                    ? flag_any_is_hermitian(&s.attempt)
-                                    : request->method == FLAG_METHOD_CHOL;
-    if (flag_ok(call) && (!tries_cholesky || try_method(&s, false)))
-        try_method(&s, true);
+    if (flag_ok(call))
+        try_methods(&s, request->method);
     flag_attempt_close(&s.attempt);
     return s.ways;
 }

@@ -13,7 +13,7 @@ typedef enum flag_way { WAY_ANY, WAY_ALONE, WAY_NONE } flag_way;
 typedef uint8_t *flag_joint_solver(flag_chunk *chunk, const flag_request *request,
                                    flag_outcomes *all);
 
-/* By Cholesky or LU, as square.c does; and by QR, for a dense A */
+/* By Cholesky, LU or LDL, as square.c does; and by QR, for a dense A */
 flag_joint_solver flag_solve_together, flag_fit_together;
 
 #endif

@@ -71,7 +71,7 @@ const flag_traits flag_kinds[OP_KINDS] = {
 
     [OP_LDL]               = {"LDL",               UPDATE,      WHOLE,           WRITES_C | WRITES_A | WRITES_B | CAN_FAIL},
 
-    [OP_LDL_BLOCKS]        = {"blocks of D",       UPDATE,      WHOLE,           WRITES_C | CAN_FAIL},
+    [OP_LDL_BLOCKS]        = {"blocks of D",       UPDATE,      WHOLE,           WRITES_C},
 
     [OP_SYLVESTER]         = {"Sylvester",         UPDATE,      WHOLE,           WRITES_C | WRITES_B | CAN_FAIL},
 

@@ -204,6 +204,14 @@ flag_view flag_pivots_of(flag_call *call, FLAG_Obj p, flag_view a)
     return v;
 }
 
+flag_view flag_subdiagonal_of(flag_call *call, FLAG_Obj e, flag_view a)
+{
+    const flag_view v = flag_matrix(call, "e", e);
+    check_companion(call, "e", v, a);
+    flag_check_shapes(call, v.m == a.m && v.n == 1, "e must be a column with the rows of A");
+    return v;
+}
+
 flag_view flag_given_taus(flag_call *call, FLAG_Obj t, flag_view a)
 {
     const flag_view v = flag_matrix(call, "t", t);

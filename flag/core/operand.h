@@ -33,6 +33,9 @@ flag_view flag_taus(flag_call *call, FLAG_Obj t, flag_view a);
 flag_view flag_some_taus(flag_call *call, FLAG_Obj t, flag_view a);
 flag_view flag_given_taus(flag_call *call, FLAG_Obj t, flag_view a);
 
+/* A column of the call's type, for what lies beside the diagonal of D in the LDL of `a`. */
+flag_view flag_subdiagonal_of(flag_call *call, FLAG_Obj e, flag_view a);
+
 /* A 1 x 1 object of the given type. */
 flag_view flag_result(flag_call *call, const char *name, FLAG_Obj object, FLAG_Datatype type);
 

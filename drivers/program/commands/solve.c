@@ -39,19 +39,28 @@ static const Outcome solved = {"ok", EXIT_DONE}, not_hermitian = {"not_hermitian
 
 static const char QR_ADVICE[] = "; --method qr finds the least-squares solution of least norm";
 
-static const Choice method_names[] = {{"auto", FLAG_METHOD_AUTO},
-                                      {"chol", FLAG_METHOD_CHOL},
-                                      {"lu", FLAG_METHOD_LU},
-                                      {"qr", FLAG_METHOD_QR},
-                                      {"band", FLAG_METHOD_BAND},
-                                      {"cg", METHOD_CG},
-                                      {0}};
+static const Choice method_names[] = {{"auto", FLAG_METHOD_AUTO}, {"chol", FLAG_METHOD_CHOL},
+                                      {"lu", FLAG_METHOD_LU},     {"ldl", FLAG_METHOD_LDL},
+                                      {"qr", FLAG_METHOD_QR},     {"band", FLAG_METHOD_BAND},
+                                      {"cg", METHOD_CG},          {0}};
 
 /* ---- Solving. This overwrites X, leaves A and B as they are, and says why it fails. ---- */
 
 static void note(const System *system, const char *key, json_t *value)
 {
     json_object_set_new(system->record, key, value);
+}
+
+static void note_inertia(const System *system, const FLAG_Report *report)
+{
+    static const Choice counts[] = {{"positive", FLAG_FIGURE_POSITIVE},
+                                    {"negative", FLAG_FIGURE_NEGATIVE},
+                                    {"zero", FLAG_FIGURE_ZERO}};
+    for (size_t k = 0; k < LENGTH(counts); k++) {
+        const double count = FLAG_Report_figure(report, (FLAG_Figure)counts[k].value);
+        if (!isnan(count))
+            note(system, counts[k].name, json_integer((json_int_t)count));
+    }
 }
 
 static void note_report(const System *system, const FLAG_Report *report)
@@ -61,6 +70,7 @@ static void note_report(const System *system, const FLAG_Report *report)
     if (FLAG_Report_method(report) != FLAG_METHOD_AUTO)
         note(system, "method", json_string(choice_name(FLAG_Report_method(report), method_names)));
     note(system, "rcond", report_number(FLAG_Report_figure(report, FLAG_FIGURE_RCOND)));
+    note_inertia(system, report);
     if (!isnan(fell_back))
         note(system, "fell_back", json_boolean(fell_back == 1));
     if (isnan(steps))
@@ -131,9 +141,11 @@ static Outcome solve_by(System *system, FLAG_Method method, Manner manner)
 {
     const FLAG_Dim m = FLAG_Obj_length(system->A), n = FLAG_Obj_width(system->A);
     const bool mixed = manner == IN_MIXED_PRECISION;
-    if (m != n && (mixed || method == FLAG_METHOD_CHOL || method == FLAG_METHOD_LU)) {
-        say("%s is %lld x %lld, but Cholesky and LU require a square matrix; use --method qr%s",
-            system->path, (long long)m, (long long)n, mixed ? " without --mixed" : "");
+    const bool by_ldl = method == FLAG_METHOD_LDL;
+    if (m != n && (mixed || by_ldl || method == FLAG_METHOD_CHOL || method == FLAG_METHOD_LU)) {
+        say("%s is %lld x %lld, but %s a square matrix; use --method qr%s", system->path,
+            (long long)m, (long long)n, by_ldl ? "LDL requires" : "Cholesky and LU require",
+            mixed ? " without --mixed" : "");
         return (Outcome){"not_square", EXIT_REFUSED};
     }
     if (method == FLAG_METHOD_CHOL && !matrix_is_hermitian(system->A, system->path))
@@ -390,12 +402,14 @@ const Command solve_command = {
         "auto tries Cholesky if A is symmetric or Hermitian, and otherwise or after that LU.\n"
         "Any other A goes to QR, which finds its rank and the least-squares X of least norm.\n"
         "band does the same within the band of A, and auto takes it for a narrow band in a\n"
-        "coordinate file. cg is conjugate gradients, for a positive definite A.\n"
+        "coordinate file. cg is conjugate gradients, for a positive definite A. ldl is for a\n"
+        "symmetric or Hermitian A that may be indefinite, and reports its inertia.\n"
         "B defaults to A times a vector of ones. The files are Matrix Market, plain or\n"
         "gzipped, and - is standard input.",
     .examples = "  flag solve A.mtx\n"
                 "  flag solve A.mtx.gz B.mtx -o X.mtx --json\n"
                 "  flag solve A.mtx --method lu --refine\n"
+                "  flag solve kkt.mtx --method ldl\n"
                 "  flag solve A.mtx --mixed\n"
                 "  flag solve A.mtx --method band\n"
                 "  flag solve A.mtx --method cg --tolerance 1e-8\n"
@@ -403,7 +417,7 @@ const Command solve_command = {
                 "  flag solve - B.mtx -o - < A.mtx",
     .options =
         {
-            [METHOD] = {"method", 0, "NAME", "auto, chol, lu, qr, band or cg (auto)"},
+            [METHOD] = {"method", 0, "NAME", "auto, chol, lu, ldl, qr, band or cg (auto)"},
             [REFINE] = {"refine", 0, NULL, "improve the solution by iterative refinement"},
             [MIXED] = {"mixed", 0, NULL, "factor in low precision, and refine to double accuracy"},
             [TOLERANCE] = {"tolerance", 0, "T",

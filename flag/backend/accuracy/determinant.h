@@ -4,7 +4,7 @@
 
 #include "elements.h"
 
-/* Each exchange of two different rows turns the sign. */
+/* Each exchange of two different rows turns the sign. Pivots without data make none. */
 FLAG_GROUP void find_phase(const flag_determinant *d, FLAG_Dim k, double logarithm)
 {
     const FLAG_Dim n = d->diagonal.m;
@@ -12,7 +12,8 @@ FLAG_GROUP void find_phase(const flag_determinant *d, FLAG_Dim k, double logarit
     flag_bid stray = bid_of(0.0, -1);
     FOR_SHARE (j, n) {
         const parts pivot = get(&d->diagonal, k, j, 0);
-        const FLAG_Dim distance = (FLAG_Dim)get(&d->pivots, k, j, 0).re;
+        const FLAG_Dim distance =
+            d->pivots.data != NULL ? (FLAG_Dim)get(&d->pivots, k, j, 0).re : 0;
         turns += (pivot.re < 0.0) + (distance != 0);
         if (pivot.im != 0.0)
             angle += atan2(pivot.re < 0.0 ? -pivot.im : pivot.im, fabs(pivot.re));

@@ -1,5 +1,7 @@
-/* The steps of estimates and refinement. A job takes a row of a block, as row_group.cuh says: one
-   thread for a tiny member, and all of them for a large one. The vectors stay in global memory. */
+/* The steps of estimates and refinement, and those with the D of LDL. A job takes a row of a block,
+   as row_group.cuh says: one thread for a tiny member, and all of them for a large one. The vectors
+   stay in global memory. */
+#include "backend/accuracy/blocks.h"
 #include "backend/accuracy/steps.h"
 #include "cuda/common/row_group.cuh"
 
@@ -42,6 +44,13 @@ __global__ void __launch_bounds__(LONGEST_ROW)
         flag_accuracy_take(&op, row_in_grid());
 }
 
+__global__ void __launch_bounds__(LONGEST_ROW)
+    blocks_kernel(const __grid_constant__ flag_op op, FLAG_Dim jobs)
+{
+    if (row_in_grid() < jobs)
+        flag_blocks_take(&op, row_in_grid() / op.c.n, row_in_grid() % op.c.n);
+}
+
 } // namespace
 } // namespace flag
 
@@ -51,4 +60,12 @@ FLAG_Error flag_gpu_accuracy(flag_device *device, const flag_accuracy_op *op)
     const dim3 threads = rows_for(pieces(flag_accuracy_subject(op).m, ROWS_PER_THREAD));
     const FLAG_Dim jobs = flag_accuracy_jobs(op);
     return launch_kernel(device, accuracy_kernel, pieces(jobs, threads.y), threads, *op, jobs);
+}
+
+FLAG_Error flag_gpu_ldl_blocks(flag_device *device, const flag_op *op)
+{
+    using namespace flag;
+    const dim3 threads = rows_for(op->a.m);
+    const FLAG_Dim jobs = flag_member_count(op->c) * op->c.n;
+    return launch_kernel(device, blocks_kernel, pieces(jobs, threads.y), threads, *op, jobs);
 }

@@ -3,6 +3,7 @@
 
 #include "support/chance.h"
 #include "support/element.h"
+#include "support/factor/indefinite.h"
 #include "support/factor/members.h"
 #include "support/factor/system.h"
 #include "support/harness.h"
@@ -57,8 +58,11 @@ static fate *solve_each_alone(way how, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 static void assert_reports_agree(const FLAG_Report *report, const fate *alone)
 {
     assert_int_equal(FLAG_Report_method(report), FLAG_Report_method(&alone->report));
-    assert_that(agree(FLAG_Report_figure(report, FLAG_FIGURE_RANK),
-                      FLAG_Report_figure(&alone->report, FLAG_FIGURE_RANK), 0));
+    static const FLAG_Figure counts[] = {FLAG_FIGURE_RANK, FLAG_FIGURE_POSITIVE,
+                                         FLAG_FIGURE_NEGATIVE, FLAG_FIGURE_ZERO};
+    for (size_t k = 0; k < COUNT(counts); k++)
+        assert_that(agree(FLAG_Report_figure(report, counts[k]),
+                          FLAG_Report_figure(&alone->report, counts[k]), 0));
     const double rcond = FLAG_Report_figure(report, FLAG_FIGURE_RCOND);
     const double expected = FLAG_Report_figure(&alone->report, FLAG_FIGURE_RCOND);
     const bool is_optional =
@@ -147,6 +151,31 @@ TEST(members_of_every_kind_fare_as_they_do_alone)
                 if (orders[k] < 70 || on_gpu() || (int)type % 4 == (int)method % 4)
                     check_every_kind((way){method, FLAG_NO_REFINE + chance_coin(), false}, type,
                                      orders[k]);
+}
+
+TEST(so_they_do_by_ldl)
+{
+    static const FLAG_Dim orders[] = {2, 5, 20, 70};
+    FOR_EACH_TYPE (type)
+        for (size_t k = 0; k < COUNT(orders) - !on_gpu(); k++)
+            check_every_kind((way){FLAG_METHOD_LDL, FLAG_NO_REFINE + chance_coin(), false}, type,
+                             orders[k]);
+}
+
+TEST(ldl_takes_hermitian_and_symmetric_members_in_any_mix)
+{
+    enum { N = 19, MEMBERS = 3 };
+    const way how = {FLAG_METHOD_LDL, FLAG_NO_REFINE, false};
+    for (int mix = 0; mix < 1 << MEMBERS; mix++) {
+        const FLAG_Datatype type = FLAG_COMPLEX + chance_coin();
+        describe_case("mix %d, %s", mix, type_name(type));
+        const FLAG_Obj A = batch_in(any_layout(), type, N, N, MEMBERS);
+        for (int k = 0; k < MEMBERS; k++)
+            set_member(A, k, indefinite(FLAG_NO_CONJUGATE + (mix >> k & 1), N));
+        const FLAG_Obj B = random_sides(type, N, 2, MEMBERS);
+        assert_success(FLAG_Solve(how.method, how.refinement, A, B, B, NULL));
+        check_batch(how, mix % 3 == 0 ? member(A, 0) : A, B, B, true);
+    }
 }
 
 TEST(so_they_do_in_mixed_precision)
@@ -318,6 +347,8 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(members_of_every_kind_fare_as_they_do_alone),
+        library_test(so_they_do_by_ldl),
+        library_test(ldl_takes_hermitian_and_symmetric_members_in_any_mix),
         library_test(so_they_do_in_mixed_precision),
         library_test(one_matrix_or_one_right_hand_side_serves_all_members),
         library_test(so_does_a_batch_whose_stride_is_zero),

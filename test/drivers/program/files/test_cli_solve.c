@@ -49,11 +49,52 @@ TEST(auto_falls_back_to_lu)
                     REAL "2 1\n1\n2\n", COMPLEX "2 1\n0 -2\n0 -1\n");
 }
 
+static void assert_inertia(const json_t *result, double positive, double negative, double zero)
+{
+    assert_string_equal(text_of(result, "method"), "ldl");
+    assert_that(number_of(result, "positive") == positive);
+    assert_that(number_of(result, "negative") == negative && number_of(result, "zero") == zero);
+}
+
+TEST(ldl_reports_the_inertia)
+{
+    write_system(BANNER("coordinate real symmetric") "3 3 4\n1 1 1\n2 2 1\n3 1 1\n3 2 1\n",
+                 REAL "3 1\n4\n5\n3\n");
+    assert_inertia(cli(0, "flag solve A.mtx B.mtx --method ldl -o X.mtx --json").json, 2, 1, 0);
+    assert_string_equal(file_text(scratch_path("X.mtx")), REAL "3 1\n1\n2\n3\n");
+
+    scratch_file("A.mtx", REAL "2 2\n-1\n1\n1\n-1\n");
+    const json_t *singular = cli(1, "flag solve A.mtx --method ldl --json").json;
+    assert_inertia(singular, 0, 1, 1);
+    assert_that(number_of(singular, "column") == 2);
+
+    scratch_file("A.mtx", BANNER("array complex symmetric") "2 2\n0 0\n0 1\n0 0\n");
+    assert_null(json_object_get(cli(0, "flag solve A.mtx --method ldl --json").json, "positive"));
+}
+
+/* It is positive definite in single precision. */
+TEST(ldl_finds_an_eigenvalue_that_is_barely_negative)
+{
+    const char *path = data_path("faults/mixed_indefinite.mtx");
+    assert_inertia(cli(0, "flag solve %s --method ldl --json", path).json, 2, 1, 0);
+}
+
+TEST(ldl_refuses_other_matrices)
+{
+    scratch_file("A.mtx", REAL "2 2\n0\n1\n2\n0\n");
+    const cli_result skew = cli(2, "flag solve A.mtx --method ldl --json");
+    assert_string_equal(text_of(skew.json, "status"), "not_hermitian");
+    assert_contains(skew.messages, "Hermitian or symmetric");
+    scratch_file("A.mtx", REAL "2 1\n0\n1\n");
+    assert_contains(cli(2, "flag solve A.mtx --method ldl").messages, "LDL requires a square");
+    assert_refused("flag solve A.mtx --method ldl --mixed", "--mixed is for");
+}
+
 /* |A| is 7 and |inv(A)| is 7 / 16. */
 TEST(each_method_reports_the_condition)
 {
     scratch_file("A.mtx", REAL "2 2\n4\n2\n2\n5\n");
-    static const char *const methods[] = {"chol", "lu"};
+    static const char *const methods[] = {"chol", "lu", "ldl"};
     for (size_t k = 0; k < COUNT(methods); k++) {
         const json_t *result = cli(0, "flag solve A.mtx --method %s --json", methods[k]).json;
         assert_string_equal(text_of(result, "method"), methods[k]);
@@ -307,6 +348,9 @@ int main(int argc, char **argv)
         library_test(real_systems),
         library_test(real_and_complex_mix),
         library_test(auto_falls_back_to_lu),
+        library_test(ldl_reports_the_inertia),
+        library_test(ldl_finds_an_eigenvalue_that_is_barely_negative),
+        library_test(ldl_refuses_other_matrices),
         library_test(each_method_reports_the_condition),
         library_test(a_matrix_singular_to_working_precision_is_solved_with_a_warning),
         library_test(refinement_mends_the_growth_of_lu),
