@@ -1,6 +1,8 @@
 /* The reductions in one stage that users call. The blocked loop runs until the device can keep the
    rest on chip, and its kernels finish. */
 
+#include <flag/hess.h>
+
 #include "backend/reduction.h"
 #include "common/choice.h"
 #include "common/chunk.h"
@@ -16,11 +18,20 @@
 
 enum { PANEL = 32 };
 
+/* What the kernels get after so many steps: of a Hessenberg form, the trailing square alone. */
+static flag_op left_to_kernels(flag_op op, FLAG_Dim steps)
+{
+    op = flag_rest_of_reduction(op, steps);
+    if (op.kind == OP_TO_HESSENBERG)
+        op.c = flag_block(op.c, steps, 0, op.c.n, op.c.n);
+    return op;
+}
+
 /* The steps that the loop must take first. */
 static FLAG_Dim steps_in_loop(const flag_call *call, flag_op op)
 {
     for (FLAG_Dim steps = 0; steps < op.a.m && flag_ok(call); steps += PANEL) {
-        const flag_op rest = flag_rest_of_reduction(op, steps);
+        const flag_op rest = left_to_kernels(op, steps);
         if (flag_fuses_spectral(call, &rest))
             return steps;
     }
@@ -58,6 +69,23 @@ static void reduce(flag_call *call, FLAG_Obj A, FLAG_Obj t, const FLAG_Obj *tv)
     }
     if (steps < op.a.m)
         flag_submit(call, flag_rest_of_reduction(op, steps));
+}
+
+static void reduce_to_hessenberg(flag_call *call, FLAG_Obj A, FLAG_Obj t)
+{
+    const flag_op op = flag_hess_steps(call, A, t);
+    const FLAG_Dim steps = steps_in_loop(call, op), rest = op.c.n - steps;
+    for (flag_chunk c = flag_first_chunk(call, A, op.c.n * 5 * PANEL);
+         steps > 0 && flag_has_chunk(&c); flag_next_chunk(&c))
+        c.call.error = FLAG_Hess_blk_var1(flag_chunk_of(&c, A),
+                                          flag_rows_at(flag_chunk_of(&c, t), 0, steps), PANEL);
+    if (steps == op.a.m)
+        return;
+    flag_submit(call, left_to_kernels(op, steps));
+    if (steps > 0 && flag_ok(call))
+        call->error = FLAG_Hess_apply_Q(
+            FLAG_RIGHT, FLAG_NO_TRANSPOSE, FLAG_Obj_view(A, steps, steps, rest, rest),
+            flag_rows_at(t, steps, rest - 1), FLAG_Obj_view(A, 0, steps, steps, rest));
 }
 
 /* ---- The upper triangle is the lower one of the matrix with its rows and columns reversed ---- */
@@ -135,5 +163,21 @@ FLAG_Error FLAG_Bidiag(FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv)
     flag_staged_close(&call, &a);
     flag_staged_close(&call, &left);
     flag_staged_close(&call, &right);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Hess(FLAG_Obj A, FLAG_Obj t)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_check_square(&call, flag_matrix(&call, "A", A));
+    const flag_op op = flag_hess_steps(&call, A, t);
+    flag_check_shapes(&call, op.a.m >= op.c.m - 1, "t must be as long as the subdiagonal of A");
+    flag_staged a = flag_staged_open(&call, A, REGION_ALL);
+    flag_staged taus = flag_staged_open(&call, t, REGION_ALL);
+    if (flag_ok(&call))
+        reduce_to_hessenberg(&call, a.object, taus.object);
+    flag_staged_close(&call, &a);
+    flag_staged_close(&call, &taus);
     return flag_scope_close(&scope);
 }

@@ -1,6 +1,8 @@
 /* The factors of the dense reductions. Each is an identity beside the Q of a QR, or beside the
    adjoint of that of an LQ. The upper form of hetrd has a QL, which is a QR read backwards. */
 
+#include <flag/hess.h>
+
 #include "common/chunk.h"
 #include "common/slice.h"
 #include "core/constant.h"
@@ -45,6 +47,11 @@ static factor of_hermitian(flag_call *call, FLAG_Uplo uplo, storage upper, FLAG_
     flag_check_square(call, a);
     const FLAG_Dim taus = flag_check_bandwidth(call, k, 1) ? flag_max(a.n - k, 0) : 0;
     return factor_of(call, form, A, k, t, taus);
+}
+
+static factor of_hessenberg(flag_call *call, FLAG_Obj A, FLAG_Obj t)
+{
+    return of_hermitian(call, FLAG_LOWER_TRIANGULAR, AS_QL, A, 1, t);
 }
 
 /* U is stored as a QR, and V as an LQ. */
@@ -174,6 +181,22 @@ FLAG_Error FLAG_Tridiag_form_Q(FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj t, FLAG_Obj 
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     form(&call, of_hermitian(&call, uplo, AS_QL, A, 1, t), "Q", Q);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Hess_apply_Q(FLAG_Side side, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj t, FLAG_Obj B)
+{
+    const flag_scope scope = flag_scope_open_queued(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    apply(&call, of_hessenberg(&call, A, t), side, trans, B);
+    return flag_scope_close_queued(&scope);
+}
+
+FLAG_Error FLAG_Hess_form_Q(FLAG_Obj A, FLAG_Obj t, FLAG_Obj Q)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    form(&call, of_hessenberg(&call, A, t), "Q", Q);
     return flag_scope_close(&scope);
 }
 

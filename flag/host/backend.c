@@ -198,7 +198,6 @@ const flag_backend flag_host_backend = {
             [OP_LDL] = flag_host_ldl,
             [OP_LDL_BLOCKS] = flag_host_ldl_blocks,
             [OP_SYLVESTER] = flag_host_sylvester,
-            [OP_TO_HESSENBERG] = flag_host_to_hessenberg,
             [OP_ROTATIONS] = flag_host_rotations,
             [OP_CHECK] = flag_host_check,
             [OP_SQRT] = flag_host_sqrt,

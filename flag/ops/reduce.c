@@ -1,9 +1,12 @@
 /* The checks and the small steps of the reductions in one stage. */
 #include "reduce.h"
 
+#include <flag/hess.h>
+
 #include "core/constant.h"
 #include "core/operand.h"
 #include "schedule/submit.h"
+#include "spectral.h"
 
 static flag_view taus(flag_call *call, const char *name, FLAG_Obj t, flag_view a)
 {
@@ -38,6 +41,16 @@ flag_op flag_bidiag_steps(flag_call *call, FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv)
     return op;
 }
 
+flag_op flag_hess_steps(flag_call *call, FLAG_Obj A, FLAG_Obj t)
+{
+    flag_op op = {.kind = OP_TO_HESSENBERG, .c = flag_matrix(call, "A", A)};
+    flag_check_shapes(call, op.c.m >= op.c.n, "A needs at least as many rows as columns");
+    op.a = taus(call, "t", t, op.c);
+    flag_check_shapes(call, op.a.m <= flag_max(op.c.n - 1, 0),
+                      "t must be no longer than the subdiagonal of A");
+    return op;
+}
+
 FLAG_Obj FLAG_Matching_tridiag(FLAG_Obj A, FLAG_Obj t)
 {
     flag_call call = flag_call_begin_query(__func__);
@@ -51,6 +64,32 @@ FLAG_Obj FLAG_Matching_bidiag(FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv)
     const flag_view a = flag_bidiag_steps(&call, A, tu, tv).c;
     flag_check_shapes(&call, a.m >= a.n, "A needs at least as many rows as columns");
     return flag_ok(&call) ? A : (FLAG_Obj){{0}};
+}
+
+FLAG_Obj FLAG_Matching_hess(FLAG_Obj A, FLAG_Obj t)
+{
+    flag_call call = flag_call_begin_query(__func__);
+    flag_hess_steps(&call, A, t);
+    return flag_ok(&call) ? A : (FLAG_Obj){{0}};
+}
+
+bool FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_op op = flag_hess_steps(&call, A, t);
+    flag_check_square(&call, op.c);
+    op.b = flag_matrix(&call, "W", W);
+    flag_check_shapes(&call, op.b.m == op.c.m && op.b.n == 3 * op.a.m,
+                      "W needs the rows of A, and three columns for each element of t");
+    flag_check_members(&call, op.b);
+    flag_check_apart(&call, "W", op.b, "A", op.c);
+    flag_check_apart(&call, "W", op.b, "t", op.a);
+    if (!flag_ok(&call) || op.a.m == 0)
+        return true;
+    if (!flag_fuses_spectral(&call, &op))
+        return false;
+    flag_submit(&call, op);
+    return true;
 }
 
 FLAG_Error FLAG_Househ_explicit(FLAG_Obj x, FLAG_Obj tau, FLAG_Obj v)

@@ -39,7 +39,7 @@ FLAG_API FLAG_Obj FLAG_Matching_hess(FLAG_Obj A, FLAG_Obj t);
 FLAG_API FLAG_Error FLAG_Hess_panel(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W);
 
 /* The same in one kernel, if the device has one for these shapes, as a GPU has for b <= 32. It
-   returns 0 if that work is still to do. After a failure there is none. */
-FLAG_API int FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W);
+   returns false if that work is still to do. After a failure there is none. */
+FLAG_API bool FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W);
 
 #endif

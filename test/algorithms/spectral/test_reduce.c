@@ -92,23 +92,6 @@ typedef void gebrd(const int *m, const int *n, void *a, const int *lda, void *d,
 
 static const int work_size = 1 << 12;
 
-static void *packed(const operand *A)
-{
-    void *data = poisoned_buffer(A->type, A->value.m * A->value.n + 1);
-    FOR_EACH_ENTRY (i, j, A->value)
-        store(A->type, data, i + j * A->value.m, at(A->value, i, j)->value);
-    return data;
-}
-
-/* Another convention would show in the leading digits. */
-static void assert_agrees(const operand *A, const void *data)
-{
-    const dense F = fetch(A);
-    FOR_EACH_ENTRY (i, j, F)
-        assert_that(cabs(at(F, i, j)->value - load(A->type, data, i + j * F.m)) <=
-                    sqrt(epsilon(A->type)));
-}
-
 TEST(the_tridiagonal_form_is_that_of_hetrd)
 {
     const int n = 9;
@@ -118,7 +101,8 @@ TEST(the_tridiagonal_form_is_that_of_hetrd)
             const operand *t = place(type, any_layout(), unset(n - 1));
             const operand *d = place(real_type(type), any_layout(), unset(n));
             const operand *e = place(real_type(type), any_layout(), adjoint(unset(n - 1)));
-            void *theirs[] = {packed(A), packed(t), packed(d), packed(e)};
+            void *theirs[] = {packed_for_lapack(A), packed_for_lapack(t), packed_for_lapack(d),
+                              packed_for_lapack(e)};
             int info = -1;
             ((hetrd *)lapack_routine(type, is_complex(type) ? "hetrd" : "sytrd"))(
                 uplo == LOWER ? "L" : "U", &n, theirs[0], &n, theirs[2], theirs[3], theirs[1],
@@ -128,7 +112,7 @@ TEST(the_tridiagonal_form_is_that_of_hetrd)
             assert_success(FLAG_Tridiag_extract(uplo, A->view, d->view, e->view));
             const operand *ours[] = {A, t, d, e};
             for (size_t k = 0; k < COUNT(ours); k++)
-                assert_agrees(ours[k], theirs[k]);
+                assert_agrees_with_lapack(ours[k], theirs[k]);
             scratch_release();
         }
 }
@@ -144,7 +128,8 @@ TEST(the_bidiagonal_form_is_that_of_gebrd)
             const operand *tv = place(type, any_layout(), unset(k));
             const operand *d = place(real_type(type), any_layout(), adjoint(unset(k)));
             const operand *e = place(real_type(type), any_layout(), unset(k - 1));
-            void *theirs[] = {packed(A), packed(d), packed(e), packed(tu), packed(tv)};
+            void *theirs[] = {packed_for_lapack(A), packed_for_lapack(d), packed_for_lapack(e),
+                              packed_for_lapack(tu), packed_for_lapack(tv)};
             int info = -1;
             ((gebrd *)lapack_routine(type, "gebrd"))(
                 &m, &n, theirs[0], &m, theirs[1], theirs[2], theirs[3], theirs[4],
@@ -154,7 +139,7 @@ TEST(the_bidiagonal_form_is_that_of_gebrd)
             assert_success(FLAG_Bidiag_extract(A->view, d->view, e->view));
             const operand *ours[] = {A, d, e, tu, tv};
             for (size_t i = 0; i < COUNT(ours); i++)
-                assert_agrees(ours[i], theirs[i]);
+                assert_agrees_with_lapack(ours[i], theirs[i]);
             scratch_release();
         }
 }

@@ -19,8 +19,8 @@ TEST(every_kind_has_traits_and_a_name_of_its_own)
 /* Loops do the work of these, unless a backend says that it fuses them. */
 static bool is_optional(flag_op_kind kind)
 {
-    return kind == OP_TO_TRIDIAGONAL || kind == OP_TO_BIDIAGONAL || kind == OP_HEVD ||
-           kind == OP_SVD;
+    return kind == OP_TO_TRIDIAGONAL || kind == OP_TO_BIDIAGONAL || kind == OP_TO_HESSENBERG ||
+           kind == OP_HEVD || kind == OP_SVD;
 }
 
 TEST(every_kind_has_a_kernel_on_the_host)

@@ -1,5 +1,6 @@
 #include "one_stage.h"
 
+#include <flag/hess.h>
 #include <math.h>
 
 #include "support/element.h"
@@ -93,6 +94,20 @@ void check_bidiagonal_form(FLAG_Datatype type, dense A, dense F, dense tu, dense
     check_product(type, A, X, times_qr(type, false, F, !is_upper, tu, Y));
 }
 
+void check_hessenberg_form(FLAG_Datatype type, dense A, dense F, dense t)
+{
+    const FLAG_Dim n = A.n, top = A.m - n;
+    const dense S = window(F, top, 0, n, n), H = copy_of(F), X = random_dense(n, PROBES);
+    FOR_EACH_ENTRY (i, j, S) {
+        if (i > j + 1)
+            at(H, top + i, j)->value = 0;
+        assert_that(i != j + 1 || cimag(at(S, i, j)->value) == 0);
+    }
+    const dense Y = product(H, times_qr(type, true, S, 1, t, X)), YB = window(Y, top, 0, n, PROBES);
+    assign(YB, times_qr(type, false, S, 1, t, YB));
+    check_product(type, A, X, Y);
+}
+
 void try_tridiag(FLAG_Datatype type, FLAG_Uplo uplo, layout where, dense A)
 {
     const operand *a = place(type, where, triangle_only(uplo, A));
@@ -109,6 +124,14 @@ void try_bidiag(FLAG_Datatype type, layout where, dense A)
     const operand *tu = place(type, where, unset), *tv = place(type, where, unset);
     assert_success(FLAG_Bidiag(a->view, tu->view, tv->view));
     check_bidiagonal_form(type, a->value, fetch(a), fetch(tu), fetch(tv));
+    scratch_release();
+}
+
+void try_hess(FLAG_Datatype type, layout where, dense A)
+{
+    const operand *a = place(type, where, A), *t = place(type, where, filled(one_less(A.m), 1, -7));
+    assert_success(FLAG_Hess(a->view, t->view));
+    check_hessenberg_form(type, a->value, fetch(a), fetch(t));
     scratch_release();
 }
 
@@ -146,4 +169,31 @@ void try_bidiag_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count
     for (int k = 0; k < 2; k++)
         check_bidiagonal_form(type, given[k], member(A, k), member(tu, k), member(tv, k));
     scratch_release();
+}
+
+void try_hess_batch(FLAG_Datatype type, FLAG_Dim n, FLAG_Dim count)
+{
+    describe_case("%s, %ld of order %ld", type_name(type), count, n);
+    const FLAG_Obj A = random_batch(type, n, n, count), t = random_batch(type, n - 1, 1, count);
+    const dense given[] = {member(A, false), member(A, true)};
+    assert_success(FLAG_Hess(A, t));
+    for (int k = 0; k < 2; k++)
+        check_hessenberg_form(type, given[k], member(A, k), member(t, k));
+    scratch_release();
+}
+
+void *packed_for_lapack(const operand *A)
+{
+    void *data = poisoned_buffer(A->type, A->value.m * A->value.n + 1);
+    FOR_EACH_ENTRY (i, j, A->value)
+        store(A->type, data, i + j * A->value.m, at(A->value, i, j)->value);
+    return data;
+}
+
+void assert_agrees_with_lapack(const operand *A, const void *data)
+{
+    const dense F = fetch(A);
+    FOR_EACH_ENTRY (i, j, F)
+        assert_that(cabs(at(F, i, j)->value - load(A->type, data, i + j * F.m)) <=
+                    sqrt(epsilon(A->type)));
 }
