@@ -1,5 +1,6 @@
 /* The `shifted` LU of a Householder reconstruction, for square members. A block takes one, where it
    is, by the right-looking loop. One barrier follows a column's division, and one its update. */
+#include "cuda/common/shifted_pivot.cuh"
 #include "scalars.cuh"
 
 namespace flag
@@ -10,13 +11,12 @@ namespace
 constexpr int MOST_THREADS = 512;
 
 template <class T>
-__global__ void __launch_bounds__(MOST_THREADS) shifted_kernel(const flag_view batch)
+__global__ void __launch_bounds__(MOST_THREADS) shifted_kernel(const flag_view batch, bool by_phase)
 {
     const flag_view a = flag_member(batch, blockIdx.x);
     const int n = a.n;
     for (int k = 0; k < n; k++) {
-        const T given = element<T>(a, k, k);
-        const T pivot = given + make<T>(copysign(Real<T>(1), real(given)));
+        const T pivot = shifted_pivot(element<T>(a, k, k), by_phase);
         for (int i = k + 1 + threadIdx.x; i < n; i += blockDim.x)
             element<T>(a, i, k) = element<T>(a, i, k) * inverse(pivot);
         __syncthreads();
@@ -42,6 +42,6 @@ FLAG_Error flag_gpu_shifted_lu(flag_device *device, const flag_op *op)
     const FLAG_Dim warps = pieces(op->c.n * op->c.n, ELEMENTS_PER_THREAD * WARP);
     return with_type(op->c.type, [&](auto t) {
         return launch_kernel(device, shifted_kernel<decltype(t)>, flag_member_count(op->c),
-                             flag_min(warps * WARP, MOST_THREADS), op->c);
+                             flag_min(warps * WARP, MOST_THREADS), op->c, op->hermitian);
     });
 }

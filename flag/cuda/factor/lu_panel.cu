@@ -9,6 +9,7 @@
    After a strip, every block solves the pivot rows' later columns for itself, and each warp updates
    its own rows with them. */
 #include "cuda/common/candidate.cuh"
+#include "cuda/common/shifted_pivot.cuh"
 #include "cuda/panel/strip.cuh"
 
 namespace flag
@@ -74,7 +75,7 @@ class Row
     FLAG_DEVICE void offer(W (&a)[STRIP<T>], int column)
     {
         if (op.shifted && position == column)
-            a[0] = a[0] + make<W>(copysign(1.0, real(a[0])));
+            a[0] = shifted_pivot(a[0], op.hermitian);
         a[0] = widen(narrow<T>(a[0]));
         const int standing = op.pivoting || position == column ? position : NOWHERE;
         if (Candidate(a[0], standing).best_lane() == lane()) {

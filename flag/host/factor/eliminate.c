@@ -24,7 +24,9 @@ FLAG_Error flag_host_eliminate(flag_device *device, const flag_op *op)
         const FLAG_Dim below = a.m - k - 1, beside = a.n - k - 1;
         if (op->shifted) {
             const double complex pivot = flag_load(a, k, k);
-            flag_store(a, k, k, pivot + copysign(1.0, creal(pivot)));
+            const bool by_phase = op->hermitian && cabs(pivot) >= DBL_MIN;
+            flag_store(a, k, k,
+                       pivot + (by_phase ? pivot / cabs(pivot) : copysign(1.0, creal(pivot))));
         } else if (op->pivoting) {
             const flag_view p = flag_block(op->a, k, 0, 1, 1);
             const flag_view rows = flag_block(a, k, 0, below + 1, a.n);
