@@ -111,7 +111,8 @@ $(BUILD)/test/flame-on-libflame.so: $(wildcard test/flame/*.[ch]) $(BUILD)/setti
 	@$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -fPIC -shared -Wl,--exclude-libs,ALL \
 	    $(FLAME_SOURCES) -l:libflame.a -l:libblis.a -lm -fopenmp -o $@
 
-$(BUILD)/test/test_flame: | $(BUILD)/test/flame-on-flag.so $(BUILD)/test/flame-on-libflame.so
+$(BUILD)/test/test_flame $(BUILD)/test/test_flame_ut: \
+    | $(BUILD)/test/flame-on-flag.so $(BUILD)/test/flame-on-libflame.so
 
 # NLopt is the peer of SLSQP, and has no static archive.
 $(BUILD)/test/libnlopt.so.0: $(NLOPT)

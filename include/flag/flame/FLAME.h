@@ -28,7 +28,9 @@
 #include "FLAME_partition.h"
 #include "FLAME_pointer.h"
 #include "FLAME_program.h"
+#include "FLAME_spectral.h"
 #include "FLAME_types.h"
+#include "FLAME_ut.h"
 #include "FLAME_variants.h"
 
 #endif
