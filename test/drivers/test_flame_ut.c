@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "flame/ut.h"
+#include "support/chance.h"
 #include "support/element.h"
 #include "support/factor/qr.h"
 #include "support/harness.h"
@@ -85,9 +86,8 @@ static dense nearly_reduced(FLAG_Dim m, FLAG_Dim n, bool below, bool above)
 {
     const dense A = random_dense(m, n);
     FOR_EACH_ENTRY (i, j, A)
-        if (i == j || (below && i == j + 1) || (above && j == i + 1))
-            at(A, i, j)->value +=
-                (i == j && below && above ? 0 : 40) * cpow(I + 0.5, i) / cabs(cpow(I + 0.5, i));
+        if (i == j ? !(below && above) : (below && i == j + 1) || (above && j == i + 1))
+            at(A, i, j)->value += (chance_coin() ? 40 : -40) + 30 * I * chance_real();
     return A;
 }
 
