@@ -38,6 +38,25 @@ static bool may_be_symmetric(const flag_attempt *s)
            flag_type_is_complex(s->call->type);
 }
 
+static bool needs_next_method(const flag_attempt *s, double skew, bool has_failed)
+{
+    if (s->method == FLAG_METHOD_CHOL && flag_is_open(s->request->method))
+        return skew != 0.0 || has_failed;
+    return may_be_symmetric(s) && !(skew <= s->most_skew);
+}
+
+/* What is known of a member once it is factored. */
+static void note_factors(const flag_attempt *s, const double of[ALL_FIGURES], bool has_failed,
+                         flag_findings *found)
+{
+    const FLAG_Method asked = s->request->method;
+    const bool as_band = asked == FLAG_METHOD_BAND || (s->is_band && flag_is_open(asked));
+    found->method = as_band ? FLAG_METHOD_BAND : s->method;
+    found->rcond = !has_failed ? of[RCOND] : s->method == FLAG_METHOD_CHOL ? NAN : 0.0;
+    if (flag_has_inertia(s->call, &s->M))
+        flag_note_inertia(found, &of[INERTIA], FLAG_Obj_length(s->M.A));
+}
+
 /* The decisions of solve.c and square.c, in their order. Fills in the outcome if it is WAY_NONE. */
 static flag_way judge(const flag_attempt *s, const double of[ALL_FIGURES], flag_failure failure,
                       flag_outcome *outcome)
@@ -49,21 +68,14 @@ static flag_way judge(const flag_attempt *s, const double of[ALL_FIGURES], flag_
         return fail(outcome, FLAG_ERROR_ARGUMENT, "B holds a NaN or an infinity");
     if (flag_safe_scale(s->call->type, of[NORM], of[SIZE_OF_B]) != 1.0)
         return WAY_ALONE;
-    if (!pivots && flag_is_open(request->method) && (of[SKEW] != 0.0 || has_failed))
-        return WAY_ANY;
-    if (may_be_symmetric(s) && !(of[SKEW] <= s->most_skew))
+    if (needs_next_method(s, of[SKEW], has_failed))
         return WAY_ANY;
     if (s->method != FLAG_METHOD_LU && of[SKEW] > s->most_skew)
         return fail(outcome, FLAG_ERROR_ARGUMENT,
                     pivots ? "LDL needs a Hermitian or symmetric A"
                            : "Cholesky needs a Hermitian A");
 
-    const bool as_band =
-        request->method == FLAG_METHOD_BAND || (s->is_band && flag_is_open(request->method));
-    outcome->found.method = as_band ? FLAG_METHOD_BAND : s->method;
-    outcome->found.rcond = !has_failed ? of[RCOND] : pivots ? 0.0 : NAN;
-    if (flag_has_inertia(s->call, &s->M))
-        flag_note_inertia(&outcome->found, &of[INERTIA], FLAG_Obj_length(s->M.A));
+    note_factors(s, of, has_failed, &outcome->found);
     const double growth = pivots ? flag_growth(of[GROWTH], of[NORM]) : 0.0;
     if (flag_is_spoiled_by_growth(s->M.A, growth, outcome->found.rcond))
         return WAY_ALONE;

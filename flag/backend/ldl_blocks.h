@@ -3,11 +3,7 @@
 #ifndef FLAG_BACKEND_LDL_BLOCKS_H
 #define FLAG_BACKEND_LDL_BLOCKS_H
 
-#include "backend.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
+#include "op.h"
 
 /* The values of `block` */
 typedef enum flag_blocks_step {
@@ -23,11 +19,5 @@ typedef enum flag_blocks_step {
 } flag_blocks_step;
 
 enum { INERTIA_COUNTS = 3 };
-
-flag_kernel flag_host_ldl_blocks, flag_gpu_ldl_blocks;
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -4,6 +4,7 @@
 #include "backend/accuracy/blocks.h"
 #include "backend/accuracy/steps.h"
 #include "cuda/common/row_group.cuh"
+#include "ldl_blocks.h"
 
 FLAG_GROUP FLAG_Dim group_rank(void)
 {

@@ -1,4 +1,6 @@
 /* The steps with the D of an LDL' factorization, a column at a time. */
+#include "ldl_blocks.h"
+
 #include "backend/accuracy/blocks.h"
 #include "one_thread.h"
 
