@@ -356,6 +356,17 @@ bool notation_writes(const Call *call, const Term *term)
            (formula && term->view == find_argument(call, formula->second_output));
 }
 
+/* In the BLAS, `uplo` speaks of A unless the call has a C and no side. */
+FLAG_Uplo notation_triangle(const Call *call, const Term *term)
+{
+    const bool mirrors = strcmp(call->event->name, "FLAG_Symmetrize") == 0 ||
+                         strcmp(call->event->name, "FLAG_Hermitianize") == 0;
+    const char *name = find_argument(call, "C") && !find_argument(call, "side") ? "C" : "A";
+    return formula_of(call) && !mirrors && term->view == find_argument(call, name)
+               ? (FLAG_Uplo)constant_of(call, "uplo")
+               : 0;
+}
+
 /* A leaf stands for the call that the user wrote, FLAG_Chol_diag or its like. */
 void notation_print_name(Text *text, const FLAG_Event *call)
 {

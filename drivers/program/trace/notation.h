@@ -39,6 +39,9 @@ const Term *notation_output(const Call *call);
 /* Whether it overwrites this one: that output, or a second. */
 bool notation_writes(const Call *call, const Term *term);
 
+/* The only triangle of a term that the call uses, or 0 if it may use all of it. */
+FLAG_Uplo notation_triangle(const Call *call, const Term *term);
+
 /* The name under which a variant makes the call. */
 void notation_print_name(Text *text, const FLAG_Event *call);
 

@@ -170,12 +170,15 @@ static void add_partition(Steps *steps, FLAG_Dim k)
 
 /* ---- Calls ---- */
 
-static void mark_use(Steps *steps, const FLAG_Argument *view, Use use)
+static void mark_use(Steps *steps, const Call *call, const Term *term)
 {
+    const FLAG_Argument *view = term->view;
+    const FLAG_Uplo uplo = notation_triangle(call, term);
+    const Use use = notation_writes(call, term) ? USE_WRITTEN : USE_READ;
     Loop *loop = &steps->loop[0];
     for (Partition *cut = loop->partition; cut < loop->partition + loop->count; cut++)
         for (int k = 0; k < partition_count(cut); k++)
-            if (view_overlaps(&cut->block[k], view) && cut->use[k] < use)
+            if (view_overlaps_triangle(&cut->block[k], view, uplo) && cut->use[k] < use)
                 cut->use[k] = use;
     Use *whole = &steps->use[naming_matrix(&steps->naming, view) - steps->naming.matrix];
     *whole = *whole < use ? use : *whole;
@@ -219,7 +222,7 @@ static void add_call(Steps *steps, FLAG_Dim k)
 
     for (const Term *term = call.term; !empty && !call.is_refused && term < call.term + call.count;
          term++)
-        mark_use(steps, term->view, notation_writes(&call, term) ? USE_WRITTEN : USE_READ);
+        mark_use(steps, &call, term);
 }
 
 static void add_error(Steps *steps, const FLAG_Event *error)

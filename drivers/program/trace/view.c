@@ -46,6 +46,14 @@ bool view_overlaps(const FLAG_Argument *a, const FLAG_Argument *b)
            x.col < y.col + y.n && y.col < x.col + x.n;
 }
 
+bool view_overlaps_triangle(const FLAG_Argument *part, const FLAG_Argument *view, FLAG_Uplo uplo)
+{
+    const FLAG_Argument x = view_upright(part), y = view_upright(view);
+    const FLAG_Dim top = x.row - y.row, left = x.col - y.col;
+    const bool is_lower = (uplo == FLAG_LOWER_TRIANGULAR) != view->transposed;
+    return view_overlaps(part, view) && (!uplo || (is_lower ? top + x.m > left : left + x.n > top));
+}
+
 bool view_is_empty(const FLAG_Argument *view)
 {
     return view->m == 0 || view->n == 0;

@@ -17,4 +17,7 @@ bool view_contains(const FLAG_Argument *outer, const FLAG_Argument *inner);
 bool view_overlaps(const FLAG_Argument *a, const FLAG_Argument *b);
 bool view_is_empty(const FLAG_Argument *view);
 
+/* Whether `part` overlaps that triangle of a view, or the whole view if uplo is 0. */
+bool view_overlaps_triangle(const FLAG_Argument *part, const FLAG_Argument *view, FLAG_Uplo uplo);
+
 #endif

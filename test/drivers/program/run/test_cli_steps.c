@@ -35,6 +35,13 @@ TEST(an_iteration_is_a_picture_beside_its_updates)
     assert_int_equal(occurrences(steps, "Iteration"), 3);
 }
 
+TEST(a_call_on_a_triangle_leaves_the_blocks_beside_it_unused)
+{
+    const char *steps = steps_of("tridiag --variant 1 -n 8 --nb 3 --uplo all");
+    assert_contains(steps, "FLAG_Hemv");
+    assert_null(strstr(steps, "A12"));
+}
+
 TEST(the_defaults_are_small_and_the_table_comes_last)
 {
     const char *steps = steps_of("chol");
@@ -128,6 +135,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(an_iteration_is_a_picture_beside_its_updates),
+        library_test(a_call_on_a_triangle_leaves_the_blocks_beside_it_unused),
         library_test(the_defaults_are_small_and_the_table_comes_last),
         library_test(unblocked_steps_have_vectors_and_scalars),
         library_test(the_strategies_show_their_transfers),
