@@ -7,6 +7,7 @@
 #include "measure/best_peer.h"
 #include "measure/residual.h"
 #include "measure/room.h"
+#include "peak_memory.h"
 #include "studies/sqp_table.h"
 
 /* Timed runs of each side. Short runs vary more and cost little, so they get more. */
@@ -31,14 +32,6 @@ typedef struct Side {
     double residual; /* the worst */
     bool is_capped;  /* it was stopped without a result, so the true ratio is higher */
 } Side;
-
-static double free_memory(void)
-{
-    size_t bytes = 0;
-    require(FLAG_Sync());
-    require(FLAG_Get_memory(&bytes, NULL));
-    return (double)bytes;
-}
 
 static void time_and_check(Side *side, bool checks)
 {
@@ -163,7 +156,7 @@ static json_t *row_of(const BenchCase *bench, const Side *flag, const Side *peer
         "gflops",        report_number(cost.flops / flag_ms / 1e6),
         "nb",            bench->nb ? json_integer(bench->nb) : json_null(),
         "runs",          ours.runs,
-        "extra_mb",      report_number(uses_gpu() ? cost.extra_bytes / megabyte : NAN),
+        "extra_mb",      report_number(cost.extra_bytes / megabyte),
         "allowed_mb",    report_number(uses_gpu() ? cost.allowed_bytes / megabyte : NAN),
         "device",        FLAG_Get_info(FLAG_INFO_DEVICE),
         "flag_min_ms",   report_number(1e3 * ours.least),
@@ -246,13 +239,15 @@ json_t *case_run(const BenchCase *bench, Effort effort)
     Attached held = layout_attach(&problem, bench->layout);
 
     /* A new context has no workspace from earlier cases, so its first run shows all it needs. */
-    const double free_before = free_memory();
+    const FLAG_Backend backend = FLAG_Get_backend();
+    MemoryWatch watch;
+    peak_memory_start(&watch);
     FLAG_Context *context = NULL;
-    require(FLAG_Context_create(FLAG_Get_backend(), -1, &context));
+    require(FLAG_Context_create(backend, -1, &context));
     require(FLAG_Set_context(context));
     Side flag = {.timed = timed_of_variant(bench->operation, &held.problem, bench->variant)};
     timed_time(&flag.timed);
-    const double extra_bytes = free_before - free_memory();
+    const double extra_bytes = peak_memory_stop(&watch);
 
     Side other = {0}, *peer = bench->alone ? NULL : &other;
     if (peer)
