@@ -10,6 +10,7 @@
 #define FLAG_VARIANTS_H
 
 #include <flag.h>
+#include <flag/ldl.h>
 
 #define GEMM_VARIANTS(BLK, UNB) \
     BLK("blk_var1", gemm_blk_var1, A_B_C, FLAG_Gemm_blk_var1) \
@@ -77,6 +78,19 @@
     UNB("unb_var4", lu_nopiv_unb_var4, A, FLAG_LU_nopiv_unb_var4) \
     UNB("unb_var5", lu_nopiv_unb_var5, A, FLAG_LU_nopiv_unb_var5)
 
+/* These three differ in the options that the program passes. */
+#define LDL_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", ldl_blk_var1, hermitian_A_e_p, FLAG_LDL_blk_var1) \
+    UNB("unb_var1", ldl_unb_var1, hermitian_A_e_p, FLAG_LDL_unb_var1)
+
+#define LDL_SYM_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", ldl_sym_blk_var1, symmetric_A_e_p, FLAG_LDL_blk_var1) \
+    UNB("unb_var1", ldl_sym_unb_var1, symmetric_A_e_p, FLAG_LDL_unb_var1)
+
+#define LDL_ROOK_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", ldl_rook_blk_var1, rook_A_e_p, FLAG_LDL_blk_var1) \
+    UNB("unb_var1", ldl_rook_unb_var1, rook_A_e_p, FLAG_LDL_unb_var1)
+
 #define QR_VARIANTS(BLK, UNB) \
     BLK("blk_var1", qr_blk_var1,    A_t, FLAG_QR_blk_var1) \
     BLK("blk_var2", qr_blk_var2,    A_t, FLAG_QR_blk_var2) \
@@ -111,6 +125,18 @@
     UNB("unb_var1", ttmm_unb_var1, A, FLAG_Ttmm_unb_var1) \
     UNB("unb_var2", ttmm_unb_var2, A, FLAG_Ttmm_unb_var2) \
     UNB("unb_var3", ttmm_unb_var3, A, FLAG_Ttmm_unb_var3)
+
+#define SYLV_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", sylv_blk_var1, op_A_B_C, FLAG_Sylv_blk_var1) \
+    BLK("blk_var2", sylv_blk_var2, op_A_B_C, FLAG_Sylv_blk_var2) \
+    UNB("unb_var1", sylv_unb_var1, op_A_B_C, FLAG_Sylv_unb_var1) \
+    UNB("unb_var2", sylv_unb_var2, op_A_B_C, FLAG_Sylv_unb_var2)
+
+#define LYAP_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", lyap_blk_var1, A_C, FLAG_Lyap_blk_var1) \
+    BLK("blk_var2", lyap_blk_var2, A_C, FLAG_Lyap_blk_var2) \
+    UNB("unb_var1", lyap_unb_var1, A_C, FLAG_Lyap_unb_var1) \
+    UNB("unb_var2", lyap_unb_var2, A_C, FLAG_Lyap_unb_var2)
 
 #define BAND_LU_VARIANTS(BLK, UNB) \
     BLK("blk_var5", band_lu_blk_var5, A_p, FLAG_Band_LU_blk_var5) \
@@ -165,6 +191,14 @@
     UNB("unb_var4", eig_gest_nl_unb_var4, A_L, FLAG_Eig_gest_nl_unb_var4) \
     UNB("unb_var5", eig_gest_nl_unb_var5, A_L, FLAG_Eig_gest_nl_unb_var5)
 
+#define HESS_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", hess_blk_var1, A_t, FLAG_Hess_blk_var1) \
+    UNB("unb_var1", hess_unb_var1, A_t, FLAG_Hess_unb_var1)
+
+#define APPLY_G_VARIANTS(BLK, UNB) \
+    BLK("blk_var1", apply_g_blk_var1, G_A, FLAG_Apply_G_blk_var1) \
+    UNB("unb_var1", apply_g_unb_var1, G_A, FLAG_Apply_G_unb_var1)
+
 /* For a kind that a table leaves out. */
 #define SKIP_VARIANT(...)
 
@@ -182,6 +216,12 @@
 #define OPERANDS_A_k_tu_tv FLAG_Obj A, FLAG_Dim k, FLAG_Obj tu, FLAG_Obj tv
 #define OPERANDS_A_k_t_B   FLAG_Obj A, FLAG_Dim k, FLAG_Obj t, FLAG_Obj B
 #define OPERANDS_H_k_B     FLAG_Obj H, FLAG_Dim k, FLAG_Obj B
+#define OPERANDS_G_A       FLAG_Obj G, FLAG_Obj A
+#define OPERANDS_op_A_B_C  FLAG_Trans trans, FLAG_Obj isgn, OPERANDS_A_B_C
+#define OPERANDS_hermitian_A_e_p \
+    FLAG_Conj conj, FLAG_Pivoting pivoting, FLAG_Obj A, FLAG_Obj e, FLAG_Obj p
+#define OPERANDS_symmetric_A_e_p OPERANDS_hermitian_A_e_p
+#define OPERANDS_rook_A_e_p      OPERANDS_hermitian_A_e_p
 #define DECLARE_BLK(name, driver, operands, function) \
     FLAG_Error function(OPERANDS_##operands, FLAG_Dim nb);
 #define DECLARE_UNB(name, driver, operands, function) \
@@ -196,10 +236,15 @@ TRSM_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 CHOL_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 LU_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 LU_NOPIV_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+LDL_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+LDL_SYM_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+LDL_ROOK_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 ALL_QR_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 QR_PIV_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 TRINV_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 TTMM_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+SYLV_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+LYAP_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 BAND_LU_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 BAND_CHOL_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 BAND_QR_VARIANTS(DECLARE_BLK, DECLARE_UNB)
@@ -213,5 +258,7 @@ CHASE_APPLY_QH_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 CHASE_FORM_Q_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 EIG_GEST_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 EIG_GEST_NOINV_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+HESS_VARIANTS(DECLARE_BLK, DECLARE_UNB)
+APPLY_G_VARIANTS(DECLARE_BLK, DECLARE_UNB)
 
 #endif

@@ -37,8 +37,13 @@ typedef enum FLAG_Structure {
     FLAG_HERMITIAN
 } FLAG_Structure;
 
-/* The type that --type chooses, its real type, or FLAG_INT, as for pivots. */
-typedef enum FLAG_Elements { FLAG_SCALARS = 0, FLAG_REALS = 1900, FLAG_INTEGERS } FLAG_Elements;
+/* The type that --type chooses, its real type, FLAG_INT, as for pivots, or its complex type. */
+typedef enum FLAG_Elements {
+    FLAG_SCALARS = 0,
+    FLAG_REALS = 1900,
+    FLAG_INTEGERS,
+    FLAG_COMPLEXES
+} FLAG_Elements;
 
 /* As in {"A", "n", "n", FLAG_IN_OUT, .structure = FLAG_HERMITIAN, .becomes = FLAG_LOWER}. */
 typedef struct FLAG_Operand {

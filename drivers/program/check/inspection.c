@@ -10,7 +10,7 @@ Inspection inspection_of(const Case *where, const Reference *reference,
     const Operation *operation = where->operation;
     Inspection inspection = {
         where, reference, observation, member, .shared_rows = INT64_MAX, .shared_steps = INT64_MAX};
-    const bool pivots = operation_is_builtin(operation) && operation_has_pivots(operation);
+    const bool pivots = operation_is_lu(operation);
     if (!pivots && !operation_has_reflectors(operation))
         return inspection;
 

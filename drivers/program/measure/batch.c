@@ -22,8 +22,7 @@ static double worst_of(FLAG_Obj A, FLAG_Obj E, double *sizes)
     return worst;
 }
 
-/* For an error beside the input A. Frees E. */
-static double worst_error(FLAG_Obj A, FLAG_Obj E)
+double batch_worst_error(FLAG_Obj A, FLAG_Obj E)
 {
     const double worst = worst_of(A, E, matrix_member_norms(A));
     require(FLAG_Obj_free(&E));
@@ -42,7 +41,7 @@ double batch_residual_of_cholesky(const FLAG_Obj *in, const FLAG_Obj *out)
     const FLAG_Obj E = matrix_copy(in[0]);
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_CONJ_TRANSPOSE, FLAG_MINUS_ONE, L, L, FLAG_ONE, E);
     require(FLAG_Obj_free(&L));
-    return worst_error(in[0], E);
+    return batch_worst_error(in[0], E);
 }
 
 static double of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p)
@@ -55,7 +54,7 @@ static double of_lu(FLAG_Obj A, FLAG_Obj F, const FLAG_Obj *p)
     FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, L, U, FLAG_ONE, E);
     require(FLAG_Obj_free(&L));
     require(FLAG_Obj_free(&U));
-    const double worst = worst_error(A, E);
+    const double worst = batch_worst_error(A, E);
     return in_range ? worst : NAN;
 }
 
@@ -80,7 +79,7 @@ double batch_residual_of_qr(const FLAG_Obj *in, const FLAG_Obj *out)
         const FLAG_Obj E = matrix_copy(adjoint ? A : R);
         FLAG_QR_apply_Q(FLAG_LEFT, adjoint ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE, F, out[1], E);
         FLAG_Axpy(FLAG_MINUS_ONE, adjoint ? R : A, E);
-        worst = residual_worse(worst, worst_error(A, E));
+        worst = residual_worse(worst, batch_worst_error(A, E));
     }
     require(FLAG_Obj_free(&R));
     return worst;

@@ -4,6 +4,9 @@
 
 #include <flag.h>
 
+/* The largest |E| / (max(m, n) |A| eps) among the members, in the Frobenius norm. Frees E. */
+double batch_worst_error(FLAG_Obj A, FLAG_Obj E);
+
 /* For the member `batch_residual` of operations: the worst scaled residual among all members, in
    the Frobenius norm, over max(m, n) eps. */
 double batch_residual_of_cholesky(const FLAG_Obj *in, const FLAG_Obj *out);

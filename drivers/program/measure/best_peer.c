@@ -67,6 +67,8 @@ static Rivals rivals_of(const Operation *operation, Shape shape, bool settles)
 {
     const bool on_cpu = timed_peer_is_lapack(operation);
     const bool is_gpu_batch = uses_gpu() && shape.members > 0;
+    if (is_gpu_batch && operation_builtin(operation)->stand_in)
+        operation = operation_builtin(operation)->stand_in;
     Rivals rivals = {0};
     if (is_gpu_batch)
         add_rivals(&rivals, load_cuda_peers("cuda_batch_peers"), operation, shape);
@@ -99,7 +101,12 @@ void timed_require_peer(const Operation *operation, Shape shape)
 static TimedVariant open_peer(const Peer *peer, const Operation *operation, const Problem *problem)
 {
     TimedVariant timed = {operation, problem, .peer = peer, .on_cpu = is_lapack(peer)};
-    const char *cause = peer->open(problem, &timed.state);
+    const Operation *stand_in = operation_builtin(operation)->stand_in;
+    if (stand_in && strcmp(peer->operation, stand_in->name) == 0) {
+        timed.stand_in = allocate(1, sizeof *timed.stand_in);
+        *timed.stand_in = problem_as(problem, stand_in);
+    }
+    const char *cause = peer->open(timed.stand_in ? timed.stand_in : problem, &timed.state);
     if (cause)
         refuse("cannot start the peer of %s: %s", operation->name, cause);
     peer->choose(timed.state, 0, timed.name);
@@ -205,7 +212,10 @@ TimedVariant timed_of_lapack(const Operation *operation, const Problem *problem)
 TimedVariant timed_of_peer(const Operation *operation, const Problem *problem)
 {
     timed_require_peer(operation, problem->shape);
-    return open_best(rivals_of(operation, problem->shape, true), operation, problem);
+    Rivals rivals = rivals_of(operation, problem->shape, true);
+    if (rivals.peer[0]->has_routine && !rivals.peer[0]->has_routine(problem))
+        rivals = rivals_of(operation_builtin(operation)->stand_in, problem->shape, true);
+    return open_best(rivals, operation, problem);
 }
 
 TimedVariant timed_of_raw_calls(const Operation *operation, const Problem *problem,

@@ -155,7 +155,10 @@ FLAG_Datatype operand_datatype(const FLAG_Operand *operand, FLAG_Datatype type)
         return type;
     if (operand->elements == FLAG_INTEGERS)
         return FLAG_INT;
-    return type == FLAG_FLOAT || type == FLAG_COMPLEX ? FLAG_FLOAT : FLAG_DOUBLE;
+    const bool is_single = type == FLAG_FLOAT || type == FLAG_COMPLEX;
+    if (operand->elements == FLAG_COMPLEXES)
+        return is_single ? FLAG_COMPLEX : FLAG_DOUBLE_COMPLEX;
+    return is_single ? FLAG_FLOAT : FLAG_DOUBLE;
 }
 
 /* ---- Operations ---- */
@@ -204,6 +207,11 @@ static bool has_result(const Operation *operation, const char *name, FLAG_Elemen
 bool operation_has_pivots(const Operation *operation)
 {
     return has_result(operation, "p", FLAG_INTEGERS);
+}
+
+bool operation_is_lu(const Operation *operation)
+{
+    return operation_builtin(operation)->bare && operation_has_pivots(operation);
 }
 
 bool operation_reads_pivots(const Operation *operation)

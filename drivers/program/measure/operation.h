@@ -139,6 +139,10 @@ typedef struct FLAG_Builtin {
     /* For a band, the operation on dense matrices that --compare sets beside it, or NULL. */
     const Operation *dense;
 
+    /* Where the GPU's libraries have no routine, as for a batch, the peer is that of this
+       operation, on the operands of the same names. It has no stand-in if this is NULL. */
+    const Operation *stand_in;
+
     /* Makes the other inputs of a bare operation, such as b, for an A from a file. */
     void (*complete)(const FLAG_Obj *in);
 
@@ -195,6 +199,7 @@ bool operation_is_factorization(const Operation *operation);
 
 bool operation_has_uplo(const Operation *operation);       /* whether --uplo applies */
 bool operation_has_pivots(const Operation *operation);     /* a result p of integers */
+bool operation_is_lu(const Operation *operation);          /* a bare one with such a result */
 bool operation_reads_pivots(const Operation *operation);   /* an input p of integers */
 bool operation_has_reflectors(const Operation *operation); /* a bare one with a result t */
 
@@ -246,6 +251,9 @@ void problem_set_storage(Problem *problem, Storage storage);
 
 /* With the upper triangle, variants get transposed views of the operands that have a lower one. */
 void problem_set_uplo(Problem *problem, FLAG_Uplo uplo);
+
+/* That of another operation, which shares the operands of the same names. It is not to be freed. */
+Problem problem_as(const Problem *problem, const Operation *operation);
 
 Storage problem_storage(const Problem *problem);
 

@@ -44,6 +44,9 @@ typedef struct Peer {
 
     /* The bytes of the device that the chosen form works in, where FLAG may take as many. */
     size_t (*workspace)(const void *state);
+
+    /* Whether the library that is loaded has its routine for that problem. NULL if all have. */
+    bool (*has_routine)(const Problem *problem);
 } Peer;
 
 static inline bool is_square(Shape shape)

@@ -224,6 +224,20 @@ Problem problem_create_random(const Operation *operation, FLAG_Datatype type, Sh
     return problem;
 }
 
+Problem problem_as(const Problem *problem, const Operation *operation)
+{
+    Problem other = *problem;
+    other.operation = operation;
+    other.uplo = FLAG_LOWER_TRIANGULAR;
+    FOR_EACH_OPERAND (j, &other)
+        FOR_EACH_OPERAND (k, problem)
+            if (strcmp(described(&other, j)->name, described(problem, k)->name) == 0) {
+                other.given[j] = problem->given[k];
+                other.operand[j] = problem->operand[k];
+            }
+    return other;
+}
+
 void problem_free(Problem *problem)
 {
     problem->A = problem->store;

@@ -28,6 +28,14 @@ static void add_sizes(FLAG_Obj A, const FLAG_Obj *B, long double *sizes)
     free(b);
 }
 
+static FLAG_Dim deepest_of(const Product *products, size_t count)
+{
+    FLAG_Dim k = 0;
+    for (const Product *product = products; product < products + count; product++)
+        k = FLAG_Obj_width(product->A) > k ? FLAG_Obj_width(product->A) : k;
+    return k;
+}
+
 /* The residual of each member, for free(). A D of NULL is the identity. LAPACK's order n in place
    of its root would let a product pass in single precision that lacks a whole block. */
 static double *residuals_of(const Product *products, size_t count, const FLAG_Obj *C,
@@ -35,12 +43,13 @@ static double *residuals_of(const Product *products, size_t count, const FLAG_Ob
 {
     const FLAG_Obj A = products->A;
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
-    const FLAG_Dim m = FLAG_Obj_length(A), k = FLAG_Obj_width(A), n = FLAG_Obj_width(products->B);
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(products->B);
+    const FLAG_Dim k = deepest_of(products, count);
     const FLAG_Dim members = FLAG_Obj_member_count(A);
     const FLAG_Dim probes = FLAG_Obj_is_batch(A) ? BATCH_PROBES : PROBES;
     FLAG_Obj X = matrix_create(type, n, probes);
     FLAG_Obj room = matrix_create_beside(A, type, m + k, probes);
-    const FLAG_Obj R = matrix_rows(room, 0, m), BX = matrix_rows(room, m, k);
+    const FLAG_Obj R = matrix_rows(room, 0, m);
     long double *sizes = allocate((size_t)members, sizeof *sizes);
     const FLAG_Kernels kernels = residual_use_cublas();
 
@@ -54,6 +63,7 @@ static double *residuals_of(const Product *products, size_t count, const FLAG_Ob
         add_sizes(*C, NULL, sizes);
     }
     for (const Product *product = products; product < products + count; product++) {
+        const FLAG_Obj BX = matrix_rows(room, m, FLAG_Obj_length(product->B));
         multiply_columns(FLAG_ONE, product->B, X, FLAG_ZERO, BX);
         multiply_columns(FLAG_MINUS_ONE, product->A, BX, FLAG_ONE, R);
         add_sizes(product->A, &product->B, sizes);

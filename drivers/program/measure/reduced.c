@@ -112,6 +112,14 @@ double residual_of_general_reduction(FLAG_Obj A, FLAG_Obj F, FLAG_Dim k, FLAG_Ob
     return residual;
 }
 
+double residual_of_hessenberg(FLAG_Obj A, FLAG_Obj F, FLAG_Obj t)
+{
+    const Factor Q = {F, t, 1};
+    const FLAG_Obj H = band_of(F, 1, 0, true);
+    require(FLAG_Copyr(FLAG_UPPER_TRIANGULAR, F, H));
+    return of_reduction(A, Q, H, Q);
+}
+
 /* ---- Products with Q ---- */
 
 typedef struct Images {
@@ -173,5 +181,24 @@ double residual_of_sweeps(bool adjoint, FLAG_Obj H, FLAG_Dim k, FLAG_Obj B, FLAG
     }
     matrix_upload_complex(W, images.BX);
     free(W);
+    return compare(images, B);
+}
+
+double residual_of_rotations(FLAG_Obj G, FLAG_Obj B, FLAG_Obj C)
+{
+    const FLAG_Dim m = FLAG_Obj_length(B);
+    const Images images = images_of(B, C);
+    double complex *W = matrix_download_complex(images.BX), *rotations = matrix_download_complex(G);
+    for (double complex *w = W; w < W + PROBES * m; w += m)
+        for (FLAG_Dim k = 0; k < (m - 1) * FLAG_Obj_width(G); k++) {
+            double complex *pair = w + k % (m - 1);
+            const double complex x = pair[0], y = pair[1];
+            const double c = creal(rotations[k]), s = cimag(rotations[k]);
+            pair[0] = c * x + s * y;
+            pair[1] = c * y - s * x;
+        }
+    matrix_upload_complex(W, images.BX);
+    free(W);
+    free(rotations);
     return compare(images, B);
 }

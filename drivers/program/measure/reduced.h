@@ -16,10 +16,16 @@ double residual_of_hermitian_reduction(FLAG_Obj A, FLAG_Obj F, FLAG_Dim k, FLAG_
 double residual_of_general_reduction(FLAG_Obj A, FLAG_Obj F, FLAG_Dim k, FLAG_Obj tu, FLAG_Obj tv,
                                      bool is_real);
 
+/* The same for A Q = Q H, where H is upper Hessenberg with a real subdiagonal. */
+double residual_of_hessenberg(FLAG_Obj A, FLAG_Obj F, FLAG_Obj t);
+
 /* |C - Q B| / |B|, for the reflectors below the diagonal k of F, which is overwritten. */
 double residual_of_reflections(FLAG_Obj F, FLAG_Dim k, FLAG_Obj t, FLAG_Obj B, FLAG_Obj C);
 
 /* The same with the Q of the sweeps in H, or its adjoint. Their columns come to the host. */
 double residual_of_sweeps(bool adjoint, FLAG_Obj H, FLAG_Dim k, FLAG_Obj B, FLAG_Obj C);
+
+/* The same with the rotations G, forward on the left. They come to the host too. */
+double residual_of_rotations(FLAG_Obj G, FLAG_Obj B, FLAG_Obj C);
 
 #endif

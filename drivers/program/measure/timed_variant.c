@@ -21,6 +21,7 @@ void timed_close(TimedVariant *timed)
 {
     if (timed->peer)
         timed->peer->close(timed->state);
+    free(timed->stand_in);
 }
 
 static bool peer_succeeds(const TimedVariant *timed, const char *(*step)(void *state))
@@ -167,7 +168,7 @@ double timed_residual(const TimedVariant *timed)
 {
     if (timed->failed)
         return NAN;
-    return problem_residual(timed->problem);
+    return problem_residual(timed->stand_in ? timed->stand_in : timed->problem);
 }
 
 /* cuSOLVER's Jacobi methods miss LAPACK's threshold on some tiny matrices, and still count. */

@@ -13,6 +13,7 @@ typedef struct TimedVariant {
     void *state;
     char name[PEER_NAME_BYTES];
     const Problem *held; /* the one in whose layout the operands start and end, or NULL */
+    Problem *stand_in;   /* what the peer solves, if it is that of another operation */
     bool on_cpu;         /* it is a peer from LAPACK */
     bool transfers;      /* the matrix starts and ends in host memory */
     bool failed;         /* the last run left no result */

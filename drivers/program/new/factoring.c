@@ -6,7 +6,7 @@
 
 static bool has_pivots(const Loop *loop)
 {
-    return operation_is_builtin(loop->operation) && operation_has_pivots(loop->operation);
+    return operation_is_lu(loop->operation);
 }
 
 static bool has_reflectors(const Loop *loop)

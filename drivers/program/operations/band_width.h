@@ -1,9 +1,8 @@
-/* A variant of the program takes objects alone. Those in variants.h that take the number k of a
-   band's diagonals too get it from a caller, which reads it off the shapes. */
+/* The callers of variants that take the number k of a band's diagonals read it off the shapes. */
 #ifndef DRIVERS_BAND_WIDTH_H
 #define DRIVERS_BAND_WIDTH_H
 
-#include "catalog.h"
+#include "callers.h"
 
 /* From the scalars of the reflectors beyond the band. If there is none, any k from n on serves. */
 static inline FLAG_Dim band_width_of(FLAG_Obj A, FLAG_Obj t)
@@ -21,14 +20,6 @@ static inline FLAG_Dim band_width_of(FLAG_Obj A, FLAG_Obj t)
 #define ARGUMENTS_A_k_t_B   A, band_width_of(A, t), t, B
 #define OBJECTS_H_k_B       FLAG_Obj H, FLAG_Obj B, FLAG_Obj v
 #define ARGUMENTS_H_k_B     H, FLAG_Obj_length(v), B
-
-/* For the lines of a list: the first two define the callers, and the others make their Variants. */
-#define CALLER_OF_BLK(word, driver, operands, f) \
-    static FLAG_Error driver(OBJECTS_##operands, FLAG_Dim nb) { return f(ARGUMENTS_##operands, nb); }
-#define CALLER_OF_UNB(word, driver, operands, f) \
-    static FLAG_Error driver(OBJECTS_##operands) { return f(ARGUMENTS_##operands); }
-#define CALLED_BLK(word, driver, operands, f) BLK(word, driver, operands, driver)
-#define CALLED_UNB(word, driver, operands, f) UNB(word, driver, operands, driver)
 /* clang-format on */
 
 #endif

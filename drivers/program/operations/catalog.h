@@ -11,16 +11,22 @@
     X(chol_operation) \
     X(lu_operation) \
     X(lu_nopiv_operation) \
+    X(ldl_operation) \
+    X(ldl_sym_operation) \
+    X(ldl_rook_operation) \
     X(qr_operation) \
     X(qr_piv_operation) \
     X(lstsq_operation) \
     X(solve_chol_operation) \
     X(solve_lu_operation) \
+    X(solve_ldl_operation) \
     X(form_q_operation) \
     X(inverse_operation) \
     X(trinv_operation) \
     X(ttmm_operation) \
     X(spdinv_operation) \
+    X(sylv_operation) \
+    X(lyap_operation) \
     X(eig_operation) \
     X(eig_values_operation) \
     X(eig_general_operation) \
@@ -36,6 +42,10 @@
     X(chase_form_q_operation) \
     X(eig_gest_operation) \
     X(eig_gest_no_inverse_operation) \
+    X(hess_operation) \
+    X(hess_apply_q_operation) \
+    X(hess_form_q_operation) \
+    X(apply_g_operation) \
     X(band_lu_operation) \
     X(band_chol_operation) \
     X(band_qr_operation) \

@@ -1,5 +1,8 @@
 /* What follows a factorization: solving, and forming Q. The first operands hold the factors, and
    the last one keeps the matrix for the check. A matrix from a file is factored first. */
+#include <flag/ldl.h>
+#include <flag/ldl_solve.h>
+
 #include "catalog.h"
 #include "measure/matrix.h"
 #include "measure/products.h"
@@ -114,6 +117,57 @@ const Operation solve_chol_operation = {
                                 .proportions = FEW_RIGHT_SIDES,
                                 .complete = complete_chol,
                                 .batch_residual = residual_chol},
+};
+
+/* ---- By LDL ---- */
+
+static double flops_ldl(const FLAG_Obj *in)
+{
+    return 2 * rows_of(in) * columns_of(in) * columns_of(in + 3);
+}
+
+static void complete_ldl(const FLAG_Obj *in)
+{
+    matrix_randomize(in[3]);
+    require(FLAG_Copy(in[0], in[4]));
+    require(FLAG_LDL(FLAG_LOWER_TRIANGULAR, FLAG_CONJUGATE, in[0], in[1], in[2]));
+}
+
+static void randomize_ldl(const FLAG_Obj *in)
+{
+    matrix_randomize_hermitian(in[0]);
+    complete_ldl(in);
+}
+
+static FLAG_Error solve_ldl(FLAG_Obj A, FLAG_Obj e, FLAG_Obj p, FLAG_Obj B, FLAG_Obj M)
+{
+    (void)M;
+    return FLAG_LDL_solve(FLAG_LOWER_TRIANGULAR, FLAG_CONJUGATE, A, e, p, B, B);
+}
+
+static double residual_ldl(const FLAG_Obj *in, const FLAG_Obj *out)
+{
+    return residual_of_products(&(Product){in[4], out[3]}, 1, NULL, in[3]);
+}
+
+const Operation solve_ldl_operation = {
+    .name = "solve-ldl",
+    .summary = "solution for k right-hand sides, from the factors of ldl",
+    .operands = {{"A", "n", "n", .access = FLAG_IN},
+                 {"e", "n", "1", .access = FLAG_IN},
+                 {"p", "n", "1", FLAG_IN, .elements = FLAG_INTEGERS},
+                 RIGHT_SIDES,
+                 MATRIX("n")},
+    .flops = flops_ldl,
+    .randomize = randomize_ldl,
+    .residual = residual_ldl,
+    .variants = {DEFAULT(solve_ldl)},
+    .builtin = &(const Builtin){.bare = true,
+                                .no_leaves = true,
+                                .peer = PEER_NONE,
+                                .proportions = FEW_RIGHT_SIDES,
+                                .complete = complete_ldl,
+                                .batch_residual = residual_ldl},
 };
 
 /* ---- Forming Q ---- */

@@ -1,6 +1,7 @@
 /* The peers on the CPU: the machine's LAPACK. */
 #include "blas_problem.h"
 #include "copies.h"
+#include "sytrf_form.h"
 
 /* Fortran passes the length of a text after the other arguments. */
 typedef void Potrf(const char *uplo, const int *n, void *A, const int *ld, int *info, size_t);
@@ -11,6 +12,8 @@ typedef void Getrs(const char *trans, const int *n, const int *nrhs, const void 
                    const int *pivots, void *B, const int *ldb, int *info, size_t);
 typedef void Getri(const int *n, void *A, const int *ld, const int *pivots, void *work,
                    const int *elements, int *info);
+typedef void Sytrf(const char *uplo, const int *n, void *A, const int *ld, int *pivots, void *work,
+                   const int *elements, int *info, size_t);
 typedef void Trtri(const char *uplo, const char *diag, const int *n, void *A, const int *ld,
                    int *info, size_t, size_t);
 typedef void Geqrf(const int *m, const int *n, void *A, const int *ld, void *tau, void *work,
@@ -147,6 +150,34 @@ static const char *trtri_open(const Problem *problem, void **state)
     return copies_open(problem, "trtri", trtri, state);
 }
 
+/* ---- LDL ---- */
+
+static const char *sytrf(const Copies *c, void *const *x)
+{
+    int info = 0;
+    ((Sytrf *)c->routine.function)(c->uplo, &c->n, x[0], c->ld, x[2], c->work, &c->elements, &info,
+                                   1);
+    return info == 0 ? NULL : singular;
+}
+
+static const char *sytrf_open(const Problem *problem, void **state)
+{
+    return open_with_workspace(problem, sytrf_is_hermitian(problem) ? "hetrf" : "sytrf", sytrf,
+                               state);
+}
+
+static void sytrf_prepare(void *state)
+{
+    sytrf_prepare_problem(((const Copies *)state)->problem);
+    copies_prepare(state);
+}
+
+static const char *sytrf_finish(void *state)
+{
+    copies_finish(state);
+    return sytrf_finish_problem(((const Copies *)state)->problem);
+}
+
 /* ---- QR ---- */
 
 static const char *geqrf(const Copies *c, void *const *x)
@@ -210,9 +241,14 @@ static const char *gtsv_open(const Problem *problem, void **state)
 #define PEER(operation, routine) &(const Peer)PEER_ON_COPIES(operation, routine##_open)
 
 /* clang-format off */
+#define LDL_PEER(operation) \
+    &(const Peer){operation, NULL, sytrf_open, choose_threads, copies_run, copies_close, \
+                  sytrf_finish, .prepare = sytrf_prepare}
+
 const Peer *const lapack_peers[] = {
     PEER("chol", potrf), PEER("solve-chol", potrs), PEER("spdinv", potri),
     PEER("lu", getrf),   PEER("solve-lu", getrs),   PEER("inverse", getri), PEER("trinv", trtri),
+    LDL_PEER("ldl"),     LDL_PEER("ldl-sym"),
     PEER("qr", geqrf),   PEER("form-q", orgqr),     PEER("lstsq", gels),
     PEER("tridiagonal", gtsv), &band_peers[0], &band_peers[1], &band_peers[2],
     &spectral_peers[0], &spectral_peers[1], &spectral_peers[2], &spectral_peers[3],

@@ -349,18 +349,28 @@ const Term *notation_output(const Call *call)
     return output ? output : &call->term[call->count - 1];
 }
 
+static bool is_named(const Call *call, const char *name)
+{
+    return strcmp(call->event->name, name) == 0;
+}
+
 bool notation_writes(const Call *call, const Term *term)
 {
     const Formula *formula = formula_of(call);
-    return term == notation_output(call) || strcmp(call->event->name, "FLAG_Swap") == 0 ||
+    return term == notation_output(call) || is_named(call, "FLAG_Swap") ||
+           is_named(call, "FLAG_LDL_panel") || is_named(call, "FLAG_Hess_panel_fused") ||
            (formula && term->view == find_argument(call, formula->second_output));
 }
 
 /* In the BLAS, `uplo` speaks of A unless the call has a C and no side. */
 FLAG_Uplo notation_triangle(const Call *call, const Term *term)
 {
-    const bool mirrors = strcmp(call->event->name, "FLAG_Symmetrize") == 0 ||
-                         strcmp(call->event->name, "FLAG_Hermitianize") == 0;
+    if (is_named(call, "FLAG_LDL_panel") && term->view == find_argument(call, "A"))
+        return FLAG_LOWER_TRIANGULAR;
+    if ((is_named(call, "FLAG_Sylv_leaf") && term->view != find_argument(call, "C")) ||
+        is_named(call, "FLAG_Lyap_leaf"))
+        return FLAG_UPPER_TRIANGULAR;
+    const bool mirrors = is_named(call, "FLAG_Symmetrize") || is_named(call, "FLAG_Hermitianize");
     const char *name = find_argument(call, "C") && !find_argument(call, "side") ? "C" : "A";
     return formula_of(call) && !mirrors && term->view == find_argument(call, name)
                ? (FLAG_Uplo)constant_of(call, "uplo")

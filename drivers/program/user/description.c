@@ -108,8 +108,9 @@ static void validate_operand(const Operation *operation, const FLAG_Operand *ope
            name);
     demand(operation,
            operand->elements == FLAG_SCALARS || operand->elements == FLAG_REALS ||
-               operand->elements == FLAG_INTEGERS,
-           "the elements of %s must be FLAG_SCALARS, FLAG_REALS or FLAG_INTEGERS", name);
+               operand->elements == FLAG_INTEGERS || operand->elements == FLAG_COMPLEXES,
+           "the elements of %s must be FLAG_SCALARS, FLAG_REALS, FLAG_COMPLEXES or FLAG_INTEGERS",
+           name);
     validate_structure(operation, operand);
 }
 

@@ -68,7 +68,7 @@ size_t forms_workspace(const void *state);
 
 /* clang-format off */
 #define PEER_OF_FORMS(operation, open, finish, takes) \
-    {operation, NULL, open, forms_choose, forms_run, forms_close, finish, NULL, takes, forms_workspace}
+    {operation, NULL, open, forms_choose, forms_run, forms_close, finish, NULL, takes, forms_workspace, NULL}
 /* clang-format on */
 
 #endif

@@ -74,8 +74,7 @@ static const char *getrf_open(const Problem *problem, void **opaque)
             state->offered[state->offers++] = &forms[k];
     if (state->offers == 0)
         return "cuSOLVER's getrf refuses the matrix";
-    cause = cuda_failure(cudaMalloc((void **)&state->wide_pivots,
-                                    (all_steps(state) + 1) * sizeof *state->wide_pivots));
+    cause = solver_make_wide_pivots(&state->wide_pivots, all_steps(state));
     return cause ? cause : solver_allocate(&state->solver);
 }
 
@@ -112,16 +111,13 @@ static const char *getrf_run(void *opaque)
     return solver_wait(s, status);
 }
 
-/* A row number fits the low half of a wide pivot, which comes first in a GPU's memory. */
 static const char *getrf_finish(void *opaque)
 {
     const State *state = opaque;
-    if (state->form->typed || state->steps == 0)
+    if (state->form->typed)
         return NULL;
-    const cudaError_t error = cudaMemcpy2DAsync(
-        state->pivots, sizeof *state->pivots, state->wide_pivots, sizeof *state->wide_pivots,
-        sizeof *state->pivots, all_steps(state), cudaMemcpyDeviceToDevice, state->solver.stream);
-    return cuda_failure(error ? error : cudaStreamSynchronize(state->solver.stream));
+    return solver_narrow_pivots(&state->solver, state->wide_pivots, state->pivots,
+                                all_steps(state));
 }
 
 static void getrf_close(void *opaque)

@@ -11,6 +11,7 @@ extern const Peer cusolver_potrf_peer, cusolver_potrf_from_host_peer, cusolver_g
     cusolver_gesv_peer, cusolver_geqrf_peer, cusolver_lstsq_peer, cublas_trsm_loop_peer,
     cublas_cg_peer, cublas_block_peer, cublas_chol_peers[3], cublas_peers[];
 extern const Peer cusolver_eig_peers[3], cusolver_svd_peers[2], cusolver_small_svd_peers[2];
+extern const Peer cusolver_sytrf_peers[2];
 extern const Peer cusparse_tridiagonal_peer, cusparse_band_peer;
 extern const Peer cusolver_potrs_in_turn, cusolver_getrs_in_turn, cusolver_getrf_in_turn,
     cusolver_getri_in_turn, cusolver_trtri_in_turn, cusolver_potri_in_turn, cusolver_orgqr_in_turn;

@@ -70,6 +70,22 @@ const char *solver_allocate(Solver *s)
     return cuda_failure(error ? error : cudaMalloc((void **)&s->info, sizeof *s->info));
 }
 
+const char *solver_make_wide_pivots(int64_t **wide, size_t count)
+{
+    return cuda_failure(cudaMalloc((void **)wide, (count + 1) * sizeof **wide));
+}
+
+/* A row number fits the low half of a wide pivot, which comes first in a GPU's memory. */
+const char *solver_narrow_pivots(const Solver *s, const int64_t *wide, int *pivots, size_t count)
+{
+    if (count == 0)
+        return NULL;
+    const cudaError_t error =
+        cudaMemcpy2DAsync(pivots, sizeof *pivots, wide, sizeof *wide, sizeof *pivots, count,
+                          cudaMemcpyDeviceToDevice, s->stream);
+    return cuda_failure(error ? error : cudaStreamSynchronize(s->stream));
+}
+
 const char *solver_wait(const Solver *s, cusolverStatus_t status)
 {
     return status ? solver_failure(status) : cuda_failure(cudaStreamSynchronize(s->stream));

@@ -45,6 +45,11 @@ const char *solver_open(Solver *s, FLAG_Obj A);
 /* Makes workspace that serves either interface, once the solver holds their needs. */
 const char *solver_allocate(Solver *s);
 
+/* The generic interface writes pivots of 64 bits. These make room for them, which goes to cudaFree,
+   and copy them to FLAG's integers. */
+const char *solver_make_wide_pivots(int64_t **wide, size_t count);
+const char *solver_narrow_pivots(const Solver *s, const int64_t *wide, int *pivots, size_t count);
+
 /* Waits for the routine that returned `status`. */
 const char *solver_wait(const Solver *s, cusolverStatus_t status);
 

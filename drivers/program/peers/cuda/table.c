@@ -7,6 +7,8 @@ __attribute__((visibility("default")))
 const Peer *const cuda_peers[] = {&cusolver_potrf_peer,
                                   &cusolver_potrf_from_host_peer,
                                   &cusolver_getrf_peer,
+                                  &cusolver_sytrf_peers[0],
+                                  &cusolver_sytrf_peers[1],
                                   &cusolver_gesv_peer,
                                   &cusolver_geqrf_peer,
                                   &cusolver_lstsq_peer,

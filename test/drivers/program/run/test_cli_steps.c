@@ -40,6 +40,7 @@ TEST(a_call_on_a_triangle_leaves_the_blocks_beside_it_unused)
     const char *steps = steps_of("tridiag --variant 1 -n 8 --nb 3 --uplo all");
     assert_contains(steps, "FLAG_Hemv");
     assert_null(strstr(steps, "A12"));
+    assert_null(strstr(steps_of("ldl --variant 1"), "A12"));
 }
 
 TEST(the_defaults_are_small_and_the_table_comes_last)

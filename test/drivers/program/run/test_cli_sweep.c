@@ -47,7 +47,7 @@ TEST(every_operation_with_a_peer_is_drawn_and_the_worst_comes_first)
         "chol",        "lu",    "qr",          "lstsq",      "solve-lu", "solve-chol",
         "inverse",     "trinv", "spdinv",      "gemm",       "symm",     "syrk",
         "syr2k",       "trsm",  "tridiagonal", "band-solve", "eig",      "eig-values",
-        "eig-general", "svd",   "svd-values"};
+        "eig-general", "svd",   "svd-values",  "ldl",        "ldl-sym"};
     for (size_t k = 0; k < COUNT(both); k++) {
         assert_contains(drawn, scratch_text("|%s|", both[k]));
         assert_contains(drawn, scratch_text("|batch-%s|", both[k]));

@@ -1,4 +1,5 @@
-/* The reductions, their back-transformations and eig-gest on the workbench. */
+/* On the workbench: the reductions, their back-transformations, eig-gest, and beside them the
+   indefinite factorizations, the triangular equations and sequences of rotations. */
 #include "support/program/listed.h"
 #include "support/program/workbench.h"
 
@@ -21,7 +22,14 @@ static const struct {
     SUBJECT("chase-apply-qh", CHASE_APPLY_QH_VARIANTS, "-m 0,2,19 -n 5 -k 1,3", 6),
     SUBJECT("chase-form-q", CHASE_FORM_Q_VARIANTS, "-m 19 -n 0,5,19 -k 1,3", 6),
     SUBJECT("eig-gest", EIG_GEST_VARIANTS, "-n 0,1,13 --uplo all", 6),
-    SUBJECT("eig-gest-noinv", EIG_GEST_NOINV_VARIANTS, "-n 0,1,13 --uplo all", 6)};
+    SUBJECT("eig-gest-noinv", EIG_GEST_NOINV_VARIANTS, "-n 0,1,13 --uplo all", 6),
+    SUBJECT("hess", HESS_VARIANTS, "-n 0,1,2,13", 4),
+    SUBJECT("ldl", LDL_VARIANTS, "-n 0,1,2,13 --uplo all", 8),
+    SUBJECT("ldl-sym", LDL_SYM_VARIANTS, "-n 0,13 --uplo all", 4),
+    SUBJECT("ldl-rook", LDL_ROOK_VARIANTS, "-n 0,13 --uplo all", 4),
+    SUBJECT("sylv", SYLV_VARIANTS, "-m 0,1,13 -n 1,10", 6),
+    SUBJECT("lyap", LYAP_VARIANTS, "-n 0,1,13", 3),
+    SUBJECT("apply-g", APPLY_G_VARIANTS, "-m 0,1,19 -n 5 -k 1,6", 6)};
 
 TEST(every_variant_is_listed_and_passes_in_all_types)
 {
@@ -45,6 +53,16 @@ TEST(a_driver_takes_a_narrow_band_by_default)
     const json_t *rows =
         cli(0, "'%s' -n 3,20,130 --json", build_path("drivers/hermitian_to_band_var2")).json;
     assert_string_equal(column_of(passed_rows(rows, 3), "k"), "1 5 32");
+}
+
+TEST(the_steps_after_a_factorization_pass)
+{
+    static const char *const steps[] = {"solve-ldl -k 3", "hess-apply-q -m 17",
+                                        "hess-form-q -m 17"};
+    for (size_t k = 0; k < COUNT(steps); k++) {
+        passed_rows(cli(0, "flag run %s -n 0,1,13 --type all --json", steps[k]).json, 12);
+        passed_rows(cli(0, "flag run %s -n 9 --batch 3 --type c --json", steps[k]).json, 1);
+    }
 }
 
 TEST(a_skeleton_without_its_updates_fails)
@@ -81,6 +99,7 @@ TEST(one_wrong_element_of_a_reduction_fails)
         const char *name, *operands, *call;
     } cases[] = {{"tridiag", "FLAG_Obj t", "FLAG_Tridiag_unb_var1(A, t)"},
                  {"bidiag", "FLAG_Obj u, FLAG_Obj t", "FLAG_Bidiag(A, u, t)"},
+                 {"hess", "FLAG_Obj t", "FLAG_Hess(A, t)"},
                  {"hermitian-to-band", "FLAG_Obj t", "FLAG_Hermitian_to_band_var1(A, K, t)"},
                  {"general-to-band", "FLAG_Obj u, FLAG_Obj t", "FLAG_General_to_band(A, K, u, t)"}};
     static const char *const places[] = {"A, 4, 4", "A, 8, 0", "t, 1, 0"};
@@ -89,8 +108,7 @@ TEST(one_wrong_element_of_a_reduction_fails)
         for (size_t p = 0; p < COUNT(places); p++) {
             describe_case("%s, %s", cases[k].name, places[p]);
             scratch_file("v.c",
-                         scratch_text("#include <flag.h>\n#include <flag/reduce.h>\n"
-                                      "#include <flag/to_band.h>\n"
+                         scratch_text("#include <flag.h>\n#include <flag/hess.h>\n"
                                       "#define N FLAG_Obj_width(A)\n"
                                       "#define K (N > 0 ? N - FLAG_Obj_length(t) : 1)\n"
                                       "FLAG_Error v(FLAG_Obj A, %s) { %s; if (N == 9)\n"
@@ -106,6 +124,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(every_variant_is_listed_and_passes_in_all_types),
         library_test(a_driver_takes_a_narrow_band_by_default),
+        library_test(the_steps_after_a_factorization_pass),
         library_test(a_skeleton_without_its_updates_fails),
         library_test(a_filled_in_one_passes_until_it_slips),
         library_test(one_wrong_element_of_a_reduction_fails),
