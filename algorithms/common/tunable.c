@@ -55,6 +55,14 @@ static const struct {
         {"eig-gest", OR_AUTOMATIC(EIG_GEST_VARIANTS, SKIP_VARIANT), .square = true},
     [TUNABLE_EIG_GEST_NOINV] =
         {"eig-gest-noinv", OR_AUTOMATIC(EIG_GEST_NOINV_VARIANTS, SKIP_VARIANT), .square = true},
+    [TUNABLE_HESS] =
+        {"hess", OR_AUTOMATIC(HESS_VARIANTS, SKIP_VARIANT), .square = true},
+    [TUNABLE_LDL] =
+        {"ldl", OR_AUTOMATIC(LDL_VARIANTS, SKIP_VARIANT), .square = true},
+    [TUNABLE_LDL_SYM] =
+        {"ldl-sym", OR_AUTOMATIC(LDL_SYM_VARIANTS, SKIP_VARIANT), .square = true},
+    [TUNABLE_LDL_ROOK] =
+        {"ldl-rook", OR_AUTOMATIC(LDL_ROOK_VARIANTS, SKIP_VARIANT), .square = true},
 };
 /* clang-format on */
 

@@ -29,6 +29,10 @@ typedef enum flag_tunable {
     TUNABLE_CHASE_FORM_Q,
     TUNABLE_EIG_GEST,
     TUNABLE_EIG_GEST_NOINV,
+    TUNABLE_HESS,
+    TUNABLE_LDL,
+    TUNABLE_LDL_SYM,
+    TUNABLE_LDL_ROOK,
     TUNABLES
 } flag_tunable;
 
@@ -54,6 +58,10 @@ typedef enum flag_tunable {
     CHASE_FORM_Q_VARIANTS(BLK, SKIP_VARIANT) \
     EIG_GEST_VARIANTS(BLK, SKIP_VARIANT) \
     EIG_GEST_NOINV_VARIANTS(BLK, SKIP_VARIANT) \
+    HESS_VARIANTS(BLK, SKIP_VARIANT) \
+    LDL_VARIANTS(BLK, SKIP_VARIANT) \
+    LDL_SYM_VARIANTS(BLK, SKIP_VARIANT) \
+    LDL_ROOK_VARIANTS(BLK, SKIP_VARIANT) \
     UNB("automatic", automatic, , )     /* the call's own mix of loops, block sizes and kernels */ \
     BLK("blocked", blocked, , )         /* the operation's only loops, with one block size */ \
     UNB("composed", composed, , )       /* other operations' calls, each with its own choice */ \

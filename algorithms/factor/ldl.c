@@ -1,12 +1,26 @@
 /* The indefinite factorizations that users call. */
 #include "ops/ldl.h"
 
+#include "common/choice.h"
 #include "common/staged.h"
 #include "core/constant.h"
 #include "ops/leaf.h"
 
 /* With its spare column the update is 64 deep at most, and columns stay aligned. */
 enum { BLOCK_SIZE = 60 };
+
+static void run_loop(const flag_call *call, FLAG_Conj conj, FLAG_Pivoting pivoting, FLAG_Obj A,
+                     FLAG_Obj e, FLAG_Obj p)
+{
+    const flag_tunable operation = pivoting == FLAG_ROOK    ? TUNABLE_LDL_ROOK
+                                   : conj == FLAG_CONJUGATE ? TUNABLE_LDL
+                                                            : TUNABLE_LDL_SYM;
+    flag_chosen chosen;
+    const bool is_tuned = flag_choose_loop(call, operation, A, &chosen);
+    FLAG_LDL_blk_var1(conj, pivoting, A, e, p, is_tuned ? chosen.choice.nb : BLOCK_SIZE);
+    if (is_tuned)
+        flag_choice_end(call, &chosen);
+}
 
 static FLAG_Error factor(const char *name, FLAG_Uplo uplo, FLAG_Conj conj, FLAG_Pivoting pivoting,
                          FLAG_Obj A, FLAG_Obj e, FLAG_Obj p)
@@ -26,8 +40,7 @@ static FLAG_Error factor(const char *name, FLAG_Uplo uplo, FLAG_Conj conj, FLAG_
     flag_staged subdiagonal = flag_staged_open(&call, e, REGION_ALL);
     flag_staged pivots = flag_staged_open(&call, p, REGION_ALL);
     if (flag_ok(&call))
-        FLAG_LDL_blk_var1(conj, pivoting, factors.object, subdiagonal.object, pivots.object,
-                          BLOCK_SIZE);
+        run_loop(&call, conj, pivoting, factors.object, subdiagonal.object, pivots.object);
     flag_staged_close(&call, &factors);
     flag_staged_close(&call, &subdiagonal);
     flag_staged_close(&call, &pivots);

@@ -73,6 +73,12 @@ static void reduce(flag_call *call, FLAG_Obj A, FLAG_Obj t, const FLAG_Obj *tv)
 
 static void reduce_to_hessenberg(flag_call *call, FLAG_Obj A, FLAG_Obj t)
 {
+    flag_chosen chosen;
+    if (flag_choose_loop(call, TUNABLE_HESS, A, &chosen)) {
+        call->error = FLAG_Hess_blk_var1(A, t, chosen.choice.nb);
+        flag_choice_end(call, &chosen);
+        return;
+    }
     const flag_op op = flag_hess_steps(call, A, t);
     const FLAG_Dim steps = steps_in_loop(call, op), rest = op.c.n - steps;
     for (flag_chunk c = flag_first_chunk(call, A, op.c.n * 5 * PANEL);

@@ -1,4 +1,6 @@
 /* The entries of the operations beyond Cholesky, LU and QR, and of users' variants. */
+#include <flag/hess.h>
+#include <flag/ldl.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -118,6 +120,14 @@ RUN(gest_il, FLAG_Eig_gest(FLAG_INVERSE, LOWER, o.A, o.L))
 RUN(gest_il_var5, FLAG_Eig_gest_il_blk_var5(o.A, o.L, NB))
 RUN(gest_nl, FLAG_Eig_gest(FLAG_NO_INVERSE, LOWER, o.A, o.L))
 RUN(gest_nl_var5, FLAG_Eig_gest_nl_blk_var5(o.A, o.L, NB))
+RUN(hess, FLAG_Hess(o.A, TAUS(t, 1)))
+RUN(hess_var1, FLAG_Hess_blk_var1(o.A, TAUS(t, 1), NB))
+RUN(ldl, FLAG_LDL(LOWER, FLAG_CONJUGATE, o.A, o.t, o.p))
+RUN(ldl_var1, FLAG_LDL_blk_var1(FLAG_CONJUGATE, FLAG_BUNCH_KAUFMAN, o.A, o.t, o.p, NB))
+RUN(ldl_sym, FLAG_LDL(LOWER, FLAG_NO_CONJUGATE, o.A, o.t, o.p))
+RUN(ldl_sym_var1, FLAG_LDL_blk_var1(FLAG_NO_CONJUGATE, FLAG_BUNCH_KAUFMAN, o.A, o.t, o.p, NB))
+RUN(ldl_rook, FLAG_LDL_rook(LOWER, FLAG_CONJUGATE, o.A, o.t, o.p))
+RUN(ldl_rook_var1, FLAG_LDL_blk_var1(FLAG_CONJUGATE, FLAG_ROOK, o.A, o.t, o.p, NB))
 
 /* The calls that a run makes, with the shapes of their arguments. */
 static const char *calls_of(FLAG_Error (*run)(operands o), key where)
@@ -179,6 +189,10 @@ TEST(each_call_runs_what_its_entry_says)
         {{"chase-form-q", 2, {30, 30}}, "blk_var1", chase_form, chase_form_var1},
         {{"eig-gest", 2, {30, 30}}, "blk_var5", gest_il, gest_il_var5},
         {{"eig-gest-noinv", 2, {30, 30}}, "blk_var5", gest_nl, gest_nl_var5},
+        {{"hess", 2, {30, 30}}, "blk_var1", hess, hess_var1},
+        {{"ldl", 2, {30, 30}}, "blk_var1", ldl, ldl_var1},
+        {{"ldl-sym", 2, {30, 30}}, "blk_var1", ldl_sym, ldl_sym_var1},
+        {{"ldl-rook", 2, {30, 30}}, "blk_var1", ldl_rook, ldl_rook_var1},
     };
     FLAG_Context *const by_hand = FLAG_Get_context();
     start_afresh();

@@ -191,7 +191,7 @@ TEST(every_listed_operation_is_tuned_and_followed_or_says_that_it_is_not)
         assert_string_equal(variant, text_of(row, "variant"));
         assert_that((double)nb == (is_null(row, "nb") ? 0 : number_of(row, "nb")));
     }
-    assert_string_equal(cli(0, "grep -c ' d ' tables/*.txt").output, "23\n");
+    assert_string_equal(cli(0, "grep -c ' d ' tables/*.txt").output, "27\n");
     assert_contains(cli(0, "cat tables/*.txt").output, "qr-piv/sketch ");
 }
 
