@@ -281,7 +281,7 @@ TEST(bad_arguments_write_nothing)
 #ifdef FLAG_WITH_CUDA
 TEST(a_graph_repeats_the_bits)
 {
-    const dense A = growing(300, 4), C = filled(300, 300, 1);
+    const dense A = growing(300, 1.2), C = filled(300, 300, 1);
     const equation e = sylvester_of(FLAG_DOUBLE, by_columns, 1, A, A, scaled(1e300, C));
     const FLAG_Obj given = duplicate(e.C->view);
     assert_success(solve_equation(&e));
