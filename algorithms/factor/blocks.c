@@ -1,5 +1,7 @@
 #include "blocks.h"
 
+#include <flag/ldl.h>
+
 #include "core/constant.h"
 #include "core/operand.h"
 #include "object/workspace.h"
@@ -27,6 +29,13 @@ void flag_check_ldl_system(flag_call *call, const flag_system *M, flag_view f, F
     const flag_view e = check_blocks(call, M, f);
     flag_pivots_of(call, M->p, f);
     flag_check_apart(call, "X", flag_resolve(call, "X", X), "e", e);
+}
+
+void flag_factor_by_ldl(flag_call *call, const flag_system *M)
+{
+    const FLAG_Error outcome = FLAG_LDL(M->uplo, M->conj, M->F, M->e, M->p);
+    if (outcome != FLAG_ERROR_SINGULAR)
+        call->error = outcome;
 }
 
 /* The adjoint of a symmetric D is its conjugate. The e of an upper triangle lies above the

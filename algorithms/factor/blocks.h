@@ -12,6 +12,10 @@ flag_system flag_ldl_system(flag_call *call, FLAG_Uplo uplo, FLAG_Conj conj, FLA
 /* Checks the rest of a system with exchanges, whose F is f, for solutions X. */
 void flag_check_ldl_system(flag_call *call, const flag_system *M, flag_view f, FLAG_Obj X);
 
+/* Factors F. A numerical failure stays with the scope, since it leaves factors to examine, and any
+   other fails the call. */
+void flag_factor_by_ldl(flag_call *call, const flag_system *M);
+
 /* X := inv(D) X, or inv(D^H) X */
 void flag_solve_with_blocks(flag_call *call, const flag_system *M, bool adjoint, FLAG_Obj X);
 

@@ -1,6 +1,5 @@
 #include "attempt.h"
 
-#include <flag/ldl.h>
 #include <math.h>
 
 #include "accuracy/estimate.h"
@@ -71,7 +70,7 @@ static void factor(flag_attempt *s)
     if (flag_ok(call) && s->method == FLAG_METHOD_LU)
         (s->is_band ? FLAG_Band_LU : FLAG_LU_piv)(s->M.F, s->M.p);
     else if (flag_ok(call) && s->method == FLAG_METHOD_LDL)
-        FLAG_LDL(s->M.uplo, s->M.conj, s->M.F, s->M.e, s->M.p);
+        flag_factor_by_ldl(call, &s->M);
     else if (flag_ok(call))
         (s->is_band ? FLAG_Band_Chol : FLAG_Chol)(s->M.uplo, s->M.F);
     if (pivots && flag_find_grown(call, &s->M, figure_of_a(s, GROWTH)) == FLAG_SUCCESS)

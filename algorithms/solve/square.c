@@ -1,6 +1,5 @@
 #include "square.h"
 
-#include <flag/ldl.h>
 #include <math.h>
 
 #include "accuracy/refine.h"
@@ -84,7 +83,7 @@ static void factor_by_ldl(solver *s)
         return;
     s->found.method = FLAG_METHOD_LDL;
     s->M.means = BY_LDL;
-    FLAG_LDL(s->M.uplo, s->M.conj, s->M.F, s->M.e, s->M.p);
+    flag_factor_by_ldl(s->call, &s->M);
     double counts[INERTIA_COUNTS] = {NAN};
     if (flag_has_inertia(s->call, &s->M))
         flag_read_inertia(s->call, &s->M, counts);
