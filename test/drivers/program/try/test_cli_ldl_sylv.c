@@ -12,6 +12,7 @@ static void write_call(const char *operands, const char *call, const char *slip)
                      "#include <flag/rotations.h>\n#include <flag/sylv.h>\n"
                      "#define AT(X, i, j) FLAG_Obj_view(X, i, j, 1, 1)\n"
                      "#define NUDGE(X) FLAG_Shift_diag(FLAG_CONJUGATE, FLAG_Scalar(1e-8), X)\n"
+                     "#define TINY(X) FLAG_Axpy(FLAG_Scalar(1e-300), AT(A, 0, 0), X)\n"
                      "FLAG_Error v(%s) { %s;\n"
                      "if (FLAG_Obj_min_dim(A) == 12) { %s; }\n"
                      "return FLAG_Status(); }\n",
@@ -29,11 +30,9 @@ TEST(a_variant_of_ldl_may_choose_other_pivots)
 
 TEST(one_wrong_element_of_its_factors_fails)
 {
-    static const char *const slips[] = {"NUDGE(AT(A, 4, 4))", "NUDGE(AT(A, 8, 0))",
-                                        "FLAG_Set(FLAG_Scalar(1e-300), AT(e, 11, 0))",
-                                        "FLAG_Set(FLAG_Scalar(1e-300), AT(e, 4, 0));"
-                                        "FLAG_Set(FLAG_Scalar(1e-300), AT(e, 5, 0))",
-                                        "FLAG_Set(FLAG_ONE, AT(p, 11, 0))"};
+    static const char *const slips[] = {
+        "NUDGE(AT(A, 4, 4))", "NUDGE(AT(A, 8, 0))", "TINY(AT(e, 11, 0))",
+        "TINY(AT(e, 4, 0)); TINY(AT(e, 5, 0))", "FLAG_Set(FLAG_ONE, AT(p, 11, 0))"};
     for (size_t k = 0; k < COUNT(slips); k++) {
         describe_case("%s", slips[k]);
         write_call(LDL_OPERANDS, "FLAG_LDL(FLAG_LOWER_TRIANGULAR, FLAG_CONJUGATE, A, e, p)",
