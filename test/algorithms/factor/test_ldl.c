@@ -211,7 +211,7 @@ static void try_bad_members(FLAG_Datatype type, FLAG_Dim n)
     place_ldl(&c, backend_layout(), dominant_matrix(type, n));
     const FLAG_Obj late = FLAG_Obj_member(c.A->view, GOOD - 1);
     FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(late, n - 1, n - 1, 1, 1));
-    FLAG_Set(FLAG_ZERO, FLAG_Obj_member(c.A->view, GOOD + 1));
+    FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(FLAG_Obj_member(c.A->view, GOOD + 1), 0, 0, 1, 1));
     const FLAG_Error error = factor_ldl(&c, LDL_DEFAULT);
     assert_that(FLAG_Status_member() == GOOD - 1);
     assert_singular_at(error, n);
