@@ -7,14 +7,12 @@
    2. A thread for each of the block's columns adds those products up, and finds the pivot row r.
    3. The tiles take the update by the column's reflector, and multiply with r: q = A conj(r). So
       the element of q in the pivot row is the sum of the squares of r.
-   4. Each block has only a part of each sum in q. They go to one block for each row, which sends
-   the whole sum to all, together with the next column b. A thread for each row then leaves the
-      update and the next pivot column in shared memory. */
+   4. All blocks get q and the next column b, as rows.cuh says. A thread for each row then leaves
+      the update and the next pivot column in shared memory. */
 #include "cuda/spectral/kernels.h"
 #include "launch.cuh"
 #include "reductions.h"
-#include "team.cuh"
-#include "tile.cuh"
+#include "rows.cuh"
 
 namespace flag::one_stage
 {
@@ -29,52 +27,11 @@ struct alignas(16) Memory {
     Pair<T> column_and_p[S::ROWS], y_and_r[S::COLUMNS];
     T z[S::COLUMNS];
 
-    T b[S::ROWS], q[S::WARPS * S::TILE_ROWS]; /* for each row of warps, a part from each group */
+    RowResults<S> rows;
     BlockSum<Real<T>, S::IS_TEAM ? S::WARPS : S::R> squares;
     ColumnResults<S> results;
     Reflector<T> of_column;
     int exponents[MOST_WARPS];
-};
-
-/* After the team's other mailboxes come a vector of parts of q from each block, and then b. One set
-   suffices, since a block needs the sums of a step before it sends again. */
-template <class T>
-struct Parts {
-    const Layout &layout;
-    Mail<T> &mail;
-
-    FLAG_DEVICE T *box(int vector, int i) const
-    {
-        return reinterpret_cast<T *>(&mail + 1) + unsigned(vector * layout.rows + i);
-    }
-
-    FLAG_DEVICE void send(int step, int vector, int i, T part) const
-    {
-        Letter<T>::send(box(vector, i), part, ~step & 1);
-    }
-
-    /* The team's warps share out the rows from `step` to m - 1, with some lanes for each. Loads
-       beyond the last row or vector take that one, since conditions would keep them apart. */
-    FLAG_DEVICE void add_and_publish(int step, int team_warp, int m) const
-    {
-        constexpr int EACH = 8;
-        const int blocks = layout.blocks, shift = 32 - __clz(unsigned(blocks - 1) / EACH);
-        const int height = WARP >> shift, first = (lane() << shift) / WARP * EACH;
-        const int stride = layout.threads / WARP * blocks * height;
-        for (int top = step + team_warp * height; top < m; top += stride) {
-            const int i = top + (lane() & (height - 1));
-            T values[EACH + 1];
-            receive(
-                values, ~step & 1, [](int) { return true; },
-                [&](int k) {
-                    return box(k < EACH ? min(first + k, blocks) : blocks, min(i, m - 1));
-                });
-            const auto part = [&](int k) { return first + k < blocks ? values[k] : T{}; };
-            const T sum = sum_of_lanes(tree_sum<EACH>(part), height);
-            if (i < m && first == 0)
-                mail.publish(step, i, {sum, values[EACH]});
-        }
-    }
 };
 
 template <class S>
@@ -177,7 +134,7 @@ struct Steps {
 
     FLAG_DEVICE void multiply_with_row(int j)
     {
-        T u[R], q[R] = {};
+        T u[R];
         if (tile.reaches(j + 1)) {
 #pragma unroll
             for (int r = 0; r < R; r++) {
@@ -185,71 +142,23 @@ struct Steps {
                 u[r] = place.row(r) == j ? make<T>(1) : scaled;
             }
         }
-        tile.each_panel(j + 1, [&](auto start, auto at) {
-#pragma unroll
-            for (int c = 0; c < S::W; c++) {
-                const Pair<T> theirs = shared.y_and_r[start.local + c];
-#pragma unroll
-                for (int r = 0; r < R; r++)
-                    q[r] = plus_dot(q[r], theirs.second,
-                                    at(r, c) = less_multiple(at(r, c), u[r], theirs.first));
-            }
-            if (start.column <= j + 1)
-                with_constant<S::W>(j + 1, [&](int c) {
-#pragma unroll
-                    for (int r = 0; r < R; r++)
-                        shared.b[place.row(r)] = at(r, c);
-                });
+        shared.rows.multiply(tile, j, [&](auto start, int c) {
+            return [&u, theirs = shared.y_and_r[start.local + c]](T sum, T &a, int r) {
+                return plus_dot(sum, theirs.second, a = less_multiple(a, u[r], theirs.first));
+            };
         });
-        T *const parts = shared.q + (place.row_warp * layout.groups + place.group) * S::TILE_ROWS;
-#pragma unroll
-        for (int r = 0; r < R; r++)
-            parts[r * WARP + place.thread % WARP] = q[r];
-    }
-
-    /* The block's part */
-    FLAG_DEVICE T q_of(int i) const
-    {
-        const int start =
-            S::IS_TEAM ? (i & -S::TILE_ROWS) * layout.groups + (i & (S::TILE_ROWS - 1)) : i;
-        return strided_sum < S::IS_TEAM ? S::WARPS / 2 : S::WARPS,
-               S::TILE_ROWS > (shared.q + start, layout.groups);
-    }
-
-    FLAG_DEVICE void send_parts(int j) const
-    {
-        const Parts<T> parts = {layout, mail};
-        const auto has_b = [&](int l) {
-            return unsigned(j + 1 - place.column(l)) < layout.groups * S::W;
-        };
-        const bool sends_b = has_b(0) || has_b(layout.columns - layout.groups * S::W);
-        for (int i = place.thread; i < m; i += layout.threads) {
-            if (i >= j)
-                parts.send(j, place.rank, i, q_of(i));
-            if (i >= j && sends_b)
-                parts.send(j, layout.blocks, i, shared.b[i]);
-        }
-        parts.add_and_publish(j, place.warp * layout.blocks + place.rank, m);
     }
 
     FLAG_DEVICE void reflect_row(int j) const
     {
-        if (!place.is_alone())
-            send_parts(j);
+        shared.rows.send(place, mail, j, j, m);
         if (place.warp >= place.vector_warps())
             return;
 
         /* For the thread's rows, and last for the pivot row */
         Pair<T> q_and_b[EACH + 1] = {};
         const auto row = [&](int k) { return k < EACH ? place.vector_row(k) : j; };
-        if (place.is_alone()) {
-#pragma unroll
-            for (int k = 0; k <= EACH; k++)
-                if (k == 0 || k == EACH || row(k) < m)
-                    q_and_b[k] = {q_of(row(k)), shared.b[row(k)]};
-        } else {
-            mail.gather(q_and_b, j, j, m, row);
-        }
+        shared.rows.gather(place, mail, j, j, m, q_and_b, row);
         const Reflector<T> g = reflector_of(q_and_b[EACH].second, real(q_and_b[EACH].first));
 
         Re squares = 0;
@@ -319,7 +228,7 @@ struct Bidiagonal {
     template <class T>
     static int mail_bytes(const Layout &layout)
     {
-        return sizeof(Mail<T>) + (layout.blocks + 1) * layout.rows * sizeof(T);
+        return Parts<T>::mail_bytes(layout);
     }
 };
 

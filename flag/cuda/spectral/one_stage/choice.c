@@ -1,10 +1,22 @@
+#include "cuda/pending.h"
 #include "cuda/spectral/kernels.h"
 #include "reductions.h"
+
+static bool is_panel(const flag_op *op)
+{
+    return op->b.data != NULL;
+}
 
 bool flag_gpu_reduces_on_chip(const flag_device *device, const flag_op *op)
 {
     if (op->kind == OP_TO_HESSENBERG)
-        return false;
+        return is_panel(op) ? flag_gpu_hessenberg_panel_fits(device, op)
+                            : flag_gpu_hessenberg_fits(device, op->c);
     return op->kind == OP_TO_TRIDIAGONAL ? flag_gpu_tridiagonal_fits(device, op->c)
                                          : flag_gpu_bidiagonal_fits(device, op->c);
+}
+
+FLAG_Error flag_gpu_to_hessenberg(flag_device *device, const flag_op *op)
+{
+    return (is_panel(op) ? flag_gpu_hessenberg_panel : flag_gpu_hessenberg_on_chip)(device, op);
 }

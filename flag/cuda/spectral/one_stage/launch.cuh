@@ -68,13 +68,17 @@ Layout layout_for(const flag_device *device, flag_view a)
     return team.blocks <= most_blocks && shared_bytes<T, Reduction>(team) <= room ? team : Layout{};
 }
 
-/* The rows that are left for the next launch. */
+/* The steps of the next launch. A Hessenberg form keeps its rows, so only a team can shrink. */
 template <class T>
-int next_rows(const Layout &layout)
+int steps_of(const flag_op &op, const Layout &layout)
 {
-    return layout.form == TEAM     ? layout.rows - Shape<T, TEAM>::TILE_ROWS
-           : layout.form == SINGLE ? Shape<T, SMALL>::ROWS
-                                   : 0;
+    constexpr int TILE_ROWS = Shape<T, TEAM>::TILE_ROWS;
+    if (op.kind == OP_TO_HESSENBERG)
+        return layout.blocks > 1 ? flag_min(op.a.m, TILE_ROWS) : op.a.m;
+    const int next_rows = layout.form == TEAM     ? layout.rows - TILE_ROWS
+                          : layout.form == SINGLE ? Shape<T, SMALL>::ROWS
+                                                  : 0;
+    return flag_min(op.a.m, op.c.m - next_rows);
 }
 
 template <class T, class Reduction>
@@ -120,7 +124,7 @@ FLAG_Error reduce(flag_device *device, flag_op op)
             const Layout layout = layout_for<T, Reduction>(device, op.c);
             if (layout.blocks == 0)
                 return flag_gpu_check(device, cudaErrorLaunchOutOfResources);
-            const int steps = flag_min(op.a.m, op.c.m - next_rows<T>(layout));
+            const int steps = steps_of<T>(op, layout);
             error = launch_steps<T, Reduction>(device, op, layout, steps);
             op = flag_rest_of_reduction(op, steps);
         }

@@ -71,7 +71,7 @@ FLAG_DEVICE T strided_sum(const T *terms, int count)
                          [&](int k) { return k == 0 || k < count ? terms[k * STRIDE] : T{}; });
 }
 
-/* A real sum over up to N warps, with a barrier between its two steps. It starts as zeros. */
+/* A sum over up to N warps, with a barrier between its two steps. It starts as zeros. */
 template <class R, int N>
 struct alignas(16) BlockSum {
     R parts[N];

@@ -115,7 +115,8 @@ FLAG_DEVICE void receive(P (&values)[N], int stamp, Wanted is_wanted, Box box)
 }
 
 /* The largest of the block's numbers, through two barriers. */
-FLAG_DEVICE int largest_in_block(int own, int (&of_warps)[MOST_WARPS])
+template <int WARPS>
+FLAG_DEVICE int largest_in_block(int own, int (&of_warps)[WARPS])
 {
     own = __reduce_max_sync(~0U, own);
     if (lane() == 0)
