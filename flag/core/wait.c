@@ -9,7 +9,7 @@ static flag_status status_of(flag_failure failure, const char *call)
     if (failure.code == FLAG_ERROR_ARGUMENT)
         return flag_status_of(failure.code, "FLAG_Apply_pivots",
                               "pivot %" PRId64 " is out of range", failure.column);
-    if (failure.column == 0)
+    if (failure.column == 0 && failure.code != FLAG_ERROR_NO_CONVERGENCE)
         return flag_status_of(failure.code, call,
                               "a number is not finite: the data hold a NaN or an infinity, or the "
                               "result overflows");

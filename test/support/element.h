@@ -7,6 +7,8 @@
 
 #define FOR_EACH_TYPE(type)                                                                        \
     for (FLAG_Datatype type = FLAG_FLOAT; (type) <= FLAG_DOUBLE_COMPLEX; (type)++)
+#define FOR_EACH_REAL_TYPE(type)                                                                   \
+    for (FLAG_Datatype type = FLAG_FLOAT; (type) <= FLAG_DOUBLE; (type)++)
 #define FOR_EACH_DOUBLE_TYPE(type)                                                                 \
     for (FLAG_Datatype type = FLAG_DOUBLE; (type) <= FLAG_DOUBLE_COMPLEX;                          \
          (type) += FLAG_DOUBLE_COMPLEX - FLAG_DOUBLE)

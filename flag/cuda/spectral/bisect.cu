@@ -114,7 +114,7 @@ __global__ void __launch_bounds__(MOST_THREADS, 1)
             store<double>(flag_member(op.c, member), j, 0, value);
     }
     if (__syncthreads_or(!isfinite(value)) && threadIdx.x == 0)
-        search.report.member(member, FLAG_ERROR_NO_CONVERGENCE, 0);
+        search.report.member(member, FLAG_ERROR_SINGULAR, 0);
 }
 
 __global__ void __launch_bounds__(MOST_THREADS, 1)
@@ -131,7 +131,7 @@ __global__ void __launch_bounds__(MOST_THREADS, 1)
         t.add_to(count);
     if (threadIdx.x == 0) {
         element<int32_t>(flag_member(op.c, member), 0, 0) = count.negative;
-        search.report.member(member, is_good ? FLAG_SUCCESS : FLAG_ERROR_NO_CONVERGENCE, 0);
+        search.report.member(member, is_good ? FLAG_SUCCESS : FLAG_ERROR_SINGULAR, 0);
     }
 }
 

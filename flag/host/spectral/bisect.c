@@ -54,7 +54,7 @@ static void store_count(flag_device *device, const flag_op *op, const flag_host_
     flag_store(op->c, 0, 0,
                is_good ? (double)count_below(flag_sturm_of(op->a, false), t, bound) : 0.0);
     if (!is_good)
-        flag_host_record(device, FLAG_ERROR_NO_CONVERGENCE, 0);
+        flag_host_record(device, FLAG_ERROR_SINGULAR, 0);
 }
 
 FLAG_Error flag_host_bisect(flag_device *device, const flag_op *op)

@@ -43,10 +43,12 @@ flag_host_diagonals flag_host_scaled_diagonals(flag_view d, flag_view e, double 
 void flag_host_store_values(flag_device *device, const flag_host_diagonals *t, bool solved,
                             FLAG_Dim first, flag_view to)
 {
+    const FLAG_Error cause =
+        t->is_finite && !solved ? FLAG_ERROR_NO_CONVERGENCE : FLAG_ERROR_SINGULAR;
     for (FLAG_Dim i = 0; i < to.m; i++) {
         /* The sum turns the -0 that LAPACK may give as a singular value into 0. */
         flag_store(to, i, 0, solved ? ldexp(t->d[first + i], t->exponent) + 0.0 : NAN);
         if (!isfinite(creal(flag_load(to, i, 0))))
-            flag_host_record(device, FLAG_ERROR_NO_CONVERGENCE, 0);
+            flag_host_record(device, cause, 0);
     }
 }

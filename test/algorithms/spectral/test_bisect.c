@@ -8,9 +8,6 @@
 #include "support/operand.h"
 #include "support/scratch.h"
 
-#define FOR_EACH_REAL_TYPE(type)                                                                   \
-    for (FLAG_Datatype type = FLAG_FLOAT; (type) <= FLAG_DOUBLE; (type)++)
-
 typedef struct diagonals {
     const operand *d, *e;
 } diagonals;
@@ -200,22 +197,22 @@ TEST(a_bad_member_has_its_own_status)
         FLAG_Set(FLAG_Scalar(INFINITY),
                  FLAG_Obj_view(FLAG_Obj_member(e, INFINITY_IN_E), 3, 0, 1, 1));
         FLAG_Set(FLAG_Scalar(is_single(type) ? FLT_MAX : DBL_MAX), FLAG_Obj_member(e, OVERFLOWS));
-        assert_error(FLAG_Tevd_values(d, e, 0, l), FLAG_ERROR_NO_CONVERGENCE, "not finite");
+        assert_error(FLAG_Tevd_values(d, e, 0, l), FLAG_ERROR_SINGULAR, "not finite");
         FLAG_Error codes[MEMBERS];
         assert_success(FLAG_Batch_status(l, codes, NULL));
         for (int k = 0; k < MEMBERS; k++) {
             const bool is_good = k == GOOD || k == ALSO_GOOD;
             const double lowest = number(contents(FLAG_Obj_member(l, k)), 0);
-            assert_int_equal(codes[k], is_good ? FLAG_SUCCESS : FLAG_ERROR_NO_CONVERGENCE);
+            assert_int_equal(codes[k], is_good ? FLAG_SUCCESS : FLAG_ERROR_SINGULAR);
             assert_that(is_good ? fabs(lowest - 2 + 2 * cos(acos(-1) / (N + 1))) <
                                       THRESHOLD * epsilon(type)
                                 : !isfinite(lowest));
         }
         const FLAG_Obj count = scratch_object(FLAG_INT, 1, 1), e0 = FLAG_Obj_member(e, GOOD);
         assert_error(FLAG_Bsvd_values(FLAG_Obj_member(d, NAN_IN_D), e0, FLAG_Obj_member(l, 0)),
-                     FLAG_ERROR_NO_CONVERGENCE, "FLAG_Bsvd_values");
+                     FLAG_ERROR_SINGULAR, "FLAG_Bsvd_values");
         assert_error(FLAG_Tevd_count(FLAG_Obj_member(d, GOOD), e0, FLAG_Scalar(NAN), count),
-                     FLAG_ERROR_NO_CONVERGENCE, "FLAG_Tevd_count");
+                     FLAG_ERROR_SINGULAR, "FLAG_Tevd_count");
     }
 }
 

@@ -23,8 +23,6 @@ typedef enum pattern {
     PATTERNS
 } pattern;
 
-#define FOR_EACH_REAL_TYPE(type)                                                                   \
-    for (FLAG_Datatype type = FLAG_FLOAT; (type) <= FLAG_DOUBLE; (type)++)
 #define FOR_EACH_FORM(is_svd) for (size_t is_svd = 0; (is_svd) < 2; (is_svd)++)
 
 /* Element i of d, or of e if it lies `beside` that. */
@@ -259,11 +257,11 @@ static void run_batch(bool is_svd, FLAG_Datatype type, FLAG_Dim n, FLAG_Dim bad,
 
     const FLAG_Error error = solve(is_svd, d, e, U, V);
     assert_that(FLAG_Status_member() == bad);
-    assert_error(error, FLAG_ERROR_NO_CONVERGENCE, "not finite");
+    assert_error(error, FLAG_ERROR_SINGULAR, "not finite");
     const statuses kept = statuses_of(d);
     const dense *values = members_of(d), *Us = members_of(U), *Vs = members_of(V);
     for (FLAG_Dim k = 0; k < PATTERNS; k++) {
-        assert_that(kept.codes[k] == (k == bad ? FLAG_ERROR_NO_CONVERGENCE : FLAG_SUCCESS));
+        assert_that(kept.codes[k] == (k == bad ? FLAG_ERROR_SINGULAR : FLAG_SUCCESS));
         if (k == bad)
             assert_that(isnan(max_norm(values[k])));
         else
@@ -291,7 +289,7 @@ TEST(a_value_that_overflows_is_a_failure)
                 const FLAG_Obj e = place(type, ALIGNED_COLUMNS, filled(n - 1, 1, huge))->view;
                 assert_error(
                     solve(is_svd, d, e, scratch_object(type, n, n), scratch_object(type, n, n)),
-                    FLAG_ERROR_NO_CONVERGENCE, "overflows");
+                    FLAG_ERROR_SINGULAR, "overflows");
             }
 }
 

@@ -105,7 +105,7 @@ __global__ void deliver_kernel(const __grid_constant__ Level level, const Report
     }
     has_failed = __syncthreads_count(has_failed) > 0;
     if (threadIdx.x == 0)
-        report.member(all.member, has_failed ? FLAG_ERROR_NO_CONVERGENCE : FLAG_SUCCESS, 0);
+        report.member(all.member, has_failed ? FLAG_ERROR_SINGULAR : FLAG_SUCCESS, 0);
 }
 
 int threads_for_a_part(const Level &level)
