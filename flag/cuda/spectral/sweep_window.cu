@@ -20,9 +20,6 @@ namespace
 
 constexpr int DONE = INT_MAX;
 
-/* Passes that run at once can lie SLACK intervals between announcements apart. */
-constexpr int SLACK = 6, MOST_INTERVAL = 16;
-
 template <class T>
 struct Stages {
     static constexpr int BLOCKS = GROUPS / 2 / PARTS<T>, PER_STEP = GROUPS / BLOCKS;
@@ -33,7 +30,6 @@ struct Tasks {
     Plan plan;
     int strips, warps; /* of a member, and at work on a strip */
     int per_pass, zero;
-    int interval;           /* the steps between a task's announcements, a power of two */
     FLAG_Dim member_blocks; /* 0 if the members share theirs */
     int *tickets, *stored;  /* the steps of each task whose rows have left the window */
 };
@@ -164,7 +160,7 @@ struct Leader {
 
 template <class T, bool HOPPER>
 FLAG_DEVICE void run_pass(Rows<T> rows, const Block<PARTS<T>> *blocks, int steps, bool is_at_work,
-                          Leader leader, int *stored, const Tasks &tasks)
+                          Leader leader, int *stored, int zero)
 {
     constexpr int BLOCKS = Stages<T>::BLOCKS, PER_STEP = Stages<T>::PER_STEP;
     Stages<T> &stages = shared_as<Stages<T>>();
@@ -184,7 +180,7 @@ FLAG_DEVICE void run_pass(Rows<T> rows, const Block<PARTS<T>> *blocks, int steps
 #pragma unroll
         for (int s = 0; s < PER_STEP; s++) {
             await_own_copies();
-            if (s == PER_STEP - 1 && (step & (tasks.interval - 1)) == 0)
+            if (s == PER_STEP - 1)
                 announce(stored, step);
             else
                 __syncthreads();
@@ -201,13 +197,12 @@ FLAG_DEVICE void run_pass(Rows<T> rows, const Block<PARTS<T>> *blocks, int steps
                     rows.store(passing[turn], h, step > 0);
                     rows.load(passing[turn], h, goes_on);
                 }
-                reflect<HOPPER>(window, GROUPS - 1 - turn, stages.of[s % 2][turn % BLOCKS],
-                                tasks.zero);
+                reflect<HOPPER>(window, GROUPS - 1 - turn, stages.of[s % 2][turn % BLOCKS], zero);
             }
         }
         if (!goes_on)
             break;
-        slide(window, passing, tasks.zero);
+        slide(window, passing, zero);
     }
 
 #pragma unroll
@@ -231,10 +226,10 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
                                       : c.n;
             const Leader leader = {tasks.stored + task - tasks.per_pass,
                                    plan.is_adjoint ? PASS / BANDWIDTH : 0, earlier > 0 ? 0 : DONE};
-            run_pass<T, HOPPER>(Rows<T>(flag_member(c, member), left, plan, pass),
-                                blocks + member * tasks.member_blocks +
-                                    plan.steps_before(pass) * GROUPS,
-                                plan.steps(pass), left < c.n, leader, tasks.stored + task, tasks);
+            run_pass<T, HOPPER>(
+                Rows<T>(flag_member(c, member), left, plan, pass),
+                blocks + member * tasks.member_blocks + plan.steps_before(pass) * GROUPS,
+                plan.steps(pass), left < c.n, leader, tasks.stored + task, tasks.zero);
         }
     }
 }
@@ -259,12 +254,6 @@ FLAG_Error run(flag_device *device, const flag_op *op)
     tasks.warps = are_few ? TILE_WARPS / 2 : TILE_WARPS;
     tasks.strips = int(pieces(warps, tasks.warps));
     tasks.per_pass = int(tasks.strips * members);
-
-    /* An announcement waits for the stores, so they are rare if few passes run at once. */
-    tasks.interval = 1;
-    while (tasks.interval < MOST_INTERVAL && 2 * tasks.interval * SLACK * multiprocessors <=
-                                                 FLAG_Dim(tasks.per_pass) * tasks.plan.steps(0))
-        tasks.interval *= 2;
     tasks.member_blocks = flag_is_batch(op->a) ? count : 0;
 
     const FLAG_Dim total = FLAG_Dim(tasks.per_pass) * tasks.plan.passes;
