@@ -8,35 +8,18 @@
 #include "object/workspace.h"
 #include "schedule/hazard.h"
 #include "schedule/submit.h"
+#include "spectral.h"
 
 typedef struct results {
     flag_view d, e;
     flag_view left, right; /* the reflectors, or no data */
 } results;
 
-/* A vector of the real type of A, as a column. */
-static flag_view real_diagonal(flag_call *call, const char *name, FLAG_Obj object, FLAG_Dim length)
-{
-    const FLAG_Datatype type = flag_type_real(call->type);
-    flag_view v = flag_object(call, name, object);
-    if (flag_ok(call) && v.type != type)
-        flag_call_fail(call, FLAG_ERROR_TYPE, "%s must be %s, but is %s", name,
-                       flag_type_name(type), flag_type_name(v.type));
-    if (v.n != 1)
-        v = flag_transposed(v);
-    flag_check_shapes(call, v.m * v.n == length && (v.n == 1 || length == 0),
-                      "d and e must be vectors as long as the first two diagonals of A");
-    flag_check_members(call, v);
-    return v;
-}
-
 static results diagonals_of(flag_call *call, flag_band a, FLAG_Obj d, FLAG_Obj e)
 {
     flag_check_square(call, a.whole);
-    results r = {.d = real_diagonal(call, "d", d, a.whole.n)};
-    r.e = real_diagonal(call, "e", e, flag_max(a.whole.n - 1, 0));
-    flag_check_apart(call, "d", r.d, "e", r.e);
-    return r;
+    const flag_diagonals both = flag_real_diagonals(call, d, e, a.whole.n);
+    return (results){.d = both.d, .e = both.e};
 }
 
 static flag_view reflectors(flag_call *call, const char *name, const FLAG_Obj *H, const results *r)

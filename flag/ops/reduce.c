@@ -109,30 +109,16 @@ FLAG_Error FLAG_Househ_explicit(FLAG_Obj x, FLAG_Obj tau, FLAG_Obj v)
 
 /* ---- The diagonals ---- */
 
-static flag_view real_vector(flag_call *call, const char *name, FLAG_Obj object, flag_view a,
-                             FLAG_Dim length)
-{
-    const flag_view v = flag_object(call, name, object);
-    if (flag_ok(call) && v.type != flag_type_real(a.type))
-        flag_call_fail(call, FLAG_ERROR_TYPE, "%s must have the real type of A, but is %s", name,
-                       flag_type_name(v.type));
-    flag_check_shapes(call, flag_min(v.m, v.n) <= 1 && v.m * v.n == length,
-                      "d and e must be vectors as long as their diagonals of A");
-    flag_check_apart(call, name, v, "A", a);
-    return v.n == 1 ? v : flag_transposed(v);
-}
-
 /* d, e := the real parts of the main diagonal of a, and of the one below it. */
 static FLAG_Error extract(flag_call *call, flag_view a, FLAG_Obj d, FLAG_Obj e)
 {
-    const FLAG_Dim k = flag_min(a.m, a.n), steps = flag_max(k - 1, 0);
-    const flag_view to[] = {real_vector(call, "d", d, a, k), real_vector(call, "e", e, a, steps)};
-    flag_check_members(call, to[0]);
-    flag_check_members(call, to[1]);
-    flag_check_apart(call, "e", to[1], "d", to[0]);
+    const FLAG_Dim k = flag_min(a.m, a.n);
+    const flag_diagonals to = flag_real_diagonals(call, d, e, k);
+    flag_check_apart(call, "d", to.d, "A", a);
+    flag_check_apart(call, "e", to.e, "A", a);
     for (FLAG_Dim i = 0; i < flag_min(k, 2); i++) {
         const flag_view from = flag_diagonal(flag_block(a, i, 0, k - i, k - i));
-        flag_submit(call, (flag_op){.kind = OP_COPY, .a = flag_real_parts(from), .c = to[i]});
+        flag_submit(call, (flag_op){.kind = OP_COPY, .a = flag_real_parts(from), .c = i == 0 ? to.d : to.e});
     }
     return call->error;
 }

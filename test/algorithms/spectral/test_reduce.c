@@ -348,7 +348,7 @@ TEST(bad_arguments_are_refused_and_nothing_is_written)
     assert_fails(FLAG_Bidiag_panel(A, t, u4));
 
     assert_error(FLAG_Tridiag_extract(LOWER, A, t, u), FLAG_ERROR_SHAPE, "as long as");
-    assert_error(FLAG_Bidiag_extract(A, t, single), FLAG_ERROR_TYPE, "real type");
+    assert_error(FLAG_Bidiag_extract(A, t, single), FLAG_ERROR_TYPE, "e must be FLAG_DOUBLE");
     assert_fails(FLAG_Bidiag_extract(A, t, t4));
     assert_fails(FLAG_Househ_explicit(t, FLAG_Obj_view(A, 0, 0, 1, 1), u4));
     check_operands();
