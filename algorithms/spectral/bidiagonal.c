@@ -8,7 +8,7 @@ typedef struct bidiagonal_form {
     FLAG_Obj d, e;
     FLAG_Obj F, tu, tv; /* the reflectors of the first stage */
     FLAG_Dim k;         /* the diagonals of its band, or 0 if it is the only one */
-    FLAG_Obj HU, HV;    /* those of the chase */
+    FLAG_Obj HU, HV;    /* those of the chase, in the two triangles of one matrix */
 } bidiagonal_form;
 
 static void chase(flag_job *job, bidiagonal_form *B, bool has_vectors)
@@ -16,7 +16,7 @@ static void chase(flag_job *job, bidiagonal_form *B, bool has_vectors)
     const FLAG_Dim n = FLAG_Obj_width(B->F);
     if (has_vectors) {
         B->HU = flag_job_matrix(job, n, n);
-        B->HV = flag_job_matrix(job, n, n);
+        B->HV = FLAG_Obj_transposed(B->HU);
     }
     FLAG_STAGE (flag_call_of(job), "chase")
         FLAG_Band_bidiag(flag_rows_at(B->F, 0, n), B->k, B->d, B->e, has_vectors ? &B->HU : NULL,

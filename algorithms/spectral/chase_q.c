@@ -6,12 +6,13 @@
 #include "ops/reduced_q.h"
 
 /* A GPU is the faster the more sweeps a step has. It holds them in double precision and with their
-   zeros, in 20 bytes for each real number. So the steps take at most the memory of H. */
+   zeros. A step may take about the memory of H, or so many bytes. */
 static FLAG_Dim block_size(flag_view h)
 {
-    enum { UNIT = 192, LEAST = 12 * UNIT }; /* it takes them 96 at a time */
-    const FLAG_Dim share = h.n / (flag_type_real(h.type) == FLAG_DOUBLE ? 2 : 5);
-    return flag_max(LEAST, (share + UNIT - 1) / UNIT * UNIT);
+    enum { LEAST_BYTES = 112 << 20, BYTES_PER_REAL = 20, UNIT = 192 }; /* it takes 96 at a time */
+    const FLAG_Dim bytes = flag_max(LEAST_BYTES, h.m * h.n * flag_type_size(h.type));
+    const FLAG_Dim reals = flag_max(h.m, 1) * (flag_type_is_complex(h.type) ? 2 : 1);
+    return (bytes / (reals * BYTES_PER_REAL) / UNIT + 1) * UNIT;
 }
 
 static FLAG_Error (*const loops[TUNABLES])(FLAG_Obj H, FLAG_Dim k, FLAG_Obj B, FLAG_Dim nb) = {

@@ -25,17 +25,14 @@ static FLAG_Obj copy_band(flag_job *job, flag_band a, bool as_dense)
     return W;
 }
 
-/* The matrix that the stages work on, in its lower triangle. */
-static FLAG_Obj working_matrix(flag_job *job, FLAG_Uplo uplo, FLAG_Obj A, bool may_overwrite,
-                               bool has_vectors)
+/* What the stages work on if they cannot have A, in its lower triangle. */
+static FLAG_Obj working_copy(flag_job *job, FLAG_Uplo uplo, FLAG_Obj A, bool has_vectors)
 {
     flag_call *call = flag_call_of(job);
     const FLAG_Trans trans = turning_to_lower(uplo);
     const flag_band a = flag_band_op_of(trans, flag_band_matrix(call, "A", A));
     if (FLAG_Obj_is_band(A))
         return copy_band(job, a, flag_is_too_wide(call, a.whole.n, a.kl, has_vectors));
-    if (may_overwrite && uplo == LOWER && flag_suits_stages(a.whole))
-        return flag_reset_origin(A);
 
     /* The members of a batch are copied faster as wholes. */
     return flag_job_copy(job, trans, A, FLAG_Obj_is_batch(A) ? REGION_ALL : REGION_LOWER);
@@ -83,11 +80,12 @@ static void take_band(const flag_call *call, flag_tridiagonal_form *form, bool h
     }
 }
 
-static void chase(flag_job *job, flag_tridiagonal_form *form, bool has_vectors)
+/* A dense copy of A has room for the reflectors in its upper triangle. */
+static void chase(flag_job *job, flag_tridiagonal_form *form, bool has_vectors, bool has_room)
 {
     const FLAG_Dim n = FLAG_Obj_width(form->F);
     if (has_vectors)
-        form->H = flag_job_matrix(job, n, n);
+        form->H = has_room ? FLAG_Obj_transposed(form->F) : flag_job_matrix(job, n, n);
     FLAG_STAGE (flag_call_of(job), "chase")
         FLAG_Band_tridiag(LOWER, form->F, form->k, form->d, form->e, has_vectors ? &form->H : NULL);
 }
@@ -99,8 +97,10 @@ flag_tridiagonal_form flag_to_tridiagonal(flag_job *job, FLAG_Uplo uplo, FLAG_Ob
     const FLAG_Dim n = FLAG_Obj_width(A);
     flag_tridiagonal_form form = {.d = flag_job_reals(job, n, 1)};
     form.e = flag_job_reals(job, n - 1, 1);
+    const bool is_in_place = may_overwrite && uplo == LOWER && !FLAG_Obj_is_band(A) &&
+                             flag_suits_stages(flag_resolve(call, "A", A));
     FLAG_STAGE (call, "scale") {
-        form.F = working_matrix(job, uplo, A, may_overwrite, has_vectors);
+        form.F = is_in_place ? flag_reset_origin(A) : working_copy(job, uplo, A, has_vectors);
         form.scale = scale_lower(job, form.F);
     }
     if (!flag_ok(call))
@@ -110,7 +110,7 @@ flag_tridiagonal_form flag_to_tridiagonal(flag_job *job, FLAG_Uplo uplo, FLAG_Ob
     else
         reduce_dense(job, &form, has_vectors);
     if (form.has_chase)
-        chase(job, &form, has_vectors);
+        chase(job, &form, has_vectors, form.has_first_stage && !is_in_place);
     return form;
 }
 
