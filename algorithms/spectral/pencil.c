@@ -1,6 +1,7 @@
 /* Definite pencils. With B = L L^H, each is the eigenproblem of inv(L) A inv(L)^H or of L^H A L,
    whose vectors y give x = inv(L)^H y or L y. */
 
+#include "common/finite.h"
 #include "common/staged.h"
 #include "core/constant.h"
 #include "core/operand.h"
@@ -23,11 +24,28 @@ static void check_pencil(flag_call *call, FLAG_Pencil pencil, const flag_eigenpr
         flag_check_apart(call, "B", b, "Z", flag_resolve(call, "Z", *p->Z));
 }
 
-static void transform_back(FLAG_Pencil pencil, FLAG_Uplo uplo, FLAG_Obj F, FLAG_Obj Z)
+/* X := G X or X G, or the same with G^H. G is inv(L)^H if it `solves`, and otherwise L. */
+static void transform(bool solves, FLAG_Side side, bool by_adjoint, FLAG_Uplo uplo, FLAG_Obj F,
+                      FLAG_Obj X)
 {
-    const bool solves = pencil != FLAG_BAX_LX, is_lower = uplo == FLAG_LOWER_TRIANGULAR;
-    const FLAG_Trans trans = solves == is_lower ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE;
-    (solves ? FLAG_Trsm : FLAG_Trmm)(FLAG_LEFT, uplo, trans, FLAG_NONUNIT_DIAG, FLAG_ONE, F, Z);
+    const bool g_is_adjoint = solves == (uplo == FLAG_LOWER_TRIANGULAR);
+    const FLAG_Trans trans = g_is_adjoint != by_adjoint ? FLAG_CONJ_TRANSPOSE : FLAG_NO_TRANSPOSE;
+    (solves ? FLAG_Trsm : FLAG_Trmm)(side, uplo, trans, FLAG_NONUNIT_DIAG, FLAG_ONE, F, X);
+}
+
+/* The time of a small pencil is that of its launches. G^H A G in place takes the fewest, and needs
+   both triangles, which the vectors would overwrite anyway. */
+static void to_standard_form(flag_call *call, bool solves, const flag_eigenproblem *p, FLAG_Obj F)
+{
+    enum { MOST_ORDER_IN_PLACE = 256 };
+    if (!p->is_whole || p->Z == NULL || FLAG_Obj_width(F) > MOST_ORDER_IN_PLACE) {
+        FLAG_Eig_gest(solves ? FLAG_INVERSE : FLAG_NO_INVERSE, p->uplo, p->A, F);
+        return;
+    }
+    flag_check_elements(call, FLAG_Obj_diagonal(F, 0), REGION_ALL);
+    FLAG_Hermitianize(p->uplo, p->A);
+    transform(solves, FLAG_LEFT, true, p->uplo, F, p->A);
+    transform(solves, FLAG_RIGHT, false, p->uplo, F, p->A);
 }
 
 static void solve(flag_call *call, FLAG_Pencil pencil, flag_eigenproblem p, FLAG_Obj B)
@@ -38,12 +56,12 @@ static void solve(flag_call *call, FLAG_Pencil pencil, flag_eigenproblem p, FLAG
     FLAG_STAGE (call, "Cholesky")
         FLAG_Chol(p.uplo, F);
     FLAG_STAGE (call, "to standard form")
-        FLAG_Eig_gest(pencil == FLAG_AX_LBX ? FLAG_INVERSE : FLAG_NO_INVERSE, p.uplo, p.A, F);
+        to_standard_form(call, pencil == FLAG_AX_LBX, &p, F);
     if (flag_ok(call))
         flag_solve_eigenproblem(call, &p);
     if (p.Z != NULL)
         FLAG_STAGE (call, "back to the pencil")
-            transform_back(pencil, p.uplo, F, *p.Z);
+            transform(pencil != FLAG_BAX_LX, FLAG_LEFT, false, p.uplo, F, *p.Z);
     if (flag_ok(call))
         flag_inherit_failures(call, B, p.A);
 
