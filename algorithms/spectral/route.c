@@ -87,15 +87,27 @@ FLAG_Dim flag_stage_bandwidth(const flag_call *call, flag_op_kind kind, FLAG_Dim
     return takes_two ? flag_advise(call).stage_bandwidth : 0;
 }
 
+/* A GPU chases a wide band at a time for each column that grows with k^2, but starts high. The
+   first stage takes n^2 for each, and the memory of a dense matrix. */
+static bool suits_a_first_stage(const flag_call *call, FLAG_Dim n, FLAG_Dim k)
+{
+    enum { EVEN_ORDER = 20000, EVEN_WIDTHS = 250, SLOW_DOUBLE_DIVISOR = 6, MEMORY_SHARE = 4 };
+    const bool is_slow =
+        flag_advise(call).has_slow_double && flag_type_real(call->type) == FLAG_DOUBLE;
+    size_t total = 0;
+    FLAG_Get_memory(NULL, &total);
+    return n <= flag_max(EVEN_ORDER, EVEN_WIDTHS * k) / (is_slow ? SLOW_DOUBLE_DIVISOR : 1) &&
+           (double)n * (double)n * flag_type_size(call->type) * MEMORY_SHARE <= (double)total;
+}
+
 /* The chase of a wide band has a part k / n of the work of the first stage, at a small part of its
-   speed. On a GPU that part is so small that memory alone sets the limit. With vectors the memory
-   for a dense matrix is needed anyway, and the way back is slow. */
+   speed. With vectors the memory for a dense matrix is needed anyway, and the way back is slow. */
 bool flag_is_too_wide(const flag_call *call, FLAG_Dim n, FLAG_Dim k, bool has_vectors)
 {
-    enum { MOST_ORDER_IN_WIDTHS = 32, MOST_ORDER_ON_A_GPU = 16384 };
+    enum { MOST_ORDER_IN_WIDTHS = 32 };
     const flag_advice advice = flag_advise(call);
     return k > advice.stage_bandwidth && (has_vectors || n / MOST_ORDER_IN_WIDTHS <= k ||
-                                          (is_gpu(advice) && n <= MOST_ORDER_ON_A_GPU));
+                                          (is_gpu(advice) && suits_a_first_stage(call, n, k)));
 }
 
 /* QR saves flops from about 3 / 2 rows to a column. One matrix on a GPU is bound by its panels, of
