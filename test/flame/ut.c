@@ -49,18 +49,22 @@ static void By_reflectors( operands o, FLA_Side side )
 static void Columns( operands o ) { By_reflectors( o, FLA_LEFT ); }
 static void Rows( operands o )    { By_reflectors( o, FLA_RIGHT ); }
 
-/* B := all ways of applying the reflectors, one after the other. */
+/* Applies the reflectors to B in all ways, and adds the results to it with different weights. */
 static void Apply_all_ways( FLA_Store storev, FLA_Obj A, FLA_Obj T, FLA_Obj B )
 {
-  FLA_Obj W, S;
+  FLA_Obj W, given, X;
   FLA_Apply_Q_UT_create_workspace( T, B, &W );
-  FLA_Obj_create_copy_of( FLA_NO_TRANSPOSE, B, &S );
+  FLA_Obj_create_copy_of( FLA_NO_TRANSPOSE, B, &given );
+  FLA_Obj_create_conf_to( FLA_NO_TRANSPOSE, B, &X );
   for ( int way = 0; way < 8; way++ ) {
+    FLA_Copy( given, X );
     FLA_Apply_Q_UT( way & 4 ? FLA_RIGHT : FLA_LEFT, way & 1 ? FLA_CONJ_TRANSPOSE : FLA_NO_TRANSPOSE,
-                    way & 2 ? FLA_BACKWARD : FLA_FORWARD, storev, A, T, W, B );
-    FLA_Axpy( FLA_ONE_HALF, S, B );
+                    way & 2 ? FLA_BACKWARD : FLA_FORWARD, storev, A, T, W, X );
+    FLA_Scal( FLA_ONE_HALF, B );
+    FLA_Axpy( FLA_ONE, X, B );
   }
-  FLA_Obj_free( &S );
+  FLA_Obj_free( &X );
+  FLA_Obj_free( &given );
   FLA_Obj_free( &W );
 }
 

@@ -16,12 +16,8 @@ namespace flag
 namespace
 {
 
-#ifndef UT_WARPS
-#define UT_WARPS 8
-#define UT_HELD 4
-#endif
-constexpr int WARPS = UT_WARPS;
-constexpr int HELD = UT_HELD;       /* the sequences of a warp */
+constexpr int WARPS = 8;
+constexpr int HELD = 4;             /* the sequences of a warp */
 constexpr int SHARE = WARP / WARPS; /* the elements of a tile that a thread moves */
 
 /* The rows whose loads from shared memory go out together. */

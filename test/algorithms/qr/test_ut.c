@@ -160,7 +160,7 @@ TEST(reductions)
                 if (form < 2)
                     try_square(type, form, n);
                 else
-                    try_bidiagonal(type, n + 3 * (form == 3), n + 3 * (form == 4));
+                    try_bidiagonal(type, form == 3 ? n + 3 : n, form == 4 ? n + 3 : n);
             }
 }
 
@@ -242,6 +242,7 @@ TEST(a_graph_gives_the_same_bits)
         assert_cuda(cudaGraphLaunch(graph, stream));
         assert_success(FLAG_Sync());
         assert_that(distance(contents(F), contents(G)) == 0);
+        assert_success(FLAG_Set_stream(NULL));
     }
 }
 #endif
