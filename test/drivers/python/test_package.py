@@ -1,0 +1,7 @@
+import re
+
+import flag_linalg as fl
+
+
+def test_version():
+    assert re.fullmatch(r"\d+\.\d+\.\d+", fl.version())
