@@ -100,11 +100,57 @@ TEST(variants_agree_with_libflame)
 
 TEST(single_calls_agree_with_libflame)
 {
-    static const char *const groups[] = {"level1",    "level2",   "level3",
-                                         "utilities", "inverses", "queries"};
+    static const char *const groups[] = {"level1",   "level2",  "level3",    "utilities",
+                                         "inverses", "queries", "extra_blas"};
     for (size_t g = 0; g < COUNT(groups); g++)
         FOR_EACH_TYPE (type)
             compare(groups[g], type, whole_positive_definite(9), 0);
+}
+
+TEST(control_trees_agree_with_libflame)
+{
+    FOR_EACH_TYPE (type) {
+        assert_that(compare("Chol_by_tree", type, whole_positive_definite(23), 6) == FLA_SUCCESS);
+        const dense A = whole_positive_definite(23);
+        at(A, 17, 17)->value = -1;
+        assert_that(compare("Chol_by_tree", type, A, 6) == 17);
+        compare("equations", type, whole_positive_definite(11), 4);
+    }
+}
+
+TEST(a_missing_tree_has_block_sizes_and_no_subtrees)
+{
+    fla_gemm_t *inner = FLA_Cntl_gemm_obj_create(FLA_FLAT, FLA_SUBPROBLEM, NULL, NULL, NULL);
+    fla_hemm_t *outer =
+        FLA_Cntl_hemm_obj_create(FLA_FLAT, FLA_BLOCKED_VARIANT1, NULL, NULL, NULL, NULL, inner);
+    assert_that(FLA_Cntl_sub_gemm2(outer) == inner);
+    assert_that(FLA_Cntl_sub_gemm(outer) == NULL);
+    const fla_gemm_t *missing = FLA_Cntl_sub_gemm1(outer);
+    assert_that(missing == NULL && FLA_Cntl_sub_scal(missing) == NULL);
+    assert_that(FLA_Blocksize_extract(FLA_DOUBLE, FLA_Cntl_blocksize(missing)) ==
+                FLA_Query_blocksize(FLA_DOUBLE, FLA_DIMENSION_MIN));
+    FLA_Cntl_obj_free(outer);
+    FLA_Cntl_obj_free(inner);
+}
+
+/* A variant would take a scaled block, or what a failure left, for its part of the solution. */
+TEST(a_block_of_an_equation_is_unscaled_or_not_finite)
+{
+    const FLA_Obj A = scratch_object(FLAG_DOUBLE, 1, 1), C = scratch_object(FLAG_DOUBLE, 1, 1);
+    const FLA_Obj scale = scratch_object(FLAG_DOUBLE, 1, 1);
+    FLA_Set(FLAG_Scalar(0x1p-100), A);
+    FLA_Set(FLAG_Scalar(0x1p1000), C);
+    assert_that(FLA_Lyap(FLA_NO_TRANSPOSE, FLA_ONE, A, C, scale) == FLA_SUCCESS);
+    assert_that(FLA_Obj_lt(scale, FLA_ONE) && isfinite(flag_flame_real(C)));
+
+    FLA_Set(FLAG_Scalar(0x1p1000), C);
+    FLA_Lyap_internal(FLA_NO_TRANSPOSE, FLA_ONE, A, C, scale, NULL);
+    assert_that(FLA_Obj_equals(scale, FLA_ONE) && isinf(flag_flame_real(C)));
+
+    FLA_Set(FLA_ONE, C);
+    assert_that(FLA_Sylv_internal(FLA_NO_TRANSPOSE, FLA_NO_TRANSPOSE, FLA_MINUS_ONE, A, A, C, scale,
+                                  NULL) == 0);
+    assert_that(isnan(flag_flame_real(C)));
 }
 
 /* A well-conditioned matrix with its rows out of order, so that each pivot is beyond doubt. */
@@ -252,6 +298,9 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(variants_agree_with_libflame),
         library_test(single_calls_agree_with_libflame),
+        library_test(control_trees_agree_with_libflame),
+        library_test(a_missing_tree_has_block_sizes_and_no_subtrees),
+        library_test(a_block_of_an_equation_is_unscaled_or_not_finite),
         library_test(lu_and_its_pivots_agree_with_libflame),
         library_test(failures_agree_with_libflame),
         library_test(calls_that_cannot_be_compared),

@@ -112,6 +112,41 @@ void Call_level3( FLA_Obj A, FLA_Obj B, FLA_Obj C )
   FLA_Her2k( LOWER, FLA_CONJ_TRANSPOSE, alpha, B, C, FLA_ONE, A );
 }
 
+void Call_extra_blas( FLA_Obj A, FLA_Obj B, FLA_Obj C, int *answers )
+{
+  FLA_Obj alpha = element( A, 1, 0 ), beta = element( A, 2, 1 ), x = column( A, 3 ), y = row( A, 4 );
+  FLA_Obj norm;
+
+  FLA_Trmmsx( FLA_RIGHT, LOWER, FLA_CONJ_TRANSPOSE, FLA_UNIT_DIAG, alpha, A, B, FLA_TWO, C );
+  FLA_Trsmsx( FLA_LEFT, UPPER, FLA_TRANSPOSE, FLA_NONUNIT_DIAG, alpha, A, C, FLA_MINUS_ONE, B );
+  FLA_Axpys( alpha, beta, B, FLA_ONE_HALF, C );
+  FLA_Axpyrt( LOWER, FLA_TRANSPOSE, alpha, B, C );
+  FLA_Copyrt( UPPER, FLA_TRANSPOSE, block( C, 0, 0, 3, 3 ), block( B, 1, 2, 3, 3 ) );
+  FLA_Swapt( FLA_CONJ_TRANSPOSE, block( B, 3, 0, 2, 3 ), block( C, 1, 1, 3, 2 ) );
+  FLA_Setr( UPPER, beta, block( C, 3, 3, 3, 3 ) );
+
+  FLA_Trmvsx( UPPER, FLA_CONJ_TRANSPOSE, FLA_UNIT_DIAG, alpha, A, x, FLA_TWO, column( B, 6 ) );
+  FLA_Trsvsx( LOWER, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, alpha, A, x, beta, column( B, 7 ) );
+  FLA_Hemvc( LOWER, FLA_CONJUGATE, alpha, A, column( C, 0 ), FLA_ONE, column( B, 8 ) );
+  FLA_Dot2s( alpha, x, y, FLA_TWO, element( C, 6, 0 ) );
+  FLA_Dot2cs( FLA_CONJUGATE, alpha, x, y, beta, element( C, 7, 0 ) );
+  FLA_Mult_add( alpha, beta, element( C, 8, 0 ) );
+  FLA_Mult_add( alpha, FLA_TWO, element( C, 8, 1 ) );
+  FLA_Mult_add( FLA_THREE, FLA_TWO, element( C, 8, 2 ) );
+  FLA_Her2c( UPPER, FLA_CONJUGATE, element( C, 0, 1 ), column( B, 0 ), column( B, 1 ), A );
+
+  FLA_Obj_create( FLA_Obj_datatype_proj_to_real( A ), 1, 1, 0, 0, &norm );
+  for ( int k = 0; k < 3; k++ ) {
+    FLA_Set( k == 0 ? FLA_ZERO : k == 1 ? FLA_ONE : FLA_TWO, norm );
+    *answers++ = FLA_Obj_lt( norm, FLA_ONE );
+    *answers++ = FLA_Obj_le( norm, FLA_ONE );
+    *answers++ = FLA_Obj_gt( norm, FLA_ONE );
+    *answers++ = FLA_Obj_ge( norm, FLA_ONE );
+  }
+  *answers = FLA_Check_error_level_set( FLA_Check_error_level() ) == FLA_Check_error_level();
+  FLA_Obj_free( &norm );
+}
+
 void Call_utilities( FLA_Obj A, FLA_Obj B, FLA_Obj C )
 {
   FLA_Obj norm, D;

@@ -11,6 +11,7 @@ static int run( flame_job *job, FLA_Obj A, FLA_Obj B, FLA_Obj C )
   if      ( !strcmp( name, "Chol_unb" ) )           *code = Chol_unb( A );
   else if ( !strcmp( name, "Chol_lower_blk" ) )     *code = Chol_lower_blk( A, nb );
   else if ( !strcmp( name, "Chol_upper_blk" ) )     *code = Chol_upper_blk( A, nb );
+  else if ( !strcmp( name, "Chol_by_tree" ) )       *code = Chol_by_tree( A, nb, job->answers );
   else if ( !strcmp( name, "FLA_Chol" ) )           *code = FLA_Chol( FLA_LOWER_TRIANGULAR, A );
   else if ( !strcmp( name, "Trinv_unb" ) )          *code = Trinv_unb( A );
   else if ( !strcmp( name, "Trinv_backward_blk" ) ) *code = Trinv_backward_blk( A, nb );
@@ -22,6 +23,8 @@ static int run( flame_job *job, FLA_Obj A, FLA_Obj B, FLA_Obj C )
   else if ( !strcmp( name, "level1" ) )             Call_level1( A, B, C );
   else if ( !strcmp( name, "level2" ) )             Call_level2( A, B, C );
   else if ( !strcmp( name, "level3" ) )             Call_level3( A, B, C );
+  else if ( !strcmp( name, "extra_blas" ) )         Call_extra_blas( A, B, C, job->answers );
+  else if ( !strcmp( name, "equations" ) )          Call_equations( A, B, C, nb );
   else if ( !strcmp( name, "utilities" ) )          Call_utilities( A, B, C );
   else if ( !strcmp( name, "inverses" ) )           Call_inverses( A, B, C );
   else if ( !strcmp( name, "queries" ) )            Call_queries( A, job->answers );

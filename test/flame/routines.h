@@ -21,6 +21,10 @@ FLA_Error Trinv_backward_blk( FLA_Obj A, int nb_alg );
 FLA_Error Gemm_by_panels( FLA_Obj A, FLA_Obj B, FLA_Obj C, int nb_alg );
 FLA_Error Herk_by_rows( FLA_Obj A, FLA_Obj C, int nb_alg );
 
+/* In trees.c */
+FLA_Error Chol_by_tree( FLA_Obj A, int nb_alg, int *answers );
+void Call_equations( FLA_Obj A, FLA_Obj B, FLA_Obj C, int nb_alg );
+
 /* In lu.c */
 FLA_Error LU_piv( FLA_Obj A, int nb_alg, int *answers );
 void Call_Apply_pivots( FLA_Obj A, FLA_Obj B, int form );
@@ -30,6 +34,7 @@ void Call_LU_solves( FLA_Obj A, FLA_Obj B, FLA_Obj C );
 void Call_level1( FLA_Obj A, FLA_Obj B, FLA_Obj C );
 void Call_level2( FLA_Obj A, FLA_Obj B, FLA_Obj C );
 void Call_level3( FLA_Obj A, FLA_Obj B, FLA_Obj C );
+void Call_extra_blas( FLA_Obj A, FLA_Obj B, FLA_Obj C, int *answers );
 void Call_utilities( FLA_Obj A, FLA_Obj B, FLA_Obj C );
 void Call_inverses( FLA_Obj A, FLA_Obj B, FLA_Obj C );
 void Call_queries( FLA_Obj A, int *answers );

@@ -82,4 +82,45 @@ FLA_Error FLAG_FLAME_PAIRS(BLK, Sylv_, n, h, n, h, 18, FLAG_OBJ5);
 FLA_Error FLAG_FLAME_OR(UNB, Lyap_, n, h, 4, FLAG_OBJ3);
 FLA_Error FLAG_FLAME_OR(BLK, Lyap_, n, h, 4, FLAG_OBJ4);
 
+/* ---- The UT transform ---- */
+
+FLA_Error FLAG_FLAME_BLK(QR_UT, 3, FLAG_OBJ2), FLAG_FLAME_UNB(QR_UT, 2, FLAG_OBJ2);
+FLA_Error FLAG_FLAME_BLK(LQ_UT, 3, FLAG_OBJ2), FLAG_FLAME_UNB(LQ_UT, 2, FLAG_OBJ2);
+FLA_Error FLAG_FLAME_PAIRS(BLK, Apply_Q_UT_lh, f, b, c, r, 3, FLAG_OBJ4);
+FLA_Error FLAG_FLAME_PAIRS(BLK, Apply_Q_UT_ln, f, b, c, r, 3, FLAG_OBJ4);
+FLA_Error FLAG_FLAME_PAIRS(BLK, Apply_Q_UT_rh, f, b, c, r, 3, FLAG_OBJ4);
+FLA_Error FLAG_FLAME_PAIRS(BLK, Apply_Q_UT_rn, f, b, c, r, 3, FLAG_OBJ4);
+
+/* ---- The reductions, whose blocked variants take no tree. For a panel these call an optimized
+   form of the unblocked variant's step. Here that is the step itself. ---- */
+
+FLA_Error FLAG_FLAME_UNB(Hess_UT, 5, FLAG_OBJ2), FLAG_FLAME_5(FLA_Hess_UT_blk_var, (FLAG_OBJ2));
+FLA_Error FLAG_FLAME_UNB(Hess_UT_step, 3, FLAG_OBJ2);
+FLA_Error FLA_Hess_UT_step_unb_var4(FLAG_OBJ4);
+FLA_Error FLA_Hess_UT_step_unb_var5(FLAG_OBJ4);
+#define FLA_Hess_UT_step_opt_var1 FLA_Hess_UT_step_unb_var1
+#define FLA_Hess_UT_step_opt_var2 FLA_Hess_UT_step_unb_var2
+#define FLA_Hess_UT_step_opt_var3 FLA_Hess_UT_step_unb_var3
+#define FLA_Hess_UT_step_opt_var4 FLA_Hess_UT_step_unb_var4
+#define FLA_Hess_UT_step_opt_var5 FLA_Hess_UT_step_unb_var5
+
+FLA_Error FLAG_FLAME_UNB(Tridiag_UT_l, 3, FLAG_OBJ2),
+    FLAG_FLAME_3(FLA_Tridiag_UT_l_blk_var, (FLAG_OBJ2));
+FLA_Error FLAG_FLAME_UNB(Tridiag_UT_l_step, 2, FLAG_OBJ2);
+FLA_Error FLA_Tridiag_UT_l_step_unb_var3(FLAG_OBJ3);
+#define FLA_Tridiag_UT_l_step_opt_var1 FLA_Tridiag_UT_l_step_unb_var1
+#define FLA_Tridiag_UT_l_step_opt_var2 FLA_Tridiag_UT_l_step_unb_var2
+#define FLA_Tridiag_UT_l_step_opt_var3 FLA_Tridiag_UT_l_step_unb_var3
+
+FLA_Error FLAG_FLAME_UNB(Bidiag_UT_u, 5, FLAG_OBJ3),
+    FLAG_FLAME_5(FLA_Bidiag_UT_u_blk_var, (FLAG_OBJ3));
+FLA_Error FLAG_FLAME_UNB(Bidiag_UT_u_step, 3, FLAG_OBJ3);
+FLA_Error FLA_Bidiag_UT_u_step_unb_var4(FLAG_OBJ5);
+FLA_Error FLA_Bidiag_UT_u_step_unb_var5(FLAG_OBJ5);
+#define FLA_Bidiag_UT_u_step_opt_var1 FLA_Bidiag_UT_u_step_unb_var1
+#define FLA_Bidiag_UT_u_step_opt_var2 FLA_Bidiag_UT_u_step_unb_var2
+#define FLA_Bidiag_UT_u_step_opt_var3 FLA_Bidiag_UT_u_step_unb_var3
+#define FLA_Bidiag_UT_u_step_opt_var4 FLA_Bidiag_UT_u_step_unb_var4
+#define FLA_Bidiag_UT_u_step_opt_var5 FLA_Bidiag_UT_u_step_unb_var5
+
 #endif
