@@ -28,7 +28,7 @@ static FLA_Error Chol_nested( FLA_Obj A, fla_chol_t *cntl, int depth, int **size
   while ( FLA_Obj_length( ABR ) > 0 ) {
     dim_t b = FLA_Determine_blocksize( ABR, FLA_BR, FLA_Cntl_blocksize( cntl ) );
     fla_chol_t *inner = FLA_Cntl_sub_chol( cntl );
-    *( *sizes )++ = 100 * depth + b;
+    *( *sizes )++ = 100 * depth + ( int ) b;
 
     FLA_Repart_2x2_to_3x3( ATL, ATR,    &A00, &A01, &A02,
                                         &A10, &A11, &A12,

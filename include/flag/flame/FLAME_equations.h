@@ -31,7 +31,10 @@ static inline FLA_Error flag_flame_unscaled(FLA_Error code, bool is_triangle, FL
         FLA_Obj X;
         FLA_Obj_create_copy_of(FLAG_NO_TRANSPOSE, C, &X);
         FLA_Inv_scal(FLAG_Scalar(factor), X);
-        is_triangle ? FLA_Copyr(FLAG_UPPER_TRIANGULAR, X, C) : FLA_Copy(X, C);
+        if (is_triangle)
+            FLA_Copyr(FLA_UPPER_TRIANGULAR, X, C);
+        else
+            FLA_Copy(X, C);
         FLA_Obj_free(&X);
         FLA_Set(FLA_ONE, scale);
     }

@@ -12,8 +12,10 @@
 #define FLAG_FLAME_4(f, P) FLAG_FLAME_3(f, P), f##4 P
 #define FLAG_FLAME_5(f, P) FLAG_FLAME_4(f, P), f##5 P
 #define FLAG_FLAME_6(f, P) FLAG_FLAME_5(f, P), f##6 P
-#define FLAG_FLAME_8(f, P) FLAG_FLAME_6(f, P), f##7 P, f##8 P
-#define FLAG_FLAME_10(f, P) FLAG_FLAME_8(f, P), f##9 P, f##10 P
+#define FLAG_FLAME_7(f, P) FLAG_FLAME_6(f, P), f##7 P
+#define FLAG_FLAME_8(f, P) FLAG_FLAME_7(f, P), f##8 P
+#define FLAG_FLAME_9(f, P) FLAG_FLAME_8(f, P), f##9 P
+#define FLAG_FLAME_10(f, P) FLAG_FLAME_9(f, P), f##10 P
 #define FLAG_FLAME_18(f, P) FLAG_FLAME_10(f, P), FLAG_FLAME_8(f##1, P)
 
 /* FLA_name_unb_var1 and so on. A blocked one also takes a tree. */
