@@ -12,40 +12,37 @@
 namespace flag::sylvester
 {
 
-/* The two diagonal blocks. Their strict triangles share a square, with r turned by half a circle.
- */
+/* The diagonal blocks of l and r. */
 template <class S>
 struct Triangles {
     using T = typename S::T;
-    static constexpr int PITCH = S::PITCH;
+    static constexpr int LAST = S::SIZE - PANEL; /* the first row of the last square */
+    enum Which { L, R };
 
-    T square[PANEL + S::SIZE * PITCH + PANEL]; /* a lane reads past the end of its column */
-    T diagonals[2][S::SIZE];                   /* times the unit */
+    /* A column of a square on the diagonal: the diagonal element times the unit, those below it,
+       and then zeros. The padding avoids bank conflicts. */
+    struct alignas(16) Column {
+        T at[PANEL + 16 / sizeof(T)];
+    } columns[2][S::SIZE];
 
-    FLAG_DEVICE Strided<T, 1, PITCH> l()
-    {
-        return {square + PANEL};
-    }
-    FLAG_DEVICE Strided<T, -1, -PITCH> r()
-    {
-        return {&l()(S::SIZE - 1, S::SIZE - 1)};
-    }
+    /* The other squares. Those of r fill the space above those of l, in the opposite order. */
+    T rectangle[LAST > 0 ? LAST *S::PITCH : 1];
 
-    /* A lane that has yet to start multiplies what it reads by zero, so all must be finite. */
-    FLAG_DEVICE void clear()
+    FLAG_DEVICE Strided<T, 1, S::PITCH> square(Which which, int top, int left)
     {
-        for (int k = threadIdx.x; k < int(sizeof square / sizeof(T)); k += S::THREADS)
-            square[k] = T{};
+        const Strided<T, 1, S::PITCH> all = {rectangle};
+        return which == L ? all.from(top, left) : all.from(LAST - top, LAST - PANEL - left);
     }
 
-    template <class To>
-    FLAG_DEVICE static void load(const Window<T> &from, bool conj, Real<T> sign, Real<T> unit,
-                                 To to, T *diagonal)
+    FLAG_DEVICE void load(Which which, const Window<T> &from, bool conj, Real<T> sign, Real<T> unit)
     {
-        S::for_each(from, [&](int i, int j) {
-            const T x = i >= j && i < from.m ? conj_if(conj, from(i, j)) * sign : T{};
-            if (i >= j)
-                (i == j ? diagonal[i] : to(i, j)) = i == j ? x * unit : x;
+        S::read(from, true, [&](int i, int j, T x) {
+            const int top = i & -PANEL, left = j & -PANEL;
+            x = i >= j && i < from.m ? conj_if(conj, x) * (i == j ? sign * unit : sign) : T{};
+            if (top == left)
+                columns[which][j].at[(i - j) & (PANEL - 1)] = x;
+            if (top > left)
+                square(which, top, left)(i - top, j - left) = x;
         });
     }
 };
@@ -60,56 +57,49 @@ FLAG_DEVICE T inverse_of(T d)
         return reciprocal(d);
 }
 
-/* The square at (top, left) of an m x n tile. Returns whether this lane has met no overflow. */
+/* The square at (top, left) of an m x n tile. */
 template <class S, class X>
-FLAG_DEVICE bool solve_square(Triangles<S> &triangles, X x, int top, int left, int m, int n,
+FLAG_DEVICE void solve_square(const Triangles<S> &triangles, X x, int top, int left, int m, int n,
                               Real<typename S::T> unit)
 {
     using T = typename S::T;
     const int rows = min(PANEL, m - top), columns = min(PANEL, n - left);
     const bool has_row = lane() < PANEL;
-    const int line = lane() % PANEL, direction = has_row ? -1 : 1;
+    const int line = lane() % PANEL;
     const unsigned length = line >= (has_row ? rows : columns) ? 0 : has_row ? columns : rows;
-    const T own =
-        has_row ? triangles.diagonals[0][top + line] : triangles.diagonals[1][left + line];
-    const T *others = has_row ? triangles.diagonals[1] + left : triangles.diagonals[0] + top;
-    const T *corner = has_row ? &triangles.r()(left, left) : &triangles.l()(top, top);
+    const auto *of_l = &triangles.columns[triangles.L][top];
+    const auto *of_r = &triangles.columns[triangles.R][left];
+    const auto *along = has_row ? of_r : of_l;
+    const T own = (has_row ? of_l : of_r)[line].at[0];
 
     T sums[PANEL] = {}; /* from the lane's place on */
-    bool is_sound = true;
-    T inverse = inverse_of(own + others[0]);
-#pragma unroll 1
+    T inverse = inverse_of(own + along[0].at[0]);
+    if (lane() == 0)
+        sums[0] = x(top, left);
+#pragma unroll 2
     for (int step = 0; step < rows + columns - 1; step++) {
-        const unsigned ahead = step - line;
-        const int place = ahead % PANEL;
-        const T *column = corner + direction * place * (S::PITCH + 1);
-        T multipliers[PANEL];
+        const unsigned ahead = step - line, place = ahead % PANEL, next = (ahead + 1) % PANEL;
+        const T crossing = from_lane(sums[0], has_row ? PANEL + place : place);
+        const T next_diagonal = along[next].at[0];
+        const T next_given = has_row && ahead + 1 < length ? x(top + line, left + next) : T{};
+        const auto column = along[place];
+        const T solved = ahead < length ? (sums[0] + crossing) * unit * inverse : T{};
+        sums[1] = sums[1] + next_given;
 #pragma unroll
         for (int k = 1; k < PANEL; k++)
-            multipliers[k] = column[direction * k];
-        const T next_inverse = inverse_of(own + others[(place + 1) % PANEL]);
-        T &element = x(top + line, left + place);
-        const T mine = has_row ? sums[0] + element : sums[0];
-        const T both = mine + from_lane(mine, has_row ? PANEL + place : place);
-        const T solved = ahead < length ? both * unit * inverse : T{};
-        inverse = next_inverse;
-#pragma unroll
-        for (int k = 1; k < PANEL; k++)
-            sums[k - 1] = less_multiple(sums[k], multipliers[k], solved);
+            sums[k - 1] = less_multiple(sums[k], column.at[k], solved);
+        inverse = inverse_of(own + next_diagonal);
         if (has_row && ahead < length)
-            element = solved;
-        is_sound &= is_finite(solved);
+            x(top + line, left + place) = solved;
     }
-    return is_sound;
 }
 
-/* Returns to all threads whether the m x n solution is finite. It starts and ends with a barrier.
- */
+/* Returns to all threads whether the m x n solution is finite. Any element that is not spreads to
+   the last one, even through zeros. It starts and ends with a barrier. */
 template <class S, class X>
 FLAG_DEVICE bool substitute(Triangles<S> &triangles, X x, int m, int n, Real<typename S::T> unit)
 {
     using T = typename S::T;
-    bool is_sound = true;
     const int top = warp() * PANEL, last = (m - 1) / PANEL * PANEL + (n - 1) / PANEL * PANEL;
     for (int left = -top; top + left <= last; left += PANEL) {
         __syncthreads();
@@ -119,17 +109,18 @@ FLAG_DEVICE bool substitute(Triangles<S> &triangles, X x, int m, int n, Real<typ
             WarpSums<T, PANEL> sums;
 #pragma unroll 1
             for (int k = 0; k < top; k += PANEL)
-                sums.add(triangles.l().from(top, k), x.from(k, left).transposed());
+                sums.add(triangles.square(triangles.L, top, k), x.from(k, left).transposed());
 #pragma unroll 1
             for (int k = 0; k < left; k += PANEL)
-                sums.add(x.from(top, k), triangles.r().from(left, k));
-            sums.for_each(
-                [&](T sum, int i, int j) { x(top + i, left + j) = x(top + i, left + j) - sum; });
+                sums.add(x.from(top, k), triangles.square(triangles.R, left, k));
+            sums.for_each([&](T &sum, int i, int j) { sum = x(top + i, left + j) - sum; });
+            sums.for_each([&](T sum, int i, int j) { x(top + i, left + j) = sum; });
             __syncwarp();
         }
-        is_sound &= solve_square(triangles, x, top, left, m, n, unit);
+        solve_square(triangles, x, top, left, m, n, unit);
     }
-    return __syncthreads_and(is_sound);
+    __syncthreads();
+    return is_finite(x(m - 1, n - 1));
 }
 
 } // namespace flag::sylvester

@@ -16,17 +16,22 @@ namespace flag::sylvester
 namespace
 {
 
+/* A block takes the tiles beyond this distance at once, and the others in ever shorter stretches.
+ */
+constexpr int FAR = 16, RATIO = 4;
+
 template <class T>
 FLAG_DEVICE Real<T> larger_part(T x)
 {
-    return is_finite(x) ? fmax(fabs(real(x)), fabs(imag(x))) : Real<T>(INFINITY);
+    const Real<T> larger = fmax(fabs(real(x)), fabs(imag(x)));
+    return isnan(real(x)) | isnan(imag(x)) ? Real<T>(INFINITY) : larger;
 }
 
 template <class S>
 struct Shared {
     using T = typename S::T;
     union {
-        T buffers[4 * TileSums<S>::SLAB];
+        T buffers[S::STAGES][2][TileSums<S>::SLAB];
         T tile[S::SIZE * S::PITCH];
     };
     Triangles<S> triangles;
@@ -55,20 +60,14 @@ struct Solver {
         return e.is_lyapunov ? 1 : sign;
     }
 
-    /* Calls f(element) for this thread's share of a view, or of its lower triangle. */
+    /* Calls f(tile, is_lower) for this block's share of a view, or of its lower triangle. */
     template <class F>
     FLAG_DEVICE void for_share(const flag_view &v, bool is_lower, F f) const
     {
         const int m = pieces(v.m, SIZE), count = m * pieces(v.n, SIZE);
-        for (int k = front.rank; k < count; k += front.blocks) {
-            const int top = k % m, left = k / m;
-            const Window<T> window = tile(v, top, left);
-            if (!is_lower || top >= left)
-                S::for_each(window, [&](int i, int j) {
-                    if (window.holds(i, j) && (!is_lower || top > left || i >= j))
-                        f(window(i, j));
-                });
-        }
+        for (int k = front.rank; k < count; k += front.blocks)
+            if (!is_lower || k % m >= k / m)
+                f(tile(v, k % m, k / m), is_lower && k % m == k / m);
     }
 
     FLAG_DEVICE R largest_element()
@@ -76,8 +75,10 @@ struct Solver {
         R largest = 0;
 #pragma unroll 1
         for (int k = 0; k < (e.is_lyapunov ? 1 : 2); k++)
-            for_share(k == 0 ? e.l : e.r, true,
-                      [&](T x) { largest = fmax(largest, larger_part(x)); });
+            for_share(k == 0 ? e.l : e.r, true, [&](const Window<T> &window, bool is_lower) {
+                S::read(window, is_lower,
+                        [&](int, int, T x) { largest = fmax(largest, larger_part(x)); });
+            });
         return R(front.largest<S::WARPS>(largest));
     }
 
@@ -88,15 +89,22 @@ struct Solver {
         for (int k = front.rank; k < front.m * front.n; k += front.blocks) {
             const int top = k % front.m, left = k / front.m;
             const Window<T> l = tile(e.l, top, top), r = tile(e.r, left, left);
-            S::for_each(l, [&](int i, int j) {
-                const int a = min(i, l.m - 1), b = min(j, r.m - 1);
-                const T d = conj_if(e.l.conj, l(a, a)) * unit +
-                            conj_if(e.r.conj, r(b, b)) * (sign_of_r() * unit);
-                if (larger_part(d) <= least)
-                    row = min(row, top * SIZE + a);
-            });
+            const int i = min(int(threadIdx.x % SIZE), l.m - 1);
+            const T of_l = conj_if(e.l.conj, l(i, i)) * unit;
+#pragma unroll 8
+            for (int line = 0; line < SIZE; line += S::THREADS / SIZE) {
+                const int j = min(line + int(threadIdx.x / SIZE), r.m - 1);
+                const T d = of_l + conj_if(e.r.conj, r(j, j)) * (sign_of_r() * unit);
+                row = larger_part(d) <= least ? min(row, top * SIZE + i) : row;
+            }
         }
         return e.c.m - int(front.largest<S::WARPS>(double(e.c.m - row)));
+    }
+
+    /* The tile at about this distance before tile k. A far one is the same for a whole group. */
+    FLAG_DEVICE int before(int k, int distance) const
+    {
+        return max(0, (distance > 1 ? k - k % GROUP : k) - distance);
     }
 
     /* The products with the tiles at a distance above `near` and up to `far`: in the row; in the
@@ -107,7 +115,8 @@ struct Solver {
         enum { ROW, MIRRORED, COLUMN };
 #pragma unroll 1
         for (int part = ROW; part <= COLUMN; part++) {
-            int first = max((part == ROW ? j : i) - far, 0), end = (part == ROW ? j : i) - near;
+            const int own = part == ROW ? j : i;
+            int first = far > FAR ? 0 : before(own, far), end = before(own, near);
             if (part == MIRRORED)
                 end = e.is_lyapunov ? min(end, j + 1) : 0;
             if (part == COLUMN && e.is_lyapunov)
@@ -128,9 +137,7 @@ struct Solver {
                 b = {{x.data, x.cs, x.rs, x.n, x.m}, false};
                 b.from = e.is_lyapunov ? (j - first) * SIZE : INT_MIN;
             }
-            sums.negate_if(part == ROW && sign_of_r() < 0);
-            sums.add(a, b, (end - first) * SIZE);
-            sums.negate_if(part == ROW && sign_of_r() < 0);
+            sums.add(a, b, (end - first) * SIZE, part == ROW && sign_of_r() < 0);
         }
         return true;
     }
@@ -144,34 +151,29 @@ struct Solver {
         const Window<T> c = tile(e.c, top, left);
         const bool is_half = e.is_lyapunov && top == left;
 
-        triangles.load(tile(e.l, top, top), e.l.conj, 1, unit, triangles.l(),
-                       triangles.diagonals[0]);
-        triangles.load(tile(e.r, left, left), e.r.conj, sign_of_r(), unit, triangles.r(),
-                       triangles.diagonals[1]);
-        S::for_each(c, [&](int i, int j) {
-            const bool is_mirrored = is_half && i < j;
-            const T given = c.holds(i, j) ? c(is_mirrored ? j : i, is_mirrored ? i : j) : T{};
-            x(i, j) = (is_half && i == j ? make<T>(real(given)) : conj_if(is_mirrored, given)) *
-                      (e.is_lyapunov ? sign : 1);
+        triangles.load(triangles.L, tile(e.l, top, top), e.l.conj, 1, unit);
+        triangles.load(triangles.R, tile(e.r, left, left), e.r.conj, sign_of_r(), unit);
+        S::read(c, is_half, [&](int i, int j, T given) {
+            given = is_half && i == j ? make<T>(real(given)) : conj_if(is_half && i < j, given);
+            x(i, j) = c.holds(i, j) ? given * (e.is_lyapunov ? sign : 1) : T{};
         });
         if (top + left > 0) {
             TileSums<S> sums = {shared.buffers};
             __syncthreads();
             sums.for_each([&](T &sum, int i, int j) { sum = negated(x(i, j)); });
             __syncthreads();
-            for (int far = 1 << (32 - __clz(max(top, left) - 1)); far > 0; far /= 2)
-                if (!add_earlier(sums, top, left, far, far / 2))
+            for (int far = FAR * RATIO; far > 0; far /= RATIO)
+                if (!add_earlier(sums, top, left, far, far / RATIO))
                     return false;
             sums.for_each([&](T sum, int i, int j) { x(i, j) = negated(sum); });
         }
         if (!substitute(triangles, x, c.m, c.n, unit))
             return false;
-        S::for_each(c, [&](int i, int j) {
-            T solved = x(i, j);
-            if (is_half && i != j)
-                solved = solved * R(0.5) + conj_if(true, x(j, i)) * R(0.5);
-            if (c.holds(i, j) && (!is_half || i >= j))
-                c(i, j) = is_half && i == j ? make<T>(real(solved)) : solved;
+        S::write(c, is_half, [&](int i, int j) {
+            if (!is_half)
+                return x(i, j);
+            return i == j ? make<T>(real(x(i, j)))
+                          : x(i, j) * R(0.5) + conj_if(true, x(j, i)) * R(0.5);
         });
         return true;
     }
@@ -187,7 +189,9 @@ struct Solver {
                 return scale;
             if (most_shrinkings-- == 0)
                 return 0;
-            for_share(e.c, e.is_lyapunov, [&](T &x) { x = x * factor; });
+            for_share(e.c, e.is_lyapunov, [&](const Window<T> &c, bool is_lower) {
+                S::write(c, is_lower, [&](int i, int j) { return c(i, j) * factor; });
+            });
             front.meet();
         }
     }
@@ -218,7 +222,6 @@ __global__ void __launch_bounds__(S::THREADS, S::RESIDENT)
         R(sign)};
     R scale = 0;
     FLAG_Dim column = 0;
-    shared_as<Shared<S>>().triangles.clear();
     const R largest = solver.largest_element();
     if (isfinite(largest) && fabs(sign) == 1.0) {
         solver.unit = Exponent<R>().with(largest).scale();
@@ -233,6 +236,16 @@ __global__ void __launch_bounds__(S::THREADS, S::RESIDENT)
             static_cast<R *>(op.b.data)[member * op.b.ms] = scale;
         report.member(member, scale > 0 ? FLAG_SUCCESS : FLAG_ERROR_SINGULAR, column);
     }
+}
+
+/* They waste no warps on a small member, and have the shorter wavefront while it leaves the GPU
+   idle. */
+bool takes_small_tiles(const flag_view &c)
+{
+    constexpr FLAG_Dim SMALL = 32, ONE_TILE = 64, MODERATE = 1024;
+    const FLAG_Dim order = flag_max(c.m, c.n);
+    return order <= SMALL || (!flag_type_is_complex(c.type) && order > ONE_TILE &&
+                              order * flag_member_count(c) <= MODERATE);
 }
 
 template <class S>
@@ -282,11 +295,10 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
 FLAG_Error flag_gpu_sylvester(flag_device *device, const flag_op *op)
 {
     using namespace flag;
+    using namespace flag::sylvester;
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        using Large = sylvester::Shape<T, std::is_same_v<T, Z> ? 32 : 64>;
-        if (flag_max(op->c.m, op->c.n) <= PANEL)
-            return sylvester::launch<sylvester::Shape<T, PANEL>>(device, *op);
-        return sylvester::launch<Large>(device, *op);
+        return takes_small_tiles(op->c) ? launch<Shape<T, PANEL>>(device, *op)
+                                        : launch<Shape<T, is_complex<T> ? 32 : 64>>(device, *op);
     });
 }

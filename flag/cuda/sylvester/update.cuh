@@ -1,10 +1,11 @@
 /* What the earlier tiles contribute to a tile: products of strips that may have any strides.
 
-   Slabs of both strips go through registers into one of two buffers in shared memory, while the
-   warps multiply those in the other. One barrier for each slab publishes a buffer, and frees the
-   other. */
+   Slabs of both strips go to a ring of buffers in shared memory by asynchronous copies. These take
+   single elements, so that one loop serves all layouts. One barrier for each slab says that it has
+   arrived, and that the buffer of the slab before it is free. */
 #pragma once
 
+#include "cuda/common/async_copy.cuh"
 #include "shape.cuh"
 
 namespace flag::sylvester
@@ -17,6 +18,12 @@ struct Strip {
     Window<T> window;
     bool conj;
     int from = INT_MIN, to = INT_MAX;
+
+    /* Whether all elements count in the slab that starts at column k. */
+    FLAG_DEVICE bool is_whole(int rows, int k) const
+    {
+        return window.m == rows && k - rows >= from && k + PANEL <= to;
+    }
 };
 
 /* One thread's share of slab after slab. */
@@ -26,19 +33,16 @@ class Reader
     using T = typename S::T;
     static constexpr int COUNT = S::SIZE * PANEL / S::THREADS;
 
-    T held[COUNT];
     const T *next;
     FLAG_Dim step, slab_step;
     int place, place_step; /* in a buffer */
     int skew, skew_step;   /* k - i */
     int count;             /* of the elements that lie within the rows */
     const int from, to;
-    const bool conj;
 
 public:
     /* Along rows, half a warp takes 4 x 4 elements, which then meet no bank conflict. */
-    FLAG_DEVICE explicit Reader(const Strip<T> &strip)
-        : from(strip.from), to(strip.to), conj(strip.conj)
+    FLAG_DEVICE explicit Reader(const Strip<T> &strip) : from(strip.from), to(strip.to)
     {
         const Window<T> &w = strip.window;
         const int t = threadIdx.x;
@@ -60,24 +64,22 @@ public:
         skew_step = across - down;
     }
 
-    template <bool IS_CUT>
-    FLAG_DEVICE void fetch()
+    FLAG_DEVICE void fetch(T *buffer, bool is_whole)
     {
-        __builtin_assume(__isGlobal(next));
+        const T *source = next;
+        T *target = buffer + place;
+        if (is_whole) {
 #pragma unroll
-        for (int e = 0; e < COUNT; e++) {
-            const int here = skew + e * skew_step;
-            held[e] = e < count && (!IS_CUT || (here >= from && here < to)) ? next[e * step] : T{};
+            for (int e = 0; e < COUNT; e++, source += step, target += place_step)
+                copy_async<sizeof(T)>(target, source, true);
+        } else {
+#pragma unroll
+            for (int e = 0, here = skew; e < COUNT;
+                 e++, source += step, target += place_step, here += skew_step)
+                copy_async<sizeof(T)>(target, source, e < count && here >= from && here < to);
         }
         next += slab_step;
         skew += PANEL;
-    }
-
-    FLAG_DEVICE void put(T *buffer) const
-    {
-#pragma unroll
-        for (int e = 0; e < COUNT; e++)
-            buffer[place + e * place_step] = conj_if(conj, held[e]);
     }
 };
 
@@ -87,7 +89,7 @@ struct TileSums {
     using T = typename S::T;
     static constexpr int SIDE = S::WARPS > 1 ? S::SIZE / 2 : S::SIZE, SLAB = PANEL * S::PITCH;
 
-    T (&buffers)[4 * SLAB];
+    T (&buffers)[S::STAGES][2][SLAB];
     WarpSums<T, SIDE> sums = {};
     const int top = warp() % 2 * SIDE, left = warp() / 2 * SIDE;
 
@@ -97,33 +99,40 @@ struct TileSums {
         sums.for_each([&](T &sum, int i, int j) { f(sum, top + i, left + j); });
     }
 
-    FLAG_DEVICE void negate_if(bool wanted)
-    {
-        if (wanted)
-            for_each([](T &sum, int, int) { sum = negated(sum); });
-    }
-
-    /* Adds a b^T, where b alone may be cut. Every thread must be done with the buffers before, and
-       is after. */
-    FLAG_DEVICE void add(const Strip<T> &a, const Strip<T> &b, int depth)
+    /* Adds a b^T, or subtracts it. Every thread must be done with the buffers before, and is after.
+     */
+    FLAG_DEVICE void add(const Strip<T> &a, const Strip<T> &b, int depth, bool subtracts)
     {
         using Buffer = Strided<T, 1, S::PITCH>;
         Reader<S> from_a(a), from_b(b);
+        flip(subtracts, a.conj);
 #pragma unroll 1
-        for (int k = 0, now = 0; k <= depth; k += PANEL, now = 2 * SLAB - now) {
+        for (int k = 0, vacant = 0; k < depth + (S::STAGES - 1) * PANEL; k += PANEL) {
+            const bool multiplies = k >= (S::STAGES - 1) * PANEL;
+            if (multiplies)
+                await_copies<S::STAGES - 2>();
             if (k < depth) {
-                from_a.template fetch<false>();
-                from_b.template fetch<true>();
+                from_a.fetch(buffers[vacant][0], a.is_whole(S::SIZE, k));
+                from_b.fetch(buffers[vacant][1], b.is_whole(S::SIZE, k));
             }
-            T *const full = buffers + 2 * SLAB - now;
-            if (k > 0)
-                sums.add(Buffer{full + top}, Buffer{full + SLAB + left});
-            if (k < depth) {
-                from_a.put(buffers + now);
-                from_b.put(buffers + now + SLAB);
-            }
-            __syncthreads();
+            commit_copies();
+            vacant = vacant + 1 < S::STAGES ? vacant + 1 : 0;
+            if (multiplies)
+                sums.add(Buffer{buffers[vacant][0] + top}, Buffer{buffers[vacant][1] + left},
+                         a.conj != b.conj);
         }
+        flip(subtracts, a.conj);
+        __syncthreads();
+    }
+
+private:
+    FLAG_DEVICE void flip(bool negates, bool conjugates)
+    {
+        if (negates || (is_complex<T> && conjugates))
+            for_each([&](T &sum, int, int) {
+                sum =
+                    make<T>(negated(real(sum), negates), negated(imag(sum), negates != conjugates));
+            });
     }
 };
 

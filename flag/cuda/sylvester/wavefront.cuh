@@ -1,6 +1,8 @@
 /* How the blocks that work on one equation share out its tiles and wait for each other.
 
-   Tiles are handed out along anti-diagonals, so each depends on earlier ones alone. A pass ends
+   Square groups of tiles are handed out along anti-diagonals, so each tile depends on earlier ones
+   alone. Those of a group read the same strips at about the same time, and share them in the L2
+   cache. A pass ends
    when every tile is solved or stuck, which means that it has overflowed or depends on one that
    has. Neither that outcome nor a tile's bits depend on the timing. A block that has an equation to
    itself needs none of this: it stops at the first overflow, and resumes there. */
@@ -11,6 +13,9 @@
 
 namespace flag::sylvester
 {
+
+/* The side of a group, in tiles */
+constexpr int GROUP = 2;
 
 /* What the blocks share. It starts as zeros, and an int for each tile follows it. */
 struct Meeting {
@@ -29,13 +34,28 @@ class Wavefront
     Meeting *const meeting;
     const bool is_half;
     int pass = 1, meetings = 0, reductions = 0;
-    int diagonal = 0, first_ticket = 0; /* of the latest tile, and of its anti-diagonal */
-    int solved = 0;                     /* by a block that is alone */
+    int diagonal = 0, earlier = 0; /* the latest anti-diagonal, and the groups before it */
+    int ticket = 0;
     bool is_stuck = false;
 
     FLAG_DEVICE int *state(int i, int j) const
     {
         return reinterpret_cast<int *>(meeting + 1) + i + j * m;
+    }
+
+    FLAG_DEVICE bool find_group(int number, int &i, int &j)
+    {
+        const int rows = (m + GROUP - 1) / GROUP, columns = (n + GROUP - 1) / GROUP;
+        for (; diagonal < rows + columns - 1; diagonal++) {
+            const int first = max(0, diagonal - rows + 1);
+            const int last = min(is_half ? diagonal / 2 : diagonal, columns - 1);
+            j = first + number - earlier;
+            i = diagonal - j;
+            if (j <= last)
+                return true;
+            earlier += last - first + 1;
+        }
+        return false;
     }
 
 public:
@@ -86,21 +106,16 @@ public:
     {
         if (blocks == 1 && is_stuck)
             return false;
-        for (;;) {
-            const int ticket = blocks == 1 ? solved : next_ticket(&meeting->tickets[pass - 1]);
-            for (;; diagonal++) {
-                if (diagonal == m + n - 1)
-                    return false;
-                const int first = max(0, diagonal - m + 1);
-                const int last = min(is_half ? diagonal / 2 : diagonal, n - 1);
-                j = first + ticket - first_ticket;
-                if (j <= last)
-                    break;
-                first_ticket += last - first + 1;
-            }
-            i = diagonal - j;
-            if (blocks == 1 || pass == 1 ||
-                from_first_thread([&] { return acquire(state(i, j)); }) != SOLVED)
+        for (;; ticket++) {
+            if (blocks > 1)
+                ticket = next_ticket(&meeting->tickets[pass - 1]);
+            if (!find_group(ticket / (GROUP * GROUP), i, j))
+                return false;
+            i = i * GROUP + ticket % GROUP;
+            j = j * GROUP + ticket / GROUP % GROUP;
+            if (i < m && j < n && (!is_half || i >= j) &&
+                (blocks == 1 || pass == 1 ||
+                 from_first_thread([&] { return acquire(state(i, j)); }) != SOLVED))
                 return true;
         }
     }
@@ -120,7 +135,7 @@ public:
     FLAG_DEVICE void finish(int i, int j, bool is_solved)
     {
         __syncthreads();
-        solved += is_solved;
+        ticket += is_solved;
         is_stuck |= !is_solved;
         if (blocks > 1 && threadIdx.x == 0)
             asm volatile("st.release.gpu.global.b32 [%0], %1;" ::"l"(state(i, j)),
@@ -135,7 +150,7 @@ public:
         const bool is_done = largest<WARPS>(is_stuck ? 1.0 : 0.0) == 0.0;
         pass++;
         is_stuck = false;
-        diagonal = first_ticket = 0;
+        diagonal = earlier = 0;
         return is_done;
     }
 };

@@ -244,8 +244,10 @@ TEST(members_fail_and_scale_alone)
 {
     try_members(4, 50);
     try_members(70, 6);
-    if (on_gpu())
+    if (on_gpu()) {
+        try_members(70, 20);
         try_members(70, 500);
+    }
 }
 
 TEST(the_sign_may_be_an_object)
@@ -279,6 +281,32 @@ TEST(bad_arguments_write_nothing)
 }
 
 #ifdef FLAG_WITH_CUDA
+TEST(more_tiles_than_blocks)
+{
+    const FLAG_Trans no = FLAG_NO_TRANSPOSE, adjoint = FLAG_CONJ_TRANSPOSE;
+    const FLAG_Dim n = 2101;
+    FOR_EACH_TYPE (type)
+        for (int k = 0; k < 2; k++) {
+            describe_case("%s, equation %d", type_name(type), k);
+            const FLAG_Obj A = random_object(type, n, n), C = random_object(type, n, n);
+            const FLAG_Obj scale = scratch_object(type, 1, 1);
+            FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(100), A);
+            FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, A);
+            FLAG_Hermitianize(FLAG_UPPER_TRIANGULAR, C);
+            const FLAG_Obj X = duplicate(C);
+            assert_success(k == 0 ? FLAG_Sylv(no, adjoint, FLAG_ONE, A, A, X, scale)
+                                  : FLAG_Lyap(no, FLAG_ONE, A, X, scale));
+            if (k == 1)
+                FLAG_Hermitianize(FLAG_UPPER_TRIANGULAR, X);
+            FLAG_Gemm(no, no, FLAG_ONE, A, X, FLAG_MINUS_ONE, C);
+            FLAG_Gemm(no, adjoint, FLAG_ONE, X, A, FLAG_ONE, C);
+            assert_that(norm_by(FLAG_Norm1, C) < THRESHOLD * epsilon(type) *
+                                                     norm_by(FLAG_Norm1, A) *
+                                                     norm_by(FLAG_Norm1, X));
+            scratch_release();
+        }
+}
+
 TEST(a_graph_repeats_the_bits)
 {
     const dense A = growing(300, 1.2), C = filled(300, 300, 1);
@@ -296,6 +324,7 @@ TEST(a_graph_repeats_the_bits)
         assert_success(FLAG_Sync());
         assert_that(distance(fetch(e.C), first) == 0);
     }
+    assert_success(FLAG_Set_stream(NULL));
 }
 #endif
 
@@ -314,6 +343,7 @@ int main(int argc, char **argv)
         library_test(members_fail_and_scale_alone),
         library_test(the_sign_may_be_an_object),
         library_test(bad_arguments_write_nothing),
+        gpu_test(more_tiles_than_blocks),
         gpu_test(a_graph_repeats_the_bits),
     };
     return RUN_TESTS(tests, argc, argv);

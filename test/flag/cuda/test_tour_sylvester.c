@@ -24,6 +24,10 @@ TEST(a_warp_for_each_member)
 
 TEST(blocks_along_a_wavefront)
 {
+    for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_DOUBLE; type++) {
+        place_in_batches(15, 1); /* so many take large tiles */
+        visit(random_sylvester(type, backend_layout, 70, 67), FLAG_TRANSPOSE);
+    }
     FOR_EACH_TYPE (type) {
         visit(random_sylvester(type, backend_layout, 70, 67), FLAG_NO_TRANSPOSE);
         visit(random_lyapunov(type, backend_layout, 70), FLAG_CONJ_TRANSPOSE);
