@@ -309,13 +309,14 @@ TEST(more_tiles_than_blocks)
 
 TEST(a_graph_repeats_the_bits)
 {
+    cudaStream_t stream = scratch_stream();
+    assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
+    assert_success(FLAG_Set_stream(stream));
     const dense A = growing(300, 1.2), C = filled(300, 300, 1);
     const equation e = sylvester_of(FLAG_DOUBLE, by_columns, 1, A, A, scaled(1e300, C));
     const FLAG_Obj given = duplicate(e.C->view);
     assert_success(solve_equation(&e));
     const dense first = fetch(e.C);
-    cudaStream_t stream = scratch_stream();
-    assert_success(FLAG_Set_stream(stream));
     begin_capture(stream);
     FLAG_Copy(given, e.C->view);
     cudaGraphExec_t graph = end_capture(stream, solve_equation(&e));
@@ -324,7 +325,6 @@ TEST(a_graph_repeats_the_bits)
         assert_success(FLAG_Sync());
         assert_that(distance(fetch(e.C), first) == 0);
     }
-    assert_success(FLAG_Set_stream(NULL));
 }
 #endif
 

@@ -27,6 +27,8 @@ TEST(blocks_along_a_wavefront)
     for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_DOUBLE; type++) {
         place_in_batches(15, 1); /* so many take large tiles */
         visit(random_sylvester(type, backend_layout, 70, 67), FLAG_TRANSPOSE);
+        place_in_batches(15, 1);
+        visit(random_lyapunov(type, backend_layout, 70), FLAG_NO_TRANSPOSE);
     }
     FOR_EACH_TYPE (type) {
         visit(random_sylvester(type, backend_layout, 70, 67), FLAG_NO_TRANSPOSE);
