@@ -2,10 +2,10 @@
 
    Square groups of tiles are handed out along anti-diagonals, so each tile depends on earlier ones
    alone. Those of a group read the same strips at about the same time, and share them in the L2
-   cache. A pass ends
-   when every tile is solved or stuck, which means that it has overflowed or depends on one that
-   has. Neither that outcome nor a tile's bits depend on the timing. A block that has an equation to
-   itself needs none of this: it stops at the first overflow, and resumes there. */
+   cache. A pass ends when every tile is solved or stuck, which means that it has overflowed or
+   depends on one that has. Neither that outcome nor a tile's bits depend on the timing. A block
+   that has an equation to itself needs none of this: it stops at the first overflow, and resumes
+   there. */
 #pragma once
 
 #include "backend/sylvester.h"
