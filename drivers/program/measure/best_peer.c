@@ -213,8 +213,7 @@ TimedVariant timed_of_peer(const Operation *operation, const Problem *problem)
 {
     timed_require_peer(operation, problem->shape);
     Rivals rivals = rivals_of(operation, problem->shape, true);
-    const Peer *const first = rivals.peer[0];
-    if (first && first->has_routine && !first->has_routine(problem))
+    if (rivals.count > 0 && rivals.peer[0]->has_routine && !rivals.peer[0]->has_routine(problem))
         rivals = rivals_of(operation_builtin(operation)->stand_in, problem->shape, true);
     return open_best(rivals, operation, problem);
 }
