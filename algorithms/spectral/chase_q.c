@@ -9,7 +9,7 @@
    zeros. A step may take about the memory of H, or so many bytes. */
 static FLAG_Dim block_size(flag_view h)
 {
-    enum { LEAST_BYTES = 112 << 20, BYTES_PER_REAL = 20, UNIT = 192 }; /* it takes 96 at a time */
+    enum { LEAST_BYTES = 56 << 20, BYTES_PER_REAL = 20, UNIT = 192 }; /* it takes 96 at a time */
     const FLAG_Dim bytes = flag_max(LEAST_BYTES, h.m * h.n * flag_type_size(h.type));
     const FLAG_Dim reals = flag_max(h.m, 1) * (flag_type_is_complex(h.type) ? 2 : 1);
     return (bytes / (reals * BYTES_PER_REAL) / UNIT + 1) * UNIT;

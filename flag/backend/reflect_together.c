@@ -12,9 +12,10 @@ enum {
     BLOCK = 256,
     MOST_REFLECTORS = 2048, /* beyond which the zeros above the later blocks cost too much */
 
-    /* V and Y take a share of C's size, or at least so much. */
+    /* V and Y take half the size of the larger operand, within bounds, or a share of C's. */
     SCRATCH_SHARE = 8,
-    LEAST_SCRATCH_BYTES = 128 << 20,
+    LEAST_SCRATCH_BYTES = 48 << 20,
+    USUAL_SCRATCH_BYTES = 128 << 20,
 
     ALIGNMENT = 16
 };
@@ -28,8 +29,10 @@ FLAG_Dim flag_reflectors_together(const flag_device *device, const flag_op *op)
 {
     if (device->number == DEVICE_HOST || flag_is_batch(op->c) || op->below_r || op->a.n <= BLOCK)
         return 0;
-    const FLAG_Dim share = (FLAG_Dim)flag_dense_bytes(op->c) / SCRATCH_SHARE;
-    const FLAG_Dim elements = flag_max(share, LEAST_SCRATCH_BYTES) / flag_type_size(op->c.type);
+    const FLAG_Dim of_c = (FLAG_Dim)flag_dense_bytes(op->c);
+    const FLAG_Dim half = flag_max((FLAG_Dim)flag_dense_bytes(op->a), of_c) / 2;
+    const FLAG_Dim usual = flag_max(LEAST_SCRATCH_BYTES, flag_min(half, USUAL_SCRATCH_BYTES));
+    const FLAG_Dim elements = flag_max(of_c / SCRATCH_SHARE, usual) / flag_type_size(op->c.type);
     const FLAG_Dim fitting = elements / flag_max(2 * op->c.m, op->c.n);
     const FLAG_Dim blocks = flag_min(fitting, MOST_REFLECTORS) / BLOCK;
     return blocks > 1 ? blocks * BLOCK : 0;
