@@ -30,8 +30,8 @@ constexpr int BLOCKS = sizeof(T) < sizeof(Z) ? 5 : 3;
 /* Up to this order, multisection wins only if each value has several lanes. */
 constexpr int MOST_UNBISECTED_ORDER = 16;
 
-/* Beyond these bounds on m n and m n^2, the way through the reductions is faster. */
-constexpr int MOST_ELEMENTS = 1 << 13, MOST_WORK = 1 << 16;
+/* Beyond these bounds on m, m n and m n^2, the way through the reductions is faster. */
+constexpr int MOST_ROWS = 7 << 10, MOST_ELEMENTS = 1 << 13, MOST_WORK = 1 << 16;
 
 struct Job {
     Stored a, u, v;
@@ -243,6 +243,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS<T>) small_kernel(const __grid_
         for (int buffer = 0;; buffer ^= 1) {
             const int sweeps = fills ? member.fill(iteration, buffer) : 0;
             fills = sweeps == job.plan.sweeps;
+            __syncthreads(); /* racecheck does not take the vote alone for the hand-over */
             if (!__syncthreads_or(sweeps > 0))
                 break;
             rotates = rotates && member.rotate(group, buffer);
@@ -252,13 +253,18 @@ __global__ void __launch_bounds__(THREADS, BLOCKS<T>) small_kernel(const __grid_
         member.finish(group);
 }
 
+bool may_bisect(const flag_device *device, const flag_op &op)
+{
+    return !wants_vectors(op) && flag_gpu_of(device)->has.fast_double;
+}
+
 template <bool IS_SVD>
 FLAG_Error decompose(flag_device *device, const flag_op &op)
 {
     if (op.alpha.stored.m <= MOST_JACOBI_ROWS)
         return flag_gpu_tiny_jacobi(device, &op);
     const SmallPlan plan = plan_for(device, op);
-    const bool bisects = !wants_vectors(op) && flag_gpu_of(device)->has.fast_double &&
+    const bool bisects = may_bisect(device, op) &&
                          (op.c.m > MOST_UNBISECTED_ORDER || 1 << plan.group_shift >= 2 * op.c.m);
     const Job job = {Stored(op.alpha.stored), Stored(op.a), Stored(op.b), op.c, plan, bisects,
                      report_of(device, op)};
@@ -288,7 +294,7 @@ FLAG_Error flag_gpu_small_svd(flag_device *device, const flag_op *op)
 bool flag_gpu_decomposes_on_chip(const flag_device *device, const flag_op *op)
 {
     const flag_view &a = op->alpha.stored;
-    return a.n <= MOST_ITERATED_ORDER && a.m <= MOST_ELEMENTS && a.m * a.n <= MOST_ELEMENTS &&
-           a.m * a.n * a.n <= MOST_WORK &&
+    return (a.n <= MOST_ITERATED_ORDER || may_bisect(device, *op)) && a.m <= MOST_ROWS &&
+           a.m * a.n * a.n <= MOST_WORK && (a.n <= 2 || a.m * a.n <= MOST_ELEMENTS) &&
            size_t(SmallPlan(*op, SMALL_WORKERS, 1).bytes) <= most_shared_bytes(device);
 }

@@ -26,7 +26,7 @@ static FLAG_Dim any_count(FLAG_Dim elements)
 
 TEST(hermitian_members_of_every_order_and_kind)
 {
-    static const FLAG_Dim orders[] = {1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 21, 31, 32, 33};
+    static const FLAG_Dim orders[] = {1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 21, 31, 32, 33, 40, 41};
     for (size_t i = 0; i < COUNT(orders); i++)
         FOR_EACH_TYPE_OF_CASE(type, i)
     try_small_hevd(type, orders[i], any_count(orders[i] * orders[i]));
@@ -44,7 +44,7 @@ TEST(general_members_of_every_shape_and_kind)
 
 TEST(tall_matrices_around_the_limits_of_one_kernel)
 {
-    static const FLAG_Dim shapes[][2] = {{8192, 1}, {4096, 2}, {4097, 2},
+    static const FLAG_Dim shapes[][2] = {{7168, 1}, {7168, 2}, {7169, 2},
                                          {1024, 8}, {750, 8},  {256, 16}};
     FOR_EACH_KERNELS (kernels)
         for (size_t i = 0; i < COUNT(shapes); i++)
