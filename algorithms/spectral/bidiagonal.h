@@ -15,8 +15,8 @@ static inline bool flag_wants_vectors(const flag_svd_problem *problem)
     return problem->U != NULL || problem->V != NULL;
 }
 
-/* For a finite A of moderate norm with m >= n >= 1, which suits the stages and is overwritten. s is
-   the job's workspace. U and V lie apart from A. */
+/* For an A of moderate norm with m >= n >= 1, which suits the stages and is overwritten. s is
+   from flag_place_for_values. U and V lie apart from A. */
 void flag_svd_in_stages(flag_job *job, const flag_svd_problem *problem);
 
 #endif

@@ -95,6 +95,12 @@ FLAG_Obj flag_job_copy(flag_job *job, FLAG_Trans trans, FLAG_Obj A, flag_region 
     return W;
 }
 
+FLAG_Obj flag_place_for_values(flag_job *job, FLAG_Obj values)
+{
+    const flag_view v = flag_resolve(flag_call_of(job), "the values", values);
+    return flag_is_batch(v) || v.foreign ? flag_job_reals(job, v.m, 1) : values;
+}
+
 FLAG_Obj flag_place_for_vectors(flag_job *job, FLAG_Obj X)
 {
     const flag_view x = flag_resolve(flag_call_of(job), "the vectors", X);

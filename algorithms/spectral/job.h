@@ -55,6 +55,9 @@ bool flag_suits_stages(flag_view v);
 /* Such a copy of `region` of op(A). */
 FLAG_Obj flag_job_copy(flag_job *job, FLAG_Trans trans, FLAG_Obj A, flag_region region);
 
+/* The values of one matrix if the device holds them, or else workspace for flag_copy_vectors. */
+FLAG_Obj flag_place_for_values(flag_job *job, FLAG_Obj values);
+
 /* Such a matrix for results that go to X, in the memory of X if that serves. Afterwards
    flag_deliver_vectors puts the results in their place. */
 FLAG_Obj flag_place_for_vectors(flag_job *job, FLAG_Obj X);

@@ -6,8 +6,8 @@
 #include "ops/conditional.h"
 #include "ops/members.h"
 
-/* Below this many elements, a wait would cost more than it could save. */
-enum { LEAST_WORTH_A_WAIT = 1 << 18 };
+/* Below this many elements, stopping a NaN early would cost more than it could save. */
+enum { LEAST_WORTH_A_CHECK = 1 << 18 };
 
 static flag_sizes moderate_sizes(FLAG_Datatype type)
 {
@@ -46,8 +46,9 @@ flag_scale flag_scale_into_range(flag_job *job, flag_band a)
     const flag_scale scale = {norm, guard(job, norm, moderate_sizes(call->type))};
     update_unless(call, scale.is_moderate, OP_DIVIDE, stored(call, norm), a);
 
-    const bool is_small = (double)a.whole.m * (double)a.whole.n < LEAST_WORTH_A_WAIT;
-    if (is_small || flag_is_batch(a.whole) || FLAG_Get_async()) {
+    if (!flag_is_batch(a.whole) && (double)a.whole.m * (double)a.whole.n < LEAST_WORTH_A_CHECK)
+        return scale;
+    if (flag_is_batch(a.whole) || FLAG_Get_async()) {
         update_unless(call, guard(job, norm, FLAG_FINITE_SIZES), OP_FILL, flag_value(0.0), a);
     } else {
         flag_check_elements(call, norm, REGION_ALL);
@@ -56,7 +57,7 @@ flag_scale flag_scale_into_range(flag_job *job, flag_band a)
     return scale;
 }
 
-/* Zeros times a norm that is not finite are NaN. */
+/* No product with a norm that is not finite is finite. */
 void flag_scale_back(flag_job *job, const flag_scale *scale, FLAG_Obj values)
 {
     flag_call *call = flag_call_of(job);

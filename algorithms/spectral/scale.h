@@ -13,11 +13,10 @@ typedef struct flag_scale {
 
 /* Divides the diagonals of `a` that count by their norm, unless that is moderate. A member with a
    NaN or an infinity becomes zero. For one large matrix that fails the call instead, if it may
-   wait.
- */
+   wait, and in a small one it just spreads. */
 flag_scale flag_scale_into_range(flag_job *job, flag_band a);
 
-/* Takes the eigenvalues or singular values in the job's workspace back to the scale of the matrix,
+/* Takes the eigenvalues or singular values back to the scale of the matrix,
    and records a failure unless they are then finite. */
 void flag_scale_back(flag_job *job, const flag_scale *scale, FLAG_Obj values);
 

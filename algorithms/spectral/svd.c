@@ -51,11 +51,13 @@ static bool solve_if_small(flag_job *job, const flag_svd_problem *p)
     return true;
 }
 
-/* The SVD of the n x n triangle R of A. *W := its left vectors. */
+/* The SVD of the n x n triangle R of A. *W := its left vectors. Without them, no reflectors are
+   needed below R. */
 static void solve_triangle(flag_job *job, const flag_svd_problem *p, FLAG_Obj R, const FLAG_Obj *W)
 {
-    const flag_svd_problem square = {flag_job_copy(job, FLAG_NO_TRANSPOSE, R, REGION_UPPER), p->s,
-                                     W, p->V};
+    flag_svd_problem square = {R, p->s, W, p->V};
+    if (W != NULL || !is_small(flag_call_of(job), &square))
+        square.A = flag_job_copy(job, FLAG_NO_TRANSPOSE, R, REGION_UPPER);
     if (!flag_ok(flag_call_of(job)))
         return;
     FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, square.A);
@@ -101,17 +103,22 @@ static bool takes_gram(const flag_call *call, const flag_svd_problem *p)
            flag_choice_for(call, flag_problem_of(TUNABLE_QR, p->A)).variant == VARIANT_qr_cholqr;
 }
 
+/* For a few columns, one panel of reflectors is faster than the many steps of CholeskyQR2. */
 static void solve_after_qr(flag_job *job, const flag_svd_problem *p)
 {
+    enum { MOST_NARROW = 5 };
     flag_call *call = flag_call_of(job);
     const FLAG_Dim n = FLAG_Obj_width(p->A);
     const FLAG_Obj t = flag_job_matrix(job, n, 1);
-    const bool tries_gram = takes_gram(call, p);
+    const bool is_narrow = !FLAG_Obj_is_batch(p->A) && n <= MOST_NARROW;
+    const bool tries_gram = !is_narrow && takes_gram(call, p);
     flag_gram gram = tries_gram ? flag_gram_open(call, call->type, n) : (flag_gram){.R1 = {{0}}};
     bool has_gram = false;
     FLAG_STAGE (call, "QR") {
         if (tries_gram)
             has_gram = flag_cholqr_unless_poor(call, &gram, p->A, t);
+        else if (is_narrow)
+            FLAG_QR_blk_var2(p->A, t, n);
         else
             FLAG_QR(p->A, t);
     }
@@ -152,7 +159,7 @@ static void solve_large(flag_job *job, const flag_svd_problem *p)
     const bool is_wide = FLAG_Obj_width(p->A) > n;
     const bool takes_qr = flag_starts_with_qr(call, m, n, flag_wants_vectors(p)) ||
                           flag_is_small_problem(call, OP_SVD, n, n, flag_wants_vectors(p));
-    flag_svd_problem tall = {.s = flag_job_reals(job, FLAG_Obj_length(p->s), 1),
+    flag_svd_problem tall = {.s = flag_place_for_values(job, p->s),
                              .U = is_wide ? p->V : p->U,
                              .V = is_wide ? p->U : p->V};
     flag_scale scale = {.norm = {{0}}};

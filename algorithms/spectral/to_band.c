@@ -1,10 +1,10 @@
 /* The reductions to a band that users call. They defer the updates while the trailing matrix is
    large, and end with variant 1, which has fewer calls to a step. */
 
+#include "ops/to_band.h"
 #include "common/choice.h"
 #include "common/staged.h"
 #include "common/triangle.h"
-#include "ops/to_band.h"
 
 enum {
     DEFERRED_COLUMNS = 128,

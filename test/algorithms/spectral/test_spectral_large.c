@@ -39,6 +39,14 @@ TEST(tall_matrices_of_any_rank)
         }
 }
 
+TEST(a_few_columns_beyond_the_height_of_a_fused_panel)
+{
+    FOR_EACH_TYPE (type) {
+        try_large_svd(type, on_gpu() ? 70000 : 9000, 3);
+        scratch_release();
+    }
+}
+
 /* ---- The same bits ---- */
 
 typedef struct problem {
@@ -149,6 +157,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(the_default_routes),
         library_test(tall_matrices_of_any_rank),
+        library_test(a_few_columns_beyond_the_height_of_a_fused_panel),
         library_test(the_bits_repeat_and_asynchronous_mode_reads_nothing_back),
         gpu_test(a_captured_call_replays),
     };
