@@ -97,7 +97,7 @@ static bool suits_a_first_stage(const flag_call *call, FLAG_Dim n, FLAG_Dim k)
     size_t total = 0;
     FLAG_Get_memory(NULL, &total);
     return n <= flag_max(EVEN_ORDER, EVEN_WIDTHS * k) / (is_slow ? SLOW_DOUBLE_DIVISOR : 1) &&
-           (double)n * (double)n * flag_type_size(call->type) * MEMORY_SHARE <= (double)total;
+           (double)n * (double)(n * flag_type_size(call->type)) * MEMORY_SHARE <= (double)total;
 }
 
 /* The chase of a wide band has a part k / n of the work of the first stage, at a small part of its

@@ -118,7 +118,9 @@ static FLAG_Error extract(flag_call *call, flag_view a, FLAG_Obj d, FLAG_Obj e)
     flag_check_apart(call, "e", to.e, "A", a);
     for (FLAG_Dim i = 0; i < flag_min(k, 2); i++) {
         const flag_view from = flag_diagonal(flag_block(a, i, 0, k - i, k - i));
-        flag_submit(call, (flag_op){.kind = OP_COPY, .a = flag_real_parts(from), .c = i == 0 ? to.d : to.e});
+        flag_submit(
+            call,
+            (flag_op){.kind = OP_COPY, .a = flag_real_parts(from), .c = i == 0 ? to.d : to.e});
     }
     return call->error;
 }
