@@ -73,10 +73,10 @@ FLAG_Obj FLAG_Matching_hess(FLAG_Obj A, FLAG_Obj t)
     return flag_ok(&call) ? A : (FLAG_Obj){{0}};
 }
 
-bool FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
+static bool fused_panel(flag_call call, flag_region region, FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
 {
-    flag_call call = flag_call_begin_batched(__func__);
     flag_op op = flag_hess_steps(&call, A, t);
+    op.region = region;
     flag_check_square(&call, op.c);
     op.b = flag_matrix(&call, "W", W);
     flag_check_shapes(&call, op.b.m == op.c.m && op.b.n == 3 * op.a.m,
@@ -90,6 +90,16 @@ bool FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
         return false;
     flag_submit(&call, op);
     return true;
+}
+
+bool FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
+{
+    return fused_panel(flag_call_begin_batched(__func__), REGION_ALL, A, t, W);
+}
+
+bool FLAG_Hess_panel_fused_hermitian(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
+{
+    return fused_panel(flag_call_begin_batched(__func__), REGION_LOWER, A, t, W);
 }
 
 FLAG_Error FLAG_Househ_explicit(FLAG_Obj x, FLAG_Obj tau, FLAG_Obj v)

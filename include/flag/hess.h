@@ -42,4 +42,8 @@ FLAG_API FLAG_Error FLAG_Hess_panel(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W);
    returns false if that work is still to do. After a failure there is none. */
 FLAG_API bool FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W);
 
+/* Likewise for a Hermitian A, whose Hessenberg form is tridiagonal. It touches the lower triangle
+   alone. */
+FLAG_API bool FLAG_Hess_panel_fused_hermitian(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W);
+
 #endif

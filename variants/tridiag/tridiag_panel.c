@@ -1,4 +1,30 @@
 #include <flag.h>
+#include <flag/hess.h>
+
+/* If a kernel gives the U, Y and V of a Hessenberg panel, the W below is Y - V U^H Y / 2. */
+static bool is_done_by_kernel(FLAG_Obj A, FLAG_Obj t)
+{
+    const FLAG_Dim n = FLAG_Obj_length(A), b = FLAG_Obj_length(t);
+
+    FLAG_Workspace work = FLAG_Workspace_begin();
+    const FLAG_Obj UYV = FLAG_Workspace_like(&work, A, n, 3 * b);
+    const FLAG_Obj G   = FLAG_Workspace_like(&work, A, b, b);
+
+    const bool is_done = FLAG_Hess_panel_fused_hermitian(A, t, UYV);
+    if (is_done) {
+        const FLAG_Obj U   = FLAG_Obj_view(UYV, 0, 0,     n,     b);
+        const FLAG_Obj Y   = FLAG_Obj_view(UYV, 0, b,     n,     b);
+        const FLAG_Obj Y2  = FLAG_Obj_view(UYV, b, b,     n - b, b);
+        const FLAG_Obj V2  = FLAG_Obj_view(UYV, b, 2 * b, n - b, b);
+        const FLAG_Obj A22 = FLAG_Obj_view(A, b, b, n - b, n - b);
+
+        FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, U, Y, FLAG_ZERO, G);
+        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE_HALF, V2, G, FLAG_ONE, Y2);
+        FLAG_Her2k(FLAG_LOWER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, V2, Y2, FLAG_ONE, A22);
+    }
+    FLAG_Workspace_end(&work);
+    return is_done;
+}
 
 /* A panel of the reduction to tridiagonal form. A step needs only its own column and one product
    with the rest, so the updates wait in V and W, which have a column for each step. Invariant: ATL
@@ -18,6 +44,8 @@ FLAG_Error FLAG_Tridiag_panel(FLAG_Obj A, FLAG_Obj t)
     FLAG_Obj aB1;
 
     A = FLAG_Matching_tridiag(A, t);
+    if (is_done_by_kernel(A, t))
+        return FLAG_Status();
 
     FLAG_Workspace work = FLAG_Workspace_begin();
     const FLAG_Obj V = FLAG_Workspace_like(&work, A, FLAG_Obj_length(A), FLAG_Obj_length(t));

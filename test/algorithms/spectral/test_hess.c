@@ -1,7 +1,6 @@
 /* The reduction to Hessenberg form, and its Q. */
 #include <flag/hess.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "support/chance.h"
 #include "support/element.h"
@@ -216,17 +215,9 @@ TEST(more_than_the_registers_hold)
     try_hess(FLAG_DOUBLE_COMPLEX, ODD_ROWS, random_dense(1060, 1060));
 }
 
-/* With so few multiprocessors, panels take the first steps of a small matrix. */
 TEST(panels_on_a_small_gpu)
 {
-    FLAG_Context *const usual = FLAG_Get_context(), *small = NULL;
-    setenv("FLAG_CUDA_PROPERTIES", "multiprocessors=2", true);
-    assert_success(FLAG_Context_create(FLAG_BACKEND_CUDA, -1, &small));
-    unsetenv("FLAG_CUDA_PROPERTIES");
-    assert_success(FLAG_Set_context(small));
-    try_hard_cases(270);
-    assert_success(FLAG_Set_context(usual));
-    assert_success(FLAG_Context_free(small));
+    on_a_small_gpu(try_hard_cases);
 }
 
 TEST(a_graph_repeats_the_bits)

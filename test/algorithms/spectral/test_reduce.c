@@ -262,13 +262,23 @@ TEST(teams_of_blocks)
         }
 }
 
-TEST(every_kind_of_spectrum_in_a_team)
+static void try_hard_cases(FLAG_Dim n)
 {
     FOR_EACH_TYPE (type) {
-        try_every_spectrum(type, 140);
-        try_the_whole_range(type, 140);
-        try_bad_neighbours(type, 140);
+        try_every_spectrum(type, n);
+        try_the_whole_range(type, n);
+        try_bad_neighbours(type, n);
     }
+}
+
+TEST(every_kind_of_spectrum_in_a_team)
+{
+    try_hard_cases(140);
+}
+
+TEST(panels_on_a_small_gpu)
+{
+    on_a_small_gpu(try_hard_cases);
 }
 
 TEST(batches_in_several_waves)
@@ -369,6 +379,7 @@ int main(int argc, char **argv)
         library_test(a_nan_or_an_infinity_spreads_within_its_member_alone),
         gpu_test(teams_of_blocks),
         gpu_test(every_kind_of_spectrum_in_a_team),
+        gpu_test(panels_on_a_small_gpu),
         gpu_test(batches_in_several_waves),
         gpu_test(more_than_the_registers_hold),
         gpu_test(a_graph_repeats_the_bits),

@@ -29,6 +29,13 @@ static void assert_near(FLAG_Obj A, FLAG_Obj B)
                 THRESHOLD * epsilon(FLAG_Obj_datatype(A)) * max_norm(expected));
 }
 
+/* The variant leaves the first element as it is. */
+static FLAG_Error tridiag_by_loop(FLAG_Obj A, FLAG_Obj t)
+{
+    FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, FLAG_Obj_view(A, 0, 0, 1, 1));
+    return FLAG_Tridiag_unb_var1(A, t);
+}
+
 /* The public calls would take all steps. */
 static void take_steps(flag_op_kind kind, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
@@ -44,7 +51,7 @@ static void take_steps(flag_op_kind kind, FLAG_Datatype type, FLAG_Dim m, FLAG_D
         skip();
     assert_success(FLAG_Sync());
     assert_success(device->backend->dense.of[op.kind](device, &op));
-    assert_success(kind == OP_TO_TRIDIAGONAL  ? FLAG_Tridiag_panel(B, tu)
+    assert_success(kind == OP_TO_TRIDIAGONAL  ? tridiag_by_loop(B, tu)
                    : kind == OP_TO_BIDIAGONAL ? FLAG_Bidiag_unb_var1(B, tu, tv)
                                               : FLAG_Hess_unb_var1(B, tu));
     assert_near(A, B);
@@ -76,7 +83,7 @@ TEST(panels_in_shared_memory)
     }
 }
 
-TEST(hessenberg_panels)
+TEST(panels_in_strips)
 {
     FOR_EACH_TYPE (type) {
         describe_case("%s", type_name(type));
@@ -85,6 +92,11 @@ TEST(hessenberg_panels)
         const bool by_rows = is_complex(type);
         assert_success(FLAG_Hess_blk_var1(by_rows ? FLAG_Obj_transposed(A) : A, t, STEPS));
         assert_success(FLAG_Hess_unb_var1(by_rows ? FLAG_Obj_transposed(B) : B, t));
+        assert_near(A, B);
+        assert_success(FLAG_Random_matrix(A));
+        assert_success(FLAG_Copy(A, B));
+        assert_success(FLAG_Tridiag_panel(A, t));
+        assert_success(tridiag_by_loop(B, t));
         assert_near(A, B);
         scratch_release();
     }
@@ -97,7 +109,7 @@ int main(int argc, char **argv)
         gpu_test(each_form_in_each_type),
         gpu_test(sums_from_many_blocks),
         gpu_test(panels_in_shared_memory),
-        gpu_test(hessenberg_panels),
+        gpu_test(panels_in_strips),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -2,6 +2,7 @@
 
 #include <flag/hess.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "support/element.h"
 #include "support/harness.h"
@@ -180,6 +181,18 @@ void try_hess_batch(FLAG_Datatype type, FLAG_Dim n, FLAG_Dim count)
     for (int k = 0; k < 2; k++)
         check_hessenberg_form(type, given[k], member(A, k), member(t, k));
     scratch_release();
+}
+
+void on_a_small_gpu(void (*try_order)(FLAG_Dim n))
+{
+    FLAG_Context *const usual = FLAG_Get_context(), *small = NULL;
+    setenv("FLAG_CUDA_PROPERTIES", "multiprocessors=2", true);
+    assert_success(FLAG_Context_create(FLAG_BACKEND_CUDA, -1, &small));
+    unsetenv("FLAG_CUDA_PROPERTIES");
+    assert_success(FLAG_Set_context(small));
+    try_order(270);
+    assert_success(FLAG_Set_context(usual));
+    assert_success(FLAG_Context_free(small));
 }
 
 void *packed_for_lapack(const operand *A)

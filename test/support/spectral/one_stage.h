@@ -24,6 +24,9 @@ void try_tridiag_batch(FLAG_Datatype type, FLAG_Uplo uplo, FLAG_Dim n, FLAG_Dim 
 void try_bidiag_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count);
 void try_hess_batch(FLAG_Datatype type, FLAG_Dim n, FLAG_Dim count);
 
+/* Tries an order that is small, but starts with panels on a GPU of two multiprocessors. */
+void on_a_small_gpu(void (*try_order)(FLAG_Dim n));
+
 /* A's value by columns in host memory; and whether A now holds what LAPACK has left there. Another
    convention would show in the leading digits. */
 void *packed_for_lapack(const operand *A);

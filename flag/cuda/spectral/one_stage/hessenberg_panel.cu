@@ -10,6 +10,7 @@
    for each column. */
 #include "cuda/common/launch.cuh"
 #include "reductions.h"
+#include "strip.cuh"
 #include "sums.cuh"
 #include "team.cuh"
 
@@ -18,39 +19,29 @@ namespace flag::one_stage
 namespace
 {
 
-constexpr int WIDTH = WARP, THREADS = WIDTH * WARP;
+constexpr int WIDTH = WARP, THREADS = STRIP_THREADS;
+static_assert(THREADS == WIDTH * WARP);
 
 /* From this order on, the members of a batch are faster in turn than in the loop's products. */
 constexpr int LEAST_ORDER_IN_BATCH = 1024;
 
-struct Strips {
-    int rows, blocks;
-    int groups; /* of a thread for each row, which take the columns in turn, from the last */
-    int kept;   /* so many of a thread's elements stay in shared memory */
-
-    /* Both strides are odd, to keep the banks apart. */
-    __host__ __device__ int panel_stride() const
-    {
-        return rows | 1;
-    }
-
-    __host__ __device__ int parts_stride() const
-    {
-        return groups | 1;
-    }
-};
+/* Of the columns of U, Y and V. It is odd, to keep the banks apart. */
+__host__ __device__ int stride_of(const Strips &strips)
+{
+    return strips.rows | 1;
+}
 
 template <class T>
 struct alignas(16) Memory {
     T sums[WIDTH];
-    Real<T> squares[WIDTH];
+    Real<T> squares[WIDTH], subdiagonal[WIDTH];
     int exponents[WIDTH];
 
-    /* These follow: the column, U, Y, V, the parts of the product, and the kept elements. */
-    static size_t bytes(const Strips &s, FLAG_Dim n)
+    /* The column, U, Y, V and the strip's share follow. */
+    static size_t bytes(const Strips &strips, FLAG_Dim n)
     {
-        return sizeof(Memory) + sizeof(T) * (n + 3 * WIDTH * s.panel_stride() +
-                                             s.rows * s.parts_stride() + s.kept * THREADS);
+        return sizeof(Memory) +
+               sizeof(T) * (n + 3 * WIDTH * stride_of(strips) + strips.shared_elements());
     }
 };
 
@@ -76,44 +67,25 @@ struct Panel {
 
     const PanelJob &job;
     const Strips &strips = job.strips;
-    const int n = job.a.m, width = job.t.m, stride = strips.panel_stride();
-    const int top = blockIdx.x * strips.rows, rows = min(strips.rows, n - top);
+    const int n = job.a.m, width = job.t.m, stride = stride_of(strips);
     PanelMail<T> &mail = *static_cast<PanelMail<T> *>(job.mail);
     T *const column_boxes = reinterpret_cast<T *>(&mail + 1);
 
     Memory<T> &shared = shared_as<Memory<T>>();
     T *const x = reinterpret_cast<T *>(&shared + 1); /* the column, and then v */
     T *const U = x + n, *const Y = U + WIDTH * stride, *const V = Y + WIDTH * stride;
-    T *const parts = V + WIDTH * stride;
-    T *const kept = parts + strips.rows * strips.parts_stride() + threadIdx.x;
-
-    /* The thread's place in the product, such that a warp reads adjacent elements */
-    const bool is_by_rows = runs_along_rows(job.a);
-    const int row = is_by_rows ? threadIdx.x / strips.groups : threadIdx.x % strips.rows;
-    const int group = is_by_rows ? threadIdx.x % strips.groups : threadIdx.x / strips.rows;
+    const Strip<T> strip = {job.a, strips, V + WIDTH *stride};
+    const int top = strip.top, rows = strip.rows;
 
     FLAG_DEVICE explicit Panel(const PanelJob &job) : job(job)
     {
     }
 
-    FLAG_DEVICE bool multiplies() const
-    {
-        return row < rows && group < strips.groups;
-    }
-
-    FLAG_DEVICE int column(int k) const
-    {
-        return n - 1 - group - k * strips.groups;
-    }
-
     FLAG_DEVICE void load() const
     {
         for (int i = lane(); i < rows && warp() < width; i += WARP)
-            Y[warp() * stride + i] = element<T>(job.a, top + i, warp());
-        if (multiplies())
-#pragma unroll 4
-            for (int k = 0; k < strips.kept; k++)
-                kept[k * THREADS] = element<T>(job.a, top + row, column(k));
+            Y[warp() * stride + i] = strip.given(top + i, warp());
+        strip.load();
     }
 
     /* ---- Sums over all rows, for each column before j. Its boxes are first used a step later. */
@@ -158,8 +130,8 @@ struct Panel {
             const T a = Y[j * stride + i] - sum_of_lanes(term(V, i, j));
             if (lane() == 0 && top + i > j)
                 Letter<T>::send(column_boxes + top + i, a, ~j & 1);
-            else if (lane() == 0)
-                element<T>(job.a, top + i, j) = a;
+            else if (lane() == 0 && (top + i == j || !strip.is_hermitian()))
+                element<T>(job.a, top + i, j) = strip.is_hermitian() ? make<T>(real(a)) : a;
         }
     }
 
@@ -197,62 +169,20 @@ struct Panel {
         const Reflector<T> h(alpha, sum_of_lanes(shared.squares[lane()]));
         for (int i = threadIdx.x; i < n; i += THREADS) {
             const T v = x[i] = i > j + 1 ? x[i] * scale * h.scale : make<T>(i == j + 1);
-            if (unsigned(i - top) >= rows)
-                continue;
-            V[j * stride + i - top] = v;
-            if (i > j)
-                element<T>(job.a, i, j) = i > j + 1 ? v : make<T>(h.beta / scale);
-            if (i == j + 1)
-                element<T>(job.t, j, 0) = h.tau;
+            if (unsigned(i - top) < rows)
+                V[j * stride + i - top] = v;
         }
+        if (threadIdx.x == 0)
+            shared.subdiagonal[j] = h.beta / scale;
+        if (threadIdx.x == 0 && top == 0)
+            element<T>(job.t, j, 0) = h.tau;
         return h.tau;
-    }
-
-    /* Steps go through the columns up and down in turn, and so start with what the cache has. */
-    FLAG_DEVICE void multiply(int j) const
-    {
-        constexpr int IN_FLIGHT = 64 / sizeof(T);
-        if (!multiplies())
-            return;
-        const int end = (column(0) - j + strips.groups - 1) / strips.groups;
-        const bool is_down = j % 2 == 0;
-        const int first = column(is_down ? strips.kept : end - 1);
-        const int hop = is_down ? -strips.groups : strips.groups;
-        const FLAG_Dim leap = hop * job.a.cs;
-        const T *a = &element<T>(job.a, top + row, first), *v = x + first;
-
-        T sum = {};
-        int left = end - strips.kept;
-        for (; left >= IN_FLIGHT; left -= IN_FLIGHT) {
-            T elements[IN_FLIGHT];
-#pragma unroll
-            for (int k = 0; k < IN_FLIGHT; k++, a += leap)
-                elements[k] = *a;
-#pragma unroll
-            for (int k = 0; k < IN_FLIGHT; k++, v += hop)
-                sum = plus_multiple(sum, elements[k], *v);
-        }
-        T last[IN_FLIGHT - 1];
-#pragma unroll
-        for (int k = 0; k < IN_FLIGHT - 1; k++, a += leap)
-            last[k] = k < left ? *a : T{};
-#pragma unroll 4
-        for (int k = 0; k < strips.kept; k++)
-            sum = plus_multiple(sum, kept[k * THREADS], x[column(k)]);
-#pragma unroll
-        for (int k = 0; k < IN_FLIGHT - 1; k++, v += hop)
-            if (k < left)
-                sum = plus_multiple(sum, last[k], *v);
-        parts[row * strips.parts_stride() + group] = sum;
     }
 
     FLAG_DEVICE void append_u_and_y(int j, T tau) const
     {
         for (int i = warp(); i < rows; i += WIDTH) {
-            T part = negated(term(Y, i, j));
-            for (int g = lane(); g < strips.groups; g += WARP)
-                part = part + parts[i * strips.parts_stride() + g];
-            const T y = tau * sum_of_lanes(part);
+            const T y = tau * sum_of_lanes(strip.lanes_part(i) - term(Y, i, j));
             const T u = tau * (x[top + i] - sum_of_lanes(term(U, i, j)));
             const int own = lane() * stride + i;
             if (lane() == j) {
@@ -264,12 +194,20 @@ struct Panel {
         }
     }
 
+    /* The reflectors wait until all blocks are done, since they replace what the first rows of a
+       Hermitian matrix are read from. An exchange shows that. */
     FLAG_DEVICE void store() const
     {
-        for (int k = 0; k < 3 && warp() < width; k++)
-            for (int i = lane(); i < rows; i += WARP)
-                element<T>(job.w, top + i, k * width + warp()) =
-                    U[(k * WIDTH + warp()) * stride + i];
+        send_sums(mail.of_u, width, U, [](int) { return T{}; });
+        receive_sums(mail.of_u, width);
+        const int l = warp();
+        for (int i = lane(); i < rows && l < width; i += WARP) {
+            for (int k = 0; k < 3; k++)
+                element<T>(job.w, top + i, k * width + l) = U[(k * WIDTH + l) * stride + i];
+            if (top + i > l)
+                element<T>(job.a, top + i, l) =
+                    top + i > l + 1 ? V[l * stride + i] : make<T>(shared.subdiagonal[l]);
+        }
     }
 };
 
@@ -288,7 +226,7 @@ __global__ void __launch_bounds__(THREADS, 1) hessenberg_panel(const __grid_cons
         const T tau = panel.reflect(j);
         __syncthreads();
         panel.send_sums(panel.mail.of_v, j, panel.V, [&](int i) { return panel.x[panel.top + i]; });
-        panel.multiply(j);
+        panel.strip.multiply(j, panel.x);
         panel.receive_sums(panel.mail.of_v, j);
         __syncthreads();
         panel.append_u_and_y(j, tau);
@@ -301,12 +239,13 @@ __global__ void __launch_bounds__(THREADS, 1) hessenberg_panel(const __grid_cons
 template <class T>
 Strips strips_for(const flag_device *device, const flag_op &op)
 {
-    constexpr int GRAIN = 64 / sizeof(T);
+    constexpr int GRAIN = 64 / sizeof(T); /* what one access to memory brings */
     const FLAG_Dim n = op.c.m, most = min(flag_gpu_of(device)->has.multiprocessors, MOST_BLOCKS);
     const FLAG_Dim rows = pieces(pieces(n, most), GRAIN) * GRAIN;
     if (op.a.m > WIDTH || rows > THREADS)
         return {};
-    Strips s = {int(rows), int(pieces(n, rows)), int(THREADS / rows), 0};
+    Strips s = {int(rows), int(pieces(n, rows)), int(THREADS / rows),
+                op.region == REGION_LOWER ? 2 : 1, 0};
     const FLAG_Dim room =
         flag_gpu_runs_as_hopper(device) ? HOPPER_SHARED_BYTES : PORTABLE_SHARED_BYTES;
     const FLAG_Dim spare = room - FLAG_Dim(Memory<T>::bytes(s, n));
