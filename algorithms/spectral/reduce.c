@@ -16,7 +16,7 @@
 #include "reverse.h"
 #include "schedule/submit.h"
 
-enum { PANEL = 32 };
+enum { PANEL = 32 }; /* reflectors, of which a step to bidiagonal form has two */
 
 /* What the kernels get after so many steps: of a Hessenberg form, the trailing square alone. */
 static flag_op left_to_kernels(flag_op op, FLAG_Dim steps)
@@ -62,8 +62,8 @@ static void reduce(flag_call *call, FLAG_Obj A, FLAG_Obj t, const FLAG_Obj *tv)
          steps > 0 && flag_has_chunk(&c); flag_next_chunk(&c)) {
         const FLAG_Obj Ak = flag_chunk_of(&c, A), tk = flag_rows_at(flag_chunk_of(&c, t), 0, steps);
         if (tv != NULL)
-            c.call.error =
-                FLAG_Bidiag_blk_var1(Ak, tk, flag_rows_at(flag_chunk_of(&c, *tv), 0, steps), PANEL);
+            c.call.error = FLAG_Bidiag_blk_var1(
+                Ak, tk, flag_rows_at(flag_chunk_of(&c, *tv), 0, steps), PANEL / 2);
         else
             c.call.error = FLAG_Tridiag_blk_var1(Ak, tk, PANEL);
     }

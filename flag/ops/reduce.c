@@ -1,6 +1,7 @@
 /* The checks and the small steps of the reductions in one stage. */
 #include "reduce.h"
 
+#include <flag/fused_panels.h>
 #include <flag/hess.h>
 
 #include "core/constant.h"
@@ -73,35 +74,6 @@ FLAG_Obj FLAG_Matching_hess(FLAG_Obj A, FLAG_Obj t)
     return flag_ok(&call) ? A : (FLAG_Obj){{0}};
 }
 
-static bool fused_panel(flag_call call, flag_region region, FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
-{
-    flag_op op = flag_hess_steps(&call, A, t);
-    op.region = region;
-    flag_check_square(&call, op.c);
-    op.b = flag_matrix(&call, "W", W);
-    flag_check_shapes(&call, op.b.m == op.c.m && op.b.n == 3 * op.a.m,
-                      "W needs the rows of A, and three columns for each element of t");
-    flag_check_members(&call, op.b);
-    flag_check_apart(&call, "W", op.b, "A", op.c);
-    flag_check_apart(&call, "W", op.b, "t", op.a);
-    if (!flag_ok(&call) || op.a.m == 0)
-        return true;
-    if (!flag_fuses_spectral(&call, &op))
-        return false;
-    flag_submit(&call, op);
-    return true;
-}
-
-bool FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
-{
-    return fused_panel(flag_call_begin_batched(__func__), REGION_ALL, A, t, W);
-}
-
-bool FLAG_Hess_panel_fused_hermitian(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
-{
-    return fused_panel(flag_call_begin_batched(__func__), REGION_LOWER, A, t, W);
-}
-
 FLAG_Error FLAG_Househ_explicit(FLAG_Obj x, FLAG_Obj tau, FLAG_Obj v)
 {
     flag_call call = flag_call_begin_batched(__func__);
@@ -115,6 +87,59 @@ FLAG_Error FLAG_Househ_explicit(FLAG_Obj x, FLAG_Obj tau, FLAG_Obj v)
     flag_check_apart(&call, "v", to, "tau", scalar);
     flag_submit(&call, (flag_op){.kind = OP_QR, .a = scalar, .c = from});
     return flag_submit(&call, (flag_op){.kind = OP_UNIT_LOWER, .a = from, .c = to});
+}
+
+/* ---- Panels in one kernel ---- */
+
+static bool fused_panel(flag_call *call, flag_op op)
+{
+    flag_check_members(call, op.b);
+    flag_check_apart(call, "W", op.b, "A", op.c);
+    flag_check_apart(call, "W", op.b, "the scalars of the reflectors", op.a);
+    if (!flag_ok(call) || op.a.m == 0)
+        return true;
+    if (!flag_fuses_spectral(call, &op))
+        return false;
+    flag_submit(call, op);
+    return true;
+}
+
+static bool fused_hess_panel(const char *name, flag_region region, FLAG_Obj A, FLAG_Obj t,
+                             FLAG_Obj W)
+{
+    flag_call call = flag_call_begin_batched(name);
+    flag_op op = flag_hess_steps(&call, A, t);
+    flag_check_square(&call, op.c);
+    op.region = region;
+    op.b = flag_matrix(&call, "W", W);
+    flag_check_shapes(&call, op.b.m == op.c.m && op.b.n == 3 * op.a.m,
+                      "W needs the rows of A, and three columns for each element of t");
+    return fused_panel(&call, op);
+}
+
+bool FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
+{
+    return fused_hess_panel(__func__, REGION_ALL, A, t, W);
+}
+
+bool FLAG_Tridiag_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
+{
+    return fused_hess_panel(__func__, REGION_LOWER, A, t, W);
+}
+
+bool FLAG_Bidiag_panel_fused(FLAG_Obj A, FLAG_Obj T, FLAG_Obj W)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_op op = {.kind = OP_TO_BIDIAGONAL, .c = flag_matrix(&call, "A", A)};
+    op.a = flag_matrix(&call, "T", T);
+    op.b = flag_matrix(&call, "W", W);
+    flag_check_shapes(&call, op.c.m >= op.c.n, "A needs at least as many rows as columns");
+    flag_check_shapes(&call, op.a.n == 2 && op.a.m <= op.c.n,
+                      "T needs two columns, no longer than the diagonal of A");
+    flag_check_shapes(&call, op.b.m == op.c.m + op.c.n && op.b.n == 2 * op.a.m,
+                      "W needs the rows of A and A^T, and a column for each element of T");
+    flag_check_apart(&call, "T", op.a, "A", op.c);
+    return fused_panel(&call, op);
 }
 
 /* ---- The diagonals ---- */

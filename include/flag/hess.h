@@ -38,12 +38,4 @@ FLAG_API FLAG_Obj FLAG_Matching_hess(FLAG_Obj A, FLAG_Obj t);
    reflectors, their product is I - U V^H, and Y is the given A times U. */
 FLAG_API FLAG_Error FLAG_Hess_panel(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W);
 
-/* The same in one kernel, if the device has one for these shapes, as a GPU has for b <= 32. It
-   returns false if that work is still to do. After a failure there is none. */
-FLAG_API bool FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W);
-
-/* Likewise for a Hermitian A, whose Hessenberg form is tridiagonal. It touches the lower triangle
-   alone. */
-FLAG_API bool FLAG_Hess_panel_fused_hermitian(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W);
-
 #endif

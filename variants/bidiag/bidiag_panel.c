@@ -1,4 +1,5 @@
 #include <flag.h>
+#include <flag/fused_panels.h>
 
 /* A step of QR on A - L0 R0^T, where L0 and R0 are the first k columns of L and R. The first
    column of A becomes final, and the update of the others goes to column k of L and R. */
@@ -20,6 +21,28 @@ static void reflect_column(FLAG_Obj A, FLAG_Obj L, FLAG_Obj R, FLAG_Dim k, FLAG_
     FLAG_Scalc(FLAG_CONJUGATE, tau, r21);
 }
 
+static bool is_done_by_kernel(FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv)
+{
+    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), b = FLAG_Obj_length(tu);
+
+    FLAG_Workspace work = FLAG_Workspace_begin();
+    const FLAG_Obj LR = FLAG_Workspace_like(&work, A, m + n, 2 * b);
+    const FLAG_Obj T  = FLAG_Workspace_like(&work, A, b, 2);
+
+    const bool is_done = FLAG_Bidiag_panel_fused(A, T, LR);
+    if (is_done) {
+        const FLAG_Obj L2  = FLAG_Obj_view(LR, b,     0, m - b, 2 * b);
+        const FLAG_Obj R2  = FLAG_Obj_view(LR, m + b, 0, n - b, 2 * b);
+        const FLAG_Obj A22 = FLAG_Obj_view(A, b, b, m - b, n - b);
+
+        FLAG_Copy(FLAG_Obj_view(T, 0, 0, b, 1), tu);
+        FLAG_Copy(FLAG_Obj_view(T, 0, 1, b, 1), tv);
+        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_TRANSPOSE, FLAG_MINUS_ONE, L2, R2, FLAG_ONE, A22);
+    }
+    FLAG_Workspace_end(&work);
+    return is_done;
+}
+
 /* A panel of the reduction to bidiagonal form. The step on a row is that on a column of the
    transpose, and each adds a column to L and R. Invariant: ATL, ATR and ABL hold their parts of B
    and of the reflectors, and ABR - LB RB^T is the partly reduced matrix, as far as L and R have
@@ -32,6 +55,8 @@ FLAG_Error FLAG_Bidiag_panel(FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv)
     FLAG_Obj AB2;
 
     A = FLAG_Matching_bidiag(A, tu, tv);
+    if (is_done_by_kernel(A, tu, tv))
+        return FLAG_Status();
 
     const FLAG_Dim steps = FLAG_Obj_length(tu);
     FLAG_Workspace work = FLAG_Workspace_begin();

@@ -1,4 +1,5 @@
 #include <flag.h>
+#include <flag/fused_panels.h>
 #include <flag/hess.h>
 
 /* A panel of the reduction to Hessenberg form. A step needs only its own column and one product

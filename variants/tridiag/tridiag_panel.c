@@ -1,5 +1,5 @@
 #include <flag.h>
-#include <flag/hess.h>
+#include <flag/fused_panels.h>
 
 /* If a kernel gives the U, Y and V of a Hessenberg panel, the W below is Y - V U^H Y / 2. */
 static bool is_done_by_kernel(FLAG_Obj A, FLAG_Obj t)
@@ -10,7 +10,7 @@ static bool is_done_by_kernel(FLAG_Obj A, FLAG_Obj t)
     const FLAG_Obj UYV = FLAG_Workspace_like(&work, A, n, 3 * b);
     const FLAG_Obj G   = FLAG_Workspace_like(&work, A, b, b);
 
-    const bool is_done = FLAG_Hess_panel_fused_hermitian(A, t, UYV);
+    const bool is_done = FLAG_Tridiag_panel_fused(A, t, UYV);
     if (is_done) {
         const FLAG_Obj U   = FLAG_Obj_view(UYV, 0, 0,     n,     b);
         const FLAG_Obj Y   = FLAG_Obj_view(UYV, 0, b,     n,     b);

@@ -1,4 +1,5 @@
 /* The reductions to tridiagonal and bidiagonal form in one stage. */
+#include <flag/fused_panels.h>
 #include <math.h>
 
 #include "support/chance.h"
@@ -356,6 +357,8 @@ TEST(bad_arguments_are_refused_and_nothing_is_written)
     assert_error(FLAG_Bidiag_unb_var1(wide, t4, u4), FLAG_ERROR_SHAPE, "as many rows");
     assert_fails(FLAG_Bidiag_blk_var1(A, t, u, 0));
     assert_fails(FLAG_Bidiag_panel(A, t, u4));
+    assert_that(FLAG_Bidiag_panel_fused(A, t, u));
+    assert_error(FLAG_Status(), FLAG_ERROR_SHAPE, "two columns");
 
     assert_error(FLAG_Tridiag_extract(LOWER, A, t, u), FLAG_ERROR_SHAPE, "as long as");
     assert_error(FLAG_Bidiag_extract(A, t, single), FLAG_ERROR_TYPE, "e must be FLAG_DOUBLE");

@@ -29,11 +29,13 @@ static void assert_near(FLAG_Obj A, FLAG_Obj B)
                 THRESHOLD * epsilon(FLAG_Obj_datatype(A)) * max_norm(expected));
 }
 
-/* The variant leaves the first element as it is. */
-static FLAG_Error tridiag_by_loop(FLAG_Obj A, FLAG_Obj t)
+static FLAG_Error by_loop(flag_op_kind kind, FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv)
 {
-    FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, FLAG_Obj_view(A, 0, 0, 1, 1));
-    return FLAG_Tridiag_unb_var1(A, t);
+    if (kind != OP_TO_TRIDIAGONAL)
+        return kind == OP_TO_BIDIAGONAL ? FLAG_Bidiag_unb_var1(A, tu, tv)
+                                        : FLAG_Hess_unb_var1(A, tu);
+    FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, FLAG_Obj_view(A, 0, 0, 1, 1)); /* as the kernels do */
+    return FLAG_Tridiag_unb_var1(A, tu);
 }
 
 /* The public calls would take all steps. */
@@ -51,9 +53,7 @@ static void take_steps(flag_op_kind kind, FLAG_Datatype type, FLAG_Dim m, FLAG_D
         skip();
     assert_success(FLAG_Sync());
     assert_success(device->backend->dense.of[op.kind](device, &op));
-    assert_success(kind == OP_TO_TRIDIAGONAL  ? tridiag_by_loop(B, tu)
-                   : kind == OP_TO_BIDIAGONAL ? FLAG_Bidiag_unb_var1(B, tu, tv)
-                                              : FLAG_Hess_unb_var1(B, tu));
+    assert_success(by_loop(kind, B, tu, tv));
     assert_near(A, B);
     scratch_release();
 }
@@ -83,23 +83,29 @@ TEST(panels_in_shared_memory)
     }
 }
 
+static FLAG_Error by_panel(flag_op_kind kind, FLAG_Obj A, FLAG_Obj tu, FLAG_Obj tv)
+{
+    return kind == OP_TO_TRIDIAGONAL  ? FLAG_Tridiag_panel(A, tu)
+           : kind == OP_TO_BIDIAGONAL ? FLAG_Bidiag_panel(A, tu, tv)
+                                      : FLAG_Hess_blk_var1(A, tu, STEPS);
+}
+
 TEST(panels_in_strips)
 {
-    FOR_EACH_TYPE (type) {
-        describe_case("%s", type_name(type));
-        const FLAG_Obj A = random_object(type, 150, 150), B = duplicate(A);
-        const FLAG_Obj t = scratch_object(type, STEPS, 1);
-        const bool by_rows = is_complex(type);
-        assert_success(FLAG_Hess_blk_var1(by_rows ? FLAG_Obj_transposed(A) : A, t, STEPS));
-        assert_success(FLAG_Hess_unb_var1(by_rows ? FLAG_Obj_transposed(B) : B, t));
-        assert_near(A, B);
-        assert_success(FLAG_Random_matrix(A));
-        assert_success(FLAG_Copy(A, B));
-        assert_success(FLAG_Tridiag_panel(A, t));
-        assert_success(tridiag_by_loop(B, t));
-        assert_near(A, B);
-        scratch_release();
-    }
+    FOR_EACH_TYPE (type)
+        for (size_t k = 0; k < COUNT(kinds); k++) {
+            describe_case("%s, kind %d", type_name(type), kinds[k]);
+            FLAG_Obj A = random_object(type, 150, 150), B = duplicate(A);
+            const FLAG_Obj tu = scratch_object(type, STEPS, 1), tv = scratch_object(type, STEPS, 1);
+            if (is_complex(type)) {
+                A = FLAG_Obj_transposed(A);
+                B = FLAG_Obj_transposed(B);
+            }
+            assert_success(by_panel(kinds[k], A, tu, tv));
+            assert_success(by_loop(kinds[k], B, tu, tv));
+            assert_near(A, B);
+            scratch_release();
+        }
 }
 #endif
 

@@ -9,7 +9,6 @@
       the element of q in the pivot row is the sum of the squares of r.
    4. All blocks get q and the next column b, as rows.cuh says. A thread for each row then leaves
       the update and the next pivot column in shared memory. */
-#include "cuda/spectral/kernels.h"
 #include "launch.cuh"
 #include "reductions.h"
 #include "rows.cuh"
@@ -242,7 +241,7 @@ bool flag_gpu_bidiagonal_fits(const flag_device *device, flag_view a)
     return fits<Bidiagonal>(device, a);
 }
 
-FLAG_Error flag_gpu_to_bidiagonal(flag_device *device, const flag_op *op)
+FLAG_Error flag_gpu_bidiagonal_on_chip(flag_device *device, const flag_op *op)
 {
     return reduce<Bidiagonal>(device, *op);
 }

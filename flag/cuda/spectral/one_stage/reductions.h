@@ -12,8 +12,10 @@ bool flag_gpu_tridiagonal_fits(const flag_device *device, flag_view a);
 bool flag_gpu_bidiagonal_fits(const flag_device *device, flag_view a);
 bool flag_gpu_hessenberg_fits(const flag_device *device, flag_view a);
 
-/* The two forms of OP_TO_HESSENBERG, and whether the kernel for panels suits one */
+/* The two forms of these kinds, and whether the kernel for panels suits one */
+flag_kernel flag_gpu_bidiagonal_on_chip, flag_gpu_bidiagonal_panel;
 flag_kernel flag_gpu_hessenberg_on_chip, flag_gpu_hessenberg_panel;
+bool flag_gpu_bidiagonal_panel_fits(const flag_device *device, const flag_op *op);
 bool flag_gpu_hessenberg_panel_fits(const flag_device *device, const flag_op *op);
 
 #ifdef __cplusplus

@@ -1,4 +1,4 @@
-/* A block's strip of rows of a square matrix in memory, and its products with vectors.
+/* A block's strip of rows of a matrix in memory, and its products with vectors.
 
    A group has a thread for each row, and the groups take the columns in turn, from the last. The
    first turns stay in shared memory. Products go through the others down and up alternately, and so
@@ -16,7 +16,7 @@ namespace flag::one_stage
 constexpr int STRIP_THREADS = 1024;
 
 struct Strips {
-    int rows, blocks, groups;
+    int rows, groups;
     int sides; /* 2 for a Hermitian matrix in its lower triangle, and otherwise 1 */
     int kept;  /* turns */
 
@@ -26,7 +26,18 @@ struct Strips {
         return sides * groups | 1;
     }
 
-    int shared_elements() const
+    FLAG_DEVICE int top() const
+    {
+        return blockIdx.x * rows;
+    }
+
+    /* The block's, in a matrix with m */
+    FLAG_DEVICE int rows_of(int m) const
+    {
+        return max(min(rows, m - top()), 0);
+    }
+
+    __host__ __device__ int shared_elements() const
     {
         return rows * parts_stride() + kept * STRIP_THREADS;
     }
@@ -37,7 +48,12 @@ struct Strip {
     const flag_view &a;
     const Strips &strips;
     T *const parts; /* of the product, from each thread; the kept elements follow */
-    const int n = a.m, top = blockIdx.x * strips.rows, rows = min(strips.rows, n - top);
+    const int n = a.n, top = strips.top(), rows = strips.rows_of(a.m);
+
+    FLAG_DEVICE T *end() const
+    {
+        return parts + strips.shared_elements();
+    }
 
     FLAG_DEVICE bool is_hermitian() const
     {
@@ -60,14 +76,15 @@ struct Strip {
                 kept(k) = given(top + seat.row, column(seat, k));
     }
 
-    /* The product of the columns after j with those elements of x. A barrier must follow. */
-    FLAG_DEVICE void multiply(int j, const T *x) const
+    /* The product of the columns after j with those elements of x, in the rows from `from` on.
+       A barrier must follow. */
+    FLAG_DEVICE void multiply(int j, const T *x, int from = 0) const
     {
         const bool is_down = j % 2 == 0;
         for (int turn = 0; turn < strips.sides; turn++) {
             const int side = is_down ? strips.sides - 1 - turn : turn;
             const Seat seat = seat_on(side);
-            if (is_taken(seat))
+            if (is_taken(seat) && top + seat.row >= from)
                 parts[seat.row * strips.parts_stride() + side * strips.groups + seat.group] =
                     part_on(side, seat, is_down, j, x);
         }
