@@ -91,55 +91,69 @@ FLAG_Error FLAG_Househ_explicit(FLAG_Obj x, FLAG_Obj tau, FLAG_Obj v)
 
 /* ---- Panels in one kernel ---- */
 
-static bool fused_panel(flag_call *call, flag_op op)
+typedef flag_op checked_panel(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj W);
+
+static flag_op hess_panel(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
 {
-    flag_check_members(call, op.b);
-    flag_check_apart(call, "W", op.b, "A", op.c);
-    flag_check_apart(call, "W", op.b, "the scalars of the reflectors", op.a);
-    if (!flag_ok(call) || op.a.m == 0)
-        return true;
-    if (!flag_fuses_spectral(call, &op))
-        return false;
-    flag_submit(call, op);
-    return true;
+    flag_op op = flag_hess_steps(call, A, t);
+    flag_check_square(call, op.c);
+    op.b = flag_matrix(call, "W", W);
+    flag_check_shapes(call, op.b.m == op.c.m && op.b.n == 3 * op.a.m,
+                      "W needs the rows of A, and three columns for each element of t");
+    return op;
 }
 
-static bool fused_hess_panel(const char *name, flag_region region, FLAG_Obj A, FLAG_Obj t,
-                             FLAG_Obj W)
+static flag_op tridiag_panel(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
 {
-    flag_call call = flag_call_begin_batched(name);
-    flag_op op = flag_hess_steps(&call, A, t);
-    flag_check_square(&call, op.c);
-    op.region = region;
-    op.b = flag_matrix(&call, "W", W);
-    flag_check_shapes(&call, op.b.m == op.c.m && op.b.n == 3 * op.a.m,
-                      "W needs the rows of A, and three columns for each element of t");
-    return fused_panel(&call, op);
+    flag_op op = hess_panel(call, A, t, W);
+    op.region = REGION_LOWER;
+    return op;
+}
+
+static flag_op bidiag_panel(flag_call *call, FLAG_Obj A, FLAG_Obj T, FLAG_Obj W)
+{
+    flag_op op = {.kind = OP_TO_BIDIAGONAL, .c = flag_matrix(call, "A", A)};
+    op.a = flag_matrix(call, "T", T);
+    op.b = flag_matrix(call, "W", W);
+    flag_check_shapes(call, op.c.m >= op.c.n, "A needs at least as many rows as columns");
+    flag_check_shapes(call, op.a.n == 2 && op.a.m <= op.c.n,
+                      "T needs two columns, no longer than the diagonal of A");
+    flag_check_shapes(call, op.b.m == op.c.m + op.c.n && op.b.n == 2 * op.a.m,
+                      "W needs the rows of A and A^T, and a column for each element of T");
+    flag_check_apart(call, "T", op.a, "A", op.c);
+    return op;
+}
+
+/* A query comes first, so that the trace has only a call that does the work. */
+static bool fused_panel(const char *name, checked_panel *panel, FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
+{
+    flag_call call = flag_call_begin_query(name);
+    const flag_op op = panel(&call, A, t, W);
+    flag_check_members(&call, op.b);
+    flag_check_apart(&call, "W", op.b, "A", op.c);
+    flag_check_apart(&call, "W", op.b, "the scalars of the reflectors", op.a);
+    if (!flag_ok(&call) || op.a.m == 0)
+        return true;
+    if (!flag_fuses_spectral(&call, &op))
+        return false;
+    call = flag_call_begin_batched(name);
+    flag_submit(&call, panel(&call, A, t, W));
+    return true;
 }
 
 bool FLAG_Hess_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
 {
-    return fused_hess_panel(__func__, REGION_ALL, A, t, W);
+    return fused_panel(__func__, hess_panel, A, t, W);
 }
 
 bool FLAG_Tridiag_panel_fused(FLAG_Obj A, FLAG_Obj t, FLAG_Obj W)
 {
-    return fused_hess_panel(__func__, REGION_LOWER, A, t, W);
+    return fused_panel(__func__, tridiag_panel, A, t, W);
 }
 
 bool FLAG_Bidiag_panel_fused(FLAG_Obj A, FLAG_Obj T, FLAG_Obj W)
 {
-    flag_call call = flag_call_begin_batched(__func__);
-    flag_op op = {.kind = OP_TO_BIDIAGONAL, .c = flag_matrix(&call, "A", A)};
-    op.a = flag_matrix(&call, "T", T);
-    op.b = flag_matrix(&call, "W", W);
-    flag_check_shapes(&call, op.c.m >= op.c.n, "A needs at least as many rows as columns");
-    flag_check_shapes(&call, op.a.n == 2 && op.a.m <= op.c.n,
-                      "T needs two columns, no longer than the diagonal of A");
-    flag_check_shapes(&call, op.b.m == op.c.m + op.c.n && op.b.n == 2 * op.a.m,
-                      "W needs the rows of A and A^T, and a column for each element of T");
-    flag_check_apart(&call, "T", op.a, "A", op.c);
-    return fused_panel(&call, op);
+    return fused_panel(__func__, bidiag_panel, A, T, W);
 }
 
 /* ---- The diagonals ---- */
