@@ -358,14 +358,15 @@ bool notation_writes(const Call *call, const Term *term)
 {
     const Formula *formula = formula_of(call);
     return term == notation_output(call) || is_named(call, "FLAG_Swap") ||
-           is_named(call, "FLAG_LDL_panel") || is_named(call, "FLAG_Hess_panel_fused") ||
+           is_named(call, "FLAG_LDL_panel") || strstr(call->event->name, "_panel_fused") ||
            (formula && term->view == find_argument(call, formula->second_output));
 }
 
 /* In the BLAS, `uplo` speaks of A unless the call has a C and no side. */
 FLAG_Uplo notation_triangle(const Call *call, const Term *term)
 {
-    if (is_named(call, "FLAG_LDL_panel") && term->view == find_argument(call, "A"))
+    if ((is_named(call, "FLAG_LDL_panel") || is_named(call, "FLAG_Tridiag_panel_fused")) &&
+        term->view == find_argument(call, "A"))
         return FLAG_LOWER_TRIANGULAR;
     if ((is_named(call, "FLAG_Sylv_leaf") && term->view != find_argument(call, "C")) ||
         is_named(call, "FLAG_Lyap_leaf"))

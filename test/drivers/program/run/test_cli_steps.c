@@ -37,9 +37,10 @@ TEST(an_iteration_is_a_picture_beside_its_updates)
 
 TEST(a_call_on_a_triangle_leaves_the_blocks_beside_it_unused)
 {
-    const char *steps = steps_of("tridiag --variant 1 -n 8 --nb 3 --uplo all");
+    const char *steps = steps_of("tridiag --variant 1 -n 8 --nb 3 --uplo all --backend host");
     assert_contains(steps, "FLAG_Hemv");
     assert_null(strstr(steps, "A12"));
+    assert_null(strstr(steps_of("tridiag --variant 1"), "A12")); /* a GPU fuses the panel */
     assert_null(strstr(steps_of("ldl --variant 1"), "A12"));
 }
 
