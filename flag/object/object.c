@@ -91,7 +91,11 @@ static flag_handle allocate(flag_call *call, flag_memory memory, flag_handle han
 {
     if (handle.base == NULL || flag_is_empty(handle.base->whole))
         return handle;
-    return flag_allocate(call, memory, handle, flag_extent(handle.base->whole));
+
+    /* The last column has its padding too, so that a wide load of its end stays within bounds. */
+    const flag_view whole = handle.base->whole;
+    return flag_allocate(call, memory, handle,
+                         flag_extent(whole) + (whole.n > 1 ? whole.cs - whole.m : 0));
 }
 
 flag_handle flag_create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
