@@ -6,8 +6,12 @@
 #include "core/constant.h"
 #include "ops/leaf.h"
 
-/* With its spare column the update is 64 deep at most, and columns stay aligned. */
-enum { BLOCK_SIZE = 60 };
+/* A wider panel is slower, but saves passes over the trailing matrix. With the column that it may
+   add, the update is just within a multiple of 32 deep, and its blocks stay aligned. */
+static FLAG_Dim block_size(FLAG_Dim n)
+{
+    return n <= 6000 ? 60 : n <= 10000 ? 92 : 124;
+}
 
 static void run_loop(const flag_call *call, FLAG_Conj conj, FLAG_Pivoting pivoting, FLAG_Obj A,
                      FLAG_Obj e, FLAG_Obj p)
@@ -17,7 +21,8 @@ static void run_loop(const flag_call *call, FLAG_Conj conj, FLAG_Pivoting pivoti
                                                             : TUNABLE_LDL_SYM;
     flag_chosen chosen;
     const bool is_tuned = flag_choose_loop(call, operation, A, &chosen);
-    FLAG_LDL_blk_var1(conj, pivoting, A, e, p, is_tuned ? chosen.choice.nb : BLOCK_SIZE);
+    FLAG_LDL_blk_var1(conj, pivoting, A, e, p,
+                      is_tuned ? chosen.choice.nb : block_size(FLAG_Obj_length(A)));
     if (is_tuned)
         flag_choice_end(call, &chosen);
 }

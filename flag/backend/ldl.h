@@ -73,13 +73,21 @@ FLAG_INLINE bool flag_ldl_fails(flag_ldl_sizes pivot)
     return pivot.diagonal == 0.0 || pivot.diagonal > DBL_MAX || pivot.largest > DBL_MAX;
 }
 
+/* The test of Bunch and Kaufman. Products are quicker than a quotient, where they are safe. */
+FLAG_INLINE bool flag_ldl_suffices_after_all(flag_ldl_sizes first, flag_ldl_sizes second)
+{
+    const double bound = LDL_THRESHOLD * first.largest;
+    if (first.largest > 0x1p-500 && second.largest < 0x1p500)
+        return first.diagonal * second.largest >= bound * first.largest;
+    return first.diagonal > 0.0 && first.diagonal >= bound * (first.largest / second.largest);
+}
+
 /* The two columns must agree on the element that they share. Then a rook's search ends, since the
    largest element grows with each turn. */
 FLAG_INLINE flag_ldl_choice flag_ldl_choose(bool is_rook, flag_ldl_sizes first,
                                             flag_ldl_sizes second)
 {
-    if (!is_rook && first.diagonal > 0.0 &&
-        first.diagonal >= LDL_THRESHOLD * first.largest * (first.largest / second.largest))
+    if (!is_rook && flag_ldl_suffices_after_all(first, second))
         return TAKE_FIRST;
     if (flag_ldl_suffices(second))
         return TAKE_SECOND;

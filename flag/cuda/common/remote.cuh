@@ -15,8 +15,6 @@
 #define WAIT_FENCE ""
 #endif
 
-#define STORE_REMOTE "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes"
-
 namespace flag
 {
 
@@ -45,25 +43,17 @@ FLAG_DEVICE void open_barrier(uint64_t *barrier)
 template <class V>
 FLAG_DEVICE void store_remote(int block, V *to, V value, uint64_t *barrier)
 {
+    static_assert(sizeof(V) % sizeof(int4) == 0);
     constexpr int WORDS = sizeof(V) / sizeof(int);
     int w[WORDS];
     memcpy(w, &value, sizeof value);
     const unsigned address = remote_address(block, to), counter = remote_address(block, barrier);
-    if constexpr (WORDS == 1) {
-        asm volatile(STORE_REMOTE ".b32 [%0], %2, [%1];" ::"r"(address), "r"(counter), "r"(w[0])
-                     : "memory");
-    } else if constexpr (WORDS == 2) {
-        asm volatile(STORE_REMOTE ".v2.b32 [%0], {%2, %3}, [%1];" ::"r"(address), "r"(counter),
-                     "r"(w[0]), "r"(w[1])
-                     : "memory");
-    } else {
 #pragma unroll
-        for (int k = 0; k < WORDS; k += 4)
-            asm volatile(STORE_REMOTE
-                         ".v4.b32 [%0], {%2, %3, %4, %5}, [%1];" ::"r"(address + 4 * k),
-                         "r"(counter), "r"(w[k]), "r"(w[k + 1]), "r"(w[k + 2]), "r"(w[k + 3])
-                         : "memory");
-    }
+    for (int k = 0; k < WORDS; k += 4)
+        asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32"
+                     "    [%0], {%2, %3, %4, %5}, [%1];" ::"r"(address + 4 * k),
+                     "r"(counter), "r"(w[k]), "r"(w[k + 1]), "r"(w[k + 2]), "r"(w[k + 3])
+                     : "memory");
 }
 
 /* Waits until so many bytes have come. Thread 0 must take part. The parity is that of the number

@@ -16,8 +16,14 @@ namespace
 constexpr int WARPS = 8, THREADS = WARPS * WARP;
 static_assert(THREADS == 2 * MOST_COLUMNS);
 
-/* The loads that a thread has under way, and so the columns of a block left of the panel */
-constexpr int BATCH = 8;
+/* The elements that a thread has under way, in a row of the panel and in one left of it */
+template <class T>
+constexpr int BATCH = sizeof(T) <= 8 ? 4 : 2;
+template <class T>
+constexpr int LEFT_BATCH = 3 * BATCH<T>;
+
+/* A member has fewer blocks once there are so many for each multiprocessor. */
+constexpr int RESIDENT = 4, ENOUGH_BLOCKS = 2 * RESIDENT;
 
 template <class T>
 struct Shared {
@@ -67,41 +73,22 @@ class Finish
         return i < steps ? shared.destinations[i] : is_pivot ? 0 : i;
     }
 
-public:
-    FLAG_DEVICE Finish(const flag_op &op, Shared<T> &shared, FLAG_Dim member)
-        : op(op), shared(shared), member(member)
+    FLAG_DEVICE void store_row(int i) const
     {
-        const int t = threadIdx.x;
-        if (t < steps)
-            shared.partners[t] = t + Matrix<int32_t>(op.a, member, start)(t);
-    }
-
-    /* A lane takes a row, and the warps share the columns. */
-    FLAG_DEVICE void store_rows(int top) const
-    {
-        if (threadIdx.x >= MOST_COLUMNS && threadIdx.x - MOST_COLUMNS < steps)
-            invert_block(threadIdx.x - MOST_COLUMNS);
-        __syncthreads();
-        if (threadIdx.x < steps)
-            shared.destinations[threadIdx.x] = trace(threadIdx.x, false);
-        __syncthreads();
-
         const Matrix<T> a(op.c, member, start, start), l(op.alpha.stored, member, skipped);
-        const int i = top + lane(), width = op.alpha.stored.n, filled = min(i + 1, steps);
-        if (i >= op.c.n - start)
-            return;
+        const int width = op.alpha.stored.n, filled = min(i + 1, steps);
         const int to = destination_of(i);
         const auto moves = [&](int t) { return to >= steps && shared.destinations[t] >= steps; };
-        for (int first = warp(); first < width; first += BATCH * WARPS) {
-            T own[BATCH], partners[BATCH], old[BATCH];
+        for (int first = warp(); first < width; first += BATCH<T> * WARPS) {
+            T own[BATCH<T>], partners[BATCH<T>], old[BATCH<T>];
 #pragma unroll
-            for (int u = 0, t = first; u < BATCH; u++, t += WARPS) {
+            for (int u = 0, t = first; u < BATCH<T>; u++, t += WARPS) {
                 own[u] = t < filled ? w(i, t) : T{};
                 partners[u] = t < filled ? w(i, t + shared.inverses[t].partner) : T{};
                 old[u] = t < filled && moves(t) ? a(i, t) : T{};
             }
 #pragma unroll
-            for (int u = 0, t = first; u < BATCH; u++, t += WARPS) {
+            for (int u = 0, t = first; u < BATCH<T>; u++, t += WARPS) {
                 T x = {};
                 if (t < filled) {
                     const Inverse<T> &inverse = shared.inverses[t];
@@ -118,29 +105,54 @@ public:
         }
     }
 
+public:
+    FLAG_DEVICE Finish(const flag_op &op, Shared<T> &shared, FLAG_Dim member)
+        : op(op), shared(shared), member(member)
+    {
+        const int t = threadIdx.x;
+        if (t < steps)
+            shared.partners[t] = t + Matrix<int32_t>(op.a, member, start)(t);
+    }
+
+    /* A lane takes a row, and the warps share the columns. */
+    FLAG_DEVICE void store_rows(int block, int blocks) const
+    {
+        if (threadIdx.x >= MOST_COLUMNS && threadIdx.x - MOST_COLUMNS < steps)
+            invert_block(threadIdx.x - MOST_COLUMNS);
+        __syncthreads();
+        if (threadIdx.x < steps)
+            shared.destinations[threadIdx.x] = trace(threadIdx.x, false);
+        __syncthreads();
+        for (int i = block * WARP + lane(); i < op.c.n - start; i += blocks * WARP)
+            store_row(i);
+    }
+
     /* Half of the threads fetch the pivots' rows, and the others take the displaced ones away. */
-    FLAG_DEVICE void exchange_in_columns(int left) const
+    FLAG_DEVICE void exchange_in_columns(int block, int blocks) const
     {
         __syncthreads();
         const int t = threadIdx.x % MOST_COLUMNS;
         const bool fetches = threadIdx.x < MOST_COLUMNS;
         const int other = t < steps ? trace(t, fetches) : t;
-        const int count = other != t && (fetches || other >= steps) ? start - left : 0;
-        const Matrix<T> a(op.c, member, start, left);
-        T held[BATCH];
+        const bool moves = other != t && (fetches || other >= steps);
+        const Matrix<T> from(op.c, member, start + (fetches ? other : t));
+        const Matrix<T> to(op.c, member, start + (fetches ? t : other));
+        for (int left = block * LEFT_BATCH<T>; left < start; left += blocks * LEFT_BATCH<T>) {
+            T held[LEFT_BATCH<T>];
 #pragma unroll
-        for (int u = 0; u < BATCH; u++)
-            held[u] = u < count ? a(fetches ? other : t, u) : T{};
-        __syncthreads();
+            for (int u = 0; u < LEFT_BATCH<T>; u++)
+                held[u] = moves && left + u < start ? from(0, left + u) : T{};
+            __syncthreads();
 #pragma unroll
-        for (int u = 0; u < BATCH; u++)
-            if (u < count)
-                a(fetches ? t : other, u) = held[u];
+            for (int u = 0; u < LEFT_BATCH<T>; u++)
+                if (moves && left + u < start)
+                    to(0, left + u) = held[u];
+        }
     }
 };
 
 template <class T>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, RESIDENT)
     finish_kernel(const __grid_constant__ flag_op op, unsigned for_rows, unsigned for_member)
 {
     __shared__ Shared<T> shared;
@@ -148,9 +160,9 @@ __global__ void __launch_bounds__(THREADS)
     const unsigned block = blockIdx.x % for_member;
     const Finish<T> finish(op, shared, blockIdx.x / for_member);
     if (block < for_rows)
-        finish.store_rows(block * WARP);
+        finish.store_rows(block, for_rows);
     else
-        finish.exchange_in_columns((block - for_rows) * BATCH);
+        finish.exchange_in_columns(block - for_rows, for_member - for_rows);
 }
 
 } // namespace
@@ -160,11 +172,14 @@ FLAG_Error flag_gpu_ldl_finish(flag_device *device, const flag_op *op)
 {
     using namespace flag;
     using namespace flag::ldl;
-    const FLAG_Dim first = flag_ldl_first(op);
-    const unsigned for_rows = pieces(op->c.n - first, WARP);
-    const unsigned for_member = for_rows + (first > 0 ? pieces(first + 1, BATCH) : 0);
-    const Link link = {for_member * flag_member_count(op->c), THREADS, 0, early_start(device)};
+    const FLAG_Dim first = flag_ldl_first(op), count = flag_member_count(op->c);
+    const FLAG_Dim most = pieces(ENOUGH_BLOCKS * flag_gpu_of(device)->has.multiprocessors, count);
     return with_type(op->c.type, [&](auto t) {
-        return launch_link(device, finish_kernel<decltype(t)>, link, *op, for_rows, for_member);
+        using T = decltype(t);
+        const FLAG_Dim for_rows = flag_min(pieces(op->c.n - first, WARP), most);
+        const FLAG_Dim for_left = first > 0 ? flag_min(pieces(first, LEFT_BATCH<T>), most) : 0;
+        const Link link = {unsigned((for_rows + for_left) * count), THREADS, 0,
+                           early_start(device)};
+        return launch_link(device, finish_kernel<T>, link, *op, for_rows, for_rows + for_left);
     });
 }

@@ -2,307 +2,174 @@
 
    A team of blocks shares out the rows of W, which stay in shared memory if they fit. A is only
    read, and no row moves: each keeps its origin, and notes its position. A round forms one column
-   of the Schur complement, as that of A less W times a row of L. Its threads take a row each, and
-   the load from A is under way while the row of L comes from its owner. After a barrier the leading
-   warp of each block learns the largest element. All of those make the same choice, and after a
-   second barrier their blocks follow it. */
+   of the Schur complement, as that of A less W times a row of L. Barriers part its three phases:
+   - The workers start to load the column of A, while the block's leading warp gets the row of L.
+   - The workers form the column, a row each, and each of their warps bids its largest element.
+   - The leaders of all blocks agree on the largest, and choose a pivot or the next column. */
 #include "cuda/batch/report.cuh"
 #include "cuda/panel/strip.cuh"
-#include "team.cuh"
+#include "leader.cuh"
 
 namespace flag::ldl
 {
 namespace
 {
 
-constexpr int MOST_THREADS = 512;
-
-/* A key orders the rows by position. Only those from within the panel can have moved and still be
-   in play, so a few more bits tell the origin. */
-struct Row {
-    static constexpr int BITS = 8, UNMOVED = (1 << BITS) - 1;
-    static_assert(MOST_COLUMNS <= UNMOVED);
-
-    int position, origin;
-
-    FLAG_DEVICE int key() const
-    {
-        return position << BITS | min(origin, UNMOVED);
-    }
-
-    FLAG_DEVICE static Row of(int key)
-    {
-        return {key >> BITS, (key & UNMOVED) == UNMOVED ? key >> BITS : key & UNMOVED};
-    }
-};
-
-/* What one load takes of a row of W. */
-template <class T>
-struct alignas(16) Piece {
-    static constexpr int LENGTH = 16 / sizeof(T);
-    T of[LENGTH];
-};
-
-/* A round forms the column of `origin`, in column `step` of W. If it has a `first`, that is there
-   already, and it takes the next. Before that, column `moved` of W gets the one after it. */
-struct alignas(16) Round {
-    static constexpr int NONE = -1;
-    int step, origin, first, moved;
-};
-
-/* A block has so many rows, and those of W lie so many elements apart: in `outside`, or else in
-   shared memory. */
-struct Layout {
-    int rows, pitch;
-    void *outside;
-};
-
-/* The rows' positions follow, and then W. */
 template <class T, class Team>
-struct Shared {
-    alignas(Piece<T>) T row[MOST_COLUMNS]; /* of L, with zeros after its end */
-    Round round;
-    T common;   /* the element that the column shares with its first */
-    T diagonal; /* in the owner */
-    Bid<T> bids[MOST_THREADS / WARP];
-    Inverse<T> inverses[MOST_COLUMNS];
-    int origins[MOST_COLUMNS]; /* of the rows at the first positions */
-    typename Team::Memory team;
-};
-
-template <class T, class Team>
-class Panel
+class Worker
 {
-    struct Column {
-        Row row;
-        Verdict<T> verdict;
-        flag_ldl_sizes sizes;
-    };
+    static constexpr int LENGTH = Piece<T>::LENGTH;
 
-    const flag_op &op;
-    const Layout &layout;
-    Shared<T, Team> &shared = shared_as<Shared<T, Team>>();
-    Team team;
-    const int skipped = continues_block<T>(op, team.member, flag_ldl_first(&op));
-    const int start = flag_ldl_first(&op) + skipped, steps = flag_ldl_end(&op) - start;
-    const int top = team.rank * layout.rows, rows = min(layout.rows, int(op.c.n) - start - top);
-    const Matrix<const T> a = {op.c, team.member, start, start};
-    int *const positions = reinterpret_cast<int *>(&shared + 1);
-    T *const w = layout.outside == nullptr ? reinterpret_cast<T *>(positions + layout.rows)
-                                           : static_cast<T *>(layout.outside) +
-                                                 FLAG_Dim(blockIdx.x) * layout.rows * layout.pitch;
-
-    /* The leading warp's own */
-    Row formed = {0, 0};
-    Column first = {};
-    int failure = 0;
-
-    FLAG_DEVICE T *row_of_w(int i) const
-    {
-        return w + FLAG_Dim(i) * layout.pitch;
-    }
-
-    FLAG_DEVICE bool owns(int origin) const
-    {
-        return unsigned(origin - top) < unsigned(layout.rows);
-    }
-
-    FLAG_DEVICE void begin()
-    {
-        auto *const pieces = reinterpret_cast<Piece<T> *>(w);
-        for (int k = threadIdx.x; k < rows * (layout.pitch / Piece<T>::LENGTH); k += blockDim.x)
-            pieces[k] = {};
-        for (int i = threadIdx.x; i < rows; i += blockDim.x)
-            positions[i] = top + i;
-        for (int t = threadIdx.x; t < MOST_COLUMNS; t += blockDim.x) {
-            shared.row[t] = {};
-            shared.origins[t] = t;
-        }
-        if (threadIdx.x == 0)
-            shared.round = Round{0, 0, Round::NONE, Round::NONE};
-        team.meet();
-    }
+    const Share<T, Team> &share;
+    const flag_op &op = share.op;
+    Shared<T, Team> &shared = share.shared;
+    const Matrix<const T> a = Matrix<const T>(op.c, share.member, share.start, share.start);
+    const int own = threadIdx.x - WARP, workers = blockDim.x - WARP, pitch = share.layout.pitch;
+    Team &team;
+    T given = {};
 
     /* The negative of a row of W times the row of L */
-    FLAG_DEVICE T update_of(int i, int count) const
+    FLAG_DEVICE T update_of(const T *row, int count) const
     {
-        constexpr int CHAINS = 4, LENGTH = Piece<T>::LENGTH;
-        const auto *const own = reinterpret_cast<const Piece<T> *>(row_of_w(i));
-        const int end = (count + LENGTH - 1) / LENGTH;
+        constexpr int CHAINS = 4;
+        const auto *x = reinterpret_cast<const Piece<T> *>(row);
+        const auto *y = reinterpret_cast<const Piece<T> *>(shared.row_of_l);
         T sums[CHAINS] = {};
-        for (int k = 0; k < end; k += CHAINS) {
-            Piece<T> x[CHAINS], y[CHAINS];
-#pragma unroll
-            for (int u = 0; u < CHAINS; u++) {
-                x[u] = k + u < end ? own[k + u] : Piece<T>{};
-                y[u] = reinterpret_cast<const Piece<T> *>(shared.row)[k + u];
-            }
+        const auto add = [&](int u, Piece<T> of_w, Piece<T> of_l) {
 #pragma unroll
             for (int v = 0; v < LENGTH; v++)
+                sums[u] = less_multiple(sums[u], of_w.of[v], of_l.of[v]);
+        };
+        int left = unsigned(count + LENGTH - 1) / LENGTH;
+#pragma unroll 2
+        for (; left >= CHAINS; left -= CHAINS, x += CHAINS, y += CHAINS)
 #pragma unroll
-                for (int u = 0; u < CHAINS; u++)
-                    sums[u] = less_multiple(sums[u], x[u].of[v], y[u].of[v]);
-        }
+            for (int u = 0; u < CHAINS; u++)
+                add(u, x[u], y[u]);
+#pragma unroll
+        for (int u = 0; u < CHAINS - 1; u++)
+            add(u, u < left ? x[u] : Piece<T>{}, u < left ? y[u] : Piece<T>{});
         return (sums[0] + sums[1]) + (sums[2] + sums[3]);
     }
 
-    FLAG_DEVICE void form_column(Round round)
+    FLAG_DEVICE Bid<T> form_element(T *w, Round round, int i, T of_a) const
     {
-        const int c = round.origin, slot = round.step + (round.first != Round::NONE);
-        T given = threadIdx.x < rows ? a.stored(top + threadIdx.x, c) : T{};
-        if (round.step > 0)
-            team.spread(shared.row, round.step, owns(c), [&](int t) {
-                const Inverse<T> &inverse = shared.inverses[t];
-                const T *const own = row_of_w(c - top) + t;
-                return conj_if(op.hermitian, inverse.of(own[0], own[inverse.partner]));
+        const Row row = {share.positions[i], share.top + i};
+        const bool has_first = round.first != Round::NONE, is_left = row.position >= round.step;
+        const T common = shared.common, update = update_of(w + i * pitch, round.step);
+        T x = conj_if(op.hermitian && row.origin < round.origin, of_a) + update;
+        x = row.origin == round.first ? common : x;
+        if (row.origin == round.origin)
+            shared.diagonal = x = real_if(op.hermitian, x);
+        if (is_left)
+            w[i * pitch + round.step + has_first] = x;
+        if (has_first)
+            w[i * pitch + share.spare] = x;
+        return {x, is_left && row.origin != round.origin ? row.key() : NOWHERE};
+    }
+
+    FLAG_DEVICE void prepare(Round round)
+    {
+        if constexpr (Team::WORKERS_OFFER)
+            if (share.owns(round.origin) && round.step < share.steps)
+                share.with_w([&](const T *w) {
+                    team.offer(w + (round.origin - share.top) * pitch, round.step,
+                               [&](int t) { return t == round.moved ? share.spare : t; });
+                });
+        if (own < share.rows && round.step < share.steps)
+            given = a.stored(share.top + own, round.origin);
+        if (round.moved != Round::NONE)
+            share.with_w([&](T *w) {
+                for (int i = own; i < share.rows; i += workers)
+                    w[i * pitch + round.moved] = w[i * pitch + round.moved + 1];
             });
+    }
+
+    FLAG_DEVICE void form_column(Round round) const
+    {
         Bid<T> best;
-        for (int i = threadIdx.x; i < rows; i += blockDim.x) {
-            const Row row = {positions[i], top + i};
-            const T update = update_of(i, round.step);
-            T x = conj_if(op.hermitian && row.origin < c, given) + update;
-            if (i + blockDim.x < rows)
-                given = a.stored(row.origin + blockDim.x, c);
-            if (row.origin == round.first)
-                x = shared.common;
-            if (row.origin == c)
-                shared.diagonal = x = real_if(op.hermitian, x);
-            if (row.position >= round.step)
-                row_of_w(i)[slot] = x;
-            best.consider({x, row.position >= round.step && row.origin != c ? row.key() : NOWHERE});
-        }
-        best = best.best_of_warp();
-        if (lane() == 0)
-            shared.bids[warp()] = best;
-        __syncthreads();
-    }
-
-    /* One thread moves the pivot's row to position j, and the row from there to its place. */
-    FLAG_DEVICE void exchange(int j, Row pivot)
-    {
-        const int displaced = shared.origins[j];
-        if (pivot.position < MOST_COLUMNS)
-            shared.origins[pivot.position] = displaced;
-        if (owns(displaced))
-            positions[displaced - top] = pivot.position;
-        if (owns(pivot.origin))
-            positions[pivot.origin - top] = j;
-        if (team.rank == 0)
-            Matrix<int32_t>(op.a, team.member, start)(j) = pivot.position - j;
-    }
-
-    /* One thread takes `first` as the pivot of step j, with `second` if it is a pair. */
-    FLAG_DEVICE void take(int j, bool is_pair, const Column &second)
-    {
-        const Matrix<T> e(op.b, team.member, start + j);
-        const T below = first.verdict.largest.value;
-        exchange(j, first.row);
-        if (is_pair) {
-            const int position = second.row.position;
-            exchange(j + 1, {position == j ? first.row.position : position, second.row.origin});
-        } else if (failure == 0 && flag_ldl_fails(first.sizes)) {
-            failure = start + j + 1;
-        }
-        if (team.rank == 0) {
-            e(is_pair) = {};
-            if (is_pair)
-                e(0) = below;
-        }
-    }
-
-    /* The leading warp draws its conclusion from a column, and sets the next round. */
-    FLAG_DEVICE void conclude(Round round)
-    {
-        const int j = round.step;
-        const Bid<T> of_warp = lane() < blockDim.x / WARP ? shared.bids[lane()] : Bid<T>{};
-        const Verdict<T> verdict =
-            team.agree({of_warp.best_of_warp(), shared.diagonal}, owns(round.origin));
-        if (lane() != 0)
-            return;
-        const double largest = verdict.largest.key != NOWHERE ? size_of(verdict.largest.value) : 0;
-        const Column column = {formed, verdict, {size_of(verdict.diagonal), largest}};
-        const bool is_first = round.first == Round::NONE;
-        const flag_ldl_choice choice = !is_first
-                                           ? flag_ldl_choose(op.pivoting, first.sizes, column.sizes)
-                                       : flag_ldl_suffices(column.sizes) ? TAKE_SECOND
-                                                                         : SEARCH_ON;
-        const bool replaces = choice == TAKE_SECOND || choice == SEARCH_ON;
-        const int moved = replaces && !is_first ? j : Round::NONE;
-        if (replaces)
-            first = column;
-        if (choice == SEARCH_ON) {
-            formed = Row::of(verdict.largest.key);
-            shared.common = conj_if(op.hermitian, verdict.largest.value);
-            shared.round = Round{j, formed.origin, first.row.origin, moved};
-            return;
-        }
-        if (choice == TAKE_BOTH)
-            Inverse<T>::pair(op.hermitian, first.verdict.diagonal, first.verdict.largest.value,
-                             verdict.diagonal, shared.inverses + j);
-        else
-            shared.inverses[j] = Inverse<T>::single(first.verdict.diagonal);
-        take(j, choice == TAKE_BOTH, column);
-        const int next = j + 1 + (choice == TAKE_BOTH);
-        formed = {next, shared.origins[min(next, MOST_COLUMNS - 1)]};
-        shared.round = Round{next, formed.origin, Round::NONE, moved};
-    }
-
-    /* Each row goes to its position, with zeros after the steps that were taken. */
-    FLAG_DEVICE void store_w(int taken) const
-    {
-        constexpr int LENGTH = Piece<T>::LENGTH;
-        const int width = op.beta.stored.n;
-        for (int i = threadIdx.x; i < rows; i += blockDim.x) {
-            const Matrix<T> out(op.beta.stored, team.member, skipped + positions[i]);
-            const auto *const own = reinterpret_cast<const Piece<T> *>(row_of_w(i));
-            for (int t = 0; t < width; t += LENGTH) {
-                const Piece<T> piece = own[t / LENGTH];
-#pragma unroll
-                for (int v = 0; v < LENGTH; v++)
-                    if (t + v < width)
-                        out(0, t + v) = t + v < taken ? piece.of[v] : T{};
-            }
+        share.with_w([&](T *w) {
+            if (own < share.rows)
+                best = form_element(w, round, own, given);
+#pragma unroll 1
+            for (int i = own + workers; Team::TAKES_ANY_SIZE && i < share.rows; i += workers)
+                best.consider(form_element(w, round, i, a.stored(share.top + i, round.origin)));
+        });
+        if (best.candidate().best_lane() == lane()) {
+            Bid<T> &bid = shared.bids[warp() - 1]; /* as a whole it would go byte by byte */
+            bid.value = best.value;
+            bid.key = best.key;
         }
     }
 
 public:
-    FLAG_DEVICE Panel(const flag_op &op, const Layout &layout, void *workspace)
-        : op(op), layout(layout), team(shared.team, workspace)
+    FLAG_DEVICE Worker(const Share<T, Team> &share, Team &team) : share(share), team(team)
     {
     }
 
-    FLAG_DEVICE void run(const Report &report)
+    FLAG_DEVICE void run()
     {
-        begin();
-        Round round = shared.round;
-        while (round.step < steps) {
+        for (;;) {
+            const Round round = shared.round;
+            prepare(round);
+            end_phase();
+            if (round.step >= share.steps)
+                return;
             form_column(round);
-            if (warp() == 0)
-                conclude(round);
-            team.next_round();
-            __syncthreads();
-            round = shared.round;
-            if (round.moved != Round::NONE) {
-                for (int i = threadIdx.x; i < rows; i += blockDim.x)
-                    row_of_w(i)[round.moved] = row_of_w(i)[round.moved + 1];
-                __syncthreads();
-            }
+            end_phase();
+            end_phase();
         }
-        store_w(round.step);
-        if (team.rank == 0 && threadIdx.x == 0)
-            report.member(team.member, failure != 0 ? FLAG_ERROR_SINGULAR : FLAG_SUCCESS,
-                          op.first_column + failure);
-        team.meet();
     }
 };
+
+/* Each row goes to its position, with zeros after the steps that were taken. */
+template <class T, class Team>
+FLAG_DEVICE void store_w(const Share<T, Team> &share)
+{
+    constexpr int LENGTH = Piece<T>::LENGTH;
+    const int taken = share.shared.round.step, pitch = share.layout.pitch;
+    const flag_view &out = share.op.beta.stored;
+    share.with_w([&](const T *w) {
+        for (int i = threadIdx.x; i < share.rows; i += blockDim.x) {
+            T *to = &Matrix<T>(out, share.member)(share.skipped + share.positions[i]);
+            const auto *from = reinterpret_cast<const Piece<T> *>(w + i * pitch);
+            int t = 0;
+#pragma unroll 4
+            for (; t + LENGTH <= taken; t += LENGTH) {
+                const Piece<T> piece = *from++;
+#pragma unroll
+                for (int v = 0; v < LENGTH; v++, to += out.cs)
+                    *to = piece.of[v];
+            }
+#pragma unroll 1
+            for (; t < out.n; t++, to += out.cs)
+                *to = t < taken ? w[i * pitch + t] : T{};
+        }
+    });
+}
 
 template <class T, class Team>
 __global__ void __launch_bounds__(MOST_THREADS, 1)
     search_kernel(const __grid_constant__ flag_op op, const __grid_constant__ Layout layout,
                   void *workspace, const __grid_constant__ Report report)
 {
-    if constexpr (Team::IS_COMPILED)
-        Panel<T, Team>(op, layout, workspace).run(report);
+    if constexpr (Team::IS_COMPILED) {
+        auto &shared = pinned_shared<Shared<T, Team>>();
+        Team team(shared.team, layout, workspace);
+        const Share<T, Team> share(op, layout, shared, team);
+        share.clear();
+        team.meet();
+        if (warp() == 0) {
+            const int failure = Leader<T, Team>(share, team).run();
+            if (team.rank == 0 && lane() == 0)
+                report.member(share.member, failure != 0 ? FLAG_ERROR_SINGULAR : FLAG_SUCCESS,
+                              op.first_column + failure);
+        } else {
+            Worker<T, Team>(share, team).run();
+        }
+        team.meet();
+        store_w(share);
+    }
 }
 
 /* ---- The launch ---- */
@@ -314,7 +181,7 @@ Layout layout_of(const flag_op &op, FLAG_Dim blocks)
 {
     const flag_view w = op.beta.stored;
     const int rows = pieces(pieces(w.m, blocks), 4) * 4;
-    return {rows, int(pieces(w.n, Piece<T>::LENGTH) | 1) * Piece<T>::LENGTH, nullptr};
+    return {rows, int(pieces(w.n + 1, Piece<T>::LENGTH) | 1) * Piece<T>::LENGTH, nullptr};
 }
 
 template <class T, class Team>
@@ -335,7 +202,7 @@ template <class T, class Team>
 FLAG_Error launch(flag_device *device, flag_op op, Layout layout, Grid grid)
 {
     grid.blocks = flag_member_count(op.c) * pieces(op.beta.stored.m, layout.rows);
-    grid.threads = flag_min(pieces(layout.rows, WARP) * WARP, MOST_THREADS);
+    grid.threads = WARP + flag_min(pieces(layout.rows, WARP) * WARP, MOST_WORKERS);
     grid.shared_varies = true;
     if (!fits<T, Team>(device, layout)) {
         layout.outside = flag_gpu_allocate(device, MEMORY_SCRATCH,
@@ -352,11 +219,12 @@ FLAG_Error launch(flag_device *device, flag_op op, Layout layout, Grid grid)
     return error;
 }
 
-/* More blocks form a column sooner, and fewer agree sooner. */
+/* More blocks form a column sooner, and fewer agree sooner. So a block wants about this many rows:
+   alone, in a cluster, and in a grid. */
 template <class T>
-FLAG_Error search(flag_device *device, const flag_op &op)
+FLAG_Error choose_team(flag_device *device, const flag_op &op)
 {
-    const int LONE_ROWS = 256, CLUSTER_ROWS = 64, GRID_ROWS = 128;
+    constexpr int LONE_ROWS = 256, CLUSTER_ROWS = 96, GRID_ROWS = 128;
     flag_gpu *gpu = flag_gpu_of(device);
     const FLAG_Dim m = op.beta.stored.m;
     const Layout whole = layout_of<T>(op, 1);
@@ -364,10 +232,10 @@ FLAG_Error search(flag_device *device, const flag_op &op)
         return launch<T, Alone<T>>(device, op, whole, {});
 
     Grid grid = {};
-    if (flag_gpu_runs_as_hopper(device) && gpu->has.clusters && m <= 100000) {
+    if (flag_gpu_runs_as_hopper(device) && gpu->has.clusters) {
         const int most = cluster_blocks(gpu, search_kernel<T, InCluster<T>>);
         const Layout layout = layout_of<T>(op, flag_min(pieces(m, CLUSTER_ROWS), most));
-        grid.is_cluster = fits<T, InCluster<T>>(device, layout);
+        grid.is_cluster = layout.rows <= MOST_WORKERS && fits<T, InCluster<T>>(device, layout);
         if (grid.is_cluster)
             return launch<T, InCluster<T>>(device, op, layout, grid);
     }
@@ -382,6 +250,6 @@ FLAG_Error search(flag_device *device, const flag_op &op)
 
 FLAG_Error flag_gpu_ldl_search(flag_device *device, const flag_op *op)
 {
-    return flag::with_type(op->c.type,
-                           [&](auto t) { return flag::ldl::search<decltype(t)>(device, *op); });
+    return flag::with_type(
+        op->c.type, [&](auto t) { return flag::ldl::choose_team<decltype(t)>(device, *op); });
 }

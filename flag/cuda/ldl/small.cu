@@ -89,6 +89,31 @@ class Member
         }
     }
 
+    /* Row i less x and y times the mirror images of the columns `left` and `last`. A few elements
+       are loaded before any is stored. */
+    FLAG_DEVICE void update_row(int i, int last, const T *left, T x, T y) const
+    {
+        constexpr int BATCH = 4;
+        const T *const right = column(last);
+        T *target = column(last + 1) + i;
+#pragma unroll 1
+        for (int c = last + 1; c <= i; c += BATCH) {
+            T *at[BATCH], sums[BATCH];
+#pragma unroll
+            for (int u = 0; u < BATCH; u++, target += n - c - u) {
+                at[u] = target;
+                if (c + u <= i) {
+                    sums[u] = less_multiple(*target, x, conj_if(op.hermitian, left[c + u]));
+                    sums[u] = less_multiple(sums[u], y, conj_if(op.hermitian, right[c + u]));
+                }
+            }
+#pragma unroll
+            for (int u = 0; u < BATCH; u++)
+                if (c + u <= i)
+                    *at[u] = sums[u];
+        }
+    }
+
     /* With the pivot from column j to `last`. A block of order 1 takes the same way as the others,
        with zeros for its second column of L. */
     FLAG_DEVICE void eliminate(int j, int last) const
@@ -105,14 +130,8 @@ class Member
         const auto multiplier = [&](int k, int i) {
             return k == 0 ? inverses[0].of(left[i], right[i]) : inverses[1].of(right[i], left[i]);
         };
-        for (int i = n - 1 - rank; i > last; i -= lanes) {
-            const T x = multiplier(0, i), y = multiplier(1, i);
-            T *target = column(last + 1) + i;
-#pragma unroll 4
-            for (int c = last + 1; c <= i; target += n - ++c)
-                *target = less_multiple(less_multiple(*target, x, conj_if(op.hermitian, left[c])),
-                                        y, conj_if(op.hermitian, right[c]));
-        }
+        for (int i = n - 1 - rank; i > last; i -= lanes)
+            update_row(i, last, left, multiplier(0, i), multiplier(1, i));
         __syncwarp(group);
         for (int i = n - 1 - rank; i > last; i -= lanes) {
             const T x = multiplier(0, i), y = multiplier(1, i);
@@ -188,7 +207,7 @@ FLAG_Error flag_gpu_ldl_small(flag_device *device, const flag_op *op)
 {
     using namespace flag;
     using namespace flag::ldl;
-    const int ROWS_PER_LANE = 2;
+    constexpr int ROWS_PER_LANE = 2;
     static_assert(THREADS / WARP * elements_of(LARGEST_SMALL_LDL) * sizeof(Z) <=
                   PORTABLE_SHARED_BYTES);
     int lanes = 1;

@@ -7,7 +7,6 @@
 #include "support/harness.h"
 #include "support/scratch.h"
 
-/* With these the order 70 goes to each kernel. */
 static const FLAG_Dim METHODS[] = {LDL_DEFAULT, LDL_UNBLOCKED, 2, 7, 1000};
 
 TEST(every_option_and_layout)
@@ -41,6 +40,16 @@ TEST(larger_matrices)
     }
 }
 
+/* A thread has several rows of the first, and the member of the second takes the way of a matrix.
+ */
+static void try_large_members(void)
+{
+    place_in_batches(2, 1);
+    try_ldl(any_ldl(FLAG_DOUBLE_COMPLEX), ALIGNED_COLUMNS, 530, LDL_DEFAULT);
+    place_in_batches(1, 0);
+    try_ldl(any_ldl(FLAG_FLOAT), ALIGNED_COLUMNS, 1030, LDL_DEFAULT);
+}
+
 TEST(batches_of_every_size)
 {
     static const FLAG_Dim orders[] = {0, 1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 48, 49, 64, 65, 130};
@@ -54,9 +63,11 @@ TEST(batches_of_every_size)
         place_in_batches(150, 141);
         try_ldl(any_ldl(type), backend_layout(), chance_between(3, 10), LDL_DEFAULT);
     }
+    if (on_gpu())
+        try_large_members();
 }
 
-/* Each factors it with success, and gives the same number of blocks if that is not negative. */
+/* Alone and in a batch, it has so many blocks of order 2 in two columns, unless that is -1. */
 static void try_everywhere(dense (*make)(FLAG_Datatype type, FLAG_Dim n), FLAG_Dim blocks_in_two)
 {
     static const FLAG_Dim orders[] = {2, 12, 70};
