@@ -9,6 +9,7 @@
 #include <cooperative_groups.h>
 
 #include "cuda/common/mailbox.cuh"
+#include "cuda/common/remote.cuh"
 
 namespace flag
 {
@@ -100,15 +101,6 @@ private:
     }
 };
 
-/* From CUDA 12.8 on, a wait can acquire shared memory alone, which spares the L1 cache. */
-#if CUDART_VERSION >= 12080
-#define WAIT_ORDER ".relaxed"
-#define WAIT_FENCE "fence.acquire.sync_restrict::shared::cluster.cluster;"
-#else
-#define WAIT_ORDER ".acquire"
-#define WAIT_FENCE ""
-#endif
-
 /* The same from shared memory to shared memory, for a grid that is one cluster, on Hopper: a panel
    of up to 8192 rows. A barrier in each block counts the bytes that arrive. */
 class ClusterExchange
@@ -125,9 +117,7 @@ public:
     FLAG_DEVICE ClusterExchange(Memory &memory, void *) : memory(memory)
     {
         if (threadIdx.x < 2)
-            asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(
-                             address(memory.arrived + threadIdx.x))
-                         : "memory");
+            open_barrier(memory.arrived + threadIdx.x);
         sync();
     }
 
@@ -137,35 +127,16 @@ public:
         if (lane() >= bytes(PARTS) / sizeof(int4))
             return;
         const int4 piece = reinterpret_cast<const int4 *>(&box)[lane()];
-        const unsigned to = address(&memory.boxes[round & 1][slot]) + lane() * sizeof(int4);
+        int4 *const to = reinterpret_cast<int4 *>(&memory.boxes[round & 1][slot]) + lane();
 #pragma unroll 1
         for (int block = warp(); block < gridDim.x; block += warps)
-            asm volatile("{ .reg .b32 to, barrier;"
-                         "mapa.shared::cluster.u32 to, %0, %2;"
-                         "mapa.shared::cluster.u32 barrier, %1, %2;"
-                         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32"
-                         "    [to], {%3, %4, %5, %6}, [barrier]; }" ::"r"(to),
-                         "r"(barrier()), "r"(block), "r"(piece.x), "r"(piece.y), "r"(piece.z),
-                         "r"(piece.w)
-                         : "memory");
+            store_remote(block, to, piece, barrier());
     }
 
     template <int PARTS>
     FLAG_DEVICE Box *await(int slots)
     {
-        if (threadIdx.x == 0)
-            asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier()),
-                         "r"(slots * bytes(PARTS))
-                         : "memory");
-        for (int passed = 0; !passed;)
-            asm volatile("{ .reg .pred passed;"
-                         "mbarrier.try_wait.parity" WAIT_ORDER
-                         ".cluster.shared::cta.b64 passed, [%1], %2;"
-                         "selp.b32 %0, 1, 0, passed; }"
-                         : "=r"(passed)
-                         : "r"(barrier()), "r"(round >> 1 & 1)
-                         : "memory");
-        asm volatile(WAIT_FENCE ::: "memory");
+        await_bytes(barrier(), slots * bytes(PARTS), round >> 1 & 1);
         return memory.boxes[round++ & 1];
     }
 
@@ -184,14 +155,9 @@ private:
         return sizeof(Box::notes) + parts * sizeof(double);
     }
 
-    FLAG_DEVICE static unsigned address(const void *shared)
+    FLAG_DEVICE uint64_t *barrier() const
     {
-        return __cvta_generic_to_shared(shared);
-    }
-
-    FLAG_DEVICE unsigned barrier() const
-    {
-        return address(memory.arrived + (round & 1));
+        return memory.arrived + (round & 1);
     }
 #endif
 };
