@@ -50,7 +50,7 @@ static void factor(Job *job, const FLAG_Obj *B, GBTRF_TAKES)
     if (job_is_sound(info) && B)
         FLAG_Band_LU_solve(FLAG_NO_TRANSPOSE, A, p, *B, *B);
     job_is_sound(&(int){0});
-    download_pivots(p, ipiv);
+    download_pivots(job, p, ipiv);
     download_factors(job, A, *kl, *ku, ab, *ldab);
     if (*info > 0)
         *info = job_first_zero(job, job_element(job, ab, (size_t)*kl + (size_t)*ku), steps,

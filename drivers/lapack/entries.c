@@ -1,57 +1,38 @@
-/* The exported symbols. Fortran adds the lengths of a call's options after its other arguments, and
-   a routine with fewer than two ignores the rest. */
-#include "routines.h"
+/* The exported symbols: each routine of the list, in each of its types and each family. */
+#include "list.h"
 
-/* For the probes. The lower half of an integer comes first, so these read alike in either width. */
-static const union {
-    int64_t whole;
-    int halves[2];
-} zero = {0}, one = {1};
+/* The name, the prefix and the suffix, and whether the integers have 64 bits. The usual names are
+   followed by those of SciPy's and NumPy's wheels, and by Julia's. */
+#define FAMILIES(EACH, ...)                                                                        \
+    EACH(usual, , _, false, __VA_ARGS__)                                                           \
+    EACH(scipy, scipy_, _, false, __VA_ARGS__)                                                     \
+    EACH(numpy, scipy_, _64_, true, __VA_ARGS__)                                                   \
+    EACH(julia, , _64_, true, __VA_ARGS__)
 
-#define ZERO zero.halves
-#define ONE one.halves
-#define ROOM ((void *)(double[2]){0})
+/* The reference to xerbla makes a program that defines its own export it. */
+#define FAMILY(family, prefix, suffix, is_wide, name)                                              \
+    extern Xerbla prefix##name##suffix __attribute__((weak, visibility("default")));               \
+    static const Family family = {is_wide, #prefix #name #suffix, prefix##name##suffix};
 
-#define CALL(function, FORM, ...)                                                                  \
-    ((void (*)(FORM##_TAKES, size_t, size_t))(function))(__VA_ARGS__, 1, 1)
+FAMILIES(FAMILY, xerbla)
 
-#define ENTRY(name, type, generic, FORM)                                                           \
-    __attribute__((visibility("default"))) void name##_(FORM##_TAKES)                              \
+#define ENTRY(family, prefix, suffix, is_wide, name, type, body, FORM, letters, ...)               \
+    __attribute__((visibility("default"))) void prefix##name##suffix(FORM##_TAKES)                 \
     {                                                                                              \
-        static Symbol symbol = {#name "_", probe_##generic, NULL};                                 \
-        if (next_is_echo(&symbol))                                                                 \
-            return;                                                                                \
-        const Routine routine = {#name, type, next_routine(&symbol, __builtin_return_address(0))}; \
-        if (job_is_possible(&routine) && generic(&routine, FORM##_GIVES))                          \
-            return;                                                                                \
-        const Nesting outer = next_enter();                                                        \
-        CALL(routine.next.function, FORM, FORM##_GIVES);                                           \
-        next_leave(outer);                                                                         \
+        _Static_assert(sizeof(const void *[]){FORM##_GIVES} / sizeof(void *) + 1 ==                \
+                           sizeof(letters),                                                        \
+                       "each argument has a letter");                                              \
+        static Symbol symbol = {#prefix #name #suffix,  #name,   &(family),     type,              \
+                                (void (*)(void))(body), letters, {__VA_ARGS__}, NULL};             \
+        symbol_call(&symbol, &(Arguments){{FORM##_GIVES}}, __builtin_return_address(0));           \
     }
 
-/* The last arguments are those of an empty problem. */
-#define ENTRIES(generic, complex_name, FORM, ...)                                                  \
-    static void probe_##generic(void *function, int *info)                                         \
-    {                                                                                              \
-        CALL(function, FORM, __VA_ARGS__, info);                                                   \
-    }                                                                                              \
-    ENTRY(s##generic, FLAG_FLOAT, generic, FORM)                                                   \
-    ENTRY(d##generic, FLAG_DOUBLE, generic, FORM)                                                  \
-    ENTRY(c##complex_name, FLAG_COMPLEX, generic, FORM)                                            \
-    ENTRY(z##complex_name, FLAG_DOUBLE_COMPLEX, generic, FORM)
+#define REAL(name, ...)                                                                            \
+    FAMILIES(ENTRY, s##name, FLAG_FLOAT, __VA_ARGS__)                                              \
+    FAMILIES(ENTRY, d##name, FLAG_DOUBLE, __VA_ARGS__)
+#define COMPLEX(name, ...)                                                                         \
+    FAMILIES(ENTRY, c##name, FLAG_COMPLEX, __VA_ARGS__)                                            \
+    FAMILIES(ENTRY, z##name, FLAG_DOUBLE_COMPLEX, __VA_ARGS__)
+#define ALL(name, ...) REAL(name, name, __VA_ARGS__) COMPLEX(name, name, __VA_ARGS__)
 
-ENTRIES(potrf, potrf, POTRF, "L", ZERO, ROOM, ONE)
-ENTRIES(potrs, potrs, POTRS, "L", ZERO, ZERO, ROOM, ONE, ROOM, ONE)
-ENTRIES(posv, posv, POTRS, "L", ZERO, ZERO, ROOM, ONE, ROOM, ONE)
-ENTRIES(getrf, getrf, GETRF, ZERO, ZERO, ROOM, ONE, ROOM)
-ENTRIES(getrs, getrs, GETRS, "N", ZERO, ZERO, ROOM, ONE, ROOM, ROOM, ONE)
-ENTRIES(gesv, gesv, GESV, ZERO, ZERO, ROOM, ONE, ROOM, ROOM, ONE)
-ENTRIES(geqrf, geqrf, GEQRF, ZERO, ZERO, ROOM, ONE, ROOM, ROOM, ONE)
-ENTRIES(orgqr, ungqr, ORGQR, ZERO, ZERO, ZERO, ROOM, ONE, ROOM, ROOM, ONE)
-ENTRIES(ormqr, unmqr, ORMQR, "L", "N", ZERO, ZERO, ZERO, ROOM, ONE, ROOM, ROOM, ONE, ROOM, ONE)
-ENTRIES(gels, gels, GELS, "N", ZERO, ZERO, ZERO, ROOM, ONE, ROOM, ONE, ROOM, ONE)
-ENTRIES(gbtrf, gbtrf, GBTRF, ZERO, ZERO, ZERO, ZERO, ROOM, ONE, ROOM)
-ENTRIES(gbtrs, gbtrs, GBTRS, "N", ZERO, ZERO, ZERO, ZERO, ROOM, ONE, ROOM, ROOM, ONE)
-ENTRIES(gbsv, gbsv, GBSV, ZERO, ZERO, ZERO, ZERO, ROOM, ONE, ROOM, ROOM, ONE)
-ENTRIES(pbtrf, pbtrf, PBTRF, "L", ZERO, ZERO, ROOM, ONE)
-ENTRIES(pbtrs, pbtrs, PBTRS, "L", ZERO, ZERO, ZERO, ROOM, ONE, ROOM, ONE)
+ROUTINES(ALL, REAL, COMPLEX)

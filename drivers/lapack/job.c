@@ -11,14 +11,6 @@ static bool is_verbose(void)
     return settings()->verbose && !next_is_probing();
 }
 
-bool job_is_possible(const Routine *routine)
-{
-    if (routine->next.has_64_bit_integers && is_verbose())
-        fprintf(stderr, "flag-lapack: %s: next LAPACK (its integers have 64 bits)\n",
-                routine->name);
-    return !routine->next.has_64_bit_integers;
-}
-
 /* NOLINTNEXTLINE(readability-non-const-parameter): the job writes it */
 Job job_for(const Routine *routine, Size size, int *info)
 {
@@ -47,13 +39,22 @@ static bool pass_on(Job *job, const char *cause)
     return job->is_passed_on = job->routine->next.function != NULL;
 }
 
-static void give_up(Job *job, const char *cause)
+void job_pass_on(Job *job, const char *cause)
 {
     if (pass_on(job, cause))
         return;
     fprintf(stderr, "flag-lapack: %s failed, and there is no other LAPACK: %s\n",
             job->routine->name, job->cause);
     *job->info = NO_LIBRARY_COULD;
+}
+
+bool job_refuse(const Routine *routine, const char *cause, int *info)
+{
+    Job job = job_for(routine, (Size){0}, info);
+    job_pass_on(&job, cause);
+    if (job.is_passed_on && is_verbose())
+        fprintf(stderr, "flag-lapack: %s: next LAPACK (%s)\n", routine->name, cause);
+    return !job.is_passed_on;
 }
 
 /* It needs the work of a square problem of the least order, and enough of it for each element that
@@ -86,17 +87,19 @@ static void release(Job *job)
 
 bool job_begin(Job *job, bool is_trivial)
 {
+    if (job->is_passed_on)
+        return false;
     if (!is_worth_it(job->size) && pass_on(job, "too small to gain"))
         return false;
     *job->info = -job->bad_argument;
     if (job->bad_argument > 0)
-        next_xerbla(job->routine->next, job->routine->name, job->bad_argument);
+        next_xerbla(job->routine->next, job->routine->symbol, job->bad_argument);
     if (job->bad_argument > 0 || is_trivial)
         return false;
 
     job->loan = pool_borrow(job->cause, sizeof job->cause);
     if (!job->loan)
-        give_up(job, job->cause);
+        job_pass_on(job, job->cause);
     else if (!settings()->order_is_set && leaves_to_the_cpu(job))
         release(job);
     return job->loan != NULL;
@@ -106,7 +109,7 @@ bool job_end(Job *job)
 {
     const char *place = job->loan ? FLAG_Get_info(FLAG_INFO_BACKEND) : "nothing to compute";
     if (job->loan && FLAG_Sync() != FLAG_SUCCESS)
-        give_up(job, FLAG_Status_message());
+        job_pass_on(job, FLAG_Status_message());
     if (is_verbose())
         fprintf(stderr, "flag-lapack: %s %d x %d x %d: %s (%s)\n", job->routine->name, job->size.m,
                 job->size.n, job->size.k, job->is_passed_on ? "next LAPACK" : "FLAG",
@@ -189,18 +192,53 @@ void download(FLAG_Obj A, void *array, int ld)
                                    FLAG_Obj_width(A), array, 1, ld);
 }
 
-FLAG_Obj job_upload_pivots(Job *job, const int *pivots, int count)
+/* The ints that one of the caller's integers takes. Its lower half comes first. */
+static int ints_in_integer(const Job *job)
+{
+    return job->routine->symbol->family->has_64_bit_integers ? 2 : 1;
+}
+
+int job_integer(const Job *job, const Integers *array, size_t index)
+{
+    return ((const int *)array)[index * (size_t)ints_in_integer(job)];
+}
+
+void job_set_integer(const Job *job, Integers *array, size_t index, int value)
+{
+    const size_t size = (size_t)ints_in_integer(job) * sizeof(int);
+    memcpy((char *)array + index * size, &(int64_t){value}, size);
+}
+
+FLAG_Obj job_upload_integers(Job *job, const Integers *array, int count)
 {
     const FLAG_Obj p = job_create(job, FLAG_INT, count, 1);
-    FLAG_Obj_set_from_buffer(pivots, &p);
+    const FLAG_Dim stride = ints_in_integer(job);
+    FLAG_Copy_buffer_to_object(FLAG_NO_TRANSPOSE, count, 1, array, stride,
+                               stride * at_least_1(count), 0, 0, p);
+    return p;
+}
+
+/* They arrive packed, and are widened in place from the end. */
+void download_integers(const Job *job, FLAG_Obj p, Integers *array)
+{
+    const int count = (int)FLAG_Obj_length(p);
+    download(p, array, at_least_1(count));
+    if (ints_in_integer(job) > 1 && FLAG_Sync() == FLAG_SUCCESS)
+        for (size_t k = (size_t)count; k-- > 0;)
+            job_set_integer(job, array, k, ((const int *)array)[k]);
+}
+
+FLAG_Obj job_upload_pivots(Job *job, const Integers *pivots, int count)
+{
+    const FLAG_Obj p = job_upload_integers(job, pivots, count);
     FLAG_Shift_pivots_to(FLAG_NATIVE_PIVOTS, p);
     return p;
 }
 
-void download_pivots(FLAG_Obj p, int *pivots)
+void download_pivots(const Job *job, FLAG_Obj p, Integers *pivots)
 {
     FLAG_Shift_pivots_to(FLAG_LAPACK_PIVOTS, p);
-    download(p, pivots, at_least_1((int)FLAG_Obj_length(p)));
+    download_integers(job, p, pivots);
 }
 
 int job_first_zero(const Job *job, const void *diagonal, int count, size_t stride)

@@ -10,6 +10,7 @@
 typedef struct Routine {
     const char *name;
     FLAG_Datatype type;
+    const Symbol *symbol;
     Next next;
 } Routine;
 
@@ -18,11 +19,12 @@ typedef struct Size {
     int m, n, k;
 } Size;
 
-enum { MOST_OBJECTS = 10 };
+enum { MOST_OBJECTS = 16 };
 
 typedef struct Job {
     const Routine *routine;
     Size size;
+    bool is_values_only; /* of a routine that can give vectors too */
     int *info;
     int bad_argument; /* the first, counted from 1 */
     bool is_passed_on;
@@ -32,8 +34,8 @@ typedef struct Job {
     int object_count;
 } Job;
 
-/* Whether the caller's integers are ours. If not, the call must go on unread. */
-bool job_is_possible(const Routine *routine);
+/* For a call that must go on unread. Returns whether that ends it, for lack of a next LAPACK. */
+bool job_refuse(const Routine *routine, const char *cause, int *info);
 
 Job job_for(const Routine *routine, Size size, int *info);
 
@@ -56,6 +58,9 @@ static inline int lesser(int m, int n)
 /* Returns whether there is work for FLAG, whose context is then current. With `is_trivial` there is
    none, beyond the checks. */
 bool job_begin(Job *job, bool is_trivial);
+
+/* Leaves a call that FLAG cannot do to the next LAPACK. Without one, the call fails. */
+void job_pass_on(Job *job, const char *cause);
 
 /* Returns whether the call is done. Otherwise it must go to routine->next. */
 bool job_end(Job *job);
@@ -83,9 +88,19 @@ FLAG_Obj job_upload(Job *job, const void *array, int m, int n, int ld);
 /* array := A, if all has gone well. */
 void download(FLAG_Obj A, void *array, int ld);
 
+/* The caller's integers, which have the width of the symbol's family. */
+typedef struct Integers Integers;
+
+int job_integer(const Job *job, const Integers *array, size_t index);
+void job_set_integer(const Job *job, Integers *array, size_t index, int value);
+
+/* To a column of FLAG_INT, and back if all has gone well. */
+FLAG_Obj job_upload_integers(Job *job, const Integers *array, int count);
+void download_integers(const Job *job, FLAG_Obj p, Integers *array);
+
 /* LAPACK's pivots, in FLAG's form, and the way back, which overwrites p. */
-FLAG_Obj job_upload_pivots(Job *job, const int *pivots, int count);
-void download_pivots(FLAG_Obj p, int *pivots);
+FLAG_Obj job_upload_pivots(Job *job, const Integers *pivots, int count);
+void download_pivots(const Job *job, FLAG_Obj p, Integers *pivots);
 
 /* The place, from 1, of the first zero in a diagonal in host memory, or 0. Unlike FLAG, LAPACK
    takes no NaN for one. */

@@ -23,7 +23,7 @@ static void factor(Job *job, const FLAG_Obj *B, GETRF_TAKES)
     FLAG_LU_piv(A, p);
     if (job_is_sound(info) && B)
         substitute(FLAG_NO_TRANSPOSE, A, p, *B);
-    download_pivots(p, ipiv);
+    download_pivots(job, p, ipiv);
     download(A, a, *lda);
     if (*info > 0)
         *info = job_first_zero(job, a, lesser(*m, *n), (size_t)*lda + 1);

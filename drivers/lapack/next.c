@@ -2,20 +2,28 @@
 
 #include <ctype.h>
 #include <limits.h>
-#include <stdalign.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lookup.h"
 
+/* Each option has the length 1. */
+static void call(void *function, const Symbol *symbol, Arguments arguments)
+{
+    for (size_t k = strlen(symbol->letters); k < MOST_ARGUMENTS; k++)
+        arguments.at[k] = (const void *)1;
+    ((void (*)(ANY_TAKES))function)(ANY_GIVES);
+}
+
 /* ---- The probe. A caller's integers do not tell their width, but its LAPACK does, by how much of
    `info` it writes. ---- */
 
 typedef struct Probe {
     const Symbol *symbol;
-    bool needs_32_bits, has_come_back;
+    bool needs_our_width, has_come_back;
     Next found;
     struct Probe *outer; /* a gesv that is probed may call getrf */
 } Probe;
@@ -35,14 +43,32 @@ bool next_is_echo(const Symbol *symbol)
     return false;
 }
 
+/* Solves an empty problem. The lower half of an integer comes first, so those of the problem read
+   alike in either width. */
+static bool writes_64_bits(void *function, const Symbol *symbol)
+{
+    int64_t room[MOST_ARGUMENTS][2] = {{0}};
+    Arguments arguments = {{0}};
+    size_t k = 0;
+    for (; symbol->letters[k] != INFO; k++) {
+        const char kind = symbol->letters[k];
+        room[k][0] = kind == LEADING_DIMENSION ? 1 : kind == WORK_LENGTH ? -1 : 0;
+        arguments.at[k] = kind >= 'A' && kind <= 'Z' ? (const void *)&symbol->letters[k] : room[k];
+    }
+    _Alignas(int64_t) int info[2] = {INT_MIN, INT_MIN};
+    arguments.at[k] = info;
+    call(function, symbol, arguments);
+    return info[1] != INT_MIN;
+}
+
 static bool passes_probe(void *function, void *data)
 {
     Probe *probe = data;
-    alignas(int64_t) int info[2] = {INT_MIN, INT_MIN};
     probe->has_come_back = false;
-    probe->symbol->probe(function, info);
-    const Next next = {function, .has_64_bit_integers = info[1] != INT_MIN};
-    if (probe->has_come_back || (probe->needs_32_bits && next.has_64_bit_integers))
+    const Next next = {function, writes_64_bits(function, probe->symbol), probe->found.caller};
+    const bool has_our_width =
+        next.has_64_bit_integers == probe->symbol->family->has_64_bit_integers;
+    if (probe->has_come_back || (probe->needs_our_width && !has_our_width))
         return false;
     probe->found = next;
     return true;
@@ -52,11 +78,14 @@ static bool passes_probe(void *function, void *data)
    whatever others have loaded. */
 static Next search(const Symbol *symbol, const void *caller)
 {
-    Probe probe = {.symbol = symbol, .outer = probes};
+    Probe probe = {.symbol = symbol,
+                   .needs_our_width = symbol->family->has_64_bit_integers,
+                   .found.caller = caller,
+                   .outer = probes};
     const Wanted wanted = {symbol->name, passes_probe, &probe};
     probes = &probe;
     if (!lookup_in_scope(wanted, caller)) {
-        probe.needs_32_bits = is_linked_with_us(caller);
+        probe.needs_our_width |= is_linked_with_us(caller);
         lookup_anywhere(wanted);
     }
     probes = probe.outer;
@@ -66,7 +95,6 @@ static Next search(const Symbol *symbol, const void *caller)
 /* ---- Bindings. Each module of a process may have its own LAPACK, of either width. ---- */
 
 typedef struct Binding {
-    const void *caller;
     Next next;
     const struct Binding *older;
 } Binding;
@@ -74,13 +102,13 @@ typedef struct Binding {
 static Next bound_routine(Symbol *symbol, const void *caller)
 {
     for (const Binding *known = symbol->bindings; known; known = known->older)
-        if (known->caller == caller)
+        if (known->next.caller == caller)
             return known->next;
 
     const Next next = search(symbol, caller);
     Binding *binding = malloc(sizeof *binding);
     if (binding) {
-        *binding = (Binding){caller, next, symbol->bindings};
+        *binding = (Binding){next, symbol->bindings};
         while (!atomic_compare_exchange_weak(&symbol->bindings, &binding->older, binding))
             continue;
     }
@@ -92,6 +120,12 @@ static Next bound_routine(Symbol *symbol, const void *caller)
 /* A LAPACK that recurses on halves through the linker stays below this. */
 enum { DEEPEST = 32 };
 
+/* The calls of the next LAPACK in which a thread is. */
+typedef struct Nesting {
+    int depth;
+    uintptr_t frame; /* of the innermost */
+} Nesting;
+
 static _Thread_local Nesting nesting;
 
 /* An xerbla may leave by longjmp, and then the stack shows that the calls are over. */
@@ -100,16 +134,12 @@ static int depth_at(uintptr_t frame)
     return frame < nesting.frame ? nesting.depth : 0;
 }
 
-Nesting next_enter(void)
+void next_call(Next next, const Symbol *symbol, const Arguments *arguments)
 {
     const uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     const Nesting outer = {depth_at(frame), nesting.frame};
     nesting = (Nesting){outer.depth + 1, frame};
-    return outer;
-}
-
-void next_leave(Nesting outer)
-{
+    call(next.function, symbol, *arguments);
     nesting = outer;
 }
 
@@ -117,25 +147,30 @@ Next next_routine(Symbol *symbol, const void *caller)
 {
     const Next next = bound_routine(symbol, caller);
     const bool is_endless = depth_at((uintptr_t)__builtin_frame_address(0)) >= DEEPEST;
-    return is_endless && !next.has_64_bit_integers ? (Next){0} : next;
+    const bool has_our_width = next.has_64_bit_integers == symbol->family->has_64_bit_integers;
+    return is_endless && has_our_width ? (Next){.caller = caller} : next;
 }
 
 /* ---- xerbla ---- */
 
-typedef void Xerbla(const char *routine, const int *argument, size_t length);
-
-/* The reference makes a program that defines its own export it. */
-extern Xerbla xerbla_ __attribute__((weak, visibility("default")));
-
-void next_xerbla(Next next, const char *routine, int argument)
+static Xerbla *xerbla_for(Next next, const Family *family)
 {
+    const Wanted wanted = {.name = family->xerbla_name};
+    if (family->xerbla)
+        return family->xerbla;
+    void *address = lookup_in_scope(wanted, next.caller);
+    return (Xerbla *)(address ? address : lookup_in_scope(wanted, next.function));
+}
+
+void next_xerbla(Next next, const Symbol *symbol, int argument)
+{
+    const char *routine = symbol->routine;
     char name[16] = "";
     for (size_t k = 0; routine[k] && k + 1 < sizeof name; k++)
         name[k] = (char)toupper((unsigned char)routine[k]);
-    Xerbla *report =
-        xerbla_ ? xerbla_ : (Xerbla *)lookup_in_scope((Wanted){.name = "xerbla_"}, next.function);
+    Xerbla *report = xerbla_for(next, symbol->family);
     if (report)
-        report(name, &argument, strlen(name));
+        report(name, &(int64_t){argument}, strlen(name));
     else
         fprintf(stderr, "flag-lapack: argument %d of %s has an illegal value\n", argument, name);
 }

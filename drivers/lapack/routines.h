@@ -13,9 +13,10 @@ typedef const int *Int;
 #define POTRF_GIVES uplo, n, a, lda, info
 #define POTRS_TAKES Option uplo, Int n, Int nrhs, void *a, Int lda, void *b, Int ldb, int *info
 #define POTRS_GIVES uplo, n, nrhs, a, lda, b, ldb, info
-#define GETRF_TAKES Int m, Int n, void *a, Int lda, int *ipiv, int *info
+#define GETRF_TAKES Int m, Int n, void *a, Int lda, Integers *ipiv, int *info
 #define GETRF_GIVES m, n, a, lda, ipiv, info
-#define GESV_TAKES  Int n, Int nrhs, void *a, Int lda, int *ipiv, void *b, Int ldb, int *info
+#define GESV_TAKES  Int n, Int nrhs, void *a, Int lda, Integers *ipiv, void *b, Int ldb, \
+                    int *info
 #define GESV_GIVES  n, nrhs, a, lda, ipiv, b, ldb, info
 #define GETRS_TAKES Option trans, GESV_TAKES
 #define GETRS_GIVES trans, GESV_GIVES
@@ -32,9 +33,9 @@ typedef const int *Int;
                     void *work, Int lwork, int *info
 #define GELS_GIVES  trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info
 
-#define GBTRF_TAKES Int m, Int n, Int kl, Int ku, void *ab, Int ldab, int *ipiv, int *info
+#define GBTRF_TAKES Int m, Int n, Int kl, Int ku, void *ab, Int ldab, Integers *ipiv, int *info
 #define GBTRF_GIVES m, n, kl, ku, ab, ldab, ipiv, info
-#define GBSV_TAKES  Int n, Int kl, Int ku, Int nrhs, void *ab, Int ldab, int *ipiv, void *b, \
+#define GBSV_TAKES  Int n, Int kl, Int ku, Int nrhs, void *ab, Int ldab, Integers *ipiv, void *b, \
                     Int ldb, int *info
 #define GBSV_GIVES  n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info
 #define GBTRS_TAKES Option trans, GBSV_TAKES
