@@ -166,6 +166,19 @@ static void attach(flag_call *call, flag_base *base, flag_view array, FLAG_Dim k
     base->whole = flag_band_in(array, base->whole.m, base->whole.n, ku);
 }
 
+flag_handle flag_attach_band(flag_call *call, flag_view array, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
+                             FLAG_Dim ku)
+{
+    if (!flag_ok(call))
+        return (flag_handle){0};
+    layout l = lay_out(array.type, m, n, kl, ku, true);
+    l.below = l.kl, l.above = l.ku, l.block = 1;
+    const flag_handle band = flag_with_members(describe(call, array.type, m, n, l), array.count, 1);
+    if (band.base != NULL && !flag_is_empty(band.base->whole))
+        attach(call, band.base, array, ku);
+    return band;
+}
+
 FLAG_Error FLAG_Obj_attach_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
                                       FLAG_Dim ku, FLAG_Dim count, void *buffer, FLAG_Dim rs,
                                       FLAG_Dim cs, FLAG_Dim ms, FLAG_Obj *A)
@@ -177,13 +190,9 @@ FLAG_Error FLAG_Obj_attach_band_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n
     if (!flag_ok(&call))
         return flag_deliver(&call, (flag_handle){0}, A);
 
-    layout l = lay_out(type, m, n, kl, ku, true);
-    l.below = l.kl, l.above = l.ku, l.block = 1;
-    const flag_handle band = flag_with_members(describe(&call, type, m, n, l), count, 1);
     const flag_view array = {buffer, kl + ku + 1, flag_min(n, m + ku), rs,
                              cs,     type,        .count = count,      .ms = ms};
-    if (band.base != NULL && !flag_is_empty(band.base->whole))
-        attach(&call, band.base, array, ku);
+    const flag_handle band = flag_attach_band(&call, array, m, n, kl, ku);
     return flag_deliver(&call, flag_add_failures(&call, band), A);
 }
 

@@ -97,15 +97,21 @@ bool flag_check_batch_buffer(flag_call *call, flag_view *whole, int *device)
     return flag_ok(call);
 }
 
+flag_handle flag_attach_batch(flag_call *call, flag_view whole)
+{
+    const flag_handle batch = describe(call, whole.type, whole.m, whole.n, whole.count);
+    if (batch.base != NULL && !flag_is_empty(batch.base->whole)) {
+        batch.base->whole = whole;
+        flag_check_batch_buffer(call, &batch.base->whole, &batch.base->device);
+    }
+    return batch;
+}
+
 FLAG_Error FLAG_Obj_attach_batch(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim count,
                                  void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_Dim ms, FLAG_Obj *A)
 {
     flag_call call = flag_call_begin(__func__);
     flag_check_pointer(&call, "A", A);
-    const flag_handle batch = describe(&call, type, m, n, count);
-    if (batch.base != NULL && !flag_is_empty(batch.base->whole)) {
-        batch.base->whole = (flag_view){buffer, m, n, rs, cs, type, .count = count, .ms = ms};
-        flag_check_batch_buffer(&call, &batch.base->whole, &batch.base->device);
-    }
-    return flag_deliver(&call, flag_add_failures(&call, batch), A);
+    const flag_view whole = {buffer, m, n, rs, cs, type, .count = count, .ms = ms};
+    return flag_deliver(&call, flag_add_failures(&call, flag_attach_batch(&call, whole)), A);
 }

@@ -36,6 +36,12 @@ flag_handle flag_with_members(flag_handle handle, FLAG_Dim count, FLAG_Dim ms);
 bool flag_check_batch_buffer(flag_call *call, flag_view *whole, int *device);
 flag_handle flag_add_failures(flag_call *call, flag_handle batch);
 
+/* Batches in the caller's memory, whose members keep no status yet: a dense one, and one of m x n
+   bands, whose diagonals are the rows of `array`. If the call fails they must still be ended. */
+flag_handle flag_attach_batch(flag_call *call, flag_view whole);
+flag_handle flag_attach_band(flag_call *call, flag_view array, FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl,
+                             FLAG_Dim ku);
+
 /* Ends an object with the memory that it owns, which waits for pending work by itself. */
 void flag_destroy(flag_call *call, flag_base *base);
 

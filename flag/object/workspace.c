@@ -44,7 +44,7 @@ FLAG_Workspace FLAG_Workspace_begin(void)
 }
 
 /* Scratch memory goes back in the order of the stream that it was taken on. */
-static bool check_workspace(flag_call *call, const FLAG_Workspace *work)
+bool flag_check_workspace(flag_call *call, const FLAG_Workspace *work)
 {
     if (!flag_check_pointer(call, "work", work))
         return false;
@@ -69,7 +69,7 @@ FLAG_Obj flag_workspace_add(FLAG_Workspace *work, FLAG_Obj W)
 FLAG_Obj FLAG_Workspace_matrix(FLAG_Workspace *work, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
 {
     flag_call call = flag_call_begin_query(__func__);
-    check_workspace(&call, work);
+    flag_check_workspace(&call, work);
     return flag_workspace_add(work, flag_workspace(&call, type, m, n));
 }
 
@@ -77,7 +77,7 @@ static FLAG_Datatype type_like(flag_call *call, const FLAG_Workspace *work, FLAG
 {
     call->takes_band = true;
     const FLAG_Datatype type = flag_object(call, "A", A).type;
-    check_workspace(call, work);
+    flag_check_workspace(call, work);
     return type;
 }
 
@@ -99,7 +99,7 @@ FLAG_Obj FLAG_Workspace_batch(FLAG_Workspace *work, FLAG_Obj A, FLAG_Dim m, FLAG
 FLAG_Error FLAG_Workspace_end(FLAG_Workspace *work)
 {
     flag_call call = flag_call_begin_query(__func__);
-    if (!check_workspace(&call, work))
+    if (!flag_check_workspace(&call, work))
         return call.error;
     while (flag_is_live(flag_unwrap(work->newest))) {
         flag_base *base = flag_unwrap(work->newest).base;

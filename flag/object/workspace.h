@@ -18,6 +18,9 @@ FLAG_Obj flag_member_workspace(flag_call *call, FLAG_Datatype type, FLAG_Dim m, 
 /* Ends any of these, if it was made. */
 void flag_workspace_free(FLAG_Obj *W);
 
+/* That `work` is a workspace that this context may add to. */
+bool flag_check_workspace(flag_call *call, const FLAG_Workspace *work);
+
 /* A view of any of these, or of a band from band.h, which then ends with `work`. */
 FLAG_Obj flag_workspace_add(FLAG_Workspace *work, FLAG_Obj W);
 
