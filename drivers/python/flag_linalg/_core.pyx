@@ -1,11 +1,336 @@
-# cython: language_level=3
-"""The compiled module."""
+# cython: language_level=3, auto_pickle=False
+"""Turns the arrays of one call into a job of ../src/job.h, and its outcome into an exception."""
 
-cdef extern from "flag.h":
-    enum: FLAG_INFO_VERSION
-    const char *FLAG_Get_info(int what)
+cimport cython
+from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_IsValid
+from libc.stdint cimport uintptr_t
+
+import operator
+import threading
+
+import numpy
+
+from . import _libraries, _status
+
+cdef object library_of = _libraries.library_of
+cdef object per_thread = threading.local()
+cdef tuple TYPES = ("float32", "float64", "complex64", "complex128", "int32")
+cdef tuple STRATEGIES = ("device", "imp1", "imp2")
+cdef dict ENTRIES = {}
+while flag_py_entries[len(ENTRIES)].name != NULL:
+    ENTRIES[flag_py_entries[len(ENTRIES)].name.decode()] = len(ENTRIES)
 
 
 def version():
     """The release of the library."""
     return FLAG_Get_info(FLAG_INFO_VERSION).decode()
+
+
+cdef list variants_of(FLAG_Method method):
+    cdef list names = []
+    while flag_py_variant(method, len(names)) != NULL:
+        names.append(flag_py_variant(method, len(names)).decode())
+    return names
+
+
+def variants():
+    """The names that `variant` takes, for each factorization."""
+    return {
+        "cholesky": variants_of(FLAG_METHOD_CHOL),
+        "lu": variants_of(FLAG_METHOD_LU),
+        "qr": variants_of(FLAG_METHOD_QR),
+    }
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Context:
+    cdef FLAG_Context *context
+    cdef object stream_owner  # FLAG still needs a stream when it leaves it for the next
+
+    def __dealloc__(self):
+        if self.context != NULL:
+            FLAG_Context_free(self.context)
+
+
+@cython.final
+cdef class Operand:
+    """An array whose last `core` dimensions are a member. The capsule keeps its memory alive."""
+
+    cdef object array, capsule
+    cdef const flag_py_tensor *tensor
+    cdef int core
+    cdef bint holds_indices
+
+    cdef int hold(self, library, array, stream) except -1:
+        cdef const flag_py_versioned *versioned
+        self.array = array
+        self.capsule = library.export(array, stream)
+        if not PyCapsule_IsValid(self.capsule, "dltensor_versioned"):
+            self.tensor = <flag_py_tensor *>PyCapsule_GetPointer(self.capsule, "dltensor")
+            return 0
+        versioned = <flag_py_versioned *>PyCapsule_GetPointer(self.capsule, "dltensor_versioned")
+        if versioned.major != 1:
+            raise BufferError(f"the array has version {versioned.major} of DLPack, not 1")
+        self.tensor = &versioned.tensor
+        return 0
+
+    cdef int device(self) except -2:
+        """The number of a CUDA device, or -1 for the host."""
+        if self.tensor.device_type == DL_CUDA or self.tensor.device_type == DL_CUDA_MANAGED:
+            return self.tensor.device
+        if self.tensor.device_type == DL_CPU or self.tensor.device_type == DL_CUDA_HOST:
+            return -1
+        raise ValueError("an array is neither on the CPU nor on a CUDA device")
+
+    cdef tuple dimensions(self, int first, int end):
+        return tuple([self.tensor.shape[d] for d in range(first, end)])
+
+    cdef tuple batch(self):
+        return self.dimensions(0, self.tensor.ndim - self.core)
+
+    cdef tuple member(self):
+        return self.dimensions(self.tensor.ndim - self.core, self.tensor.ndim)
+
+    cdef bint is_integral(self) noexcept:
+        cdef int code = self.tensor.code
+        return code == DL_INT or code == DL_UINT or code == DL_BOOL
+
+
+@cython.final
+cdef class Call:
+    """Takes the inputs, then the shapes of the results, and then runs a routine once."""
+
+    cdef flag_py_job job
+    cdef str name
+    cdef object like, stream, stream_owner
+    cdef list inputs, outputs
+    cdef int device
+    cdef bint pairs_members  # of factors and pivots, so that neither may be one for all
+    cdef FLAG_Datatype type
+    cdef readonly object library
+    cdef readonly tuple batch
+    cdef readonly int64_t m, n  # the shape of the first input's members
+
+    def __init__(self, str name, a, bint square=False):
+        self.name = name
+        self.library = library_of(a)
+        self.like = a = self.library.adopt(a)
+        self.stream, self.stream_owner = self.library.stream(a)
+        self.inputs, self.outputs = [], []
+        cdef Operand first = self.take(a)
+        if first.tensor.ndim < 2:
+            raise _status.LinAlgError(f"{name}: a matrix needs at least two dimensions")
+        first.core = 2
+        self.m, self.n = first.member()
+        if square and self.m != self.n:
+            raise _status.LinAlgError(f"{name}: the matrix is {self.m} x {self.n}, not square")
+        self.device = first.device()
+        self.batch = first.batch()
+        self.promote(first)
+
+    @property
+    def rank(self):
+        return self.job.rank
+
+    # ---- Inputs ----
+
+    cdef Operand take(self, array):
+        cdef Operand operand = Operand.__new__(Operand)
+        operand.hold(self.library, array, self.stream)
+        self.inputs.append(operand)
+        return operand
+
+    cdef int promote(self, Operand operand) except -1:
+        """As in numpy.linalg, an integer counts as double precision."""
+        cdef FLAG_Datatype own = flag_py_type_of(operand.tensor)
+        if operand.is_integral():
+            own = FLAG_DOUBLE if self.library.has_double() else FLAG_FLOAT
+        elif own == 0:
+            raise TypeError(f"{self.name}: the type {operand.array.dtype} is not supported")
+        # Counted from FLAG_FLOAT, one bit says double and the other complex.
+        self.type = FLAG_FLOAT + ((own - FLAG_FLOAT) | (max(self.type, FLAG_FLOAT) - FLAG_FLOAT))
+        return 0
+
+    cdef Operand take_another(self, array, str what, int core, int64_t rows):
+        """A `core` of 0 stands for a matrix, or for a vector if the array has one dimension."""
+        if library_of(array) is not self.library and hasattr(array, "__dlpack__"):
+            raise TypeError(f"{self.name}: the arrays must be of one library")
+        cdef Operand operand = self.take(self.library.adopt(array, self.like))
+        operand.core = core or min(operand.tensor.ndim, 2)
+        if operand.device() != self.device:
+            raise ValueError(f"{self.name}: the arrays must be on one device")
+        if operand.tensor.ndim == 0 or operand.member()[0] != rows:
+            shape = operand.dimensions(0, operand.tensor.ndim)
+            raise ValueError(f"{self.name}: {what} has the shape {shape}, but needs {rows} rows")
+        batch = operand.batch()
+        if batch != self.batch and batch:
+            self.batch = numpy.broadcast_shapes(self.batch, batch)
+        return operand
+
+    def right_side(self, b, int64_t rows):
+        """Adds b. Gives the shape of its rows: (columns,), or () for a vector."""
+        cdef Operand operand = self.take_another(b, "b", 0, rows)
+        self.promote(operand)
+        return operand.member()[1:]
+
+    def pivots(self, p):
+        cdef Operand operand = self.take_another(p, "piv", 1, self.n)
+        if not operand.is_integral():
+            raise TypeError(f"{self.name}: piv must hold integers")
+        operand.holds_indices = True
+        self.pairs_members = len(self.batch) > 0
+
+    cdef int describe_input(self, Operand operand, bint may_share) except -1:
+        """What FLAG cannot use in place is copied by its own library, on its device."""
+        cdef FLAG_Datatype wanted = FLAG_INT if operand.holds_indices else self.type
+        cdef flag_py_array *array = &self.job.arrays[self.job.operands]
+        self.job.operands += 1
+        if flag_py_type_of(operand.tensor) != wanted:
+            converted = self.library.convert(operand.array, TYPES[wanted - FLAG_FLOAT])
+            operand.hold(self.library, converted, self.stream)
+        if flag_py_describe(operand.tensor, operand.core, self.job.count, array):
+            if may_share or not array.is_shared:
+                return 0
+        packed = self.library.pack(operand.array, self.batch + operand.member())
+        operand.hold(self.library, packed, self.stream)
+        if not flag_py_describe(operand.tensor, operand.core, self.job.count, array):
+            raise BufferError(f"{self.name}: even a copy of the array has no usable layout")
+        return 0
+
+    # ---- Results ----
+
+    def result(self, tuple shape, str kind="scalar", bint by_rows=False):
+        """Adds a result of the kind "scalar", "real" or "index", whose members have this shape."""
+        cdef FLAG_Datatype type = self.type
+        if kind == "index":
+            type = FLAG_INT
+        elif kind == "real" and type >= FLAG_COMPLEX:
+            type -= FLAG_COMPLEX - FLAG_FLOAT
+        self.outputs.append((shape, TYPES[type - FLAG_FLOAT], len(shape) == 2 and not by_rows))
+
+    cdef Operand allocate(self, tuple shape, str dtype, flag_py_array *array):
+        cdef Operand operand = Operand.__new__(Operand)
+        empty = self.library.empty(self.like, self.batch + shape, dtype)
+        operand.hold(self.library, empty, self.stream)
+        if not flag_py_describe(operand.tensor, len(shape), self.job.count, array):
+            raise BufferError(f"{self.name}: a new array has no usable layout")
+        return operand
+
+    cdef Operand allocate_result(self, tuple shape, str dtype, bint by_columns):
+        """FLAG is fastest by columns, so most matrices are made as their transposes."""
+        cdef flag_py_array *a = &self.job.arrays[self.job.operands]
+        self.job.operands += 1
+        operand = self.allocate(shape[::-1] if by_columns else shape, dtype, a)
+        if by_columns:
+            a.m, a.n, a.rs, a.cs = a.n, a.m, a.cs, a.rs
+        return operand
+
+    # ---- Running ----
+
+    cdef int choose(self, const flag_py_entry *entry, variant, block_size, strategy) except -1:
+        if entry.method == 0:
+            raise TypeError(f"{self.name} has no variant, block size or strategy here")
+        if strategy is not None:
+            if strategy not in STRATEGIES:
+                raise ValueError(f"strategy is {strategy!r}, not one of {STRATEGIES}")
+            self.job.strategy = FLAG_STRATEGY_DEVICE + STRATEGIES.index(strategy)
+            if self.job.is_batch and strategy != "device":
+                raise ValueError(f"{strategy} takes one matrix, and no batch or status")
+        if block_size is not None:
+            self.job.block_size = operator.index(block_size)
+            if self.job.block_size < 1:
+                raise ValueError(f"block_size is {block_size}; the least is 1")
+        if variant is not None:
+            names = variants_of(entry.method)
+            if variant not in names:
+                raise ValueError(f"variant is {variant!r}, not one of {names}")
+            self.job.variant = flag_py_variant(entry.method, names.index(variant))
+        return 0
+
+    cdef Context context(self):
+        """Calls that do not wait leave failures in their context, and a strategy outranks the
+        tuning table for good. So each kind of call has its own."""
+        cdef dict contexts = per_thread.__dict__
+        key = (self.device, self.job.waits, self.job.strategy != 0)
+        cdef Context context = contexts.get(key)
+        if context is None:
+            with nogil:
+                flag_py_open(&self.job, self.device)
+            self.check(True)
+            context = contexts[key] = Context.__new__(Context)
+            context.context = self.job.context
+        return context
+
+    cdef int check(self, bint raises) except -1:
+        cdef int error = self.job.error
+        if error == FLAG_SUCCESS or error == FLAG_WARNING_ILL_CONDITIONED:
+            return 0
+        if raises or error < FLAG_ERROR_NOT_POSITIVE_DEFINITE:
+            message = self.job.message.decode(errors="replace")
+            raise _status.exception(
+                self.name, error, message, self.batch, self.job.member, self.job.column
+            )
+        return 0
+
+    cdef list execute(self, const flag_py_entry *entry, status):
+        cdef Operand operand, records = None
+        cdef flag_py_array words
+        # A matrix that serves all members keeps no status, nor can a result be like it.
+        may_share = status is None and len(self.inputs) > 1 and not self.pairs_members
+        for operand in self.inputs:
+            self.describe_input(operand, may_share)
+        cdef list held = []
+        for shape, dtype, by_columns in self.outputs:
+            held.append(self.allocate_result(shape, dtype, by_columns))
+        if status is not None:
+            records = self.allocate((FLAG_STATUS_WORDS,), "int32", &words)
+            self.job.statuses = words.data
+
+        cdef Context context
+        if self.job.count > 0:
+            context = self.context()
+            self.job.context = context.context
+            self.job.stream = <void *><uintptr_t>(self.stream or 0)
+            with nogil:
+                flag_py_run(&self.job, entry.run)
+            context.stream_owner = self.stream_owner
+            self.check(entry.can_fail and status is None)
+        if status is not None:
+            status._records = records.array
+        return [
+            self.library.finish((<Operand>held[k]).array, self.batch + made[0], made[2])
+            for k, made in enumerate(self.outputs)
+        ]
+
+    def settings(self, bint upper=False, int trans=0, bint unit_diagonal=False, tolerance=None,
+                 int64_t kl=0, int64_t ku=0):
+        """The options of job.h. `trans` is 0, 1 or 2, as in SciPy."""
+        self.job.upper, self.job.unit_diagonal = upper, unit_diagonal
+        self.job.trans = FLAG_NO_TRANSPOSE + trans
+        self.job.kl, self.job.ku = kl, ku
+        self.job.tolerance = -1.0 if tolerance is None else tolerance
+        if tolerance is not None and not self.job.tolerance >= 0.0:
+            raise ValueError(f"{self.name}: the tolerance is {tolerance}; the least is 0")
+
+    def run(self, str name, status=None, *, variant=None, block_size=None, strategy=None):
+        """Runs a routine of routines.h, and gives the results."""
+        cdef const flag_py_entry *entry = &flag_py_entries[<int>ENTRIES[name]]
+        if status is not None and (entry.must_wait or not isinstance(status, _status.Status)):
+            raise TypeError(f"{self.name}: status must be a Status, in a call that need not wait")
+        self.job.is_batch = len(self.batch) > 0 or status is not None
+        self.job.count = 1
+        for size in self.batch:
+            self.job.count *= size
+        self.job.waits = (entry.can_fail and status is None) or not self.library.has_streams
+        if variant is not None or block_size is not None or strategy is not None:
+            self.choose(entry, variant, block_size, strategy)
+
+        if self.device < 0:
+            return self.execute(entry, status)
+        before = self.library.select(self.device)
+        try:
+            return self.execute(entry, status)
+        finally:
+            if before != self.device:
+                self.library.select(before)

@@ -1,0 +1,67 @@
+/* One call of the package: arrays in the caller's memory, a routine and its options, and the
+   outcome. Nothing here knows Python, so a job runs without the GIL. */
+#ifndef FLAG_PYTHON_JOB_H
+#define FLAG_PYTHON_JOB_H
+
+#include <flag.h>
+#include <flag/borrow.h>
+
+enum { MOST_OPERANDS = 6, MESSAGE_BYTES = 512 };
+
+typedef struct flag_py_array {
+    void *data;
+    FLAG_Datatype type;
+    FLAG_Dim m, n, rs, cs, ms;
+    bool is_shared; /* one matrix for all members */
+} flag_py_array;
+
+typedef struct flag_py_job {
+    /* The inputs and then the results, in the order that the routine states. */
+    flag_py_array arrays[MOST_OPERANDS];
+    int operands;
+    bool is_batch;
+    FLAG_Dim count;
+    void *statuses; /* FLAG_STATUS_WORDS for each member, or NULL */
+
+    FLAG_Context *context;
+    void *stream;
+    bool waits;             /* for the device, and so for any numerical failure */
+    FLAG_Strategy strategy; /* or 0 to leave it as it is */
+    const char *variant;    /* or NULL */
+    FLAG_Dim block_size;    /* or 0 */
+
+    /* For the routines that name them. */
+    bool upper, unit_diagonal;
+    FLAG_Trans trans;
+    double tolerance; /* negative for the default */
+    FLAG_Dim kl, ku;
+
+    /* The outcome. `rank` is that of the first member. */
+    FLAG_Error error;
+    FLAG_Dim member, column, rank;
+    char message[MESSAGE_BYTES];
+
+    /* While it runs. */
+    FLAG_Workspace work;
+    FLAG_Obj status;
+} flag_py_job;
+
+/* A routine leaves its errors to FLAG's status, as a variant does. */
+typedef void flag_py_routine(flag_py_job *job, const FLAG_Obj *operands);
+
+/* Runs the routine in the job's context, and fills in the outcome. The thread's own context is
+   current again afterwards. */
+void flag_py_run(flag_py_job *job, flag_py_routine *routine);
+
+/* Makes job->context for a CUDA device, or for the host if that is negative, or else fills in the
+   outcome. */
+void flag_py_open(flag_py_job *job, int device);
+
+/* A temporary with the members of A, which share the job's status. */
+FLAG_Obj flag_py_temporary(flag_py_job *job, FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m,
+                           FLAG_Dim n);
+
+/* One that holds a copy of A, by columns. */
+FLAG_Obj flag_py_copy(flag_py_job *job, FLAG_Obj A);
+
+#endif

@@ -1,0 +1,76 @@
+import flag_linalg as fl
+import numpy as np
+import pytest
+import scipy.linalg as sl
+from matrices import adjoint, assert_close, assert_orthonormal, each, random, well_conditioned
+
+shapes = pytest.mark.parametrize("shape", [(1, 1), (37, 9), (9, 37)])
+
+
+@shapes
+def test_qr_is_numpys(place, dtype, batch, shape):
+    a = well_conditioned(batch + shape, dtype)
+    for mode in "reduced", "complete", "raw":
+        for ours, theirs in zip(place.call(fl.qr, a, mode), np.linalg.qr(a, mode), strict=True):
+            assert_close(ours, theirs)
+    assert_close(place.call(fl.qr, a, "r"), np.linalg.qr(a, "r"))
+
+
+@shapes
+def test_pivoted_qr_is_scipys(place, dtype, batch, shape):
+    a = random(batch + shape, dtype)
+    for mode in "economic", "full":
+        q, r, order = place.call(fl.qr, a, mode, pivoting=True)
+        np.testing.assert_array_equal(order, each(lambda x: sl.qr(x, pivoting=True)[2], a))
+        assert_close(q @ np.triu(r), np.take_along_axis(a, order[..., None, :], -1))
+        assert_orthonormal(q)
+    assert_close(place.call(fl.qr, a, "r", pivoting=True)[0], r[..., : min(shape), :])
+
+
+@pytest.mark.parametrize("uplo", "LU")
+def test_eigh_reads_one_triangle(place, dtype, batch, uplo):
+    a = random((*batch, 37, 37), dtype)
+    values, vectors = np.linalg.eigh(a, uplo)
+    w, v = place.call(fl.eigh, a, uplo)
+    assert_close(w, values)
+    assert_close(
+        v * w[..., None, :] @ adjoint(v), vectors * values[..., None, :] @ adjoint(vectors)
+    )
+    assert_orthonormal(v)
+    assert_close(place.call(fl.eigvalsh, a, uplo), values)
+
+
+@shapes
+def test_svd(place, dtype, batch, shape):
+    a, k = random(batch + shape, dtype), min(shape)
+    for full in True, False:
+        u, s, vh = results = place.call(fl.svd, a, full)
+        assert [x.shape for x in results] == [x.shape for x in np.linalg.svd(a, full)]
+        assert_close(u[..., :k] * s[..., None, :] @ vh[..., :k, :], a)
+        assert_orthonormal(u)
+        assert_orthonormal(adjoint(vh))
+    assert_close(place.call(fl.svd, a, compute_uv=False), np.linalg.svdvals(a))
+
+
+def test_rank_and_pseudo_inverse(place, dtype, batch):
+    a = well_conditioned((*batch, 9, 3), dtype) @ well_conditioned((*batch, 3, 6), dtype)
+    assert_close(place.call(fl.pinv, a), np.linalg.pinv(a, 1e-4))
+    np.testing.assert_array_equal(place.call(fl.matrix_rank, a), np.full(batch, 3))
+    a = well_conditioned((*batch, 3, 5), dtype)
+    assert_close(place.call(fl.pinv, a, rtol=0.6), np.linalg.pinv(a, 0.6))
+    np.testing.assert_array_equal(place.call(fl.matrix_rank, a, rtol=0.6), np.full(batch, 2))
+
+
+@shapes
+def test_lstsq_is_numpys(place, dtype, batch, shape):
+    a, b = well_conditioned(batch + shape, dtype), random((*batch, shape[0], 2), dtype)
+    for k, ours in enumerate(place.call(fl.lstsq, a, b)):
+        theirs = each(lambda x, y, k=k: np.linalg.lstsq(x, y)[k], a, b)
+        (np.testing.assert_array_equal if k == 2 else assert_close)(ours, theirs)
+
+
+def test_lstsq_without_full_rank():
+    a, b = well_conditioned((9, 3)) @ well_conditioned((3, 6)), random((9,))
+    x, residuals, rank, s = fl.lstsq(a, b, singular_values=False)
+    assert_close(x, np.linalg.lstsq(a, b)[0])
+    assert (residuals.shape, rank, s) == ((0,), 3, None)
