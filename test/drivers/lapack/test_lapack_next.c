@@ -143,6 +143,96 @@ TEST(calls_that_never_return_are_no_recursion)
     assert_string_equal(run_user("").output, "77 -1;");
 }
 
+/* ---- The families ---- */
+
+static const struct {
+    const char *prefix, *suffix, *integer;
+} families[] = {
+    {"", "_", "int"}, {"scipy_##", "_", "int"}, {"scipy_##", "_64_", "long"}, {"", "_64_", "long"}};
+
+/* Builds a program that runs `use()` of each family's module. Each loads a LAPACK of its own, as
+   privately as Python's do. In the code, NAME(dgesv) is the family's symbol and FAMILY its number.
+ */
+static void build_modules(const char *lapack, const char *module)
+{
+    for (size_t k = 0; k < COUNT(families); k++) {
+        const char *names = scratch_text("#define NAME(x) %sx##%s\n#define FAMILY %zu\n"
+                                         "#define dgetrf_ NAME(dgetrf)\n",
+                                         families[k].prefix, families[k].suffix, k);
+        build_library(scratch_text("lapack%zu.so", k), families[k].integer,
+                      scratch_text("%s%s", names, lapack), "");
+        build_library(scratch_text("module%zu.so", k), families[k].integer,
+                      scratch_text("%s%s", names, module), scratch_text("./lapack%zu.so", k));
+    }
+    build_program("int",
+                  "int main(void) {\n"
+                  "    for (char name[] = \"./module0.so\"; name[8] < '4'; name[8]++)\n"
+                  "        ((void (*)(void))dlsym(dlopen(name, RTLD_NOW), \"use\"))();\n"
+                  "}",
+                  "");
+}
+
+#define GETRS                                                                                      \
+    "void NAME(dgetrs)(char *trans, INT *n, INT *k, double *a, INT *ld, INT *p, double *b, INT "   \
+    "*ldb, INT *info)"
+
+TEST(each_family_has_its_own_lapack_and_integers)
+{
+    build_modules(ANSWERS(10 + FAMILY) GETRS " { *info = 0; }",
+                  GETRF ";" GETRS ";\nvoid use(void) {\n"
+                        "    INT n = 3, p[] = {-1, -1, -1, -1}, info = -1;\n"
+                        "    double a[] = {0, 0, 1, 2, 0, 0, 0, 4, 0}, b[] = {4, 12, 1};\n"
+                        "    dgetrf_(&n, &n, a, &n, p, &info);\n"
+                        "    if (info == 0)\n"
+                        "        NAME(dgetrs)(\"N\", &n, &(INT){1}, a, &n, p, b, &n, &info);\n"
+                        "    printf(\"%ld\", (long)info);\n"
+                        "    for (int k = 0; k < 4 && info == 0; k++)\n"
+                        "        printf(\" %ld\", (long)p[k]);\n"
+                        "    printf(info == 0 ? \" %g%g%g;\" : \";\", b[0], b[1], b[2]);\n"
+                        "}");
+    assert_string_equal(run_user("").output, "10;11;12;13;");
+    assert_string_equal(run_user("0").output,
+                        "0 3 3 3 -1 123;0 3 3 3 -1 123;0 3 3 3 -1 123;0 3 3 3 -1 123;");
+}
+
+TEST(each_family_has_its_own_xerbla)
+{
+    build_modules(
+        ANSWERS(0) "void NAME(xerbla)(char *name, INT *argument, size_t length) {\n"
+                   "    printf(\"%d %.*s %ld\", FAMILY, (int)length, name, (long)*argument);\n"
+                   "}",
+        GETRF ";\nvoid use(void) {\n"
+              "    INT n = 2, info = 0;\n"
+              "    dgetrf_(&n, &n, 0, &(INT){1}, 0, &info);\n"
+              "    printf(\" %ld;\", (long)info);\n"
+              "}");
+    assert_string_equal(run_user("0").output,
+                        "0 DGETRF 4 -4;1 DGETRF 4 -4;2 DGETRF 4 -4;3 DGETRF 4 -4;");
+}
+
+#define ORMQR                                                                                      \
+    "void dormqr_64_(char *side, char *trans, INT *m, INT *n, INT *k, double *a, INT *lda, "       \
+    "double *tau, double *c, INT *ldc, double *work, INT *lwork, INT *info, size_t first, size_t " \
+    "second)"
+
+/* The stand-in answers with the lengths of its options. */
+TEST(only_a_workspace_may_need_more_than_32_bits)
+{
+    build_library("wide.so", "long", ORMQR " { *info = 10 * first + second; }", "");
+    build_program("long",
+                  ORMQR
+                  ";\nvoid apply(INT ld, INT lwork) {\n"
+                  "    INT n = 1, info = -1;\n"
+                  "    double a = 1, tau = 2, c = 3, work;\n"
+                  "    dormqr_64_(\"L\", \"N\", &n, &n, &n, &a, &ld, &tau, &c, &n, &work, &lwork,\n"
+                  "               &info, 1, 1);\n"
+                  "    printf(\"%ld %g;\", info, c);\n"
+                  "}\n"
+                  "int main(void) { apply(1, 1L << 32), apply((1L << 32) + 1, 1); }",
+                  "./wide.so");
+    assert_string_equal(run_user("0").output, "0 -3;11 3;");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +243,9 @@ int main(int argc, char **argv)
         library_test(flag_takes_a_call_that_keeps_coming_back),
         library_test(the_next_lapack_may_call_its_own_routines),
         library_test(calls_that_never_return_are_no_recursion),
+        library_test(each_family_has_its_own_lapack_and_integers),
+        library_test(each_family_has_its_own_xerbla),
+        library_test(only_a_workspace_may_need_more_than_32_bits),
     };
     return RUN_TESTS(tests, argc, argv);
 }
