@@ -34,8 +34,7 @@ bool is_one_of(const char *option, const char *letters)
 /* Returns whether there is a LAPACK to pass it on to. */
 static bool pass_on(Job *job, const char *cause)
 {
-    if (cause != job->cause)
-        snprintf(job->cause, sizeof job->cause, "%s", cause);
+    job->cause = cause;
     return job->is_passed_on = job->routine->next.function != NULL;
 }
 
@@ -79,8 +78,6 @@ static bool leaves_to_the_cpu(Job *job)
 
 static void release(Job *job)
 {
-    while (job->object_count > 0)
-        FLAG_Obj_free(&job->objects[--job->object_count]);
     pool_return(job->loan);
     job->loan = NULL;
 }
@@ -97,7 +94,7 @@ bool job_begin(Job *job, bool is_trivial)
     if (job->bad_argument > 0 || is_trivial)
         return false;
 
-    job->loan = pool_borrow(job->cause, sizeof job->cause);
+    job->loan = pool_borrow(&job->cause);
     if (!job->loan)
         job_pass_on(job, job->cause);
     else if (!settings()->order_is_set && leaves_to_the_cpu(job))
@@ -153,7 +150,7 @@ bool job_is_sound(int *column)
 static FLAG_Obj keep(Job *job, FLAG_Error error, const FLAG_Obj *A)
 {
     if (error == FLAG_SUCCESS)
-        job->objects[job->object_count++] = *A;
+        job->loan->objects[job->loan->object_count++] = *A;
     return *A;
 }
 

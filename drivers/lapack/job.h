@@ -19,8 +19,6 @@ typedef struct Size {
     int m, n, k;
 } Size;
 
-enum { MOST_OBJECTS = 16 };
-
 typedef struct Job {
     const Routine *routine;
     Size size;
@@ -28,10 +26,8 @@ typedef struct Job {
     int *info;
     int bad_argument; /* the first, counted from 1 */
     bool is_passed_on;
-    char cause[512]; /* of that */
+    const char *cause; /* of that */
     Loan *loan;
-    FLAG_Obj objects[MOST_OBJECTS];
-    int object_count;
 } Job;
 
 /* For a call that must go on unread. Returns whether that ends it, for lack of a next LAPACK. */
@@ -59,7 +55,8 @@ static inline int lesser(int m, int n)
    none, beyond the checks. */
 bool job_begin(Job *job, bool is_trivial);
 
-/* Leaves a call that FLAG cannot do to the next LAPACK. Without one, the call fails. */
+/* Leaves a call that FLAG cannot do to the next LAPACK. Without one, the call fails. The
+   cause must last as long as the job. */
 void job_pass_on(Job *job, const char *cause);
 
 /* Returns whether the call is done. Otherwise it must go to routine->next. */

@@ -70,13 +70,15 @@ const Settings *settings(void)
 
 /* With no context current, an error is the thread's own, and not that of the caller's context. The
    anchor keeps CUDA's block for small objects from being unmapped after each call. */
-static Loan *open_loan(char *cause, size_t size)
+static Loan *open_loan(const char **cause)
 {
+    static _Thread_local char message[512];
     Loan *loan = calloc(1, sizeof *loan);
-    snprintf(cause, size, "no host memory");
+    *cause = "no host memory";
     FLAG_Set_context(NULL);
     if (loan && FLAG_Context_create(settings()->backend, -1, &loan->context) != FLAG_SUCCESS) {
-        snprintf(cause, size, "%s", FLAG_Status_message());
+        snprintf(message, sizeof message, "%s", FLAG_Status_message());
+        *cause = message;
         FLAG_Status_clear();
         free(loan);
         return NULL;
@@ -91,10 +93,10 @@ static Loan *open_loan(char *cause, size_t size)
     return loan;
 }
 
-Loan *pool_borrow(char *cause, size_t size)
+Loan *pool_borrow(const char **cause)
 {
     if (is_forked) {
-        snprintf(cause, size, "the GPU was started before a fork");
+        *cause = "the GPU was started before a fork";
         return NULL;
     }
     FLAG_Context *outer = FLAG_Get_context();
@@ -103,7 +105,7 @@ Loan *pool_borrow(char *cause, size_t size)
     idle = loan ? loan->next : NULL;
     drop_lock();
     if (!loan)
-        loan = open_loan(cause, size);
+        loan = open_loan(cause);
     if (loan)
         loan->outer = outer;
     FLAG_Set_context(loan ? loan->context : outer);
@@ -112,6 +114,8 @@ Loan *pool_borrow(char *cause, size_t size)
 
 void pool_return(Loan *loan)
 {
+    while (loan->object_count > 0)
+        FLAG_Obj_free(&loan->objects[--loan->object_count]);
     FLAG_Status_clear();
     FLAG_Set_context(loan->outer);
     take_lock();

@@ -13,15 +13,19 @@ typedef struct Settings {
 /* They are read once. */
 const Settings *settings(void);
 
+enum { MOST_OBJECTS = 16 };
+
 typedef struct Loan {
     struct Loan *next;
     FLAG_Context *context, *outer;
     FLAG_Obj anchor;
+    FLAG_Obj objects[MOST_OBJECTS]; /* the borrower's, which are freed on return */
+    int object_count;
 } Loan;
 
 /* Makes a context of the pool current. Gives NULL if there can be none, and then the cause in
-   `cause`. */
-Loan *pool_borrow(char *cause, size_t size);
+ *cause, until the thread's next call. */
+Loan *pool_borrow(const char **cause);
 
 /* Makes the caller's own context current again, if it had one. */
 void pool_return(Loan *loan);
