@@ -38,8 +38,7 @@ def problem(shape: tuple[int, ...]) -> tuple[Any, Any, Any]:
 
 
 def calls(a: Any, spd: Any, b: Any) -> dict[str, tuple[Timed, Timed]]:
-    """FLAG's and PyTorch's. Where PyTorch checks nothing, FLAG gets a status."""
-    status = fl.Status()
+    """FLAG's and PyTorch's. Where PyTorch checks nothing, neither does FLAG."""
     c, ours, theirs = fl.cholesky(spd), fl.lu_factor(a), tl.lu_factor(a)
 
     def both(name: str, *arguments: Any) -> tuple[Timed, Timed]:
@@ -50,10 +49,13 @@ def calls(a: Any, spd: Any, b: Any) -> dict[str, tuple[Timed, Timed]]:
         "cholesky": both("cholesky", spd),
         "solve": both("solve", a, b),
         **{name: both(name, a) for name in ("inv", "det", "slogdet", "lu_factor", "qr")},
-        "lu_solve": (lambda: fl.lu_solve(ours, b, status=status), lambda: tl.lu_solve(*theirs, b)),
-        "cho_solve": (lambda: fl.cho_solve((c, True), b), lambda: torch.cholesky_solve(b, c)),
+        "lu_solve": (lambda: fl.lu_solve(ours, b, status=False), lambda: tl.lu_solve(*theirs, b)),
+        "cho_solve": (
+            lambda: fl.cho_solve((c, True), b, status=False),
+            lambda: torch.cholesky_solve(b, c),
+        ),
         "solve_triangular": (
-            lambda: fl.solve_triangular(c, b, lower=True, status=status),
+            lambda: fl.solve_triangular(c, b, lower=True, status=False),
             lambda: tl.solve_triangular(c, b, upper=False),
         ),
         "lstsq": (lambda: fl.lstsq(a, b, singular_values=False), lambda: tl.lstsq(a, b)),

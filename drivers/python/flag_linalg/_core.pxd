@@ -29,7 +29,7 @@ cdef extern from "job.h" nogil:
     ctypedef struct flag_py_job:
         flag_py_array *arrays
         int operands, strategy, trans, error
-        bint is_batch, waits, upper, unit_diagonal
+        bint is_batch, checks, waits, upper, unit_diagonal
         int64_t count, block_size, kl, ku, member, column, rank
         void *statuses
         void *stream
@@ -65,5 +65,5 @@ cdef extern from "routines.h":
         const char *name
         routine run
         FLAG_Method method
-        bint can_fail, must_wait
+        bint can_fail
     const flag_py_entry *flag_py_entries

@@ -1,7 +1,7 @@
 from typing import Any, Literal
 
 from ._libraries import Library
-from ._status import Status
+from ._status import Reporting
 
 def version() -> str: ...
 def variants() -> dict[str, list[str]]: ...
@@ -33,7 +33,7 @@ class Call:
     def run(
         self,
         name: str,
-        status: Status | None = None,
+        status: Reporting = None,
         *,
         variant: str | None = None,
         block_size: int | None = None,

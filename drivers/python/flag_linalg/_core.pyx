@@ -176,8 +176,10 @@ cdef class Call:
 
     def pivots(self, p):
         cdef Operand operand = self.take_another(p, "piv", 1, self.n)
-        if not operand.is_integral():
-            raise TypeError(f"{self.name}: piv must hold integers")
+        if operand.tensor.code != DL_INT:
+            raise TypeError(f"{self.name}: piv must hold signed integers")
+        if operand.tensor.bits > 32:  # or a wild one might wrap into range
+            operand.hold(self.library, self.library.xp.clip(operand.array, -1, self.n), self.stream)
         operand.holds_indices = True
         self.pairs_members = len(self.batch) > 0
 
@@ -295,7 +297,7 @@ cdef class Call:
             with nogil:
                 flag_py_run(&self.job, entry.run)
             context.stream_owner = self.stream_owner
-            self.check(entry.can_fail and status is None)
+            self.check(self.job.checks and status is None)
         if status is not None:
             status._records = records.array
         return [
@@ -316,13 +318,16 @@ cdef class Call:
     def run(self, str name, status=None, *, variant=None, block_size=None, strategy=None):
         """Runs a routine of routines.h, and gives the results."""
         cdef const flag_py_entry *entry = &flag_py_entries[<int>ENTRIES[name]]
-        if status is not None and (entry.must_wait or not isinstance(status, _status.Status)):
-            raise TypeError(f"{self.name}: status must be a Status, in a call that need not wait")
+        self.job.checks = entry.can_fail and status is not False
+        if status is False:
+            status = None
+        elif status is not None and not isinstance(status, _status.Status):
+            raise TypeError(f"{self.name}: status must be a Status, None or False")
         self.job.is_batch = len(self.batch) > 0 or status is not None
         self.job.count = 1
         for size in self.batch:
             self.job.count *= size
-        self.job.waits = (entry.can_fail and status is None) or not self.library.has_streams
+        self.job.waits = (self.job.checks and status is None) or not self.library.has_streams
         if variant is not None or block_size is not None or strategy is not None:
             self.choose(entry, variant, block_size, strategy)
 

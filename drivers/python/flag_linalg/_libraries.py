@@ -64,7 +64,7 @@ class NumPy(Library):
         if not hasattr(x, "__array__") and hasattr(x, "__dlpack__"):
             return numpy.from_dlpack(x)
         x = numpy.asarray(x)
-        if x.dtype.kind not in "biufc":
+        if x.dtype.kind not in "biufc" or x.dtype.char in "gG":
             raise TypeError(f"the type {x.dtype} is not supported")
         if x.dtype.isnative and not any(stride % x.itemsize for stride in x.strides):
             return x

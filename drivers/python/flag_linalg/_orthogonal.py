@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple, Unpack
 
 from ._core import Call
 from ._libraries import Array
-from ._status import Status
+from ._status import Reporting
 from ._systems import Choice
 
 Mode = Literal["reduced", "economic", "complete", "full", "r", "raw"]
@@ -36,6 +36,8 @@ def qr(
     """
     if mode not in _MODES or (pivoting and mode == "raw"):
         raise ValueError(f"qr: mode is {mode!r}, not one of {_MODES[: -1 if pivoting else None]}")
+    if "status" in choice:
+        raise TypeError("qr takes no status")
     call = Call("qr", a)
     m, n = call.m, call.n
     k = m if mode in ("complete", "full") else min(m, n)
@@ -64,19 +66,19 @@ def _begin_eigh(name: str, a: Array, uplo: str) -> Call:
     return call
 
 
-def eigh(a: Array, /, UPLO: str = "L", *, status: Status | None = None) -> EighResult:
+def eigh(a: Array, /, UPLO: str = "L", *, status: Reporting = None) -> EighResult:
     """The ascending eigenvalues of a Hermitian matrix, and its eigenvectors as columns."""
     call = _begin_eigh("eigh", a, UPLO)
     call.result((call.n, call.n))
     return EighResult(*call.run("eigh", status))
 
 
-def eigvalsh(a: Array, /, UPLO: str = "L", *, status: Status | None = None) -> Array:
+def eigvalsh(a: Array, /, UPLO: str = "L", *, status: Reporting = None) -> Array:
     """The ascending eigenvalues of a Hermitian matrix."""
     return _begin_eigh("eigvalsh", a, UPLO).run("eigh", status)[0]
 
 
-def svdvals(a: Array, /, *, status: Status | None = None) -> Array:
+def svdvals(a: Array, /, *, status: Reporting = None) -> Array:
     """The descending singular values."""
     call = Call("svdvals", a)
     call.result((min(call.m, call.n),), "real")
@@ -89,7 +91,7 @@ def svd(
     full_matrices: bool = True,
     compute_uv: bool = True,
     *,
-    status: Status | None = None,
+    status: Reporting = None,
 ) -> Any:
     """(U, S, Vh) with a = U diag(S) Vh, or S alone."""
     if not compute_uv:
@@ -110,7 +112,7 @@ def pinv(
     rcond: float | None = None,
     *,
     rtol: float | None = None,
-    status: Status | None = None,
+    status: Reporting = None,
 ) -> Array:
     """The pseudo-inverse, with rtol as in matrix_rank. rcond is its older name."""
     if rcond is not None and rtol is not None:

@@ -1,6 +1,7 @@
 """Failures, as exceptions or as arrays."""
 
 import enum
+from typing import Literal
 
 import numpy
 
@@ -13,7 +14,7 @@ class Code(enum.IntEnum):
     """The outcome of a member."""
 
     SUCCESS = 0
-    INVALID = _ARGUMENT  # a pivot is out of range, or the data are not finite
+    INVALID = _ARGUMENT  # a pivot is out of range, or the data of a call that waits are not finite
     NOT_POSITIVE_DEFINITE = 100
     SINGULAR = 101  # with the column 0: a number is not finite
     NO_CONVERGENCE = 103
@@ -49,6 +50,10 @@ class Status:
     def column(self) -> Array:
         """The column of each member's failure, counted from 1, or 0."""
         return self._word(2)
+
+
+# None raises a failure, and False ignores it.
+Reporting = Status | Literal[False] | None
 
 
 def exception(

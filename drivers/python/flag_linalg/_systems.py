@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, TypedDict, Unpack
 
 from ._core import Call
 from ._libraries import Array
-from ._status import Status
+from ._status import Reporting
 
 Trans = Literal[0, 1, 2, "N", "T", "C"]
 _TRANS = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
@@ -34,7 +34,7 @@ def _add_system(call: Call, b: Array) -> None:
 
 
 def cholesky(
-    a: Array, /, *, upper: bool = False, status: Status | None = None, **choice: Unpack[Choice]
+    a: Array, /, *, upper: bool = False, status: Reporting = None, **choice: Unpack[Choice]
 ) -> Array:
     """L with a = L Lᴴ, from the lower triangle of a; or U with a = Uᴴ U, from the upper one."""
     call = Call("cholesky", a, True)
@@ -43,7 +43,7 @@ def cholesky(
     return call.run("cholesky", status, **choice)[0]
 
 
-def cho_solve(c_and_lower: tuple[Array, bool], b: Array, *, status: Status | None = None) -> Array:
+def cho_solve(c_and_lower: tuple[Array, bool], b: Array, *, status: Reporting = None) -> Array:
     """x with a x = b, from a Cholesky factor of a and whether that is the lower one."""
     c, lower = c_and_lower
     call = Call("cho_solve", c, True)
@@ -53,7 +53,7 @@ def cho_solve(c_and_lower: tuple[Array, bool], b: Array, *, status: Status | Non
 
 
 def lu_factor(
-    a: Array, *, status: Status | None = None, **choice: Unpack[Choice]
+    a: Array, *, status: Reporting = None, **choice: Unpack[Choice]
 ) -> tuple[Array, Array]:
     """L and U in one matrix, and the pivots: step i exchanged the rows i and piv[i]."""
     call = Call("lu_factor", a)
@@ -64,7 +64,7 @@ def lu_factor(
 
 
 def lu_solve(
-    lu_and_piv: tuple[Array, Array], b: Array, trans: Trans = 0, *, status: Status | None = None
+    lu_and_piv: tuple[Array, Array], b: Array, trans: Trans = 0, *, status: Reporting = None
 ) -> Array:
     """x with a x = b, aᵀ x = b or aᴴ x = b for a `trans` of 0, 1 or 2, from lu_factor(a)."""
     lu, piv = lu_and_piv
@@ -75,16 +75,14 @@ def lu_solve(
     return call.run("lu_solve", status)[0]
 
 
-def solve(
-    a: Array, b: Array, /, *, status: Status | None = None, **choice: Unpack[Choice]
-) -> Array:
+def solve(a: Array, b: Array, /, *, status: Reporting = None, **choice: Unpack[Choice]) -> Array:
     """x with a x = b, by LU. b is a vector only if it has one dimension."""
     call = Call("solve", a, True)
     _add_system(call, b)
     return call.run("solve", status, **choice)[0]
 
 
-def inv(a: Array, /, *, status: Status | None = None, **choice: Unpack[Choice]) -> Array:
+def inv(a: Array, /, *, status: Reporting = None, **choice: Unpack[Choice]) -> Array:
     """The inverse, by LU."""
     call = Call("inv", a, True)
     call.result((call.n, call.n))
@@ -92,6 +90,8 @@ def inv(a: Array, /, *, status: Status | None = None, **choice: Unpack[Choice]) 
 
 
 def _slogdet(call: Call, choice: Choice) -> list[Array]:
+    if "status" in choice:
+        raise TypeError("a determinant takes no status")
     call.result(())
     call.result((), "real")
     return call.run("slogdet", **choice)
@@ -116,7 +116,7 @@ def solve_triangular(
     lower: bool = False,
     unit_diagonal: bool = False,
     *,
-    status: Status | None = None,
+    status: Reporting = None,
 ) -> Array:
     """As lu_solve, for one triangle of a."""
     call = Call("solve_triangular", a, True)
@@ -126,7 +126,7 @@ def solve_triangular(
 
 
 def solve_banded(
-    l_and_u: tuple[int, int], ab: Array, b: Array, *, status: Status | None = None
+    l_and_u: tuple[int, int], ab: Array, b: Array, *, status: Reporting = None
 ) -> Array:
     """x with a x = b, where a has l diagonals below and u above, and ab[u + i - j, j] = a[i, j]."""
     kl, ku = l_and_u

@@ -2,7 +2,8 @@
 
 static FLAG_Obj with_status(const flag_py_job *job, FLAG_Obj batch)
 {
-    FLAG_Borrow_status(batch, job->status);
+    if (job->checks)
+        FLAG_Borrow_status(batch, job->status);
     return batch;
 }
 
@@ -72,7 +73,7 @@ void flag_py_run(flag_py_job *job, flag_py_routine *routine)
 
     FLAG_Obj operands[MOST_OPERANDS];
     job->work = FLAG_Workspace_begin();
-    if (job->is_batch)
+    if (job->is_batch && job->checks)
         open_status(job);
     for (int k = 0; k < job->operands; k++)
         operands[k] = borrow(job, job->arrays[k]);

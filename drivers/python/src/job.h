@@ -25,6 +25,7 @@ typedef struct flag_py_job {
 
     FLAG_Context *context;
     void *stream;
+    bool checks;            /* whether anyone will ask for numerical failures */
     bool waits;             /* for the device, and so for any numerical failure */
     FLAG_Strategy strategy; /* or 0 to leave it as it is */
     const char *variant;    /* or NULL */

@@ -10,7 +10,6 @@ typedef struct flag_py_entry {
     flag_py_routine *run;
     FLAG_Method method; /* whose variants it takes, or 0 */
     bool can_fail;      /* numerically; otherwise a call has no reason to wait */
-    bool must_wait;     /* because it decides on the CPU */
 } flag_py_entry;
 
 /* All of them, up to one without a name. */

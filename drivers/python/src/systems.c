@@ -35,11 +35,21 @@ void flag_py_lu_factor(flag_py_job *job, const FLAG_Obj *operands)
     FLAG_Shift_pivots_to(FLAG_LAPACK_PIVOTS, after_first(p));
 }
 
+/* A solve reports a pivot out of range for the whole call. The determinant reports its member. */
+static void mark_stray_pivots(flag_py_job *job, FLAG_Obj F, FLAG_Obj p)
+{
+    const FLAG_Obj phase = flag_py_temporary(job, F, FLAG_Obj_datatype(F), 1, 1);
+    const FLAG_Obj logarithm = flag_py_temporary(job, F, FLAG_Obj_datatype_proj_to_real(F), 1, 1);
+    FLAG_Batch_LU_piv_logdet(F, p, logarithm, &phase);
+}
+
 void flag_py_lu_solve(flag_py_job *job, const FLAG_Obj *operands)
 {
     const FLAG_Obj p = flag_py_copy(job, operands[1]);
     FLAG_Shift_pivots_to(FLAG_NATIVE_PIVOTS, after_first(p));
     FLAG_LU_piv_solvet(job->trans, operands[0], p, operands[2], operands[3]);
+    if (job->statuses != NULL)
+        mark_stray_pivots(job, operands[0], p);
 }
 
 /* Factors F in place, and gives the pivots. */
@@ -72,7 +82,7 @@ void flag_py_slogdet(flag_py_job *job, const FLAG_Obj *operands)
 void flag_py_solve_triangular(flag_py_job *job, const FLAG_Obj *operands)
 {
     const FLAG_Obj A = operands[0], X = operands[2];
-    if (!job->unit_diagonal)
+    if (job->checks && !job->unit_diagonal)
         FLAG_Check_pivots(A);
     FLAG_Copy(operands[1], X);
     FLAG_Trsm(FLAG_LEFT, triangle(job), job->trans,

@@ -1,3 +1,4 @@
+import contextlib
 import pickle
 
 import flag_linalg as fl
@@ -57,6 +58,16 @@ def test_a_status_takes_the_place_of_the_error(place, name):
     assert (place.get(status.code), place.get(status.column)) == (code, 4)
 
 
+@pytest.mark.parametrize("name", AT_A_COLUMN)
+def test_a_failure_may_be_ignored(place, name):
+    arguments, function = AT_A_COLUMN[name][0], getattr(fl, name)
+    results = place.call(function, *arguments(spoiled(0)), status=False)
+    sound = place.call(function, *arguments(spoiled(0)[0]))
+    if name == "lu_factor":
+        results, sound = results[0], sound[0]
+    assert_close(results[0], sound)
+
+
 def test_a_shared_matrix_fails_every_member(place):
     status = fl.Status()
     place.call(fl.cho_solve, (spoiled(0)[1, 2], True), np.ones((3, 5, 1)), status=status)
@@ -83,8 +94,13 @@ def test_nan_in_a_call_that_waits(place, function):
 
 
 def test_a_pivot_out_of_range(place, batch):
-    with pytest.raises(fl.LinAlgError, match="out of range"):
-        place.call(fl.lu_solve, (definite((*batch, 5, 5)), PIVOTS + 1), B)
+    a, status = definite((*batch, 5, 5)), fl.Status()
+    for piv in PIVOTS + 1, PIVOTS + 2**32:
+        with pytest.raises(fl.LinAlgError, match="out of range"):
+            place.call(fl.lu_solve, (a, piv), B)
+    with contextlib.suppress(fl.LinAlgError):  # which only the CPU can raise at once
+        place.call(fl.lu_solve, (a, PIVOTS + 1), B, status=status)
+        assert place.get(status.code).all()
 
 
 A = np.eye(5)
@@ -108,6 +124,7 @@ A = np.eye(5)
         (lambda: fl.qr(A, pivoting=True, block_size=2), TypeError, "no variant"),
         (lambda: fl.pinv(A, rtol=np.nan), ValueError, "tolerance"),
         (lambda: fl.inv(A, status=True), TypeError, "Status"),
+        (lambda: fl.det(A, status=fl.Status()), TypeError, "no status"),
         (lambda: fl.inv(A, variant="blk_var1"), ValueError, "blk_var3"),
         (lambda: fl.inv(A, block_size=0), ValueError, "least is 1"),
         (lambda: fl.inv(A, strategy="imp3"), ValueError, "imp2"),
