@@ -62,6 +62,7 @@ include flag/rules.mk
 include drivers/program/rules.mk
 include drivers/lapack/rules.mk
 include drivers/examples/rules.mk
+include drivers/python/rules.mk
 include test/rules.mk
 include test/fuzz/rules.mk
 -include drivers/mpi/rules.mk

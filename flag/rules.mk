@@ -21,12 +21,17 @@ $(LIB_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Iflag
 $(filter $(BUILD)/obj/variants/%,$(LIB_OBJECTS)): LOCAL_FLAGS := -fvisibility=hidden
 $(filter $(BUILD)/obj/algorithms/%,$(LIB_OBJECTS)): LOCAL_FLAGS += -Ialgorithms -Ivariants
 
+# $(call LINK_LIBRARY,further flags)
+define LINK_LIBRARY
+@mkdir -p $(@D)
+@echo "  LINK  $@"
+@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=flag/exports.map \
+    -Wl,--exclude-libs,ALL -Wl,-Bsymbolic-functions -Wl,--gc-sections $1 \
+    $(LIB_OBJECTS) $(LIB_LIBS) -o $@
+endef
+
 $(LIBRARY).$(VERSION): $(LIB_OBJECTS) flag/exports.map
-	@mkdir -p $(@D)
-	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=flag/exports.map \
-	    -Wl,--exclude-libs,ALL -Wl,-Bsymbolic-functions -Wl,--gc-sections \
-	    $(LIB_OBJECTS) $(LIB_LIBS) -o $@
+	$(call LINK_LIBRARY)
 
 $(LIBRARY): $(LIBRARY).$(VERSION)
 	@ln -sf $(<F) $(@D)/$(SONAME)

@@ -29,6 +29,10 @@ test: test-programs ## run the tests on the host backend, and on the GPU if ther
 
 test-programs: all examples $(TEST_PROGRAMS) ## build the tests without running them
 
+test-programs: $(BUILD)/test/test_python
+$(BUILD)/test/test_python: test/support/test_python
+	@install -D $< $@
+
 TOURS := $(filter $(BUILD)/test/test_tour_%,$(TEST_PROGRAMS))
 SANITIZE_TOURS = printf '%s\n' $(TOURS) | FLAG_BACKEND=cuda xargs -n 1 $(COMPUTE_SANITIZER)
 
@@ -40,8 +44,8 @@ test-kernels: $(TOURS) ## run compute-sanitizer's memcheck, synccheck and racech
 test-lapack: all ## run LAPACK's own tests through the drop-in, which takes minutes
 	@test/lapack $(BUILD) sdcz stock blocked
 
-test-packages: ## build, install and try a clone, a source archive and a Debian package
-	@test/packages
+test-packages: ## build, install and try a clone, a source archive, a Debian package and pip's ways
+	@test/packages $(if $(PYTHON),$(PYTHON) $(abspath $(BUILD))/wheel/*.whl)
 
 PACKAGES += liblapack-test libblas3 cmake dpkg-dev git groff-base
 $(BUILD)/test/test_lapack $(BUILD)/test/test_lapack_next: | $(DROP_IN)

@@ -30,7 +30,7 @@ uninstall-extras:
 	@rmdir '$(CMAKE_FOLDER)' 2>/dev/null || true
 
 # In a checkout these are the files that git tracks, and in an unpacked archive all of its own.
-SOURCE_TREE := Makefile README.md .ci .clang-format .clang-tidy .gitignore \
+SOURCE_TREE := Makefile README.md .ci .clang-format .clang-tidy .gitignore .ruff.toml \
                algorithms doc drivers flag include test variants
 LIST_SOURCES := $(if $(wildcard .git),git ls-files -z,find $(SOURCE_TREE) -type f -print0 | sort -z)
 
