@@ -1,4 +1,4 @@
-"""pytest_program.py FOLDER [PATTERN]: runs pytest, and reports as a cmocka program does to test/run."""
+"""pytest_program.py FOLDER [PATTERN]: runs pytest, and reports to test/run as cmocka does."""
 
 import sys
 from fnmatch import fnmatchcase
