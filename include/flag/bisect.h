@@ -3,9 +3,10 @@
    operands but a count have one real type. The matrix may have any range, and the error of each
    value is within rounding errors of the largest.
 
-   A NaN or an infinity in d or e, or a value that overflows, fails with FLAG_ERROR_NO_CONVERGENCE,
-   and leaves such numbers. Each call takes a batch, as batch.h says. The members of its result keep
-   their first failure until FLAG_Batch_status_clear. */
+   A NaN or an infinity in d or e, or a value that overflows, gives FLAG_ERROR_SINGULAR with the
+   index 0, and leaves such numbers. An iteration may give FLAG_ERROR_NO_CONVERGENCE. Each call
+   takes a batch, as batch.h says. The members of its result keep their first failure until
+   FLAG_Batch_status_clear. */
 #ifndef FLAG_BISECT_H
 #define FLAG_BISECT_H
 

@@ -4,8 +4,9 @@
    is.
 
    The error of each value is a small multiple of epsilon times the largest in size. A NaN or an
-   infinity in the input, or a value that overflows, is FLAG_ERROR_NO_CONVERGENCE. The values are
-   then not all finite, and the vectors are undefined.
+   infinity in the input, or a value that overflows, gives FLAG_ERROR_SINGULAR with the index 0. An
+   iteration may give FLAG_ERROR_NO_CONVERGENCE. The values are then not all finite, and the vectors
+   are undefined.
 
    Each call takes a batch, as batch.h says, and d keeps the members' failures. The calls queue
    their work, like the BLAS, so a numerical failure comes with the next wait. */

@@ -6,7 +6,7 @@
 
 #include "types.h"
 
-typedef enum FLAG_Inv { FLAG_NO_INVERSE = 3200, FLAG_INVERSE } FLAG_Inv;
+typedef enum FLAG_Inv { FLAG_NO_INVERSE = 4400, FLAG_INVERSE } FLAG_Inv;
 
 /* B holds its factor L or U from FLAG_Chol, whose diagonal is real.
 

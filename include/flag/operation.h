@@ -20,7 +20,7 @@ enum { FLAG_MAX_OPERANDS = 16, FLAG_MAX_VARIANTS = 32 };
 /* What a variant does with one. An output starts as NaN, and a workspace holds no result. The last
  * is an input that a variant may destroy. */
 typedef enum FLAG_Access {
-    FLAG_IN = 1700,
+    FLAG_IN = 2600,
     FLAG_OUT,
     FLAG_IN_OUT,
     FLAG_WORK,
@@ -31,7 +31,7 @@ typedef enum FLAG_Access {
    Hermitian one is the lower. */
 typedef enum FLAG_Structure {
     FLAG_GENERAL = 0,
-    FLAG_LOWER = 1800,
+    FLAG_LOWER = 2800,
     FLAG_UPPER,
     FLAG_SYMMETRIC,
     FLAG_HERMITIAN
@@ -40,7 +40,7 @@ typedef enum FLAG_Structure {
 /* The type that --type chooses, its real type, FLAG_INT, as for pivots, or its complex type. */
 typedef enum FLAG_Elements {
     FLAG_SCALARS = 0,
-    FLAG_REALS = 1900,
+    FLAG_REALS = 2900,
     FLAG_INTEGERS,
     FLAG_COMPLEXES
 } FLAG_Elements;
