@@ -119,7 +119,9 @@ typedef struct flag_backend {
     flag_kernels dense, banded;
     bool (*fuses_band)(const flag_device *device, const flag_op *op);
     bool (*fuses_pivoting)(const flag_device *device, const flag_op *op); /* the pivoted QRs */
-    bool (*fuses_spectral)(const flag_device *device, const flag_op *op); /* see spectral.h */
+
+    /* The same for the kinds that a backend may lack. NULL if it takes none. */
+    bool (*fuses_spectral)(const flag_device *device, const flag_op *op);
 
     /* Any operation on a batch. Of the members that fail, the first counts. */
     flag_kernel *batch;

@@ -113,7 +113,7 @@ typedef enum flag_op_kind {
     OP_SQRT,  /* c := sqrt(re(c)), for a 1 x 1 c */
     OP_CHOL,  /* lower triangle of c := its Cholesky factor */
     OP_LU,    /* c := its LU factors, and a := their pivots if `pivoting` is set */
-    OP_QR,    /* c := its QR factors, and a := their tau; nothing if b is a FLAG_INT but 0 */
+    OP_QR,    /* c := its QR factors, and a := their tau; nothing if b is a FLAG_INT but 0. For a b of c's type, see expanding.h. */
     OP_TRINV, /* lower triangle of c := its inverse */
     OP_TTMM,  /* lower triangle L of c := that of L^H L */
 
@@ -132,14 +132,32 @@ typedef enum flag_op_kind {
     /* A guard on all of a: each element's size is from alpha to beta, or 0 if `quiet` is set */
     OP_WITHIN,
 
-    /* The steps of eigenvalues and the SVD, which spectral.h describes */
+    /* As many steps of hetrd on `region` of c as a has elements, with a := their tau. An upper
+       triangle takes all steps. The second is gebrd on a c with m >= n, with a := the tau of U, and
+       b := that of V. See `fuses_spectral` for the shapes. */
     OP_TO_TRIDIAGONAL,
     OP_TO_BIDIAGONAL,
+
+    /* A lower band c of width kl := bidiagonal, or tridiagonal for REGION_LOWER; a and b := the
+       reflectors, if they have data. See chase.h. */
     OP_CHASE,
+
+    /* c := Q^H c, or Q c if `reversed`, for consecutive sweeps of a chase with `block` diagonals. a
+       is their columns from the diagonal down, and c has the same rows. */
     OP_CHASE_APPLY,
+
+    /* c := the eigenvalues from number `first_column` on, of the tridiagonal matrix with the
+       diagonals a and b; or if `reversed` the largest singular values of that bidiagonal one. A
+       FLAG_INT c := how many eigenvalues are below alpha. */
     OP_BISECT,
-    OP_TRIDIAGONAL_EVD,
-    OP_BIDIAGONAL_SVD,
+
+    /* a := the values of the real matrix whose diagonal it is, with the column alpha.stored beside
+       that. One that is not finite fails. */
+    OP_TRIDIAGONAL_EVD, /* c := the vectors, for ascending values */
+    OP_BIDIAGONAL_SVD,  /* of an upper bidiagonal: c := U and b := V, for descending values */
+
+    /* Of alpha.stored: c := the values, a := the vectors or U, and b := V, as far as they have data.
+       The first reads the lower triangle, and the second needs m >= n. See `fuses_spectral`. */
     OP_HEVD,
     OP_SVD,
 
