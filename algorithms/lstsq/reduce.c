@@ -61,33 +61,35 @@ static bool by_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_
 }
 
 /* TSQR in a row: each strip is factored below the triangle of those before it, in a fused panel
-   if there is one. Invariant: the first `kept` rows of F and Y are the R and C of the rows so far.
- */
+   if there is one. A few right-hand sides join it as its last columns, which spares applying Q.
+   Invariant: the first `kept` rows of W are the [R C] of the rows so far. */
 static void by_householder(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R,
                            FLAG_Obj C)
 {
+    enum { COLUMNS_PER_JOINED_SIDE = 64 };
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = FLAG_Obj_width(B);
     const FLAG_Dim step = strip_length(call, A, n + k, flag_advise(call).panel_rows - n);
-    const FLAG_Dim room = flag_min(m, n + step);
-    FLAG_Obj F = flag_workspace(call, type, room, n), Y = flag_workspace(call, type, room, k);
-    FLAG_Obj t = flag_workspace(call, type, n, 1);
+    const FLAG_Dim room = flag_min(m, n + step),
+                   width = k <= n / COLUMNS_PER_JOINED_SIDE ? n + k : n;
+    FLAG_Obj W = flag_workspace(call, type, room, n + k), t = flag_workspace(call, type, width, 1);
     for (FLAG_Dim i = 0, kept = 0; i < m && flag_ok(call); i += step, kept = n) {
         const FLAG_Dim rows = flag_min(step, m - i);
-        const FLAG_Obj Fi = flag_rows_at(F, 0, kept + rows), Yi = flag_rows_at(Y, 0, kept + rows);
-        FLAG_Copy(flag_rows_at(A, i, rows), flag_rows_at(F, kept, rows));
+        const FLAG_Obj Wi = flag_rows_at(W, 0, kept + rows), F = flag_first_columns(Wi, width);
+        const FLAG_Obj Y = flag_columns_at(Wi, n, k), ti = flag_rows_at(t, 0, FLAG_Obj_min_dim(F));
+        FLAG_Copy(flag_rows_at(A, i, rows), FLAG_Obj_view(W, kept, 0, rows, n));
         FLAG_Copy(flag_rows_at(B, i, rows), flag_rows_at(Y, kept, rows));
-        flag_qr_by(call, choice, Fi, t);
-        FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, Fi, t, Yi);
-        FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, flag_rows_at(F, 0, n));
+        flag_qr_by(call, choice, F, ti);
+        if (width == n)
+            FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, F, ti, Y);
+        FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, FLAG_Obj_view(W, 0, 0, n, n));
     }
     if (flag_ok(call)) {
-        FLAG_Copy(flag_rows_at(F, 0, n), R);
-        FLAG_Copy(flag_rows_at(Y, 0, n), C);
+        FLAG_Copy(FLAG_Obj_view(W, 0, 0, n, n), R);
+        FLAG_Copy(FLAG_Obj_view(W, 0, n, n, k), C);
     }
     flag_workspace_free(&t);
-    flag_workspace_free(&Y);
-    flag_workspace_free(&F);
+    flag_workspace_free(&W);
 }
 
 void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
