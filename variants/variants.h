@@ -10,7 +10,6 @@
 #define FLAG_VARIANTS_H
 
 #include <flag.h>
-#include <flag/ldl.h>
 
 #define GEMM_VARIANTS(BLK, UNB) \
     BLK("blk_var1", gemm_blk_var1, A_B_C, FLAG_Gemm_blk_var1) \

@@ -1,5 +1,4 @@
 /* The condition estimates that users call. */
-#include <flag/ldl_solve.h>
 #include <math.h>
 
 #include "common/finite.h"

@@ -1,5 +1,4 @@
 /* Determinants, as logarithms: the product itself overflows at quite small orders. */
-#include <flag/ldl_solve.h>
 #include <math.h>
 
 #include "common/finite.h"

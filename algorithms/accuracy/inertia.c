@@ -1,8 +1,6 @@
 /* The inertia of a Hermitian matrix is that of its D. */
 #include "inertia.h"
 
-#include <flag/ldl_solve.h>
-
 #include "common/finite.h"
 #include "common/readback.h"
 #include "object/workspace.h"

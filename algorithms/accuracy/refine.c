@@ -2,7 +2,6 @@
    but every column stops by itself. */
 #include "refine.h"
 
-#include <flag/ldl_solve.h>
 #include <math.h>
 
 #include "common/finite.h"

@@ -1,7 +1,5 @@
 #include "blocks.h"
 
-#include <flag/ldl.h>
-
 #include "core/constant.h"
 #include "core/operand.h"
 #include "object/workspace.h"

@@ -1,5 +1,4 @@
 /* The solve with the factors of an indefinite matrix. */
-#include <flag/ldl_solve.h>
 
 #include "blocks.h"
 #include "core/operand.h"

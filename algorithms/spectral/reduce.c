@@ -1,8 +1,7 @@
 /* The reductions in one stage that users call. The blocked loop runs until the device can keep the
    rest on chip, and its kernels finish. */
 
-#include <flag/hess.h>
-
+#include "ops/reduce.h"
 #include "backend/reduction.h"
 #include "common/choice.h"
 #include "common/chunk.h"
@@ -11,7 +10,6 @@
 #include "core/constant.h"
 #include "core/operand.h"
 #include "object/workspace.h"
-#include "ops/reduce.h"
 #include "ops/spectral.h"
 #include "reverse.h"
 #include "schedule/submit.h"

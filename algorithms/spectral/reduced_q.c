@@ -1,14 +1,12 @@
 /* The factors of the dense reductions. Each is an identity beside the Q of a QR, or beside the
    adjoint of that of an LQ. The upper form of hetrd has a QL, which is a QR read backwards. */
 
-#include <flag/hess.h>
-
+#include "ops/reduced_q.h"
 #include "common/chunk.h"
 #include "common/slice.h"
 #include "core/constant.h"
 #include "core/operand.h"
 #include "object/workspace.h"
-#include "ops/reduced_q.h"
 #include "reverse.h"
 
 typedef enum storage { AS_QR, AS_LQ, AS_QL } storage;

@@ -1,8 +1,6 @@
 /* Making and reading the blocks T of the UT transform. */
 #include "blocks.h"
 
-#include <flag/ut.h>
-
 #include "common/chunk.h"
 #include "common/slice.h"
 #include "core/constant.h"

@@ -5,8 +5,6 @@
    factorization of Q - diag(s), with each s opposite in phase to its pivot. */
 #include "hermitian.h"
 
-#include <flag/ut.h>
-
 #include "common/chunk.h"
 #include "common/slice.h"
 #include "object/workspace.h"

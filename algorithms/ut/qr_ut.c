@@ -1,5 +1,4 @@
 /* QR and LQ by the UT transform, through the calls of qr.h. */
-#include <flag/ut.h>
 
 #include "blocks.h"
 #include "common/finite.h"

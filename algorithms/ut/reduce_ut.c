@@ -1,7 +1,5 @@
 /* The two-sided reductions by the UT transform. Each is LAPACK's, after which the phases that the
    product of reflectors loses go to the rows and columns of the reduced matrix. */
-#include <flag/hess.h>
-#include <flag/ut.h>
 
 #include "blocks.h"
 #include "common/slice.h"

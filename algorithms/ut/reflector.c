@@ -1,5 +1,4 @@
 /* One reflector of the UT transform. Its first element need not adjoin the others. */
-#include <flag/ut.h>
 
 #include "common/slice.h"
 #include "core/constant.h"

@@ -110,10 +110,11 @@ typedef enum flag_op_kind {
     OP_CHECK,
 
     /* Leaves of factorizations. They record a failure at `first_column` plus its place in c. */
-    OP_SQRT,  /* c := sqrt(re(c)), for a 1 x 1 c */
-    OP_CHOL,  /* lower triangle of c := its Cholesky factor */
-    OP_LU,    /* c := its LU factors, and a := their pivots if `pivoting` is set */
-    OP_QR,    /* c := its QR factors, and a := their tau; nothing if b is a FLAG_INT but 0. For a b of c's type, see expanding.h. */
+    OP_SQRT, /* c := sqrt(re(c)), for a 1 x 1 c */
+    OP_CHOL, /* lower triangle of c := its Cholesky factor */
+    OP_LU,   /* c := its LU factors, and a := their pivots if `pivoting` is set */
+    OP_QR, /* c := its QR factors, and a := their tau; nothing if b is a FLAG_INT but 0. For a b of
+              c's type, see expanding.h. */
     OP_TRINV, /* lower triangle of c := its inverse */
     OP_TTMM,  /* lower triangle L of c := that of L^H L */
 
@@ -156,15 +157,30 @@ typedef enum flag_op_kind {
     OP_TRIDIAGONAL_EVD, /* c := the vectors, for ascending values */
     OP_BIDIAGONAL_SVD,  /* of an upper bidiagonal: c := U and b := V, for descending values */
 
-    /* Of alpha.stored: c := the values, a := the vectors or U, and b := V, as far as they have data.
-       The first reads the lower triangle, and the second needs m >= n. See `fuses_spectral`. */
+    /* Of alpha.stored: c := the values, a := the vectors or U, and b := V, as far as they have
+       data. The first reads the lower triangle, and the second needs m >= n. See `fuses_spectral`.
+     */
     OP_HEVD,
     OP_SVD,
 
-    OP_LDL,
-    OP_LDL_BLOCKS,
-    OP_SYLVESTER,
+    /* The steps of a on an m x n c, as for the variants of hess.h. With a b, it is FLAG_Hess_panel
+       with b := W, for a Hermitian c if `region` is the lower triangle. Likewise an
+       OP_TO_BIDIAGONAL whose b has several columns is FLAG_Bidiag_panel_fused, with a := T. */
     OP_TO_HESSENBERG,
+
+    /* Lower triangle of c := its L D L', a := the pivots and b := the subdiagonal of D; or a panel
+       of that, or a conversion. See ldl.h. */
+    OP_LDL,
+
+    /* The step `block` of ldl_blocks.h, with the D whose diagonal is a and subdiagonal b */
+    OP_LDL_BLOCKS,
+
+    /* c := the X of a X + beta X B = b c, where B is the stored alpha, or of a Lyapunov equation,
+       and b := the scale. See sylvester.h. */
+    OP_SYLVESTER,
+
+    /* Each column of a complex a is a sequence of rotations. Its c + i s in row j takes rows j and
+       j + 1 of c from (x, y) to (c x + s y, c y - s x), for j rising, or falling if `reversed`. */
     OP_ROTATIONS,
 
     OP_KINDS

@@ -26,7 +26,8 @@ typedef struct flag_op {
     bool hermitian; /* set for complex types alone */
     bool unit_diagonal, pivoting, reversed, finite;
     bool quiet;    /* OP_CHOL and OP_LU record no failure, and leave a bad pivot to show it */
-    bool shifted;  /* OP_LU, without pivoting, first turns each pivot p into p + sign(re(p)) */
+    bool shifted;  /* OP_LU, without pivoting, first turns each pivot p into p + sign(re(p)), or p +
+                      p / |p| if `hermitian` is set */
     bool below_r;  /* the a of OP_REFLECT is a panel as its leaf left it, with R on top */
     bool mirrored; /* a is c^T, and the region a strict triangle, so no element is in both */
     bool restarts; /* a leaf that starts at column 0 first clears `failures` */

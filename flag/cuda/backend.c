@@ -1,12 +1,15 @@
 /* The CUDA backend's table, and the life and ordering of a device. */
 #include <stdio.h>
 
+#include "backend/sylvester.h"
 #include "blas/streamed.h"
 #include "core/heap.h"
 #include "factor/expanded.h"
 #include "factor/reflect_held.h"
+#include "givens/sequences.h"
 #include "gpu.h"
-#include "pending.h"
+#include "ldl/kernels.h"
+#include "solvers/ldl_blocks.h"
 #include "spectral/kernels.h"
 
 static FLAG_Error activate(flag_device *device)

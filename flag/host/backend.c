@@ -3,9 +3,12 @@
 #include <time.h>
 
 #include "backend/reflect.h"
+#include "backend/sylvester.h"
 #include "core/heap.h"
+#include "factor/ldl.h"
+#include "factor/rotations.h"
 #include "host.h"
-#include "pending.h"
+#include "solvers/ldl_blocks.h"
 #include "spectral/kernels.h"
 
 static const flag_advice advice = {.leaf_size = 256,

@@ -1,5 +1,4 @@
 /* Sequences of plane rotations. The right side is the left one for the transpose. */
-#include <flag/rotations.h>
 
 #include "core/constant.h"
 #include "core/operand.h"

@@ -1,5 +1,4 @@
 /* Level 1 of the BLAS. */
-#include <flag/blas_extra.h>
 #include <inttypes.h>
 
 #include "core/constant.h"

@@ -1,5 +1,4 @@
 /* Level 2 of the BLAS. */
-#include <flag/blas_extra.h>
 
 #include "core/constant.h"
 #include "core/operand.h"

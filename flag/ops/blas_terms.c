@@ -1,5 +1,4 @@
 /* The forms of the BLAS that build a term in workspace, and then add it to a scaled result. */
-#include <flag/blas_extra.h>
 
 #include "core/constant.h"
 #include "core/operand.h"

@@ -2,8 +2,6 @@
 #ifndef FLAG_OPS_LDL_H
 #define FLAG_OPS_LDL_H
 
-#include <flag/ldl.h>
-
 #include "core/call.h"
 
 /* Checks the operands, and gives the OP_LDL that factors the lower triangle of A. */

@@ -1,9 +1,6 @@
 /* The checks and the small steps of the reductions in one stage. */
 #include "reduce.h"
 
-#include <flag/fused_panels.h>
-#include <flag/hess.h>
-
 #include "core/constant.h"
 #include "core/operand.h"
 #include "schedule/submit.h"

@@ -1,5 +1,4 @@
 /* The triangular Sylvester and Lyapunov equations. */
-#include <flag/sylv.h>
 
 #include "core/constant.h"
 #include "core/operand.h"

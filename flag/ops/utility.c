@@ -1,5 +1,4 @@
 /* Filling, reshaping and measuring matrices. */
-#include <flag/blas_extra.h>
 #include <math.h>
 
 #include "core/constant.h"

@@ -2,8 +2,6 @@
 #ifndef TEST_SYLVESTER_H
 #define TEST_SYLVESTER_H
 
-#include <flag/sylv.h>
-
 #include "operand.h"
 
 typedef struct equation {

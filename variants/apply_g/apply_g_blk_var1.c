@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/rotations.h>
 
 /* Plane rotations, by blocks of sequences. Invariant: those in GL have been applied to A. */
 FLAG_Error FLAG_Apply_G_blk_var1(FLAG_Obj G, FLAG_Obj A, FLAG_Dim nb)

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/rotations.h>
 
 /* One sequence. Invariant: the rotations in gT have been applied, so AT is final. */
 static void apply_sequence(FLAG_Obj g, FLAG_Obj A)

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/fused_panels.h>
 
 /* A step of QR on A - L0 R0^T, where L0 and R0 are the first k columns of L and R. The first
    column of A becomes final, and the update of the others goes to column k of L and R. */

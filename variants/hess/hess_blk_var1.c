@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/hess.h>
 
 /* A panel, whose reflectors have the product Q = I - U V^H, and then the rest of ATR := ATR Q and
    of ABR := Q^H ABR Q. Both sides go into one update, since Q^H (ABR - Y V^H) = ABR - Y V^H - V Z^H

@@ -1,6 +1,4 @@
 #include <flag.h>
-#include <flag/fused_panels.h>
-#include <flag/hess.h>
 
 /* A panel of the reduction to Hessenberg form. A step needs only its own column and one product
    with the columns after it. Invariant: AL holds its parts of H and of the reflectors,

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/hess.h>
 
 /* Householder's reduction to Hessenberg form. Invariant: ATL and ABL hold their parts of H and of
    the reflectors, and those have been applied to ATR from the right and to ABR from both sides. */

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/ldl.h>
 
 /* Right-looking L D L' with pivots of order 1 and 2. Invariant: ATL and ABL hold their parts of L
    and D, and ABR holds the Schur complement. If a block of D reaches into ABR, its first column is

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/ldl.h>
 
 /* Right-looking L D L', a pivot at a time. Invariant: ATL and ABL hold their parts of L and D, and
    ABR holds the Schur complement. After a pivot of order 2 the first column of ABR is factored

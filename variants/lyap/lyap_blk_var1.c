@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/sylv.h>
 
 /* A X + X A^H = C. Invariant: CBR holds its part of X, and the rest is untouched. */
 FLAG_Error FLAG_Lyap_blk_var1(FLAG_Obj A, FLAG_Obj C, FLAG_Dim nb)

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/sylv.h>
 
 /* A X + X A^H = C. Invariant: CTR and CBR hold their parts of X, and CTL has lost
    ATR XTR^H + XTR ATR^H. */

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/sylv.h>
 
 /* A X + isgn X op(B) = C, from the bottom. Invariant: CB holds its part XB of X, and CT has lost
    ATR XB. */

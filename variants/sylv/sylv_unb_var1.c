@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/sylv.h>
 
 /* op(A) X + isgn X B = C, from the left. Invariant: CL holds its part of X, and CR is untouched. */
 FLAG_Error FLAG_Sylv_unb_var1(FLAG_Trans transa, FLAG_Obj isgn, FLAG_Obj A, FLAG_Obj B, FLAG_Obj C)

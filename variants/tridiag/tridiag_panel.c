@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/fused_panels.h>
 
 /* If a kernel gives the U, Y and V of a Hessenberg panel, the W below is Y - V U^H Y / 2. */
 static bool is_done_by_kernel(FLAG_Obj A, FLAG_Obj t)

@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/ut.h>
 
 /* Right-looking QR by Hermitian reflectors. Invariant: ATL, ATR and ABL hold their
    parts of R and of the reflectors, and those have been applied to ABR. */

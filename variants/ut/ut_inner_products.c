@@ -1,5 +1,4 @@
 #include <flag.h>
-#include <flag/ut.h>
 
 static FLAG_Dim least(FLAG_Dim a, FLAG_Dim b)
 {

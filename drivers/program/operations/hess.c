@@ -1,5 +1,4 @@
 /* The reduction to Hessenberg form, and its Q. For that, a matrix from a file is reduced first. */
-#include <flag/hess.h>
 
 #include "catalog.h"
 #include "measure/matrix.h"

@@ -1,5 +1,4 @@
 /* The factorization of an indefinite matrix. */
-#include <flag/ldl.h>
 
 #include "callers.h"
 #include "measure/ldl_residual.h"

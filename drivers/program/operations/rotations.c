@@ -1,6 +1,5 @@
 /* Sequences of plane rotations. */
 #include <complex.h>
-#include <flag/rotations.h>
 #include <stdlib.h>
 
 #include "catalog.h"

@@ -1,7 +1,5 @@
 /* What follows a factorization: solving, and forming Q. The first operands hold the factors, and
    the last one keeps the matrix for the check. A matrix from a file is factored first. */
-#include <flag/ldl.h>
-#include <flag/ldl_solve.h>
 
 #include "catalog.h"
 #include "measure/matrix.h"

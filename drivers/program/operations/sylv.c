@@ -1,6 +1,5 @@
 /* The triangular Sylvester and Lyapunov equations. The variants do not scale, so the result of a
    default that had to scale fails the check. */
-#include <flag/sylv.h>
 
 #include "callers.h"
 #include "measure/matrix.h"

@@ -3,8 +3,6 @@
 #ifndef DRIVERS_PEERS_SYTRF_FORM_H
 #define DRIVERS_PEERS_SYTRF_FORM_H
 
-#include <flag/ldl.h>
-
 #include "measure/problem.h"
 
 static inline bool sytrf_is_hermitian(const Problem *problem)

@@ -2,7 +2,10 @@
    with the kernels for one matrix. */
 #include "batch.h"
 
-#include "cuda/pending.h"
+#include "backend/sylvester.h"
+#include "cuda/givens/sequences.h"
+#include "cuda/ldl/kernels.h"
+#include "cuda/solvers/ldl_blocks.h"
 #include "cuda/spectral/kernels.h"
 
 /* One thread may have to go along a whole row or column. */

@@ -1,8 +1,6 @@
 /* What the kernels of L D L' share: the stored triangle, and division by a block of D. */
 #pragma once
 
-#include <flag/ldl.h>
-
 #include "backend/ldl.h"
 #include "cuda/common/kernel.cuh"
 #include "kernels.h"

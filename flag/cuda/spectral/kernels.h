@@ -8,15 +8,10 @@
 extern "C" {
 #endif
 
-flag_kernel flag_gpu_to_tridiagonal;
-flag_kernel flag_gpu_to_bidiagonal;
-flag_kernel flag_gpu_chase;
-flag_kernel flag_gpu_chase_apply;
-flag_kernel flag_gpu_bisect;
-flag_kernel flag_gpu_tridiagonal_evd;
-flag_kernel flag_gpu_bidiagonal_svd;
-flag_kernel flag_gpu_small_hevd;
-flag_kernel flag_gpu_small_svd;
+flag_kernel flag_gpu_to_tridiagonal, flag_gpu_to_bidiagonal, flag_gpu_to_hessenberg;
+flag_kernel flag_gpu_chase, flag_gpu_chase_apply;
+flag_kernel flag_gpu_bisect, flag_gpu_tridiagonal_evd, flag_gpu_bidiagonal_svd;
+flag_kernel flag_gpu_small_hevd, flag_gpu_small_svd;
 
 /* Whether a kernel takes the shapes of a reduction in one stage, or of OP_HEVD or OP_SVD */
 bool flag_gpu_reduces_on_chip(const flag_device *device, const flag_op *op);

@@ -2,7 +2,6 @@
 #ifndef FLAG_FLAME_BLAS_H
 #define FLAG_FLAME_BLAS_H
 
-#include "../blas_extra.h"
 #include "FLAME_object.h"
 
 /* ---- Level 1 ---- */

@@ -3,7 +3,6 @@
 #ifndef FLAG_FLAME_EQUATIONS_H
 #define FLAG_FLAME_EQUATIONS_H
 
-#include "../sylv.h"
 #include "FLAME_blas.h"
 #include "FLAME_control.h"
 #include "FLAME_factor.h"

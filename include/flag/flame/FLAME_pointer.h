@@ -32,7 +32,7 @@ static inline void *flag_flame_address(FLA_Obj A, FLA_Datatype type, flag_flame_
     if (type == FLA_INT)
         room->whole = (int)x.real;
     else if (type == FLA_FLOAT || type == FLA_COMPLEX)
-        room->single = (scomplex){(float)x.real, (float)x.imag};
+        room->single.real = (float)x.real, room->single.imag = (float)x.imag;
     else
         room->twice = x;
     return room;

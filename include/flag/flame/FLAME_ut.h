@@ -2,7 +2,6 @@
 #ifndef FLAG_FLAME_UT_H
 #define FLAG_FLAME_UT_H
 
-#include "../ut.h"
 #include "FLAME_control.h"
 #include "FLAME_factor.h"
 

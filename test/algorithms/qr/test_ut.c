@@ -1,5 +1,4 @@
 /* The UT transform in all layouts and in batches. test_flame_ut.c holds it against libflame. */
-#include <flag/ut.h>
 #include <math.h>
 
 #include "support/chance.h"

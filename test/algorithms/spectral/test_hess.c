@@ -1,5 +1,4 @@
 /* The reduction to Hessenberg form, and its Q. */
-#include <flag/hess.h>
 #include <math.h>
 
 #include "support/chance.h"

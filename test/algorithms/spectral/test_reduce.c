@@ -1,5 +1,4 @@
 /* The reductions to tridiagonal and bidiagonal form in one stage. */
-#include <flag/fused_panels.h>
 #include <math.h>
 
 #include "support/chance.h"

@@ -1,6 +1,5 @@
 /* The tour of the reductions in one stage, for compute-sanitizer. Each kernel takes a few steps,
    and is held against a loop. */
-#include <flag/hess.h>
 #include <stdlib.h>
 
 #include "core/context.h"

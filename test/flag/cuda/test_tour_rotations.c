@@ -1,6 +1,5 @@
 /* A tour of the kernel for sequences of rotations, and of the pivots that the UT transform shifts
    by their phases, for compute-sanitizer. */
-#include <flag/ut.h>
 
 #include "support/element.h"
 #include "support/factor/qr.h"

@@ -1,6 +1,4 @@
 /* The entries of the operations beyond Cholesky, LU and QR, and of users' variants. */
-#include <flag/hess.h>
-#include <flag/ldl.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>

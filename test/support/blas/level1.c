@@ -1,5 +1,4 @@
 /* The level-1 operations and their formulas. */
-#include <flag/blas_extra.h>
 #include <math.h>
 
 #include "formula.h"

@@ -1,5 +1,4 @@
 /* The level-2 operations and their formulas. */
-#include <flag/blas_extra.h>
 
 #include "formula.h"
 

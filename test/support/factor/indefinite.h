@@ -2,9 +2,6 @@
 #ifndef TEST_INDEFINITE_H
 #define TEST_INDEFINITE_H
 
-#include <flag/ldl.h>
-#include <flag/ldl_solve.h>
-
 #include "members.h"
 
 #define FOR_EACH_CONJ(conj)                                                                        \

@@ -2,8 +2,6 @@
 #ifndef TEST_LDL_FACTORS_H
 #define TEST_LDL_FACTORS_H
 
-#include <flag/ldl.h>
-
 #include "support/operand.h"
 
 #define FOR_EACH_CONJ(conj)                                                                        \

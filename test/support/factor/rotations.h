@@ -2,8 +2,6 @@
 #ifndef TEST_ROTATIONS_H
 #define TEST_ROTATIONS_H
 
-#include <flag/rotations.h>
-
 #include "support/operand.h"
 
 /* k random sequences for `order` rows or columns of a matrix of that type. */

@@ -1,6 +1,5 @@
 #include "one_stage.h"
 
-#include <flag/hess.h>
 #include <math.h>
 #include <stdlib.h>
 

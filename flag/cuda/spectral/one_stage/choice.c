@@ -1,4 +1,3 @@
-#include "cuda/pending.h"
 #include "cuda/spectral/kernels.h"
 #include "reductions.h"
 
