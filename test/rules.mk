@@ -44,7 +44,7 @@ test-kernels: $(TOURS) ## run compute-sanitizer's memcheck, synccheck and racech
 test-lapack: all ## run LAPACK's own tests through the drop-in, which takes minutes
 	@test/lapack $(BUILD) sdcz stock blocked
 
-test-packages: ## build, install and try a clone, a source archive, a Debian package and pip's ways
+test-packages: ## build, install and try a clone, a source archive, a Debian package and the wheel
 	@test/packages $(if $(PYTHON),$(PYTHON) $(abspath $(BUILD))/wheel/*.whl)
 
 PACKAGES += liblapack-test libblas3 cmake dpkg-dev git groff-base

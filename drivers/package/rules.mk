@@ -32,7 +32,8 @@ uninstall-extras:
 # In a checkout these are the files that git tracks, and in an unpacked archive all of its own.
 SOURCE_TREE := Makefile README.md .ci .clang-format .clang-tidy .gitignore .ruff.toml \
                algorithms doc drivers flag include test variants
-LIST_SOURCES := $(if $(wildcard .git),git ls-files -z,find $(SOURCE_TREE) -type f -print0 | sort -z)
+LIST_SOURCES := $(if $(wildcard .git),git ls-files -z, \
+                     find $(SOURCE_TREE) -type f ! -name '*.pyc' -print0 | sort -z)
 
 dist: ## write the source archive build/flag-VERSION.tar.gz
 	@mkdir -p $(BUILD)

@@ -4,6 +4,7 @@ The Makefile's settings come from the environment: NVCC, CUDA_ARCHS, CFLAGS, BUI
 """
 
 import os
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -25,7 +26,8 @@ class MakeHook(BuildHookInterface[Any]):
 
         root = Path(self.root).parents[1]
         jobs = len(os.sched_getaffinity(0))
-        tools = [f"PYTHON={sys.executable}", f"CYTHON={sys.executable} -m cython"]
+        python = shlex.quote(sys.executable)
+        tools = [f"PYTHON={python}", f"CYTHON={python} -m cython"]
         subprocess.run(["make", f"--jobs={jobs}", "python", *tools], cwd=root, check=True)
 
         package = root / os.environ.get("BUILD", "build") / "python" / "flag_linalg"

@@ -15,11 +15,16 @@ PY_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard drivers/python/src/*.c)
 VENV       := $(BUILD)/venv
 CYTHON     ?= $(VENV)/bin/python -m cython
 
-.PHONY: python wheel venv
+.PHONY: python wheel venv without-python
 
 ifeq ($(PYTHON),)
 python wheel venv:
 	@echo "make $@ needs Python 3.11 or later: name one with PYTHON=" >&2; exit 1
+
+# The tests would take a package that an earlier build has left.
+test-programs: without-python
+without-python:
+	@rm -rf $(PY_PACKAGE)
 else
 PACKAGES += python3-dev python3-venv
 
@@ -31,7 +36,7 @@ wheel: python venv ## write the Python package's wheel to build/wheel
 	@$(VENV)/bin/python -B -m pip wheel --quiet --no-build-isolation --no-deps \
 	    --wheel-dir $(BUILD)/wheel ./drivers/python
 
-venv: $(VENV)/requirements.txt
+venv: $(VENV)/requirements.txt ## install Cython, pytest, ruff and the like with pip, in build/venv
 
 test-programs: python venv
 test-packages: wheel
