@@ -35,4 +35,5 @@ FAMILIES(FAMILY, xerbla)
     FAMILIES(ENTRY, z##name, FLAG_DOUBLE_COMPLEX, __VA_ARGS__)
 #define ALL(name, ...) REAL(name, name, __VA_ARGS__) COMPLEX(name, name, __VA_ARGS__)
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the call writes them */
 ROUTINES(ALL, REAL, COMPLEX)
