@@ -44,7 +44,7 @@ static inline FLA_Error FLA_Househ2s_UT(FLA_Side side, FLA_Obj chi, FLA_Obj x2, 
 
 static inline FLA_Error flag_flame_create_blocks(FLA_Obj A, FLAG_Dim columns, FLA_Obj *T)
 {
-    const FLAG_Dim rows = min(FLAG_Obj_min_dim(A), FLAG_FLAME_BLOCK);
+    const FLAG_Dim rows = min(FLAG_Obj_min_dim(A), (FLAG_Dim)FLAG_FLAME_BLOCK);
     return flag_flame_code(FLAG_Obj_create(FLAG_Obj_datatype(A), rows, columns, T));
 }
 
