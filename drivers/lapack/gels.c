@@ -1,11 +1,13 @@
 /* gels: least squares, or the solution of least norm, for a matrix of full rank or its adjoint. */
+#include "gels.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
 #include "routines.h"
 
-static double largest_in(FLAG_Obj A, FLAG_Obj room)
+double largest_in(FLAG_Obj A, FLAG_Obj room)
 {
     double largest = 0;
     FLAG_Max_abs_value(A, room);
@@ -13,8 +15,7 @@ static double largest_in(FLAG_Obj A, FLAG_Obj room)
     return largest;
 }
 
-/* As LAPACK does, it scales a matrix at an end of the range, and gives the factor. */
-static double bring_into_range(FLAG_Obj A, double largest)
+double bring_into_range(FLAG_Obj A, double largest)
 {
     const bool is_single = FLAG_Obj_datatype_proj_to_real(A) == FLAG_FLOAT;
     const double least = is_single ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
@@ -27,13 +28,13 @@ static double bring_into_range(FLAG_Obj A, double largest)
     return factor;
 }
 
-static FLAG_Obj top_of(FLAG_Obj B, FLAG_Dim rows)
+FLAG_Obj top_of(FLAG_Obj B, FLAG_Dim rows)
 {
     return FLAG_Obj_view(B, 0, 0, rows, FLAG_Obj_width(B));
 }
 
 /* A wide A has LQ factors, which are the adjoints of the QR factors of its adjoint. */
-static void factor_and_solve(FLAG_Obj A, FLAG_Obj t, bool is_adjoint, FLAG_Obj B)
+void factor_and_solve(FLAG_Obj A, FLAG_Obj t, bool is_adjoint, FLAG_Obj B)
 {
     const FLAG_Dim k = FLAG_Obj_min_dim(A);
     const bool is_tall = FLAG_Obj_length(A) >= FLAG_Obj_width(A), fits = is_tall != is_adjoint;

@@ -122,18 +122,22 @@ bool job_is_ours(const Job *job)
 }
 
 /* A float is rounded up, or the caller would allocate too little. */
+void store_length(FLAG_Datatype type, void *work, double length)
+{
+    const float single = (float)length;
+    memset(work, 0, FLAG_Obj_datatype_size(type));
+    if (type == FLAG_FLOAT || type == FLAG_COMPLEX)
+        *(float *)work = single >= length ? single : nextafterf(single, INFINITY);
+    else
+        *(double *)work = length;
+}
+
 void job_advise(const Job *job, void *work, int least)
 {
     enum { BLOCK = 64 };
-    if (!job_is_ours(job))
-        return;
-    const double best = fmax(least, fmin(((double)least + BLOCK + 1) * BLOCK, 0x1p30));
-    const FLAG_Datatype type = job->routine->type;
-    memset(work, 0, FLAG_Obj_datatype_size(type));
-    if (type == FLAG_FLOAT || type == FLAG_COMPLEX)
-        *(float *)work = (float)best >= best ? (float)best : nextafterf((float)best, INFINITY);
-    else
-        *(double *)work = best;
+    if (job_is_ours(job))
+        store_length(job->routine->type, work,
+                     fmax(least, fmin(((double)least + BLOCK + 1) * BLOCK, 0x1p30)));
 }
 
 bool job_is_sound(int *column)

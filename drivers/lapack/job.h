@@ -65,6 +65,9 @@ bool job_end(Job *job);
 /* Whether the arguments are good and the call is FLAG's. */
 bool job_is_ours(const Job *job);
 
+/* work[0] := a length, as a number of that type. */
+void store_length(FLAG_Datatype type, void *work, double length);
+
 /* work[0] := a length that lets the next LAPACK run at full speed too, if the job is ours. FLAG
    itself uses none. `least` is the routine's minimum. */
 void job_advise(const Job *job, void *work, int least);
