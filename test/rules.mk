@@ -50,6 +50,8 @@ test-packages: ## build, install and try a clone, a source archive, a Debian pac
 PACKAGES += liblapack-test libblas3 cmake dpkg-dev git groff-base
 $(BUILD)/test/test_lapack $(BUILD)/test/test_lapack_next: | $(DROP_IN)
 $(BUILD)/test/test_lapack: TEST_LIBS += -lflag_lapack
+$(BUILD)/test/test_lapack_linear: TEST_LIBS += -lflag_lapack
+$(BUILD)/test/test_lapack_linear: | $(DROP_IN)
 
 $(TEST_SUPPORT): $(patsubst %,$(BUILD)/obj/%.o,$(basename $(TEST_SUPPORT_SOURCES)))
 	@rm -f $@

@@ -4,6 +4,7 @@
 #ifndef LAPACK_LIST_H
 #define LAPACK_LIST_H
 
+#include "linear.h"
 #include "routines.h"
 
 /* clang-format off */
@@ -11,14 +12,24 @@
     ALL(potrf,            POTRF, "Lnali",         1024, 64) \
     ALL(potrs,            POTRS, "Lnnalali",      1024, 64) \
     ALL(posv,             POTRS, "Lnnalali",      1024, 64) \
+    ALL(potri,            POTRF, "Lnali",         1024, 64) \
     ALL(getrf,            GETRF, "nnalai",        1024, 64) \
     ALL(getrs,            GETRS, "Nnnalaali",     1024, 64) \
     ALL(gesv,             GESV,  "nnalaali",      1024, 64) \
+    ALL(getri,            GETRI, "nalaawi",       768, 64) \
+    ALL(trtri,            TRTRI, "LNnali",        1536, 64) \
+    ALL(trtrs,            TRTRS, "LNNnnalali",    1024, 128) \
+    ALL(sytrf,            SYTRF, "Lnalaawi",      1024, 64) \
+    COMPLEX(hetrf, hetrf, SYTRF, "Lnalaawi",      1024, 64) \
+    ALL(sysv,             SYSV,  "Lnnalaalawi",   1024, 64) \
+    COMPLEX(hesv, hesv,   SYSV,  "Lnnalaalawi",   1024, 64) \
     ALL(geqrf,            GEQRF, "nnalaawi",      1024, 64) \
     REAL(orgqr, orgqr,    ORGQR, "nnnalaawi",     1024, 64) \
     COMPLEX(ungqr, orgqr, ORGQR, "nnnalaawi",     1024, 64) \
     REAL(ormqr, ormqr,    ORMQR, "LNnnnalaalawi", 1024, 64) \
     COMPLEX(unmqr, ormqr, ORMQR, "LNnnnalaalawi", 1024, 64) \
+    REAL(geqp3, dgeqp3,   GEQP3, "nnalaaawi",     512, 64) \
+    COMPLEX(geqp3, zgeqp3, ZGEQP3, "nnalaaawai",  512, 64) \
     ALL(gels,             GELS,  "Nnnnalalawi",   1024, 64) \
     ALL(gbtrf,            GBTRF, "nnnnalai",      1024, 64) \
     ALL(gbtrs,            GBTRS, "Nnnnnalaali",   1024, 64) \
