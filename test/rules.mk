@@ -51,7 +51,7 @@ PACKAGES += liblapack-test libblas3 cmake dpkg-dev git groff-base
 $(BUILD)/test/test_lapack $(BUILD)/test/test_lapack_next: | $(DROP_IN)
 $(BUILD)/test/test_lapack: TEST_LIBS += -lflag_lapack
 $(BUILD)/test/test_lapack_linear: TEST_LIBS += -lflag_lapack
-$(BUILD)/test/test_lapack_linear: | $(DROP_IN)
+$(BUILD)/test/test_lapack_linear $(BUILD)/test/test_lapack_spectral: | $(DROP_IN)
 
 $(TEST_SUPPORT): $(patsubst %,$(BUILD)/obj/%.o,$(basename $(TEST_SUPPORT_SOURCES)))
 	@rm -f $@

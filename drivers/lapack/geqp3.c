@@ -30,8 +30,7 @@ static void exchange(const Job *job, Integers *jpvt, int i, int j)
     job_set_integer(job, jpvt, (size_t)j, old);
 }
 
-/* jpvt := the numbers of the columns, after those moves and then the given steps of FLAG_QR_piv. */
-static void number_columns(const Job *job, Integers *jpvt, int n, const int *pivots, int steps)
+void number_columns(const Job *job, Integers *jpvt, int n, const int *pivots, int steps)
 {
     int fixed = 0;
     for (int j = 0; j < n; j++) {
@@ -44,11 +43,9 @@ static void number_columns(const Job *job, Integers *jpvt, int n, const int *piv
         exchange(job, jpvt, fixed + j, fixed + j + pivots[j]);
 }
 
-/* `pivots` is room for n. */
-static void factor(Job *job, int m, int n, void *a, int lda, Integers *jpvt, void *tau, int *pivots)
+int factor_with_pivots(Job *job, const Integers *jpvt, FLAG_Obj A, FLAG_Obj t, int *pivots)
 {
-    const int k = lesser(m, n);
-    const FLAG_Obj A = job_upload(job, a, m, n, lda), t = job_create(job, job->routine->type, k, 1);
+    const int m = (int)FLAG_Obj_length(A), n = (int)FLAG_Obj_width(A), k = lesser(m, n);
     const int fixed = lesser(move_fixed_columns(job, jpvt, A), k), steps = k - fixed;
     const FLAG_Obj AL = columns_of(A, 0, fixed), tT = FLAG_Obj_view(t, 0, 0, fixed, 1);
     const FLAG_Obj p = job_create(job, FLAG_INT, steps, 1);
@@ -58,8 +55,15 @@ static void factor(Job *job, int m, int n, void *a, int lda, Integers *jpvt, voi
     FLAG_QR_piv(FLAG_Obj_view(A, fixed, fixed, m - fixed, n - fixed),
                 FLAG_Obj_view(t, fixed, 0, steps, 1), p, 0.0, NULL);
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, p, FLAG_Obj_view(A, 0, fixed, fixed, n - fixed));
-
     download(p, pivots, at_least_1(steps));
+    return steps;
+}
+
+static void factor(Job *job, int m, int n, void *a, int lda, Integers *jpvt, void *tau, int *pivots)
+{
+    const int k = lesser(m, n);
+    const FLAG_Obj A = job_upload(job, a, m, n, lda), t = job_create(job, job->routine->type, k, 1);
+    const int steps = factor_with_pivots(job, jpvt, A, t, pivots);
     download(t, tau, k);
     download(A, a, lda);
     if (FLAG_Sync() == FLAG_SUCCESS)

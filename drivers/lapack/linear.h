@@ -39,4 +39,11 @@ bool hesv(const Routine *routine, SYSV_TAKES);
 bool dgeqp3(const Routine *routine, GEQP3_TAKES);
 bool zgeqp3(const Routine *routine, ZGEQP3_TAKES);
 
+/* A, t := the factors of geqp3. `pivots`, which is room for min(m, n), gets those of FLAG_QR_piv
+   for the columns that jpvt leaves free. Gives their number. */
+int factor_with_pivots(Job *job, const Integers *jpvt, FLAG_Obj A, FLAG_Obj t, int *pivots);
+
+/* jpvt := the numbers of the columns, after the fixed ones have moved and then those steps. */
+void number_columns(const Job *job, Integers *jpvt, int n, const int *pivots, int steps);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "linear.h"
 #include "routines.h"
+#include "spectral.h"
 
 /* clang-format off */
 #define ROUTINES(ALL, REAL, COMPLEX) \
@@ -35,7 +36,21 @@
     ALL(gbtrs,            GBTRS, "Nnnnnalaali",   1024, 64) \
     ALL(gbsv,             GBSV,  "nnnnalaali",    1024, 64) \
     ALL(pbtrf,            PBTRF, "Lnnali",        1024, 64) \
-    ALL(pbtrs,            PBTRS, "Lnnnalali",     1024, 64)
+    ALL(pbtrs,            PBTRS, "Lnnnalali",     1024, 64) \
+    REAL(syevd, syevd,            SYEVD,         "NLnalaawawi",             512, 64) \
+    COMPLEX(heevd, heevd,         HEEVD,         "NLnalaawawawi",           512, 64) \
+    REAL(syevr, syevr,            SYEVR,         "NALnalaannaaaalaawawi",   512, 64) \
+    COMPLEX(heevr, heevr,         HEEVR,         "NALnalaannaaaalaawawawi", 512, 64) \
+    REAL(sygvd, sygvd,            SYGVD,         "lNLnalalaawawi",          512, 64) \
+    COMPLEX(hegvd, hegvd,         HEGVD,         "lNLnalalaawawawi",        512, 64) \
+    REAL(gesdd, gesdd,            GESDD,         "Nnnalaalalawai",          512, 64) \
+    COMPLEX(gesdd, complex_gesdd, COMPLEX_GESDD, "Nnnalaalalawaai",         512, 64) \
+    REAL(gesvd, gesvd,            GESVD,         "NNnnalaalalawi",          512, 64) \
+    COMPLEX(gesvd, complex_gesvd, COMPLEX_GESVD, "NNnnalaalalawai",         512, 64) \
+    REAL(gelsd, gelsd,            GELSD,         "nnnalalaaaawai",          512, 64) \
+    COMPLEX(gelsd, complex_gelsd, COMPLEX_GELSD, "nnnalalaaaawaai",         512, 64) \
+    REAL(gelsy, gelsy,            GELSY,         "nnnalalaaaawi",           1024, 64) \
+    COMPLEX(gelsy, complex_gelsy, COMPLEX_GELSY, "nnnalalaaaawai",          1024, 64)
 /* clang-format on */
 
 #endif
