@@ -42,7 +42,8 @@ test-kernels: $(TOURS) ## run compute-sanitizer's memcheck, synccheck and racech
 	$(SANITIZE_TOURS) --tool racecheck --kernel-name-exclude 'regex=$(CUBLAS_HAZARDS)'
 
 test-lapack: all ## run LAPACK's own tests through the drop-in, which takes minutes
-	@test/lapack $(BUILD) sdcz stock blocked
+	@test/lapack $(BUILD) sdcz stock blocked sep sg svd
+	@test/lapack $(BUILD) sz sep-blocked sg-blocked svd-blocked
 
 test-packages: ## build, install and try a clone, a source archive, a Debian package and the wheel
 	@test/packages $(if $(PYTHON),$(PYTHON) $(abspath $(BUILD))/wheel/*.whl)
