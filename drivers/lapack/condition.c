@@ -19,7 +19,7 @@ static double complex element_at(const Routine *routine, const void *array, size
 {
     if (!is_complex(routine))
         return real_at(routine, array, index);
-    return CMPLX(real_at(routine, array, 2 * index), real_at(routine, array, 2 * index + 1));
+    return real_at(routine, array, 2 * index) + real_at(routine, array, 2 * index + 1) * I;
 }
 
 /* Takes in column j, which is [w; gamma]. The best vector of the form [s x; c] has for [s; c] a
