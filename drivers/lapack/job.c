@@ -58,12 +58,15 @@ bool job_refuse(const Routine *routine, const char *cause, int *info)
 
 /* It needs the work of a square problem of the least order, and enough of it for each element that
    crosses the bus. */
-static bool is_worth_it(Size size)
+static bool is_worth_it(const Job *job)
 {
     enum { THINNEST = 16 };
-    const double order = settings()->least_order;
-    const double m = fmax(size.m, 0), n = fmax(size.n, 0), k = fmax(size.k, 0);
-    return m * n * k >= order * order * order && fmin(m, fmin(n, k)) * THINNEST >= order;
+    const Threshold own = job->routine->symbol->threshold;
+    const double order = settings()->order_is_set ? settings()->least_order : own.order;
+    const double thinnest = settings()->order_is_set ? order / THINNEST : own.thinnest;
+    const double m = job->size.m, n = job->size.n, k = job->size.k;
+    return order == 0 ||
+           (m >= thinnest && n >= thinnest && k >= thinnest && m * n * k >= order * order * order);
 }
 
 /* Passes the job on, if it can, where the current context would be slower. */
@@ -86,7 +89,7 @@ bool job_begin(Job *job, bool is_trivial)
 {
     if (job->is_passed_on)
         return false;
-    if (!is_worth_it(job->size) && pass_on(job, "too small to gain"))
+    if (!is_worth_it(job) && pass_on(job, "too small to gain"))
         return false;
     *job->info = -job->bad_argument;
     if (job->bad_argument > 0)

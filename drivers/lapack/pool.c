@@ -6,10 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Below this order a CPU is done before the matrix has been to a GPU and back. */
-enum { USUAL_LEAST_ORDER = 1024 };
-
-static Settings chosen = {.least_order = USUAL_LEAST_ORDER, .backend = FLAG_BACKEND_AUTO};
+static Settings chosen = {.backend = FLAG_BACKEND_AUTO};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Loan *idle;

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "job.h"
+#include "routines.h"
 
 /* Returns whether the integers fit. A workspace that is longer than they can tell is long enough.
  */
@@ -42,8 +42,18 @@ static bool run_narrowed(const Routine *routine, Arguments arguments)
     return is_done;
 }
 
+/* The lower half of an integer comes first, and -1 is -1 in it too. */
+static bool is_query(const Symbol *symbol, const Arguments *arguments)
+{
+    const char *letter = strchr(symbol->letters, WORK_LENGTH);
+    return letter && *(const int *)arguments->at[letter - symbol->letters] == QUERY;
+}
+
+/* Only the next LAPACK uses a workspace, and it knows best how long that should be. */
 static bool run(const Routine *routine, const Arguments *arguments)
 {
+    if (routine->next.function && !settings()->order_is_set && is_query(routine->symbol, arguments))
+        return job_refuse(routine, "a query for its workspace", &(int){0});
     if (routine->symbol->family->has_64_bit_integers)
         return run_narrowed(routine, *arguments);
     if (routine->next.has_64_bit_integers)

@@ -233,6 +233,21 @@ TEST(only_a_workspace_may_need_more_than_32_bits)
     assert_string_equal(run_user("0").output, "0 -3;11 3;");
 }
 
+TEST(the_next_lapack_says_what_workspace_it_needs)
+{
+    build_library("wide.so", "long", ORMQR " { *info = 0, *work = 77; }", "");
+    build_program("long",
+                  ORMQR ";\nint main(void) {\n"
+                        "    INT n = 10000, info;\n"
+                        "    double work;\n"
+                        "    dormqr_64_(\"L\", \"N\", &n, &n, &n, 0, &n, 0, 0, &n, &work, "
+                        "&(INT){-1}, &info, 1, 1);\n"
+                        "    printf(\"%g\", work);\n"
+                        "}",
+                  "./wide.so");
+    assert_string_equal(run_user("").output, "77");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +261,7 @@ int main(int argc, char **argv)
         library_test(each_family_has_its_own_lapack_and_integers),
         library_test(each_family_has_its_own_xerbla),
         library_test(only_a_workspace_may_need_more_than_32_bits),
+        library_test(the_next_lapack_says_what_workspace_it_needs),
     };
     return RUN_TESTS(tests, argc, argv);
 }
