@@ -91,6 +91,8 @@ bool job_begin(Job *job, bool is_trivial)
         return false;
     if (!is_worth_it(job) && pass_on(job, "too small to gain"))
         return false;
+    if (job->bad_argument > 0 && !settings()->order_is_set && pass_on(job, "an argument seems bad"))
+        return false;
     *job->info = -job->bad_argument;
     if (job->bad_argument > 0)
         next_xerbla(job->routine->next, job->routine->symbol, job->bad_argument);

@@ -243,9 +243,12 @@ TEST(the_next_lapack_says_what_workspace_it_needs)
                         "    dormqr_64_(\"L\", \"N\", &n, &n, &n, 0, &n, 0, 0, &n, &work, "
                         "&(INT){-1}, &info, 1, 1);\n"
                         "    printf(\"%g\", work);\n"
+                        "    dormqr_64_(\"L\", \"N\", &n, &n, &n, 0, &n, 0, 0, &n, &work, "
+                        "&(INT){77}, &info, 1, 1);\n"
+                        "    printf(\" %ld\", info);\n"
                         "}",
                   "./wide.so");
-    assert_string_equal(run_user("").output, "77");
+    assert_string_equal(run_user("").output, "77 0");
 }
 
 int main(int argc, char **argv)
