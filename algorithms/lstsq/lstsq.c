@@ -89,22 +89,34 @@ static void drop_triangle(problem *s)
     s->has_triangle = false;
 }
 
+/* Given the workspace of flag_reduced_system. */
+static bool solve_reduced(problem *s, FLAG_Obj W)
+{
+    const FLAG_Obj R = FLAG_Obj_view(W, 0, 0, s->n, s->n);
+    const bool is_safe =
+        flag_equilibrate(s->call, R, s->d).least > flag_least_safe_norm(s->call->type);
+    if (is_safe && is_beyond_doubt(s, R)) {
+        note_full_rank(s, R);
+        substitute(s, R, FLAG_Obj_view(W, 0, s->n, s->n, s->count), NULL, s->d);
+        return true;
+    }
+    s->has_triangle = is_safe && s->m > s->n;
+    if (s->has_triangle) {
+        s->R = workspace(s, s->n, s->n);
+        FLAG_Copy(R, s->R);
+    }
+    return false;
+}
+
 static bool solve_by_qr(problem *s)
 {
-    flag_call *call = s->call;
-    s->R = workspace(s, s->n, s->n);
     s->d = workspace(s, s->n, 1);
-    FLAG_Obj C = workspace(s, s->n, s->count);
-    if (flag_ok(call))
-        flag_reduce_system(call, s->A, s->B, s->R, C);
-    s->has_triangle = flag_equilibrate(call, s->R, s->d).least > flag_least_safe_norm(call->type);
-    const bool is_sure = s->has_triangle && is_beyond_doubt(s, s->R);
-    if (is_sure) {
-        note_full_rank(s, s->R);
-        substitute(s, s->R, C, NULL, s->d);
-    }
-    flag_workspace_free(&C);
-    if (is_sure || s->m == s->n || !s->has_triangle)
+    FLAG_Obj W = {{0}};
+    if (flag_ok(s->call))
+        W = flag_reduced_system(s->call, s->A, s->B);
+    const bool is_sure = flag_ok(s->call) && solve_reduced(s, W);
+    flag_workspace_free(&W);
+    if (!s->has_triangle)
         drop_triangle(s);
     return is_sure;
 }

@@ -63,8 +63,7 @@ static bool by_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_
 /* TSQR in a row: each strip is factored below the triangle of those before it, in a fused panel
    if there is one. A few right-hand sides join it as its last columns, which spares applying Q.
    Invariant: the first `kept` rows of W are the [R C] of the rows so far. */
-static void by_householder(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R,
-                           FLAG_Obj C)
+static FLAG_Obj by_householder(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG_Obj B)
 {
     enum { COLUMNS_PER_JOINED_SIDE = 64 };
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
@@ -84,12 +83,28 @@ static void by_householder(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG
             FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, F, ti, Y);
         FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, FLAG_Obj_view(W, 0, 0, n, n));
     }
-    if (flag_ok(call)) {
-        FLAG_Copy(FLAG_Obj_view(W, 0, 0, n, n), R);
-        FLAG_Copy(FLAG_Obj_view(W, 0, n, n, k), C);
-    }
     flag_workspace_free(&t);
-    flag_workspace_free(&W);
+    return W;
+}
+
+FLAG_Obj flag_reduced_system(flag_call *call, FLAG_Obj A, FLAG_Obj B)
+{
+    const FLAG_Dim n = FLAG_Obj_width(A), k = FLAG_Obj_width(B);
+    const flag_chosen chosen = flag_choose(call, TUNABLE_LSTSQ, A);
+    const flag_choice otherwise = {VARIANT_qr_blk_var2, .nb = flag_panel_width(call, A)};
+    const bool tries_cholqr = chosen.choice.variant == VARIANT_qr_cholqr;
+    FLAG_Obj W = {{0}};
+    if (tries_cholqr)
+        W = flag_workspace(call, FLAG_Obj_datatype(A), n, n + k);
+    if (!tries_cholqr || !flag_ok(call) ||
+        !by_cholqr(call, A, B, flag_first_columns(W, n), flag_columns_at(W, n, k))) {
+        flag_workspace_free(&W);
+        W = by_householder(call, tries_cholqr ? otherwise : chosen.choice, A, B);
+    }
+    flag_choice_end(call, &chosen);
+    if (flag_ok(call))
+        call->error = FLAG_Status();
+    return W;
 }
 
 void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
@@ -97,13 +112,10 @@ void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLA
     const flag_view a = flag_resolve(call, "A", A);
     if (flag_is_empty(a))
         return;
-    const flag_chosen chosen = flag_choose(call, TUNABLE_LSTSQ, A);
-    const flag_choice otherwise = {VARIANT_qr_blk_var2, .nb = flag_panel_width(call, A)};
-    if (chosen.choice.variant != VARIANT_qr_cholqr)
-        by_householder(call, chosen.choice, A, B, R, C);
-    else if (!by_cholqr(call, A, B, R, C))
-        by_householder(call, otherwise, A, B, R, C);
-    flag_choice_end(call, &chosen);
-    if (flag_ok(call))
-        call->error = FLAG_Status();
+    FLAG_Obj W = flag_reduced_system(call, A, B);
+    if (flag_ok(call)) {
+        FLAG_Copy(FLAG_Obj_view(W, 0, 0, a.n, a.n), R);
+        FLAG_Copy(FLAG_Obj_view(W, 0, a.n, a.n, FLAG_Obj_width(B)), C);
+    }
+    flag_workspace_free(&W);
 }

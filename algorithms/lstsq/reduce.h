@@ -9,4 +9,8 @@
    are. This runs within the caller's scope, and may wait. An error ends up in the call. */
 void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C);
 
+/* The same for an A that is not empty, as the first n rows [R C] of a workspace that the caller
+   frees. A matrix that is nearly square then takes one copy, and not two. */
+FLAG_Obj flag_reduced_system(flag_call *call, FLAG_Obj A, FLAG_Obj B);
+
 #endif
