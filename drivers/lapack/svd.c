@@ -1,4 +1,6 @@
 /* gesdd and gesvd, which differ only in their options and their workspace. */
+#include <math.h>
+
 #include "spectral.h"
 #include "workspace.h"
 
@@ -46,7 +48,7 @@ static void decompose(Job *job, Sides sides, int m, int n, void *a, int lda, voi
 
 /* `before` is the number of options. The least length of work depends on the path that a LAPACK
    takes, and `least` is that of the thriftiest. The fastest takes `squares` matrices of the order
-   min(m, n), and panels. */
+   min(m, n), and panels, if that is more. */
 static bool run(Job *job, int before, Sides sides, double least, int squares, SVD_TAKES)
 {
     const Workspace given = {.work = work, .lwork = lwork};
@@ -61,7 +63,7 @@ static bool run(Job *job, int before, Sides sides, double least, int squares, SV
     if (job_begin(job, k == 0 || is_query(given)))
         decompose(job, sides, *m, *n, a, *lda, s, u, *ldu, vt, *ldvt);
     const double panels = PANEL * ((double)*m + *n + PANEL + 1) + 8.0 * k;
-    const double best = panels + (job->is_values_only ? 0 : (double)squares * k * k);
+    const double best = fmax(least, panels + (job->is_values_only ? 0 : (double)squares * k * k));
     job_advise_workspace(job, given, (Lengths){.work = best});
     return job_end(job);
 }
@@ -77,7 +79,10 @@ bool gesdd(const Routine *routine, GESDD_TAKES)
     const double least = is_complex(routine)    ? 3 * k
                          : is_one_of(jobz, "N") ? 8 * k
                                                 : 3 * k * k + 7 * k;
-    const int squares = (is_complex(routine) ? 1 : 4) + overwrites;
+    const bool starts_with_qr = fmax(*m, *n) >= floor(k * 11 / 6);
+    const int squares = is_complex(routine)            ? 1 + overwrites
+                        : starts_with_qr || overwrites ? 4 + overwrites
+                                                       : 0;
     Job job = job_for(routine, (Size){*m, *n, lesser(*m, *n)}, info);
     job_demand(&job, 1, is_one_of(jobz, "ASON"));
     return run(&job, 1, sides, least, squares, SVD_GIVES);
