@@ -4,7 +4,6 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 
 cdef extern from "flag.h" nogil:
-    ctypedef struct FLAG_Context
     ctypedef struct FLAG_Obj:
         pass
     ctypedef int FLAG_Datatype
@@ -16,7 +15,6 @@ cdef extern from "flag.h" nogil:
         FLAG_NO_TRANSPOSE, FLAG_STRATEGY_DEVICE, FLAG_INFO_VERSION
         FLAG_METHOD_CHOL, FLAG_METHOD_LU, FLAG_METHOD_QR
     const char *FLAG_Get_info(int what)
-    int FLAG_Context_free(FLAG_Context *context)
 
 
 cdef extern from "job.h" nogil:
@@ -24,8 +22,11 @@ cdef extern from "job.h" nogil:
         MOST_OPERANDS, FLAG_STATUS_WORDS
     ctypedef struct flag_py_array:
         void *data
-        int64_t m, n, rs, cs
+        FLAG_Datatype type
+        int64_t m, n, rs, cs, ms
         bint is_shared
+    ctypedef struct flag_py_context:
+        pass
     ctypedef struct flag_py_job:
         flag_py_array *arrays
         int operands, strategy, trans, error
@@ -33,13 +34,14 @@ cdef extern from "job.h" nogil:
         int64_t count, block_size, kl, ku, member, column, rank
         void *statuses
         void *stream
-        FLAG_Context *context
+        flag_py_context *context
         const char *variant
         double tolerance
         char *message
     ctypedef void (*routine "flag_py_routine *")(flag_py_job *, const FLAG_Obj *) noexcept
     void flag_py_run(flag_py_job *job, routine)
     void flag_py_open(flag_py_job *job, int device)
+    void flag_py_close(flag_py_context *context)
 
 
 cdef extern from "choice.h":
@@ -65,5 +67,5 @@ cdef extern from "routines.h":
         const char *name
         routine run
         FLAG_Method method
-        bint can_fail
+        bint can_fail, fuses
     const flag_py_entry *flag_py_entries

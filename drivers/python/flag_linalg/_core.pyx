@@ -16,6 +16,7 @@ cdef object library_of = _libraries.library_of
 cdef object per_thread = threading.local()
 cdef tuple TYPES = ("float32", "float64", "complex64", "complex128", "int32")
 cdef tuple STRATEGIES = ("device", "imp1", "imp2")
+cdef int64_t LARGEST_FUSED = 128
 cdef dict ENTRIES = {}
 while flag_py_entries[len(ENTRIES)].name != NULL:
     ENTRIES[flag_py_entries[len(ENTRIES)].name.decode()] = len(ENTRIES)
@@ -45,12 +46,11 @@ def variants():
 @cython.final
 @cython.no_gc_clear
 cdef class Context:
-    cdef FLAG_Context *context
+    cdef flag_py_context context
     cdef object stream_owner  # FLAG still needs a stream when it leaves it for the next
 
     def __dealloc__(self):
-        if self.context != NULL:
-            FLAG_Context_free(self.context)
+        flag_py_close(&self.context)
 
 
 @cython.final
@@ -84,7 +84,7 @@ cdef class Operand:
         raise ValueError("an array is neither on the CPU nor on a CUDA device")
 
     cdef tuple dimensions(self, int first, int end):
-        return tuple([self.tensor.shape[d] for d in range(first, end)])
+        return tuple([self.tensor.shape[d] for d in range(first, end)]) if first < end else ()
 
     cdef tuple batch(self):
         return self.dimensions(0, self.tensor.ndim - self.core)
@@ -95,6 +95,45 @@ cdef class Operand:
     cdef bint is_integral(self) noexcept:
         cdef int code = self.tensor.code
         return code == DL_INT or code == DL_UINT or code == DL_BOOL
+
+
+@cython.final
+cdef class Result:
+    """A new array without gaps. FLAG is fastest if its members lie by columns."""
+
+    cdef tuple member
+    cdef FLAG_Datatype type
+    cdef bint by_columns
+    cdef object array
+    cdef Operand stored  # unless the library can make any strides: the array, or its transpose
+
+    cdef int allocate(self, Call call, flag_py_array *a) except -1:
+        cdef int core = len(self.member)
+        dtype = TYPES[self.type - FLAG_FLOAT]
+        if call.library.makes_strides:
+            a.type, a.is_shared = self.type, False
+            a.m, a.n = (self.member + (1, 1))[:2]
+            a.rs, a.cs, a.ms = 1 if self.by_columns else a.n, a.m if self.by_columns else 1, a.m * a.n
+            strides, step = (a.rs, a.cs)[:core], a.ms
+            for size in reversed(call.batch):
+                strides, step = (step,) + strides, step * size
+            shape = call.batch + self.member
+            self.array, address = call.library.empty_strided(call.like, shape, strides, dtype)
+            a.data = <void *><uintptr_t>address
+            return 0
+        shape = call.batch + (self.member[::-1] if self.by_columns else self.member)
+        self.stored = Operand.__new__(Operand)
+        self.stored.hold(call.library, call.library.empty(call.like, shape, dtype), call.stream)
+        if not flag_py_describe(self.stored.tensor, core, call.job.count, a):
+            raise BufferError(f"{call.name}: a new array has no usable layout")
+        if self.by_columns:
+            a.m, a.n, a.rs, a.cs = a.n, a.m, a.cs, a.rs
+        return 0
+
+    cdef object finish(self, Call call):
+        if self.stored is None:
+            return self.array
+        return call.library.finish(self.stored.array, call.batch + self.member, self.by_columns)
 
 
 @cython.final
@@ -209,24 +248,9 @@ cdef class Call:
             type = FLAG_INT
         elif kind == "real" and type >= FLAG_COMPLEX:
             type -= FLAG_COMPLEX - FLAG_FLOAT
-        self.outputs.append((shape, TYPES[type - FLAG_FLOAT], len(shape) == 2 and not by_rows))
-
-    cdef Operand allocate(self, tuple shape, str dtype, flag_py_array *array):
-        cdef Operand operand = Operand.__new__(Operand)
-        empty = self.library.empty(self.like, self.batch + shape, dtype)
-        operand.hold(self.library, empty, self.stream)
-        if not flag_py_describe(operand.tensor, len(shape), self.job.count, array):
-            raise BufferError(f"{self.name}: a new array has no usable layout")
-        return operand
-
-    cdef Operand allocate_result(self, tuple shape, str dtype, bint by_columns):
-        """FLAG is fastest by columns, so most matrices are made as their transposes."""
-        cdef flag_py_array *a = &self.job.arrays[self.job.operands]
-        self.job.operands += 1
-        operand = self.allocate(shape[::-1] if by_columns else shape, dtype, a)
-        if by_columns:
-            a.m, a.n, a.rs, a.cs = a.n, a.m, a.cs, a.rs
-        return operand
+        cdef Result made = Result.__new__(Result)
+        made.member, made.type, made.by_columns = shape, type, len(shape) == 2 and not by_rows
+        self.outputs.append(made)
 
     # ---- Running ----
 
@@ -250,6 +274,15 @@ cdef class Call:
             self.job.variant = flag_py_variant(entry.method, names.index(variant))
         return 0
 
+    cdef bint is_small_on_a_gpu(self) noexcept:
+        """And with every choice left to FLAG."""
+        cdef flag_py_job *job = &self.job
+        cdef int k
+        for k in range(job.operands):
+            if max(job.arrays[k].m, job.arrays[k].n) > LARGEST_FUSED:
+                return False
+        return self.device >= 0 and job.variant == NULL and not (job.block_size or job.strategy)
+
     cdef Context context(self):
         """Calls that do not wait leave failures in their context, and a strategy outranks the
         tuning table for good. So each kind of call has its own."""
@@ -257,11 +290,12 @@ cdef class Call:
         key = (self.device, self.job.waits, self.job.strategy != 0)
         cdef Context context = contexts.get(key)
         if context is None:
+            context = Context.__new__(Context)
+            self.job.context = &context.context
             with nogil:
                 flag_py_open(&self.job, self.device)
             self.check(True)
-            context = contexts[key] = Context.__new__(Context)
-            context.context = self.job.context
+            contexts[key] = context
         return context
 
     cdef int check(self, bint raises) except -1:
@@ -276,34 +310,37 @@ cdef class Call:
         return 0
 
     cdef list execute(self, const flag_py_entry *entry, status):
-        cdef Operand operand, records = None
+        cdef Operand operand
+        cdef Result made, records = None
         cdef flag_py_array words
         # A matrix that serves all members keeps no status, nor can a result be like it.
         may_share = status is None and len(self.inputs) > 1 and not self.pairs_members
         for operand in self.inputs:
             self.describe_input(operand, may_share)
-        cdef list held = []
-        for shape, dtype, by_columns in self.outputs:
-            held.append(self.allocate_result(shape, dtype, by_columns))
+        for made in self.outputs:
+            made.allocate(self, &self.job.arrays[self.job.operands])
+            self.job.operands += 1
         if status is not None:
-            records = self.allocate((FLAG_STATUS_WORDS,), "int32", &words)
+            records = Result.__new__(Result)
+            records.member, records.type = (FLAG_STATUS_WORDS,), FLAG_INT
+            records.allocate(self, &words)
             self.job.statuses = words.data
+
+        if entry.fuses and self.is_small_on_a_gpu():
+            self.job.is_batch = True
 
         cdef Context context
         if self.job.count > 0:
             context = self.context()
-            self.job.context = context.context
+            self.job.context = &context.context
             self.job.stream = <void *><uintptr_t>(self.stream or 0)
             with nogil:
                 flag_py_run(&self.job, entry.run)
             context.stream_owner = self.stream_owner
             self.check(self.job.checks and status is None)
         if status is not None:
-            status._records = records.array
-        return [
-            self.library.finish((<Operand>held[k]).array, self.batch + made[0], made[2])
-            for k, made in enumerate(self.outputs)
-        ]
+            status._records = records.finish(self)
+        return [made.finish(self) for made in self.outputs]
 
     def settings(self, bint upper=False, int trans=0, bint unit_diagonal=False, tolerance=None,
                  int64_t kl=0, int64_t ku=0):

@@ -18,6 +18,9 @@ class Library:
     # Whether it orders its own work after what is queued on `stream`. If not, every call waits.
     has_streams = False
 
+    # Whether it has empty_strided, which is quicker than `empty`, `export` and `finish`.
+    makes_strides = False
+
     def __init__(self, xp: Any) -> None:
         self.xp = xp
 
@@ -81,26 +84,28 @@ class NumPy(Library):
 
 
 class PyTorch(Library):
-    has_streams = True
+    has_streams = makes_strides = True
 
     def __init__(self, xp: Any) -> None:
         super().__init__(xp)
+        self._has_one_gpu = xp.cuda.device_count() == 1
         self._to_dlpack = xp.utils.dlpack.to_dlpack
         self._raw_stream = getattr(  # the public way takes as long as a small factorization
             xp._C, "_cuda_getCurrentRawStream", lambda k: xp.cuda.current_stream(k).cuda_stream
         )
 
     def adopt(self, x: Any, like: Array = None) -> Array:
-        x = super().adopt(x, like)
+        if not isinstance(x, self.xp.Tensor):
+            return super().adopt(x, like)
         if x.requires_grad and self.xp.is_grad_enabled():
             raise ValueError("FLAG computes no gradients: pass tensor.detach()")
-        return x.resolve_conj().resolve_neg()
+        return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
     def stream(self, x: Array) -> tuple[int | None, object]:
         return self._raw_stream(x.get_device()) if x.is_cuda else None, None
 
     def select(self, device: int) -> int:
-        before: int = self.xp.cuda.current_device()
+        before: int = device if self._has_one_gpu else self.xp.cuda.current_device()
         if before != device:
             self.xp.cuda.set_device(device)
         return before
@@ -113,6 +118,11 @@ class PyTorch(Library):
 
     def convert(self, x: Array, dtype: str) -> Array:
         return x.to(getattr(self.xp, dtype))
+
+    def empty_strided(self, like: Array, shape: Shape, strides: Shape, dtype: str) -> tuple[Array, int]:
+        """A new array and its address."""
+        x = like.new_empty_strided(shape, strides, dtype=getattr(self.xp, dtype))
+        return x, x.data_ptr()
 
 
 class CuPy(Library):

@@ -15,6 +15,14 @@ typedef struct flag_py_array {
     bool is_shared; /* one matrix for all members */
 } flag_py_array;
 
+/* A context, with memory that spares small calls the cost of taking any. Between calls the statuses
+   are all zero. */
+typedef struct flag_py_context {
+    FLAG_Context *context;
+    FLAG_Obj memory;
+    char *statuses, *temporaries;
+} flag_py_context;
+
 typedef struct flag_py_job {
     /* The inputs and then the results, in the order that the routine states. */
     flag_py_array arrays[MOST_OPERANDS];
@@ -23,7 +31,7 @@ typedef struct flag_py_job {
     FLAG_Dim count;
     void *statuses; /* FLAG_STATUS_WORDS for each member, or NULL */
 
-    FLAG_Context *context;
+    flag_py_context *context;
     void *stream;
     bool checks;            /* whether anyone will ask for numerical failures */
     bool waits;             /* for the device, and so for any numerical failure */
@@ -45,6 +53,7 @@ typedef struct flag_py_job {
     /* While it runs. */
     FLAG_Workspace work;
     FLAG_Obj status;
+    FLAG_Dim used; /* bytes of the context's temporaries */
 } flag_py_job;
 
 /* A routine leaves its errors to FLAG's status, as a variant does. */
@@ -54,9 +63,10 @@ typedef void flag_py_routine(flag_py_job *job, const FLAG_Obj *operands);
    current again afterwards. */
 void flag_py_run(flag_py_job *job, flag_py_routine *routine);
 
-/* Makes job->context for a CUDA device, or for the host if that is negative, or else fills in the
+/* Opens *job->context for a CUDA device, or for the host if that is negative, or else fills in the
    outcome. */
 void flag_py_open(flag_py_job *job, int device);
+void flag_py_close(flag_py_context *context);
 
 /* A temporary with the members of A, which share the job's status. */
 FLAG_Obj flag_py_temporary(flag_py_job *job, FLAG_Obj A, FLAG_Datatype type, FLAG_Dim m,

@@ -135,9 +135,12 @@ static bool open_ranks(const flag_py_job *job, ranks *r)
 static void close_ranks(flag_py_job *job, ranks r, FLAG_Obj result)
 {
     job->rank = r.found[0];
-    for (FLAG_Dim k = 0; k < job->count; k++)
+    bool differ = false;
+    for (FLAG_Dim k = 0; k < job->count; k++) {
         r.narrow[k] = (int32_t)r.found[k];
-    if (job->is_batch)
+        differ |= r.found[k] != job->rank;
+    }
+    if (differ)
         FLAG_Obj_set_from_buffer(r.narrow, &result);
     else
         FLAG_Set(FLAG_Scalar(r.narrow[0]), result);

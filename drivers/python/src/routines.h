@@ -10,6 +10,7 @@ typedef struct flag_py_entry {
     flag_py_routine *run;
     FLAG_Method method; /* whose variants it takes, or 0 */
     bool can_fail;      /* numerically; otherwise a call has no reason to wait */
+    bool fuses;         /* a GPU takes a small matrix in fewer launches as a batch of one */
 } flag_py_entry;
 
 /* All of them, up to one without a name. */

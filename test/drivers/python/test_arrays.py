@@ -75,6 +75,12 @@ def test_empty(place, shape):
     assert not place.call(fl.matrix_rank, a).any()
 
 
+@pytest.mark.parametrize("shape", [(70000, 3, 3), (800, 800)])
+def test_more_than_a_context_keeps(place, shape):
+    a, b = random(shape) / 99 + np.eye(shape[-1]), np.ones(shape[-1])
+    assert_close(place.call(fl.solve, a, b), np.linalg.solve(a, b))
+
+
 def test_threads():
     matrices = [well_conditioned((n, n)) for n in range(40, 56)]
     with ThreadPoolExecutor(4) as pool:

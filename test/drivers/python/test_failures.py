@@ -41,6 +41,8 @@ def test_an_error_names_the_member_and_the_column(place, name):
     with pytest.raises(fl.LinAlgError, match=r"at column 4$") as caught:
         place.call(getattr(fl, name), *arguments(spoiled(0)[1, 2]))
     assert (caught.value.member, caught.value.column) == (None, 4)
+    with pytest.raises(fl.LinAlgError, match=r"member \[1, 2\]"):  # and not "failed before"
+        place.call(getattr(fl, name), *arguments(spoiled(0)))
 
 
 @pytest.mark.parametrize("name", AT_A_COLUMN)

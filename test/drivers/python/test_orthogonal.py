@@ -69,6 +69,12 @@ def test_lstsq_is_numpys(place, dtype, batch, shape):
         (np.testing.assert_array_equal if k == 2 else assert_close)(ours, theirs)
 
 
+def test_members_of_different_ranks(place):
+    a = np.array([np.diag(np.arange(3) < rank) for rank in (2, 0, 3)])
+    assert place.call(fl.matrix_rank, a).tolist() == [2, 0, 3]
+    assert place.call(fl.lstsq, a, np.ones(3))[2].tolist() == [2, 0, 3]
+
+
 def test_lstsq_without_full_rank():
     a, b = well_conditioned((9, 3)) @ well_conditioned((3, 6)), random((9,))
     x, residuals, rank, s = fl.lstsq(a, b, singular_values=False)

@@ -4,7 +4,7 @@ import pytest
 import scipy.linalg as sl
 from matrices import adjoint, assert_close, definite, each, random, well_conditioned
 
-orders = pytest.mark.parametrize("n", [1, 37])
+orders = pytest.mark.parametrize("n", [1, 37, 130])
 
 
 @orders
