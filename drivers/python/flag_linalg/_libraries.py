@@ -119,7 +119,9 @@ class PyTorch(Library):
     def convert(self, x: Array, dtype: str) -> Array:
         return x.to(getattr(self.xp, dtype))
 
-    def empty_strided(self, like: Array, shape: Shape, strides: Shape, dtype: str) -> tuple[Array, int]:
+    def empty_strided(
+        self, like: Array, shape: Shape, strides: Shape, dtype: str
+    ) -> tuple[Array, int]:
         """A new array and its address."""
         x = like.new_empty_strided(shape, strides, dtype=getattr(self.xp, dtype))
         return x, x.data_ptr()

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../../../variants/variants.h"
+#include "variants.h"
 
 /* Every variant, behind one signature. */
 typedef struct variant {
