@@ -60,7 +60,8 @@ cdef class Result:
         if call.library.makes_strides:
             a.type, a.is_shared = self.type, False
             a.m, a.n = (self.member + (1, 1))[:2]
-            a.rs, a.cs = (1, a.m) if self.by_columns else (a.n, 1)
+            a.rs = 1 if self.by_columns else a.n
+            a.cs = a.m if self.by_columns else 1
             a.ms = a.m * a.n
             strides, step = (a.rs, a.cs)[:core], a.ms
             for size in reversed(call.batch):
