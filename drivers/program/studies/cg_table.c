@@ -37,13 +37,14 @@ static const Column columns[] = {
     {0},
 };
 
-/* A long solve needs no warm-up, and has many steps to average over. */
+/* A long solve needs no warm-up, and has many steps to average over. A small one is long only
+ * while its kernels load. */
 static Spread measure(TimedVariant *timed)
 {
-    enum { RUNS = 3 };
+    enum { RUNS = 3, LEAST_LONG_ORDER = 1000 };
     const double long_seconds = 0.1;
     double seconds[RUNS] = {timed_time(timed)};
-    if (!(seconds[0] < long_seconds))
+    if (!(seconds[0] < long_seconds) && FLAG_Obj_length(timed->problem->A) >= LEAST_LONG_ORDER)
         return spread_of(seconds, 1);
     for (int run = 0; run < RUNS; run++)
         seconds[run] = timed_time(timed);
