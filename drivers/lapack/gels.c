@@ -83,6 +83,7 @@ bool gels(const Routine *routine, GELS_TAKES)
     const long wanted = (long)k + (k > *nrhs ? k : *nrhs);
     const int least = wanted < 1 ? 1 : wanted < INT32_MAX ? (int)wanted : INT32_MAX;
     Job job = job_for(routine, (Size){*m, *n, k}, info);
+    job.updates_more = *nrhs > k;
     job_demand(&job, 1, is_plain_or_adjoint(routine, trans));
     job_demand(&job, 2, *m >= 0);
     job_demand(&job, 3, *n >= 0);

@@ -60,8 +60,10 @@ bool job_refuse(const Routine *routine, const char *cause, int *info)
    crosses the bus. */
 static bool is_worth_it(const Job *job)
 {
-    enum { THINNEST = 16 };
-    const Threshold own = job->routine->symbol->threshold;
+    enum { THINNEST = 16, FEWEST_REFLECTORS = 256 };
+    Threshold own = job->routine->symbol->threshold;
+    if (job->updates_more && own.thinnest < FEWEST_REFLECTORS)
+        own.thinnest = FEWEST_REFLECTORS;
     const double order = settings()->order_is_set ? settings()->least_order : own.order;
     const double thinnest = settings()->order_is_set ? order / THINNEST : own.thinnest;
     const double m = job->size.m, n = job->size.n, k = job->size.k;
@@ -259,6 +261,12 @@ int job_first_zero(const Job *job, const void *diagonal, int count, size_t strid
             return j + 1;
     }
     return 0;
+}
+
+void job_destroy(const Job *job, void *array)
+{
+    if (FLAG_Sync() == FLAG_SUCCESS)
+        memset(array, 0xff, FLAG_Obj_datatype_size(job->routine->type));
 }
 
 void *job_element(const Job *job, const void *array, size_t index)

@@ -23,6 +23,7 @@ typedef struct Job {
     const Routine *routine;
     Size size;
     bool is_values_only; /* of a routine that can give vectors too */
+    bool updates_more; /* columns than it has reflectors, so that it moves more than it computes */
     int *info;
     int bad_argument; /* the first, counted from 1 */
     bool is_passed_on;
@@ -105,6 +106,10 @@ void download_pivots(const Job *job, FLAG_Obj p, Integers *pivots);
 /* The place, from 1, of the first zero in a diagonal in host memory, or 0. Unlike FLAG, LAPACK
    takes no NaN for one. */
 int job_first_zero(const Job *job, const void *diagonal, int count, size_t stride);
+
+/* For a matrix that LAPACK destroys and FLAG does not, if all has gone well. A caller that reads it
+   afterwards then sees a NaN, and does not come to depend on where its call goes. */
+void job_destroy(const Job *job, void *array);
 
 /* The address of an element of the routine's type. */
 void *job_element(const Job *job, const void *array, size_t index);

@@ -21,6 +21,7 @@ static Job job_for_system(const Routine *routine, Int m, Int n, Int nrhs, Int ld
                           int *info)
 {
     Job job = job_for(routine, (Size){*m, *n, lesser(*m, *n)}, info);
+    job.updates_more = *nrhs > job.size.k;
     job_demand(&job, 1, *m >= 0);
     job_demand(&job, 2, *n >= 0);
     job_demand(&job, 3, *nrhs >= 0);
@@ -134,6 +135,7 @@ static int solve_by_svd(Job *job, SYSTEM_TAKES, void *s, double rcond)
     FLAG_Scal(FLAG_Scalar(1 / y.of_a), values);
     download(values, s, y.k);
     download(y.B, b, *ldb);
+    job_destroy(job, a);
     return rank;
 }
 

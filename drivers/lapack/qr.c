@@ -23,6 +23,7 @@ bool geqrf(const Routine *routine, GEQRF_TAKES)
 bool orgqr(const Routine *routine, ORGQR_TAKES)
 {
     Job job = job_for(routine, (Size){*m, *n, *k}, info);
+    job.updates_more = *n > *k;
     job_demand(&job, 1, *m >= 0);
     job_demand(&job, 2, *n >= 0 && *n <= *m);
     job_demand(&job, 3, *k >= 0 && *k <= *n);

@@ -42,8 +42,10 @@ static void decompose(Job *job, Sides sides, int m, int n, void *a, int lda, voi
         download(VH, vt, ldvt);
     if (sides.u == FLAG_SVD_VECTORS_MIN_OVERWRITE)
         download(FLAG_Obj_view(A, 0, 0, m, k), a, lda);
-    if (sides.v == FLAG_SVD_VECTORS_MIN_OVERWRITE)
+    else if (sides.v == FLAG_SVD_VECTORS_MIN_OVERWRITE)
         download(FLAG_Obj_view(A, 0, 0, k, n), a, lda);
+    else
+        job_destroy(job, a);
 }
 
 /* `before` is the number of options. The least length of work depends on the path that a LAPACK
