@@ -59,7 +59,8 @@ cdef class Result:
         dtype = TYPES[self.type - FLAG_FLOAT]
         if call.library.makes_strides:
             a.type, a.is_shared = self.type, False
-            a.m, a.n = (self.member + (1, 1))[:2]
+            a.m = self.member[0] if core > 0 else 1
+            a.n = self.member[1] if core > 1 else 1
             a.rs = 1 if self.by_columns else a.n
             a.cs = a.m if self.by_columns else 1
             a.ms = a.m * a.n

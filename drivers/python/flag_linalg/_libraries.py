@@ -61,6 +61,10 @@ class Library:
         """The result of this shape, from the array that `empty` gave for it."""
         return x.mT if transpose else x
 
+    def times_exp(self, x: Array, y: Array) -> Array:
+        """x exp(y), which may overwrite both."""
+        return x * self.xp.exp(y)
+
 
 class NumPy(Library):
     def adopt(self, x: Any, like: Array = None) -> Array:
@@ -125,6 +129,9 @@ class PyTorch(Library):
         """A new array and its address."""
         x = like.new_empty_strided(shape, strides, dtype=getattr(self.xp, dtype))
         return x, x.data_ptr()
+
+    def times_exp(self, x: Array, y: Array) -> Array:
+        return x.mul_(y.exp_())
 
 
 class CuPy(Library):

@@ -142,11 +142,12 @@ def lstsq(
     columns = call.right_side(b, call.m)
     call.settings(tolerance=None if rcond == -1 else rcond)
     call.result((call.n, *columns))
-    call.result(columns or (1,), "real")
+    is_tall = call.m > call.n
+    call.result((columns or (1,)) if is_tall else (0,), "real")
     call.result((), "index")
     if singular_values:
         call.result((min(call.m, call.n),), "real")
     x, residuals, rank, *s = call.run("lstsq")
-    if call.m <= call.n or (not call.batch and call.rank < call.n):
+    if is_tall and not call.batch and call.rank < call.n:
         residuals = residuals[..., :0]
     return x, residuals, rank, s[0] if s else None

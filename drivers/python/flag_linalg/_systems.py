@@ -105,8 +105,7 @@ def slogdet(a: Array, /, **choice: Unpack[Choice]) -> SlogdetResult:
 def det(a: Array, /, **choice: Unpack[Choice]) -> Array:
     """The determinant, from slogdet as in NumPy."""
     call = Call("det", a, True)
-    sign, logarithm = _slogdet(call, choice)
-    return sign * call.library.xp.exp(logarithm)
+    return call.library.times_exp(*_slogdet(call, choice))
 
 
 def solve_triangular(

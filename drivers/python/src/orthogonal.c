@@ -162,8 +162,10 @@ void flag_py_lstsq(flag_py_job *job, const FLAG_Obj *operands)
     ranks r;
     if (!open_ranks(job, &r))
         return;
-    FLAG_Batch_lstsq(A, B, X, job->tolerance, r.found, &residuals);
-    FLAG_Scal_elemwise(FLAG_NO_TRANSPOSE, residuals, residuals);
+    const bool has_residuals = FLAG_Obj_length(residuals) > 0;
+    FLAG_Batch_lstsq(A, B, X, job->tolerance, r.found, has_residuals ? &residuals : NULL);
+    if (has_residuals)
+        FLAG_Scal_elemwise(FLAG_NO_TRANSPOSE, residuals, residuals);
     close_ranks(job, r, operands[4]);
     if (job->operands > 5)
         find_singular_values(job, A, operands[5]);
