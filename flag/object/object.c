@@ -94,8 +94,9 @@ static flag_handle allocate(flag_call *call, flag_memory memory, flag_handle han
 
     /* The last column has its padding too, so that a wide load of its end stays within bounds. */
     const flag_view whole = handle.base->whole;
-    return flag_allocate(call, memory, handle,
-                         flag_extent(whole) + (whole.n > 1 ? whole.cs - whole.m : 0));
+    const FLAG_Dim gap = whole.rs == 1 && whole.n > 1 ? whole.cs - whole.m : 0;
+    const FLAG_Dim padding = flag_min(gap, COLUMN_ALIGNMENT / flag_type_size(whole.type));
+    return flag_allocate(call, memory, handle, flag_extent(whole) + padding);
 }
 
 flag_handle flag_create(flag_call *call, flag_memory memory, FLAG_Datatype type, FLAG_Dim m,
