@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,9 +65,10 @@ const char *data_path(const char *relative)
     if (access(data, R_OK) != 0)
         skip();
     const char *path = scratch_text("%s/%s", data, relative);
-    if (access(path, R_OK) != 0)
+    const char *absolute = realpath(path, scratch_memory(PATH_MAX));
+    if (absolute == NULL)
         fail_case("the data lack %s", path);
-    return path;
+    return absolute;
 }
 
 static known_matrix parse_known(char *line)
