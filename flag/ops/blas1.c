@@ -132,6 +132,8 @@ FLAG_Error FLAG_Swapt(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
     flag_op op = pair(&call, OP_SWAP, trans, A, B);
     const bool conjugates = op.a.conj && flag_type_is_complex(op.a.type);
     op.a.conj = false;
+    if (conjugates) /* a shared element would be conjugated twice */
+        flag_check_apart(&call, "B", op.c, "A", op.a);
     flag_submit(&call, op);
     if (conjugates) {
         flag_submit(&call, (flag_op){.kind = OP_COPY, .a = flag_conj_if(true, op.a), .c = op.a});

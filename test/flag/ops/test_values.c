@@ -260,6 +260,26 @@ TEST(a_long_sum_of_columns_keeps_its_digits_on_the_host)
     }
 }
 
+TEST(a_swap_that_conjugates_refuses_shared_elements)
+{
+    for (int by_rows = 0; by_rows < 2; by_rows++) {
+        FLAG_Obj A;
+        assert_success(FLAG_Obj_create_strided(FLAG_DOUBLE_COMPLEX, 6, 6, by_rows ? 6 : 1,
+                                               by_rows ? 1 : 6, &A));
+        assert_success(FLAG_Random_matrix(A));
+        assert_error(FLAG_Swapt(FLAG_CONJ_TRANSPOSE, A, A), FLAG_ERROR_ARGUMENT, "B overlaps A");
+        assert_success(FLAG_Swapt(FLAG_NO_TRANSPOSE, A, A));
+        for (FLAG_Dim k = 1; k < 6; k++) {
+            const FLAG_Obj column = FLAG_Obj_view(A, 1, 0, k - 1, 1);
+            assert_success(
+                FLAG_Swapt(FLAG_CONJ_TRANSPOSE, column, FLAG_Obj_view(A, k, 1, 1, k - 1)));
+            assert_success(FLAG_Swapt(FLAG_CONJ_TRANSPOSE, FLAG_Obj_view(A, k, 0, 6 - k, k),
+                                      FLAG_Obj_view(A, 0, k, k, 6 - k)));
+        }
+        assert_success(FLAG_Obj_free(&A));
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +295,7 @@ int main(int argc, char **argv)
         library_test(random_matrices_depend_on_the_seed_and_their_number_alone),
         library_test(random_matrices_are_uniform_and_uncorrelated),
         library_test(random_spd_matrices_fill_one_triangle_and_are_well_conditioned),
+        library_test(a_swap_that_conjugates_refuses_shared_elements),
     };
     return RUN_TESTS(tests, argc, argv);
 }
