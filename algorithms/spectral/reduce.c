@@ -174,8 +174,8 @@ FLAG_Error FLAG_Hess(FLAG_Obj A, FLAG_Obj t)
 {
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
-    flag_check_square(&call, flag_matrix(&call, "A", A));
     const flag_op op = flag_hess_steps(&call, A, t);
+    flag_check_square(&call, op.c);
     flag_check_shapes(&call, op.a.m >= op.c.m - 1, "t must be as long as the subdiagonal of A");
     flag_staged a = flag_staged_open(&call, A, REGION_ALL);
     flag_staged taus = flag_staged_open(&call, t, REGION_ALL);

@@ -252,7 +252,7 @@ TEST(bad_arguments_are_refused_and_nothing_is_written)
     const FLAG_Obj t4 = from(t, 1, 0), t2 = from(t, 3, 0), t1 = from(t, 4, 0);
 
     assert_error(FLAG_Hess(from(A, 0, 1), from(t, 2, 0)), FLAG_ERROR_SHAPE, "square");
-    assert_error(FLAG_Hess(A, t), FLAG_ERROR_SHAPE, "subdiagonal");
+    assert_error(FLAG_Hess(A, t), FLAG_ERROR_SHAPE, "subdiagonal of A, but A is 5 x 5, t is 5 x 1");
     assert_error(FLAG_Hess(A, t2), FLAG_ERROR_SHAPE, "subdiagonal");
     assert_error(FLAG_Hess(A, FLAG_Obj_transposed(t4)), FLAG_ERROR_SHAPE, "column");
     assert_error(FLAG_Hess(A, single), FLAG_ERROR_TYPE, "FLAG_FLOAT");
