@@ -17,7 +17,7 @@ void flag_forget_managed(const flag_base *base)
 static void *take_memory(flag_call *call, size_t bytes)
 {
     flag_device *device = &call->context->device;
-    const size_t needed = managed_bytes += bytes;
+    const size_t needed = atomic_fetch_add(&managed_bytes, bytes) + bytes;
     size_t free_bytes = 0, total_bytes = 0;
     flag_check_backend(call, device, device->backend->measure(device, &free_bytes, &total_bytes));
     void *data = flag_ok(call) && needed <= free_bytes
