@@ -167,10 +167,10 @@ TEST(the_ends_of_the_range)
 
 TEST(overflow_without_a_scale_fails)
 {
-    const dense A = growing(70, 1e10), C = filled(70, 70, 1);
-    equation e = sylvester_of(FLAG_DOUBLE, by_columns, 1, A, A, C);
+    const dense A = growing(70, 1e10);
+    equation e = sylvester_of(FLAG_DOUBLE, by_columns, 1, A, A, filled(70, 70, 1));
     assert_singular_at(&e, 0);
-    e = lyapunov_of(FLAG_FLOAT, by_columns, 1, growing(70, 2.3), C);
+    e = lyapunov_of(FLAG_FLOAT, by_columns, 1, growing(70, 2.3), filled(70, 70, 1));
     assert_error(FLAG_Lyap_blk_var2(e.A->view, e.C->view, 16), FLAG_ERROR_SINGULAR, "overflows");
 }
 
