@@ -111,8 +111,7 @@ TEST(nist_sets_come_within_a_digit_of_lapack)
         char *at = strchr(strstr(reference, sets[k]), ',');
         const long rows = strtol(at + 1, &at, 10), terms = strtol(at + 1, &at, 10);
         const double digits = strtod(at + 1, NULL) - 1;
-        char *path = realpath(data_path(scratch_text("strd/%s", sets[k])), NULL);
-        scratch_defer(free, path);
+        const char *path = data_path(scratch_text("strd/%s", sets[k]));
         const char *text = file_text(path);
 
         const cli_result result = fit_on("", nist_csv(path, (int)terms), "");

@@ -1,5 +1,4 @@
 /* flag lp: its outcomes and its solution file. */
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -90,8 +89,7 @@ TEST(netlib_problems_reach_their_optima)
                     {"forplan", -664.218961272207}};
     for (size_t k = 0; k < COUNT(problems); k++) {
         describe_case("%s", problems[k].name);
-        char path[PATH_MAX];
-        assert_that(realpath(data_path(scratch_text("mps/%s.mps", problems[k].name)), path));
+        const char *path = data_path(scratch_text("mps/%s.mps", problems[k].name));
         const json_t *result = cli(0, "flag lp '%s' --json", path).json;
         assert_that(fabs(number_of(result, "objective") / problems[k].optimum - 1) < 1e-7);
     }
