@@ -87,20 +87,23 @@ static FLAG_Obj by_householder(flag_call *call, flag_choice choice, FLAG_Obj A, 
     return W;
 }
 
-FLAG_Obj flag_reduced_system(flag_call *call, FLAG_Obj A, FLAG_Obj B)
+static FLAG_Obj by_cholqr_or_householder(flag_call *call, FLAG_Obj A, FLAG_Obj B)
 {
     const FLAG_Dim n = FLAG_Obj_width(A), k = FLAG_Obj_width(B);
+    FLAG_Obj W = flag_workspace(call, FLAG_Obj_datatype(A), n, n + k);
+    if (flag_ok(call) && by_cholqr(call, A, B, flag_first_columns(W, n), flag_columns_at(W, n, k)))
+        return W;
+    flag_workspace_free(&W);
+    const flag_choice blocked = {VARIANT_qr_blk_var2, .nb = flag_panel_width(call, A)};
+    return by_householder(call, blocked, A, B);
+}
+
+FLAG_Obj flag_reduced_system(flag_call *call, FLAG_Obj A, FLAG_Obj B)
+{
     const flag_chosen chosen = flag_choose(call, TUNABLE_LSTSQ, A);
-    const flag_choice otherwise = {VARIANT_qr_blk_var2, .nb = flag_panel_width(call, A)};
-    const bool tries_cholqr = chosen.choice.variant == VARIANT_qr_cholqr;
-    FLAG_Obj W = {{0}};
-    if (tries_cholqr)
-        W = flag_workspace(call, FLAG_Obj_datatype(A), n, n + k);
-    if (!tries_cholqr || !flag_ok(call) ||
-        !by_cholqr(call, A, B, flag_first_columns(W, n), flag_columns_at(W, n, k))) {
-        flag_workspace_free(&W);
-        W = by_householder(call, tries_cholqr ? otherwise : chosen.choice, A, B);
-    }
+    const FLAG_Obj W = chosen.choice.variant == VARIANT_qr_cholqr
+                           ? by_cholqr_or_householder(call, A, B)
+                           : by_householder(call, chosen.choice, A, B);
     flag_choice_end(call, &chosen);
     if (flag_ok(call))
         call->error = FLAG_Status();
