@@ -1,4 +1,5 @@
 /* Determinants, as logarithms: the product itself overflows at quite small orders. */
+#include <flag/binding.h>
 #include <math.h>
 
 #include "common/finite.h"
@@ -131,6 +132,16 @@ FLAG_Error FLAG_Batch_LU_piv_logdet(FLAG_Obj A, FLAG_Obj p, FLAG_Obj logdet, con
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     find_objects(&call, A, of_lu(&call, A, p), logdet, phase);
+    return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Batch_LU_piv_det(FLAG_Obj A, FLAG_Obj p, FLAG_Obj det)
+{
+    const flag_scope scope = flag_scope_open(__func__);
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_determinant d = of_lu(&call, A, p);
+    d.phase = flag_result_apart(&call, "det", det, call.type, d.diagonal);
+    find(&call, A, d);
     return flag_scope_close(&scope);
 }
 

@@ -1,5 +1,7 @@
 #include "finite.h"
 
+#include <flag/binding.h>
+
 #include "core/operand.h"
 #include "object/band.h"
 #include "object/batch.h"
@@ -20,6 +22,13 @@ static void check(flag_call *call, flag_op op, FLAG_Obj F, FLAG_Obj X)
 void flag_check_elements(flag_call *call, FLAG_Obj A, flag_region region)
 {
     check(call, (flag_op){.c = flag_resolve(call, "A", A), .region = region, .finite = true}, A, A);
+}
+
+FLAG_Error FLAG_Check_finite(FLAG_Obj A)
+{
+    flag_call call = flag_call_begin_batched(__func__);
+    flag_check_view(&call, flag_matrix(&call, "A", A), A, A);
+    return call.error;
 }
 
 void flag_check_nonzero(flag_call *call, flag_view column, FLAG_Obj F)

@@ -18,7 +18,7 @@ flag_view flag_check_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG
     return a;
 }
 
-static void check_residuals(flag_call *call, FLAG_Obj residuals, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+void flag_check_residuals(flag_call *call, FLAG_Obj residuals, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
     const flag_view r = flag_object(call, "residuals", residuals), b = flag_resolve(call, "B", B);
     if (r.type != flag_type_real(call->type))
@@ -39,7 +39,7 @@ static FLAG_Error fit(const char *name, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, doub
     flag_call call = flag_call_begin_batched(name);
     flag_check_least_squares(&call, A, B, X);
     if (residuals != NULL)
-        check_residuals(&call, *residuals, A, B, X);
+        flag_check_residuals(&call, *residuals, A, B, X);
     if (call.batch_source != NULL) {
         flag_batch_least_squares(&call, A, B, X, tolerance, ranks, residuals);
     } else {

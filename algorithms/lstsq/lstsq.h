@@ -7,6 +7,9 @@
 /* An A of any shape, with right-hand sides B and their solutions X. Gives A. */
 flag_view flag_check_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
 
+/* The vector for the norms of their residuals. */
+void flag_check_residuals(flag_call *call, FLAG_Obj residuals, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X);
+
 /* FLAG_Lstsq on checked operands, within the caller's scope. Gives the rank. *rcond, unless NULL,
    gets that of the scaled triangular factor, or 0 if the rank is not full. */
 FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double tolerance,

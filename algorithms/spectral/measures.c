@@ -1,4 +1,5 @@
 /* What the singular values tell about a matrix: its 2-norm, its condition and its rank. */
+#include <flag/binding.h>
 #include <math.h>
 
 #include "common/finite.h"
@@ -43,6 +44,7 @@ typedef struct figures {
     double *conds;
     FLAG_Dim *ranks;
     double tolerance;
+    bool is_absolute; /* or else relative to the largest value */
 } figures;
 
 static void give(const figures *f, FLAG_Dim k, double cond, FLAG_Dim rank)
@@ -65,7 +67,7 @@ static void measure(const figures *f, FLAG_Dim k, flag_view s)
     for (FLAG_Dim i = 0; i < s.m; i++) {
         if (!isfinite(value_at(s, i)))
             return;
-        rank += value_at(s, i) > f->tolerance * value_at(s, 0);
+        rank += value_at(s, i) > f->tolerance * (f->is_absolute ? 1.0 : value_at(s, 0));
     }
     const double least = s.m > 0 ? value_at(s, s.m - 1) : 1.0;
     give(f, k, s.m == 0 ? 1.0 : least > 0.0 ? value_at(s, 0) / least : INFINITY, rank);
@@ -79,6 +81,8 @@ static FLAG_Error find(const char *name, bool takes_batches, FLAG_Obj A, figures
     for (FLAG_Dim k = 0; k < (takes_batches ? FLAG_Obj_member_count(A) : 1); k++)
         give(&f, k, NAN, 0);
     flag_check_pointer(&call, result, f.conds != NULL ? (void *)f.conds : (void *)f.ranks);
+    if (f.is_absolute && !(f.tolerance >= 0.0))
+        flag_call_fail(&call, FLAG_ERROR_ARGUMENT, "bound is %g; the least is 0", f.tolerance);
     f.tolerance = flag_tolerance(&call, f.tolerance, flag_matrix(&call, "A", A));
     for (flag_job job = first_job(&call, A, A); flag_has_job(&job); flag_next_job(&job)) {
         flag_call *part = flag_call_of(&job);
@@ -112,4 +116,10 @@ FLAG_Error FLAG_Rank(FLAG_Obj A, double tolerance, FLAG_Dim *rank)
 FLAG_Error FLAG_Batch_rank(FLAG_Obj A, double tolerance, FLAG_Dim *ranks)
 {
     return find(__func__, true, A, (figures){.ranks = ranks, .tolerance = tolerance}, "ranks");
+}
+
+FLAG_Error FLAG_Batch_rank_above(FLAG_Obj A, double bound, FLAG_Dim *ranks)
+{
+    return find(__func__, true, A,
+                (figures){.ranks = ranks, .tolerance = bound, .is_absolute = true}, "ranks");
 }

@@ -4,7 +4,8 @@
 
 #include "elements.h"
 
-/* Each exchange of two different rows turns the sign. Pivots without data make none. */
+/* Each exchange of two different rows turns the sign. Pivots without data make none. If the
+   logarithm has no place, the phase takes the magnitude too. */
 FLAG_GROUP void find_phase(const flag_determinant *d, FLAG_Dim k, double logarithm)
 {
     const FLAG_Dim n = d->diagonal.m;
@@ -28,10 +29,11 @@ FLAG_GROUP void find_phase(const flag_determinant *d, FLAG_Dim k, double logarit
     else if (isinf(logarithm))
         sign = 0.0;
     give(&d->stray, k, (double)(stray.index + 1), 0.0);
+    const double factor = d->logarithm.data != NULL ? sign : sign * exp(logarithm);
     if (angle == 0.0)
-        give(&d->phase, k, sign, isnan(sign) ? sign : 0.0);
+        give(&d->phase, k, factor, isnan(factor) ? factor : 0.0);
     else
-        give(&d->phase, k, sign * cos(angle), sign * sin(angle));
+        give(&d->phase, k, factor * cos(angle), factor * sin(angle));
 }
 
 FLAG_GROUP void find_determinant(const flag_accuracy_op *op, FLAG_Dim k)
