@@ -30,7 +30,7 @@ cdef extern from "job.h" nogil:
     ctypedef struct flag_py_job:
         flag_py_array *arrays
         int operands, strategy, trans, error
-        bint is_batch, checks, waits, upper, unit_diagonal
+        bint is_batch, checks, waits, upper, unit_diagonal, hermitian, is_absolute
         int64_t count, block_size, kl, ku, member, column, rank
         void *statuses
         void *stream

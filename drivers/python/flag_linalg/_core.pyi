@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from ._libraries import Library
@@ -29,13 +30,9 @@ class Call:
         tolerance: float | None = None,
         kl: int = 0,
         ku: int = 0,
+        hermitian: bool = False,
+        is_absolute: bool = False,
     ) -> None: ...
     def run(
-        self,
-        name: str,
-        status: Reporting = None,
-        *,
-        variant: str | None = None,
-        block_size: int | None = None,
-        strategy: str | None = None,
+        self, name: str, status: Reporting = None, choice: Mapping[str, object] | None = None
     ) -> list[Any]: ...

@@ -15,6 +15,7 @@ from . import _libraries, _status
 cdef object library_of = _libraries.library_of
 cdef object per_thread = threading.local()
 cdef tuple TYPES = ("float32", "float64", "complex64", "complex128", "int32")
+cdef tuple CHOICES = ("variant", "block_size", "strategy")
 cdef tuple STRATEGIES = ("device", "imp1", "imp2")
 cdef int64_t LARGEST_FUSED = 128
 cdef dict ENTRIES = {}
@@ -121,7 +122,9 @@ cdef class Call:
             raise ValueError(f"{self.name}: the arrays must be on one device")
         if operand.tensor.ndim == 0 or operand.member()[0] != rows:
             shape = operand.dimensions(0, operand.tensor.ndim)
-            raise ValueError(f"{self.name}: {what} has the shape {shape}, but needs {rows} rows")
+            raise _status.LinAlgError(
+                f"{self.name}: {what} has the shape {shape}, but needs {rows} rows"
+            )
         batch = operand.batch()
         if batch != self.batch and batch:
             self.batch = numpy.broadcast_shapes(self.batch, batch)
@@ -135,10 +138,11 @@ cdef class Call:
 
     def pivots(self, p):
         cdef Operand operand = self.take_another(p, "piv", 1, self.n)
-        if operand.tensor.code != DL_INT:
-            raise TypeError(f"{self.name}: piv must hold signed integers")
+        if operand.tensor.code != DL_INT and operand.tensor.code != DL_UINT:
+            raise TypeError(f"{self.name}: piv must hold integers")
         if operand.tensor.bits > 32:  # or a wild one might wrap into range
-            operand.hold(self.library, self.library.xp.clip(operand.array, -1, self.n), self.stream)
+            clipped = self.library.xp.clip(self.library.convert(operand.array, "int64"), -1, self.n)
+            operand.hold(self.library, clipped, self.stream)
         operand.holds_indices = True
         self.pairs_members = len(self.batch) > 0
 
@@ -174,8 +178,11 @@ cdef class Call:
 
     # ---- Running ----
 
-    cdef int choose(self, const flag_py_entry *entry, variant, block_size, strategy) except -1:
-        if entry.method == 0:
+    cdef int choose(self, const flag_py_entry *entry, dict choice) except -1:
+        for key in choice.keys() - CHOICES:
+            raise TypeError(f"{self.name}() got an unexpected keyword argument {key!r}")
+        variant, block_size, strategy = map(choice.get, CHOICES)
+        if entry.method == 0 and (variant, block_size, strategy) != (None, None, None):
             raise TypeError(f"{self.name} has no variant, block size or strategy here")
         if strategy is not None:
             if strategy not in STRATEGIES:
@@ -263,16 +270,19 @@ cdef class Call:
         return [made.finish(self) for made in self.outputs]
 
     def settings(self, bint upper=False, int trans=0, bint unit_diagonal=False, tolerance=None,
-                 int64_t kl=0, int64_t ku=0):
+                 int64_t kl=0, int64_t ku=0, bint hermitian=False, bint is_absolute=False):
         """The options of job.h. `trans` is 0, 1 or 2, as in SciPy."""
         self.job.upper, self.job.unit_diagonal = upper, unit_diagonal
         self.job.trans = FLAG_NO_TRANSPOSE + trans
         self.job.kl, self.job.ku = kl, ku
+        self.job.hermitian, self.job.is_absolute = hermitian, is_absolute
+        if getattr(tolerance, "ndim", 0) > 0:
+            raise TypeError(f"{self.name}: the tolerance must be one number")
         self.job.tolerance = -1.0 if tolerance is None else tolerance
         if tolerance is not None and not self.job.tolerance >= 0.0:
             raise ValueError(f"{self.name}: the tolerance is {tolerance}; the least is 0")
 
-    def run(self, str name, status=None, *, variant=None, block_size=None, strategy=None):
+    def run(self, str name, status=None, dict choice=None):
         """Runs a routine of routines.h, and gives the results."""
         cdef const flag_py_entry *entry = &flag_py_entries[<int>ENTRIES[name]]
         self.job.checks = entry.can_fail and status is not False
@@ -285,8 +295,8 @@ cdef class Call:
         for size in self.batch:
             self.job.count *= size
         self.job.waits = (self.job.checks and status is None) or not self.library.has_streams
-        if variant is not None or block_size is not None or strategy is not None:
-            self.choose(entry, variant, block_size, strategy)
+        if choice:
+            self.choose(entry, choice)
 
         if self.device < 0:
             return self.execute(entry, status)

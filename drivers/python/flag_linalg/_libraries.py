@@ -26,7 +26,9 @@ class Library:
 
     def adopt(self, x: Any, like: Array = None) -> Array:
         """x as an array that `export` takes. A list goes to the device of `like`."""
-        return x if hasattr(x, "__dlpack__") else self.xp.asarray(x, device=like.device)
+        if hasattr(x, "__dlpack__"):
+            return x
+        return self.xp.asarray(numpy.array(x), device=like.device)  # PyTorch would take float32
 
     def stream(self, x: Array) -> tuple[int | None, object]:
         """The current stream of x's device or None for the CPU, and what keeps it alive."""
@@ -61,10 +63,6 @@ class Library:
         """The result of this shape, from the array that `empty` gave for it."""
         return x.mT if transpose else x
 
-    def times_exp(self, x: Array, y: Array) -> Array:
-        """x exp(y), which may overwrite both."""
-        return x * self.xp.exp(y)
-
 
 class NumPy(Library):
     def adopt(self, x: Any, like: Array = None) -> Array:
@@ -94,6 +92,8 @@ class PyTorch(Library):
         super().__init__(xp)
         self._has_one_gpu = xp.cuda.device_count() == 1
         self._to_dlpack = xp.utils.dlpack.to_dlpack
+        self._is_tracing = getattr(xp._C, "_is_tracing", xp.jit.is_tracing)
+        self._forward = xp.autograd.forward_ad
         self._raw_stream = getattr(  # the public way takes as long as a small factorization
             xp._C, "_cuda_getCurrentRawStream", lambda k: xp.cuda.current_stream(k).cuda_stream
         )
@@ -101,11 +101,16 @@ class PyTorch(Library):
     def adopt(self, x: Any, like: Array = None) -> Array:
         if not isinstance(x, self.xp.Tensor):
             return super().adopt(x, like)
-        if x.requires_grad and self.xp.is_grad_enabled():
+        if (x.requires_grad and self.xp.is_grad_enabled()) or (
+            getattr(self._forward, "_current_level", 0) >= 0
+            and self._forward.unpack_dual(x).tangent is not None
+        ):
             raise ValueError("FLAG computes no gradients: pass tensor.detach()")
         return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
     def stream(self, x: Array) -> tuple[int | None, object]:
+        if self._is_tracing():  # the trace would hold the allocation of the results, and no more
+            raise TypeError("FLAG cannot run under torch.jit.trace")
         return self._raw_stream(x.get_device()) if x.is_cuda else None, None
 
     def select(self, device: int) -> int:
@@ -129,9 +134,6 @@ class PyTorch(Library):
         """A new array and its address."""
         x = like.new_empty_strided(shape, strides, dtype=getattr(self.xp, dtype))
         return x, x.data_ptr()
-
-    def times_exp(self, x: Array, y: Array) -> Array:
-        return x.mul_(y.exp_())
 
 
 class CuPy(Library):

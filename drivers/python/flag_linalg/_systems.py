@@ -40,7 +40,7 @@ def cholesky(
     call = Call("cholesky", a, True)
     call.settings(upper)
     call.result((call.n, call.n), "scalar", upper)
-    return call.run("cholesky", status, **choice)[0]
+    return call.run("cholesky", status, choice)[0]
 
 
 def cho_solve(c_and_lower: tuple[Array, bool], b: Array, *, status: Reporting = None) -> Array:
@@ -59,7 +59,7 @@ def lu_factor(
     call = Call("lu_factor", a)
     call.result((call.m, call.n))
     call.result((min(call.m, call.n),), "index")
-    lu, piv = call.run("lu_factor", status, **choice)
+    lu, piv = call.run("lu_factor", status, choice)
     return lu, piv
 
 
@@ -79,33 +79,29 @@ def solve(a: Array, b: Array, /, *, status: Reporting = None, **choice: Unpack[C
     """x with a x = b, by LU. b is a vector only if it has one dimension."""
     call = Call("solve", a, True)
     _add_system(call, b)
-    return call.run("solve", status, **choice)[0]
+    return call.run("solve", status, choice)[0]
 
 
 def inv(a: Array, /, *, status: Reporting = None, **choice: Unpack[Choice]) -> Array:
     """The inverse, by LU."""
     call = Call("inv", a, True)
     call.result((call.n, call.n))
-    return call.run("inv", status, **choice)[0]
-
-
-def _slogdet(call: Call, choice: Choice) -> list[Array]:
-    if "status" in choice:
-        raise TypeError("a determinant takes no status")
-    call.result(())
-    call.result((), "real")
-    return call.run("slogdet", **choice)
+    return call.run("inv", status, choice)[0]
 
 
 def slogdet(a: Array, /, **choice: Unpack[Choice]) -> SlogdetResult:
     """The determinant as sign * exp(logabsdet). A singular matrix gives 0 and -inf."""
-    return SlogdetResult(*_slogdet(Call("slogdet", a, True), choice))
+    call = Call("slogdet", a, True)
+    call.result(())
+    call.result((), "real")
+    return SlogdetResult(*call.run("slogdet", None, choice))
 
 
 def det(a: Array, /, **choice: Unpack[Choice]) -> Array:
-    """The determinant, from slogdet as in NumPy."""
+    """The determinant, from its logarithm as in NumPy."""
     call = Call("det", a, True)
-    return call.library.times_exp(*_slogdet(call, choice))
+    call.result(())
+    return call.run("det", None, choice)[0]
 
 
 def solve_triangular(

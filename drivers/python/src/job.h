@@ -41,8 +41,10 @@ typedef struct flag_py_job {
 
     /* For the routines that name them. */
     bool upper, unit_diagonal;
+    bool hermitian; /* the lower triangle of A stands for all of it */
     FLAG_Trans trans;
     double tolerance; /* negative for the default */
+    bool is_absolute; /* that tolerance, or else it is relative to the largest value */
     FLAG_Dim kl, ku;
 
     /* The outcome. `rank` is that of the first member. */

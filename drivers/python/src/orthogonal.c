@@ -1,4 +1,5 @@
 /* QR, eigenvalues and the SVD, and what follows from them. */
+#include <flag/binding.h>
 #include <float.h>
 #include <stdlib.h>
 
@@ -73,13 +74,12 @@ void flag_py_eigh(flag_py_job *job, const FLAG_Obj *operands)
               V, operands[1]);
 }
 
-/* One A may serve a batch s. */
-static void find_singular_values(flag_py_job *job, FLAG_Obj A, FLAG_Obj s)
+static FLAG_Obj full_copy(flag_py_job *job, FLAG_Obj A)
 {
-    const FLAG_Obj W =
-        flag_py_temporary(job, s, FLAG_Obj_datatype(A), FLAG_Obj_length(A), FLAG_Obj_width(A));
-    FLAG_Copy(A, W);
-    FLAG_Svd(FLAG_SVD_VECTORS_NONE, FLAG_SVD_VECTORS_NONE, W, s, W, W);
+    const FLAG_Obj W = flag_py_copy(job, A);
+    if (job->hermitian)
+        FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, W);
+    return W;
 }
 
 static FLAG_Svd_type job_for(FLAG_Obj vectors)
@@ -90,29 +90,34 @@ static FLAG_Svd_type job_for(FLAG_Obj vectors)
 
 void flag_py_svd(flag_py_job *job, const FLAG_Obj *operands)
 {
-    const FLAG_Obj A = operands[0], s = operands[1];
+    const FLAG_Obj W = full_copy(job, operands[0]), s = operands[1];
     if (job->operands == 2) {
-        find_singular_values(job, A, s);
+        FLAG_Svd(FLAG_SVD_VECTORS_NONE, FLAG_SVD_VECTORS_NONE, W, s, W, W);
         return;
     }
     const FLAG_Obj U = operands[2], V = FLAG_Obj_transposed(operands[3]);
-    FLAG_Svd(job_for(U), job_for(V), flag_py_copy(job, A), s, U, V);
+    FLAG_Svd(job_for(U), job_for(V), W, s, U, V);
     if (FLAG_Obj_is_complex(V))
         FLAG_Conjugate(V);
 }
 
 /* ---- Rank ---- */
 
+static double epsilon(FLAG_Obj A)
+{
+    return FLAG_Obj_datatype_proj_to_real(A) == FLAG_FLOAT ? FLT_EPSILON : DBL_EPSILON;
+}
+
 /* The default is the array API's. */
 static double tolerance_for(const flag_py_job *job, FLAG_Obj A)
 {
-    const double eps = FLAG_Obj_datatype_proj_to_real(A) == FLAG_FLOAT ? FLT_EPSILON : DBL_EPSILON;
-    return job->tolerance < 0.0 ? (double)FLAG_Obj_max_dim(A) * eps : job->tolerance;
+    return job->tolerance < 0.0 ? (double)FLAG_Obj_max_dim(A) * epsilon(A) : job->tolerance;
 }
 
 void flag_py_pinv(flag_py_job *job, const FLAG_Obj *operands)
 {
-    FLAG_Pinv(operands[0], tolerance_for(job, operands[0]), operands[1]);
+    const FLAG_Obj A = job->hermitian ? full_copy(job, operands[0]) : operands[0];
+    FLAG_Pinv(A, tolerance_for(job, A), operands[1]);
 }
 
 /* FLAG gives ranks to the host, and an array takes them in 32 bits. */
@@ -152,21 +157,29 @@ void flag_py_matrix_rank(flag_py_job *job, const FLAG_Obj *operands)
     ranks r;
     if (!open_ranks(job, &r))
         return;
-    FLAG_Batch_rank(operands[0], tolerance_for(job, operands[0]), r.found);
+    const FLAG_Obj A = job->hermitian ? full_copy(job, operands[0]) : operands[0];
+    (job->is_absolute ? FLAG_Batch_rank_above : FLAG_Batch_rank)(A, tolerance_for(job, A), r.found);
     close_ranks(job, r, operands[1]);
+}
+
+/* As in LAPACK, an rcond of 0, or of 1 or more, stands for the unit roundoff. */
+static double rcond_for(const flag_py_job *job, FLAG_Obj A)
+{
+    return job->tolerance == 0.0 || job->tolerance >= 1.0 ? epsilon(A) / 2 : tolerance_for(job, A);
 }
 
 void flag_py_lstsq(flag_py_job *job, const FLAG_Obj *operands)
 {
-    const FLAG_Obj A = operands[0], B = operands[1], X = operands[2], residuals = operands[3];
+    const FLAG_Obj A = operands[0], B = operands[1], X = operands[2];
+    const FLAG_Obj *residuals = FLAG_Obj_length(operands[3]) > 0 ? &operands[3] : NULL;
     ranks r;
     if (!open_ranks(job, &r))
         return;
-    const bool has_residuals = FLAG_Obj_length(residuals) > 0;
-    FLAG_Batch_lstsq(A, B, X, job->tolerance, r.found, has_residuals ? &residuals : NULL);
-    if (has_residuals)
-        FLAG_Scal_elemwise(FLAG_NO_TRANSPOSE, residuals, residuals);
-    close_ranks(job, r, operands[4]);
     if (job->operands > 5)
-        find_singular_values(job, A, operands[5]);
+        FLAG_Batch_lstsq_svd(A, B, X, rcond_for(job, A), r.found, residuals, operands[5]);
+    else
+        FLAG_Batch_lstsq(A, B, X, FLAG_RANK_TOLERANCE, r.found, residuals);
+    if (residuals != NULL)
+        FLAG_Scal_elemwise(FLAG_NO_TRANSPOSE, *residuals, *residuals);
+    close_ranks(job, r, operands[4]);
 }

@@ -9,6 +9,7 @@ const flag_py_entry flag_py_entries[] = {
     {ROUTINE(lu_solve), .can_fail = true, .fuses = true},
     {ROUTINE(solve), FLAG_METHOD_LU, .can_fail = true, .fuses = true},
     {ROUTINE(inv), FLAG_METHOD_LU, .can_fail = true, .fuses = true},
+    {ROUTINE(det), .method = FLAG_METHOD_LU, .fuses = true},
     {ROUTINE(slogdet), .method = FLAG_METHOD_LU, .fuses = true},
     {ROUTINE(solve_triangular), .can_fail = true},
     {ROUTINE(solve_banded), .can_fail = true},

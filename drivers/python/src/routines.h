@@ -24,6 +24,7 @@ flag_py_routine flag_py_lu_factor;        /* A -> LU, pivots */
 flag_py_routine flag_py_lu_solve;         /* LU, pivots, B -> X; trans */
 flag_py_routine flag_py_solve;            /* A, B -> X */
 flag_py_routine flag_py_inv;              /* A -> X */
+flag_py_routine flag_py_det;              /* A -> determinant */
 flag_py_routine flag_py_slogdet;          /* A -> sign, logarithm */
 flag_py_routine flag_py_solve_triangular; /* A, B -> X; upper, trans, unit_diagonal */
 flag_py_routine flag_py_solve_banded;     /* AB, B -> X; kl, ku */
@@ -34,9 +35,9 @@ flag_py_routine flag_py_qr_raw;      /* A -> reflectors, taus */
 flag_py_routine flag_py_qr;          /* A -> R, [Q] */
 flag_py_routine flag_py_qr_pivoted;  /* A -> order of the columns, R, [Q] */
 flag_py_routine flag_py_eigh;        /* A -> values, [vectors]; upper */
-flag_py_routine flag_py_svd;         /* A -> values, [U, V^H] */
-flag_py_routine flag_py_pinv;        /* A -> X; tolerance */
-flag_py_routine flag_py_matrix_rank; /* A -> rank; tolerance */
-flag_py_routine flag_py_lstsq;       /* A, B -> X, squared residuals, rank, [values]; tolerance */
+flag_py_routine flag_py_svd;         /* A -> values, [U, V^H]; hermitian */
+flag_py_routine flag_py_pinv;        /* A -> X; tolerance, hermitian */
+flag_py_routine flag_py_matrix_rank; /* A -> rank; tolerance, is_absolute, hermitian */
+flag_py_routine flag_py_lstsq;       /* A, B -> X, squared residuals, rank, [values; tolerance] */
 
 #endif

@@ -1,4 +1,6 @@
 /* Cholesky and LU, and the square systems. */
+#include <flag/binding.h>
+
 #include "choice.h"
 #include "routines.h"
 
@@ -73,6 +75,12 @@ void flag_py_inv(flag_py_job *job, const FLAG_Obj *operands)
     FLAG_LU_piv_inverse(X, factor(job, X));
 }
 
+void flag_py_det(flag_py_job *job, const FLAG_Obj *operands)
+{
+    const FLAG_Obj F = flag_py_copy(job, operands[0]);
+    FLAG_Batch_LU_piv_det(F, factor(job, F), operands[1]);
+}
+
 void flag_py_slogdet(flag_py_job *job, const FLAG_Obj *operands)
 {
     const FLAG_Obj F = flag_py_copy(job, operands[0]);
@@ -82,11 +90,15 @@ void flag_py_slogdet(flag_py_job *job, const FLAG_Obj *operands)
 void flag_py_solve_triangular(flag_py_job *job, const FLAG_Obj *operands)
 {
     const FLAG_Obj A = operands[0], X = operands[2];
-    if (job->checks && !job->unit_diagonal)
+    if (job->checks && !job->unit_diagonal) {
         FLAG_Check_pivots(A);
+        FLAG_Check_finite(FLAG_Obj_diagonal(A, 0)); /* an infinity there leaves no trace in X */
+    }
     FLAG_Copy(operands[1], X);
     FLAG_Trsm(FLAG_LEFT, triangle(job), job->trans,
               job->unit_diagonal ? FLAG_UNIT_DIAG : FLAG_NONUNIT_DIAG, FLAG_ONE, A, X);
+    if (job->checks)
+        FLAG_Check_finite(X);
 }
 
 /* Only a solve that may wait can recover from large growth. */

@@ -24,6 +24,8 @@ class Place:
             return tuple(map(send, x)) if isinstance(x, tuple) else x
 
         def fetch(x):
+            if x is None:
+                return None
             if isinstance(x, tuple):
                 return tuple(map(fetch, x))
             assert isinstance(x, self.array_type | np.generic)

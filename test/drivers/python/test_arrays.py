@@ -1,10 +1,13 @@
 """Layouts, types, broadcasting, streams and threads."""
 
+import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import flag_linalg as fl
 import numpy as np
 import pytest
+from flag_linalg._libraries import library_of
 from matrices import assert_close, definite, random, well_conditioned
 
 VIEWS = {
@@ -20,6 +23,26 @@ VIEWS = {
 def test_strides(place, view):
     x = random((3, 4, 6, 6))
     assert_close(place.get(fl.svdvals(view(place.put(x)))), np.linalg.svdvals(view(x)))
+
+
+def test_negative_and_zero_strides(place):
+    x = random((3, 6, 6))
+    there, xp = place.put(x), library_of(place.put(x)).xp
+    assert_close(place.get(fl.inv(xp.flip(there, (0, 1)))), np.linalg.inv(x[::-1, ::-1]))
+    ones = xp.broadcast_to(place.put(np.ones(1)), (3, 6, 2))
+    assert_close(place.get(fl.solve(there, ones)), np.linalg.solve(x, np.ones((6, 2))))
+
+
+def test_lists_keep_their_digits(place):
+    a, b = well_conditioned((2, 2)), [0.1, 0.7]
+    assert_close(place.call(fl.solve, a, b), np.linalg.solve(a, b))
+
+
+def test_unsigned_pivots(place):
+    a, b = well_conditioned((4, 4)), np.ones(4)
+    lu, piv = place.call(fl.lu_factor, a)
+    for dtype in "u1", "u4", "u8":
+        assert_close(place.call(fl.lu_solve, (lu, piv.astype(dtype)), b), np.linalg.solve(a, b))
 
 
 def test_what_only_numpy_has():
@@ -88,14 +111,44 @@ def test_threads():
             assert_close(x, np.linalg.inv(a))
 
 
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_child_process(place):
+    """It ends the contexts of the other threads, and has none of the parent's helper threads."""
+    a = well_conditioned((400, 400))
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(place.call, fl.inv, a).result()
+        x = fl.inv(a)
+        if (child := os.fork()) == 0:
+            signal.alarm(20)
+            try:
+                os._exit(not np.allclose(fl.inv(a), x))
+            finally:
+                os._exit(2)
+        assert os.waitpid(child, 0)[1] == 0
+        assert_close(pool.submit(place.call, fl.inv, a).result(), x)
+
+
 def test_lazy_conjugates_and_gradients():
     torch = pytest.importorskip("torch")
     a = well_conditioned((4, 4), "complex128")
     assert_close(fl.inv(torch.tensor(a).conj()).numpy(), np.linalg.inv(a.conj()))
+    assert_close(fl.inv(torch.tensor(a).conj().imag).numpy(), np.linalg.inv(-a.imag))
+    with torch.no_grad():
+        assert_close(fl.inv(torch.tensor(a, requires_grad=True)).numpy(), np.linalg.inv(a))
     with pytest.raises(ValueError, match="gradients"):
         fl.inv(torch.tensor(a, requires_grad=True))
     with pytest.raises(TypeError, match="one library"):
         fl.solve(torch.tensor(a), a)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_what_pytorch_cannot_follow():
+    torch = pytest.importorskip("torch")
+    a, forward = torch.eye(2), torch.autograd.forward_ad
+    with pytest.raises(TypeError, match="trace"):
+        torch.jit.trace(lambda x: fl.inv(x), a)
+    with forward.dual_level(), pytest.raises(ValueError, match="gradients"):
+        fl.inv(forward.make_dual(a, a))
 
 
 @pytest.fixture

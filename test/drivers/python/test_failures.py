@@ -95,9 +95,32 @@ def test_nan_in_a_call_that_waits(place, function):
         place.call(function, spoiled(np.nan)[1, 2])
 
 
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_triangular_system_must_be_finite(place, value):
+    for row, column in (0, 3), (3, 3):
+        a, status = definite((2, 5, 5)), fl.Status()
+        a[1, row, column] = value
+        with pytest.raises(fl.LinAlgError, match=r"member \[1\]"):
+            place.call(fl.solve_triangular, a, B)
+        place.call(fl.solve_triangular, a, B, status=status)
+        assert place.get(status.code).tolist() == [0, SINGULAR]
+    for function in fl.solve_triangular, fl.lstsq:
+        with pytest.raises(fl.LinAlgError, match="not finite"):
+            place.call(function, a[0], B * value)
+
+
+@pytest.mark.parametrize("n", [5, 300])
+def test_an_ignored_failure_leaves_no_trace(place, n):
+    a = definite((n, n))
+    for name in "cholesky", "inv", "eigvalsh", "pinv":
+        place.call(getattr(fl, name), a * np.nan, status=False)
+        assert place.call(fl.det, 0 * a) == 0
+        assert_close(place.call(getattr(fl, name), a, status=False), getattr(np.linalg, name)(a))
+
+
 def test_a_pivot_out_of_range(place, batch):
     a, status = definite((*batch, 5, 5)), fl.Status()
-    for piv in PIVOTS + 1, PIVOTS + 2**32:
+    for piv in PIVOTS + 1, PIVOTS + 2**32, (PIVOTS + 2**32).astype("u8"):
         with pytest.raises(fl.LinAlgError, match="out of range"):
             place.call(fl.lu_solve, (a, piv), B)
     with contextlib.suppress(fl.LinAlgError):  # which only the CPU can raise at once
@@ -115,7 +138,7 @@ A = np.eye(5)
         (lambda: fl.inv(A[:4]), fl.LinAlgError, "4 x 5, not square"),
         (lambda: fl.inv(A.astype("f2")), TypeError, "float16"),
         (lambda: fl.inv(A.astype(object)), TypeError, "object"),
-        (lambda: fl.solve(A, B[:4]), ValueError, "needs 5 rows"),
+        (lambda: fl.solve(A, B[:4]), fl.LinAlgError, "needs 5 rows"),
         (lambda: fl.solve(A, 1.0), ValueError, "needs 5 rows"),
         (lambda: fl.solve([A] * 2, [A] * 3), ValueError, "broadcast"),
         (lambda: fl.lu_solve((A, B), B), TypeError, "integers"),
@@ -125,13 +148,16 @@ A = np.eye(5)
         (lambda: fl.qr(A, "raw", pivoting=True), ValueError, "mode"),
         (lambda: fl.qr(A, pivoting=True, block_size=2), TypeError, "no variant"),
         (lambda: fl.pinv(A, rtol=np.nan), ValueError, "tolerance"),
+        (lambda: fl.pinv([A, A], rtol=np.ones(2)), TypeError, "one number"),
+        (lambda: fl.matrix_rank(A, 1, rtol=1), ValueError, "not both"),
+        (lambda: fl.svd(A[:4], hermitian=True), fl.LinAlgError, "not square"),
         (lambda: fl.inv(A, status=True), TypeError, "Status"),
-        (lambda: fl.det(A, status=fl.Status()), TypeError, "no status"),
+        (lambda: fl.det(A, status=fl.Status()), TypeError, r"det\(\) .* 'status'"),
         (lambda: fl.inv(A, variant="blk_var1"), ValueError, "blk_var3"),
         (lambda: fl.inv(A, block_size=0), ValueError, "least is 1"),
         (lambda: fl.inv(A, strategy="imp3"), ValueError, "imp2"),
         (lambda: fl.inv([A, A], strategy="imp1"), ValueError, "one matrix"),
-        (lambda: fl.inv(A, blocksize=2), TypeError, "blocksize"),
+        (lambda: fl.inv(A, blocksize=2), TypeError, r"inv\(\) .* 'blocksize'"),
     ],
 )
 def test_bad_arguments(call, error, words):

@@ -62,9 +62,10 @@ def test_rank_and_pseudo_inverse(place, dtype, batch):
 
 
 @shapes
-def test_lstsq_is_numpys(place, dtype, batch, shape):
+@pytest.mark.parametrize("results", [4, 3], ids=["by svd", "by qr"])
+def test_lstsq_is_numpys(place, dtype, batch, shape, results):
     a, b = well_conditioned(batch + shape, dtype), random((*batch, shape[0], 2), dtype)
-    for k, ours in enumerate(place.call(fl.lstsq, a, b)):
+    for k, ours in enumerate(place.call(fl.lstsq, a, b, singular_values=results == 4)[:results]):
         theirs = each(lambda x, y, k=k: np.linalg.lstsq(x, y)[k], a, b)
         (np.testing.assert_array_equal if k == 2 else assert_close)(ours, theirs)
 
@@ -75,8 +76,46 @@ def test_members_of_different_ranks(place):
     assert place.call(fl.lstsq, a, np.ones(3))[2].tolist() == [2, 0, 3]
 
 
-def test_lstsq_without_full_rank():
-    a, b = well_conditioned((9, 3)) @ well_conditioned((3, 6)), random((9,))
-    x, residuals, rank, s = fl.lstsq(a, b, singular_values=False)
-    assert_close(x, np.linalg.lstsq(a, b)[0])
-    assert (residuals.shape, rank, s) == ((0,), 3, None)
+def test_lstsq_without_full_rank(place, dtype):
+    a = well_conditioned((9, 3), dtype) @ well_conditioned((3, 6), dtype)
+    b = random((9,), dtype)
+    for singular_values in True, False:
+        x, residuals, rank, s = place.call(fl.lstsq, a, b, singular_values=singular_values)
+        assert_close(x, np.linalg.lstsq(a, b, 1e-4)[0])
+        assert (residuals.shape, rank, s is not None) == ((0,), 3, singular_values)
+
+
+@pytest.mark.parametrize("rcond", [None, 1e-3, 1e-7, 2e-16, -1, -2, 0, 1, 2])
+def test_rcond_applies_to_the_columns_as_they_are(place, rcond):
+    a, b = np.diag([1, 1e-5, 3e-16, 1.5e-16, 1e-20]), np.ones(5)
+    x, _, rank, s = np.linalg.lstsq(a, b, rcond)
+    ours = place.call(fl.lstsq, a, b, rcond)
+    np.testing.assert_allclose(ours[0], x, 1e-14)
+    np.testing.assert_allclose(ours[3], s, 1e-14)
+    assert ours[2] == rank
+    assert fl.lstsq(a, b, rcond, singular_values=False)[2] == (5 if rcond is None else rank)
+
+
+@pytest.mark.parametrize("shape", [(300, 200), (200, 300)])
+def test_lstsq_drops_small_values(place, dtype, shape):
+    a, b = well_conditioned(shape, dtype), random((shape[0], 3), dtype)
+    a[:, 150:] /= 1000
+    x, _, rank, _ = place.call(fl.lstsq, a, b, 0.01)
+    assert_close(x, np.linalg.lstsq(a, b, 0.01)[0])
+    assert rank == 150
+
+
+def test_hermitian_reads_the_lower_triangle(place, dtype, batch):
+    a = well_conditioned((*batch, 6, 6), dtype) + 5 * np.eye(6, dtype=dtype)
+    s = np.linalg.svd(a, compute_uv=False, hermitian=True)
+    assert_close(place.call(fl.svd, a, hermitian=True)[1], s)
+    assert_close(place.call(fl.svd, a, compute_uv=False, hermitian=True), s)
+    assert_close(place.call(fl.pinv, a, hermitian=True), np.linalg.pinv(a, hermitian=True))
+    assert place.call(fl.matrix_rank, np.triu(np.ones((4, 4)), 1), hermitian=True) == 0
+
+
+def test_rank_with_an_absolute_tolerance_and_of_a_vector(place):
+    a = np.array([np.diag([8.0, 4, 2]), np.diag([3.0, 2, 1])])
+    assert place.call(fl.matrix_rank, a, 2.5).tolist() == [2, 1]
+    assert place.call(fl.matrix_rank, np.ones(4)) == 1
+    assert place.call(fl.matrix_rank, np.zeros(4)) == 0

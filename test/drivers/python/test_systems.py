@@ -70,3 +70,11 @@ def test_solve_banded(place, dtype, batch, kl, ku, n):
     rows = np.arange(-ku, kl + 1)[:, None] + np.arange(n)
     ab[..., (rows < 0) | (rows >= n)] = np.nan
     assert_close(place.call(fl.solve_banded, (kl, ku), ab, b), expected)
+
+
+def test_the_range_of_determinants(place):
+    a = np.diag([1e10, 1e10, -3e10]).astype("float32")
+    np.testing.assert_allclose(place.call(fl.det, a), np.linalg.det(a), np.finfo("float32").eps)
+    a = np.array([np.diag([x, -x]) for x in (1e200, 1e-200, 0, np.nan)])
+    for dtype in "float64", "complex128":
+        np.testing.assert_array_equal(place.call(fl.det, a.astype(dtype)), [-np.inf, 0, 0, np.nan])
