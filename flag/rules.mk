@@ -10,11 +10,13 @@ endif
 LIB_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(LIB_SOURCES)))
 
 # libflame and BLIS are linked statically and hidden, so that their LAPACK and BLAS symbols cannot
-# clash with the user's. For the wrapper, see flag/host/blas/blis_cpu.c.
+# clash with the user's. So is KLU, with the parts of SuiteSparse that it needs. For the wrapper, see
+# flag/host/blas/blis_cpu.c.
 LIB_LIBS := -l:libflame.a -l:libblis.a -Wl,--wrap=bli_cpuid_query_id -l:libunistring.a \
+            $(patsubst %,-l:lib%.a,klu btf amd colamd suitesparseconfig) \
             -lz -lm -fopenmp -pthread $(LIB_CUDA_LIBS)
 
-PACKAGES += libunistring-dev
+PACKAGES += libunistring-dev libsuitesparse-dev
 
 # A variant sees the public headers alone.
 $(LIB_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Iflag

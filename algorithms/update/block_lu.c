@@ -7,10 +7,9 @@
 #include "core/constant.h"
 #include "core/heap.h"
 #include "core/operand.h"
+#include "object/sparse.h"
 #include "object/workspace.h"
 #include "schedule/submit.h"
-
-enum { DEFAULT_LIMIT = 1024 };
 
 /* ---- Memory ---- */
 
@@ -22,16 +21,42 @@ static FLAG_Obj create(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim
     return A;
 }
 
+static FLAG_Obj create_as(flag_call *call, bool is_sparse, FLAG_Datatype type, FLAG_Dim m,
+                          FLAG_Dim n)
+{
+    return is_sparse ? flag_sparse_adopt(call, flag_compressed_create(call, type, m, n, 0))
+                     : create(call, type, m, n);
+}
+
+static flag_basis_factors create_factors(flag_call *call, const FLAG_Block_LU *lu)
+{
+    flag_basis_factors f = {.A = create_as(call, lu->form->is_sparse, lu->type, lu->m, lu->m)};
+    if (lu->form->is_sparse)
+        f.room = create(call, lu->type, 2 * lu->m, lu->form->strip);
+    else
+        f.p = create(call, FLAG_INT, lu->m, 1);
+    return f;
+}
+
+static void free_factors(flag_basis_factors *f)
+{
+    flag_workspace_free(&f->A);
+    flag_workspace_free(&f->p);
+    flag_workspace_free(&f->room);
+    flag_sparse_lu_free(&f->sparse);
+}
+
 /* C is never larger than the basis. */
 static flag_border create_border(flag_call *call, const FLAG_Block_LU *lu, FLAG_Dim limit)
 {
     const FLAG_Dim slots = flag_min(limit, lu->m) + MOST_SPENT;
+    const bool is_sparse = lu->form->is_sparse && flag_sparse_changes_cheaply(call);
     flag_border border;
-    border.Y = create(call, lu->type, lu->m, slots);
-    border.Z = create(call, lu->type, lu->m, slots);
+    border.Y = create_as(call, is_sparse, lu->type, lu->m, slots);
+    border.Z = create_as(call, is_sparse, lu->type, lu->m, slots);
     border.C = create(call, lu->type, slots, slots);
     border.p = create(call, FLAG_INT, slots, 1);
-    border.W = create(call, lu->type, slots + lu->m, STRIP);
+    border.W = create(call, lu->type, slots + lu->m, lu->form->strip);
     border.swaps = create(call, FLAG_INT, slots, 1);
     return border;
 }
@@ -44,26 +69,27 @@ static void free_border(flag_border *border)
         flag_workspace_free(objects[k]);
 }
 
-static FLAG_Block_LU *create_empty(flag_call *call, FLAG_Datatype type, FLAG_Dim m)
+static FLAG_Block_LU *create_empty(flag_call *call, const flag_basis_form *form, FLAG_Datatype type,
+                                   FLAG_Dim m)
 {
     FLAG_Block_LU *lu = flag_host_array(call, 1, sizeof *lu);
     if (lu == NULL)
         return NULL;
-    *lu = (FLAG_Block_LU){.type = type, .m = m, .limit = DEFAULT_LIMIT, .refinement = FLAG_REFINE};
-    lu->B = create(call, type, m, m);
-    lu->B0.LU = create(call, type, m, m);
-    lu->B0.p = create(call, FLAG_INT, m, 1);
-    lu->spare.LU = create(call, type, m, m);
-    lu->spare.p = create(call, FLAG_INT, m, 1);
+    *lu = (FLAG_Block_LU){
+        .form = form, .type = type, .m = m, .limit = form->limit, .refinement = FLAG_REFINE};
+    lu->B = create_as(call, form->is_sparse, type, m, m);
+    lu->B0 = create_factors(call, lu);
+    lu->spare = create_factors(call, lu);
     lu->border = create_border(call, lu, lu->limit);
     lu->moves = create(call, FLAG_INT, m, 1);
     lu->entering = create(call, type, m, 1);
     lu->solution = create(call, type, m, 1);
-    lu->probe = create(call, type, m, PROBES);
+    lu->probe = create(call, type, m, form->probes);
     lu->figures = create(call, flag_type_real(type), FIGURES, 1);
-    lu->R = create(call, type, m, STRIP);
+    lu->R = create(call, type, m, form->strip);
     lu->basic = flag_host_array(call, m, sizeof *lu->basic);
     lu->factored = flag_host_array(call, m, sizeof *lu->factored);
+    lu->absentees = flag_host_array(call, m, sizeof *lu->absentees);
     lu->work = flag_host_array(call, 2 * m, sizeof *lu->work);
     return lu;
 }
@@ -72,14 +98,16 @@ static void destroy(FLAG_Block_LU *lu)
 {
     if (lu == NULL)
         return;
-    FLAG_Obj *const objects[] = {&lu->B,       &lu->B0.LU,   &lu->B0.p,     &lu->spare.LU,
-                                 &lu->spare.p, &lu->moves,   &lu->entering, &lu->solution,
-                                 &lu->probe,   &lu->figures, &lu->R};
+    FLAG_Obj *const objects[] = {&lu->B,     &lu->moves,   &lu->entering, &lu->solution,
+                                 &lu->probe, &lu->figures, &lu->R};
     for (size_t k = 0; k < sizeof objects / sizeof objects[0]; k++)
         flag_workspace_free(objects[k]);
+    free_factors(&lu->B0);
+    free_factors(&lu->spare);
     free_border(&lu->border);
     flag_heap_release(lu->basic);
     flag_heap_release(lu->factored);
+    flag_heap_release(lu->absentees);
     flag_heap_release(lu->work);
     flag_heap_release(lu);
 }
@@ -87,11 +115,12 @@ static void destroy(FLAG_Block_LU *lu)
 /* ---- Factoring ---- */
 
 /* Its random columns take nothing from the caller's sequence. */
-static void start_probe(flag_call *call, const FLAG_Block_LU *lu, flag_basis_factors fresh)
+static void start_probe(flag_call *call, const FLAG_Block_LU *lu, const flag_basis_factors *fresh)
 {
-    const FLAG_Obj R = flag_first_columns(lu->R, PROBES);
+    const FLAG_Obj R = flag_first_columns(lu->R, lu->form->probes);
     flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = flag_resolve(call, "probe", R)});
-    FLAG_LU_piv_solve(fresh.LU, fresh.p, R, R);
+    lu->form->solve_l(fresh, FLAG_NO_TRANSPOSE, R);
+    lu->form->solve_u(fresh, FLAG_NO_TRANSPOSE, R);
     if (flag_catch_up(call))
         FLAG_Copy(R, lu->probe);
 }
@@ -99,30 +128,39 @@ static void start_probe(flag_call *call, const FLAG_Block_LU *lu, flag_basis_fac
 /* Factors the matrix in the spare, and makes it B0 unless it is singular. */
 static bool adopt_spare(flag_call *call, FLAG_Block_LU *lu)
 {
+    if (flag_ok(call))
+        call->error = FLAG_Status();
+    if (flag_ok(call))
+        lu->form->factor(call, lu, &lu->spare);
     const flag_basis_factors fresh = lu->spare;
-    const FLAG_Obj figure = flag_figure(lu, FIGURE_NORM);
-    FLAG_Norm1(fresh.LU, figure);
-    FLAG_LU_piv(fresh.LU, fresh.p);
-    const double norm = flag_read_real(call, figure);
-    double rcond = 0.0;
-    if (flag_ok(call))
-        call->error = FLAG_LU_rcond(FLAG_NO_TRANSPOSE, fresh.LU, FLAG_Scalar(norm), &rcond);
-    if (rcond < flag_epsilon(lu->type))
+    if (fresh.rcond < flag_epsilon(lu->type))
         flag_call_fail(call, FLAG_ERROR_SINGULAR, "%s: rcond is %.2g",
-                       FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), rcond);
+                       FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), fresh.rcond);
     if (flag_ok(call))
-        start_probe(call, lu, fresh);
+        start_probe(call, lu, &fresh);
     if (!flag_ok(call))
         return false;
 
     lu->spare = lu->B0;
     lu->B0 = fresh;
-    lu->norm = norm;
-    lu->rcond = rcond;
     lu->factorizations++;
     lu->size = lu->slots = lu->packed = 0;
+    lu->upkeep = 0.0;
     lu->has_moves = lu->is_lost = lu->has_entering = false;
     return true;
+}
+
+/* Columns of B := A, which makes B the matrix that has just been factored. A sparse one is still
+   there, and takes its place without a copy that could fail. */
+static void catch_up_basis(FLAG_Block_LU *lu, FLAG_Obj A, FLAG_Obj columns)
+{
+    if (lu->form->is_sparse) {
+        const FLAG_Obj old = lu->B;
+        lu->B = lu->B0.A;
+        lu->B0.A = old;
+    } else {
+        FLAG_Copy(A, columns);
+    }
 }
 
 static void set_column(FLAG_Block_LU *lu, FLAG_Dim j, FLAG_Dim label)
@@ -133,23 +171,23 @@ static void set_column(FLAG_Block_LU *lu, FLAG_Dim j, FLAG_Dim label)
 
 static void start(flag_call *call, FLAG_Block_LU *lu, FLAG_Obj B, const FLAG_Dim *labels)
 {
-    FLAG_Copy(B, lu->spare.LU);
+    FLAG_Copy(B, lu->spare.A);
     if (!adopt_spare(call, lu))
         return;
-    call->error = FLAG_Copy(B, lu->B);
+    catch_up_basis(lu, B, lu->B);
     for (FLAG_Dim j = 0; j < lu->m; j++)
         set_column(lu, j, labels != NULL ? labels[j] : j);
 }
 
 void flag_block_lu_refactor(flag_call *call, FLAG_Block_LU *lu, FLAG_Dim position, FLAG_Dim label)
 {
-    FLAG_Copy(lu->B, lu->spare.LU);
+    FLAG_Copy(lu->B, lu->spare.A);
     if (position != NONE)
-        FLAG_Copy(lu->entering, flag_column_of(lu->spare.LU, position));
+        FLAG_Copy(lu->entering, flag_column_of(lu->spare.A, position));
     if (!adopt_spare(call, lu))
         return;
     if (position != NONE)
-        FLAG_Copy(lu->entering, flag_column_of(lu->B, position));
+        catch_up_basis(lu, lu->entering, flag_column_of(lu->B, position));
     for (FLAG_Dim j = 0; j < lu->m; j++)
         set_column(lu, j, j == position ? label : lu->basic[j].label);
 }
@@ -160,10 +198,13 @@ FLAG_Error FLAG_Block_LU_create(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_L
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
     flag_call call = flag_call_begin(__func__);
-    const flag_view b = flag_matrix(&call, "B", B);
+    const flag_view b = flag_shape_of(&call, "B", B);
+    const flag_basis_form *form = FLAG_Obj_is_sparse(B) ? &flag_sparse_basis : &flag_dense_basis;
+    if (form->is_sparse)
+        flag_check_doubles(&call, "a sparse B", b);
     flag_check_square(&call, b);
     flag_check_pointer(&call, "lu", lu);
-    FLAG_Block_LU *made = create_empty(&call, b.type, b.m);
+    FLAG_Block_LU *made = create_empty(&call, form, b.type, b.m);
     if (made != NULL && flag_ok(&call))
         start(&call, made, B, labels);
     if (!flag_catch_up(&call)) {
@@ -190,8 +231,8 @@ FLAG_Error FLAG_Block_LU_reset(FLAG_Block_LU *lu, FLAG_Obj B, const FLAG_Dim *la
     const flag_scope scope = flag_scope_open_idle(__func__);
     flag_call call = flag_call_begin(__func__);
     if (flag_check_pointer(&call, "lu", lu)) {
-        flag_matrix(&call, "the basis", lu->B);
-        const flag_view b = flag_matrix(&call, "B", B);
+        flag_shape_of(&call, "the basis", lu->B);
+        const flag_view b = flag_shape_of(&call, "B", B);
         if (flag_check_shapes(&call, b.m == lu->m && b.n == lu->m, "B must have the basis's shape"))
             start(&call, lu, B, labels);
     }

@@ -3,18 +3,18 @@
    Each replacement borders this system, and the LU factors of C, by a row and a column, which are
    its slot. The column is the one that enters. The row holds the one that leaves at zero, whether
    that is of B0 or has a slot itself. Only a new column in the place of one of B0 needs a larger C.
-   The other three cases leave spent slots behind, and every so often those are packed away. */
+   The other three cases leave spent slots behind, and every so often those are packed away.
+   A sparse basis is factored again by then. */
 #ifndef FLAG_ALGORITHMS_BLOCK_LU_H
 #define FLAG_ALGORITHMS_BLOCK_LU_H
 
 #include "common/slice.h"
 #include "core/call.h"
+#include "sparse_lu.h"
 
 enum {
-    NONE = -1,       /* in the place of an index */
-    PROBES = 4,      /* columns, of which hardly all will miss a direction by chance */
-    MOST_SPENT = 64, /* slots */
-    STRIP = 128      /* right-hand sides at a time */
+    NONE = -1,      /* in the place of an index */
+    MOST_SPENT = 64 /* slots */
 };
 
 /* What stands at a position of the basis. */
@@ -32,12 +32,32 @@ typedef struct flag_factored_column {
 } flag_factored_column;
 
 typedef struct flag_basis_factors {
-    FLAG_Obj LU, p;
+    FLAG_Obj A; /* gets the matrix to factor */
+    double norm, rcond;
+    FLAG_Obj p; /* of a dense one */
+    flag_sparse_lu sparse;
+    FLAG_Obj room; /* for the solves with a sparse one */
 } flag_basis_factors;
+
+/* All that the update asks of the factors B0 = L0 U0, dense or sparse. */
+typedef struct flag_basis_form {
+    bool is_sparse;
+    FLAG_Dim limit;  /* the default */
+    FLAG_Dim strip;  /* right-hand sides at a time */
+    FLAG_Dim probes; /* columns, of which hardly all will miss a direction by chance */
+    void (*factor)(flag_call *call, const FLAG_Block_LU *lu, flag_basis_factors *f);
+
+    /* W := inv(op(L0)) W, W := inv(op(U0)) W and z := inv(U0^T) e_j */
+    void (*solve_l)(const flag_basis_factors *f, FLAG_Trans trans, FLAG_Obj W);
+    void (*solve_u)(const flag_basis_factors *f, FLAG_Trans trans, FLAG_Obj W);
+    void (*solve_unit)(const flag_basis_factors *f, FLAG_Dim j, FLAG_Obj z);
+} flag_basis_form;
+
+extern const flag_basis_form flag_dense_basis, flag_sparse_basis;
 
 /* All that has a row or a column for each slot. */
 typedef struct flag_border {
-    FLAG_Obj Y, Z;
+    FLAG_Obj Y, Z;  /* sparse if the basis is, and the backend can change them cheaply */
     FLAG_Obj C, p;  /* its factors, and pivots for the packed slots */
     FLAG_Obj W;     /* a strip of unknowns: the slots', and below them B0's */
     FLAG_Obj swaps; /* pivots for W, that take each slot's unknown to its position */
@@ -48,6 +68,7 @@ typedef struct flag_border {
 enum { FIGURE_SOLUTION, FIGURE_RESIDUAL, FIGURE_PROBE, FIGURE_PIVOT, FIGURE_NORM, FIGURES };
 
 struct FLAG_Block_LU {
+    const flag_basis_form *form;
     FLAG_Datatype type;
     FLAG_Dim m;
     FLAG_Dim limit;
@@ -55,12 +76,12 @@ struct FLAG_Block_LU {
 
     FLAG_Obj B;
     flag_basis_factors B0, spare; /* a basis is factored in the spare, in case it is refused */
-    double norm, rcond;           /* of B0 */
     FLAG_Dim factorizations;
 
     flag_border border;
     FLAG_Dim size, slots; /* the slots that C needs, and that it has */
     FLAG_Dim packed;      /* those that it last began with */
+    double upkeep;        /* what a sparse border has cost so far, like the `cost` of B0 */
     FLAG_Obj moves;       /* pivots that take the unknowns of B0 to their positions */
     bool has_moves;
     bool is_lost; /* packing has failed, so B must be factored before the next solve */
@@ -73,7 +94,8 @@ struct FLAG_Block_LU {
 
     flag_basic_column *basic;
     flag_factored_column *factored;
-    int32_t *work; /* 2 m */
+    FLAG_Dim *absentees; /* the `size` columns of B0 that are absent */
+    int32_t *work;       /* 2 m */
 };
 
 static inline FLAG_Obj flag_figure(const FLAG_Block_LU *lu, int figure)
@@ -92,23 +114,6 @@ static inline flag_schur flag_schur_of(const FLAG_Block_LU *lu, FLAG_Dim k)
                         .Z = flag_first_columns(lu->border.Z, k),
                         .C = FLAG_Obj_view(lu->border.C, 0, 0, k, k),
                         .p = FLAG_Obj_view(lu->border.p, 0, 0, lu->packed, 1)};
-}
-
-/* ---- The solves with B0, which are all that the update asks of its factors ---- */
-
-static inline void flag_solve_l0(const FLAG_Block_LU *lu, FLAG_Trans trans, FLAG_Obj W)
-{
-    FLAG_LU_solve_lower(trans, lu->B0.LU, lu->B0.p, W);
-}
-
-static inline void flag_solve_u0(const FLAG_Block_LU *lu, FLAG_Trans trans, FLAG_Obj W)
-{
-    FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG, FLAG_ONE, lu->B0.LU, W);
-}
-
-static inline void flag_solve_u0_unit(const FLAG_Block_LU *lu, FLAG_Dim j, FLAG_Obj z)
-{
-    FLAG_LU_solve_unit(j, lu->B0.LU, z);
 }
 
 /* ---- Starting afresh ---- */

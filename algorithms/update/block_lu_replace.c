@@ -7,6 +7,7 @@
 #include "common/readback.h"
 #include "core/element.h"
 #include "core/operand.h"
+#include "object/sparse.h"
 #include "schedule/move.h"
 
 /* How many times its estimated error a pivot must be, and how many times too small the probe may
@@ -19,10 +20,13 @@ static void border(const FLAG_Block_LU *lu, flag_basic_column leaving)
     const FLAG_Dim k = lu->slots;
     const FLAG_Dim unknown = leaving.slot == NONE ? leaving.origin : lu->m + leaving.slot;
     const flag_schur next = flag_schur_of(lu, k + 1);
-    const FLAG_Obj z = flag_column_of(next.Z, k);
+    const bool is_sparse = FLAG_Obj_is_sparse(next.Z);
+    const FLAG_Obj z = is_sparse ? flag_column_of(lu->R, 0) : flag_column_of(next.Z, k);
     if (leaving.slot == NONE)
-        flag_solve_u0_unit(lu, unknown, z);
+        lu->form->solve_unit(&lu->B0, unknown, z);
     FLAG_Schur_border_row(unknown, next.Y, z, next.C);
+    if (is_sparse)
+        FLAG_Copy(z, flag_column_of(next.Z, k));
     FLAG_Max_abs_value(FLAG_Obj_view(next.C, k, k, 1, 1), flag_figure(lu, FIGURE_PIVOT));
 }
 
@@ -42,20 +46,34 @@ static bool is_stable(flag_call *call, const FLAG_Block_LU *lu)
     const double probe = creal(flag_load(figures, FIGURE_PROBE, 0));
     const double pivot = creal(flag_load(figures, FIGURE_PIVOT, 0));
     const double epsilon = flag_epsilon(lu->type), third = cbrt(epsilon);
-    const double backward_error = residual / lu->norm / solution;
-    const double condition = fmax(1.0 / lu->rcond, PROBE_MARGIN * lu->norm * probe);
+    const double backward_error = residual / lu->B0.norm / solution;
+    const double condition = fmax(1.0 / lu->B0.rcond, PROBE_MARGIN * lu->B0.norm * probe);
     const double error = fmax(backward_error, epsilon) * condition * solution;
     return flag_ok(call) && backward_error <= third * third && pivot >= third * solution &&
            pivot <= 1.0 / third && pivot >= PIVOT_MARGIN * error;
 }
 
-/* The absent column of B0 with that label, or NONE. */
-static FLAG_Dim returning(const FLAG_Block_LU *lu, FLAG_Dim label)
+/* Where the column of B0 with that label stands among the absent ones, or NONE. */
+static FLAG_Dim absentee(const FLAG_Block_LU *lu, FLAG_Dim label)
 {
-    for (FLAG_Dim j = 0; label >= 0 && j < lu->m; j++)
-        if (lu->factored[j].absent && lu->factored[j].label == label)
-            return j;
+    for (FLAG_Dim k = 0; label >= 0 && k < lu->size; k++)
+        if (lu->factored[lu->absentees[k]].label == label)
+            return k;
     return NONE;
+}
+
+/* Whether a sparse basis is due to be factored again: the next slot would call for packing, or it
+   would raise the mean cost of a replacement, with that of factoring shared among them. */
+static bool is_due(FLAG_Block_LU *lu, FLAG_Dim size)
+{
+    if (!lu->form->is_sparse)
+        return false;
+    const FLAG_Obj Y = flag_first_columns(lu->border.Y, lu->slots + 1);
+    const double k = (double)(lu->slots + 1);
+    const double cost =
+        FLAG_Obj_is_sparse(Y) ? 2.0 * (double)FLAG_Sparse_nonzeros(Y) + 2.0 * k * k : 0.0;
+    lu->upkeep += cost;
+    return lu->slots + 1 - size >= MOST_SPENT || k * cost > lu->B0.sparse.cost + lu->upkeep;
 }
 
 /* Takes the next slot into use. */
@@ -63,31 +81,38 @@ static void commit(FLAG_Block_LU *lu, FLAG_Dim position, flag_basic_column enter
 {
     const FLAG_Dim slot = lu->slots++, row = FLAG_Obj_length(lu->border.swaps) + position;
     FLAG_Set(FLAG_Scalar((double)(row - slot)), FLAG_Obj_view(lu->border.swaps, slot, 0, 1, 1));
-    FLAG_Copy(lu->entering, flag_column_of(lu->B, position));
     FLAG_Apply_eta(position, lu->solution, lu->probe);
     lu->has_entering = false;
 
     const flag_basic_column leaving = lu->basic[position];
     if (leaving.slot == NONE)
         lu->factored[leaving.origin].slot = slot;
-    if (leaving.origin != NONE)
-        lu->factored[leaving.origin].absent = true;
-    if (entering.origin != NONE)
+    if (entering.origin != NONE) {
         lu->factored[entering.origin].absent = false;
+        lu->absentees[absentee(lu, entering.label)] = lu->absentees[lu->size - 1];
+        lu->size--;
+    }
+    if (leaving.origin != NONE) {
+        lu->factored[leaving.origin].absent = true;
+        lu->absentees[lu->size++] = leaving.origin;
+    }
     lu->basic[position] = entering;
 }
 
 static void replace(flag_call *call, FLAG_Block_LU *lu, FLAG_Dim position, FLAG_Dim label)
 {
     const flag_basic_column leaving = lu->basic[position];
-    const flag_basic_column entering = {label, returning(lu, label), lu->slots};
+    const FLAG_Dim back = absentee(lu, label);
+    const flag_basic_column entering = {label, back != NONE ? lu->absentees[back] : NONE,
+                                        lu->slots};
     const FLAG_Dim size = lu->size + (leaving.origin != NONE) - (entering.origin != NONE);
-    if (size <= lu->limit) {
+    if (size <= lu->limit && !is_due(lu, size)) {
         border(lu, leaving);
         if (is_stable(call, lu)) {
-            commit(lu, position, entering);
-            lu->size = size;
-            if (lu->slots - size >= MOST_SPENT)
+            call->error = FLAG_Copy(lu->entering, flag_column_of(lu->B, position));
+            if (flag_ok(call))
+                commit(lu, position, entering);
+            if (lu->slots - lu->size >= MOST_SPENT)
                 lu->is_lost = !flag_block_lu_pack(lu);
             return;
         }

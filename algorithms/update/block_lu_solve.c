@@ -25,14 +25,14 @@ static bordered in_use(const FLAG_Block_LU *lu, FLAG_Dim width)
 static void begin_ftran(const FLAG_Block_LU *lu, const bordered *s, FLAG_Obj A)
 {
     FLAG_Copy(A, s->W1);
-    flag_solve_l0(lu, FLAG_NO_TRANSPOSE, s->W1);
+    lu->form->solve_l(&lu->B0, FLAG_NO_TRANSPOSE, s->W1);
 }
 
 /* The way up, after which each unknown goes to its position. */
 static void end_ftran(const FLAG_Block_LU *lu, const bordered *s)
 {
     FLAG_Schur_ftran_backward(s->schur.Y, s->schur.C, s->W1, s->W2);
-    flag_solve_u0(lu, FLAG_NO_TRANSPOSE, s->W1);
+    lu->form->solve_u(&lu->B0, FLAG_NO_TRANSPOSE, s->W1);
     if (lu->has_moves)
         FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, lu->moves, s->W1);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, s->swaps, s->W);
@@ -53,9 +53,9 @@ static void btran(const FLAG_Block_LU *lu, const bordered *s, FLAG_Obj A)
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, s->swaps, s->W);
     if (lu->has_moves)
         FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, lu->moves, s->W1);
-    flag_solve_u0(lu, FLAG_TRANSPOSE, s->W1);
+    lu->form->solve_u(&lu->B0, FLAG_TRANSPOSE, s->W1);
     FLAG_Schur_btran(s->schur.Y, s->schur.Z, s->schur.C, s->schur.p, s->W1, s->W2);
-    flag_solve_l0(lu, FLAG_TRANSPOSE, s->W1);
+    lu->form->solve_l(&lu->B0, FLAG_TRANSPOSE, s->W1);
 }
 
 /* W1 := inv(op(B)) A */
@@ -97,7 +97,7 @@ static bool prepare(flag_call *call, FLAG_Block_LU *lu, FLAG_Obj A, FLAG_Obj X, 
 {
     if (!flag_check_pointer(call, "lu", lu))
         return false;
-    flag_matrix(call, "the basis", lu->B);
+    flag_matrix(call, "the basis", lu->entering);
     const flag_view a = flag_matrix(call, is_column ? "a" : "A", A);
     const flag_view x = flag_matrix(call, is_column ? "x" : "X", X);
     flag_check_shapes(call, a.m == lu->m && x.m == lu->m && a.n == x.n,
@@ -122,8 +122,8 @@ static FLAG_Error solve(const char *name, FLAG_Block_LU *lu, FLAG_Trans trans, F
     const flag_scope scope = flag_scope_open_queued(name);
     flag_call call = flag_call_begin(name);
     const FLAG_Dim n = prepare(&call, lu, A, X, false) ? FLAG_Obj_width(A) : 0;
-    for (FLAG_Dim j = 0; j < n; j += STRIP) {
-        const FLAG_Dim b = flag_min(STRIP, n - j);
+    for (FLAG_Dim j = 0; j < n; j += lu->form->strip) {
+        const FLAG_Dim b = flag_min(lu->form->strip, n - j);
         const FLAG_Obj A1 = flag_columns_at(A, j, b), X1 = flag_columns_at(X, j, b);
         const bordered s = in_use(lu, b);
         substitute(lu, &s, trans, A1);

@@ -4,6 +4,7 @@
 
 #include "context.h"
 #include "element.h"
+#include "noted.h"
 #include "object/handle.h"
 
 const char *flag_type_name(FLAG_Datatype type)
@@ -22,6 +23,8 @@ static const char *unusable(flag_handle handle, int device)
         return "is not an object: it was never created, or came from a call that failed";
     if (!flag_is_live(handle))
         return "was freed";
+    if (handle.base->sparse != NULL)
+        return "is a sparse matrix, which this call does not take; FLAG_Copy makes it dense";
     if (handle.base->whole.data == NULL && !flag_is_empty(handle.base->whole))
         return "has no buffer attached";
     if (handle.base->device != device && handle.base->device != DEVICE_HOST)
@@ -127,22 +130,26 @@ flag_view flag_resolve(flag_call *call, const char *name, FLAG_Obj object)
     return v;
 }
 
-flag_view flag_object(flag_call *call, const char *name, FLAG_Obj object)
+void flag_note_operand(flag_call *call, const char *name, flag_view v)
 {
-    if (flag_call_traces(call))
-        flag_trace_object(call->context, name, object);
-    const flag_view v = flag_resolve(call, name, object);
     if (call->operand_count < MOST_OPERANDS) {
         call->operands[call->operand_count].name = name;
         call->operands[call->operand_count].m = v.m;
         call->operands[call->operand_count++].n = v.n;
     }
+}
+
+flag_view flag_object(flag_call *call, const char *name, FLAG_Obj object)
+{
+    if (flag_call_traces(call))
+        flag_trace_object(call->context, name, object);
+    const flag_view v = flag_resolve(call, name, object);
+    flag_note_operand(call, name, v);
     return v;
 }
 
-flag_view flag_array(flag_call *call, const char *name, FLAG_Obj object)
+void flag_check_type(flag_call *call, const char *name, flag_view v)
 {
-    const flag_view v = flag_object(call, name, object);
     if (call->type_source == NULL) {
         call->type = v.type;
         call->type_source = name;
@@ -150,6 +157,12 @@ flag_view flag_array(flag_call *call, const char *name, FLAG_Obj object)
         flag_call_fail(call, FLAG_ERROR_TYPE, "%s is %s, but %s is %s", call->type_source,
                        flag_type_name(call->type), name, flag_type_name(v.type));
     }
+}
+
+flag_view flag_array(flag_call *call, const char *name, FLAG_Obj object)
+{
+    const flag_view v = flag_object(call, name, object);
+    flag_check_type(call, name, v);
     return v;
 }
 

@@ -40,6 +40,7 @@ flag_base *flag_base_take(const FLAG_Context *context)
     }
     take_lock();
     base->context = context;
+    base->sparse = NULL;
     base->next = live.next;
     base->previous = &live;
     live.next->previous = base;

@@ -27,6 +27,8 @@ typedef struct flag_base {
     _Atomic bool is_exposed; /* FLAG_Obj_expose has given its address */
     _Atomic bool is_pinned;  /* the caller has its address on the device */
     FLAG_Obj failures; /* of a batch that users hold: FLAG_INTs, with a flag_failure to a column */
+    struct flag_sparse *sparse; /* the elements of a sparse matrix, whose `whole` has no data */
+    void (*end_sparse)(struct flag_sparse *sparse);
     FLAG_Dim first_member;             /* in the batch whose failures it has borrowed */
     FLAG_Obj older;                    /* of its FLAG_Workspace */
     const FLAG_Context *context;       /* that made it, or NULL if it is a part of another */

@@ -179,7 +179,7 @@ FLAG_Error FLAG_Obj_attach_buffer(void *buffer, FLAG_Dim rs, FLAG_Dim cs, FLAG_O
     flag_base *base = own_base(&call, A);
     if (base != NULL && FLAG_Obj_is_batch(*A))
         flag_call_fail(&call, FLAG_ERROR_OBJECT, "A is a batch; see FLAG_Obj_attach_batch");
-    if (base != NULL && base->owner != NULL)
+    if (base != NULL && (base->owner != NULL || base->sparse != NULL))
         flag_call_fail(&call, FLAG_ERROR_OBJECT,
                        "A has memory of its own; make it with FLAG_Obj_create_without_buffer");
     if (base == NULL || !flag_ok(&call) || flag_is_empty(base->whole))
@@ -199,6 +199,8 @@ void flag_destroy(flag_call *call, flag_base *base)
     const flag_handle failures = flag_unwrap(base->failures);
     if (failures.base != NULL && !failures.is_view)
         flag_destroy(call, failures.base);
+    if (base->sparse != NULL)
+        base->end_sparse(base->sparse);
     if (flag_has_moved(base))
         flag_forget_managed(base);
     if (base->owner != NULL)

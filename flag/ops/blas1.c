@@ -6,6 +6,7 @@
 #include "object/band.h"
 #include "product.h"
 #include "schedule/submit.h"
+#include "sparse.h"
 
 FLAG_Error FLAG_Amax(FLAG_Obj x, FLAG_Obj index)
 {
@@ -87,6 +88,8 @@ FLAG_Error FLAG_Axpyrt(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Obj alpha, FLAG_Ob
 FLAG_Error FLAG_Copy(FLAG_Obj A, FLAG_Obj B)
 {
     flag_call call = flag_call_begin_batched(__func__);
+    if (FLAG_Obj_is_sparse(A) || FLAG_Obj_is_sparse(B))
+        return flag_sparse_copy(&call, A, B);
     if (FLAG_Obj_datatype(A) != FLAG_CONSTANT)
         return flag_submit(&call, pair(&call, OP_COPY, FLAG_NO_TRANSPOSE, A, B));
 

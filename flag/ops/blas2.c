@@ -3,11 +3,17 @@
 #include "core/constant.h"
 #include "core/operand.h"
 #include "product.h"
+#include "sparse.h"
 
 static FLAG_Error gemv(const char *name, FLAG_Trans trans, FLAG_Conj conjx, FLAG_Obj alpha,
                        FLAG_Obj A, FLAG_Obj x, FLAG_Obj beta, FLAG_Obj y)
 {
     flag_call call = flag_call_begin_batched(name);
+    if (FLAG_Obj_is_sparse(A)) {
+        const flag_sparse_view a = flag_sparse_matrix(&call, "A", A);
+        const flag_view b = FLAG_APPLY_CONJ(&call, conjx, flag_vector(&call, "x", x));
+        return flag_sparse_product(&call, trans, alpha, a, b, beta, flag_vector(&call, "y", y));
+    }
     const flag_view a = FLAG_APPLY_TRANS(&call, trans, flag_matrix(&call, "A", A));
     const flag_view b = FLAG_APPLY_CONJ(&call, conjx, flag_vector(&call, "x", x));
     return flag_general_product(&call, alpha, a, b, beta, flag_vector(&call, "y", y));

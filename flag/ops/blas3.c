@@ -2,11 +2,17 @@
 #include "core/constant.h"
 #include "core/operand.h"
 #include "product.h"
+#include "sparse.h"
 
 FLAG_Error FLAG_Gemm(FLAG_Trans transa, FLAG_Trans transb, FLAG_Obj alpha, FLAG_Obj A, FLAG_Obj B,
                      FLAG_Obj beta, FLAG_Obj C)
 {
     flag_call call = flag_call_begin_batched(__func__);
+    if (FLAG_Obj_is_sparse(A)) {
+        const flag_sparse_view a = flag_sparse_matrix(&call, "A", A);
+        const flag_view b = FLAG_APPLY_TRANS(&call, transb, flag_matrix(&call, "B", B));
+        return flag_sparse_product(&call, transa, alpha, a, b, beta, flag_matrix(&call, "C", C));
+    }
     const flag_view a = FLAG_APPLY_TRANS(&call, transa, flag_matrix(&call, "A", A));
     const flag_view b = FLAG_APPLY_TRANS(&call, transb, flag_matrix(&call, "B", B));
     return flag_general_product(&call, alpha, a, b, beta, flag_matrix(&call, "C", C));

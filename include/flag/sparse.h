@@ -6,11 +6,11 @@
    calls below take one, and so do these; any other fails with FLAG_ERROR_OBJECT.
 
    FLAG_Gemv, FLAG_Gemm    as A, with any `trans`. On the host, zeros in x cost next to nothing
-   FLAG_Copy               from it to a dense matrix, such as a view of a column to a vector; or to
-                           a view of whole columns of it, which get the nonzeros of A. This waits
+   FLAG_Copy               as A or B or both, such as a view of a column to a vector. It waits
    FLAG_CG                 as A
    FLAG_Block_LU_create    as a basis of FLAG_DOUBLE, and so does FLAG_Block_LU_reset
 
+   Products take any block, and the other calls a view of whole columns that is not transposed.
    The calls here wait in any mode. After a failure there is nothing to free. */
 #ifndef FLAG_SPARSE_H
 #define FLAG_SPARSE_H
@@ -45,10 +45,5 @@ FLAG_API FLAG_Dim FLAG_Sparse_nonzeros(FLAG_Obj A);
 
 /* Fills arrays like those of FLAG_Sparse_create. The rows of each column rise. */
 FLAG_API FLAG_Error FLAG_Sparse_get(FLAG_Obj A, FLAG_Dim *starts, FLAG_Dim *rows, void *values);
-
-/* Says how to mend an m x m sparse basis of FLAG_DOUBLE that FLAG_Block_LU finds singular. Of the m
-   elements of `units`, units[j] becomes -1 if column j can stay, and otherwise the row i whose unit
-   vector e_i, a slack's column, should take its place. FLAG_Block_LU accepts that basis. */
-FLAG_API FLAG_Error FLAG_Sparse_repair_basis(FLAG_Obj B, FLAG_Dim *units);
 
 #endif

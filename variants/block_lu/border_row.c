@@ -9,20 +9,18 @@
    and l10t and upsilon11 take its place. */
 FLAG_Error FLAG_Schur_border_row(FLAG_Dim j, FLAG_Obj Y, FLAG_Obj z, FLAG_Obj C)
 {
-    FLAG_Obj YT,    zT,    C00,  c01,
-             YB,    zB,    c10t, gamma11;
+    FLAG_Obj YT,    C00,  c01,
+             YB,    c10t, gamma11;
     FLAG_Obj c1t;
 
     FLAG_Part_2x1(Y, &YT,
                      &YB, j, FLAG_TOP);
-    FLAG_Part_2x1(z, &zT,
-                     &zB, j, FLAG_TOP);
     FLAG_Part_2x2(C, &C00,  &c01,
                      &c10t, &gamma11, 1, 1, FLAG_BR);
     FLAG_Merge_1x2(c10t, gamma11, &c1t);
 
-    if (FLAG_Obj_length(YB) > 0) { /* an unknown of B0, for which zT is zero */
-        FLAG_Gemv(FLAG_TRANSPOSE, FLAG_ONE, YB, zB, FLAG_ZERO, c1t);
+    if (FLAG_Obj_length(YB) > 0) { /* an unknown of B0 */
+        FLAG_Gemv(FLAG_TRANSPOSE, FLAG_ONE, Y, z, FLAG_ZERO, c1t);
     } else {                       /* one of the border */
         FLAG_Set(FLAG_ZERO, z);
         FLAG_Set(FLAG_ZERO, c1t);

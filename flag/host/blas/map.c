@@ -59,6 +59,12 @@ static void map_column(const flag_op *op, double complex alpha, FLAG_Dim first, 
                 size * (size_t)(last - first));
         return;
     }
+    const bool clears = (op->kind == OP_FILL && !signbit(creal(alpha)) && !signbit(cimag(alpha))) ||
+                        op->kind == OP_SCALE;
+    if (clears && alpha == 0.0 && op->c.rs == 1) {
+        memset(flag_address(op->c, first, j), 0, size * (size_t)(last - first));
+        return;
+    }
     for (FLAG_Dim i = first; i < last; i++) {
         if (copies) {
             memmove(flag_address(op->c, i, j), flag_address(op->a, i, j), size);

@@ -35,8 +35,29 @@ static FLAG_Dim position_of_largest(flag_view x)
     return best;
 }
 
+/* Without their signs, the bits of doubles have the order of their magnitudes, with NaN on top. */
+static double largest_of_doubles(const double *x, FLAG_Dim m)
+{
+    enum { LANES = 4 };
+    uint64_t lanes[LANES] = {0}, bits;
+    for (FLAG_Dim i = 0; i < m; i += LANES)
+#pragma GCC unroll 4
+        for (int k = 0; k < LANES; k++) {
+            memcpy(&bits, x + (i + LANES <= m ? i + k : flag_min(i + k, m - 1)), sizeof bits);
+            lanes[k] = bits << 1 > lanes[k] ? bits << 1 : lanes[k];
+        }
+    bits = 0;
+    for (int k = 0; k < LANES; k++)
+        bits = lanes[k] >> 1 > bits ? lanes[k] >> 1 : bits;
+    double largest;
+    memcpy(&largest, &bits, sizeof largest);
+    return largest;
+}
+
 static long double norm_of_column(flag_op_kind kind, flag_view a, FLAG_Dim j)
 {
+    if (kind == OP_MAX_ABS && a.type == FLAG_DOUBLE && a.rs == 1 && a.m > 0)
+        return largest_of_doubles(flag_address(a, 0, j), a.m);
     long double total = 0.0L;
     for (FLAG_Dim i = 0; i < a.m; i++) {
         const double complex x = flag_load(a, i, j);

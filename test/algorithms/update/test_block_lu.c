@@ -9,6 +9,7 @@
 #include "support/harness.h"
 #include "support/runtime/ledger.h"
 #include "support/scratch.h"
+#include "support/sparse.h"
 
 /* ---- A basis drawn from a pool of columns, whose numbers are their labels ---- */
 
@@ -28,7 +29,7 @@ static void release(void *lu)
     FLAG_Block_LU_free(lu);
 }
 
-static model model_of(FLAG_Datatype type, dense pool)
+static model model_in_form(bool is_sparse, FLAG_Datatype type, dense pool)
 {
     const FLAG_Dim m = pool.m;
     model s = {.pool = place(type, ODD_COLUMNS, pool),
@@ -41,9 +42,25 @@ static model model_of(FLAG_Datatype type, dense pool)
         s.labels[j] = j;
         s.is_basic[j] = s.is_factored[j] = true;
     }
-    assert_success(FLAG_Block_LU_create(FLAG_Obj_view(s.pool->view, 0, 0, m, m), NULL, &s.lu));
+    const FLAG_Obj B =
+        is_sparse ? sparse_object(type, s.B) : FLAG_Obj_view(s.pool->view, 0, 0, m, m);
+    assert_success(FLAG_Block_LU_create(B, NULL, &s.lu));
     scratch_defer(release, s.lu);
     return s;
+}
+
+static model model_of(FLAG_Datatype type, dense pool)
+{
+    return model_in_form(false, type, pool);
+}
+
+/* Its first basis has a large element in each row and column, off the diagonal. */
+static model sparse_model(FLAG_Dim m, FLAG_Dim n, FLAG_Dim per_column)
+{
+    const dense pool = random_sparse(m, n, per_column);
+    for (FLAG_Dim j = 0; j < n; j++)
+        at(pool, (j + 3) % m, j)->value = 2;
+    return model_in_form(true, FLAG_DOUBLE, pool);
 }
 
 static dense pooled(const model *s, FLAG_Dim label)
@@ -545,6 +562,100 @@ TEST(if_c_cannot_be_factored_the_next_solve_factors_the_basis)
     assert_that(FLAG_Block_LU_refactorizations(s.lu) == 1);
 }
 
+/* ---- Sparse bases ---- */
+
+TEST(a_sparse_basis_takes_replacements_of_all_four_kinds)
+{
+    model s = sparse_model(21, 45, 3);
+    walk(&s, 600);
+    for (int k = 0; k < 4; k++)
+        assert_that(s.cases[k / 2][k % 2] >= 10);
+    assert_that(s.refactorizations <= 80);
+}
+
+/* From a permuted triangle to one full block. */
+TEST(a_sparse_basis_may_have_any_order_and_any_blocks)
+{
+    const FLAG_Dim shapes[][2] = {{1, 1}, {2, 1}, {9, 0}, {33, 33}, {70, 1}, {90, 2}};
+    for (size_t k = 0; k < COUNT(shapes); k++) {
+        model s = sparse_model(shapes[k][0], 3 * shapes[k][0], shapes[k][1]);
+        check_solves(&s, 9);
+        walk(&s, 70);
+        check_solves(&s, 0);
+        check_solves(&s, 9);
+        scratch_release();
+    }
+    const model empty = model_in_form(true, FLAG_DOUBLE, filled(0, 0, 0));
+    assert_success(FLAG_Block_LU_ftran(empty.lu, empty.x, empty.x));
+}
+
+TEST(a_sparse_basis_refuses_what_is_singular_and_stays)
+{
+    model s = sparse_model(11, 25, 3);
+    for (int round = 0; round < 15; round++) {
+        walk(&s, 5);
+        const FLAG_Dim position = chance_between(0, 10), label = any_nonbasic(&s);
+        const dense kept = copy_of(pooled(&s, label)), singular = copy_of(s.B);
+        const dense columns[] = {combination(&s, position, 0),
+                                 window(s.B, 0, (position + 1) % 11, 11, 1), filled(11, 1, 0),
+                                 filled(11, 1, NAN), filled(11, 1, INFINITY)};
+        set_pooled(&s, label, columns[round % COUNT(columns)]);
+        assert_success(enter(&s, label));
+        FLAG_Status_clear();
+        assert_error(FLAG_Block_LU_replace(s.lu, position, label), FLAG_ERROR_SINGULAR, "singular");
+        assign(window(singular, 0, position, 11, 1), columns[round % 3]);
+        assert_error(FLAG_Block_LU_reset(s.lu, sparse_object(FLAG_DOUBLE, singular), NULL),
+                     FLAG_ERROR_SINGULAR, "singular");
+        set_pooled(&s, label, kept);
+    }
+    walk(&s, 1);
+}
+
+TEST(either_form_starts_again_from_the_other)
+{
+    for (int is_sparse = 0; is_sparse < 2; is_sparse++) {
+        model s = model_in_form(is_sparse, FLAG_DOUBLE, random_dense(6, 8));
+        replace(&s, 2, 7);
+        const operand *B = place(FLAG_DOUBLE, any_layout(), random_dense(6, 6));
+        s.B = B->value;
+        assert_success(
+            FLAG_Block_LU_reset(s.lu, is_sparse ? B->view : sparse_object(FLAG_DOUBLE, s.B), NULL));
+        check_solves(&s, 2);
+    }
+    FLAG_Block_LU *lu = NULL;
+    assert_error(FLAG_Block_LU_create(sparse_object(FLAG_FLOAT, identity(2, 2)), NULL, &lu),
+                 FLAG_ERROR_TYPE, "a sparse B must be of FLAG_DOUBLE");
+}
+
+/* A dense basis of this order would take 320 GB. B is the identity, less half of a cyclic shift. */
+TEST(a_sparse_basis_may_be_huge)
+{
+    enum { M = 200000 };
+    FLAG_Dim *starts = scratch_memory((M + 1) * sizeof *starts);
+    FLAG_Dim *rows = scratch_memory(sizeof *rows * 2 * M);
+    double *values = scratch_memory(sizeof *values * 2 * M);
+    for (FLAG_Dim k = 0; k < (FLAG_Dim)2 * M; k++) {
+        starts[k / 2 + 1] = k + 1;
+        rows[k] = (k / 2 + k % 2) % M;
+        values[k] = k % 2 ? -0.5 : 1;
+    }
+    FLAG_Obj B;
+    FLAG_Block_LU *lu = NULL;
+    assert_success(FLAG_Sparse_create(FLAG_DOUBLE, M, M, starts, rows, values, &B));
+    assert_success(FLAG_Block_LU_create(B, NULL, &lu));
+    scratch_defer(release, lu);
+    assert_success(FLAG_Obj_free(&B));
+
+    const FLAG_Obj x = scratch_object(FLAG_DOUBLE, M, 1);
+    assert_success(FLAG_Set(FLAG_ONE, x));
+    assert_success(FLAG_Block_LU_enter(lu, x, x));
+    assert_close("x", FLAG_DOUBLE, contents(FLAG_Obj_view(x, M - 2, 0, 2, 1)), MATRIX(2, 1, 2, 2));
+    assert_success(FLAG_Block_LU_replace(lu, 1, -1));
+    assert_success(FLAG_Set(FLAG_ONE, x));
+    assert_success(FLAG_Block_LU_ftran(lu, x, x));
+    assert_that(distance(contents(FLAG_Obj_view(x, 0, 0, 3, 1)), MATRIX(3, 1, 0, 1, 0)) < 1e-14);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -568,6 +679,11 @@ int main(int argc, char **argv)
         library_test(creation_without_memory_gives_no_object),
         library_test(a_call_without_memory_leaves_the_basis_as_it_was),
         library_test(if_c_cannot_be_factored_the_next_solve_factors_the_basis),
+        library_test(a_sparse_basis_takes_replacements_of_all_four_kinds),
+        library_test(a_sparse_basis_may_have_any_order_and_any_blocks),
+        library_test(a_sparse_basis_refuses_what_is_singular_and_stays),
+        library_test(either_form_starts_again_from_the_other),
+        library_test(a_sparse_basis_may_be_huge),
     };
     return RUN_TESTS(tests, argc, argv);
 }

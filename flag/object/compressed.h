@@ -1,0 +1,35 @@
+/* Compressed columns in host memory. After a failure of the call, each function does nothing, and
+   gives a matrix without arrays. */
+#ifndef FLAG_COMPRESSED_H
+#define FLAG_COMPRESSED_H
+
+#include "backend/sparse.h"
+#include "core/call.h"
+
+/* A matrix of zeros with room for `capacity` elements. */
+flag_compressed flag_compressed_create(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                                       FLAG_Dim capacity);
+void flag_compressed_free(flag_compressed *a);
+
+FLAG_Dim flag_compressed_count(const flag_compressed *a, FLAG_Dim first, FLAG_Dim columns);
+
+/* The rows of a may come in any order, and repeat. Those of its transpose rise. */
+flag_compressed flag_compressed_transpose(flag_call *call, const flag_compressed *a);
+
+/* The same for entries whose indices are in range. */
+flag_compressed flag_compress(flag_call *call, FLAG_Dim m, FLAG_Dim n, const FLAG_Dim *rows,
+                              const FLAG_Dim *columns, flag_view values);
+
+/* Sums the elements that repeat a row, and drops zeros. */
+void flag_compressed_merge(flag_compressed *a);
+
+/* Moves a to new memory, with no gaps between its columns and `room` for more elements. */
+bool flag_compressed_pack(flag_call *call, flag_compressed *a, FLAG_Dim room);
+
+/* Column j := column k of `from`, or the nonzeros of x. They make room, and change nothing if
+   there is none. */
+void flag_compressed_copy_column(flag_call *call, const flag_compressed *from, FLAG_Dim k,
+                                 flag_compressed *a, FLAG_Dim j);
+void flag_compressed_set_column(flag_call *call, flag_view x, flag_compressed *a, FLAG_Dim j);
+
+#endif
