@@ -6,11 +6,9 @@
 
 #include "backend/band_shape.h"
 #include "core/heap.h"
+#include "narrow.h"
 #include "object/band.h"
 #include "object/object.h"
-
-/* A narrow band has no more than one diagonal for this many rows and columns. */
-enum { NARROWNESS = 4 };
 
 /* Entries wait in a list until the file has ended, or has shown one for this many bytes of the
    matrix. */
@@ -108,7 +106,7 @@ static bool stays_a_band(const flag_market *market, const assembly *a)
 {
     return a->storage == STORAGE_BAND ||
            (a->storage == STORAGE_COMPACT && market->format == FLAG_COORDINATE &&
-            a->kl < flag_min(market->m, market->n) / NARROWNESS - a->ku);
+            flag_is_narrow(market->m, market->n, a->kl, a->ku));
 }
 
 /* Takes note of an entry that lies so many diagonals below the main one. It allocates nothing. */

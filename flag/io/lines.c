@@ -241,6 +241,16 @@ bool flag_lines_next(flag_lines *lines)
     return true;
 }
 
+size_t flag_lines_take_bytes(flag_lines *lines, void *bytes, size_t count)
+{
+    while (bytes_left(lines) < count && fill(lines))
+        continue;
+    count = count < bytes_left(lines) ? count : bytes_left(lines);
+    memcpy(bytes, lines->buffer.start + lines->place.offset, count);
+    lines->place.offset += count;
+    return count;
+}
+
 double flag_lines_share(const flag_lines *lines)
 {
     const size_t given = lines->dropped + lines->place.offset;

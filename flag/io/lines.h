@@ -50,6 +50,10 @@ void flag_lines_close(flag_lines *lines);
 /* Moves to the next line. Returns false after the last, or after a fault. */
 bool flag_lines_next(flag_lines *lines);
 
+/* For a file that is not text: takes its next bytes. Returns fewer than `count` only at its end, or
+   after a fault. */
+size_t flag_lines_take_bytes(flag_lines *lines, void *bytes, size_t count);
+
 /* The part of the file that was given, from 0 to 1. It stays 0 for a pipe. */
 double flag_lines_share(const flag_lines *lines);
 

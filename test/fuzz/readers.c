@@ -8,6 +8,8 @@
 
 #include "core/program.h"
 #include "csv/sample.h"
+#include "matrices/delimited.h"
+#include "matrices/npy.h"
 #include "mps/mps.h"
 
 /* A refusal ends the real program, which so frees nothing. Here it jumps back, and the large blocks
@@ -95,6 +97,25 @@ static void read_csv(const char *path)
     sample_free(&sample);
 }
 
+static void store(Array array, Lines *lines)
+{
+    FLAG_Obj A = array_to_object(&array, AS_COMPACT);
+    FLAG_Obj_free(&A);
+    lines_close(lines);
+}
+
+static void read_npy(const char *path)
+{
+    Lines *lines = lines_open(path);
+    store(npy_read(lines), lines);
+}
+
+static void read_delimited(const char *path)
+{
+    Lines *lines = lines_open(path);
+    store(delimited_read(lines, 0), lines);
+}
+
 static void read_mps(const char *path)
 {
     Model model = mps_read(path, true);
@@ -109,8 +130,8 @@ static void read_tuning(const char *path)
 static const struct {
     const char *name;
     void (*read)(const char *path);
-} readers[] = {
-    {"market", read_market}, {"csv", read_csv}, {"mps", read_mps}, {"tuning", read_tuning}};
+} readers[] = {{"market", read_market}, {"npy", read_npy}, {"delimited", read_delimited},
+               {"csv", read_csv},       {"mps", read_mps}, {"tuning", read_tuning}};
 
 static void run(void (*read)(const char *path), const uint8_t *bytes, size_t size)
 {

@@ -5,6 +5,7 @@ FUZZ_FLAGS   := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize
 FUZZ_WRAPPED := _Exit malloc calloc realloc free flag_heap_total flag_heap_available
 FUZZ_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,test/fuzz/readers \
                 $(addprefix drivers/program/core/,lines list program text) \
+                $(addprefix drivers/program/matrices/,array delimited entry labels npy rows) \
                 $(basename $(wildcard drivers/program/csv/*.c drivers/program/mps/*.c)))
 
 .PHONY: fuzz

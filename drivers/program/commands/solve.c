@@ -5,6 +5,7 @@
 
 #include "core/command.h"
 #include "core/output.h"
+#include "matrices/file.h"
 #include "measure/matrix.h"
 #include "measure/residual.h"
 #include "measure/symmetry.h"
@@ -22,7 +23,8 @@ typedef enum Manner { PLAIN, REFINED, IN_MIXED_PRECISION } Manner;
 typedef struct System {
     const char *path; /* of A */
     FLAG_Obj A, B, X;
-    FLAG_Dim rank; /* of A; min(m, n) unless QR finds less */
+    bool is_vector; /* B, and so X */
+    FLAG_Dim rank;  /* of A; min(m, n) unless QR finds less */
     bool is_ill_conditioned;
     double rcond;   /* NaN without an estimate */
     json_t *record; /* each step adds what it finds out */
@@ -235,9 +237,10 @@ static void check_room(const System *system, int method, Manner manner, FLAG_Dim
 
 static System read_system(int method, Manner manner, const char *a_path, const char *b_path)
 {
-    System system = {.path = a_path, .A = read_for(method, manner, a_path), .rcond = NAN};
+    System system = {
+        .path = a_path, .A = read_for(method, manner, a_path), .is_vector = true, .rcond = NAN};
     if (b_path)
-        system.B = matrix_read(b_path);
+        system.B = matrix_read_rows(b_path, FLAG_Obj_length(system.A), &system.is_vector);
     if (b_path && FLAG_Obj_length(system.B) != FLAG_Obj_length(system.A))
         refuse("%s has %lld rows, but %s has %lld", a_path, (long long)FLAG_Obj_length(system.A),
                b_path, (long long)FLAG_Obj_length(system.B));
@@ -377,7 +380,7 @@ static ExitCode solve(const Arguments *arguments)
         outcome = check_solution(&system, demands);
     if (outcome.code == EXIT_DONE && output) {
         progress_clear();
-        require(FLAG_Obj_write(output, system.X));
+        matrix_write(output, system.X, system.is_vector);
     }
 
     note(&system, "status", json_string(outcome.status));
@@ -396,18 +399,19 @@ const Command solve_command = {
     .operands = "A.mtx [B.mtx]",
     .min_operands = 1,
     .max_operands = 2,
-    .summary = "solve A X = B, or least squares, from Matrix Market files",
+    .summary = "solve A X = B, or least squares, from files",
     .details =
         "Solves A X = B, estimates the condition of A and checks the residual. For a square A,\n"
         "auto tries Cholesky if A is symmetric or Hermitian, and otherwise or after that LU.\n"
         "Any other A goes to QR, which finds its rank and the least-squares X of least norm.\n"
-        "band does the same within the band of A, and auto takes it for a narrow band in a\n"
-        "coordinate file. cg is conjugate gradients, for a positive definite A. ldl is for a\n"
-        "symmetric or Hermitian A that may be indefinite, and reports its inertia.\n"
-        "B defaults to A times a vector of ones. The files are Matrix Market, plain or\n"
-        "gzipped, and - is standard input.",
+        "band does the same within the band of A, and auto takes it for a narrow band, unless\n"
+        "that is a Matrix Market array. cg is conjugate gradients, for a positive definite A.\n"
+        "ldl is for a symmetric or Hermitian A that may be indefinite, and reports its inertia.\n"
+        "B defaults to A times a vector of ones. A vector may be a column or a "
+        "row.\n" MATRIX_FILES_HELP,
     .examples = "  flag solve A.mtx\n"
                 "  flag solve A.mtx.gz B.mtx -o X.mtx --json\n"
+                "  flag solve A.npy b.csv -o x.npy\n"
                 "  flag solve A.mtx --method lu --refine\n"
                 "  flag solve kkt.mtx --method ldl\n"
                 "  flag solve A.mtx --mixed\n"

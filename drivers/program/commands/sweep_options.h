@@ -22,7 +22,7 @@
     [STORAGE]   = {"storage", 0, "LIST", "where it is factored: band, full (band)"}, \
     [BATCH]     = {"batch", 0, "SIZES", "so many matrices at once (then -n 32, --nb 8)"}, \
     [NB]        = {"nb", 0, "SIZES", "block sizes (256 on a GPU, 128 on the host)"}, \
-    [INPUT]     = {"input", 0, "A.mtx", "use this matrix, not a random one"}, \
+    [INPUT]     = {"input", 0, "A.mtx", "use this matrix; also .npy, CSV or text"}, \
     [TRANSFERS] = {"transfers", 0, NULL, "time the way from host memory and back too"}, \
     [PEER]      = {"peer", 0, NULL, "add a row for cuSOLVER, or LAPACK (host, bands)"}, \
     [COMPARE]   = {"compare", 0, NULL, "a band by GPU and CPU, each banded and full"}, \

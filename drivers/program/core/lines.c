@@ -1,6 +1,7 @@
 #include "lines.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "program.h"
 
@@ -8,6 +9,7 @@ struct Lines {
     const char *path;
     flag_lines file;
     Text line; /* the bytes are the file's */
+    bool is_given_back;
 };
 
 static void require_no_fault(const Lines *lines)
@@ -21,8 +23,13 @@ static void require_no_fault(const Lines *lines)
 
 Lines *lines_open(const char *path)
 {
+    return lines_open_as(path, path);
+}
+
+Lines *lines_open_as(const char *path, const char *name)
+{
     Lines *lines = allocate(1, sizeof *lines);
-    lines->path = path;
+    lines->path = name;
     flag_lines_open(&lines->file, path);
     require_no_fault(lines);
     return lines;
@@ -36,10 +43,29 @@ void lines_close(Lines *lines)
 
 const Text *lines_next(Lines *lines)
 {
-    const bool found = flag_lines_next(&lines->file);
+    const bool found = lines->is_given_back || flag_lines_next(&lines->file);
+    lines->is_given_back = false;
     require_no_fault(lines);
     lines->line = (Text){.bytes = lines->file.line.start, .length = lines->file.line.length};
     return found ? &lines->line : NULL;
+}
+
+void lines_give_back(Lines *lines)
+{
+    lines->file.line.length = strlen(lines->file.line.start);
+    lines->is_given_back = true;
+}
+
+const char *lines_first_bytes(const Lines *lines)
+{
+    return lines->file.buffer.start;
+}
+
+size_t lines_take_bytes(Lines *lines, void *bytes, size_t count)
+{
+    const size_t taken = flag_lines_take_bytes(&lines->file, bytes, count);
+    require_no_fault(lines);
+    return taken;
 }
 
 const char *lines_path(const Lines *lines)

@@ -67,22 +67,9 @@ Shape matrix_shape(FLAG_Obj A)
                    .members = FLAG_Obj_is_batch(A) ? FLAG_Obj_member_count(A) : 0};
 }
 
-FLAG_Obj matrix_read_by(FLAG_Error (*read)(const char *path, FLAG_Obj *A), const char *path)
-{
-    FLAG_Obj A;
-    progress("reading %s", path);
-    require(read(path, &A));
-    return A;
-}
-
 FLAG_Dim band_diagonals(FLAG_Obj A)
 {
     return FLAG_Obj_lower_width(A) + FLAG_Obj_upper_width(A) + 1;
-}
-
-FLAG_Obj matrix_read(const char *path)
-{
-    return matrix_read_by(FLAG_Obj_read, path);
 }
 
 FLAG_Obj matrix_rows(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count)

@@ -1,4 +1,4 @@
-/* Reading, converting and measuring matrices. A failure ends the program. */
+/* Making, converting and measuring matrices. A failure ends the program. */
 #ifndef DRIVERS_MATRIX_H
 #define DRIVERS_MATRIX_H
 
@@ -27,9 +27,6 @@ FLAG_Obj matrix_triangle(FLAG_Obj F, FLAG_Uplo uplo, FLAG_Diag diag, FLAG_Dim m,
 
 Shape matrix_shape(FLAG_Obj A);
 FLAG_Dim band_diagonals(FLAG_Obj A); /* kl + ku + 1 */
-
-FLAG_Obj matrix_read(const char *path);
-FLAG_Obj matrix_read_by(FLAG_Error (*read)(const char *path, FLAG_Obj *A), const char *path);
 
 /* A view of `count` rows, or columns, of A. */
 FLAG_Obj matrix_rows(FLAG_Obj A, FLAG_Dim first, FLAG_Dim count);

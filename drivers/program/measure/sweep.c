@@ -5,6 +5,7 @@
 
 #include "band.h"
 #include "best_peer.h"
+#include "matrices/file.h"
 #include "matrix.h"
 #include "room.h"
 #include "symmetry.h"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "band_values.h"
+#include "matrices/file.h"
 #include "measure/matrix.h"
 #include "measure/spectral.h"
 #include "measure/symmetry.h"
@@ -102,7 +103,7 @@ static Results of_pencil(Spectrum *spectrum, FLAG_Obj A, FLAG_Obj B)
 
 static FLAG_Obj read_beside(FLAG_Obj *A, const char *a_path, const char *b_path)
 {
-    FLAG_Obj B = matrix_read(b_path);
+    FLAG_Obj B = matrix_read_rows(b_path, FLAG_Obj_length(*A), &(bool){false});
     if (FLAG_Obj_length(B) != FLAG_Obj_length(*A) || FLAG_Obj_width(B) != FLAG_Obj_width(*A))
         refuse("%s is %lld x %lld, but %s is %lld x %lld", a_path, (long long)FLAG_Obj_length(*A),
                (long long)FLAG_Obj_width(*A), b_path, (long long)FLAG_Obj_length(B),
@@ -157,11 +158,10 @@ const Command eig_command = {
         "Prints the eigenvalues of a symmetric or Hermitian A in ascending order, and checks\n"
         "them. With a positive definite B it solves A x = lambda B x. The vectors are\n"
         "columns in the same order, with X^H X = I or X^H B X = I. Without B, a narrow band\n"
-        "in a coordinate file stays a band. The files are Matrix Market, plain or gzipped,\n"
-        "and - is standard input.",
+        "stays a band, unless it is a Matrix Market array.\n" MATRIX_FILES_HELP,
     .examples = "  flag eig A.mtx\n"
                 "  flag eig A.mtx --plot spectrum.svg --json\n"
-                "  flag eig A.mtx --largest 10 --vectors X.mtx\n"
+                "  flag eig A.csv --largest 10 --vectors X.csv\n"
                 "  flag eig stiffness.mtx mass.mtx --smallest 6 --vectors modes.mtx",
     .options = {SPECTRUM_OPTIONS, [VECTORS] = {"vectors", 0, "X.mtx",
                                                "write the vectors here; - is standard output"}},

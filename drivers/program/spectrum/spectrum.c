@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/output.h"
+#include "matrices/file.h"
 #include "measure/matrix.h"
 #include "measure/residual.h"
 #include "measure/spectral.h"
@@ -163,7 +164,7 @@ static void write_vectors(const Spectrum *spectrum)
         else
             progress_clear();
         if (path)
-            require(FLAG_Obj_write(path, spectrum->vectors[k]));
+            matrix_write(path, spectrum->vectors[k], false);
     }
 }
 

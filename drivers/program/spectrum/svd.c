@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "band_values.h"
+#include "matrices/file.h"
 #include "measure/band.h"
 #include "measure/matrix.h"
 #include "measure/spectral.h"
@@ -107,12 +108,11 @@ const Command svd_command = {
     .max_operands = 1,
     .summary = "find the singular values of a matrix",
     .details = "Prints the singular values of A = U S V^H in descending order, and checks them.\n"
-               "U and V have a column for each value. Without them, a narrow band in a coordinate\n"
-               "file stays a band. The file is Matrix Market, plain or gzipped, and - is standard\n"
-               "input.",
+               "U and V have a column for each value. Without them, a narrow band stays a band,\n"
+               "unless it is a Matrix Market array.\n" MATRIX_FILES_HELP,
     .examples = "  flag svd A.mtx\n"
                 "  flag svd A.mtx --plot spectrum.svg --json\n"
-                "  flag svd A.mtx --largest 10 -u U.mtx -v V.mtx\n"
+                "  flag svd A.npy --largest 10 -u U.npy -v V.npy\n"
                 "  flag svd A.mtx --smallest 1 -v -",
     .options = {SPECTRUM_OPTIONS,
                 [LEFT] = {"left", 'u', "U.mtx",
