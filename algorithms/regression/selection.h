@@ -17,10 +17,13 @@ struct FLAG_Stepwise_path {
 
     /* In host memory, each with n + 1 elements */
     FLAG_Dim *order;
-    int *exponents;    /* of the scales of the columns of [X y] */
-    double *offsets;   /* the multiples of the first scaled column that the others lack */
-    double *residuals; /* the norms, by size */
+    int *exponents;     /* of the scales of the columns of [X y] */
+    double *offsets;    /* the multiples of the first scaled column that the others lack */
+    double *residuals;  /* the norms, by size */
+    bool *splits_group; /* by size */
 };
+
+bool flag_check_criterion(flag_call *call, FLAG_Dim observations, double penalty);
 
 /* Whether the first column of X is constant, and another is nearly so. T is the triangular factor
    of the scaled X. */
@@ -52,5 +55,51 @@ flag_elimination flag_eliminate_by_update, flag_eliminate_by_batch;
 
 /* W := inv(R)^T, for a square upper triangle R. A zero pivot gives infinities, and no error. */
 void flag_invert_transposed(FLAG_Obj R, FLAG_Obj W);
+
+/* ---- The search for a path ---- */
+
+/* The arguments of FLAG_Stepwise_groups. */
+typedef struct flag_groups {
+    const FLAG_Dim *labels;
+    FLAG_Dim observations;
+    double penalty;
+} flag_groups;
+
+typedef struct flag_search {
+    flag_call *call;
+    FLAG_Stepwise_path *path;
+    FLAG_Obj T; /* a triangle. Column j is that of path->order[j], and the last is y's */
+    double tolerance;
+    bool is_usual; /* that tolerance */
+    bool has_offsets;
+    const flag_groups *groups; /* NULL if each column stands alone */
+
+    /* With an element for each column */
+    FLAG_Obj pivots;
+    int32_t *host_pivots;
+    FLAG_Dim *chosen, *wanted, *place;
+} flag_search;
+
+/* A := the R of its QR factorization. */
+void flag_triangulate(flag_call *call, FLAG_Obj A);
+
+/* The choice among `count` columns of T from `first`, in a model that has those before them. */
+flag_selection flag_selection_of(const flag_search *s, FLAG_Dim first, FLAG_Dim count);
+
+/* Brings the columns of X in `wanted` to places first .. end - 1, which they have among them. */
+void flag_rearrange(const flag_search *s, FLAG_Dim first, FLAG_Dim end);
+
+/* Of the columns at first .. end - 1, `count` chosen ones go to the front in their order, or to the
+   back in reverse. The others keep their order. */
+void flag_move_chosen(const flag_search *s, FLAG_Dim first, FLAG_Dim end, FLAG_Dim count,
+                      bool to_front);
+
+/* Each orders the columns before `end`, with the collinear ones last, and gives their rank: by
+   forward selection after the `leading` ones, or else as they stand. */
+FLAG_Dim flag_go_forward(const flag_search *s, FLAG_Dim end, FLAG_Dim leading);
+FLAG_Dim flag_bring_basis_forward(const flag_search *s, FLAG_Dim end);
+
+/* Orders all columns by their groups, and sets the path's rank. */
+void flag_rank_groups(const flag_search *s, FLAG_Stepwise_method method, FLAG_Dim kept);
 
 #endif

@@ -17,6 +17,7 @@ FLAG_Error FLAG_Stepwise_free(FLAG_Stepwise_path *path)
         return call.error;
     flag_workspace_free(&path->c);
     flag_workspace_free(&path->R);
+    flag_heap_release(path->splits_group);
     flag_heap_release(path->residuals);
     flag_heap_release(path->offsets);
     flag_heap_release(path->exponents);
@@ -122,7 +123,7 @@ double FLAG_Stepwise_rss(const FLAG_Stepwise_path *path, FLAG_Dim size)
     return residual * residual;
 }
 
-static bool check_criterion(flag_call *call, FLAG_Dim observations, double penalty)
+bool flag_check_criterion(flag_call *call, FLAG_Dim observations, double penalty)
 {
     if (observations < 1)
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "observations must be at least 1");
@@ -143,7 +144,7 @@ double FLAG_Stepwise_criterion(const FLAG_Stepwise_path *path, FLAG_Dim size, FL
                                double penalty)
 {
     flag_call call = flag_call_begin(__func__);
-    if (!check_size(&call, path, size) || !check_criterion(&call, observations, penalty))
+    if (!check_size(&call, path, size) || !flag_check_criterion(&call, observations, penalty))
         return NAN;
     return scaled_criterion(path, flag_min(size, path->rank), (double)observations, penalty) -
            2.0 * (double)observations * path->exponents[path->n] * log(2.0);
@@ -153,12 +154,18 @@ FLAG_Dim FLAG_Stepwise_stop_size(const FLAG_Stepwise_path *path, FLAG_Dim observ
                                  double penalty)
 {
     flag_call call = flag_call_begin(__func__);
-    if (!check_path(&call, path) || !check_criterion(&call, observations, penalty))
+    if (!check_path(&call, path) || !flag_check_criterion(&call, observations, penalty))
         return -1;
     const FLAG_Dim step = path->forward ? 1 : -1, end = path->forward ? path->rank : path->least;
     FLAG_Dim size = path->forward ? path->least : path->rank;
-    while (size != end && scaled_criterion(path, size + step, (double)observations, penalty) <
-                              scaled_criterion(path, size, (double)observations, penalty))
-        size += step;
+    for (FLAG_Dim next = size; next != end;) {
+        next += step;
+        if (path->splits_group[next])
+            continue;
+        if (!(scaled_criterion(path, next, (double)observations, penalty) <
+              scaled_criterion(path, size, (double)observations, penalty)))
+            break;
+        size = next;
+    }
     return size;
 }

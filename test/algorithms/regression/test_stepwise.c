@@ -1,4 +1,5 @@
 /* Stepwise regression, against a search that fits every candidate afresh in extended precision. */
+#include <flag/stepwise_groups.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -581,6 +582,68 @@ TEST(subnormal_data_gets_its_fit_or_a_failure)
                  FLAG_ERROR_NO_CONVERGENCE, "underflows");
 }
 
+/* ---- Groups ---- */
+
+static FLAG_Error find_grouped(FLAG_Stepwise_method method, sample s, const FLAG_Dim *labels,
+                               double penalty, FLAG_Stepwise_path **path)
+{
+    const FLAG_Error error =
+        FLAG_Stepwise_groups(method, operand(s.m, s.n, s.values), operand(s.m, 1, column(s, s.n)),
+                             1, -1, labels, s.m, penalty, path);
+    scratch_defer(free_path, *path);
+    return error;
+}
+
+/* The columns are orthonormal. The pair explains more than the single column, but not for each. */
+TEST(a_group_pays_for_each_of_its_columns)
+{
+    const sample s = orthonormal_sample(20, 5), data = random_sample(20, 4);
+    memcpy(data.values, s.values, (size_t)(s.m * s.n) * sizeof *s.values);
+    combine(data, 4, 1, 4, 0.5, 1);
+    combine(data, 4, 1, 4, 0.45, 3);
+    const FLAG_Dim labels[] = {7, 7, 7, 8};
+    FOR_EACH_STEPWISE (method) {
+        FLAG_Stepwise_path *path = NULL;
+        assert_success(find_grouped(method, data, labels, 0.1, &path));
+        assert_order(path, 0, 1, 2, 3);
+        assert_int_equal(FLAG_Stepwise_stop_size(path, 20, 0.1), 4);
+        assert_success(find_grouped(method, data, labels, 2.5, &path));
+        assert_order(path, 0, 3, 1, 2);
+        assert_int_equal(FLAG_Stepwise_stop_size(path, 20, 2.5), 2);
+        assert_models(path, data, rounding(data));
+    }
+}
+
+/* Column 3 repeats column 1, so the groups {1, 2} and {3, 4} each add one to the other's rank, and
+   group {5} nothing to either. Only column 4 and the repeated one explain y. */
+TEST(a_group_keeps_the_columns_that_another_shared)
+{
+    const sample s = random_sample(30, 6);
+    combine(s, 3, 2, 1, 1, 0);
+    combine(s, 5, 1, 2, 1, 4);
+    combine(s, 6, 1e-3, 6, 1, 1);
+    combine(s, 6, 1, 6, 1, 4);
+    FOR_EACH_STEPWISE (method) {
+        FLAG_Stepwise_path *path = NULL;
+        assert_success(find_grouped(method, s, (const FLAG_Dim[]){0, 1, 1, 2, 2, 3}, 20, &path));
+        assert_int_equal(FLAG_Stepwise_rank(path), 4);
+        assert_order(path, 0, 3, 4, 2);
+        assert_int_equal(FLAG_Stepwise_stop_size(path, 30, 20), 3);
+        assert_models(path, s, rounding(s));
+    }
+}
+
+TEST(bad_groups_are_refused)
+{
+    FLAG_Stepwise_path *path = NULL;
+    const sample s = random_sample(5, 3);
+    assert_error(find_grouped(FLAG_STEPWISE_BACKWARD, s, NULL, 2, &path), FLAG_ERROR_ARGUMENT,
+                 "labels");
+    assert_error(find_grouped(FLAG_STEPWISE_BACKWARD, s, (const FLAG_Dim[]){0, 1, 1}, -1, &path),
+                 FLAG_ERROR_ARGUMENT, "penalty");
+    assert_null(path);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -605,6 +668,9 @@ int main(int argc, char **argv)
         library_test(a_predictor_with_a_huge_offset_keeps_its_slope),
         library_test(the_rounding_of_an_offset_is_no_predictor),
         library_test(subnormal_data_gets_its_fit_or_a_failure),
+        library_test(a_group_pays_for_each_of_its_columns),
+        library_test(a_group_keeps_the_columns_that_another_shared),
+        library_test(bad_groups_are_refused),
     };
     return RUN_TESTS(tests, argc, argv);
 }
