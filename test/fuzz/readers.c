@@ -93,7 +93,8 @@ static void read_market(const char *path)
 
 static void read_csv(const char *path)
 {
-    Sample sample = sample_read(path, (SampleOptions){.response = "y"});
+    Sample sample =
+        sample_read(path, (SampleOptions){.columns.response = "y", .labels_rows = true});
     sample_free(&sample);
 }
 

@@ -76,7 +76,7 @@ static void expect_numbers(Table *table)
     for (const char *const *key = figure_numbers; *key; key++)
         if (table_column(table, *key) != NO_COLUMN)
             columns[count++] = table_column(table, *key);
-    table_expect_numbers(table, columns, count);
+    table_expect_numbers(table, columns, NULL, count);
     free(columns);
 }
 
@@ -87,6 +87,7 @@ static json_t *rows_of_csv(Lines *lines)
     expect_numbers(&table);
     json_t *rows = json_array();
     while (table_next(&table)) {
+        numbers_add(&table.numbers, table.cells, lines);
         json_t *row = json_object();
         copy_sizes(&table, row);
         copy_cells(&table, figure_numbers, read_number, row);

@@ -69,3 +69,9 @@ Text text_of_descriptor(int descriptor, const char *name)
     close(descriptor);
     return text;
 }
+
+char *text_copy(const char *words)
+{
+    const size_t bytes = strlen(words) + 1;
+    return memcpy(allocate(bytes, 1), words, bytes);
+}

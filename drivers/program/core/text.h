@@ -14,6 +14,9 @@ typedef struct Text {
 void text_append(Text *text, const char *bytes, size_t count);
 void text_print(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* For free(). */
+char *text_copy(const char *words);
+
 /* Appends words from a user's file for a terminal: without control characters, and cut if long. */
 void text_show(Text *text, const char *words);
 

@@ -2,11 +2,11 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 #include "header.h"
-#include "numeral.h"
 
-enum { MAX_DIGITS = 40 };
+enum { MAX_DIGITS = 40, MAX_AMOUNT_BYTES = 64 };
 
 static const char *const missing_words[] = {"",     "-",   ".",    "?",   "NA",   "<NA>", "N/A",
                                             "#N/A", "NaN", "-nan", "\\N", "null", "None", NULL};
@@ -15,6 +15,8 @@ static const char *const missing_words[] = {"",     "-",   ".",    "?",   "NA", 
 static const char *const true_words[] = {"true",      "wahr",       "vrai", "vero",
                                          "verdadero", "verdadeiro", "waar", NULL};
 static const char *const false_words[] = {"false", "falsch", "faux", "falso", "onwaar", NULL};
+
+static const char *const units[] = {"$", "£", "¥", "₹", "€", "%", NULL};
 
 bool is_missing(const char *text)
 {
@@ -27,6 +29,45 @@ bool truth_read(const char *text, double *value)
     if (!is_true && !is_among(text, false_words))
         return false;
     *value = is_true;
+    return true;
+}
+
+/* Cuts the blanks off both ends, the no-break ones too. */
+static char *trim(char *text)
+{
+    static const char blanks[] = " \u00A0\u202F";
+    for (size_t end = strlen(text); end > 0 && strchr(blanks, text[end - 1]);)
+        text[--end] = '\0';
+    return text + strspn(text, blanks);
+}
+
+/* A currency that comes first is of a country with a decimal point, but for the euro. */
+bool amount_read(Cell *cell, Mark assumed, Mark *shown)
+{
+    char copy[MAX_AMOUNT_BYTES], *start = copy;
+    const char *const *unit = units;
+    while (*unit && !strstr(cell->text, *unit))
+        unit++;
+    if (!*unit || !memccpy(copy, cell->text, '\0', sizeof copy))
+        return false;
+    const bool is_debt = *copy == '(' && copy[strlen(copy) - 1] == ')';
+    if (is_debt)
+        copy[strlen(start++) - 1] = '\0';
+
+    char *sign = strstr(start, *unit), *after = trim(sign + strlen(*unit));
+    const bool leads = *after;
+    *sign = '\0';
+    start = trim(start);
+    if (leads && strpbrk(start, "0123456789"))
+        return false;
+    memmove(start + strlen(start), after, strlen(after) + 1);
+    if (!numeral_read(start, assumed, &cell->value, shown) || (is_debt && cell->value < 0))
+        return false;
+    if (leads && *shown == MARK_EITHER && assumed != MARK_COMMA && strchr(start, ',') &&
+        strcmp(*unit, "€") != 0)
+        *shown = MARK_POINT;
+    cell->value = is_debt ? -cell->value : cell->value;
+    cell->unit = *unit;
     return true;
 }
 

@@ -2,12 +2,22 @@
 #ifndef DRIVERS_CELL_H
 #define DRIVERS_CELL_H
 
-#include <stdbool.h>
+#include "numeral.h"
+
+/* What the cells of a column are. An amount is a number with a currency or a percent sign. */
+typedef enum ColumnKind {
+    COLUMN_NUMBERS,
+    COLUMN_AMOUNTS,
+    COLUMN_DATES,
+    COLUMN_CATEGORY,
+    COLUMN_KINDS
+} ColumnKind;
 
 /* A cell in a column of numbers. */
 typedef struct Cell {
     const char *text;
-    double value; /* NaN unless it holds a number or a truth value */
+    double value;     /* NaN unless it holds a number or a truth value */
+    const char *unit; /* of an amount. Equal units are the same pointer */
 } Cell;
 
 /* Empty, NA, null and so on. */
@@ -15,6 +25,9 @@ bool is_missing(const char *text);
 
 /* Returns whether the text is true or false, in any letter case. *value is then 1 or 0. */
 bool truth_read(const char *text, double *value);
+
+/* Like numeral_read, for a cell such as $1,200, -$5, ($5), 12,50 € or 7%. It sets the unit too. */
+bool amount_read(Cell *cell, Mark assumed, Mark *shown);
 
 /* A numeral or a truth value. */
 bool is_value(const char *text);

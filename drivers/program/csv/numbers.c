@@ -114,16 +114,7 @@ bool numbers_are_exact(const Numbers *numbers, int column)
     return origin->value != 0 && (!origin->has_long || origin->has_finer);
 }
 
-void numbers_drop_incomplete(Numbers *numbers)
+void numbers_forgo_origin(Numbers *numbers, int column)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < numbers->rows; i++) {
-        const double *row = row_of(numbers, i);
-        bool is_complete = true;
-        for (int j = 0; j < numbers->columns; j++)
-            is_complete &= !isnan(row[j]);
-        if (is_complete)
-            memmove(row_of(numbers, kept++), row, (size_t)numbers->columns * sizeof *row);
-    }
-    numbers->rows = kept;
+    numbers->origins[column].is_set = true;
 }

@@ -39,6 +39,7 @@ double numbers_at(const Numbers *numbers, size_t row, int column);
 /* Whether the column's offset has cost its differences no digit, here or when it was saved. */
 bool numbers_are_exact(const Numbers *numbers, int column);
 
-void numbers_drop_incomplete(Numbers *numbers);
+/* Before the first row: the column's values are not its cells' digits, so it gets no origin. */
+void numbers_forgo_origin(Numbers *numbers, int column);
 
 #endif

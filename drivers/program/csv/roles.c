@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "core/program.h"
+#include "date.h"
 #include "header.h"
+#include "table.h"
 
 enum { MAX_ROWS_AHEAD = 1000, MAX_BYTES_AHEAD = 1 << 22 };
 
@@ -23,7 +25,7 @@ static bool add_word(json_t *set, const char *word)
     return is_new;
 }
 
-/* ---- --ignore ---- */
+/* ---- Lists of columns ---- */
 
 static int count_named(const Table *table, const char *name,
                        int (*compare)(const char *, const char *))
@@ -45,31 +47,29 @@ static int numbered_column(const Table *table, const char *name)
 }
 
 /* Returns whether any column has that name or, failing that, that number. */
-static bool ignore_name(const Table *table, const char *name, Role *roles)
+static bool mark_name(const Table *table, const char *name, int place, int *places)
 {
     const bool exact = count_named(table, name, strcmp) > 0;
     const bool named = exact || count_named(table, name, strcasecmp) > 0;
     const int numbered = named ? NO_COLUMN : numbered_column(table, name);
-    for (int k = 0; k < table->columns; k++) {
-        if (k != numbered && (exact ? strcmp : strcasecmp)(name, table->names[k]) != 0)
-            continue;
-        if (roles[k] == ROLE_RESPONSE)
-            refuse("--ignore: %s is the response", name);
-        roles[k] = ROLE_IGNORED;
-    }
+    for (int k = 0; k < table->columns; k++)
+        if (!places[k] &&
+            (k == numbered || (exact ? strcmp : strcasecmp)(name, table->names[k]) == 0))
+            places[k] = place;
     return named || numbered != NO_COLUMN;
 }
 
 /* A name may hold commas, so an item runs to the first comma at which it is one. Returns its
    end. */
-static const char *ignore_item(const Table *table, const char *item, Role *roles)
+static const char *mark_item(const Table *table, const char *option, const char *item, int place,
+                             int *places)
 {
     for (const char *end = strchrnul(item, ',');; end = strchrnul(end + 1, ',')) {
         Text name = {0};
         text_append(&name, item, (size_t)(end - item));
         while (name.length > 0 && name.bytes[name.length - 1] == ' ')
             name.bytes[--name.length] = '\0';
-        const bool found = ignore_name(table, name.bytes, roles);
+        const bool found = mark_name(table, name.bytes, place, places);
         free(name.bytes);
         if (found)
             return end;
@@ -78,8 +78,16 @@ static const char *ignore_item(const Table *table, const char *item, Role *roles
     }
     Text names = {0};
     show_names(&names, table->names, table->columns);
-    refuse("--ignore: %s has no column named %.*s; it has %s", table->path, (int)strcspn(item, ","),
-           item, names.bytes);
+    refuse("%s: %s has no column named %.*s; it has %s", option, table->path,
+           (int)strcspn(item, ","), item, names.bytes);
+}
+
+int *places_in_list(const Table *table, const char *option, const char *list)
+{
+    int *places = allocate((size_t)table->columns, sizeof *places);
+    for (int place = 1; list && *(list += strspn(list, ", ")); place++)
+        list = mark_item(table, option, list, place, places);
+    return places;
 }
 
 /* Appends the name if a list can hold it and it means this column alone. Otherwise the number,
@@ -146,7 +154,8 @@ static bool first_column_names_rows(Table *table)
            table_peek(table);
          rows++) {
         const char *name = table_text(table, 0);
-        differ = !name || (!is_value(name) && (add_word(seen, name) || statistics_named(name)));
+        differ = !name || (!is_value(name) && !is_date(name) &&
+                           (add_word(seen, name) || statistics_named(name)));
         words += name && is_word(name);
     }
     lines_rewind(table->lines);
@@ -203,15 +212,52 @@ static void refuse_twins(const Table *table, Role *roles)
            table->path, first + 1, twin + 1, name.bytes, ignore_option(table, roles));
 }
 
-Role *roles_of(Table *table, const char *response, const char *ignore)
+static void choose_weights(const Table *table, const char *name, Role *roles)
+{
+    const int column = *name ? table_column(table, name) : NO_COLUMN;
+    if (column == NO_COLUMN) {
+        Text names = {0};
+        show_names(&names, table->names, table->columns);
+        refuse("--weights: %s has no column named %s; it has %s", table->path, name, names.bytes);
+    }
+    if (roles[column] == ROLE_RESPONSE)
+        refuse("--weights: %s is the response", name);
+    roles[column] = ROLE_WEIGHTS;
+}
+
+/* Gives the listed columns that role, and returns whether the first is one of them. */
+static bool assign(const Table *table, const char *option, const char *list, Role role, Role *roles)
+{
+    int *places = places_in_list(table, option, list);
+    for (int k = 0; k < table->columns; k++) {
+        if (!places[k])
+            continue;
+        if (roles[k] == ROLE_RESPONSE || roles[k] == ROLE_WEIGHTS)
+            refuse("%s: %s is the %s", option, table->names[k],
+                   roles[k] == ROLE_RESPONSE ? "response" : "column of weights");
+        if (role == ROLE_PREDICTOR && !*table->names[k])
+            refuse("%s: column %d of %s needs a name", option, k + 1, table->path);
+        roles[k] = role;
+    }
+    const bool has_first = places[0];
+    free(places);
+    return has_first;
+}
+
+Role *roles_of(Table *table, ColumnOptions options)
 {
     Role *roles = allocate((size_t)table->columns, sizeof *roles);
-    for (int k = 1; k < table->columns; k++)
-        roles[k] = *table->names[k] ? ROLE_PREDICTOR : ROLE_EMPTY;
-    roles[table_column(table, response)] = ROLE_RESPONSE;
-    while (ignore && *(ignore += strspn(ignore, ", ")))
-        ignore = ignore_item(table, ignore, roles);
-    if (roles[0] == ROLE_PREDICTOR)
+    for (int k = 0; k < table->columns; k++)
+        roles[k] = options.predictors           ? ROLE_UNLISTED
+                   : k == 0 || *table->names[k] ? ROLE_PREDICTOR
+                                                : ROLE_EMPTY;
+    roles[table_column(table, options.response)] = ROLE_RESPONSE;
+    if (options.weights)
+        choose_weights(table, options.weights, roles);
+    bool wants_first = assign(table, "--predictors", options.predictors, ROLE_PREDICTOR, roles);
+    wants_first |= assign(table, "--categories", options.categories, ROLE_PREDICTOR, roles);
+    assign(table, "--ignore", options.ignore, ROLE_IGNORED, roles);
+    if (roles[0] == ROLE_PREDICTOR && !wants_first)
         choose_first_role(table, roles);
     refuse_twins(table, roles);
     return roles;

@@ -3,27 +3,44 @@
 #define DRIVERS_SAMPLE_H
 
 #include "numbers.h"
-#include "numeral.h"
+#include "roles.h"
+#include "variable.h"
 
 typedef struct SampleOptions {
-    const char *response;
-    const char *ignore; /* the text of --ignore, or NULL */
-    Mark decimal;       /* from --decimal */
-    bool intercept;     /* the fit adds a term of that name */
-    int extra_copies;   /* of the numbers, for which the fit needs host memory */
+    ColumnOptions columns;
+    Mark decimal;     /* from --decimal */
+    bool intercept;   /* the fit adds a term of that name */
+    bool labels_rows; /* for an output */
+    int extra_copies; /* of the numbers, for which the fit needs host memory */
 } SampleOptions;
 
 typedef struct Sample {
     const char *path;
-    Numbers numbers; /* the predictors in the file's order, and then the response */
-    char **names;    /* of those columns */
-    size_t left_out; /* rows with a missing value */
+    Numbers numbers; /* of every row of data: the predictors, the response, and any weights */
+    FitVariable *variables; /* for those columns */
+    int predictors;
+    bool has_weights;
+
+    size_t rows;  /* in the fit, which takes none with a missing value or a weight of 0 */
+    size_t *used; /* their places among the numbers, or NULL if that is all */
+
+    /* If asked for: each row's line and then its first cell, each with a NUL. The cells are empty,
+       and `label_name` is NULL, if the first column is in use. */
+    Text labels;
+    char *label_name;
 } Sample;
 
 #define INTERCEPT_NAME "intercept"
 
-/* There is a row at least, and every value is finite. The library must have started. */
+/* The fit has a row at least, and their values are finite. The library must have started. */
 Sample sample_read(const char *path, SampleOptions options);
 void sample_free(Sample *sample);
+
+/* The numbers of row i of the fit. */
+static inline const double *sample_row(const Sample *sample, size_t i)
+{
+    const size_t place = sample->used ? sample->used[i] : i;
+    return sample->numbers.values + place * (size_t)sample->numbers.columns;
+}
 
 #endif

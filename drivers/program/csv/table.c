@@ -10,6 +10,7 @@
 enum { MAX_BYTES_AHEAD = 1 << 22 };
 
 typedef struct Usage {
+    ColumnKind kind;
     bool is_numeric;
     bool has_gap; /* it is empty in some row of data */
     Mark mark;    /* that its cell in the row shows */
@@ -152,8 +153,11 @@ void table_show_cell(Text *text, const Table *table, int column)
 
 static Cell cell_of(const Table *table, int column, Mark *shown)
 {
-    Cell cell = {record_cell(&table->row, column), NAN};
-    if (numeral_read(cell.text, table->assumed, &cell.value, shown))
+    Cell cell = {record_cell(&table->row, column), .value = NAN};
+    if (table->usage[column].kind > COLUMN_AMOUNTS)
+        return cell;
+    if (numeral_read(cell.text, table->assumed, &cell.value, shown) ||
+        (table->usage[column].kind == COLUMN_AMOUNTS && amount_read(&cell, table->assumed, shown)))
         return cell;
     *shown = MARK_NONE;
     cell.value = NAN;
@@ -226,7 +230,7 @@ static void weigh_mark(Table *table, int column, Mark mark)
 
 /* ---- Summaries ---- */
 
-void table_expect_numbers(Table *table, const int *columns, int count)
+void table_expect_numbers(Table *table, const int *columns, const ColumnKind *kinds, int count)
 {
     table->numbers = numbers_create(count);
     table->numeric = allocate((size_t)count, sizeof *table->numeric);
@@ -234,7 +238,11 @@ void table_expect_numbers(Table *table, const int *columns, int count)
     table->usage = allocate((size_t)table->columns, sizeof *table->usage);
     for (int j = 0; j < count; j++) {
         table->numeric[j] = columns[j];
-        table->usage[columns[j]].is_numeric = true;
+        Usage *usage = &table->usage[columns[j]];
+        usage->kind = kinds ? kinds[j] : COLUMN_NUMBERS;
+        usage->is_numeric = usage->kind <= COLUMN_AMOUNTS;
+        if (!usage->is_numeric)
+            numbers_forgo_origin(&table->numbers, j);
     }
     look_for_mark(table);
 }
@@ -248,7 +256,7 @@ static bool read_candidate(void *source, Candidate *row)
     for (int j = 0; j < table->numbers.columns; j++) {
         const int k = table->numeric[j];
         table->cells[j] = cell_of(table, k, &table->usage[k].mark);
-        if (isnan(table->cells[j].value) && table_text(table, k)) {
+        if (isnan(table->cells[j].value) && table->usage[k].is_numeric && table_text(table, k)) {
             row->named |= statistics_named(table->cells[j].text);
             row->stands_out = true;
         }
@@ -350,6 +358,5 @@ bool table_next(Table *table)
             weigh_mark(table, k, table->usage[k].mark);
     }
     summaries_add_data(&table->summaries, &table->numbers, row);
-    numbers_add(&table->numbers, table->cells, table->lines);
     return true;
 }

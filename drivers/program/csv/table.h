@@ -49,11 +49,12 @@ int table_column(const Table *table, const char *name);
 /* For a command with --decimal: the mark that it gives, or MARK_NONE. */
 void table_set_decimal(Table *table, Mark mark);
 
-/* After that, and before the first row: names the columns of numbers, and looks ahead in them for
-   the file's decimal mark. */
-void table_expect_numbers(Table *table, const int *columns, int count);
+/* After that, and before the first row: names the columns that give numbers, and looks ahead in
+   them for the file's decimal mark. Without `kinds` they hold plain numbers. */
+void table_expect_numbers(Table *table, const int *columns, const ColumnKind *kinds, int count);
 
-/* Goes to the next row of data, past any summaries, and returns whether there is one. */
+/* Goes to the next row of data, past any summaries, and returns whether there is one. The caller
+   gives the cells of dates and categories their values, and then adds the row to the numbers. */
 bool table_next(Table *table);
 
 /* The same for looking ahead from a mark in the lines: it leaves the row unchecked, and no

@@ -21,16 +21,51 @@ static FLAG_Dim smaller(FLAG_Dim a, FLAG_Dim b)
 
 static const double *row_of(const Design *design, FLAG_Dim i)
 {
-    return design->numbers.values + i * design->numbers.columns;
+    return sample_row(design->sample, (size_t)i);
+}
+
+/* ---- Weights ---- */
+
+static double weight_of(const Design *design, FLAG_Dim i)
+{
+    const Sample *sample = design->sample;
+    const int column = sample->predictors + 1;
+    if (!sample->has_weights)
+        return 1;
+    return ldexp(sample->numbers.origins[column].value + row_of(design, i)[column],
+                 -2 * design->weight_exponent);
+}
+
+static void measure_weights(Design *design)
+{
+    double most = DBL_MIN;
+    for (FLAG_Dim i = 0; i < design->rows; i++)
+        most = fmax(most, weight_of(design, i));
+    design->weight_exponent = ilogb(most) / 2;
+    for (FLAG_Dim i = 0; i < design->rows; i++)
+        design->total_weight += weight_of(design, i);
 }
 
 /* ---- The terms ---- */
 
-/* Of each column of the numbers, less its origin. */
+static double value_of(const Term *term, const double *row)
+{
+    if (term->column == ONES)
+        return 0;
+    const double value = row[term->column];
+    return term->level == NO_LEVEL || isnan(value) ? value : value == term->level;
+}
+
+/* Of a term, less its origin. */
 typedef struct Extent {
-    double least, most;
-    double scale, sum; /* of the scaled differences from the first row */
+    double first, least, most;
+    double scale, sum; /* of the scaled and weighted differences from the first row */
 } Extent;
+
+static double origin_of(const Design *design, const Term *term)
+{
+    return term->column == ONES ? 1 : design->sample->numbers.origins[term->column].value;
+}
 
 static int exponent_of(double origin, Extent extent)
 {
@@ -39,40 +74,67 @@ static int exponent_of(double origin, Extent extent)
 }
 
 /* For free(). */
-static Extent *measure_columns(const Design *design)
+static Extent *measure_terms(const Design *design)
 {
-    const int n = design->numbers.columns;
-    const double *first = row_of(design, 0);
+    const int n = design->terms + 1;
+    const Term *term = design->term;
     Extent *extents = allocate((size_t)n, sizeof *extents);
-    for (int j = 0; j < n; j++)
-        extents[j].least = extents[j].most = first[j];
+    for (int k = 0; k < n; k++)
+        extents[k].first = extents[k].least = extents[k].most =
+            value_of(&term[k], row_of(design, 0));
     for (FLAG_Dim i = 0; i < design->rows; i++) {
         const double *row = row_of(design, i);
-        for (int j = 0; j < n; j++) {
-            extents[j].least = row[j] < extents[j].least ? row[j] : extents[j].least;
-            extents[j].most = row[j] > extents[j].most ? row[j] : extents[j].most;
+        for (int k = 0; k < n; k++) {
+            const double value = value_of(&term[k], row);
+            extents[k].least = value < extents[k].least ? value : extents[k].least;
+            extents[k].most = value > extents[k].most ? value : extents[k].most;
         }
     }
-    for (int j = 0; j < n; j++)
-        extents[j].scale = ldexp(1, -exponent_of(design->numbers.origins[j].value, extents[j]));
-    for (FLAG_Dim i = 0; i < design->rows; i++)
-        for (int j = 0; j < n; j++)
-            extents[j].sum += extents[j].scale * row_of(design, i)[j] - extents[j].scale * first[j];
+    for (int k = 0; k < n; k++)
+        extents[k].scale = ldexp(1, -exponent_of(origin_of(design, &term[k]), extents[k]));
+    for (FLAG_Dim i = 0; i < design->rows; i++) {
+        const double *row = row_of(design, i), weight = weight_of(design, i);
+        for (int k = 0; k < n; k++)
+            extents[k].sum += weight * (extents[k].scale * value_of(&term[k], row) -
+                                        extents[k].scale * extents[k].first);
+    }
     return extents;
 }
 
 /* The mean is measured from the first row, so that a constant column becomes exactly zero. */
-static Term centred_term(const Design *design, int column, Extent extent)
+static void centre_term(const Design *design, Term *term, Extent extent)
 {
     const double scale = extent.scale, range = scale * extent.most - scale * extent.least;
-    Term term = {column, -ilogb(scale), scale * design->numbers.origins[column].value,
-                 scale * row_of(design, 0)[column] + extent.sum / (double)design->rows,
-                 .is_constant = range == 0};
-    const double rounding = DBL_EPSILON * fabs(term.origin + term.centre);
-    term.has_huge_offset = range > 0 && range < sqrt(DBL_EPSILON) * fabs(term.origin);
-    if (!numbers_are_exact(&design->numbers, column))
-        term.noise = fmax(LEAST_NOISE * rounding, fmin(SAVED_NOISE * rounding, range / RESOLUTION));
-    return term;
+    term->exponent = -ilogb(scale);
+    term->origin = scale * origin_of(design, term);
+    term->centre = scale * extent.first + extent.sum / design->total_weight;
+    term->is_constant = range == 0;
+    term->has_huge_offset = range > 0 && range < sqrt(DBL_EPSILON) * fabs(term->origin);
+    const double rounding = DBL_EPSILON * fabs(term->origin + term->centre);
+    if (term->column != ONES && !numbers_are_exact(&design->sample->numbers, term->column))
+        term->noise =
+            fmax(LEAST_NOISE * rounding, fmin(SAVED_NOISE * rounding, range / RESOLUTION));
+}
+
+static void list_terms(Design *design, bool intercept, bool all_stay)
+{
+    const Sample *sample = design->sample;
+    size_t most = 2;
+    for (int j = 0; j < sample->predictors; j++)
+        most += 1 + (size_t)sample->variables[j].category.count;
+    Term *term = design->term = allocate(most, sizeof *term);
+    if (intercept)
+        *term++ = (Term){ONES, .level = NO_LEVEL};
+    bool has_reference = intercept;
+    for (int j = 0; j <= sample->predictors; j++) {
+        const int levels = sample->variables[j].category.count;
+        if (levels == 0)
+            *term++ = (Term){j, .level = NO_LEVEL};
+        for (int level = has_reference; level < levels; level++)
+            *term++ = (Term){j, .level = level};
+        has_reference |= levels > 0 && all_stay;
+    }
+    design->terms = (int)(term - design->term) - 1;
 }
 
 static int first_constant(const Design *design)
@@ -83,17 +145,16 @@ static int first_constant(const Design *design)
     return NO_TERM;
 }
 
-Design design_of(Numbers numbers, bool intercept, bool all_stay)
+Design design_of(const Sample *sample, bool intercept, bool all_stay)
 {
-    Design design = {numbers, (FLAG_Dim)numbers.rows, .terms = numbers.columns - 1 + intercept};
-    design.term = allocate((size_t)design.terms + 1, sizeof *design.term);
-    if (intercept)
-        design.term[0] = (Term){ONES, .origin = 1, .is_constant = true};
-    Extent *extents = measure_columns(&design);
+    Design design = {sample, .rows = (FLAG_Dim)sample->rows};
+    measure_weights(&design);
+    list_terms(&design, intercept, all_stay);
+    Extent *extents = measure_terms(&design);
     bool centres = intercept || all_stay;
-    for (int j = 0; j < numbers.columns; j++) {
-        design.term[intercept + j] = centred_term(&design, j, extents[j]);
-        centres |= design.term[intercept + j].has_huge_offset;
+    for (int k = 0; k <= design.terms; k++) {
+        centre_term(&design, &design.term[k], extents[k]);
+        centres |= design.term[k].has_huge_offset;
     }
     free(extents);
 
@@ -109,7 +170,9 @@ Design design_of(Numbers numbers, bool intercept, bool all_stay)
 
 Design design_subset(const Design *design, const bool *stays)
 {
-    Design subset = {design->numbers, design->rows, .constant = NO_TERM};
+    Design subset = *design;
+    subset.terms = 0;
+    subset.constant = NO_TERM;
     subset.term = allocate((size_t)design->terms + 1, sizeof *subset.term);
     for (int k = 0; k < design->terms; k++) {
         if (k == design->constant)
@@ -126,8 +189,9 @@ void design_free(Design *design)
     free(design->term);
 }
 
-void design_forget_means(Design *design)
+void design_for_quantile(Design *design)
 {
+    design->weighs_linearly = true;
     for (int k = 0; k <= design->terms; k++)
         if (design->constant != NO_TERM && k != design->constant)
             design->term[k].centre = 0;
@@ -135,14 +199,18 @@ void design_forget_means(Design *design)
 
 static double element_of(const Term *term, double scale, const double *row)
 {
-    return (term->column == ONES ? 0 : scale * row[term->column]) - term->centre;
+    return scale * value_of(term, row) - term->centre;
+}
+
+double design_element(const Design *design, int k, const double *row)
+{
+    return element_of(&design->term[k], ldexp(1, -design->term[k].exponent), row);
 }
 
 /* The value of the constant term. */
 static double level_of(const Design *design)
 {
-    const Term *term = &design->term[design->constant];
-    return element_of(term, ldexp(1, -term->exponent), row_of(design, 0));
+    return design_element(design, design->constant, row_of(design, 0));
 }
 
 double design_offset(const Design *design, int k)
@@ -153,7 +221,8 @@ double design_offset(const Design *design, int k)
 
 double design_unscale(const Design *design, double value)
 {
-    return ldexp(value, design->term[design->terms].exponent);
+    return ldexp(value, design->term[design->terms].exponent +
+                            design->weight_exponent * (design->weighs_linearly ? 2 : 1));
 }
 
 double design_unscale_coefficient(const Design *design, int k, double value)
@@ -173,10 +242,13 @@ void design_load(const Design *design, FLAG_Dim first, FLAG_Obj A)
         scales[j] = ldexp(1, -design->term[j].exponent);
     for (FLAG_Dim done = 0, b; done < m; done += b) {
         b = smaller(most, m - done);
-        for (FLAG_Dim i = 0; i < b; i++)
+        for (FLAG_Dim i = 0; i < b; i++) {
+            const double *row = row_of(design, first + done + i);
+            const double weight = weight_of(design, first + done + i);
+            const double factor = design->weighs_linearly ? weight : sqrt(weight);
             for (FLAG_Dim j = 0; j < n; j++)
-                block[i + j * b] =
-                    element_of(&design->term[j], scales[j], row_of(design, first + done + i));
+                block[i + j * b] = factor * element_of(&design->term[j], scales[j], row);
+        }
         matrix_set(matrix_rows(A, done, b), block);
     }
     free(block);

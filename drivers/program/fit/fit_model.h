@@ -7,16 +7,21 @@
 #include "regression.h"
 
 typedef struct FitModel {
-    Sample sample;
+    const Sample *sample;
     bool intercept;
     Design design;
-    const char **names; /* of its terms */
+    char **names; /* of its terms */
 } FitModel;
 
-/* The intercept, if wanted, and all the predictors, which may `all_stay`. It takes the sample
-   over. */
-FitModel fit_model_of(Sample sample, bool intercept, bool all_stay);
+/* The intercept, if wanted, and all the predictors, which may `all_stay`. */
+FitModel fit_model_of(const Sample *sample, bool intercept, bool all_stay);
 void fit_model_free(FitModel *model);
+
+/* The name of a term's column. */
+const char *predictor_of(const FitModel *model, int k);
+
+/* Says how each column was taken that does not hold plain numbers, and adds that to the record. */
+void tell_of_columns(const FitModel *model, json_t *record);
 
 /* `choice` says which of the equally good coefficients are given. */
 void warn_of_dependence(const FitModel *model, const Regression *fit, const char *choice);
@@ -26,6 +31,9 @@ json_t *by_term(const FitModel *model, const double *values);
 
 /* The square of a residual in the units of the data, or null if that is out of range. */
 json_t *sum_of_squares(double residual);
+
+/* Takes the element over. */
+void append_result(json_t *array, json_t *element);
 
 /* Takes `results` over, and adds their members to the record. */
 void add_results(json_t *record, json_t *results);

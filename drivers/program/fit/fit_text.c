@@ -6,7 +6,8 @@
 #include "core/program.h"
 #include "core/text.h"
 
-enum { FIGURE_WIDTH = 16, FIGURE_DIGITS = 8 };
+/* A figure is as wide as its digits and its rim. */
+enum { FIGURE_DIGITS = 8, TEST_DIGITS = 4, FIGURE_RIM = 8 };
 
 /* Prints a name in at least `width` letters. With a width of 0, it only returns their number. */
 static int print_name(const char *name, int width)
@@ -22,14 +23,15 @@ static int print_name(const char *name, int width)
     return letters;
 }
 
-static void print_figure(const json_t *value)
+static void print_figure(const json_t *value, int digits)
 {
+    const int width = digits + FIGURE_RIM;
     if (json_is_integer(value))
-        printf("%*" JSON_INTEGER_FORMAT, FIGURE_WIDTH, json_integer_value(value));
+        printf("%*" JSON_INTEGER_FORMAT, width, json_integer_value(value));
     else if (json_is_real(value))
-        printf("%*.*g", FIGURE_WIDTH, FIGURE_DIGITS, json_real_value(value));
+        printf("%*.*g", width, digits, json_real_value(value));
     else
-        printf("%*s", FIGURE_WIDTH, json_is_string(value) ? json_string_value(value) : "-");
+        printf("%*s", width, json_is_string(value) ? json_string_value(value) : "-");
 }
 
 static int wider(int width, const char *name)
@@ -56,14 +58,14 @@ static void print_path(const json_t *record)
 
     printf("%-*s", width + 2, "step");
     for (size_t f = 0; f < LENGTH(figures); f++)
-        printf("%*s", FIGURE_WIDTH, figures[f][1]);
+        printf("%*s", FIGURE_DIGITS + FIGURE_RIM, figures[f][1]);
     putchar('\n');
     for (size_t k = 0; k < json_array_size(path); k++) {
         const json_t *step = json_array_get(path, k);
         printf("%c ", k == 0 ? ' ' : "-+"[adds]);
         print_name(k == 0 ? "start" : term_of(step), width);
         for (size_t f = 0; f < LENGTH(figures); f++)
-            print_figure(json_object_get(step, figures[f][0]));
+            print_figure(json_object_get(step, figures[f][0]), FIGURE_DIGITS);
         if (k > 0 && k <= collinear)
             printf("  collinear");
         if (json_equal(json_object_get(step, "size"), json_object_get(record, "size")))
@@ -75,6 +77,13 @@ static void print_path(const json_t *record)
 
 static void print_model(const json_t *record)
 {
+    static const struct {
+        const char *key, *title;
+        int digits;
+    } figures[] = {{"coefficients", "coefficient", FIGURE_DIGITS},
+                   {"std_errors", "std. error", FIGURE_DIGITS},
+                   {"t_values", "t value", TEST_DIGITS},
+                   {"p_values", "p value", TEST_DIGITS}};
     static const char *const summary[][2] = {{"rss", "RSS"},
                                              {"r_squared", "R^2"},
                                              {"quantile", "quantile"},
@@ -85,22 +94,22 @@ static void print_model(const json_t *record)
                                              {"rows", "rows used"},
                                              {"rows_left_out", "rows left out"}};
     json_t *coefficients = json_object_get(record, "coefficients"), *value = NULL;
-    const json_t *errors = json_object_get(record, "std_errors");
     const char *name = NULL;
     int width = (int)strlen(summary[LENGTH(summary) - 1][1]);
     json_object_foreach (coefficients, name, value) {
         width = wider(width, name);
     }
 
-    printf("%-*s%*s", width, "term", FIGURE_WIDTH, "coefficient");
-    if (errors)
-        printf("%*s", FIGURE_WIDTH, "std. error");
+    const size_t shown = json_object_get(record, "std_errors") ? LENGTH(figures) : 1;
+    printf("%-*s", width, "term");
+    for (size_t f = 0; f < shown; f++)
+        printf("%*s", figures[f].digits + FIGURE_RIM, figures[f].title);
     putchar('\n');
     json_object_foreach (coefficients, name, value) {
         print_name(name, width);
-        print_figure(value);
-        if (errors)
-            print_figure(json_object_get(errors, name));
+        for (size_t f = 0; f < shown; f++)
+            print_figure(json_object_get(json_object_get(record, figures[f].key), name),
+                         figures[f].digits);
         putchar('\n');
     }
     putchar('\n');
@@ -108,7 +117,7 @@ static void print_model(const json_t *record)
         if (!json_object_get(record, summary[k][0]))
             continue;
         print_name(summary[k][1], width);
-        print_figure(json_object_get(record, summary[k][0]));
+        print_figure(json_object_get(record, summary[k][0]), FIGURE_DIGITS);
         putchar('\n');
     }
 }

@@ -271,12 +271,15 @@ static double baseline_of(const Design *design, double variation)
     const Term *response = &design->term[design->terms];
     if (design->constant == NO_TERM || design->term[design->constant].column == ONES)
         return variation;
-    return hypot(variation, sqrt((double)design->rows) * (response->origin + response->centre));
+    return hypot(variation, sqrt(design->total_weight) * (response->origin + response->centre));
 }
 
 Regression regression_fit(const Design *design, FLAG_Obj R)
 {
     Basis basis = basis_of(design, R);
+    double *centred = allocate((size_t)design->terms, sizeof *centred);
+    for (FLAG_Dim i = 0; i < basis.rank; i++)
+        centred[basis.order[i]] = *entry(&basis, i, design->terms) / basis.norms[basis.order[i]];
     for (FLAG_Dim i = 0; i < basis.rank; i++)
         if (basis.order[i] == design->constant)
             undo_centring(&basis, i);
@@ -284,7 +287,7 @@ Regression regression_fit(const Design *design, FLAG_Obj R)
     const size_t n = (size_t)design->terms;
     const double variation = norm_of(matrix_columns(R, design->terms, 1));
     const double rounding = EXACT_TOLERANCE * DBL_EPSILON * variation +
-                            sqrt((double)design->rows) * design->term[n].noise / EXACT_TOLERANCE;
+                            sqrt(design->total_weight) * design->term[n].noise / EXACT_TOLERANCE;
     const double residual = fmin(basis.residual, variation);
     const double unexplained = residual / baseline_of(design, variation);
     Regression fit = {
@@ -292,6 +295,7 @@ Regression regression_fit(const Design *design, FLAG_Obj R)
         .freedom = design->rows - basis.rank,
         .coefficients = allocate(n, sizeof *fit.coefficients),
         .std_errors = allocate(n, sizeof *fit.std_errors),
+        .centred = centred,
         .estimable = allocate(n, sizeof *fit.estimable),
         .basic = allocate(n, sizeof *fit.basic),
         .residual = design_unscale(design, residual),
@@ -308,8 +312,20 @@ void regression_free(Regression *fit)
 {
     free(fit->coefficients);
     free(fit->std_errors);
+    free(fit->centred);
     free(fit->estimable);
     free(fit->basic);
+}
+
+Prediction regression_predict(const Design *design, const Regression *fit, const double *row)
+{
+    const Term *response = &design->term[design->terms];
+    double sum = 0;
+    for (int k = 0; k < design->terms; k++)
+        sum += fit->centred[k] * design_element(design, k, row);
+    return (Prediction){
+        ldexp(response->origin + (response->centre + sum), response->exponent),
+        ldexp(design_element(design, design->terms, row) - sum, response->exponent)};
 }
 
 /* ---- Quantiles ---- */
@@ -321,19 +337,20 @@ static void set_quantile_coefficients(Regression *fit, const Design *design, con
     double *values = matrix_download(beta), constant = design_offset(basic, basic->terms);
     for (int j = 0; j < basic->terms; j++)
         constant -= design_offset(basic, j) * values[j];
-    if (basic->constant != NO_TERM)
-        values[basic->constant] += constant;
     fit->in_range = true;
-    for (int k = 0, j = 0; k < design->terms; k++)
-        set_coefficient(fit, design, k, fit->basic[k] ? values[j++] : 0, design_tolerance(design));
+    for (int k = 0, j = 0; k < design->terms; k++) {
+        fit->centred[k] = fit->basic[k] ? values[j++] : 0;
+        set_coefficient(fit, design, k, fit->centred[k] + (k == design->constant ? constant : 0),
+                        design_tolerance(design));
+    }
     free(values);
 }
 
-FLAG_Error regression_quantile(const Design *design, double tau, FLAG_Quantile_method method,
+FLAG_Error regression_quantile(Design *design, double tau, FLAG_Quantile_method method,
                                Regression *fit, FLAG_Quantile_result *result)
 {
+    design_for_quantile(design);
     Design basic = design_subset(design, fit->basic);
-    design_forget_means(&basic);
     const FLAG_Dim n = basic.terms;
     FLAG_Obj A = matrix_create(FLAG_DOUBLE, basic.rows, n + 1);
     FLAG_Obj beta = matrix_create(FLAG_DOUBLE, n, 1);

@@ -10,6 +10,7 @@ typedef struct Regression {
     FLAG_Dim freedom;     /* the rows less the rank */
     double *coefficients; /* of least norm */
     double *std_errors;   /* NaN where not estimable, and throughout without freedom */
+    double *centred;      /* the coefficients of the basic terms as the design has them */
     bool *estimable;      /* false for a term that is a combination of the others */
     bool *basic;          /* true for as many independent terms as the rank */
     double residual;      /* the square root of RSS */
@@ -22,9 +23,16 @@ typedef struct Regression {
 Regression regression_fit(const Design *design, FLAG_Obj R);
 void regression_free(Regression *fit);
 
+typedef struct Prediction {
+    double fitted, residual; /* NaN if a value that they need is missing */
+} Prediction;
+
+/* For a row of the numbers. */
+Prediction regression_predict(const Design *design, const Regression *fit, const double *row);
+
 /* Fits the quantile tau of the response to the basic terms of `fit`, and puts the coefficients and
-   `in_range` there. */
-FLAG_Error regression_quantile(const Design *design, double tau, FLAG_Quantile_method method,
+   `in_range` there. The design becomes that for a quantile. */
+FLAG_Error regression_quantile(Design *design, double tau, FLAG_Quantile_method method,
                                Regression *fit, FLAG_Quantile_result *result);
 
 #endif

@@ -65,6 +65,17 @@ void chart_add(Chart *chart, const char *label, Look look, Point point)
     *at = point;
 }
 
+void chart_add_mark(Chart *chart, double x, double y)
+{
+    if (chart->series_count == 0 || chart->series[chart->series_count - 1].count == MAX_POINTS) {
+        if (chart->series_count == MAX_SERIES)
+            refuse("cannot draw more than %d marks in one chart", MAX_SERIES * MAX_POINTS);
+        chart->series[chart->series_count++].look.stroke = STROKE_MARKS;
+    }
+    Series *series = &chart->series[chart->series_count - 1];
+    series->point[series->count++] = (Point){x, y, y, y};
+}
+
 void chart_add_bar(Chart *chart, const char *label, int colour, const char *name, Point length)
 {
     if (!isfinite(length.y))

@@ -32,7 +32,10 @@ typedef struct Series {
 typedef struct Chart {
     Label title;
     const char *x_label, *y_label;
-    bool counts_x; /* so that axis is linear, whatever it spans */
+    const char *rule_label; /* of an upright line at rule_x, or NULL for none */
+    double rule_x;
+    bool counts_x;   /* so that axis is linear, whatever it spans */
+    bool is_scatter; /* its x are any numbers, and its points come in any order */
     bool log_y, negative_y;
     int series_count, name_count;
     Series series[MAX_SERIES];
@@ -45,6 +48,9 @@ Chart *chart_create(const char *title, const char *x_label, const char *y_label)
 /* Adds a point, unless it is not finite, to the series with that label. Of two points at one x the
    higher stays. */
 void chart_add(Chart *chart, const char *label, Look look, Point point);
+
+/* Adds a mark to a scatter chart, whose series have no labels. */
+void chart_add_mark(Chart *chart, double x, double y);
 
 /* Adds the y of a point to the length of the bar with that name. */
 void chart_add_bar(Chart *chart, const char *label, int colour, const char *name, Point length);

@@ -133,9 +133,20 @@ static void print_lines(Text *script, const Chart *chart)
         [STROKE_JOINED] = "linespoints", [STROKE_MARKS] = "points", [STROKE_LINE] = "lines"};
     set_words(script, "xlabel", chart->x_label);
     set_words(script, "ylabel", chart->y_label);
-    set_x_axis(script, chart);
+    if (chart->is_scatter)
+        text_print(script, "set format x '%%g'\nset xzeroaxis linetype -1\n");
+    else
+        set_x_axis(script, chart);
+    if (chart->rule_label) {
+        set_words(script, "label 2", chart->rule_label);
+        text_print(script,
+                   "set label 2 at %.17g, graph 0.96 offset 0.6,0\n"
+                   "set arrow from %.17g, graph 0 to %.17g, graph 1 nohead dashtype 3\n",
+                   chart->rule_x, chart->rule_x, chart->rule_x);
+    }
     text_print(script, "set grid xtics ytics linestyle 100\nset format y '%%g'\n%s\n",
-               chart->log_y        ? "set logscale y"
+               chart->is_scatter   ? "set offsets graph 0.02, graph 0.02, graph 0.02, graph 0.02"
+               : chart->log_y      ? "set logscale y"
                : chart->negative_y ? "set xzeroaxis"
                                    : "set yrange [0:*]");
 

@@ -56,9 +56,9 @@ TEST(a_line_has_the_textbooks_figures)
     assert_string_equal(line.messages, "");
 
     assert_string_equal(cli(0, "flag fit data.csv --response y --backend host").output,
-                        "term              coefficient      std. error\n"
-                        "intercept                 1.1       0.9591663\n"
-                        "x                         2.2        0.391578\n"
+                        "term              coefficient      std. error     t value     p value\n"
+                        "intercept                 1.1       0.9591663       1.147      0.3346\n"
+                        "x                         2.2        0.391578       5.618     0.01115\n"
                         "\n"
                         "RSS                       4.6\n"
                         "R^2                0.91320755\n"
@@ -446,7 +446,7 @@ TEST(names_stay_text)
     const char *table = cli(0, "flag fit data.csv --response y --no-intercept --backend host "
                                "--ignore 'X, a \"b\", \\c'")
                             .output;
-    assert_contains(table, "error\ntwo lines                   2  ");
+    assert_contains(table, "value\ntwo lines                   2  ");
     assert_contains(table, "\né [1m%s                     3  ");
     assert_null(strstr(table, "\nX"));
     assert_contains(table, "\nx ");
@@ -463,7 +463,7 @@ TEST(bad_requests_are_refused)
         {"Title\nx;y\n1,5;2,5\n", "--response z", "column named z; line 2 has x, y"},
         {"x,y\n1,2\n", "--response y --ignore x,z", "no column named z; it has x, y"},
         {"x,z,y\n1,2,3\n", "--response y --ignore x --ignore z", "give --ignore once"},
-        {"x,y\n1,2\n", "--response y --ignore Y", "Y is the response"},
+        {"x,y\n1,2\n", "--response y --ignore Y", "y is the response"},
         {"x,y\n1,2\n", "--response y --ignore x --no-intercept", "nothing to fit"},
         {"x,y,x\n1,2,3\n", "--response y", "columns 1 and 3 are both named x"},
         {"x,y,y\n1,2,3\n", "--response y", "columns 2 and 3 are both named y"},

@@ -141,8 +141,8 @@ TEST(collinear_columns_are_dropped_first_and_named)
                     "  collinear  <- chosen\n"
                     "- x                   0              53        13.80427       13.413708\n"
                     "\n"
-                    "term              coefficient      std. error\n"
-                    "intercept                 1.1       0.9591663\n");
+                    "term              coefficient      std. error     t value     p value\n"
+                    "intercept                 1.1       0.9591663       1.147      0.3346\n");
 }
 
 /* y = 2 d - 1, and backward elimination has no room for d. */
