@@ -13,7 +13,8 @@ enum { ENOUGH_CELLS = 1000, MAX_BYTES_AHEAD = 1 << 22 };
 
 typedef struct Votes {
     int of[COLUMN_KINDS], all;
-    bool awaits_order; /* of day and month */
+    bool awaits_order;        /* of day and month */
+    StatisticSet once, again; /* by the words of complete rows */
 } Votes;
 
 /* The first amount gives the unit, and the first date that shows one gives the order. */
@@ -46,6 +47,22 @@ static ColumnKind winner_of(const Votes *votes, ColumnKind last)
     return winner;
 }
 
+static bool is_complete(const FitVariable *variables, int count, const Table *table)
+{
+    int j = 0;
+    while (j < count && *record_cell(&table->row, variables[j].column))
+        j++;
+    return j == count;
+}
+
+/* Levels such as Q1, Max or N recur, and then mark no summary. Means of groups recur too. */
+static void note_label(Votes *votes, const char *text)
+{
+    const StatisticSet named = statistics_named(text) & ~only(STATISTIC_MEAN);
+    votes->again |= votes->once & named;
+    votes->once |= named;
+}
+
 void variables_classify(FitVariable *variables, int count, int predictors, Table *table)
 {
     Votes *votes = allocate((size_t)count, sizeof *votes);
@@ -53,6 +70,7 @@ void variables_classify(FitVariable *variables, int count, int predictors, Table
     for (bool is_open = true;
          is_open && lines_bytes_ahead(table->lines) < MAX_BYTES_AHEAD && table_peek(table);) {
         is_open = false;
+        const bool has_all = is_complete(variables, count, table);
         for (int j = 0; j < count; j++) {
             if (votes[j].all >= ENOUGH_CELLS && !votes[j].awaits_order)
                 continue;
@@ -60,13 +78,18 @@ void variables_classify(FitVariable *variables, int count, int predictors, Table
             const char *text = table_text(table, variables[j].column);
             if (text)
                 vote(&variables[j], &votes[j], text);
+            if (text && has_all)
+                note_label(&votes[j], text);
         }
     }
     lines_rewind(table->lines);
-    for (int j = 0; j < count; j++)
+    for (int j = 0; j < count; j++) {
         if (variables[j].kind != COLUMN_CATEGORY)
             variables[j].kind =
                 winner_of(&votes[j], j < predictors ? COLUMN_CATEGORY : COLUMN_AMOUNTS);
+        if (variables[j].kind == COLUMN_CATEGORY)
+            table->summaries.categories |= votes[j].again;
+    }
     free(votes);
 }
 

@@ -16,6 +16,22 @@ enum { GRID_WIDTH = 160, GRID_HEIGHT = 86 };
 
 /* ---- Fitted values ---- */
 
+typedef struct Prediction {
+    double fitted, residual; /* NaN if a value that they need is missing */
+} Prediction;
+
+/* For a row of the numbers. */
+static Prediction predict(const Design *design, const Regression *fit, const double *row)
+{
+    const Term *response = &design->term[design->terms];
+    double sum = 0;
+    for (int k = 0; k < design->terms; k++)
+        sum += fit->centred[k] * design_element(design, k, row);
+    return (Prediction){
+        ldexp(response->origin + (response->centre + sum), response->exponent),
+        ldexp(design_element(design, design->terms, row) - sum, response->exponent)};
+}
+
 static void append_header(Text *csv, const char *label)
 {
     static const char *const taken[] = {"", "line", "observed", "fitted", "residual", NULL};
@@ -44,7 +60,7 @@ void write_fitted(const FitModel *model, const Regression *fit, const char *path
         const double *row = numbers->values + i * (size_t)numbers->columns;
         const bool is_used = used < sample->rows && row == sample_row(sample, used);
         const Prediction prediction = is_used || fit->rank == model->design.terms
-                                          ? regression_predict(&model->design, fit, row)
+                                          ? predict(&model->design, fit, row)
                                           : (Prediction){NAN, NAN};
         const char *label = line + strlen(line) + 1;
         text_print(&csv, "%s%s", line, sample->label_name ? "," : "");
@@ -92,7 +108,7 @@ void plot_residuals(const FitModel *model, const Regression *fit, const char *pa
     Prediction *points = allocate(rows, sizeof *points);
     Prediction least = {INFINITY, INFINITY}, most = {-INFINITY, -INFINITY};
     for (size_t i = 0; i < rows; i++) {
-        const Prediction p = regression_predict(&model->design, fit, sample_row(model->sample, i));
+        const Prediction p = predict(&model->design, fit, sample_row(model->sample, i));
         least = (Prediction){fmin(least.fitted, p.fitted), fmin(least.residual, p.residual)};
         most = (Prediction){fmax(most.fitted, p.fitted), fmax(most.residual, p.residual)};
         points[i] = p;

@@ -317,17 +317,6 @@ void regression_free(Regression *fit)
     free(fit->basic);
 }
 
-Prediction regression_predict(const Design *design, const Regression *fit, const double *row)
-{
-    const Term *response = &design->term[design->terms];
-    double sum = 0;
-    for (int k = 0; k < design->terms; k++)
-        sum += fit->centred[k] * design_element(design, k, row);
-    return (Prediction){
-        ldexp(response->origin + (response->centre + sum), response->exponent),
-        ldexp(design_element(design, design->terms, row) - sum, response->exponent)};
-}
-
 /* ---- Quantiles ---- */
 
 /* From those of the basic terms, in `beta`. */

@@ -23,13 +23,6 @@ typedef struct Regression {
 Regression regression_fit(const Design *design, FLAG_Obj R);
 void regression_free(Regression *fit);
 
-typedef struct Prediction {
-    double fitted, residual; /* NaN if a value that they need is missing */
-} Prediction;
-
-/* For a row of the numbers. */
-Prediction regression_predict(const Design *design, const Regression *fit, const double *row);
-
 /* Fits the quantile tau of the response to the basic terms of `fit`, and puts the coefficients and
    `in_range` there. The design becomes that for a quantile. */
 FLAG_Error regression_quantile(Design *design, double tau, FLAG_Quantile_method method,

@@ -226,13 +226,16 @@ TEST(levels_are_found_as_people_type_them)
     }
 }
 
-TEST(a_total_is_no_level)
+TEST(a_total_is_no_level_and_a_level_no_summary)
 {
     const cli_result sums = fit("shop,day,y\nA,2024-01-01,$10.25\nA,2024-01-02,$17.50\n"
                                 "B,2024-01-01,$31.00\nB,2024-01-05,$44.75\nTotal,,$103.50\n",
                                 "y");
     assert_string_equal(names_in(taken(sums, "shop"), "levels"), "A B ");
     assert_contains(sums.messages, "the sum in line 6");
+
+    const cli_result speeds = fit("fan,y\nOff,2\nOff,5\nMax,5\nMin,2\nMax,9\nMin,3\nOff,1\n", "y");
+    assert_that(number_of(speeds.json, "rows") == 7);
 }
 
 /* The second row fixes the slope at 1 over its value. */
@@ -339,7 +342,7 @@ int main(int argc, char **argv)
         library_test(a_category_within_another_keeps_all_its_levels),
         library_test(p_values_hold_far_in_the_tail),
         library_test(levels_are_found_as_people_type_them),
-        library_test(a_total_is_no_level),
+        library_test(a_total_is_no_level_and_a_level_no_summary),
         library_test(dates_and_amounts_have_their_values),
         library_test(doubtful_columns_are_refused_with_the_line),
         library_test(fitted_values_keep_names_as_text_and_the_digits_of_residuals),
