@@ -13,8 +13,7 @@ enum { ENOUGH_CELLS = 1000, MAX_BYTES_AHEAD = 1 << 22 };
 
 typedef struct Votes {
     int of[COLUMN_KINDS], all;
-    bool awaits_order;        /* of day and month */
-    StatisticSet once, again; /* by the words of complete rows */
+    bool awaits_order; /* of day and month */
 } Votes;
 
 /* The first amount gives the unit, and the first date that shows one gives the order. */
@@ -47,30 +46,59 @@ static ColumnKind winner_of(const Votes *votes, ColumnKind last)
     return winner;
 }
 
-static bool is_complete(const FitVariable *variables, int count, const Table *table)
+/* ---- Words that only look like the labels of summaries ---- */
+
+/* Of one column in the complete rows. Totals and means of groups recur too, so they do not count.
+ */
+typedef struct Labels {
+    StatisticSet once, again;
+    char *above;   /* the cell of the last row, if it is a label */
+    bool are_data; /* one stands where no summary can: in the first row, or below its like */
+} Labels;
+
+static void note_labels(Labels *labels, const FitVariable *variables, int count, const Table *table,
+                        bool is_first)
 {
-    int j = 0;
-    while (j < count && *record_cell(&table->row, variables[j].column))
-        j++;
-    return j == count;
+    for (int j = 0; j < count; j++)
+        if (!*record_cell(&table->row, variables[j].column))
+            return;
+    for (int k = 0; k < table->columns; k++) {
+        const char *text = record_cell(&table->row, k);
+        const StatisticSet named =
+            statistics_named(text) & ~(only(STATISTIC_SUM) | only(STATISTIC_MEAN));
+        Labels *column = &labels[k];
+        column->again |= column->once & named;
+        column->once |= named;
+        column->are_data |= named && (is_first || (column->above && !strcmp(column->above, text)));
+        free(column->above);
+        column->above = named ? text_copy(text) : NULL;
+    }
 }
 
-/* Levels such as Q1, Max or N recur, and then mark no summary. Means of groups recur too. */
-static void note_label(Votes *votes, const char *text)
+/* Levels such as Q1, Max or N must not make a row a summary. It frees the labels. */
+static void excuse_labels(Labels *labels, const FitVariable *variables, int count, Table *table)
 {
-    const StatisticSet named = statistics_named(text) & ~only(STATISTIC_MEAN);
-    votes->again |= votes->once & named;
-    votes->once |= named;
+    for (int j = 0; j < count; j++)
+        labels[variables[j].column].are_data |= variables[j].kind == COLUMN_CATEGORY;
+    for (int k = 0; k < table->columns; k++) {
+        table->summaries.categories |= labels[k].are_data ? labels[k].again : 0;
+        free(labels[k].above);
+    }
+    free(labels);
 }
+
+/* ---- Looking ahead ---- */
 
 void variables_classify(FitVariable *variables, int count, int predictors, Table *table)
 {
     Votes *votes = allocate((size_t)count, sizeof *votes);
+    Labels *labels = allocate((size_t)table->columns, sizeof *labels);
     lines_mark(table->lines);
-    for (bool is_open = true;
-         is_open && lines_bytes_ahead(table->lines) < MAX_BYTES_AHEAD && table_peek(table);) {
+    for (bool is_open = true, is_first = true;
+         is_open && lines_bytes_ahead(table->lines) < MAX_BYTES_AHEAD && table_peek(table);
+         is_first = false) {
         is_open = false;
-        const bool has_all = is_complete(variables, count, table);
+        note_labels(labels, variables, count, table, is_first);
         for (int j = 0; j < count; j++) {
             if (votes[j].all >= ENOUGH_CELLS && !votes[j].awaits_order)
                 continue;
@@ -78,18 +106,14 @@ void variables_classify(FitVariable *variables, int count, int predictors, Table
             const char *text = table_text(table, variables[j].column);
             if (text)
                 vote(&variables[j], &votes[j], text);
-            if (text && has_all)
-                note_label(&votes[j], text);
         }
     }
     lines_rewind(table->lines);
-    for (int j = 0; j < count; j++) {
+    for (int j = 0; j < count; j++)
         if (variables[j].kind != COLUMN_CATEGORY)
             variables[j].kind =
                 winner_of(&votes[j], j < predictors ? COLUMN_CATEGORY : COLUMN_AMOUNTS);
-        if (variables[j].kind == COLUMN_CATEGORY)
-            table->summaries.categories |= votes[j].again;
-    }
+    excuse_labels(labels, variables, count, table);
     free(votes);
 }
 

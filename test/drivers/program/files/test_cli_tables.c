@@ -236,6 +236,10 @@ TEST(a_total_is_no_level_and_a_level_no_summary)
 
     const cli_result speeds = fit("fan,y\nOff,2\nOff,5\nMax,5\nMin,2\nMax,9\nMin,3\nOff,1\n", "y");
     assert_that(number_of(speeds.json, "rows") == 7);
+    const cli_result unused = fit("a,fan,y\np,Off,2\nq,Off,5\np,Max,5\nq,Min,2\np,Max,9\nq,Min,3\n"
+                                  "p,Min,1\n",
+                                  "y --predictors a");
+    assert_that(number_of(unused.json, "rows") == 7);
 }
 
 /* The second row fixes the slope at 1 over its value. */
