@@ -123,16 +123,27 @@ FLAG_Error FLAG_Copyrt(FLAG_Uplo uplo, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
     return copy_triangle(__func__, uplo, trans, A, B);
 }
 
+/* An element that the two have in different places would have two new values. */
+static flag_op exchange(flag_call *call, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
+{
+    const flag_op op = pair(call, OP_SWAP, trans, A, B);
+    const bool is_one_element =
+        op.a.m == 1 && op.a.n == 1 && op.a.data == op.c.data && op.a.ms == op.c.ms;
+    if (!flag_is_same(op.a, op.c) && !is_one_element)
+        flag_check_apart(call, "B", op.c, "A", op.a);
+    return op;
+}
+
 FLAG_Error FLAG_Swap(FLAG_Obj A, FLAG_Obj B)
 {
     flag_call call = flag_call_begin_batched(__func__);
-    return flag_submit(&call, pair(&call, OP_SWAP, FLAG_NO_TRANSPOSE, A, B));
+    return flag_submit(&call, exchange(&call, FLAG_NO_TRANSPOSE, A, B));
 }
 
 FLAG_Error FLAG_Swapt(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B)
 {
     flag_call call = flag_call_begin_batched(__func__);
-    flag_op op = pair(&call, OP_SWAP, trans, A, B);
+    flag_op op = exchange(&call, trans, A, B);
     const bool conjugates = op.a.conj && flag_type_is_complex(op.a.type);
     op.a.conj = false;
     if (conjugates) /* a shared element would be conjugated twice */

@@ -260,6 +260,21 @@ TEST(a_long_sum_of_columns_keeps_its_digits_on_the_host)
     }
 }
 
+TEST(a_swap_refuses_operands_that_partly_overlap)
+{
+    FLAG_Obj A;
+    assert_success(FLAG_Obj_create(FLAG_DOUBLE, 6, 6, &A));
+    assert_success(FLAG_Random_matrix(A));
+    const FLAG_Obj top = FLAG_Obj_view(A, 0, 0, 3, 6), column = FLAG_Obj_view(A, 0, 1, 6, 1);
+    assert_error(FLAG_Swap(top, FLAG_Obj_view(A, 2, 0, 3, 6)), FLAG_ERROR_ARGUMENT,
+                 "FLAG_Swap: B overlaps A");
+    assert_error(FLAG_Swap(column, FLAG_Obj_view(A, 4, 0, 1, 6)), FLAG_ERROR_ARGUMENT, "overlaps");
+    assert_error(FLAG_Swapt(FLAG_TRANSPOSE, A, A), FLAG_ERROR_ARGUMENT, "overlaps");
+    assert_success(FLAG_Swap(top, top));
+    assert_success(FLAG_Swap(top, FLAG_Obj_view(A, 3, 0, 3, 6)));
+    assert_success(FLAG_Obj_free(&A));
+}
+
 TEST(a_swap_that_conjugates_refuses_shared_elements)
 {
     for (int by_rows = 0; by_rows < 2; by_rows++) {
@@ -295,6 +310,7 @@ int main(int argc, char **argv)
         library_test(random_matrices_depend_on_the_seed_and_their_number_alone),
         library_test(random_matrices_are_uniform_and_uncorrelated),
         library_test(random_spd_matrices_fill_one_triangle_and_are_well_conditioned),
+        library_test(a_swap_refuses_operands_that_partly_overlap),
         library_test(a_swap_that_conjugates_refuses_shared_elements),
     };
     return RUN_TESTS(tests, argc, argv);
