@@ -4,21 +4,26 @@
 #include "context.h"
 #include "kept.h"
 
-static flag_status status_of(flag_failure failure, const char *call)
+static const char COMMON_EIGENVALUE[] =
+    "the equation is singular: A and -isgn B (for Lyapunov's, -A^H) have a common eigenvalue";
+
+static flag_status status_of(flag_failure failure, const char *call, bool of_equation)
 {
     if (failure.code == FLAG_ERROR_ARGUMENT)
-        return flag_status_of(failure.code, "FLAG_Apply_pivots",
-                              "pivot %" PRId64 " is out of range", failure.column);
+        return flag_status_of(failure.code, call, "pivot %" PRId64 " is out of range",
+                              failure.column);
     if (failure.column == 0 && failure.code != FLAG_ERROR_NO_CONVERGENCE)
         return flag_status_of(failure.code, call,
                               "a number is not finite: the data hold a NaN or an infinity, or the "
                               "result overflows");
-    return flag_status_at(failure.code, call, FLAG_Error_string(failure.code), failure.column);
+    return flag_status_at(failure.code, call,
+                          of_equation ? COMMON_EIGENVALUE : FLAG_Error_string(failure.code),
+                          failure.column);
 }
 
-static void keep_failure(flag_failure failure, const char *call)
+static void keep_failure(flag_failure failure, const char *call, bool of_equation)
 {
-    flag_status status = status_of(failure, call);
+    flag_status status = status_of(failure, call, of_equation);
     if (failure.member > 0)
         flag_name_member(&status, failure.member);
     flag_keep(&status);
@@ -32,8 +37,11 @@ static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char
         fault = device->backend->wait(device, &failure);
     if (fault != FLAG_SUCCESS)
         return flag_fail(fault, call, "%s", device->fault);
-    if (failure.code != FLAG_SUCCESS)
-        keep_failure(failure, context->last_leaf != NULL ? context->last_leaf : call);
+    if (failure.code == FLAG_ERROR_ARGUMENT && context->applied_pivots)
+        keep_failure(failure, "FLAG_Apply_pivots", false);
+    else if (failure.code != FLAG_SUCCESS)
+        keep_failure(failure, context->last_leaf != NULL ? context->last_leaf : call,
+                     context->only_equations);
     return FLAG_SUCCESS;
 }
 
@@ -48,5 +56,7 @@ FLAG_Error flag_wait(FLAG_Context *context, const char *call)
 {
     flag_plan_settle(context);
     context->unchecked = false;
-    return flag_wait_for(context, &context->device, call);
+    const FLAG_Error error = flag_wait_for(context, &context->device, call);
+    context->applied_pivots = context->only_equations = false;
+    return error;
 }

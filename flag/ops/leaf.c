@@ -17,6 +17,7 @@ FLAG_Error flag_expect_failure(const flag_call *call)
         const char *name = context->scope != NULL ? context->scope : call->name;
         context->last_leaf = context->unchecked && context->last_leaf != name ? NULL : name;
         context->unchecked = true;
+        context->only_equations = false;
     }
     return call->error;
 }

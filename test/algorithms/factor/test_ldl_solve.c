@@ -272,6 +272,19 @@ TEST(an_empty_matrix_is_regular)
     assert_that(rcond == 1 && logdet == 0 && sign == 1);
 }
 
+TEST(a_bad_pivot_is_reported_under_the_name_of_the_call)
+{
+    for (FLAG_Dim n = 3; n < 300; n *= 9) {
+        const ldl_factors f = ldl_of(FLAG_DOUBLE, HERMITIAN, identity(n, n));
+        const FLAG_Obj B = place(FLAG_DOUBLE, ODD_COLUMNS, filled(n, 1, 1))->view;
+        const FLAG_Obj second = FLAG_Obj_view(f.p, 1, 0, 1, 1);
+        assert_success(FLAG_Obj_set_from_buffer(&(int32_t){1000}, &second));
+        FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, f.p, B);
+        assert_error(FLAG_Status(), FLAG_ERROR_ARGUMENT, "FLAG_Apply_pivots: pivot 2 is out");
+        assert_error(solve_with(&f, B, B), FLAG_ERROR_ARGUMENT, "FLAG_LDL_solve: pivot 2 is out");
+    }
+}
+
 TEST(bad_arguments_are_refused)
 {
     const ldl_factors f = ldl_of(FLAG_COMPLEX, FLAG_NO_CONJUGATE, identity(3, 3));
@@ -311,6 +324,7 @@ int main(int argc, char **argv)
         library_test(a_block_that_is_not_finite_fails_every_call),
         library_test(so_does_any_other_nan_and_an_overflow),
         library_test(an_empty_matrix_is_regular),
+        library_test(a_bad_pivot_is_reported_under_the_name_of_the_call),
         library_test(bad_arguments_are_refused),
     };
     return RUN_TESTS(tests, argc, argv);

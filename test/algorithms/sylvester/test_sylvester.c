@@ -1,6 +1,7 @@
 /* The triangular Sylvester and Lyapunov equations. */
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "support/chance.h"
 #include "support/element.h"
@@ -42,6 +43,7 @@ static void assert_singular_at(const equation *e, FLAG_Dim index)
 {
     assert_int_equal(solve_equation(e), FLAG_ERROR_SINGULAR);
     assert_int_equal(FLAG_Status_index(), index);
+    assert_that((strstr(FLAG_Status_message(), "common eigenvalue") != NULL) == (index > 0));
     FLAG_Status_clear();
     scratch_release();
 }
@@ -194,7 +196,8 @@ TEST(common_eigenvalues_are_singular)
     const dense A = triangle_near(20, 4);
     at(A, 12, 12)->value = 0;
     const equation e = lyapunov_of(FLAG_DOUBLE, by_columns, 1, A, filled(20, 20, 1));
-    assert_error(FLAG_Lyap_blk_var1(e.A->view, e.C->view, 5), FLAG_ERROR_SINGULAR, "13");
+    assert_error(FLAG_Lyap_blk_var1(e.A->view, e.C->view, 5), FLAG_ERROR_SINGULAR, "13",
+                 "common eigenvalue");
 }
 
 TEST(numbers_that_are_not_finite_fail)
