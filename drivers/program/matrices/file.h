@@ -11,10 +11,11 @@
     "be gzipped, and - is standard input. An output is Matrix Market, unless its name ends\n"      \
     "in .npy, .csv or .tsv."
 
-/* FLAG_Obj_read, FLAG_Obj_read_band or FLAG_Obj_read_compact. */
+/* FLAG_Obj_read or one of its kin. */
 typedef FLAG_Error MarketReader(const char *path, FLAG_Obj *A);
 
-/* The content tells the format. A is stored as `read` would store it from coordinates. */
+/* The content tells the format. Other formats than Matrix Market give a dense matrix for
+ * FLAG_Obj_read, a band for FLAG_Obj_read_band, and otherwise a band if that is narrow. */
 FLAG_Obj matrix_read_by(MarketReader *read, const char *path);
 
 /* A dense matrix that should have so many rows, which the caller checks. A row of that length

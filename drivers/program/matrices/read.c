@@ -108,9 +108,9 @@ static FLAG_Obj read_file(MarketReader *read, const char *path, FLAG_Dim rows, A
             array->m = rows;
             array->n = 1;
         }
-        A = array_to_object(array, read == FLAG_Obj_read_band      ? AS_BAND
-                                   : read == FLAG_Obj_read_compact ? AS_COMPACT
-                                                                   : AS_DENSE);
+        A = array_to_object(array, read == FLAG_Obj_read_band ? AS_BAND
+                                   : read == FLAG_Obj_read    ? AS_DENSE
+                                                              : AS_COMPACT);
     }
     lines_close(lines);
     return A;
