@@ -633,6 +633,19 @@ TEST(a_group_keeps_the_columns_that_another_shared)
     }
 }
 
+/* Column 3 is the sum of 1 and 2, so column 1 adds nothing to the group {2, 3}. */
+TEST(a_group_does_not_stand_in_for_itself)
+{
+    const sample s = random_sample(30, 4);
+    combine(s, 3, 1, 1, 1, 2);
+    combine(s, 4, 1e-3, 4, 1, 2);
+    FOR_EACH_STEPWISE (method) {
+        FLAG_Stepwise_path *path = NULL;
+        assert_success(find_grouped(method, s, (const FLAG_Dim[]){0, 1, 2, 2}, 2, &path));
+        assert_order(path, 0, 2, 3, 1);
+    }
+}
+
 TEST(bad_groups_are_refused)
 {
     FLAG_Stepwise_path *path = NULL;
@@ -670,6 +683,7 @@ int main(int argc, char **argv)
         library_test(subnormal_data_gets_its_fit_or_a_failure),
         library_test(a_group_pays_for_each_of_its_columns),
         library_test(a_group_keeps_the_columns_that_another_shared),
+        library_test(a_group_does_not_stand_in_for_itself),
         library_test(bad_groups_are_refused),
     };
     return RUN_TESTS(tests, argc, argv);
