@@ -1,6 +1,7 @@
 """Times each function beside torch.linalg on a GPU, in double precision.
 
 A time is the median, in microseconds, of calls that are each followed by a wait for the device.
+The two libraries take turns.
 """
 
 import statistics
@@ -13,21 +14,25 @@ import torch
 import torch.linalg as tl
 
 SHAPES = [(8, 8), (2000, 8, 8), (128, 128), (100, 64, 64), (1024, 1024), (4096, 4096)]
-SECONDS = 0.015  # for each time, after a first call
+SECONDS = 0.03  # for each pair of times, after a first turn
 
 Timed = Callable[[], object]
 
 
-def microseconds(call: Timed) -> float:
-    call()
+def seconds(call: Timed) -> float:
+    start = time.perf_counter()
+    _results = call()  # which are released after the clock has stopped
     torch.cuda.synchronize()
-    times: list[float] = []
-    while sum(times) < SECONDS:
-        start = time.perf_counter()
-        call()
-        torch.cuda.synchronize()
-        times.append(time.perf_counter() - start)
-    return 1e6 * statistics.median(times)
+    return time.perf_counter() - start
+
+
+def microseconds(pair: tuple[Timed, Timed]) -> list[int]:
+    for call in pair:
+        seconds(call)
+    turns: list[list[float]] = []
+    while sum(map(sum, turns)) < SECONDS:
+        turns.append([seconds(call) for call in pair])
+    return [round(1e6 * statistics.median(times)) for times in zip(*turns, strict=True)]
 
 
 def problem(shape: tuple[int, ...]) -> tuple[Any, Any, Any]:
@@ -68,4 +73,4 @@ if __name__ == "__main__":
     print("function,shape,flag,torch")
     for shape in SHAPES:
         for name, pair in calls(*problem(shape)).items():
-            print(name, "x".join(map(str, shape)), *(round(microseconds(f)) for f in pair), sep=",")
+            print(name, "x".join(map(str, shape)), *microseconds(pair), sep=",")

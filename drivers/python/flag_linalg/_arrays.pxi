@@ -1,25 +1,61 @@
 # The arrays of a call, as _core.pyx sees them.
 
+cdef dict ACCESS = {}
+
+
 @cython.final
+cdef class Access:
+    """What each call asks of a Library, looked up once. After a large call the CPU's caches are
+    cold, and every step in Python then takes microseconds."""
+
+    cdef object library, adopt, empty_strided, select, types
+    cdef bint has_streams
+    cdef const flag_py_exchange *exchange
+
+    def __init__(self, library):
+        self.library, self.adopt, self.has_streams = library, library.adopt, library.has_streams
+        self.select = None if library.has_one_gpu else library.select
+        self.empty_strided = library.empty_strided
+        self.types = tuple([getattr(library.xp, name, name) for name in TYPES])
+        if PyCapsule_IsValid(library.exchange, "dlpack_exchange_api"):
+            self.exchange = <flag_py_exchange *>PyCapsule_GetPointer(
+                library.exchange, "dlpack_exchange_api"
+            )
+            if self.exchange.major != 1 or self.exchange.view == NULL:
+                self.exchange = NULL
+
+
+cdef Access access_to(array):
+    access = ACCESS.get(type(array))
+    if access is None:
+        access = ACCESS[type(array)] = Access(_libraries.library_of(array))
+    return <Access>access
+
+
+@cython.no_gc
 cdef class Operand:
-    """An array whose last `core` dimensions are a member. The capsule keeps its memory alive."""
+    """An array whose last `core` dimensions are a member. It keeps the tensor's memory alive."""
 
     cdef object array, capsule
-    cdef const flag_py_tensor *tensor
+    cdef flag_py_tensor tensor
     cdef int core
     cdef bint holds_indices
 
-    cdef int hold(self, library, array, stream) except -1:
+    cdef int hold(self, Call call, array) except -1:
         cdef const flag_py_versioned *versioned
         self.array = array
-        self.capsule = library.export(array, stream)
+        if call.access.exchange != NULL:
+            if call.access.exchange.view(<void *>array, &self.tensor) == 0:
+                return 0
+            PyErr_Clear()  # PyTorch's has a backtrace of C++ in it, and that of `export` has none
+        self.capsule = call.library.export(array, call.stream)
         if not PyCapsule_IsValid(self.capsule, "dltensor_versioned"):
-            self.tensor = <flag_py_tensor *>PyCapsule_GetPointer(self.capsule, "dltensor")
+            self.tensor = (<flag_py_tensor *>PyCapsule_GetPointer(self.capsule, "dltensor"))[0]
             return 0
         versioned = <flag_py_versioned *>PyCapsule_GetPointer(self.capsule, "dltensor_versioned")
         if versioned.major != 1:
             raise BufferError(f"the array has version {versioned.major} of DLPack, not 1")
-        self.tensor = &versioned.tensor
+        self.tensor = versioned.tensor
         return 0
 
     cdef int device(self) except -2:
@@ -45,42 +81,45 @@ cdef class Operand:
 
 
 @cython.final
-cdef class Result:
+@cython.no_gc
+cdef class Result(Operand):
     """A new array without gaps. FLAG is fastest if its members lie by columns."""
 
-    cdef tuple member
+    cdef tuple extents  # of a member
     cdef FLAG_Datatype type
     cdef bint by_columns
-    cdef object array
-    cdef Operand stored  # unless the library can make any strides: the array, or its transpose
+
+    cdef tuple strides(self, tuple batch):
+        cdef tuple strides = (1,)[: self.core]
+        step = self.extents[0] if self.core > 0 else 1
+        if self.core == 2:
+            m, n = self.extents
+            strides, step = (1, m) if self.by_columns else (n, 1), m * n
+        for size in reversed(batch):
+            strides, step = (step,) + strides, step * size
+        return strides
 
     cdef int allocate(self, Call call, flag_py_array *a) except -1:
-        cdef int core = len(self.member)
-        dtype = TYPES[self.type - FLAG_FLOAT]
-        if call.library.makes_strides:
-            a.type, a.is_shared = self.type, False
-            a.m = self.member[0] if core > 0 else 1
-            a.n = self.member[1] if core > 1 else 1
-            a.rs = 1 if self.by_columns else a.n
-            a.cs = a.m if self.by_columns else 1
-            a.ms = a.m * a.n
-            strides, step = (a.rs, a.cs)[:core], a.ms
-            for size in reversed(call.batch):
-                strides, step = (step,) + strides, step * size
-            shape = call.batch + self.member
-            self.array, address = call.library.empty_strided(call.like, shape, strides, dtype)
-            a.data = <void *><uintptr_t>address
-            return 0
-        shape = call.batch + (self.member[::-1] if self.by_columns else self.member)
-        self.stored = Operand.__new__(Operand)
-        self.stored.hold(call.library, call.library.empty(call.like, shape, dtype), call.stream)
-        if not flag_py_describe(self.stored.tensor, core, call.job.count, a):
+        """A library that cannot make any strides makes the transpose."""
+        cdef Access access = call.access
+        cdef bint transposes = self.by_columns and access.empty_strided is None
+        self.core = len(self.extents)
+        shape = call.batch + (self.extents[::-1] if transposes else self.extents)
+        dtype = access.types[self.type - FLAG_FLOAT]
+        if access.empty_strided is None:
+            array = call.library.empty(call.like, shape, dtype)
+        elif self.type == call.like_type:
+            array = access.empty_strided(call.like, shape, self.strides(call.batch))
+        else:
+            array = access.empty_strided(call.like, shape, self.strides(call.batch), dtype=dtype)
+        self.hold(call, array)
+        if not flag_py_describe(&self.tensor, self.core, call.job.count, a):
             raise BufferError(f"{call.name}: a new array has no usable layout")
-        if self.by_columns:
+        if transposes:
             a.m, a.n, a.rs, a.cs = a.n, a.m, a.cs, a.rs
         return 0
 
     cdef object finish(self, Call call):
-        if self.stored is None:
+        if call.access.empty_strided is not None:
             return self.array
-        return call.library.finish(self.stored.array, call.batch + self.member, self.by_columns)
+        return call.library.finish(self.array, call.batch + self.extents, self.by_columns)

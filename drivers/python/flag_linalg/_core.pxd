@@ -58,6 +58,10 @@ cdef extern from "tensor.h":
     ctypedef struct flag_py_versioned:
         uint32_t major
         flag_py_tensor tensor
+    ctypedef struct flag_py_exchange:
+        uint32_t major
+        int (*view)(void *array, flag_py_tensor *tensor) noexcept
+        int (*stream)(int32_t device_type, int32_t device, void **stream) except -1
     FLAG_Datatype flag_py_type_of(const flag_py_tensor *t)
     bint flag_py_describe(const flag_py_tensor *t, int core, int64_t count, flag_py_array *a)
 

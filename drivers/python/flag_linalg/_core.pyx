@@ -1,7 +1,8 @@
-# cython: language_level=3, auto_pickle=False
+# cython: language_level=3, auto_pickle=False, binding=False
 """Turns the arrays of one call into a job of ../src/job.h, and its outcome into an exception."""
 
 cimport cython
+from cpython.exc cimport PyErr_Clear
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_IsValid
 from libc.stdint cimport uintptr_t
 
@@ -12,7 +13,6 @@ import numpy
 
 from . import _libraries, _status
 
-cdef object library_of = _libraries.library_of
 cdef object per_thread = threading.local()
 cdef tuple TYPES = ("float32", "float64", "complex64", "complex128", "int32")
 cdef tuple CHOICES = ("variant", "block_size", "strategy")
@@ -58,35 +58,44 @@ include "_arrays.pxi"
 
 
 @cython.final
+@cython.no_gc
 cdef class Call:
     """Takes the inputs, then the shapes of the results, and then runs a routine once."""
 
     cdef flag_py_job job
     cdef str name
+    cdef Access access
     cdef object like, stream, stream_owner
     cdef list inputs, outputs
     cdef int device
     cdef bint pairs_members  # of factors and pivots, so that neither may be one for all
-    cdef FLAG_Datatype type
+    cdef FLAG_Datatype type, like_type
     cdef readonly object library
     cdef readonly tuple batch
     cdef readonly int64_t m, n  # the shape of the first input's members
 
     def __init__(self, str name, a, bint square=False):
         self.name = name
-        self.library = library_of(a)
-        self.like = a = self.library.adopt(a)
-        self.stream, self.stream_owner = self.library.stream(a)
+        self.access = access_to(a)
+        self.library = self.access.library
+        self.like = a = self.access.adopt(a)
+        if self.access.exchange == NULL:
+            self.stream, self.stream_owner = self.library.stream(a)
+            self.job.stream = <void *><uintptr_t>(self.stream or 0)
         self.inputs, self.outputs = [], []
         cdef Operand first = self.take(a)
         if first.tensor.ndim < 2:
             raise _status.LinAlgError(f"{name}: a matrix needs at least two dimensions")
         first.core = 2
-        self.m, self.n = first.member()
+        self.m = first.tensor.shape[first.tensor.ndim - 2]
+        self.n = first.tensor.shape[first.tensor.ndim - 1]
         if square and self.m != self.n:
             raise _status.LinAlgError(f"{name}: the matrix is {self.m} x {self.n}, not square")
         self.device = first.device()
+        if self.access.exchange != NULL and self.device >= 0:
+            self.access.exchange.stream(DL_CUDA, self.device, &self.job.stream)
         self.batch = first.batch()
+        self.like_type = flag_py_type_of(&first.tensor)
         self.promote(first)
 
     @property
@@ -97,13 +106,13 @@ cdef class Call:
 
     cdef Operand take(self, array):
         cdef Operand operand = Operand.__new__(Operand)
-        operand.hold(self.library, array, self.stream)
+        operand.hold(self, array)
         self.inputs.append(operand)
         return operand
 
     cdef int promote(self, Operand operand) except -1:
         """As in numpy.linalg, an integer counts as double precision."""
-        cdef FLAG_Datatype own = flag_py_type_of(operand.tensor)
+        cdef FLAG_Datatype own = flag_py_type_of(&operand.tensor)
         if operand.is_integral():
             own = FLAG_DOUBLE if self.library.has_double() else FLAG_FLOAT
         elif own == 0:
@@ -114,9 +123,9 @@ cdef class Call:
 
     cdef Operand take_another(self, array, str what, int core, int64_t rows):
         """A `core` of 0 stands for a matrix, or for a vector if the array has one dimension."""
-        if library_of(array) is not self.library and hasattr(array, "__dlpack__"):
+        if access_to(array).library is not self.library and hasattr(array, "__dlpack__"):
             raise TypeError(f"{self.name}: the arrays must be of one library")
-        cdef Operand operand = self.take(self.library.adopt(array, self.like))
+        cdef Operand operand = self.take(self.access.adopt(array, self.like))
         operand.core = core or min(operand.tensor.ndim, 2)
         if operand.device() != self.device:
             raise ValueError(f"{self.name}: the arrays must be on one device")
@@ -142,7 +151,7 @@ cdef class Call:
             raise TypeError(f"{self.name}: piv must hold integers")
         if operand.tensor.bits > 32:  # or a wild one might wrap into range
             clipped = self.library.xp.clip(self.library.convert(operand.array, "int64"), -1, self.n)
-            operand.hold(self.library, clipped, self.stream)
+            operand.hold(self, clipped)
         operand.holds_indices = True
         self.pairs_members = len(self.batch) > 0
 
@@ -151,15 +160,15 @@ cdef class Call:
         cdef FLAG_Datatype wanted = FLAG_INT if operand.holds_indices else self.type
         cdef flag_py_array *array = &self.job.arrays[self.job.operands]
         self.job.operands += 1
-        if flag_py_type_of(operand.tensor) != wanted:
+        if flag_py_type_of(&operand.tensor) != wanted:
             converted = self.library.convert(operand.array, TYPES[wanted - FLAG_FLOAT])
-            operand.hold(self.library, converted, self.stream)
-        if flag_py_describe(operand.tensor, operand.core, self.job.count, array):
+            operand.hold(self, converted)
+        if flag_py_describe(&operand.tensor, operand.core, self.job.count, array):
             if may_share or not array.is_shared:
                 return 0
         packed = self.library.pack(operand.array, self.batch + operand.member())
-        operand.hold(self.library, packed, self.stream)
-        if not flag_py_describe(operand.tensor, operand.core, self.job.count, array):
+        operand.hold(self, packed)
+        if not flag_py_describe(&operand.tensor, operand.core, self.job.count, array):
             raise BufferError(f"{self.name}: even a copy of the array has no usable layout")
         return 0
 
@@ -173,7 +182,7 @@ cdef class Call:
         elif kind == "real" and type >= FLAG_COMPLEX:
             type -= FLAG_COMPLEX - FLAG_FLOAT
         cdef Result made = Result.__new__(Result)
-        made.member, made.type, made.by_columns = shape, type, len(shape) == 2 and not by_rows
+        made.extents, made.type, made.by_columns = shape, type, len(shape) == 2 and not by_rows
         self.outputs.append(made)
 
     # ---- Running ----
@@ -249,7 +258,7 @@ cdef class Call:
             self.job.operands += 1
         if status is not None:
             records = Result.__new__(Result)
-            records.member, records.type = (FLAG_STATUS_WORDS,), FLAG_INT
+            records.extents, records.type = (FLAG_STATUS_WORDS,), FLAG_INT
             records.allocate(self, &words)
             self.job.statuses = words.data
 
@@ -260,7 +269,6 @@ cdef class Call:
         if self.job.count > 0:
             context = self.context()
             self.job.context = &context.context
-            self.job.stream = <void *><uintptr_t>(self.stream or 0)
             with nogil:
                 flag_py_run(&self.job, entry.run)
             context.stream_owner = self.stream_owner
@@ -276,7 +284,7 @@ cdef class Call:
         self.job.trans = FLAG_NO_TRANSPOSE + trans
         self.job.kl, self.job.ku = kl, ku
         self.job.hermitian, self.job.is_absolute = hermitian, is_absolute
-        if getattr(tolerance, "ndim", 0) > 0:
+        if tolerance is not None and getattr(tolerance, "ndim", 0) > 0:
             raise TypeError(f"{self.name}: the tolerance must be one number")
         self.job.tolerance = -1.0 if tolerance is None else tolerance
         if tolerance is not None and not self.job.tolerance >= 0.0:
@@ -294,15 +302,15 @@ cdef class Call:
         self.job.count = 1
         for size in self.batch:
             self.job.count *= size
-        self.job.waits = (self.job.checks and status is None) or not self.library.has_streams
+        self.job.waits = (self.job.checks and status is None) or not self.access.has_streams
         if choice:
             self.choose(entry, choice)
 
-        if self.device < 0:
+        if self.device < 0 or self.access.select is None:
             return self.execute(entry, status)
-        before = self.library.select(self.device)
+        before = self.access.select(self.device)
         try:
             return self.execute(entry, status)
         finally:
             if before != self.device:
-                self.library.select(before)
+                self.access.select(before)

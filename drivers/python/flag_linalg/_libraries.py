@@ -18,8 +18,14 @@ class Library:
     # Whether it orders its own work after what is queued on `stream`. If not, every call waits.
     has_streams = False
 
-    # Whether it has empty_strided, which is quicker than `empty`, `export` and `finish`.
-    makes_strides = False
+    # Whether there is nothing for `select` to do.
+    has_one_gpu = False
+
+    # A function of (like, shape, strides, dtype=like's), quicker than `empty` and `finish`.
+    empty_strided: Any = None
+
+    # A capsule with DLPack's C functions, which are quicker than `export` and `stream`.
+    exchange: object = None
 
     def __init__(self, xp: Any) -> None:
         self.xp = xp
@@ -56,8 +62,8 @@ class Library:
         packed[...] = x
         return packed
 
-    def empty(self, like: Array, shape: Shape, dtype: str) -> Array:
-        return self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=like.device)
+    def empty(self, like: Array, shape: Shape, dtype: Any) -> Array:
+        return self.xp.empty(shape, dtype=dtype, device=like.device)
 
     def finish(self, x: Array, shape: Shape, transpose: bool) -> Array:
         """The result of this shape, from the array that `empty` gave for it."""
@@ -86,11 +92,14 @@ class NumPy(Library):
 
 
 class PyTorch(Library):
-    has_streams = makes_strides = True
+    has_streams = True
 
     def __init__(self, xp: Any) -> None:
         super().__init__(xp)
-        self._has_one_gpu = xp.cuda.device_count() == 1
+        self.has_one_gpu = xp.cuda.device_count() == 1
+        self.empty_strided = xp.Tensor.new_empty_strided
+        self.exchange = getattr(xp.Tensor, "__dlpack_c_exchange_api__", None)
+        self._tensor = xp.Tensor
         self._to_dlpack = xp.utils.dlpack.to_dlpack
         self._is_tracing = getattr(xp._C, "_is_tracing", xp.jit.is_tracing)
         self._forward = xp.autograd.forward_ad
@@ -99,22 +108,22 @@ class PyTorch(Library):
         )
 
     def adopt(self, x: Any, like: Array = None) -> Array:
-        if not isinstance(x, self.xp.Tensor):
+        if not isinstance(x, self._tensor):
             return super().adopt(x, like)
         if (x.requires_grad and self.xp.is_grad_enabled()) or (
             getattr(self._forward, "_current_level", 0) >= 0
             and self._forward.unpack_dual(x).tangent is not None
         ):
             raise ValueError("FLAG computes no gradients: pass tensor.detach()")
+        if self._is_tracing():  # the trace would hold the allocation of the results, and no more
+            raise TypeError("FLAG cannot run under torch.jit.trace")
         return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
     def stream(self, x: Array) -> tuple[int | None, object]:
-        if self._is_tracing():  # the trace would hold the allocation of the results, and no more
-            raise TypeError("FLAG cannot run under torch.jit.trace")
         return self._raw_stream(x.get_device()) if x.is_cuda else None, None
 
     def select(self, device: int) -> int:
-        before: int = device if self._has_one_gpu else self.xp.cuda.current_device()
+        before: int = self.xp.cuda.current_device()
         if before != device:
             self.xp.cuda.set_device(device)
         return before
@@ -127,13 +136,6 @@ class PyTorch(Library):
 
     def convert(self, x: Array, dtype: str) -> Array:
         return x.to(getattr(self.xp, dtype))
-
-    def empty_strided(
-        self, like: Array, shape: Shape, strides: Shape, dtype: str
-    ) -> tuple[Array, int]:
-        """A new array and its address."""
-        x = like.new_empty_strided(shape, strides, dtype=getattr(self.xp, dtype))
-        return x, x.data_ptr()
 
 
 class CuPy(Library):
@@ -167,7 +169,7 @@ class CuPy(Library):
     def pack(self, x: Array, shape: Shape) -> Array:
         return self.xp.broadcast_to(x, shape).copy(order="C")
 
-    def empty(self, like: Array, shape: Shape, dtype: str) -> Array:
+    def empty(self, like: Array, shape: Shape, dtype: Any) -> Array:
         return self.xp.empty(shape, dtype)
 
     def finish(self, x: Array, shape: Shape, transpose: bool) -> Array:
@@ -185,7 +187,7 @@ class Jax(Library):
     def pack(self, x: Array, shape: Shape) -> Array:
         return self.xp.broadcast_to(x, shape).copy()
 
-    def empty(self, like: Array, shape: Shape, dtype: str) -> Array:
+    def empty(self, like: Array, shape: Shape, dtype: Any) -> Array:
         return super().empty(like, shape or (1,), dtype)  # a scalar might be a cached constant
 
     def finish(self, x: Array, shape: Shape, transpose: bool) -> Array:
@@ -194,7 +196,6 @@ class Jax(Library):
 
 _NUMPY = NumPy(numpy)
 _BY_NAMESPACE: dict[str, Library] = {"numpy": _NUMPY}
-_BY_TYPE: dict[type, Library] = {}
 
 
 def _namespace_of(x: Any) -> Any:
@@ -206,8 +207,8 @@ def _namespace_of(x: Any) -> Any:
 
 def library_of(x: Any) -> Library:
     """NumPy stands in for whatever has no library, such as a list."""
-    if type(x) not in _BY_TYPE:
-        xp = _namespace_of(x)
+    xp = _namespace_of(x)
+    if xp.__name__ not in _BY_NAMESPACE:
         kind = {"torch": PyTorch, "cupy": CuPy, "jax.numpy": Jax}.get(xp.__name__, Library)
-        _BY_TYPE[type(x)] = _BY_NAMESPACE.setdefault(xp.__name__, kind(xp))
-    return _BY_TYPE[type(x)]
+        _BY_NAMESPACE.setdefault(xp.__name__, kind(xp))
+    return _BY_NAMESPACE[xp.__name__]

@@ -61,7 +61,8 @@ def _begin_eigh(name: str, a: Array, uplo: str) -> Call:
     if uplo not in ("L", "U", "l", "u"):
         raise ValueError(f"{name}: UPLO is {uplo!r}, not 'L' or 'U'")
     call = Call(name, a, True)
-    call.settings(uplo in "Uu")
+    if uplo in "Uu":
+        call.settings(True)
     call.result((call.n,), "real")
     return call
 

@@ -26,6 +26,15 @@ typedef struct flag_py_versioned {
     flag_py_tensor tensor;
 } flag_py_versioned;
 
+/* One named "dlpack_exchange_api": a library's functions, which spare it the making of capsules.
+   They need the GIL, and give -1 with an exception. `view` may be NULL. */
+typedef struct flag_py_exchange {
+    uint32_t major, minor;
+    void *older, *allocator, *exporter, *importer;
+    int (*view)(void *array, flag_py_tensor *tensor);
+    int (*stream)(int32_t device_type, int32_t device, void **stream);
+} flag_py_exchange;
+
 /* The tensor's type, or 0 if FLAG lacks it. */
 FLAG_Datatype flag_py_type_of(const flag_py_tensor *t);
 

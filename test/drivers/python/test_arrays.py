@@ -3,6 +3,7 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import flag_linalg as fl
 import numpy as np
@@ -128,6 +129,15 @@ def test_a_child_process(place):
         assert_close(pool.submit(place.call, fl.inv, a).result(), x)
 
 
+def test_a_pytorch_without_the_c_functions_of_dlpack(place):
+    if place.array_type.__name__ != "Tensor":
+        pytest.skip("only PyTorch's are used")
+    older = type("Older", (place.array_type,), {})
+    a = well_conditioned((2, 4, 4))
+    with mock.patch.object(library_of(place.put(a)), "exchange", None):
+        assert_close(place.get(fl.inv(place.put(a).as_subclass(older))), np.linalg.inv(a))
+
+
 def test_lazy_conjugates_and_gradients():
     torch = pytest.importorskip("torch")
     a = well_conditioned((4, 4), "complex128")
@@ -147,6 +157,8 @@ def test_what_pytorch_cannot_follow():
     a, forward = torch.eye(2), torch.autograd.forward_ad
     with pytest.raises(TypeError, match="trace"):
         torch.jit.trace(lambda x: fl.inv(x), a)
+    with pytest.raises(RuntimeError, match=r"storage$"):
+        fl.inv(a.to_sparse())
     with forward.dual_level(), pytest.raises(ValueError, match="gradients"):
         fl.inv(forward.make_dual(a, a))
 
