@@ -20,17 +20,21 @@ flag_view flag_read_norms(flag_call *call, FLAG_Obj A)
     return values;
 }
 
-/* d := the real `factors`, which lie in host memory and are released, and A := A diag(d). */
-static void scale(flag_call *call, FLAG_Obj A, FLAG_Obj d, flag_view factors)
+/* d := the real `factors`, which lie in host memory and are released. */
+static void upload(flag_call *call, flag_view factors, FLAG_Obj d)
 {
     const flag_view real_parts = flag_real_parts(flag_resolve(call, "workspace", d));
     if (flag_ok(call) && FLAG_Obj_is_complex(d))
         FLAG_Set(FLAG_ZERO, d);
-    if (flag_ok(call) && factors.m > 0) {
+    if (flag_ok(call) && factors.m > 0)
         flag_move(call, UPLOAD, factors, real_parts);
-        FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, d, A);
-    }
     flag_heap_release(factors.data);
+}
+
+static void scale(const flag_call *call, FLAG_Obj A, FLAG_Obj d)
+{
+    if (flag_ok(call))
+        FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, d, A);
 }
 
 /* It and its reciprocal are normal numbers of the type. */
@@ -60,14 +64,21 @@ flag_extremes flag_extreme_norms(flag_call *call, FLAG_Obj A)
     return found;
 }
 
-flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d)
+flag_extremes flag_find_equilibration(flag_call *call, FLAG_Obj A, FLAG_Obj d)
 {
     const flag_view norms = flag_read_norms(call, A);
     const flag_extremes found = extremes_of(call, norms);
     for (FLAG_Dim j = 0; j < norms.m; j++)
         flag_store(norms, j, 0,
                    1.0 / nearest_power_of_two(norms.type, creal(flag_load(norms, j, 0))));
-    scale(call, A, d, norms);
+    upload(call, norms, d);
+    return found;
+}
+
+flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d)
+{
+    const flag_extremes found = flag_find_equilibration(call, A, d);
+    scale(call, A, d);
     return found;
 }
 
@@ -88,7 +99,8 @@ void flag_clear_small_columns(flag_call *call, FLAG_Obj A, FLAG_Obj floors)
     for (FLAG_Dim j = 0; j < least.m; j++)
         flag_store(norms, j, 0, creal(flag_load(norms, j, 0)) > creal(flag_load(least, j, 0)));
     flag_heap_release(least.data);
-    scale(call, A, mask, norms);
+    upload(call, norms, mask);
+    scale(call, A, mask);
     flag_workspace_free(&mask);
 }
 

@@ -15,8 +15,11 @@ typedef struct flag_extremes {
 
 flag_extremes flag_extreme_norms(flag_call *call, FLAG_Obj A);
 
-/* A := A diag(d), where d := the powers of two that bring the norms of the columns nearest to 1, as
-   far as the range of the type allows. d is a column of A's type. Gives the norms before. */
+/* d := the powers of two that would bring the norms of the columns nearest to 1, as far as the
+   range of the type allows. d is a column of A's type. Gives the norms. */
+flag_extremes flag_find_equilibration(flag_call *call, FLAG_Obj A, FLAG_Obj d);
+
+/* The same, and then A := A diag(d). */
 flag_extremes flag_equilibrate(flag_call *call, FLAG_Obj A, FLAG_Obj d);
 
 /* Scales the rows of A in the same way, and those of B with them. */

@@ -53,36 +53,67 @@ static FLAG_Dim make_staircase(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj
     return j;
 }
 
-/* The rows are scaled, or products of short ones would underflow. If the scales differ by more than
-   the range of the type, the factors still lose what the short columns add to the long rows. The
-   residual has it, so a second pass follows. */
+/* The rows of F are scaled by 1 / d before its LQ factorization, or products of short ones would
+   underflow. */
+typedef struct scaled_lq {
+    FLAG_Obj F, d, t;
+} scaled_lq;
+
+static scaled_lq factor_rows(flag_call *call, FLAG_Obj F)
+{
+    const FLAG_Dim m = FLAG_Obj_length(F);
+    scaled_lq lq = {F, .d = flag_member_workspace(call, flag_type_real(call->type), m, 1)};
+    lq.t = flag_member_workspace(call, call->type, m, 1);
+    flag_normalize_columns(call, FLAG_Obj_transposed(F), lq.d);
+    FLAG_LQ(F, lq.t);
+    return lq;
+}
+
+/* It spoils B. */
+static void solve_rows(const scaled_lq *lq, FLAG_Obj B, FLAG_Obj X)
+{
+    FLAG_Apply_inv_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, lq->d, B);
+    flag_solve_by_lq(lq->F, lq->t, B, X);
+}
+
+static void free_factors(scaled_lq *lq)
+{
+    flag_workspace_free(&lq->t);
+    flag_workspace_free(&lq->d);
+}
+
+void flag_solve_trapezoid(flag_call *call, FLAG_Obj S, FLAG_Obj B, FLAG_Obj X)
+{
+    FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, S);
+    scaled_lq lq = factor_rows(call, S);
+    solve_rows(&lq, B, X);
+    free_factors(&lq);
+}
+
+/* If the scales differ by more than the range of the type, the factors lose what the short columns
+   add to the long rows. The residual has it, so a second pass follows. */
 void flag_solve_staircase(flag_call *call, FLAG_Obj S, const FLAG_Obj *rank, FLAG_Obj B, FLAG_Obj X)
 {
     const FLAG_Dim m = FLAG_Obj_length(S), n = FLAG_Obj_width(S), count = FLAG_Obj_width(X);
     FLAG_Obj FT = flag_member_workspace(call, call->type, n, m);
-    FLAG_Obj d = flag_member_workspace(call, flag_type_real(call->type), m, 1);
     FLAG_Obj R = flag_member_workspace(call, call->type, m, count);
     FLAG_Obj Y = flag_member_workspace(call, call->type, n, count);
-    FLAG_Obj t = flag_member_workspace(call, call->type, m, 1);
     const FLAG_Obj F = FLAG_Obj_transposed(FT);
     FLAG_Triangularize(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, S);
     FLAG_Copy(S, F);
-    flag_normalize_columns(call, FT, d);
-    FLAG_LQ(F, t);
+    scaled_lq lq = factor_rows(call, F);
     if (rank != NULL)
         flag_pad(call, *rank, 1.0, F);
     FLAG_Set(FLAG_ZERO, X);
     for (int pass = 0; pass < 2; pass++) {
         FLAG_Copy(B, R);
         FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, S, X, FLAG_ONE, R);
-        FLAG_Apply_inv_diag_matrix(FLAG_LEFT, FLAG_NO_CONJUGATE, d, R);
-        flag_solve_by_lq(F, t, R, Y);
+        solve_rows(&lq, R, Y);
         FLAG_Axpy(FLAG_ONE, Y, X);
     }
-    flag_workspace_free(&t);
+    free_factors(&lq);
     flag_workspace_free(&Y);
     flag_workspace_free(&R);
-    flag_workspace_free(&d);
     flag_workspace_free(&FT);
 }
 

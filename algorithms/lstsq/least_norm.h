@@ -13,6 +13,9 @@
 /* From the factors that FLAG_LQ left in A and t. */
 void flag_solve_by_lq(FLAG_Obj A, FLAG_Obj t, FLAG_Obj B, FLAG_Obj X);
 
+/* For the upper trapezoid of S, whose columns are alike. It spoils S and B. */
+void flag_solve_trapezoid(flag_call *call, FLAG_Obj S, FLAG_Obj B, FLAG_Obj X);
+
 /* For the upper trapezoid of S, in which no column depends on much shorter ones. In a batch, the
    rows of S and B from each member's *rank on are zeros. Otherwise that pointer is NULL. */
 void flag_solve_staircase(flag_call *call, FLAG_Obj S, const FLAG_Obj *rank, FLAG_Obj B,

@@ -38,6 +38,12 @@ static FLAG_Obj workspace(const problem *s, FLAG_Dim m, FLAG_Dim n)
     return flag_workspace(s->call, s->call->type, m, n);
 }
 
+/* Any other matrix is pivoted as it is, which takes one copy. */
+static bool is_tall(const problem *s)
+{
+    return s->m > 2 * s->n;
+}
+
 static bool are_alike(flag_extremes norms)
 {
     return norms.most <= FLAG_ALIKE * norms.least;
@@ -100,7 +106,7 @@ static bool solve_reduced(problem *s, FLAG_Obj W)
         substitute(s, R, FLAG_Obj_view(W, 0, s->n, s->n, s->count), NULL, s->d);
         return true;
     }
-    s->has_triangle = is_safe && s->m > s->n;
+    s->has_triangle = is_safe && is_tall(s);
     if (s->has_triangle) {
         s->R = workspace(s, s->n, s->n);
         FLAG_Copy(R, s->R);
@@ -113,7 +119,7 @@ static bool solve_by_qr(problem *s)
     s->d = workspace(s, s->n, 1);
     FLAG_Obj W = {{0}};
     if (flag_ok(s->call))
-        W = flag_reduced_system(s->call, s->A, s->B);
+        W = flag_reduced_system(s->call, (flag_transformed){.A = s->A}, s->B);
     const bool is_sure = flag_ok(s->call) && solve_reduced(s, W);
     flag_workspace_free(&W);
     if (!s->has_triangle)
@@ -147,21 +153,21 @@ static bool solve_by_lq(problem *s)
 
 /* ---- The careful way ---- */
 
-/* T y = C, with x = diag(d) y. T has min(m, n) rows, and p has room for n pivots. */
+/* T y = C, with x = diag(d) y. T has n rows if A is tall, and p has room for n pivots. */
 typedef struct scaled {
     FLAG_Obj T, C, d, p;
 } scaled;
 
-static void scale_columns(const problem *s, FLAG_Obj W, FLAG_Obj d)
+static void find_scales(const problem *s, FLAG_Obj W, FLAG_Obj d)
 {
-    if (isnan(flag_equilibrate(s->call, W, d).most))
+    if (isnan(flag_find_equilibration(s->call, W, d).most))
         flag_refuse_nonfinite(s->call);
 }
 
 /* The rounding errors of a long sum can hide a dependence. So a first factor serves only to
    subtract the other columns from each doubtful one, which takes short sums:
 
-       W P^T = V U,  where U = [R11 R12; 0 I].
+       A diag(d) P^T = V U,  where U = [R11 R12; 0 I].
 
    The errors in the factor S of V are small beside what is left of those columns, and T = S U.
    Gives the order of R11. */
@@ -169,33 +175,26 @@ static FLAG_Dim reduce_twice(problem *s, const scaled *y)
 {
     flag_call *call = s->call;
     const FLAG_Dim n = s->n;
-    FLAG_Obj W = workspace(s, s->m, n);
     if (!s->has_triangle)
         s->R = workspace(s, n, n);
     const FLAG_Obj U = s->R;
     const FLAG_Obj no_B = FLAG_Obj_view(s->B, 0, 0, s->m, 0);
     const FLAG_Obj no_C = FLAG_Obj_view(y->C, 0, 0, n, 0);
-    FLAG_Copy(s->A, W);
     if (s->has_triangle) {
         FLAG_Copy(s->d, y->d);
-        FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, y->d, W);
     } else {
-        scale_columns(s, W, y->d);
+        find_scales(s, s->A, y->d);
         if (flag_ok(call))
-            flag_reduce_system(call, W, no_B, U, no_C);
+            flag_reduce_system(call, (flag_transformed){s->A, .d = &y->d}, no_B, U, no_C);
     }
     const FLAG_Dim r = flag_reveal_rank(call, U, no_C, y->p, doubt(s));
     if (flag_ok(call)) {
         FLAG_Set_to_identity(FLAG_Obj_view(U, r, r, n - r, n - r));
-        FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, y->p, W);
-        FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
-                  U, W);
-        flag_reduce_system(call, W, s->B, y->T, y->C);
+        flag_reduce_system(call, (flag_transformed){s->A, &y->d, &y->p, &U}, s->B, y->T, y->C);
         FLAG_Trmm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
                   U, y->T);
     }
     drop_triangle(s);
-    flag_workspace_free(&W);
     return r;
 }
 
@@ -205,7 +204,9 @@ static void scale_copies(const problem *s, const scaled *y, bool scales_rows)
     FLAG_Copy(s->B, y->C);
     if (scales_rows)
         flag_equilibrate_rows(s->call, y->T, y->C);
-    scale_columns(s, y->T, y->d);
+    find_scales(s, y->T, y->d);
+    if (flag_ok(s->call))
+        FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, y->d, y->T);
 }
 
 /* The least norm is that of x, so the scaling has to go. Like columns keep their order. */
@@ -217,7 +218,7 @@ static void solve_trapezoid(const problem *s, const scaled *y)
     if (are_alike(flag_extreme_norms(call, FLAG_Obj_transposed(y->d)))) {
         FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, y->p, y->d);
         FLAG_Apply_inv_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, y->d, T);
-        flag_solve_staircase(call, T, NULL, C, s->X);
+        flag_solve_trapezoid(call, T, C, s->X);
         FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, y->p, s->X);
         return;
     }
@@ -229,11 +230,11 @@ static void solve_trapezoid(const problem *s, const scaled *y)
 
 static void solve_with_care(problem *s, bool scales_rows)
 {
-    const FLAG_Dim k = flag_min(s->m, s->n);
-    scaled y = {.T = workspace(s, k, s->n), .C = workspace(s, k, s->count)};
+    const FLAG_Dim k = flag_min(s->m, s->n), rows = is_tall(s) ? s->n : s->m;
+    scaled y = {.T = workspace(s, rows, s->n), .C = workspace(s, rows, s->count)};
     y.d = workspace(s, s->n, 1);
     y.p = flag_workspace(s->call, FLAG_INT, s->n, 1);
-    if (s->m > s->n) {
+    if (is_tall(s)) {
         const FLAG_Dim settled = reduce_twice(s, &y);
         s->rank = flag_reveal_rank_from(s->call, y.T, y.C, y.p, settled, s->tolerance);
     } else {
@@ -241,10 +242,11 @@ static void solve_with_care(problem *s, bool scales_rows)
         s->rank = flag_reveal_rank(s->call, y.T, y.C, y.p, s->tolerance);
     }
     if (flag_ok(s->call)) {
+        const FLAG_Obj R = FLAG_Obj_view(y.T, 0, 0, k, k);
         if (s->rank == k)
-            note_full_rank(s, FLAG_Obj_view(y.T, 0, 0, k, k));
+            note_full_rank(s, R);
         if (s->rank == s->n)
-            substitute(s, y.T, y.C, &y.p, y.d);
+            substitute(s, R, FLAG_Obj_view(y.C, 0, 0, k, s->count), &y.p, y.d);
         else if (s->rank > 0)
             solve_trapezoid(s, &y);
         else

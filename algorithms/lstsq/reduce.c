@@ -23,32 +23,62 @@ static FLAG_Dim strip_length(const flag_call *call, FLAG_Obj A, FLAG_Dim width, 
     return (m + strips - 1) / strips;
 }
 
-/* Sums Q1^H Q1 in R2 and Q1^H B in C. */
-static void project(flag_call *call, const flag_gram *gram, FLAG_Obj A, FLAG_Obj B, FLAG_Obj C)
+/* W := the rows of V from i on, as many as it has. */
+static void form_rows(flag_transformed V, FLAG_Dim i, FLAG_Obj W)
 {
-    const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A),
-                   step = strip_length(call, A, n, 0);
-    FLAG_Obj W = flag_workspace(call, FLAG_Obj_datatype(A), step, n);
-    for (FLAG_Dim i = 0; i < m && flag_ok(call); i += step) {
+    FLAG_Copy(flag_rows_at(V.A, i, FLAG_Obj_length(W)), W);
+    if (V.d != NULL)
+        FLAG_Apply_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, *V.d, W);
+    if (V.p != NULL)
+        FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, *V.p, W);
+    if (V.U != NULL)
+        FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
+                  *V.U, W);
+}
+
+/* Sums V^H V in R1, in strips like W if V has to be formed. */
+static void measure(const flag_gram *gram, flag_transformed V, FLAG_Obj W)
+{
+    const FLAG_Dim m = FLAG_Obj_length(V.A), step = FLAG_Obj_length(W);
+    if (V.d == NULL) {
+        flag_gram_measure_rows(gram, V.A);
+        return;
+    }
+    for (FLAG_Dim i = 0; i < m; i += step) {
+        const FLAG_Obj rows = flag_rows_at(W, 0, flag_min(step, m - i));
+        form_rows(V, i, rows);
+        flag_gram_measure_rows(gram, rows);
+    }
+}
+
+/* Sums Q1^H Q1 in R2 and Q1^H B in C, in strips like W. */
+static void project(const flag_gram *gram, flag_transformed V, FLAG_Obj B, FLAG_Obj C, FLAG_Obj W)
+{
+    const FLAG_Dim m = FLAG_Obj_length(V.A), step = FLAG_Obj_length(W);
+    for (FLAG_Dim i = 0; i < m; i += step) {
         const FLAG_Dim rows = flag_min(step, m - i);
         const FLAG_Obj Q1 = flag_rows_at(W, 0, rows);
-        FLAG_Copy(flag_rows_at(A, i, rows), Q1);
+        form_rows(V, i, Q1);
         flag_gram_add_rows(gram, Q1);
         FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, Q1, flag_rows_at(B, i, rows),
                   i > 0 ? FLAG_ONE : FLAG_ZERO, C);
     }
-    flag_workspace_free(&W);
 }
 
 /* Returns whether the guard let it finish. */
-static bool by_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
+static bool by_cholqr(flag_call *call, flag_transformed V, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
 {
-    flag_gram gram = flag_gram_open(call, FLAG_Obj_datatype(A), FLAG_Obj_width(A));
+    const FLAG_Datatype type = FLAG_Obj_datatype(V.A);
+    const FLAG_Dim n = FLAG_Obj_width(V.A);
+    flag_gram gram = flag_gram_open(call, type, n);
+    FLAG_Obj W = flag_workspace(call, type, strip_length(call, V.A, n, 0), n);
     if (flag_ok(call)) {
-        flag_gram_precondition(call, &gram, A);
-        project(call, &gram, A, B, C);
+        measure(&gram, V, W);
+        flag_gram_precondition(call, &gram);
+        project(&gram, V, B, C, W);
         flag_gram_guard(call, &gram);
     }
+    flag_workspace_free(&W);
     const bool passed = flag_gram_has_passed(call, &gram);
     if (passed) {
         flag_gram_finish(call, &gram);
@@ -63,9 +93,10 @@ static bool by_cholqr(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_
 /* TSQR in a row: each strip is factored below the triangle of those before it, in a fused panel
    if there is one. A few right-hand sides join it as its last columns, which spares applying Q.
    Invariant: the first `kept` rows of W are the [R C] of the rows so far. */
-static FLAG_Obj by_householder(flag_call *call, flag_choice choice, FLAG_Obj A, FLAG_Obj B)
+static FLAG_Obj by_householder(flag_call *call, flag_choice choice, flag_transformed V, FLAG_Obj B)
 {
     enum { COLUMNS_PER_JOINED_SIDE = 64 };
+    const FLAG_Obj A = V.A;
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = FLAG_Obj_width(B);
     const FLAG_Dim step = strip_length(call, A, n + k, flag_advise(call).panel_rows - n);
@@ -76,7 +107,7 @@ static FLAG_Obj by_householder(flag_call *call, flag_choice choice, FLAG_Obj A, 
         const FLAG_Dim rows = flag_min(step, m - i);
         const FLAG_Obj Wi = flag_rows_at(W, 0, kept + rows), F = flag_first_columns(Wi, width);
         const FLAG_Obj Y = flag_columns_at(Wi, n, k), ti = flag_rows_at(t, 0, FLAG_Obj_min_dim(F));
-        FLAG_Copy(flag_rows_at(A, i, rows), FLAG_Obj_view(W, kept, 0, rows, n));
+        form_rows(V, i, FLAG_Obj_view(W, kept, 0, rows, n));
         FLAG_Copy(flag_rows_at(B, i, rows), flag_rows_at(Y, kept, rows));
         flag_qr_by(call, choice, F, ti);
         if (width == n)
@@ -87,35 +118,35 @@ static FLAG_Obj by_householder(flag_call *call, flag_choice choice, FLAG_Obj A, 
     return W;
 }
 
-static FLAG_Obj by_cholqr_or_householder(flag_call *call, FLAG_Obj A, FLAG_Obj B)
+static FLAG_Obj by_cholqr_or_householder(flag_call *call, flag_transformed V, FLAG_Obj B)
 {
-    const FLAG_Dim n = FLAG_Obj_width(A), k = FLAG_Obj_width(B);
-    FLAG_Obj W = flag_workspace(call, FLAG_Obj_datatype(A), n, n + k);
-    if (flag_ok(call) && by_cholqr(call, A, B, flag_first_columns(W, n), flag_columns_at(W, n, k)))
+    const FLAG_Dim n = FLAG_Obj_width(V.A), k = FLAG_Obj_width(B);
+    FLAG_Obj W = flag_workspace(call, FLAG_Obj_datatype(V.A), n, n + k);
+    if (flag_ok(call) && by_cholqr(call, V, B, flag_first_columns(W, n), flag_columns_at(W, n, k)))
         return W;
     flag_workspace_free(&W);
-    const flag_choice blocked = {VARIANT_qr_blk_var2, .nb = flag_panel_width(call, A)};
-    return by_householder(call, blocked, A, B);
+    const flag_choice blocked = {VARIANT_qr_blk_var2, .nb = flag_panel_width(call, V.A)};
+    return by_householder(call, blocked, V, B);
 }
 
-FLAG_Obj flag_reduced_system(flag_call *call, FLAG_Obj A, FLAG_Obj B)
+FLAG_Obj flag_reduced_system(flag_call *call, flag_transformed V, FLAG_Obj B)
 {
-    const flag_chosen chosen = flag_choose(call, TUNABLE_LSTSQ, A);
+    const flag_chosen chosen = flag_choose(call, TUNABLE_LSTSQ, V.A);
     const FLAG_Obj W = chosen.choice.variant == VARIANT_qr_cholqr
-                           ? by_cholqr_or_householder(call, A, B)
-                           : by_householder(call, chosen.choice, A, B);
+                           ? by_cholqr_or_householder(call, V, B)
+                           : by_householder(call, chosen.choice, V, B);
     flag_choice_end(call, &chosen);
     if (flag_ok(call))
         call->error = FLAG_Status();
     return W;
 }
 
-void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
+void flag_reduce_system(flag_call *call, flag_transformed V, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
 {
-    const flag_view a = flag_resolve(call, "A", A);
+    const flag_view a = flag_resolve(call, "A", V.A);
     if (flag_is_empty(a))
         return;
-    FLAG_Obj W = flag_reduced_system(call, A, B);
+    FLAG_Obj W = flag_reduced_system(call, V, B);
     if (flag_ok(call)) {
         FLAG_Copy(FLAG_Obj_view(W, 0, 0, a.n, a.n), R);
         FLAG_Copy(FLAG_Obj_view(W, 0, a.n, a.n, FLAG_Obj_width(B)), C);

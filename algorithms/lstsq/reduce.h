@@ -4,13 +4,20 @@
 
 #include "core/call.h"
 
-/* For an m x n A with m >= n: R := its n x n triangular factor, with zeros below the diagonal, and
-   C := the first n rows of Q^H B. The diagonal of R is real, of either sign. A and B stay as they
-   are. This runs within the caller's scope, and may wait. An error ends up in the call. */
-void flag_reduce_system(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C);
+/* The matrix A diag(d) P^T inv(U), with an upper triangle U. It is formed a strip of rows at a
+   time. Factors at the end may be left out, as NULL. */
+typedef struct flag_transformed {
+    FLAG_Obj A;
+    const FLAG_Obj *d, *p, *U;
+} flag_transformed;
 
-/* The same for an A that is not empty, as the first n rows [R C] of a workspace that the caller
-   frees. A matrix that is nearly square then takes one copy, and not two. */
-FLAG_Obj flag_reduced_system(flag_call *call, FLAG_Obj A, FLAG_Obj B);
+/* For an m x n V with m >= n: R := its n x n triangular factor, with zeros below the diagonal, and
+   C := the first n rows of Q^H B. The diagonal of R is real, of either sign. V and B stay as they
+   are. This runs within the caller's scope, and may wait. An error ends up in the call. */
+void flag_reduce_system(flag_call *call, flag_transformed V, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C);
+
+/* The same for a V that is not empty, as the first n rows [R C] of a workspace that the
+   caller frees. A matrix that is nearly square then takes one copy, and not two. */
+FLAG_Obj flag_reduced_system(flag_call *call, flag_transformed V, FLAG_Obj B);
 
 #endif

@@ -22,7 +22,8 @@ static bool passes_in_the_end(flag_call *call, const flag_gram *gram, FLAG_Obj Q
 
 static void take_first_pass(flag_call *call, const flag_gram *gram, FLAG_Obj A)
 {
-    flag_gram_precondition(call, gram, A);
+    flag_gram_measure_rows(gram, A);
+    flag_gram_precondition(call, gram);
     flag_gram_add_rows(gram, A);
     flag_gram_guard(call, gram);
 }

@@ -57,10 +57,14 @@ static void shifted_cholesky(flag_call *call, flag_view r, FLAG_Obj flag)
     flag_submit_guard(call, OP_DIAGONAL_IN_RANGE, least, r, flag);
 }
 
-void flag_gram_precondition(flag_call *call, const flag_gram *gram, FLAG_Obj A)
+void flag_gram_measure_rows(const flag_gram *gram, FLAG_Obj rows)
+{
+    FLAG_Herk(FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_ONE, rows, FLAG_ONE, gram->R1);
+}
+
+void flag_gram_precondition(flag_call *call, const flag_gram *gram)
 {
     const flag_view r = flag_resolve(call, "R1", gram->R1);
-    FLAG_Herk(FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_ONE, A, FLAG_ZERO, gram->R1);
     shifted_cholesky(call, r, gram->has_R1);
     reset_unless(call, gram->has_R1, r);
 }

@@ -22,8 +22,11 @@ typedef struct flag_gram {
 flag_gram flag_gram_open(flag_call *call, FLAG_Datatype type, FLAG_Dim n);
 void flag_gram_close(flag_gram *gram);
 
-/* Makes R1 from A. It is I if the Cholesky factorization fails, or a square leaves the range. */
-void flag_gram_precondition(flag_call *call, const flag_gram *gram, FLAG_Obj A);
+/* Adds the Gram matrix of some rows of A to R1. */
+void flag_gram_measure_rows(const flag_gram *gram, FLAG_Obj rows);
+
+/* Turns that sum into R1, or into I if the factorization fails or a square leaves the range. */
+void flag_gram_precondition(flag_call *call, const flag_gram *gram);
 
 /* Turns some rows of A into those of Q1, and adds their Gram matrix to R2. */
 void flag_gram_add_rows(const flag_gram *gram, FLAG_Obj rows);

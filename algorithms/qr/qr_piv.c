@@ -130,7 +130,8 @@ static bool gram_will_do(flag_call *call, FLAG_Obj A, FLAG_Obj R)
     flag_gram gram = flag_gram_open(call, call->type, n);
     bool will_do = flag_ok(call);
     if (will_do) {
-        flag_gram_precondition(call, &gram, A);
+        flag_gram_measure_rows(&gram, A);
+        flag_gram_precondition(call, &gram);
         FLAG_Copy(gram.R1, R);
         flag_equilibrate(call, gram.R1, FLAG_Obj_transposed(flag_rows_at(gram.spare, 0, 1)));
         will_do = flag_read_real(call, gram.has_R1) == 1.0 &&
@@ -146,7 +147,7 @@ static FLAG_Dim pivot_triangle(rank_search s, FLAG_Obj A, FLAG_Obj t, FLAG_Obj p
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A);
     FLAG_Obj R = flag_workspace(s.call, s.call->type, n, n);
     if (!gram_will_do(s.call, A, R) && flag_ok(s.call))
-        flag_reduce_system(s.call, A, FLAG_Obj_view(A, 0, 0, m, 0), R,
+        flag_reduce_system(s.call, (flag_transformed){.A = A}, FLAG_Obj_view(A, 0, 0, m, 0), R,
                            FLAG_Obj_view(R, 0, 0, n, 0));
     if (flag_ok(s.call))
         take_steps(&s, R, t, p);

@@ -66,7 +66,8 @@ static void scale_columns(flag_call *call, FLAG_Obj X, const span *s)
 /* R := the triangular factor of Q. Returns whether its rank is full beyond doubt. */
 static bool reduce(flag_call *call, const span *s, double tolerance)
 {
-    flag_reduce_system(call, s->Q, flag_first_columns(s->Q, 0), s->R, flag_first_columns(s->R, 0));
+    flag_reduce_system(call, (flag_transformed){.A = s->Q}, flag_first_columns(s->Q, 0), s->R,
+                       flag_first_columns(s->R, 0));
     return flag_least_singular_value(call, s->R) > MARGIN * tolerance;
 }
 
