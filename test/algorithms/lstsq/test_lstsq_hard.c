@@ -285,6 +285,23 @@ TEST(constant_columns_and_dummy_variables_are_collinear_at_any_length)
     }
 }
 
+/* Up to twice as many rows as columns, a matrix is reduced only once. */
+TEST(constant_columns_are_collinear_in_a_nearly_square_matrix)
+{
+    for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_DOUBLE; type++) {
+        for (FLAG_Dim n = 5; n <= 500; n *= 10) {
+            const FLAG_Dim m = 2 * n;
+            const FLAG_Obj A = random_object(type, m, n), x = scratch_object(type, n, 1);
+            assert_success(FLAG_Set(FLAG_Scalar(0.1), FLAG_Obj_view(A, 0, 0, m, 1)));
+            assert_success(FLAG_Set(FLAG_Scalar(0.7), FLAG_Obj_view(A, 0, 1, m, 1)));
+            FLAG_Dim rank = 0;
+            assert_success(FLAG_Lstsq(A, random_object(type, m, 1), x, DEFAULT, &rank, NULL));
+            assert_int_equal(rank, n - 1);
+            scratch_release();
+        }
+    }
+}
+
 TEST(a_million_rows_cost_no_rank)
 {
     for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_DOUBLE; type++) {
@@ -424,6 +441,7 @@ int main(int argc, char **argv)
         library_test(a_later_column_may_supply_what_kahans_matrix_lacks),
         library_test(an_inverse_that_overflows_is_a_loss_of_rank),
         library_test(constant_columns_and_dummy_variables_are_collinear_at_any_length),
+        library_test(constant_columns_are_collinear_in_a_nearly_square_matrix),
         library_test(a_million_rows_cost_no_rank),
         library_test(a_million_columns_hide_no_dependence),
         library_test(the_nist_sets_get_within_a_digit_of_lapack),

@@ -136,6 +136,24 @@ TEST(neither_way_needs_a_copy)
     }
 }
 
+TEST(a_deficient_rank_needs_no_copy_either)
+{
+    const FLAG_Dim m = rows_for(FLAG_DOUBLE);
+    const tall_system s = new_system(FLAG_DOUBLE, m, 1);
+    assert_success(FLAG_Copy(FLAG_Obj_view(s.A, 0, 0, m, 1), FLAG_Obj_view(s.A, 0, 1, m, 1)));
+    assert_success(
+        FLAG_Copy(FLAG_Obj_view(s.X, 0, 0, 1, SIDES), FLAG_Obj_view(s.X, 1, 0, 1, SIDES)));
+    const FLAG_Obj B = times(FLAG_NO_TRANSPOSE, s.A, s.X);
+    const FLAG_Obj X = scratch_object(FLAG_DOUBLE, COLUMNS, SIDES);
+    FLAG_Dim rank = 0;
+    ledger_open(NO_REFUSAL);
+    const FLAG_Error error = FLAG_Lstsq(s.A, B, X, FLAG_RANK_TOLERANCE, &rank, NULL);
+    assert_that(ledger_close().largest_bytes < sizeof(double) * (size_t)m * COLUMNS / 2);
+    assert_success(error);
+    assert_int_equal(rank, COLUMNS - 1);
+    check_recovered(&s, X, 10);
+}
+
 TEST(each_request_for_workspace_fails_in_turn)
 {
     for (int poor = 0; poor <= 1; poor++) {
@@ -163,6 +181,7 @@ int main(int argc, char **argv)
         library_test(the_residual_is_orthogonal_to_the_columns),
         library_test(extreme_scales_change_no_solution),
         library_test(neither_way_needs_a_copy),
+        library_test(a_deficient_rank_needs_no_copy_either),
         library_test(each_request_for_workspace_fails_in_turn),
     };
     return RUN_TESTS(tests, argc, argv);
