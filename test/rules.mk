@@ -19,8 +19,8 @@ TEST_SUBJECT := -L$(BUILD)/lib -lflag
 COMPUTE_SANITIZER = $(if $(NVCC),$(CUDA_HOME)/bin/compute-sanitizer --error-exitcode 1,\
                          $(error this needs the CUDA toolkit and a GPU))
 
-# racecheck reports hazards within these kernels of cuBLAS, also in a program without FLAG.
-CUBLAS_HAZARDS := (syr|her)2k_._c?f32.*_cublas
+# racecheck reports hazards within these kernels of cuBLAS and cuSPARSE, in their own shared memory.
+VENDOR_HAZARDS := (syr|her)2k_._c?f32.*_cublas|csrmv_v3_kernel
 
 .PHONY: test test-programs test-kernels test-lapack test-packages
 
@@ -39,7 +39,7 @@ SANITIZE_TOURS = printf '%s\n' $(TOURS) | FLAG_BACKEND=cuda xargs -n 1 $(COMPUTE
 test-kernels: $(TOURS) ## run compute-sanitizer's memcheck, synccheck and racecheck on every kernel
 	$(SANITIZE_TOURS) --tool memcheck --report-api-errors no
 	$(SANITIZE_TOURS) --tool synccheck
-	$(SANITIZE_TOURS) --tool racecheck --kernel-name-exclude 'regex=$(CUBLAS_HAZARDS)'
+	$(SANITIZE_TOURS) --tool racecheck --kernel-name-exclude 'regex=$(VENDOR_HAZARDS)'
 
 test-lapack: all ## run LAPACK's own tests through the drop-in, which takes minutes
 	@test/lapack $(BUILD) sdcz stock blocked sep sg svd

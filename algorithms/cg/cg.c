@@ -8,6 +8,7 @@
 #include "core/constant.h"
 #include "core/operand.h"
 #include "descent.h"
+#include "object/sparse.h"
 #include "object/workspace.h"
 #include "ops/sweep.h"
 #include "schedule/fused.h"
@@ -189,33 +190,62 @@ static FLAG_Obj copy_matrix(flag_descent *cg, bool is_band, bool is_taught)
     return copy;
 }
 
+static void solve_with_band(flag_call *call, FLAG_Uplo uplo, FLAG_Obj A, flag_band a,
+                            bool by_jacobi, request *job)
+{
+    const flag_band l =
+        flag_band_op_of(uplo == FLAG_LOWER_TRIANGULAR ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE, a);
+    const FLAG_CG_gemv gemv = FLAG_Obj_is_band(A) ? 0 : flag_teaching_kernels(call).gemv;
+    flag_descent cg = {.call = call, .A = A, .uplo = uplo, .op = {.A = l.whole, .width = l.kl}};
+    FLAG_Obj copy = {{0}};
+    if (l.whole.foreign || gemv > FLAG_CG_GEMV_BLAS)
+        copy = copy_matrix(&cg, FLAG_Obj_is_band(A), gemv > FLAG_CG_GEMV_BLAS);
+    job->by_textbook = gemv > FLAG_CG_GEMV_FUSED;
+    if (by_jacobi)
+        job->diagonal = flag_diagonal(cg.op.A);
+    solve(&cg, job);
+    flag_workspace_free(&copy);
+}
+
+static FLAG_Error multiply(FLAG_Obj x, FLAG_Obj y, void *A)
+{
+    return FLAG_Gemv(FLAG_NO_TRANSPOSE, FLAG_ONE, *(const FLAG_Obj *)A, x, FLAG_ZERO, y);
+}
+
+/* A sparse matrix is an operator, once it has both triangles. */
+static void solve_with_sparse(flag_call *call, flag_region triangle, FLAG_Obj A, bool by_jacobi,
+                              request *job)
+{
+    FLAG_Obj diagonal = flag_workspace(call, call->type, FLAG_Obj_length(A), 1);
+    const flag_view d = flag_resolve(call, "workspace", diagonal);
+    FLAG_Obj H = flag_sparse_hermitian(call, A, triangle, d);
+    if (by_jacobi)
+        job->diagonal = d;
+    solve(&(flag_descent){.call = call, .apply = multiply, .data = &H}, job);
+    flag_workspace_free(&H);
+    flag_workspace_free(&diagonal);
+}
+
 FLAG_Error FLAG_CG(FLAG_Uplo uplo, FLAG_Preconditioner preconditioner, FLAG_Obj A, FLAG_Obj b,
                    FLAG_Obj x, double tolerance, FLAG_Dim limit, FLAG_Dim *iterations,
                    double *residual)
 {
     const flag_scope scope = flag_scope_open_idle(__func__);
     flag_call call = flag_call_begin(__func__);
-    const bool is_lower = flag_triangle(&call, uplo) == REGION_LOWER;
+    const flag_region triangle = flag_triangle(&call, uplo);
     FLAG_CHECK_CONSTANT(&call, preconditioner, FLAG_NO_PRECONDITIONER, FLAG_JACOBI);
-    const flag_band a = flag_band_matrix(&call, "A", A);
+    const bool is_sparse = FLAG_Obj_is_sparse(A), by_jacobi = preconditioner == FLAG_JACOBI;
+    const flag_band a = is_sparse ? (flag_band){.whole = flag_shape_of(&call, "A", A)}
+                                  : flag_band_matrix(&call, "A", A);
     flag_check_square(&call, a.whole);
     request job = check_request(&call, b, x, tolerance, limit);
     flag_check_shapes(&call, FLAG_Obj_length(job.b) == a.whole.m, "b must have the order of A");
-    flag_check_beside(&call, "x", flag_resolve(&call, "x", x), a);
-    if (!flag_ok(&call))
-        return finish(&scope, &job, iterations, residual);
-
-    const flag_band l = flag_band_op_of(is_lower ? FLAG_NO_TRANSPOSE : FLAG_CONJ_TRANSPOSE, a);
-    const FLAG_CG_gemv gemv = FLAG_Obj_is_band(A) ? 0 : flag_teaching_kernels(&call).gemv;
-    flag_descent cg = {.call = &call, .A = A, .uplo = uplo, .op = {.A = l.whole, .width = l.kl}};
-    FLAG_Obj copy = {{0}};
-    if (l.whole.foreign || gemv > FLAG_CG_GEMV_BLAS)
-        copy = copy_matrix(&cg, FLAG_Obj_is_band(A), gemv > FLAG_CG_GEMV_BLAS);
-    job.by_textbook = gemv > FLAG_CG_GEMV_FUSED;
-    if (preconditioner == FLAG_JACOBI)
-        job.diagonal = flag_diagonal(cg.op.A);
-    solve(&cg, &job);
-    flag_workspace_free(&copy);
+    if (!is_sparse)
+        flag_check_beside(&call, "x", flag_resolve(&call, "x", x), a);
+    if (flag_ok(&call) && is_sparse)
+        solve_with_sparse(&call, triangle, A, by_jacobi, &job);
+    else if (flag_ok(&call))
+        solve_with_band(&call, uplo, A, a, by_jacobi, &job);
     return finish(&scope, &job, iterations, residual);
 }
 

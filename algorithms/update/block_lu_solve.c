@@ -66,9 +66,10 @@ static void substitute(const FLAG_Block_LU *lu, const bordered *s, FLAG_Trans tr
 
 /* ---- Refinement ---- */
 
+/* Sparse factors trade some accuracy for fewer nonzeros, even when they are fresh. */
 static bool refines(const FLAG_Block_LU *lu)
 {
-    return lu->refinement == FLAG_REFINE && lu->slots > 0;
+    return lu->refinement == FLAG_REFINE && (lu->slots > 0 || lu->form->is_sparse);
 }
 
 /* A - op(B) W1 */

@@ -9,6 +9,7 @@
 #include "narrow.h"
 #include "object/band.h"
 #include "object/object.h"
+#include "sparse_assembly.h"
 
 /* Entries wait in a list until the file has ended, or has shown one for this many bytes of the
    matrix. */
@@ -36,11 +37,6 @@ static bool on_host(void)
     return FLAG_Get_backend() == FLAG_BACKEND_HOST;
 }
 
-static FLAG_Datatype type_of(const flag_market *market)
-{
-    return market->field == FLAG_FIELD_COMPLEX ? FLAG_DOUBLE_COMPLEX : FLAG_DOUBLE;
-}
-
 /* ---- Sizes. Bytes are doubles, because a header may ask for more than any integer holds. ---- */
 
 /* Room for `width` diagonals on one side, of `most`. It grows by half at least, so that a file
@@ -64,7 +60,7 @@ static band_room next_room(const flag_market *market, const assembly *a)
 /* Of the sums that the entries so far need. */
 static double sum_bytes(const flag_market *market, const assembly *a)
 {
-    const double element = (double)flag_type_size(type_of(market));
+    const double element = (double)flag_type_size(flag_market_type(market));
     if (a->storage == STORAGE_DENSE)
         return (double)market->m * (double)market->n * element;
     const band_room room = next_room(market, a);
@@ -95,7 +91,8 @@ static FLAG_Error check_room(const flag_market *market, const assembly *a)
     const bool dense = a->storage == STORAGE_DENSE;
     const double sums = sum_bytes(market, a);
     const double object =
-        dense ? sums : flag_band_bytes(type_of(market), market->m, market->n, a->kl, a->ku);
+        dense ? sums
+              : flag_band_bytes(flag_market_type(market), market->m, market->n, a->kl, a->ku);
     if (on_host())
         return check_fit(market, a, dense ? object : object + sums, a->host_free, "host");
     const FLAG_Error error = check_fit(market, a, object, a->device_free, "device");
@@ -168,11 +165,11 @@ static void move_to(assembly *a, flag_view sums, void *memory)
 
 static FLAG_Error make_dense_sums(const flag_market *market, assembly *a)
 {
-    FLAG_Error error = FLAG_Obj_create(type_of(market), market->m, market->n, &a->object);
+    FLAG_Error error = FLAG_Obj_create(flag_market_type(market), market->m, market->n, &a->object);
     if (error)
         return error;
 
-    flag_view sums = flag_dense(NULL, type_of(market), market->m, market->n);
+    flag_view sums = flag_dense(NULL, flag_market_type(market), market->m, market->n);
     if (on_host()) {
         sums.data = FLAG_Obj_buffer_at_view(a->object);
         sums.cs = FLAG_Obj_col_stride(a->object);
@@ -188,7 +185,7 @@ static FLAG_Error make_band_sums(const flag_market *market, assembly *a)
 {
     const band_room room = next_room(market, a);
     flag_view storage =
-        flag_dense(NULL, type_of(market), room.below + room.above + 1, room.columns);
+        flag_dense(NULL, flag_market_type(market), room.below + room.above + 1, room.columns);
     const FLAG_Error error = allocate(market, &storage);
     if (error)
         return error;
@@ -267,8 +264,8 @@ static FLAG_Error upload(const flag_market *market, assembly *a)
 {
     if (a->storage == STORAGE_DENSE)
         return a->memory ? FLAG_Obj_set_from_buffer(a->memory, &a->object) : FLAG_SUCCESS;
-    const FLAG_Error error =
-        FLAG_Obj_create_band(type_of(market), market->m, market->n, a->kl, a->ku, &a->object);
+    const FLAG_Error error = FLAG_Obj_create_band(flag_market_type(market), market->m, market->n,
+                                                  a->kl, a->ku, &a->object);
     if (error)
         return error;
     flag_call call = flag_call_begin(market->words.call);
@@ -276,19 +273,70 @@ static FLAG_Error upload(const flag_market *market, assembly *a)
     return call.error;
 }
 
+/* ---- Sparse matrices. All their entries wait. ---- */
+
+/* Goes on as if the storage had been compact from the start. */
+static FLAG_Error become_compact(const flag_market *market, assembly *a)
+{
+    a->storage = STORAGE_COMPACT;
+    a->entries = (FLAG_Dim)a->waiting.count;
+    const FLAG_Error error = widen(market, a, 0);
+    return error ? error : add_waiting(market, a);
+}
+
+static bool compact_is_smaller(const flag_market *market, assembly a)
+{
+    a.storage = STORAGE_COMPACT;
+    if (!stays_a_band(market, &a))
+        a.storage = STORAGE_DENSE;
+    return sum_bytes(market, &a) <= flag_sparse_bytes(market, a.waiting.count);
+}
+
+static bool is_sparse(const assembly *a)
+{
+    return a->storage == STORAGE_SPARSE || a->storage == STORAGE_SMALLEST;
+}
+
+static FLAG_Error take_any_entry(const flag_market *market, flag_entry entry, void *storage)
+{
+    assembly *a = storage;
+    if (!is_sparse(a) || (entry.re == 0.0 && entry.im == 0.0))
+        return take_entry(market, entry, a);
+    a->kl = flag_max(a->kl, entry.i - entry.j);
+    a->ku = flag_max(a->ku, entry.j - entry.i);
+    const FLAG_Error error = postpone(market, &a->waiting, entry);
+    const double dense_bytes = sum_bytes(market, &(assembly){.storage = STORAGE_DENSE});
+    return !error && a->storage == STORAGE_SMALLEST &&
+                   dense_bytes <= flag_sparse_bytes(market, a->waiting.count) &&
+                   dense_bytes <= (double)a->host_free
+               ? become_compact(market, a)
+               : error;
+}
+
+/* ---- The file ---- */
+
+static FLAG_Error finish(const flag_market *market, assembly *a)
+{
+    if (is_sparse(a) && (a->storage == STORAGE_SPARSE || !compact_is_smaller(market, *a)))
+        return flag_assemble_sparse(market, a->waiting.entries, a->waiting.count, &a->object);
+    const FLAG_Error error = is_sparse(a)  ? become_compact(market, a)
+                             : a->has_room ? FLAG_SUCCESS
+                                           : add_waiting(market, a);
+    return error ? error : upload(market, a);
+}
+
 FLAG_Error flag_assemble(flag_market *market, flag_storage storage, FLAG_Obj *A)
 {
-    assembly a = {.storage = storage};
+    const bool is_array = market->format == FLAG_ARRAY;
+    assembly a = {.storage = storage == STORAGE_SMALLEST && is_array ? STORAGE_DENSE : storage};
     FLAG_Error error = FLAG_Get_memory(&a.device_free, NULL);
     a.host_free = on_host() ? a.device_free : flag_heap_available();
-    if (!error)
+    if (!error && !is_sparse(&a))
         error = widen(market, &a, 0);
     if (!error)
-        error = flag_market_read(market, take_entry, &a);
-    if (!error && !a.has_room)
-        error = add_waiting(market, &a);
+        error = flag_market_read(market, take_any_entry, &a);
     if (!error)
-        error = upload(market, &a);
+        error = finish(market, &a);
     flag_heap_release(a.waiting.entries);
     flag_heap_release(a.memory);
     if (error && flag_is_live(flag_unwrap(a.object)))

@@ -47,6 +47,11 @@ typedef struct flag_market {
     FLAG_Dim above_line;
 } flag_market;
 
+static inline FLAG_Datatype flag_market_type(const flag_market *market)
+{
+    return market->field == FLAG_FIELD_COMPLEX ? FLAG_DOUBLE_COMPLEX : FLAG_DOUBLE;
+}
+
 /* Takes an entry, which adds to any earlier one in its place. An error ends the reading. */
 typedef FLAG_Error flag_entry_sink(const flag_market *market, flag_entry entry, void *storage);
 

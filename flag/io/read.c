@@ -1,4 +1,6 @@
 /* Reading a file into an object. */
+#include <flag/sparse.h>
+
 #include "assembly.h"
 #include "core/status.h"
 
@@ -32,4 +34,14 @@ FLAG_Error FLAG_Obj_read_band(const char *path, FLAG_Obj *A)
 FLAG_Error FLAG_Obj_read_compact(const char *path, FLAG_Obj *A)
 {
     return read_as(__func__, STORAGE_COMPACT, path, A);
+}
+
+FLAG_Error FLAG_Obj_read_sparse(const char *path, FLAG_Obj *A)
+{
+    return read_as(__func__, STORAGE_SPARSE, path, A);
+}
+
+FLAG_Error FLAG_Obj_read_smallest(const char *path, FLAG_Obj *A)
+{
+    return read_as(__func__, STORAGE_SMALLEST, path, A);
 }

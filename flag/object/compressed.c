@@ -64,8 +64,7 @@ static inline void append(flag_compressed *a, FLAG_Dim i, FLAG_Dim j, const flag
 
 /* ---- Sorting by counts ---- */
 
-/* From the length of each column in `ends`, to empty columns with that much room. */
-static void lay_out(flag_compressed *a)
+void flag_compressed_lay_out(flag_compressed *a)
 {
     for (FLAG_Dim j = 0; j < a->n; j++) {
         a->starts[j + 1] = a->starts[j] + a->ends[j];
@@ -83,28 +82,14 @@ flag_compressed flag_compressed_transpose(flag_call *call, const flag_compressed
     for (FLAG_Dim j = 0; j < a->n; j++)
         for (FLAG_Dim k = a->starts[j]; k < a->ends[j]; k++)
             t.ends[a->rows[k]]++;
-    lay_out(&t);
+    flag_compressed_lay_out(&t);
     for (FLAG_Dim j = 0; j < a->n; j++)
         for (FLAG_Dim k = a->starts[j]; k < a->ends[j]; k++)
             append(&t, j, a->rows[k], &values, k);
     return t;
 }
 
-flag_compressed flag_compress(flag_call *call, FLAG_Dim m, FLAG_Dim n, const FLAG_Dim *rows,
-                              const FLAG_Dim *columns, flag_view values)
-{
-    flag_compressed a = flag_compressed_create(call, values.type, m, n, values.m);
-    if (a.starts == NULL)
-        return a;
-    for (FLAG_Dim k = 0; k < values.m; k++)
-        a.ends[columns[k]]++;
-    lay_out(&a);
-    for (FLAG_Dim k = 0; k < values.m; k++)
-        append(&a, rows[k], columns[k], &values, k);
-    return a;
-}
-
-void flag_compressed_merge(flag_compressed *a)
+bool flag_compressed_merge(flag_compressed *a, FLAG_Dim *row, FLAG_Dim *column)
 {
     const flag_view values = flag_values_of(a);
     FLAG_Dim kept = 0;
@@ -117,10 +102,17 @@ void flag_compressed_merge(flag_compressed *a)
                 sum += flag_load(values, k, 0);
             a->rows[kept] = i;
             flag_store(values, kept, 0, sum);
+            sum = flag_load(values, kept, 0);
+            if (!isfinite(creal(sum)) || !isfinite(cimag(sum))) {
+                *row = i;
+                *column = j;
+                return false;
+            }
             kept += sum != 0.0;
         }
         a->starts[a->n] = a->ends[j] = kept;
     }
+    return true;
 }
 
 /* ---- Replacing columns. The new one goes behind all others, and the old one leaves a gap. ---- */

@@ -16,12 +16,12 @@ FLAG_Dim flag_compressed_count(const flag_compressed *a, FLAG_Dim first, FLAG_Di
 /* The rows of a may come in any order, and repeat. Those of its transpose rise. */
 flag_compressed flag_compressed_transpose(flag_call *call, const flag_compressed *a);
 
-/* The same for entries whose indices are in range. */
-flag_compressed flag_compress(flag_call *call, FLAG_Dim m, FLAG_Dim n, const FLAG_Dim *rows,
-                              const FLAG_Dim *columns, flag_view values);
+/* From the length of each column in `ends`, to empty columns with that much room. */
+void flag_compressed_lay_out(flag_compressed *a);
 
-/* Sums the elements that repeat a row, and drops zeros. */
-void flag_compressed_merge(flag_compressed *a);
+/* Sums the elements that repeat a row, and drops zeros. It stops at a sum that is not finite, gives
+   its place, and returns false. */
+bool flag_compressed_merge(flag_compressed *a, FLAG_Dim *row, FLAG_Dim *column);
 
 /* Moves a to new memory, with no gaps between its columns and `room` for more elements. */
 bool flag_compressed_pack(flag_call *call, flag_compressed *a, FLAG_Dim room);

@@ -8,7 +8,7 @@
 
 static const flag_sparse_backend *backend_of(const flag_call *call)
 {
-#ifdef FLAG_WITH_CUDA_SPARSE
+#ifdef FLAG_WITH_CUDA
     if (call->context->device.backend->id == FLAG_BACKEND_CUDA)
         return &flag_cuda_sparse;
 #endif

@@ -30,6 +30,9 @@ FLAG_Obj flag_sparse_adopt(flag_call *call, flag_compressed columns);
 /* The same for the transpose of `rows`, which are as above. */
 FLAG_Obj flag_sparse_adopt_rows(flag_call *call, flag_compressed rows);
 
+/* The Hermitian matrix that a triangle of the square A stands for. Its diagonal also goes to d. */
+FLAG_Obj flag_sparse_hermitian(flag_call *call, FLAG_Obj A, flag_region triangle, flag_view d);
+
 /* After a change, the backend gets the matrix again when it next needs it. */
 void flag_sparse_changed(flag_sparse *a);
 bool flag_sparse_make_resident(flag_call *call, flag_sparse *a);

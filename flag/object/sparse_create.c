@@ -45,20 +45,14 @@ static bool check_starts(flag_call *call, const FLAG_Dim *starts, FLAG_Dim n)
     return flag_ok(call);
 }
 
-/* Makes A from its columns, which may be in any order. The check comes after the sums, since those
-   may overflow. */
+/* Makes A from its columns, which may be in any order. */
 static FLAG_Error finish(flag_call *call, const flag_compressed *given, FLAG_Obj *A)
 {
     flag_compressed rows = flag_compressed_transpose(call, given);
-    flag_compressed_merge(&rows);
-    for (FLAG_Dim i = 0; i < rows.n; i++)
-        for (FLAG_Dim k = rows.starts[i]; k < rows.ends[i]; k++) {
-            const double complex x = flag_load(flag_values_of(&rows), k, 0);
-            if (!isfinite(creal(x)) || !isfinite(cimag(x)))
-                flag_call_fail(call, FLAG_ERROR_ARGUMENT,
-                               "the element at (%" PRId64 ", %" PRId64 ") is a NaN or an infinity",
-                               i, rows.rows[k]);
-        }
+    FLAG_Dim i, j;
+    if (!flag_compressed_merge(&rows, &j, &i))
+        flag_call_fail(call, FLAG_ERROR_ARGUMENT,
+                       "the element at (%" PRId64 ", %" PRId64 ") is a NaN or an infinity", i, j);
     return flag_deliver(call, flag_unwrap(flag_sparse_adopt_rows(call, rows)), A);
 }
 
@@ -94,8 +88,16 @@ FLAG_Error FLAG_Sparse_create_from_triplets(FLAG_Datatype type, FLAG_Dim m, FLAG
     check_indices(&call, "columns", columns, count, n);
     if (!check_array(&call, "values", values, count))
         return flag_deliver(&call, (flag_handle){0}, A);
-    flag_compressed given =
-        flag_compress(&call, m, n, rows, columns, flag_dense((void *)values, type, count, 1));
+    flag_compressed given = flag_compressed_create(&call, type, m, n, count);
+    for (FLAG_Dim k = 0; k < given.capacity; k++)
+        given.ends[columns[k]]++;
+    flag_compressed_lay_out(&given);
+    for (FLAG_Dim k = 0; k < given.capacity; k++) {
+        const FLAG_Dim at = given.ends[columns[k]]++;
+        given.rows[at] = rows[k];
+        flag_store(flag_values_of(&given), at, 0,
+                   flag_load(flag_dense((void *)values, type, count, 1), k, 0));
+    }
     finish(&call, &given, A);
     flag_compressed_free(&given);
     return call.error;

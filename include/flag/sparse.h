@@ -38,6 +38,10 @@ FLAG_API FLAG_Error FLAG_Sparse_select_columns(FLAG_Obj A, FLAG_Dim count, const
 /* FLAG_Obj_read for a sparse A. The matrix is never dense on the way. */
 FLAG_API FLAG_Error FLAG_Obj_read_sparse(const char *path, FLAG_Obj *A);
 
+/* The same for a coordinate file, unless FLAG_Obj_read_compact would take less memory. For any
+   other file A is dense. */
+FLAG_API FLAG_Error FLAG_Obj_read_smallest(const char *path, FLAG_Obj *A);
+
 FLAG_API bool FLAG_Obj_is_sparse(FLAG_Obj A);
 
 /* How many nonzeros the sparse A has. Gives 0, and keeps an error, for any other object. */

@@ -82,8 +82,9 @@ size_t __wrap_flag_heap_available(void)
 
 static void read_market(const char *path)
 {
-    FLAG_Error (*const ways[])(const char *, FLAG_Obj *) = {FLAG_Obj_read, FLAG_Obj_read_band,
-                                                            FLAG_Obj_read_compact};
+    FLAG_Error (*const ways[])(const char *, FLAG_Obj *) = {
+        FLAG_Obj_read, FLAG_Obj_read_band, FLAG_Obj_read_compact, FLAG_Obj_read_sparse,
+        FLAG_Obj_read_smallest};
     for (size_t k = 0; k < LENGTH(ways); k++) {
         FLAG_Obj A;
         if (ways[k](path, &A) == FLAG_SUCCESS)

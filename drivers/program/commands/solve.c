@@ -1,4 +1,5 @@
 /* flag solve */
+#include <flag/sparse.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -202,9 +203,10 @@ static FLAG_Obj read_for(int method, Manner manner, const char *path)
 {
     if (manner == IN_MIXED_PRECISION)
         return matrix_read_by(FLAG_Obj_read, path);
-    return matrix_read_by(method == FLAG_METHOD_AUTO || method == METHOD_CG ? FLAG_Obj_read_compact
-                          : method == FLAG_METHOD_BAND                      ? FLAG_Obj_read_band
-                                                                            : FLAG_Obj_read,
+    return matrix_read_by(method == METHOD_CG          ? FLAG_Obj_read_smallest
+                          : method == FLAG_METHOD_AUTO ? FLAG_Obj_read_compact
+                          : method == FLAG_METHOD_BAND ? FLAG_Obj_read_band
+                                                       : FLAG_Obj_read,
                           path);
 }
 
@@ -368,6 +370,8 @@ static ExitCode solve(const Arguments *arguments)
         note(&system, "kl", json_integer(FLAG_Obj_lower_width(system.A)));
         note(&system, "ku", json_integer(FLAG_Obj_upper_width(system.A)));
     }
+    if (FLAG_Obj_is_sparse(system.A))
+        note(&system, "nonzeros", json_integer(FLAG_Sparse_nonzeros(system.A)));
 
     progress("solving");
     Outcome outcome = method == METHOD_CG ? solve_by_cg(&system, &settings)

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "sparse.h"
+
 const Choice uplo_names[] = {
     {"lower", FLAG_LOWER_TRIANGULAR}, {"upper", FLAG_UPPER_TRIANGULAR}, {0}};
 
@@ -244,7 +246,8 @@ void matrix_make_complex(FLAG_Obj *A, const char *path)
     if (FLAG_Obj_is_complex(*A))
         return;
     FLAG_Obj real = *A;
-    *A = matrix_convert(real, FLAG_DOUBLE_COMPLEX, path);
+    *A = FLAG_Obj_is_sparse(real) ? sparse_as_complex(real)
+                                  : matrix_convert(real, FLAG_DOUBLE_COMPLEX, path);
     require(FLAG_Obj_free(&real));
 }
 
@@ -265,6 +268,8 @@ FLAG_Obj matrix_product(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj X)
 
 double matrix_norm(FLAG_Obj A)
 {
+    if (FLAG_Obj_is_sparse(A))
+        return sparse_norm(A);
     return matrix_measure(FLAG_Obj_is_band(A) ? FLAG_Band_norm1 : FLAG_Norm1, A);
 }
 

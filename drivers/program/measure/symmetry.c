@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "matrix.h"
+#include "sparse.h"
 
 /* The test brings this many rows and columns to the host at a time. */
 enum { PANEL = 128 };
@@ -54,6 +55,22 @@ static bool band_is_hermitian(FLAG_Obj A, double least, const char *path)
     return same;
 }
 
+static bool sparse_is_hermitian(FLAG_Obj A, double least, const char *path)
+{
+    Columns a = columns_of(A);
+    bool same = true;
+    for (FLAG_Dim j = 0; j < a.n && same; j++) {
+        const double root = sqrt(cabs(columns_element(&a, j, j)));
+        for (FLAG_Dim k = a.starts[j]; k < a.starts[j + 1] && same; k++) {
+            const FLAG_Dim i = a.rows[k];
+            same = are_conjugates(A, path, i, j, a.values[k], columns_element(&a, j, i),
+                                  fmax(least, root * sqrt(cabs(columns_element(&a, i, i)))));
+        }
+    }
+    columns_free(&a);
+    return same;
+}
+
 /* Compares the first b columns of A with its first b rows. `scale` holds the square roots of the
    diagonal's magnitudes. */
 static bool panel_is_hermitian(FLAG_Obj A, FLAG_Dim b, const double *scale, FLAG_Dim offset,
@@ -85,6 +102,8 @@ static bool is_hermitian(FLAG_Obj A, double least, const char *path)
 {
     if (FLAG_Obj_is_band(A))
         return band_is_hermitian(A, least, path);
+    if (FLAG_Obj_is_sparse(A))
+        return sparse_is_hermitian(A, least, path);
     const FLAG_Dim n = FLAG_Obj_length(A);
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     double *scale = allocate((size_t)n, sizeof *scale);

@@ -1,4 +1,4 @@
-/* Conjugate gradients on dense matrices, bands and operators, by every kernel. */
+/* Conjugate gradients on dense and sparse matrices, bands and operators, by every kernel. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,6 +8,7 @@
 #include "support/factor/cholesky.h"
 #include "support/harness.h"
 #include "support/scratch.h"
+#include "support/sparse.h"
 
 static const FLAG_Uplo lower = FLAG_LOWER_TRIANGULAR;
 static const FLAG_Preconditioner plain = FLAG_NO_PRECONDITIONER;
@@ -90,6 +91,33 @@ TEST(dense_systems_of_every_size_are_solved)
     FOR_EACH_TYPE (type)
         for (size_t k = 0; k < 2 * COUNT(orders); k++)
             check_dense(type, orders[k / 2]);
+}
+
+/* The other triangle, and the imaginary parts on the diagonal, must not count. */
+TEST(sparse_systems_are_solved_from_one_triangle)
+{
+    static const FLAG_Dim orders[] = {0, 1, 2, 65, 300};
+    FOR_EACH_TYPE (type)
+        for (size_t k = 0; k < COUNT(orders); k++)
+            FOR_EACH_UPLO (uplo) {
+                describe_case("%s, order %ld, uplo %d", type_name(type), orders[k], uplo);
+                const dense A = with_diagonal(6 + 0.5 * I, random_sparse(orders[k], orders[k], 3));
+                const FLAG_Obj object = sparse_object(type, A);
+                check_solve(type, uplo, object, hermitian(uplo, A));
+                scratch_release();
+            }
+}
+
+TEST(a_sparse_diagonal_preconditions_and_one_with_a_gap_is_not_definite)
+{
+    const dense b = MATRIX(3, 1, 1, 1, 1);
+    const FLAG_Obj D = sparse_object(FLAG_DOUBLE, MATRIX(3, 3, 1, 0, 0, 0, 64, 0, 0, 0, 4096));
+    const outcome o = solve(FLAG_JACOBI, D, b, 1e-12, NO_LIMIT);
+    assert_that(o.error == FLAG_SUCCESS && o.steps == 1);
+    assert_that(distance(o.x, MATRIX(3, 1, 1, 0x1p-6, 0x1p-12)) < 1e-15);
+    const FLAG_Obj G = sparse_object(FLAG_DOUBLE, MATRIX(3, 3, 1, 0, 0, 0, 0, 0, 0, 0, 1));
+    assert_error(solve(FLAG_JACOBI, G, b, 1e-12, NO_LIMIT).error, FLAG_ERROR_NOT_POSITIVE_DEFINITE,
+                 "broke down");
 }
 
 TEST(bands_of_every_width_are_solved)
@@ -386,6 +414,8 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(dense_systems_of_every_size_are_solved),
+        library_test(sparse_systems_are_solved_from_one_triangle),
+        library_test(a_sparse_diagonal_preconditions_and_one_with_a_gap_is_not_definite),
         library_test(bands_of_every_width_are_solved),
         library_test(large_systems_are_solved_with_the_same_bits_each_time),
         library_test(every_choice_of_kernels_solves),

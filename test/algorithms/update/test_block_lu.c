@@ -627,7 +627,27 @@ TEST(either_form_starts_again_from_the_other)
                  FLAG_ERROR_TYPE, "a sparse B must be of FLAG_DOUBLE");
 }
 
-/* A dense basis of this order would take 320 GB. B is the identity, less half of a cyclic shift. */
+TEST(a_sparse_basis_without_memory_stays_as_it_was)
+{
+    bool struck = true;
+    for (long request = 0; struck; request++) {
+        model s = model_in_form(true, FLAG_DOUBLE, random_dense(5, 8));
+        assert_success(FLAG_Block_LU_set_limit(s.lu, 1));
+        replace(&s, 0, 5);
+        assert_success(enter(&s, 6));
+        describe_case("request %ld fails", request);
+        ledger_open(request);
+        const FLAG_Error outcome = FLAG_Block_LU_set_limit(s.lu, 3);
+        struck = ledger_close().requests > request;
+        assert_that(outcome == FLAG_Status_clear());
+        assert_that(outcome == (struck ? FLAG_ERROR_MEMORY : FLAG_SUCCESS));
+        check_solves(&s, 1);
+        scratch_release();
+    }
+}
+
+/* A dense basis of this order would take 320 GB. B is the identity, less half of a permutation with
+   cycles of four. */
 TEST(a_sparse_basis_may_be_huge)
 {
     enum { M = 200000 };
@@ -636,7 +656,7 @@ TEST(a_sparse_basis_may_be_huge)
     double *values = scratch_memory(sizeof *values * 2 * M);
     for (FLAG_Dim k = 0; k < (FLAG_Dim)2 * M; k++) {
         starts[k / 2 + 1] = k + 1;
-        rows[k] = (k / 2 + k % 2) % M;
+        rows[k] = k / 8 * 4 + (k / 2 + k % 2) % 4;
         values[k] = k % 2 ? -0.5 : 1;
     }
     FLAG_Obj B;
@@ -683,6 +703,7 @@ int main(int argc, char **argv)
         library_test(a_sparse_basis_may_have_any_order_and_any_blocks),
         library_test(a_sparse_basis_refuses_what_is_singular_and_stays),
         library_test(either_form_starts_again_from_the_other),
+        library_test(a_sparse_basis_without_memory_stays_as_it_was),
         library_test(a_sparse_basis_may_be_huge),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -7,6 +7,7 @@
 #include "support/factor/cholesky.h"
 #include "support/factor/system.h"
 #include "support/scratch.h"
+#include "support/sparse.h"
 
 #ifdef FLAG_WITH_CUDA
 /* A is close to a multiple of I, so that few steps do. */
@@ -71,6 +72,24 @@ TEST(simplex_steps)
     assert_that(outcome == FLAG_SIMPLEX_OPTIMAL && fabs(objective + 12) <= 1e-9);
 }
 
+/* cuSPARSE has the kernels, but FLAG lays out their operands. */
+TEST(sparse_products_and_solves)
+{
+    enum { M = 70 };
+    const dense B = with_diagonal(4, random_sparse(M, M, 2));
+    const FLAG_Obj basis = sparse_object(FLAG_DOUBLE, B), x = scratch_object(FLAG_DOUBLE, M, 1);
+    const operand *a = place(FLAG_DOUBLE, ODD_COLUMNS,
+                             sum(window(B, 0, 3, M, 1), scaled(0.1, random_dense(M, 1))));
+    FLAG_Block_LU *lu = NULL;
+    assert_success(FLAG_Block_LU_create(basis, NULL, &lu));
+    assert_success(FLAG_Block_LU_enter(lu, a->view, x));
+    assert_success(FLAG_Block_LU_replace(lu, 3, -1));
+    assert_success(FLAG_Block_LU_btran(lu, a->view, x));
+    assert_success(FLAG_Block_LU_free(lu));
+    assign(window(B, 0, 3, M, 1), a->value);
+    check_solution(FLAG_DOUBLE, op(FLAG_TRANSPOSE, B), contents(x), a->value);
+}
+
 /* y is one column of X, plus a tenth of another. */
 TEST(stepwise_steps)
 {
@@ -91,10 +110,8 @@ TEST(stepwise_steps)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        gpu_test(fused_conjugate_gradients),
-        gpu_test(teaching_kernels),
-        gpu_test(simplex_steps),
-        gpu_test(stepwise_steps),
+        gpu_test(fused_conjugate_gradients),  gpu_test(teaching_kernels), gpu_test(simplex_steps),
+        gpu_test(sparse_products_and_solves), gpu_test(stepwise_steps),
     };
     return RUN_TESTS(tests, argc, argv);
 }

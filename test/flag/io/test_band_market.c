@@ -1,4 +1,5 @@
-/* Matrix Market files as bands. */
+/* Matrix Market files as bands, and as sparse matrices. */
+#include <flag/sparse.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -28,6 +29,15 @@ static bool has_widths(FLAG_Obj A, FLAG_Dim kl, FLAG_Dim ku)
     return FLAG_Obj_is_band(A) && FLAG_Obj_lower_width(A) == kl && FLAG_Obj_upper_width(A) == ku;
 }
 
+static dense any_contents(FLAG_Obj A)
+{
+    if (!FLAG_Obj_is_sparse(A))
+        return contents(A);
+    const FLAG_Obj D = scratch_object(FLAG_Obj_datatype(A), FLAG_Obj_length(A), FLAG_Obj_width(A));
+    assert_success(FLAG_Copy(A, D));
+    return contents(D);
+}
+
 static void check_readers(const char *path, dense D, FLAG_Dim kl, FLAG_Dim ku)
 {
     const FLAG_Obj B = read_by(FLAG_Obj_read_band, path), C = read_by(FLAG_Obj_read_compact, path);
@@ -37,6 +47,10 @@ static void check_readers(const char *path, dense D, FLAG_Dim kl, FLAG_Dim ku)
     assert_that(narrow ? has_widths(C, kl, ku) : !FLAG_Obj_is_band(C));
     assert_close("band", FLAG_DOUBLE, contents(B), D);
     assert_close("compact", FLAG_DOUBLE, contents(C), D);
+    const FLAG_Obj S = read_by(FLAG_Obj_read_sparse, path);
+    assert_that(FLAG_Obj_is_sparse(S));
+    assert_close("sparse", FLAG_DOUBLE, any_contents(S), D);
+    assert_close("smallest", FLAG_DOUBLE, any_contents(read_by(FLAG_Obj_read_smallest, path)), D);
 }
 
 /* Entries come in any order and repeat, and zeros lie anywhere. */
@@ -183,6 +197,30 @@ TEST(time_is_linear_in_entries_that_widen_the_band)
     assert_linear_time(write_widening, read_widening, 10000);
 }
 
+TEST(the_smallest_storage_follows_the_entries)
+{
+    const char *far = scratch_file("far.mtx", GENERAL "300000 300000 2\n1 1 5\n300000 1 7\n");
+    assert_that(FLAG_Sparse_nonzeros(read_by(FLAG_Obj_read_smallest, far)) == 2);
+    const char *near = scratch_file("near.mtx", GENERAL "3000 3000 2\n1 1 5\n2 1 7\n");
+    assert_that(has_widths(read_by(FLAG_Obj_read_smallest, near), 1, 0));
+    const char *full = scratch_file("full.mtx", GENERAL "2 2 2\n1 2 5\n2 1 7\n");
+    assert_close("A", FLAG_DOUBLE, contents(read_by(FLAG_Obj_read_smallest, full)),
+                 MATRIX(2, 2, 0, 5, 7, 0));
+}
+
+TEST(a_bad_file_leaves_no_sparse_matrix)
+{
+    const FLAG_Dim live = FLAG_Obj_live_count(NULL, NULL);
+    FLAG_Obj A;
+    const char *sum = scratch_file("sum.mtx", GENERAL "99 99 2\n9 2 1e308\n9 2 1e308\n");
+    assert_error(FLAG_Obj_read_sparse(sum, &A), FLAG_ERROR_FILE, "sum.mtx", "(9, 2) overflows");
+    const char *cut = scratch_file("cut.mtx", GENERAL "99 99 2\n9 2 1\n");
+    assert_error(FLAG_Obj_read_sparse(cut, &A), FLAG_ERROR_FILE, "cut.mtx");
+    const char *vast = scratch_file("vast.mtx", GENERAL "1000000000000000 9 1\n9 2 1\n");
+    assert_error(FLAG_Obj_read_sparse(vast, &A), FLAG_ERROR_MEMORY, "vast.mtx", "a sparse");
+    assert_that(FLAG_Obj_live_count(NULL, NULL) == live);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +232,8 @@ int main(int argc, char **argv)
         library_test(a_bad_file_leaves_no_band),
         library_test(a_band_is_written_as_coordinates),
         library_test(time_is_linear_in_entries_that_widen_the_band),
+        library_test(the_smallest_storage_follows_the_entries),
+        library_test(a_bad_file_leaves_no_sparse_matrix),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -78,6 +78,28 @@ TEST(a_band_stays_a_band_and_each_column_is_solved)
     assert_string_equal(x.output, "2 0 0 -1 0 0 0 0 ");
 }
 
+/* With its corners, this matrix would take 80 GB as a dense one or as a band. */
+TEST(a_sparse_file_stays_sparse)
+{
+    cli(0, "awk 'BEGIN { n = 100000; print \"%%%%MatrixMarket matrix coordinate real symmetric\";"
+           "print n, n, 2 * n; print n, 1, -1; for (i = 1; i <= n; i++) { print i, i, 4 + i %% 2; "
+           "if (i < n) print i + 1, i, -1 } }' >ring.mtx");
+    const json_t *ring = cli(0, "flag solve - --method cg -o x.mtx --json <ring.mtx").json;
+    assert_that(number_of(ring, "nonzeros") == 300000 && number_of(ring, "residual") < 30);
+    cli(0, "awk 'NR > 2 && ($1 - 1)^2 < 1e-22' x.mtx | wc -l | grep -x 100000");
+
+    const char *diagonal = "awk 'BEGIN { print \"%%%%MatrixMarket matrix coordinate real %s\"; "
+                           "print 40, 40, 41; print 40, 1, 1; for (i = 1; i <= 40; i++) "
+                           "print i, i, 2 }' >A.mtx";
+    cli(0, diagonal, "general");
+    assert_contains(cli(2, "flag solve A.mtx --method cg").messages, "(40, 1) differs from entry (1, 40)");
+    cli(0, diagonal, "symmetric");
+    scratch_file("b.mtx", BANNER("coordinate complex general") "40 1 1\n1 1 0 3\n");
+    const cli_result x = cli(0, "flag solve A.mtx b.mtx --method cg -o - | "
+                                "awk 'NR == 3 || NR == 42 { printf \"%%d \", $2 * 1.001 }'");
+    assert_string_equal(x.output, "2 -1 ");
+}
+
 TEST(what_cg_cannot_do_is_said)
 {
     scratch_file("indefinite.mtx", BANNER("array real symmetric") "2 2\n1\n0\n-1\n");
@@ -104,6 +126,7 @@ int main(int argc, char **argv)
         library_test(the_benchmark_and_the_peer_time_a_step),
         library_test(the_definite_matrices_of_the_outside_data_are_solved),
         library_test(a_band_stays_a_band_and_each_column_is_solved),
+        library_test(a_sparse_file_stays_sparse),
         library_test(what_cg_cannot_do_is_said),
     };
     return RUN_TESTS(tests, argc, argv);
