@@ -14,7 +14,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 BINARIES = ("_core.abi3.so", "libflag.so.0")
-LINKED_STATICALLY = ("libblis-dev", "libflame-dev", "libunistring-dev")
+LINKED_STATICALLY = ("libblis-dev", "libflame-dev", "libsuitesparse-dev", "libunistring-dev")
 
 
 class MakeHook(BuildHookInterface[Any]):

@@ -73,9 +73,10 @@ $(PY_MODULE): $(PY_OBJ)/_core.o $(PY_OBJECTS) $(PY_PACKAGE)/$(SONAME)
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--disable-new-dtags,-rpath,'$$ORIGIN' $^ -lm -o $@
 
-# The package's copy of the library looks for cuBLAS where pip puts that of CUDA 13 and of CUDA 12,
+# The package's copy of the library looks for cuBLAS and cuSPARSE where pip puts those of CUDA 13 and 12,
 # and only then in the toolkit. A PyTorch that is imported later thus gets the cuBLAS that it came with.
 $(PY_PACKAGE)/$(SONAME): $(LIB_OBJECTS) flag/exports.map
 	$(call LINK_LIBRARY,$(PY_LIBRARY_FLAGS))
 PY_LIBRARY_FLAGS := -Wl,--strip-debug \
-                    '-Wl,-rpath,$$ORIGIN/../nvidia/cu13/lib:$$ORIGIN/../nvidia/cublas/lib'
+                    '-Wl,-rpath,$$ORIGIN/../nvidia/cu13/lib:$$ORIGIN/../nvidia/cublas/lib' \
+                    '-Wl,-rpath,$$ORIGIN/../nvidia/cusparse/lib'
