@@ -70,6 +70,7 @@ static bool is_due(FLAG_Block_LU *lu, FLAG_Dim size)
         return false;
     const FLAG_Obj Y = flag_first_columns(lu->border.Y, lu->slots + 1);
     const double k = (double)(lu->slots + 1);
+    /* An iteration of the simplex method spends about this many flops on Y and C. */
     const double cost =
         FLAG_Obj_is_sparse(Y) ? 2.0 * (double)FLAG_Sparse_nonzeros(Y) + 2.0 * k * k : 0.0;
     lu->upkeep += cost;

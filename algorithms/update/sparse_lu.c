@@ -24,6 +24,9 @@ _Static_assert(_Generic((SuiteSparse_long)0, FLAG_Dim
 /* A pivot may be this much smaller than the largest in its column, if that keeps the order. */
 static const double PIVOT_THRESHOLD = 0.1;
 
+/* What ordering, copying and sorting take for each nonzero of the factors, in flops. */
+static const double COST_OF_NONZERO = 75.0;
+
 /* What KLU gives, and where in the triangular system each row and column of L U goes. */
 typedef struct factors {
     FLAG_Dim m, order;
@@ -142,7 +145,8 @@ static void factor(flag_call *call, const flag_compressed *b, flag_sparse_lu *lu
         klu_l_condest(b->starts, b->values, symbolic, numeric, &common) && common.condest > 0.0) {
         lu->rcond = 1.0 / common.condest;
         klu_l_flops(symbolic, numeric, &common);
-        lu->cost = common.flops + 50.0 * (double)(numeric->lnz + numeric->unz + numeric->nzoff);
+        lu->cost =
+            common.flops + COST_OF_NONZERO * (double)(numeric->lnz + numeric->unz + numeric->nzoff);
         extract(call, symbolic, numeric, &common, lu);
     }
     if (common.status < KLU_OK)

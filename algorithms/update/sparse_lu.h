@@ -8,7 +8,7 @@
 typedef struct flag_sparse_lu {
     FLAG_Obj S, T, G;
     double norm, rcond; /* of B, in the 1-norm */
-    double cost;        /* of making them, in the time of a multiplication within a solve */
+    double cost;        /* of making them, in flops */
 } flag_sparse_lu;
 
 /* Makes no factors, and gives an rcond of 0, if B is singular or holds a NaN or an infinity. */

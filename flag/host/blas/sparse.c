@@ -1,5 +1,5 @@
 /* Sparse products and triangular solves. They go by the nonzeros of the dense operand wherever a
-   form of the matrix allows that. Sums are rounded to the type at each step. */
+   form of the matrix allows that. */
 #include "backend/sparse.h"
 #include "core/nonzeros.h"
 #include "host/host.h"
@@ -23,6 +23,7 @@ FOR_EACH_TYPE void add_column(FLAG_Datatype type, double complex factor, const f
 {
     const flag_view values = column_at(a->values, type), y = column_at(y_data, type);
     const FLAG_Dim *rows = a->rows, end = a->ends[j];
+#pragma GCC unroll 2
     for (FLAG_Dim k = a->starts[j]; k < end; k++)
         flag_store(y, rows[k], 0,
                    flag_load(y, rows[k], 0) + flag_times(flag_load(values, k, 0), factor));
@@ -63,22 +64,44 @@ FOR_EACH_TYPE FLAG_Dim list_if_few(flag_view x, const flag_compressed *a, FLAG_D
     return count < most ? count : -1;
 }
 
+FOR_EACH_TYPE double complex term(const flag_compressed *a, FLAG_Dim k, flag_view x)
+{
+    return flag_times(flag_load(column_at(a->values, x.type), k, 0), flag_load(x, a->rows[k], 0));
+}
+
+/* Column j times x. Four terms at a time need not wait for the sum. */
+FOR_EACH_TYPE double complex dot(const flag_compressed *a, FLAG_Dim j, flag_view x)
+{
+    double complex sum = 0.0;
+    FLAG_Dim k = a->starts[j];
+    for (; k + 4 <= a->ends[j]; k += 4)
+        sum += (term(a, k, x) + term(a, k + 1, x)) + (term(a, k + 2, x) + term(a, k + 3, x));
+    for (; k < a->ends[j]; k++)
+        sum += term(a, k, x);
+    return sum;
+}
+
+/* The same by the listed nonzeros of x. */
+FOR_EACH_TYPE double complex listed_dot(const flag_compressed *a, FLAG_Dim j, flag_view x,
+                                        const FLAG_Dim *listed, FLAG_Dim count)
+{
+    double complex sum = 0.0;
+    for (FLAG_Dim next = 0, k = a->starts[j]; next < count; next++)
+        if ((k = search(a->rows, k, a->ends[j], listed[next])) < a->ends[j] &&
+            a->rows[k] == listed[next])
+            sum += term(a, k, x);
+    return sum;
+}
+
 /* y := y + alpha a^T x */
 FOR_EACH_TYPE void gather(FLAG_Datatype type, double complex alpha, const flag_compressed *a,
                           const void *x_data, void *y_data)
 {
-    const flag_view values = column_at(a->values, type);
     const flag_view x = column_at(x_data, type), y = column_at(y_data, type);
     FLAG_Dim listed[2 * LISTED];
     const FLAG_Dim few = list_if_few(x, a, listed);
     for (FLAG_Dim j = 0; j < a->n; j++) {
-        const FLAG_Dim end = a->ends[j];
-        double complex sum = 0.0;
-        for (FLAG_Dim k = a->starts[j]; few < 0 && k < end; k++)
-            sum += flag_times(flag_load(values, k, 0), flag_load(x, a->rows[k], 0));
-        for (FLAG_Dim next = 0, k = a->starts[j]; next < few; next++)
-            if ((k = search(a->rows, k, end, listed[next])) < end && a->rows[k] == listed[next])
-                sum += flag_times(flag_load(values, k, 0), flag_load(x, a->rows[k], 0));
+        const double complex sum = few < 0 ? dot(a, j, x) : listed_dot(a, j, x, listed, few);
         flag_store(y, j, 0, flag_load(y, j, 0) + flag_times(alpha, sum));
     }
 }
