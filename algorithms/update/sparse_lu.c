@@ -21,8 +21,9 @@ _Static_assert(_Generic((SuiteSparse_long)0, FLAG_Dim
                         : false),
                "KLU must take our indices as they are");
 
-/* A pivot may be this much smaller than the largest in its column, if that keeps the order. */
-static const double PIVOT_THRESHOLD = 0.1;
+/* A pivot may be this much smaller than the largest in its column, if that keeps the order, unless
+   the elements then grow by more than this. */
+static const double PIVOT_THRESHOLD = 0.1, MOST_GROWTH = 1e4;
 
 /* What ordering, copying and sorting take for each nonzero of the factors, in flops. */
 static const double COST_OF_NONZERO = 75.0;
@@ -119,28 +120,48 @@ static void extract(flag_call *call, klu_l_symbolic *symbolic, klu_l_numeric *nu
     flag_heap_release(f.P);
 }
 
-/* A NaN counts as an infinity. */
-static double norm_of(const flag_compressed *b)
+/* Copies a column with its largest element first, where KLU looks first for the diagonal. Gives its
+   1-norm. */
+static double copy_column(const flag_compressed *from, FLAG_Dim j, flag_compressed *b)
 {
-    double norm = 0.0;
-    for (FLAG_Dim j = 0; j < b->n; j++) {
-        double sum = 0.0;
-        for (FLAG_Dim k = b->starts[j]; k < b->ends[j]; k++)
-            sum += fabs(((const double *)b->values)[k]);
-        norm = isnan(sum) ? INFINITY : sum > norm ? sum : norm;
+    const double *values = from->values;
+    FLAG_Dim largest = from->starts[j];
+    double sum = 0.0;
+    for (FLAG_Dim k = from->starts[j]; k < from->ends[j]; k++) {
+        largest = fabs(values[k]) > fabs(values[largest]) ? k : largest;
+        sum += fabs(values[k]);
     }
-    return norm;
+    FLAG_Dim at = b->starts[j];
+    for (FLAG_Dim k = from->starts[j]; k < from->ends[j]; k++, at++) {
+        const FLAG_Dim source = k == from->starts[j] ? largest : k == largest ? from->starts[j] : k;
+        b->rows[at] = from->rows[source];
+        ((double *)b->values)[at] = values[source];
+    }
+    b->starts[j + 1] = at;
+    return sum;
+}
+
+static klu_l_numeric *eliminate(const flag_compressed *b, klu_l_symbolic *symbolic,
+                                klu_l_common *common)
+{
+    common->tol = PIVOT_THRESHOLD;
+    klu_l_numeric *numeric = klu_l_factor(b->starts, b->rows, b->values, symbolic, common);
+    if (numeric != NULL &&
+        klu_l_rgrowth(b->starts, b->rows, b->values, symbolic, numeric, common) &&
+        common->rgrowth * MOST_GROWTH >= 1.0)
+        return numeric;
+    klu_l_free_numeric(&numeric, common);
+    common->tol = 1.0;
+    return klu_l_factor(b->starts, b->rows, b->values, symbolic, common);
 }
 
 static void factor(flag_call *call, const flag_compressed *b, flag_sparse_lu *lu)
 {
     klu_l_common common;
     klu_l_defaults(&common);
-    common.tol = PIVOT_THRESHOLD;
     common.scale = -1; /* none, and no check of the indices */
     klu_l_symbolic *symbolic = klu_l_analyze(b->n, b->starts, b->rows, &common);
-    klu_l_numeric *numeric =
-        symbolic != NULL ? klu_l_factor(b->starts, b->rows, b->values, symbolic, &common) : NULL;
+    klu_l_numeric *numeric = symbolic != NULL ? eliminate(b, symbolic, &common) : NULL;
     if (common.status == KLU_OK && numeric != NULL &&
         klu_l_condest(b->starts, b->values, symbolic, numeric, &common) && common.condest > 0.0) {
         lu->rcond = 1.0 / common.condest;
@@ -161,9 +182,10 @@ flag_sparse_lu flag_sparse_lu_of(flag_call *call, FLAG_Obj B)
     const flag_compressed given = flag_sparse_host_columns(call, "B", B);
     flag_compressed b = flag_compressed_create(call, FLAG_DOUBLE, given.m, given.n,
                                                flag_compressed_count(&given, 0, given.n));
-    for (FLAG_Dim j = 0; j < b.n; j++)
-        flag_compressed_copy_column(call, &given, j, &b, j);
-    lu.norm = norm_of(&b);
+    for (FLAG_Dim j = 0; j < b.n; j++) {
+        const double sum = copy_column(&given, j, &b);
+        lu.norm = isnan(sum) || sum > lu.norm ? sum : lu.norm;
+    }
     if (flag_ok(call) && b.n == 0) {
         lu.rcond = 1.0;
         assemble(call, &(factors){0}, NULL, &lu);

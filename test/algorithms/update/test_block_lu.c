@@ -611,6 +611,22 @@ TEST(a_sparse_basis_refuses_what_is_singular_and_stays)
     walk(&s, 1);
 }
 
+/* The search for a diagonal settles for the small elements. Each would do as a pivot, and together
+   they let the first column grow until no digit of a solution is right. */
+TEST(a_sparse_basis_is_accurate_where_small_pivots_would_grow)
+{
+    enum { M = 40 };
+    const dense B = with_diagonal(0.3, filled(M, M, 0));
+    at(B, 0, 0)->value = 1.3;
+    for (FLAG_Dim j = 1; j < M; j++) {
+        at(B, j, 0)->value = 0.7;
+        at(B, j - 1, j)->value = 1.1;
+    }
+    const model s = model_in_form(true, FLAG_DOUBLE, B);
+    assert_success(FLAG_Block_LU_set_refinement(s.lu, FLAG_NO_REFINE));
+    check_solves(&s, 2);
+}
+
 TEST(either_form_starts_again_from_the_other)
 {
     for (int is_sparse = 0; is_sparse < 2; is_sparse++) {
@@ -702,6 +718,7 @@ int main(int argc, char **argv)
         library_test(a_sparse_basis_takes_replacements_of_all_four_kinds),
         library_test(a_sparse_basis_may_have_any_order_and_any_blocks),
         library_test(a_sparse_basis_refuses_what_is_singular_and_stays),
+        library_test(a_sparse_basis_is_accurate_where_small_pivots_would_grow),
         library_test(either_form_starts_again_from_the_other),
         library_test(a_sparse_basis_without_memory_stays_as_it_was),
         library_test(a_sparse_basis_may_be_huge),
