@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "block_lu_scratch.h"
 #include "common/readback.h"
 #include "core/constant.h"
 #include "core/heap.h"
@@ -13,28 +14,31 @@
 
 /* ---- Memory ---- */
 
-static FLAG_Obj create(flag_call *call, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n)
+static FLAG_Obj create(flag_call *call, const FLAG_Block_LU *lu, FLAG_Datatype type, FLAG_Dim m,
+                       FLAG_Dim n)
 {
+    if (lu->in_scratch)
+        return flag_workspace(call, type, m, n);
     FLAG_Obj A = {{0}};
     if (flag_ok(call))
         call->error = FLAG_Obj_create(type, m, n, &A);
     return A;
 }
 
-static FLAG_Obj create_as(flag_call *call, bool is_sparse, FLAG_Datatype type, FLAG_Dim m,
-                          FLAG_Dim n)
+/* With the type and the rows of the basis. */
+static FLAG_Obj create_columns(flag_call *call, const FLAG_Block_LU *lu, bool is_sparse, FLAG_Dim n)
 {
-    return is_sparse ? flag_sparse_adopt(call, flag_compressed_create(call, type, m, n, 0))
-                     : create(call, type, m, n);
+    return is_sparse ? flag_sparse_adopt(call, flag_compressed_create(call, lu->type, lu->m, n, 0))
+                     : create(call, lu, lu->type, lu->m, n);
 }
 
 static flag_basis_factors create_factors(flag_call *call, const FLAG_Block_LU *lu)
 {
-    flag_basis_factors f = {.A = create_as(call, lu->form->is_sparse, lu->type, lu->m, lu->m)};
+    flag_basis_factors f = {.A = create_columns(call, lu, lu->form->is_sparse, lu->m)};
     if (lu->form->is_sparse)
-        f.room = create(call, lu->type, 2 * lu->m, lu->form->strip);
+        f.room = create(call, lu, lu->type, 2 * lu->m, lu->form->strip);
     else
-        f.p = create(call, FLAG_INT, lu->m, 1);
+        f.p = create(call, lu, FLAG_INT, lu->m, 1);
     return f;
 }
 
@@ -52,12 +56,12 @@ static flag_border create_border(flag_call *call, const FLAG_Block_LU *lu, FLAG_
     const FLAG_Dim slots = flag_min(limit, lu->m) + MOST_SPENT;
     const bool is_sparse = lu->form->is_sparse && flag_sparse_changes_cheaply(call);
     flag_border border;
-    border.Y = create_as(call, is_sparse, lu->type, lu->m, slots);
-    border.Z = create_as(call, is_sparse, lu->type, lu->m, slots);
-    border.C = create(call, lu->type, slots, slots);
-    border.p = create(call, FLAG_INT, slots, 1);
-    border.W = create(call, lu->type, slots + lu->m, lu->form->strip);
-    border.swaps = create(call, FLAG_INT, slots, 1);
+    border.Y = create_columns(call, lu, is_sparse, slots);
+    border.Z = create_columns(call, lu, is_sparse, slots);
+    border.C = create(call, lu, lu->type, slots, slots);
+    border.p = create(call, lu, FLAG_INT, slots, 1);
+    border.W = create(call, lu, lu->type, slots + lu->m, lu->form->strip);
+    border.swaps = create(call, lu, FLAG_INT, slots, 1);
     return border;
 }
 
@@ -69,24 +73,28 @@ static void free_border(flag_border *border)
         flag_workspace_free(objects[k]);
 }
 
-static FLAG_Block_LU *create_empty(flag_call *call, const flag_basis_form *form, FLAG_Datatype type,
-                                   FLAG_Dim m)
+static FLAG_Block_LU *create_empty(flag_call *call, const flag_basis_form *form, bool in_scratch,
+                                   FLAG_Datatype type, FLAG_Dim m)
 {
     FLAG_Block_LU *lu = flag_host_array(call, 1, sizeof *lu);
     if (lu == NULL)
         return NULL;
-    *lu = (FLAG_Block_LU){
-        .form = form, .type = type, .m = m, .limit = form->limit, .refinement = FLAG_REFINE};
-    lu->B = create_as(call, form->is_sparse, type, m, m);
+    *lu = (FLAG_Block_LU){.form = form,
+                          .in_scratch = in_scratch,
+                          .type = type,
+                          .m = m,
+                          .limit = form->limit,
+                          .refinement = FLAG_REFINE};
+    lu->B = create_columns(call, lu, form->is_sparse, m);
     lu->B0 = create_factors(call, lu);
     lu->spare = create_factors(call, lu);
     lu->border = create_border(call, lu, lu->limit);
-    lu->moves = create(call, FLAG_INT, m, 1);
-    lu->entering = create(call, type, m, 1);
-    lu->solution = create(call, type, m, 1);
-    lu->probe = create(call, type, m, form->probes);
-    lu->figures = create(call, flag_type_real(type), FIGURES, 1);
-    lu->R = create(call, type, m, form->strip);
+    lu->moves = create(call, lu, FLAG_INT, m, 1);
+    lu->entering = create(call, lu, type, m, 1);
+    lu->solution = create(call, lu, type, m, 1);
+    lu->probe = create(call, lu, type, m, form->probes);
+    lu->figures = create(call, lu, flag_type_real(type), FIGURES, 1);
+    lu->R = create(call, lu, type, m, form->strip);
     lu->basic = flag_host_array(call, m, sizeof *lu->basic);
     lu->factored = flag_host_array(call, m, sizeof *lu->factored);
     lu->absentees = flag_host_array(call, m, sizeof *lu->absentees);
@@ -194,17 +202,18 @@ void flag_block_lu_refactor(flag_call *call, FLAG_Block_LU *lu, FLAG_Dim positio
 
 /* ---- The calls ---- */
 
-FLAG_Error FLAG_Block_LU_create(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_LU **lu)
+static FLAG_Error create_from(const char *name, bool in_scratch, FLAG_Obj B, const FLAG_Dim *labels,
+                              FLAG_Block_LU **lu)
 {
-    const flag_scope scope = flag_scope_open_idle(__func__);
-    flag_call call = flag_call_begin(__func__);
+    const flag_scope scope = flag_scope_open_idle(name);
+    flag_call call = flag_call_begin(name);
     const flag_view b = flag_shape_of(&call, "B", B);
     const flag_basis_form *form = FLAG_Obj_is_sparse(B) ? &flag_sparse_basis : &flag_dense_basis;
     if (form->is_sparse)
         flag_check_doubles(&call, "a sparse B", b);
     flag_check_square(&call, b);
     flag_check_pointer(&call, "lu", lu);
-    FLAG_Block_LU *made = create_empty(&call, form, b.type, b.m);
+    FLAG_Block_LU *made = create_empty(&call, form, in_scratch, b.type, b.m);
     if (made != NULL && flag_ok(&call))
         start(&call, made, B, labels);
     if (!flag_catch_up(&call)) {
@@ -214,6 +223,16 @@ FLAG_Error FLAG_Block_LU_create(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_L
     if (lu != NULL)
         *lu = made;
     return flag_scope_close(&scope);
+}
+
+FLAG_Error FLAG_Block_LU_create(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_LU **lu)
+{
+    return create_from(__func__, false, B, labels, lu);
+}
+
+FLAG_Error flag_block_lu_create_in_scratch(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_LU **lu)
+{
+    return create_from("FLAG_Block_LU_create", true, B, labels, lu);
 }
 
 FLAG_Error FLAG_Block_LU_free(FLAG_Block_LU *lu)

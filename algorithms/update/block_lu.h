@@ -69,6 +69,7 @@ enum { FIGURE_SOLUTION, FIGURE_RESIDUAL, FIGURE_PROBE, FIGURE_PIVOT, FIGURE_NORM
 
 struct FLAG_Block_LU {
     const flag_basis_form *form;
+    bool in_scratch; /* its dense matrices are workspace */
     FLAG_Datatype type;
     FLAG_Dim m;
     FLAG_Dim limit;

@@ -1,5 +1,7 @@
 #include "workload.h"
 
+#include <flag/sparse.h>
+
 #include <math.h>
 
 #include "support/harness.h"
@@ -267,6 +269,34 @@ FLAG_Error update_basis(answer *result)
     FLAG_Block_LU_btran(lu, a, a);
     FLAG_get_from_Obj(&a, result->parts);
     FLAG_Block_LU_free(lu);
+    FLAG_Obj_free(&A);
+    return FLAG_Sync();
+}
+
+/* A sparse basis whose column is replaced, and CG on the first one. */
+FLAG_Error compute_sparse(answer *result)
+{
+    const FLAG_Dim rows[] = {0, 1, 1, 2, 0}, columns[] = {0, 0, 1, 2, 1}, chosen[] = {2, 0, 1};
+    const double values[] = {4, 1, 4, 4, 1};
+    FLAG_Obj A, B, X;
+    FLAG_Block_LU *lu = NULL;
+    *result = (answer){{0}};
+    FLAG_Sparse_create_from_triplets(FLAG_DOUBLE, 3, 3, 5, rows, columns, values, &A);
+    FLAG_Sparse_select_columns(A, 3, chosen, &B);
+    FLAG_Obj_create(FLAG_DOUBLE, 3, 2, &X);
+    FLAG_Set(FLAG_ONE, X);
+    const FLAG_Obj a = FLAG_Obj_view(X, 0, 0, 3, 1), x = FLAG_Obj_view(X, 0, 1, 3, 1);
+    FLAG_Block_LU_create(B, NULL, &lu);
+    FLAG_Block_LU_enter(lu, a, x);
+    FLAG_Block_LU_replace(lu, 0, 3);
+    FLAG_Block_LU_btran(lu, a, a);
+    FLAG_Block_LU_refactor(lu);
+    FLAG_CG(FLAG_LOWER_TRIANGULAR, FLAG_JACOBI, A, a, x, 1e-12, 10, NULL, NULL);
+    FLAG_Copy(FLAG_Obj_view(B, 0, 1, 3, 1), a);
+    FLAG_get_from_Obj(&X, result->parts);
+    FLAG_Block_LU_free(lu);
+    FLAG_Obj_free(&X);
+    FLAG_Obj_free(&B);
     FLAG_Obj_free(&A);
     return FLAG_Sync();
 }

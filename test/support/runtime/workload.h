@@ -14,7 +14,7 @@ typedef struct answer {
 typedef FLAG_Error workload(answer *result);
 
 workload compute, compute_qr, compute_lstsq, compute_quantile, compute_program, compute_band,
-    compute_band_factors, solve_bands, solve_mixed, update_basis, compute_updates, compute_batch,
-    compute_cg, compute_constrained, compute_paths, compute_members, compute_spectra;
+    compute_band_factors, solve_bands, solve_mixed, update_basis, compute_sparse, compute_updates,
+    compute_batch, compute_cg, compute_constrained, compute_paths, compute_members, compute_spectra;
 
 #endif

@@ -1,0 +1,11 @@
+/* The block-LU update within another algorithm. */
+#ifndef FLAG_ALGORITHMS_BLOCK_LU_SCRATCH_H
+#define FLAG_ALGORITHMS_BLOCK_LU_SCRATCH_H
+
+#include <flag/block_lu.h>
+
+/* FLAG_Block_LU_create for an object that ends with the call that makes it, and so can reuse the
+   scratch memory that the backend holds. */
+FLAG_Error flag_block_lu_create_in_scratch(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_LU **lu);
+
+#endif
