@@ -114,15 +114,22 @@ static void rank_update(const flag_op *op, operands *o)
                                                     &o->threads);
 }
 
+/* For so few columns, packing a small triangle costs more than taking them one by one. */
+enum { FEW_COLUMNS = 3, SMALL_ORDER = 256 };
+
 static void triangular(const flag_op *op, operands *o)
 {
     set_structure(BLIS_TRIANGULAR, op->region, &o->a);
     bli_obj_set_diag(op->unit_diagonal ? BLIS_UNIT_DIAG : BLIS_NONUNIT_DIAG, &o->a);
-    if (o->vector)
-        (op->kind == OP_TRSM ? bli_trsv : bli_trmv)(&o->alpha, &o->a, &o->c);
-    else
+    if (!o->vector && (op->c.n > FEW_COLUMNS || op->c.m > SMALL_ORDER)) {
         (op->kind == OP_TRSM ? bli_trsm_ex : bli_trmm_ex)(BLIS_LEFT, &o->alpha, &o->a, &o->c, NULL,
                                                           &o->threads);
+        return;
+    }
+    for (FLAG_Dim j = 0; j < op->c.n; j++) {
+        attach(flag_block(op->c, 0, j, op->c.m, 1), &o->c);
+        (op->kind == OP_TRSM ? bli_trsv : bli_trmv)(&o->alpha, &o->a, &o->c);
+    }
 }
 
 FLAG_Error flag_host_product(flag_device *device, const flag_op *op)
