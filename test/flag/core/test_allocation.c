@@ -124,6 +124,7 @@ TEST(each_allocation_of_a_band_fails_in_turn)
 TEST(each_allocation_of_a_block_lu_fails_in_turn)
 {
     fail_each_allocation(update_basis);
+    fail_each_allocation(compute_sparse);
 }
 
 TEST(each_allocation_of_qr_fails_in_turn)
@@ -185,7 +186,7 @@ static void run_mixed_programs(size_t count)
     static workload *const programs[] = {
         compute,       compute_qr,           compute_lstsq,       compute_quantile, compute_program,
         compute_band,  compute_band_factors, solve_bands,         update_basis,     compute_updates,
-        compute_batch, compute_cg,           compute_constrained, compute_paths};
+        compute_batch, compute_cg,           compute_constrained, compute_paths,    compute_sparse};
     answer result;
     for (size_t k = 0; k < count; k++) /* each round has another stride */
         assert_success(programs[k * (k / COUNT(programs) + 1) % COUNT(programs)](&result));
