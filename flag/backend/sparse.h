@@ -2,7 +2,7 @@
 #ifndef FLAG_BACKEND_SPARSE_H
 #define FLAG_BACKEND_SPARSE_H
 
-#include "backend.h"
+#include "op.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,6 +17,8 @@ typedef struct flag_compressed {
     FLAG_Dim *starts, *ends, *rows;
     void *values;
 } flag_compressed;
+
+struct flag_device;
 
 enum { BY_COLUMNS, BY_ROWS, SPARSE_FORMS };
 
@@ -43,14 +45,14 @@ typedef struct flag_sparse_backend {
     bool works_in_place;
 
     /* `take` makes the resident forms match the host's. `release` needs no context. */
-    FLAG_Error (*take)(flag_device *device, flag_sparse *a);
+    FLAG_Error (*take)(struct flag_device *device, flag_sparse *a);
     void (*release)(flag_sparse *a);
 
     /* c := alpha op(a) b + beta c, where a zero beta ignores what c held */
-    FLAG_Error (*multiply)(flag_device *device, const flag_sparse_op *op);
+    FLAG_Error (*multiply)(struct flag_device *device, const flag_sparse_op *op);
 
     /* c := inv(op(I + a)) c, for a strictly lower triangle of doubles that was never changed */
-    FLAG_Error (*solve)(flag_device *device, const flag_sparse_op *op);
+    FLAG_Error (*solve)(struct flag_device *device, const flag_sparse_op *op);
 } flag_sparse_backend;
 
 extern const flag_sparse_backend flag_host_sparse;

@@ -38,6 +38,7 @@ FOR_EACH_TYPE void scatter(FLAG_Datatype type, double complex alpha, const flag_
     for (FLAG_Dim first = 0; first < a->n; first += LISTED) {
         const FLAG_Dim count = flag_list_nonzeros(x, first, flag_min(first + LISTED, a->n), listed);
         for (FLAG_Dim k = 0; k < count; k++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): `count` of them are set */
             add_column(type, flag_times(flag_load(x, listed[k], 0), alpha), a, listed[k], y);
     }
 }

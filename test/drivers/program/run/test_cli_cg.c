@@ -92,7 +92,8 @@ TEST(a_sparse_file_stays_sparse)
                            "print 40, 40, 41; print 40, 1, 1; for (i = 1; i <= 40; i++) "
                            "print i, i, 2 }' >A.mtx";
     cli(0, diagonal, "general");
-    assert_contains(cli(2, "flag solve A.mtx --method cg").messages, "(40, 1) differs from entry (1, 40)");
+    assert_contains(cli(2, "flag solve A.mtx --method cg").messages,
+                    "(40, 1) differs from entry (1, 40)");
     cli(0, diagonal, "symmetric");
     scratch_file("b.mtx", BANNER("coordinate complex general") "40 1 1\n1 1 0 3\n");
     const cli_result x = cli(0, "flag solve A.mtx b.mtx --method cg -o - | "
