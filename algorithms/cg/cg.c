@@ -146,6 +146,8 @@ static void solve(flag_descent *cg, request *job)
         cg->op.p = flag_resolve(call, "workspace", cg->p = flag_column_of(W, P));
         cg->op.Q = flag_resolve(call, "workspace", cg->Q = flag_columns_at(W, VECTORS, partials));
         cg->op.state = flag_resolve(call, "workspace", cg->state).data;
+        if (cg->apply != NULL) /* which sees p even after a breakdown at the start */
+            FLAG_Set(FLAG_ZERO, cg->p);
         if (job->diagonal.data != NULL) {
             cg->op.D = flag_resolve(call, "workspace", cg->D = flag_column_of(W, D));
             flag_submit(call, (flag_op){.kind = OP_COPY, .a = job->diagonal, .c = cg->op.D});
