@@ -25,7 +25,7 @@ static void run(flag_call *call, FLAG_Error (*kernel)(flag_device *, const flag_
 
 void flag_sparse_solve(FLAG_Trans trans, FLAG_Obj T, FLAG_Obj W)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = flag_call_begin(FLAG_Get_context()->scope);
     const flag_sparse_view t = flag_sparse_matrix(&call, "T", T);
     const flag_sparse_op op = {
         .a = t.whole, .transposed = flag_transposes(trans), .c = flag_matrix(&call, "W", W)};

@@ -12,7 +12,7 @@ FLAG_Error flag_sparse_product(flag_call *call, FLAG_Trans trans, FLAG_Obj alpha
 FLAG_Error flag_sparse_copy(flag_call *call, FLAG_Obj A, FLAG_Obj B);
 
 /* W := inv(op(I + T)) W, for a strictly lower T of doubles that was never changed, and workspace W.
- */
+   It is a step within the scope of an algorithm, under whose name it fails. */
 void flag_sparse_solve(FLAG_Trans trans, FLAG_Obj T, FLAG_Obj W);
 
 #endif
