@@ -65,8 +65,8 @@ $(PY_OBJ)/_core.o: $(PY_OBJ)/_core.c $(BUILD)/settings
 # vary with its release, and stop no build.
 $(PY_OBJ)/_core.o: LOCAL_FLAGS = -fvisibility=hidden -Idrivers/python/src -DPy_LIMITED_API=0x030B0000 \
     -isystem $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))') \
-    -fno-strict-overflow -Wno-shadow -Wno-sign-compare -Wno-error
-$(PY_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Ivariants
+    -fno-plt -fno-strict-overflow -Wno-shadow -Wno-sign-compare -Wno-error
+$(PY_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -fno-plt -Ivariants
 
 # The old kind of search path comes before LD_LIBRARY_PATH, so the module takes the library beside it.
 $(PY_MODULE): $(PY_OBJ)/_core.o $(PY_OBJECTS) $(PY_PACKAGE)/$(SONAME)

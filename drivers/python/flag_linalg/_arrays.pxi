@@ -67,7 +67,13 @@ cdef class Operand:
         raise ValueError("an array is neither on the CPU nor on a CUDA device")
 
     cdef tuple dimensions(self, int first, int end):
-        return tuple([self.tensor.shape[d] for d in range(first, end)]) if first < end else ()
+        if end - first < 2:
+            return (self.tensor.shape[first],) if first < end else ()
+        return tuple([self.tensor.shape[d] for d in range(first, end)])
+
+    cdef int64_t extent(self, int d) noexcept:
+        """Of a member."""
+        return self.tensor.shape[self.tensor.ndim - self.core + d]
 
     cdef tuple batch(self):
         return self.dimensions(0, self.tensor.ndim - self.core)
@@ -90,11 +96,13 @@ cdef class Result(Operand):
     cdef bint by_columns
 
     cdef tuple strides(self, tuple batch):
-        cdef tuple strides = (1,)[: self.core]
-        step = self.extents[0] if self.core > 0 else 1
+        cdef tuple strides = ()
+        step = 1
         if self.core == 2:
             m, n = self.extents
             strides, step = (1, m) if self.by_columns else (n, 1), m * n
+        elif self.core == 1:
+            strides, step = (1,), self.extents[0]
         for size in reversed(batch):
             strides, step = (step,) + strides, step * size
         return strides

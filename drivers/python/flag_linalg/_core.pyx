@@ -87,8 +87,7 @@ cdef class Call:
         if first.tensor.ndim < 2:
             raise _status.LinAlgError(f"{name}: a matrix needs at least two dimensions")
         first.core = 2
-        self.m = first.tensor.shape[first.tensor.ndim - 2]
-        self.n = first.tensor.shape[first.tensor.ndim - 1]
+        self.m, self.n = first.extent(0), first.extent(1)
         if square and self.m != self.n:
             raise _status.LinAlgError(f"{name}: the matrix is {self.m} x {self.n}, not square")
         self.device = first.device()
@@ -129,13 +128,13 @@ cdef class Call:
         operand.core = core or min(operand.tensor.ndim, 2)
         if operand.device() != self.device:
             raise ValueError(f"{self.name}: the arrays must be on one device")
-        if operand.tensor.ndim == 0 or operand.member()[0] != rows:
+        if operand.tensor.ndim == 0 or operand.extent(0) != rows:
             shape = operand.dimensions(0, operand.tensor.ndim)
             raise _status.LinAlgError(
                 f"{self.name}: {what} has the shape {shape}, but needs {rows} rows"
             )
         batch = operand.batch()
-        if batch != self.batch and batch:
+        if batch and batch != self.batch:
             self.batch = numpy.broadcast_shapes(self.batch, batch)
         return operand
 
@@ -143,7 +142,7 @@ cdef class Call:
         """Adds b. Gives the shape of its rows: (columns,), or () for a vector."""
         cdef Operand operand = self.take_another(b, "b", 0, rows)
         self.promote(operand)
-        return operand.member()[1:]
+        return (operand.extent(1),) if operand.core == 2 else ()
 
     def pivots(self, p):
         cdef Operand operand = self.take_another(p, "piv", 1, self.n)
