@@ -179,6 +179,10 @@ class CuPy(Library):
 class Jax(Library):
     """Its arrays never change, so FLAG fills each new one before anything else has seen it."""
 
+    def __init__(self, xp: Any) -> None:
+        super().__init__(xp)
+        self._zeros: dict[object, Any] = {}
+
     def adopt(self, x: Any, like: Array = None) -> Array:
         if isinstance(x, sys.modules["jax"].core.Tracer):
             raise TypeError("FLAG cannot run under jit, vmap or grad")
@@ -188,7 +192,12 @@ class Jax(Library):
         return self.xp.broadcast_to(x, shape).copy()
 
     def empty(self, like: Array, shape: Shape, dtype: Any) -> Array:
-        return super().empty(like, shape or (1,), dtype)  # a scalar might be a cached constant
+        """A compiled function takes a tenth of the time of jax.numpy.empty."""
+        device, jax = like.device, sys.modules["jax"]
+        if device not in self._zeros:
+            there = jax.sharding.SingleDeviceSharding(device)
+            self._zeros[device] = jax.jit(self.xp.zeros, static_argnums=(0, 1), out_shardings=there)
+        return self._zeros[device](shape or (1,), dtype)  # a scalar might be a cached constant
 
     def finish(self, x: Array, shape: Shape, transpose: bool) -> Array:
         return super().finish(x, shape, transpose) if shape else x.reshape(())
