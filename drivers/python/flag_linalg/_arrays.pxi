@@ -5,8 +5,8 @@ cdef dict ACCESS = {}
 
 @cython.final
 cdef class Access:
-    """What each call asks of a Library, looked up once. After a large call the CPU's caches are
-    cold, and every step in Python then takes microseconds."""
+    """What each call asks of a Library, looked up once. After a large call, every step in
+    Python takes microseconds."""
 
     cdef object library, adopt, empty_strided, select, types
     cdef bint has_streams
