@@ -176,22 +176,32 @@ void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_v
     }
 }
 
-void flag_move_region(flag_call *call, flag_direction direction, flag_view host, flag_view resident,
-                      flag_region region)
+bool flag_moves_triangle(const flag_call *call, flag_view host, flag_view resident,
+                         flag_region region)
 {
     if (runs_along_rows(resident)) {
         host = flag_transposed(host);
         resident = flag_transposed(resident);
-        region = flag_region_transposed(region);
     }
     const bool is_plain = flag_is_by_columns(host) && flag_is_by_columns(resident) && !host.conj &&
                           !resident.conj && !resident.foreign && host.count == 0 &&
                           resident.count == 0;
-    if (!flag_ok(call) || !is_plain || flag_dense_bytes(host) < LARGE_MOVE_BYTES ||
-        (region != REGION_LOWER && region != REGION_UPPER) || host.m != host.n ||
-        call->context->device.backend->move_triangle == NULL) {
+    return flag_ok(call) && is_plain && flag_dense_bytes(host) >= LARGE_MOVE_BYTES &&
+           (region == REGION_LOWER || region == REGION_UPPER) && host.m == host.n &&
+           call->context->device.backend->move_triangle != NULL;
+}
+
+void flag_move_region(flag_call *call, flag_direction direction, flag_view host, flag_view resident,
+                      flag_region region)
+{
+    if (!flag_moves_triangle(call, host, resident, region)) {
         flag_move(call, direction, host, resident);
         return;
+    }
+    if (runs_along_rows(resident)) {
+        host = flag_transposed(host);
+        resident = flag_transposed(resident);
+        region = flag_region_transposed(region);
     }
     flag_device *device = &call->context->device;
     flag_plan_settle(call->context);

@@ -8,8 +8,12 @@
    conjugated. */
 void flag_move(flag_call *call, flag_direction direction, flag_view host, flag_view resident);
 
-/* The same where only a region matters. Outside it, an upload may spoil `resident`. A download may
-   write there what an upload of the same views and region had read. */
+/* Whether flag_move_region moves less than the whole. A download then writes the region alone. */
+bool flag_moves_triangle(const flag_call *call, flag_view host, flag_view resident,
+                         flag_region region);
+
+/* flag_move where only a region matters. Outside it, an upload may spoil `resident`. A download
+   may write there what an upload of the same views and region had read. */
 void flag_move_region(flag_call *call, flag_direction direction, flag_view host, flag_view resident,
                       flag_region region);
 

@@ -103,6 +103,16 @@ static void run_as_planned(flag_call *call, const flag_op *op)
     }
 }
 
+/* Whether the operation is a copy that the bus can do by itself. */
+static bool is_a_move(const flag_call *call, const flag_op *op)
+{
+    if (op->kind != OP_COPY || op->banded || op->b.data != NULL || op->a.foreign == op->c.foreign ||
+        flag_is_batch(op->a) != flag_is_batch(op->c))
+        return false;
+    return op->region == REGION_ALL ||
+           (op->c.foreign && flag_moves_triangle(call, op->c, op->a, op->region));
+}
+
 FLAG_Error flag_submit(flag_call *call, flag_op op)
 {
     if (band_is_in_the_way(&op))
@@ -119,9 +129,8 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
         flag_call_fail(call, FLAG_ERROR_OBJECT, "the result is a band of the host backend");
         return call->error;
     }
-    if (op.kind == OP_COPY && op.region == REGION_ALL && !op.banded && op.b.data == NULL &&
-        op.a.foreign != op.c.foreign && flag_is_batch(op.a) == flag_is_batch(op.c)) {
-        move_across(call, op.a, op.c, REGION_ALL);
+    if (is_a_move(call, &op)) {
+        move_across(call, op.a, op.c, op.region);
         return call->error;
     }
 

@@ -74,6 +74,25 @@ TEST(cholesky_moves_its_triangle_once_each_way)
         }
 }
 
+TEST(a_copied_triangle_crosses_once_and_alone)
+{
+    const FLAG_Dim n = on_gpu() ? 1100 : 110;
+    FOR_EACH_UPLO (uplo) {
+        const FLAG_Obj A = positive_definite_object(FLAG_DOUBLE, n), B = duplicate(A);
+        const FLAG_Obj H = in_host_memory(A, false);
+        assert_success(FLAG_Scal(FLAG_TWO, B));
+        assert_success(FLAG_Copyr(uplo, B, A));
+        assert_success(FLAG_Reset_counts());
+        assert_success(FLAG_Copyr(uplo, B, H));
+        assert_success(FLAG_Set(FLAG_ZERO, B));
+        assert_success(FLAG_Copyr(uplo, H, B));
+        assert_moved(1, n * (n + 1) / 2, FLAG_DOUBLE);
+        assert_same(H, A);
+        assert_success(FLAG_Triangularize(uplo, FLAG_NONUNIT_DIAG, A));
+        assert_same(B, A);
+    }
+}
+
 TEST(lu_and_qr_move_their_matrix_once_each_way)
 {
     const FLAG_Dim n = on_gpu() ? 1100 : 140;
@@ -93,6 +112,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(every_element_goes_there_and_back),
         library_test(cholesky_moves_its_triangle_once_each_way),
+        library_test(a_copied_triangle_crosses_once_and_alone),
         library_test(lu_and_qr_move_their_matrix_once_each_way),
     };
     return RUN_TESTS(tests, argc, argv);
