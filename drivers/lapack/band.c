@@ -24,14 +24,14 @@ static bool has_room(Int kl, Int ku, Int ldab)
 }
 
 /* A band whose widths go beyond its rows has less fill than the array has room for. */
-static void download_factors(const Job *job, FLAG_Obj A, int kl, int ku, void *ab, int ldab)
+static void download_factors(Job *job, FLAG_Obj A, int kl, int ku, void *ab, int ldab)
 {
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), room = kl + ku;
     const FLAG_Dim below = FLAG_Obj_lower_width(A), above = below + FLAG_Obj_upper_width(A);
     const FLAG_Dim kept = above < room ? above : room;
+    void *const top = job_element(job, ab, (size_t)(room - kept));
     if (FLAG_Sync() != FLAG_SUCCESS ||
-        FLAG_Copy_band_to_buffer(A, below, kept, job_element(job, ab, (size_t)(room - kept)),
-                                 ldab) != FLAG_SUCCESS)
+        !job_note_overwriting(job, FLAG_Copy_band_to_buffer(A, below, kept, top, ldab)))
         return;
     for (FLAG_Dim j = kept + 1; j < n; j++)
         for (FLAG_Dim i = j > room ? j - room : 0; i < j - kept && i < m; i++)
@@ -90,7 +90,7 @@ bool gbtrs(const Routine *routine, GBTRS_TAKES)
         FLAG_Copy_buffer_to_band(*kl, *kl + *ku, ab, *ldab, A);
         FLAG_Band_LU_solve(trans_of(trans), A, job_upload_pivots(&job, ipiv, *n), B, B);
         job_is_sound(&(int){0});
-        download(B, b, *ldb);
+        job_overwrite(&job, B, b, *ldb);
     }
     return job_end(&job);
 }
@@ -103,7 +103,7 @@ bool gbsv(const Routine *routine, GBSV_TAKES)
         const FLAG_Obj B = job_upload(&job, b, *n, *nrhs, *ldb);
         factor(&job, &B, n, n, kl, ku, ab, ldab, ipiv, info);
         if (*info == 0)
-            download(B, b, *ldb);
+            job_overwrite(&job, B, b, *ldb);
     }
     return job_end(&job);
 }
@@ -130,7 +130,7 @@ bool pbtrf(const Routine *routine, PBTRF_TAKES)
         const FLAG_Obj A = upload_half(&job, uplo, *n, *kd, ab, *ldab);
         FLAG_Band_Chol(uplo_of(uplo), A);
         if (job_is_sound(info))
-            FLAG_Copy_band_to_buffer(A, kl, *kd - kl, ab, *ldab);
+            job_note_overwriting(&job, FLAG_Copy_band_to_buffer(A, kl, *kd - kl, ab, *ldab));
     }
     return job_end(&job);
 }
@@ -149,7 +149,7 @@ bool pbtrs(const Routine *routine, PBTRS_TAKES)
         const FLAG_Obj A = upload_half(&job, uplo, *n, *kd, ab, *ldab);
         for (int step = 0; step < 2; step++)
             FLAG_Tbsm(uplo_of(uplo), cholesky_step(uplo, step), FLAG_NONUNIT_DIAG, A, B);
-        download(B, b, *ldb);
+        job_overwrite(&job, B, b, *ldb);
     }
     return job_end(&job);
 }

@@ -8,8 +8,10 @@ bool potrf(const Routine *routine, POTRF_TAKES)
     job_demand(&job, 2, *n >= 0);
     job_demand(&job, 4, *lda >= at_least_1(*n));
     if (job_begin(&job, *n == 0)) {
-        FLAG_Chol(uplo_of(uplo), job_attach(&job, a, *n, *n, *lda));
+        const FLAG_Obj A = job_upload_triangle(&job, uplo_of(uplo), a, *n, *lda);
+        FLAG_Chol(uplo_of(uplo), A);
         job_is_sound(info);
+        job_overwrite_triangle(&job, uplo_of(uplo), A, a, *lda);
     }
     return job_end(&job);
 }
@@ -24,20 +26,18 @@ static bool solve(const Routine *routine, bool factors, POTRS_TAKES)
     job_demand(&job, 7, *ldb >= at_least_1(*n));
     if (job_begin(&job, *n == 0 || (*nrhs == 0 && !factors))) {
         const FLAG_Uplo half = uplo_of(uplo);
-        const FLAG_Obj given = job_attach(&job, a, *n, *n, *lda);
-        const FLAG_Obj A = job_create(&job, routine->type, *n, *n);
+        const FLAG_Obj A = job_upload_triangle(&job, half, a, *n, *lda);
         const FLAG_Obj B = job_upload(&job, b, *n, *nrhs, *ldb);
-        FLAG_Copyr(half, given, A);
         if (factors)
             FLAG_Chol(half, A);
         if (job_is_sound(info) && *info == 0)
             for (int step = 0; step < 2; step++)
                 FLAG_Trsm(FLAG_LEFT, half, cholesky_step(uplo, step), FLAG_NONUNIT_DIAG, FLAG_ONE,
                           A, B);
-        if (factors && FLAG_Sync() == FLAG_SUCCESS)
-            FLAG_Copyr(half, A, given);
+        if (factors)
+            job_overwrite_triangle(&job, half, A, a, *lda);
         if (*info == 0)
-            download(B, b, *ldb);
+            job_overwrite(&job, B, b, *ldb);
     }
     return job_end(&job);
 }

@@ -17,13 +17,6 @@ static void check_matrix(Job *job, int argument, Option uplo, Int n, Int lda)
     job_demand(job, argument + 3, *lda >= at_least_1(*n));
 }
 
-static FLAG_Obj upload_triangle(Job *job, Option uplo, int n, const void *a, int lda)
-{
-    const FLAG_Obj A = job_create(job, job->routine->type, n, n);
-    FLAG_Copyr(uplo_of(uplo), job_attach(job, a, n, n, lda), A);
-    return A;
-}
-
 static Lengths with_panels(Lengths least, int n)
 {
     enum { BLOCK_REFLECTOR = (PANEL + 1) * PANEL };
@@ -57,12 +50,12 @@ bool heevd(const Routine *routine, HEEVD_TAKES)
     check_matrix(&job, 2, uplo, n, lda);
     job_demand_workspace(&job, 8, given, least);
     if (job_begin(&job, *n == 0 || is_query(given))) {
-        const FLAG_Obj A = upload_triangle(&job, uplo, *n, a, *lda);
+        const FLAG_Obj A = job_upload_triangle(&job, uplo_of(uplo), a, *n, *lda);
         const FLAG_Obj l = job_create(&job, real_type(routine), *n, 1);
         FLAG_Hevd(evd_type(&job), uplo_of(uplo), A, l);
         download(l, w, *n);
         if (!job.is_values_only)
-            download(A, a, *lda);
+            job_overwrite(&job, A, a, *lda);
     }
     job_advise_workspace(&job, given, with_panels(least, *n));
     return job_end(&job);
@@ -71,9 +64,8 @@ bool heevd(const Routine *routine, HEEVD_TAKES)
 static void solve_pencil(Job *job, GVD_TAKES)
 {
     static const FLAG_Pencil pencils[] = {FLAG_AX_LBX, FLAG_ABX_LX, FLAG_BAX_LX};
-    const FLAG_Obj A = upload_triangle(job, uplo, *n, a, *lda);
-    const FLAG_Obj B = upload_triangle(job, uplo, *n, b, *ldb);
-    const FLAG_Obj factor = job_attach(job, b, *n, *n, *ldb);
+    const FLAG_Obj A = job_upload_triangle(job, uplo_of(uplo), a, *n, *lda);
+    const FLAG_Obj B = job_upload_triangle(job, uplo_of(uplo), b, *n, *ldb);
     const FLAG_Obj l = job_create(job, real_type(job->routine), *n, 1);
     FLAG_Hevd_general(pencils[*itype - 1], evd_type(job), uplo_of(uplo), A, B, l);
     if (FLAG_Sync() == FLAG_ERROR_NOT_POSITIVE_DEFINITE) {
@@ -82,10 +74,9 @@ static void solve_pencil(Job *job, GVD_TAKES)
     } else {
         download(l, w, *n);
         if (is_one_of(jobz, "V"))
-            download(A, a, *lda);
+            job_overwrite(job, A, a, *lda);
     }
-    if (FLAG_Sync() == FLAG_SUCCESS)
-        FLAG_Copyr(uplo_of(uplo), B, factor);
+    job_overwrite_triangle(job, uplo_of(uplo), B, b, *ldb);
 }
 
 bool hegvd(const Routine *routine, HEGVD_TAKES)
@@ -112,7 +103,7 @@ static void solve_range(Job *job, EVR_TAKES)
     const bool by_index = is_one_of(range, "I"), by_value = is_one_of(range, "V");
     const bool wants_vectors = is_one_of(jobz, "V");
     const int most = by_index ? *iu - *il + 1 : *n;
-    const FLAG_Obj A = upload_triangle(job, uplo, *n, a, *lda);
+    const FLAG_Obj A = job_upload_triangle(job, uplo_of(uplo), a, *n, *lda);
     const FLAG_Obj l = job_create(job, real_type(job->routine), most, 1);
     const FLAG_Obj Z = job_create(job, job->routine->type, *n, wants_vectors ? most : 0);
     FLAG_Dim count = most;

@@ -70,11 +70,11 @@ static void solve(Job *job, Option trans, int m, int n, void *a, int lda, void *
         factor_and_solve(A, t, is_adjoint, B);
         if (of_a != of_b)
             FLAG_Scal(FLAG_Scalar(of_a / of_b), top_of(B, sought));
-        download(A, a, lda);
+        job_overwrite(job, A, a, lda);
         *job->info = job_first_zero(job, a, k, (size_t)lda + 1);
     }
     if (*job->info == 0)
-        download(B, b, ldb);
+        job_overwrite(job, B, b, ldb);
 }
 
 bool gels(const Routine *routine, GELS_TAKES)

@@ -65,7 +65,7 @@ static void factor(Job *job, int m, int n, void *a, int lda, Integers *jpvt, voi
     const FLAG_Obj A = job_upload(job, a, m, n, lda), t = job_create(job, job->routine->type, k, 1);
     const int steps = factor_with_pivots(job, jpvt, A, t, pivots);
     download(t, tau, k);
-    download(A, a, lda);
+    job_overwrite(job, A, a, lda);
     if (FLAG_Sync() == FLAG_SUCCESS)
         number_columns(job, jpvt, n, pivots, steps);
 }

@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include <flag/borrow.h>
 #include <math.h>
 #include <string.h>
 
@@ -35,15 +36,15 @@ bool is_one_of(const char *option, const char *letters)
 static bool pass_on(Job *job, const char *cause)
 {
     job->cause = cause;
-    return job->is_passed_on = job->routine->next.function != NULL;
+    return job->is_passed_on = job->routine->next.function != NULL && !job->has_overwritten;
 }
 
 void job_pass_on(Job *job, const char *cause)
 {
     if (pass_on(job, cause))
         return;
-    fprintf(stderr, "flag-lapack: %s failed, and there is no other LAPACK: %s\n",
-            job->routine->name, job->cause);
+    fprintf(stderr, "flag-lapack: %s failed, and %s: %s\n", job->routine->name,
+            job->has_overwritten ? "its input is overwritten" : "there is no other LAPACK", cause);
     *job->info = NO_LIBRARY_COULD;
 }
 
@@ -128,23 +129,23 @@ bool job_is_ours(const Job *job)
     return !job->is_passed_on && job->bad_argument == 0;
 }
 
-/* A float is rounded up, or the caller would allocate too little. */
-void store_length(FLAG_Datatype type, void *work, double length)
+/* A float is rounded up, or a caller would allocate too little workspace. */
+void store_real(FLAG_Datatype type, void *array, double value)
 {
-    const float single = (float)length;
-    memset(work, 0, FLAG_Obj_datatype_size(type));
+    const float single = (float)value;
+    memset(array, 0, FLAG_Obj_datatype_size(type));
     if (type == FLAG_FLOAT || type == FLAG_COMPLEX)
-        *(float *)work = single >= length ? single : nextafterf(single, INFINITY);
+        *(float *)array = single >= value ? single : nextafterf(single, INFINITY);
     else
-        *(double *)work = length;
+        *(double *)array = value;
 }
 
 void job_advise(const Job *job, void *work, int least)
 {
     enum { BLOCK = 64 };
     if (job_is_ours(job))
-        store_length(job->routine->type, work,
-                     fmax(least, fmin(((double)least + BLOCK + 1) * BLOCK, 0x1p30)));
+        store_real(job->routine->type, work,
+                   fmax(least, fmin(((double)least + BLOCK + 1) * BLOCK, 0x1p30)));
 }
 
 bool job_is_sound(int *column)
@@ -158,32 +159,22 @@ bool job_is_sound(int *column)
 
 /* ---- Objects ---- */
 
-static FLAG_Obj keep(Job *job, FLAG_Error error, const FLAG_Obj *A)
-{
-    if (error == FLAG_SUCCESS)
-        job->loan->objects[job->loan->object_count++] = *A;
-    return *A;
-}
-
 FLAG_Obj job_create(Job *job, FLAG_Datatype type, int m, int n)
 {
-    FLAG_Obj A;
-    return keep(job, FLAG_Obj_create(type, m, n, &A), &A);
+    return FLAG_Workspace_matrix(&job->loan->matrices, type, m, n);
 }
 
 FLAG_Obj job_create_band(Job *job, int m, int n, int kl, int ku)
 {
-    FLAG_Obj A;
-    return keep(job, FLAG_Obj_create_band(job->routine->type, m, n, kl, ku, &A), &A);
+    Loan *loan = job->loan;
+    loan->has_band =
+        FLAG_Obj_create_band(job->routine->type, m, n, kl, ku, &loan->band) == FLAG_SUCCESS;
+    return loan->band;
 }
 
 FLAG_Obj job_attach(Job *job, const void *array, int m, int n, int ld)
 {
-    FLAG_Obj A;
-    const FLAG_Error error = FLAG_Obj_create_without_buffer(job->routine->type, m, n, &A);
-    if (error == FLAG_SUCCESS)
-        FLAG_Obj_attach_buffer((void *)array, 1, ld, &A);
-    return keep(job, error, &A);
+    return FLAG_Borrow_matrix(&job->loan->matrices, job->routine->type, m, n, (void *)array, 1, ld);
 }
 
 FLAG_Obj job_upload(Job *job, const void *array, int m, int n, int ld)
@@ -193,11 +184,44 @@ FLAG_Obj job_upload(Job *job, const void *array, int m, int n, int ld)
     return A;
 }
 
+FLAG_Obj job_upload_triangle(Job *job, FLAG_Uplo uplo, const void *array, int n, int ld)
+{
+    const FLAG_Obj A = job_create(job, job->routine->type, n, n);
+    FLAG_Copyr(uplo, job_attach(job, array, n, n, ld), A);
+    return A;
+}
+
+static FLAG_Error copy_out(FLAG_Obj A, void *array, int ld)
+{
+    return FLAG_Copy_object_to_buffer(FLAG_NO_TRANSPOSE, 0, 0, A, FLAG_Obj_length(A),
+                                      FLAG_Obj_width(A), array, 1, ld);
+}
+
 void download(FLAG_Obj A, void *array, int ld)
 {
     if (FLAG_Sync() == FLAG_SUCCESS)
-        FLAG_Copy_object_to_buffer(FLAG_NO_TRANSPOSE, 0, 0, A, FLAG_Obj_length(A),
-                                   FLAG_Obj_width(A), array, 1, ld);
+        copy_out(A, array, ld);
+}
+
+/* A copy takes its memory before it writes. */
+bool job_note_overwriting(Job *job, FLAG_Error of_the_copy)
+{
+    job->has_overwritten |= of_the_copy != FLAG_ERROR_MEMORY;
+    return of_the_copy == FLAG_SUCCESS;
+}
+
+void job_overwrite(Job *job, FLAG_Obj A, void *array, int ld)
+{
+    if (FLAG_Sync() == FLAG_SUCCESS)
+        job_note_overwriting(job, copy_out(A, array, ld));
+}
+
+void job_overwrite_triangle(Job *job, FLAG_Uplo uplo, FLAG_Obj A, void *array, int ld)
+{
+    const int n = (int)FLAG_Obj_length(A);
+    const FLAG_Obj given = job_attach(job, array, n, n, ld);
+    if (FLAG_Sync() == FLAG_SUCCESS)
+        job_note_overwriting(job, FLAG_Copyr(uplo, A, given));
 }
 
 /* The ints that one of the caller's integers takes. Its lower half comes first. */
@@ -266,7 +290,7 @@ int job_first_zero(const Job *job, const void *diagonal, int count, size_t strid
 void job_destroy(const Job *job, void *array)
 {
     if (FLAG_Sync() == FLAG_SUCCESS)
-        memset(array, 0xff, FLAG_Obj_datatype_size(job->routine->type));
+        store_real(job->routine->type, array, job_first_zero(job, array, 1, 0) > 0 ? 1 : 0);
 }
 
 void *job_element(const Job *job, const void *array, size_t index)

@@ -1,6 +1,6 @@
 /* One call of a LAPACK routine: its checks, its choice between FLAG and the next LAPACK, and its
-   objects. A routine writes the caller's arrays last, so that after any failure of FLAG's the next
-   LAPACK can still take over. */
+   objects. A routine writes the caller's arrays last, so that the next LAPACK can take over after
+   any failure of FLAG's until then. */
 #ifndef LAPACK_JOB_H
 #define LAPACK_JOB_H
 
@@ -26,7 +26,7 @@ typedef struct Job {
     bool updates_more; /* columns than it has reflectors, so that it moves more than it computes */
     int *info;
     int bad_argument; /* the first, counted from 1 */
-    bool is_passed_on;
+    bool is_passed_on, has_overwritten;
     const char *cause; /* of that */
     Loan *loan;
 } Job;
@@ -66,8 +66,8 @@ bool job_end(Job *job);
 /* Whether the arguments are good and the call is FLAG's. */
 bool job_is_ours(const Job *job);
 
-/* work[0] := a length, as a number of that type. */
-void store_length(FLAG_Datatype type, void *work, double length);
+/* array[0] := the value, as a number of that type. */
+void store_real(FLAG_Datatype type, void *array, double value);
 
 /* work[0] := a length that lets the next LAPACK run at full speed too, if the job is ours. FLAG
    itself uses none. `least` is the routine's minimum. */
@@ -80,14 +80,22 @@ bool job_is_sound(int *column);
 /* ---- Objects, which last until the end of the job ---- */
 
 FLAG_Obj job_create(Job *job, FLAG_Datatype type, int m, int n);
-FLAG_Obj job_create_band(Job *job, int m, int n, int kl, int ku);
+FLAG_Obj job_create_band(Job *job, int m, int n, int kl, int ku); /* one for each job */
 
 /* The caller's array itself, and a copy of it on the device. */
 FLAG_Obj job_attach(Job *job, const void *array, int m, int n, int ld);
 FLAG_Obj job_upload(Job *job, const void *array, int m, int n, int ld);
+FLAG_Obj job_upload_triangle(Job *job, FLAG_Uplo uplo, const void *array, int n, int ld);
 
-/* array := A, if all has gone well. */
+/* array := A, if all has gone well. The array must be none that the routine reads. */
 void download(FLAG_Obj A, void *array, int ld);
+
+/* The same for one that it reads. The call can then no longer go to the next LAPACK. */
+void job_overwrite(Job *job, FLAG_Obj A, void *array, int ld);
+void job_overwrite_triangle(Job *job, FLAG_Uplo uplo, FLAG_Obj A, void *array, int ld);
+
+/* For any other copy into such an array. Returns whether it has succeeded. */
+bool job_note_overwriting(Job *job, FLAG_Error of_the_copy);
 
 /* The caller's integers, which have the width of the symbol's family. */
 typedef struct Integers Integers;
@@ -107,8 +115,8 @@ void download_pivots(const Job *job, FLAG_Obj p, Integers *pivots);
    takes no NaN for one. */
 int job_first_zero(const Job *job, const void *diagonal, int count, size_t stride);
 
-/* For a matrix that LAPACK destroys and FLAG does not, if all has gone well. A caller that reads it
-   afterwards then sees a NaN, and does not come to depend on where its call goes. */
+/* For a matrix that LAPACK destroys and FLAG does not, if all has gone well. SciPy's tests look for
+   a change, so the first element becomes 0, or 1 if it was 0. */
 void job_destroy(const Job *job, void *array);
 
 /* The address of an element of the routine's type. */

@@ -42,6 +42,8 @@ static void factor(Job *job, FLAG_Conj conj, FLAG_Uplo uplo, int n, void *a, int
     FLAG_Copyr(uplo, given, A);
     if (is_upper)
         FLAG_LDL_flip(uplo, A);
+    if (conj == FLAG_CONJUGATE) /* the diagonal's imaginary parts need not be set */
+        FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, L);
     FLAG_LDL(FLAG_LOWER_TRIANGULAR, conj, L, e, p);
     if (job_is_sound(&column) && B) {
         const FLAG_Obj J = reversal(job, ipiv, is_upper ? n : 0);
@@ -52,7 +54,8 @@ static void factor(Job *job, FLAG_Conj conj, FLAG_Uplo uplo, int n, void *a, int
     }
     FLAG_LDL_to_LAPACK(uplo, FLAG_BUNCH_KAUFMAN, A, e, p);
     download_integers(job, p, ipiv);
-    if (FLAG_Sync() == FLAG_SUCCESS && FLAG_Copyr(uplo, A, given) == FLAG_SUCCESS)
+    job_overwrite_triangle(job, uplo, A, a, lda);
+    if (FLAG_Sync() == FLAG_SUCCESS)
         *job->info = first_zero_pivot(job, is_upper, n, a, lda, ipiv);
 }
 
@@ -82,7 +85,7 @@ static bool solve(const Routine *routine, FLAG_Conj conj, SYSV_TAKES)
         const FLAG_Obj B = job_upload(&job, b, *n, *nrhs, *ldb);
         factor(&job, conj, uplo_of(uplo), *n, a, *lda, ipiv, &B);
         if (*info == 0)
-            download(B, b, *ldb);
+            job_overwrite(&job, B, b, *ldb);
     }
     job_advise(&job, work, at_least_1(*n));
     return job_end(&job);

@@ -12,14 +12,14 @@
 #define ROUTINES(ALL, REAL, COMPLEX) \
     ALL(potrf,                    POTRF,         "Lnali",                   1024,  256) \
     ALL(potrs,                    POTRS,         "Lnnalali",                2048, 1024) \
-    ALL(posv,                     POTRS,         "Lnnalali",                2048, 1024) \
-    ALL(potri,                    POTRF,         "Lnali",                   2048, 1024) \
+    ALL(posv,                     POTRS,         "Lnnalali",                1536,  256) \
+    ALL(potri,                    POTRF,         "Lnali",                   1024,  256) \
     ALL(getrf,                    GETRF,         "nnalai",                  1024,  256) \
     ALL(getrs,                    GETRS,         "Nnnalaali",               2048, 1024) \
     ALL(gesv,                     GESV,          "nnalaali",                1024,  256) \
     ALL(getri,                    GETRI,         "nalaawi",                 1024,  256) \
-    ALL(trtri,                    TRTRI,         "LNnali",                  3072, 1024) \
-    ALL(trtrs,                    TRTRS,         "LNNnnalali",              3072, 1024) \
+    ALL(trtri,                    TRTRI,         "LNnali",                  2048, 1024) \
+    ALL(trtrs,                    TRTRS,         "LNNnnalali",              2048, 1024) \
     ALL(sytrf,                    SYTRF,         "Lnalaawi",                 768,   64) \
     COMPLEX(hetrf, hetrf,         SYTRF,         "Lnalaawi",                 768,   64) \
     ALL(sysv,                     SYSV,          "Lnnalaalawi",              768,   64) \

@@ -134,7 +134,7 @@ static int solve_by_svd(Job *job, SYSTEM_TAKES, void *s, double rcond)
     scale_back(&y);
     FLAG_Scal(FLAG_Scalar(1 / y.of_a), values);
     download(values, s, y.k);
-    download(y.B, b, *ldb);
+    job_overwrite(job, y.B, b, *ldb);
     job_destroy(job, a);
     return rank;
 }
@@ -246,8 +246,8 @@ static int solve_by_pivoting(Job *job, SYSTEM_TAKES, Integers *jpvt, double rcon
     scale_back(&y);
     if (y.of_a != 1)
         scale_triangle(job, 1 / y.of_a, FLAG_Obj_view(R, 0, 0, rank, rank));
-    download(y.A, a, *lda);
-    download(y.B, b, *ldb);
+    job_overwrite(job, y.A, a, *lda);
+    job_overwrite(job, y.B, b, *ldb);
     if (FLAG_Sync() == FLAG_SUCCESS) {
         number_columns(job, jpvt, y.n, room, steps);
         restore_order(job, jpvt, y.n, *nrhs, b, *ldb, room);

@@ -24,7 +24,7 @@ static void factor(Job *job, const FLAG_Obj *B, GETRF_TAKES)
     if (job_is_sound(info) && B)
         substitute(FLAG_NO_TRANSPOSE, A, p, *B);
     download_pivots(job, p, ipiv);
-    download(A, a, *lda);
+    job_overwrite(job, A, a, *lda);
     if (*info > 0)
         *info = job_first_zero(job, a, lesser(*m, *n), (size_t)*lda + 1);
 }
@@ -58,7 +58,7 @@ bool getrs(const Routine *routine, GETRS_TAKES)
         const FLAG_Obj A = job_upload(&job, a, *n, *n, *lda),
                        B = job_upload(&job, b, *n, *nrhs, *ldb);
         substitute(trans_of(trans), A, job_upload_pivots(&job, ipiv, *n), B);
-        download(B, b, *ldb);
+        job_overwrite(&job, B, b, *ldb);
     }
     return job_end(&job);
 }
@@ -71,7 +71,7 @@ bool gesv(const Routine *routine, GESV_TAKES)
         const FLAG_Obj B = job_upload(&job, b, *n, *nrhs, *ldb);
         factor(&job, &B, n, n, a, lda, ipiv, info);
         if (*info == 0)
-            download(B, b, *ldb);
+            job_overwrite(&job, B, b, *ldb);
     }
     return job_end(&job);
 }

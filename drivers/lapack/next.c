@@ -43,9 +43,9 @@ bool next_is_echo(const Symbol *symbol)
     return false;
 }
 
-/* Solves an empty problem. The lower half of an integer comes first, so those of the problem read
-   alike in either width. */
-static bool writes_64_bits(void *function, const Symbol *symbol)
+/* Solves an empty problem, and gives the bits of info that are written. The lower half of an
+   integer comes first, so those of the problem read alike in either width. */
+static int width_of_info(void *function, const Symbol *symbol)
 {
     int64_t room[MOST_ARGUMENTS][2] = {{0}};
     Arguments arguments = {{0}};
@@ -58,17 +58,19 @@ static bool writes_64_bits(void *function, const Symbol *symbol)
     _Alignas(int64_t) int info[2] = {INT_MIN, INT_MIN};
     arguments.at[k] = info;
     call(function, symbol, arguments);
-    return info[1] != INT_MIN;
+    return info[1] != INT_MIN ? 64 : info[0] != INT_MIN ? 32 : 0;
 }
 
+/* A stub that writes nothing is no LAPACK. libblastrampoline has one for each unused name. */
 static bool passes_probe(void *function, void *data)
 {
     Probe *probe = data;
     probe->has_come_back = false;
-    const Next next = {function, writes_64_bits(function, probe->symbol), probe->found.caller};
+    const int width = width_of_info(function, probe->symbol);
+    const Next next = {function, width == 64, probe->found.caller};
     const bool has_our_width =
         next.has_64_bit_integers == probe->symbol->family->has_64_bit_integers;
-    if (probe->has_come_back || (probe->needs_our_width && !has_our_width))
+    if (width == 0 || probe->has_come_back || (probe->needs_our_width && !has_our_width))
         return false;
     probe->found = next;
     return true;

@@ -10,6 +10,7 @@ static Settings chosen = {.backend = FLAG_BACKEND_AUTO};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Loan *idle;
+static int opening; /* the threads that may be starting CUDA */
 static bool has_used_gpu, is_forked;
 
 static void take_lock(void)
@@ -25,7 +26,7 @@ static void drop_lock(void)
 /* CUDA does not survive a fork. */
 static void enter_child(void)
 {
-    is_forked = has_used_gpu;
+    is_forked = has_used_gpu || opening > 0;
     drop_lock();
 }
 
@@ -65,8 +66,7 @@ const Settings *settings(void)
     return &chosen;
 }
 
-/* With no context current, an error is the thread's own, and not that of the caller's context. The
-   anchor keeps CUDA's block for small objects from being unmapped after each call. */
+/* With no context current, an error is the thread's own, and not that of the caller's context. */
 static Loan *open_loan(const char **cause)
 {
     static _Thread_local char message[512];
@@ -82,10 +82,7 @@ static Loan *open_loan(const char **cause)
     }
     if (loan) {
         FLAG_Set_context(loan->context);
-        FLAG_Obj_create(FLAG_INT, 1, 1, &loan->anchor);
-        take_lock();
-        has_used_gpu |= FLAG_Get_backend() == FLAG_BACKEND_CUDA;
-        drop_lock();
+        loan->matrices = FLAG_Workspace_begin();
     }
     return loan;
 }
@@ -100,19 +97,29 @@ Loan *pool_borrow(const char **cause)
     take_lock();
     Loan *loan = idle;
     idle = loan ? loan->next : NULL;
+    opening += !loan;
     drop_lock();
-    if (!loan)
+    if (!loan) {
         loan = open_loan(cause);
+        take_lock();
+        has_used_gpu |= loan && FLAG_Get_backend() == FLAG_BACKEND_CUDA;
+        opening--;
+        drop_lock();
+    }
     if (loan)
         loan->outer = outer;
     FLAG_Set_context(loan ? loan->context : outer);
     return loan;
 }
 
+/* The context gives memory beyond its reserve back to the GPU when it next waits. */
 void pool_return(Loan *loan)
 {
-    while (loan->object_count > 0)
-        FLAG_Obj_free(&loan->objects[--loan->object_count]);
+    if (loan->has_band)
+        FLAG_Obj_free(&loan->band);
+    loan->has_band = false;
+    FLAG_Workspace_end(&loan->matrices);
+    FLAG_Sync();
     FLAG_Status_clear();
     FLAG_Set_context(loan->outer);
     take_lock();

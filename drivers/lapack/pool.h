@@ -3,6 +3,7 @@
 #define LAPACK_POOL_H
 
 #include <flag.h>
+#include <flag/workspace.h>
 
 typedef struct Settings {
     double least_order;
@@ -13,14 +14,12 @@ typedef struct Settings {
 /* They are read once. */
 const Settings *settings(void);
 
-enum { MOST_OBJECTS = 16 };
-
 typedef struct Loan {
     struct Loan *next;
     FLAG_Context *context, *outer;
-    FLAG_Obj anchor;
-    FLAG_Obj objects[MOST_OBJECTS]; /* the borrower's, which are freed on return */
-    int object_count;
+    FLAG_Workspace matrices; /* the borrower's, which end on return */
+    FLAG_Obj band;           /* likewise, if has_band */
+    bool has_band;
 } Loan;
 
 /* Makes a context of the pool current. Gives NULL if there can be none, and then the cause in

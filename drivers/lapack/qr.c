@@ -14,7 +14,7 @@ bool geqrf(const Routine *routine, GEQRF_TAKES)
                        t = job_create(&job, routine->type, k, 1);
         FLAG_QR(A, t);
         download(t, tau, k);
-        download(A, a, *lda);
+        job_overwrite(&job, A, a, *lda);
     }
     job_advise(&job, work, least);
     return job_end(&job);
@@ -32,7 +32,7 @@ bool orgqr(const Routine *routine, ORGQR_TAKES)
     if (job_begin(&job, *n == 0 || *lwork == QUERY)) {
         const FLAG_Obj A = job_upload(&job, a, *m, *n, *lda);
         FLAG_QR_form_Q(A, job_upload(&job, tau, *k, 1, at_least_1(*k)), A);
-        download(A, a, *lda);
+        job_overwrite(&job, A, a, *lda);
     }
     job_advise(&job, work, at_least_1(*n));
     return job_end(&job);
@@ -56,7 +56,7 @@ bool ormqr(const Routine *routine, ORMQR_TAKES)
                        C = job_upload(&job, c, *m, *n, *ldc);
         FLAG_QR_apply_Q(is_left ? FLAG_LEFT : FLAG_RIGHT, trans_of(trans), A,
                         job_upload(&job, tau, *k, 1, *k), C);
-        download(C, c, *ldc);
+        job_overwrite(&job, C, c, *ldc);
     }
     job_advise(&job, work, least);
     return job_end(&job);

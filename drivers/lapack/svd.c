@@ -41,9 +41,9 @@ static void decompose(Job *job, Sides sides, int m, int n, void *a, int lda, voi
     if (FLAG_Obj_length(VH) > 0)
         download(VH, vt, ldvt);
     if (sides.u == FLAG_SVD_VECTORS_MIN_OVERWRITE)
-        download(FLAG_Obj_view(A, 0, 0, m, k), a, lda);
+        job_overwrite(job, FLAG_Obj_view(A, 0, 0, m, k), a, lda);
     else if (sides.v == FLAG_SVD_VECTORS_MIN_OVERWRITE)
-        download(FLAG_Obj_view(A, 0, 0, k, n), a, lda);
+        job_overwrite(job, FLAG_Obj_view(A, 0, 0, k, n), a, lda);
     else
         job_destroy(job, a);
 }

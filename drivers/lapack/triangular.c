@@ -28,7 +28,7 @@ bool trtrs(const Routine *routine, TRTRS_TAKES)
         const FLAG_Obj B = job_upload(&job, b, *n, *nrhs, *ldb);
         FLAG_Trsm(FLAG_LEFT, uplo_of(uplo), trans_of(trans), diag_of(diag), FLAG_ONE,
                   job_attach(&job, a, *n, *n, *lda), B);
-        download(B, b, *ldb);
+        job_overwrite(&job, B, b, *ldb);
     }
     return job_end(&job);
 }
@@ -44,13 +44,10 @@ static bool invert(const Routine *routine, bool is_factor, TRTRI_TAKES)
     job_demand(&job, options + 3, *lda >= at_least_1(*n));
     if (job_begin(&job, *n == 0) && !is_singular(&job, diag_of(diag), *n, a, *lda)) {
         const FLAG_Uplo half = uplo_of(uplo);
-        const FLAG_Obj given = job_attach(&job, a, *n, *n, *lda);
-        const FLAG_Obj A = job_create(&job, routine->type, *n, *n);
-        FLAG_Copyr(half, given, A);
+        const FLAG_Obj A = job_upload_triangle(&job, half, a, *n, *lda);
         if (FLAG_Trinv(half, diag_of(diag), A) == FLAG_SUCCESS && is_factor)
             FLAG_Ttmm(half, A);
-        if (FLAG_Sync() == FLAG_SUCCESS)
-            FLAG_Copyr(half, A, given);
+        job_overwrite_triangle(&job, half, A, a, *lda);
     }
     return job_end(&job);
 }
@@ -75,7 +72,7 @@ bool getri(const Routine *routine, GETRI_TAKES)
         !is_singular(&job, FLAG_NONUNIT_DIAG, *n, a, *lda)) {
         const FLAG_Obj A = job_upload(&job, a, *n, *n, *lda);
         FLAG_LU_piv_inverse(A, job_upload_pivots(&job, ipiv, *n));
-        download(A, a, *lda);
+        job_overwrite(&job, A, a, *lda);
     }
     job_advise(&job, work, at_least_1(*n));
     return job_end(&job);

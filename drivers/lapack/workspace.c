@@ -38,9 +38,9 @@ void job_advise_workspace(const Job *job, Workspace given, Lengths best)
 {
     if (!job_is_ours(job))
         return;
-    store_length(job->routine->type, given.work, countable(job, best.work));
+    store_real(job->routine->type, given.work, countable(job, best.work));
     if (given.rwork)
-        store_length(real_type(job->routine), given.rwork, countable(job, best.rwork));
+        store_real(real_type(job->routine), given.rwork, countable(job, best.rwork));
     if (given.iwork)
         job_set_integer(job, given.iwork, 0, at_least_1((int)fmin(best.iwork, INT_MAX)));
 }

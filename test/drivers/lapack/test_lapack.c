@@ -258,7 +258,7 @@ TEST(what_is_too_small_or_too_large_goes_to_the_next_lapack)
     assert_route("FLAG_LAPACK_MIN_N=", 1024, on_gpu() ? "1" : "77",
                  on_gpu() ? "FLAG (cuda)" : "no GPU");
     assert_route("FLAG_LAPACK_MIN_N=8", 8, "1", "8 x 8 x 8: FLAG (");
-    assert_route("FLAG_LAPACK_MIN_N=0", 3000000, "77", "next LAPACK (FLAG_Obj_create: a matrix");
+    assert_route("FLAG_LAPACK_MIN_N=0", 3000000, "77", "next LAPACK (FLAG_Workspace_matrix");
     assert_route("FLAG_LAPACK_MIN_N=8k", 8, "77", "not a whole number");
     assert_string_equal(cli(0, "FLAG_BACKEND=host ./user 8").messages, "");
 }

@@ -132,6 +132,18 @@ static void solve_in_a_triangle(bool is_lower, bool is_hermitian)
     }
 }
 
+TEST(the_imaginary_parts_of_a_hermitian_diagonal_need_not_be_set)
+{
+    for (int is_upper = 0; is_upper < 2; is_upper++) {
+        double complex a[] = {0, 2, 2, 0}, b[] = {4, 6}, work[1];
+        int pivots[2], info = -1;
+        ((double *)a)[1] = ((double *)a)[7] = NAN;
+        zhesv_(is_upper ? "U" : "L", INT(2), INT(1), a, INT(2), pivots, b, INT(2), work, INT(1),
+               &info);
+        assert_that(info == 0 && b[0] == 3 && b[1] == 2 && a[0] == 0 && a[3] == 0);
+    }
+}
+
 TEST(an_indefinite_solve_keeps_to_its_triangle)
 {
     for (int k = 0; k < 4; k++)
@@ -213,6 +225,7 @@ int main(int argc, char **argv)
         library_test(a_singular_triangle_is_reported_and_nothing_changes),
         library_test(what_is_not_finite_reaches_the_next_lapack_unharmed),
         library_test(only_a_zero_of_order_one_is_a_zero_pivot),
+        library_test(the_imaginary_parts_of_a_hermitian_diagonal_need_not_be_set),
         library_test(an_indefinite_solve_keeps_to_its_triangle),
         library_test(the_inverse_from_a_cholesky_factor_keeps_to_its_triangle),
         library_test(fixed_columns_come_first_and_the_others_are_pivoted),

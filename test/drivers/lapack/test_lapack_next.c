@@ -99,6 +99,62 @@ TEST(a_lapack_that_forwards_back_is_passed_over)
     assert_string_equal(run_user("").output, "32 -1;");
 }
 
+TEST(a_stub_that_answers_nothing_is_passed_over)
+{
+    build_library("stub.so", "int", GETRF " {}", "");
+    build_program("int", USER, "./stub.so");
+    assert_string_equal(run_user("").output, "3 -1;");
+}
+
+/* The program makes one of gesv's downloads fail: that of the pivots, of A or of B. */
+TEST(only_intact_input_goes_to_the_next_lapack)
+{
+    build_library("lapack.so", "int", GESV " { *info = 70 + (*n > 0 ? a[1] : 0); }", "");
+    build_program(
+        "int",
+        GESV ";\ntypedef struct { char bytes[BYTES]; } Obj;\nstatic int countdown;\n"
+             "int FLAG_Copy_object_to_buffer(int t, long i, long j, Obj A, long m, long n,\n"
+             "                               void *to, long rs, long cs) {\n"
+             "    typeof(FLAG_Copy_object_to_buffer) *copy = dlsym(RTLD_NEXT, __func__);\n"
+             "    return copy(t, i, j, A, m, n, --countdown ? to : NULL, rs, cs);\n"
+             "}\n"
+             "int main(void) {\n"
+             "    for (int k = 1, n = 2, p[2], info; k <= 4; k++) {\n"
+             "        countdown = k;\n"
+             "        dgesv_(&n, &n, (double[]){4, 2, 0, 1}, &n, p, (double[4]){0}, &n, &info);\n"
+             "        printf(\"%d;\", info);\n"
+             "    }\n"
+             "}",
+        scratch_text("-DBYTES=%zu -rdynamic ./lapack.so", sizeof(FLAG_Obj)));
+    const cli_result run = run_user("0");
+    assert_string_equal(run.output, "72;-1010;-1010;0;");
+    assert_contains(run.messages, "dgesv failed, and its input is overwritten");
+}
+
+/* One child is made while the first context opens, as another thread could, and one afterwards. */
+TEST(the_child_of_a_fork_avoids_the_parents_gpu)
+{
+    build_library("lapack.so", "int", ANSWERS(77), "");
+    build_program("int",
+                  "#include <sys/wait.h>\n#include <unistd.h>\n" FACTOR
+                  "int FLAG_Context_create(int backend, int device, void *context) {\n"
+                  "    static int calls;\n"
+                  "    if (calls++ == 0 && fork() == 0)\n"
+                  "        factor(), fflush(stdout), _exit(0);\n"
+                  "    wait(NULL);\n"
+                  "    typeof(FLAG_Context_create) *create = dlsym(RTLD_NEXT, __func__);\n"
+                  "    return create(backend, device, context);\n"
+                  "}\n"
+                  "int main(void) {\n"
+                  "    factor(), fflush(stdout);\n"
+                  "    if (fork() == 0)\n"
+                  "        factor(), fflush(stdout), _exit(0);\n"
+                  "    wait(NULL);\n"
+                  "}",
+                  "-rdynamic ./lapack.so");
+    assert_string_equal(run_user("0").output, on_gpu() ? "77 -1;0 2;77 -1;" : "77 -1;0 2;0 2;");
+}
+
 TEST(flag_takes_a_call_that_keeps_coming_back)
 {
     build_library("forward.so", "int", GETRF " { *info = 0; if (*n > 0) " FORWARD " }", "");
@@ -258,6 +314,9 @@ int main(int argc, char **argv)
         library_test(each_module_keeps_its_own_lapack),
         library_test(a_program_on_the_drop_in_alone_ignores_a_modules_integers),
         library_test(a_lapack_that_forwards_back_is_passed_over),
+        library_test(a_stub_that_answers_nothing_is_passed_over),
+        library_test(only_intact_input_goes_to_the_next_lapack),
+        library_test(the_child_of_a_fork_avoids_the_parents_gpu),
         library_test(flag_takes_a_call_that_keeps_coming_back),
         library_test(the_next_lapack_may_call_its_own_routines),
         library_test(calls_that_never_return_are_no_recursion),

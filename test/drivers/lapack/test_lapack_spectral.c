@@ -112,6 +112,22 @@ TEST(a_pencil_that_is_not_definite_names_its_minor_and_keeps_a)
     assert_memory_equal(a, ((double[]){1, 2, 3, 4}), sizeof a);
 }
 
+/* ---- Singular values ---- */
+
+TEST(a_matrix_that_is_destroyed_changes_and_stays_finite)
+{
+    for (int first = 0; first < 2; first++) {
+        double a[2][2] = {{first, 2}, {first, 2}}, s = 0;
+        int info[] = {-1, -1};
+        CALL(ours("dgesdd_"), "N", INT(2), INT(1), a[0], INT(2), &s, NULL, INT(1), NULL, INT(1),
+             room(), INT(ROOM), room(), &info[0]);
+        CALL(ours("dgelsd_"), INT(2), INT(1), INT(1), a[1], INT(2), room(), INT(2), &s, REAL(-1),
+             &(int){0}, room(), INT(ROOM), room(), &info[1]);
+        for (int k = 0; k < 2; k++)
+            assert_that(info[k] == 0 && a[k][0] == !first && a[k][1] == 2);
+    }
+}
+
 /* ---- What FLAG cannot do ---- */
 
 /* Its results are the bits of the next LAPACK's only if that got the data unharmed. */
@@ -302,6 +318,7 @@ int main(int argc, char **argv)
         library_test(an_interval_is_open_below_and_nothing_else_is_written),
         library_test(counts_and_supports_have_the_width_of_the_family),
         library_test(a_pencil_that_is_not_definite_names_its_minor_and_keeps_a),
+        library_test(a_matrix_that_is_destroyed_changes_and_stays_finite),
         library_test(a_nan_gets_the_answer_of_the_next_lapack),
         library_test(the_lengths_that_are_advised_suit_the_next_lapack),
         library_test(a_length_is_advised_in_full_where_the_caller_can_count_it),
