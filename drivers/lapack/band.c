@@ -1,13 +1,13 @@
 /* gbtrf, gbtrs, gbsv, pbtrf and pbtrs. */
+#include <math.h>
 #include <string.h>
 
 #include "routines.h"
 
-/* A GPU gains on a band only from about twice the width at which it does on a tall matrix. */
-static Size size_of_factoring(int n, long kl, long ku)
+/* Where it exchanges no rows, the CPU has only this much to do, whatever room there is for fill. */
+static Size size_of_factoring(int n, int kl, int ku)
 {
-    const long width = kl + ku < INT32_MAX ? kl + ku : INT32_MAX;
-    return (Size){n, lesser((int)width, n), lesser((int)kl, n) / 2};
+    return (Size){n, lesser(kl, n), lesser(ku, n)};
 }
 
 /* ---- LU. The array has kl rows of room for fill above the band. ---- */
@@ -81,7 +81,8 @@ static void check_system(Job *job, int before, Int n, Int kl, Int ku, Int nrhs, 
 
 bool gbtrs(const Routine *routine, GBTRS_TAKES)
 {
-    Job job = job_for(routine, (Size){*n, size_of_factoring(*n, *kl, *ku).n, *nrhs}, info);
+    const int width = (int)fmax(0, fmin((double)*kl + *ku, *n));
+    Job job = job_for(routine, (Size){*n, width, *nrhs}, info);
     job_demand(&job, 1, is_one_of(trans, "NTC"));
     check_system(&job, 1, n, kl, ku, nrhs, ldab, ldb);
     if (job_begin(&job, *n == 0 || *nrhs == 0)) {
@@ -120,7 +121,7 @@ static FLAG_Obj upload_half(Job *job, Option uplo, int n, int kd, const void *ab
 
 bool pbtrf(const Routine *routine, PBTRF_TAKES)
 {
-    Job job = job_for(routine, size_of_factoring(*n, *kd, 0), info);
+    Job job = job_for(routine, size_of_factoring(*n, *kd, *kd), info);
     job_demand(&job, 1, is_one_of(uplo, "UL"));
     job_demand(&job, 2, *n >= 0);
     job_demand(&job, 3, *kd >= 0);

@@ -14,16 +14,16 @@
     ALL(potrs,                    POTRS,         "Lnnalali",                2048, 1024) \
     ALL(posv,                     POTRS,         "Lnnalali",                1536,  256) \
     ALL(potri,                    POTRF,         "Lnali",                   1024,  256) \
-    ALL(getrf,                    GETRF,         "nnalai",                  1024,  256) \
+    ALL(getrf,                    GETRF,         "nnalai",                  1024,  512) \
     ALL(getrs,                    GETRS,         "Nnnalaali",               2048, 1024) \
     ALL(gesv,                     GESV,          "nnalaali",                1024,  256) \
     ALL(getri,                    GETRI,         "nalaawi",                 1024,  256) \
     ALL(trtri,                    TRTRI,         "LNnali",                  2048, 1024) \
     ALL(trtrs,                    TRTRS,         "LNNnnalali",              2048, 1024) \
-    ALL(sytrf,                    SYTRF,         "Lnalaawi",                 768,   64) \
-    COMPLEX(hetrf, hetrf,         SYTRF,         "Lnalaawi",                 768,   64) \
-    ALL(sysv,                     SYSV,          "Lnnalaalawi",              768,   64) \
-    COMPLEX(hesv, hesv,           SYSV,          "Lnnalaalawi",              768,   64) \
+    ALL(sytrf,                    SYTRF,         "Lnalaawi",                1024,   64) \
+    COMPLEX(hetrf, hetrf,         SYTRF,         "Lnalaawi",                1024,   64) \
+    ALL(sysv,                     SYSV,          "Lnnalaalawi",             1024,   64) \
+    COMPLEX(hesv, hesv,           SYSV,          "Lnnalaalawi",             1024,   64) \
     ALL(geqrf,                    GEQRF,         "nnalaawi",                 512,   32) \
     REAL(orgqr, orgqr,            ORGQR,         "nnnalaawi",                512,   32) \
     COMPLEX(ungqr, orgqr,         ORGQR,         "nnnalaawi",                512,   32) \
@@ -32,10 +32,10 @@
     REAL(geqp3, dgeqp3,           GEQP3,         "nnalaaawi",                512,   32) \
     COMPLEX(geqp3, zgeqp3,        ZGEQP3,        "nnalaaawai",               512,   32) \
     ALL(gels,                     GELS,          "Nnnnalalawi",              512,   32) \
-    ALL(gbtrf,                    GBTRF,         "nnnnalai",                 512,   64) \
+    ALL(gbtrf,                    GBTRF,         "nnnnalai",                1536,  512) \
     ALL(gbtrs,                    GBTRS,         "Nnnnnalaali",              512,   32) \
-    ALL(gbsv,                     GBSV,          "nnnnalaali",               512,   64) \
-    ALL(pbtrf,                    PBTRF,         "Lnnali",                   512,   64) \
+    ALL(gbsv,                     GBSV,          "nnnnalaali",              1536,  512) \
+    ALL(pbtrf,                    PBTRF,         "Lnnali",                   640,  128) \
     ALL(pbtrs,                    PBTRS,         "Lnnnalali",                512,   32) \
     REAL(syevd, syevd,            SYEVD,         "NLnalaawawi",              384,   16) \
     COMPLEX(heevd, heevd,         HEEVD,         "NLnalaawawawi",            384,   16) \

@@ -135,12 +135,12 @@ static void solve_in_a_triangle(bool is_lower, bool is_hermitian)
 TEST(the_imaginary_parts_of_a_hermitian_diagonal_need_not_be_set)
 {
     for (int is_upper = 0; is_upper < 2; is_upper++) {
-        double complex a[] = {0, 2, 2, 0}, b[] = {4, 6}, work[1];
+        double complex a[] = {2, 2, 2, 4}, b[] = {4, 6}, work[1];
         int pivots[2], info = -1;
         ((double *)a)[1] = ((double *)a)[7] = NAN;
         zhesv_(is_upper ? "U" : "L", INT(2), INT(1), a, INT(2), pivots, b, INT(2), work, INT(1),
                &info);
-        assert_that(info == 0 && b[0] == 3 && b[1] == 2 && a[0] == 0 && a[3] == 0);
+        assert_that(info == 0 && b[0] == 1 && b[1] == 1 && a[0] * a[3] == 4);
     }
 }
 

@@ -199,6 +199,25 @@ TEST(calls_that_never_return_are_no_recursion)
     assert_string_equal(run_user("").output, "77 -1;");
 }
 
+#define GBTRF                                                                                      \
+    "void dgbtrf_(INT *m, INT *n, INT *kl, INT *ku, double *a, INT *ld, INT *p, INT *info)"
+
+TEST(a_band_that_is_narrow_on_either_side_stays_on_the_cpu)
+{
+    build_library("lapack.so", "int", GBTRF " { *info = 77; }", "");
+    build_program("int",
+                  GBTRF
+                  ";\nint main(void) {\n"
+                  "    static double a[200 * 200];\n"
+                  "    for (int k = 0, n = 200, p[200], info, w[] = {1, 60, 60, 1}; k < 3; k++) {\n"
+                  "        dgbtrf_(&n, &n, &w[k], &w[k + 1], a, &n, p, &info);\n"
+                  "        printf(\"%d;\", info);\n"
+                  "    }\n"
+                  "}",
+                  "./lapack.so");
+    assert_string_equal(run_user("32").output, "77;1;77;");
+}
+
 /* ---- The families ---- */
 
 static const struct {
@@ -320,6 +339,7 @@ int main(int argc, char **argv)
         library_test(flag_takes_a_call_that_keeps_coming_back),
         library_test(the_next_lapack_may_call_its_own_routines),
         library_test(calls_that_never_return_are_no_recursion),
+        library_test(a_band_that_is_narrow_on_either_side_stays_on_the_cpu),
         library_test(each_family_has_its_own_lapack_and_integers),
         library_test(each_family_has_its_own_xerbla),
         library_test(only_a_workspace_may_need_more_than_32_bits),
