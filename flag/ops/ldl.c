@@ -17,8 +17,7 @@ flag_op flag_ldl_op(flag_call *call, FLAG_Conj conj, FLAG_Pivoting pivoting, FLA
     op.c = flag_matrix(call, "A", A);
     op.hermitian = FLAG_APPLY_CONJ(call, conj, op.c).conj;
     flag_check_square(call, op.c);
-    op.b = flag_matrix(call, "e", e);
-    flag_check_shapes(call, op.b.m == op.c.m && op.b.n == 1, "e must be a column as long as A");
+    op.b = flag_subdiagonal_of(call, e, op.c);
     op.a = flag_pivots_of(call, p, op.c);
     flag_check_apart(call, "e", op.b, "A", op.c);
     flag_check_members(call, op.c);
