@@ -13,9 +13,13 @@ flag_kernel flag_gpu_ldl;
 /* LDL_PANEL in two parts. The first gives the pivots, e and W, and the second does the rest. */
 flag_kernel flag_gpu_ldl_search, flag_gpu_ldl_finish;
 
-/* LDL_WHOLE in shared memory, up to this order */
+/* LDL_WHOLE in registers, up to this order */
+flag_kernel flag_gpu_ldl_rows;
+enum { MOST_LDL_ROWS = 32 };
+
+/* LDL_WHOLE in shared memory, and whether that suits the members of `a` */
 flag_kernel flag_gpu_ldl_small;
-enum { LARGEST_SMALL_LDL = 64 };
+bool flag_gpu_ldl_is_small(const flag_device *device, flag_view a);
 
 /* The other tasks */
 flag_kernel flag_gpu_ldl_convert;

@@ -57,11 +57,9 @@ class Leader
         const double largest = verdict.largest.key != NOWHERE ? size_of(verdict.largest.value) : 0;
         const Column column = {formed, verdict, {size_of(verdict.diagonal), largest}};
         const bool is_first = round.first == Round::NONE;
-        const flag_ldl_choice choice = !is_first
-                                           ? flag_ldl_choose(op.pivoting, first.sizes, column.sizes)
-                                       : flag_ldl_suffices(column.sizes) ? TAKE_SECOND
-                                                                         : SEARCH_ON;
-        const bool replaces = choice == TAKE_SECOND || choice == SEARCH_ON;
+        const flag_ldl_choice choice =
+            choice_after(is_first, op.pivoting, first.sizes, column.sizes);
+        const bool replaces = replaces_first(choice);
         const int moved = replaces && !is_first ? round.step : Round::NONE;
         if (replaces)
             first = column;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "backend/ldl.h"
-#include "cuda/common/kernel.cuh"
+#include "cuda/common/exponent.cuh"
+#include "cuda/common/launch.cuh"
 #include "kernels.h"
 
 namespace flag::ldl
@@ -10,13 +11,24 @@ namespace flag::ldl
 
 constexpr int MOST_COLUMNS = FLAG_LDL_WIDEST + 1;
 
+/* The block's shared memory. The compiler would work its address out anew for each use, from a
+   special register that is slow to read. */
+template <class S>
+FLAG_DEVICE S &pinned_shared()
+{
+    unsigned address = __cvta_generic_to_shared(&shared_as<S>());
+    asm volatile("" : "+r"(address));
+    return *static_cast<S *>(__cvta_shared_to_generic(address));
+}
+
 /* A view of member k, from an element on. */
 template <class T>
 struct Matrix {
     T *data;
     FLAG_Dim rs, cs;
 
-    FLAG_DEVICE Matrix(const flag_view &v, FLAG_Dim k, FLAG_Dim i = 0, FLAG_Dim j = 0)
+    template <class View>
+    FLAG_DEVICE Matrix(const View &v, FLAG_Dim k, FLAG_Dim i = 0, FLAG_Dim j = 0)
         : data(static_cast<T *>(v.data) + k * v.ms + i * v.rs + j * v.cs), rs(v.rs), cs(v.cs)
     {
     }
@@ -40,10 +52,42 @@ FLAG_DEVICE bool continues_block(const flag_op &op, FLAG_Dim k, int j)
     return j > 0 && !is_zero(Matrix<T>(op.b, k)(j - 1));
 }
 
-template <class T>
-FLAG_DEVICE double size_of(T x)
+/* As flag_ldl_size, in the precision of the element */
+FLAG_DEVICE float size_of(float x)
 {
-    return is_complex<T> ? flag_ldl_size(real(x), imag(x)) : fmin(fabs(double(real(x))), HUGE_VAL);
+    return fminf(fabsf(x), INFINITY);
+}
+
+FLAG_DEVICE double size_of(double x)
+{
+    constexpr int INFINITE = Exponent<double>::FIELD;
+    const int high = __double2hiint(x) & INT_MAX;
+    return __hiloint2double(min(high, INFINITE), high < INFINITE ? __double2loint(x) : 0);
+}
+
+FLAG_DEVICE float size_of(Complex<float> x)
+{
+    const bool has_size = isfinite(x.re) & isfinite(x.im);
+    return has_size ? fminf(fabsf(x.re) + fabsf(x.im), FLT_MAX) : INFINITY;
+}
+
+FLAG_DEVICE double size_of(Z x)
+{
+    return flag_ldl_size(x.re, x.im);
+}
+
+/* After each column of a search. The very first is like a second one that replaces the first. */
+FLAG_DEVICE flag_ldl_choice choice_after(bool is_first, bool is_rook, flag_ldl_sizes first,
+                                         flag_ldl_sizes column)
+{
+    return !is_first                   ? flag_ldl_choose(is_rook, first, column)
+           : flag_ldl_suffices(column) ? TAKE_SECOND
+                                       : SEARCH_ON;
+}
+
+FLAG_DEVICE bool replaces_first(flag_ldl_choice choice)
+{
+    return choice == TAKE_SECOND || choice == SEARCH_ON;
 }
 
 template <class T>
@@ -53,51 +97,54 @@ FLAG_DEVICE T real_if(bool is_real, T x)
 }
 
 /* How a column of L = W inv(D) follows from the same column of W and from its partner, which is
-   the other one of a block of order 2. */
-template <class T>
+   the other one of a block of order 2. It computes in the type C. */
+template <class T, class C = Wide<T>>
 struct Inverse {
-    using W = Wide<T>;
+    using R = Real<C>;
 
-    W weight, factor;
-    double shift; /* a power of two, which takes the divisor close to 1 */
-    int partner;  /* as an offset, so 0 for a block of order 1 */
+    C weight, factor;
+    R shift;     /* a power of two, which takes the divisor close to 1 */
+    int partner; /* as an offset, so 0 for a block of order 1 */
 
     FLAG_DEVICE T of(T own, T partners) const
     {
-        const W x = partner == 0 ? widen(own) : weight * widen(own) - widen(partners);
-        return narrow<T>(x * shift * factor);
+        const C x = partner == 0 ? as<C>(own) : weight * as<C>(own) - as<C>(partners);
+        return as<T>(x * shift * factor);
     }
 
     /* A zero pivot has only zeros below it. */
     FLAG_DEVICE static Inverse single(T d)
     {
-        const double shift = shift_for(widen(d));
-        return {{}, is_zero(d) ? W{} : inverted(widen(d) * shift), shift, 0};
+        const R shift = shift_for(d);
+        return {{}, is_zero(d) ? C{} : inverted(as<C>(d) * shift), shift, 0};
     }
 
     /* The block is divided by its subdiagonal, which keeps the determinant near -1. */
     FLAG_DEVICE static void pair(bool hermitian, T first, T below, T second, Inverse *columns)
     {
-        const double shift = shift_for(widen(below));
-        const W by_below = inverted(widen(below) * shift), by_above = conj_if(hermitian, by_below);
-        const W upper = widen(first) * shift * by_above, lower = widen(second) * shift * by_below;
-        const W factor = inverted(upper * lower - make<W>(1.0));
+        const R shift = shift_for(below);
+        const C by_below = inverted(as<C>(below) * shift), by_above = conj_if(hermitian, by_below);
+        const C upper = as<C>(first) * shift * by_above, lower = as<C>(second) * shift * by_below;
+        const C factor = inverted(upper * lower - make<C>(1));
         columns[0] = {lower, factor * by_above, shift, 1};
         columns[1] = {upper, factor * by_below, shift, -1};
     }
 
 private:
-    FLAG_DEVICE static double shift_for(W x)
+    template <class To, class From>
+    FLAG_DEVICE static To as(From x)
     {
-        constexpr int EXPONENT = 0x7ff00000, LEAST = 0x00100000;
-        const int bits =
-            max(__double2hiint(real(x)) & EXPONENT, __double2hiint(imag(x)) & EXPONENT);
-        return __hiloint2double(max(EXPONENT - LEAST - bits, LEAST), 0);
+        return make<To>(real(x), imag(x));
     }
 
-    FLAG_DEVICE static W inverted(W x)
+    FLAG_DEVICE static R shift_for(T x)
     {
-        if constexpr (is_complex<W>)
+        return Exponent<C>().with(as<C>(x)).scale();
+    }
+
+    FLAG_DEVICE static C inverted(C x)
+    {
+        if constexpr (is_complex<C>)
             return conj_if(true, x) * reciprocal(square(x));
         else
             return reciprocal(x);

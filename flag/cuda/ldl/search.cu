@@ -8,6 +8,7 @@
    - The leaders of all blocks agree on the largest, and choose a pivot or the next column. */
 #include "cuda/batch/report.cuh"
 #include "cuda/panel/strip.cuh"
+#include "cuda/tile/chain.cuh"
 #include "leader.cuh"
 
 namespace flag::ldl
@@ -198,6 +199,23 @@ bool fits(const flag_device *device, Layout layout)
            (flag_gpu_runs_as_hopper(device) ? HOPPER_SHARED_BYTES : PORTABLE_SHARED_BYTES);
 }
 
+/* Each block has a multiprocessor to itself. */
+Link as_clusters(Grid grid, FLAG_Dim count)
+{
+    Link link = {dim3(grid.blocks / count, count), grid.threads, HOPPER_SHARED_BYTES, {}};
+    link.attribute.id = cudaLaunchAttributeClusterDimension;
+    link.attribute.val.clusterDim = {link.blocks.x, 1, 1};
+    return link;
+}
+
+/* The clusters of a batch have a size that every Hopper allows, and must all run at once. Since a
+   cluster stays within a part of the GPU, some multiprocessors are left over. */
+int blocks_per_member(const flag_gpu *gpu, FLAG_Dim count)
+{
+    constexpr int MOST = 8;
+    return flag_min(gpu->has.multiprocessors * 3 / 4 / count, MOST);
+}
+
 template <class T, class Team>
 FLAG_Error launch(flag_device *device, flag_op op, Layout layout, Grid grid)
 {
@@ -212,8 +230,13 @@ FLAG_Error launch(flag_device *device, flag_op op, Layout layout, Grid grid)
     }
     grid.shared_bytes = shared_bytes<T, Team>(layout);
     op.restarts = op.restarts && flag_ldl_first(&op) == 0;
-    const FLAG_Error error = launch_grid(device, search_kernel<T, Team>, grid, op, layout,
-                                         flag_gpu_of(device)->workspace, report_of(device, op));
+    const auto kernel = search_kernel<T, Team>;
+    void *const workspace = flag_gpu_of(device)->workspace;
+    const Report report = report_of(device, op);
+    const FLAG_Error error = grid.is_cluster && flag_is_batch(op.c)
+                                 ? launch_link(device, kernel, as_clusters(grid, op.c.count), op,
+                                               layout, workspace, report)
+                                 : launch_grid(device, kernel, grid, op, layout, workspace, report);
     if (layout.outside != nullptr)
         flag_gpu_release(device, MEMORY_SCRATCH, layout.outside);
     return error;
@@ -228,17 +251,22 @@ FLAG_Error choose_team(flag_device *device, const flag_op &op)
     flag_gpu *gpu = flag_gpu_of(device);
     const FLAG_Dim m = op.beta.stored.m;
     const Layout whole = layout_of<T>(op, 1);
-    if (flag_is_batch(op.c) || (m <= LONE_ROWS && fits<T, Alone<T>>(device, whole)))
+    if (m <= LONE_ROWS && fits<T, Alone<T>>(device, whole))
         return launch<T, Alone<T>>(device, op, whole, {});
 
     Grid grid = {};
-    if (flag_gpu_runs_as_hopper(device) && gpu->has.clusters) {
-        const int most = cluster_blocks(gpu, search_kernel<T, InCluster<T>>);
-        const Layout layout = layout_of<T>(op, flag_min(pieces(m, CLUSTER_ROWS), most));
+    const bool is_batch = flag_is_batch(op.c);
+    const int most_in_cluster = !flag_gpu_runs_as_hopper(device) || !gpu->has.clusters ? 0
+                                : is_batch ? blocks_per_member(gpu, op.c.count)
+                                           : cluster_blocks(gpu, search_kernel<T, InCluster<T>>);
+    if (most_in_cluster > 1) {
+        const Layout layout = layout_of<T>(op, flag_min(pieces(m, CLUSTER_ROWS), most_in_cluster));
         grid.is_cluster = layout.rows <= MOST_WORKERS && fits<T, InCluster<T>>(device, layout);
         if (grid.is_cluster)
             return launch<T, InCluster<T>>(device, op, layout, grid);
     }
+    if (is_batch)
+        return launch<T, Alone<T>>(device, op, whole, {});
     const int most = min(gpu->has.multiprocessors, InGrid<T>::MOST_BLOCKS);
     grid.meeting_bytes = sizeof(typename InGrid<T>::Mail);
     return launch<T, InGrid<T>>(device, op, layout_of<T>(op, flag_min(pieces(m, GRID_ROWS), most)),

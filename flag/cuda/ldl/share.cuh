@@ -1,7 +1,6 @@
 /* A block's share of a panel of L D L', and what its warps pass to each other. */
 #pragma once
 
-#include "cuda/common/launch.cuh"
 #include "team.cuh"
 
 namespace flag::ldl
@@ -50,16 +49,6 @@ struct alignas(16) Shared {
     Inverse<T> inverses[MOST_COLUMNS];
     int origins[MOST_COLUMNS]; /* of the rows at the first positions */
 };
-
-/* The block's shared memory. In a cluster the compiler would work its address out anew for each
-   use, from a special register that is slow to read. */
-template <class S>
-FLAG_DEVICE S &pinned_shared()
-{
-    unsigned address = shared_address(&shared_as<S>());
-    asm volatile("" : "+r"(address));
-    return *static_cast<S *>(__cvta_shared_to_generic(address));
-}
 
 /* A barrier for the block, which the leader and the workers reach in their own loops. */
 FLAG_DEVICE void end_phase()

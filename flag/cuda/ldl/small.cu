@@ -1,222 +1,154 @@
-/* L D L' of small members, right-looking. A group of lanes keeps a member's triangle in shared
-   memory, packed by columns, and shares out its rows. Groups go their own ways, so each barrier and
-   shuffle is for one group. */
-#include "cuda/batch/report.cuh"
-#include "cuda/common/async_copy.cuh"
-#include "cuda/common/launch.cuh"
-#include "pivot.cuh"
+/* L D L' of members whose triangles fit in shared memory. A block has several, each with a part of
+   a warp, or it has one. All its threads carry them in and out, with a barrier on each way. */
+#include "cuda/batch/staging.cuh"
+#include "member.cuh"
 
 namespace flag::ldl
 {
 namespace
 {
 
-constexpr int THREADS = 64;
+constexpr int MOST_THREADS = 512;
 
-/* An odd number, which spreads the members over the banks. */
-__host__ __device__ constexpr int elements_of(int n)
-{
-    return n * (n + 1) / 2 | 1;
-}
+/* A block's members and the lanes of each, which are powers of two, and the elements from one
+   member to the next */
+struct Shape {
+    int members, lanes, pitch;
+};
 
+/* The way of a block's threads through its members, in the order of global memory */
 template <class T>
-class Member
+class Passage
 {
-    struct Column {
-        int index, largest_at;
-        flag_ldl_sizes sizes;
-    };
+    const Job &job;
+    const Shape shape;
+    const FLAG_Dim first = FLAG_Dim(blockIdx.x) * shape.members;
+    const int n = job.n, count = flag_min(shape.members, job.count - first);
+    const Packed<T> a = {&shared_as<T>(), n};
 
-    const flag_op &op;
-    const FLAG_Dim member;
-    const int n = op.c.n, lanes, rank = threadIdx.x & (lanes - 1);
-    const unsigned group = (~0U >> (WARP - lanes)) << (lane() - rank);
-    T *const packed = &shared_as<T>() + threadIdx.x / lanes * elements_of(n);
-
-    /* With the row as its index */
-    FLAG_DEVICE T *column(int j) const
-    {
-        return packed + (j * (2 * n - 1 - j) >> 1);
-    }
-
-    FLAG_DEVICE T &stored(int i, int j) const
-    {
-        return column(min(i, j))[max(i, j)];
-    }
-
-    /* Calls f with each element in both its places, in the order of the memory. */
+    /* Calls f(t, k, step) for the t below `length`, to visit members k, k + step and so on. */
     template <class F>
-    FLAG_DEVICE void for_each_element(F f) const
+    FLAG_DEVICE void share_out(const Job::Operand &v, int length, F f) const
     {
-        const Matrix<T> a(op.c, member);
-        const bool by_rows = runs_along_rows(op.c);
-        for (int line = 0; line < n; line++)
-            for (int k = (by_rows ? 0 : line) + rank; k < (by_rows ? line + 1 : n); k += lanes)
-                f(a.stored(k, line), stored(k, line));
-    }
-
-    FLAG_DEVICE Column examine(int j, int c) const
-    {
-        double largest = 0.0;
-        int at = c;
-        for (int i = j + rank; i < n; i += lanes) {
-            const double size = i != c ? size_of(stored(i, c)) : 0.0;
-            at = size > largest ? i : at;
-            largest = size > largest ? size : largest;
-        }
-        for (int distance = lanes / 2; distance > 0; distance /= 2) {
-            const double size = __shfl_xor_sync(group, largest, distance);
-            const int i = __shfl_xor_sync(group, at, distance);
-            const bool wins = (size > largest) | ((size == largest) & (i < at));
-            at = wins ? i : at;
-            largest = wins ? size : largest;
-        }
-        return {c, at, {size_of(real_if(op.hermitian, column(c)[c])), largest}};
-    }
-
-    /* Rows and columns j and q, for q >= j */
-    FLAG_DEVICE void exchange(int j, int q) const
-    {
-        __syncwarp(group);
-        if (rank == 0)
-            Matrix<int32_t>(op.a, member)(j) = q - j;
-        for (int i = rank; i < n && q != j; i += lanes) {
-            T &x = stored(i, j), &y = stored(i == j ? q : i == q ? j : i, q);
-            const bool crosses = op.hermitian && j < i && i <= q;
-            const T held = conj_if(crosses, x);
-            x = conj_if(crosses, y);
-            y = held;
-        }
-    }
-
-    /* Row i less x and y times the mirror images of the columns `left` and `last`. A few elements
-       are loaded before any is stored. */
-    FLAG_DEVICE void update_row(int i, int last, const T *left, T x, T y) const
-    {
-        constexpr int BATCH = 4;
-        const T *const right = column(last);
-        T *target = column(last + 1) + i;
+        const int all = blockDim.x, thread = threadIdx.x;
+        const bool deals = llabs(v.ms) < llabs(v.rs) || shape.members == 1;
+        const int width = deals ? shape.members : min(1 << (32 - __clz(length - 1)), all);
+        const int bits = __ffs(width) - 1, x = thread & (width - 1), y = thread >> bits;
 #pragma unroll 1
-        for (int c = last + 1; c <= i; c += BATCH) {
-            T *at[BATCH], sums[BATCH];
-#pragma unroll
-            for (int u = 0; u < BATCH; u++, target += n - c - u) {
-                at[u] = target;
-                if (c + u <= i) {
-                    sums[u] = less_multiple(*target, x, conj_if(op.hermitian, left[c + u]));
-                    sums[u] = less_multiple(sums[u], y, conj_if(op.hermitian, right[c + u]));
-                }
-            }
-#pragma unroll
-            for (int u = 0; u < BATCH; u++)
-                if (c + u <= i)
-                    *at[u] = sums[u];
-        }
+        for (int t = deals ? y : x; t < length; t += deals ? all >> bits : width)
+            f(t, deals ? x : y, deals ? width : all >> bits);
     }
 
-    /* With the pivot from column j to `last`. A block of order 1 takes the same way as the others,
-       with zeros for its second column of L. */
-    FLAG_DEVICE void eliminate(int j, int last) const
+    template <class E, class F>
+    FLAG_DEVICE void visit(const Job::Operand &v, int i, int j, T &held, int k, int step, F f) const
     {
-        __syncwarp(group);
-        T *const left = column(j), *const right = column(last);
-        const T first = real_if(op.hermitian, left[j]), below = last > j ? left[last] : T{};
-        Inverse<T> inverses[2] = {};
-        if (last > j)
-            Inverse<T>::pair(op.hermitian, first, below, real_if(op.hermitian, right[last]),
-                             inverses);
-        else
-            inverses[0] = Inverse<T>::single(first);
-        const auto multiplier = [&](int k, int i) {
-            return k == 0 ? inverses[0].of(left[i], right[i]) : inverses[1].of(right[i], left[i]);
-        };
-        for (int i = n - 1 - rank; i > last; i -= lanes)
-            update_row(i, last, left, multiplier(0, i), multiplier(1, i));
-        __syncwarp(group);
-        for (int i = n - 1 - rank; i > last; i -= lanes) {
-            const T x = multiplier(0, i), y = multiplier(1, i);
-            right[i] = y;
-            left[i] = x;
-        }
-        if (rank == 0) {
-            const Matrix<T> e(op.b, member);
-            e(last) = {};
-            e(j) = below;
-            right[last] = real_if(op.hermitian, right[last]);
-            left[last] = {};
-            left[j] = first;
-        }
+        E *given = &Matrix<E>(v, first + k)(i, j);
+#pragma unroll 1
+        for (; k < count; k += step, given += step * v.ms)
+            f(*given, (&held)[k * shape.pitch]);
     }
 
 public:
-    FLAG_DEVICE Member(const flag_op &op, FLAG_Dim member, int lanes)
-        : op(op), member(member), lanes(lanes)
+    FLAG_DEVICE Passage(const Job &job, Shape shape) : job(job), shape(shape)
     {
     }
 
-    /* Gives the column of its failure, or 0. */
-    FLAG_DEVICE int factor() const
+    /* Calls f with each element of the triangles in both its places. By columns, they come in the
+       reverse of the order by rows, mirrored. */
+    template <class F>
+    FLAG_DEVICE void for_each_element(F f) const
     {
-        for_each_element([](T &given, T &held) { copy_async<sizeof(T)>(&held, &given, true); });
-        commit_copies();
-        await_own_copies();
-        __syncwarp(group);
+        const bool by_rows = job.by_rows;
+        share_out(job.a, triangle(n), [&](int t, int k, int step) {
+            t = by_rows ? t : triangle(n) - 1 - t;
+            const float square = 2.0F * float(t) + 1.25F;
+            const int line = int(square * rsqrtf(square) - 0.5F), place = t - triangle(line);
+            const int i = by_rows ? line : n - 1 - place, j = by_rows ? place : n - 1 - line;
+            visit<T>(job.a, i, j, a.column(j)[i], k, step, f);
+        });
+    }
 
-        int failure = 0;
-        for (int j = 0; j < n;) {
-            Column first = examine(j, j), second = first;
-            flag_ldl_choice choice = flag_ldl_suffices(first.sizes) ? TAKE_FIRST : SEARCH_ON;
-            while (choice == SEARCH_ON) {
-                second = examine(j, first.largest_at);
-                choice = flag_ldl_choose(op.pivoting, first.sizes, second.sizes);
-                if (choice == TAKE_SECOND || choice == SEARCH_ON)
-                    first = second;
-            }
-            const int last = j + (choice == TAKE_BOTH);
-            exchange(j, first.index);
-            if (last > j)
-                exchange(last, second.index == j ? first.index : second.index);
-            else if (failure == 0 && flag_ldl_fails(first.sizes))
-                failure = j + 1;
-            eliminate(j, last);
-            j = last + 1;
-        }
-        __syncwarp(group);
-        for_each_element([](T &given, T &held) { given = held; });
-        return failure;
+    FLAG_DEVICE void store() const
+    {
+        const auto put = [](T &given, T held) { given = held; };
+        for_each_element(put);
+        share_out(job.e, n, [&](int j, int k, int step) {
+            visit<T>(job.e, j, 0, a.e(j), k, step, put);
+            visit<int32_t>(job.p, j, 0, a.p(j), k, step,
+                           [](int32_t &p, T held) { p = int32_t(real(held)); });
+        });
     }
 };
 
-template <class T>
-__global__ void __launch_bounds__(THREADS)
-    small_kernel(const __grid_constant__ flag_op op, int lanes, const Report report)
+/* Groups beyond the batch work on whatever their memory holds. */
+template <class T, bool IS_WARP>
+__global__ void __launch_bounds__(MOST_THREADS, 1)
+    small_kernel(const __grid_constant__ Job job, const Shape shape)
 {
-    const FLAG_Dim member = (FLAG_Dim(blockIdx.x) * THREADS + threadIdx.x) / lanes;
-    if (member >= flag_member_count(op.c))
-        return;
-    const int failure = Member<T>(op, member, lanes).factor();
-    if (threadIdx.x % lanes == 0)
-        report.member(member, failure != 0 ? FLAG_ERROR_SINGULAR : FLAG_SUCCESS,
-                      op.first_column + failure);
+    const Passage<T> passage(job, shape);
+    passage.for_each_element([](T &given, T &held) { copy_async<sizeof(T)>(&held, &given, true); });
+    commit_copies();
+    await_copies<0>();
+
+    const int lanes = IS_WARP ? WARP : shape.lanes, group = threadIdx.x >> (__ffs(lanes) - 1);
+    const int slot = IS_WARP ? 0 : group, warps = IS_WARP ? blockDim.x / WARP : 1;
+    const Packed<T> a = {&pinned_shared<T>() + slot * shape.pitch, job.n};
+    const int failure = Member<T, IS_WARP>(job, a, lanes, warps).factor();
+    const FLAG_Dim member = FLAG_Dim(blockIdx.x) * shape.members + slot;
+    if (threadIdx.x == slot * lanes && member < job.count)
+        job.conclude(member, failure);
+    __syncthreads();
+    passage.store();
+}
+
+/* The threads of a member: as many as keep a multiprocessor busy with the members that it has at a
+   time. That takes more of them where several members share a warp. */
+int threads_for(int n, FLAG_Dim resident)
+{
+    constexpr int BUSY_LANES = 800, BUSY_THREADS = 512, ELEMENTS_PER_THREAD = 16;
+    const int most = min(max(n, n * n / ELEMENTS_PER_THREAD), MOST_THREADS);
+    int threads = 1;
+    while (threads < most && threads * resident < (2 * threads < WARP ? BUSY_LANES : BUSY_THREADS))
+        threads *= 2;
+    return threads;
+}
+
+template <class T>
+FLAG_Error launch(flag_device *device, const Job &job)
+{
+    const int elements = Packed<T>::elements(job.n), bytes = elements * sizeof(T);
+    const FLAG_Dim spread = pieces(job.count, flag_gpu_of(device)->has.multiprocessors);
+    const int threads = threads_for(job.n, flag_min(most_shared_bytes(device) / bytes, spread));
+    if (threads >= WARP)
+        return launch_shared(device, small_kernel<T, true>, job.count, threads, bytes, job,
+                             Shape{1, WARP, 0});
+
+    /* An odd multiple of the lanes spreads the members of a warp over the banks. */
+    const int block = job.n <= 4 ? 4 * WARP : 2 * WARP;
+    const Shape shape = {block / threads, threads, int(pieces(elements, threads) | 1) * threads};
+    return launch_shared(device, small_kernel<T, false>, pieces(job.count, shape.members), block,
+                         shape.members * shape.pitch * sizeof(T), job, shape);
 }
 
 } // namespace
 } // namespace flag::ldl
 
-FLAG_Error flag_gpu_ldl_small(flag_device *device, const flag_op *op)
+/* Panels are quicker once a member is large, or leaves no room for another that waits. */
+bool flag_gpu_ldl_is_small(const flag_device *device, flag_view a)
 {
     using namespace flag;
-    using namespace flag::ldl;
-    constexpr int ROWS_PER_LANE = 2;
-    static_assert(THREADS / WARP * elements_of(LARGEST_SMALL_LDL) * sizeof(Z) <=
-                  PORTABLE_SHARED_BYTES);
-    int lanes = 1;
-    while (lanes < WARP && lanes * ROWS_PER_LANE < op->c.n)
-        lanes *= 2;
-    return with_type(op->c.type, [&](auto t) {
-        const Grid grid = {pieces(flag_member_count(op->c) * lanes, THREADS), THREADS,
-                           THREADS / lanes * elements_of(op->c.n) * sizeof t, 0, true};
-        return launch_grid(device, small_kernel<decltype(t)>, grid, *op, lanes,
-                           report_of(device, *op));
+    constexpr int LARGEST = 240, LARGEST_ALONE = 200;
+    const bool is_alone =
+        a.n <= LARGEST_ALONE && flag_member_count(a) <= flag_gpu_of(device)->has.multiprocessors;
+    return a.n <= LARGEST && with_type(a.type, [&](auto t) {
+               const size_t bytes = ldl::Packed<decltype(t)>::elements(a.n) * sizeof t;
+               return (is_alone ? 1 : 2) * bytes <= most_shared_bytes(device);
+           });
+}
+
+FLAG_Error flag_gpu_ldl_small(flag_device *device, const flag_op *op)
+{
+    return flag::with_type(op->c.type, [&](auto t) {
+        return flag::ldl::launch<decltype(t)>(device, {device, *op});
     });
 }

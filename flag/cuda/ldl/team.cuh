@@ -232,8 +232,8 @@ private:
     }
 };
 
-/* A cluster on Hopper. Blocks store into each other's shared memory, where barriers count the bytes
-   that arrive. */
+/* A cluster to each member, on Hopper. Blocks store into each other's shared memory, where barriers
+   count the bytes that arrive. */
 template <class T>
 class InCluster
 {
@@ -248,7 +248,7 @@ public:
         uint64_t arrived[3]; /* for the two sets, and for the row */
     };
 
-    const FLAG_Dim member = 0;
+    const FLAG_Dim member = blockIdx.y;
     const int rank = blockIdx.x;
 
     FLAG_DEVICE InCluster(Memory &memory, const Layout &, void *) : memory(memory)

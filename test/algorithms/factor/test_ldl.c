@@ -40,10 +40,12 @@ TEST(larger_matrices)
     }
 }
 
-/* A thread has several rows of the first, and the member of the second takes the way of a matrix.
- */
+/* A thread has several rows of the first, a member of the second may have several thread blocks,
+   and that of the third takes the way of a matrix. */
 static void try_large_members(void)
 {
+    place_in_batches(50, 1);
+    try_ldl(any_ldl(FLAG_FLOAT), ALIGNED_COLUMNS, 530, LDL_DEFAULT);
     place_in_batches(2, 1);
     try_ldl(any_ldl(FLAG_DOUBLE_COMPLEX), ALIGNED_COLUMNS, 530, LDL_DEFAULT);
     place_in_batches(1, 0);
@@ -52,7 +54,8 @@ static void try_large_members(void)
 
 TEST(batches_of_every_size)
 {
-    static const FLAG_Dim orders[] = {0, 1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 48, 49, 64, 65, 130};
+    static const FLAG_Dim orders[] = {0,  1,  2,  3,  4,  5,  8,  9,   13, 16,
+                                      17, 21, 25, 32, 33, 64, 65, 130, 250};
     for (size_t k = 0; k < COUNT(orders); k++) {
         place_in_any_batches();
         try_ldl(any_ldl(any_type()), any_layout(), orders[k], LDL_DEFAULT);
@@ -67,10 +70,23 @@ TEST(batches_of_every_size)
         try_large_members();
 }
 
+/* The more members there are, the fewer threads each of them gets. */
+TEST(crowded_batches)
+{
+    static const FLAG_Dim orders[] = {3, 6, 11, 19, 35};
+    FOR_EACH_TYPE (type) {
+        for (size_t k = 0; k < COUNT(orders); k++) {
+            const FLAG_Dim count = (on_gpu() ? 200000 : 200) / orders[k];
+            place_in_batches(count, chance_coin() ? count - 1 : chance_between(0, count - 1));
+            try_ldl(any_ldl(type), backend_layout(), orders[k], LDL_DEFAULT);
+        }
+    }
+}
+
 /* Alone and in a batch, it has so many blocks of order 2 in two columns, unless that is -1. */
 static void try_everywhere(dense (*make)(FLAG_Datatype type, FLAG_Dim n), FLAG_Dim blocks_in_two)
 {
-    static const FLAG_Dim orders[] = {2, 12, 70};
+    static const FLAG_Dim orders[] = {2, 4, 12, 30, 70};
     FOR_EACH_TYPE (type) {
         for (size_t k = 0; k < COUNT(orders) * 2; k++) {
             ldl_case c = any_ldl(type);
@@ -242,9 +258,11 @@ static void try_bad_members(FLAG_Datatype type, FLAG_Dim n)
 TEST(bad_members_leave_the_others_alone)
 {
     FOR_EACH_TYPE (type) {
+        try_bad_members(type, 3);
         try_bad_members(type, 6);
         try_bad_members(type, 70);
     }
+    try_bad_members(FLAG_DOUBLE, 270);
 }
 
 TEST(bad_arguments_are_refused)
@@ -277,6 +295,7 @@ int main(int argc, char **argv)
         library_test(every_small_order_and_method),
         library_test(larger_matrices),
         library_test(batches_of_every_size),
+        library_test(crowded_batches),
         library_test(hard_matrices),
         library_test(a_matrix_of_low_rank_is_factored),
         library_test(the_first_zero_pivot_is_reported),

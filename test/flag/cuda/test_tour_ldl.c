@@ -20,14 +20,26 @@ TEST(panels_too_wide_for_shared_memory)
     try_ldl(any_ldl(FLAG_DOUBLE_COMPLEX), ODD_COLUMNS, 90, 80);
 }
 
+TEST(a_cluster_to_each_of_a_few_members)
+{
+    place_in_batches(3, 1);
+    try_ldl(any_ldl(FLAG_DOUBLE), ODD_COLUMNS, 270, LDL_DEFAULT);
+}
+
 TEST(small_members)
 {
     FOR_EACH_TYPE (type) {
-        for (FLAG_Dim n = 3; n < 64; n *= 4) {
+        for (FLAG_Dim n = 1; n < 100; n += 1 + n / 2) {
             place_in_batches(5, 3);
             try_ldl(any_ldl(type), ODD_COLUMNS, n, LDL_DEFAULT);
         }
     }
+}
+
+TEST(a_crowd_of_small_members)
+{
+    place_in_batches(4501, 4500);
+    try_ldl(any_ldl(FLAG_DOUBLE_COMPLEX), ODD_COLUMNS, 11, LDL_DEFAULT);
 }
 
 TEST(conversions)
@@ -47,6 +59,9 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {gpu_test(panels),
                                        gpu_test(panels_too_wide_for_shared_memory),
-                                       gpu_test(small_members), gpu_test(conversions)};
+                                       gpu_test(a_cluster_to_each_of_a_few_members),
+                                       gpu_test(small_members),
+                                       gpu_test(a_crowd_of_small_members),
+                                       gpu_test(conversions)};
     return RUN_TESTS(tests, argc, argv);
 }
