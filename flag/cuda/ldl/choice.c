@@ -11,8 +11,9 @@ enum {
     BATCH_BLOCK_SIZE = 28,
     LONE_BLOCK_SIZE = 60,
 
-    /* A multiprocessor is crowded if a row of each of its members makes so many bytes. */
-    CROWDED_BYTES = 5500
+    /* A multiprocessor is crowded if a row of each of its members makes so many bytes, or
+       half of that if each has a whole warp. */
+    CROWDED_BYTES = 11000
 };
 
 /* Registers are the quickest way through one member. But that kernel works on a whole square, with
@@ -23,8 +24,9 @@ static bool suits_registers(const flag_device *device, flag_view a)
         return false;
     const bool fills_lanes = (a.n >= 14 && a.n <= 16) || a.n >= 24;
     const FLAG_Dim bytes = flag_member_count(a) * a.n * (FLAG_Dim)flag_type_size(a.type);
+    const FLAG_Dim crowd = a.n <= 16 ? CROWDED_BYTES : CROWDED_BYTES / 2;
     return a.n <= 2 || (fills_lanes && a.type != FLAG_DOUBLE_COMPLEX) ||
-           bytes < (FLAG_Dim)CROWDED_BYTES * flag_gpu_of(device)->has.multiprocessors;
+           bytes < crowd * flag_gpu_of(device)->has.multiprocessors;
 }
 
 static FLAG_Error factor(flag_device *device, const flag_op *op)

@@ -101,14 +101,19 @@ __global__ void __launch_bounds__(MOST_THREADS, 1)
     passage.store();
 }
 
-/* The threads of a member: as many as keep a multiprocessor busy with the members that it has at a
-   time. That takes more of them where several members share a warp. */
-int threads_for(int n, FLAG_Dim resident)
+/* The threads of a member, if a multiprocessor has room for so many and is to get so many. They
+   must keep it busy, though more lanes do more needless work, unlike the warps that help. */
+int threads_for(int n, FLAG_Dim room, FLAG_Dim share)
 {
-    constexpr int BUSY_LANES = 800, BUSY_THREADS = 512, ELEMENTS_PER_THREAD = 16;
+    constexpr int LANES_IF_FULL = 800, LEAST_LANES = 256, BUSY_THREADS = 512;
+    constexpr int ELEMENTS_PER_THREAD = 16;
+    const auto are_too_few = [&](int threads) {
+        return 2 * threads < WARP ? threads * room < LANES_IF_FULL || threads * share < LEAST_LANES
+                                  : threads * flag_min(room, share) < BUSY_THREADS;
+    };
     const int most = min(max(n, n * n / ELEMENTS_PER_THREAD), MOST_THREADS);
     int threads = 1;
-    while (threads < most && threads * resident < (2 * threads < WARP ? BUSY_LANES : BUSY_THREADS))
+    while (threads < most && are_too_few(threads))
         threads *= 2;
     return threads;
 }
@@ -117,8 +122,8 @@ template <class T>
 FLAG_Error launch(flag_device *device, const Job &job)
 {
     const int elements = Packed<T>::elements(job.n), bytes = elements * sizeof(T);
-    const FLAG_Dim spread = pieces(job.count, flag_gpu_of(device)->has.multiprocessors);
-    const int threads = threads_for(job.n, flag_min(most_shared_bytes(device) / bytes, spread));
+    const FLAG_Dim share = pieces(job.count, flag_gpu_of(device)->has.multiprocessors);
+    const int threads = threads_for(job.n, most_shared_bytes(device) / bytes, share);
     if (threads >= WARP)
         return launch_shared(device, small_kernel<T, true>, job.count, threads, bytes, job,
                              Shape{1, WARP, 0});

@@ -75,8 +75,9 @@ TEST(crowded_batches)
 {
     static const FLAG_Dim orders[] = {3, 6, 11, 19, 35};
     FOR_EACH_TYPE (type) {
+        const FLAG_Dim bytes = (FLAG_Dim)type_size(type);
         for (size_t k = 0; k < COUNT(orders); k++) {
-            const FLAG_Dim count = (on_gpu() ? 200000 : 200) / orders[k];
+            const FLAG_Dim count = (on_gpu() ? 1600000 : 1600) / bytes / orders[k];
             place_in_batches(count, chance_coin() ? count - 1 : chance_between(0, count - 1));
             try_ldl(any_ldl(type), backend_layout(), orders[k], LDL_DEFAULT);
         }

@@ -38,8 +38,8 @@ TEST(small_members)
 
 TEST(a_crowd_of_small_members)
 {
-    place_in_batches(4501, 4500);
-    try_ldl(any_ldl(FLAG_DOUBLE_COMPLEX), ODD_COLUMNS, 11, LDL_DEFAULT);
+    place_in_batches(2801, 2800);
+    try_ldl(any_ldl(FLAG_DOUBLE_COMPLEX), ODD_COLUMNS, 17, LDL_DEFAULT);
 }
 
 TEST(conversions)
