@@ -214,20 +214,11 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS_PER_MULTIPROCESSOR)
         steps.place.element_of(job.tv, steps.n - 1, 0) = {};
 }
 
-struct Bidiagonal {
+struct Bidiagonal : ByParts<Memory> {
     template <class S>
     static Kernel kernel(S)
     {
         return bidiagonalize<S>;
-    }
-
-    template <class S>
-    using Shared = Memory<S>;
-
-    template <class T>
-    static int mail_bytes(const Layout &layout)
-    {
-        return Parts<T>::mail_bytes(layout);
     }
 };
 

@@ -213,20 +213,11 @@ __global__ void __launch_bounds__(S::THREADS, S::BLOCKS_PER_MULTIPROCESSOR)
     }
 }
 
-struct Hessenberg {
+struct Hessenberg : ByParts<Memory> {
     template <class S>
     static Kernel kernel(S)
     {
         return to_hessenberg<S>;
-    }
-
-    template <class S>
-    using Shared = Memory<S>;
-
-    template <class T>
-    static int mail_bytes(const Layout &layout)
-    {
-        return Parts<T>::mail_bytes(layout);
     }
 };
 

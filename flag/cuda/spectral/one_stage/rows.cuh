@@ -17,11 +17,6 @@ struct Parts {
     const Layout &layout;
     Mail<T> &mail;
 
-    static int mail_bytes(const Layout &layout)
-    {
-        return sizeof(Mail<T>) + (layout.blocks + 1) * layout.rows * sizeof(T);
-    }
-
     FLAG_DEVICE T *box(int vector, int i) const
     {
         return reinterpret_cast<T *>(&mail + 1) + unsigned(vector * layout.rows + i);
@@ -132,6 +127,19 @@ private:
         const int start =
             S::IS_TEAM ? (i & -S::TILE_ROWS) * layout.groups + (i & (S::TILE_ROWS - 1)) : i;
         return strided_sum<MOST_GROUPS, S::TILE_ROWS>(q + start, layout.groups);
+    }
+};
+
+/* What launch.cuh asks of a reduction that sends Parts, but for its kernel */
+template <template <class> class Memory>
+struct ByParts {
+    template <class S>
+    using Shared = Memory<S>;
+
+    template <class T>
+    static int mail_bytes(const Layout &layout)
+    {
+        return sizeof(Mail<T>) + (layout.blocks + 1) * layout.rows * sizeof(T);
     }
 };
 
