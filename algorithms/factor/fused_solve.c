@@ -36,16 +36,15 @@ bool flag_solves_in_one_step(flag_call *call, const flag_system *M, bool checks,
 }
 
 /* The rows of the inverse are solved for, as in LAPACK's getri, so inv(A) A - I is small. */
-bool flag_inverts_in_one_step(flag_call *call, FLAG_Obj A, FLAG_Obj p)
+bool flag_inverts_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj A, FLAG_Obj p)
 {
     if (!FLAG_Obj_is_batch(A) || !flag_ok(call))
         return false;
     const flag_view turned = flag_transposed(flag_resolve(call, "A", A));
-    return submit(call, A,
-                  (flag_factored_op){.factors = TRANSPOSED_LU,
-                                     .a = turned,
-                                     .pivots = flag_resolve(call, "p", p),
-                                     .c = turned});
+    return submit(
+        call, A,
+        (flag_factored_op){
+            .factors = factors, .a = turned, .pivots = flag_resolve(call, "p", p), .c = turned});
 }
 
 bool flag_inverts_lower_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj L)

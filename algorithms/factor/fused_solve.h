@@ -10,10 +10,12 @@
 bool flag_solves_in_one_step(flag_call *call, const flag_system *M, bool checks, FLAG_Obj B,
                              FLAG_Obj X);
 
-/* A := the inverse of the matrix whose LU factors it holds */
-bool flag_inverts_in_one_step(flag_call *call, FLAG_Obj A, FLAG_Obj p);
+/* A := the inverse of the matrix whose LU factors it holds, with TRANSPOSED_LU. With NO_FACTORS it
+   holds the matrix itself, and p gets the pivots. */
+bool flag_inverts_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj A, FLAG_Obj p);
 
-/* The same for the lower triangle of L, which is a triangle or a Cholesky factor */
+/* The same for the lower triangle of L, which is a triangle, a Cholesky factor, or with NO_FACTORS
+ * that of a positive definite matrix */
 bool flag_inverts_lower_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj L);
 
 #endif

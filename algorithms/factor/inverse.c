@@ -98,7 +98,7 @@ FLAG_Error FLAG_SPDinv(FLAG_Uplo uplo, FLAG_Obj A)
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
     const FLAG_Obj L = as_lower(&call, uplo, A);
-    if (flag_ok(&call)) {
+    if (flag_ok(&call) && !flag_inverts_lower_in_one_step(&call, NO_FACTORS, L)) {
         const flag_chosen chosen = flag_choose(&call, TUNABLE_SPDINV, L);
         if (chosen.choice.variant == VARIANT_blocked ? invert_by_loops(&call, L, chosen.choice.nb)
                                                      : invert_by_calls(&call, L))

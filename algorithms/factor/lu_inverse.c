@@ -27,7 +27,7 @@ FLAG_Error FLAG_LU_piv_inverse(FLAG_Obj A, FLAG_Obj p)
     const flag_view a = flag_matrix(&call, "A", A);
     flag_check_square(&call, a);
     flag_pivots_of(&call, p, a);
-    if (flag_inverts_in_one_step(&call, A, p))
+    if (flag_inverts_in_one_step(&call, TRANSPOSED_LU, A, p))
         return flag_scope_close(&scope);
 
     if (flag_ok(&call) && flag_goes_on(A, FLAG_Trinv(FLAG_UPPER_TRIANGULAR, FLAG_NONUNIT_DIAG, A)))
@@ -43,7 +43,12 @@ FLAG_Error FLAG_Inverse(FLAG_Obj A, FLAG_Obj p)
 {
     const flag_scope scope = flag_scope_open(__func__);
     flag_call call = flag_call_begin_batched(__func__);
-    flag_check_square(&call, flag_matrix(&call, "A", A));
+    const flag_view a = flag_matrix(&call, "A", A);
+    flag_check_square(&call, a);
+    if (flag_is_batch(a) && flag_is_batch(flag_pivots_of(&call, p, a)) &&
+        flag_inverts_in_one_step(&call, NO_FACTORS, A, p))
+        return flag_scope_close(&scope);
+
     if (flag_ok(&call) && flag_goes_on(A, FLAG_LU_piv(A, p)))
         FLAG_LU_piv_inverse(A, p);
     return flag_scope_close(&scope);

@@ -69,7 +69,15 @@ typedef struct flag_sweeps {
     flag_sweep_rules rules;
 } flag_sweeps;
 
-/* With the triangles in registers. It solves, and a second pass is an upper one after a lower. */
+/* Whether a has yet to be factored, for an inverse. That starts a new status. With OP_LU, a is the
+   transpose of the matrix, and the pivots are a result. */
+static inline bool flag_sweeps_factor(const flag_sweeps *job)
+{
+    return job->op.kind == OP_LU || job->op.kind == OP_CHOL;
+}
+
+/* With the triangles in registers. It solves, and a second pass is an upper one after a lower. It
+   alone can factor. */
 FLAG_Error flag_gpu_tiny_sweeps(flag_device *device, const flag_sweeps *job);
 bool flag_gpu_tiny_sweeps_fit(const flag_sweeps *job);
 

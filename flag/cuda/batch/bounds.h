@@ -21,7 +21,10 @@ enum {
     MOST_BRIEF_STAGED_DEPTH = 12,
     MOST_BRIEF_TILED_DEPTH = 100,
 
-    /* With so many columns, it pays to copy a symmetric matrix in full for cuBLAS. */
+    /* Up to so many, the tiles are narrow. One that a triangle may leave out counts as a half. */
+    NARROW_HALF_TILES_PER_MULTIPROCESSOR = 6,
+
+    /* With so many real columns, it pays to copy a symmetric matrix in full for cuBLAS. */
     LEAST_UNFOLDED_COLUMNS = 256,
 
     /* A brief one shares out its depth if it has so few columns, at least so many rows, and at most
@@ -38,8 +41,19 @@ enum {
     DEPTH_PER_MEMBER = 4096,
     SINGLE_DEPTH_PER_MEMBER = 512,
 
-    /* A product with one column takes turns if it has so many rows for each member. */
+    /* In single precision, a SYRK takes turns from this order and depth on. */
+    LEAST_LONE_SYRK_SIZE = 900,
+
+    /* From this order and depth on, a SYR2K that is not of FLAG_DOUBLE is one GEMM of cuBLAS. */
+    LEAST_FOLDED_SIZE = 512,
+
+    /* A SYMM takes turns if it has so many rows for each member: with one column, and with many. */
     SYMMETRIC_ROWS_PER_MEMBER = 160,
+    WIDE_SYMMETRIC_ROWS_PER_MEMBER = 300,
+
+    /* Triangles in registers: always, and for two passes through so few columns in all */
+    MOST_HELD_ORDER = 4,
+    HELD_COLUMNS_PER_MULTIPROCESSOR = 256,
 
     /* Triangles in shared memory: for one pass, where that saves launches, and for each column if
        there are few */

@@ -10,13 +10,17 @@ namespace flag
 namespace
 {
 
-constexpr int THREADS = 4 * WARP, SLAB = 16, ROWS = 64, DOWN = ROWS / 2 / MMA_M;
+constexpr int THREADS = 4 * WARP, SLAB = 16, ROWS = 64, NARROW_COLUMNS = 16;
 
-template <class T>
-constexpr int COLUMNS = ROWS / PARTS<T>;
-
-template <class T>
-constexpr int ACROSS = COLUMNS<T> / 2 / MMA_N;
+/* The warps of a narrow tile lie on top of each other, and those of a wide one form a square. */
+template <class Element, bool IS_NARROW>
+struct Form {
+    using T = Element;
+    static constexpr int COLUMNS = IS_NARROW ? NARROW_COLUMNS : ROWS / PARTS<T>;
+    static constexpr int STACKED = IS_NARROW ? 4 : 2;
+    static constexpr int WARP_ROWS = ROWS / STACKED, WARP_COLUMNS = COLUMNS * STACKED / 4;
+    static constexpr int BLOCKS_PER_MULTIPROCESSOR = IS_NARROW || sizeof(T) < sizeof(Z) ? 4 : 3;
+};
 
 /* SIDE rows of a or columns of b, which run along the lines in shared memory */
 template <class T, int SIDE>
@@ -25,82 +29,125 @@ struct Strip {
     T data[SLAB * PITCH];
 };
 
+/* Along the depth, a warp reads runs of this length, and the block so many lines at a time. */
+constexpr int RUN = 8, LINES = THREADS / SLAB;
+
+FLAG_DEVICE int line_of_run()
+{
+    return threadIdx.x / RUN % LINES;
+}
+
+FLAG_DEVICE int depth_in_run()
+{
+    return threadIdx.x % RUN + threadIdx.x / (RUN * LINES) * RUN;
+}
+
+/* For an element whose neighbours in global memory go elsewhere in shared memory. A copy of 16
+   bytes would pass the cache by, and each would then fetch its sector anew. */
+template <class T>
+FLAG_DEVICE void copy_across(T *to, const T *from, bool exists)
+{
+    if constexpr (sizeof(T) == sizeof(Z)) {
+        copy_async<sizeof(double)>(&to->re, &from->re, exists);
+        copy_async<sizeof(double)>(&to->im, &from->im, exists);
+    } else {
+        copy_async<sizeof(T)>(to, from, exists);
+    }
+}
+
 /* One thread's share of slab after slab. Neighbouring threads read neighbouring elements, of either
    orientation. */
 template <class T, int SIDE>
-struct Reader {
+class Reader
+{
     using To = Strip<T, SIDE>;
-    static constexpr int RUN = 8, LINES = THREADS / SLAB, DEPTHS = THREADS / SIDE;
+    static constexpr int DEPTHS = THREADS / SIDE;
 
-    const Window<T> from;
-    const bool along_depth = from.runs_along_rows();
-    const int i = along_depth ? threadIdx.x / RUN % LINES : threadIdx.x % SIDE;
-    const int k =
-        along_depth ? threadIdx.x % RUN + threadIdx.x / (RUN * LINES) * RUN : threadIdx.x / SIDE;
-    const T *const corner = &from(i, k);
+    bool along_depth;
+    const T *next;
+    FLAG_Dim step, slab_step;
+    int place, rows, depth; /* the last two are what is left from `next` on */
 
-    template <bool ALONG_DEPTH>
-    FLAG_DEVICE void copy(To &to, int first) const
+public:
+    FLAG_DEVICE explicit Reader(const Window<T> &from) : along_depth(from.runs_along_rows())
     {
-        constexpr int LOWER = ALONG_DEPTH ? LINES : 0, DEEPER = ALONG_DEPTH ? 0 : DEPTHS;
-        const int rows = from.m - i, depth = from.n - first - k;
-        const T *next = corner + first * from.cs;
-#pragma unroll
-        for (int s = 0; s < To::EACH; s++, next += LOWER * from.rs + DEEPER * from.cs)
-            copy_async<sizeof(T)>(to.data + i + s * LOWER + (k + s * DEEPER) * To::PITCH, next,
-                                  s * LOWER < rows && s * DEEPER < depth);
+        const int i = along_depth ? line_of_run() : threadIdx.x % SIDE;
+        const int k = along_depth ? depth_in_run() : threadIdx.x / SIDE;
+        next = &from(i, k);
+        step = along_depth ? LINES * from.rs : DEPTHS * from.cs;
+        slab_step = SLAB * from.cs;
+        place = i + k * To::PITCH;
+        rows = from.m - i, depth = from.n - k;
     }
 
-    FLAG_DEVICE void fetch(To &to, int first) const
+    FLAG_DEVICE void fetch(To &to)
     {
-        along_depth ? copy<true>(to, first) : copy<false>(to, first);
+        if (along_depth) {
+#pragma unroll
+            for (int s = 0; s < To::EACH; s++)
+                copy_across(to.data + place + s * LINES, next + s * step,
+                            s * LINES < rows && depth > 0);
+        } else {
+#pragma unroll
+            for (int s = 0; s < To::EACH; s++)
+                copy_async<sizeof(T)>(to.data + place + s * DEPTHS * To::PITCH, next + s * step,
+                                      rows > 0 && s * DEPTHS < depth);
+        }
+        next += slab_step;
+        depth -= SLAB;
     }
 
-    /* The same for the rows from `top` on of a matrix that is stored in its lower triangle. What
-       needs more than a copy passes through registers. */
-    FLAG_DEVICE void fetch_mirrored(To &to, int first, int top, bool hermitian) const
+    /* The same for the slab at `first`, where `from` is the rows from `top` on of a matrix that is
+       stored in its lower triangle */
+    FLAG_DEVICE void fetch_mirrored(To &to, const Window<T> &from, int top, int first)
     {
-        const Window<T> turned = {&from(-top, top), from.cs, from.rs, from.m, from.n};
-        const bool is_turned = first >= top + SIDE;
-        if (first + SLAB <= top)
-            return fetch(to, first);
-        if (is_turned && !hermitian)
-            return Reader{turned}.fetch(to, first);
-        const bool by_depth = along_depth != is_turned;
-        T held[To::EACH];
-        const auto for_each = [&](auto f) {
-#pragma unroll
-            for (int s = 0, e = threadIdx.x; s < To::EACH; s++, e += THREADS)
-                f(held[s], by_depth ? e / SLAB : e % SIDE, by_depth ? e % SLAB : e / SIDE);
-        };
-        for_each([&](T &x, int row, int depth) {
-            const int j = first + depth;
-            x = from.holds(row, j) ? from(max(top + row, j) - top, min(top + row, j)) : T{};
-        });
-        for_each([&](T &x, int row, int depth) {
-            const int below = top + row - first - depth;
-            to.data[row + depth * To::PITCH] =
-                hermitian && below == 0 ? make<T>(real(x)) : conj_if(hermitian && below < 0, x);
-        });
+        if (first == top + SIDE)
+            *this = Reader({&from(SIDE, top), from.cs, from.rs, from.m, from.n - first});
+        if (first < top || first >= top + SIDE)
+            return fetch(to);
+        const int j = first + depth_in_run();
+#pragma unroll 2
+        for (int i = line_of_run(); i < SIDE; i += LINES)
+            copy_across(to.data + i + depth_in_run() * To::PITCH,
+                        &from(max(top + i, j) - top, min(top + i, j)), from.holds(i, j));
     }
 };
 
+/* Makes the mirrored part of a slab Hermitian, where its first row lies so far below the diagonal.
+   It ends with a barrier. */
 template <class T>
+FLAG_DEVICE void conjugate_mirrored(Strip<T, ROWS> &slab, int skew)
+{
+#pragma unroll
+    for (int s = 0, e = threadIdx.x; s < Strip<T, ROWS>::EACH; s++, e += THREADS) {
+        const int below = skew + e % ROWS - e / ROWS;
+        auto &im = slab.data[e % ROWS + e / ROWS * Strip<T, ROWS>::PITCH].im;
+        if (below <= 0)
+            im = below == 0 ? 0 : -im;
+    }
+    __syncthreads();
+}
+
+template <class F>
 struct Buffer {
+    using T = typename F::T;
     Strip<T, ROWS> a;
-    Strip<T, COLUMNS<T>> b;
+    Strip<T, F::COLUMNS> b;
 };
 
-template <class T>
+template <class F>
 struct WarpSums {
-    static constexpr int A_PITCH = Strip<T, ROWS>::PITCH, B_PITCH = Strip<T, COLUMNS<T>>::PITCH;
+    using T = typename F::T;
+    static constexpr int DOWN = F::WARP_ROWS / MMA_M, ACROSS = F::WARP_COLUMNS / MMA_N;
+    static constexpr int A_PITCH = Strip<T, ROWS>::PITCH, B_PITCH = Strip<T, F::COLUMNS>::PITCH;
 
-    T at[DOWN][ACROSS<T>][4] = {};
-    const int top = warp() % 2 * (ROWS / 2), left = warp() / 2 * (COLUMNS<T> / 2);
+    T at[DOWN][ACROSS][4] = {};
+    const int top = warp() % F::STACKED * F::WARP_ROWS;
+    const int left = warp() / F::STACKED * F::WARP_COLUMNS;
 
     /* Adds MMA_K columns of a times the rows of b, or their conjugates. Only the first `across`
        steps have any. */
-    FLAG_DEVICE void add(const Buffer<T> &buffer, int k, bool conjugate, int across)
+    FLAG_DEVICE void add(const Buffer<F> &buffer, int k, bool conjugate, int across)
     {
         const T *a = buffer.a.data + top + k * A_PITCH, *b = buffer.b.data + left + k * B_PITCH;
         if constexpr (std::is_same_v<T, Wide<T>>) {
@@ -109,7 +156,7 @@ struct WarpSums {
             for (int m = 0; m < DOWN; m++)
                 load_left<1, A_PITCH>(x[m], a + m * MMA_M);
 #pragma unroll
-            for (int n = 0; n < ACROSS<T>; n++) {
+            for (int n = 0; n < ACROSS; n++) {
                 load_right<1, B_PITCH>(y, b + n * MMA_N, conjugate);
 #pragma unroll
                 for (int m = 0; m < DOWN; m++)
@@ -118,18 +165,21 @@ struct WarpSums {
             }
         } else {
             a += sum_row(0), b += sum_column(0);
+            const auto add_steps = [&](int steps) {
 #pragma unroll
-            for (int d = 0; d < MMA_K; d++)
-                for_each(0, ACROSS<T>, [&](T &sum, int i, int j) {
-                    sum = plus_multiple(sum, a[i + d * A_PITCH],
-                                        conj_if(conjugate, b[j + d * B_PITCH]));
-                });
+                for (int d = 0; d < MMA_K; d++)
+                    for_each(0, steps, [&](T &sum, int i, int j) {
+                        sum = plus_multiple(sum, a[i + d * A_PITCH],
+                                            conj_if(conjugate, b[j + d * B_PITCH]));
+                    });
+            };
+            F::COLUMNS == NARROW_COLUMNS &&across == 1 ? add_steps(1) : add_steps(ACROSS);
         }
     }
 
     /* Calls f(sum, i, j) for some steps' columns, counted from this thread's first element. */
-    template <class F>
-    FLAG_DEVICE void for_each(int first, int last, F f)
+    template <class Visit>
+    FLAG_DEVICE void for_each(int first, int last, Visit f)
     {
 #pragma unroll
         for (int n = first; n < last; n++)
@@ -149,34 +199,35 @@ FLAG_DEVICE Window<T> window_of(const flag_view &v, FLAG_Dim member, FLAG_Dim i,
 
 /* Where members interleave, those that share sectors have neighbouring blocks. The b of the
    operation is transposed. */
-template <class T, bool IS_MIRRORED>
-__global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) && !IS_MIRRORED ? 4 : 3)
+template <class F, bool IS_MIRRORED, class T = typename F::T>
+__global__ void __launch_bounds__(THREADS, F::BLOCKS_PER_MULTIPROCESSOR)
     tile_kernel(const __grid_constant__ flag_op op, unsigned down, unsigned tiles, bool interleaved,
                 const Coefficient<T> alphas, const Coefficient<T> betas)
 {
-    Buffer<T> *const buffers = &shared_as<Buffer<T>>();
+    Buffer<F> *const buffers = &shared_as<Buffer<F>>();
     const unsigned closer = interleaved ? unsigned(op.c.count) : tiles;
     const unsigned slow = blockIdx.x / closer, fast = blockIdx.x - slow * closer;
     const unsigned member = interleaved ? fast : slow, tile = interleaved ? slow : fast;
-    const FLAG_Dim top = FLAG_Dim(tile % down) * ROWS, left = FLAG_Dim(tile / down) * COLUMNS<T>;
+    const FLAG_Dim top = FLAG_Dim(tile % down) * ROWS, left = FLAG_Dim(tile / down) * F::COLUMNS;
     const int skew = flag_max(-2 * ROWS, flag_min(top - left, 2 * ROWS));
     const Diagonals diagonals(op.region);
     const auto meets = [&](int corner, int m, int n) {
         return corner + m > diagonals.least && corner - n < diagonals.most;
     };
-    if (!meets(skew, ROWS, COLUMNS<T>))
+    if (!meets(skew, ROWS, F::COLUMNS))
         return;
 
-    WarpSums<T> sums;
-    const int rows = flag_min(ROWS, op.c.m - top), columns = flag_min(COLUMNS<T>, op.c.n - left);
+    WarpSums<F> sums;
+    const int rows = flag_min(ROWS, op.c.m - top), columns = flag_min(F::COLUMNS, op.c.n - left);
     const bool works = sums.top < rows && sums.left < columns &&
-                       meets(skew + sums.top - sums.left, ROWS / 2, COLUMNS<T> / 2);
+                       meets(skew + sums.top - sums.left, F::WARP_ROWS, F::WARP_COLUMNS);
     const int across = (columns - sums.left + MMA_N - 1) / MMA_N, depth = op.a.n;
 #pragma unroll 1
     for (int term = 0; term < (!IS_MIRRORED && op.kind == OP_SYR2K ? 2 : 1); term++) {
-        const Reader<T, ROWS> a = {window_of<T>(term ? op.b : op.a, member, top, 0, ROWS, depth)};
-        const Reader<T, COLUMNS<T>> b = {
-            window_of<T>(term ? op.a : op.b, member, left, 0, COLUMNS<T>, depth)};
+        const Window<T> rows_of_a = window_of<T>(term ? op.b : op.a, member, top, 0, ROWS, depth);
+        Reader<T, ROWS> a(rows_of_a);
+        Reader<T, F::COLUMNS> b(
+            window_of<T>(term ? op.a : op.b, member, left, 0, F::COLUMNS, depth));
         if (term > 0)
             __syncthreads();
 #pragma unroll 1
@@ -186,14 +237,16 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) && !IS_MIRRORED
                 await_copies<0>();
             if (next < depth) {
                 if constexpr (IS_MIRRORED)
-                    a.fetch_mirrored(buffers[vacant].a, next, int(top),
-                                     is_complex<T> && op.hermitian);
+                    a.fetch_mirrored(buffers[vacant].a, rows_of_a, int(top), next);
                 else
-                    a.fetch(buffers[vacant].a, next);
-                b.fetch(buffers[vacant].b, next);
+                    a.fetch(buffers[vacant].a);
+                b.fetch(buffers[vacant].b);
             }
             commit_copies();
             vacant = 1 - vacant;
+            if constexpr (IS_MIRRORED && is_complex<T>)
+                if (op.hermitian && now >= 0 && now + SLAB > top)
+                    conjugate_mirrored(buffers[vacant].a, int(top) - now);
 #pragma unroll
             for (int k = 0; k < SLAB; k += MMA_K)
                 if (works && now >= 0 && now + k < depth)
@@ -204,15 +257,15 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) && !IS_MIRRORED
         return;
 
     const int row = sums.top + sum_row(0), column = sums.left + sum_column(0);
-    const Window<T> c = window_of<T>(op.c, member, top, left, ROWS, COLUMNS<T>).from(row, column);
+    const Window<T> c = window_of<T>(op.c, member, top, left, ROWS, F::COLUMNS).from(row, column);
     const T alpha = alphas.of(member), beta = betas.of(member);
     const int own_skew = skew + row - column;
     const auto is_written = [&](int i, int j) {
         return c.holds(i, j) && diagonals.hold(own_skew + i - j);
     };
-    constexpr int HALF = ACROSS<T> / 2;
+    constexpr int HALF = WarpSums<F>::ACROSS / 2;
 #pragma unroll
-    for (int n = 0; n < ACROSS<T>; n += HALF) {
+    for (int n = 0; n < 2 * HALF; n += HALF) {
         sums.for_each(n, n + HALF, [&](T &sum, int i, int j) {
             const T old = is_written(i, j) && !is_zero(beta) ? c(i, j) : T{};
             sum = blend(alpha, conj_if(op.a.conj, sum), beta, old,
@@ -223,6 +276,26 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) < sizeof(Z) && !IS_MIRRORED
                 c(i, j) = sum;
         });
     }
+}
+
+/* Narrow tiles read more for their work, but are over sooner if they all run at once. */
+bool takes_narrow_tiles(const flag_device *device, const flag_op &op)
+{
+    const FLAG_Dim tiles = pieces(op.c.m, ROWS) * pieces(op.c.n, NARROW_COLUMNS) * op.c.count;
+    return op.c.n <= NARROW_COLUMNS ||
+           tiles * (op.region == REGION_ALL ? 2 : 1) <=
+               flag_gpu_of(device)->has.multiprocessors * NARROW_HALF_TILES_PER_MULTIPROCESSOR;
+}
+
+template <class F>
+FLAG_Error launch(flag_device *device, const flag_op &op)
+{
+    using T = typename F::T;
+    const FLAG_Dim down = pieces(op.c.m, ROWS), tiles = down * pieces(op.c.n, F::COLUMNS);
+    return launch_shared(device, op.kind == OP_SYMM ? tile_kernel<F, true> : tile_kernel<F, false>,
+                         tiles * op.c.count, THREADS, 2 * sizeof(Buffer<F>), op, unsigned(down),
+                         unsigned(tiles), flag_is_interleaved(op.c), Coefficient<T>(op.alpha),
+                         Coefficient<T>(op.beta));
 }
 
 } // namespace
@@ -239,15 +312,9 @@ FLAG_Error flag_gpu_batch_tiles(flag_device *device, const flag_op *op)
         turned.c = flag_transposed(op->c);
         turned.region = flag_region_transposed(op->region);
     }
-    const bool interleaved = flag_is_interleaved(op->c);
+    const bool is_narrow = takes_narrow_tiles(device, turned);
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const FLAG_Dim down = pieces(turned.c.m, ROWS);
-        const FLAG_Dim tiles = down * pieces(turned.c.n, COLUMNS<T>);
-        const FLAG_Dim blocks = tiles * op->c.count;
-        return launch_shared(
-            device, op->kind == OP_SYMM ? tile_kernel<T, true> : tile_kernel<T, false>, blocks,
-            THREADS, 2 * sizeof(Buffer<T>), turned, unsigned(down), unsigned(tiles), interleaved,
-            Coefficient<T>(op->alpha), Coefficient<T>(op->beta));
+        return (is_narrow ? launch<Form<T, true>> : launch<Form<T, false>>)(device, turned);
     });
 }

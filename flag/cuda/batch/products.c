@@ -75,6 +75,44 @@ static FLAG_Error update_twice(flag_device *device, const flag_op *op)
     return error == FLAG_SUCCESS ? update(device, mirrored, OP_GEMM, op->b, op->a) : error;
 }
 
+/* OP_SYR2K from its first term in full, whose transpose is the second */
+static FLAG_Error update_by_folding(flag_device *device, const flag_op *op)
+{
+    void *data = flag_gpu_allocate(device, MEMORY_SCRATCH, flag_dense_bytes(op->c));
+    if (data == NULL)
+        return FLAG_ERROR_MEMORY;
+    const flag_view term = flag_packed(data, op->c);
+    const flag_op add = {
+        .kind = OP_AXPY, .alpha = flag_value(1.0), .a = term, .c = op->c, .region = REGION_LOWER};
+    flag_op add_mirrored = add;
+    add_mirrored.a = flag_conj_if(op->hermitian, flag_transposed(term));
+    const flag_op product = {.kind = OP_GEMM,
+                             .alpha = op->alpha,
+                             .a = op->a,
+                             .b = flag_conj_if(op->hermitian, flag_transposed(op->b)),
+                             .beta = flag_value(0.0),
+                             .c = term};
+    const flag_steps steps = {
+        {{.kind = OP_SCALE, .alpha = op->beta, .c = op->c, .region = REGION_LOWER},
+         add,
+         add_mirrored,
+         {.kind = OP_REAL_PART, .c = op->hermitian ? flag_diagonal(op->c) : (flag_view){0}}}};
+    FLAG_Error error = multiply(device, &product);
+    if (error == FLAG_SUCCESS)
+        error = flag_run_steps(device, &steps);
+    flag_gpu_release(device, MEMORY_SCRATCH, data);
+    return error;
+}
+
+static FLAG_Error update_with_two(flag_device *device, const flag_op *op)
+{
+    const FLAG_Dim bytes = (FLAG_Dim)flag_dense_bytes(flag_member(op->c, 0));
+    if (device->kernels != FLAG_KERNELS_AUTO || op->c.type == FLAG_DOUBLE ||
+        flag_min(op->a.m, op->a.n) < LEAST_FOLDED_SIZE || bytes > flag_chunk_bytes(device))
+        return update_twice(device, op);
+    return flag_in_chunks(device, op, bytes, update_by_folding);
+}
+
 /* OP_SYMM as a GEMM with both triangles */
 static FLAG_Error multiply_unfolded(flag_device *device, const flag_op *op)
 {
@@ -110,11 +148,14 @@ static FLAG_Error multiply_symmetric(flag_device *device, const flag_op *op)
 {
     if (is_thin(device, op->c))
         return flag_gpu_thin_symm(device, op);
-    if (op->c.n == 1 && op->c.m / SYMMETRIC_ROWS_PER_MEMBER >= op->c.count)
+    if (op->c.n == 1 ? op->c.m / SYMMETRIC_ROWS_PER_MEMBER >= op->c.count
+                     : op->c.n > MOST_THIN_SYMM_COLUMNS &&
+                           op->c.m / WIDE_SYMMETRIC_ROWS_PER_MEMBER >= op->c.count)
         return flag_gpu_batch_in_turn(device, op);
     const FLAG_Dim bytes = (FLAG_Dim)flag_dense_bytes(flag_member(op->a, 0));
     if (device->kernels != FLAG_KERNELS_AUTO || bytes > flag_chunk_bytes(device) ||
-        flag_min(op->c.m, op->c.n) < LEAST_UNFOLDED_COLUMNS)
+        flag_min(op->c.m, op->c.n) * (flag_type_is_complex(op->c.type) ? 2 : 1) <
+            LEAST_UNFOLDED_COLUMNS)
         return multiply(device, op);
     return flag_in_chunks(device, op, flag_is_batch(op->a) ? bytes : 0, multiply_unfolded);
 }
@@ -130,11 +171,18 @@ static bool is_deep(const flag_op *op)
     return op->a.n / (is_slow ? slow_depth : DEPTH_PER_MEMBER) >= op->c.count;
 }
 
+/* The tiles for one matrix have the tensor cores in single precision too. */
+static bool is_large_single_syrk(const flag_device *device, const flag_op *op)
+{
+    return op->kind == OP_SYRK && flag_type_real(op->c.type) == FLAG_FLOAT &&
+           !device->advice.has_slow_double && flag_min(op->a.m, op->a.n) >= LEAST_LONE_SYRK_SIZE;
+}
+
 FLAG_Error flag_gpu_batch_product(flag_device *device, const flag_op *op)
 {
     if (flag_min(op->c.m, op->c.n) >= LEAST_REPACKED_ORDER && flag_gpu_batch_repacks(device, op))
         return flag_gpu_batch_repacked(device, op);
-    if (is_deep(op) || op->a.n > INT32_MAX / 2)
+    if (is_deep(op) || is_large_single_syrk(device, op) || op->a.n > INT32_MAX / 2)
         return flag_gpu_batch_in_turn(device, op);
     switch (op->kind) {
     case OP_GEMMT:
@@ -144,7 +192,7 @@ FLAG_Error flag_gpu_batch_product(flag_device *device, const flag_op *op)
     case OP_SYRK:
         return update(device, *op, OP_GEMM, op->a, op->a);
     case OP_SYR2K:
-        return update_twice(device, op);
+        return update_with_two(device, op);
     default:
         return multiply(device, op);
     }

@@ -1,9 +1,12 @@
 /* Solves and inverses of the smallest orders. A thread takes one column in registers, and reads its
-   member's triangles through the cache. The one barrier lies between all reading and all writing,
-   since c may be a. */
+   member's triangles through the cache, or else reads the matrix and factors it for itself. The one
+   barrier lies between all reading and all writing, since c may be a. */
 #include <array>
+#include <utility>
 
+#include "factor.h"
 #include "sweeps.cuh"
+#include "tiny.cuh"
 
 namespace flag
 {
@@ -30,6 +33,7 @@ struct Strided {
 template <class T>
 struct Plan {
     FLAG_Dim count;
+    flag_op_kind kind;
     int members, columns; /* of a block */
     Divisor by_columns;
     bool conjugate, divides;
@@ -38,6 +42,7 @@ struct Plan {
     Strided<int> pivots;
     Coefficient<T> alpha;
     Report report;
+    flag_failure *restarted;
 };
 
 template <class T, int N>
@@ -55,7 +60,8 @@ struct Column {
 #pragma unroll
         for (int i = 0; i < N; i++) {
             x[i] = plan.b.data != nullptr ? plan.b(member, i, column) : make<T>(i == column);
-            partners[i] = plan.pivots.data != nullptr ? plan.pivots(member, i, 0) : 0;
+            partners[i] =
+                plan.pivots.data != nullptr && plan.kind != OP_LU ? plan.pivots(member, i, 0) : 0;
 #pragma unroll
             for (int j = 0; j < N; j++) {
                 const bool is_read = i > j   ? !rules.pass[0].upper
@@ -64,6 +70,44 @@ struct Column {
                 a[i][j] = is_read ? conj_if(plan.conjugate, plan.a(member, i, j)) : make<T>(1);
             }
         }
+    }
+
+    FLAG_DEVICE void transpose()
+    {
+#pragma unroll
+        for (int i = 1; i < N; i++) {
+#pragma unroll
+            for (int j = 0; j < i; j++) {
+                const T held = a[i][j];
+                a[i][j] = a[j][i];
+                a[j][i] = held;
+            }
+        }
+    }
+
+    /* Returns whether to go on. A bad pivot of LU shows on the diagonal. */
+    FLAG_DEVICE bool factor(const Plan<T> &plan, FLAG_Dim member, int column)
+    {
+        if (plan.kind == OP_CHOL) {
+            const int bad = tiny::Chol::factor(a, N, N, false, x);
+            if (bad != 0 && column == 0)
+                plan.report.member(member, tiny::Chol::FAILURE, bad);
+            return bad == 0;
+        }
+        if (plan.kind == OP_LU) {
+            transpose();
+            tiny::Lu::factor(a, N, N, true, partners);
+            transpose();
+#pragma unroll
+            for (int i = 0; i < N; i++)
+                if (i == column)
+                    plan.pivots(member, i, 0) = partners[i];
+        }
+        return true;
+    }
+
+    FLAG_DEVICE void check(const flag_sweep_rules &rules)
+    {
 #pragma unroll
         for (int i = 0; i < N; i++) {
             partners[i] = fault.partner(rules, N, i, partners[i]);
@@ -126,9 +170,12 @@ __global__ void __launch_bounds__(THREADS) tiny_sweeps_kernel(const __grid_const
     Column<T, N> column;
     if (works)
         column.load(plan, member, j);
+    if (works && j == 0 && plan.restarted != nullptr)
+        plan.restarted[member] = {};
     __syncthreads();
-    if (!works)
+    if (!works || !column.factor(plan, member, j))
         return;
+    column.check(rules);
 
     const T alpha = plan.alpha.of(member);
 #pragma unroll
@@ -148,6 +195,17 @@ __global__ void __launch_bounds__(THREADS) tiny_sweeps_kernel(const __grid_const
         column.fault.tell(rules, plan.report, member);
 }
 
+template <class T, size_t... K>
+auto kernels_of(std::index_sequence<K...>)
+{
+    return std::array{tiny_sweeps_kernel<T, K + 1>...};
+}
+
+constexpr int largest_order(size_t element_bytes)
+{
+    return element_bytes < sizeof(Z) ? TINY_ORDER : TINY_DOUBLE_COMPLEX_ORDER;
+}
+
 } // namespace
 } // namespace flag
 
@@ -155,7 +213,8 @@ using namespace flag;
 
 bool flag_gpu_tiny_sweeps_fit(const flag_sweeps *job)
 {
-    return !job->rules.multiplies && job->op.c.m <= 4 && job->op.c.n <= THREADS;
+    return !job->rules.multiplies && job->op.c.m <= largest_order(flag_type_size(job->op.c.type)) &&
+           job->op.c.n <= THREADS;
 }
 
 FLAG_Error flag_gpu_tiny_sweeps(flag_device *device, const flag_sweeps *job)
@@ -165,6 +224,7 @@ FLAG_Error flag_gpu_tiny_sweeps(flag_device *device, const flag_sweeps *job)
         using T = decltype(t);
         const int columns = op.c.n, members = THREADS / columns;
         const Plan<T> plan = {op.c.count,
+                              op.kind,
                               members,
                               columns,
                               Divisor(columns),
@@ -176,9 +236,9 @@ FLAG_Error flag_gpu_tiny_sweeps(flag_device *device, const flag_sweeps *job)
                               Strided<T>(op.c),
                               Strided<int>(job->pivots),
                               Coefficient<T>(op.alpha),
-                              report_of(device, op)};
-        const std::array kernels = {tiny_sweeps_kernel<T, 1>, tiny_sweeps_kernel<T, 2>,
-                                    tiny_sweeps_kernel<T, 3>, tiny_sweeps_kernel<T, 4>};
+                              report_of(device, op),
+                              flag_sweeps_factor(job) ? op.failures : nullptr};
+        const auto kernels = kernels_of<T>(std::make_index_sequence<largest_order(sizeof(T))>());
         return launch_kernel(device, kernels[op.c.m - 1], pieces(op.c.count, members), THREADS,
                              plan);
     });

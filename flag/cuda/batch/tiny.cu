@@ -6,8 +6,8 @@
    in and one before the way out. */
 #include "factor.h"
 #include "report.cuh"
-#include "scalars.cuh"
 #include "staging.cuh"
+#include "tiny.cuh"
 
 namespace flag
 {
@@ -18,98 +18,7 @@ namespace
    each. */
 constexpr FLAG_Dim UNSTAGED_BYTES = 24, LEAST_STAGED_BYTES = 256 << 10;
 
-/* Each of the three `factor` functions returns the first column that fails, from 1, or else 0. It
-   leaves its pivots or its tau in `beside`. */
-struct Chol {
-    static constexpr flag_region REGION = REGION_LOWER;
-    static constexpr FLAG_Error FAILURE = FLAG_ERROR_NOT_POSITIVE_DEFINITE;
-    template <class T>
-    using Beside = T;
-
-    template <class T, int N>
-    FLAG_DEVICE static int factor(T (&a)[N][N], int, int n, bool, T (&)[N])
-    {
-#pragma unroll
-        for (int j = 0; j < N; j++) {
-            if (j >= n)
-                break;
-            const Real<T> pivot = real(a[j][j]), scale = reciprocal_root(pivot);
-            a[j][j] = make<T>(pivot > 0 ? sqrt(pivot) : pivot);
-            if (!(pivot > 0))
-                return j + 1;
-#pragma unroll
-            for (int i = j + 1; i < N; i++) {
-                a[i][j] = a[i][j] * scale;
-#pragma unroll
-                for (int k = j + 1; k <= i; k++)
-                    a[i][k] = less_product(a[i][k], a[i][j], a[k][j]);
-            }
-        }
-        return 0;
-    }
-};
-
-struct Lu {
-    static constexpr flag_region REGION = REGION_ALL;
-    static constexpr FLAG_Error FAILURE = FLAG_ERROR_SINGULAR;
-    template <class>
-    using Beside = int32_t;
-
-    /* Returns how far below row j the pivot was. */
-    template <class T, int N>
-    FLAG_DEVICE static int take_pivot(T (&a)[N][N], int m, int j)
-    {
-        Candidate best = candidate(a[j][j], j);
-#pragma unroll
-        for (int i = j + 1; i < N; i++) {
-            const Candidate next = candidate(a[i][j], i);
-            if (i < m && next.size() > best.size())
-                best = next;
-        }
-#pragma unroll
-        for (int i = j + 1; i < N; i++) {
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                const T upper = a[j][k], lower = a[i][k];
-                a[j][k] = i == best.position ? lower : upper;
-                a[i][k] = i == best.position ? upper : lower;
-            }
-        }
-        return best.position - j;
-    }
-
-    template <class T, int N>
-    FLAG_DEVICE static int factor(T (&a)[N][N], int m, int n, bool pivoting, int32_t (&beside)[N])
-    {
-        int bad = 0;
-#pragma unroll
-        for (int j = 0; j < N; j++) {
-            if (j >= min(m, n))
-                break;
-            if (pivoting)
-                beside[j] = take_pivot(a, m, j);
-            const T pivot = a[j][j];
-            if (__builtin_expect(is_moderate(pivot), true)) {
-                const T factor = inverse(pivot);
-#pragma unroll
-                for (int i = j + 1; i < N; i++)
-                    a[i][j] = a[i][j] * factor;
-            } else {
-                bad = bad == 0 && is_bad_pivot(pivot) ? j + 1 : bad;
-#pragma unroll
-                for (int i = j + 1; i < N; i++)
-                    a[i][j] = quotient(a[i][j], pivot);
-            }
-#pragma unroll
-            for (int i = j + 1; i < N; i++)
-#pragma unroll
-                for (int k = j + 1; k < N; k++)
-                    a[i][k] = less_multiple(a[i][k], a[i][j], a[j][k]);
-        }
-        return bad;
-    }
-};
-
+/* The like of tiny.cuh's, with tau in `beside` */
 struct Qr {
     static constexpr flag_region REGION = REGION_ALL;
     static constexpr FLAG_Error FAILURE = FLAG_SUCCESS;
@@ -289,8 +198,8 @@ FLAG_Error flag_gpu_batch_tiny(flag_device *device, const flag_op *op)
     using namespace flag;
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        return op->kind == OP_CHOL ? launch<Chol, T>(device, *op)
-               : op->kind == OP_LU ? launch<Lu, T>(device, *op)
+        return op->kind == OP_CHOL ? launch<tiny::Chol, T>(device, *op)
+               : op->kind == OP_LU ? launch<tiny::Lu, T>(device, *op)
                                    : launch<Qr, T>(device, *op);
     });
 }

@@ -33,6 +33,16 @@ static bool is_wide(const flag_device *device, const flag_sweeps *job)
     return is_brief || c.m > MOST_STAGED_ORDER || flag_min(c.m, c.n) >= LEAST_WIDE_ORDER;
 }
 
+/* Each column's thread reads the triangles for itself, and perhaps factors. */
+static bool is_tiny(const flag_device *device, const flag_sweeps *job)
+{
+    const flag_view c = job->op.c;
+    return flag_gpu_tiny_sweeps_fit(job) &&
+           (c.m <= MOST_HELD_ORDER ||
+            (job->rules.passes > 1 &&
+             has_columns_within(device, c, HELD_COLUMNS_PER_MULTIPROCESSOR)));
+}
+
 static bool is_streamed(const flag_device *device, const flag_sweeps *job)
 {
     const flag_view c = job->op.c;
@@ -64,8 +74,10 @@ static FLAG_Error solve_wide(flag_device *device, const flag_sweeps *job)
 /* NULL if no launch takes the whole job */
 static sweeper *sweeper_for(const flag_device *device, const flag_sweeps *job)
 {
-    if (flag_gpu_tiny_sweeps_fit(job))
+    if (is_tiny(device, job))
         return flag_gpu_tiny_sweeps;
+    if (flag_sweeps_factor(job))
+        return NULL;
     if (is_streamed(device, job))
         return flag_gpu_streamed_sweeps;
     if (is_wide(device, job))
@@ -187,7 +199,7 @@ FLAG_Error flag_gpu_batch_swaps(flag_device *device, const flag_op *op)
 
 /* ---- Solves and inverses from factors ---- */
 
-static flag_sweeps sweeps_for(const flag_factored_op *op)
+static flag_sweeps sweeps_from_factors(const flag_factored_op *op)
 {
     static const flag_sweep_rules rules[] = {
         [LU_FACTORS] = {.passes = 2, .pass = {{.unit = true}, {.upper = true}}},
@@ -217,9 +229,25 @@ static flag_sweeps sweeps_for(const flag_factored_op *op)
     return job;
 }
 
+static flag_sweeps sweeps_for(const flag_factored_op *op)
+{
+    if (op->factors != NO_FACTORS)
+        return sweeps_from_factors(op);
+    flag_factored_op later = *op;
+    later.factors = op->pivots.m > 0 ? TRANSPOSED_LU : CHOLESKY_FACTOR;
+    flag_sweeps job = sweeps_from_factors(&later);
+    job.op.kind = op->pivots.m > 0 ? OP_LU : OP_CHOL;
+    return job;
+}
+
+static bool is_least_squares(const flag_factored_op *op)
+{
+    return op->factors == NO_FACTORS && op->b.data != NULL;
+}
+
 bool flag_gpu_fuses_factored(const flag_device *device, const flag_factored_op *op)
 {
-    if (op->factors == NO_FACTORS)
+    if (is_least_squares(op))
         return flag_gpu_batch_lstsq_fits(device, op);
     const flag_sweeps job = sweeps_for(op);
     return sweeper_for(device, &job) != NULL;
@@ -228,7 +256,7 @@ bool flag_gpu_fuses_factored(const flag_device *device, const flag_factored_op *
 FLAG_Error flag_gpu_factored(flag_device *device, const flag_factored_op *op)
 {
     flag_gpu_root(device)->batch_steps++;
-    if (op->factors == NO_FACTORS)
+    if (is_least_squares(op))
         return flag_gpu_batch_lstsq(device, op);
     const flag_sweeps job = sweeps_for(op);
     return sweeper_for(device, &job)(device, &job);

@@ -314,7 +314,7 @@ TEST(the_lu_variant_takes_its_block_size_from_its_workspace)
 /* The other members are multiples of the subject, which need not be positive. */
 TEST(the_algorithms_take_a_batch)
 {
-    static const FLAG_Dim orders[] = {0, 1, 3, 12, 33, 70};
+    static const FLAG_Dim orders[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 33, 70};
     for (size_t k = 0; k < COUNT(orders); k++) {
         const FLAG_Dim n = orders[k];
         FOR_EACH_TYPE (type) {
@@ -333,16 +333,18 @@ TEST(the_algorithms_take_a_batch)
     }
 }
 
-/* On the host the members fill several chunks. In host memory a failure shows early. */
+/* On the host the members fill several chunks. In host memory a failure shows early. On a GPU the
+   smaller order takes one launch. */
 TEST(a_member_without_an_inverse_leaves_the_others_theirs)
 {
-    enum { N = 20, MEMBERS = 100, SINGULAR = 93, OVERFLOWING = 96 };
-    for (int round = 0; round < 4; round++) {
+    enum { MEMBERS = 100, SINGULAR = 93, OVERFLOWING = 96 };
+    for (int round = 0; round < 6; round++) {
         const bool by_lu = round % 2 == 1;
+        const FLAG_Dim N = round < 4 ? 20 : 5;
         double *memory = scratch_memory(sizeof *memory * N * N * MEMBERS);
-        const FLAG_Obj A = round < 2 ? scratch_batch(FLAG_DOUBLE, N, N, MEMBERS)
-                                     : scratch_attached_batch(FLAG_DOUBLE, N, N, MEMBERS, memory, 1,
-                                                              N, (FLAG_Dim)N * N);
+        const FLAG_Obj A = round / 2 != 1 ? scratch_batch(FLAG_DOUBLE, N, N, MEMBERS)
+                                          : scratch_attached_batch(FLAG_DOUBLE, N, N, MEMBERS,
+                                                                   memory, 1, N, N * N);
         const FLAG_Obj p = scratch_batch(FLAG_INT, N, 1, MEMBERS);
         const FLAG_Obj pivot = FLAG_Obj_view(A, 4, 4, 1, 1);
         const operand *S =
@@ -365,6 +367,11 @@ TEST(a_member_without_an_inverse_leaves_the_others_theirs)
         for (int k = 0; k < MEMBERS; k += MEMBERS - 1)
             assert_inverses(FLAG_DOUBLE, S->value,
                             hermitian(FLAG_LOWER_TRIANGULAR, contents(FLAG_Obj_member(A, k))));
+
+        assert_success(FLAG_Copy(S->view, A));
+        assert_success(by_lu ? FLAG_Inverse(A, p) : FLAG_SPDinv(FLAG_LOWER_TRIANGULAR, A));
+        assert_success(FLAG_Batch_status(A, codes, NULL));
+        assert_int_equal(codes[SINGULAR], FLAG_SUCCESS);
         scratch_release();
     }
 }

@@ -20,17 +20,17 @@ TEST(batched_products_and_triangles)
 {
     static const struct {
         const char *name;
-        FLAG_Dim m, n, k;
-    } cases[] = {{"Hemm", 5, 6, 0},        {"Her2k", 6, 6, 5},    {"Hemm", 70, 70, 0},
-                 {"Hemm", 70, 5, 0},       {"Syr2k", 70, 70, 50}, {"Trmm", 11, 11, 0},
-                 {"Trsm", 70, 1, 0},       {"Trsm", 70, 3, 0},    {"Trsm", 40, 40, 0},
-                 {"Apply_pivots", 9, 9, 0}};
+        FLAG_Dim m, n, k, count;
+    } cases[] = {{"Hemm", 5, 6, 0, 2},       {"Her2k", 6, 6, 5, 2},  {"Hemm", 70, 70, 0, 2},
+                 {"Hemm", 70, 70, 0, 64},    {"Hemm", 70, 5, 0, 2},  {"Syr2k", 70, 70, 50, 2},
+                 {"Syr2k", 70, 70, 40, 128}, {"Trmm", 11, 11, 0, 2}, {"Trsm", 70, 1, 0, 2},
+                 {"Trsm", 70, 3, 0, 2},      {"Trsm", 40, 40, 0, 2}, {"Apply_pivots", 9, 9, 0, 2}};
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(cases); i++) {
             trial t = sized_trial(find_operation(cases[i].name), type, cases[i].m, cases[i].n,
                                   cases[i].k);
             t.side = FLAG_LEFT;
-            place_in_batches(2, 1);
+            place_in_batches(cases[i].count, 1);
             run_trial(t);
         }
 }
@@ -38,7 +38,8 @@ TEST(batched_products_and_triangles)
 /* In registers, in shared memory, and on the tensor cores; then reflectors in each kernel */
 TEST(batched_inverses_and_reflectors)
 {
-    static const FLAG_Dim inverses[][2] = {{1, 2}, {2, 2}, {3, 2}, {4, 2}, {9, 300}, {40, 2}};
+    static const FLAG_Dim inverses[][2] = {{1, 2}, {2, 2}, {3, 2}, {4, 2},   {5, 2},
+                                           {6, 2}, {7, 2}, {8, 2}, {9, 300}, {40, 2}};
     static const FLAG_Dim columns[][2] = {{20, 1}, {20, 5}, {270, 1}};
     FOR_EACH_TYPE (type) {
         for (size_t i = 0; i < COUNT(inverses); i++) {
@@ -49,6 +50,9 @@ TEST(batched_inverses_and_reflectors)
             assert_success(FLAG_LU_piv(A->view, p));
             assert_success(FLAG_LU_piv_inverse(A->view, p));
             check_solution(type, adjoint(A->value), adjoint(fetch(A)), identity(n, n));
+            const operand *B = place(type, ODD_COLUMNS, A->value);
+            assert_success(FLAG_Inverse(B->view, p));
+            check_solution(type, adjoint(B->value), adjoint(fetch(B)), identity(n, n));
             scratch_release();
         }
         for (size_t i = 0; i < COUNT(columns); i++) {

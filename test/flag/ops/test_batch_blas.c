@@ -44,8 +44,20 @@ TEST(products_of_every_size)
     assert_success(FLAG_Set_kernels(FLAG_KERNELS_AUTO));
     try_sized("Gemm", any_type(), (FLAG_Dim[]){2, 3, 9000}, 2);
     try_sized("Hemm", any_type(), (FLAG_Dim[]){260, 1, 0}, 2);
-    if (on_gpu())
+    if (on_gpu()) {
         try_sized("Hemm", FLAG_COMPLEX, (FLAG_Dim[]){257, 256, 0}, 2);
+        try_sized("Her2k", FLAG_COMPLEX, (FLAG_Dim[]){513, 513, 512}, 2);
+        try_sized("Syr2k", FLAG_DOUBLE_COMPLEX, (FLAG_Dim[]){512, 512, 513}, 2);
+    }
+}
+
+/* On a GPU, fewer members would get narrow tiles. */
+TEST(products_in_wide_tiles)
+{
+    static const char *const names[] = {"Gemmt", "Hemm", "Her2k"};
+    FOR_EACH_TYPE (type)
+        for (size_t k = 0; k < COUNT(names); k++)
+            try_sized(names[k], type, (FLAG_Dim[]){130, 70, 41}, 48);
 }
 
 TEST(triangles_of_every_size)
@@ -247,6 +259,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(products_of_every_size),
+        gpu_test(products_in_wide_tiles),
         library_test(triangles_of_every_size),
         library_test(many_members_share_a_block),
         library_test(reflectors_of_every_size),
