@@ -179,7 +179,8 @@ __global__ void __launch_bounds__(THREADS)
         tile.report(own, solver.fault != 0 || !solver.largest.is_finite(), solver.fault);
 }
 
-/* Few members are spread over the multiprocessors, and have the longer tiles for it. */
+/* Few members are spread over the multiprocessors, and have the longer tiles for it. A block
+   takes a warp of them at most, so that all its threads have few elements to move. */
 template <class T, int K>
 FLAG_Error solve(flag_device *device, const flag_op &op)
 {
@@ -188,7 +189,7 @@ FLAG_Error solve(flag_device *device, const flag_op &op)
     const int wanted = flag_min(share + FEWEST_MEMBERS, THREADS) / FEWEST_MEMBERS * FEWEST_MEMBERS;
     const int rows = flag_min(op.c.m + K, flag_max((ROOM / wanted - 1) / TERMS, FEWEST_ROWS));
     const int fitting = ROOM / pitch_for(rows, TERMS) / FEWEST_MEMBERS * FEWEST_MEMBERS;
-    Tiles<K> tiles(device, op, flag_min(wanted, fitting), rows, 1);
+    Tiles<K> tiles(device, op, flag_min(flag_min(wanted, fitting), WARP), rows, 1);
 
     const size_t bytes =
         tiles.blocks() * tiles.members * saved_elements(op.c.m, K, rows) * sizeof(T);
