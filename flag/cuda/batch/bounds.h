@@ -44,12 +44,14 @@ enum {
     /* In single precision, a SYRK takes turns from this order and depth on. */
     LEAST_LONE_SYRK_SIZE = 900,
 
-    /* From this order and depth on, a SYR2K that is not of FLAG_DOUBLE is one GEMM of cuBLAS. */
-    LEAST_FOLDED_SIZE = 512,
+    /* There a SYR2K is one GEMM of cuBLAS from this order and depth on. */
+    LEAST_FOLDED_SIZE = 640,
 
-    /* A SYMM takes turns if it has so many rows for each member: with one column, and with many. */
+    /* A SYMM takes turns if it has so many rows for each member: with one column, and with more
+       than a thin one has, up to a bound. */
     SYMMETRIC_ROWS_PER_MEMBER = 160,
     WIDE_SYMMETRIC_ROWS_PER_MEMBER = 300,
+    MOST_LONE_SYMM_COLUMNS = 128,
 
     /* Triangles in registers: always, and for two passes through so few columns in all */
     MOST_HELD_ORDER = 4,

@@ -107,7 +107,7 @@ static FLAG_Error update_by_folding(flag_device *device, const flag_op *op)
 static FLAG_Error update_with_two(flag_device *device, const flag_op *op)
 {
     const FLAG_Dim bytes = (FLAG_Dim)flag_dense_bytes(flag_member(op->c, 0));
-    if (device->kernels != FLAG_KERNELS_AUTO || op->c.type == FLAG_DOUBLE ||
+    if (device->kernels != FLAG_KERNELS_AUTO || flag_type_real(op->c.type) != FLAG_FLOAT ||
         flag_min(op->a.m, op->a.n) < LEAST_FOLDED_SIZE || bytes > flag_chunk_bytes(device))
         return update_twice(device, op);
     return flag_in_chunks(device, op, bytes, update_by_folding);
@@ -143,14 +143,20 @@ static bool is_thin(const flag_device *device, flag_view c)
            c.m * flag_max(c.n, 4) * c.count <= MOST_THIN_SYMM_ELEMENTS && is_brief(device, c);
 }
 
+static bool is_tall(flag_view c)
+{
+    if (c.n == 1)
+        return c.m / SYMMETRIC_ROWS_PER_MEMBER >= c.count;
+    return c.n > MOST_THIN_SYMM_COLUMNS && c.n <= MOST_LONE_SYMM_COLUMNS &&
+           c.m / WIDE_SYMMETRIC_ROWS_PER_MEMBER >= c.count;
+}
+
 /* With a few columns, a few tiles would each go along all of a long row. */
 static FLAG_Error multiply_symmetric(flag_device *device, const flag_op *op)
 {
     if (is_thin(device, op->c))
         return flag_gpu_thin_symm(device, op);
-    if (op->c.n == 1 ? op->c.m / SYMMETRIC_ROWS_PER_MEMBER >= op->c.count
-                     : op->c.n > MOST_THIN_SYMM_COLUMNS &&
-                           op->c.m / WIDE_SYMMETRIC_ROWS_PER_MEMBER >= op->c.count)
+    if (is_tall(op->c))
         return flag_gpu_batch_in_turn(device, op);
     const FLAG_Dim bytes = (FLAG_Dim)flag_dense_bytes(flag_member(op->a, 0));
     if (device->kernels != FLAG_KERNELS_AUTO || bytes > flag_chunk_bytes(device) ||

@@ -8,6 +8,7 @@
 #include "support/factor/qr.h"
 #include "support/factor/system.h"
 #include "support/scratch.h"
+#include "support/spectral/first_stage.h"
 
 #ifdef FLAG_WITH_CUDA
 TEST(batched_operations)
@@ -20,17 +21,31 @@ TEST(batched_products_and_triangles)
 {
     static const struct {
         const char *name;
-        FLAG_Dim m, n, k, count;
-    } cases[] = {{"Hemm", 5, 6, 0, 2},       {"Her2k", 6, 6, 5, 2},  {"Hemm", 70, 70, 0, 2},
-                 {"Hemm", 70, 70, 0, 64},    {"Hemm", 70, 5, 0, 2},  {"Syr2k", 70, 70, 50, 2},
-                 {"Syr2k", 70, 70, 40, 128}, {"Trmm", 11, 11, 0, 2}, {"Trsm", 70, 1, 0, 2},
-                 {"Trsm", 70, 3, 0, 2},      {"Trsm", 40, 40, 0, 2}, {"Apply_pivots", 9, 9, 0, 2}};
+        FLAG_Dim m, n, k;
+    } cases[] = {{"Hemm", 5, 6, 0},        {"Her2k", 6, 6, 5},    {"Hemm", 70, 70, 0},
+                 {"Hemm", 70, 5, 0},       {"Syr2k", 70, 70, 50}, {"Trmm", 11, 11, 0},
+                 {"Trsm", 70, 1, 0},       {"Trsm", 70, 3, 0},    {"Trsm", 40, 40, 0},
+                 {"Apply_pivots", 9, 9, 0}};
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(cases); i++) {
             trial t = sized_trial(find_operation(cases[i].name), type, cases[i].m, cases[i].n,
                                   cases[i].k);
             t.side = FLAG_LEFT;
-            place_in_batches(cases[i].count, 1);
+            place_in_batches(2, 1);
+            run_trial(t);
+        }
+}
+
+/* A small GPU has no room for narrow ones. */
+TEST(batched_products_in_wide_tiles)
+{
+    static const char *const names[] = {"Hemm", "Syr2k"};
+    use_multiprocessors(1);
+    FOR_EACH_TYPE (type)
+        for (size_t i = 0; i < COUNT(names); i++) {
+            trial t = sized_trial(find_operation(names[i]), type, 70, 70, 50);
+            t.side = FLAG_LEFT;
+            place_in_batches(2, 1);
             run_trial(t);
         }
 }
@@ -220,6 +235,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         gpu_test(batched_operations),
         gpu_test(batched_products_and_triangles),
+        gpu_test(batched_products_in_wide_tiles),
         gpu_test(batched_inverses_and_reflectors),
         gpu_test(batched_factorizations),
         gpu_test(batched_factorizations_of_tiny_members),

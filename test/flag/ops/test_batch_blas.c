@@ -46,8 +46,8 @@ TEST(products_of_every_size)
     try_sized("Hemm", any_type(), (FLAG_Dim[]){260, 1, 0}, 2);
     if (on_gpu()) {
         try_sized("Hemm", FLAG_COMPLEX, (FLAG_Dim[]){257, 256, 0}, 2);
-        try_sized("Her2k", FLAG_COMPLEX, (FLAG_Dim[]){513, 513, 512}, 2);
-        try_sized("Syr2k", FLAG_DOUBLE_COMPLEX, (FLAG_Dim[]){512, 512, 513}, 2);
+        try_sized("Her2k", FLAG_COMPLEX, (FLAG_Dim[]){641, 641, 640}, 2);
+        try_sized("Syr2k", FLAG_FLOAT, (FLAG_Dim[]){640, 640, 641}, 2);
     }
 }
 
