@@ -53,9 +53,12 @@ def corners(name, order, thin):
     elif name == "ormqr":
         shapes += [tall, (side, side, thin), (side, thin, side), wide]
     elif name == "pbtrf":
-        options, shapes = "LU", [square, tall]
+        options, shapes = (
+            "LU",
+            [(m + n + k, n, k) for m, n, k in (square, tall, (thin, side, side))],
+        )
     elif name in ("gbtrf", "gbsv"):
-        shapes += [tall, (max(long // 4, 4 * thin), 4 * thin, thin)]
+        shapes = [(m + n + k, n, k) for m, n, k in (square, tall, (long // 4, 4 * thin, thin))]
     elif name in ("gbtrs", "pbtrs"):
         shapes = [tall, (side, thin, side), (side, side - 1, thin), (2 * thin, thin, long // 2)]
     return [(option, *shape) for shape in shapes for option in options]

@@ -4,10 +4,11 @@
 
 #include "routines.h"
 
-/* Where it exchanges no rows, the CPU has only this much to do, whatever room there is for fill. */
+/* Only whole columns count, since the others are slow to pack for the bus. The room for fill does
+   not, since the CPU has nothing to do there unless it exchanges rows. */
 static Size size_of_factoring(int n, int kl, int ku)
 {
-    return (Size){n, lesser(kl, n), lesser(ku, n)};
+    return (Size){(int)fmax(0, fmin(n, (double)n - kl - ku)), kl, ku};
 }
 
 /* ---- LU. The array has kl rows of room for fill above the band. ---- */

@@ -8,10 +8,8 @@ bool potrf(const Routine *routine, POTRF_TAKES)
     job_demand(&job, 2, *n >= 0);
     job_demand(&job, 4, *lda >= at_least_1(*n));
     if (job_begin(&job, *n == 0)) {
-        const FLAG_Obj A = job_upload_triangle(&job, uplo_of(uplo), a, *n, *lda);
-        FLAG_Chol(uplo_of(uplo), A);
+        FLAG_Chol(uplo_of(uplo), job_attach(&job, a, *n, *n, *lda));
         job_is_sound(info);
-        job_overwrite_triangle(&job, uplo_of(uplo), A, a, *lda);
     }
     return job_end(&job);
 }

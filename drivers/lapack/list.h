@@ -10,10 +10,10 @@
 
 /* clang-format off */
 #define ROUTINES(ALL, REAL, COMPLEX) \
-    ALL(potrf,                    POTRF,         "Lnali",                   1024,  256) \
+    ALL(potrf,                    POTRF,         "Lnali",                   2048,  256) \
     ALL(potrs,                    POTRS,         "Lnnalali",                2048, 1024) \
-    ALL(posv,                     POTRS,         "Lnnalali",                1536,  256) \
-    ALL(potri,                    POTRF,         "Lnali",                   1024,  256) \
+    ALL(posv,                     POTRS,         "Lnnalali",                2048,  256) \
+    ALL(potri,                    POTRF,         "Lnali",                   1536,  256) \
     ALL(getrf,                    GETRF,         "nnalai",                  1024,  512) \
     ALL(getrs,                    GETRS,         "Nnnalaali",               2048, 1024) \
     ALL(gesv,                     GESV,          "nnalaali",                1024,  256) \
@@ -32,10 +32,10 @@
     REAL(geqp3, dgeqp3,           GEQP3,         "nnalaaawi",                512,   32) \
     COMPLEX(geqp3, zgeqp3,        ZGEQP3,        "nnalaaawai",               512,   32) \
     ALL(gels,                     GELS,          "Nnnnalalawi",              512,   32) \
-    ALL(gbtrf,                    GBTRF,         "nnnnalai",                1536,  512) \
+    ALL(gbtrf,                    GBTRF,         "nnnnalai",                2048,  768) \
     ALL(gbtrs,                    GBTRS,         "Nnnnnalaali",              512,   32) \
-    ALL(gbsv,                     GBSV,          "nnnnalaali",              1536,  512) \
-    ALL(pbtrf,                    PBTRF,         "Lnnali",                   640,  128) \
+    ALL(gbsv,                     GBSV,          "nnnnalaali",              2048,  768) \
+    ALL(pbtrf,                    PBTRF,         "Lnnali",                   768,  160) \
     ALL(pbtrs,                    PBTRS,         "Lnnnalali",                512,   32) \
     REAL(syevd, syevd,            SYEVD,         "NLnalaawawi",              384,   16) \
     COMPLEX(heevd, heevd,         HEEVD,         "NLnalaawawawi",            384,   16) \
