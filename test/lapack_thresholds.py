@@ -2,7 +2,7 @@
 """Times the LAPACK drop-in beside the OpenBLAS of SciPy's wheel, at the thresholds in list.h.
 
 Each routine runs in the shapes at which it only just goes to FLAG. A result is "OpenBLAS/FLAG" in
-milliseconds, with OpenBLAS's best number of threads. "!" marks a loss, which fails the run.
+milliseconds, and then OpenBLAS's best number of threads. "!" marks a loss, which fails the run.
 """
 
 import argparse
@@ -198,7 +198,8 @@ def main():
                 theirs, threads = best_of_openblas(openblas, symbol, given, ours)
                 losses += theirs < ours
                 print(
-                    f"  {letter} {theirs:5.1f}/{ours:<5.1f}{threads:2}{' !'[theirs < ours]}", end=""
+                    f"  {letter} {theirs:5.1f}/{ours:<5.1f} {threads:2}{' !'[theirs < ours]}",
+                    end="",
                 )
             print(flush=True)
     return losses > 0
