@@ -42,8 +42,6 @@ static void factor(Job *job, FLAG_Conj conj, FLAG_Uplo uplo, int n, void *a, int
     FLAG_Copyr(uplo, given, A);
     if (is_upper)
         FLAG_LDL_flip(uplo, A);
-    if (conj == FLAG_CONJUGATE) /* the diagonal's imaginary parts need not be set */
-        FLAG_Hermitianize(FLAG_LOWER_TRIANGULAR, L);
     FLAG_LDL(FLAG_LOWER_TRIANGULAR, conj, L, e, p);
     if (job_is_sound(&column) && B) {
         const FLAG_Obj J = reversal(job, ipiv, is_upper ? n : 0);

@@ -158,6 +158,8 @@ static void factor_panel(flag_device *device, const flag_op *op)
     const FLAG_Dim start = first + skipped, m = op->c.m - start;
     const panel p = {device, op, start, flag_block(op->c, start, start, m, m),
                      flag_block(w, skipped, 0, m, w.n)};
+    for (FLAG_Dim j = 0; j < m && first == 0 && op->hermitian; j++)
+        flag_store(p.a, j, j, creal(flag_load(p.a, j, j)));
     FLAG_Dim steps = 0;
     while (start + steps < flag_ldl_end(op))
         steps += take_step(&p, steps);

@@ -211,6 +211,23 @@ TEST(the_first_zero_pivot_is_reported)
     }
 }
 
+TEST(imaginary_parts_of_a_hermitian_diagonal_count_as_zeros)
+{
+    static const FLAG_Dim orders[] = {3, 12, 40, 150, 300};
+    for (size_t k = 0; k < 4 * COUNT(orders); k++) {
+        ldl_case c = any_ldl(k % 2 == 0 ? FLAG_COMPLEX : FLAG_DOUBLE_COMPLEX);
+        const FLAG_Dim n = least(orders[k / 4], on_gpu() ? 300 : 70);
+        c.conj = FLAG_CONJUGATE;
+        if (k % 4 == 3)
+            place_in_batches(2, 1);
+        place_ldl(&c, backend_layout(), random_dense(n, n));
+        assert_success(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar_complex(0, NAN), c.A->view));
+        assert_success(factor_ldl(&c, k % 4 < 2 ? CHANCE_PICK(METHODS) : LDL_DEFAULT));
+        check_ldl(&c);
+        scratch_release();
+    }
+}
+
 TEST(a_nan_or_an_infinity_fails)
 {
     for (int k = 0; k < 40; k++) {
@@ -300,6 +317,7 @@ int main(int argc, char **argv)
         library_test(hard_matrices),
         library_test(a_matrix_of_low_rank_is_factored),
         library_test(the_first_zero_pivot_is_reported),
+        library_test(imaginary_parts_of_a_hermitian_diagonal_count_as_zeros),
         library_test(a_nan_or_an_infinity_fails),
         library_test(bad_members_leave_the_others_alone),
         library_test(bad_arguments_are_refused),
