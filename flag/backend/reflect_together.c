@@ -17,7 +17,8 @@ enum {
     LEAST_SCRATCH_BYTES = 48 << 20,
     USUAL_SCRATCH_BYTES = 128 << 20,
 
-    /* So few columns get half of that. They are right-hand sides, and V is a copy itself. */
+    /* So few columns get half of that. They are right-hand sides, and V is a copy itself. So do two
+       blocks on a block's worth of columns, as at the start of a left-looking QR. */
     FEW_COLUMNS = 16,
 
     ALIGNMENT = 16
@@ -34,8 +35,9 @@ FLAG_Dim flag_reflectors_together(const flag_device *device, const flag_op *op)
         return 0;
     const FLAG_Dim of_c = (FLAG_Dim)flag_dense_bytes(op->c);
     const FLAG_Dim half = flag_max((FLAG_Dim)flag_dense_bytes(op->a), of_c) / 2;
-    const FLAG_Dim usual = flag_max(LEAST_SCRATCH_BYTES, flag_min(half, USUAL_SCRATCH_BYTES)) /
-                           (op->c.n <= FEW_COLUMNS ? 2 : 1);
+    const bool is_slight = op->c.n <= (op->a.n <= 2 * BLOCK ? BLOCK : FEW_COLUMNS);
+    const FLAG_Dim usual =
+        flag_max(LEAST_SCRATCH_BYTES, flag_min(half, USUAL_SCRATCH_BYTES)) / (is_slight ? 2 : 1);
     const FLAG_Dim elements = flag_max(of_c / SCRATCH_SHARE, usual) / flag_type_size(op->c.type);
     const FLAG_Dim fitting = elements / flag_max(2 * op->c.m, op->c.n);
     const FLAG_Dim blocks = flag_min(fitting, MOST_REFLECTORS) / BLOCK;
