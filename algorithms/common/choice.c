@@ -21,6 +21,15 @@ static FLAG_Dim panel_width(const flag_call *call, flag_problem problem, FLAG_Di
     return widest;
 }
 
+/* QR's panels are short, so the launches between them count. */
+static FLAG_Dim qr_width(const flag_call *call, flag_problem problem)
+{
+    enum { ON_THE_CPU = 64, NARROW = 256, WIDE = 512, MOST_NARROW_STEPS = 9216 };
+    if (flag_advise(call).panel_rows == 0)
+        return ON_THE_CPU;
+    return flag_min(problem.m, problem.n) <= MOST_NARROW_STEPS ? NARROW : WIDE;
+}
+
 /* On a GPU, a real matrix of up to 7/4 leaves is quicker as a single one. */
 static FLAG_Dim cholesky_width(const flag_call *call, flag_problem problem)
 {
@@ -68,7 +77,7 @@ static flag_choice with_options(int variant, FLAG_Dim nb)
 /* CholeskyQR2 comes with the block size of the Householder QR that may take over. */
 static flag_choice built_in(const flag_call *call, flag_problem problem)
 {
-    enum { LU_ON_THE_CPU = 128, WIDEST_LU = 1024, QR_ON_THE_CPU = 64, WIDEST_QR = 512 };
+    enum { LU_ON_THE_CPU = 128, WIDEST_LU = 1024 };
     enum { PIVOTED_QR = 32 };
     const FLAG_Dim lu_width = panel_width(call, problem, LU_ON_THE_CPU, WIDEST_LU);
     switch (problem.operation) {
@@ -81,7 +90,7 @@ static flag_choice built_in(const flag_call *call, flag_problem problem)
     case TUNABLE_QR:
     case TUNABLE_LSTSQ:
         return with_options(prefers_cholqr(call, problem) ? VARIANT_qr_cholqr : VARIANT_qr_blk_var2,
-                            panel_width(call, problem, QR_ON_THE_CPU, WIDEST_QR));
+                            qr_width(call, problem));
     case TUNABLE_QR_PIV:
         return with_options(VARIANT_blocked, PIVOTED_QR);
     case TUNABLE_TRINV:

@@ -2,6 +2,31 @@
 #include "backend/expanding.h"
 #include "backend/split.h"
 #include "expanded.h"
+#include "qr_gram.h"
+
+/* Householder's steps take less time over a smaller panel. */
+enum { LEAST_GRAM_WIDTH = 16, LEAST_GRAM_ROWS = 64 };
+
+/* How many columns to take from their Gram matrix, or 0. Columns that are hardly longer than they
+   are many would seldom pass the guard. */
+static FLAG_Dim gram_width(const flag_device *device, flag_view a)
+{
+    const FLAG_Dim widest = PANEL_WIDTH / (flag_type_is_complex(a.type) ? 2 : 1);
+    if (!flag_gpu_runs_as_hopper(device) || !flag_gpu_of(device)->has.clusters ||
+        device->advice.has_slow_double || a.n < LEAST_GRAM_WIDTH || a.m < LEAST_GRAM_ROWS)
+        return 0;
+    return flag_min(widest,
+                    2 * a.m >= 3 * a.n ? a.n : a.m / 2 / LEAST_GRAM_WIDTH * LEAST_GRAM_WIDTH);
+}
+
+static FLAG_Error factor_panel(flag_device *device, const flag_op *op)
+{
+    const FLAG_Dim width = gram_width(device, op->c);
+    if (width == 0)
+        return flag_gpu_qr_panel(device, op);
+    return width == op->c.n ? flag_gpu_qr_gram(device, op)
+                            : flag_split(device, op, width, flag_dispatch);
+}
 
 FLAG_Error flag_gpu_qr(flag_device *device, const flag_op *op)
 {
@@ -10,7 +35,7 @@ FLAG_Error flag_gpu_qr(flag_device *device, const flag_op *op)
     const flag_view a = op->c;
     const bool is_conditional = op->b.data != NULL;
     if (!is_conditional && flag_gpu_panel_fits(device, a))
-        return flag_gpu_qr_panel(device, op);
+        return factor_panel(device, op);
     if (is_conditional || a.n <= QR_SWEEP_WIDTH)
         return flag_gpu_qr_sweep(device, op);
     return flag_split(device, op, flag_gpu_left_part(a), flag_dispatch);

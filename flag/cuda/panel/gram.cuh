@@ -1,19 +1,16 @@
-/* The square matrices of a QR panel that also gives Q as I - U V^H.
-
-   Householder's steps need only the Gram matrix G = A^H A and the top square A1. R is the Cholesky
-   factor of G, with the sign of each row opposite to its pivot in the LU of A1 - R = L S. Then
+/* The square matrices of a narrow QR panel that also gives Q as I - U V^H. In the terms of
+   reconstruction.cuh,
 
        V = (A - [R; 0]) inv(S),    U = -(A - [R; 0]) inv(R) inv(L)^H.
 
-   This is CholeskyQR with Householder reconstruction. It loses the square of the condition of A's
-   columns, once scaled, so a guard refuses all but a small one. The panel then goes step by step,
-   and U is V times the triangular factor from V^H V.
+   If the guard refuses, the panel goes step by step, and U is V times the triangular factor from
+   V^H V.
 
    Every block works on the squares, and so all reach the same verdict. */
 #pragma once
 
 #include "cuda/factor/expanded.h"
-#include "cuda/tile/mma.cuh"
+#include "reconstruction.cuh"
 
 namespace flag
 {
@@ -54,11 +51,6 @@ struct Squares {
         return (i == j ? make<W>(real(gram_rows[i][j])) : gram_rows[i][j]) * beta_inverses[i];
     }
 };
-
-/* How far the other columns may inflate the variance of one, which is its element on the diagonal
-   of inv(G) once that of G is scaled to 1. Widened floats have digits to spare. */
-template <class T>
-constexpr double MOST_INFLATION = sizeof(T) < sizeof(Wide<T>) ? 0x1p16 : 8.0;
 
 /* Both factorizations, with one barrier to a step. Half of the warps have G, and the others have A1
    and are a step behind. A thread holds 8 rows of one column. The steps are those of Gauss-Jordan,

@@ -42,6 +42,21 @@ TEST(qr_panels)
             try_qr(qr_named("QR_leaf"), type, ODD_COLUMNS, 300, 40, 0);
 }
 
+/* The guard lets the first panel through, and leaves the one with a zero column to the steps. */
+TEST(qr_panels_from_their_gram_matrix)
+{
+    FOR_EACH_TYPE (type) {
+        try_qr(qr_named("QR_leaf"), type, ALIGNED_COLUMNS, 1600, is_complex(type) ? 64 : 128, 0);
+        const dense input = random_dense(300, 40);
+        assign(window(input, 0, 20, input.m, 1), filled(input.m, 1, 0));
+        const operand *A = place(type, ODD_COLUMNS, input);
+        const operand *t = place_taus(type, ODD_COLUMNS, input);
+        assert_success(FLAG_QR_panel(A->view, t->view));
+        check_qr(A, t);
+        scratch_release();
+    }
+}
+
 TEST(factorizations_by_columns)
 {
     FOR_EACH_TYPE (type) {
@@ -186,6 +201,7 @@ int main(int argc, char **argv)
         gpu_test(plane_rotations),
         gpu_test(lu_panels),
         gpu_test(qr_panels),
+        gpu_test(qr_panels_from_their_gram_matrix),
         gpu_test(factorizations_by_columns),
         gpu_test(lists_of_small_operations),
         gpu_test(columns_too_tall_for_a_panel),
