@@ -16,6 +16,7 @@
 #include "core/random.h"
 #include "object/workspace.h"
 #include "quantile.h"
+#include "update/block_lu_scratch.h"
 #include "weighted_median.h"
 
 /* Ties would let the method cycle, so each round moves the residuals off 0 by random amounts of
@@ -31,7 +32,7 @@ static const double RESIDUAL_NOISE = 8 * DBL_EPSILON, DUAL_NOISE = 64 * DBL_EPSI
 static const double NEAR = 0.005;
 enum { COLUMNS_PER_REFIT = 32, MOST_REFITS = 12 };
 
-enum { MOST_STEPS_PER_ROW = 50, NONE = -1 };
+enum { MOST_STEPS_PER_ROW = 50, MOST_UPDATES = 1024, NONE = -1 };
 
 /* The columns of `solved`: inv(B) times the entering column, the edge's direction and Q^T d. */
 enum { ENTERING, DIRECTION, DUALS, SOLVED_COLUMNS };
@@ -124,7 +125,8 @@ static void choose_basis(simplex *s)
     for (FLAG_Dim k = 0; k < q->p; k++)
         s->basis[k] = (FLAG_Dim)s->edge[k];
     if (flag_catch_up(q->call))
-        FLAG_Block_LU_create(FLAG_Obj_transposed(top_of(s, q->W)), s->basis, &s->lu);
+        flag_block_lu_create_in_scratch(FLAG_Obj_transposed(top_of(s, q->W)), s->basis,
+                                        MOST_UPDATES, &s->lu);
     flag_workspace_free(&pivots);
 }
 

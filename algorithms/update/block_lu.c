@@ -74,7 +74,7 @@ static void free_border(flag_border *border)
 }
 
 static FLAG_Block_LU *create_empty(flag_call *call, const flag_basis_form *form, bool in_scratch,
-                                   FLAG_Datatype type, FLAG_Dim m)
+                                   FLAG_Dim limit, FLAG_Datatype type, FLAG_Dim m)
 {
     FLAG_Block_LU *lu = flag_host_array(call, 1, sizeof *lu);
     if (lu == NULL)
@@ -83,7 +83,7 @@ static FLAG_Block_LU *create_empty(flag_call *call, const flag_basis_form *form,
                           .in_scratch = in_scratch,
                           .type = type,
                           .m = m,
-                          .limit = form->limit,
+                          .limit = flag_min(limit, form->limit),
                           .refinement = FLAG_REFINE};
     lu->B = create_columns(call, lu, form->is_sparse, m);
     lu->B0 = create_factors(call, lu);
@@ -203,7 +203,7 @@ void flag_block_lu_refactor(flag_call *call, FLAG_Block_LU *lu, FLAG_Dim positio
 /* ---- The calls ---- */
 
 static FLAG_Error create_from(const char *name, bool in_scratch, FLAG_Obj B, const FLAG_Dim *labels,
-                              FLAG_Block_LU **lu)
+                              FLAG_Dim limit, FLAG_Block_LU **lu)
 {
     const flag_scope scope = flag_scope_open_idle(name);
     flag_call call = flag_call_begin(name);
@@ -213,7 +213,7 @@ static FLAG_Error create_from(const char *name, bool in_scratch, FLAG_Obj B, con
         flag_check_doubles(&call, "a sparse B", b);
     flag_check_square(&call, b);
     flag_check_pointer(&call, "lu", lu);
-    FLAG_Block_LU *made = create_empty(&call, form, in_scratch, b.type, b.m);
+    FLAG_Block_LU *made = create_empty(&call, form, in_scratch, limit, b.type, b.m);
     if (made != NULL && flag_ok(&call))
         start(&call, made, B, labels);
     if (!flag_catch_up(&call)) {
@@ -227,12 +227,13 @@ static FLAG_Error create_from(const char *name, bool in_scratch, FLAG_Obj B, con
 
 FLAG_Error FLAG_Block_LU_create(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_LU **lu)
 {
-    return create_from(__func__, false, B, labels, lu);
+    return create_from(__func__, false, B, labels, INT64_MAX, lu);
 }
 
-FLAG_Error flag_block_lu_create_in_scratch(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_LU **lu)
+FLAG_Error flag_block_lu_create_in_scratch(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Dim limit,
+                                           FLAG_Block_LU **lu)
 {
-    return create_from("FLAG_Block_LU_create", true, B, labels, lu);
+    return create_from("FLAG_Block_LU_create", true, B, labels, limit, lu);
 }
 
 FLAG_Error FLAG_Block_LU_free(FLAG_Block_LU *lu)

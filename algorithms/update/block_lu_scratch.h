@@ -5,7 +5,8 @@
 #include <flag/block_lu.h>
 
 /* FLAG_Block_LU_create for an object that ends with the call that makes it, and so can reuse the
-   scratch memory that the backend holds. */
-FLAG_Error flag_block_lu_create_in_scratch(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_LU **lu);
+   scratch memory that the backend holds. `limit` lowers the default one. */
+FLAG_Error flag_block_lu_create_in_scratch(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Dim limit,
+                                           FLAG_Block_LU **lu);
 
 #endif
