@@ -53,8 +53,8 @@ void mps_file_refuse(const MpsFile *file, const char *name, const char *format, 
 static void tidy(char *line)
 {
     static const char no_break[] = "\u00A0";
-    char *to = line;
-    for (const char *from = line; *from; to++) {
+    char *to = strchrnul(line, *no_break);
+    for (const char *from = to; *from; to++) {
         const bool is_space = *from == *no_break && from[1] == no_break[1];
         *to = *(is_space ? " " : from);
         from += is_space ? strlen(no_break) : 1;

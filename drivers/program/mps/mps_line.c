@@ -1,10 +1,9 @@
 #include "mps_line.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "io/number.h"
-
-enum { MAX_WORD_BYTES = 16 };
 
 /* The columns of each field in fixed form. From the 73rd on, lines may carry a sequence number. */
 static const struct {
@@ -19,9 +18,11 @@ bool is_word(const char *text, const char *word)
 
 bool is_one_of(const char *word, const char *list)
 {
-    char spaced[MAX_WORD_BYTES];
-    return snprintf(spaced, sizeof spaced, " %s ", word) < MAX_WORD_BYTES && !strchr(word, ' ') &&
-           strcasestr(list, spaced);
+    const size_t length = strlen(word);
+    for (const char *space = list; space[1]; space = strchr(space + 1, ' '))
+        if (strncasecmp(space + 1, word, length) == 0 && space[length + 1] == ' ')
+            return !strchr(word, ' ');
+    return false;
 }
 
 static bool fail(MpsLine *mps_line, const char *fault, const char *culprit)
@@ -48,10 +49,17 @@ static bool bound_needs_number(const char *type)
 static bool advance(char **at, int *column, int goal)
 {
     bool blank = true;
-    for (; **at && (*column < goal || !text_starts_letter(**at)); ++*at) {
-        blank &= **at == ' ';
-        *column += text_starts_letter(**at);
+    char *next = *at;
+    int passed = *column;
+    for (; *next; next++) {
+        const bool is_letter = isascii(*next) || text_starts_letter(*next);
+        if (is_letter && passed >= goal)
+            break;
+        blank &= *next == ' ';
+        passed += is_letter;
     }
+    *at = next;
+    *column = passed;
     return blank;
 }
 
