@@ -2,9 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
+#include "common/readback.h"
 #include "core/heap.h"
+#include "core/operand.h"
 #include "schedule/move.h"
 
 /* The error that a sum may have: TOLERANCE, in the caller's units or the scaled ones if those are
@@ -19,27 +20,21 @@ static const double SHARP = 1e-14, ZERO_VALUE = 1e-13, ZERO_COST = 1e-16;
    which may be noise in the place of zeros. */
 static const double NOISES[] = {0.0, 1e-24, 1e-18, 1e-15, 1e-13, 1e-11};
 
-static const double *column(const flag_lp *lp, FLAG_Dim j)
-{
-    return lp->A + j * lp->m;
-}
-
 /* ---- Reading ---- */
 
-/* Gives each array its place behind A, and zeros. */
-static void allocate(flag_call *call, flag_lp *lp)
+enum { ELEMENTS_PER_NONZERO = 8 };
+
+/* Gives each array of numbers its place behind the elements of A, and zeros. */
+static void allocate(flag_call *call, flag_lp *lp, FLAG_Dim elements)
 {
     const FLAG_Dim m = lp->m, count = lp->n + m;
-    const size_t bytes = (size_t)(m * lp->n + (2 * GIVEN_COLUMNS + 4) * count + m + 1) * 8;
-    lp->A = flag_heap_allocate(bytes);
-    if (lp->A == NULL) {
-        flag_call_fail(call, FLAG_ERROR_MEMORY, "no %zu bytes of host memory for the problem",
-                       bytes);
+    lp->starts = flag_host_array(call, lp->n + 1, sizeof *lp->starts);
+    lp->A =
+        flag_host_array(call, elements + (2 * GIVEN_COLUMNS + 4) * count + m + 1, sizeof *lp->A);
+    if (!flag_ok(call))
         return;
-    }
-    memset(lp->A, 0, bytes);
     for (int k = 0; k < GIVEN_COLUMNS; k++) {
-        lp->given[k] = lp->A + m * lp->n + k * count;
+        lp->given[k] = lp->A + elements + k * count;
         lp->scaled[k] = lp->given[k] + GIVEN_COLUMNS * count;
     }
     lp->unit = lp->scaled[GIVEN_UPPER] + count;
@@ -68,16 +63,52 @@ static void fetch(flag_call *call, const char *name, flag_view v, double *to, FL
         }
 }
 
-flag_lp flag_lp_read(flag_call *call, flag_view a, flag_view c, flag_view row_bounds,
+/* Scaling takes dozens of passes over A, so one that is nearly all zeros loses them. */
+static void compress(flag_call *call, flag_lp *lp)
+{
+    FLAG_Dim count = 0;
+    for (FLAG_Dim k = 0; k < lp->m * lp->n; k++)
+        count += lp->A[k] != 0.0;
+    if (count >= lp->m * lp->n / ELEMENTS_PER_NONZERO)
+        return;
+    lp->rows = flag_host_array(call, count, sizeof *lp->rows);
+    for (FLAG_Dim j = 0, next = 0; j < lp->n && lp->rows != NULL; lp->starts[++j] = next)
+        for (FLAG_Dim i = 0; i < lp->m; i++)
+            if (lp->A[i + j * lp->m] != 0.0) {
+                lp->rows[next] = i;
+                lp->A[next++] = lp->A[i + j * lp->m];
+            }
+}
+
+static void read_sparse(flag_call *call, flag_lp *lp, FLAG_Obj A)
+{
+    lp->rows = flag_host_array(call, FLAG_Sparse_nonzeros(A), sizeof *lp->rows);
+    allocate(call, lp, FLAG_Sparse_nonzeros(A));
+    if (flag_ok(call))
+        call->error = FLAG_Sparse_get(A, lp->starts, lp->rows, lp->A);
+}
+
+static void read_dense(flag_call *call, flag_lp *lp, FLAG_Obj A)
+{
+    allocate(call, lp, lp->m * lp->n);
+    if (!flag_ok(call))
+        return;
+    for (FLAG_Dim j = 0; j <= lp->n; j++)
+        lp->starts[j] = j * lp->m;
+    fetch(call, "A", flag_resolve(call, "A", A), lp->A, lp->m, false);
+    compress(call, lp);
+}
+
+flag_lp flag_lp_read(flag_call *call, FLAG_Obj A, flag_view c, flag_view row_bounds,
                      flag_view bounds)
 {
-    flag_lp lp = {.m = a.m, .n = a.n};
-    allocate(call, &lp);
-    if (lp.A == NULL)
+    flag_lp lp = {.m = row_bounds.m, .n = bounds.m, .is_sparse = FLAG_Obj_is_sparse(A)};
+    if (flag_ok(call))
+        (lp.is_sparse ? read_sparse : read_dense)(call, &lp, A);
+    if (!flag_ok(call))
         return lp;
     const FLAG_Dim count = lp.n + lp.m;
     double *lower = lp.given[GIVEN_LOWER], *upper = lp.given[GIVEN_UPPER];
-    fetch(call, "A", a, lp.A, lp.m, false);
     fetch(call, "c", c, lp.given[GIVEN_COST], count, false);
     fetch(call, "row_bounds", row_bounds, lower + lp.n, count, true);
     fetch(call, "bounds", bounds, lower, count, true);
@@ -92,7 +123,8 @@ flag_lp flag_lp_read(flag_call *call, flag_view a, flag_view c, flag_view row_bo
 void flag_lp_release(flag_lp *lp)
 {
     flag_heap_release(lp->A);
-    lp->A = NULL;
+    flag_heap_release(lp->starts);
+    flag_heap_release(lp->rows);
 }
 
 bool flag_lp_has_crossed_bounds(const flag_lp *lp)
@@ -143,9 +175,9 @@ static void sum_rows(const flag_lp *lp, const double *x)
     for (FLAG_Dim i = 0; i < lp->m; i++)
         lp->sum[i] = lp->size[i] = 0.0;
     for (FLAG_Dim j = 0; j < lp->n; j++)
-        for (FLAG_Dim i = 0; i < lp->m; i++) {
-            lp->sum[i] += column(lp, j)[i] * x[j];
-            lp->size[i] += fabs(column(lp, j)[i] * x[j]);
+        FOR_EACH_ELEMENT (e, lp, j) {
+            lp->sum[e.i] += e.value * x[j];
+            lp->size[e.i] += fabs(e.value * x[j]);
         }
 }
 
@@ -162,10 +194,11 @@ static estimate reduced_cost(const flag_lp *lp, FLAG_Dim j, double cost)
 {
     double sum = j < lp->n ? cost : -lp->y[j - lp->n];
     double magnitudes = fabs(sum);
-    for (FLAG_Dim i = 0; j < lp->n && i < lp->m; i++) {
-        sum -= column(lp, j)[i] * lp->y[i];
-        magnitudes += fabs(column(lp, j)[i] * lp->y[i]);
-    }
+    if (j < lp->n)
+        FOR_EACH_ELEMENT (e, lp, j) {
+            sum -= e.value * lp->y[e.i];
+            magnitudes += fabs(e.value * lp->y[e.i]);
+        }
     return (estimate){sum, magnitudes, trusted(lp, lp->cost_unit / lp->unit[j])};
 }
 

@@ -3,6 +3,8 @@
 #ifndef FLAG_ALGORITHMS_LP_H
 #define FLAG_ALGORITHMS_LP_H
 
+#include <flag/sparse.h>
+
 #include "core/call.h"
 
 /* The columns of a table with a row for each variable. */
@@ -10,7 +12,9 @@ enum { GIVEN_COST, GIVEN_LOWER, GIVEN_UPPER, GIVEN_COLUMNS };
 
 typedef struct flag_lp {
     FLAG_Dim m, n;
-    double *A;                     /* by columns, without gaps */
+    bool is_sparse;          /* as the caller has A */
+    double *A;               /* by columns, without gaps */
+    FLAG_Dim *starts, *rows; /* of those columns and their elements; no rows if they are full */
     double *given[GIVEN_COLUMNS];  /* as the caller has them */
     double *scaled[GIVEN_COLUMNS]; /* the columns follow each other */
 
@@ -25,8 +29,31 @@ typedef struct flag_lp {
     double *sum, *size; /* scratch, for each row */
 } flag_lp;
 
+/* The element A[k], which lies in row i. It may be a zero. */
+typedef struct flag_lp_element {
+    FLAG_Dim k, i;
+    double value;
+} flag_lp_element;
+
+static inline bool flag_lp_find(const flag_lp *lp, FLAG_Dim j, flag_lp_element *e)
+{
+    if (e->k == lp->starts[j + 1])
+        return false;
+    e->i = lp->rows != NULL ? lp->rows[e->k] : e->k - lp->starts[j];
+    e->value = lp->A[e->k];
+    return true;
+}
+
+#define FOR_EACH_ELEMENT(e, lp, j)                                                                 \
+    for (flag_lp_element e = {.k = (lp)->starts[j]}; flag_lp_find(lp, j, &(e)); (e).k++)
+
+static inline double flag_lp_scaled(const flag_lp *lp, flag_lp_element e, FLAG_Dim j)
+{
+    return e.value * lp->unit[j] / lp->unit[lp->n + e.i];
+}
+
 /* Copies and checks the caller's operands. Release the program even if the call fails. */
-flag_lp flag_lp_read(flag_call *call, flag_view a, flag_view c, flag_view row_bounds,
+flag_lp flag_lp_read(flag_call *call, FLAG_Obj A, flag_view c, flag_view row_bounds,
                      flag_view bounds);
 void flag_lp_release(flag_lp *lp);
 
@@ -42,6 +69,17 @@ typedef enum flag_lp_scaling {
 /* Sets the units and the scaled columns. Returns false, and leaves the units undefined, if the call
    fails or that scaling would repeat the first. */
 bool flag_lp_scale(flag_call *call, flag_lp *lp, flag_lp_scaling scaling);
+
+/* basis := a variable for each row, whose scaled columns are triangular and far from singular. It
+   has slacks where the candidates do not suffice: those that can move, or those that it had. */
+typedef enum flag_lp_candidates { LP_UNFIXED, LP_BASIC } flag_lp_candidates;
+void flag_lp_crash(flag_call *call, const flag_lp *lp, flag_lp_candidates candidates,
+                   FLAG_Dim *basis);
+
+/* The scaled A, and a basis whose columns are from it, for flag_workspace_free. In a dense basis,
+   slack i can only stand at position i. */
+FLAG_Obj flag_lp_matrix(flag_call *call, const flag_lp *lp);
+FLAG_Obj flag_lp_basis(flag_call *call, const flag_lp *lp, FLAG_Obj A, const FLAG_Dim *basis);
 
 /* Whether the bounds of some variable or row leave it no value. */
 bool flag_lp_has_crossed_bounds(const flag_lp *lp);

@@ -26,10 +26,10 @@ static const double MOST_EXPONENT = 250.0;
 
 /* ---- Rows and columns ---- */
 
-#define FOR_EACH_NONZERO(i, j, lp)                                                                 \
+#define FOR_EACH_NONZERO(a, j, lp)                                                                 \
     for (FLAG_Dim j = 0; (j) < (lp)->n; (j)++)                                                     \
-        for (FLAG_Dim i = 0; (i) < (lp)->m; (i)++)                                                 \
-            if ((lp)->A[(i) + (j) * (lp)->m] != 0.0)
+        FOR_EACH_ELEMENT (a, lp, j)                                                                \
+            if ((a).value != 0.0)
 
 /* The least and the largest of some exponents. */
 typedef struct range {
@@ -57,20 +57,19 @@ typedef struct line {
     range bounds, costs; /* of the block, in that first line */
 } line;
 
-static double exponent(const flag_lp *lp, FLAG_Dim i, FLAG_Dim j)
+static double exponent(const flag_lp *lp, flag_lp_element a, FLAG_Dim j)
 {
-    return ilogb(lp->A[i + j * lp->m]) + lp->unit[j] - lp->unit[lp->n + i];
+    return ilogb(a.value) + lp->unit[j] - lp->unit[lp->n + a.i];
 }
 
 static void measure(const flag_lp *lp, line *lines)
 {
     for (FLAG_Dim k = 0; k < lp->n + lp->m; k++)
         lines[k] = (line){.elements = EMPTY};
-    FOR_EACH_NONZERO(i, j, lp)
-    {
-        const double e = exponent(lp, i, j);
+    FOR_EACH_NONZERO (a, j, lp) {
+        const double e = exponent(lp, a, j);
         include(&lines[j].elements, e);
-        include(&lines[lp->n + i].elements, e);
+        include(&lines[lp->n + a.i].elements, e);
     }
 }
 
@@ -84,11 +83,10 @@ static bool lies_below(double e, const line *row, const line *column, double gap
 static bool centre(const flag_lp *lp, line *lines, bool rows, double gap)
 {
     measure(lp, lines);
-    FOR_EACH_NONZERO(i, j, lp)
-    {
-        const double e = exponent(lp, i, j);
-        if (!lies_below(e, &lines[lp->n + i], &lines[j], gap)) {
-            line *const l = &lines[rows ? lp->n + i : j];
+    FOR_EACH_NONZERO (a, j, lp) {
+        const double e = exponent(lp, a, j);
+        if (!lies_below(e, &lines[lp->n + a.i], &lines[j], gap)) {
+            line *const l = &lines[rows ? lp->n + a.i : j];
             l->sum += rows ? e : -e;
             l->count++;
         }
@@ -135,10 +133,9 @@ static bool drop_rounding_errors(const flag_lp *lp, line *lines)
 {
     bool has_dropped = false;
     measure(lp, lines);
-    FOR_EACH_NONZERO(i, j, lp)
-    {
-        if (lies_below(exponent(lp, i, j), &lines[lp->n + i], &lines[j], ROUNDING_ERROR)) {
-            lp->A[i + j * lp->m] = 0.0;
+    FOR_EACH_NONZERO (a, j, lp) {
+        if (lies_below(exponent(lp, a, j), &lines[lp->n + a.i], &lines[j], ROUNDING_ERROR)) {
+            lp->A[a.k] = 0.0;
             has_dropped = true;
         }
     }
@@ -234,10 +231,9 @@ static void shift_blocks(const flag_lp *lp, line *lines, double cost_unit,
     const FLAG_Dim count = lp->n + lp->m;
     for (FLAG_Dim k = 0; k < count; k++)
         lines[k] = (line){.link = k, .bounds = EMPTY, .costs = EMPTY};
-    FOR_EACH_NONZERO(i, j, lp)
-    {
-        const FLAG_Dim a = block_of(lines, j), b = block_of(lines, lp->n + i);
-        lines[flag_max(a, b)].link = flag_min(a, b);
+    FOR_EACH_NONZERO (a, j, lp) {
+        const FLAG_Dim p = block_of(lines, j), q = block_of(lines, lp->n + a.i);
+        lines[flag_max(p, q)].link = flag_min(p, q);
         lines[j].count++;
     }
     for (FLAG_Dim k = 0; k < count; k++) {

@@ -6,37 +6,56 @@
 #include "backend/simplex.h"
 #include "lp.h"
 
+/* Solved for since the last move, or updated from those of the phase before it. */
+typedef enum flag_tableau_prices {
+    PRICES_FRESH,
+    PRICES_OF_PHASE_1,
+    PRICES_OF_PHASE_2
+} flag_tableau_prices;
+
 typedef struct flag_tableau {
     flag_call *call;
+    const flag_lp *lp;
     flag_simplex_op op; /* the addresses in the objects below, and the tolerances */
     FLAG_Block_LU *lu;
     FLAG_Obj A, by_variable, by_row, indices, decision;
-    bool priced; /* whether the products are those of the present costs and basis */
+    FLAG_Dim *basis; /* the CPU's copy */
+    flag_tableau_prices prices;
+    bool has_bars;
 } flag_tableau;
 
-/* Starts from the basis of slacks, with each other variable as near to 0 as it can be. Close the
+/* Starts from a crash basis, with each other variable as near to 0 as it can be. Close the
    tableau even if the call fails. */
 void flag_tableau_open(flag_tableau *t, flag_call *call, const flag_lp *lp);
 void flag_tableau_close(flag_tableau *t);
 
-/* Queues one of the fused steps. */
-void flag_tableau_step(flag_tableau *t, flag_simplex_step step);
+/* Sets the phase, solves for the prices, and lifts all bars. */
+void flag_tableau_price(flag_tableau *t);
 
-/* Prices, and takes the ratio test. If the call fails, no variable enters. */
+/* Picks the entering variable, and takes the ratio test. If the call fails, no variable enters. */
 flag_simplex_decision flag_tableau_decide(flag_tableau *t);
+
+/* Keeps that variable from entering until the next move. */
+void flag_tableau_bar(flag_tableau *t);
 
 /* Carries out the last decision, unless the basis would become singular. */
 bool flag_tableau_move(flag_tableau *t, const flag_simplex_decision *decision);
 
-/* Factors the basis afresh, solves for values and prices again, and lifts all bars. A basis that
-   turns out singular gives way to the slacks, at the same point. */
+/* Factors the basis afresh, and solves for the values and the prices. A basis that
+   turns out singular takes in slacks, at the same point. */
 void flag_tableau_refresh(flag_tableau *t);
 
-/* x and y := the point, and the prices of the last decision, unscaled. */
-void flag_tableau_read(const flag_tableau *t, const flag_lp *lp);
+/* Moves the bounds of the basic variables out; and takes the true ones back, with a refresh. */
+void flag_tableau_widen(flag_tableau *t);
+void flag_tableau_restore(flag_tableau *t);
+
+/* x and y := the point, and the prices that were last solved for, unscaled. */
+void flag_tableau_read(const flag_tableau *t);
+
+/* The same, after refining those prices until even the small ones have nearly all their digits. */
+void flag_tableau_read_exact_prices(const flag_tableau *t);
 
 /* ray := the edge of that decision, solved for afresh and unscaled. */
-void flag_tableau_read_ray(flag_tableau *t, const flag_simplex_decision *decision,
-                           const flag_lp *lp);
+void flag_tableau_read_ray(flag_tableau *t, const flag_simplex_decision *decision);
 
 #endif

@@ -1,13 +1,9 @@
-/* The steps of simplex.h, for one thread group. Its first thread writes the decision, after a
-   barrier that follows all reading of it. */
+/* The steps of simplex.h, for one thread group: here the ratio test and the move. Its first thread
+   writes the decision, after a barrier that follows all reading of it. */
 #ifndef FLAG_SIMPLEX_STEPS_H
 #define FLAG_SIMPLEX_STEPS_H
 
-#include <math.h>
-
-#include "core/random.h"
-#include "simplex.h"
-#include "thread_group.h"
+#include "simplex_pricing.h"
 
 /* Sizes of an element of alpha beside the length of its edge: a poor pivot, what may be a rounding
    error, and what is taken for one. */
@@ -15,175 +11,71 @@
 #define SIMPLEX_DOUBT 1e-11
 #define SIMPLEX_NOISE 1e-15
 
-FLAG_GROUP FLAG_Dim variables(const flag_simplex_op *op)
+/* A step of phase 1 passes so many bounds at most, while this share of its slope is left. */
+#define SIMPLEX_MOST_PASSED 32
+#define SIMPLEX_SLOPE_LEFT 0.1
+
+/* ---- Harris's ratio test, on the listed positions ---- */
+
+FLAG_GROUP bool rises(const flag_simplex_op *op, FLAG_Dim i)
 {
-    return op->A.n + op->A.m;
+    return op->decision->direction * op->alpha[i] < 0.0;
 }
 
-FLAG_GROUP bool in_phase_1(const flag_simplex_op *op)
+/* The bound that the variable in position i meets next, from side[i] of its bounds. One that moves
+   further from them meets none. */
+FLAG_GROUP double bound_ahead(const flag_simplex_op *op, FLAG_Dim i)
 {
-    return op->decision->violation > op->primal_tolerance;
+    const double way = rises(op, i) ? 1.0 : -1.0, side = op->side[i];
+    if (side == way)
+        return way * (double)INFINITY;
+    return ((side == 0.0 ? way : side) > 0.0 ? op->upper : op->lower)[op->basis[i]];
 }
 
-/* -1 below the bounds of variable j, 1 above them, and otherwise 0: its cost in phase 1. */
-FLAG_GROUP double side_of_bounds(const flag_simplex_op *op, FLAG_Dim j)
+FLAG_GROUP void look_ahead(const flag_simplex_op *op, FLAG_Dim i, double side)
 {
-    if (op->lower[j] - op->value[j] > op->primal_tolerance)
-        return -1.0;
-    return op->value[j] - op->upper[j] > op->primal_tolerance ? 1.0 : 0.0;
+    op->side[i] = side;
+    op->room[i] = (rises(op, i) ? 1.0 : -1.0) * (bound_ahead(op, i) - op->value[op->basis[i]]);
 }
 
-FLAG_GROUP double resting_cost(const flag_simplex_op *op, FLAG_Dim j)
+/* The step at which it is `excess` beyond that bound. One that is there already still has a little
+   room, or the least element of alpha could stop it. */
+FLAG_GROUP double step_to_bound(const flag_simplex_op *op, FLAG_Dim i, double excess)
 {
-    return in_phase_1(op) ? 0.0 : op->cost[j];
+    return larger(excess / 64, op->room[i] + excess) / fabs(op->alpha[i]);
 }
 
-/* ---- Bounds and values ---- */
-
-FLAG_GROUP void simplex_start(const flag_simplex_op *op)
+FLAG_GROUP double longest_step(const flag_simplex_op *op, FLAG_Dim end, double noise)
 {
-    FOR_SHARE (j, op->A.n) {
-        op->role[j] = ROLE_RESTING;
-        op->weight[j] = 1.0 + op->weight[j] * op->weight[j];
+    double nearest = -(double)INFINITY;
+    FOR_SHARE (k, end) {
+        const FLAG_Dim i = op->listed[k];
+        const double step = step_to_bound(op, i, op->primal_tolerance / 2);
+        if (-step > nearest && fabs(op->alpha[i]) > noise)
+            nearest = -step;
     }
-    FOR_SHARE (i, op->A.m) {
-        op->basis[i] = (int32_t)(op->A.n + i);
-        op->role[op->A.n + i] = ROLE_BASIC;
-        op->weight[op->A.n + i] = 1.0;
+    return -group_largest(nearest);
+}
+
+/* The first pass finds the longest step that keeps within the tolerance, and the second the largest
+   pivot among the bounds that it passes. Elements in doubt shorten a step, but end no ray until
+   that has failed its proof. `room` is the entering variable's. */
+FLAG_GROUP FLAG_Dim find_leaving(const flag_simplex_op *op, FLAG_Dim end, double room, double noise,
+                                 double doubt)
+{
+    const double longest = longest_step(op, end, noise);
+    if (!(longest < room))
+        return SIMPLEX_NONE;
+    flag_bid largest = bid_of(noise, SIMPLEX_NONE);
+    FOR_SHARE (k, end) {
+        const FLAG_Dim i = op->listed[k];
+        if (step_to_bound(op, i, 0.0) <= longest)
+            largest = better_bid(largest, bid_of(fabs(op->alpha[i]), i));
     }
-}
-
-/* A fixed variable leaves the basis for good, and so is in no cycle. */
-FLAG_GROUP void simplex_widen(const flag_simplex_op *op)
-{
-    FOR_SHARE (i, op->A.m) {
-        const FLAG_Dim j = op->basis[i];
-        const double chance = (double)(flag_random_bits(op->seed, (uint64_t)j) >> 11) * 0x1p-53;
-        const double amount = op->widening * (1.0 + chance) * (1.0 + fabs(op->value[j]));
-        if (op->lower[j] < op->upper[j]) {
-            op->lower[j] -= amount;
-            op->upper[j] += amount;
-        }
-    }
-}
-
-FLAG_GROUP double raised(double bound, double margin)
-{
-    return margin > 0.0 ? bound + margin * (1.0 + fabs(bound)) : bound;
-}
-
-FLAG_GROUP void simplex_restore(const flag_simplex_op *op)
-{
-    FOR_SHARE (j, variables(op)) {
-        op->lower[j] = -raised(-op->true_lower[j], op->margin);
-        op->upper[j] = raised(op->true_upper[j], op->margin);
-        const double within = fmin(fmax(op->value[j], op->lower[j]), op->upper[j]);
-        if (op->role[j] != ROLE_BASIC && fabs(op->value[j] - within) > op->leeway)
-            op->value[j] = within;
-    }
-}
-
-FLAG_GROUP void simplex_correct(const flag_simplex_op *op)
-{
-    FOR_SHARE (i, op->A.m)
-        op->value[op->basis[i]] -= op->alpha[i];
-}
-
-FLAG_GROUP void simplex_cost(const flag_simplex_op *op)
-{
-    flag_bid worst = bid_of(0.0, SIMPLEX_NONE);
-    FOR_SHARE (i, op->A.m) {
-        const FLAG_Dim j = op->basis[i];
-        const double violation = fmax(op->lower[j] - op->value[j], op->value[j] - op->upper[j]);
-        worst = better_bid(worst, bid_of(violation, i));
-    }
-    const double violation = group_best(worst).merit;
-    FOR_SHARE (i, op->A.m) {
-        const FLAG_Dim j = op->basis[i];
-        op->sides[SIDE_COST][i] =
-            violation > op->primal_tolerance ? side_of_bounds(op, j) : op->cost[j];
-    }
-    if (group_rank() == 0)
-        op->decision->violation = violation;
-}
-
-/* ---- Pricing by steepest edge ---- */
-
-FLAG_GROUP void simplex_misfit(const flag_simplex_op *op)
-{
-    FOR_SHARE (i, op->A.m)
-        op->alpha[i] = op->sides[SIDE_COST][i] - op->products[SIDE_COST][op->basis[i]];
-}
-
-FLAG_GROUP double reduced_cost(const flag_simplex_op *op, FLAG_Dim j)
-{
-    return resting_cost(op, j) - op->products[SIDE_COST][j];
-}
-
-/* Goldfarb and Reid's recurrence. The move has set the weight of the variable that left. */
-FLAG_GROUP void update_weight(const flag_simplex_op *op, FLAG_Dim j)
-{
-    const double ratio = op->products[SIDE_ROW][j];
-    op->weight[j] = fmax(op->weight[j] + ratio * op->products[SIDE_EDGE][j], 1.0 + ratio * ratio);
-}
-
-FLAG_GROUP void simplex_price(const flag_simplex_op *op)
-{
-    flag_bid steepest = bid_of(-1.0, SIMPLEX_NONE);
-    FOR_SHARE (j, variables(op)) {
-        if (op->role[j] != ROLE_RESTING)
-            continue;
-        if (op->pivoted && j != op->decision->leaving)
-            update_weight(op, j);
-        const double d = reduced_cost(op, j);
-        const bool has_room = d < 0.0 ? op->value[j] < op->upper[j] : op->value[j] > op->lower[j];
-        if (has_room && fabs(d) > op->dual_tolerance)
-            steepest = better_bid(steepest, bid_of(d * d / op->weight[j], j));
-    }
-    const FLAG_Dim q = group_best(steepest).index;
-
-    const double *A = (const double *)op->A.data;
-    FOR_SHARE (i, op->A.m) {
-        const double unit = q == op->A.n + i ? 1.0 : 0.0;
-        op->column[i] = op->alpha[i] = q >= 0 && q < op->A.n ? A[i + q * op->A.cs] : unit;
-    }
-    if (group_rank() == 0) {
-        op->decision->entering = q;
-        op->decision->direction = q != SIMPLEX_NONE && reduced_cost(op, q) > 0.0 ? -1.0 : 1.0;
-    }
-}
-
-/* ---- Harris's ratio test ---- */
-
-/* The bound that basic variable j meets first as it rises or falls. One that moves further from
-   its bounds meets none. */
-FLAG_GROUP double bound_ahead(const flag_simplex_op *op, FLAG_Dim j, bool rises)
-{
-    const double side = side_of_bounds(op, j);
-    if (side == (rises ? 1.0 : -1.0))
-        return side * (double)INFINITY;
-    return rises == (side == 0.0) ? op->upper[j] : op->lower[j];
-}
-
-/* The step at which the variable in position i is `excess` beyond that bound. One that is there
-   already still has a little room, or the least element of alpha could stop it. */
-FLAG_GROUP double step_to_bound(const flag_simplex_op *op, FLAG_Dim i, double excess, double noise)
-{
-    const FLAG_Dim j = op->basis[i];
-    const double rate = -op->decision->direction * op->alpha[i];
-    if (!(fabs(rate) > noise))
-        return (double)INFINITY;
-    const double gap = bound_ahead(op, j, rate > 0.0) - op->value[j];
-    return fmax((rate > 0.0 ? gap : -gap) + excess, excess / 64) / fabs(rate);
-}
-
-FLAG_GROUP double longest_step(const flag_simplex_op *op, double noise)
-{
-    flag_bid nearest = bid_of(-(double)INFINITY, SIMPLEX_NONE);
-    FOR_SHARE (i, op->A.m)
-        nearest =
-            better_bid(nearest, bid_of(-step_to_bound(op, i, op->primal_tolerance / 2, noise), i));
-    return -group_best(nearest).merit;
+    largest = group_best(largest);
+    const bool is_ray = largest.merit <= doubt && isinf(room) && !op->heeds_doubt &&
+                        isinf(longest_step(op, end, doubt));
+    return is_ray ? SIMPLEX_NONE : largest.index;
 }
 
 /* Phase 1 passes over poor pivots if the violations that they cause cannot undo its gain. */
@@ -193,9 +85,27 @@ FLAG_GROUP double negligible(const flag_simplex_op *op, double edge, double slop
     return fmax(SIMPLEX_NOISE * edge, fmin(SIMPLEX_POOR * edge, harmless));
 }
 
-/* The first pass finds the longest step that keeps within the tolerance, and the second the largest
-   pivot among the bounds that it passes. Elements in doubt shorten a step, but end no ray
-   until that has failed its proof. */
+/* A variable that comes within its bounds need not leave the basis. It takes its speed off the
+   slope of phase 1, and the step goes on. */
+FLAG_GROUP FLAG_Dim follow_edge(const flag_simplex_op *op, FLAG_Dim end, double room, double edge,
+                                double slope)
+{
+    const double noise = negligible(op, edge, slope);
+    double left = slope;
+    for (int passed = 0;; passed++) {
+        const FLAG_Dim p = find_leaving(op, end, room, noise, SIMPLEX_DOUBT * edge);
+        if (p == SIMPLEX_NONE || op->side[p] == 0.0 || passed == SIMPLEX_MOST_PASSED)
+            return p;
+        left += fabs(op->alpha[p]);
+        if (!(left < SIMPLEX_SLOPE_LEFT * slope))
+            return p;
+        group_meet();
+        if (group_rank() == 0)
+            look_ahead(op, p, 0.0);
+        group_meet();
+    }
+}
+
 FLAG_GROUP void simplex_ratio(const flag_simplex_op *op)
 {
     flag_simplex_decision *decision = op->decision;
@@ -203,78 +113,107 @@ FLAG_GROUP void simplex_ratio(const flag_simplex_op *op)
     if (q == SIMPLEX_NONE)
         return;
 
-    double squares = 0.0, price = 0.0, scale = 0.0;
-    FOR_SHARE (i, op->A.m) {
-        const double term = op->sides[SIDE_COST][i] * op->alpha[i];
-        squares += op->alpha[i] * op->alpha[i];
-        price += term;
-        scale += fabs(term);
+    const bool is_feasible = !in_phase_1(op);
+    const FLAG_Dim end = list_nonzeros(op, op->alpha, op->alpha, op->A.m);
+    double squares = 0.0, counted = 0.0, price = 0.0, scale = 0.0;
+    FOR_SHARE (k, end) {
+        const FLAG_Dim i = op->listed[k];
+        const double alpha = op->alpha[i], cost = op->basic_cost[i];
+        squares += alpha * alpha;
+        counted += op->reference[op->basis[i]] * alpha * alpha;
+        price += cost * alpha;
+        scale += fabs(cost * alpha);
+        look_ahead(op, i, is_feasible ? 0.0 : cost);
     }
-    const double weight = 1.0 + group_sum(squares), edge = sqrt(weight);
-    const double slope = decision->direction * (resting_cost(op, q) - group_sum(price));
+    const double edge = sqrt(1.0 + group_sum(squares));
+    const double weight = op->reference[q] + group_sum(counted);
+    const double slope =
+        decision->direction * ((is_feasible ? op->cost[q] : 0.0) - group_sum(price));
     const double least_slope = op->dual_tolerance * fmax(group_sum(scale) / 100, 0.5);
-
-    const double noise = negligible(op, edge, slope);
     const double room =
         decision->direction > 0.0 ? op->upper[q] - op->value[q] : op->value[q] - op->lower[q];
-    const double certain = fmin(room, longest_step(op, SIMPLEX_DOUBT * edge));
-    const double longest =
-        certain < (double)INFINITY || op->heeds_doubt ? longest_step(op, noise) : certain;
-
-    flag_bid largest = bid_of(0.0, SIMPLEX_NONE);
-    FOR_SHARE (i, op->A.m)
-        if (longest < room && step_to_bound(op, i, 0.0, noise) <= longest)
-            largest = better_bid(largest, bid_of(fabs(op->alpha[i]), i));
-    const FLAG_Dim p = group_best(largest).index;
+    const FLAG_Dim p = follow_edge(op, end, room, edge, slope);
 
     if (group_rank() == 0) {
         decision->slope = -slope > least_slope ? slope : 0.0;
+        decision->edge = edge;
         decision->weight = weight;
+        decision->expected_slope = -fabs(op->reduced[q]);
+        decision->expected_weight = op->weight[q];
         decision->position = p;
-        decision->leaving = p != SIMPLEX_NONE ? op->basis[p] : q;
-        decision->length = p != SIMPLEX_NONE ? step_to_bound(op, p, 0.0, noise) : room;
+        decision->bound = p != SIMPLEX_NONE ? bound_ahead(op, p) : 0.0;
+        decision->length = p != SIMPLEX_NONE ? step_to_bound(op, p, 0.0) : room;
         decision->pivot = p != SIMPLEX_NONE ? op->alpha[p] : 0.0;
     }
 }
 
 /* ---- The move ---- */
 
-FLAG_GROUP void simplex_unbar(const flag_simplex_op *op)
+/* A step that has a length puts the leaving variable on its bound exactly. After one without, that
+   variable rests where it is, which may be just outside. Its reduced cost and its weight become
+   those from which the recurrences give the right ones. */
+FLAG_GROUP void exchange(const flag_simplex_op *op, const flag_simplex_decision *d)
 {
-    FOR_SHARE (j, variables(op))
-        if (op->role[j] == ROLE_BARRED)
-            op->role[j] = ROLE_RESTING;
+    const FLAG_Dim q = d->entering, p = d->position, leaving = op->basis[p];
+    const double cost = in_phase_1(op) ? 0.0 : op->cost[leaving];
+    if (d->length != 0.0)
+        op->value[leaving] = d->bound;
+    op->value[q] += d->direction * d->length;
+    op->basis[p] = (int32_t)q;
+    op->is_basic[q] = true;
+    op->is_basic[leaving] = false;
+    op->reduced[leaving] = cost - op->basic_cost[p];
+    op->weight[leaving] = 2.0 * op->reference[leaving];
+    op->basic_cost[p] = in_phase_1(op) ? 0.0 : op->cost[q];
+    op->sides[SIDE_ROW][p] = 1.0;
+    op->sides[SIDE_EDGE][p] = 2.0 * op->reference[q] - d->weight;
 }
 
-/* A step that has a length puts the leaving variable on its bound exactly. After one without, that
-   variable rests where it is, which may be just outside. */
+/* Follows the listed variables across their bounds. Gives the largest violation of all. */
+FLAG_GROUP double change_costs(const flag_simplex_op *op, FLAG_Dim end)
+{
+    double worst = 0.0;
+    FOR_SHARE (i, op->A.m)
+        op->sides[SIDE_COST][i] = 0.0;
+    FOR_SHARE (k, end) {
+        const FLAG_Dim i = op->listed[k];
+        const double cost = side_of_bounds(op, op->basis[i]);
+        op->sides[SIDE_COST][i] = cost - op->basic_cost[i];
+        op->basic_cost[i] = cost;
+    }
+    const FLAG_Dim violated = list_nonzeros(op, op->basic_cost, op->basic_cost, op->A.m);
+    FOR_SHARE (k, violated)
+        worst = larger(worst, violation_of(op, op->basis[op->listed[k]]));
+    return worst;
+}
+
 FLAG_GROUP void simplex_move(const flag_simplex_op *op)
 {
     const flag_simplex_decision d = *op->decision;
-    const FLAG_Dim q = d.entering;
-    simplex_unbar(op);
-    FOR_SHARE (i, op->A.m) {
-        const FLAG_Dim j = op->basis[i];
-        const double change = -d.direction * d.length * op->alpha[i];
-        const bool leaves = i == d.position;
-        op->value[j] =
-            leaves && change != 0.0 ? bound_ahead(op, j, change > 0.0) : op->value[j] + change;
-        op->sides[SIDE_ROW][i] = leaves ? 1.0 : 0.0;
-        op->sides[SIDE_EDGE][i] = leaves ? 2.0 - d.weight : -2.0 * op->alpha[i];
+    const FLAG_Dim end = list_nonzeros(op, op->alpha, op->alpha, op->A.m);
+    FOR_SHARE (i, op->A.m)
+        op->sides[SIDE_ROW][i] = op->sides[SIDE_EDGE][i] = 0.0;
+    double worst = 0.0;
+    FOR_SHARE (k, end) {
+        const FLAG_Dim i = op->listed[k], j = op->basis[i];
+        op->value[j] -= d.direction * d.length * op->alpha[i];
+        op->sides[SIDE_EDGE][i] = -2.0 * op->reference[j] * op->alpha[i];
+        if (i != d.position)
+            worst = larger(worst, violation_of(op, j));
     }
     group_meet();
 
-    if (group_rank() == 0 && d.position == SIMPLEX_NONE) {
-        op->value[q] = d.direction > 0.0 ? op->upper[q] : op->lower[q];
+    if (group_rank() == 0 && d.position != SIMPLEX_NONE) {
+        exchange(op, &d);
     } else if (group_rank() == 0) {
-        op->value[q] += d.direction * d.length;
-        op->basis[d.position] = (int32_t)q;
-        op->role[q] = ROLE_BASIC;
-        op->role[d.leaving] = ROLE_RESTING;
-        op->weight[d.leaving] = d.weight / (d.pivot * d.pivot);
+        op->value[d.entering] = (d.direction > 0.0 ? op->upper : op->lower)[d.entering];
+        op->rating[d.entering] = 0.0;
     }
     group_meet();
-    simplex_cost(op);
+
+    const double violation = group_largest(in_phase_1(op) ? change_costs(op, end) : worst);
+    if (group_rank() == 0)
+        op->decision->violation = violation;
 }
 
 FLAG_GROUP void flag_simplex_take(const flag_simplex_op *op)
@@ -298,6 +237,12 @@ FLAG_GROUP void flag_simplex_take(const flag_simplex_op *op)
     case SIMPLEX_MISFIT:
         simplex_misfit(op);
         break;
+    case SIMPLEX_REDUCE:
+        simplex_reduce(op);
+        break;
+    case SIMPLEX_RATE:
+        simplex_rate(op);
+        break;
     case SIMPLEX_PRICE:
         simplex_price(op);
         break;
@@ -306,13 +251,13 @@ FLAG_GROUP void flag_simplex_take(const flag_simplex_op *op)
         break;
     case SIMPLEX_BAR:
         if (group_rank() == 0)
-            op->role[op->decision->entering] = ROLE_BARRED;
-        break;
-    case SIMPLEX_UNBAR:
-        simplex_unbar(op);
+            op->rating[op->decision->entering] = 0.0;
         break;
     case SIMPLEX_MOVE:
         simplex_move(op);
+        break;
+    case SIMPLEX_UPDATE:
+        simplex_update(op);
         break;
     }
 }

@@ -27,7 +27,7 @@ static FLAG_Error try_to_solve(problem p, FLAG_Dim limit, answer *a)
 {
     const operand *x = place(FLAG_DOUBLE, any_layout(), filled(p.A.n, 1, 7));
     const operand *y = place(FLAG_DOUBLE, any_layout(), filled(p.A.m, 1, 7));
-    const FLAG_Obj A = object(p.A), c = object(p.c);
+    const FLAG_Obj A = program_matrix(p.A), c = object(p.c);
     const FLAG_Obj rows = object(p.rows), bounds = object(p.bounds);
     const FLAG_Error error = FLAG_Simplex(A, c, rows, bounds, x->view, y->view, limit, &a->outcome,
                                           &a->objective, &a->iterations);
@@ -485,28 +485,28 @@ TEST(so_are_the_large_ones)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        library_test(a_textbook_problem_gives_its_primal_and_dual_values),
-        library_test(the_limit_stops_at_a_feasible_point),
-        library_test(the_examples_of_beale_and_kuhn_do_not_cycle),
-        library_test(a_cycle_of_steepest_edges_is_broken),
-        library_test(the_cube_of_klee_and_minty_takes_few_steps),
-        library_test(problems_without_rows_or_columns_are_solved),
-        library_test(crossed_bounds_are_infeasible),
-        library_test(the_units_of_a_problem_do_not_matter),
-        library_test(huge_bounds_leave_small_ones_their_meaning),
+        simplex_test(a_textbook_problem_gives_its_primal_and_dual_values),
+        simplex_test(the_limit_stops_at_a_feasible_point),
+        simplex_test(the_examples_of_beale_and_kuhn_do_not_cycle),
+        simplex_test(a_cycle_of_steepest_edges_is_broken),
+        simplex_test(the_cube_of_klee_and_minty_takes_few_steps),
+        simplex_test(problems_without_rows_or_columns_are_solved),
+        simplex_test(crossed_bounds_are_infeasible),
+        simplex_test(the_units_of_a_problem_do_not_matter),
+        simplex_test(huge_bounds_leave_small_ones_their_meaning),
         library_test(what_is_not_a_number_is_refused),
         library_test(bad_shapes_types_and_sizes_are_refused),
-        library_test(random_problems_end_as_in_glpk),
-        library_test(the_tip_of_a_cone_is_left_or_proved_optimal),
-        library_test(a_fit_in_powers_does_not_cycle_between_the_phases),
-        library_test(a_gentle_slope_is_followed_to_its_end),
-        library_test(a_slight_violation_buys_nothing),
-        library_test(rough_problems_end_as_in_exact_arithmetic),
-        library_test(a_gap_to_the_dual_bound_is_no_optimum),
-        library_test(an_optimum_is_kept_if_it_cannot_be_sharpened),
-        library_test(netlib_problems_are_solved_in_any_order),
-        library_test(so_are_the_large_ones),
-        library_test(a_row_or_a_cost_beyond_the_scaling_gives_no_false_optimum),
+        simplex_test(random_problems_end_as_in_glpk),
+        simplex_test(the_tip_of_a_cone_is_left_or_proved_optimal),
+        simplex_test(a_fit_in_powers_does_not_cycle_between_the_phases),
+        simplex_test(a_gentle_slope_is_followed_to_its_end),
+        simplex_test(a_slight_violation_buys_nothing),
+        simplex_test(rough_problems_end_as_in_exact_arithmetic),
+        simplex_test(a_gap_to_the_dual_bound_is_no_optimum),
+        simplex_test(an_optimum_is_kept_if_it_cannot_be_sharpened),
+        simplex_test(netlib_problems_are_solved_in_any_order),
+        simplex_test(so_are_the_large_ones),
+        simplex_test(a_row_or_a_cost_beyond_the_scaling_gives_no_false_optimum),
     };
     return RUN_TESTS(tests, argc, argv);
 }

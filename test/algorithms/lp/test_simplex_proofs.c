@@ -13,7 +13,7 @@ static FLAG_Simplex_outcome outcome_of(dense A, dense c, dense rows)
 {
     const FLAG_Obj x = placed(filled(2, 1, 0)), y = placed(filled(A.m, 1, 0));
     FLAG_Simplex_outcome outcome;
-    assert_success(FLAG_Simplex(placed(A), placed(c), placed(rows),
+    assert_success(FLAG_Simplex(program_matrix(A), placed(c), placed(rows),
                                 placed(MATRIX(2, 2, 0, INF, 0, INF)), x, y,
                                 FLAG_SIMPLEX_DEFAULT_LIMIT, &outcome, NULL, NULL));
     return outcome;
@@ -51,9 +51,9 @@ TEST(an_objective_that_overflows_is_no_optimum)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        library_test(a_long_edge_is_no_ray),
-        library_test(a_distant_solution_is_not_denied),
-        library_test(an_objective_that_overflows_is_no_optimum),
+        simplex_test(a_long_edge_is_no_ray),
+        simplex_test(a_distant_solution_is_not_denied),
+        simplex_test(an_objective_that_overflows_is_no_optimum),
     };
     return RUN_TESTS(tests, argc, argv);
 }

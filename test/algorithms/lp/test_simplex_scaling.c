@@ -23,8 +23,8 @@ static FLAG_Simplex_outcome solve(problem p, double *objective)
 {
     const FLAG_Obj x = placed(filled(p.A.n, 1, 0)), y = placed(filled(p.A.m, 1, 0));
     FLAG_Simplex_outcome outcome;
-    assert_success(FLAG_Simplex(placed(p.A), placed(p.c), placed(p.rows), placed(p.bounds), x, y,
-                                FLAG_SIMPLEX_DEFAULT_LIMIT, &outcome, objective, NULL));
+    assert_success(FLAG_Simplex(program_matrix(p.A), placed(p.c), placed(p.rows), placed(p.bounds),
+                                x, y, FLAG_SIMPLEX_DEFAULT_LIMIT, &outcome, objective, NULL));
     assert_that(isfinite(*objective) && is_finite(contents(x)) && is_finite(contents(y)));
     return outcome;
 }
@@ -265,17 +265,17 @@ TEST(extreme_data_gets_its_verdict_or_none_and_finite_results)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        library_test(fits_whose_zeros_are_rounding_errors_are_solved),
-        library_test(poor_units_leave_iterations_for_better_ones),
-        library_test(the_best_fit_of_a_power_has_its_known_error),
-        library_test(random_problems_with_noise_for_zeros_get_a_verdict),
-        library_test(a_tiny_element_can_decide_the_optimum),
-        library_test(a_tiny_element_ends_a_gentle_edge),
-        library_test(independent_blocks_have_their_own_units),
-        library_test(a_loose_row_of_zeros_sets_no_unit),
-        library_test(units_that_spread_widely_change_no_verdict),
-        library_test(far_units_along_a_chain_change_no_optimum),
-        library_test(extreme_data_gets_its_verdict_or_none_and_finite_results),
+        simplex_test(fits_whose_zeros_are_rounding_errors_are_solved),
+        simplex_test(poor_units_leave_iterations_for_better_ones),
+        simplex_test(the_best_fit_of_a_power_has_its_known_error),
+        simplex_test(random_problems_with_noise_for_zeros_get_a_verdict),
+        simplex_test(a_tiny_element_can_decide_the_optimum),
+        simplex_test(a_tiny_element_ends_a_gentle_edge),
+        simplex_test(independent_blocks_have_their_own_units),
+        simplex_test(a_loose_row_of_zeros_sets_no_unit),
+        simplex_test(units_that_spread_widely_change_no_verdict),
+        simplex_test(far_units_along_a_chain_change_no_optimum),
+        simplex_test(extreme_data_gets_its_verdict_or_none_and_finite_results),
     };
     return RUN_TESTS(tests, argc, argv);
 }

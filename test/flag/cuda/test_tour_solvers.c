@@ -64,12 +64,16 @@ TEST(simplex_steps)
         at(bounds, j, 1)->value = INFINITY;
     }
     assign(window(c, N - M, 0, M, 1), MATRIX(M, 1, -1, -2, -3));
-    FLAG_Simplex_outcome outcome;
-    double objective = NAN;
-    assert_success(FLAG_Simplex(doubles(A), doubles(c), doubles(MATRIX(M, 2, 1, 2, 1, 2, 1, 2)),
-                                doubles(bounds), doubles(c), doubles(filled(M, 1, 0)),
-                                FLAG_SIMPLEX_DEFAULT_LIMIT, &outcome, &objective, NULL));
-    assert_that(outcome == FLAG_SIMPLEX_OPTIMAL && fabs(objective + 12) <= 1e-9);
+    const FLAG_Obj forms[] = {doubles(A), sparse_object(FLAG_DOUBLE, A)};
+    const dense rows = MATRIX(M, 2, 1, 2, 1, 2, 2, 2);
+    for (size_t k = 0; k < COUNT(forms); k++) {
+        FLAG_Simplex_outcome outcome;
+        double objective = NAN;
+        assert_success(FLAG_Simplex(forms[k], doubles(c), doubles(rows), doubles(bounds),
+                                    doubles(c), doubles(filled(M, 1, 0)),
+                                    FLAG_SIMPLEX_DEFAULT_LIMIT, &outcome, &objective, NULL));
+        assert_that(outcome == FLAG_SIMPLEX_OPTIMAL && fabs(objective + 12) <= 1e-9);
+    }
 }
 
 /* cuSPARSE has the kernels, but FLAG lays out their operands. */

@@ -145,10 +145,15 @@ FLAG_Error compute_program(answer *result)
     FLAG_Obj_create(FLAG_DOUBLE, 2, 9, &P);
     FLAG_Obj_set_from_buffer(given, &P);
     const FLAG_Obj both = FLAG_Obj_view(P, 0, 7, 2, 2);
-    FLAG_Simplex(FLAG_Obj_view(P, 0, 0, 2, 2), FLAG_Obj_view(P, 0, 2, 2, 1),
-                 FLAG_Obj_view(P, 0, 3, 2, 2), FLAG_Obj_view(P, 0, 5, 2, 2),
-                 FLAG_Obj_view(P, 0, 7, 2, 1), FLAG_Obj_view(P, 0, 8, 2, 1),
-                 FLAG_SIMPLEX_DEFAULT_LIMIT, &outcome, NULL, NULL);
+    FLAG_Obj forms[] = {FLAG_Obj_view(P, 0, 0, 2, 2), {{0}}};
+    FLAG_Sparse_create(FLAG_DOUBLE, 2, 2, (FLAG_Dim[]){0, 2, 4}, (FLAG_Dim[]){0, 1, 0, 1}, given,
+                       &forms[1]);
+    for (int k = 0; k < 2; k++)
+        FLAG_Simplex(forms[k], FLAG_Obj_view(P, 0, 2, 2, 1), FLAG_Obj_view(P, 0, 3, 2, 2),
+                     FLAG_Obj_view(P, 0, 5, 2, 2), FLAG_Obj_view(P, 0, 7, 2, 1),
+                     FLAG_Obj_view(P, 0, 8, 2, 1), FLAG_SIMPLEX_DEFAULT_LIMIT, &outcome, NULL,
+                     NULL);
+    FLAG_Obj_free(&forms[1]);
     FLAG_get_from_Obj(&both, result->parts);
     FLAG_Obj_free(&P);
     return FLAG_Sync();

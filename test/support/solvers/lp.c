@@ -1,7 +1,9 @@
 #include "lp.h"
 
 #include "support/chance.h"
+#include "support/operand.h"
 #include "support/scratch.h"
+#include "support/sparse.h"
 
 double get(dense A, FLAG_Dim i, FLAG_Dim j)
 {
@@ -12,6 +14,26 @@ void set_bounds(dense bounds, FLAG_Dim i, double lower, double upper)
 {
     at(bounds, i, 0)->value = lower;
     at(bounds, i, 1)->value = upper;
+}
+
+static bool is_sparse;
+
+int enter_sparse(void **state)
+{
+    is_sparse = true;
+    return enter_test(state);
+}
+
+int leave_sparse(void **state)
+{
+    is_sparse = false;
+    return leave_test(state);
+}
+
+FLAG_Obj program_matrix(dense A)
+{
+    const layout any = any_layout(); /* in either case, so that the same problems follow */
+    return is_sparse ? sparse_object(FLAG_DOUBLE, A) : place(FLAG_DOUBLE, any, A)->view;
 }
 
 problem zero_problem(FLAG_Dim m, FLAG_Dim n)

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "support/dense.h"
+#include "support/harness.h"
 
 #define INF INFINITY
 
@@ -14,6 +15,16 @@ typedef struct problem {
 
 double get(dense A, FLAG_Dim i, FLAG_Dim j);
 void set_bounds(dense bounds, FLAG_Dim i, double lower, double upper);
+
+/* Two entries of a table of tests, in which program_matrix gives a dense A and a sparse one. */
+#define simplex_test(function)                                                                     \
+    library_test(function),                                                                        \
+    {                                                                                              \
+#function "_sparse", function, enter_sparse, leave_sparse, NULL                            \
+    }
+int enter_sparse(void **state);
+int leave_sparse(void **state);
+FLAG_Obj program_matrix(dense A);
 
 problem zero_problem(FLAG_Dim m, FLAG_Dim n);
 
