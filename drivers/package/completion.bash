@@ -34,6 +34,7 @@ _flag_choices() {
         *' --variant') _flag_variants "$flag" ;;
         'solve --method') echo auto chol lu qr band cg ;;
         'fit --method') echo backward batched forward simplex interior ;;
+        'lp --storage') echo auto sparse dense ;;
         'tune --method') echo hybrid bandit random exhaustive ;;
         'run run' | 'list list' | 'new new' | 'tune tune' | 'try --op') _flag_operations "$flag" ;;
         esac

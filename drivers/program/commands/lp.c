@@ -1,4 +1,6 @@
 /* flag lp */
+#include <flag/lp.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,13 +8,18 @@
 #include "core/output.h"
 #include "core/quote.h"
 #include "core/text.h"
+#include "lp/route.h"
 #include "measure/matrix.h"
-#include "mps/mps.h"
 
-enum { OUTPUT, RELAX, MAXIMIZE, MINIMIZE, LIMIT };
+enum { OUTPUT, RELAX, MAXIMIZE, MINIMIZE, LIMIT, TIME_LIMIT, STORAGE };
 
-/* The matrix goes to the device in panels of about this many elements. */
-enum { PANEL_ELEMENTS = 1 << 20 };
+static const double SECONDS_BETWEEN_NEWS = 0.25;
+
+typedef struct Request {
+    Matrices storage;
+    FLAG_Dim limit;
+    double seconds;
+} Request;
 
 /* A variable's value, and the objective's rate of change with the bound that it lies on. */
 typedef struct Level {
@@ -23,6 +30,7 @@ typedef struct Solution {
     FLAG_Simplex_outcome outcome;
     double objective;
     FLAG_Dim iterations;
+    double seconds;
     Level *rows, *columns;
 } Solution;
 
@@ -38,20 +46,16 @@ static double sense_of(const Model *model)
     return model->maximize ? -1 : 1;
 }
 
-static FLAG_Obj matrix_of(const Model *model)
+static FLAG_Obj matrix_of(const Model *model, Matrices storage)
 {
-    const FLAG_Dim m = model->m, n = model->n, width = PANEL_ELEMENTS / (m + 1) + 1;
-    const FLAG_Obj A = matrix_create(FLAG_DOUBLE, m, n);
-    for (FLAG_Dim j = 0, k = 0; j < n; j += width) {
-        const FLAG_Dim b = width < n - j ? width : n - j;
-        double *const panel = allocate((size_t)(m * b), sizeof *panel);
-        for (; k < model->nonzeros && model->coefficients[k].column < j + b; k++) {
-            const Coefficient a = model->coefficients[k];
-            panel[a.row + (a.column - j) * m] = a.value;
-        }
-        matrix_set(FLAG_Obj_view(A, 0, j, m, b), panel);
-        free(panel);
-    }
+    FLAG_Obj S;
+    require(FLAG_Sparse_create(FLAG_DOUBLE, model->m, model->n, model->starts, model->places,
+                               model->coefficients, &S));
+    if (storage == MATRICES_SPARSE)
+        return S;
+    const FLAG_Obj A = matrix_create(FLAG_DOUBLE, model->m, model->n);
+    require(FLAG_Copy(S, A));
+    require(FLAG_Obj_free(&S));
     return A;
 }
 
@@ -78,21 +82,39 @@ static void fill_levels(Solution *solution, const Model *model, FLAG_Obj x, FLAG
     Level *const columns = solution->columns = allocate((size_t)model->n, sizeof *columns);
     for (FLAG_Dim i = 0; i < model->m; i++)
         rows[i].dual = sense_of(model) * dual[i];
-    for (FLAG_Dim j = 0; j < model->n; j++)
+    for (FLAG_Dim j = 0; j < model->n; j++) {
         columns[j] = (Level){primal[j], model->columns[j].cost};
-    for (FLAG_Dim k = 0; k < model->nonzeros; k++) {
-        const Coefficient a = model->coefficients[k];
-        rows[a.row].value += a.value * columns[a.column].value;
-        columns[a.column].dual -= a.value * rows[a.row].dual;
+        for (FLAG_Dim k = model->starts[j]; k < model->starts[j + 1]; k++) {
+            rows[model->places[k]].value += model->coefficients[k] * primal[j];
+            columns[j].dual -= model->coefficients[k] * rows[model->places[k]].dual;
+        }
     }
     free(primal);
     free(dual);
 }
 
-static Solution solve(const Model *model, FLAG_Dim limit)
+typedef struct News {
+    const Model *model;
+    double last; /* in seconds */
+} News;
+
+static bool show(const FLAG_Simplex_progress *now, void *data)
+{
+    News *const news = data;
+    if (now->seconds < news->last + SECONDS_BETWEEN_NEWS)
+        return true;
+    news->last = now->seconds;
+    const bool is_feasible = now->violation == 0;
+    const double objective = sense_of(news->model) * now->objective + news->model->constant;
+    progress("%.0f s, iteration %lld: %s %.8g", now->seconds, (long long)now->iterations,
+             is_feasible ? "objective" : "infeasible by", is_feasible ? objective : now->violation);
+    return true;
+}
+
+static Solution solve(const Model *model, Request request)
 {
     const FLAG_Dim m = model->m, n = model->n;
-    const FLAG_Obj A = matrix_of(model);
+    const FLAG_Obj A = matrix_of(model, request.storage);
     const FLAG_Obj R = table_of(model->rows, m, 1),
                    C = table_of(model->columns, n, sense_of(model));
     const FLAG_Obj x = matrix_create(FLAG_DOUBLE, n, 1), y = matrix_create(FLAG_DOUBLE, m, 1);
@@ -100,9 +122,12 @@ static Solution solve(const Model *model, FLAG_Dim limit)
     Solution solution = {0};
     double minimum = 0;
     progress("solving");
-    require(FLAG_Simplex(A, FLAG_Obj_view(C, 0, 2, n, 1), FLAG_Obj_view(R, 0, 0, m, 2),
-                         FLAG_Obj_view(C, 0, 0, n, 2), x, y, limit, &solution.outcome, &minimum,
-                         &solution.iterations));
+    const double start = clock_seconds();
+    require(FLAG_Simplex_monitored(A, FLAG_Obj_view(C, 0, 2, n, 1), FLAG_Obj_view(R, 0, 0, m, 2),
+                                   FLAG_Obj_view(C, 0, 0, n, 2), x, y, request.limit,
+                                   request.seconds, show, &(News){model, 0}, &solution.outcome,
+                                   &minimum, &solution.iterations));
+    solution.seconds = clock_seconds() - start;
     solution.objective = sense_of(model) * minimum + model->constant;
     fill_levels(&solution, model, x, y);
 
@@ -150,26 +175,30 @@ static json_t *objective_of(const Solution *solution, Format format)
     return format == FORMAT_JSON ? report_number(objective) : json_sprintf("%.12g", objective);
 }
 
-static void report(Format format, const Model *model, const Solution *solution)
+static void report(Format format, const Model *model, Matrices storage, const Solution *solution)
 {
     /* clang-format off */
-    report_record(format, json_pack("{ss so ss sI sI sI sI}",
+    report_record(format, json_pack("{ss so ss sI sI sI sI ss ss}",
         "status",     choice_name(solution->outcome, outcome_names),
         "objective",  objective_of(solution, format),
         "sense",      model->maximize ? "max" : "min",
         "iterations", (json_int_t)solution->iterations,
         "m",          (json_int_t)model->m,
         "n",          (json_int_t)model->n,
-        "nonzeros",   (json_int_t)model->nonzeros));
+        "nonzeros",   (json_int_t)model->nonzeros,
+        "storage",    choice_name(storage, matrices_names),
+        "backend",    FLAG_Get_info(FLAG_INFO_BACKEND)));
     /* clang-format on */
 }
 
-static void explain(const char *path, const Solution *solution)
+static void explain(const char *path, Request request, const Solution *solution)
 {
     if (solution->outcome == FLAG_SIMPLEX_INFEASIBLE)
         say("%s is infeasible: no point meets all its rows and bounds", path);
     else if (solution->outcome == FLAG_SIMPLEX_UNBOUNDED)
         say("%s is unbounded: its objective improves without end", path);
+    else if (solution->outcome == FLAG_SIMPLEX_LIMIT && solution->seconds >= request.seconds)
+        say("%s is not solved after %g seconds; --time-limit allows more", path, request.seconds);
     else if (solution->outcome == FLAG_SIMPLEX_LIMIT)
         say("%s is not solved after %lld iterations; --limit allows more", path,
             (long long)solution->iterations);
@@ -189,26 +218,30 @@ static FLAG_Dim limit_of(const char *text)
 static ExitCode lp(const Arguments *arguments)
 {
     const char *const path = arguments->operand[0], *const output = arguments->option[OUTPUT];
-    const FLAG_Dim limit = limit_of(arguments->option[LIMIT]);
+    const char *const seconds = arguments->option[TIME_LIMIT];
+    Request request = {
+        choice_value("--storage", given_or(arguments->option[STORAGE], "auto"), matrices_names),
+        limit_of(arguments->option[LIMIT]),
+        seconds ? seconds_parse("--time-limit", seconds) : INFINITY};
     const bool maximize = arguments->option[MAXIMIZE], minimize = arguments->option[MINIMIZE];
     if (maximize && minimize)
         refuse("--max and --min contradict each other");
     const bool piped = output_is_piped(output, arguments->format);
     if (output && !piped)
         output_check("-o", output, path);
-    command_start(arguments, true);
 
     Model model = mps_read(path, arguments->option[RELAX] != NULL);
     if (maximize || minimize)
         model.maximize = maximize;
-    const Solution solution = solve(&model, limit);
+    request.storage = route_start(arguments, request.storage, &model);
+    const Solution solution = solve(&model, request);
     const bool optimal = solution.outcome == FLAG_SIMPLEX_OPTIMAL;
     if (!optimal)
-        explain(path, &solution);
+        explain(path, request, &solution);
     else if (output)
         write_solution(output, &model, &solution);
     if (!piped)
-        report(arguments->format, &model, &solution);
+        report(arguments->format, &model, request.storage, &solution);
 
     free(solution.rows);
     free(solution.columns);
@@ -226,10 +259,12 @@ const Command lp_command = {
                "free form, plain or gzipped, and - is standard input. An integer program is\n"
                "refused without --relax. The status is optimal, infeasible, unbounded, limit or\n"
                "inaccurate. An optimal solution is written as CSV, with the value and the dual\n"
-               "value of each column and row.",
+               "value of each column and row. The program decides between sparse and dense\n"
+               "matrices, and between the host and the GPU, unless options do.",
     .examples = "  flag lp afiro.mps\n"
                 "  flag lp model.mps.gz -o solution.csv --json\n"
                 "  flag lp knapsack.mps --relax --max\n"
+                "  flag lp large.mps --time-limit 60\n"
                 "  flag lp - -o - < model.mps",
     .options =
         {
@@ -238,6 +273,8 @@ const Command lp_command = {
             [MAXIMIZE] = {"max", 0, NULL, "maximize, whatever the file says"},
             [MINIMIZE] = {"min", 0, NULL, "minimize, whatever the file says"},
             [LIMIT] = {"limit", 0, "N", "the most iterations (10000 + 100 (m + n))"},
+            [TIME_LIMIT] = {"time-limit", 0, "SECONDS", "the most time for the iterations"},
+            [STORAGE] = {"storage", 0, "KIND", "auto, sparse or dense matrices (auto)"},
         },
     .main = lp,
 };

@@ -42,7 +42,6 @@ typedef struct Reader {
     Sense sense; /* from OBJSENSE */
     long long free_rows;
     bool relax, has_objective, in_markers;
-    size_t free_bytes;
 } Reader;
 
 /* ---- Memory and names ---- */
@@ -74,24 +73,6 @@ static void declare(const Reader *reader, json_t *names, const char *name, FLAG_
 static FLAG_Dim place_of(const json_t *names, const char *name)
 {
     return json_integer_value(json_object_get(names, name));
-}
-
-/* A solution takes four matrices as large as a basis, and A three times: as it is given, as it is
-   scaled, and in host memory. */
-static void check_size(const Reader *reader)
-{
-    const long long m = reader->model.m, n = reader->model.n;
-    const double bytes = (double)m * (double)(4 * m + (uses_gpu() ? 2 : 3) * n) * sizeof(double);
-    if (m > FLAG_SIMPLEX_MOST_ROWS)
-        mps_file_refuse(&reader->file, NULL,
-                        "more than %d rows, which is the limit for the dense factors of a basis",
-                        FLAG_SIMPLEX_MOST_ROWS);
-    if (bytes > (double)reader->free_bytes)
-        mps_file_refuse(
-            &reader->file, NULL,
-            "the %lld rows and %lld columns up to here need at least %.0f bytes, and %zu "
-            "bytes are free",
-            m, n, bytes, reader->free_bytes);
 }
 
 /* ---- The objective, the rows and the columns ---- */
@@ -132,7 +113,6 @@ static FLAG_Dim add_row(Reader *reader, const char *name, char type)
 {
     Model *const model = &reader->model;
     const FLAG_Dim i = model->m++;
-    check_size(reader);
     model->rows = grow(model->rows, i, sizeof *model->rows);
     reader->rows = grow(reader->rows, i, sizeof *reader->rows);
     model->rows[i] = (Variable){.name = copy_of(name)};
@@ -170,6 +150,13 @@ static void make_integer(Reader *reader, FLAG_Dim j)
     reader->columns[j].integer = true;
 }
 
+/* Notes where the coefficients of the next column start. */
+static void end_column(Model *model)
+{
+    model->starts = grow(model->starts, model->n, sizeof *model->starts);
+    model->starts[model->n] = model->nonzeros;
+}
+
 static void add_column(Reader *reader, const char *name)
 {
     if (!*name)
@@ -178,8 +165,8 @@ static void add_column(Reader *reader, const char *name)
         mps_file_refuse(&reader->file, name,
                         "came before; the lines of a column must stand together");
     Model *const model = &reader->model;
+    end_column(model);
     const FLAG_Dim j = model->n++;
-    check_size(reader);
     model->columns = grow(model->columns, j, sizeof *model->columns);
     reader->columns = grow(reader->columns, j, sizeof *reader->columns);
     model->columns[j] = (Variable){copy_of(name), .upper = INFINITY};
@@ -205,8 +192,11 @@ static void add_coefficient(Reader *reader, const char *row_name, double value)
     if (i == OBJECTIVE) {
         model->columns[j].cost = value;
     } else if (value != 0) {
-        model->coefficients = grow(model->coefficients, model->nonzeros, sizeof(Coefficient));
-        model->coefficients[model->nonzeros++] = (Coefficient){i, j, value};
+        const FLAG_Dim k = model->nonzeros++;
+        model->places = grow(model->places, k, sizeof *model->places);
+        model->coefficients = grow(model->coefficients, k, sizeof *model->coefficients);
+        model->places[k] = i;
+        model->coefficients[k] = value;
     }
 }
 
@@ -428,7 +418,7 @@ static void read_line(Reader *reader)
         read_bound(reader);
     else if (section != SECTION_COLUMNS)
         read_row_values(reader, section == SECTION_RHS ? set_rhs : set_range);
-    else if (strcasestr(reader->file.line, "'MARKER'"))
+    else if (strchr(reader->file.line, '\'') && strcasestr(reader->file.line, "'MARKER'"))
         read_marker(reader);
     else
         read_column(reader);
@@ -437,11 +427,11 @@ static void read_line(Reader *reader)
 Model mps_read(const char *path, bool relax)
 {
     Reader reader = {.file = mps_file_open(path), .relax = relax};
-    require(FLAG_Get_memory(&reader.free_bytes, NULL));
     progress("reading %s", path);
     while (mps_file_next(&reader.file))
         read_line(&reader);
 
+    end_column(&reader.model);
     settle_objective(&reader);
     settle_sense(&reader);
     settle_columns(&reader);
@@ -468,5 +458,7 @@ void model_free(Model *model)
         free(model->columns[j].name);
     free(model->rows);
     free(model->columns);
+    free(model->starts);
+    free(model->places);
     free(model->coefficients);
 }

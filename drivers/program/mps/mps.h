@@ -11,21 +11,18 @@ typedef struct Variable {
     double cost; /* 0 for a row */
 } Variable;
 
-typedef struct Coefficient {
-    FLAG_Dim row, column;
-    double value;
-} Coefficient;
-
 typedef struct Model {
     FLAG_Dim m, n, nonzeros;
     Variable *rows, *columns;
-    Coefficient *coefficients; /* by columns */
-    double constant;           /* of the objective */
+    double constant; /* of the objective */
     bool maximize;
+
+    /* Column j has coefficients[k] in row places[k], for starts[j] <= k < starts[j + 1]. */
+    FLAG_Dim *starts, *places;
+    double *coefficients;
 } Model;
 
-/* Refuses a program as soon as it proves too large to solve, or has an integer column and is not
-   to be relaxed. */
+/* Refuses a program that has an integer column, unless it is to be relaxed. */
 Model mps_read(const char *path, bool relax);
 void model_free(Model *model);
 

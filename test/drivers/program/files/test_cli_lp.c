@@ -55,7 +55,8 @@ TEST(other_outcomes_exit_with_1_and_keep_the_old_file)
     static const char *const cases[][3] = {
         {"infeasible", "", "ROWS\n N c\n L r\nCOLUMNS\n x c 1 r 1\nRHS\n b r -1\nENDATA\n"},
         {"unbounded", "", "ROWS\n N c\n G r\nCOLUMNS\n x c -1 r 1\nENDATA\n"},
-        {"limit", "--limit 0", plants}};
+        {"limit", "--limit 0", plants},
+        {"limit", "--time-limit 1e-9", plants}};
     const char *const old = scratch_file("x.csv", "old");
     for (size_t k = 0; k < COUNT(cases); k++) {
         scratch_file("a.mps", cases[k][2]);
@@ -67,32 +68,97 @@ TEST(other_outcomes_exit_with_1_and_keep_the_old_file)
     }
 }
 
-TEST(a_wide_matrix_arrives_whole)
+/* Rows that each bound one unknown, or the sum of all. */
+static cli_result solve_made(int status, int m, bool is_full, const char *options)
 {
-    /* Two panels of columns. Only the first and the last column are worth having. */
-    const cli_result result =
-        cli(0, "(echo ROWS; echo ' N c'; seq -f ' L r%%.0f' 100; echo COLUMNS;"
-               "echo ' first c -1 r1 2'; seq -f ' x%%.0f c 1 r2 1' 11000; echo ' last c -1 r100 4';"
-               "printf 'RHS\\n b r1 2 r100 1\\nENDATA') | flag lp -");
-    assert_contains(result.output, "status        optimal\nobjective     -1.25\n");
+    return cli(status,
+               "awk -v m=%d -v full=%d 'BEGIN { print \"ROWS\\n N c\";"
+               " for (i = 0; i < m; i++) print \" E r\" i; print \"COLUMNS\";"
+               " for (j = 0; j < m; j++) { print \" x\" j \" c 1\";"
+               "  for (i = full ? 0 : j; i <= j; i++) print \" x\" j \" r\" i \" 1\" }"
+               " print \"RHS\\n b r0 2\\nENDATA\" }' | flag lp - --json %s",
+               m, is_full, options);
+}
+
+static void assert_route(cli_result result, const char *storage, const char *backend)
+{
+    assert_string_equal(text_of(result.json, "storage"), storage);
+    assert_string_equal(text_of(result.json, "backend"), backend);
+    assert_that(number_of(result.json, "objective") == 2);
+}
+
+TEST(the_program_decides_what_the_options_leave_open)
+{
+    const cli_result sparse = solve_made(0, 40, false, "--backend auto");
+    assert_route(sparse, "sparse", "host");
+    assert_contains(sparse.messages, "using sparse matrices and the host backend");
+    assert_route(solve_made(0, 40, true, "--backend auto"), "dense", "host");
+
+    const char *const backend = FLAG_Get_info(FLAG_INFO_BACKEND);
+    assert_route(solve_made(0, 40, false, scratch_text("--backend %s --storage dense", backend)),
+                 "dense", backend);
+    assert_route(solve_made(0, 40, true, scratch_text("--backend %s --storage sparse", backend)),
+                 "sparse", backend);
+}
+
+TEST(only_dense_matrices_limit_the_rows)
+{
+    const int m = FLAG_SIMPLEX_MOST_ROWS + 1;
+    assert_route(solve_made(0, m, false, "--backend host"), "sparse", "host");
+    assert_contains(solve_made(2, m, false, "--storage dense").messages, "allows 32768 rows");
+}
+
+/* One dense basis of this order would fit, but the method holds four. */
+TEST(a_limit_on_memory_is_heeded)
+{
+    if (SANITIZER_FLAGS[0] != '\0')
+        skip();
+    assert_refused("ulimit -v 3500000; (echo ROWS; seq 15000 | sed 's/^/ E r/';"
+                   " echo COLUMNS; echo ENDATA) | flag lp - --storage dense",
+                   "bytes are free");
+}
+
+typedef struct netlib {
+    const char *name;
+    double optimum, most_steps;
+} netlib;
+
+/* With a poor start, wrong weights or a stall, only the count of steps shows it. */
+static void check_netlib(const netlib *problems, size_t count, const char *options)
+{
+    for (const netlib *p = problems; p < problems + count; p++) {
+        const json_t *result = cli(0, "flag lp '%s' --json %s", data_path(p->name), options).json;
+        assert_that(fabs(number_of(result, "objective") / p->optimum - 1) < 1e-9);
+        assert_that(number_of(result, "iterations") <= p->most_steps);
+    }
 }
 
 TEST(netlib_problems_reach_their_optima)
 {
-    static const struct {
-        const char *name;
-        double optimum;
-    } problems[] = {{"afiro_free", -464.753142857143},
-                    {"blend", -30.8121498458282},
-                    {"boeing2", -315.018728015202},
-                    {"e226", -11.6389290663703},
-                    {"forplan", -664.218961272207}};
-    for (size_t k = 0; k < COUNT(problems); k++) {
-        describe_case("%s", problems[k].name);
-        const char *path = data_path(scratch_text("mps/%s.mps", problems[k].name));
-        const json_t *result = cli(0, "flag lp '%s' --json", path).json;
-        assert_that(fabs(number_of(result, "objective") / problems[k].optimum - 1) < 1e-7);
-    }
+    static const netlib problems[] = {{"mps/afiro_free.mps", -464.753142857143, 25},
+                                      {"mps/blend.mps", -30.8121498458282, 65},
+                                      {"mps/boeing2.mps", -315.018728015202, 200},
+                                      {"mps/e226.mps", -11.6389290663703, 340},
+                                      {"mps/forplan.mps", -664.218961272207, 250}};
+    check_netlib(problems, COUNT(problems), "");
+}
+
+TEST(so_do_the_large_ones)
+{
+    static const netlib problems[] = {{"mps/25fv47.mps", 5501.84588828675, 2200},
+                                      {"mps-large/bnl1.mps.gz", 1977.62956152, 900},
+                                      {"mps-large/czprob.mps.gz", 2185196.69886, 1200},
+                                      {"mps-large/fit1p.mps.gz", 9146.37809242, 500},
+                                      {"mps-large/ganges.mps.gz", -109585.736129, 600},
+                                      {"mps-large/pilot4.mps.gz", -2581.13925888, 750},
+                                      {"mps-large/sctap2.mps.gz", 1724.80714286, 400}};
+    static const netlib slow[] = {{"mps-large/80bau3b.mps.gz", 987224.192409, 8000},
+                                  {"mps-large/d6cube.mps.gz", 315.491666667, 20000},
+                                  {"mps-large/degen3.mps.gz", -987.294, 2800},
+                                  {"mps-large/greenbea.mps.gz", -72555248.1298, 12000}};
+    check_netlib(problems, COUNT(problems), "--backend host");
+    if (SANITIZER_FLAGS[0] == '\0')
+        check_netlib(slow, COUNT(slow), "--backend host");
 }
 
 TEST(bad_usage_is_refused)
@@ -103,6 +169,8 @@ TEST(bad_usage_is_refused)
     assert_refused("flag lp a.mps -o none/x.csv", "cannot write none/x.csv");
     assert_refused("flag lp a.mps -o /dev/full", "cannot write /dev/full");
     assert_refused("flag lp a.mps --limit -1", "'-1' is not a number of iterations");
+    assert_refused("flag lp a.mps --time-limit 0", "'0' is not a positive number of seconds");
+    assert_refused("flag lp a.mps --storage band", "'band'");
 }
 
 int main(int argc, char **argv)
@@ -111,8 +179,11 @@ int main(int argc, char **argv)
         library_test(a_maximum_comes_with_primal_and_dual_values),
         library_test(names_stay_text_in_a_spreadsheet),
         library_test(other_outcomes_exit_with_1_and_keep_the_old_file),
-        library_test(a_wide_matrix_arrives_whole),
+        library_test(the_program_decides_what_the_options_leave_open),
+        library_test(only_dense_matrices_limit_the_rows),
+        library_test(a_limit_on_memory_is_heeded),
         library_test(netlib_problems_reach_their_optima),
+        library_test(so_do_the_large_ones),
         library_test(bad_usage_is_refused),
     };
     return RUN_TESTS(tests, argc, argv);

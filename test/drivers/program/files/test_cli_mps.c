@@ -300,23 +300,6 @@ TEST(a_fault_is_named_with_its_line)
     assert_refused(LP "none.mps", "cannot read none.mps");
 }
 
-TEST(too_many_rows_are_refused_before_the_columns)
-{
-    const cli_result result =
-        cli(2, "(echo ROWS; seq -f ' E r%%.0f' %d) | " LP "-", FLAG_SIMPLEX_MOST_ROWS + 1);
-    assert_that(strstr(result.messages, "more than 32768 rows") ||
-                strstr(result.messages, "bytes are free"));
-}
-
-/* One basis of this order would fit, but the method holds four. */
-TEST(a_limit_on_memory_is_heeded_before_the_columns)
-{
-    if (SANITIZER_FLAGS[0] != '\0')
-        skip();
-    assert_refused("ulimit -v 3500000; (echo ROWS; seq 15000 | sed 's/^/ E r/') | " LP "-",
-                   "bytes are free");
-}
-
 /* The bounds look each column up by its name. Without ENDATA nothing is solved. */
 static void write_columns(int count)
 {
@@ -350,8 +333,6 @@ int main(int argc, char **argv)
         library_test(an_integer_program_is_solved_only_as_its_relaxation),
         library_test(a_choice_among_readings_gets_a_warning),
         library_test(a_fault_is_named_with_its_line),
-        library_test(too_many_rows_are_refused_before_the_columns),
-        library_test(a_limit_on_memory_is_heeded_before_the_columns),
         library_test(time_is_linear_in_the_columns),
     };
     return RUN_TESTS(tests, argc, argv);
