@@ -28,7 +28,7 @@ static const char *trimmed(const char *start, char *end)
     return start;
 }
 
-static void add_cell(Record *record, const char *cell)
+void record_add(Record *record, const char *cell)
 {
     if (record->count == record->capacity) {
         record->capacity = 2 * record->capacity + 1;
@@ -47,7 +47,7 @@ static void cut(Record *record, const Text *text, char separator)
 {
     for (char *start = text->bytes, *end; start <= text->bytes + text->length; start = end + 1) {
         end = strchrnul(start, separator);
-        add_cell(record, trimmed(start, end));
+        record_add(record, trimmed(start, end));
     }
 }
 

@@ -21,6 +21,9 @@ typedef struct Record {
 bool record_read(Record *record, Lines *lines, char separator);
 void record_free(Record *record);
 
+/* Adds a cell at the end, without copying it. */
+void record_add(Record *record, const char *cell);
+
 /* Cell k, which is empty beyond the record's end. */
 const char *record_cell(const Record *record, int k);
 

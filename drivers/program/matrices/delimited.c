@@ -32,15 +32,15 @@ static Text place_of(const Reading *reading, int column)
 {
     const Rows *rows = &reading->rows;
     Text place = {0};
-    text_print(&place, "%s:%lld: '", reading->name, rows->line);
-    text_show(&place, rows->cell[column]);
+    text_print(&place, "%s:%lld: '", reading->name, rows->row.line);
+    text_show(&place, rows->row.cell[column]);
     text_print(&place, "' in column %d", rows->dialect.margin + column + 1);
     return place;
 }
 
 static void read_entry(Reading *reading, int column)
 {
-    const char *const cell = reading->rows.cell[column];
+    const char *const cell = reading->rows.row.cell[column];
     Entry entry;
     if (!entry_read(cell, reading->assumed, &entry))
         refuse("%s %s", place_of(reading, column).bytes, entry_fault(cell));
@@ -59,8 +59,8 @@ static void read_entry(Reading *reading, int column)
 static void note_pair(Reading *reading)
 {
     const Rows *rows = &reading->rows;
-    const char *const second = rows->cell[rows->count - 1];
-    reading->all_pairs &= rows->fields == 2 && !second[strspn(second, "0123456789")];
+    const char *const second = rows->row.cell[rows->row.extent - 1];
+    reading->all_pairs &= rows->row.count == 2 && !second[strspn(second, "0123456789")];
     reading->has_padded_pair |= second[0] == '0' && second[1];
 }
 
@@ -68,12 +68,12 @@ static void read_row(Reading *reading)
 {
     const Rows *rows = &reading->rows;
     const Labels *labels = &reading->labels;
-    for (int k = labels->names != NAMES_NONE; k < rows->fields && k < labels->width; k++)
+    for (int k = labels->names != NAMES_NONE; k < rows->row.count && k < labels->width; k++)
         read_entry(reading, k);
-    if (rows->count != labels->width)
+    if (rows->row.extent != labels->width)
         refuse("%s:%lld: this row has %d %s, but that of line %lld has %d", reading->name,
-               rows->line, rows->count, rows->count == 1 ? "cell" : "cells", labels->first_line,
-               labels->width);
+               rows->row.line, rows->row.extent, rows->row.extent == 1 ? "cell" : "cells",
+               labels->first_line, labels->width);
     labels_note(&reading->labels, rows);
     note_pair(reading);
     reading->array.m++;

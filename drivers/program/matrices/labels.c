@@ -51,19 +51,19 @@ static Outline next_outline(Rows *rows)
                                               "rownames",   "...1",  NULL};
     if (!rows_next(rows))
         return (Outline){0};
-    const char *const corner = rows->cell[0];
-    Outline row = {rows->line,
-                   rows->count,
-                   rows->fields,
+    const char *const corner = rows->row.cell[0];
+    Outline row = {rows->row.line,
+                   rows->row.extent,
+                   rows->row.count,
                    .corner_is_empty = !*corner,
                    .corner_is_word = is_label(corner),
                    .corner_names_index = is_among(corner, index_names),
                    .may_be_data = true};
-    row.corner_is_quoted = rows->first_quoted && (row.corner_is_word || is_whole(corner));
+    row.corner_is_quoted = rows->row.first_quoted && (row.corner_is_word || is_whole(corner));
     row.corner_alone_is_quoted = row.corner_is_quoted && !rows->last_quoted && row.count > 1;
-    for (int k = 0; k < rows->count; k++) {
+    for (int k = 0; k < rows->row.extent; k++) {
         Entry entry;
-        const char *const cell = rows->cell[k];
+        const char *const cell = rows->row.cell[k];
         row.words += is_label(cell);
         row.numbers += entry_read(cell, MARK_POINT, &entry);
         row.may_be_data &= strspn(cell + strspn(cell, "(+-.$"), digits) > 0;
@@ -167,33 +167,33 @@ Labels labels_read(Rows *rows)
 
 static void note_name(Labels *labels, const Rows *rows)
 {
-    const char *const cell = rows->cell[0], *const name = lines_path(rows->lines);
-    if (rows->line == labels->first_line)
+    const char *const cell = rows->row.cell[0], *const name = lines_path(rows->lines);
+    if (rows->row.line == labels->first_line)
         text_show(&labels->first_name, cell);
     if (labels->names == NAMES_WORDS && !is_label(cell))
         refuse("%s:%lld: '%s' in column 1 is not a number, nor the name of a row, since line %lld "
                "has no name",
-               name, labels->first_line, labels->first_name.bytes, rows->line);
+               name, labels->first_line, labels->first_name.bytes, rows->row.line);
     count_on(&labels->index, cell);
     if (labels->names == NAMES_COUNTED && !counts_from(labels->index, 0) &&
         !counts_from(labels->index, 1))
         refuse("%s: the first row lacks a cell, so either a value is missing, or that row and the "
                "first column are labels; fill it in, or save the matrix without labels",
                name);
-    labels->summary_line = statistics_named(cell) ? rows->line : 0;
+    labels->summary_line = statistics_named(cell) ? rows->row.line : 0;
 }
 
 void labels_note(Labels *labels, const Rows *rows)
 {
     const int first = labels->names != NAMES_NONE;
-    const bool is_top = rows->line == labels->first_line;
+    const bool is_top = rows->row.line == labels->first_line;
     if (first > 0)
         note_name(labels, rows);
-    count_on(&labels->side, rows->cell[first]);
-    for (int k = first; k < rows->count; k++) {
-        const bool whole = is_whole(rows->cell[k]);
+    count_on(&labels->side, rows->row.cell[first]);
+    for (int k = first; k < rows->row.extent; k++) {
+        const bool whole = is_whole(rows->row.cell[k]);
         if (is_top)
-            count_on(&labels->top, rows->cell[k]);
+            count_on(&labels->top, rows->row.cell[k]);
         labels->whole_below |= whole && !is_top;
         labels->whole_beside |= whole && k > first;
     }

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/program.h"
@@ -14,25 +13,11 @@ static const char blanks[] = " \t";
 
 /* ---- Cutting ---- */
 
-static void add_cell(Rows *rows, const char *cell)
-{
-    if ((size_t)rows->fields == rows->capacity) {
-        rows->capacity = 2 * rows->capacity + 1;
-        const char **larger = reallocarray(rows->cell, rows->capacity, sizeof *larger);
-        if (!larger)
-            refuse("no memory for a row of %d cells", rows->fields);
-        rows->cell = larger;
-    }
-    rows->cell[rows->fields++] = cell;
-    if (*cell)
-        rows->count = rows->fields;
-}
-
 /* Blanks within parentheses belong to a complex number. */
 static void cut_at_blanks(Rows *rows, char *text)
 {
     while (*(text += strspn(text, blanks))) {
-        add_cell(rows, text);
+        record_add(&rows->row, text);
         text += *text == '(' ? strcspn(text, ")") : 0;
         text += strcspn(text, blanks);
         if (*text)
@@ -45,27 +30,27 @@ static bool cut(Rows *rows, const Text *line)
 {
     const Dialect *dialect = &rows->dialect;
     const bool at_blanks = dialect->separator == ' ';
-    rows->count = rows->fields = 0;
-    rows->first_quoted = line->bytes[0] == '"';
+    rows->row.extent = rows->row.count = 0;
+    rows->row.first_quoted = line->bytes[0] == '"';
     rows->last_quoted = line->bytes[line->length - 1] == '"';
     if (at_blanks && !strchr(line->bytes, '"')) {
         cut_at_blanks(rows, line->bytes);
         return true;
     }
-    Record *record = &rows->record;
+    Record *record = &rows->raw;
     if (!line->bytes[strspn(line->bytes, (char[]){dialect->separator, '"', ' ', '\t', '\0'})])
         return true;
     lines_give_back(rows->lines);
     if (!record_read(record, rows->lines, dialect->separator))
         return true;
-    rows->line = record->line;
+    rows->row.line = record->line;
     const int margin = record->extent > 0 && !*record->cell[0] ? dialect->margin : 0;
     for (int k = 0; k < record->count; k++) {
-        const bool is_gap = (at_blanks && (k > 0 || !rows->first_quoted)) ||
+        const bool is_gap = (at_blanks && (k > 0 || !rows->row.first_quoted)) ||
                             (dialect->is_doubled && k % 2 == 1) ||
-                            (k < margin && rows->fields == 0);
+                            (k < margin && rows->row.count == 0);
         if (*record->cell[k] || !is_gap)
-            add_cell(rows, record->cell[k]);
+            record_add(&rows->row, record->cell[k]);
     }
     return !record->open_quote;
 }
@@ -89,14 +74,14 @@ static bool advance(Rows *rows)
 {
     for (const Text *whole; (whole = lines_next(rows->lines));) {
         const Text line = uncommented_line(*whole);
-        rows->line = lines_number(rows->lines);
+        rows->row.line = lines_number(rows->lines);
         if (line.length == 0)
             continue;
         if (!cut(rows, &line))
             return false;
-        if (rows->count > 0)
+        if (rows->row.extent > 0)
             return true;
-        rows->bare_line = rows->line;
+        rows->bare_line = rows->row.line;
     }
     return false;
 }
@@ -104,15 +89,15 @@ static bool advance(Rows *rows)
 bool rows_next(Rows *rows)
 {
     const bool found = advance(rows);
-    if (rows->record.open_quote)
-        refuse("%s:%lld: a quote opens and never closes", lines_path(rows->lines), rows->line);
+    if (rows->raw.open_quote)
+        refuse("%s:%lld: a quote opens and never closes", lines_path(rows->lines), rows->row.line);
     return found;
 }
 
 void rows_close(Rows *rows)
 {
-    record_free(&rows->record);
-    free(rows->cell);
+    record_free(&rows->raw);
+    record_free(&rows->row);
 }
 
 /* ---- The dialect ---- */
@@ -133,19 +118,19 @@ static long survey(Lines *lines, Dialect *dialect)
     lines_mark(lines);
     for (int k = 0; survey_goes_on(lines, k) && advance(&rows); k++) {
         int first = -1, words = 0;
-        for (int j = 0; j < rows.count; j++) {
+        for (int j = 0; j < rows.row.extent; j++) {
             Entry entry;
-            const bool is_entry = entry_read(rows.cell[j], MARK_POINT, &entry);
-            first = first < 0 && *rows.cell[j] ? j : first;
+            const bool is_entry = entry_read(rows.row.cell[j], MARK_POINT, &entry);
+            first = first < 0 && *rows.row.cell[j] ? j : first;
             dialect->marks |= is_entry ? entry.marks : 0;
-            words += !is_entry && is_label(rows.cell[j]);
-            score += *rows.cell[j] != '\0' && !strpbrk(rows.cell[j], ";\t");
-            score -= strcmp(rows.cell[j], "+") == 0 || strcmp(rows.cell[j], "-") == 0
+            words += !is_entry && is_label(rows.row.cell[j]);
+            score += *rows.row.cell[j] != '\0' && !strpbrk(rows.row.cell[j], ";\t");
+            score -= strcmp(rows.row.cell[j], "+") == 0 || strcmp(rows.row.cell[j], "-") == 0
                          ? 3
                          : 0; /* 1 - 2i */
         }
         score -= 2L * words;
-        const bool is_title = rows.count == 1 && words == 1;
+        const bool is_title = rows.row.extent == 1 && words == 1;
         margin = !is_title && first < margin ? first : margin;
     }
     lines_rewind(lines);

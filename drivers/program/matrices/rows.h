@@ -16,16 +16,9 @@ typedef struct Rows {
     Lines *lines;
     Dialect dialect;
 
-    /* The row in hand, from the margin to its last cell that holds anything */
-    long long line;
-    const char **cell;
-    int count;
-    int fields; /* with the empty ones at its end */
-    bool first_quoted, last_quoted;
-
+    Record raw, row; /* the row in hand, with and without its margin and doubled separators */
+    bool last_quoted;
     long long bare_line; /* the last so far with nothing but separators, or 0 */
-    Record record;
-    size_t capacity;
 } Rows;
 
 /* Looks ahead for the dialect: that in which the first rows have most numbers and fewest words. */
