@@ -1,4 +1,5 @@
 /* Writing an object as a Matrix Market array. */
+#include <flag/sparse.h>
 #include <locale.h>
 
 #include "backend/band_shape.h"
@@ -113,6 +114,8 @@ FLAG_Error FLAG_Obj_write(const char *path, FLAG_Obj A)
         return flag_fail(FLAG_ERROR_NOT_INITIALIZED, call, "call FLAG_Init first");
     if (!path)
         return flag_fail(FLAG_ERROR_ARGUMENT, call, "path is NULL");
+    if (FLAG_Obj_is_sparse(A))
+        return flag_fail(FLAG_ERROR_OBJECT, call, "A is a sparse matrix; FLAG_Copy makes it dense");
     if (FLAG_Obj_col_stride(A) == 0)
         return flag_fail(FLAG_ERROR_OBJECT, call, "A is not a live object");
 

@@ -199,6 +199,7 @@ TEST(calls_refuse_what_they_do_not_take)
     assert_error(FLAG_Chol(FLAG_LOWER_TRIANGULAR, A), bad, "A is a sparse matrix");
     assert_error(FLAG_Gemm(no, no, FLAG_ONE, D, A, FLAG_ZERO, D), bad, "B is a sparse matrix");
     assert_error(FLAG_get_from_Obj(&A, buffer), bad, "sparse matrix");
+    assert_error(FLAG_Obj_write("-", A), bad, "A is a sparse matrix");
     assert_error(FLAG_Obj_attach_buffer(buffer, 1, 3, &A), bad, "memory of its own");
     assert_error(FLAG_Copy(FLAG_Obj_diagonal(A, 0), x), bad, "no block");
     assert_error(FLAG_Copy(FLAG_Obj_transposed(A), D), bad, "whole columns");
