@@ -8,8 +8,9 @@
 
 enum { MAX_DIGITS = 40, MAX_AMOUNT_BYTES = 64 };
 
-static const char *const missing_words[] = {"",     "-",   ".",    "?",   "NA",   "<NA>", "N/A",
-                                            "#N/A", "NaN", "-nan", "\\N", "null", "None", NULL};
+static const char *const missing_words[] = {"",     "-",   ".",    "?",    "NA",
+                                            "<NA>", "N/A", "#N/A", "#NV",  "NaN",
+                                            "-nan", "\\N", "null", "None", NULL};
 
 /* A spreadsheet writes them in its user's language. */
 static const char *const true_words[] = {"true",      "wahr",       "vrai", "vero",
@@ -21,6 +22,16 @@ static const char *const units[] = {"$", "£", "¥", "₹", "€", "%", NULL};
 bool is_missing(const char *text)
 {
     return is_among(text, missing_words);
+}
+
+bool is_spreadsheet_error(const char *text)
+{
+    if (*text != '#')
+        return false;
+    const size_t length = strspn(++text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return (length >= 3 && (text[length] == '!' || text[length] == '?')) ||
+           (length == 3 && strncmp(text, "N/A", 3) == 0) ||
+           (length == 2 && strncmp(text, "NV", 2) == 0);
 }
 
 bool truth_read(const char *text, double *value)

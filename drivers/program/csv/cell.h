@@ -23,6 +23,9 @@ typedef struct Cell {
 /* Empty, NA, null and so on. */
 bool is_missing(const char *text);
 
+/* #N/A, #DIV/0! and the like, at the start of the text. */
+bool is_spreadsheet_error(const char *text);
+
 /* Returns whether the text is true or false, in any letter case. *value is then 1 or 0. */
 bool truth_read(const char *text, double *value);
 

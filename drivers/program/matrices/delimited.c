@@ -1,5 +1,6 @@
 #include "delimited.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +21,14 @@ typedef struct Reading {
     unsigned marks; /* of all entries so far */
     Text doubt;     /* the place of the first number like 1,024 */
     bool doubt_has_comma;
-    bool all_pairs, has_padded_pair; /* rows like 1,5 and like 1,05 */
+    bool all_pairs;       /* each row is also one number, like 1,5 or 1 024 */
+    bool has_padded_pair; /* like 1,05 or -0,5, as nobody writes two */
+    bool all_end_empty;
+    Text pair;
 } Reading;
 
-/* An earlier file of this run had decimal commas. */
-static bool has_met_commas;
+/* What commas were in the earlier files of this run. */
+static bool has_met_decimal_commas, has_met_separating_commas;
 
 /* ---- Entries ---- */
 
@@ -58,10 +62,16 @@ static void read_entry(Reading *reading, int column)
 
 static void note_pair(Reading *reading)
 {
-    const Rows *rows = &reading->rows;
-    const char *const second = rows->row.cell[rows->row.extent - 1];
-    reading->all_pairs &= rows->row.count == 2 && !second[strspn(second, "0123456789")];
-    reading->has_padded_pair |= second[0] == '0' && second[1];
+    const Record *row = &reading->rows.row;
+    reading->all_pairs &= row->count == 2;
+    if (!reading->all_pairs)
+        return;
+    const char *const second = row->cell[1];
+    reading->pair.length = 0;
+    text_print(&reading->pair, "%s%c%s", row->cell[0], reading->rows.dialect.separator, second);
+    reading->all_pairs = is_numeral(reading->pair.bytes);
+    reading->has_padded_pair |=
+        (second[0] == '0' && isdigit((unsigned char)second[1])) || strcmp(row->cell[0], "-0") == 0;
 }
 
 static void read_row(Reading *reading)
@@ -76,6 +86,7 @@ static void read_row(Reading *reading)
                labels->first_line, labels->width);
     labels_note(&reading->labels, rows);
     note_pair(reading);
+    reading->all_end_empty &= rows->row.count > labels->width;
     reading->array.m++;
 }
 
@@ -94,13 +105,33 @@ static void check_marks(const Reading *reading)
         refuse("%s may have a decimal mark or a thousands mark; save the numbers without thousands "
                "marks, and with other than three decimals",
                reading->doubt.bytes);
-    if (reading->all_pairs && reading->marks == 1U << MARK_NONE &&
-        (has_met_commas || reading->has_padded_pair))
-        refuse(
-            "%s may be two columns, or one with decimal commas; end each line with its separator, "
-            "a comma or a semicolon",
-            reading->name);
-    has_met_commas |= shows(reading->marks, MARK_COMMA);
+}
+
+/* One column is likely for a right-hand side, or under one name. */
+static void check_pairs(const Reading *reading, bool is_right_side)
+{
+    const bool at_commas = reading->rows.dialect.separator == ',';
+    if (reading->all_pairs && at_commas && (has_met_decimal_commas || reading->has_padded_pair))
+        refuse("%s may be two columns, or one with decimal commas or thousands marks; put tabs "
+               "between columns, or write numbers like 1234.5",
+               reading->name);
+    if (reading->all_pairs && (reading->labels.has_short_header ||
+                               (is_right_side && !(at_commas && has_met_separating_commas))))
+        warning("%s is taken for two columns; if it is one, write its numbers like 1234.5",
+                reading->name);
+    has_met_decimal_commas |= shows(reading->marks, MARK_COMMA);
+    has_met_separating_commas |= at_commas && reading->array.n > 1;
+}
+
+/* A column of missing values looks like a margin, and a fraction or a time like two numbers. */
+static void check_columns(const Reading *reading)
+{
+    const Dialect dialect = reading->rows.dialect;
+    if (!reading->labels.has_header && (dialect.margin > 0 || reading->all_end_empty))
+        warning("%s: column %d is empty, and is left out", reading->name,
+                reading->all_end_empty ? dialect.margin + reading->labels.width + 1 : 1);
+    if (!strchr(",;\t| ", dialect.separator) && !dialect.is_doubled)
+        warning("%s: '%c' is taken to separate the columns", reading->name, dialect.separator);
 }
 
 /* Whether the first row gives the sizes and the number of the entries that the others are. */
@@ -120,15 +151,12 @@ static void check_whole(const Reading *reading)
     static const char bannerless[] = "looks like Matrix Market without its first line, "
                                      "'%%MatrixMarket matrix coordinate ...'";
     check_marks(reading);
+    check_columns(reading);
     if (reading->rows.dialect.separator != ',' && has_coordinates(&reading->array)) {
         if (strstr(reading->name, ".mtx"))
             refuse("%s %s", reading->name, bannerless);
         warning("%s %s, but is taken for three columns", reading->name, bannerless);
     }
-    if (reading->all_pairs && reading->labels.has_short_header)
-        warning("%s has one name for two columns; if they are one with decimal commas, end each "
-                "line with a semicolon",
-                reading->name);
     if (reading->rows.bare_line > 0)
         warning("%s:%lld: rows of empty cells, such as this, are left out", reading->name,
                 reading->rows.bare_line);
@@ -142,15 +170,19 @@ Array delimited_read(Lines *lines, FLAG_Dim rows_due)
     reading.assumed = shows(dialect.marks, MARK_COMMA) ? MARK_COMMA : MARK_POINT;
     reading.labels = labels_read(&reading.rows);
     array->n = reading.labels.width - (reading.labels.names != NAMES_NONE);
-    reading.all_pairs = dialect.separator == ',' && array->n == 2;
+    reading.all_pairs = strchr(", ", dialect.separator) && array->n == 2 &&
+                        (!reading.labels.has_header || reading.labels.has_short_header);
+    reading.all_end_empty = true;
     while (rows_next(&reading.rows)) {
         read_row(&reading);
         if (array->count > SAMPLE_NUMBERS && lines_share(lines) > 0)
             array_require_room(array, (double)array->count / lines_share(lines), reading.name);
     }
     check_whole(&reading);
+    check_pairs(&reading, rows_due > 0);
     labels_settle(&reading.labels, reading.name, rows_due, array);
     rows_close(&reading.rows);
     free(reading.doubt.bytes);
+    free(reading.pair.bytes);
     return *array;
 }

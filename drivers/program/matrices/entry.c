@@ -67,16 +67,6 @@ bool entry_read(const char *text, Mark assumed, Entry *entry)
     return true;
 }
 
-bool is_spreadsheet_error(const char *text)
-{
-    if (*text != '#')
-        return false;
-    const size_t length = strspn(++text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-    return (length >= 3 && (text[length] == '!' || text[length] == '?')) ||
-           (length == 3 && strncmp(text, "N/A", 3) == 0) ||
-           (length == 2 && strncmp(text, "NV", 2) == 0);
-}
-
 bool is_label(const char *text)
 {
     Entry entry;

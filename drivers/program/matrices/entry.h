@@ -22,9 +22,6 @@ static inline bool shows(unsigned marks, Mark mark)
 /* Whether a cell is neither an entry nor stands for one, as NaN, Inf and an empty cell do. */
 bool is_label(const char *text);
 
-/* #N/A, #DIV/0! and the like, at the start of the text. */
-bool is_spreadsheet_error(const char *text);
-
 /* What to say after a text that is no entry. */
 const char *entry_fault(const char *text);
 

@@ -131,7 +131,7 @@ Labels labels_read(Rows *rows)
     Outline header = {0}, doubtful = {0}, row = next_outline(rows);
     const long long top = row.line;
     for (int k = 0; k < MAX_TITLES && is_heading(row); k++) {
-        doubtful = row.may_be_data && row.count >= doubtful.count ? row : doubtful;
+        doubtful = row.may_be_data && row.count > doubtful.count ? row : doubtful;
         header = row;
         row = next_outline(rows);
     }

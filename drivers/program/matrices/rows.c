@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/program.h"
+#include "csv/cell.h"
 #include "entry.h"
 
 enum { SURVEY_ROWS = 200, SURVEY_BYTES = 1 << 18, FEWEST_SURVEY_ROWS = 4 };

@@ -35,10 +35,10 @@ TEST(text_as_programs_save_it)
 {
     static const char *const forms[] = {
         "# a \"b\n1.500000000000000000e+00 -2.0e+00\n3.0e+00 2.5e-01 # c\n# end\n",
-        "   1.5D+00\t  -2.0e+00\t\r\n   3.0e+00\t   2.5e-01\t\r\n",
+        "   1.5D+00\t  -2.0e+00\r\n   3.0e+00\t   2.5e-01\t\r\n",
         "1.5::-2\n3::0.25",
         "\uFEFFa;b\n1,5;-2\n3;0,25\n",
-        ",\"1,5\",-2\n,3,\"0,25\"\n",
+        ",a,b,\n,\"1,5\",-2,\n,3,\"0,25\",\n",
         ",0,1\n0,1.5,-2.0\n1,3.0,0.25\n",
         " 0 1\n0 1.5 -2.0\n1 3.0 0.25\n",
         "\"\",\"V1\",\"V2\"\n\"1\",1.5,-2\n\"2\",3,0.25\n",
@@ -51,6 +51,22 @@ TEST(text_as_programs_save_it)
     assert_text("x,1.5,-2\ny,3,0.25\n", PLAIN, "names of the rows");
     assert_text("1.5,-2\n,\n3,0.25\n", PLAIN, "B:2: rows of empty cells");
     assert_text("1.024;0,5\n1,024;2\n", "1024.0,0.5\n1.024,2.0\n", NULL);
+}
+
+TEST(what_may_be_lost_or_cut_in_two_gets_a_warning)
+{
+    assert_text("1.5,-2,\n3,0.25,\n", PLAIN, "column 3 is empty");
+    assert_text("\t1.5\t-2\n\t3\t0.25\n", PLAIN, "column 1 is empty");
+    assert_text("1/2\n1/3\n", "1.0,2.0\n1.0,3.0\n", "'/' is taken to separate");
+    assert_text("10:30\n11:45\n", "10.0,30.0\n11.0,45.0\n", "':' is taken to separate");
+    assert_text("1,5\n2,25\n", "1.0,5.0\n2.0,25.0\n", "taken for two columns");
+    assert_text("1,234.5\n2,345.5\n", "1.0,234.5\n2.0,345.5\n", "taken for two columns");
+    assert_text("1 000\n2 500\n", "1.0,0.0\n2.0,500.0\n", "taken for two columns");
+
+    assert_text("a,b\n1,05\n2,25\n", "1.0,5.0\n2.0,25.0\n", NULL);
+
+    scratch_file("A.csv", "1,2\n3,4\n");
+    assert_null(strstr(cli(0, "flag solve A.csv A.csv").messages, "warning"));
 }
 
 TEST(complex_numbers_and_vectors)
@@ -70,7 +86,7 @@ TEST(a_row_that_counts_from_zero)
     assert_text("0,1\n" PLAIN, PLAIN, "taken for a header");
     assert_text("0\n7\n8\n", "7.0\n8.0\n", "taken for a header");
     assert_text("0\n7\n", "0.0\n7.0\n", NULL);
-    assert_text("0,1\n1,0\n", "0.0,1.0\n1.0,0.0\n", NULL);
+    assert_text("0;1\n1;0\n", "0.0,1.0\n1.0,0.0\n", NULL);
 }
 
 TEST(faults_and_doubts_are_named)
@@ -91,6 +107,9 @@ TEST(faults_and_doubts_are_named)
         {"1.5;2\n3;4,5\n", "both decimal points and decimal commas"},
         {"1.024;2\n3;4\n", "thousands mark"},
         {"1,05\n2,5\n", "one with decimal commas"},
+        {"-0,5\n2,5\n", "one with decimal commas"},
+        {"1.234,5\n2.345,05\n", "one with decimal commas"},
+        {"1x,2x\n3x,4x\n", "A.mtx:1: "},
         {"0,1\n5,6\n7,9\n", "header=False"},
         {"0,1.5,2.5\n1,3.5,4.5\n", "index=False"},
         {"0,5,2\n1,3,4\n", "index=False"},
@@ -197,6 +216,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(text_as_programs_save_it),
+        library_test(what_may_be_lost_or_cut_in_two_gets_a_warning),
         library_test(complex_numbers_and_vectors),
         library_test(a_row_that_counts_from_zero),
         library_test(faults_and_doubts_are_named),
