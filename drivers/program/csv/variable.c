@@ -123,7 +123,7 @@ void variables_classify(FitVariable *variables, int count, int predictors, Table
 static const char *check_number(const FitVariable *variable, const Cell *cell)
 {
     if (isnan(cell->value))
-        return "is not a number; correct it";
+        return "is not a number; correct it, name the column in --categories";
     if (variable->kind == COLUMN_NUMBERS || cell->unit == variable->unit ||
         (!cell->unit && *variable->unit != '%'))
         return NULL;
@@ -174,6 +174,8 @@ static const char *read_level(FitVariable *variable, const Table *table, Cell *c
     if (level == NO_LEVEL) {
         Cell amount = *cell;
         Mark mark = MARK_NONE;
+        if (!category->is_literal && is_spreadsheet_error(cell->text))
+            return "is the error of a spreadsheet's formula; correct it";
         if (!category->is_literal && (is_numeral(cell->text) || is_date(cell->text) ||
                                       amount_read(&amount, MARK_NONE, &mark)))
             return "is a number or a date among words; correct the column, name it in --categories";
@@ -190,14 +192,20 @@ static const char *read_level(FitVariable *variable, const Table *table, Cell *c
                : NULL;
 }
 
-/* Among words, "none" is one of them. */
+/* Among words, "none" is one of them, and so are sodium and Nan. Among dates, pandas writes NaT. */
+static bool lacks_value(ColumnKind kind, const char *text)
+{
+    if (kind == COLUMN_CATEGORY &&
+        (strcasecmp(text, "none") == 0 || strcmp(text, "Na") == 0 || strcmp(text, "Nan") == 0))
+        return false;
+    return is_missing(text) || (kind == COLUMN_DATES && strcmp(text, "NaT") == 0);
+}
+
 const char *variable_read(FitVariable *variable, const Table *table, Cell *cell)
 {
     if (variable->kind == COLUMN_NUMBERS && !isnan(cell->value))
         return NULL;
-    if (variable->kind == COLUMN_CATEGORY && strcasecmp(cell->text, "none") == 0)
-        return read_level(variable, table, cell);
-    if (is_missing(cell->text))
+    if (lacks_value(variable->kind, cell->text))
         return NULL;
     if (variable->kind == COLUMN_CATEGORY)
         return read_level(variable, table, cell);

@@ -208,6 +208,8 @@ TEST(levels_are_found_as_people_type_them)
         {"North\nnorth\nNorth\nnorth", "--categories x", "north North ", ""},
         {"AA\nAa\naa\nAA\nAa\naa", "", "aa Aa AA ", "as another level than 'AA'"},
         {"none\nfull\nNA\nnone\nfull", "", "full none ", "left out 1 of 5"},
+        {"Na\nK\nNA\nNan\nnan\nNa\nK\nNan", "", "K Na Nan ", "left out 2 of 8"},
+        {"a\nb\n#NV\na\nb", "", "a b ", "left out 1 of 5"},
         {"10\n8\n10\n4\n8\n4", "--categories x", "4 8 10 ", ""},
         {"May 2024\nJune 2024\nMay 2024\nJune 2024", "", "June 2024 May 2024 ", ""},
         {"5 mg\n10 mg\n5 mg\n10 mg", "", "10 mg 5 mg ", "numbers with 'mg' after them"},
@@ -269,7 +271,7 @@ TEST(dates_and_amounts_have_their_values)
         assert_near(1 / figure(line, "coefficients", "x"), cases[k].value);
         assert_that(fabs(figure(line, "coefficients", "intercept")) < 1e-12);
     }
-    const cli_result late = fit("x,y\n2/1/1970,31\n2/13/1970,43\n", "y");
+    const cli_result late = fit("x,y\n2/1/1970,31\nNaT,5\n2/13/1970,43\n", "y");
     assert_near(figure(late, "coefficients", "x"), 1);
     assert_contains(late.messages, "with the month first");
 }
@@ -279,6 +281,8 @@ TEST(doubtful_columns_are_refused_with_the_line)
     static const char *const cases[][3] = {
         {"x,y\n1,1\nask,2\nask,3\n4,4\n5,6\n", "", "data.csv:3: 'ask' in column x is not a number"},
         {"x,y\nask,1\nask,2\n7,3\n", "", "data.csv:4: '7' in column x is a number or a date among"},
+        {"x,y\n1,1\n2,2\n3+,3\n", "", "name the column in --categories"},
+        {"y,x\n1,a\n2,#REF!\n3,a\n4,#REF!\n", "", "data.csv:3: '#REF!' in column x is the error"},
         {"y,x,z\n1,Ann,p\n2,Bo,q\n3,Cy,r\n4,Di,s\n5,Bo,t\n", "", "leave it out with --ignore x,z"},
         {"x,y\n01/01/2024,1\n01/02/2024,2\n", "", "data.csv:3: '01/02/2024' in column x may have"},
         {"x,y\n13/01/2024,1\n01/13/2024,2\n", "",
