@@ -33,7 +33,7 @@ struct Reconstructed {
     static constexpr int WIDTH = SQUARES<W> * SQUARE;
 
     SquareTriangle<W> s_transposed;
-    W top[WIDTH][WIDTH]; /* R and L, by columns */
+    StoredSquare<W> top[SQUARES<W>][SQUARES<W>]; /* L and R; above the diagonal, each transposed */
     W taus[WIDTH];
 };
 
@@ -130,11 +130,6 @@ private:
         return in_triangle(i - 1, j);
     }
 
-    FLAG_DEVICE W &finished(int square_i, int square_j, int r, int c) const
-    {
-        return result.top[square_j * SQUARE + c][square_i * SQUARE + r];
-    }
-
     FLAG_DEVICE void factor_gram()
     {
         const auto &rows = shared.of_gram.rows;
@@ -190,10 +185,11 @@ private:
     {
         const auto &r = shared.r[i % 2];
         upper.put(result.s_transposed[in_triangle(i, i)]);
-        upper.for_each([&](W, int j, int c) {
-            finished(i, i, j, c) = c < j ? shared.of_top.columns[c][j] * shared.pivot_inverses[c]
-                                         : r[j][c] * shared.signs[j];
-        });
+        X::of([&](int j, int c) {
+            const W of_l = shared.of_top.columns[c][j] * shared.pivot_inverses[c];
+            const W of_r = r[j][c] * shared.signs[j];
+            return c < j ? of_l : of_r;
+        }).put(result.top[i][i]);
         if (lane() < SQUARE) {
             const int j = lane();
             const W head = shared.of_top.rows[j][j] * reciprocal(real(r[j][j]));
@@ -269,8 +265,8 @@ private:
         lower.put(shared.l[below(i, k)]);
         upper.put(shared.s[below(i, k)]);
         upper.put(result.s_transposed[in_triangle(i, k)]);
-        lower.for_each([&](W x, int j, int c) { finished(i, k, j, c) = x; });
-        r.for_each([&](W x, int j, int c) { finished(k, i, c, j) = x; });
+        lower.put(result.top[i][k]);
+        r.put(result.top[k][i]);
     }
 
 public:
@@ -296,6 +292,8 @@ public:
         } else {
             diagonal = X::at_corner(from_square<T>(top, i, i));
         }
+        if (!__syncthreads_and(is_safe))
+            return false;
 #pragma unroll 1
         for (int step = 0; step <= count; step++) {
             const int k = has_gram ? step : step - 1;

@@ -69,20 +69,38 @@ struct Square {
         return x;
     }
 
-    /* The one at the window's corner, with zeros beyond the window */
+    /* Calls f(x, stored) for those that the window has, from its corner on. */
+    template <class T, class F>
+    FLAG_DEVICE void for_each(Window<T> a, F f)
+    {
+        a = a.from(sum_row(0), sum_column(0));
+#pragma unroll
+        for (int n = 0; n < 2; n++, a = a.from(0, MMA_N)) {
+            asm volatile("" : "+l"(a.data)); /* or each address would be worked out anew */
+#pragma unroll
+            for (int e = 0; e < 4; e++)
+                if (a.holds(e / 2 * 8, e % 2))
+                    f(at[n][e], a(e / 2 * 8, e % 2));
+        }
+    }
+
+    /* It has zeros beyond the window. */
     template <class T>
     FLAG_DEVICE static Square at_corner(const Window<T> &a)
     {
-        return of([&](int i, int j) { return widen(a.holds(i, j) ? a(i, j) : T{}); });
+        Square<T> x;
+        x.for_each(a, [](T &own, const T &stored) { own = stored; });
+        Square wide;
+#pragma unroll
+        for (int e = 0; e < 8; e++)
+            wide.at[e / 4][e % 4] = widen(x.at[e / 4][e % 4]);
+        return wide;
     }
 
     template <class T>
     FLAG_DEVICE void put(const Window<T> &a)
     {
-        for_each([&](W x, int i, int j) {
-            if (a.holds(i, j))
-                a(i, j) = narrow<T>(x);
-        });
+        for_each(a, [](W x, T &stored) { stored = narrow<T>(x); });
     }
 
     /* Takes off x y^T, or x y^H. */
