@@ -83,6 +83,8 @@ FLAG_Error flag_wy_apply(flag_device *device, const flag_op *op)
     flag_wy *wy = op->wy;
     flag_op plain = *op;
     plain.wy = NULL;
+    if (wy->buffers != NULL)
+        return flag_dispatch(device, &plain);
     const bool is_known =
         starts_alike(wy->a, op->a) && wy->a.m == op->a.m && starts_alike(wy->tau, op->b);
     if (!is_known)
@@ -109,9 +111,29 @@ FLAG_Error flag_wy_apply(flag_device *device, const flag_op *op)
     return error;
 }
 
+FLAG_Error flag_wy_prepare(flag_device *device, const flag_op *op, flag_view prepared)
+{
+    const FLAG_Dim k = op->a.n, rest = op->a.m - k;
+    flag_view both = flag_dense(NULL, prepared.type, k, 2 * k);
+    if (!take_scratch(device, &both))
+        return FLAG_ERROR_MEMORY;
+    const flag_view s = flag_block(both, 0, 0, k, k), t = flag_op_of(FLAG_CONJ_TRANSPOSE, s);
+    reflector_block v = {.device = device,
+                         .head = flag_block(prepared, 0, 0, k, k),
+                         .tail = flag_block(op->a, k, 0, rest, k)};
+    run(&v, (flag_op){.kind = OP_FILL, .alpha = flag_value(0.0), .c = s});
+    extend(&v, op, s, 0, flag_block(both, 0, k, k, k));
+    multiply(&v, 1.0, v.head, t, 0.0, flag_block(prepared, k, 0, k, k));
+    multiply(&v, 1.0, v.tail, t, 0.0, flag_block(prepared, 2 * k, 0, rest, k));
+    device->backend->release(device, MEMORY_SCRATCH, both.data);
+    return v.error;
+}
+
 void flag_wy_forget(flag_device *device, flag_wy *wy)
 {
-    if (wy->a.data == NULL)
+    if (wy->buffers != NULL)
+        device->backend->release(device, MEMORY_SCRATCH, wy->buffers);
+    else if (wy->a.data == NULL)
         return;
     for (int b = 0; b < MOST_WY_BLOCKS; b++)
         if (wy->blocks[b].data != NULL)

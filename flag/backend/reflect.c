@@ -41,25 +41,54 @@ static bool is_adjoining(const flag_op *op)
            a.ms == c.ms && flag_address(a, 0, a.n) == c.data;
 }
 
+/* How many columns of X, or rows of V, fit in a part of the scratch memory */
+static FLAG_Dim count_fitting(const flag_op *op)
+{
+    const FLAG_Dim share = (FLAG_Dim)flag_dense_bytes(flag_member(op->c, 0)) / SCRATCH_SHARE;
+    const FLAG_Dim bytes = flag_max(LEAST_SCRATCH_BYTES, flag_min(share, MOST_SCRATCH_BYTES));
+    return bytes / (op->a.n * flag_type_size(op->c.type));
+}
+
+/* How many of n columns go in one pass, if so many fit */
+static FLAG_Dim pass_width(FLAG_Dim n, FLAG_Dim fitting)
+{
+    const FLAG_Dim passes = (n + fitting - 1) / fitting;
+    return passes == 1 ? n : ((n + passes - 1) / passes + 127) / 128 * 128;
+}
+
+/* With no copy of V, X has both parts of the scratch memory. */
+static FLAG_Error apply_prepared(flag_device *device, const flag_op *op)
+{
+    const flag_view c = op->c;
+    const FLAG_Dim k = op->a.n, width = pass_width(c.n, 2 * count_fitting(op));
+    const flag_view y = flag_op_of(FLAG_CONJ_TRANSPOSE, flag_block(op->b, k, 0, c.m, k));
+    flag_view all = flag_dense(NULL, c.type, k, width);
+    if (!take_scratch(device, &all))
+        return FLAG_ERROR_MEMORY;
+    reflector_block v = {.device = device,
+                         .head = flag_block(op->b, 0, 0, k, k),
+                         .tail = flag_block(op->a, k, 0, c.m - k, k)};
+    for (FLAG_Dim j = 0; j < c.n; j += width) {
+        const FLAG_Dim n = flag_min(width, c.n - j);
+        const flag_view x = flag_block(all, 0, 0, k, n);
+        multiply(&v, 1.0, y, flag_block(c, 0, j, c.m, n), 0.0, x);
+        subtract(&v, x, flag_block(c, 0, j, k, n), flag_block(c, k, j, c.m - k, n));
+    }
+    device->backend->release(device, MEMORY_SCRATCH, all.data);
+    return v.error;
+}
+
 /* A copy of all rows of V halves the number of products, which pays on a GPU. */
 static FLAG_Error apply_block(flag_device *device, const flag_op *op)
 {
-    const flag_backend *backend = device->backend;
     const flag_view a = op->a, c = op->c;
-    const FLAG_Dim share = (FLAG_Dim)flag_dense_bytes(flag_member(c, 0)) / SCRATCH_SHARE;
-    const FLAG_Dim bytes = flag_max(LEAST_SCRATCH_BYTES, flag_min(share, MOST_SCRATCH_BYTES));
-    const FLAG_Dim k = a.n, fitting = bytes / (k * flag_type_size(c.type));
+    const FLAG_Dim k = a.n, fitting = count_fitting(op), width = pass_width(c.n, fitting);
     const FLAG_Dim most_copied = device->number == DEVICE_HOST ? 2 * k : fitting;
     const FLAG_Dim copied = a.m <= most_copied ? a.m : k, rest = a.m - copied;
-    const FLAG_Dim passes = (c.n + fitting - 1) / fitting;
-    const FLAG_Dim width = passes == 1 ? c.n : ((c.n + passes - 1) / passes + 127) / 128 * 128;
 
     flag_view all = flag_packed(NULL, flag_block(c, 0, 0, k, k + width + copied));
-    all.data = backend->allocate(device, MEMORY_SCRATCH, flag_dense_bytes(all));
-    if (all.data == NULL) {
-        device->fault = "no memory for a block of reflectors";
+    if (!take_scratch(device, &all))
         return FLAG_ERROR_MEMORY;
-    }
     const flag_view system = flag_block(all, 0, 0, k, k + width);
     const flag_view triangle = flag_block(system, 0, 0, k, k);
     reflector_block v = {.device = device,
@@ -88,7 +117,7 @@ static FLAG_Error apply_block(flag_device *device, const flag_op *op)
         substitute(&v, op->reversed ? REGION_UPPER : REGION_LOWER, triangle, x);
         subtract(&v, x, top, bottom);
     }
-    backend->release(device, MEMORY_SCRATCH, all.data);
+    device->backend->release(device, MEMORY_SCRATCH, all.data);
     return v.error;
 }
 
@@ -113,6 +142,8 @@ FLAG_Error flag_reflect(flag_device *device, const flag_op *op)
 {
     if (op->wy != NULL)
         return flag_wy_apply(device, op);
+    if (flag_is_prepared(op))
+        return apply_prepared(device, op);
     const FLAG_Dim count = op->a.n, together = flag_reflectors_together(device, op);
     const FLAG_Dim step = together > 0 ? together : block_size(device, op);
     const FLAG_Dim steps = (count + step - 1) / step;

@@ -76,11 +76,8 @@ FLAG_Error flag_reflect_together(flag_device *device, const flag_op *op)
     const FLAG_Dim k = round_up((count + blocks - 1) / blocks, ALIGNMENT), padded = blocks * k;
     const FLAG_Dim ld = round_up(c.m, ALIGNMENT);
     flag_view all = flag_dense(NULL, c.type, 2 * padded * (ld + k) + k * c.n, 1);
-    all.data = device->backend->allocate(device, MEMORY_SCRATCH, flag_dense_bytes(all));
-    if (all.data == NULL) {
-        device->fault = "no memory for blocks of reflectors";
+    if (!take_scratch(device, &all))
         return FLAG_ERROR_MEMORY;
-    }
     const flag_view both = flag_dense(all.data, c.type, ld, 2 * padded);
     const flag_view v = flag_block(both, 0, 0, c.m, padded);
     const flag_view y = flag_block(both, 0, padded, c.m, padded);

@@ -12,6 +12,15 @@ typedef struct reflector_block {
     flag_view head, tail;
 } reflector_block;
 
+/* Gives a dense view its memory, and returns whether there was any. */
+static inline bool take_scratch(flag_device *device, flag_view *v)
+{
+    v->data = device->backend->allocate(device, MEMORY_SCRATCH, flag_dense_bytes(*v));
+    if (v->data == NULL)
+        device->fault = "no memory for a block of reflectors";
+    return v->data != NULL;
+}
+
 static inline void run(reflector_block *v, flag_op op)
 {
     if (v->error == FLAG_SUCCESS && !flag_is_empty(op.c))

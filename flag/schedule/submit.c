@@ -5,6 +5,7 @@
 #include "core/operand.h"
 #include "hazard.h"
 #include "move.h"
+#include "prepare.h"
 #include "run.h"
 
 /* to := from in the region at least, where exactly one of them is foreign. */
@@ -139,6 +140,7 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
     void *copies[OPERANDS];
     int count = stage(call, &staged, copies);
     if (count == 0 && flag_ok(call)) {
+        flag_prepare_reflectors(call, &staged);
         run_as_planned(call, &staged);
         return call->error;
     }

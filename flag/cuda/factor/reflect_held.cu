@@ -7,6 +7,7 @@
 #include "reflect_held.h"
 
 #include "backend/chunks.h"
+#include "backend/compact_wy.h"
 #include "backend/reflect.h"
 #include "cuda/common/async_copy.cuh"
 #include "cuda/tile/held.cuh"
@@ -290,7 +291,7 @@ bool flag_gpu_holds_reflected(const flag_device *device, const flag_op *op)
     using namespace flag;
     const flag_view c = op->c;
     return flag_gpu_runs_as_hopper(device) && !device->advice.has_slow_double &&
-           device->kernels != FLAG_KERNELS_CUBLAS && op->wy == nullptr &&
+           device->kernels != FLAG_KERNELS_CUBLAS && op->wy == nullptr && !flag_is_prepared(op) &&
            (flag_is_batch(c) || !op->below_r) && op->a.n >= LEAST_REFLECTORS &&
            c.n >= LEAST_COLUMNS && c.m <= MOST_REAL_ROWS / (flag_type_is_complex(c.type) ? 2 : 1);
 }

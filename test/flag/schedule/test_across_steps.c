@@ -236,6 +236,50 @@ TEST(kept_reflectors_follow_every_change)
     assert_null(plan()->wy.a.data);
 }
 
+enum { CHANGED_BEFORE, CHANGED_AFTER, TWICE, WIDER, LOOKS_LEFT, JOINED_BETWEEN, PREPARED_WAYS };
+
+/* A right-looking QR, whose taus are the last column of `all`. */
+static FLAG_Error odd_right_looking_qr(FLAG_Obj all, FLAG_Dim when, int how)
+{
+    const FLAG_Dim m = FLAG_Obj_length(all), n = FLAG_Obj_width(all) - 1;
+    plan()->widest = 2 * NB;
+    for (FLAG_Dim j = 0, b; j < n; j += b) {
+        const int way = j == when * NB ? how : PREPARED_WAYS;
+        b = way == WIDER ? 2 * NB : NB;
+        const FLAG_Obj V = FLAG_Obj_view(all, j, j, m - j, b), t = FLAG_Obj_view(all, j, n, b, 1);
+        const FLAG_Obj C = FLAG_Obj_view(all, j, j + b, m - j, n - j - b);
+        plan()->in_loop = true;
+        FLAG_QR_leaf(V, t);
+        if (way == CHANGED_BEFORE)
+            FLAG_Scal(FLAG_ONE_HALF, V);
+        for (int k = 0; k <= (way == TWICE); k++)
+            FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, V, t, C);
+        assert_that(j > 0 || !plan()->enabled || plan()->wy.buffers != NULL);
+        if (way == CHANGED_AFTER)
+            FLAG_Scal(FLAG_ONE_HALF, V);
+        if (way == LOOKS_LEFT)
+            FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, FLAG_Obj_view(all, 0, 0, m, j + b),
+                            FLAG_Obj_view(all, 0, n, j + b, 1), FLAG_Obj_view(all, 0, n - 1, m, 1));
+        if (way == JOINED_BETWEEN)
+            FLAG_Status();
+    }
+    return FLAG_Status();
+}
+
+TEST(prepared_reflectors_follow_every_change)
+{
+    compare_with_sequential(odd_right_looking_qr, PREPARED_WAYS, steady_input(61, 12 * NB + 1));
+    assert_null(plan()->wy.buffers);
+}
+
+TEST(prepared_reflectors_of_any_type_and_layout)
+{
+    plan()->widest = 2 * NB;
+    FOR_EACH_TYPE (type)
+        FOR_EACH_LAYOUT (where)
+            try_qr(qr_named("QR_blk_var2"), type, where, chance_between(20, 60), 47, NB + 1);
+}
+
 /* Blocks of one reflector, so that there are more than can be kept. */
 TEST(reflectors_beyond_the_kept_blocks)
 {
@@ -320,6 +364,8 @@ int main(int argc, char **argv)
         small_test(the_solve_of_a_left_looking_lu_passes_the_row_swaps),
         small_test(only_updates_that_continue_each_other_merge),
         small_test(kept_reflectors_follow_every_change),
+        small_test(prepared_reflectors_follow_every_change),
+        small_test(prepared_reflectors_of_any_type_and_layout),
         small_test(reflectors_beyond_the_kept_blocks),
         small_test(a_block_without_memory_is_applied_all_the_same),
         library_test(large_left_looking_qr),
