@@ -114,6 +114,12 @@ static bool is_a_move(const flag_call *call, const flag_op *op)
            (op->c.foreign && flag_moves_triangle(call, op->c, op->a, op->region));
 }
 
+static bool changes_nothing(const flag_op *op)
+{
+    return flag_is_empty(op->c) ||
+           (op->kind == OP_COPY && flag_is_same(op->a, op->c) && !op->a.conj);
+}
+
 FLAG_Error flag_submit(flag_call *call, flag_op op)
 {
     if (band_is_in_the_way(&op))
@@ -124,7 +130,7 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
         flag_check_members(call, op.a);
     if (flag_has_effect(op.kind, WRITES_B) && op.b.data != NULL)
         flag_check_members(call, op.b);
-    if (!flag_ok(call) || flag_is_empty(op.c))
+    if (!flag_ok(call) || changes_nothing(&op))
         return call->error;
     if (band_is_out_of_reach(&op)) {
         flag_call_fail(call, FLAG_ERROR_OBJECT, "the result is a band of the host backend");
