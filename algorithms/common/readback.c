@@ -49,9 +49,9 @@ flag_view flag_read_back(flag_call *call, flag_view v)
 double flag_read_real(flag_call *call, FLAG_Obj alpha)
 {
     double value = NAN;
-    if (flag_catch_up(call))
+    if (flag_ok(call))
         call->error = FLAG_Obj_get_scalar(alpha, &value, NULL);
-    return value;
+    return flag_catch_up(call) ? value : NAN;
 }
 
 void *flag_host_array(flag_call *call, FLAG_Dim count, size_t size)
