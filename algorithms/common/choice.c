@@ -191,9 +191,11 @@ static flag_chosen adopt(const flag_call *call, flag_choice choice)
 
 flag_chosen flag_choose(const flag_call *call, flag_tunable operation, FLAG_Obj A)
 {
-    const flag_choice choice = FLAG_Obj_is_batch(A)
-                                   ? for_batch(call, operation, A)
-                                   : flag_choice_for(call, flag_problem_of(operation, A));
+    flag_choice choice = FLAG_Obj_is_batch(A)
+                             ? for_batch(call, operation, A)
+                             : flag_choice_for(call, flag_problem_of(operation, A));
+    if (choice.nb >= FLAG_Obj_width(A)) /* a single step has nothing to look ahead to */
+        choice.lookahead = false;
     return adopt(call, choice);
 }
 
