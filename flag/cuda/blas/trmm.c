@@ -12,7 +12,13 @@ enum {
 
     /* The zeros of a square up to this size cost less than the launches for its halves. */
     MOST_SQUARE_ORDER = 1024,
-    MOST_SQUARE_WORK = 1 << 30
+    MOST_SQUARE_WORK = 1 << 30,
+
+    /* Between these orders a square is faster for many columns too, in strips that the L2 cache
+       holds. */
+    LEAST_STRIP_ORDER = 64,
+    MOST_STRIP_ORDER = 256,
+    STRIP_BYTES = 16 << 20
 };
 
 static flag_op product(const flag_op *op, flag_view a, flag_view b, double beta, flag_view c)
@@ -40,6 +46,19 @@ static FLAG_Error as_square(flag_device *device, const flag_op *op)
     return error;
 }
 
+static FLAG_Error in_strips(flag_device *device, const flag_op *op)
+{
+    const flag_view c = op->c;
+    const FLAG_Dim width = STRIP_BYTES / (c.m * flag_type_size(c.type)) / LARGE_TILE * LARGE_TILE;
+    FLAG_Error error = FLAG_SUCCESS;
+    for (FLAG_Dim j = 0; j < c.n && error == FLAG_SUCCESS; j += width) {
+        flag_op strip = *op;
+        strip.c = flag_block(c, 0, j, c.m, flag_min(width, c.n - j));
+        error = as_square(device, &strip);
+    }
+    return error;
+}
+
 static flag_op part_of(const flag_op *op, FLAG_Dim first, FLAG_Dim order)
 {
     flag_op part = *op;
@@ -51,6 +70,9 @@ static flag_op part_of(const flag_op *op, FLAG_Dim first, FLAG_Dim order)
 FLAG_Error flag_gpu_trmm(flag_device *device, const flag_op *op)
 {
     const FLAG_Dim m = op->c.m, n = op->c.n;
+    if (device->kernels != FLAG_KERNELS_CUBLAS && n >= LEAST_CUBLAS_COLUMNS &&
+        m >= LEAST_STRIP_ORDER && m <= MOST_STRIP_ORDER)
+        return in_strips(device, op);
     if (device->kernels == FLAG_KERNELS_CUBLAS || m <= MOST_CUBLAS_ORDER || n == 1 ||
         n >= LEAST_CUBLAS_COLUMNS)
         return flag_gpu_cublas(device, op);

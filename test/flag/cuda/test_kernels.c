@@ -158,6 +158,24 @@ static void assert_agrees(FLAG_Obj X, FLAG_Obj answer, double epsilons)
                 THRESHOLD * rounding * norm_by(FLAG_Max_abs_value, answer));
 }
 
+/* They take more than one strip. */
+TEST(trmm_with_many_columns)
+{
+    FOR_EACH_TYPE (type)
+        FOR_EACH_UPLO (uplo) {
+            const FLAG_Obj A = random_object(type, 70, 70), B = random_object(type, 70001, 70);
+            const FLAG_Diag diag = chance_coin() ? FLAG_UNIT_DIAG : FLAG_NONUNIT_DIAG;
+            const FLAG_Obj products[] = {B, duplicate(B)};
+            for (int k = 0; k < 2; k++) {
+                assert_success(FLAG_Set_kernels(k == 0 ? FLAG_KERNELS_CUBLAS : FLAG_KERNELS_AUTO));
+                assert_success(FLAG_Trmm(FLAG_RIGHT, uplo, FLAG_CONJ_TRANSPOSE, diag, FLAG_TWO, A,
+                                         products[k]));
+            }
+            assert_agrees(products[1], products[0], 1);
+            scratch_release();
+        }
+}
+
 static FLAG_Obj updated_by(FLAG_Kernels kernels, FLAG_Uplo uplo, FLAG_Obj A, FLAG_Obj start)
 {
     const FLAG_Obj C = duplicate(start);
@@ -278,6 +296,7 @@ int main(int argc, char **argv)
         gpu_test(general_products_with_more_tiles_than_the_gpu_has_blocks),
         gpu_test(products_with_a_small_result),
         gpu_test(trmm_with_a_large_triangle),
+        gpu_test(trmm_with_many_columns),
         gpu_test(trsm_that_is_split_agrees_with_cublas),
         gpu_test(trsm_with_many_right_hand_sides),
     };
