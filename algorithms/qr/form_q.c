@@ -1,20 +1,39 @@
 /* Forming the Q of a QR or an LQ factorization. */
+#include "form_q/form_q.h"
 #include "common/chunk.h"
 #include "common/slice.h"
 #include "core/operand.h"
+#include "core/settings.h"
 #include "object/workspace.h"
 
 /* Deep enough for the speed of GEMM, and a small share of the work lies in the blocks. */
 enum { BLOCK_SIZE = 256 };
 
+/* The reflectors in a block of FLAG_QR_form_Q_copied, or 0 if the other loop is faster. That takes
+   more launches on a GPU, but fewer passes over a tall matrix. */
+static FLAG_Dim copied_block(const flag_call *call, FLAG_Obj Q, FLAG_Dim k)
+{
+    enum { WIDEST = 1024, MOST_BYTES = 64 << 20, SMALL_BYTES = 4 << 20, MOST_ROWS_PER_COLUMN = 8 };
+    const FLAG_Dim m = FLAG_Obj_length(Q), column = m * flag_type_size(call->type);
+    const bool is_tall = m > MOST_ROWS_PER_COLUMN * k && column * k > SMALL_BYTES;
+    if (flag_advise(call).panel_rows == 0 || FLAG_Obj_is_batch(Q) || k == 0 || is_tall)
+        return 0;
+    const FLAG_Dim fitting = flag_min(MOST_BYTES / column, WIDEST), blocks = fitting / BLOCK_SIZE;
+    return k <= fitting ? k : blocks > 1 ? blocks * BLOCK_SIZE : 0;
+}
+
 static void form_from(flag_call *call, FLAG_Obj V, FLAG_Trans conj, FLAG_Obj t, FLAG_Obj Q)
 {
     FLAG_Obj taus = flag_member_workspace(call, call->type, FLAG_Obj_length(t), 1);
+    const FLAG_Dim nb = copied_block(call, Q, FLAG_Obj_width(V));
+    FLAG_Obj W = flag_workspace(call, call->type, FLAG_Obj_length(Q), nb);
     if (flag_ok(call)) {
         FLAG_Copyt(conj, t, taus);
         FLAG_Copy(V, flag_first_columns(Q, FLAG_Obj_width(V)));
-        call->error = FLAG_QR_form_Q_blocked(Q, taus, BLOCK_SIZE);
+        call->error = nb > 0 ? FLAG_QR_form_Q_copied(Q, taus, W)
+                             : FLAG_QR_form_Q_blocked(Q, taus, BLOCK_SIZE);
     }
+    flag_workspace_free(&W);
     flag_workspace_free(&taus);
 }
 

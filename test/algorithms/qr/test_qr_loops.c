@@ -1,6 +1,7 @@
 /* The loops behind forming Q, pivoted QR and TSQR, and their steps, as a user's loop calls them. */
 #include <math.h>
 
+#include "form_q/form_q.h"
 #include "support/element.h"
 #include "support/factor/lu.h"
 #include "support/factor/qr.h"
@@ -221,12 +222,15 @@ TEST(q_is_formed_with_any_block_size)
 {
     static const FLAG_Dim cases[][2] = {{0, 2}, {7, 1}, {7, 3}, {9, 3}, {9, INT64_MAX}};
     FOR_EACH_TYPE (type) {
-        for (size_t k = 0; k < COUNT(cases); k++) {
+        for (size_t k = 0; k < 2 * COUNT(cases); k++) {
+            const FLAG_Dim nb = cases[k / 2][1];
             const operand *A = place(type, backend_layout(), random_dense(13, 9));
-            const FLAG_Obj t = randoms(type, cases[k][0], 1);
+            const FLAG_Obj t = randoms(type, cases[k / 2][0], 1);
+            const FLAG_Obj W = randoms(type, 13, nb < 9 ? nb : 10);
             assert_success(FLAG_QR_steps(A->view, t));
             const dense Q = times_q(fetch(A), contents(t), identity(13, 9));
-            assert_success(FLAG_QR_form_Q_blocked(A->view, t, cases[k][1]));
+            assert_success(k % 2 == 0 ? FLAG_QR_form_Q_blocked(A->view, t, nb)
+                                      : FLAG_QR_form_Q_copied(A->view, t, W));
             assert_columns_close("Q", type, fetch(A), Q, Q);
             scratch_release();
         }
