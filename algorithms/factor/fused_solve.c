@@ -1,12 +1,16 @@
 #include "fused_solve.h"
 
+#include "common/choice.h"
 #include "core/operand.h"
 #include "object/batch.h"
 #include "ops/leaf.h"
 #include "schedule/fused.h"
 
+/* The other strategies keep one matrix to the loops, whose leaves they move. */
 static bool submit(flag_call *call, FLAG_Obj F, flag_factored_op op)
 {
+    if (!flag_ok(call) || (!FLAG_Obj_is_batch(F) && FLAG_Get_strategy() != FLAG_STRATEGY_DEVICE))
+        return false;
     op.failures = flag_failures_of(F);
     const bool is_taken = flag_submit_factored(call, &op);
     if (is_taken && !op.is_unchecked)
@@ -18,7 +22,7 @@ bool flag_solves_in_one_step(flag_call *call, const flag_system *M, bool checks,
                              FLAG_Obj X)
 {
     const bool is_dense = M->means == BY_CHOL || M->means == BY_LU || M->means == BY_UNPIVOTED_LU;
-    if (!is_dense || !FLAG_Obj_is_batch(M->F) || !flag_ok(call))
+    if (!is_dense || !flag_ok(call))
         return false;
     const flag_view f = flag_resolve(call, "A", M->F);
     flag_factored_op op = {.b = flag_resolve(call, "B", B), .c = flag_resolve(call, "X", X)};
@@ -38,8 +42,6 @@ bool flag_solves_in_one_step(flag_call *call, const flag_system *M, bool checks,
 /* The rows of the inverse are solved for, as in LAPACK's getri, so inv(A) A - I is small. */
 bool flag_inverts_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj A, FLAG_Obj p)
 {
-    if (!FLAG_Obj_is_batch(A) || !flag_ok(call))
-        return false;
     const flag_view turned = flag_transposed(flag_resolve(call, "A", A));
     return submit(
         call, A,
@@ -49,6 +51,11 @@ bool flag_inverts_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj A,
 
 bool flag_inverts_lower_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj L)
 {
+    flag_chosen tuned;
+    if (flag_choose_loop(call, factors == NO_FACTORS ? TUNABLE_SPDINV : TUNABLE_TRINV, L, &tuned)) {
+        flag_choice_end(call, &tuned);
+        return false;
+    }
     const flag_view l = flag_resolve(call, "A", L);
     return submit(call, L, (flag_factored_op){.factors = factors, .a = l, .c = l});
 }

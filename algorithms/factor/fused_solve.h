@@ -1,4 +1,4 @@
-/* Solves and inverses of a batch as one step of the backend, with the checks of finite.h. Each
+/* Solves and inverses as one step of the backend, with the checks of finite.h. Each
    returns whether the backend has such a step for these operands. If not, it has done nothing. */
 #ifndef FLAG_ALGORITHMS_FUSED_SOLVE_H
 #define FLAG_ALGORITHMS_FUSED_SOLVE_H
@@ -15,7 +15,7 @@ bool flag_solves_in_one_step(flag_call *call, const flag_system *M, bool checks,
 bool flag_inverts_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj A, FLAG_Obj p);
 
 /* The same for the lower triangle of L, which is a triangle, a Cholesky factor, or with NO_FACTORS
- * that of a positive definite matrix */
+   that of a positive definite matrix. A loop that the tuning table names goes first. */
 bool flag_inverts_lower_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj L);
 
 #endif

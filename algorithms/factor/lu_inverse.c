@@ -45,7 +45,7 @@ FLAG_Error FLAG_Inverse(FLAG_Obj A, FLAG_Obj p)
     flag_call call = flag_call_begin_batched(__func__);
     const flag_view a = flag_matrix(&call, "A", A);
     flag_check_square(&call, a);
-    if (flag_is_batch(a) && flag_is_batch(flag_pivots_of(&call, p, a)) &&
+    if (flag_is_batch(a) == flag_is_batch(flag_pivots_of(&call, p, a)) &&
         flag_inverts_in_one_step(&call, NO_FACTORS, A, p))
         return flag_scope_close(&scope);
 

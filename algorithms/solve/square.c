@@ -203,13 +203,16 @@ static bool solve_and_check(solver *s, FLAG_Refinement refinement, FLAG_Obj B, F
 bool flag_solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
                        double norm, FLAG_Obj B, FLAG_Obj X, flag_findings *found)
 {
-    solver s = {
-        .call = call,
-        .M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A, .is_whole = true},
-        .a = flag_band_matrix(call, "A", A),
-        .is_band = FLAG_Obj_is_band(A),
-        .norm = norm,
-        .found = flag_no_findings()};
+    solver s = {.call = call,
+                .M = {.uplo = FLAG_LOWER_TRIANGULAR,
+                      .trans = FLAG_NO_TRANSPOSE,
+                      .A = A,
+                      .is_whole = true,
+                      .has_own_pivots = true},
+                .a = flag_band_matrix(call, "A", A),
+                .is_band = FLAG_Obj_is_band(A),
+                .norm = norm,
+                .found = flag_no_findings()};
     if (flag_ok(call))
         factor(&s, method);
     bool is_settled = !flag_is_spoiled_by_growth(A, s.growth, s.found.rcond);

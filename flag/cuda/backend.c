@@ -5,10 +5,10 @@
 #include "blas/streamed.h"
 #include "core/heap.h"
 #include "factor/expanded.h"
-#include "factor/reflect_held.h"
 #include "givens/sequences.h"
 #include "gpu.h"
 #include "ldl/kernels.h"
+#include "lone.h"
 #include "solvers/ldl_blocks.h"
 #include "spectral/kernels.h"
 
@@ -240,7 +240,7 @@ const flag_backend flag_cuda_backend = {
             [OP_TRMM] = flag_gpu_trmm,
             [OP_TRSM] = flag_gpu_lone_trsm,
             [OP_PERMUTE] = flag_gpu_permute,
-            [OP_REFLECT] = flag_gpu_reflect,
+            [OP_REFLECT] = flag_gpu_lone_reflect,
             [OP_QR_STEPS] = flag_gpu_qr_steps,
             [OP_QR_PIV] = flag_gpu_qr_piv,
             [OP_QR_RANK] = flag_gpu_batch_qr_piv,
@@ -273,9 +273,9 @@ const flag_backend flag_cuda_backend = {
             [OP_ROTATIONS] = flag_gpu_rotations,
             [OP_CHECK] = flag_gpu_check_pivots,
             [OP_SQRT] = flag_gpu_sqrt,
-            [OP_CHOL] = flag_gpu_lone_chol,
-            [OP_LU] = flag_gpu_lu,
-            [OP_QR] = flag_gpu_qr,
+            [OP_CHOL] = flag_gpu_lone_leaf,
+            [OP_LU] = flag_gpu_lone_leaf,
+            [OP_QR] = flag_gpu_lone_leaf,
             [OP_TRINV] = flag_gpu_triangle,
             [OP_TTMM] = flag_gpu_triangle,
         }},

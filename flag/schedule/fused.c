@@ -55,7 +55,7 @@ static bool is_at_hand(flag_view v, flag_view c)
 bool flag_submit_factored(flag_call *call, const flag_factored_op *op)
 {
     const flag_view c = op->c;
-    if (!flag_ok(call) || !flag_is_batch(op->a) || !flag_is_batch(c) || flag_is_empty(c) ||
+    if (!flag_ok(call) || flag_is_batch(op->a) != flag_is_batch(c) || flag_is_empty(c) ||
         c.foreign || !is_at_hand(op->a, c) || !is_at_hand(op->b, c) || !is_at_hand(op->pivots, c))
         return false;
     const flag_device *device = &call->context->device;

@@ -3,6 +3,7 @@
 #include "backend/chunks.h"
 #include "backend/split.h"
 #include "blas.h"
+#include "cuda/lone.h"
 
 typedef FLAG_Error sweeper(flag_device *device, const flag_sweeps *job);
 
@@ -231,12 +232,17 @@ static flag_sweeps sweeps_from_factors(const flag_factored_op *op)
 
 static flag_sweeps sweeps_for(const flag_factored_op *op)
 {
-    if (op->factors != NO_FACTORS)
-        return sweeps_from_factors(op);
     flag_factored_op later = *op;
-    later.factors = op->pivots.m > 0 ? TRANSPOSED_LU : CHOLESKY_FACTOR;
+    if (op->factors == NO_FACTORS)
+        later.factors = op->pivots.m > 0 ? TRANSPOSED_LU : CHOLESKY_FACTOR;
     flag_sweeps job = sweeps_from_factors(&later);
-    job.op.kind = op->pivots.m > 0 ? OP_LU : OP_CHOL;
+    if (op->factors == NO_FACTORS)
+        job.op.kind = op->pivots.m > 0 ? OP_LU : OP_CHOL;
+    if (!flag_is_batch(op->c)) {
+        job.op.a = flag_batch_of_one(op->a);
+        job.op.c = flag_batch_of_one(op->c);
+        job.op.first_member = NO_MEMBER;
+    }
     return job;
 }
 
@@ -245,10 +251,19 @@ static bool is_least_squares(const flag_factored_op *op)
     return op->factors == NO_FACTORS && op->b.data != NULL;
 }
 
+static flag_factored_op counted(flag_factored_op op)
+{
+    op.c.count = flag_member_count(op.c);
+    return op;
+}
+
 bool flag_gpu_fuses_factored(const flag_device *device, const flag_factored_op *op)
 {
+    if (!flag_is_batch(op->c) && !flag_gpu_sweeps_alone(device, op->c))
+        return false;
+    const flag_factored_op fit = counted(*op);
     if (is_least_squares(op))
-        return flag_gpu_batch_lstsq_fits(device, op);
+        return flag_gpu_batch_lstsq_fits(device, &fit);
     const flag_sweeps job = sweeps_for(op);
     return sweeper_for(device, &job) != NULL;
 }
@@ -256,8 +271,9 @@ bool flag_gpu_fuses_factored(const flag_device *device, const flag_factored_op *
 FLAG_Error flag_gpu_factored(flag_device *device, const flag_factored_op *op)
 {
     flag_gpu_root(device)->batch_steps++;
+    const flag_factored_op fit = counted(*op);
     if (is_least_squares(op))
-        return flag_gpu_batch_lstsq(device, op);
+        return flag_gpu_batch_lstsq(device, &fit);
     const flag_sweeps job = sweeps_for(op);
     return sweeper_for(device, &job)(device, &job);
 }

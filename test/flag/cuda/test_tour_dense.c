@@ -129,17 +129,33 @@ TEST(qr_with_pivoting)
     }
 }
 
+static void invert_definite(FLAG_Datatype type, FLAG_Dim n)
+{
+    describe_case("%s, order %ld", type_name(type), n);
+    const FLAG_Uplo uplo = any_uplo();
+    const operand *A = place(type, ODD_COLUMNS, definite(n));
+    assert_success(FLAG_SPDinv(uplo, A->view));
+    check_solution(type, A->value, hermitian(uplo, contents(A->view)), identity(n, n));
+    scratch_release();
+}
+
 TEST(inverses)
 {
+    assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
     FOR_EACH_TYPE (type)
-        for (FLAG_Dim n = 1; n <= 36; n += 35) {
-            describe_case("%s, order %ld", type_name(type), n);
-            const FLAG_Uplo uplo = any_uplo();
-            const operand *A = place(type, ODD_COLUMNS, definite(n));
-            assert_success(FLAG_SPDinv(uplo, A->view));
-            check_solution(type, A->value, hermitian(uplo, contents(A->view)), identity(n, n));
-            scratch_release();
+        for (FLAG_Dim n = 1; n <= 36; n += 35)
+            invert_definite(type, n);
+}
+
+TEST(small_matrices_as_batches_of_one)
+{
+    FOR_EACH_TYPE (type) {
+        for (FLAG_Dim n = 3; n <= 36; n += 33) {
+            invert_definite(type, n);
+            try_lu(lu_named("piv"), type, ODD_COLUMNS, n + 1, n, 0);
+            try_qr(qr_named("QR_leaf"), type, ODD_COLUMNS, n + 2, n, 0);
         }
+    }
 }
 
 TEST(checks_of_pivots)
@@ -208,6 +224,7 @@ int main(int argc, char **argv)
         gpu_test(guards_of_choleskyqr2),
         gpu_test(qr_with_pivoting),
         gpu_test(inverses),
+        gpu_test(small_matrices_as_batches_of_one),
         gpu_test(checks_of_pivots),
         gpu_test(checks_for_nan),
         gpu_test(solves_in_one_call),

@@ -1,0 +1,59 @@
+/* The kernels for one matrix are made to span the GPU. Those for batches keep a member within one
+   thread block, and so finish a small matrix sooner. The bounds are measured on an H100. */
+#include "lone.h"
+
+#include "backend/compact_wy.h"
+#include "batch/factor.h"
+#include "factor/reflect_held.h"
+
+enum { MOST_ROWS = 256, MOST_REFLECTORS = 32, MOST_REFLECTED_COLUMNS = 1024 };
+
+/* A batch may hand its members back to the kernels for one matrix. */
+static bool may_run_as_batch(const flag_device *device)
+{
+    return device->kernels == FLAG_KERNELS_AUTO && flag_gpu_runs_as_hopper(device) &&
+           !flag_gpu_root(device)->is_in_batch_step;
+}
+
+static FLAG_Error run_as_batch(flag_device *device, const flag_op *op)
+{
+    flag_op one = *op;
+    one.c = flag_batch_of_one(op->c);
+    if (op->a.data != NULL)
+        one.a = flag_batch_of_one(op->a);
+    one.first_member = NO_MEMBER;
+    return flag_gpu_batch(device, &one);
+}
+
+typedef struct leaf {
+    flag_kernel *spanning;
+    flag_width_limit *widest;
+    FLAG_Dim most_rows;
+} leaf;
+
+FLAG_Error flag_gpu_lone_leaf(flag_device *device, const flag_op *op)
+{
+    static const leaf chol = {flag_gpu_lone_chol, flag_gpu_widest_batch_chol, 48};
+    static const leaf lu = {flag_gpu_lu, flag_gpu_widest_batch_lu, MOST_ROWS};
+    static const leaf qr = {flag_gpu_qr, flag_gpu_widest_batch_qr, MOST_ROWS};
+    const leaf *way = op->kind == OP_CHOL ? &chol : op->kind == OP_QR ? &qr : &lu;
+    const bool is_plain = !op->quiet && !op->shifted && op->b.data == NULL;
+    if (may_run_as_batch(device) && is_plain && op->c.m <= way->most_rows &&
+        op->c.n <= way->widest(flag_batch_of_one(op->c), HOPPER_SHARED_BYTES))
+        return run_as_batch(device, op);
+    return way->spanning(device, op);
+}
+
+FLAG_Error flag_gpu_lone_reflect(flag_device *device, const flag_op *op)
+{
+    if (may_run_as_batch(device) && !flag_gpu_holds_reflected(device, op) && op->wy == NULL &&
+        !flag_is_prepared(op) && op->c.m <= MOST_ROWS && op->c.n <= MOST_REFLECTED_COLUMNS &&
+        op->a.n <= MOST_REFLECTORS)
+        return run_as_batch(device, op);
+    return flag_gpu_reflect(device, op);
+}
+
+bool flag_gpu_sweeps_alone(const flag_device *device, flag_view c)
+{
+    return may_run_as_batch(device) && c.m <= MOST_ROWS;
+}
