@@ -140,11 +140,13 @@ static double chance_of_hit(Comparison comparison, int column, double width)
     return fmin(1, fmax(fmax(width, finer) / spread * between, hits / rows));
 }
 
-/* Of getting well outside the column's range, as a sum does. The more rows, the surer the range. */
-static double chance_of_leap(const Moments *moments, double value)
+/* Of getting well outside the column's range, as a sum does. The more rows, the surer the range.
+   Scores like 1, 1, 2 may yet reach a few units further. */
+static double chance_of_leap(const Moments *moments, Cell cell)
 {
+    const double value = cell.value, least_range = fmax(fabs(value) / 16, 3 * unit_of(cell));
     const double beyond = fmax(value - moments->most, moments->least - value);
-    const double ranges = beyond / fmax(moments->most - moments->least, fabs(value) / 16);
+    const double ranges = beyond / fmax(moments->most - moments->least, least_range);
     if (!(ranges > 0.5))
         return 1;
     const bool has_one_sign = moments->least >= 0 || moments->most <= 0;
@@ -194,7 +196,7 @@ double chance_of(Comparison comparison, Statistic statistic)
         if (!is_echo && !continues_steps(series, cell.value))
             chance *=
                 chance_of_hit(comparison, j, 2 * tolerance_of(statistic, series, unit_of(cell))) *
-                (statistic == STATISTIC_SUM ? chance_of_leap(series.moments, cell.value) : 1);
+                (statistic == STATISTIC_SUM ? chance_of_leap(series.moments, cell) : 1);
         before = signature;
     }
     return rows == 2 ? fmax(chance, CHANCE_AFTER_TWO_ROWS) : chance;

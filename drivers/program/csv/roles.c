@@ -154,9 +154,9 @@ static bool first_column_names_rows(Table *table)
            table_peek(table);
          rows++) {
         const char *name = table_text(table, 0);
-        differ = !name || (!is_value(name) && !is_date(name) &&
-                           (add_word(seen, name) || statistics_named(name)));
-        words += name && is_word(name);
+        const bool is_new = name && add_word(seen, name);
+        differ = !name || (!is_value(name) && !is_date(name) && (is_new || statistics_named(name)));
+        words += is_new && is_word(name);
     }
     lines_rewind(table->lines);
     json_decref(seen);

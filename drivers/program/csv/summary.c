@@ -38,10 +38,10 @@ static bool follows_summary(const Summaries *summaries)
     return all != 0;
 }
 
-/* A total's word is too telling to be written off as a category. */
+/* A total's word is too telling to be written off after two rows. */
 static StatisticSet categories_of(const Summaries *summaries)
 {
-    return summaries->categories & ~only(STATISTIC_SUM);
+    return (summaries->categories & ~only(STATISTIC_SUM)) | summaries->excused;
 }
 
 static Match match_by_label(const Summaries *summaries, const Numbers *numbers, Candidate row,

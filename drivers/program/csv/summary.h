@@ -26,6 +26,7 @@ typedef struct Summaries {
     StatisticSet found;               /* in any summary so far */
     StatisticSet named_in_data;       /* by the label of a row of data */
     StatisticSet categories;          /* by those of two or more */
+    StatisticSet excused;             /* the caller knows that their labels are data */
     StatisticSet shown_in_data;       /* by the numbers of the last row of data */
     StatisticSet shown;               /* by those of the row in hand */
     Candidate mislabelled; /* data with a label, and without its cells: a total, or the last row */

@@ -48,12 +48,12 @@ static ColumnKind winner_of(const Votes *votes, ColumnKind last)
 
 /* ---- Words that only look like the labels of summaries ---- */
 
-/* Of one column in the complete rows. Totals and means of groups recur too, so they do not count.
- */
+/* Of one column in the complete rows. */
 typedef struct Labels {
     StatisticSet once, again;
-    char *above;   /* the cell of the last row, if it is a label */
-    bool are_data; /* one stands where no summary can: in the first row, or below its like */
+    StatisticSet doubled;   /* below their like, as a total may be below a subtotal */
+    StatisticSet misplaced; /* in the first row, or doubled above data */
+    char *above;            /* the cell of the last row, if it is a label */
 } Labels;
 
 static void note_labels(Labels *labels, const FitVariable *variables, int count, const Table *table,
@@ -64,24 +64,31 @@ static void note_labels(Labels *labels, const FitVariable *variables, int count,
             return;
     for (int k = 0; k < table->columns; k++) {
         const char *text = record_cell(&table->row, k);
-        const StatisticSet named =
-            statistics_named(text) & ~(only(STATISTIC_SUM) | only(STATISTIC_MEAN));
+        const StatisticSet named = statistics_named(text);
         Labels *column = &labels[k];
         column->again |= column->once & named;
         column->once |= named;
-        column->are_data |= named && (is_first || (column->above && !strcmp(column->above, text)));
+        column->misplaced |= is_first ? named : 0;
+        const bool is_alike = column->above && strcmp(column->above, text) == 0;
+        column->doubled |= is_alike ? named : 0;
+        column->misplaced |= named ? 0 : column->doubled;
         free(column->above);
         column->above = named ? text_copy(text) : NULL;
     }
 }
 
-/* Levels such as Q1, Max or N must not make a row a summary. It frees the labels. */
+/* Levels such as Q1, Max or Average must not make a row a summary. Totals and means of groups recur
+   too, so those must also be misplaced. It frees the labels. */
 static void excuse_labels(Labels *labels, const FitVariable *variables, int count, Table *table)
 {
+    const StatisticSet rare = ~(only(STATISTIC_SUM) | only(STATISTIC_MEAN));
     for (int j = 0; j < count; j++)
-        labels[variables[j].column].are_data |= variables[j].kind == COLUMN_CATEGORY;
+        if (variables[j].kind == COLUMN_CATEGORY)
+            labels[variables[j].column].misplaced |= rare;
     for (int k = 0; k < table->columns; k++) {
-        table->summaries.categories |= labels[k].are_data ? labels[k].again : 0;
+        if ((labels[k].misplaced | labels[k].doubled) & rare)
+            labels[k].misplaced |= rare;
+        table->summaries.excused |= labels[k].again & labels[k].misplaced;
         free(labels[k].above);
     }
     free(labels);

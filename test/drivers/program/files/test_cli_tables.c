@@ -244,6 +244,25 @@ TEST(a_total_is_no_level_and_a_level_no_summary)
     assert_that(number_of(unused.json, "rows") == 7);
 }
 
+/* Each has a row that is the sum or the mean of those above. */
+TEST(small_scores_keep_all_their_rows)
+{
+    static const char *const tables[] = {
+        "c,y\nGood,4\nPoor,2\nAverage,3\nAverage,3\nGood,5\nPoor,1\nAverage,1\n",
+        "c,y\nTotal loss,3\nTotal loss,3\nRepair,1\nRepair,2\nTotal loss,6\nRepair,1\nRepair,4\n",
+        "c,y\nMin,1\nMax,4\nMin,2\nMax,5\nMed,3\nMed,2\nMax,5\n",
+        "c,y\na,1\nb,1\na,1\nb,2\na,5\nb,1\na,3\n"};
+    for (size_t k = 0; k < COUNT(tables); k++) {
+        const cli_result scores = fit(tables[k], "y");
+        describe_case("%s", tables[k]);
+        assert_that(number_of(scores.json, "rows") == 7);
+        assert_null(strstr(scores.messages, "warning"));
+    }
+    const cli_result nested =
+        fit("c,y\na,12\na,31\nTotal,43\nb,17\nb,25\nTotal,42\nTotal,85\n", "y");
+    assert_that(number_of(nested.json, "rows") == 4);
+}
+
 /* The second row fixes the slope at 1 over its value. */
 TEST(dates_and_amounts_have_their_values)
 {
@@ -351,6 +370,7 @@ int main(int argc, char **argv)
         library_test(p_values_hold_far_in_the_tail),
         library_test(levels_are_found_as_people_type_them),
         library_test(a_total_is_no_level_and_a_level_no_summary),
+        library_test(small_scores_keep_all_their_rows),
         library_test(dates_and_amounts_have_their_values),
         library_test(doubtful_columns_are_refused_with_the_line),
         library_test(fitted_values_keep_names_as_text_and_the_digits_of_residuals),
