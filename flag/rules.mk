@@ -23,6 +23,13 @@ $(LIB_OBJECTS): LOCAL_FLAGS := -fvisibility=hidden -Iflag
 $(filter $(BUILD)/obj/variants/%,$(LIB_OBJECTS)): LOCAL_FLAGS := -fvisibility=hidden
 $(filter $(BUILD)/obj/algorithms/%,$(LIB_OBJECTS)): LOCAL_FLAGS += -Ialgorithms -Ivariants
 
+# One file needs wgmma, and so sm_90a in place of sm_90. Its code runs on the same cards.
+SM_90  := -gencode=arch=compute_90,code=sm_90
+SM_90A := -gencode=arch=compute_90a,code=sm_90a
+PTX_90 := -gencode=arch=compute_90,code=compute_90
+$(BUILD)/obj/flag/cuda/blas/product_split.o: CUDA_FLAGS := \
+    $(patsubst $(SM_90),$(SM_90A),$(patsubst -arch=sm_90,$(SM_90) $(PTX_90),$(CUDA_FLAGS)))
+
 # $(call LINK_LIBRARY,further flags)
 define LINK_LIBRARY
 @mkdir -p $(@D)
