@@ -2,6 +2,7 @@
    an H100. Other GPUs use cuBLAS for products unless the caller asks otherwise. */
 #include "backend/merged_swaps.h"
 #include "backend/split.h"
+#include "blas/product_split.h"
 #include "blas/streamed.h"
 #include "gpu.h"
 
@@ -48,6 +49,11 @@ enum {
 
     /* Below this size in any dimension, splitting into halves costs more than it gains. */
     LEAST_LOW_PRECISION_SIZE = 256,
+
+    /* The same for splitting into bfloat16, whose tiles do not share out their depth */
+    LEAST_SPLIT_DEPTH = 128,
+    LEAST_SPLIT_SIDE = 256,
+    LEAST_SPLIT_TILES = 96,
 
     /* Fewer right-hand sides do not give each multiprocessor a block of the wide solve. */
     LEAST_WIDE_SIDES = 16384,
@@ -108,6 +114,16 @@ static bool takes_tiles(const flag_device *device, const flag_op *op, bool are_f
 static double multiplications(const flag_op *op)
 {
     return (double)op->c.m * (double)op->c.n * (double)op->a.n;
+}
+
+static bool takes_split_product(const flag_device *device, const flag_op *op)
+{
+    const FLAG_Dim parts = flag_type_is_complex(op->c.type) ? 2 : 1;
+    const FLAG_Dim m = parts * op->c.m, n = parts * op->c.n;
+    const FLAG_Dim tiles = m * n / LARGE_TILE / LARGE_TILE / (op->kind == OP_SYRK ? 2 : 1);
+    return op->a.n >= LEAST_SPLIT_DEPTH && flag_min(op->c.m, op->c.n) > 1 &&
+           takes_own(device, flag_min(m, n) >= LEAST_SPLIT_SIDE && tiles >= LEAST_SPLIT_TILES) &&
+           flag_gpu_has_split_product(device, op->c.type);
 }
 
 /* cuBLAS's SYRK does not share out the depth, so ours wins for longer than our GEMM does. */
@@ -177,6 +193,8 @@ FLAG_Error flag_gpu_gemm(flag_device *device, const flag_op *op)
         return flag_gpu_shallow_product(device, op);
     if (takes_thin_gemm(device, op))
         return flag_gpu_thin_product(device, op);
+    if (takes_split_product(device, op))
+        return flag_gpu_split_product(device, op);
     if (flag_min(op->c.m, op->c.n) > 1 && takes_tiles(device, op, tiles_win_gemm(op)))
         return flag_gpu_tiled_product(device, op);
     return flag_gpu_cublas(device, op);
@@ -264,6 +282,8 @@ FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
         return flag_gpu_low_precision_product(device, op);
     if (takes_small_product(device, op))
         return flag_gpu_small_product(device, op);
+    if (takes_split_product(device, op))
+        return flag_gpu_split_product(device, op);
     if (takes_tiles(device, op, fills_tiles(op->c) && multiplications(op) >= LEAST_TILED_SYRK))
         return flag_gpu_tiled_product(device, op);
     if (device->kernels == FLAG_KERNELS_AUTO && op->c.m <= MOST_GRAM_ORDER && op->a.n >= DEEP)

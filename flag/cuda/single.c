@@ -1,7 +1,11 @@
-/* Single precision on cards whose double precision is slow. The kernels for one matrix would widen
-   it, so the diagonal blocks and triangles of a band's loop go to those for batches, which do not.
- */
-#include "gpu.h"
+/* Single precision, which the kernels for one matrix widen to double. On cards where that is slow,
+   the diagonal blocks and triangles of a band's loop go to the kernels for batches, which do not.
+   Where products in single precision are the faster, a large Cholesky leaf goes by panels. */
+#include "backend/split.h"
+#include "blas/product_split.h"
+
+/* A complex row or column counts twice. */
+enum { MOST_FUSED_ORDER = 4096, CHOL_PANEL = 1024 };
 
 bool flag_gpu_avoids_double(const flag_device *device, FLAG_Datatype type)
 {
@@ -22,9 +26,25 @@ static FLAG_Error run(flag_device *device, const flag_op *op, flag_kernel *widen
     return flag_gpu_batch(device, &one);
 }
 
+/* The fused kernel factors each panel whole, so the solve among the steps is left out. */
+static FLAG_Error chol_by_panels(flag_device *device, const flag_op *op)
+{
+    const FLAG_Dim parts = flag_type_is_complex(op->c.type) ? 2 : 1, order = parts * op->c.m;
+    if (order <= MOST_FUSED_ORDER ||
+        !(device->low_precision || flag_gpu_has_split_product(device, op->c.type)))
+        return flag_gpu_tiled_chol(device, op);
+    const flag_steps steps = flag_steps_of(op, CHOL_PANEL / parts);
+    flag_op panel = steps.op[0];
+    panel.c.m = op->c.m;
+    FLAG_Error error = flag_gpu_tiled_chol(device, &panel);
+    if (error == FLAG_SUCCESS)
+        error = flag_gpu_syrk(device, &steps.op[2]);
+    return error == FLAG_SUCCESS ? chol_by_panels(device, &steps.op[3]) : error;
+}
+
 FLAG_Error flag_gpu_lone_chol(flag_device *device, const flag_op *op)
 {
-    return run(device, op, flag_gpu_tiled_chol);
+    return run(device, op, chol_by_panels);
 }
 
 FLAG_Error flag_gpu_lone_trsm(flag_device *device, const flag_op *op)

@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(Thin<T>::THREADS, Thin<T>::RESIDENT)
                             blockIdx.x % columns * B::COLUMNS);
         const int turns = min(work.slice, work.steps - first);
         __shared__ Ring<B::STAGES> ring;
-        ring.open(TILE_THREADS);
+        ring.open(TILE_THREADS, TILE_THREADS);
         await_earlier_work();
         if (warp() < TILE_WARPS) {
             ring.use(turns, [&](int turn, int stage) { tile.multiply(first + turn, stage); });

@@ -10,7 +10,8 @@
    finished block row of its diagonal tile. So a solve starts while the factorization that it needs
    is still under way, and the next diagonal tile starts on the solve's first columns.
 
-   A band is the same with the tiles that it reaches alone, which is pbtrf. */
+   A band is the same with the tiles that it reaches alone, which is pbtrf. A tall panel of
+   whole tile columns is the same, ended early. */
 #include "cuda/tile/solve.cuh"
 
 namespace flag
@@ -73,7 +74,7 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
                 flag_failure *failure)
 {
     if constexpr (is_compiled<Shape>) {
-        const int tiles = pieces(a.m, Shape::SIZE);
+        const int tiles = pieces(a.m, Shape::SIZE), columns = pieces(a.n, Shape::SIZE);
         int *progress = counters + 1, *factored = progress + tiles;
         if (tiles == 1 && threadIdx.x == 0) /* a lone block has a plain launch */
             *counters = 0;
@@ -82,9 +83,9 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
         int j = 0, first_ticket = 0; /* of column j */
         for (;;) {
             const int ticket = next_ticket(counters);
-            for (; j < tiles && ticket >= first_ticket + tiles_in(j); j++)
+            for (; j < columns && ticket >= first_ticket + tiles_in(j); j++)
                 first_ticket += tiles_in(j);
-            if (j == tiles)
+            if (j == columns)
                 return;
             const int i = j + ticket - first_ticket;
 

@@ -1,6 +1,6 @@
 /* A ring of stages in shared memory between warps that fill them by asynchronous copies and warps
    that use them, on Hopper. Each warp goes at its own pace. Turns count from 0, and turn t has
-   stage t % STAGES. */
+   stage t % STAGES. The copy engine may fill them instead. */
 #pragma once
 
 #include "cuda/common/async_copy.cuh"
@@ -36,13 +36,13 @@ class Ring
     }
 
 public:
-    /* By the whole block, of which so many threads fill, and as many use. */
-    FLAG_DEVICE void open(int threads)
+    /* By the whole block. Each turn waits for so many threads that fill, and that use. */
+    FLAG_DEVICE void open(int fillers, int users)
     {
         if (threadIdx.x < 2 * STAGES)
             asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(
                              address(threadIdx.x < STAGES ? filled : used, threadIdx.x)),
-                         "r"(threads)
+                         "r"(threadIdx.x < STAGES ? fillers : users)
                          : "memory");
         __syncthreads();
     }
@@ -76,6 +76,38 @@ public:
             f(turn, unsigned(turn) % STAGES);
             arrive(used, turn);
         }
+    }
+
+    /* For a ring with one thread that fills: has the copy engine bring two pieces of memory, which
+       lie one after the other in the stage. */
+    template <class Piece>
+    FLAG_DEVICE void fill_in_bulk(int turn, Piece (&stage)[2], const Piece *first,
+                                  const Piece *second)
+    {
+        if (turn >= STAGES)
+            await(used, turn - STAGES);
+        asm volatile(
+            "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address(filled, turn)),
+            "n"(sizeof stage)
+            : "memory");
+#pragma unroll
+        for (int k = 0; k < 2; k++)
+            asm volatile(
+                "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+                "[%0], [%1], %2, [%3];" ::"r"(unsigned(__cvta_generic_to_shared(stage + k))),
+                "l"(k == 0 ? first : second), "n"(sizeof(Piece)), "r"(address(filled, turn))
+                : "memory");
+    }
+
+    /* The two ends of a turn of `use`, for work that outlasts its turn. */
+    FLAG_DEVICE void await_filled(int turn) const
+    {
+        await(filled, turn);
+    }
+
+    FLAG_DEVICE void release(int turn)
+    {
+        arrive(used, turn);
     }
 
     /* For a thread that uses: waits until all have done so. */

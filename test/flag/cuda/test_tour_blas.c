@@ -73,6 +73,30 @@ TEST(tiled_updates)
             run_trial(sized_trial(find_operation("Herk"), type, 131, 131, 40));
 }
 
+/* On Hopper. The second product has sums that overflow, and goes to double precision. */
+TEST(split_products)
+{
+    assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
+    for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_COMPLEX; type += 2) {
+        run_trial(sized_trial(find_operation("Herk"), type, 131, 131, 170));
+        const operand *A = place(type, ODD_ROWS, scaled(0x1p50, random_dense(131, 130)));
+        operand *C = place(type, ODD_COLUMNS, filled(131, 131, 0));
+        expect(C, product(A->value, adjoint(A->value)));
+        assert_success(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_CONJ_TRANSPOSE, FLAG_ONE, A->view, A->view,
+                                 FLAG_ZERO, C->view));
+        check_operands();
+        scratch_release();
+    }
+
+    /* Blocks take runs of tiles, which the L2 cache adds. */
+    const FLAG_Obj A = scratch_object(FLAG_FLOAT, 4224, 128), B = FLAG_Obj_view(A, 0, 0, 2048, 128);
+    const FLAG_Obj C = scratch_object(FLAG_FLOAT, 4224, 2048);
+    assert_success(FLAG_Set(FLAG_ONE, A));
+    assert_success(FLAG_Set(FLAG_Scalar(-128), C));
+    assert_success(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_TRANSPOSE, FLAG_ONE, A, B, FLAG_ONE, C));
+    assert_that(norm_by(FLAG_Max_abs_value, C) == 0);
+}
+
 /* The mixed solve, which alone asks for these, would need an order of thousands. */
 TEST(products_in_half_precision)
 {
@@ -115,15 +139,11 @@ TEST(many_exchanges_in_long_columns)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        gpu_test(operations),
-        gpu_test(reductions_over_several_blocks),
-        gpu_test(many_elements),
-        gpu_test(tiled_products),
-        gpu_test(small_products),
-        gpu_test(tiled_updates),
-        gpu_test(products_in_half_precision),
-        gpu_test(triangular_solves),
-        gpu_test(many_exchanges_in_long_columns),
+        gpu_test(operations),        gpu_test(reductions_over_several_blocks),
+        gpu_test(many_elements),     gpu_test(tiled_products),
+        gpu_test(small_products),    gpu_test(tiled_updates),
+        gpu_test(split_products),    gpu_test(products_in_half_precision),
+        gpu_test(triangular_solves), gpu_test(many_exchanges_in_long_columns),
     };
     return RUN_TESTS(tests, argc, argv);
 }
