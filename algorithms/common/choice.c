@@ -30,10 +30,14 @@ static FLAG_Dim qr_width(const flag_call *call, flag_problem problem)
     return flag_min(problem.m, problem.n) <= MOST_NARROW_STEPS ? NARROW : WIDE;
 }
 
-/* On a GPU, a real matrix of up to 7/4 leaves is quicker as a single one. */
+/* On a GPU, a real matrix of up to 7/4 leaves is quicker as a single one. In single precision a
+   large leaf has panels of its own, and so takes any order. */
 static FLAG_Dim cholesky_width(const flag_call *call, flag_problem problem)
 {
+    enum { LEAST_LEAF_WITH_PANELS = 8192 };
     const FLAG_Dim leaf = flag_advise(call).leaf_size, largest_whole = leaf * 7 / 4;
+    if (leaf >= LEAST_LEAF_WITH_PANELS && flag_type_real(problem.type) == FLAG_FLOAT)
+        return flag_max(leaf, problem.n);
     const bool stretches = flag_advise(call).panel_rows > 0 && !flag_type_is_complex(problem.type);
     return stretches && problem.n > leaf && problem.n <= largest_whole ? largest_whole : leaf;
 }
