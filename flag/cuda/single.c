@@ -5,7 +5,7 @@
 #include "blas/product_split.h"
 
 /* A complex row or column counts twice. */
-enum { MOST_FUSED_ORDER = 4096, CHOL_PANEL = 1024 };
+enum { MOST_FUSED_ORDER = 5120, CHOL_PANEL = 1024 };
 
 bool flag_gpu_avoids_double(const flag_device *device, FLAG_Datatype type)
 {
@@ -30,7 +30,7 @@ static FLAG_Error run(flag_device *device, const flag_op *op, flag_kernel *widen
 static FLAG_Error chol_by_panels(flag_device *device, const flag_op *op)
 {
     const FLAG_Dim parts = flag_type_is_complex(op->c.type) ? 2 : 1, order = parts * op->c.m;
-    if (order <= MOST_FUSED_ORDER ||
+    if (order <= MOST_FUSED_ORDER || flag_type_real(op->c.type) != FLAG_FLOAT ||
         !(device->low_precision || flag_gpu_has_split_product(device, op->c.type)))
         return flag_gpu_tiled_chol(device, op);
     const flag_steps steps = flag_steps_of(op, CHOL_PANEL / parts);
