@@ -236,7 +236,16 @@ TEST(kept_reflectors_follow_every_change)
     assert_null(plan()->wy.a.data);
 }
 
-enum { CHANGED_BEFORE, CHANGED_AFTER, TWICE, WIDER, LOOKS_LEFT, JOINED_BETWEEN, PREPARED_WAYS };
+enum {
+    CHANGED_BEFORE,
+    CHANGED_IN_BULK,
+    CHANGED_AFTER,
+    TWICE,
+    WIDER,
+    LOOKS_LEFT,
+    JOINED_BETWEEN,
+    PREPARED_WAYS
+};
 
 /* A right-looking QR, whose taus are the last column of `all`. */
 static FLAG_Error odd_right_looking_qr(FLAG_Obj all, FLAG_Dim when, int how)
@@ -250,8 +259,12 @@ static FLAG_Error odd_right_looking_qr(FLAG_Obj all, FLAG_Dim when, int how)
         const FLAG_Obj C = FLAG_Obj_view(all, j, j + b, m - j, n - j - b);
         plan()->in_loop = true;
         FLAG_QR_leaf(V, t);
-        if (way == CHANGED_BEFORE)
-            FLAG_Scal(FLAG_ONE_HALF, V);
+        if (way == CHANGED_BEFORE || way == CHANGED_IN_BULK)
+            FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_Scalar(1e-3),
+                      FLAG_Obj_view(all, j, 0, m - j, b), FLAG_Obj_view(all, 0, 0, b, b),
+                      FLAG_ONE_HALF, V);
+        if (way == CHANGED_IN_BULK) /* which sends the product there */
+            FLAG_Swap(FLAG_Obj_view(all, 0, n - 2, 1, 1), FLAG_Obj_view(all, 0, n - 1, 1, 1));
         for (int k = 0; k <= (way == TWICE); k++)
             FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, V, t, C);
         assert_that(j > 0 || !plan()->enabled || plan()->wy.buffers != NULL);
