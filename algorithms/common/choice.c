@@ -24,7 +24,7 @@ static FLAG_Dim panel_width(const flag_call *call, flag_problem problem, FLAG_Di
 /* QR's panels are short, so the launches between them count. */
 static FLAG_Dim qr_width(const flag_call *call, flag_problem problem)
 {
-    enum { ON_THE_CPU = 64, NARROW = 256, WIDE = 512, MOST_NARROW_STEPS = 11264 };
+    enum { ON_THE_CPU = 64, NARROW = 256, WIDE = 512, MOST_NARROW_STEPS = 10240 };
     if (flag_advise(call).panel_rows == 0)
         return ON_THE_CPU;
     return flag_min(problem.m, problem.n) <= MOST_NARROW_STEPS ? NARROW : WIDE;

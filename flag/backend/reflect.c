@@ -56,11 +56,10 @@ static FLAG_Dim pass_width(FLAG_Dim n, FLAG_Dim fitting)
     return passes == 1 ? n : ((n + passes - 1) / passes + 127) / 128 * 128;
 }
 
-/* With no copy of V, X has both parts of the scratch memory. */
 static FLAG_Error apply_prepared(flag_device *device, const flag_op *op)
 {
     const flag_view c = op->c;
-    const FLAG_Dim k = op->a.n, width = pass_width(c.n, 2 * count_fitting(op));
+    const FLAG_Dim k = op->a.n, width = pass_width(c.n, count_fitting(op));
     const flag_view y = flag_op_of(FLAG_CONJ_TRANSPOSE, flag_block(op->b, k, 0, c.m, k));
     flag_view all = flag_dense(NULL, c.type, k, width);
     if (!take_scratch(device, &all))
