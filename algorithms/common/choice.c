@@ -21,13 +21,15 @@ static FLAG_Dim panel_width(const flag_call *call, flag_problem problem, FLAG_Di
     return widest;
 }
 
-/* QR's panels are short, so the launches between them count. */
+/* QR's panels are short, so the launches between them count. Products of floats need more depth. */
 static FLAG_Dim qr_width(const flag_call *call, flag_problem problem)
 {
-    enum { ON_THE_CPU = 64, NARROW = 256, WIDE = 512, MOST_NARROW_STEPS = 10240 };
+    enum { ON_THE_CPU = 64, NARROW = 256, WIDE = 512 };
+    enum { MOST_NARROW_STEPS = 10240, MOST_NARROW_FLOAT_STEPS = 5632 };
+    const FLAG_Dim most = problem.type == FLAG_FLOAT ? MOST_NARROW_FLOAT_STEPS : MOST_NARROW_STEPS;
     if (flag_advise(call).panel_rows == 0)
         return ON_THE_CPU;
-    return flag_min(problem.m, problem.n) <= MOST_NARROW_STEPS ? NARROW : WIDE;
+    return flag_min(problem.m, problem.n) <= most ? NARROW : WIDE;
 }
 
 /* On a GPU, a real matrix of up to 7/4 leaves is quicker as a single one. In single precision a

@@ -14,7 +14,7 @@ namespace
 
 constexpr int SOLVING_WARPS = 4, SOLVING_THREADS = SOLVING_WARPS * WARP;
 
-/* It ends the workspace, where the steps leave the verdict alone. */
+/* It ends the workspace, so that the steps leave the verdict alone. */
 template <class W>
 struct Work {
     W gram[Reconstructed<W>::WIDTH * Reconstructed<W>::WIDTH];
