@@ -35,7 +35,7 @@ FLAG_Dim flag_reflectors_together(const flag_device *device, const flag_op *op)
         return 0;
     const FLAG_Dim of_c = (FLAG_Dim)flag_dense_bytes(op->c);
     const FLAG_Dim half = flag_max((FLAG_Dim)flag_dense_bytes(op->a), of_c) / 2;
-    const bool is_slight = op->c.n <= (op->a.n <= 2 * BLOCK ? BLOCK : FEW_COLUMNS);
+    const bool is_slight = op->c.n <= (op->a.n <= (FLAG_Dim)2 * BLOCK ? BLOCK : FEW_COLUMNS);
     const FLAG_Dim usual =
         flag_max(LEAST_SCRATCH_BYTES, flag_min(half, USUAL_SCRATCH_BYTES)) / (is_slight ? 2 : 1);
     const FLAG_Dim elements = flag_max(of_c / SCRATCH_SHARE, usual) / flag_type_size(op->c.type);

@@ -251,7 +251,7 @@ enum {
 static FLAG_Error odd_right_looking_qr(FLAG_Obj all, FLAG_Dim when, int how)
 {
     const FLAG_Dim m = FLAG_Obj_length(all), n = FLAG_Obj_width(all) - 1;
-    plan()->widest = 2 * NB;
+    plan()->widest = (FLAG_Dim)2 * NB;
     for (FLAG_Dim j = 0, b; j < n; j += b) {
         const int way = j == when * NB ? how : PREPARED_WAYS;
         b = way == WIDER ? 2 * NB : NB;
@@ -287,7 +287,7 @@ TEST(prepared_reflectors_follow_every_change)
 
 TEST(prepared_reflectors_of_any_type_and_layout)
 {
-    plan()->widest = 2 * NB;
+    plan()->widest = (FLAG_Dim)2 * NB;
     FOR_EACH_TYPE (type)
         FOR_EACH_LAYOUT (where)
             try_qr(qr_named("QR_blk_var2"), type, where, chance_between(20, 60), 47, NB + 1);
