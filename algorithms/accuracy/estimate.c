@@ -6,7 +6,6 @@
 #include "common/chunk.h"
 #include "common/readback.h"
 #include "core/operand.h"
-#include "core/settings.h"
 #include "object/band.h"
 #include "object/batch.h"
 #include "object/workspace.h"
@@ -15,9 +14,8 @@
 
 enum { MOST_CLIMBS = 4 };
 
-/* Up to these orders the whole inverse, from one solve, costs less than the climb: always, and for
-   one dense matrix on a GPU, where a solve takes about as long with any number of columns. */
-enum { LARGEST_INVERTED = 16, LARGEST_INVERTED_ALONE = 1024 };
+/* Up to this order the whole inverse, from one solve, costs less than the climb. */
+enum { LARGEST_INVERTED = 16 };
 
 typedef struct estimator {
     flag_call *call;
@@ -75,32 +73,6 @@ static void climb(estimator *e)
     signals(e, ESTIMATE_ALTERNATE, false);
 }
 
-static bool inverts_alone(const estimator *e)
-{
-    const flag_advice advice = flag_advise(e->call);
-    return advice.panel_rows > 0 && !advice.has_slow_double && !FLAG_Obj_is_batch(e->x) &&
-           !FLAG_Obj_is_band(factors_of(&e->M)) && FLAG_Obj_length(e->x) <= LARGEST_INVERTED_ALONE;
-}
-
-/* Solves for the diagonal matrix of x. The norm of that solution then stands for it, as an x of
-   order 1. */
-static void invert(estimator *e)
-{
-    const FLAG_Dim n = FLAG_Obj_length(e->x);
-    flag_view *const x = &e->op.estimate.x;
-    FLAG_Obj X = flag_workspace(e->call, e->call->type, n, n);
-    *x = flag_block(*x, 0, 0, 1, 1);
-    if (flag_ok(e->call)) {
-        FLAG_Set(FLAG_ZERO, X);
-        FLAG_Copy(e->x, FLAG_Obj_diagonal(X, 0));
-        flag_system_solve(e->call, &e->M, false, X, X);
-        flag_submit(e->call, (flag_op){.kind = OP_NORM1,
-                                       .a = flag_resolve(e->call, "workspace", X),
-                                       .c = flag_real_parts(*x)});
-    }
-    flag_workspace_free(&X);
-}
-
 /* A NaN or an infinity in the factors looks like an overflow, so only then are they searched. */
 static void search(estimator *e, flag_band f)
 {
@@ -136,10 +108,7 @@ static void estimate(estimator *e, FLAG_Dim sides, FLAG_Obj norm, FLAG_Obj rcond
     s->pivots = flag_reach_input(call, &copies, pivots.column);
 
     const bool climbs_up = sides < f.whole.m;
-    if (climbs_up && inverts_alone(e)) {
-        if (signals(e, ESTIMATE_BEGIN, e->waits && !flag_has_pivots(&e->M)))
-            invert(e);
-    } else if (signals(e, ESTIMATE_BEGIN, e->waits && (climbs_up || !flag_has_pivots(&e->M)))) {
+    if (signals(e, ESTIMATE_BEGIN, e->waits && (climbs_up || !flag_has_pivots(&e->M)))) {
         if (climbs_up)
             climb(e);
         solve(e, false);
