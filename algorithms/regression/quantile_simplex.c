@@ -32,7 +32,7 @@ static const double RESIDUAL_NOISE = 8 * DBL_EPSILON, DUAL_NOISE = 64 * DBL_EPSI
 static const double NEAR = 0.005;
 enum { COLUMNS_PER_REFIT = 32, MOST_REFITS = 12 };
 
-enum { MOST_STEPS_PER_ROW = 50, MOST_UPDATES = 1024, NONE = -1 };
+enum { MOST_STEPS_PER_ROW = 50, MOST_UPDATES = 256, NONE = -1 };
 
 /* The columns of `solved`: inv(B) times the entering column, the edge's direction and Q^T d. */
 enum { ENTERING, DIRECTION, DUALS, SOLVED_COLUMNS };
@@ -89,7 +89,8 @@ static void weigh_rows(const simplex *s)
 }
 
 /* Least squares again, weighted so that the squares of the residuals are nearly their losses. That
-   draws the fit toward the best one, for the price of a few steps. */
+   draws the fit toward the best one, for the price of a few steps. A start needs few digits, so
+   the normal equations serve, and if they fail the fit stays as it is. */
 static void refit(const simplex *s)
 {
     const flag_quantile *q = s->q;
@@ -99,7 +100,16 @@ static void refit(const simplex *s)
     for (FLAG_Dim i = 0; i < q->m; i++)
         s->edge[i] *= q->y[i];
     flag_put_doubles(q->call, s->edge, q->v);
-    FLAG_Lstsq(q->W, q->v, q->coefficients, FLAG_RANK_TOLERANCE, NULL, NULL);
+
+    FLAG_Obj L = flag_workspace(q->call, FLAG_DOUBLE, q->p, q->p);
+    FLAG_Syrk(FLAG_LOWER_TRIANGULAR, FLAG_TRANSPOSE, FLAG_ONE, q->W, FLAG_ZERO, L);
+    FLAG_Chol(FLAG_LOWER_TRIANGULAR, L);
+    if (flag_catch_up(q->call)) {
+        FLAG_Gemv(FLAG_TRANSPOSE, FLAG_ONE, q->W, q->v, FLAG_ZERO, q->coefficients);
+        FLAG_Chol_solve(FLAG_LOWER_TRIANGULAR, L, q->coefficients, q->coefficients);
+    }
+    flag_take_back(q->call, FLAG_ERROR_NOT_POSITIVE_DEFINITE);
+    flag_workspace_free(&L);
 }
 
 /* Partial pivoting on the weighted rows picks near ones that are far from dependent. */
