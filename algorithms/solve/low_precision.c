@@ -12,8 +12,9 @@
 #include "schedule/move.h"
 #include "schedule/submit.h"
 
-/* The products inside a fused leaf use no half precision, so most of the work must lie outside. */
-enum { WIDEST_CHOLESKY_BLOCK = 2048 };
+/* On a GPU with fast double precision, refinement costs more than single precision saves below
+   these orders. */
+enum { LEAST_GAINING_ORDER = 8192, LEAST_GAINING_COMPLEX_ORDER = 4608 };
 
 /* Rounding leaves a singular matrix of order n with a pivot below about n times the first of these.
    No pivot from the second on is taken for that. */
@@ -120,7 +121,7 @@ static void convert_and_factor(flag_call *call, const flag_low_precision *low)
         return;
     flag_allow_half_precision(call, true);
     if (M->means == BY_CHOL)
-        FLAG_Chol_blk_var3(M->F, flag_min(flag_advise(call).leaf_size, WIDEST_CHOLESKY_BLOCK));
+        FLAG_Chol(FLAG_LOWER_TRIANGULAR, M->F);
     else
         FLAG_LU_piv(M->F, M->p);
     flag_allow_half_precision(call, false);
@@ -160,16 +161,27 @@ static bool factor_as_suits(flag_call *call, FLAG_Method method, flag_low_precis
     return factor(call, low, BY_LU, work);
 }
 
+static FLAG_Datatype factors_type(const flag_call *call, FLAG_Dim n)
+{
+    const flag_advice advice = flag_advise(call);
+    const bool is_complex = flag_type_is_complex(call->type);
+    if (advice.panel_rows > 0 && !advice.has_slow_double &&
+        FLAG_Get_kernels() == FLAG_KERNELS_AUTO &&
+        n < (is_complex ? LEAST_GAINING_COMPLEX_ORDER : LEAST_GAINING_ORDER))
+        return call->type;
+    return is_complex ? FLAG_COMPLEX : FLAG_FLOAT;
+}
+
 bool flag_low_precision_factor(flag_call *call, FLAG_Method method, FLAG_Obj A,
                                flag_low_precision *low)
 {
     const FLAG_Dim n = FLAG_Obj_length(A);
-    const FLAG_Datatype single = flag_type_is_complex(call->type) ? FLAG_COMPLEX : FLAG_FLOAT;
+    const FLAG_Datatype type = factors_type(call, n);
     *low = (flag_low_precision){
         .M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A}};
-    low->M.F = flag_workspace(call, single, n, n);
+    low->M.F = flag_workspace(call, type, n, n);
     low->M.p = flag_workspace(call, FLAG_INT, n, 1);
-    low->probes = flag_workspace(call, single, n, 1 + PROBE_STEPS);
+    low->probes = flag_workspace(call, type, n, 1 + PROBE_STEPS);
     low->scales = flag_workspace(call, call->type, n, SCALES + 2);
     if (!flag_ok(call))
         return false;

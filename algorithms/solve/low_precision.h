@@ -1,5 +1,6 @@
 /* A system in double precision with low-precision factors: those of diag(r) A diag(c) in single
-   precision, where the scales r and c bring the largest element of each column to about 1. */
+   precision, where the scales r and c bring the largest element of each column to about 1. A
+   matrix that is too small to gain by that keeps its own type. */
 #ifndef FLAG_ALGORITHMS_LOW_PRECISION_H
 #define FLAG_ALGORITHMS_LOW_PRECISION_H
 

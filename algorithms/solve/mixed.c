@@ -40,6 +40,7 @@ static bool refine(flag_call *call, flag_low_precision *low, FLAG_Obj B, FLAG_Ob
     if (is_solved) {
         FLAG_Copy(Y, X);
         found->method = low->M.means == BY_CHOL ? FLAG_METHOD_CHOL : FLAG_METHOD_LU;
+        found->fell_back = FLAG_Obj_datatype(low->M.F) == call->type;
         found->steps = effort.steps;
         found->backward_error = effort.error;
     }

@@ -1,5 +1,7 @@
 #include "mixed.h"
 
+#include <math.h>
+
 #include "measure/matrix.h"
 #include "measure/residual.h"
 #include "operations/catalog.h"
@@ -36,7 +38,7 @@ static FLAG_Error solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj b, FLAG_O
 {
     FLAG_Report report;
     const FLAG_Error error = FLAG_Solve_mixed(method, A, b, x, &report);
-    if (FLAG_Report_figure(&report, FLAG_FIGURE_FELL_BACK) == 1)
+    if (!isnan(FLAG_Report_figure(&report, FLAG_FIGURE_RCOND))) /* which only FLAG_Solve gives */
         warning("a solve in mixed precision fell back to double precision");
     return error;
 }

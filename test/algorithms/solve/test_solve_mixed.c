@@ -18,6 +18,14 @@ static FLAG_Error solve(FLAG_Method how, problem *s)
     return FLAG_Solve_mixed(how, s->A->view, s->B->view, s->X->view, &s->report);
 }
 
+/* By default, a GPU with fast double precision would factor these small matrices in that. */
+static int enter_in_single(void **state)
+{
+    return enter_test(state) || FLAG_Set_kernels(FLAG_KERNELS_OWN) != FLAG_SUCCESS;
+}
+
+#define single_test(function) cmocka_unit_test_setup_teardown(function, enter_in_single, leave_test)
+
 static dense suited_to(FLAG_Method how, FLAG_Dim n)
 {
     return how == BY_CHOL ? definite(n) : random_dense(n, n);
@@ -42,7 +50,9 @@ static dense check_solved(FLAG_Method asked, problem *s, FLAG_Method taken, bool
     assert_success(solve(asked, s));
     assert_success(FLAG_Sync());
     assert_that(FLAG_Report_method(&s->report) == taken);
-    assert_that(figure(s, FLAG_FIGURE_FELL_BACK) == falls_back);
+    const bool starts_in_double =
+        on_gpu() && FLAG_Has_fast_double() && FLAG_Get_kernels() == FLAG_KERNELS_AUTO;
+    assert_that(figure(s, FLAG_FIGURE_FELL_BACK) == (falls_back || starts_in_double));
     assert_that(isnan(figure(s, FLAG_FIGURE_RCOND)) == !falls_back);
     assert_that(figure(s, FLAG_FIGURE_STEPS) >= 0);
 
@@ -369,6 +379,17 @@ TEST(bad_arguments_are_named_and_nothing_is_written)
     check_operands();
 }
 
+/* ---- Orders at which single precision does not pay ---- */
+
+TEST(factors_in_double_precision_give_the_same_outcomes)
+{
+    require_gpu();
+    every_layout_serves_and_x_may_be_b(NULL);
+    bad_scaling_and_the_range_of_float_are_no_obstacle(NULL);
+    what_cannot_be_solved_has_the_outcome_of_the_double_solve(NULL);
+    a_singular_system_that_has_solutions_is_not_taken_for_a_sound_one(NULL);
+}
+
 /* ---- Orders at which a GPU's products use half precision ---- */
 
 static void check_large(FLAG_Datatype type, FLAG_Method how, FLAG_Dim n, bool by_rows)
@@ -406,23 +427,24 @@ TEST(large_systems_do_not_fall_back)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        library_test(each_matrix_gets_its_method_and_double_accuracy),
-        library_test(every_layout_serves_and_x_may_be_b),
-        library_test(many_columns_of_any_size_are_each_solved),
-        library_test(bad_scaling_and_the_range_of_float_are_no_obstacle),
-        library_test(a_cycle_is_no_longer_than_the_order),
-        library_test(a_few_directions_that_the_factors_miss_cost_a_few_steps),
-        library_test(one_element_makes_a_matrix_not_hermitian),
-        library_test(an_ill_conditioned_system_falls_back_and_is_solved),
-        library_test(b_is_intact_when_its_last_column_causes_the_fall),
-        library_test(what_cannot_be_solved_has_the_outcome_of_the_double_solve),
-        library_test(a_singular_system_that_has_solutions_is_not_taken_for_a_sound_one),
-        library_test(an_eigenvalue_that_single_precision_cannot_see_gets_the_verdict_of_double),
-        library_test(a_huge_solution_is_left_to_the_double_solve),
-        library_test(a_solution_that_underflows_gets_its_true_error),
-        library_test(an_earlier_error_is_neither_lost_nor_borrowed),
-        library_test(bad_arguments_are_named_and_nothing_is_written),
-        library_test(large_systems_do_not_fall_back),
+        single_test(each_matrix_gets_its_method_and_double_accuracy),
+        single_test(every_layout_serves_and_x_may_be_b),
+        single_test(many_columns_of_any_size_are_each_solved),
+        single_test(bad_scaling_and_the_range_of_float_are_no_obstacle),
+        single_test(a_cycle_is_no_longer_than_the_order),
+        single_test(a_few_directions_that_the_factors_miss_cost_a_few_steps),
+        single_test(one_element_makes_a_matrix_not_hermitian),
+        single_test(an_ill_conditioned_system_falls_back_and_is_solved),
+        single_test(b_is_intact_when_its_last_column_causes_the_fall),
+        single_test(what_cannot_be_solved_has_the_outcome_of_the_double_solve),
+        single_test(a_singular_system_that_has_solutions_is_not_taken_for_a_sound_one),
+        single_test(an_eigenvalue_that_single_precision_cannot_see_gets_the_verdict_of_double),
+        single_test(a_huge_solution_is_left_to_the_double_solve),
+        single_test(a_solution_that_underflows_gets_its_true_error),
+        single_test(an_earlier_error_is_neither_lost_nor_borrowed),
+        single_test(bad_arguments_are_named_and_nothing_is_written),
+        library_test(factors_in_double_precision_give_the_same_outcomes),
+        single_test(large_systems_do_not_fall_back),
     };
     return RUN_TESTS(tests, argc, argv);
 }
