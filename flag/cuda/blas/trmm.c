@@ -6,9 +6,8 @@
 #include "cuda/gpu.h"
 
 enum {
-    /* cuBLAS takes a triangle up to this order in one launch, and so many columns fill the GPU. */
+    /* cuBLAS takes a triangle up to this order in one launch. */
     MOST_CUBLAS_ORDER = 128,
-    LEAST_CUBLAS_COLUMNS = 8192,
 
     /* The zeros of a square up to this size cost less than the launches for its halves. */
     MOST_SQUARE_ORDER = 1024,
@@ -18,6 +17,7 @@ enum {
        holds. */
     LEAST_STRIP_ORDER = 64,
     MOST_STRIP_ORDER = 256,
+    LEAST_STRIP_COLUMNS = 8192,
     STRIP_BYTES = 16 << 20
 };
 
@@ -70,11 +70,10 @@ static flag_op part_of(const flag_op *op, FLAG_Dim first, FLAG_Dim order)
 FLAG_Error flag_gpu_trmm(flag_device *device, const flag_op *op)
 {
     const FLAG_Dim m = op->c.m, n = op->c.n;
-    if (device->kernels != FLAG_KERNELS_CUBLAS && n >= LEAST_CUBLAS_COLUMNS &&
+    if (device->kernels != FLAG_KERNELS_CUBLAS && n >= LEAST_STRIP_COLUMNS &&
         m >= LEAST_STRIP_ORDER && m <= MOST_STRIP_ORDER)
         return in_strips(device, op);
-    if (device->kernels == FLAG_KERNELS_CUBLAS || m <= MOST_CUBLAS_ORDER || n == 1 ||
-        n >= LEAST_CUBLAS_COLUMNS)
+    if (device->kernels == FLAG_KERNELS_CUBLAS || m <= MOST_CUBLAS_ORDER || n == 1)
         return flag_gpu_cublas(device, op);
     if (m <= MOST_SQUARE_ORDER && m * m * n <= MOST_SQUARE_WORK)
         return as_square(device, op);
