@@ -3,9 +3,12 @@
    climb ends early. The members of a batch share each solve, but each stops by itself. */
 #include "estimate.h"
 
+#include <math.h>
+
 #include "common/chunk.h"
 #include "common/readback.h"
 #include "core/operand.h"
+#include "core/settings.h"
 #include "object/band.h"
 #include "object/batch.h"
 #include "object/workspace.h"
@@ -151,4 +154,23 @@ void flag_system_rcond(flag_call *call, const flag_system *M, double norm, doubl
     flag_workspace_free(&result);
     if (flag_ok(call))
         *rcond = value;
+}
+
+/* On a GPU, a solve up to that order takes about as long with any number of columns. */
+double flag_quick_inverse_norm(flag_call *call, const flag_system *M, flag_op_kind norm)
+{
+    enum { MOST_ORDER = 1024 };
+    if (!flag_ok(call) || flag_advise(call).panel_rows == 0 || flag_advise(call).has_slow_double ||
+        FLAG_Obj_length(M->F) > MOST_ORDER)
+        return NAN;
+    FLAG_Obj X = flag_workspace(call, call->type, FLAG_Obj_length(M->F), FLAG_Obj_width(M->F));
+    FLAG_Obj result = flag_workspace(call, flag_type_real(call->type), 1, 1);
+    if (flag_ok(call))
+        call->error = FLAG_Set_to_identity(X);
+    flag_system_solve(call, M, false, X, X);
+    flag_submit_norm(call, norm, flag_resolve(call, "workspace", X), result);
+    const double value = flag_read_real(call, result);
+    flag_workspace_free(&result);
+    flag_workspace_free(&X);
+    return value;
 }

@@ -10,4 +10,8 @@
 void flag_estimate_rcond(flag_call *call, const flag_system *M, FLAG_Obj norm, FLAG_Obj rcond,
                          bool waits);
 
+/* |inv(M)| for one dense matrix, in the norm of OP_NORM1 or OP_NORM_FROB, if the whole inverse
+   costs less than a few solves with a column each. Otherwise, and after a failure, it gives NaN. */
+double flag_quick_inverse_norm(flag_call *call, const flag_system *M, flag_op_kind norm);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "accuracy/estimate.h"
 #include "common/readback.h"
 #include "object/workspace.h"
 #include "ops/members.h"
@@ -57,8 +58,18 @@ static double error_after(int steps)
     return pow(LEAST_SHARE, -1.0 / steps);
 }
 
+/* The Frobenius norm of the inverse bounds the least singular value from below. So what passes by
+   that would pass by the iteration too. */
 bool flag_is_stronger(flag_call *call, FLAG_Obj R, double bound, double noise)
 {
+    const flag_system triangle = {.means = BY_TRIANGLE,
+                                  .uplo = FLAG_UPPER_TRIANGULAR,
+                                  .trans = FLAG_NO_TRANSPOSE,
+                                  .diag = FLAG_NONUNIT_DIAG,
+                                  .F = R};
+    const double proven = 1.0 / flag_quick_inverse_norm(call, &triangle, OP_NORM_FROB);
+    if (proven - noise > error_after(MOST_INVERSE_STEPS) * bound)
+        return true;
     FLAG_Obj x = flag_workspace(call, call->type, FLAG_Obj_length(R), 1);
     int steps = INVERSE_STEPS;
     double excess = 1.0 / iterate(call, R, x) - noise;

@@ -16,6 +16,7 @@
 typedef struct equations {
     FLAG_Obj A, B;
     double norm;
+    bool reports; /* whether the caller wants the findings */
 } equations;
 
 static void check_operands(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
@@ -71,15 +72,16 @@ static flag_findings solve(flag_call *call, FLAG_Method method, FLAG_Refinement 
     flag_findings found = flag_no_findings();
     if (!flag_ok(call) ||
         (!flag_asks_for_qr(method, e.A) &&
-         flag_solve_square(call, method, refinement, e.A, e.norm, e.B, X, &found)))
+         flag_solve_square(call, method, refinement, e.A, e.norm, e.B, X, e.reports, &found)))
         return found;
     return solve_by_qr(call, method, e, X);
 }
 
 static flag_findings solve_in_range(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
-                                    FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+                                    equations e, FLAG_Obj X)
 {
-    equations e = {A, B, flag_general_norm(call, FLAG_NO_TRANSPOSE, A)};
+    const FLAG_Obj A = e.A, B = e.B;
+    e.norm = flag_general_norm(call, FLAG_NO_TRANSPOSE, A);
     const double largest = flag_largest_in_band(call, flag_band_matrix(call, "B", B));
     if (!isfinite(largest))
         flag_call_fail(call, FLAG_ERROR_ARGUMENT, "B holds a NaN or an infinity");
@@ -102,18 +104,18 @@ static flag_findings solve_in_range(flag_call *call, FLAG_Method method, FLAG_Re
 }
 
 static flag_findings solve_matrix(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
-                                  FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+                                  equations e, FLAG_Obj X)
 {
     /* X is written last, since it may be B, and a failure leaves it as it is. */
     FLAG_Obj Y = flag_workspace(call, call->type, FLAG_Obj_length(X), FLAG_Obj_width(X));
     const flag_findings found =
-        flag_ok(call) ? solve_in_range(call, method, refinement, A, B, Y) : flag_no_findings();
+        flag_ok(call) ? solve_in_range(call, method, refinement, e, Y) : flag_no_findings();
     if (flag_catch_up(call))
         FLAG_Copy(Y, X);
     flag_workspace_free(&Y);
 
-    if (flag_catch_up(call) && FLAG_Obj_length(A) == FLAG_Obj_width(A) &&
-        found.rcond < flag_least_rcond(A))
+    if (flag_catch_up(call) && FLAG_Obj_length(e.A) == FLAG_Obj_width(e.A) &&
+        found.rcond < flag_least_rcond(e.A))
         flag_call_fail(call, FLAG_WARNING_ILL_CONDITIONED, "%s: rcond is %.2g",
                        FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), found.rcond);
     return found;
@@ -134,11 +136,12 @@ static FLAG_Error check_and_solve(const char *name, flag_request r, FLAG_Report 
     if (method == FLAG_METHOD_BAND && !FLAG_Obj_is_band(r.A) && !has_members)
         r.A = flag_narrowest_band(&call, r.A);
     check_operands(&call, method, r.A, r.B, r.X);
+    FLAG_Report *const report = each != NULL ? each : worst;
+    const equations e = {r.A, r.B, .reports = report != NULL};
     if (has_members)
         flag_solve_members(&call, r, each, worst);
     else
-        flag_report_fill(each != NULL ? each : worst,
-                         solve_matrix(&call, method, refinement, r.A, r.B, r.X));
+        flag_report_fill(report, solve_matrix(&call, method, refinement, e, r.X));
     return flag_scope_close(&scope);
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "accuracy/estimate.h"
 #include "accuracy/refine.h"
 #include "backend/accuracy.h"
 #include "backend/band_shape.h"
@@ -18,7 +19,7 @@ typedef struct solver {
     flag_call *call;
     flag_system M; /* its F starts as a copy of A, and ends as the factors */
     flag_band a;
-    bool is_band;
+    bool is_band, reports;
     double norm;
     double growth; /* 0 for Cholesky and partitions */
     flag_findings found;
@@ -49,20 +50,34 @@ static bool copy_matrix(const solver *s)
     return flag_ok(s->call);
 }
 
+/* The estimate is never below the true rcond. If that decides nothing, and nobody asks for the
+   figure, the quicker of the two serves. */
+static void find_rcond(solver *s)
+{
+    const double harmless = s->growth * flag_epsilon(s->call->type) + flag_least_rcond(s->M.A);
+    const double exact = s->reports || s->is_band
+                             ? NAN
+                             : 1.0 / (s->norm * flag_quick_inverse_norm(s->call, &s->M, OP_NORM1));
+    if (exact > 2.0 * harmless && isfinite(exact))
+        s->found.rcond = exact;
+    else
+        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
+}
+
 static void factor_by_cholesky(solver *s)
 {
     s->found.method = FLAG_METHOD_CHOL;
     s->M.means = s->is_band ? BY_BAND_CHOL : BY_CHOL;
     (s->is_band ? FLAG_Band_Chol : FLAG_Chol)(s->M.uplo, s->M.F);
     if (flag_catch_up(s->call))
-        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
+        find_rcond(s);
 }
 
 static void examine_pivoted_factors(solver *s)
 {
     s->growth = flag_measure_growth(s->call, &s->M, s->norm);
     if (flag_catch_up(s->call))
-        flag_system_rcond(s->call, &s->M, s->norm, &s->found.rcond);
+        find_rcond(s);
     else if (s->call->error == FLAG_ERROR_SINGULAR)
         s->found.rcond = 0.0;
 }
@@ -201,7 +216,7 @@ static bool solve_and_check(solver *s, FLAG_Refinement refinement, FLAG_Obj B, F
 }
 
 bool flag_solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
-                       double norm, FLAG_Obj B, FLAG_Obj X, flag_findings *found)
+                       double norm, FLAG_Obj B, FLAG_Obj X, bool reports, flag_findings *found)
 {
     solver s = {.call = call,
                 .M = {.uplo = FLAG_LOWER_TRIANGULAR,
@@ -211,6 +226,7 @@ bool flag_solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refi
                       .has_own_pivots = true},
                 .a = flag_band_matrix(call, "A", A),
                 .is_band = FLAG_Obj_is_band(A),
+                .reports = reports,
                 .norm = norm,
                 .found = flag_no_findings()};
     if (flag_ok(call))

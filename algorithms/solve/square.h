@@ -40,8 +40,9 @@ static inline void flag_refuse_overflow(flag_call *call)
 }
 
 /* X := inv(A) B as by FLAG_Solve, for checked operands and an X apart from B. `norm` is the 1-norm
-   of A. Returns false, and leaves no failure, if the growth of the factors is beyond repair. */
+   of A. Unless it `reports`, the rcond may be the true one in place of the estimate. Returns false,
+   and leaves no failure, if the growth of the factors is beyond repair. */
 bool flag_solve_square(flag_call *call, FLAG_Method method, FLAG_Refinement refinement, FLAG_Obj A,
-                       double norm, FLAG_Obj B, FLAG_Obj X, flag_findings *found);
+                       double norm, FLAG_Obj B, FLAG_Obj X, bool reports, flag_findings *found);
 
 #endif

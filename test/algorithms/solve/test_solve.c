@@ -122,6 +122,26 @@ TEST(double_precision_warns_below_n_epsilon)
     assert_success(solve(FLAG_METHOD_AUTO, FLAG_NO_REFINE, &s));
 }
 
+TEST(the_outcome_is_the_same_without_a_report)
+{
+    static const double epsilons[] = {0.9, 1.1, 3, 1e9};
+    for (FLAG_Dim n = 20; n <= 300; n += 280)
+        for (size_t k = 0; k < 2 * COUNT(epsilons); k++) {
+            const dense A = identity(n, n);
+            at(A, 3, 3)->value = epsilons[k / 2] * (double)n * epsilon(FLAG_DOUBLE);
+            at(A, 0, 1)->value = k % 2 == 0 ? 0 : 0.001;
+            const problem s = pose(FLAG_DOUBLE, A, random_dense(n, 1));
+            const FLAG_Error outcome =
+                FLAG_Solve(FLAG_METHOD_AUTO, FLAG_NO_REFINE, s.A->view, s.B->view, s.X->view, NULL);
+            if (epsilons[k / 2] < 1)
+                assert_error(outcome, FLAG_WARNING_ILL_CONDITIONED, "rcond");
+            else
+                assert_success(outcome);
+            check_solution(FLAG_DOUBLE, s.A->value, fetch(s.X), s.B->value);
+            scratch_release();
+        }
+}
+
 TEST(a_failure_names_its_column_and_leaves_x)
 {
     for (int async = 0; async <= 1; async++) {
@@ -336,6 +356,7 @@ int main(int argc, char **argv)
         library_test(one_element_makes_a_matrix_not_hermitian),
         library_test(a_matrix_singular_to_working_precision_warns_and_is_solved),
         library_test(double_precision_warns_below_n_epsilon),
+        library_test(the_outcome_is_the_same_without_a_report),
         library_test(a_failure_names_its_column_and_leaves_x),
         library_test(the_fallback_neither_loses_nor_borrows_an_earlier_error),
         library_test(no_matrix_crosses_the_bus),
