@@ -4,9 +4,20 @@
 
 #include "backend/compact_wy.h"
 #include "batch/factor.h"
+#include "blas/streamed.h"
 #include "factor/reflect_held.h"
+#include "factor/unpivoted.h"
 
-enum { MOST_ROWS = 256, MOST_REFLECTORS = 32, MOST_REFLECTED_COLUMNS = 1024 };
+enum {
+    MOST_ROWS = 256,
+    MOST_CHOLESKY_ROWS = 48,
+    MOST_QR_ROWS = 80,
+    MOST_REFLECTORS = 32,
+    MOST_REFLECTED_COLUMNS = 1024,
+
+    /* From this order on, a square without pivoting has a faster kernel than either. */
+    LEAST_TILED_ORDER = 33
+};
 
 /* A batch may hand its members back to the kernels for one matrix. */
 static bool may_run_as_batch(const flag_device *device)
@@ -33,12 +44,16 @@ typedef struct leaf {
 
 FLAG_Error flag_gpu_lone_leaf(flag_device *device, const flag_op *op)
 {
-    static const leaf chol = {flag_gpu_lone_chol, flag_gpu_widest_batch_chol, 48};
+    static const leaf chol = {flag_gpu_lone_chol, flag_gpu_widest_batch_chol, MOST_CHOLESKY_ROWS};
     static const leaf lu = {flag_gpu_lu, flag_gpu_widest_batch_lu, MOST_ROWS};
-    static const leaf qr = {flag_gpu_qr, flag_gpu_widest_batch_qr, MOST_ROWS};
+    static const leaf qr = {flag_gpu_qr, flag_gpu_widest_batch_qr, MOST_QR_ROWS};
     const leaf *way = op->kind == OP_CHOL ? &chol : op->kind == OP_QR ? &qr : &lu;
     const bool is_plain = !op->quiet && !op->shifted && op->b.data == NULL;
-    if (may_run_as_batch(device) && is_plain && op->c.m <= way->most_rows &&
+    if (!may_run_as_batch(device) || !is_plain)
+        return way->spanning(device, op);
+    if (op->kind == OP_LU && !op->pivoting && op->c.m == op->c.n && op->c.m >= LEAST_TILED_ORDER)
+        return flag_gpu_unpivoted_lu(device, op);
+    if (op->c.m <= way->most_rows &&
         op->c.n <= way->widest(flag_batch_of_one(op->c), HOPPER_SHARED_BYTES))
         return run_as_batch(device, op);
     return way->spanning(device, op);
@@ -51,6 +66,18 @@ FLAG_Error flag_gpu_lone_reflect(flag_device *device, const flag_op *op)
         op->a.n <= MOST_REFLECTORS)
         return run_as_batch(device, op);
     return flag_gpu_reflect(device, op);
+}
+
+/* In single precision, cuBLAS's SYMM takes longer than a copy of both triangles and a GEMM. */
+FLAG_Error flag_gpu_lone_symm(flag_device *device, const flag_op *op)
+{
+    enum { MOST_SMALL_SIZE = 64, LEAST_COPIED_SIZE = 256, MOST_COPIED_ORDER = 2048 };
+    const flag_view c = op->c;
+    const bool is_copied = flag_type_real(c.type) == FLAG_FLOAT && c.m <= MOST_COPIED_ORDER &&
+                           flag_min(c.m, c.n) >= LEAST_COPIED_SIZE;
+    if (may_run_as_batch(device) && (flag_max(c.m, c.n) <= MOST_SMALL_SIZE || is_copied))
+        return run_as_batch(device, op);
+    return flag_gpu_symm(device, op);
 }
 
 bool flag_gpu_sweeps_alone(const flag_device *device, flag_view c)

@@ -4,8 +4,9 @@
 
 #include "gpu.h"
 
-/* OP_CHOL, OP_LU and OP_QR; OP_REFLECT. Each takes the kernel for batches where that is faster. */
-flag_kernel flag_gpu_lone_leaf, flag_gpu_lone_reflect;
+/* OP_CHOL, OP_LU and OP_QR; OP_REFLECT; OP_SYMM. Each takes the kernel for batches where that is
+ * faster. */
+flag_kernel flag_gpu_lone_leaf, flag_gpu_lone_reflect, flag_gpu_lone_symm;
 
 /* Whether the step of factored.h is the faster for one matrix with this result */
 bool flag_gpu_sweeps_alone(const flag_device *device, flag_view c);

@@ -131,6 +131,16 @@ TEST(products_with_a_small_result)
 }
 
 /* A triangle is multiplied as a square from order 129, and by halves from 1025. */
+/* In single precision a GPU copies the other triangle from this size on. */
+TEST(symm_with_a_large_result)
+{
+    for (int i = 0; i < 4; i++) {
+        const operation *what = find_operation(i % 2 == 0 ? "Symm" : "Hemm");
+        run_sized(any_trial(what, i == 0 ? FLAG_FLOAT : FLAG_COMPLEX, 1), 257, 256);
+        scratch_release();
+    }
+}
+
 TEST(trmm_with_a_large_triangle)
 {
     const operation *trmm = find_operation("Trmm");
@@ -297,6 +307,7 @@ int main(int argc, char **argv)
         gpu_test(products_with_a_small_result),
         gpu_test(trmm_with_a_large_triangle),
         gpu_test(trmm_with_many_columns),
+        gpu_test(symm_with_a_large_result),
         gpu_test(trsm_that_is_split_agrees_with_cublas),
         gpu_test(trsm_with_many_right_hand_sides),
     };

@@ -35,6 +35,12 @@ TEST(lu_panels)
             try_lu(lu_named("piv"), type, ODD_COLUMNS, 300, 40, 0);
 }
 
+TEST(lu_without_pivoting)
+{
+    FOR_EACH_TYPE (type)
+        try_lu(lu_named("nopiv_leaf"), type, ODD_COLUMNS, 135, 135, 0);
+}
+
 TEST(qr_panels)
 {
     FOR_EACH_OWN_KERNELS (kernels)
@@ -218,6 +224,7 @@ int main(int argc, char **argv)
         gpu_test(cholesky),
         gpu_test(plane_rotations),
         gpu_test(lu_panels),
+        gpu_test(lu_without_pivoting),
         gpu_test(qr_panels),
         gpu_test(qr_panels_from_their_gram_matrix),
         gpu_test(factorizations_by_columns),
