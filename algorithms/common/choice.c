@@ -25,7 +25,7 @@ static FLAG_Dim panel_width(const flag_call *call, flag_problem problem, FLAG_Di
 static FLAG_Dim qr_width(const flag_call *call, flag_problem problem)
 {
     enum { ON_THE_CPU = 64, NARROW = 256, WIDE = 512 };
-    enum { MOST_NARROW_STEPS = 10240, MOST_NARROW_FLOAT_STEPS = 5632 };
+    enum { MOST_NARROW_STEPS = 10240, MOST_NARROW_FLOAT_STEPS = 7168 };
     const FLAG_Dim most = problem.type == FLAG_FLOAT ? MOST_NARROW_FLOAT_STEPS : MOST_NARROW_STEPS;
     if (flag_advise(call).panel_rows == 0)
         return ON_THE_CPU;
