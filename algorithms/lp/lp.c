@@ -308,6 +308,16 @@ bool flag_lp_is_infeasible(const flag_lp *lp)
     return false;
 }
 
+bool flag_lp_ray_falls(const flag_lp *lp)
+{
+    double slope = 0.0, magnitudes = 0.0;
+    for (FLAG_Dim j = 0; j < lp->n; j++) {
+        slope += lp->given[GIVEN_COST][j] * lp->ray[j];
+        magnitudes += fabs(lp->given[GIVEN_COST][j] * lp->ray[j]);
+    }
+    return slope < -SHARP * magnitudes;
+}
+
 static bool ray_falls_freely(const flag_lp *lp)
 {
     sum_rows(lp, lp->ray);
@@ -315,12 +325,7 @@ static bool ray_falls_freely(const flag_lp *lp)
         if (!isfinite(lp->size[i]) || (fabs(lp->sum[i]) > SHARP * lp->size[i] &&
                                        isfinite(bound_toward(lp, lp->n + i, -lp->sum[i]))))
             return false;
-    double slope = 0.0, magnitudes = 0.0;
-    for (FLAG_Dim j = 0; j < lp->n; j++) {
-        slope += lp->given[GIVEN_COST][j] * lp->ray[j];
-        magnitudes += fabs(lp->given[GIVEN_COST][j] * lp->ray[j]);
-    }
-    return slope < -SHARP * magnitudes;
+    return flag_lp_ray_falls(lp);
 }
 
 bool flag_lp_is_unbounded(const flag_lp *lp)

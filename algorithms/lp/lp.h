@@ -106,6 +106,9 @@ double flag_lp_sensitivity(const flag_lp *lp);
 bool flag_lp_is_infeasible(const flag_lp *lp);
 bool flag_lp_is_unbounded(const flag_lp *lp);
 
+/* Whether the objective falls along the ray by more than the rounding errors of its terms. */
+bool flag_lp_ray_falls(const flag_lp *lp);
+
 double flag_lp_objective(const flag_lp *lp);
 
 #endif

@@ -229,7 +229,8 @@ static bool is_endless(solver *s, const flag_simplex_decision *d)
 static void seek_end(solver *s, const flag_simplex_decision *d)
 {
     flag_simplex_op *op = &s->tableau.op;
-    if (op->heeds_doubt || -d->slope < TRUE_SLOPE * d->edge) {
+    flag_tableau_read_ray(&s->tableau, d);
+    if (op->heeds_doubt || -d->slope < TRUE_SLOPE * d->edge || !flag_lp_ray_falls(s->lp)) {
         flag_tableau_bar(&s->tableau);
     } else {
         op->heeds_doubt = true;

@@ -50,6 +50,20 @@ TEST(names_stay_text_in_a_spreadsheet)
     assert_level(csv, "row,\"'@r\",", 6, 0.5);
 }
 
+/* The objective is constant along an edge without end, but for the rounding of its large terms. */
+TEST(a_level_ray_leaves_the_optimum_standing)
+{
+    scratch_file("a.mps", "OBJSENSE MAX\nROWS\n N c\n L p\n E q\n L r\nCOLUMNS\n"
+                          " v c 1e4 p 1e-4\n v q 1e-3 r -2.0000000000000003e-6\n w c 3\n"
+                          " x c 1e3 p 1e-5\n x q 1e-4\n y q 1e3\n z c 3e6 p 0.03\n"
+                          "RHS\n b r -7e-4\nBOUNDS\n UP b w 0\n FR b x\nENDATA\n");
+    for (int dense = 0; dense <= 1; dense++) {
+        const json_t *result =
+            cli(0, "flag lp a.mps --json --storage %s", dense ? "dense" : "sparse").json;
+        assert_that(fabs(number_of(result, "objective")) < 1e-6);
+    }
+}
+
 TEST(other_outcomes_exit_with_1_and_keep_the_old_file)
 {
     static const char *const cases[][3] = {
@@ -178,6 +192,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(a_maximum_comes_with_primal_and_dual_values),
         library_test(names_stay_text_in_a_spreadsheet),
+        library_test(a_level_ray_leaves_the_optimum_standing),
         library_test(other_outcomes_exit_with_1_and_keep_the_old_file),
         library_test(the_program_decides_what_the_options_leave_open),
         library_test(only_dense_matrices_limit_the_rows),
