@@ -51,7 +51,8 @@ FLAG_Error flag_gpu_lone_leaf(flag_device *device, const flag_op *op)
     const bool is_plain = !op->quiet && !op->shifted && op->b.data == NULL;
     if (!may_run_as_batch(device) || !is_plain)
         return way->spanning(device, op);
-    if (op->kind == OP_LU && !op->pivoting && op->c.m == op->c.n && op->c.m >= LEAST_TILED_ORDER)
+    if (op->kind == OP_LU && !op->pivoting && op->c.m == op->c.n && op->c.m >= LEAST_TILED_ORDER &&
+        !flag_gpu_avoids_double(device, op->c.type))
         return flag_gpu_unpivoted_lu(device, op);
     if (op->c.m <= way->most_rows &&
         op->c.n <= way->widest(flag_batch_of_one(op->c), HOPPER_SHARED_BYTES))
