@@ -56,15 +56,20 @@ FLAG_DEVICE void store_remote(int block, V *to, V value, uint64_t *barrier)
                      : "memory");
 }
 
-/* Waits until so many bytes have come. Thread 0 must take part. The parity is that of the number
-   of earlier waits at this barrier. */
-FLAG_DEVICE void await_bytes(uint64_t *barrier, int bytes, int parity)
+/* Thread 0 must take part. */
+FLAG_DEVICE void expect_bytes(uint64_t *barrier, int bytes)
 {
     if (threadIdx.x == 0)
         asm volatile(
             "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(barrier)),
             "r"(bytes)
             : "memory");
+}
+
+/* Waits until those have come. The parity is that of the number of earlier waits at this barrier.
+ */
+FLAG_DEVICE void await_expected(uint64_t *barrier, int parity)
+{
     for (int passed = 0; !passed;)
         asm volatile("{ .reg .pred passed;"
                      "mbarrier.try_wait.parity" WAIT_ORDER
@@ -74,6 +79,12 @@ FLAG_DEVICE void await_bytes(uint64_t *barrier, int bytes, int parity)
                      : "r"(shared_address(barrier)), "r"(parity)
                      : "memory");
     asm volatile(WAIT_FENCE ::: "memory");
+}
+
+FLAG_DEVICE void await_bytes(uint64_t *barrier, int bytes, int parity)
+{
+    expect_bytes(barrier, bytes);
+    await_expected(barrier, parity);
 }
 
 } // namespace flag

@@ -23,6 +23,12 @@ struct alignas(16) Box {
     {
         return reinterpret_cast<W *>(parts)[k];
     }
+
+    /* The notes are the first piece. Whatever has this method can be posted. */
+    FLAG_DEVICE int4 piece(int k) const
+    {
+        return reinterpret_cast<const int4 *>(this)[k];
+    }
 };
 
 /* Through the L2 cache, for a cooperative grid. */
@@ -43,27 +49,44 @@ public:
 
     /* The first `warps` warps post a box, or copies of it, together, as far as its first PARTS
        parts. */
-    template <int PARTS>
-    FLAG_DEVICE void post(int slot, const Box &box, int) const
+    template <int PARTS, class Source>
+    FLAG_DEVICE void post(int slot, const Source &box, int) const
     {
-        if (warp() == 0 && lane() < PARTS)
-            flag::post(message(slot), {box.parts[lane()], box.notes[lane() % 2], round + 1});
+        if (warp() != 0 || lane() >= PARTS)
+            return;
+        const int4 notes = box.piece(0), pair = box.piece(1 + lane() / 2);
+        const bool is_odd = lane() % 2;
+        const double part = __hiloint2double(is_odd ? pair.w : pair.y, is_odd ? pair.z : pair.x);
+        flag::post(message(slot), {part, is_odd ? notes.y : notes.x, round + 1});
     }
 
-    /* All threads wait for the first `slots` boxes, and the round ends. */
+    /* All threads wait for the first `slots` boxes, and the round ends. A block with other work
+       in between may take the two halves of that apart. */
     template <int PARTS>
     FLAG_DEVICE Box *await(int slots)
     {
+        return receive<PARTS>(slots);
+    }
+
+    template <int PARTS>
+    FLAG_DEVICE void expect(int) const
+    {
+    }
+
+    template <int PARTS>
+    FLAG_DEVICE Box *receive(int slots)
+    {
         constexpr int BATCH = 3;
         const int warps = blockDim.x / WARP;
-        for (int first = warp(); first < slots && lane() < PARTS; first += BATCH * warps) {
+        for (int first = warp(); first < slots; first += BATCH * warps) {
             Message held[BATCH];
-            for (bool missing = true; missing;) {
+            for (bool missing = true; __any_sync(~0U, missing);) {
                 missing = false;
 #pragma unroll
                 for (int k = 0; k < BATCH; k++)
-                    held[k] = first + k * warps < slots ? peek(message(first + k * warps))
-                                                        : Message{0.0, 0, round + 1};
+                    held[k] = first + k * warps < slots && lane() < PARTS
+                                  ? peek(message(first + k * warps))
+                                  : Message{0.0, 0, round + 1};
 #pragma unroll
                 for (int k = 0; k < BATCH; k++)
                     missing = missing || held[k].stamp != round + 1;
@@ -121,12 +144,12 @@ public:
         sync();
     }
 
-    template <int PARTS>
-    FLAG_DEVICE void post(int slot, const Box &box, int warps) const
+    template <int PARTS, class Source>
+    FLAG_DEVICE void post(int slot, const Source &box, int warps) const
     {
         if (lane() >= bytes(PARTS) / sizeof(int4))
             return;
-        const int4 piece = reinterpret_cast<const int4 *>(&box)[lane()];
+        const int4 piece = box.piece(lane());
         int4 *const to = reinterpret_cast<int4 *>(&memory.boxes[round & 1][slot]) + lane();
 #pragma unroll 1
         for (int block = warp(); block < gridDim.x; block += warps)
@@ -136,7 +159,20 @@ public:
     template <int PARTS>
     FLAG_DEVICE Box *await(int slots)
     {
-        await_bytes(barrier(), slots * bytes(PARTS), round >> 1 & 1);
+        expect<PARTS>(slots);
+        return receive<PARTS>(slots);
+    }
+
+    template <int PARTS>
+    FLAG_DEVICE void expect(int slots) const
+    {
+        expect_bytes(barrier(), slots * bytes(PARTS));
+    }
+
+    template <int PARTS>
+    FLAG_DEVICE Box *receive(int)
+    {
+        await_expected(barrier(), round >> 1 & 1);
         return memory.boxes[round++ & 1];
     }
 
