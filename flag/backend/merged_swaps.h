@@ -23,6 +23,13 @@ FLAG_INLINE flag_op flag_merged_step(const flag_op *op, FLAG_Dim s)
     return step;
 }
 
+/* The first step that reaches column j. */
+FLAG_INLINE FLAG_Dim flag_first_merged_step(const flag_op *op, FLAG_Dim j)
+{
+    const FLAG_Dim later = op->block > 0 ? (op->c.n - 1 - j) / op->block : 0;
+    return flag_max(flag_merged_count(op) - 1 - later, 0);
+}
+
 /* Adds a plain OP_PERMUTE to the merged ones, if it is their next step. Returns whether it was. */
 FLAG_INLINE bool flag_merge_swaps(flag_op *merged, const flag_op *op)
 {

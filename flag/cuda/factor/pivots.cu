@@ -44,12 +44,12 @@ struct Batch {
 };
 
 /* A batch of exchanges touches at most twice as many rows, and amounts to one gather. Each thread
-   takes one of those rows, and finds where its elements come from. A block then reads a few
+   takes one of those rows, and finds where its elements come from. A block then reads `width`
    columns, passes a barrier, and writes them. It ends soon, to let more urgent work in. */
 template <class Bits>
 __global__ void __launch_bounds__(THREADS)
     permute_kernel(const flag_view all_p, const flag_view all_c, bool reversed, unsigned blocks,
-                   flag_failure *failure, const Report report)
+                   int width, flag_failure *failure, const Report report)
 {
     __shared__ Batch batch;
     const unsigned member = blockIdx.x / blocks, block = blockIdx.x - member * blocks;
@@ -90,17 +90,18 @@ __global__ void __launch_bounds__(THREADS)
         }
 
         const FLAG_Dim from = top + (reversed ? end : start), to = top + (reversed ? start : end);
-        for (FLAG_Dim left = FLAG_Dim(block) * COLUMNS; left < c.n;
-             left += FLAG_Dim(blocks) * COLUMNS) {
+        for (FLAG_Dim left = FLAG_Dim(block) * width; left < c.n;
+             left += FLAG_Dim(blocks) * width) {
+            const int moved = from != to ? flag_min(width, c.n - left) : 0;
             Bits held[COLUMNS] = {};
 #pragma unroll
             for (int j = 0; j < COLUMNS; j++)
-                if (from != to && left + j < c.n)
+                if (j < moved)
                     held[j] = element<Bits>(c, from, left + j);
             __syncthreads();
 #pragma unroll
             for (int j = 0; j < COLUMNS; j++)
-                if (from != to && left + j < c.n)
+                if (j < moved)
                     element<Bits>(c, to, left + j) = held[j];
         }
     }
@@ -119,8 +120,9 @@ FLAG_Error flag_gpu_gather(flag_device *device, const flag_op *op)
                         : size == 8 ? permute_kernel<int2>
                                     : permute_kernel<int4>;
     const FLAG_Dim members = flag_member_count(op->c);
-    const unsigned blocks = flag_min(pieces(op->c.n, COLUMNS), pieces(MOST_BLOCKS, members));
+    const int width = flag_min(pieces(op->c.n * members, gpu->has.multiprocessors), COLUMNS);
+    const unsigned blocks = flag_min(pieces(op->c.n, width), pieces(MOST_BLOCKS, members));
     const int threads = flag_min(pieces(2 * op->a.m, WARP) * WARP, THREADS);
     return launch_kernel(device, kernel, blocks * members, threads, op->a, op->c, op->reversed,
-                         blocks, gpu->failure, report_of(device, *op));
+                         blocks, width, gpu->failure, report_of(device, *op));
 }

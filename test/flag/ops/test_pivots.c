@@ -99,6 +99,26 @@ TEST(many_pivots_on_many_long_columns)
             scratch_release();
         }
 }
+
+TEST(long_columns_skip_and_report_the_first_pivot_out_of_range)
+{
+    enum { N = 2050, PIVOTS = 600 };
+    FOR_EACH_TRANS (trans) {
+        const dense pivots = random_pivots(ANYWHERE, PIVOTS, N);
+        const FLAG_Obj A = random_object(FLAG_FLOAT, N, N), last = FLAG_Obj_view(A, 0, N - 1, N, 1);
+        at(pivots, 7, 0)->value = at(pivots, 500, 0)->value = 0;
+        const dense expected = permuted(trans, pivots, contents(last));
+        at(pivots, 7, 0)->value = N - 7;
+        at(pivots, 500, 0)->value = -1;
+        const operand *p = place(FLAG_INT, backend_layout(), pivots);
+        assert_success(FLAG_Apply_pivots(FLAG_LEFT, trans, p->view, A));
+        assert_error(FLAG_Status(), FLAG_ERROR_ARGUMENT, "FLAG_Apply_pivots",
+                     trans == FLAG_NO_TRANSPOSE || trans == FLAG_CONJ_NO_TRANSPOSE ? "pivot 8 "
+                                                                                   : "pivot 501 ");
+        assert_close("P A", FLAG_FLOAT, contents(last), expected);
+        scratch_release();
+    }
+}
 #endif
 
 TEST(a_pivot_out_of_range_is_skipped_and_reported)
@@ -185,6 +205,7 @@ int main(int argc, char **argv)
         library_test(every_type_side_and_transpose),
         library_test(many_pivots_with_repeated_partners),
         gpu_test(many_pivots_on_many_long_columns),
+        gpu_test(long_columns_skip_and_report_the_first_pivot_out_of_range),
         library_test(a_pivot_out_of_range_is_skipped_and_reported),
         library_test(pivots_convert_to_those_of_lapack_and_back),
         library_test(checking_finds_the_first_zero_or_nan_on_the_diagonal),
