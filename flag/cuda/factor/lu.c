@@ -1,54 +1,39 @@
-/* The LU leaf, LAPACK's getrf: recursion on the columns, down to what the fused panel takes. Each
+/* The LU leaf, LAPACK's getrf: recursion on the columns, down to what one kernel takes. Each
    panel's exchanges go across the whole leaf at once, which each step carries as its b. That takes
    fewer launches than the exchanges of the recursion would. */
 #include "backend/split.h"
-#include "cuda/gpu.h"
+#include "lu_panels.h"
 
-/* Runs a step unless an earlier one has failed, or it has nothing to do. */
-static void run(flag_device *device, FLAG_Error *error, flag_kernel *kernel, flag_op op)
+/* The kernel that takes all of this part, if any. */
+static flag_kernel *kernel_for(const flag_device *device, const flag_op *part)
 {
-    if (*error == FLAG_SUCCESS && !flag_is_empty(op.c))
-        *error = kernel(device, &op);
-}
-
-static void exchange_rows(flag_device *device, FLAG_Error *error, const flag_op *part)
-{
-    const flag_view leaf = part->b;
-    const flag_view rows = flag_block(leaf, leaf.m - part->c.m, 0, part->c.m, leaf.n);
-    if (part->pivoting)
-        run(device, error, flag_gpu_permute,
-            (flag_op){.kind = OP_PERMUTE, .a = part->a, .c = rows});
-}
-
-/* A column too tall for the fused panel. It takes several launches, and is much slower. */
-static FLAG_Error factor_column(flag_device *device, const flag_op *op)
-{
-    const flag_view pivot = flag_block(op->c, 0, 0, 1, 1);
-    const flag_view below = flag_block(op->c, 1, 0, op->c.m - 1, 1);
-    FLAG_Error error = FLAG_SUCCESS;
-    run(device, &error, flag_gpu_reduce, (flag_op){.kind = OP_AMAX, .a = op->c, .c = op->a});
-    exchange_rows(device, &error, op);
-    if (!op->quiet)
-        run(device, &error, flag_gpu_check_pivots,
-            (flag_op){.kind = OP_CHECK, .c = pivot, .first_column = op->first_column});
-    run(device, &error, flag_gpu_map,
-        (flag_op){.kind = OP_DIVIDE, .alpha = {.stored = pivot}, .c = below, .pivoting = true});
-    return error;
+    const flag_view a = part->c;
+    if (a.n <= flag_min(a.m, flag_gpu_lu_pipeline_width(device, a)))
+        return flag_gpu_lu_pipeline;
+    if (a.n > a.m || !part->pivoting)
+        return NULL;
+    if (a.m > PANEL_ROWS_PER_BLOCK && flag_gpu_panel_fits(device, a))
+        return flag_gpu_lu_panel;
+    const FLAG_Dim parts = flag_type_is_complex(a.type) ? 2 : 1;
+    return a.n * parts <= TALL_PANEL_WIDTH ? flag_gpu_lu_tall : NULL;
 }
 
 /* It passes over the exchanges of the recursion, which the panels have made. */
 static FLAG_Error take_step(flag_device *device, const flag_op *op)
 {
-    const flag_view a = op->c;
     if (op->kind != OP_LU)
         return op->kind == OP_PERMUTE ? FLAG_SUCCESS : flag_dispatch(device, op);
-    if (flag_gpu_panel_fits(device, a)) {
-        FLAG_Error error = flag_gpu_lu_panel(device, op);
-        exchange_rows(device, &error, op);
+    flag_kernel *const kernel = kernel_for(device, op);
+    const bool ends_in_solve = !op->pivoting && op->c.m > op->c.n;
+    if (kernel == NULL)
+        return flag_split(device, op, ends_in_solve ? op->c.n : flag_gpu_left_part(op->c),
+                          take_step);
+
+    const FLAG_Error error = kernel(device, op);
+    if (error != FLAG_SUCCESS || !op->pivoting)
         return error;
-    }
-    return a.n == 1 ? factor_column(device, op)
-                    : flag_split(device, op, flag_gpu_left_part(a), take_step);
+    const flag_view leaf = op->b, rows = flag_block(leaf, leaf.m - op->c.m, 0, op->c.m, leaf.n);
+    return flag_gpu_permute(device, &(flag_op){.kind = OP_PERMUTE, .a = op->a, .c = rows});
 }
 
 FLAG_Error flag_gpu_lu(flag_device *device, const flag_op *op)

@@ -1,41 +1,63 @@
 /* The fused LU panel, LAPACK's getf2: up to PANEL_WIDTH columns of a tall matrix in one launch, a
-   row to a thread.
+   row to a thread, in two blocks or more. It always pivots.
 
-   For each column, every warp offers its best row in shared memory. After the column's one barrier
-   the block posts the best of those, and all warps pick the pivot row from what the blocks posted.
+   For each column, the block finds its best row after one barrier, and posts it after a second. All
+   warps then pick the pivot row from what the blocks posted. The next search needs one element of
+   each row alone, so the others are updated later, while its offers are on their way.
+
    Rows do not move: a thread tracks the position that LAPACK's exchanges would have given its row,
    and retires once that is a pivot. The caller applies the pivots afterwards.
 
    After a strip, every block solves the pivot rows' later columns for itself, and each warp updates
    its own rows with them. */
-#include "cuda/common/candidate.cuh"
-#include "cuda/common/shifted_pivot.cuh"
-#include "cuda/panel/strip.cuh"
+#include "lu_pivot.cuh"
+#include "lu_strip.cuh"
 
 namespace flag
 {
 namespace
 {
 
-/* The notes of a box that holds a row */
-enum { POSITION, STORED_AT };
+/* Element k of a row, after the update with the last pivot row, which starts a column earlier. */
+template <class W>
+FLAG_DEVICE W updated(W x, int k, W l, Box &last)
+{
+    const W after = less_multiple(x, l, last.at<W>(min(max(k + 1, 0), STRIP<W> - 1)));
+    return k > 0 && k + 1 < STRIP<W> ? after : x;
+}
 
-template <class T, class Exchange>
-struct Shared {
-    System<Wide<T>> system;
-    Box offers[2][MOST_WARPS];   /* for even and odd columns */
-    Box pivot_rows[2][STRIP<T>]; /* of even and odd strips, each from its diagonal on */
-    typename Exchange::Memory exchange;
+/* A block's best row, which gets that update as it is posted. */
+template <class W>
+struct Offer {
+    Box &row, &last;
+    const W &l;
 
-    FLAG_DEVICE Box &pivot_row(unsigned column)
+    FLAG_DEVICE int4 piece(int k) const
     {
-        return pivot_rows[column / STRIP<T> % 2][column % STRIP<T>];
+        constexpr int COUNT = sizeof(int4) / sizeof(W);
+        int4 bits = row.piece(k);
+        W x[COUNT];
+        memcpy(x, &bits, sizeof bits);
+#pragma unroll
+        for (int e = 0; e < COUNT; e++)
+            x[e] = updated(x[e], (k - 1) * COUNT + e, l, last);
+        memcpy(&bits, x, sizeof bits);
+        return bits;
     }
 };
 
-/* The box with the best row, among at most MOST. */
+template <class T, class Exchange>
+struct Shared : PivotRows<Wide<T>> {
+    unsigned leaders[WARP];
+    Candidate finalists[MOST_WARPS];
+    Box offer, zeros;
+    Wide<T> multiplier_of_offer;
+    typename Exchange::Memory exchange;
+};
+
+/* The box with the best row, among at most MOST. Each lane inverts its candidate meanwhile. */
 template <class W, int MOST>
-FLAG_DEVICE Box &best_of(Box *boxes, int count)
+FLAG_DEVICE Box &best_of(Box *boxes, int count, W &inverse)
 {
     const auto candidate = [&](int k) {
         return Candidate(boxes[k].at<W>(0), boxes[k].notes[POSITION]);
@@ -53,8 +75,17 @@ FLAG_DEVICE Box &best_of(Box *boxes, int count)
             }
         }
     }
+    inverse = Divider<W>(boxes[held].at<W>(0)).inverse;
     const int winner = own.best_lane();
-    return boxes[MOST > WARP ? __shfl_sync(~0U, held, winner) : min(winner, count - 1)];
+    inverse = from_lane(inverse, winner);
+    return boxes[MOST > WARP ? __shfl_sync(~0U, held, winner) : winner];
+}
+
+/* Whether this thread has the block's best candidate. If there is none, any thread will do. */
+FLAG_PHASE bool wins_exactly(Candidate own, Candidate *finalists)
+{
+    const int best = best_position(own, finalists);
+    return best == NOWHERE ? threadIdx.x == 0 : own.position == best;
 }
 
 /* One thread's part in the factorization. */
@@ -65,115 +96,92 @@ class Row
     static constexpr int PHASE = STRIP<T> / 4;
 
     const flag_op &op;
-    Shared<T, Exchange> &shared = shared_as<Shared<T, Exchange>>();
+    Shared<T, Exchange> &shared = shared_in_register<Shared<T, Exchange>>();
     Exchange exchange;
-    const int row = blockIdx.x * blockDim.x + threadIdx.x;
+    Collected<W> &collected;
+    const int row = blockIdx.x * blockDim.x + threadIdx.x, warps = blockDim.x / WARP;
     int position = row < op.c.m ? row : NOWHERE;
 
-    /* `a` holds the row from this column on, as far as LIVE elements. */
-    template <int LIVE>
-    FLAG_DEVICE void offer(W (&a)[STRIP<T>], int column)
-    {
-        if (op.shifted && position == column)
-            a[0] = shifted_pivot(a[0], op.hermitian);
-        a[0] = widen(narrow<T>(a[0]));
-        const int standing = op.pivoting || position == column ? position : NOWHERE;
-        if (Candidate(a[0], standing).best_lane() == lane()) {
-            Box &box = shared.offers[column & 1][warp()];
-            box.notes[POSITION] = standing;
-            box.notes[STORED_AT] = row;
-#pragma unroll
-            for (int k = 0; k < LIVE; k++)
-                box.at<W>(k) = a[k];
-        }
-    }
+    W a[STRIP<T>], l; /* the row from the current column on, and its last multiplier */
+    T *multiplier;    /* where that belongs */
+    Box *last;        /* the last pivot row */
 
+    /* Offers the block's best row, as far as LIVE elements. Leading bits decide, unless they tie.
+     */
     template <int LIVE>
-    FLAG_DEVICE Box &elect(int column)
+    FLAG_DEVICE void search_block()
     {
-        const int warps = blockDim.x / WARP;
+        unsigned leader;
+        bool wins = leads_alone(Candidate(a[0], position).high, leader, shared.leaders);
         __syncthreads();
-        Box &best = best_of<W, MOST_WARPS>(shared.offers[column & 1], warps);
-        if (gridDim.x == 1)
-            return best;
-        exchange.template post<LIVE * PARTS<T>>(blockIdx.x, best, warps);
-        return best_of<W, Exchange::MOST_BLOCKS>(
-            exchange.template await<LIVE * PARTS<T>>(gridDim.x), gridDim.x);
+        wins &= beats_other_warps(leader, shared.leaders);
+#pragma unroll 1
+        for (;; wins = wins_exactly(Candidate(a[0], position), shared.finalists)) {
+            if (wins) {
+                shared.offer.notes[POSITION] = position;
+                shared.offer.notes[STORED_AT] = row;
+                shared.multiplier_of_offer = l;
+#pragma unroll
+                for (int k = 0; k < LIVE; k++)
+                    shared.offer.template at<W>(k) = a[k];
+            }
+            if (__builtin_expect(__syncthreads_or(wins), 1))
+                return;
+        }
     }
 
     /* Factors the columns of a strip from `column` to `end` - 1. Each step moves the row up by one
        register, so the loop needs no unrolling. Each phase drops the registers that are spent. */
     template <int LIVE>
-    FLAG_DEVICE void factor(W (&a)[STRIP<T>], int column, int end)
+    FLAG_DEVICE void factor(int column, int end)
     {
-        T *multiplier = &element<T>(op.c, row, column);
+        constexpr int SENT = LIVE * PARTS<T>;
 #pragma unroll 1
         for (const int stop = min(column + PHASE, end); column < stop; column++) {
-            Box &u = elect<LIVE>(column);
-            const W pivot = u.at<W>(0);
-            const int vacated = u.notes[POSITION];
-            position = position == vacated ? NOWHERE : position == column ? vacated : position;
-
-            const W l = is_zero(pivot) || is_zero(a[0]) ? a[0] : widen(narrow<T>(a[0] / pivot));
+            search_block<LIVE>();
+            exchange.template post<SENT>(
+                blockIdx.x, Offer<W>{shared.offer, *last, shared.multiplier_of_offer}, warps);
+            exchange.template expect<SENT>(gridDim.x);
+            const W x = a[0];
 #pragma unroll
             for (int k = 1; k < LIVE; k++)
-                a[k - 1] = less_multiple(a[k], l, u.at<W>(k));
-            offer<LIVE>(a, column + 1);
-
-            if (position != NOWHERE)
+                a[k - 1] = updated(a[k], k, l, *last);
+            if (column % STRIP < T >> 0 && position != NOWHERE)
                 *multiplier = narrow<T>(l);
             multiplier += op.c.cs;
+
+            W inverse;
+            Box *const offers = exchange.template receive<SENT>(gridDim.x);
+            Box &u = best_of<W, Exchange::MOST_BLOCKS>(offers, gridDim.x, inverse);
+            const W pivot = u.at<W>(0), next = u.at<W>(1);
+            const int vacated = u.notes[POSITION];
+            last = &shared.pivot_rows[column % STRIP<T>];
             if (warp() == 1 && lane() < sizeof(Box) / sizeof(int4))
-                reinterpret_cast<int4 *>(&shared.pivot_row(column))[lane()] =
-                    reinterpret_cast<const int4 *>(&u)[lane()];
+                reinterpret_cast<int4 *>(last)[lane()] = u.piece(lane());
+            position = position == vacated ? NOWHERE : position == column ? vacated : position;
+            l = Divider<W>(pivot, inverse)(x);
+            if (__builtin_expect(!is_moderate<W>(leading_bits(pivot)), 0))
+                l = quotient(x, pivot);
+            l = widen(narrow<T>(l));
+            a[0] = widen(narrow<T>(less_multiple(a[0], l, next)));
         }
         if constexpr (LIVE > PHASE)
-            factor<LIVE - PHASE>(a, column, end);
+            factor<LIVE - PHASE>(column, end);
     }
 
     FLAG_DEVICE void factor_strip(int first, int end)
     {
-        W a[STRIP<T>];
         const T *next = &element<T>(op.c, row, first);
         const int present = position != NOWHERE ? end - first : 0;
 #pragma unroll
         for (int k = 0; k < STRIP<T>; k++, next += op.c.cs)
             a[k] = widen(k < present ? *next : T{});
-        offer<STRIP<T>>(a, first);
-        factor<STRIP<T>>(a, first, end);
-    }
-
-    /* Brings the strip's pivot rows to shared memory. */
-    FLAG_DEVICE void gather_u(int first)
-    {
-        constexpr int BATCH = STRIP<T> / 2;
-        const int columns = op.c.n - first, i = threadIdx.x % STRIP<T>,
-                  apart = blockDim.x / STRIP<T>;
-        for (int j = threadIdx.x / STRIP<T>; j < columns; j += BATCH * apart) {
-            const T *from =
-                &element<T>(op.c, shared.pivot_row(first + i).notes[STORED_AT], first + j);
-            T held[BATCH];
-#pragma unroll
-            for (int k = 0; k < BATCH; k++, from += apart * op.c.cs)
-                held[k] = j + k * apart < columns ? *from : T{};
-#pragma unroll
-            for (int k = 0; k < BATCH; k++)
-                if (j + k * apart < columns)
-                    shared.system.columns[j + k * apart][i] = widen(held[k]);
-        }
-    }
-
-    /* The blocks store the strip's triangle of U, and the rows of U that they solved after the
-       strip before. Until now, some could still have needed the old values of those. */
-    FLAG_DEVICE void store_u(int first, int end)
-    {
-        const int i = row % STRIP<T>, apart = gridDim.x * blockDim.x / STRIP<T>;
-        Box &own = shared.pivot_row(first + i);
-        for (int j = first + i + row / STRIP<T>; j < end; j += apart)
-            store<T>(op.c, own.notes[STORED_AT], j, own.at<W>(j - first - i));
-        for (int j = first + row / STRIP<T>; first > 0 && j < op.c.n; j += apart)
-            store<T>(op.c, shared.pivot_row(first - STRIP<T> + i).notes[STORED_AT], j,
-                     shared.system.columns[j - first + STRIP<T>][i]);
+        l = {};
+        multiplier = &element<T>(op.c, row, first - 1);
+        last = &shared.zeros;
+        factor<STRIP<T>>(first, end);
+        if (position != NOWHERE)
+            *multiplier = narrow<T>(l);
         __syncthreads();
     }
 
@@ -181,19 +189,24 @@ class Row
     FLAG_DEVICE void report(int first, int end, flag_failure *failure)
     {
         const int column = min(first + lane(), end - 1);
-        Box &own = shared.pivot_row(column);
-        if (op.pivoting && first + lane() < end)
+        Box &own = shared.pivot_rows[column - first];
+        if (first + lane() < end)
             element<int32_t>(op.a, column, 0) = own.notes[POSITION] - column;
-        const W pivot = own.at<W>(0);
-        const unsigned bad = __ballot_sync(~0U, !(fabs(real(pivot)) + fabs(imag(pivot)) > 0.0));
-        if (bad != 0 && lane() == 0 && !op.shifted && !op.quiet)
+        const unsigned bad = __ballot_sync(~0U, is_bad_pivot(own.at<W>(0)));
+        if (bad != 0 && lane() == 0 && !op.quiet)
             record(failure, FLAG_ERROR_SINGULAR, op.first_column + first + __ffs(bad));
     }
 
 public:
-    FLAG_DEVICE Row(const flag_op &op, void *workspace)
-        : op(op), exchange(shared.exchange, workspace)
+    FLAG_DEVICE Row(const flag_op &op, char *workspace)
+        : op(op), exchange(shared.exchange, workspace),
+          collected(*reinterpret_cast<Collected<W> *>(workspace + COLLECTED_AT))
     {
+        if (threadIdx.x < WARP) {
+            shared.leaders[lane()] = 0;
+            shared.zeros.parts[lane()] = 0.0;
+        }
+        __syncthreads();
     }
 
     FLAG_DEVICE void run(flag_failure *failure)
@@ -201,23 +214,25 @@ public:
         for (int first = 0;; first += STRIP<T>) {
             const int end = min(first + STRIP<T>, int(op.c.n));
             factor_strip(first, end);
-            exchange.sync();
-            if (top_row() == 0)
+            const Window<T> rest = window_of<T>(op.c, 0, first);
+            if (blockIdx.x == 0 && warp() == warps - 1)
                 report(first, end, failure);
-            store_u(first, end);
+            if (end < op.c.n)
+                collect_pivot_rows(rest, collected);
+            exchange.sync();
             if (end == op.c.n)
-                return;
-            gather_u(first);
+                return store_pivot_rows(rest);
+            fetch_pivot_rows(rest.n, collected);
             solve_system<W>(op.c.n - end);
-            update_rows(window_of<T>(op.c, top_row(), first),
-                        __ballot_sync(~0U, position != NOWHERE), STRIP<T>);
+            store_pivot_rows(rest);
+            update_rows(rest.from(top_row(), 0), __ballot_sync(~0U, position != NOWHERE), STRIP<T>);
         }
     }
 };
 
 template <class T, class Exchange>
 __global__ void __launch_bounds__(PANEL_ROWS_PER_BLOCK, 1)
-    panel_kernel(const __grid_constant__ flag_op op, void *workspace, flag_failure *failure)
+    panel_kernel(const __grid_constant__ flag_op op, char *workspace, flag_failure *failure)
 {
     if constexpr (can_exchange<Exchange>)
         Row<T, Exchange>(op, workspace).run(failure);
@@ -234,6 +249,6 @@ FLAG_Error flag_gpu_lu_panel(flag_device *device, const flag_op *op)
         using T = decltype(t);
         return launch_panel<sizeof(Shared<T, GridExchange>)>(
             device, panel_kernel<T, ClusterExchange>, panel_kernel<T, GridExchange>, *op,
-            gpu->workspace, gpu->failure);
+            static_cast<char *>(gpu->workspace), gpu->failure);
     });
 }

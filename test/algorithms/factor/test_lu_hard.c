@@ -1,6 +1,8 @@
 /* LU on singular matrices, NaN, ties and the ends of the range, by every method and strategy. */
 #include <float.h>
+#include <limits.h>
 #include <math.h>
+#include <string.h>
 
 #include "support/chance.h"
 #include "support/element.h"
@@ -143,6 +145,55 @@ HARD_CASE(ties_go_by_the_order_after_the_exchanges, PIVOTING)
     assert_close("p", FLAG_INT, fetch(f.p), MATRIX(2, 1, (double)m - 1, 1));
 }
 
+/* On a GPU, each of these has a kernel or a form of its own. */
+static const FLAG_Dim panel_heights[] = {300, 2048, 2049, 8200, 70000};
+
+/* A row has at most one nonzero, of size 1, so columns tie and the arithmetic is exact. */
+TEST(panels_of_every_height_break_many_ties_alike)
+{
+    enum { N = 35 };
+    for (size_t h = 0; h < 2 * COUNT(panel_heights); h++) {
+        const FLAG_Dim m = panel_heights[h / 2], apart = h % 2 == 0 ? 1 : m / 50;
+        const dense A = filled(m, N, 0), p = filled(N, 1, 0), column_of = filled(m, 1, 0);
+        for (FLAG_Dim i = 0; i < m; i++) {
+            const FLAG_Dim j = m - i <= N ? m - 1 - i : chance_between(i < N ? N / 2 : 0, N - 1);
+            at(A, i, j)->value = i < N || m - i <= N || i % apart == 0 ? 1 - i % 2 * 2 : 0;
+            at(column_of, i, 0)->value = at(A, i, j)->value != 0 ? (double)j : -1;
+        }
+        for (FLAG_Dim k = 0; k < N; k++) {
+            FLAG_Dim first = k;
+            while (at(column_of, first, 0)->value != (double)k)
+                first++;
+            at(p, k, 0)->value = (double)(first - k);
+            *at(column_of, first, 0) = *at(column_of, k, 0);
+        }
+        const factors f = factored(lu_named("piv_leaf"), any_type(), A, 0);
+        assert_success(f.status);
+        assert_close("p", FLAG_INT, fetch(f.p), p);
+        scratch_release();
+    }
+}
+
+TEST(panels_of_every_height_cancel_equal_rows_exactly)
+{
+    for (size_t h = 0; h < COUNT(panel_heights); h++) {
+        const dense A = filled(panel_heights[h], 2, 49); /* 49 (1 / 49) is not 1 */
+        for (FLAG_Dim i = 0; i < A.m; i++)
+            at(A, i, 1)->value = 3;
+        assert_failure(factored(lu_named("piv_leaf"), FLAG_DOUBLE, A, 0).status,
+                       FLAG_ERROR_SINGULAR, 2);
+        scratch_release();
+    }
+}
+
+/* That is what the GPU's empty mailboxes hold. */
+HARD_CASE(a_nan_with_all_bits_set_is_a_bad_pivot, ALL)
+{
+    double nan;
+    memset(&nan, UCHAR_MAX, sizeof nan);
+    assert_failure(factored(how, type, filled(40, 20, nan), 20).status, FLAG_ERROR_SINGULAR, 1);
+}
+
 /* 3 + 3i has the smaller modulus, but the larger |re| + |im|. */
 HARD_CASE(complex_candidates_count_by_the_sum_of_their_parts, PIVOTING)
 {
@@ -235,6 +286,9 @@ int main(int argc, char **argv)
         library_test(a_pivot_of_one_epsilon_is_no_failure),
         library_test(the_first_of_equal_candidates_is_the_pivot),
         library_test(ties_go_by_the_order_after_the_exchanges),
+        library_test(panels_of_every_height_break_many_ties_alike),
+        gpu_test(panels_of_every_height_cancel_equal_rows_exactly),
+        library_test(a_nan_with_all_bits_set_is_a_bad_pivot),
         library_test(complex_candidates_count_by_the_sum_of_their_parts),
         library_test(pivots_at_the_ends_of_the_range),
         library_test(the_index_counts_across_panels),

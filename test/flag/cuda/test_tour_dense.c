@@ -9,6 +9,7 @@
 #include "support/factor/system.h"
 #include "support/factor/tall.h"
 #include "support/scratch.h"
+#include "support/spectral/first_stage.h"
 
 #ifdef FLAG_WITH_CUDA
 TEST(cholesky)
@@ -28,11 +29,26 @@ TEST(plane_rotations)
         try_chol_changes(type, FLAG_LOWER_TRIANGULAR, 34, 17); /* deep pipelines, in passes */
 }
 
+TEST(lu_pipelines)
+{
+    assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN));
+    FOR_EACH_TYPE (type) {
+        try_lu(lu_named("piv"), type, ODD_COLUMNS, 100, 18, 0);
+        try_lu(lu_named("nopiv"), type, ODD_COLUMNS, 20, 20, 0);
+        try_lu(lu_named("piv"), type, ODD_COLUMNS, 520, 10, 0);
+    }
+    try_lu(lu_named("piv"), FLAG_FLOAT, ODD_COLUMNS, 2050, 9, 0);
+}
+
+/* With few multiprocessors, even a short panel is too wide for the pipeline. */
 TEST(lu_panels)
 {
     FOR_EACH_OWN_KERNELS (kernels)
-        FOR_EACH_TYPE (type)
-            try_lu(lu_named("piv"), type, ODD_COLUMNS, 300, 40, 0);
+        FOR_EACH_TYPE (type) {
+            use_multiprocessors(3);
+            assert_success(FLAG_Set_kernels(kernels));
+            try_lu(lu_named("piv"), type, ODD_COLUMNS, 520, is_complex(type) ? 26 : 34, 0);
+        }
 }
 
 TEST(lu_without_pivoting)
@@ -89,8 +105,10 @@ TEST(lists_of_small_operations)
 
 TEST(columns_too_tall_for_a_panel)
 {
-    FOR_EACH_TYPE (type)
+    FOR_EACH_TYPE (type) {
         try_qr(qr_named("QR_leaf"), type, ODD_COLUMNS, 65600, 3, 0);
+        try_lu(lu_named("piv"), type, ODD_COLUMNS, 65600, 3, 0);
+    }
 }
 
 /* The guards let the first matrix through, and stop the one with a zero column. */
@@ -223,6 +241,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         gpu_test(cholesky),
         gpu_test(plane_rotations),
+        gpu_test(lu_pipelines),
         gpu_test(lu_panels),
         gpu_test(lu_without_pivoting),
         gpu_test(qr_panels),
