@@ -5,22 +5,6 @@
 
 /* ---- The built-in defaults. Those for a GPU are what was fastest on an H100. ---- */
 
-/* On a GPU, a large matrix needs deep updates for the speed of GEMM, and hides its panels behind
-   them. A smaller one is bound by its panels, and does best with those that take one launch. */
-static FLAG_Dim panel_width(const flag_call *call, flag_problem problem, FLAG_Dim on_the_cpu,
-                            FLAG_Dim widest)
-{
-    static const struct {
-        FLAG_Dim most_steps, width;
-    } found[] = {{3072, 128}, {8192, 256}, {12288, 512}};
-    if (flag_advise(call).panel_rows == 0)
-        return on_the_cpu;
-    for (size_t k = 0; k < sizeof found / sizeof *found; k++)
-        if (flag_min(problem.m, problem.n) <= found[k].most_steps)
-            return found[k].width;
-    return widest;
-}
-
 /* QR's panels are short, so the launches between them count. Products of floats need more depth. */
 static FLAG_Dim qr_width(const flag_call *call, flag_problem problem)
 {
@@ -30,6 +14,20 @@ static FLAG_Dim qr_width(const flag_call *call, flag_problem problem)
     if (flag_advise(call).panel_rows == 0)
         return ON_THE_CPU;
     return flag_min(problem.m, problem.n) <= most ? NARROW : WIDE;
+}
+
+/* On a GPU, a large matrix needs deep updates for the speed of GEMM, and hides its panels behind
+   them. Complex products are fast at less depth. A small matrix takes a single launch. */
+static FLAG_Dim lu_width(const flag_call *call, flag_problem problem)
+{
+    enum { NARROWEST = 128, WIDEST = 1024, MOST_ROWS_OF_WHOLE = 2048 };
+    const FLAG_Dim steps = flag_min(problem.m, problem.n);
+    const FLAG_Dim grace = flag_type_is_complex(problem.type) ? 2048 : 0;
+    if (flag_advise(call).panel_rows == 0 || steps <= NARROWEST)
+        return NARROWEST;
+    if (steps <= WIDEST && problem.m <= MOST_ROWS_OF_WHOLE)
+        return WIDEST;
+    return steps <= 6144 + grace ? 256 : steps <= 10240 + grace ? 512 : WIDEST;
 }
 
 /* On a GPU, a real matrix of up to 7/4 leaves is quicker as a single one. In single precision a
@@ -83,16 +81,14 @@ static flag_choice with_options(int variant, FLAG_Dim nb)
 /* CholeskyQR2 comes with the block size of the Householder QR that may take over. */
 static flag_choice built_in(const flag_call *call, flag_problem problem)
 {
-    enum { LU_ON_THE_CPU = 128, WIDEST_LU = 1024 };
     enum { PIVOTED_QR = 32 };
-    const FLAG_Dim lu_width = panel_width(call, problem, LU_ON_THE_CPU, WIDEST_LU);
     switch (problem.operation) {
     case TUNABLE_CHOL:
         return with_options(VARIANT_chol_blk_var3, cholesky_width(call, problem));
     case TUNABLE_LU:
-        return with_options(VARIANT_lu_blk_var5, lu_width);
+        return with_options(VARIANT_lu_blk_var5, lu_width(call, problem));
     case TUNABLE_LU_NOPIV:
-        return with_options(VARIANT_lu_nopiv_blk_var5, lu_width);
+        return with_options(VARIANT_lu_nopiv_blk_var5, lu_width(call, problem));
     case TUNABLE_QR:
     case TUNABLE_LSTSQ:
         return with_options(prefers_cholqr(call, problem) ? VARIANT_qr_cholqr : VARIANT_qr_blk_var2,
