@@ -153,7 +153,7 @@ TEST(a_power_of_two_keeps_every_bit)
 TEST(lone_large_terms_are_kept)
 {
     for (int exponent = 70; exponent <= 126; exponent += 2) {
-        const dense a = filled(2, DEPTH, 0), b = filled(DEPTH, 2, exp2(exponent / 2.0));
+        const dense a = filled(40, DEPTH, 0), b = filled(DEPTH, 40, exp2(exponent / 2.0));
         at(a, 0, 0)->value = exp2(exponent / 2.0);
         at(a, 0, DEPTH - 1)->value = exponent % 4 == 0 ? 0 : -exp2(exponent / 2.0 - 1);
         const operand *A = place(FLAG_FLOAT, ODD_COLUMNS, a), *B = place(FLAG_FLOAT, ODD_ROWS, b);
