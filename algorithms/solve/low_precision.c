@@ -14,7 +14,7 @@
 
 /* On a GPU with fast double precision, refinement costs more than single precision saves below
    these orders. */
-enum { LEAST_GAINING_ORDER = 8192, LEAST_GAINING_COMPLEX_ORDER = 4608 };
+enum { LEAST_GAINING_ORDER = 6144, LEAST_GAINING_COMPLEX_ORDER = 4096 };
 
 /* Rounding leaves a singular matrix of order n with a pivot below about n times the first of these.
    No pivot from the second on is taken for that. */
