@@ -115,7 +115,17 @@ static void run_loop_on_copy(flag_call *call, flag_choice choice, factoring f)
     }
 }
 
-/* A fused leaf takes the whole band, and starts from zeros on one side of it. */
+/* A fused leaf takes the whole band. That of Cholesky gets zeros below it if it needs them. */
+static void run_leaf(flag_call *call, factoring f)
+{
+    flag_op bare = f.leaf;
+    bare.block = 0;
+    if (flag_band_is_fused(call, &bare))
+        flag_submit_leaf(call, f.A, bare);
+    else if (FLAG_Band_clear_beyond(FLAG_LOWER_TRIANGULAR, f.A) == FLAG_SUCCESS)
+        flag_submit_leaf(call, f.A, f.leaf);
+}
+
 static void factor(flag_call *call, flag_tunable operation, factoring f)
 {
     flag_check_members(call, f.leaf.c);
@@ -127,11 +137,10 @@ static void factor(flag_call *call, flag_tunable operation, factoring f)
     if (FLAG_Obj_is_batch(f.A))
         choice.variant = VARIANT_fused;
     choice = feasible(call, choice, f.leaf);
-    const FLAG_Uplo zeros = f.leaf.kind == OP_CHOL ? FLAG_LOWER_TRIANGULAR : FLAG_UPPER_TRIANGULAR;
     if (choice.variant != VARIANT_fused)
         (flag_band_has_corners(f.A) ? run_loop : run_loop_on_copy)(call, choice, f);
-    else if (FLAG_Band_clear_beyond(zeros, f.A) == FLAG_SUCCESS)
-        flag_submit_leaf(call, f.A, f.leaf);
+    else
+        run_leaf(call, f);
     flag_choice_end(call, &chosen);
 }
 

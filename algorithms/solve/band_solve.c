@@ -13,6 +13,7 @@
 #include "object/batch.h"
 #include "object/workspace.h"
 #include "ops/narrow_solve.h"
+#include "schedule/hazard.h"
 #include "schedule/submit.h"
 
 /* Gives A. */
@@ -43,6 +44,41 @@ static void solve_partitioned(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj
                                 .ku = a.ku,
                                 .failures = flag_failures_of(X)});
     flag_check_elements(call, X, REGION_ALL);
+}
+
+static bool is_tridiagonal(flag_band a)
+{
+    return a.kl <= 1 && a.ku <= 1;
+}
+
+static flag_tridiagonal diagonals_of(flag_band a)
+{
+    const FLAG_Dim below = a.kl * (a.whole.n - 1), above = a.ku * (a.whole.n - 1);
+    return (flag_tridiagonal){flag_diagonal(flag_block(a.whole, 1, 0, below, below)),
+                              flag_diagonal(a.whole),
+                              flag_diagonal(flag_block(a.whole, 0, 1, above, above))};
+}
+
+static bool is_in_place(flag_call *call, FLAG_Obj B, FLAG_Obj X)
+{
+    return flag_overlap(flag_resolve(call, "B", B), flag_resolve(call, "X", X));
+}
+
+/* Waits for an attempt, and takes it back if it has found the band singular. */
+static bool has_settled(flag_call *call)
+{
+    return flag_catch_up(call) || !flag_take_back(call, FLAG_ERROR_SINGULAR);
+}
+
+/* The tridiagonal solver has the same method, and is much faster, but cannot say where it fails. */
+static void solve_long(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
+{
+    if (is_tridiagonal(a) && !FLAG_Get_async() && !is_in_place(call, B, X)) {
+        flag_solve_tridiagonal(call, diagonals_of(a), B, X);
+        if (has_settled(call))
+            return;
+    }
+    solve_partitioned(call, a, B, X);
 }
 
 /* Whether U has grown so much that its factors, and their failure, cannot be trusted. */
@@ -77,6 +113,20 @@ static bool solve_by_lu(flag_call *call, flag_tunable operation, FLAG_Trans tran
     return is_settled;
 }
 
+/* Returns whether that has settled it. In synchronous mode a failure is left to be looked into. */
+static bool solve_in_one_step(flag_call *call, flag_choice choice, flag_band a, FLAG_Obj B,
+                              FLAG_Obj X)
+{
+    if (choice.strategy != FLAG_STRATEGY_DEVICE ||
+        (choice.variant != VARIANT_fused && choice.variant != VARIANT_partitioned))
+        return false;
+    if (FLAG_Get_async())
+        return flag_solve_if_fused(call, a, FLAG_HARMFUL_GROWTH, B, X);
+    if (FLAG_Obj_width(X) > 1 && is_in_place(call, B, X))
+        return false; /* one column that fails would have the others solved twice */
+    return flag_solve_if_fused(call, a, FLAG_LARGE_GROWTH, B, X) && has_settled(call);
+}
+
 static void solve_with_checks(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
 {
     FLAG_Obj M = flag_band_workspace(call, call->type, a.whole.m, a.whole.n, a.kl, a.ku);
@@ -86,14 +136,6 @@ static void solve_with_checks(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj
 }
 
 /* ---- Batches ---- */
-
-static flag_tridiagonal diagonals_of(flag_band a)
-{
-    const FLAG_Dim below = a.kl * (a.whole.n - 1), above = a.ku * (a.whole.n - 1);
-    return (flag_tridiagonal){flag_diagonal(flag_block(a.whole, 1, 0, below, below)),
-                              flag_diagonal(a.whole),
-                              flag_diagonal(flag_block(a.whole, 0, 1, above, above))};
-}
 
 static void solve_members_by_lu(flag_call *call, FLAG_Trans trans, flag_band a, FLAG_Obj A,
                                 FLAG_Obj B, FLAG_Obj X)
@@ -120,12 +162,12 @@ static void solve_members(flag_call *call, FLAG_Trans trans, flag_band a, FLAG_O
 {
     enum { COLUMNS_PER_PARTITIONED_SOLVE = 1024 };
     const flag_problem problem = flag_problem_of(TUNABLE_BAND_SOLVE, A);
-    if (a.kl <= 1 && a.ku <= 1)
+    if (is_tridiagonal(a))
         flag_solve_tridiagonal(call, diagonals_of(flag_band_op_of(trans, a)), B, X);
     else if (a.whole.n / COLUMNS_PER_PARTITIONED_SOLVE >= call->members &&
              flag_partitions_are_faster(call, problem, FLAG_Obj_width(X)))
         solve_partitioned(call, flag_band_op_of(trans, a), B, X);
-    else if (!flag_solve_if_fused(call, flag_band_op_of(trans, a), B, X))
+    else if (!flag_solve_if_fused(call, flag_band_op_of(trans, a), FLAG_HARMFUL_GROWTH, B, X))
         solve_members_by_lu(call, trans, a, A, B, X);
 }
 
@@ -147,10 +189,12 @@ FLAG_Error FLAG_Band_solve(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 
     /* With too many right-hand sides for the partitions, LU makes its own choice. */
     const flag_problem problem = flag_problem_of(TUNABLE_BAND_SOLVE, A);
-    const bool by_lu = flag_choice_for(&call, problem).variant != VARIANT_partitioned;
+    const flag_choice choice = flag_choice_for(&call, problem);
+    const bool by_lu = choice.variant != VARIANT_partitioned;
     if (!by_lu && flag_partitions_are_faster(&call, problem, FLAG_Obj_width(X)))
-        solve_partitioned(&call, flag_band_op_of(trans, a), B, X);
-    else if (!solve_by_lu(&call, by_lu ? TUNABLE_BAND_SOLVE : TUNABLE_BAND_LU, trans, a, A, B, X))
+        solve_long(&call, flag_band_op_of(trans, a), B, X);
+    else if (!solve_in_one_step(&call, choice, flag_band_op_of(trans, a), B, X) &&
+             !solve_by_lu(&call, by_lu ? TUNABLE_BAND_SOLVE : TUNABLE_BAND_LU, trans, a, A, B, X))
         solve_with_checks(&call, flag_band_op_of(trans, a), B, X);
     return flag_scope_close(&scope);
 }

@@ -10,8 +10,6 @@
 #include "object/workspace.h"
 #include "schedule/submit.h"
 
-static const double HARMFUL_GROWTH = 1024.0;
-
 static FLAG_Error find_largest_of_u(flag_call *call, FLAG_Obj F, FLAG_Obj largest)
 {
     const flag_band f = flag_band_matrix(call, "workspace", F);
@@ -56,7 +54,8 @@ void flag_check_growth(flag_call *call, FLAG_Obj A, FLAG_Obj F)
     if (find_largest_of_u(call, F, growth) == FLAG_SUCCESS) {
         FLAG_Band_norm1(A, norm);
         FLAG_Inv_scal(norm, growth);
-        FLAG_Scal(FLAG_Scalar((real == FLAG_FLOAT ? FLT_MAX : DBL_MAX) / HARMFUL_GROWTH), growth);
+        FLAG_Scal(FLAG_Scalar((real == FLAG_FLOAT ? FLT_MAX : DBL_MAX) / FLAG_HARMFUL_GROWTH),
+                  growth);
         flag_check_elements(call, growth, REGION_ALL);
     }
     flag_workspace_free(&norm);

@@ -8,6 +8,9 @@
 /* Only special matrices have more. */
 #define FLAG_LARGE_GROWTH 8.0
 
+/* It costs many digits. */
+#define FLAG_HARMFUL_GROWTH 1024.0
+
 /* Queues the search for that element. */
 FLAG_Error flag_find_grown(flag_call *call, const flag_system *M, FLAG_Obj largest);
 
@@ -18,7 +21,7 @@ double flag_growth(double quotient, double norm);
  */
 double flag_measure_growth(flag_call *call, const flag_system *M, double norm);
 
-/* For asynchronous mode: growth that costs many digits fails like the checks of finite.h. */
+/* For asynchronous mode: harmful growth fails like the checks of finite.h. */
 void flag_check_growth(flag_call *call, FLAG_Obj A, FLAG_Obj F);
 
 #endif

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "backend/sylvester.h"
+#include "band/kernels.h"
 #include "blas/streamed.h"
 #include "core/heap.h"
 #include "factor/expanded.h"
@@ -285,8 +286,10 @@ const flag_backend flag_cuda_backend = {
             [OP_NORM1] = flag_gpu_band_reduce,
             [OP_MAX_ABS] = flag_gpu_band_reduce,
             [OP_GEMM] = flag_gpu_band_gemm,
+            [OP_TRSM] = flag_gpu_band_substitute,
+            [OP_ELIMINATE] = flag_gpu_band_substitute,
             [OP_UNSWAP] = flag_gpu_band_unswap,
-            [OP_SOLVE] = flag_gpu_band_solve,
+            [OP_SOLVE] = flag_gpu_any_band_solve,
             [OP_CHOL] = flag_gpu_band_factor,
             [OP_LU] = flag_gpu_band_factor,
             [OP_QR] = flag_gpu_band_factor,

@@ -28,10 +28,15 @@ FLAG_Error flag_solve_tridiagonal(flag_call *call, flag_tridiagonal t, FLAG_Obj 
     return flag_expect_failure(call);
 }
 
-bool flag_solve_if_fused(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
+bool flag_solve_if_fused(flag_call *call, flag_band a, double most_growth, FLAG_Obj B, FLAG_Obj X)
 {
-    flag_op op = {
-        .kind = OP_SOLVE, .a = a.whole, .pivoting = true, .banded = true, .kl = a.kl, .ku = a.ku};
+    flag_op op = {.kind = OP_SOLVE,
+                  .alpha = flag_value(most_growth),
+                  .a = a.whole,
+                  .pivoting = true,
+                  .banded = true,
+                  .kl = a.kl,
+                  .ku = a.ku};
     op = with_sides(call, op, B, X);
     if (!flag_band_is_fused(call, &op))
         return false;

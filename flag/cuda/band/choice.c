@@ -1,23 +1,24 @@
 /* Which banded operations have a kernel that beats a loop over blocks. The bounds come from
    measurements on an H100. */
 #include "cuda/gpu.h"
+#include "kernels.h"
 
-enum {
-    /* A window's step costs its area, and a loop's much the same at any narrow width. */
-    MOST_LU_AREA = 1500,
-    MOST_OTHER_AREA = 4096,
-    LEAST_TILED_WIDTH = 17
-};
+/* A step of QR in a window costs its area, and in a loop much the same at any narrow width. */
+enum { MOST_QR_AREA = 4096 };
 
 /* The tiles compute in double precision, and the window in that of the elements. */
 static bool takes_tiles(const flag_device *device, const flag_op *op)
 {
-    return op->kind == OP_CHOL && op->kl >= LEAST_TILED_WIDTH && !flag_is_batch(op->c) &&
+    return op->kind == OP_CHOL && !flag_is_batch(op->c) &&
            !flag_gpu_avoids_double(device, op->c.type) && flag_gpu_tiled_chol_fits(device, op);
 }
 
-/* For one band, a sweep by panels is as fast as one that goes a column at a time, and scales better
-   with the right-hand sides. A batch pays for those panels once for each member. */
+static bool takes_relay(const flag_device *device, const flag_op *op)
+{
+    return op->kind == OP_LU && !flag_is_batch(op->c) && flag_gpu_relay_fits(device, op);
+}
+
+/* A batch would pay for a sweep by panels once for each member. */
 static bool sweeps_together(const flag_op *op)
 {
     enum { PANELS_START = 400, COLUMN = 2, ROWS_PER_UNIT = 32 }; /* in times of a panel's column */
@@ -26,20 +27,35 @@ static bool sweeps_together(const flag_op *op)
            (double)op->c.count * (PANELS_START + n) >= n * column;
 }
 
+/* So narrow a band cannot grow harmfully. */
+static bool takes_a_thread_each(const flag_op *op)
+{
+    return flag_is_batch(op->c) && flag_gpu_pivoted_solve_fits(op);
+}
+
 bool flag_gpu_fuses_band(const flag_device *device, const flag_op *op)
 {
     if (op->kind == OP_SOLVE)
-        return flag_gpu_pivoted_solve_fits(op);
+        return takes_a_thread_each(op) || flag_gpu_whole_solve_fits(device, op);
     if (!flag_is_leaf(op->kind))
-        return sweeps_together(op);
-    const FLAG_Dim most_area = op->kind == OP_LU ? MOST_LU_AREA : MOST_OTHER_AREA;
-    return takes_tiles(device, op) ||
-           (flag_gpu_window_fits(device, op) && op->kl * (op->kl + op->ku) <= most_area);
+        return sweeps_together(op) || flag_gpu_band_substitute_fits(device, op);
+    if (flag_gpu_window_fits(device, op))
+        return op->kind != OP_QR || op->kl * (op->kl + op->ku) <= MOST_QR_AREA;
+    return takes_tiles(device, op) || takes_relay(device, op);
 }
 
 FLAG_Error flag_gpu_band_factor(flag_device *device, const flag_op *op)
 {
-    return (takes_tiles(device, op) ? flag_gpu_tiled_chol : flag_gpu_window)(device, op);
+    if (flag_gpu_window_fits(device, op))
+        return flag_gpu_window(device, op);
+    return (op->kind == OP_LU ? flag_gpu_relay : flag_gpu_tiled_chol)(device, op);
+}
+
+FLAG_Error flag_gpu_any_band_solve(flag_device *device, const flag_op *op)
+{
+    if (!op->pivoting)
+        return flag_gpu_band_solve(device, op);
+    return (takes_a_thread_each(op) ? flag_gpu_pivoted_solve : flag_gpu_whole_solve)(device, op);
 }
 
 /* It depends on the order alone, so that a member's method does not depend on the count. */
@@ -64,6 +80,6 @@ flag_kernel *flag_gpu_for_band_batch(const flag_op *op)
     if (op->kind == OP_TRIDIAGONAL)
         return flag_gpu_tridiagonal;
     if (op->kind == OP_SOLVE && op->pivoting)
-        return flag_gpu_pivoted_solve;
+        return flag_gpu_any_band_solve;
     return op->banded ? kernels[op->kind] : NULL;
 }

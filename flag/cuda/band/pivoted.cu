@@ -7,6 +7,7 @@
    tile again from those. */
 #include "cuda/common/exponent.cuh"
 #include "equations.cuh"
+#include "stretch.cuh"
 
 namespace flag
 {
@@ -15,12 +16,6 @@ namespace
 
 constexpr int THREADS = 128, FEWEST_MEMBERS = 8, FEWEST_ROWS = 32, WIDEST = 4;
 static_assert(LONGEST_PIVOTED < FEWEST_ROWS);
-
-template <class T>
-FLAG_DEVICE Real<T> size_of(T x)
-{
-    return is_complex<T> ? fabs(real(x)) + fabs(imag(x)) : fabs(real(x));
-}
 
 /* x / d, or NaN for a d that is zero or infinite. It has no branch, so the part that depends on d
    alone can run ahead. The correction makes an exact quotient come out so. */

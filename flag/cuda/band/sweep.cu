@@ -8,6 +8,7 @@
 #include "cuda/common/divisor.cuh"
 #include "cuda/common/exponent.cuh"
 #include "cuda/common/launch.cuh"
+#include "stretch.cuh"
 
 namespace flag
 {
@@ -20,7 +21,7 @@ constexpr int FEWEST_LANES = 4, FEWEST_STEPS = 2, MOST_STEPS = 128;
 constexpr size_t CROWDED_BYTES = 12 << 10, MOST_BYTES = 48 << 10;
 
 /* A group has `size` elements of shared memory: the columns, their pivots or taus, and the rows. */
-struct Stretch {
+struct Portion {
     int lanes, steps, size;
     Divisor by_height;
 };
@@ -113,7 +114,7 @@ FLAG_DEVICE void fetch(T *to, const flag_view &v, FLAG_Dim i, FLAG_Dim j)
 /* Groups beyond the last system go through the same steps, with no data. */
 template <class T>
 __global__ void __launch_bounds__(WARP)
-    sweep_kernel(const __grid_constant__ flag_op op, const Stretch stretch)
+    sweep_kernel(const __grid_constant__ flag_op op, const Portion stretch)
 {
     const int lanes = stretch.lanes, rank = lane() & (lanes - 1), height = op.kl + 1;
     const FLAG_Dim system = FLAG_Dim(blockIdx.x) * (WARP / lanes) + lane() / lanes;
@@ -150,14 +151,6 @@ __global__ void __launch_bounds__(WARP)
     }
 }
 
-/* The same with a lower band. */
-flag_op as_lower_sweep(const flag_op &op)
-{
-    flag_op sweep = op.kind == OP_TRSM ? as_lower_solve(op) : op;
-    sweep.kl = op.kl + op.ku;
-    return sweep;
-}
-
 /* The steps whose columns, pivots and rows fit in so many elements. */
 FLAG_Dim steps_in(FLAG_Dim elements, FLAG_Dim kl)
 {
@@ -187,7 +180,7 @@ FLAG_Error flag_gpu_band_sweep(flag_device *device, const flag_op *op)
     const FLAG_Dim room = (systems > at_once / 2 ? CROWDED_BYTES : MOST_BYTES) / element / groups;
     const int steps =
         flag_min(flag_max(steps_in(room, sweep.kl), FEWEST_STEPS), flag_min(MOST_STEPS, op->a.n));
-    const Stretch stretch = {lanes, steps, int(steps * (sweep.kl + 3) + sweep.kl) | 1,
+    const Portion stretch = {lanes, steps, int(steps * (sweep.kl + 3) + sweep.kl) | 1,
                              Divisor(sweep.kl + 1)};
     const Grid grid = {pieces(systems, groups), WARP, size_t(groups * stretch.size * element), 0,
                        true};

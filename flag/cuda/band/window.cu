@@ -1,247 +1,168 @@
-/* LU, Cholesky and QR of a narrow band, by one block with a sliding window, in the precision of the
-   elements. The first two are LAPACK's gbtf2 and pbtf2. A batch has a block for each member.
-
-   A stretch of columns waits in shared memory, in band storage. For each column, every warp works
-   out the multipliers or the reflector for itself, two rows to a lane, and applies them to its
-   share of the later columns. The column's one barrier ends that, and only then is it overwritten.
-   When a step would reach beyond the stretch, that goes back to global memory and the window moves
-   on. */
+/* LU, Cholesky and QR of a narrow band, in the precision of the elements. A block takes a stretch
+   of columns into shared memory, factors it, puts it back and moves on. A batch has a block for
+   each member. One long band has many, which take neighbouring stretches and settle their seams. */
 #include "cuda/batch/report.cuh"
-#include "cuda/batch/scalars.cuh"
-#include "cuda/common/exponent.cuh"
 #include "cuda/common/launch.cuh"
-#include "cuda/common/reflector.cuh"
+#include "elimination.cuh"
+#include "reflection.cuh"
+#include "seams.cuh"
 
 namespace flag
 {
 namespace
 {
 
-constexpr int MOST_WARPS = 16, ROWS = 2, BATCH = 4;
-constexpr int MOST_BELOW = ROWS * WARP, FEWEST_STEPS = 16, STEPS_IN_A_CROWD = 32, MOST_STEPS = 1024;
+constexpr int MOST_ROWS = 2;
+constexpr int FEWEST_STEPS = 16, STEPS_IN_A_CROWD = 32, MOST_STEPS = 2048;
 
-/* A column from its diagonal element down. */
-template <class T>
-struct Column {
-    T head, tail[ROWS];
+/* The steps in which a band may forget a seam: some, and more for each column that a step reaches
+ */
+constexpr int LEAST_MEMORY = 32, LU_MEMORY = 16, CHOL_MEMORY = 8;
 
-    FLAG_DEVICE static int row(int q)
+struct Plan {
+    int steps;        /* of a stretch, in whole panels */
+    int reserved;     /* the bytes of shared memory before it */
+    Meeting *meeting; /* if the blocks share one band */
+};
+
+/* The Work of seams.cuh. A seam is a corner of the Schur complement. */
+template <class T, flag_op_kind KIND, int ROWS>
+struct Factoring {
+    const Stretch<T> &a;
+    const flag_view &band;
+    const int ku, fresh;
+    const Elimination<T, KIND, ROWS> elimination;
+    int bad = 0; /* in the first warp */
+
+    FLAG_DEVICE void load() const
     {
-        return 1 + lane() + q * WARP;
+        a.load(band, ku, fresh);
     }
 
-    FLAG_DEVICE void load(const T *from, int first, int last)
+    FLAG_DEVICE void run()
     {
-        head = first == 0 ? *from : T{};
-#pragma unroll
-        for (int q = 0; q < ROWS; q++)
-            tail[q] = row(q) >= first && row(q) <= last ? from[row(q)] : T{};
+        bad = elimination.factor(a);
     }
 
-    FLAG_DEVICE void store(T *to, int first, int last) const
+    FLAG_DEVICE int width() const
     {
-        if (first == 0 && lane() == 0)
-            *to = head;
-#pragma unroll
-        for (int q = 0; q < ROWS; q++)
-            if (row(q) >= first && row(q) <= last)
-                to[row(q)] = tail[q];
+        return a.beside;
+    }
+
+    FLAG_DEVICE T *seam(int top, int i, int j) const
+    {
+        return a.holds(top + i, top + j) ? &a.at(top + i, top + j) : nullptr;
+    }
+
+    FLAG_DEVICE Real<T> allowance(int i, int j) const
+    {
+        i += a.steps;
+        j += a.steps;
+        if constexpr (KIND == OP_CHOL)
+            return 2 * EPSILON<T> * sqrt(real(a.at(i, i))) * sqrt(real(a.at(j, j)));
+        else
+            return rounding_bound(a, &elimination.pivots, a.at(i, j), i, j - a.beside, a.beside,
+                                  [&](int t) { return a.at(t, j); });
     }
 };
 
-/* What a step sees: its diagonal element, and the rows and columns that it reaches from there. */
-template <class T>
-struct Corner {
-    T *data;
-    int cs, below, beside;
+template <class T, flag_op_kind KIND, int ROWS>
+__global__ void
+    __launch_bounds__((KIND == OP_QR ? MOST_REFLECTING_WARPS : MOST_ELIMINATING_WARPS<T>)*WARP, 1)
+        window_kernel(const __grid_constant__ flag_op all, const Plan plan, const Report report)
+{
+    const bool is_shared = KIND != OP_QR && plan.meeting != nullptr;
+    const int member = is_shared ? 0 : blockIdx.x, rank = blockIdx.x - member;
+    const int blocks = is_shared ? gridDim.x : 1;
+    const flag_view band = flag_member(all.c, member), steps = flag_member(all.a, member);
+    auto &posted = shared_as<Posted<T, ROWS>>();
+    T *const room = reinterpret_cast<T *>(&shared_as<char>() + plan.reserved);
 
-    /* Calls f(column, c) on this warp's later columns, or on their parts from the diagonal down. */
-    template <class F>
-    FLAG_DEVICE void update(bool is_triangle, F f) const
-    {
-        const int warps = blockDim.x / WARP;
-        for (int left = 1 + warp(); left <= beside; left += BATCH * warps) {
-            Column<T> held[BATCH];
-#pragma unroll
-            for (int k = 0; k < BATCH; k++) {
-                const int c = left + k * warps <= beside ? left + k * warps : left;
-                held[k].load(data + c * cs, is_triangle ? c : 0, below);
-                f(held[k], c);
-            }
-            __syncwarp();
-#pragma unroll
-            for (int k = 0; k < BATCH; k++)
-                if (const int c = left + k * warps; c <= beside)
-                    held[k].store(data + c * cs, is_triangle ? c : 0, below);
+    const FLAG_Dim end = flag_min(band.m, band.n);
+    FLAG_Dim fault = 0;
+    for (FLAG_Dim first = 0; first < end; first += blocks * plan.steps) {
+        const Stretch<T> a(Extent(all), band, room, first + rank * plan.steps, plan.steps);
+        const bool is_last = rank == blocks - 1 || a.left + a.steps >= end;
+        const int fresh =
+            first > 0 && rank == 0 ? a.beside : 0; /* those before are stored with their fill */
+        int bad = 0;
+        if constexpr (KIND == OP_QR) {
+            a.load(band, all.ku, fresh);
+            reflect_stretch(a, steps);
+        } else {
+            Factoring<T, KIND, ROWS> work = {a, band, int(all.ku), fresh, {posted, steps}};
+            Seams<T, decltype(work)>{work, plan.meeting}.settle(is_last);
+            bad = work.bad;
+        }
+        if (a.steps > 0)
+            a.store(band, is_last);
+        if (fault == 0 && bad != 0)
+            fault = all.first_column + a.left + bad;
+        if (is_shared) {
+            if (threadIdx.x == 0 && fault != 0)
+                atomicMax(&plan.meeting->fault, ~fault);
+            cooperative_groups::this_grid().sync();
         }
     }
-};
-
-/* Each step turns `own` into its finished column, and returns whether its pivot is sound. */
-template <class T>
-FLAG_DEVICE bool eliminate(const Corner<T> &a, Column<T> &own, int32_t &pivot_offset)
-{
-    Candidate best = candidate(own.head, lane() == 0 ? 0 : NOWHERE);
-#pragma unroll
-    for (int q = 0; q < ROWS; q++)
-        if (const Candidate next =
-                candidate(own.tail[q], own.row(q) <= a.below ? own.row(q) : NOWHERE);
-            next.beats(best))
-            best = next;
-    const int p = __shfl_sync(~0U, best.position, best.best_lane());
-    const T pivot = a.data[p];
-#pragma unroll
-    for (int q = 0; q < ROWS; q++) {
-        const T x = own.row(q) == p ? own.head : own.tail[q];
-        own.tail[q] = is_zero(pivot) || is_zero(x) ? x : divided(x, pivot);
-    }
-    own.head = pivot;
-
-    a.update(false, [&](Column<T> &later, int c) {
-        const T u = a.data[p + c * a.cs];
-#pragma unroll
-        for (int q = 0; q < ROWS; q++)
-            later.tail[q] =
-                less_multiple(own.row(q) == p ? later.head : later.tail[q], own.tail[q], u);
-        later.head = u;
-    });
-    if (threadIdx.x == 0)
-        pivot_offset = p;
-    return !is_bad_pivot(pivot);
+    if (threadIdx.x != 0 || rank != 0)
+        return;
+    if (is_shared && plan.meeting->fault != 0)
+        fault = ~plan.meeting->fault;
+    report.member(member,
+                  fault == 0      ? FLAG_SUCCESS
+                  : KIND == OP_LU ? FLAG_ERROR_SINGULAR
+                                  : FLAG_ERROR_NOT_POSITIVE_DEFINITE,
+                  fault);
 }
 
-template <class T>
-FLAG_DEVICE bool take_root(const Corner<T> &a, Column<T> &own)
+FLAG_Dim rows_per_lane(const flag_op &op)
 {
-    const Real<T> pivot = real(own.head), scale = reciprocal_root(pivot);
-#pragma unroll
-    for (int q = 0; q < ROWS; q++)
-        own.tail[q] = own.tail[q] * scale;
-    a.update(true, [&](Column<T> &later, int c) {
-        const T mirrored = a.data[c] * scale;
-#pragma unroll
-        for (int q = 0; q < ROWS; q++)
-            later.tail[q] = less_product(later.tail[q], own.tail[q], mirrored);
-    });
-    own.head = make<T>(sqrt(pivot));
-    return pivot > 0;
+    return op.kind == OP_QR ? pieces(op.kl, WARP) : pieces(op.kl + BAND_PANEL, WARP);
 }
 
-template <class T>
-FLAG_DEVICE bool reflect(const Corner<T> &a, Column<T> &own, T &tau)
+size_t shared_bytes(const flag_op &op, FLAG_Dim columns)
 {
-    auto exponent = Exponent<T>().with(own.head).with(own.tail[0]).with(own.tail[1]);
-    exponent.bits = __reduce_max_sync(~0U, exponent.bits);
-    const Real<T> scale = exponent.scale();
-    const Reflector<T> h(own.head * scale,
-                         warp_sum(square(own.tail[0] * scale) + square(own.tail[1] * scale)));
-    own.head = make<T>(h.beta / scale);
-#pragma unroll
-    for (int q = 0; q < ROWS; q++)
-        own.tail[q] = own.tail[q] * scale * h.scale;
-
-    a.update(false, [&](Column<T> &later, int) {
-        T product = {};
-#pragma unroll
-        for (int q = 0; q < ROWS; q++)
-            product = plus_dot(product, own.tail[q], later.tail[q]);
-        const T share = conj_if(true, h.tau) * (later.head + warp_sum(product));
-#pragma unroll
-        for (int q = 0; q < ROWS; q++)
-            later.tail[q] = less_multiple(later.tail[q], own.tail[q], share);
-        later.head = later.head - share;
+    return with_type(op.c.type, [&](auto t) {
+        using T = decltype(t);
+        const int solved = op.kind == OP_LU ? Extent(op).beside : 0;
+        const size_t reserved = op.kind == OP_QR         ? 0
+                                : rows_per_lane(op) == 1 ? elimination_bytes<T, 1>(solved)
+                                                         : elimination_bytes<T, MOST_ROWS>(solved);
+        return reserved + columns * Extent(op).pitch() * sizeof(T);
     });
-    if (threadIdx.x == 0)
-        tau = h.tau;
-    return true;
 }
 
-/* The diagonals that the window holds, and the columns beyond its own that a step reaches. */
-struct Extent {
-    int below, above, beside;
-
-    __host__ __device__ explicit Extent(const flag_op &op)
-        : below(op.kl), above(op.kind == OP_CHOL ? 0 : flag_min(op.kl + op.ku, op.c.n - 1)),
-          beside(op.kind == OP_CHOL ? below : above)
-    {
-    }
-
-    __host__ __device__ int height() const
-    {
-        return below + 1 + above;
-    }
-};
-
-/* Copies `columns` columns from `left` on between the matrix and the window. */
-template <bool INWARD, class T>
-FLAG_DEVICE void move(T *window, const flag_view &a, const Extent &extent, FLAG_Dim left,
-                      int columns)
+/* The most steps of a stretch that fits in shared memory. */
+FLAG_Dim most_steps(const flag_device *device, const flag_op &op)
 {
-    const int height = extent.height(), count = columns * height;
-    __syncthreads();
-    for (int first = threadIdx.x; first < count; first += BATCH * blockDim.x) {
-        T held[BATCH] = {};
-#pragma unroll
-        for (int k = 0, e = first; k < BATCH; k++, e += blockDim.x) {
-            const FLAG_Dim j = left + e / height, i = j + e % height - extent.above;
-            if (e < count && i >= 0 && i < a.m && INWARD)
-                held[k] = element<T>(a, i, j);
-            else if (e < count && i >= 0 && i < a.m)
-                element<T>(a, i, j) = window[e];
-        }
-#pragma unroll
-        for (int k = 0, e = first; k < BATCH; k++, e += blockDim.x)
-            if (e < count && INWARD)
-                window[e] = held[k];
-    }
-    __syncthreads();
+    const Extent extent(op);
+    const FLAG_Dim bytes = FLAG_Dim(most_shared_bytes(device)) - FLAG_Dim(shared_bytes(op, 0));
+    const FLAG_Dim columns = bytes / flag_type_size(op.c.type) / extent.pitch();
+    return flag_min(columns - extent.beside, MOST_STEPS) / BAND_PANEL * BAND_PANEL;
+}
+
+/* The most blocks that can share the band. The seams of QR would never agree. */
+FLAG_Dim most_blocks(const flag_device *device, const flag_op &op)
+{
+    if (op.kind == OP_QR || flag_is_batch(op.c))
+        return 1;
+    return most_meeting(device, op.kl * Extent(op).beside * flag_type_size(op.c.type));
+}
+
+/* Many members do better with short stretches, of which a multiprocessor holds several. */
+FLAG_Dim wanted_steps(const flag_device *device, const flag_op &op, FLAG_Dim blocks)
+{
+    const FLAG_Dim end = flag_min(op.c.m, op.c.n), beside = Extent(op).beside;
+    if (flag_member_count(op.c) > flag_gpu_of(device)->has.multiprocessors)
+        return flag_max(beside / 2, STEPS_IN_A_CROWD);
+    const FLAG_Dim memory = LEAST_MEMORY + (op.kind == OP_LU ? LU_MEMORY : CHOL_MEMORY) * beside;
+    return steps_to_share(end, blocks, memory);
 }
 
 template <class T, flag_op_kind KIND>
-__global__ void __launch_bounds__(MOST_WARPS *WARP, 1)
-    window_kernel(const __grid_constant__ flag_op all, int capacity, const Report report)
+auto eliminating_kernel(int rows)
 {
-    const flag_op op = flag_member_op(&all, blockIdx.x);
-    FLAG_Dim fault = 0;
-    T *const window = &shared_as<T>();
-    const Extent extent(op);
-    const FLAG_Dim m = op.c.m, n = op.c.n;
-    for (FLAG_Dim j = 0; j < flag_min(m, n);) {
-        const FLAG_Dim left = j;
-        const int columns = flag_min(capacity, n - left);
-        const FLAG_Dim end = flag_min(m, left + columns == n ? n : left + columns - extent.beside);
-        move<true>(window, op.c, extent, left, columns);
-        for (T *diagonal = window + extent.above; j < end; j++, diagonal += extent.height()) {
-            const Corner<T> a = {diagonal, extent.height() - 1,
-                                 int(flag_min(extent.below, m - 1 - j)),
-                                 int(flag_min(extent.beside, n - 1 - j))};
-            Column<T> own;
-            own.load(diagonal, 0, a.below);
-            const bool is_sound = KIND == OP_CHOL ? take_root(a, own)
-                                  : KIND == OP_LU ? eliminate(a, own, element<int32_t>(op.a, j, 0))
-                                                  : reflect(a, own, element<T>(op.a, j, 0));
-            if (!is_sound && fault == 0)
-                fault = op.first_column + j + 1;
-            __syncthreads();
-            if (warp() == 0)
-                own.store(diagonal, 0, a.below);
-        }
-        move<false>(window, op.c, extent, left, columns);
-    }
-    if (threadIdx.x == 0)
-        report.member(blockIdx.x,
-                      fault == 0      ? FLAG_SUCCESS
-                      : KIND == OP_LU ? FLAG_ERROR_SINGULAR
-                                      : FLAG_ERROR_NOT_POSITIVE_DEFINITE,
-                      fault);
-}
-
-/* The columns that the window can hold. */
-FLAG_Dim capacity_for(const flag_device *device, const flag_op &op)
-{
-    const size_t bytes = flag_gpu_runs_as_hopper(device) ? size_t(HOPPER_SHARED_BYTES)
-                                                         : size_t(PORTABLE_SHARED_BYTES);
-    return bytes / flag_type_size(op.c.type) / Extent(op).height();
+    return rows == 1 ? window_kernel<T, KIND, 1> : window_kernel<T, KIND, MOST_ROWS>;
 }
 
 } // namespace
@@ -250,30 +171,36 @@ FLAG_Dim capacity_for(const flag_device *device, const flag_op &op)
 bool flag_gpu_window_fits(const flag_device *device, const flag_op *op)
 {
     using namespace flag;
-    return op->kl <= MOST_BELOW && op->ku <= MOST_STEPS &&
-           capacity_for(device, *op) >= Extent(*op).beside + FEWEST_STEPS;
+    if (rows_per_lane(*op) > MOST_ROWS || op->ku > MOST_STEPS)
+        return false;
+
+    /* Unless a stretch is long beside its seam, one LU does better in a relay. */
+    const bool has_rival = op->kind == OP_LU && !flag_is_batch(op->c);
+    const FLAG_Dim fewest = has_rival ? flag_min(2 * Extent(*op).beside, op->c.n) : 0;
+    return most_steps(device, *op) >= flag_max(fewest, FEWEST_STEPS);
 }
 
 FLAG_Error flag_gpu_window(flag_device *device, const flag_op *op)
 {
     using namespace flag;
-    const Extent extent(*op);
+    const int beside = Extent(*op).beside, rows = rows_per_lane(*op);
+    const FLAG_Dim count = flag_member_count(op->c), most = most_blocks(device, *op);
+    const int steps = flag_min(pieces(wanted_steps(device, *op, most), BAND_PANEL) * BAND_PANEL,
+                               most_steps(device, *op));
+    const FLAG_Dim blocks = sharing_blocks(flag_min(op->c.m, op->c.n), most, steps, beside);
 
-    /* Many members do better with small windows, of which a multiprocessor holds several. */
-    const FLAG_Dim count = flag_member_count(op->c);
-    const int steps = count > flag_gpu_of(device)->has.multiprocessors
-                          ? flag_max(extent.beside / 2, STEPS_IN_A_CROWD)
-                          : MOST_STEPS;
-    const int capacity =
-        flag_min(capacity_for(device, *op), flag_min(op->c.n, extent.beside + steps));
-    const int warps = flag_max(1, flag_min(pieces(extent.beside, BATCH), MOST_WARPS));
+    Meeting *const meeting =
+        blocks > 1 ? static_cast<Meeting *>(flag_gpu_of(device)->workspace) : nullptr;
+    const Plan plan = {steps, int(shared_bytes(*op, 0)), meeting};
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
-        const Grid grid = {count, warps * WARP, size_t(capacity) * extent.height() * sizeof(T), 0,
-                           true};
-        const auto kernel = op->kind == OP_CHOL ? window_kernel<T, OP_CHOL>
-                            : op->kind == OP_LU ? window_kernel<T, OP_LU>
-                                                : window_kernel<T, OP_QR>;
-        return launch_grid(device, kernel, grid, *op, capacity, report_of(device, *op));
+        const int warps = op->kind == OP_QR ? reflecting_warps(*op) : eliminating_warps<T>(*op);
+        const Grid grid = {count * blocks, warps * WARP,
+                           shared_bytes(*op, flag_min(op->c.n, steps + beside)),
+                           blocks > 1 ? sizeof(Meeting::fault) : 0, true};
+        const auto kernel = op->kind == OP_CHOL ? eliminating_kernel<T, OP_CHOL>(rows)
+                            : op->kind == OP_LU ? eliminating_kernel<T, OP_LU>(rows)
+                                                : window_kernel<T, OP_QR, REFLECTED_ROWS>;
+        return launch_grid(device, kernel, grid, *op, plan, report_of(device, *op));
     });
 }

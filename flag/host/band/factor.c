@@ -2,6 +2,7 @@
    and pbtf2. */
 #include <math.h>
 
+#include "backend/band_shape.h"
 #include "host/host.h"
 #include "steps.h"
 
@@ -66,8 +67,19 @@ static void factor_qr(flag_device *device, const flag_op *op)
     }
 }
 
+static void clear_fill(const flag_op *op)
+{
+    for (FLAG_Dim j = op->ku + 1; j < op->c.n; j++) {
+        const flag_span fill = flag_band_span(op->c.m, -op->ku - 1, op->kl + op->ku, j);
+        for (FLAG_Dim i = fill.first; i < fill.end; i++)
+            flag_store(op->c, i, j, 0.0);
+    }
+}
+
 FLAG_Error flag_host_band_factor(flag_device *device, const flag_op *op)
 {
+    if (op->kind != OP_CHOL)
+        clear_fill(op);
     if (op->kind == OP_LU)
         factor_lu(device, op);
     else if (op->kind == OP_CHOL)

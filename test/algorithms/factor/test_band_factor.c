@@ -52,7 +52,8 @@ TEST(every_form_and_strategy_on_odd_shapes)
 
 TEST(widths_at_the_edges_of_kernels_and_blocks)
 {
-    static const FLAG_Dim widths[] = {1, 2, 15, 16, 17, 31, 32, 33, 48, 64, 65, 127, 128, 129, 300};
+    static const FLAG_Dim widths[] = {1,  2,  16, 24, 25,  32,  33,  56, 57,
+                                      64, 65, 88, 89, 128, 152, 153, 300};
     FOR_EACH_FACTORIZATION (kind)
         for (size_t k = 0; k < COUNT(widths); k++) {
             const FLAG_Dim w = widths[k], n = 2 * w + chance_between(130, 260);
@@ -80,6 +81,25 @@ TEST(long_bands)
             }
             if (sizes[k].kl >= 16)
                 try_case(kind, any_type(), BAND_STORAGE, sizes[k], BY_BLOCKS, 1000);
+        }
+}
+
+/* The earliest of equal elements wins, and the last bit decides between others. */
+TEST(pivots_are_chosen_by_every_bit)
+{
+    static const FLAG_Dim widths[] = {3, 40, 100};
+    FOR_EACH_TYPE (type)
+        for (size_t k = 0; k < COUNT(widths); k++) {
+            const FLAG_Dim w = widths[k], n = 2 * w + 30;
+            const diagonals A = filled_band((band_size){n, n, w, 1}, 0);
+            for (FLAG_Dim j = 0; j < n; j++)
+                *band_at(A, j, j) = 1;
+            *band_at(A, 1, 0) = *band_at(A, w - 1, 0) = 1 + epsilon(type);
+            *band_at(A, w, 0) = 1;
+            const band_case c = factored_case(BAND_LU, type, BAND_STORAGE, A);
+            assert_that(at(contents(c.steps), 0, 0)->value == 1);
+            check_band_factors(&c);
+            scratch_release();
         }
 }
 
@@ -326,6 +346,7 @@ int main(int argc, char **argv)
         library_test(every_form_and_strategy_on_odd_shapes),
         library_test(widths_at_the_edges_of_kernels_and_blocks),
         library_test(long_bands),
+        library_test(pivots_are_chosen_by_every_bit),
         library_test(blocked_variants_with_look_ahead),
         library_test(a_view_that_is_wider_than_its_band_was_made),
         library_test(each_update_is_confined_to_the_band_and_cut_at_the_next_panel),

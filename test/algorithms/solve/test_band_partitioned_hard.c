@@ -277,7 +277,7 @@ TEST(the_longest_systems_take_little_memory)
         const FLAG_Error error = FLAG_Band_solve(PLAIN, e.A, e.B, e.X);
         const ledger account = ledger_close();
         assert_success(error);
-        assert_that(account.requests == 1 && account.largest_bytes < 250000000);
+        assert_that((size_t)account.requests * account.largest_bytes < 250000000);
         check_on_device(e);
         scratch_release();
     }

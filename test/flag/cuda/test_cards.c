@@ -197,7 +197,7 @@ TEST(triangles_whose_diagonal_has_no_reciprocal)
 
 TEST(bands)
 {
-    static const band_size sizes[] = {{200, 200, 5, 4}, {400, 400, 70, 70}};
+    static const band_size sizes[] = {{2000, 2000, 5, 4}, {400, 400, 70, 70}};
     FOR_EACH_CARD (card) {
         become(*card, FLAG_DOUBLE);
         FOR_EACH_FACTORIZATION (kind)
@@ -214,8 +214,8 @@ TEST(bands)
     }
 }
 
-/* The second pivot is what cancellation leaves, and so shows the precision of the first column. On
-   a slow card one band takes the window, and the other a loop over blocks. */
+/* The second pivot is what cancellation leaves, and so shows the precision of the first column. One
+   band takes the window on any card. On a slow one, the other takes a loop over blocks. */
 TEST(band_cholesky_stays_in_single_precision)
 {
     const double corner = (float)(1.0 / 3 + 0x1p-20), exact = sqrt(corner - 1.0 / 3);
@@ -228,7 +228,8 @@ TEST(band_cholesky_stays_in_single_precision)
             const FLAG_Obj A = place_band(FLAG_FLOAT, BAND_STORAGE, kl, 0, value);
             assert_success(FLAG_Band_Chol(FLAG_LOWER_TRIANGULAR, A));
             const double error = fabs(creal(at(band_contents(A), 1, 1)->value) / exact - 1);
-            assert_that(FLAG_Has_fast_double() ? error < 1e-6 : error > 1e-4 && error < 0.1);
+            const bool takes_tiles = kl == 100 && FLAG_Has_fast_double();
+            assert_that(takes_tiles ? error < 1e-6 : error > 1e-4 && error < 0.1);
 
             assert_success(FLAG_Set(FLAG_MINUS_ONE, FLAG_Obj_view(A, 0, 0, 1, 1)));
             assert_int_equal(FLAG_Band_Chol(FLAG_LOWER_TRIANGULAR, A),

@@ -26,10 +26,10 @@ TEST(band_products_and_norms)
         }
 }
 
-/* In a window, and then by tiles or panels. */
+/* In a window with one and two rows to a lane, and then by a relay, tiles or panels. */
 TEST(band_factorizations)
 {
-    static const band_size sizes[] = {{70, 70, 5, 4}, {150, 150, 50, 50}};
+    static const band_size sizes[] = {{70, 70, 5, 4}, {45, 45, 26, 3}, {100, 100, 66, 20}};
     FOR_EACH_FACTORIZATION (kind)
         FOR_EACH_TYPE (type)
             for (size_t i = 0; i < COUNT(sizes); i++) {
@@ -38,6 +38,29 @@ TEST(band_factorizations)
                 check_band_factors(&c);
                 scratch_release();
             }
+}
+
+/* In stretches side by side, with the solves of each reach, and whole in one launch. */
+TEST(band_solves)
+{
+    static const band_size sizes[] = {
+        {700, 700, 1, 1}, {70, 70, 30, 9}, {170, 170, 100, 9}, {170, 170, 160, 2}};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        const FLAG_Datatype type = i % 2 == 0 ? FLAG_DOUBLE : FLAG_COMPLEX;
+        const factorization last = i == 0 ? BAND_CHOL : BAND_LU;
+        for (factorization kind = BAND_LU; kind <= last; kind++) {
+            const band_case c =
+                factored_case(kind, type, BAND_STORAGE, regular_band(kind, sizes[i]));
+            const FLAG_Obj B = random_object(type, sizes[i].n, 2), X = duplicate(B);
+            assert_success(solve_band(&c, FLAG_NO_TRANSPOSE, B, X));
+            check_band_product(type, FLAG_NO_TRANSPOSE, c.A, contents(X), contents(B));
+            if (i < 2 && kind == BAND_LU) {
+                assert_success(FLAG_Band_solve(FLAG_TRANSPOSE, place_diagonals(type, c.A), B, X));
+                check_band_product(type, FLAG_TRANSPOSE, c.A, contents(X), contents(B));
+            }
+        }
+        scratch_release();
+    }
 }
 
 TEST(band_batches)
@@ -96,6 +119,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         gpu_test(band_products_and_norms),
         gpu_test(band_factorizations),
+        gpu_test(band_solves),
         gpu_test(band_batches),
         gpu_test(a_band_found_in_a_dense_matrix),
         gpu_test(partitioned_bands),

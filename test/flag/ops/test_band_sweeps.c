@@ -89,6 +89,52 @@ TEST(long_solves)
         }
 }
 
+/* Short ones take one launch on a GPU. */
+TEST(systems_are_solved_in_one_call)
+{
+    for (size_t k = 1; k < COUNT(sizes); k++) {
+        const FLAG_Datatype type = any_type();
+        const FLAG_Trans trans = any_trans();
+        const FLAG_Dim n = least(sizes[k].n, 130), count = counts[k % 3] % 23;
+        const diagonals A = regular_band(BAND_LU, (band_size){n, n, sizes[k].kl, sizes[k].ku});
+        const operand *B = place(type, backend_layout(), random_dense(n, count));
+        const operand *X =
+            chance_coin() ? B : place(type, backend_layout(), random_dense(n, count));
+        describe_case("size %zu, %s, trans %d", k, type_name(type), trans);
+        assert_success(FLAG_Band_solve(trans, place_diagonals(type, A), B->view, X->view));
+        check_band_product(type, trans, A, fetch(X), B->value);
+        scratch_release();
+    }
+}
+
+TEST(a_solve_in_one_call_says_where_it_fails)
+{
+    for (FLAG_Dim n = 40; n <= 4000; n *= 10)
+        for (FLAG_Dim k = 1; k <= 2; k++) {
+            describe_case("n %ld, k %ld", n, k);
+            const diagonals A = regular_band(BAND_LU, (band_size){n, n, k, k});
+            const FLAG_Obj sound = place_diagonals(FLAG_DOUBLE, A);
+            const FLAG_Obj B = random_object(FLAG_DOUBLE, n, 2), X = duplicate(B);
+            assert_success(FLAG_Band_solve(FLAG_NO_TRANSPOSE, sound, B, X));
+            check_band_product(FLAG_DOUBLE, FLAG_NO_TRANSPOSE, A, contents(X), contents(B));
+
+            FOR_EACH_IN_BAND (i, j, A)
+                if (j == 17)
+                    *band_at(A, i, j) = 0;
+            assert_failure(
+                FLAG_Band_solve(FLAG_NO_TRANSPOSE, place_diagonals(FLAG_DOUBLE, A), B, X),
+                FLAG_ERROR_SINGULAR, 18);
+
+            const dense first = window(contents(B), 0, 0, n, 1);
+            assert_success(FLAG_Set(FLAG_Scalar(NAN), FLAG_Obj_view(B, 0, 1, 1, 1)));
+            assert_error(FLAG_Band_solve(FLAG_NO_TRANSPOSE, sound, B, B), FLAG_ERROR_SINGULAR,
+                         "not finite");
+            check_band_product(FLAG_DOUBLE, FLAG_NO_TRANSPOSE, diagonals_of(sound, k, k),
+                               window(contents(B), 0, 0, n, 1), first);
+            scratch_release();
+        }
+}
+
 TEST(a_tridiagonal_with_zeros_on_its_diagonal)
 {
     const diagonals A = filled_band((band_size){4, 4, 1, 1}, 1);
@@ -347,6 +393,8 @@ int main(int argc, char **argv)
         library_test(solves_with_few_and_many_right_hand_sides),
         library_test(lu_solves_with_every_type_and_op),
         library_test(long_solves),
+        library_test(systems_are_solved_in_one_call),
+        library_test(a_solve_in_one_call_says_where_it_fails),
         library_test(a_tridiagonal_with_zeros_on_its_diagonal),
         library_test(the_shooting_matrix),
         library_test(bad_pivots_touch_nothing_beyond_the_solution),
