@@ -65,13 +65,14 @@ static FLAG_Dim inverse_width(const flag_call *call)
    few short steps for each level, but in every pass. */
 bool flag_partitions_are_faster(const flag_call *call, flag_problem band, FLAG_Dim sides)
 {
-    enum { BLOCK_ROWS_PER_PASS = 64, IF_TRIDIAGONAL = 32, MOST_PASSES = 64 };
+    enum { ROWS = 1024, ROWS_PER_DIAGONAL = 48, IF_TRIDIAGONAL = 512, MOST_PASSES = 64 };
     if (!flag_advise(call).partitions_bands || band.kl > flag_widest_partition(band.type) - band.ku)
         return false;
     const FLAG_Dim passes = (sides + SIDES_PER_PASS - 1) / SIDES_PER_PASS;
-    const FLAG_Dim block_rows = band.m / flag_partition_width(band.kl, band.ku);
-    const FLAG_Dim per_pass = band.kl <= 1 && band.ku <= 1 ? IF_TRIDIAGONAL : BLOCK_ROWS_PER_PASS;
-    return passes <= flag_min(block_rows / per_pass, MOST_PASSES);
+    const FLAG_Dim width = flag_partition_width(band.kl, band.ku);
+    const FLAG_Dim rows_per_pass =
+        band.kl <= 1 && band.ku <= 1 ? IF_TRIDIAGONAL : ROWS + ROWS_PER_DIAGONAL * width;
+    return passes <= flag_min(band.m / rows_per_pass, MOST_PASSES);
 }
 
 static flag_choice with_options(int variant, FLAG_Dim nb)

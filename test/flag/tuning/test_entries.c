@@ -242,7 +242,7 @@ TEST(a_band_is_known_by_its_widths)
 TEST(an_entry_adds_no_band_to_the_partitioned_solver)
 {
     start_afresh();
-    const key bands[] = {{"band-solve", 4, {40, 40, 2, 2}}, {"band-solve", 4, {520, 520, 2, 2}}};
+    const key bands[] = {{"band-solve", 4, {40, 40, 2, 2}}, {"band-solve", 4, {1800, 1800, 2, 2}}};
     for (size_t k = 0; k < COUNT(bands); k++) {
         const char *before = choice(bands[k]), *calls = calls_of(band_solve, bands[k]);
         assert_string_equal(before, k == 1 && on_gpu() ? "partitioned 0" : "fused 0");
