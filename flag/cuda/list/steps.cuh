@@ -187,8 +187,9 @@ using Fetched = T[2][SOLVE_STRIP<T>][WARP];
 
 /* OP_TRSM with a lower triangle and one column, a row to a thread. The triangle goes through
    registers in strips of columns, each element loaded as its predecessor is used. The warp that has
-   a strip's diagonal solves it by shuffles, and passes that on through shared memory and a barrier.
-   The next such warp could not wait for its loads, so it fetches to shared memory a strip ahead. */
+   a strip's diagonal solves it, two columns to a round of shuffles, and passes that on through
+   shared memory and a barrier. The next such warp could not wait for its loads, so it fetches to
+   shared memory a strip ahead. */
 template <class T>
 FLAG_DEVICE void solve_column(const flag_op &op)
 {
@@ -221,14 +222,21 @@ FLAG_DEVICE void solve_column(const flag_op &op)
             if (goes_on)
                 held[k] = row.next_or_zero(STRIP + k < end - left);
         };
-        const auto solve_strip = [&](double factor) {
+        const auto solve_strip = [&](bool shifts) {
 #pragma unroll
-            for (int k = 0; k < STRIP; k++) {
+            for (int k = 0; k < STRIP; k += 2) {
                 if (k % LEAST_STEPS == 0 && left + k >= m)
                     break;
-                const W known = from_lane(scaled(inverse, x * factor), left % WARP + k);
-                solution = left + k == i ? known : solution;
-                eliminate(k, known, STRIP < WARP);
+                const int next = left % WARP + k + 1;
+                const W between = conj_if(op.a.conj, from_lane(widen(held[k]), next));
+                const W next_inverse = from_lane(inverse, next), next_x = from_lane(x, next);
+                const W first = from_lane(scaled(inverse, shifts ? x * shift : x), next - 1);
+                const W rest = less_multiple(next_x, between, first);
+                const W second =
+                    scaled(next_inverse, shifts ? rest * from_lane(shift, next) : rest);
+                solution = left + k == i ? first : left + k + 1 == i ? second : solution;
+                eliminate(k, first, STRIP < WARP);
+                eliminate(k + 1, second, STRIP < WARP);
             }
             if (i >= left && i < left + STRIP)
                 solved[i] = solution;
@@ -242,17 +250,20 @@ FLAG_DEVICE void solve_column(const flag_op &op)
                 copy_async<sizeof(T)>(&diagonal[k][lane()], &row.next(), top + k < end);
             commit_copies();
         } else if (has_diagonal && is_shifted)
-            solve_strip(shift);
+            solve_strip(true);
         else if (has_diagonal)
-            solve_strip(1.0);
+            solve_strip(false);
         __syncthreads();
         if (is_next) {
             await_own_copies<0>();
+            W sums[4] = {x}; /* one would be a long chain */
 #pragma unroll
             for (int k = 0; k < STRIP; k++) {
-                eliminate(k, solved[left + k], false);
+                sums[k % 4] = less_multiple(sums[k % 4], conj_if(op.a.conj, widen(held[k])),
+                                            solved[left + k]);
                 held[k] = diagonal[k][lane()];
             }
+            x = (sums[0] + sums[1]) + (sums[2] + sums[3]);
         } else if (left < top && top < m) {
 #pragma unroll
             for (int k = 0; k < STRIP; k++)
