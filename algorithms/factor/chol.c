@@ -18,6 +18,8 @@ FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
         flag_factor_batch(&call, L, (flag_op){.kind = OP_CHOL});
         return flag_scope_close(&scope);
     }
+    if (flag_staged_overlap(&call, L, FLAG_Chol_blk_var2))
+        return flag_scope_close(&scope);
     flag_staged l = flag_staged_open(&call, L, REGION_LOWER);
     if (flag_ok(&call))
         flag_run_chosen(&call, TUNABLE_CHOL, variants, l.object);

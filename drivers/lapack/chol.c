@@ -8,8 +8,11 @@ bool potrf(const Routine *routine, POTRF_TAKES)
     job_demand(&job, 2, *n >= 0);
     job_demand(&job, 4, *lda >= at_least_1(*n));
     if (job_begin(&job, *n == 0)) {
+        /* The first columns of the factor may come down before a fault in the later ones. */
+        const int64_t downloads = FLAG_Get_count(FLAG_COUNT_DOWNLOADS);
         FLAG_Chol(uplo_of(uplo), job_attach(&job, a, *n, *n, *lda));
         job_is_sound(info);
+        job.has_overwritten = FLAG_Get_count(FLAG_COUNT_DOWNLOADS) > downloads;
     }
     return job_end(&job);
 }

@@ -35,6 +35,7 @@ struct FLAG_Context {
     bool uses_exposed;     /* whether a call has had an exposed object since FLAG_Sync_exposed */
 
     flag_plan plan;
+    struct flag_transit *transit; /* or NULL */
     flag_trace trace;
     flag_tuning tuning;
 

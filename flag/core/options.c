@@ -200,9 +200,12 @@ FLAG_Error FLAG_Get_memory(size_t *free_bytes, size_t *total_bytes)
     return call.error;
 }
 
+/* It leaves the device alone, and so answers after a fault there too. */
 int64_t FLAG_Get_count(FLAG_Counter counter)
 {
-    flag_call call = flag_call_begin(__func__);
+    flag_call call = {.name = __func__, .context = FLAG_Get_context()};
+    if (call.context == NULL)
+        call = flag_call_begin(__func__);
     if (!FLAG_CHECK_CONSTANT(&call, counter, FLAG_COUNT_UPLOADS, FLAG_COUNT_BYTES_DOWN))
         return 0;
     return call.context->counts[counter - FLAG_COUNT_UPLOADS];

@@ -170,12 +170,14 @@ FLAG_Error flag_gpu_move_staged(flag_device *device, flag_direction direction, f
     c.per_strip = (host.m + c.rows - 1) / c.rows;
     c.loads = c.per_strip * ((host.n + c.columns - 1) / c.columns);
 
+    /* The lanes take turns with one set of buffers. */
+    flag_staging_buffer *buffers = flag_gpu_of(device->parent ? device->parent : device)->staging;
     worker workers[MOST_STAGING_THREADS] = {0};
     const int wanted = threads_for(&c);
     cudaError_t result = cudaSuccess;
     for (int k = 0; k < wanted && result == cudaSuccess; k++) {
-        workers[k] = (worker){&c, &flag_gpu_of(device)->staging[k], .result = cudaSuccess};
-        result = open_buffer(&flag_gpu_of(device)->staging[k]);
+        workers[k] = (worker){&c, &buffers[k], .result = cudaSuccess};
+        result = open_buffer(&buffers[k]);
     }
     if (result != cudaSuccess || wanted < 1)
         return flag_gpu_check(device, result);

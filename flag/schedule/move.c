@@ -191,6 +191,24 @@ bool flag_moves_triangle(const flag_call *call, flag_view host, flag_view reside
            call->context->device.backend->move_triangle != NULL;
 }
 
+void flag_queue_trapezoid(flag_call *call, flag_device *lane, flag_direction direction,
+                          flag_view host, flag_view resident, flag_region region)
+{
+    const flag_view moved =
+        flag_dense(NULL, host.type, host.m * host.n - host.n * (host.n - 1) / 2, 1);
+    if (runs_along_rows(resident)) {
+        host = flag_transposed(host);
+        resident = flag_transposed(resident);
+        region = flag_region_transposed(region);
+    }
+    count(call->context, direction, moved);
+    const FLAG_Event_kind kind = direction == UPLOAD ? FLAG_EVENT_UPLOAD : FLAG_EVENT_DOWNLOAD;
+    const size_t span = flag_trace_begin(call, lane, kind, moved);
+    flag_check_backend(call, lane,
+                       lane->backend->move_triangle(lane, direction, host, resident, region));
+    flag_trace_end(call->context, lane, span);
+}
+
 void flag_move_region(flag_call *call, flag_direction direction, flag_view host, flag_view resident,
                       flag_region region)
 {
@@ -198,20 +216,8 @@ void flag_move_region(flag_call *call, flag_direction direction, flag_view host,
         flag_move(call, direction, host, resident);
         return;
     }
-    if (runs_along_rows(resident)) {
-        host = flag_transposed(host);
-        resident = flag_transposed(resident);
-        region = flag_region_transposed(region);
-    }
-    flag_device *device = &call->context->device;
     flag_plan_settle(call->context);
-    const flag_view triangle = flag_dense(NULL, host.type, host.m * (host.m + 1) / 2, 1);
-    count(call->context, direction, triangle);
-    const FLAG_Event_kind kind = direction == UPLOAD ? FLAG_EVENT_UPLOAD : FLAG_EVENT_DOWNLOAD;
-    const size_t span = flag_trace_begin(call, device, kind, triangle);
-    flag_check_backend(call, device,
-                       device->backend->move_triangle(device, direction, host, resident, region));
-    flag_trace_end(call->context, device, span);
+    flag_queue_trapezoid(call, &call->context->device, direction, host, resident, region);
     wait_for_device(call);
 }
 

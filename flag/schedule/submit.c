@@ -7,6 +7,7 @@
 #include "move.h"
 #include "prepare.h"
 #include "run.h"
+#include "transit.h"
 
 /* to := from in the region at least, where exactly one of them is foreign. */
 static void move_across(flag_call *call, flag_view from, flag_view to, flag_region region)
@@ -97,6 +98,10 @@ static int stage(flag_call *call, flag_op *op, void *copies[OPERANDS])
 
 static void run_as_planned(flag_call *call, const flag_op *op)
 {
+    if (call->context->transit != NULL) {
+        flag_transit_run(call, op);
+        return;
+    }
     flag_device *lane = flag_collect(call, op) ? NULL : flag_plan_admit(call, op);
     if (lane != NULL) {
         flag_run(call, lane, op);

@@ -121,7 +121,8 @@ static Cost cost_of(const BenchCase *bench, const Problem *problem, const Side *
     const double bytes = (double)(rows * shape.n * FLAG_Obj_member_count(problem->A)) *
                          (double)FLAG_Obj_datatype_size(bench->type);
     const bool is_tall = operation_has_rectangle(bench->operation) && shape.m > shape.n;
-    const double copies = bench_is_mixed(bench) ? 0.5 : is_tall;
+    const bool is_staged = bench->operation == &chol_from_host_operation;
+    const double copies = bench_is_mixed(bench) ? 0.5 : is_tall || is_staged;
     return (Cost){problem_flops(problem), extra_bytes,
                   fmax((allowed_share + copies) * bytes, workspace_of(peer)) + allowed_bytes};
 }

@@ -74,6 +74,30 @@ TEST(cholesky_moves_its_triangle_once_each_way)
         }
 }
 
+/* A GPU takes it in four strips while it factors. The upper triangle fails in the last one. */
+TEST(a_large_cholesky_moves_its_triangle_beside_the_work)
+{
+    const FLAG_Datatype type = FLAG_DOUBLE_COMPLEX;
+    const FLAG_Dim n = on_gpu() ? 8201 : 130;
+    FOR_EACH_UPLO (uplo) {
+        const bool fails = uplo == FLAG_UPPER_TRIANGULAR;
+        const FLAG_Dim good = fails ? n - 100 : n;
+        const FLAG_Obj A = positive_definite_object(type, n);
+        if (fails)
+            assert_success(FLAG_Set(FLAG_MINUS_ONE, FLAG_Obj_view(A, good, good, 1, 1)));
+        const FLAG_Obj H = in_host_memory(A, false), leading = FLAG_Obj_view(A, 0, 0, good, good);
+        assert_success(FLAG_Reset_counts());
+        assert_that(FLAG_Chol(uplo, H) ==
+                    (fails ? FLAG_ERROR_NOT_POSITIVE_DEFINITE : FLAG_SUCCESS));
+        assert_that(FLAG_Status_index() == (fails ? good + 1 : 0));
+        FLAG_Status_clear();
+        assert_moved(4, n * (n + 1) / 2, type);
+        assert_success(FLAG_Chol(uplo, leading));
+        assert_same(FLAG_Obj_view(H, 0, 0, good, good), leading);
+        scratch_release();
+    }
+}
+
 TEST(a_copied_triangle_crosses_once_and_alone)
 {
     const FLAG_Dim n = on_gpu() ? 1100 : 110;
@@ -112,6 +136,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(every_element_goes_there_and_back),
         library_test(cholesky_moves_its_triangle_once_each_way),
+        library_test(a_large_cholesky_moves_its_triangle_beside_the_work),
         library_test(a_copied_triangle_crosses_once_and_alone),
         library_test(lu_and_qr_move_their_matrix_once_each_way),
     };
