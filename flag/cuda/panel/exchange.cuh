@@ -139,8 +139,8 @@ public:
 #if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
     FLAG_DEVICE ClusterExchange(Memory &memory, void *) : memory(memory)
     {
-        if (threadIdx.x < 2)
-            open_barrier(memory.arrived + threadIdx.x);
+        for (int set = 0; set < 2 && threadIdx.x == 0; set++)
+            open_barrier(memory.arrived + set);
         sync();
     }
 
