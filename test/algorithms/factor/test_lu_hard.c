@@ -148,7 +148,8 @@ HARD_CASE(ties_go_by_the_order_after_the_exchanges, PIVOTING)
 /* On a GPU, each of these has a kernel or a form of its own. */
 static const FLAG_Dim panel_heights[] = {300, 2048, 2049, 8200, 70000};
 
-/* A row has at most one nonzero, of size 1, so columns tie and the arithmetic is exact. */
+/* A row has at most one nonzero, of size 1, so columns tie and the arithmetic is exact. Rows that
+   lie 32 apart share a thread. */
 TEST(panels_of_every_height_break_many_ties_alike)
 {
     enum { N = 35 };
@@ -156,7 +157,8 @@ TEST(panels_of_every_height_break_many_ties_alike)
         const FLAG_Dim m = panel_heights[h / 2], apart = h % 2 == 0 ? 1 : m / 50;
         const dense A = filled(m, N, 0), p = filled(N, 1, 0), column_of = filled(m, 1, 0);
         for (FLAG_Dim i = 0; i < m; i++) {
-            const FLAG_Dim j = m - i <= N ? m - 1 - i : chance_between(i < N ? N / 2 : 0, N - 1);
+            const FLAG_Dim inner = apart == 1 ? N - 1 - i % 32 : chance_between(N / 2, N - 1);
+            const FLAG_Dim j = m - i <= N ? m - 1 - i : inner;
             at(A, i, j)->value = i < N || m - i <= N || i % apart == 0 ? 1 - i % 2 * 2 : 0;
             at(column_of, i, 0)->value = at(A, i, j)->value != 0 ? (double)j : -1;
         }
