@@ -11,6 +11,7 @@
 enum {
     MOST_ROWS = 256,
     MOST_CHOLESKY_ROWS = 48,
+    MOST_LU_ROWS = 56,
     MOST_QR_ROWS = 80,
     MOST_REFLECTORS = 32,
     MOST_REFLECTED_COLUMNS = 1024,
@@ -45,7 +46,7 @@ typedef struct leaf {
 FLAG_Error flag_gpu_lone_leaf(flag_device *device, const flag_op *op)
 {
     static const leaf chol = {flag_gpu_lone_chol, flag_gpu_widest_batch_chol, MOST_CHOLESKY_ROWS};
-    static const leaf lu = {flag_gpu_lu, flag_gpu_widest_batch_lu, MOST_ROWS};
+    static const leaf lu = {flag_gpu_lu, flag_gpu_widest_batch_lu, MOST_LU_ROWS};
     static const leaf qr = {flag_gpu_qr, flag_gpu_widest_batch_qr, MOST_QR_ROWS};
     const leaf *way = op->kind == OP_CHOL ? &chol : op->kind == OP_QR ? &qr : &lu;
     const bool is_plain = !op->quiet && !op->shifted && op->b.data == NULL;
