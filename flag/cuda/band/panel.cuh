@@ -61,7 +61,7 @@ struct CarefulSteps {
  */
 template <class T, int ROWS>
 struct QuickSteps {
-    static constexpr unsigned SLOT_BITS = (ROWS <= 2 ? ROWS : ROWS <= 8 ? 8 : 16) * WARP - 1;
+    static constexpr unsigned SLOT_BITS = (ROWS <= 2 ? ROWS : 8) * WARP - 1;
 
     /* The keys of 2^-60 and 2^60, or of 2^-500 and 2^500, as for is_moderate */
     static constexpr unsigned LEAST = is_single<T> ? (127 - 60) << 23 : (1023 - 500) << 20;

@@ -106,7 +106,8 @@ __global__ void __launch_bounds__(WARPS *WARP, 1)
     }
 }
 
-/* Calls f(kernel, the bytes of its Elimination), or gives `otherwise`. */
+/* Calls f(kernel, the bytes of its Elimination), or gives `otherwise`. With more rows to a lane, a
+   loop over dense panels is faster. */
 template <class R, class F>
 R with_kernel(const flag_op &op, R otherwise, F f)
 {
@@ -117,9 +118,6 @@ R with_kernel(const flag_op &op, R otherwise, F f)
             return f(relay_kernel<T, 3>, elimination_bytes<T, 3>(GROUP));
         if (rows <= 5)
             return f(relay_kernel<T, 5>, elimination_bytes<T, 5>(GROUP));
-        if constexpr (sizeof(T) < sizeof(Z)) /* whose panel would not fit in registers */
-            if (rows <= 9)
-                return f(relay_kernel<T, 9>, elimination_bytes<T, 9>(GROUP));
         return otherwise;
     });
 }

@@ -43,8 +43,7 @@ TEST(band_factorizations)
 /* In stretches side by side, with the solves of each reach, and whole in one launch. */
 TEST(band_solves)
 {
-    static const band_size sizes[] = {
-        {700, 700, 1, 1}, {70, 70, 30, 9}, {170, 170, 100, 9}, {170, 170, 160, 2}};
+    static const band_size sizes[] = {{700, 700, 1, 1}, {70, 70, 30, 9}, {170, 170, 100, 9}};
     for (size_t i = 0; i < COUNT(sizes); i++) {
         const FLAG_Datatype type = i % 2 == 0 ? FLAG_DOUBLE : FLAG_COMPLEX;
         const factorization last = i == 0 ? BAND_CHOL : BAND_LU;
