@@ -219,7 +219,7 @@ TEST(each_call_runs_what_its_entry_says)
 TEST(a_band_is_known_by_its_widths)
 {
     start_afresh();
-    const key narrow = {"band-lu", 4, {400, 400, 2, 0}}, wide = {"band-lu", 4, {400, 400, 90, 90}};
+    const key narrow = {"band-lu", 4, {400, 400, 2, 0}}, wide = {"band-lu", 4, {400, 400, 160, 90}};
     const char *loop = choice(wide);
     assert_string_equal(choice(narrow), "fused 0");
     assert_contains(loop, "blk_var5");
