@@ -241,7 +241,7 @@ TEST(bad_usage_is_refused)
     assert_refused(TUNE "fft", "unknown operation 'fft'");
     assert_refused(TUNE "cg", "no variants or block size");
     assert_refused(TUNE "trinv --variant 4", "'blk_var4' is not one of");
-    assert_refused(TUNE "band-lu -n 400 --kl 99 --variant fused", "a narrow band");
+    assert_refused(TUNE "band-lu -n 400 --kl 199 --variant fused", "a narrow band");
     assert_refused(TUNE "band-solve -n 40 --kl 1 --variant partitioned", "a long, narrow one");
     assert_refused(TUNE "chol lu", "unexpected argument 'lu'");
     assert_refused(TUNE "chol -m 8 -n 4", "square");
