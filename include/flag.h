@@ -36,6 +36,7 @@
 #include "flag/simplex.h"
 #include "flag/slsqp.h"
 #include "flag/solve.h"
+#include "flag/sparse.h"
 #include "flag/stages.h"
 #include "flag/status.h"
 #include "flag/stepwise.h"

@@ -13,7 +13,11 @@ typedef enum flag_factors {
 
     /* a is a matrix with m >= n, and c gets the least-squares solution. If the step cannot prove
        that 1 / `growth` is below the singular values of a with its columns scaled, or a column of a
-       or b is near an end of the range, c := NaN and the step fails. It clears `failures`. */
+       or b is near an end of the range, c := NaN and the step fails. It clears `failures`.
+
+       With a b without data, a is inverted instead, which starts a new status. If there are pivots,
+       a is the transpose of the matrix and they are a result. Otherwise it is the lower triangle of
+       a positive definite matrix. */
     NO_FACTORS
 } flag_factors;
 

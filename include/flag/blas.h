@@ -62,7 +62,7 @@ FLAG_API FLAG_Error FLAG_Apply_inv_diag_matrix(FLAG_Side side, FLAG_Conj conj, F
 FLAG_API FLAG_Error FLAG_Scal_elemwise(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B);
 FLAG_API FLAG_Error FLAG_Inv_scal_elemwise(FLAG_Trans trans, FLAG_Obj A, FLAG_Obj B);
 
-/* Exchanges the elements of A and B, also for FLAG_INT. */
+/* Exchanges the elements of A and B, also for FLAG_INT. They are the same view or lie apart. */
 FLAG_API FLAG_Error FLAG_Swap(FLAG_Obj A, FLAG_Obj B);
 
 /* ---- Level 2. Where there is an `uplo`, only that triangle of A is read or written. The diagonal

@@ -19,13 +19,16 @@ typedef struct FLAG_Block_LU FLAG_Block_LU;
 
 /* Factors a copy of the m x m basis B, of any floating type. `labels` has m elements, or is NULL
    for 0 .. m - 1. Takes 3 m^2 elements, and 2 m k + k^2 for a limit k. Fails with
-   FLAG_ERROR_SINGULAR or FLAG_ERROR_MEMORY, and then sets *lu to NULL. */
+   FLAG_ERROR_SINGULAR or FLAG_ERROR_MEMORY, and then sets *lu to NULL.
+
+   A sparse B, of FLAG_DOUBLE, gets sparse factors instead, which take the memory of their nonzeros.
+   It may be factored again at any replacement, if that is cheaper than going on. */
 FLAG_API FLAG_Error FLAG_Block_LU_create(FLAG_Obj B, const FLAG_Dim *labels, FLAG_Block_LU **lu);
 
 /* Does nothing with NULL. */
 FLAG_API FLAG_Error FLAG_Block_LU_free(FLAG_Block_LU *lu);
 
-/* Starts again from another basis of the same size and type. */
+/* Starts again from another basis of the same size and type, dense or sparse. */
 FLAG_API FLAG_Error FLAG_Block_LU_reset(FLAG_Block_LU *lu, FLAG_Obj B, const FLAG_Dim *labels);
 
 /* Factors the present basis, which empties C. */
@@ -33,8 +36,8 @@ FLAG_API FLAG_Error FLAG_Block_LU_refactor(FLAG_Block_LU *lu);
 
 /* ---- Options ---- */
 
-/* The largest order of C, 1024 at first. With 0 every replacement refactors. Refactors unless the
-   basis is still the factored one. */
+/* The largest order of C, 1024 at first, or 100 for a sparse basis. With 0 every replacement
+   refactors. Refactors unless the basis is still the factored one. */
 FLAG_API FLAG_Error FLAG_Block_LU_set_limit(FLAG_Block_LU *lu, FLAG_Dim limit);
 
 /* Under FLAG_REFINE, the default, a solve with updated factors takes a step of refinement, and is

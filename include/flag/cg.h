@@ -15,8 +15,8 @@ typedef enum FLAG_Preconditioner {
 #define FLAG_CG_DEFAULT_LIMIT (-1)
 
 /* Improves the guess in the vector x until |b - A x| <= tolerance |b| in the 2-norm. Success means
-   that b - A x was computed afresh and met that. A is dense or a band, and only its `uplo` triangle
-   is read. A zero b gives x = 0 at once, whatever x held.
+   that b - A x was computed afresh and met that. A is dense, a band or sparse, and only its `uplo`
+   triangle is read. A zero b gives x = 0 at once, whatever x held.
 
    *iterations gets the number of steps, and *residual the last |b - A x| / |b|. Either pointer may
    be NULL. After these two failures x holds the last iterate:

@@ -5,7 +5,7 @@
 
 #include "types.h"
 
-/* The factors of the basis are dense, so their memory grows with the square of the rows. */
+/* Of a dense A. The factors of its bases are dense too, and grow with the square of the rows. */
 #define FLAG_SIMPLEX_MOST_ROWS 32768
 
 /* As a limit on iterations, any negative number stands for 10000 + 100 (m + n). */
@@ -16,14 +16,14 @@ typedef enum FLAG_Simplex_outcome {
     FLAG_SIMPLEX_OPTIMAL = 2700,
     FLAG_SIMPLEX_INFEASIBLE,
     FLAG_SIMPLEX_UNBOUNDED,
-    FLAG_SIMPLEX_LIMIT,     /* the iterations ran out */
+    FLAG_SIMPLEX_LIMIT,     /* the iterations or the time ran out, or a monitor said to stop */
     FLAG_SIMPLEX_INACCURATE /* rounding errors leave the answer in doubt */
 } FLAG_Simplex_outcome;
 
-/* Minimizes c^T x subject to bounds on A x and on x. All objects are FLAG_DOUBLE. A is m x n and
-   has no slack columns, c and x are vectors of n, and y is one of m. `row_bounds` is m x 2 and
-   `bounds` is n x 2, with the lower bounds in the first column and the upper ones in the second. A
-   bound may be infinite, equal bounds make an equation, and crossed ones are infeasible.
+/* Minimizes c^T x subject to bounds on A x and on x. All objects are FLAG_DOUBLE. A is m x n, dense
+   or sparse, and has no slack columns. c and x are vectors of n, and y is one of m. `row_bounds` is
+   m x 2 and `bounds` is n x 2, with the lower bounds in the first column and the upper ones in the
+   second. A bound may be infinite, equal bounds make an equation, and crossed ones are infeasible.
 
    Every outcome is a success of the call. x gets the last point, *objective gets c^T x, and
    *iterations the number of steps, which is at most `limit`. Those two pointers may be NULL. At an
@@ -31,8 +31,8 @@ typedef enum FLAG_Simplex_outcome {
    row i, and c - A^T y holds the reduced costs. Otherwise y is zero. All results are
    finite: x is zero if it or the objective would overflow, and that is never an optimum.
 
-   FLAG_ERROR_ARGUMENT means a NaN, an infinity in A or c, or more than FLAG_SIMPLEX_MOST_ROWS rows.
-   x and y are unchanged after such a failure. */
+   FLAG_ERROR_ARGUMENT means a NaN, an infinity in A or c, or a dense A of more than
+   FLAG_SIMPLEX_MOST_ROWS rows. x and y are unchanged after such a failure. */
 FLAG_API FLAG_Error FLAG_Simplex(FLAG_Obj A, FLAG_Obj c, FLAG_Obj row_bounds, FLAG_Obj bounds,
                                  FLAG_Obj x, FLAG_Obj y, FLAG_Dim limit,
                                  FLAG_Simplex_outcome *outcome, double *objective,
