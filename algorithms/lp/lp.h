@@ -3,7 +3,7 @@
 #ifndef FLAG_ALGORITHMS_LP_H
 #define FLAG_ALGORITHMS_LP_H
 
-#include <flag/sparse.h>
+#include <flag.h>
 
 #include "core/call.h"
 

@@ -2,7 +2,7 @@
 #ifndef FLAG_ALGORITHMS_SIMPLEX_H
 #define FLAG_ALGORITHMS_SIMPLEX_H
 
-#include <flag/lp.h>
+#include <flag.h>
 
 #include "lp.h"
 

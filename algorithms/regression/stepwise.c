@@ -3,7 +3,7 @@
    so RSS and the coefficients are as accurate as by a QR of each model. */
 #include "selection.h"
 
-#include <flag/stepwise_groups.h>
+#include <flag.h>
 #include <math.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Reading a file into an object. */
-#include <flag/sparse.h>
+#include <flag.h>
 
 #include "assembly.h"
 #include "core/status.h"

@@ -1,5 +1,5 @@
 /* Writing an object as a Matrix Market array. */
-#include <flag/sparse.h>
+#include <flag.h>
 #include <locale.h>
 
 #include "backend/band_shape.h"

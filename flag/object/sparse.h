@@ -2,7 +2,7 @@
 #ifndef FLAG_INTERNAL_SPARSE_H
 #define FLAG_INTERNAL_SPARSE_H
 
-#include <flag/sparse.h>
+#include <flag.h>
 
 #include "compressed.h"
 

@@ -1,6 +1,6 @@
 /* A target for libFuzzer: the reader that FLAG_FUZZ_READER names must take or refuse any bytes. The
    linker puts the wrappers below in (see rules.mk). */
-#include <flag/sparse.h>
+#include <flag.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TEST_SPARSE_H
 #define TEST_SPARSE_H
 
-#include <flag/sparse.h>
+#include <flag.h>
 
 #include "dense.h"
 

@@ -1,5 +1,5 @@
 /* flag lp */
-#include <flag/lp.h>
+#include <flag.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* flag solve */
-#include <flag/sparse.h>
+#include <flag.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "fit_select.h"
 
-#include <flag/stepwise_groups.h>
+#include <flag.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

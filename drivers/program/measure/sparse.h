@@ -2,7 +2,7 @@
 #ifndef DRIVERS_SPARSE_H
 #define DRIVERS_SPARSE_H
 
-#include <flag/sparse.h>
+#include <flag.h>
 
 /* As FLAG_Sparse_get gives them, but in double complex. */
 typedef struct Columns {

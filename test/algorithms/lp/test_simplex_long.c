@@ -1,5 +1,5 @@
 /* The simplex method on long chains of rows: its crash basis, its monitor and its time limit. */
-#include <flag/lp.h>
+#include <flag.h>
 #include <math.h>
 
 #include "support/harness.h"

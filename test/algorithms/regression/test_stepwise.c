@@ -1,5 +1,5 @@
 /* Stepwise regression, against a search that fits every candidate afresh in extended precision. */
-#include <flag/stepwise_groups.h>
+#include <flag.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>

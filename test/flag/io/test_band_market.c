@@ -1,5 +1,5 @@
 /* Matrix Market files as bands, and as sparse matrices. */
-#include <flag/sparse.h>
+#include <flag.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "workload.h"
 
-#include <flag/sparse.h>
+#include <flag.h>
 
 #include <math.h>
 
