@@ -86,11 +86,15 @@ static Match match_by_numbers(const Summaries *summaries, const Numbers *numbers
     return best;
 }
 
+/* A row that looks like data in every column needs long odds of its own, whatever is beside it. */
 static Match match_of(const Summaries *summaries, const Numbers *numbers, Candidate row,
                       const StatisticSet *taken, StatisticSet *shown)
 {
     const Match named = match_by_label(summaries, numbers, row, taken);
-    return named.is_named ? named : match_by_numbers(summaries, numbers, row, taken, shown);
+    if (named.is_named)
+        return named;
+    const Match match = match_by_numbers(summaries, numbers, row, taken, shown);
+    return row.has_level && !row.stands_out && match.chance > SURE ? no_match : match;
 }
 
 /* ---- A stack of rows ---- */

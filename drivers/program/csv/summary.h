@@ -13,6 +13,7 @@ typedef struct Candidate {
     long long line;
     StatisticSet named; /* by its labels */
     bool stands_out;    /* it has words where the data has numbers, or none where that has words */
+    bool has_level;     /* of a category in use */
 } Candidate;
 
 /* Gives the row below the last that it gave, whose cells it may overwrite, or false at the end. */

@@ -267,6 +267,7 @@ static bool read_candidate(void *source, Candidate *row)
         const char *text = record_cell(&table->row, k);
         row->named |= statistics_named(text);
         row->stands_out |= !*text && !table->usage[k].has_gap;
+        row->has_level |= *text && table->usage[k].kind == COLUMN_CATEGORY;
     }
     return true;
 }

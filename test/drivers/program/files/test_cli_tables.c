@@ -251,6 +251,7 @@ TEST(small_scores_keep_all_their_rows)
         "c,y\nGood,4\nPoor,2\nAverage,3\nAverage,3\nGood,5\nPoor,1\nAverage,1\n",
         "c,y\nTotal loss,3\nTotal loss,3\nRepair,1\nRepair,2\nTotal loss,6\nRepair,1\nRepair,4\n",
         "c,y\nMin,1\nMax,4\nMin,2\nMax,5\nMed,3\nMed,2\nMax,5\n",
+        "c,y\nGood,4\nAverage,1\nPoor,2\nGood,5\nPoor,3\nAverage,3\nGood,5\n",
         "c,y\na,1\nb,1\na,1\nb,2\na,5\nb,1\na,3\n"};
     for (size_t k = 0; k < COUNT(tables); k++) {
         const cli_result scores = fit(tables[k], "y");
