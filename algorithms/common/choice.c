@@ -30,6 +30,15 @@ static FLAG_Dim lu_width(const flag_call *call, flag_problem problem)
     return steps <= 6144 + grace ? 256 : steps <= 10240 + grace ? 512 : WIDEST;
 }
 
+/* Without pivoting, a GPU's leaf beats the loop up to a quarter of the order of Cholesky's. */
+static FLAG_Dim unpivoted_width(const flag_call *call, flag_problem problem)
+{
+    const FLAG_Dim whole = flag_advise(call).leaf_size / 4;
+    const bool is_whole =
+        flag_advise(call).panel_rows > 0 && flag_min(problem.m, problem.n) <= whole;
+    return is_whole ? whole : lu_width(call, problem);
+}
+
 /* On a GPU, a real matrix of up to 7/4 leaves is quicker as a single one. In single precision a
    large leaf has panels of its own, and so takes any order. */
 static FLAG_Dim cholesky_width(const flag_call *call, flag_problem problem)
@@ -90,7 +99,7 @@ static flag_choice built_in(const flag_call *call, flag_problem problem)
     case TUNABLE_LU:
         return with_options(VARIANT_lu_blk_var5, lu_width(call, problem));
     case TUNABLE_LU_NOPIV:
-        return with_options(VARIANT_lu_nopiv_blk_var5, lu_width(call, problem));
+        return with_options(VARIANT_lu_nopiv_blk_var5, unpivoted_width(call, problem));
     case TUNABLE_QR:
     case TUNABLE_LSTSQ:
         return with_options(prefers_cholqr(call, problem) ? VARIANT_qr_cholqr : VARIANT_qr_blk_var2,
