@@ -14,6 +14,7 @@
 #include "qr/tall.h"
 #include "reduce.h"
 #include "rescale.h"
+#include "together.h"
 
 /* For the error of flag_least_singular_value, and for norms that are only near 1. */
 static const double MARGIN = 8.0;
@@ -95,15 +96,34 @@ static void drop_triangle(problem *s)
     s->has_triangle = false;
 }
 
+/* By the step of batches, for A and B or their reduced form. It leaves no triangle for rcond. */
+static bool solve_in_one_step(problem *s, FLAG_Obj A, FLAG_Obj B, double tolerance)
+{
+    const flag_fits fits = {s->call, A, B, s->X, .tolerance = tolerance};
+    if (s->rcond != NULL || !flag_ok(s->call) || !flag_fits_in_one_step(&fits, s->X))
+        return false;
+    if (!flag_catch_up(s->call)) {
+        flag_take_back(s->call, FLAG_ERROR_SINGULAR);
+        return false;
+    }
+    s->rank = s->n;
+    return true;
+}
+
 /* Given the workspace of flag_reduced_system. */
 static bool solve_reduced(problem *s, FLAG_Obj W)
 {
+    enum { MOST_NARROW_COLUMNS = 32 }; /* whose triangle is factored again sooner than tested */
     const FLAG_Obj R = FLAG_Obj_view(W, 0, 0, s->n, s->n);
+    const FLAG_Obj C = FLAG_Obj_view(W, 0, s->n, s->n, s->count);
+    if (s->n <= MOST_NARROW_COLUMNS &&
+        solve_in_one_step(s, R, C, s->tolerance + flag_noise(s->call->type, s->m)))
+        return true;
     const bool is_safe =
         flag_equilibrate(s->call, R, s->d).least > flag_least_safe_norm(s->call->type);
     if (is_safe && is_beyond_doubt(s, R)) {
         note_full_rank(s, R);
-        substitute(s, R, FLAG_Obj_view(W, 0, s->n, s->n, s->count), NULL, s->d);
+        substitute(s, R, C, NULL, s->d);
         return true;
     }
     s->has_triangle = is_safe && is_tall(s);
@@ -364,8 +384,9 @@ FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
     s.rcond = rcond != NULL ? &full_rcond : NULL;
     s.tolerance = flag_tolerance(call, tolerance, a);
     s.X = workspace(&s, s.n, s.count);
-    flag_rescaled r = flag_rescaled_open(call, A, B);
-    if (flag_ok(call))
+    const bool is_solved = flag_catch_up(call) && solve_in_one_step(&s, A, B, s.tolerance);
+    flag_rescaled r = is_solved ? (flag_rescaled){.factor = 1.0} : flag_rescaled_open(call, A, B);
+    if (flag_ok(call) && !is_solved)
         solve(&s, &r);
     if (residuals != NULL && flag_ok(call)) {
         flag_measure_residuals(call, s.A, s.B, s.X, *residuals);
@@ -374,7 +395,8 @@ FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
     if (flag_ok(call))
         flag_restore_solutions(&r, s.X);
     flag_rescaled_close(&r);
-    flag_check_elements(call, s.X, REGION_ALL);
+    if (!is_solved)
+        flag_check_elements(call, s.X, REGION_ALL);
     if (residuals != NULL)
         flag_check_elements(call, *residuals, REGION_ALL);
     if (flag_catch_up(call))
