@@ -18,7 +18,7 @@ namespace
 {
 
 constexpr int PANELS = 4, SIZE = PANELS * PANEL, THREADS = PANELS * PANELS * WARP;
-constexpr int HELD = SIZE * SIZE / THREADS;
+[[maybe_unused]] constexpr int HELD = SIZE * SIZE / THREADS;
 
 template <class T>
 struct SharedTile {
