@@ -55,8 +55,11 @@ static bool is_at_hand(flag_view v, flag_view c)
 bool flag_submit_factored(flag_call *call, const flag_factored_op *op)
 {
     const flag_view c = op->c;
-    if (!flag_ok(call) || flag_is_batch(op->a) != flag_is_batch(c) || flag_is_empty(c) ||
-        c.foreign || !is_at_hand(op->a, c) || !is_at_hand(op->b, c) || !is_at_hand(op->pivots, c))
+    if (op->factors == NO_FACTORS) /* which finds the pivots */
+        flag_check_writable(call, op->pivots);
+    if (!flag_check_writable(call, c) || flag_is_batch(op->a) != flag_is_batch(c) ||
+        flag_is_empty(c) || c.foreign || !is_at_hand(op->a, c) || !is_at_hand(op->b, c) ||
+        !is_at_hand(op->pivots, c))
         return false;
     const flag_device *device = &call->context->device;
     if (device->backend->factored == NULL || !device->backend->fuses_factored(device, op))

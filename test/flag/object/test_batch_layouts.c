@@ -289,7 +289,10 @@ TEST(they_may_not_share_a_result)
     const char *const why = "member stride";
     FOR_EACH_STRATEGY (strategy) {
         assert_success(FLAG_Set_strategy(strategy));
-        const FLAG_Obj A = shared_by(3, place(FLAG_DOUBLE, any_layout(), MATRIX(2, 2, 4, 1, 1, 4)));
+        const FLAG_Obj A =
+            shared_by(3, place(FLAG_DOUBLE,
+                               strategy == FLAG_STRATEGY_DEVICE ? backend_layout() : any_layout(),
+                               MATRIX(2, 2, 4, 1, 1, 4)));
         const FLAG_Obj B = scratch_batch(FLAG_DOUBLE, 2, 2, 3),
                        p = scratch_batch(FLAG_INT, 2, 1, 3);
         const double values[12] = {0};
@@ -305,6 +308,9 @@ TEST(they_may_not_share_a_result)
                      why);
         assert_error(FLAG_Chol_leaf(A), FLAG_ERROR_ARGUMENT, why);
         assert_error(FLAG_LU_piv(A, p), FLAG_ERROR_ARGUMENT, why);
+        const FLAG_Obj none = shared_by(3, place(FLAG_INT, backend_layout(), filled(2, 1, 0)));
+        assert_error(FLAG_Inverse(A, none), FLAG_ERROR_ARGUMENT, why);
+        assert_error(FLAG_LU_piv_inverse(A, none), FLAG_ERROR_ARGUMENT, why);
         assert_error(FLAG_Obj_set_from_buffer(values, &A), FLAG_ERROR_ARGUMENT, why);
         assert_error(FLAG_Batch_status(A, NULL, NULL), FLAG_ERROR_OBJECT, why);
         check_operands();
