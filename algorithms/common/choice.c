@@ -229,6 +229,15 @@ void flag_choice_end(const flag_call *call, const flag_chosen *chosen)
     flag_adopt_schedule(call, chosen->outer);
 }
 
+bool flag_is_tuned_to_loop(const flag_call *call, flag_tunable operation, FLAG_Obj A)
+{
+    flag_chosen chosen;
+    const bool is_tuned = flag_choose_loop(call, operation, A, &chosen);
+    if (is_tuned)
+        flag_choice_end(call, &chosen);
+    return is_tuned;
+}
+
 void flag_run_chosen(const flag_call *call, flag_tunable operation, flag_loop *const *variants,
                      FLAG_Obj A)
 {

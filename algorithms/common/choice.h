@@ -32,7 +32,11 @@ void flag_choice_end(const flag_call *call, const flag_chosen *chosen);
 bool flag_choose_loop(const flag_call *call, flag_tunable operation, FLAG_Obj A,
                       flag_chosen *chosen);
 
-/* Both, around the chosen one of `variants`, for an operation whose one operand is A. */
+/* The same question alone. */
+bool flag_is_tuned_to_loop(const flag_call *call, flag_tunable operation, FLAG_Obj A);
+
+/* flag_choose and its end, around the chosen one of `variants`, for an operation whose one operand
+ * is A. */
 typedef FLAG_Error flag_loop(FLAG_Obj A, FLAG_Dim nb);
 void flag_run_chosen(const flag_call *call, flag_tunable operation, flag_loop *const *variants,
                      FLAG_Obj A);

@@ -51,11 +51,8 @@ bool flag_inverts_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj A,
 
 bool flag_inverts_lower_in_one_step(flag_call *call, flag_factors factors, FLAG_Obj L)
 {
-    flag_chosen tuned;
-    if (flag_choose_loop(call, factors == NO_FACTORS ? TUNABLE_SPDINV : TUNABLE_TRINV, L, &tuned)) {
-        flag_choice_end(call, &tuned);
+    if (flag_is_tuned_to_loop(call, factors == NO_FACTORS ? TUNABLE_SPDINV : TUNABLE_TRINV, L))
         return false;
-    }
     const flag_view l = flag_resolve(call, "A", L);
     return submit(call, L, (flag_factored_op){.factors = factors, .a = l, .c = l});
 }

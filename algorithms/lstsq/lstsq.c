@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "common/choice.h"
 #include "common/columns.h"
 #include "common/finite.h"
 #include "common/readback.h"
@@ -384,7 +385,10 @@ FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
     s.rcond = rcond != NULL ? &full_rcond : NULL;
     s.tolerance = flag_tolerance(call, tolerance, a);
     s.X = workspace(&s, s.n, s.count);
-    const bool is_solved = flag_catch_up(call) && solve_in_one_step(&s, A, B, s.tolerance);
+    const bool takes_loops = FLAG_Get_strategy() != FLAG_STRATEGY_DEVICE ||
+                             flag_is_tuned_to_loop(call, TUNABLE_LSTSQ, A);
+    const bool is_solved =
+        flag_catch_up(call) && !takes_loops && solve_in_one_step(&s, A, B, s.tolerance);
     flag_rescaled r = is_solved ? (flag_rescaled){.factor = 1.0} : flag_rescaled_open(call, A, B);
     if (flag_ok(call) && !is_solved)
         solve(&s, &r);
