@@ -98,6 +98,8 @@ static int stage(flag_call *call, flag_op *op, void *copies[OPERANDS])
 
 static void run_as_planned(flag_call *call, const flag_op *op)
 {
+    if (op->kind == OP_SYLVESTER && !call->context->unchecked) /* a download may find its failure */
+        call->context->only_equations = true;
     if (call->context->transit != NULL) {
         flag_transit_run(call, op);
         return;
