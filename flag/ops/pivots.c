@@ -25,7 +25,6 @@ FLAG_Error FLAG_Apply_pivots(FLAG_Side side, FLAG_Trans trans, FLAG_Obj p, FLAG_
     if (!call.context->unchecked)
         call.context->last_leaf = call.context->scope;
     call.context->unchecked = true;
-    call.context->applied_pivots |= call.context->scope == NULL;
     return flag_submit(&call, op);
 }
 

@@ -96,10 +96,17 @@ static int stage(flag_call *call, flag_op *op, void *copies[OPERANDS])
     return count;
 }
 
+/* For the message of a failure. Each move of a foreign operand waits, which reports the failure or
+   forgets this, so it is noted between the uploads and the downloads. */
+static void note_cause(FLAG_Context *context, flag_op_kind kind)
+{
+    context->applied_pivots |= kind == OP_PERMUTE && context->scope == NULL;
+    context->only_equations |= kind == OP_SYLVESTER && !context->unchecked;
+}
+
 static void run_as_planned(flag_call *call, const flag_op *op)
 {
-    if (op->kind == OP_SYLVESTER && !call->context->unchecked) /* a download may find its failure */
-        call->context->only_equations = true;
+    note_cause(call->context, op->kind);
     if (call->context->transit != NULL) {
         flag_transit_run(call, op);
         return;
