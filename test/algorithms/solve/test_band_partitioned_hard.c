@@ -204,7 +204,7 @@ TEST(repeated_solves_give_the_same_bits)
 
 TEST(each_request_for_memory_can_fail)
 {
-    const diagonals A = random_diagonals(100, 3, 3);
+    const diagonals A = random_diagonals(on_gpu() ? 5000 : 100, 3, 3); /* a short one needs none */
     const FLAG_Obj band = place_diagonals(FLAG_DOUBLE, A);
     const operand *B = place(FLAG_DOUBLE, ALIGNED_COLUMNS, random_real(A.size.n, 1));
     const FLAG_Obj X = duplicate(B->view);

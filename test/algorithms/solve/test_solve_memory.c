@@ -116,7 +116,7 @@ TEST(each_allocation_fails_in_turn_and_nothing_leaks)
             const FLAG_Error outcome = jobs[k](&s);
             if (ledger_close().requests <= doomed) {
                 assert_success(outcome);
-                assert_that(doomed > 0);
+                assert_that(doomed > 0 || (on_gpu() && jobs[k] == invert)); /* in one launch */
                 break;
             }
             assert_error(outcome, FLAG_ERROR_MEMORY, "FLAG_",

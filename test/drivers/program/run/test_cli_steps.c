@@ -120,7 +120,7 @@ TEST(the_blas_name_the_blocks_of_each_operand)
 /* One block spans the matrix here, so only the calls between the loops tell them apart. */
 TEST(loops_in_a_row_are_not_nested)
 {
-    const char *steps = steps_of("spdinv -n 2 --diag imp1,device");
+    const char *steps = steps_of("spdinv -n 2 --diag imp1,imp2");
     assert_int_equal(occurrences(steps, "Iteration 1:"), 6);
     assert_int_equal(occurrences(steps, "\nFLAG_Ttmm(lower, A)\n"), 2);
 }
