@@ -164,7 +164,7 @@ TEST(each_call_runs_what_its_entry_says)
         {{"qr-piv", 2, {30, 20}}, "blocked", qr_piv, qr_piv_blocked},
         {{"lstsq", 2, {30, 20}}, "blk_var1", lstsq, qr_var1},
         {{"lstsq", 2, {20, 30}}, "blk_var1", lstsq, lq_var1},
-        {{"lstsq", 2, {90, 10}}, "tsqr", lstsq, tsqr},
+        {{"lstsq", 2, {150, 16}}, "tsqr", lstsq, tsqr},
         {{"lstsq", 2, {90, 10}}, "cholqr", lstsq, gram},
         {{"trinv", 2, {30, 30}}, "blk_var1", trinv, trinv_var1},
         {{"trinv", 2, {30, 30}}, "blk_var1", unit_trinv, trinv_var1},
