@@ -106,7 +106,6 @@ static void note_cause(FLAG_Context *context, flag_op_kind kind)
 
 static void run_as_planned(flag_call *call, const flag_op *op)
 {
-    note_cause(call->context, op->kind);
     if (call->context->transit != NULL) {
         flag_transit_run(call, op);
         return;
@@ -159,6 +158,8 @@ FLAG_Error flag_submit(flag_call *call, flag_op op)
     flag_op staged = op;
     void *copies[OPERANDS];
     int count = stage(call, &staged, copies);
+    if (flag_ok(call))
+        note_cause(call->context, op.kind);
     if (count == 0 && flag_ok(call)) {
         flag_prepare_reflectors(call, &staged);
         run_as_planned(call, &staged);
