@@ -178,6 +178,7 @@ TEST(panels_of_every_height_break_many_ties_alike)
 
 TEST(panels_of_every_height_cancel_equal_rows_exactly)
 {
+    require_gpu();
     for (size_t h = 0; h < COUNT(panel_heights); h++) {
         const dense A = filled(panel_heights[h], 2, 49); /* 49 (1 / 49) is not 1 */
         for (FLAG_Dim i = 0; i < A.m; i++)
@@ -289,7 +290,7 @@ int main(int argc, char **argv)
         library_test(the_first_of_equal_candidates_is_the_pivot),
         library_test(ties_go_by_the_order_after_the_exchanges),
         library_test(panels_of_every_height_break_many_ties_alike),
-        gpu_test(panels_of_every_height_cancel_equal_rows_exactly),
+        library_test(panels_of_every_height_cancel_equal_rows_exactly),
         library_test(a_nan_with_all_bits_set_is_a_bad_pivot),
         library_test(complex_candidates_count_by_the_sum_of_their_parts),
         library_test(pivots_at_the_ends_of_the_range),

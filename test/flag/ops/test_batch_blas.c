@@ -54,6 +54,7 @@ TEST(products_of_every_size)
 /* On a GPU, fewer members would get narrow tiles. */
 TEST(products_in_wide_tiles)
 {
+    require_gpu();
     static const char *const names[] = {"Gemmt", "Hemm", "Her2k"};
     FOR_EACH_TYPE (type)
         for (size_t k = 0; k < COUNT(names); k++)
@@ -259,7 +260,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(products_of_every_size),
-        gpu_test(products_in_wide_tiles),
+        library_test(products_in_wide_tiles),
         library_test(triangles_of_every_size),
         library_test(many_members_share_a_block),
         library_test(reflectors_of_every_size),
