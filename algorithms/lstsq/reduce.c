@@ -92,23 +92,22 @@ static bool by_cholqr(flag_call *call, flag_transformed V, FLAG_Obj B, FLAG_Obj 
 
 /* A few right-hand sides join A as its last columns, which spares applying Q. But one that A fits
    well makes a panel fail the guard of its Gram matrix. That is no loss to a narrow A, which does
-   without, nor to a poor one, which fails anyway, and little to a wide one. */
-static bool joins(FLAG_Dim n, FLAG_Dim k, bool is_poor)
+   without, and little to a wide one. */
+static bool joins(FLAG_Dim n, FLAG_Dim k)
 {
     enum { NARROW = 15, WIDE = 1024, COLUMNS_PER_JOINED_SIDE = 64 };
-    return n + k <= NARROW || ((is_poor || n >= WIDE) && k <= n / COLUMNS_PER_JOINED_SIDE);
+    return n + k <= NARROW || (n >= WIDE && k <= n / COLUMNS_PER_JOINED_SIDE);
 }
 
 /* TSQR in a row: each strip is factored below the triangle of those before it, in a fused panel
    if there is one. Invariant: the first `kept` rows of W are the [R C] of the rows so far. */
-static FLAG_Obj by_householder(flag_call *call, flag_choice choice, flag_transformed V, FLAG_Obj B,
-                               bool is_poor)
+static FLAG_Obj by_householder(flag_call *call, flag_choice choice, flag_transformed V, FLAG_Obj B)
 {
     const FLAG_Obj A = V.A;
     const FLAG_Datatype type = FLAG_Obj_datatype(A);
     const FLAG_Dim m = FLAG_Obj_length(A), n = FLAG_Obj_width(A), k = FLAG_Obj_width(B);
     const FLAG_Dim step = strip_length(call, A, n + k, flag_advise(call).panel_rows - n);
-    const FLAG_Dim room = flag_min(m, n + step), width = joins(n, k, is_poor) ? n + k : n;
+    const FLAG_Dim room = flag_min(m, n + step), width = joins(n, k) ? n + k : n;
     FLAG_Obj W = flag_workspace(call, type, room, n + k), t = flag_workspace(call, type, width, 1);
     for (FLAG_Dim i = 0, kept = 0; i < m && flag_ok(call); i += step, kept = n) {
         const FLAG_Dim rows = flag_min(step, m - i);
@@ -133,7 +132,7 @@ static FLAG_Obj by_cholqr_or_householder(flag_call *call, flag_transformed V, FL
         return W;
     flag_workspace_free(&W);
     const flag_choice blocked = {VARIANT_qr_blk_var2, .nb = flag_panel_width(call, V.A)};
-    return by_householder(call, blocked, V, B, true);
+    return by_householder(call, blocked, V, B);
 }
 
 FLAG_Obj flag_reduced_system(flag_call *call, flag_transformed V, FLAG_Obj B)
@@ -141,7 +140,7 @@ FLAG_Obj flag_reduced_system(flag_call *call, flag_transformed V, FLAG_Obj B)
     const flag_chosen chosen = flag_choose(call, TUNABLE_LSTSQ, V.A);
     const FLAG_Obj W = chosen.choice.variant == VARIANT_qr_cholqr
                            ? by_cholqr_or_householder(call, V, B)
-                           : by_householder(call, chosen.choice, V, B, false);
+                           : by_householder(call, chosen.choice, V, B);
     flag_choice_end(call, &chosen);
     if (flag_ok(call))
         call->error = FLAG_Status();
