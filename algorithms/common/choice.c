@@ -212,13 +212,19 @@ flag_chosen flag_choose(const flag_call *call, flag_tunable operation, FLAG_Obj 
     return adopt(call, choice);
 }
 
+static bool find_loop(const flag_call *call, flag_tunable operation, FLAG_Obj A,
+                      flag_choice *choice)
+{
+    return flag_ok(call) && !FLAG_Obj_is_batch(A) &&
+           find_tuned(call, flag_problem_of(operation, A), choice) &&
+           choice->variant != VARIANT_automatic;
+}
+
 bool flag_choose_loop(const flag_call *call, flag_tunable operation, FLAG_Obj A,
                       flag_chosen *chosen)
 {
     flag_choice choice;
-    if (!flag_ok(call) || FLAG_Obj_is_batch(A) ||
-        !find_tuned(call, flag_problem_of(operation, A), &choice) ||
-        choice.variant == VARIANT_automatic)
+    if (!find_loop(call, operation, A, &choice))
         return false;
     *chosen = adopt(call, choice);
     return true;
@@ -231,11 +237,8 @@ void flag_choice_end(const flag_call *call, const flag_chosen *chosen)
 
 bool flag_is_tuned_to_loop(const flag_call *call, flag_tunable operation, FLAG_Obj A)
 {
-    flag_chosen chosen;
-    const bool is_tuned = flag_choose_loop(call, operation, A, &chosen);
-    if (is_tuned)
-        flag_choice_end(call, &chosen);
-    return is_tuned;
+    flag_choice choice;
+    return find_loop(call, operation, A, &choice);
 }
 
 void flag_run_chosen(const flag_call *call, flag_tunable operation, flag_loop *const *variants,
