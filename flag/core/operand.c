@@ -4,7 +4,6 @@
 
 #include "context.h"
 #include "element.h"
-#include "noted.h"
 #include "object/handle.h"
 
 const char *flag_type_name(FLAG_Datatype type)

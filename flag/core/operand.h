@@ -17,6 +17,11 @@ flag_view flag_object(flag_call *call, const char *name, FLAG_Obj object);
 /* One of the call's type, which may be FLAG_INT. */
 flag_view flag_array(flag_call *call, const char *name, FLAG_Obj object);
 
+/* Their steps for an operand that has only a shape and a type. The first keeps the shape for
+   messages, and the second checks the call's type, which the first operand sets. */
+void flag_note_operand(flag_call *call, const char *name, flag_view v);
+void flag_check_type(flag_call *call, const char *name, flag_view v);
+
 /* One of the call's type, which is a floating one. */
 flag_view flag_matrix(flag_call *call, const char *name, FLAG_Obj object);
 

@@ -2,7 +2,6 @@
 
 #include "core/context.h"
 #include "core/heap.h"
-#include "core/noted.h"
 #include "core/operand.h"
 #include "object.h"
 
