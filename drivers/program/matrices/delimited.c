@@ -27,8 +27,8 @@ typedef struct Reading {
     Text pair;
 } Reading;
 
-/* What commas were in the earlier files of this run. */
-static bool has_met_decimal_commas, has_met_separating_commas;
+/* In the earlier files of this run. */
+static bool has_met_decimal_commas;
 
 /* ---- Entries ---- */
 
@@ -107,7 +107,7 @@ static void check_marks(const Reading *reading)
                reading->doubt.bytes);
 }
 
-/* One column is likely for a right-hand side, or under one name. */
+/* Only a square A leaves no doubt. */
 static void check_pairs(const Reading *reading, bool is_right_side)
 {
     const bool at_commas = reading->rows.dialect.separator == ',';
@@ -115,12 +115,11 @@ static void check_pairs(const Reading *reading, bool is_right_side)
         refuse("%s may be two columns, or one with decimal commas or thousands marks; put tabs "
                "between columns, or write numbers like 1234.5",
                reading->name);
-    if (reading->all_pairs && (reading->labels.has_short_header ||
-                               (is_right_side && !(at_commas && has_met_separating_commas))))
+    if (reading->all_pairs &&
+        (reading->labels.has_short_header || is_right_side || reading->array.m != 2))
         warning("%s is taken for two columns; if it is one, write its numbers like 1234.5",
                 reading->name);
     has_met_decimal_commas |= shows(reading->marks, MARK_COMMA);
-    has_met_separating_commas |= at_commas && reading->array.n > 1;
 }
 
 /* A column of missing values looks like a margin, and a fraction or a time like two numbers. */

@@ -66,7 +66,11 @@ TEST(what_may_be_lost_or_cut_in_two_gets_a_warning)
     assert_text("a,b\n1,05\n2,25\n", "1.0,5.0\n2.0,25.0\n", NULL);
 
     scratch_file("A.csv", "1,2\n3,4\n");
-    assert_null(strstr(cli(0, "flag solve A.csv A.csv").messages, "warning"));
+    assert_null(strstr(cli(0, "flag solve A.csv").messages, "warning"));
+    scratch_file("b.csv", "7,5\n2,25\n");
+    assert_non_null(strstr(cli(0, "flag solve A.csv b.csv").messages, "b.csv is taken for two"));
+    scratch_file("x.csv", "7,5\n2,25\n4,1\n");
+    assert_non_null(strstr(cli(0, "flag svd x.csv").messages, "x.csv is taken for two"));
 }
 
 TEST(complex_numbers_and_vectors)
