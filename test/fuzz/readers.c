@@ -12,6 +12,8 @@
 #include "matrices/delimited.h"
 #include "matrices/npy.h"
 #include "mps/mps.h"
+#include "tune/journal.h"
+#include "tune/parameter.h"
 
 /* A refusal ends the real program, which so frees nothing. Here it jumps back, and the large blocks
    that the reader holds are freed for it. */
@@ -130,11 +132,26 @@ static void read_tuning(const char *path)
     FLAG_Tuning_load(path);
 }
 
+/* The search is that of test/tables/journal-1.jsonl. */
+static void read_journal(const char *path)
+{
+    Journal journal = journal_open(path, json_pack("{s[s]}", "param", "x=0:99"), false);
+    Parameters parameters = {0};
+    parameters_add(&parameters, "x=0:99");
+    for (size_t k = 0; k < json_array_size(journal.trials); k++)
+        parameters_locate(&parameters,
+                          json_object_get(json_array_get(journal.trials, k), "parameters"),
+                          &(Point){0});
+    parameters_free(&parameters);
+    journal_close(&journal);
+}
+
 static const struct {
     const char *name;
     void (*read)(const char *path);
-} readers[] = {{"market", read_market}, {"npy", read_npy}, {"delimited", read_delimited},
-               {"csv", read_csv},       {"mps", read_mps}, {"tuning", read_tuning}};
+} readers[] = {{"market", read_market},  {"npy", read_npy}, {"delimited", read_delimited},
+               {"csv", read_csv},        {"mps", read_mps}, {"tuning", read_tuning},
+               {"journal", read_journal}};
 
 static void run(void (*read)(const char *path), const uint8_t *bytes, size_t size)
 {
@@ -150,7 +167,7 @@ static void run(void (*read)(const char *path), const uint8_t *bytes, size_t siz
         while (held_count > 0)
             __real_free(held[--held_count]);
     FLAG_Status_clear();
-    close_range((unsigned)file, (unsigned)file + 1, 0);
+    close_range((unsigned)file, (unsigned)file + 2, 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

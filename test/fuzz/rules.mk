@@ -6,6 +6,7 @@ FUZZ_WRAPPED := _Exit malloc calloc realloc free flag_heap_total flag_heap_avail
 FUZZ_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,test/fuzz/readers \
                 $(addprefix drivers/program/core/,lines list program text) \
                 $(addprefix drivers/program/matrices/,array delimited entry labels npy rows) \
+                $(addprefix drivers/program/tune/,journal parameter) \
                 $(basename $(wildcard drivers/program/csv/*.c drivers/program/mps/*.c)))
 
 .PHONY: fuzz
