@@ -1,11 +1,11 @@
-#include "solve_cg.h"
+#include "cg.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "measure/matrix.h"
 #include "measure/residual.h"
-#include "solve_singular.h"
+#include "singular.h"
 
 static const Choice preconditioners[] = {
     {"jacobi", FLAG_JACOBI}, {"none", FLAG_NO_PRECONDITIONER}, {0}};

@@ -3,7 +3,7 @@
    being rounding too, may be anything. A regular matrix gives itself away by an x that survives a
    perturbation of its last bits. The perturbations are relative, so no scaling of the rows or the
    columns misleads them. */
-#include "solve_singular.h"
+#include "singular.h"
 
 #include <float.h>
 #include <math.h>
