@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <uniwidth.h>
 
 #include "core/program.h"
 #include "core/text.h"
@@ -9,18 +10,16 @@
 /* A figure is as wide as its digits and its rim. */
 enum { FIGURE_DIGITS = 8, TEST_DIGITS = 4, FIGURE_RIM = 8 };
 
-/* Prints a name in at least `width` letters. With a width of 0, it only returns their number. */
+/* Prints a name in at least `width` columns. With a width of 0, it only returns their number. */
 static int print_name(const char *name, int width)
 {
     Text shown = {0};
     text_show(&shown, name);
-    int letters = 0;
-    for (size_t k = 0; k < shown.length; k++)
-        letters += text_starts_letter(shown.bytes[k]);
+    const int columns = u8_strwidth((const uint8_t *)shown.bytes, "UTF-8");
     if (width > 0)
-        printf("%s%*s", shown.bytes, width - letters, "");
+        printf("%s%*s", shown.bytes, width - columns, "");
     free(shown.bytes);
-    return letters;
+    return columns;
 }
 
 static void print_figure(const json_t *value, int digits)

@@ -451,6 +451,12 @@ TEST(names_stay_text)
     assert_null(strstr(table, "\nX"));
     assert_contains(table, "\nx ");
 
+    /* Two wide letters, and one with a combining accent. */
+    fit("\u9762\u7A4D,e\u0301,y\n1,0,1\n0,1,2\n", "--no-intercept");
+    table = cli(0, "flag fit data.csv --response y --no-intercept --backend host").output;
+    assert_contains(table, "\n\u9762\u7A4D                        1  ");
+    assert_contains(table, "\ne\u0301                           2  ");
+
     assert_term(fit("intercept,x,y\n1,0,1\n1,1,3\n", "--no-intercept"), "intercept", 1, NAN);
     assert_term(fit("x,n,n,y\n0,a,b,1\n1,a,b,3\n", "--ignore n"), "x", 2, NAN);
 }
