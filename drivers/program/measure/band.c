@@ -41,7 +41,7 @@ static void set_large(FLAG_Obj A, FLAG_Dim first, FLAG_Dim order, FLAG_Dim count
     require(FLAG_Obj_free(&large));
 }
 
-void band_randomize(FLAG_Obj A)
+static void band_randomize(FLAG_Obj A)
 {
     require(FLAG_Band_random(A));
 }

@@ -9,11 +9,9 @@
 /* A dense copy of a band, or of a dense matrix. */
 FLAG_Obj band_expand(FLAG_Obj A);
 
-/* Fills a band in band storage with numbers that are uniform in [-1, 1). */
-void band_randomize(FLAG_Obj A);
-
-/* The same, unless kl and ku differ. Such a band would be singular to working precision, so each
-   row and column gets one large element, in places that still make LU exchange rows. */
+/* Fills a band in band storage with numbers that are uniform in [-1, 1). If kl and ku differ, that
+   would be singular to working precision, so each row and column gets one large element, in places
+   that still make LU exchange rows. */
 void band_randomize_regular(FLAG_Obj A);
 
 /* Fills both halves with a random Hermitian positive definite band. */

@@ -269,9 +269,8 @@ FLAG_Obj problem_band_result(const Problem *problem);
 /* No pivot has this value. */
 enum { UNWRITTEN_PIVOT = -12345 };
 
-/* Operand k := its input. An output gets NaN, or that value, so that no run gets credit for the
+/* Each operand := its input. An output gets NaN, or that value, so that no run gets credit for the
    results of an earlier one. */
-void problem_reset_operand(const Problem *problem, int k);
 void problem_reset(const Problem *problem);
 
 /* Operand k as a variant gets it. */

@@ -256,7 +256,7 @@ static void copy(FLAG_Obj A, FLAG_Obj B)
     require(FLAG_Obj_is_band(A) ? FLAG_Band_copy(A, B) : FLAG_Copy(A, B));
 }
 
-void problem_reset_operand(const Problem *problem, int k)
+static void problem_reset_operand(const Problem *problem, int k)
 {
     const FLAG_Operand *operand = described(problem, k);
     const FLAG_Obj X = problem->operand[k];

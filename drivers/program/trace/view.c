@@ -39,7 +39,7 @@ bool view_contains(const FLAG_Argument *outer, const FLAG_Argument *inner)
            b.col + b.n <= a.col + a.n;
 }
 
-bool view_overlaps(const FLAG_Argument *a, const FLAG_Argument *b)
+static bool view_overlaps(const FLAG_Argument *a, const FLAG_Argument *b)
 {
     const FLAG_Argument x = view_upright(a), y = view_upright(b);
     return x.matrix == y.matrix && x.row < y.row + y.m && y.row < x.row + x.m &&

@@ -14,7 +14,6 @@ FLAG_Argument view_between(const FLAG_Argument *first, const FLAG_Argument *last
 
 bool view_equals(const FLAG_Argument *a, const FLAG_Argument *b);
 bool view_contains(const FLAG_Argument *outer, const FLAG_Argument *inner);
-bool view_overlaps(const FLAG_Argument *a, const FLAG_Argument *b);
 bool view_is_empty(const FLAG_Argument *view);
 
 /* Whether `part` overlaps that triangle of a view, or the whole view if uplo is 0. */

@@ -14,7 +14,7 @@ typedef enum input {
     ZERO      /* or zero */
 } input;
 
-/* Marked, as support/tall.h says, and made where it lives. */
+/* Marked, as support/factor/tall.h says, and made where it lives. */
 static FLAG_Obj large_input(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, input kind)
 {
     describe_case("input %d, %s, %ld x %ld, async %d", kind, type_name(type), m, n,
