@@ -11,7 +11,7 @@
 /* The reflectors whose inner products one product finds. Fewer would wait for launches. */
 enum { GROUP = 256 };
 
-flag_view flag_ut_blocks(flag_call *call, const char *name, FLAG_Obj T, FLAG_Dim k)
+static flag_view check_blocks(flag_call *call, const char *name, FLAG_Obj T, FLAG_Dim k)
 {
     const flag_view blocks = flag_matrix(call, name, T);
     flag_check_shapes(call, blocks.n >= k && (blocks.m > 0 || k == 0),
@@ -21,7 +21,7 @@ flag_view flag_ut_blocks(flag_call *call, const char *name, FLAG_Obj T, FLAG_Dim
 
 flag_view flag_ut_new_blocks(flag_call *call, const char *name, FLAG_Obj T, FLAG_Dim k, flag_view a)
 {
-    const flag_view blocks = flag_ut_blocks(call, name, T, k);
+    const flag_view blocks = check_blocks(call, name, T, k);
     flag_check_apart(call, name, blocks, "A", a);
     flag_check_members(call, blocks);
     return blocks;
@@ -75,7 +75,7 @@ void flag_ut_store(flag_call *call, FLAG_Obj A, FLAG_Obj t, FLAG_Obj T)
 
 FLAG_Obj flag_ut_load(flag_call *call, const char *name, FLAG_Obj T, FLAG_Dim k, FLAG_Dim length)
 {
-    const flag_view blocks = flag_ut_blocks(call, name, T, k);
+    const flag_view blocks = check_blocks(call, name, T, k);
     const FLAG_Obj t = flag_workspace_for(call, T, call->type, length, 1);
     const flag_view all = flag_resolve(call, "t", t), taus = flag_block(all, 0, 0, k, 1);
     if (!flag_ok(call))
@@ -109,7 +109,7 @@ FLAG_Error FLAG_UT_recover_tau(FLAG_Obj T, FLAG_Obj t)
 {
     flag_call call = flag_call_begin_batched(__func__);
     const flag_view taus = flag_vector(&call, "t", t);
-    const flag_view blocks = flag_ut_blocks(&call, "T", T, taus.m);
+    const flag_view blocks = check_blocks(&call, "T", T, taus.m);
     flag_check_apart(&call, "t", taus, "T", blocks);
     copy_taus(&call, TAUS, blocks, taus);
     return call.error;

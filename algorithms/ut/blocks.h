@@ -4,8 +4,7 @@
 
 #include "core/call.h"
 
-/* That T has room for k reflectors; and also that it can be written beside a. */
-flag_view flag_ut_blocks(flag_call *call, const char *name, FLAG_Obj T, FLAG_Dim k);
+/* That T has room for k reflectors, and can be written beside a. */
 flag_view flag_ut_new_blocks(flag_call *call, const char *name, FLAG_Obj T, FLAG_Dim k,
                              flag_view a);
 
