@@ -7,7 +7,7 @@
 namespace flag::ldl
 {
 
-template <class T, class Team>
+template <class T, class Group>
 class Leader
 {
     struct Column {
@@ -22,10 +22,10 @@ class Leader
         int displaced;
     };
 
-    const Share<T, Team> &share;
+    const Share<T, Group> &share;
     const flag_op &op = share.op;
-    Shared<T, Team> &shared = share.shared;
-    Team &team;
+    Shared<T, Group> &shared = share.shared;
+    Group &group;
 
     Row formed = {0, 0};
     Column first = {};
@@ -99,7 +99,7 @@ class Leader
         if (lane() == 0)
             invert_pivot();
         move_rows();
-        team.complete(fetched, share.owns(round.origin));
+        group.complete(fetched, share.owns(round.origin));
 #pragma unroll
         for (int k = 0, t = lane(); k < fetched.EACH; k++, t += WARP)
             if (t < fetched.count)
@@ -133,7 +133,7 @@ class Leader
             const int position = exchanges[k].pivot.position, j = share.start + step + k;
             if (k < order && lane() == 0 && position < MOST_COLUMNS)
                 shared.origins[position] = exchanges[k].displaced;
-            if (k < order && lane() == 0 && team.rank == 0) {
+            if (k < order && lane() == 0 && group.rank == 0) {
                 Matrix<int32_t>(op.a, share.member)(j) = position - step - k;
                 Matrix<T>(op.b, share.member)(j) =
                     k + 1 < order ? first.verdict.largest.value : T{};
@@ -150,7 +150,7 @@ class Leader
     {
         const Bid<T> of_warp = lane() < blockDim.x / WARP - 1 ? shared.bids[lane()] : Bid<T>{};
         const Verdict<T> own = {of_warp.best_of_warp(), shared.diagonal};
-        const Verdict<T> verdict = team.agree(own, share.owns(round.origin));
+        const Verdict<T> verdict = group.agree(own, share.owns(round.origin));
         const Round next = choose(round, verdict);
         if (lane() == 0) {
             shared.round = next;
@@ -159,14 +159,14 @@ class Leader
         fetched.count = next.step < share.steps ? next.step : 0;
         if (fetched.count > 0)
             share.with_w([&](const T *w) {
-                team.request(fetched, w, next.origin,
-                             [&](int t) { return t == next.moved ? share.spare : t; });
+                group.request(fetched, w, next.origin,
+                              [&](int t) { return t == next.moved ? share.spare : t; });
             });
         return next;
     }
 
 public:
-    FLAG_DEVICE Leader(const Share<T, Team> &share, Team &team) : share(share), team(team)
+    FLAG_DEVICE Leader(const Share<T, Group> &share, Group &group) : share(share), group(group)
     {
     }
 

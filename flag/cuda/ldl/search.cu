@@ -1,6 +1,6 @@
 /* The chain of a panel of L D L': its pivots, and W = L D.
 
-   A team of blocks shares out the rows of W, which stay in shared memory if they fit. A is only
+   A group of blocks shares out the rows of W, which stay in shared memory if they fit. A is only
    read, and no row moves: each keeps its origin, and notes its position. A round forms one column
    of the Schur complement, as that of A less W times a row of L. Barriers part its three phases:
    - The workers start to load the column of A, while the block's leading warp gets the row of L.
@@ -16,17 +16,17 @@ namespace flag::ldl
 namespace
 {
 
-template <class T, class Team>
+template <class T, class Group>
 class Worker
 {
     static constexpr int LENGTH = Piece<T>::LENGTH;
 
-    const Share<T, Team> &share;
+    const Share<T, Group> &share;
     const flag_op &op = share.op;
-    Shared<T, Team> &shared = share.shared;
+    Shared<T, Group> &shared = share.shared;
     const Matrix<const T> a = Matrix<const T>(op.c, share.member, share.start, share.start);
     const int own = threadIdx.x - WARP, workers = blockDim.x - WARP, pitch = share.layout.pitch;
-    Team &team;
+    Group &group;
     T given = {};
 
     /* The negative of a row of W times the row of L */
@@ -71,11 +71,11 @@ class Worker
 
     FLAG_DEVICE void prepare(Round round)
     {
-        if constexpr (Team::WORKERS_OFFER)
+        if constexpr (Group::WORKERS_OFFER)
             if (share.owns(round.origin) && round.step < share.steps)
                 share.with_w([&](const T *w) {
-                    team.offer(w + (round.origin - share.top) * pitch, round.step,
-                               [&](int t) { return t == round.moved ? share.spare : t; });
+                    group.offer(w + (round.origin - share.top) * pitch, round.step,
+                                [&](int t) { return t == round.moved ? share.spare : t; });
                 });
         if (own < share.rows && round.step < share.steps)
             given = a.stored(share.top + own, round.origin);
@@ -93,7 +93,7 @@ class Worker
             if (own < share.rows)
                 best = form_element(w, round, own, given);
 #pragma unroll 1
-            for (int i = own + workers; Team::TAKES_ANY_SIZE && i < share.rows; i += workers)
+            for (int i = own + workers; Group::TAKES_ANY_SIZE && i < share.rows; i += workers)
                 best.consider(form_element(w, round, i, a.stored(share.top + i, round.origin)));
         });
         if (best.candidate().best_lane() == lane()) {
@@ -104,7 +104,7 @@ class Worker
     }
 
 public:
-    FLAG_DEVICE Worker(const Share<T, Team> &share, Team &team) : share(share), team(team)
+    FLAG_DEVICE Worker(const Share<T, Group> &share, Group &group) : share(share), group(group)
     {
     }
 
@@ -124,8 +124,8 @@ public:
 };
 
 /* Each row goes to its position, with zeros after the steps that were taken. */
-template <class T, class Team>
-FLAG_DEVICE void store_w(const Share<T, Team> &share)
+template <class T, class Group>
+FLAG_DEVICE void store_w(const Share<T, Group> &share)
 {
     constexpr int LENGTH = Piece<T>::LENGTH;
     const int taken = share.shared.round.step, pitch = share.layout.pitch;
@@ -149,26 +149,26 @@ FLAG_DEVICE void store_w(const Share<T, Team> &share)
     });
 }
 
-template <class T, class Team>
+template <class T, class Group>
 __global__ void __launch_bounds__(MOST_THREADS, 1)
     search_kernel(const __grid_constant__ flag_op op, const __grid_constant__ Layout layout,
                   void *workspace, const __grid_constant__ Report report)
 {
-    if constexpr (Team::IS_COMPILED) {
-        auto &shared = pinned_shared<Shared<T, Team>>();
-        Team team(shared.team, layout, workspace);
-        const Share<T, Team> share(op, layout, shared, team);
+    if constexpr (Group::IS_COMPILED) {
+        auto &shared = pinned_shared<Shared<T, Group>>();
+        Group group(shared.group, layout, workspace);
+        const Share<T, Group> share(op, layout, shared, group);
         share.clear();
-        team.meet();
+        group.meet();
         if (warp() == 0) {
-            const int failure = Leader<T, Team>(share, team).run();
-            if (team.rank == 0 && lane() == 0)
+            const int failure = Leader<T, Group>(share, group).run();
+            if (group.rank == 0 && lane() == 0)
                 report.member(share.member, failure != 0 ? FLAG_ERROR_SINGULAR : FLAG_SUCCESS,
                               op.first_column + failure);
         } else {
-            Worker<T, Team>(share, team).run();
+            Worker<T, Group>(share, group).run();
         }
-        team.meet();
+        group.meet();
         store_w(share);
     }
 }
@@ -185,17 +185,17 @@ Layout layout_of(const flag_op &op, FLAG_Dim blocks)
     return {rows, int(pieces(w.n + 1, Piece<T>::LENGTH) | 1) * Piece<T>::LENGTH, nullptr};
 }
 
-template <class T, class Team>
+template <class T, class Group>
 size_t shared_bytes(Layout layout)
 {
     const size_t pitch = layout.outside == nullptr ? layout.pitch : 0;
-    return sizeof(Shared<T, Team>) + layout.rows * (sizeof(int) + pitch * sizeof(T));
+    return sizeof(Shared<T, Group>) + layout.rows * (sizeof(int) + pitch * sizeof(T));
 }
 
-template <class T, class Team>
+template <class T, class Group>
 bool fits(const flag_device *device, Layout layout)
 {
-    return shared_bytes<T, Team>(layout) <=
+    return shared_bytes<T, Group>(layout) <=
            (flag_gpu_runs_as_hopper(device) ? HOPPER_SHARED_BYTES : PORTABLE_SHARED_BYTES);
 }
 
@@ -216,21 +216,21 @@ int blocks_per_member(const flag_gpu *gpu, FLAG_Dim count)
     return flag_min(gpu->has.multiprocessors * 3 / 4 / count, MOST);
 }
 
-template <class T, class Team>
+template <class T, class Group>
 FLAG_Error launch(flag_device *device, flag_op op, Layout layout, Grid grid)
 {
     grid.blocks = flag_member_count(op.c) * pieces(op.beta.stored.m, layout.rows);
     grid.threads = WARP + flag_min(pieces(layout.rows, WARP) * WARP, MOST_WORKERS);
     grid.shared_varies = true;
-    if (!fits<T, Team>(device, layout)) {
+    if (!fits<T, Group>(device, layout)) {
         layout.outside = flag_gpu_allocate(device, MEMORY_SCRATCH,
                                            grid.blocks * layout.rows * layout.pitch * sizeof(T));
         if (layout.outside == nullptr)
             return FLAG_ERROR_MEMORY;
     }
-    grid.shared_bytes = shared_bytes<T, Team>(layout);
+    grid.shared_bytes = shared_bytes<T, Group>(layout);
     op.restarts = op.restarts && flag_ldl_first(&op) == 0;
-    const auto kernel = search_kernel<T, Team>;
+    const auto kernel = search_kernel<T, Group>;
     void *const workspace = flag_gpu_of(device)->workspace;
     const Report report = report_of(device, op);
     const FLAG_Error error = grid.is_cluster && flag_is_batch(op.c)
@@ -245,7 +245,7 @@ FLAG_Error launch(flag_device *device, flag_op op, Layout layout, Grid grid)
 /* More blocks form a column sooner, and fewer agree sooner. So a block wants about this many rows:
    alone, in a cluster, and in a grid. */
 template <class T>
-FLAG_Error choose_team(flag_device *device, const flag_op &op)
+FLAG_Error choose_group(flag_device *device, const flag_op &op)
 {
     constexpr int LONE_ROWS = 256, CLUSTER_ROWS = 96, GRID_ROWS = 128;
     flag_gpu *gpu = flag_gpu_of(device);
@@ -279,5 +279,5 @@ FLAG_Error choose_team(flag_device *device, const flag_op &op)
 FLAG_Error flag_gpu_ldl_search(flag_device *device, const flag_op *op)
 {
     return flag::with_type(
-        op->c.type, [&](auto t) { return flag::ldl::choose_team<decltype(t)>(device, *op); });
+        op->c.type, [&](auto t) { return flag::ldl::choose_group<decltype(t)>(device, *op); });
 }

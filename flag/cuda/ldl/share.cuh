@@ -1,7 +1,7 @@
 /* A block's share of a panel of L D L', and what its warps pass to each other. */
 #pragma once
 
-#include "team.cuh"
+#include "group.cuh"
 
 namespace flag::ldl
 {
@@ -35,14 +35,14 @@ struct alignas(16) Round {
 };
 
 /* The rows' positions follow, and then W. */
-template <class T, class Team>
+template <class T, class Group>
 struct alignas(16) Shared {
     alignas(Piece<T>) T row_of_l[MOST_COLUMNS]; /* with zeros after its end */
     Round round;
     T common;   /* the element that the column shares with its first */
     T diagonal; /* in the owner */
     Bid<T> bids[MOST_WORKERS / WARP];
-    typename Team::Memory team;
+    typename Group::Memory group;
 
     /* The leader's own */
     T row_of_w[MOST_COLUMNS];
@@ -58,11 +58,11 @@ FLAG_DEVICE void end_phase()
 
 /* Rows and columns count from the panel's first step. W has a spare column, which keeps the latest
    second column of a search for the other blocks to get, while this one moves it. */
-template <class T, class Team>
+template <class T, class Group>
 struct Share {
     const flag_op &op;
     const Layout &layout;
-    Shared<T, Team> &shared;
+    Shared<T, Group> &shared;
     const FLAG_Dim member;
     const int top;
 
@@ -71,9 +71,10 @@ struct Share {
     const int rows = min(layout.rows, int(op.c.n) - start - top), spare = op.beta.stored.n;
     int *const positions = reinterpret_cast<int *>(&shared + 1);
 
-    FLAG_DEVICE Share(const flag_op &op, const Layout &layout, Shared<T, Team> &shared,
-                      const Team &team)
-        : op(op), layout(layout), shared(shared), member(team.member), top(team.rank * layout.rows)
+    FLAG_DEVICE Share(const flag_op &op, const Layout &layout, Shared<T, Group> &shared,
+                      const Group &group)
+        : op(op), layout(layout), shared(shared), member(group.member),
+          top(group.rank * layout.rows)
     {
     }
 
@@ -81,7 +82,7 @@ struct Share {
     template <class F>
     FLAG_DEVICE void with_w(F f) const
     {
-        if (Team::TAKES_ANY_SIZE && layout.outside != nullptr)
+        if (Group::TAKES_ANY_SIZE && layout.outside != nullptr)
             f(static_cast<T *>(layout.outside) + FLAG_Dim(blockIdx.x) * layout.rows * layout.pitch);
         else
             f(reinterpret_cast<T *>(positions + layout.rows));

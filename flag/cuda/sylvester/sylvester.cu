@@ -198,7 +198,7 @@ struct Solver {
 };
 
 /* Each equation has so many blocks, and with more than one, a Meeting of so many bytes. */
-struct Teams {
+struct BlockGroups {
     int blocks;
     size_t bytes;
     char *meetings;
@@ -207,18 +207,19 @@ struct Teams {
 template <class S>
 __global__ void __launch_bounds__(S::THREADS, S::RESIDENT)
     sylvester_kernel(const __grid_constant__ flag_op op, const __grid_constant__ flag_sylvester e,
-                     const Teams teams, const Report report)
+                     const BlockGroups block_groups, const Report report)
 {
     using R = Real<typename S::T>;
     constexpr R EPSILON = sizeof(R) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON;
-    const FLAG_Dim member = blockIdx.x / teams.blocks;
+    const FLAG_Dim member = blockIdx.x / block_groups.blocks;
     flag_scalar isgn = op.beta;
     isgn.stored = flag_member(isgn.stored, member);
     const double sign = value_of<double>(isgn);
     Solver<S> solver = {
         e, member,
-        Wavefront(reinterpret_cast<Meeting *>(teams.meetings + member * teams.bytes),
-                  pieces(e.c.m, S::SIZE), pieces(e.c.n, S::SIZE), e.is_lyapunov, teams.blocks),
+        Wavefront(reinterpret_cast<Meeting *>(block_groups.meetings + member * block_groups.bytes),
+                  pieces(e.c.m, S::SIZE), pieces(e.c.n, S::SIZE), e.is_lyapunov,
+                  block_groups.blocks),
         R(sign)};
     R scale = 0;
     FLAG_Dim column = 0;
@@ -262,30 +263,31 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     if (result == cudaSuccess && tiles > 1)
         result = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, S::THREADS,
                                                                sizeof(Shared<S>));
-    Teams teams = {int(flag_max(1, flag_min(tiles, resident * gpu->has.multiprocessors / count))),
-                   sizeof(Meeting) + pieces(tiles, 2) * 2 * sizeof(int), nullptr};
-    if (result == cudaSuccess && teams.blocks > 1) {
-        teams.meetings =
-            static_cast<char *>(flag_gpu_allocate(device, MEMORY_SCRATCH, count * teams.bytes));
-        if (teams.meetings == nullptr)
+    BlockGroups block_groups = {
+        int(flag_max(1, flag_min(tiles, resident * gpu->has.multiprocessors / count))),
+        sizeof(Meeting) + pieces(tiles, 2) * 2 * sizeof(int), nullptr};
+    if (result == cudaSuccess && block_groups.blocks > 1) {
+        block_groups.meetings = static_cast<char *>(
+            flag_gpu_allocate(device, MEMORY_SCRATCH, count * block_groups.bytes));
+        if (block_groups.meetings == nullptr)
             return FLAG_ERROR_MEMORY;
-        result = cudaMemsetAsync(teams.meetings, 0, count * teams.bytes, gpu->stream);
+        result = cudaMemsetAsync(block_groups.meetings, 0, count * block_groups.bytes, gpu->stream);
     }
 
     /* launch_grid allows a multiprocessor one block of a cooperative launch, and no more. */
     cudaLaunchAttribute attribute = {};
     attribute.id = cudaLaunchAttributeCooperative;
-    attribute.val.cooperative = teams.blocks > 1;
-    const cudaLaunchConfig_t config = {dim3(count * teams.blocks),
+    attribute.val.cooperative = block_groups.blocks > 1;
+    const cudaLaunchConfig_t config = {dim3(count * block_groups.blocks),
                                        dim3(S::THREADS),
                                        sizeof(Shared<S>),
                                        gpu->stream,
                                        &attribute,
                                        1};
     if (result == cudaSuccess)
-        result = cudaLaunchKernelEx(&config, kernel, op, e, teams, report_of(device, op));
-    if (teams.meetings != nullptr)
-        flag_gpu_release(device, MEMORY_SCRATCH, teams.meetings);
+        result = cudaLaunchKernelEx(&config, kernel, op, e, block_groups, report_of(device, op));
+    if (block_groups.meetings != nullptr)
+        flag_gpu_release(device, MEMORY_SCRATCH, block_groups.meetings);
     return flag_gpu_check(device, result);
 }
 

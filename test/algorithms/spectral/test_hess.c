@@ -195,7 +195,7 @@ TEST(the_variants_stop_and_go_on)
 /* ---- Sizes at which a GPU's kernels change their layout ---- */
 
 #ifdef FLAG_WITH_CUDA
-TEST(teams_of_blocks)
+TEST(groups_of_blocks)
 {
     static const FLAG_Dim orders[] = {64, 65, 128, 129, 257, 400};
     FOR_EACH_TYPE (type) {
@@ -281,7 +281,7 @@ int main(int argc, char **argv)
         library_test(the_form_and_its_q_are_those_of_gehrd_and_unghr),
         library_test(q_from_both_sides_gives_h),
         library_test(the_variants_stop_and_go_on),
-        gpu_test(teams_of_blocks),
+        gpu_test(groups_of_blocks),
         gpu_test(more_than_the_registers_hold),
         gpu_test(panels_on_a_small_gpu),
         gpu_test(a_graph_repeats_the_bits),

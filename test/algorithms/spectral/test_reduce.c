@@ -250,7 +250,7 @@ TEST(a_nan_or_an_infinity_spreads_within_its_member_alone)
 /* ---- Sizes at which a GPU's kernels change their layout ---- */
 
 #ifdef FLAG_WITH_CUDA
-TEST(teams_of_blocks)
+TEST(groups_of_blocks)
 {
     static const FLAG_Dim orders[] = {64, 65, 128, 129, 257, 400};
     FOR_EACH_TYPE (type)
@@ -271,7 +271,7 @@ static void try_hard_cases(FLAG_Dim n)
     }
 }
 
-TEST(every_kind_of_spectrum_in_a_team)
+TEST(every_kind_of_spectrum_in_a_block_group)
 {
     try_hard_cases(140);
 }
@@ -379,8 +379,8 @@ int main(int argc, char **argv)
         library_test(the_bidiagonal_variants_stop_and_go_on),
         library_test(batches),
         library_test(a_nan_or_an_infinity_spreads_within_its_member_alone),
-        gpu_test(teams_of_blocks),
-        gpu_test(every_kind_of_spectrum_in_a_team),
+        gpu_test(groups_of_blocks),
+        gpu_test(every_kind_of_spectrum_in_a_block_group),
         gpu_test(panels_on_a_small_gpu),
         gpu_test(batches_in_several_waves),
         gpu_test(more_than_the_registers_hold),

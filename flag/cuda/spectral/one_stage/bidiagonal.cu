@@ -1,7 +1,8 @@
 /* The reduction to bidiagonal form on chip.
 
-   A team holds the matrix as layout.cuh says. Both products of a step use the tail of a column or
-   row whose reflector is not known yet. A step has four phases, each of which ends in a barrier.
+   A block group holds the matrix as layout.cuh says. Both products of a step use the tail of a
+   column or row whose reflector is not known yet. A step has four phases, each of which ends in a
+   barrier.
 
    1. The tiles take the update by the last row's reflector, and multiply with the pivot column.
    2. A thread for each of the block's columns adds those products up, and finds the pivot row r.
@@ -27,7 +28,7 @@ struct alignas(16) Memory {
     T z[S::COLUMNS];
 
     RowResults<S> rows;
-    BlockSum<Real<T>, S::IS_TEAM ? S::WARPS : S::R> squares;
+    BlockSum<Real<T>, S::IS_BLOCK_GROUP ? S::WARPS : S::R> squares;
     ColumnResults<S> results;
     Reflector<T> of_column;
     int exponents[MOST_WARPS];
@@ -116,10 +117,10 @@ struct Steps {
         shared.y_and_r[l] = y_and_r;
     }
 
-    /* The team's warps share out the rows, from the last, which have the least to do. */
+    /* The block group's warps share out the rows, from the last, which have the least to do. */
     FLAG_DEVICE void store_column(int j) const
     {
-        const int blocks = S::IS_TEAM ? layout.blocks : 1, warps = layout.threads / WARP;
+        const int blocks = S::IS_BLOCK_GROUP ? layout.blocks : 1, warps = layout.threads / WARP;
         for (int i = ((warps - 1 - place.warp) * blocks + place.rank) * WARP + place.thread % WARP;
              i < m; i += layout.threads * blocks) {
             const Reflector<T> &h = shared.of_column;

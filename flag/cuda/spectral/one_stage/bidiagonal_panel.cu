@@ -33,26 +33,26 @@ struct Side {
 
 /* Reflects column j of one side from row `head` on, and appends vector k to both. Gives tau. */
 template <class T>
-FLAG_DEVICE T reflect_column(const Exchanges<T> &team, const Side<T> &own, const Side<T> &other,
-                             int j, int head)
+FLAG_DEVICE T reflect_column(const Exchanges<T> &exchanges, const Side<T> &own,
+                             const Side<T> &other, int j, int head)
 {
     const int k = j + head, top = own.strip.top, rows = own.strip.rows;
 
     /* These sums are row j of the other side's vectors, conjugated. */
-    team.send_sums(FOR_COLUMN, k, other.vectors,
-                   [&](int i) { return make<T>(other.strip.top + i == j); });
-    team.receive_sums(FOR_COLUMN, k);
+    exchanges.send_sums(FOR_COLUMN, k, other.vectors,
+                        [&](int i) { return make<T>(other.strip.top + i == j); });
+    exchanges.receive_sums(FOR_COLUMN, k);
     for (int i = warp(); i < rows; i += MOST_VECTORS) {
         if (top + i < head)
             continue;
         const T a =
-            element<T>(own.a, top + i, j) - sum_of_lanes(team.term(own.vectors, i, k, true));
+            element<T>(own.a, top + i, j) - sum_of_lanes(exchanges.term(own.vectors, i, k, true));
         if (lane() == 0)
-            team.send_element(own.first + top + i, j, a);
+            exchanges.send_element(own.first + top + i, j, a);
     }
 
-    const T tau = team.reflect(own.first, j, head, own.a.m, [&](int i, T v, Real<T> beta) {
-        team.x[i] = conj_if(true, v);
+    const T tau = exchanges.reflect(own.first, j, head, own.a.m, [&](int i, T v, Real<T> beta) {
+        exchanges.x[i] = conj_if(true, v);
         if (unsigned(i - top) >= rows)
             return;
         own.vectors(i - top, k) = v;
@@ -60,13 +60,13 @@ FLAG_DEVICE T reflect_column(const Exchanges<T> &team, const Side<T> &own, const
             element<T>(own.a, i, j) = i > head ? v : make<T>(beta);
     });
 
-    team.send_sums(FOR_PRODUCT, k, own.vectors, [&](int i) { return own.vectors(i, k); });
-    other.strip.multiply(head - 1, team.x, j + 1);
-    team.receive_sums(FOR_PRODUCT, k);
+    exchanges.send_sums(FOR_PRODUCT, k, own.vectors, [&](int i) { return own.vectors(i, k); });
+    other.strip.multiply(head - 1, exchanges.x, j + 1);
+    exchanges.receive_sums(FOR_PRODUCT, k);
     for (int i = warp(); i < other.strip.rows; i += MOST_VECTORS) {
         const bool is_left = other.strip.top + i > j;
         const T part =
-            is_left ? other.strip.lanes_part(i) - team.term(other.vectors, i, k, true) : T{};
+            is_left ? other.strip.lanes_part(i) - exchanges.term(other.vectors, i, k, true) : T{};
         const T product = sum_of_lanes(part);
         if (lane() == 0)
             other.vectors(i, k) = conj_if(true, tau) * product;
@@ -79,15 +79,15 @@ template <class T>
 __global__ void __launch_bounds__(STRIP_THREADS, 1)
     bidiagonal_panel(const __grid_constant__ PanelJob job)
 {
-    const Exchanges<T> team(job);
-    const Side<T> left(job, 0, team.x + job.a.m), right(job, 1, left.strip.end());
+    const Exchanges<T> exchanges(job);
+    const Side<T> left(job, 0, exchanges.x + job.a.m), right(job, 1, left.strip.end());
     left.strip.load();
     right.strip.load();
     for (int j = 0; j < job.t.m; j++) {
-        const T tau_u = reflect_column(team, left, right, j, j);
+        const T tau_u = reflect_column(exchanges, left, right, j, j);
         if (blockIdx.x == 0 && threadIdx.x == 0)
             element<T>(job.t, j, 0) = tau_u;
-        const T tau_v = reflect_column(team, right, left, j, j + 1);
+        const T tau_v = reflect_column(exchanges, right, left, j, j + 1);
         if (blockIdx.x == 0 && threadIdx.x == 0)
             element<T>(job.t, j, 1) = conj_if(true, tau_v);
     }

@@ -1,7 +1,7 @@
 /* The reduction to Hessenberg form on chip.
 
-   A team holds the matrix as layout.cuh says, with the rows above its square. A step has three
-   phases, each of which ends in a barrier.
+   A block group holds the matrix as layout.cuh says, with the rows above its square. A step has
+   three phases, each of which ends in a barrier.
 
    1. The tiles take the update of the step before. They multiply from both sides with the tail x of
       the pivot column, whose reflector is not known yet.
@@ -21,7 +21,7 @@ namespace
 template <class S>
 struct alignas(16) Memory {
     using T = typename S::T;
-    static constexpr int VECTOR_WARPS = S::IS_TEAM ? S::WARPS : S::R;
+    static constexpr int VECTOR_WARPS = S::IS_BLOCK_GROUP ? S::WARPS : S::R;
 
     /* Zeros follow the last row, for the columns that lie beyond the matrix. Between the phases 2
        and 3, `column` holds b - p, and w holds p. */

@@ -14,8 +14,8 @@ template <class T>
 struct Steps {
     const PanelJob &job;
     const int n = job.a.m, width = job.t.m;
-    const Exchanges<T> team{job};
-    T *const x = team.x;
+    const Exchanges<T> exchanges{job};
+    T *const x = exchanges.x;
     const Vectors<T> U = {x + n, job.strips[0], n}, Y = {U.end(), job.strips[0], n},
                      V = {Y.end(), job.strips[0], n};
     const Strip<T> strip = {job.a, job.strips[0], V.end()};
@@ -34,12 +34,12 @@ struct Steps {
 
     FLAG_DEVICE void update_column(int j) const
     {
-        team.send_sums(FOR_COLUMN, j, U, [&](int i) { return Y(i, j); });
-        team.receive_sums(FOR_COLUMN, j);
+        exchanges.send_sums(FOR_COLUMN, j, U, [&](int i) { return Y(i, j); });
+        exchanges.receive_sums(FOR_COLUMN, j);
         for (int i = warp(); i < rows; i += MOST_VECTORS) {
-            const T a = Y(i, j) - sum_of_lanes(team.term(V, i, j));
+            const T a = Y(i, j) - sum_of_lanes(exchanges.term(V, i, j));
             if (lane() == 0 && top + i > j)
-                team.send_element(top + i, j, a);
+                exchanges.send_element(top + i, j, a);
             else if (lane() == 0 && (top + i == j || !strip.is_hermitian()))
                 element<T>(job.a, top + i, j) = strip.is_hermitian() ? make<T>(real(a)) : a;
         }
@@ -47,12 +47,12 @@ struct Steps {
 
     FLAG_DEVICE T reflect(int j) const
     {
-        const T tau = team.reflect(0, j, j + 1, n, [&](int i, T v, Real<T> beta) {
+        const T tau = exchanges.reflect(0, j, j + 1, n, [&](int i, T v, Real<T> beta) {
             x[i] = v;
             if (unsigned(i - top) < rows)
                 V(i - top, j) = v;
             if (i == 0)
-                team.shared.betas[j] = beta;
+                exchanges.shared.betas[j] = beta;
         });
         if (threadIdx.x == 0 && top == 0)
             element<T>(job.t, j, 0) = tau;
@@ -61,12 +61,12 @@ struct Steps {
 
     FLAG_DEVICE void append_u_and_y(int j, T tau) const
     {
-        team.send_sums(FOR_PRODUCT, j, V, [&](int i) { return x[top + i]; });
+        exchanges.send_sums(FOR_PRODUCT, j, V, [&](int i) { return x[top + i]; });
         strip.multiply(j, x);
-        team.receive_sums(FOR_PRODUCT, j);
+        exchanges.receive_sums(FOR_PRODUCT, j);
         for (int i = warp(); i < rows; i += MOST_VECTORS) {
-            const T y = tau * sum_of_lanes(strip.lanes_part(i) - team.term(Y, i, j));
-            const T u = tau * (x[top + i] - sum_of_lanes(team.term(U, i, j)));
+            const T y = tau * sum_of_lanes(strip.lanes_part(i) - exchanges.term(Y, i, j));
+            const T u = tau * (x[top + i] - sum_of_lanes(exchanges.term(U, i, j)));
             if (lane() == j) {
                 U(i, j) = u;
                 Y(i, j) = y;
@@ -80,8 +80,8 @@ struct Steps {
        Hermitian matrix are read from. An exchange shows that. */
     FLAG_DEVICE void store() const
     {
-        team.send_sums(FOR_COLUMN, width, U, [](int) { return T{}; });
-        team.receive_sums(FOR_COLUMN, width);
+        exchanges.send_sums(FOR_COLUMN, width, U, [](int) { return T{}; });
+        exchanges.receive_sums(FOR_COLUMN, width);
         const int l = warp();
         for (int i = lane(); i < rows && l < width; i += WARP) {
             element<T>(job.w, top + i, l) = U(i, l);
@@ -89,7 +89,7 @@ struct Steps {
             element<T>(job.w, top + i, 2 * width + l) = V(i, l);
             if (top + i > l)
                 element<T>(job.a, top + i, l) =
-                    top + i > l + 1 ? V(i, l) : make<T>(team.shared.betas[l]);
+                    top + i > l + 1 ? V(i, l) : make<T>(exchanges.shared.betas[l]);
         }
     }
 };

@@ -1,6 +1,6 @@
 /* The launches of a reduction in one stage. Each takes the steps until a row of tiles is done, and
    writes the rest of the matrix back. The next spreads that anew, over fewer blocks or in smaller
-   shares. A batch goes in waves of as many teams as the device holds.
+   shares. A batch goes in waves of as many block groups as the device holds.
 
    A Reduction names its kernel and its shared memory for each shape, and the size of its mailboxes.
  */
@@ -23,7 +23,7 @@ auto with_shape(Form form, F f)
 {
     return form == SMALL    ? f(Shape<T, SMALL>{})
            : form == SINGLE ? f(Shape<T, SINGLE>{})
-                            : f(Shape<T, TEAM>{});
+                            : f(Shape<T, BLOCK_GROUP>{});
 }
 
 template <class T, class Reduction>
@@ -39,7 +39,7 @@ template <class T>
 Layout layout_of(Form form, int row_warps, int groups, int blocks, int panels)
 {
     const int rows = row_warps * with_shape<T>(form, [](auto s) { return decltype(s)::TILE_ROWS; });
-    const int columns = groups * panels * Shape<T, TEAM>::W;
+    const int columns = groups * panels * Shape<T, BLOCK_GROUP>::W;
     return {form, row_warps, groups, blocks, panels, rows, columns, groups * row_warps * WARP};
 }
 
@@ -47,7 +47,7 @@ Layout layout_of(Form form, int row_warps, int groups, int blocks, int panels)
 template <class T, class Reduction>
 Layout layout_for(const flag_device *device, flag_view a)
 {
-    using S = Shape<T, TEAM>;
+    using S = Shape<T, BLOCK_GROUP>;
     if (a.m > S::ROWS || a.n > a.m)
         return {};
     const int panels = pieces(a.n, S::W), row_warps = pieces(a.m, S::TILE_ROWS);
@@ -62,22 +62,24 @@ Layout layout_for(const flag_device *device, flag_view a)
     const int wanted = flag_max(pieces(panels, share), pieces(LEAST_WARPS, row_warps));
     const int groups = panels <= most_groups ? panels : min(wanted, most_groups);
     const int each = panels > groups * most_blocks ? 2 : 1;
-    const Layout team = layout_of<T>(TEAM, row_warps, groups, pieces(panels, groups * each), each);
+    const Layout spread =
+        layout_of<T>(BLOCK_GROUP, row_warps, groups, pieces(panels, groups * each), each);
     const size_t room =
         flag_gpu_runs_as_hopper(device) ? HOPPER_SHARED_BYTES : PORTABLE_SHARED_BYTES;
-    return team.blocks <= most_blocks && shared_bytes<T, Reduction>(team) <= room ? team : Layout{};
+    return spread.blocks <= most_blocks && shared_bytes<T, Reduction>(spread) <= room ? spread
+                                                                                      : Layout{};
 }
 
-/* The steps of the next launch. A Hessenberg form keeps its rows, so only a team can shrink. */
+/* The steps of the next launch. A Hessenberg form keeps its rows, so only block groups shrink. */
 template <class T>
 int steps_of(const flag_op &op, const Layout &layout)
 {
-    constexpr int TILE_ROWS = Shape<T, TEAM>::TILE_ROWS;
+    constexpr int TILE_ROWS = Shape<T, BLOCK_GROUP>::TILE_ROWS;
     if (op.kind == OP_TO_HESSENBERG)
         return layout.blocks > 1 ? flag_min(op.a.m, TILE_ROWS) : op.a.m;
-    const int next_rows = layout.form == TEAM     ? layout.rows - TILE_ROWS
-                          : layout.form == SINGLE ? Shape<T, SMALL>::ROWS
-                                                  : 0;
+    const int next_rows = layout.form == BLOCK_GROUP ? layout.rows - TILE_ROWS
+                          : layout.form == SINGLE    ? Shape<T, SMALL>::ROWS
+                                                     : 0;
     return flag_min(op.a.m, op.c.m - next_rows);
 }
 
@@ -93,10 +95,10 @@ FLAG_Error launch_steps(flag_device *device, const flag_op &op, const Layout &la
                                                    GPU_WORKSPACE_BYTES / mail_bytes);
     FLAG_Error error = FLAG_SUCCESS;
     for (FLAG_Dim first = 0; first < count && error == FLAG_SUCCESS; first += wave) {
-        const FLAG_Dim teams = flag_min(wave, count - first);
-        const flag_op some = flag_members_op(&op, first, teams);
-        const Grid grid = {teams * layout.blocks, layout.threads,
-                           shared_bytes<T, Reduction>(layout), size_t(teams * mail_bytes), true};
+        const FLAG_Dim members = flag_min(wave, count - first);
+        const flag_op some = flag_members_op(&op, first, members);
+        const Grid grid = {members * layout.blocks, layout.threads,
+                           shared_bytes<T, Reduction>(layout), size_t(members * mail_bytes), true};
         error = launch_grid(device, kernel, grid,
                             Job{some.c, some.a, some.b, layout, steps,
                                 static_cast<char *>(gpu->workspace), mail_bytes});

@@ -1,8 +1,9 @@
 /* How a reduction in one stage spreads a matrix over the chip.
 
    A warp keeps a tile of 32 R rows and a panel of a few columns in its registers. A group of warps
-   has all rows of a panel, a block has some groups, and a team of blocks has the whole matrix. If
-   the registers do not suffice, each group keeps a second panel in shared memory. */
+   has all rows of a panel, and a block has some such groups. The blocks that have the whole matrix
+   between them are a block group. If the registers do not suffice, each group of warps keeps a
+   second panel in shared memory. */
 #pragma once
 
 #include "cuda/common/kernel.cuh"
@@ -14,29 +15,30 @@ constexpr int MOST_WARPS = 16, MOST_BLOCKS = 128;
 
 /* Each form has a kernel. The first two take a matrix with the rows of one tile in one block, and
    the tiles of the first have half the rows. */
-enum Form { SMALL, SINGLE, TEAM };
+enum Form { SMALL, SINGLE, BLOCK_GROUP };
 
 /* A thread has 64 registers for its part of a full tile. */
 template <class Element, Form FORM>
 struct Shape {
     using T = Element;
-    static constexpr bool IS_TEAM = FORM == TEAM;
+    static constexpr bool IS_BLOCK_GROUP = FORM == BLOCK_GROUP;
     static constexpr int W = sizeof(T) == 4 ? 16 : 8;
     static constexpr int R = (sizeof(T) == 16 ? 2 : 4) / (FORM == SMALL ? 2 : 1);
     static constexpr int TILE_ROWS = R * WARP;
 
     /* The most in a block */
-    static constexpr int WARPS = IS_TEAM ? MOST_WARPS : TILE_ROWS / W, THREADS = WARPS * WARP;
-    static constexpr int ROWS = IS_TEAM ? WARPS * TILE_ROWS : TILE_ROWS;
-    static constexpr int COLUMNS = (IS_TEAM ? 2 : 1) * WARPS * W;
+    static constexpr int WARPS = IS_BLOCK_GROUP ? MOST_WARPS : TILE_ROWS / W;
+    static constexpr int THREADS = WARPS * WARP;
+    static constexpr int ROWS = IS_BLOCK_GROUP ? WARPS * TILE_ROWS : TILE_ROWS;
+    static constexpr int COLUMNS = (IS_BLOCK_GROUP ? 2 : 1) * WARPS * W;
 
-    static constexpr int ROWS_PER_THREAD = IS_TEAM ? R : 1; /* of a vector */
+    static constexpr int ROWS_PER_THREAD = IS_BLOCK_GROUP ? R : 1; /* of a vector */
     static constexpr int BLOCKS_PER_MULTIPROCESSOR = (FORM == SMALL ? 768 : 512) / THREADS;
 };
 
 struct Layout {
     Form form;
-    int row_warps, groups, blocks; /* in a group, a block and a team */
+    int row_warps, groups, blocks; /* in a group of warps, a block and a block group */
     int panels;                    /* of a group */
     int rows, columns;             /* that a block has room for */
     int threads;
@@ -48,7 +50,7 @@ struct Job {
     Layout layout;
     int steps;
     char *mail;
-    int mail_bytes; /* of a team */
+    int mail_bytes; /* of a block group */
 };
 
 /* A number that is the same in the whole warp. The compiler then knows that, and keeps it. */
@@ -62,16 +64,16 @@ template <class S>
 struct Place {
     const Layout &layout;
     const int thread = threadIdx.x, warp = uniform(flag::warp());
-    const int member = S::IS_TEAM ? blockIdx.x / layout.blocks : blockIdx.x;
-    const int rank = S::IS_TEAM ? uniform(blockIdx.x % layout.blocks) : 0;
-    const int group = S::IS_TEAM ? uniform(warp / layout.row_warps) : warp;
+    const int member = S::IS_BLOCK_GROUP ? blockIdx.x / layout.blocks : blockIdx.x;
+    const int rank = S::IS_BLOCK_GROUP ? uniform(blockIdx.x % layout.blocks) : 0;
+    const int group = S::IS_BLOCK_GROUP ? uniform(warp / layout.row_warps) : warp;
     const int row_warp = warp - group * row_warps();
 
     /* clang-format off */
-    FLAG_DEVICE int row_warps() const { return S::IS_TEAM ? layout.row_warps : 1; }
-    FLAG_DEVICE int rows() const { return S::IS_TEAM ? layout.rows : S::ROWS; }
-    FLAG_DEVICE bool is_alone() const { return !S::IS_TEAM || layout.blocks == 1; }
-    FLAG_DEVICE bool has_two_panels() const { return S::IS_TEAM && layout.panels == 2; }
+    FLAG_DEVICE int row_warps() const { return S::IS_BLOCK_GROUP ? layout.row_warps : 1; }
+    FLAG_DEVICE int rows() const { return S::IS_BLOCK_GROUP ? layout.rows : S::ROWS; }
+    FLAG_DEVICE bool is_alone() const { return !S::IS_BLOCK_GROUP || layout.blocks == 1; }
+    FLAG_DEVICE bool has_two_panels() const { return S::IS_BLOCK_GROUP && layout.panels == 2; }
     /* clang-format on */
 
     /* The row of the matrix in row r of the thread's tile */
@@ -95,7 +97,7 @@ struct Place {
     FLAG_DEVICE int column(int l) const
     {
         const int turn = layout.groups * S::W;
-        return S::IS_TEAM ? l + turn * (l < turn ? rank : rank + layout.blocks - 1) : l;
+        return S::IS_BLOCK_GROUP ? l + turn * (l < turn ? rank : rank + layout.blocks - 1) : l;
     }
 
     /* The end of the block's columns, in a matrix with n */

@@ -9,9 +9,9 @@
 #pragma once
 
 #include "cuda/common/launch.cuh"
+#include "mail.cuh"
 #include "strip.cuh"
 #include "sums.cuh"
-#include "team.cuh"
 
 namespace flag::one_stage
 {

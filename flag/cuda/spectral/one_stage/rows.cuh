@@ -4,14 +4,14 @@
    the whole sum to all. The column b after the pivot column goes the same way. */
 #pragma once
 
-#include "team.cuh"
+#include "mail.cuh"
 #include "tile.cuh"
 
 namespace flag::one_stage
 {
 
-/* After the team's other mailboxes come a vector of parts of q from each block, and then b. One set
-   suffices, since a block needs the sums of a step before it sends again. */
+/* After the block group's other mailboxes come a vector of parts of q from each block, and then b.
+   One set suffices, since a block needs the sums of a step before it sends again. */
 template <class T>
 struct Parts {
     const Layout &layout;
@@ -27,15 +27,15 @@ struct Parts {
         Letter<T>::send(box(vector, i), part, ~step & 1);
     }
 
-    /* The team's warps share out the rows from `from` to m - 1, with some lanes for each. Loads
-       beyond the last row or vector take that one, since conditions would keep them apart. */
-    FLAG_DEVICE void add_and_publish(int step, int team_warp, int from, int m) const
+    /* The block group's warps share out the rows from `from` to m - 1, with some lanes for each.
+       Loads beyond the last row or vector take that one, since conditions would keep them apart. */
+    FLAG_DEVICE void add_and_publish(int step, int warp_in_all, int from, int m) const
     {
         constexpr int EACH = 8;
         const int blocks = layout.blocks, shift = 32 - __clz(unsigned(blocks - 1) / EACH);
         const int height = WARP >> shift, first = (lane() << shift) / WARP * EACH;
         const int stride = layout.threads / WARP * blocks * height;
-        for (int top = from + team_warp * height; top < m; top += stride) {
+        for (int top = from + warp_in_all * height; top < m; top += stride) {
             const int i = top + (lane() & (height - 1));
             T values[EACH + 1];
             receive(
@@ -115,7 +115,7 @@ struct RowResults {
             return mail.gather(q_and_b, j, from, m, row);
 #pragma unroll
         for (int k = 0; k < N; k++)
-            if (!S::IS_TEAM || row(k) < m)
+            if (!S::IS_BLOCK_GROUP || row(k) < m)
                 q_and_b[k] = {part(place.layout, row(k)), b[row(k)]};
     }
 
@@ -123,9 +123,9 @@ private:
     /* The block's part of q */
     FLAG_DEVICE T part(const Layout &layout, int i) const
     {
-        constexpr int MOST_GROUPS = S::IS_TEAM ? S::WARPS / 2 : S::WARPS;
+        constexpr int MOST_GROUPS = S::IS_BLOCK_GROUP ? S::WARPS / 2 : S::WARPS;
         const int start =
-            S::IS_TEAM ? (i & -S::TILE_ROWS) * layout.groups + (i & (S::TILE_ROWS - 1)) : i;
+            S::IS_BLOCK_GROUP ? (i & -S::TILE_ROWS) * layout.groups + (i & (S::TILE_ROWS - 1)) : i;
         return strided_sum<MOST_GROUPS, S::TILE_ROWS>(q + start, layout.groups);
     }
 };

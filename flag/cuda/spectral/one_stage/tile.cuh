@@ -117,7 +117,7 @@ private:
     FLAG_DEVICE Start start(int turn) const
     {
         const int local = (turn * place.layout.groups + place.group) * W;
-        return {local, S::IS_TEAM ? uniform(place.column(local)) : local};
+        return {local, S::IS_BLOCK_GROUP ? uniform(place.column(local)) : local};
     }
 };
 

@@ -1,7 +1,7 @@
 /* The reduction to tridiagonal form on chip, with one exchange for each column.
 
-   A team holds both triangles, as layout.cuh says, so the product of a vector with a column needs
-   no other block. A step has two phases, each of which ends in a barrier.
+   A block group holds both triangles, as layout.cuh says, so the product of a vector with a column
+   needs no other block. A step has two phases, each of which ends in a barrier.
 
    1. The tiles take the update of the step before. In the same pass they multiply with the tail x
    of the pivot column, whose reflector is not known yet: z = A x.
@@ -10,8 +10,8 @@
       leaves the vectors of the update in shared memory. */
 #include "cuda/spectral/kernels.h"
 #include "launch.cuh"
+#include "mail.cuh"
 #include "reductions.h"
-#include "team.cuh"
 #include "tile.cuh"
 
 namespace flag::one_stage
@@ -25,7 +25,7 @@ struct alignas(16) Memory {
 
     /* With y = tau A v and a real beta, the update subtracts v y^H + (y + beta v) v^H. */
     Pair<T> v_and_y[S::ROWS];
-    BlockSum<Real<T>, S::IS_TEAM ? S::WARPS : S::R> beta;
+    BlockSum<Real<T>, S::IS_BLOCK_GROUP ? S::WARPS : S::R> beta;
 
     T a_less_y[S::ROWS], pivot_column[S::ROWS];
     BlockSum<Real<T>, S::ROWS / S::TILE_ROWS> squares;

@@ -1,4 +1,4 @@
-/* How the blocks of a team pass vectors to each other, through the L2 cache.
+/* How the blocks of a member pass vectors to each other, through the L2 cache.
 
    Each block reads whole vectors, so a message has no room for a stamp as in mailbox.cuh. The last
    bit of its first number stands for one: it flips with each use of the mailbox. That costs the
@@ -127,11 +127,11 @@ FLAG_DEVICE int largest_in_block(int own, int (&of_warps)[WARPS])
     return own;
 }
 
-/* The mailboxes of a team, which start as zeros. */
+/* The mailboxes of a block group, which start as zeros. */
 template <class T>
 struct Mail {
     int exponents[MOST_BLOCKS];
-    Pair<T> pairs[2][Shape<T, TEAM>::ROWS];
+    Pair<T> pairs[2][Shape<T, BLOCK_GROUP>::ROWS];
 
     /* The exponent of the whole matrix. After this, every block has read its part. */
     template <class S>

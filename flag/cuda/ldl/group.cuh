@@ -79,7 +79,7 @@ struct Fetched {
     }
 };
 
-/* A block to each member of a batch. A team that does not take any size has a worker for each row,
+/* A block to each member of a batch. A group that does not take any size has a worker for each row,
    and W in shared memory. */
 template <class T>
 struct Alone {
