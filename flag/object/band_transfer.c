@@ -15,6 +15,9 @@
    pack are the smaller, to stay in its cache. */
 enum { STRIP_BYTES = 16 << 20, PACKED_STRIP_BYTES = 1 << 20 };
 
+/* In a band of this many diagonals, the CPU packs only blocks of at most this side. */
+enum { WIDE = 1024, PACKED_SIDE = 128 };
+
 /* The packed strip in host memory and on the device. */
 typedef struct packed_strip {
     flag_view host, device;
@@ -49,6 +52,33 @@ static void move_strip(flag_call *call, flag_direction direction, packed_strip s
         flag_move(call, DOWNLOAD, strip.host, strip.device);
         if (packs)
             copy_on_host(call, near, outside, kl, ku);
+    }
+}
+
+/* Moves what the band has of rows top to end - 1 and columns left to right - 1, by halves. */
+static void move_block(flag_call *call, flag_direction direction, packed_strip strip,
+                       flag_view host, flag_band a, FLAG_Dim top, FLAG_Dim end, FLAG_Dim left,
+                       FLAG_Dim right)
+{
+    const FLAG_Dim i = flag_max(top, left - a.ku), m = flag_min(end, right + a.kl) - i;
+    const FLAG_Dim j = flag_max(left, i - a.kl), n = flag_min(right, i + m + a.ku) - j;
+    if (m <= 0 || n <= 0 || !flag_ok(call))
+        return;
+    const flag_view outside = flag_block(host, i, j, m, n);
+    const flag_band inside = {.whole = flag_block(a.whole, i, j, m, n),
+                              .kl = flag_min(a.kl + (j - i), m - 1),
+                              .ku = flag_min(a.ku - (j - i), n - 1)};
+    if (flag_band_is_full(inside)) {
+        flag_move(call, direction, outside, inside.whole);
+    } else if (flag_max(m, n) <= PACKED_SIDE) {
+        strip.host.m = strip.host.cs = strip.device.m = strip.device.cs = inside.kl + inside.ku + 1;
+        move_strip(call, direction, strip, outside, inside, 0, n);
+    } else if (m > n) {
+        move_block(call, direction, strip, host, a, i, i + m / 2, j, j + n);
+        move_block(call, direction, strip, host, a, i + m / 2, i + m, j, j + n);
+    } else {
+        move_block(call, direction, strip, host, a, i, i + m, j, j + n / 2);
+        move_block(call, direction, strip, host, a, i, i + m, j + n / 2, j + n);
     }
 }
 
@@ -89,15 +119,21 @@ static void move_one(flag_call *call, flag_direction direction, flag_view host, 
         zeros_on_host(call, type, rows, flag_min(n, PACKED_STRIP_BYTES / column + 1)),
         flag_dense(flag_resolve(call, "W", W).data, type, rows, step)};
 
-    /* The whole columns of an array without gaps are packed already. */
-    const bool is_packed = host.rs == 1 && host.cs == rows - 1 && !host.conj;
+    /* Whole columns need no packing if they have no gaps between them, or are long. */
+    const bool is_plain = host.rs == 1 && !host.conj, is_wide = is_plain && rows >= WIDE;
+    const bool is_packed = is_wide || (is_plain && host.cs == rows - 1);
     const FLAG_Dim whole_end = is_packed ? flag_min(n, a.whole.m - a.kl) : 0;
     for (FLAG_Dim j = 0, b = 0; j < n && flag_ok(call); j += b) {
         packed_strip own = strip;
         b = flag_min(strip.host.n, n - j);
         if (j >= a.ku && j < whole_end) {
             own.host.data = flag_address(host, j - a.ku, j);
+            own.host.cs = host.cs + 1;
             b = flag_min(step, whole_end - j);
+        } else if (is_wide) {
+            b = (j < a.ku && a.ku < whole_end ? a.ku : n) - j;
+            move_block(call, direction, strip, host, a, 0, a.whole.m, j, j + b);
+            continue;
         }
         move_strip(call, direction, own, host, a, j, b);
     }

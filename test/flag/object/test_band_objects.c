@@ -258,21 +258,28 @@ TEST(an_array_may_hold_the_fill_or_half_of_the_band)
     assert_close("lower", FLAG_DOUBLE, from_rows(3, 2, lower), MATRIX(3, 2, 1, 2, 4, 5, 8, -1));
 }
 
+static void assert_round_trip(FLAG_Dim m, FLAG_Dim n, FLAG_Dim kl, FLAG_Dim ku, FLAG_Dim gap)
+{
+    const FLAG_Dim ld = kl + ku + 1 + gap, count = ld * n;
+    double *given = scratch_memory((size_t)count * sizeof *given);
+    double *taken = scratch_memory((size_t)count * sizeof *taken);
+    for (FLAG_Dim e = 0; e < count; e++)
+        given[e] = (double)e + 1;
+    const FLAG_Obj A = scratch_band(FLAG_DOUBLE, m, n, kl, ku);
+    assert_success(FLAG_Copy_buffer_to_band(kl, ku, given, ld, A));
+    assert_success(FLAG_Copy_band_to_buffer(A, kl, ku, taken, ld));
+    for (FLAG_Dim e = 0; e < count; e++) {
+        const FLAG_Dim i = e % ld + e / ld - ku;
+        assert_that(taken[e] == (i >= 0 && i < m && e % ld <= kl + ku ? given[e] : 0));
+    }
+}
+
 TEST(a_band_of_several_strips_comes_back_whole)
 {
-    enum { ORDER = 50000, KL = 30, KU = 69, LD = KL + KU + 1 };
-    const size_t count = (size_t)LD * ORDER;
-    double *given = scratch_memory(count * sizeof *given);
-    double *taken = scratch_memory(count * sizeof *taken);
-    for (size_t e = 0; e < count; e++)
-        given[e] = (double)e + 1;
-    const FLAG_Obj A = scratch_band(FLAG_DOUBLE, ORDER, ORDER, KL, KU);
-    assert_success(FLAG_Copy_buffer_to_band(KL, KU, given, LD, A));
-    assert_success(FLAG_Copy_band_to_buffer(A, KL, KU, taken, LD));
-    for (size_t e = 0; e < count; e++) {
-        const FLAG_Dim i = (FLAG_Dim)(e % LD + e / LD) - KU;
-        assert_that(taken[e] == (i >= 0 && i < ORDER ? given[e] : 0));
-    }
+    assert_round_trip(50000, 50000, 30, 69, 0);
+    assert_round_trip(2000, 2000, 700, 401, 3);
+    assert_round_trip(1100, 1300, 0, 1030, 0);
+    assert_round_trip(1200, 900, 1000, 600, 1);
 }
 
 TEST(bad_arrays_are_refused)
