@@ -57,6 +57,11 @@ bool job_refuse(const Routine *routine, const char *cause, int *info)
     return !job.is_passed_on;
 }
 
+static double work_of(const Job *job)
+{
+    return (double)job->size.m * job->size.n * job->size.k;
+}
+
 /* It needs the work of a square problem of the least order, and enough of it for each element that
    crosses the bus. */
 static bool is_worth_it(const Job *job)
@@ -67,9 +72,18 @@ static bool is_worth_it(const Job *job)
         own.thinnest = FEWEST_REFLECTORS;
     const double order = settings()->order_is_set ? settings()->least_order : own.order;
     const double thinnest = settings()->order_is_set ? order / THINNEST : own.thinnest;
-    const double m = job->size.m, n = job->size.n, k = job->size.k;
-    return order == 0 ||
-           (m >= thinnest && n >= thinnest && k >= thinnest && m * n * k >= order * order * order);
+    return order == 0 || (lesser(lesser(job->size.m, job->size.n), job->size.k) >= thinnest &&
+                          work_of(job) >= order * order * order);
+}
+
+/* What the GPU would save, as a share of the time that CUDA takes to start. A real problem of
+   PAYING times the least order saves about all of it. No clock is read, so a program's results
+   repeat. */
+static double share_of_start(const Job *job)
+{
+    enum { PAYING = 6, COMPLEX_FLOPS = 4 };
+    const double order = PAYING * job->routine->symbol->threshold.order;
+    return (is_complex(job->routine) ? COMPLEX_FLOPS : 1) * work_of(job) / (order * order * order);
 }
 
 /* Passes the job on, if it can, where the current context would be slower. */
@@ -100,6 +114,8 @@ bool job_begin(Job *job, bool is_trivial)
     if (job->bad_argument > 0)
         next_xerbla(job->routine->next, job->routine->symbol, job->bad_argument);
     if (job->bad_argument > 0 || is_trivial)
+        return false;
+    if (!pool_pay(share_of_start(job)) && pass_on(job, "too little work yet to start CUDA"))
         return false;
 
     job->loan = pool_borrow(&job->cause);
@@ -276,12 +292,12 @@ void download_pivots(const Job *job, FLAG_Obj p, Integers *pivots)
 int job_first_zero(const Job *job, const void *diagonal, int count, size_t stride)
 {
     const FLAG_Datatype type = job->routine->type;
-    const bool is_complex = type == FLAG_COMPLEX || type == FLAG_DOUBLE_COMPLEX;
+    const int last = is_complex(job->routine);
     for (int j = 0; j < count; j++) {
         const float *single = job_element(job, diagonal, (size_t)j * stride);
         const double *twice = (const void *)single;
-        if (type == FLAG_FLOAT || type == FLAG_COMPLEX ? single[0] == 0 && single[is_complex] == 0
-                                                       : twice[0] == 0 && twice[is_complex] == 0)
+        if (type == FLAG_FLOAT || type == FLAG_COMPLEX ? single[0] == 0 && single[last] == 0
+                                                       : twice[0] == 0 && twice[last] == 0)
             return j + 1;
     }
     return 0;

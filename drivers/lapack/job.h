@@ -14,6 +14,11 @@ typedef struct Routine {
     Next next;
 } Routine;
 
+static inline bool is_complex(const Routine *routine)
+{
+    return routine->type == FLAG_COMPLEX || routine->type == FLAG_DOUBLE_COMPLEX;
+}
+
 /* The call takes about m n k operations. */
 typedef struct Size {
     int m, n, k;

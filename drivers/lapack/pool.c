@@ -11,6 +11,7 @@ static Settings chosen = {.backend = FLAG_BACKEND_AUTO};
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Loan *idle;
 static int opening; /* the threads that may be starting CUDA */
+static double paid; /* of the cost of that */
 static bool has_used_gpu, is_forked;
 
 static void take_lock(void)
@@ -64,6 +65,17 @@ const Settings *settings(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_settings);
     return &chosen;
+}
+
+bool pool_pay(double share)
+{
+    if (settings()->order_is_set || settings()->backend != FLAG_BACKEND_AUTO)
+        return true;
+    take_lock();
+    paid += share;
+    const bool is_paid = paid >= 1 || has_used_gpu;
+    drop_lock();
+    return is_paid;
 }
 
 /* With no context current, an error is the thread's own, and not that of the caller's context. */

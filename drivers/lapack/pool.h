@@ -14,6 +14,10 @@ typedef struct Settings {
 /* They are read once. */
 const Settings *settings(void);
 
+/* Adds a call's share of the cost of starting CUDA, and returns whether that is now paid. There is
+   nothing to pay if the settings name a backend or an order. */
+bool pool_pay(double share);
+
 typedef struct Loan {
     struct Loan *next;
     FLAG_Context *context, *outer;

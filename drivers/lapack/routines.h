@@ -68,8 +68,7 @@ enum { QUERY = -1 };
 
 static inline bool is_plain_or_adjoint(const Routine *routine, Option trans)
 {
-    return is_one_of(trans,
-                     routine->type == FLAG_FLOAT || routine->type == FLAG_DOUBLE ? "NT" : "NC");
+    return is_one_of(trans, is_complex(routine) ? "NC" : "NT");
 }
 
 static inline FLAG_Uplo uplo_of(Option uplo)

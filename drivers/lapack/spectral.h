@@ -83,11 +83,6 @@ bool complex_gelsd(const Routine *routine, COMPLEX_GELSD_TAKES);
 bool gelsy(const Routine *routine, GELSY_TAKES);
 bool complex_gelsy(const Routine *routine, COMPLEX_GELSY_TAKES);
 
-static inline bool is_complex(const Routine *routine)
-{
-    return routine->type == FLAG_COMPLEX || routine->type == FLAG_DOUBLE_COMPLEX;
-}
-
 static inline FLAG_Datatype real_type(const Routine *routine)
 {
     return routine->type == FLAG_FLOAT || routine->type == FLAG_COMPLEX ? FLAG_FLOAT : FLAG_DOUBLE;

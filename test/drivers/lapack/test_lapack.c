@@ -221,7 +221,7 @@ TEST(threads_call_at_once)
 
 /* ---- Where calls go. The next LAPACK is a stand-in that touches nothing, and answers 77. ---- */
 
-/* The program factors a zero matrix of the order in its argument, and prints info. */
+/* The program factors a zero matrix of the order in each argument, and prints the last info. */
 static void build_user(const char *declaration, const char *libraries)
 {
     lapack_of(
@@ -233,9 +233,10 @@ static void build_user(const char *declaration, const char *libraries)
                               "int main(int argc, char **argv) {\n"
                               "    static double a[1100 * 1100];\n"
                               "    static int p[1100];\n"
-                              "    int n = atoi(argv[argc - 1]), info = 0;\n"
+                              "    int n, info = 0;\n"
                               "    %s;\n"
-                              "    dgetrf_(&n, &n, a, &n, p, &info);\n"
+                              "    while (--argc > 0 && (n = atoi(*++argv)))\n"
+                              "        dgetrf_(&n, &n, a, &n, p, &info);\n"
                               "    return printf(\"%%d\", info) < 0;\n"
                               "}\n",
                               declaration));
@@ -245,7 +246,8 @@ static void build_user(const char *declaration, const char *libraries)
 
 static void assert_route(const char *settings, int order, const char *info, const char *route)
 {
-    const cli_result run = cli(0, "FLAG_LAPACK_VERBOSE=1 %s ./user %d", settings, order);
+    const cli_result run = cli(0, "FLAG_BACKEND=%s FLAG_LAPACK_VERBOSE=1 %s ./user %d",
+                               FLAG_Get_info(FLAG_INFO_BACKEND), settings, order);
     assert_string_equal(run.output, info);
     assert_contains(run.messages, route);
 }
@@ -261,6 +263,20 @@ TEST(what_is_too_small_or_too_large_goes_to_the_next_lapack)
     assert_route("FLAG_LAPACK_MIN_N=0", 3000000, "77", "next LAPACK (FLAG_Workspace_matrix");
     assert_route("FLAG_LAPACK_MIN_N=8k", 8, "77", "not a whole number");
     assert_string_equal(cli(0, "FLAG_BACKEND=host ./user 8").messages, "");
+}
+
+/* 175 calls of order 1100 are the first to hold the work of one of order 6 * 1024. */
+TEST(cuda_starts_once_the_work_has_paid_for_it)
+{
+    static const char line[] = "FLAG_BACKEND=auto FLAG_LAPACK_VERBOSE=1 FLAG_LAPACK_MIN_N= ./user "
+                               "$(yes 1023 | head -9) $(yes 1100 | head -175) 1024 2>&1 | uniq -c";
+    build_user("getrf dgetrf_", "-lflag_lapack ./lapack.so");
+    const char *output = cli(0, "%s", line).output;
+    assert_contains(output, "174 flag-lapack: dgetrf 1100 x 1100 x 1100: next LAPACK (too little");
+    assert_null(strstr(output, "1024: next LAPACK (too"));
+    if (on_gpu())
+        assert_contains(output, " 1 flag-lapack: dgetrf 1100 x 1100 x 1100: FLAG (cuda)");
+    assert_route("FLAG_BACKEND=auto FLAG_LAPACK_MIN_N=1024", 1024, "1", "FLAG (");
 }
 
 #ifdef FLAG_WITH_CUDA
@@ -298,6 +314,7 @@ int main(int argc, char **argv)
         library_test(the_callers_context_and_its_status_are_left_alone),
         library_test(threads_call_at_once),
         library_test(what_is_too_small_or_too_large_goes_to_the_next_lapack),
+        library_test(cuda_starts_once_the_work_has_paid_for_it),
         gpu_test(slow_double_precision_stays_on_the_cpu),
         library_test(a_lapack_that_was_loaded_privately_is_found),
     };
