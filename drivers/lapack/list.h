@@ -32,9 +32,9 @@
     REAL(geqp3, dgeqp3,           GEQP3,         "nnalaaawi",                512,   32) \
     COMPLEX(geqp3, zgeqp3,        ZGEQP3,        "nnalaaawai",               512,   32) \
     ALL(gels,                     GELS,          "Nnnnalalawi",              512,   32) \
-    ALL(gbtrf,                    GBTRF,         "nnnnalai",                2048,  768) \
+    ALL(gbtrf,                    GBTRF,         "nnnnalai",                1024,  512) \
     ALL(gbtrs,                    GBTRS,         "Nnnnnalaali",              512,   32) \
-    ALL(gbsv,                     GBSV,          "nnnnalaali",              2048,  768) \
+    ALL(gbsv,                     GBSV,          "nnnnalaali",              1024,  512) \
     ALL(pbtrf,                    PBTRF,         "Lnnali",                   768,  160) \
     ALL(pbtrs,                    PBTRS,         "Lnnnalali",                512,   32) \
     REAL(syevd, syevd,            SYEVD,         "NLnalaawawi",              384,   16) \

@@ -16,7 +16,7 @@
 enum { STRIP_BYTES = 16 << 20, PACKED_STRIP_BYTES = 1 << 20 };
 
 /* In a band of this many diagonals, the CPU packs only blocks of at most this side. */
-enum { WIDE = 1024, PACKED_SIDE = 128 };
+enum { WIDE = 512, PACKED_SIDE = 128 };
 
 /* The packed strip in host memory and on the device. */
 typedef struct packed_strip {
