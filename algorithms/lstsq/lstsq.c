@@ -9,6 +9,7 @@
 #include "common/finite.h"
 #include "common/readback.h"
 #include "core/operand.h"
+#include "core/settings.h"
 #include "least_norm.h"
 #include "object/workspace.h"
 #include "qr/rank.h"
@@ -30,6 +31,10 @@ typedef struct problem {
     FLAG_Dim rank;
     double *rcond;
 
+    /* The results of flag_reduced_system, while they are at hand */
+    FLAG_Obj W;
+    bool is_reduced, is_rough;
+
     /* The triangle of A diag(d), if the first attempt has left one that the careful way can use. */
     FLAG_Obj R, d;
     bool has_triangle;
@@ -44,6 +49,14 @@ static FLAG_Obj workspace(const problem *s, FLAG_Dim m, FLAG_Dim n)
 static bool is_tall(const problem *s)
 {
     return s->m > 2 * s->n;
+}
+
+/* For two more of the triangle, in the memory of the device. A tall matrix has had none. */
+static bool has_room_for_copies(const problem *s)
+{
+    enum { SHARE = 8 };
+    return is_tall(s) ||
+           s->m * s->n * flag_type_size(s->call->type) <= flag_advise(s->call).batch_bytes / SHARE;
 }
 
 static bool are_alike(flag_extremes norms)
@@ -90,6 +103,12 @@ static bool is_beyond_doubt(const problem *s, FLAG_Obj R)
                             s->m > s->n ? flag_noise(s->call->type, s->m) : 0.0);
 }
 
+static void drop_reduced(problem *s)
+{
+    flag_workspace_free(&s->W);
+    s->is_reduced = false;
+}
+
 static void drop_triangle(problem *s)
 {
     flag_workspace_free(&s->d);
@@ -111,20 +130,39 @@ static bool solve_in_one_step(problem *s, FLAG_Obj A, FLAG_Obj B, double toleran
     return true;
 }
 
-/* Given the workspace of flag_reduced_system. */
-static bool solve_reduced(problem *s, FLAG_Obj W)
+static void reduce(problem *s)
 {
-    enum { MOST_NARROW_COLUMNS = 32 }; /* whose triangle is factored again sooner than tested */
-    const FLAG_Obj R = FLAG_Obj_view(W, 0, 0, s->n, s->n);
-    const FLAG_Obj C = FLAG_Obj_view(W, 0, s->n, s->n, s->count);
-    if (s->n <= MOST_NARROW_COLUMNS &&
-        solve_in_one_step(s, R, C, s->tolerance + flag_noise(s->call->type, s->m)))
-        return true;
+    s->is_rough = false;
+    s->W = flag_reduced_system(s->call, (flag_transformed){.A = s->A}, s->B,
+                               is_tall(s) ? &s->is_rough : NULL);
+    s->is_reduced = flag_ok(s->call);
+}
+
+static FLAG_Obj reduced_columns(const problem *s, FLAG_Dim j, FLAG_Dim count)
+{
+    return FLAG_Obj_view(s->W, 0, j, s->n, count);
+}
+
+/* A narrow triangle is factored again sooner than tested. The step also watches the range. */
+static bool solve_narrow(problem *s)
+{
+    enum { MOST_COLUMNS = 32 };
+    if (!flag_ok(s->call) || s->n == 0 || s->n > flag_min(s->m, MOST_COLUMNS))
+        return false;
+    reduce(s);
+    return s->is_reduced && !s->is_rough &&
+           solve_in_one_step(s, reduced_columns(s, 0, s->n), reduced_columns(s, s->n, s->count),
+                             s->tolerance + flag_noise(s->call->type, s->m));
+}
+
+static bool solve_reduced(problem *s)
+{
+    const FLAG_Obj R = reduced_columns(s, 0, s->n);
     const bool is_safe =
         flag_equilibrate(s->call, R, s->d).least > flag_least_safe_norm(s->call->type);
-    if (is_safe && is_beyond_doubt(s, R)) {
+    if (is_safe && !s->is_rough && is_beyond_doubt(s, R)) {
         note_full_rank(s, R);
-        substitute(s, R, C, NULL, s->d);
+        substitute(s, R, reduced_columns(s, s->n, s->count), NULL, s->d);
         return true;
     }
     s->has_triangle = is_safe && is_tall(s);
@@ -138,11 +176,10 @@ static bool solve_reduced(problem *s, FLAG_Obj W)
 static bool solve_by_qr(problem *s)
 {
     s->d = workspace(s, s->n, 1);
-    FLAG_Obj W = {{0}};
-    if (flag_ok(s->call))
-        W = flag_reduced_system(s->call, (flag_transformed){.A = s->A}, s->B);
-    const bool is_sure = flag_ok(s->call) && solve_reduced(s, W);
-    flag_workspace_free(&W);
+    if (flag_ok(s->call) && !s->is_reduced)
+        reduce(s);
+    const bool is_sure = flag_ok(s->call) && solve_reduced(s);
+    drop_reduced(s);
     if (!s->has_triangle)
         drop_triangle(s);
     return is_sure;
@@ -246,7 +283,8 @@ static void solve_trapezoid(const problem *s, const scaled *y)
     const double least = flag_least_singular_value(call, FLAG_Obj_view(T, 0, 0, s->rank, s->rank));
     FLAG_Apply_pivots(FLAG_RIGHT, FLAG_NO_TRANSPOSE, y->p, T);
     FLAG_Apply_inv_diag_matrix(FLAG_RIGHT, FLAG_NO_CONJUGATE, y->d, T);
-    flag_solve_graded(call, T, C, s->X, fmax(s->tolerance, usual_tolerance(s)), least);
+    flag_solve_graded(call, T, C, s->X, fmax(s->tolerance, usual_tolerance(s)), least,
+                      has_room_for_copies(s));
 }
 
 static void solve_with_care(problem *s, bool scales_rows)
@@ -356,6 +394,7 @@ static void solve(problem *s, flag_rescaled *r)
 {
     if (flag_has_safe_right_side(r) && solve_at_full_rank(s))
         return;
+    drop_reduced(s);
     s->is_rescaled = flag_rescale(s->call, r);
     if (s->is_rescaled)
         drop_triangle(s);
@@ -388,10 +427,12 @@ FLAG_Dim flag_least_squares(flag_call *call, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
     const bool takes_loops = FLAG_Get_strategy() != FLAG_STRATEGY_DEVICE ||
                              flag_is_tuned_to_loop(call, TUNABLE_LSTSQ, A);
     const bool is_solved =
-        flag_catch_up(call) && !takes_loops && solve_in_one_step(&s, A, B, s.tolerance);
+        flag_catch_up(call) &&
+        ((!takes_loops && solve_in_one_step(&s, A, B, s.tolerance)) || solve_narrow(&s));
     flag_rescaled r = is_solved ? (flag_rescaled){.factor = 1.0} : flag_rescaled_open(call, A, B);
     if (flag_ok(call) && !is_solved)
         solve(&s, &r);
+    drop_reduced(&s);
     if (residuals != NULL && flag_ok(call)) {
         flag_measure_residuals(call, s.A, s.B, s.X, *residuals);
         flag_restore_residuals(&r, *residuals);

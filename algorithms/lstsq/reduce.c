@@ -36,7 +36,7 @@ static void form_rows(flag_transformed V, FLAG_Dim i, FLAG_Obj W)
                   *V.U, W);
 }
 
-/* Sums V^H V in R1, in strips like W if V has to be formed. */
+/* Sums V^H V in R1, in strips like W if V has to be formed. The first is then left in W. */
 static void measure(const flag_gram *gram, flag_transformed V, FLAG_Obj W)
 {
     const FLAG_Dim m = FLAG_Obj_length(V.A), step = FLAG_Obj_length(W);
@@ -44,7 +44,7 @@ static void measure(const flag_gram *gram, flag_transformed V, FLAG_Obj W)
         flag_gram_measure_rows(gram, V.A);
         return;
     }
-    for (FLAG_Dim i = 0; i < m; i += step) {
+    for (FLAG_Dim i = (m - 1) / step * step; i >= 0; i -= step) {
         const FLAG_Obj rows = flag_rows_at(W, 0, flag_min(step, m - i));
         form_rows(V, i, rows);
         flag_gram_measure_rows(gram, rows);
@@ -58,15 +58,17 @@ static void project(const flag_gram *gram, flag_transformed V, FLAG_Obj B, FLAG_
     for (FLAG_Dim i = 0; i < m; i += step) {
         const FLAG_Dim rows = flag_min(step, m - i);
         const FLAG_Obj Q1 = flag_rows_at(W, 0, rows);
-        form_rows(V, i, Q1);
+        if (i > 0 || V.d == NULL)
+            form_rows(V, i, Q1);
         flag_gram_add_rows(gram, Q1);
         FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, Q1, flag_rows_at(B, i, rows),
                   i > 0 ? FLAG_ONE : FLAG_ZERO, C);
     }
 }
 
-/* Returns whether the guard let it finish. */
-static bool by_cholqr(flag_call *call, flag_transformed V, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C)
+/* Returns whether there is an R: if the guard lets it finish, or if a rough one will do. */
+static bool by_cholqr(flag_call *call, flag_transformed V, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C,
+                      bool *is_rough)
 {
     const FLAG_Datatype type = FLAG_Obj_datatype(V.A);
     const FLAG_Dim n = FLAG_Obj_width(V.A);
@@ -84,10 +86,14 @@ static bool by_cholqr(flag_call *call, flag_transformed V, FLAG_Obj B, FLAG_Obj 
         flag_gram_finish(call, &gram);
         FLAG_Trsm(FLAG_LEFT, FLAG_UPPER_TRIANGULAR, FLAG_CONJ_TRANSPOSE, FLAG_NONUNIT_DIAG,
                   FLAG_ONE, gram.R2, C);
-        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, gram.R2, gram.R1, FLAG_ZERO, R);
+    } else if (is_rough != NULL && flag_ok(call)) {
+        *is_rough = flag_gram_finish_roughly(call, &gram);
     }
+    const bool has_R = passed || (is_rough != NULL && *is_rough);
+    if (has_R)
+        FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, gram.R2, gram.R1, FLAG_ZERO, R);
     flag_gram_close(&gram);
-    return passed;
+    return has_R;
 }
 
 /* A few right-hand sides join A as its last columns, which spares applying Q. But one that A fits
@@ -124,22 +130,24 @@ static FLAG_Obj by_householder(flag_call *call, flag_choice choice, flag_transfo
     return W;
 }
 
-static FLAG_Obj by_cholqr_or_householder(flag_call *call, flag_transformed V, FLAG_Obj B)
+static FLAG_Obj by_cholqr_or_householder(flag_call *call, flag_transformed V, FLAG_Obj B,
+                                         bool *is_rough)
 {
     const FLAG_Dim n = FLAG_Obj_width(V.A), k = FLAG_Obj_width(B);
     FLAG_Obj W = flag_workspace(call, FLAG_Obj_datatype(V.A), n, n + k);
-    if (flag_ok(call) && by_cholqr(call, V, B, flag_first_columns(W, n), flag_columns_at(W, n, k)))
+    if (flag_ok(call) &&
+        by_cholqr(call, V, B, flag_first_columns(W, n), flag_columns_at(W, n, k), is_rough))
         return W;
     flag_workspace_free(&W);
     const flag_choice blocked = {VARIANT_qr_blk_var2, .nb = flag_panel_width(call, V.A)};
     return by_householder(call, blocked, V, B);
 }
 
-FLAG_Obj flag_reduced_system(flag_call *call, flag_transformed V, FLAG_Obj B)
+FLAG_Obj flag_reduced_system(flag_call *call, flag_transformed V, FLAG_Obj B, bool *is_rough)
 {
     const flag_chosen chosen = flag_choose(call, TUNABLE_LSTSQ, V.A);
     const FLAG_Obj W = chosen.choice.variant == VARIANT_qr_cholqr
-                           ? by_cholqr_or_householder(call, V, B)
+                           ? by_cholqr_or_householder(call, V, B, is_rough)
                            : by_householder(call, chosen.choice, V, B);
     flag_choice_end(call, &chosen);
     if (flag_ok(call))
@@ -152,7 +160,7 @@ void flag_reduce_system(flag_call *call, flag_transformed V, FLAG_Obj B, FLAG_Ob
     const flag_view a = flag_resolve(call, "A", V.A);
     if (flag_is_empty(a))
         return;
-    FLAG_Obj W = flag_reduced_system(call, V, B);
+    FLAG_Obj W = flag_reduced_system(call, V, B, NULL);
     if (flag_ok(call)) {
         FLAG_Copy(FLAG_Obj_view(W, 0, 0, a.n, a.n), R);
         FLAG_Copy(FLAG_Obj_view(W, 0, a.n, a.n, FLAG_Obj_width(B)), C);

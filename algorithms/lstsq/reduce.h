@@ -17,7 +17,10 @@ typedef struct flag_transformed {
 void flag_reduce_system(flag_call *call, flag_transformed V, FLAG_Obj B, FLAG_Obj R, FLAG_Obj C);
 
 /* The same for a V that is not empty, as the first n rows [R C] of a workspace that the
-   caller frees. A matrix that is nearly square then takes one copy, and not two. */
-FLAG_Obj flag_reduced_system(flag_call *call, flag_transformed V, FLAG_Obj B);
+   caller frees. A matrix that is nearly square then takes one copy, and not two.
+
+   `is_rough` is NULL, or false at first. It gets set if V is ill conditioned and has only been
+   given an R that tells its dependent columns, which costs far less. There is no C then. */
+FLAG_Obj flag_reduced_system(flag_call *call, flag_transformed V, FLAG_Obj B, bool *is_rough);
 
 #endif

@@ -177,7 +177,7 @@ static FLAG_Obj solve_trapezoid(const flag_fits *s, const trapezoid *y)
     FLAG_Obj S = copies(s, y->T), C = copies(s, y->C);
     flag_ranked found = make_staircase(s, y, S, C);
     if (flag_ok(s->call))
-        flag_solve_staircase(s->call, S, &found.rank, C, s->X);
+        flag_solve_staircases(s->call, S, found.rank, C, s->X);
     FLAG_Apply_pivots(FLAG_LEFT, FLAG_TRANSPOSE, found.p, s->X);
     flag_workspace_free(&found.storage);
     flag_workspace_free(&C);

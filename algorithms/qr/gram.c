@@ -87,10 +87,15 @@ bool flag_gram_has_passed(flag_call *call, const flag_gram *gram)
     return flag_read_real(call, gram->passed) == 1.0;
 }
 
-bool flag_gram_repeat(flag_call *call, const flag_gram *gram, FLAG_Obj Q1)
+bool flag_gram_finish_roughly(flag_call *call, const flag_gram *gram)
 {
     shifted_cholesky(call, flag_resolve(call, "R2", gram->R2), gram->passed);
-    if (!flag_gram_has_passed(call, gram))
+    return flag_gram_has_passed(call, gram);
+}
+
+bool flag_gram_repeat(flag_call *call, const flag_gram *gram, FLAG_Obj Q1)
+{
+    if (!flag_gram_finish_roughly(call, gram))
         return false;
     FLAG_Trsm(FLAG_RIGHT, FLAG_UPPER_TRIANGULAR, FLAG_NO_TRANSPOSE, FLAG_NONUNIT_DIAG, FLAG_ONE,
               gram->R2, Q1);

@@ -37,6 +37,11 @@ void flag_gram_guard(flag_call *call, const flag_gram *gram);
 /* Waits, and reads `passed`. False if the call fails. */
 bool flag_gram_has_passed(flag_call *call, const flag_gram *gram);
 
+/* For a Q1 that has not passed: turns the sum into a shifted R2. The singular values of R2 R1 are
+   then those of A down to about the shift, but there is no Q. This waits, and returns whether the
+   factorization succeeds. */
+bool flag_gram_finish_roughly(flag_call *call, const flag_gram *gram);
+
 /* For a Q1 that has not passed: takes the first step again, from that sum. Q1 R1 stays A, Q1 gets
    far closer to orthogonal, and the sum and `passed` are those of the new one. This waits. It
    returns false, with Q1 and R1 as they were, if the factorization fails. */

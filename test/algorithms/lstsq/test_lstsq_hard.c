@@ -11,6 +11,7 @@
 #include "support/factor/qr.h"
 #include "support/harness.h"
 #include "support/program/files.h"
+#include "support/runtime/ledger.h"
 #include "support/scratch.h"
 
 #define DEFAULT FLAG_RANK_TOLERANCE
@@ -86,6 +87,34 @@ TEST(columns_of_any_scale_keep_the_rank_and_the_least_norm)
         const int spread = k % 2 == 0 ? 24 : is_single(type) ? 40 : 400;
         check_multiples(type, m, n, chance_between(1, m < n ? m : n), spread);
     }
+}
+
+/* The last columns are long multiples of the first, and so take nearly all of their unknowns. */
+TEST(a_large_graded_matrix_takes_one_copy_on_the_device)
+{
+    const FLAG_Dim n = on_gpu() ? 2048 : 600, extra = n / 8, rank = n - extra;
+    const double multiple = 0x1p20;
+    const FLAG_Obj A = random_object(FLAG_DOUBLE, n, n), Y = random_object(FLAG_DOUBLE, n, 1);
+    const FLAG_Obj B = scratch_object(FLAG_DOUBLE, n, 1), X = scratch_object(FLAG_DOUBLE, n, 1);
+    const FLAG_Obj AR = FLAG_Obj_view(A, 0, rank, n, extra);
+    const FLAG_Obj YT = FLAG_Obj_view(Y, 0, 0, extra, 1), YB = FLAG_Obj_view(Y, rank, 0, extra, 1);
+    assert_success(FLAG_Copy(FLAG_Obj_view(A, 0, 0, n, extra), AR));
+    assert_success(FLAG_Scal(FLAG_Scalar(multiple), AR));
+    assert_success(FLAG_Scal(FLAG_Scalar(1 / multiple), YB));
+    assert_success(FLAG_Copy(YB, YT));
+    assert_success(FLAG_Scal(FLAG_Scalar(1 / multiple), YT));
+    assert_success(FLAG_Gemv(FLAG_NO_TRANSPOSE, FLAG_ONE, A, Y, FLAG_ZERO, B));
+
+    FLAG_Dim found = 0;
+    ledger_open(NO_REFUSAL);
+    const FLAG_Error error = FLAG_Lstsq(A, B, X, DEFAULT, &found, NULL);
+    assert_that(ledger_close().peak_bytes < 2 * sizeof(double) * (size_t)(n * n));
+    assert_success(error);
+    assert_int_equal(found, rank);
+    assert_success(FLAG_Axpy(FLAG_MINUS_ONE, Y, X));
+    assert_success(FLAG_Scal(FLAG_Scalar(multiple), FLAG_Obj_view(X, rank, 0, extra, 1)));
+    assert_that(norm_by(FLAG_Norm_frob, X) <=
+                THRESHOLD * sqrt((double)n) * DBL_EPSILON * norm_by(FLAG_Norm_frob, Y));
 }
 
 /* For an A with the column space of G. */
@@ -424,6 +453,7 @@ int main(int argc, char **argv)
         batched_test(the_whole_range_is_in_reach),
         library_test(columns_of_any_scale_keep_the_rank_and_the_least_norm),
         batched_test(columns_of_any_scale_keep_the_rank_and_the_least_norm),
+        library_test(a_large_graded_matrix_takes_one_copy_on_the_device),
         library_test(scales_may_differ_by_more_than_the_range),
         batched_test(scales_may_differ_by_more_than_the_range),
         library_test(magnified_errors_of_long_columns_do_not_stand_in_for_a_short_one),

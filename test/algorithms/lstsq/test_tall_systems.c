@@ -74,15 +74,31 @@ static double poor_condition(FLAG_Datatype type)
     return is_single(type) ? 1e4 : 1e9;
 }
 
+typedef enum way { BY_CHOLQR, BY_ROUGH_TRIANGLE, BY_HOUSEHOLDER, WAYS } way;
+
+static double condition_for(way w, FLAG_Datatype type)
+{
+    return w == BY_ROUGH_TRIANGLE ? poor_condition(type) : w == BY_HOUSEHOLDER ? 10 : 1;
+}
+
+/* In double precision. The squares of a Gram matrix overflow at the last scale. */
+static tall_system system_for(way w, FLAG_Datatype type, FLAG_Dim m)
+{
+    const tall_system s = new_system(type, m, condition_for(w, type));
+    const FLAG_Obj scale = FLAG_Scalar(w == BY_HOUSEHOLDER ? 1e160 : 1);
+    assert_success(FLAG_Scal(scale, s.A));
+    assert_success(FLAG_Scal(scale, s.B));
+    return s;
+}
+
 TEST(a_consistent_system_loses_no_more_than_its_condition)
 {
     FOR_EACH_TYPE (type) {
-        const double fair = is_single(type) ? 10 : 1e6;
-        const double conditions[] = {1, fair, poor_condition(type)};
+        const double conditions[] = {1, is_single(type) ? 10 : 1e6, poor_condition(type)};
         for (size_t k = 0; k < COUNT(conditions); k++) {
             const tall_system s = new_system(type, rows_for(type), conditions[k]);
             const FLAG_Obj X = scratch_object(type, COLUMNS, SIDES);
-            assert_that(solve(&s, X) == (conditions[k] > fair));
+            assert_that(!solve(&s, X));
             check_recovered(&s, X, conditions[k]);
             scratch_release();
         }
@@ -93,12 +109,11 @@ TEST(a_consistent_system_loses_no_more_than_its_condition)
 TEST(the_residual_is_orthogonal_to_the_columns)
 {
     FOR_EACH_DOUBLE_TYPE (type) {
-        for (int poor = 0; poor <= 1; poor++) {
-            const tall_system s =
-                new_system(type, rows_for(type), poor ? poor_condition(type) : 10);
+        for (way w = 0; w < WAYS; w++) {
+            const tall_system s = system_for(w, type, rows_for(type));
             const FLAG_Obj X = scratch_object(type, COLUMNS, SIDES);
             assert_success(FLAG_Random_matrix(s.B));
-            assert_that(solve(&s, X) == poor);
+            assert_that(solve(&s, X) == (w == BY_HOUSEHOLDER));
 
             const double bound = THRESHOLD * epsilon(type) * (norm(s.B) + norm(s.A) * norm(X));
             assert_success(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, s.A, X,
@@ -123,11 +138,11 @@ TEST(extreme_scales_change_no_solution)
     }
 }
 
-TEST(neither_way_needs_a_copy)
+TEST(no_way_needs_a_copy)
 {
     const FLAG_Dim m = rows_for(FLAG_DOUBLE);
-    for (int poor = 0; poor <= 1; poor++) {
-        const tall_system s = new_system(FLAG_DOUBLE, m, poor ? poor_condition(FLAG_DOUBLE) : 1);
+    for (way w = 0; w < WAYS; w++) {
+        const tall_system s = system_for(w, FLAG_DOUBLE, m);
         ledger_open(NO_REFUSAL);
         const FLAG_Error error = FLAG_Lstsq(s.A, s.B, s.X, 0, NULL, NULL);
         assert_that(ledger_close().largest_bytes < sizeof(double) * (size_t)m * COLUMNS / 2);
@@ -156,9 +171,9 @@ TEST(a_deficient_rank_needs_no_copy_either)
 
 TEST(each_request_for_workspace_fails_in_turn)
 {
-    for (int poor = 0; poor <= 1; poor++) {
-        const double condition = poor ? poor_condition(FLAG_DOUBLE) : 1;
-        const tall_system s = new_system(FLAG_DOUBLE, 8192, condition);
+    for (way w = 0; w < WAYS; w++) {
+        const double condition = condition_for(w, FLAG_DOUBLE);
+        const tall_system s = system_for(w, FLAG_DOUBLE, 8192);
         const FLAG_Obj X = scratch_object(FLAG_DOUBLE, COLUMNS, SIDES);
         for (long number = 0;; number++) {
             describe_case("condition %g, request %ld", condition, number);
@@ -180,7 +195,7 @@ int main(int argc, char **argv)
         library_test(a_consistent_system_loses_no_more_than_its_condition),
         library_test(the_residual_is_orthogonal_to_the_columns),
         library_test(extreme_scales_change_no_solution),
-        library_test(neither_way_needs_a_copy),
+        library_test(no_way_needs_a_copy),
         library_test(a_deficient_rank_needs_no_copy_either),
         library_test(each_request_for_workspace_fails_in_turn),
     };

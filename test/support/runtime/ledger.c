@@ -5,7 +5,14 @@
 
 static const flag_backend *real;
 static ledger account;
-static long doomed, outstanding;
+static long doomed;
+
+/* The scratch memory in use */
+static struct {
+    void *data;
+    size_t bytes;
+} held[1024];
+static size_t outstanding, held_bytes;
 
 bool ledger_refuses(void)
 {
@@ -16,16 +23,29 @@ static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
 {
     if (ledger_refuses())
         return NULL;
-    outstanding += memory == MEMORY_SCRATCH;
     account.total_bytes += bytes;
     if (bytes > account.largest_bytes)
         account.largest_bytes = bytes;
-    return real->allocate(device, memory, bytes);
+    void *data = real->allocate(device, memory, bytes);
+    if (memory == MEMORY_SCRATCH && data != NULL) {
+        assert_that(outstanding < COUNT(held));
+        held[outstanding].data = data;
+        held[outstanding++].bytes = bytes;
+        held_bytes += bytes;
+        if (held_bytes > account.peak_bytes)
+            account.peak_bytes = held_bytes;
+    }
+    return data;
 }
 
 static void release(flag_device *device, flag_memory memory, void *data)
 {
-    outstanding -= memory == MEMORY_SCRATCH;
+    for (size_t k = 0; k < outstanding; k++) {
+        if (held[k].data == data) {
+            held_bytes -= held[k].bytes;
+            held[k] = held[--outstanding];
+        }
+    }
     real->release(device, memory, data);
 }
 
@@ -42,7 +62,7 @@ void ledger_open(long refused)
     device->backend = &bookkeeper;
     account = (ledger){0};
     doomed = refused;
-    outstanding = 0;
+    outstanding = held_bytes = 0;
 }
 
 ledger ledger_close(void)

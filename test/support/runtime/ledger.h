@@ -10,6 +10,7 @@ enum { NO_REFUSAL = -1 };
 typedef struct ledger {
     long requests;
     size_t largest_bytes, total_bytes;
+    size_t peak_bytes; /* of scratch memory at one time */
 } ledger;
 
 /* `refused` is the number of the request that fails, from 0. Look-ahead is off from here on. */
