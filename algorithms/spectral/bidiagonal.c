@@ -95,6 +95,17 @@ static void solve(flag_job *job, const bidiagonal_form *B, FLAG_Obj s, const sid
     flag_job_release(job, mark);
 }
 
+/* C := op(Q) C, for the left or the right factor of the first stage. */
+static void apply_first_stage(const bidiagonal_form *B, bool is_left, FLAG_Trans trans, FLAG_Obj C)
+{
+    if (is_left)
+        FLAG_Bidiag_apply_U(FLAG_LEFT, trans, B->F, B->tu, C);
+    else if (B->k > 0)
+        FLAG_General_to_band_apply_V(FLAG_LEFT, trans, B->F, B->k, B->tv, C);
+    else
+        FLAG_Bidiag_apply_V(FLAG_LEFT, trans, B->F, B->tv, C);
+}
+
 static void transform_back(flag_job *job, const bidiagonal_form *B, const side *s, bool is_left)
 {
     flag_call *call = flag_call_of(job);
@@ -104,14 +115,8 @@ static void transform_back(flag_job *job, const bidiagonal_form *B, const side *
         FLAG_STAGE (call, "back from the chase")
             FLAG_Chase_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, is_left ? B->HU : B->HV, B->k,
                                s->corner);
-    FLAG_STAGE (call, "back to the matrix") {
-        if (is_left)
-            FLAG_Bidiag_apply_U(FLAG_LEFT, FLAG_NO_TRANSPOSE, B->F, B->tu, s->place);
-        else if (B->k > 0)
-            FLAG_General_to_band_apply_V(FLAG_LEFT, FLAG_NO_TRANSPOSE, B->F, B->k, B->tv, s->place);
-        else
-            FLAG_Bidiag_apply_V(FLAG_LEFT, FLAG_NO_TRANSPOSE, B->F, B->tv, s->place);
-    }
+    FLAG_STAGE (call, "back to the matrix")
+        apply_first_stage(B, is_left, FLAG_NO_TRANSPOSE, s->place);
     flag_deliver_vectors(job, s->place, *s->result);
 }
 
@@ -129,4 +134,19 @@ void flag_svd_in_stages(flag_job *job, const flag_svd_problem *problem)
     solve(job, &B, problem->s, &left, &right);
     transform_back(job, &B, &left, true);
     transform_back(job, &B, &right, false);
+}
+
+void flag_solve_in_stages(flag_job *job, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj s, FLAG_Obj C)
+{
+    const bidiagonal_form B = reduce(job, A, false);
+    if (!flag_ok(flag_call_of(job)))
+        return;
+    const FLAG_Dim n = FLAG_Obj_width(A);
+    const bool as_is = trans == FLAG_NO_TRANSPOSE;
+    const FLAG_Obj top = flag_rows_at(C, 0, n);
+    FLAG_Bsvd_values(B.d, B.e, s);
+    apply_first_stage(&B, as_is, FLAG_CONJ_TRANSPOSE, as_is ? C : top);
+    FLAG_Tbsm(FLAG_UPPER_TRIANGULAR, trans, FLAG_NONUNIT_DIAG,
+              FLAG_Obj_as_band(flag_rows_at(A, 0, n), 0, flag_max(B.k, 1)), top);
+    apply_first_stage(&B, !as_is, FLAG_NO_TRANSPOSE, as_is ? top : C);
 }

@@ -19,4 +19,9 @@ static inline bool flag_wants_vectors(const flag_svd_problem *problem)
    from flag_place_for_values. U and V lie apart from A. */
 void flag_svd_in_stages(flag_job *job, const flag_svd_problem *problem);
 
+/* For such an A, of full rank: s := its values, and C := pinv(op(A)) C, by the band that the first
+   stage leaves. op is nothing or the adjoint. C has m rows, with zeros below a shorter right side.
+ */
+void flag_solve_in_stages(flag_job *job, FLAG_Trans trans, FLAG_Obj A, FLAG_Obj s, FLAG_Obj C);
+
 #endif

@@ -9,6 +9,7 @@
 #include "core/element.h"
 #include "core/heap.h"
 #include "core/operand.h"
+#include "full_rank.h"
 #include "lstsq/lstsq.h"
 #include "qr/tolerance.h"
 #include "schedule/submit.h"
@@ -167,16 +168,23 @@ FLAG_Error FLAG_Batch_lstsq_svd(FLAG_Obj A, FLAG_Obj B, FLAG_Obj X, double toler
     }
     tolerance = flag_tolerance(&call, tolerance, a);
     const FLAG_Obj keeper = flag_keeper(A, X);
+    const bool is_solved = flag_fit_without_vectors(&call, A, B, X, tolerance, s);
+    for (FLAG_Dim k = 0; is_solved && ranks != NULL && k < flag_members_in(&call); k++)
+        ranks[k] = values.m;
+    if (is_solved && residuals == NULL)
+        return flag_scope_close(&scope);
     for (flag_job job = first_job(&call, A, keeper); flag_has_job(&job); flag_next_job(&job)) {
         const FLAG_Obj Ak = flag_part_of(&job, A), Bk = flag_part_of(&job, B);
         const FLAG_Obj Xk = flag_part_of(&job, X);
-        const thin_svd f = decompose(&job, Ak);
-        if (flag_has_job(&job))
-            FLAG_Copy(f.s, flag_part_of(&job, s));
-        const FLAG_Obj dropped = fit(&job, &f, tolerance, Bk, Xk);
-        flag_check_solution(flag_call_of(&job), flag_part_of(&job, keeper), Xk);
-        if (ranks != NULL)
-            count_zeros(&job, dropped, ranks + job.chunk.first);
+        if (!is_solved) {
+            const thin_svd f = decompose(&job, Ak);
+            if (flag_has_job(&job))
+                FLAG_Copy(f.s, flag_part_of(&job, s));
+            const FLAG_Obj dropped = fit(&job, &f, tolerance, Bk, Xk);
+            flag_check_solution(flag_call_of(&job), flag_part_of(&job, keeper), Xk);
+            if (ranks != NULL)
+                count_zeros(&job, dropped, ranks + job.chunk.first);
+        }
         if (residuals != NULL && flag_has_job(&job))
             flag_measure_residuals(flag_call_of(&job), Ak, Bk, Xk, flag_part_of(&job, *residuals));
     }

@@ -67,3 +67,10 @@ void flag_scale_back(flag_job *job, const flag_scale *scale, FLAG_Obj values)
                                  .c = flag_resolve(call, "workspace", values)});
     flag_check_elements(call, values, REGION_ALL);
 }
+
+void flag_scale_solution(flag_job *job, const flag_scale *scale, FLAG_Obj X)
+{
+    flag_call *call = flag_call_of(job);
+    update_unless(call, scale->is_moderate, OP_DIVIDE, stored(call, scale->norm),
+                  flag_band_matrix(call, "workspace", X));
+}

@@ -20,4 +20,7 @@ flag_scale flag_scale_into_range(flag_job *job, flag_band a);
    and records a failure unless they are then finite. */
 void flag_scale_back(flag_job *job, const flag_scale *scale, FLAG_Obj values);
 
+/* The same for the solution of a system with the scaled matrix, without the check. */
+void flag_scale_solution(flag_job *job, const flag_scale *scale, FLAG_Obj X);
+
 #endif

@@ -1,9 +1,11 @@
 /* The calls of binding.h. The tests of the Python package compare them with NumPy's. */
 #include <flag/binding.h>
 #include <math.h>
+#include <string.h>
 
 #include "support/element.h"
 #include "support/factor/members.h"
+#include "support/factor/tall.h"
 #include "support/scratch.h"
 #include "support/spectral/residuals.h"
 
@@ -62,6 +64,52 @@ TEST(least_squares_drop_a_small_column)
     }
 }
 
+static void assert_near(FLAG_Obj X, FLAG_Obj expected, double error)
+{
+    assert_success(FLAG_Axpy(FLAG_MINUS_ONE, expected, X));
+    assert_that(norm_by(FLAG_Norm_frob, X) <= error * norm_by(FLAG_Norm_frob, expected));
+}
+
+/* Beside FLAG_Lstsq and FLAG_Svd. Only the way with vectors multiplies by a diagonal's inverse. */
+static void check_full_rank(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, double scale)
+{
+    describe_case("%s, %ld x %ld, scale %g", type_name(type), m, n, scale);
+    const FLAG_Obj A = random_object(type, m, n), B = random_object(type, m, 2);
+    const FLAG_Obj X = scratch_object(type, n, 2), Y = scratch_object(type, n, 2);
+    const FLAG_Obj s = scratch_object(real_type(type), FLAG_Obj_min_dim(A), 1);
+    const FLAG_Obj values = scratch_object(real_type(type), FLAG_Obj_min_dim(A), 1);
+    assert_success(FLAG_Scal(FLAG_Scalar(scale), A));
+    FLAG_Dim rank = -1;
+    assert_success(FLAG_Trace_start());
+    assert_success(FLAG_Batch_lstsq_svd(A, B, X, FLAG_RANK_TOLERANCE, &rank, NULL, s));
+    assert_success(FLAG_Trace_stop());
+    FOR_EACH_EVENT (k)
+        assert_that(strcmp(FLAG_Trace_event(k)->name, "FLAG_Apply_inv_diag_matrix") != 0);
+    assert_int_equal(rank, FLAG_Obj_min_dim(A));
+
+    const double error = THRESHOLD * sqrt((double)(m + n)) * epsilon(type);
+    assert_success(FLAG_Lstsq(A, B, Y, FLAG_RANK_TOLERANCE, NULL, NULL));
+    assert_near(X, Y, error);
+    assert_success(FLAG_Svd(FLAG_SVD_VECTORS_NONE, FLAG_SVD_VECTORS_NONE, A, values, A, A));
+    assert_near(s, values, error);
+    scratch_release();
+}
+
+TEST(least_squares_at_full_rank_need_no_vectors)
+{
+    static const FLAG_Dim shapes[][2] = {{1, 1}, {7, 4}, {200, 150}, {900, 130}, {9000, 20}};
+    for (int two_stages = 0; two_stages <= 1; two_stages++) {
+        assert_success(
+            FLAG_Set_reduction(two_stages ? FLAG_REDUCTION_TWO_STAGES : FLAG_REDUCTION_AUTO));
+        FOR_EACH_TYPE (type) {
+            for (size_t k = 0; k < COUNT(shapes); k++) {
+                check_full_rank(type, shapes[k][0], shapes[k][1], two_stages ? 0x1p70 : 1);
+                check_full_rank(type, shapes[k][1], shapes[k][0], two_stages ? 1 : 0x1p-70);
+            }
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -69,6 +117,7 @@ int main(int argc, char **argv)
         library_test(the_determinant_as_one_number),
         library_test(the_rank_above_an_absolute_bound),
         library_test(least_squares_drop_a_small_column),
+        library_test(least_squares_at_full_rank_need_no_vectors),
     };
     return RUN_TESTS(tests, argc, argv);
 }
