@@ -54,7 +54,8 @@ struct Squares {
 
 /* Both factorizations, with one barrier to a step. Half of the warps have G, and the others have A1
    and are a step behind. A thread holds 8 rows of one column. The steps are those of Gauss-Jordan,
-   which leave the inverses of the triangles in the place of the zeros. */
+   which leave the inverses of the triangles in the place of the zeros. Reconstruction
+   would lag by a whole square, half of this panel, and gives only the inverses on the diagonal. */
 template <class T>
 class Elimination
 {
@@ -109,11 +110,7 @@ class Elimination
         const W alpha = x.rows[j][j];
         const W pivot = alpha + make<W>(copysign(norm, real(alpha)));
         const double beta_inverse = copysign(norm_inverse, negated(real(alpha)));
-        W inverse;
-        if constexpr (is_complex<W>)
-            inverse = conj_if(true, pivot) * reciprocal(square(pivot));
-        else
-            inverse = reciprocal(pivot);
+        const W inverse = pivot_inverse(pivot);
 
         const W own = x.rows[j][c] - x.gram_rows[j][c] * (c > j ? beta_inverse : 0.0);
         const W factor = c == j ? inverse : own * inverse;
@@ -176,8 +173,7 @@ public:
                 }
             }
         }
-        const bool is_in_range = squares > 0x1p-900 && squares < 0x1p900;
-        return __syncthreads_and(is_in_range & (squares * variance <= MOST_INFLATION<T>));
+        return __syncthreads_and(is_in_range(squares) & (squares * variance <= MOST_INFLATION<T>));
     }
 };
 

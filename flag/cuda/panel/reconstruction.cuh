@@ -24,6 +24,22 @@ constexpr int SQUARES = PANEL_WIDTH / SQUARE / PARTS<T>;
 template <class T>
 constexpr double MOST_INFLATION = sizeof(T) < sizeof(Wide<T>) ? 0x1p16 : 8.0;
 
+/* The guard's other demand, on the squared norm of a column */
+FLAG_DEVICE bool is_in_range(double squares)
+{
+    return squares > 0x1p-900 && squares < 0x1p900;
+}
+
+/* Its square is in range too. */
+template <class W>
+FLAG_DEVICE W pivot_inverse(W pivot)
+{
+    if constexpr (is_complex<W>)
+        return conj_if(true, pivot) * reciprocal(square(pivot));
+    else
+        return reciprocal(pivot);
+}
+
 /* Squares below the diagonal, and on it the inverses of those that belong there */
 template <class W>
 using SquareTriangle = StoredSquare<W>[in_triangle(SQUARES<W>, 0)];
@@ -158,11 +174,7 @@ private:
         shared.of_top.template eliminate<false>(
             diagonal,
             [&](int j) {
-                W inverse;
-                if constexpr (is_complex<W>)
-                    inverse = conj_if(true, pivot(j)) * reciprocal(square(pivot(j)));
-                else
-                    inverse = reciprocal(pivot(j));
+                const W inverse = pivot_inverse(pivot(j));
                 own_inverse = lane() == j ? inverse : own_inverse;
                 return inverse;
             },
@@ -287,7 +299,7 @@ public:
 #pragma unroll
             for (int r = 0, j = sum_row(0); r < 2; r++, j += 8) {
                 squares[r] = own.holds(j, j) ? real(own(j, j)) : 1.0;
-                is_safe &= squares[r] > 0x1p-900 && squares[r] < 0x1p900;
+                is_safe &= is_in_range(squares[r]);
             }
         } else {
             diagonal = X::at_corner(from_square<T>(top, i, i));
