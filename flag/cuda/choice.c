@@ -61,9 +61,9 @@ enum {
     /* With more right-hand sides, the products of a split triangle fill the GPU. */
     MOST_THIN_SIDES = 256,
 
-    /* Whole columns move faster if they are long and many, and one row in so many has a pivot. */
+    /* Rows move faster in the order of memory, once that pays for the launches that find it. */
     LEAST_SCATTERED_SIZE = 2048,
-    MOST_ROWS_PER_PIVOT = 24
+    LEAST_SCATTERED_PIVOTS = 128
 };
 
 static bool is_tuned_for(const flag_gpu *gpu)
@@ -371,7 +371,7 @@ FLAG_Error flag_gpu_permute(flag_device *device, const flag_op *op)
     const flag_view c = op->c;
     const FLAG_Dim merged = flag_merged_count(op);
     const bool is_large = merged > 1 || flag_min(c.m, c.n) >= LEAST_SCATTERED_SIZE;
-    if (is_large && c.m <= MOST_ROWS_PER_PIVOT * op->a.m && flag_gpu_scatter_fits(op))
+    if (is_large && op->a.m >= LEAST_SCATTERED_PIVOTS && flag_gpu_scatter_fits(op))
         return flag_gpu_scatter(device, op);
     FLAG_Error error = FLAG_SUCCESS;
     for (FLAG_Dim s = 0; s < merged && error == FLAG_SUCCESS; s++) {

@@ -101,7 +101,15 @@ TEST(algorithms_on_large_matrices)
             assert_success(FLAG_Set_lookahead(kernels == FLAG_KERNELS_AUTO || chance_coin()));
             check_by_gemm(lu_named("piv"), type, 4099, 4099, 0);
             check_by_gemm(lu_named("nopiv"), type, 3000, 3000, 0);
+            check_by_gemm(lu_named("nopiv"), type, 3600, 3600, 0);
         }
+}
+
+/* Most rows are in none of the swaps that merge left of the panels. */
+TEST(the_algorithm_on_a_tall_matrix)
+{
+    FOR_EACH_TYPE (type)
+        check_by_gemm(lu_named("piv"), type, 9000, 1100, 0);
 }
 
 TEST(the_algorithm_with_its_wide_blocks)
@@ -120,6 +128,7 @@ int main(int argc, char **argv)
         gpu_test(panels_on_many_blocks),
         gpu_test(blocked_variants_on_large_matrices),
         gpu_test(algorithms_on_large_matrices),
+        gpu_test(the_algorithm_on_a_tall_matrix),
         gpu_test(the_algorithm_with_its_wide_blocks),
     };
     return RUN_TESTS(tests, argc, argv);

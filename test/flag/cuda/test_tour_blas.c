@@ -121,7 +121,7 @@ TEST(triangular_solves)
 
 TEST(many_exchanges_in_long_columns)
 {
-    enum { N = 2048, PIVOTS = 100 };
+    enum { N = 2048, PIVOTS = 130 };
     static const FLAG_Datatype types[] = {FLAG_FLOAT, FLAG_DOUBLE, FLAG_DOUBLE_COMPLEX};
     const dense offsets = filled(PIVOTS, 1, 0);
     for (FLAG_Dim i = 0; i < PIVOTS; i++)

@@ -77,27 +77,34 @@ TEST(many_pivots_with_repeated_partners)
 }
 
 #ifdef FLAG_WITH_CUDA
-/* Long columns with many pivots move whole, and a copy that is stored by rows does not. The longer
-   ones of double complex outgrow the shared memory. */
-TEST(many_pivots_on_many_long_columns)
+/* Long columns move in the order of memory, and a copy that is stored by rows does not. */
+static void swap_in_long_columns(FLAG_Datatype type, pattern kind, FLAG_Dim count, FLAG_Dim rows)
 {
     enum { COLUMNS = 2050 };
+    const FLAG_Trans trans = chance_coin() ? FLAG_NO_TRANSPOSE : FLAG_TRANSPOSE;
+    describe_case("%s, pattern %d, trans %d, %ld pivots, %ld rows", type_name(type), kind, trans,
+                  count, rows);
+    const operand *p = place(FLAG_INT, backend_layout(), random_pivots(kind, count, rows));
+    const FLAG_Obj A = scratch_object(type, rows, COLUMNS);
+    const FLAG_Obj by_rows = FLAG_Obj_transposed(scratch_object(type, COLUMNS, rows));
+    assert_success(FLAG_Random_matrix(A));
+    assert_success(FLAG_Copy(A, by_rows));
+    assert_success(FLAG_Apply_pivots(FLAG_LEFT, trans, p->view, A));
+    assert_success(FLAG_Apply_pivots(FLAG_LEFT, trans, p->view, by_rows));
+    assert_success(FLAG_Axpy(FLAG_MINUS_ONE, by_rows, A));
+    assert_that(norm_by(FLAG_Max_abs_value, A) == 0);
+    scratch_release();
+}
+
+/* Up to a third as many pivots as rows go by a list. The last column outgrows the shared memory. */
+TEST(many_pivots_on_many_long_columns)
+{
     FOR_EACH_TYPE (type)
         for (pattern kind = 0; kind < PATTERN_COUNT; kind++) {
-            const FLAG_Dim rows = kind % 2 == 0 ? 15001 : 2100, count = chance_between(700, 2100);
-            const FLAG_Trans trans = chance_coin() ? FLAG_NO_TRANSPOSE : FLAG_TRANSPOSE;
-            describe_case("%s, pattern %d, trans %d", type_name(type), kind, trans);
-            const operand *p = place(FLAG_INT, backend_layout(), random_pivots(kind, count, rows));
-            const FLAG_Obj A = scratch_object(type, rows, COLUMNS);
-            const FLAG_Obj by_rows = FLAG_Obj_transposed(scratch_object(type, COLUMNS, rows));
-            assert_success(FLAG_Random_matrix(A));
-            assert_success(FLAG_Copy(A, by_rows));
-            assert_success(FLAG_Apply_pivots(FLAG_LEFT, trans, p->view, A));
-            assert_success(FLAG_Apply_pivots(FLAG_LEFT, trans, p->view, by_rows));
-            assert_success(FLAG_Axpy(FLAG_MINUS_ONE, by_rows, A));
-            assert_that(norm_by(FLAG_Max_abs_value, A) == 0);
-            scratch_release();
+            swap_in_long_columns(type, kind, chance_between(128, 2100), 6400);
+            swap_in_long_columns(type, kind, chance_between(700, 2100), 2100);
         }
+    swap_in_long_columns(FLAG_DOUBLE_COMPLEX, ANYWHERE, 5001, 15001);
 }
 
 TEST(long_columns_skip_and_report_the_first_pivot_out_of_range)
