@@ -17,23 +17,28 @@ static FLAG_Dim qr_width(const flag_call *call, flag_problem problem)
 }
 
 /* On a GPU, a large matrix needs deep updates for the speed of GEMM, and hides its panels behind
-   them. Complex products are fast at less depth. A small matrix takes a single launch. */
+   them. Complex products are fast at less depth. A small matrix takes a single launch. In a huge
+   one, twice the width saves more in row swaps than it costs in the first and last steps. */
 static FLAG_Dim lu_width(const flag_call *call, flag_problem problem)
 {
-    enum { NARROWEST = 128, WIDEST = 1024, MOST_ROWS_OF_WHOLE = 2048 };
+    enum { NARROWEST = 128, WIDE = 1024, MOST_ROWS_OF_WHOLE = 2048 };
     const FLAG_Dim steps = flag_min(problem.m, problem.n);
     const FLAG_Dim grace = flag_type_is_complex(problem.type) ? 2048 : 0;
     if (flag_advise(call).panel_rows == 0 || steps <= NARROWEST)
         return NARROWEST;
-    if (steps <= WIDEST && problem.m <= MOST_ROWS_OF_WHOLE)
-        return WIDEST;
-    return steps <= 6144 + grace ? 256 : steps <= 10240 + grace ? 512 : WIDEST;
+    if (steps <= WIDE && problem.m <= MOST_ROWS_OF_WHOLE)
+        return WIDE;
+    if (problem.type == FLAG_DOUBLE && steps > 24576)
+        return 2048;
+    return steps <= 6144 + grace ? 256 : steps <= 10240 + grace ? 512 : WIDE;
 }
 
-/* Without pivoting, a GPU's leaf beats the loop up to a quarter of the order of Cholesky's. */
+/* Without pivoting, a GPU's leaf beats the loop up to 7/16 of the order of Cholesky's, or
+   6/16 if it is complex. */
 static FLAG_Dim unpivoted_width(const flag_call *call, flag_problem problem)
 {
-    const FLAG_Dim whole = flag_advise(call).leaf_size / 4;
+    const FLAG_Dim whole =
+        flag_advise(call).leaf_size * (flag_type_is_complex(problem.type) ? 6 : 7) / 16;
     const bool is_whole =
         flag_advise(call).panel_rows > 0 && flag_min(problem.m, problem.n) <= whole;
     return is_whole ? whole : lu_width(call, problem);
