@@ -3,9 +3,12 @@
  */
 #include "backend/layout.h"
 #include "backend/split.h"
-#include "cuda/gpu.h"
+#include "trmm_small.h"
 
 enum {
+    /* Our own kernel reads the triangle anew for each column. */
+    MOST_SMALL_COLUMNS = 384,
+
     /* cuBLAS takes a triangle up to this order in one launch. */
     MOST_CUBLAS_ORDER = 128,
 
@@ -70,6 +73,9 @@ static flag_op part_of(const flag_op *op, FLAG_Dim first, FLAG_Dim order)
 FLAG_Error flag_gpu_trmm(flag_device *device, const flag_op *op)
 {
     const FLAG_Dim m = op->c.m, n = op->c.n;
+    if (device->kernels != FLAG_KERNELS_CUBLAS && m <= MOST_SMALL_TRMM_ORDER &&
+        n <= MOST_SMALL_COLUMNS && !flag_gpu_avoids_double(device, op->c.type))
+        return flag_gpu_small_trmm(device, op);
     if (device->kernels != FLAG_KERNELS_CUBLAS && n >= LEAST_STRIP_COLUMNS &&
         m >= LEAST_STRIP_ORDER && m <= MOST_STRIP_ORDER)
         return in_strips(device, op);

@@ -50,6 +50,11 @@ TEST(trsm_around_the_boundaries)
     around_the_boundaries("Trsm");
 }
 
+TEST(trmm_around_the_boundaries)
+{
+    around_the_boundaries("Trmm");
+}
+
 /* A GPU splits a triangle of this order. */
 TEST(gemmt_with_a_large_triangle)
 {
@@ -294,6 +299,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(trsm_around_the_boundaries),
+        library_test(trmm_around_the_boundaries),
         library_test(gemmt_with_a_large_triangle),
         library_test(syrk_around_the_boundaries),
         library_test(herk_around_the_boundaries),
