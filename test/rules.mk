@@ -73,13 +73,14 @@ $(TEST_PROGRAMS): $(TEST_SUPPORT) | $(LIBRARY) $(BUILD)/test/libcmocka.so.0
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) $(call test_object,$@) $(TEST_SUPPORT) \
 	    $(TEST_SUBJECT) $(TEST_LIBS) -o $@
 
-# This one holds the library's objects, so that the linker can put its own allocators in between.
+# These hold the library's objects, so that the linker can put support/runtime/allocator.c in between.
 TEST_WRAPPED := flag_heap_allocate flag_heap_release \
                 $(if $(NVCC),cudaMalloc cudaHostAlloc cudaMallocFromPoolAsync \
                              cudaFree cudaFreeHost cudaFreeAsync)
-$(BUILD)/test/test_allocation: $(LIB_OBJECTS)
-$(BUILD)/test/test_allocation: TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections \
-                                               $(TEST_WRAPPED:%=-Wl,--wrap=%)
+ALLOCATION_TESTS := $(addprefix $(BUILD)/test/test_,allocation allocation_calls)
+$(ALLOCATION_TESTS): $(LIB_OBJECTS)
+$(ALLOCATION_TESTS): TEST_SUBJECT := $(LIB_OBJECTS) $(LIB_LIBS) -Wl,--gc-sections \
+                                     $(TEST_WRAPPED:%=-Wl,--wrap=%)
 
 # So do these, which reach into the plan and put a simulator in the backend's place.
 SIMULATED_TESTS := $(addprefix $(BUILD)/test/test_,lanes across_steps collect)

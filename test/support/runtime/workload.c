@@ -388,7 +388,7 @@ FLAG_Error compute_members(answer *result)
     return FLAG_Sync();
 }
 
-/* With each method of stepwise regression, under a tuning table. */
+/* With each method of stepwise regression, and with groups, under a tuning table. */
 FLAG_Error compute_paths(answer *result)
 {
     FLAG_Obj A;
@@ -404,6 +404,12 @@ FLAG_Error compute_paths(answer *result)
         FLAG_Stepwise_coefficients(path, 2, FLAG_Obj_view(A, 0, 4 + k, 3, 1));
         FLAG_Stepwise_free(path);
     }
+    FLAG_Stepwise_path *groups = NULL;
+    FLAG_Stepwise_groups(FLAG_STEPWISE_BACKWARD, FLAG_Obj_view(A, 0, 0, 6, 3),
+                         FLAG_Obj_view(A, 0, 3, 6, 1), 0, -1, (const FLAG_Dim[]){0, 1, 1}, 6, 2,
+                         &groups);
+    FLAG_Stepwise_coefficients(groups, 3, FLAG_Obj_view(A, 3, 4, 3, 1));
+    FLAG_Stepwise_free(groups);
     FLAG_get_from_Obj(&A, result->parts);
     FLAG_Obj_free(&A);
     FLAG_Tuning_clear();
