@@ -5,7 +5,7 @@ ifeq ($(NVCC),)
 LIB_SOURCES := $(filter-out flag/cuda/%,$(LIB_SOURCES))
 else
 # CUDA's runtime is small, and loads the driver on demand. FLAG loads cuBLAS in the same way.
-LIB_CUDA_LIBS := $(CUDA_LDFLAGS) -lcudart_static -lstdc++ -ldl -lrt
+LIB_CUDA_LIBS := $(CUDA_LDFLAGS) -lcudart_static -l:libsupc++.a -static-libgcc -ldl -lrt
 endif
 LIB_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(LIB_SOURCES)))
 
