@@ -31,7 +31,8 @@ struct FLAG_Context {
     const char *last_leaf; /* the call to name for a numerical failure; NULL if in doubt */
     bool unchecked;        /* whether a leaf has been queued since the last wait */
     bool applied_pivots;   /* whether FLAG_Apply_pivots has since been called outside any scope */
-    bool only_equations;   /* whether all those leaves solve Sylvester or Lyapunov equations */
+    bool has_equations;    /* whether a Sylvester or Lyapunov equation has since been queued */
+    bool has_other_leaves; /* whether any other leaf has */
     bool uses_exposed;     /* whether a call has had an exposed object since FLAG_Sync_exposed */
 
     flag_plan plan;

@@ -41,7 +41,7 @@ static FLAG_Error collect(FLAG_Context *context, flag_device *device, const char
         keep_failure(failure, "FLAG_Apply_pivots", false);
     else if (failure.code != FLAG_SUCCESS)
         keep_failure(failure, context->last_leaf != NULL ? context->last_leaf : call,
-                     context->only_equations);
+                     context->has_equations && !context->has_other_leaves);
     return FLAG_SUCCESS;
 }
 
@@ -57,6 +57,6 @@ FLAG_Error flag_wait(FLAG_Context *context, const char *call)
     flag_plan_settle(context);
     context->unchecked = false;
     const FLAG_Error error = flag_wait_for(context, &context->device, call);
-    context->applied_pivots = context->only_equations = false;
+    context->applied_pivots = context->has_equations = context->has_other_leaves = false;
     return error;
 }

@@ -10,16 +10,26 @@
 #include "schedule/move.h"
 #include "schedule/submit.h"
 
-FLAG_Error flag_expect_failure(const flag_call *call)
+static FLAG_Error expect(const flag_call *call, bool of_equation)
 {
     if (flag_ok(call)) {
         FLAG_Context *context = call->context;
         const char *name = context->scope != NULL ? context->scope : call->name;
         context->last_leaf = context->unchecked && context->last_leaf != name ? NULL : name;
         context->unchecked = true;
-        context->only_equations = false;
+        context->has_other_leaves |= !of_equation;
     }
     return call->error;
+}
+
+FLAG_Error flag_expect_failure(const flag_call *call)
+{
+    return expect(call, false);
+}
+
+FLAG_Error flag_expect_singular_equation(const flag_call *call)
+{
+    return expect(call, true);
 }
 
 FLAG_Error flag_submit_leaf(flag_call *call, FLAG_Obj A, flag_op op)

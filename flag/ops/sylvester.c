@@ -1,7 +1,6 @@
 /* The triangular Sylvester and Lyapunov equations. */
 
 #include "core/constant.h"
-#include "core/context.h"
 #include "core/operand.h"
 #include "leaf.h"
 #include "object/batch.h"
@@ -54,17 +53,6 @@ static flag_op lyapunov(flag_call *call, FLAG_Trans trans, FLAG_Obj isgn, FLAG_O
     return op;
 }
 
-/* The message names a common eigenvalue, unless the failure may be that of another leaf. */
-static FLAG_Error expect_failure(const flag_call *call)
-{
-    if (!flag_ok(call))
-        return call->error;
-    const bool is_alone = !call->context->unchecked || call->context->only_equations;
-    flag_expect_failure(call);
-    call->context->only_equations = is_alone;
-    return FLAG_SUCCESS;
-}
-
 static void solve_scaled(flag_call *call, flag_op op, FLAG_Obj C, FLAG_Obj scale)
 {
     const bool is_like_c = FLAG_Obj_datatype(scale) == op.c.type;
@@ -83,14 +71,14 @@ static void solve_scaled(flag_call *call, flag_op op, FLAG_Obj C, FLAG_Obj scale
     op.b = flag_real_parts(s);
     op.restarts = true;
     flag_submit(call, op);
-    expect_failure(call);
+    flag_expect_singular_equation(call);
 }
 
 static FLAG_Error solve_block(flag_call *call, flag_op op, FLAG_Obj A)
 {
     op.first_column = flag_ok(call) ? FLAG_Obj_col_offset(A) : 0;
     flag_submit(call, op);
-    return expect_failure(call);
+    return flag_expect_singular_equation(call);
 }
 
 FLAG_Error FLAG_Sylv(FLAG_Trans transa, FLAG_Trans transb, FLAG_Obj isgn, FLAG_Obj A, FLAG_Obj B,

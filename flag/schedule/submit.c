@@ -101,7 +101,7 @@ static int stage(flag_call *call, flag_op *op, void *copies[OPERANDS])
 static void note_cause(FLAG_Context *context, flag_op_kind kind)
 {
     context->applied_pivots |= kind == OP_PERMUTE && context->scope == NULL;
-    context->only_equations |= kind == OP_SYLVESTER && !context->unchecked;
+    context->has_equations |= kind == OP_SYLVESTER;
 }
 
 static void run_as_planned(flag_call *call, const flag_op *op)
