@@ -2,167 +2,13 @@
    it, and calls that fail. */
 #include <math.h>
 
-#include "core/context.h"
+#include "backend/backend.h"
 #include "support/chance.h"
 #include "support/element.h"
-#include "support/factor/lu.h"
 #include "support/harness.h"
 #include "support/runtime/ledger.h"
 #include "support/scratch.h"
-#include "support/sparse.h"
-
-/* ---- A basis drawn from a pool of columns, whose numbers are their labels ---- */
-
-typedef struct model {
-    FLAG_Block_LU *lu;
-    const operand *pool;
-    FLAG_Obj x;
-    dense B;
-    FLAG_Dim *labels;
-    bool *is_basic, *is_factored; /* by label */
-    FLAG_Dim refactorizations;
-    int cases[2][2]; /* updates, by whether the columns that entered and left were factored ones */
-} model;
-
-static void release(void *lu)
-{
-    FLAG_Block_LU_free(lu);
-}
-
-static model model_in_form(bool is_sparse, FLAG_Datatype type, dense pool)
-{
-    const FLAG_Dim m = pool.m;
-    model s = {.pool = place(type, ODD_COLUMNS, pool),
-               .x = scratch_object(type, m, 1),
-               .labels = scratch_memory((size_t)m * sizeof *s.labels),
-               .is_basic = scratch_memory((size_t)pool.n * sizeof(bool)),
-               .is_factored = scratch_memory((size_t)pool.n * sizeof(bool))};
-    s.B = copy_of(window(s.pool->value, 0, 0, m, m));
-    for (FLAG_Dim j = 0; j < m; j++) {
-        s.labels[j] = j;
-        s.is_basic[j] = s.is_factored[j] = true;
-    }
-    const FLAG_Obj B =
-        is_sparse ? sparse_object(type, s.B) : FLAG_Obj_view(s.pool->view, 0, 0, m, m);
-    assert_success(FLAG_Block_LU_create(B, NULL, &s.lu));
-    scratch_defer(release, s.lu);
-    return s;
-}
-
-static model model_of(FLAG_Datatype type, dense pool)
-{
-    return model_in_form(false, type, pool);
-}
-
-/* Its first basis has a large element in each row and column, off the diagonal. */
-static model sparse_model(FLAG_Dim m, FLAG_Dim n, FLAG_Dim per_column)
-{
-    const dense pool = random_sparse(m, n, per_column);
-    for (FLAG_Dim j = 0; j < n; j++)
-        at(pool, (j + 3) % m, j)->value = 2;
-    return model_in_form(true, FLAG_DOUBLE, pool);
-}
-
-static dense pooled(const model *s, FLAG_Dim label)
-{
-    return window(s->pool->value, 0, label, s->B.m, 1);
-}
-
-static FLAG_Error enter(const model *s, FLAG_Dim label)
-{
-    return FLAG_Block_LU_enter(s->lu, FLAG_Obj_view(s->pool->view, 0, label, s->B.m, 1), s->x);
-}
-
-/* Follows a replacement that has succeeded. C has a row for each column that was not factored. */
-static void follow(model *s, FLAG_Dim position, FLAG_Dim label)
-{
-    const FLAG_Dim left = s->labels[position];
-    s->is_basic[left] = false;
-    s->is_basic[label] = true;
-    s->labels[position] = label;
-    assign(window(s->B, 0, position, s->B.m, 1), pooled(s, label));
-
-    const bool refactored = FLAG_Block_LU_refactorizations(s->lu) != s->refactorizations;
-    s->refactorizations = FLAG_Block_LU_refactorizations(s->lu);
-    s->cases[s->is_factored[label]][s->is_factored[left]] += !refactored;
-    FLAG_Dim size = 0;
-    for (FLAG_Dim j = 0; j < s->pool->value.n; j++) {
-        s->is_factored[j] = refactored ? s->is_basic[j] : s->is_factored[j];
-        size += s->is_basic[j] && !s->is_factored[j];
-    }
-    assert_that(FLAG_Block_LU_size(s->lu) == size);
-}
-
-static void replace(model *s, FLAG_Dim position, FLAG_Dim label)
-{
-    assert_success(enter(s, label));
-    assert_success(FLAG_Block_LU_replace(s->lu, position, label));
-    follow(s, position, label);
-}
-
-static FLAG_Dim any_nonbasic(const model *s)
-{
-    for (;;) {
-        const FLAG_Dim label = chance_between(0, s->pool->value.n - 1);
-        if (!s->is_basic[label])
-            return label;
-    }
-}
-
-/* As a ratio test would, it passes over the smallest pivots. */
-static FLAG_Dim any_position(dense x)
-{
-    for (;;) {
-        const FLAG_Dim position = chance_between(0, x.m - 1);
-        if (cabs(at(x, position, 0)->value) >= 0.02 * max_norm(x))
-            return position;
-    }
-}
-
-static void replace_by_chance(model *s)
-{
-    const FLAG_Dim label = any_nonbasic(s);
-    assert_success(enter(s, label));
-    const dense x = contents(s->x);
-    check_solution(s->pool->type, s->B, x, pooled(s, label));
-    const FLAG_Dim position = any_position(x);
-    assert_success(FLAG_Block_LU_replace(s->lu, position, label));
-    follow(s, position, label);
-}
-
-/* FTRAN and BTRAN have small residuals, and agree with a fresh LU as far as the condition
-   allows. */
-static void check_solves(const model *s, FLAG_Dim n)
-{
-    const FLAG_Datatype type = s->pool->type;
-    const FLAG_Obj F = place(type, ALIGNED_COLUMNS, s->B)->view, p = pivots_object(F);
-    assert_success(FLAG_LU_piv(F, p));
-    for (FLAG_Trans trans = FLAG_NO_TRANSPOSE; trans <= FLAG_TRANSPOSE; trans++) {
-        const operand *A = place(type, any_layout(), random_dense(s->B.m, n));
-        const operand *X = chance_coin() ? A : place(type, any_layout(), filled(s->B.m, n, 0));
-        const FLAG_Obj fresh = duplicate(A->view);
-        assert_success(FLAG_LU_piv_solvet(trans, F, p, fresh, fresh));
-        assert_success((transposes(trans) ? FLAG_Block_LU_btran
-                                          : FLAG_Block_LU_ftran)(s->lu, A->view, X->view));
-
-        const dense M = op(trans, s->B), got = fetch(X);
-        check_solution(type, M, got, A->value);
-        double rcond = 0;
-        assert_success(FLAG_LU_rcond(trans, F, FLAG_Scalar(one_norm(M)), &rcond));
-        const double gap = one_norm(difference(got, contents(fresh)));
-        assert_that(gap * rcond <= THRESHOLD * epsilon(type) * one_norm(got));
-    }
-}
-
-static void walk(model *s, int steps)
-{
-    for (int step = 1; step <= steps; step++) {
-        describe_case("%s, order %ld, step %d", type_name(s->pool->type), (long)s->B.m, step);
-        replace_by_chance(s);
-        if (step % 47 == 0 || step == steps)
-            check_solves(s, chance_between(1, 3));
-    }
-}
+#include "support/solvers/basis.h"
 
 /* ---- Random replacements ---- */
 
@@ -195,7 +41,7 @@ TEST(an_empty_basis_solves_and_has_no_position)
     FLAG_Block_LU *lu = NULL;
     const FLAG_Obj x = scratch_object(FLAG_DOUBLE, 0, 1);
     assert_success(FLAG_Block_LU_create(scratch_object(FLAG_DOUBLE, 0, 0), NULL, &lu));
-    scratch_defer(release, lu);
+    scratch_defer(release_block_lu, lu);
     assert_success(FLAG_Block_LU_btran(lu, x, x));
     assert_success(FLAG_Block_LU_enter(lu, x, x));
     assert_error(FLAG_Block_LU_replace(lu, 0, 0), FLAG_ERROR_ARGUMENT, "has 0 columns");
@@ -291,23 +137,6 @@ TEST(a_replacement_reads_back_once_and_a_solve_never)
 }
 
 /* ---- Singular bases ---- */
-
-/* Gives the pool's column `label` a new value. */
-static void set_pooled(const model *s, FLAG_Dim label, dense value)
-{
-    const operand *column = place(s->pool->type, ALIGNED_COLUMNS, value);
-    assign(pooled(s, label), column->value);
-    assert_success(FLAG_Copy(column->view, FLAG_Obj_view(s->pool->view, 0, label, value.m, 1)));
-}
-
-/* A combination of the basis, in which the column at `position` has that weight. */
-static dense combination(const model *s, FLAG_Dim position, double weight)
-{
-    const dense x = random_dense(s->B.m, 1);
-    for (FLAG_Dim i = 0; i < x.m; i++)
-        at(x, i, 0)->value = i == position ? weight : creal(at(x, i, 0)->value);
-    return product(s->B, x);
-}
 
 TEST(a_singular_replacement_is_refused_and_the_basis_stays)
 {
@@ -474,29 +303,15 @@ TEST(no_call_takes_null_for_the_object)
     assert_success(FLAG_Block_LU_free(NULL));
 }
 
-static flag_kernel *genuine_lu;
-
 static FLAG_Error lu_unless(bool fails, flag_device *device, const flag_op *op)
 {
     device->fault = "no memory for an LU";
-    return fails ? FLAG_ERROR_MEMORY : genuine_lu(device, op);
+    return fails ? FLAG_ERROR_MEMORY : ledger_true_lu(device, op);
 }
 
 static FLAG_Error lu_as_a_request(flag_device *device, const flag_op *op)
 {
     return lu_unless(ledger_refuses(), device, op);
-}
-
-/* Opens the ledger, with another LU in the backend's table until it is closed. */
-static void doom(long request, flag_kernel *lu)
-{
-    static flag_backend watched;
-    ledger_open(request);
-    flag_device *device = &FLAG_Get_context()->device;
-    watched = *device->backend;
-    genuine_lu = watched.dense.of[OP_LU];
-    watched.dense.of[OP_LU] = lu;
-    device->backend = &watched;
 }
 
 TEST(creation_without_memory_gives_no_object)
@@ -506,7 +321,7 @@ TEST(creation_without_memory_gives_no_object)
     for (bool struck = true; struck; request++) {
         FLAG_Block_LU *lu = NULL;
         describe_case("request %ld fails", request);
-        doom(request, lu_as_a_request);
+        ledger_open_with_lu(request, lu_as_a_request);
         const FLAG_Error outcome = FLAG_Block_LU_create(B, NULL, &lu);
         struck = ledger_close().requests > request;
         assert_that(outcome == FLAG_Status_clear() && struck == (lu == NULL));
@@ -526,7 +341,7 @@ TEST(a_call_without_memory_leaves_the_basis_as_it_was)
             replace(&s, 0, 5);
             assert_success(enter(&s, 6));
             describe_case("job %d, request %ld fails", job, request);
-            doom(request, lu_as_a_request);
+            ledger_open_with_lu(request, lu_as_a_request);
             const FLAG_Error outcome =
                 job == 0 ? FLAG_Block_LU_set_limit(s.lu, 3) : FLAG_Block_LU_replace(s.lu, 1, 6);
             struck = ledger_close().requests > request;
@@ -552,7 +367,7 @@ TEST(if_c_cannot_be_factored_the_next_solve_factors_the_basis)
     for (FLAG_Dim step = 0; step < 64; step++)
         replace(&s, 0, 5 + step % 2);
     assert_success(enter(&s, 5));
-    doom(NO_REFUSAL, lu_but_the_first);
+    ledger_open_with_lu(NO_REFUSAL, lu_but_the_first);
     const FLAG_Error outcome = FLAG_Block_LU_replace(s.lu, 0, 5);
     ledger_close();
     assert_success(outcome);
@@ -560,136 +375,6 @@ TEST(if_c_cannot_be_factored_the_next_solve_factors_the_basis)
     follow(&s, 0, 5);
     check_solves(&s, 1);
     assert_that(FLAG_Block_LU_refactorizations(s.lu) == 1);
-}
-
-/* ---- Sparse bases ---- */
-
-TEST(a_sparse_basis_takes_replacements_of_all_four_kinds)
-{
-    model s = sparse_model(21, 45, 3);
-    walk(&s, 600);
-    for (int k = 0; k < 4; k++)
-        assert_that(s.cases[k / 2][k % 2] >= 10);
-    assert_that(s.refactorizations <= 80);
-}
-
-/* From a permuted triangle to one full block. */
-TEST(a_sparse_basis_may_have_any_order_and_any_blocks)
-{
-    const FLAG_Dim shapes[][2] = {{1, 1}, {2, 1}, {9, 0}, {33, 33}, {70, 1}, {90, 2}};
-    for (size_t k = 0; k < COUNT(shapes); k++) {
-        model s = sparse_model(shapes[k][0], 3 * shapes[k][0], shapes[k][1]);
-        check_solves(&s, 9);
-        walk(&s, 70);
-        check_solves(&s, 0);
-        check_solves(&s, 9);
-        scratch_release();
-    }
-    const model empty = model_in_form(true, FLAG_DOUBLE, filled(0, 0, 0));
-    assert_success(FLAG_Block_LU_ftran(empty.lu, empty.x, empty.x));
-}
-
-TEST(a_sparse_basis_refuses_what_is_singular_and_stays)
-{
-    model s = sparse_model(11, 25, 3);
-    for (int round = 0; round < 15; round++) {
-        walk(&s, 5);
-        const FLAG_Dim position = chance_between(0, 10), label = any_nonbasic(&s);
-        const dense kept = copy_of(pooled(&s, label)), singular = copy_of(s.B);
-        const dense columns[] = {combination(&s, position, 0),
-                                 window(s.B, 0, (position + 1) % 11, 11, 1), filled(11, 1, 0),
-                                 filled(11, 1, NAN), filled(11, 1, INFINITY)};
-        set_pooled(&s, label, columns[round % COUNT(columns)]);
-        assert_success(enter(&s, label));
-        FLAG_Status_clear();
-        assert_error(FLAG_Block_LU_replace(s.lu, position, label), FLAG_ERROR_SINGULAR, "singular");
-        assign(window(singular, 0, position, 11, 1), columns[round % 3]);
-        assert_error(FLAG_Block_LU_reset(s.lu, sparse_object(FLAG_DOUBLE, singular), NULL),
-                     FLAG_ERROR_SINGULAR, "singular");
-        set_pooled(&s, label, kept);
-    }
-    walk(&s, 1);
-}
-
-/* The search for a diagonal settles for the small elements. Each would do as a pivot, and together
-   they let the first column grow until no digit of a solution is right. */
-TEST(a_sparse_basis_is_accurate_where_small_pivots_would_grow)
-{
-    enum { M = 40 };
-    const dense B = with_diagonal(0.3, filled(M, M, 0));
-    at(B, 0, 0)->value = 1.3;
-    for (FLAG_Dim j = 1; j < M; j++) {
-        at(B, j, 0)->value = 0.7;
-        at(B, j - 1, j)->value = 1.1;
-    }
-    const model s = model_in_form(true, FLAG_DOUBLE, B);
-    assert_success(FLAG_Block_LU_set_refinement(s.lu, FLAG_NO_REFINE));
-    check_solves(&s, 2);
-}
-
-TEST(either_form_starts_again_from_the_other)
-{
-    for (int is_sparse = 0; is_sparse < 2; is_sparse++) {
-        model s = model_in_form(is_sparse, FLAG_DOUBLE, random_dense(6, 8));
-        replace(&s, 2, 7);
-        const operand *B = place(FLAG_DOUBLE, any_layout(), random_dense(6, 6));
-        s.B = B->value;
-        assert_success(
-            FLAG_Block_LU_reset(s.lu, is_sparse ? B->view : sparse_object(FLAG_DOUBLE, s.B), NULL));
-        check_solves(&s, 2);
-    }
-    FLAG_Block_LU *lu = NULL;
-    assert_error(FLAG_Block_LU_create(sparse_object(FLAG_FLOAT, identity(2, 2)), NULL, &lu),
-                 FLAG_ERROR_TYPE, "a sparse B must be of FLAG_DOUBLE");
-}
-
-TEST(a_sparse_basis_without_memory_stays_as_it_was)
-{
-    bool struck = true;
-    for (long request = 0; struck; request++) {
-        model s = model_in_form(true, FLAG_DOUBLE, random_dense(5, 8));
-        assert_success(FLAG_Block_LU_set_limit(s.lu, 1));
-        replace(&s, 0, 5);
-        assert_success(enter(&s, 6));
-        describe_case("request %ld fails", request);
-        ledger_open(request);
-        const FLAG_Error outcome = FLAG_Block_LU_set_limit(s.lu, 3);
-        struck = ledger_close().requests > request;
-        assert_that(outcome == FLAG_Status_clear());
-        assert_that(outcome == (struck ? FLAG_ERROR_MEMORY : FLAG_SUCCESS));
-        check_solves(&s, 1);
-        scratch_release();
-    }
-}
-
-/* A dense basis of this order would take 320 GB. B is the identity, less half of a permutation with
-   cycles of four. */
-TEST(a_sparse_basis_may_be_huge)
-{
-    enum { M = 200000 };
-    FLAG_Dim *starts = scratch_memory((M + 1) * sizeof *starts);
-    FLAG_Dim *rows = scratch_memory(sizeof *rows * 2 * M);
-    double *values = scratch_memory(sizeof *values * 2 * M);
-    for (FLAG_Dim k = 0; k < (FLAG_Dim)2 * M; k++) {
-        starts[k / 2 + 1] = k + 1;
-        rows[k] = k / 8 * 4 + (k / 2 + k % 2) % 4;
-        values[k] = k % 2 ? -0.5 : 1;
-    }
-    FLAG_Obj B;
-    FLAG_Block_LU *lu = NULL;
-    assert_success(FLAG_Sparse_create(FLAG_DOUBLE, M, M, starts, rows, values, &B));
-    assert_success(FLAG_Block_LU_create(B, NULL, &lu));
-    scratch_defer(release, lu);
-    assert_success(FLAG_Obj_free(&B));
-
-    const FLAG_Obj x = scratch_object(FLAG_DOUBLE, M, 1);
-    assert_success(FLAG_Set(FLAG_ONE, x));
-    assert_success(FLAG_Block_LU_enter(lu, x, x));
-    assert_close("x", FLAG_DOUBLE, contents(FLAG_Obj_view(x, M - 2, 0, 2, 1)), MATRIX(2, 1, 2, 2));
-    assert_success(FLAG_Block_LU_replace(lu, 1, -1));
-    assert_success(FLAG_Set(FLAG_ONE, x));
-    assert_success(FLAG_Block_LU_ftran(lu, x, x));
-    assert_that(distance(contents(FLAG_Obj_view(x, 0, 0, 3, 1)), MATRIX(3, 1, 0, 1, 0)) < 1e-14);
 }
 
 int main(int argc, char **argv)
@@ -715,13 +400,6 @@ int main(int argc, char **argv)
         library_test(creation_without_memory_gives_no_object),
         library_test(a_call_without_memory_leaves_the_basis_as_it_was),
         library_test(if_c_cannot_be_factored_the_next_solve_factors_the_basis),
-        library_test(a_sparse_basis_takes_replacements_of_all_four_kinds),
-        library_test(a_sparse_basis_may_have_any_order_and_any_blocks),
-        library_test(a_sparse_basis_refuses_what_is_singular_and_stays),
-        library_test(a_sparse_basis_is_accurate_where_small_pivots_would_grow),
-        library_test(either_form_starts_again_from_the_other),
-        library_test(a_sparse_basis_without_memory_stays_as_it_was),
-        library_test(a_sparse_basis_may_be_huge),
     };
     return RUN_TESTS(tests, argc, argv);
 }

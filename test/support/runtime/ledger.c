@@ -19,6 +19,8 @@ bool ledger_refuses(void)
     return account.requests++ == doomed;
 }
 
+static flag_backend bookkeeper;
+
 static void *allocate(flag_device *device, flag_memory memory, size_t bytes)
 {
     if (ledger_refuses())
@@ -52,7 +54,6 @@ static void release(flag_device *device, flag_memory memory, void *data)
 /* A critical lane would keep the backend that it was opened with. */
 void ledger_open(long refused)
 {
-    static flag_backend bookkeeper;
     assert_success(FLAG_Set_lookahead(false));
     flag_device *device = &FLAG_Get_context()->device;
     real = device->backend;
@@ -63,6 +64,17 @@ void ledger_open(long refused)
     account = (ledger){0};
     doomed = refused;
     outstanding = held_bytes = 0;
+}
+
+void ledger_open_with_lu(long refused, flag_kernel *lu)
+{
+    ledger_open(refused);
+    bookkeeper.dense.of[OP_LU] = lu;
+}
+
+FLAG_Error ledger_true_lu(flag_device *device, const flag_op *op)
+{
+    return real->dense.of[OP_LU](device, op);
 }
 
 ledger ledger_close(void)

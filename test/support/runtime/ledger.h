@@ -2,8 +2,10 @@
 #ifndef TEST_LEDGER_H
 #define TEST_LEDGER_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <flag.h>
+
+struct flag_device;
+struct flag_op;
 
 enum { NO_REFUSAL = -1 };
 
@@ -15,6 +17,11 @@ typedef struct ledger {
 
 /* `refused` is the number of the request that fails, from 0. Look-ahead is off from here on. */
 void ledger_open(long refused);
+
+/* The same, with another LU in the backend's table. That may call the true one. */
+void ledger_open_with_lu(long refused,
+                         FLAG_Error (*lu)(struct flag_device *, const struct flag_op *));
+FLAG_Error ledger_true_lu(struct flag_device *device, const struct flag_op *op);
 
 /* Counts a request that the allocator does not see, and returns whether it is to fail. */
 bool ledger_refuses(void);
