@@ -100,12 +100,14 @@ FLAG_Error flag_sparse_product(flag_call *call, FLAG_Trans trans, FLAG_Obj alpha
     return call->error;
 }
 
-/* ---- Copies. The CPU makes them, a column at a time. ---- */
+/* ---- Copies. The CPU makes them. ---- */
 
-/* Host memory for a column of v, unless the CPU can reach v itself. */
-static flag_view buffer_for(flag_call *call, flag_view v)
+enum { PANEL_ELEMENTS = 1 << 17 }; /* of a dense result, that go to the device at a time */
+
+/* Host memory for n columns of v, unless the CPU can reach v itself. */
+static flag_view buffer_for(flag_call *call, flag_view v, FLAG_Dim n)
 {
-    flag_view buffer = flag_dense(NULL, v.type, v.m, 1);
+    flag_view buffer = flag_dense(NULL, v.type, v.m, n);
     flag_plan_settle(call->context);
     if (call->context->device.number != DEVICE_HOST && !v.foreign &&
         (buffer.data = flag_heap_allocate(flag_dense_bytes(buffer))) == NULL)
@@ -115,22 +117,24 @@ static flag_view buffer_for(flag_call *call, flag_view v)
 
 static void expand(flag_call *call, flag_compressed a, flag_view b)
 {
-    const flag_view buffer = buffer_for(call, b), values = flag_values_of(&a);
-    for (FLAG_Dim j = 0; j < b.n && flag_ok(call); j++) {
-        const flag_view column = flag_block(b, 0, j, b.m, 1);
-        const flag_view y = buffer.data != NULL ? buffer : column;
+    const FLAG_Dim width = flag_min(flag_max(PANEL_ELEMENTS / b.m, 1), b.n);
+    const flag_view buffer = buffer_for(call, b, width), values = flag_values_of(&a);
+    for (FLAG_Dim first = 0; first < b.n && flag_ok(call); first += width) {
+        const flag_view panel = flag_block(b, 0, first, b.m, flag_min(width, b.n - first));
+        const flag_view y = buffer.data != NULL ? flag_block(buffer, 0, 0, b.m, panel.n) : panel;
         flag_dispatch(&call->context->cpu, &(flag_op){.kind = OP_FILL, .c = y});
-        for (FLAG_Dim k = a.starts[j]; k < a.ends[j]; k++)
-            flag_store(y, a.rows[k], 0, flag_load(values, k, 0));
+        for (FLAG_Dim j = 0; j < y.n; j++)
+            for (FLAG_Dim k = a.starts[first + j]; k < a.ends[first + j]; k++)
+                flag_store(y, a.rows[k], j, flag_load(values, k, 0));
         if (buffer.data != NULL)
-            flag_move(call, UPLOAD, buffer, column);
+            flag_move(call, UPLOAD, y, panel);
     }
     flag_heap_release(buffer.data);
 }
 
 static void compress(flag_call *call, flag_view a, flag_sparse_view b)
 {
-    const flag_view buffer = buffer_for(call, a);
+    const flag_view buffer = buffer_for(call, a, 1);
     for (FLAG_Dim j = 0; j < b.n && flag_ok(call); j++) {
         const flag_view column = flag_block(a, 0, j, a.m, 1);
         if (buffer.data != NULL)

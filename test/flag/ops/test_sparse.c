@@ -187,6 +187,14 @@ TEST(columns_are_copied_out_and_replaced)
     }
 }
 
+TEST(a_large_copy_takes_several_panels)
+{
+    const dense A = random_sparse(1000, 300, 3);
+    const operand *X = place(FLAG_DOUBLE, any_layout(), filled(A.m, A.n, 7));
+    assert_success(FLAG_Copy(sparse_object(FLAG_DOUBLE, A), X->view));
+    assert_that(distance(fetch(X), A) == 0);
+}
+
 /* ---- Failures ---- */
 
 TEST(calls_refuse_what_they_do_not_take)
@@ -248,6 +256,7 @@ int main(int argc, char **argv)
         library_test(a_product_may_overwrite_its_factor),
         library_test(a_product_gives_the_same_bits_each_time),
         library_test(columns_are_copied_out_and_replaced),
+        library_test(a_large_copy_takes_several_panels),
         library_test(calls_refuse_what_they_do_not_take),
         library_test(a_refusal_of_memory_is_an_error_and_the_next_call_works),
     };
