@@ -188,17 +188,22 @@ const MpsLine *mps_file_line(MpsFile *file)
 {
     MpsLine *const mps_line = file->mps_line;
     if (file->form_line > 0) {
-        if (!mps_line_read(&mps_line[file->form], file->line, file->form, &file->scope))
+        mps_line_cut(&mps_line[file->form], file->line, file->form, &file->scope);
+        if (!mps_line_check(&mps_line[file->form], &file->scope))
             refuse_line(file, &mps_line[file->form]);
         return &mps_line[file->form];
     }
 
-    const bool as_fixed =
-        mps_line_read(&mps_line[FORM_FIXED], file->line, FORM_FIXED, &file->scope);
-    const bool as_free = mps_line_read(&mps_line[FORM_FREE], file->line, FORM_FREE, &file->scope);
+    bool agree = true;
+    for (Form form = FORM_FIXED; form <= FORM_FREE; form++)
+        agree &= mps_line_cut(&mps_line[form], file->line, form, &file->scope);
+    agree = agree && lines_agree(&mps_line[FORM_FIXED], &mps_line[FORM_FREE]);
+    const bool as_fixed = mps_line_check(&mps_line[FORM_FIXED], &file->scope);
+    const bool as_free = agree ? as_fixed : mps_line_check(&mps_line[FORM_FREE], &file->scope);
     if (!as_fixed && !as_free)
-        refuse_line(file, &mps_line[mps_line[FORM_FIXED].culprit ? FORM_FIXED : FORM_FREE]);
-    if (as_fixed && as_free && !lines_agree(&mps_line[FORM_FIXED], &mps_line[FORM_FREE]))
+        refuse_line(file,
+                    &mps_line[agree || mps_line[FORM_FIXED].culprit ? FORM_FIXED : FORM_FREE]);
+    if (as_fixed && as_free && !agree)
         mps_file_refuse(file, NULL,
                         "the line means one thing in fixed form and another in free form; take the "
                         "spaces out of its names, or put one space between its fields");

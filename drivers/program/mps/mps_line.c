@@ -179,15 +179,18 @@ static bool check_pair(MpsLine *mps_line, int key, const Scope *scope)
     return !*mps_line->field[key + 1] || read_number(mps_line, key + 1);
 }
 
-bool mps_line_read(MpsLine *mps_line, const char *line, Form form, const Scope *scope)
+bool mps_line_cut(MpsLine *mps_line, const char *line, Form form, const Scope *scope)
 {
     *mps_line = (MpsLine){.field = {"", "", "", "", "", ""}, .bytes = mps_line->bytes};
     mps_line->bytes.length = 0;
     text_append(&mps_line->bytes, line, strlen(line));
-    return (form == FORM_FIXED ? cut_by_columns(mps_line, scope)
-                               : cut_by_blanks(mps_line, scope)) &&
-           check_layout(mps_line, scope->section) && check_pair(mps_line, KEY, scope) &&
-           check_pair(mps_line, SECOND_KEY, scope);
+    return (form == FORM_FIXED ? cut_by_columns : cut_by_blanks)(mps_line, scope);
+}
+
+bool mps_line_check(MpsLine *mps_line, const Scope *scope)
+{
+    return !mps_line->fault && check_layout(mps_line, scope->section) &&
+           check_pair(mps_line, KEY, scope) && check_pair(mps_line, SECOND_KEY, scope);
 }
 
 bool lines_agree(const MpsLine *first, const MpsLine *second)

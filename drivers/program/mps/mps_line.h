@@ -49,8 +49,12 @@ typedef struct MpsLine {
     Text bytes;
 } MpsLine;
 
-/* Returns whether the line has the fields of its section, with numbers and known rows in them. */
-bool mps_line_read(MpsLine *mps_line, const char *line, Form form, const Scope *scope);
+/* Returns whether the line falls into fields in that form. */
+bool mps_line_cut(MpsLine *mps_line, const char *line, Form form, const Scope *scope);
+
+/* Returns whether it did, and has the fields of its section, with numbers and known rows in them.
+ */
+bool mps_line_check(MpsLine *mps_line, const Scope *scope);
 
 bool lines_agree(const MpsLine *first, const MpsLine *second);
 
