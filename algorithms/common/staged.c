@@ -48,7 +48,8 @@ void flag_staged_close(flag_call *call, flag_staged *staged)
     flag_workspace_free(&staged->copy);
 }
 
-bool flag_staged_overlap(flag_call *call, FLAG_Obj L, FLAG_Error (*loop)(FLAG_Obj L, FLAG_Dim nb))
+bool flag_staged_overlap(flag_call *call, FLAG_Obj L, FLAG_Error (*loop)(FLAG_Obj L, FLAG_Dim nb),
+                         FLAG_Dim nb)
 {
     /* The bus idles for about a millisecond between two strips. */
     enum { LEAST_BYTES = 1 << 30, FEWEST_STRIPS = 4, WIDEST = 4096, GRAIN = 256 };
@@ -63,7 +64,7 @@ bool flag_staged_overlap(flag_call *call, FLAG_Obj L, FLAG_Error (*loop)(FLAG_Ob
     flag_transit transit = {l, flag_resolve(call, "workspace", staged.object), .width = width};
     flag_transit_begin(call, &transit);
     if (flag_ok(call))
-        loop(staged.object, width);
+        loop(staged.object, nb > 0 ? nb : width);
     flag_transit_end(call, goes_home());
     flag_workspace_free(&staged.copy);
     return true;

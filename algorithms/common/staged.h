@@ -17,9 +17,10 @@ flag_staged flag_staged_open(flag_call *call, FLAG_Obj A, flag_region region);
 /* The result goes home after a numerical failure too, but after no other. */
 void flag_staged_close(flag_call *call, flag_staged *staged);
 
-/* All three steps at once for a lower triangle, which crosses the bus in strips while a
-   left-looking loop takes them as its panels. Returns false, with nothing done, unless that pays.
- */
-bool flag_staged_overlap(flag_call *call, FLAG_Obj L, FLAG_Error (*loop)(FLAG_Obj L, FLAG_Dim nb));
+/* All three steps at once for a lower triangle, which crosses the bus in strips while a loop
+   works on it. An nb of 0 stands for their width. Returns false, with nothing done, unless that
+   pays. */
+bool flag_staged_overlap(flag_call *call, FLAG_Obj L, FLAG_Error (*loop)(FLAG_Obj L, FLAG_Dim nb),
+                         FLAG_Dim nb);
 
 #endif

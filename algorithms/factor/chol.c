@@ -9,6 +9,18 @@
 
 static flag_loop *const variants[] = {CHOL_VARIANTS(VARIANT_FUNCTION, SKIP_VARIANT)};
 
+/* Without an entry of the tuning table, a left-looking loop hides behind the transfers. */
+static bool factor_beside_transfers(flag_call *call, FLAG_Obj L)
+{
+    flag_chosen tuned;
+    if (!flag_choose_loop(call, TUNABLE_CHOL, L, &tuned))
+        return flag_staged_overlap(call, L, FLAG_Chol_blk_var2, 0);
+    const bool is_done =
+        flag_staged_overlap(call, L, variants[tuned.choice.variant], tuned.choice.nb);
+    flag_choice_end(call, &tuned);
+    return is_done;
+}
+
 FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
 {
     const flag_scope scope = flag_scope_open(__func__);
@@ -18,7 +30,7 @@ FLAG_Error FLAG_Chol(FLAG_Uplo uplo, FLAG_Obj A)
         flag_factor_batch(&call, L, (flag_op){.kind = OP_CHOL});
         return flag_scope_close(&scope);
     }
-    if (flag_staged_overlap(&call, L, FLAG_Chol_blk_var2))
+    if (factor_beside_transfers(&call, L))
         return flag_scope_close(&scope);
     flag_staged l = flag_staged_open(&call, L, REGION_LOWER);
     if (flag_ok(&call))

@@ -98,6 +98,41 @@ TEST(a_large_cholesky_moves_its_triangle_beside_the_work)
     }
 }
 
+static FLAG_Dim calls_traced(const char *name)
+{
+    FLAG_Dim count = 0;
+    FOR_EACH_EVENT (k) {
+        const FLAG_Event *event = FLAG_Trace_event(k);
+        count += event->kind == FLAG_EVENT_CALL && strcmp(event->name, name) == 0;
+    }
+    return count;
+}
+
+/* Variant 3 has no GEMM. Under imp2 each diagonal block comes down too. */
+TEST(a_large_cholesky_follows_the_tuning_table)
+{
+    enum { STEPS = 21 };
+    const FLAG_Datatype type = FLAG_DOUBLE_COMPLEX;
+    const FLAG_Dim n = on_gpu() ? 8201 : 125;
+    for (int on_cpu = 0; on_cpu <= 1; on_cpu++) {
+        assert_success(FLAG_Set_context(scratch_context(FLAG_Get_backend())));
+        const FLAG_Obj A = positive_definite_object(type, n), H = in_host_memory(A, false);
+        assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, A));
+        assert_success(
+            FLAG_Tuning_set_for("chol", type, 2, (FLAG_Dim[]){n, n}, "blk_var3", n / STEPS + 1,
+                                on_cpu ? FLAG_STRATEGY_IMP2 : FLAG_STRATEGY_DEVICE, true));
+        assert_success(FLAG_Reset_counts());
+        assert_success(FLAG_Trace_start());
+        assert_success(FLAG_Chol(FLAG_LOWER_TRIANGULAR, H));
+        assert_success(FLAG_Trace_stop());
+        assert_int_equal(calls_traced("FLAG_Herk"), STEPS);
+        assert_int_equal(calls_traced("FLAG_Gemm"), 0);
+        assert_int_equal(FLAG_Get_count(FLAG_COUNT_DOWNLOADS),
+                         on_cpu ? STEPS + on_gpu() : 4 * on_gpu());
+        assert_same(H, A);
+    }
+}
+
 TEST(a_copied_triangle_crosses_once_and_alone)
 {
     const FLAG_Dim n = on_gpu() ? 1100 : 110;
@@ -137,6 +172,7 @@ int main(int argc, char **argv)
         library_test(every_element_goes_there_and_back),
         library_test(cholesky_moves_its_triangle_once_each_way),
         library_test(a_large_cholesky_moves_its_triangle_beside_the_work),
+        library_test(a_large_cholesky_follows_the_tuning_table),
         library_test(a_copied_triangle_crosses_once_and_alone),
         library_test(lu_and_qr_move_their_matrix_once_each_way),
     };
