@@ -250,6 +250,8 @@ void flag_run_chosen(const flag_call *call, flag_tunable operation, flag_loop *c
                      FLAG_Obj A)
 {
     const flag_chosen chosen = flag_choose(call, operation, A);
+    if (FLAG_Obj_max_dim(A) <= chosen.choice.nb) /* one step has nothing to look ahead to */
+        flag_adopt_schedule(call, (flag_schedule){chosen.choice.strategy, false});
     variants[chosen.choice.variant](A, chosen.choice.nb);
     flag_choice_end(call, &chosen);
 }

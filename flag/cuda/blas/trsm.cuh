@@ -103,7 +103,7 @@ struct HeldRows {
                     held[k][e] = e % 2 * 8 < rows
                                      ? next[e % 2 * 8 * l.rs + (k * MMA_K + e / 2 * 4) * l.cs]
                                      : T{};
-            await<SOLVED>(end - s);
+            await(SOLVED, end - s);
 #pragma unroll
             for (int k = 0; k < STEPS; k++) {
                 W a[4], x[2];
@@ -124,7 +124,7 @@ struct HeldRows {
             solve_block<PITCH, PANEL, SIDES<T>>(own().x, own().l, own().reciprocals, own().shifts);
         else
             solve_block<PITCH, PANEL, SIDES<T>>(own().x, own().l, own().reciprocals);
-        signal<SOLVED>(end - warp());
+        signal(SOLVED, end - warp());
     }
 };
 

@@ -33,17 +33,25 @@ FLAG_DEVICE void announce_bit(int *counter, int bit)
                      : "memory");
 }
 
-/* At a named barrier, one warp tells others, without waiting. `warps` counts all of them. */
-template <int ID>
-FLAG_DEVICE void signal(int warps)
+/* Raises a counter once this warp's writes are done, and those that it has waited for. */
+FLAG_DEVICE void announce_at_least(int *counter, int value)
 {
-    asm volatile("bar.arrive %0, %1;" ::"n"(ID), "r"(warps * WARP) : "memory");
+    __syncwarp();
+    if (lane() == 0)
+        asm volatile("red.release.gpu.global.max.s32 [%0], %1;" ::"l"(counter), "r"(value)
+                     : "memory");
+    __syncwarp();
 }
 
-template <int ID>
-FLAG_DEVICE void await(int warps)
+/* At a named barrier, one warp tells others, without waiting. `warps` counts all of them. */
+FLAG_DEVICE void signal(int barrier, int warps)
 {
-    asm volatile("bar.sync %0, %1;" ::"n"(ID), "r"(warps * WARP) : "memory");
+    asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "r"(warps * WARP) : "memory");
+}
+
+FLAG_DEVICE void await(int barrier, int warps)
+{
+    asm volatile("bar.sync %0, %1;" ::"r"(barrier), "r"(warps * WARP) : "memory");
 }
 
 /* The result of f on thread 0, for the whole block. It is a barrier too. */
@@ -74,6 +82,14 @@ FLAG_DEVICE int await_more(int seen, F poll)
             now = poll();
         return now;
     });
+}
+
+/* The same for one warp, whose lanes leave together. */
+template <class F>
+FLAG_DEVICE void await_in_warp(int seen, F poll)
+{
+    while (__any_sync(~0U, poll() <= seen))
+        continue;
 }
 
 } // namespace flag

@@ -33,13 +33,11 @@ struct Tile {
 template <class Shape>
 constexpr bool is_compiled = IS_HOPPER || !Shape::LARGE;
 
-/* Calls f with the Tile for a type on this device, or with the small one if that holds a matrix of
-   this order: its block starts sooner beside other work. */
+/* Calls f with the Tile for a type on this device, or with the small one if that is asked for. */
 template <class F>
-auto with_tile(const flag_device *device, FLAG_Datatype type, F f, FLAG_Dim order = INT64_MAX)
+auto with_tile(const flag_device *device, FLAG_Datatype type, F f, bool small = false)
 {
-    const bool large = flag_gpu_runs_as_hopper(device) &&
-                       order > LARGE_TILE / (flag_type_is_complex(type) ? 4 : 2);
+    const bool large = flag_gpu_runs_as_hopper(device) && !small;
     return with_type(type, [&](auto t) {
         return large ? f(Tile<decltype(t), true>{}) : f(Tile<decltype(t), false>{});
     });

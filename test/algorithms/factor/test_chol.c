@@ -1,4 +1,5 @@
 /* The Cholesky variants, FLAG_Chol and FLAG_Chol_solve on well-behaved matrices. */
+#include "support/spectral/first_stage.h"
 #include <math.h>
 
 #include "support/chance.h"
@@ -97,6 +98,16 @@ TEST(more_tiles_than_the_gpu_has_blocks)
             FOR_EACH_UPLO (uplo)
                 try_chol_large(CHOL, type, uplo, 2300 + chance_between(0, 3), 0);
     }
+}
+
+/* With few multiprocessors that happens at a small order. */
+TEST(the_last_tiles_are_gathered_in_slices)
+{
+    use_multiprocessors(5);
+    FOR_EACH_OWN_KERNELS (kernels)
+        FOR_EACH_TYPE (type)
+            FOR_EACH_UPLO (uplo)
+                try_chol_large(CHOL, type, uplo, 800 + chance_between(0, 3), 0);
 }
 
 TEST(chol_takes_more_than_one_step)
@@ -201,6 +212,7 @@ int main(int argc, char **argv)
         library_test(several_large_blocks),
         gpu_test(portable_kernels_around_the_boundaries),
         gpu_test(more_tiles_than_the_gpu_has_blocks),
+        gpu_test(the_last_tiles_are_gathered_in_slices),
         gpu_test(chol_takes_more_than_one_step),
         library_test(diagonal_block_routines),
         library_test(solves),

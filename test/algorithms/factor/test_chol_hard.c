@@ -138,6 +138,25 @@ TEST(huge_and_tiny_matrices_factor)
         }
 }
 
+/* L has 2 on its diagonal and 1 below, times a scale whose square is subnormal. */
+TEST(subnormal_pivots_have_their_roots)
+{
+    enum { ORDER = 150 };
+    FOR_EACH_TYPE (type) {
+        const double scale = ldexp(1, is_single(type) ? -66 : -514);
+        const dense given = filled(ORDER, ORDER, 0);
+        FOR_EACH_ENTRY (i, j, given)
+            at(given, i, j)->value = (i == j ? 5 - (i == 0) : 2 * (i == j + 1)) * scale * scale;
+        const operand *A = place(type, ALIGNED_COLUMNS, given);
+        assert_success(factor(CHOL, FLAG_LOWER_TRIANGULAR, A->view, 0));
+        const dense L = fetch(A);
+        FOR_EACH_ENTRY (i, j, L)
+            assert_that(cabs((double complex)at(L, i, j)->value / scale -
+                             (i == j ? 2 : i == j + 1)) <= THRESHOLD * epsilon(type));
+        scratch_release();
+    }
+}
+
 static int ascending(const void *a, const void *b)
 {
     const double x = *(const double *)a, y = *(const double *)b;
@@ -304,6 +323,7 @@ int main(int argc, char **argv)
         library_test(the_column_counts_from_a_view_and_through_a_partition),
         library_test(the_other_triangle_and_imaginary_parts_of_the_diagonal_are_ignored),
         library_test(huge_and_tiny_matrices_factor),
+        library_test(subnormal_pivots_have_their_roots),
         library_test(a_nearly_singular_kernel_matrix_factors),
         library_test(offsets_beyond_32_bits_in_host_memory),
         gpu_test(offsets_beyond_32_bits_in_device_memory),
