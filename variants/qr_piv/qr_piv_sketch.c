@@ -20,7 +20,6 @@ FLAG_Error FLAG_QR_piv_sketch(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG_Dim nb)
     FLAG_Workspace work = FLAG_Workspace_begin();
     const FLAG_Obj G = FLAG_Workspace_like(&work, A, FLAG_Obj_length(A), s);
     const FLAG_Obj Y = FLAG_Workspace_like(&work, A, n, s);
-    const FLAG_Obj W = FLAG_Workspace_like(&work, A, n, s);
 
     FLAG_Random_matrix(G);
     FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, A, G, FLAG_ZERO, Y);
@@ -55,7 +54,8 @@ FLAG_Error FLAG_QR_piv_sketch(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG_Dim nb)
                                       &Y1,
                                YB,    &Y2, b, FLAG_BOTTOM);
 
-        const FLAG_Obj W1 = FLAG_Obj_view(W, 0, 0, FLAG_Obj_length(YB), b);
+        FLAG_Workspace panels = FLAG_Workspace_begin();
+        const FLAG_Obj W1 = FLAG_Workspace_like(&panels, A, FLAG_Obj_length(YB), b);
         FLAG_Merge_2x1(ATR, ABR, &AR);
         FLAG_Merge_2x1(A11, A21, &AB1);
         FLAG_Merge_2x1(A12, A22, &AB2);
@@ -64,8 +64,9 @@ FLAG_Error FLAG_QR_piv_sketch(FLAG_Obj A, FLAG_Obj t, FLAG_Obj p, FLAG_Dim nb)
         FLAG_Choose_rows(W1, p1);
         FLAG_Apply_pivots(FLAG_RIGHT, FLAG_TRANSPOSE, p1, AR);
         FLAG_Apply_pivots(FLAG_LEFT, FLAG_NO_TRANSPOSE, p1, YB);
-
         FLAG_QR_panel(AB1, t1);
+        FLAG_Workspace_end(&panels); /* and look-ahead: the next pivots need the whole update */
+
         FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, AB1, t1, AB2);
         FLAG_QR_apply_Q(FLAG_LEFT, FLAG_CONJ_TRANSPOSE, AB1, t1, GB);
         FLAG_Gemm(FLAG_CONJ_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_MINUS_ONE, A12, G1, FLAG_ONE, Y2);
