@@ -5,14 +5,18 @@
 
 /* ---- The built-in defaults. Those for a GPU are what was fastest on an H100. ---- */
 
-/* QR's panels are short, so the launches between them count. Products of floats need more depth. */
+/* QR's panels are short, so the launches between them count. Products of floats need more depth.
+   The largest elements need less, and then leave least squares room for its copy. */
 static FLAG_Dim qr_width(const flag_call *call, flag_problem problem)
 {
-    enum { ON_THE_CPU = 64, NARROW = 256, WIDE = 512 };
-    enum { MOST_NARROW_STEPS = 10240, MOST_NARROW_FLOAT_STEPS = 7168 };
+    enum { ON_THE_CPU = 64, SLIM = 128, NARROW = 256, WIDE = 512 };
+    enum { MOST_SLIM = 2048, MOST_NARROW_STEPS = 10240, MOST_NARROW_FLOAT_STEPS = 7168 };
+    const FLAG_Dim longer = flag_max(problem.m, problem.n);
     const FLAG_Dim most = problem.type == FLAG_FLOAT ? MOST_NARROW_FLOAT_STEPS : MOST_NARROW_STEPS;
     if (flag_advise(call).panel_rows == 0)
         return ON_THE_CPU;
+    if (problem.type == FLAG_DOUBLE_COMPLEX && longer > MOST_SLIM / 2 && longer <= MOST_SLIM)
+        return SLIM;
     return flag_min(problem.m, problem.n) <= most ? NARROW : WIDE;
 }
 
@@ -57,13 +61,17 @@ static FLAG_Dim cholesky_width(const flag_call *call, flag_problem problem)
 }
 
 /* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. A
-   GPU's fused panel is faster still while the matrix is a single strip of it. */
+   GPU's fused panel is faster still while the matrix is a single strip of it. So are many panels
+   if they come from Gram matrices, but not beside least squares that need no reflectors. */
 static bool prefers_cholqr(const flag_call *call, flag_problem problem)
 {
     enum { LEAST_ROWS_PER_COLUMN = 8, LEAST_ROWS = 8192, MOST_COLUMNS = 1024 };
     enum { STRIP_COLUMNS = 32 };
-    const bool is_strip = problem.n <= STRIP_COLUMNS && problem.m <= flag_advise(call).panel_rows;
-    return FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE && !is_strip &&
+    const flag_advice advice = flag_advise(call);
+    const bool has_fast_panels = problem.operation == TUNABLE_QR && !advice.has_slow_double;
+    const bool panels_win =
+        problem.m <= advice.panel_rows && (problem.n <= STRIP_COLUMNS || has_fast_panels);
+    return FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE && !panels_win &&
            flag_variant_suits(VARIANT_qr_cholqr, problem) && problem.n <= MOST_COLUMNS &&
            problem.m >= LEAST_ROWS && problem.m >= LEAST_ROWS_PER_COLUMN * problem.n;
 }
