@@ -124,7 +124,8 @@ FLAG_Error flag_wy_prepare(flag_device *device, const flag_op *op, flag_view pre
     run(&v, (flag_op){.kind = OP_FILL, .alpha = flag_value(0.0), .c = s});
     extend(&v, op, s, 0, flag_block(both, 0, k, k, k));
     multiply(&v, 1.0, v.head, t, 0.0, flag_block(prepared, k, 0, k, k));
-    multiply(&v, 1.0, v.tail, t, 0.0, flag_block(prepared, 2 * k, 0, rest, k));
+    multiply_in_pieces(&v, rows_of_pieces(op), 1.0, v.tail, t, 0.0,
+                       flag_block(prepared, 2 * k, 0, rest, k));
     device->backend->release(device, MEMORY_SCRATCH, both.data);
     return v.error;
 }

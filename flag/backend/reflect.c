@@ -59,7 +59,8 @@ static FLAG_Dim pass_width(FLAG_Dim n, FLAG_Dim fitting)
 static FLAG_Error apply_prepared(flag_device *device, const flag_op *op)
 {
     const flag_view c = op->c;
-    const FLAG_Dim k = op->a.n, width = pass_width(c.n, count_fitting(op));
+    const FLAG_Dim k = op->a.n, rows = rows_of_pieces(op);
+    const FLAG_Dim width = rows > 0 ? flag_min(c.n, 2 * rows) : pass_width(c.n, count_fitting(op));
     const flag_view y = flag_op_of(FLAG_CONJ_TRANSPOSE, flag_block(op->b, k, 0, c.m, k));
     flag_view all = flag_dense(NULL, c.type, k, width);
     if (!take_scratch(device, &all))
@@ -71,7 +72,8 @@ static FLAG_Error apply_prepared(flag_device *device, const flag_op *op)
         const FLAG_Dim n = flag_min(width, c.n - j);
         const flag_view x = flag_block(all, 0, 0, k, n);
         multiply(&v, 1.0, y, flag_block(c, 0, j, c.m, n), 0.0, x);
-        subtract(&v, x, flag_block(c, 0, j, k, n), flag_block(c, k, j, c.m - k, n));
+        multiply(&v, -1.0, v.head, x, 1.0, flag_block(c, 0, j, k, n));
+        multiply_in_pieces(&v, rows, -1.0, v.tail, x, 1.0, flag_block(c, k, j, c.m - k, n));
     }
     device->backend->release(device, MEMORY_SCRATCH, all.data);
     return v.error;

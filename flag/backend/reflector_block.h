@@ -40,6 +40,28 @@ static inline void multiply(reflector_block *v, double alpha, flag_view a, flag_
         run(v, product);
 }
 
+/* A GPU splits the factors of a product of floats into scratch memory, on both lanes. Beside its
+   prepared reflectors, a matrix of middle size has room for that only if the products come in
+   pieces. Gives their rows, which fill an H100 with tiles, or 0 for no bound. */
+static inline FLAG_Dim rows_of_pieces(const flag_op *op)
+{
+    enum { ROWS = 4224, LEAST_DEPTH = 512, ROOMY_UP_TO = 8448, ROOMY_FROM = 19456 };
+    const FLAG_Dim order = flag_max(op->c.rs, op->c.cs); /* of the whole matrix */
+    const bool is_tight = op->c.type == FLAG_FLOAT && op->a.n >= LEAST_DEPTH &&
+                          order > ROOMY_UP_TO && order < ROOMY_FROM;
+    return is_tight && op->c.m > ROWS + ROWS / 2 ? ROWS : 0;
+}
+
+/* `multiply` in pieces of so many rows, or whole for 0. */
+static inline void multiply_in_pieces(reflector_block *v, FLAG_Dim rows, double alpha, flag_view a,
+                                      flag_view b, double beta, flag_view c)
+{
+    for (FLAG_Dim i = 0, m = rows > 0 ? rows : c.m; i < c.m; i += m) {
+        m = flag_min(m, c.m - i);
+        multiply(v, alpha, flag_block(a, i, 0, m, a.n), b, beta, flag_block(c, i, 0, m, c.n));
+    }
+}
+
 /* w := V^H [top; bottom] */
 static inline void project(reflector_block *v, flag_view top, flag_view bottom, flag_view w)
 {

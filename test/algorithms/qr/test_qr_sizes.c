@@ -150,6 +150,7 @@ TEST(the_algorithm_on_large_matrices)
 TEST(the_algorithm_with_its_wide_blocks)
 {
     check_by_gemm("QR", FLAG_DOUBLE, 12300, 12300, 0);
+    check_by_gemm("QR", FLAG_FLOAT, 9900, 9700, 0); /* whose products come in pieces */
 }
 #endif
 
