@@ -141,14 +141,14 @@ static void close_ranks(flag_py_job *job, ranks r, FLAG_Obj result)
 {
     job->rank = r.found[0];
     bool differ = false;
-    for (FLAG_Dim k = 0; k < job->count; k++) {
+    for (FLAG_Dim k = 0; k < job->count; k++)
+        differ |= r.found[k] != r.found[0];
+    for (FLAG_Dim k = 0; differ && k < job->count; k++)
         r.narrow[k] = (int32_t)r.found[k];
-        differ |= r.found[k] != job->rank;
-    }
     if (differ)
         FLAG_Obj_set_from_buffer(r.narrow, &result);
     else
-        FLAG_Set(FLAG_Scalar(r.narrow[0]), result);
+        FLAG_Set(FLAG_Scalar((double)job->rank), result);
     free(r.found);
 }
 
