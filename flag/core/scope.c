@@ -2,6 +2,14 @@
 #include "context.h"
 #include "kept.h"
 
+/* Whether there is nothing to set aside or to bring back, which spares a short call the copies */
+static bool is_blank(const flag_status *status, const flag_history *history)
+{
+    return status->code == FLAG_SUCCESS && history->described.code == FLAG_SUCCESS &&
+           history->unreported.code == FLAG_SUCCESS && !history->is_reported &&
+           !history->is_handled && !history->in_variant && history->open_steps == 0;
+}
+
 flag_scope flag_scope_open(const char *name)
 {
     FLAG_Context *context = FLAG_Get_context();
@@ -15,8 +23,10 @@ flag_scope flag_scope_open(const char *name)
         if (context->scope == NULL)
             context->scope = name;
     }
-    scope.outer_history = *flag_kept_history();
-    scope.outer = flag_forget();
+    if (!is_blank(flag_kept(), flag_kept_history())) {
+        scope.outer_history = *flag_kept_history();
+        scope.outer = flag_forget();
+    }
     return scope;
 }
 
@@ -37,6 +47,9 @@ FLAG_Error flag_scope_close(const flag_scope *scope)
         flag_plan_settle(context);
         context->scope = scope->outer_name;
     }
+    if (is_blank(flag_kept(), flag_kept_history()) &&
+        is_blank(&scope->outer, &scope->outer_history))
+        return FLAG_SUCCESS;
     const flag_status own = *flag_kept();
     *flag_kept() = scope->outer;
     *flag_kept_history() = scope->outer_history;
