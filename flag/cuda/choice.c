@@ -22,8 +22,7 @@ enum {
     SMALL_SIDE = 16,
     MOST_SMALL_ELEMENTS = 1 << 16,
     MOST_SMALL_DEPTH = 1 << 14,
-    MOST_SMALL_GEMM = 1 << 23,
-    MOST_SMALL_SYRK = 1 << 26,
+    MOST_SMALL_WORK = 1 << 26,
 
     /* In a deep product with a narrow or small result, it matters how the depth is shared out. */
     DEEP = 4096,
@@ -126,7 +125,6 @@ static bool takes_split_product(const flag_device *device, const flag_op *op)
            flag_gpu_has_split_product(device, op->c.type);
 }
 
-/* cuBLAS's SYRK does not share out the depth, so ours wins for longer than our GEMM does. */
 static bool takes_small_product(const flag_device *device, const flag_op *op)
 {
     const flag_view c = op->c;
@@ -134,8 +132,7 @@ static bool takes_small_product(const flag_device *device, const flag_op *op)
     const double work = elements * (double)op->a.n * (flag_type_is_complex(c.type) ? 4 : 1);
     return device->kernels == FLAG_KERNELS_AUTO && is_tuned_for(flag_gpu_of(device)) &&
            flag_min(c.m, c.n) > 1 && elements <= MOST_SMALL_ELEMENTS &&
-           op->a.n <= MOST_SMALL_DEPTH &&
-           work <= (op->kind == OP_SYRK ? MOST_SMALL_SYRK : MOST_SMALL_GEMM);
+           op->a.n <= MOST_SMALL_DEPTH && work <= MOST_SMALL_WORK;
 }
 
 /* Whether each line starts on a pair of elements. If not, cuBLAS loses a third of its speed. */
@@ -274,6 +271,14 @@ FLAG_Error flag_gpu_gemmt(flag_device *device, const flag_op *op)
     return error;
 }
 
+/* Its tiles are too many to share out their depth, and too few to fill the GPU. */
+static bool leaves_tiles_idle(const flag_op *op)
+{
+    enum { LEAST_ORDER = 641, MOST_ORDER = 800, LEAST_DEPTH = 512 };
+    return op->c.type == FLAG_DOUBLE_COMPLEX && op->c.m >= LEAST_ORDER && op->c.m <= MOST_ORDER &&
+           op->a.n >= LEAST_DEPTH && op->a.n <= MOST_GRAM_ORDER;
+}
+
 FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
 {
     if (op->a.n == 1 && device->kernels != FLAG_KERNELS_CUBLAS)
@@ -284,7 +289,9 @@ FLAG_Error flag_gpu_syrk(flag_device *device, const flag_op *op)
         return flag_gpu_small_product(device, op);
     if (takes_split_product(device, op))
         return flag_gpu_split_product(device, op);
-    if (takes_tiles(device, op, fills_tiles(op->c) && multiplications(op) >= LEAST_TILED_SYRK))
+    if (takes_tiles(device, op,
+                    fills_tiles(op->c) && !leaves_tiles_idle(op) &&
+                        multiplications(op) >= LEAST_TILED_SYRK))
         return flag_gpu_tiled_product(device, op);
     if (device->kernels == FLAG_KERNELS_AUTO && op->c.m <= MOST_GRAM_ORDER && op->a.n >= DEEP)
         return gram(device, op);
@@ -326,6 +333,8 @@ FLAG_Error flag_gpu_syr2k(flag_device *device, const flag_op *op)
 {
     if (op->hermitian && !flag_scalar_is(op->alpha, op->alpha.re))
         return flag_gpu_cublas(device, op);
+    if (takes_small_product(device, op))
+        return flag_gpu_small_product(device, op);
     if (op->a.n <= SHALLOW && takes_streamed(device, op, true))
         return flag_gpu_shallow_product(device, op);
     if (has_like_terms(op) && takes_tiles(device, op, op->c.m >= LEAST_TILED_SYR2K))

@@ -70,16 +70,31 @@ FLAG_Error flag_gpu_lone_reflect(flag_device *device, const flag_op *op)
     return flag_gpu_reflect(device, op);
 }
 
-/* In single precision, cuBLAS's SYMM takes longer than a copy of both triangles and a GEMM. */
+/* The kernels for one matrix keep large triangles with few columns. In double precision those go
+   to cuBLAS, whose SYMM is slow for a result by rows, and from a lower order on is fast for a
+   double complex one by columns. */
+static bool multiplies_as_batch(flag_view c)
+{
+    enum {
+        FEW_COLUMNS = 64,
+        MANY_COLUMNS = 512,
+        LEAST_ORDER = 1000,
+        LEAST_COMPLEX_ORDER = 320,
+        MOST_BYTES = 64 << 20
+    };
+    if (c.m * c.m > MOST_BYTES / flag_type_size(c.type))
+        return false;
+    if (flag_type_real(c.type) == FLAG_DOUBLE && !flag_is_by_columns(c))
+        return c.m < LEAST_ORDER || c.n > THIN_COLUMNS;
+    if (c.type != FLAG_DOUBLE_COMPLEX)
+        return c.m < LEAST_ORDER || c.n > MANY_COLUMNS;
+    return c.m < (c.n <= FEW_COLUMNS ? LEAST_ORDER : LEAST_COMPLEX_ORDER);
+}
+
 FLAG_Error flag_gpu_lone_symm(flag_device *device, const flag_op *op)
 {
-    enum { MOST_SMALL_SIZE = 64, LEAST_COPIED_SIZE = 256, MOST_COPIED_ORDER = 2048 };
-    const flag_view c = op->c;
-    const bool is_copied = flag_type_real(c.type) == FLAG_FLOAT && c.m <= MOST_COPIED_ORDER &&
-                           flag_min(c.m, c.n) >= LEAST_COPIED_SIZE;
-    if (may_run_as_batch(device) && (flag_max(c.m, c.n) <= MOST_SMALL_SIZE || is_copied))
-        return run_as_batch(device, op);
-    return flag_gpu_symm(device, op);
+    return may_run_as_batch(device) && multiplies_as_batch(op->c) ? run_as_batch(device, op)
+                                                                  : flag_gpu_symm(device, op);
 }
 
 bool flag_gpu_sweeps_alone(const flag_device *device, flag_view c)

@@ -11,12 +11,35 @@ extern "C" {
 #endif
 
 /* OP_GEMM over `region` of c, and OP_SYMM. OP_SYR2K is that OP_GEMM with the sum a b + (a b)',
-   where a and b' are conjugated alike. The first holds whole members in shared memory. */
-flag_kernel flag_gpu_staged_product, flag_gpu_batch_tiles;
+   where a and b' are conjugated alike. The first holds whole members in shared memory. The others
+   need tiles that fit, and the second also extents that fit into an int. flag_gpu_small_product
+   takes these operations too, with at most MOST_SMALL_SQUARES. */
+flag_kernel flag_gpu_staged_product, flag_gpu_warp_product, flag_gpu_batch_tiles;
 size_t flag_gpu_staged_product_bytes(const flag_op *op); /* for one member */
 
-/* OP_SYMM with a few columns, for fewer than 65536 members */
-flag_kernel flag_gpu_thin_symm;
+/* The squares of 16 x 16 that such a product has in all results, by which its kernel is chosen */
+static inline FLAG_Dim flag_gpu_squares(const flag_op *op)
+{
+    const FLAG_Dim down = (op->c.m + 15) / 16, across = (op->c.n + 15) / 16;
+    return down * across * op->c.count / (op->region != REGION_ALL && down > 1 ? 2 : 1);
+}
+
+static inline bool flag_gpu_has_few_squares(const flag_device *device, const flag_op *op,
+                                            FLAG_Dim per_multiprocessor)
+{
+    return flag_gpu_squares(op) <= flag_gpu_of(device)->has.multiprocessors * per_multiprocessor;
+}
+
+/* Both triangles of a matrix from the lower one of a, for fewer than 65536 members */
+FLAG_Error flag_gpu_unfold(flag_device *device, flag_view a, bool hermitian, flag_view whole);
+
+/* product_choice.c. Gives those operations to the fastest kernel. If the tiles do not fit their
+   strides, they must suit cuBLAS or have no size above MOST_FAR_SIZE. */
+flag_kernel flag_gpu_batch_multiply;
+bool flag_gpu_batch_tiles_fit(const flag_op *op);
+
+/* Whether a product of this size and type is worth splitting into bfloat16 */
+bool flag_gpu_batch_splits(const flag_device *device, const flag_op *op);
 
 /* Whether so few blocks all run at once, so that their latency is what counts */
 static inline bool flag_gpu_is_brief(const flag_device *device, FLAG_Dim blocks)

@@ -11,27 +11,26 @@ enum {
 
     BRIEF_BLOCKS_PER_MULTIPROCESSOR = 2,
 
-    /* Of one member's operands in shared memory, and of all members', if cuBLAS's cost for a call
-       is to matter more than its speed */
+    /* Of one member's operands in shared memory */
     MOST_STAGED_PRODUCT_BYTES = 28 << 10,
-    MOST_LIGHT_BYTES = 8 << 20,
     MOST_STAGED_MULTIPLICATIONS = 100000,
 
-    /* Of brief products, shared memory wins up to one depth, and the tiles up to another. */
-    MOST_BRIEF_STAGED_DEPTH = 12,
-    MOST_BRIEF_TILED_DEPTH = 100,
+    /* For each multiprocessor: so few squares of 16 x 16 all run at once with a warp each, and so
+       many make up for the slow start of whole members in shared memory. */
+    FEW_WARP_SQUARES = 22,
+    MANY_STAGED_SQUARES = 40,
 
-    /* Up to so many, the tiles are narrow. One that a triangle may leave out counts as a half. */
-    NARROW_HALF_TILES_PER_MULTIPROCESSOR = 6,
+    /* Not of speed, but of the kernels' indices and shared memory */
+    MOST_SMALL_SQUARES = 1 << 13,
+    MOST_TILED_STRIDE = 1 << 24,
+    MOST_FAR_SIZE = 16,
 
-    /* With so many real columns, it pays to copy a symmetric matrix in full for cuBLAS. */
-    LEAST_UNFOLDED_COLUMNS = 256,
+    /* The columns of a warp's thinnest tile, and of a block's narrow one */
+    THIN_SIDE = 8,
+    NARROW_COLUMNS = 16,
 
-    /* A brief one shares out its depth if it has so few columns, at least so many rows, and at most
-       so many elements in all members. */
-    MOST_THIN_SYMM_COLUMNS = 16,
-    LEAST_THIN_SYMM_ORDER = 24,
-    MOST_THIN_SYMM_ELEMENTS = 80000,
+    /* Up to this depth, a tile asks for c at its start. */
+    MOST_PREFETCHING_DEPTH = 100,
 
     /* Interleaved members of a product are copied from this order on. */
     LEAST_REPACKED_ORDER = 28,
@@ -41,16 +40,15 @@ enum {
     DEPTH_PER_MEMBER = 4096,
     SINGLE_DEPTH_PER_MEMBER = 512,
 
-    /* In single precision, a SYRK takes turns from this order and depth on. */
-    LEAST_LONE_SYRK_SIZE = 900,
+    /* In double precision, a rank update takes turns from this order and depth on. */
+    LEAST_LONE_UPDATE_SIZE = 1000,
 
-    /* There a SYR2K is one GEMM of cuBLAS from this order and depth on. */
+    /* In single precision, a SYR2K is one GEMM from this order and depth on. */
     LEAST_FOLDED_SIZE = 640,
 
-    /* A SYMM takes turns if it has so many rows for each member: with one column, and with more
-       than a thin one has, up to a bound. */
-    SYMMETRIC_ROWS_PER_MEMBER = 160,
-    WIDE_SYMMETRIC_ROWS_PER_MEMBER = 300,
+    /* There a SYMM takes turns if it has so many rows for each member, and more columns than a
+       narrow tile, up to a bound. */
+    SYMMETRIC_ROWS_PER_MEMBER = 300,
     MOST_LONE_SYMM_COLUMNS = 128,
 
     /* Triangles in registers: always, and for two passes through so few columns in all */

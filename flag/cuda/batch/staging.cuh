@@ -41,6 +41,12 @@ struct Diagonals {
     {
         return skew >= least && skew <= most;
     }
+
+    /* Whether the region has a part of an m x n block whose corner lies on that diagonal */
+    FLAG_DEVICE bool meet(int skew, int m, int n) const
+    {
+        return skew + m > least && skew - n < most;
+    }
 };
 
 /* The block's part of a batch: n columns from `left` on, of `count` members from `first` on. */

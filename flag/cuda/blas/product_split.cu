@@ -4,6 +4,7 @@
    large numbers, infinities and NaN alike. */
 #include "product_split.h"
 
+#include "backend/chunks.h"
 #include "cuda/tile/result.cuh"
 #include "cuda/tile/split.cuh"
 
@@ -18,19 +19,26 @@ constexpr int MOST_DEPTH = 1024;
 /* The parts take a share of the operands' size, within bounds. */
 constexpr int SCRATCH_SHARE = 8, LEAST_SCRATCH_BYTES = 64 << 20, MOST_SCRATCH_BYTES = 128 << 20;
 
-/* The slabs of a, tile row after tile row, and from tile row `first_of_b` on those of b. */
+/* A tile of one member's result */
+struct Task {
+    int member;
+    Place at;
+};
+
+/* The slabs of a, tile row after tile row, and from tile row `first_of_b` on those of b. Each
+   member has so many `rows` of them, and so many `tiles` in its result. */
 struct Operands {
     SplitSlab *data;
-    int slabs, first_of_b;
+    int slabs, first_of_b, rows, tiles;
 
-    FLAG_DEVICE SplitSlab *row(int i) const
+    FLAG_DEVICE SplitSlab *row(int member, int i) const
     {
-        return data + i * slabs;
+        return data + (member * rows + i) * slabs;
     }
 
-    FLAG_DEVICE SplitFactors of(Place at) const
+    FLAG_DEVICE SplitFactors of(Task task) const
     {
-        return {row(at.i), row(first_of_b + at.j)};
+        return {row(task.member, task.at.i), row(task.member, first_of_b + task.at.j)};
     }
 };
 
@@ -39,9 +47,9 @@ template <class Shape>
 __global__ void split_kernel(const flag_view a, const flag_view b, const Operands to)
 {
     const bool is_of_b = to.first_of_b > 0 && int(blockIdx.y) >= to.first_of_b;
-    const flag_view v = is_of_b ? b : a;
+    const flag_view v = flag_member(is_of_b ? b : a, blockIdx.z);
     const int t = threadIdx.x, i = blockIdx.y - (is_of_b ? to.first_of_b : 0);
-    to.row(blockIdx.y)[blockIdx.x].fill<typename Shape::T>(
+    to.row(blockIdx.z, blockIdx.y)[blockIdx.x].fill<typename Shape::T>(
         runs_along_rows(v) ? t % CHUNKS : t / LARGE_TILE,
         runs_along_rows(v) ? t / CHUNKS : t % LARGE_TILE, v, i * Shape::SIZE,
         blockIdx.x * SPLIT_DEPTH);
@@ -101,8 +109,10 @@ FLAG_DEVICE void blend_in_single(const GroupSums &sums, float least, const flag_
 }
 
 template <class Shape>
-FLAG_PHASE void redo_in_double(const flag_op &op, Place at)
+FLAG_PHASE void redo_in_double(const flag_op &batch, Task task)
 {
+    const flag_op op = flag_member_op(&batch, task.member);
+    const Place at = task.at;
     Sums<Shape> sums = {};
     shared_as<Pipeline<Shape, false>>().multiply(sums, strip_of<Shape>(op.a, at.i, 0, op.a.n),
                                                  strip_of<Shape>(op.b, at.j, 0, op.a.n),
@@ -120,16 +130,19 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
     if constexpr (HAS_WARP_GROUPS && Shape::LARGE) {
         const int first = blockIdx.x + min(int(blockIdx.x), long_blocks) * (run - 1);
         const int count = int(blockIdx.x) < long_blocks ? run : 1;
-        Place at = place_of<Shape>(op, first);
-        SplitPipeline pipeline(from.of(at), from.slabs);
+        const auto task_of = [&](int number) {
+            return Task{number / from.tiles, place_of<Shape>(op, number % from.tiles)};
+        };
+        Task task = task_of(first);
+        SplitPipeline pipeline(from.of(task), from.slabs);
         unsigned failed = 0;
 #pragma unroll 1
         for (int n = 0; n < count; n++) {
             if (!flag_scalar_is(op.beta, 0.0))
-                prefetch(tile_of<Shape>(op.c, at.i, at.j));
-            const Place next = n + 1 < count ? place_of<Shape>(op, first + n + 1) : at;
+                prefetch(tile_of<Shape>(flag_member(op.c, task.member), task.at.i, task.at.j));
+            const Task next = n + 1 < count ? task_of(first + n + 1) : task;
             GroupSums sums;
-            pipeline.multiply(sums, from.of(at), n + 1 < count ? from.of(next) : SplitFactors{});
+            pipeline.multiply(sums, from.of(task), n + 1 < count ? from.of(next) : SplitFactors{});
 
             float total = 0.0F, least = INFINITY; /* the scale keeps the first from overflowing */
 #pragma unroll
@@ -140,11 +153,11 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
             if (__syncthreads_or(!isfinite(total)))
                 failed |= 1 << n;
             else
-                blend_in_single<Shape>(sums, least, op, at);
-            at = next;
+                blend_in_single<Shape>(sums, least, flag_member_op(&op, task.member), task.at);
+            task = next;
         }
         for (; failed != 0; failed &= failed - 1)
-            redo_in_double<Shape>(op, place_of<Shape>(op, first + __ffs(failed) - 1));
+            redo_in_double<Shape>(op, task_of(first + __ffs(failed) - 1));
     }
 }
 
@@ -155,14 +168,17 @@ FLAG_Error launch(flag_device *device, const flag_op &op)
     static_assert(sizeof(Stages) >= sizeof(Pipeline<Shape, false>));
     const int first_of_b = op.region == REGION_LOWER ? 0 : pieces(op.c.m, Shape::SIZE);
     const int rows = first_of_b + pieces(op.c.n, Shape::SIZE), slabs = pieces(op.a.n, SPLIT_DEPTH);
-    void *data = flag_gpu_allocate(device, MEMORY_SCRATCH, sizeof(SplitSlab) * rows * slabs);
+    const int members = flag_member_count(op.c);
+    void *data =
+        flag_gpu_allocate(device, MEMORY_SCRATCH, sizeof(SplitSlab) * rows * slabs * members);
     if (data == nullptr)
         return FLAG_ERROR_MEMORY;
-    const Operands operands = {static_cast<SplitSlab *>(data), slabs, first_of_b};
-    FLAG_Error error = launch_kernel(device, split_kernel<Shape>, dim3(slabs, rows),
+    const Operands operands = {static_cast<SplitSlab *>(data), slabs, first_of_b, rows,
+                               tiles_of<Shape>(op)};
+    FLAG_Error error = launch_kernel(device, split_kernel<Shape>, dim3(slabs, rows, members),
                                      LARGE_TILE * CHUNKS, op.a, op.b, operands);
 
-    const int tiles = tiles_of<Shape>(op), wave = flag_gpu_of(device)->has.multiprocessors;
+    const int tiles = operands.tiles * members, wave = flag_gpu_of(device)->has.multiprocessors;
     const int run = slabs < SplitPipeline::AHEAD ? 1 : MOST_DEPTH / SPLIT_DEPTH / slabs;
     const int long_blocks = tiles / (run * wave) * wave;
     if (error == FLAG_SUCCESS)
@@ -188,8 +204,9 @@ FLAG_Dim scratch_for(const flag_op &op)
 
 /* In pieces of m x n x depth, for which the scratch memory holds enough `rows` of a and b. */
 template <class Shape>
-FLAG_Error run(flag_device *device, const flag_op &op)
+FLAG_Error run(flag_device *device, const flag_op *given)
 {
+    const flag_op &op = *given;
     constexpr int SIZE = Shape::SIZE;
     const bool is_lower = op.region == REGION_LOWER;
     const FLAG_Dim depth = even_piece(op.a.n, MOST_DEPTH, SPLIT_DEPTH);
@@ -213,6 +230,16 @@ FLAG_Error run(flag_device *device, const flag_op &op)
     return error;
 }
 
+/* A batch goes in chunks, whose members fit into the scratch memory together. */
+template <class Shape>
+FLAG_Error run_in_chunks(flag_device *device, const flag_op &op)
+{
+    const FLAG_Dim rows =
+        pieces(op.c.m, Shape::SIZE) + (op.region == REGION_LOWER ? 0 : pieces(op.c.n, Shape::SIZE));
+    const FLAG_Dim slabs = even_piece(op.a.n, MOST_DEPTH, SPLIT_DEPTH) / SPLIT_DEPTH;
+    return flag_in_chunks(device, &op, rows * slabs * sizeof(SplitSlab), run<Shape>);
+}
+
 } // namespace
 } // namespace flag
 
@@ -233,6 +260,6 @@ FLAG_Error flag_gpu_split_product(flag_device *device, const flag_op *given)
     flag_op op = as_tiled(*given);
     if (op.region == REGION_ALL && runs_along_rows(op.c))
         op = turned_over(op);
-    return op.c.type == FLAG_FLOAT ? run<Tile<float, true>>(device, op)
-                                   : run<Tile<Complex<float>, true>>(device, op);
+    return op.c.type == FLAG_FLOAT ? run_in_chunks<Tile<float, true>>(device, op)
+                                   : run_in_chunks<Tile<Complex<float>, true>>(device, op);
 }

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* OP_GEMM and OP_SYRK, if the device has it for their type */
+/* OP_GEMM and OP_SYRK, also on a batch, if the device has it for their type */
 flag_kernel flag_gpu_split_product;
 bool flag_gpu_has_split_product(const flag_device *device, FLAG_Datatype type);
 

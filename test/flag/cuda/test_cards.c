@@ -284,6 +284,18 @@ TEST(batches)
     }
 }
 
+/* Narrow and wide tiles, without the tensor cores */
+TEST(batches_of_products_in_single_precision)
+{
+    static const char *const names[] = {"Gemmt", "Hemm", "Her2k"};
+    for (FLAG_Datatype type = FLAG_FLOAT; type <= FLAG_COMPLEX; type += 2)
+        for (size_t i = 0; i < 2 * COUNT(names); i++) {
+            become(i % 2 == 0 ? "slow_double" : "multiprocessors=1,slow_double", type);
+            place_in_batches(3, 1);
+            run_trial(sized_trial(find_operation(names[i / 2]), type, 130, 70, 41));
+        }
+}
+
 /* With fast double precision, members as few and as large as these take turns. */
 TEST(large_members_in_single_precision)
 {
@@ -404,6 +416,7 @@ int main(int argc, char **argv)
         gpu_test(bands_in_single_precision),
         gpu_test(batches_of_bands),
         gpu_test(batches),
+        gpu_test(batches_of_products_in_single_precision),
         gpu_test(large_members_in_single_precision),
         gpu_test(graphs_without_memory_pools),
         gpu_test(the_choice_of_qr_follows_the_height_of_a_panel),

@@ -121,7 +121,7 @@ TEST(rank_k_updates_with_a_long_inner_dimension)
 /* Warps share a depth from 33 on, and clusters of 2 to 8 blocks one from 513. */
 TEST(products_with_a_small_result)
 {
-    static const char *const names[] = {"Gemm", "Syrk", "Herk"};
+    static const char *const names[] = {"Gemm", "Syrk", "Herk", "Syr2k", "Her2k"};
     static const FLAG_Dim depths[] = {2, 33, 257, 513, 1030, 2100};
     FOR_EACH_TYPE (type)
         for (size_t i = 0; i < COUNT(names) * COUNT(depths); i++) {
@@ -135,8 +135,7 @@ TEST(products_with_a_small_result)
         }
 }
 
-/* A triangle is multiplied as a square from order 129, and by halves from 1025. */
-/* In single precision a GPU copies the other triangle from this size on. */
+/* Its blocks share the depth. With more columns, a GPU copies the other triangle. */
 TEST(symm_with_a_large_result)
 {
     for (int i = 0; i < 4; i++) {
@@ -144,8 +143,10 @@ TEST(symm_with_a_large_result)
         run_sized(any_trial(what, i == 0 ? FLAG_FLOAT : FLAG_COMPLEX, 1), 257, 256);
         scratch_release();
     }
+    run_sized(any_trial(find_operation("Hemm"), FLAG_COMPLEX, 1), 530, 520);
 }
 
+/* A triangle is multiplied as a square from order 129, and by halves from 1025. */
 TEST(trmm_with_a_large_triangle)
 {
     const operation *trmm = find_operation("Trmm");

@@ -8,7 +8,6 @@
 #include "support/factor/qr.h"
 #include "support/factor/system.h"
 #include "support/scratch.h"
-#include "support/spectral/first_stage.h"
 
 #ifdef FLAG_WITH_CUDA
 TEST(batched_operations)
@@ -17,6 +16,15 @@ TEST(batched_operations)
 }
 
 /* Both kernels for products, those for triangles, and the row swaps */
+static void try_batched(const char *name, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, FLAG_Dim k,
+                        FLAG_Dim count)
+{
+    trial t = sized_trial(find_operation(name), type, m, n, k);
+    t.side = FLAG_LEFT;
+    place_in_batches(count, 1);
+    run_trial(t);
+}
+
 TEST(batched_products_and_triangles)
 {
     static const struct {
@@ -27,27 +35,27 @@ TEST(batched_products_and_triangles)
                  {"Trsm", 70, 1, 0},       {"Trsm", 70, 3, 0},    {"Trsm", 40, 40, 0},
                  {"Apply_pivots", 9, 9, 0}};
     FOR_EACH_TYPE (type)
-        for (size_t i = 0; i < COUNT(cases); i++) {
-            trial t = sized_trial(find_operation(cases[i].name), type, cases[i].m, cases[i].n,
-                                  cases[i].k);
-            t.side = FLAG_LEFT;
-            place_in_batches(2, 1);
-            run_trial(t);
-        }
+        for (size_t i = 0; i < COUNT(cases); i++)
+            try_batched(cases[i].name, type, cases[i].m, cases[i].n, cases[i].k, 2);
 }
 
-/* A small GPU has no room for narrow ones. */
-TEST(batched_products_in_wide_tiles)
+/* A few members fill a small GPU: in shared memory, by warps, in narrow and wide tiles, and split
+   from a copy of both triangles. */
+static void try_filling_products(void)
 {
-    static const char *const names[] = {"Hemm", "Syr2k"};
-    use_multiprocessors(1);
-    FOR_EACH_TYPE (type)
-        for (size_t i = 0; i < COUNT(names); i++) {
-            trial t = sized_trial(find_operation(names[i]), type, 70, 70, 50);
-            t.side = FLAG_LEFT;
-            place_in_batches(2, 1);
-            run_trial(t);
-        }
+    FOR_EACH_TYPE (type) {
+        try_batched("Hemm", type, 4, 3, 0, 45);
+        try_batched("Hemm", type, 30, 30, 0, 7);
+        try_batched("Hemm", type, 200, 13, 0, 33);
+        try_batched("Hemm", type, 100, 100, 0, 2);
+        try_batched("Syr2k", type, 100, 100, 50, 2);
+    }
+    try_batched("Hemm", FLAG_COMPLEX, 225, 225, 0, 2);
+}
+
+TEST(batched_products_that_fill_the_device)
+{
+    run_on_multiprocessors(1, try_filling_products);
 }
 
 /* In registers, in shared memory, and on the tensor cores; then reflectors in each kernel */
@@ -235,7 +243,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         gpu_test(batched_operations),
         gpu_test(batched_products_and_triangles),
-        gpu_test(batched_products_in_wide_tiles),
+        gpu_test(batched_products_that_fill_the_device),
         gpu_test(batched_inverses_and_reflectors),
         gpu_test(batched_factorizations),
         gpu_test(batched_factorizations_of_tiny_members),

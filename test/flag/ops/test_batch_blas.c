@@ -45,20 +45,77 @@ TEST(products_of_every_size)
     try_sized("Gemm", any_type(), (FLAG_Dim[]){2, 3, 9000}, 2);
     try_sized("Hemm", any_type(), (FLAG_Dim[]){260, 1, 0}, 2);
     if (on_gpu()) {
-        try_sized("Hemm", FLAG_COMPLEX, (FLAG_Dim[]){257, 256, 0}, 2);
         try_sized("Her2k", FLAG_COMPLEX, (FLAG_Dim[]){641, 641, 640}, 2);
         try_sized("Syr2k", FLAG_FLOAT, (FLAG_Dim[]){640, 640, 641}, 2);
     }
 }
 
-/* On a GPU, fewer members would get narrow tiles. */
-TEST(products_in_wide_tiles)
+/* A GPU chooses by the work for each multiprocessor. With one, a few members reach warps of each
+   width, and tiles that are narrow, wide, whole, cut off and beyond the diagonal. */
+static void try_filling_products(void)
+{
+    static const char *const names[] = {"Gemm", "Gemmt", "Symm", "Hemm", "Herk", "Syr2k", "Her2k"};
+    static const FLAG_Dim sizes[][4] = {
+        {37, 7, 19, 9}, {23, 22, 23, 9}, {31, 30, 31, 9}, {131, 70, 217, 3}, {152, 136, 208, 2}};
+    for (size_t s = 0; s < COUNT(sizes); s++)
+        FOR_EACH_TYPE (type)
+            for (size_t k = 0; k < COUNT(names); k++)
+                try_sized(names[k], type, sizes[s], sizes[s][3]);
+    FOR_EACH_TYPE (type)
+        try_sized("Hemm", type, (FLAG_Dim[]){200, 13, 0}, 33);
+}
+
+TEST(products_that_fill_the_device)
 {
     require_gpu();
-    static const char *const names[] = {"Gemmt", "Hemm", "Her2k"};
-    FOR_EACH_TYPE (type)
-        for (size_t k = 0; k < COUNT(names); k++)
-            try_sized(names[k], type, (FLAG_Dim[]){130, 70, 41}, 48);
+    run_on_multiprocessors(1, try_filling_products);
+}
+
+/* In single precision the factors are split. Large symmetric ones are first copied in full. */
+static void try_large_products(void)
+{
+    static const char *const names[] = {"Gemm", "Symm", "Hemm", "Herk"};
+    for (size_t k = 0; k < COUNT(names); k++)
+        try_sized(names[k], FLAG_COMPLEX, (FLAG_Dim[]){231, 225, 229}, 3);
+    try_sized("Gemm", FLAG_FLOAT, (FLAG_Dim[]){561, 563, 562}, 2);
+    try_sized("Hemm", FLAG_DOUBLE_COMPLEX, (FLAG_Dim[]){401, 403, 0}, 2);
+
+    /* The sums of one member's parts overflow, and it alone is done again. */
+    enum { N = 224 };
+    const FLAG_Obj A = scratch_batch(FLAG_COMPLEX, N, N, 3),
+                   C = scratch_batch(FLAG_COMPLEX, N, N, 3);
+    assert_success(FLAG_Set(FLAG_ONE, A));
+    assert_success(FLAG_Scal(FLAG_Scalar(0x1p50), FLAG_Obj_member(A, 1)));
+    assert_success(FLAG_Gemm(FLAG_NO_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, A, A, FLAG_ZERO, C));
+    for (FLAG_Dim k = 0; k < 3; k++)
+        assert_close("C", FLAG_COMPLEX, contents(FLAG_Obj_member(C, k)),
+                     filled(N, N, k == 1 ? 0x1p100 * N : N));
+}
+
+TEST(products_of_large_members)
+{
+    require_gpu();
+    run_on_multiprocessors(4, try_large_products);
+}
+
+/* Tiles count the steps between lines in an int. */
+TEST(products_of_members_whose_columns_lie_far_apart)
+{
+    require_gpu();
+    enum { MEMBERS = 3, APART = (1 << 24) + 1 };
+    for (FLAG_Dim n = 16; n <= 17; n++) {
+        const FLAG_Obj memory = scratch_object(FLAG_FLOAT, (n - 1) * APART + n * MEMBERS, 1);
+        const FLAG_Obj C = scratch_batch(FLAG_FLOAT, n, n, MEMBERS);
+        FLAG_Obj A;
+        assert_success(FLAG_Obj_attach_batch(FLAG_FLOAT, n, n, MEMBERS,
+                                             FLAG_Obj_buffer_at_view(memory), 1, APART, n, &A));
+        assert_success(FLAG_Set(FLAG_TWO, A));
+        assert_success(FLAG_Symm(FLAG_LEFT, FLAG_LOWER_TRIANGULAR, FLAG_ONE, A, A, FLAG_ZERO, C));
+        assert_close("C", FLAG_FLOAT, contents(FLAG_Obj_member(C, MEMBERS - 1)),
+                     filled(n, n, 4 * (double)n));
+        assert_success(FLAG_Obj_free(&A));
+        scratch_release();
+    }
 }
 
 TEST(triangles_of_every_size)
@@ -260,7 +317,9 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(products_of_every_size),
-        library_test(products_in_wide_tiles),
+        library_test(products_that_fill_the_device),
+        library_test(products_of_large_members),
+        library_test(products_of_members_whose_columns_lie_far_apart),
         library_test(triangles_of_every_size),
         library_test(many_members_share_a_block),
         library_test(reflectors_of_every_size),

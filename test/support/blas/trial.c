@@ -1,6 +1,7 @@
 #include "trial.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/chance.h"
@@ -111,6 +112,21 @@ void run_trial(trial t)
     assert_success(start_trial(&t));
     check_operands();
     scratch_release();
+}
+
+void run_on_multiprocessors(int count, void (*trials)(void))
+{
+    FLAG_Context *context = NULL;
+    setenv("FLAG_CUDA_PROPERTIES", scratch_text("multiprocessors=%d", count), true);
+    const FLAG_Error error = FLAG_Context_create(FLAG_BACKEND_CUDA, -1, &context);
+    unsetenv("FLAG_CUDA_PROPERTIES");
+    scratch_release();
+    assert_success(error);
+    assert_success(FLAG_Set_context(context));
+    trials();
+    scratch_release();
+    assert_that(FLAG_Get_context() == context);
+    assert_success(FLAG_Context_free(context));
 }
 
 static bool suits(const operation_test *test, const operation *what)

@@ -84,6 +84,9 @@ FLAG_Error start_trial(trial *t);
 /* Makes the call, checks every operand and ends the case. */
 void run_trial(trial t);
 
+/* Calls `trials` as on a GPU with so many multiprocessors. Its context outlasts each trial. */
+void run_on_multiprocessors(int count, void (*trials)(void));
+
 /* One trial of each operation in each type, on lone matrices if `members` is 0. */
 void try_each_operation(FLAG_Dim members);
 
