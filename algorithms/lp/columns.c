@@ -1,4 +1,4 @@
-/* Scaled columns of [A I] as objects, which are sparse if the caller's A is. */
+/* Scaled columns of [A I] as objects, which are sparse if the program is solved so. */
 #include "common/readback.h"
 #include "common/slice.h"
 #include "core/heap.h"

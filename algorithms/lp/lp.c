@@ -102,9 +102,9 @@ static void read_dense(flag_call *call, flag_lp *lp, FLAG_Obj A)
 flag_lp flag_lp_read(flag_call *call, FLAG_Obj A, flag_view c, flag_view row_bounds,
                      flag_view bounds)
 {
-    flag_lp lp = {.m = row_bounds.m, .n = bounds.m, .is_sparse = FLAG_Obj_is_sparse(A)};
+    flag_lp lp = {.m = row_bounds.m, .n = bounds.m};
     if (flag_ok(call))
-        (lp.is_sparse ? read_sparse : read_dense)(call, &lp, A);
+        (FLAG_Obj_is_sparse(A) ? read_sparse : read_dense)(call, &lp, A);
     if (!flag_ok(call))
         return lp;
     const FLAG_Dim count = lp.n + lp.m;

@@ -12,7 +12,7 @@ enum { GIVEN_COST, GIVEN_LOWER, GIVEN_UPPER, GIVEN_COLUMNS };
 
 typedef struct flag_lp {
     FLAG_Dim m, n;
-    bool is_sparse;          /* as the caller has A */
+    bool is_sparse;          /* the form of the scaled A and of its bases */
     double *A;               /* by columns, without gaps */
     FLAG_Dim *starts, *rows; /* of those columns and their elements; no rows if they are full */
     double *given[GIVEN_COLUMNS];  /* as the caller has them */

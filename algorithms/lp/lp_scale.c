@@ -1,4 +1,5 @@
 /* The units of a linear program. Until the last step, `unit` holds their exponents. */
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -57,15 +58,29 @@ typedef struct line {
     range bounds, costs; /* of the block, in that first line */
 } line;
 
-static double exponent(const flag_lp *lp, flag_lp_element a, FLAG_Dim j)
+/* ilogb, but without a call for a normal number. */
+static int exponent_of(double value)
 {
-    return ilogb(a.value) + lp->unit[j] - lp->unit[lp->n + a.i];
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    const int biased = (int)(bits << 1 >> DBL_MANT_DIG);
+    return biased > 0 ? biased - (DBL_MAX_EXP - 1) : ilogb(value);
+}
+
+static inline double exponent(const flag_lp *lp, flag_lp_element a, FLAG_Dim j)
+{
+    return exponent_of(a.value) + lp->unit[j] - lp->unit[lp->n + a.i];
+}
+
+static void clear(const flag_lp *lp, line *lines)
+{
+    for (FLAG_Dim k = 0; k < lp->n + lp->m; k++)
+        lines[k] = (line){.elements = EMPTY};
 }
 
 static void measure(const flag_lp *lp, line *lines)
 {
-    for (FLAG_Dim k = 0; k < lp->n + lp->m; k++)
-        lines[k] = (line){.elements = EMPTY};
+    clear(lp, lines);
     FOR_EACH_NONZERO (a, j, lp) {
         const double e = exponent(lp, a, j);
         include(&lines[j].elements, e);
@@ -82,7 +97,7 @@ static bool lies_below(double e, const line *row, const line *column, double gap
    of their row and column do not count. Returns whether a unit has changed. */
 static bool centre(const flag_lp *lp, line *lines, bool rows, double gap)
 {
-    measure(lp, lines);
+    (isinf(gap) ? clear : measure)(lp, lines);
     FOR_EACH_NONZERO (a, j, lp) {
         const double e = exponent(lp, a, j);
         if (!lies_below(e, &lines[lp->n + a.i], &lines[j], gap)) {
@@ -93,7 +108,7 @@ static bool centre(const flag_lp *lp, line *lines, bool rows, double gap)
     }
     bool has_changed = false;
     for (FLAG_Dim k = 0; k < lp->n + lp->m; k++) {
-        const double change = round(lines[k].sum / fmax(lines[k].count, 1.0));
+        const double change = lines[k].count > 0.0 ? round(lines[k].sum / lines[k].count) : 0.0;
         lp->unit[k] += change;
         has_changed |= change != 0.0;
     }

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "tableau.h"
+#include "core/heap.h"
 
 /* For bounds and reduced costs of the scaled problem. It shrinks if the caller's problem needs. */
 static const double FIRST_TOLERANCE = 1e-9, FINE_TOLERANCE = 1e-13, FINEST_TOLERANCE = 1e-15;
@@ -45,8 +45,9 @@ typedef struct solver {
     flag_tableau tableau;
     const flag_lp *lp;
     flag_simplex_run *run;
-    FLAG_Dim limit;    /* in these units */
-    FLAG_Dim relapses; /* from phase 2 into phase 1 */
+    flag_simplex_limits limits; /* in these units */
+    bool is_stopped;            /* by the clock or the monitor */
+    FLAG_Dim relapses;          /* from phase 2 into phase 1 */
     bool was_feasible;
     double least_tolerance; /* for reduced costs */
     FLAG_Dim faint_steps;
@@ -81,25 +82,26 @@ double flag_simplex_clock(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static bool is_stopped(flag_simplex_run *run)
+static bool is_stopped(solver *s)
 {
-    run->is_stopped |= flag_simplex_clock() - run->start >= run->seconds;
-    return run->is_stopped;
+    if (isfinite(s->limits.seconds))
+        s->is_stopped |= flag_simplex_clock() - s->limits.start >= s->limits.seconds;
+    return s->is_stopped;
 }
 
 static bool has_steps_left(const solver *s)
 {
-    return s->run->iterations < (s->has_kept ? flag_min(s->limit, s->patience) : s->limit);
+    return s->run->iterations <
+           flag_min(s->limits.iterations, s->has_kept ? s->patience : INT64_MAX);
 }
 
-static void report(const solver *s, const flag_simplex_decision *d)
+static void report(solver *s, const flag_simplex_decision *d)
 {
-    flag_simplex_run *run = s->run;
     flag_tableau_read(&s->tableau);
-    const FLAG_Simplex_progress now = {run->iterations, flag_simplex_clock() - run->start,
+    const FLAG_Simplex_progress now = {s->run->iterations, flag_simplex_clock() - s->limits.start,
                                        in_phase_1(s, d) ? d->violation : 0.0,
                                        flag_lp_objective(s->lp)};
-    run->is_stopped |= !run->monitor(&now, run->data);
+    s->is_stopped |= !s->limits.monitor(&now, s->limits.data);
 }
 
 /* Under a fine tolerance, rounding errors can lead round in circles, and by long steps too. But
@@ -124,6 +126,7 @@ static void move(solver *s, const flag_simplex_decision *d)
         return;
     }
     s->run->iterations++;
+    s->run->sparse_flops += flag_tableau_sparse_flops(t);
     s->relapses += s->was_feasible && in_phase_1(s, d);
     s->was_feasible = !in_phase_1(s, d);
     if (s->relapses > MOST_RELAPSES + s->lp->m)
@@ -136,8 +139,8 @@ static void move(solver *s, const flag_simplex_decision *d)
         flag_tableau_widen(t);
     }
     if (s->run->iterations % REFRESH_INTERVAL == 0)
-        flag_tableau_refresh(t);
-    if (s->run->iterations % REPORT_INTERVAL == 0 && s->run->monitor != NULL)
+        flag_tableau_correct(t);
+    if (s->run->iterations % REPORT_INTERVAL == 0 && s->limits.monitor != NULL)
         report(s, d);
 }
 
@@ -187,8 +190,11 @@ static void judge_point(solver *s, bool is_ray)
     }
 }
 
-static bool is_proved_infeasible(solver *s)
+/* `violation` is relative to its sensitivity. */
+static bool is_proved_infeasible(solver *s, const flag_simplex_decision *d, double violation)
 {
+    if (s->refused || d->violation <= FIRST_TOLERANCE || !(violation > UNCERTAIN))
+        return false;
     flag_tableau_read_exact_prices(&s->tableau);
     return flag_lp_is_infeasible(s->lp);
 }
@@ -204,15 +210,14 @@ static void judge_violation(solver *s, const flag_simplex_decision *d)
         op->dual_tolerance = fine; /* a gentle edge may be a long one */
         confirm(s);
     } else if (violation < SLIGHT && op->margin < LAST_MARGIN / 2) {
+        s->run->has_proof |= is_proved_infeasible(s, d, violation);
         op->margin = fmax(10 * op->margin, FIRST_MARGIN);
         confirm(s);
     } else if (is_feasible) {
         op->primal_tolerance = 2 * d->violation;
         confirm(s);
     } else {
-        const bool in_doubt =
-            s->refused || d->violation <= FIRST_TOLERANCE || !(violation > UNCERTAIN);
-        const bool is_proved = !in_doubt && is_proved_infeasible(s);
+        const bool is_proved = is_proved_infeasible(s, d, violation);
         finish(s, is_proved ? FLAG_SIMPLEX_INFEASIBLE : FLAG_SIMPLEX_INACCURATE);
     }
 }
@@ -284,11 +289,13 @@ static void solve(flag_call *call, solver *s)
     t->op.primal_tolerance = t->op.dual_tolerance = FIRST_TOLERANCE;
     s->least_tolerance = FINEST_TOLERANCE;
     t->op.widening = FIRST_WIDENING;
-    flag_tableau_open(t, call, s->lp);
+    flag_tableau_open(t, call, s->lp, s->run->place);
     s->outcome = FLAG_SIMPLEX_LIMIT;
-    while (flag_ok(call) && !s->done && !is_stopped(s->run))
+    while (flag_ok(call) && !s->done && !is_stopped(s))
         iterate(s);
     flag_tableau_read(t);
+    if (s->outcome == FLAG_SIMPLEX_LIMIT)
+        flag_tableau_save(t, &s->run->place);
     flag_tableau_close(t);
     const bool gave_up = s->outcome == FLAG_SIMPLEX_INACCURATE || s->outcome == FLAG_SIMPLEX_LIMIT;
     if (gave_up && s->has_kept) {
@@ -311,20 +318,26 @@ static void discard_overflow(solver *s)
 
 /* Starts again in other units while the answer is in doubt. Poor ones can make the method wander,
    and must not use up the iterations. */
-FLAG_Simplex_outcome flag_simplex_solve(flag_call *call, flag_lp *lp, flag_simplex_run *run)
+FLAG_Simplex_outcome flag_simplex_solve(flag_call *call, flag_lp *lp, flag_simplex_limits limits,
+                                        flag_simplex_run *run)
 {
-    const FLAG_Dim patience = POOR_STEPS * (lp->m + lp->n);
-    solver s = {.outcome = FLAG_SIMPLEX_INACCURATE};
-    for (flag_lp_scaling k = 0; k < LP_SCALINGS && s.outcome == FLAG_SIMPLEX_INACCURATE; k++) {
-        if (flag_ok(call) && flag_lp_scale(call, lp, k)) {
-            s = (solver){.lp = lp, .run = run, .limit = run->limit};
+    for (; run->scaling < LP_SCALINGS; run->scaling++) {
+        solver s = {.lp = lp, .run = run, .limits = limits, .outcome = FLAG_SIMPLEX_INACCURATE};
+        if (run->place != NULL || flag_lp_scale(call, lp, run->scaling)) {
+            const FLAG_Dim patience = run->scaled_at + POOR_STEPS * (lp->m + lp->n);
             if (lp->has_poor_units)
-                s.limit = flag_min(run->limit, run->iterations + patience);
+                s.limits.iterations = flag_min(limits.iterations, patience);
             solve(call, &s);
-            if (s.outcome == FLAG_SIMPLEX_LIMIT && run->iterations < run->limit && !run->is_stopped)
+            if (s.outcome == FLAG_SIMPLEX_LIMIT && run->iterations < limits.iterations &&
+                !s.is_stopped)
                 s.outcome = FLAG_SIMPLEX_INACCURATE;
             discard_overflow(&s);
         }
+        if (s.outcome != FLAG_SIMPLEX_INACCURATE || !flag_ok(call))
+            return s.outcome;
+        flag_heap_release(run->place);
+        run->place = NULL;
+        run->scaled_at = run->iterations;
     }
-    return s.outcome;
+    return run->has_proof ? FLAG_SIMPLEX_INFEASIBLE : FLAG_SIMPLEX_INACCURATE;
 }

@@ -9,10 +9,14 @@
 #include "object/workspace.h"
 #include "schedule/move.h"
 #include "tableau_parts.h"
+#include "update/block_lu_scratch.h"
 
 /* How far the recurrences may be off for the entering edge: its slope by a share, and its weight by
    a factor. */
 static const double MOST_DRIFT = 0.1, MOST_MISWEIGHT = 4.0;
+
+/* What an iteration spends on each nonzero of A, and on each variable. */
+static const double ELEMENT_FLOPS = 2.0, VARIABLE_FLOPS = 10.0;
 
 enum { DECISION_WORDS = sizeof(flag_simplex_decision) / sizeof(int32_t) };
 
@@ -74,7 +78,8 @@ static void correct_values(flag_tableau *t)
     }
 }
 
-void flag_tableau_open(flag_tableau *t, flag_call *call, const flag_lp *lp)
+void flag_tableau_open(flag_tableau *t, flag_call *call, const flag_lp *lp,
+                       const flag_tableau_place *place)
 {
     const FLAG_Dim m = lp->m, n = lp->n;
     t->call = call;
@@ -92,9 +97,11 @@ void flag_tableau_open(flag_tableau *t, flag_call *call, const flag_lp *lp)
     find_addresses(t);
     FLAG_Set(FLAG_ZERO, t->by_variable);
     flag_put_doubles(call, lp->scaled[0], flag_first_columns(t->by_variable, GIVEN_COLUMNS));
-    flag_tableau_crash(t, LP_UNFIXED);
-    correct_values(t);
-    flag_tableau_price(t);
+    if (place != NULL)
+        flag_tableau_load(t, place);
+    else
+        flag_tableau_crash(t, LP_UNFIXED);
+    flag_tableau_correct(t);
 }
 
 void flag_tableau_close(flag_tableau *t)
@@ -110,15 +117,35 @@ void flag_tableau_close(flag_tableau *t)
 
 /* ---- Iterating ---- */
 
-/* One BTRAN and one pass over A serve all the sides. The slacks' products are the solutions. */
+/* The slacks' products are the solutions. */
+static void solve_sides(const flag_tableau *t, int first, int count)
+{
+    if (is_sound(t))
+        FLAG_Block_LU_btran(t->lu, of_rows(t, first, count), of_slacks(t, PRODUCTS + first, count));
+}
+
 static void form_products(const flag_tableau *t, int first, int count)
 {
-    if (!is_sound(t))
-        return;
-    const FLAG_Obj solutions = of_slacks(t, PRODUCTS + first, count);
-    FLAG_Block_LU_btran(t->lu, of_rows(t, first, count), solutions);
-    FLAG_Gemm(FLAG_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, t->A, solutions, FLAG_ZERO,
-              of_structurals(t, PRODUCTS + first, count));
+    if (is_sound(t))
+        FLAG_Gemm(FLAG_TRANSPOSE, FLAG_NO_TRANSPOSE, FLAG_ONE, t->A,
+                  of_slacks(t, PRODUCTS + first, count), FLAG_ZERO,
+                  of_structurals(t, PRODUCTS + first, count));
+}
+
+/* One BTRAN serves all the sides, and so does one pass over a dense A. */
+static void update_prices(flag_tableau *t)
+{
+    const int count = t->op.has_cost_change ? SIDES : SIDE_COST;
+    solve_sides(t, 0, count);
+    if (t->lp->is_sparse) {
+        take_step(t, SIMPLEX_SIFT);
+        form_products(t, SIDE_ROW, 1);
+        if (t->op.has_cost_change)
+            form_products(t, SIDE_COST, 1);
+    } else {
+        form_products(t, 0, count);
+    }
+    take_step(t, SIMPLEX_UPDATE);
 }
 
 /* Without the second pass, large prices would spoil the small ones. */
@@ -127,6 +154,7 @@ void flag_tableau_price(flag_tableau *t)
     FLAG_Set(FLAG_ZERO, of_rows(t, PRICES, 1));
     for (int pass = 0; pass < 2; pass++) {
         take_step(t, pass == 0 ? SIMPLEX_COST : SIMPLEX_MISFIT);
+        solve_sides(t, SIDE_COST, 1);
         form_products(t, SIDE_COST, 1);
         FLAG_Axpy(FLAG_ONE, of_slacks(t, PRODUCTS + SIDE_COST, 1), of_rows(t, PRICES, 1));
         take_step(t, SIMPLEX_REDUCE);
@@ -136,19 +164,29 @@ void flag_tableau_price(flag_tableau *t)
     t->has_bars = false;
 }
 
-static flag_simplex_decision decide(flag_tableau *t)
+void flag_tableau_correct(flag_tableau *t)
+{
+    correct_values(t);
+    flag_tableau_price(t);
+}
+
+static flag_simplex_decision read_decision(const flag_tableau *t)
 {
     flag_simplex_decision decision = {.entering = SIMPLEX_NONE};
-    if (!is_sound(t))
-        return decision;
-    take_step(t, SIMPLEX_PRICE);
-    FLAG_Block_LU_enter(t->lu, of_rows(t, COLUMN, 1), of_rows(t, ALPHA, 1));
-    take_step(t, SIMPLEX_RATIO);
     flag_move(t->call, DOWNLOAD, flag_dense(&decision, FLAG_INT, DECISION_WORDS, 1),
               view(t, t->decision));
     if (!is_sound(t))
         decision.entering = SIMPLEX_NONE;
     return decision;
+}
+
+static flag_simplex_decision decide(flag_tableau *t)
+{
+    take_step(t, SIMPLEX_PRICE);
+    if (is_sound(t))
+        FLAG_Block_LU_enter(t->lu, of_rows(t, COLUMN, 1), of_rows(t, ALPHA, 1));
+    take_step(t, SIMPLEX_RATIO);
+    return read_decision(t);
 }
 
 static flag_tableau_prices phase_of(const flag_tableau *t, const flag_simplex_decision *d)
@@ -174,6 +212,12 @@ void flag_tableau_bar(flag_tableau *t)
     t->has_bars = true;
 }
 
+/* Most moves change none. With dense matrices, asking would cost more than another side. */
+static bool may_change_costs(const flag_tableau *t)
+{
+    return !t->lp->is_sparse || read_decision(t).changed_costs != 0.0;
+}
+
 bool flag_tableau_move(flag_tableau *t, const flag_simplex_decision *d)
 {
     const bool pivots = d->position != SIMPLEX_NONE;
@@ -183,11 +227,9 @@ bool flag_tableau_move(flag_tableau *t, const flag_simplex_decision *d)
         t->basis[d->position] = d->entering;
     take_step(t, SIMPLEX_MOVE);
     t->prices = phase_of(t, d);
-    t->op.has_cost_change = t->prices == PRICES_OF_PHASE_1;
-    if (pivots || t->op.has_cost_change) {
-        form_products(t, 0, t->op.has_cost_change ? SIDES : SIDE_COST);
-        take_step(t, SIMPLEX_UPDATE);
-    }
+    t->op.has_cost_change = t->prices == PRICES_OF_PHASE_1 && may_change_costs(t);
+    if (pivots || t->op.has_cost_change)
+        update_prices(t);
     if (d->weight > MOST_MISWEIGHT * d->expected_weight ||
         d->expected_weight > MOST_MISWEIGHT * d->weight)
         take_step(t, SIMPLEX_START); /* a new reference */
@@ -195,6 +237,15 @@ bool flag_tableau_move(flag_tableau *t, const flag_simplex_decision *d)
         take_step(t, SIMPLEX_RATE);
     t->has_bars = false;
     return true;
+}
+
+double flag_tableau_sparse_flops(const flag_tableau *t)
+{
+    const flag_lp *lp = t->lp;
+    if (!lp->is_sparse)
+        return 0.0;
+    return flag_block_lu_collect_flops(t->lu) + ELEMENT_FLOPS * (double)lp->starts[lp->n] +
+           VARIABLE_FLOPS * (double)(lp->n + lp->m);
 }
 
 void flag_tableau_widen(flag_tableau *t)
@@ -214,8 +265,7 @@ void flag_tableau_refresh(flag_tableau *t)
 {
     if (is_sound(t) && is_refused(FLAG_Block_LU_refactor(t->lu)))
         flag_tableau_crash(t, LP_BASIC);
-    correct_values(t);
-    flag_tableau_price(t);
+    flag_tableau_correct(t);
 }
 
 /* ---- Reading ---- */

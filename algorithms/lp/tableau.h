@@ -24,13 +24,23 @@ typedef struct flag_tableau {
     bool has_bars;
 } flag_tableau;
 
-/* Starts from a crash basis, with each other variable as near to 0 as it can be. Close the
-   tableau even if the call fails. */
-void flag_tableau_open(flag_tableau *t, flag_call *call, const flag_lp *lp);
+/* A basis in host memory, with its point, its bounds and the weights of its edges. */
+typedef struct flag_tableau_place flag_tableau_place;
+
+/* Starts from the place. If that is NULL, starts from a crash basis, with each other variable as
+   near to 0 as it can be. Close the tableau even if the call fails. */
+void flag_tableau_open(flag_tableau *t, flag_call *call, const flag_lp *lp,
+                       const flag_tableau_place *place);
 void flag_tableau_close(flag_tableau *t);
+
+/* Replaces *place, which is for flag_heap_release, unless the call fails. */
+void flag_tableau_save(const flag_tableau *t, flag_tableau_place **place);
 
 /* Sets the phase, solves for the prices, and lifts all bars. */
 void flag_tableau_price(flag_tableau *t);
+
+/* The same, after solving for the values. */
+void flag_tableau_correct(flag_tableau *t);
 
 /* Picks the entering variable, and takes the ratio test. If the call fails, no variable enters. */
 flag_simplex_decision flag_tableau_decide(flag_tableau *t);
@@ -40,6 +50,9 @@ void flag_tableau_bar(flag_tableau *t);
 
 /* Carries out the last decision, unless the basis would become singular. */
 bool flag_tableau_move(flag_tableau *t, const flag_simplex_decision *decision);
+
+/* About what the last move has taken with sparse matrices, and 0 with dense ones. */
+double flag_tableau_sparse_flops(const flag_tableau *t);
 
 /* Factors the basis afresh, and solves for the values and the prices. A basis that
    turns out singular takes in slacks, at the same point. */

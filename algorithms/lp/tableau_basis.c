@@ -1,6 +1,9 @@
-/* The tableau's first basis, and the one that follows a singular one. */
+/* The tableau's first basis, the one that follows a singular one, and one that is saved. */
+#include <string.h>
+
 #include "common/readback.h"
 #include "common/slice.h"
+#include "core/heap.h"
 #include "object/workspace.h"
 #include "schedule/move.h"
 #include "tableau_parts.h"
@@ -64,4 +67,54 @@ void flag_tableau_crash(flag_tableau *t, flag_lp_candidates candidates)
     for (FLAG_Dim i = 0; i < t->lp->m; i++)
         t->basis[i] = t->lp->n + i;
     take_basis(t);
+}
+
+/* ---- Places ---- */
+
+enum { SAVED = WEIGHT + 1 - LOWER };
+
+struct flag_tableau_place {
+    FLAG_Dim *basis;
+    double columns[]; /* of by_variable */
+};
+
+static FLAG_Obj saved_columns(const flag_tableau *t)
+{
+    return flag_columns_at(t->by_variable, LOWER, SAVED);
+}
+
+/* A dense basis needs each slack at the position of its row. */
+static void sort_slacks(const flag_lp *lp, FLAG_Dim *basis)
+{
+    for (FLAG_Dim i = 0; i < lp->m; i++)
+        while (basis[i] >= lp->n && basis[i] != lp->n + i) {
+            const FLAG_Dim slack = basis[i];
+            basis[i] = basis[slack - lp->n];
+            basis[slack - lp->n] = slack;
+        }
+}
+
+void flag_tableau_save(const flag_tableau *t, flag_tableau_place **place)
+{
+    const FLAG_Dim m = t->lp->m, count = SAVED * (t->lp->n + m);
+    const size_t bytes = (size_t)count * sizeof(double) + (size_t)m * sizeof *t->basis;
+    flag_tableau_place *const made = flag_host_array(t->call, 1, sizeof *made + bytes);
+    if (made != NULL) {
+        made->basis = memcpy(made->columns + count, t->basis, (size_t)m * sizeof *t->basis);
+        sort_slacks(t->lp, made->basis);
+        flag_get_doubles(t->call, saved_columns(t), made->columns);
+    }
+    flag_heap_release(flag_ok(t->call) ? *place : made);
+    if (flag_ok(t->call))
+        *place = made;
+}
+
+/* The basis may turn out singular, since only its updates have been checked. */
+void flag_tableau_load(flag_tableau *t, const flag_tableau_place *place)
+{
+    memcpy(t->basis, place->basis, (size_t)t->lp->m * sizeof *t->basis);
+    const bool is_regular = take_basis(t);
+    flag_put_doubles(t->call, place->columns, saved_columns(t));
+    if (!is_regular)
+        flag_tableau_crash(t, LP_BASIC);
 }

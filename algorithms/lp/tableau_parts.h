@@ -63,4 +63,7 @@ static inline void take_step(flag_tableau *t, flag_simplex_step step)
 /* Starts again from a triangular basis, at the same point. */
 void flag_tableau_crash(flag_tableau *t, flag_lp_candidates candidates);
 
+/* Starts from a place that was saved. */
+void flag_tableau_load(flag_tableau *t, const flag_tableau_place *place);
+
 #endif

@@ -154,6 +154,7 @@ static bool adopt_spare(flag_call *call, FLAG_Block_LU *lu)
     lu->factorizations++;
     lu->size = lu->slots = lu->packed = 0;
     lu->upkeep = 0.0;
+    lu->flops += fresh.sparse.cost;
     lu->has_moves = lu->is_lost = lu->has_entering = false;
     return true;
 }
@@ -234,6 +235,13 @@ FLAG_Error flag_block_lu_create_in_scratch(FLAG_Obj B, const FLAG_Dim *labels, F
                                            FLAG_Block_LU **lu)
 {
     return create_from("FLAG_Block_LU_create", true, B, labels, limit, lu);
+}
+
+double flag_block_lu_collect_flops(FLAG_Block_LU *lu)
+{
+    const double flops = lu->flops;
+    lu->flops = 0.0;
+    return flops;
 }
 
 FLAG_Error FLAG_Block_LU_free(FLAG_Block_LU *lu)

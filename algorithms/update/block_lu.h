@@ -83,6 +83,7 @@ struct FLAG_Block_LU {
     FLAG_Dim size, slots; /* the slots that C needs, and that it has */
     FLAG_Dim packed;      /* those that it last began with */
     double upkeep;        /* what a sparse border has cost so far, like the `cost` of B0 */
+    double flops;         /* see flag_block_lu_collect_flops */
     FLAG_Obj moves;       /* pivots that take the unknowns of B0 to their positions */
     bool has_moves;
     bool is_lost; /* packing has failed, so B must be factored before the next solve */

@@ -14,6 +14,9 @@
    make the condition. */
 static const double PIVOT_MARGIN = 4.0, PROBE_MARGIN = 25.0;
 
+/* What an iteration of the simplex method spends on each nonzero of sparse factors. */
+static const double SOLVE_FLOPS = 5.0;
+
 /* Fills in the row of the next slot, whose column the entering one has left behind. */
 static void border(const FLAG_Block_LU *lu, flag_basic_column leaving)
 {
@@ -74,6 +77,7 @@ static bool is_due(FLAG_Block_LU *lu, FLAG_Dim size)
     const double cost =
         FLAG_Obj_is_sparse(Y) ? 2.0 * (double)FLAG_Sparse_nonzeros(Y) + 2.0 * k * k : 0.0;
     lu->upkeep += cost;
+    lu->flops += cost + SOLVE_FLOPS * lu->B0.sparse.nonzeros;
     return lu->slots + 1 - size >= MOST_SPENT || k * cost > lu->B0.sparse.cost + lu->upkeep;
 }
 

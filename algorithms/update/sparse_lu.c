@@ -166,8 +166,8 @@ static void factor(flag_call *call, const flag_compressed *b, flag_sparse_lu *lu
         klu_l_condest(b->starts, b->values, symbolic, numeric, &common) && common.condest > 0.0) {
         lu->rcond = 1.0 / common.condest;
         klu_l_flops(symbolic, numeric, &common);
-        lu->cost =
-            common.flops + COST_OF_NONZERO * (double)(numeric->lnz + numeric->unz + numeric->nzoff);
+        lu->nonzeros = (double)(numeric->lnz + numeric->unz + numeric->nzoff);
+        lu->cost = common.flops + COST_OF_NONZERO * lu->nonzeros;
         extract(call, symbolic, numeric, &common, lu);
     }
     if (common.status < KLU_OK)

@@ -8,6 +8,7 @@
 typedef struct flag_sparse_lu {
     FLAG_Obj S, T, G;
     double norm, rcond; /* of B, in the 1-norm */
+    double nonzeros;    /* of the factors */
     double cost;        /* of making them, in flops */
 } flag_sparse_lu;
 

@@ -22,6 +22,7 @@ typedef enum flag_simplex_step {
     SIMPLEX_RATIO,   /* picks the leaving one, given alpha := inv(B) column */
     SIMPLEX_BAR,     /* keeps the entering variable from pricing */
     SIMPLEX_MOVE,    /* carries out the decision, and sets the phase and the sides */
+    SIMPLEX_SIFT,    /* zeros the noise in the slacks' products of SIDE_ROW */
     SIMPLEX_UPDATE   /* from their products, reduced costs, weights and ratings follow a pivot */
 } flag_simplex_step;
 
@@ -45,6 +46,7 @@ typedef struct flag_simplex_decision {
     double edge;       /* the length of the entering edge, sqrt(1 + |alpha|^2) */
     double weight;     /* its square in the reference */
     double expected_slope, expected_weight; /* by the recurrences */
+    double changed_costs; /* by a move in phase 1: the sum of the magnitudes in SIDE_COST */
 } flag_simplex_decision;
 
 typedef struct flag_simplex_op {
@@ -59,8 +61,8 @@ typedef struct flag_simplex_op {
     double *weight;    /* the squared length of its edge */
     double *rating;    /* the squared slope of that edge if it leads down, and otherwise 0 */
     int32_t *is_basic;
-    int32_t *listed;               /* scratch */
-    const double *products[SIDES]; /* [A I]^T B^-T sides */
+    int32_t *listed;         /* scratch */
+    double *products[SIDES]; /* [A I]^T B^-T sides; see edge_product for a sparse A */
 
     /* For each row */
     int32_t *basis;

@@ -8,6 +8,10 @@
 /* An edge may be nearly square to the reference. */
 #define SIMPLEX_LEAST_WEIGHT 1e-6
 
+/* Rounding errors can fill most of the zeros in the pivot's row, where the entering variable has
+ * a 1. The recurrences leave out elements up to this size, since no verdict rests on them. */
+#define SIMPLEX_ROW_NOISE 1e-13
+
 FLAG_GROUP void rate(const flag_simplex_op *op, FLAG_Dim j)
 {
     const double d = op->reduced[j], tolerance = op->dual_tolerance;
@@ -28,33 +32,70 @@ FLAG_GROUP void simplex_reduce(const flag_simplex_op *op)
         op->reduced[j] -= op->products[SIDE_COST][j];
 }
 
-/* Each thread lists the indices of its share at which v or w is not zero, without a branch that a
+/* Each thread lists the indices of its share at which |v| is above `least`, without a branch that a
    CPU would mispredict. FOR_SHARE up to the result gives the places of its own in `listed`. */
-FLAG_GROUP FLAG_Dim list_nonzeros(const flag_simplex_op *op, const double *v, const double *w,
-                                  FLAG_Dim count)
+FLAG_GROUP FLAG_Dim list_above(const flag_simplex_op *op, const double *v, double least,
+                               FLAG_Dim count)
 {
     FLAG_Dim end = group_rank();
     FOR_SHARE (i, count) {
         op->listed[end] = (int32_t)i;
-        end += fabs(v[i]) + fabs(w[i]) > 0.0 ? group_size() : 0;
+        end += fabs(v[i]) > least ? group_size() : 0;
     }
     return end;
+}
+
+FLAG_GROUP FLAG_Dim list_nonzeros(const flag_simplex_op *op, const double *v, FLAG_Dim count)
+{
+    return list_above(op, v, 0.0, count);
+}
+
+FLAG_GROUP void simplex_sift(const flag_simplex_op *op)
+{
+    double *row = op->products[SIDE_ROW] + op->A.n;
+    FOR_SHARE (i, op->A.m)
+        row[i] *= (double)(fabs(row[i]) > SIMPLEX_ROW_NOISE);
+}
+
+/* Only the variables in the pivot's row need this one. So with a sparse A it is formed here, from
+ * the slacks'. */
+FLAG_GROUP double edge_product(const flag_simplex_op *op, FLAG_Dim j)
+{
+    const double *products = op->products[SIDE_EDGE], *A = (const double *)op->A.data;
+    if (!op->starts || j >= op->A.n)
+        return products[j];
+    double sum = 0.0;
+    for (FLAG_Dim k = op->starts[j]; k < op->starts[j + 1]; k++)
+        sum += A[k] * products[op->A.n + op->rows[k]];
+    return sum;
+}
+
+FLAG_GROUP void follow_costs(const flag_simplex_op *op)
+{
+    const double *changes = op->products[SIDE_COST];
+    const FLAG_Dim end = list_nonzeros(op, changes, variables(op));
+    FOR_SHARE (k, end) {
+        const FLAG_Dim j = op->listed[k];
+        op->reduced[j] -= changes[j];
+        rate(op, j);
+    }
 }
 
 /* Goldfarb and Reid's recurrence. The move has prepared the variable that left for it. */
 FLAG_GROUP void simplex_update(const flag_simplex_op *op)
 {
     const flag_simplex_decision *d = op->decision;
-    const double *ratios = op->products[SIDE_ROW], *changes = op->products[SIDE_COST];
+    const double *ratios = op->products[SIDE_ROW];
     const double cost = d->direction * d->slope, counted = op->reference[d->entering];
-    const FLAG_Dim end =
-        list_nonzeros(op, ratios, op->has_cost_change ? changes : ratios, variables(op));
+    if (op->has_cost_change)
+        follow_costs(op);
+    const FLAG_Dim end = list_above(op, ratios, SIMPLEX_ROW_NOISE, variables(op));
     FOR_SHARE (k, end) {
         const FLAG_Dim j = op->listed[k];
         const double ratio = ratios[j], least = op->reference[j] + counted * ratio * ratio;
-        op->reduced[j] -= cost * ratio + (op->has_cost_change ? changes[j] : 0.0);
+        op->reduced[j] -= cost * ratio;
         op->weight[j] = larger(larger(SIMPLEX_LEAST_WEIGHT, least),
-                               op->weight[j] + ratio * op->products[SIDE_EDGE][j]);
+                               op->weight[j] + ratio * edge_product(op, j));
         rate(op, j);
     }
 }

@@ -114,7 +114,7 @@ FLAG_GROUP void simplex_ratio(const flag_simplex_op *op)
         return;
 
     const bool is_feasible = !in_phase_1(op);
-    const FLAG_Dim end = list_nonzeros(op, op->alpha, op->alpha, op->A.m);
+    const FLAG_Dim end = list_nonzeros(op, op->alpha, op->A.m);
     double squares = 0.0, counted = 0.0, price = 0.0, scale = 0.0;
     FOR_SHARE (k, end) {
         const FLAG_Dim i = op->listed[k];
@@ -172,7 +172,7 @@ FLAG_GROUP void exchange(const flag_simplex_op *op, const flag_simplex_decision 
 /* Follows the listed variables across their bounds. Gives the largest violation of all. */
 FLAG_GROUP double change_costs(const flag_simplex_op *op, FLAG_Dim end)
 {
-    double worst = 0.0;
+    double worst = 0.0, changes = 0.0;
     FOR_SHARE (i, op->A.m)
         op->sides[SIDE_COST][i] = 0.0;
     FOR_SHARE (k, end) {
@@ -180,8 +180,12 @@ FLAG_GROUP double change_costs(const flag_simplex_op *op, FLAG_Dim end)
         const double cost = side_of_bounds(op, op->basis[i]);
         op->sides[SIDE_COST][i] = cost - op->basic_cost[i];
         op->basic_cost[i] = cost;
+        changes += fabs(op->sides[SIDE_COST][i]);
     }
-    const FLAG_Dim violated = list_nonzeros(op, op->basic_cost, op->basic_cost, op->A.m);
+    changes = group_sum(changes);
+    if (group_rank() == 0)
+        op->decision->changed_costs = changes;
+    const FLAG_Dim violated = list_nonzeros(op, op->basic_cost, op->A.m);
     FOR_SHARE (k, violated)
         worst = larger(worst, violation_of(op, op->basis[op->listed[k]]));
     return worst;
@@ -190,7 +194,7 @@ FLAG_GROUP double change_costs(const flag_simplex_op *op, FLAG_Dim end)
 FLAG_GROUP void simplex_move(const flag_simplex_op *op)
 {
     const flag_simplex_decision d = *op->decision;
-    const FLAG_Dim end = list_nonzeros(op, op->alpha, op->alpha, op->A.m);
+    const FLAG_Dim end = list_nonzeros(op, op->alpha, op->A.m);
     FOR_SHARE (i, op->A.m)
         op->sides[SIDE_ROW][i] = op->sides[SIDE_EDGE][i] = 0.0;
     double worst = 0.0;
@@ -255,6 +259,9 @@ FLAG_GROUP void flag_simplex_take(const flag_simplex_op *op)
         break;
     case SIMPLEX_MOVE:
         simplex_move(op);
+        break;
+    case SIMPLEX_SIFT:
+        simplex_sift(op);
         break;
     case SIMPLEX_UPDATE:
         simplex_update(op);
