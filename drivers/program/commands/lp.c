@@ -1,5 +1,6 @@
 /* flag lp */
 #include <flag.h>
+#include <flag/lp.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,6 @@ enum { OUTPUT, RELAX, MAXIMIZE, MINIMIZE, LIMIT, TIME_LIMIT, STORAGE };
 static const double SECONDS_BETWEEN_NEWS = 0.25;
 
 typedef struct Request {
-    Matrices storage;
     FLAG_Dim limit;
     double seconds;
 } Request;
@@ -46,19 +46,6 @@ static double sense_of(const Model *model)
     return model->maximize ? -1 : 1;
 }
 
-static FLAG_Obj matrix_of(const Model *model, Matrices storage)
-{
-    FLAG_Obj S;
-    require(FLAG_Sparse_create(FLAG_DOUBLE, model->m, model->n, model->starts, model->places,
-                               model->coefficients, &S));
-    if (storage == MATRICES_SPARSE)
-        return S;
-    const FLAG_Obj A = matrix_create(FLAG_DOUBLE, model->m, model->n);
-    require(FLAG_Copy(S, A));
-    require(FLAG_Obj_free(&S));
-    return A;
-}
-
 /* Three columns: the lower bounds, the upper bounds and the costs. */
 static FLAG_Obj table_of(const Variable *variables, FLAG_Dim count, double sense)
 {
@@ -72,6 +59,21 @@ static FLAG_Obj table_of(const Variable *variables, FLAG_Dim count, double sense
     matrix_set(T, values);
     free(values);
     return T;
+}
+
+static FLAG_LP *program_of(const Model *model)
+{
+    const FLAG_Dim m = model->m, n = model->n;
+    FLAG_Obj A, R = table_of(model->rows, m, 1), C = table_of(model->columns, n, sense_of(model));
+    FLAG_LP *lp = NULL;
+    require(FLAG_Sparse_create(FLAG_DOUBLE, m, n, model->starts, model->places, model->coefficients,
+                               &A));
+    require(FLAG_LP_create(A, FLAG_Obj_view(C, 0, 2, n, 1), FLAG_Obj_view(R, 0, 0, m, 2),
+                           FLAG_Obj_view(C, 0, 0, n, 2), &lp));
+    require(FLAG_Obj_free(&A));
+    require(FLAG_Obj_free(&R));
+    require(FLAG_Obj_free(&C));
+    return lp;
 }
 
 /* The columns get x and c - A^T y, and the rows get A x and y. */
@@ -93,47 +95,67 @@ static void fill_levels(Solution *solution, const Model *model, FLAG_Obj x, FLAG
     free(dual);
 }
 
-typedef struct News {
+typedef struct Run {
     const Model *model;
-    double last; /* in seconds */
-} News;
+    FLAG_LP *lp;
+    Route *route;
+    bool wants_change;
+    double start, last_news; /* by the clock, and in seconds from then */
+} Run;
 
-static bool show(const FLAG_Simplex_progress *now, void *data)
+static void show(Run *run, const FLAG_Simplex_progress *now)
 {
-    News *const news = data;
-    if (now->seconds < news->last + SECONDS_BETWEEN_NEWS)
-        return true;
-    news->last = now->seconds;
+    const double seconds = clock_seconds() - run->start;
+    if (seconds < run->last_news + SECONDS_BETWEEN_NEWS)
+        return;
+    run->last_news = seconds;
     const bool is_feasible = now->violation == 0;
-    const double objective = sense_of(news->model) * now->objective + news->model->constant;
-    progress("%.0f s, iteration %lld: %s %.8g", now->seconds, (long long)now->iterations,
+    const double objective = sense_of(run->model) * now->objective + run->model->constant;
+    progress("%.0f s, iteration %lld: %s %.8g", seconds, (long long)now->iterations,
              is_feasible ? "objective" : "infeasible by", is_feasible ? objective : now->violation);
-    return true;
 }
 
-static Solution solve(const Model *model, Request request)
+static bool watch(const FLAG_Simplex_progress *now, void *data)
 {
-    const FLAG_Dim m = model->m, n = model->n;
-    const FLAG_Obj A = matrix_of(model, request.storage);
-    const FLAG_Obj R = table_of(model->rows, m, 1),
-                   C = table_of(model->columns, n, sense_of(model));
-    const FLAG_Obj x = matrix_create(FLAG_DOUBLE, n, 1), y = matrix_create(FLAG_DOUBLE, m, 1);
+    Run *const run = data;
+    show(run, now);
+    run->wants_change = !route_review(run->route, now->iterations, FLAG_LP_sparse_flops(run->lp));
+    return !run->wants_change;
+}
 
+/* Goes on until the route is to change. Only an optimum gets its levels. */
+static Solution take_stage(Run *run, Request request)
+{
+    const Model *const model = run->model;
+    FLAG_Obj x = matrix_create(FLAG_DOUBLE, model->n, 1),
+             y = matrix_create(FLAG_DOUBLE, model->m, 1);
+    const double seconds = fmax(request.seconds - (clock_seconds() - run->start), 0);
     Solution solution = {0};
     double minimum = 0;
-    progress("solving");
-    const double start = clock_seconds();
-    require(FLAG_Simplex_monitored(A, FLAG_Obj_view(C, 0, 2, n, 1), FLAG_Obj_view(R, 0, 0, m, 2),
-                                   FLAG_Obj_view(C, 0, 0, n, 2), x, y, request.limit,
-                                   request.seconds, show, &(News){model, 0}, &solution.outcome,
-                                   &minimum, &solution.iterations));
-    solution.seconds = clock_seconds() - start;
+    run->wants_change = false;
+    require(FLAG_LP_solve(run->lp, run->route->storage == MATRICES_SPARSE, x, y, request.limit,
+                          seconds, watch, run, &solution.outcome, &minimum, &solution.iterations));
+    solution.seconds = clock_seconds() - run->start;
     solution.objective = sense_of(model) * minimum + model->constant;
-    fill_levels(&solution, model, x, y);
+    if (solution.outcome == FLAG_SIMPLEX_OPTIMAL)
+        fill_levels(&solution, model, x, y);
+    require(FLAG_Obj_free(&x));
+    require(FLAG_Obj_free(&y));
+    return solution;
+}
 
-    FLAG_Obj all[] = {A, R, C, x, y};
-    for (size_t k = 0; k < LENGTH(all); k++)
-        require(FLAG_Obj_free(&all[k]));
+static Solution solve(const Model *model, Request request, Route *route)
+{
+    progress("solving");
+    Run run = {.model = model, .lp = program_of(model), .route = route};
+    run.start = clock_seconds();
+    Solution solution = take_stage(&run, request);
+    while (solution.outcome == FLAG_SIMPLEX_LIMIT && run.wants_change &&
+           solution.iterations != request.limit) {
+        route_change(route);
+        solution = take_stage(&run, request);
+    }
+    FLAG_LP_free(run.lp);
     return solution;
 }
 
@@ -219,10 +241,10 @@ static ExitCode lp(const Arguments *arguments)
 {
     const char *const path = arguments->operand[0], *const output = arguments->option[OUTPUT];
     const char *const seconds = arguments->option[TIME_LIMIT];
-    Request request = {
-        choice_value("--storage", given_or(arguments->option[STORAGE], "auto"), matrices_names),
-        limit_of(arguments->option[LIMIT]),
-        seconds ? seconds_parse("--time-limit", seconds) : INFINITY};
+    const Matrices storage =
+        choice_value("--storage", given_or(arguments->option[STORAGE], "auto"), matrices_names);
+    const Request request = {limit_of(arguments->option[LIMIT]),
+                             seconds ? seconds_parse("--time-limit", seconds) : INFINITY};
     const bool maximize = arguments->option[MAXIMIZE], minimize = arguments->option[MINIMIZE];
     if (maximize && minimize)
         refuse("--max and --min contradict each other");
@@ -233,16 +255,17 @@ static ExitCode lp(const Arguments *arguments)
     Model model = mps_read(path, arguments->option[RELAX] != NULL);
     if (maximize || minimize)
         model.maximize = maximize;
-    request.storage = route_start(arguments, request.storage, &model);
-    const Solution solution = solve(&model, request);
+    Route route = route_start(arguments, storage, &model);
+    const Solution solution = solve(&model, request, &route);
     const bool optimal = solution.outcome == FLAG_SIMPLEX_OPTIMAL;
     if (!optimal)
         explain(path, request, &solution);
     else if (output)
         write_solution(output, &model, &solution);
     if (!piped)
-        report(arguments->format, &model, request.storage, &solution);
+        report(arguments->format, &model, route.storage, &solution);
 
+    route_end(&route);
     free(solution.rows);
     free(solution.columns);
     model_free(&model);
@@ -260,7 +283,8 @@ const Command lp_command = {
                "refused without --relax. The status is optimal, infeasible, unbounded, limit or\n"
                "inaccurate. An optimal solution is written as CSV, with the value and the dual\n"
                "value of each column and row. The program decides between sparse and dense\n"
-               "matrices, and between the host and the GPU, unless options do.",
+               "matrices, and between the host and the GPU, unless options do. The choice may\n"
+               "change on the way, as the factors fill in.",
     .examples = "  flag lp afiro.mps\n"
                 "  flag lp model.mps.gz -o solution.csv --json\n"
                 "  flag lp knapsack.mps --relax --max\n"

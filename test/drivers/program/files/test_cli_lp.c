@@ -106,13 +106,68 @@ TEST(the_program_decides_what_the_options_leave_open)
     const cli_result sparse = solve_made(0, 40, false, "--backend auto");
     assert_route(sparse, "sparse", "host");
     assert_contains(sparse.messages, "using sparse matrices and the host backend");
-    assert_route(solve_made(0, 40, true, "--backend auto"), "dense", "host");
+    assert_route(solve_made(0, 400, true, "--backend auto"), "sparse", "host");
 
     const char *const backend = FLAG_Get_info(FLAG_INFO_BACKEND);
+    assert_route(solve_made(0, 40, false, scratch_text("--backend %s", backend)),
+                 on_gpu() ? "dense" : "sparse", backend);
     assert_route(solve_made(0, 40, false, scratch_text("--backend %s --storage dense", backend)),
                  "dense", backend);
     assert_route(solve_made(0, 40, true, scratch_text("--backend %s --storage sparse", backend)),
                  "sparse", backend);
+}
+
+/* a.mps := m equations in 2 m unknowns. Each has `count` random elements, within `span` rows. */
+static void write_random(int m, int count, int span)
+{
+    cli(0,
+        "awk -v m=%d -v count=%d -v span=%d 'function pick(n) { s = (s * 16807 + 1) %% 2147483647; "
+        "return s %% n }"
+        " BEGIN { print \"ROWS\\n N c\"; for (i = 0; i < m; i++) print \" E r\" i; print "
+        "\"COLUMNS\";"
+        " for (j = 0; j < 2 * m; j++) { print \" x\" j, \"c\", 1000 + pick(1000); step = int(span "
+        "/ count);"
+        "  for (k = 0; k < count; k++) { i = int(j / 2 / span) * span + k * step + pick(step);"
+        "   a = 2 * pick(1000) - 999; b[i] += a * (j %% 3); print \" x\" j, \"r\" i, a } }"
+        " print \"RHS\"; for (i = 0; i < m; i++) print \" b r\" i, b[i] + 0; print \"ENDATA\" }' "
+        ">a.mps",
+        m, count, span);
+}
+
+static void assert_ends_on(cli_result result, const char *storage, const char *backend)
+{
+    assert_string_equal(text_of(result.json, "storage"), storage);
+    assert_string_equal(text_of(result.json, "backend"), backend);
+    assert_contains(result.messages, "flag: using sparse matrices and the host backend");
+    assert_that((strstr(result.messages, "from iteration") != NULL) ==
+                (strcmp(storage, "dense") == 0));
+}
+
+TEST(factors_that_fill_in_become_dense_on_the_way)
+{
+    write_random(200, 100, 200);
+    const cli_result chosen = cli(0, "flag lp a.mps --json --backend auto");
+    assert_ends_on(chosen, "dense", "host");
+    assert_string_equal(cli(0, "flag lp a.mps --json --backend auto").output, chosen.output);
+
+    const cli_result asked = cli(0, "flag lp a.mps --json --backend auto --storage sparse");
+    assert_ends_on(asked, "sparse", "host");
+    assert_that(fabs(number_of(chosen.json, "objective") / number_of(asked.json, "objective") - 1) <
+                1e-10);
+    assert_that(number_of(chosen.json, "iterations") <= 1.05 * number_of(asked.json, "iterations"));
+}
+
+/* The two programs have one size and as many nonzeros, but the first falls into blocks. */
+TEST(larger_ones_go_to_a_gpu_if_there_is_one)
+{
+    static const char run[] = "flag lp a.mps --json --backend auto --limit 901";
+    write_random(1500, 25, 50);
+    assert_ends_on(cli(1, "%s", run), "sparse", "host");
+
+    write_random(1500, 25, 1500);
+    assert_ends_on(cli(1, "CUDA_VISIBLE_DEVICES= %s", run), "sparse", "host");
+    if (on_gpu())
+        assert_ends_on(cli(1, "%s", run), "dense", "cuda");
 }
 
 TEST(only_dense_matrices_limit_the_rows)
@@ -195,6 +250,8 @@ int main(int argc, char **argv)
         library_test(a_level_ray_leaves_the_optimum_standing),
         library_test(other_outcomes_exit_with_1_and_keep_the_old_file),
         library_test(the_program_decides_what_the_options_leave_open),
+        library_test(factors_that_fill_in_become_dense_on_the_way),
+        library_test(larger_ones_go_to_a_gpu_if_there_is_one),
         library_test(only_dense_matrices_limit_the_rows),
         library_test(a_limit_on_memory_is_heeded),
         library_test(netlib_problems_reach_their_optima),
