@@ -6,7 +6,10 @@
 #include "common/finite.h"
 #include "common/norm.h"
 #include "common/readback.h"
+#include "common/slice.h"
 #include "core/constant.h"
+#include "core/element.h"
+#include "core/heap.h"
 #include "core/operand.h"
 #include "factor/band_factor.h"
 #include "growth.h"
@@ -81,15 +84,31 @@ static void solve_long(flag_call *call, flag_band a, FLAG_Obj B, FLAG_Obj X)
     solve_partitioned(call, a, B, X);
 }
 
+/* Both norms follow the factorization in its queue, and come back in one wait. */
+static double growth_of(flag_call *call, FLAG_Obj A, FLAG_Obj F)
+{
+    FLAG_Obj norms = flag_workspace(call, flag_type_real(call->type), 2, 1);
+    flag_find_general_norm(call, FLAG_NO_TRANSPOSE, A, flag_rows_at(norms, 0, 1));
+    flag_find_grown(call, &(flag_system){.means = BY_BAND_LU, .F = F}, flag_rows_at(norms, 1, 1));
+    const flag_view host = flag_fetch(call, flag_resolve(call, "workspace", norms));
+    double growth = 0.0;
+    if (flag_ok(call)) {
+        const double norm = creal(flag_load(host, 0, 0));
+        growth = flag_growth(creal(flag_load(host, 1, 0)) / norm, norm);
+    }
+    flag_heap_release(host.data);
+    flag_workspace_free(&norms);
+    return growth;
+}
+
 /* Whether U has grown so much that its factors, and their failure, cannot be trusted. */
-static bool has_grown(flag_call *call, FLAG_Obj A, FLAG_Obj F, double norm)
+static bool has_grown(flag_call *call, FLAG_Obj A, FLAG_Obj F)
 {
     if (FLAG_Get_async()) {
         flag_check_growth(call, A, F);
         return false;
     }
-    if (flag_measure_growth(call, &(flag_system){.means = BY_BAND_LU, .F = F}, norm) <=
-        FLAG_LARGE_GROWTH)
+    if (growth_of(call, A, F) <= FLAG_LARGE_GROWTH)
         return false;
     return flag_catch_up(call) || flag_take_back(call, FLAG_ERROR_SINGULAR);
 }
@@ -98,13 +117,12 @@ static bool has_grown(flag_call *call, FLAG_Obj A, FLAG_Obj F, double norm)
 static bool solve_by_lu(flag_call *call, flag_tunable operation, FLAG_Trans trans, flag_band a,
                         FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
 {
-    const double norm = FLAG_Get_async() ? 0.0 : flag_general_norm(call, FLAG_NO_TRANSPOSE, A);
     FLAG_Obj F = flag_band_workspace(call, call->type, a.whole.m, a.whole.n, a.kl, a.ku);
     FLAG_Obj p = flag_workspace(call, FLAG_INT, a.whole.m, 1);
     bool is_settled = true;
     if (flag_ok(call) && FLAG_Band_copy(A, F) == FLAG_SUCCESS) {
         const FLAG_Error error = flag_band_lu(operation, F, p);
-        is_settled = !has_grown(call, A, F, norm);
+        is_settled = !has_grown(call, A, F);
         if (is_settled && error == FLAG_SUCCESS && flag_ok(call))
             FLAG_Band_LU_solve(trans, F, p, B, X);
     }
