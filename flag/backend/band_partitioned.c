@@ -3,6 +3,7 @@
 
 enum {
     LONGEST_RUN = 8, /* a longer one saves little work, and its top rows take more memory */
+    FEW_BLOCK_ROWS = 4096,
     MOST_LEVELS = 64,
     ALIGNMENT = 16
 };
@@ -37,10 +38,18 @@ static FLAG_Dim run_length(FLAG_Dim block_rows, FLAG_Dim workers)
     return flag_max(2, flag_min(pieces(block_rows, workers), LONGEST_RUN));
 }
 
+/* The time of a level grows with its width, so a short band does better in more and narrower ones.
+ */
+static FLAG_Dim width_for(const flag_op *op)
+{
+    const FLAG_Dim wanted = flag_max(pieces(op->c.m, FEW_BLOCK_ROWS), op->c.n);
+    return flag_min(flag_max(op->kl + op->ku, wanted), flag_partition_width(op->kl, op->ku));
+}
+
 /* Level 0 for the right-hand sides c. No later level has longer runs, or more of them at once. */
 static flag_level band_level(const flag_op *op, flag_view c, FLAG_Dim workers, arena *room)
 {
-    const FLAG_Dim width = flag_partition_width(op->kl, op->ku);
+    const FLAG_Dim width = width_for(op);
     flag_level band = {.a = op->a,
                        .b = c,
                        .x = c,
