@@ -20,6 +20,12 @@ struct alignas(16) Posted {
     short places[BAND_PANEL][ROWS * WARP]; /* of the slots, after each step */
 };
 
+template <class R>
+FLAG_DEVICE unsigned leading_bits(R x)
+{
+    return is_single<R> ? __float_as_int(x) : __double2hiint(x);
+}
+
 /* Two ways to find the pivot among the rows that stand, and the multipliers. This one is exact. */
 template <class T, int ROWS>
 struct CarefulSteps {
@@ -78,8 +84,7 @@ struct QuickSteps {
 #pragma unroll
         for (int q = 0; q < ROWS; q++) {
             const Real<T> size = is_complex<T> ? size_of(x[q]) : real(x[q]);
-            const unsigned bits = is_single<T> ? __float_as_int(size) : __double2hiint(size);
-            keys[q] = (bits & (stands[q] ? INT_MAX - SLOT_BITS : 0)) | slot(q);
+            keys[q] = (leading_bits(size) & (stands[q] ? INT_MAX - SLOT_BITS : 0)) | slot(q);
             own = keys[q] > own_key ? x[q] : own;
             own_key = max(own_key, keys[q]);
         }

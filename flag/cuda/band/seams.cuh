@@ -82,10 +82,11 @@ struct Seams {
     Work &work;
     Meeting *meeting; /* or null, if the block is on its own */
 
-    /* The grid calls this. */
-    FLAG_DEVICE void settle(bool is_last) const
+    /* The grid calls this. Returns whether so many rounds were enough. It may start anew at once
+       after an even number. */
+    FLAG_DEVICE bool settle(bool is_last, int rounds = INT_MAX) const
     {
-        for (int round = 0, given = 0, published = 0;; round++) {
+        for (int round = 0, given = 0, published = 0; round < rounds; round++) {
             bool has_news = false;
             if (work.a.steps > 0 && (round == 0 || given != 0)) {
                 work.load();
@@ -95,7 +96,7 @@ struct Seams {
                 has_news = !is_last && (round == 0 || differs_from(seam(blockIdx.x, published)));
             }
             if (meeting == nullptr)
-                return;
+                return true;
             if (has_news) {
                 published = published == 1 ? 2 : 1;
                 give(seam(blockIdx.x, published));
@@ -106,8 +107,9 @@ struct Seams {
             cooperative_groups::this_grid().sync();
             given = blockIdx.x > 0 ? news[blockIdx.x - 1] : 0;
             if (!__syncthreads_or(threadIdx.x < gridDim.x && news[threadIdx.x] != 0))
-                return;
+                return true;
         }
+        return false;
     }
 
 private:

@@ -1,11 +1,12 @@
 /* A band system that fits in shared memory whole, as by LAPACK's gbsv, with a block for each
    member. The block factors it there, and a warp then takes each right-hand side down and up again.
-   Nothing but the solution is written, and not even that if a pivot is bad or U has grown too much.
- */
+   Those of a narrow band go down with its factorization. Nothing but the solution is written, and
+   not even that if a pivot is bad or U has grown too much. */
 #include "cuda/batch/report.cuh"
 #include "cuda/common/launch.cuh"
 #include "elimination.cuh"
 #include "kernels.h"
+#include "narrow.cuh"
 #include "substitution.cuh"
 
 namespace flag
@@ -48,6 +49,13 @@ FLAG_DEVICE bool is_within(const Stretch<T> &a, Real<T> bound)
     return is_so;
 }
 
+FLAG_DEVICE flag_view upward(flag_view column)
+{
+    column.data = flag_address(column, column.m - 1, 0);
+    column.rs = -column.rs;
+    return column;
+}
+
 template <class T, int ROWS>
 __global__ void __launch_bounds__(MOST_ELIMINATING_WARPS<T> *WARP, 1)
     whole_kernel(const __grid_constant__ flag_op op, const Report report)
@@ -59,21 +67,27 @@ __global__ void __launch_bounds__(MOST_ELIMINATING_WARPS<T> *WARP, 1)
         reinterpret_cast<T *>(&shared_as<char>() + elimination_bytes<T, ROWS>(Extent(op).beside));
     const Stretch<T> a(Extent(op), band, room, 0, n);
     const flag_view pivots = flag_dense(room + n * a.pitch(), FLAG_INT, n, 1);
+    const flag_view sides = flag_dense(room + narrow_room(a, n), x.type, n + a.below, x.n);
+    const bool has_sides = ROWS == 1 && is_narrow<T>(op);
 
+    /* The factors are those of the band as it is stored, so the sides take its conjugation. */
+    for (int j = 0; j < x.n && has_sides; j++)
+        for (int i = threadIdx.x; i < n; i += blockDim.x)
+            element<T>(sides, i, j) = conj_if(b.conj != band.conj, element<T>(b, i, j));
     a.load(band, op.ku);
     const Real<T> bound = op.alpha.re * norm_of(a, op.ku, &shared_as<Real<T>>());
-    const int bad = Elimination<T, OP_LU, ROWS>{shared_as<Posted<T, ROWS>>(), pivots}.factor(a);
+    const Elimination<T, OP_LU, ROWS> by_panels = {shared_as<Posted<T, ROWS>>(), pivots};
+    const int bad = has_sides ? factor_narrow<T, OP_SOLVE>(a, sides) : by_panels.factor(a);
     const bool is_factored = !__syncthreads_or(bad != 0 || !is_within(a, bound));
 
     bool is_sound = is_factored;
     for (int j = __shfl_sync(~0U, warp(), 0); j < x.n && is_factored; j += blockDim.x / WARP) {
-        const flag_view down = flag_block(x, 0, j, n, 1);
-        flag_view up = down;
-        up.data = flag_address(down, n - 1, 0);
-        up.rs = -down.rs;
-        Substitution<T, ROWS>(flag_block(b, 0, j, n, 1), down, band.conj).eliminate(a, pivots);
+        const auto own = [&](const flag_view &v) { return flag_block(v, 0, j, n, 1); };
+        if (!has_sides)
+            Substitution<T, ROWS>(own(b), own(x), band.conj).eliminate(a, pivots);
         __syncwarp();
-        Substitution<T, ROWS> back(up, up, band.conj);
+        const flag_view from = own(has_sides ? flag_conj_if(band.conj, sides) : x);
+        Substitution<T, ROWS> back(upward(from), upward(own(x)), band.conj);
         back.substitute(a.reversed(), false);
         is_sound &= back.is_sound;
     }
@@ -92,6 +106,9 @@ size_t shared_bytes(const flag_op &op)
     return with_type(op.c.type, [&](auto t) {
         using T = decltype(t);
         const Extent extent(op);
+        if (rows_per_lane(op) == 1 && is_narrow<T>(op))
+            return elimination_bytes<T, 1>(extent.beside) +
+                   (narrow_room(extent, op.a.n) + op.c.n * (op.a.n + op.kl) + WARP) * sizeof(T);
         return (rows_per_lane(op) == 1 ? elimination_bytes<T, 1>(extent.beside)
                                        : elimination_bytes<T, MOST_ROWS>(extent.beside)) +
                op.a.n * (extent.pitch() * sizeof(T) + sizeof(int32_t));

@@ -4,6 +4,7 @@
 #include "cuda/batch/report.cuh"
 #include "cuda/common/launch.cuh"
 #include "elimination.cuh"
+#include "narrow.cuh"
 #include "reflection.cuh"
 #include "seams.cuh"
 
@@ -15,12 +16,17 @@ namespace
 constexpr int MOST_ROWS = 2;
 constexpr int FEWEST_STEPS = 16, STEPS_IN_A_CROWD = 32, MOST_STEPS = 2048;
 
-/* The steps in which a band may forget a seam: some, and more for each column that a step reaches
- */
-constexpr int LEAST_MEMORY = 32, LU_MEMORY = 16, CHOL_MEMORY = 8;
+/* The steps in which a band may forget a seam: some, and more for each diagonal on the side that
+   has fewer */
+constexpr int LEAST_MEMORY = 32, LU_MEMORY = 32, CHOL_MEMORY = 8;
+
+/* A round costs as much as a hundred steps of a narrow Cholesky. If a few rounds do not settle its
+   seams, it starts anew in long stretches. */
+constexpr int FEW_ROUNDS = 4, LONG_STEPS = 512;
 
 struct Plan {
     int steps;        /* of a stretch, in whole panels */
+    int long_steps;   /* for a band that is slow to forget; no fewer */
     int reserved;     /* the bytes of shared memory before it */
     Meeting *meeting; /* if the blocks share one band */
 };
@@ -31,6 +37,7 @@ struct Factoring {
     const Stretch<T> &a;
     const flag_view &band;
     const int ku, fresh;
+    const bool is_narrow;
     const Elimination<T, KIND, ROWS> elimination;
     int bad = 0; /* in the first warp */
 
@@ -41,7 +48,8 @@ struct Factoring {
 
     FLAG_DEVICE void run()
     {
-        bad = elimination.factor(a);
+        bad = ROWS == 1 && is_narrow ? factor_narrow<T, KIND>(a, elimination.pivots)
+                                     : elimination.factor(a);
     }
 
     FLAG_DEVICE int width() const
@@ -80,8 +88,9 @@ __global__ void
 
     const FLAG_Dim end = flag_min(band.m, band.n);
     FLAG_Dim fault = 0;
-    for (FLAG_Dim first = 0; first < end; first += blocks * plan.steps) {
-        const Stretch<T> a(Extent(all), band, room, first + rank * plan.steps, plan.steps);
+    int length = plan.steps;
+    for (FLAG_Dim first = 0; first < end;) {
+        const Stretch<T> a(Extent(all), band, room, first + rank * length, length);
         const bool is_last = rank == blocks - 1 || a.left + a.steps >= end;
         const int fresh =
             first > 0 && rank == 0 ? a.beside : 0; /* those before are stored with their fill */
@@ -90,8 +99,13 @@ __global__ void
             a.load(band, all.ku, fresh);
             reflect_stretch(a, steps);
         } else {
-            Factoring<T, KIND, ROWS> work = {a, band, int(all.ku), fresh, {posted, steps}};
-            Seams<T, decltype(work)>{work, plan.meeting}.settle(is_last);
+            Factoring<T, KIND, ROWS> work = {
+                a, band, int(all.ku), fresh, is_narrow<T>(all), {posted, steps}};
+            const int rounds = length < plan.long_steps ? FEW_ROUNDS : INT_MAX;
+            if (!Seams<T, decltype(work)>{work, plan.meeting}.settle(is_last, rounds)) {
+                length = plan.long_steps;
+                continue;
+            }
             bad = work.bad;
         }
         if (a.steps > 0)
@@ -103,6 +117,7 @@ __global__ void
                 atomicMax(&plan.meeting->fault, ~fault);
             cooperative_groups::this_grid().sync();
         }
+        first += blocks * length;
     }
     if (threadIdx.x != 0 || rank != 0)
         return;
@@ -120,25 +135,38 @@ FLAG_Dim rows_per_lane(const flag_op &op)
     return op.kind == OP_QR ? pieces(op.kl, WARP) : pieces(op.kl + BAND_PANEL, WARP);
 }
 
-size_t shared_bytes(const flag_op &op, FLAG_Dim columns)
+bool goes_narrow(const flag_op &op)
+{
+    return with_type(op.c.type, [&](auto t) { return is_narrow<decltype(t)>(op); });
+}
+
+size_t reserved_bytes(const flag_op &op)
 {
     return with_type(op.c.type, [&](auto t) {
         using T = decltype(t);
         const int solved = op.kind == OP_LU ? Extent(op).beside : 0;
-        const size_t reserved = op.kind == OP_QR         ? 0
-                                : rows_per_lane(op) == 1 ? elimination_bytes<T, 1>(solved)
-                                                         : elimination_bytes<T, MOST_ROWS>(solved);
-        return reserved + columns * Extent(op).pitch() * sizeof(T);
+        return op.kind == OP_QR         ? 0
+               : rows_per_lane(op) == 1 ? elimination_bytes<T, 1>(solved)
+                                        : elimination_bytes<T, MOST_ROWS>(solved);
     });
+}
+
+/* With a stretch of so many steps, in a matrix of n columns */
+size_t shared_bytes(const flag_op &op, FLAG_Dim steps, FLAG_Dim n)
+{
+    const Extent extent(op);
+    const FLAG_Dim elements = goes_narrow(op) ? narrow_room(extent, flag_min(steps, n))
+                                              : flag_min(steps + extent.beside, n) * extent.pitch();
+    return reserved_bytes(op) + elements * flag_type_size(op.c.type);
 }
 
 /* The most steps of a stretch that fits in shared memory. */
 FLAG_Dim most_steps(const flag_device *device, const flag_op &op)
 {
-    const Extent extent(op);
-    const FLAG_Dim bytes = FLAG_Dim(most_shared_bytes(device)) - FLAG_Dim(shared_bytes(op, 0));
-    const FLAG_Dim columns = bytes / flag_type_size(op.c.type) / extent.pitch();
-    return flag_min(columns - extent.beside, MOST_STEPS) / BAND_PANEL * BAND_PANEL;
+    const FLAG_Dim bytes =
+        FLAG_Dim(most_shared_bytes(device)) - FLAG_Dim(shared_bytes(op, 0, INT_MAX));
+    const FLAG_Dim steps = bytes / flag_type_size(op.c.type) / Extent(op).pitch();
+    return flag_min(steps, MOST_STEPS) / BAND_PANEL * BAND_PANEL;
 }
 
 /* The most blocks that can share the band. The seams of QR would never agree. */
@@ -155,8 +183,9 @@ FLAG_Dim wanted_steps(const flag_device *device, const flag_op &op, FLAG_Dim blo
     const FLAG_Dim end = flag_min(op.c.m, op.c.n), beside = Extent(op).beside;
     if (flag_member_count(op.c) > flag_gpu_of(device)->has.multiprocessors)
         return flag_max(beside / 2, STEPS_IN_A_CROWD);
-    const FLAG_Dim memory = LEAST_MEMORY + (op.kind == OP_LU ? LU_MEMORY : CHOL_MEMORY) * beside;
-    return steps_to_share(end, blocks, memory);
+    const FLAG_Dim memory =
+        op.kind == OP_LU ? LU_MEMORY * flag_min(op.kl, op.ku) : CHOL_MEMORY * beside;
+    return steps_to_share(end, blocks, LEAST_MEMORY + flag_max(memory, 2 * beside));
 }
 
 template <class T, flag_op_kind KIND>
@@ -174,9 +203,11 @@ bool flag_gpu_window_fits(const flag_device *device, const flag_op *op)
     if (rows_per_lane(*op) > MOST_ROWS || op->ku > MOST_STEPS)
         return false;
 
-    /* Unless a stretch is long beside its seam, one LU does better in a relay. */
+    /* Unless a stretch is long beside its seam, one LU does better in a relay. But a band with few
+       diagonals on one side soon forgets. */
     const bool has_rival = op->kind == OP_LU && !flag_is_batch(op->c);
-    const FLAG_Dim fewest = has_rival ? flag_min(2 * Extent(*op).beside, op->c.n) : 0;
+    const FLAG_Dim enough = flag_max(Extent(*op).beside, 4 * flag_min(op->kl, op->ku));
+    const FLAG_Dim fewest = has_rival ? flag_min(enough, op->c.n) : 0;
     return most_steps(device, *op) >= flag_max(fewest, FEWEST_STEPS);
 }
 
@@ -191,12 +222,14 @@ FLAG_Error flag_gpu_window(flag_device *device, const flag_op *op)
 
     Meeting *const meeting =
         blocks > 1 ? static_cast<Meeting *>(flag_gpu_of(device)->workspace) : nullptr;
-    const Plan plan = {steps, int(shared_bytes(*op, 0)), meeting};
+    const int long_steps = blocks > FEW_ROUNDS && op->kind == OP_CHOL && goes_narrow(*op)
+                               ? flag_max(steps, flag_min(LONG_STEPS, most_steps(device, *op)))
+                               : steps;
+    const Plan plan = {steps, long_steps, int(reserved_bytes(*op)), meeting};
     return with_type(op->c.type, [&](auto t) {
         using T = decltype(t);
         const int warps = op->kind == OP_QR ? reflecting_warps(*op) : eliminating_warps<T>(*op);
-        const Grid grid = {count * blocks, warps * WARP,
-                           shared_bytes(*op, flag_min(op->c.n, steps + beside)),
+        const Grid grid = {count * blocks, warps * WARP, shared_bytes(*op, long_steps, op->c.n),
                            blocks > 1 ? sizeof(Meeting::fault) : 0, true};
         const auto kernel = op->kind == OP_CHOL ? eliminating_kernel<T, OP_CHOL>(rows)
                             : op->kind == OP_LU ? eliminating_kernel<T, OP_LU>(rows)

@@ -52,8 +52,8 @@ TEST(every_form_and_strategy_on_odd_shapes)
 
 TEST(widths_at_the_edges_of_kernels_and_blocks)
 {
-    static const FLAG_Dim widths[] = {1,  2,  16, 24, 25,  32,  33,  56, 57,
-                                      64, 65, 88, 89, 128, 152, 153, 300};
+    static const FLAG_Dim widths[] = {1,  2,  3,  4,  5,  7,  8,  9,  10, 11,  15,  16,  24,
+                                      25, 32, 33, 56, 57, 64, 65, 88, 89, 128, 152, 153, 300};
     FOR_EACH_FACTORIZATION (kind)
         for (size_t k = 0; k < COUNT(widths); k++) {
             const FLAG_Dim w = widths[k], n = 2 * w + chance_between(130, 260);

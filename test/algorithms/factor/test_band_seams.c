@@ -48,6 +48,8 @@ TEST(uniform_bands_exchange_rows_across_the_seams)
 {
     FOR_EACH_TYPE (type)
         check_factors_and_solve(BAND_LU, type, random_band((band_size){N, N, 4, 4}));
+    check_factors_and_solve(BAND_LU, FLAG_DOUBLE_COMPLEX,
+                            regular_band(BAND_LU, (band_size){900, 900, 50, 5}));
     const FLAG_Dim n = on_gpu() ? 300000 : N;
     check_factors_and_solve(BAND_LU, FLAG_DOUBLE, random_band((band_size){n, n, 1, 1}));
 }
@@ -74,6 +76,31 @@ TEST(scaling_by_powers_of_two_only_scales_the_factors)
         const diagonals F = factors_of(&plain), G = factors_of(&graded);
         for (FLAG_Dim j = 0; j < N; j++)
             assert_that(*band_at(G, j, j) == *band_at(F, j, j) * grade(j));
+    }
+}
+
+/* Some pivots have no reciprocal in their type, or none that is normal. */
+TEST(pivots_may_lie_at_the_ends_of_the_range)
+{
+    enum { ORDER = 300 };
+    FOR_LU_AND_CHOLESKY(kind)
+    FOR_EACH_TYPE (type) {
+        const diagonals A = filled_band((band_size){ORDER, ORDER, 2, 2}, 0);
+        const int ends[] = {is_single(type) ? 126 : 1022, is_single(type) ? -134 : -1030};
+        double roots[ORDER];
+        for (FLAG_Dim j = 0; j < ORDER; j++) {
+            roots[j] = j % 23 == 22 ? ldexp(1, ends[j % 2] / 2) : 1;
+            *band_at(A, j, j) = (j > 0 ? 2 : 1) * roots[j] * roots[j];
+            if (j > 0) {
+                *band_at(A, j, j - 1) =
+                    (kind == BAND_CHOL ? roots[j] : roots[j - 1]) * roots[j - 1];
+                *band_at(A, j - 1, j) = (kind == BAND_CHOL ? roots[j - 1] : roots[j]) * roots[j];
+            }
+        }
+        const band_case c = factored_case(kind, type, BAND_STORAGE, A);
+        const diagonals F = factors_of(&c);
+        for (FLAG_Dim j = 0; j < ORDER; j++)
+            assert_that(*band_at(F, j, j) == (kind == BAND_CHOL ? 1 : roots[j]) * roots[j]);
     }
 }
 
@@ -132,6 +159,7 @@ int main(int argc, char **argv)
         library_test(bands_that_remember),
         library_test(uniform_bands_exchange_rows_across_the_seams),
         library_test(scaling_by_powers_of_two_only_scales_the_factors),
+        library_test(pivots_may_lie_at_the_ends_of_the_range),
         library_test(a_solution_that_fades_keeps_its_digits),
         library_test(the_first_of_several_failures_is_reported),
         library_test(a_wrong_start_leaves_no_failure),

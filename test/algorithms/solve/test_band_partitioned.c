@@ -51,7 +51,16 @@ TEST(every_type_and_trans_is_solved)
             }
 }
 
-/* Partitions are 16 wide at least, and the kernel changes its shape beyond 16 and 32. */
+/* On a GPU one warp takes the narrowest, with as many sides as a step's rows go into 32. */
+TEST(short_systems_are_solved)
+{
+    for (FLAG_Dim k = 1; k <= 10; k++)
+        for (FLAG_Dim sides = 32 / (k + 1); sides <= 32 / (k + 1) + 1; sides++)
+            check_shape(FLAG_Band_solve, any_type(), any_trans(), chance_between(2, 150), k, k,
+                        sides);
+}
+
+/* The kernel changes its shape beyond 16 and 32. */
 TEST(every_width_is_solved)
 {
     static const FLAG_Dim widths[] = {0, 1, 2, 15, 16, 17, 18, 24, 31, 32, 33, 34, 47, 63, 64};
@@ -68,8 +77,8 @@ TEST(every_length_is_solved)
 {
     static const FLAG_Dim block_rows[] = {1, 2, 3, 4, 5, 8, 9, 16, 17, 64, 65};
     for (size_t k = 0; k < COUNT(block_rows); k++)
-        for (FLAG_Dim n = 16 * block_rows[k] - 1; n <= 16 * block_rows[k] + 1; n++) {
-            const FLAG_Dim kl = chance_between(1, 8);
+        for (FLAG_Dim more = -1; more <= 1; more++) {
+            const FLAG_Dim kl = chance_between(1, 8), n = 2 * kl * block_rows[k] + more;
             check_shape(FLAG_Band_solve_partitioned, any_type(), any_trans(), n, kl, kl, 1);
         }
     for (size_t s = 0; s < COUNT(solvers); s++)
@@ -175,6 +184,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         library_test(every_type_and_trans_is_solved),
+        library_test(short_systems_are_solved),
         library_test(every_width_is_solved),
         library_test(every_length_is_solved),
         library_test(any_number_of_right_hand_sides_is_solved),

@@ -26,10 +26,12 @@ TEST(band_products_and_norms)
         }
 }
 
-/* In a window with one and two rows to a lane, and then by a relay, tiles or panels. */
+/* In a window by one warp, and with one and two rows to a lane, and then by a relay, tiles or
+ * panels. */
 TEST(band_factorizations)
 {
-    static const band_size sizes[] = {{70, 70, 5, 4}, {45, 45, 26, 3}, {100, 100, 66, 20}};
+    static const band_size sizes[] = {
+        {70, 70, 5, 4}, {60, 60, 23, 4}, {45, 45, 26, 3}, {100, 100, 66, 20}};
     FOR_EACH_FACTORIZATION (kind)
         FOR_EACH_TYPE (type)
             for (size_t i = 0; i < COUNT(sizes); i++) {
@@ -58,6 +60,23 @@ TEST(band_solves)
                 check_band_product(type, FLAG_TRANSPOSE, c.A, contents(X), contents(B));
             }
         }
+        scratch_release();
+    }
+}
+
+/* Second differences never forget, and start anew in long stretches. */
+TEST(narrow_bands)
+{
+    const diagonals D = filled_band((band_size){600, 600, 1, 1}, -1);
+    for (FLAG_Dim j = 0; j < D.size.n; j++)
+        *band_at(D, j, j) = 2;
+    const band_case c = factored_case(BAND_CHOL, FLAG_DOUBLE, BAND_STORAGE, D);
+    check_band_factors(&c);
+    FOR_EACH_TYPE (type) {
+        const diagonals A = random_diagonals(50, 4, 4);
+        const FLAG_Obj B = random_object(type, 50, 2), X = duplicate(B);
+        assert_success(FLAG_Band_solve(FLAG_NO_TRANSPOSE, place_diagonals(type, A), B, X));
+        check_band_product(type, FLAG_NO_TRANSPOSE, A, contents(X), contents(B));
         scratch_release();
     }
 }
@@ -119,6 +138,7 @@ int main(int argc, char **argv)
         gpu_test(band_products_and_norms),
         gpu_test(band_factorizations),
         gpu_test(band_solves),
+        gpu_test(narrow_bands),
         gpu_test(band_batches),
         gpu_test(a_band_found_in_a_dense_matrix),
         gpu_test(partitioned_bands),
