@@ -21,28 +21,29 @@ static FLAG_Dim qr_width(const flag_call *call, flag_problem problem)
 }
 
 /* On a GPU, a large matrix needs deep updates for the speed of GEMM, and hides its panels behind
-   them. Complex products are fast at less depth. A small matrix takes a single launch. In a huge
-   one, twice the width saves more in row swaps than it costs in the first and last steps. */
+   them. In a huge one, wider blocks still save passes of row swaps. A small matrix takes a single
+   launch. */
 static FLAG_Dim lu_width(const flag_call *call, flag_problem problem)
 {
-    enum { NARROWEST = 128, WIDE = 1024, MOST_ROWS_OF_WHOLE = 2048 };
+    enum { NARROWEST = 128, LARGEST_WHOLE = 1024, MOST_ROWS_OF_WHOLE = 2048 };
     const FLAG_Dim steps = flag_min(problem.m, problem.n);
-    const FLAG_Dim grace = flag_type_is_complex(problem.type) ? 2048 : 0;
     if (flag_advise(call).panel_rows == 0 || steps <= NARROWEST)
         return NARROWEST;
-    if (steps <= WIDE && problem.m <= MOST_ROWS_OF_WHOLE)
-        return WIDE;
+    if (steps <= LARGEST_WHOLE && problem.m <= MOST_ROWS_OF_WHOLE)
+        return LARGEST_WHOLE;
+    if (problem.type == FLAG_DOUBLE_COMPLEX)
+        return steps <= 7680 ? 256 : 1024;
     if (problem.type == FLAG_DOUBLE && steps > 24576)
         return 2048;
-    return steps <= 6144 + grace ? 256 : steps <= 10240 + grace ? 512 : WIDE;
+    const FLAG_Dim grace = problem.type == FLAG_COMPLEX ? 2048 : 0;
+    return steps <= 6144 + grace ? 256 : steps <= 10240 + grace ? 512 : 1024;
 }
 
-/* Without pivoting, a GPU's leaf beats the loop up to 7/16 of the order of Cholesky's, or
-   6/16 if it is complex. */
+/* Without pivoting, a GPU's leaf beats the loop up to nearly half the order of Cholesky's. */
 static FLAG_Dim unpivoted_width(const flag_call *call, flag_problem problem)
 {
-    const FLAG_Dim whole =
-        flag_advise(call).leaf_size * (flag_type_is_complex(problem.type) ? 6 : 7) / 16;
+    const FLAG_Dim share = flag_type_is_complex(problem.type) ? 13 : 14;
+    const FLAG_Dim whole = flag_advise(call).leaf_size * share / 32;
     const bool is_whole =
         flag_advise(call).panel_rows > 0 && flag_min(problem.m, problem.n) <= whole;
     return is_whole ? whole : lu_width(call, problem);
