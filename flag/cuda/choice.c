@@ -2,6 +2,7 @@
    an H100. Other GPUs use cuBLAS for products unless the caller asks otherwise. */
 #include "backend/merged_swaps.h"
 #include "backend/split.h"
+#include "blas/product_large.h"
 #include "blas/product_split.h"
 #include "blas/streamed.h"
 #include "gpu.h"
@@ -176,6 +177,12 @@ static bool takes_thin_gemm(const flag_device *device, const flag_op *op)
     return c.n <= THIN_COLUMNS && takes_streamed(device, op, fills_tiles && c.type == FLAG_FLOAT);
 }
 
+static bool takes_large_product(const flag_device *device, const flag_op *op)
+{
+    return device->kernels == FLAG_KERNELS_AUTO && is_tuned_for(flag_gpu_of(device)) &&
+           flag_gpu_is_large_product(op);
+}
+
 FLAG_Error flag_gpu_gemm(flag_device *device, const flag_op *op)
 {
     if (op->c.m == 1 && op->c.n == 1)
@@ -194,6 +201,8 @@ FLAG_Error flag_gpu_gemm(flag_device *device, const flag_op *op)
         return flag_gpu_split_product(device, op);
     if (flag_min(op->c.m, op->c.n) > 1 && takes_tiles(device, op, tiles_win_gemm(op)))
         return flag_gpu_tiled_product(device, op);
+    if (takes_large_product(device, op))
+        return flag_gpu_large_product(device, op);
     return flag_gpu_cublas(device, op);
 }
 

@@ -250,6 +250,23 @@ TEST(general_products_with_more_tiles_than_the_gpu_has_blocks)
             }
 }
 
+/* These go to cuBLASLt in two strips, of which the second is the narrower. */
+TEST(large_products_by_columns_and_by_rows)
+{
+    const FLAG_Dim m = 12290, n = 11002, k = 2050;
+    const FLAG_Obj A = random_object(FLAG_DOUBLE, m, k), B = random_object(FLAG_DOUBLE, k, n);
+    const FLAG_Obj start = random_object(FLAG_DOUBLE, m, n), answer = duplicate(start);
+    const FLAG_Obj C = duplicate(start), At = FLAG_Obj_transposed(A), Bt = FLAG_Obj_transposed(B);
+    const FLAG_Trans none = FLAG_NO_TRANSPOSE;
+    assert_success(FLAG_Gemm(none, none, FLAG_MINUS_ONE, A, B, FLAG_TWO, C));
+    assert_success(
+        FLAG_Gemm(none, none, FLAG_MINUS_ONE, Bt, At, FLAG_TWO, FLAG_Obj_transposed(start)));
+    assert_success(FLAG_Set_kernels(FLAG_KERNELS_CUBLAS));
+    assert_success(FLAG_Gemm(none, none, FLAG_MINUS_ONE, A, B, FLAG_TWO, answer));
+    assert_agrees(C, answer, 1);
+    assert_agrees(start, answer, 1);
+}
+
 /* The triangle is close to I, so that it serves with either diagonal. */
 static void solve_in_each_way(FLAG_Datatype type, FLAG_Side side, FLAG_Dim order, FLAG_Dim sides)
 {
@@ -311,6 +328,7 @@ int main(int argc, char **argv)
         gpu_test(trsm_with_more_tiles_than_the_gpu_has_blocks),
         gpu_test(rank_k_updates_with_more_tiles_than_the_gpu_has_blocks),
         gpu_test(general_products_with_more_tiles_than_the_gpu_has_blocks),
+        gpu_test(large_products_by_columns_and_by_rows),
         gpu_test(products_with_a_small_result),
         gpu_test(trmm_with_a_large_triangle),
         gpu_test(trmm_with_many_columns),
