@@ -1,6 +1,8 @@
 /* A stretch of small operations in one launch. One block copies the list to shared memory and runs
    the entries in order. Nearly each depends on the one before, so a barrier follows each. An
-   entry's bits do not depend on the rest of its list. */
+   entry's bits do not depend on the rest of its list. A list starts early, and so has its copy
+   when the one ahead of it ends. */
+#include "cuda/tile/chain.cuh"
 #include "entry.cuh"
 #include "steps.cuh"
 
@@ -52,6 +54,7 @@ __global__ void __launch_bounds__(LIST_THREADS, 1) list_kernel(const __grid_cons
     if (threadIdx.x < list.count * WORDS)
         reinterpret_cast<uint64_t *>(entries)[threadIdx.x] =
             reinterpret_cast<const uint64_t *>(list.entries)[threadIdx.x];
+    await_earlier_work();
     for (int k = 0; k < list.count; k++) {
         __syncthreads();
         run<T>(entries[k], list.failure);
@@ -77,11 +80,11 @@ flag_op normal_form(const flag_op &given)
 template <class T>
 FLAG_Error launch(flag_device *device, const List &list)
 {
-    cudaLaunchConfig_t config = {1, LIST_THREADS, 0, flag_gpu_of(device)->stream, nullptr, 0};
+    Link link = {1, LIST_THREADS, 0, early_start(device)};
     for (int k = 0; k < list.count; k++)
         if (list.entries[k].kind == OP_TRSM)
-            config.dynamicSmemBytes = sizeof(Fetched<T>);
-    return flag_gpu_check(device, cudaLaunchKernelEx(&config, list_kernel<T>, list));
+            link.shared_bytes = sizeof(Fetched<T>);
+    return launch_link(device, list_kernel<T>, link, list);
 }
 
 } // namespace

@@ -42,16 +42,16 @@ struct ThreadGrid {
 };
 
 /* Warps go down the columns, and several share one if those are few. */
-FLAG_DEVICE ThreadGrid grid_over(const flag_view &c)
+FLAG_DEVICE ThreadGrid grid_over(int m, int n)
 {
-    return ThreadGrid(max(min(levels_for(c.m), WARP_LEVELS), LIST_LEVELS - levels_for(c.n)));
+    return ThreadGrid(max(min(levels_for(m), WARP_LEVELS), LIST_LEVELS - levels_for(n)));
 }
 
 template <class T>
 FLAG_DEVICE void map_elements(const flag_op &op)
 {
     const int m = op.c.m, n = op.c.n;
-    const ThreadGrid grid = grid_over(op.c);
+    const ThreadGrid grid = grid_over(m, n);
     if (grid.x >= m)
         return;
     const Wide<T> alpha = value_of<Wide<T>>(op.alpha);
@@ -61,41 +61,45 @@ FLAG_DEVICE void map_elements(const flag_op &op)
                 Map<T>::write(op, alpha, {}, Map<T>::read(op, i, j), i, j);
 }
 
-/* `region` of c := c + alpha a b, for a column a. A thread keeps a few elements of b. */
+/* `region` of c := c + alpha a b, for a column a. A thread keeps a few adjacent elements of b, and
+   goes down those rows of their columns that the region reaches. */
 template <class T>
 FLAG_DEVICE void add_rank_one(const flag_op &op)
 {
     using W = Wide<T>;
     constexpr int HELD = LOADS_IN_FLIGHT<T>;
     const int m = op.c.m, n = op.c.n;
-    const ThreadGrid grid = grid_over(op.c);
-    const int step = grid.along_y;
+    const ThreadGrid grid = grid_over(m, pieces(n, HELD));
     const W alpha = value_of<W>(op.alpha);
     const flag_widths widths = flag_mapped_widths(&op);
-    for (int left = grid.y; left < n && !is_zero(alpha); left += HELD * step) {
-        Cursor<T> row(op.b, 0, left, 0, step);
+    const int kl = widths.kl, ku = widths.ku;
+    for (int left = grid.y * HELD; left < n && !is_zero(alpha); left += HELD * grid.along_y) {
+        const int top = max(left - ku, 0) + grid.x, bottom = min(left + HELD + kl, m);
+        Cursor<T> bs(op.b, 0, left, 0, 1), as(op.a, top, 0, grid.along_x, 0);
+        Cursor<T> rows(op.c, top, left, grid.along_x, 0);
         W b[HELD];
 #pragma unroll
         for (int k = 0; k < HELD; k++)
-            b[k] = conj_if(op.b.conj, widen(row.next_or_zero(left + k * step < n)));
-        for (int i = grid.x; i < m; i += grid.along_x) {
-            const int first = i - int(widths.kl) - left,
-                      end = min(n, i + int(widths.ku) + 1) - left;
-            if (end <= 0)
-                continue;
-            const auto counts = [&](int k) { return k * step >= first && k * step < end; };
-            const W a = load<T>(op.a, i, 0);
-            Cursor<T> from(op.c, i, left, 0, step), to = from;
-            T c[HELD];
+            b[k] = conj_if(op.b.conj, widen(bs.next_or_zero(left + k < n)));
+#pragma unroll 1
+        for (int i = top; i < bottom; i += grid.along_x) {
+            const int first = min(max(i - kl - left, 0), HELD),
+                      end = min(min(n, i + ku + 1) - left, HELD);
+            const unsigned counted = ((1U << end) - 1) >> first << first;
+            const W a = conj_if(op.a.conj, widen(as.next()));
+            T *const row = &rows.next();
+            T c[HELD] = {};
 #pragma unroll
             for (int k = 0; k < HELD; k++)
-                c[k] = from.next_or_zero(counts(k));
+                if (counted >> k & 1)
+                    c[k] = row[k * op.c.cs];
 #pragma unroll
             for (int k = 0; k < HELD; k++) {
-                const W sum = widen(c[k]) + scaled(alpha, a * b[k]);
-                if (T &place = to.next(); counts(k))
-                    place =
-                        narrow<T>(op.hermitian && left + k * step == i ? make<W>(real(sum)) : sum);
+                if (counted >> k & 1) {
+                    const W sum = widen(c[k]) + scaled(alpha, a * b[k]);
+                    row[k * op.c.cs] =
+                        narrow<T>(op.hermitian && left + k == i ? make<W>(real(sum)) : sum);
+                }
             }
         }
     }
