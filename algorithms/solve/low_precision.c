@@ -12,10 +12,6 @@
 #include "schedule/move.h"
 #include "schedule/submit.h"
 
-/* On a GPU with fast double precision, refinement costs more than single precision saves below
-   these orders. */
-enum { LEAST_GAINING_ORDER = 6144, LEAST_GAINING_COMPLEX_ORDER = 4096 };
-
 /* Rounding leaves a singular matrix of order n with a pivot below about n times the first of these.
    No pivot from the second on is taken for that. */
 static const double NOISE_PER_ROW = 0x1p-16, SOUND_PIVOT = 0.25;
@@ -93,12 +89,13 @@ static bool scale_symmetrically(flag_call *call, const flag_low_precision *low)
     return is_positive && flag_ok(call);
 }
 
-/* It takes a pass over A only if the scales differ. */
-static double scaled_norm(flag_call *call, const flag_low_precision *low, FLAG_Obj work)
+/* It notes the spread of the scales, and takes a pass over A only if they differ. */
+static double scaled_norm(flag_call *call, flag_low_precision *low, FLAG_Obj work)
 {
     const flag_extremes r = extremes(call, flag_low_precision_scale(low, ROW_SCALES));
     const flag_extremes c = extremes(call, flag_low_precision_scale(low, COLUMN_SCALES));
-    if (r.most / r.least * (c.most / c.least) <= 2.0)
+    low->spread = r.most / r.least * (c.most / c.least);
+    if (low->spread <= 2.0)
         return r.least * low->norm * c.least;
     FLAG_Set(FLAG_ZERO, work);
     sum_rows(call, low, flag_low_precision_weights(call, low, COLUMN_SCALES), work);
@@ -161,22 +158,25 @@ static bool factor_as_suits(flag_call *call, FLAG_Method method, flag_low_precis
     return factor(call, low, BY_LU, work);
 }
 
-static FLAG_Datatype factors_type(const flag_call *call, FLAG_Dim n)
+/* The times of FLAG_Solve and of refinement meet near these lines, on an H100 and on a CPU core. */
+bool flag_low_precision_pays(const flag_call *call, FLAG_Dim n, FLAG_Dim sides)
 {
+    typedef struct crossover {
+        FLAG_Dim order, per_side;
+    } crossover;
+    static const crossover on_cpu = {256, 64}, if_slow = {1024, 32};
     const flag_advice advice = flag_advise(call);
-    const bool is_complex = flag_type_is_complex(call->type);
-    if (advice.panel_rows > 0 && !advice.has_slow_double &&
-        FLAG_Get_kernels() == FLAG_KERNELS_AUTO &&
-        n < (is_complex ? LEAST_GAINING_COMPLEX_ORDER : LEAST_GAINING_ORDER))
-        return call->type;
-    return is_complex ? FLAG_COMPLEX : FLAG_FLOAT;
+    const crossover if_fast = {flag_type_is_complex(call->type) ? 3072 : 4096, 384};
+    const crossover least =
+        advice.panel_rows == 0 ? on_cpu : (advice.has_slow_double ? if_slow : if_fast);
+    return n >= least.order && (n - least.order) / least.per_side >= sides - 1;
 }
 
 bool flag_low_precision_factor(flag_call *call, FLAG_Method method, FLAG_Obj A,
                                flag_low_precision *low)
 {
     const FLAG_Dim n = FLAG_Obj_length(A);
-    const FLAG_Datatype type = factors_type(call, n);
+    const FLAG_Datatype type = flag_type_is_complex(call->type) ? FLAG_COMPLEX : FLAG_FLOAT;
     *low = (flag_low_precision){
         .M = {.uplo = FLAG_LOWER_TRIANGULAR, .trans = FLAG_NO_TRANSPOSE, .A = A}};
     low->M.F = flag_workspace(call, type, n, n);

@@ -1,6 +1,5 @@
 /* A system in double precision with low-precision factors: those of diag(r) A diag(c) in single
-   precision, where the scales r and c bring the largest element of each column to about 1. A
-   matrix that is too small to gain by that keeps its own type. */
+   precision, where the scales r and c bring the largest element of each column to about 1. */
 #ifndef FLAG_ALGORITHMS_LOW_PRECISION_H
 #define FLAG_ALGORITHMS_LOW_PRECISION_H
 
@@ -17,6 +16,7 @@ typedef struct flag_low_precision {
     FLAG_Obj scales;      /* with two more columns of workspace */
     double norm;          /* of A, in the infinity norm */
     double scaled_norm;   /* the same of diag(r) A diag(c), or as little as half of it */
+    double spread;        /* the largest r(i) c(j) over the least */
     flag_extremes pivots; /* of the magnitudes on the diagonal of the factors */
 
     /* Inverse iteration, which shows a small singular value: a random column, and the result of
@@ -25,6 +25,9 @@ typedef struct flag_low_precision {
     FLAG_Obj probes;
     int probe_steps;
 } flag_low_precision;
+
+/* Whether they solve a system of order n with so many right-hand sides sooner than FLAG_Solve. */
+bool flag_low_precision_pays(const flag_call *call, FLAG_Dim n, FLAG_Dim sides);
 
 /* Chooses between Cholesky and LU as FLAG_Solve does. Returns whether there are factors; a
    numerical failure does not fail the call. flag_low_precision_free follows in either case. */

@@ -8,12 +8,13 @@
 #include "core/heap.h"
 #include "core/operand.h"
 #include "core/settings.h"
+#include "low_precision.h"
 #include "object/batch.h"
 #include "square.h"
 #include "together.h"
 
-/* From these orders on, one member after the other in mixed precision beats all in double. */
-enum { LEAST_MIXED_ORDER = 4096, LEAST_MIXED_ORDER_IF_SLOW = 1024 };
+/* Smaller members are quicker together in double precision than one after the other in single. */
+enum { LEAST_MIXED_ORDER = 1024 };
 
 /* A few long bands are quicker one after the other, by the partitioned solver. */
 enum { ROWS_PER_LONE_BAND = 4096 };
@@ -39,13 +40,13 @@ static void solve_alone(flag_chunk *chunk, const flag_request *r, flag_outcomes 
 /* NULL if the members go one by one. */
 static flag_joint_solver *joint_solver(const flag_call *call, const flag_request *r)
 {
-    const FLAG_Dim least_mixed =
-        flag_advise(call).has_slow_double ? LEAST_MIXED_ORDER_IF_SLOW : LEAST_MIXED_ORDER;
     const FLAG_Dim n = FLAG_Obj_length(r->A);
     const bool is_band = FLAG_Obj_is_band(r->A);
     if (flag_asks_for_qr(r->method, r->A))
         return is_band ? NULL : flag_fit_together;
-    if (is_band ? n / ROWS_PER_LONE_BAND >= call->members : r->is_mixed && n >= least_mixed)
+    if (is_band ? n / ROWS_PER_LONE_BAND >= call->members
+                : r->is_mixed && n >= LEAST_MIXED_ORDER &&
+                      flag_low_precision_pays(call, n, FLAG_Obj_width(r->B)))
         return NULL;
     return flag_solve_together;
 }

@@ -2,12 +2,62 @@
 #include "common/readback.h"
 #include "common/staged.h"
 #include "core/constant.h"
+#include "core/element.h"
+#include "core/heap.h"
 #include "core/operand.h"
 #include "gcr.h"
 #include "members.h"
 #include "object/workspace.h"
 #include "report.h"
 #include "schedule/submit.h"
+#include "solve.h"
+
+/* Scales that spread more can hide whole equations from the norms by which refinement judges. The
+   componentwise backward error must then be small too. */
+static const double HARMLESS_SPREAD = 0x1p10, MOST_COMPONENTWISE_ERROR = 0x1p-40;
+
+/* to := |A| weights, for a real column `to`. Without weights, A is a column. */
+static void find_magnitudes(flag_call *call, FLAG_Obj A, flag_view weights, flag_view to)
+{
+    flag_submit(call, (flag_op){.kind = OP_COLUMN_SUMS,
+                                .a = flag_transposed(flag_resolve(call, "A", A)),
+                                .b = weights,
+                                .c = to});
+}
+
+/* Whether |b - A x| is small beside |A| |x| in every row. */
+static bool solves_each_row(flag_call *call, const flag_system *M, FLAG_Obj b, FLAG_Obj x)
+{
+    enum { OF_X, OF_AX, OF_R, SIZES };
+    const FLAG_Dim n = FLAG_Obj_length(b);
+    FLAG_Obj r = flag_workspace(call, call->type, n, 1);
+    FLAG_Obj work = flag_workspace(call, FLAG_DOUBLE, n, SIZES);
+    if (flag_ok(call)) {
+        const flag_view to = flag_resolve(call, "workspace", work), ones = {0};
+        FLAG_Copy(b, r);
+        flag_system_subtract(M, x, r);
+        find_magnitudes(call, r, ones, flag_block(to, 0, OF_R, n, 1));
+        find_magnitudes(call, x, ones, flag_block(to, 0, OF_X, n, 1));
+        find_magnitudes(call, M->A, flag_block(to, 0, OF_X, n, 1), flag_block(to, 0, OF_AX, n, 1));
+    }
+    const flag_view sizes = flag_read_back(call, flag_resolve(call, "workspace", work));
+    bool is_solved = flag_ok(call);
+    for (FLAG_Dim i = 0; i < sizes.m && is_solved; i++)
+        is_solved = creal(flag_load(sizes, i, OF_R)) <=
+                    MOST_COMPONENTWISE_ERROR * creal(flag_load(sizes, i, OF_AX));
+    flag_heap_release(sizes.data);
+    flag_workspace_free(&work);
+    flag_workspace_free(&r);
+    return is_solved;
+}
+
+static bool hides_no_row(flag_call *call, const flag_low_precision *low, FLAG_Obj B, FLAG_Obj X)
+{
+    for (FLAG_Dim j = 0; j < FLAG_Obj_width(B) && low->spread > HARMLESS_SPREAD; j++)
+        if (!solves_each_row(call, &low->M, flag_column_of(B, j), flag_column_of(X, j)))
+            return false;
+    return true;
+}
 
 /* A singular system has solutions for some right-hand sides, but none for a random one. */
 static bool solves_at_random(flag_call *call, flag_low_precision *low)
@@ -35,12 +85,13 @@ static bool refine(flag_call *call, flag_low_precision *low, FLAG_Obj B, FLAG_Ob
 {
     FLAG_Obj Y = flag_workspace(call, call->type, FLAG_Obj_length(B), FLAG_Obj_width(B));
     flag_effort effort;
-    const bool is_solved =
-        flag_ok(call) && flag_gcr(call, low, B, Y, &effort) && is_trusted(call, low);
+    const bool is_solved = flag_ok(call) && flag_gcr(call, low, B, Y, &effort) &&
+                           hides_no_row(call, low, B, Y) && is_trusted(call, low);
     if (is_solved) {
         FLAG_Copy(Y, X);
+        *found = flag_no_findings();
         found->method = low->M.means == BY_CHOL ? FLAG_METHOD_CHOL : FLAG_METHOD_LU;
-        found->fell_back = FLAG_Obj_datatype(low->M.F) == call->type;
+        found->fell_back = 0.0;
         found->steps = effort.steps;
         found->backward_error = effort.error;
     }
@@ -61,22 +112,26 @@ static bool attempt(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B,
     return is_solved;
 }
 
-static flag_findings fall_back(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X)
+static bool starts_in_single(const flag_call *call, FLAG_Obj B)
 {
-    FLAG_Report report;
-    FLAG_Solve(method, FLAG_REFINE, A, B, X, &report);
-    flag_findings found = flag_report_findings(&report);
-    found.fell_back = 1.0;
-    return found;
+    return FLAG_Get_kernels() != FLAG_KERNELS_AUTO ||
+           flag_low_precision_pays(call, FLAG_Obj_length(B), FLAG_Obj_width(B));
 }
 
+/* A system that starts in double precision may be ill-conditioned by its scaling alone, and so gets
+   its attempt in place of the warning. */
 static flag_findings solve_matrix(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B,
-                                  FLAG_Obj X)
+                                  FLAG_Obj X, bool reports, bool attempts)
 {
     flag_findings found = flag_no_findings();
     found.fell_back = 0.0;
-    if (flag_ok(call) && !attempt(call, method, A, B, X, &found) && flag_catch_up(call))
-        found = fall_back(method, A, B, X);
+    if (flag_ok(call) && !(attempts && attempt(call, method, A, B, X, &found)) &&
+        flag_catch_up(call)) {
+        found = flag_solve_refined(call, method, A, B, X, reports, attempts ? NULL : attempt);
+        found.fell_back = found.fell_back != 0.0; /* NaN, unless the attempt has solved it */
+        if (!attempts && flag_take_back(call, FLAG_ERROR_SINGULAR)) /* perhaps by underflow */
+            return solve_matrix(call, method, A, B, X, reports, true);
+    }
     flag_catch_up(call);
     return found;
 }
@@ -100,6 +155,7 @@ FLAG_Error FLAG_Solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj
         flag_solve_members(&call, (flag_request){method, FLAG_REFINE, A, B, X, solve_member, true},
                            NULL, report);
     else
-        flag_report_fill(report, solve_matrix(&call, method, A, B, X));
+        flag_report_fill(report, solve_matrix(&call, method, A, B, X, report != NULL,
+                                              flag_ok(&call) && starts_in_single(&call, B)));
     return flag_scope_close(&scope);
 }

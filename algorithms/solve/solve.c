@@ -1,4 +1,6 @@
 /* The solve in one call. */
+#include "solve.h"
+
 #include <math.h>
 
 #include "common/columns.h"
@@ -103,22 +105,35 @@ static flag_findings solve_in_range(flag_call *call, FLAG_Method method, FLAG_Re
     return found;
 }
 
+static bool is_ill_conditioned(flag_call *call, FLAG_Obj A, flag_findings found)
+{
+    return flag_catch_up(call) && FLAG_Obj_length(A) == FLAG_Obj_width(A) &&
+           found.rcond < flag_least_rcond(A);
+}
+
 static flag_findings solve_matrix(flag_call *call, FLAG_Method method, FLAG_Refinement refinement,
-                                  equations e, FLAG_Obj X)
+                                  equations e, FLAG_Obj X, flag_other_way *other)
 {
     /* X is written last, since it may be B, and a failure leaves it as it is. */
     FLAG_Obj Y = flag_workspace(call, call->type, FLAG_Obj_length(X), FLAG_Obj_width(X));
-    const flag_findings found =
+    flag_findings found =
         flag_ok(call) ? solve_in_range(call, method, refinement, e, Y) : flag_no_findings();
+    if (other != NULL && is_ill_conditioned(call, e.A, found))
+        other(call, method, e.A, e.B, Y, &found);
     if (flag_catch_up(call))
         FLAG_Copy(Y, X);
     flag_workspace_free(&Y);
 
-    if (flag_catch_up(call) && FLAG_Obj_length(e.A) == FLAG_Obj_width(e.A) &&
-        found.rcond < flag_least_rcond(e.A))
+    if (is_ill_conditioned(call, e.A, found))
         flag_call_fail(call, FLAG_WARNING_ILL_CONDITIONED, "%s: rcond is %.2g",
                        FLAG_Error_string(FLAG_WARNING_ILL_CONDITIONED), found.rcond);
     return found;
+}
+
+flag_findings flag_solve_refined(flag_call *call, FLAG_Method method, FLAG_Obj A, FLAG_Obj B,
+                                 FLAG_Obj X, bool reports, flag_other_way *other)
+{
+    return solve_matrix(call, method, FLAG_REFINE, (equations){A, B, .reports = reports}, X, other);
 }
 
 /* One of the two reports is NULL. */
@@ -141,7 +156,7 @@ static FLAG_Error check_and_solve(const char *name, flag_request r, FLAG_Report 
     if (has_members)
         flag_solve_members(&call, r, each, worst);
     else
-        flag_report_fill(report, solve_matrix(&call, method, refinement, e, r.X));
+        flag_report_fill(report, solve_matrix(&call, method, refinement, e, r.X, NULL));
     return flag_scope_close(&scope);
 }
 

@@ -1,21 +1,12 @@
 #include "mixed.h"
 
-#include <math.h>
-
 #include "measure/matrix.h"
 #include "measure/residual.h"
 #include "operations/catalog.h"
 
-/* F and p are for the solve in double precision, which keeps its matrix as the mixed one does. It
-   estimates no condition, and does not refine. */
-#define OPERANDS                                                                                   \
-    SYSTEM("n", "n"), {"F", "n", "n", .access = FLAG_WORK},                                        \
-    {                                                                                              \
-        "p", "n", "1", FLAG_WORK, .elements = FLAG_INTEGERS                                        \
-    }
 #define BASELINE(f)                                                                                \
     {                                                                                              \
-        "FLAG in double precision", FLAG_FUNCTION(f), .kind = FLAG_UNBLOCKED                       \
+        "FLAG_Solve in double precision", FLAG_FUNCTION(f), .kind = FLAG_UNBLOCKED                 \
     }
 
 static double flops_of_chol(const FLAG_Obj *in)
@@ -38,36 +29,29 @@ static FLAG_Error solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj b, FLAG_O
 {
     FLAG_Report report;
     const FLAG_Error error = FLAG_Solve_mixed(method, A, b, x, &report);
-    if (!isnan(FLAG_Report_figure(&report, FLAG_FIGURE_RCOND))) /* which only FLAG_Solve gives */
+    if (FLAG_Report_figure(&report, FLAG_FIGURE_FELL_BACK) == 1)
         warning("a solve in mixed precision fell back to double precision");
     return error;
 }
 
-static FLAG_Error mixed_chol(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
+static FLAG_Error mixed_chol(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
 {
-    (void)F, (void)p;
     return solve_mixed(FLAG_METHOD_CHOL, A, b, x);
 }
 
-static FLAG_Error mixed_lu(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
+static FLAG_Error mixed_lu(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
 {
-    (void)F, (void)p;
     return solve_mixed(FLAG_METHOD_LU, A, b, x);
 }
 
-static FLAG_Error double_chol(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
+static FLAG_Error double_chol(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
 {
-    (void)p;
-    require(FLAG_Copyr(FLAG_LOWER_TRIANGULAR, A, F));
-    const FLAG_Error error = FLAG_Chol(FLAG_LOWER_TRIANGULAR, F);
-    return error ? error : FLAG_Chol_solve(FLAG_LOWER_TRIANGULAR, F, b, x);
+    return FLAG_Solve(FLAG_METHOD_CHOL, FLAG_NO_REFINE, A, b, x, NULL);
 }
 
-static FLAG_Error double_lu(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
+static FLAG_Error double_lu(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
 {
-    require(FLAG_Copy(A, F));
-    const FLAG_Error error = FLAG_LU_piv(F, p);
-    return error ? error : FLAG_LU_piv_solve(F, p, b, x);
+    return FLAG_Solve(FLAG_METHOD_LU, FLAG_NO_REFINE, A, b, x, NULL);
 }
 
 static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
@@ -80,7 +64,7 @@ static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
 
 const Operation mixed_chol_operation = {
     .name = "mixed-chol",
-    .operands = {OPERANDS},
+    .operands = {SYSTEM("n", "n")},
     .flops = flops_of_chol,
     .randomize = randomize_definite,
     .residual = residual,
@@ -90,7 +74,7 @@ const Operation mixed_chol_operation = {
 
 const Operation mixed_lu_operation = {
     .name = "mixed-lu",
-    .operands = {OPERANDS},
+    .operands = {SYSTEM("n", "n")},
     .flops = flops_of_lu,
     .residual = residual,
     .variants = {DEFAULT(mixed_lu), BASELINE(double_lu)},
@@ -99,7 +83,7 @@ const Operation mixed_lu_operation = {
 
 const Operation mixed_gesv_operation = {
     .name = "mixed-gesv",
-    .operands = {OPERANDS},
+    .operands = {SYSTEM("n", "n")},
     .flops = flops_of_lu,
     .residual = residual,
     .variants = {DEFAULT(mixed_lu)},

@@ -1,5 +1,4 @@
-/* Conversion between the precisions, as LAPACK's lag2s and lag2d, or a scaled copy in double
-   precision. A thread takes a few neighbours
+/* Conversion between the precisions, as LAPACK's lag2s and lag2d. A thread takes a few neighbours
    in a row, and loads them all before it stores one. That keeps the memory busy, and reads whole
    sectors of an input that is stored by rows. Nothing is shared. */
 #include "cuda/common/kernel.cuh"
@@ -16,7 +15,7 @@ template <class T>
 using Other = std::conditional_t<std::is_same_v<T, Wide<T>>,
                                  std::conditional_t<is_complex<T>, Complex<float>, float>, Wide<T>>;
 
-template <class T, class To>
+template <class T>
 __global__ void convert(const flag_view a, const flag_view scales, const flag_view c,
                         flag_region region)
 {
@@ -36,8 +35,8 @@ __global__ void convert(const flag_view a, const flag_view scales, const flag_vi
 #pragma unroll
         for (int k = 0; k < HELD; k++)
             if (counts(left + k))
-                store<To>(c, i, left + k,
-                          conj_if(a.conj, widen(held[k])) * row_scale * column_scales[k]);
+                store<Other<T>>(c, i, left + k,
+                                conj_if(a.conj, widen(held[k])) * row_scale * column_scales[k]);
     }
 }
 
@@ -49,9 +48,7 @@ FLAG_Error flag_gpu_convert(flag_device *device, const flag_op *op)
     using namespace flag;
     const dim3 blocks(pieces(op->c.m, THREADS), flag_min(pieces(op->c.n, HELD), MOST_STRIPS));
     return with_type(op->a.type, [&](auto t) {
-        using T = decltype(t);
-        const bool narrows = flag_type_real(op->c.type) == FLAG_FLOAT;
-        return launch_kernel(device, narrows ? convert<T, Other<T>> : convert<T, Wide<T>>, blocks,
-                             THREADS, op->a, op->b, op->c, op->region);
+        return launch_kernel(device, convert<decltype(t)>, blocks, THREADS, op->a, op->b, op->c,
+                             op->region);
     });
 }

@@ -18,7 +18,7 @@ static FLAG_Error solve(FLAG_Method how, problem *s)
     return FLAG_Solve_mixed(how, s->A->view, s->B->view, s->X->view, &s->report);
 }
 
-/* By default, a GPU with fast double precision would factor these small matrices in that. */
+/* By default, these small systems would start in double precision. */
 static int enter_in_single(void **state)
 {
     return enter_test(state) || FLAG_Set_kernels(FLAG_KERNELS_OWN) != FLAG_SUCCESS;
@@ -50,9 +50,7 @@ static dense check_solved(FLAG_Method asked, problem *s, FLAG_Method taken, bool
     assert_success(solve(asked, s));
     assert_success(FLAG_Sync());
     assert_that(FLAG_Report_method(&s->report) == taken);
-    const bool starts_in_double =
-        on_gpu() && FLAG_Has_fast_double() && FLAG_Get_kernels() == FLAG_KERNELS_AUTO;
-    assert_that(figure(s, FLAG_FIGURE_FELL_BACK) == (falls_back || starts_in_double));
+    assert_that(figure(s, FLAG_FIGURE_FELL_BACK) == falls_back);
     assert_that(isnan(figure(s, FLAG_FIGURE_RCOND)) == !falls_back);
     assert_that(figure(s, FLAG_FIGURE_STEPS) >= 0);
 
@@ -334,6 +332,20 @@ TEST(a_huge_solution_is_left_to_the_double_solve)
     assert_error(solve(BY_LU, &s), FLAG_WARNING_ILL_CONDITIONED, "rcond");
 }
 
+/* After scaling, one element of the solution is too small for any norm to see. */
+TEST(no_equation_is_lost_behind_the_scales)
+{
+    FOR_EACH_DOUBLE_TYPE (type) {
+        for (FLAG_Method how = BY_CHOL; how <= BY_LU; how++) {
+            problem s = pose(type, MATRIX(2, 2, 1, 0, 0, 0x1p-600), MATRIX(2, 2, 0, 3, 0, 1));
+            solve(how, &s);
+            assert_that(FLAG_Status_clear() == FLAG_WARNING_ILL_CONDITIONED);
+            assert_that(distance(fetch(s.X), MATRIX(2, 2, 0, 3, 0, 0x1p600)) == 0);
+            scratch_release();
+        }
+    }
+}
+
 /* The second solution is 1e-400, and so zero. */
 TEST(a_solution_that_underflows_gets_its_true_error)
 {
@@ -381,13 +393,44 @@ TEST(bad_arguments_are_named_and_nothing_is_written)
 
 /* ---- Orders at which single precision does not pay ---- */
 
-TEST(factors_in_double_precision_give_the_same_outcomes)
+TEST(a_small_system_is_simply_solved_in_double)
 {
-    require_gpu();
-    every_layout_serves_and_x_may_be_b(NULL);
-    bad_scaling_and_the_range_of_float_are_no_obstacle(NULL);
+    for (FLAG_Method how = BY_CHOL; how <= BY_LU; how++) {
+        check_as_in_double(how, suited_to(how, 70), random_dense(70, 2), FLAG_SUCCESS);
+        scratch_release();
+    }
     what_cannot_be_solved_has_the_outcome_of_the_double_solve(NULL);
     a_singular_system_that_has_solutions_is_not_taken_for_a_sound_one(NULL);
+    no_equation_is_lost_behind_the_scales(NULL);
+}
+
+TEST(a_small_system_that_is_only_badly_scaled_gets_no_warning)
+{
+    FOR_EACH_DOUBLE_TYPE (type) {
+        check_scaled(type, BY_CHOL, 0, 200, 200);
+        check_scaled(type, BY_LU, 0, 200, 200);
+        check_scaled(type, BY_LU, 0, 200, 0);
+        check_scaled(type, BY_LU, 0, 0, 200);
+    }
+
+    /* In double precision the multiplier underflows, which leaves a zero pivot. */
+    const dense A = MATRIX(2, 2, 0x1p600, 0x1p600, 0x1p-600, 0);
+    problem s = pose(FLAG_DOUBLE, A, product(A, filled(2, 1, 3)));
+    s.X = s.B;
+    assert_that(distance(check_solved(AUTO, &s, BY_LU, false), filled(2, 1, 3)) <= 1e-14);
+}
+
+TEST(a_large_system_starts_in_single_unless_it_has_many_columns)
+{
+    const FLAG_Dim n = on_gpu() ? 16384 : 260;
+    const FLAG_Obj A = random_object(FLAG_DOUBLE, n, n);
+    assert_success(FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar((double)n), A));
+    for (int is_wide = 0; is_wide <= 1; is_wide++) {
+        const FLAG_Obj B = random_object(FLAG_DOUBLE, n, is_wide ? n / 16 : 1);
+        FLAG_Report report;
+        assert_success(FLAG_Solve_mixed(AUTO, A, B, B, &report));
+        assert_that(FLAG_Report_figure(&report, FLAG_FIGURE_FELL_BACK) == is_wide);
+    }
 }
 
 /* ---- Orders at which a GPU's products use half precision ---- */
@@ -440,10 +483,13 @@ int main(int argc, char **argv)
         single_test(a_singular_system_that_has_solutions_is_not_taken_for_a_sound_one),
         single_test(an_eigenvalue_that_single_precision_cannot_see_gets_the_verdict_of_double),
         single_test(a_huge_solution_is_left_to_the_double_solve),
+        single_test(no_equation_is_lost_behind_the_scales),
         single_test(a_solution_that_underflows_gets_its_true_error),
         single_test(an_earlier_error_is_neither_lost_nor_borrowed),
         single_test(bad_arguments_are_named_and_nothing_is_written),
-        library_test(factors_in_double_precision_give_the_same_outcomes),
+        library_test(a_small_system_is_simply_solved_in_double),
+        library_test(a_small_system_that_is_only_badly_scaled_gets_no_warning),
+        library_test(a_large_system_starts_in_single_unless_it_has_many_columns),
         single_test(large_systems_do_not_fall_back),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -176,6 +176,7 @@ TEST(solves)
             assert_success(
                 FLAG_Solve(FLAG_METHOD_AUTO, FLAG_REFINE, s.A->view, s.B->view, s.X->view, NULL));
             check_solution(type, s.A->value, fetch(s.X), s.B->value);
+            assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN)); /* for single precision */
             assert_success(FLAG_Solve_mixed(FLAG_METHOD_LU, s.A->view, s.B->view, s.X->view, NULL));
             check_solution(type, s.A->value, fetch(s.X), s.B->value);
         }

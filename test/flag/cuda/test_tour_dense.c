@@ -222,17 +222,16 @@ TEST(solves_in_one_call)
 TEST(mixed_precision)
 {
     enum { N = 70 };
-    FOR_EACH_DOUBLE_TYPE (type)
-        for (int in_single = 0; in_single <= 1; in_single++) {
-            describe_case("%s, %d", type_name(type), in_single);
-            problem s = pose(type, random_dense(N, N), random_dense(N, 1));
-            assert_success(FLAG_Set_kernels(in_single ? FLAG_KERNELS_OWN : FLAG_KERNELS_AUTO));
-            assert_success(
-                FLAG_Solve_mixed(FLAG_METHOD_LU, s.A->view, s.B->view, s.X->view, &s.report));
-            assert_that(!in_single || figure(&s, FLAG_FIGURE_FELL_BACK) == 0);
-            check_solution(type, s.A->value, fetch(s.X), s.B->value);
-            scratch_release();
-        }
+    assert_success(FLAG_Set_kernels(FLAG_KERNELS_OWN)); /* for single precision */
+    FOR_EACH_DOUBLE_TYPE (type) {
+        describe_case("%s", type_name(type));
+        problem s = pose(type, random_dense(N, N), random_dense(N, 1));
+        assert_success(
+            FLAG_Solve_mixed(FLAG_METHOD_LU, s.A->view, s.B->view, s.X->view, &s.report));
+        assert_that(figure(&s, FLAG_FIGURE_FELL_BACK) == 0);
+        check_solution(type, s.A->value, fetch(s.X), s.B->value);
+        scratch_release();
+    }
 }
 #endif
 
@@ -240,6 +239,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         gpu_test(cholesky),
+
         gpu_test(plane_rotations),
         gpu_test(lu_pipelines),
         gpu_test(lu_panels),

@@ -236,7 +236,7 @@ FLAG_Error solve_bands(answer *result)
     return FLAG_Sync();
 }
 
-/* By Cholesky, by LU with a small pivot, and falling back. */
+/* By Cholesky, by LU with a small pivot, and falling back; then in double precision at once. */
 FLAG_Error solve_mixed(answer *result)
 {
     static const double shifts[] = {2, -1e-5, 1e-12};
@@ -246,9 +246,10 @@ FLAG_Error solve_mixed(answer *result)
     FLAG_Obj_create(FLAG_DOUBLE, 2, 2, &A);
     FLAG_Obj_create(FLAG_DOUBLE, 2, 1, &X);
     FLAG_Random_matrix(X);
-    for (size_t k = 0; k < COUNT(shifts); k++) {
+    for (size_t k = 0; k < 2 * COUNT(shifts); k++) {
+        FLAG_Set_kernels(k < COUNT(shifts) ? FLAG_KERNELS_OWN : FLAG_KERNELS_AUTO);
         FLAG_Set(FLAG_ONE, A);
-        FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(shifts[k]), A);
+        FLAG_Shift_diag(FLAG_NO_CONJUGATE, FLAG_Scalar(shifts[k % COUNT(shifts)]), A);
         FLAG_Solve_mixed(FLAG_METHOD_AUTO, A, X, X, NULL);
     }
     FLAG_get_from_Obj(&X, result->parts);

@@ -139,9 +139,15 @@ TEST(mixed_precision_says_its_steps_and_whether_it_fell_back)
     scratch_file("B.mtx", REAL "4 1\n0.1\n0.2\n0.3\n0.4\n");
     const json_t *result = cli(0, "flag solve A.mtx B.mtx --mixed --json").json;
     assert_string_equal(text_of(result, "method"), "lu");
-    assert_that((on_gpu() || !truth_of(result, "fell_back")) && is_null(result, "rcond"));
-    assert_that(truth_of(result, "fell_back") || number_of(result, "iterations") >= 1);
+    assert_that(truth_of(result, "fell_back") && number_of(result, "rcond") > 0.1);
     assert_that(number_of(result, "backward_error") < 1e-15);
+
+    scratch_file("A.mtx", REAL "2 2\n3\n2e-30\n1\n-7e-30\n");
+    scratch_file("b.mtx", REAL "2 1\n0.1\n0.3e-30\n");
+    result = cli(0, "flag solve A.mtx b.mtx --mixed --json").json;
+    assert_that(!truth_of(result, "fell_back") && is_null(result, "rcond"));
+    assert_that(number_of(result, "iterations") >= 1 &&
+                number_of(result, "backward_error") < 1e-15);
 
     scratch_file("A.mtx", REAL "2 2\n1\n1\n1\n1.000000000001\n");
     result = cli(0, "flag solve A.mtx --mixed --method chol --json").json;
@@ -157,7 +163,7 @@ TEST(bench_sets_mixed_precision_beside_double)
     const cli_result own =
         cli(0, "flag bench --quick --json --only mixed-chol-d-256,mixed-lu-d-256");
     assert_contains(text_of(json_array_get(passed_rows(own.json, 2), 1), "peer"), "double");
-    assert_null(strstr(own.messages, "fell back"));
+    assert_that((strstr(own.messages, "fell back") != NULL) == on_gpu()); /* by its crossover */
 }
 
 TEST(pipes_and_the_default_right_hand_side)
