@@ -19,14 +19,14 @@
     ALL(gesv,                     GESV,          "nnalaali",                1024,  256) \
     ALL(getri,                    GETRI,         "nalaawi",                 1024,  256) \
     ALL(trtri,                    TRTRI,         "LNnali",                  2048, 1024) \
-    ALL(trtrs,                    TRTRS,         "LNNnnalali",              2048, 1024) \
+    ALL(trtrs,                    TRTRS,         "LNNnnalali",              3072, 1536) \
     ALL(sytrf,                    SYTRF,         "Lnalaawi",                1024,   64) \
     COMPLEX(hetrf, hetrf,         SYTRF,         "Lnalaawi",                1024,   64) \
     ALL(sysv,                     SYSV,          "Lnnalaalawi",             1024,   64) \
     COMPLEX(hesv, hesv,           SYSV,          "Lnnalaalawi",             1024,   64) \
     ALL(geqrf,                    GEQRF,         "nnalaawi",                 512,   32) \
-    REAL(orgqr, orgqr,            ORGQR,         "nnnalaawi",                512,   32) \
-    COMPLEX(ungqr, orgqr,         ORGQR,         "nnnalaawi",                512,   32) \
+    REAL(orgqr, orgqr,            ORGQR,         "nnnalaawi",                512,  128) \
+    COMPLEX(ungqr, orgqr,         ORGQR,         "nnnalaawi",                512,  128) \
     REAL(ormqr, ormqr,            ORMQR,         "LNnnnalaalawi",            512,  256) \
     COMPLEX(unmqr, ormqr,         ORMQR,         "LNnnnalaalawi",            512,  256) \
     REAL(geqp3, dgeqp3,           GEQP3,         "nnalaaawi",                512,   32) \
