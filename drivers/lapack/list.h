@@ -24,7 +24,7 @@
     COMPLEX(hetrf, hetrf,         SYTRF,         "Lnalaawi",                1024,   64) \
     ALL(sysv,                     SYSV,          "Lnnalaalawi",             1024,   64) \
     COMPLEX(hesv, hesv,           SYSV,          "Lnnalaalawi",             1024,   64) \
-    ALL(geqrf,                    GEQRF,         "nnalaawi",                 512,   32) \
+    ALL(geqrf,                    GEQRF,         "nnalaawi",                 512,   64) \
     REAL(orgqr, orgqr,            ORGQR,         "nnnalaawi",                512,  128) \
     COMPLEX(ungqr, orgqr,         ORGQR,         "nnnalaawi",                512,  128) \
     REAL(ormqr, ormqr,            ORMQR,         "LNnnnalaalawi",            512,  256) \
