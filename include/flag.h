@@ -23,6 +23,7 @@
 #include "flag/inverse.h"
 #include "flag/ldl.h"
 #include "flag/ldl_solve.h"
+#include "flag/lp.h"
 #include "flag/lstsq.h"
 #include "flag/lu.h"
 #include "flag/market.h"

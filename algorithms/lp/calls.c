@@ -1,5 +1,4 @@
 /* The calls of the simplex method, and the checks of their arguments. */
-#include <flag/lp.h>
 #include <inttypes.h>
 #include <math.h>
 

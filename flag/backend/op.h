@@ -36,7 +36,7 @@ typedef struct flag_op {
        kl alone, and nothing else is touched. These have that form:
        - the element-wise kinds, OP_RANDOM with the shape of a; OP_NORM1 and OP_MAX_ABS;
        - OP_GEMM, OP_TRSM and OP_REFLECT;
-       - OP_LU and OP_QR, where U or R fills kl diagonals more that start as zeros;
+       - OP_LU and OP_QR, where U or R fills kl diagonals more, which the leaf clears itself;
        - OP_CHOL, which may also use `block` diagonals of zeros below the band. */
     bool banded;
     FLAG_Dim kl, ku, block;

@@ -183,7 +183,7 @@ const Command bench_command = {
                "peer of a band is LAPACK on the CPU, with either backend. Some cases,\n"
                "such as loop-*, have no peer, and their targets are milliseconds. The\n"
                "times of cg are for one step. The peer of slsqp is NLopt, for up to a minute.\n"
-               "That of mixed-chol and mixed-lu is FLAG_Solve, in double precision.\n"
+               "That of mixed-chol and mixed-lu is FLAG's own solve in double precision.\n"
                "The cases blocks-* time single calls, beside cuBLAS where it has one.\n\n"
                "--sweep draws sizes, shapes, types and layouts from a seed, for single matrices\n"
                "and batches of every operation that has a peer. It prints the worst ratios\n"

@@ -4,9 +4,16 @@
 #include "measure/residual.h"
 #include "operations/catalog.h"
 
+/* F and p are for the solve in double precision, which keeps its matrix as the mixed one does. It
+   estimates no condition, and does not refine. */
+#define OPERANDS                                                                                   \
+    SYSTEM("n", "n"), {"F", "n", "n", .access = FLAG_WORK},                                        \
+    {                                                                                              \
+        "p", "n", "1", FLAG_WORK, .elements = FLAG_INTEGERS                                        \
+    }
 #define BASELINE(f)                                                                                \
     {                                                                                              \
-        "FLAG_Solve in double precision", FLAG_FUNCTION(f), .kind = FLAG_UNBLOCKED                 \
+        "FLAG in double precision", FLAG_FUNCTION(f), .kind = FLAG_UNBLOCKED                       \
     }
 
 static double flops_of_chol(const FLAG_Obj *in)
@@ -34,24 +41,31 @@ static FLAG_Error solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj b, FLAG_O
     return error;
 }
 
-static FLAG_Error mixed_chol(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
+static FLAG_Error mixed_chol(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
 {
+    (void)F, (void)p;
     return solve_mixed(FLAG_METHOD_CHOL, A, b, x);
 }
 
-static FLAG_Error mixed_lu(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
+static FLAG_Error mixed_lu(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
 {
+    (void)F, (void)p;
     return solve_mixed(FLAG_METHOD_LU, A, b, x);
 }
 
-static FLAG_Error double_chol(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
+static FLAG_Error double_chol(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
 {
-    return FLAG_Solve(FLAG_METHOD_CHOL, FLAG_NO_REFINE, A, b, x, NULL);
+    (void)p;
+    require(FLAG_Copyr(FLAG_LOWER_TRIANGULAR, A, F));
+    const FLAG_Error error = FLAG_Chol(FLAG_LOWER_TRIANGULAR, F);
+    return error ? error : FLAG_Chol_solve(FLAG_LOWER_TRIANGULAR, F, b, x);
 }
 
-static FLAG_Error double_lu(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x)
+static FLAG_Error double_lu(FLAG_Obj A, FLAG_Obj b, FLAG_Obj x, FLAG_Obj F, FLAG_Obj p)
 {
-    return FLAG_Solve(FLAG_METHOD_LU, FLAG_NO_REFINE, A, b, x, NULL);
+    require(FLAG_Copy(A, F));
+    const FLAG_Error error = FLAG_LU_piv(F, p);
+    return error ? error : FLAG_LU_piv_solve(F, p, b, x);
 }
 
 static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
@@ -64,7 +78,7 @@ static double residual(const FLAG_Obj *in, const FLAG_Obj *out)
 
 const Operation mixed_chol_operation = {
     .name = "mixed-chol",
-    .operands = {SYSTEM("n", "n")},
+    .operands = {OPERANDS},
     .flops = flops_of_chol,
     .randomize = randomize_definite,
     .residual = residual,
@@ -74,7 +88,7 @@ const Operation mixed_chol_operation = {
 
 const Operation mixed_lu_operation = {
     .name = "mixed-lu",
-    .operands = {SYSTEM("n", "n")},
+    .operands = {OPERANDS},
     .flops = flops_of_lu,
     .residual = residual,
     .variants = {DEFAULT(mixed_lu), BASELINE(double_lu)},
@@ -83,7 +97,7 @@ const Operation mixed_lu_operation = {
 
 const Operation mixed_gesv_operation = {
     .name = "mixed-gesv",
-    .operands = {SYSTEM("n", "n")},
+    .operands = {OPERANDS},
     .flops = flops_of_lu,
     .residual = residual,
     .variants = {DEFAULT(mixed_lu)},

@@ -4,8 +4,8 @@
 
 #include "measure/operation.h"
 
-/* FLAG_Solve_mixed with one right-hand side. The first two have FLAG_Solve as their second variant.
-   The last is LU again, and alone has a peer. */
+/* FLAG_Solve_mixed with one right-hand side. The first two have FLAG's own solve in double
+ * precision as their second variant. The last is LU again, and alone has a peer. */
 extern const Operation mixed_chol_operation, mixed_lu_operation, mixed_gesv_operation;
 
 #endif

@@ -1,6 +1,5 @@
 /* flag lp */
 #include <flag.h>
-#include <flag/lp.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,5 @@
 /* The simplex method from a basis that is not its first: after a pause, and after a singular one.
  */
-#include <flag/lp.h>
-
 #include "backend/backend.h"
 #include "support/chance.h"
 #include "support/operand.h"
