@@ -89,13 +89,14 @@ static bool is_brief(const flag_device *device, const flag_op *op)
     return op->a.n <= MOST_DEPTH && flag_gpu_has_few_squares(device, op, SQUARES);
 }
 
-/* For two or three of these, cuBLAS's routine for batches is slower than its own loop. */
+/* For two or three deep and narrow members, cuBLAS's routine for batches loses to its own loop. */
 static bool is_faster_in_turn(const flag_op *op)
 {
-    enum { MOST_MEMBERS = 3, LEAST_DEPTH = 300, LEAST_ELEMENTS = 160000, MOST_ELEMENTS = 1000000 };
+    enum { MOST_MEMBERS = 3, LEAST_DEPTH = 600, LEAST_ELEMENTS = 160000, MOST_ELEMENTS = 1000000 };
     const flag_view c = op->c;
     return c.type == FLAG_DOUBLE_COMPLEX && c.count <= MOST_MEMBERS && op->a.n >= LEAST_DEPTH &&
-           c.m * c.n >= LEAST_ELEMENTS && c.m * c.n <= MOST_ELEMENTS;
+           5 * op->a.n >= 7 * shorter_side(op) && c.m * c.n >= LEAST_ELEMENTS &&
+           c.m * c.n <= MOST_ELEMENTS;
 }
 
 bool flag_gpu_batch_tiles_fit(const flag_op *op)

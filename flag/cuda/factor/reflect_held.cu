@@ -1,9 +1,9 @@
 /* OP_REFLECT on columns that stay in registers, as held.cuh says. A first kernel packs each block V
-   of 8 reflectors, with its triangular factor T. In the second, the warps of a team take the tiles
+   of 8 reflectors, with its triangular factor T. In the second, the warps of a group take the tiles
    of their columns in turn, and form X^T = C^T conj(V) and C^T := C^T - X^T T^T V^T.
 
    The blocks pass through a ring in shared memory. One barrier for each orders both that and the
-   team's parts of X. */
+   group's parts of X. */
 #include "reflect_held.h"
 
 #include "backend/chunks.h"
@@ -54,12 +54,12 @@ struct alignas(16) Packed {
     }
 };
 
-/* A warp skips its tiles in pairs. So a block has those from a multiple of 2 team on, and then T.
+/* A warp skips its tiles in pairs. So a block has those from a multiple of 2 group on, and then T.
  */
 struct Layout {
     int log, pairs, blocks;
 
-    __host__ __device__ int team() const
+    __host__ __device__ int group() const
     {
         return 1 << log;
     }
@@ -78,7 +78,7 @@ struct Layout {
     __host__ __device__ int tiles_before(int block) const
     {
         return block * (tiles() + 1) -
-               first_tile(block) * (2 * block - first_tile(block) - 2 * team()) / 2;
+               first_tile(block) * (2 * block - first_tile(block) - 2 * group()) / 2;
     }
 };
 
@@ -140,7 +140,8 @@ __global__ void __launch_bounds__(TILE_THREADS)
 template <int PARTS>
 struct Shared {
     double2 shares[2][TILE_WARPS][2][WARP];
-    Packed<PARTS> ring[1]; /* a stage has the tiles of one warp of a team after the other, then T */
+    Packed<PARTS>
+        ring[1]; /* a stage has the tiles of one warp of a group after the other, then T */
 };
 
 template <class T>
@@ -151,8 +152,8 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
     constexpr int P = PARTS<T>;
     if constexpr (IS_HOPPER) {
         Shared<P> &shared = shared_as<Shared<P>>();
-        const int team = layout.team(), rank = warp() & (team - 1), tiles = layout.tiles();
-        const int own_team = warp() >> layout.log, teams = TILE_WARPS >> layout.log;
+        const int group = layout.group(), rank = warp() & (group - 1), tiles = layout.tiles();
+        const int own_group = warp() >> layout.log, groups = TILE_WARPS >> layout.log;
         packed += blockIdx.x / strips * member_tiles;
         const auto block_at = [&](int step) { return reversed ? layout.blocks - 1 - step : step; };
         const auto stage_of = [&](int step) { return shared.ring + step % STAGES * (tiles + 1); };
@@ -162,10 +163,10 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
                 const Packed<P> *const from =
                     packed + layout.tiles_before(block) - layout.first_tile(block);
 #pragma unroll 1
-                for (int t = 2 * layout.first_pair(block) + own_team; t < 2 * layout.pairs;
-                     t += teams)
+                for (int t = 2 * layout.first_pair(block) + own_group; t < 2 * layout.pairs;
+                     t += groups)
                     stage_of(step)[(rank + 1) * 2 * layout.pairs - 1 - t].fetch(
-                        from[t * team + rank]);
+                        from[t * group + rank]);
                 if (warp() == TILE_WARPS - 1)
                     stage_of(step)[tiles].fetch(from[tiles]);
             }
@@ -177,14 +178,14 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
         Held held[2 * HELD_PAIRS]; /* from the last rows up, which all blocks reach */
         const auto for_each_element = [&](auto visit) {
             const flag_view c = flag_member(cs, blockIdx.x / strips);
-            const FLAG_Dim strip = FLAG_Dim(blockIdx.x % strips) * teams + own_team;
+            const FLAG_Dim strip = FLAG_Dim(blockIdx.x % strips) * groups + own_group;
             const FLAG_Dim column = strip * HELD_COLUMNS<T> + lane() / 4;
-            int top = (tiles - team + rank) * SIDE + lane() % 4;
+            int top = (tiles - group + rank) * SIDE + lane() % 4;
             asm volatile("" : "+r"(top)); /* or the addresses would be kept in registers */
             auto *at = reinterpret_cast<Real<T> *>(&element<T>(c, top, column));
 #pragma unroll
             for (int t = 0; t < 2 * HELD_PAIRS;
-                 t++, top -= team * SIDE, at -= team * SIDE * P * c.rs)
+                 t++, top -= group * SIDE, at -= group * SIDE * P * c.rs)
 #pragma unroll
                 for (int e = 0; e < 4; e++)
                     visit(held[t][e],
@@ -218,7 +219,7 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
                 shares[warp()][h][lane()] = {x.of[0][2 * h], x.of[0][2 * h + 1]};
             await_copies<STAGES - 3>();
 #pragma unroll
-            for (int w = 0; w < TILE_WARPS && w < team; w++)
+            for (int w = 0; w < TILE_WARPS && w < group; w++)
                 for (int h = 0; h < 2; h++) {
                     const double2 share = shares[warp() - rank + w][h][lane()];
                     x.of[0][2 * h] = w > 0 ? x.of[0][2 * h] + share.x : share.x;
@@ -241,18 +242,19 @@ __global__ void __launch_bounds__(TILE_THREADS, 1)
     }
 }
 
-/* A team grows beyond what the rows need while warps or multiprocessors would be idle. */
+/* A group grows beyond what the rows need while warps or multiprocessors would be idle. */
 Layout layout_of(const flag_device *device, const flag_op &op)
 {
     const FLAG_Dim tiles = pieces(op.c.m, SIDE);
-    const FLAG_Dim teams = pieces(op.c.n, MMA_M / (flag_type_is_complex(op.c.type) ? 2 : 1));
+    const FLAG_Dim groups = pieces(op.c.n, MMA_M / (flag_type_is_complex(op.c.type) ? 2 : 1));
     const FLAG_Dim room = flag_gpu_of(device)->has.multiprocessors * TILE_WARPS;
-    const auto leaves_idle = [&](int team) {
-        return 2 * team * teams <= TILE_WARPS || 2 * team * teams * flag_member_count(op.c) <= room;
+    const auto leaves_idle = [&](int group) {
+        return 2 * group * groups <= TILE_WARPS ||
+               2 * group * groups * flag_member_count(op.c) <= room;
     };
     int log = 0;
-    for (int team = 1; team < TILE_WARPS; team *= 2, log++)
-        if (tiles <= 2 * HELD_PAIRS * team && (tiles <= 2 * team || !leaves_idle(team)))
+    for (int group = 1; group < TILE_WARPS; group *= 2, log++)
+        if (tiles <= 2 * HELD_PAIRS * group && (tiles <= 2 * group || !leaves_idle(group)))
             break;
     return {log, int(pieces(tiles, 2 << log)), int(pieces(op.a.n, SIDE))};
 }
@@ -267,7 +269,7 @@ FLAG_Error run(flag_device *device, const flag_op *op)
         flag_gpu_allocate(device, MEMORY_SCRATCH, tiles * members * sizeof(Tile)));
     if (packed == nullptr)
         return FLAG_ERROR_MEMORY;
-    const FLAG_Dim strips = pieces(op->c.n, TILE_WARPS / layout.team() * HELD_COLUMNS<T>);
+    const FLAG_Dim strips = pieces(op->c.n, TILE_WARPS / layout.group() * HELD_COLUMNS<T>);
     const Grid grid = {strips * flag_member_count(op->c), TILE_THREADS,
                        sizeof(Shared<PARTS<T>>) + STAGES * (layout.tiles() + 1) * sizeof(Tile), 0,
                        true};
