@@ -82,8 +82,8 @@ struct Layout {
     }
 };
 
-/* A warp packs a block. Row g of T follows from V^H V by larft's recurrence, in the four lanes of
-   group g. T^H has it in the opposite order. */
+/* A warp packs a block. Row g of T follows from V^H V by larft's recurrence, in lanes 4g to
+   4g + 3. T^H has it in the opposite order. */
 template <class T>
 __global__ void __launch_bounds__(TILE_THREADS)
     pack_kernel(const flag_view vs, const flag_view taus, bool reversed, const Layout layout,
