@@ -14,16 +14,21 @@ static void check_by_loops(const char *name, FLAG_Datatype type, FLAG_Dim m, FLA
     try_lu(lu_named(name), type, backend_layout(), m, n, 0);
 }
 
-/* The matrix is stored by columns or by rows, by chance. */
-static void check_by_gemm(const lu_method *how, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
-                          FLAG_Dim nb)
+static void check_stored(bool by_rows, const lu_method *how, FLAG_Datatype type, FLAG_Dim m,
+                         FLAG_Dim n, FLAG_Dim nb)
 {
     const FLAG_Obj A = lu_input_object(how, type, m, n), p = pivots_object(A);
     const FLAG_Obj F =
-        chance_coin() ? duplicate(A) : FLAG_Obj_transposed(duplicate(FLAG_Obj_transposed(A)));
+        by_rows ? FLAG_Obj_transposed(duplicate(FLAG_Obj_transposed(A))) : duplicate(A);
     assert_success(factor_lu(how, F, p, nb));
     check_large_lu(how, F, p, A);
     scratch_release();
+}
+
+static void check_by_gemm(const lu_method *how, FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n,
+                          FLAG_Dim nb)
+{
+    check_stored(chance_coin(), how, type, m, n, nb);
 }
 
 TEST(leaves_around_the_width_of_a_strip)
@@ -82,6 +87,15 @@ TEST(panels_on_many_blocks)
                 check_by_gemm(lu_named(leaves[leaf]), type, shapes[i][0], shapes[i][1], 0);
 }
 
+/* A copy by columns takes all of the first two, and parts of the others. */
+TEST(tall_matrices_by_rows)
+{
+    static const FLAG_Dim shapes[][2] = {{9000, 100}, {70001, 38}, {700001, 37}, {70001, 300}};
+    FOR_EACH_TYPE (type)
+        for (size_t i = 0; i < COUNT(shapes); i++)
+            check_stored(true, lu_named("piv"), type, shapes[i][0], shapes[i][1], 0);
+}
+
 TEST(blocked_variants_on_large_matrices)
 {
     static const FLAG_Dim block_sizes[] = {100, 256, 512, 600};
@@ -126,6 +140,7 @@ int main(int argc, char **argv)
         library_test(leaves_around_the_width_of_a_panel),
         library_test(algorithms_take_several_steps),
         gpu_test(panels_on_many_blocks),
+        gpu_test(tall_matrices_by_rows),
         gpu_test(blocked_variants_on_large_matrices),
         gpu_test(algorithms_on_large_matrices),
         gpu_test(the_algorithm_on_a_tall_matrix),
