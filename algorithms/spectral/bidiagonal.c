@@ -1,6 +1,7 @@
 #include "bidiagonal.h"
 
 #include "common/slice.h"
+#include "core/operand.h"
 #include "route.h"
 #include "schedule/stage.h"
 
@@ -50,19 +51,31 @@ static bidiagonal_form reduce(flag_job *job, FLAG_Obj A, bool has_vectors)
 typedef struct side {
     const FLAG_Obj *result; /* NULL if they are not wanted */
     FLAG_Obj place;         /* in which they go back */
-    FLAG_Obj corner;        /* its first n rows, and up to n columns; the rest starts as I's */
+    FLAG_Obj top;           /* its first n rows, and up to n columns; the rest starts as I's */
+    FLAG_Obj corner;        /* the place of those, until the first stage is applied */
 } side;
+
+/* Thin vectors that are stored by rows need no copy. The first stage takes them as they are, and
+   the others work in the transpose of their top square. */
+static bool stays_by_rows(flag_call *call, FLAG_Obj X, FLAG_Dim n)
+{
+    const flag_view x = flag_resolve(call, "the vectors", X);
+    return !flag_is_batch(x) && x.m > n && x.n == n && flag_suits_stages(flag_transposed(x));
+}
 
 static side open_side(flag_job *job, const FLAG_Obj *result, FLAG_Dim n)
 {
     side s = {.result = result};
-    if (result != NULL)
-        s.place = flag_place_for_vectors(job, *result);
-    if (result == NULL || !flag_ok(flag_call_of(job)))
+    if (result == NULL)
+        return s;
+    const bool stays = stays_by_rows(flag_call_of(job), *result, n);
+    s.place = stays ? *result : flag_place_for_vectors(job, *result);
+    if (!flag_ok(flag_call_of(job)))
         return s;
     if (FLAG_Obj_length(s.place) > n)
         FLAG_Set_to_identity(s.place);
-    s.corner = FLAG_Obj_view(s.place, 0, 0, n, flag_min(n, FLAG_Obj_width(s.place)));
+    s.top = FLAG_Obj_view(s.place, 0, 0, n, flag_min(n, FLAG_Obj_width(s.place)));
+    s.corner = stays ? FLAG_Obj_transposed(s.top) : s.top;
     return s;
 }
 
@@ -115,6 +128,7 @@ static void transform_back(flag_job *job, const bidiagonal_form *B, const side *
         FLAG_STAGE (call, "back from the chase")
             FLAG_Chase_apply_Q(FLAG_LEFT, FLAG_NO_TRANSPOSE, is_left ? B->HU : B->HV, B->k,
                                s->corner);
+    flag_deliver_vectors(job, s->corner, s->top);
     FLAG_STAGE (call, "back to the matrix")
         apply_first_stage(B, is_left, FLAG_NO_TRANSPOSE, s->place);
     flag_deliver_vectors(job, s->place, *s->result);

@@ -4,6 +4,7 @@
 #include "support/element.h"
 #include "support/factor/members.h"
 #include "support/runtime/graph.h"
+#include "support/runtime/ledger.h"
 #include "support/scratch.h"
 #include "support/spectral/large.h"
 #include "support/spectral/residuals.h"
@@ -35,6 +36,35 @@ TEST(tall_matrices_of_any_rank)
             if (flaw < 3)
                 assert_success(FLAG_Axpy(FLAG_ONE, FLAG_Obj_view(A, 0, 0, M, 1), last));
             check_svd_of(A);
+            scratch_release();
+        }
+}
+
+/* Gives the most workspace at one time. */
+static size_t check_thin_svd(FLAG_Obj A, FLAG_Obj U)
+{
+    const FLAG_Datatype type = FLAG_Obj_datatype(A);
+    const FLAG_Dim n = FLAG_Obj_width(A);
+    const FLAG_Obj F = duplicate(A), s = scratch_object(real_type(type), n, 1);
+    const FLAG_Obj V = scratch_object(type, n, n);
+    ledger_open(NO_REFUSAL);
+    assert_success(FLAG_Svd(FLAG_SVD_VECTORS_MIN_COPY, FLAG_SVD_VECTORS_MIN_COPY, F, s, U, V));
+    const size_t bytes = ledger_close().peak_bytes;
+    check_large_singular_triplets(A, s, U, V);
+    return bytes;
+}
+
+TEST(thin_vectors_by_rows_take_no_copy)
+{
+    const FLAG_Dim n = on_gpu() ? 601 : 67, m = n + n / 3;
+    FOR_EACH_REDUCTION (way)
+        FOR_EACH_TYPE (type) {
+            describe_case("%s, reduction %d", type_name(type), way);
+            const FLAG_Obj A = random_object(type, m, n);
+            const size_t by_columns = check_thin_svd(A, scratch_object(type, m, n));
+            const size_t by_rows =
+                check_thin_svd(A, FLAG_Obj_transposed(random_object(type, n, m)));
+            assert_that(by_rows < by_columns + (size_t)(m * n) * sizeof(float));
             scratch_release();
         }
 }
@@ -157,6 +187,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         library_test(the_default_routes),
         library_test(tall_matrices_of_any_rank),
+        library_test(thin_vectors_by_rows_take_no_copy),
         library_test(a_few_columns_beyond_the_height_of_a_fused_panel),
         library_test(the_bits_repeat_and_asynchronous_mode_reads_nothing_back),
         gpu_test(a_captured_call_replays),
