@@ -24,6 +24,7 @@ enum {
     MOST_SMALL_ELEMENTS = 1 << 16,
     MOST_SMALL_DEPTH = 1 << 14,
     MOST_SMALL_WORK = 1 << 26,
+    MOST_SMALL_DGEMM_WORK = 1 << 25,
 
     /* In a deep product with a narrow or small result, it matters how the depth is shared out. */
     DEEP = 4096,
@@ -131,9 +132,11 @@ static bool takes_small_product(const flag_device *device, const flag_op *op)
     const flag_view c = op->c;
     const double elements = (double)flag_max(c.m, SMALL_SIDE) * (double)flag_max(c.n, SMALL_SIDE);
     const double work = elements * (double)op->a.n * (flag_type_is_complex(c.type) ? 4 : 1);
+    const bool is_dgemm = op->kind == OP_GEMM && c.type == FLAG_DOUBLE;
     return device->kernels == FLAG_KERNELS_AUTO && is_tuned_for(flag_gpu_of(device)) &&
            flag_min(c.m, c.n) > 1 && elements <= MOST_SMALL_ELEMENTS &&
-           op->a.n <= MOST_SMALL_DEPTH && work <= MOST_SMALL_WORK;
+           op->a.n <= MOST_SMALL_DEPTH &&
+           work <= (is_dgemm ? MOST_SMALL_DGEMM_WORK : MOST_SMALL_WORK);
 }
 
 /* Whether each line starts on a pair of elements. If not, cuBLAS loses a third of its speed. */
