@@ -17,6 +17,14 @@ static FLAG_Dim height_of(FLAG_Obj A)
                                : m;
 }
 
+static bool is_interleaved(FLAG_Obj A)
+{
+    if (!FLAG_Obj_is_batch(A) || FLAG_Obj_is_band(A))
+        return false;
+    const FLAG_Dim stride = FLAG_Obj_member_stride(A);
+    return stride > 0 && stride < flag_min(FLAG_Obj_row_stride(A), FLAG_Obj_col_stride(A));
+}
+
 static void count_members(flag_chunk *chunk)
 {
     chunk->call.members = flag_min(chunk->most, flag_members_in(chunk->whole) - chunk->first);
@@ -37,8 +45,11 @@ flag_chunk flag_first_chunk(flag_call *call, FLAG_Obj largest, FLAG_Dim elements
         return flag_first_chunk_of(call, 1.0);
     const double held = (double)height_of(largest) * (double)FLAG_Obj_width(largest) *
                         (double)FLAG_Obj_member_count(largest);
-    /* The other half is for the chunks that the backend takes in its turn. */
-    const FLAG_Dim filling = flag_advise(call).batch_bytes / 2 / flag_type_size(call->type);
+    /* The rest is for the chunks that the backend takes in its turn, and for its copies of
+       interleaved members. */
+    const FLAG_Dim eighths = is_interleaved(largest) ? 3 : 4;
+    const FLAG_Dim filling =
+        flag_advise(call).batch_bytes / 8 * eighths / flag_type_size(call->type);
     return flag_first_chunk_of(call,
                                ((double)filling + SHARE * held) / (double)flag_max(elements, 1));
 }

@@ -169,9 +169,11 @@ FLAG_Error flag_gpu_batch_triangle(flag_device *device, const flag_op *op)
     enum { UNIT = 16 };
     const flag_sweeps job = sweeps_of(op);
     sweeper *sweep = sweeper_for(device, &job);
-    if (sweep == NULL && op->kind == OP_TTMM)
-        return flag_in_chunks(device, op, (FLAG_Dim)flag_dense_bytes(flag_member(op->c, 0)),
-                              square_copy);
+    if (sweep == NULL && op->kind == OP_TTMM) {
+        const FLAG_Dim copies = flag_is_interleaved(op->c) ? 2 : 1; /* the product makes its own */
+        const FLAG_Dim bytes = (FLAG_Dim)flag_dense_bytes(flag_member(op->c, 0));
+        return flag_in_chunks(device, op, copies * bytes, square_copy);
+    }
     const bool rereads = sweep == NULL || (sweep == solve_wide && op->c.m > MOST_STAGED_ORDER);
     if (rereads && flag_gpu_batch_repacks(device, op))
         return flag_gpu_batch_repacked(device, op);
