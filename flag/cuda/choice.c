@@ -45,8 +45,10 @@ enum {
     THIN_IF_COPIED = 4 * THIN_COLUMNS,
     THIN_IF_SINGLE = 16 * THIN_COLUMNS,
 
-    /* From this order on, large tiles are the faster for a SYR2K that is not shallow. */
+    /* From this order on, large tiles are the faster for a SYR2K that is not shallow. Where
+       cuBLAS lacks alignment in double precision, they are from this order and depth on. */
     LEAST_TILED_SYR2K = 4096,
+    LEAST_UNALIGNED_SYR2K = 1000,
 
     /* Below this size in any dimension, splitting into halves costs more than it gains. */
     LEAST_LOW_PRECISION_SIZE = 256,
@@ -340,6 +342,12 @@ static bool has_like_terms(const flag_op *op)
     return a.conj == b.conj && (a.cs < a.rs) == (b.cs < b.rs);
 }
 
+static bool tiles_win_syr2k(const flag_op *op)
+{
+    return op->c.m >= LEAST_TILED_SYR2K || (op->c.type == FLAG_DOUBLE && !is_aligned(op->a) &&
+                                            flag_min(op->a.m, op->a.n) >= LEAST_UNALIGNED_SYR2K);
+}
+
 /* Our kernels give both terms one alpha. */
 FLAG_Error flag_gpu_syr2k(flag_device *device, const flag_op *op)
 {
@@ -349,7 +357,7 @@ FLAG_Error flag_gpu_syr2k(flag_device *device, const flag_op *op)
         return flag_gpu_small_product(device, op);
     if (op->a.n <= SHALLOW && takes_streamed(device, op, true))
         return flag_gpu_shallow_product(device, op);
-    if (has_like_terms(op) && takes_tiles(device, op, op->c.m >= LEAST_TILED_SYR2K))
+    if (has_like_terms(op) && takes_tiles(device, op, tiles_win_syr2k(op)))
         return flag_gpu_tiled_product(device, op);
     return flag_gpu_cublas(device, op);
 }

@@ -5,6 +5,17 @@
 #include "blas.h"
 #include "cuda/blas/product_split.h"
 
+/* SYR2K in double precision, as measured on an H100 */
+enum {
+    /* So many real members, or twice as many complex ones, are one GEMM from this order on. */
+    FEW_SYR2K_MEMBERS = 3,
+    LEAST_FOLDED_DOUBLE_ORDER = 400,
+
+    /* More real ones, and any complex ones, take turns from this order and depth on. */
+    LEAST_LONE_SYR2K_SIZE = 1700,
+    LEAST_LONE_COMPLEX_SYR2K_SIZE = 1300
+};
+
 /* The lower triangle of c := alpha x y' + beta c, with the mirrored term too for OP_SYR2K */
 static FLAG_Error update(flag_device *device, flag_op op, flag_op_kind kind, flag_view x,
                          flag_view y)
@@ -59,13 +70,22 @@ static FLAG_Error update_by_folding(flag_device *device, const flag_op *op)
     return error;
 }
 
+/* In double precision, the triangles of a few deep members have too few tiles. */
+static bool is_worth_folding(const flag_device *device, const flag_op *op)
+{
+    const flag_view a = op->a, c = op->c;
+    if (flag_type_real(c.type) == FLAG_DOUBLE)
+        return a.m >= LEAST_FOLDED_DOUBLE_ORDER && 5 * a.n >= 4 * a.m &&
+               c.count <= (FLAG_Dim)FEW_SYR2K_MEMBERS * (flag_type_is_complex(c.type) ? 2 : 1);
+    return flag_min(a.m, a.n) >= LEAST_FOLDED_SIZE ||
+           (c.type == FLAG_COMPLEX && flag_gpu_batch_splits(device, op));
+}
+
 static FLAG_Error update_with_two(flag_device *device, const flag_op *op)
 {
     const FLAG_Dim bytes = (FLAG_Dim)flag_dense_bytes(flag_member(op->c, 0));
-    const bool is_large = flag_min(op->a.m, op->a.n) >= LEAST_FOLDED_SIZE ||
-                          (op->c.type == FLAG_COMPLEX && flag_gpu_batch_splits(device, op));
-    if (device->kernels != FLAG_KERNELS_AUTO || flag_type_real(op->c.type) != FLAG_FLOAT ||
-        !is_large || bytes > flag_chunk_bytes(device))
+    if (device->kernels != FLAG_KERNELS_AUTO || !is_worth_folding(device, op) ||
+        bytes > flag_chunk_bytes(device))
         return update_twice(device, op);
     return flag_in_chunks(device, op, bytes, update_by_folding);
 }
@@ -127,13 +147,21 @@ static bool is_deep(const flag_op *op)
     return op->a.n / (is_slow ? slow_depth : DEPTH_PER_MEMBER) >= op->c.count;
 }
 
+static FLAG_Dim least_lone_size(const flag_op *op)
+{
+    if (op->kind == OP_SYR2K && flag_type_is_complex(op->c.type))
+        return LEAST_LONE_COMPLEX_SYR2K_SIZE;
+    return op->kind == OP_SYR2K && op->c.count > FEW_SYR2K_MEMBERS ? LEAST_LONE_SYR2K_SIZE
+                                                                   : LEAST_LONE_UPDATE_SIZE;
+}
+
 /* The large tiles for one matrix are the faster once a member fills the device with them. Single
-   precision has a split product instead. */
+   precision has a split product instead. cuBLAS would copy an interleaved member whole. */
 static bool is_large_update(const flag_op *op)
 {
     return (op->kind == OP_SYRK || op->kind == OP_SYR2K) &&
-           flag_type_real(op->c.type) == FLAG_DOUBLE &&
-           flag_min(op->a.m, op->a.n) >= LEAST_LONE_UPDATE_SIZE;
+           flag_type_real(op->c.type) == FLAG_DOUBLE && !flag_is_interleaved(op->c) &&
+           flag_min(op->a.m, op->a.n) >= least_lone_size(op);
 }
 
 /* Whether the lines lie too far apart for any kernel that takes all members */

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/context.h"
 #include "schedule/hazard.h"
 #include "support/chance.h"
 #include "support/element.h"
@@ -192,6 +193,70 @@ TEST(interleaved_members_lie_apart)
                  FLAG_ERROR_ARGUMENT, "X overlaps A");
 }
 
+static FLAG_Error multiply(int kind, FLAG_Obj A, FLAG_Obj B, FLAG_Obj C)
+{
+    const FLAG_Uplo lower = FLAG_LOWER_TRIANGULAR;
+    const FLAG_Trans plain = FLAG_NO_TRANSPOSE;
+    const FLAG_Obj alpha = FLAG_MINUS_ONE, beta = FLAG_TWO;
+    return kind == 0   ? FLAG_Gemm(plain, FLAG_TRANSPOSE, alpha, A, B, beta, C)
+           : kind == 1 ? FLAG_Gemmt(lower, plain, FLAG_TRANSPOSE, alpha, A, B, beta, C)
+           : kind == 2 ? FLAG_Syrk(lower, plain, alpha, A, beta, C)
+           : kind == 3 ? FLAG_Syr2k(lower, plain, alpha, A, B, beta, C)
+                       : FLAG_Ttmm(lower, C);
+}
+
+/* The sums of integers are exact. Overwrites B. */
+static void assert_same_members(FLAG_Obj A, FLAG_Obj B)
+{
+    assert_success(FLAG_Axpy(FLAG_MINUS_ONE, A, B));
+    for (FLAG_Dim k = 0; k < FLAG_Obj_member_count(B); k++)
+        assert_that(norm_by(FLAG_Max_abs_value, FLAG_Obj_member(B, k)) == 0);
+}
+
+/* With so little room, a GPU copies the members in chunks, and deep ones in slices. */
+TEST(interleaved_products_go_in_chunks_and_slices)
+{
+    require_gpu();
+    enum { N = 131, MEMBERS = 7 };
+    static const FLAG_Dim depths[] = {33, 401};
+    FLAG_Dim *const room = &FLAG_Get_context()->device.advice.batch_bytes, usual = *room;
+    for (int round = 0; round < 10; round++) {
+        const FLAG_Dim k = depths[round % 2], n = round < 8 ? N : 2 * N;
+        describe_case("kind %d, depth %ld", round / 2, k);
+        FLAG_Obj C[2];
+        for (int way = 0; way < 2; way++) {
+            const FLAG_Obj A = hold(FLAG_DOUBLE, nested(2 * way, n, k, MEMBERS, 0), false).batch;
+            const FLAG_Obj B = hold(FLAG_DOUBLE, nested(3 * way, n, k, MEMBERS, 1), false).batch;
+            C[way] = hold(FLAG_DOUBLE, nested(2 * way, n, n, MEMBERS, 1), false).batch;
+            number(A), number(B), number(C[way]);
+            assert_success(FLAG_Axpy(FLAG_ONE, A, B));
+            *room = way == 0 ? usual : 9 * n * n * (FLAG_Dim)sizeof(double);
+            const FLAG_Error error = multiply(round / 2, A, B, C[way]);
+            *room = usual;
+            assert_success(error);
+        }
+        assert_same_members(C[0], C[1]);
+        scratch_release();
+    }
+}
+
+/* A GPU gives them to cuBLAS only if their columns are aligned. */
+TEST(large_updates_agree_at_any_alignment)
+{
+    require_gpu();
+    enum { N = 1000, SYR2K = 3 };
+    FLAG_Obj C[2];
+    for (FLAG_Dim gap = 0; gap < 2; gap++) {
+        const grid g = nested(0, N, N, 2, gap);
+        const FLAG_Obj A = hold(FLAG_DOUBLE, g, false).batch, B = hold(FLAG_DOUBLE, g, false).batch;
+        C[gap] = hold(FLAG_DOUBLE, g, false).batch;
+        number(A), number(C[gap]);
+        assert_success(FLAG_Copyt(FLAG_TRANSPOSE, A, B));
+        assert_success(multiply(SYR2K, A, B, C[gap]));
+    }
+    assert_same_members(C[0], C[1]);
+}
+
 /* ---- A member stride of zero ---- */
 
 static FLAG_Obj shared_by(FLAG_Dim count, const operand *A)
@@ -326,6 +391,8 @@ int main(int argc, char **argv)
         library_test(just_the_layouts_whose_elements_coincide_are_refused),
         library_test(overlap_is_exact_in_every_layout),
         library_test(interleaved_members_lie_apart),
+        library_test(interleaved_products_go_in_chunks_and_slices),
+        library_test(large_updates_agree_at_any_alignment),
         library_test(all_members_may_share_an_input),
         library_test(the_solvers_take_a_shared_matrix),
         library_test(x_has_the_status_for_a_shared_matrix_at_every_count),

@@ -47,6 +47,8 @@ TEST(products_of_every_size)
     if (on_gpu()) {
         try_sized("Her2k", FLAG_COMPLEX, (FLAG_Dim[]){641, 641, 640}, 2);
         try_sized("Syr2k", FLAG_FLOAT, (FLAG_Dim[]){640, 640, 641}, 2);
+        try_sized("Her2k", FLAG_DOUBLE_COMPLEX, (FLAG_Dim[]){401, 401, 400}, 2);
+        try_sized("Syr2k", FLAG_DOUBLE, (FLAG_Dim[]){400, 400, 401}, 2);
     }
 }
 
