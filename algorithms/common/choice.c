@@ -62,17 +62,15 @@ static FLAG_Dim cholesky_width(const flag_call *call, flag_problem problem)
 }
 
 /* CholeskyQR2 has twice the flops of Householder QR, but all of them in four large products. A
-   GPU's fused panel is faster still while the matrix is a single strip of it. So are many panels
-   if they come from Gram matrices, but not beside least squares that need no reflectors. */
+   GPU's fused panel is faster still while the matrix is a single strip of it. Many panels from
+   Gram matrices are faster only if the guard passes them, which it does not at a condition of 1e4.
+ */
 static bool prefers_cholqr(const flag_call *call, flag_problem problem)
 {
     enum { LEAST_ROWS_PER_COLUMN = 8, LEAST_ROWS = 8192, MOST_COLUMNS = 1024 };
     enum { STRIP_COLUMNS = 32 };
-    const flag_advice advice = flag_advise(call);
-    const bool has_fast_panels = problem.operation == TUNABLE_QR && !advice.has_slow_double;
-    const bool panels_win =
-        problem.m <= advice.panel_rows && (problem.n <= STRIP_COLUMNS || has_fast_panels);
-    return FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE && !panels_win &&
+    const bool is_strip = problem.n <= STRIP_COLUMNS && problem.m <= flag_advise(call).panel_rows;
+    return FLAG_Get_strategy() == FLAG_STRATEGY_DEVICE && !is_strip &&
            flag_variant_suits(VARIANT_qr_cholqr, problem) && problem.n <= MOST_COLUMNS &&
            problem.m >= LEAST_ROWS && problem.m >= LEAST_ROWS_PER_COLUMN * problem.n;
 }

@@ -96,13 +96,11 @@ static void solve_by_gram(flag_job *job, const flag_svd_problem *p, const flag_g
         }
 }
 
-/* Whether to take CholeskyQR2, without its reflectors. As in least squares, that spares applying
-   them. */
+/* Whether FLAG_QR would take CholeskyQR2, and its reflectors are not needed. */
 static bool takes_gram(const flag_call *call, const flag_svd_problem *p)
 {
-    const flag_tunable like = p->U != NULL ? TUNABLE_LSTSQ : TUNABLE_QR;
     return !FLAG_Obj_is_batch(p->A) && !FLAG_Get_async() && is_thin(p->U, FLAG_Obj_width(p->A)) &&
-           flag_choice_for(call, flag_problem_of(like, p->A)).variant == VARIANT_qr_cholqr;
+           flag_choice_for(call, flag_problem_of(TUNABLE_QR, p->A)).variant == VARIANT_qr_cholqr;
 }
 
 /* For a few columns, one panel of reflectors is faster than the many steps of CholeskyQR2. */

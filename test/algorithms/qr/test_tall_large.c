@@ -45,7 +45,7 @@ static void check_default(FLAG_Datatype type, FLAG_Dim m, FLAG_Dim n, input kind
     scratch_release();
 }
 
-/* On a GPU, the fused panel takes a matrix of up to STRIP rows. */
+/* On a GPU, the fused panel takes a narrow matrix of up to STRIP rows. */
 enum { STRIP = 65536, TALL = STRIP + 1 };
 
 TEST(the_default_picks_by_shape_and_strategy)
@@ -58,7 +58,6 @@ TEST(the_default_picks_by_shape_and_strategy)
             check_default(type, TALL, 12, REPEATED, !async);
             check_default(type, TALL, 12, ZERO, false);
             check_default(type, STRIP, 12, RANDOM, !on_gpu());
-            check_default(type, 8192, 40, RANDOM, !on_gpu() || !FLAG_Has_fast_double());
             check_default(type, 90, 60, RANDOM, false);
         }
     }
@@ -155,16 +154,15 @@ TEST(the_shapes_of_the_benchmark_take_either_way)
         FOR_EACH_MODE(async)
         {
             assert_success(FLAG_Set_async(async));
-            const bool by_cholqr = shapes[k][0] > STRIP || !FLAG_Has_fast_double();
-            check_default(FLAG_DOUBLE, shapes[k][0], shapes[k][1], RANDOM, by_cholqr);
-            check_default(FLAG_DOUBLE, shapes[k][0], shapes[k][1], REPEATED, by_cholqr && !async);
+            check_default(FLAG_DOUBLE, shapes[k][0], shapes[k][1], RANDOM, true);
+            check_default(FLAG_DOUBLE, shapes[k][0], shapes[k][1], REPEATED, !async);
         }
     }
 }
 
 TEST(each_replay_of_a_graph_makes_its_own_choice)
 {
-    enum { M = TALL, N = 70 };
+    enum { M = 40000, N = 70 };
     static const input inputs[] = {RANDOM, REPEATED, POSITIVE};
     assert_success(FLAG_Set_context(scratch_context(FLAG_BACKEND_CUDA)));
     assert_success(FLAG_Set_async(true));

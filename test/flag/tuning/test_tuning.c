@@ -71,7 +71,7 @@ TEST(an_entry_serves_its_own_neighbourhood_alone)
     const char *chol = chol_choice(100), *lu = choice(FLAG_METHOD_LU, FLAG_FLOAT, 80, 40);
     const char *qr = choice(FLAG_METHOD_QR, FLAG_DOUBLE, 400, 10);
     assert_string_equal(lu, "blk_var5 128 device on");
-    assert_string_equal(choice(FLAG_METHOD_QR, FLAG_DOUBLE, 99999, 64), "cholqr 0 device on");
+    assert_string_equal(choice(FLAG_METHOD_QR, FLAG_DOUBLE, 8192, 64), "cholqr 0 device on");
     assert_success(FLAG_Tuning_load(FIXTURE));
 
     assert_string_equal(chol_choice(0), chol);
