@@ -67,7 +67,8 @@ FLAG_API FLAG_Error FLAG_Batch_solve(FLAG_Method method, FLAG_Refinement refinem
    Cholesky indefinite, the call falls back: its outcome and its report are those of FLAG_Solve with
    FLAG_REFINE. Otherwise it estimates no rcond and gives no warning.
 
-   A small A, or one with many right-hand sides, falls back at once.
+   A small A, or one with many right-hand sides, falls back at once, and gets the attempt in single
+   precision only in place of a warning.
    The members of a batch fall back together and at once, unless they are large enough to gain. */
 FLAG_API FLAG_Error FLAG_Solve_mixed(FLAG_Method method, FLAG_Obj A, FLAG_Obj B, FLAG_Obj X,
                                      FLAG_Report *report);
