@@ -34,17 +34,15 @@ static flag_extremes extremes(flag_call *call, FLAG_Obj column)
     return flag_extreme_norms(call, FLAG_Obj_transposed(column));
 }
 
-/* ---- The scales. A zero row or column gets an infinite one, and fails the factorization. ---- */
-
-/* The real parts of `sums` := |A| weights. */
-static void sum_rows(flag_call *call, const flag_low_precision *low, flag_view weights,
-                     FLAG_Obj sums)
+void flag_sum_rows(flag_call *call, FLAG_Obj A, flag_view weights, flag_view sums)
 {
     flag_submit(call, (flag_op){.kind = OP_COLUMN_SUMS,
-                                .a = flag_transposed(flag_resolve(call, "A", low->M.A)),
+                                .a = flag_transposed(flag_resolve(call, "A", A)),
                                 .b = weights,
-                                .c = flag_real_parts(view_of(call, sums))});
+                                .c = sums});
 }
+
+/* ---- The scales. A zero row or column gets an infinite one, and fails the factorization. ---- */
 
 static void invert(flag_call *call, const flag_low_precision *low, flag_scale from, flag_scale to)
 {
@@ -98,7 +96,8 @@ static double scaled_norm(flag_call *call, flag_low_precision *low, FLAG_Obj wor
     if (low->spread <= 2.0)
         return r.least * low->norm * c.least;
     FLAG_Set(FLAG_ZERO, work);
-    sum_rows(call, low, flag_low_precision_weights(call, low, COLUMN_SCALES), work);
+    flag_sum_rows(call, low->M.A, flag_low_precision_weights(call, low, COLUMN_SCALES),
+                  flag_real_parts(view_of(call, work)));
     flag_low_precision_scale_rows(low, ROW_SCALES, work);
     return extremes(call, work).most;
 }
@@ -190,7 +189,7 @@ bool flag_low_precision_factor(flag_call *call, FLAG_Method method, FLAG_Obj A,
     const FLAG_Obj work = flag_column_of(low->scales, SCALES + 1);
     FLAG_Set(FLAG_ZERO, low->scales);
     flag_submit(call, (flag_op){.kind = OP_RANDOM, .c = view_of(call, low->probes)});
-    sum_rows(call, low, (flag_view){0}, sums);
+    flag_sum_rows(call, low->M.A, (flag_view){0}, flag_real_parts(view_of(call, sums)));
     low->norm = extremes(call, sums).most;
     if (isnan(low->norm) || !factor_as_suits(call, method, low, sums, work))
         return false;

@@ -26,6 +26,9 @@ typedef struct flag_low_precision {
     int probe_steps;
 } flag_low_precision;
 
+/* sums := |A| weights, for columns of doubles. Weights without data stand for ones. */
+void flag_sum_rows(flag_call *call, FLAG_Obj A, flag_view weights, flag_view sums);
+
 /* Whether they solve a system of order n with so many right-hand sides sooner than FLAG_Solve. */
 bool flag_low_precision_pays(const flag_call *call, FLAG_Dim n, FLAG_Dim sides);
 

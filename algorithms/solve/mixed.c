@@ -16,15 +16,6 @@
    componentwise backward error must then be small too. */
 static const double HARMLESS_SPREAD = 0x1p10, MOST_COMPONENTWISE_ERROR = 0x1p-40;
 
-/* to := |A| weights, for a real column `to`. Without weights, A is a column. */
-static void find_magnitudes(flag_call *call, FLAG_Obj A, flag_view weights, flag_view to)
-{
-    flag_submit(call, (flag_op){.kind = OP_COLUMN_SUMS,
-                                .a = flag_transposed(flag_resolve(call, "A", A)),
-                                .b = weights,
-                                .c = to});
-}
-
 /* Whether |b - A x| is small beside |A| |x| in every row. */
 static bool solves_each_row(flag_call *call, const flag_system *M, FLAG_Obj b, FLAG_Obj x)
 {
@@ -36,9 +27,9 @@ static bool solves_each_row(flag_call *call, const flag_system *M, FLAG_Obj b, F
         const flag_view to = flag_resolve(call, "workspace", work), ones = {0};
         FLAG_Copy(b, r);
         flag_system_subtract(M, x, r);
-        find_magnitudes(call, r, ones, flag_block(to, 0, OF_R, n, 1));
-        find_magnitudes(call, x, ones, flag_block(to, 0, OF_X, n, 1));
-        find_magnitudes(call, M->A, flag_block(to, 0, OF_X, n, 1), flag_block(to, 0, OF_AX, n, 1));
+        flag_sum_rows(call, r, ones, flag_block(to, 0, OF_R, n, 1));
+        flag_sum_rows(call, x, ones, flag_block(to, 0, OF_X, n, 1));
+        flag_sum_rows(call, M->A, flag_block(to, 0, OF_X, n, 1), flag_block(to, 0, OF_AX, n, 1));
     }
     const flag_view sizes = flag_read_back(call, flag_resolve(call, "workspace", work));
     bool is_solved = flag_ok(call);
